@@ -1,0 +1,81 @@
+package dev.walguard.linux;
+
+import com.sun.jna.LastErrorException;
+import com.sun.jna.Native;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+
+/** The C calls that Java lacks, under their C names. The layouts are those of 64-bit Linux. */
+final class LibC {
+  static final int O_RDONLY = 0;
+  static final int O_RDWR = 2;
+  static final int O_NONBLOCK = 0x800;
+  static final int O_CLOEXEC = 0x80000;
+  static final int F_OFD_GETLK = 36;
+  static final int F_OFD_SETLK = 37;
+  static final short F_RDLCK = 0;
+  static final short F_WRLCK = 1;
+  static final short F_UNLCK = 2;
+  static final int PROT_READ_WRITE = 3;
+  static final int MAP_PRIVATE = 2;
+  static final int ENOENT = 2;
+  static final int EINTR = 4;
+  static final int EAGAIN = 11;
+  static final int EACCES = 13;
+  static final int EFAULT = 14;
+
+  static {
+    if (Native.LONG_SIZE != Long.BYTES) {
+      throw new UnsatisfiedLinkError("only 64-bit Linux is supported");
+    }
+    Native.register("c");
+  }
+
+  private LibC() {}
+
+  /** Throws a {@link LinkageError} if native code cannot be loaded. */
+  static void load() {}
+
+  static native int open(byte[] path, int flags) throws LastErrorException;
+
+  static native int close(int fd);
+
+  static native long pread(int fd, byte[] buffer, long count, long offset)
+      throws LastErrorException;
+
+  static native int ftruncate(int fd, long length) throws LastErrorException;
+
+  static native int fsync(int fd) throws LastErrorException;
+
+  static native int fcntl(int fd, int command, byte[] flock) throws LastErrorException;
+
+  static native long mmap(
+      long address, long length, int protection, int flags, int fd, long offset);
+
+  static native int munmap(long address, long length);
+
+  static native int pipe2(int[] fds, int flags) throws LastErrorException;
+
+  static native long read(int fd, long address, long count) throws LastErrorException;
+
+  static native long read(int fd, byte[] buffer, long count) throws LastErrorException;
+
+  static native long write(int fd, long address, long count) throws LastErrorException;
+
+  static native long write(int fd, byte[] buffer, long count) throws LastErrorException;
+
+  /** A {@code struct flock}: type at 0, whence at 2, start at 8, length at 16, pid at 24. */
+  static byte[] flock(short type, long start, long length) {
+    byte[] flock = new byte[32];
+    ByteBuffer.wrap(flock)
+        .order(ByteOrder.nativeOrder())
+        .putShort(0, type)
+        .putLong(8, start)
+        .putLong(16, length);
+    return flock;
+  }
+
+  static short lockType(byte[] flock) {
+    return ByteBuffer.wrap(flock).order(ByteOrder.nativeOrder()).getShort(0);
+  }
+}

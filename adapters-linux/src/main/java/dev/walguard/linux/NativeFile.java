@@ -1,0 +1,144 @@
+package dev.walguard.linux;
+
+import com.sun.jna.LastErrorException;
+import dev.walguard.ports.FileFacts;
+import dev.walguard.ports.FileLookup;
+import dev.walguard.ports.LockRange;
+import dev.walguard.ports.OpenFile;
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.LongSupplier;
+
+/** A descriptor with open-file-description locks. */
+final class NativeFile implements OpenFile {
+  private final Path openedAs;
+  private final FileLookup lookup;
+  private volatile int fd;
+
+  NativeFile(int fd, Path openedAs, FileLookup lookup) {
+    this.fd = fd;
+    this.openedAs = openedAs;
+    this.lookup = lookup;
+  }
+
+  static IOException failure(Path path, LastErrorException error) {
+    return switch (error.getErrorCode()) {
+      case LibC.ENOENT -> new NoSuchFileException(path.toString());
+      case LibC.EACCES -> new AccessDeniedException(path.toString());
+      default -> new FileSystemException(path.toString(), null, error.getMessage());
+    };
+  }
+
+  @Override
+  public FileFacts facts() throws IOException {
+    return lookup.stat(handle()).orElseThrow(() -> new NoSuchFileException(handle().toString()));
+  }
+
+  @Override
+  public Optional<Path> currentPath() {
+    try {
+      Path named = Files.readSymbolicLink(handle());
+      boolean same = lookup.identity(named).equals(Optional.of(facts().id()));
+      return same ? Optional.of(named) : Optional.empty();
+    } catch (IOException e) {
+      return Optional.empty();
+    }
+  }
+
+  @Override
+  public long size() throws IOException {
+    return facts().size();
+  }
+
+  @Override
+  public int read(long offset, byte[] into, int length) throws IOException {
+    Objects.checkFromIndexSize(0, length, into.length);
+    int total = readOnce(offset, into, length);
+    for (int count = total; count > 0 && total < length; total += count) {
+      byte[] rest = new byte[length - total];
+      count = readOnce(offset + total, rest, rest.length);
+      System.arraycopy(rest, 0, into, total, count);
+    }
+    return total;
+  }
+
+  private int readOnce(long offset, byte[] into, int length) throws IOException {
+    return (int) call(() -> LibC.pread(fd, into, length, offset));
+  }
+
+  @Override
+  public void empty() throws IOException {
+    call(() -> LibC.ftruncate(fd, 0));
+    call(() -> LibC.fsync(fd));
+  }
+
+  @Override
+  public boolean tryLock(LockRange range, Lock lock) throws IOException {
+    try {
+      LibC.fcntl(
+          fd, LibC.F_OFD_SETLK, flock(lock == Lock.READ ? LibC.F_RDLCK : LibC.F_WRLCK, range));
+      return true;
+    } catch (LastErrorException e) {
+      if (e.getErrorCode() == LibC.EAGAIN || e.getErrorCode() == LibC.EACCES) {
+        return false;
+      }
+      throw failure(openedAs, e);
+    }
+  }
+
+  @Override
+  public void unlock(LockRange range) throws IOException {
+    call(() -> LibC.fcntl(fd, LibC.F_OFD_SETLK, flock(LibC.F_UNLCK, range)));
+  }
+
+  @Override
+  public Optional<Lock> lockedByAnother(LockRange range) throws IOException {
+    byte[] flock = flock(LibC.F_WRLCK, range);
+    call(() -> LibC.fcntl(fd, LibC.F_OFD_GETLK, flock));
+    return switch (LibC.lockType(flock)) {
+      case LibC.F_UNLCK -> Optional.empty();
+      case LibC.F_RDLCK -> Optional.of(Lock.READ);
+      default -> Optional.of(Lock.WRITE);
+    };
+  }
+
+  @Override
+  public Optional<Mark> mark() {
+    return PageMark.place(fd);
+  }
+
+  @Override
+  public synchronized void close() {
+    int closing = fd;
+    fd = -1;
+    if (closing >= 0) {
+      LibC.close(closing);
+    }
+  }
+
+  private Path handle() {
+    return Path.of("/proc/self/fd/" + fd);
+  }
+
+  private static byte[] flock(short type, LockRange range) {
+    return LibC.flock(type, range.start(), range.length());
+  }
+
+  private long call(LongSupplier call) throws IOException {
+    while (true) {
+      try {
+        return call.getAsLong();
+      } catch (LastErrorException e) {
+        if (e.getErrorCode() != LibC.EINTR) {
+          throw failure(openedAs, e);
+        }
+      }
+    }
+  }
+}

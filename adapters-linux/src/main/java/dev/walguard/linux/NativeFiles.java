@@ -1,0 +1,39 @@
+package dev.walguard.linux;
+
+import com.sun.jna.LastErrorException;
+import dev.walguard.ports.FileLookup;
+import dev.walguard.ports.OpenFile;
+import dev.walguard.ports.OpenFiles;
+import java.io.IOException;
+import java.nio.charset.Charset;
+import java.nio.file.Path;
+import java.util.Optional;
+
+/** Opens files through the C library, for the locks that Java cannot take. */
+public final class NativeFiles implements OpenFiles {
+  private static final Charset FILE_NAMES =
+      Charset.forName(System.getProperty("sun.jnu.encoding", "UTF-8"));
+
+  private final FileLookup lookup;
+
+  /** Throws a {@link LinkageError} if native code cannot be loaded. */
+  public NativeFiles(FileLookup lookup) {
+    LibC.load();
+    this.lookup = lookup;
+  }
+
+  @Override
+  public OpenFile open(Path path, boolean writable) throws IOException {
+    int flags = (writable ? LibC.O_RDWR : LibC.O_RDONLY) | LibC.O_CLOEXEC | LibC.O_NONBLOCK;
+    try {
+      return new NativeFile(LibC.open((path + "\0").getBytes(FILE_NAMES), flags), path, lookup);
+    } catch (LastErrorException e) {
+      throw NativeFile.failure(path, e);
+    }
+  }
+
+  @Override
+  public Optional<String> whyUnprotected() {
+    return Optional.empty();
+  }
+}

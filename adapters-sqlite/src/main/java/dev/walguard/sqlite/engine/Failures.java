@@ -1,0 +1,26 @@
+package dev.walguard.sqlite.engine;
+
+import java.sql.SQLException;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.sqlite.SQLiteErrorCode;
+
+/** Facts about sqlite-jdbc's exceptions. */
+final class Failures {
+  private static final Pattern WRAPPED =
+      Pattern.compile("^\\[\\w+] [^(]*\\((.*)\\)$", Pattern.DOTALL);
+
+  private Failures() {}
+
+  /** SQLite's own words, without the driver's around them. */
+  static String text(SQLException error) {
+    String message = String.valueOf(error.getMessage());
+    Matcher wrapped = WRAPPED.matcher(message);
+    return wrapped.matches() ? wrapped.group(1) : message;
+  }
+
+  static boolean isDamage(SQLException error) {
+    return error.getErrorCode() == SQLiteErrorCode.SQLITE_CORRUPT.code
+        || error.getErrorCode() == SQLiteErrorCode.SQLITE_NOTADB.code;
+  }
+}

@@ -1,0 +1,131 @@
+package dev.walguard.sqlite.engine;
+
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * What a statement can do to the files, told from its words because sqlite-jdbc cannot ask SQLite.
+ * Whatever is not known to be harmless is a write.
+ */
+public enum SqlEffect {
+  READ,
+  /** A read that involves another file, whose faults are not this database's. */
+  EXPORT,
+  WRITE,
+  /** A pragma that writes or checkpoints, with or without a commit. */
+  MAINTAIN,
+  /** VACUUM, or sqlite-jdbc's restore: the whole file in one commit that no hook announces. */
+  REWRITE,
+  BEGIN,
+  COMMIT,
+  /** Commits if it releases the outermost savepoint. */
+  RELEASE,
+  ROLLBACK,
+  /** Neither reads nor commits, as a rollback to a savepoint does. */
+  NONE,
+  ENTER_WAL,
+  LEAVE_WAL,
+  SET_LOCKING_MODE,
+  ATTACH,
+  DETACH;
+
+  private static final Set<String> ALWAYS_WRITE =
+      Set.of("wal_checkpoint", "incremental_vacuum", "optimize");
+  private static final Set<String> WRITE_IF_SET =
+      Set.of(
+          "user_version", "application_id", "schema_version", "auto_vacuum", "default_cache_size");
+
+  /** The effect of the first statement in the text. */
+  public static SqlEffect of(String sql) {
+    SqlTokens tokens = first(sql);
+    String verb = tokens.lowerCase();
+    tokens.next();
+    return switch (verb) {
+      case "", "explain", "savepoint" -> READ;
+      case "select", "values", "with" -> query(tokens);
+      case "begin" -> BEGIN;
+      case "commit", "end" -> COMMIT;
+      case "release" -> RELEASE;
+      case "rollback" -> contains(tokens, "to") ? NONE : ROLLBACK;
+      case "vacuum" -> contains(tokens, "into") ? EXPORT : REWRITE;
+      case "backup" -> EXPORT;
+      case "restore" -> REWRITE;
+      case "attach" -> ATTACH;
+      case "detach" -> DETACH;
+      case "pragma" -> pragma(tokens);
+      default -> WRITE;
+    };
+  }
+
+  /** The file of an ATTACH or the schema of a DETACH, unless that is a longer expression. */
+  public static Optional<String> operand(String sql, Optional<String> firstParameter) {
+    SqlTokens tokens = first(sql);
+    tokens.next();
+    tokens.skip("database");
+    boolean parameter = tokens.is("?");
+    String value = tokens.value();
+    tokens.next();
+    if (!tokens.atEnd() && !tokens.is("as")) {
+      return Optional.empty();
+    }
+    return parameter ? firstParameter : Optional.of(value);
+  }
+
+  /** Whether setting this journal mode takes a database out of WAL. SQLite accepts prefixes. */
+  public static boolean leavesWal(String mode) {
+    return !"wal".startsWith(mode.strip().toLowerCase(Locale.ROOT));
+  }
+
+  private static SqlTokens first(String sql) {
+    SqlTokens tokens = new SqlTokens(sql);
+    tokens.next();
+    while (tokens.is(";")) {
+      tokens.next();
+    }
+    return tokens;
+  }
+
+  private static SqlEffect query(SqlTokens tokens) {
+    while (!tokens.atEnd()) {
+      if (tokens.is("insert")
+          || tokens.is("update")
+          || tokens.is("delete")
+          || tokens.is("pragma_optimize")) {
+        return WRITE;
+      }
+      boolean replace = tokens.is("replace");
+      boolean optimize = tokens.is("optimize");
+      tokens.next();
+      if ((replace && tokens.is("into")) || (optimize && tokens.is("("))) {
+        return WRITE;
+      }
+    }
+    return READ;
+  }
+
+  private static SqlEffect pragma(SqlTokens tokens) {
+    String name = tokens.lowerCase();
+    tokens.next();
+    if (tokens.skip(".")) {
+      name = tokens.lowerCase();
+      tokens.next();
+    }
+    boolean set = tokens.skip("=") || tokens.skip("(");
+    if (ALWAYS_WRITE.contains(name) || (set && WRITE_IF_SET.contains(name))) {
+      return MAINTAIN;
+    }
+    tokens.skip("=");
+    if (set && name.equals("journal_mode")) {
+      return leavesWal(tokens.value()) ? LEAVE_WAL : ENTER_WAL;
+    }
+    return set && name.equals("locking_mode") ? SET_LOCKING_MODE : READ;
+  }
+
+  private static boolean contains(SqlTokens tokens, String word) {
+    while (!tokens.atEnd() && !tokens.is(word)) {
+      tokens.next();
+    }
+    return !tokens.atEnd();
+  }
+}

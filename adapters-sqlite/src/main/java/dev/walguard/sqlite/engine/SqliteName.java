@@ -1,0 +1,72 @@
+package dev.walguard.sqlite.engine;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.File;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * What SQLite makes of a file name or a {@code file:} URI.
+ *
+ * @param file empty for a database in memory, and for a temporary one
+ * @param immutable whether SQLite was told to ignore locks, WAL and journal
+ */
+public record SqliteName(Optional<String> file, boolean readOnly, boolean immutable) {
+  private static final Pattern URI =
+      Pattern.compile("file:(?://[^/]*)?([^?#]*)(?:\\?([^#]*))?.*", Pattern.DOTALL);
+  private static final Pattern ESCAPES = Pattern.compile("(?:%\\p{XDigit}{2})++");
+  private static final Pattern DRIVE = Pattern.compile("^/(?=[A-Za-z]:)");
+  private static final Pattern TRUE = Pattern.compile("(?i)yes|true|on|0*[1-9].*");
+
+  public static SqliteName parse(String name) {
+    Matcher uri = URI.matcher(name);
+    if (!uri.matches()) {
+      return new SqliteName(onDisk(name), false, false);
+    }
+    Map<String, String> options = new HashMap<>();
+    for (String option : Objects.requireNonNullElse(uri.group(2), "").split("&", -1)) {
+      String[] parts = option.split("=", 2);
+      options.put(decode(parts[0]), parts.length == 2 ? decode(parts[1]) : "");
+    }
+    String mode = options.getOrDefault("mode", "");
+    boolean inMemory = mode.equals("memory") || "memdb".equals(options.get("vfs"));
+    boolean immutable = TRUE.matcher(options.getOrDefault("immutable", "")).matches();
+    String path = decode(uri.group(1));
+    if (File.separatorChar == '\\') {
+      path = DRIVE.matcher(path).replaceFirst("");
+    }
+    return new SqliteName(
+        inMemory ? Optional.empty() : onDisk(path), immutable || mode.equals("ro"), immutable);
+  }
+
+  /** A URI for the file, whatever its name holds. */
+  public static String uri(Path file) {
+    StringBuilder uri = new StringBuilder("file:");
+    for (byte b :
+        file.toAbsolutePath().toString().replace(File.separatorChar, '/').getBytes(UTF_8)) {
+      boolean plain = b > 0 && (Character.isLetterOrDigit(b) || "/.:_-".indexOf(b) >= 0);
+      uri.append(plain ? String.valueOf((char) b) : "%" + HexFormat.of().toHexDigits(b));
+    }
+    return uri.toString();
+  }
+
+  private static Optional<String> onDisk(String name) {
+    return name.isEmpty() || name.equals(":memory:") ? Optional.empty() : Optional.of(name);
+  }
+
+  private static String decode(String text) {
+    return ESCAPES
+        .matcher(text)
+        .replaceAll(
+            run ->
+                Matcher.quoteReplacement(
+                    new String(HexFormat.of().parseHex(run.group().replace("%", "")), UTF_8)));
+  }
+}

@@ -1,0 +1,36 @@
+package dev.walguard.sqlite.files;
+
+import com.google.gson.JsonObject;
+import dev.walguard.ports.DamageRecords;
+import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.Ownership;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+
+/** The record of damage, as {@code damaged.json}. */
+public final class DamageFile implements DamageRecords {
+  @Override
+  public boolean exists(DatabaseFiles database) {
+    return Files.exists(file(database));
+  }
+
+  @Override
+  public void write(DatabaseFiles database, Ownership ownership, Instant time) throws IOException {
+    SideFolder side = new SideFolder(database.sideFolder(), ownership);
+    side.root();
+    JsonObject record = SideFolder.newRecord();
+    record.addProperty("time", time.toString());
+    side.publish(file(database), record);
+  }
+
+  @Override
+  public void clear(DatabaseFiles database) throws IOException {
+    new DiskChanges().remove(file(database));
+  }
+
+  private static Path file(DatabaseFiles database) {
+    return database.sideFolder().resolve("damaged.json");
+  }
+}

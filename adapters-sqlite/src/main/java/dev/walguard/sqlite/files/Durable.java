@@ -1,0 +1,120 @@
+package dev.walguard.sqlite.files;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.walguard.ports.Bytes;
+import java.io.EOFException;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** File operations that are on disk when they return. An interrupt does not break them. */
+final class Durable {
+  private static final int BUFFER_BYTES = 1 << 20;
+
+  private Durable() {}
+
+  /** A file's name, length and SHA-256. */
+  record Digest(String name, long size, String sha256) {}
+
+  /** Writes {@code source} into {@code target}, which must exist and be empty. */
+  static Digest copy(Bytes source, Path target) throws IOException {
+    try (FileOutputStream out = new FileOutputStream(target.toFile())) {
+      Digest digest = digest(source, String.valueOf(target.getFileName()), out);
+      out.getFD().sync();
+      return digest;
+    }
+  }
+
+  static Digest digest(Bytes source, String name, OutputStream copy) throws IOException {
+    MessageDigest sha = sha256();
+    long size = source.size();
+    byte[] buffer = new byte[(int) Math.min(BUFFER_BYTES, size)];
+    for (long done = 0; done < size; ) {
+      int count = source.read(done, buffer, (int) Math.min(buffer.length, size - done));
+      if (count == 0) {
+        throw new EOFException(name + " shrank while it was being copied");
+      }
+      sha.update(buffer, 0, count);
+      copy.write(buffer, 0, count);
+      done += count;
+    }
+    return new Digest(name, size, HexFormat.of().formatHex(sha.digest()));
+  }
+
+  static Digest digest(Path file) throws IOException {
+    try (FileBytes bytes = new FileBytes(file)) {
+      return digest(bytes, String.valueOf(file.getFileName()), OutputStream.nullOutputStream());
+    }
+  }
+
+  static void write(Path target, String text) throws IOException {
+    try (FileOutputStream out = new FileOutputStream(target.toFile())) {
+      out.write(text.getBytes(UTF_8));
+      out.getFD().sync();
+    }
+  }
+
+  /** Renames in one step, replacing a file of that name. */
+  static void publish(Path draft, Path target) throws IOException {
+    Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
+    syncFolderOf(target);
+  }
+
+  static void syncFolderOf(Path path) throws IOException {
+    if (!DiskLookup.UNIX) {
+      return;
+    }
+    boolean interrupted = Thread.interrupted();
+    try (FileChannel folder =
+        FileChannel.open(path.toAbsolutePath().resolveSibling("."), StandardOpenOption.READ)) {
+      folder.force(true);
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+
+  /** Removes a file or a whole folder, never following a link. */
+  static void removeTree(Path root) throws IOException {
+    if (Files.isDirectory(root, LinkOption.NOFOLLOW_LINKS)) {
+      for (Path child : list(root)) {
+        removeTree(child);
+      }
+    }
+    Files.deleteIfExists(root);
+  }
+
+  /** A folder's entries by name; none if there is no such folder. */
+  static List<Path> list(Path folder) throws IOException {
+    try (Stream<Path> entries = Files.list(folder)) {
+      return entries.sorted().toList();
+    } catch (NoSuchFileException e) {
+      return List.of();
+    } catch (UncheckedIOException e) {
+      throw new IOException(e.getMessage(), e);
+    }
+  }
+
+  static MessageDigest sha256() {
+    try {
+      return MessageDigest.getInstance("SHA-256");
+    } catch (NoSuchAlgorithmException e) {
+      throw new AssertionError("every JDK has SHA-256", e);
+    }
+  }
+}

@@ -1,0 +1,101 @@
+package dev.walguard.sqlite.files;
+
+import dev.walguard.ports.FileFacts;
+import dev.walguard.ports.FileLookup;
+import dev.walguard.ports.LockRange;
+import dev.walguard.ports.OpenFile;
+import dev.walguard.ports.OpenFiles;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.Optional;
+
+/** Descriptors from the JDK alone. They take no locks and see none. */
+public final class PortableFiles implements OpenFiles {
+  private final FileLookup lookup;
+  private final Optional<String> whyUnprotected;
+
+  public PortableFiles(FileLookup lookup, Optional<String> whyUnprotected) {
+    this.lookup = lookup;
+    this.whyUnprotected = whyUnprotected;
+  }
+
+  @Override
+  public OpenFile open(Path path, boolean writable) throws IOException {
+    FileFacts facts = lookup.stat(path).orElseThrow(() -> new NoSuchFileException(path.toString()));
+    return new PortableFile(
+        path, facts, new RandomAccessFile(path.toFile(), writable ? "rw" : "r"));
+  }
+
+  @Override
+  public Optional<String> whyUnprotected() {
+    return whyUnprotected;
+  }
+
+  /** Not a FileChannel: an interrupt would close that, and so drop SQLite's locks. */
+  private final class PortableFile implements OpenFile {
+    private final Path path;
+    private final FileFacts opened;
+    private final RandomAccessFile file;
+
+    PortableFile(Path path, FileFacts opened, RandomAccessFile file) {
+      this.path = path;
+      this.opened = opened;
+      this.file = file;
+    }
+
+    @Override
+    public FileFacts facts() throws IOException {
+      return lookup.stat(path).filter(now -> now.id().equals(opened.id())).orElse(opened);
+    }
+
+    @Override
+    public Optional<Path> currentPath() {
+      return Optional.empty();
+    }
+
+    @Override
+    public long size() throws IOException {
+      return file.length();
+    }
+
+    @Override
+    public synchronized int read(long offset, byte[] into, int length) throws IOException {
+      return FileBytes.read(file, offset, into, length);
+    }
+
+    @Override
+    public void empty() throws IOException {
+      file.setLength(0);
+      file.getFD().sync();
+    }
+
+    @Override
+    public boolean tryLock(LockRange range, Lock lock) {
+      return false;
+    }
+
+    @Override
+    public void unlock(LockRange range) {}
+
+    @Override
+    public Optional<Lock> lockedByAnother(LockRange range) {
+      return Optional.empty();
+    }
+
+    @Override
+    public Optional<Mark> mark() {
+      return Optional.empty();
+    }
+
+    @Override
+    public void close() {
+      try {
+        file.close();
+      } catch (IOException e) {
+        // Every write was synced, so nothing is lost.
+      }
+    }
+  }
+}

@@ -1,0 +1,5 @@
+/** Plain files: paths, the side folder and the event log. */
+@NullMarked
+package dev.walguard.sqlite.files;
+
+import org.jspecify.annotations.NullMarked;

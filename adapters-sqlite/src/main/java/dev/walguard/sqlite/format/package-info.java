@@ -1,0 +1,5 @@
+/** SQLite's file formats, read without SQLite. No length found in a file is trusted. */
+@NullMarked
+package dev.walguard.sqlite.format;
+
+import org.jspecify.annotations.NullMarked;

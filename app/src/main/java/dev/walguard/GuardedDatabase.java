@@ -1,0 +1,58 @@
+package dev.walguard;
+
+import dev.walguard.model.DatabaseState;
+import dev.walguard.model.Event;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A database under guard, safe to share between threads.
+ *
+ * <p>One from {@link WalGuard#open} keeps its own connections. One from {@code
+ * connection.unwrap(GuardedDatabase.class)} opens a connection for each call, outlives the one that
+ * it came from, and needs closing only to remove its listeners.
+ */
+public interface GuardedDatabase extends AutoCloseable {
+  /** The database file, with links resolved. */
+  Path path();
+
+  /**
+   * Runs the work once, in a transaction begun with BEGIN IMMEDIATE, and commits it. While another
+   * writer is in the way, the begin and the commit are retried until the deadline. If the work
+   * throws, nothing is committed. A write inside a write becomes a savepoint of it.
+   */
+  <T extends @Nullable Object> T write(Work<T> work) throws SQLException;
+
+  /** {@link #write} for work that has no result. */
+  default void execute(Action action) throws SQLException {
+    write(
+        connection -> {
+          action.accept(connection);
+          return true;
+        });
+  }
+
+  /** Runs the work on one snapshot, through a connection that cannot write. */
+  <T extends @Nullable Object> T read(Work<T> work) throws SQLException;
+
+  /** Looks at the files now, so it can report a loss that no write has met yet. */
+  DatabaseState state();
+
+  /**
+   * Tells the listener what happens to this database, through any connection in this process. It is
+   * called on the thread that noticed, and should return quickly.
+   */
+  void addListener(Consumer<Event> listener);
+
+  /** Does nothing if the listener was not added. */
+  void removeListener(Consumer<Event> listener);
+
+  /**
+   * Waits for running work, then closes. If a retired WAL cannot be saved, this throws and keeps it
+   * open; call it again once the obstacle is gone. Closing twice is harmless.
+   */
+  @Override
+  void close() throws SQLException;
+}

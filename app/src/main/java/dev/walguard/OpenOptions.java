@@ -1,0 +1,59 @@
+package dev.walguard;
+
+import dev.walguard.model.JournalMode;
+import java.time.Duration;
+import java.util.Map;
+import org.immutables.value.Value;
+
+/** How {@link WalGuard#open(Path, OpenOptions)} opens a database. */
+@Value.Immutable
+public interface OpenOptions {
+  /** The defaults. */
+  static OpenOptions defaults() {
+    return builder().build();
+  }
+
+  /** Starts from the defaults. */
+  static ImmutableOpenOptions.Builder builder() {
+    return ImmutableOpenOptions.builder();
+  }
+
+  /** By default a new database gets WAL wherever that is safe. */
+  @Value.Default
+  default JournalMode journalMode() {
+    return JournalMode.AUTOMATIC;
+  }
+
+  /** A read-only open creates no database, and works where walguard cannot protect a writer. */
+  @Value.Default
+  default boolean readOnly() {
+    return false;
+  }
+
+  /** How long a read or write waits for its turn before it fails with {@code locked}: 30 s. */
+  @Value.Default
+  default Duration deadline() {
+    return Duration.ofSeconds(30);
+  }
+
+  /** How many reads can run at once: 4. */
+  @Value.Default
+  default int readers() {
+    return 4;
+  }
+
+  /** Properties of sqlite-jdbc for every connection, such as {@code foreign_keys}. */
+  Map<String, String> properties();
+
+  /** Rejects values that make no sense. */
+  @Value.Check
+  default void validate() {
+    if (readers() < 1 || deadline().isNegative()) {
+      throw new IllegalArgumentException(
+          "readers must be at least 1, and the deadline not negative");
+    }
+    if (properties().containsKey("journal_mode")) {
+      throw new IllegalArgumentException("set journalMode(), not the journal_mode property");
+    }
+  }
+}

@@ -1,0 +1,144 @@
+package dev.walguard;
+
+import dev.walguard.domain.classify.Classifier;
+import dev.walguard.domain.diagnose.Doctor;
+import dev.walguard.domain.generation.HolderSearch;
+import dev.walguard.domain.generation.Intent;
+import dev.walguard.internal.Home;
+import dev.walguard.internal.Refused;
+import dev.walguard.internal.ThisProcess;
+import dev.walguard.internal.Wiring;
+import dev.walguard.internal.jdbc.WiredDataSource;
+import dev.walguard.internal.pool.PooledDatabase;
+import dev.walguard.model.Classification;
+import dev.walguard.model.Diagnosis;
+import dev.walguard.model.Event;
+import dev.walguard.model.Holders;
+import dev.walguard.sqlite.engine.ErrorChain;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import javax.sql.DataSource;
+
+/**
+ * Opens databases under guard, and examines them. It holds no resources, and is safe to share.
+ *
+ * <pre>{@code
+ * try (GuardedDatabase db = WalGuard.create().open(path)) {
+ *   db.write(tx -> insertOrder(tx, order));
+ *   List<Order> open = db.read(this::openOrders);
+ * }
+ * }</pre>
+ */
+public final class WalGuard {
+  private final Wiring wiring;
+
+  private WalGuard(Wiring wiring) {
+    this.wiring = wiring;
+  }
+
+  /** One with the defaults. */
+  public static WalGuard create() {
+    return new WalGuard(Wiring.defaults());
+  }
+
+  /** Starts from the defaults. */
+  public static Builder builder() {
+    return new Builder();
+  }
+
+  /** Opens the database, creating it and its folder if need be. */
+  public GuardedDatabase open(Path database) throws SQLException {
+    return open(database, OpenOptions.defaults());
+  }
+
+  /** Opens the database as the options say. */
+  public GuardedDatabase open(Path database, OpenOptions options) throws SQLException {
+    return PooledDatabase.open(wiring, database, options);
+  }
+
+  /** A data source for a {@code jdbc:walguard:} URL, with this instance's listeners. */
+  public DataSource dataSource(String url) {
+    return new WiredDataSource(wiring, url);
+  }
+
+  /**
+   * Throws what a writable open would be refused with. It calls no SQLite and creates nothing, so
+   * it can stand before any other way of opening the file.
+   */
+  public void checkBeforeOpen(Path database) throws SQLException {
+    Refused.unless(() -> ThisProcess.GUARDS.check(wiring.ports(), database, Intent.WRITE));
+  }
+
+  /** Who holds which generation of the database. The file itself need not exist any more. */
+  public Holders holders(Path database) throws SQLException {
+    return Refused.unless(
+        database,
+        () -> new HolderSearch(wiring.ports(), ThisProcess.KEEPER).find(wiring.files(database)));
+  }
+
+  /** Says what is wrong with a database. It changes nothing, and works beside a live writer. */
+  public Diagnosis diagnose(Path database) throws SQLException {
+    return Refused.unless(
+        database,
+        () -> new Doctor(wiring.ports(), ThisProcess.KEEPER).diagnose(wiring.files(database)));
+  }
+
+  /** The cause of an error, or of any error that led to it. */
+  public static Classification classify(Throwable error) {
+    for (Throwable link : ErrorChain.links(error)) {
+      if (link instanceof WalGuardException own) {
+        return Classifier.of(own.cause());
+      }
+    }
+    return Classifier.classify(ErrorChain.of(error));
+  }
+
+  /** The cause of an error of which only the text is left, from any language's driver. */
+  public static Classification classify(String text) {
+    return Classifier.classify(text);
+  }
+
+  /** Collects a {@link WalGuard}'s settings. */
+  public static final class Builder {
+    private final List<Consumer<Event>> listeners = new ArrayList<>();
+    private final List<Action> extensions = new ArrayList<>();
+    private final List<com.google.inject.Module> overrides = new ArrayList<>();
+    private Optional<Path> home = Optional.empty();
+
+    private Builder() {}
+
+    /** Adds a listener. It is called on the thread that noticed, and should return quickly. */
+    public Builder listener(Consumer<Event> listener) {
+      listeners.add(listener);
+      return this;
+    }
+
+    /** Registers the collations and functions that the databases need, on every connection. */
+    public Builder extensions(Action register) {
+      extensions.add(register);
+      return this;
+    }
+
+    /** Where the event log goes, instead of {@code WALGUARD_HOME}. */
+    public Builder home(Path folder) {
+      home = Optional.of(folder);
+      return this;
+    }
+
+    /** Replaces the adapters that the module binds. */
+    public Builder override(com.google.inject.Module module) {
+      overrides.add(module);
+      return this;
+    }
+
+    /** Wires the adapters for this operating system. */
+    public WalGuard build() {
+      return new WalGuard(
+          new Wiring(home.orElseGet(Home::resolve), overrides, listeners, extensions));
+    }
+  }
+}

@@ -1,0 +1,39 @@
+package dev.walguard;
+
+import dev.walguard.model.Cause;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+import org.sqlite.SQLiteErrorCode;
+
+/**
+ * Walguard refused or failed to do something. The message starts with the cause in brackets, then
+ * says what happened, what walguard did, and what to do. SQLite's own errors are not of this type.
+ */
+public final class WalGuardException extends SQLException {
+  private static final long serialVersionUID = 1;
+
+  private final Cause cause;
+
+  /** The error code is the nearest of SQLite's primary result codes. */
+  public WalGuardException(Cause cause, String explanation, @Nullable Throwable underlying) {
+    super("[" + cause.code() + "] " + explanation, null, resultCode(cause).code, underlying);
+    this.cause = cause;
+  }
+
+  /** Why the work was not done. */
+  public Cause cause() {
+    return cause;
+  }
+
+  private static SQLiteErrorCode resultCode(Cause cause) {
+    return switch (cause) {
+      case DELETED_WAL, REPLACED, IO -> SQLiteErrorCode.SQLITE_IOERR;
+      case CORRUPT, FTS_INDEX -> SQLiteErrorCode.SQLITE_CORRUPT;
+      case LOCKED -> SQLiteErrorCode.SQLITE_BUSY;
+      case DISK_FULL -> SQLiteErrorCode.SQLITE_FULL;
+      case READ_ONLY -> SQLiteErrorCode.SQLITE_READONLY;
+      case CONSTRAINT -> SQLiteErrorCode.SQLITE_CONSTRAINT;
+      case MISSING_EXTENSION, UNKNOWN -> SQLiteErrorCode.SQLITE_ERROR;
+    };
+  }
+}

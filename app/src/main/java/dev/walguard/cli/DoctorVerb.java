@@ -1,0 +1,111 @@
+package dev.walguard.cli;
+
+import dev.walguard.WalGuard;
+import dev.walguard.domain.Words;
+import dev.walguard.domain.refusal.Refusals;
+import dev.walguard.model.Diagnosis;
+import dev.walguard.model.Finding;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.StringJoiner;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    description = "Say what is wrong with a database, why, and what to run next. Changes nothing.",
+    footer = {"  walguard doctor app.db", "  walguard doctor --json data/*.db"})
+final class DoctorVerb extends Verb {
+  @Parameters(paramLabel = "DB", arity = "1..*", description = "The database files.")
+  private List<Path> databases = new ArrayList<>();
+
+  @Override
+  int run(Output output) {
+    WalGuard walGuard = WalGuard.create();
+    int worst = Exit.OK;
+    for (Path database : databases) {
+      worst = Math.max(worst, reporting(output, () -> report(output, walGuard.diagnose(database))));
+    }
+    return worst;
+  }
+
+  private static int report(Output output, Diagnosis found) {
+    output.result(() -> json(found).object(), () -> text(found));
+    return found.healthy() ? Exit.OK : Exit.READ_THE_REPORT;
+  }
+
+  static Json json(Finding finding) {
+    return new Json()
+        .put("severity", finding.severity())
+        .put("kind", finding.kind())
+        .put("object", finding.object())
+        .put("message", finding.message())
+        .put("repair", finding.remedy());
+  }
+
+  static String text(Finding finding) {
+    String repair =
+        switch (finding.remedy()) {
+          case LOSSLESS -> " Repair loses nothing.";
+          case LOSSY -> " Repair needs --accept-loss.";
+          case NONE, UNKNOWN -> "";
+        };
+    return "  "
+        + (finding.isProblem() ? "[" + finding.kind().code() + "] " : "note: ")
+        + finding.message()
+        + repair;
+  }
+
+  private static Json json(Diagnosis found) {
+    return new Json()
+        .put("database", found.database())
+        .put("healthy", found.healthy())
+        .put("checked", found.checked())
+        .put("findings", found.findings().stream().map(DoctorVerb::json).toList())
+        .put("next", found.nextCommand())
+        .put("size", found.size())
+        .put("walSize", found.walSize())
+        .put("pageSize", found.pageSize())
+        .put("walMode", found.walMode())
+        .put("fileSystem", found.fileSystem())
+        .put("freeSpace", found.freeSpace())
+        .put("holders", HoldersVerb.json(found.holders()));
+  }
+
+  private static List<String> text(Diagnosis found) {
+    List<Finding> problems = found.findings().stream().filter(Finding::isProblem).toList();
+    if (problems.size() == 1 && problems.get(0).kind() == Finding.Kind.NOT_A_DATABASE) {
+      return List.of(found.database() + ": " + problems.get(0).message());
+    }
+    String clean = found.checked() ? "healthy" : "not checked";
+    List<String> lines = new ArrayList<>();
+    lines.add(
+        found.database()
+            + ": "
+            + (problems.isEmpty() ? clean : Words.count(problems.size(), "problem")));
+    lines.add("  " + summary(found));
+    found.findings().forEach(finding -> lines.add(text(finding)));
+    found.nextCommand().ifPresent(command -> lines.add("Next: " + command));
+    return lines;
+  }
+
+  private static String summary(Diagnosis found) {
+    StringJoiner summary = new StringJoiner(", ").add(Words.bytes(found.size()));
+    found
+        .pageSize()
+        .ifPresent(
+            size ->
+                summary
+                    .add(size + "-byte pages")
+                    .add(found.walMode() ? "WAL mode" : "rollback journal"));
+    if (found.walSize() > 0) {
+      summary.add(Words.bytes(found.walSize()) + " of WAL");
+    }
+    found.fileSystem().ifPresent(type -> summary.add("on " + type));
+    found.freeSpace().ifPresent(free -> summary.add(Words.bytes(free) + " free"));
+    if (!found.holders().holders().isEmpty()) {
+      summary.add("held by " + Refusals.processes(found.holders().holders()));
+    }
+    return summary.toString();
+  }
+}

@@ -1,0 +1,58 @@
+package dev.walguard.cli;
+
+import dev.walguard.cli.drill.Scene;
+import dev.walguard.cli.drill.Stage;
+import dev.walguard.cli.drill.Tally;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.List;
+import picocli.CommandLine.Command;
+
+@Command(
+    description =
+        "Stage real failures on a throwaway database, with the plain driver and with walguard, and count the rows that each keeps.",
+    footer = "  walguard drill")
+final class DrillVerb extends Verb {
+  @Override
+  int run(Output output) throws IOException, SQLException {
+    boolean allKept = true;
+    for (Scene scene : Scene.values()) {
+      Tally plain = Stage.play(scene, false);
+      Tally guarded = Stage.play(scene, true);
+      allKept &= guarded.lost() == 0 && guarded.sound();
+      output.result(
+          () ->
+              new Json()
+                  .put("scene", scene)
+                  .put("plain", json(plain))
+                  .put("walguard", json(guarded))
+                  .object(),
+          () ->
+              List.of(
+                  scene.title(), text("jdbc:sqlite:", plain), text("jdbc:walguard:", guarded), ""));
+    }
+    return allKept ? Exit.OK : Exit.READ_THE_REPORT;
+  }
+
+  private static Json json(Tally tally) {
+    return new Json()
+        .put("committed", tally.committed())
+        .put("inDatabase", tally.inDatabase())
+        .put("inCapture", tally.inCapture())
+        .put("lost", tally.lost())
+        .put("sound", tally.sound())
+        .put("said", tally.said());
+  }
+
+  private static String text(String driver, Tally tally) {
+    return "  %-15s %4d committed, %4d in the database, %4d in a capture, %4d lost%s  %s"
+        .formatted(
+            driver,
+            tally.committed(),
+            tally.inDatabase(),
+            tally.inCapture(),
+            tally.lost(),
+            tally.sound() ? "" : ", file corrupt",
+            tally.said().isEmpty() ? "(no error)" : "(" + String.join(", ", tally.said()) + ")");
+  }
+}

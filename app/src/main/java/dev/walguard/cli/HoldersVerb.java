@@ -1,0 +1,86 @@
+package dev.walguard.cli;
+
+import dev.walguard.WalGuard;
+import dev.walguard.domain.Words;
+import dev.walguard.domain.generation.HolderSearch;
+import dev.walguard.domain.refusal.Refusals;
+import dev.walguard.internal.Refused;
+import dev.walguard.model.Holder;
+import dev.walguard.model.Holders;
+import dev.walguard.ports.DatabaseFiles;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    description =
+        "List who holds which generation of a database. Exits 1 if a retired WAL is held.",
+    footer = {"  walguard holders app.db", "  sudo walguard holders --json /srv/state.db"})
+final class HoldersVerb extends Verb {
+  @Parameters(paramLabel = "DB", description = "The database file.")
+  private Path database = Path.of("");
+
+  @Override
+  int run(Output output) throws SQLException {
+    Holders found = WalGuard.create().holders(database);
+    if (found.holders().isEmpty() && !Files.exists(database)) {
+      throw Refused.of(Refusals.noSuchFile(database));
+    }
+    output.result(() -> json(found).object(), () -> text(found));
+    return HolderSearch.objection(new DatabaseFiles(found.database()), found).isPresent()
+        ? Exit.READ_THE_REPORT
+        : Exit.OK;
+  }
+
+  static Json json(Holders found) {
+    return new Json()
+        .put("database", found.database())
+        .put("holders", found.holders().stream().map(HoldersVerb::json).toList())
+        .put("uninspected", found.uninspected())
+        .put("unseenHolder", found.unseenHolder())
+        .put("unseenSplit", found.unseenSplit())
+        .put("notes", found.notes());
+  }
+
+  private static Json json(Holder holder) {
+    return new Json()
+        .put("pid", holder.pid())
+        .put("command", holder.command())
+        .put("file", holder.role())
+        .put("retired", holder.retired())
+        .put("identity", holder.identity())
+        .put("descriptor", holder.descriptor());
+  }
+
+  private static List<String> text(Holders found) {
+    List<String> lines = new ArrayList<>();
+    long processes = found.holders().stream().map(Holder::pid).distinct().count();
+    String none = found.notes().isEmpty() ? "no holders" : "no holders seen";
+    lines.add(found.database() + ": " + (processes == 0 ? none : Words.count(processes, "holder")));
+    Set<String> seen = new HashSet<>();
+    for (Holder holder : found.holders()) {
+      String row =
+          "  %-28s %-4s  %-7s  %-16s"
+              .formatted(
+                  holder.process(),
+                  holder.role().name().toLowerCase(Locale.ROOT),
+                  holder.retired() ? "RETIRED" : "current",
+                  holder.identity().orElse("unknown"));
+      if (seen.add(row)) {
+        lines.add(row + " " + holder.descriptor());
+      }
+    }
+    if (found.unseenSplit()) {
+      lines.add("  SQLite's locks show a holder whose -wal or -shm is no longer at the path.");
+    }
+    found.notes().forEach(note -> lines.add("  note: " + note));
+    return lines;
+  }
+}

@@ -1,0 +1,88 @@
+package dev.walguard.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.walguard.internal.Version;
+import java.io.OutputStreamWriter;
+import java.io.PrintWriter;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+
+/** The {@code walguard} command. */
+@Command(
+    name = "walguard",
+    description = "Keeps SQLite databases whole.",
+    mixinStandardHelpOptions = true,
+    scope = CommandLine.ScopeType.INHERIT,
+    versionProvider = Main.VersionText.class,
+    synopsisSubcommandLabel = "VERB",
+    commandListHeading = "%nVerbs:%n",
+    footerHeading = "%nExamples:%n",
+    footer = {"  walguard doctor app.db", "  walguard drill"})
+public final class Main {
+  private static final Map<String, Supplier<Verb>> VERBS = new LinkedHashMap<>();
+
+  static {
+    VERBS.put("doctor", DoctorVerb::new);
+    VERBS.put("holders", HoldersVerb::new);
+    VERBS.put("classify", ClassifyVerb::new);
+    VERBS.put("drill", DrillVerb::new);
+  }
+
+  private Main() {}
+
+  public static void main(String[] arguments) {
+    PrintWriter out = new PrintWriter(new OutputStreamWriter(System.out, UTF_8), true);
+    PrintWriter err = new PrintWriter(new OutputStreamWriter(System.err, UTF_8), true);
+    System.exit(run(out, err, arguments));
+  }
+
+  static int run(PrintWriter out, PrintWriter err, String... arguments) {
+    CommandLine command = new CommandLine(new Main());
+    // Reading a verb's options takes time, so only the verb that was asked for is read.
+    boolean known = arguments.length > 0 && VERBS.containsKey(arguments[0]);
+    VERBS.forEach(
+        (name, verb) -> {
+          if (!known || name.equals(arguments[0])) {
+            command.addSubcommand(name, verb.get());
+          }
+        });
+    command
+        .setOut(out)
+        .setErr(err)
+        .setExpandAtFiles(false)
+        .setParameterExceptionHandler(Main::wrongUsage);
+    int status = command.execute(arguments);
+    out.flush();
+    err.flush();
+    return status;
+  }
+
+  private static int wrongUsage(CommandLine.ParameterException error, String[] arguments) {
+    CommandLine command = error.getCommandLine();
+    if (arguments.length == 0) {
+      command.usage(command.getErr());
+    } else {
+      new Output(command, List.of(arguments).contains("--json"))
+          .error(
+              Optional.empty(),
+              error.getMessage()
+                  + ". See: "
+                  + command.getCommandSpec().qualifiedName()
+                  + " --help");
+    }
+    return Exit.USAGE;
+  }
+
+  static final class VersionText implements CommandLine.IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      return new String[] {"walguard " + Version.text()};
+    }
+  }
+}

@@ -1,0 +1,55 @@
+package dev.walguard.cli;
+
+import com.google.gson.JsonObject;
+import dev.walguard.model.Cause;
+import java.io.PrintWriter;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import picocli.CommandLine;
+
+/** Where a verb's results go: text for people, or one line of JSON for each result. */
+final class Output {
+  private static final Pattern UNPRINTABLE =
+      Pattern.compile("[\\p{Cc}\\p{Zl}\\p{Zp}\\u202A-\\u202E\\u2066-\\u2069]");
+
+  private final PrintWriter out;
+  private final PrintWriter err;
+  private final boolean json;
+
+  Output(CommandLine command, boolean json) {
+    this.out = command.getOut();
+    this.err = command.getErr();
+    this.json = json;
+  }
+
+  void result(Supplier<JsonObject> asJson, Supplier<List<String>> asText) {
+    (json ? List.of(asJson.get().toString()) : asText.get())
+        .forEach(line -> out.println(printable(line)));
+    out.flush();
+  }
+
+  void error(Optional<Cause> cause, String message) {
+    if (json) {
+      result(
+          () ->
+              new Json()
+                  .put(
+                      "error",
+                      new Json().put("cause", cause.map(Cause::code)).put("message", message))
+                  .object(),
+          List::of);
+    } else {
+      err.println(printable("walguard: " + message));
+    }
+  }
+
+  /** Names are data: no control character reaches the terminal. The escapes are also JSON's. */
+  static String printable(String text) {
+    return UNPRINTABLE
+        .matcher(text)
+        .replaceAll(match -> "\\\\u" + HexFormat.of().toHexDigits(match.group().charAt(0)));
+  }
+}

@@ -1,0 +1,56 @@
+package dev.walguard.cli;
+
+import dev.walguard.WalGuard;
+import dev.walguard.WalGuardException;
+import dev.walguard.model.Cause;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** What all verbs share: {@code --json}, and errors as one line with the right exit status. */
+abstract class Verb implements Callable<Integer> {
+  /** A step that gives an exit status. */
+  interface Step {
+    int run() throws SQLException, IOException;
+  }
+
+  @Spec private @Nullable CommandSpec spec;
+
+  @Option(names = "--json", description = "Print each result as one line of JSON.")
+  private boolean json;
+
+  abstract int run(Output output) throws SQLException, IOException;
+
+  @Override
+  public final Integer call() {
+    Output output = new Output(Objects.requireNonNull(spec).commandLine(), json);
+    return reporting(output, () -> run(output));
+  }
+
+  static int reporting(Output output, Step step) {
+    try {
+      return step.run();
+    } catch (WalGuardException e) {
+      output.error(Optional.of(e.cause()), String.valueOf(e.getMessage()));
+      return status(e);
+    } catch (SQLException | IOException | RuntimeException | OutOfMemoryError | LinkageError e) {
+      Cause cause = WalGuard.classify(e).cause();
+      output.error(Optional.of(cause), "[" + cause.code() + "] " + e);
+      return Exit.FAILED;
+    }
+  }
+
+  private static int status(WalGuardException error) {
+    if (error.getCause() instanceof FileNotFoundException) {
+      return Exit.USAGE;
+    }
+    return error.getCause() == null ? Exit.REFUSED : Exit.FAILED;
+  }
+}

@@ -1,0 +1,62 @@
+package dev.walguard.cli.drill;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.SQLException;
+
+/** The failures that the drill stages. */
+public enum Scene {
+  SECOND_WRITER("A live WAL is deleted, and another program goes on writing"),
+  SECOND_OPENER(
+      "A live WAL is deleted under another program, and the application opens the database"),
+  COPIED_OVER("A backup is copied over the live database");
+
+  private final String title;
+
+  Scene(String title) {
+    this.title = title;
+  }
+
+  public String title() {
+    return title;
+  }
+
+  void play(Stage stage) throws IOException, SQLException {
+    switch (this) {
+      case SECOND_WRITER -> secondWriter(stage);
+      case SECOND_OPENER -> secondOpener(stage);
+      case COPIED_OVER -> copiedOver(stage);
+    }
+  }
+
+  private static void secondWriter(Stage stage) throws IOException {
+    ActorProcess application = stage.application();
+    stage.insert(application, "first", 100);
+    stage.deleteSidecars();
+    ActorProcess other = stage.otherProgram();
+    stage.insert(other, "second", 400);
+    other.must("close");
+    stage.insert(application, "third", 10);
+    application.ask("close");
+  }
+
+  private static void secondOpener(Stage stage) throws IOException {
+    ActorProcess other = stage.otherProgram();
+    stage.insert(other, "first", 100);
+    stage.deleteSidecars();
+    ActorProcess application = stage.application();
+    stage.insert(application, "second", 400);
+    application.ask("close");
+    other.must("close");
+  }
+
+  private static void copiedOver(Stage stage) throws IOException {
+    Path backup = stage.backup();
+    ActorProcess application = stage.application();
+    stage.insert(application, "first", 100);
+    // The restored backup is what the user now wants to find, with whatever is written after it.
+    stage.copyOver(backup);
+    stage.insert(application, "second", 10);
+    application.ask("close");
+  }
+}

@@ -1,0 +1,174 @@
+package dev.walguard.cli.drill;
+
+import dev.walguard.WalGuard;
+import dev.walguard.model.Cause;
+import dev.walguard.ports.Captures;
+import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.sqlite.engine.SqliteName;
+import dev.walguard.sqlite.files.CaptureFolder;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** One throwaway database, the processes that use it, and the rows they were told are committed. */
+public final class Stage implements AutoCloseable {
+  private static final int BASE_ROWS = 50;
+
+  private final Path folder;
+  private final DatabaseFiles db;
+  private final boolean guarded;
+  private final List<ActorProcess> processes = new ArrayList<>();
+  private final Set<ActorProcess> refused = new HashSet<>();
+  private final Set<String> committed = new HashSet<>();
+  private final Set<String> said = new LinkedHashSet<>();
+
+  private Stage(boolean guarded) throws IOException {
+    this.folder = Files.createTempDirectory("walguard-drill").toRealPath();
+    this.db = new DatabaseFiles(folder.resolve("drill.db"));
+    this.guarded = guarded;
+  }
+
+  public static Tally play(Scene scene, boolean guarded) throws IOException, SQLException {
+    try (Stage stage = new Stage(guarded)) {
+      stage.create();
+      scene.play(stage);
+      return stage.count();
+    }
+  }
+
+  ActorProcess application() throws IOException {
+    return start(guarded ? "jdbc:walguard:" : "jdbc:sqlite:");
+  }
+
+  ActorProcess otherProgram() throws IOException {
+    return start("jdbc:sqlite:");
+  }
+
+  /** Commits rows one by one, until the first error. */
+  void insert(ActorProcess process, String prefix, int count) throws IOException {
+    for (int i = 0; i < count && !refused.contains(process); i++) {
+      if (succeeds(process, insertion(prefix + "-" + i))) {
+        committed.add(prefix + "-" + i);
+      }
+    }
+  }
+
+  void deleteSidecars() throws IOException {
+    Files.delete(db.wal());
+    Files.delete(db.shm());
+  }
+
+  /** A backup of the database with many rows that the live one has since lost. */
+  Path backup() throws IOException {
+    Path backup = Files.copy(db.main(), folder.resolve("backup.db"));
+    try (Connection connection = connect(backup);
+        Statement statement = connection.createStatement()) {
+      for (int i = 0; i < 400; i++) {
+        statement.execute(insertion("backup-" + i));
+        committed.add("backup-" + i);
+      }
+    } catch (SQLException e) {
+      throw new IOException(e);
+    }
+    return backup;
+  }
+
+  /** In place, as {@code cp} does. */
+  void copyOver(Path source) throws IOException {
+    Files.copy(db.main(), folder.resolve("before.db"));
+    Files.write(db.main(), Files.readAllBytes(source));
+  }
+
+  private void create() throws SQLException {
+    try (Connection connection = connect(db.main());
+        Statement statement = connection.createStatement()) {
+      statement.executeUpdate("PRAGMA journal_mode = WAL; CREATE TABLE notes(key TEXT, body TEXT)");
+      for (int i = 0; i < BASE_ROWS; i++) {
+        statement.execute(insertion("base-" + i));
+        committed.add("base-" + i);
+      }
+    }
+  }
+
+  private Tally count() throws IOException, SQLException {
+    processes.forEach(ActorProcess::exit);
+    Set<String> captured = new HashSet<>();
+    for (Captures.Stored capture : new CaptureFolder().list(db, true)) {
+      Path before = folder.resolve("before.db");
+      DatabaseFiles copy =
+          new DatabaseFiles(Files.createTempDirectory(folder, "capture").resolve("copy.db"));
+      Files.copy(Files.exists(before) ? before : db.main(), copy.main());
+      Files.copy(capture.folder().resolve("wal"), copy.wal());
+      captured.addAll(query(copy.main(), "SELECT key FROM notes"));
+    }
+    Set<String> kept = query(db.main(), "SELECT key FROM notes");
+    kept.retainAll(committed);
+    captured.retainAll(committed);
+    captured.removeAll(kept);
+    boolean sound = query(db.main(), "PRAGMA integrity_check").equals(Set.of("ok"));
+    return new Tally(committed.size(), kept.size(), captured.size(), sound, List.copyOf(said));
+  }
+
+  /** The rows that come back before any damage stops the query. */
+  private static Set<String> query(Path file, String sql) throws SQLException {
+    Set<String> values = new HashSet<>();
+    try (Connection connection = connect(file);
+        Statement statement = connection.createStatement();
+        ResultSet rows = statement.executeQuery(sql)) {
+      while (rows.next()) {
+        values.add(rows.getString(1));
+      }
+    } catch (SQLException e) {
+      if (WalGuard.classify(e).cause() != Cause.CORRUPT) {
+        throw e;
+      }
+    }
+    return values;
+  }
+
+  private ActorProcess start(String prefix) throws IOException {
+    ActorProcess process = new ActorProcess(ActorProcess.java(folder, Actor.class));
+    processes.add(process);
+    succeeds(process, prefix + SqliteName.uri(db.main()));
+    return process;
+  }
+
+  private boolean succeeds(ActorProcess process, String line) throws IOException {
+    String answer = process.ask(line);
+    if (!answer.startsWith("ok")) {
+      refused.add(process);
+      said.add("error: " + WalGuard.classify(answer).cause().code());
+    }
+    return answer.startsWith("ok");
+  }
+
+  private static String insertion(String key) {
+    return "INSERT INTO notes VALUES ('" + key + "', hex(randomblob(150)))";
+  }
+
+  private static Connection connect(Path file) throws SQLException {
+    return DriverManager.getConnection("jdbc:sqlite:" + SqliteName.uri(file));
+  }
+
+  @Override
+  public void close() throws IOException {
+    processes.forEach(ActorProcess::close);
+    try (Stream<Path> tree = Files.walk(folder)) {
+      for (Path path : tree.sorted(Comparator.reverseOrder()).toList()) {
+        Files.delete(path);
+      }
+    }
+  }
+}

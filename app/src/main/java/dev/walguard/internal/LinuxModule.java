@@ -1,0 +1,40 @@
+package dev.walguard.internal;
+
+import com.google.inject.AbstractModule;
+import dev.walguard.linux.MountTable;
+import dev.walguard.linux.NativeFiles;
+import dev.walguard.linux.ProcDescriptors;
+import dev.walguard.ports.Descriptors;
+import dev.walguard.ports.FileLookup;
+import dev.walguard.ports.Mounts;
+import dev.walguard.ports.OpenFiles;
+import dev.walguard.sqlite.files.PortableFiles;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+
+/** Linux's adapters. Without native code or /proc they can still look, but not protect. */
+final class LinuxModule extends AbstractModule {
+  private static final Path PROC = Path.of("/proc");
+
+  @Override
+  protected void configure() {
+    com.google.inject.Provider<FileLookup> lookup = getProvider(FileLookup.class);
+    bind(Descriptors.class).toProvider(() -> new ProcDescriptors(PROC, lookup.get()));
+    bind(OpenFiles.class).toProvider(() -> openFiles(lookup.get()));
+    bind(Mounts.class).toInstance(new MountTable(PROC.resolve("self/mountinfo")));
+  }
+
+  private static OpenFiles openFiles(FileLookup lookup) {
+    if (!Files.isDirectory(PROC.resolve("self/fd"))) {
+      return new PortableFiles(lookup, Optional.of("/proc is not mounted"));
+    }
+    try {
+      return new NativeFiles(lookup);
+    } catch (LinkageError | IllegalCallerException e) {
+      String detail = String.valueOf(e.getMessage()).lines().findFirst().orElse("");
+      return new PortableFiles(
+          lookup, Optional.of("native code cannot be loaded (" + detail + ")"));
+    }
+  }
+}

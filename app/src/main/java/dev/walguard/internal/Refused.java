@@ -1,0 +1,45 @@
+package dev.walguard.internal;
+
+import dev.walguard.WalGuardException;
+import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.refusal.Refusals;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.SQLException;
+
+/** The one place where the domain's refusals become the API's exceptions. */
+public final class Refused {
+  /** Something that the domain may refuse. */
+  public interface Step {
+    void run() throws Refusal, SQLException;
+  }
+
+  /** Something that the domain may refuse, or fail to look at. */
+  public interface Job<T> {
+    T call() throws Refusal, IOException;
+  }
+
+  private Refused() {}
+
+  public static WalGuardException of(Refusal refusal) {
+    return new WalGuardException(refusal.kind(), refusal.explanation(), refusal.getCause());
+  }
+
+  public static void unless(Step step) throws SQLException {
+    try {
+      step.run();
+    } catch (Refusal refusal) {
+      throw of(refusal);
+    }
+  }
+
+  public static <T> T unless(Path database, Job<T> job) throws WalGuardException {
+    try {
+      return job.call();
+    } catch (Refusal refusal) {
+      throw of(refusal);
+    } catch (IOException e) {
+      throw of(Refusals.couldNotLook(database, e));
+    }
+  }
+}

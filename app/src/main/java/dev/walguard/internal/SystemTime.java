@@ -1,0 +1,23 @@
+package dev.walguard.internal;
+
+import dev.walguard.ports.Time;
+import java.time.Duration;
+import java.time.Instant;
+
+/** The real clock. */
+final class SystemTime implements Time {
+  @Override
+  public Instant now() {
+    return Instant.now();
+  }
+
+  @Override
+  public long nanos() {
+    return System.nanoTime();
+  }
+
+  @Override
+  public void pause(Duration duration) {
+    com.google.common.util.concurrent.Uninterruptibles.sleepUninterruptibly(duration);
+  }
+}

@@ -1,0 +1,48 @@
+package dev.walguard.internal;
+
+import com.google.inject.AbstractModule;
+import dev.walguard.ports.Descriptors;
+import dev.walguard.ports.FileId;
+import dev.walguard.ports.FileLookup;
+import dev.walguard.ports.Mounts;
+import dev.walguard.ports.OpenFiles;
+import dev.walguard.sqlite.files.PortableFiles;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+
+/** Windows cannot unlink a held file, so it has no retired holders and needs no pin. */
+public final class WindowsModule extends AbstractModule {
+  @Override
+  protected void configure() {
+    com.google.inject.Provider<FileLookup> lookup = getProvider(FileLookup.class);
+    bind(Descriptors.class).toInstance(new NoHolders());
+    bind(OpenFiles.class).toProvider(() -> new PortableFiles(lookup.get(), Optional.empty()));
+    bind(Mounts.class)
+        .toInstance(
+            path -> Optional.of(new Mounts.Mount(isShare(path) ? "smb" : "windows", false)));
+  }
+
+  private static boolean isShare(Path path) {
+    return path.toString().startsWith("\\\\");
+  }
+
+  private static final class NoHolders implements Descriptors {
+    @Override
+    public Scan scan(String name) {
+      return new Scan(List.of(), List.of(), Optional.empty());
+    }
+
+    @Override
+    public Scan scanOwn(String name) {
+      return scan(name);
+    }
+
+    /** Locks there belong to a handle, so closing another one is always safe. */
+    @Override
+    public OptionalInt countOwn(FileId file) {
+      return OptionalInt.of(0);
+    }
+  }
+}

@@ -1,0 +1,104 @@
+package dev.walguard.internal;
+
+import com.google.inject.Guice;
+import com.google.inject.Injector;
+import com.google.inject.util.Modules;
+import dev.walguard.Action;
+import dev.walguard.domain.Events;
+import dev.walguard.domain.Ports;
+import dev.walguard.domain.generation.Intent;
+import dev.walguard.domain.generation.Seat;
+import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.internal.jdbc.Address;
+import dev.walguard.internal.jdbc.GuardedConnection;
+import dev.walguard.model.Event;
+import dev.walguard.ports.Captures;
+import dev.walguard.ports.DamageRecords;
+import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.Descriptors;
+import dev.walguard.ports.EventLog;
+import dev.walguard.ports.FileLookup;
+import dev.walguard.ports.Headers;
+import dev.walguard.ports.Inspector;
+import dev.walguard.ports.Mounts;
+import dev.walguard.ports.OpenFiles;
+import dev.walguard.ports.PathChanges;
+import dev.walguard.ports.Time;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** One {@code WalGuard}'s adapters, listeners and extensions. */
+public final class Wiring {
+  private static final class Defaults {
+    static final Wiring WIRING = new Wiring(Home.resolve(), List.of(), List.of(), List.of());
+  }
+
+  private final Ports ports;
+  private final Consumer<Event> listener;
+  private final List<Action> extensions;
+
+  public Wiring(
+      Path home,
+      List<com.google.inject.Module> overrides,
+      List<Consumer<Event>> listeners,
+      List<Action> extensions) {
+    this.extensions = List.copyOf(extensions);
+    Platform platform = Platform.named(System.getProperty("os.name", ""));
+    Injector injector =
+        Guice.createInjector(
+            Modules.override(new CommonModule(home, this::registerExtensions), platform.module())
+                .with(overrides));
+    this.ports =
+        new Ports(
+            injector.getInstance(FileLookup.class),
+            injector.getInstance(OpenFiles.class),
+            injector.getInstance(PathChanges.class),
+            injector.getInstance(Descriptors.class),
+            injector.getInstance(Mounts.class),
+            injector.getInstance(Headers.class),
+            injector.getInstance(Captures.class),
+            injector.getInstance(DamageRecords.class),
+            injector.getInstance(Inspector.class),
+            injector.getInstance(EventLog.class),
+            injector.getInstance(Time.class));
+    List<Consumer<Event>> all = List.copyOf(listeners);
+    this.listener = event -> all.forEach(each -> Events.tell(each, event));
+  }
+
+  public static Wiring defaults() {
+    return Defaults.WIRING;
+  }
+
+  public Ports ports() {
+    return ports;
+  }
+
+  public DatabaseFiles files(Path database) throws IOException {
+    return new DatabaseFiles(ports.lookup().resolve(database));
+  }
+
+  public GuardedConnection connect(Address address) throws SQLException {
+    return GuardedConnection.open(this, address);
+  }
+
+  /** A seat at the file's guard. A reader that cannot be protected is checked, and gets none. */
+  public Optional<Seat> seat(Path file, Intent intent) throws Refusal {
+    if (!intent.writable() && ports.files().whyUnprotected().isPresent()) {
+      ThisProcess.GUARDS.check(ports, file, intent);
+      return Optional.empty();
+    }
+    ThisProcess.guardExit();
+    return Optional.of(ThisProcess.GUARDS.join(ports, file, intent, listener));
+  }
+
+  public void registerExtensions(Connection connection) throws SQLException {
+    for (Action extension : extensions) {
+      extension.accept(connection);
+    }
+  }
+}

@@ -1,0 +1,314 @@
+package dev.walguard.internal.jdbc;
+
+import dev.walguard.WalGuard;
+import dev.walguard.WalGuardException;
+import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.internal.Refused;
+import dev.walguard.model.Cause;
+import dev.walguard.sqlite.engine.Sql;
+import dev.walguard.sqlite.engine.SqlEffect;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import org.sqlite.SQLiteCommitListener;
+import org.sqlite.SQLiteConnection;
+
+/**
+ * The one place that every statement of a connection passes, and every error on its way back. It
+ * knows when a commit can happen, and asks the guard before and after.
+ */
+final class Gate implements SQLiteCommitListener {
+  /** A call into sqlite-jdbc. */
+  interface Call<T> {
+    T call() throws SQLException;
+  }
+
+  private final SQLiteConnection connection;
+  private final Seats seats;
+  private final Sql sql;
+  private int depth;
+  private boolean inTransaction;
+  private boolean uncommittedWrites;
+  private volatile boolean committed;
+
+  Gate(SQLiteConnection connection, Seats seats) {
+    this.connection = connection;
+    this.seats = seats;
+    this.sql = new Sql(connection);
+  }
+
+  /** Runs something that is over when the call returns. */
+  <T> T run(SqlEffect effect, Call<T> call) throws SQLException {
+    return run(effect, Optional.empty(), call, () -> true);
+  }
+
+  /**
+   * Runs a statement. One that returns rows is not {@code over} until they are read or closed, and
+   * commits only then: see {@link #proceed}.
+   */
+  <T> T run(SqlEffect effect, Optional<String> operand, Call<T> call, BooleanSupplier over)
+      throws SQLException {
+    synchronized (connection) {
+      // sqlite-jdbc reads the generated key after the commit, when it is too late to refuse.
+      if (effect == SqlEffect.READ && nested()) {
+        return call.call();
+      }
+      depth++;
+      try {
+        before(effect, operand);
+        return perform(effect, operand, call, over);
+      } catch (Refusal refusal) {
+        throw Refused.of(refusal);
+      } finally {
+        depth--;
+      }
+    }
+  }
+
+  /** Steps or closes a write that has rows pending, which may commit it. */
+  <T> T proceed(SqlEffect effect, Call<T> call, BooleanSupplier over, Call<?> abandon)
+      throws SQLException {
+    synchronized (connection) {
+      try {
+        refuseOrGoOn(effect, abandon);
+        return perform(effect, Optional.empty(), call, over);
+      } catch (Refusal refusal) {
+        throw Refused.of(refusal);
+      }
+    }
+  }
+
+  /** Whether this thread is inside a statement of this connection. */
+  boolean nested() {
+    return Thread.holdsLock(connection) && depth > 0;
+  }
+
+  boolean inTransaction() {
+    return inTransaction;
+  }
+
+  /** For JDBC's own transaction calls, which begin the next transaction unasked. */
+  void begun() {
+    inTransaction = true;
+  }
+
+  void beforeRead() throws SQLException {
+    try {
+      for (Seats.Place place : seats.all()) {
+        place.seat().beforeRead();
+      }
+    } catch (Refusal refusal) {
+      throw Refused.of(refusal);
+    }
+  }
+
+  /** What to throw for an error of SQLite's: itself, unless the files explain it. */
+  SQLException explain(SQLException error, SqlEffect effect) {
+    Cause cause =
+        error instanceof WalGuardException ? Cause.UNKNOWN : WalGuard.classify(error).cause();
+    if (!EnumSet.of(Cause.CORRUPT, Cause.IO, Cause.REPLACED, Cause.READ_ONLY).contains(cause)) {
+      return error;
+    }
+    List<Seats.Place> places = seats.all();
+    boolean onlyOneFile =
+        places.size() == 1 && places.get(0).schema().equals("main") && !involvesAnotherFile(effect);
+    try {
+      for (Seats.Place place : places) {
+        place
+            .seat()
+            .afterFailure(
+                cause == Cause.CORRUPT && (onlyOneFile || place.session().findsStructuralDamage()));
+      }
+      return error;
+    } catch (Refusal refusal) {
+      SQLException explained = Refused.of(refusal);
+      explained.addSuppressed(error);
+      return explained;
+    }
+  }
+
+  @Override
+  public void onCommit() {
+    committed = true;
+    seats.all().forEach(place -> place.seat().committing());
+  }
+
+  @Override
+  public void onRollback() {
+    ended();
+  }
+
+  private void ended() {
+    inTransaction = false;
+    uncommittedWrites = false;
+  }
+
+  private void before(SqlEffect effect, Optional<String> operand) throws Refusal, SQLException {
+    switch (effect) {
+      case READ, EXPORT, BEGIN, SET_LOCKING_MODE -> beforeRead();
+      case WRITE, MAINTAIN, REWRITE -> {
+        beforeWrite(effect == SqlEffect.WRITE && inTransaction && uncommittedWrites);
+        uncommittedWrites = true;
+      }
+      case COMMIT, RELEASE -> {
+        if (uncommittedWrites) {
+          beforeWrite(effect == SqlEffect.RELEASE && inTransaction);
+        }
+      }
+      case ENTER_WAL, LEAVE_WAL -> beforeJournalChange(effect);
+      case ATTACH -> {
+        beforeRead();
+        if (operand.isPresent()) {
+          seats.beforeAttach(operand.get());
+        }
+      }
+      case ROLLBACK, NONE, DETACH -> {}
+    }
+  }
+
+  private void beforeWrite(boolean cannotCommit) throws Refusal {
+    for (Seats.Place place : seats.all()) {
+      if (cannotCommit) {
+        place.seat().beforeUncommittedWrite(place.session());
+      } else {
+        place.seat().beforeWrite(place.session());
+      }
+    }
+  }
+
+  private void beforeJournalChange(SqlEffect effect) throws Refusal {
+    for (Seats.Place place : seats.all()) {
+      place.seat().beforeJournalChange(place.session(), effect == SqlEffect.ENTER_WAL);
+    }
+    if (effect == SqlEffect.LEAVE_WAL) {
+      leavingWal(true);
+    }
+  }
+
+  private void refuseOrGoOn(SqlEffect effect, Call<?> abandon) throws Refusal, SQLException {
+    if (effect != SqlEffect.WRITE || inTransaction) {
+      return;
+    }
+    try {
+      beforeWrite(false);
+    } catch (Refusal refusal) {
+
+      takeBack();
+      abandon.call();
+      throw refusal;
+    }
+  }
+
+  /** Resetting a statement commits it. Only a transaction begun around it can take it back. */
+  private void takeBack() throws SQLException {
+    try {
+      sql.run("BEGIN");
+    } catch (SQLException e) {
+      // It is inside a savepoint, whose release will be refused in its turn.
+      return;
+    }
+    sql.run("ROLLBACK");
+  }
+
+  private <T> T perform(
+      SqlEffect effect, Optional<String> operand, Call<T> call, BooleanSupplier over)
+      throws Refusal, SQLException {
+    T result;
+    try {
+      result =
+          switch (effect) {
+            case REWRITE -> rewrite(call);
+            case DETACH -> detach(operand, call);
+            default -> call.call();
+          };
+    } catch (SQLException error) {
+      committed = false;
+      if (effect == SqlEffect.LEAVE_WAL) {
+        leavingWal(false);
+        afterCommit();
+      }
+      throw explain(error, effect);
+    }
+    if (over.getAsBoolean()) {
+      after(effect);
+    } else if (effect == SqlEffect.SET_LOCKING_MODE) {
+      followLockingMode();
+    }
+    return result;
+  }
+
+  private void after(SqlEffect effect) throws Refusal, SQLException {
+    boolean wrote = committed;
+    committed = false;
+    switch (effect) {
+      case BEGIN -> {
+        inTransaction = true;
+        uncommittedWrites = false;
+      }
+      case COMMIT, ROLLBACK -> ended();
+      case LEAVE_WAL -> leavingWal(false);
+      case SET_LOCKING_MODE -> followLockingMode();
+      case ATTACH -> seats.follow();
+      default -> {}
+    }
+    if (wrote) {
+      ended();
+    }
+    if (wrote
+        || effect == SqlEffect.MAINTAIN
+        || effect == SqlEffect.ENTER_WAL
+        || effect == SqlEffect.LEAVE_WAL) {
+      afterCommit();
+    }
+  }
+
+  private void afterCommit() throws Refusal {
+    for (Seats.Place place : seats.all()) {
+      place.seat().afterCommit(place.session());
+    }
+  }
+
+  /** No hook comes before this commit, so its checkpoint is held back until we have looked. */
+  private <T> T rewrite(Call<T> call) throws Refusal, SQLException {
+    long threshold = sql.number("PRAGMA wal_autocheckpoint");
+    sql.run("PRAGMA wal_autocheckpoint = 0");
+    T result;
+    try {
+      result = call.call();
+    } finally {
+      sql.run("PRAGMA wal_autocheckpoint = " + threshold);
+    }
+    afterCommit();
+    for (Seats.Place place : seats.all()) {
+      if (threshold > 0 && place.seat().walFrames() >= threshold) {
+        place.session().checkpoint();
+      }
+    }
+    return result;
+  }
+
+  private <T> T detach(Optional<String> schema, Call<T> call) throws Refusal, SQLException {
+    List<T> result = new ArrayList<>();
+    seats.detach(schema, () -> result.add(call.call()));
+    return result.get(0);
+  }
+
+  private void leavingWal(boolean leaving) throws Refusal {
+    for (Seats.Place place : seats.all()) {
+      place.seat().leavingWal(leaving);
+    }
+  }
+
+  private void followLockingMode() throws Refusal, SQLException {
+    for (Seats.Place place : seats.all()) {
+      place.seat().exclusive(place.session().inExclusiveMode());
+    }
+  }
+
+  private static boolean involvesAnotherFile(SqlEffect effect) {
+    return effect == SqlEffect.ATTACH || effect == SqlEffect.EXPORT || effect == SqlEffect.REWRITE;
+  }
+}

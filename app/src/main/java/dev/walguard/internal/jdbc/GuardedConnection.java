@@ -1,0 +1,250 @@
+package dev.walguard.internal.jdbc;
+
+import dev.walguard.GuardedDatabase;
+import dev.walguard.Work;
+import dev.walguard.domain.generation.Seat;
+import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.internal.Refused;
+import dev.walguard.internal.Wiring;
+import dev.walguard.internal.pool.PooledDatabase;
+import dev.walguard.sqlite.engine.SqlEffect;
+import java.nio.file.Path;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.sql.Savepoint;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+import org.sqlite.jdbc4.JDBC4Connection;
+import org.sqlite.jdbc4.JDBC4Statement;
+
+/**
+ * sqlite-jdbc's own connection, extended rather than wrapped, so that code which casts to it, or
+ * reaches it through a statement or metadata, stays behind the guard.
+ */
+public final class GuardedConnection extends JDBC4Connection {
+  private final Wiring wiring;
+  private final Address address;
+  private final Seats seats;
+  private final Set<Execution> unfinished = ConcurrentHashMap.newKeySet();
+
+  /** Null while sqlite-jdbc's constructor applies the properties. */
+  private final @Nullable Gate gate;
+
+  /** While the connection is lent to a callback: the statements that it has left open. */
+  private @Nullable Set<Statement> lentStatements;
+
+  private GuardedConnection(Wiring wiring, Address address) throws SQLException {
+    // Tools choose their SQL dialect by the URL in the metadata.
+    super(Address.SQLITE + address.name(), address.name(), address.properties());
+    this.wiring = wiring;
+    this.address = address;
+    this.seats = new Seats(wiring, this, address.intent().writable());
+    this.gate = new Gate(this, seats);
+    addCommitListener(gate);
+  }
+
+  public static GuardedConnection open(Wiring wiring, Address address) throws SQLException {
+    try {
+      Optional<Seat> seat =
+          address.file().isPresent()
+              ? wiring.seat(address.file().get(), address.intent())
+              : Optional.empty();
+      return open(wiring, address, seat);
+    } catch (Refusal refusal) {
+      throw Refused.of(refusal);
+    }
+  }
+
+  private static GuardedConnection open(Wiring wiring, Address address, Optional<Seat> seat)
+      throws Refusal, SQLException {
+    GuardedConnection connection;
+    try {
+      connection = new GuardedConnection(wiring, address);
+    } catch (SQLException | RuntimeException e) {
+      if (seat.isPresent()) {
+        seat.get().close(() -> {});
+      }
+      throw e;
+    }
+    try {
+      if (seat.isPresent()) {
+        connection.seats.take("main", seat.get());
+      } else if (address.isResource()) {
+        connection.seats.follow();
+      }
+      wiring.registerExtensions(connection);
+      return connection;
+    } catch (Refusal | SQLException | RuntimeException e) {
+      connection.close();
+      throw e;
+    }
+  }
+
+  static String withoutPragmas(String url, String name, Properties properties) throws SQLException {
+    return extractPragmasFromFilename(url, name, properties);
+  }
+
+  @Override
+  public Statement createStatement(int type, int concurrency, int holdability) throws SQLException {
+    checkOpen();
+    checkCursor(type, concurrency, holdability);
+    return gate == null ? new JDBC4Statement(this) : opened(new GuardedStatement(this, gate));
+  }
+
+  @Override
+  public PreparedStatement prepareStatement(String sql, int type, int concurrency, int holdability)
+      throws SQLException {
+    checkOpen();
+    checkCursor(type, concurrency, holdability);
+    SqlEffect effect = SqlEffect.of(sql);
+    // SQLite changes the locking mode as it prepares the pragma.
+    SqlEffect ofPreparing = effect == SqlEffect.SET_LOCKING_MODE ? effect : SqlEffect.READ;
+    return opened(
+        gate().run(ofPreparing, () -> new GuardedPreparedStatement(this, gate(), sql, effect)));
+  }
+
+  @Override
+  public void commit() throws SQLException {
+    endTransaction(SqlEffect.COMMIT, super::commit);
+  }
+
+  @Override
+  public void rollback() throws SQLException {
+    endTransaction(SqlEffect.ROLLBACK, super::rollback);
+  }
+
+  @Override
+  public void setAutoCommit(boolean automatic) throws SQLException {
+    if (automatic == getAutoCommit()) {
+      return;
+    }
+    refuseIfLent();
+    if (automatic) {
+      run(SqlEffect.COMMIT, () -> super.setAutoCommit(true));
+    } else {
+      // Not refused on a halted database: a pool must still be able to hand the connection out.
+      run(SqlEffect.NONE, () -> super.setAutoCommit(false));
+      gate().begun();
+    }
+  }
+
+  @Override
+  public void releaseSavepoint(Savepoint savepoint) throws SQLException {
+    run(SqlEffect.RELEASE, () -> super.releaseSavepoint(savepoint));
+  }
+
+  /** True on a halted database too, or a pool would swap the halt for a silent reopen. */
+  @Override
+  public boolean isValid(int timeout) throws SQLException {
+    return !isClosed();
+  }
+
+  @Override
+  public boolean isWrapperFor(Class<?> type) {
+    return type.isInstance(this) || (type == GuardedDatabase.class && address.file().isPresent());
+  }
+
+  @Override
+  public <T> T unwrap(Class<T> type) {
+    if (type != GuardedDatabase.class || address.file().isEmpty()) {
+      return type.cast(this);
+    }
+    Path main =
+        seats.all().stream()
+            .filter(p -> p.schema().equals("main"))
+            .map(p -> p.seat().files().main())
+            .findFirst()
+            .orElse(address.file().get());
+    return type.cast(PooledDatabase.behind(wiring, main, address));
+  }
+
+  @Override
+  public void close() throws SQLException {
+    synchronized (this) {
+      if (isClosed()) {
+        return;
+      }
+      refuseIfLent();
+      try {
+        for (Execution execution : List.copyOf(unfinished)) {
+          execution.finish();
+        }
+      } finally {
+        seats.close(super::close);
+      }
+    }
+  }
+
+  /** Runs a callback that may use the connection, but not end its transaction or its life. */
+  public <T extends @Nullable Object> T lend(Work<T> work) throws SQLException {
+    Set<Statement> outer = lentStatements;
+    Set<Statement> statements = ConcurrentHashMap.newKeySet();
+    lentStatements = statements;
+    getConnectionConfig().setAutoCommit(false);
+    try {
+      return work.apply(this);
+    } finally {
+      getConnectionConfig().setAutoCommit(outer == null);
+      lentStatements = outer;
+      for (Statement statement : statements) {
+        statement.close();
+      }
+    }
+  }
+
+  /** Whether a transaction begun by SQL or JDBC is open. */
+  public boolean inTransaction() {
+    return gate().inTransaction();
+  }
+
+  Set<Execution> unfinished() {
+    return unfinished;
+  }
+
+  void closed(Statement statement) {
+    if (lentStatements != null) {
+      lentStatements.remove(statement);
+    }
+  }
+
+  private <S extends Statement> S opened(S statement) {
+    if (lentStatements != null && !gate().nested()) {
+      lentStatements.add(statement);
+    }
+    return statement;
+  }
+
+  private void endTransaction(SqlEffect effect, Seat.Closing<SQLException> end)
+      throws SQLException {
+    refuseIfLent();
+    run(effect, end);
+    gate().begun();
+  }
+
+  private void run(SqlEffect effect, Seat.Closing<SQLException> step) throws SQLException {
+    gate()
+        .run(
+            effect,
+            () -> {
+              step.close();
+              return true;
+            });
+  }
+
+  private void refuseIfLent() throws SQLException {
+    if (lentStatements != null) {
+      throw new SQLException(
+          "This connection is lent to a callback, and walguard ends its transaction. Return to commit, or throw to roll back.");
+    }
+  }
+
+  private Gate gate() {
+    return Objects.requireNonNull(gate);
+  }
+}

@@ -1,0 +1,142 @@
+package dev.walguard.internal.jdbc;
+
+import dev.walguard.domain.generation.Intent;
+import dev.walguard.domain.generation.Seat;
+import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.internal.Refused;
+import dev.walguard.internal.ThisProcess;
+import dev.walguard.internal.Wiring;
+import dev.walguard.sqlite.engine.SchemaSession;
+import dev.walguard.sqlite.engine.Sql;
+import dev.walguard.sqlite.engine.SqliteName;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.sqlite.SQLiteConnection;
+
+/** A connection's seats: one for each file that it has open, attached ones included. */
+final class Seats {
+  /** A seat, and the connection's view of that file. */
+  record Place(String schema, Seat seat, SchemaSession session) {}
+
+  private final Wiring wiring;
+  private final SQLiteConnection connection;
+  private final boolean writable;
+  private volatile List<Place> places = List.of();
+
+  Seats(Wiring wiring, SQLiteConnection connection, boolean writable) {
+    this.wiring = wiring;
+    this.connection = connection;
+    this.writable = writable;
+  }
+
+  List<Place> all() {
+    return places;
+  }
+
+  /** Takes over a seat whose file SQLite has just opened. */
+  void take(String schema, Seat seat) throws Refusal, SQLException {
+    Place place = new Place(schema, seat, new SchemaSession(connection, schema));
+    // Closing takes all their guards' monitors, so every connection takes them in one order.
+    places =
+        Stream.concat(places.stream(), Stream.of(place))
+            .sorted(Comparator.comparing(p -> p.seat.files().main()))
+            .toList();
+    seat.opened(place.session, place.session.inExclusiveMode());
+  }
+
+  /** Refuses an ATTACH for the reasons that would refuse an open. */
+  void beforeAttach(String name) throws Refusal, SQLException {
+    SqliteName parsed = SqliteName.parse(name);
+    Optional<Path> file = Address.path(parsed.file());
+    if (file.isPresent() && !parsed.immutable()) {
+      ThisProcess.GUARDS.check(wiring.ports(), file.get(), Intent.READ);
+    }
+  }
+
+  /** Brings the seats into line with the files that SQLite says are open. */
+  void follow() throws Refusal, SQLException {
+    Map<String, String> files = new LinkedHashMap<>();
+    new Sql(connection)
+        .collect(
+            "PRAGMA database_list",
+            row -> Map.entry(row.getString("name"), row.getString("file")),
+            entry -> files.put(entry.getKey(), entry.getValue()));
+    for (Place place : places) {
+      if (!files.containsKey(place.schema)) {
+        leave(place, () -> {});
+      }
+    }
+    for (Map.Entry<String, String> entry : files.entrySet()) {
+      Path file = Path.of(entry.getValue());
+      if (Files.isRegularFile(file)
+          && places.stream()
+              .noneMatch(
+                  p -> p.schema.equals(entry.getKey()) || p.seat.files().main().equals(file))) {
+        join(entry.getKey(), file);
+      }
+    }
+  }
+
+  /** Detaching closes a file, and so needs the same care as closing the connection. */
+  void detach(Optional<String> schema, Seat.Closing<SQLException> statement)
+      throws Refusal, SQLException {
+    Optional<Place> place =
+        places.stream()
+            .filter(p -> schema.filter(p.schema::equalsIgnoreCase).isPresent())
+            .findFirst();
+    if (place.isPresent()) {
+      leave(place.get(), statement);
+    } else {
+      statement.close();
+    }
+    follow();
+  }
+
+  void close(Seat.Closing<SQLException> sqlite) throws SQLException {
+    for (Place place : places) {
+      // SQLite cleans up a WAL only through a connection that has it open.
+      if (place.seat.closesCleanly()) {
+        place.session.joinWal();
+      }
+    }
+    closeFrom(places, sqlite);
+  }
+
+  private void closeFrom(List<Place> rest, Seat.Closing<SQLException> sqlite) throws SQLException {
+    if (rest.isEmpty()) {
+      sqlite.close();
+    } else {
+      Refused.unless(
+          () -> leave(rest.get(0), () -> closeFrom(rest.subList(1, rest.size()), sqlite)));
+    }
+  }
+
+  private void join(String schema, Path file) throws Refusal, SQLException {
+    try {
+      Optional<Seat> seat =
+          wiring.seat(file, writable && Files.isWritable(file) ? Intent.WRITE : Intent.READ);
+      if (seat.isPresent()) {
+        take(schema, seat.get());
+      }
+    } catch (Refusal refusal) {
+      if (!schema.equals("main")) {
+        detach(Optional.of(schema), () -> new Sql(connection).run("DETACH " + Sql.name(schema)));
+      }
+      throw refusal;
+    }
+  }
+
+  private void leave(Place place, Seat.Closing<SQLException> closing) throws Refusal, SQLException {
+    synchronized (connection.getDatabase()) {
+      place.seat.close(closing);
+    }
+    places = places.stream().filter(other -> !other.equals(place)).toList();
+  }
+}

@@ -1,0 +1,34 @@
+package dev.walguard.internal.jdbc;
+
+import dev.walguard.internal.Wiring;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+import org.sqlite.SQLiteConnection;
+import org.sqlite.SQLiteDataSource;
+
+/** sqlite-jdbc's data source, opening its connections through one wiring. */
+public class WiredDataSource extends SQLiteDataSource {
+  private final Wiring wiring;
+  private String url;
+
+  public WiredDataSource(Wiring wiring, String url) {
+    this.wiring = wiring;
+    this.url = url;
+  }
+
+  @Override
+  public final void setUrl(String url) {
+    this.url = url;
+  }
+
+  @Override
+  public final String getUrl() {
+    return url;
+  }
+
+  @Override
+  public final SQLiteConnection getConnection(@Nullable String user, @Nullable String password)
+      throws SQLException {
+    return wiring.connect(Address.parse(url, getConfig().toProperties()));
+  }
+}

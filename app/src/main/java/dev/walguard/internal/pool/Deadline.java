@@ -1,0 +1,88 @@
+package dev.walguard.internal.pool;
+
+import dev.walguard.WalGuard;
+import dev.walguard.WalGuardException;
+import dev.walguard.domain.Words;
+import dev.walguard.model.Cause;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** The time left for one read or write to get its turn. */
+final class Deadline {
+  private static final long FIRST_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+  private static final long LONGEST_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
+
+  /** A wait for at most so many nanoseconds. */
+  interface Wait {
+    boolean until(long nanos) throws InterruptedException;
+  }
+
+  private final Path database;
+  private final Duration allowed;
+  private final long start = System.nanoTime();
+
+  Deadline(Path database, Duration allowed) {
+    this.database = database;
+    this.allowed = allowed;
+  }
+
+  /** The same allowance from now: time spent working is not time spent waiting. */
+  Deadline restarted() {
+    return new Deadline(database, allowed);
+  }
+
+  void await(Wait wait) throws SQLException {
+    try {
+      if (!wait.until(nanosLeft())) {
+        throw passed(null);
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new WalGuardException(
+          Cause.LOCKED,
+          "The thread was interrupted while it waited for " + database + ". Nothing was committed.",
+          e);
+    }
+  }
+
+  /** Runs the statement, again and again while it is busy. Jitter keeps rivals out of step. */
+  void retry(Connection connection, String sql) throws SQLException {
+    for (long pause = FIRST_PAUSE_NANOS; ; pause = Math.min(2 * pause, LONGEST_PAUSE_NANOS)) {
+      try (Statement statement = connection.createStatement()) {
+        statement.execute(sql);
+        return;
+      } catch (SQLException e) {
+        if (!WalGuard.classify(e).retryable()) {
+          throw e;
+        }
+        if (nanosLeft() <= 0) {
+          throw passed(e);
+        }
+      }
+      long nanos = ThreadLocalRandom.current().nextLong(pause / 2, pause);
+      await(
+          left -> {
+            TimeUnit.NANOSECONDS.sleep(Math.min(left, nanos));
+            return true;
+          });
+    }
+  }
+
+  private long nanosLeft() {
+    return TimeUnit.NANOSECONDS.convert(allowed) - (System.nanoTime() - start);
+  }
+
+  private WalGuardException passed(@Nullable SQLException last) {
+    return new WalGuardException(
+        Cause.LOCKED,
+        "%s stayed busy for %d ms. Nothing was committed. Try again; to see who is in the way, run: %s"
+            .formatted(database, allowed.toMillis(), Words.command("holders", database)),
+        last);
+  }
+}

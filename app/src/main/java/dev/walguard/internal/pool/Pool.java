@@ -1,0 +1,101 @@
+package dev.walguard.internal.pool;
+
+import dev.walguard.internal.jdbc.GuardedConnection;
+import java.sql.SQLException;
+import java.util.Deque;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Up to so many connections, opened when they are needed and used by one thread at a time. */
+final class Pool {
+  /** Opens one more connection. */
+  interface Opener {
+    GuardedConnection open() throws SQLException;
+  }
+
+  /** A thread's turn with a connection. {@code nested} if it already had that connection. */
+  interface Turn<T extends @Nullable Object> {
+    T take(GuardedConnection connection, boolean nested) throws SQLException;
+  }
+
+  private final Opener opener;
+  private final int size;
+  private final boolean keep;
+  private final Semaphore permits;
+  private final Deque<GuardedConnection> idle = new ConcurrentLinkedDeque<>();
+  private final Map<Thread, GuardedConnection> busy = new ConcurrentHashMap<>();
+  private volatile boolean closed;
+
+  /** Without {@code keep}, each connection is closed after its turn. */
+  Pool(Opener opener, int size, boolean keep) {
+    this.opener = opener;
+    this.size = size;
+    this.keep = keep;
+    this.permits = new Semaphore(size, true);
+  }
+
+  void add(GuardedConnection connection) {
+    idle.push(connection);
+  }
+
+  boolean usedByThisThread() {
+    return busy.containsKey(Thread.currentThread());
+  }
+
+  <T extends @Nullable Object> T use(Deadline deadline, Turn<T> turn) throws SQLException {
+    GuardedConnection own = busy.get(Thread.currentThread());
+    if (own != null) {
+      return turn.take(own, true);
+    }
+    deadline.await(nanos -> permits.tryAcquire(nanos, TimeUnit.NANOSECONDS));
+    try {
+      if (closed) {
+        throw new SQLException("This database is closed.");
+      }
+      GuardedConnection kept = idle.poll();
+      return lend(kept == null || kept.isClosed() ? opener.open() : kept, turn);
+    } finally {
+      permits.release();
+    }
+  }
+
+  /** Waits for running turns. A connection that refuses to close stays, for the next try. */
+  void close() throws SQLException {
+    closed = true;
+    permits.acquireUninterruptibly(size);
+    try {
+      closeIdle();
+    } finally {
+      permits.release(size);
+    }
+  }
+
+  private <T extends @Nullable Object> T lend(GuardedConnection connection, Turn<T> turn)
+      throws SQLException {
+    busy.put(Thread.currentThread(), connection);
+    try {
+      return turn.take(connection, false);
+    } finally {
+      busy.remove(Thread.currentThread());
+      idle.push(connection);
+      if (!keep) {
+        closeIdle();
+      }
+    }
+  }
+
+  private void closeIdle() throws SQLException {
+    for (GuardedConnection connection = idle.poll(); connection != null; connection = idle.poll()) {
+      try {
+        connection.close();
+      } catch (SQLException e) {
+        idle.push(connection);
+        throw e;
+      }
+    }
+  }
+}

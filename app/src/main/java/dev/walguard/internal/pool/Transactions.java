@@ -1,0 +1,68 @@
+package dev.walguard.internal.pool;
+
+import dev.walguard.Work;
+import dev.walguard.internal.jdbc.GuardedConnection;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import org.jspecify.annotations.Nullable;
+
+/** The transactions around a callback. Whatever it throws, none is left open. */
+final class Transactions {
+  /** SQLite's own wait for a lock has no jitter and ignores interrupts, so it is kept short. */
+  private static final int BUSY_MILLIS = 10;
+
+  private Transactions() {}
+
+  static <T extends @Nullable Object> T write(
+      GuardedConnection connection, Deadline deadline, Work<T> work) throws SQLException {
+    connection.setBusyTimeout(BUSY_MILLIS);
+    deadline.retry(connection, "BEGIN IMMEDIATE");
+    try {
+      T result = connection.lend(work);
+      deadline.restarted().retry(connection, "COMMIT");
+      return result;
+    } finally {
+      rollBack(connection, "ROLLBACK");
+    }
+  }
+
+  static <T extends @Nullable Object> T savepoint(GuardedConnection connection, Work<T> work)
+      throws SQLException {
+    run(connection, "SAVEPOINT walguard");
+    boolean done = false;
+    try {
+      T result = connection.lend(work);
+      run(connection, "RELEASE walguard");
+      done = true;
+      return result;
+    } finally {
+      if (!done) {
+        rollBack(connection, "ROLLBACK TO walguard; RELEASE walguard");
+      }
+    }
+  }
+
+  static <T extends @Nullable Object> T read(GuardedConnection connection, Work<T> work)
+      throws SQLException {
+    run(connection, "BEGIN");
+    try {
+      return connection.lend(work);
+    } finally {
+      rollBack(connection, "ROLLBACK");
+    }
+  }
+
+  /** After a commit, and after some errors, there is no transaction left to roll back. */
+  private static void rollBack(GuardedConnection connection, String sql) throws SQLException {
+    if (connection.inTransaction()) {
+      run(connection, sql);
+    }
+  }
+
+  private static void run(Connection connection, String sql) throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      statement.executeUpdate(sql);
+    }
+  }
+}

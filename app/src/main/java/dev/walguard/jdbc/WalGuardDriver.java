@@ -1,0 +1,67 @@
+package dev.walguard.jdbc;
+
+import dev.walguard.internal.Version;
+import dev.walguard.internal.Wiring;
+import dev.walguard.internal.jdbc.Address;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.DriverPropertyInfo;
+import java.sql.SQLException;
+import java.sql.SQLFeatureNotSupportedException;
+import java.util.Arrays;
+import java.util.Properties;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Takes {@code jdbc:walguard:} wherever sqlite-jdbc takes {@code jdbc:sqlite:}. */
+public final class WalGuardDriver implements java.sql.Driver {
+  static {
+    try {
+      DriverManager.registerDriver(new WalGuardDriver());
+    } catch (SQLException e) {
+      throw new ExceptionInInitializerError(e);
+    }
+  }
+
+  @Override
+  public @Nullable Connection connect(String url, @Nullable Properties info) throws SQLException {
+    return acceptsURL(url)
+        ? Wiring.defaults().connect(Address.parse(url, info == null ? new Properties() : info))
+        : null;
+  }
+
+  @Override
+  public boolean acceptsURL(@Nullable String url) {
+    return url != null && Address.isGuarded(url);
+  }
+
+  @Override
+  public DriverPropertyInfo[] getPropertyInfo(String url, Properties info) throws SQLException {
+    DriverPropertyInfo onLoss = new DriverPropertyInfo(Address.ON_LOSS, "halt");
+    onLoss.description = "What to do when the WAL is deleted.";
+    onLoss.choices = new String[] {"halt"};
+    return Stream.concat(
+            Arrays.stream(new org.sqlite.JDBC().getPropertyInfo(url, info)), Stream.of(onLoss))
+        .toArray(DriverPropertyInfo[]::new);
+  }
+
+  @Override
+  public int getMajorVersion() {
+    return Version.part(0);
+  }
+
+  @Override
+  public int getMinorVersion() {
+    return Version.part(1);
+  }
+
+  @Override
+  public boolean jdbcCompliant() {
+    return false;
+  }
+
+  @Override
+  public java.util.logging.Logger getParentLogger() throws SQLFeatureNotSupportedException {
+    throw new SQLFeatureNotSupportedException("walguard logs through System.Logger");
+  }
+}

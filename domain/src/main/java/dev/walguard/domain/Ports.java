@@ -1,0 +1,27 @@
+package dev.walguard.domain;
+
+import dev.walguard.ports.Captures;
+import dev.walguard.ports.DamageRecords;
+import dev.walguard.ports.Descriptors;
+import dev.walguard.ports.EventLog;
+import dev.walguard.ports.FileLookup;
+import dev.walguard.ports.Headers;
+import dev.walguard.ports.Inspector;
+import dev.walguard.ports.Mounts;
+import dev.walguard.ports.OpenFiles;
+import dev.walguard.ports.PathChanges;
+import dev.walguard.ports.Time;
+
+/** The world, as the guard sees it. */
+public record Ports(
+    FileLookup lookup,
+    OpenFiles files,
+    PathChanges paths,
+    Descriptors descriptors,
+    Mounts mounts,
+    Headers headers,
+    Captures captures,
+    DamageRecords damage,
+    Inspector inspector,
+    EventLog log,
+    Time time) {}

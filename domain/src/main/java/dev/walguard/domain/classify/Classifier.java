@@ -1,0 +1,102 @@
+package dev.walguard.domain.classify;
+
+import dev.walguard.domain.Words;
+import dev.walguard.model.Cause;
+import dev.walguard.model.Classification;
+import dev.walguard.ports.ErrorFacts;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.function.Function;
+
+/** Finds the cause of an error: by type first, then by result code, then by text. */
+public final class Classifier {
+  private Classifier() {}
+
+  /** Classifies a chain of errors, outermost first. */
+  public static Classification classify(List<ErrorFacts> chain) {
+    Cause cause =
+        first(chain, Classifier::byType)
+            .or(() -> first(chain, error -> byCode(error.code(), error.text())))
+            .or(() -> first(chain, error -> byText(error.text())))
+            .or(
+                () ->
+                    first(
+                        chain,
+                        error ->
+                            error.type() == ErrorFacts.Type.IO
+                                ? Optional.of(Cause.IO)
+                                : Optional.empty()))
+            .orElse(Cause.UNKNOWN);
+    return of(cause);
+  }
+
+  public static Classification classify(String text) {
+    return classify(List.of(ErrorFacts.ofText(text)));
+  }
+
+  public static Cause ofSystemFailure(IOException failure) {
+    return classify(
+            List.of(new ErrorFacts(ErrorFacts.Type.IO, OptionalInt.empty(), Words.reason(failure))))
+        .cause();
+  }
+
+  public static Classification of(Cause cause) {
+    return new Classification(cause, cause == Cause.LOCKED, remedy(cause));
+  }
+
+  private static Optional<Cause> first(
+      List<ErrorFacts> chain, Function<ErrorFacts, Optional<Cause>> rule) {
+    return chain.stream().map(rule).flatMap(Optional::stream).findFirst();
+  }
+
+  private static Optional<Cause> byType(ErrorFacts error) {
+    return switch (error.type()) {
+      case CONSTRAINT -> Optional.of(Cause.CONSTRAINT);
+      case TIMEOUT -> Optional.of(Cause.LOCKED);
+      case DENIED -> Optional.of(Cause.READ_ONLY);
+      case IO, OTHER -> Optional.empty();
+    };
+  }
+
+  private static Optional<Cause> byCode(OptionalInt code, String text) {
+    return code.isPresent()
+        ? Optional.of(ResultCodes.cause(code.getAsInt(), text))
+        : Optional.empty();
+  }
+
+  /** Text that crossed a process boundary may still spell out its cause or its result code. */
+  private static Optional<Cause> byText(String text) {
+    return Phrases.bracketedCause(text)
+        .or(() -> byCode(ResultCodes.namedIn(text), text).filter(cause -> cause != Cause.UNKNOWN))
+        .or(() -> Phrases.cause(text));
+  }
+
+  private static String remedy(Cause cause) {
+    return switch (cause) {
+      case DELETED_WAL ->
+          "A process still uses a WAL that was deleted, and its commits may exist nowhere else. Do not stop it, and do not open the database with another program. Run: walguard doctor DB";
+      case REPLACED ->
+          "The database file was swapped while it was open. Close every connection, and run: walguard doctor DB";
+      case CORRUPT ->
+          "Stop writing. Do not delete the -wal or -journal file, and do not run VACUUM or REINDEX. Run: walguard doctor DB";
+      case FTS_INDEX ->
+          "A full-text index is damaged, not the rows that it indexes. Run: walguard doctor DB";
+      case LOCKED ->
+          "Another connection is in the way. Roll back and retry, start writes with BEGIN IMMEDIATE, and keep transactions short. To see who it is, run: walguard holders DB";
+      case DISK_FULL ->
+          "Free some space on the database's volume and in the temporary folder, then retry. Do not delete the -wal file: it holds committed rows.";
+      case READ_ONLY ->
+          "The connection, the database, its -wal or -shm, or their folder may not be written. To see which, run: walguard doctor DB";
+      case IO ->
+          "The operating system could not open, read or write a file. Check the path, the mount and the system log, and run: walguard doctor DB";
+      case CONSTRAINT ->
+          "The statement breaks a rule of the schema. The database is fine; change the data or the statement.";
+      case MISSING_EXTENSION ->
+          "The database needs a collation, function, tokenizer or module that this program has not loaded. It is not damaged; load that extension.";
+      case UNKNOWN ->
+          "This does not look like a fault in the database's files. Check the statement and the calling code; to be sure, run: walguard doctor DB";
+    };
+  }
+}

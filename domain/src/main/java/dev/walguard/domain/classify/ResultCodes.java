@@ -1,0 +1,74 @@
+package dev.walguard.domain.classify;
+
+import dev.walguard.model.Cause;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** What SQLite's result codes mean. The text is consulted only where a code covers two causes. */
+final class ResultCodes {
+  private static final int ERROR = 1;
+  private static final int CORRUPT = 11;
+  private static final int MISSING_COLLSEQ = 257;
+  private static final int CORRUPT_VTAB = 267;
+  private static final int READONLY_DBMOVED = 1032;
+  private static final int IOERR_NOMEM = 3082;
+
+  /** The primary codes' names, each at its number. */
+  private static final List<String> PRIMARY =
+      List.of(
+          ("OK ERROR INTERNAL PERM ABORT BUSY LOCKED NOMEM READONLY INTERRUPT IOERR CORRUPT NOTFOUND FULL"
+                  + " CANTOPEN PROTOCOL EMPTY SCHEMA TOOBIG CONSTRAINT MISMATCH MISUSE NOLFS AUTH FORMAT"
+                  + " RANGE NOTADB NOTICE WARNING")
+              .split(" ", -1));
+
+  private static final Map<String, Integer> EXTENDED =
+      Map.of(
+          "ERROR_MISSING_COLLSEQ", MISSING_COLLSEQ,
+          "CORRUPT_VTAB", CORRUPT_VTAB,
+          "READONLY_DBMOVED", READONLY_DBMOVED,
+          "IOERR_NOMEM", IOERR_NOMEM);
+
+  private static final Pattern NAME = Pattern.compile("\\bSQLITE_(([A-Z]++)[A-Z_]*+)");
+
+  private ResultCodes() {}
+
+  /** The first result code that the text names, as Java's and Node's drivers do. */
+  static OptionalInt namedIn(String text) {
+    Matcher name = NAME.matcher(text);
+    while (name.find()) {
+      int code = EXTENDED.getOrDefault(name.group(1), PRIMARY.indexOf(name.group(2)));
+      if (code >= 0) {
+        return OptionalInt.of(code);
+      }
+    }
+    return OptionalInt.empty();
+  }
+
+  static Cause cause(int code, String text) {
+    return switch (code) {
+      case MISSING_COLLSEQ -> Cause.MISSING_EXTENSION;
+      case CORRUPT_VTAB -> Phrases.namesRtree(text) ? Cause.CORRUPT : Cause.FTS_INDEX;
+      case READONLY_DBMOVED -> Cause.REPLACED;
+      case IOERR_NOMEM -> Cause.UNKNOWN;
+      default -> primary(code & 0xff, text);
+    };
+  }
+
+  private static Cause primary(int code, String text) {
+    if (code == ERROR || code == CORRUPT) {
+      return Phrases.lookAlike(text).orElse(code == CORRUPT ? Cause.CORRUPT : Cause.UNKNOWN);
+    }
+    return switch (code < PRIMARY.size() ? PRIMARY.get(code) : "") {
+      case "BUSY", "LOCKED", "PROTOCOL" -> Cause.LOCKED;
+      case "PERM", "READONLY" -> Cause.READ_ONLY;
+      case "IOERR", "CANTOPEN", "NOLFS" -> Phrases.namesFullDisk(text) ? Cause.DISK_FULL : Cause.IO;
+      case "FULL" -> Cause.DISK_FULL;
+      case "CONSTRAINT", "MISMATCH" -> Cause.CONSTRAINT;
+      case "NOTADB" -> Cause.CORRUPT;
+      default -> Cause.UNKNOWN;
+    };
+  }
+}

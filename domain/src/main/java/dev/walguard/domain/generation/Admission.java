@@ -1,0 +1,95 @@
+package dev.walguard.domain.generation;
+
+import dev.walguard.domain.Ports;
+import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.refusal.Refusals;
+import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.FileFacts;
+import dev.walguard.ports.LockRange;
+import dev.walguard.ports.OpenFile;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+
+/** The checks before an open. They call no SQLite, and create and change nothing. */
+public final class Admission {
+  private final Ports ports;
+  private final Keeper keeper;
+
+  public Admission(Ports ports, Keeper keeper) {
+    this.ports = ports;
+    this.keeper = keeper;
+  }
+
+  void check(DatabaseFiles db, Intent intent) throws Refusal, IOException {
+
+    checkHolders(db);
+    raise(strandedSidecar(db));
+    checkRights(db, intent);
+  }
+
+  void checkProtection(DatabaseFiles db, Intent intent) throws Refusal {
+    if (intent.writable()) {
+      raise(ports.files().whyUnprotected().map(reason -> Refusals.unprotected(db, reason)));
+    }
+  }
+
+  void checkHolders(DatabaseFiles db) throws Refusal, IOException {
+    raise(HolderSearch.objection(db, new HolderSearch(ports, keeper).find(db)));
+  }
+
+  void checkRights(DatabaseFiles db, Intent intent) throws Refusal, IOException {
+    List<String> obstacles =
+        intent.writable() ? Permissions.obstacles(ports, db, intent.journalOnDisk()) : List.of();
+    if (!obstacles.isEmpty()) {
+      throw Refusals.unwritable(obstacles);
+    }
+  }
+
+  /** SQLite deletes the WAL or journal of a database that it takes for empty, even read-only. */
+  public Optional<Refusal> strandedSidecar(DatabaseFiles db) throws IOException {
+    Optional<FileFacts> main = ports.lookup().stat(db.main());
+    Optional<Path> sidecar = sidecarWithData(db);
+    if (sidecar.isEmpty() || (main.isPresent() && isInOrder(db))) {
+      return Optional.empty();
+    }
+    // A database that someone is creating passes through this state, and out of it.
+    if (!ports.lookup().stat(db.main()).equals(main) || !sidecarWithData(db).equals(sidecar)) {
+      return Optional.empty();
+    }
+    String state =
+        main.map(facts -> facts.size() == 0 ? "is empty" : "has no SQLite header")
+            .orElse("is missing");
+    return Optional.of(Refusals.strandedSidecar(db, state, sidecar.get()));
+  }
+
+  private boolean isInOrder(DatabaseFiles db) throws IOException {
+    try (Keeper.Lease main = keeper.lease(ports, db.main(), false)) {
+      return main.file().lockedByAnother(LockRange.RESERVED).isPresent()
+          || ports.headers().database(main.file()).isPresent();
+    }
+  }
+
+  private Optional<Path> sidecarWithData(DatabaseFiles db) throws IOException {
+    if (ports.lookup().size(db.wal()) > 0) {
+      return Optional.of(db.wal());
+    }
+    if (ports.lookup().size(db.journal()) == 0) {
+      return Optional.empty();
+    }
+    try (OpenFile journal = ports.files().open(db.journal(), false)) {
+      return ports.headers().journalOfEmptyDatabase(journal)
+          ? Optional.empty()
+          : Optional.of(db.journal());
+    } catch (IOException e) {
+      return ports.lookup().size(db.journal()) == 0 ? Optional.empty() : Optional.of(db.journal());
+    }
+  }
+
+  private static void raise(Optional<Refusal> refusal) throws Refusal {
+    if (refusal.isPresent()) {
+      throw refusal.get();
+    }
+  }
+}

@@ -1,0 +1,41 @@
+package dev.walguard.domain.generation;
+
+import dev.walguard.model.Holder;
+import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.FileId;
+import dev.walguard.ports.FileLookup;
+import java.io.IOException;
+import java.util.Optional;
+
+/** The identities of a main file, a {@code -wal} and a {@code -shm} that belong together. */
+public record Generation(Optional<FileId> main, Optional<FileId> wal, Optional<FileId> shm) {
+
+  /** What the paths name now. */
+  public static Generation at(DatabaseFiles db, FileLookup lookup) throws IOException {
+    return new Generation(
+        lookup.identity(db.main()), lookup.identity(db.wal()), lookup.identity(db.shm()));
+  }
+
+  public Optional<FileId> of(Holder.Role role) {
+    return switch (role) {
+      case MAIN -> main;
+      case WAL -> wal;
+      case SHM -> shm;
+    };
+  }
+
+  /** Replacement is tested first: it also makes the sidecars look lost. */
+  public Standing against(Generation atPath) {
+    if (!main.equals(atPath.main)) {
+      return new Standing.Replaced(
+          atPath.main.isEmpty() ? Standing.How.REMOVED : Standing.How.RENAMED_OVER);
+    }
+    if (wal.isPresent() && !wal.equals(atPath.wal)) {
+      return new Standing.SidecarLost(Holder.Role.WAL);
+    }
+    if (shm.isPresent() && !shm.equals(atPath.shm)) {
+      return new Standing.SidecarLost(Holder.Role.SHM);
+    }
+    return new Standing.Intact();
+  }
+}

@@ -1,0 +1,280 @@
+package dev.walguard.domain.generation;
+
+import dev.walguard.domain.Events;
+import dev.walguard.domain.Ports;
+import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.refusal.Refusals;
+import dev.walguard.model.Cause;
+import dev.walguard.model.DatabaseState;
+import dev.walguard.model.Event;
+import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.FileId;
+import dev.walguard.ports.Headers;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The state that all of a process's connections to one database share. Its monitor is taken after a
+ * connection's, never before, and listeners are called outside it.
+ */
+final class Guard {
+  private final Ports ports;
+  private final Keeper keeper;
+  private final DatabaseFiles db;
+  private final Consumer<Event> listener;
+  private final List<Seat> seats = new CopyOnWriteArrayList<>();
+  private final Queue<Event> outbox = new ConcurrentLinkedQueue<>();
+
+  /** Null until the main file exists. */
+  private volatile @Nullable HeldFiles held;
+
+  private volatile @Nullable Retirement retirement;
+  private volatile boolean corrupt;
+  private volatile long lastLook;
+  private boolean everWritable;
+  private boolean haltAnnounced;
+  private boolean ended;
+
+  Guard(Ports ports, Keeper keeper, DatabaseFiles db, Consumer<Event> listener) {
+    this.ports = ports;
+    this.keeper = keeper;
+    this.db = db;
+    this.listener = listener;
+  }
+
+  DatabaseFiles files() {
+    return db;
+  }
+
+  Optional<FileId> mainId() {
+    return Optional.ofNullable(held).map(HeldFiles::mainId);
+  }
+
+  /** Says false if the last connection has closed in the meantime. */
+  synchronized boolean admit(Seat seat) {
+    if (!ended) {
+      seats.add(seat);
+      everWritable |= seat.writable();
+    }
+    return !ended;
+  }
+
+  boolean retired() {
+    return retirement != null;
+  }
+
+  boolean corrupt() {
+    return corrupt;
+  }
+
+  long nanosSinceLastLook() {
+    return ports.time().nanos() - lastLook;
+  }
+
+  /** Compares the generation with its paths, and freezes it if they differ. It saves nothing. */
+  synchronized void look() throws IOException {
+    if (ended || retirement != null || (held == null && ports.lookup().stat(db.main()).isEmpty())) {
+      return;
+    }
+    HeldFiles files = held == null ? new HeldFiles(ports, keeper, db) : held;
+    held = files;
+    Standing standing = files.standing();
+    lastLook = ports.time().nanos();
+    if (standing instanceof Standing.Intact) {
+      applyPin();
+    } else {
+      retirement = new Retirement(ports, db, files, standing, outbox::add);
+      files.freeze();
+    }
+  }
+
+  /** Saves a retired generation as far as that can be done, and gives the refusal for it. */
+  synchronized Optional<Refusal> settle() {
+    Retirement retired = retirement;
+    if (retired == null) {
+      return Optional.empty();
+    }
+    if (everWritable && !ended) {
+      retired.secure();
+    }
+    if (!haltAnnounced) {
+      haltAnnounced = true;
+      outbox.add(new Events(ports).of(Event.Type.HALTED, db.main(), retired.refusal()));
+    }
+    return Optional.of(retired.refusal());
+  }
+
+  /** Whether everything committed so far is at the path or in a capture of it. */
+  synchronized boolean commitsAreKept() {
+    Retirement retired = retirement;
+    return retired == null || (retired.cause() == Cause.DELETED_WAL && retired.failure().isEmpty());
+  }
+
+  synchronized DatabaseState state() {
+    List<Path> captures = retirement == null ? List.of() : retirement.captures();
+    Optional<Refusal> halt =
+        Optional.ofNullable(retirement)
+            .map(Retirement::refusal)
+            .or(() -> corrupt ? Optional.of(Refusals.corrupt(db)) : Optional.empty());
+    return new DatabaseState(halt.map(Refusal::kind), halt.map(Refusal::getMessage), captures);
+  }
+
+  synchronized boolean holdsWal() {
+    return held != null && held.sidecars().isPresent();
+  }
+
+  synchronized long walFrames() throws IOException {
+    Optional<Sidecars> sidecars = held == null ? Optional.empty() : held.sidecars();
+    return sidecars.isEmpty() ? 0 : sidecars.get().index().map(Headers.WalIndex::frames).orElse(0L);
+  }
+
+  /** Whether the database is in WAL mode without the guard holding that WAL. */
+  synchronized boolean lacksWal() throws IOException {
+    return held != null
+        && retirement == null
+        && !ended
+        && seats.stream().noneMatch(Seat::leavingWal)
+        && held.lacksWal();
+  }
+
+  synchronized boolean adoptRetiredWal() throws IOException {
+    return held != null && lacksWal() && held.adoptRetiredWal();
+  }
+
+  synchronized void adoptWal() throws IOException {
+    if (held != null && lacksWal()) {
+      held.adoptWal();
+      applyPin();
+    }
+  }
+
+  /** Brings the pin and the sidecars into line with what the connections need. */
+  synchronized void applyPin() throws IOException {
+    if (held == null || retirement != null || ended) {
+      return;
+    }
+    if (seats.stream().anyMatch(Seat::leavingWal)) {
+      held.unpin();
+      held.releaseWal();
+    } else if (seats.stream().anyMatch(Seat::exclusive)) {
+      held.unpin();
+    } else {
+      held.pin();
+    }
+  }
+
+  synchronized void markCorrupt() {
+    if (corrupt || retirement != null || held == null || ended) {
+      return;
+    }
+    corrupt = true;
+    outbox.add(new Events(ports).of(Event.Type.HALTED, db.main(), Refusals.corrupt(db)));
+    try {
+      if (everWritable) {
+        ports.damage().write(db, held.main().facts().ownership(), ports.time().now());
+      }
+    } catch (IOException e) {
+      // The halt stands in this process, and the next one will meet the damage itself.
+    }
+  }
+
+  synchronized void markSound() {
+    corrupt = false;
+    outbox.add(
+        new Events(ports)
+            .of(
+                Event.Type.RESUMED,
+                db.main(),
+                db.main() + " is sound again, so writes are accepted.",
+                Optional.empty()));
+    try {
+      ports.damage().clear(db);
+    } catch (IOException e) {
+      // A record that stays costs the next open one more check.
+    }
+  }
+
+  /**
+   * Closes one connection. Only the last, and only on an intact and sound database, is let
+   * checkpoint and delete the WAL.
+   *
+   * @return whether it was the last
+   */
+  synchronized <X extends Exception> boolean close(Seat seat, Seat.Closing<X> connection)
+      throws Refusal, X {
+    boolean last = seats.size() == 1;
+    boolean clean = findsAllWell();
+    settle();
+    Retirement retired = retirement;
+    if (last && retired != null && retired.failure().isPresent()) {
+      throw Refusals.captureFailed(db, retired.cause(), retired.failure().get());
+    }
+    HeldFiles files = held;
+    if (last && clean && files != null) {
+      quietly(files::releaseWal);
+      quietly(files::unpin);
+    }
+    connection.close();
+    seats.remove(seat);
+    if (last) {
+      ended = true;
+      quietly(files == null ? () -> {} : files::close);
+      keeper.sweep();
+    } else {
+      quietly(this::applyPin);
+    }
+    return last;
+  }
+
+  private boolean findsAllWell() {
+    try {
+      adoptRetiredWal();
+      look();
+      return retirement == null && !corrupt;
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  /** Notices and saves a retirement without any connection asking. */
+  synchronized void lookAndSettle() {
+    findsAllWell();
+    settle();
+  }
+
+  void post(Event event) {
+    outbox.add(event);
+  }
+
+  /** Delivers the waiting events. {@code caller} may have left its seat by now. */
+  void announce(Consumer<Event> caller) {
+    for (Event event = outbox.poll(); event != null; event = outbox.poll()) {
+      Set<Consumer<Event>> listeners = new LinkedHashSet<>(List.of(caller));
+      seats.forEach(seat -> listeners.add(seat.listener()));
+      listeners.add(listener);
+      new Events(ports).announce(event, listeners);
+    }
+  }
+
+  private interface Release {
+    void run() throws IOException;
+  }
+
+  /** A lock that cannot be released goes with its descriptor, and harms no data until then. */
+  private static void quietly(Release release) {
+    try {
+      release.run();
+    } catch (IOException e) {
+      System.getLogger("dev.walguard").log(System.Logger.Level.DEBUG, "A lock was not released", e);
+    }
+  }
+}

@@ -1,0 +1,165 @@
+package dev.walguard.domain.generation;
+
+import dev.walguard.domain.Events;
+import dev.walguard.domain.Ports;
+import dev.walguard.domain.Words;
+import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.refusal.Refusals;
+import dev.walguard.model.DatabaseState;
+import dev.walguard.model.Event;
+import dev.walguard.ports.Captures;
+import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.FileId;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+
+/** A process's guards, one for each open database. A process needs exactly one of these. */
+public final class Guards {
+  private final Map<Path, Guard> live = new ConcurrentHashMap<>();
+  private final Keeper keeper;
+  private final Consumer<Event> everyEvent;
+
+  public Guards(Keeper keeper, Consumer<Event> everyEvent) {
+    this.keeper = keeper;
+    this.everyEvent = everyEvent;
+  }
+
+  /** Refuses as {@link #join} would, and leaves no trace. */
+  public void check(Ports ports, Path path, Intent intent) throws Refusal {
+    try {
+      admit(ports, new DatabaseFiles(ports.lookup().resolve(path)), intent);
+    } catch (IOException e) {
+      throw Refusals.couldNotLook(path, e);
+    }
+  }
+
+  /** Gives a seat to a connection that is about to be opened. The seat must be closed. */
+  public Seat join(Ports ports, Path path, Intent intent, Consumer<Event> listener) throws Refusal {
+    Path database = path;
+    try {
+      database = ports.lookup().resolve(path);
+      return seat(ports, new DatabaseFiles(database), intent, listener);
+    } catch (Refusal | IOException e) {
+      Refusal refusal =
+          e instanceof IOException failure ? Refusals.couldNotLook(database, failure) : (Refusal) e;
+      Events events = new Events(ports);
+      events.announce(
+          events.of(Event.Type.REFUSED, database, refusal), List.of(listener, everyEvent));
+      throw refusal;
+    }
+  }
+
+  /** Looks at the files now. A database that this process does not have open is not halted. */
+  public DatabaseState state(Path database) {
+    Guard guard = live.get(database);
+    if (guard == null) {
+      return DatabaseState.LIVE;
+    }
+    guard.lookAndSettle();
+    guard.announce(everyEvent);
+    return guard.state();
+  }
+
+  /** Saves and withdraws what was retired unnoticed. The connections stay usable. */
+  public void beforeExit() {
+    live.keySet().forEach(this::state);
+  }
+
+  private Seat seat(Ports ports, DatabaseFiles db, Intent intent, Consumer<Event> listener)
+      throws Refusal, IOException {
+    while (true) {
+      Optional<Guard> known = admit(ports, db, intent);
+      Guard guard =
+          known.orElseGet(
+              () ->
+                  live.computeIfAbsent(
+                      db.main(), unused -> new Guard(ports, keeper, db, everyEvent)));
+      Runnable forget = () -> live.remove(guard.files().main(), guard);
+      Seat seat = new Seat(ports, new Admission(ports, keeper), guard, intent, listener, forget);
+      if (!guard.admit(seat)) {
+        forget.run();
+        continue;
+      }
+      if (known.isEmpty()) {
+        mentionCaptures(ports, guard);
+      }
+      try {
+        seat.beforeOpen();
+        return seat;
+      } catch (Refusal refusal) {
+        seat.close(() -> {});
+        throw refusal;
+      }
+    }
+  }
+
+  /** While this process holds an intact generation, no other can be the retired one. */
+  private Optional<Guard> admit(Ports ports, DatabaseFiles db, Intent intent)
+      throws Refusal, IOException {
+    Admission admission = new Admission(ports, keeper);
+    admission.checkProtection(db, intent);
+    Optional<Guard> known = guardOf(ports, db);
+    if (known.isEmpty()) {
+      admission.check(db, intent);
+      return known;
+    }
+    Guard guard = known.get();
+    guard.look();
+    Optional<Refusal> halt = guard.settle();
+    guard.announce(everyEvent);
+    if (halt.isPresent()) {
+      throw halt.get();
+    }
+    if (!sharesSidecars(ports, db, guard.files())) {
+      throw Refusals.secondName(db, guard.files());
+    }
+    if (guard.lacksWal()) {
+      admission.checkHolders(db);
+    }
+    admission.checkRights(db, intent);
+    return known;
+  }
+
+  private Optional<Guard> guardOf(Ports ports, DatabaseFiles db) throws IOException {
+    Guard byPath = live.get(db.main());
+    if (byPath != null) {
+      return Optional.of(byPath);
+    }
+    Optional<FileId> main = ports.lookup().identity(db.main());
+    return live.values().stream()
+        .filter(guard -> main.isPresent() && guard.mainId().equals(main))
+        .findFirst();
+  }
+
+  /** A bind mount gives a file a second path with the same sidecars; a hard link does not. */
+  private static boolean sharesSidecars(Ports ports, DatabaseFiles one, DatabaseFiles other)
+      throws IOException {
+    return one.equals(other)
+        || (one.name().equals(other.name())
+            && ports
+                .lookup()
+                .identity(one.folder())
+                .equals(ports.lookup().identity(other.folder())));
+  }
+
+  private static void mentionCaptures(Ports ports, Guard guard) {
+    Path database = guard.files().main();
+    try {
+      for (Captures.Stored capture : ports.captures().list(guard.files(), false)) {
+        String message =
+            "A retired WAL of %s waits in %s, with commits that the database may lack. Run: %s"
+                .formatted(database, capture.folder(), Words.command("doctor", database));
+        guard.post(
+            new Events(ports)
+                .of(Event.Type.CAPTURE_WAITING, database, message, Optional.of(capture.folder())));
+      }
+    } catch (IOException e) {
+      // A side folder that cannot be read is for doctor to report; it does not block an open.
+    }
+  }
+}

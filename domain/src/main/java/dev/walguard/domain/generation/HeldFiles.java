@@ -1,0 +1,167 @@
+package dev.walguard.domain.generation;
+
+import dev.walguard.domain.Ports;
+import dev.walguard.model.Holder;
+import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.FileFacts;
+import dev.walguard.ports.FileId;
+import dev.walguard.ports.Headers;
+import dev.walguard.ports.LockRange;
+import dev.walguard.ports.OpenFile;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The generation that this process holds: the guard's own descriptors on it, and the pin.
+ *
+ * <p>The pin is a read lock on the main file that does not belong to SQLite. While it is held, no
+ * connection in any process can take the exclusive lock that it needs to checkpoint and delete the
+ * WAL as it closes. It would also block rollback-journal commits, so it is held in WAL mode only.
+ */
+final class HeldFiles implements AutoCloseable {
+  private final Ports ports;
+  private final Keeper keeper;
+  private final DatabaseFiles db;
+  private final Keeper.Lease main;
+  private final Overwrites overwrites;
+  private Optional<Sidecars> sidecars = Optional.empty();
+  private boolean pinned;
+
+  HeldFiles(Ports ports, Keeper keeper, DatabaseFiles db) throws IOException {
+    this.ports = ports;
+    this.keeper = keeper;
+    this.db = db;
+    this.main = keeper.lease(ports, db.main(), false);
+    this.overwrites = new Overwrites(ports, db, main.file());
+  }
+
+  FileId mainId() {
+    return main.id();
+  }
+
+  OpenFile main() {
+    return main.file();
+  }
+
+  Optional<Sidecars> sidecars() {
+    return sidecars;
+  }
+
+  Optional<Long> lastSalts() {
+    return overwrites.lastSalts();
+  }
+
+  Standing standing() throws IOException {
+    Optional<FileFacts> facts = ports.lookup().stat(db.main());
+    Generation held =
+        new Generation(
+            Optional.of(main.id()),
+            sidecars.map(Sidecars::walId),
+            sidecars.flatMap(Sidecars::shmId));
+    Standing standing =
+        held.against(
+            new Generation(
+                facts.map(FileFacts::id),
+                identity(held.wal(), db.wal()),
+                identity(held.shm(), db.shm())));
+    if (facts.isEmpty() || standing instanceof Standing.Replaced) {
+      return standing;
+    }
+    boolean copiedOver;
+    if (standing instanceof Standing.SidecarLost) {
+      copiedOver = overwrites.wasEmptied();
+    } else if (sidecars.isPresent()) {
+      copiedOver = overwrites.happenedInWalMode(facts.get(), sidecars.get());
+    } else {
+      copiedOver = overwrites.happenedInJournalMode(facts.get());
+    }
+    return copiedOver ? new Standing.Replaced(Standing.How.COPIED_OVER) : standing;
+  }
+
+  /** Whether SQLite would use a WAL that the guard does not hold yet. */
+  boolean lacksWal() throws IOException {
+    return sidecars.isEmpty()
+        && (ports.headers().database(main.file()).filter(Headers.DatabaseHeader::wal).isPresent()
+            || ports.lookup().size(db.wal()) > 0);
+  }
+
+  /** Takes hold of the sidecars that this process's SQLite has open. */
+  void adoptWal() throws IOException {
+    if (ports.lookup().stat(db.wal()).isPresent()) {
+      hold(db.wal(), ports.lookup().stat(db.shm()).map(unused -> db.shm()));
+    }
+    // They may have lost their paths before we got to them.
+    adoptRetiredWal();
+  }
+
+  /** Takes hold of retired sidecars that this process has open, and says whether there were any. */
+  boolean adoptRetiredWal() throws IOException {
+    keeper.sweep();
+    List<Holder> own = new HolderSearch(ports, keeper).findOwn(db);
+    Optional<Holder> wal = choose(own, Holder.Role.WAL);
+    Optional<Holder> shm = choose(own, Holder.Role.SHM);
+    if (wal.isEmpty() || !(wal.get().retired() || shm.filter(Holder::retired).isPresent())) {
+      return false;
+    }
+    hold(wal.get().descriptor(), shm.map(Holder::descriptor));
+    return true;
+  }
+
+  void releaseWal() throws IOException {
+    Optional<Sidecars> held = sidecars;
+    sidecars = Optional.empty();
+    overwrites.forget();
+    if (held.isPresent()) {
+      held.get().close();
+    }
+  }
+
+  /** Fails quietly while one of our own connections is in exclusive locking mode. */
+  void pin() throws IOException {
+    if (!pinned && sidecars.isPresent()) {
+      pinned = main.file().tryLock(LockRange.SHARED, OpenFile.Lock.READ);
+    }
+  }
+
+  void unpin() throws IOException {
+    if (pinned) {
+      main.file().unlock(LockRange.SHARED);
+      pinned = false;
+    }
+  }
+
+  /** From here on, nobody writes this generation's frames into the main file. */
+  void freeze() throws IOException {
+    pin();
+    if (sidecars.isPresent()) {
+      sidecars.get().blockCheckpoints();
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    try (main;
+        overwrites) {
+      unpin();
+      releaseWal();
+    }
+  }
+
+  private void hold(Path wal, Optional<Path> shm) throws IOException {
+    releaseWal();
+    sidecars = Optional.of(Sidecars.hold(ports, keeper, wal, shm));
+  }
+
+  private static Optional<Holder> choose(List<Holder> own, Holder.Role role) {
+    return own.stream()
+        .filter(holder -> holder.role() == role)
+        .max(Comparator.comparing(Holder::retired));
+  }
+
+  private Optional<FileId> identity(Optional<FileId> held, Path path) throws IOException {
+    return held.isPresent() ? ports.lookup().identity(path) : Optional.empty();
+  }
+}

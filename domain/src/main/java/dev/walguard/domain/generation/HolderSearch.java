@@ -1,0 +1,185 @@
+package dev.walguard.domain.generation;
+
+import dev.walguard.domain.Ports;
+import dev.walguard.domain.Words;
+import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.refusal.Refusals;
+import dev.walguard.model.Holder;
+import dev.walguard.model.Holders;
+import dev.walguard.model.ImmutableHolders;
+import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.Descriptors;
+import dev.walguard.ports.FileFacts;
+import dev.walguard.ports.FileLookup;
+import dev.walguard.ports.Headers;
+import dev.walguard.ports.LockRange;
+import dev.walguard.ports.OpenFile;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * Finds a database's holders, and waits out the ones that only look retired. A connection that
+ * closes cleanly holds its deleted {@code -shm} for an instant, and so may a program that was
+ * copying the WAL at that moment.
+ */
+public final class HolderSearch {
+  static final Duration PATIENCE = Duration.ofSeconds(2);
+  private static final Duration PAUSE = Duration.ofMillis(20);
+
+  private final Ports ports;
+  private final Keeper keeper;
+
+  public HolderSearch(Ports ports, Keeper keeper) {
+    this.ports = ports;
+    this.keeper = keeper;
+  }
+
+  public Holders find(DatabaseFiles db) throws Refusal, IOException {
+    if (ports
+        .lookup()
+        .stat(db.main())
+        .filter(main -> main.kind() != FileFacts.Kind.FILE)
+        .isPresent()) {
+      throw Refusals.notAFile(db);
+    }
+    keeper.sweep();
+    Locks before = locks(db);
+    Descriptors.Scan scan = ports.descriptors().scan(db.name());
+    List<Holder> holders = lasting(db, judge(db, scan));
+    Locks after = before.held ? locks(db) : before;
+    boolean explained =
+        holders.stream().anyMatch(holder -> holder.retired() && holder.role() != Holder.Role.MAIN);
+    boolean unseen =
+        after.held && holders.stream().noneMatch(holder -> holder.role() == Holder.Role.MAIN);
+    return ImmutableHolders.builder()
+        .database(db.main())
+        .holders(holders)
+        .uninspected(scan.uninspected())
+        .unseenHolder(unseen)
+        .unseenSplit(!explained && after.withoutSidecars && staysWithoutSidecars(db))
+        .notes(notes(scan, unseen))
+        .build();
+  }
+
+  /** This process's own descriptors, as they are this instant. */
+  List<Holder> findOwn(DatabaseFiles db) throws IOException {
+    return judge(db, ports.descriptors().scanOwn(db.name()));
+  }
+
+  /** Why an open must not go ahead beside these holders, if it must not. */
+  public static Optional<Refusal> objection(DatabaseFiles db, Holders found) {
+    List<Holder> all = found.holders();
+    List<Holder> replacedUnder =
+        all.stream()
+            .filter(
+                h ->
+                    h.retired()
+                        && h.role() == Holder.Role.MAIN
+                        && holds(all, h.pid(), Holder.Role.WAL, false))
+            .toList();
+    if (!found.retiredSidecars().isEmpty()) {
+      return Optional.of(Refusals.retiredSidecarHeld(db, found.retiredSidecars()));
+    }
+    if (!replacedUnder.isEmpty()) {
+      return Optional.of(Refusals.walOfReplacedFile(db, replacedUnder));
+    }
+    return found.unseenSplit() ? Optional.of(Refusals.unseenSplit(db)) : Optional.empty();
+  }
+
+  private List<Holder> judge(DatabaseFiles db, Descriptors.Scan scan) throws IOException {
+    FileLookup lookup = ports.lookup();
+    return new HolderVerdict(db, lookup.identity(db.folder()), Generation.at(db, lookup))
+        .holders(scan.descriptors());
+  }
+
+  /** The holders, less those retired ones that go away when looked at again. */
+  private List<Holder> lasting(DatabaseFiles db, List<Holder> first) throws IOException {
+    Set<Holder> suspects =
+        first.stream().filter(Holder::retired).collect(Collectors.toCollection(HashSet::new));
+    List<Holder> holders = first;
+    long start = ports.time().nanos();
+    for (boolean again = !suspects.isEmpty(); again; ) {
+      ports.time().pause(PAUSE);
+      keeper.sweep();
+      holders = judge(db, ports.descriptors().scan(db.name()));
+      suspects.retainAll(holders);
+      again = mayPass(suspects, holders) && ports.time().nanos() - start < PATIENCE.toNanos();
+    }
+    return holders.stream()
+        .filter(holder -> !holder.retired() || suspects.contains(holder))
+        .toList();
+  }
+
+  /**
+   * SQLite closes a WAL before it deletes it, so a connection with a deleted one is no accident.
+   */
+  private static boolean mayPass(Set<Holder> suspects, List<Holder> all) {
+    boolean certain =
+        suspects.stream()
+            .anyMatch(
+                s ->
+                    s.role() == Holder.Role.WAL
+                        && all.stream()
+                            .anyMatch(h -> h.pid() == s.pid() && h.role() == Holder.Role.MAIN));
+    return !certain && suspects.stream().anyMatch(suspect -> suspect.role() != Holder.Role.MAIN);
+  }
+
+  private static boolean holds(List<Holder> all, long pid, Holder.Role role, boolean retired) {
+    return all.stream().anyMatch(h -> h.pid() == pid && h.role() == role && h.retired() == retired);
+  }
+
+  /** A connection that is just opening also has its lock before it has its sidecars. */
+  private boolean staysWithoutSidecars(DatabaseFiles db) throws IOException {
+    for (long start = ports.time().nanos(); ports.time().nanos() - start < PATIENCE.toNanos(); ) {
+      ports.time().pause(PAUSE);
+      if (!locks(db).withoutSidecars) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private record Locks(boolean held, boolean withoutSidecars) {}
+
+  private Locks locks(DatabaseFiles db) throws IOException {
+    Generation atPath = Generation.at(db, ports.lookup());
+    if (atPath.main().isEmpty() || !ports.lookup().access(db.main()).readable()) {
+      return new Locks(false, false);
+    }
+    try (Keeper.Lease main = keeper.lease(ports, db.main(), false)) {
+      Optional<OpenFile.Lock> lock = main.file().lockedByAnother(LockRange.SHARED);
+      // A write lock is exclusive locking mode, which needs no -shm.
+      boolean withoutSidecars =
+          lock.equals(Optional.of(OpenFile.Lock.READ))
+              && (atPath.wal().isEmpty() || atPath.shm().isEmpty())
+              && ports
+                  .headers()
+                  .database(main.file())
+                  .filter(Headers.DatabaseHeader::wal)
+                  .isPresent();
+      return new Locks(lock.isPresent(), withoutSidecars);
+    }
+  }
+
+  private static List<String> notes(Descriptors.Scan scan, boolean unseen) {
+    List<String> notes = new ArrayList<>();
+    scan.failure().ifPresent(why -> notes.add("Could not look for holders: " + why + "."));
+    if (!scan.uninspected().isEmpty()) {
+      notes.add(
+          "Could not inspect "
+              + Words.count(scan.uninspected().size(), "process")
+              + "; only root sees every holder.");
+    }
+    if (unseen) {
+      notes.add(
+          "SQLite's locks show a holder that cannot be seen from here: another user's process, or one in another container.");
+    }
+    return notes;
+  }
+}

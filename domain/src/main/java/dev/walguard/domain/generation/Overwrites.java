@@ -1,0 +1,163 @@
+package dev.walguard.domain.generation;
+
+import dev.walguard.domain.Ports;
+import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.FileFacts;
+import dev.walguard.ports.Headers;
+import dev.walguard.ports.LockRange;
+import dev.walguard.ports.OpenFile;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.zip.CRC32C;
+
+/**
+ * Notices a main file being copied over, which keeps its identity. A changed time proves nothing,
+ * so there are three rules, none of which SQLite's own work can trip:
+ *
+ * <ul>
+ *   <li>the file was cut to length zero, as {@code cp} does first;
+ *   <li>in WAL mode, its content changed although no checkpoint ran;
+ *   <li>with a rollback journal, its commit counter went backwards.
+ * </ul>
+ */
+final class Overwrites implements AutoCloseable {
+  private static final int SAMPLES = 64;
+  private static final int SAMPLE_BYTES = 4096;
+
+  /** The file's content at a moment when no checkpoint was under way. */
+  private record Settled(Checkpoints checkpoints, long sample) {}
+
+  /** The part of the wal-index that every checkpoint changes, and no commit but a restart does. */
+  private record Checkpoints(long salts, long backfilled, long attempted) {
+    static Checkpoints of(Headers.WalIndex index) {
+      return new Checkpoints(index.salts(), index.backfilled(), index.attempted());
+    }
+  }
+
+  private final Ports ports;
+  private final DatabaseFiles db;
+  private final OpenFile main;
+  private Optional<OpenFile.Mark> mark = Optional.empty();
+  private Optional<FileFacts> seen = Optional.empty();
+  private Optional<Settled> settled = Optional.empty();
+  private OptionalInt commitCounter = OptionalInt.empty();
+
+  Overwrites(Ports ports, DatabaseFiles db, OpenFile main) {
+    this.ports = ports;
+    this.db = db;
+    this.main = main;
+  }
+
+  /** The first rule alone, which holds even when a second generation is writing to the file. */
+  boolean wasEmptied() throws IOException {
+    return mark.isPresent() && mark.get().erased();
+  }
+
+  boolean happenedInWalMode(FileFacts facts, Sidecars sidecars) throws IOException {
+    commitCounter = OptionalInt.empty();
+    Optional<Checkpoints> before = sidecars.index().map(Checkpoints::of);
+    if (before.isPresent()
+        && before.equals(settled.map(Settled::checkpoints))
+        && seen.equals(Optional.of(facts))) {
+      return false;
+    }
+    if (wasEmptied()) {
+      return true;
+    }
+    placeMark();
+    // A checkpoint that was killed or failed may be resumed without changing the index.
+    if (before.isEmpty()
+        || before.get().attempted != before.get().backfilled
+        || sidecars.checkpointRunning()) {
+      return false;
+    }
+    Settled now = new Settled(before.get(), sample());
+    if (sidecars.checkpointRunning() || !sidecars.index().map(Checkpoints::of).equals(before)) {
+      return false;
+    }
+    if (settled
+        .filter(then -> then.checkpoints.equals(now.checkpoints) && then.sample != now.sample)
+        .isPresent()) {
+      return true;
+    }
+    settled = Optional.of(now);
+    seen = Optional.of(facts);
+    return false;
+  }
+
+  boolean happenedInJournalMode(FileFacts facts) throws IOException {
+    settled = Optional.empty();
+    if (seen.equals(Optional.of(facts))) {
+      return false;
+    }
+    if (wasEmptied()) {
+      return true;
+    }
+    Optional<Headers.DatabaseHeader> header = ports.headers().database(main);
+    // A commit that is under way, or was interrupted, may yet be rolled back.
+    if (header.isEmpty() || commitUnderWay() || !ports.headers().database(main).equals(header)) {
+      return false;
+    }
+    placeMark();
+    int counter = header.get().changeCounter();
+    if (commitCounter.isPresent() && counter - commitCounter.getAsInt() < 0) {
+      return true;
+    }
+    commitCounter = header.get().wal() ? OptionalInt.empty() : OptionalInt.of(counter);
+    seen = Optional.of(facts);
+    return false;
+  }
+
+  /** The salts of the WAL that went with the file's last known content. */
+  Optional<Long> lastSalts() {
+    return settled.map(then -> then.checkpoints.salts);
+  }
+
+  /** Forgets what it knew of the journal mode that is being left. */
+  void forget() {
+    settled = Optional.empty();
+    seen = Optional.empty();
+    commitCounter = OptionalInt.empty();
+  }
+
+  private boolean commitUnderWay() throws IOException {
+    if (main.lockedByAnother(LockRange.RESERVED).isPresent()) {
+      return true;
+    }
+    if (ports.lookup().size(db.journal()) == 0) {
+      return false;
+    }
+    try (OpenFile journal = ports.files().open(db.journal(), false)) {
+      // In PERSIST mode the journal stays, with its header zeroed.
+      return !Arrays.equals(journal.read(0, 1), new byte[1]);
+    } catch (IOException e) {
+      return true;
+    }
+  }
+
+  private void placeMark() {
+    if (mark.isEmpty()) {
+      mark = main.mark();
+    }
+  }
+
+  private long sample() throws IOException {
+    long size = main.size();
+    long blocks = (size + SAMPLE_BYTES - 1) / SAMPLE_BYTES;
+    CRC32C sum = new CRC32C();
+    byte[] block = new byte[SAMPLE_BYTES];
+    long count = Math.min(blocks, SAMPLES);
+    for (long i = 0; i < count; i++) {
+      long number = count == 1 ? 0 : i * (blocks - 1) / (count - 1);
+      sum.update(block, 0, main.read(number * SAMPLE_BYTES, block, SAMPLE_BYTES));
+    }
+    return sum.getValue() ^ (size << Integer.SIZE);
+  }
+
+  @Override
+  public void close() {
+    mark.ifPresent(OpenFile.Mark::close);
+  }
+}

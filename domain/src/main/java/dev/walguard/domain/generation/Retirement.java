@@ -1,0 +1,215 @@
+package dev.walguard.domain.generation;
+
+import dev.walguard.domain.Events;
+import dev.walguard.domain.Ports;
+import dev.walguard.domain.Words;
+import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.refusal.Refusals;
+import dev.walguard.model.Cause;
+import dev.walguard.model.Event;
+import dev.walguard.model.Holder;
+import dev.walguard.ports.Bytes;
+import dev.walguard.ports.CaptureManifest;
+import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.FileFacts;
+import dev.walguard.ports.FileId;
+import dev.walguard.ports.Headers;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.Consumer;
+
+/** Saves the commits of a generation that lost its path, and keeps it from harming the next. */
+final class Retirement {
+  /** Enough to tell that a WAL has not changed since it was saved. */
+  private record Extent(long size, long modified, Optional<Headers.WalIndex> index) {}
+
+  private final Ports ports;
+  private final DatabaseFiles db;
+  private final HeldFiles held;
+  private final Consumer<Event> outbox;
+  private final List<Path> captures = new ArrayList<>();
+  private Standing standing;
+  private Optional<Extent> saved = Optional.empty();
+  private Optional<IOException> failure = Optional.empty();
+  private Optional<Path> setAside = Optional.empty();
+
+  Retirement(
+      Ports ports, DatabaseFiles db, HeldFiles held, Standing standing, Consumer<Event> outbox) {
+    this.ports = ports;
+    this.db = db;
+    this.held = held;
+    this.standing = standing;
+    this.outbox = outbox;
+  }
+
+  Cause cause() {
+    return standing instanceof Standing.Replaced ? Cause.REPLACED : Cause.DELETED_WAL;
+  }
+
+  List<Path> captures() {
+    return List.copyOf(captures);
+  }
+
+  Optional<IOException> failure() {
+    return failure;
+  }
+
+  Refusal refusal() {
+    String outcome = "";
+    if (failure.isPresent()) {
+      outcome =
+          "Its WAL could not be saved yet ("
+              + Words.reason(failure.get())
+              + "): keep this process running until that is fixed. ";
+    } else if (!captures.isEmpty()) {
+      outcome = "The commits in its WAL are saved in " + captures.get(captures.size() - 1) + ". ";
+    }
+    if (standing instanceof Standing.Replaced replaced) {
+      return Refusals.replaced(db, replaced.how().words, outcome);
+    }
+    boolean onlyShm = standing.equals(new Standing.SidecarLost(Holder.Role.SHM));
+    return Refusals.sidecarLost(db, onlyShm ? db.shm() : db.wal(), outcome);
+  }
+
+  /** Saves whatever is not saved yet. It can be called again; {@link #failure} has the result. */
+  void secure() {
+    Optional<Sidecars> sidecars = held.sidecars();
+    if (sidecars.isEmpty()) {
+      return;
+    }
+    try {
+      held.freeze();
+      noticeReplacement();
+      if (!movedWhole(sidecars.get())) {
+        saveAndWithdraw(sidecars.get());
+      }
+      failure = Optional.empty();
+    } catch (IOException e) {
+      if (failure.isEmpty()) {
+        outbox.accept(
+            new Events(ports)
+                .of(Event.Type.CAPTURE_FAILED, db.main(), Refusals.captureFailed(db, cause(), e)));
+      }
+      failure = Optional.of(e);
+    }
+  }
+
+  /** A database whose WAL was lost is often restored from a backup next. */
+  private void noticeReplacement() throws IOException {
+    if (!(standing instanceof Standing.Replaced)
+        && held.standing() instanceof Standing.Replaced replaced) {
+      standing = replaced;
+    }
+  }
+
+  /** When the files, or their folder, were moved together, they are still a whole database. */
+  private boolean movedWhole(Sidecars sidecars) throws IOException {
+    Optional<Path> moved = held.main().currentPath().filter(path -> !path.equals(db.main()));
+    return moved.isPresent() && names(new DatabaseFiles(moved.get()).wal(), sidecars.walId());
+  }
+
+  private void saveAndWithdraw(Sidecars sidecars) throws IOException {
+    if (!(standing instanceof Standing.Replaced replaced)) {
+      save(sidecars);
+      return;
+    }
+    if (!walWasOverwrittenToo(sidecars)) {
+      saveOrSetAside(sidecars);
+      if (replaced.how() == Standing.How.COPIED_OVER && sidecars.wal().size() > 0) {
+        // Otherwise another holder would checkpoint it into the new content as it exits.
+        sidecars.wal().empty();
+      }
+      removeIfOurs(setAside.orElse(db.wal()), Optional.of(sidecars.walId()));
+    }
+    removeIfOurs(db.shm(), sidecars.shmId());
+  }
+
+  /** Our WAL must not lie beside the replacement, and a rename needs no free space. */
+  private void saveOrSetAside(Sidecars sidecars) throws IOException {
+    try {
+      save(sidecars);
+    } catch (IOException e) {
+      if (names(db.wal(), sidecars.walId())) {
+        Path aside =
+            db.wal()
+                .resolveSibling(db.name() + "-wal.retired-" + ports.time().now().toEpochMilli());
+        ports.paths().rename(db.wal(), aside);
+        setAside = Optional.of(aside);
+        removeIfOurs(db.shm(), sidecars.shmId());
+      }
+      throw e;
+    }
+  }
+
+  /** A backup's own WAL, copied over ours along with its main file, belongs where it is. */
+  private boolean walWasOverwrittenToo(Sidecars sidecars) throws IOException {
+    OptionalLong salts = ports.headers().walSalts(sidecars.wal());
+    Optional<Long> indexed = sidecars.index().map(Headers.WalIndex::salts);
+    return salts.isPresent()
+        && indexed.isPresent()
+        && salts.getAsLong() != indexed.get()
+        && !held.lastSalts().equals(Optional.of(salts.getAsLong()));
+  }
+
+  private void save(Sidecars sidecars) throws IOException {
+    FileFacts wal = sidecars.wal().facts();
+    Optional<Extent> extent = Optional.of(new Extent(wal.size(), wal.modified(), sidecars.index()));
+    if (extent.equals(saved)) {
+      return;
+    }
+    Headers.WalContent content = ports.headers().wal(sidecars.wal());
+    if (content.commits() > 0) {
+      CaptureManifest manifest =
+          CaptureManifest.builder()
+              .time(ports.time().now())
+              .cause(cause().code())
+              .main(held.main().facts())
+              .wal(sidecars.walId())
+              .content(content)
+              .index(sidecars.index())
+              .build();
+      record(store(manifest, sidecars.wal()), content);
+    }
+    saved = extent;
+  }
+
+  /** A main file without a name dies with us, and the WAL means little without it. */
+  private Path store(CaptureManifest manifest, Bytes wal) throws IOException {
+    if (manifest.main().links() == 0) {
+      try {
+        return ports.captures().save(db, manifest, wal, Optional.of(held.main()));
+      } catch (IOException e) {
+        // It may be far larger than the WAL, which may still fit.
+      }
+    }
+    return ports.captures().save(db, manifest, wal, Optional.empty());
+  }
+
+  private void record(Path capture, Headers.WalContent content) {
+    if (!captures.contains(capture)) {
+      captures.add(capture);
+      String message =
+          "Saved "
+              + Words.count(content.commits(), "commit")
+              + " from the retired WAL of "
+              + db.main()
+              + ".";
+      outbox.accept(
+          new Events(ports).of(Event.Type.CAPTURED, db.main(), message, Optional.of(capture)));
+    }
+  }
+
+  private void removeIfOurs(Path path, Optional<FileId> ours) throws IOException {
+    if (ours.isPresent() && names(path, ours.get())) {
+      ports.paths().remove(path);
+    }
+  }
+
+  private boolean names(Path path, FileId file) throws IOException {
+    return ports.lookup().identity(path).equals(Optional.of(file));
+  }
+}

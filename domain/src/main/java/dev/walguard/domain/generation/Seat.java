@@ -1,0 +1,265 @@
+package dev.walguard.domain.generation;
+
+import dev.walguard.domain.Ports;
+import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.refusal.Refusals;
+import dev.walguard.model.Event;
+import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.Session;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** One connection's place at a database's guard. The connection asks here before it acts. */
+public final class Seat {
+  /** A look this recent leaves a window no longer than a checkpoint's own. */
+  private static final long RECENT_NANOS = Duration.ofMillis(1).toNanos();
+
+  /** Closes the SQLite connection. */
+  public interface Closing<X extends Exception> {
+    void close() throws X;
+  }
+
+  private interface Check {
+    void run() throws Refusal, IOException;
+  }
+
+  private final Ports ports;
+  private final Admission admission;
+  private final Guard guard;
+  private final boolean writable;
+  private final Consumer<Event> listener;
+  private final Runnable onLastClose;
+  private volatile boolean leavingWal;
+  private volatile boolean exclusive;
+
+  Seat(
+      Ports ports,
+      Admission admission,
+      Guard guard,
+      Intent intent,
+      Consumer<Event> listener,
+      Runnable onLastClose) {
+    this.ports = ports;
+    this.admission = admission;
+    this.guard = guard;
+    this.writable = intent.writable();
+    this.leavingWal = intent.needsSoleUse();
+    this.listener = listener;
+    this.onLastClose = onLastClose;
+  }
+
+  public DatabaseFiles files() {
+    return guard.files();
+  }
+
+  /** Before SQLite opens the file: the identity seen now is the one that must stay. */
+  void beforeOpen() throws Refusal {
+    checked(this::lookAndRefuse);
+  }
+
+  /** Once SQLite has opened the file. */
+  public void opened(Session session, boolean inExclusiveMode) throws Refusal {
+    leavingWal = false;
+    exclusive = inExclusiveMode;
+    checked(
+        () -> {
+          guard.look();
+          // A connection that first met the WAL after its deletion would start a second one.
+          if ((guard.holdsWal() || guard.lacksWal()) && session.joinWal()) {
+            guard.adoptWal();
+          }
+          lookAndRefuse();
+          if (writable && (guard.corrupt() || recordedAsDamaged())) {
+            recheck(session);
+          }
+        });
+  }
+
+  public void beforeRead() throws Refusal {
+    if (guard.retired()) {
+      checked(this::refuseIfRetired);
+    }
+  }
+
+  /** Before anything that can commit or checkpoint. */
+  public void beforeWrite(Session session) throws Refusal {
+    checked(
+        () -> {
+          lookAndRefuse();
+          if (followIntoWal(session)) {
+            lookAndRefuse();
+          }
+          if (guard.corrupt()) {
+            throw Refusals.corrupt(files());
+          }
+        });
+  }
+
+  /** Applications set their journal mode on every connection, and must still get to read. */
+  public void beforeJournalChange(Session session, boolean toWal) throws Refusal {
+    if (guard.corrupt() && toWal == guard.holdsWal()) {
+      beforeRead();
+    } else {
+      beforeWrite(session);
+    }
+  }
+
+  /** Before a further write in a transaction, whose commit will be checked in its turn. */
+  public void beforeUncommittedWrite(Session session) throws Refusal {
+    if (guard.retired() || guard.corrupt() || guard.nanosSinceLastLook() > RECENT_NANOS) {
+      beforeWrite(session);
+    }
+  }
+
+  /**
+   * From inside SQLite, as a commit begins. It cannot be refused any more, but after a long
+   * statement the checkpoint that may follow it can still be stopped.
+   */
+  public void committing() {
+    try {
+      if (guard.nanosSinceLastLook() > RECENT_NANOS) {
+        guard.look();
+      }
+    } catch (IOException e) {
+      // afterCommit looks again, and can throw.
+    }
+  }
+
+  /** Throws unless what was just committed will outlive this process. */
+  public void afterCommit(Session session) throws Refusal {
+    checked(
+        () -> {
+          if (!guard.adoptRetiredWal() && guard.lacksWal() && session.joinWal()) {
+            guard.adoptWal();
+          }
+          guard.look();
+          Optional<Refusal> refusal = guard.settle();
+          if (refusal.isPresent() && !guard.commitsAreKept()) {
+            throw refusal.get();
+          }
+        });
+  }
+
+  /** How many frames the WAL holds. */
+  public long walFrames() {
+    try {
+      return guard.walFrames();
+    } catch (IOException e) {
+      return 0;
+    }
+  }
+
+  /** The pin would stop SQLite from leaving WAL mode, so it steps aside while this is set. */
+  public void leavingWal(boolean leaving) throws Refusal {
+    leavingWal = leaving;
+    checked(guard::applyPin);
+  }
+
+  boolean leavingWal() {
+    return leavingWal;
+  }
+
+  /** The pin would stop SQLite's exclusive locking mode too. */
+  public void exclusive(boolean inExclusiveMode) throws Refusal {
+    exclusive = inExclusiveMode;
+    checked(guard::applyPin);
+  }
+
+  boolean exclusive() {
+    return exclusive;
+  }
+
+  /** After SQLite failed on the file. A lost or replaced file often shows as damage first. */
+  public void afterFailure(boolean structuralDamage) throws Refusal {
+    checked(
+        () -> {
+          lookAndRefuse();
+          if (structuralDamage) {
+            guard.markCorrupt();
+          }
+        });
+  }
+
+  /** Whether the connection should join the WAL first, so that its close can clean up. */
+  public boolean closesCleanly() {
+    try {
+      guard.look();
+      return guard.holdsWal() && !guard.retired() && !guard.corrupt();
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  /** Closes the connection, unless it is the last and its retired WAL cannot be saved. */
+  public <X extends Exception> void close(Closing<X> connection) throws Refusal, X {
+    try {
+      if (guard.close(this, connection)) {
+        onLastClose.run();
+      }
+    } finally {
+      guard.announce(listener);
+    }
+  }
+
+  boolean writable() {
+    return writable;
+  }
+
+  Consumer<Event> listener() {
+    return listener;
+  }
+
+  /** Another connection may have switched the database to WAL. */
+  private boolean followIntoWal(Session session) throws Refusal, IOException {
+    if (!guard.lacksWal()) {
+      return false;
+    }
+    if (!guard.adoptRetiredWal()) {
+      admission.checkHolders(files());
+      if (session.joinWal()) {
+        guard.adoptWal();
+      }
+    }
+    return true;
+  }
+
+  private boolean recordedAsDamaged() {
+    try {
+      return ports.damage().exists(files());
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  private void recheck(Session session) {
+    if (session.findsStructuralDamage()) {
+      guard.markCorrupt();
+    } else {
+      guard.markSound();
+    }
+  }
+
+  private void lookAndRefuse() throws Refusal, IOException {
+    guard.look();
+    refuseIfRetired();
+  }
+
+  private void refuseIfRetired() throws Refusal {
+    Optional<Refusal> refusal = guard.settle();
+    if (refusal.isPresent()) {
+      throw refusal.get();
+    }
+  }
+
+  private void checked(Check check) throws Refusal {
+    try {
+      check.run();
+    } catch (IOException e) {
+      throw Refusals.couldNotLook(files().main(), e);
+    } finally {
+      guard.announce(listener);
+    }
+  }
+}

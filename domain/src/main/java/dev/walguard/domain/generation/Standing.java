@@ -1,0 +1,28 @@
+package dev.walguard.domain.generation;
+
+import dev.walguard.model.Holder;
+
+/** Whether the paths still name the generation that is held. */
+public sealed interface Standing {
+  /** They do. */
+  record Intact() implements Standing {}
+
+  /** The {@code -wal} or {@code -shm} was deleted or renamed. */
+  record SidecarLost(Holder.Role role) implements Standing {}
+
+  /** The main file is not the one that was opened, or no longer holds what it held. */
+  record Replaced(How how) implements Standing {}
+
+  /** The ways to lose a main file. */
+  enum How {
+    REMOVED("deleted or moved"),
+    RENAMED_OVER("replaced by another file"),
+    COPIED_OVER("overwritten");
+
+    final String words;
+
+    How(String words) {
+      this.words = words;
+    }
+  }
+}

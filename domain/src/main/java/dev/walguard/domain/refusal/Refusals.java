@@ -1,0 +1,126 @@
+package dev.walguard.domain.refusal;
+
+import dev.walguard.domain.Words;
+import dev.walguard.domain.classify.Classifier;
+import dev.walguard.model.Cause;
+import dev.walguard.model.Holder;
+import dev.walguard.ports.DatabaseFiles;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+
+/** The wording of the guard's refusals. */
+public final class Refusals {
+  private Refusals() {}
+
+  public static Refusal retiredSidecarHeld(DatabaseFiles db, List<Holder> retired) {
+    boolean wal = retired.stream().anyMatch(holder -> holder.role() == Holder.Role.WAL);
+    String who = processes(retired);
+    return new Refusal(
+        Cause.DELETED_WAL,
+        "%s still holds a deleted %s. Opening now would start a second WAL, so nothing was opened. Do not stop %s yet; run: %s"
+            .formatted(who, wal ? db.wal() : db.shm(), who, doctor(db)));
+  }
+
+  public static Refusal unseenSplit(DatabaseFiles db) {
+    return new Refusal(
+        Cause.DELETED_WAL,
+        "SQLite's locks show that a process uses %s in WAL mode, but its -wal or -shm is no longer beside it. Opening now would start a second WAL, so nothing was opened. Do not stop that process yet; run as root, outside any container: %s"
+            .formatted(db.main(), doctor(db)));
+  }
+
+  public static Refusal walOfReplacedFile(DatabaseFiles db, List<Holder> holders) {
+    return new Refusal(
+        Cause.REPLACED,
+        "%s was replaced underneath %s, whose WAL still lies beside it. Opening now would lay that WAL over the new file, so nothing was opened. Run: %s"
+            .formatted(db.main(), processes(holders), doctor(db)));
+  }
+
+  public static Refusal secondName(DatabaseFiles db, DatabaseFiles open) {
+    return new Refusal(
+        Cause.DELETED_WAL,
+        "%s is another name for %s, which is open. SQLite would keep a second WAL or journal for it, so nothing was opened. Use one name."
+            .formatted(db.main(), open.main()));
+  }
+
+  public static Refusal strandedSidecar(DatabaseFiles db, String state, Path sidecar) {
+    return new Refusal(
+        Cause.CORRUPT,
+        "%s %s, and %s beside it holds data. SQLite could delete that file, so nothing was opened and nothing was changed. Run: %s"
+            .formatted(db.main(), state, sidecar, doctor(db)));
+  }
+
+  public static Refusal unprotected(DatabaseFiles db, String reason) {
+    return new Refusal(
+        Cause.IO,
+        "%s cannot be protected here: %s. Nothing was opened or created. Remove that obstacle, or open the database read-only."
+            .formatted(db.main(), reason));
+  }
+
+  public static Refusal notAFile(DatabaseFiles db) {
+    return noDatabase(db.main() + " is not a regular file. Name the database file itself.");
+  }
+
+  public static Refusal noSuchFile(Path path) {
+    return noDatabase(path + " does not exist.");
+  }
+
+  private static Refusal noDatabase(String explanation) {
+    return new Refusal(Cause.IO, explanation, new FileNotFoundException(explanation));
+  }
+
+  public static Refusal unwritable(List<String> obstacles) {
+    return new Refusal(
+        Cause.READ_ONLY,
+        "Nothing was opened. "
+            + String.join("; ", obstacles)
+            + " (or open the database read-only).");
+  }
+
+  public static Refusal couldNotLook(Path database, IOException failure) {
+    return new Refusal(
+        Classifier.ofSystemFailure(failure),
+        "The files of %s could not be checked (%s), so nothing was done. Run: %s"
+            .formatted(database, Words.reason(failure), Words.command("doctor", database)),
+        failure);
+  }
+
+  public static Refusal sidecarLost(DatabaseFiles db, Path sidecar, String saved) {
+    return new Refusal(
+        Cause.DELETED_WAL,
+        "%s was deleted or renamed while this process was using it. More commits could be lost, so this process now refuses the database. %sClose its connections, then run: %s"
+            .formatted(sidecar, saved, doctor(db)));
+  }
+
+  public static Refusal replaced(DatabaseFiles db, String how, String saved) {
+    return new Refusal(
+        Cause.REPLACED,
+        "%s was %s while this process was using it. Going on would lose commits or damage the file at that path, so this process now refuses the database. %sClose its connections, then run: %s"
+            .formatted(db.main(), how, saved, doctor(db)));
+  }
+
+  public static Refusal corrupt(DatabaseFiles db) {
+    return new Refusal(
+        Cause.CORRUPT,
+        "SQLite found damage in %s. Writing could spread it, so writes are refused; reads go on. Run: %s"
+            .formatted(db.main(), doctor(db)));
+  }
+
+  public static Refusal captureFailed(DatabaseFiles db, Cause cause, IOException failure) {
+    return new Refusal(
+        cause,
+        "The retired WAL of %s could not be saved (%s). Its commits live only as long as this connection, so it was kept open. Make %s writable, with room for the WAL, and close the connection again."
+            .formatted(db.main(), Words.reason(failure), db.sideFolder()),
+        failure);
+  }
+
+  /** "pid 1 (a) and pid 2 (b)". */
+  public static String processes(List<Holder> holders) {
+    return String.join(" and ", holders.stream().map(Holder::process).distinct().toList());
+  }
+
+  private static String doctor(DatabaseFiles db) {
+    return Words.command("doctor", db.main());
+  }
+}

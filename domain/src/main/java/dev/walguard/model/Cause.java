@@ -1,0 +1,41 @@
+package dev.walguard.model;
+
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.Optional;
+
+/** Why something failed. Walguard's own error messages start with the {@link #code} in brackets. */
+public enum Cause {
+  /** A live {@code -wal} or {@code -shm} was deleted or renamed. */
+  DELETED_WAL,
+  /** The database file was deleted, renamed over or copied over while it was open. */
+  REPLACED,
+  /** The file's structure is damaged. */
+  CORRUPT,
+  /** A full-text index is damaged; the rows that it indexes are not. */
+  FTS_INDEX,
+  /** Another connection is in the way. */
+  LOCKED,
+  /** The volume or a quota is full. */
+  DISK_FULL,
+  /** The files or the connection may not be written. */
+  READ_ONLY,
+  /** The operating system could not do what was asked. */
+  IO,
+  /** The data breaks a rule of the schema. */
+  CONSTRAINT,
+  /** The database needs a collation, function, tokenizer or module that is not loaded. */
+  MISSING_EXTENSION,
+  /** None of the above. */
+  UNKNOWN;
+
+  /** The name in messages and JSON, such as {@code deleted_wal}. */
+  public String code() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+
+  /** The cause with this code, if there is one. */
+  public static Optional<Cause> ofCode(String code) {
+    return Arrays.stream(values()).filter(cause -> cause.code().equals(code)).findFirst();
+  }
+}

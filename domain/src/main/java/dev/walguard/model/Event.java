@@ -1,0 +1,41 @@
+package dev.walguard.model;
+
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.Locale;
+import java.util.Optional;
+
+/**
+ * Something that walguard did or noticed. It never holds row content.
+ *
+ * @param location the capture or copy that the event is about
+ */
+public record Event(
+    Instant time,
+    Type type,
+    Path database,
+    Optional<Cause> cause,
+    String message,
+    Optional<Path> location) {
+
+  /** The kinds of event. Later releases may add more. */
+  public enum Type {
+    /** An open was refused. */
+    REFUSED,
+    /** Writes are refused from now on. */
+    HALTED,
+    /** A halt was lifted. */
+    RESUMED,
+    /** A retired WAL was saved. */
+    CAPTURED,
+    /** A retired WAL could not be saved yet. */
+    CAPTURE_FAILED,
+    /** The database was opened although it lacks commits that wait in a capture. */
+    CAPTURE_WAITING;
+
+    /** The name in the event log, such as {@code capture_failed}. */
+    public String code() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+}

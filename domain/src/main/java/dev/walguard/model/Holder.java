@@ -1,0 +1,34 @@
+package dev.walguard.model;
+
+import java.nio.file.Path;
+import java.util.Optional;
+
+/**
+ * A process's descriptor on one of a database's files.
+ *
+ * @param own whether the process is this one
+ * @param retired whether the path no longer names the file that is held
+ * @param identity the file's {@code device:inode}; empty if it could not be examined
+ * @param descriptor a path that opens the held file for as long as the process lives
+ */
+public record Holder(
+    long pid,
+    String command,
+    boolean own,
+    Role role,
+    boolean retired,
+    Optional<String> identity,
+    Path descriptor) {
+
+  /** Which of the database's files is held. */
+  public enum Role {
+    MAIN,
+    WAL,
+    SHM
+  }
+
+  /** The process in words, such as {@code pid 4121 (gateway)}. */
+  public String process() {
+    return "pid " + pid + " (" + (own ? "this process" : command) + ")";
+  }
+}

@@ -1,0 +1,19 @@
+package dev.walguard.ports;
+
+import java.io.IOException;
+import java.util.Arrays;
+
+/** Something that can be read at any offset. */
+public interface Bytes {
+  long size() throws IOException;
+
+  /** Fills the start of {@code into}; returns less than {@code length} only at the end. */
+  int read(long offset, byte[] into, int length) throws IOException;
+
+  /** Up to {@code length} bytes; fewer only at the end. */
+  default byte[] read(long offset, int length) throws IOException {
+    byte[] bytes = new byte[length];
+    int count = read(offset, bytes, length);
+    return count == length ? bytes : Arrays.copyOf(bytes, count);
+  }
+}

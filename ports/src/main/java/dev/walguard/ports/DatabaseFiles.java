@@ -1,0 +1,40 @@
+package dev.walguard.ports;
+
+import java.nio.file.Path;
+import java.util.Objects;
+
+/** The names that belong to one database. {@code main} has its symbolic links resolved. */
+public record DatabaseFiles(Path main) {
+  public static final String WAL = "-wal";
+  public static final String SHM = "-shm";
+  public static final String JOURNAL = "-journal";
+
+  public String name() {
+    return String.valueOf(main.getFileName());
+  }
+
+  public Path folder() {
+    return Objects.requireNonNullElse(main.getParent(), main);
+  }
+
+  public Path wal() {
+    return beside(WAL);
+  }
+
+  public Path shm() {
+    return beside(SHM);
+  }
+
+  public Path journal() {
+    return beside(JOURNAL);
+  }
+
+  /** Where walguard keeps all that it knows about this database. */
+  public Path sideFolder() {
+    return beside(".walguard");
+  }
+
+  private Path beside(String suffix) {
+    return main.resolveSibling(name() + suffix);
+  }
+}

@@ -1,0 +1,37 @@
+package dev.walguard.ports;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/** Decodes the fixed parts of SQLite's files. */
+public interface Headers {
+  /** Empty if the file does not start like a SQLite database. */
+  Optional<DatabaseHeader> database(Bytes main) throws IOException;
+
+  /** Empty if the {@code -shm} is not set up, or is being rewritten this instant. */
+  Optional<WalIndex> walIndex(Bytes shm) throws IOException;
+
+  /** The salts that tie a WAL's frames together; empty if it has no header. */
+  OptionalLong walSalts(Bytes wal) throws IOException;
+
+  /** Reads the whole WAL, following its checksums up to the last valid commit. */
+  WalContent wal(Bytes wal) throws IOException;
+
+  /** Whether a journal is nothing but the header of a transaction on an empty database. */
+  boolean journalOfEmptyDatabase(Bytes journal) throws IOException;
+
+  /**
+   * The first 100 bytes of a database.
+   *
+   * @param faults the fields whose values SQLite rejects
+   */
+  record DatabaseHeader(int pageSize, boolean wal, int changeCounter, List<String> faults) {}
+
+  /** How far a WAL reaches, and how far checkpoints have come and tried to come. */
+  record WalIndex(long salts, long frames, long backfilled, long attempted) {}
+
+  /** What a WAL has committed. */
+  record WalContent(long frames, long commits, boolean holdsFirstPage) {}
+}

@@ -1,0 +1,13 @@
+package dev.walguard.ports;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Optional;
+
+/** Opens existing files. Never creates one. */
+public interface OpenFiles {
+  OpenFile open(Path path, boolean writable) throws IOException;
+
+  /** Why these descriptors cannot protect a database, if they cannot. They can always read. */
+  Optional<String> whyUnprotected();
+}
