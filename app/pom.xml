@@ -99,6 +99,7 @@
               <goal>shade</goal>
             </goals>
             <configuration>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
               <outputFile>${project.build.directory}/walguard.jar</outputFile>
               <filters>
                 <filter>

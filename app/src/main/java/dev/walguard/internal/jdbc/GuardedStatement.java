@@ -49,7 +49,11 @@ final class GuardedStatement extends JDBC4Statement {
     long changes = 0;
     for (String statement : statements) {
       changes += update(statement);
+      // Its open query would stop a later VACUUM or DROP TABLE.
+      clearGeneratedKeys();
     }
+    sql = script;
+    updateGeneratedKeys();
     return changes;
   }
 

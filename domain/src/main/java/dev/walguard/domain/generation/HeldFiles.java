@@ -123,6 +123,7 @@ final class HeldFiles implements AutoCloseable {
   void pin() throws IOException {
     if (!pinned && sidecars.isPresent()) {
       pinned = main.file().tryLock(LockRange.SHARED, OpenFile.Lock.READ);
+      sidecars.get().showInUse(pinned);
     }
   }
 
@@ -130,6 +131,9 @@ final class HeldFiles implements AutoCloseable {
     if (pinned) {
       main.file().unlock(LockRange.SHARED);
       pinned = false;
+      if (sidecars.isPresent()) {
+        sidecars.get().showInUse(false);
+      }
     }
   }
 
@@ -151,6 +155,7 @@ final class HeldFiles implements AutoCloseable {
   }
 
   private void hold(Path wal, Optional<Path> shm) throws IOException {
+    unpin();
     releaseWal();
     sidecars = Optional.of(Sidecars.hold(ports, keeper, wal, shm));
   }

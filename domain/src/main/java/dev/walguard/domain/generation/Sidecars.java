@@ -31,8 +31,6 @@ final class Sidecars implements AutoCloseable {
     try {
       if (shmPath.isPresent()) {
         shm = Optional.of(keeper.lease(ports, shmPath.get(), false));
-        // SQLite's own lock there is lost as soon as the application reads the -shm.
-        shm.get().file().tryLock(LockRange.IN_USE, OpenFile.Lock.READ);
       }
       return new Sidecars(wal, shm, ports.headers());
     } catch (IOException e) {
@@ -60,6 +58,15 @@ final class Sidecars implements AutoCloseable {
 
   boolean checkpointRunning() throws IOException {
     return shm.isPresent() && shm.get().file().lockedByAnother(LockRange.CHECKPOINT).isPresent();
+  }
+
+  /** SQLite's own lock of this kind is lost as soon as the application reads the {@code -shm}. */
+  void showInUse(boolean inUse) throws IOException {
+    if (shm.isPresent() && inUse) {
+      shm.get().file().tryLock(LockRange.IN_USE, OpenFile.Lock.READ);
+    } else if (shm.isPresent()) {
+      shm.get().file().unlock(LockRange.IN_USE);
+    }
   }
 
   /** Stops every process that shares this {@code -shm} from starting a checkpoint. */

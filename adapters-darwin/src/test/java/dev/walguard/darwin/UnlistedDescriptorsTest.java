@@ -1,0 +1,16 @@
+package dev.walguard.darwin;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.walguard.ports.Descriptors;
+import dev.walguard.ports.FileId;
+import org.junit.jupiter.api.Test;
+
+class UnlistedDescriptorsTest {
+  @Test
+  void notLookingIsNeverReportedAsFindingNone() {
+    Descriptors descriptors = new UnlistedDescriptors("macOS");
+    assertThat(descriptors.scan("a.db").failure()).get().asString().contains("macOS");
+    assertThat(descriptors.countOwn(new FileId(1, 1))).isEmpty();
+  }
+}

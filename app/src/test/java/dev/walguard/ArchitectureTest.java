@@ -1,0 +1,93 @@
+package dev.walguard;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.io.File;
+import java.io.RandomAccessFile;
+import java.nio.file.Files;
+import java.time.Instant;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class ArchitectureTest {
+  private static final JavaClasses CLASSES =
+      new ClassFileImporter()
+          .withImportOption(new ImportOption.DoNotIncludeTests())
+          .importPackages("dev.walguard");
+
+  private static void mayUse(String module, String... allowed) {
+    String[] all =
+        Stream.concat(
+                Stream.of(allowed),
+                Stream.of(module, "java..", "org.jspecify..", "org.immutables.."))
+            .toArray(String[]::new);
+    classes()
+        .that()
+        .resideInAPackage(module)
+        .should()
+        .onlyDependOnClassesThat()
+        .resideInAnyPackage(all)
+        .check(CLASSES);
+  }
+
+  @Test
+  void eachModuleUsesOnlyWhatItMay() {
+    mayUse("dev.walguard.ports..");
+    mayUse("dev.walguard.model..");
+    mayUse("dev.walguard.domain..", "dev.walguard.model..", "dev.walguard.ports..");
+    mayUse("dev.walguard.linux..", "dev.walguard.ports..", "com.sun.jna..");
+    mayUse("dev.walguard.darwin..", "dev.walguard.ports..", "com.sun.jna..");
+    mayUse("dev.walguard.sqlite..", "dev.walguard.ports..", "org.sqlite..", "com.google.gson..");
+  }
+
+  @Test
+  void theDomainHasNoIoSqlClockOrThreadsOfItsOwn() {
+    noClasses()
+        .that()
+        .resideInAnyPackage("dev.walguard.domain..", "dev.walguard.model..")
+        .should()
+        .dependOnClassesThat(
+            JavaClass.Predicates.resideInAnyPackage(
+                "java.sql..", "java.nio.channels..", "java.net.."))
+        .orShould()
+        .dependOnClassesThat()
+        .belongToAnyOf(
+            Files.class,
+            File.class,
+            RandomAccessFile.class,
+            Thread.class,
+            Executors.class,
+            CompletableFuture.class)
+        .orShould()
+        .callMethod(Instant.class, "now")
+        .orShould()
+        .callMethod(System.class, "nanoTime")
+        .orShould()
+        .callMethod(System.class, "currentTimeMillis")
+        .check(CLASSES);
+  }
+
+  @Test
+  void theLibraryNeverPrintsExitsOrNeedsTheCommandsDependencies() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("dev.walguard.cli..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("dev.walguard.cli..", "picocli..", "me.tongfei..")
+        .orShould()
+        .accessField(System.class, "out")
+        .orShould()
+        .accessField(System.class, "err")
+        .orShould()
+        .callMethod(System.class, "exit", int.class)
+        .check(CLASSES);
+  }
+}

@@ -1,0 +1,40 @@
+package dev.walguard.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.gson.JsonParser;
+import dev.walguard.cli.drill.Scene;
+import dev.walguard.support.Cli;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.TempDir;
+
+@EnabledOnOs(OS.LINUX)
+class LauncherIT {
+  @TempDir Path elsewhere;
+
+  @Test
+  void theDrillRunsFromAnyFolderThroughALinkAndOnlyThePlainDriverLosesRows() throws Exception {
+    Path link =
+        Files.createSymbolicLink(
+            elsewhere.resolve("walguard"), Path.of("../bin/walguard").toRealPath());
+    ProcessBuilder launch =
+        new ProcessBuilder(link.toString(), "drill", "--json").directory(elsewhere.toFile());
+    launch.environment().put("JAVA_HOME", System.getProperty("java.home"));
+
+    Cli drill = Cli.of(launch, elsewhere);
+
+    assertThat(drill.err()).isEmpty();
+    assertThat(drill.status()).isZero();
+    assertThat(drill.out().lines().map(line -> JsonParser.parseString(line).getAsJsonObject()))
+        .hasSize(Scene.values().length)
+        .allSatisfy(
+            scene -> {
+              assertThat(scene.getAsJsonObject("plain").get("lost").getAsInt()).isPositive();
+              assertThat(scene.getAsJsonObject("walguard").get("lost").getAsInt()).isZero();
+            });
+  }
+}
