@@ -2,6 +2,8 @@ package dev.walguard;
 
 import dev.walguard.model.DatabaseState;
 import dev.walguard.model.Event;
+import dev.walguard.model.RepairOptions;
+import dev.walguard.model.RepairReport;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.function.Consumer;
@@ -36,6 +38,13 @@ public interface GuardedDatabase extends AutoCloseable {
 
   /** Runs the work on one snapshot, through a connection that cannot write. */
   <T extends @Nullable Object> T read(Work<T> work) throws SQLException;
+
+  /**
+   * Repairs the database while the application runs. It waits for this process's transactions,
+   * closes its guarded connections, repairs, and reopens; reads, writes and opens wait meanwhile. A
+   * JDBC connection stays closed, and fails with SQL state 08003, on which a pool replaces it.
+   */
+  RepairReport repair(RepairOptions options) throws SQLException;
 
   /** Looks at the files now, so it can report a loss that no write has met yet. */
   DatabaseState state();

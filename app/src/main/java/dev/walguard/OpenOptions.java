@@ -42,6 +42,33 @@ public interface OpenOptions {
     return 4;
   }
 
+  /** When to check for damage: never. */
+  @Value.Default
+  default Check check() {
+    return Check.NEVER;
+  }
+
+  /** The largest file that is checked in full before the open returns: 2 GiB. */
+  @Value.Default
+  default long fullCheckLimit() {
+    return 2L << 30;
+  }
+
+  /** The time between checks in the background: 30 minutes. */
+  @Value.Default
+  default Duration checkInterval() {
+    return Duration.ofMinutes(30);
+  }
+
+  /**
+   * Whether to check at open and, if that finds damage, try one repair that loses nothing. If there
+   * is none, the database opens as it is, and the listeners are told.
+   */
+  @Value.Default
+  default boolean repairAtOpen() {
+    return false;
+  }
+
   /** Properties of sqlite-jdbc for every connection, such as {@code foreign_keys}. */
   Map<String, String> properties();
 
@@ -51,6 +78,9 @@ public interface OpenOptions {
     if (readers() < 1 || deadline().isNegative()) {
       throw new IllegalArgumentException(
           "readers must be at least 1, and the deadline not negative");
+    }
+    if (checkInterval().compareTo(Duration.ZERO) <= 0) {
+      throw new IllegalArgumentException("the check interval must be positive");
     }
     if (properties().containsKey("journal_mode")) {
       throw new IllegalArgumentException("set journalMode(), not the journal_mode property");

@@ -1,7 +1,6 @@
 package dev.walguard;
 
 import dev.walguard.domain.classify.Classifier;
-import dev.walguard.domain.diagnose.Doctor;
 import dev.walguard.domain.generation.HolderSearch;
 import dev.walguard.domain.generation.Intent;
 import dev.walguard.internal.Home;
@@ -11,9 +10,12 @@ import dev.walguard.internal.Wiring;
 import dev.walguard.internal.jdbc.WiredDataSource;
 import dev.walguard.internal.pool.PooledDatabase;
 import dev.walguard.model.Classification;
+import dev.walguard.model.CopyReport;
 import dev.walguard.model.Diagnosis;
 import dev.walguard.model.Event;
 import dev.walguard.model.Holders;
+import dev.walguard.model.RepairOptions;
+import dev.walguard.model.RepairReport;
 import dev.walguard.sqlite.engine.ErrorChain;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -82,9 +84,56 @@ public final class WalGuard {
 
   /** Says what is wrong with a database. It changes nothing, and works beside a live writer. */
   public Diagnosis diagnose(Path database) throws SQLException {
+    return diagnose(database, RepairOptions.defaults());
+  }
+
+  /** The same, with the options' progress and work folder. */
+  public Diagnosis diagnose(Path database, RepairOptions options) throws SQLException {
+    return wiring.diagnose(database, options);
+  }
+
+  /**
+   * Repairs a database that nobody has open. If the result would have less than the original and
+   * the options give no consent, the report says so and nothing is changed. Nor is anything changed
+   * when this throws. For a database that is open, see {@link GuardedDatabase#repair}.
+   */
+  public RepairReport repair(Path database, RepairOptions options) throws SQLException {
+    return Refused.unless(database, () -> wiring.workshop(database, options).repair());
+  }
+
+  /** Repairs into a new file, which must not exist. The database is only read. */
+  public RepairReport recover(Path database, Path output, RepairOptions options)
+      throws SQLException {
+    return Refused.unless(database, () -> wiring.workshop(database, options).recover(output));
+  }
+
+  /** Puts back what the last repair, restore or undo replaced, and saves what is there now. */
+  public CopyReport undo(Path database, RepairOptions options) throws SQLException {
+    return Refused.unless(database, () -> wiring.workshop(database, options).undo());
+  }
+
+  /** Takes a verified snapshot into the side folder. The database may be in use. */
+  public CopyReport backup(Path database, RepairOptions options) throws SQLException {
     return Refused.unless(
-        database,
-        () -> new Doctor(wiring.ports(), ThisProcess.KEEPER).diagnose(wiring.files(database)));
+        database, () -> wiring.workshop(database, options).backup(Optional.empty()));
+  }
+
+  /** Takes a verified snapshot into a new file, which must not exist. */
+  public CopyReport backup(Path database, Path output, RepairOptions options) throws SQLException {
+    return Refused.unless(
+        database, () -> wiring.workshop(database, options).backup(Optional.of(output)));
+  }
+
+  /** Restores the newest backup in the side folder. {@link #undo} reverses it. */
+  public CopyReport restore(Path database, RepairOptions options) throws SQLException {
+    return Refused.unless(
+        database, () -> wiring.workshop(database, options).restore(Optional.empty()));
+  }
+
+  /** Restores a backup's folder or any database file, once it is verified. */
+  public CopyReport restore(Path database, Path backup, RepairOptions options) throws SQLException {
+    return Refused.unless(
+        database, () -> wiring.workshop(database, options).restore(Optional.of(backup)));
   }
 
   /** The cause of an error, or of any error that led to it. */

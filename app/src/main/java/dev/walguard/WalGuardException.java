@@ -1,6 +1,7 @@
 package dev.walguard;
 
 import dev.walguard.model.Cause;
+import dev.walguard.model.Setback;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteErrorCode;
@@ -14,10 +15,24 @@ public final class WalGuardException extends SQLException {
 
   private final Cause cause;
 
-  /** The error code is the nearest of SQLite's primary result codes. */
+  private final Setback setback;
+
+  /** A refusal. */
   public WalGuardException(Cause cause, String explanation, @Nullable Throwable underlying) {
+    this(Setback.REFUSED, cause, explanation, underlying);
+  }
+
+  /** The error code is the nearest of SQLite's primary result codes. */
+  public WalGuardException(
+      Setback setback, Cause cause, String explanation, @Nullable Throwable underlying) {
     super("[" + cause.code() + "] " + explanation, null, resultCode(cause).code, underlying);
     this.cause = cause;
+    this.setback = setback;
+  }
+
+  /** Whether the work was refused, failed, or was asked of the wrong file. */
+  public Setback setback() {
+    return setback;
   }
 
   /** Why the work was not done. */

@@ -43,6 +43,9 @@ final class LibC {
   static native long pread(int fd, byte[] buffer, long count, long offset)
       throws LastErrorException;
 
+  static native long pwrite(int fd, byte[] buffer, long count, long offset)
+      throws LastErrorException;
+
   static native int ftruncate(int fd, long length) throws LastErrorException;
 
   static native int fsync(int fd) throws LastErrorException;
@@ -77,5 +80,9 @@ final class LibC {
 
   static short lockType(byte[] flock) {
     return ByteBuffer.wrap(flock).order(ByteOrder.nativeOrder()).getShort(0);
+  }
+
+  static int lockOwner(byte[] flock) {
+    return ByteBuffer.wrap(flock).order(ByteOrder.nativeOrder()).getInt(24);
   }
 }

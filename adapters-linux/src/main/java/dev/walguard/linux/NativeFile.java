@@ -11,6 +11,7 @@ import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.LongSupplier;
@@ -73,8 +74,22 @@ final class NativeFile implements OpenFile {
   }
 
   @Override
-  public void empty() throws IOException {
-    call(() -> LibC.ftruncate(fd, 0));
+  public void write(long offset, byte[] bytes, int length) throws IOException {
+    Objects.checkFromIndexSize(0, length, bytes.length);
+    for (int done = 0; done < length; ) {
+      byte[] rest = done == 0 ? bytes : Arrays.copyOfRange(bytes, done, length);
+      int from = done;
+      done += (int) call(() -> LibC.pwrite(fd, rest, length - from, offset + from));
+    }
+  }
+
+  @Override
+  public void resize(long size) throws IOException {
+    call(() -> LibC.ftruncate(fd, size));
+  }
+
+  @Override
+  public void sync() throws IOException {
     call(() -> LibC.fsync(fd));
   }
 
@@ -99,13 +114,18 @@ final class NativeFile implements OpenFile {
 
   @Override
   public Optional<Lock> lockedByAnother(LockRange range) throws IOException {
-    byte[] flock = flock(LibC.F_WRLCK, range);
-    call(() -> LibC.fcntl(fd, LibC.F_OFD_GETLK, flock));
-    return switch (LibC.lockType(flock)) {
+    return switch (LibC.lockType(obstacle(range))) {
       case LibC.F_UNLCK -> Optional.empty();
       case LibC.F_RDLCK -> Optional.of(Lock.READ);
       default -> Optional.of(Lock.WRITE);
     };
+  }
+
+  @Override
+  public boolean lockedByThisProcess(LockRange range) throws IOException {
+    byte[] flock = obstacle(range);
+    return LibC.lockType(flock) != LibC.F_UNLCK
+        && LibC.lockOwner(flock) == ProcessHandle.current().pid();
   }
 
   @Override
@@ -120,6 +140,12 @@ final class NativeFile implements OpenFile {
     if (closing >= 0) {
       LibC.close(closing);
     }
+  }
+
+  private byte[] obstacle(LockRange range) throws IOException {
+    byte[] flock = flock(LibC.F_WRLCK, range);
+    call(() -> LibC.fcntl(fd, LibC.F_OFD_GETLK, flock));
+    return flock;
   }
 
   private Path handle() {

@@ -5,11 +5,16 @@ import dev.walguard.domain.Words;
 import dev.walguard.domain.refusal.Refusals;
 import dev.walguard.model.Diagnosis;
 import dev.walguard.model.Finding;
+import dev.walguard.model.RepairOptions;
 import java.nio.file.Path;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
@@ -19,14 +24,29 @@ final class DoctorVerb extends Verb {
   @Parameters(paramLabel = "DB", arity = "1..*", description = "The database files.")
   private List<Path> databases = new ArrayList<>();
 
+  @Option(
+      names = "--work-dir",
+      paramLabel = "DIR",
+      description = "Where to make a private copy if one is needed. Default: the temporary folder.")
+  private @Nullable Path workDir;
+
   @Override
   int run(Output output) {
     WalGuard walGuard = WalGuard.create();
     int worst = Exit.OK;
     for (Path database : databases) {
-      worst = Math.max(worst, reporting(output, () -> report(output, walGuard.diagnose(database))));
+      worst =
+          Math.max(worst, reporting(output, () -> report(output, diagnose(walGuard, database))));
     }
     return worst;
+  }
+
+  private Diagnosis diagnose(WalGuard walGuard, Path database) throws SQLException {
+    try (Bar bar = new Bar()) {
+      return walGuard.diagnose(
+          database,
+          RepairOptions.builder().workDir(Optional.ofNullable(workDir)).progress(bar).build());
+    }
   }
 
   private static int report(Output output, Diagnosis found) {
@@ -50,10 +70,13 @@ final class DoctorVerb extends Verb {
           case LOSSY -> " Repair needs --accept-loss.";
           case NONE, UNKNOWN -> "";
         };
+    return line(finding) + repair;
+  }
+
+  static String line(Finding finding) {
     return "  "
         + (finding.isProblem() ? "[" + finding.kind().code() + "] " : "note: ")
-        + finding.message()
-        + repair;
+        + finding.message();
   }
 
   private static Json json(Diagnosis found) {
@@ -74,7 +97,9 @@ final class DoctorVerb extends Verb {
 
   private static List<String> text(Diagnosis found) {
     List<Finding> problems = found.findings().stream().filter(Finding::isProblem).toList();
-    if (problems.size() == 1 && problems.get(0).kind() == Finding.Kind.NOT_A_DATABASE) {
+    if (problems.size() == 1
+        && problems.get(0).kind() == Finding.Kind.NOT_A_DATABASE
+        && found.nextCommand().isEmpty()) {
       return List.of(found.database() + ": " + problems.get(0).message());
     }
     String clean = found.checked() ? "healthy" : "not checked";

@@ -23,7 +23,7 @@ import picocli.CommandLine.Command;
     synopsisSubcommandLabel = "VERB",
     commandListHeading = "%nVerbs:%n",
     footerHeading = "%nExamples:%n",
-    footer = {"  walguard doctor app.db", "  walguard drill"})
+    footer = {"  walguard doctor app.db", "  walguard repair app.db --dry-run", "  walguard drill"})
 public final class Main {
   private static final Map<String, Supplier<Verb>> VERBS = new LinkedHashMap<>();
 
@@ -31,6 +31,11 @@ public final class Main {
     VERBS.put("doctor", DoctorVerb::new);
     VERBS.put("holders", HoldersVerb::new);
     VERBS.put("classify", ClassifyVerb::new);
+    VERBS.put("repair", RepairVerb::new);
+    VERBS.put("undo", UndoVerb::new);
+    VERBS.put("recover", RecoverVerb::new);
+    VERBS.put("backup", BackupVerb::new);
+    VERBS.put("restore", RestoreVerb::new);
     VERBS.put("drill", DrillVerb::new);
   }
 

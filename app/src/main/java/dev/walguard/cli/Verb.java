@@ -3,7 +3,6 @@ package dev.walguard.cli;
 import dev.walguard.WalGuard;
 import dev.walguard.WalGuardException;
 import dev.walguard.model.Cause;
-import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.Objects;
@@ -48,9 +47,10 @@ abstract class Verb implements Callable<Integer> {
   }
 
   private static int status(WalGuardException error) {
-    if (error.getCause() instanceof FileNotFoundException) {
-      return Exit.USAGE;
-    }
-    return error.getCause() == null ? Exit.REFUSED : Exit.FAILED;
+    return switch (error.setback()) {
+      case REFUSED -> Exit.REFUSED;
+      case FAILED -> Exit.FAILED;
+      case BAD_INPUT -> Exit.USAGE;
+    };
   }
 }

@@ -22,7 +22,8 @@ public final class Refused {
   private Refused() {}
 
   public static WalGuardException of(Refusal refusal) {
-    return new WalGuardException(refusal.kind(), refusal.explanation(), refusal.getCause());
+    return new WalGuardException(
+        refusal.setback(), refusal.kind(), refusal.explanation(), refusal.getCause());
   }
 
   public static void unless(Step step) throws SQLException {

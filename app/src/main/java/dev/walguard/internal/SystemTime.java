@@ -1,5 +1,6 @@
 package dev.walguard.internal;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.walguard.ports.Time;
 import java.time.Duration;
 import java.time.Instant;
@@ -18,6 +19,6 @@ final class SystemTime implements Time {
 
   @Override
   public void pause(Duration duration) {
-    com.google.common.util.concurrent.Uninterruptibles.sleepUninterruptibly(duration);
+    Uninterruptibles.sleepUninterruptibly(duration);
   }
 }

@@ -1,11 +1,12 @@
 package dev.walguard.internal;
 
+import dev.walguard.domain.Events;
 import dev.walguard.domain.generation.Guards;
 import dev.walguard.domain.generation.Keeper;
 import dev.walguard.model.Event;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
@@ -17,17 +18,21 @@ public final class ThisProcess {
   private static final AtomicBoolean SWEEPING = new AtomicBoolean();
   private static final AtomicBoolean PARKED = new AtomicBoolean();
   private static final AtomicBoolean HOOKED = new AtomicBoolean();
-  private static final Map<Consumer<Event>, Path> LISTENERS = new ConcurrentHashMap<>();
+  private static final Set<Listening> LISTENERS = ConcurrentHashMap.newKeySet();
 
   public static final Keeper KEEPER = new Keeper(ThisProcess::sweepLater);
   public static final Guards GUARDS = new Guards(KEEPER, ThisProcess::tell);
 
   private ThisProcess() {}
 
-  /** Tells the listener of one database's events until the result is run. */
-  public static Runnable listen(Path database, Consumer<Event> listener) {
-    LISTENERS.put(listener, database);
-    return () -> LISTENERS.remove(listener);
+  private record Listening(Path database, Consumer<Event> listener) {}
+
+  public static void listen(Path database, Consumer<Event> listener) {
+    LISTENERS.add(new Listening(database, listener));
+  }
+
+  public static void stopListening(Path database, Consumer<Event> listener) {
+    LISTENERS.remove(new Listening(database, listener));
   }
 
   /**
@@ -43,22 +48,17 @@ public final class ThisProcess {
     }
   }
 
-  private static void tell(Event event) {
-    LISTENERS.forEach(
-        (listener, database) -> {
-          if (database.equals(event.database())) {
-            listener.accept(event);
-          }
-        });
+  static void tell(Event event) {
+    LISTENERS.stream()
+        .filter(each -> each.database.equals(event.database()))
+        .forEach(each -> Events.tell(each.listener, event));
   }
 
   /** A parked descriptor on a deleted -shm would make this process look like a holder. */
   private static void sweepLater() {
     PARKED.set(true);
     if (!SWEEPING.getAndSet(true)) {
-      Thread sweeper = new Thread(ThisProcess::sweep, "walguard-sweeper");
-      sweeper.setDaemon(true);
-      sweeper.start();
+      Threads.daemon("sweeper", ThisProcess::sweep);
     }
   }
 

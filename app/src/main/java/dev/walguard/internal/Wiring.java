@@ -6,13 +6,20 @@ import com.google.inject.util.Modules;
 import dev.walguard.Action;
 import dev.walguard.domain.Events;
 import dev.walguard.domain.Ports;
+import dev.walguard.domain.Tools;
+import dev.walguard.domain.diagnose.Doctor;
 import dev.walguard.domain.generation.Intent;
 import dev.walguard.domain.generation.Seat;
 import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.repair.Workshop;
 import dev.walguard.internal.jdbc.Address;
 import dev.walguard.internal.jdbc.GuardedConnection;
+import dev.walguard.model.Diagnosis;
 import dev.walguard.model.Event;
+import dev.walguard.model.RepairOptions;
 import dev.walguard.ports.Captures;
+import dev.walguard.ports.Catalog;
+import dev.walguard.ports.Copies;
 import dev.walguard.ports.DamageRecords;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.Descriptors;
@@ -20,10 +27,19 @@ import dev.walguard.ports.EventLog;
 import dev.walguard.ports.FileLookup;
 import dev.walguard.ports.Headers;
 import dev.walguard.ports.Inspector;
+import dev.walguard.ports.Journals;
+import dev.walguard.ports.Mender;
 import dev.walguard.ports.Mounts;
 import dev.walguard.ports.OpenFiles;
+import dev.walguard.ports.Overlays;
 import dev.walguard.ports.PathChanges;
+import dev.walguard.ports.RepairRecords;
+import dev.walguard.ports.SchemaMaps;
+import dev.walguard.ports.Scratches;
 import dev.walguard.ports.Time;
+import dev.walguard.ports.Watch;
+import dev.walguard.ports.Workers;
+import dev.walguard.ports.pages.Images;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -63,7 +79,18 @@ public final class Wiring {
             injector.getInstance(Headers.class),
             injector.getInstance(Captures.class),
             injector.getInstance(DamageRecords.class),
-            injector.getInstance(Inspector.class),
+            injector.getInstance(SchemaMaps.class),
+            new Tools(
+                injector.getInstance(Images.class),
+                injector.getInstance(Overlays.class),
+                injector.getInstance(Journals.class),
+                injector.getInstance(Scratches.class),
+                injector.getInstance(Copies.class),
+                injector.getInstance(RepairRecords.class),
+                injector.getInstance(Catalog.class),
+                injector.getInstance(Inspector.class),
+                injector.getInstance(Mender.class),
+                injector.getInstance(Workers.class)),
             injector.getInstance(EventLog.class),
             injector.getInstance(Time.class));
     List<Consumer<Event>> all = List.copyOf(listeners);
@@ -100,5 +127,33 @@ public final class Wiring {
     for (Action extension : extensions) {
       extension.accept(connection);
     }
+  }
+
+  public Diagnosis diagnose(Path database, RepairOptions options) throws SQLException {
+    return Refused.unless(
+        database,
+        () ->
+            new Doctor(ports, ThisProcess.KEEPER, watch(options))
+                .diagnose(files(database), options.workDir()));
+  }
+
+  public Workshop workshop(Path database, RepairOptions options) throws IOException {
+    return new Workshop(
+        ports,
+        ThisProcess.KEEPER,
+        files(database),
+        options,
+        watch(options),
+        List.of(listener, ThisProcess::tell));
+  }
+
+  public void announce(Event.Type type, Path database, String message) {
+    Events events = new Events(ports);
+    events.announce(
+        events.of(type, database, message, Optional.empty()), List.of(listener, ThisProcess::tell));
+  }
+
+  private static Watch watch(RepairOptions options) {
+    return new Following(options.progress(), Thread.currentThread());
   }
 }

@@ -6,10 +6,10 @@ import dev.walguard.ports.Descriptors;
 import dev.walguard.ports.EventLog;
 import dev.walguard.ports.FileLookup;
 import dev.walguard.ports.Headers;
-import dev.walguard.ports.Inspector;
 import dev.walguard.ports.Mounts;
 import dev.walguard.ports.OpenFiles;
 import dev.walguard.ports.PathChanges;
+import dev.walguard.ports.SchemaMaps;
 import dev.walguard.ports.Time;
 
 /** The world, as the guard sees it. */
@@ -22,6 +22,7 @@ public record Ports(
     Headers headers,
     Captures captures,
     DamageRecords damage,
-    Inspector inspector,
+    SchemaMaps schemas,
+    Tools tools,
     EventLog log,
     Time time) {}

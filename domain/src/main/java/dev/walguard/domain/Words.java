@@ -1,10 +1,14 @@
 package dev.walguard.domain;
 
+import dev.walguard.model.TableAccount;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
+import java.util.StringJoiner;
 import java.util.regex.Pattern;
 
 /** Small pieces of wording that messages share. */
@@ -29,6 +33,27 @@ public final class Words {
   public static String count(long count, String noun) {
     String plural = noun.endsWith("s") || noun.endsWith("x") ? "es" : "s";
     return count + " " + noun + (count == 1 ? "" : plural);
+  }
+
+  /** "8 rows back, 2 lost". */
+  public static String account(TableAccount table) {
+    StringJoiner words = new StringJoiner(", ").add(count(table.rowsBack(), "row") + " back");
+    Map<String, Long> parts = new LinkedHashMap<>();
+    parts.put(" of them rebuilt from indexes", table.rowsRebuilt());
+    parts.put(" of them older copies from the backup", table.rowsFromBackup());
+    parts.put(" set aside", table.rowsSetAside());
+    parts.put(" lost", table.rowsLost());
+    parts.forEach(
+        (what, rows) -> {
+          if (rows > 0) {
+            words.add(rows + what);
+          }
+        });
+    if (!table.lostRanges().isEmpty()) {
+      words.add(
+          "an unknown number lost in " + count(table.lostRanges().size(), "range") + " of keys");
+    }
+    return words.toString();
   }
 
   public static String bytes(long count) {

@@ -20,7 +20,7 @@ public record Event(
 
   /** The kinds of event. Later releases may add more. */
   public enum Type {
-    /** An open was refused. */
+    /** An open, a repair or another job was refused. */
     REFUSED,
     /** Writes are refused from now on. */
     HALTED,
@@ -31,7 +31,21 @@ public record Event(
     /** A retired WAL could not be saved yet. */
     CAPTURE_FAILED,
     /** The database was opened although it lacks commits that wait in a capture. */
-    CAPTURE_WAITING;
+    CAPTURE_WAITING,
+    /** A check found no problem. */
+    CHECKED,
+    /** A check found a problem. */
+    DAMAGE_FOUND,
+    /** A repair was installed. */
+    REPAIRED,
+    /** A recovery wrote its new file. */
+    RECOVERED,
+    /** A backup was made. */
+    BACKED_UP,
+    /** A backup or a forensic copy was put back. */
+    RESTORED,
+    /** A repair or another job failed, or was cancelled. */
+    FAILED;
 
     /** The name in the event log, such as {@code capture_failed}. */
     public String code() {

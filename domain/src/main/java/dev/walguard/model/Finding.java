@@ -40,11 +40,26 @@ public record Finding(
     FILE_SYSTEM,
     LARGE_WAL,
     LOW_SPACE,
+    MISSING,
     EMPTY,
     NOT_A_DATABASE,
+    ENCRYPTED,
+    NEWER_SQLITE,
+    STALE_WAL,
+    SUPERSEDED_HEADER,
     HEADER,
+    TRUNCATED,
+    SCHEMA,
+    DUPLICATE_SCHEMA_ROW,
+    INDEX_DEFINITION,
+    TABLE,
+    INDEX,
+    ORPHANS,
+    FREELIST,
     STRUCTURE,
+    CONSTRAINT,
     FTS_INDEX,
+    RTREE,
     UNCHECKED;
 
     /** The name in reports and JSON, such as {@code deleted_wal}. */
@@ -56,6 +71,16 @@ public record Finding(
   /** A problem that repair cannot help with. */
   public static Finding problem(Kind kind, String message) {
     return new Finding(Severity.PROBLEM, kind, Optional.empty(), message, Remedy.NONE);
+  }
+
+  /** Damage that repair can mend. {@code object} is empty if it is the file's as a whole. */
+  public static Finding damage(Kind kind, String object, String message, boolean lossless) {
+    return new Finding(
+        Severity.PROBLEM,
+        kind,
+        Optional.of(object).filter(name -> !name.isEmpty()),
+        message,
+        lossless ? Remedy.LOSSLESS : Remedy.LOSSY);
   }
 
   /** Something worth knowing. */

@@ -1,7 +1,6 @@
 package dev.walguard.ports;
 
 import java.io.IOException;
-import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 
@@ -19,15 +18,11 @@ public interface Headers {
   /** Reads the whole WAL, following its checksums up to the last valid commit. */
   WalContent wal(Bytes wal) throws IOException;
 
-  /** Whether a journal is nothing but the header of a transaction on an empty database. */
+  /** Whether a journal is that of the first transaction of an empty database. */
   boolean journalOfEmptyDatabase(Bytes journal) throws IOException;
 
-  /**
-   * The first 100 bytes of a database.
-   *
-   * @param faults the fields whose values SQLite rejects
-   */
-  record DatabaseHeader(int pageSize, boolean wal, int changeCounter, List<String> faults) {}
+  /** What the guard needs of a database's first 100 bytes. */
+  record DatabaseHeader(int pageSize, boolean wal, int changeCounter) {}
 
   /** How far a WAL reaches, and how far checkpoints have come and tried to come. */
   record WalIndex(long salts, long frames, long backfilled, long attempted) {}

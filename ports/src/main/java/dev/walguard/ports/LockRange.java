@@ -13,7 +13,11 @@ public enum LockRange {
   /**
    * In the {@code -shm}. Read-locked by its users; an opener that finds it free resets the file.
    */
-  IN_USE(128, 1);
+  IN_USE(128, 1),
+  /** In the {@code -shm}. Write-locked by the one writer. */
+  WRITER(120, 1),
+  /** In the {@code -shm}. Read-locked to keep checkpoints from writing to the main file. */
+  MAIN_FILE_READER(123, 1);
 
   private final long start;
   private final long length;

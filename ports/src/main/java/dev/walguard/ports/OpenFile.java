@@ -11,14 +11,11 @@ import java.util.Optional;
  * closed, and they conflict with this process's own SQLite. Closing it drops every lock that this
  * process's SQLite holds on the file.
  */
-public interface OpenFile extends Bytes, AutoCloseable {
+public interface OpenFile extends WritableBytes, AutoCloseable {
   FileFacts facts() throws IOException;
 
   /** Where the file is now; empty if it has lost its name or the system will not say. */
   Optional<Path> currentPath();
-
-  /** Cuts the file to length zero, durably. */
-  void empty() throws IOException;
 
   /** Takes a lock without waiting, and says whether it is now held. */
   boolean tryLock(LockRange range, Lock lock) throws IOException;
@@ -27,6 +24,9 @@ public interface OpenFile extends Bytes, AutoCloseable {
 
   /** A lock that anyone but this descriptor holds on the range; empty if there is none. */
   Optional<Lock> lockedByAnother(LockRange range) throws IOException;
+
+  /** Whether the lock that stands in the way of the range is one of this process's SQLite. */
+  boolean lockedByThisProcess(LockRange range) throws IOException;
 
   /** Marks the file's first page in memory alone; empty where that cannot be done. */
   Optional<Mark> mark();

@@ -1,10 +1,18 @@
 package dev.walguard.ports;
 
+import java.util.Optional;
+
 /** The SQLite connection on whose behalf the guard is working. */
 public interface Session {
-  /** Makes SQLite open the WAL if the database has one, and says whether it now holds it. */
-  boolean joinWal();
+  /**
+   * Makes SQLite open the WAL if the database has one, and says whether it now holds it. Unless
+   * {@code patient}, it waits only a moment for a lock.
+   */
+  boolean joinWal(boolean patient);
 
   /** Whether SQLite's own check finds damage outside the full-text indexes. */
   boolean findsStructuralDamage();
+
+  /** Empty if there is no schema, or it cannot be read just now. */
+  Optional<SchemaMap> schemaMap();
 }

@@ -1,22 +1,40 @@
 package dev.walguard.sqlite.engine;
 
+import dev.walguard.ports.EngineFailure;
 import dev.walguard.ports.Inspector;
+import dev.walguard.ports.Watch;
+import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import org.sqlite.ProgressHandler;
 import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteConnection;
+import org.sqlite.SQLiteErrorCode;
 import org.sqlite.SQLiteLimits;
 import org.sqlite.jdbc4.JDBC4Connection;
 
 /** The one source of walguard's own connections: for checks, and for work on copies. */
 public final class Connections {
   private static final int BUSY_MILLIS = 10_000;
+  private static final int STEPS_BETWEEN_LOOKS = 200_000;
+  private static final List<SQLiteLimits> LIMITS =
+      List.of(
+          SQLiteLimits.SQLITE_LIMIT_COLUMN,
+          SQLiteLimits.SQLITE_LIMIT_LENGTH,
+          SQLiteLimits.SQLITE_LIMIT_SQL_LENGTH,
+          SQLiteLimits.SQLITE_LIMIT_FUNCTION_ARG);
 
   /** Registers an embedder's collations and functions. */
   public interface Extensions {
     void register(Connection connection) throws SQLException;
+  }
+
+  /** Work on a connection. */
+  interface Job<T> {
+    T run(Sql sql) throws SQLException;
   }
 
   private final Extensions extensions;
@@ -25,43 +43,75 @@ public final class Connections {
     this.extensions = extensions;
   }
 
-  SQLiteConnection reading(Path file, Inspector.Reading reading) throws SQLException {
-    SQLiteConfig config = new SQLiteConfig();
-    config.setReadOnly(true);
-    return open(
-        SqliteName.uri(file) + (reading == Inspector.Reading.SHARED ? "" : "?immutable=1"), config);
+  <T> T reading(Path file, Inspector.Reading reading, Watch watch, Job<T> job) throws IOException {
+    String name =
+        SqliteName.uri(file)
+            + (reading == Inspector.Reading.SHARED ? "?mode=ro" : "?mode=ro&immutable=1");
+    return use(
+        name,
+        watch,
+        sql -> {
+          sql.run(reading == Inspector.Reading.COPY ? "PRAGMA mmap_size = " + (1L << 40) : "");
+          return job.run(sql);
+        });
+  }
+
+  <T> T writing(Path copy, Watch watch, Job<T> job) throws IOException {
+    return use(SqliteName.uri(copy) + "?mode=rw", watch, job);
+  }
+
+  <T> T inMemory(Job<T> job) throws IOException {
+    return use(":memory:", Watch.NONE, job);
   }
 
   /**
    * Makes commits durable. On a malformed schema these pragmas work only under writable_schema, and
    * RESET then has SQLite read the schema strictly again.
    */
-  static void takeBarriers(SQLiteConnection connection) throws SQLException {
-    new Sql(connection)
-        .run(
-            "PRAGMA writable_schema = ON; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA checkpoint_fullfsync = ON; PRAGMA writable_schema = RESET");
+  static void takeBarriers(Sql sql) throws SQLException {
+    sql.run(
+        "PRAGMA writable_schema = ON; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA checkpoint_fullfsync = ON; PRAGMA cache_size = -65536; PRAGMA writable_schema = RESET");
   }
 
-  private SQLiteConnection open(String name, SQLiteConfig config) throws SQLException {
+  private <T> T use(String name, Watch watch, Job<T> job) throws IOException {
+    SQLiteConfig config = new SQLiteConfig();
     config.setBusyTimeout(BUSY_MILLIS);
-    SQLiteConnection connection =
-        new JDBC4Connection("jdbc:sqlite:" + name, name, config.toProperties());
-    try {
+    try (SQLiteConnection connection =
+        new JDBC4Connection("jdbc:sqlite:" + name, name, config.toProperties())) {
       // sqlite-jdbc's own limits are lower than what other programs' files may need.
-      for (SQLiteLimits limit :
-          List.of(
-              SQLiteLimits.SQLITE_LIMIT_COLUMN,
-              SQLiteLimits.SQLITE_LIMIT_LENGTH,
-              SQLiteLimits.SQLITE_LIMIT_SQL_LENGTH,
-              SQLiteLimits.SQLITE_LIMIT_FUNCTION_ARG)) {
+      for (SQLiteLimits limit : LIMITS) {
         connection.setLimit(limit, Integer.MAX_VALUE);
       }
       extensions.register(connection);
-      takeBarriers(connection);
-      return connection;
-    } catch (SQLException | RuntimeException e) {
-      connection.close();
-      throw e;
+      ProgressHandler.setHandler(connection, STEPS_BETWEEN_LOOKS, new Cancelling(watch));
+      Sql sql = new Sql(connection);
+      takeBarriers(sql);
+      T result = job.run(sql);
+      throwIfCancelled(watch);
+      return result;
+    } catch (SQLException e) {
+      throwIfCancelled(watch);
+      throw new EngineFailure(
+          ErrorChain.code(e).orElse(SQLiteErrorCode.SQLITE_ERROR.code), Failures.text(e), e);
+    }
+  }
+
+  private static void throwIfCancelled(Watch watch) throws InterruptedIOException {
+    if (watch.cancelled()) {
+      throw new InterruptedIOException("cancelled");
+    }
+  }
+
+  private static final class Cancelling extends ProgressHandler {
+    private final Watch watch;
+
+    Cancelling(Watch watch) {
+      this.watch = watch;
+    }
+
+    @Override
+    protected int progress() {
+      return watch.cancelled() ? 1 : 0;
     }
   }
 }

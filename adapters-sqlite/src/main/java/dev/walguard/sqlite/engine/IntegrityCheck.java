@@ -1,73 +1,164 @@
 package dev.walguard.sqlite.engine;
 
+import dev.walguard.ports.Inspector;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
-/**
- * SQLite's {@code integrity_check}, carried on past what stops it.
- *
- * @param complaints what it reported about pages, tables and ordinary indexes
- * @param fullText what it reported about full-text indexes
- * @param unchecked what it could not check, and why
- */
-public record IntegrityCheck(
-    List<String> complaints, List<String> fullText, List<String> unchecked) {
-  private static final Pattern FULL_TEXT =
-      Pattern.compile("(?i)inverted index|^fts5:|vtable constructor failed");
-  private static final Pattern BROKEN_RULE =
-      Pattern.compile(
-          "^(CHECK constraint failed|NULL value|non-\\w+ value|NUMERIC value|TEXT value) in ");
+/** SQLite's checks of one database, carried on past what stops them, and sorted by topic. */
+final class IntegrityCheck {
+  private static final int MOST_COMPLAINTS = 100_000;
+  private static final Map<Inspector.Topic, Pattern> TOPICS = new EnumMap<>(Inspector.Topic.class);
 
-  public static IntegrityCheck run(Sql sql, String schema) {
-    IntegrityCheck found =
-        new IntegrityCheck(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
-    String pragma = "PRAGMA " + Sql.name(schema) + ".integrity_check";
-    if (found.ask(sql, pragma, "the file as a whole")) {
-      return found;
-    }
-    try {
-      String tables =
-          "SELECT name FROM " + Sql.name(schema) + ".sqlite_master WHERE type = 'table'";
-      for (String table : sql.list(tables, row -> row.getString(1))) {
+  static {
+    TOPICS.put(
+        Inspector.Topic.INDEX,
+        Pattern.compile(
+            "^(?:row \\d+ (?:missing|values differ) from|wrong # of entries in|non-unique entry in|rowid not at end-of-record for row \\d+ of) index (.*)",
+            Pattern.DOTALL));
+    TOPICS.put(
+        Inspector.Topic.RULE,
+        Pattern.compile(
+            "^(?:CHECK constraint failed|(?:NULL|NUMERIC|TEXT|non-\\w+) value) in (.*)",
+            Pattern.DOTALL));
+    TOPICS.put(
+        Inspector.Topic.FULL_TEXT,
+        Pattern.compile(
+            "(?:inverted index for FTS\\d table [^.]*\\.|^fts5:|^invalid fts5|^vtable constructor failed: )(.*)",
+            Pattern.DOTALL));
+    TOPICS.put(
+        Inspector.Topic.RTREE,
+        Pattern.compile(
+            "^(?:In RTree [^.]*\\.|undersize RTree blobs in \")(.*?)(?::\n|_node\")",
+            Pattern.DOTALL));
+  }
 
-        found.ask(sql, pragma + "(" + Sql.name(table) + ")", "table " + table);
+  private final Sql sql;
+  private final String schema;
+  private final Map<List<Object>, Inspector.Complaint> complaints = new LinkedHashMap<>();
+  private final List<String> unchecked = new ArrayList<>();
+  private boolean hasVirtualTables;
+
+  IntegrityCheck(Sql sql, String schema) {
+    this.sql = sql;
+    this.schema = Sql.name(schema);
+  }
+
+  Inspector.Inspection whole() {
+    Optional<List<String>> tables = tables();
+    if (tables.isPresent()) {
+      try {
+        ask("(" + MOST_COMPLAINTS + ")");
+      } catch (SQLException stopped) {
+        byTable(tables.get(), stopped);
       }
-    } catch (SQLException e) {
-      found.fail(e, "the schema");
     }
-    return found;
+    return result();
   }
 
-  /** Rows that merely break a rule of the schema do not make writing dangerous. */
-  public boolean structuralDamage() {
-    return complaints.stream().anyMatch(complaint -> !BROKEN_RULE.matcher(complaint).find());
+  Inspector.Inspection probe() {
+    for (String table : tables().orElse(List.of())) {
+      try {
+        String from = " FROM " + schema + "." + Sql.name(table);
+        if (sql.number("SELECT rootpage FROM " + schema + ".sqlite_master WHERE name = ?", table)
+            > 0) {
+          sql.number("SELECT 1" + from + " NOT INDEXED LIMIT 1");
+          sql.number("SELECT max(_rowid_)" + from);
+        }
+      } catch (SQLException e) {
+        if (Failures.isDamage(e)) {
+          fail(e, table);
+        }
+      }
+    }
+    return result();
   }
 
-  private boolean ask(Sql sql, String pragma, String subject) {
+  private void byTable(List<String> tables, SQLException stopped) {
+    for (String table : tables) {
+      try {
+        ask("(" + Sql.name(table) + ")");
+      } catch (SQLException e) {
+        fail(e, table);
+      }
+    }
+    if (complaints.isEmpty() && unchecked.isEmpty()) {
+      fail(stopped, "");
+    }
+  }
+
+  private Optional<List<String>> tables() {
     try {
-      sql.collect(pragma, row -> row.getString(1), report -> report.lines().forEach(this::add));
-      return true;
+      String from = " FROM " + schema + ".sqlite_master WHERE type = 'table'";
+      hasVirtualTables =
+          sql.number("SELECT count(*)" + from + " AND coalesce(rootpage, 0) = 0") > 0;
+      return Optional.of(sql.list("SELECT name" + from, row -> String.valueOf(row.getString(1))));
     } catch (SQLException e) {
-      fail(e, subject);
-      return false;
+      fail(e, "");
+      return Optional.empty();
     }
   }
 
-  private void fail(SQLException error, String subject) {
+  private void ask(String argument) throws SQLException {
+    sql.collect(
+        "PRAGMA " + schema + ".integrity_check" + argument,
+        row -> row.getString(1),
+        report -> {
+          if (!report.equals("ok")) {
+            Inspector.Complaint complaint = sort(report).orElseGet(() -> pages("", report));
+            complaints.putIfAbsent(List.of(complaint.topic(), complaint.object()), complaint);
+          }
+        });
+  }
+
+  private void fail(SQLException error, String table) {
     String text = Failures.text(error);
-    if (FULL_TEXT.matcher(text).find() || Failures.isDamage(error)) {
-      add(FULL_TEXT.matcher(text).find() ? text : subject + ": " + text);
+    Optional<Inspector.Complaint> complaint =
+        Failures.isDamage(error)
+            ? sort(text).or(() -> Optional.of(pages(table, text)))
+            : Optional.empty();
+    if (complaint.isPresent()) {
+      complaints.putIfAbsent(
+          List.of(complaint.get().topic(), complaint.get().object()), complaint.get());
     } else {
-      unchecked.add(subject + ": " + text);
+      unchecked.add((table.isEmpty() ? "the file" : "table " + table) + ": " + text);
     }
   }
 
-  private void add(String line) {
-    List<String> kind = FULL_TEXT.matcher(line).find() ? fullText : complaints;
-    if (!line.equals("ok") && !line.startsWith("*** in database") && !kind.contains(line)) {
-      kind.add(line);
+  private static Optional<Inspector.Complaint> sort(String report) {
+    for (Map.Entry<Inspector.Topic, Pattern> topic : TOPICS.entrySet()) {
+      Matcher match = topic.getValue().matcher(report);
+      if (match.find()) {
+        return Optional.of(
+            new Inspector.Complaint(
+                topic.getKey(),
+                match.group(1),
+                report.lines().limit(2).collect(Collectors.joining(" "))));
+      }
     }
+    return Optional.empty();
+  }
+
+  private static Inspector.Complaint pages(String table, String report) {
+    return new Inspector.Complaint(
+        Inspector.Topic.PAGES,
+        table,
+        report
+            .lines()
+            .filter(line -> !line.startsWith("*** in database"))
+            .findFirst()
+            .orElse(report));
+  }
+
+  private Inspector.Inspection result() {
+    return new Inspector.Inspection(
+        List.copyOf(complaints.values()), List.copyOf(unchecked), hasVirtualTables);
   }
 }

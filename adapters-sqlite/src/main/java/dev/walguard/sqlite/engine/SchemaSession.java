@@ -1,11 +1,17 @@
 package dev.walguard.sqlite.engine;
 
+import dev.walguard.ports.SchemaMap;
 import dev.walguard.ports.Session;
 import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
 import org.sqlite.SQLiteConnection;
 
 /** One of a connection's databases: {@code main}, or an attached one. */
 public final class SchemaSession implements Session {
+  private static final int BRIEF_MILLIS = 100;
+
   private final Sql sql;
   private final String schema;
 
@@ -15,7 +21,11 @@ public final class SchemaSession implements Session {
   }
 
   @Override
-  public boolean joinWal() {
+  public boolean joinWal(boolean patient) {
+    return patient ? joinWal() : briefly(this::joinWal);
+  }
+
+  private boolean joinWal() {
     try {
       sql.number(pragma("schema_version"));
     } catch (SQLException e) {
@@ -31,7 +41,33 @@ public final class SchemaSession implements Session {
 
   @Override
   public boolean findsStructuralDamage() {
-    return IntegrityCheck.run(sql, schema).structuralDamage();
+    return new IntegrityCheck(sql, schema).whole().structuralDamage();
+  }
+
+  @Override
+  public Optional<SchemaMap> schemaMap() {
+    return briefly(this::readSchemaMap);
+  }
+
+  private Optional<SchemaMap> readSchemaMap() {
+    try {
+      // Reading the schema of a new database would fix its encoding.
+      if (sql.number(pragma("schema_version")) == 0) {
+        return Optional.empty();
+      }
+      int encoding =
+          List.of("UTF-8", "UTF-16le", "UTF-16be").indexOf(sql.text("PRAGMA encoding")) + 1;
+      return Optional.of(
+          new SchemaMap(
+              (int) sql.number(pragma("schema_version")),
+              encoding,
+              (int) sql.number(pragma("user_version")),
+              (int) sql.number(pragma("application_id")),
+              sql.text(pragma("journal_mode")).equals("wal"),
+              SqliteCatalog.rows(sql, schema)));
+    } catch (SQLException e) {
+      return Optional.empty();
+    }
   }
 
   public boolean inExclusiveMode() throws SQLException {
@@ -45,5 +81,18 @@ public final class SchemaSession implements Session {
 
   private String pragma(String name) {
     return "PRAGMA " + Sql.name(schema) + "." + name;
+  }
+
+  /** For reads that plain sqlite-jdbc would not make, and so would not wait for. */
+  private <T> T briefly(Supplier<T> read) {
+    try {
+      long timeout = sql.number("PRAGMA busy_timeout");
+      sql.run("PRAGMA busy_timeout = " + Math.min(timeout, BRIEF_MILLIS));
+      T result = read.get();
+      sql.run("PRAGMA busy_timeout = " + timeout);
+      return result;
+    } catch (SQLException e) {
+      return read.get();
+    }
   }
 }

@@ -13,6 +13,8 @@ public enum SqlEffect {
   /** A read that involves another file, whose faults are not this database's. */
   EXPORT,
   WRITE,
+  /** A write that changes the schema. */
+  DEFINE,
   /** A pragma that writes or checkpoints, with or without a commit. */
   MAINTAIN,
   /** VACUUM, or sqlite-jdbc's restore: the whole file in one commit that no hook announces. */
@@ -44,6 +46,7 @@ public enum SqlEffect {
     return switch (verb) {
       case "", "explain", "savepoint" -> READ;
       case "select", "values", "with" -> query(tokens);
+      case "create", "drop", "alter", "analyze" -> DEFINE;
       case "begin" -> BEGIN;
       case "commit", "end" -> COMMIT;
       case "release" -> RELEASE;
@@ -70,6 +73,11 @@ public enum SqlEffect {
       return Optional.empty();
     }
     return parameter ? firstParameter : Optional.of(value);
+  }
+
+  /** Whether the statement is a CREATE. */
+  static boolean creates(String sql) {
+    return first(sql).is("create");
   }
 
   /** Whether setting this journal mode takes a database out of WAL. SQLite accepts prefixes. */

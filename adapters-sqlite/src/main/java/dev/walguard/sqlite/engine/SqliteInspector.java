@@ -1,13 +1,24 @@
 package dev.walguard.sqlite.engine;
 
+import dev.walguard.ports.Catalog;
+import dev.walguard.ports.EngineFailure;
 import dev.walguard.ports.Inspector;
+import dev.walguard.ports.Watch;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
-import org.sqlite.SQLiteConnection;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import org.sqlite.SQLiteErrorCode;
 
-/** Runs the integrity check on a read-only connection. */
+/** Runs SQLite's checks on connections of their own. */
 public final class SqliteInspector implements Inspector {
+  private static final Pattern MISSING =
+      Pattern.compile(
+          "(?i)no such (tokenizer|module|function|collation)|unknown (tokenizer|function)");
+
   private final Connections connections;
 
   public SqliteInspector(Connections connections) {
@@ -15,15 +26,56 @@ public final class SqliteInspector implements Inspector {
   }
 
   @Override
-  public Inspection inspect(Path database, Reading reading) {
-    try (SQLiteConnection connection = connections.reading(database, reading)) {
-      IntegrityCheck check = IntegrityCheck.run(new Sql(connection), "main");
-      return new Inspection(check.complaints(), check.fullText(), check.unchecked());
-    } catch (SQLException e) {
-      List<String> why = List.of("the file: " + Failures.text(e));
-      return Failures.isDamage(e)
-          ? new Inspection(why, List.of(), List.of())
-          : new Inspection(List.of(), List.of(), why);
+  public Inspection inspect(Path database, Reading reading, Watch watch) throws IOException {
+    return check(database, reading, watch, IntegrityCheck::whole);
+  }
+
+  @Override
+  public Inspection probe(Path database, Reading reading) throws IOException {
+    return check(database, reading, Watch.NONE, IntegrityCheck::probe);
+  }
+
+  @Override
+  public Inspection inspectFullText(Path copy, List<Catalog.VirtualTable> tables, Watch watch)
+      throws IOException {
+    return connections.writing(
+        copy,
+        watch,
+        sql -> {
+          Inspection found = new Inspection(new ArrayList<>(), new ArrayList<>(), true);
+          for (Catalog.VirtualTable table : tables) {
+            try {
+              FullTextTables.check(sql, table);
+            } catch (SQLException e) {
+              sort(e, table, found);
+            }
+          }
+          return found;
+        });
+  }
+
+  private Inspection check(
+      Path database, Reading reading, Watch watch, Function<IntegrityCheck, Inspection> check)
+      throws IOException {
+    try {
+      return connections.reading(
+          database, reading, watch, sql -> check.apply(new IntegrityCheck(sql, "main")));
+    } catch (EngineFailure e) {
+      String text = String.valueOf(e.getMessage());
+      return e.getCause() instanceof SQLException cause && Failures.isDamage(cause)
+          ? new Inspection(List.of(new Complaint(Topic.PAGES, "", text)), List.of(), false)
+          : new Inspection(List.of(), List.of("the file: " + text), false);
+    }
+  }
+
+  /** Missing shadow tables come as SQLITE_ERROR, as a missing tokenizer does. */
+  private static void sort(SQLException error, Catalog.VirtualTable table, Inspection found) {
+    String text = Failures.text(error);
+    boolean plainError = error.getErrorCode() == SQLiteErrorCode.SQLITE_ERROR.code;
+    if (Failures.isDamage(error) || (plainError && !MISSING.matcher(text).find())) {
+      found.complaints().add(new Complaint(Topic.FULL_TEXT, table.name(), text));
+    } else {
+      found.unchecked().add("table " + table.name() + ": " + text);
     }
   }
 }

@@ -4,12 +4,14 @@ import com.google.gson.JsonArray;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import dev.walguard.ports.Bytes;
+import dev.walguard.ports.Watch;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 
 /** A folder of copied files, with a manifest of their checksums. It appears whole or not at all. */
@@ -28,17 +30,20 @@ final class Bundle implements AutoCloseable {
     this.draft = side.draftFolder(section);
   }
 
-  void add(String name, Bytes content) throws IOException {
-    files.add(Durable.copy(content, side.newFile(draft.resolve(name))));
+  void add(String name, Bytes content, Watch watch) throws IOException {
+    files.add(Durable.copy(content, side.newFile(draft.resolve(name)), watch));
   }
 
-  /** Returns the new folder, or an older one that holds the same bytes and is still whole. */
+  void readBack() throws IOException {
+    verify(draft, files);
+  }
+
+  /** An older bundle that holds the same bytes and is still whole. */
+  Optional<Path> twin() throws IOException {
+    return published(section).stream().filter(older -> holds(older, files)).findFirst();
+  }
+
   Path publish(Instant time, JsonObject manifest) throws IOException {
-    for (Path older : published(section)) {
-      if (holds(older, files)) {
-        return older;
-      }
-    }
     JsonArray listed = new JsonArray();
     for (Durable.Digest file : files) {
       JsonObject entry = new JsonObject();
@@ -71,7 +76,11 @@ final class Bundle implements AutoCloseable {
 
   /** Throws unless every file matches the manifest. */
   static void verify(Path folder) throws IOException {
-    for (Durable.Digest expected : listed(folder)) {
+    verify(folder, listed(folder));
+  }
+
+  private static void verify(Path folder, List<Durable.Digest> files) throws IOException {
+    for (Durable.Digest expected : files) {
       Path file = folder.resolve(expected.name());
       if (!Durable.digest(file).equals(expected)) {
         throw new IOException(file + " does not match its checksum");

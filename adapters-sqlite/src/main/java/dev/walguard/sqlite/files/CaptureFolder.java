@@ -6,6 +6,7 @@ import dev.walguard.ports.CaptureManifest;
 import dev.walguard.ports.Captures;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.Headers;
+import dev.walguard.ports.Watch;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -23,11 +24,14 @@ public final class CaptureFolder implements Captures {
       throws IOException {
     try (Bundle bundle =
         new Bundle(new SideFolder(database.sideFolder(), manifest.main().ownership()), SECTION)) {
-      bundle.add("wal", wal);
+      bundle.add("wal", wal, Watch.NONE);
       if (main.isPresent()) {
-        bundle.add("main", main.get());
+        bundle.add("main", main.get(), Watch.NONE);
       }
-      return bundle.publish(manifest.time(), encode(database, manifest));
+      Optional<Path> twin = bundle.twin();
+      return twin.isPresent()
+          ? twin.get()
+          : bundle.publish(manifest.time(), encode(database, manifest));
     }
   }
 

@@ -8,9 +8,12 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.Optional;
 
 /** The record of damage, as {@code damaged.json}. */
 public final class DamageFile implements DamageRecords {
+  private static final String NAME = "damaged.json";
+
   @Override
   public boolean exists(DatabaseFiles database) {
     return Files.exists(file(database));
@@ -18,11 +21,10 @@ public final class DamageFile implements DamageRecords {
 
   @Override
   public void write(DatabaseFiles database, Ownership ownership, Instant time) throws IOException {
-    SideFolder side = new SideFolder(database.sideFolder(), ownership);
-    side.root();
+
     JsonObject record = SideFolder.newRecord();
     record.addProperty("time", time.toString());
-    side.publish(file(database), record);
+    new SideFolder(database.sideFolder(), ownership).set(NAME, Optional.of(record));
   }
 
   @Override
@@ -31,6 +33,6 @@ public final class DamageFile implements DamageRecords {
   }
 
   private static Path file(DatabaseFiles database) {
-    return database.sideFolder().resolve("damaged.json");
+    return database.sideFolder().resolve(NAME);
   }
 }

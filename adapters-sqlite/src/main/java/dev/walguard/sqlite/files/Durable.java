@@ -3,6 +3,7 @@ package dev.walguard.sqlite.files;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.walguard.ports.Bytes;
+import dev.walguard.ports.Watch;
 import java.io.EOFException;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -31,33 +32,41 @@ final class Durable {
   record Digest(String name, long size, String sha256) {}
 
   /** Writes {@code source} into {@code target}, which must exist and be empty. */
-  static Digest copy(Bytes source, Path target) throws IOException {
+  static Digest copy(Bytes source, Path target, Watch watch) throws IOException {
     try (FileOutputStream out = new FileOutputStream(target.toFile())) {
-      Digest digest = digest(source, String.valueOf(target.getFileName()), out);
+      Digest digest = digest(source, String.valueOf(target.getFileName()), out, watch);
       out.getFD().sync();
       return digest;
     }
   }
 
-  static Digest digest(Bytes source, String name, OutputStream copy) throws IOException {
+  static Digest digest(Bytes source, String name, OutputStream copy, Watch watch)
+      throws IOException {
     MessageDigest sha = sha256();
+    long size = transfer(source, new java.security.DigestOutputStream(copy, sha), watch);
+    return new Digest(name, size, HexFormat.of().formatHex(sha.digest()));
+  }
+
+  /** Returns the number of bytes. A source that comes up short is an error. */
+  static long transfer(Bytes source, OutputStream out, Watch watch) throws IOException {
     long size = source.size();
     byte[] buffer = new byte[(int) Math.min(BUFFER_BYTES, size)];
     for (long done = 0; done < size; ) {
+      watch.step("copying", done, size);
       int count = source.read(done, buffer, (int) Math.min(buffer.length, size - done));
       if (count == 0) {
-        throw new EOFException(name + " shrank while it was being copied");
+        throw new EOFException("a file shrank while it was being copied");
       }
-      sha.update(buffer, 0, count);
-      copy.write(buffer, 0, count);
+      out.write(buffer, 0, count);
       done += count;
     }
-    return new Digest(name, size, HexFormat.of().formatHex(sha.digest()));
+    return size;
   }
 
   static Digest digest(Path file) throws IOException {
     try (FileBytes bytes = new FileBytes(file)) {
-      return digest(bytes, String.valueOf(file.getFileName()), OutputStream.nullOutputStream());
+      return digest(
+          bytes, String.valueOf(file.getFileName()), OutputStream.nullOutputStream(), Watch.NONE);
     }
   }
 

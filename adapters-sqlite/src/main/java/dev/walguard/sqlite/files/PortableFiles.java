@@ -7,11 +7,18 @@ import dev.walguard.ports.OpenFile;
 import dev.walguard.ports.OpenFiles;
 import java.io.IOException;
 import java.io.RandomAccessFile;
+import java.nio.channels.FileLock;
+import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.EnumMap;
+import java.util.Map;
 import java.util.Optional;
 
-/** Descriptors from the JDK alone. They take no locks and see none. */
+/**
+ * Descriptors from the JDK alone. Their write locks mean what the port says on Windows only. They
+ * see no one's locks, and grant read locks without taking them: readers check that nothing changed.
+ */
 public final class PortableFiles implements OpenFiles {
   private final FileLookup lookup;
   private final Optional<String> whyUnprotected;
@@ -38,6 +45,7 @@ public final class PortableFiles implements OpenFiles {
     private final Path path;
     private final FileFacts opened;
     private final RandomAccessFile file;
+    private final Map<LockRange, FileLock> locks = new EnumMap<>(LockRange.class);
 
     PortableFile(Path path, FileFacts opened, RandomAccessFile file) {
       this.path = path;
@@ -66,22 +74,50 @@ public final class PortableFiles implements OpenFiles {
     }
 
     @Override
-    public void empty() throws IOException {
-      file.setLength(0);
+    public synchronized void write(long offset, byte[] bytes, int length) throws IOException {
+      file.seek(offset);
+      file.write(bytes, 0, length);
+    }
+
+    @Override
+    public void resize(long size) throws IOException {
+      file.setLength(size);
+    }
+
+    @Override
+    public void sync() throws IOException {
       file.getFD().sync();
     }
 
     @Override
-    public boolean tryLock(LockRange range, Lock lock) {
-      return false;
+    public boolean tryLock(LockRange range, Lock lock) throws IOException {
+      try {
+        FileLock taken =
+            lock == Lock.READ
+                ? null
+                : file.getChannel().tryLock(range.start(), range.length(), false);
+        return lock == Lock.READ || (taken != null && locks.put(range, taken) == null);
+      } catch (OverlappingFileLockException e) {
+        return false;
+      }
     }
 
     @Override
-    public void unlock(LockRange range) {}
+    public void unlock(LockRange range) throws IOException {
+      FileLock held = locks.remove(range);
+      if (held != null) {
+        held.release();
+      }
+    }
 
     @Override
     public Optional<Lock> lockedByAnother(LockRange range) {
       return Optional.empty();
+    }
+
+    @Override
+    public boolean lockedByThisProcess(LockRange range) {
+      return false;
     }
 
     @Override

@@ -17,6 +17,7 @@ import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Function;
 
@@ -65,8 +66,21 @@ final class SideFolder {
 
   Path newFile(Path path) throws IOException {
     Files.createFile(path, privately("rw-------"));
-    adopt(path, (ownership.mode() & 0066) | 0600);
+    adoptFile(path);
     return path;
+  }
+
+  void adoptFile(Path path) {
+    adopt(path, (ownership.mode() & 0066) | 0600);
+  }
+
+  /** Publishes a record at the top of the side folder, or removes it. */
+  void set(String name, Optional<JsonObject> record) throws IOException {
+    if (record.isPresent()) {
+      publish(root().resolve(name), record.get());
+    } else {
+      new DiskChanges().remove(root.resolve(name));
+    }
   }
 
   /** After a crash, the old record or the new one is there, whole. */

@@ -4,12 +4,12 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.walguard.ports.Bytes;
 import dev.walguard.ports.Headers;
+import dev.walguard.ports.pages.FileHeader;
+import dev.walguard.ports.pages.ImmutableFileHeader;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 
@@ -17,14 +17,10 @@ import java.util.OptionalLong;
 public final class FileHeaders implements Headers {
   static final int DATABASE_HEADER = 100;
   private static final byte[] MAGIC = "SQLite format 3\0".getBytes(US_ASCII);
+  private static final byte[] FRACTIONS = {64, 32, 32};
   private static final int INDEX_HEADER = 48;
   private static final int BACKFILLED = 96;
   private static final int ATTEMPTED = 128;
-  private static final int JOURNAL_HEADER = 28;
-
-  static byte[] magic() {
-    return MAGIC.clone();
-  }
 
   static boolean isPageSize(long size) {
     return size >= 512 && size <= 65536 && Long.bitCount(size) == 1;
@@ -32,36 +28,67 @@ public final class FileHeaders implements Headers {
 
   @Override
   public Optional<DatabaseHeader> database(Bytes main) throws IOException {
-    return database(main.read(0, DATABASE_HEADER));
+    byte[] bytes = main.read(0, DATABASE_HEADER);
+    FileHeader header = decode(bytes);
+    return bytes.length == DATABASE_HEADER && header.magic()
+        ? Optional.of(
+            new DatabaseHeader(
+                header.pageSize(), header.readVersion() == 2, header.changeCounter()))
+        : Optional.empty();
   }
 
-  static Optional<DatabaseHeader> database(byte[] bytes) {
-    if (bytes.length < DATABASE_HEADER
-        || !Arrays.equals(bytes, 0, MAGIC.length, MAGIC, 0, MAGIC.length)) {
-      return Optional.empty();
-    }
+  static FileHeader decode(byte[] start) {
+    byte[] bytes = Arrays.copyOf(start, DATABASE_HEADER);
     ByteBuffer header = ByteBuffer.wrap(bytes);
-    int pageSize = header.getChar(16) == 1 ? 65536 : header.getChar(16);
-    List<String> faults = new ArrayList<>();
-    if (!isPageSize(pageSize)) {
-      faults.add("page size");
-    } else if (pageSize - (bytes[20] & 0xff) < 480) {
-      faults.add("reserved bytes");
-    }
-    if ((bytes[18] & 0xff) > 2 || (bytes[19] & 0xff) > 2) {
-      faults.add("format versions");
-    }
-    if (bytes[21] != 64 || bytes[22] != 32 || bytes[23] != 32) {
-      faults.add("payload fractions");
-    }
-    if (Integer.compareUnsigned(header.getInt(44), 4) > 0) {
-      faults.add("schema format");
-    }
-    if (Integer.compareUnsigned(header.getInt(56), 3) > 0) {
-      faults.add("text encoding");
-    }
-    return Optional.of(
-        new DatabaseHeader(pageSize, bytes[19] == 2, header.getInt(24), List.copyOf(faults)));
+    return ImmutableFileHeader.builder()
+        .magic(Arrays.equals(bytes, 0, MAGIC.length, MAGIC, 0, MAGIC.length))
+        .pageSize(header.getChar(16) == 1 ? 65536 : header.getChar(16))
+        .writeVersion(bytes[18] & 0xff)
+        .readVersion(bytes[19] & 0xff)
+        .reservedBytes(bytes[20] & 0xff)
+        .fractions(Arrays.equals(bytes, 21, 24, FRACTIONS, 0, FRACTIONS.length))
+        .changeCounter(header.getInt(24))
+        .pageCount(header.getInt(28))
+        .firstTrunk(header.getInt(32))
+        .freePages(header.getInt(36))
+        .schemaCookie(header.getInt(40))
+        .schemaFormat(header.getInt(44))
+        .defaultCacheSize(header.getInt(48))
+        .largestRoot(header.getInt(52))
+        .encoding(header.getInt(56))
+        .userVersion(header.getInt(60))
+        .incrementalVacuum(header.getInt(64))
+        .applicationId(header.getInt(68))
+        .spareBytesZero(Arrays.equals(bytes, 72, 92, new byte[20], 0, 20))
+        .validFor(header.getInt(92))
+        .libraryVersion(header.getInt(96))
+        .build();
+  }
+
+  static byte[] encode(FileHeader header) {
+    byte[] bytes = new byte[DATABASE_HEADER];
+    ByteBuffer.wrap(bytes)
+        .put(MAGIC)
+        .putShort((short) (header.pageSize() == 65536 ? 1 : header.pageSize()))
+        .put((byte) header.writeVersion())
+        .put((byte) header.readVersion())
+        .put((byte) header.reservedBytes())
+        .put(FRACTIONS)
+        .putInt(header.changeCounter())
+        .putInt(header.pageCount())
+        .putInt(header.firstTrunk())
+        .putInt(header.freePages())
+        .putInt(header.schemaCookie())
+        .putInt(header.schemaFormat())
+        .putInt(header.defaultCacheSize())
+        .putInt(header.largestRoot())
+        .putInt(header.encoding())
+        .putInt(header.userVersion())
+        .putInt(header.incrementalVacuum())
+        .putInt(header.applicationId())
+        .putInt(92, header.validFor())
+        .putInt(96, header.libraryVersion());
+    return bytes;
   }
 
   /** The lock bytes between the two reads are skipped: Windows refuses to read locked bytes. */
@@ -99,16 +126,12 @@ public final class FileHeaders implements Headers {
     }
     WalFile.Committed committed = file.get().committed();
     return new WalContent(
-        committed.frames(), committed.commits(), committed.latestFrames().containsKey(1L));
+        committed.frames(), committed.commits(), committed.offsets().containsKey(1L));
   }
 
   @Override
   public boolean journalOfEmptyDatabase(Bytes journal) throws IOException {
-    ByteBuffer header = ByteBuffer.wrap(journal.read(0, JOURNAL_HEADER));
-    return header.limit() == JOURNAL_HEADER
-        && header.getInt(16) == 0
-        && isPageSize(header.getInt(24))
-        && journal.size() <= header.getInt(20);
+    return JournalFile.ofEmptyDatabase(journal);
   }
 
   private static long nativeInt(byte[] bytes, int offset) {

@@ -1,7 +1,6 @@
 package dev.walguard.sqlite.format;
 
 import dev.walguard.ports.Bytes;
-import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -21,10 +20,10 @@ public final class WalFile {
    * What the WAL holds up to its last valid commit.
    *
    * @param databasePages the database's size after that commit
-   * @param latestFrames each page's newest frame, counted from zero
+   * @param offsets where each page's newest image lies in the file
    */
   public record Committed(
-      long frames, long commits, long databasePages, NavigableMap<Long, Long> latestFrames) {}
+      long frames, long commits, long databasePages, NavigableMap<Long, Long> offsets) {}
 
   private final Bytes bytes;
   private final ByteBuffer header;
@@ -72,7 +71,7 @@ public final class WalFile {
       if (fields.getInt(0) == 0 || fields.getLong(8) != salts() || fields.getLong(16) != sum) {
         break;
       }
-      uncommitted.put(Integer.toUnsignedLong(fields.getInt(0)), number);
+      uncommitted.put(Integer.toUnsignedLong(fields.getInt(0)), offset(number) + FRAME_HEADER);
       if (fields.getInt(4) != 0) {
         latest.putAll(uncommitted);
         uncommitted.clear();
@@ -85,15 +84,6 @@ public final class WalFile {
       }
     }
     return committed;
-  }
-
-  /** The page image in a frame that {@link #committed} listed. */
-  public byte[] page(long frame) throws IOException {
-    byte[] page = bytes.read(offset(frame) + FRAME_HEADER, pageSize());
-    if (page.length < pageSize()) {
-      throw new EOFException("the WAL shrank while it was being read");
-    }
-    return page;
   }
 
   private long offset(long frame) {

@@ -18,9 +18,11 @@ import org.sqlite.SQLiteOpenMode;
  * A JDBC URL and its properties, read as sqlite-jdbc reads them.
  *
  * @param name what follows the URL's prefix, less walguard's own options
+ * @param fileName the same, less sqlite-jdbc's options, which are among the properties
  * @param file the database's file, if it has one that is known before it is opened
  */
-public record Address(String name, Properties properties, Optional<Path> file, Intent intent) {
+public record Address(
+    String name, String fileName, Properties properties, Optional<Path> file, Intent intent) {
   public static final String ON_LOSS = "onLoss";
   static final String SQLITE = "jdbc:sqlite:";
   private static final String WALGUARD = "jdbc:walguard:";
@@ -46,7 +48,8 @@ public record Address(String name, Properties properties, Optional<Path> file, I
     boolean known = !parsed.immutable() && !isResource(fileName);
     return new Address(
         name,
-        properties,
+        fileName,
+        effective,
         known ? path(parsed.file()) : Optional.empty(),
         intent(parsed, effective));
   }
@@ -58,7 +61,7 @@ public record Address(String name, Properties properties, Optional<Path> file, I
 
   /** The same database and settings, for a connection that will not write. */
   public Address forReading() {
-    return new Address(name, properties, file, Intent.READ);
+    return new Address(name, fileName, properties, file, Intent.READ);
   }
 
   /** sqlite-jdbc finds the file of a class path resource only as it opens it. */
@@ -87,7 +90,7 @@ public record Address(String name, Properties properties, Optional<Path> file, I
 
   private static Intent intent(SqliteName name, Properties properties) {
     String journal = properties.getProperty("journal_mode", "wal");
-    int flags = new SQLiteConfig(properties).getOpenModeFlags();
+    int flags = new SQLiteConfig((Properties) properties.clone()).getOpenModeFlags();
     return new Intent(
         !name.readOnly() && (flags & SQLiteOpenMode.READWRITE.flag) != 0,
         !journal.equalsIgnoreCase("off") && !journal.equalsIgnoreCase("memory"),

@@ -32,6 +32,9 @@ final class Gate implements SQLiteCommitListener {
   private int depth;
   private boolean inTransaction;
   private boolean uncommittedWrites;
+  private boolean schemaTouched;
+  private boolean watchingLock;
+  private boolean lent;
   private volatile boolean committed;
 
   Gate(SQLiteConnection connection, Seats seats) {
@@ -84,6 +87,14 @@ final class Gate implements SQLiteCommitListener {
   /** Whether this thread is inside a statement of this connection. */
   boolean nested() {
     return Thread.holdsLock(connection) && depth > 0;
+  }
+
+  void lent(boolean toCallback) {
+    lent = toCallback;
+  }
+
+  boolean hasUncommittedWrites() {
+    return uncommittedWrites && inTransaction;
   }
 
   boolean inTransaction() {
@@ -142,20 +153,46 @@ final class Gate implements SQLiteCommitListener {
   }
 
   private void ended() {
+    if (uncommittedWrites) {
+      seats.all().forEach(place -> place.seat().transactionEnded());
+    }
+    watchingLock = false;
     inTransaction = false;
     uncommittedWrites = false;
   }
 
+  static SQLException notYours() {
+    return new SQLException(
+        "This connection is lent to a callback, and walguard ends its transaction. Return to commit, or throw to roll back.");
+  }
+
+  static SQLException rolledBack() {
+    return new SQLException(
+        "An earlier error made SQLite roll the whole transaction back, so nothing of it was committed.",
+        "40000");
+  }
+
   private void before(SqlEffect effect, Optional<String> operand) throws Refusal, SQLException {
+    if (lent && !inTransaction) {
+      // Whatever came now would commit by itself.
+      throw rolledBack();
+    }
+    if (lent && (effect == SqlEffect.COMMIT || effect == SqlEffect.ROLLBACK)) {
+      throw notYours();
+    }
     switch (effect) {
       case READ, EXPORT, BEGIN, SET_LOCKING_MODE -> beforeRead();
-      case WRITE, MAINTAIN, REWRITE -> {
+      case WRITE, DEFINE, MAINTAIN, REWRITE -> {
         beforeWrite(effect == SqlEffect.WRITE && inTransaction && uncommittedWrites);
         uncommittedWrites = true;
+        schemaTouched |= effect != SqlEffect.WRITE;
       }
       case COMMIT, RELEASE -> {
         if (uncommittedWrites) {
           beforeWrite(effect == SqlEffect.RELEASE && inTransaction);
+          for (Seats.Place place : seats.all()) {
+            place.seat().beforeCommit();
+          }
         }
       }
       case ENTER_WAL, LEAVE_WAL -> beforeJournalChange(effect);
@@ -228,9 +265,11 @@ final class Gate implements SQLiteCommitListener {
       committed = false;
       if (effect == SqlEffect.LEAVE_WAL) {
         leavingWal(false);
-        afterCommit();
       }
       throw explain(error, effect);
+    }
+    if (effect == SqlEffect.LEAVE_WAL) {
+      leavingWal(false);
     }
     if (over.getAsBoolean()) {
       after(effect);
@@ -249,7 +288,7 @@ final class Gate implements SQLiteCommitListener {
         uncommittedWrites = false;
       }
       case COMMIT, ROLLBACK -> ended();
-      case LEAVE_WAL -> leavingWal(false);
+      case READ -> seats.all().forEach(place -> place.seat().afterRead());
       case SET_LOCKING_MODE -> followLockingMode();
       case ATTACH -> seats.follow();
       default -> {}
@@ -262,6 +301,16 @@ final class Gate implements SQLiteCommitListener {
         || effect == SqlEffect.ENTER_WAL
         || effect == SqlEffect.LEAVE_WAL) {
       afterCommit();
+    }
+    if (inTransaction && uncommittedWrites && !watchingLock) {
+      watchingLock = true;
+      for (Seats.Place place : seats.all()) {
+        place.seat().writing();
+      }
+    }
+    if (schemaTouched && !inTransaction && (wrote || effect == SqlEffect.REWRITE)) {
+      schemaTouched = false;
+      seats.all().forEach(place -> place.seat().recordSchema(place.session()));
     }
   }
 

@@ -19,6 +19,7 @@ import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import org.sqlite.jdbc4.JDBC4Connection;
 import org.sqlite.jdbc4.JDBC4Statement;
@@ -28,6 +29,14 @@ import org.sqlite.jdbc4.JDBC4Statement;
  * reaches it through a statement or metadata, stays behind the guard.
  */
 public final class GuardedConnection extends JDBC4Connection {
+  private static final Set<String> WRITING_PROPERTIES =
+      Set.of(
+          "journal_mode",
+          "user_version",
+          "application_id",
+          "default_cache_size",
+          "incremental_vacuum");
+
   private final Wiring wiring;
   private final Address address;
   private final Seats seats;
@@ -39,9 +48,13 @@ public final class GuardedConnection extends JDBC4Connection {
   /** While the connection is lent to a callback: the statements that it has left open. */
   private @Nullable Set<Statement> lentStatements;
 
-  private GuardedConnection(Wiring wiring, Address address) throws SQLException {
+  private boolean reserved;
+  private volatile boolean closedForRepair;
+
+  private GuardedConnection(Wiring wiring, Address address, Properties properties)
+      throws SQLException {
     // Tools choose their SQL dialect by the URL in the metadata.
-    super(Address.SQLITE + address.name(), address.name(), address.properties());
+    super(Address.SQLITE + address.name(), address.fileName(), properties);
     this.wiring = wiring;
     this.address = address;
     this.seats = new Seats(wiring, this, address.intent().writable());
@@ -50,6 +63,10 @@ public final class GuardedConnection extends JDBC4Connection {
   }
 
   public static GuardedConnection open(Wiring wiring, Address address) throws SQLException {
+    if (address.file().isPresent() && OpenConnections.anyDrained()) {
+      OpenConnections.awaitReopening(
+          Refused.unless(address.file().get(), () -> wiring.files(address.file().get()).main()));
+    }
     try {
       Optional<Seat> seat =
           address.file().isPresent()
@@ -63,9 +80,17 @@ public final class GuardedConnection extends JDBC4Connection {
 
   private static GuardedConnection open(Wiring wiring, Address address, Optional<Seat> seat)
       throws Refusal, SQLException {
+    Properties now = new Properties();
+    now.putAll(address.properties());
+    // On a database that may be damaged, the properties that write must wait for the guard.
+    List<String> later =
+        seat.filter(Seat::suspectsDamage).isEmpty()
+            ? List.of()
+            : now.stringPropertyNames().stream().filter(WRITING_PROPERTIES::contains).toList();
+    later.forEach(now::remove);
     GuardedConnection connection;
     try {
-      connection = new GuardedConnection(wiring, address);
+      connection = new GuardedConnection(wiring, address, now);
     } catch (SQLException | RuntimeException e) {
       if (seat.isPresent()) {
         seat.get().close(() -> {});
@@ -79,6 +104,13 @@ public final class GuardedConnection extends JDBC4Connection {
         connection.seats.follow();
       }
       wiring.registerExtensions(connection);
+      try (Statement statement = connection.createStatement()) {
+        for (String name : later) {
+          statement.executeUpdate(
+              "PRAGMA " + name + " = " + address.properties().getProperty(name));
+        }
+      }
+      OpenConnections.opened(connection);
       return connection;
     } catch (Refusal | SQLException | RuntimeException e) {
       connection.close();
@@ -111,12 +143,12 @@ public final class GuardedConnection extends JDBC4Connection {
 
   @Override
   public void commit() throws SQLException {
-    endTransaction(SqlEffect.COMMIT, super::commit);
+    endTransaction(SqlEffect.COMMIT, "commit;");
   }
 
   @Override
   public void rollback() throws SQLException {
-    endTransaction(SqlEffect.ROLLBACK, super::rollback);
+    endTransaction(SqlEffect.ROLLBACK, "rollback;");
   }
 
   @Override
@@ -177,6 +209,7 @@ public final class GuardedConnection extends JDBC4Connection {
         }
       } finally {
         seats.close(super::close);
+        OpenConnections.closed(this);
       }
     }
   }
@@ -187,15 +220,51 @@ public final class GuardedConnection extends JDBC4Connection {
     Set<Statement> statements = ConcurrentHashMap.newKeySet();
     lentStatements = statements;
     getConnectionConfig().setAutoCommit(false);
+    gate().lent(true);
     try {
-      return work.apply(this);
+      T result = work.apply(this);
+      if (!inTransaction()) {
+        throw Gate.rolledBack();
+      }
+      return result;
     } finally {
+      gate().lent(outer != null);
       getConnectionConfig().setAutoCommit(outer == null);
       lentStatements = outer;
       for (Statement statement : statements) {
         statement.close();
       }
     }
+  }
+
+  /** Keeps a repair from closing the connection, and says false if one already has. */
+  public synchronized boolean reserve() throws SQLException {
+    reserved = !isClosed();
+    return reserved;
+  }
+
+  public synchronized void unreserve() {
+    reserved = false;
+  }
+
+  boolean uses(Path database) {
+    return seats.all().stream().anyMatch(place -> place.seat().files().main().equals(database));
+  }
+
+  synchronized void closeIfIdle() throws SQLException {
+    if (!reserved && unfinished.isEmpty() && !gate().hasUncommittedWrites()) {
+      closedForRepair = true;
+      close();
+    }
+  }
+
+  @Override
+  protected void checkOpen() throws SQLException {
+    if (closedForRepair && isClosed()) {
+      throw new SQLException(
+          "This connection was closed for a repair of its database. Open a new one.", "08003");
+    }
+    super.checkOpen();
   }
 
   /** Whether a transaction begun by SQL or JDBC is open. */
@@ -220,11 +289,30 @@ public final class GuardedConnection extends JDBC4Connection {
     return statement;
   }
 
-  private void endTransaction(SqlEffect effect, Seat.Closing<SQLException> end)
-      throws SQLException {
+  /** As sqlite-jdbc does it, but the guard looks before the next transaction begins. */
+  private void endTransaction(SqlEffect effect, String sql) throws SQLException {
     refuseIfLent();
-    run(effect, end);
-    gate().begun();
+    if (getAutoCommit()) {
+      throw new SQLException("database in auto-commit mode");
+    }
+    synchronized (this) {
+      AtomicBoolean ended = new AtomicBoolean();
+      try {
+        run(
+            effect,
+            () -> {
+              getDatabase().exec(sql, false);
+              ended.set(true);
+            });
+      } finally {
+        if (ended.get()) {
+          getDatabase().exec(transactionPrefix(), false);
+          setFirstStatementExecuted(false);
+          setCurrentTransactionMode(getConnectionConfig().getTransactionMode());
+          gate().begun();
+        }
+      }
+    }
   }
 
   private void run(SqlEffect effect, Seat.Closing<SQLException> step) throws SQLException {
@@ -239,8 +327,7 @@ public final class GuardedConnection extends JDBC4Connection {
 
   private void refuseIfLent() throws SQLException {
     if (lentStatements != null) {
-      throw new SQLException(
-          "This connection is lent to a callback, and walguard ends its transaction. Return to commit, or throw to roll back.");
+      throw Gate.notYours();
     }
   }
 

@@ -13,10 +13,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.sqlite.SQLiteConnection;
 
@@ -28,6 +30,7 @@ final class Seats {
   private final Wiring wiring;
   private final SQLiteConnection connection;
   private final boolean writable;
+  private final Set<Path> immutable = new HashSet<>();
   private volatile List<Place> places = List.of();
 
   Seats(Wiring wiring, SQLiteConnection connection, boolean writable) {
@@ -55,8 +58,15 @@ final class Seats {
   void beforeAttach(String name) throws Refusal, SQLException {
     SqliteName parsed = SqliteName.parse(name);
     Optional<Path> file = Address.path(parsed.file());
-    if (file.isPresent() && !parsed.immutable()) {
-      ThisProcess.GUARDS.check(wiring.ports(), file.get(), Intent.READ);
+    if (file.isEmpty()) {
+      return;
+    }
+    Path real = Refused.unless(file.get(), () -> wiring.files(file.get()).main());
+    if (parsed.immutable()) {
+      immutable.add(real);
+    } else {
+      immutable.remove(real);
+      ThisProcess.GUARDS.check(wiring.ports(), real, Intent.READ);
     }
   }
 
@@ -76,6 +86,7 @@ final class Seats {
     for (Map.Entry<String, String> entry : files.entrySet()) {
       Path file = Path.of(entry.getValue());
       if (Files.isRegularFile(file)
+          && !immutable.contains(file)
           && places.stream()
               .noneMatch(
                   p -> p.schema.equals(entry.getKey()) || p.seat.files().main().equals(file))) {
@@ -101,10 +112,7 @@ final class Seats {
 
   void close(Seat.Closing<SQLException> sqlite) throws SQLException {
     for (Place place : places) {
-      // SQLite cleans up a WAL only through a connection that has it open.
-      if (place.seat.closesCleanly()) {
-        place.session.joinWal();
-      }
+      place.seat.beforeClose(place.session);
     }
     closeFrom(places, sqlite);
   }

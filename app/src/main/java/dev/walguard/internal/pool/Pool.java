@@ -56,8 +56,12 @@ final class Pool {
       if (closed) {
         throw new SQLException("This database is closed.");
       }
-      GuardedConnection kept = idle.poll();
-      return lend(kept == null || kept.isClosed() ? opener.open() : kept, turn);
+      GuardedConnection connection = idle.poll();
+      // A repair closes idle connections behind the pool's back.
+      while (connection == null || !connection.reserve()) {
+        connection = opener.open();
+      }
+      return lend(connection, turn);
     } finally {
       permits.release();
     }
@@ -81,6 +85,7 @@ final class Pool {
       return turn.take(connection, false);
     } finally {
       busy.remove(Thread.currentThread());
+      connection.unreserve();
       idle.push(connection);
       if (!keep) {
         closeIdle();

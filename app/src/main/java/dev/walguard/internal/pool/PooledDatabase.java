@@ -4,7 +4,7 @@ import dev.walguard.GuardedDatabase;
 import dev.walguard.OpenOptions;
 import dev.walguard.WalGuardException;
 import dev.walguard.Work;
-import dev.walguard.domain.Events;
+import dev.walguard.domain.diagnose.Content;
 import dev.walguard.domain.generation.Intent;
 import dev.walguard.domain.generation.JournalPolicy;
 import dev.walguard.internal.Refused;
@@ -12,18 +12,22 @@ import dev.walguard.internal.ThisProcess;
 import dev.walguard.internal.Wiring;
 import dev.walguard.internal.jdbc.Address;
 import dev.walguard.internal.jdbc.GuardedConnection;
+import dev.walguard.internal.jdbc.OpenConnections;
 import dev.walguard.model.Cause;
 import dev.walguard.model.DatabaseState;
 import dev.walguard.model.Event;
+import dev.walguard.model.Finding;
+import dev.walguard.model.RepairOptions;
+import dev.walguard.model.RepairReport;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.sqlite.engine.Sql;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -37,7 +41,9 @@ public final class PooledDatabase implements GuardedDatabase {
   private final OpenOptions options;
   private final Pool writer;
   private final Pool readers;
-  private final Map<Consumer<Event>, Runnable> listeners = new ConcurrentHashMap<>();
+  private final Checks checks;
+  private final boolean keep;
+  private final Set<Consumer<Event>> listeners = ConcurrentHashMap.newKeySet();
 
   private PooledDatabase(
       Wiring wiring, Path path, Address address, OpenOptions options, boolean keep) {
@@ -45,6 +51,8 @@ public final class PooledDatabase implements GuardedDatabase {
     this.path = path;
     this.address = address;
     this.options = options;
+    this.keep = keep;
+    this.checks = new Checks(wiring, path, options);
     this.writer = new Pool(() -> wiring.connect(address), 1, keep);
     this.readers = new Pool(this::openReader, options.readers(), keep);
   }
@@ -59,11 +67,13 @@ public final class PooledDatabase implements GuardedDatabase {
     properties.putAll(options.properties());
     PooledDatabase opened =
         new PooledDatabase(wiring, path, Address.of(path, properties), options, true);
+    Optional<Content.Result> found = opened.checkAndRepair();
     if (options.readOnly()) {
       opened.readers.add(opened.openReader());
     } else {
-      opened.setUp();
+      opened.setUp(found.filter(Content.Result::structuralDamage).isEmpty());
     }
+    opened.checks.afterOpen(found);
     return opened;
   }
 
@@ -108,32 +118,68 @@ public final class PooledDatabase implements GuardedDatabase {
   }
 
   @Override
+  public RepairReport repair(RepairOptions repair) throws SQLException {
+    refuseFromInside("repaired");
+    OpenConnections.Sole<RepairReport> job =
+        () -> Refused.unless(path, () -> wiring.workshop(path, repair).repair());
+    if (repair.dryRun()) {
+      return job.run();
+    }
+    try {
+      return checks.paused(() -> OpenConnections.drained(path, repair.lockWait(), job));
+    } finally {
+      reopen();
+    }
+  }
+
+  @Override
   public DatabaseState state() {
     return ThisProcess.GUARDS.state(path);
   }
 
   @Override
   public void addListener(Consumer<Event> listener) {
-    listeners.computeIfAbsent(
-        listener, unused -> ThisProcess.listen(path, event -> Events.tell(listener, event)));
+    listeners.add(listener);
+    ThisProcess.listen(path, listener);
   }
 
   @Override
   public void removeListener(Consumer<Event> listener) {
-    Optional.ofNullable(listeners.remove(listener)).ifPresent(Runnable::run);
+    listeners.remove(listener);
+    ThisProcess.stopListening(path, listener);
   }
 
   @Override
   public void close() throws SQLException {
-    if (writer.usedByThisThread() || readers.usedByThisThread()) {
-      throw new SQLException("A database cannot be closed from inside its own read or write.");
-    }
+    refuseFromInside("closed");
+    checks.stop();
     readers.close();
     writer.close();
-    List.copyOf(listeners.keySet()).forEach(this::removeListener);
+    List.copyOf(listeners).forEach(this::removeListener);
   }
 
-  private void setUp() throws SQLException {
+  /** Returns what the check found, unless that has been repaired. */
+  private Optional<Content.Result> checkAndRepair() throws SQLException {
+    Optional<Content.Result> found = checks.beforeOpen();
+    if (options.repairAtOpen()
+        && !options.readOnly()
+        && found
+            .filter(result -> result.findings().stream().anyMatch(Finding::isProblem))
+            .isPresent()) {
+      try {
+        return Refused.unless(path, () -> wiring.workshop(path, RepairOptions.defaults()).repair())
+                    .outcome()
+                == RepairReport.Outcome.NEEDS_CONSENT
+            ? found
+            : Optional.empty();
+      } catch (WalGuardException e) {
+        // The listeners and the log have been told why.
+      }
+    }
+    return found;
+  }
+
+  private void setUp(boolean sound) throws SQLException {
     Path folder = new DatabaseFiles(path).folder();
     if (!Files.isDirectory(folder)) {
       Refused.unless(
@@ -146,11 +192,12 @@ public final class PooledDatabase implements GuardedDatabase {
     boolean isNew = path.toFile().length() == 0;
     GuardedConnection connection = wiring.connect(address);
     try {
-      if (JournalPolicy.switchToWal(
-          options.journalMode(),
-          isNew,
-          wiring.ports().mounts().of(path),
-          connection.libversion())) {
+      if (sound
+          && JournalPolicy.switchToWal(
+              options.journalMode(),
+              isNew,
+              wiring.ports().mounts().of(path),
+              connection.libversion())) {
         deadline().retry(connection, "PRAGMA journal_mode = WAL");
       }
     } catch (SQLException e) {
@@ -168,5 +215,26 @@ public final class PooledDatabase implements GuardedDatabase {
 
   private Deadline deadline() {
     return new Deadline(path, options.deadline());
+  }
+
+  /**
+   * With a connection open, {@link #state} speaks again. One that cannot be is tried again on use.
+   */
+  private void reopen() {
+    try {
+      if (keep) {
+        (options.readOnly() ? readers : writer).use(deadline(), (connection, nested) -> true);
+      }
+    } catch (SQLException e) {
+      System.getLogger("dev.walguard")
+          .log(System.Logger.Level.DEBUG, "The database was not reopened", e);
+    }
+  }
+
+  private void refuseFromInside(String what) throws SQLException {
+    if (writer.usedByThisThread() || readers.usedByThisThread()) {
+      throw new SQLException(
+          "A database cannot be " + what + " from inside its own read or write.");
+    }
   }
 }

@@ -3,6 +3,7 @@ package dev.walguard.domain.classify;
 import dev.walguard.domain.Words;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Classification;
+import dev.walguard.ports.EngineFailure;
 import dev.walguard.ports.ErrorFacts;
 import java.io.IOException;
 import java.util.List;
@@ -37,6 +38,9 @@ public final class Classifier {
   }
 
   public static Cause ofSystemFailure(IOException failure) {
+    if (failure instanceof EngineFailure engine) {
+      return classify(List.of(engine.facts())).cause();
+    }
     return classify(
             List.of(new ErrorFacts(ErrorFacts.Type.IO, OptionalInt.empty(), Words.reason(failure))))
         .cause();
@@ -68,9 +72,13 @@ public final class Classifier {
 
   /** Text that crossed a process boundary may still spell out its cause or its result code. */
   private static Optional<Cause> byText(String text) {
-    return Phrases.bracketedCause(text)
+    // A log's own "[io]" or "[unknown]" tag must not hide what SQLite said.
+    Optional<Cause> bracketed = Phrases.bracketedCause(text);
+    return bracketed
+        .filter(cause -> cause != Cause.IO && cause != Cause.UNKNOWN)
         .or(() -> byCode(ResultCodes.namedIn(text), text).filter(cause -> cause != Cause.UNKNOWN))
-        .or(() -> Phrases.cause(text));
+        .or(() -> Phrases.cause(text))
+        .or(() -> bracketed);
   }
 
   private static String remedy(Cause cause) {

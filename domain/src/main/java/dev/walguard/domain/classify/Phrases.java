@@ -24,7 +24,7 @@ final class Phrases {
           "disk is full|disk full|no space left|quota exceeded|not enough space|\\bENOSPC\\b",
           Cause.DISK_FULL);
 
-  private static final Rule RTREE = new Rule("r-?tree", Cause.CORRUPT);
+  private static final Rule RTREE = new Rule("undersize RTree|\\bin RTree\\b", Cause.CORRUPT);
 
   private static final Rule MISSING_EXTENSION =
       new Rule(
@@ -52,7 +52,7 @@ final class Phrases {
               "constraint (failed|violation)|violates.{0,40}constraint|datatype mismatch",
               Cause.CONSTRAINT),
           new Rule(
-              "\\b(deleted|unlinked)\\s.{0,1000}?-(wal|shm)\\b|-(wal|shm)\\W{0,3}(\\(deleted\\)|(was|has been|is) (deleted|unlinked))"
+              "(holds?|holding|held|using|open on)\\b[^;\\n]{0,40}\\b(deleted|unlinked)\\s[^;\\n]{0,1000}?-(wal|shm)\\b|\\b(deleted|unlinked) \\S{1,1000}-(wal|shm)\\b|-(wal|shm)\\W{0,3}(\\(deleted\\)|(was|has been|is) (deleted|unlinked))"
                   + "|\\b(deleted|unlinked) WAL\\b",
               Cause.DELETED_WAL),
           new Rule("replaced (underneath|under|beneath|while)\\b", Cause.REPLACED),

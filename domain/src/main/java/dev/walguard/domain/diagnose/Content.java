@@ -1,51 +1,223 @@
 package dev.walguard.domain.diagnose;
 
+import dev.walguard.domain.Bench;
 import dev.walguard.domain.Ports;
+import dev.walguard.domain.Words;
+import dev.walguard.domain.generation.Admission;
+import dev.walguard.domain.generation.Keeper;
+import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.repair.Outside;
+import dev.walguard.domain.repair.Room;
+import dev.walguard.domain.repair.SharedReading;
+import dev.walguard.domain.repair.Treatment;
+import dev.walguard.domain.salvage.Sources;
 import dev.walguard.model.Finding;
 import dev.walguard.ports.DatabaseFiles;
-import dev.walguard.ports.Headers;
 import dev.walguard.ports.Inspector;
-import dev.walguard.ports.OpenFile;
+import dev.walguard.ports.Scratches;
+import dev.walguard.ports.Watch;
 import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
 
-/** Checks what is in a database, choosing a way of reading that leaves no trace. */
-final class Content {
+/**
+ * Checks what is in a database. SQLite reads it in place where that leaves no trace; whatever needs
+ * more, such as naming damage or checking a full-text index, is done on a private copy.
+ */
+public final class Content {
   /** {@code checked} is false if the content could not be looked at. */
-  record Result(boolean checked, List<Finding> findings) {}
+  public record Result(boolean checked, List<Finding> findings) {
+    /** Whether writing could spread what was found. */
+    public boolean structuralDamage() {
+      return findings.stream()
+          .anyMatch(
+              finding ->
+                  finding.isProblem()
+                      && !Set.of(
+                              Finding.Kind.FTS_INDEX, Finding.Kind.CONSTRAINT, Finding.Kind.EMPTY)
+                          .contains(finding.kind()));
+    }
+  }
+
+  private interface Check {
+    Inspector.Inspection run(Inspector.Reading reading) throws IOException;
+  }
 
   private final Ports ports;
+  private final Keeper keeper;
   private final DatabaseFiles db;
-  private final OpenFile main;
+  private final Watch watch;
+  private final SharedReading reading;
   private final boolean split;
 
-  Content(Ports ports, DatabaseFiles db, OpenFile main, boolean split) {
+  /** During a {@code split}, SQLite must not meet the sidecars at the path. */
+  public Content(Ports ports, Keeper keeper, DatabaseFiles db, Watch watch, boolean split) {
     this.ports = ports;
+    this.keeper = keeper;
     this.db = db;
-    this.main = main;
+    this.watch = watch;
+    this.reading = new SharedReading(ports, keeper, db);
     this.split = split;
   }
 
-  Result check() throws IOException {
-    Optional<Headers.DatabaseHeader> header = ports.headers().database(main);
-    if (header.isEmpty()) {
-      return new Result(
-          true,
-          List.of(Finding.problem(Finding.Kind.NOT_A_DATABASE, "This is not a SQLite database.")));
+  public Result check(Optional<Path> workDir) throws IOException {
+    if (ports.lookup().size(db.main())
+            + ports.lookup().size(db.wal())
+            + ports.lookup().size(db.journal())
+        == 0) {
+      return empty();
     }
-    Inspector.Inspection found =
-        ports
-            .inspector()
-            .inspect(
-                db.main(),
-                header.get().wal() || split
-                    ? Inspector.Reading.MAIN_FILE_ONLY
-                    : Inspector.Reading.SHARED);
+    try {
+      Optional<Inspector.Inspection> quick =
+          inPlace(how -> ports.tools().inspector().probe(db.main(), how)).filter(Content::isClean);
+      if (quick.isPresent()
+          && !quick.get().hasVirtualTables()
+          && whole().filter(Content::isClean).isPresent()) {
+        return new Result(true, List.of());
+      }
+      return onCopyOrInPlace(workDir);
+    } catch (Refusal busy) {
+      return new Result(false, List.of(unchecked("the content", busy.explanation())));
+    }
+  }
+
+  /** What can be seen in time that does not grow with the file. */
+  public Result probe() throws IOException {
+    try {
+      return inWords(inPlace(how -> ports.tools().inspector().probe(db.main(), how)), List.of());
+    } catch (Refusal busy) {
+      return new Result(false, List.of(unchecked("the content", busy.explanation())));
+    }
+  }
+
+  private Result onCopyOrInPlace(Optional<Path> workDir) throws Refusal, IOException {
+    String why;
+    try {
+      return onCopy(workDir.orElse(ports.tools().scratches().temporaryFolder()));
+    } catch (InterruptedIOException cancelled) {
+      throw cancelled;
+    } catch (IOException e) {
+      why = Words.reason(e) + ".";
+    } catch (Refusal e) {
+      why = e.explanation();
+    }
+    return inWords(
+        whole(), List.of(unchecked("what needs a private copy, such as full-text indexes", why)));
+  }
+
+  private Result onCopy(Path folder) throws Refusal, IOException {
+    Room.require(
+        ports,
+        Map.of(folder, 2 * (ports.lookup().size(db.main()) + ports.lookup().size(db.wal()))),
+        OptionalLong.of(0));
+    try (Scratches.Scratch scratch = ports.tools().scratches().in(folder)) {
+      Bench bench = new Bench(ports.tools(), scratch, watch);
+      Sources sources = new Outside(ports, keeper, bench, db).schemas(Optional.empty());
+      try (Treatment treatment = Treatment.begin(bench, db, reading, sources, true)) {
+        List<Finding> findings = new ArrayList<>(treatment.findings());
+        if (findings.stream().noneMatch(Finding::isProblem)
+            && new Admission(ports, keeper).strandedSidecar(db).isPresent()) {
+          findings.add(stranded());
+        }
+        return new Result(treatment.checked(), findings);
+      }
+    }
+  }
+
+  private Finding stranded() throws IOException {
+    String recover = Words.command("recover", db.main()) + " --output NEW";
+    return ports.lookup().size(db.main()) == 0
+        ? Finding.problem(
+            Finding.Kind.STRANDED_SIDECAR,
+            "The file is empty, and SQLite would delete the WAL or journal beside it, which holds the database. Open it with nothing else; run: "
+                + recover)
+        : Finding.note(
+            Finding.Kind.SUPERSEDED_HEADER,
+            "The file's own first page is bad, but its WAL or journal has a sound one. That is no damage as long as they stay together. Walguard will not open it so; plain SQLite mends it as it opens and closes it, and so does: "
+                + recover);
+  }
+
+  /** SQLite takes an empty file for a new database. The side folder may know better. */
+  private Result empty() {
+    boolean hadTables = ports.schemas().read(db).filter(map -> !map.rows().isEmpty()).isPresent();
     return new Result(
         true,
-        found.complaints().stream()
-            .map(text -> Finding.problem(Finding.Kind.STRUCTURE, text))
-            .toList());
+        List.of(
+            hadTables
+                ? Finding.problem(
+                    Finding.Kind.EMPTY,
+                    "The file is empty, but had tables when walguard last saw it. Only a backup can bring them back.")
+                : Finding.note(
+                    Finding.Kind.EMPTY,
+                    "The file is empty: either a new database, or one that was cut to nothing.")));
+  }
+
+  private Optional<Inspector.Inspection> whole() throws Refusal, IOException {
+    watch.step("checking", 0, 0);
+    return inPlace(how -> ports.tools().inspector().inspect(db.main(), how, watch));
+  }
+
+  /** Empty where opening the file would create, change or delete a sidecar. */
+  private Optional<Inspector.Inspection> inPlace(Check check) throws Refusal, IOException {
+    return reading.read(
+        watch,
+        false,
+        (main, live) -> {
+          if (split || ports.headers().database(main).isEmpty()) {
+            return Optional.<Inspector.Inspection>empty();
+          }
+          if (live) {
+            return Optional.of(check.run(Inspector.Reading.SHARED));
+          }
+          boolean alone = ports.lookup().size(db.wal()) + ports.lookup().size(db.journal()) == 0;
+          return alone
+              ? Optional.of(check.run(Inspector.Reading.MAIN_FILE_ONLY))
+              : Optional.<Inspector.Inspection>empty();
+        });
+  }
+
+  private static Result inWords(Optional<Inspector.Inspection> inspection, List<Finding> notes) {
+    List<Finding> findings = new ArrayList<>(notes);
+    inspection.ifPresent(
+        found -> {
+          found
+              .unchecked()
+              .forEach(
+                  what ->
+                      findings.add(
+                          Finding.note(Finding.Kind.UNCHECKED, "Could not check " + what + ".")));
+          for (Inspector.Complaint complaint : found.complaints()) {
+            Finding.Kind kind =
+                switch (complaint.topic()) {
+                  case PAGES -> Finding.Kind.STRUCTURE;
+                  case INDEX -> Finding.Kind.INDEX;
+                  case RULE -> Finding.Kind.CONSTRAINT;
+                  case FULL_TEXT -> Finding.Kind.FTS_INDEX;
+                  case RTREE -> Finding.Kind.RTREE;
+                };
+            findings.add(
+                new Finding(
+                    Finding.Severity.PROBLEM,
+                    kind,
+                    Optional.of(complaint.object()).filter(name -> !name.isEmpty()),
+                    "SQLite reports: " + complaint.text() + ".",
+                    Finding.Remedy.UNKNOWN));
+          }
+        });
+    return new Result(inspection.isPresent(), findings);
+  }
+
+  private static boolean isClean(Inspector.Inspection inspection) {
+    return inspection.complaints().isEmpty() && inspection.unchecked().isEmpty();
+  }
+
+  private static Finding unchecked(String what, String why) {
+    return Finding.note(Finding.Kind.UNCHECKED, "Could not check " + what + ": " + why);
   }
 }

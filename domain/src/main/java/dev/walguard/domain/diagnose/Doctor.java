@@ -6,6 +6,7 @@ import dev.walguard.domain.generation.HolderSearch;
 import dev.walguard.domain.generation.Keeper;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.refusal.Refusals;
+import dev.walguard.domain.repair.Backups;
 import dev.walguard.model.Diagnosis;
 import dev.walguard.model.Finding;
 import dev.walguard.model.Holders;
@@ -14,7 +15,9 @@ import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.FileFacts;
 import dev.walguard.ports.Headers;
 import dev.walguard.ports.Mounts;
+import dev.walguard.ports.Watch;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -24,13 +27,15 @@ import java.util.Optional;
 public final class Doctor {
   private final Ports ports;
   private final Keeper keeper;
+  private final Watch watch;
 
-  public Doctor(Ports ports, Keeper keeper) {
+  public Doctor(Ports ports, Keeper keeper, Watch watch) {
+    this.watch = watch;
     this.ports = ports;
     this.keeper = keeper;
   }
 
-  public Diagnosis diagnose(DatabaseFiles db) throws Refusal, IOException {
+  public Diagnosis diagnose(DatabaseFiles db, Optional<Path> workDir) throws Refusal, IOException {
     Optional<FileFacts> main = ports.lookup().stat(db.main());
 
     Surroundings surroundings = new Surroundings(ports, db);
@@ -47,7 +52,7 @@ public final class Doctor {
         boolean walMode = header.filter(Headers.DatabaseHeader::wal).isPresent();
         header.ifPresent(found -> diagnosis.pageSize(found.pageSize()));
         boolean split = HolderSearch.objection(db, holders).isPresent();
-        Content.Result content = new Content(ports, db, lease.file(), split).check();
+        Content.Result content = new Content(ports, keeper, db, watch, split).check(workDir);
         diagnosis.walMode(walMode).checked(content.checked());
         findings.addAll(content.findings());
         findings.addAll(surroundings.rights(main.get()));
@@ -55,7 +60,10 @@ public final class Doctor {
       }
     }
     findings.sort(Comparator.comparing(Finding::severity));
-    return diagnosis.findings(findings).nextCommand(NextStep.after(db, findings, holders)).build();
+    return diagnosis
+        .findings(findings)
+        .nextCommand(NextStep.after(db, findings, holders, hasBackup(db)))
+        .build();
   }
 
   private ImmutableDiagnosis.Builder describe(DatabaseFiles db) throws IOException {
@@ -78,9 +86,13 @@ public final class Doctor {
               Finding.Kind.STRANDED_SIDECAR,
               "The file is missing, and its WAL or journal is still there. Put the file back before anything opens this path, or SQLite will delete them."));
     }
-    if (soFar.stream().noneMatch(Finding::isProblem)) {
+    if (soFar.stream().noneMatch(Finding::isProblem) && !hasBackup(db)) {
       throw Refusals.noSuchFile(db.main());
     }
-    return List.of(Finding.problem(Finding.Kind.REPLACED, "The file is missing."));
+    return List.of(Finding.problem(Finding.Kind.MISSING, "The file is missing."));
+  }
+
+  private boolean hasBackup(DatabaseFiles db) {
+    return Backups.newest(ports, db).isPresent();
   }
 }

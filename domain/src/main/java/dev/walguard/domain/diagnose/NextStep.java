@@ -7,15 +7,45 @@ import dev.walguard.model.Holders;
 import dev.walguard.ports.DatabaseFiles;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 
-/** Chooses the one command that should follow a diagnosis. */
+/** Chooses the one command that should follow a diagnosis. What is still in memory comes first. */
 final class NextStep {
   private NextStep() {}
 
-  static Optional<String> after(DatabaseFiles db, List<Finding> findings, Holders holders) {
-    return holders.retiredSidecars().stream()
-        .filter(holder -> holder.role() == Holder.Role.WAL)
-        .findFirst()
-        .map(holder -> "cp " + holder.descriptor() + " " + Words.quoted(db.wal() + ".saved"));
+  static Optional<String> after(
+      DatabaseFiles db, List<Finding> findings, Holders holders, boolean hasBackup) {
+    Optional<Holder> deletedWal =
+        holders.retiredSidecars().stream()
+            .filter(holder -> holder.role() == Holder.Role.WAL)
+            .findFirst();
+    if (deletedWal.isPresent()) {
+      return Optional.of(
+          "cp " + deletedWal.get().descriptor() + " " + Words.quoted(db.wal() + ".saved"));
+    }
+    Set<Finding.Remedy> remedies =
+        findings.stream()
+            .filter(Finding::isProblem)
+            .map(Finding::remedy)
+            .filter(remedy -> remedy != Finding.Remedy.NONE)
+            .collect(Collectors.toSet());
+    if (!remedies.isEmpty()) {
+      return Optional.of(
+          Words.command("repair", db.main())
+              + (remedies.equals(Set.of(Finding.Remedy.LOSSLESS)) ? "" : " --dry-run"));
+    }
+    boolean gone =
+        findings.stream()
+            .anyMatch(
+                finding ->
+                    finding.isProblem()
+                        && Set.of(
+                                Finding.Kind.EMPTY,
+                                Finding.Kind.MISSING,
+                                Finding.Kind.NOT_A_DATABASE,
+                                Finding.Kind.ENCRYPTED)
+                            .contains(finding.kind()));
+    return gone && hasBackup ? Optional.of(Words.command("restore", db.main())) : Optional.empty();
   }
 }

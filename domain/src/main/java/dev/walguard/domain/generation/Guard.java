@@ -10,6 +10,7 @@ import dev.walguard.model.Event;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.FileId;
 import dev.walguard.ports.Headers;
+import dev.walguard.ports.SchemaMap;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.LinkedHashSet;
@@ -27,6 +28,8 @@ import org.jspecify.annotations.Nullable;
  * connection's, never before, and listeners are called outside it.
  */
 final class Guard {
+  private record Writer(Seat seat, List<Object> position) {}
+
   private final Ports ports;
   private final Keeper keeper;
   private final DatabaseFiles db;
@@ -38,6 +41,9 @@ final class Guard {
   private volatile @Nullable HeldFiles held;
 
   private volatile @Nullable Retirement retirement;
+  private volatile @Nullable Writer writer;
+  private volatile boolean unvetted;
+  private Optional<SchemaMap> schema = Optional.empty();
   private volatile boolean corrupt;
   private volatile long lastLook;
   private boolean everWritable;
@@ -88,6 +94,16 @@ final class Guard {
     HeldFiles files = held == null ? new HeldFiles(ports, keeper, db) : held;
     held = files;
     Standing standing = files.standing();
+    if (standing instanceof Standing.Replaced
+        && files.sidecars().isEmpty()
+        && !files.adoptOwnWal(false)
+        && !everWritable) {
+      // Readers without a WAL can harm nothing, and swapping a file under them is common practice.
+      held = null;
+      files.close();
+      look();
+      return;
+    }
     lastLook = ports.time().nanos();
     if (standing instanceof Standing.Intact) {
       applyPin();
@@ -128,8 +144,9 @@ final class Guard {
     return new DatabaseState(halt.map(Refusal::kind), halt.map(Refusal::getMessage), captures);
   }
 
-  synchronized boolean holdsWal() {
-    return held != null && held.sidecars().isPresent();
+  boolean holdsWal() {
+    HeldFiles files = held;
+    return files != null && files.sidecars().isPresent();
   }
 
   synchronized long walFrames() throws IOException {
@@ -146,8 +163,60 @@ final class Guard {
         && held.lacksWal();
   }
 
-  synchronized boolean adoptRetiredWal() throws IOException {
-    return held != null && lacksWal() && held.adoptRetiredWal();
+  /** For a WAL that SQLite opened by itself, during a read. */
+  synchronized boolean adoptOwnWal() throws IOException {
+    boolean adopted = held != null && lacksWal() && held.adoptOwnWal(false);
+    unvetted |= adopted;
+    applyPin();
+    return adopted;
+  }
+
+  /** Whether the WAL that is held was opened without the check for holders. */
+  boolean unvetted() {
+    return unvetted;
+  }
+
+  void vetted() {
+    unvetted = false;
+  }
+
+  synchronized void writing(Seat seat) throws IOException {
+    if (held != null && (writer == null || !writer.seat.equals(seat))) {
+      writer = held.writePosition().map(position -> new Writer(seat, position)).orElse(null);
+    }
+  }
+
+  /** The write lock is the process's, so any connection's end of transaction may have been its. */
+  void transactionEnded() {
+    writer = null;
+  }
+
+  synchronized boolean wasOvertaken(Seat seat) throws IOException {
+    Writer known = writer;
+    return held != null
+        && known != null
+        && known.seat.equals(seat)
+        && held.wasOvertaken(known.position);
+  }
+
+  synchronized boolean schemaRecorded() {
+    return schema.isPresent();
+  }
+
+  /** A map that cannot be written costs a later salvage one donor, and must not fail a commit. */
+  synchronized void recordSchema(SchemaMap map) {
+    HeldFiles files = held;
+    if (files != null
+        && retirement == null
+        && !corrupt
+        && !schema.or(() -> ports.schemas().read(db)).equals(Optional.of(map))) {
+      quietly(() -> ports.schemas().write(db, files.main().facts().ownership(), map));
+    }
+    schema = Optional.of(map);
+  }
+
+  boolean isLast() {
+    return seats.size() == 1;
   }
 
   synchronized void adoptWal() throws IOException {
@@ -237,7 +306,7 @@ final class Guard {
 
   private boolean findsAllWell() {
     try {
-      adoptRetiredWal();
+      adoptOwnWal();
       look();
       return retirement == null && !corrupt;
     } catch (IOException e) {
@@ -269,12 +338,12 @@ final class Guard {
     void run() throws IOException;
   }
 
-  /** A lock that cannot be released goes with its descriptor, and harms no data until then. */
+  /** For what harms no data if it fails: a lock that is not released goes with its descriptor. */
   private static void quietly(Release release) {
     try {
       release.run();
     } catch (IOException e) {
-      System.getLogger("dev.walguard").log(System.Logger.Level.DEBUG, "A lock was not released", e);
+      System.getLogger("dev.walguard").log(System.Logger.Level.DEBUG, "Tidying up failed", e);
     }
   }
 }

@@ -65,6 +65,19 @@ public final class Guards {
     return guard.state();
   }
 
+  public boolean isOpen(Path database) {
+    return live.containsKey(database);
+  }
+
+  /** For damage that a check found before any statement met it. */
+  public void haltAsCorrupt(Path database) {
+    Guard guard = live.get(database);
+    if (guard != null) {
+      guard.markCorrupt();
+      guard.announce(everyEvent);
+    }
+  }
+
   /** Saves and withdraws what was retired unnoticed. The connections stay usable. */
   public void beforeExit() {
     live.keySet().forEach(this::state);

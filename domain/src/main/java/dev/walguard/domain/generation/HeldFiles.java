@@ -27,7 +27,7 @@ final class HeldFiles implements AutoCloseable {
   private final DatabaseFiles db;
   private final Keeper.Lease main;
   private final Overwrites overwrites;
-  private Optional<Sidecars> sidecars = Optional.empty();
+  private volatile Optional<Sidecars> sidecars = Optional.empty();
   private boolean pinned;
 
   HeldFiles(Ports ports, Keeper keeper, DatabaseFiles db) throws IOException {
@@ -94,16 +94,17 @@ final class HeldFiles implements AutoCloseable {
       hold(db.wal(), ports.lookup().stat(db.shm()).map(unused -> db.shm()));
     }
     // They may have lost their paths before we got to them.
-    adoptRetiredWal();
+    adoptOwnWal(true);
   }
 
-  /** Takes hold of retired sidecars that this process has open, and says whether there were any. */
-  boolean adoptRetiredWal() throws IOException {
+  /** Takes hold of the sidecars that this process has open, and says whether there were any. */
+  boolean adoptOwnWal(boolean onlyIfRetired) throws IOException {
     keeper.sweep();
     List<Holder> own = new HolderSearch(ports, keeper).findOwn(db);
     Optional<Holder> wal = choose(own, Holder.Role.WAL);
     Optional<Holder> shm = choose(own, Holder.Role.SHM);
-    if (wal.isEmpty() || !(wal.get().retired() || shm.filter(Holder::retired).isPresent())) {
+    if (wal.isEmpty()
+        || (onlyIfRetired && !wal.get().retired() && shm.filter(Holder::retired).isEmpty())) {
       return false;
     }
     hold(wal.get().descriptor(), shm.map(Holder::descriptor));
@@ -135,6 +136,48 @@ final class HeldFiles implements AutoCloseable {
         sidecars.get().showInUse(false);
       }
     }
+  }
+
+  /** Where this process's write transaction began; empty if it has no write lock. */
+  Optional<List<Object>> writePosition() throws IOException {
+    return holdsWriteLock() ? Optional.of(position()) : Optional.empty();
+  }
+
+  /**
+   * Closing any descriptor on the file drops SQLite's write lock, and ours cannot stand in for that
+   * one. What matters then is whether someone else got in.
+   */
+  boolean wasOvertaken(List<Object> position) throws IOException {
+    return !holdsWriteLock()
+        && (lockFile().lockedByAnother(writeLock()).isPresent() || !position().equals(position));
+  }
+
+  /** Our own journal must not be rolled back into content that was copied over its database. */
+  void emptyOwnJournal() throws IOException {
+    Optional<FileId> journal = ports.lookup().identity(db.journal());
+    if (journal.isPresent() && ports.descriptors().countOwn(journal.get()).orElse(0) > 0) {
+      try (OpenFile open = ports.files().open(db.journal(), true)) {
+        open.resize(0);
+      }
+    }
+  }
+
+  private boolean holdsWriteLock() throws IOException {
+    return lockFile().lockedByThisProcess(writeLock());
+  }
+
+  private OpenFile lockFile() {
+    return sidecars.flatMap(Sidecars::shm).orElse(main.file());
+  }
+
+  private LockRange writeLock() {
+    return sidecars.flatMap(Sidecars::shm).isPresent() ? LockRange.WRITER : LockRange.RESERVED;
+  }
+
+  private List<Object> position() throws IOException {
+    return sidecars.isPresent()
+        ? List.of(sidecars.get().index().map(index -> List.of(index.salts(), index.frames())))
+        : List.of(ports.headers().database(main.file()), ports.lookup().identity(db.journal()));
   }
 
   /** From here on, nobody writes this generation's frames into the main file. */

@@ -78,13 +78,12 @@ final class Retirement {
   /** Saves whatever is not saved yet. It can be called again; {@link #failure} has the result. */
   void secure() {
     Optional<Sidecars> sidecars = held.sidecars();
-    if (sidecars.isEmpty()) {
-      return;
-    }
     try {
       held.freeze();
       noticeReplacement();
-      if (!movedWhole(sidecars.get())) {
+      if (sidecars.isEmpty() && standing.equals(new Standing.Replaced(Standing.How.COPIED_OVER))) {
+        held.emptyOwnJournal();
+      } else if (sidecars.isPresent() && !movedWhole(sidecars.get())) {
         saveAndWithdraw(sidecars.get());
       }
       failure = Optional.empty();
@@ -121,7 +120,8 @@ final class Retirement {
       saveOrSetAside(sidecars);
       if (replaced.how() == Standing.How.COPIED_OVER && sidecars.wal().size() > 0) {
         // Otherwise another holder would checkpoint it into the new content as it exits.
-        sidecars.wal().empty();
+        sidecars.wal().resize(0);
+        sidecars.wal().sync();
       }
       removeIfOurs(setAside.orElse(db.wal()), Optional.of(sidecars.walId()));
     }

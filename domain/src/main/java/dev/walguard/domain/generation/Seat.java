@@ -16,6 +16,8 @@ public final class Seat {
   /** A look this recent leaves a window no longer than a checkpoint's own. */
   private static final long RECENT_NANOS = Duration.ofMillis(1).toNanos();
 
+  private static final long READS_UNWATCHED_NANOS = Duration.ofMillis(10).toNanos();
+
   /** Closes the SQLite connection. */
   public interface Closing<X extends Exception> {
     void close() throws X;
@@ -67,12 +69,58 @@ public final class Seat {
         () -> {
           guard.look();
           // A connection that first met the WAL after its deletion would start a second one.
-          if ((guard.holdsWal() || guard.lacksWal()) && session.joinWal()) {
+          if ((guard.holdsWal() || guard.lacksWal()) && session.joinWal(false)) {
             guard.adoptWal();
           }
           lookAndRefuse();
-          if (writable && (guard.corrupt() || recordedAsDamaged())) {
+          if (suspectsDamage()) {
             recheck(session);
+          }
+          if (!guard.schemaRecorded()) {
+            recordSchema(session);
+          }
+        });
+  }
+
+  /** Whether the database has been found damaged, and may not be written until it is checked. */
+  public boolean suspectsDamage() {
+    return writable && (guard.corrupt() || recordedAsDamaged());
+  }
+
+  /** Outside a transaction, after something that may have changed the schema. */
+  public void recordSchema(Session session) {
+    if (writable && !guard.retired()) {
+      session.schemaMap().ifPresent(guard::recordSchema);
+    }
+  }
+
+  /** A read opens the WAL by itself if another connection has switched the database to it. */
+  public void afterRead() {
+    try {
+      if (!guard.holdsWal() && guard.nanosSinceLastLook() > READS_UNWATCHED_NANOS) {
+        guard.adoptOwnWal();
+        guard.look();
+      }
+    } catch (IOException e) {
+      // The next write looks again, and can throw.
+    }
+  }
+
+  /** After a write that has left a transaction open. */
+  public void writing() throws Refusal {
+    checked(() -> guard.writing(this));
+  }
+
+  public void transactionEnded() {
+    guard.transactionEnded();
+  }
+
+  /** Refuses to commit a transaction that lost its lock and was overtaken by another writer. */
+  public void beforeCommit() throws Refusal {
+    checked(
+        () -> {
+          if (guard.wasOvertaken(this)) {
+            throw Refusals.lockLost(files());
           }
         });
   }
@@ -131,7 +179,7 @@ public final class Seat {
   public void afterCommit(Session session) throws Refusal {
     checked(
         () -> {
-          if (!guard.adoptRetiredWal() && guard.lacksWal() && session.joinWal()) {
+          if (guard.lacksWal() && !guard.adoptOwnWal() && session.joinWal(true)) {
             guard.adoptWal();
           }
           guard.look();
@@ -154,7 +202,7 @@ public final class Seat {
   /** The pin would stop SQLite from leaving WAL mode, so it steps aside while this is set. */
   public void leavingWal(boolean leaving) throws Refusal {
     leavingWal = leaving;
-    checked(guard::applyPin);
+    checked(guard::adoptOwnWal);
   }
 
   boolean leavingWal() {
@@ -182,13 +230,19 @@ public final class Seat {
         });
   }
 
-  /** Whether the connection should join the WAL first, so that its close can clean up. */
-  public boolean closesCleanly() {
+  /** SQLite cleans up a WAL only through a connection that has it open. */
+  public void beforeClose(Session session) {
     try {
+      guard.adoptOwnWal();
       guard.look();
-      return guard.holdsWal() && !guard.retired() && !guard.corrupt();
     } catch (IOException e) {
-      return false;
+      return;
+    }
+    if (guard.isLast() && !guard.retired() && !guard.corrupt()) {
+      if (guard.holdsWal()) {
+        session.joinWal(false);
+      }
+      recordSchema(session);
     }
   }
 
@@ -213,14 +267,15 @@ public final class Seat {
 
   /** Another connection may have switched the database to WAL. */
   private boolean followIntoWal(Session session) throws Refusal, IOException {
-    if (!guard.lacksWal()) {
+    if (!guard.lacksWal() && !guard.unvetted()) {
       return false;
     }
-    if (!guard.adoptRetiredWal()) {
-      admission.checkHolders(files());
-      if (session.joinWal()) {
-        guard.adoptWal();
-      }
+    guard.adoptOwnWal();
+    lookAndRefuse();
+    admission.checkHolders(files());
+    guard.vetted();
+    if (guard.lacksWal() && session.joinWal(true)) {
+      guard.adoptWal();
     }
     return true;
   }

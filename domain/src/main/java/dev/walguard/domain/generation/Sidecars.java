@@ -48,6 +48,10 @@ final class Sidecars implements AutoCloseable {
     return walId;
   }
 
+  Optional<OpenFile> shm() {
+    return shm.map(Keeper.Lease::file);
+  }
+
   Optional<FileId> shmId() {
     return shm.map(Keeper.Lease::id);
   }

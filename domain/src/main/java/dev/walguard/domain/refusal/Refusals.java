@@ -5,7 +5,6 @@ import dev.walguard.domain.classify.Classifier;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Holder;
 import dev.walguard.ports.DatabaseFiles;
-import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -59,15 +58,11 @@ public final class Refusals {
   }
 
   public static Refusal notAFile(DatabaseFiles db) {
-    return noDatabase(db.main() + " is not a regular file. Name the database file itself.");
+    return Refusal.badInput(db.main() + " is not a regular file. Name the database file itself.");
   }
 
   public static Refusal noSuchFile(Path path) {
-    return noDatabase(path + " does not exist.");
-  }
-
-  private static Refusal noDatabase(String explanation) {
-    return new Refusal(Cause.IO, explanation, new FileNotFoundException(explanation));
+    return Refusal.badInput(path + " does not exist.");
   }
 
   public static Refusal unwritable(List<String> obstacles) {
@@ -79,7 +74,7 @@ public final class Refusals {
   }
 
   public static Refusal couldNotLook(Path database, IOException failure) {
-    return new Refusal(
+    return Refusal.failure(
         Classifier.ofSystemFailure(failure),
         "The files of %s could not be checked (%s), so nothing was done. Run: %s"
             .formatted(database, Words.reason(failure), Words.command("doctor", database)),
@@ -100,6 +95,13 @@ public final class Refusals {
             .formatted(db.main(), how, saved, doctor(db)));
   }
 
+  public static Refusal lockLost(DatabaseFiles db) {
+    return new Refusal(
+        Cause.LOCKED,
+        "This process opened and closed %s or its -shm during a transaction, which dropped SQLite's write lock, and another writer got in. Nothing was committed. Roll back and retry, and copy the database only through walguard or SQLite."
+            .formatted(db.main()));
+  }
+
   public static Refusal corrupt(DatabaseFiles db) {
     return new Refusal(
         Cause.CORRUPT,
@@ -108,7 +110,7 @@ public final class Refusals {
   }
 
   public static Refusal captureFailed(DatabaseFiles db, Cause cause, IOException failure) {
-    return new Refusal(
+    return Refusal.failure(
         cause,
         "The retired WAL of %s could not be saved (%s). Its commits live only as long as this connection, so it was kept open. Make %s writable, with room for the WAL, and close the connection again."
             .formatted(db.main(), Words.reason(failure), db.sideFolder()),

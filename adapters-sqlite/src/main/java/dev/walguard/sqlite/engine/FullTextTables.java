@@ -1,0 +1,92 @@
+package dev.walguard.sqlite.engine;
+
+import dev.walguard.ports.Catalog;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/** The commands of FTS3, FTS4 and FTS5. */
+final class FullTextTables {
+  private FullTextTables() {}
+
+  /** SQLite has no way to ask a virtual table for its module or its options. */
+  static Catalog.VirtualTable describe(String name, String create) {
+    SqlTokens tokens = new SqlTokens(create);
+    while (!tokens.is("using") && tokens.next()) {
+      // The module's name follows the first USING.
+    }
+    tokens.next();
+    String module = tokens.lowerCase();
+    String content = name + "_content";
+    for (boolean startsArgument = false;
+        tokens.next();
+        startsArgument = tokens.is("(") || tokens.is(",")) {
+      if (startsArgument && !module.equals("fts3") && tokens.skip("content") && tokens.skip("=")) {
+        content = tokens.is(",") || tokens.is(")") ? "" : tokens.value();
+      }
+    }
+    return new Catalog.VirtualTable(
+        name, module, Optional.of(content).filter(table -> !table.isEmpty()));
+  }
+
+  /** Without the rank of 1, FTS5 does not look at external content. */
+  static void check(Sql sql, Catalog.VirtualTable table) throws SQLException {
+    String name = Sql.name(table.name());
+    if (table.module().equals("fts5")) {
+      sql.run("INSERT INTO " + name + "(" + name + ", rank) VALUES ('integrity-check', 1)");
+    } else if (table.content().isPresent()) {
+      sql.run("INSERT INTO " + name + "(" + name + ") VALUES ('integrity-check')");
+    } else {
+      sql.number("SELECT count(*) FROM " + name + " WHERE " + name + " MATCH 'a*'");
+    }
+  }
+
+  /** What a new table of this definition has in its index: statements that make and fill them. */
+  static List<String> freshIndexTables(
+      Sql memory, Catalog.VirtualTable table, String create, List<String> contentColumns)
+      throws SQLException {
+    String content = table.content().orElse("");
+    if (!content.equals(table.name() + "_content")) {
+      // FTS4 takes its columns from the content table if it lists none.
+      memory.run(
+          "CREATE TABLE "
+              + Sql.name(content)
+              + "("
+              + contentColumns.stream().map(Sql::name).collect(Collectors.joining(", "))
+              + ")");
+    }
+    memory.run(SqlScript.split(create).get(0));
+    List<String> script = new ArrayList<>();
+    for (String shadow : table.indexTables()) {
+      String definition = memory.text("SELECT sql FROM sqlite_master WHERE name = ?", shadow);
+      if (definition.isEmpty()) {
+        continue;
+      }
+      script.add(definition.replaceFirst("^CREATE TABLE", "CREATE TABLE IF NOT EXISTS"));
+      String name = Sql.name(shadow);
+      // The rest of the configuration is the user's.
+      script.add(
+          "DELETE FROM " + name + (shadow.endsWith("_config") ? " WHERE k = 'version'" : ""));
+      String values =
+          memory
+              .list(
+                  "SELECT name FROM pragma_table_info(?)",
+                  row -> "quote(" + Sql.name(row.getString(1)) + ")",
+                  shadow)
+              .stream()
+              .collect(Collectors.joining(" || ', ' || "));
+      script.addAll(
+          memory.list(
+              "SELECT " + values + " FROM " + name,
+              row -> "INSERT INTO " + name + " VALUES (" + row.getString(1) + ")"));
+    }
+    return script;
+  }
+
+  static void rebuild(Sql sql, Catalog.VirtualTable table) throws SQLException {
+    String name = Sql.name(table.name());
+    sql.run("INSERT INTO " + name + "(" + name + ") VALUES ('rebuild')");
+  }
+}

@@ -1,0 +1,109 @@
+package dev.walguard.sqlite.engine;
+
+import dev.walguard.ports.Shape;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Lets SQLite judge a table's rows, by offering them all to an empty table of the same kind. */
+final class RuleBreakers {
+  private static final Map<String, String> STRICT_TYPES =
+      Map.of(
+          "INT", "integer", "INTEGER", "integer", "REAL", "real", "TEXT", "text", "BLOB", "blob");
+
+  private RuleBreakers() {}
+
+  static Set<Long> find(Sql empty, Path source, Shape table) throws SQLException {
+    empty.update("ATTACH ? AS source", SqliteName.uri(source) + "?mode=ro&immutable=1");
+    String name = Sql.name(table.name());
+    Map<String, String> columns = new LinkedHashMap<>();
+    empty.collect(
+        "SELECT name, upper(type) FROM pragma_table_info(?, 'main')",
+        row -> Map.entry(Sql.name(row.getString(1)), row.getString(2)),
+        column -> columns.put(column.getKey(), column.getValue()),
+        table.name());
+    List<String> key = key(table);
+    List<String> inserted = new ArrayList<>(columns.keySet());
+    inserted.addAll(key.stream().filter(column -> !columns.containsKey(column)).toList());
+    boolean strict =
+        empty.number("SELECT strict FROM pragma_table_list(?) WHERE schema = 'main'", table.name())
+            == 1;
+    String list = String.join(", ", inserted);
+    empty.run(
+        "INSERT OR IGNORE INTO main.%s(%s) SELECT %s FROM source.%s NOT INDEXED WHERE %s"
+            .formatted(name, list, list, name, strict ? admitted(columns) : "1"));
+
+    // A value that affinity changed on the way in was not of its column's type.
+    String query =
+        "SELECT %s, EXISTS (SELECT 1 FROM main.%s m WHERE (%s) IS (%s) AND (%s) = (%s)) FROM source.%s s NOT INDEXED"
+            .formatted(
+                table.kind() == Shape.Kind.TABLE ? "s." + key.get(0) : "0",
+                name,
+                each("m.%s", key),
+                each("s.%s", key),
+                each("typeof(m.%s)", columns.keySet()),
+                each("typeof(s.%s)", columns.keySet()),
+                name);
+    Set<Long> breakers = new HashSet<>();
+    empty.collect(
+        query,
+        row ->
+            row.getBoolean(2)
+                ? OptionalLong.empty()
+                : OptionalLong.of(table.kind() == Shape.Kind.TABLE ? row.getLong(1) : row.getRow()),
+        found -> found.ifPresent(breakers::add));
+    return breakers;
+  }
+
+  private static List<String> key(Shape table) throws SQLException {
+    if (table.kind() == Shape.Kind.KEYED_TABLE) {
+      return table.fields().stream()
+          .limit(table.keyFields())
+          .map(field -> Sql.name(field.name()))
+          .toList();
+    }
+    return List.of(
+        Stream.concat(
+                table.fields().stream()
+                    .filter(Shape.Field::rowidAlias)
+                    .map(field -> Sql.name(field.name())),
+                Stream.of("_rowid_", "rowid", "oid")
+                    .filter(
+                        alias ->
+                            table.fields().stream()
+                                .noneMatch(field -> field.name().equalsIgnoreCase(alias))))
+            .findFirst()
+            .orElseThrow(
+                () -> new SQLException("the columns of " + table.name() + " hide its rowid")));
+  }
+
+  /** A wrong type in a STRICT table aborts the statement, whatever OR IGNORE says. */
+  private static String admitted(Map<String, String> columns) {
+    return "0 NOT IN ("
+        + columns.entrySet().stream()
+            .map(
+                column ->
+                    STRICT_TYPES.containsKey(column.getValue())
+                        ? "typeof("
+                            + column.getKey()
+                            + ") IN ('null', '"
+                            + STRICT_TYPES.get(column.getValue())
+                            + "')"
+                        : "1")
+            .collect(Collectors.joining(", "))
+        + ")";
+  }
+
+  private static String each(String format, Collection<String> columns) {
+    return columns.stream().map(format::formatted).collect(Collectors.joining(", "));
+  }
+}

@@ -1,0 +1,80 @@
+package dev.walguard.sqlite.files;
+
+import dev.walguard.ports.Bytes;
+import dev.walguard.ports.Copies;
+import dev.walguard.ports.Watch;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.UUID;
+
+/** Forensic copies, backups and WALs that were set aside, as bundles. */
+public final class CopyShelves implements Copies {
+  static String section(Shelf shelf) {
+    return shelf.name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+
+  @Override
+  public Path save(Place place, Instant time, Map<String, Bytes> files, Watch watch)
+      throws IOException {
+    Map<String, Bytes> sorted = new TreeMap<>(files);
+    List<Path> kept = list(place.sideFolder(), place.shelf());
+    // Restore takes the newest backup, so an older one cannot stand in for it.
+    Optional<Path> same =
+        find(
+            place.shelf() == Shelf.BACKUPS
+                ? kept.subList(Math.max(0, kept.size() - 1), kept.size())
+                : kept,
+            sorted,
+            watch);
+    if (same.isPresent()) {
+      return same.get();
+    }
+    try (Bundle bundle =
+        new Bundle(new SideFolder(place.sideFolder(), place.ownership()), section(place.shelf()))) {
+      for (Map.Entry<String, Bytes> file : sorted.entrySet()) {
+        bundle.add(file.getKey(), file.getValue(), watch);
+      }
+      bundle.readBack();
+      return bundle.publish(time, SideFolder.newRecord());
+    }
+  }
+
+  @Override
+  public List<Path> list(Path sideFolder, Shelf shelf) throws IOException {
+    return Bundle.published(sideFolder.resolve(section(shelf)));
+  }
+
+  @Override
+  public void verify(Path copy) throws IOException {
+    Bundle.verify(copy);
+  }
+
+  /** The rename comes first, so that a crash leaves no half of a copy among the whole ones. */
+  @Override
+  public void remove(Path copy) throws IOException {
+    Durable.removeTree(Files.move(copy, copy.resolveSibling(SideFolder.DRAFT + UUID.randomUUID())));
+  }
+
+  /** Looks before copying, so that a retry needs no room for a second copy. */
+  private static Optional<Path> find(List<Path> copies, Map<String, Bytes> files, Watch watch)
+      throws IOException {
+    if (copies.isEmpty()) {
+      return Optional.empty();
+    }
+    List<Durable.Digest> digests = new ArrayList<>();
+    for (Map.Entry<String, Bytes> file : files.entrySet()) {
+      digests.add(
+          Durable.digest(file.getValue(), file.getKey(), OutputStream.nullOutputStream(), watch));
+    }
+    return copies.stream().filter(copy -> Bundle.holds(copy, digests)).findFirst();
+  }
+}

@@ -1,0 +1,61 @@
+package dev.walguard.sqlite.files;
+
+import dev.walguard.ports.Bytes;
+import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.Journals;
+import dev.walguard.ports.Ownership;
+import dev.walguard.ports.Watch;
+import dev.walguard.sqlite.format.JournalFile;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.BitSet;
+import java.util.UUID;
+
+/** Drafts journals in the side folder, which is on the database's volume. */
+public final class JournalDrafts implements Journals {
+  private interface Content {
+    void writeTo(OutputStream out) throws IOException;
+  }
+
+  @Override
+  public Draft draft(
+      DatabaseFiles database, Ownership ownership, Bytes content, int pageSize, BitSet pages)
+      throws IOException {
+    return draft(database, ownership, out -> JournalFile.write(out, content, pageSize, pages));
+  }
+
+  @Override
+  public Draft draftCopy(DatabaseFiles database, Ownership ownership, Bytes content)
+      throws IOException {
+    return draft(database, ownership, out -> Durable.transfer(content, out, Watch.NONE));
+  }
+
+  private static Draft draft(DatabaseFiles database, Ownership ownership, Content content)
+      throws IOException {
+    SideFolder side = new SideFolder(database.sideFolder(), ownership);
+    Path file =
+        side.newFile(
+            side.section(ScratchFolders.SECTION).resolve(SideFolder.DRAFT + UUID.randomUUID()));
+    try (FileOutputStream out = new FileOutputStream(file.toFile())) {
+      content.writeTo(out);
+      out.getFD().sync();
+    } catch (IOException e) {
+      Files.deleteIfExists(file);
+      throw e;
+    }
+    return new Draft() {
+      @Override
+      public void publish(Path target) throws IOException {
+        Durable.publish(file, target);
+      }
+
+      @Override
+      public void close() throws IOException {
+        Files.deleteIfExists(file);
+      }
+    };
+  }
+}

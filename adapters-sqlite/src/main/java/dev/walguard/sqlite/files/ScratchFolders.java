@@ -1,0 +1,109 @@
+package dev.walguard.sqlite.files;
+
+import dev.walguard.ports.Bytes;
+import dev.walguard.ports.Copies;
+import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.Ownership;
+import dev.walguard.ports.Scratches;
+import dev.walguard.ports.Watch;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.RandomAccessFile;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** Scratch folders on disk. */
+public final class ScratchFolders implements Scratches {
+  static final String SECTION = "scratch";
+
+  @Override
+  public Scratch inSideFolder(Path sideFolder, Ownership ownership) throws IOException {
+    Durable.removeTree(sideFolder.resolve(SECTION));
+    for (Copies.Shelf shelf : Copies.Shelf.values()) {
+      for (Path entry : Durable.list(sideFolder.resolve(CopyShelves.section(shelf)))) {
+        if (SideFolder.isDraft(entry)) {
+          Durable.removeTree(entry);
+        }
+      }
+    }
+    return new Folder(new SideFolder(sideFolder, ownership).section(SECTION));
+  }
+
+  @Override
+  public Scratch in(Path folder) throws IOException {
+    return new Folder(Files.createTempDirectory(folder, ".walguard-scratch-"));
+  }
+
+  @Override
+  public Path temporaryFolder() {
+    return Path.of(System.getProperty("java.io.tmpdir"));
+  }
+
+  private static final class Folder implements Scratch {
+    private final Path folder;
+    private final AtomicInteger files = new AtomicInteger();
+
+    Folder(Path folder) {
+      this.folder = folder;
+    }
+
+    @Override
+    public Path folder() {
+      return folder;
+    }
+
+    @Override
+    public Path newFile() throws IOException {
+      return Files.createFile(
+          folder.resolve(files.incrementAndGet() + ".db"), SideFolder.privately("rw-------"));
+    }
+
+    @Override
+    public Path copyOf(Bytes source, Watch watch) throws IOException {
+      Path copy = newFile();
+      // Appending, since ext4 flushes a file that was truncated as soon as it is closed.
+      try (OutputStream out = new FileOutputStream(copy.toFile(), true)) {
+        Durable.transfer(source, out, watch);
+      } catch (IOException e) {
+        discard(copy);
+        throw e;
+      }
+      return copy;
+    }
+
+    @Override
+    public void discard(Path file) throws IOException {
+      DatabaseFiles names = new DatabaseFiles(file);
+      for (Path path : List.of(file, names.wal(), names.shm(), names.journal())) {
+        Files.deleteIfExists(path);
+      }
+    }
+
+    @Override
+    public void publish(Path file, Path target, Ownership ownership) throws IOException {
+      try (RandomAccessFile open = new RandomAccessFile(file.toFile(), "rw")) {
+        open.getFD().sync();
+      }
+      new SideFolder(folder, ownership).adoptFile(file);
+      try {
+        // Unlike a rename, a link fails if the name was taken a moment ago.
+        Files.createLink(target, file);
+      } catch (FileAlreadyExistsException e) {
+        throw e;
+      } catch (FileSystemException | UnsupportedOperationException e) {
+        Files.move(file, target);
+      }
+      Durable.syncFolderOf(target);
+    }
+
+    @Override
+    public void close() throws IOException {
+      Durable.removeTree(folder);
+    }
+  }
+}

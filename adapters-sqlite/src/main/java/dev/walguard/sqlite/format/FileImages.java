@@ -1,0 +1,87 @@
+package dev.walguard.sqlite.format;
+
+import dev.walguard.ports.Bytes;
+import dev.walguard.ports.pages.Datum;
+import dev.walguard.ports.pages.FileHeader;
+import dev.walguard.ports.pages.Geometry;
+import dev.walguard.ports.pages.Images;
+import dev.walguard.ports.pages.Pages;
+import dev.walguard.ports.pages.Row;
+import dev.walguard.sqlite.files.FileBytes;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.file.Path;
+import java.util.List;
+
+/** Database files on disk, as pages. */
+public final class FileImages implements Images {
+  @Override
+  public Image open(Path file) throws IOException {
+    FileBytes bytes = new FileBytes(file);
+    long size = bytes.size();
+    return new Image() {
+      @Override
+      public Pages pages(Geometry geometry) throws IOException {
+        return new FilePages(this, geometry);
+      }
+
+      @Override
+      public long size() {
+        return size;
+      }
+
+      @Override
+      public int read(long offset, byte[] into, int length) throws IOException {
+        return bytes.read(offset, into, length);
+      }
+
+      @Override
+      public void close() throws IOException {
+        bytes.close();
+      }
+    };
+  }
+
+  @Override
+  public NewImage create(Path file, Geometry geometry, int trees) throws IOException {
+    return new PageWriter(file, geometry, trees);
+  }
+
+  @Override
+  public FileHeader header(Bytes file) throws IOException {
+    return FileHeaders.decode(file.read(0, FileHeaders.DATABASE_HEADER));
+  }
+
+  @Override
+  public void writeHeader(Path file, FileHeader header) throws IOException {
+    try (RandomAccessFile open = new RandomAccessFile(file.toFile(), "rw")) {
+      open.write(FileHeaders.encode(header));
+    }
+  }
+
+  @Override
+  public Row row(long rowid, List<Datum> values) {
+    byte[] record = Records.encode(values);
+    return new Row() {
+      @Override
+      public long rowid() {
+        return rowid;
+      }
+
+      @Override
+      public long size() {
+        return record.length;
+      }
+
+      @Override
+      public void writeTo(Sink sink) throws IOException {
+        sink.accept(record, 0, record.length);
+      }
+
+      @Override
+      public List<Datum> values(int mostBytes) {
+        return values;
+      }
+    };
+  }
+}

@@ -1,0 +1,107 @@
+package dev.walguard.sqlite.format;
+
+import dev.walguard.ports.Bytes;
+import dev.walguard.ports.pages.Geometry;
+import dev.walguard.ports.pages.Pages;
+import dev.walguard.ports.pages.TreePage;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** A file's pages, with the last few that were decoded kept for lookups. */
+final class FilePages implements Pages {
+  private static final int CACHE_BYTES = 2 << 20;
+
+  private final Bytes file;
+  private final Geometry geometry;
+  private final int count;
+  private final Map<Integer, Optional<TreePage>> recent = new LinkedHashMap<>(16, 0.75f, true);
+
+  FilePages(Bytes file, Geometry geometry) throws IOException {
+    long pages = (file.size() + geometry.pageSize() - 1) / geometry.pageSize();
+    if (pages >= Integer.MAX_VALUE) {
+      throw new IOException("the file has more than 2,147,483,646 pages");
+    }
+    this.file = file;
+    this.geometry = geometry;
+    this.count = (int) pages;
+  }
+
+  @Override
+  public Geometry geometry() {
+    return geometry;
+  }
+
+  @Override
+  public int count() {
+    return count;
+  }
+
+  @Override
+  public Optional<TreePage> tree(int page) throws IOException {
+    Optional<TreePage> decoded = recent.get(page);
+    if (decoded == null) {
+      decoded = holdsData(page) ? decoder(page).decode() : Optional.empty();
+      recent.put(page, decoded);
+      if (recent.size() > CACHE_BYTES / geometry.pageSize()) {
+        recent.remove(recent.keySet().iterator().next());
+      }
+    }
+    return decoded;
+  }
+
+  @Override
+  public Optional<TreePage> carve(int page) throws IOException {
+    return holdsData(page) ? decoder(page).carve() : Optional.empty();
+  }
+
+  @Override
+  public int link(int page) throws IOException {
+    byte[] bytes = whole(page);
+    return bytes == null ? -1 : (int) Varints.fixed(bytes, 0, 4);
+  }
+
+  @Override
+  public Optional<Trunk> trunk(int page) throws IOException {
+    byte[] bytes = whole(page);
+    long leaves = bytes == null ? -1 : Varints.fixed(bytes, 4, 4);
+    if (bytes == null || leaves < 0 || leaves > geometry.usable() / 4 - 2) {
+      return Optional.empty();
+    }
+    List<Integer> numbers =
+        IntStream.range(0, (int) leaves)
+            .mapToObj(i -> (int) Varints.fixed(bytes, 8 + 4 * i, 4))
+            .toList();
+    return Optional.of(new Trunk((int) Varints.fixed(bytes, 0, 4), numbers));
+  }
+
+  @Override
+  public boolean startsWithPointerMap() throws IOException {
+    return Arrays.equals(file.read(geometry.pageSize(), 5), new byte[] {1, 0, 0, 0, 0});
+  }
+
+  /** An overflow or freelist page; null if it cannot be one, or is not all there. */
+  byte @Nullable [] whole(int page) throws IOException {
+    byte[] bytes =
+        page > 1 && holdsData(page) ? file.read(offset(page), geometry.pageSize()) : null;
+    return bytes == null || bytes.length < geometry.pageSize() ? null : bytes;
+  }
+
+  private PageDecoder decoder(int page) throws IOException {
+    byte[] bytes = new byte[geometry.pageSize()];
+    return new PageDecoder(this, bytes, file.read(offset(page), bytes, bytes.length), page);
+  }
+
+  private boolean holdsData(int page) {
+    return page >= 1 && page <= count && !geometry.isSpecial(page);
+  }
+
+  private long offset(int page) {
+    return (page - 1L) * geometry.pageSize();
+  }
+}

@@ -1,0 +1,167 @@
+package dev.walguard.sqlite.format;
+
+import dev.walguard.ports.pages.TreePage;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Takes one b-tree page apart, and accounts for its bytes. */
+final class PageDecoder {
+  static final int INDEX_INTERIOR = 2;
+  static final int TABLE_INTERIOR = 5;
+  static final int INDEX_LEAF = 10;
+  static final int TABLE_LEAF = 13;
+
+  private final FilePages file;
+  private final byte[] page;
+  private final int number;
+  private final int head;
+  private final int usable;
+  private final int limit;
+  private final List<PageCell> cells = new ArrayList<>();
+
+  /** The bytes in use by cells, then by free blocks too. */
+  private final BitSet used;
+
+  private boolean rowids = true;
+  private boolean leaf = true;
+  private int damaged;
+
+  /** {@code length} is how much of the page the file has. */
+  PageDecoder(FilePages file, byte[] page, int length, int number) {
+    this.file = file;
+    this.page = page;
+    this.number = number;
+    this.head = number == 1 ? FileHeaders.DATABASE_HEADER : 0;
+    this.usable = file.geometry().usable();
+    this.limit = Math.min(usable, length);
+    this.used = new BitSet(usable);
+  }
+
+  Optional<TreePage> decode() throws IOException {
+    int type = page[head];
+    rowids = type == TABLE_LEAF || type == TABLE_INTERIOR;
+    leaf = type == TABLE_LEAF || type == INDEX_LEAF;
+    int count = Varints.unsignedShort(page, head + 3);
+    int pointers = head + (leaf ? 8 : 12);
+    int pointersEnd = pointers + 2 * count;
+    if ((!rowids && !leaf && type != INDEX_INTERIOR) || pointersEnd + 4 * count > usable) {
+      return Optional.empty();
+    }
+    for (int at = pointers; at < pointersEnd; at += 2) {
+      int start = Varints.unsignedShort(page, at);
+      add(start < pointersEnd ? null : PageCell.at(file, page, start, limit, rowids, leaf));
+    }
+    int content =
+        Varints.unsignedShort(page, head + 5) == 0 ? 65536 : Varints.unsignedShort(page, head + 5);
+    boolean freeBlocksSound = markFreeBlocks(pointersEnd);
+    boolean tidy = damaged == 0 && freeBlocksSound && isAllAccountedFor(content, pointersEnd);
+    if (!tidy) {
+      lookBetweenCells(Math.max(pointersEnd, Math.min(content, usable)));
+    }
+    int right = leaf ? 0 : (int) Varints.fixed(page, head + 8, 4);
+    return Optional.of(
+        new TreePage(
+            number,
+            rowids,
+            leaf,
+            right,
+            Collections.unmodifiableList(cells),
+            damaged,
+            tidy,
+            used.length()));
+  }
+
+  /** Cells are packed against the end of a page, so the search goes backwards from there. */
+  Optional<TreePage> carve() throws IOException {
+    Map<Integer, PageCell> byEnd = new HashMap<>();
+    for (int start = head + 8; start < limit; start++) {
+      PageCell cell = PageCell.at(file, page, start, limit, true, true);
+      if (cell != null && cell.columns() > 0) {
+        byEnd.putIfAbsent(cell.end, cell);
+      }
+    }
+    for (PageCell cell = byEnd.get(usable); cell != null; cell = byEnd.get(cell.start)) {
+      cell.besideDamage = true;
+      cells.add(cell);
+    }
+    cells.sort(Comparator.comparingLong(PageCell::rowid));
+    return cells.size() < 2
+        ? Optional.empty()
+        : Optional.of(new TreePage(number, true, true, 0, List.copyOf(cells), 1, false, usable));
+  }
+
+  private void add(@Nullable PageCell cell) {
+    if (cell == null) {
+      damaged++;
+      return;
+    }
+    int clash = used.nextSetBit(cell.start);
+    if (clash >= 0 && clash < cell.end) {
+      damaged++;
+      // Two pointers to one cell leave that cell as it was.
+      cells.stream()
+          .filter(
+              other ->
+                  other.start != cell.start && other.start < cell.end && cell.start < other.end)
+          .forEach(other -> other.besideDamage = true);
+      return;
+    }
+    used.set(cell.start, cell.end);
+    cells.add(cell);
+  }
+
+  private boolean markFreeBlocks(int pointersEnd) {
+    int floor = pointersEnd;
+    for (int at = Varints.unsignedShort(page, head + 1);
+        at != 0;
+        at = Varints.unsignedShort(page, at)) {
+      if (at < floor || at + 4 > limit) {
+        return false;
+      }
+      int end = at + Varints.unsignedShort(page, at + 2);
+      int clash = used.nextSetBit(at);
+      if (end < at + 4 || end > usable || (clash >= 0 && clash < end)) {
+        return false;
+      }
+      used.set(at, end);
+      floor = end;
+    }
+    return true;
+  }
+
+  private boolean isAllAccountedFor(int content, int pointersEnd) {
+    int first = used.nextSetBit(0);
+    return content >= pointersEnd
+        && (first < 0 || first >= content)
+        && usable - content - used.cardinality() == (page[head + 7] & 0xff);
+  }
+
+  /** Bytes that nothing claims are a damaged cell, a cell that lost its pointer, or free space. */
+  private void lookBetweenCells(int content) throws IOException {
+    boolean cellsWereDamaged = damaged > 0;
+    for (PageCell cell : cells) {
+      int next = used.nextSetBit(cell.end);
+      cell.besideDamage |= cellsWereDamaged && (next < 0 ? usable : next) - cell.end >= 4;
+    }
+    for (int at = used.nextClearBit(content); at < limit; ) {
+      int next = used.nextSetBit(at);
+      int end = next < 0 ? limit : Math.min(next, limit);
+      PageCell hidden = leaf || !rowids ? PageCell.at(file, page, at, end, rowids, leaf) : null;
+      if (hidden != null) {
+        hidden.besideDamage = true;
+        cells.add(hidden);
+      }
+      boolean lostDivider = !leaf && end - at >= 5;
+      damaged += !cellsWereDamaged && (hidden != null || lostDivider) ? 1 : 0;
+      at = used.nextClearBit(hidden == null ? end : hidden.end);
+    }
+  }
+}

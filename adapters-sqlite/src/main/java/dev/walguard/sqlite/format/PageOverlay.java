@@ -1,0 +1,32 @@
+package dev.walguard.sqlite.format;
+
+import dev.walguard.ports.Bytes;
+import dev.walguard.ports.Overlays;
+import java.io.EOFException;
+import java.io.IOException;
+import java.util.NavigableMap;
+import java.util.NavigableSet;
+import java.util.Objects;
+
+/** Page images that lie at known offsets in a WAL or a journal. */
+record PageOverlay(Bytes source, int pageSize, long databasePages, NavigableMap<Long, Long> offsets)
+    implements Overlays.Overlay {
+  @Override
+  public long size() {
+    return databasePages * pageSize;
+  }
+
+  @Override
+  public NavigableSet<Long> pages() {
+    return offsets.headMap(databasePages, true).navigableKeySet();
+  }
+
+  @Override
+  public byte[] page(long number) throws IOException {
+    byte[] page = source.read(Objects.requireNonNull(offsets.get(number)), pageSize);
+    if (page.length < pageSize) {
+      throw new EOFException("a WAL or journal shrank while it was being read");
+    }
+    return page;
+  }
+}

@@ -1,0 +1,111 @@
+package dev.walguard.sqlite.format;
+
+import dev.walguard.ports.pages.FileHeader;
+import dev.walguard.ports.pages.Geometry;
+import dev.walguard.ports.pages.Images;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** Writes a new database from front to back. Only roots and the pointer map are filled in later. */
+final class PageWriter implements Images.NewImage {
+  static final byte ROOT = 1;
+  static final byte FIRST_OVERFLOW = 3;
+  static final byte LATER_OVERFLOW = 4;
+  static final byte CHILD = 5;
+  private static final int BUFFER_BYTES = 1 << 20;
+
+  private final RandomAccessFile file;
+  private final Geometry geometry;
+  private final int[] roots;
+  private final byte[] buffer = new byte[BUFFER_BYTES];
+  private final Map<Integer, byte[]> pointerMap = new TreeMap<>();
+  private long bufferOffset;
+  private int buffered;
+  private int last = 1;
+
+  PageWriter(Path path, Geometry geometry, int trees) throws IOException {
+    this.file = new RandomAccessFile(path.toFile(), "rw");
+    this.geometry = geometry;
+    this.roots = new int[trees];
+    for (int i = 0; i < trees; i++) {
+      roots[i] = allocate();
+      point(roots[i], ROOT, 0);
+    }
+  }
+
+  Geometry geometry() {
+    return geometry;
+  }
+
+  @Override
+  public int root(int tree) {
+    return roots[tree];
+  }
+
+  @Override
+  public Images.NewTree tree(int root, boolean rowids) {
+    return new TreeWriter(this, root, rowids);
+  }
+
+  int allocate() {
+    do {
+      last = Math.incrementExact(last);
+    } while (geometry.isSpecial(last));
+    return last;
+  }
+
+  void write(int page, byte[] bytes) throws IOException {
+    long offset = (page - 1L) * geometry.pageSize();
+    if (offset != bufferOffset + buffered || buffered == buffer.length) {
+      flush();
+      bufferOffset = offset;
+    }
+    System.arraycopy(bytes, 0, buffer, buffered, bytes.length);
+    buffered += bytes.length;
+  }
+
+  /** Records what a page is, and which page points to it. */
+  void point(int page, byte type, int parent) {
+    if (geometry.autoVacuum()) {
+      int map = geometry.mapPageOf(page);
+      byte[] entries = pointerMap.computeIfAbsent(map, unused -> new byte[geometry.pageSize()]);
+      int at = 5 * (page - map - 1);
+      entries[at] = type;
+      Varints.putFixed(entries, at + 1, 4, parent);
+    }
+  }
+
+  @Override
+  public void finish(FileHeader header) throws IOException {
+    for (Map.Entry<Integer, byte[]> map : pointerMap.entrySet()) {
+      write(map.getKey(), map.getValue());
+    }
+    flush();
+    int largestRoot = roots.length == 0 ? 1 : roots[roots.length - 1];
+    file.seek(0);
+    file.write(
+        FileHeaders.encode(
+            header.toBuilder()
+                .pageCount(last)
+                .validFor(header.changeCounter())
+                .firstTrunk(0)
+                .freePages(0)
+                .largestRoot(geometry.autoVacuum() ? largestRoot : 0)
+                .incrementalVacuum(geometry.autoVacuum() ? header.incrementalVacuum() : 0)
+                .build()));
+  }
+
+  @Override
+  public void close() throws IOException {
+    file.close();
+  }
+
+  private void flush() throws IOException {
+    file.seek(bufferOffset);
+    file.write(buffer, 0, buffered);
+    buffered = 0;
+  }
+}

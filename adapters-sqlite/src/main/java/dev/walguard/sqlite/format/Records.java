@@ -1,0 +1,148 @@
+package dev.walguard.sqlite.format;
+
+import dev.walguard.ports.pages.Datum;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/** The record format: a header of serial types, then the values. */
+final class Records {
+  /** Three bytes for each of SQLite's 32,767 columns, and the header's own length. */
+  static final int LONGEST_HEADER = 98_307;
+
+  private static final int[] NUMBER_BYTES = {0, 1, 2, 3, 4, 6, 8, 8, 0, 0};
+  private static final int REAL = 7;
+  private static final int ZERO = 8;
+  private static final int FIRST_BLOB = 12;
+
+  private Records() {}
+
+  /** The header's length; -1 if no record of this size can start so. */
+  static int headerLength(byte[] bytes, int offset, int limit, long size) {
+    int length = Varints.lengthAt(bytes, offset, limit);
+    long header = length < 0 ? -1 : Varints.read(bytes, offset, length);
+    return header <= length || header > size || header > LONGEST_HEADER ? -1 : (int) header;
+  }
+
+  /** The number of columns; -1 unless the header and the values make up exactly {@code size}. */
+  static int columns(byte[] bytes, int offset, int header, long size) {
+    int end = offset + header;
+    long total = header;
+    int columns = 0;
+    for (int at = offset + Varints.lengthAt(bytes, offset, end); at < end; columns++) {
+      int length = Varints.lengthAt(bytes, at, end);
+      long type = length < 0 ? -1 : Varints.read(bytes, at, length);
+      if (type < 0 || type == 10 || type == 11 || bytesOf(type) > size) {
+        return -1;
+      }
+      total += bytesOf(type);
+      at += length;
+    }
+    return total == size ? columns : -1;
+  }
+
+  /** The serial types of a header that {@link #columns} accepted. */
+  static long[] types(byte[] bytes, int offset, int columns) {
+    long[] types = new long[columns];
+    int at = offset + Varints.lengthAt(bytes, offset, bytes.length);
+    for (int i = 0; i < columns; i++) {
+      int length = Varints.lengthAt(bytes, at, bytes.length);
+      types[i] = Varints.read(bytes, at, length);
+      at += length;
+    }
+    return types;
+  }
+
+  static Datum.Storage storage(long type) {
+    if (type >= FIRST_BLOB) {
+      return type % 2 == 0 ? Datum.Storage.BLOB : Datum.Storage.TEXT;
+    }
+    if (type == 0) {
+      return Datum.Storage.NULL;
+    }
+    return type == REAL ? Datum.Storage.REAL : Datum.Storage.INTEGER;
+  }
+
+  /** The values that start before {@code limit}. Text or a blob that crosses it is cut there. */
+  static List<Datum> values(byte[] bytes, int start, int limit, long[] types) {
+    List<Datum> values = new ArrayList<>(types.length);
+    long at = start;
+    for (long type : types) {
+      long end = at + bytesOf(type);
+      if (end > limit && (type < FIRST_BLOB || at >= limit)) {
+        break;
+      }
+      values.add(value(type, bytes, (int) at, (int) (Math.min(end, limit) - at)));
+      at = end;
+    }
+    return values;
+  }
+
+  private static Datum value(long type, byte[] bytes, int offset, int length) {
+    return switch (storage(type)) {
+      case NULL -> Datum.NULL;
+      case INTEGER ->
+          Datum.integer(length == 0 ? type - ZERO : Varints.fixed(bytes, offset, length));
+      case REAL -> Datum.real(Double.longBitsToDouble(Varints.fixed(bytes, offset, length)));
+      case TEXT -> Datum.text(Arrays.copyOfRange(bytes, offset, offset + length));
+      case BLOB -> Datum.blob(Arrays.copyOfRange(bytes, offset, offset + length));
+    };
+  }
+
+  static byte[] encode(List<Datum> values) {
+    long[] types = values.stream().mapToLong(Records::typeOf).toArray();
+    int typeBytes = Arrays.stream(types).mapToInt(Varints::lengthOf).sum();
+    int header = typeBytes + Varints.lengthOf(typeBytes + Varints.lengthOf(typeBytes + 1L));
+    byte[] record =
+        new byte[Math.toIntExact(header + Arrays.stream(types).map(Records::bytesOf).sum())];
+    int typeAt = Varints.write(record, 0, header);
+    int valueAt = header;
+    for (int i = 0; i < types.length; i++) {
+      int length = (int) bytesOf(types[i]);
+      typeAt = Varints.write(record, typeAt, types[i]);
+      if (types[i] < FIRST_BLOB) {
+        Varints.putFixed(record, valueAt, length, values.get(i).bits());
+      } else {
+        System.arraycopy(values.get(i).bytes(), 0, record, valueAt, length);
+      }
+      valueAt += length;
+    }
+    return record;
+  }
+
+  /** 0 and 1 get a byte too, which every schema format can read. */
+  private static long typeOf(Datum value) {
+    return switch (value.storage()) {
+      case NULL -> 0;
+      case REAL -> REAL;
+      case BLOB -> FIRST_BLOB + 2L * value.bytes().length;
+      case TEXT -> FIRST_BLOB + 1 + 2L * value.bytes().length;
+      case INTEGER -> {
+        int bits =
+            Long.SIZE
+                + 1
+                - Long.numberOfLeadingZeros(value.bits() < 0 ? ~value.bits() : value.bits());
+        int type = 1;
+        while (NUMBER_BYTES[type] * 8 < bits) {
+          type++;
+        }
+        yield type;
+      }
+    };
+  }
+
+  private static long bytesOf(long type) {
+    return type < NUMBER_BYTES.length ? NUMBER_BYTES[(int) type] : (type - FIRST_BLOB) / 2;
+  }
+
+  /** How much of a record stays on its b-tree page. */
+  static int localBytes(long size, int usable, boolean rowids) {
+    int most = rowids ? usable - 35 : (usable - 12) * 64 / 255 - 23;
+    if (size <= most) {
+      return (int) size;
+    }
+    int least = (usable - 12) * 32 / 255 - 23;
+    int filling = least + (int) ((size - least) % (usable - 4));
+    return filling <= most ? filling : least;
+  }
+}

@@ -1,0 +1,47 @@
+package dev.walguard.cli;
+
+import dev.walguard.model.CopyReport;
+import dev.walguard.model.RepairOptions;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+    description = "Take a verified snapshot of a database, which may be in use.",
+    footer = {
+      "  walguard backup app.db --keep 14",
+      "  walguard backup app.db --output /mnt/backups/monday.db"
+    })
+final class BackupVerb extends JobVerb {
+  @Option(
+      names = "--keep",
+      paramLabel = "N",
+      description = "How many backups to keep in the side folder. Default: 7.")
+  private int keep = RepairOptions.defaults().keepBackups();
+
+  @Option(
+      names = {"-o", "--output"},
+      paramLabel = "NEW",
+      description = "Write a new file there instead of into the side folder.")
+  private @Nullable Path target;
+
+  @Override
+  int run(Output output) throws SQLException {
+    if (keep < 1) {
+      output.error(Optional.empty(), "--keep must be at least 1.");
+      return Exit.USAGE;
+    }
+    Path file = target;
+    CopyReport report =
+        perform(
+            RepairOptions.builder().keepBackups(keep),
+            (walGuard, options) ->
+                file == null
+                    ? walGuard.backup(database, options)
+                    : walGuard.backup(database, file, options));
+    return report(output, report, "backed up to", "is sound, and would be backed up to");
+  }
+}

@@ -1,0 +1,113 @@
+package dev.walguard.cli;
+
+import dev.walguard.WalGuard;
+import dev.walguard.domain.Words;
+import dev.walguard.model.CopyReport;
+import dev.walguard.model.ImmutableRepairOptions;
+import dev.walguard.model.RepairOptions;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** What the verbs that copy a database share. */
+abstract class JobVerb extends Verb {
+  /** A job that takes options. */
+  interface Job<T> {
+    T run(WalGuard walGuard, RepairOptions options) throws SQLException;
+  }
+
+  @Parameters(index = "0", paramLabel = "DB", description = "The database file.")
+  Path database = Path.of("");
+
+  @Option(names = "--dry-run", description = "Report what would happen, and keep nothing.")
+  private boolean dryRun;
+
+  @Option(
+      names = "--work-dir",
+      paramLabel = "DIR",
+      description = "Keep scratch and forensic copies there, on another volume.")
+  private @Nullable Path workDir;
+
+  @Option(
+      names = "--headroom",
+      paramLabel = "SIZE",
+      converter = Size.class,
+      description =
+          "Space to leave free, such as 100M. Default: 2%% of the volume, between 256M and 1G.")
+  private @Nullable Long headroom;
+
+  <T> T perform(ImmutableRepairOptions.Builder options, Job<T> job) throws SQLException {
+    options.dryRun(dryRun).workDir(Optional.ofNullable(workDir));
+    if (headroom != null) {
+      options.headroom(headroom);
+    }
+    try (Bar bar = new Bar()) {
+      return job.run(WalGuard.create(), options.progress(bar).build());
+    }
+  }
+
+  /** The options about disk space, to repeat in a suggested command. */
+  String placement() {
+    return (workDir == null ? "" : " --work-dir " + Words.quoted(workDir))
+        + (headroom == null ? "" : " --headroom " + headroom);
+  }
+
+  static int report(Output output, CopyReport report, String done, String wouldBe) {
+    output.result(
+        () ->
+            new Json()
+                .put("database", report.database())
+                .put("copy", report.copy())
+                .put("replaced", report.replaced())
+                .put("dryRun", report.dryRun())
+                .put("findings", report.notes().stream().map(DoctorVerb::json).toList())
+                .object(),
+        () -> {
+          List<String> lines =
+              new ArrayList<>(
+                  List.of(
+                      report.database()
+                          + ": "
+                          + (report.dryRun() ? wouldBe : done)
+                          + " "
+                          + report.copy()));
+          report.notes().forEach(note -> lines.add(DoctorVerb.text(note)));
+          report
+              .replaced()
+              .ifPresent(
+                  copy ->
+                      lines.add(
+                          "  What it replaced is in "
+                              + copy
+                              + ". To go back: "
+                              + Words.command("undo", report.database())));
+          return lines;
+        });
+    return Exit.OK;
+  }
+
+  /** Bytes, or binary multiples of them. */
+  static final class Size implements CommandLine.ITypeConverter<Long> {
+    @Override
+    public Long convert(String text) {
+      Matcher size =
+          Pattern.compile("(?i)(\\d{1,15}(?:\\.\\d+)?) ?(?:([KMGT])i?)?B?").matcher(text.strip());
+      if (!size.matches()) {
+        throw new CommandLine.TypeConversionException(
+            "'" + text + "' is not a size such as 500M or 2G");
+      }
+      int power =
+          size.group(2) == null ? 0 : "KMGT".indexOf(size.group(2).toUpperCase(Locale.ROOT)) + 1;
+      return (long) Math.min(1L << 60, Double.parseDouble(size.group(1)) * Math.pow(1024, power));
+    }
+  }
+}

@@ -1,0 +1,196 @@
+package dev.walguard.cli;
+
+import dev.walguard.domain.Words;
+import dev.walguard.model.Account;
+import dev.walguard.model.ImmutableRepairOptions;
+import dev.walguard.model.RepairOptions;
+import dev.walguard.model.RepairReport;
+import dev.walguard.model.TableAccount;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** What repair and recover share: their sources, and their report. */
+abstract class LadderVerb extends JobVerb {
+  private static final int KEYS_SHOWN = 12;
+
+  @Option(
+      names = "--schema-from",
+      paramLabel = "FILE",
+      description =
+          "Take lost schema rows from another copy of the database, or from a file of SQL.")
+  private @Nullable Path schemaFrom;
+
+  @Option(
+      names = "--fill-from",
+      paramLabel = "BACKUP",
+      description = "Add that backup's older copies of lost rows.")
+  private @Nullable Path fillFrom;
+
+  ImmutableRepairOptions.Builder options() {
+    return RepairOptions.builder()
+        .schemaFrom(Optional.ofNullable(schemaFrom))
+        .fillFrom(Optional.ofNullable(fillFrom));
+  }
+
+  int report(Output output, RepairReport report) {
+    output.result(() -> json(report).object(), () -> text(report));
+    return switch (report.outcome()) {
+      case HEALTHY, REPAIRED -> Exit.OK;
+      case REPAIRED_WITH_LOSS -> Exit.READ_THE_REPORT;
+      case NEEDS_CONSENT -> Exit.REFUSED;
+    };
+  }
+
+  private List<String> text(RepairReport report) {
+    List<String> lines = new ArrayList<>(List.of(report.database() + ": " + headline(report)));
+    report.findings().forEach(finding -> lines.add(DoctorVerb.line(finding)));
+    if (report.outcome() != RepairReport.Outcome.HEALTHY) {
+      lines.add(
+          "Steps: "
+              + report.rungs().stream()
+                  .map(rung -> rung.code().replace('_', ' '))
+                  .collect(Collectors.joining(", ")));
+      lines.addAll(text(report.account()));
+    }
+    report
+        .backup()
+        .filter(unused -> fillFrom == null)
+        .ifPresent(
+            backup ->
+                lines.add(
+                    "A backup has older copies of missing rows. To add them, give: --fill-from "
+                        + Words.quoted(backup)));
+    report.walSetAside().ifPresent(folder -> lines.add("The WAL is kept in " + folder));
+    report.forensicCopy().ifPresent(folder -> lines.add("The original bytes are in " + folder));
+    if (report.output().isEmpty() && report.outcome() != RepairReport.Outcome.HEALTHY) {
+      lines.add(next(report));
+    }
+    return lines;
+  }
+
+  private String next(RepairReport report) {
+    boolean installed = !report.dryRun() && report.outcome() != RepairReport.Outcome.NEEDS_CONSENT;
+    if (installed) {
+      return "To go back: " + Words.command("undo", report.database());
+    }
+    return "Next: "
+        + Words.command("repair", report.database())
+        + (report.account().lossless() ? "" : " --accept-loss")
+        + (schemaFrom == null ? "" : " --schema-from " + Words.quoted(schemaFrom))
+        + (fillFrom == null ? "" : " --fill-from " + Words.quoted(fillFrom))
+        + placement();
+  }
+
+  private static String headline(RepairReport report) {
+    String verb =
+        (report.dryRun() ? "can be " : "")
+            + report.output().map(file -> "recovered into " + file).orElse("repaired");
+    return switch (report.outcome()) {
+      case HEALTHY ->
+          "healthy"
+              + report
+                  .output()
+                  .map(file -> (report.dryRun() ? ", can be copied to " : ", copied to ") + file)
+                  .orElse(", nothing to repair");
+      case REPAIRED -> verb + ", nothing lost";
+      case REPAIRED_WITH_LOSS -> verb + ", with loss or doubt";
+      case NEEDS_CONSENT -> "unchanged: a repair would lose data or leave it in doubt";
+    };
+  }
+
+  private static List<String> text(Account account) {
+    List<String> lines =
+        new ArrayList<>(
+            List.of("Account: " + Words.count(account.rowsBack(), "row") + " verified"));
+    for (TableAccount table : account.tables()) {
+      lines.add(
+          "  "
+              + table.table()
+              + ": "
+              + Words.account(table)
+              + table.sideTable().map(name -> " (see table " + name + ")").orElse(""));
+      list(lines, "lost keys", table.lostKeys(), table.rowsLost());
+      list(lines, "lost ranges", table.lostRanges(), table.lostRanges().size());
+      list(lines, "from the backup", table.keysFromBackup(), table.rowsFromBackup());
+    }
+    account.lostObjects().forEach(object -> lines.add("  lost " + object.replaceAll("\\s+", " ")));
+    account
+        .danglingKeys()
+        .forEach(
+            keys ->
+                lines.add(
+                    "  "
+                        + keys.table()
+                        + ": "
+                        + Words.count(keys.rows(), "row")
+                        + " left referring to missing rows of "
+                        + keys.parent()));
+    account.doubts().forEach(doubt -> lines.add("  " + doubt));
+    return lines;
+  }
+
+  private static void list(List<String> lines, String label, List<String> keys, long total) {
+    if (!keys.isEmpty()) {
+      List<String> shown = keys.subList(0, Math.min(KEYS_SHOWN, keys.size()));
+      lines.add(
+          "    "
+              + label
+              + ": "
+              + String.join(", ", shown)
+              + (total > shown.size() ? " and " + (total - shown.size()) + " more" : ""));
+    }
+  }
+
+  private static Json json(RepairReport report) {
+    Account account = report.account();
+    return new Json()
+        .put("database", report.database())
+        .put("outcome", report.outcome())
+        .put("dryRun", report.dryRun())
+        .put("findings", report.findings().stream().map(DoctorVerb::json).toList())
+        .put("steps", report.rungs())
+        .put(
+            "account",
+            new Json()
+                .put("lossless", account.lossless())
+                .put("rowsBack", account.rowsBack())
+                .put("tables", account.tables().stream().map(LadderVerb::json).toList())
+                .put("lostObjects", account.lostObjects())
+                .put("unknownHeaderFields", account.unknownHeaderFields())
+                .put(
+                    "danglingKeys",
+                    account.danglingKeys().stream()
+                        .map(
+                            keys ->
+                                new Json()
+                                    .put("table", keys.table())
+                                    .put("parent", keys.parent())
+                                    .put("rows", keys.rows()))
+                        .toList())
+                .put("doubts", account.doubts()))
+        .put("forensicCopy", report.forensicCopy())
+        .put("walSetAside", report.walSetAside())
+        .put("backup", report.backup())
+        .put("output", report.output());
+  }
+
+  private static Json json(TableAccount table) {
+    return new Json()
+        .put("table", table.table())
+        .put("rowsBack", table.rowsBack())
+        .put("rowsRebuilt", table.rowsRebuilt())
+        .put("rowsFromBackup", table.rowsFromBackup())
+        .put("keysFromBackup", table.keysFromBackup())
+        .put("rowsSetAside", table.rowsSetAside())
+        .put("sideTable", table.sideTable())
+        .put("rowsLost", table.rowsLost())
+        .put("lostKeys", table.lostKeys())
+        .put("lostRanges", table.lostRanges())
+        .put("rowsInBackup", table.rowsInBackup());
+  }
+}

@@ -1,0 +1,25 @@
+package dev.walguard.cli;
+
+import java.nio.file.Path;
+import java.sql.SQLException;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+    description = "Repair into a new file. The database is only read. Exits 1 if anything is lost.",
+    footer = "  walguard recover app.db --output recovered.db")
+final class RecoverVerb extends LadderVerb {
+  @Option(
+      names = {"-o", "--output"},
+      required = true,
+      paramLabel = "NEW",
+      description = "The new file, which must not exist.")
+  private Path target = Path.of("");
+
+  @Override
+  int run(Output output) throws SQLException {
+    return report(
+        output,
+        perform(options(), (walGuard, options) -> walGuard.recover(database, target, options)));
+  }
+}

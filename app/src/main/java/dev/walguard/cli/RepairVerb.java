@@ -1,0 +1,32 @@
+package dev.walguard.cli;
+
+import java.sql.SQLException;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+    description =
+        "Repair a database in place, working on a copy. Without --accept-loss it loses nothing or changes nothing.",
+    footer = {
+      "  walguard repair app.db",
+      "  walguard repair app.db --dry-run",
+      "  walguard repair app.db --accept-loss --schema-from schema.sql"
+    })
+final class RepairVerb extends LadderVerb {
+  @Option(
+      names = "--accept-loss",
+      description = "Install a result that has less than the original.")
+  private boolean acceptLoss;
+
+  @Option(names = "--force", description = "Try again after three failures on the same damage.")
+  private boolean force;
+
+  @Override
+  int run(Output output) throws SQLException {
+    return report(
+        output,
+        perform(
+            options().acceptLoss(acceptLoss).force(force),
+            (walGuard, options) -> walGuard.repair(database, options)));
+  }
+}

@@ -1,0 +1,37 @@
+package dev.walguard.cli;
+
+import dev.walguard.model.CopyReport;
+import dev.walguard.model.RepairOptions;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+    description =
+        "Verify a backup and put it in the database's place. What is there now is saved first.",
+    footer = {
+      "  walguard restore app.db",
+      "  walguard restore app.db --from /mnt/backups/monday.db"
+    })
+final class RestoreVerb extends JobVerb {
+  @Option(
+      names = "--from",
+      paramLabel = "BACKUP",
+      description = "A backup's folder, or any database file. Default: the newest backup.")
+  private @Nullable Path from;
+
+  @Override
+  int run(Output output) throws SQLException {
+    Path backup = from;
+    CopyReport report =
+        perform(
+            RepairOptions.builder(),
+            (walGuard, options) ->
+                backup == null
+                    ? walGuard.restore(database, options)
+                    : walGuard.restore(database, backup, options));
+    return report(output, report, "restored from", "would be restored from");
+  }
+}

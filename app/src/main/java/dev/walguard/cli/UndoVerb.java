@@ -1,0 +1,20 @@
+package dev.walguard.cli;
+
+import dev.walguard.model.RepairOptions;
+import java.sql.SQLException;
+import picocli.CommandLine.Command;
+
+@Command(
+    description =
+        "Put back what the last repair, restore or undo replaced. What is there now is saved first.",
+    footer = "  walguard undo app.db")
+final class UndoVerb extends JobVerb {
+  @Override
+  int run(Output output) throws SQLException {
+    return report(
+        output,
+        perform(RepairOptions.builder(), (walGuard, options) -> walGuard.undo(database, options)),
+        "put back from",
+        "would be put back from");
+  }
+}

@@ -1,0 +1,92 @@
+package dev.walguard.internal.jdbc;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.walguard.WalGuardException;
+import dev.walguard.internal.ThisProcess;
+import dev.walguard.model.Cause;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
+
+/** This process's guarded connections, so that a repair can close them and hold new ones back. */
+public final class OpenConnections {
+  private static final Duration PAUSE = Duration.ofMillis(10);
+  private static final Set<GuardedConnection> OPEN = ConcurrentHashMap.newKeySet();
+  private static final Map<Path, CountDownLatch> DRAINED = new ConcurrentHashMap<>();
+
+  /** Work that needs the database to itself. */
+  public interface Sole<T> {
+    T run() throws SQLException;
+  }
+
+  private OpenConnections() {}
+
+  /** Waits for each connection to finish its transaction, closes it, and runs the work. */
+  public static <T> T drained(Path database, Duration wait, Sole<T> work) throws SQLException {
+    CountDownLatch done = new CountDownLatch(1);
+    while (DRAINED.putIfAbsent(database, done) != null) {
+      awaitReopening(database);
+    }
+    try {
+      for (long start = System.nanoTime();
+          !closeIdle(database);
+          Uninterruptibles.sleepUninterruptibly(PAUSE)) {
+        if (Duration.ofNanos(System.nanoTime() - start).compareTo(wait) >= 0) {
+          throw new WalGuardException(
+              Cause.LOCKED,
+              "A connection of this process to "
+                  + database
+                  + " is still in a transaction, so nothing was changed. End it, and try again.",
+              null);
+        }
+      }
+      return work.run();
+    } finally {
+      DRAINED.remove(database);
+      done.countDown();
+    }
+  }
+
+  static void awaitReopening(Path database) throws SQLException {
+    CountDownLatch done = DRAINED.get(database);
+    try {
+      if (done != null) {
+        done.await();
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new WalGuardException(
+          Cause.LOCKED,
+          "The thread was interrupted while "
+              + database
+              + " was being repaired. Nothing was opened.",
+          e);
+    }
+  }
+
+  static boolean anyDrained() {
+    return !DRAINED.isEmpty();
+  }
+
+  static void opened(GuardedConnection connection) {
+    OPEN.add(connection);
+  }
+
+  static void closed(GuardedConnection connection) {
+    OPEN.remove(connection);
+  }
+
+  /** Says whether none is left. One that is still being opened has its seat, but is not listed. */
+  private static boolean closeIdle(Path database) throws SQLException {
+    for (GuardedConnection connection : OPEN) {
+      if (connection.uses(database)) {
+        connection.closeIfIdle();
+      }
+    }
+    return !ThisProcess.GUARDS.isOpen(database);
+  }
+}

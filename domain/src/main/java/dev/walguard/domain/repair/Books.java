@@ -1,0 +1,112 @@
+package dev.walguard.domain.repair;
+
+import dev.walguard.domain.Bench;
+import dev.walguard.domain.salvage.Reckoning;
+import dev.walguard.model.Account;
+import dev.walguard.model.Finding;
+import dev.walguard.model.ImmutableAccount;
+import dev.walguard.model.ImmutableTableAccount;
+import dev.walguard.model.TableAccount;
+import dev.walguard.ports.Catalog;
+import dev.walguard.ports.EngineFailure;
+import dev.walguard.ports.Mender;
+import java.io.IOException;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The account of a climb, added to by each rung that is kept. */
+final class Books {
+  private final Map<String, TableAccount> tables = new LinkedHashMap<>();
+  private final Set<String> lostObjects = new LinkedHashSet<>();
+  private final Set<String> unknownFields = new LinkedHashSet<>();
+  private final Set<String> doubts = new LinkedHashSet<>();
+  private final Set<String> damagedShadows = new HashSet<>();
+
+  void header(Reckoning reckoning) {
+    unknownFields.addAll(reckoning.unknownHeaderFields());
+    doubts.addAll(reckoning.headerDoubts());
+  }
+
+  void schema(Reckoning reckoning) {
+    lostObjects.addAll(reckoning.lostObjects());
+    doubts.addAll(reckoning.schemaDoubts());
+  }
+
+  void salvage(Reckoning reckoning, List<TableAccount> accounts) {
+    accounts.forEach(account -> tables.merge(account.table(), account, Books::sum));
+    damagedShadows.addAll(reckoning.damagedFullTextShadows());
+  }
+
+  void rtree(String table, Mender.RtreeEntries entries) {
+    List<String> keys =
+        entries.lost().stream().limit(TableAccount.MOST_KEYS).map(String::valueOf).toList();
+    tables.put(
+        table,
+        TableAccount.untouched(table, entries.kept())
+            .rowsLost(entries.lost().size())
+            .lostKeys(keys)
+            .build());
+  }
+
+  Account close(Bench bench, Examination last) throws IOException {
+    last.problems().forEach(problem -> doubts.add("Still damaged: " + problem.message()));
+    for (Catalog.VirtualTable table : last.anatomy.virtualTables()) {
+      boolean unchecked =
+          last.findings.stream()
+              .anyMatch(
+                  note ->
+                      note.kind() == Finding.Kind.UNCHECKED
+                          && note.message().contains("table " + table.name() + ":"));
+      if (unchecked && table.indexTables().stream().anyMatch(damagedShadows::contains)) {
+        doubts.add(
+            "Full-text index "
+                + table.name()
+                + " lost pages and cannot be rebuilt here. Have its application run the 'rebuild' command.");
+      }
+    }
+    ImmutableAccount.Builder account =
+        ImmutableAccount.builder()
+            .rowsBack(last.anatomy.rows())
+            .tables(tables.values())
+            .lostObjects(lostObjects)
+            .unknownHeaderFields(unknownFields);
+    Set<String> shortOfRows =
+        tables.values().stream()
+            .filter(table -> !table.whole())
+            .map(TableAccount::table)
+            .collect(Collectors.toCollection(LinkedHashSet::new));
+    try {
+      for (Mender.Dangling dangling :
+          shortOfRows.isEmpty()
+              ? List.<Mender.Dangling>of()
+              : bench.tools().mender().danglingKeys(last.file, shortOfRows, bench.watch())) {
+        account.addDanglingKeys(
+            new Account.DanglingKeys(dangling.table(), dangling.parent(), dangling.rows()));
+      }
+    } catch (EngineFailure e) {
+      doubts.add("Could not check foreign keys: " + e.getMessage() + ".");
+    }
+    return account.doubts(doubts).build();
+  }
+
+  private static TableAccount sum(TableAccount earlier, TableAccount later) {
+    return ImmutableTableAccount.builder()
+        .from(earlier)
+        .rowsBack(later.rowsBack())
+        .rowsRebuilt(earlier.rowsRebuilt() + later.rowsRebuilt())
+        .rowsSetAside(earlier.rowsSetAside() + later.rowsSetAside())
+        .rowsLost(earlier.rowsLost() + later.rowsLost())
+        .addAllLostKeys(later.lostKeys())
+        .addAllLostRanges(later.lostRanges())
+        .sideTable(
+            Stream.concat(earlier.sideTable().stream(), later.sideTable().stream())
+                .reduce((first, second) -> first + ", " + second))
+        .build();
+  }
+}

@@ -1,0 +1,279 @@
+package dev.walguard.domain.repair;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.walguard.domain.Bench;
+import dev.walguard.domain.Ports;
+import dev.walguard.domain.generation.HolderSearch;
+import dev.walguard.domain.generation.Keeper;
+import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.model.Finding;
+import dev.walguard.model.Holder;
+import dev.walguard.model.Holders;
+import dev.walguard.model.RepairOptions;
+import dev.walguard.ports.Bytes;
+import dev.walguard.ports.Copies;
+import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.FileFacts;
+import dev.walguard.ports.LockRange;
+import dev.walguard.ports.OpenFile;
+import dev.walguard.ports.Ownership;
+import dev.walguard.ports.RepairRecords;
+import dev.walguard.ports.Scratches;
+import dev.walguard.ports.Watch;
+import dev.walguard.ports.pages.FileHeader;
+import dev.walguard.ports.pages.Images;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Function;
+
+/**
+ * Sole use of a database, from before its snapshot until after its promotion. The lock is SQLite's
+ * own exclusive lock, taken without SQLite, so it also holds when the header cannot be read.
+ */
+final class Custody implements Snapshots, AutoCloseable {
+  private static final Duration PASSING_READER = Duration.ofMillis(500);
+  private static final int FORENSIC_COPIES = 3;
+
+  private final Ports ports;
+  private final DatabaseFiles db;
+  private final RepairOptions options;
+  private final Keeper.Lease main;
+  private final Parts parts;
+  private final Ownership ownership;
+  private final List<Optional<FileFacts>> asFound;
+  private final List<String> notes;
+
+  private Custody(
+      Ports ports, DatabaseFiles db, RepairOptions options, Keeper.Lease main, List<String> notes)
+      throws IOException {
+    this.ports = ports;
+    this.db = db;
+    this.options = options;
+    this.main = main;
+    this.notes = notes;
+    this.ownership = main.file().facts().ownership();
+    this.asFound = look();
+    this.parts = new Parts(ports, main.file(), db.wal(), db.journal());
+  }
+
+  /** The caller holds the job lock. */
+  static Custody take(Ports ports, Keeper keeper, DatabaseFiles db, RepairOptions options)
+      throws Refusal, IOException {
+    Holders holders = noHolders(ports, keeper, db);
+    Keeper.Lease main = keeper.lease(ports, db.main(), true);
+    try {
+      for (long start = ports.time().nanos();
+          !main.file().tryLock(LockRange.DATABASE, OpenFile.Lock.WRITE);
+          ports.time().pause(PASSING_READER.dividedBy(20))) {
+        if (ports.time().nanos() - start > PASSING_READER.toNanos()) {
+          throw RepairRefusals.lockedByUnseen(db);
+        }
+      }
+      return new Custody(ports, db, options, main, holders.notes());
+    } catch (Refusal | IOException e) {
+      release(main);
+      throw e;
+    }
+  }
+
+  @Override
+  public Path take(Bench bench, boolean withWal) throws IOException {
+    return bench.scratch().copyOf(parts.content(withWal), bench.watch());
+  }
+
+  @Override
+  public boolean hasWal() {
+    return parts.sidecar(Copies.WAL).isPresent();
+  }
+
+  Parts parts() {
+    return parts;
+  }
+
+  Ownership ownership() {
+    return ownership;
+  }
+
+  List<Finding> notes() {
+    return notes.stream().map(note -> Finding.note(Finding.Kind.UNCHECKED, note)).toList();
+  }
+
+  /**
+   * Admits the job to the disk, and clears earlier scratch. Scratch holds at most a copy, the next
+   * copy, and that one's journal; the database's own volume takes the promotion's journal.
+   */
+  Scratches.Scratch admit(long incoming) throws Refusal, IOException {
+    Path work = options.workDir().orElse(db.folder());
+    if (ports.lookup().stat(work).isEmpty()) {
+      throw RepairRefusals.noSuchFolder(work);
+    }
+    Scratches.Scratch scratch;
+    try {
+      ports.tools().scratches().inSideFolder(db.sideFolder(), ownership).close();
+      scratch = ports.tools().scratches().inSideFolder(copiesFolder(), ownership);
+    } catch (IOException e) {
+      throw RepairRefusals.staleScratch(e);
+    }
+    try {
+      long size = Math.max(parts.size(), parts.content(true).size());
+      long largest = Math.max(size, incoming);
+      long promotion = size + largest - main.file().size();
+      Map<Path, Long> needs = new LinkedHashMap<>();
+      needs.put(work, parts.size() + 3 * largest);
+      needs.merge(db.folder(), options.workDir().isPresent() ? promotion : 0, Long::sum);
+      Room.require(ports, needs, options.headroom());
+      return scratch;
+    } catch (Refusal | IOException e) {
+      scratch.close();
+      throw e;
+    }
+  }
+
+  /** Copies the untouched bytes, and drops all but the newest copies. */
+  Path forensicCopy(Watch watch) throws IOException {
+    Copies copies = ports.tools().copies();
+    Path copy =
+        copies.save(
+            new Copies.Place(copiesFolder(), Copies.Shelf.FORENSIC, ownership),
+            ports.time().now(),
+            parts.files(),
+            watch);
+    List<Path> spare = new ArrayList<>(copies.list(copiesFolder(), Copies.Shelf.FORENSIC));
+    int surplus = spare.size() - FORENSIC_COPIES;
+    spare.remove(copy);
+    undoPoint().ifPresent(spare::remove);
+    for (Path old : spare.subList(0, Math.max(0, surplus))) {
+      copies.remove(old);
+    }
+    return copy;
+  }
+
+  /** Unlike a forensic copy, this one is never dropped. */
+  Path setWalAside(Watch watch) throws IOException {
+    return ports
+        .tools()
+        .copies()
+        .save(
+            new Copies.Place(copiesFolder(), Copies.Shelf.SET_ASIDE, ownership),
+            ports.time().now(),
+            Map.of(Copies.WAL, parts.sidecar(Copies.WAL).orElseThrow()),
+            watch);
+  }
+
+  /** Makes connections that were idle meanwhile drop their cached pages and schema. */
+  void stamp(Path result) throws IOException {
+    Images images = ports.tools().images();
+    FileHeader old = images.header(parts.content(true));
+    try (Images.Image image = images.open(result)) {
+      FileHeader header = images.header(image);
+      int counter = old.changeCounter() + 1;
+      images.writeHeader(
+          result,
+          header.toBuilder()
+              .changeCounter(counter)
+              .validFor(counter)
+              .schemaCookie(old.schemaCookie() + 1)
+              .pageCount(
+                  header.validFor() == header.changeCounter()
+                      ? header.pageCount()
+                      : (int) (image.size() / header.pageSize()))
+              .build());
+    }
+  }
+
+  /**
+   * The last point at which the job can be cancelled. {@code replaced} is what undo will put back.
+   */
+  Promotion promote(Bytes content, Path replaced, boolean keepWal, Watch watch)
+      throws Refusal, IOException {
+    watch.step("installing", 0, 0);
+    if (!sameContent(look(), asFound)) {
+      throw RepairRefusals.changedMeanwhile(db);
+    }
+    Optional<Path> earlier = undoPoint();
+    RepairRecords records = ports.tools().records();
+    records.setUndoPoint(db, ownership, Optional.of(replaced));
+    Promotion promotion = new Promotion(ports, db, main.file(), ownership);
+    try {
+      promotion.install(parts, keepWal, content);
+    } catch (IOException e) {
+      records.setUndoPoint(db, ownership, earlier);
+      throw e;
+    }
+    return promotion;
+  }
+
+  @Override
+  public void close() throws IOException {
+    parts.close();
+    release(main);
+  }
+
+  private Optional<Path> undoPoint() {
+    try {
+      return ports.tools().records().undoPoint(db);
+    } catch (IOException e) {
+      return Optional.empty();
+    }
+  }
+
+  /** Two databases of one name may share a work folder. */
+  private Path copiesFolder() throws IOException {
+    if (options.workDir().isEmpty()) {
+      return db.sideFolder();
+    }
+    String path =
+        UUID.nameUUIDFromBytes(db.main().toString().getBytes(UTF_8)).toString().substring(0, 8);
+    return ports
+        .lookup()
+        .resolve(options.workDir().get())
+        .resolve(db.name() + "-" + path + ".walguard");
+  }
+
+  private List<Optional<FileFacts>> look() throws IOException {
+    return List.of(
+        ports.lookup().stat(db.main()),
+        ports.lookup().stat(db.wal()),
+        ports.lookup().stat(db.journal()));
+  }
+
+  private static boolean sameContent(
+      List<Optional<FileFacts>> now, List<Optional<FileFacts>> then) {
+    Function<Optional<FileFacts>, Optional<List<Object>>> stamp =
+        facts -> facts.map(file -> List.of(file.id(), file.size(), file.modified()));
+    return now.stream().map(stamp).toList().equals(then.stream().map(stamp).toList());
+  }
+
+  private static Holders noHolders(Ports ports, Keeper keeper, DatabaseFiles db)
+      throws Refusal, IOException {
+    for (long start = ports.time().nanos(); ; ports.time().pause(PASSING_READER.dividedBy(5))) {
+      Holders holders = new HolderSearch(ports, keeper).find(db);
+      Optional<Refusal> split = HolderSearch.objection(db, holders);
+      if (split.isPresent()) {
+        throw split.get();
+      }
+      List<Holder> current =
+          holders.holders().stream().filter(holder -> !holder.retired()).toList();
+      if (current.isEmpty()) {
+        return holders;
+      }
+      if (ports.time().nanos() - start > PASSING_READER.toNanos()) {
+        throw RepairRefusals.held(db, current);
+      }
+    }
+  }
+
+  private static void release(Keeper.Lease main) throws IOException {
+    try (main) {
+      main.file().unlock(LockRange.DATABASE);
+    }
+  }
+}

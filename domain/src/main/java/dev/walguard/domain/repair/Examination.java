@@ -1,0 +1,268 @@
+package dev.walguard.domain.repair;
+
+import dev.walguard.domain.Bench;
+import dev.walguard.domain.salvage.Anatomy;
+import dev.walguard.domain.salvage.Sources;
+import dev.walguard.model.Finding;
+import dev.walguard.model.Rung;
+import dev.walguard.ports.Catalog;
+import dev.walguard.ports.Inspector;
+import dev.walguard.ports.Shape;
+import dev.walguard.ports.Workers;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** One copy, examined: what is wrong with it, and which rungs could help, gentlest first. */
+final class Examination implements AutoCloseable {
+  /** When to ask SQLite as well as reading the pages. */
+  enum Depth {
+    /** Only if the pages show nothing that has to be mended first. */
+    AS_NEEDED,
+    /** Always, to name all that is wrong. */
+    THOROUGH,
+    /** At the same time, because the copy is expected to be sound. */
+    VERIFYING
+  }
+
+  final Path file;
+  final Anatomy anatomy;
+  final List<Finding> findings = new ArrayList<>();
+  final List<Rung> rungs = new ArrayList<>();
+  final Set<String> staleIndexes = new LinkedHashSet<>();
+  final Set<Shape> suspectTables = new LinkedHashSet<>();
+  final Set<Catalog.VirtualTable> fullText = new LinkedHashSet<>();
+  final Set<String> rtrees = new LinkedHashSet<>();
+  private final List<Finding> complaints = new ArrayList<>();
+  private boolean pagesWrong;
+
+  private Examination(Path file, Anatomy anatomy) {
+    this.file = file;
+    this.anatomy = anatomy;
+  }
+
+  static Examination of(Bench bench, Path file, Sources sources, Depth depth)
+      throws Anatomy.Unreadable, IOException {
+    Workers.Task<Inspector.Inspection> check =
+        () -> {
+          bench.watch().step("checking", 0, 0);
+          return bench.tools().inspector().inspect(file, Inspector.Reading.COPY, bench.watch());
+        };
+    try (Workers.Pending<Inspector.Inspection> early =
+        depth == Depth.VERIFYING ? bench.tools().workers().start(check) : null) {
+      Examination examination = new Examination(file, Anatomy.of(bench, file, sources));
+      try {
+        if (examination.sqliteCanHelp(depth)) {
+          examination.hear(early == null ? check.call() : early.join());
+          examination.checkFullText(bench);
+        }
+        examination.conclude();
+        return examination;
+      } catch (IOException | RuntimeException e) {
+        examination.close();
+        throw e;
+      }
+    }
+  }
+
+  List<Finding> problems() {
+    return findings.stream().filter(Finding::isProblem).toList();
+  }
+
+  /** Whether pages are wrong in a way that no SQL statement could have made them. */
+  boolean pagesAreDamaged() {
+    return pagesWrong || anatomy.headerMended() || anatomy.needsSalvage() || anatomy.needsRebuild();
+  }
+
+  @Override
+  public void close() throws IOException {
+    anatomy.close();
+  }
+
+  private boolean sqliteCanHelp(Depth depth) {
+    boolean opens =
+        !anatomy.headerMended()
+            && anatomy.rejectedSchemaRows().isEmpty()
+            && !anatomy.schemaBroken();
+    return opens && (depth == Depth.THOROUGH || !pagesAreDamaged());
+  }
+
+  private void checkFullText(Bench bench) throws IOException {
+    List<Catalog.VirtualTable> tables =
+        anatomy.virtualTables().stream().filter(Catalog.VirtualTable::fullText).toList();
+    if (!tables.isEmpty()) {
+      hear(bench.tools().inspector().inspectFullText(file, tables, bench.watch()));
+    }
+    for (Catalog.VirtualTable table : anatomy.virtualTables()) {
+      if (!table.fullText()
+          && !table.rtree()
+          && !Set.of("fts5vocab", "fts4aux", "fts3tokenize", "dbstat").contains(table.module())) {
+        complaints.add(
+            unchecked(
+                "table "
+                    + table.name()
+                    + ": its module, "
+                    + table.module()
+                    + ", is not one that walguard can check"));
+      }
+    }
+  }
+
+  private void hear(Inspector.Inspection inspection) throws IOException {
+    boolean explained = pagesAreDamaged();
+    inspection.unchecked().forEach(what -> complaints.add(unchecked(what)));
+    for (Inspector.Complaint complaint : inspection.complaints()) {
+      switch (complaint.topic()) {
+        case INDEX -> staleIndex(complaint);
+        case RULE -> brokenRule(complaint);
+        case FULL_TEXT ->
+            anatomy.virtualTables().stream()
+                .filter(table -> table.fullText() && table.name().equals(complaint.object()))
+                .forEach(table -> damagedFullText(table, complaint));
+        case RTREE -> {
+          rtrees.add(complaint.object());
+          complaints.add(
+              new Finding(
+                  Finding.Severity.PROBLEM,
+                  Finding.Kind.RTREE,
+                  Optional.of(complaint.object()),
+                  "R-tree " + complaint.object() + " is inconsistent.",
+                  Finding.Remedy.UNKNOWN));
+        }
+        case PAGES -> damagedPages(complaint, explained);
+      }
+    }
+  }
+
+  private void staleIndex(Inspector.Complaint complaint) throws IOException {
+    Optional<Shape> table = shape(complaint.object()).flatMap(index -> shape(index.table()));
+    table.ifPresent(suspectTables::add);
+    staleIndexes.add(complaint.object());
+    anatomy.inquireAbout(complaint.object());
+    String message =
+        "Index " + complaint.object() + " does not match its table (" + complaint.text() + ").";
+
+    complaints.add(
+        Finding.damage(
+            Finding.Kind.INDEX,
+            complaint.object(),
+            message,
+            !complaint.text().startsWith("non-unique")));
+  }
+
+  private void brokenRule(Inspector.Complaint complaint) {
+    Optional<Shape> table =
+        shape(complaint.object())
+            .or(
+                () ->
+                    anatomy.shapes().stream()
+                        .filter(
+                            shape ->
+                                shape.kind() != Shape.Kind.INDEX
+                                    && complaint.object().startsWith(shape.name() + "."))
+                        .max(Comparator.comparingInt(shape -> shape.name().length())));
+    table.ifPresent(suspectTables::add);
+    complaints.add(
+        Finding.damage(
+            Finding.Kind.CONSTRAINT,
+            table.map(Shape::name).orElse(""),
+            "Rows break a rule of their table (" + complaint.text() + ").",
+            false));
+  }
+
+  private void damagedFullText(Catalog.VirtualTable table, Inspector.Complaint complaint) {
+    if (complaints.stream()
+        .anyMatch(
+            finding ->
+                finding.kind() == Finding.Kind.FTS_INDEX
+                    && finding.object().equals(Optional.of(table.name())))) {
+      return;
+    }
+    String message =
+        "Full-text index "
+            + table.name()
+            + " is damaged, or does not match its content ("
+            + complaint.text()
+            + ").";
+    if (anatomy.rebuildable().contains(table)) {
+      fullText.add(table);
+      complaints.add(Finding.damage(Finding.Kind.FTS_INDEX, table.name(), message, true));
+    } else {
+      complaints.add(
+          new Finding(
+              Finding.Severity.PROBLEM,
+              Finding.Kind.FTS_INDEX,
+              Optional.of(table.name()),
+              message + " There is no content to build it from, so it is left as it is.",
+              Finding.Remedy.NONE));
+    }
+  }
+
+  private void damagedPages(Inspector.Complaint complaint, boolean explained) {
+    // A virtual table's own check reports it by name.
+    if (!explained
+        && anatomy.virtualTables().stream()
+            .noneMatch(table -> table.fullText() && table.name().equals(complaint.object()))) {
+      pagesWrong = true;
+      boolean bookkeeping =
+          Pattern.compile("(?i)freelist|never used|ptr ?map|rootpage|incremental_vacuum")
+              .matcher(complaint.text())
+              .find();
+      complaints.add(
+          new Finding(
+              Finding.Severity.PROBLEM,
+              bookkeeping ? Finding.Kind.FREELIST : Finding.Kind.STRUCTURE,
+              Optional.of(complaint.object()).filter(name -> !name.isEmpty()),
+              "SQLite reports: " + complaint.text() + ".",
+              bookkeeping ? Finding.Remedy.LOSSLESS : Finding.Remedy.UNKNOWN));
+    }
+  }
+
+  private void conclude() throws IOException {
+    findings.addAll(anatomy.reckoning().findings());
+    Set<Optional<String>> named =
+        findings.stream()
+            .map(Finding::object)
+            .filter(Optional::isPresent)
+            .collect(Collectors.toSet());
+    complaints.stream()
+        .distinct()
+        .filter(finding -> !named.contains(finding.object()))
+        .forEach(findings::add);
+    if (anatomy.needsSalvage()) {
+      rungs.add(Rung.SALVAGE);
+      return;
+    }
+    want(Rung.MEND_HEADER, anatomy.headerMended());
+    want(Rung.MEND_SCHEMA, !anatomy.headerMended() && !anatomy.rejectedSchemaRows().isEmpty());
+    if (rungs.isEmpty() && !pagesAreDamaged()) {
+      // An index is mended before a full-text table, whose rebuild may read through it.
+      want(Rung.REINDEX, !staleIndexes.isEmpty());
+      want(Rung.ENFORCE_RULES, !suspectTables.isEmpty());
+      want(Rung.REBUILD_RTREE, !rtrees.isEmpty());
+      want(Rung.REBUILD_FULL_TEXT, !fullText.isEmpty());
+    }
+    want(Rung.REBUILD_FILE, !rungs.isEmpty() || pagesAreDamaged());
+  }
+
+  private void want(Rung rung, boolean wanted) {
+    if (wanted) {
+      rungs.add(rung);
+    }
+  }
+
+  private Optional<Shape> shape(String name) {
+    return anatomy.shapes().stream().filter(shape -> shape.name().equals(name)).findFirst();
+  }
+
+  static Finding unchecked(String what) {
+    return Finding.note(Finding.Kind.UNCHECKED, "Could not check " + what + ".");
+  }
+}

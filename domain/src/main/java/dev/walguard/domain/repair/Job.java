@@ -1,0 +1,168 @@
+package dev.walguard.domain.repair;
+
+import dev.walguard.domain.Bench;
+import dev.walguard.domain.Events;
+import dev.walguard.domain.Ports;
+import dev.walguard.domain.generation.Keeper;
+import dev.walguard.domain.generation.Permissions;
+import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.refusal.Refusals;
+import dev.walguard.model.Event;
+import dev.walguard.model.RepairOptions;
+import dev.walguard.model.Setback;
+import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.FileFacts;
+import dev.walguard.ports.Ownership;
+import dev.walguard.ports.Scratches;
+import dev.walguard.ports.Watch;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** What every job on a database starts from, and how each ends. */
+final class Job {
+  /** Work that may be refused, or may fail. */
+  interface Work<T> {
+    T run() throws Refusal, IOException;
+  }
+
+  /** Work on a database that nobody else can use. */
+  interface Surgery<T> {
+    T perform(Custody custody, Bench bench) throws Refusal, IOException;
+  }
+
+  final Ports ports;
+  final Keeper keeper;
+  final DatabaseFiles db;
+  final RepairOptions options;
+  final Watch watch;
+  private final Collection<Consumer<Event>> listeners;
+
+  Job(
+      Ports ports,
+      Keeper keeper,
+      DatabaseFiles db,
+      RepairOptions options,
+      Watch watch,
+      Collection<Consumer<Event>> listeners) {
+    this.ports = ports;
+    this.keeper = keeper;
+    this.db = db;
+    this.options = options;
+    this.watch = watch;
+    this.listeners = listeners;
+  }
+
+  /** Turns a failure into words, and logs a setback. */
+  <T> T run(Work<T> work) throws Refusal {
+    try {
+      return work.run();
+    } catch (Refusal | IOException e) {
+      Refusal refusal =
+          e instanceof IOException failure
+              ? RepairRefusals.failed(db.main(), failure)
+              : (Refusal) e;
+      if (refusal.setback() != Setback.BAD_INPUT && !options.dryRun()) {
+        Events events = new Events(ports);
+        events.announce(
+            events.of(
+                refusal.setback() == Setback.FAILED ? Event.Type.FAILED : Event.Type.REFUSED,
+                db.main(),
+                refusal),
+            listeners);
+      }
+      throw refusal;
+    }
+  }
+
+  void announce(Event.Type type, String message, Optional<Path> location) {
+    Events events = new Events(ports);
+    events.announce(events.of(type, db.main(), message, location), listeners);
+  }
+
+  FileFacts mainFile() throws Refusal, IOException {
+    FileFacts main =
+        ports.lookup().stat(db.main()).orElseThrow(() -> Refusals.noSuchFile(db.main()));
+    if (main.kind() != FileFacts.Kind.FILE) {
+      throw Refusals.notAFile(db);
+    }
+    return main;
+  }
+
+  long size() throws IOException {
+    return ports.lookup().size(db.main())
+        + ports.lookup().size(db.wal())
+        + ports.lookup().size(db.journal());
+  }
+
+  /**
+   * For a job that changes the database: lock, no holders, sole use, and room for what comes in.
+   */
+  <T> T inCustody(Ownership ownership, long incoming, Surgery<T> surgery)
+      throws Refusal, IOException {
+    List<String> obstacles = Permissions.obstacles(ports, db, true);
+    if (!obstacles.isEmpty()) {
+      throw RepairRefusals.unwritable(db, obstacles);
+    }
+    return JobLock.acquire(ports, db, ownership, options.lockWait(), watch)
+        .during(
+            () -> {
+              try (Custody custody = Custody.take(ports, keeper, db, options);
+                  Scratches.Scratch scratch = custody.admit(incoming)) {
+                return surgery.perform(custody, bench(scratch));
+              }
+            });
+  }
+
+  /** Scratch outside the side folder, once so many bytes have been admitted there. */
+  Scratches.Scratch scratchIn(Path folder, long bytes) throws Refusal, IOException {
+    Room.require(ports, Map.of(folder, bytes), options.headroom());
+    return ports.tools().scratches().in(folder);
+  }
+
+  Path temporaryFolder() {
+    return options.workDir().orElse(ports.tools().scratches().temporaryFolder());
+  }
+
+  /** A sidecar left under the new name would be laid over the new file. */
+  Path vacant(Path wanted) throws Refusal, IOException {
+    DatabaseFiles output = new DatabaseFiles(ports.lookup().resolve(wanted));
+    for (Path path : List.of(output.main(), output.wal(), output.journal())) {
+      if (ports.lookup().stat(path).isPresent()) {
+        throw RepairRefusals.exists(path);
+      }
+    }
+    if (List.of(db.wal(), db.shm(), db.journal()).contains(output.main())) {
+      throw Refusal.badInput(
+          output.main() + " is a name that SQLite keeps for this database. Choose another.");
+    }
+    return output.main();
+  }
+
+  Bench bench(Scratches.Scratch scratch) {
+    return new Bench(ports.tools(), scratch, watch);
+  }
+
+  Outside outside(Bench bench) {
+    return new Outside(ports, keeper, bench, db);
+  }
+
+  SharedReading reading() {
+    return new SharedReading(ports, keeper, db);
+  }
+
+  /** Records that outlive a success do no harm, so failing to clear them does not fail the job. */
+  void forgetDamage(Ownership ownership) {
+    try {
+      ports.damage().clear(db);
+      ports.tools().records().setAttempts(db, ownership, Optional.empty());
+    } catch (IOException e) {
+      System.getLogger("dev.walguard")
+          .log(System.Logger.Level.DEBUG, "A record was not cleared", e);
+    }
+  }
+}

@@ -1,0 +1,58 @@
+package dev.walguard.domain.repair;
+
+import dev.walguard.domain.Ports;
+import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.model.Cause;
+import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.LockRange;
+import dev.walguard.ports.OpenFile;
+import dev.walguard.ports.Ownership;
+import dev.walguard.ports.Watch;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Optional;
+
+/** Keeps repairs, restores and backups of one database apart. It dies with its holder. */
+final class JobLock {
+  private static final Duration PAUSE = Duration.ofMillis(25);
+
+  private final OpenFile file;
+
+  private JobLock(OpenFile file) {
+    this.file = file;
+  }
+
+  static JobLock acquire(
+      Ports ports, DatabaseFiles db, Ownership ownership, Duration wait, Watch watch)
+      throws Refusal, IOException {
+    Optional<String> unprotected = ports.files().whyUnprotected();
+    if (unprotected.isPresent()) {
+      throw new Refusal(
+          Cause.IO,
+          "%s cannot be locked here: %s. Nothing was changed. With --output NEW, recover and backup need no lock."
+              .formatted(db.main(), unprotected.get()));
+    }
+    OpenFile file = ports.files().open(ports.tools().records().lockFile(db, ownership), true);
+    try {
+      for (long start = ports.time().nanos();
+          !file.tryLock(LockRange.DATABASE, OpenFile.Lock.WRITE);
+          ports.time().pause(PAUSE)) {
+        watch.step("waiting for another job", 0, 0);
+        if (Duration.ofNanos(ports.time().nanos() - start).compareTo(wait) >= 0) {
+          throw RepairRefusals.anotherJob(db, wait);
+        }
+      }
+      return new JobLock(file);
+    } catch (Refusal | IOException e) {
+      file.close();
+      throw e;
+    }
+  }
+
+  /** Runs the work, and releases the lock. */
+  <T> T during(Job.Work<T> work) throws Refusal, IOException {
+    try (file) {
+      return work.run();
+    }
+  }
+}

@@ -1,0 +1,142 @@
+package dev.walguard.domain.repair;
+
+import dev.walguard.domain.Bench;
+import dev.walguard.domain.classify.Classifier;
+import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.salvage.Anatomy;
+import dev.walguard.domain.salvage.Digest;
+import dev.walguard.domain.salvage.Sources;
+import dev.walguard.model.Account;
+import dev.walguard.model.Cause;
+import dev.walguard.model.Finding;
+import dev.walguard.model.Rung;
+import dev.walguard.ports.EngineFailure;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.StringJoiner;
+
+/** Climbs from a damaged copy to a sound one. A rung is kept only if every row is accounted for. */
+final class Ladder {
+  private static final int MOST_STEPS = 16;
+
+  /** A rung did not help. Unlike other I/O failures, this one says something about the damage. */
+  static final class NoUse extends IOException {
+    private static final long serialVersionUID = 1;
+
+    NoUse(String why) {
+      super(why);
+    }
+  }
+
+  /** The top of the ladder. {@code notes} are what could not be checked there. */
+  record Climb(Path file, List<Rung> rungs, Account account, List<Finding> notes) {}
+
+  private final Bench bench;
+  private final Path database;
+  private final Books books = new Books();
+  private final List<Rung> climbed = new ArrayList<>();
+
+  Ladder(Bench bench, Path database) {
+    this.bench = bench;
+    this.database = database;
+  }
+
+  /** Closes the examination, and discards each copy once it has a better one. */
+  Climb climb(Examination start) throws Refusal, IOException {
+    Examination current = start;
+    try {
+      while (!current.rungs.isEmpty()) {
+        Examination next = nextAfter(current);
+        current.close();
+        bench.scratch().discard(current.file);
+        current = next;
+      }
+      if (climbed.isEmpty()) {
+        throw RepairRefusals.ladderFailed(
+            database, Cause.FTS_INDEX, current.problems().get(0).message());
+      }
+      return finish(current);
+    } finally {
+      current.close();
+    }
+  }
+
+  private Climb finish(Examination top) throws Refusal, IOException {
+    Account account = books.close(bench, top);
+    if (top.anatomy.objects().isEmpty() && !account.lossless()) {
+      throw RepairRefusals.ladderFailed(
+          database, Cause.CORRUPT, "no table and no row of it could be found.");
+    }
+    bench.tools().mender().tryWriting(top.file);
+    return new Climb(
+        top.file,
+        List.copyOf(climbed),
+        account,
+        top.findings.stream().filter(finding -> !finding.isProblem()).toList());
+  }
+
+  private Examination nextAfter(Examination current) throws Refusal, IOException {
+    StringJoiner failures = new StringJoiner("; ", "", ".");
+    Cause cause = Cause.CORRUPT;
+    for (Rung rung : climbed.size() < MOST_STEPS ? current.rungs : List.<Rung>of()) {
+      try {
+        Step step = new Rungs(bench, current).climb(rung);
+        Examination next = verify(current, step);
+        step.entries().accept(books);
+        climbed.add(rung);
+        return next;
+      } catch (NoUse e) {
+        failures.add(rung.code() + ": " + e.getMessage());
+      } catch (EngineFailure e) {
+        Cause why = Classifier.ofSystemFailure(e);
+        if (EnumSet.of(Cause.DISK_FULL, Cause.IO, Cause.LOCKED, Cause.READ_ONLY).contains(why)) {
+          throw e;
+        }
+        cause = why == Cause.MISSING_EXTENSION ? why : cause;
+        failures.add(rung.code() + ": " + e.getMessage());
+      }
+    }
+    throw RepairRefusals.ladderFailed(
+        database,
+        cause,
+        failures.setEmptyValue("it is still damaged after " + MOST_STEPS + " steps.").toString());
+  }
+
+  private Examination verify(Examination before, Step step) throws IOException {
+    String fault;
+    try {
+      Examination after =
+          Examination.of(bench, step.file(), Sources.NONE, Examination.Depth.VERIFYING);
+      Optional<String> found = fault(before, step, after);
+      if (found.isEmpty()) {
+        return after;
+      }
+      after.close();
+      fault = found.get();
+    } catch (Anatomy.Unreadable e) {
+      fault = "its result cannot be read";
+    }
+    bench.scratch().discard(step.file());
+    throw new NoUse(fault);
+  }
+
+  private static Optional<String> fault(Examination before, Step step, Examination after) {
+    Map<String, Digest> digests = after.anatomy.digests();
+    for (Map.Entry<String, Digest> table : step.expected().entrySet()) {
+      if (!table.getValue().equals(digests.get(table.getKey()))) {
+        return Optional.of("it changed the rows of " + table.getKey());
+      }
+    }
+    if (!after.anatomy.objects().containsAll(before.anatomy.objects())) {
+      return Optional.of("it changed the schema");
+    }
+    return after.problems().equals(before.problems())
+        ? Optional.of("the damage is still there")
+        : Optional.empty();
+  }
+}

@@ -1,0 +1,175 @@
+package dev.walguard.domain.repair;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.walguard.domain.Bench;
+import dev.walguard.domain.Ports;
+import dev.walguard.domain.generation.Keeper;
+import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.refusal.Refusals;
+import dev.walguard.domain.salvage.Anatomy;
+import dev.walguard.domain.salvage.Donor;
+import dev.walguard.domain.salvage.Sources;
+import dev.walguard.model.Finding;
+import dev.walguard.ports.Copies;
+import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.EngineFailure;
+import dev.walguard.ports.FileFacts;
+import dev.walguard.ports.SchemaMap;
+import dev.walguard.ports.SchemaRow;
+import dev.walguard.ports.pages.Images;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Gathers what is known about a database from outside its file: schema map, backups and donors. */
+public final class Outside {
+  private static final int LONGEST_SCRIPT = 64 << 20;
+
+  private final Ports ports;
+  private final Keeper keeper;
+  private final Bench bench;
+  private final DatabaseFiles db;
+  private final List<Donor> donors = new ArrayList<>();
+  private final List<SchemaMap> headers = new ArrayList<>();
+
+  public Outside(Ports ports, Keeper keeper, Bench bench, DatabaseFiles db) {
+    this.ports = ports;
+    this.keeper = keeper;
+    this.bench = bench;
+    this.db = db;
+  }
+
+  /** The schemas, which cost little to read. */
+  public Sources schemas(Optional<Path> named) throws Refusal, IOException {
+    if (named.isPresent()) {
+      addNamed(fileOf(named.get()));
+    }
+    ports.schemas().read(db).ifPresent(map -> add("the schema map", map, Donor.Origin.KEPT));
+    Optional<Path> backup = newestBackup();
+    try {
+      if (backup.isPresent()) {
+        Anatomy.schemaOf(ports.tools().images(), backup.get().resolve(Copies.MAIN))
+            .ifPresent(map -> add("the backup " + backup.get(), map, Donor.Origin.KEPT));
+      }
+    } catch (IOException e) {
+      // A backup that cannot be read is one donor fewer.
+    }
+    return new Sources(
+        headers.stream().findFirst(),
+        List.copyOf(donors),
+        Optional.empty(),
+        false,
+        ports.lookup().size(db.wal()) > 0);
+  }
+
+  /** Adds the backup to look for lost rows in: the one that was named, or else the newest. */
+  Sources withBackup(Sources sources, Optional<Path> named) throws Refusal, IOException {
+    Optional<Path> file = Optional.empty();
+    if (named.isPresent()) {
+      file = Optional.of(soundSnapshot(named.get(), "no rows were taken from it").file());
+    } else if (newestBackup().filter(this::verifies).isPresent()) {
+      file = newestBackup().map(folder -> folder.resolve(Copies.MAIN));
+    }
+    return new Sources(
+        sources.remembered(), sources.donors(), file, named.isPresent(), sources.hasWal());
+  }
+
+  /** A copy on scratch, and what could not be checked in it. */
+  record Sound(Path file, List<Finding> notes) {}
+
+  /** Copies a database, or a backup's folder, and refuses it unless it is sound. */
+  Sound soundSnapshot(Path source, String consequence) throws Refusal, IOException {
+    DatabaseFiles files = new DatabaseFiles(fileOf(source));
+    try (Treatment treatment =
+        Treatment.begin(
+            bench, files, new SharedReading(ports, keeper, files), Sources.NONE, false)) {
+      treatment.requireSound(consequence);
+      return new Sound(treatment.snapshot(), treatment.findings());
+    }
+  }
+
+  Optional<Path> newestBackup() {
+    return Backups.newest(ports, db);
+  }
+
+  /** A file that the user named, or the one in a backup's folder once its checksum is verified. */
+  private Path fileOf(Path named) throws Refusal, IOException {
+    Path path = ports.lookup().resolve(named);
+    FileFacts.Kind kind =
+        ports.lookup().stat(path).orElseThrow(() -> Refusals.noSuchFile(path)).kind();
+    if (kind == FileFacts.Kind.FILE) {
+      return path;
+    }
+    if (ports.lookup().stat(path.resolve(Copies.MAIN)).isEmpty()) {
+      throw Refusals.notAFile(new DatabaseFiles(path));
+    }
+    try {
+      ports.tools().copies().verify(path);
+      return path.resolve(Copies.MAIN);
+    } catch (IOException e) {
+      throw RepairRefusals.spoiledCopy(path, e);
+    }
+  }
+
+  private boolean verifies(Path copy) {
+    try {
+      ports.tools().copies().verify(copy);
+      return true;
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  private void addNamed(Path file) throws Refusal, IOException {
+    Path copy = new SharedReading(ports, keeper, new DatabaseFiles(file)).take(bench, true);
+    Optional<SchemaMap> map = Anatomy.schemaOf(ports.tools().images(), copy);
+    if (map.isPresent()) {
+      add(file.toString(), map.get(), Donor.Origin.NAMED);
+    } else {
+      donors.add(new Donor(file.toString(), compile(file, copy), Donor.Origin.SCRIPT));
+    }
+    bench.scratch().discard(copy);
+    if (donors.get(0).rows().isEmpty()) {
+      throw Refusal.badInput(
+          file
+              + " holds no schema: it is neither a database with tables nor SQL with CREATE statements.");
+    }
+  }
+
+  private List<SchemaRow> compile(Path file, Path copy) throws Refusal, IOException {
+    try (Images.Image image = ports.tools().images().open(copy)) {
+      if (image.size() > LONGEST_SCRIPT) {
+        throw Refusal.badInput(
+            file + " is no database, and is over 64 MiB. Give its CREATE statements alone.");
+      }
+      return ports.tools().catalog().compile(decode(image.read(0, (int) image.size())));
+    } catch (CharacterCodingException e) {
+      throw Refusal.badInput(
+          file + " is neither a database nor text in UTF-8 or UTF-16. Save it as UTF-8.");
+    } catch (EngineFailure e) {
+      throw Refusal.badInput("The SQL in " + file + " cannot be run: " + e.getMessage() + ".");
+    }
+  }
+
+  /** Windows PowerShell writes redirected output as UTF-16. */
+  private static String decode(byte[] bytes) throws CharacterCodingException {
+    boolean marked = bytes.length >= 2 && (bytes[0] & 0xfe) == 0xfe && (bytes[1] & 0xfe) == 0xfe;
+    String text =
+        (marked ? StandardCharsets.UTF_16 : UTF_8)
+            .newDecoder()
+            .decode(ByteBuffer.wrap(bytes))
+            .toString();
+    return text.replaceAll("\r\n?", "\n");
+  }
+
+  private void add(String source, SchemaMap map, Donor.Origin origin) {
+    donors.add(new Donor(source, map.rows(), origin));
+    headers.add(map);
+  }
+}

@@ -1,0 +1,184 @@
+package dev.walguard.domain.repair;
+
+import dev.walguard.domain.Ports;
+import dev.walguard.ports.Bytes;
+import dev.walguard.ports.Copies;
+import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.Journals;
+import dev.walguard.ports.LockRange;
+import dev.walguard.ports.OpenFile;
+import dev.walguard.ports.Overlays;
+import dev.walguard.ports.Ownership;
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Puts new content into the database's own inode, as one transaction of SQLite's own kind: the old
+ * pages go into a rollback journal first, and deleting that journal is the commit. After a crash at
+ * any point, any SQLite reads the old content or the new.
+ */
+final class Promotion {
+  private static final int CHUNK = 1 << 20;
+
+  private interface Difference {
+    void at(long offset, byte[] page, int length) throws IOException;
+  }
+
+  private final Ports ports;
+  private final DatabaseFiles db;
+  private final OpenFile main;
+  private final Ownership ownership;
+
+  Promotion(Ports ports, DatabaseFiles db, OpenFile main, Ownership ownership) {
+    this.ports = ports;
+    this.db = db;
+    this.main = main;
+    this.ownership = ownership;
+  }
+
+  /**
+   * If this throws, the database holds its old content. Without {@code keepWal}, the WAL is
+   * dropped.
+   */
+  void install(Parts old, boolean keepWal, Bytes content) throws IOException {
+    int stated = ports.tools().images().header(content).pageSize();
+    int pageSize = stated >= 512 && Integer.bitCount(stated) == 1 ? stated : 512;
+    Bytes before = old.content(keepWal);
+    BitSet changing = new BitSet();
+    differences(
+        before,
+        content,
+        pageSize,
+        (offset, page, length) -> changing.set((int) (offset / pageSize) + 1));
+    try (Journals.Draft journal =
+        ports.tools().journals().draft(db, ownership, before, pageSize, changing)) {
+      fold(old.overlays(keepWal));
+      old.close();
+      // SQLite would lay a WAL over whatever the journal restores, so the WAL must go first.
+      for (Path sidecar : List.of(db.journal(), db.wal(), db.shm())) {
+        ports.paths().remove(sidecar);
+      }
+      journal.publish(db.journal());
+    }
+    long size = main.size();
+    try {
+      overwrite(content, pageSize);
+      readBack(content, pageSize);
+    } catch (IOException e) {
+      rollBack(size, e);
+      throw e;
+    }
+    ports.paths().remove(db.journal());
+  }
+
+  /**
+   * Turns installed content back into the very files that it was read from. Each step leaves the
+   * content as it is, since the sidecars cover every page in which the main file differs.
+   */
+  void unfold(Parts original) throws IOException {
+    Bytes raw = original.main();
+    if (raw.size() == 0) {
+      return;
+    }
+    for (String name : List.of(Copies.WAL, Copies.JOURNAL)) {
+      Optional<Bytes> sidecar = original.sidecar(name);
+      if (sidecar.isPresent()) {
+        try (Journals.Draft draft =
+            ports.tools().journals().draftCopy(db, ownership, sidecar.get())) {
+          draft.publish(name.equals(Copies.WAL) ? db.wal() : db.journal());
+        }
+      }
+    }
+    overwrite(raw, 512);
+  }
+
+  /**
+   * Checkpoints the WAL, or rolls the journal back. Until they are removed, this can be repeated.
+   */
+  private void fold(List<Overlays.Overlay> overlays) throws IOException {
+    for (Overlays.Overlay overlay : overlays) {
+      long size = main.size();
+      long lastPage = size / overlay.pageSize();
+      try {
+        write(overlay, overlay.pages().tailSet(lastPage, false));
+      } catch (IOException full) {
+        main.resize(size);
+        throw full;
+      }
+      write(overlay, overlay.pages().headSet(lastPage, true));
+      main.resize(overlay.size());
+      main.sync();
+    }
+  }
+
+  private void write(Overlays.Overlay overlay, Set<Long> pages) throws IOException {
+    for (long number : pages) {
+      main.write((number - 1) * overlay.pageSize(), overlay.page(number), overlay.pageSize());
+    }
+  }
+
+  private void overwrite(Bytes content, int pageSize) throws IOException {
+    differences(content, main, pageSize, main::write);
+    main.resize(content.size());
+    main.sync();
+  }
+
+  private void readBack(Bytes content, int pageSize) throws IOException {
+    differences(
+        content,
+        main,
+        pageSize,
+        (offset, page, length) -> {
+          throw new IOException("the database does not read back as it was written");
+        });
+  }
+
+  /** If this fails too, the journal stays, and the next connection rolls it back. */
+  private void rollBack(long size, IOException cause) {
+    try {
+      try (OpenFile journal = ports.files().open(db.journal(), false)) {
+        Overlays.Overlay old =
+            ports
+                .tools()
+                .overlays()
+                .ofJournal(journal)
+                .orElseThrow(() -> new IOException("the journal cannot be read"));
+        main.resize(size);
+        write(old, old.pages());
+        main.resize(size);
+        main.sync();
+      }
+      ports.paths().remove(db.journal());
+    } catch (IOException e) {
+      cause.addSuppressed(e);
+    }
+  }
+
+  /** Reports each page of {@code one} that {@code other} lacks or has otherwise. */
+  private static void differences(Bytes one, Bytes other, int pageSize, Difference difference)
+      throws IOException {
+    byte[] ours = new byte[CHUNK];
+    byte[] theirs = new byte[CHUNK];
+    long size = one.size();
+    for (long offset = 0; offset < size; offset += CHUNK) {
+      int length = one.read(offset, ours, CHUNK);
+      int otherLength = other.read(offset, theirs, CHUNK);
+      if (length < Math.min(CHUNK, size - offset)) {
+        throw new EOFException("a file shrank while it was being compared");
+      }
+      for (int at = 0; at < length; at += pageSize) {
+        int end = Math.min(length, at + pageSize);
+        boolean same = end <= otherLength && Arrays.equals(ours, at, end, theirs, at, end);
+        if (!same && offset + at != LockRange.DATABASE.start()) {
+          difference.at(offset + at, Arrays.copyOfRange(ours, at, end), end - at);
+        }
+      }
+    }
+  }
+}

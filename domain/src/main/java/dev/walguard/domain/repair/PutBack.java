@@ -1,0 +1,148 @@
+package dev.walguard.domain.repair;
+
+import dev.walguard.domain.Ports;
+import dev.walguard.domain.Words;
+import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.refusal.Refusals;
+import dev.walguard.model.CopyReport;
+import dev.walguard.model.Event;
+import dev.walguard.model.Finding;
+import dev.walguard.ports.Bytes;
+import dev.walguard.ports.Copies;
+import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.FileFacts;
+import dev.walguard.ports.Ownership;
+import dev.walguard.ports.Scratches;
+import dev.walguard.ports.pages.Images;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Restore and undo. Each saves what it replaces, so that undo reverses either. */
+final class PutBack {
+  private static final String CONSEQUENCE = "it was not restored";
+
+  private final Job job;
+  private final Ports ports;
+  private final DatabaseFiles db;
+
+  PutBack(Job job) {
+    this.job = job;
+    this.ports = job.ports;
+    this.db = job.db;
+  }
+
+  CopyReport restore(Optional<Path> named) throws Refusal, IOException {
+    Path source =
+        named.isPresent()
+            ? ports.lookup().resolve(named.get())
+            : Backups.newest(ports, db)
+                .orElseThrow(() -> RepairRefusals.nothingToPutBack(db, "backup"));
+    Path file =
+        ports.lookup().stat(source.resolve(Copies.MAIN)).isPresent()
+            ? source.resolve(Copies.MAIN)
+            : source;
+    FileFacts backup = ports.lookup().stat(file).orElseThrow(() -> Refusals.noSuchFile(source));
+    if (ports.lookup().identity(db.main()).equals(Optional.of(backup.id()))) {
+      throw Refusal.badInput(source + " is the database itself.");
+    }
+    if (job.options.dryRun() || ports.lookup().stat(db.main()).isEmpty()) {
+      // A missing database is created only for a backup that is known to be sound.
+      try (Scratches.Scratch scratch =
+          job.scratchIn(
+              job.options.dryRun() ? job.temporaryFolder() : db.folder(), backup.size())) {
+        List<Finding> notes =
+            job.outside(job.bench(scratch)).soundSnapshot(source, CONSEQUENCE).notes();
+        if (job.options.dryRun()) {
+          return new CopyReport(db.main(), source, Optional.empty(), true, notes);
+        }
+        scratch.publish(scratch.newFile(), db.main(), backup.ownership());
+      }
+    }
+    return job.inCustody(
+        job.mainFile().ownership(),
+        backup.size(),
+        (custody, bench) -> {
+          Outside.Sound snapshot = job.outside(bench).soundSnapshot(source, CONSEQUENCE);
+          Path replaced = custody.forensicCopy(job.watch);
+          custody.stamp(snapshot.file());
+          try (Images.Image content = ports.tools().images().open(snapshot.file())) {
+            custody.promote(content, replaced, true, job.watch);
+          }
+          job.forgetDamage(custody.ownership());
+          job.announce(
+              Event.Type.RESTORED,
+              "Restored " + db.main() + " from " + source + ".",
+              Optional.of(replaced));
+          return new CopyReport(
+              db.main(),
+              source,
+              Optional.of(replaced),
+              false,
+              Stream.concat(snapshot.notes().stream(), custody.notes().stream()).toList());
+        });
+  }
+
+  CopyReport undo() throws Refusal, IOException {
+    Ownership ownership = job.mainFile().ownership();
+    if (job.options.dryRun()) {
+      return new CopyReport(db.main(), verifiedUndoPoint(), Optional.empty(), true, List.of());
+    }
+    long incoming =
+        ports.lookup().size(undoPoint().resolve(Copies.MAIN))
+            + ports.lookup().size(undoPoint().resolve(Copies.WAL));
+    return job.inCustody(
+        ownership,
+        incoming,
+        (custody, bench) -> {
+          Path copy = verifiedUndoPoint();
+          try (Images.Image main = ports.tools().images().open(copy.resolve(Copies.MAIN));
+              Parts original =
+                  new Parts(ports, main, copy.resolve(Copies.WAL), copy.resolve(Copies.JOURNAL))) {
+            Bytes content = original.content(true);
+            if (content.size() == 0) {
+              throw RepairRefusals.empty(copy.resolve(Copies.MAIN));
+            }
+            Path replaced = custody.forensicCopy(job.watch);
+            List<Finding> notes = new ArrayList<>(custody.notes());
+            Promotion promotion = custody.promote(content, replaced, true, job.watch);
+            try {
+              promotion.unfold(original);
+            } catch (IOException e) {
+              notes.add(
+                  Finding.note(
+                      Finding.Kind.UNCHECKED,
+                      "The content is back, but not as the very same files: "
+                          + Words.reason(e)
+                          + "."));
+            }
+            job.announce(
+                Event.Type.RESTORED,
+                "Put " + copy + " back as " + db.main() + ".",
+                Optional.of(replaced));
+            return new CopyReport(db.main(), copy, Optional.of(replaced), false, notes);
+          }
+        });
+  }
+
+  private Path undoPoint() throws Refusal, IOException {
+    return ports
+        .tools()
+        .records()
+        .undoPoint(db)
+        .orElseThrow(() -> RepairRefusals.nothingToPutBack(db, "repair or restore to undo"));
+  }
+
+  private Path verifiedUndoPoint() throws Refusal, IOException {
+    Path copy = undoPoint();
+    try {
+      ports.tools().copies().verify(copy);
+      return copy;
+    } catch (IOException e) {
+      throw RepairRefusals.spoiledCopy(copy, e);
+    }
+  }
+}

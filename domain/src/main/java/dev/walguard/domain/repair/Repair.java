@@ -1,0 +1,152 @@
+package dev.walguard.domain.repair;
+
+import dev.walguard.domain.Bench;
+import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.salvage.Sources;
+import dev.walguard.model.Event;
+import dev.walguard.model.ImmutableRepairReport;
+import dev.walguard.model.RepairReport;
+import dev.walguard.model.Setback;
+import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.Ownership;
+import dev.walguard.ports.Scratches;
+import dev.walguard.ports.pages.Images;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The ladder, in place or into a new file. */
+final class Repair {
+  private final Job job;
+  private final ImmutableRepairReport.Builder report;
+
+  Repair(Job job) {
+    this.job = job;
+    this.report =
+        ImmutableRepairReport.builder().database(job.db.main()).dryRun(job.options.dryRun());
+  }
+
+  RepairReport inPlace() throws Refusal, IOException {
+    Ownership ownership = job.mainFile().ownership();
+    if (job.options.dryRun()) {
+      return onCopy(Optional.empty(), job.options.acceptLoss());
+    }
+    return job.inCustody(ownership, 0, this::treat);
+  }
+
+  RepairReport into(Path wanted) throws Refusal, IOException {
+    job.mainFile();
+    return onCopy(Optional.of(job.vacant(wanted)), true);
+  }
+
+  private RepairReport treat(Custody custody, Bench bench) throws Refusal, IOException {
+    Ledger ledger =
+        new Ledger(
+            job.ports.tools().records(), job.db, custody.ownership(), custody.parts().main());
+    Outside outside = job.outside(bench);
+    Sources sources = outside.schemas(job.options.schemaFrom());
+    try (Treatment treatment = Treatment.begin(bench, job.db, custody, sources, false)) {
+      treatment.refuseLookAlikes();
+      if (!treatment.healthy()) {
+        ledger.admit(job.options.force());
+        report.forensicCopy(custody.forensicCopy(job.watch));
+      }
+      Ladder.Climb climb;
+      try {
+        climb = climb(treatment, outside, sources);
+      } catch (Refusal refusal) {
+        if (refusal.setback() == Setback.FAILED) {
+          ledger.recordFailure();
+        }
+        throw refusal;
+      }
+      RepairReport outcome =
+          report
+              .addAllFindings(custody.notes())
+              .outcome(outcome(climb, job.options.acceptLoss()))
+              .build();
+      if (outcome.outcome() == RepairReport.Outcome.NEEDS_CONSENT) {
+        job.announce(
+            Event.Type.REFUSED,
+            "Repairing " + job.db.main() + " would lose data, and needs consent.",
+            outcome.forensicCopy());
+        return outcome;
+      }
+      if (!treatment.healthy()) {
+        install(custody, climb, outcome.forensicCopy().orElseThrow(), treatment.staleWal());
+        job.announce(
+            Event.Type.REPAIRED,
+            "Repaired "
+                + job.db.main()
+                + (climb.account().lossless() ? " without loss." : " with loss."),
+            outcome.forensicCopy());
+      }
+      job.forgetDamage(custody.ownership());
+      return report.build();
+    }
+  }
+
+  private void install(Custody custody, Ladder.Climb climb, Path forensicCopy, boolean staleWal)
+      throws Refusal, IOException {
+    if (staleWal) {
+      report.walSetAside(custody.setWalAside(job.watch));
+    } else {
+      custody.stamp(climb.file());
+    }
+    try (Images.Image result = job.ports.tools().images().open(climb.file())) {
+      custody.promote(result, forensicCopy, !staleWal, job.watch);
+    }
+  }
+
+  private RepairReport onCopy(Optional<Path> output, boolean consent) throws Refusal, IOException {
+    Path folder =
+        output.map(path -> new DatabaseFiles(path).folder()).orElseGet(job::temporaryFolder);
+    try (Scratches.Scratch scratch = job.scratchIn(folder, 3 * job.size())) {
+      Bench bench = job.bench(scratch);
+      Outside outside = job.outside(bench);
+      Sources sources = outside.schemas(job.options.schemaFrom());
+      try (Treatment treatment = Treatment.begin(bench, job.db, job.reading(), sources, false)) {
+        Ladder.Climb climb = climb(treatment, outside, sources);
+        if (output.isPresent() && !job.options.dryRun()) {
+          scratch.publish(climb.file(), output.get(), job.mainFile().ownership());
+          job.announce(
+              Event.Type.RECOVERED, "Recovered " + job.db.main() + " into a new file.", output);
+        }
+        return report.output(output).outcome(outcome(climb, consent)).build();
+      }
+    }
+  }
+
+  private Ladder.Climb climb(Treatment treatment, Outside outside, Sources schemas)
+      throws Refusal, IOException {
+    if (treatment.empty()) {
+      throw RepairRefusals.nothingInIt(job.db);
+    }
+    Sources sources =
+        treatment.losesRows() ? outside.withBackup(schemas, job.options.fillFrom()) : schemas;
+    Ladder.Climb climb = treatment.climb(sources);
+    report
+        .findings(
+            Stream.concat(treatment.findings().stream(), climb.notes().stream())
+                .distinct()
+                .toList())
+        .rungs(climb.rungs())
+        .account(climb.account());
+    if (climb.account().tables().stream()
+        .anyMatch(table -> table.rowsInBackup() + table.rowsFromBackup() > 0)) {
+      report.backup(job.options.fillFrom().or(outside::newestBackup));
+    }
+    return climb;
+  }
+
+  private static RepairReport.Outcome outcome(Ladder.Climb climb, boolean consent) {
+    if (climb.rungs().isEmpty()) {
+      return RepairReport.Outcome.HEALTHY;
+    }
+    if (climb.account().lossless()) {
+      return RepairReport.Outcome.REPAIRED;
+    }
+    return consent ? RepairReport.Outcome.REPAIRED_WITH_LOSS : RepairReport.Outcome.NEEDS_CONSENT;
+  }
+}

@@ -1,0 +1,169 @@
+package dev.walguard.domain.repair;
+
+import dev.walguard.domain.Bench;
+import dev.walguard.domain.classify.Classifier;
+import dev.walguard.domain.salvage.Anatomy;
+import dev.walguard.domain.salvage.Digest;
+import dev.walguard.domain.salvage.Rebuild;
+import dev.walguard.domain.salvage.Reckoning;
+import dev.walguard.model.Cause;
+import dev.walguard.model.Rung;
+import dev.walguard.model.TableAccount;
+import dev.walguard.ports.Catalog;
+import dev.walguard.ports.EngineFailure;
+import dev.walguard.ports.Mender;
+import dev.walguard.ports.Shape;
+import dev.walguard.ports.pages.Images;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Carries out one rung on a new copy. The examined copy is never changed. */
+final class Rungs {
+  private interface Change {
+    void apply(Path copy) throws IOException;
+  }
+
+  private final Bench bench;
+  private final Examination found;
+  private final Anatomy anatomy;
+  private final Mender mender;
+
+  Rungs(Bench bench, Examination found) {
+    this.bench = bench;
+    this.found = found;
+    this.anatomy = found.anatomy;
+    this.mender = bench.tools().mender();
+  }
+
+  Step climb(Rung rung) throws IOException {
+    bench.watch().step(rung.code().replace('_', ' '), 0, 0);
+    Reckoning reckoning = anatomy.reckoning();
+    return switch (rung) {
+      case MEND_HEADER ->
+          new Step(
+              changed(copy -> bench.tools().images().writeHeader(copy, anatomy.header())),
+              anatomy.digests(),
+              books -> books.header(reckoning));
+      case MEND_SCHEMA ->
+          new Step(
+              changed(copy -> mender.dropSchemaRows(copy, anatomy.rejectedSchemaRows())),
+              anatomy.digests(),
+              books -> books.schema(reckoning));
+      case REINDEX -> new Step(changed(this::reindex), anatomy.digests(), books -> {});
+      case REBUILD_FULL_TEXT -> rebuildFullText();
+      case REBUILD_RTREE -> rebuildRtrees();
+      case ENFORCE_RULES -> rebuild(ruleBreakers());
+      case REBUILD_FILE, SALVAGE -> rebuild(Map.of());
+      case SET_WAL_ASIDE ->
+          throw new IllegalArgumentException("a WAL is set aside before the ladder");
+    };
+  }
+
+  private void reindex(Path copy) throws IOException {
+    for (String index : found.staleIndexes) {
+      mender.reindex(copy, index, bench.watch());
+    }
+  }
+
+  private Step rebuildFullText() throws IOException {
+    Path file =
+        changed(
+            copy -> {
+              for (Catalog.VirtualTable table : found.fullText) {
+                mender.rebuildFullText(copy, table, bench.watch());
+              }
+            });
+    Map<String, Digest> expected = new HashMap<>(anatomy.digests());
+    found.fullText.forEach(table -> table.indexTables().forEach(expected::remove));
+    return new Step(file, expected, books -> {});
+  }
+
+  private Step rebuildRtrees() throws IOException {
+    Map<String, Mender.RtreeEntries> results = new LinkedHashMap<>();
+    Path file =
+        changed(
+            copy -> {
+              for (String table : found.rtrees) {
+                results.put(table, mender.rebuildRtree(copy, table, bench.watch()));
+              }
+            });
+    Map<String, Digest> expected = new HashMap<>(anatomy.digests());
+    found.rtrees.forEach(
+        table ->
+            Stream.of("_node", "_rowid", "_parent")
+                .forEach(suffix -> expected.remove(table + suffix)));
+    return new Step(file, expected, books -> results.forEach(books::rtree));
+  }
+
+  private Map<String, Set<Long>> ruleBreakers() throws IOException {
+    Map<String, Set<Long>> breakers = new HashMap<>();
+    Path empty = anatomy.emptyTwin();
+    try {
+      for (Shape table : found.suspectTables) {
+        breakers.put(table.name(), mender.ruleBreakers(found.file, empty, table, bench.watch()));
+      }
+    } finally {
+      bench.scratch().discard(empty);
+    }
+    breakers.values().removeIf(Set::isEmpty);
+    if (breakers.isEmpty()) {
+      throw new Ladder.NoUse("no row breaks a rule");
+    }
+    return breakers;
+  }
+
+  private Step rebuild(Map<String, Set<Long>> ruleBreakers) throws IOException {
+    Rebuild.Result result = anatomy.rebuild(ruleBreakers);
+    discardOnFailure(
+        result.file(),
+        file -> {
+          for (String index : result.emptyIndexes()) {
+            fill(file, index);
+          }
+        });
+    Reckoning reckoning = anatomy.reckoning();
+    List<TableAccount> tables = reckoning.tables(result.sideTables(), ruleBreakers);
+    return new Step(
+        result.file(),
+        result.expected(),
+        books -> {
+          books.header(reckoning);
+          books.schema(reckoning);
+          books.salvage(reckoning, tables);
+        });
+  }
+
+  /** An index that finds duplicates stays empty, and the next examination takes that up. */
+  private void fill(Path file, String index) throws IOException {
+    try {
+      bench.watch().step("reindex", 0, 0);
+      mender.reindex(file, index, bench.watch());
+    } catch (EngineFailure e) {
+      if (Classifier.ofSystemFailure(e) != Cause.CONSTRAINT) {
+        throw e;
+      }
+    }
+  }
+
+  private Path changed(Change change) throws IOException {
+    try (Images.Image source = bench.tools().images().open(found.file)) {
+      return discardOnFailure(bench.scratch().copyOf(source, bench.watch()), change);
+    }
+  }
+
+  private Path discardOnFailure(Path copy, Change change) throws IOException {
+    try {
+      change.apply(copy);
+      return copy;
+    } catch (IOException e) {
+      bench.scratch().discard(copy);
+      throw e;
+    }
+  }
+}

@@ -1,0 +1,163 @@
+package dev.walguard.domain.repair;
+
+import dev.walguard.domain.Bench;
+import dev.walguard.domain.Ports;
+import dev.walguard.domain.generation.Keeper;
+import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.ports.Bytes;
+import dev.walguard.ports.Copies;
+import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.FileFacts;
+import dev.walguard.ports.FileId;
+import dev.walguard.ports.Headers;
+import dev.walguard.ports.LockRange;
+import dev.walguard.ports.OpenFile;
+import dev.walguard.ports.Watch;
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/**
+ * Reads a database that others may be using, with the locks that a reader takes but without SQLite.
+ * So it works when the header is damaged, and never creates a sidecar or recovers a WAL.
+ */
+public final class SharedReading implements Snapshots {
+  private static final Duration PATIENCE = Duration.ofSeconds(10);
+  private static final Duration PAUSE = Duration.ofMillis(10);
+  private static final int LEAST_TRIES = 4;
+
+  /** Work that is done again if the files changed under it. {@code live} if SQLite may join in. */
+  public interface Reader<T> {
+    T read(OpenFile main, boolean live) throws IOException;
+  }
+
+  /** What must not change while the main file and the WAL are read. */
+  private record Stamp(Optional<FileId> main, long size, long modified, OptionalLong salts) {}
+
+  private final Ports ports;
+  private final Keeper keeper;
+  private final DatabaseFiles db;
+
+  public SharedReading(Ports ports, Keeper keeper, DatabaseFiles db) {
+    this.ports = ports;
+    this.keeper = keeper;
+    this.db = db;
+  }
+
+  @Override
+  public boolean hasWal() throws IOException {
+    return ports.lookup().size(db.wal()) > 0;
+  }
+
+  @Override
+  public Path take(Bench bench, boolean withWal) throws Refusal, IOException {
+    List<Path> copies = new ArrayList<>();
+    return read(
+        bench.watch(),
+        true,
+        (main, live) -> {
+          for (Path spoiled : copies) {
+            bench.scratch().discard(spoiled);
+          }
+          try (Parts parts = new Parts(ports, main, db.wal(), db.journal())) {
+            Bytes content = parts.content(withWal);
+            Room.requireOnce(ports, bench, content.size());
+            copies.add(bench.scratch().copyOf(content, bench.watch()));
+            return copies.get(copies.size() - 1);
+          }
+        });
+  }
+
+  /** {@code raw} readers need checkpoints held back; SQLite does that for itself. */
+  public <T> T read(Watch watch, boolean raw, Reader<T> reader) throws Refusal, IOException {
+    long start = ports.time().nanos();
+    for (int tries = 0;
+        tries < LEAST_TRIES || ports.time().nanos() - start < PATIENCE.toNanos();
+        tries++) {
+      watch.step("waiting for other connections", 0, 0);
+      try (Keeper.Lease main = keeper.lease(ports, db.main(), false)) {
+        Optional<T> result = tryLocked(main.file(), raw, reader);
+        if (result.isPresent()) {
+          return result.get();
+        }
+      }
+      ports.time().pause(PAUSE);
+    }
+    throw RepairRefusals.staysBusy(db);
+  }
+
+  private <T> Optional<T> tryLocked(OpenFile main, boolean raw, Reader<T> reader)
+      throws IOException {
+    Optional<OpenFile.Lock> others = main.lockedByAnother(LockRange.SHARED);
+    boolean walMode =
+        hasWal() || ports.headers().database(main).filter(Headers.DatabaseHeader::wal).isPresent();
+    if (walMode && (others.isEmpty() || !hasSidecars())) {
+      // Our lock on a WAL database without its sidecars would look like a split to others.
+      return others.equals(Optional.of(OpenFile.Lock.WRITE))
+          ? Optional.empty()
+          : unchanged(main, false, reader);
+    }
+    if (!main.tryLock(LockRange.SHARED, OpenFile.Lock.READ)) {
+      return Optional.empty();
+    }
+    try {
+      if (!walMode) {
+        return unchanged(
+            main,
+            !hasWal() && ports.headers().database(main).filter(header -> !header.wal()).isPresent(),
+            reader);
+      }
+      if (!hasSidecars()) {
+        return Optional.empty();
+      }
+      return raw ? withoutCheckpoints(main, reader) : Optional.of(reader.read(main, true));
+    } finally {
+      main.unlock(LockRange.SHARED);
+    }
+  }
+
+  private <T> Optional<T> withoutCheckpoints(OpenFile main, Reader<T> reader) throws IOException {
+    try (Keeper.Lease shm = keeper.lease(ports, db.shm(), false)) {
+      try {
+        return shm.file().tryLock(LockRange.MAIN_FILE_READER, OpenFile.Lock.READ)
+            ? unchanged(main, true, reader)
+            : Optional.empty();
+      } finally {
+        shm.file().unlock(LockRange.MAIN_FILE_READER);
+      }
+    }
+  }
+
+  private <T> Optional<T> unchanged(OpenFile main, boolean live, Reader<T> reader)
+      throws IOException {
+    Stamp before = stamp(main);
+    try {
+      T result = reader.read(main, live);
+      return stamp(main).equals(before) ? Optional.of(result) : Optional.empty();
+    } catch (EOFException shrank) {
+      return Optional.empty();
+    }
+  }
+
+  /** Frames that are added do no harm, but a WAL that starts again changes its salts. */
+  private Stamp stamp(OpenFile main) throws IOException {
+    FileFacts facts = main.facts();
+    try (Parts parts = new Parts(ports, main, db.wal(), db.journal())) {
+      Optional<Bytes> wal = parts.sidecar(Copies.WAL);
+      return new Stamp(
+          ports.lookup().identity(db.main()),
+          facts.size(),
+          facts.modified(),
+          wal.isPresent() ? ports.headers().walSalts(wal.get()) : OptionalLong.empty());
+    }
+  }
+
+  private boolean hasSidecars() throws IOException {
+    return ports.lookup().stat(db.wal()).isPresent() && ports.lookup().stat(db.shm()).isPresent();
+  }
+}

@@ -1,0 +1,54 @@
+package dev.walguard.domain.repair;
+
+import dev.walguard.domain.Ports;
+import dev.walguard.domain.generation.Keeper;
+import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.model.CopyReport;
+import dev.walguard.model.Event;
+import dev.walguard.model.RepairOptions;
+import dev.walguard.model.RepairReport;
+import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.Watch;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** The jobs that can be done on one database. */
+public final class Workshop {
+  private final Job job;
+
+  public Workshop(
+      Ports ports,
+      Keeper keeper,
+      DatabaseFiles db,
+      RepairOptions options,
+      Watch watch,
+      Collection<Consumer<Event>> listeners) {
+    this.job = new Job(ports, keeper, db, options, watch, listeners);
+  }
+
+  public RepairReport repair() throws Refusal {
+    return job.run(() -> new Repair(job).inPlace());
+  }
+
+  public RepairReport recover(Path output) throws Refusal {
+    return job.run(() -> new Repair(job).into(output));
+  }
+
+  public CopyReport backup(Optional<Path> output) throws Refusal {
+    return job.run(
+        () ->
+            output.isPresent()
+                ? new Backups(job).toFile(output.get())
+                : new Backups(job).toSideFolder());
+  }
+
+  public CopyReport restore(Optional<Path> backup) throws Refusal {
+    return job.run(() -> new PutBack(job).restore(backup));
+  }
+
+  public CopyReport undo() throws Refusal {
+    return job.run(() -> new PutBack(job).undo());
+  }
+}

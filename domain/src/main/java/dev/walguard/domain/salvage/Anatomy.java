@@ -1,0 +1,294 @@
+package dev.walguard.domain.salvage;
+
+import dev.walguard.domain.Bench;
+import dev.walguard.model.Finding;
+import dev.walguard.ports.Catalog;
+import dev.walguard.ports.SchemaMap;
+import dev.walguard.ports.SchemaRow;
+import dev.walguard.ports.Shape;
+import dev.walguard.ports.Watch;
+import dev.walguard.ports.pages.FileHeader;
+import dev.walguard.ports.pages.Images;
+import dev.walguard.ports.pages.Pages;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** A file of walguard's own, taken apart without SQLite: header, schema, and every page. */
+public final class Anatomy implements AutoCloseable {
+  /** A file that cannot be taken apart, and is to be left alone. */
+  public static final class Unreadable extends Exception {
+    private static final long serialVersionUID = 1;
+
+    private final transient Finding finding;
+
+    Unreadable(Finding finding) {
+      super(finding.message());
+      this.finding = finding;
+    }
+
+    public Finding finding() {
+      return finding;
+    }
+  }
+
+  private final Bench bench;
+  private final Images.Image image;
+  private final HeaderInference.Known header;
+  private final Schema schema;
+  private final Survey survey;
+  private final Map<Tree, Loss> losses = new LinkedHashMap<>();
+  private final Set<String> derived = new HashSet<>();
+
+  private Anatomy(Bench bench, Images.Image image, Sources sources) throws Unreadable, IOException {
+    this.bench = bench;
+    this.image = image;
+    this.header =
+        known(
+            new HeaderInference(image, bench.tools().images().header(image), sources.remembered())
+                .infer(sources.hasWal()));
+    Pages pages = image.pages(header.header().geometry());
+    this.schema = new Schema(bench, pages, header.header());
+    schema.load(sources.donors());
+    if (schema.newerSyntax().isPresent()) {
+      throw new Unreadable(
+          Finding.note(
+              Finding.Kind.NEWER_SQLITE,
+              "Could not check the database: this SQLite does not understand "
+                  + schema.newerSyntax().get()
+                  + ". A newer one probably wrote it. If no SQLite can open it, give repair the right SQL with --schema-from."));
+    }
+    this.survey = survey(pages, sources.donors());
+    rebuildable().forEach(table -> derived.addAll(table.indexTables()));
+    for (Tree table : survey.tables()) {
+      if (table.broken()) {
+        lossOf(table).inquire(bench.tools().images(), bench.watch());
+      }
+    }
+  }
+
+  public static Anatomy of(Bench bench, Path file, Sources sources) throws Unreadable, IOException {
+    Images.Image image = bench.tools().images().open(file);
+    try {
+      return new Anatomy(bench, image, sources);
+    } catch (Unreadable | IOException | RuntimeException e) {
+      image.close();
+      throw e;
+    }
+  }
+
+  /** The schema of a file, however damaged its tables are. Empty if not even that can be read. */
+  public static Optional<SchemaMap> schemaOf(Images images, Path file) throws IOException {
+    try (Images.Image image = images.open(file)) {
+      if (!(new HeaderInference(image, images.header(image), Optional.empty()).infer(false)
+          instanceof HeaderInference.Known known)) {
+        return Optional.empty();
+      }
+      FileHeader found = known.header();
+      List<SchemaRow> rows =
+          new SchemaTree(image.pages(found.geometry()), found, Watch.NONE)
+              .entries.stream().map(SchemaEntry::row).toList();
+      return Optional.of(
+          new SchemaMap(
+              found.schemaCookie(),
+              Math.max(1, found.encoding()),
+              found.userVersion(),
+              found.applicationId(),
+              found.readVersion() == 2,
+              rows));
+    }
+  }
+
+  public FileHeader header() {
+    return header.header();
+  }
+
+  public boolean headerMended() {
+    return header.mended();
+  }
+
+  public boolean schemaBroken() {
+    return schema.own.broken || !schema.added.isEmpty();
+  }
+
+  /** Whether rows or schema rows have to be found, rebuilt or set aside. */
+  public boolean needsSalvage() {
+    return !losses.isEmpty() || !survey.byShape.isEmpty() || schemaBroken();
+  }
+
+  /** Whether anything but rows is wrong with the pages. */
+  public boolean needsRebuild() {
+    return !survey.freelist.sound()
+        || schema.own.untidy
+        || survey.trees.stream().anyMatch(tree -> tree.untidy || tree.broken());
+  }
+
+  /** The schema rows to delete. */
+  public List<Long> rejectedSchemaRows() {
+    return schema.dropped.stream().map(drop -> drop.entry().rowid()).toList();
+  }
+
+  public Set<SchemaRow> objects() {
+    return schema.entries.stream().map(SchemaEntry::definition).collect(Collectors.toSet());
+  }
+
+  public List<Shape> shapes() {
+    return schema.shapes();
+  }
+
+  public List<Catalog.VirtualTable> virtualTables() {
+    return schema.virtualTables();
+  }
+
+  /** The full-text tables whose content is there to index. */
+  public List<Catalog.VirtualTable> rebuildable() {
+    return virtualTables().stream()
+        .filter(
+            table ->
+                table.fullText()
+                    && table
+                        .content()
+                        .filter(
+                            content ->
+                                schema.entries.stream()
+                                    .anyMatch(
+                                        entry -> entry.row().name().equalsIgnoreCase(content)))
+                        .isPresent())
+        .toList();
+  }
+
+  /** What each table holds. */
+  public Map<String, Digest> digests() {
+    return survey.tables().stream()
+        .collect(Collectors.toMap(tree -> tree.shape.name(), tree -> tree.digest));
+  }
+
+  /** The rows in all tables but SQLite's own, side tables and full-text indexes. */
+  public long rows() {
+    return survey.tables().stream()
+        .filter(
+            tree ->
+                !derived.contains(tree.shape.name())
+                    && !tree.shape.name().matches("(?s)(sqlite|walguard)_.*"))
+        .mapToLong(tree -> tree.digest.rows())
+        .sum();
+  }
+
+  /** For an index that SQLite finds out of step: looks whether it is the table that lacks rows. */
+  public void inquireAbout(String name) throws IOException {
+    Tree index = survey.tree(name).filter(Tree::isIndex).orElse(null);
+    Tree table = index == null ? null : survey.tree(index.shape.table()).orElse(null);
+    if (index != null && table != null && !table.broken()) {
+      index.contradicted = true;
+      Loss loss = lossOf(table);
+      loss.inquireAbout(index, bench.watch());
+      if (loss.missing.isEmpty()) {
+        losses.remove(table);
+      }
+    }
+  }
+
+  /**
+   * Looks for the lost rows in an older copy. If they are taken, it must stay open for the rebuild.
+   */
+  public void compareWith(Anatomy older, boolean fill) throws IOException {
+    for (Map.Entry<Tree, Loss> loss : losses.entrySet()) {
+      Shape shape = loss.getKey().shape;
+      Optional<Tree> same =
+          older
+              .survey
+              .tree(shape.name())
+              .filter(
+                  tree ->
+                      isEarlierFormOf(tree.shape, shape)
+                          && older.survey.encoding.equals(survey.encoding));
+      if (same.isPresent() && !derived.contains(shape.name())) {
+        loss.getValue().compare(same.get(), older.survey.pages, fill);
+      }
+    }
+  }
+
+  /** {@code ruleBreakers} are rows to set aside, by table, as the mender names them. */
+  public Rebuild.Result rebuild(Map<String, Set<Long>> ruleBreakers) throws IOException {
+    ruleBreakers.keySet().forEach(name -> survey.tree(name).ifPresent(this::lossOf));
+    return new Rebuild(bench, survey, ruleBreakers).run(header.header(), schema, losses, derived);
+  }
+
+  /** A file with the same tables and indexes, and no rows or triggers. */
+  public Path emptyTwin() throws IOException {
+    return Rebuild.skeleton(
+        bench,
+        header.header(),
+        schema.entries.stream().filter(entry -> !entry.row().type().equals("trigger")).toList(),
+        schema.shapes());
+  }
+
+  public Reckoning reckoning() {
+    return new Reckoning(header, schema, survey, losses, derived);
+  }
+
+  @Override
+  public void close() throws IOException {
+    image.close();
+  }
+
+  /**
+   * Donors are asked when the schema is broken, or when there are rows that it does not explain.
+   */
+  private Survey survey(Pages pages, List<Donor> donors) throws IOException {
+    for (Donor donor : schema.own.broken ? donors : List.<Donor>of()) {
+      if (!schema.complete()) {
+        schema.adopt(donor);
+      }
+    }
+    Survey found = Survey.of(pages, header.header(), schema, bench.watch());
+    for (Donor donor : donors) {
+      boolean unexplained =
+          !found.byShape.isEmpty()
+              || found.tables().stream()
+                  .anyMatch(tree -> tree.gaps.isEmpty() && !tree.aside.isEmpty());
+      if (unexplained && schema.adopt(donor)) {
+        found = Survey.of(pages, header.header(), schema, bench.watch());
+      }
+    }
+    return found;
+  }
+
+  private Loss lossOf(Tree table) {
+    return losses.computeIfAbsent(table, unused -> new Loss(survey, table));
+  }
+
+  /** Columns may have been added since. */
+  private static boolean isEarlierFormOf(Shape older, Shape now) {
+    return older.kind() == now.kind()
+        && older.keyFields() == now.keyFields()
+        && older.fields().size() <= now.fields().size()
+        && older.fields().equals(now.fields().subList(0, older.fields().size()));
+  }
+
+  private static HeaderInference.Known known(HeaderInference.Result result) throws Unreadable {
+    if (result instanceof HeaderInference.Known known) {
+      return known;
+    }
+    if (result instanceof HeaderInference.LaterFormat) {
+      throw new Unreadable(
+          Finding.note(
+              Finding.Kind.NEWER_SQLITE,
+              "Could not check the database: its file format is a later one than this SQLite reads."));
+    }
+    throw new Unreadable(
+        result.equals(new HeaderInference.Unreadable(true))
+            ? Finding.problem(
+                Finding.Kind.ENCRYPTED,
+                "The file is probably encrypted: its bytes look random, and no page of it can be read. Open it with its key; walguard leaves it alone.")
+            : Finding.problem(
+                Finding.Kind.NOT_A_DATABASE,
+                "This is not a SQLite database: it has neither the header nor any page of one."));
+  }
+}

@@ -1,0 +1,131 @@
+package dev.walguard.domain.salvage;
+
+import dev.walguard.ports.pages.Cell;
+import dev.walguard.ports.pages.Pages;
+import dev.walguard.ports.pages.TreePage;
+import java.io.IOException;
+import java.util.BitSet;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+
+/** Which tree owns each page, and the placing of rows, which claims their overflow pages. */
+final class Claims {
+  private final Pages pages;
+  private final int[] owners;
+  private final BitSet barred;
+
+  /** Pages that two owners want. */
+  final BitSet contested = new BitSet();
+
+  /** No tree gets a {@code barred} page by pointing to it. */
+  Claims(Pages pages, BitSet barred) {
+    this.pages = pages;
+    this.owners = new int[pages.count() + 1];
+    this.barred = barred;
+  }
+
+  /** The owner's id; zero if there is none. */
+  int owner(int page) {
+    return page > 0 && page < owners.length ? owners[page] : 0;
+  }
+
+  boolean isBarred(int page) {
+    return page > 0 && barred.get(page);
+  }
+
+  void claim(int page, int owner) {
+    owners[page] = owner;
+  }
+
+  BitSet claimed() {
+    BitSet claimed = new BitSet();
+    IntStream.range(1, owners.length).filter(page -> owners[page] != 0).forEach(claimed::set);
+    return claimed;
+  }
+
+  /**
+   * Gives these cells to the tree, each as a row or, if its overflow chain is broken, set aside.
+   */
+  void place(Tree tree, TreePage page, Sorting sorting, List<Integer> cells, Consumer<Run> runs)
+      throws IOException {
+    int from = -1;
+    int to = -1;
+    for (int index : cells) {
+      Cell cell = page.cells().get(index);
+      if (!claimChain(cell, tree.id)) {
+        setAside(tree, page, sorting, index, Aside.Reason.PARTIAL);
+        continue;
+      }
+      tree.digest = tree.isIndex() ? new Digest(tree.digest.rows() + 1, 0) : tree.digest.plus(cell);
+      tree.rowidSum += Digest.mix(cell.rowid());
+      if (index != to && from >= 0) {
+        runs.accept(new Run(page.number(), from, to, sorting.key(from), sorting.key(to - 1)));
+      }
+      from = index == to ? from : index;
+      to = index + 1;
+    }
+    if (from >= 0) {
+      runs.accept(new Run(page.number(), from, to, sorting.key(from), sorting.key(to - 1)));
+    }
+  }
+
+  /** Sets aside the cells that the sorting does not believe. */
+  void setDoubtfulAside(Tree tree, TreePage page, Sorting sorting) {
+    if (sorting.believed().size() == page.cells().size()) {
+      return;
+    }
+    Set<Integer> believed = new HashSet<>(sorting.believed());
+    for (int i = 0; i < page.cells().size(); i++) {
+      if (!believed.contains(i)) {
+        Aside.Reason byKey =
+            sorting.keyIfReadable(i).isEmpty() ? Aside.Reason.PARTIAL : Aside.Reason.OUT_OF_ORDER;
+        setAside(
+            tree,
+            page,
+            sorting,
+            i,
+            page.cells().get(i).besideDamage() ? Aside.Reason.BESIDE_DAMAGE : byKey);
+      }
+    }
+  }
+
+  void setAside(Tree tree, TreePage page, Sorting sorting, int cell, Aside.Reason reason) {
+    tree.aside.add(new Aside(page.number(), cell, cell + 1, reason));
+    if (!tree.isIndex()) {
+      sorting.keyIfReadable(cell).ifPresent(tree.asideKeys::add);
+    }
+  }
+
+  /** Whether the chain has exactly its length. A cycle cannot end, so it fails this too. */
+  boolean chainIsWhole(Cell cell) throws IOException {
+    int next = cell.firstOverflowPage();
+    for (int left = cell.overflowPages(); left > 0; left--) {
+      if (next <= 0 || left > pages.count()) {
+        return false;
+      }
+      next = pages.link(next);
+    }
+    return next == 0 && cell.columns() > 0;
+  }
+
+  boolean claimChain(Cell cell, int owner) throws IOException {
+    if (cell.overflowPages() == 0) {
+      return true;
+    }
+    if (!chainIsWhole(cell)) {
+      return false;
+    }
+    boolean alone = true;
+    for (int page = cell.firstOverflowPage(); page != 0; page = pages.link(page)) {
+      if (owners[page] != 0) {
+        contested.set(page);
+      }
+      alone &= owners[page] == 0 && !barred.get(page);
+      owners[page] = owners[page] == 0 ? owner : owners[page];
+    }
+    return alone;
+  }
+}

@@ -1,0 +1,33 @@
+package dev.walguard.domain.salvage;
+
+import dev.walguard.ports.pages.Row;
+import java.io.IOException;
+import java.util.zip.CRC32C;
+
+/**
+ * A count and a sum over rows' rowids and bytes. Equal digests mean the same rows, in any order.
+ */
+public record Digest(long rows, long sum) {
+  static final Digest EMPTY = new Digest(0, 0);
+
+  static long hash(Row row) throws IOException {
+    CRC32C sum = new CRC32C();
+    row.writeTo(sum::update);
+    return mix(mix(row.rowid()) + (row.size() << Integer.SIZE) + sum.getValue());
+  }
+
+  /** Spreads every bit of the input over the whole result. */
+  static long mix(long value) {
+    long mixed = (value ^ (value >>> 32)) * 0x9e3779b97f4a7c15L + 1;
+    mixed = (mixed ^ (mixed >>> 29)) * 0xd6e8feb86659fd93L;
+    return mixed ^ (mixed >>> 32);
+  }
+
+  Digest plus(Row row) throws IOException {
+    return new Digest(rows + 1, sum + hash(row));
+  }
+
+  Digest minus(Row row) throws IOException {
+    return new Digest(rows - 1, sum - hash(row));
+  }
+}

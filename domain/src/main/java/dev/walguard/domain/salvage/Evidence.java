@@ -1,0 +1,107 @@
+package dev.walguard.domain.salvage;
+
+import dev.walguard.ports.Shape;
+import dev.walguard.ports.pages.Cell;
+import dev.walguard.ports.pages.Datum;
+import dev.walguard.ports.pages.Pages;
+import dev.walguard.ports.pages.TreePage;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** What a table's indexes say about a row that was found without a parent. */
+final class Evidence {
+  /** Their answer. */
+  enum Says {
+    THERE,
+    NOT_THERE,
+    NOTHING
+  }
+
+  private static final int DEEPEST = 40;
+
+  private final Pages pages;
+  private final Claims claims;
+
+  Evidence(Pages pages, Claims claims) {
+    this.pages = pages;
+    this.claims = claims;
+  }
+
+  /** Indexes that contradict each other say nothing. */
+  Says about(Tree table, Cell row) throws IOException {
+    Set<Says> answers = EnumSet.noneOf(Says.class);
+    List<Datum> values =
+        table.indexes.isEmpty() || !claims.chainIsWhole(row)
+            ? List.of()
+            : row.values(KeyOrder.MOST_BYTES);
+    for (Tree index : table.indexes) {
+      Optional<Key> entry =
+          index.order.known() ? entryFor(table, index, row.rowid(), values) : Optional.empty();
+      Says says = entry.isPresent() ? find(index, entry.get()) : Says.NOTHING;
+      if (says == Says.THERE || (says == Says.NOT_THERE && !index.shape.partial())) {
+        answers.add(says);
+      }
+    }
+    return answers.size() == 1 ? answers.iterator().next() : Says.NOTHING;
+  }
+
+  /** The answer that all the rows get for which there is one. */
+  Says about(Tree table, List<Cell> rows) throws IOException {
+    Set<Says> answers = EnumSet.noneOf(Says.class);
+    for (Cell row : rows) {
+      answers.add(about(table, row));
+    }
+    answers.remove(Says.NOTHING);
+    return answers.size() == 1 ? answers.iterator().next() : Says.NOTHING;
+  }
+
+  private static Optional<Key> entryFor(Tree table, Tree index, long rowid, List<Datum> values) {
+    List<Datum> entry = new ArrayList<>();
+    for (Shape.Field field : index.shape.fields()) {
+      int position = table.positionOf(field.column());
+      if (field.column() == Shape.ROWID
+          || (position >= 0 && table.shape.fields().get(position).rowidAlias())) {
+        entry.add(Datum.integer(rowid));
+      } else if (position >= 0 && position < values.size()) {
+        entry.add(values.get(position));
+      } else {
+        return Optional.empty();
+      }
+    }
+    return Optional.of(new Key(0, entry));
+  }
+
+  private Says find(Tree index, Key entry) throws IOException {
+    int number = index.root;
+    for (int depth = 0; depth < DEEPEST && claims.owner(number) == index.id; depth++) {
+      TreePage page =
+          pages
+              .tree(number)
+              .filter(found -> found.damagedCells() == 0 && !found.rowids())
+              .orElse(null);
+      if (page == null) {
+        break;
+      }
+      int low = 0;
+      for (int high = page.cells().size(); low < high; ) {
+        int middle = (low + high) >>> 1;
+        Optional<Key> key = index.order.keyOf(page.cells().get(middle));
+        int side = key.isEmpty() ? 0 : index.order.compare(key.get(), entry);
+        if (side == 0) {
+          return key.isEmpty() ? Says.NOTHING : Says.THERE;
+        }
+        low = side < 0 ? middle + 1 : low;
+        high = side < 0 ? high : middle;
+      }
+      if (page.leaf()) {
+        return Says.NOT_THERE;
+      }
+      number = low < page.cells().size() ? page.cells().get(low).child() : page.rightChild();
+    }
+    return Says.NOTHING;
+  }
+}

@@ -1,0 +1,118 @@
+package dev.walguard.domain.salvage;
+
+import dev.walguard.ports.pages.FileHeader;
+import dev.walguard.ports.pages.Pages;
+import java.io.IOException;
+import java.util.BitSet;
+import java.util.HashSet;
+import java.util.Optional;
+
+/** Which pages are free, and which may be. A free page can be full of rows that were deleted. */
+final class Freelist {
+  private final Pages pages;
+  private final int declaredPages;
+
+  /** The pages that the freelist names. */
+  private final BitSet listed = new BitSet();
+
+  /** The pages that some page names which looks like a trunk that the freelist has lost. */
+  private final BitSet inferred = new BitSet();
+
+  private final BitSet inUse;
+  private long unnamed;
+  private boolean sound = true;
+
+  Freelist(Pages pages, FileHeader header, BitSet inUse) throws IOException {
+    this.pages = pages;
+    this.inUse = inUse;
+    this.declaredPages =
+        header.validFor() == header.changeCounter() && header.pageCount() > 0
+            ? header.pageCount()
+            : pages.count();
+    unnamed = header.freePages() - follow(header.firstTrunk());
+    sound &= unnamed == 0;
+    if (!sound || header.freePages() == 0) {
+      infer();
+      unnamed -= inferred.cardinality();
+    }
+  }
+
+  boolean sound() {
+    return sound && inferred.isEmpty();
+  }
+
+  boolean lists(int page) {
+    return listed.get(page);
+  }
+
+  boolean probablyFree(int page) {
+    return listed.get(page) || inferred.get(page) || page > declaredPages;
+  }
+
+  /** How many more pages the header says are free than could be named. */
+  long unnamed() {
+    return Math.max(0, unnamed);
+  }
+
+  boolean truncated() {
+    return declaredPages > pages.count();
+  }
+
+  /** Returns how many pages are rightly named, those cut off the file's end included. */
+  private long follow(int first) throws IOException {
+    long named = 0;
+    for (int number = first; number != 0; ) {
+      Optional<Pages.Trunk> trunk =
+          canBeFree(number) && !listed.get(number) ? pages.trunk(number) : Optional.empty();
+      if (trunk.isEmpty()) {
+        sound = false;
+        break;
+      }
+      listed.set(number);
+      named++;
+      for (int leaf : trunk.get().leaves()) {
+        boolean right =
+            leaf > pages.count() ? leaf <= declaredPages : canBeFree(leaf) && !listed.get(leaf);
+        named += right ? 1 : 0;
+        sound &= right;
+        if (leaf > 1 && leaf <= pages.count()) {
+          listed.set(leaf);
+        }
+      }
+      number = trunk.get().next();
+    }
+    return named;
+  }
+
+  private void infer() throws IOException {
+    for (int page = inUse.nextClearBit(2);
+        page <= pages.count();
+        page = inUse.nextClearBit(page + 1)) {
+      Optional<Pages.Trunk> trunk =
+          listed.get(page) ? Optional.empty() : pages.trunk(page).filter(this::plausible);
+      if (trunk.isPresent()) {
+        inferred.set(page);
+        trunk.get().leaves().stream()
+            .filter(leaf -> leaf <= pages.count() && !listed.get(leaf))
+            .forEach(inferred::set);
+      }
+    }
+  }
+
+  private boolean plausible(Pages.Trunk trunk) {
+    int most = Math.max(declaredPages, pages.count());
+    return !trunk.leaves().isEmpty()
+        && trunk.next() >= 0
+        && trunk.next() <= most
+        && trunk.leaves().stream()
+            .allMatch(leaf -> leaf > pages.count() ? leaf <= most : canBeFree(leaf))
+        && new HashSet<>(trunk.leaves()).size() == trunk.leaves().size();
+  }
+
+  private boolean canBeFree(int page) {
+    return page > 1
+        && page <= pages.count()
+        && !inUse.get(page)
+        && !pages.geometry().isSpecial(page);
+  }
+}

@@ -1,0 +1,249 @@
+package dev.walguard.domain.salvage;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.walguard.ports.SchemaMap;
+import dev.walguard.ports.pages.Cell;
+import dev.walguard.ports.pages.Datum;
+import dev.walguard.ports.pages.FileHeader;
+import dev.walguard.ports.pages.Geometry;
+import dev.walguard.ports.pages.Images;
+import dev.walguard.ports.pages.Pages;
+import dev.walguard.ports.pages.TreePage;
+import java.io.IOException;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+
+/** Works out what a file's header was, from its pages. */
+final class HeaderInference {
+  private static final int SAMPLES = 200;
+  private static final int NEWEST_SCHEMA_FORMAT = 4;
+
+  /** What is known of a header. */
+  sealed interface Result {}
+
+  /** {@code unknown} names the fields that got their defaults. */
+  record Known(FileHeader header, boolean mended, List<String> unknown) implements Result {}
+
+  /** No page of it is a page of a database. {@code random} if it looks encrypted. */
+  record Unreadable(boolean random) implements Result {}
+
+  /** It says that it is of a later file format. */
+  record LaterFormat() implements Result {}
+
+  private final Images.Image image;
+  private final FileHeader found;
+  private final Optional<SchemaMap> remembered;
+
+  HeaderInference(Images.Image image, FileHeader found, Optional<SchemaMap> remembered) {
+    this.image = image;
+    this.found = found;
+    this.remembered = remembered;
+  }
+
+  Result infer(boolean hasWal) throws IOException {
+    boolean wellFormed =
+        found.magic() && found.fractions() && isGeometry(found.pageSize(), found.reservedBytes());
+    if (wellFormed && found.readVersion() == 3 && found.writeVersion() == 3) {
+      return new LaterFormat();
+    }
+    boolean valid =
+        wellFormed
+            && found.readVersion() <= 2
+            && found.writeVersion() <= 2
+            && within(found.schemaFormat(), 0, NEWEST_SCHEMA_FORMAT)
+            && within(found.encoding(), 0, 3);
+    if (valid && firstPageBearsItOut()) {
+      return new Known(found, false, List.of());
+    }
+    Optional<Geometry> geometry = geometry(wellFormed);
+    if (geometry.isEmpty()) {
+      return new Unreadable(looksRandom());
+    }
+    Pages pages = image.pages(geometry.get());
+    int encoding = encoding(pages);
+    boolean autoVacuum =
+        pages.startsWithPointerMap()
+            || (valid && found.largestRoot() != 0 && pages.tree(2).isEmpty());
+    if (valid
+        && new Geometry(pages.geometry().pageSize(), pages.geometry().reservedBytes(), autoVacuum)
+            .equals(found.geometry())
+        && encoding == Math.max(1, found.encoding())) {
+      return new Known(found, false, List.of());
+    }
+    return mend(pages, encoding, autoVacuum, hasWal);
+  }
+
+  private boolean firstPageBearsItOut() throws IOException {
+    Pages pages = image.pages(new Geometry(found.pageSize(), found.reservedBytes(), false));
+    Optional<TreePage> first = pages.tree(1).filter(page -> page.tidy() && page.rowids());
+    return first.isPresent()
+        && schemaEncoding(pages).orElse(Math.max(1, found.encoding()))
+            == Math.max(1, found.encoding())
+        && (found.largestRoot() == 0 || pages.tree(2).isEmpty());
+  }
+
+  private Known mend(Pages pages, int encoding, boolean autoVacuum, boolean hasWal) {
+    // Damage to a header nearly always starts at its front, so its later fields may be whole.
+    boolean tail =
+        found.spareBytesZero()
+            && (within(found.schemaFormat(), 1, NEWEST_SCHEMA_FORMAT)
+                || found.encoding() == encoding);
+    boolean versions =
+        within(found.readVersion(), 1, 2) && found.readVersion() == found.writeVersion();
+    List<String> unknown = new ArrayList<>();
+    if (!versions && !hasWal && remembered.isEmpty()) {
+      unknown.add("journal_mode");
+    }
+    if (!tail && remembered.isEmpty()) {
+      unknown.addAll(List.of("user_version", "application_id"));
+    }
+    if (!tail && autoVacuum) {
+      unknown.add("auto_vacuum");
+    }
+    int version =
+        versions
+            ? found.readVersion()
+            : hasWal || remembered.filter(SchemaMap::wal).isPresent() ? 2 : 1;
+    boolean freelist = tail && within(found.freePages(), 0, pages.count());
+    FileHeader header =
+        found.toBuilder()
+            .pageSize(pages.geometry().pageSize())
+            .reservedBytes(pages.geometry().reservedBytes())
+            .readVersion(version)
+            .writeVersion(version)
+            .pageCount(pages.count())
+            .validFor(found.changeCounter())
+            .firstTrunk(freelist ? found.firstTrunk() : 0)
+            .freePages(freelist ? found.freePages() : 0)
+            .schemaFormat(
+                tail && within(found.schemaFormat(), 1, NEWEST_SCHEMA_FORMAT)
+                    ? found.schemaFormat()
+                    : NEWEST_SCHEMA_FORMAT)
+            .defaultCacheSize(tail ? found.defaultCacheSize() : 0)
+            .largestRoot(autoVacuum ? Math.max(1, tail ? found.largestRoot() : 0) : 0)
+            .incrementalVacuum(autoVacuum && tail ? found.incrementalVacuum() : 0)
+            .encoding(encoding)
+            .userVersion(
+                tail ? found.userVersion() : remembered.map(SchemaMap::userVersion).orElse(0))
+            .applicationId(
+                tail ? found.applicationId() : remembered.map(SchemaMap::applicationId).orElse(0))
+            .libraryVersion(tail ? found.libraryVersion() : 0)
+            .build();
+    return new Known(header, true, unknown);
+  }
+
+  /** The geometry under which most of the file is tidy pages. Under a wrong one, hardly any is. */
+  private Optional<Geometry> geometry(boolean wellFormed) throws IOException {
+    List<Geometry> candidates = new ArrayList<>();
+    if (wellFormed) {
+      candidates.add(new Geometry(found.pageSize(), found.reservedBytes(), false));
+    }
+    for (int size = 512; size <= 65536; size *= 2) {
+      int pageSize = size;
+      candidates.add(new Geometry(size, 0, false));
+      sample(image.pages(new Geometry(size, 0, false))).stream()
+          .map(page -> pageSize - page.end())
+          .filter(reserved -> isGeometry(pageSize, reserved))
+          .distinct()
+          .limit(4)
+          .forEach(reserved -> candidates.add(new Geometry(pageSize, reserved, false)));
+    }
+    Optional<Geometry> best =
+        wellFormed && !looksRandom() ? Optional.of(candidates.get(0)) : Optional.empty();
+    long bestScore = 0;
+    for (Geometry candidate : candidates) {
+      long score = sample(image.pages(candidate)).stream().filter(TreePage::tidy).count();
+      if (score > bestScore) {
+        best = Optional.of(candidate);
+        bestScore = score;
+      }
+    }
+    return best;
+  }
+
+  /** The first pages, and as many again from all over the file. */
+  private static List<TreePage> sample(Pages pages) throws IOException {
+    List<TreePage> sample = new ArrayList<>();
+    int step = Math.max(1, pages.count() / SAMPLES);
+    for (long page = 1; page <= pages.count(); page += page < SAMPLES ? 1 : step) {
+      pages.tree((int) page).filter(decoded -> !decoded.cells().isEmpty()).ifPresent(sample::add);
+    }
+    return sample;
+  }
+
+  private int encoding(Pages pages) throws IOException {
+    OptionalInt ofSchema = schemaEncoding(pages);
+    if (ofSchema.isPresent()) {
+      return ofSchema.getAsInt();
+    }
+    if (found.spareBytesZero() && within(found.encoding(), 1, 3)) {
+      return found.encoding();
+    }
+    return remembered.isPresent() ? remembered.get().encoding() : guessEncoding(pages);
+  }
+
+  /** The first value of a schema row is one of four words. */
+  private static OptionalInt schemaEncoding(Pages pages) throws IOException {
+    Optional<TreePage> page = pages.tree(1);
+    for (int depth = 0; depth < 8 && page.isPresent() && !page.get().leaf(); depth++) {
+      page = pages.tree(page.get().rightChild());
+    }
+    for (Cell cell : page.filter(TreePage::leaf).map(TreePage::cells).orElse(List.of())) {
+      List<Datum> values = cell.values(0);
+      List<Charset> encodings =
+          List.of(UTF_8, StandardCharsets.UTF_16LE, StandardCharsets.UTF_16BE);
+      for (int i = 0; i < encodings.size() && !values.isEmpty(); i++) {
+        if (SchemaEntry.TYPES.contains(new String(values.get(0).bytes(), encodings.get(i)))) {
+          return OptionalInt.of(i + 1);
+        }
+      }
+    }
+    return OptionalInt.empty();
+  }
+
+  /** UTF-8 text has no zero bytes, and in UTF-16 every other byte of Latin text is one. */
+  private static int guessEncoding(Pages pages) throws IOException {
+    long[] zeros = new long[2];
+    long total = 0;
+    for (TreePage page : sample(pages).stream().filter(TreePage::leaf).toList()) {
+      for (Datum value : page.cells().get(0).values(0)) {
+        for (int i = 0;
+            value.storage() == Datum.Storage.TEXT && i < value.bytes().length;
+            i++, total++) {
+          zeros[i % 2] += value.bytes()[i] == 0 ? 1 : 0;
+        }
+      }
+    }
+    if ((zeros[0] + zeros[1]) * 10 <= total) {
+      return 1;
+    }
+    return zeros[1] > zeros[0] ? 2 : 3;
+  }
+
+  /** In random bytes, no value is much commoner than the rest. */
+  private boolean looksRandom() throws IOException {
+    byte[] bytes = image.read(100, 1 << 16);
+    int[] counts = new int[256];
+    for (byte value : bytes) {
+      counts[value & 0xff]++;
+    }
+    return bytes.length >= 400 && Arrays.stream(counts).max().orElse(0) < 12 + bytes.length / 128;
+  }
+
+  private static boolean isGeometry(int pageSize, int reserved) {
+    return within(pageSize, 512, 65536)
+        && Integer.bitCount(pageSize) == 1
+        && within(reserved, 0, 255)
+        && pageSize - reserved >= 480;
+  }
+
+  private static boolean within(int value, int least, int most) {
+    return value >= least && value <= most;
+  }
+}

@@ -1,0 +1,146 @@
+package dev.walguard.domain.salvage;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.walguard.ports.Shape;
+import dev.walguard.ports.pages.Cell;
+import dev.walguard.ports.pages.Datum;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.nio.charset.Charset;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+
+/** SQLite's order of keys, under its three built-in collations. */
+final class KeyOrder implements Comparator<Key> {
+  /** The longest record whose values are read into memory. */
+  static final int MOST_BYTES = 32 << 20;
+
+  private enum Collating {
+    BINARY,
+    NOCASE,
+    RTRIM,
+    UNKNOWN
+  }
+
+  private final List<Shape.Field> fields;
+  private final List<Collating> collations;
+  private final Charset encoding;
+
+  KeyOrder(Shape shape, Charset encoding) {
+    this.fields = shape.fields().subList(0, shape.keyFields());
+    this.collations =
+        fields.stream()
+            .map(
+                field ->
+                    Arrays.stream(Collating.values())
+                        .filter(known -> known.name().equalsIgnoreCase(field.collation()))
+                        .findFirst()
+                        .orElse(Collating.UNKNOWN))
+            .toList();
+    this.encoding = encoding;
+  }
+
+  /** If not, {@link #compare} tells equal from unequal and nothing more. */
+  boolean known() {
+    return !collations.contains(Collating.UNKNOWN);
+  }
+
+  /** Empty if the key cannot be read whole. */
+  Optional<Key> keyOf(Cell cell) throws IOException {
+    if (fields.isEmpty()) {
+      return Optional.of(Key.ofRowid(cell.rowid()));
+    }
+    List<Datum> values = cell.values(0);
+    // The last value on the page may go on in the overflow chain.
+    if (values.size() <= fields.size() && cell.overflowPages() > 0) {
+      values = cell.values(MOST_BYTES);
+    }
+    return values.size() < fields.size()
+        ? Optional.empty()
+        : Optional.of(new Key(0, List.copyOf(values.subList(0, fields.size()))));
+  }
+
+  @Override
+  public int compare(Key left, Key right) {
+    for (int i = 0; i < fields.size(); i++) {
+      int order = compare(left.values().get(i), right.values().get(i), collations.get(i));
+      if (order != 0) {
+        return fields.get(i).descending() ? -order : order;
+      }
+    }
+    return Long.compare(left.rowid(), right.rowid());
+  }
+
+  private int compare(Datum left, Datum right, Collating collation) {
+    if (rank(left) != rank(right)) {
+      return Integer.compare(rank(left), rank(right));
+    }
+    return switch (left.storage()) {
+      case NULL -> 0;
+      case INTEGER, REAL -> compareNumbers(left, right);
+      case BLOB -> Arrays.compareUnsigned(left.bytes(), right.bytes());
+      case TEXT -> compareText(left.bytes(), right.bytes(), collation);
+    };
+  }
+
+  private static int rank(Datum value) {
+    return switch (value.storage()) {
+      case NULL -> 0;
+      case INTEGER, REAL -> 1;
+      case TEXT -> 2;
+      case BLOB -> 3;
+    };
+  }
+
+  private static int compareNumbers(Datum left, Datum right) {
+    // Adding zero makes -0.0 equal to 0.0.
+    int rough = Double.compare(left.asReal() + 0.0, right.asReal() + 0.0);
+    return rough != 0 || !Double.isFinite(left.asReal())
+        ? rough
+        : exact(left).compareTo(exact(right));
+  }
+
+  private static BigDecimal exact(Datum number) {
+    return number.storage() == Datum.Storage.INTEGER
+        ? BigDecimal.valueOf(number.bits())
+        : new BigDecimal(number.asReal());
+  }
+
+  private int compareText(byte[] left, byte[] right, Collating collation) {
+    return switch (collation) {
+      case BINARY, UNKNOWN -> Arrays.compareUnsigned(left, right);
+      case RTRIM -> Arrays.compareUnsigned(trimmed(utf8(left)), trimmed(utf8(right)));
+      case NOCASE -> compareFolded(utf8(left), utf8(right));
+    };
+  }
+
+  /** As in SQLite, only ASCII is folded, and a NUL ends all but the comparison of lengths. */
+  private static int compareFolded(byte[] left, byte[] right) {
+    for (int i = 0; i < Math.min(left.length, right.length); i++) {
+      int order = fold(left[i]) - fold(right[i]);
+      if (order != 0 || left[i] == 0) {
+        return order != 0 ? order : left.length - right.length;
+      }
+    }
+    return left.length - right.length;
+  }
+
+  private static int fold(byte letter) {
+    return letter >= 'A' && letter <= 'Z' ? letter + ('a' - 'A') : letter & 0xff;
+  }
+
+  private static byte[] trimmed(byte[] text) {
+    int length = text.length;
+    while (length > 0 && text[length - 1] == ' ') {
+      length--;
+    }
+    return Arrays.copyOf(text, length);
+  }
+
+  private byte[] utf8(byte[] text) {
+    return encoding.equals(UTF_8) ? text : new String(text, encoding).getBytes(UTF_8);
+  }
+}

@@ -1,0 +1,246 @@
+package dev.walguard.domain.salvage;
+
+import dev.walguard.model.ImmutableTableAccount;
+import dev.walguard.model.TableAccount;
+import dev.walguard.ports.Shape;
+import dev.walguard.ports.Watch;
+import dev.walguard.ports.pages.Cell;
+import dev.walguard.ports.pages.Datum;
+import dev.walguard.ports.pages.Images;
+import dev.walguard.ports.pages.Pages;
+import dev.walguard.ports.pages.Row;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.StringJoiner;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rows that a table lacks, as far as its indexes know them, and what can be done about them.
+ */
+final class Loss {
+  /** The most missing rows whose keys and columns are held in memory. Further ones are counted. */
+  private static final int MOST_ROWS = 200_000;
+
+  private final Survey survey;
+  private final Tree table;
+
+  /** Each missing row's columns by position, null where no index has them. */
+  final NavigableMap<Key, @Nullable Datum[]> missing;
+
+  final List<Key> fromBackup = new ArrayList<>();
+  private long unlisted;
+  private long rebuilt;
+  private long inBackup;
+  private boolean exact;
+
+  Loss(Survey survey, Tree table) {
+    this.survey = survey;
+    this.table = table;
+    this.missing = new TreeMap<>(table.order);
+  }
+
+  /** For a broken table: names what it lost, and rebuilds the rows that indexes hold whole. */
+  void inquire(Images images, Watch watch) throws IOException {
+    for (Tree index : table.ordered() ? table.indexes : List.<Tree>of()) {
+      collect(index, true, watch);
+      exact |= !index.broken() && !index.shape.partial();
+    }
+    for (Map.Entry<Key, @Nullable Datum[]> row : List.copyOf(missing.entrySet())) {
+      if (Arrays.stream(row.getValue()).allMatch(Objects::nonNull)) {
+        table.added.put(
+            row.getKey(), images.row(row.getKey().rowid(), Arrays.asList(row.getValue())));
+        rebuilt++;
+      }
+    }
+    missing.keySet().removeIf(key -> table.added.containsKey(key) || table.asideKeys.contains(key));
+  }
+
+  /**
+   * For a table that looks sound beside an index with more entries. Either the index missed a
+   * delete or the table missed an insert, and only another index can say which.
+   */
+  void inquireAbout(Tree index, Watch watch) throws IOException {
+    boolean outvoted =
+        table.indexes.stream()
+            .anyMatch(
+                other ->
+                    !other.shape.partial()
+                        && !other.broken()
+                        && other.digest.rows() == table.digest.rows());
+    if (table.ordered()
+        && !outvoted
+        && !index.shape.partial()
+        && index.digest.rows() > table.digest.rows()) {
+      collect(index, false, watch);
+      exact = true;
+    }
+  }
+
+  /** Counts the missing rows that the backup's table has, and adds them if {@code fill}. */
+  void compare(Tree older, Pages olderPages, boolean fill) throws IOException {
+    for (Run run : table.ordered() ? older.reached : List.<Run>of()) {
+      if (table.spans.touching(run.first(), run.last()).isEmpty()
+          && missing.subMap(run.first(), true, run.last(), true).isEmpty()) {
+        continue;
+      }
+      for (Cell cell : run.cells(olderPages)) {
+        Key key = older.order.keyOf(cell).orElseThrow();
+        boolean known = missing.containsKey(key) || table.asideKeys.contains(key);
+        if ((known || ((!exact || unlisted > 0) && table.spans.holding(key, key).isPresent()))
+            && !table.has(key, survey.pages)) {
+          take(key, cell, fill && fromBackup.size() < MOST_ROWS);
+        }
+      }
+    }
+  }
+
+  TableAccount account(
+      Optional<String> sideTable, long ruleBreakers, boolean everyPageIsExplained) {
+    long aside = table.aside.stream().mapToLong(run -> run.to() - run.from()).sum();
+    return ImmutableTableAccount.builder()
+        .table(table.shape.name())
+        .rowsBack(table.digest.rows() + table.added.size() - ruleBreakers)
+        .rowsRebuilt(rebuilt)
+        .rowsFromBackup(fromBackup.size())
+        .keysFromBackup(describe(fromBackup))
+        .rowsSetAside(aside + ruleBreakers)
+        .sideTable(sideTable)
+        .rowsLost(missing.size() + unlisted)
+        .lostKeys(describe(missing.keySet()))
+        .lostRanges(exact ? List.of() : openRanges(everyPageIsExplained))
+        .rowsInBackup(inBackup)
+        .build();
+  }
+
+  /** The key of the row that an index entry stands for. */
+  static Optional<Key> keyOf(Tree table, Tree index, List<Datum> entry) {
+    if (entry.size() != index.shape.fields().size()) {
+      return Optional.empty();
+    }
+    if (table.hasRowids()) {
+      Datum last = entry.get(entry.size() - 1);
+      return last.storage() == Datum.Storage.INTEGER
+          ? Optional.of(Key.ofRowid(last.bits()))
+          : Optional.empty();
+    }
+    return Optional.of(
+        new Key(
+            0,
+            table.shape.fields().stream()
+                .limit(table.shape.keyFields())
+                .map(field -> entry.get(index.positionOf(field.column())))
+                .toList()));
+  }
+
+  private void take(Key key, Row row, boolean fill) {
+    if (fill) {
+      table.added.put(key, row);
+      fromBackup.add(key);
+      unlisted -=
+          missing.remove(key) == null && !table.asideKeys.contains(key) && unlisted > 0 ? 1 : 0;
+    } else {
+      inBackup++;
+    }
+  }
+
+  private void collect(Tree index, boolean inGapsOnly, Watch watch) throws IOException {
+    if (table.hasRowids()
+        && index.digest.rows() == table.digest.rows()
+        && rowidSum(index) == table.rowidSum) {
+      return;
+    }
+    long beyondMemory = 0;
+    for (Run run : index.reached) {
+      watch.step("comparing indexes", run.page(), survey.pages.count());
+      for (Cell cell : run.cells(survey.pages)) {
+        List<Datum> entry = cell.values(KeyOrder.MOST_BYTES);
+        Key key = keyOf(table, index, entry).orElse(null);
+        if (key == null
+            || (inGapsOnly && table.spans.holding(key, key).isEmpty())
+            || table.has(key, survey.pages)) {
+          continue;
+        }
+        if (missing.size() < MOST_ROWS || missing.containsKey(key)) {
+          remember(key, index, entry);
+        } else if (!table.asideKeys.contains(key)) {
+          beyondMemory++;
+        }
+      }
+    }
+    unlisted = Math.max(unlisted, beyondMemory);
+  }
+
+  private long rowidSum(Tree index) throws IOException {
+    long sum = 0;
+    for (Run run : index.reached) {
+      for (Cell cell : run.cells(survey.pages)) {
+        sum +=
+            Digest.mix(
+                keyOf(table, index, cell.values(KeyOrder.MOST_BYTES)).orElse(Key.NONE).rowid());
+      }
+    }
+    return sum;
+  }
+
+  private void remember(Key key, Tree index, List<Datum> entry) {
+    List<Shape.Field> fields = table.shape.fields();
+    @Nullable Datum[] columns = missing.computeIfAbsent(key, unused -> new Datum[fields.size()]);
+    for (int i = 0; i < columns.length; i++) {
+      int position = index.positionOf(fields.get(i).column());
+      if (fields.get(i).rowidAlias()) {
+        columns[i] = Datum.NULL;
+      } else if (position >= 0) {
+        columns[i] = entry.get(position);
+      }
+    }
+  }
+
+  private List<String> openRanges(boolean everyPageIsExplained) {
+    return table.spans.all().stream()
+        .filter(span -> !isClosed(span, everyPageIsExplained))
+        .limit(TableAccount.MOST_KEYS)
+        .map(this::describe)
+        .toList();
+  }
+
+  /**
+   * Without rowids, an interior page holds rows of its own, so finding its children is not enough.
+   */
+  private boolean isClosed(Spans.Span span, boolean everyPageIsExplained) {
+    List<Gap.Kind> kinds =
+        span.gaps.stream().map(Gap::kind).filter(kind -> kind != Gap.Kind.ROWS).toList();
+    boolean refilled =
+        table.hasRowids()
+            && kinds.size() == 1
+            && !kinds.contains(Gap.Kind.CELLS)
+            && span.adopted > 0;
+    return kinds.isEmpty()
+        || (everyPageIsExplained && (refilled || kinds.equals(List.of(Gap.Kind.ROOTLESS))));
+  }
+
+  private String describe(Spans.Span span) {
+    StringJoiner words = new StringJoiner(" and ").setEmptyValue("any key");
+    if (span.after != null) {
+      words.add("after " + span.after.describe(survey.encoding));
+    }
+    if (span.upTo != null) {
+      words.add("up to " + span.upTo.describe(survey.encoding));
+    }
+    return words.toString();
+  }
+
+  private List<String> describe(Collection<Key> keys) {
+    return keys.stream()
+        .limit(TableAccount.MOST_KEYS)
+        .map(key -> key.describe(survey.encoding))
+        .toList();
+  }
+}

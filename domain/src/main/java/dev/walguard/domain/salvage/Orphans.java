@@ -1,0 +1,308 @@
+package dev.walguard.domain.salvage;
+
+import dev.walguard.ports.Watch;
+import dev.walguard.ports.pages.Cell;
+import dev.walguard.ports.pages.Pages;
+import dev.walguard.ports.pages.TreePage;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/**
+ * Finds a place for the pages that no tree reaches. A page goes back into its table only if it
+ * fills a gap and cannot be a free page, or if an index knows its rows. All else is set aside.
+ */
+final class Orphans {
+  /** Later rounds learn from the pages that earlier ones placed. */
+  private static final int ROUNDS = 3;
+
+  /** A whole leaf, or one row of an interior page. */
+  private record Proposal(int page, int cell, Key first, Key last, boolean confirmed) {
+    static final int WHOLE_PAGE = -1;
+  }
+
+  private final Survey survey;
+  private final Pages pages;
+  private final Claims claims;
+  private final Freelist freelist;
+  private final Evidence evidence;
+  private final Parentage parentage;
+  private final Watch watch;
+  private final Map<Tree, List<Proposal>> proposals = new LinkedHashMap<>();
+  private final BitSet waiting = new BitSet();
+  private boolean couldAllBeFree;
+
+  Orphans(Survey survey, Watch watch) throws IOException {
+    this.survey = survey;
+    this.pages = survey.pages;
+    this.claims = survey.claims;
+    this.freelist = survey.freelist;
+    this.evidence = new Evidence(pages, claims);
+    this.parentage = new Parentage(survey.trees, evidence, survey.counters(), pages.count());
+    this.watch = watch;
+  }
+
+  void place() throws IOException {
+    find();
+    for (int round = 0; round < ROUNDS && !waiting.isEmpty(); round++) {
+      for (int page : waiting.stream().toArray()) {
+        watch.step("placing orphaned pages", page, pages.count());
+        consider(pages.tree(page).orElseThrow());
+      }
+      for (Map.Entry<Tree, List<Proposal>> proposed : proposals.entrySet()) {
+        settle(proposed.getKey(), proposed.getValue());
+      }
+      proposals.clear();
+    }
+    for (int page : waiting.stream().toArray()) {
+      leaveOver(pages.tree(page).orElseThrow());
+    }
+    carve();
+  }
+
+  private void find() throws IOException {
+    long unexplained = 0;
+    for (int number = 2; number <= pages.count(); number++) {
+      if (claims.owner(number) != 0
+          || freelist.lists(number)
+          || pages.geometry().isSpecial(number)) {
+        continue;
+      }
+      unexplained += freelist.probablyFree(number) ? 0 : 1;
+      Optional<TreePage> page = pages.tree(number).filter(found -> !found.cells().isEmpty());
+      page.filter(found -> !found.leaf()).ifPresent(parentage::noteChildren);
+      waiting.set(number, page.filter(found -> found.leaf() || !found.rowids()).isPresent());
+    }
+    couldAllBeFree = unexplained <= freelist.unnamed();
+  }
+
+  private void consider(TreePage page) throws IOException {
+    List<Parentage.Claimant> withRoom = parentage.withRoom(page);
+    if (withRoom.isEmpty() && isFree(page)) {
+      waiting.clear(page.number());
+      return;
+    }
+    List<Parentage.Claimant> claimants =
+        parentage.narrow(page, withRoom.isEmpty() ? parentage.byShape(page) : withRoom);
+    if (claimants.size() != 1) {
+      return;
+    }
+    Parentage.Claimant claimant = claimants.get(0);
+    if (!claimant.tree().isIndex()) {
+      propose(page, claimant);
+    } else if (withRoom.size() == 1 && !mayBeForeign(page)) {
+      adoptEntries(page, claimant);
+    } else if (survey.schemaComplete) {
+      waiting.clear(page.number());
+    }
+  }
+
+  private void propose(TreePage page, Parentage.Claimant claimant) throws IOException {
+    Tree tree = claimant.tree();
+    Sorting sorting = claimant.sorting();
+    List<Proposal> parts =
+        page.leaf()
+            ? List.of(
+                new Proposal(
+                    page.number(), Proposal.WHOLE_PAGE, claimant.first(), claimant.last(), false))
+            : sorting.believed().stream()
+                .map(
+                    cell ->
+                        new Proposal(
+                            page.number(), cell, sorting.key(cell), sorting.key(cell), false))
+                .toList();
+    if (!tree.ordered() || parts.stream().anyMatch(part -> tree.overlaps(part.first, part.last))) {
+      return;
+    }
+    boolean fillsGap =
+        !mayBeForeign(page)
+            && parts.stream()
+                .allMatch(part -> tree.spans.holding(part.first, part.last).isPresent());
+    Evidence.Says says = evidence.about(tree, fillsGap ? page.cells().subList(0, 1) : page.cells());
+    if (says == Evidence.Says.THERE || (fillsGap && says == Evidence.Says.NOTHING)) {
+      proposals.computeIfAbsent(tree, unused -> new ArrayList<>()).addAll(parts);
+      parentage.noteOwner(page.number(), tree);
+      waiting.clear(page.number());
+      claims.claim(page.number(), tree.id);
+      claims.setDoubtfulAside(tree, page, sorting);
+      survey.unplacedCells |= page.damagedCells() > 0;
+    }
+  }
+
+  /** An index's orphans are of use only for naming the rows that its table has lost. */
+  private void adoptEntries(TreePage page, Parentage.Claimant claimant) throws IOException {
+    claims.claim(page.number(), claimant.tree().id);
+    claims.place(
+        claimant.tree(),
+        page,
+        claimant.sorting(),
+        claimant.sorting().believed(),
+        claimant.tree().reached::add);
+    waiting.clear(page.number());
+  }
+
+  private void settle(Tree tree, List<Proposal> proposed) throws IOException {
+    proposed.sort(Comparator.comparing(Proposal::first, tree.order));
+    for (int from = 0, to; from < proposed.size(); from = to) {
+      Key last = proposed.get(from).last;
+      for (to = from + 1;
+          to < proposed.size() && tree.order.compare(proposed.get(to).first, last) <= 0;
+          to++) {
+        last = Collections.max(List.of(last, proposed.get(to).last), tree.order);
+      }
+      if (to - from == 1) {
+        adopt(tree, proposed.get(from));
+      } else {
+        reconcile(tree, proposed.subList(from, to));
+      }
+    }
+  }
+
+  private void adopt(Tree tree, Proposal proposal) throws IOException {
+    TreePage page = pages.tree(proposal.page).orElseThrow();
+    Sorting sorting = new Sorting(tree, page, null, null);
+    claims.place(
+        tree, page, sorting, cells(proposal, sorting), run -> tree.adopted.put(run.first(), run));
+    tree.spans.touching(proposal.first, proposal.last).ifPresent(span -> span.adopted++);
+  }
+
+  /**
+   * Of pages that overlap, one is outdated. A row is kept if an index knows it and its copies
+   * agree.
+   */
+  private void reconcile(Tree tree, List<Proposal> rivals) throws IOException {
+    Map<Key, Map<Long, Proposal>> versions = new TreeMap<>(tree.order);
+    for (Proposal rival : rivals) {
+      TreePage page = pages.tree(rival.page).orElseThrow();
+      Sorting sorting = new Sorting(tree, page, null, null);
+      for (int index : cells(rival, sorting)) {
+        Cell cell = page.cells().get(index);
+        Key key = sorting.key(index);
+        Proposal row =
+            new Proposal(
+                rival.page, index, key, key, evidence.about(tree, cell) == Evidence.Says.THERE);
+        versions
+            .computeIfAbsent(key, unused -> new HashMap<>())
+            .putIfAbsent(claims.chainIsWhole(cell) ? Digest.hash(cell) : 0, row);
+      }
+    }
+    for (Map<Long, Proposal> copies : versions.values()) {
+      List<Proposal> confirmed = copies.values().stream().filter(Proposal::confirmed).toList();
+      if (confirmed.size() == 1) {
+        adopt(tree, confirmed.get(0));
+        continue;
+      }
+      for (Proposal copy : copies.values()) {
+        tree.aside.add(new Aside(copy.page, copy.cell, copy.cell + 1, Aside.Reason.STALE));
+        tree.asideKeys.add(copy.first);
+      }
+    }
+  }
+
+  private static List<Integer> cells(Proposal proposal, Sorting sorting) {
+    return proposal.cell == Proposal.WHOLE_PAGE ? sorting.believed() : List.of(proposal.cell);
+  }
+
+  private void leaveOver(TreePage page) throws IOException {
+    List<Parentage.Claimant> byShape = parentage.byShape(page);
+    List<Parentage.Claimant> withRoom = parentage.withRoom(page);
+    List<Parentage.Claimant> claimants =
+        parentage.narrow(page, withRoom.isEmpty() ? byShape : withRoom);
+    boolean entries =
+        !page.rowids() && claimants.stream().allMatch(claimant -> claimant.tree().isIndex());
+    if ((entries && survey.schemaComplete) || isCopyOfLiveRows(page, byShape)) {
+      return;
+    }
+    if (claimants.size() == 1 && !entries && (survey.schemaComplete || !withRoom.isEmpty())) {
+      setAside(page, claimants.get(0));
+    } else {
+      survey.setAsideByShape(page);
+    }
+  }
+
+  /** A row whose key is in the table is an older version of that row, and no loss. */
+  private void setAside(TreePage page, Parentage.Claimant claimant) throws IOException {
+    Tree tree = claimant.tree();
+    boolean stale = tree.ordered() && tree.overlaps(claimant.first(), claimant.last());
+    boolean mayBeFree = freelist.probablyFree(page.number()) || freelist.unnamed() > 0;
+    for (int i = 0; i < page.cells().size(); i++) {
+      Optional<Key> key = claimant.sorting().keyIfReadable(i);
+      boolean superseded =
+          claimant.touchesGap() && tree.ordered() && key.isPresent() && tree.has(key.get(), pages);
+      boolean deleted =
+          mayBeFree && evidence.about(tree, page.cells().get(i)) == Evidence.Says.NOT_THERE;
+      if (!superseded && !deleted && !isLive(page.cells().get(i), key, tree)) {
+        claims.setAside(
+            tree,
+            page,
+            claimant.sorting(),
+            i,
+            stale ? Aside.Reason.STALE : Aside.Reason.UNCONFIRMED);
+      }
+    }
+  }
+
+  private boolean isCopyOfLiveRows(TreePage page, List<Parentage.Claimant> claimants)
+      throws IOException {
+    for (Parentage.Claimant claimant : claimants) {
+      int live = 0;
+      while (live < page.cells().size()
+          && isLive(
+              page.cells().get(live), claimant.sorting().keyIfReadable(live), claimant.tree())) {
+        live++;
+      }
+      if (live == page.cells().size()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private boolean isLive(Cell cell, Optional<Key> key, Tree tree) throws IOException {
+    Optional<Cell> live =
+        key.isPresent() && tree.ordered() ? tree.row(key.get(), pages) : Optional.empty();
+    return live.isPresent()
+        && claims.chainIsWhole(cell)
+        && Digest.hash(live.get()) == Digest.hash(cell);
+  }
+
+  private void carve() throws IOException {
+    for (Tree tree : survey.trees.stream().filter(Tree::hasRowids).toList()) {
+      for (Gap gap : tree.gaps) {
+        boolean destroyed =
+            gap.kind() == Gap.Kind.UNREADABLE
+                && claims.owner(gap.page()) == 0
+                && gap.page() > 0
+                && !freelist.lists(gap.page());
+        List<Cell> cells =
+            destroyed ? pages.carve(gap.page()).map(TreePage::cells).orElse(List.of()) : List.of();
+        for (int i = 0; i < cells.size() && tree.fit.of(cells) != Fit.Grade.IMPOSSIBLE; i++) {
+          Key key = Key.ofRowid(cells.get(i).rowid());
+          if (tree.spans.holding(key, key).isPresent()
+              && !tree.has(key, pages)
+              && evidence.about(tree, cells.get(i)) != Evidence.Says.NOT_THERE) {
+            tree.aside.add(new Aside(gap.page(), i, i + 1, Aside.Reason.CARVED));
+            tree.asideKeys.add(key);
+          }
+        }
+      }
+    }
+  }
+
+  private boolean isFree(TreePage page) {
+    return freelist.probablyFree(page.number()) || couldAllBeFree;
+  }
+
+  /** Whether the page could be a free one, or one of a table that the schema no longer has. */
+  private boolean mayBeForeign(TreePage page) {
+    return freelist.probablyFree(page.number()) || freelist.unnamed() > 0 || !survey.schemaComplete;
+  }
+}

@@ -1,0 +1,242 @@
+package dev.walguard.domain.salvage;
+
+import dev.walguard.domain.Bench;
+import dev.walguard.ports.Shape;
+import dev.walguard.ports.pages.Cell;
+import dev.walguard.ports.pages.FileHeader;
+import dev.walguard.ports.pages.Images;
+import dev.walguard.ports.pages.Row;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/**
+ * Writes a new file from the records that a survey placed. No SQL touches them, so they keep their
+ * bytes and rowids, no trigger fires, and no collation or function is needed.
+ */
+public final class Rebuild {
+  /**
+   * The new file.
+   *
+   * @param expected what each of its tables must be found to hold
+   * @param emptyIndexes the indexes that SQLite has to fill
+   * @param sideTables the side tables' names, by the table or shape that each is for
+   */
+  public record Result(
+      Path file,
+      Map<String, Digest> expected,
+      List<String> emptyIndexes,
+      Map<String, String> sideTables) {}
+
+  private final Bench bench;
+  private final Survey survey;
+  private final Map<String, Set<Long>> ruleBreakers;
+  private final Map<String, Digest> expected = new HashMap<>();
+  private final List<String> emptyIndexes = new ArrayList<>();
+  private final Map<String, List<Aside>> aside = new HashMap<>();
+  private final long rowsToWrite;
+  private long rowsWritten;
+
+  Rebuild(Bench bench, Survey survey, Map<String, Set<Long>> ruleBreakers) {
+    this.bench = bench;
+    this.survey = survey;
+    this.ruleBreakers = ruleBreakers;
+    this.rowsToWrite = survey.trees.stream().mapToLong(tree -> tree.digest.rows()).sum();
+  }
+
+  /**
+   * A file with this schema and no rows. {@code shapes} may be left out if only the schema is read.
+   */
+  static Path skeleton(
+      Bench bench, FileHeader header, List<SchemaEntry> entries, List<Shape> shapes)
+      throws IOException {
+    Set<String> keyed =
+        shapes.stream()
+            .filter(shape -> shape.kind() != Shape.Kind.TABLE)
+            .map(Shape::name)
+            .collect(Collectors.toSet());
+    FileHeader plain = header.toBuilder().readVersion(1).writeVersion(1).build();
+    return write(
+        bench,
+        plain,
+        entries,
+        (entry, image, root) -> image.tree(root, !keyed.contains(entry.row().name())).finish());
+  }
+
+  /** {@code unaccounted} are the tables whose doubtful rows are not worth keeping. */
+  Result run(FileHeader header, Schema schema, Map<Tree, Loss> losses, Set<String> unaccounted)
+      throws IOException {
+    Set<String> taken =
+        schema.entries.stream()
+            .map(entry -> entry.row().name().toLowerCase(Locale.ROOT))
+            .collect(Collectors.toCollection(HashSet::new));
+    Map<String, SideTable> sides = new LinkedHashMap<>();
+    Map<String, String> sideNames = new HashMap<>();
+    for (Tree table : survey.tables()) {
+      String name = table.shape.name();
+      Loss loss = losses.get(table);
+      aside.put(name, new ArrayList<>(table.aside));
+      boolean needed =
+          !table.aside.isEmpty()
+              || ruleBreakers.containsKey(name)
+              || (loss != null && !loss.missing.isEmpty());
+      if (needed && !unaccounted.contains(name)) {
+        SideTable side =
+            SideTable.of(
+                SideTable.unique("walguard_aside_" + name, taken),
+                table,
+                Objects.requireNonNull(aside.get(name)),
+                loss == null ? Map.of() : loss.missing);
+        sides.put(side.name(), side);
+        sideNames.put(name, side.name());
+      }
+    }
+    survey.byShape.forEach(
+        (shape, cells) -> {
+          SideTable side = SideTable.of(SideTable.unique(shape.tableName(), taken), shape, cells);
+          sides.put(side.name(), side);
+          sideNames.put(shape.tableName(), side.name());
+        });
+    List<SchemaEntry> entries = new ArrayList<>(schema.entries);
+    sides.values().forEach(side -> entries.add(side.entry(survey.encoding)));
+    Map<String, Tree> trees =
+        survey.trees.stream().collect(Collectors.toMap(tree -> tree.shape.name(), tree -> tree));
+
+    Path file =
+        write(
+            bench,
+            header,
+            entries,
+            (entry, image, root) -> {
+              SideTable side = sides.get(entry.row().name());
+              Tree tree = trees.get(entry.row().name());
+              Images.NewTree target = image.tree(root, tree == null || tree.hasRowids());
+              if (side != null) {
+                side.write(bench.tools().images(), survey, target);
+                expected.put(side.name(), side.written());
+              } else if (tree != null && tree.isIndex()) {
+                Tree table = Objects.requireNonNull(trees.get(tree.shape.table()));
+                copyIndex(
+                    tree,
+                    table,
+                    losses.containsKey(table) && !losses.get(table).fromBackup.isEmpty(),
+                    target);
+              } else if (tree != null) {
+                copyTable(tree, target);
+              }
+              target.finish();
+            });
+    return new Result(file, expected, emptyIndexes, sideNames);
+  }
+
+  private interface Filler {
+    void fill(SchemaEntry entry, Images.NewImage image, int root) throws IOException;
+  }
+
+  private static Path write(
+      Bench bench, FileHeader header, List<SchemaEntry> entries, Filler filler) throws IOException {
+    Images images = bench.tools().images();
+    Path file = bench.scratch().newFile();
+    try (Images.NewImage image =
+        images.create(
+            file, header.geometry(), (int) entries.stream().filter(SchemaEntry::hasTree).count())) {
+      List<SchemaEntry> placed = new ArrayList<>();
+      int trees = 0;
+      for (SchemaEntry entry : entries) {
+        int root = entry.hasTree() ? image.root(trees++) : 0;
+        if (root != 0) {
+          filler.fill(entry, image, root);
+        }
+        placed.add(entry.withRoot(root));
+      }
+      Images.NewTree schema = image.tree(1, true);
+      for (int i = 0; i < placed.size(); i++) {
+        schema.append(images.row(i + 1L, placed.get(i).values()));
+      }
+      schema.finish();
+      image.finish(header);
+      return file;
+    } catch (IOException e) {
+      bench.scratch().discard(file);
+      throw e;
+    }
+  }
+
+  private void copyTable(Tree table, Images.NewTree target) throws IOException {
+    Set<Long> breakers = ruleBreakers.getOrDefault(table.shape.name(), Set.of());
+    Digest digest = table.digest;
+    NavigableMap<Key, Row> added = new TreeMap<>(table.added);
+    for (Row row : added.values()) {
+      digest = digest.plus(row);
+    }
+    long position = 0;
+    for (Run run : table.runs()) {
+      List<Cell> cells = step(run);
+      for (int i = 0; i < cells.size(); i++) {
+        Cell cell = cells.get(i);
+        position++;
+        while (!added.isEmpty()
+            && table.order.compare(added.firstKey(), table.order.keyOf(cell).orElseThrow()) < 0) {
+          target.append(added.pollFirstEntry().getValue());
+        }
+        if (!breakers.isEmpty() && breakers.contains(table.hasRowids() ? cell.rowid() : position)) {
+          Objects.requireNonNull(aside.get(table.shape.name()))
+              .add(
+                  new Aside(
+                      run.page(), run.from() + i, run.from() + i + 1, Aside.Reason.BREAKS_RULE));
+          digest = digest.minus(cell);
+        } else {
+          target.append(cell);
+        }
+      }
+    }
+    for (Row row : added.values()) {
+      target.append(row);
+    }
+    expected.put(table.shape.name(), digest);
+  }
+
+  /** A sound index is kept, less the entries of rows that are gone. SQLite checks the result. */
+  private void copyIndex(Tree index, Tree table, boolean hasOlderRows, Images.NewTree target)
+      throws IOException {
+    if (index.broken()
+        || index.contradicted
+        || hasOlderRows
+        || ruleBreakers.containsKey(table.shape.name())
+        || (table.broken() && !table.ordered())) {
+      emptyIndexes.add(index.shape.name());
+      return;
+    }
+    for (Run run : index.reached) {
+      for (Cell cell : step(run)) {
+        Key key =
+            table.broken()
+                ? Loss.keyOf(table, index, cell.values(KeyOrder.MOST_BYTES)).orElse(null)
+                : null;
+        boolean accountedFor =
+            key != null
+                && (table.spans.holding(key, key).isPresent() || table.asideKeys.contains(key));
+        if (key == null || !accountedFor || table.has(key, survey.pages)) {
+          target.append(cell);
+        }
+      }
+    }
+  }
+
+  private List<Cell> step(Run run) throws IOException {
+    rowsWritten += run.to() - run.from();
+    bench.watch().step("writing rows", rowsWritten, rowsToWrite);
+    return run.cells(survey.pages);
+  }
+}

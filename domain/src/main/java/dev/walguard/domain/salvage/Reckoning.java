@@ -1,0 +1,214 @@
+package dev.walguard.domain.salvage;
+
+import dev.walguard.domain.Words;
+import dev.walguard.model.Finding;
+import dev.walguard.model.TableAccount;
+import dev.walguard.ports.SchemaRow;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** An anatomy in words and numbers: what is damaged, and what a rebuild would lose. */
+public final class Reckoning {
+  private final HeaderInference.Known header;
+  private final Schema schema;
+  private final Survey survey;
+  private final Map<Tree, Loss> losses;
+  private final Set<String> derived;
+
+  Reckoning(
+      HeaderInference.Known header,
+      Schema schema,
+      Survey survey,
+      Map<Tree, Loss> losses,
+      Set<String> derived) {
+    this.header = header;
+    this.schema = schema;
+    this.survey = survey;
+    this.losses = losses;
+    this.derived = derived;
+  }
+
+  public List<Finding> findings() throws IOException {
+    List<Finding> findings = new ArrayList<>();
+    if (header.mended()) {
+      findings.add(
+          Finding.damage(
+              Finding.Kind.HEADER,
+              "",
+              "The header is damaged."
+                  + (header.unknown().isEmpty()
+                      ? ""
+                      : " Not known any more: " + String.join(", ", header.unknown()) + "."),
+              headerDoubts().isEmpty()));
+    }
+    findings.addAll(schemaFindings());
+    if (survey.freelist.truncated()) {
+      findings.add(
+          Finding.damage(
+              Finding.Kind.TRUNCATED,
+              "",
+              "The file has %d of its %d pages."
+                  .formatted(survey.pages.count(), header.header().pageCount()),
+              losses.isEmpty()));
+    } else if (!survey.freelist.sound() && !header.mended()) {
+      findings.add(
+          Finding.damage(Finding.Kind.FREELIST, "", "The list of free pages is wrong.", true));
+    }
+    Map<String, TableAccount> accounts = new HashMap<>();
+    tables(Map.of(), Map.of()).forEach(account -> accounts.put(account.table(), account));
+    for (Tree tree : survey.trees) {
+      TableAccount account = accounts.get(tree.shape.name());
+      if (tree.broken() || tree.untidy || account != null) {
+        String name = tree.shape.name();
+        String message =
+            (tree.isIndex() ? "Index " : "Table ")
+                + name
+                + ": "
+                + describe(tree)
+                + "."
+                + (account == null || account.whole() ? "" : " " + Words.account(account) + ".");
+        findings.add(
+            Finding.damage(
+                tree.isIndex() ? Finding.Kind.INDEX : Finding.Kind.TABLE,
+                name,
+                message,
+                account == null || account.whole()));
+      }
+    }
+    survey.byShape.forEach(
+        (shape, cells) ->
+            findings.add(
+                Finding.damage(
+                    Finding.Kind.ORPHANS,
+                    "",
+                    "%s of %s belong to no known table."
+                        .formatted(
+                            Words.count(count(cells), "row"),
+                            Words.count(shape.columns(), "column")),
+                    false)));
+    return findings;
+  }
+
+  public List<TableAccount> tables(
+      Map<String, String> sideTables, Map<String, Set<Long>> ruleBreakers) throws IOException {
+    boolean explained = !losses.isEmpty() && survey.everyPageIsExplained();
+    List<TableAccount> accounts = new ArrayList<>();
+    losses.forEach(
+        (tree, loss) -> {
+          String name = tree.shape.name();
+          if (!derived.contains(name)) {
+            accounts.add(
+                loss.account(
+                    Optional.ofNullable(sideTables.get(name)),
+                    ruleBreakers.getOrDefault(name, Set.of()).size(),
+                    explained));
+          }
+        });
+    survey.byShape.forEach(
+        (shape, cells) -> {
+          String name = sideTables.getOrDefault(shape.tableName(), shape.tableName());
+          accounts.add(
+              TableAccount.untouched(name, 0).rowsSetAside(count(cells)).sideTable(name).build());
+        });
+    return accounts;
+  }
+
+  public List<String> lostObjects() {
+    return schema.dropped.stream()
+        .filter(drop -> drop.reason().isPresent())
+        .map(drop -> drop.entry().describe())
+        .toList();
+  }
+
+  public List<String> unknownHeaderFields() {
+    return header.unknown();
+  }
+
+  /** An application that reads a wrong user_version may run its migrations again. */
+  public List<String> headerDoubts() {
+    return header.unknown().contains("user_version")
+        ? List.of("user_version and application_id are not known, and are set to 0.")
+        : List.of();
+  }
+
+  public List<String> schemaDoubts() {
+    List<String> doubts = new ArrayList<>();
+    if (schema.own.broken && !schema.complete()) {
+      doubts.add(
+          "Part of the schema is destroyed, so objects may be missing. --schema-from can supply them.");
+    }
+    schema.added.forEach(
+        (source, names) ->
+            doubts.add(
+                "%s came from %s, which may be out of date."
+                    .formatted(Words.count(names.size(), "schema object"), source)));
+    return doubts;
+  }
+
+  /** The shadow tables that lost part of a full-text index. */
+  public List<String> damagedFullTextShadows() {
+    return losses.keySet().stream()
+        .map(tree -> tree.shape.name())
+        .filter(derived::contains)
+        .toList();
+  }
+
+  private List<Finding> schemaFindings() {
+    List<Finding> findings = new ArrayList<>();
+    if (schema.own.broken || schema.own.untidy || !schema.added.isEmpty()) {
+      findings.add(
+          Finding.damage(
+              Finding.Kind.SCHEMA, "", "The schema is damaged.", schemaDoubts().isEmpty()));
+    }
+    for (Schema.Dropped drop : schema.dropped) {
+      SchemaRow row = drop.entry().row();
+      String object = row.type() + " " + row.name();
+      findings.add(
+          drop.reason().isEmpty()
+              ? Finding.damage(
+                  Finding.Kind.DUPLICATE_SCHEMA_ROW,
+                  row.name(),
+                  "The schema lists " + object + " twice.",
+                  true)
+              : Finding.damage(
+                  row.type().equals("index") ? Finding.Kind.INDEX_DEFINITION : Finding.Kind.SCHEMA,
+                  row.name(),
+                  "SQLite cannot load "
+                      + object
+                      + " ("
+                      + drop.reason().get()
+                      + "), so it cannot be kept.",
+                  false));
+    }
+    return findings;
+  }
+
+  private static String describe(Tree tree) {
+    if (tree.gaps.isEmpty()) {
+      if (tree.broken()) {
+        return "some of its pages have lost their parent";
+      }
+      return tree.untidy
+          ? "a page's record of its free space is wrong"
+          : "an index has rows that it lacks; either they were deleted and the index missed that, or it has lost them";
+    }
+    Gap first = tree.gaps.get(0);
+    return (first.page() == 0 && first.kind() == Gap.Kind.ROOTLESS
+            ? "its root page"
+            : "page " + Integer.toUnsignedString(first.page()))
+        + " "
+        + first.kind().words
+        + (tree.gaps.size() > 1
+            ? ", and " + Words.count(tree.gaps.size() - 1L, "more place") + " are damaged"
+            : "");
+  }
+
+  private static long count(List<Aside> cells) {
+    return cells.stream().mapToLong(aside -> aside.to() - aside.from()).sum();
+  }
+}

@@ -1,0 +1,270 @@
+package dev.walguard.domain.salvage;
+
+import dev.walguard.domain.Bench;
+import dev.walguard.ports.Catalog;
+import dev.walguard.ports.SchemaRow;
+import dev.walguard.ports.Shape;
+import dev.walguard.ports.pages.FileHeader;
+import dev.walguard.ports.pages.Pages;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * The schema that a file should have: its own rows, less what SQLite rejects, plus what donors add.
+ */
+final class Schema {
+  private static final Pattern NEWER_SYNTAX =
+      Pattern.compile("syntax error|unknown table option|unrecognized token");
+  private static final Pattern PRINTABLE_SQL =
+      Pattern.compile("CREATE [^\\x00-\\x08\\x0e-\\x1f\\x7f\\uFFFD]*+");
+  private static final Pattern AUTOINCREMENT = Pattern.compile("(?i)\\bAUTOINCREMENT\\b");
+
+  /** A row that cannot stay. {@code reason} is empty for a mere duplicate. */
+  record Dropped(SchemaEntry entry, Optional<String> reason) {}
+
+  final List<SchemaEntry> entries = new ArrayList<>();
+  final List<Dropped> dropped = new ArrayList<>();
+
+  /** The names of what was added, by where it came from. */
+  final Map<String, List<String>> added = new LinkedHashMap<>();
+
+  final SchemaTree own;
+  private final Bench bench;
+  private final Pages pages;
+  private final FileHeader header;
+  private final Map<String, Integer> roots = new HashMap<>();
+  private Catalog.Described described = new Catalog.Described(List.of(), List.of());
+  private Optional<String> newerSyntax = Optional.empty();
+  private boolean donated;
+
+  Schema(Bench bench, Pages pages, FileHeader header) throws IOException {
+    this.bench = bench;
+    this.pages = pages;
+    this.header = header;
+    this.own = new SchemaTree(pages, header, bench.watch());
+    Map<String, SchemaEntry> first = new LinkedHashMap<>();
+    for (SchemaEntry entry : own.entries) {
+      SchemaEntry earlier = first.putIfAbsent(entry.identity(), entry);
+      if (earlier != null) {
+        boolean prefersLater =
+            earlier.definition().equals(entry.definition())
+                && !holdsRows(earlier)
+                && holdsRows(entry);
+        first.put(entry.identity(), prefersLater ? entry : earlier);
+        dropped.add(
+            new Dropped(
+                prefersLater ? earlier : entry,
+                earlier.definition().equals(entry.definition())
+                    ? Optional.empty()
+                    : Optional.of("another object has its name")));
+      }
+    }
+    entries.addAll(first.values());
+  }
+
+  /** Has SQLite load the rows, setting right or dropping each one that it rejects. */
+  void load(List<Donor> donors) throws IOException {
+    for (Catalog.Answer answer = describe(); newerSyntax.isEmpty(); answer = describe()) {
+      if (answer instanceof Catalog.Described all) {
+        described = all;
+        addImplied();
+        entries.forEach(
+            entry ->
+                roots.put(
+                    entry.row().name(),
+                    entry.hasTree()
+                        ? entry.row().root()
+                        : roots.getOrDefault(entry.row().name(), 0)));
+        return;
+      }
+      reject((Catalog.Rejected) answer, donors);
+    }
+  }
+
+  /** Adds the donor's objects that are missing here, and says whether there were any. */
+  boolean adopt(Donor donor) throws IOException {
+    Set<String> known =
+        Stream.concat(entries.stream(), dropped.stream().map(Dropped::entry))
+            .map(SchemaEntry::identity)
+            .collect(Collectors.toSet());
+    List<SchemaEntry> missing =
+        donor.rows().stream()
+            .map(row -> SchemaEntry.of(row, header.charset()))
+            .filter(entry -> !known.contains(entry.identity()))
+            .toList();
+    if (missing.isEmpty()) {
+      donated = true;
+      return false;
+    }
+    entries.addAll(missing);
+    load(List.of());
+    List<SchemaEntry> placed =
+        new Roots(pages, described.shapes(), entries)
+            .check(
+                missing.stream().filter(entries::contains).toList(),
+                donor.origin(),
+                new Freelist(pages, header, own.pagesUsed));
+    entries.removeAll(missing);
+    // A schema that was read whole has lost an object only if that object's rows are still there.
+    Set<String> found =
+        placed.stream()
+            .filter(entry -> entry.row().type().equals("table") && entry.row().root() != 0)
+            .map(entry -> entry.row().name())
+            .collect(Collectors.toSet());
+    List<SchemaEntry> wanted =
+        placed.stream()
+            .filter(
+                entry ->
+                    own.broken
+                        || donor.origin() != Donor.Origin.KEPT
+                        || found.contains(entry.row().table()))
+            .toList();
+    entries.addAll(wanted);
+    dropped.removeIf(drop -> missing.contains(drop.entry()));
+    wanted.forEach(
+        entry ->
+            added
+                .computeIfAbsent(donor.source(), unused -> new ArrayList<>())
+                .add(entry.row().name()));
+    donated = true;
+    load(List.of());
+    return !wanted.isEmpty();
+  }
+
+  List<Shape> shapes() {
+    return described.shapes();
+  }
+
+  List<Catalog.VirtualTable> virtualTables() {
+    return described.virtualTables();
+  }
+
+  int rootOf(String name) {
+    return roots.getOrDefault(name, 0);
+  }
+
+  BitSet pages() {
+    return own.pagesUsed;
+  }
+
+  /** Whether every table that has pages in the file is probably known. */
+  boolean complete() {
+    return (!own.broken || donated)
+        && dropped.stream()
+            .noneMatch(drop -> drop.reason.isPresent() && drop.entry.row().type().equals("table"));
+  }
+
+  /** What SQLite said of SQL that looks whole and that it does not understand. */
+  Optional<String> newerSyntax() {
+    return newerSyntax;
+  }
+
+  private Catalog.Answer describe() throws IOException {
+    if (own.broken || donated || entries.stream().anyMatch(entry -> entry.rowid() == 0)) {
+      // SQLite must meet a table before its indexes and triggers.
+      entries.sort(
+          Comparator.comparing(entry -> Set.of("index", "trigger").contains(entry.row().type())));
+    }
+    Path skeleton = Rebuild.skeleton(bench, header, entries, List.of());
+    try {
+      return bench.tools().catalog().describe(skeleton);
+    } finally {
+      bench.scratch().discard(skeleton);
+    }
+  }
+
+  private void reject(Catalog.Rejected rejected, List<Donor> donors) throws IOException {
+    SchemaEntry entry =
+        entries.stream()
+            .filter(each -> each.row().name().equals(rejected.name()))
+            .reduce((earlier, later) -> later)
+            .orElseThrow(
+                () ->
+                    new IOException(
+                        "SQLite rejects a schema row that cannot be found: " + rejected.reason()));
+    boolean newer =
+        NEWER_SYNTAX.matcher(rejected.reason()).find()
+            && PRINTABLE_SQL.matcher(entry.row().sql().orElse("")).matches();
+    for (Donor donor : entry.rowid() == 0 ? List.<Donor>of() : donors) {
+      Optional<SchemaEntry> whole =
+          donor.rows().stream()
+              .map(row -> SchemaEntry.of(row, header.charset()))
+              .filter(
+                  other ->
+                      other.identity().equals(entry.identity())
+                          && !other.definition().equals(entry.definition()))
+              .findFirst();
+      if (whole.isPresent() && (!newer || donor.origin() != Donor.Origin.KEPT)) {
+        entries.set(entries.indexOf(entry), whole.get().withRoot(entry.row().root()));
+        added.computeIfAbsent(donor.source(), unused -> new ArrayList<>()).add(entry.row().name());
+        return;
+      }
+    }
+    if (newer && entry.rowid() != 0) {
+      newerSyntax =
+          Optional.of(entry.row().type() + " " + entry.row().name() + ": " + rejected.reason());
+    } else {
+      entries.remove(entry);
+      dropped.add(new Dropped(entry, Optional.of(rejected.reason())));
+    }
+  }
+
+  /** The rows that SQLite writes for itself along with a table. */
+  private void addImplied() {
+    Set<String> names =
+        entries.stream().map(entry -> entry.row().name()).collect(Collectors.toSet());
+    for (Shape shape : described.shapes()) {
+      if (!names.contains(shape.name())) {
+        entries.add(
+            SchemaEntry.of(
+                new SchemaRow("index", shape.name(), shape.table(), 0, Optional.empty()),
+                header.charset()));
+      }
+    }
+    boolean counts =
+        entries.stream()
+            .anyMatch(
+                entry ->
+                    entry.row().type().equals("table")
+                        && AUTOINCREMENT.matcher(entry.row().sql().orElse("")).find());
+    if (own.broken && counts && !names.contains("sqlite_sequence")) {
+      entries.add(
+          SchemaEntry.of(
+              new SchemaRow(
+                  "table",
+                  "sqlite_sequence",
+                  "sqlite_sequence",
+                  0,
+                  Optional.of("CREATE TABLE sqlite_sequence(name,seq)")),
+              header.charset()));
+      List<Shape> shapes = new ArrayList<>(described.shapes());
+      shapes.add(
+          new Shape(
+              "sqlite_sequence",
+              "sqlite_sequence",
+              Shape.Kind.TABLE,
+              List.of(
+                  new Shape.Field("name", 0, "TEXT", true, false, "BINARY", false),
+                  new Shape.Field("seq", 1, "INTEGER", true, false, "BINARY", false)),
+              0,
+              false));
+      described = new Catalog.Described(shapes, described.virtualTables());
+    }
+  }
+
+  private boolean holdsRows(SchemaEntry entry) throws IOException {
+    return pages.tree(entry.row().root()).filter(page -> !page.cells().isEmpty()).isPresent();
+  }
+}

@@ -1,0 +1,91 @@
+package dev.walguard.domain.salvage;
+
+import dev.walguard.ports.SchemaRow;
+import dev.walguard.ports.pages.Cell;
+import dev.walguard.ports.pages.Datum;
+import java.io.IOException;
+import java.nio.charset.Charset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/**
+ * A schema row. It keeps its values as stored, so that SQL which is not valid text survives too.
+ *
+ * @param rowid zero if the row is not in the file's own schema tree
+ */
+record SchemaEntry(SchemaRow row, List<Datum> values, long rowid) {
+  static final Set<String> TYPES = Set.of("table", "index", "view", "trigger");
+  private static final Pattern VIRTUAL =
+      Pattern.compile("(?i)create\\s+virtual\\s.*", Pattern.DOTALL);
+
+  static SchemaEntry of(SchemaRow row, Charset encoding) {
+    return new SchemaEntry(
+        row,
+        List.of(
+            Datum.text(row.type(), encoding),
+            Datum.text(row.name(), encoding),
+            Datum.text(row.table(), encoding),
+            Datum.integer(row.root()),
+            row.sql().map(sql -> Datum.text(sql, encoding)).orElse(Datum.NULL)),
+        0);
+  }
+
+  /** Empty unless the cell looks like a schema row. */
+  static Optional<SchemaEntry> of(Cell cell, Charset encoding) throws IOException {
+    List<Datum> values = cell.columns() == 5 ? cell.values(KeyOrder.MOST_BYTES) : List.of();
+    List<String> texts = values.stream().map(value -> new String(value.bytes(), encoding)).toList();
+    if (values.size() != 5
+        || !TYPES.contains(texts.get(0))
+        || values.get(1).storage() != Datum.Storage.TEXT) {
+      return Optional.empty();
+    }
+    long root = values.get(3).storage() == Datum.Storage.INTEGER ? values.get(3).bits() : 0;
+    Optional<String> sql =
+        values.get(4).storage() == Datum.Storage.NULL
+            ? Optional.empty()
+            : Optional.of(texts.get(4));
+    return Optional.of(
+        new SchemaEntry(
+            new SchemaRow(
+                texts.get(0),
+                texts.get(1),
+                texts.get(2),
+                root == (int) root ? (int) root : -1,
+                sql),
+            values,
+            cell.rowid()));
+  }
+
+  boolean hasTree() {
+    return row.type().equals("index")
+        || (row.type().equals("table") && !VIRTUAL.matcher(row.sql().orElse("")).matches());
+  }
+
+  /** What SQLite keeps unique: triggers have names of their own, and only ASCII is folded. */
+  String identity() {
+    StringBuilder folded = new StringBuilder(row.type().equals("trigger") ? "trigger " : "object ");
+    row.name()
+        .chars()
+        .forEach(c -> folded.append((char) (c >= 'A' && c <= 'Z' ? c + ('a' - 'A') : c)));
+    return folded.toString();
+  }
+
+  /** The object, wherever its tree is. */
+  SchemaRow definition() {
+    return new SchemaRow(row.type(), row.name(), row.table(), 0, row.sql());
+  }
+
+  SchemaEntry withRoot(int root) {
+    List<Datum> moved = new ArrayList<>(values);
+    moved.set(3, Datum.integer(root));
+    return new SchemaEntry(
+        new SchemaRow(row.type(), row.name(), row.table(), root, row.sql()), moved, rowid);
+  }
+
+  String describe() {
+    return row.type() + " " + row.name() + row.sql().map(sql -> ": " + sql).orElse("");
+  }
+}

@@ -1,0 +1,104 @@
+package dev.walguard.domain.salvage;
+
+import dev.walguard.ports.Shape;
+import dev.walguard.ports.Watch;
+import dev.walguard.ports.pages.Cell;
+import dev.walguard.ports.pages.FileHeader;
+import dev.walguard.ports.pages.Pages;
+import dev.walguard.ports.pages.TreePage;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** The schema rows that a file still has, those on pages that page 1 no longer reaches included. */
+final class SchemaTree {
+  private static final Shape SHAPE =
+      new Shape(
+          "sqlite_schema",
+          "sqlite_schema",
+          Shape.Kind.TABLE,
+          IntStream.range(0, 5)
+              .mapToObj(i -> new Shape.Field("", i, "", false, false, "BINARY", false))
+              .toList(),
+          0,
+          false);
+
+  final List<SchemaEntry> entries = new ArrayList<>();
+  final BitSet pagesUsed;
+
+  /** Whether any of it could not be read, so that rows may be missing. */
+  final boolean broken;
+
+  /** Whether its bookkeeping is wrong although all its rows are there. */
+  final boolean untidy;
+
+  SchemaTree(Pages pages, FileHeader header, Watch watch) throws IOException {
+    Claims claims = new Claims(pages, new BitSet());
+    Tree tree = new Tree(1, SHAPE, 1, header.charset());
+    new Walk(pages, claims, tree, watch).run();
+    boolean unreadableRows = false;
+    for (Run run : tree.reached) {
+      for (Cell cell : run.cells(pages)) {
+        Optional<SchemaEntry> entry = SchemaEntry.of(cell, header.charset());
+        entry.ifPresent(entries::add);
+        unreadableRows |= entry.isEmpty();
+      }
+    }
+    if (!tree.gaps.isEmpty()) {
+      findOrphans(pages, header, claims, watch);
+    }
+    claims.claim(1, tree.id);
+    this.pagesUsed = claims.claimed();
+    this.broken = tree.broken() || unreadableRows;
+    this.untidy = tree.untidy;
+  }
+
+  private void findOrphans(Pages pages, FileHeader header, Claims claims, Watch watch)
+      throws IOException {
+    Freelist freelist = new Freelist(pages, header, claims.claimed());
+    Set<String> known =
+        entries.stream().map(SchemaEntry::identity).collect(Collectors.toCollection(HashSet::new));
+    for (int number = 2; number <= pages.count(); number++) {
+      watch.step("looking for the schema", number, pages.count());
+      boolean unclaimed = claims.owner(number) == 0 && !freelist.probablyFree(number);
+      List<Cell> cells =
+          unclaimed
+              ? pages
+                  .tree(number)
+                  .filter(page -> page.rowids() && page.leaf())
+                  .map(TreePage::cells)
+                  .orElse(List.of())
+              : List.of();
+      if (cells.isEmpty()
+          || SchemaEntry.of(cells.get(0), header.charset())
+              .filter(SchemaTree::isConvincing)
+              .isEmpty()) {
+        continue;
+      }
+      claims.claim(number, 1);
+      for (Cell cell : cells) {
+        if (!cell.besideDamage() && claims.claimChain(cell, 1)) {
+          SchemaEntry.of(cell, header.charset())
+              .filter(entry -> known.add(entry.identity()))
+              .ifPresent(entries::add);
+        }
+      }
+    }
+    entries.sort(Comparator.comparingLong(SchemaEntry::rowid));
+  }
+
+  private static boolean isConvincing(SchemaEntry entry) {
+    return entry
+        .row()
+        .sql()
+        .map(sql -> sql.startsWith("CREATE "))
+        .orElse(entry.row().name().startsWith("sqlite_autoindex_"));
+  }
+}

@@ -1,0 +1,24 @@
+package dev.walguard.domain.salvage;
+
+import dev.walguard.ports.SchemaMap;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * What is known about a database from outside its file.
+ *
+ * @param remembered the schema map, or a donor's header
+ * @param donors in order of trust
+ * @param backup a sound copy to look for lost rows in
+ * @param fill whether to take those rows
+ */
+public record Sources(
+    Optional<SchemaMap> remembered,
+    List<Donor> donors,
+    Optional<Path> backup,
+    boolean fill,
+    boolean hasWal) {
+  public static final Sources NONE =
+      new Sources(Optional.empty(), List.of(), Optional.empty(), false, false);
+}

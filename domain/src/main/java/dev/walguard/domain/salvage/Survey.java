@@ -1,0 +1,143 @@
+package dev.walguard.domain.salvage;
+
+import dev.walguard.ports.Shape;
+import dev.walguard.ports.Watch;
+import dev.walguard.ports.pages.Cell;
+import dev.walguard.ports.pages.Datum;
+import dev.walguard.ports.pages.FileHeader;
+import dev.walguard.ports.pages.Pages;
+import dev.walguard.ports.pages.TreePage;
+import java.io.IOException;
+import java.nio.charset.Charset;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+
+/** Every page of a file, given to its tree, to the freelist, or to nobody. */
+final class Survey {
+  /** A pass that finds pages with two owners is repeated without them. */
+  private static final int PASSES = 3;
+
+  private static final int SCHEMA_ID = -1;
+
+  /** What rows of no known table have in common. */
+  record RowShape(boolean rowids, int columns) {
+    String tableName() {
+      return (rowids ? "walguard_rows_" : "walguard_keyed_") + columns;
+    }
+  }
+
+  final Pages pages;
+  final Charset encoding;
+  final boolean schemaComplete;
+  final List<Tree> trees = new ArrayList<>();
+  final Map<RowShape, List<Aside>> byShape = new LinkedHashMap<>();
+  final Claims claims;
+  final Freelist freelist;
+
+  /** Set if an orphaned page has cells that could not be read. */
+  boolean unplacedCells;
+
+  private Survey(Pages pages, FileHeader header, Schema schema, BitSet barred, Watch watch)
+      throws IOException {
+    this.pages = pages;
+    this.encoding = header.charset();
+    this.schemaComplete = schema.complete();
+    this.claims = new Claims(pages, barred);
+    schema.pages().stream().forEach(page -> claims.claim(page, SCHEMA_ID));
+    Map<String, Tree> tables = new HashMap<>();
+    for (Shape shape : schema.shapes()) {
+      Tree tree = new Tree(trees.size() + 1, shape, schema.rootOf(shape.name()), encoding);
+      trees.add(tree);
+      if (tree.isIndex()) {
+        Objects.requireNonNull(tables.get(shape.table())).indexes.add(tree);
+      } else {
+        tables.put(shape.name(), tree);
+      }
+      claims.contested.or(new Walk(pages, claims, tree, watch).run());
+    }
+    this.freelist = new Freelist(pages, header, claims.claimed());
+  }
+
+  static Survey of(Pages pages, FileHeader header, Schema schema, Watch watch) throws IOException {
+    BitSet barred = new BitSet();
+    for (int pass = 1; ; pass++) {
+      Survey survey = new Survey(pages, header, schema, barred, watch);
+      survey.contestFreedLeaves();
+      survey.claims.contested.andNot(barred);
+      if (survey.claims.contested.isEmpty() || pass == PASSES) {
+        new Orphans(survey, watch).place();
+        return survey;
+      }
+      barred.or(survey.claims.contested);
+    }
+  }
+
+  List<Tree> tables() {
+    return trees.stream().filter(tree -> !tree.isIndex()).toList();
+  }
+
+  Optional<Tree> tree(String name) {
+    return trees.stream().filter(tree -> tree.shape.name().equals(name)).findFirst();
+  }
+
+  /** The rows of {@code sqlite_sequence}. */
+  Map<String, Long> counters() throws IOException {
+    Map<String, Long> counters = new HashMap<>();
+    for (Run run : tree("sqlite_sequence").map(Tree::runs).orElse(List.of())) {
+      for (Cell cell : run.cells(pages)) {
+        List<Datum> values = cell.values(KeyOrder.MOST_BYTES);
+        if (values.size() == 2 && values.get(1).storage() == Datum.Storage.INTEGER) {
+          counters.put(new String(values.get(0).bytes(), encoding), values.get(1).bits());
+        }
+      }
+    }
+    return counters;
+  }
+
+  void setAsideByShape(TreePage page) {
+    int columns = page.cells().stream().mapToInt(Cell::columns).max().orElse(0);
+    byShape
+        .computeIfAbsent(new RowShape(page.rowids(), columns), unused -> new ArrayList<>())
+        .add(new Aside(page.number(), 0, page.cells().size(), Aside.Reason.NO_TABLE));
+  }
+
+  /** Whether no page is left that could have held rows which nobody can now name. */
+  boolean everyPageIsExplained() throws IOException {
+    BitSet explained = claims.claimed();
+    trees.stream()
+        .flatMap(tree -> tree.gaps.stream())
+        .filter(gap -> gap.page() > 0 && gap.page() <= pages.count())
+        .forEach(gap -> explained.set(gap.page()));
+    for (int page = explained.nextClearBit(2);
+        page <= pages.count();
+        page = explained.nextClearBit(page + 1)) {
+      if (!freelist.probablyFree(page)
+          && !pages.geometry().isSpecial(page)
+          && pages.tree(page).filter(TreePage::tidy).isEmpty()) {
+        return false;
+      }
+    }
+    return byShape.isEmpty() && !unplacedCells && !freelist.truncated();
+  }
+
+  /**
+   * A leaf that is both in a table and free is free, if the table's indexes do not know its rows.
+   */
+  private void contestFreedLeaves() throws IOException {
+    Evidence evidence = new Evidence(pages, claims);
+    for (Tree table : freelist.sound() ? List.<Tree>of() : tables()) {
+      for (Run run : table.reached) {
+        if (freelist.lists(run.page())
+            && evidence.about(table, run.cells(pages)) == Evidence.Says.NOT_THERE) {
+          claims.contested.set(run.page());
+        }
+      }
+    }
+  }
+}

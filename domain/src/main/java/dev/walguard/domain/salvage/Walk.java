@@ -1,0 +1,133 @@
+package dev.walguard.domain.salvage;
+
+import dev.walguard.ports.Watch;
+import dev.walguard.ports.pages.Pages;
+import dev.walguard.ports.pages.TreePage;
+import java.io.IOException;
+import java.util.BitSet;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Follows one tree down from its root, believing no pointer whose page does not bear it out. */
+final class Walk {
+  /** Twice the depth that SQLite itself can follow. */
+  private static final int DEEPEST = 40;
+
+  private final Pages pages;
+  private final Claims claims;
+  private final Tree tree;
+  private final Watch watch;
+  private final BitSet misfits = new BitSet();
+  private boolean anyLeafFits;
+  private int visited;
+
+  Walk(Pages pages, Claims claims, Tree tree, Watch watch) {
+    this.pages = pages;
+    this.claims = claims;
+    this.tree = tree;
+    this.watch = watch;
+  }
+
+  /**
+   * Returns the leaves that hold some other table's rows. If no leaf fits, it is the table's
+   * definition that was changed, and they are all its own.
+   */
+  BitSet run() throws IOException {
+    if (tree.root == 0) {
+      tree.gaps.add(new Gap(null, null, 0, 0, Gap.Kind.ROOTLESS));
+    } else {
+      visit(tree.root, null, null, 0);
+    }
+    tree.spans = new Spans(tree.gaps, tree.order);
+    return anyLeafFits ? misfits : new BitSet();
+  }
+
+  private void visit(int number, @Nullable Key after, @Nullable Key upTo, int depth)
+      throws IOException {
+    if (++visited % 256 == 0) {
+      watch.step("reading pages", number, pages.count());
+    }
+    TreePage page = pages.tree(number).filter(found -> hasContent(found, depth)).orElse(null);
+    if (page == null) {
+      tree.gaps.add(new Gap(after, upTo, number, depth, Gap.Kind.UNREADABLE));
+      return;
+    }
+    Sorting sorting =
+        page.rowids() == tree.hasRowids() ? new Sorting(tree, page, after, upTo) : null;
+    if (sorting == null || sorting.outOfBounds() || depth > DEEPEST || !claim(number)) {
+      tree.gaps.add(new Gap(after, upTo, number, depth, Gap.Kind.MISPLACED));
+      return;
+    }
+    tree.untidy |= !page.tidy() || sorting.swapped();
+    int doubtful = tree.aside.size();
+    if (page.leaf()) {
+      leaf(page, sorting, depth);
+    } else {
+      interior(page, sorting, after, upTo, depth);
+    }
+    boolean ownDoubts =
+        tree.aside.subList(doubtful, tree.aside.size()).stream()
+            .anyMatch(aside -> aside.page() == number);
+    if (ownDoubts || page.damagedCells() > 0 || sorting.believed().size() < page.cells().size()) {
+      tree.gaps.add(
+          new Gap(
+              after,
+              upTo,
+              number,
+              depth,
+              page.damagedCells() > 0 ? Gap.Kind.CELLS : Gap.Kind.ROWS));
+    }
+  }
+
+  private static boolean hasContent(TreePage page, int depth) {
+    return !page.cells().isEmpty()
+        || (page.damagedCells() == 0
+            && (page.leaf() ? depth == 0 && page.tidy() : page.number() == 1));
+  }
+
+  private boolean claim(int page) {
+    int owner = claims.owner(page);
+    if (owner != 0 && owner != tree.id) {
+      claims.contested.set(page);
+    }
+    if (owner != 0 || claims.isBarred(page)) {
+      return false;
+    }
+    claims.claim(page, tree.id);
+    return true;
+  }
+
+  private void leaf(TreePage page, Sorting sorting, int depth) throws IOException {
+    if (tree.leafDepth >= 0 && tree.leafDepth != depth && !tree.uneven) {
+      // Some pointer skips a level, and so leaves out its page's other children.
+      tree.uneven = true;
+      tree.gaps.add(new Gap(null, null, page.number(), 0, Gap.Kind.MISPLACED));
+    }
+    tree.leafDepth = depth;
+    if (tree.fit.anyPossible(page.cells())) {
+      anyLeafFits = true;
+    } else {
+      misfits.set(page.number());
+    }
+    claims.place(tree, page, sorting, sorting.believed(), tree.reached::add);
+    claims.setDoubtfulAside(tree, page, sorting);
+  }
+
+  private void interior(
+      TreePage page, Sorting sorting, @Nullable Key after, @Nullable Key upTo, int depth)
+      throws IOException {
+    Key below = after;
+    for (int index : sorting.believed()) {
+      Key divider = tree.ordered() ? sorting.key(index) : null;
+      visit(page.cells().get(index).child(), below, divider, depth + 1);
+      if (!tree.hasRowids()) {
+        claims.place(tree, page, sorting, List.of(index), tree.reached::add);
+      }
+      below = divider;
+    }
+    visit(page.rightChild(), below, upTo, depth + 1);
+    if (!tree.hasRowids()) {
+      claims.setDoubtfulAside(tree, page, sorting);
+    }
+  }
+}

@@ -1,0 +1,19 @@
+package dev.walguard.model;
+
+/** Follows long work. It may be called from more than one thread. */
+@FunctionalInterface
+public interface Progress {
+  /** Follows nothing, and never cancels. */
+  Progress NONE = (stage, done, total) -> {};
+
+  /** {@code total} is zero if it is not known. */
+  void update(String stage, long done, long total);
+
+  /**
+   * Return true to stop the work with the database unchanged. Interrupting the thread that started
+   * the work does the same. The last step, which installs the result, is not interrupted.
+   */
+  default boolean cancelled() {
+    return false;
+  }
+}

@@ -1,0 +1,50 @@
+package dev.walguard.ports;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** Has SQLite read a schema. */
+public interface Catalog {
+  /** Reads only the schema of a file of walguard's own. */
+  Answer describe(Path file) throws IOException;
+
+  /** The rows that a script's CREATE statements make in an empty database. The rest is not run. */
+  List<SchemaRow> compile(String script) throws IOException;
+
+  /** SQLite's answer. */
+  sealed interface Answer {}
+
+  /** It understood every row. */
+  record Described(List<Shape> shapes, List<VirtualTable> virtualTables) implements Answer {}
+
+  /** It stopped at the row of this name. */
+  record Rejected(String name, String reason) implements Answer {}
+
+  /**
+   * A virtual table.
+   *
+   * @param module in lower case
+   * @param content where a full-text table's text is kept; empty if it keeps none
+   */
+  record VirtualTable(String name, String module, Optional<String> content) {
+    public boolean fullText() {
+      return Set.of("fts3", "fts4", "fts5").contains(module);
+    }
+
+    public boolean rtree() {
+      return Set.of("rtree", "rtree_i32").contains(module);
+    }
+
+    /** The shadow tables that hold its index, and nothing that its content does not. */
+    public List<String> indexTables() {
+      List<String> suffixes =
+          module.equals("fts5")
+              ? List.of("data", "idx", "docsize", "config")
+              : List.of("segments", "segdir", "docsize", "stat");
+      return fullText() ? suffixes.stream().map(suffix -> name + "_" + suffix).toList() : List.of();
+    }
+  }
+}

@@ -1,0 +1,37 @@
+package dev.walguard.ports;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+
+/** Keeps checksummed copies of a database's files in a side folder. */
+public interface Copies {
+  /** The shelves. */
+  enum Shelf {
+    FORENSIC,
+    BACKUPS,
+    SET_ASIDE
+  }
+
+  /** The names of the files in a copy. */
+  String MAIN = "main";
+
+  String WAL = "wal";
+  String JOURNAL = "journal";
+
+  /** After a crash the copy is whole or not listed. The same bytes are kept once, and read back. */
+  Path save(Place place, Instant time, Map<String, Bytes> files, Watch watch) throws IOException;
+
+  /** Oldest first. */
+  List<Path> list(Path sideFolder, Shelf shelf) throws IOException;
+
+  /** Throws unless every file matches the manifest. */
+  void verify(Path copy) throws IOException;
+
+  void remove(Path copy) throws IOException;
+
+  /** Where a copy goes, and whose it is. */
+  record Place(Path sideFolder, Shelf shelf, Ownership ownership) {}
+}

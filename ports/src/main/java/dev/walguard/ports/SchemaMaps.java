@@ -1,0 +1,12 @@
+package dev.walguard.ports;
+
+import java.io.IOException;
+import java.util.Optional;
+
+/** Keeps the schema map in the side folder. */
+public interface SchemaMaps {
+  /** Empty if there is none that can be read. */
+  Optional<SchemaMap> read(DatabaseFiles database);
+
+  void write(DatabaseFiles database, Ownership ownership, SchemaMap map) throws IOException;
+}

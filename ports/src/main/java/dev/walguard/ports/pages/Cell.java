@@ -1,0 +1,20 @@
+package dev.walguard.ports.pages;
+
+/** A well-formed cell of a b-tree page. On a table's interior page it has no record. */
+public interface Cell extends Row {
+  /** The page to its left; zero on a leaf. */
+  int child();
+
+  int firstOverflowPage();
+
+  /** How many overflow pages a record of this size needs. */
+  int overflowPages();
+
+  /** Zero if the record's header is cut off by a broken overflow chain. */
+  int columns();
+
+  Datum.Storage storage(int column);
+
+  /** Whether damage lies right behind it, and so may have begun inside it. */
+  boolean besideDamage();
+}

@@ -1,0 +1,54 @@
+package dev.walguard.ports.pages;
+
+import dev.walguard.ports.Bytes;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+
+/** Reads and writes database files that SQLite does not have open. */
+public interface Images {
+  Image open(Path file) throws IOException;
+
+  /**
+   * Fills an empty file with new b-trees. Their roots come first, in the order of their numbers.
+   */
+  NewImage create(Path file, Geometry geometry, int trees) throws IOException;
+
+  /** A file shorter than a header reads as if zeros followed. */
+  FileHeader header(Bytes file) throws IOException;
+
+  /** Writes the magic string and fixed bytes, whatever the header says of them. */
+  void writeHeader(Path file, FileHeader header) throws IOException;
+
+  Row row(long rowid, List<Datum> values);
+
+  /** A file of walguard's own, open for reading. */
+  interface Image extends Bytes, AutoCloseable {
+    Pages pages(Geometry geometry) throws IOException;
+
+    @Override
+    void close() throws IOException;
+  }
+
+  /** A file being written, one tree after another. */
+  interface NewImage extends AutoCloseable {
+    /** The root page of the tree with this number, counted from zero. */
+    int root(int tree);
+
+    /** The schema's root is page 1. */
+    NewTree tree(int root, boolean rowids);
+
+    /** Writes the header, with the page count, freelist and largest root made true. */
+    void finish(FileHeader header) throws IOException;
+
+    @Override
+    void close() throws IOException;
+  }
+
+  /** A tree being written, in key order. */
+  interface NewTree {
+    void append(Row row) throws IOException;
+
+    void finish() throws IOException;
+  }
+}

@@ -1,0 +1,5 @@
+/** A database file as pages, cells and values. */
+@NullMarked
+package dev.walguard.ports.pages;
+
+import org.jspecify.annotations.NullMarked;
