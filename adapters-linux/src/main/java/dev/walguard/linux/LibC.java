@@ -9,6 +9,7 @@ import java.nio.ByteOrder;
 final class LibC {
   static final int O_RDONLY = 0;
   static final int O_RDWR = 2;
+  static final int SEEK_END = 2;
   static final int O_NONBLOCK = 0x800;
   static final int O_CLOEXEC = 0x80000;
   static final int F_OFD_GETLK = 36;
@@ -38,6 +39,8 @@ final class LibC {
 
   static native int open(byte[] path, int flags) throws LastErrorException;
 
+  static native long lseek(int fd, long offset, int whence);
+
   static native int close(int fd);
 
   static native long pread(int fd, byte[] buffer, long count, long offset)
@@ -45,6 +48,8 @@ final class LibC {
 
   static native long pwrite(int fd, byte[] buffer, long count, long offset)
       throws LastErrorException;
+
+  static native long sendfile(int to, int from, long[] offset, long count);
 
   static native int ftruncate(int fd, long length) throws LastErrorException;
 

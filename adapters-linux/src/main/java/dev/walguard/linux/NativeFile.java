@@ -73,6 +73,19 @@ final class NativeFile implements OpenFile {
     return (int) call(() -> LibC.pread(fd, into, length, offset));
   }
 
+  /**
+   * Whatever stops this, such as a full disk, also stops the plain copy that follows, and is named
+   * there.
+   */
+  @Override
+  public long appendTo(Path file, long offset, long length) throws IOException {
+    try (NativeFile target = NativeFiles.open(file, true, lookup)) {
+      return LibC.lseek(target.fd, 0, LibC.SEEK_END) < 0
+          ? 0
+          : Math.max(0, LibC.sendfile(target.fd, fd, new long[] {offset}, length));
+    }
+  }
+
   @Override
   public void write(long offset, byte[] bytes, int length) throws IOException {
     Objects.checkFromIndexSize(0, length, bytes.length);

@@ -24,6 +24,10 @@ public final class NativeFiles implements OpenFiles {
 
   @Override
   public OpenFile open(Path path, boolean writable) throws IOException {
+    return open(path, writable, lookup);
+  }
+
+  static NativeFile open(Path path, boolean writable, FileLookup lookup) throws IOException {
     int flags = (writable ? LibC.O_RDWR : LibC.O_RDONLY) | LibC.O_CLOEXEC | LibC.O_NONBLOCK;
     try {
       return new NativeFile(LibC.open((path + "\0").getBytes(FILE_NAMES), flags), path, lookup);

@@ -32,6 +32,7 @@ final class DoctorVerb extends Verb {
 
   @Override
   int run(Output output) {
+    loadSqliteMeanwhile();
     WalGuard walGuard = WalGuard.create();
     int worst = Exit.OK;
     for (Path database : databases) {

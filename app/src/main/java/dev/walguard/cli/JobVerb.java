@@ -50,6 +50,7 @@ abstract class JobVerb extends Verb {
     if (headroom != null) {
       options.headroom(headroom);
     }
+    loadSqliteMeanwhile();
     try (Bar bar = new Bar()) {
       return job.run(WalGuard.create(), options.progress(bar).build());
     }

@@ -2,12 +2,14 @@ package dev.walguard.cli;
 
 import dev.walguard.WalGuard;
 import dev.walguard.WalGuardException;
+import dev.walguard.internal.Threads;
 import dev.walguard.model.Cause;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.concurrent.FutureTask;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -31,6 +33,11 @@ abstract class Verb implements Callable<Integer> {
   public final Integer call() {
     Output output = new Output(Objects.requireNonNull(spec).commandLine(), json);
     return reporting(output, () -> run(output));
+  }
+
+  /** Unpacking SQLite's library takes as long as the rest of the start-up. */
+  static void loadSqliteMeanwhile() {
+    Threads.daemon("load", new FutureTask<>(org.sqlite.SQLiteJDBCLoader::initialize));
   }
 
   static int reporting(Output output, Step step) {

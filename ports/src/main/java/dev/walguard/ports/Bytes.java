@@ -1,6 +1,7 @@
 package dev.walguard.ports;
 
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.Arrays;
 
 /** Something that can be read at any offset. */
@@ -9,6 +10,11 @@ public interface Bytes {
 
   /** Fills the start of {@code into}; returns less than {@code length} only at the end. */
   int read(long offset, byte[] into, int length) throws IOException;
+
+  /** Has the system append a range to a file, and returns how much of it; zero if it cannot. */
+  default long appendTo(Path file, long offset, long length) throws IOException {
+    return 0;
+  }
 
   /** Up to {@code length} bytes; fewer only at the end. */
   default byte[] read(long offset, int length) throws IOException {

@@ -47,11 +47,29 @@ final class Durable {
     return new Digest(name, size, HexFormat.of().formatHex(sha.digest()));
   }
 
-  /** Returns the number of bytes. A source that comes up short is an error. */
-  static long transfer(Bytes source, OutputStream out, Watch watch) throws IOException {
+  /** Fills an empty file, without syncing it. */
+  static void fill(Path target, Bytes source, Watch watch) throws IOException {
     long size = source.size();
-    byte[] buffer = new byte[(int) Math.min(BUFFER_BYTES, size)];
-    for (long done = 0; done < size; ) {
+    long done = 0;
+    for (long count = 1; done < size && count > 0; done += count) {
+      watch.step("copying", done, size);
+      count = source.appendTo(target, done, Math.min(size - done, 32L * BUFFER_BYTES));
+    }
+    try (OutputStream out = new FileOutputStream(target.toFile(), true)) {
+      transfer(source, done, size, out, watch);
+    }
+  }
+
+  /** Returns the number of bytes. */
+  static long transfer(Bytes source, OutputStream out, Watch watch) throws IOException {
+    return transfer(source, 0, source.size(), out, watch);
+  }
+
+  /** A source that comes up short is an error. */
+  private static long transfer(Bytes source, long from, long size, OutputStream out, Watch watch)
+      throws IOException {
+    byte[] buffer = new byte[(int) Math.min(BUFFER_BYTES, size - from)];
+    for (long done = from; done < size; ) {
       watch.step("copying", done, size);
       int count = source.read(done, buffer, (int) Math.min(buffer.length, size - done));
       if (count == 0) {

@@ -6,9 +6,7 @@ import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.Ownership;
 import dev.walguard.ports.Scratches;
 import dev.walguard.ports.Watch;
-import java.io.FileOutputStream;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.io.RandomAccessFile;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
@@ -66,9 +64,8 @@ public final class ScratchFolders implements Scratches {
     @Override
     public Path copyOf(Bytes source, Watch watch) throws IOException {
       Path copy = newFile();
-      // Appending, since ext4 flushes a file that was truncated as soon as it is closed.
-      try (OutputStream out = new FileOutputStream(copy.toFile(), true)) {
-        Durable.transfer(source, out, watch);
+      try {
+        Durable.fill(copy, source, watch);
       } catch (IOException e) {
         discard(copy);
         throw e;

@@ -56,6 +56,11 @@ final class FilePages implements Pages {
   }
 
   @Override
+  public byte[] bytes(int page) throws IOException {
+    return file.read(offset(page), geometry.pageSize());
+  }
+
+  @Override
   public Optional<TreePage> carve(int page) throws IOException {
     return holdsData(page) ? decoder(page).carve() : Optional.empty();
   }

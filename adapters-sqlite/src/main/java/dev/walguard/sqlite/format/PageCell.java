@@ -6,6 +6,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.util.List;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /** A cell in a page's bytes. The rest of a long record is read when it is asked for. */
@@ -106,6 +107,9 @@ final class PageCell implements Cell {
 
   @Override
   public int overflowPages() {
+    if (local == size) {
+      return 0;
+    }
     int capacity = file.geometry().usable() - 4;
     return (int) ((size - local + capacity - 1) / capacity);
   }
@@ -118,6 +122,19 @@ final class PageCell implements Cell {
   @Override
   public Datum.Storage storage(int column) {
     return Records.storage(types()[column]);
+  }
+
+  @Override
+  public OptionalLong lastInteger() throws IOException {
+    // An integer's serial type is one byte, and the byte before it ends the previous one.
+    if (local == size && page[record + header - 2] >= 0) {
+      return Records.integerBefore(page, record + local, page[record + header - 1]);
+    }
+    List<Datum> values = values((int) size);
+    Datum last = values.size() == columns && columns > 0 ? values.get(columns - 1) : Datum.NULL;
+    return last.storage() == Datum.Storage.INTEGER
+        ? OptionalLong.of(last.bits())
+        : OptionalLong.empty();
   }
 
   @Override

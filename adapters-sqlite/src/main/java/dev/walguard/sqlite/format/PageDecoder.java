@@ -4,7 +4,6 @@ import dev.walguard.ports.pages.TreePage;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -69,14 +68,7 @@ final class PageDecoder {
     int right = leaf ? 0 : (int) Varints.fixed(page, head + 8, 4);
     return Optional.of(
         new TreePage(
-            number,
-            rowids,
-            leaf,
-            right,
-            Collections.unmodifiableList(cells),
-            damaged,
-            tidy,
-            used.length()));
+            number, rowids, leaf, right, List.copyOf(cells), damaged, tidy, used.length()));
   }
 
   /** Cells are packed against the end of a page, so the search goes backwards from there. */
@@ -103,8 +95,7 @@ final class PageDecoder {
       damaged++;
       return;
     }
-    int clash = used.nextSetBit(cell.start);
-    if (clash >= 0 && clash < cell.end) {
+    if (isUsed(cell.start, cell.end)) {
       damaged++;
       // Two pointers to one cell leave that cell as it was.
       cells.stream()
@@ -127,8 +118,7 @@ final class PageDecoder {
         return false;
       }
       int end = at + Varints.unsignedShort(page, at + 2);
-      int clash = used.nextSetBit(at);
-      if (end < at + 4 || end > usable || (clash >= 0 && clash < end)) {
+      if (end < at + 4 || end > usable || isUsed(at, end)) {
         return false;
       }
       used.set(at, end);
@@ -163,5 +153,10 @@ final class PageDecoder {
       damaged += !cellsWereDamaged && (hidden != null || lostDivider) ? 1 : 0;
       at = used.nextClearBit(hidden == null ? end : hidden.end);
     }
+  }
+
+  private boolean isUsed(int start, int end) {
+    int next = used.nextSetBit(start);
+    return next >= 0 && next < end;
   }
 }

@@ -4,6 +4,7 @@ import dev.walguard.ports.pages.Datum;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.OptionalLong;
 
 /** The record format: a header of serial types, then the values. */
 final class Records {
@@ -76,6 +77,15 @@ final class Records {
       at = end;
     }
     return values;
+  }
+
+  /** The value of this serial type that ends at {@code end}, if that is an integer. */
+  static OptionalLong integerBefore(byte[] bytes, int end, int type) {
+    if (type < 0 || storage(type) != Datum.Storage.INTEGER) {
+      return OptionalLong.empty();
+    }
+    int length = NUMBER_BYTES[type];
+    return OptionalLong.of(length == 0 ? type - ZERO : Varints.fixed(bytes, end - length, length));
   }
 
   private static Datum value(long type, byte[] bytes, int offset, int length) {

@@ -5,6 +5,7 @@ import dev.walguard.ports.pages.Row;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Builds a b-tree from the bottom up, holding one unfinished page for each level. */
 final class TreeWriter implements Images.NewTree {
@@ -48,6 +49,11 @@ final class TreeWriter implements Images.NewTree {
   private final int usable;
   private final List<Level> levels = new ArrayList<>(List.of(new Level(true)));
 
+  /** Held back until it is known whether it is the last leaf, which needs no divider. */
+  private byte @Nullable [] wholeLeaf;
+
+  private long wholeLeafRowid;
+
   TreeWriter(PageWriter file, int root, boolean rowids) {
     this.file = file;
     this.root = root;
@@ -57,6 +63,25 @@ final class TreeWriter implements Images.NewTree {
 
   @Override
   public void append(Row row) throws IOException {
+    writeWholeLeaf();
+    add(0, entryOf(row));
+  }
+
+  @Override
+  public void divide(Row entry) throws IOException {
+    Entry divider = entryOf(entry);
+    divider.child = file.allocate();
+    if (wholeLeaf == null) {
+      write(divider.child, levels.get(0), 0);
+      levels.get(0).clear();
+    } else {
+      file.write(divider.child, wholeLeaf);
+      wholeLeaf = null;
+    }
+    add(1, divider);
+  }
+
+  private Entry entryOf(Row row) throws IOException {
     int local = Records.localBytes(row.size(), usable, rowids);
     int head = Varints.lengthOf(row.size()) + (rowids ? Varints.lengthOf(row.rowid()) : 0);
     byte[] body = new byte[head + local + (local < row.size() ? 4 : 0)];
@@ -67,13 +92,31 @@ final class TreeWriter implements Images.NewTree {
     Spill spill = new Spill(body, head, head + local);
     row.writeTo(spill);
     spill.finish();
-    add(0, new Entry(body, row.rowid(), spill.first));
+    return new Entry(body, row.rowid(), spill.first);
+  }
+
+  @Override
+  public void appendLeaf(byte[] page, long lastRowid) throws IOException {
+    if (!levels.get(0).entries.isEmpty()) {
+      add(1, close(levels.get(0)));
+    }
+    writeWholeLeaf();
+    wholeLeaf = page;
+    wholeLeafRowid = lastRowid;
   }
 
   @Override
   public void finish() throws IOException {
     int right = 0;
-    for (Level level : levels.subList(0, levels.size() - 1)) {
+    byte[] last = wholeLeaf;
+    if (last != null) {
+      right = levels.size() == 1 ? root : file.allocate();
+      file.write(right, last);
+      if (levels.size() == 1) {
+        return;
+      }
+    }
+    for (Level level : levels.subList(last == null ? 0 : 1, levels.size() - 1)) {
       right = write(file.allocate(), level, right);
     }
     Level top = levels.get(levels.size() - 1);
@@ -83,6 +126,22 @@ final class TreeWriter implements Images.NewTree {
     } else {
       write(root, top, right);
     }
+  }
+
+  private void writeWholeLeaf() throws IOException {
+    if (wholeLeaf != null) {
+      Entry divider = dividerAfter(wholeLeafRowid);
+      divider.child = file.allocate();
+      file.write(divider.child, wholeLeaf);
+      wholeLeaf = null;
+      add(1, divider);
+    }
+  }
+
+  private static Entry dividerAfter(long rowid) {
+    byte[] key = new byte[Varints.lengthOf(rowid)];
+    Varints.write(key, 0, rowid);
+    return new Entry(key, rowid, 0);
   }
 
   private void add(int depth, Entry entry) throws IOException {
@@ -101,9 +160,7 @@ final class TreeWriter implements Images.NewTree {
   private Entry close(Level level) throws IOException {
     Entry divider = level.entries.get(level.entries.size() - 1);
     if (rowids && level.leaf) {
-      byte[] key = new byte[Varints.lengthOf(divider.rowid)];
-      Varints.write(key, 0, divider.rowid);
-      divider = new Entry(key, divider.rowid, 0);
+      divider = dividerAfter(divider.rowid);
     } else {
       level.entries.remove(level.entries.size() - 1);
     }

@@ -9,7 +9,9 @@ public enum Scene {
   SECOND_WRITER("A live WAL is deleted, and another program goes on writing"),
   SECOND_OPENER(
       "A live WAL is deleted under another program, and the application opens the database"),
-  COPIED_OVER("A backup is copied over the live database");
+  COPIED_OVER("A backup is copied over the live database"),
+  DAMAGED(
+      "A table's root page is zeroed, and a repair is tried: REINDEX and VACUUM, or walguard's");
 
   private final String title;
 
@@ -26,6 +28,10 @@ public enum Scene {
       case SECOND_WRITER -> secondWriter(stage);
       case SECOND_OPENER -> secondOpener(stage);
       case COPIED_OVER -> copiedOver(stage);
+      case DAMAGED -> {
+        stage.damage();
+        stage.repair();
+      }
     }
   }
 
@@ -50,7 +56,7 @@ public enum Scene {
     other.must("close");
   }
 
-  private static void copiedOver(Stage stage) throws IOException {
+  private static void copiedOver(Stage stage) throws IOException, SQLException {
     Path backup = stage.backup();
     ActorProcess application = stage.application();
     stage.insert(application, "first", 100);

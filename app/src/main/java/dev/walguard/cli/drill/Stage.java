@@ -2,11 +2,13 @@ package dev.walguard.cli.drill;
 
 import dev.walguard.WalGuard;
 import dev.walguard.model.Cause;
+import dev.walguard.model.RepairOptions;
 import dev.walguard.ports.Captures;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.sqlite.engine.SqliteName;
 import dev.walguard.sqlite.files.CaptureFolder;
 import java.io.IOException;
+import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -19,11 +21,15 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** One throwaway database, the processes that use it, and the rows they were told are committed. */
 public final class Stage implements AutoCloseable {
+  private static final String KEYS = "SELECT key FROM notes NOT INDEXED";
   private static final int BASE_ROWS = 50;
 
   private final Path folder;
@@ -40,9 +46,20 @@ public final class Stage implements AutoCloseable {
     this.guarded = guarded;
   }
 
+  public static Stage create(boolean guarded) throws IOException, SQLException {
+    Stage stage = new Stage(guarded);
+    try (Connection connection = connect(stage.db.main())) {
+      connection
+          .createStatement()
+          .executeUpdate(
+              "PRAGMA journal_mode = WAL; CREATE TABLE notes(key TEXT, body TEXT); CREATE INDEX by_key ON notes(key)");
+    }
+    stage.committed.addAll(fill(stage.db.main(), "base", BASE_ROWS));
+    return stage;
+  }
+
   public static Tally play(Scene scene, boolean guarded) throws IOException, SQLException {
-    try (Stage stage = new Stage(guarded)) {
-      stage.create();
+    try (Stage stage = create(guarded)) {
       scene.play(stage);
       return stage.count();
     }
@@ -71,18 +88,40 @@ public final class Stage implements AutoCloseable {
   }
 
   /** A backup of the database with many rows that the live one has since lost. */
-  Path backup() throws IOException {
+  Path backup() throws IOException, SQLException {
     Path backup = Files.copy(db.main(), folder.resolve("backup.db"));
-    try (Connection connection = connect(backup);
-        Statement statement = connection.createStatement()) {
-      for (int i = 0; i < 400; i++) {
-        statement.execute(insertion("backup-" + i));
-        committed.add("backup-" + i);
-      }
-    } catch (SQLException e) {
-      throw new IOException(e);
-    }
+    committed.addAll(fill(backup, "backup", 400));
     return backup;
+  }
+
+  /** Fills the table, and zeroes its root page. Returns the database. */
+  public Path damage() throws IOException, SQLException {
+    committed.addAll(fill(db.main(), "more", 400));
+    int pageSize = Integer.parseInt(query(db.main(), "PRAGMA page_size").iterator().next());
+    try (RandomAccessFile file = new RandomAccessFile(db.main().toFile(), "rw")) {
+      file.seek(pageSize);
+      file.write(new byte[pageSize]);
+    }
+    return db.main();
+  }
+
+  /** With walguard, its repair; without, the usual advice. */
+  void repair() throws IOException, SQLException {
+    if (guarded) {
+      RepairOptions options = RepairOptions.builder().headroom(0).build();
+      said.add(
+          WalGuard.builder()
+              .home(folder.resolve("home"))
+              .build()
+              .repair(db.main(), options)
+              .outcome()
+              .name()
+              .toLowerCase(Locale.ROOT));
+    } else {
+      ActorProcess plain = otherProgram();
+      succeeds(plain, "REINDEX");
+      succeeds(plain, "VACUUM");
+    }
   }
 
   /** In place, as {@code cp} does. */
@@ -91,15 +130,16 @@ public final class Stage implements AutoCloseable {
     Files.write(db.main(), Files.readAllBytes(source));
   }
 
-  private void create() throws SQLException {
-    try (Connection connection = connect(db.main());
+  private static List<String> fill(Path file, String prefix, int count) throws SQLException {
+    List<String> keys = IntStream.range(0, count).mapToObj(i -> prefix + "-" + i).toList();
+    try (Connection connection = connect(file);
         Statement statement = connection.createStatement()) {
-      statement.executeUpdate("PRAGMA journal_mode = WAL; CREATE TABLE notes(key TEXT, body TEXT)");
-      for (int i = 0; i < BASE_ROWS; i++) {
-        statement.execute(insertion("base-" + i));
-        committed.add("base-" + i);
-      }
+      statement.executeUpdate(
+          keys.stream()
+              .map(Stage::insertion)
+              .collect(Collectors.joining(";", "BEGIN;", ";COMMIT")));
     }
+    return keys;
   }
 
   private Tally count() throws IOException, SQLException {
@@ -111,9 +151,9 @@ public final class Stage implements AutoCloseable {
           new DatabaseFiles(Files.createTempDirectory(folder, "capture").resolve("copy.db"));
       Files.copy(Files.exists(before) ? before : db.main(), copy.main());
       Files.copy(capture.folder().resolve("wal"), copy.wal());
-      captured.addAll(query(copy.main(), "SELECT key FROM notes"));
+      captured.addAll(query(copy.main(), KEYS));
     }
-    Set<String> kept = query(db.main(), "SELECT key FROM notes");
+    Set<String> kept = query(db.main(), KEYS);
     kept.retainAll(committed);
     captured.retainAll(committed);
     captured.removeAll(kept);

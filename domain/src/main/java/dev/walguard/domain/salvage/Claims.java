@@ -59,8 +59,7 @@ final class Claims {
         setAside(tree, page, sorting, index, Aside.Reason.PARTIAL);
         continue;
       }
-      tree.digest = tree.isIndex() ? new Digest(tree.digest.rows() + 1, 0) : tree.digest.plus(cell);
-      tree.rowidSum += Digest.mix(cell.rowid());
+      tree.digest = new Digest(tree.digest.rows() + 1, tree.digest.sum() + note(tree, page, cell));
       if (index != to && from >= 0) {
         runs.accept(new Run(page.number(), from, to, sorting.key(from), sorting.key(to - 1)));
       }
@@ -70,6 +69,41 @@ final class Claims {
     if (from >= 0) {
       runs.accept(new Run(page.number(), from, to, sorting.key(from), sorting.key(to - 1)));
     }
+  }
+
+  /** The same for all of a leaf that is in order and has no overflow chains. */
+  void placeWhole(Tree tree, TreePage leaf) throws IOException {
+    List<Cell> cells = leaf.cells();
+    long sum = 0;
+    for (int i = 0; i < cells.size(); i++) {
+      sum += note(tree, leaf, cells.get(i));
+    }
+    tree.digest = new Digest(tree.digest.rows() + cells.size(), tree.digest.sum() + sum);
+    tree.reached.add(
+        new Run(
+            leaf.number(),
+            0,
+            cells.size(),
+            Key.ofRowid(cells.get(0).rowid()),
+            Key.ofRowid(cells.get(cells.size() - 1).rowid()),
+            true));
+  }
+
+  /** Returns what the cell adds to its tree's digest. A table is walked before its indexes. */
+  private static long note(Tree tree, TreePage page, Cell cell) throws IOException {
+    Tree table = tree.table;
+    if (table == null) {
+      tree.rowidSum += Digest.mix(cell.rowid());
+      return Digest.hash(cell);
+    }
+    Key key = table.gaps.isEmpty() ? null : Loss.keyOf(table, tree, cell).orElse(null);
+    if (key != null) {
+      tree.rowidSum += Digest.mix(key.rowid());
+      if (table.spans.touches(key)) {
+        tree.pagesInGaps.set(page.number());
+      }
+    }
+    return 0;
   }
 
   /** Sets aside the cells that the sorting does not believe. */

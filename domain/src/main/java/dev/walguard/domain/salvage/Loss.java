@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.StringJoiner;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -94,7 +95,7 @@ final class Loss {
       for (Cell cell : run.cells(olderPages)) {
         Key key = older.order.keyOf(cell).orElseThrow();
         boolean known = missing.containsKey(key) || table.asideKeys.contains(key);
-        if ((known || ((!exact || unlisted > 0) && table.spans.holding(key, key).isPresent()))
+        if ((known || ((!exact || unlisted > 0) && table.spans.touches(key)))
             && !table.has(key, survey.pages)) {
           take(key, cell, fill && fromBackup.size() < MOST_ROWS);
         }
@@ -121,15 +122,17 @@ final class Loss {
   }
 
   /** The key of the row that an index entry stands for. */
-  static Optional<Key> keyOf(Tree table, Tree index, List<Datum> entry) {
-    if (entry.size() != index.shape.fields().size()) {
+  static Optional<Key> keyOf(Tree table, Tree index, Cell cell) throws IOException {
+    if (cell.columns() != index.shape.fields().size()) {
       return Optional.empty();
     }
     if (table.hasRowids()) {
-      Datum last = entry.get(entry.size() - 1);
-      return last.storage() == Datum.Storage.INTEGER
-          ? Optional.of(Key.ofRowid(last.bits()))
-          : Optional.empty();
+      OptionalLong rowid = cell.lastInteger();
+      return rowid.isPresent() ? Optional.of(Key.ofRowid(rowid.getAsLong())) : Optional.empty();
+    }
+    List<Datum> entry = cell.values(KeyOrder.MOST_BYTES);
+    if (entry.size() < cell.columns()) {
+      return Optional.empty();
     }
     return Optional.of(
         new Key(
@@ -154,22 +157,24 @@ final class Loss {
   private void collect(Tree index, boolean inGapsOnly, Watch watch) throws IOException {
     if (table.hasRowids()
         && index.digest.rows() == table.digest.rows()
-        && rowidSum(index) == table.rowidSum) {
+        && index.rowidSum == table.rowidSum) {
       return;
     }
     long beyondMemory = 0;
     for (Run run : index.reached) {
+      if (inGapsOnly && !index.pagesInGaps.get(run.page())) {
+        continue;
+      }
       watch.step("comparing indexes", run.page(), survey.pages.count());
       for (Cell cell : run.cells(survey.pages)) {
-        List<Datum> entry = cell.values(KeyOrder.MOST_BYTES);
-        Key key = keyOf(table, index, entry).orElse(null);
+        Key key = keyOf(table, index, cell).orElse(null);
         if (key == null
-            || (inGapsOnly && table.spans.holding(key, key).isEmpty())
+            || (inGapsOnly && !table.spans.touches(key))
             || table.has(key, survey.pages)) {
           continue;
         }
         if (missing.size() < MOST_ROWS || missing.containsKey(key)) {
-          remember(key, index, entry);
+          remember(key, index, cell);
         } else if (!table.asideKeys.contains(key)) {
           beyondMemory++;
         }
@@ -178,26 +183,16 @@ final class Loss {
     unlisted = Math.max(unlisted, beyondMemory);
   }
 
-  private long rowidSum(Tree index) throws IOException {
-    long sum = 0;
-    for (Run run : index.reached) {
-      for (Cell cell : run.cells(survey.pages)) {
-        sum +=
-            Digest.mix(
-                keyOf(table, index, cell.values(KeyOrder.MOST_BYTES)).orElse(Key.NONE).rowid());
-      }
-    }
-    return sum;
-  }
-
-  private void remember(Key key, Tree index, List<Datum> entry) {
+  private void remember(Key key, Tree index, Cell cell) throws IOException {
+    List<Datum> entry =
+        cell.size() <= KeyOrder.MOST_BYTES ? cell.values(KeyOrder.MOST_BYTES) : List.of();
     List<Shape.Field> fields = table.shape.fields();
     @Nullable Datum[] columns = missing.computeIfAbsent(key, unused -> new Datum[fields.size()]);
     for (int i = 0; i < columns.length; i++) {
       int position = index.positionOf(fields.get(i).column());
       if (fields.get(i).rowidAlias()) {
         columns[i] = Datum.NULL;
-      } else if (position >= 0) {
+      } else if (position >= 0 && position < entry.size()) {
         columns[i] = entry.get(position);
       }
     }

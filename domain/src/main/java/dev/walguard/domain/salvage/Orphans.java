@@ -286,7 +286,7 @@ final class Orphans {
             destroyed ? pages.carve(gap.page()).map(TreePage::cells).orElse(List.of()) : List.of();
         for (int i = 0; i < cells.size() && tree.fit.of(cells) != Fit.Grade.IMPOSSIBLE; i++) {
           Key key = Key.ofRowid(cells.get(i).rowid());
-          if (tree.spans.holding(key, key).isPresent()
+          if (tree.spans.touches(key)
               && !tree.has(key, pages)
               && evidence.about(tree, cells.get(i)) != Evidence.Says.NOT_THERE) {
             tree.aside.add(new Aside(gap.page(), i, i + 1, Aside.Reason.CARVED));

@@ -19,6 +19,7 @@ import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
 
 /**
@@ -182,7 +183,14 @@ public final class Rebuild {
     }
     long position = 0;
     for (Run run : table.runs()) {
-      List<Cell> cells = step(run);
+      if (run.wholeLeaf()
+          && breakers.isEmpty()
+          && (added.isEmpty() || added.firstKey().rowid() > run.last().rowid())) {
+        step(run);
+        target.appendLeaf(survey.pages.bytes(run.page()), run.last().rowid());
+        continue;
+      }
+      List<Cell> cells = step(run).cells(survey.pages);
       for (int i = 0; i < cells.size(); i++) {
         Cell cell = cells.get(i);
         position++;
@@ -218,25 +226,41 @@ public final class Rebuild {
       emptyIndexes.add(index.shape.name());
       return;
     }
-    for (Run run : index.reached) {
-      for (Cell cell : step(run)) {
-        Key key =
-            table.broken()
-                ? Loss.keyOf(table, index, cell.values(KeyOrder.MOST_BYTES)).orElse(null)
-                : null;
-        boolean accountedFor =
-            key != null
-                && (table.spans.holding(key, key).isPresent() || table.asideKeys.contains(key));
-        if (key == null || !accountedFor || table.has(key, survey.pages)) {
-          target.append(cell);
+    boolean asideElsewhere = !table.asideKeys.stream().allMatch(table.spans::touches);
+    List<Run> runs = index.reached;
+    IntPredicate untouched = i -> !asideElsewhere && !index.pagesInGaps.get(runs.get(i).page());
+    IntPredicate keptLeaf =
+        i -> i >= 0 && i < runs.size() && runs.get(i).wholeLeaf() && untouched.test(i);
+    // Between two leaves lies one entry of an interior page.
+    IntPredicate divides = i -> keptLeaf.test(i - 1) && keptLeaf.test(i + 1) && untouched.test(i);
+    for (int i = 0; i < runs.size(); i++) {
+      Run run = step(runs.get(i));
+      if (keptLeaf.test(i)
+          && (i == 0 || divides.test(i - 1))
+          && (i == runs.size() - 1 || divides.test(i + 1))) {
+        target.appendLeaf(survey.pages.bytes(run.page()), 0);
+      } else if (divides.test(i)) {
+        target.divide(run.cells(survey.pages).get(0));
+      } else {
+        for (Cell cell : run.cells(survey.pages)) {
+          if (untouched.test(i) || !standsForMissingRow(table, index, cell)) {
+            target.append(cell);
+          }
         }
       }
     }
   }
 
-  private List<Cell> step(Run run) throws IOException {
+  private boolean standsForMissingRow(Tree table, Tree index, Cell entry) throws IOException {
+    Key key = Loss.keyOf(table, index, entry).orElse(null);
+    return key != null
+        && (table.spans.touches(key) || table.asideKeys.contains(key))
+        && !table.has(key, survey.pages);
+  }
+
+  private Run step(Run run) throws IOException {
     rowsWritten += run.to() - run.from();
     bench.watch().step("writing rows", rowsWritten, rowsToWrite);
-    return run.cells(survey.pages);
+    return run;
   }
 }

@@ -49,6 +49,15 @@ final class Spans {
 
   /** The first span that shares a key with the range. */
   Optional<Span> touching(Key first, Key last) {
+    int found = search(first, last);
+    return found < 0 ? Optional.empty() : Optional.of(spans.get(found));
+  }
+
+  boolean touches(Key key) {
+    return search(key, key) >= 0;
+  }
+
+  private int search(Key first, Key last) {
     int low = 0;
     for (int high = spans.size(); low < high; ) {
       int middle = (low + high) >>> 1;
@@ -59,9 +68,7 @@ final class Spans {
         high = middle;
       }
     }
-    return low < spans.size() && startsBefore(spans.get(low), last)
-        ? Optional.of(spans.get(low))
-        : Optional.empty();
+    return low < spans.size() && startsBefore(spans.get(low), last) ? low : -1;
   }
 
   Optional<Span> holding(Key first, Key last) {

@@ -55,7 +55,8 @@ final class Survey {
       Tree tree = new Tree(trees.size() + 1, shape, schema.rootOf(shape.name()), encoding);
       trees.add(tree);
       if (tree.isIndex()) {
-        Objects.requireNonNull(tables.get(shape.table())).indexes.add(tree);
+        tree.table = Objects.requireNonNull(tables.get(shape.table()));
+        tree.table.indexes.add(tree);
       } else {
         tables.put(shape.name(), tree);
       }

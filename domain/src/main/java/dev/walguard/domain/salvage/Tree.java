@@ -7,6 +7,7 @@ import dev.walguard.ports.pages.Row;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -17,6 +18,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** One table or index: the rows that are certainly its own, and the places where it is broken. */
 final class Tree {
@@ -42,10 +44,16 @@ final class Tree {
   Spans spans;
   Digest digest = Digest.EMPTY;
 
-  /** A sum over the rowids of a table's rows, to compare with an index's. */
+  /** A sum over the rowids of a table's rows or, if that table has gaps, of an index's entries. */
   long rowidSum;
 
   int leafDepth = -1;
+
+  /** An index's table. */
+  @Nullable Tree table;
+
+  /** The pages of an index that have entries for rows in its table's gaps. */
+  final BitSet pagesInGaps = new BitSet();
 
   /** Set if a page's bookkeeping is wrong although its cells are whole. */
   boolean untidy;

@@ -1,6 +1,8 @@
 package dev.walguard.domain.salvage;
 
+import dev.walguard.ports.Shape;
 import dev.walguard.ports.Watch;
+import dev.walguard.ports.pages.Cell;
 import dev.walguard.ports.pages.Pages;
 import dev.walguard.ports.pages.TreePage;
 import java.io.IOException;
@@ -52,6 +54,11 @@ final class Walk {
       tree.gaps.add(new Gap(after, upTo, number, depth, Gap.Kind.UNREADABLE));
       return;
     }
+    if (isPlainLeaf(page, after, upTo) && depth <= DEEPEST && claim(number)) {
+      noteLeaf(page, depth);
+      claims.placeWhole(tree, page);
+      return;
+    }
     Sorting sorting =
         page.rowids() == tree.hasRowids() ? new Sorting(tree, page, after, upTo) : null;
     if (sorting == null || sorting.outOfBounds() || depth > DEEPEST || !claim(number)) {
@@ -61,7 +68,9 @@ final class Walk {
     tree.untidy |= !page.tidy() || sorting.swapped();
     int doubtful = tree.aside.size();
     if (page.leaf()) {
-      leaf(page, sorting, depth);
+      noteLeaf(page, depth);
+      claims.place(tree, page, sorting, sorting.believed(), tree.reached::add);
+      claims.setDoubtfulAside(tree, page, sorting);
     } else {
       interior(page, sorting, after, upTo, depth);
     }
@@ -97,7 +106,27 @@ final class Walk {
     return true;
   }
 
-  private void leaf(TreePage page, Sorting sorting, int depth) throws IOException {
+  /** Nearly every page is such a one, and needs none of the care that the others get. */
+  private boolean isPlainLeaf(TreePage page, @Nullable Key after, @Nullable Key upTo) {
+    List<Cell> cells = page.cells();
+    if (!page.leaf()
+        || !page.tidy()
+        || cells.isEmpty()
+        || page.rowids() != tree.hasRowids()
+        || tree.shape.kind() == Shape.Kind.KEYED_TABLE) {
+      return false;
+    }
+    for (int i = 0; i < cells.size(); i++) {
+      if (cells.get(i).overflowPages() > 0
+          || (page.rowids() && i > 0 && cells.get(i).rowid() <= cells.get(i - 1).rowid())) {
+        return false;
+      }
+    }
+    return (after == null || after.rowid() < cells.get(0).rowid())
+        && (upTo == null || cells.get(cells.size() - 1).rowid() <= upTo.rowid());
+  }
+
+  private void noteLeaf(TreePage page, int depth) {
     if (tree.leafDepth >= 0 && tree.leafDepth != depth && !tree.uneven) {
       // Some pointer skips a level, and so leaves out its page's other children.
       tree.uneven = true;
@@ -109,8 +138,6 @@ final class Walk {
     } else {
       misfits.set(page.number());
     }
-    claims.place(tree, page, sorting, sorting.believed(), tree.reached::add);
-    claims.setDoubtfulAside(tree, page, sorting);
   }
 
   private void interior(

@@ -1,5 +1,8 @@
 package dev.walguard.ports.pages;
 
+import java.io.IOException;
+import java.util.OptionalLong;
+
 /** A well-formed cell of a b-tree page. On a table's interior page it has no record. */
 public interface Cell extends Row {
   /** The page to its left; zero on a leaf. */
@@ -14,6 +17,9 @@ public interface Cell extends Row {
   int columns();
 
   Datum.Storage storage(int column);
+
+  /** The last value if it is an integer, as the rowid in an index entry is. */
+  OptionalLong lastInteger() throws IOException;
 
   /** Whether damage lies right behind it, and so may have begun inside it. */
   boolean besideDamage();

@@ -49,6 +49,17 @@ public interface Images {
   interface NewTree {
     void append(Row row) throws IOException;
 
+    /**
+     * Takes a leaf without overflow chains as it is, from a file of the same geometry. In an index
+     * it must stand between calls of {@link #divide}, or at an end.
+     */
+    void appendLeaf(byte[] page, long lastRowid) throws IOException;
+
+    /**
+     * Appends an index entry so that it ends the current leaf. Entries must come before and after.
+     */
+    void divide(Row entry) throws IOException;
+
     void finish() throws IOException;
   }
 }

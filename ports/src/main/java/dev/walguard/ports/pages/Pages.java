@@ -14,6 +14,9 @@ public interface Pages {
   /** Empty if the page does not start as a b-tree page does. */
   Optional<TreePage> tree(int page) throws IOException;
 
+  /** The page as it is in the file. */
+  byte[] bytes(int page) throws IOException;
+
   /** The cells that lie whole on a table leaf whose page header is gone, found by trying. */
   Optional<TreePage> carve(int page) throws IOException;
 
