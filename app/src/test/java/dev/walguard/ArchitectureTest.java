@@ -7,9 +7,12 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import dev.walguard.internal.jdbc.GuardedConnection;
+import dev.walguard.sqlite.engine.Connections;
 import java.io.File;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
+import java.sql.Connection;
 import java.time.Instant;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
@@ -88,6 +91,25 @@ class ArchitectureTest {
         .accessField(System.class, "err")
         .orShould()
         .callMethod(System.class, "exit", int.class)
+        .check(CLASSES);
+  }
+
+  @Test
+  void everyConnectionOfWalguardsOwnComesFromTheOneFactory() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("dev.walguard.cli.drill..")
+        .and()
+        .doNotBelongToAnyOf(Connections.class, GuardedConnection.class)
+        .should()
+        .callCodeUnitWhere(
+            com.tngtech.archunit.base.DescribedPredicate.describe(
+                "opens a connection",
+                call ->
+                    call.getTargetOwner().isAssignableTo(Connection.class)
+                        ? call.getName().equals("<init>")
+                        : call.getName().matches("getConnection|createConnection|connect")
+                            && !call.getTargetOwner().getName().startsWith("dev.walguard")))
         .check(CLASSES);
   }
 }

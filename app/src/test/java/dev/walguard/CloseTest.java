@@ -3,6 +3,7 @@ package dev.walguard;
 import static dev.walguard.support.Rig.assertRefused;
 import static dev.walguard.support.Rig.insertion;
 import static dev.walguard.support.Rig.keys;
+import static dev.walguard.support.Rig.query;
 import static dev.walguard.support.Rig.run;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -177,5 +178,37 @@ class CloseTest {
     withOneRowInTheWal().close();
     rig.walGuard().diagnose(rig.db);
     assertThat(rig.outsider().ask("PRAGMA journal_mode = DELETE")).contains("SQLITE_BUSY");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"cp", "mv"})
+  void aWalThatOnlyAReadHadOpenedIsKeptFromAReplacement(String tool) throws Exception {
+    Path backup = Files.copy(rig.db, rig.root.resolve("backup"));
+    Rig.script(rig.db, "PRAGMA journal_mode = DELETE");
+    Connection connection = rig.guarded();
+    ActorProcess other = rig.outsider();
+    other.must("PRAGMA journal_mode = WAL");
+    other.must(insertion("stale"));
+    query(connection, "SELECT key FROM notes");
+    other.must("close");
+    Rig.shell(tool, backup.toString(), rig.db.toString());
+    connection.close();
+    assertThat(keys(rig.db)).containsExactly("base");
+    assertThat(rig.captures()).hasSize(1);
+  }
+
+  @Test
+  void anOpenTransactionIsNotRolledBackIntoACopiedBackup() throws Exception {
+    Rig.script(
+        rig.db,
+        "PRAGMA journal_mode = DELETE; INSERT INTO notes SELECT i, hex(randomblob(200))"
+            + Damage.series(300));
+    Path backup = Files.copy(rig.db, rig.root.resolve("backup"));
+    Rig.script(rig.db, "DELETE FROM notes WHERE rowid % 2");
+    Connection connection = rig.guarded();
+    run(connection, "PRAGMA cache_size = 1; BEGIN; UPDATE notes SET body = 1");
+    Rig.shell("cp", backup.toString(), rig.db.toString());
+    connection.close();
+    assertThat(keys(rig.db)).hasSize(301);
   }
 }

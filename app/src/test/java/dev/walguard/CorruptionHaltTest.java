@@ -105,4 +105,11 @@ class CorruptionHaltTest {
         .hasMessageContaining("SQLITE_NOTADB");
     run(connection, insertion("after"));
   }
+
+  @Test
+  void propertiesThatWriteWaitForTheCheck() throws Exception {
+    afterMeetingDamage().close();
+    assertRefused(Cause.CORRUPT, () -> rig.guarded("?user_version=7"));
+    assertThat(query(rig.guarded("?journal_mode=wal"), "PRAGMA user_version")).containsExactly("0");
+  }
 }

@@ -16,6 +16,7 @@ import dev.walguard.model.Event;
 import dev.walguard.support.Rig;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.sql.BatchUpdateException;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -215,5 +216,18 @@ class DropInTest {
     assertThat(rig.eventTypes()).contains(Event.Type.HALTED);
     pool.close();
     assertThat(rig.capturedKeys(rig.db)).containsExactly("a", "b", "c");
+  }
+
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void aFileCanBeSwappedUnderReadersThatHaveNoWal() throws Exception {
+    rig.create("DELETE");
+    Path next = Files.copy(rig.db, rig.root.resolve("next"));
+    Rig.script(next, insertion("new"));
+    Connection old = rig.guarded("?open_mode=1");
+    Files.move(next, rig.db, StandardCopyOption.REPLACE_EXISTING);
+    assertThat(query(rig.guarded("?open_mode=1"), "SELECT count(*) FROM notes"))
+        .containsExactly("2");
+    assertThat(query(old, "SELECT count(*) FROM notes")).containsExactly("1");
   }
 }

@@ -158,4 +158,23 @@ class GuardedDatabaseTest {
     rig.create("DELETE");
     assertRefused(Cause.READ_ONLY, () -> open(readOnly).write(tx -> 1));
   }
+
+  @Test
+  void afterSqliteRollsATransactionBackTheRestOfTheWorkCommitsNothing() throws Exception {
+    rig.create("WAL");
+    GuardedDatabase db = open(OpenOptions.defaults());
+    assertThatThrownBy(
+            () ->
+                db.execute(
+                    tx -> {
+                      run(tx, insertion("first"));
+                      assertThatThrownBy(
+                              () -> run(tx, "INSERT OR ROLLBACK INTO notes VALUES ('base', '')"))
+                          .hasMessageContaining("UNIQUE");
+                      run(tx, insertion("second"));
+                    }))
+        .hasMessageContaining("roll the whole transaction back");
+    db.close();
+    assertThat(keys(rig.db)).containsExactly("base");
+  }
 }

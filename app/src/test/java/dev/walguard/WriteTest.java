@@ -406,4 +406,32 @@ class WriteTest {
     connection.close();
     assertThat(keys(rig.db)).containsExactly("base", "first", "second");
   }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"WAL", "DELETE"})
+  void aTransactionThatLostItsWriteLockCommitsOnlyIfNobodyGotIn(String mode) throws Exception {
+    rig.create(mode);
+    Connection connection = rig.guarded();
+    ActorProcess other = rig.outsider();
+    Path locked = mode.equals("WAL") ? rig.files().shm() : rig.db;
+    run(connection, "BEGIN;" + insertion("alone"));
+    Files.readAllBytes(locked);
+    run(connection, "COMMIT; BEGIN;" + insertion("overtaken"));
+    Files.readAllBytes(locked);
+    other.must(insertion("other"));
+
+    assertRefused(Cause.LOCKED, () -> run(connection, "COMMIT"));
+
+    connection.close();
+    assertThat(other.must("SELECT key FROM notes ORDER BY rowid")).isEqualTo("base alone other");
+  }
+
+  @Test
+  void aPragmaThatIsLeftOpenDoesNotSwitchTheGuardOff() throws Exception {
+    rig.create("WAL");
+    Connection writer = rig.guarded();
+    rig.guarded().createStatement().execute("PRAGMA temp.journal_mode = MEMORY");
+    rig.deleteSidecars();
+    assertRefused(Cause.DELETED_WAL, () -> run(writer, insertion("late")));
+  }
 }

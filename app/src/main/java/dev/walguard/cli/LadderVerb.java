@@ -65,7 +65,7 @@ abstract class LadderVerb extends JobVerb {
                 lines.add(
                     "A backup has older copies of missing rows. To add them, give: --fill-from "
                         + Words.quoted(backup)));
-    report.walSetAside().ifPresent(folder -> lines.add("The WAL is kept in " + folder));
+    report.walSetAside().ifPresent(folder -> lines.add("What was set aside is kept in " + folder));
     report.forensicCopy().ifPresent(folder -> lines.add("The original bytes are in " + folder));
     if (report.output().isEmpty() && report.outcome() != RepairReport.Outcome.HEALTHY) {
       lines.add(next(report));

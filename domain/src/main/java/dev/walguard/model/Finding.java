@@ -46,6 +46,8 @@ public record Finding(
     ENCRYPTED,
     NEWER_SQLITE,
     STALE_WAL,
+    STALE_JOURNAL,
+    DAMAGED_WAL,
     SUPERSEDED_HEADER,
     HEADER,
     TRUNCATED,

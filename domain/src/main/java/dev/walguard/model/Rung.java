@@ -4,7 +4,10 @@ import java.util.Locale;
 
 /** The steps of a repair, gentlest first. Later releases may add more. */
 public enum Rung {
-  /** Take a WAL that belongs to other content away from the database, and keep it. */
+  /**
+   * Take a WAL or journal that is damaged, or belongs to other content, away from the database, and
+   * keep it.
+   */
   SET_WAL_ASIDE,
   /** Write the header anew, from what the pages show. */
   MEND_HEADER,

@@ -28,23 +28,16 @@ public interface Catalog {
    *
    * @param module in lower case
    * @param content where a full-text table's text is kept; empty if it keeps none
+   * @param indexTables the shadow tables that a rebuild of a full-text index writes
    */
-  record VirtualTable(String name, String module, Optional<String> content) {
+  record VirtualTable(
+      String name, String module, Optional<String> content, List<String> indexTables) {
     public boolean fullText() {
       return Set.of("fts3", "fts4", "fts5").contains(module);
     }
 
     public boolean rtree() {
       return Set.of("rtree", "rtree_i32").contains(module);
-    }
-
-    /** The shadow tables that hold its index, and nothing that its content does not. */
-    public List<String> indexTables() {
-      List<String> suffixes =
-          module.equals("fts5")
-              ? List.of("data", "idx", "docsize", "config")
-              : List.of("segments", "segdir", "docsize", "stat");
-      return fullText() ? suffixes.stream().map(suffix -> name + "_" + suffix).toList() : List.of();
     }
   }
 }

@@ -12,7 +12,10 @@ public interface FileLookup {
   /** The absolute path with every link resolved, as SQLite does. Its end need not exist. */
   Path resolve(Path path) throws IOException;
 
-  /** What this process may do with an existing path. */
+  /**
+   * What this process may do with a path. Sidecars come and go, and one that is gone denies
+   * nothing.
+   */
   Access access(Path path) throws IOException;
 
   /** The volume that holds the path; empty if it will not say. */

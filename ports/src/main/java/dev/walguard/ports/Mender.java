@@ -15,7 +15,7 @@ public interface Mender {
   void rebuildFullText(Path copy, Catalog.VirtualTable table, Watch watch) throws IOException;
 
   /** Builds an R-tree anew from the leaves that it still has. */
-  RtreeEntries rebuildRtree(Path copy, String table, Watch watch) throws IOException;
+  Entries rebuildRtree(Path copy, String table, Watch watch) throws IOException;
 
   /**
    * Finds the rows that a table's own rules would not admit; of two that clash, the later.
@@ -31,8 +31,11 @@ public interface Mender {
   /** The rows of other tables that refer to a row that one of these lacks. */
   List<Dangling> danglingKeys(Path copy, Set<String> parents, Watch watch) throws IOException;
 
-  /** The entries that were kept, and the ids of those known to be gone. */
-  record RtreeEntries(long kept, List<Long> lost) {}
+  /**
+   * A virtual table's entries: those kept, the ids of those gone, and whether it has auxiliary
+   * columns.
+   */
+  record Entries(long kept, List<Long> lost, boolean auxiliary) {}
 
   /** How many rows of a table refer to missing rows of another. */
   record Dangling(String table, String parent, long rows) {}

@@ -9,6 +9,14 @@ public interface Overlays {
   /** Up to the last valid commit; empty if there is none. */
   Optional<Overlay> ofWal(Bytes wal) throws IOException;
 
+  /**
+   * How many commit frames of the WAL lie behind its last valid one. The page size is a fallback.
+   */
+  long strandedCommits(Bytes wal, int pageSize) throws IOException;
+
+  /** Whether the journal is that of a promotion which did not finish. */
+  boolean isOwnJournal(Bytes journal) throws IOException;
+
   /** What rolling it back would write; empty if SQLite would not roll it back. */
   Optional<Overlay> ofJournal(Bytes journal) throws IOException;
 

@@ -3,7 +3,9 @@ package dev.walguard.sqlite.engine;
 import dev.walguard.ports.Catalog;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
@@ -19,16 +21,32 @@ final class FullTextTables {
     }
     tokens.next();
     String module = tokens.lowerCase();
-    String content = name + "_content";
+    Map<String, String> options = new HashMap<>();
     for (boolean startsArgument = false;
         tokens.next();
         startsArgument = tokens.is("(") || tokens.is(",")) {
-      if (startsArgument && !module.equals("fts3") && tokens.skip("content") && tokens.skip("=")) {
-        content = tokens.is(",") || tokens.is(")") ? "" : tokens.value();
+      String option = tokens.lowerCase();
+      if (startsArgument && !module.equals("fts3") && tokens.next() && tokens.skip("=")) {
+        options.put(option, tokens.is(",") || tokens.is(")") ? "" : tokens.value());
       }
     }
+    boolean sizes = !"0".equals(options.get("columnsize")) && !options.containsKey("matchinfo");
+    List<String> suffixes =
+        switch (module) {
+          case "fts3" -> List.of("segments", "segdir");
+          case "fts4" -> List.of("segments", "segdir", "docsize", "stat");
+          case "fts5" -> List.of("data", "idx", "docsize", "config");
+          default -> List.of();
+        };
     return new Catalog.VirtualTable(
-        name, module, Optional.of(content).filter(table -> !table.isEmpty()));
+        name,
+        module,
+        Optional.of(options.getOrDefault("content", name + "_content"))
+            .filter(table -> !table.isEmpty()),
+        suffixes.stream()
+            .filter(suffix -> sizes || !suffix.equals("docsize"))
+            .map(suffix -> name + "_" + suffix)
+            .toList());
   }
 
   /** Without the rank of 1, FTS5 does not look at external content. */

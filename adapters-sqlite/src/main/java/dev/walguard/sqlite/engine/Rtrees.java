@@ -21,7 +21,7 @@ final class Rtrees {
     this.table = table;
   }
 
-  Mender.RtreeEntries rebuild() throws SQLException {
+  Mender.Entries rebuild() throws SQLException {
     String node = shadow("node");
     String rowid = shadow("rowid");
     String parent = shadow("parent");
@@ -52,7 +52,7 @@ final class Rtrees {
             + " SELECT ?1"
             + ", ?".repeat(coordinates)
             + IntStream.range(0, extras).mapToObj(i -> ", a" + i).collect(Collectors.joining())
-            + (extras == 0 ? "" : " FROM temp.ids WHERE rowid = ?1");
+            + (extras == 0 ? "" : " FROM (SELECT 1) LEFT JOIN temp.ids ON ids.rowid = ?1");
     for (long number : sql.list("SELECT nodeno FROM temp.nodes", row -> row.getLong(1))) {
       byte[] data =
           sql.list(
@@ -69,7 +69,7 @@ final class Rtrees {
         sql.list(
             "SELECT rowid FROM temp.ids EXCEPT SELECT rowid FROM " + rowid, row -> row.getLong(1));
     sql.run("COMMIT");
-    return new Mender.RtreeEntries(sql.number("SELECT count(*) FROM " + rowid), lost);
+    return new Mender.Entries(sql.number("SELECT count(*) FROM " + rowid), lost, extras > 0);
   }
 
   /** A leaf's cells are entries and an inner node's are nodes; either table may say which. */

@@ -17,7 +17,7 @@ import org.sqlite.SQLiteErrorCode;
 public final class SqliteInspector implements Inspector {
   private static final Pattern MISSING =
       Pattern.compile(
-          "(?i)no such (tokenizer|module|function|collation)|unknown (tokenizer|function)");
+          "(?i)no such (tokenizer|module|function|collation|column)|unknown (tokenizer|function)");
 
   private final Connections connections;
 

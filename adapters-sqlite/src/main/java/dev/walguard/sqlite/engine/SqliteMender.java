@@ -66,7 +66,7 @@ public final class SqliteMender implements Mender {
   }
 
   @Override
-  public RtreeEntries rebuildRtree(Path copy, String table, Watch watch) throws IOException {
+  public Entries rebuildRtree(Path copy, String table, Watch watch) throws IOException {
     return connections.writing(copy, watch, sql -> new Rtrees(sql, table).rebuild());
   }
 

@@ -8,6 +8,7 @@ import dev.walguard.ports.FileLookup;
 import dev.walguard.ports.Ownership;
 import java.io.File;
 import java.io.IOException;
+import java.nio.file.AccessMode;
 import java.nio.file.FileSystemException;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
@@ -73,8 +74,8 @@ public final class DiskLookup implements FileLookup {
       owner = "an unknown user";
     }
     return new Access(
-        Files.isReadable(path),
-        Files.isWritable(path),
+        permits(path, AccessMode.READ),
+        permits(path, AccessMode.WRITE),
         owner,
         System.getProperty("user.name", "?"));
   }
@@ -87,6 +88,15 @@ public final class DiskLookup implements FileLookup {
     }
     long total = existing.getTotalSpace();
     return total == 0 ? Optional.empty() : Optional.of(new Space(existing.getUsableSpace(), total));
+  }
+
+  private static boolean permits(Path path, AccessMode mode) {
+    try {
+      path.getFileSystem().provider().checkAccess(path, mode);
+      return true;
+    } catch (IOException e) {
+      return e instanceof NoSuchFileException;
+    }
   }
 
   private static FileFacts unixFacts(Path path) throws IOException {

@@ -22,6 +22,16 @@ public final class FileOverlays implements Overlays {
   }
 
   @Override
+  public long strandedCommits(Bytes wal, int pageSize) throws IOException {
+    return WalFile.strandedCommits(wal, pageSize);
+  }
+
+  @Override
+  public boolean isOwnJournal(Bytes journal) throws IOException {
+    return JournalFile.isSigned(journal);
+  }
+
+  @Override
   public Optional<Overlay> ofJournal(Bytes journal) throws IOException {
     return JournalFile.overlay(journal);
   }

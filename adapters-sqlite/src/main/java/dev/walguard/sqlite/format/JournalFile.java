@@ -1,5 +1,6 @@
 package dev.walguard.sqlite.format;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.walguard.ports.Bytes;
@@ -26,6 +27,9 @@ public final class JournalFile {
   private static final int SECTOR = 512;
   private static final int LONGEST_NAME = 4096;
 
+  /** In the padding of the header, which SQLite ignores. */
+  private static final byte[] SIGNATURE = "walguard".getBytes(US_ASCII);
+
   private JournalFile() {}
 
   /** Writes a journal that restores the chosen pages of {@code content}, and its size. */
@@ -39,7 +43,8 @@ public final class JournalFile {
         .putInt(nonce)
         .putInt((int) ((content.size() + pageSize - 1) / pageSize))
         .putInt(SECTOR)
-        .putInt(pageSize);
+        .putInt(pageSize)
+        .put(SIGNATURE);
     DataOutputStream records = new DataOutputStream(new BufferedOutputStream(out, 1 << 20));
     records.write(header);
     for (int number = pages.nextSetBit(0); number >= 0; number = pages.nextSetBit(number + 1)) {
@@ -70,6 +75,10 @@ public final class JournalFile {
       at = readSegment(journal, at, sector, pageSize, offsets);
     }
     return Optional.of(new PageOverlay(journal, pageSize, pages, offsets));
+  }
+
+  static boolean isSigned(Bytes journal) throws IOException {
+    return Arrays.equals(journal.read(HEADER, SIGNATURE.length), SIGNATURE);
   }
 
   static boolean ofEmptyDatabase(Bytes journal) throws IOException {

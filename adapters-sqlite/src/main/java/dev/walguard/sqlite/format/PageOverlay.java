@@ -7,10 +7,15 @@ import java.io.IOException;
 import java.util.NavigableMap;
 import java.util.NavigableSet;
 import java.util.Objects;
+import java.util.TreeMap;
 
 /** Page images that lie at known offsets in a WAL or a journal. */
 record PageOverlay(Bytes source, int pageSize, long databasePages, NavigableMap<Long, Long> offsets)
     implements Overlays.Overlay {
+  PageOverlay {
+    offsets = new TreeMap<>(offsets.headMap(databasePages, true));
+  }
+
   @Override
   public long size() {
     return databasePages * pageSize;
@@ -18,7 +23,7 @@ record PageOverlay(Bytes source, int pageSize, long databasePages, NavigableMap<
 
   @Override
   public NavigableSet<Long> pages() {
-    return offsets.headMap(databasePages, true).navigableKeySet();
+    return offsets.navigableKeySet();
   }
 
   @Override

@@ -4,6 +4,7 @@ import dev.walguard.ports.Bytes;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -47,6 +48,26 @@ public final class WalFile {
     }
     WalFile wal = new WalFile(bytes, header);
     return wal.checksum(0, head, 0, 24) == header.getLong(24) ? Optional.of(wal) : Optional.empty();
+  }
+
+  /** Without a valid header, the first frame's salts say which frames belong together. */
+  static long strandedCommits(Bytes bytes, int fallbackPageSize) throws IOException {
+    Optional<WalFile> wal = open(bytes);
+    int pageSize = wal.map(WalFile::pageSize).orElse(fallbackPageSize);
+    long frameSize = FRAME_HEADER + (long) pageSize;
+    if (!FileHeaders.isPageSize(pageSize) || bytes.size() < HEADER + frameSize) {
+      return 0;
+    }
+    long salts =
+        wal.isPresent() ? wal.get().salts() : Varints.fixed(bytes.read(HEADER, FRAME_HEADER), 8, 8);
+    long commits = 0;
+    for (long at = HEADER + (wal.isPresent() ? wal.get().committed().frames() : 0) * frameSize;
+        at + frameSize <= bytes.size();
+        at += frameSize) {
+      ByteBuffer frame = ByteBuffer.wrap(Arrays.copyOf(bytes.read(at, FRAME_HEADER), FRAME_HEADER));
+      commits += frame.getInt(0) > 0 && frame.getInt(4) > 0 && frame.getLong(8) == salts ? 1 : 0;
+    }
+    return commits;
   }
 
   public int pageSize() {

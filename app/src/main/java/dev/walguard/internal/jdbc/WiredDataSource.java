@@ -2,7 +2,9 @@ package dev.walguard.internal.jdbc;
 
 import dev.walguard.internal.Wiring;
 import java.sql.SQLException;
+import java.util.Properties;
 import org.jspecify.annotations.Nullable;
+import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteConnection;
 import org.sqlite.SQLiteDataSource;
 
@@ -29,6 +31,10 @@ public class WiredDataSource extends SQLiteDataSource {
   @Override
   public final SQLiteConnection getConnection(@Nullable String user, @Nullable String password)
       throws SQLException {
-    return wiring.connect(Address.parse(url, getConfig().toProperties()));
+    Properties properties = new Properties();
+    properties.putAll(getConfig().toProperties());
+    // A property beats the URL, and one that nobody set must not.
+    properties.entrySet().removeAll(new SQLiteConfig().toProperties().entrySet());
+    return wiring.connect(Address.parse(url, properties));
   }
 }

@@ -14,8 +14,10 @@ import dev.walguard.domain.salvage.Sources;
 import dev.walguard.model.Finding;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.Inspector;
+import dev.walguard.ports.OpenFile;
 import dev.walguard.ports.Scratches;
 import dev.walguard.ports.Watch;
+import dev.walguard.ports.pages.FileHeader;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.file.Path;
@@ -169,7 +171,7 @@ public final class Content {
         watch,
         false,
         (main, live) -> {
-          if (split || ports.headers().database(main).isEmpty()) {
+          if (split || ports.headers().database(main).isEmpty() || outgrowsItsHeader(main)) {
             return Optional.<Inspector.Inspection>empty();
           }
           if (live) {
@@ -180,6 +182,16 @@ public final class Content {
               ? Optional.of(check.run(Inspector.Reading.MAIN_FILE_ONLY))
               : Optional.<Inspector.Inspection>empty();
         });
+  }
+
+  /** SQLite does not look behind the end that the header declares. */
+  private boolean outgrowsItsHeader(OpenFile main) throws IOException {
+    FileHeader header = ports.tools().images().header(main);
+    long declared = (long) header.pageCount() * header.pageSize();
+    return ports.lookup().size(db.wal()) == 0
+        && header.validFor() == header.changeCounter()
+        && declared > 0
+        && main.size() > declared;
   }
 
   private static Result inWords(Optional<Inspector.Inspection> inspection, List<Finding> notes) {

@@ -42,8 +42,7 @@ public final class Permissions {
       return Optional.empty();
     }
     FileLookup.Access access = lookup.access(path);
-    // Sidecars come and go with other connections; one that has just gone is not unwritable.
-    if ((access.readable() && access.writable()) || !unchanged(before.get(), lookup.stat(path))) {
+    if (access.readable() && access.writable()) {
       return Optional.empty();
     }
     String fix =
@@ -53,11 +52,5 @@ public final class Permissions {
     return Optional.of(
         "%s belongs to %s, has mode %03o, and cannot be written by %s. To fix that, run: %s"
             .formatted(path, access.owner(), before.get().ownership().mode(), access.user(), fix));
-  }
-
-  private static boolean unchanged(FileFacts before, Optional<FileFacts> after) {
-    return after
-        .filter(now -> now.id().equals(before.id()) && now.ownership().equals(before.ownership()))
-        .isPresent();
   }
 }

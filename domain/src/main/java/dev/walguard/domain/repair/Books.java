@@ -10,6 +10,7 @@ import dev.walguard.model.TableAccount;
 import dev.walguard.ports.Catalog;
 import dev.walguard.ports.EngineFailure;
 import dev.walguard.ports.Mender;
+import dev.walguard.ports.Shape;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -40,10 +41,39 @@ final class Books {
 
   void salvage(Reckoning reckoning, List<TableAccount> accounts) {
     accounts.forEach(account -> tables.merge(account.table(), account, Books::sum));
+    doubts.addAll(reckoning.disputes());
     damagedShadows.addAll(reckoning.damagedFullTextShadows());
   }
 
-  void rtree(String table, Mender.RtreeEntries entries) {
+  void doubt(String sentence) {
+    doubts.add(sentence);
+  }
+
+  void reindexed(Reckoning reckoning, Set<Shape> ofTables) {
+    doubts.addAll(reckoning.disputes());
+    ofTables.stream()
+        .map(shape -> tables.get(shape.name()))
+        .filter(table -> table != null && table.rowsRebuilt() > 0)
+        .forEach(
+            table ->
+                doubt(
+                    "Rows of "
+                        + table.table()
+                        + " were rebuilt from an index that proved to be out of step, so they may be outdated."));
+  }
+
+  /** Two of its shadow tables hold nothing that the leaves do not, but for auxiliary columns. */
+  void rtree(String table, Mender.Entries entries) {
+    tables.remove(table + "_parent");
+    if (!entries.auxiliary()) {
+      tables.remove(table + "_rowid");
+    } else {
+      doubt("Entries of R-tree " + table + " whose auxiliary columns were lost have NULL in them.");
+    }
+    entries(table, entries);
+  }
+
+  void entries(String table, Mender.Entries entries) {
     List<String> keys =
         entries.lost().stream().limit(TableAccount.MOST_KEYS).map(String::valueOf).toList();
     tables.put(

@@ -50,6 +50,7 @@ final class Custody implements Snapshots, AutoCloseable {
   private final Ownership ownership;
   private final List<Optional<FileFacts>> asFound;
   private final List<String> notes;
+  private Beside beside = Beside.NOTHING;
 
   private Custody(
       Ports ports, DatabaseFiles db, RepairOptions options, Keeper.Lease main, List<String> notes)
@@ -85,13 +86,14 @@ final class Custody implements Snapshots, AutoCloseable {
   }
 
   @Override
-  public Path take(Bench bench, boolean withWal) throws IOException {
-    return bench.scratch().copyOf(parts.content(withWal), bench.watch());
+  public Path take(Bench bench, boolean withSidecars) throws IOException {
+    beside = parts.beside(main.file().facts(), false);
+    return bench.scratch().copyOf(parts.content(withSidecars), bench.watch());
   }
 
   @Override
-  public boolean hasWal() {
-    return parts.sidecar(Copies.WAL).isPresent();
+  public Beside beside() {
+    return beside;
   }
 
   Parts parts() {
@@ -158,13 +160,15 @@ final class Custody implements Snapshots, AutoCloseable {
 
   /** Unlike a forensic copy, this one is never dropped. */
   Path setWalAside(Watch watch) throws IOException {
+    Map<String, Bytes> sidecars = parts.files();
+    sidecars.remove(Copies.MAIN);
     return ports
         .tools()
         .copies()
         .save(
             new Copies.Place(copiesFolder(), Copies.Shelf.SET_ASIDE, ownership),
             ports.time().now(),
-            Map.of(Copies.WAL, parts.sidecar(Copies.WAL).orElseThrow()),
+            sidecars,
             watch);
   }
 
@@ -192,7 +196,7 @@ final class Custody implements Snapshots, AutoCloseable {
   /**
    * The last point at which the job can be cancelled. {@code replaced} is what undo will put back.
    */
-  Promotion promote(Bytes content, Path replaced, boolean keepWal, Watch watch)
+  Promotion promote(Bytes content, Path replaced, boolean keepSidecars, Watch watch)
       throws Refusal, IOException {
     watch.step("installing", 0, 0);
     if (!sameContent(look(), asFound)) {
@@ -203,7 +207,7 @@ final class Custody implements Snapshots, AutoCloseable {
     records.setUndoPoint(db, ownership, Optional.of(replaced));
     Promotion promotion = new Promotion(ports, db, main.file(), ownership);
     try {
-      promotion.install(parts, keepWal, content);
+      promotion.install(parts, keepSidecars, content);
     } catch (IOException e) {
       records.setUndoPoint(db, ownership, earlier);
       throw e;

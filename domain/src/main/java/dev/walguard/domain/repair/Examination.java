@@ -122,10 +122,13 @@ final class Examination implements AutoCloseable {
       switch (complaint.topic()) {
         case INDEX -> staleIndex(complaint);
         case RULE -> brokenRule(complaint);
-        case FULL_TEXT ->
-            anatomy.virtualTables().stream()
-                .filter(table -> table.fullText() && table.name().equals(complaint.object()))
-                .forEach(table -> damagedFullText(table, complaint));
+        case FULL_TEXT -> {
+          for (Catalog.VirtualTable table : anatomy.virtualTables()) {
+            if (table.fullText() && table.name().equals(complaint.object())) {
+              damagedFullText(table, complaint);
+            }
+          }
+        }
         case RTREE -> {
           rtrees.add(complaint.object());
           complaints.add(
@@ -143,6 +146,9 @@ final class Examination implements AutoCloseable {
 
   private void staleIndex(Inspector.Complaint complaint) throws IOException {
     Optional<Shape> table = shape(complaint.object()).flatMap(index -> shape(index.table()));
+    if (table.filter(shape -> anatomy.isBroken(shape.name())).isPresent()) {
+      return;
+    }
     table.ifPresent(suspectTables::add);
     staleIndexes.add(complaint.object());
     anatomy.inquireAbout(complaint.object());
@@ -177,12 +183,14 @@ final class Examination implements AutoCloseable {
             false));
   }
 
-  private void damagedFullText(Catalog.VirtualTable table, Inspector.Complaint complaint) {
-    if (complaints.stream()
-        .anyMatch(
-            finding ->
-                finding.kind() == Finding.Kind.FTS_INDEX
-                    && finding.object().equals(Optional.of(table.name())))) {
+  private void damagedFullText(Catalog.VirtualTable table, Inspector.Complaint complaint)
+      throws IOException {
+    if (table.content().filter(anatomy::isBroken).isPresent()
+        || complaints.stream()
+            .anyMatch(
+                finding ->
+                    finding.kind() == Finding.Kind.FTS_INDEX
+                        && finding.object().equals(Optional.of(table.name())))) {
       return;
     }
     String message =
@@ -193,7 +201,9 @@ final class Examination implements AutoCloseable {
             + ").";
     if (anatomy.rebuildable().contains(table)) {
       fullText.add(table);
-      complaints.add(Finding.damage(Finding.Kind.FTS_INDEX, table.name(), message, true));
+      complaints.add(
+          Finding.damage(
+              Finding.Kind.FTS_INDEX, table.name(), message, anatomy.lostText(table).isEmpty()));
     } else {
       complaints.add(
           new Finding(
@@ -241,7 +251,11 @@ final class Examination implements AutoCloseable {
       return;
     }
     want(Rung.MEND_HEADER, anatomy.headerMended());
-    want(Rung.MEND_SCHEMA, !anatomy.headerMended() && !anatomy.rejectedSchemaRows().isEmpty());
+    want(
+        Rung.MEND_SCHEMA,
+        !anatomy.headerMended()
+            && !anatomy.needsRebuild()
+            && !anatomy.rejectedSchemaRows().isEmpty());
     if (rungs.isEmpty() && !pagesAreDamaged()) {
       // An index is mended before a full-text table, whose rebuild may read through it.
       want(Rung.REINDEX, !staleIndexes.isEmpty());

@@ -46,6 +46,13 @@ final class Ladder {
     this.database = database;
   }
 
+  void setSidecarAside(Finding finding) {
+    climbed.add(Rung.SET_WAL_ASIDE);
+    if (finding.remedy() != Finding.Remedy.LOSSLESS) {
+      books.doubt(finding.message());
+    }
+  }
+
   /** Closes the examination, and discards each copy once it has a better one. */
   Climb climb(Examination start) throws Refusal, IOException {
     Examination current = start;

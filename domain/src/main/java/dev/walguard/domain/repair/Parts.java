@@ -3,15 +3,16 @@ package dev.walguard.domain.repair;
 import dev.walguard.domain.Ports;
 import dev.walguard.ports.Bytes;
 import dev.walguard.ports.Copies;
+import dev.walguard.ports.FileFacts;
 import dev.walguard.ports.OpenFile;
 import dev.walguard.ports.Overlays;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** A main file with the WAL and journal that lie beside it, read without SQLite. */
 final class Parts implements AutoCloseable {
@@ -56,21 +57,45 @@ final class Parts implements AutoCloseable {
   }
 
   /** What lies over the main file, in the order that SQLite applies it. */
-  List<Overlays.Overlay> overlays(boolean withWal) throws IOException {
-    List<Overlays.Overlay> overlays = new ArrayList<>();
-    if (sidecars.containsKey(Copies.JOURNAL)) {
-      ports.tools().overlays().ofJournal(sidecars.get(Copies.JOURNAL)).ifPresent(overlays::add);
-    }
-    if (withWal && sidecars.containsKey(Copies.WAL)) {
-      ports.tools().overlays().ofWal(sidecars.get(Copies.WAL)).ifPresent(overlays::add);
-    }
-    return overlays;
+  List<Overlays.Overlay> overlays(boolean withSidecars) throws IOException {
+    return withSidecars ? Stream.concat(journal().stream(), wal().stream()).toList() : List.of();
+  }
+
+  /** A WAL that is {@code live} grows while it is read, which would look like damage. */
+  Snapshots.Beside beside(FileFacts mainFile, boolean live) throws IOException {
+    OpenFile wal = sidecars.get(Copies.WAL);
+    long stranded =
+        wal == null || live
+            ? 0
+            : ports
+                .tools()
+                .overlays()
+                .strandedCommits(wal, ports.tools().images().header(main).pageSize());
+    OpenFile journal = sidecars.get(Copies.JOURNAL);
+    boolean foreignJournal =
+        journal != null && journal().isPresent() && !ports.tools().overlays().isOwnJournal(journal);
+    // One commit behind the end is what a failed commit leaves.
+    return new Snapshots.Beside(
+        wal().isPresent(),
+        foreignJournal,
+        stranded > 1 ? stranded : 0,
+        wal != null && mainFile.changed() > wal.facts().modified());
+  }
+
+  private Optional<Overlays.Overlay> journal() throws IOException {
+    OpenFile journal = sidecars.get(Copies.JOURNAL);
+    return journal == null ? Optional.empty() : ports.tools().overlays().ofJournal(journal);
+  }
+
+  private Optional<Overlays.Overlay> wal() throws IOException {
+    OpenFile wal = sidecars.get(Copies.WAL);
+    return wal == null ? Optional.empty() : ports.tools().overlays().ofWal(wal);
   }
 
   /** The database as SQLite would read it. */
-  Bytes content(boolean withWal) throws IOException {
+  Bytes content(boolean withSidecars) throws IOException {
     Bytes content = main;
-    for (Overlays.Overlay overlay : overlays(withWal)) {
+    for (Overlays.Overlay overlay : overlays(withSidecars)) {
       content = new Overlaid(content, overlay);
     }
     return content;

@@ -43,13 +43,13 @@ final class Promotion {
   }
 
   /**
-   * If this throws, the database holds its old content. Without {@code keepWal}, the WAL is
+   * If this throws, the database holds its old content. Without {@code keepSidecars}, they are
    * dropped.
    */
-  void install(Parts old, boolean keepWal, Bytes content) throws IOException {
+  void install(Parts old, boolean keepSidecars, Bytes content) throws IOException {
     int stated = ports.tools().images().header(content).pageSize();
     int pageSize = stated >= 512 && Integer.bitCount(stated) == 1 ? stated : 512;
-    Bytes before = old.content(keepWal);
+    Bytes before = old.content(keepSidecars);
     BitSet changing = new BitSet();
     differences(
         before,
@@ -58,7 +58,7 @@ final class Promotion {
         (offset, page, length) -> changing.set((int) (offset / pageSize) + 1));
     try (Journals.Draft journal =
         ports.tools().journals().draft(db, ownership, before, pageSize, changing)) {
-      fold(old.overlays(keepWal));
+      fold(old.overlays(keepSidecars));
       old.close();
       // SQLite would lay a WAL over whatever the journal restores, so the WAL must go first.
       for (Path sidecar : List.of(db.journal(), db.wal(), db.shm())) {
@@ -70,11 +70,11 @@ final class Promotion {
     try {
       overwrite(content, pageSize);
       readBack(content, pageSize);
+      commit();
     } catch (IOException e) {
       rollBack(size, e);
       throw e;
     }
-    ports.paths().remove(db.journal());
   }
 
   /**
@@ -96,6 +96,17 @@ final class Promotion {
       }
     }
     overwrite(raw, 512);
+  }
+
+  /** Once the journal is gone the content is the new one, even if syncing its folder fails. */
+  private void commit() throws IOException {
+    try {
+      ports.paths().remove(db.journal());
+    } catch (IOException e) {
+      if (ports.lookup().stat(db.journal()).isPresent()) {
+        throw e;
+      }
+    }
   }
 
   /**

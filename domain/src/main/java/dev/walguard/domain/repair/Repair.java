@@ -6,6 +6,7 @@ import dev.walguard.domain.salvage.Sources;
 import dev.walguard.model.Event;
 import dev.walguard.model.ImmutableRepairReport;
 import dev.walguard.model.RepairReport;
+import dev.walguard.model.Rung;
 import dev.walguard.model.Setback;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.Ownership;
@@ -74,7 +75,7 @@ final class Repair {
         return outcome;
       }
       if (!treatment.healthy()) {
-        install(custody, climb, outcome.forensicCopy().orElseThrow(), treatment.staleWal());
+        install(custody, climb, outcome.forensicCopy().orElseThrow(), treatment.mainFileAlone());
         job.announce(
             Event.Type.REPAIRED,
             "Repaired "
@@ -87,15 +88,17 @@ final class Repair {
     }
   }
 
-  private void install(Custody custody, Ladder.Climb climb, Path forensicCopy, boolean staleWal)
+  private void install(
+      Custody custody, Ladder.Climb climb, Path forensicCopy, boolean mainFileAlone)
       throws Refusal, IOException {
-    if (staleWal) {
+    if (climb.rungs().contains(Rung.SET_WAL_ASIDE)) {
       report.walSetAside(custody.setWalAside(job.watch));
-    } else {
+    }
+    if (!mainFileAlone) {
       custody.stamp(climb.file());
     }
     try (Images.Image result = job.ports.tools().images().open(climb.file())) {
-      custody.promote(result, forensicCopy, !staleWal, job.watch);
+      custody.promote(result, forensicCopy, !mainFileAlone, job.watch);
     }
   }
 

@@ -55,7 +55,11 @@ final class Rungs {
               changed(copy -> mender.dropSchemaRows(copy, anatomy.rejectedSchemaRows())),
               anatomy.digests(),
               books -> books.schema(reckoning));
-      case REINDEX -> new Step(changed(this::reindex), anatomy.digests(), books -> {});
+      case REINDEX ->
+          new Step(
+              changed(this::reindex),
+              anatomy.digests(),
+              books -> books.reindexed(reckoning, found.suspectTables));
       case REBUILD_FULL_TEXT -> rebuildFullText();
       case REBUILD_RTREE -> rebuildRtrees();
       case ENFORCE_RULES -> rebuild(ruleBreakers());
@@ -81,11 +85,19 @@ final class Rungs {
             });
     Map<String, Digest> expected = new HashMap<>(anatomy.digests());
     found.fullText.forEach(table -> table.indexTables().forEach(expected::remove));
-    return new Step(file, expected, books -> {});
+    Map<String, Mender.Entries> lost = new LinkedHashMap<>();
+    for (Catalog.VirtualTable table : found.fullText) {
+      Digest content = expected.get(table.content().orElse(""));
+      lost.put(
+          table.name(),
+          new Mender.Entries(content == null ? 0 : content.rows(), anatomy.lostText(table), false));
+    }
+    lost.values().removeIf(entries -> entries.lost().isEmpty());
+    return new Step(file, expected, books -> lost.forEach(books::entries));
   }
 
   private Step rebuildRtrees() throws IOException {
-    Map<String, Mender.RtreeEntries> results = new LinkedHashMap<>();
+    Map<String, Mender.Entries> results = new LinkedHashMap<>();
     Path file =
         changed(
             copy -> {
@@ -120,13 +132,17 @@ final class Rungs {
 
   private Step rebuild(Map<String, Set<Long>> ruleBreakers) throws IOException {
     Rebuild.Result result = anatomy.rebuild(ruleBreakers);
-    discardOnFailure(
-        result.file(),
-        file -> {
-          for (String index : result.emptyIndexes()) {
-            fill(file, index);
-          }
-        });
+    try {
+      for (String index : result.emptyIndexes()) {
+        if (!fill(result.file(), index)) {
+          bench.scratch().discard(result.file());
+          return rebuild(ruleBreakers);
+        }
+      }
+    } catch (IOException e) {
+      bench.scratch().discard(result.file());
+      throw e;
+    }
     Reckoning reckoning = anatomy.reckoning();
     List<TableAccount> tables = reckoning.tables(result.sideTables(), ruleBreakers);
     return new Step(
@@ -139,25 +155,33 @@ final class Rungs {
         });
   }
 
-  /** An index that finds duplicates stays empty, and the next examination takes that up. */
-  private void fill(Path file, String index) throws IOException {
+  /**
+   * An index that finds duplicates stays empty, and the next examination takes that up. One that
+   * needs a missing extension is given up, if it would stand in the way of saving rows.
+   */
+  private boolean fill(Path file, String index) throws IOException {
     try {
       bench.watch().step("reindex", 0, 0);
       mender.reindex(file, index, bench.watch());
     } catch (EngineFailure e) {
-      if (Classifier.ofSystemFailure(e) != Cause.CONSTRAINT) {
+      Cause cause = Classifier.ofSystemFailure(e);
+      if (cause == Cause.MISSING_EXTENSION
+          && anatomy.needsSalvage()
+          && anatomy.giveUp(index, String.valueOf(e.getMessage()))) {
+        return false;
+      }
+      if (cause != Cause.CONSTRAINT) {
         throw e;
       }
     }
+    return true;
   }
 
   private Path changed(Change change) throws IOException {
+    Path copy;
     try (Images.Image source = bench.tools().images().open(found.file)) {
-      return discardOnFailure(bench.scratch().copyOf(source, bench.watch()), change);
+      copy = bench.scratch().copyOf(source, bench.watch());
     }
-  }
-
-  private Path discardOnFailure(Path copy, Change change) throws IOException {
     try {
       change.apply(copy);
       return copy;

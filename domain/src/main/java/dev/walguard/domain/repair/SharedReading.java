@@ -31,7 +31,9 @@ public final class SharedReading implements Snapshots {
   private static final Duration PAUSE = Duration.ofMillis(10);
   private static final int LEAST_TRIES = 4;
 
-  /** Work that is done again if the files changed under it. {@code live} if SQLite may join in. */
+  /**
+   * Work that is done again if the files changed. {@code live} if SQLite may open them as usual.
+   */
   public interface Reader<T> {
     T read(OpenFile main, boolean live) throws IOException;
   }
@@ -42,6 +44,7 @@ public final class SharedReading implements Snapshots {
   private final Ports ports;
   private final Keeper keeper;
   private final DatabaseFiles db;
+  private Beside beside = Beside.NOTHING;
 
   public SharedReading(Ports ports, Keeper keeper, DatabaseFiles db) {
     this.ports = ports;
@@ -50,12 +53,16 @@ public final class SharedReading implements Snapshots {
   }
 
   @Override
-  public boolean hasWal() throws IOException {
+  public Beside beside() {
+    return beside;
+  }
+
+  private boolean hasWal() throws IOException {
     return ports.lookup().size(db.wal()) > 0;
   }
 
   @Override
-  public Path take(Bench bench, boolean withWal) throws Refusal, IOException {
+  public Path take(Bench bench, boolean withSidecars) throws Refusal, IOException {
     List<Path> copies = new ArrayList<>();
     return read(
         bench.watch(),
@@ -65,7 +72,8 @@ public final class SharedReading implements Snapshots {
             bench.scratch().discard(spoiled);
           }
           try (Parts parts = new Parts(ports, main, db.wal(), db.journal())) {
-            Bytes content = parts.content(withWal);
+            beside = parts.beside(main.facts(), live);
+            Bytes content = parts.content(withSidecars);
             Room.requireOnce(ports, bench, content.size());
             copies.add(bench.scratch().copyOf(content, bench.watch()));
             return copies.get(copies.size() - 1);
@@ -102,15 +110,16 @@ public final class SharedReading implements Snapshots {
           ? Optional.empty()
           : unchanged(main, false, reader);
     }
+    if (!walMode && !raw && ports.headers().database(main).isPresent()) {
+      // A waiting writer keeps SQLite's reader out, and a lock of ours would keep that writer out.
+      return Optional.of(reader.read(main, true));
+    }
     if (!main.tryLock(LockRange.SHARED, OpenFile.Lock.READ)) {
       return Optional.empty();
     }
     try {
       if (!walMode) {
-        return unchanged(
-            main,
-            !hasWal() && ports.headers().database(main).filter(header -> !header.wal()).isPresent(),
-            reader);
+        return unchanged(main, false, reader);
       }
       if (!hasSidecars()) {
         return Optional.empty();

@@ -7,7 +7,21 @@ import java.nio.file.Path;
 
 /** Copies a database's content into scratch, as one file that needs no sidecar. */
 public interface Snapshots {
-  Path take(Bench bench, boolean withWal) throws Refusal, IOException;
+  Path take(Bench bench, boolean withSidecars) throws Refusal, IOException;
 
-  boolean hasWal() throws IOException;
+  /** What lay beside the main file when the last snapshot was taken. */
+  Beside beside();
+
+  /**
+   * A snapshot's sidecars.
+   *
+   * @param wal whether a WAL has committed pages
+   * @param journal whether a journal is hot, other than an unfinished promotion's, which is always
+   *     rolled back however sound the main file looks
+   * @param strandedCommits the commits that lie behind a damaged place in the WAL
+   * @param mainIsNewer whether the main file was changed after the WAL's last write
+   */
+  record Beside(boolean wal, boolean journal, long strandedCommits, boolean mainIsNewer) {
+    static final Beside NOTHING = new Beside(false, false, 0, false);
+  }
 }

@@ -4,10 +4,8 @@ import dev.walguard.domain.Bench;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.salvage.Anatomy;
 import dev.walguard.domain.salvage.Sources;
-import dev.walguard.model.Account;
 import dev.walguard.model.Finding;
 import dev.walguard.model.ImmutableAccount;
-import dev.walguard.model.Rung;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.pages.Images;
 import java.io.IOException;
@@ -26,7 +24,8 @@ public final class Treatment implements AutoCloseable {
   private @Nullable Examination examination;
   private @Nullable Anatomy backup;
   private Optional<Finding> unreadable = Optional.empty();
-  private boolean staleWal;
+  private Optional<Finding> sidecar = Optional.empty();
+  private boolean alone;
   private Path snapshot;
 
   private Treatment(Bench bench, DatabaseFiles db, Path snapshot) {
@@ -71,8 +70,9 @@ public final class Treatment implements AutoCloseable {
     return examination != null && examination.anatomy.needsSalvage();
   }
 
-  boolean staleWal() {
-    return staleWal;
+  /** Whether the result is the main file without its sidecars. */
+  boolean mainFileAlone() {
+    return alone;
   }
 
   /** The snapshot, which is the result if the database is healthy. */
@@ -101,19 +101,20 @@ public final class Treatment implements AutoCloseable {
   Ladder.Climb climb(Sources sources) throws Refusal, IOException {
     refuseLookAlikes();
     Examination start = Objects.requireNonNull(examination);
-    if (healthy() || staleWal) {
-      Account nothingLost = ImmutableAccount.builder().rowsBack(start.anatomy.rows()).build();
-      if (staleWal) {
-        bench.tools().mender().tryWriting(snapshot);
-      }
+    Ladder ladder = new Ladder(bench, db.main());
+    sidecar.ifPresent(ladder::setSidecarAside);
+    if (healthy()) {
       return new Ladder.Climb(
-          snapshot, staleWal ? List.of(Rung.SET_WAL_ASIDE) : List.of(), nothingLost, List.of());
+          snapshot,
+          List.of(),
+          ImmutableAccount.builder().rowsBack(start.anatomy.rows()).build(),
+          List.of());
     }
     if (sources.backup().isPresent()) {
       compareWithBackup(start, sources.backup().get(), sources.fill());
     }
     examination = null;
-    return new Ladder(bench, db.main()).climb(start);
+    return ladder.climb(start);
   }
 
   @Override
@@ -140,16 +141,36 @@ public final class Treatment implements AutoCloseable {
       unreadable = Optional.of(e.finding());
       findings.add(e.finding());
     }
-    if ((examination == null ? checked() : examination.pagesAreDamaged()) && snapshots.hasWal()) {
-      tryWithoutWal(snapshots);
+    Snapshots.Beside beside = snapshots.beside();
+    // Frames have checksums, so a WAL of the main file's own cannot break its trees.
+    boolean broken = examination == null ? checked() : examination.anatomy.treesBroken();
+    boolean suspect =
+        examination != null
+            && beside.mainIsNewer()
+            && (examination.pagesAreDamaged() || !examination.staleIndexes.isEmpty());
+    if ((broken || suspect) && (beside.wal() || beside.journal()) && isSoundAlone(snapshots)) {
+      noteSidecar(
+          beside.wal() ? Finding.Kind.STALE_WAL : Finding.Kind.STALE_JOURNAL,
+          broken && !beside.journal(),
+          "The %s does not fit this file, which is sound without it; a backup was probably restored beside it. Any other program that opens the database writes it into the file."
+              .formatted(beside.wal() ? "WAL" : "journal"));
+    } else if (beside.strandedCommits() > 0) {
+      noteSidecar(
+          Finding.Kind.DAMAGED_WAL,
+          false,
+          "The WAL is damaged, and "
+              + beside.strandedCommits()
+              + " commits behind the damage cannot be read. Any other program that opens the database discards them.");
     }
   }
 
-  /**
-   * Frames have checksums, so a WAL of the main file's own cannot damage its pages. If they are
-   * sound without it, the WAL belongs to other content.
-   */
-  private void tryWithoutWal(Snapshots snapshots) throws Refusal, IOException {
+  private void noteSidecar(Finding.Kind kind, boolean lossless, String message) {
+    sidecar = Optional.of(Finding.damage(kind, "", message, lossless));
+    findings.add(0, sidecar.get());
+  }
+
+  /** If the main file is sound without its sidecars, that becomes the snapshot. */
+  private boolean isSoundAlone(Snapshots snapshots) throws Refusal, IOException {
     Path alone = snapshots.take(bench, false);
     try {
       Examination without = Examination.of(bench, alone, Sources.NONE, Examination.Depth.AS_NEEDED);
@@ -158,23 +179,19 @@ public final class Treatment implements AutoCloseable {
         bench.scratch().discard(snapshot);
         snapshot = alone;
         examination = without;
-        staleWal = true;
+        this.alone = true;
         unreadable = Optional.empty();
         findings.clear();
-        findings.add(
-            Finding.damage(
-                Finding.Kind.STALE_WAL,
-                "",
-                "The WAL does not belong to this file, which is sound without it; a backup was probably restored beside it. Open the database with nothing else: that would write the WAL into it.",
-                true));
+
         findings.addAll(without.findings);
-        return;
+        return true;
       }
       without.close();
     } catch (Anatomy.Unreadable e) {
       // The main file is no better alone.
     }
     bench.scratch().discard(alone);
+    return false;
   }
 
   private void compareWithBackup(Examination start, Path file, boolean fill)

@@ -7,11 +7,13 @@ import dev.walguard.ports.SchemaMap;
 import dev.walguard.ports.SchemaRow;
 import dev.walguard.ports.Shape;
 import dev.walguard.ports.Watch;
+import dev.walguard.ports.pages.Cell;
 import dev.walguard.ports.pages.FileHeader;
 import dev.walguard.ports.pages.Images;
 import dev.walguard.ports.pages.Pages;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -65,7 +67,13 @@ public final class Anatomy implements AutoCloseable {
                   + ". A newer one probably wrote it. If no SQLite can open it, give repair the right SQL with --schema-from."));
     }
     this.survey = survey(pages, sources.donors());
-    rebuildable().forEach(table -> derived.addAll(table.indexTables()));
+    rebuildable()
+        .forEach(
+            table ->
+                table.indexTables().stream()
+                    .filter(name -> !name.equals(table.name() + "_config"))
+                    .forEach(derived::add));
+    derived.addAll(List.of("sqlite_stat1", "sqlite_stat4"));
     for (Tree table : survey.tables()) {
       if (table.broken()) {
         lossOf(table).inquire(bench.tools().images(), bench.watch());
@@ -122,9 +130,51 @@ public final class Anatomy implements AutoCloseable {
     return !losses.isEmpty() || !survey.byShape.isEmpty() || schemaBroken();
   }
 
+  /** Whether pointers or pages are wrong in a way that no SQL statement could have made them. */
+  public boolean treesBroken() {
+    return header.mended()
+        || schema.own.broken
+        || survey.freelist.truncated()
+        || survey.trees.stream().anyMatch(tree -> !tree.gaps.isEmpty());
+  }
+
+  public boolean isBroken(String table) {
+    return survey.tree(table).filter(Tree::broken).isPresent();
+  }
+
+  /** The rowids that a full-text index knows and its own content table lacks. */
+  public List<Long> lostText(Catalog.VirtualTable table) throws IOException {
+    Tree content =
+        table
+            .content()
+            .filter((table.name() + "_content")::equals)
+            .flatMap(survey::tree)
+            .orElse(null);
+    Tree sizes =
+        Optional.of(table.name() + "_docsize")
+            .filter(table.indexTables()::contains)
+            .flatMap(survey::tree)
+            .orElse(null);
+    List<Long> lost = new ArrayList<>();
+    for (Run run : sizes == null ? List.<Run>of() : sizes.reached) {
+      for (Cell cell : run.cells(survey.pages)) {
+        if (content != null && !content.has(Key.ofRowid(cell.rowid()), survey.pages)) {
+          lost.add(cell.rowid());
+        }
+      }
+    }
+    return lost;
+  }
+
+  /** Leaves an index out of the rebuild, unless a constraint needs it. Says whether it did. */
+  public boolean giveUp(String index, String reason) {
+    return schema.giveUp(index, reason);
+  }
+
   /** Whether anything but rows is wrong with the pages. */
   public boolean needsRebuild() {
     return !survey.freelist.sound()
+        || !schema.abandonedRoots().isEmpty()
         || schema.own.untidy
         || survey.trees.stream().anyMatch(tree -> tree.untidy || tree.broken());
   }
@@ -186,6 +236,7 @@ public final class Anatomy implements AutoCloseable {
     Tree table = index == null ? null : survey.tree(index.shape.table()).orElse(null);
     if (index != null && table != null && !table.broken()) {
       index.contradicted = true;
+      new Evidence(survey.pages, survey.claims).noteDisputes(table, index);
       Loss loss = lossOf(table);
       loss.inquireAbout(index, bench.watch());
       if (loss.missing.isEmpty()) {

@@ -8,6 +8,7 @@ import dev.walguard.ports.pages.TreePage;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -22,6 +23,7 @@ final class Evidence {
   }
 
   private static final int DEEPEST = 40;
+  private static final int MOST_DISPUTES = 10_000;
 
   private final Pages pages;
   private final Claims claims;
@@ -57,6 +59,37 @@ final class Evidence {
     }
     answers.remove(Says.NOTHING);
     return answers.size() == 1 ? answers.iterator().next() : Says.NOTHING;
+  }
+
+  /**
+   * Whether the entry stands for a row of the table, with that row's values. Empty if there is no
+   * such row.
+   */
+  Optional<Boolean> agrees(Tree table, Tree index, Cell entry) throws IOException {
+    Optional<Key> key = table.ordered() ? Loss.keyOf(table, index, entry) : Optional.empty();
+    Optional<Cell> row = key.isPresent() ? table.row(key.get(), pages) : Optional.empty();
+    if (row.isEmpty()) {
+      return Optional.empty();
+    }
+    Optional<Key> expected =
+        entryFor(table, index, row.get().rowid(), row.get().values(KeyOrder.MOST_BYTES));
+    Optional<Key> found = index.order.keyOf(entry);
+    return Optional.of(
+        expected.isEmpty()
+            || found.isEmpty()
+            || index.order.compare(expected.get(), found.get()) == 0);
+  }
+
+  void noteDisputes(Tree table, Tree index) throws IOException {
+    Set<Key> rows = new HashSet<>();
+    for (Run run : index.reached) {
+      for (Cell entry : rows.size() < MOST_DISPUTES ? run.cells(pages) : List.<Cell>of()) {
+        if (!agrees(table, index, entry).orElse(true)) {
+          Loss.keyOf(table, index, entry).ifPresent(rows::add);
+        }
+      }
+    }
+    rows.forEach(row -> table.disputed.merge(row, 1, Integer::sum));
   }
 
   private static Optional<Key> entryFor(Tree table, Tree index, long rowid, List<Datum> values) {

@@ -45,8 +45,13 @@ final class Freelist {
     return listed.get(page);
   }
 
+  /** A page behind the declared end may be left over, or the header may be the outdated one. */
   boolean probablyFree(int page) {
-    return listed.get(page) || inferred.get(page) || page > declaredPages;
+    return names(page) || page > declaredPages;
+  }
+
+  boolean names(int page) {
+    return listed.get(page) || inferred.get(page);
   }
 
   /** How many more pages the header says are free than could be named. */

@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 
@@ -81,7 +82,10 @@ final class Orphans {
       page.filter(found -> !found.leaf()).ifPresent(parentage::noteChildren);
       waiting.set(number, page.filter(found -> found.leaf() || !found.rowids()).isPresent());
     }
-    couldAllBeFree = unexplained <= freelist.unnamed();
+    couldAllBeFree =
+        freelist.unnamed() > 0
+            && (unexplained == freelist.unnamed()
+                || (freelist.truncated() && unexplained < freelist.unnamed()));
   }
 
   private void consider(TreePage page) throws IOException {
@@ -100,7 +104,7 @@ final class Orphans {
       propose(page, claimant);
     } else if (withRoom.size() == 1 && !mayBeForeign(page)) {
       adoptEntries(page, claimant);
-    } else if (survey.schemaComplete) {
+    } else if (survey.schemaComplete && areEntries(page, claimant)) {
       waiting.clear(page.number());
     }
   }
@@ -217,26 +221,44 @@ final class Orphans {
     List<Parentage.Claimant> claimants =
         parentage.narrow(page, withRoom.isEmpty() ? byShape : withRoom);
     boolean entries =
-        !page.rowids() && claimants.stream().allMatch(claimant -> claimant.tree().isIndex());
-    if ((entries && survey.schemaComplete) || isCopyOfLiveRows(page, byShape)) {
+        !claimants.isEmpty() && claimants.stream().allMatch(claimant -> claimant.tree().isIndex());
+    boolean ofKnownIndex = false;
+    for (Parentage.Claimant claimant : entries ? claimants : List.<Parentage.Claimant>of()) {
+      ofKnownIndex |= areEntries(page, claimant);
+    }
+    if ((ofKnownIndex && survey.schemaComplete) || isCopyOfLiveRows(page, byShape)) {
       return;
     }
     if (claimants.size() == 1 && !entries && (survey.schemaComplete || !withRoom.isEmpty())) {
-      setAside(page, claimants.get(0));
+      setAside(page, claimants.get(0), !withRoom.isEmpty());
     } else {
       survey.setAsideByShape(page);
     }
   }
 
+  /** A table without rowids looks like an index, so the shape alone is not enough. */
+  private boolean areEntries(TreePage page, Parentage.Claimant index) throws IOException {
+    for (Cell cell : page.cells()) {
+      if (index.touchesGap()
+          || evidence
+              .agrees(Objects.requireNonNull(index.tree().table), index.tree(), cell)
+              .orElse(false)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   /** A row whose key is in the table is an older version of that row, and no loss. */
-  private void setAside(TreePage page, Parentage.Claimant claimant) throws IOException {
+  private void setAside(TreePage page, Parentage.Claimant claimant, boolean hasRoom)
+      throws IOException {
     Tree tree = claimant.tree();
     boolean stale = tree.ordered() && tree.overlaps(claimant.first(), claimant.last());
     boolean mayBeFree = freelist.probablyFree(page.number()) || freelist.unnamed() > 0;
     for (int i = 0; i < page.cells().size(); i++) {
       Optional<Key> key = claimant.sorting().keyIfReadable(i);
       boolean superseded =
-          claimant.touchesGap() && tree.ordered() && key.isPresent() && tree.has(key.get(), pages);
+          hasRoom && tree.ordered() && key.isPresent() && tree.has(key.get(), pages);
       boolean deleted =
           mayBeFree && evidence.about(tree, page.cells().get(i)) == Evidence.Says.NOT_THERE;
       if (!superseded && !deleted && !isLive(page.cells().get(i), key, tree)) {
@@ -298,7 +320,7 @@ final class Orphans {
   }
 
   private boolean isFree(TreePage page) {
-    return freelist.probablyFree(page.number()) || couldAllBeFree;
+    return freelist.names(page.number()) || couldAllBeFree;
   }
 
   /** Whether the page could be a free one, or one of a table that the schema no longer has. */

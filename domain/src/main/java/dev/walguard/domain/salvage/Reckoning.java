@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /** An anatomy in words and numbers: what is damaged, and what a rebuild would lose. */
 public final class Reckoning {
@@ -80,6 +81,12 @@ public final class Reckoning {
                 account == null || account.whole()));
       }
     }
+    for (Tree table : survey.tables().stream().filter(tree -> !tree.disputed.isEmpty()).toList()) {
+      findings.add(
+          isOutvoted(table)
+              ? Finding.damage(Finding.Kind.TABLE, table.shape.name(), dispute(table), false)
+              : Finding.note(Finding.Kind.TABLE, dispute(table)));
+    }
     survey.byShape.forEach(
         (shape, cells) ->
             findings.add(
@@ -148,6 +155,31 @@ public final class Reckoning {
                 "%s came from %s, which may be out of date."
                     .formatted(Words.count(names.size(), "schema object"), source)));
     return doubts;
+  }
+
+  /** Against one index a table is believed. Against two that agree, it may be the stale one. */
+  public List<String> disputes() {
+    return survey.tables().stream().filter(Reckoning::isOutvoted).map(this::dispute).toList();
+  }
+
+  private static boolean isOutvoted(Tree table) {
+    return table.disputed.values().stream().anyMatch(indexes -> indexes > 1);
+  }
+
+  private String dispute(Tree table) {
+    String keys =
+        table.disputed.keySet().stream()
+            .sorted(table.order)
+            .limit(10)
+            .map(key -> key.describe(survey.encoding))
+            .collect(Collectors.joining(", "));
+    return "%s other values than table %s for %s (%s%s). Repair keeps the table's; check them."
+        .formatted(
+            isOutvoted(table) ? "Several indexes have" : "An index has",
+            table.shape.name(),
+            Words.count(table.disputed.size(), "row"),
+            keys,
+            table.disputed.size() > 10 ? " and more" : "");
   }
 
   /** The shadow tables that lost part of a full-text index. */

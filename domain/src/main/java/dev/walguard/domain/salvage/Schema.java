@@ -143,6 +143,28 @@ final class Schema {
     return !wanted.isEmpty();
   }
 
+  boolean giveUp(String index, String reason) {
+    Optional<SchemaEntry> entry =
+        entries.stream()
+            .filter(
+                each ->
+                    each.row().type().equals("index")
+                        && each.row().name().equals(index)
+                        && each.row().sql().isPresent())
+            .findFirst();
+    entry.ifPresent(entries::remove);
+    entry.ifPresent(gone -> dropped.add(new Dropped(gone, Optional.of(reason))));
+    return entry.isPresent();
+  }
+
+  /** The roots of indexes that cannot stay, whose pages hold nothing that their tables do not. */
+  List<Integer> abandonedRoots() {
+    return dropped.stream()
+        .filter(drop -> drop.reason.isPresent() && drop.entry.row().type().equals("index"))
+        .map(drop -> drop.entry.row().root())
+        .toList();
+  }
+
   List<Shape> shapes() {
     return described.shapes();
   }

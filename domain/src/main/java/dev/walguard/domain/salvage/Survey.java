@@ -24,6 +24,7 @@ final class Survey {
   private static final int PASSES = 3;
 
   private static final int SCHEMA_ID = -1;
+  private static final int ABANDONED_ID = -2;
 
   /** What rows of no known table have in common. */
   record RowShape(boolean rowids, int columns) {
@@ -61,6 +62,20 @@ final class Survey {
         tables.put(shape.name(), tree);
       }
       claims.contested.or(new Walk(pages, claims, tree, watch).run());
+    }
+    for (int root : schema.abandonedRoots()) {
+      if (claims.owner(root) == 0) {
+        new Walk(
+                pages,
+                claims,
+                new Tree(
+                    ABANDONED_ID,
+                    new Shape("", "", Shape.Kind.INDEX, List.of(), 0, false),
+                    root,
+                    encoding),
+                watch)
+            .run();
+      }
     }
     this.freelist = new Freelist(pages, header, claims.claimed());
   }

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -48,6 +49,9 @@ final class Tree {
   long rowidSum;
 
   int leafDepth = -1;
+
+  /** The rows for which an index has other values, each with the number of such indexes. */
+  final Map<Key, Integer> disputed = new HashMap<>();
 
   /** An index's table. */
   @Nullable Tree table;

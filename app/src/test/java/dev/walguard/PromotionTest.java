@@ -1,0 +1,106 @@
+package dev.walguard;
+
+import static dev.walguard.support.Rig.query;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.walguard.cli.drill.ActorProcess;
+import dev.walguard.model.Cause;
+import dev.walguard.support.Damage;
+import dev.walguard.support.Faults;
+import dev.walguard.support.Rig;
+import dev.walguard.support.Shop;
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+@EnabledOnOs(OS.LINUX)
+class PromotionTest extends DamagedShop {
+  @Test
+  void aDiskThatFillsAtAnyChangeLosesNothing() throws Exception {
+    stage("DELETE");
+    for (int step = 0; ; step += 1 + step / 6) {
+      AtomicInteger left = new AtomicInteger(step);
+      WalGuard filling =
+          rig.builder()
+              .override(
+                  Faults.beforeEachChange(
+                      (method, arguments) -> {
+                        if (left.getAndDecrement() == 0) {
+                          throw new IOException("No space left on device");
+                        }
+                      }))
+              .build();
+      try {
+        filling.repair(rig.db, DEFAULTS);
+        assertThat(step).isGreaterThan(10);
+        break;
+      } catch (WalGuardException e) {
+        assertThat(e.cause()).isEqualTo(Cause.DISK_FULL);
+        assertUnchanged();
+      }
+    }
+    assertThat(Shop.content(rig.db)).isEqualTo(truth);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"repair", "header", "undo"})
+  void aKillAtAnyChangeLeavesTheOldContentOrTheNewAndTheNextRunClearsUp(String what)
+      throws Exception {
+    stage(what.equals("header") ? "DELETE" : "WAL");
+    if (what.equals("header")) {
+      Damage.write(rig.db, 0, new byte[16]);
+    }
+    byte[] old = asSqliteLeavesIt();
+    if (what.equals("undo")) {
+      rig.walGuard().repair(rig.db, DEFAULTS);
+    }
+    Path saved = rig.root.resolve("saved");
+    Rig.shell("cp", "-a", rig.folder.toString(), saved.toString());
+    Set<Boolean> outcomes = new HashSet<>();
+    for (int step = 0; isKilledAt(what, step, saved); step++) {
+      boolean isOld = Arrays.equals(asSqliteLeavesIt(), old);
+      outcomes.add(isOld);
+      if (!isOld) {
+        assertThat(Shop.content(copy())).as("step %d", step).isEqualTo(truth);
+      }
+      rig.walGuard().repair(rig.db, DEFAULTS);
+      assertThat(Shop.content(rig.db)).as("step %d", step).isEqualTo(truth);
+      assertThat(rig.files().sideFolder().resolve("scratch")).doesNotExist();
+    }
+    assertThat(outcomes).containsExactlyInAnyOrder(true, false);
+  }
+
+  /** Puts the saved folder back, and says whether the process was killed before it finished. */
+  private boolean isKilledAt(String what, int step, Path saved) throws IOException {
+    Rig.shell(
+        "sh", "-c", "rm -r \"$1\" && cp -a \"$0\" \"$1\"", saved.toString(), rig.folder.toString());
+    try (ActorProcess process = new ActorProcess(ActorProcess.java(rig.root, Faults.class))) {
+      process.must(what + "\t" + rig.db + "\t" + step);
+      return false;
+    } catch (EOFException killed) {
+      return true;
+    }
+  }
+
+  /** The main file of a copy, once SQLite has rolled back or checkpointed what lies beside it. */
+  private byte[] asSqliteLeavesIt() throws IOException {
+    Path copy = copy();
+    try {
+      query(copy, "PRAGMA schema_version");
+    } catch (SQLException e) {
+      assertThat(e.getMessage()).contains("SQLITE_NOTADB");
+    }
+    return Files.readAllBytes(copy);
+  }
+}

@@ -1,0 +1,111 @@
+package dev.walguard.support;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.walguard.WalGuard;
+import dev.walguard.linux.NativeFiles;
+import dev.walguard.model.RepairOptions;
+import dev.walguard.ports.Journals;
+import dev.walguard.ports.OpenFile;
+import dev.walguard.ports.OpenFiles;
+import dev.walguard.ports.PathChanges;
+import dev.walguard.sqlite.files.DiskChanges;
+import dev.walguard.sqlite.files.DiskLookup;
+import dev.walguard.sqlite.files.JournalDrafts;
+import java.io.BufferedReader;
+import java.io.InputStreamReader;
+import java.nio.file.Path;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+
+/** Wraps real adapters, to fail or stop at a chosen call. */
+public final class Faults {
+  /** Runs before each call, with the method's name and arguments. */
+  public interface Before {
+    void call(String method, Object[] arguments) throws Exception;
+  }
+
+  private Faults() {}
+
+  public static <T> T around(Class<T> port, T real, Before before) {
+    return port.cast(
+        java.lang.reflect.Proxy.newProxyInstance(
+            port.getClassLoader(),
+            new Class<?>[] {port},
+            (proxy, method, arguments) -> {
+              before.call(method.getName(), arguments);
+              try {
+                Object result = method.invoke(real, arguments);
+                if (result instanceof Journals.Draft draft) {
+                  return around(Journals.Draft.class, draft, before);
+                }
+                return result instanceof OpenFile file
+                    ? around(OpenFile.class, file, before)
+                    : result;
+              } catch (java.lang.reflect.InvocationTargetException e) {
+                throw e.getCause();
+              }
+            }));
+  }
+
+  /** Every way in which walguard changes a database's own files. */
+  public static com.google.inject.Module beforeEachChange(Before before) {
+    Before changes =
+        (method, arguments) -> {
+          if (Set.of("write", "resize", "sync", "remove", "draft", "draftCopy", "publish")
+              .contains(method)) {
+            before.call(method, arguments);
+          }
+        };
+    return binder -> {
+      binder
+          .bind(OpenFiles.class)
+          .toInstance(around(OpenFiles.class, new NativeFiles(new DiskLookup()), changes));
+      binder
+          .bind(PathChanges.class)
+          .toInstance(around(PathChanges.class, new DiskChanges(), changes));
+      binder.bind(Journals.class).toInstance(around(Journals.class, new JournalDrafts(), changes));
+    };
+  }
+
+  /**
+   * A process that repairs or undoes, and dies without any clean-up at a chosen change. It reads
+   * "VERB, file, number" between tabs.
+   */
+  public static void main(String[] arguments) throws Exception {
+    String[] order =
+        new BufferedReader(new InputStreamReader(System.in, UTF_8)).readLine().split("\t");
+    AtomicInteger left = new AtomicInteger(Integer.parseInt(order[2]));
+    AtomicReference<String> last = new AtomicReference<>("");
+    WalGuard walGuard =
+        WalGuard.builder()
+            .override(
+                beforeEachChange(
+                    (method, unused) -> {
+                      // A run of writes counts twice: at its first, and after it.
+                      if (!(method.equals("write") && last.get().equals("write write"))
+                          && left.decrementAndGet() < 0) {
+                        Runtime.getRuntime().halt(9);
+                      }
+                      last.updateAndGet(
+                          before ->
+                              before.startsWith("write") && method.equals("write")
+                                  ? "write write"
+                                  : method);
+                    }))
+            .listener(
+                finished -> {
+                  if (left.get() == 0) {
+                    Runtime.getRuntime().halt(9);
+                  }
+                })
+            .build();
+    RepairOptions options = RepairOptions.builder().acceptLoss(true).build();
+    System.out.println(
+        "ok "
+            + (order[0].equals("undo")
+                ? walGuard.undo(Path.of(order[1]), options)
+                : walGuard.repair(Path.of(order[1]), options).outcome()));
+  }
+}
