@@ -308,4 +308,14 @@ class SalvageTest {
     }
     assertThat(repair().account().lostObjects()).singleElement().asString().contains("klingon");
   }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aRememberedUserVersionIsInDoubtOnceTheSchemaHasMovedOn(boolean migrated) throws Exception {
+    shop();
+    rig.guarded().close();
+    table(migrated ? "CREATE TABLE later(a); PRAGMA user_version = 8" : "");
+    Damage.write(rig.db, 0, new byte[100]);
+    assertThat(repair().account().lossless()).isEqualTo(!migrated);
+  }
 }

@@ -51,7 +51,9 @@ public final class Words {
         });
     if (!table.lostRanges().isEmpty()) {
       words.add(
-          "an unknown number lost in " + count(table.lostRanges().size(), "range") + " of keys");
+          (table.rowsLost() > 0 ? "perhaps more in " : "an unknown number lost in ")
+              + count(table.lostRanges().size(), "range")
+              + " of keys");
     }
     return words.toString();
   }

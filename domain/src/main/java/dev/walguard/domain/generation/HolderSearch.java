@@ -174,7 +174,7 @@ public final class HolderSearch {
       notes.add(
           "Could not inspect "
               + Words.count(scan.uninspected().size(), "process")
-              + "; only root sees every holder.");
+              + ", for lack of permission.");
     }
     if (unseen) {
       notes.add(

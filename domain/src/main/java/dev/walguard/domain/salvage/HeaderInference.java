@@ -27,8 +27,14 @@ final class HeaderInference {
   /** What is known of a header. */
   sealed interface Result {}
 
-  /** {@code unknown} names the fields that got their defaults. */
-  record Known(FileHeader header, boolean mended, List<String> unknown) implements Result {}
+  /**
+   * A header to work with.
+   *
+   * @param unknown the fields that got their defaults
+   * @param lender the record from which user_version and application_id were taken
+   */
+  record Known(FileHeader header, boolean mended, List<String> unknown, Optional<SchemaMap> lender)
+      implements Result {}
 
   /** No page of it is a page of a database. {@code random} if it looks encrypted. */
   record Unreadable(boolean random) implements Result {}
@@ -59,7 +65,7 @@ final class HeaderInference {
             && within(found.schemaFormat(), 0, NEWEST_SCHEMA_FORMAT)
             && within(found.encoding(), 0, 3);
     if (valid && firstPageBearsItOut()) {
-      return new Known(found, false, List.of());
+      return new Known(found, false, List.of(), Optional.empty());
     }
     Optional<Geometry> geometry = geometry(wellFormed);
     if (geometry.isEmpty()) {
@@ -74,7 +80,7 @@ final class HeaderInference {
         && new Geometry(pages.geometry().pageSize(), pages.geometry().reservedBytes(), autoVacuum)
             .equals(found.geometry())
         && encoding == Math.max(1, found.encoding())) {
-      return new Known(found, false, List.of());
+      return new Known(found, false, List.of(), Optional.empty());
     }
     return mend(pages, encoding, autoVacuum, hasWal);
   }
@@ -135,7 +141,7 @@ final class HeaderInference {
                 tail ? found.applicationId() : remembered.map(SchemaMap::applicationId).orElse(0))
             .libraryVersion(tail ? found.libraryVersion() : 0)
             .build();
-    return new Known(header, true, unknown);
+    return new Known(header, true, unknown, remembered.filter(map -> !tail));
   }
 
   /** The geometry under which most of the file is tidy pages. Under a wrong one, hardly any is. */

@@ -138,6 +138,20 @@ public final class Reckoning {
 
   /** An application that reads a wrong user_version may run its migrations again. */
   public List<String> headerDoubts() {
+    Set<SchemaRow> objects =
+        schema.entries.stream().map(SchemaEntry::definition).collect(Collectors.toSet());
+    if (header
+        .lender()
+        .filter(
+            map ->
+                !map.rows().stream()
+                    .map(row -> SchemaEntry.of(row, survey.encoding).definition())
+                    .collect(Collectors.toSet())
+                    .equals(objects))
+        .isPresent()) {
+      return List.of(
+          "user_version and application_id are from a time when the schema was another.");
+    }
     return header.unknown().contains("user_version")
         ? List.of("user_version and application_id are not known, and are set to 0.")
         : List.of();
@@ -236,7 +250,7 @@ public final class Reckoning {
         + " "
         + first.kind().words
         + (tree.gaps.size() > 1
-            ? ", and " + Words.count(tree.gaps.size() - 1L, "more place") + " are damaged"
+            ? ", and it is damaged in " + Words.count(tree.gaps.size() - 1L, "more place")
             : "");
   }
 
