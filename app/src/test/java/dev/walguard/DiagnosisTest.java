@@ -137,6 +137,7 @@ class DiagnosisTest {
         "by_customer;replace(sql, '(customer', '(customer COLLATE klingon');klingon",
         "by_customer;replace(sql, 'total', 'klingon(total)');klingon",
         "search;replace(sql, 'note,', 'note, tokenize = klingon,');klingon",
+        "orders;replace(sql, 'note', 'renamed');no such column",
         "search;replace(sql, 'fts5', 'klingon');klingon"
       })
   void whatThisSqliteLacksIsSaidAndIsNoDamage(String object, String newSql, String words)

@@ -52,6 +52,10 @@ final class FullTextTables {
   /** Without the rank of 1, FTS5 does not look at external content. */
   static void check(Sql sql, Catalog.VirtualTable table) throws SQLException {
     String name = Sql.name(table.name());
+    if (table.content().isPresent()) {
+      // If the content table has lost a column, this says so, and the check itself would not.
+      sql.number("SELECT 1 FROM (SELECT * FROM " + name + " LIMIT 1)");
+    }
     if (table.module().equals("fts5")) {
       sql.run("INSERT INTO " + name + "(" + name + ", rank) VALUES ('integrity-check', 1)");
     } else if (table.content().isPresent()) {
