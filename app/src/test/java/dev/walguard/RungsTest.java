@@ -163,15 +163,19 @@ class RungsTest {
     assertThat(rig.db).hasBinaryContent(before);
   }
 
-  @Test
-  void anRtreeIsRebuiltFromItsLeaves() throws Exception {
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "DELETE FROM r_node",
+        "UPDATE r_node SET data = CAST(x'7f7f' || zeroblob(length(data) - 2) AS BLOB)"
+      })
+  void anRtreeIsRebuiltFromItsLeaves(String harm) throws Exception {
     Rig.script(
         rig.db,
         "CREATE VIRTUAL TABLE r USING rtree(id, x0, x1); INSERT INTO r SELECT i, i, i + 0.5"
             + Damage.series(400));
     List<String> truth = query(rig.db, "SELECT id || ' ' || x0 || ' ' || x1 FROM r ORDER BY id");
-    Rig.script(
-        rig.db, "DELETE FROM r_node WHERE nodeno = 1; DELETE FROM r_rowid WHERE rowid % 7 = 0");
+    Rig.script(rig.db, harm + " WHERE nodeno = 1; DELETE FROM r_rowid WHERE rowid % 7 = 0");
     assertThat(repair(false).outcome()).isEqualTo(RepairReport.Outcome.REPAIRED);
     assertThat(query(rig.db, "SELECT id || ' ' || x0 || ' ' || x1 FROM r ORDER BY id"))
         .isEqualTo(truth);
@@ -184,10 +188,10 @@ class RungsTest {
         rig.db,
         "CREATE TABLE t(id INTEGER PRIMARY KEY, a, b) "
             + kind
-            + "; CREATE INDEX i ON t(a); INSERT INTO t VALUES (1, 'x', 1), (2, 'x', 2), (3, 'y', NULL), (4, 'z', 4)");
+            + "; CREATE INDEX i ON t(a); CREATE INDEX covering ON t(b DESC, a); INSERT INTO t VALUES (1, 'x', 1), (2, 'x', 2), (3, 'y', NULL), (4, 'z', 4)");
     Shop.editSchema(
         rig.db,
-        "UPDATE sqlite_master SET sql = replace(replace(sql, 'a, b)', 'a, b NOT NULL)'), 'INDEX', 'UNIQUE INDEX')");
+        "UPDATE sqlite_master SET sql = replace(replace(sql, 'a, b)', 'a, b NOT NULL)'), 'INDEX i', 'UNIQUE INDEX i')");
     assertThat(repair(false).outcome()).isEqualTo(RepairReport.Outcome.NEEDS_CONSENT);
 
     assertThat(repair(true).account().tables())

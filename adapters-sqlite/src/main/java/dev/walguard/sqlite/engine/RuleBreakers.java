@@ -37,14 +37,23 @@ final class RuleBreakers {
     boolean strict =
         empty.number("SELECT strict FROM pragma_table_list(?) WHERE schema = 'main'", table.name())
             == 1;
+    // Without rowids, NOT INDEXED still lets SQLite scan a covering index, in another order.
+    String inOrder =
+        table.kind() == Shape.Kind.TABLE
+            ? "NOT INDEXED"
+            : "INDEXED BY "
+                + Sql.name(
+                    empty.text(
+                        "SELECT name FROM pragma_index_list(?, 'source') WHERE origin = 'pk'",
+                        table.name()));
     String list = String.join(", ", inserted);
     empty.run(
-        "INSERT OR IGNORE INTO main.%s(%s) SELECT %s FROM source.%s NOT INDEXED WHERE %s"
-            .formatted(name, list, list, name, strict ? admitted(columns) : "1"));
+        "INSERT OR IGNORE INTO main.%s(%s) SELECT %s FROM source.%s %s WHERE %s"
+            .formatted(name, list, list, name, inOrder, strict ? admitted(columns) : "1"));
 
     // A value that affinity changed on the way in was not of its column's type.
     String query =
-        "SELECT %s, EXISTS (SELECT 1 FROM main.%s m WHERE (%s) IS (%s) AND (%s) = (%s)) FROM source.%s s NOT INDEXED"
+        "SELECT %s, EXISTS (SELECT 1 FROM main.%s m WHERE (%s) IS (%s) AND (%s) = (%s)) FROM source.%s s %s"
             .formatted(
                 table.kind() == Shape.Kind.TABLE ? "s." + key.get(0) : "0",
                 name,
@@ -52,7 +61,8 @@ final class RuleBreakers {
                 each("s.%s", key),
                 each("typeof(m.%s)", columns.keySet()),
                 each("typeof(s.%s)", columns.keySet()),
-                name);
+                name,
+                inOrder);
     Set<Long> breakers = new HashSet<>();
     empty.collect(
         query,

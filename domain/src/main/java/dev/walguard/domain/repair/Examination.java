@@ -129,16 +129,7 @@ final class Examination implements AutoCloseable {
             }
           }
         }
-        case RTREE -> {
-          rtrees.add(complaint.object());
-          complaints.add(
-              new Finding(
-                  Finding.Severity.PROBLEM,
-                  Finding.Kind.RTREE,
-                  Optional.of(complaint.object()),
-                  "R-tree " + complaint.object() + " is inconsistent.",
-                  Finding.Remedy.UNKNOWN));
-        }
+        case RTREE -> damagedRtree(complaint.object());
         case PAGES -> damagedPages(complaint, explained);
       }
     }
@@ -215,11 +206,26 @@ final class Examination implements AutoCloseable {
     }
   }
 
+  private void damagedRtree(String table) {
+    rtrees.add(table);
+    complaints.add(
+        new Finding(
+            Finding.Severity.PROBLEM,
+            Finding.Kind.RTREE,
+            Optional.of(table),
+            "R-tree " + table + " is inconsistent.",
+            Finding.Remedy.UNKNOWN));
+  }
+
   private void damagedPages(Inspector.Complaint complaint, boolean explained) {
-    // A virtual table's own check reports it by name.
-    if (!explained
-        && anatomy.virtualTables().stream()
-            .noneMatch(table -> table.fullText() && table.name().equals(complaint.object()))) {
+    Optional<Catalog.VirtualTable> virtual =
+        anatomy.virtualTables().stream()
+            .filter(table -> table.name().equals(complaint.object()))
+            .findFirst();
+    // A full-text table's own check will say what is wrong with it.
+    if (virtual.filter(Catalog.VirtualTable::rtree).isPresent()) {
+      damagedRtree(complaint.object());
+    } else if (!explained && virtual.filter(Catalog.VirtualTable::fullText).isEmpty()) {
       pagesWrong = true;
       boolean bookkeeping =
           Pattern.compile("(?i)freelist|never used|ptr ?map|rootpage|incremental_vacuum")

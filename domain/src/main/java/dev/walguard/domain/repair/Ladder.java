@@ -108,10 +108,12 @@ final class Ladder {
         failures.add(rung.code() + ": " + e.getMessage());
       }
     }
+    String left =
+        current.problems().stream().findFirst().map(problem -> " " + problem.message()).orElse("");
     throw RepairRefusals.ladderFailed(
         database,
         cause,
-        failures.setEmptyValue("it is still damaged after " + MOST_STEPS + " steps.").toString());
+        failures.setEmptyValue("it is still damaged after " + MOST_STEPS + " steps.") + left);
   }
 
   private Examination verify(Examination before, Step step) throws IOException {
