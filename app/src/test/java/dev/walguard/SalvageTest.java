@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import dev.walguard.cli.drill.ActorProcess;
 import dev.walguard.model.Account;
+import dev.walguard.model.Finding;
 import dev.walguard.model.ImmutableRepairOptions;
 import dev.walguard.model.RepairOptions;
 import dev.walguard.model.RepairReport;
@@ -17,6 +18,7 @@ import dev.walguard.support.Rig;
 import dev.walguard.support.Shop;
 import java.nio.ByteBuffer;
 import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -317,5 +319,27 @@ class SalvageTest {
     table(migrated ? "CREATE TABLE later(a); PRAGMA user_version = 8" : "");
     Damage.write(rig.db, 0, new byte[100]);
     assertThat(repair().account().lossless()).isEqualTo(!migrated);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"leaf", "internal"})
+  void soundLeavesStayWhereTheyAreAndAllOtherPagesAreFreedAndEmpty(String lost) throws Exception {
+    table(
+        "PRAGMA page_size = 512; CREATE TABLE t(id INTEGER PRIMARY KEY, a, b); CREATE INDEX i ON t(a); CREATE TABLE one AS SELECT 1;"
+            + "INSERT INTO t SELECT i, i % 97, printf('%*d', iif(i % 5000 = 0, 2000, 60), i)"
+            + Damage.series(20_000)
+            + "; CREATE TABLE gone AS SELECT 'deleted' || i"
+            + Damage.series(2000)
+            + "; DROP TABLE gone");
+    List<Integer> leaves = Damage.pages(rig.db, "t", "leaf");
+    Damage.zero(rig.db, Damage.pages(rig.db, "t", lost).get(4));
+
+    TableAccount account = repair().account().tables().get(0);
+
+    assertThat(missingIds("t")).containsExactlyInAnyOrderElementsOf(account.lostKeys());
+    assertThat(Damage.pages(rig.db, "t", "leaf")).containsAll(leaves.subList(1000, 1100));
+    assertThat(query(rig.db, "PRAGMA freelist_count")).isNotEqualTo(List.of("0"));
+    assertThat(Files.readString(rig.db, StandardCharsets.ISO_8859_1).contains("deleted")).isFalse();
+    assertThat(rig.walGuard().diagnose(rig.db).findings()).noneMatch(Finding::isProblem);
   }
 }

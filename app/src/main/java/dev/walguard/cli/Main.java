@@ -2,6 +2,8 @@ package dev.walguard.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.walguard.WalGuard;
+import dev.walguard.internal.Threads;
 import dev.walguard.internal.Version;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
@@ -9,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.FutureTask;
 import java.util.function.Supplier;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -42,6 +45,12 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] arguments) {
+    if (arguments.length > 1
+        && VERBS.containsKey(arguments[0])
+        && !arguments[0].equals("classify")) {
+      // Reading the arguments takes as long as this, and there is usually a second core.
+      Threads.daemon("wire", new FutureTask<>(WalGuard::create));
+    }
     PrintWriter out = new PrintWriter(new OutputStreamWriter(System.out, UTF_8), true);
     PrintWriter err = new PrintWriter(new OutputStreamWriter(System.err, UTF_8), true);
     System.exit(run(out, err, arguments));

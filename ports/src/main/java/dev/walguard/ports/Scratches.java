@@ -24,6 +24,9 @@ public interface Scratches {
     /** Throws if the source turns out shorter than it said. */
     Path copyOf(Bytes source, Watch watch) throws IOException;
 
+    /** Writes a file to disk ahead of {@link #publish}, which then has less to wait for. */
+    void flush(Path file) throws IOException;
+
     /** Removes a file with its sidecars. */
     void discard(Path file) throws IOException;
 

@@ -74,6 +74,13 @@ public final class ScratchFolders implements Scratches {
     }
 
     @Override
+    public void flush(Path file) throws IOException {
+      try (RandomAccessFile open = new RandomAccessFile(file.toFile(), "rw")) {
+        open.getFD().sync();
+      }
+    }
+
+    @Override
     public void discard(Path file) throws IOException {
       DatabaseFiles names = new DatabaseFiles(file);
       for (Path path : List.of(file, names.wal(), names.shm(), names.journal())) {
@@ -83,9 +90,7 @@ public final class ScratchFolders implements Scratches {
 
     @Override
     public void publish(Path file, Path target, Ownership ownership) throws IOException {
-      try (RandomAccessFile open = new RandomAccessFile(file.toFile(), "rw")) {
-        open.getFD().sync();
-      }
+      flush(file);
       new SideFolder(folder, ownership).adoptFile(file);
       try {
         // Unlike a rename, a link fails if the name was taken a moment ago.

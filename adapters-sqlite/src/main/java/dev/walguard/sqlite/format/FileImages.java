@@ -10,6 +10,7 @@ import dev.walguard.ports.pages.Row;
 import dev.walguard.sqlite.files.FileBytes;
 import java.io.IOException;
 import java.io.RandomAccessFile;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -44,7 +45,16 @@ public final class FileImages implements Images {
 
   @Override
   public NewImage create(Path file, Geometry geometry, int trees) throws IOException {
-    return new PageWriter(file, geometry, trees);
+    return new PageWriter(file, geometry, trees, 0);
+  }
+
+  @Override
+  public NewImage extend(Path file, Geometry geometry, int trees) throws IOException {
+    return new PageWriter(
+        file,
+        geometry,
+        trees,
+        Math.toIntExact((Files.size(file) + geometry.pageSize() - 1) / geometry.pageSize()));
   }
 
   @Override

@@ -3,6 +3,7 @@ package dev.walguard.sqlite.format;
 import dev.walguard.ports.Bytes;
 import dev.walguard.ports.pages.Geometry;
 import dev.walguard.ports.pages.Pages;
+import dev.walguard.ports.pages.PlainLeaf;
 import dev.walguard.ports.pages.TreePage;
 import java.io.IOException;
 import java.util.Arrays;
@@ -13,13 +14,17 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A file's pages, with the last few that were decoded kept for lookups. */
+/** A file's pages. Those that are asked for again and again are kept decoded, for lookups. */
 final class FilePages implements Pages {
   private static final int CACHE_BYTES = 2 << 20;
 
   private final Bytes file;
   private final Geometry geometry;
   private final int count;
+
+  /** Pages that were decoded once. Keeping those too would have a walk copy them in every GC. */
+  private final int[] seen = new int[4096];
+
   private final Map<Integer, Optional<TreePage>> recent = new LinkedHashMap<>(16, 0.75f, true);
 
   FilePages(Bytes file, Geometry geometry) throws IOException {
@@ -27,7 +32,7 @@ final class FilePages implements Pages {
     if (pages >= Integer.MAX_VALUE) {
       throw new IOException("the file has more than 2,147,483,646 pages");
     }
-    this.file = file;
+    this.file = new ReadAhead(file);
     this.geometry = geometry;
     this.count = (int) pages;
   }
@@ -47,12 +52,22 @@ final class FilePages implements Pages {
     Optional<TreePage> decoded = recent.get(page);
     if (decoded == null) {
       decoded = holdsData(page) ? decoder(page).decode() : Optional.empty();
-      recent.put(page, decoded);
+      int slot = Math.floorMod(page, seen.length);
+      if (seen[slot] == page) {
+        recent.put(page, decoded);
+      }
+      seen[slot] = page;
       if (recent.size() > CACHE_BYTES / geometry.pageSize()) {
         recent.remove(recent.keySet().iterator().next());
       }
     }
     return decoded;
+  }
+
+  @Override
+  public Optional<PlainLeaf> plainLeaf(int page) throws IOException {
+    byte[] bytes = whole(page);
+    return bytes == null ? Optional.empty() : LeafScan.of(this, bytes);
   }
 
   @Override

@@ -126,9 +126,8 @@ final class PageCell implements Cell {
 
   @Override
   public OptionalLong lastInteger() throws IOException {
-    // An integer's serial type is one byte, and the byte before it ends the previous one.
     if (local == size && page[record + header - 2] >= 0) {
-      return Records.integerBefore(page, record + local, page[record + header - 1]);
+      return Records.lastInteger(page, record, header, record + local);
     }
     List<Datum> values = values((int) size);
     Datum last = values.size() == columns && columns > 0 ? values.get(columns - 1) : Datum.NULL;

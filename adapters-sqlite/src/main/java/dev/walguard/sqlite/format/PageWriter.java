@@ -3,11 +3,15 @@ package dev.walguard.sqlite.format;
 import dev.walguard.ports.pages.FileHeader;
 import dev.walguard.ports.pages.Geometry;
 import dev.walguard.ports.pages.Images;
+import dev.walguard.ports.pages.Pages;
 import java.io.IOException;
 import java.io.RandomAccessFile;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.util.BitSet;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 
 /** Writes a new database from front to back. Only roots and the pointer map are filled in later. */
 final class PageWriter implements Images.NewImage {
@@ -15,7 +19,7 @@ final class PageWriter implements Images.NewImage {
   static final byte FIRST_OVERFLOW = 3;
   static final byte LATER_OVERFLOW = 4;
   static final byte CHILD = 5;
-  private static final int BUFFER_BYTES = 1 << 20;
+  private static final int BUFFER_BYTES = 1 << 17;
 
   private final RandomAccessFile file;
   private final Geometry geometry;
@@ -24,9 +28,16 @@ final class PageWriter implements Images.NewImage {
   private final Map<Integer, byte[]> pointerMap = new TreeMap<>();
   private long bufferOffset;
   private int buffered;
-  private int last = 1;
+  private int last;
 
-  PageWriter(Path path, Geometry geometry, int trees) throws IOException {
+  /** How many pages the file had before, and which of them are leaves that stay. */
+  private final int oldPages;
+
+  private final BitSet kept = new BitSet();
+
+  PageWriter(Path path, Geometry geometry, int trees, int oldPages) throws IOException {
+    this.oldPages = oldPages;
+    this.last = Math.max(1, oldPages);
     this.file = new RandomAccessFile(path.toFile(), "rw");
     this.geometry = geometry;
     this.roots = new int[trees];
@@ -57,6 +68,17 @@ final class PageWriter implements Images.NewImage {
     return last;
   }
 
+  /** Returns the page that holds the source's leaf from now on. */
+  int place(Pages source, int leaf) throws IOException {
+    if (oldPages > 0) {
+      kept.set(leaf);
+      return leaf;
+    }
+    int page = allocate();
+    write(page, source.bytes(leaf));
+    return page;
+  }
+
   void write(int page, byte[] bytes) throws IOException {
     long offset = (page - 1L) * geometry.pageSize();
     if (offset != bufferOffset + buffered || buffered == buffer.length) {
@@ -83,6 +105,11 @@ final class PageWriter implements Images.NewImage {
     for (Map.Entry<Integer, byte[]> map : pointerMap.entrySet()) {
       write(map.getKey(), map.getValue());
     }
+    int[] free =
+        IntStream.rangeClosed(2, oldPages)
+            .filter(page -> !kept.get(page) && !geometry.isSpecial(page))
+            .toArray();
+    writeFreelist(free);
     flush();
     int largestRoot = roots.length == 0 ? 1 : roots[roots.length - 1];
     file.seek(0);
@@ -91,8 +118,8 @@ final class PageWriter implements Images.NewImage {
             header.toBuilder()
                 .pageCount(last)
                 .validFor(header.changeCounter())
-                .firstTrunk(0)
-                .freePages(0)
+                .firstTrunk(free.length == 0 ? 0 : free[0])
+                .freePages(free.length)
                 .largestRoot(geometry.autoVacuum() ? largestRoot : 0)
                 .incrementalVacuum(geometry.autoVacuum() ? header.incrementalVacuum() : 0)
                 .build()));
@@ -101,6 +128,21 @@ final class PageWriter implements Images.NewImage {
   @Override
   public void close() throws IOException {
     file.close();
+  }
+
+  /** The pages are zeroed, so that no later salvage meets what was on them. */
+  private void writeFreelist(int[] free) throws IOException {
+    // Old versions of SQLite take a trunk that uses its last six slots for corrupt.
+    int span = 1 + geometry.usable() / 4 - 8;
+    for (int i = 0; i < free.length; i++) {
+      ByteBuffer page = ByteBuffer.allocate(geometry.pageSize());
+      if (i % span == 0) {
+        int end = Math.min(free.length, i + span);
+        page.putInt(end < free.length ? free[end] : 0).putInt(end - i - 1);
+        page.asIntBuffer().put(free, i + 1, end - i - 1);
+      }
+      write(free[i], page.array());
+    }
   }
 
   private void flush() throws IOException {

@@ -79,9 +79,11 @@ final class Records {
     return values;
   }
 
-  /** The value of this serial type that ends at {@code end}, if that is an integer. */
-  static OptionalLong integerBefore(byte[] bytes, int end, int type) {
-    if (type < 0 || storage(type) != Datum.Storage.INTEGER) {
+  /** The last value of a well-formed record that lies whole in the array, if that is an integer. */
+  static OptionalLong lastInteger(byte[] bytes, int record, int header, int end) {
+    int type = bytes[record + header - 1];
+    // An integer's serial type is one byte, and the byte before it ends the previous one.
+    if (bytes[record + header - 2] < 0 || type < 0 || storage(type) != Datum.Storage.INTEGER) {
       return OptionalLong.empty();
     }
     int length = NUMBER_BYTES[type];

@@ -1,6 +1,7 @@
 package dev.walguard.sqlite.format;
 
 import dev.walguard.ports.pages.Images;
+import dev.walguard.ports.pages.Pages;
 import dev.walguard.ports.pages.Row;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -43,6 +44,8 @@ final class TreeWriter implements Images.NewTree {
     }
   }
 
+  private record WholeLeaf(Pages source, int page, long lastRowid) {}
+
   private final PageWriter file;
   private final int root;
   private final boolean rowids;
@@ -50,9 +53,7 @@ final class TreeWriter implements Images.NewTree {
   private final List<Level> levels = new ArrayList<>(List.of(new Level(true)));
 
   /** Held back until it is known whether it is the last leaf, which needs no divider. */
-  private byte @Nullable [] wholeLeaf;
-
-  private long wholeLeafRowid;
+  private @Nullable WholeLeaf wholeLeaf;
 
   TreeWriter(PageWriter file, int root, boolean rowids) {
     this.file = file;
@@ -70,12 +71,11 @@ final class TreeWriter implements Images.NewTree {
   @Override
   public void divide(Row entry) throws IOException {
     Entry divider = entryOf(entry);
-    divider.child = file.allocate();
     if (wholeLeaf == null) {
-      write(divider.child, levels.get(0), 0);
+      divider.child = write(file.allocate(), levels.get(0), 0);
       levels.get(0).clear();
     } else {
-      file.write(divider.child, wholeLeaf);
+      divider.child = file.place(wholeLeaf.source, wholeLeaf.page);
       wholeLeaf = null;
     }
     add(1, divider);
@@ -96,26 +96,22 @@ final class TreeWriter implements Images.NewTree {
   }
 
   @Override
-  public void appendLeaf(byte[] page, long lastRowid) throws IOException {
+  public void appendLeaf(Pages source, int page, long lastRowid) throws IOException {
     if (!levels.get(0).entries.isEmpty()) {
       add(1, close(levels.get(0)));
     }
     writeWholeLeaf();
-    wholeLeaf = page;
-    wholeLeafRowid = lastRowid;
+    wholeLeaf = new WholeLeaf(source, page, lastRowid);
   }
 
   @Override
   public void finish() throws IOException {
-    int right = 0;
-    byte[] last = wholeLeaf;
-    if (last != null) {
-      right = levels.size() == 1 ? root : file.allocate();
-      file.write(right, last);
-      if (levels.size() == 1) {
-        return;
-      }
+    WholeLeaf last = wholeLeaf;
+    if (last != null && levels.size() == 1) {
+      file.write(root, last.source.bytes(last.page));
+      return;
     }
+    int right = last == null ? 0 : file.place(last.source, last.page);
     for (Level level : levels.subList(last == null ? 0 : 1, levels.size() - 1)) {
       right = write(file.allocate(), level, right);
     }
@@ -130,9 +126,8 @@ final class TreeWriter implements Images.NewTree {
 
   private void writeWholeLeaf() throws IOException {
     if (wholeLeaf != null) {
-      Entry divider = dividerAfter(wholeLeafRowid);
-      divider.child = file.allocate();
-      file.write(divider.child, wholeLeaf);
+      Entry divider = dividerAfter(wholeLeaf.lastRowid);
+      divider.child = file.place(wholeLeaf.source, wholeLeaf.page);
       wholeLeaf = null;
       add(1, divider);
     }

@@ -6,14 +6,17 @@ import dev.walguard.ports.pages.Cell;
 import dev.walguard.ports.pages.Datum;
 import dev.walguard.ports.pages.Geometry;
 import dev.walguard.ports.pages.Pages;
+import dev.walguard.ports.pages.PlainLeaf;
 import dev.walguard.ports.pages.TreePage;
 import java.io.EOFException;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import java.util.zip.CRC32C;
 
 /** Reads arbitrary bytes with each reader, as far as it goes. These are Jazzer's targets too. */
 public final class Readers {
@@ -31,12 +34,35 @@ public final class Readers {
       for (int number = 0; number <= pages.count() + 1; number++) {
         pages.trunk(number);
         pages.link(number);
+        Optional<PlainLeaf> plain = pages.plainLeaf(number);
+        if (plain.isPresent()) {
+          compare(plain.get(), pages.tree(number).orElseThrow());
+        }
         for (TreePage page :
             Stream.concat(pages.tree(number).stream(), pages.carve(number).stream()).toList()) {
           for (Cell cell : page.leaf() || !page.rowids() ? page.cells() : List.<Cell>of()) {
             read(cell);
           }
         }
+      }
+    }
+
+    /** The quick reader accepts only what the careful one finds no fault with. */
+    private static void compare(PlainLeaf plain, TreePage page) throws IOException {
+      check(
+          page.tidy()
+              && page.leaf()
+              && page.cells().size() == plain.cells()
+              && plain.first().size() == plain.size(0));
+      for (int i = 0; i < plain.cells(); i++) {
+        Cell cell = page.cells().get(i);
+        CRC32C sum = new CRC32C();
+        cell.writeTo(sum::update);
+        check(
+            cell.overflowPages() == 0
+                && cell.size() == plain.size(i)
+                && sum.getValue() == plain.checksum(i));
+        check(plain.rowid(i) == (page.rowids() ? cell.rowid() : cell.lastInteger().orElseThrow()));
       }
     }
 

@@ -59,6 +59,10 @@ final class Examination implements AutoCloseable {
         depth == Depth.VERIFYING ? bench.tools().workers().start(check) : null) {
       Examination examination = new Examination(file, Anatomy.of(bench, file, sources));
       try {
+        if (early != null) {
+          // SQLite's check takes far longer than ours, and leaves the disk idle.
+          bench.scratch().flush(file);
+        }
         if (examination.sqliteCanHelp(depth)) {
           examination.hear(early == null ? check.call() : early.join());
           examination.checkFullText(bench);
@@ -241,7 +245,7 @@ final class Examination implements AutoCloseable {
     }
   }
 
-  private void conclude() throws IOException {
+  private void conclude() {
     findings.addAll(anatomy.reckoning().findings());
     Set<Optional<String>> named =
         findings.stream()

@@ -60,7 +60,9 @@ final class Ladder {
       while (!current.rungs.isEmpty()) {
         Examination next = nextAfter(current);
         current.close();
-        bench.scratch().discard(current.file);
+        if (!next.file.equals(current.file)) {
+          bench.scratch().discard(current.file);
+        }
         current = next;
       }
       if (climbed.isEmpty()) {

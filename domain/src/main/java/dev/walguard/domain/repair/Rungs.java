@@ -20,10 +20,14 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Carries out one rung on a new copy. The examined copy is never changed. */
+/**
+ * Carries out one rung on a new copy. Only salvage, after which no other rung is tried, may use the
+ * examined copy up.
+ */
 final class Rungs {
   private interface Change {
     void apply(Path copy) throws IOException;
@@ -131,7 +135,10 @@ final class Rungs {
   }
 
   private Step rebuild(Map<String, Set<Long>> ruleBreakers) throws IOException {
-    Rebuild.Result result = anatomy.rebuild(ruleBreakers);
+    Rebuild.Result result =
+        anatomy.rebuild(
+            ruleBreakers,
+            Optional.of(found.file).filter(unused -> found.rungs.equals(List.of(Rung.SALVAGE))));
     try {
       for (String index : result.emptyIndexes()) {
         if (!fill(result.file(), index)) {

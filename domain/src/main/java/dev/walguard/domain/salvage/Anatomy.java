@@ -265,10 +265,16 @@ public final class Anatomy implements AutoCloseable {
     }
   }
 
-  /** {@code ruleBreakers} are rows to set aside, by table, as the mender names them. */
-  public Rebuild.Result rebuild(Map<String, Set<Long>> ruleBreakers) throws IOException {
+  /**
+   * @param ruleBreakers rows to set aside, by table, as the mender names them
+   * @param spare this anatomy's own file, if the result may take its place. Only the {@link
+   *     #reckoning} is of use after that.
+   */
+  public Rebuild.Result rebuild(Map<String, Set<Long>> ruleBreakers, Optional<Path> spare)
+      throws IOException {
     ruleBreakers.keySet().forEach(name -> survey.tree(name).ifPresent(this::lossOf));
-    return new Rebuild(bench, survey, ruleBreakers).run(header.header(), schema, losses, derived);
+    return new Rebuild(bench, survey, ruleBreakers)
+        .run(header.header(), schema, losses, derived, spare);
   }
 
   /** A file with the same tables and indexes, and no rows or triggers. */

@@ -2,6 +2,7 @@ package dev.walguard.domain.salvage;
 
 import dev.walguard.ports.pages.Cell;
 import dev.walguard.ports.pages.Pages;
+import dev.walguard.ports.pages.PlainLeaf;
 import dev.walguard.ports.pages.TreePage;
 import java.io.IOException;
 import java.util.BitSet;
@@ -71,22 +72,43 @@ final class Claims {
     }
   }
 
-  /** The same for all of a leaf that is in order and has no overflow chains. */
-  void placeWhole(Tree tree, TreePage leaf) throws IOException {
-    List<Cell> cells = leaf.cells();
-    long sum = 0;
-    for (int i = 0; i < cells.size(); i++) {
-      sum += note(tree, leaf, cells.get(i));
+  /** The same for all of a plain leaf. */
+  void placeWhole(Tree tree, int page, PlainLeaf leaf) {
+    Tree table = tree.table;
+    int cells = leaf.cells();
+    long sum = table == null ? noteRows(tree, leaf) : 0;
+    if (table != null && !table.gaps.isEmpty()) {
+      for (int i = 0; i < cells; i++) {
+        noteEntry(tree, table, page, Key.ofRowid(leaf.rowid(i)));
+      }
     }
-    tree.digest = new Digest(tree.digest.rows() + cells.size(), tree.digest.sum() + sum);
+    tree.digest = new Digest(tree.digest.rows() + cells, tree.digest.sum() + sum);
     tree.reached.add(
-        new Run(
-            leaf.number(),
-            0,
-            cells.size(),
-            Key.ofRowid(cells.get(0).rowid()),
-            Key.ofRowid(cells.get(cells.size() - 1).rowid()),
-            true));
+        table == null
+            ? new Run(
+                page,
+                0,
+                cells,
+                Key.ofRowid(leaf.rowid(0)),
+                Key.ofRowid(leaf.rowid(cells - 1)),
+                true)
+            : new Run(page, 0, cells, Key.NONE, Key.NONE, true));
+  }
+
+  private static long noteRows(Tree table, PlainLeaf leaf) {
+    long sum = 0;
+    for (int i = 0; i < leaf.cells(); i++) {
+      table.rowidSum += Digest.mix(leaf.rowid(i));
+      sum += Digest.hash(leaf.rowid(i), leaf.size(i), leaf.checksum(i));
+    }
+    return sum;
+  }
+
+  private static void noteEntry(Tree index, Tree table, int page, Key key) {
+    index.rowidSum += Digest.mix(key.rowid());
+    if (table.spans.touches(key)) {
+      index.pagesInGaps.set(page);
+    }
   }
 
   /** Returns what the cell adds to its tree's digest. A table is walked before its indexes. */
@@ -98,10 +120,7 @@ final class Claims {
     }
     Key key = table.gaps.isEmpty() ? null : Loss.keyOf(table, tree, cell).orElse(null);
     if (key != null) {
-      tree.rowidSum += Digest.mix(key.rowid());
-      if (table.spans.touches(key)) {
-        tree.pagesInGaps.set(page.number());
-      }
+      noteEntry(tree, table, page.number(), key);
     }
     return 0;
   }

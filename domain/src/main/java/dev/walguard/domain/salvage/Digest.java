@@ -13,7 +13,11 @@ public record Digest(long rows, long sum) {
   static long hash(Row row) throws IOException {
     CRC32C sum = new CRC32C();
     row.writeTo(sum::update);
-    return mix(mix(row.rowid()) + (row.size() << Integer.SIZE) + sum.getValue());
+    return hash(row.rowid(), row.size(), sum.getValue());
+  }
+
+  static long hash(long rowid, long size, long checksum) {
+    return mix(mix(rowid) + (size << Integer.SIZE) + checksum);
   }
 
   /** Spreads every bit of the input over the whole result. */

@@ -62,7 +62,11 @@ final class Fit {
 
   /** Stops at the first cell that fits, which on a sound page is the first. */
   boolean anyPossible(List<Cell> cells) {
-    return cells.stream().anyMatch(cell -> of(cell) != Grade.IMPOSSIBLE);
+    return cells.stream().anyMatch(this::isPossible);
+  }
+
+  boolean isPossible(Cell cell) {
+    return of(cell) != Grade.IMPOSSIBLE;
   }
 
   private Grade of(Cell cell) {

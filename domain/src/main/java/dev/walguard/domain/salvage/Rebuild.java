@@ -17,6 +17,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.IntPredicate;
@@ -70,13 +71,22 @@ public final class Rebuild {
     FileHeader plain = header.toBuilder().readVersion(1).writeVersion(1).build();
     return write(
         bench,
+        Optional.empty(),
         plain,
         entries,
         (entry, image, root) -> image.tree(root, !keyed.contains(entry.row().name())).finish());
   }
 
-  /** {@code unaccounted} are the tables whose doubtful rows are not worth keeping. */
-  Result run(FileHeader header, Schema schema, Map<Tree, Loss> losses, Set<String> unaccounted)
+  /**
+   * @param unaccounted the tables whose doubtful rows are not worth keeping
+   * @param spare the surveyed file, if it may be used up
+   */
+  Result run(
+      FileHeader header,
+      Schema schema,
+      Map<Tree, Loss> losses,
+      Set<String> unaccounted,
+      Optional<Path> spare)
       throws IOException {
     Set<String> taken =
         schema.entries.stream()
@@ -117,6 +127,7 @@ public final class Rebuild {
     Path file =
         write(
             bench,
+            spare.filter(unused -> staysMostlyInPlace(losses)),
             header,
             entries,
             (entry, image, root) -> {
@@ -127,12 +138,7 @@ public final class Rebuild {
                 side.write(bench.tools().images(), survey, target);
                 expected.put(side.name(), side.written());
               } else if (tree != null && tree.isIndex()) {
-                Tree table = Objects.requireNonNull(trees.get(tree.shape.table()));
-                copyIndex(
-                    tree,
-                    table,
-                    losses.containsKey(table) && !losses.get(table).fromBackup.isEmpty(),
-                    target);
+                copyIndex(tree, losses, target);
               } else if (tree != null) {
                 copyTable(tree, target);
               }
@@ -145,13 +151,38 @@ public final class Rebuild {
     void fill(SchemaEntry entry, Images.NewImage image, int root) throws IOException;
   }
 
+  /** SQLite would fill an index into the freed pages, and that may have to be taken back. */
+  private boolean staysMostlyInPlace(Map<Tree, Loss> losses) {
+    long leaves =
+        survey.trees.stream().flatMap(tree -> tree.reached.stream()).filter(Run::wholeLeaf).count();
+    return !survey.pages.geometry().autoVacuum()
+        && leaves * 10 >= survey.pages.count() * 9L
+        && survey.trees.stream().noneMatch(tree -> tree.isIndex() && mustBeFilled(tree, losses));
+  }
+
+  private boolean mustBeFilled(Tree index, Map<Tree, Loss> losses) {
+    Tree table = Objects.requireNonNull(index.table);
+    return index.broken()
+        || index.contradicted
+        || (losses.containsKey(table) && !losses.get(table).fromBackup.isEmpty())
+        || ruleBreakers.containsKey(table.shape.name())
+        || (table.broken() && !table.ordered());
+  }
+
   private static Path write(
-      Bench bench, FileHeader header, List<SchemaEntry> entries, Filler filler) throws IOException {
+      Bench bench,
+      Optional<Path> inPlace,
+      FileHeader header,
+      List<SchemaEntry> entries,
+      Filler filler)
+      throws IOException {
     Images images = bench.tools().images();
-    Path file = bench.scratch().newFile();
+    Path file = inPlace.isPresent() ? inPlace.get() : bench.scratch().newFile();
+    int roots = (int) entries.stream().filter(SchemaEntry::hasTree).count();
     try (Images.NewImage image =
-        images.create(
-            file, header.geometry(), (int) entries.stream().filter(SchemaEntry::hasTree).count())) {
+        inPlace.isPresent()
+            ? images.extend(file, header.geometry(), roots)
+            : images.create(file, header.geometry(), roots)) {
       List<SchemaEntry> placed = new ArrayList<>();
       int trees = 0;
       for (SchemaEntry entry : entries) {
@@ -187,7 +218,7 @@ public final class Rebuild {
           && breakers.isEmpty()
           && (added.isEmpty() || added.firstKey().rowid() > run.last().rowid())) {
         step(run);
-        target.appendLeaf(survey.pages.bytes(run.page()), run.last().rowid());
+        target.appendLeaf(survey.pages, run.page(), run.last().rowid());
         continue;
       }
       List<Cell> cells = step(run).cells(survey.pages);
@@ -216,13 +247,10 @@ public final class Rebuild {
   }
 
   /** A sound index is kept, less the entries of rows that are gone. SQLite checks the result. */
-  private void copyIndex(Tree index, Tree table, boolean hasOlderRows, Images.NewTree target)
+  private void copyIndex(Tree index, Map<Tree, Loss> losses, Images.NewTree target)
       throws IOException {
-    if (index.broken()
-        || index.contradicted
-        || hasOlderRows
-        || ruleBreakers.containsKey(table.shape.name())
-        || (table.broken() && !table.ordered())) {
+    Tree table = Objects.requireNonNull(index.table);
+    if (mustBeFilled(index, losses)) {
       emptyIndexes.add(index.shape.name());
       return;
     }
@@ -238,7 +266,7 @@ public final class Rebuild {
       if (keptLeaf.test(i)
           && (i == 0 || divides.test(i - 1))
           && (i == runs.size() - 1 || divides.test(i + 1))) {
-        target.appendLeaf(survey.pages.bytes(run.page()), 0);
+        target.appendLeaf(survey.pages, run.page(), 0);
       } else if (divides.test(i)) {
         target.divide(run.cells(survey.pages).get(0));
       } else {

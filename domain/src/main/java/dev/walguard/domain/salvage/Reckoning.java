@@ -4,7 +4,6 @@ import dev.walguard.domain.Words;
 import dev.walguard.model.Finding;
 import dev.walguard.model.TableAccount;
 import dev.walguard.ports.SchemaRow;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -34,7 +33,7 @@ public final class Reckoning {
     this.derived = derived;
   }
 
-  public List<Finding> findings() throws IOException {
+  public List<Finding> findings() {
     List<Finding> findings = new ArrayList<>();
     if (header.mended()) {
       findings.add(
@@ -102,8 +101,8 @@ public final class Reckoning {
   }
 
   public List<TableAccount> tables(
-      Map<String, String> sideTables, Map<String, Set<Long>> ruleBreakers) throws IOException {
-    boolean explained = !losses.isEmpty() && survey.everyPageIsExplained();
+      Map<String, String> sideTables, Map<String, Set<Long>> ruleBreakers) {
+
     List<TableAccount> accounts = new ArrayList<>();
     losses.forEach(
         (tree, loss) -> {
@@ -113,7 +112,7 @@ public final class Reckoning {
                 loss.account(
                     Optional.ofNullable(sideTables.get(name)),
                     ruleBreakers.getOrDefault(name, Set.of()).size(),
-                    explained));
+                    survey.everyPageIsExplained));
           }
         });
     survey.byShape.forEach(

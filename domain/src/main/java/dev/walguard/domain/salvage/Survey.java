@@ -44,6 +44,12 @@ final class Survey {
   /** Set if an orphaned page has cells that could not be read. */
   boolean unplacedCells;
 
+  /**
+   * For a file with a broken table: whether no page is left that could have held rows which nobody
+   * can now name.
+   */
+  boolean everyPageIsExplained;
+
   private Survey(Pages pages, FileHeader header, Schema schema, BitSet barred, Watch watch)
       throws IOException {
     this.pages = pages;
@@ -88,6 +94,8 @@ final class Survey {
       survey.claims.contested.andNot(barred);
       if (survey.claims.contested.isEmpty() || pass == PASSES) {
         new Orphans(survey, watch).place();
+        survey.everyPageIsExplained =
+            survey.tables().stream().anyMatch(Tree::broken) && survey.explainsEveryPage();
         return survey;
       }
       barred.or(survey.claims.contested);
@@ -123,8 +131,7 @@ final class Survey {
         .add(new Aside(page.number(), 0, page.cells().size(), Aside.Reason.NO_TABLE));
   }
 
-  /** Whether no page is left that could have held rows which nobody can now name. */
-  boolean everyPageIsExplained() throws IOException {
+  private boolean explainsEveryPage() throws IOException {
     BitSet explained = claims.claimed();
     trees.stream()
         .flatMap(tree -> tree.gaps.stream())

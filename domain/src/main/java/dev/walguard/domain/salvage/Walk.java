@@ -1,9 +1,8 @@
 package dev.walguard.domain.salvage;
 
-import dev.walguard.ports.Shape;
 import dev.walguard.ports.Watch;
-import dev.walguard.ports.pages.Cell;
 import dev.walguard.ports.pages.Pages;
+import dev.walguard.ports.pages.PlainLeaf;
 import dev.walguard.ports.pages.TreePage;
 import java.io.IOException;
 import java.util.BitSet;
@@ -49,16 +48,18 @@ final class Walk {
     if (++visited % 256 == 0) {
       watch.step("reading pages", number, pages.count());
     }
+    PlainLeaf plain = pages.plainLeaf(number).orElse(null);
+    if (plain != null && fits(plain, after, upTo) && depth <= DEEPEST && claim(number)) {
+      noteLeaf(number, depth, true);
+      claims.placeWhole(tree, number, plain);
+      return;
+    }
     TreePage page = pages.tree(number).filter(found -> hasContent(found, depth)).orElse(null);
     if (page == null) {
       tree.gaps.add(new Gap(after, upTo, number, depth, Gap.Kind.UNREADABLE));
       return;
     }
-    if (isPlainLeaf(page, after, upTo) && depth <= DEEPEST && claim(number)) {
-      noteLeaf(page, depth);
-      claims.placeWhole(tree, page);
-      return;
-    }
+
     Sorting sorting =
         page.rowids() == tree.hasRowids() ? new Sorting(tree, page, after, upTo) : null;
     if (sorting == null || sorting.outOfBounds() || depth > DEEPEST || !claim(number)) {
@@ -68,7 +69,7 @@ final class Walk {
     tree.untidy |= !page.tidy() || sorting.swapped();
     int doubtful = tree.aside.size();
     if (page.leaf()) {
-      noteLeaf(page, depth);
+      noteLeaf(number, depth, tree.fit.anyPossible(page.cells()));
       claims.place(tree, page, sorting, sorting.believed(), tree.reached::add);
       claims.setDoubtfulAside(tree, page, sorting);
     } else {
@@ -107,36 +108,27 @@ final class Walk {
   }
 
   /** Nearly every page is such a one, and needs none of the care that the others get. */
-  private boolean isPlainLeaf(TreePage page, @Nullable Key after, @Nullable Key upTo) {
-    List<Cell> cells = page.cells();
-    if (!page.leaf()
-        || !page.tidy()
-        || cells.isEmpty()
-        || page.rowids() != tree.hasRowids()
-        || tree.shape.kind() == Shape.Kind.KEYED_TABLE) {
-      return false;
-    }
-    for (int i = 0; i < cells.size(); i++) {
-      if (cells.get(i).overflowPages() > 0
-          || (page.rowids() && i > 0 && cells.get(i).rowid() <= cells.get(i - 1).rowid())) {
-        return false;
-      }
-    }
-    return (after == null || after.rowid() < cells.get(0).rowid())
-        && (upTo == null || cells.get(cells.size() - 1).rowid() <= upTo.rowid());
+  private boolean fits(PlainLeaf leaf, @Nullable Key after, @Nullable Key upTo) throws IOException {
+    Tree table = tree.table;
+    boolean knownByRowid =
+        leaf.rowids() ? tree.hasRowids() : tree.isIndex() && table != null && table.hasRowids();
+    return knownByRowid
+        && tree.fit.isPossible(leaf.first())
+        && (after == null || after.rowid() < leaf.rowid(0))
+        && (upTo == null || leaf.rowid(leaf.cells() - 1) <= upTo.rowid());
   }
 
-  private void noteLeaf(TreePage page, int depth) {
+  private void noteLeaf(int page, int depth, boolean fits) {
     if (tree.leafDepth >= 0 && tree.leafDepth != depth && !tree.uneven) {
       // Some pointer skips a level, and so leaves out its page's other children.
       tree.uneven = true;
-      tree.gaps.add(new Gap(null, null, page.number(), 0, Gap.Kind.MISPLACED));
+      tree.gaps.add(new Gap(null, null, page, 0, Gap.Kind.MISPLACED));
     }
     tree.leafDepth = depth;
-    if (tree.fit.anyPossible(page.cells())) {
+    if (fits) {
       anyLeafFits = true;
     } else {
-      misfits.set(page.number());
+      misfits.set(page);
     }
   }
 

@@ -14,6 +14,13 @@ public interface Images {
    */
   NewImage create(Path file, Geometry geometry, int trees) throws IOException;
 
+  /**
+   * The same behind the end of a file without a pointer map, whose leaves stay where they are. Its
+   * old pages but the first can be read until {@link NewImage#finish} frees those that are no such
+   * leaf.
+   */
+  NewImage extend(Path file, Geometry geometry, int trees) throws IOException;
+
   /** A file shorter than a header reads as if zeros followed. */
   FileHeader header(Bytes file) throws IOException;
 
@@ -53,7 +60,7 @@ public interface Images {
      * Takes a leaf without overflow chains as it is, from a file of the same geometry. In an index
      * it must stand between calls of {@link #divide}, or at an end.
      */
-    void appendLeaf(byte[] page, long lastRowid) throws IOException;
+    void appendLeaf(Pages source, int page, long lastRowid) throws IOException;
 
     /**
      * Appends an index entry so that it ends the current leaf. Entries must come before and after.

@@ -14,6 +14,9 @@ public interface Pages {
   /** Empty if the page does not start as a b-tree page does. */
   Optional<TreePage> tree(int page) throws IOException;
 
+  /** Empty unless the page is such a leaf. An index's entries must each end in an integer. */
+  Optional<PlainLeaf> plainLeaf(int page) throws IOException;
+
   /** The page as it is in the file. */
   byte[] bytes(int page) throws IOException;
 
