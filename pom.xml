@@ -116,6 +116,8 @@
             </environmentVariables>
             <argLine>--enable-native-access=ALL-UNNAMED -XX:TieredStopAtLevel=1</argLine>
             <trimStackTrace>true</trimStackTrace>
+            <!-- Most of the time goes on waiting for child processes. -->
+            <forkCount>2</forkCount>
           </configuration>
         </plugin>
       </plugins>

@@ -4,6 +4,8 @@ import dev.walguard.model.DatabaseState;
 import dev.walguard.model.Event;
 import dev.walguard.model.RepairOptions;
 import dev.walguard.model.RepairReport;
+import dev.walguard.model.RescueOptions;
+import dev.walguard.model.RescueReport;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.function.Consumer;
@@ -45,6 +47,20 @@ public interface GuardedDatabase extends AutoCloseable {
    * JDBC connection stays closed, and fails with SQL state 08003, on which a pool replaces it.
    */
   RepairReport repair(RepairOptions options) throws SQLException;
+
+  /**
+   * Puts a deleted or renamed WAL back, if nobody else has written since. The same connections then
+   * carry on, in every process that shares the WAL. It does nothing if all is well, and otherwise
+   * throws why the database stays halted; {@link WalGuard#classify(Throwable)} says whether a retry
+   * can help.
+   */
+  void heal() throws SQLException;
+
+  /**
+   * {@link WalGuard#rescue} while the application runs. Its connections are closed and reopened as
+   * for {@link #repair}.
+   */
+  RescueReport rescue(RescueOptions options) throws SQLException;
 
   /** Looks at the files now, so it can report a loss that no write has met yet. */
   DatabaseState state();

@@ -42,6 +42,12 @@ public interface OpenOptions {
     return 4;
   }
 
+  /** Whether a deleted WAL is put back at once if that is safe, as with {@code onLoss=heal}: no. */
+  @Value.Default
+  default boolean healOnLoss() {
+    return false;
+  }
+
   /** When to check for damage: never. */
   @Value.Default
   default Check check() {

@@ -16,6 +16,8 @@ import dev.walguard.model.Event;
 import dev.walguard.model.Holders;
 import dev.walguard.model.RepairOptions;
 import dev.walguard.model.RepairReport;
+import dev.walguard.model.RescueOptions;
+import dev.walguard.model.RescueReport;
 import dev.walguard.sqlite.engine.ErrorChain;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -68,8 +70,8 @@ public final class WalGuard {
   }
 
   /**
-   * Throws what a writable open would be refused with. It calls no SQLite and creates nothing, so
-   * it can stand before any other way of opening the file.
+   * Throws what a writable open would be refused with. It creates nothing, so it can stand before
+   * any other way of opening the file.
    */
   public void checkBeforeOpen(Path database) throws SQLException {
     Refused.unless(() -> ThisProcess.GUARDS.check(wiring.ports(), database, Intent.WRITE));
@@ -107,7 +109,18 @@ public final class WalGuard {
     return Refused.unless(database, () -> wiring.workshop(database, options).recover(output));
   }
 
-  /** Puts back what the last repair, restore or undo replaced, and saves what is there now. */
+  /**
+   * Saves a deleted WAL out of any process that holds it, tells the listeners which one to stop,
+   * waits for that, and brings back the commits of every retired generation. For a database that
+   * this process has open, see {@link GuardedDatabase#rescue}.
+   */
+  public RescueReport rescue(Path database, RescueOptions options) throws SQLException {
+    return Refused.unless(database, () -> wiring.workshop(database, options.job()).rescue(options));
+  }
+
+  /**
+   * Puts back what the last repair, merge, restore or undo replaced, and saves what is there now.
+   */
   public CopyReport undo(Path database, RepairOptions options) throws SQLException {
     return Refused.unless(database, () -> wiring.workshop(database, options).undo());
   }
@@ -140,7 +153,7 @@ public final class WalGuard {
   public static Classification classify(Throwable error) {
     for (Throwable link : ErrorChain.links(error)) {
       if (link instanceof WalGuardException own) {
-        return Classifier.of(own.cause());
+        return Classifier.of(own.cause(), String.valueOf(own.getMessage()));
       }
     }
     return Classifier.classify(ErrorChain.of(error));

@@ -42,6 +42,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.FutureTask;
@@ -145,13 +146,18 @@ class PipelineTest extends DamagedShop {
     Descriptors blind =
         new Descriptors() {
           @Override
-          public Scan scan(String name) {
+          public Scan scan(String name, Set<FileId> known) {
             return new Scan(List.of(), List.of(1L), Optional.empty());
           }
 
           @Override
-          public Scan scanOwn(String name) {
-            return real.scanOwn(name);
+          public Scan scanOwn(String name, Set<FileId> known) {
+            return real.scanOwn(name, known);
+          }
+
+          @Override
+          public Optional<Set<Long>> lockers(FileId file) {
+            return Optional.empty();
           }
 
           @Override

@@ -2,7 +2,9 @@ package dev.walguard.darwin;
 
 import dev.walguard.ports.Descriptors;
 import dev.walguard.ports.FileId;
+import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.Set;
 
 /** Answers every question about descriptors with "could not look". */
 public final class UnlistedDescriptors implements Descriptors {
@@ -18,17 +20,22 @@ public final class UnlistedDescriptors implements Descriptors {
   }
 
   @Override
-  public Scan scan(String name) {
+  public Scan scan(String name, Set<FileId> known) {
     return Scan.failed(reason());
   }
 
   @Override
-  public Scan scanOwn(String name) {
+  public Scan scanOwn(String name, Set<FileId> known) {
     return Scan.failed(reason());
   }
 
   @Override
   public OptionalInt countOwn(FileId file) {
     return OptionalInt.empty();
+  }
+
+  @Override
+  public Optional<Set<Long>> lockers(FileId file) {
+    return Optional.empty();
   }
 }

@@ -4,6 +4,8 @@ import com.sun.jna.LastErrorException;
 import com.sun.jna.Native;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.OptionalLong;
+import java.util.concurrent.TimeUnit;
 
 /** The C calls that Java lacks, under their C names. The layouts are those of 64-bit Linux. */
 final class LibC {
@@ -19,6 +21,8 @@ final class LibC {
   static final short F_UNLCK = 2;
   static final int PROT_READ_WRITE = 3;
   static final int MAP_PRIVATE = 2;
+  static final int AT_EMPTY_PATH = 0x1000;
+  static final int STATX_BTIME = 0x800;
   static final int ENOENT = 2;
   static final int EINTR = 4;
   static final int EAGAIN = 11;
@@ -89,5 +93,22 @@ final class LibC {
 
   static int lockOwner(byte[] flock) {
     return ByteBuffer.wrap(flock).order(ByteOrder.nativeOrder()).getInt(24);
+  }
+
+  /** In a {@code struct statx} the mask is at 0, and the birth time at 80. */
+  static OptionalLong birthTime(int fd) {
+    byte[] statx = new byte[256];
+    try {
+      // An older C library has no such call, so it is not among those that must be there.
+      int result =
+          com.sun.jna.Function.getFunction("c", "statx")
+              .invokeInt(new Object[] {fd, "", AT_EMPTY_PATH, STATX_BTIME, statx});
+      ByteBuffer fields = ByteBuffer.wrap(statx).order(ByteOrder.nativeOrder());
+      return result == 0 && (fields.getInt(0) & STATX_BTIME) != 0 && fields.getLong(80) > 0
+          ? OptionalLong.of(TimeUnit.SECONDS.toNanos(fields.getLong(80)) + fields.getInt(88))
+          : OptionalLong.empty();
+    } catch (UnsatisfiedLinkError e) {
+      return OptionalLong.empty();
+    }
   }
 }

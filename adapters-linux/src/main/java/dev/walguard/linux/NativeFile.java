@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.LongSupplier;
 
 /** A descriptor with open-file-description locks. */
@@ -39,6 +40,11 @@ final class NativeFile implements OpenFile {
   @Override
   public FileFacts facts() throws IOException {
     return lookup.stat(handle()).orElseThrow(() -> new NoSuchFileException(handle().toString()));
+  }
+
+  @Override
+  public OptionalLong born() {
+    return LibC.birthTime(fd);
   }
 
   @Override

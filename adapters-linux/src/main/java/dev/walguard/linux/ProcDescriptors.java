@@ -37,18 +37,18 @@ public final class ProcDescriptors implements Descriptors {
   }
 
   @Override
-  public Scan scan(String name) {
+  public Scan scan(String name, Set<FileId> known) {
     try {
-      return scan(numbered(proc), name);
+      return scan(numbered(proc), name, known);
     } catch (IOException e) {
       return Scan.failed(proc + " cannot be read: " + e);
     }
   }
 
   @Override
-  public Scan scanOwn(String name) {
+  public Scan scanOwn(String name, Set<FileId> known) {
     try {
-      return scan(List.of(self()), name);
+      return scan(List.of(self()), name, known);
     } catch (IOException e) {
       return Scan.failed(proc + " cannot be read: " + e);
     }
@@ -67,13 +67,22 @@ public final class ProcDescriptors implements Descriptors {
     }
   }
 
-  private Scan scan(List<Path> processes, String name) throws IOException {
+  @Override
+  public Optional<Set<Long>> lockers(FileId file) {
+    try {
+      return Optional.of(ProcLocks.lockers(proc.resolve("locks"), file));
+    } catch (IOException e) {
+      return Optional.empty();
+    }
+  }
+
+  private Scan scan(List<Path> processes, String name, Set<FileId> known) throws IOException {
     Path self = self();
     List<Descriptor> found = new ArrayList<>();
     List<Long> uninspected = new ArrayList<>();
     for (Path process : processes) {
       try {
-        found.addAll(descriptors(process, process.equals(self), name));
+        found.addAll(descriptors(process, process.equals(self), name, known));
       } catch (IOException e) {
         if (Files.exists(process)) {
           uninspected.add(pid(process));
@@ -83,17 +92,24 @@ public final class ProcDescriptors implements Descriptors {
     return new Scan(List.copyOf(found), List.copyOf(uninspected), Optional.empty());
   }
 
-  private List<Descriptor> descriptors(Path process, boolean own, String name) throws IOException {
+  private List<Descriptor> descriptors(Path process, boolean own, String name, Set<FileId> known)
+      throws IOException {
     Map<Path, String> links = links(process);
     Set<String> stems = new HashSet<>();
     for (String link : links.values()) {
       stem(withoutMarker(link)).ifPresent(stems::add);
     }
+    boolean byIdentity =
+        !known.isEmpty()
+            && links.values().stream().anyMatch(link -> withoutMarker(link).endsWith("/" + name));
     List<Descriptor> found = new ArrayList<>();
     links.forEach(
         (handle, link) -> {
           String path = withoutMarker(link);
-          if (path.endsWith("/" + name) || stems.contains(path) || stem(path).isPresent()) {
+          if (path.endsWith("/" + name)
+              || stems.contains(path)
+              || stem(path).isPresent()
+              || (byIdentity && identity(handle, "").filter(known::contains).isPresent())) {
             describe(process, own, handle, link).ifPresent(found::add);
           }
         });
@@ -119,7 +135,18 @@ public final class ProcDescriptors implements Descriptors {
     String path = markerIsPartOfName ? link : withoutMarker(link);
     Optional<FileId> folder = identity(root, path.substring(0, path.lastIndexOf('/') + 1));
     return Optional.of(
-        new Descriptor(pid(process), command(process), own, handle, path, id, folder));
+        new Descriptor(
+            pid(process), command(process), own, isWritable(handle), handle, path, id, folder));
+  }
+
+  /** The link's own permissions are the descriptor's mode. */
+  private static boolean isWritable(Path handle) {
+    try {
+      return Files.getPosixFilePermissions(handle, LinkOption.NOFOLLOW_LINKS)
+          .contains(java.nio.file.attribute.PosixFilePermission.OWNER_WRITE);
+    } catch (IOException e) {
+      return Files.exists(handle, LinkOption.NOFOLLOW_LINKS);
+    }
   }
 
   /** The process's descriptors on things that have paths, each with its link's text. */

@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -45,7 +46,7 @@ class ProcDescriptorsTest {
                 getClass().getClassLoader(),
                 new Class<?>[] {FileLookup.class},
                 (proxy, method, arguments) -> stat.of((Path) arguments[0]).map(FileFacts::id));
-    return new ProcDescriptors(proc, lookup).scan("a.db");
+    return new ProcDescriptors(proc, lookup).scan("a.db", Set.of());
   }
 
   @Test
@@ -78,6 +79,7 @@ class ProcDescriptorsTest {
                 7,
                 "gateway",
                 false,
+                true,
                 descriptor,
                 "/srv/a.db-wal",
                 Optional.empty(),

@@ -1,12 +1,9 @@
 package dev.walguard.cli;
 
-import com.google.common.util.concurrent.Uninterruptibles;
 import dev.walguard.model.Progress;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.util.concurrent.CountDownLatch;
 import me.tongfei.progressbar.ConsoleProgressBarConsumer;
 import me.tongfei.progressbar.ProgressBar;
 import me.tongfei.progressbar.ProgressBarBuilder;
@@ -17,23 +14,13 @@ import org.jspecify.annotations.Nullable;
  * Progress on standard error, if that is a terminal. Ctrl-C cancels the work, and lets it tidy up.
  */
 final class Bar implements Progress, AutoCloseable {
-  private static final Duration TIDYING = Duration.ofSeconds(30);
 
   private final boolean visible = onTerminal();
-  private final CountDownLatch closed = new CountDownLatch(1);
-  private volatile boolean cancelled;
+
   private @Nullable ProgressBar bar;
 
   Bar() {
-    Runtime.getRuntime()
-        .addShutdownHook(
-            new Thread(
-                () -> {
-                  cancelled = true;
-                  if (!Uninterruptibles.awaitUninterruptibly(closed, TIDYING)) {
-                    System.err.println("walguard: stopped before its scratch was cleared");
-                  }
-                }));
+    Signals.listen();
   }
 
   @Override
@@ -45,7 +32,7 @@ final class Bar implements Progress, AutoCloseable {
 
   @Override
   public boolean cancelled() {
-    return cancelled;
+    return Signals.stopRequested();
   }
 
   @Override
@@ -53,7 +40,6 @@ final class Bar implements Progress, AutoCloseable {
     if (bar != null) {
       bar.close();
     }
-    closed.countDown();
   }
 
   private synchronized void draw(String stage, long done, long total) {

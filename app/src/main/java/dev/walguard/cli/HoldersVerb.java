@@ -49,12 +49,13 @@ final class HoldersVerb extends Verb {
         .put("notes", found.notes());
   }
 
-  private static Json json(Holder holder) {
+  static Json json(Holder holder) {
     return new Json()
         .put("pid", holder.pid())
         .put("command", holder.command())
         .put("file", holder.role())
         .put("retired", holder.retired())
+        .put("writable", holder.writable())
         .put("identity", holder.identity())
         .put("descriptor", holder.descriptor());
   }

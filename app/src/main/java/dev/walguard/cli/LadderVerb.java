@@ -103,7 +103,7 @@ abstract class LadderVerb extends JobVerb {
     };
   }
 
-  private static List<String> text(Account account) {
+  static List<String> text(Account account) {
     List<String> lines =
         new ArrayList<>(
             List.of("Account: " + Words.count(account.rowsBack(), "row") + " verified"));
@@ -134,7 +134,7 @@ abstract class LadderVerb extends JobVerb {
     return lines;
   }
 
-  private static void list(List<String> lines, String label, List<String> keys, long total) {
+  static void list(List<String> lines, String label, List<String> keys, long total) {
     if (!keys.isEmpty()) {
       List<String> shown = keys.subList(0, Math.min(KEYS_SHOWN, keys.size()));
       lines.add(
@@ -147,32 +147,13 @@ abstract class LadderVerb extends JobVerb {
   }
 
   private static Json json(RepairReport report) {
-    Account account = report.account();
     return new Json()
         .put("database", report.database())
         .put("outcome", report.outcome())
         .put("dryRun", report.dryRun())
         .put("findings", report.findings().stream().map(DoctorVerb::json).toList())
         .put("steps", report.rungs())
-        .put(
-            "account",
-            new Json()
-                .put("lossless", account.lossless())
-                .put("rowsBack", account.rowsBack())
-                .put("tables", account.tables().stream().map(LadderVerb::json).toList())
-                .put("lostObjects", account.lostObjects())
-                .put("unknownHeaderFields", account.unknownHeaderFields())
-                .put(
-                    "danglingKeys",
-                    account.danglingKeys().stream()
-                        .map(
-                            keys ->
-                                new Json()
-                                    .put("table", keys.table())
-                                    .put("parent", keys.parent())
-                                    .put("rows", keys.rows()))
-                        .toList())
-                .put("doubts", account.doubts()))
+        .put("account", json(report.account()))
         .put("forensicCopy", report.forensicCopy())
         .put("walSetAside", report.walSetAside())
         .put("backup", report.backup())
@@ -192,5 +173,25 @@ abstract class LadderVerb extends JobVerb {
         .put("lostKeys", table.lostKeys())
         .put("lostRanges", table.lostRanges())
         .put("rowsInBackup", table.rowsInBackup());
+  }
+
+  static Json json(Account account) {
+    return new Json()
+        .put("lossless", account.lossless())
+        .put("rowsBack", account.rowsBack())
+        .put("tables", account.tables().stream().map(LadderVerb::json).toList())
+        .put("lostObjects", account.lostObjects())
+        .put("unknownHeaderFields", account.unknownHeaderFields())
+        .put(
+            "danglingKeys",
+            account.danglingKeys().stream()
+                .map(
+                    keys ->
+                        new Json()
+                            .put("table", keys.table())
+                            .put("parent", keys.parent())
+                            .put("rows", keys.rows()))
+                .toList())
+        .put("doubts", account.doubts());
   }
 }

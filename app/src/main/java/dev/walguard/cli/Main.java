@@ -35,6 +35,7 @@ public final class Main {
     VERBS.put("holders", HoldersVerb::new);
     VERBS.put("classify", ClassifyVerb::new);
     VERBS.put("repair", RepairVerb::new);
+    VERBS.put("rescue", RescueVerb::new);
     VERBS.put("undo", UndoVerb::new);
     VERBS.put("recover", RecoverVerb::new);
     VERBS.put("backup", BackupVerb::new);

@@ -6,7 +6,7 @@ import picocli.CommandLine.Command;
 
 @Command(
     description =
-        "Put back what the last repair, restore or undo replaced. What is there now is saved first.",
+        "Put back what the last repair, merge, restore or undo replaced. What is there now is saved first.",
     footer = "  walguard undo app.db")
 final class UndoVerb extends JobVerb {
   @Override

@@ -17,6 +17,7 @@ public final class ThisProcess {
   private static final long SLOWEST_SWEEP_MILLIS = 800;
   private static final AtomicBoolean SWEEPING = new AtomicBoolean();
   private static final AtomicBoolean PARKED = new AtomicBoolean();
+  private static final AtomicBoolean FOLLOWING = new AtomicBoolean();
   private static final AtomicBoolean HOOKED = new AtomicBoolean();
   private static final Set<Listening> LISTENERS = ConcurrentHashMap.newKeySet();
 
@@ -49,6 +50,9 @@ public final class ThisProcess {
   }
 
   static void tell(Event event) {
+    if (event.type() == Event.Type.HALTED && !FOLLOWING.getAndSet(true)) {
+      Threads.daemon("heals", ThisProcess::followHeals);
+    }
     LISTENERS.stream()
         .filter(each -> each.database.equals(event.database()))
         .forEach(each -> Events.tell(each.listener, event));
@@ -73,5 +77,12 @@ public final class ThisProcess {
     if (PARKED.get()) {
       sweepLater();
     }
+  }
+
+  private static void followHeals() {
+    do {
+      new SystemTime().pause(Duration.ofMillis(SLOWEST_SWEEP_MILLIS));
+      FOLLOWING.set(false);
+    } while (GUARDS.followHeals() && !FOLLOWING.getAndSet(true));
   }
 }

@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.Set;
 
 /** Windows cannot unlink a held file, so it has no retired holders and needs no pin. */
 public final class WindowsModule extends AbstractModule {
@@ -30,13 +31,18 @@ public final class WindowsModule extends AbstractModule {
 
   private static final class NoHolders implements Descriptors {
     @Override
-    public Scan scan(String name) {
+    public Scan scan(String name, Set<FileId> known) {
       return new Scan(List.of(), List.of(), Optional.empty());
     }
 
     @Override
-    public Scan scanOwn(String name) {
-      return scan(name);
+    public Scan scanOwn(String name, Set<FileId> known) {
+      return scan(name, known);
+    }
+
+    @Override
+    public Optional<Set<Long>> lockers(FileId file) {
+      return Optional.empty();
     }
 
     /** Locks there belong to a handle, so closing another one is always safe. */

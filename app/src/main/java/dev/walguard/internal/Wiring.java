@@ -25,10 +25,13 @@ import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.Descriptors;
 import dev.walguard.ports.EventLog;
 import dev.walguard.ports.FileLookup;
+import dev.walguard.ports.Frames;
 import dev.walguard.ports.Headers;
 import dev.walguard.ports.Inspector;
 import dev.walguard.ports.Journals;
+import dev.walguard.ports.Links;
 import dev.walguard.ports.Mender;
+import dev.walguard.ports.Merger;
 import dev.walguard.ports.Mounts;
 import dev.walguard.ports.OpenFiles;
 import dev.walguard.ports.Overlays;
@@ -77,6 +80,8 @@ public final class Wiring {
             injector.getInstance(Descriptors.class),
             injector.getInstance(Mounts.class),
             injector.getInstance(Headers.class),
+            injector.getInstance(Frames.class),
+            injector.getInstance(Links.class),
             injector.getInstance(Captures.class),
             injector.getInstance(DamageRecords.class),
             injector.getInstance(SchemaMaps.class),
@@ -90,6 +95,7 @@ public final class Wiring {
                 injector.getInstance(Catalog.class),
                 injector.getInstance(Inspector.class),
                 injector.getInstance(Mender.class),
+                injector.getInstance(Merger.class),
                 injector.getInstance(Workers.class)),
             injector.getInstance(EventLog.class),
             injector.getInstance(Time.class));
@@ -99,6 +105,10 @@ public final class Wiring {
 
   public static Wiring defaults() {
     return Defaults.WIRING;
+  }
+
+  public Consumer<Event> listener() {
+    return listener;
   }
 
   public Ports ports() {

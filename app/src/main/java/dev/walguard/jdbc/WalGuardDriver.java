@@ -39,7 +39,7 @@ public final class WalGuardDriver implements java.sql.Driver {
   public DriverPropertyInfo[] getPropertyInfo(String url, Properties info) throws SQLException {
     DriverPropertyInfo onLoss = new DriverPropertyInfo(Address.ON_LOSS, "halt");
     onLoss.description = "What to do when the WAL is deleted.";
-    onLoss.choices = new String[] {"halt"};
+    onLoss.choices = new String[] {"halt", "heal"};
     return Stream.concat(
             Arrays.stream(new org.sqlite.JDBC().getPropertyInfo(url, info)), Stream.of(onLoss))
         .toArray(DriverPropertyInfo[]::new);

@@ -11,10 +11,15 @@ import dev.walguard.cli.drill.ActorProcess;
 import dev.walguard.internal.ThisProcess;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Event;
+import dev.walguard.model.RescueOptions;
+import dev.walguard.model.RescueReport;
 import dev.walguard.ports.Captures;
 import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.Links;
+import dev.walguard.sqlite.engine.SqlScript;
 import dev.walguard.sqlite.engine.SqliteName;
 import dev.walguard.sqlite.files.CaptureFolder;
+import dev.walguard.sqlite.files.LinkFolders;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -137,6 +142,32 @@ public final class Rig implements BeforeEachCallback, AfterEachCallback {
     return closeLater(new ActorProcess(launch));
   }
 
+  /** Another process, connected through walguard. */
+  public ActorProcess application(String options) throws IOException {
+    ActorProcess process = actor();
+    process.must("jdbc:walguard:" + db + options);
+    return process;
+  }
+
+  /** Has another process connect with the plain driver, run a script, and close. */
+  public void outsideWrites(String sql) throws IOException {
+    ActorProcess process = outsider();
+    process.must("PRAGMA busy_timeout = 5000");
+    for (String statement : SqlScript.split(sql)) {
+      process.must(statement.replace('\n', ' '));
+    }
+    process.must("close");
+    process.exit();
+  }
+
+  public RescueReport rescue(String... generations) throws SQLException {
+    return walGuard().rescue(db, RescueOptions.builder().addGenerations(generations).build());
+  }
+
+  public List<Links.Kept> links() throws IOException {
+    return new LinkFolders().list(files());
+  }
+
   public void deleteSidecars() throws IOException {
     Files.delete(files().wal());
     Files.delete(files().shm());
@@ -146,6 +177,7 @@ public final class Rig implements BeforeEachCallback, AfterEachCallback {
     return new CaptureFolder()
         .list(files(), true).stream()
             .peek(capture -> assertThat(capture.fault()).isEmpty())
+            .filter(capture -> capture.mark().state().waits())
             .map(Captures.Stored::folder)
             .toList();
   }

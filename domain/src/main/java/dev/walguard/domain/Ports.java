@@ -5,7 +5,9 @@ import dev.walguard.ports.DamageRecords;
 import dev.walguard.ports.Descriptors;
 import dev.walguard.ports.EventLog;
 import dev.walguard.ports.FileLookup;
+import dev.walguard.ports.Frames;
 import dev.walguard.ports.Headers;
+import dev.walguard.ports.Links;
 import dev.walguard.ports.Mounts;
 import dev.walguard.ports.OpenFiles;
 import dev.walguard.ports.PathChanges;
@@ -20,6 +22,8 @@ public record Ports(
     Descriptors descriptors,
     Mounts mounts,
     Headers headers,
+    Frames frames,
+    Links links,
     Captures captures,
     DamageRecords damage,
     SchemaMaps schemas,

@@ -5,6 +5,7 @@ import dev.walguard.ports.Copies;
 import dev.walguard.ports.Inspector;
 import dev.walguard.ports.Journals;
 import dev.walguard.ports.Mender;
+import dev.walguard.ports.Merger;
 import dev.walguard.ports.Overlays;
 import dev.walguard.ports.RepairRecords;
 import dev.walguard.ports.Scratches;
@@ -22,4 +23,5 @@ public record Tools(
     Catalog catalog,
     Inspector inspector,
     Mender mender,
+    Merger merger,
     Workers workers) {}

@@ -32,6 +32,16 @@ public record Event(
     CAPTURE_FAILED,
     /** The database was opened although it lacks commits that wait in a capture. */
     CAPTURE_WAITING,
+    /** A lost WAL has its path again, and the same connections carry on. */
+    HEALED,
+    /** A retired WAL was put back beside its untouched main file. */
+    REPLAYED,
+    /** All that a deleted WAL's holder has committed is saved, and it can be stopped. */
+    SECURED,
+    /** Retired generations were merged into the database. */
+    MERGED,
+    /** A retired generation was dropped, as asked. */
+    DISCARDED,
     /** A check found no problem. */
     CHECKED,
     /** A check found a problem. */

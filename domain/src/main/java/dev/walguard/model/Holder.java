@@ -7,6 +7,7 @@ import java.util.Optional;
  * A process's descriptor on one of a database's files.
  *
  * @param own whether the process is this one
+ * @param writable whether it can write; a rescue that is copying the file cannot
  * @param retired whether the path no longer names the file that is held
  * @param identity the file's {@code device:inode}; empty if it could not be examined
  * @param descriptor a path that opens the held file for as long as the process lives
@@ -15,6 +16,7 @@ public record Holder(
     long pid,
     String command,
     boolean own,
+    boolean writable,
     Role role,
     boolean retired,
     Optional<String> identity,

@@ -6,6 +6,19 @@ import java.util.Arrays;
 
 /** Something that can be read at any offset. */
 public interface Bytes {
+  Bytes NONE =
+      new Bytes() {
+        @Override
+        public long size() {
+          return 0;
+        }
+
+        @Override
+        public int read(long offset, byte[] into, int length) {
+          return 0;
+        }
+      };
+
   long size() throws IOException;
 
   /** Fills the start of {@code into}; returns less than {@code length} only at the end. */

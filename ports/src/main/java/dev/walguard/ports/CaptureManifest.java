@@ -12,12 +12,20 @@ public interface CaptureManifest {
   /** The code of the cause that retired the generation. */
   String cause();
 
+  /** Whether a running process saw the WAL held without its path. */
+  boolean witnessed();
+
   /** The generation's own main file, which the path may no longer name. */
-  FileFacts main();
+  FileStamp main();
 
-  FileId wal();
+  /** The state of the main file that these frames are known to belong on. */
+  Optional<Links.Baseline> base();
 
-  Headers.WalContent content();
+  long salts();
+
+  long frames();
+
+  long commits();
 
   Optional<Headers.WalIndex> index();
 

@@ -9,16 +9,67 @@ import java.util.Optional;
 public interface Captures {
   /**
    * Copies a WAL, and its main file if given. After a crash or a failure the capture is either
-   * whole and durable or not listed. The same bytes are kept once.
+   * whole and durable or not listed. The same bytes with the same history are kept once.
    *
    * @return the capture's folder
    */
-  Path save(DatabaseFiles database, CaptureManifest manifest, Bytes wal, Optional<Bytes> main)
+  Path save(
+      DatabaseFiles database,
+      Ownership ownership,
+      CaptureManifest manifest,
+      Bytes wal,
+      Optional<Bytes> main)
       throws IOException;
 
   /** Every capture, oldest first, each checked against its manifest if {@code verify} is set. */
   List<Stored> list(DatabaseFiles database, boolean verify) throws IOException;
 
-  /** A capture on disk, with the reason why it cannot be trusted if there is one. */
-  record Stored(Path folder, long commits, Optional<String> fault) {}
+  /** Throws unless every file matches the manifest. */
+  void verify(Path capture) throws IOException;
+
+  void mark(Path capture, Ownership ownership, Mark mark) throws IOException;
+
+  /** Does nothing if it is gone already. */
+  void remove(Path capture) throws IOException;
+
+  /**
+   * A capture on disk.
+   *
+   * @param manifest empty if it cannot be read
+   * @param fault why the capture cannot be trusted
+   */
+  record Stored(
+      Path folder,
+      Optional<CaptureManifest> manifest,
+      boolean hasMain,
+      Mark mark,
+      Optional<String> fault) {
+    public Path wal() {
+      return folder.resolve(Copies.WAL);
+    }
+
+    public Path main() {
+      return folder.resolve(Copies.MAIN);
+    }
+  }
+
+  /** What has become of a capture. {@code replaced} is the copy of what its merge replaced. */
+  record Mark(State state, Optional<Path> replaced) {
+    public static final Mark NEW = new Mark(State.NEW, Optional.empty());
+    public static final Mark PASSED = new Mark(State.PASSED, Optional.empty());
+  }
+
+  /** The stations of a capture. */
+  enum State {
+    NEW,
+    /** The database was found whole without it, and has been used since. */
+    PASSED,
+    MERGED,
+    /** Merged, but it holds something that the merge could not bring over. */
+    MERGED_IN_PART;
+
+    public boolean waits() {
+      return this == NEW || this == PASSED;
+    }
+  }
 }

@@ -11,6 +11,9 @@ public interface Catalog {
   /** Reads only the schema of a file of walguard's own. */
   Answer describe(Path file) throws IOException;
 
+  /** The virtual tables among these rows. */
+  List<VirtualTable> virtualTables(List<SchemaRow> schema);
+
   /** The rows that a script's CREATE statements make in an empty database. The rest is not run. */
   List<SchemaRow> compile(String script) throws IOException;
 
@@ -34,6 +37,20 @@ public interface Catalog {
       String name, String module, Optional<String> content, List<String> indexTables) {
     public boolean fullText() {
       return Set.of("fts3", "fts4", "fts5").contains(module);
+    }
+
+    /**
+     * Whether the table holds this one's workings, rather than its text. Of an unknown module, the
+     * name is all there is to go by.
+     */
+    public boolean owns(String table) {
+      if (fullText()) {
+        return indexTables.contains(table)
+            || Set.of(name + "_stat", name + "_docsize").contains(table);
+      }
+      return rtree()
+          ? Set.of(name + "_node", name + "_rowid", name + "_parent").contains(table)
+          : table.startsWith(name + "_");
     }
 
     public boolean rtree() {

@@ -7,6 +7,7 @@ import java.util.Optional;
  * An open file in some process.
  *
  * @param own whether the process is this one
+ * @param writable whether it was opened for writing, or that could not be found out
  * @param handle a path that opens this very file, whatever became of its name
  * @param path the file's last name, as its holder sees the file system
  * @param id empty if the descriptor is there but could not be examined
@@ -16,6 +17,7 @@ public record Descriptor(
     long pid,
     String command,
     boolean own,
+    boolean writable,
     Path handle,
     String path,
     Optional<FileId> id,

@@ -3,17 +3,22 @@ package dev.walguard.ports;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.Set;
 
 /** Lists who has which database files open. */
 public interface Descriptors {
   /**
    * Every process's descriptors on files that are called {@code name}, that end in {@code -wal} or
-   * {@code -shm}, or that such a file is named after. What vanishes during the scan is left out.
+   * {@code -shm}, or that such a file is named after; and, in a process with a file called {@code
+   * name}, those on the {@code known} files. What vanishes during the scan is left out.
    */
-  Scan scan(String name);
+  Scan scan(String name, Set<FileId> known);
 
   /** The same for this process alone. */
-  Scan scanOwn(String name);
+  Scan scanOwn(String name, Set<FileId> known);
+
+  /** The processes in which SQLite has a lock on the file; empty if that cannot be known. */
+  Optional<Set<Long>> lockers(FileId file);
 
   /** How many descriptors this process has on the file; empty if that cannot be known. */
   OptionalInt countOwn(FileId file);

@@ -15,9 +15,6 @@ public interface Headers {
   /** The salts that tie a WAL's frames together; empty if it has no header. */
   OptionalLong walSalts(Bytes wal) throws IOException;
 
-  /** Reads the whole WAL, following its checksums up to the last valid commit. */
-  WalContent wal(Bytes wal) throws IOException;
-
   /** Whether a journal is that of the first transaction of an empty database. */
   boolean journalOfEmptyDatabase(Bytes journal) throws IOException;
 
@@ -26,7 +23,4 @@ public interface Headers {
 
   /** How far a WAL reaches, and how far checkpoints have come and tried to come. */
   record WalIndex(long salts, long frames, long backfilled, long attempted) {}
-
-  /** What a WAL has committed. */
-  record WalContent(long frames, long commits, boolean holdsFirstPage) {}
 }

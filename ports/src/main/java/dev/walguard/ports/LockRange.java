@@ -6,6 +6,8 @@ public enum LockRange {
   SHARED(0x40000002L, 510),
   /** In the main file. Write-locked by a rollback-journal writer. */
   RESERVED(0x40000001L, 1),
+  /** In the main file. While it is write-locked, no connection can begin to use the database. */
+  PENDING(0x40000000L, 1),
   /** In the main file: all of its lock bytes. */
   DATABASE(0x40000000L, 512),
   /** In the {@code -shm}. Write-locked during a checkpoint. */

@@ -3,6 +3,7 @@ package dev.walguard.ports;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.OptionalLong;
 
 /**
  * A descriptor, which stays with its file whatever happens to the path.
@@ -13,6 +14,11 @@ import java.util.Optional;
  */
 public interface OpenFile extends WritableBytes, AutoCloseable {
   FileFacts facts() throws IOException;
+
+  /**
+   * When the file was created, in nanoseconds since the epoch; empty if the system will not say.
+   */
+  OptionalLong born();
 
   /** Where the file is now; empty if it has lost its name or the system will not say. */
   Optional<Path> currentPath();

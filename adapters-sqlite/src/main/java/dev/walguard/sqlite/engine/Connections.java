@@ -12,7 +12,6 @@ import java.util.List;
 import org.sqlite.ProgressHandler;
 import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteConnection;
-import org.sqlite.SQLiteErrorCode;
 import org.sqlite.SQLiteLimits;
 import org.sqlite.jdbc4.JDBC4Connection;
 
@@ -34,7 +33,7 @@ public final class Connections {
 
   /** Work on a connection. */
   interface Job<T> {
-    T run(Sql sql) throws SQLException;
+    T run(Sql sql) throws SQLException, IOException;
   }
 
   private final Extensions extensions;
@@ -91,8 +90,10 @@ public final class Connections {
       return result;
     } catch (SQLException e) {
       throwIfCancelled(watch);
-      throw new EngineFailure(
-          ErrorChain.code(e).orElse(SQLiteErrorCode.SQLITE_ERROR.code), Failures.text(e), e);
+      throw Failures.of(e);
+    } catch (EngineFailure e) {
+      throwIfCancelled(watch);
+      throw e;
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.walguard.sqlite.engine;
 
+import dev.walguard.ports.EngineFailure;
 import java.sql.SQLException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -17,6 +18,11 @@ final class Failures {
     String message = String.valueOf(error.getMessage());
     Matcher wrapped = WRAPPED.matcher(message);
     return wrapped.matches() ? wrapped.group(1) : message;
+  }
+
+  static EngineFailure of(SQLException error) {
+    return new EngineFailure(
+        ErrorChain.code(error).orElse(SQLiteErrorCode.SQLITE_ERROR.code), text(error), error);
   }
 
   static boolean isDamage(SQLException error) {

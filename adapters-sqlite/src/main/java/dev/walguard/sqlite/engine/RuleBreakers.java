@@ -4,7 +4,6 @@ import dev.walguard.ports.Shape;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -57,10 +56,10 @@ final class RuleBreakers {
             .formatted(
                 table.kind() == Shape.Kind.TABLE ? "s." + key.get(0) : "0",
                 name,
-                each("m.%s", key),
-                each("s.%s", key),
-                each("typeof(m.%s)", columns.keySet()),
-                each("typeof(s.%s)", columns.keySet()),
+                Sql.each("m.%s", key),
+                Sql.each("s.%s", key),
+                Sql.each("typeof(m.%s)", columns.keySet()),
+                Sql.each("typeof(s.%s)", columns.keySet()),
                 name,
                 inOrder);
     Set<Long> breakers = new HashSet<>();
@@ -111,9 +110,5 @@ final class RuleBreakers {
                         : "1")
             .collect(Collectors.joining(", "))
         + ")";
-  }
-
-  private static String each(String format, Collection<String> columns) {
-    return columns.stream().map(format::formatted).collect(Collectors.joining(", "));
   }
 }

@@ -5,8 +5,10 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.sqlite.SQLiteConnection;
 import org.sqlite.jdbc4.JDBC4PreparedStatement;
 import org.sqlite.jdbc4.JDBC4Statement;
@@ -27,6 +29,11 @@ public final class Sql {
   /** The name as an identifier, whatever it holds. */
   public static String name(String name) {
     return '"' + name.replace("\"", "\"\"") + '"';
+  }
+
+  /** The columns, each put into the format, between commas. */
+  static String each(String format, Collection<String> columns) {
+    return columns.stream().map(format::formatted).collect(Collectors.joining(", "));
   }
 
   /** Runs one statement or several, to their end. */

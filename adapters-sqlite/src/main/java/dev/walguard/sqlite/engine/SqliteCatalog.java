@@ -45,6 +45,18 @@ public final class SqliteCatalog implements Catalog {
   }
 
   @Override
+  public List<VirtualTable> virtualTables(List<SchemaRow> schema) {
+    return virtualAmong(schema);
+  }
+
+  private static List<VirtualTable> virtualAmong(List<SchemaRow> schema) {
+    return schema.stream()
+        .filter(row -> row.type().equals("table") && row.root() == 0)
+        .map(row -> FullTextTables.describe(row.name(), row.sql().orElse("")))
+        .toList();
+  }
+
+  @Override
   public List<SchemaRow> compile(String script) throws IOException {
     return connections.inMemory(
         sql -> {
@@ -79,15 +91,13 @@ public final class SqliteCatalog implements Catalog {
 
   private static Answer describe(Sql sql) throws SQLException {
     List<Shape> shapes = new ArrayList<>();
-    List<VirtualTable> virtualTables = new ArrayList<>();
-    for (SchemaRow row : rows(sql, "main")) {
-      if (row.type().equals("table") && row.root() == 0) {
-        virtualTables.add(FullTextTables.describe(row.name(), row.sql().orElse("")));
-      } else if (row.type().equals("table")) {
+    List<SchemaRow> schema = rows(sql, "main");
+    for (SchemaRow row : schema) {
+      if (row.type().equals("table") && row.root() != 0) {
         shapes.addAll(shapes(sql, row.name()));
       }
     }
-    return new Described(shapes, virtualTables);
+    return new Described(shapes, virtualAmong(schema));
   }
 
   private record Column(Shape.Field field, boolean stored, boolean inKey) {}

@@ -11,7 +11,6 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.UUID;
 
 /** A folder of copied files, with a manifest of their checksums. It appears whole or not at all. */
@@ -38,9 +37,15 @@ final class Bundle implements AutoCloseable {
     verify(draft, files);
   }
 
-  /** An older bundle that holds the same bytes and is still whole. */
-  Optional<Path> twin() throws IOException {
-    return published(section).stream().filter(older -> holds(older, files)).findFirst();
+  /** Whether an older bundle holds the same bytes and is still whole. */
+  boolean isTwinOf(Path older) {
+    return holds(older, files);
+  }
+
+  /** The rename comes first, so that a crash leaves no half of a folder among the whole ones. */
+  static void remove(Path folder) throws IOException {
+    Durable.removeTree(
+        Files.move(folder, folder.resolveSibling(SideFolder.DRAFT + UUID.randomUUID())));
   }
 
   Path publish(Instant time, JsonObject manifest) throws IOException {

@@ -4,34 +4,47 @@ import com.google.gson.JsonObject;
 import dev.walguard.ports.Bytes;
 import dev.walguard.ports.CaptureManifest;
 import dev.walguard.ports.Captures;
+import dev.walguard.ports.Copies;
 import dev.walguard.ports.DatabaseFiles;
-import dev.walguard.ports.Headers;
+import dev.walguard.ports.Ownership;
 import dev.walguard.ports.Watch;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 
 /** Captures, as bundles under {@code captures/}. */
 public final class CaptureFolder implements Captures {
   private static final String SECTION = "captures";
+  private static final String MARK = "state.json";
 
   @Override
   public Path save(
-      DatabaseFiles database, CaptureManifest manifest, Bytes wal, Optional<Bytes> main)
+      DatabaseFiles database,
+      Ownership ownership,
+      CaptureManifest manifest,
+      Bytes wal,
+      Optional<Bytes> main)
       throws IOException {
-    try (Bundle bundle =
-        new Bundle(new SideFolder(database.sideFolder(), manifest.main().ownership()), SECTION)) {
-      bundle.add("wal", wal, Watch.NONE);
+    try (Bundle bundle = new Bundle(new SideFolder(database.sideFolder(), ownership), SECTION)) {
+      bundle.add(Copies.WAL, wal, Watch.NONE);
       if (main.isPresent()) {
-        bundle.add("main", main.get(), Watch.NONE);
+        bundle.add(Copies.MAIN, main.get(), Watch.NONE);
       }
-      Optional<Path> twin = bundle.twin();
-      return twin.isPresent()
-          ? twin.get()
-          : bundle.publish(manifest.time(), encode(database, manifest));
+      for (Stored older : list(database, false)) {
+        if (older.mark().state().waits()
+            && older.manifest().filter(other -> sameHistory(other, manifest)).isPresent()
+            && bundle.isTwinOf(older.folder())) {
+          return older.folder();
+        }
+      }
+      return bundle.publish(manifest.time(), encode(database, manifest));
     }
   }
 
@@ -39,47 +52,99 @@ public final class CaptureFolder implements Captures {
   public List<Stored> list(DatabaseFiles database, boolean verify) throws IOException {
     List<Stored> stored = new ArrayList<>();
     for (Path folder : Bundle.published(database.sideFolder().resolve(SECTION))) {
+      Optional<CaptureManifest> manifest = Optional.empty();
+      Mark mark = Mark.NEW;
+      Optional<String> fault = Optional.empty();
       try {
-        long commits =
-            SideFolder.read(
-                folder.resolve(Bundle.MANIFEST),
-                manifest -> manifest.getAsJsonObject("wal").get("commits").getAsLong());
+        manifest =
+            Optional.of(SideFolder.read(folder.resolve(Bundle.MANIFEST), CaptureFolder::decode));
+        mark = markOf(folder);
         if (verify) {
-          Bundle.verify(folder);
+          verify(folder);
         }
-        stored.add(new Stored(folder, commits, Optional.empty()));
       } catch (IOException e) {
-        stored.add(new Stored(folder, 0, Optional.of(String.valueOf(e.getMessage()))));
+        fault = Optional.of(String.valueOf(e.getMessage()));
+      }
+      if (Files.exists(folder)) {
+        stored.add(
+            new Stored(folder, manifest, Files.exists(folder.resolve(Copies.MAIN)), mark, fault));
       }
     }
     return stored;
   }
 
+  @Override
+  public void verify(Path capture) throws IOException {
+    Bundle.verify(capture);
+  }
+
+  @Override
+  public void mark(Path capture, Ownership ownership, Mark mark) throws IOException {
+    JsonObject record = SideFolder.newRecord();
+    record.addProperty("state", mark.state().name().toLowerCase(Locale.ROOT));
+    mark.replaced()
+        .ifPresent(copy -> record.addProperty("replaced", capture.relativize(copy).toString()));
+    new SideFolder(capture, ownership).publish(capture.resolve(MARK), record);
+  }
+
+  @Override
+  public void remove(Path capture) throws IOException {
+    try {
+      Bundle.remove(capture);
+    } catch (NoSuchFileException e) {
+      // Another process that shares the generation was quicker.
+    }
+  }
+
+  private static Mark markOf(Path folder) throws IOException {
+    try {
+      return SideFolder.read(
+          folder.resolve(MARK),
+          json ->
+              new Mark(
+                  State.valueOf(json.get("state").getAsString().toUpperCase(Locale.ROOT)),
+                  Optional.ofNullable(json.get("replaced"))
+                      .map(copy -> folder.resolve(copy.getAsString()).normalize())));
+    } catch (NoSuchFileException e) {
+      return Mark.NEW;
+    }
+  }
+
+  private static boolean sameHistory(CaptureManifest older, CaptureManifest newer) {
+    return older.cause().equals(newer.cause())
+        && older.base().equals(newer.base())
+        && older.index().equals(newer.index())
+        && (older.witnessed() || !newer.witnessed());
+  }
+
   private static JsonObject encode(DatabaseFiles database, CaptureManifest manifest) {
-    JsonObject main = new JsonObject();
-    main.addProperty("identity", manifest.main().id().toString());
-    main.addProperty("size", manifest.main().size());
-    main.addProperty("modified", manifest.main().modified());
-    main.addProperty("changed", manifest.main().changed());
     JsonObject wal = new JsonObject();
-    wal.addProperty("identity", manifest.wal().toString());
-    wal.addProperty("frames", manifest.content().frames());
-    wal.addProperty("commits", manifest.content().commits());
+    wal.addProperty("salts", HexFormat.of().toHexDigits(manifest.salts()));
+    wal.addProperty("frames", manifest.frames());
+    wal.addProperty("commits", manifest.commits());
     JsonObject record = SideFolder.newRecord();
     record.addProperty("database", database.main().toString());
     record.addProperty("cause", manifest.cause());
-    record.add("main", main);
+    record.addProperty("witnessed", manifest.witnessed());
+    record.add("main", Stamps.encode(manifest.main()));
+    manifest.base().ifPresent(base -> record.add("base", Stamps.encode(base, new JsonObject())));
     record.add("wal", wal);
-    manifest.index().ifPresent(index -> record.add("index", encode(index)));
+    manifest.index().ifPresent(index -> record.add("index", Stamps.encode(index)));
     return record;
   }
 
-  private static JsonObject encode(Headers.WalIndex index) {
-    JsonObject json = new JsonObject();
-    json.addProperty("salts", HexFormat.of().toHexDigits(index.salts()));
-    json.addProperty("frames", index.frames());
-    json.addProperty("backfilled", index.backfilled());
-    json.addProperty("attempted", index.attempted());
-    return json;
+  private static CaptureManifest decode(JsonObject record) {
+    JsonObject wal = record.getAsJsonObject("wal");
+    return CaptureManifest.builder()
+        .time(Instant.parse(record.get("time").getAsString()))
+        .cause(record.get("cause").getAsString())
+        .witnessed(record.get("witnessed").getAsBoolean())
+        .main(Stamps.stamp(record, "main").orElseThrow())
+        .base(Optional.ofNullable(record.getAsJsonObject("base")).map(Stamps::baseline))
+        .salts(Stamps.salts(wal))
+        .frames(wal.get("frames").getAsLong())
+        .commits(wal.get("commits").getAsLong())
+        .index(Stamps.index(record))
+        .build();
   }
 }

@@ -5,7 +5,6 @@ import dev.walguard.ports.Copies;
 import dev.walguard.ports.Watch;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -14,7 +13,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.UUID;
 
 /** Forensic copies, backups and WALs that were set aside, as bundles. */
 public final class CopyShelves implements Copies {
@@ -58,10 +56,9 @@ public final class CopyShelves implements Copies {
     Bundle.verify(copy);
   }
 
-  /** The rename comes first, so that a crash leaves no half of a copy among the whole ones. */
   @Override
   public void remove(Path copy) throws IOException {
-    Durable.removeTree(Files.move(copy, copy.resolveSibling(SideFolder.DRAFT + UUID.randomUUID())));
+    Bundle.remove(copy);
   }
 
   /** Looks before copying, so that a retry needs no room for a second copy. */

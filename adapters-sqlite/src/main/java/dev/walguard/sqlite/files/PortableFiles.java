@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 
 /**
  * Descriptors from the JDK alone. Their write locks mean what the port says on Windows only. They
@@ -56,6 +57,11 @@ public final class PortableFiles implements OpenFiles {
     @Override
     public FileFacts facts() throws IOException {
       return lookup.stat(path).filter(now -> now.id().equals(opened.id())).orElse(opened);
+    }
+
+    @Override
+    public OptionalLong born() {
+      return OptionalLong.empty();
     }
 
     @Override

@@ -114,7 +114,7 @@ final class SideFolder {
     }
   }
 
-  private Path folder(Path path) throws IOException {
+  Path folder(Path path) throws IOException {
     // Following a link would let the database's owner steer what root writes.
     if (Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS)) {
       return path;

@@ -119,17 +119,6 @@ public final class FileHeaders implements Headers {
   }
 
   @Override
-  public WalContent wal(Bytes wal) throws IOException {
-    Optional<WalFile> file = WalFile.open(wal);
-    if (file.isEmpty()) {
-      return new WalContent(0, 0, false);
-    }
-    WalFile.Committed committed = file.get().committed();
-    return new WalContent(
-        committed.frames(), committed.commits(), committed.offsets().containsKey(1L));
-  }
-
-  @Override
   public boolean journalOfEmptyDatabase(Bytes journal) throws IOException {
     return JournalFile.ofEmptyDatabase(journal);
   }

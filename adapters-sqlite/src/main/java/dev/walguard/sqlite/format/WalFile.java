@@ -1,12 +1,13 @@
 package dev.walguard.sqlite.format;
 
 import dev.walguard.ports.Bytes;
+import dev.walguard.ports.Frames;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
-import java.util.Map;
+import java.util.List;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -80,31 +81,62 @@ public final class WalFile {
 
   public Committed committed() throws IOException {
     NavigableMap<Long, Long> latest = new TreeMap<>();
-    Map<Long, Long> uncommitted = new HashMap<>();
+    List<Frames.Frame> frames = validFrames();
+    frames.forEach(frame -> latest.put(frame.page(), frame.offset()));
+    long pages =
+        frames.isEmpty() ? 0 : Integer.toUnsignedLong(frameHeader(frames.size() - 1L).getInt(4));
+    return new Committed(
+        frames.size(), frames.stream().filter(Frames.Frame::commit).count(), pages, latest);
+  }
+
+  Frames.Log log() throws IOException {
+    List<Frames.Frame> committed = validFrames();
+    List<Frames.Frame> previous = new ArrayList<>();
+    long size = bytes.size();
+    // Each time a WAL starts again, its first salt goes up by one.
+    for (long number = committed.size(); offset(number + 1) <= size; number++) {
+      ByteBuffer fields = frameHeader(number);
+      if (fields.getInt(8) == header.getInt(16) - 1) {
+        previous.add(frame(fields, number));
+      }
+    }
+    return new Frames.Log(
+        bytes, salts(), pageSize(), offset(committed.size()), committed, upToLastCommit(previous));
+  }
+
+  private List<Frames.Frame> validFrames() throws IOException {
+    List<Frames.Frame> frames = new ArrayList<>();
     byte[] frame = new byte[FRAME_HEADER + pageSize()];
     ByteBuffer fields = ByteBuffer.wrap(frame);
     long sum = header.getLong(24);
-    Committed committed = new Committed(0, 0, 0, latest);
-    for (long number = 0;
-        bytes.read(offset(number), frame, frame.length) == frame.length;
-        number++) {
+    while (bytes.read(offset(frames.size()), frame, frame.length) == frame.length) {
       sum = checksum(checksum(sum, frame, 0, 8), frame, FRAME_HEADER, pageSize());
       if (fields.getInt(0) == 0 || fields.getLong(8) != salts() || fields.getLong(16) != sum) {
         break;
       }
-      uncommitted.put(Integer.toUnsignedLong(fields.getInt(0)), offset(number) + FRAME_HEADER);
-      if (fields.getInt(4) != 0) {
-        latest.putAll(uncommitted);
-        uncommitted.clear();
-        committed =
-            new Committed(
-                number + 1,
-                committed.commits() + 1,
-                Integer.toUnsignedLong(fields.getInt(4)),
-                latest);
-      }
+      frames.add(frame(fields, frames.size()));
     }
-    return committed;
+    return upToLastCommit(frames);
+  }
+
+  private static List<Frames.Frame> upToLastCommit(List<Frames.Frame> frames) {
+    int end = frames.size();
+    while (end > 0 && !frames.get(end - 1).commit()) {
+      end--;
+    }
+    return frames.subList(0, end);
+  }
+
+  private Frames.Frame frame(ByteBuffer fields, long number) {
+    return new Frames.Frame(
+        Integer.toUnsignedLong(fields.getInt(0)),
+        fields.getInt(4) != 0,
+        fields.getLong(16),
+        offset(number) + FRAME_HEADER);
+  }
+
+  private ByteBuffer frameHeader(long number) throws IOException {
+    return ByteBuffer.wrap(Arrays.copyOf(bytes.read(offset(number), FRAME_HEADER), FRAME_HEADER));
   }
 
   private long offset(long frame) {

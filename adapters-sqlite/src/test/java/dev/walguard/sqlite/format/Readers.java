@@ -103,6 +103,7 @@ public final class Readers {
     public static void fuzzerTestOneInput(byte[] input) throws IOException {
       Bytes file = bytes(input);
       new FileHeaders().walIndex(file);
+      check(new FileFrames().read(file).length() <= input.length);
       new FileHeaders().journalOfEmptyDatabase(file);
       for (Overlays.Overlay overlay :
           Stream.concat(

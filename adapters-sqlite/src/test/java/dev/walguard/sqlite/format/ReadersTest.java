@@ -42,13 +42,13 @@ class ReadersTest {
 
   @Test
   void aWalIsReadUpToItsLastValidCommit() throws IOException {
-    assertThat(new FileHeaders().wal(Readers.bytes(wal)).commits()).isEqualTo(2);
-    assertThat(new FileHeaders().wal(Readers.bytes(Arrays.copyOf(wal, wal.length - 1))).commits())
+    assertThat(new FileFrames().read(Readers.bytes(wal)).commits()).isEqualTo(2);
+    assertThat(new FileFrames().read(Readers.bytes(Arrays.copyOf(wal, wal.length - 1))).commits())
         .isOne();
     for (int fromEnd : new int[] {1, 512 + 16}) {
       byte[] flipped = wal.clone();
       flipped[wal.length - fromEnd] ^= 1;
-      assertThat(new FileHeaders().wal(Readers.bytes(flipped)).commits())
+      assertThat(new FileFrames().read(Readers.bytes(flipped)).commits())
           .as("content, then salt")
           .isOne();
     }

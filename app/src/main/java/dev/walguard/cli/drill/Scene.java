@@ -6,6 +6,7 @@ import java.sql.SQLException;
 
 /** The failures that the drill stages. */
 public enum Scene {
+  HEALED("A live WAL is deleted, and the application goes on writing until it is killed"),
   SECOND_WRITER("A live WAL is deleted, and another program goes on writing"),
   SECOND_OPENER(
       "A live WAL is deleted under another program, and the application opens the database"),
@@ -25,6 +26,7 @@ public enum Scene {
 
   void play(Stage stage) throws IOException, SQLException {
     switch (this) {
+      case HEALED -> healed(stage);
       case SECOND_WRITER -> secondWriter(stage);
       case SECOND_OPENER -> secondOpener(stage);
       case COPIED_OVER -> copiedOver(stage);
@@ -35,7 +37,16 @@ public enum Scene {
     }
   }
 
-  private static void secondWriter(Stage stage) throws IOException {
+  private static void healed(Stage stage) throws IOException {
+    ActorProcess application = stage.healingApplication();
+    stage.insert(application, "first", 100);
+    stage.deleteSidecars();
+    stage.insert(application, "second", 100);
+    stage.noteHeal();
+    application.close();
+  }
+
+  private static void secondWriter(Stage stage) throws IOException, SQLException {
     ActorProcess application = stage.application();
     stage.insert(application, "first", 100);
     stage.deleteSidecars();
@@ -44,6 +55,7 @@ public enum Scene {
     other.must("close");
     stage.insert(application, "third", 10);
     application.ask("close");
+    stage.rescue();
   }
 
   private static void secondOpener(Stage stage) throws IOException {

@@ -3,6 +3,7 @@ package dev.walguard.cli.drill;
 import dev.walguard.WalGuard;
 import dev.walguard.model.Cause;
 import dev.walguard.model.RepairOptions;
+import dev.walguard.model.RescueOptions;
 import dev.walguard.ports.Captures;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.sqlite.engine.SqliteName;
@@ -31,6 +32,7 @@ import java.util.stream.Stream;
 public final class Stage implements AutoCloseable {
   private static final String KEYS = "SELECT key FROM notes NOT INDEXED";
   private static final int BASE_ROWS = 50;
+  private static final RepairOptions NO_HEADROOM = RepairOptions.builder().headroom(0).build();
 
   private final Path folder;
   private final DatabaseFiles db;
@@ -66,11 +68,35 @@ public final class Stage implements AutoCloseable {
   }
 
   ActorProcess application() throws IOException {
-    return start(guarded ? "jdbc:walguard:" : "jdbc:sqlite:");
+    return start(guarded ? "jdbc:walguard:" : "jdbc:sqlite:", "");
+  }
+
+  ActorProcess healingApplication() throws IOException {
+    return guarded ? start("jdbc:walguard:", "?onLoss=heal") : application();
+  }
+
+  void noteHeal() {
+    if (Files.exists(db.wal())) {
+      said.add("healed");
+    }
+  }
+
+  /** Without walguard, nobody knows that there is anything to rescue. */
+  void rescue() throws SQLException {
+    if (guarded) {
+      walGuard()
+          .rescue(db.main(), RescueOptions.builder().job(NO_HEADROOM).build())
+          .generations()
+          .forEach(generation -> said.add(generation.action().name().toLowerCase(Locale.ROOT)));
+    }
+  }
+
+  private WalGuard walGuard() {
+    return WalGuard.builder().home(folder.resolve("home")).build();
   }
 
   ActorProcess otherProgram() throws IOException {
-    return start("jdbc:sqlite:");
+    return start("jdbc:sqlite:", "");
   }
 
   /** Commits rows one by one, until the first error. */
@@ -108,15 +134,7 @@ public final class Stage implements AutoCloseable {
   /** With walguard, its repair; without, the usual advice. */
   void repair() throws IOException, SQLException {
     if (guarded) {
-      RepairOptions options = RepairOptions.builder().headroom(0).build();
-      said.add(
-          WalGuard.builder()
-              .home(folder.resolve("home"))
-              .build()
-              .repair(db.main(), options)
-              .outcome()
-              .name()
-              .toLowerCase(Locale.ROOT));
+      said.add(walGuard().repair(db.main(), NO_HEADROOM).outcome().name().toLowerCase(Locale.ROOT));
     } else {
       ActorProcess plain = otherProgram();
       succeeds(plain, "REINDEX");
@@ -146,6 +164,9 @@ public final class Stage implements AutoCloseable {
     processes.forEach(ActorProcess::exit);
     Set<String> captured = new HashSet<>();
     for (Captures.Stored capture : new CaptureFolder().list(db, true)) {
+      if (!capture.mark().state().waits()) {
+        continue;
+      }
       Path before = folder.resolve("before.db");
       DatabaseFiles copy =
           new DatabaseFiles(Files.createTempDirectory(folder, "capture").resolve("copy.db"));
@@ -178,10 +199,10 @@ public final class Stage implements AutoCloseable {
     return values;
   }
 
-  private ActorProcess start(String prefix) throws IOException {
+  private ActorProcess start(String prefix, String options) throws IOException {
     ActorProcess process = new ActorProcess(ActorProcess.java(folder, Actor.class));
     processes.add(process);
-    succeeds(process, prefix + SqliteName.uri(db.main()));
+    succeeds(process, prefix + SqliteName.uri(db.main()) + options);
     return process;
   }
 

@@ -61,7 +61,8 @@ public record Address(
 
   /** The same database and settings, for a connection that will not write. */
   public Address forReading() {
-    return new Address(name, fileName, properties, file, Intent.READ);
+    return new Address(
+        name, fileName, properties, file, new Intent(false, true, false, intent.heals()));
   }
 
   /** sqlite-jdbc finds the file of a class path resource only as it opens it. */
@@ -95,7 +96,8 @@ public record Address(
         !name.readOnly() && (flags & SQLiteOpenMode.READWRITE.flag) != 0,
         !journal.equalsIgnoreCase("off") && !journal.equalsIgnoreCase("memory"),
         SqlEffect.leavesWal(journal)
-            || properties.getProperty("locking_mode", "").equalsIgnoreCase("exclusive"));
+            || properties.getProperty("locking_mode", "").equalsIgnoreCase("exclusive"),
+        properties.getProperty(ON_LOSS, "").equalsIgnoreCase("heal"));
   }
 
   /** sqlite-jdbc would make an option that it does not know part of the file's name. */
@@ -109,7 +111,9 @@ public record Address(
     for (String option : name.substring(question + 1).split("&", -1)) {
       String[] parts = option.split("=", 2);
       if (parts[0].strip().equalsIgnoreCase(ON_LOSS)) {
-        checkOnLoss(parts.length == 2 ? parts[1].strip() : "");
+        String value = parts.length == 2 ? parts[1].strip() : "";
+        checkOnLoss(value);
+        properties.putIfAbsent(ON_LOSS, value);
       } else {
         rest.add(option);
       }
@@ -118,9 +122,8 @@ public record Address(
   }
 
   private static void checkOnLoss(String value) throws SQLException {
-    if (!value.equalsIgnoreCase("halt")) {
-      throw new SQLException(
-          ON_LOSS + "=" + value + " is not supported. This version of walguard takes: halt.");
+    if (!value.equalsIgnoreCase("halt") && !value.equalsIgnoreCase("heal")) {
+      throw new SQLException(ON_LOSS + "=" + value + " is not supported. It takes halt or heal.");
     }
   }
 }

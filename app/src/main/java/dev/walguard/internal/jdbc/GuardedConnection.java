@@ -57,7 +57,7 @@ public final class GuardedConnection extends JDBC4Connection {
     super(Address.SQLITE + address.name(), address.fileName(), properties);
     this.wiring = wiring;
     this.address = address;
-    this.seats = new Seats(wiring, this, address.intent().writable());
+    this.seats = new Seats(wiring, this, address.intent());
     this.gate = new Gate(this, seats);
     addCommitListener(gate);
   }

@@ -29,14 +29,14 @@ final class Seats {
 
   private final Wiring wiring;
   private final SQLiteConnection connection;
-  private final boolean writable;
+  private final Intent intent;
   private final Set<Path> immutable = new HashSet<>();
   private volatile List<Place> places = List.of();
 
-  Seats(Wiring wiring, SQLiteConnection connection, boolean writable) {
+  Seats(Wiring wiring, SQLiteConnection connection, Intent intent) {
     this.wiring = wiring;
     this.connection = connection;
-    this.writable = writable;
+    this.intent = intent;
   }
 
   List<Place> all() {
@@ -66,7 +66,8 @@ final class Seats {
       immutable.add(real);
     } else {
       immutable.remove(real);
-      ThisProcess.GUARDS.check(wiring.ports(), real, Intent.READ);
+      ThisProcess.GUARDS.beforeAttach(
+          wiring.ports(), real, intent.writable() && Files.isWritable(real), wiring.listener());
     }
   }
 
@@ -129,7 +130,9 @@ final class Seats {
   private void join(String schema, Path file) throws Refusal, SQLException {
     try {
       Optional<Seat> seat =
-          wiring.seat(file, writable && Files.isWritable(file) ? Intent.WRITE : Intent.READ);
+          wiring.seat(
+              file,
+              new Intent(intent.writable() && Files.isWritable(file), true, false, intent.heals()));
       if (seat.isPresent()) {
         take(schema, seat.get());
       }

@@ -19,6 +19,8 @@ import dev.walguard.model.Event;
 import dev.walguard.model.Finding;
 import dev.walguard.model.RepairOptions;
 import dev.walguard.model.RepairReport;
+import dev.walguard.model.RescueOptions;
+import dev.walguard.model.RescueReport;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.sqlite.engine.Sql;
 import java.nio.file.Files;
@@ -64,6 +66,7 @@ public final class PooledDatabase implements GuardedDatabase {
     config.setReadOnly(options.readOnly());
     config.setBusyTimeout((int) Math.min(options.deadline().toMillis(), Integer.MAX_VALUE));
     Properties properties = config.toProperties();
+    properties.setProperty(Address.ON_LOSS, options.healOnLoss() ? "heal" : "halt");
     properties.putAll(options.properties());
     PooledDatabase opened =
         new PooledDatabase(wiring, path, Address.of(path, properties), options, true);
@@ -119,14 +122,28 @@ public final class PooledDatabase implements GuardedDatabase {
 
   @Override
   public RepairReport repair(RepairOptions repair) throws SQLException {
-    refuseFromInside("repaired");
-    OpenConnections.Sole<RepairReport> job =
-        () -> Refused.unless(path, () -> wiring.workshop(path, repair).repair());
-    if (repair.dryRun()) {
-      return job.run();
+    return alone("repaired", repair, () -> wiring.workshop(path, repair).repair());
+  }
+
+  @Override
+  public void heal() throws SQLException {
+    Refused.unless(() -> ThisProcess.GUARDS.heal(path));
+  }
+
+  @Override
+  public RescueReport rescue(RescueOptions rescue) throws SQLException {
+    return alone("rescued", rescue.job(), () -> wiring.workshop(path, rescue.job()).rescue(rescue));
+  }
+
+  /** Runs a job with this process's connections closed. */
+  private <T> T alone(String what, RepairOptions job, Refused.Job<T> work) throws SQLException {
+    refuseFromInside(what);
+    if (job.dryRun()) {
+      return Refused.unless(path, work);
     }
     try {
-      return checks.paused(() -> OpenConnections.drained(path, repair.lockWait(), job));
+      return checks.paused(
+          () -> OpenConnections.drained(path, job.lockWait(), () -> Refused.unless(path, work)));
     } finally {
       reopen();
     }

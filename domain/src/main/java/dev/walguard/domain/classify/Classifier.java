@@ -10,9 +10,13 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /** Finds the cause of an error: by type first, then by result code, then by text. */
 public final class Classifier {
+  /** Ends the message of a refusal that may pass by itself. */
+  public static final String RETRY = "A retry can succeed.";
+
   private Classifier() {}
 
   /** Classifies a chain of errors, outermost first. */
@@ -30,7 +34,7 @@ public final class Classifier {
                                 ? Optional.of(Cause.IO)
                                 : Optional.empty()))
             .orElse(Cause.UNKNOWN);
-    return of(cause);
+    return of(cause, chain.stream().map(ErrorFacts::text).collect(Collectors.joining(" ")));
   }
 
   public static Classification classify(String text) {
@@ -46,8 +50,11 @@ public final class Classifier {
         .cause();
   }
 
-  public static Classification of(Cause cause) {
-    return new Classification(cause, cause == Cause.LOCKED, remedy(cause));
+  public static Classification of(Cause cause, String message) {
+    return new Classification(
+        cause,
+        cause == Cause.LOCKED || (cause == Cause.DELETED_WAL && message.contains(RETRY)),
+        remedy(cause));
   }
 
   private static Optional<Cause> first(
@@ -84,7 +91,7 @@ public final class Classifier {
   private static String remedy(Cause cause) {
     return switch (cause) {
       case DELETED_WAL ->
-          "A process still uses a WAL that was deleted, and its commits may exist nowhere else. Do not stop it, and do not open the database with another program. Run: walguard doctor DB";
+          "A process still uses a WAL that was deleted, and its commits may exist nowhere else. Do not stop it, and do not open the database with another program. Run: walguard rescue DB";
       case REPLACED ->
           "The database file was swapped while it was open. Close every connection, and run: walguard doctor DB";
       case CORRUPT ->

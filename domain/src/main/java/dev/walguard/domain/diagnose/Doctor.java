@@ -41,7 +41,8 @@ public final class Doctor {
     Surroundings surroundings = new Surroundings(ports, db);
     Holders holders = new HolderSearch(ports, keeper).find(db);
     List<Finding> findings = new ArrayList<>(surroundings.holders(holders));
-    findings.addAll(surroundings.captures());
+    List<String> rescues = new ArrayList<>();
+    findings.addAll(surroundings.retired(keeper, holders, rescues));
     ImmutableDiagnosis.Builder diagnosis =
         describe(db).holders(holders).checked(false).walMode(false);
     if (main.isEmpty()) {
@@ -62,7 +63,7 @@ public final class Doctor {
     findings.sort(Comparator.comparing(Finding::severity));
     return diagnosis
         .findings(findings)
-        .nextCommand(NextStep.after(db, findings, holders, hasBackup(db)))
+        .nextCommand(NextStep.after(db, findings, !rescues.isEmpty(), hasBackup(db)))
         .build();
   }
 

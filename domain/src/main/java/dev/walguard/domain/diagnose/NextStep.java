@@ -2,8 +2,6 @@ package dev.walguard.domain.diagnose;
 
 import dev.walguard.domain.Words;
 import dev.walguard.model.Finding;
-import dev.walguard.model.Holder;
-import dev.walguard.model.Holders;
 import dev.walguard.ports.DatabaseFiles;
 import java.util.List;
 import java.util.Optional;
@@ -15,14 +13,10 @@ final class NextStep {
   private NextStep() {}
 
   static Optional<String> after(
-      DatabaseFiles db, List<Finding> findings, Holders holders, boolean hasBackup) {
-    Optional<Holder> deletedWal =
-        holders.retiredSidecars().stream()
-            .filter(holder -> holder.role() == Holder.Role.WAL)
-            .findFirst();
-    if (deletedWal.isPresent()) {
-      return Optional.of(
-          "cp " + deletedWal.get().descriptor() + " " + Words.quoted(db.wal() + ".saved"));
+      DatabaseFiles db, List<Finding> findings, boolean rescueIsDue, boolean hasBackup) {
+    if (rescueIsDue
+        || findings.stream().anyMatch(finding -> finding.kind() == Finding.Kind.DELETED_WAL)) {
+      return Optional.of(Words.command("rescue", db.main()));
     }
     Set<Finding.Remedy> remedies =
         findings.stream()

@@ -4,7 +4,10 @@ import dev.walguard.domain.Ports;
 import dev.walguard.domain.Words;
 import dev.walguard.domain.generation.HolderSearch;
 import dev.walguard.domain.generation.JournalPolicy;
+import dev.walguard.domain.generation.Keeper;
 import dev.walguard.domain.generation.Permissions;
+import dev.walguard.domain.rescue.Backlog;
+import dev.walguard.domain.rescue.RescueWords;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Finding;
 import dev.walguard.model.Holder;
@@ -17,6 +20,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Findings about everything but the database's content: holders, rights, volume and captures. */
 final class Surroundings {
@@ -66,24 +70,25 @@ final class Surroundings {
     return findings.stream().distinct().toList();
   }
 
-  List<Finding> captures() {
+  /** {@code commands} gets one for each generation that is brought back unasked. */
+  List<Finding> retired(Keeper keeper, Holders holders, List<String> commands) {
     try {
-      return ports.captures().list(db, true).stream()
-          .map(
-              capture ->
-                  capture
-                      .fault()
-                      .map(
-                          fault ->
-                              "The capture "
-                                  + capture.folder()
-                                  + " cannot be trusted: "
-                                  + fault
-                                  + ".")
-                      .orElse(
-                          "The capture %s holds a retired WAL with %s that the database may lack."
-                              .formatted(
-                                  capture.folder(), Words.count(capture.commits(), "commit"))))
+      Backlog backlog = Backlog.beside(ports, keeper, db, holders);
+      backlog.waiting().stream()
+          .filter(backlog::isDue)
+          .map(backlog::command)
+          .forEach(commands::add);
+      return Stream.concat(
+              backlog.waiting().stream()
+                  .map(
+                      retired ->
+                          backlog.describe(retired)
+                              + (backlog.isDue(retired)
+                                  ? ""
+                                  : " To merge it, run: "
+                                      + backlog.command(retired)
+                                      + " (or add --discard)")),
+              backlog.untrusted().stream().map(RescueWords::untrusted))
           .map(message -> Finding.problem(Finding.Kind.CAPTURE_WAITING, message))
           .toList();
     } catch (IOException e) {

@@ -3,16 +3,19 @@ package dev.walguard.domain.generation;
 import dev.walguard.domain.Ports;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.refusal.Refusals;
+import dev.walguard.domain.rescue.Settlement;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.FileFacts;
+import dev.walguard.ports.Links;
 import dev.walguard.ports.LockRange;
 import dev.walguard.ports.OpenFile;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** The checks before an open. They call no SQLite, and create and change nothing. */
+/** The checks before an open. They create and change nothing. */
 public final class Admission {
   private final Ports ports;
   private final Keeper keeper;
@@ -35,8 +38,21 @@ public final class Admission {
     }
   }
 
-  void checkHolders(DatabaseFiles db) throws Refusal, IOException {
+  public void checkHolders(DatabaseFiles db) throws Refusal, IOException {
     raise(HolderSearch.objection(db, new HolderSearch(ports, keeper).find(db)));
+  }
+
+  /**
+   * For a WAL that may have been opened just after another was lost. {@code passed} were retired
+   * before.
+   */
+  void vet(DatabaseFiles db, List<Links.Kept> passed) throws Refusal, IOException {
+    Settlement settlement = new Settlement(ports, keeper, db, event -> {});
+    List<Links.Kept> since = new ArrayList<>(settlement.retiredLinks());
+    checkHolders(db);
+    since.removeAll(passed);
+    since.retainAll(settlement.retiredLinks());
+    settlement.refuseMissed(since);
   }
 
   void checkRights(DatabaseFiles db, Intent intent) throws Refusal, IOException {

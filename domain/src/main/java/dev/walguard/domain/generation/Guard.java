@@ -2,6 +2,7 @@ package dev.walguard.domain.generation;
 
 import dev.walguard.domain.Events;
 import dev.walguard.domain.Ports;
+import dev.walguard.domain.Words;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.refusal.Refusals;
 import dev.walguard.model.Cause;
@@ -10,11 +11,13 @@ import dev.walguard.model.Event;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.FileId;
 import dev.walguard.ports.Headers;
+import dev.walguard.ports.Links;
 import dev.walguard.ports.SchemaMap;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
@@ -47,6 +50,12 @@ final class Guard {
   private volatile boolean corrupt;
   private volatile long lastLook;
   private boolean everWritable;
+
+  /** The links that were retired before the guard came, and whether anything waited then. */
+  private volatile List<Links.Kept> passed = List.of();
+
+  private volatile boolean anythingWaits;
+
   private boolean haltAnnounced;
   private boolean ended;
 
@@ -88,6 +97,7 @@ final class Guard {
 
   /** Compares the generation with its paths, and freezes it if they differ. It saves nothing. */
   synchronized void look() throws IOException {
+    resumeIfHealed();
     if (ended || retirement != null || (held == null && ports.lookup().stat(db.main()).isEmpty())) {
       return;
     }
@@ -107,6 +117,9 @@ final class Guard {
     lastLook = ports.time().nanos();
     if (standing instanceof Standing.Intact) {
       applyPin();
+      if (everWritable && !unvetted) {
+        files.keepUpLinks();
+      }
     } else {
       retirement = new Retirement(ports, db, files, standing, outbox::add);
       files.freeze();
@@ -115,6 +128,7 @@ final class Guard {
 
   /** Saves a retired generation as far as that can be done, and gives the refusal for it. */
   synchronized Optional<Refusal> settle() {
+    resumeIfHealed();
     Retirement retired = retirement;
     if (retired == null) {
       return Optional.empty();
@@ -130,9 +144,70 @@ final class Guard {
   }
 
   /** Whether everything committed so far is at the path or in a capture of it. */
-  synchronized boolean commitsAreKept() {
-    Retirement retired = retirement;
-    return retired == null || (retired.cause() == Cause.DELETED_WAL && retired.failure().isEmpty());
+  synchronized boolean commitsAreKept() throws IOException {
+    return retirement == null || retirement.commitsAreKept();
+  }
+
+  /** The same, after trying to heal it if that is wanted. */
+  synchronized Optional<Refusal> halt(boolean tryHealing) {
+    Optional<Refusal> obstacle = Optional.empty();
+    try {
+      obstacle = tryHealing ? heal() : obstacle;
+    } catch (IOException e) {
+      obstacle = Optional.of(Refusals.cannotHealYet(db, Words.reason(e)));
+    }
+    Optional<Refusal> refusal = settle();
+    return refusal.isPresent() && refusal.get().kind() == Cause.DELETED_WAL && obstacle.isPresent()
+        ? obstacle
+        : refusal;
+  }
+
+  /** Puts a lost WAL back, and returns why that was tried in vain. */
+  private Optional<Refusal> heal() throws IOException {
+    resumeIfHealed();
+    HeldFiles files = held;
+    if (ended
+        || retirement == null
+        || retirement.cause() != Cause.DELETED_WAL
+        || files == null
+        || files.sidecars().isEmpty()) {
+      return Optional.empty();
+    }
+    Optional<Refusal> obstacle =
+        new Heal(ports, keeper, db, files, files.sidecars().get()).attempt();
+    if (obstacle.isEmpty()) {
+      resume(files);
+    }
+    return obstacle;
+  }
+
+  /** Says whether it is still halted by a loss that another process could heal. */
+  synchronized boolean resumeIfHealed() {
+    HeldFiles files = held;
+    if (ended || retirement == null || retirement.cause() != Cause.DELETED_WAL || files == null) {
+      return false;
+    }
+    quietly(
+        () -> {
+          if (files.wasHealed()) {
+            resume(files);
+          }
+        });
+    return retirement != null;
+  }
+
+  private void resume(HeldFiles files) throws IOException {
+    quietly(Objects.requireNonNull(retirement)::removeCaptures);
+    files.thaw();
+    retirement = null;
+    haltAnnounced = false;
+    outbox.add(
+        new Events(ports)
+            .of(
+                Event.Type.HEALED,
+                db.main(),
+                db.wal() + " was lost, and is back with all its commits.",
+                Optional.empty()));
   }
 
   synchronized DatabaseState state() {
@@ -215,6 +290,23 @@ final class Guard {
     schema = Optional.of(map);
   }
 
+  synchronized boolean everWritable() {
+    return everWritable;
+  }
+
+  void wentPast(List<Links.Kept> links, boolean waiting) {
+    passed = links;
+    anythingWaits = waiting;
+  }
+
+  List<Links.Kept> passed() {
+    return passed;
+  }
+
+  boolean anythingWaits() {
+    return anythingWaits;
+  }
+
   boolean isLast() {
     return seats.size() == 1;
   }
@@ -223,6 +315,7 @@ final class Guard {
     if (held != null && lacksWal()) {
       held.adoptWal();
       applyPin();
+      quietly(() -> unvetted |= Objects.requireNonNull(held).seesOtherLinks());
     }
   }
 
@@ -237,6 +330,7 @@ final class Guard {
     } else if (seats.stream().anyMatch(Seat::exclusive)) {
       held.unpin();
     } else {
+      quietly(held::releaseLinks);
       held.pin();
     }
   }
@@ -296,7 +390,10 @@ final class Guard {
     seats.remove(seat);
     if (last) {
       ended = true;
-      quietly(files == null ? () -> {} : files::close);
+      if (files != null) {
+        quietly(files::releaseLinks);
+        quietly(files::close);
+      }
       keeper.sweep();
     } else {
       quietly(this::applyPin);
@@ -304,7 +401,7 @@ final class Guard {
     return last;
   }
 
-  private boolean findsAllWell() {
+  synchronized boolean findsAllWell() {
     try {
       adoptOwnWal();
       look();
@@ -318,10 +415,6 @@ final class Guard {
   synchronized void lookAndSettle() {
     findsAllWell();
     settle();
-  }
-
-  void post(Event event) {
-    outbox.add(event);
   }
 
   /** Delivers the waiting events. {@code caller} may have left its seat by now. */

@@ -2,16 +2,17 @@ package dev.walguard.domain.generation;
 
 import dev.walguard.domain.Events;
 import dev.walguard.domain.Ports;
-import dev.walguard.domain.Words;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.refusal.Refusals;
+import dev.walguard.domain.rescue.Settlement;
 import dev.walguard.model.DatabaseState;
 import dev.walguard.model.Event;
-import dev.walguard.ports.Captures;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.FileId;
+import dev.walguard.ports.Links;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -32,9 +33,28 @@ public final class Guards {
   /** Refuses as {@link #join} would, and leaves no trace. */
   public void check(Ports ports, Path path, Intent intent) throws Refusal {
     try {
-      admit(ports, new DatabaseFiles(ports.lookup().resolve(path)), intent);
+      DatabaseFiles db = new DatabaseFiles(ports.lookup().resolve(path));
+      if (admit(ports, db, intent).isEmpty()) {
+        new Settlement(ports, keeper, db, event -> {}).check(intent.writable());
+      }
     } catch (IOException e) {
       throw Refusals.couldNotLook(path, e);
+    }
+  }
+
+  /**
+   * SQLite reads a file as it attaches it, which is before there is a seat, and too late for a
+   * replay.
+   */
+  public void beforeAttach(Ports ports, Path database, boolean writable, Consumer<Event> listener)
+      throws Refusal {
+    try {
+      DatabaseFiles db = new DatabaseFiles(database);
+      if (admit(ports, db, Intent.READ).isEmpty()) {
+        settlement(ports, db, listener).beforeOpen(writable);
+      }
+    } catch (IOException e) {
+      throw Refusals.couldNotLook(database, e);
     }
   }
 
@@ -78,6 +98,40 @@ public final class Guards {
     }
   }
 
+  /** Puts a lost WAL back, or throws why the database stays halted. */
+  public void heal(Path database) throws Refusal {
+    Guard guard = live.get(database);
+    if (guard == null) {
+      return;
+    }
+    guard.findsAllWell();
+    Optional<Refusal> halt =
+        guard
+            .halt(true)
+            .or(
+                () ->
+                    Optional.of(Refusals.corrupt(guard.files())).filter(unused -> guard.corrupt()));
+    guard.announce(everyEvent);
+    if (halt.isPresent()) {
+      throw halt.get();
+    }
+  }
+
+  /**
+   * Lets go of the checkpoints that an idle, halted guard holds back, once another process has
+   * healed. Says whether any may still need that.
+   */
+  public boolean followHeals() {
+    boolean anyHalted = false;
+    for (Guard guard : live.values()) {
+      if (guard.retired()) {
+        anyHalted |= guard.resumeIfHealed();
+        guard.announce(everyEvent);
+      }
+    }
+    return anyHalted;
+  }
+
   /** Saves and withdraws what was retired unnoticed. The connections stay usable. */
   public void beforeExit() {
     live.keySet().forEach(this::state);
@@ -87,6 +141,14 @@ public final class Guards {
       throws Refusal, IOException {
     while (true) {
       Optional<Guard> known = admit(ports, db, intent);
+      boolean settles = known.isEmpty() || (intent.writable() && !known.get().everWritable());
+      Settlement settlement = settlement(ports, db, listener);
+      // Links that are retired after this may have been lost under the open.
+      List<Links.Kept> passed = new ArrayList<>(settles ? settlement.retiredLinks() : List.of());
+      if (settles) {
+        settlement.beforeOpen(intent.writable());
+        passed.retainAll(settlement.retiredLinks());
+      }
       Guard guard =
           known.orElseGet(
               () ->
@@ -98,8 +160,8 @@ public final class Guards {
         forget.run();
         continue;
       }
-      if (known.isEmpty()) {
-        mentionCaptures(ports, guard);
+      if (settles || guard.anythingWaits()) {
+        guard.wentPast(settles ? passed : guard.passed(), settlement.mentionWaiting());
       }
       try {
         seat.beforeOpen();
@@ -123,7 +185,7 @@ public final class Guards {
     }
     Guard guard = known.get();
     guard.look();
-    Optional<Refusal> halt = guard.settle();
+    Optional<Refusal> halt = guard.halt(intent.heals());
     guard.announce(everyEvent);
     if (halt.isPresent()) {
       throw halt.get();
@@ -160,19 +222,11 @@ public final class Guards {
                 .equals(ports.lookup().identity(other.folder())));
   }
 
-  private static void mentionCaptures(Ports ports, Guard guard) {
-    Path database = guard.files().main();
-    try {
-      for (Captures.Stored capture : ports.captures().list(guard.files(), false)) {
-        String message =
-            "A retired WAL of %s waits in %s, with commits that the database may lack. Run: %s"
-                .formatted(database, capture.folder(), Words.command("doctor", database));
-        guard.post(
-            new Events(ports)
-                .of(Event.Type.CAPTURE_WAITING, database, message, Optional.of(capture.folder())));
-      }
-    } catch (IOException e) {
-      // A side folder that cannot be read is for doctor to report; it does not block an open.
-    }
+  private Settlement settlement(Ports ports, DatabaseFiles db, Consumer<Event> listener) {
+    return new Settlement(
+        ports,
+        keeper,
+        db,
+        event -> new Events(ports).announce(event, List.of(listener, everyEvent)));
   }
 }

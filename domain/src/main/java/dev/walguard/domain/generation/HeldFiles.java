@@ -6,6 +6,7 @@ import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.FileFacts;
 import dev.walguard.ports.FileId;
 import dev.walguard.ports.Headers;
+import dev.walguard.ports.Links;
 import dev.walguard.ports.LockRange;
 import dev.walguard.ports.OpenFile;
 import java.io.IOException;
@@ -29,12 +30,19 @@ final class HeldFiles implements AutoCloseable {
   private final Overwrites overwrites;
   private volatile Optional<Sidecars> sidecars = Optional.empty();
   private boolean pinned;
+  private final Lifeline lifeline;
+
+  /** What the last look saw at the paths. */
+  private Optional<FileFacts> seenMain = Optional.empty();
+
+  private Optional<FileFacts> seenWal = Optional.empty();
 
   HeldFiles(Ports ports, Keeper keeper, DatabaseFiles db) throws IOException {
     this.ports = ports;
     this.keeper = keeper;
     this.db = db;
     this.main = keeper.lease(ports, db.main(), false);
+    this.lifeline = new Lifeline(ports, keeper, db);
     this.overwrites = new Overwrites(ports, db, main.file());
   }
 
@@ -56,6 +64,8 @@ final class HeldFiles implements AutoCloseable {
 
   Standing standing() throws IOException {
     Optional<FileFacts> facts = ports.lookup().stat(db.main());
+    seenMain = facts;
+    seenWal = sidecars.isPresent() ? ports.lookup().stat(db.wal()) : Optional.empty();
     Generation held =
         new Generation(
             Optional.of(main.id()),
@@ -65,7 +75,7 @@ final class HeldFiles implements AutoCloseable {
         held.against(
             new Generation(
                 facts.map(FileFacts::id),
-                identity(held.wal(), db.wal()),
+                seenWal.map(FileFacts::id),
                 identity(held.shm(), db.shm())));
     if (facts.isEmpty() || standing instanceof Standing.Replaced) {
       return standing;
@@ -79,6 +89,53 @@ final class HeldFiles implements AutoCloseable {
       copiedOver = overwrites.happenedInJournalMode(facts.get());
     }
     return copiedOver ? new Standing.Replaced(Standing.How.COPIED_OVER) : standing;
+  }
+
+  Lifeline lifeline() {
+    return lifeline;
+  }
+
+  /** Right after a look that found all intact. */
+  void keepUpLinks() throws IOException {
+    if (sidecars.isPresent() && seenMain.isPresent() && seenWal.isPresent()) {
+      lifeline.renew(seenMain.get(), seenWal.get(), sidecars.get());
+    }
+  }
+
+  /** Once SQLite has let go of the WAL. */
+  void releaseLinks() throws IOException {
+    if (sidecars.isEmpty()) {
+      lifeline.release(main.file());
+    }
+  }
+
+  /** Whether the side folder has links to other sidecars than those that are held. */
+  boolean seesOtherLinks() throws IOException {
+    return sidecars.isPresent()
+        && ports.links().list(db).stream()
+            .anyMatch(
+                kept ->
+                    !kept.wal().equals(sidecars.get().walId())
+                        || !kept.shm().equals(sidecars.get().shmId()));
+  }
+
+  /** For a lost WAL: the main file as it is now, if the frames still belong on it. */
+  Optional<Links.Baseline> provenBase() throws IOException {
+    return sidecars.isEmpty()
+        ? Optional.empty()
+        : lifeline.prove(main.file(), sidecars.get(), pinned && overwrites.isKnownNotEmptied());
+  }
+
+  /** Files that were put back by hand do not count: nobody has checked them. */
+  boolean wasHealed() throws IOException {
+    return lifeline.healedMeanwhile() && standing() instanceof Standing.Intact;
+  }
+
+  void thaw() throws IOException {
+    lifeline.noteHeal();
+    if (sidecars.isPresent()) {
+      sidecars.get().allowCheckpoints();
+    }
   }
 
   /** Whether SQLite would use a WAL that the guard does not hold yet. */
@@ -200,7 +257,8 @@ final class HeldFiles implements AutoCloseable {
   private void hold(Path wal, Optional<Path> shm) throws IOException {
     unpin();
     releaseWal();
-    sidecars = Optional.of(Sidecars.hold(ports, keeper, wal, shm));
+    releaseLinks();
+    sidecars = Optional.of(Sidecars.hold(ports, keeper, wal, shm, true));
   }
 
   private static Optional<Holder> choose(List<Holder> own, Holder.Role role) {

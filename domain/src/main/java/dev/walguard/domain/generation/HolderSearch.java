@@ -10,8 +10,10 @@ import dev.walguard.model.ImmutableHolders;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.Descriptors;
 import dev.walguard.ports.FileFacts;
+import dev.walguard.ports.FileId;
 import dev.walguard.ports.FileLookup;
 import dev.walguard.ports.Headers;
+import dev.walguard.ports.Links;
 import dev.walguard.ports.LockRange;
 import dev.walguard.ports.OpenFile;
 import java.io.IOException;
@@ -22,6 +24,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Finds a database's holders, and waits out the ones that only look retired. A connection that
@@ -50,7 +53,7 @@ public final class HolderSearch {
     }
     keeper.sweep();
     Locks before = locks(db);
-    Descriptors.Scan scan = ports.descriptors().scan(db.name());
+    Descriptors.Scan scan = ports.descriptors().scan(db.name(), identities(db));
     List<Holder> holders = lasting(db, judge(db, scan));
     Locks after = before.held ? locks(db) : before;
     boolean explained =
@@ -69,7 +72,28 @@ public final class HolderSearch {
 
   /** This process's own descriptors, as they are this instant. */
   List<Holder> findOwn(DatabaseFiles db) throws IOException {
-    return judge(db, ports.descriptors().scanOwn(db.name()));
+    return judge(db, ports.descriptors().scanOwn(db.name(), identities(db)));
+  }
+
+  /** Every process's, as they are this instant. */
+  public List<Holder> glance(DatabaseFiles db) throws IOException {
+    keeper.sweep();
+    return judge(db, ports.descriptors().scan(db.name(), identities(db)));
+  }
+
+  private Set<FileId> identities(DatabaseFiles db) {
+    return kept(db).stream()
+        .flatMap(links -> Stream.concat(Stream.of(links.wal()), links.shm().stream()))
+        .collect(Collectors.toSet());
+  }
+
+  /** Without the side folder, holders are still found by name. */
+  private List<Links.Kept> kept(DatabaseFiles db) {
+    try {
+      return ports.links().list(db);
+    } catch (IOException e) {
+      return List.of();
+    }
   }
 
   /** Why an open must not go ahead beside these holders, if it must not. */
@@ -94,7 +118,7 @@ public final class HolderSearch {
 
   private List<Holder> judge(DatabaseFiles db, Descriptors.Scan scan) throws IOException {
     FileLookup lookup = ports.lookup();
-    return new HolderVerdict(db, lookup.identity(db.folder()), Generation.at(db, lookup))
+    return new HolderVerdict(db, lookup.identity(db.folder()), Generation.at(db, lookup), kept(db))
         .holders(scan.descriptors());
   }
 
@@ -106,8 +130,7 @@ public final class HolderSearch {
     long start = ports.time().nanos();
     for (boolean again = !suspects.isEmpty(); again; ) {
       ports.time().pause(PAUSE);
-      keeper.sweep();
-      holders = judge(db, ports.descriptors().scan(db.name()));
+      holders = glance(db);
       suspects.retainAll(holders);
       again = mayPass(suspects, holders) && ports.time().nanos() - start < PATIENCE.toNanos();
     }
@@ -125,6 +148,7 @@ public final class HolderSearch {
             .anyMatch(
                 s ->
                     s.role() == Holder.Role.WAL
+                        && s.writable()
                         && all.stream()
                             .anyMatch(h -> h.pid() == s.pid() && h.role() == Holder.Role.MAIN));
     return !certain && suspects.stream().anyMatch(suspect -> suspect.role() != Holder.Role.MAIN);
@@ -157,7 +181,7 @@ public final class HolderSearch {
       // A write lock is exclusive locking mode, which needs no -shm.
       boolean withoutSidecars =
           lock.equals(Optional.of(OpenFile.Lock.READ))
-              && (atPath.wal().isEmpty() || atPath.shm().isEmpty())
+              && (atPath.wal().isEmpty() || atPath.shm().isEmpty() || usesKeptIndex(db, atPath))
               && ports
                   .headers()
                   .database(main.file())
@@ -165,6 +189,18 @@ public final class HolderSearch {
                   .isPresent();
       return new Locks(lock.isPresent(), withoutSidecars);
     }
+  }
+
+  /** A kept link shows the locks on a -shm that new sidecars have displaced. */
+  private boolean usesKeptIndex(DatabaseFiles db, Generation atPath) throws IOException {
+    for (Links.Kept links : kept(db)) {
+      if (links.shm().isPresent()
+          && !links.shm().equals(atPath.shm())
+          && Sidecars.inUse(ports, keeper, links.shmLink())) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private static List<String> notes(Descriptors.Scan scan, boolean unseen) {

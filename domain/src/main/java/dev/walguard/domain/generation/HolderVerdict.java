@@ -4,6 +4,7 @@ import dev.walguard.model.Holder;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.Descriptor;
 import dev.walguard.ports.FileId;
+import dev.walguard.ports.Links;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -13,8 +14,11 @@ public final class HolderVerdict {
   private final DatabaseFiles db;
   private final Optional<FileId> folder;
   private final Generation atPath;
+  private final List<Links.Kept> kept;
 
-  public HolderVerdict(DatabaseFiles db, Optional<FileId> folder, Generation atPath) {
+  public HolderVerdict(
+      DatabaseFiles db, Optional<FileId> folder, Generation atPath, List<Links.Kept> kept) {
+    this.kept = kept;
     this.db = db;
     this.folder = folder;
     this.atPath = atPath;
@@ -31,6 +35,7 @@ public final class HolderVerdict {
                       d.pid(),
                       d.command(),
                       d.own(),
+                      d.writable(),
                       role,
                       !is(d, role),
                       d.id().map(FileId::toString),
@@ -44,7 +49,8 @@ public final class HolderVerdict {
     for (Holder.Role role : Holder.Role.values()) {
       if (is(descriptor, role)
           || wasAt(descriptor, role)
-          || isNamedAfter(onMain, descriptor, role)) {
+          || isNamedAfter(onMain, descriptor, role)
+          || wasRenamed(onMain, descriptor, role)) {
         return Optional.of(role);
       }
     }
@@ -72,6 +78,19 @@ public final class HolderVerdict {
                 main ->
                     main.pid() == descriptor.pid()
                         && descriptor.path().equals(main.path() + suffix(role)));
+  }
+
+  /** A renamed sidecar is known by its kept link. */
+  private boolean wasRenamed(List<Descriptor> onMain, Descriptor descriptor, Holder.Role role) {
+    return role != Holder.Role.MAIN
+        && descriptor.id().isPresent()
+        && onMain.stream().anyMatch(main -> main.pid() == descriptor.pid())
+        && kept.stream()
+            .anyMatch(
+                links ->
+                    descriptor
+                        .id()
+                        .equals(role == Holder.Role.WAL ? Optional.of(links.wal()) : links.shm()));
   }
 
   private static String suffix(Holder.Role role) {

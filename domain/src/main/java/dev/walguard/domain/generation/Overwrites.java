@@ -55,6 +55,11 @@ final class Overwrites implements AutoCloseable {
     return mark.isPresent() && mark.get().erased();
   }
 
+  /** Whether the first rule is in force, and has not been tripped. */
+  boolean isKnownNotEmptied() throws IOException {
+    return mark.isPresent() && !wasEmptied();
+  }
+
   boolean happenedInWalMode(FileFacts facts, Sidecars sidecars) throws IOException {
     commitCounter = OptionalInt.empty();
     Optional<Checkpoints> before = sidecars.index().map(Checkpoints::of);

@@ -9,30 +9,38 @@ import dev.walguard.model.Cause;
 import dev.walguard.model.Event;
 import dev.walguard.model.Holder;
 import dev.walguard.ports.Bytes;
-import dev.walguard.ports.CaptureManifest;
+import dev.walguard.ports.Captures;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.FileFacts;
 import dev.walguard.ports.FileId;
+import dev.walguard.ports.Frames;
 import dev.walguard.ports.Headers;
+import dev.walguard.ports.ImmutableCaptureManifest;
+import dev.walguard.ports.Links;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /** Saves the commits of a generation that lost its path, and keeps it from harming the next. */
 final class Retirement {
   /** Enough to tell that a WAL has not changed since it was saved. */
-  private record Extent(long size, long modified, Optional<Headers.WalIndex> index) {}
+  private record Extent(
+      long size, long modified, Optional<Headers.WalIndex> index, Optional<Links.Baseline> base) {}
 
   private final Ports ports;
   private final DatabaseFiles db;
   private final HeldFiles held;
   private final Consumer<Event> outbox;
   private final List<Path> captures = new ArrayList<>();
+  private final Set<Long> savedSalts = new HashSet<>();
   private Standing standing;
+  private boolean readable = true;
   private Optional<Extent> saved = Optional.empty();
   private Optional<IOException> failure = Optional.empty();
   private Optional<Path> setAside = Optional.empty();
@@ -83,7 +91,9 @@ final class Retirement {
       noticeReplacement();
       if (sidecars.isEmpty() && standing.equals(new Standing.Replaced(Standing.How.COPIED_OVER))) {
         held.emptyOwnJournal();
-      } else if (sidecars.isPresent() && !movedWhole(sidecars.get())) {
+      } else if (sidecars.isPresent() && movedWhole(sidecars.get())) {
+        held.lifeline().abandon();
+      } else if (sidecars.isPresent()) {
         saveAndWithdraw(sidecars.get());
       }
       failure = Optional.empty();
@@ -94,6 +104,30 @@ final class Retirement {
                 .of(Event.Type.CAPTURE_FAILED, db.main(), Refusals.captureFailed(db, cause(), e)));
       }
       failure = Optional.of(e);
+    }
+  }
+
+  /** Whether everything committed so far will outlive this process. */
+  boolean commitsAreKept() throws IOException {
+    return cause() == Cause.DELETED_WAL
+        && readable
+        && (failure.isEmpty() || held.lifeline().present().isPresent());
+  }
+
+  /** After a heal, any process's captures of this WAL hold nothing that the database lacks. */
+  void removeCaptures() throws IOException {
+    if (held.sidecars().isPresent()) {
+      ports.headers().walSalts(held.sidecars().get().wal()).ifPresent(savedSalts::add);
+    }
+    for (Captures.Stored capture : ports.captures().list(db, false)) {
+      if (!capture.hasMain()
+          && capture.mark().equals(Captures.Mark.NEW)
+          && capture
+              .manifest()
+              .filter(manifest -> savedSalts.contains(manifest.salts()))
+              .isPresent()) {
+        ports.captures().remove(capture.folder());
+      }
     }
   }
 
@@ -157,39 +191,53 @@ final class Retirement {
 
   private void save(Sidecars sidecars) throws IOException {
     FileFacts wal = sidecars.wal().facts();
-    Optional<Extent> extent = Optional.of(new Extent(wal.size(), wal.modified(), sidecars.index()));
+    Optional<Headers.WalIndex> index = sidecars.index();
+    Optional<Links.Baseline> base =
+        standing instanceof Standing.Replaced ? Optional.empty() : held.provenBase();
+    Optional<Extent> extent = Optional.of(new Extent(wal.size(), wal.modified(), index, base));
     if (extent.equals(saved)) {
       return;
     }
-    Headers.WalContent content = ports.headers().wal(sidecars.wal());
-    if (content.commits() > 0) {
-      CaptureManifest manifest =
-          CaptureManifest.builder()
-              .time(ports.time().now())
-              .cause(cause().code())
-              .main(held.main().facts())
-              .wal(sidecars.walId())
-              .content(content)
-              .index(sidecars.index())
-              .build();
-      record(store(manifest, sidecars.wal()), content);
-    }
+    // With only the -wal lost, another program can move the shared index to a WAL of its own.
+    Frames.Log log = ports.frames().read(sidecars.wal());
+    readable =
+        index
+                .filter(
+                    found ->
+                        found.salts() == log.salts()
+                            ? found.frames() > log.committed().size()
+                            : found.frames() > 0)
+                .isEmpty()
+            || !sidecars.index().equals(index);
+    FileFacts main = held.main().facts();
+    ImmutableCaptureManifest.Builder manifest =
+        new Capturing(ports, db)
+            .manifest(cause(), main)
+            .base(base)
+            .index(index)
+            // A WAL that has kept its path may yet be checkpointed there, without a trace.
+            .witnessed(!names(db.wal(), sidecars.walId()));
+    store(main, manifest, sidecars.wal()).ifPresent(this::record);
     saved = extent;
   }
 
   /** A main file without a name dies with us, and the WAL means little without it. */
-  private Path store(CaptureManifest manifest, Bytes wal) throws IOException {
-    if (manifest.main().links() == 0) {
+  private Optional<Capturing.Saved> store(
+      FileFacts main, ImmutableCaptureManifest.Builder manifest, Bytes wal) throws IOException {
+    Capturing capturing = new Capturing(ports, db);
+    if (main.links() == 0 && !ports.frames().read(wal).committed().isEmpty()) {
       try {
-        return ports.captures().save(db, manifest, wal, Optional.of(held.main()));
+        return capturing.save(main.ownership(), manifest, wal, Optional.of(held.main()));
       } catch (IOException e) {
         // It may be far larger than the WAL, which may still fit.
       }
     }
-    return ports.captures().save(db, manifest, wal, Optional.empty());
+    return capturing.save(main.ownership(), manifest, wal, Optional.empty());
   }
 
-  private void record(Path capture, Headers.WalContent content) {
+  private void record(Capturing.Saved content) {
+    Path capture = content.folder();
+    savedSalts.add(content.salts());
     if (!captures.contains(capture)) {
       captures.add(capture);
       String message =

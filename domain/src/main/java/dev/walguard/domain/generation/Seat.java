@@ -31,6 +31,7 @@ public final class Seat {
   private final Admission admission;
   private final Guard guard;
   private final boolean writable;
+  private final boolean heals;
   private final Consumer<Event> listener;
   private final Runnable onLastClose;
   private volatile boolean leavingWal;
@@ -47,6 +48,7 @@ public final class Seat {
     this.admission = admission;
     this.guard = guard;
     this.writable = intent.writable();
+    this.heals = intent.heals();
     this.leavingWal = intent.needsSoleUse();
     this.listener = listener;
     this.onLastClose = onLastClose;
@@ -73,6 +75,10 @@ public final class Seat {
             guard.adoptWal();
           }
           lookAndRefuse();
+          if (guard.unvetted()) {
+            followIntoWal(session);
+            lookAndRefuse();
+          }
           if (suspectsDamage()) {
             recheck(session);
           }
@@ -183,7 +189,7 @@ public final class Seat {
             guard.adoptWal();
           }
           guard.look();
-          Optional<Refusal> refusal = guard.settle();
+          Optional<Refusal> refusal = guard.retired() ? guard.halt(heals) : Optional.empty();
           if (refusal.isPresent() && !guard.commitsAreKept()) {
             throw refusal.get();
           }
@@ -272,7 +278,7 @@ public final class Seat {
     }
     guard.adoptOwnWal();
     lookAndRefuse();
-    admission.checkHolders(files());
+    admission.vet(files(), guard.passed());
     guard.vetted();
     if (guard.lacksWal() && session.joinWal(true)) {
       guard.adoptWal();
@@ -302,7 +308,7 @@ public final class Seat {
   }
 
   private void refuseIfRetired() throws Refusal {
-    Optional<Refusal> refusal = guard.settle();
+    Optional<Refusal> refusal = guard.retired() ? guard.halt(heals) : Optional.empty();
     if (refusal.isPresent()) {
       throw refusal.get();
     }

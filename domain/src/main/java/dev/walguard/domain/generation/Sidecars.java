@@ -3,14 +3,15 @@ package dev.walguard.domain.generation;
 import dev.walguard.domain.Ports;
 import dev.walguard.ports.FileId;
 import dev.walguard.ports.Headers;
+import dev.walguard.ports.Links;
 import dev.walguard.ports.LockRange;
 import dev.walguard.ports.OpenFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
 
-/** The guard's own descriptors on the {@code -wal} and {@code -shm} that SQLite is using. */
-final class Sidecars implements AutoCloseable {
+/** Walguard's own descriptors on a generation's {@code -wal} and {@code -shm}. */
+public final class Sidecars implements AutoCloseable {
   private final OpenFile wal;
   private final FileId walId;
   private final Optional<Keeper.Lease> shm;
@@ -24,9 +25,11 @@ final class Sidecars implements AutoCloseable {
   }
 
   /** In exclusive locking mode there may be no {@code -shm}. */
-  static Sidecars hold(Ports ports, Keeper keeper, Path walPath, Optional<Path> shmPath)
+  public static Sidecars hold(
+      Ports ports, Keeper keeper, Path walPath, Optional<Path> shmPath, boolean writable)
       throws IOException {
-    OpenFile wal = ports.files().open(walPath, ports.lookup().access(walPath).writable());
+    OpenFile wal =
+        ports.files().open(walPath, writable && ports.lookup().access(walPath).writable());
     Optional<Keeper.Lease> shm = Optional.empty();
     try {
       if (shmPath.isPresent()) {
@@ -40,11 +43,27 @@ final class Sidecars implements AutoCloseable {
     }
   }
 
-  OpenFile wal() {
+  public static Sidecars ofLinks(Ports ports, Keeper keeper, Links.Kept links) throws IOException {
+    return hold(ports, keeper, links.walLink(), links.shm().map(unused -> links.shmLink()), false);
+  }
+
+  /** Whether any connection, in any process, is using the {@code -shm} at this path. */
+  static boolean inUse(Ports ports, Keeper keeper, Path shm) throws IOException {
+    try (Keeper.Lease lease = keeper.lease(ports, shm, false)) {
+      return lease.file().lockedByAnother(LockRange.IN_USE).isPresent();
+    } catch (IOException e) {
+      if (ports.lookup().stat(shm).isPresent() && ports.lookup().access(shm).readable()) {
+        throw e;
+      }
+      return false;
+    }
+  }
+
+  public OpenFile wal() {
     return wal;
   }
 
-  FileId walId() {
+  public FileId walId() {
     return walId;
   }
 
@@ -56,12 +75,22 @@ final class Sidecars implements AutoCloseable {
     return shm.map(Keeper.Lease::id);
   }
 
-  Optional<Headers.WalIndex> index() throws IOException {
+  public Optional<Headers.WalIndex> index() throws IOException {
     return shm.isPresent() ? headers.walIndex(shm.get().file()) : Optional.empty();
   }
 
+  /** A read lock there is only someone who holds checkpoints back. */
   boolean checkpointRunning() throws IOException {
-    return shm.isPresent() && shm.get().file().lockedByAnother(LockRange.CHECKPOINT).isPresent();
+    return isWriteLocked(LockRange.CHECKPOINT);
+  }
+
+  boolean writerRunning() throws IOException {
+    return isWriteLocked(LockRange.WRITER);
+  }
+
+  private boolean isWriteLocked(LockRange range) throws IOException {
+    return shm.isPresent()
+        && shm.get().file().lockedByAnother(range).equals(Optional.of(OpenFile.Lock.WRITE));
   }
 
   /** SQLite's own lock of this kind is lost as soon as the application reads the {@code -shm}. */
@@ -74,9 +103,15 @@ final class Sidecars implements AutoCloseable {
   }
 
   /** Stops every process that shares this {@code -shm} from starting a checkpoint. */
-  void blockCheckpoints() throws IOException {
+  public void blockCheckpoints() throws IOException {
     if (shm.isPresent()) {
       shm.get().file().tryLock(LockRange.CHECKPOINT, OpenFile.Lock.READ);
+    }
+  }
+
+  void allowCheckpoints() throws IOException {
+    if (shm.isPresent()) {
+      shm.get().file().unlock(LockRange.CHECKPOINT);
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.walguard.domain.refusal;
 
+import dev.walguard.domain.classify.Classifier;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Setback;
 import org.jspecify.annotations.Nullable;
@@ -11,24 +12,43 @@ public final class Refusal extends Exception {
   private final Setback setback;
   private final Cause kind;
   private final String explanation;
+  private final boolean retryable;
 
   public Refusal(Cause kind, String explanation) {
-    this(Setback.REFUSED, kind, explanation, null);
+    this(Setback.REFUSED, kind, explanation, null, false);
   }
 
-  private Refusal(Setback setback, Cause kind, String explanation, @Nullable Throwable underlying) {
+  private Refusal(
+      Setback setback,
+      Cause kind,
+      String explanation,
+      @Nullable Throwable underlying,
+      boolean retryable) {
     super(explanation, underlying);
+    this.retryable = retryable;
     this.setback = setback;
     this.kind = kind;
     this.explanation = explanation;
   }
 
   public static Refusal failure(Cause kind, String explanation, @Nullable Throwable underlying) {
-    return new Refusal(Setback.FAILED, kind, explanation, underlying);
+    return new Refusal(Setback.FAILED, kind, explanation, underlying, false);
   }
 
   public static Refusal badInput(String explanation) {
-    return new Refusal(Setback.BAD_INPUT, Cause.IO, explanation, null);
+    return new Refusal(Setback.BAD_INPUT, Cause.IO, explanation, null, false);
+  }
+
+  /**
+   * One that may pass by itself, although its cause usually does not. The words say so too, for
+   * those who get only them.
+   */
+  public static Refusal forNow(Cause kind, String explanation) {
+    return new Refusal(Setback.REFUSED, kind, explanation + " " + Classifier.RETRY, null, true);
+  }
+
+  public boolean retryable() {
+    return retryable;
   }
 
   public Setback setback() {

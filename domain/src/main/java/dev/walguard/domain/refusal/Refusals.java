@@ -19,14 +19,14 @@ public final class Refusals {
     return new Refusal(
         Cause.DELETED_WAL,
         "%s still holds a deleted %s. Opening now would start a second WAL, so nothing was opened. Do not stop %s yet; run: %s"
-            .formatted(who, wal ? db.wal() : db.shm(), who, doctor(db)));
+            .formatted(who, wal ? db.wal() : db.shm(), who, rescue(db)));
   }
 
   public static Refusal unseenSplit(DatabaseFiles db) {
     return new Refusal(
         Cause.DELETED_WAL,
         "SQLite's locks show that a process uses %s in WAL mode, but its -wal or -shm is no longer beside it. Opening now would start a second WAL, so nothing was opened. Do not stop that process yet; run as root, outside any container: %s"
-            .formatted(db.main(), doctor(db)));
+            .formatted(db.main(), rescue(db)));
   }
 
   public static Refusal walOfReplacedFile(DatabaseFiles db, List<Holder> holders) {
@@ -85,7 +85,28 @@ public final class Refusals {
     return new Refusal(
         Cause.DELETED_WAL,
         "%s was deleted or renamed while this process was using it. More commits could be lost, so this process now refuses the database. %sClose its connections, then run: %s"
-            .formatted(sidecar, saved, doctor(db)));
+            .formatted(sidecar, saved, rescue(db)));
+  }
+
+  public static Refusal cannotHeal(DatabaseFiles db, String why) {
+    return new Refusal(
+        Cause.DELETED_WAL,
+        "%s was deleted or renamed, and cannot be put back: %s. This process refuses the database, and its commits are kept. Close its connections, then run: %s"
+            .formatted(db.wal(), why, rescue(db)));
+  }
+
+  public static Refusal cannotHealYet(DatabaseFiles db, String why) {
+    return Refusal.forNow(
+        Cause.DELETED_WAL,
+        "%s was deleted or renamed, and cannot be put back yet: %s. Nothing was done, and the commits so far are kept."
+            .formatted(db.wal(), why));
+  }
+
+  public static Refusal lostWhileOpening(DatabaseFiles db) {
+    return new Refusal(
+        Cause.DELETED_WAL,
+        "%s was deleted or renamed while this process was opening the database, which therefore lacks its commits. Nothing was written. Close every connection, and open it again."
+            .formatted(db.wal()));
   }
 
   public static Refusal replaced(DatabaseFiles db, String how, String saved) {
@@ -124,5 +145,9 @@ public final class Refusals {
 
   private static String doctor(DatabaseFiles db) {
     return Words.command("doctor", db.main());
+  }
+
+  private static String rescue(DatabaseFiles db) {
+    return Words.command("rescue", db.main());
   }
 }

@@ -42,7 +42,8 @@ public final class Backups {
       return toFile(job.db.sideFolder(), job.temporaryFolder());
     }
     refuseSplit();
-    return JobLock.acquire(job.ports, job.db, ownership, job.options.lockWait(), job.watch)
+    return JobLock.acquire(
+            job.ports, job.db, ownership, JobLock.Kind.JOBS, job.options.lockWait(), job.watch)
         .during(() -> shelve(ownership));
   }
 

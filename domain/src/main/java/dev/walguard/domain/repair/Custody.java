@@ -6,6 +6,7 @@ import dev.walguard.domain.Bench;
 import dev.walguard.domain.Ports;
 import dev.walguard.domain.generation.HolderSearch;
 import dev.walguard.domain.generation.Keeper;
+import dev.walguard.domain.generation.SoleUse;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.model.Finding;
 import dev.walguard.model.Holder;
@@ -15,8 +16,8 @@ import dev.walguard.ports.Bytes;
 import dev.walguard.ports.Copies;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.FileFacts;
+import dev.walguard.ports.Links;
 import dev.walguard.ports.LockRange;
-import dev.walguard.ports.OpenFile;
 import dev.walguard.ports.Ownership;
 import dev.walguard.ports.RepairRecords;
 import dev.walguard.ports.Scratches;
@@ -38,7 +39,7 @@ import java.util.function.Function;
  * Sole use of a database, from before its snapshot until after its promotion. The lock is SQLite's
  * own exclusive lock, taken without SQLite, so it also holds when the header cannot be read.
  */
-final class Custody implements Snapshots, AutoCloseable {
+public final class Custody implements Snapshots, AutoCloseable {
   private static final Duration PASSING_READER = Duration.ofMillis(500);
   private static final int FORENSIC_COPIES = 3;
 
@@ -71,12 +72,8 @@ final class Custody implements Snapshots, AutoCloseable {
     Holders holders = noHolders(ports, keeper, db);
     Keeper.Lease main = keeper.lease(ports, db.main(), true);
     try {
-      for (long start = ports.time().nanos();
-          !main.file().tryLock(LockRange.DATABASE, OpenFile.Lock.WRITE);
-          ports.time().pause(PASSING_READER.dividedBy(20))) {
-        if (ports.time().nanos() - start > PASSING_READER.toNanos()) {
-          throw RepairRefusals.lockedByUnseen(db);
-        }
+      if (!SoleUse.tryFor(PASSING_READER, ports, main.file())) {
+        throw RepairRefusals.lockedByUnseen(db);
       }
       return new Custody(ports, db, options, main, holders.notes());
     } catch (Refusal | IOException e) {
@@ -100,7 +97,7 @@ final class Custody implements Snapshots, AutoCloseable {
     return parts;
   }
 
-  Ownership ownership() {
+  public Ownership ownership() {
     return ownership;
   }
 
@@ -140,7 +137,7 @@ final class Custody implements Snapshots, AutoCloseable {
   }
 
   /** Copies the untouched bytes, and drops all but the newest copies. */
-  Path forensicCopy(Watch watch) throws IOException {
+  public Path forensicCopy(Watch watch) throws IOException {
     Copies copies = ports.tools().copies();
     Path copy =
         copies.save(
@@ -173,7 +170,7 @@ final class Custody implements Snapshots, AutoCloseable {
   }
 
   /** Makes connections that were idle meanwhile drop their cached pages and schema. */
-  void stamp(Path result) throws IOException {
+  public void stamp(Path result) throws IOException {
     Images images = ports.tools().images();
     FileHeader old = images.header(parts.content(true));
     try (Images.Image image = images.open(result)) {
@@ -196,11 +193,25 @@ final class Custody implements Snapshots, AutoCloseable {
   /**
    * The last point at which the job can be cancelled. {@code replaced} is what undo will put back.
    */
+  public void install(Path result, Path replaced, boolean keepSidecars, Watch watch)
+      throws Refusal, IOException {
+    try (Images.Image content = ports.tools().images().open(result)) {
+      promote(content, replaced, keepSidecars, watch);
+    }
+  }
+
+  /** The same for any content. */
   Promotion promote(Bytes content, Path replaced, boolean keepSidecars, Watch watch)
       throws Refusal, IOException {
     watch.step("installing", 0, 0);
     if (!sameContent(look(), asFound)) {
       throw RepairRefusals.changedMeanwhile(db);
+    }
+    // The WAL at the path goes into the copy, and its links must not make it look lost.
+    for (Links.Kept links : ports.links().list(db)) {
+      if (ports.lookup().identity(db.wal()).equals(Optional.of(links.wal()))) {
+        ports.links().drop(links);
+      }
     }
     Optional<Path> earlier = undoPoint();
     RepairRecords records = ports.tools().records();

@@ -24,22 +24,22 @@ import java.util.Optional;
 import java.util.function.Consumer;
 
 /** What every job on a database starts from, and how each ends. */
-final class Job {
+public final class Job {
   /** Work that may be refused, or may fail. */
-  interface Work<T> {
+  public interface Work<T> {
     T run() throws Refusal, IOException;
   }
 
   /** Work on a database that nobody else can use. */
-  interface Surgery<T> {
+  public interface Surgery<T> {
     T perform(Custody custody, Bench bench) throws Refusal, IOException;
   }
 
-  final Ports ports;
-  final Keeper keeper;
-  final DatabaseFiles db;
-  final RepairOptions options;
-  final Watch watch;
+  public final Ports ports;
+  public final Keeper keeper;
+  public final DatabaseFiles db;
+  public final RepairOptions options;
+  public final Watch watch;
   private final Collection<Consumer<Event>> listeners;
 
   Job(
@@ -79,12 +79,12 @@ final class Job {
     }
   }
 
-  void announce(Event.Type type, String message, Optional<Path> location) {
+  public void announce(Event.Type type, String message, Optional<Path> location) {
     Events events = new Events(ports);
     events.announce(events.of(type, db.main(), message, location), listeners);
   }
 
-  FileFacts mainFile() throws Refusal, IOException {
+  public FileFacts mainFile() throws Refusal, IOException {
     FileFacts main =
         ports.lookup().stat(db.main()).orElseThrow(() -> Refusals.noSuchFile(db.main()));
     if (main.kind() != FileFacts.Kind.FILE) {
@@ -93,7 +93,7 @@ final class Job {
     return main;
   }
 
-  long size() throws IOException {
+  public long size() throws IOException {
     return ports.lookup().size(db.main())
         + ports.lookup().size(db.wal())
         + ports.lookup().size(db.journal());
@@ -102,13 +102,13 @@ final class Job {
   /**
    * For a job that changes the database: lock, no holders, sole use, and room for what comes in.
    */
-  <T> T inCustody(Ownership ownership, long incoming, Surgery<T> surgery)
+  public <T> T inCustody(Ownership ownership, long incoming, Surgery<T> surgery)
       throws Refusal, IOException {
     List<String> obstacles = Permissions.obstacles(ports, db, true);
     if (!obstacles.isEmpty()) {
       throw RepairRefusals.unwritable(db, obstacles);
     }
-    return JobLock.acquire(ports, db, ownership, options.lockWait(), watch)
+    return JobLock.acquire(ports, db, ownership, JobLock.Kind.JOBS, options.lockWait(), watch)
         .during(
             () -> {
               try (Custody custody = Custody.take(ports, keeper, db, options);
@@ -119,12 +119,12 @@ final class Job {
   }
 
   /** Scratch outside the side folder, once so many bytes have been admitted there. */
-  Scratches.Scratch scratchIn(Path folder, long bytes) throws Refusal, IOException {
+  public Scratches.Scratch scratchIn(Path folder, long bytes) throws Refusal, IOException {
     Room.require(ports, Map.of(folder, bytes), options.headroom());
     return ports.tools().scratches().in(folder);
   }
 
-  Path temporaryFolder() {
+  public Path temporaryFolder() {
     return options.workDir().orElse(ports.tools().scratches().temporaryFolder());
   }
 
@@ -143,7 +143,7 @@ final class Job {
     return output.main();
   }
 
-  Bench bench(Scratches.Scratch scratch) {
+  public Bench bench(Scratches.Scratch scratch) {
     return new Bench(ports.tools(), scratch, watch);
   }
 
@@ -151,12 +151,12 @@ final class Job {
     return new Outside(ports, keeper, bench, db);
   }
 
-  SharedReading reading() {
+  public SharedReading reading() {
     return new SharedReading(ports, keeper, db);
   }
 
   /** Records that outlive a success do no harm, so failing to clear them does not fail the job. */
-  void forgetDamage(Ownership ownership) {
+  public void forgetDamage(Ownership ownership) {
     try {
       ports.damage().clear(db);
       ports.tools().records().setAttempts(db, ownership, Optional.empty());

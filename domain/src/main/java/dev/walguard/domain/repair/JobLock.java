@@ -12,9 +12,20 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
 
-/** Keeps repairs, restores and backups of one database apart. It dies with its holder. */
-final class JobLock {
+/** Keeps jobs on one database apart. It dies with its holder. */
+public final class JobLock {
   private static final Duration PAUSE = Duration.ofMillis(25);
+
+  /** The locks in the lock file. An open must not wait for a backup. */
+  public enum Kind {
+    JOBS(LockRange.DATABASE),
+    GENERATIONS(LockRange.WRITER);
+    private final LockRange range;
+
+    Kind(LockRange range) {
+      this.range = range;
+    }
+  }
 
   private final OpenFile file;
 
@@ -22,8 +33,8 @@ final class JobLock {
     this.file = file;
   }
 
-  static JobLock acquire(
-      Ports ports, DatabaseFiles db, Ownership ownership, Duration wait, Watch watch)
+  public static JobLock acquire(
+      Ports ports, DatabaseFiles db, Ownership ownership, Kind kind, Duration wait, Watch watch)
       throws Refusal, IOException {
     Optional<String> unprotected = ports.files().whyUnprotected();
     if (unprotected.isPresent()) {
@@ -35,7 +46,7 @@ final class JobLock {
     OpenFile file = ports.files().open(ports.tools().records().lockFile(db, ownership), true);
     try {
       for (long start = ports.time().nanos();
-          !file.tryLock(LockRange.DATABASE, OpenFile.Lock.WRITE);
+          !file.tryLock(kind.range, OpenFile.Lock.WRITE);
           ports.time().pause(PAUSE)) {
         watch.step("waiting for another job", 0, 0);
         if (Duration.ofNanos(ports.time().nanos() - start).compareTo(wait) >= 0) {
@@ -50,7 +61,7 @@ final class JobLock {
   }
 
   /** Runs the work, and releases the lock. */
-  <T> T during(Job.Work<T> work) throws Refusal, IOException {
+  public <T> T during(Job.Work<T> work) throws Refusal, IOException {
     try (file) {
       return work.run();
     }

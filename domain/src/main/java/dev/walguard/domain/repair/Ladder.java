@@ -21,7 +21,7 @@ import java.util.Optional;
 import java.util.StringJoiner;
 
 /** Climbs from a damaged copy to a sound one. A rung is kept only if every row is accounted for. */
-final class Ladder {
+public final class Ladder {
   private static final int MOST_STEPS = 16;
 
   /** A rung did not help. Unlike other I/O failures, this one says something about the damage. */
@@ -34,7 +34,7 @@ final class Ladder {
   }
 
   /** The top of the ladder. {@code notes} are what could not be checked there. */
-  record Climb(Path file, List<Rung> rungs, Account account, List<Finding> notes) {}
+  public record Climb(Path file, List<Rung> rungs, Account account, List<Finding> notes) {}
 
   private final Bench bench;
   private final Path database;

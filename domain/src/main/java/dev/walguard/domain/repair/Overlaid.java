@@ -6,7 +6,7 @@ import java.io.IOException;
 import java.util.Arrays;
 
 /** A main file as it reads with a WAL's or a journal's pages in place. */
-record Overlaid(Bytes base, Overlays.Overlay overlay) implements Bytes {
+public record Overlaid(Bytes base, Overlays.Overlay overlay) implements Bytes {
   @Override
   public long size() {
     return overlay.size();

@@ -8,6 +8,7 @@ import dev.walguard.model.CopyReport;
 import dev.walguard.model.Event;
 import dev.walguard.model.Finding;
 import dev.walguard.ports.Bytes;
+import dev.walguard.ports.Captures;
 import dev.walguard.ports.Copies;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.FileFacts;
@@ -69,9 +70,7 @@ final class PutBack {
           Outside.Sound snapshot = job.outside(bench).soundSnapshot(source, CONSEQUENCE);
           Path replaced = custody.forensicCopy(job.watch);
           custody.stamp(snapshot.file());
-          try (Images.Image content = ports.tools().images().open(snapshot.file())) {
-            custody.promote(content, replaced, true, job.watch);
-          }
+          custody.install(snapshot.file(), replaced, true, job.watch);
           job.forgetDamage(custody.ownership());
           job.announce(
               Event.Type.RESTORED,
@@ -119,6 +118,7 @@ final class PutBack {
                           + Words.reason(e)
                           + "."));
             }
+            reopenMerged(copy, ownership, notes);
             job.announce(
                 Event.Type.RESTORED,
                 "Put " + copy + " back as " + db.main() + ".",
@@ -126,6 +126,27 @@ final class PutBack {
             return new CopyReport(db.main(), copy, Optional.of(replaced), false, notes);
           }
         });
+  }
+
+  /** The rows of a merge that is undone are in its captures alone again. */
+  private void reopenMerged(Path undone, Ownership ownership, List<Finding> notes) {
+    try {
+      for (Captures.Stored capture : ports.captures().list(db, false)) {
+        if (capture.mark().replaced().equals(Optional.of(undone))) {
+          ports
+              .captures()
+              .mark(
+                  capture.folder(),
+                  ownership,
+                  new Captures.Mark(Captures.State.NEW, Optional.of(undone)));
+        }
+      }
+    } catch (IOException e) {
+      notes.add(
+          Finding.note(
+              Finding.Kind.CAPTURE_WAITING,
+              "A merged capture could not be marked as waiting again: " + Words.reason(e) + "."));
+    }
   }
 
   private Path undoPoint() throws Refusal, IOException {

@@ -2,6 +2,9 @@ package dev.walguard.domain.repair;
 
 import dev.walguard.domain.Bench;
 import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.rescue.Backlog;
+import dev.walguard.domain.rescue.RescueWords;
+import dev.walguard.domain.rescue.Retired;
 import dev.walguard.domain.salvage.Sources;
 import dev.walguard.model.Event;
 import dev.walguard.model.ImmutableRepairReport;
@@ -11,7 +14,6 @@ import dev.walguard.model.Setback;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.Ownership;
 import dev.walguard.ports.Scratches;
-import dev.walguard.ports.pages.Images;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -33,7 +35,8 @@ final class Repair {
     if (job.options.dryRun()) {
       return onCopy(Optional.empty(), job.options.acceptLoss());
     }
-    return job.inCustody(ownership, 0, this::treat);
+    Backlog backlog = Backlog.unheld(job.ports, job.keeper, job.db);
+    return job.inCustody(ownership, 0, (custody, bench) -> treat(custody, bench, backlog));
   }
 
   RepairReport into(Path wanted) throws Refusal, IOException {
@@ -41,7 +44,8 @@ final class Repair {
     return onCopy(Optional.of(job.vacant(wanted)), true);
   }
 
-  private RepairReport treat(Custody custody, Bench bench) throws Refusal, IOException {
+  private RepairReport treat(Custody custody, Bench bench, Backlog backlog)
+      throws Refusal, IOException {
     Ledger ledger =
         new Ledger(
             job.ports.tools().records(), job.db, custody.ownership(), custody.parts().main());
@@ -50,6 +54,7 @@ final class Repair {
     try (Treatment treatment = Treatment.begin(bench, job.db, custody, sources, false)) {
       treatment.refuseLookAlikes();
       if (!treatment.healthy()) {
+        refuseBeforeRescue(backlog);
         ledger.admit(job.options.force());
         report.forensicCopy(custody.forensicCopy(job.watch));
       }
@@ -88,6 +93,18 @@ final class Repair {
     }
   }
 
+  /**
+   * The damage may be only what a retired WAL covers, and a repair would end all proof that it
+   * belongs here.
+   */
+  private static void refuseBeforeRescue(Backlog backlog) throws Refusal {
+    for (Retired retired : backlog.waiting()) {
+      if (retired.fate() != Retired.Fate.WAITING) {
+        throw RescueWords.blocked(backlog, retired);
+      }
+    }
+  }
+
   private void install(
       Custody custody, Ladder.Climb climb, Path forensicCopy, boolean mainFileAlone)
       throws Refusal, IOException {
@@ -97,9 +114,7 @@ final class Repair {
     if (!mainFileAlone) {
       custody.stamp(climb.file());
     }
-    try (Images.Image result = job.ports.tools().images().open(climb.file())) {
-      custody.promote(result, forensicCopy, !mainFileAlone, job.watch);
-    }
+    custody.install(climb.file(), forensicCopy, !mainFileAlone, job.watch);
   }
 
   private RepairReport onCopy(Optional<Path> output, boolean consent) throws Refusal, IOException {

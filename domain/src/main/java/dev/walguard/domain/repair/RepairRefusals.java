@@ -15,13 +15,13 @@ import java.time.Duration;
 import java.util.List;
 
 /** The wording of the refusals and failures of repair, backup and their kin. */
-final class RepairRefusals {
+public final class RepairRefusals {
   private RepairRefusals() {}
 
   static Refusal anotherJob(DatabaseFiles db, Duration waited) {
     return new Refusal(
         Cause.LOCKED,
-        "Another repair, restore or backup of %s is still running after %d s, so nothing was changed. Try again when it is done."
+        "Another repair, rescue, restore or backup of %s is still running after %d s, so nothing was changed. Try again when it is done."
             .formatted(db.main(), waited.toSeconds()));
   }
 
@@ -130,7 +130,7 @@ final class RepairRefusals {
             .formatted(copy, Words.reason(failure)));
   }
 
-  static Refusal changedMeanwhile(DatabaseFiles db) {
+  public static Refusal changedMeanwhile(DatabaseFiles db) {
     return new Refusal(
         Cause.REPLACED,
         db.main()
@@ -153,7 +153,7 @@ final class RepairRefusals {
         failure);
   }
 
-  static Refusal nothingInIt(DatabaseFiles db) {
+  public static Refusal nothingInIt(DatabaseFiles db) {
     return new Refusal(
         Cause.CORRUPT,
         "%s is empty, so there is nothing to repair. If it had data, only a backup can bring that back: %s"

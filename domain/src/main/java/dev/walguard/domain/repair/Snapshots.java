@@ -22,6 +22,6 @@ public interface Snapshots {
    * @param mainIsNewer whether the main file was changed after the WAL's last write
    */
   record Beside(boolean wal, boolean journal, long strandedCommits, boolean mainIsNewer) {
-    static final Beside NOTHING = new Beside(false, false, 0, false);
+    public static final Beside NOTHING = new Beside(false, false, 0, false);
   }
 }

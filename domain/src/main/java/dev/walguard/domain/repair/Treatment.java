@@ -62,7 +62,7 @@ public final class Treatment implements AutoCloseable {
     return unreadable.isEmpty() && findings.stream().noneMatch(Finding::isProblem);
   }
 
-  boolean empty() {
+  public boolean empty() {
     return examination == null && unreadable.isEmpty();
   }
 
@@ -98,7 +98,7 @@ public final class Treatment implements AutoCloseable {
     }
   }
 
-  Ladder.Climb climb(Sources sources) throws Refusal, IOException {
+  public Ladder.Climb climb(Sources sources) throws Refusal, IOException {
     refuseLookAlikes();
     Examination start = Objects.requireNonNull(examination);
     Ladder ladder = new Ladder(bench, db.main());

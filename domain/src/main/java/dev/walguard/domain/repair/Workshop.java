@@ -3,10 +3,13 @@ package dev.walguard.domain.repair;
 import dev.walguard.domain.Ports;
 import dev.walguard.domain.generation.Keeper;
 import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.rescue.Rescue;
 import dev.walguard.model.CopyReport;
 import dev.walguard.model.Event;
 import dev.walguard.model.RepairOptions;
 import dev.walguard.model.RepairReport;
+import dev.walguard.model.RescueOptions;
+import dev.walguard.model.RescueReport;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.Watch;
 import java.nio.file.Path;
@@ -46,6 +49,10 @@ public final class Workshop {
 
   public CopyReport restore(Optional<Path> backup) throws Refusal {
     return job.run(() -> new PutBack(job).restore(backup));
+  }
+
+  public RescueReport rescue(RescueOptions options) throws Refusal {
+    return job.run(() -> new Rescue(job, options).run());
   }
 
   public CopyReport undo() throws Refusal {

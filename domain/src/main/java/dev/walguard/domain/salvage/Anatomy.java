@@ -113,6 +113,14 @@ public final class Anatomy implements AutoCloseable {
     }
   }
 
+  Survey survey() {
+    return survey;
+  }
+
+  Schema schema() {
+    return schema;
+  }
+
   public FileHeader header() {
     return header.header();
   }
@@ -266,6 +274,8 @@ public final class Anatomy implements AutoCloseable {
   }
 
   /**
+   * Writes the rows into sound b-trees.
+   *
    * @param ruleBreakers rows to set aside, by table, as the mender names them
    * @param spare this anatomy's own file, if the result may take its place. Only the {@link
    *     #reckoning} is of use after that.

@@ -15,6 +15,8 @@ record Aside(int page, int from, int to, Reason reason) {
     CARVED("doubtful: found on a page whose header is destroyed"),
     STALE("doubtful: on an outdated page, so it may since have been changed or deleted"),
     UNCONFIRMED("doubtful: on a page that nothing points to, so it may have been deleted"),
+    OVERWRITTEN(
+        "doubtful: the end of its long value is on pages that another generation may have reused"),
     NO_TABLE("doubtful: its table is not known"),
     BREAKS_RULE("it breaks a UNIQUE, NOT NULL, CHECK or type rule of its table");
 

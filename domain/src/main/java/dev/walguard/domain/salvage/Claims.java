@@ -154,6 +154,10 @@ final class Claims {
 
   /** Whether the chain has exactly its length. A cycle cannot end, so it fails this too. */
   boolean chainIsWhole(Cell cell) throws IOException {
+    return chainIsWhole(pages, cell);
+  }
+
+  static boolean chainIsWhole(Pages pages, Cell cell) throws IOException {
     int next = cell.firstOverflowPage();
     for (int left = cell.overflowPages(); left > 0; left--) {
       if (next <= 0 || left > pages.count()) {

@@ -135,7 +135,7 @@ public final class Rebuild {
               Tree tree = trees.get(entry.row().name());
               Images.NewTree target = image.tree(root, tree == null || tree.hasRowids());
               if (side != null) {
-                side.write(bench.tools().images(), survey, target);
+                side.write(bench.tools().images(), survey.pages, survey.encoding, target);
                 expected.put(side.name(), side.written());
               } else if (tree != null && tree.isIndex()) {
                 copyIndex(tree, losses, target);
@@ -147,7 +147,7 @@ public final class Rebuild {
     return new Result(file, expected, emptyIndexes, sideNames);
   }
 
-  private interface Filler {
+  interface Filler {
     void fill(SchemaEntry entry, Images.NewImage image, int root) throws IOException;
   }
 
@@ -169,7 +169,7 @@ public final class Rebuild {
         || (table.broken() && !table.ordered());
   }
 
-  private static Path write(
+  static Path write(
       Bench bench,
       Optional<Path> inPlace,
       FileHeader header,

@@ -5,6 +5,7 @@ import dev.walguard.ports.Shape;
 import dev.walguard.ports.pages.Cell;
 import dev.walguard.ports.pages.Datum;
 import dev.walguard.ports.pages.Images;
+import dev.walguard.ports.pages.Pages;
 import dev.walguard.ports.pages.Row;
 import java.io.IOException;
 import java.nio.charset.Charset;
@@ -99,18 +100,18 @@ final class SideTable {
         encoding);
   }
 
-  void write(Images images, Survey survey, Images.NewTree tree) throws IOException {
+  void write(Images images, Pages pages, Charset encoding, Images.NewTree tree) throws IOException {
     for (Aside aside : cells) {
-      for (Cell cell : aside.cells(survey.pages)) {
+      for (Cell cell : aside.cells(pages)) {
         boolean cut =
             aside.reason() != Aside.Reason.PARTIAL
-                && (cell.size() > KeyOrder.MOST_BYTES || !survey.claims.chainIsWhole(cell));
+                && (cell.size() > KeyOrder.MOST_BYTES || !Claims.chainIsWhole(pages, cell));
         String reason = aside.reason().words + (cut ? "; partial: only its start is kept" : "");
         append(
             images,
             tree,
             Datum.integer(aside.page()),
-            Datum.text(reason, survey.encoding),
+            Datum.text(reason, encoding),
             cell.rowid(),
             cell.values(KeyOrder.MOST_BYTES));
       }
@@ -120,13 +121,7 @@ final class SideTable {
           Arrays.stream(row.getValue())
               .map(value -> Objects.requireNonNullElse(value, Datum.NULL))
               .toList();
-      append(
-          images,
-          tree,
-          Datum.NULL,
-          Datum.text(LOST, survey.encoding),
-          row.getKey().rowid(),
-          values);
+      append(images, tree, Datum.NULL, Datum.text(LOST, encoding), row.getKey().rowid(), values);
     }
   }
 

@@ -20,7 +20,8 @@ class HolderVerdictTest {
 
   private static List<Holder> judge(Descriptor... descriptors) {
     Generation atPath = new Generation(Optional.of(MAIN), Optional.of(WAL), Optional.empty());
-    return new HolderVerdict(new DatabaseFiles(Path.of("/srv/a.db")), Optional.of(FOLDER), atPath)
+    return new HolderVerdict(
+            new DatabaseFiles(Path.of("/srv/a.db")), Optional.of(FOLDER), atPath, List.of())
         .holders(List.of(descriptors));
   }
 
@@ -29,6 +30,7 @@ class HolderVerdictTest {
         pid,
         "app",
         false,
+        true,
         Path.of("fd"),
         path,
         Optional.ofNullable(id),

@@ -1,0 +1,39 @@
+package dev.walguard.linux;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import dev.walguard.ports.FileId;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Reads {@code /proc/locks}. */
+final class ProcLocks {
+  /**
+   * A held lock of a process's own. The device is skipped: on btrfs it is not the one that stat
+   * gives.
+   */
+  private static final Pattern POSIX =
+      Pattern.compile("\\d+: POSIX +\\w+ +\\w+ +(\\d{1,18}) \\p{XDigit}+:\\p{XDigit}+:(\\d+) .*");
+
+  private ProcLocks() {}
+
+  static Set<Long> lockers(Path table, FileId file) throws IOException {
+    String inode = Long.toUnsignedString(file.inode());
+    Set<Long> pids = new HashSet<>();
+    // The table comes in pieces, and a line can slip between two while other locks come and go.
+    for (int reading = 0; reading < 2; reading++) {
+      for (String line : Files.readAllLines(table, US_ASCII)) {
+        Matcher lock = POSIX.matcher(line);
+        if (lock.matches() && lock.group(2).equals(inode)) {
+          pids.add(Long.parseLong(lock.group(1)));
+        }
+      }
+    }
+    return pids;
+  }
+}

@@ -1,0 +1,125 @@
+package dev.walguard.sqlite.engine;
+
+import dev.walguard.ports.EngineFailure;
+import dev.walguard.ports.Merger;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.sqlite.SQLiteErrorCode;
+
+/** The changes of all tables, under one numbering. */
+final class AttachedComparison implements Merger.Comparison {
+  private interface Query<T> {
+    T run() throws SQLException;
+  }
+
+  /** A row may have to wait for another to give up a unique value. */
+  private static final int MOST_ROUNDS = 8;
+
+  private final Sql sql;
+  private final Map<String, MergedTable> tables = new LinkedHashMap<>();
+  private long listed;
+
+  AttachedComparison(Sql sql) {
+    this.sql = sql;
+  }
+
+  @Override
+  public Merger.Changes changes(String name, boolean withAncestor, boolean withCurrent)
+      throws IOException {
+    return ask(
+        () -> {
+          MergedTable table =
+              new MergedTable(
+                  sql, name, "walguard_changes_" + tables.size(), withAncestor, withCurrent);
+          tables.put(name, table);
+          Merger.Changes changes = table.list(listed);
+          listed += changes.rows().size();
+          return changes;
+        });
+  }
+
+  @Override
+  public List<Merger.Dependency> dependencies() throws IOException {
+    return ask(() -> new References(sql, tables.values()).dependencies());
+  }
+
+  @Override
+  public Set<Long> apply(List<Merger.Change> changes) throws IOException {
+    return ask(
+        () -> {
+          sql.run("SAVEPOINT changes");
+          List<Merger.Change> left =
+              changes.stream().sorted(Comparator.comparing(Merger.Change::kind)).toList();
+          for (int round = 0, before = -1; round < MOST_ROUNDS && left.size() != before; round++) {
+            before = left.size();
+            left = refused(left);
+          }
+          sql.run((left.isEmpty() ? "" : "ROLLBACK TO changes;") + "RELEASE changes");
+          return left.stream().map(Merger.Change::id).collect(Collectors.toSet());
+        });
+  }
+
+  @Override
+  public String setAside(List<Merger.Change> changes, String generation, String reason)
+      throws IOException {
+    return ask(() -> tableOf(changes.get(0)).setAside(changes, generation, reason));
+  }
+
+  @Override
+  public String key(Merger.Change change) throws IOException {
+    return ask(() -> tableOf(change).key(change));
+  }
+
+  @Override
+  public void raiseCounters() throws IOException {
+    ask(
+        () -> {
+          String has = "SELECT count(*) FROM %s.sqlite_master WHERE name = 'sqlite_sequence'";
+          if (sql.number(has.formatted("main")) + sql.number(has.formatted(MergedTable.RETIRED))
+              == 2) {
+            sql.run(
+                """
+            INSERT INTO main.sqlite_sequence SELECT name, 0 FROM retired.sqlite_sequence
+              WHERE name IN (SELECT name FROM main.sqlite_master EXCEPT SELECT name FROM main.sqlite_sequence);
+            UPDATE main.sqlite_sequence AS m SET seq = t.seq FROM retired.sqlite_sequence t
+              WHERE t.name = m.name AND t.seq > m.seq""");
+          }
+          return true;
+        });
+  }
+
+  private List<Merger.Change> refused(List<Merger.Change> changes) throws SQLException {
+    List<Merger.Change> refused = new ArrayList<>();
+    for (Merger.Change change : changes) {
+      try {
+        tableOf(change).apply(change);
+      } catch (SQLException e) {
+        if (e.getErrorCode() != SQLiteErrorCode.SQLITE_CONSTRAINT.code) {
+          throw e;
+        }
+        refused.add(change);
+      }
+    }
+    return refused;
+  }
+
+  private MergedTable tableOf(Merger.Change change) {
+    return Objects.requireNonNull(tables.get(change.table()));
+  }
+
+  private static <T> T ask(Query<T> query) throws EngineFailure {
+    try {
+      return query.run();
+    } catch (SQLException e) {
+      throw Failures.of(e);
+    }
+  }
+}

@@ -1,0 +1,276 @@
+package dev.walguard.sqlite.engine;
+
+import dev.walguard.ports.Merger;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * One table's changes, in a temporary table that holds where each row is on each side. In the SQL,
+ * {@code t} is the retired side's row, {@code a} the ancestor's, {@code m} the current one, and
+ * {@code c} the change.
+ */
+final class MergedTable {
+  static final String RETIRED = "retired";
+  static final String ANCESTOR = "ancestor";
+
+  final String name;
+  final String changes;
+  final RowIdentity rows;
+  final boolean withAncestor;
+  final boolean withCurrent;
+  private final Sql sql;
+  private final String quoted;
+  private final String temporary;
+
+  MergedTable(Sql sql, String name, String temporary, boolean withAncestor, boolean withCurrent)
+      throws SQLException {
+    this.sql = sql;
+    this.name = name;
+    this.quoted = Sql.name(name);
+    this.temporary = temporary;
+    this.changes = "temp." + temporary;
+    this.withAncestor = withAncestor;
+    this.withCurrent = withCurrent;
+    this.rows = RowIdentity.of(sql, RETIRED, name);
+  }
+
+  /** The changes are numbered from {@code after} on. */
+  Merger.Changes list(long after) throws SQLException {
+    String columns =
+        "kind, state, "
+            + Stream.of("t", "a", "m")
+                .map(side -> places("", side))
+                .collect(Collectors.joining(", "));
+    sql.run(
+        "CREATE TABLE %1$s(id INTEGER PRIMARY KEY, %2$s); INSERT INTO %1$s(id) VALUES (%3$s)"
+            .formatted(changes, columns, after));
+    for (String query : queries()) {
+      sql.run("INSERT INTO " + changes + "(" + columns + ") " + query);
+    }
+    sql.run("DELETE FROM " + changes + " WHERE kind IS NULL");
+    for (String side : List.of("t", "m")) {
+      sql.run("CREATE INDEX %s_%s ON %s(%s)".formatted(changes, side, temporary, places("", side)));
+    }
+    return new Merger.Changes(
+        rows.kind(),
+        sql.list(
+            "SELECT id, kind, state FROM " + changes,
+            row ->
+                new Merger.Change(
+                    row.getLong(1),
+                    name,
+                    Merger.Kind.valueOf(row.getString(2)),
+                    Merger.Current.valueOf(row.getString(3)))));
+  }
+
+  void apply(Merger.Change change) throws SQLException {
+    String columns = String.join(", ", rows.columns());
+    String retired = Sql.each("t.%s", rows.columns()) + " FROM " + joined("t") + " WHERE c.id = ?";
+    String current =
+        " WHERE (%s) = (SELECT %s FROM %s WHERE id = ?)"
+            .formatted(String.join(", ", rows.place()), places("", "m"), changes);
+    switch (change.kind()) {
+      case DELETED -> sql.update("DELETE FROM main." + quoted + current, change.id());
+      case UPDATED ->
+          sql.update(
+              "UPDATE OR ABORT main.%s SET (%s) = (SELECT %s)%s"
+                  .formatted(quoted, columns, retired, current),
+              change.id(),
+              change.id());
+      case INSERTED -> {
+        // A rowid that is not the key is kept if it is free.
+        boolean ownRowid = rows.rowids() && rows.kind() != Merger.Key.ROWID;
+        String rowid = rows.place().get(0);
+        sql.update(
+            "INSERT OR ABORT INTO main.%s(%s%s) SELECT %s%s"
+                .formatted(
+                    quoted,
+                    ownRowid ? rowid + ", " : "",
+                    columns,
+                    ownRowid
+                        ? "iif(EXISTS (SELECT 1 FROM main.%s m WHERE m.%s = c.t0), NULL, c.t0), "
+                            .formatted(quoted, rowid)
+                        : "",
+                    retired),
+            change.id());
+      }
+    }
+  }
+
+  String setAside(List<Merger.Change> aside, String generation, String reason) throws SQLException {
+    List<String> kept = new ArrayList<>(List.of("\"walguard_generation\"", "\"walguard_rowid\""));
+    for (String column : rows.columns()) {
+      kept.add(
+          column.regionMatches(true, 1, "walguard_", 0, 9) ? "\"_" + column.substring(1) : column);
+    }
+    String side = sideTable(kept);
+    String ids =
+        aside.stream()
+            .map(change -> Long.toString(change.id()))
+            .collect(Collectors.joining(",", "[", "]"));
+    for (String row : withAncestor ? List.of("t", "a") : List.of("t")) {
+      sql.update(
+          """
+          INSERT INTO main.%1$s SELECT ?, * FROM (
+            SELECT ?, %2$s, %3$s FROM %4$s WHERE c.id IN (SELECT value FROM json_each(?)) AND (c.kind = 'DELETED') = %5$s
+            EXCEPT SELECT %6$s FROM main.%1$s)"""
+              .formatted(
+                  Sql.name(side),
+                  rows.rowids() ? rows.placeOf(row) : "NULL",
+                  Sql.each("+" + row + ".%s COLLATE BINARY", rows.columns()),
+                  joined(row),
+                  row.equals("a") ? 1 : 0,
+                  String.join(", ", kept)),
+          reason,
+          generation,
+          ids);
+    }
+    return side;
+  }
+
+  String key(Merger.Change change) throws SQLException {
+    String key =
+        sql.text(
+            "SELECT concat_ws(', ', "
+                + Sql.each("substr(quote(t.%s), 1, 200)", rows.key())
+                + ") FROM "
+                + joined("t")
+                + " WHERE c.id = ?",
+            change.id());
+    return rows.key().size() == 1 ? key : "(" + key + ")";
+  }
+
+  /**
+   * The condition that a change stands for this row, which is on the side {@code t}, {@code a} or
+   * {@code m}.
+   */
+  String standsFor(String change, String side, String row) {
+    return "(" + rows.placeOf(row) + ") = (" + places(change + ".", side) + ")";
+  }
+
+  /**
+   * The same, for finding the change from the row. Without the plus, affinity rules out the index.
+   */
+  String isChangeOf(String change, String side, String row) {
+    return "("
+        + places(change + ".", side)
+        + ") = ("
+        + Sql.each("+" + row + ".%s", rows.place())
+        + ")";
+  }
+
+  private String joined(String side) {
+    return "%s c CROSS JOIN %s.%s %s ON %s"
+        .formatted(
+            changes,
+            side.equals("t") ? RETIRED : ANCESTOR,
+            quoted,
+            side,
+            standsFor("c", side, side));
+  }
+
+  private String places(String prefix, String side) {
+    return IntStream.range(0, rows.place().size())
+        .mapToObj(i -> prefix + side + i)
+        .collect(Collectors.joining(", "));
+  }
+
+  private List<String> queries() {
+    String nowhere = String.join(", ", Collections.nCopies(rows.place().size(), "NULL"));
+    if (rows.kind() == Merger.Key.NONE && withCurrent && !withAncestor) {
+      return List.of(lackingByContent());
+    }
+    String current = withCurrent ? rows.placeOf("m") : nowhere;
+    String changed =
+        withAncestor
+            ? "NOT (" + rows.exists("a") + " AND " + rows.sameValues("a", "t") + ")"
+            : withCurrent
+                ? "NOT (" + rows.exists("m") + " AND " + rows.sameValues("m", "t") + ")"
+                : "1";
+    String written =
+        "SELECT %s, %s, %s, %s, %s FROM retired.%s t %s %s WHERE %s ORDER BY %s"
+            .formatted(
+                withAncestor
+                    ? "iif(" + rows.exists("a") + ", 'UPDATED', 'INSERTED')"
+                    : "'INSERTED'",
+                state(withAncestor ? List.of("t", "a") : List.of("t")),
+                rows.placeOf("t"),
+                withAncestor ? rows.placeOf("a") : nowhere,
+                current,
+                quoted,
+                withAncestor ? lookUp(ANCESTOR, "a", "t") : "",
+                withCurrent ? lookUp("main", "m", "t") : "",
+                changed,
+                rows.placeOf("t"));
+    String deleted =
+        "SELECT 'DELETED', %s, %s, %s, %s FROM ancestor.%s a %s %s WHERE NOT %s"
+            .formatted(
+                state(List.of("a")),
+                nowhere,
+                rows.placeOf("a"),
+                current,
+                quoted,
+                lookUp(RETIRED, "t", "a"),
+                withCurrent ? lookUp("main", "m", "a") : "",
+                rows.exists("t"));
+    return withAncestor ? List.of(written, deleted) : List.of(written);
+  }
+
+  /** Both sides hand out the same rowids, so a row is lacking if there are too few like it. */
+  private String lackingByContent() {
+    return """
+        WITH walguard_theirs AS MATERIALIZED (
+          SELECT %1$s AS place, %2$s AS content, row_number() OVER (PARTITION BY %2$s) AS nth FROM retired.%4$s t),
+        walguard_ours AS MATERIALIZED (
+          SELECT %3$s AS content, count(*) AS copies FROM main.%4$s m
+          WHERE %3$s IN (SELECT content FROM walguard_theirs) GROUP BY 1)
+        SELECT 'INSERTED', 'NOTHING', place, NULL, NULL FROM walguard_theirs LEFT JOIN walguard_ours USING (content)
+        WHERE nth > coalesce(copies, 0) ORDER BY place"""
+        .formatted(rows.placeOf("t"), rows.content("t"), rows.content("m"), quoted);
+  }
+
+  private String lookUp(String schema, String found, String given) {
+    return "LEFT JOIN %s.%s %s ON %s".formatted(schema, quoted, found, rows.sameKey(found, given));
+  }
+
+  private String state(List<String> sides) {
+    if (!withCurrent) {
+      return "'NOTHING'";
+    }
+    return sides.stream()
+        .map(
+            side ->
+                " WHEN %s AND %s THEN '%s'"
+                    .formatted(
+                        rows.exists(side),
+                        rows.sameValues(side, "m"),
+                        side.equals("t") ? Merger.Current.AS_RETIRED : Merger.Current.AS_ANCESTOR))
+        .collect(
+            Collectors.joining(
+                "", "CASE WHEN NOT " + rows.exists("m") + " THEN 'NOTHING'", " ELSE 'OTHER' END"));
+  }
+
+  /** The first side table that has these columns or does not exist yet. */
+  private String sideTable(List<String> kept) throws SQLException {
+    List<String> columns = Stream.concat(Stream.of("\"walguard_reason\""), kept.stream()).toList();
+    for (int n = 1; ; n++) {
+      String side = "walguard_conflicts_" + name + (n == 1 ? "" : "_" + n);
+      List<String> existing =
+          RowIdentity.names(sql, "SELECT name FROM pragma_table_info(?, 'main')", side);
+      if (existing.isEmpty() || existing.equals(columns)) {
+        sql.run(
+            "CREATE TABLE IF NOT EXISTS main."
+                + Sql.name(side)
+                + "("
+                + String.join(", ", columns)
+                + ")");
+        return side;
+      }
+    }
+  }
+}

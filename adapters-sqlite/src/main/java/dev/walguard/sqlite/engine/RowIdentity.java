@@ -1,0 +1,123 @@
+package dev.walguard.sqlite.engine;
+
+import dev.walguard.ports.Merger;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * How one table's rows are found and compared, as SQL.
+ *
+ * @param columns those that can be written, quoted
+ * @param key those that name a row on every side
+ * @param collations the key's
+ * @param place those that find a row within one file: the rowid, if there is one
+ */
+record RowIdentity(
+    Merger.Key kind,
+    List<String> columns,
+    List<String> key,
+    List<String> collations,
+    List<String> place,
+    boolean rowids) {
+
+  static RowIdentity of(Sql sql, String schema, String table) throws SQLException {
+    List<String> columns = names(sql, "SELECT name FROM pragma_table_info(?, ?)", table, schema);
+    List<String> declared =
+        names(
+            sql,
+            "SELECT name FROM pragma_table_info(?, ?) WHERE pk > 0 ORDER BY pk",
+            table,
+            schema);
+    String listed = "SELECT %s FROM pragma_table_list(?) WHERE schema = ?";
+    if (sql.text(listed.formatted("type"), table, schema).equals("virtual")) {
+      return byRowid(Merger.Key.ROWID, columns, columns.get(0));
+    }
+    String index =
+        sql.text("SELECT name FROM pragma_index_list(?, ?) WHERE origin = 'pk'", table, schema);
+    if (index.isEmpty()) {
+      return declared.isEmpty()
+          ? byRowid(Merger.Key.NONE, columns, rowid(sql, schema, table))
+          : byRowid(Merger.Key.ROWID, columns, declared.get(0));
+    }
+    String ofKey = " FROM pragma_index_xinfo(?, ?) WHERE key";
+    List<String> key = names(sql, "SELECT name" + ofKey, index, schema);
+    boolean rowids = sql.number(listed.formatted("wr"), table, schema) == 0;
+    return new RowIdentity(
+        Merger.Key.DECLARED,
+        columns,
+        key,
+        names(sql, "SELECT coll" + ofKey, index, schema),
+        rowids ? List.of(rowid(sql, schema, table)) : key,
+        rowids);
+  }
+
+  /** A table with rowids allows NULL in its key, and then only the rowid tells such rows apart. */
+  String sameKey(String found, String given) {
+    if (kind != Merger.Key.DECLARED) {
+      return "%1$s.%3$s = %2$s.%3$s".formatted(found, given, key.get(0));
+    }
+    String same =
+        IntStream.range(0, key.size())
+            .mapToObj(
+                i ->
+                    "%1$s.%3$s IS %2$s.%3$s COLLATE %4$s"
+                        .formatted(found, given, key.get(i), collations.get(i)))
+            .collect(Collectors.joining(" AND "));
+    return rowids
+        ? same
+            + " AND ((%1$s) = (%1$s) OR %2$s.%4$s = %3$s.%4$s)"
+                .formatted(Sql.each(given + ".%s", key), found, given, place.get(0))
+        : same;
+  }
+
+  /** 1 and 1.0 differ, and so do two texts that a collation would call equal. */
+  String sameValues(String one, String other) {
+    String values = "%1$s.%%1$s COLLATE BINARY";
+    String types = "typeof(%1$s.%%1$s)";
+    return "((%s) IS (%s) AND (%s) = (%s))"
+        .formatted(
+            Sql.each(values.formatted(one), columns), Sql.each(values.formatted(other), columns),
+            Sql.each(types.formatted(one), columns), Sql.each(types.formatted(other), columns));
+  }
+
+  /** One text that is equal for exactly the rows with the same values. */
+  String content(String row) {
+    return "json_array("
+        + Sql.each(
+            "iif(typeof(@) = 'real', quote(@), typeof(@) || hex(@))".replace("@", row + ".%1$s"),
+            columns)
+        + ")";
+  }
+
+  String placeOf(String row) {
+    return Sql.each(row + ".%s", place);
+  }
+
+  String exists(String row) {
+    return row + "." + place.get(0) + " IS NOT NULL";
+  }
+
+  private static RowIdentity byRowid(Merger.Key kind, List<String> columns, String rowid) {
+    return new RowIdentity(kind, columns, List.of(rowid), List.of(), List.of(rowid), true);
+  }
+
+  private static String rowid(Sql sql, String schema, String table) throws SQLException {
+    List<String> taken =
+        sql.list(
+            "SELECT lower(name) FROM pragma_table_xinfo(?, ?)",
+            row -> row.getString(1),
+            table,
+            schema);
+    return Stream.of("_rowid_", "rowid", "oid")
+        .filter(alias -> !taken.contains(alias))
+        .findFirst()
+        .orElseThrow(() -> new SQLException("the columns of " + table + " hide its rowid"));
+  }
+
+  static List<String> names(Sql sql, String query, Object... parameters) throws SQLException {
+    return sql.list(query, row -> Sql.name(row.getString(1)), parameters);
+  }
+}

@@ -1,0 +1,54 @@
+package dev.walguard.sqlite.engine;
+
+import dev.walguard.ports.Merger;
+import dev.walguard.ports.Watch;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+
+/** Merges with the other two files attached to the current one. */
+public final class SqliteMerger implements Merger {
+  private record Trigger(String name, String sql) {}
+
+  private final Connections connections;
+
+  public SqliteMerger(Connections connections) {
+    this.connections = connections;
+  }
+
+  @Override
+  public <T> T merging(
+      Path current, Path retired, Optional<Path> ancestor, Watch watch, Work<T> work)
+      throws IOException {
+    return connections.writing(
+        current,
+        watch,
+        sql -> {
+          attach(sql, retired, MergedTable.RETIRED);
+          if (ancestor.isPresent()) {
+            attach(sql, ancestor.get(), MergedTable.ANCESTOR);
+          }
+          sql.run("PRAGMA foreign_keys = OFF; BEGIN");
+          // What the triggers did on the retired side is among its rows already.
+          List<Trigger> triggers =
+              sql.list(
+                  "SELECT name, sql FROM main.sqlite_master WHERE type = 'trigger' ORDER BY rowid",
+                  row -> new Trigger(row.getString(1), row.getString(2)));
+          for (Trigger trigger : triggers) {
+            sql.run("DROP TRIGGER main." + Sql.name(trigger.name));
+          }
+          T result = work.run(new AttachedComparison(sql));
+          for (Trigger trigger : triggers) {
+            sql.update(trigger.sql);
+          }
+          sql.run("COMMIT");
+          return result;
+        });
+  }
+
+  private static void attach(Sql sql, Path file, String schema) throws SQLException {
+    sql.update("ATTACH ? AS " + schema, SqliteName.uri(file) + "?mode=ro&immutable=1");
+  }
+}

@@ -1,0 +1,67 @@
+package dev.walguard.sqlite.files;
+
+import com.google.gson.JsonObject;
+import dev.walguard.ports.FileStamp;
+import dev.walguard.ports.Headers;
+import dev.walguard.ports.Links;
+import java.util.HexFormat;
+import java.util.Optional;
+
+/** The parts that the records of links and captures share. */
+final class Stamps {
+  private Stamps() {}
+
+  static JsonObject encode(FileStamp stamp) {
+    JsonObject json = new JsonObject();
+    json.addProperty("inode", stamp.inode());
+    json.addProperty("size", stamp.size());
+    json.addProperty("modified", stamp.modified());
+    json.addProperty("changed", stamp.changed());
+    return json;
+  }
+
+  static JsonObject encode(Headers.WalIndex index) {
+    JsonObject json = new JsonObject();
+    json.addProperty("salts", HexFormat.of().toHexDigits(index.salts()));
+    json.addProperty("frames", index.frames());
+    json.addProperty("backfilled", index.backfilled());
+    json.addProperty("attempted", index.attempted());
+    return json;
+  }
+
+  static JsonObject encode(Links.Baseline baseline, JsonObject json) {
+    json.add("main", encode(baseline.main()));
+    baseline.index().ifPresent(index -> json.add("index", encode(index)));
+    return json;
+  }
+
+  static Links.Baseline baseline(JsonObject json) {
+    return new Links.Baseline(stamp(json, "main").orElseThrow(), index(json));
+  }
+
+  static Optional<FileStamp> stamp(JsonObject record, String name) {
+    return Optional.ofNullable(record.getAsJsonObject(name))
+        .map(
+            json ->
+                new FileStamp(
+                    json.get("inode").getAsLong(),
+                    json.get("size").getAsLong(),
+                    json.get("modified").getAsLong(),
+                    json.get("changed").getAsLong()));
+  }
+
+  static Optional<Headers.WalIndex> index(JsonObject record) {
+    return Optional.ofNullable(record.getAsJsonObject("index"))
+        .map(
+            json ->
+                new Headers.WalIndex(
+                    salts(json),
+                    json.get("frames").getAsLong(),
+                    json.get("backfilled").getAsLong(),
+                    json.get("attempted").getAsLong()));
+  }
+
+  static long salts(JsonObject json) {
+    return HexFormat.fromHexDigitsToLong(json.get("salts").getAsString());
+  }
+}

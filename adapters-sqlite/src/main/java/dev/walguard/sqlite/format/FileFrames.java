@@ -1,0 +1,16 @@
+package dev.walguard.sqlite.format;
+
+import dev.walguard.ports.Bytes;
+import dev.walguard.ports.Frames;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+
+/** A WAL's frames. */
+public final class FileFrames implements Frames {
+  @Override
+  public Log read(Bytes wal) throws IOException {
+    Optional<WalFile> file = WalFile.open(wal);
+    return file.isPresent() ? file.get().log() : new Log(wal, 0, 0, 0, List.of(), List.of());
+  }
+}

@@ -1,0 +1,188 @@
+package dev.walguard.cli;
+
+import dev.walguard.WalGuard;
+import dev.walguard.domain.Words;
+import dev.walguard.domain.refusal.Refusals;
+import dev.walguard.model.Event;
+import dev.walguard.model.RepairOptions;
+import dev.walguard.model.RescueOptions;
+import dev.walguard.model.RescueReport;
+import dev.walguard.model.RescuedGeneration;
+import dev.walguard.model.TableMerge;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+    description =
+        "Save a deleted WAL that is still held, wait for its holder to stop, and bring the rows back.",
+    footer = {
+      "  walguard rescue app.db",
+      "  walguard rescue app.db --dry-run",
+      "  walguard rescue app.db --generation 5e1f0c2a9b7d4e60",
+      "  walguard rescue app.db --discard"
+    })
+final class RescueVerb extends JobVerb {
+  @Option(names = "--no-wait", description = "Save what is held and exit 3. A later run finishes.")
+  private boolean noWait;
+
+  @Option(
+      names = "--generation",
+      paramLabel = "NAME",
+      description = "Merge this one too, or discard only this one. Can be repeated.")
+  private List<String> generations = new ArrayList<>();
+
+  @Option(
+      names = "--discard",
+      description = "Drop the generations that wait, and their commits, for good.")
+  private boolean discard;
+
+  @Option(
+      names = "--accept-loss",
+      description =
+          "If the database needs a repair first, install one that has less than the original.")
+  private boolean acceptLoss;
+
+  @Override
+  int run(Output output) throws SQLException {
+    WalGuard announcing =
+        WalGuard.builder()
+            .listener(
+                event -> {
+                  if (event.type() == Event.Type.SECURED) {
+                    output.result(
+                        () ->
+                            new Json()
+                                .put("database", event.database())
+                                .put("event", event.type())
+                                .put("message", event.message())
+                                .put("location", event.location())
+                                .object(),
+                        () -> List.of(event.message()));
+                  }
+                })
+            .build();
+    RescueReport report =
+        perform(
+            RepairOptions.builder().acceptLoss(acceptLoss),
+            (unused, job) ->
+                announcing.rescue(
+                    database,
+                    RescueOptions.builder()
+                        .waitForHolders(!noWait)
+                        .generations(generations)
+                        .discard(discard)
+                        .job(job)
+                        .build()));
+    output.result(() -> json(report).object(), () -> text(report));
+    return switch (report.outcome()) {
+      case NOTHING_WAITS, DONE -> Exit.OK;
+      case DONE_WITH_DOUBT -> Exit.READ_THE_REPORT;
+      case STILL_HELD, NEEDS_CONSENT -> Exit.REFUSED;
+    };
+  }
+
+  private List<String> text(RescueReport report) {
+    String done = (report.dryRun() ? "would be " : "") + (discard ? "cleared" : "rescued");
+    boolean allLeft =
+        report.generations().stream()
+            .allMatch(generation -> generation.action() == RescuedGeneration.Action.LEFT);
+    List<String> lines =
+        new ArrayList<>(
+            List.of(
+                report.database()
+                    + ": "
+                    + switch (report.outcome()) {
+                      case NOTHING_WAITS -> "no retired generation waits";
+                      case DONE -> done + (discard ? "" : ", nothing lost");
+                      case DONE_WITH_DOUBT ->
+                          allLeft ? "unchanged" : done + ", with conflicts or doubt";
+                      case STILL_HELD ->
+                          "unchanged: " + Refusals.processes(report.holders()) + " has not stopped";
+                      case NEEDS_CONSENT ->
+                          "unchanged: it needs a repair first, which would lose data or leave it in doubt";
+                    }));
+    for (RescuedGeneration generation : report.generations()) {
+      lines.add(
+          "Generation %s, %s: %s%s"
+              .formatted(
+                  generation.name(),
+                  Words.count(generation.commits(), "commit"),
+                  generation.action().name().toLowerCase(Locale.ROOT).replace('_', ' '),
+                  generation.location().map(folder -> ", saved in " + folder).orElse("")));
+      for (TableMerge table : generation.tables()) {
+        lines.add(
+            "  %s: %d inserted, %d updated, %d deleted, %s%s"
+                .formatted(
+                    table.table(),
+                    table.inserted(),
+                    table.updated(),
+                    table.deleted(),
+                    Words.count(table.conflicts(), "conflict"),
+                    table.sideTable().map(name -> " (see table " + name + ")").orElse("")));
+        LadderVerb.list(
+            lines,
+            "inserted keys",
+            generation.doubts().isEmpty() ? List.of() : table.insertedKeys(),
+            table.inserted());
+      }
+      generation.doubts().forEach(doubt -> lines.add("  " + doubt.replaceAll("\\s+", " ")));
+    }
+    report.repair().ifPresent(account -> lines.addAll(LadderVerb.text(account)));
+    report.findings().forEach(finding -> lines.add(DoctorVerb.line(finding)));
+    String again =
+        Words.command("rescue", report.database())
+            + generations.stream()
+                .map(name -> " --generation " + Words.quoted(name))
+                .collect(Collectors.joining())
+            + placement();
+    if (report.outcome() == RescueReport.Outcome.STILL_HELD) {
+      lines.add("What it commits from now on is not saved. Next: " + again);
+    } else if (report.outcome() == RescueReport.Outcome.NEEDS_CONSENT) {
+      lines.add("Next: " + again + " --accept-loss");
+    }
+    report
+        .forensicCopy()
+        .ifPresent(copy -> lines.add("To go back: " + Words.command("undo", report.database())));
+    return lines;
+  }
+
+  private static Json json(RescueReport report) {
+    return new Json()
+        .put("database", report.database())
+        .put("outcome", report.outcome())
+        .put("dryRun", report.dryRun())
+        .put("generations", report.generations().stream().map(RescueVerb::json).toList())
+        .put("holders", report.holders().stream().map(HoldersVerb::json).toList())
+        .put("findings", report.findings().stream().map(DoctorVerb::json).toList())
+        .put("repair", report.repair().map(LadderVerb::json))
+        .put("forensicCopy", report.forensicCopy());
+  }
+
+  private static Json json(RescuedGeneration generation) {
+    return new Json()
+        .put("name", generation.name())
+        .put("commits", generation.commits())
+        .put("action", generation.action())
+        .put("location", generation.location())
+        .put(
+            "tables",
+            generation.tables().stream()
+                .map(
+                    table ->
+                        new Json()
+                            .put("table", table.table())
+                            .put("inserted", table.inserted())
+                            .put("updated", table.updated())
+                            .put("deleted", table.deleted())
+                            .put("conflicts", table.conflicts())
+                            .put("sideTable", table.sideTable())
+                            .put("insertedKeys", table.insertedKeys()))
+                .toList())
+        .put("doubts", generation.doubts());
+  }
+}

@@ -1,0 +1,45 @@
+package dev.walguard.cli;
+
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+
+/**
+ * Turns the first Ctrl-C or SIGTERM into a request to stop, so that the work can tidy up and the
+ * command can exit with its own status. The second ends the process.
+ */
+final class Signals {
+  private static final CountDownLatch STOP = new CountDownLatch(1);
+  private static final int KILLED = 130;
+
+  private Signals() {}
+
+  /** The JDK has signals only in a class that the compiler will not let be named. */
+  static void listen() {
+    try {
+      Class<?> signal = Class.forName("sun.misc.Signal");
+      Class<?> handler = Class.forName("sun.misc.SignalHandler");
+      Object stop =
+          java.lang.reflect.Proxy.newProxyInstance(
+              Signals.class.getClassLoader(),
+              new Class<?>[] {handler},
+              (proxy, method, arguments) -> {
+                if (stopRequested()) {
+                  Runtime.getRuntime().halt(KILLED);
+                }
+                STOP.countDown();
+                return null;
+              });
+      for (String name : List.of("INT", "TERM")) {
+        signal
+            .getMethod("handle", signal, handler)
+            .invoke(null, signal.getConstructor(String.class).newInstance(name), stop);
+      }
+    } catch (ReflectiveOperationException e) {
+      // A signal then ends the process at once, which every job is built to survive.
+    }
+  }
+
+  static boolean stopRequested() {
+    return STOP.getCount() == 0;
+  }
+}

@@ -1,0 +1,100 @@
+package dev.walguard.domain.generation;
+
+import dev.walguard.domain.Ports;
+import dev.walguard.model.Cause;
+import dev.walguard.ports.Bytes;
+import dev.walguard.ports.CaptureManifest;
+import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.FileFacts;
+import dev.walguard.ports.FileStamp;
+import dev.walguard.ports.Frames;
+import dev.walguard.ports.ImmutableCaptureManifest;
+import dev.walguard.ports.Ownership;
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Optional;
+
+/** Copies a WAL up to its last valid commit, even while it is being written. */
+public final class Capturing {
+  private static final int TRIES = 5;
+
+  /** A capture, and what it holds. */
+  public record Saved(Path folder, long salts, long commits) {}
+
+  private record Start(Bytes whole, long size) implements Bytes {
+    @Override
+    public int read(long offset, byte[] into, int length) throws IOException {
+      return whole.read(offset, into, (int) Math.max(0, Math.min(length, size - offset)));
+    }
+  }
+
+  private final Ports ports;
+  private final DatabaseFiles db;
+
+  public Capturing(Ports ports, DatabaseFiles db) {
+    this.ports = ports;
+    this.db = db;
+  }
+
+  /** A manifest for a WAL that was seen to be lost. What the WAL holds is added as it is saved. */
+  public ImmutableCaptureManifest.Builder manifest(Cause cause, FileFacts main) {
+    return CaptureManifest.builder()
+        .time(ports.time().now())
+        .cause(cause.code())
+        .witnessed(true)
+        .main(FileStamp.of(main));
+  }
+
+  /** Empty if there is neither a commit nor a main file to save. */
+  public Optional<Saved> save(
+      Ownership ownership,
+      ImmutableCaptureManifest.Builder manifest,
+      Bytes wal,
+      Optional<Bytes> main)
+      throws IOException {
+    for (int tries = 1; ; tries++) {
+      try {
+        return saveOnce(ownership, manifest, wal, main);
+      } catch (EOFException startedAgain) {
+        if (tries == TRIES) {
+          throw startedAgain;
+        }
+      }
+    }
+  }
+
+  /** Committed frames never change until the WAL starts again, and then its salts change first. */
+  private Optional<Saved> saveOnce(
+      Ownership ownership,
+      ImmutableCaptureManifest.Builder manifest,
+      Bytes wal,
+      Optional<Bytes> main)
+      throws IOException {
+    Frames.Log log = ports.frames().read(wal);
+    if (log.committed().isEmpty() && main.isEmpty()) {
+      return Optional.empty();
+    }
+    // Commits behind a damaged frame cannot be merged, but are not for a capture to drop.
+    long length =
+        ports.tools().overlays().strandedCommits(wal, log.pageSize()) > 1
+            ? wal.size()
+            : log.length();
+    Path folder =
+        ports.captures().save(db, ownership, describe(manifest, log), new Start(wal, length), main);
+    if (ports.headers().walSalts(wal).orElse(0) != log.salts()) {
+      ports.captures().remove(folder);
+      throw new EOFException("the WAL started again while it was being copied");
+    }
+    return Optional.of(new Saved(folder, log.salts(), log.commits()));
+  }
+
+  public static CaptureManifest describe(
+      ImmutableCaptureManifest.Builder manifest, Frames.Log log) {
+    return manifest
+        .salts(log.salts())
+        .frames(log.committed().size())
+        .commits(log.commits())
+        .build();
+  }
+}

@@ -1,0 +1,185 @@
+package dev.walguard.domain.generation;
+
+import dev.walguard.domain.Ports;
+import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.refusal.Refusals;
+import dev.walguard.model.Holder;
+import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.FileId;
+import dev.walguard.ports.Frames;
+import dev.walguard.ports.Headers;
+import dev.walguard.ports.Links;
+import dev.walguard.ports.LockRange;
+import dev.walguard.ports.OpenFile;
+import dev.walguard.ports.Ownership;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Gives a generation its paths back, if nobody else has written. New connections are locked out
+ * meanwhile, and every process that has a lock already must be one of the generation's own.
+ */
+final class Heal {
+  private static final Duration PATIENCE = Duration.ofMillis(200);
+  private static final Duration PAUSE = Duration.ofMillis(10);
+
+  private final Ports ports;
+  private final Keeper keeper;
+  private final DatabaseFiles db;
+  private final HeldFiles held;
+  private final Sidecars own;
+
+  Heal(Ports ports, Keeper keeper, DatabaseFiles db, HeldFiles held, Sidecars own) {
+    this.ports = ports;
+    this.keeper = keeper;
+    this.db = db;
+    this.held = held;
+    this.own = own;
+  }
+
+  /** Returns why it was not done. */
+  Optional<Refusal> attempt() throws IOException {
+    for (long start = ports.time().nanos(); ; ports.time().pause(PAUSE)) {
+      Optional<Refusal> obstacle = attemptOnce();
+      if (obstacle.filter(Refusal::retryable).isEmpty()
+          || ports.time().nanos() - start > PATIENCE.toNanos()) {
+        return obstacle;
+      }
+    }
+  }
+
+  private Optional<Refusal> attemptOnce() throws IOException {
+    Optional<Links.Kept> links = held.lifeline().present();
+    if (links.isEmpty()) {
+      return Optional.of(Refusals.cannotHeal(db, "no link in " + db.sideFolder() + " keeps it"));
+    }
+    try (Keeper.Lease main = keeper.lease(ports, db.main(), true)) {
+      if (!main.file().tryLock(LockRange.PENDING, OpenFile.Lock.WRITE)) {
+        return Optional.of(Refusals.cannotHealYet(db, "another process has the database locked"));
+      }
+      try {
+        if (held.wasHealed()) {
+          return Optional.empty();
+        }
+        held.freeze();
+        // Once there is no stranger, nothing that is found out next can change.
+        Optional<String> stranger = stranger();
+        Optional<Refusal> obstacle =
+            foreignCommits()
+                .map(why -> Refusals.cannotHeal(db, why))
+                .or(() -> stranger.map(why -> Refusals.cannotHealYet(db, why)));
+        if (obstacle.isEmpty()) {
+          obstacle = doubt();
+        }
+        if (obstacle.isEmpty()) {
+          putBack(links.get(), main.file().facts().ownership());
+        }
+        return obstacle;
+      } finally {
+        main.file().unlock(LockRange.PENDING);
+      }
+    }
+  }
+
+  /** A connection that has its lock on the main file opens whatever the paths name next. */
+  private Optional<String> stranger() throws IOException {
+    List<Holder> holders = new HolderSearch(ports, keeper).glance(db);
+    Set<String> ours =
+        Stream.concat(Stream.of(own.walId()), own.shmId().stream())
+            .map(FileId::toString)
+            .collect(Collectors.toSet());
+    Predicate<Holder> sharing = holder -> holder.identity().filter(ours::contains).isPresent();
+    List<Holder> others =
+        holders.stream()
+            .filter(
+                holder ->
+                    holder.role() != Holder.Role.MAIN && holder.writable() && !sharing.test(holder))
+            .toList();
+    if (!others.isEmpty()) {
+      return Optional.of(Refusals.processes(others) + " has opened the database since");
+    }
+    Set<Long> strangers =
+        new TreeSet<>(
+            ports
+                .descriptors()
+                .lockers(held.mainId())
+                .orElseGet(() -> pids(holders, Holder::writable)));
+    strangers.removeAll(
+        own.shmId().flatMap(ports.descriptors()::lockers).orElseGet(() -> pids(holders, sharing)));
+    strangers.removeAll(pids(holders, Holder::own));
+    if (!strangers.isEmpty()) {
+      return Optional.of("pid " + strangers.iterator().next() + " is opening the database");
+    }
+    return isForeign(db.shm(), own.shmId()) && Sidecars.inUse(ports, keeper, db.shm())
+        ? Optional.of("a process that cannot be seen from here has opened the database since")
+        : Optional.empty();
+  }
+
+  private Optional<String> foreignCommits() throws IOException {
+    if (!isForeign(db.wal(), Optional.of(own.walId()))) {
+      return Optional.empty();
+    }
+    try (OpenFile wal = ports.files().open(db.wal(), false)) {
+      return ports.frames().read(wal).committed().isEmpty()
+          ? Optional.empty()
+          : Optional.of("another program has written to a new WAL since");
+    }
+  }
+
+  private Optional<Refusal> doubt() throws IOException {
+    if (own.checkpointRunning()) {
+      return Optional.of(Refusals.cannotHealYet(db, "a checkpoint is under way"));
+    }
+    if (held.standing() instanceof Standing.Replaced || held.provenBase().isEmpty()) {
+      return Optional.of(Refusals.cannotHeal(db, "the database file has changed since"));
+    }
+    // With only one of the two sidecars lost, another program can have written through the other.
+    boolean writing = own.writerRunning();
+    Optional<Headers.WalIndex> index = own.index();
+    Frames.Log log = ports.frames().read(own.wal());
+    if (own.shmId().isEmpty()
+        || index
+            .filter(
+                found ->
+                    found.frames() == (found.salts() == log.salts() ? log.committed().size() : 0))
+            .isPresent()) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        writing || own.writerRunning() || !own.index().equals(index)
+            ? Refusals.cannotHealYet(db, "a commit is under way")
+            : Refusals.cannotHeal(db, "its WAL and its -shm no longer agree"));
+  }
+
+  private void putBack(Links.Kept links, Ownership ownership) throws IOException {
+    ports.links().noteHeal(links, ownership);
+    putBack(links.walLink(), links.wal(), db.wal());
+    if (links.shm().isPresent()) {
+      putBack(links.shmLink(), links.shm().get(), db.shm());
+    }
+  }
+
+  private void putBack(Path link, FileId file, Path path) throws IOException {
+    if (!ports.lookup().identity(path).equals(Optional.of(file))) {
+      ports.paths().remove(path);
+      ports.links().putBack(link, path);
+    }
+  }
+
+  private boolean isForeign(Path path, Optional<FileId> ours) throws IOException {
+    Optional<FileId> named = ports.lookup().identity(path);
+    return named.isPresent() && !named.equals(ours);
+  }
+
+  private static Set<Long> pids(List<Holder> holders, Predicate<Holder> which) {
+    return holders.stream().filter(which).map(Holder::pid).collect(Collectors.toSet());
+  }
+}

@@ -1,0 +1,104 @@
+package dev.walguard.domain.generation;
+
+import dev.walguard.ports.Bytes;
+import dev.walguard.ports.Frames;
+import dev.walguard.ports.Headers;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** What a main file's pages say about the checkpoints of a WAL. */
+public final class Imprint {
+  private Imprint() {}
+
+  /**
+   * The commits, by their number of frames, at which the main file may stand; zero for none of
+   * them. If this is empty, it is a mix of several, or something else has written to it as well.
+   */
+  public static Set<Long> commitsReached(Frames.Log log, Bytes main) throws IOException {
+    List<Frames.Frame> frames = log.committed();
+    BitSet inMain = new BitSet();
+    // The pages that speak against the commit that the loop below has come to.
+    Set<Long> against = new HashSet<>();
+    for (int i = 0; i < frames.size(); i++) {
+      if (holds(main, log, frames.get(i))) {
+        inMain.set(i);
+        against.add(frames.get(i).page());
+      }
+    }
+    Set<Long> reached = new HashSet<>(against.isEmpty() ? Set.of(0L) : Set.of());
+    for (int i = 0; i < frames.size(); i++) {
+      if (inMain.get(i)) {
+        against.remove(frames.get(i).page());
+      } else {
+        against.add(frames.get(i).page());
+      }
+      if (frames.get(i).commit() && against.isEmpty()) {
+        reached.add(i + 1L);
+      }
+    }
+    return reached;
+  }
+
+  /**
+   * Whether the main file has what the WAL's last checkpoint must have put there, as far as that is
+   * still known.
+   */
+  public static boolean showsLastCheckpoint(
+      Frames.Log log, Optional<Headers.WalIndex> index, Bytes main) throws IOException {
+    long backfilled =
+        index
+            .filter(found -> found.salts() == log.salts())
+            .map(Headers.WalIndex::backfilled)
+            .orElse(0L);
+    List<Frames.Frame> frames = backfilled > 0 ? log.committed() : log.previous();
+    Map<Long, Integer> last = new HashMap<>();
+    for (int i = 0; i < frames.size(); i++) {
+      last.put(frames.get(i).page(), i);
+    }
+    // A checkpoint may skip a page that has a later frame.
+    last.values().removeIf(frame -> backfilled > 0 && frame >= backfilled);
+    for (int frame : last.values()) {
+      if (!holds(main, log, frames.get(frame))) {
+        return false;
+      }
+    }
+    return !last.isEmpty();
+  }
+
+  /**
+   * Whether the wal-index proves that so many frames were checkpointed. One that was reset reads 0
+   * of 0 too.
+   */
+  public static boolean checkpointed(long salts, long frames, Headers.WalIndex index) {
+    // It starts again, with its first salt one higher, only after a full checkpoint.
+    boolean startedAgain =
+        (int) (index.salts() >> Integer.SIZE) == (int) (salts >> Integer.SIZE) + 1;
+    return startedAgain
+        || (index.salts() == salts
+            && index.backfilled() == index.frames()
+            && index.frames() == frames);
+  }
+
+  /** Whether every commit of {@code start} is in {@code log}. */
+  public static boolean startsWith(Frames.Log log, Frames.Log start) {
+    int count = start.committed().size();
+    return count == 0
+        || (log.salts() == start.salts()
+            && log.committed().size() >= count
+            && log.committed().get(count - 1).checksum()
+                == start.committed().get(count - 1).checksum());
+  }
+
+  private static boolean holds(Bytes main, Frames.Log log, Frames.Frame frame) throws IOException {
+    return Arrays.equals(
+        main.read((frame.page() - 1) * log.pageSize(), log.pageSize()),
+        log.source().read(frame.offset(), log.pageSize()));
+  }
+}

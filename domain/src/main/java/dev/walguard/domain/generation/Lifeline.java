@@ -1,0 +1,138 @@
+package dev.walguard.domain.generation;
+
+import dev.walguard.domain.Ports;
+import dev.walguard.ports.Bytes;
+import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.FileFacts;
+import dev.walguard.ports.FileStamp;
+import dev.walguard.ports.Frames;
+import dev.walguard.ports.Links;
+import dev.walguard.ports.OpenFile;
+import dev.walguard.ports.Ownership;
+import java.io.IOException;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/**
+ * The kept links of the generation that this process holds, and the baseline that goes with them.
+ */
+final class Lifeline {
+  private final Ports ports;
+  private final Keeper keeper;
+  private final DatabaseFiles db;
+  private Optional<Links.Kept> kept = Optional.empty();
+  private Optional<Links.Baseline> baseline = Optional.empty();
+  private String lastHeal = "";
+
+  Lifeline(Ports ports, Keeper keeper, DatabaseFiles db) {
+    this.ports = ports;
+    this.keeper = keeper;
+    this.db = db;
+  }
+
+  /**
+   * For a generation that was at its paths after {@code main} was looked at. Without links the
+   * guard still captures before it acknowledges, so failing to make them fails nothing.
+   */
+  void renew(FileFacts main, FileFacts wal, Sidecars sidecars) throws IOException {
+    FileStamp stamp = FileStamp.of(main);
+    boolean linksRemoved = kept.isPresent() && wal.links() < 2;
+    if (baseline.isPresent()
+        && !linksRemoved
+        && (baseline.get().main().equals(stamp) || sidecars.checkpointRunning())) {
+      return;
+    }
+    baseline = Optional.of(new Links.Baseline(stamp, sidecars.index()));
+    try {
+      if (kept.isEmpty() || linksRemoved) {
+        kept = Optional.empty();
+        kept =
+            Optional.of(
+                ports.links().keep(db, main.ownership(), sidecars.walId(), sidecars.shmId()));
+        lastHeal = ports.links().lastHeal(kept.get());
+      }
+      record(baseline.get(), main.ownership());
+    } catch (IOException e) {
+      System.getLogger("dev.walguard")
+          .log(System.Logger.Level.DEBUG, "The links were not kept up", e);
+    }
+  }
+
+  /** For a retired generation: the main file as it is now, if its frames still belong on it. */
+  Optional<Links.Baseline> prove(OpenFile main, Sidecars sidecars, boolean watched)
+      throws IOException {
+    FileFacts facts = main.facts();
+    Optional<Links.Baseline> byAnyProcess =
+        kept.flatMap(ports.links()::baseline)
+            .filter(found -> found.main().equals(FileStamp.of(facts)));
+    Optional<Links.Baseline> proven =
+        new Lineage(ports, db, main, sidecars).prove(byAnyProcess.or(() -> baseline), watched);
+    baseline = proven.or(() -> baseline);
+    return proven;
+  }
+
+  /** The links, if they are still there. */
+  Optional<Links.Kept> present() throws IOException {
+    return kept.isPresent() && ports.links().list(db).contains(kept.get())
+        ? kept
+        : Optional.empty();
+  }
+
+  /** Whether any process has healed the generation since this one last took note. */
+  boolean healedMeanwhile() {
+    return kept.filter(links -> !ports.links().lastHeal(links).equals(lastHeal)).isPresent();
+  }
+
+  void noteHeal() {
+    lastHeal = kept.map(ports.links()::lastHeal).orElse("");
+  }
+
+  /** Once SQLite has let go of the WAL: the links go if it checkpointed and deleted it. */
+  void release(Bytes main) throws IOException {
+    if (baseline.isEmpty()) {
+      return;
+    }
+    Optional<Links.Kept> links = present();
+    kept = Optional.empty();
+    baseline = Optional.empty();
+    if (links.isPresent()
+        && !ports.lookup().identity(db.wal()).equals(Optional.of(links.get().wal()))
+        && isCheckpointed(links.get(), main)) {
+      ports.links().drop(links.get());
+    }
+  }
+
+  /** For files that were moved away together, and are a whole database where they are now. */
+  void abandon() throws IOException {
+    if (kept.isPresent()) {
+      ports.links().drop(kept.get());
+    }
+    kept = Optional.empty();
+  }
+
+  private boolean isCheckpointed(Links.Kept links, Bytes main) throws IOException {
+    try (Sidecars files = Sidecars.ofLinks(ports, keeper, links)) {
+      OptionalLong salts = ports.headers().walSalts(files.wal());
+      if (salts.isEmpty()
+          || files
+              .index()
+              .filter(index -> Imprint.checkpointed(salts.getAsLong(), index.frames(), index))
+              .isPresent()) {
+        return true;
+      }
+      Frames.Log log = ports.frames().read(files.wal());
+      return Imprint.commitsReached(log, main).contains((long) log.committed().size());
+    }
+  }
+
+  private void record(Links.Baseline now, Ownership ownership) throws IOException {
+    if (kept.isPresent()
+        && !ports
+            .links()
+            .baseline(kept.get())
+            .map(Links.Baseline::main)
+            .equals(Optional.of(now.main()))) {
+      ports.links().setBaseline(kept.get(), ownership, now);
+    }
+  }
+}

@@ -1,0 +1,27 @@
+package dev.walguard.domain.generation;
+
+import dev.walguard.domain.Ports;
+import dev.walguard.ports.LockRange;
+import dev.walguard.ports.OpenFile;
+import java.io.IOException;
+import java.time.Duration;
+
+/**
+ * SQLite's exclusive lock, taken without SQLite. It proves that nobody is connected, seen or
+ * unseen.
+ */
+public final class SoleUse {
+  private SoleUse() {}
+
+  /** Says whether the lock is now held. The caller unlocks {@link LockRange#DATABASE}. */
+  public static boolean tryFor(Duration patience, Ports ports, OpenFile main) throws IOException {
+    for (long start = ports.time().nanos();
+        !main.tryLock(LockRange.DATABASE, OpenFile.Lock.WRITE);
+        ports.time().pause(patience.dividedBy(20))) {
+      if (ports.time().nanos() - start > patience.toNanos()) {
+        return false;
+      }
+    }
+    return true;
+  }
+}

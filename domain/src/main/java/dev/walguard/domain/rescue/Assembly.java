@@ -1,0 +1,328 @@
+package dev.walguard.domain.rescue;
+
+import dev.walguard.domain.Bench;
+import dev.walguard.domain.Ports;
+import dev.walguard.domain.diagnose.Content;
+import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.repair.Ladder;
+import dev.walguard.domain.repair.Overlaid;
+import dev.walguard.domain.repair.RepairRefusals;
+import dev.walguard.domain.repair.Snapshots;
+import dev.walguard.domain.repair.Treatment;
+import dev.walguard.domain.salvage.Anatomy;
+import dev.walguard.domain.salvage.FrameRows;
+import dev.walguard.domain.salvage.Sources;
+import dev.walguard.model.Account;
+import dev.walguard.model.Finding;
+import dev.walguard.model.ImmutableRescuedGeneration;
+import dev.walguard.model.RescuedGeneration;
+import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.Frames;
+import dev.walguard.ports.Inspector;
+import dev.walguard.ports.OpenFile;
+import dev.walguard.ports.Overlays;
+import dev.walguard.ports.pages.Images;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Puts a database and its retired generations together on scratch, and verifies the result. */
+final class Assembly {
+  /**
+   * The new content.
+   *
+   * @param changed false if it is what the database holds already
+   * @param inPart the generations that hold something which could not be brought over
+   * @param repair the account of a repair that had to come first
+   */
+  record Result(
+      Path file,
+      boolean changed,
+      List<RescuedGeneration> generations,
+      Set<Retired> inPart,
+      Optional<Account> repair) {}
+
+  /** Content to start from: a generation whole, or else the database as it is. */
+  private record Start(Optional<Retired> generation, Optional<Path> savedMain) {}
+
+  private record Begun(Start start, Path file, List<Finding> problems, Optional<Account> repair) {}
+
+  private final Ports ports;
+  private final DatabaseFiles db;
+  private final Bench bench;
+  private final Snapshots snapshots;
+  private final Backlog backlog;
+  private final List<RescuedGeneration> generations = new ArrayList<>();
+  private final Set<Retired> inPart = new HashSet<>();
+  private @Nullable Path mainAlone;
+  private boolean changed;
+
+  Assembly(Ports ports, DatabaseFiles db, Bench bench, Snapshots snapshots, Backlog backlog) {
+    this.ports = ports;
+    this.db = db;
+    this.bench = bench;
+    this.snapshots = snapshots;
+    this.backlog = backlog;
+  }
+
+  Result build(List<Retired> chosen) throws Refusal, IOException {
+    Begun begun = begin(starts(chosen));
+    Optional<Retired> whole = begun.start.generation;
+    changed = whole.isPresent() || begun.repair.isPresent();
+    if (whole.isPresent()) {
+      generations.add(
+          Rescue.entry(
+                  whole.get(),
+                  whole.get().fate().replayable()
+                      ? RescuedGeneration.Action.REPLAYED
+                      : RescuedGeneration.Action.INSTALLED)
+              .build());
+      mergeDisplaced(begun);
+    }
+    for (Retired retired : chosen) {
+      if (!whole.equals(Optional.of(retired))) {
+        merge(retired, begun.file, chosen);
+      }
+    }
+    try (Treatment treatment = examine(begun.file)) {
+      for (Finding finding : treatment.findings()) {
+        if (finding.isProblem()
+            && begun.problems.stream()
+                .noneMatch(
+                    old -> old.kind() == finding.kind() && old.object().equals(finding.object()))) {
+          throw RescueWords.unsoundResult(db, finding);
+        }
+      }
+    }
+    return new Result(begun.file, changed, generations, inPart, begun.repair);
+  }
+
+  /**
+   * In order of preference. Frames go over a file that they may not belong on only if that is
+   * damaged without them.
+   */
+  private List<Start> starts(List<Retired> chosen) {
+    List<Retired> newestFirst = new ArrayList<>(chosen);
+    Collections.reverse(newestFirst);
+    Function<Retired, Start> overMain =
+        retired -> new Start(Optional.of(retired), Optional.empty());
+    return Stream.of(
+            newestFirst.stream()
+                .filter(retired -> retired.fate() != Retired.Fate.WAITING)
+                .sorted(Comparator.comparing(retired -> !retired.fate().blocksUse()))
+                .map(overMain),
+            Stream.of(new Start(Optional.empty(), Optional.empty())),
+            newestFirst.stream()
+                .filter(retired -> retired.main().isPresent())
+                .map(
+                    retired ->
+                        new Start(
+                            Optional.of(retired), retired.main().map(Retired.SavedMain::file))),
+            newestFirst.stream()
+                .filter(
+                    retired ->
+                        retired.isOf(backlog.main())
+                            && retired.manifest().witnessed()
+                            && retired.main().isEmpty())
+                .map(overMain))
+        .flatMap(stream -> stream)
+        .distinct()
+        .toList();
+  }
+
+  /** The first that is sound; failing that, the first, repaired. */
+  private Begun begin(List<Start> starts) throws Refusal, IOException {
+    for (Start start : starts) {
+      Path file = copyOf(start);
+      try (Treatment treatment = examine(file)) {
+        if (treatment.checked()
+            && !treatment.empty()
+            && !new Content.Result(true, treatment.findings()).structuralDamage()) {
+          return new Begun(start, file, treatment.findings(), Optional.empty());
+        }
+      }
+      bench.scratch().discard(file);
+    }
+    try (Treatment treatment = examine(copyOf(starts.get(0)))) {
+      if (treatment.empty()) {
+        throw RepairRefusals.nothingInIt(db);
+      }
+      Ladder.Climb climb = treatment.climb(Sources.NONE);
+      return new Begun(starts.get(0), climb.file(), List.of(), Optional.of(climb.account()));
+    }
+  }
+
+  /**
+   * The generation at the path has made way for another, and its own rows are merged like a retired
+   * one's.
+   */
+  private void mergeDisplaced(Begun begun) throws Refusal, IOException {
+    Frames.Log current = Verdict.current(ports, db);
+    ImmutableRescuedGeneration.Builder entry =
+        RescuedGeneration.of(
+            "current", current.commits(), RescuedGeneration.Action.MERGED_WITHOUT_ANCESTOR);
+    if (begun.start.savedMain.isEmpty() && !current.committed().isEmpty()) {
+      generations.add(mergeFrames("current", mainAlone(), db.wal(), begun.file, entry).entry());
+    } else if (begun.start.savedMain.isPresent() && ports.lookup().size(db.main()) > 0) {
+      try (Treatment treatment = examine(snapshots.take(bench, true))) {
+        Path salvaged = treatment.climb(Sources.NONE).file();
+        generations.add(
+            new Merge(
+                    bench,
+                    "current",
+                    begun.file,
+                    Merge.Side.whole(bench, salvaged),
+                    Optional.empty(),
+                    false)
+                .run(entry)
+                .entry());
+      } catch (Refusal hopeless) {
+        generations.add(
+            entry
+                .addDoubts(
+                    "Nothing could be taken from the damaged file: " + hopeless.explanation())
+                .build());
+      }
+    }
+  }
+
+  private void merge(Retired retired, Path result, List<Retired> chosen)
+      throws Refusal, IOException {
+    boolean untouched = retired.belongsOn(backlog.main());
+    Optional<Path> ancestor = untouched ? Optional.of(mainAlone()) : backlog.savedAncestor(retired);
+    Optional<Path> under = ancestor.or(() -> retired.main().map(Retired.SavedMain::file));
+    Optional<Path> theirs =
+        under.isPresent() ? Optional.of(overlaid(under.get(), retired.wal())) : Optional.empty();
+    Merge.Done done;
+    if (theirs.isPresent() && isSound(theirs.get())) {
+      if (ancestor.isPresent() && !isSound(ancestor.get())) {
+        ancestor = Optional.empty();
+      }
+      // Two sides can share commits if they wrote to one WAL, or if the file has moved on unseen.
+      boolean apart =
+          untouched
+              && Verdict.current(ports, db).salts() != retired.manifest().salts()
+              && chosen.stream()
+                      .filter(other -> other.manifest().salts() == retired.manifest().salts())
+                      .count()
+                  == 1;
+      done =
+          new Merge(
+                  bench,
+                  retired.name(),
+                  result,
+                  Merge.Side.whole(bench, theirs.get()),
+                  ancestor,
+                  apart)
+              .run(
+                  Rescue.entry(
+                      retired,
+                      ancestor.isPresent()
+                          ? RescuedGeneration.Action.MERGED
+                          : RescuedGeneration.Action.MERGED_WITHOUT_ANCESTOR));
+    } else {
+      done =
+          mergeFrames(
+              retired.name(),
+              under.isPresent() ? under.get() : result,
+              retired.wal(),
+              result,
+              Rescue.entry(retired, RescuedGeneration.Action.MERGED_WITHOUT_ANCESTOR));
+    }
+    if (theirs.isPresent()) {
+      bench.scratch().discard(theirs.get());
+    }
+    generations.add(done.entry());
+    changed |= done.changed();
+    if (!done.complete()) {
+      inPart.add(retired);
+    }
+  }
+
+  private Merge.Done mergeFrames(
+      String name, Path under, Path wal, Path result, ImmutableRescuedGeneration.Builder entry)
+      throws Refusal, IOException {
+    FrameRows.Found found;
+    Path hybrid = overlaid(under, wal);
+    try (OpenFile frames = ports.files().open(wal, false);
+        Anatomy current = Anatomy.of(bench, result, Sources.NONE)) {
+      found = FrameRows.read(bench, hybrid, ports.frames().read(frames), current);
+    } catch (Anatomy.Unreadable e) {
+      throw RescueWords.unsoundResult(db, e.finding());
+    }
+    bench.scratch().discard(hybrid);
+    Merge.Done done =
+        new Merge(
+                bench,
+                name,
+                result,
+                new Merge.Side(found.file(), found.schema(), found.doubts()),
+                Optional.empty(),
+                false)
+            .run(entry);
+    bench.scratch().discard(found.file());
+    return done;
+  }
+
+  private Path copyOf(Start start) throws Refusal, IOException {
+    if (start.generation.isEmpty()) {
+      return snapshots.take(bench, true);
+    }
+    return overlaid(
+        start.savedMain.isPresent() ? start.savedMain.get() : mainAlone(),
+        start.generation.get().wal());
+  }
+
+  private Path overlaid(Path main, Path wal) throws IOException {
+    try (Images.Image base = ports.tools().images().open(main);
+        OpenFile frames = ports.files().open(wal, false)) {
+      Optional<Overlays.Overlay> overlay = ports.tools().overlays().ofWal(frames);
+      return bench
+          .scratch()
+          .copyOf(overlay.isPresent() ? new Overlaid(base, overlay.get()) : base, bench.watch());
+    }
+  }
+
+  private Path mainAlone() throws Refusal, IOException {
+    if (mainAlone == null) {
+      mainAlone = snapshots.take(bench, false);
+    }
+    return mainAlone;
+  }
+
+  private boolean isSound(Path file) throws IOException {
+    return !ports
+        .tools()
+        .inspector()
+        .inspect(file, Inspector.Reading.COPY, bench.watch())
+        .structuralDamage();
+  }
+
+  private Treatment examine(Path file) throws Refusal, IOException {
+    return Treatment.begin(
+        bench,
+        db,
+        new Snapshots() {
+          @Override
+          public Path take(Bench unused, boolean withSidecars) {
+            return file;
+          }
+
+          @Override
+          public Beside beside() {
+            return Beside.NOTHING;
+          }
+        },
+        Sources.NONE,
+        false);
+  }
+}

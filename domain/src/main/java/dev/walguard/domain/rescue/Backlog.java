@@ -1,0 +1,277 @@
+package dev.walguard.domain.rescue;
+
+import dev.walguard.domain.Ports;
+import dev.walguard.domain.Words;
+import dev.walguard.domain.generation.Capturing;
+import dev.walguard.domain.generation.Imprint;
+import dev.walguard.domain.generation.Keeper;
+import dev.walguard.domain.generation.Sidecars;
+import dev.walguard.model.Cause;
+import dev.walguard.model.Holder;
+import dev.walguard.model.Holders;
+import dev.walguard.ports.CaptureManifest;
+import dev.walguard.ports.Captures;
+import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.FileId;
+import dev.walguard.ports.FileStamp;
+import dev.walguard.ports.Frames;
+import dev.walguard.ports.Headers;
+import dev.walguard.ports.ImmutableCaptureManifest;
+import dev.walguard.ports.Links;
+import dev.walguard.ports.OpenFile;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The retired generations in a side folder. Reading it changes nothing. */
+public final class Backlog {
+  private final Ports ports;
+  private final Keeper keeper;
+  private final DatabaseFiles db;
+  private final Optional<FileStamp> main;
+  private final List<Retired> generations = new ArrayList<>();
+  private final List<Captures.Stored> untrusted = new ArrayList<>();
+
+  private Backlog(Ports ports, Keeper keeper, DatabaseFiles db) throws IOException {
+    this.ports = ports;
+    this.keeper = keeper;
+    this.db = db;
+    this.main = ports.lookup().stat(db.main()).map(FileStamp::of);
+  }
+
+  /** The kept links whose WAL is not the one at the path. */
+  public static List<Links.Kept> retiredLinks(Ports ports, DatabaseFiles db) throws IOException {
+    List<Links.Kept> all = ports.links().list(db);
+    Optional<FileId> atPath = all.isEmpty() ? Optional.empty() : ports.lookup().identity(db.wal());
+    return all.stream().filter(kept -> !atPath.equals(Optional.of(kept.wal()))).toList();
+  }
+
+  /** Everything that nobody holds, with the captures checked against their manifests. */
+  public static Backlog beside(Ports ports, Keeper keeper, DatabaseFiles db, Holders holders)
+      throws IOException {
+    Set<Optional<String>> held =
+        holders.holders().stream().map(Holder::identity).collect(Collectors.toSet());
+    return read(
+        ports,
+        keeper,
+        db,
+        retiredLinks(ports, db).stream()
+            .filter(kept -> !held.contains(Optional.of(kept.wal().toString())))
+            .toList(),
+        List.of(),
+        true);
+  }
+
+  /**
+   * Without looking for holders, or reading captures whole. A side folder that cannot be read has
+   * nothing.
+   */
+  public static Backlog unheld(Ports ports, Keeper keeper, DatabaseFiles db) throws IOException {
+    try {
+      return read(ports, keeper, db, retiredLinks(ports, db), List.of(), false);
+    } catch (IOException e) {
+      return new Backlog(ports, keeper, db);
+    }
+  }
+
+  /** The captures that wait, with these links and further copies. */
+  static Backlog read(
+      Ports ports,
+      Keeper keeper,
+      DatabaseFiles db,
+      List<Links.Kept> links,
+      List<Retired> further,
+      boolean verify)
+      throws IOException {
+    Backlog backlog = new Backlog(ports, keeper, db);
+    List<Retired> copies = new ArrayList<>(further);
+    for (Links.Kept kept : links) {
+      backlog.ofLinks(kept).ifPresent(copies::add);
+    }
+    for (Captures.Stored capture : ports.captures().list(db, verify)) {
+      if (capture.mark().state().waits()) {
+        backlog.ofCapture(capture).ifPresent(copies::add);
+      }
+    }
+    // The longest comes first, and of equals a link, which can be put back without copying.
+    copies.sort(Comparator.comparingLong(copy -> -copy.manifest().frames()));
+    for (Retired copy : copies) {
+      backlog.add(copy);
+    }
+    Verdict verdict = new Verdict(ports, keeper, db, backlog.main);
+    for (int i = 0; i < backlog.generations.size(); i++) {
+      backlog.generations.set(
+          i, backlog.generations.get(i).with(verdict.on(backlog.generations.get(i))));
+    }
+    backlog.generations.sort(Comparator.comparing(retired -> retired.manifest().time()));
+    return backlog;
+  }
+
+  /** Oldest first, without those that the database has all of. */
+  public List<Retired> waiting() {
+    return generations.stream().filter(retired -> retired.fate() != Retired.Fate.APPLIED).toList();
+  }
+
+  List<Retired> applied() {
+    return generations.stream().filter(retired -> retired.fate() == Retired.Fate.APPLIED).toList();
+  }
+
+  /** The captures that do not match their manifests. */
+  public List<Captures.Stored> untrusted() {
+    return List.copyOf(untrusted);
+  }
+
+  /** The main file as it was when the generations were judged. */
+  Optional<FileStamp> main() {
+    return main;
+  }
+
+  /**
+   * Whether it is brought back unasked. An unseen loss may be no loss: an outsider can checkpoint a
+   * WAL without leaving proof, and a backup can have been restored on purpose.
+   */
+  public boolean isDue(Retired retired) {
+    return retired.fate() != Retired.Fate.WAITING
+        || retired.belongsOn(main)
+        || (retired.isOf(main) && retired.manifest().witnessed());
+  }
+
+  /** The command that brings it back. */
+  public String command(Retired retired) {
+    return Words.command("rescue", db.main())
+        + (isDue(retired) ? "" : " --generation " + retired.name());
+  }
+
+  /** What it is, in a sentence. */
+  public String describe(Retired retired) {
+    String what =
+        "Generation %s of %s, with %s,"
+            .formatted(
+                retired.name(), db.main(), Words.count(retired.manifest().commits(), "commit"));
+    return retired.fate().blocksUse()
+        ? what
+            + " lost its WAL before a checkpoint had finished, so the file is not whole without it."
+        : what
+            + " waits in "
+            + retired.folder()
+            + (isDue(retired)
+                ? "; the database lacks them."
+                : "; the database may lack them, or may have been replaced on purpose.");
+  }
+
+  /** A saved copy of the main file that its frames belong on. */
+  Optional<Path> savedAncestor(Retired retired) {
+    return generations.stream()
+        .flatMap(other -> other.main().stream())
+        .filter(saved -> retired.base().equals(Optional.of(saved.stamp())))
+        .map(Retired.SavedMain::file)
+        .findFirst();
+  }
+
+  private Optional<Retired> ofCapture(Captures.Stored capture) {
+    if (capture.fault().isPresent()) {
+      untrusted.add(capture);
+      return Optional.empty();
+    }
+    return capture
+        .manifest()
+        .map(
+            manifest ->
+                new Retired(
+                    manifest,
+                    capture.wal(),
+                    Optional.of(new Retired.SavedMain(capture.main(), manifest.main()))
+                        .filter(unused -> capture.hasMain()),
+                    List.of(capture),
+                    Optional.empty(),
+                    Retired.Fate.WAITING));
+  }
+
+  private Optional<Retired> ofLinks(Links.Kept kept) throws IOException {
+    Optional<Links.Baseline> baseline = ports.links().baseline(kept);
+    try (Sidecars files = Sidecars.ofLinks(ports, keeper, kept)) {
+      Frames.Log log = ports.frames().read(files.wal());
+      // A -shm that stayed at its path may have been reset for another WAL.
+      Optional<Headers.WalIndex> index =
+          files
+              .index()
+              .filter(
+                  found ->
+                      found.salts() == log.salts()
+                          || Imprint.checkpointed(log.salts(), Long.MAX_VALUE, found))
+              .or(() -> baseline.flatMap(Links.Baseline::index));
+      ImmutableCaptureManifest.Builder manifest =
+          CaptureManifest.builder()
+              .time(Instant.EPOCH.plusNanos(files.wal().facts().modified()))
+              .cause(Cause.DELETED_WAL.code())
+              .witnessed(false)
+              .main(baseline.map(Links.Baseline::main).orElse(new FileStamp(0, 0, 0, 0)))
+              .base(baseline)
+              .index(index);
+      return Optional.of(
+          new Retired(
+              Capturing.describe(manifest, log),
+              kept.walLink(),
+              Optional.empty(),
+              List.of(),
+              Optional.of(kept),
+              Retired.Fate.WAITING));
+    } catch (IOException e) {
+      // The process that closed last may be removing them just now.
+      if (ports.links().list(db).contains(kept)) {
+        throw e;
+      }
+      return Optional.empty();
+    }
+  }
+
+  private void add(Retired copy) throws IOException {
+    for (int i = 0; i < generations.size(); i++) {
+      if (continues(generations.get(i), copy)) {
+        generations.set(i, join(generations.get(i), copy));
+        return;
+      }
+    }
+    generations.add(copy);
+  }
+
+  private boolean continues(Retired longer, Retired start) throws IOException {
+    if (longer.manifest().salts() != start.manifest().salts()
+        || start.manifest().frames() == 0
+        || (longer.links().isPresent() && start.links().isPresent())) {
+      return false;
+    }
+    try (OpenFile one = ports.files().open(longer.wal(), false);
+        OpenFile other = ports.files().open(start.wal(), false)) {
+      return Imprint.startsWith(ports.frames().read(one), ports.frames().read(other));
+    }
+  }
+
+  private Retired join(Retired longer, Retired start) {
+    CaptureManifest other = start.manifest();
+    ImmutableCaptureManifest.Builder manifest =
+        CaptureManifest.builder()
+            .from(longer.manifest())
+            .witnessed(longer.manifest().witnessed() || other.witnessed());
+    if (other.cause().equals(Cause.REPLACED.code())) {
+      manifest.cause(other.cause());
+    }
+    if (other.base().isPresent() && (longer.base().isEmpty() || start.base().equals(main))) {
+      manifest.base(other.base()).main(other.main());
+    }
+    return new Retired(
+        manifest.build(),
+        longer.wal(),
+        longer.main().or(start::main),
+        Stream.concat(longer.captures().stream(), start.captures().stream()).toList(),
+        longer.links().or(start::links),
+        longer.fate());
+  }
+}

@@ -1,0 +1,239 @@
+package dev.walguard.domain.rescue;
+
+import dev.walguard.domain.Bench;
+import dev.walguard.domain.salvage.Anatomy;
+import dev.walguard.model.ImmutableRescuedGeneration;
+import dev.walguard.model.RescuedGeneration;
+import dev.walguard.model.TableAccount;
+import dev.walguard.model.TableMerge;
+import dev.walguard.ports.Catalog;
+import dev.walguard.ports.EngineFailure;
+import dev.walguard.ports.Merger;
+import dev.walguard.ports.SchemaMap;
+import dev.walguard.ports.Shape;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Merges one generation's rows into a copy of the database. */
+final class Merge {
+  /**
+   * A generation's rows.
+   *
+   * @param schema its own, of which the file may have only the tables
+   * @param doubts what reading it left out
+   */
+  record Side(Path file, SchemaMap schema, List<String> doubts) {
+    static Side whole(Bench bench, Path file) throws IOException {
+      return new Side(file, schemaOf(bench, file), List.of());
+    }
+  }
+
+  /**
+   * {@code complete} is false if the generation has something that is neither merged nor set aside.
+   */
+  record Done(RescuedGeneration entry, boolean changed, boolean complete) {}
+
+  private final Bench bench;
+  private final String name;
+  private final Path result;
+  private final Side retired;
+  private final Optional<Path> ancestor;
+  private final boolean apart;
+  private final MergePlan plan = new MergePlan();
+  private final List<String> leftOut = new ArrayList<>();
+  private final Set<String> withoutAncestor = new HashSet<>();
+
+  /** {@code apart} if the two sides are known to share no commit. */
+  Merge(
+      Bench bench, String name, Path result, Side retired, Optional<Path> ancestor, boolean apart) {
+    this.bench = bench;
+    this.name = name;
+    this.result = result;
+    this.retired = retired;
+    this.ancestor = ancestor;
+    this.apart = apart;
+  }
+
+  Done run(ImmutableRescuedGeneration.Builder entry) throws IOException {
+    bench.watch().step("merging", 0, 0);
+    SchemaMap current = schemaOf(bench, result);
+    Optional<SchemaMap> common =
+        ancestor.isPresent() ? Optional.of(schemaOf(bench, ancestor.get())) : Optional.empty();
+    SchemaDifferences schemas =
+        new SchemaDifferences(current.rows(), retired.schema.rows(), common.map(SchemaMap::rows));
+    leftOut.addAll(retired.doubts);
+    leftOut.addAll(schemas.sentences());
+    int version = retired.schema.userVersion();
+    if (version != current.userVersion()
+        && common.filter(map -> map.userVersion() == version).isEmpty()) {
+      leftOut.add(
+          "The retired generation has user_version "
+              + version
+              + ", and the current "
+              + current.userVersion()
+              + " was kept.");
+    }
+    Catalog.Described theirs = describe(retired.file);
+    List<TableMerge> tables =
+        bench
+            .tools()
+            .merger()
+            .merging(
+                result,
+                retired.file,
+                ancestor,
+                bench.watch(),
+                comparison -> {
+                  plan(comparison, theirs, schemas);
+                  return carryOut(comparison);
+                });
+    reindexText(tables);
+    entry.tables(tables).addAllDoubts(leftOut);
+    if (ancestor.isEmpty()) {
+      entry.addDoubts(
+          "Without the common ancestor, a restored row may have been deleted on purpose, and the retired generation's own deletions are not repeated.");
+    } else if (!tables.isEmpty()
+        && (tables.stream().anyMatch(table -> withoutAncestor.contains(table.table()))
+            || (!apart && plan.anyAlreadyMade()))) {
+      entry.addDoubts(
+          "The database had part of this generation already, so a restored row may have been deleted on purpose.");
+    }
+    return new Done(entry.build(), !tables.isEmpty(), leftOut.isEmpty());
+  }
+
+  private void plan(
+      Merger.Comparison comparison, Catalog.Described theirs, SchemaDifferences schemas)
+      throws IOException {
+    List<Catalog.VirtualTable> virtualTables =
+        bench.tools().catalog().virtualTables(retired.schema.rows());
+    Map<String, Catalog.VirtualTable> shadows = new HashMap<>();
+    List<String> tables = new ArrayList<>();
+    for (Shape shape : theirs.shapes()) {
+      if (shape.kind() != Shape.Kind.INDEX && !shape.name().startsWith("sqlite_")) {
+        tables.add(shape.name());
+        virtualTables.stream()
+            .filter(table -> table.owns(shape.name()))
+            .forEach(table -> shadows.put(shape.name(), table));
+      }
+    }
+    theirs.virtualTables().stream()
+        .filter(Catalog.VirtualTable::rtree)
+        .forEach(table -> tables.add(table.name()));
+    Set<String> opaque = new LinkedHashSet<>();
+    for (String table : tables) {
+      bench.watch().step("merging", 0, 0);
+      Catalog.VirtualTable owner = shadows.get(table);
+      if (owner != null
+          && (owner.fullText() ? owner.content().isPresent() : tables.contains(owner.name()))) {
+        continue;
+      }
+      MergePlan.Basis basis =
+          new MergePlan.Basis(schemas.sameInAncestor(table), schemas.sameInCurrent(table), apart);
+      Merger.Changes changes = comparison.changes(table, basis.withAncestor(), basis.withCurrent());
+      if (owner == null) {
+        plan.add(changes, basis);
+      } else if (changes.rows().stream()
+          .anyMatch(change -> change.current() != Merger.Current.AS_RETIRED)) {
+        opaque.add(owner.name());
+      }
+      if (!basis.withAncestor() && basis.withCurrent()) {
+        withoutAncestor.add(table);
+      }
+    }
+    opaque.forEach(
+        table ->
+            leftOut.add(
+                "What the retired generation wrote to virtual table "
+                    + table
+                    + " cannot be merged by rows, and was left out."));
+    plan.follow(comparison.dependencies());
+  }
+
+  private List<TableMerge> carryOut(Merger.Comparison comparison) throws IOException {
+    for (Set<Long> refused = comparison.apply(plan.toMake());
+        !refused.isEmpty();
+        refused = comparison.apply(plan.toMake())) {
+      plan.refuse(refused);
+    }
+    comparison.raiseCounters();
+    Map<String, List<Merger.Change>> made =
+        plan.toMake().stream().collect(Collectors.groupingBy(Merger.Change::table));
+    Map<String, Map<MergePlan.Conflict, List<Merger.Change>>> aside = plan.toSetAside();
+    List<TableMerge> tables = new ArrayList<>();
+    for (String table :
+        Stream.concat(made.keySet().stream(), aside.keySet().stream())
+            .distinct()
+            .sorted()
+            .toList()) {
+      Optional<String> sideTable = Optional.empty();
+      long conflicts = 0;
+      for (Map.Entry<MergePlan.Conflict, List<Merger.Change>> group :
+          aside.getOrDefault(table, Map.of()).entrySet()) {
+        sideTable = Optional.of(comparison.setAside(group.getValue(), name, group.getKey().words));
+        conflicts += group.getValue().size();
+      }
+      Map<Merger.Kind, List<Merger.Change>> byKind =
+          made.getOrDefault(table, List.of()).stream()
+              .collect(Collectors.groupingBy(Merger.Change::kind));
+      List<Merger.Change> inserted = byKind.getOrDefault(Merger.Kind.INSERTED, List.of());
+      List<String> keys = new ArrayList<>();
+      for (Merger.Change change :
+          inserted.subList(0, Math.min(inserted.size(), TableAccount.MOST_KEYS))) {
+        keys.add(comparison.key(change));
+      }
+      tables.add(
+          new TableMerge(
+              table,
+              inserted.size(),
+              byKind.getOrDefault(Merger.Kind.UPDATED, List.of()).size(),
+              byKind.getOrDefault(Merger.Kind.DELETED, List.of()).size(),
+              conflicts,
+              sideTable,
+              keys));
+    }
+    return tables;
+  }
+
+  /** An index over a view may draw on any table. */
+  private void reindexText(List<TableMerge> tables) throws IOException {
+    Catalog.Described current = describe(result);
+    for (Catalog.VirtualTable index : current.virtualTables()) {
+      String content = index.content().orElse("");
+      boolean overTable =
+          current.shapes().stream().anyMatch(shape -> shape.name().equalsIgnoreCase(content));
+      if (index.fullText()
+          && !content.isEmpty()
+          && tables.stream()
+              .anyMatch(table -> !overTable || table.table().equalsIgnoreCase(content))) {
+        try {
+          bench.tools().mender().rebuildFullText(result, index, bench.watch());
+        } catch (EngineFailure e) {
+          throw new IOException(
+              "full-text index " + index.name() + " cannot be rebuilt: " + e.getMessage(), e);
+        }
+      }
+    }
+  }
+
+  private Catalog.Described describe(Path file) throws IOException {
+    if (bench.tools().catalog().describe(file) instanceof Catalog.Described described) {
+      return described;
+    }
+    throw new IOException("SQLite cannot load the schema of a generation");
+  }
+
+  private static SchemaMap schemaOf(Bench bench, Path file) throws IOException {
+    return Anatomy.schemaOf(bench.tools().images(), file)
+        .orElseThrow(() -> new IOException("the schema of a generation cannot be read"));
+  }
+}

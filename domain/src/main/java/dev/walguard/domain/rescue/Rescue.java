@@ -1,0 +1,419 @@
+package dev.walguard.domain.rescue;
+
+import dev.walguard.domain.Bench;
+import dev.walguard.domain.Ports;
+import dev.walguard.domain.Words;
+import dev.walguard.domain.generation.Admission;
+import dev.walguard.domain.generation.Capturing;
+import dev.walguard.domain.generation.HolderSearch;
+import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.refusal.Refusals;
+import dev.walguard.domain.repair.Custody;
+import dev.walguard.domain.repair.Job;
+import dev.walguard.domain.repair.RepairRefusals;
+import dev.walguard.domain.repair.Room;
+import dev.walguard.domain.repair.Snapshots;
+import dev.walguard.model.Event;
+import dev.walguard.model.Finding;
+import dev.walguard.model.Holder;
+import dev.walguard.model.Holders;
+import dev.walguard.model.ImmutableRescueReport;
+import dev.walguard.model.ImmutableRescuedGeneration;
+import dev.walguard.model.RescueOptions;
+import dev.walguard.model.RescueReport;
+import dev.walguard.model.RescuedGeneration;
+import dev.walguard.ports.Captures;
+import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.FileStamp;
+import dev.walguard.ports.Ownership;
+import dev.walguard.ports.Scratches;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** Saves a deleted WAL from its holder, waits for that to stop, and brings back what waits. */
+public final class Rescue {
+  private static final Duration PAUSE = Duration.ofMillis(100);
+
+  private final Job job;
+  private final Ports ports;
+  private final DatabaseFiles db;
+  private final RescueOptions options;
+  private final Settlement settlement;
+  private final HolderSearch search;
+  private final ImmutableRescueReport.Builder report;
+  private boolean needsConsent;
+
+  public Rescue(Job job, RescueOptions options) {
+    this.job = job;
+    this.ports = job.ports;
+    this.db = job.db;
+    this.options = options;
+    this.settlement =
+        new Settlement(
+            ports,
+            job.keeper,
+            db,
+            event -> job.announce(event.type(), event.message(), event.location()));
+    this.search = new HolderSearch(ports, job.keeper);
+    this.report = ImmutableRescueReport.builder().database(db.main()).dryRun(job.options.dryRun());
+  }
+
+  public RescueReport run() throws Refusal, IOException {
+    Holders holders = search.find(db);
+    holders.notes().forEach(note -> report.addFindings(Finding.note(Finding.Kind.UNCHECKED, note)));
+    if (holders.retiredSidecars().isEmpty() && !settlement.anythingWaits()) {
+      new Admission(ports, job.keeper).checkHolders(db);
+      job.mainFile();
+      choose(Backlog.beside(ports, job.keeper, db, holders));
+      if (options.discard() && !job.options.dryRun()) {
+        removeMerged(capture -> true);
+      }
+    } else if (job.options.dryRun()) {
+      rehearse(holders.holders());
+    } else if (options.discard()) {
+      settlement.locked(job.watch, this::discard);
+    } else if (holders.retiredSidecars().isEmpty() || outwait(holders.holders())) {
+      bringBack();
+    }
+    RescueReport done = report.outcome(RescueReport.Outcome.NOTHING_WAITS).build();
+    return report.outcome(outcome(done)).build();
+  }
+
+  /**
+   * Says whether the holders are gone. Either way, all that they have committed so far is saved.
+   */
+  private boolean outwait(List<Holder> first) throws Refusal, IOException {
+    List<Holder> holders = first;
+    try (Vigil vigil = new Vigil(ports, job.keeper, db)) {
+      vigil.attend(holders);
+      if (!Vigil.writers(holders).isEmpty()) {
+        job.announce(
+            Event.Type.SECURED,
+            RescueWords.secured(db, vigil.saved(), holders),
+            vigil.saved().stream().map(Capturing.Saved::folder).findFirst());
+      }
+      for (; !Vigil.writers(holders).isEmpty(); holders = search.glance(db)) {
+        vigil.attend(holders);
+        if (!keepsWaiting(Vigil.writers(holders))) {
+          vigil.save();
+          vigil
+              .saved()
+              .forEach(
+                  saved ->
+                      report.addGenerations(
+                          RescuedGeneration.of(
+                                  HexFormat.of().toHexDigits(saved.salts()),
+                                  saved.commits(),
+                                  RescuedGeneration.Action.HELD)
+                              .location(saved.folder())
+                              .build()));
+          return false;
+        }
+      }
+      vigil.finish();
+    }
+    // A guarded program that starts again now does the replay itself.
+    for (holders = search.glance(db);
+        !holders.isEmpty() && settlement.anythingWaits();
+        holders = search.glance(db)) {
+      if (!keepsWaiting(holders)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Waiting for this very process would never end. */
+  private boolean keepsWaiting(List<Holder> holders) {
+    job.watch.report("waiting for " + Refusals.processes(holders) + " to stop", 0, 0);
+    if (!options.waitForHolders()
+        || job.watch.cancelled()
+        || holders.stream().anyMatch(holder -> holder.own() && holder.writable())) {
+      report.holders(holders);
+      return false;
+    }
+    ports.time().pause(PAUSE);
+    return true;
+  }
+
+  private void bringBack() throws Refusal, IOException {
+    settlement.locked(
+        job.watch,
+        () -> {
+          Backlog backlog = settlement.tidy(true);
+          List<Retired> chosen = choose(backlog);
+          if (chosen.size() == 1
+              && chosen.get(0).fate().replayable()
+              && settlement.replay(chosen.get(0))) {
+            report.addGenerations(entry(chosen.get(0), RescuedGeneration.Action.REPLAYED).build());
+          } else if (!chosen.isEmpty()) {
+            merge(backlog, chosen);
+          }
+          removeMerged(this::isPastUndo);
+          return true;
+        });
+  }
+
+  private void merge(Backlog backlog, List<Retired> chosen) throws Refusal, IOException {
+    createIfMissing(chosen);
+    Optional<FileStamp> judged = backlog.main();
+    job.inCustody(
+        job.mainFile().ownership(),
+        0,
+        (custody, bench) -> {
+          if (judged.isPresent() && !judged.get().equals(FileStamp.of(job.mainFile()))) {
+            throw RepairRefusals.changedMeanwhile(db);
+          }
+          Room.require(
+              ports,
+              Map.of(bench.scratch().folder(), spaceFor(chosen) + job.size()),
+              job.options.headroom());
+          Assembly.Result result = assemble(bench, custody, backlog, chosen);
+          if (needsConsent) {
+            return false;
+          }
+          Map<Retired, List<Path>> captures = new LinkedHashMap<>();
+          for (Retired retired : chosen) {
+            captures.put(retired, settlement.capture(retired));
+          }
+          Optional<Path> replaced =
+              result.changed() ? Optional.of(install(custody, result.file())) : Optional.empty();
+          for (Map.Entry<Retired, List<Path>> generation : captures.entrySet()) {
+            Captures.State state =
+                result.inPart().contains(generation.getKey())
+                    ? Captures.State.MERGED_IN_PART
+                    : Captures.State.MERGED;
+            for (Path capture : generation.getValue()) {
+              markMerged(capture, custody.ownership(), new Captures.Mark(state, replaced));
+            }
+          }
+          report.forensicCopy(replaced);
+          job.announce(
+              Event.Type.MERGED,
+              "Merged %s into %s."
+                  .formatted(Words.count(chosen.size(), "retired generation"), db.main()),
+              replaced);
+          return true;
+        });
+  }
+
+  private Path install(Custody custody, Path result) throws Refusal, IOException {
+    Path replaced = custody.forensicCopy(job.watch);
+    custody.stamp(result);
+    custody.install(result, replaced, true, job.watch);
+    job.forgetDamage(custody.ownership());
+    return replaced;
+  }
+
+  /** The rows are in, so this must not fail the job; merging them again would add nothing. */
+  private void markMerged(Path capture, Ownership ownership, Captures.Mark mark) {
+    try {
+      ports.captures().mark(capture, ownership, mark);
+    } catch (IOException e) {
+      report.addFindings(
+          Finding.note(
+              Finding.Kind.CAPTURE_WAITING,
+              capture
+                  + " is merged, but could not be marked so ("
+                  + Words.reason(e)
+                  + "). Remove it."));
+    }
+  }
+
+  /** A database that was deleted can come back from a capture that has its main file. */
+  private void createIfMissing(List<Retired> chosen) throws IOException {
+    Optional<Retired.SavedMain> saved =
+        chosen.stream().flatMap(retired -> retired.main().stream()).findFirst();
+    if (saved.isPresent() && ports.lookup().stat(db.main()).isEmpty()) {
+      try (Scratches.Scratch scratch = ports.tools().scratches().in(db.folder())) {
+        scratch.publish(
+            scratch.newFile(),
+            db.main(),
+            ports.lookup().stat(saved.get().file()).orElseThrow().ownership());
+      }
+    }
+  }
+
+  private void rehearse(List<Holder> holders) throws Refusal, IOException {
+    try (Vigil vigil = new Vigil(ports, job.keeper, db)) {
+      Backlog backlog =
+          Backlog.read(
+              ports, job.keeper, db, Backlog.retiredLinks(ports, db), vigil.glimpse(holders), true);
+      report.holders(Vigil.writers(holders));
+      if (options.discard()) {
+        toDiscard(backlog);
+        return;
+      }
+      List<Retired> chosen = choose(backlog);
+      if (!chosen.isEmpty()) {
+        job.mainFile();
+        try (Scratches.Scratch scratch = job.scratchIn(job.temporaryFolder(), spaceFor(chosen))) {
+          assemble(job.bench(scratch), job.reading(), backlog, chosen);
+        }
+      }
+    }
+  }
+
+  private Assembly.Result assemble(
+      Bench bench, Snapshots snapshots, Backlog backlog, List<Retired> chosen)
+      throws Refusal, IOException {
+    Assembly.Result result = new Assembly(ports, db, bench, snapshots, backlog).build(chosen);
+    report.addAllGenerations(result.generations()).repair(result.repair());
+    needsConsent =
+        result.repair().filter(account -> !account.lossless()).isPresent()
+            && !job.options.acceptLoss();
+    return result;
+  }
+
+  /** The ancestor, the result, its journal, and one retired side at a time. */
+  private long spaceFor(List<Retired> chosen) throws IOException {
+    long largest = job.size();
+    long wals = 0;
+    for (Retired retired : chosen) {
+      largest = Math.max(largest, retired.main().map(saved -> saved.stamp().size()).orElse(0L));
+      wals += ports.lookup().size(retired.wal());
+    }
+    return 4 * (largest + wals);
+  }
+
+  /** Those that are due or named. The others go into the report. */
+  private List<Retired> choose(Backlog backlog) throws Refusal {
+    requireNames(backlog);
+    for (Captures.Stored capture : backlog.untrusted()) {
+      if (isNamed(capture)) {
+        throw RescueWords.spoiled(capture);
+      }
+      report.addFindings(
+          Finding.problem(Finding.Kind.CAPTURE_WAITING, RescueWords.untrusted(capture)));
+    }
+    List<Retired> chosen = new ArrayList<>();
+    for (Retired retired : backlog.waiting()) {
+      if (backlog.isDue(retired) || isNamed(retired)) {
+        chosen.add(retired);
+      } else {
+        report.addGenerations(
+            entry(retired, RescuedGeneration.Action.LEFT)
+                .location(retired.folder())
+                .addDoubts(
+                    "Nobody saw this WAL being deleted, or its database was replaced, so its rows may be unwanted. To merge it, run: "
+                        + backlog.command(retired))
+                .build());
+      }
+    }
+    return chosen;
+  }
+
+  private boolean discard() throws Refusal, IOException {
+    Backlog backlog = settlement.tidy(true);
+    for (Retired retired : toDiscard(backlog)) {
+      settlement.remove(retired);
+      job.announce(
+          Event.Type.DISCARDED,
+          "Discarded generation %s of %s.".formatted(retired.name(), db.main()),
+          Optional.empty());
+    }
+    for (Captures.Stored capture : backlog.untrusted()) {
+      if (options.generations().isEmpty() || isNamed(capture)) {
+        ports.captures().remove(capture.folder());
+      }
+    }
+    removeMerged(capture -> options.generations().isEmpty());
+    return true;
+  }
+
+  private List<Retired> toDiscard(Backlog backlog) throws Refusal {
+    requireNames(backlog);
+    List<Retired> doomed =
+        backlog.waiting().stream()
+            .filter(retired -> options.generations().isEmpty() || isNamed(retired))
+            .toList();
+    for (Retired retired : doomed) {
+      if (retired.fate().blocksUse() && !isNamed(retired)) {
+        throw RescueWords.discardsTheOnlyCure(backlog, retired);
+      }
+      report.addGenerations(entry(retired, RescuedGeneration.Action.DISCARDED).build());
+    }
+    backlog.untrusted().stream()
+        .filter(capture -> options.generations().isEmpty() || isNamed(capture))
+        .forEach(
+            capture ->
+                report.addGenerations(
+                    RescuedGeneration.of(
+                            String.valueOf(capture.folder().getFileName()),
+                            0,
+                            RescuedGeneration.Action.DISCARDED)
+                        .build()));
+    return doomed;
+  }
+
+  private void removeMerged(Predicate<Captures.Stored> which) throws IOException {
+    for (Captures.Stored capture : ports.captures().list(db, false)) {
+      if (!capture.mark().state().waits() && which.test(capture)) {
+        ports.captures().remove(capture.folder());
+      }
+    }
+  }
+
+  /**
+   * Undoing a merge makes its captures wait again, so they stay as long as the copy that it
+   * replaced.
+   */
+  private boolean isPastUndo(Captures.Stored capture) {
+    try {
+      Optional<Path> replaced = capture.mark().replaced();
+      return capture.mark().state() == Captures.State.MERGED
+          && (replaced.isEmpty() || ports.lookup().stat(replaced.get()).isEmpty());
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  private void requireNames(Backlog backlog) throws Refusal {
+    for (String name : options.generations()) {
+      if (Stream.concat(backlog.waiting().stream(), backlog.applied().stream())
+              .noneMatch(retired -> retired.isCalled(name))
+          && backlog.untrusted().stream().noneMatch(capture -> Retired.isCalled(capture, name))) {
+        throw RescueWords.noSuchGeneration(db, name);
+      }
+    }
+  }
+
+  private boolean isNamed(Retired retired) {
+    return options.generations().stream().anyMatch(retired::isCalled);
+  }
+
+  private boolean isNamed(Captures.Stored capture) {
+    return options.generations().stream().anyMatch(name -> Retired.isCalled(capture, name));
+  }
+
+  static ImmutableRescuedGeneration.Builder entry(
+      Retired retired, RescuedGeneration.Action action) {
+    return RescuedGeneration.of(retired.name(), retired.manifest().commits(), action);
+  }
+
+  private RescueReport.Outcome outcome(RescueReport done) {
+    if (needsConsent) {
+      return RescueReport.Outcome.NEEDS_CONSENT;
+    }
+    if (!done.holders().isEmpty() && !done.dryRun()) {
+      return RescueReport.Outcome.STILL_HELD;
+    }
+    if (done.findings().stream().anyMatch(Finding::isProblem)
+        || done.generations().stream().anyMatch(generation -> !generation.certain())
+        || done.repair().filter(account -> !account.lossless()).isPresent()) {
+      return RescueReport.Outcome.DONE_WITH_DOUBT;
+    }
+    return done.generations().isEmpty()
+        ? RescueReport.Outcome.NOTHING_WAITS
+        : RescueReport.Outcome.DONE;
+  }
+}

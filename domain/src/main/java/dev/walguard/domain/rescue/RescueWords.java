@@ -1,0 +1,88 @@
+package dev.walguard.domain.rescue;
+
+import dev.walguard.domain.Words;
+import dev.walguard.domain.generation.Capturing;
+import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.refusal.Refusals;
+import dev.walguard.model.Cause;
+import dev.walguard.model.Finding;
+import dev.walguard.model.Holder;
+import dev.walguard.ports.Captures;
+import dev.walguard.ports.DatabaseFiles;
+import java.io.IOException;
+import java.util.List;
+
+/** The wording of a rescue's refusals and announcements. */
+public final class RescueWords {
+  private RescueWords() {}
+
+  public static String untrusted(Captures.Stored capture) {
+    return "The capture "
+        + capture.folder()
+        + " cannot be trusted: "
+        + capture.fault().orElse("")
+        + ".";
+  }
+
+  /** What is safe, and who has to stop. */
+  public static String secured(
+      DatabaseFiles db, List<Capturing.Saved> saved, List<Holder> holders) {
+    List<Holder> writers = Vigil.writers(holders);
+    List<Holder> others =
+        holders.stream()
+            .filter(
+                holder ->
+                    holder.writable()
+                        && writers.stream().noneMatch(writer -> writer.pid() == holder.pid()))
+            .toList();
+    return "Saved %s from the deleted WAL of %s. Now stop %s%s."
+        .formatted(
+            Words.count(saved.stream().mapToLong(Capturing.Saved::commits).sum(), "commit"),
+            db.main(),
+            Refusals.processes(writers),
+            others.isEmpty()
+                ? ""
+                : ", and " + Refusals.processes(others) + ", which uses the new one");
+  }
+
+  public static Refusal blocked(Backlog backlog, Retired retired) {
+    return new Refusal(
+        Cause.DELETED_WAL,
+        backlog.describe(retired)
+            + " Nothing was opened or changed. Run: "
+            + backlog.command(retired));
+  }
+
+  static Refusal cannotCopy(DatabaseFiles db, Holder holder, IOException failure) {
+    return new Refusal(
+        Cause.DELETED_WAL,
+        "%s holds a deleted %s that cannot be read from here (%s), so nothing was saved. On Linux, run this as that process's user or as root. macOS lets no process read another's deleted file: there, have the program export or back up its data before it stops, and copy the database's files first. A program that uses jdbc:walguard: keeps its WAL by itself, and can be stopped."
+            .formatted(holder.process(), db.wal(), Words.reason(failure)));
+  }
+
+  static Refusal noSuchGeneration(DatabaseFiles db, String name) {
+    return Refusal.badInput(
+        "No generation called %s waits beside %s. To list them, run: %s"
+            .formatted(name, db.main(), Words.command("doctor", db.main())));
+  }
+
+  static Refusal spoiled(Captures.Stored capture) {
+    return new Refusal(Cause.CORRUPT, untrusted(capture) + " Nothing was changed.");
+  }
+
+  static Refusal discardsTheOnlyCure(Backlog backlog, Retired retired) {
+    return new Refusal(
+        Cause.DELETED_WAL,
+        backlog.describe(retired)
+            + " Nothing was discarded. To discard it all the same, add: --generation "
+            + retired.name());
+  }
+
+  static Refusal unsoundResult(DatabaseFiles db, Finding problem) {
+    return Refusal.failure(
+        Cause.CORRUPT,
+        "The merged copy of %s is not sound, so nothing was changed, and the retired WAL still waits. %s"
+            .formatted(db.main(), problem.message()),
+        null);
+  }
+}

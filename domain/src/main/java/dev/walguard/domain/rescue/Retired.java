@@ -1,0 +1,92 @@
+package dev.walguard.domain.rescue;
+
+import dev.walguard.model.Cause;
+import dev.walguard.ports.CaptureManifest;
+import dev.walguard.ports.Captures;
+import dev.walguard.ports.FileStamp;
+import dev.walguard.ports.Links;
+import java.nio.file.Path;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+
+/**
+ * A retired generation that is on disk, in one copy or in several of growing length.
+ *
+ * @param manifest that of the longest, with what any of them knows
+ * @param wal the longest
+ * @param main the main file, if that was saved with it
+ */
+public record Retired(
+    CaptureManifest manifest,
+    Path wal,
+    Optional<SavedMain> main,
+    List<Captures.Stored> captures,
+    Optional<Links.Kept> links,
+    Fate fate) {
+
+  /** A copy of the main file, and the state that it is a copy of. */
+  public record SavedMain(Path file, FileStamp stamp) {}
+
+  /** What has to happen to it. */
+  public enum Fate {
+    /** The database has all its commits. */
+    APPLIED,
+    /** The main file is untouched, and nothing has been written since. */
+    REPLAYABLE,
+    /** The same, and the main file is not whole without it. */
+    NEEDED,
+    /** Its checkpoint left the main file between two states, and a replay is not proven safe. */
+    UNFINISHED,
+    WAITING;
+
+    public boolean replayable() {
+      return this == REPLAYABLE || this == NEEDED;
+    }
+
+    public boolean blocksUse() {
+      return this == NEEDED || this == UNFINISHED;
+    }
+  }
+
+  /** Its salts, which stay the same from a link to a capture. */
+  public String name() {
+    return manifest.frames() == 0
+        ? String.valueOf(folder().getFileName())
+        : HexFormat.of().toHexDigits(manifest.salts());
+  }
+
+  public Path folder() {
+    return Objects.requireNonNull(wal.getParent());
+  }
+
+  boolean isCalled(String name) {
+    return name.equalsIgnoreCase(name())
+        || captures.stream().anyMatch(capture -> isCalled(capture, name));
+  }
+
+  static boolean isCalled(Captures.Stored capture, String name) {
+    return ("/" + name + "/")
+        .replaceAll("/+", "/")
+        .endsWith("/" + capture.folder().getFileName() + "/");
+  }
+
+  Optional<FileStamp> base() {
+    return manifest.base().map(Links.Baseline::main);
+  }
+
+  /** Whether it was a generation of this very file, which nobody saw being replaced. */
+  boolean isOf(Optional<FileStamp> file) {
+    return !manifest.cause().equals(Cause.REPLACED.code())
+        && file.filter(stamp -> stamp.inode() == manifest.main().inode()).isPresent();
+  }
+
+  boolean belongsOn(Optional<FileStamp> file) {
+    return isOf(file) && base().equals(file);
+  }
+
+  Retired with(Fate judged) {
+    return new Retired(manifest, wal, main, captures, links, judged);
+  }
+}

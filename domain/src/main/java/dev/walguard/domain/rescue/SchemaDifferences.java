@@ -1,0 +1,66 @@
+package dev.walguard.domain.rescue;
+
+import dev.walguard.ports.SchemaRow;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+
+/** How two generations' schemas differ. The current schema always stays. */
+final class SchemaDifferences {
+  private final Map<String, SchemaRow> current;
+  private final Map<String, SchemaRow> retired;
+  private final Optional<Map<String, SchemaRow>> ancestor;
+
+  SchemaDifferences(
+      List<SchemaRow> current, List<SchemaRow> retired, Optional<List<SchemaRow>> ancestor) {
+    this.current = byName(current);
+    this.retired = byName(retired);
+    this.ancestor = ancestor.map(SchemaDifferences::byName);
+  }
+
+  boolean sameInCurrent(String table) {
+    return same(current, "table " + table);
+  }
+
+  boolean sameInAncestor(String table) {
+    return ancestor.filter(rows -> same(rows, "table " + table)).isPresent();
+  }
+
+  /** What the retired side did to its schema, or may have done, and the current side has not. */
+  List<String> sentences() {
+    Set<String> objects = new LinkedHashSet<>(retired.keySet());
+    ancestor.ifPresent(rows -> objects.addAll(rows.keySet()));
+    return objects.stream()
+        .filter(
+            object ->
+                !same(current, object) && ancestor.filter(rows -> same(rows, object)).isEmpty())
+        .map(
+            object ->
+                retired.containsKey(object)
+                    ? "The retired generation has %s %s, and the current schema was kept: %s"
+                        .formatted(
+                            current.containsKey(object) ? "another" : "the",
+                            object,
+                            Objects.requireNonNull(retired.get(object)).sql().orElse(""))
+                    : "The retired generation dropped " + object + ", which was kept.")
+        .toList();
+  }
+
+  private boolean same(Map<String, SchemaRow> other, String object) {
+    return Optional.ofNullable(retired.get(object))
+        .map(SchemaRow::sql)
+        .equals(Optional.ofNullable(other.get(object)).map(SchemaRow::sql));
+  }
+
+  private static Map<String, SchemaRow> byName(List<SchemaRow> rows) {
+    Map<String, SchemaRow> named = new LinkedHashMap<>();
+    rows.stream()
+        .filter(row -> !row.name().startsWith("sqlite_"))
+        .forEach(row -> named.put(row.type() + " " + row.name(), row));
+    return named;
+  }
+}

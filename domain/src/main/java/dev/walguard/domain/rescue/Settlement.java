@@ -1,0 +1,291 @@
+package dev.walguard.domain.rescue;
+
+import dev.walguard.domain.Events;
+import dev.walguard.domain.Ports;
+import dev.walguard.domain.Words;
+import dev.walguard.domain.generation.Admission;
+import dev.walguard.domain.generation.Capturing;
+import dev.walguard.domain.generation.Keeper;
+import dev.walguard.domain.generation.SoleUse;
+import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.refusal.Refusals;
+import dev.walguard.domain.repair.Job;
+import dev.walguard.domain.repair.JobLock;
+import dev.walguard.model.Event;
+import dev.walguard.ports.CaptureManifest;
+import dev.walguard.ports.Captures;
+import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.FileFacts;
+import dev.walguard.ports.FileStamp;
+import dev.walguard.ports.Journals;
+import dev.walguard.ports.Links;
+import dev.walguard.ports.LockRange;
+import dev.walguard.ports.OpenFile;
+import dev.walguard.ports.Ownership;
+import dev.walguard.ports.Watch;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** What is done about retired generations without changing the main file. */
+public final class Settlement {
+  private static final Duration LOCK_WAIT = Duration.ofSeconds(60);
+  private static final Duration PASSING_READER = Duration.ofMillis(500);
+
+  private final Ports ports;
+  private final Keeper keeper;
+  private final DatabaseFiles db;
+  private final Consumer<Event> outbox;
+
+  public Settlement(Ports ports, Keeper keeper, DatabaseFiles db, Consumer<Event> outbox) {
+    this.ports = ports;
+    this.keeper = keeper;
+    this.db = db;
+    this.outbox = outbox;
+  }
+
+  /** Refuses as {@link #beforeOpen} would, and changes nothing. */
+  public void check(boolean writable) throws Refusal, IOException {
+    if (anythingWaits()) {
+      Backlog backlog = read(Backlog.retiredLinks(ports, db), false);
+      for (Retired retired : backlog.waiting()) {
+        if (retired.fate().blocksUse() && !(writable && retired.fate().replayable())) {
+          throw RescueWords.blocked(backlog, retired);
+        }
+      }
+    }
+  }
+
+  /**
+   * Before an open. A writable one replays what can be replayed, and leaves the rest in captures.
+   */
+  public void beforeOpen(boolean writable) throws Refusal, IOException {
+    if (!writable) {
+      check(false);
+    }
+    if (!writable || !anythingWaits() || ports.lookup().stat(db.main()).isEmpty()) {
+      return;
+    }
+    locked(
+        Watch.NONE,
+        () -> {
+          Backlog backlog = tidy(false);
+          Optional<Retired> newest =
+              backlog.waiting().stream()
+                  .filter(retired -> retired.fate().replayable())
+                  .reduce((older, newer) -> newer);
+          if (newest.isPresent() && replay(newest.get())) {
+            backlog = tidy(false);
+          }
+          refuseBlocking(backlog);
+          backlog.waiting().forEach(this::pass);
+          return true;
+        });
+  }
+
+  /** Tells of each generation that an open has gone past, and says whether there is any. */
+  public boolean mentionWaiting() {
+    try {
+      if (!anythingWaits()) {
+        return false;
+      }
+      Backlog backlog = read(Backlog.retiredLinks(ports, db), false);
+      for (Retired retired : backlog.waiting()) {
+        tell(
+            Event.Type.CAPTURE_WAITING,
+            backlog.describe(retired) + " Run: " + backlog.command(retired),
+            retired.folder());
+      }
+      backlog
+          .untrusted()
+          .forEach(
+              capture ->
+                  tell(
+                      Event.Type.CAPTURE_WAITING,
+                      RescueWords.untrusted(capture),
+                      capture.folder()));
+      return !backlog.waiting().isEmpty() || !backlog.untrusted().isEmpty();
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  /**
+   * Refuses if any of these links, which were retired during an open, holds commits that the open
+   * cannot see.
+   */
+  public void refuseMissed(List<Links.Kept> links) throws Refusal, IOException {
+    if (!links.isEmpty()
+        && read(links, false).waiting().stream().anyMatch(retired -> retired.links().isPresent())) {
+      throw Refusals.lostWhileOpening(db);
+    }
+  }
+
+  /** Keeps openers and rescues from settling the same generation at once. */
+  <T> T locked(Watch watch, Job.Work<T> work) throws Refusal, IOException {
+    Ownership ownership = ownership();
+    return JobLock.acquire(ports, db, ownership, JobLock.Kind.GENERATIONS, LOCK_WAIT, watch)
+        .during(work);
+  }
+
+  /** Under the lock: removes what the database has all of, and returns the rest. */
+  Backlog tidy(boolean verify) throws Refusal, IOException {
+    List<Links.Kept> links = new ArrayList<>(Backlog.retiredLinks(ports, db));
+    // A WAL that was lost since the caller looked for holders has one.
+    new Admission(ports, keeper).checkHolders(db);
+    links.retainAll(Backlog.retiredLinks(ports, db));
+    Backlog backlog = read(links, verify);
+    for (Retired applied : backlog.applied()) {
+      remove(applied);
+    }
+    return backlog;
+  }
+
+  /**
+   * Under the lock: puts the WAL back at its path, where any SQLite takes it up. Says false if
+   * someone is connected. After a crash it is at the path, or still waits, or both.
+   */
+  boolean replay(Retired retired) throws IOException {
+    try (Keeper.Lease main = keeper.lease(ports, db.main(), true)) {
+      if (!SoleUse.tryFor(PASSING_READER, ports, main.file())) {
+        return false;
+      }
+      try {
+        FileFacts facts = main.file().facts();
+        if (!retired.belongsOn(Optional.of(FileStamp.of(facts)))
+            || !Verdict.current(ports, db).committed().isEmpty()
+            || !isTrusted(retired)) {
+          return false;
+        }
+        ports.paths().remove(db.shm());
+        ports.paths().remove(db.wal());
+        putBack(retired, facts.ownership());
+      } finally {
+        main.file().unlock(LockRange.DATABASE);
+      }
+    }
+    for (Captures.Stored capture : retired.captures()) {
+      ports.captures().remove(capture.folder());
+    }
+    tell(
+        Event.Type.REPLAYED,
+        "Replayed %s from the retired WAL of %s."
+            .formatted(Words.count(retired.manifest().commits(), "commit"), db.main()),
+        db.wal());
+    return true;
+  }
+
+  /** Copies what only links keep, drops them, and returns all its captures. */
+  List<Path> capture(Retired retired) throws IOException {
+    Set<Path> folders = new LinkedHashSet<>();
+    retired.captures().forEach(capture -> folders.add(capture.folder()));
+    if (retired.links().isPresent()) {
+      try (OpenFile wal = ports.files().open(retired.wal(), false)) {
+        new Capturing(ports, db)
+            .save(
+                ownership(),
+                CaptureManifest.builder().from(retired.manifest()),
+                wal,
+                Optional.empty())
+            .ifPresent(saved -> folders.add(saved.folder()));
+      }
+      ports.links().drop(retired.links().get());
+    }
+    return List.copyOf(folders);
+  }
+
+  void remove(Retired retired) throws IOException {
+    for (Captures.Stored capture : retired.captures()) {
+      ports.captures().remove(capture.folder());
+    }
+    if (retired.links().isPresent()) {
+      ports.links().drop(retired.links().get());
+    }
+  }
+
+  /** None if they cannot be listed. */
+  public List<Links.Kept> retiredLinks() {
+    try {
+      return Backlog.retiredLinks(ports, db);
+    } catch (IOException e) {
+      return List.of();
+    }
+  }
+
+  /** A side folder that cannot be read is for doctor to report; it does not block an open. */
+  boolean anythingWaits() {
+    try {
+      return !Backlog.retiredLinks(ports, db).isEmpty()
+          || ports.captures().list(db, false).stream()
+              .anyMatch(capture -> capture.mark().state().waits());
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  private void putBack(Retired retired, Ownership ownership) throws IOException {
+    if (retired.links().filter(links -> links.walLink().equals(retired.wal())).isPresent()) {
+      ports.links().putBack(retired.wal(), db.wal());
+      return;
+    }
+    try (OpenFile wal = ports.files().open(retired.wal(), false);
+        Journals.Draft draft = ports.tools().journals().draftCopy(db, ownership, wal)) {
+      draft.publish(db.wal());
+    }
+  }
+
+  private boolean isTrusted(Retired retired) {
+    try {
+      if (retired.captures().stream().anyMatch(capture -> capture.wal().equals(retired.wal()))) {
+        ports.captures().verify(retired.folder());
+      }
+      return true;
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  private void pass(Retired retired) {
+    try {
+      for (Path capture : capture(retired)) {
+        if (retired.captures().stream()
+            .noneMatch(
+                known ->
+                    known.folder().equals(capture) && known.mark().equals(Captures.Mark.PASSED))) {
+          ports.captures().mark(capture, ownership(), Captures.Mark.PASSED);
+        }
+      }
+    } catch (IOException e) {
+      // It goes on waiting where it is, and the next open judges it again.
+    }
+  }
+
+  private void refuseBlocking(Backlog backlog) throws Refusal {
+    for (Retired retired : backlog.waiting()) {
+      if (retired.fate().blocksUse()) {
+        throw RescueWords.blocked(backlog, retired);
+      }
+    }
+  }
+
+  private Backlog read(List<Links.Kept> links, boolean verify) throws IOException {
+    return Backlog.read(ports, keeper, db, links, List.of(), verify);
+  }
+
+  private Ownership ownership() throws IOException {
+    Optional<FileFacts> main = ports.lookup().stat(db.main());
+    return (main.isPresent() ? main : ports.lookup().stat(db.sideFolder()))
+        .orElseThrow(() -> new IOException(db.main() + " is gone"))
+        .ownership();
+  }
+
+  private void tell(Event.Type type, String message, Path location) {
+    outbox.accept(new Events(ports).of(type, db.main(), message, Optional.of(location)));
+  }
+}

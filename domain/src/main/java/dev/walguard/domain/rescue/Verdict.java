@@ -1,0 +1,149 @@
+package dev.walguard.domain.rescue;
+
+import dev.walguard.domain.Ports;
+import dev.walguard.domain.diagnose.Content;
+import dev.walguard.domain.generation.Imprint;
+import dev.walguard.domain.generation.Keeper;
+import dev.walguard.ports.Bytes;
+import dev.walguard.ports.Captures;
+import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.FileFacts;
+import dev.walguard.ports.FileStamp;
+import dev.walguard.ports.Frames;
+import dev.walguard.ports.Headers;
+import dev.walguard.ports.Links;
+import dev.walguard.ports.OpenFile;
+import dev.walguard.ports.Watch;
+import java.io.IOException;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Decides a retired generation's fate from the files as they are now. Any doubt means that it
+ * waits.
+ */
+final class Verdict {
+  private final Ports ports;
+  private final Keeper keeper;
+  private final DatabaseFiles db;
+  private final Optional<FileStamp> main;
+
+  Verdict(Ports ports, Keeper keeper, DatabaseFiles db, Optional<FileStamp> main) {
+    this.ports = ports;
+    this.keeper = keeper;
+    this.db = db;
+    this.main = main;
+  }
+
+  Retired.Fate on(Retired retired) throws IOException {
+    // What the database's later use does to its pages says nothing about an old checkpoint.
+    boolean passed =
+        retired.links().isEmpty()
+            && !retired.captures().isEmpty()
+            && retired.captures().stream()
+                .allMatch(capture -> capture.mark().state() == Captures.State.PASSED);
+    if (passed && !retired.belongsOn(main)) {
+      return Retired.Fate.WAITING;
+    }
+    try (OpenFile wal = ports.files().open(retired.wal(), false)) {
+      Frames.Log log = ports.frames().read(wal);
+      Frames.Log current = current(ports, db);
+      if (log.committed().size() < retired.manifest().frames()
+          || retired.main().filter(saved -> !main.equals(Optional.of(saved.stamp()))).isPresent()) {
+        return Retired.Fate.WAITING;
+      }
+      if (Imprint.startsWith(current, log)) {
+        return Retired.Fate.APPLIED;
+      }
+      boolean checkpointed =
+          retired
+              .manifest()
+              .index()
+              .filter(index -> Imprint.checkpointed(log.salts(), log.committed().size(), index))
+              .isPresent();
+      if (!retired.isOf(main)) {
+        return checkpointed && retired.captures().isEmpty()
+            ? Retired.Fate.APPLIED
+            : Retired.Fate.WAITING;
+      }
+      return byPages(
+          retired,
+          log,
+          checkpointed,
+          !current.committed().isEmpty() || ports.lookup().size(db.journal()) > 0);
+    }
+  }
+
+  /** The frames of the WAL at the path. Its pages cannot be read through the result. */
+  static Frames.Log current(Ports ports, DatabaseFiles db) throws IOException {
+    try (OpenFile wal = ports.files().open(db.wal(), false)) {
+      return ports.frames().read(wal);
+    } catch (IOException e) {
+      if (ports.lookup().size(db.wal()) > 0) {
+        throw e;
+      }
+      return ports.frames().read(Bytes.NONE);
+    }
+  }
+
+  private Retired.Fate byPages(
+      Retired retired, Frames.Log log, boolean checkpointed, boolean writtenSince)
+      throws IOException {
+    Optional<Headers.WalIndex> index =
+        retired.manifest().index().filter(found -> found.salts() == log.salts());
+    Set<Long> reached;
+    boolean anyFrameInMain;
+    try (Keeper.Lease file = keeper.lease(ports, db.main(), false)) {
+      reached = Imprint.commitsReached(log, file.file());
+      anyFrameInMain =
+          !reached.contains(0L) || Imprint.showsLastCheckpoint(log, index, file.file());
+    }
+    boolean applied = checkpointed || reached.contains((long) log.committed().size());
+    // A checkpoint that a reader holds back skips pages, so it need not be killed to leave a mix.
+    boolean mixed =
+        !applied && reached.isEmpty() && index.filter(found -> found.attempted() > 0).isPresent();
+    boolean untouched = retired.belongsOn(main);
+    if (untouched && !writtenSince && !applied) {
+      return mixed ? Retired.Fate.NEEDED : Retired.Fate.REPLAYABLE;
+    }
+    boolean underSecondGeneration =
+        retired.manifest().witnessed() && !untouched && writtenSince && anyFrameInMain;
+    if ((!applied
+            && !untouched
+            && index.isPresent()
+            && wasInterrupted(retired, index.get(), reached))
+        || ((mixed || underSecondGeneration) && isUnsound())) {
+      return Retired.Fate.UNFINISHED;
+    }
+    return applied ? Retired.Fate.APPLIED : Retired.Fate.WAITING;
+  }
+
+  /**
+   * Whether a checkpoint began after the baseline and is the last thing that wrote to the file. A
+   * second generation can write only after the unlink, which is the last change to the kept WAL.
+   */
+  private boolean wasInterrupted(Retired retired, Headers.WalIndex index, Set<Long> reached)
+      throws IOException {
+    boolean begunSince =
+        retired
+            .manifest()
+            .base()
+            .flatMap(Links.Baseline::index)
+            .filter(then -> then.salts() == index.salts() && then.attempted() == index.attempted())
+            .isEmpty();
+    Optional<FileFacts> link =
+        retired.links().isPresent()
+            ? ports.lookup().stat(retired.links().get().walLink())
+            : Optional.empty();
+    return begunSince
+        && index.attempted() > index.backfilled()
+        && (reached.isEmpty() || reached.contains(index.attempted()))
+        && link.filter(wal -> main.orElseThrow().changed() <= wal.changed()).isPresent();
+  }
+
+  private boolean isUnsound() throws IOException {
+    return new Content(ports, keeper, db, Watch.NONE, true)
+        .check(Optional.empty())
+        .structuralDamage();
+  }
+}

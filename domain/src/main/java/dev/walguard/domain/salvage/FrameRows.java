@@ -1,0 +1,362 @@
+package dev.walguard.domain.salvage;
+
+import dev.walguard.domain.Bench;
+import dev.walguard.domain.Words;
+import dev.walguard.ports.Frames;
+import dev.walguard.ports.SchemaMap;
+import dev.walguard.ports.pages.Cell;
+import dev.walguard.ports.pages.FileHeader;
+import dev.walguard.ports.pages.Images;
+import dev.walguard.ports.pages.Pages;
+import dev.walguard.ports.pages.TreePage;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/**
+ * Reads the rows on a WAL's own pages, when the main file that it belonged on is gone. No pointer
+ * is followed to a page outside the WAL, since that is another generation's by now.
+ */
+public final class FrameRows {
+  /**
+   * A database with only those rows.
+   *
+   * @param schema the generation's own
+   */
+  public record Found(Path file, SchemaMap schema, List<String> doubts) {}
+
+  private record Place(Key key, int page, int cell) {}
+
+  private final Bench bench;
+  private final Pages pages;
+  private final FileHeader header;
+  private final Survey current;
+  private final List<Tree> trees = new ArrayList<>();
+  private final BitSet written = new BitSet();
+  private final BitSet explained = new BitSet();
+  private final Map<Tree, List<Place>> rows = new HashMap<>();
+  private final Map<Survey.RowShape, List<Aside>> strays = new LinkedHashMap<>();
+
+  private FrameRows(Bench bench, Pages pages, FileHeader header, Survey current) {
+    this.bench = bench;
+    this.pages = pages;
+    this.header = header;
+    this.current = current;
+  }
+
+  /** {@code hybrid} is some main file with the frames over it. */
+  public static Found read(Bench bench, Path hybrid, Frames.Log log, Anatomy current)
+      throws IOException {
+    try (Images.Image image = bench.tools().images().open(hybrid)) {
+      FileHeader header = bench.tools().images().header(image);
+      if (!header.magic()
+          || header.pageSize() != log.pageSize()
+          || !header.charset().equals(current.header().charset())) {
+        throw new IOException(
+            "the retired WAL has another page size or encoding than the database, and so is another database's");
+      }
+      FrameRows reader =
+          new FrameRows(bench, image.pages(header.geometry()), header, current.survey());
+      log.committed().stream()
+          .mapToLong(Frames.Frame::page)
+          .filter(page -> page <= reader.pages.count())
+          .forEach(page -> reader.written.set((int) page));
+      return reader.read(current.schema());
+    }
+  }
+
+  private Found read(Schema ofCurrent) throws IOException {
+    Schema own = new Schema(bench, pages, header);
+    own.load(List.of());
+    Schema schema = own.own.broken || own.newerSyntax().isPresent() ? ofCurrent : own;
+    schema
+        .shapes()
+        .forEach(
+            shape ->
+                trees.add(
+                    new Tree(
+                        trees.size() + 1, shape, schema.rootOf(shape.name()), header.charset())));
+    explained.or(own.pages());
+    leaveOutFreePages();
+    for (int top : tops()) {
+      bench.watch().step("reading frames", top, pages.count());
+      List<TreePage> subtree = subtree(top);
+      gather(ownerOf(subtree), subtree);
+    }
+    long unexplained =
+        written.stream()
+            .filter(page -> !explained.get(page) && !pages.geometry().isSpecial(page))
+            .count();
+    return new Found(
+        write(schema),
+        new SchemaMap(
+            header.schemaCookie(),
+            header.encoding(),
+            header.userVersion(),
+            header.applicationId(),
+            true,
+            schema.entries.stream().map(SchemaEntry::row).toList()),
+        unexplained == 0
+            ? List.of()
+            : List.of(
+                Words.count(unexplained, "page")
+                    + " of the retired WAL held part of a long value whose row is not in it, and could not be placed."));
+  }
+
+  /**
+   * A page that the generation freed still has its deleted rows. Freeing it wrote the trunk that
+   * lists it.
+   */
+  private void leaveOutFreePages() throws IOException {
+    for (int number = written.get(1) ? header.firstTrunk() : 0;
+        number > 0 && written.get(number) && !explained.get(number); ) {
+      explained.set(number);
+      Pages.Trunk trunk = pages.trunk(number).orElse(new Pages.Trunk(0, List.of()));
+      trunk.leaves().stream()
+          .filter(leaf -> leaf > 0 && leaf <= pages.count())
+          .forEach(explained::set);
+      number = trunk.next();
+    }
+  }
+
+  /** The b-tree pages to which no other of the WAL's points. */
+  private List<Integer> tops() throws IOException {
+    BitSet tops = new BitSet();
+    BitSet children = new BitSet();
+    for (int number : written.stream().toArray()) {
+      Optional<TreePage> page = page(number);
+      tops.set(number, page.isPresent());
+      page.ifPresent(found -> childrenOf(found).forEach(children::set));
+    }
+    tops.andNot(children);
+    return tops.stream().boxed().toList();
+  }
+
+  /** Without the cells of any but a few, which would not fit in memory. */
+  private List<TreePage> subtree(int top) throws IOException {
+    List<TreePage> found = new ArrayList<>();
+    Deque<Integer> waiting = new ArrayDeque<>(List.of(top));
+    int samples = 8;
+    while (!waiting.isEmpty()) {
+      TreePage page = page(waiting.remove()).orElse(null);
+      if (page != null) {
+        explained.set(page.number());
+        childrenOf(page).forEach(waiting::add);
+        boolean sample = hasRecords(page) && samples-- > 0;
+        found.add(
+            new TreePage(
+                page.number(),
+                page.rowids(),
+                page.leaf(),
+                0,
+                sample ? page.cells() : List.of(),
+                0,
+                true,
+                0));
+      }
+    }
+    return found;
+  }
+
+  /** A top that is no root was in its tree before the split, and probably still is. */
+  private Optional<Tree> ownerOf(List<TreePage> subtree) throws IOException {
+    TreePage top = subtree.get(0);
+    List<Cell> sample = subtree.stream().flatMap(page -> page.cells().stream()).toList();
+    List<Tree> fitting =
+        trees.stream()
+            .filter(
+                tree ->
+                    tree.hasRowids() == top.rowids() && tree.fit.of(sample) != Fit.Grade.IMPOSSIBLE)
+            .toList();
+    List<Tree> withSameRow = new ArrayList<>();
+    for (Tree tree : fitting) {
+      if (tree.root == top.number()) {
+        return Optional.of(tree);
+      }
+      if (!tree.isIndex() && anyIsCurrent(tree, sample)) {
+        withSameRow.add(tree);
+      }
+    }
+    List<Tree> left = withSameRow.isEmpty() ? fitting : withSameRow;
+    Optional<Tree> holder =
+        left.stream()
+            .filter(
+                tree ->
+                    inCurrent(tree)
+                        .filter(same -> same.id == current.claims.owner(top.number()))
+                        .isPresent())
+            .findFirst();
+    return holder.or(
+        () ->
+            left.stream()
+                .findFirst()
+                .filter(first -> left.size() == 1 || left.stream().allMatch(Tree::isIndex)));
+  }
+
+  private void gather(Optional<Tree> owner, List<TreePage> subtree) throws IOException {
+    for (TreePage listed : subtree) {
+      TreePage page = pages.tree(listed.number()).orElseThrow();
+      for (int i = 0; hasRecords(page) && i < page.cells().size(); i++) {
+        Cell cell = page.cells().get(i);
+        boolean whole = followChain(cell);
+        Tree tree = owner.orElse(null);
+        if (tree != null && tree.isIndex()) {
+          continue;
+        }
+        Optional<Key> key = tree == null ? Optional.empty() : tree.order.keyOf(cell);
+        if (tree != null
+            && key.isPresent()
+            && whole
+            && tree.order.known()
+            && tree.fit.isPossible(cell)) {
+          rows.computeIfAbsent(tree, unused -> new ArrayList<>())
+              .add(new Place(key.get(), page.number(), i));
+        } else if (tree == null || !anyIsCurrent(tree, List.of(cell))) {
+          strays
+              .computeIfAbsent(
+                  new Survey.RowShape(page.rowids(), cell.columns()), unused -> new ArrayList<>())
+              .add(
+                  new Aside(
+                      page.number(),
+                      i,
+                      i + 1,
+                      whole ? Aside.Reason.NO_TABLE : Aside.Reason.OVERWRITTEN));
+        }
+      }
+    }
+  }
+
+  /** Says whether all of the record is in the WAL. */
+  private boolean followChain(Cell cell) throws IOException {
+    int next = cell.firstOverflowPage();
+    boolean whole = true;
+    for (int left = Math.min(cell.overflowPages(), pages.count()); left > 0; left--) {
+      if (next <= 0 || next > pages.count()) {
+        return false;
+      }
+      whole &= written.get(next);
+      explained.set(next, explained.get(next) || whole);
+      next = pages.link(next);
+    }
+    return whole && next == 0;
+  }
+
+  private boolean anyIsCurrent(Tree tree, List<Cell> cells) throws IOException {
+    Tree same = inCurrent(tree).filter(Tree::ordered).orElse(null);
+
+    for (Cell cell : cells) {
+      Optional<Key> key =
+          same == null || !Claims.chainIsWhole(pages, cell)
+              ? Optional.empty()
+              : same.order.keyOf(cell);
+      Optional<Cell> row =
+          same != null && key.isPresent() ? same.row(key.get(), current.pages) : Optional.empty();
+      if (row.isPresent() && Digest.hash(row.get()) == Digest.hash(cell)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Only the tables and the indexes behind their constraints are written. */
+  private Path write(Schema schema) throws IOException {
+    List<SchemaEntry> entries =
+        new ArrayList<>(
+            schema.entries.stream()
+                .filter(
+                    entry ->
+                        entry.hasTree()
+                            && (entry.row().type().equals("table") || entry.row().sql().isEmpty()))
+                .toList());
+    Set<String> taken =
+        entries.stream()
+            .map(entry -> entry.row().name().toLowerCase(Locale.ROOT))
+            .collect(Collectors.toCollection(HashSet::new));
+    Map<String, SideTable> sides = new HashMap<>();
+    strays.forEach(
+        (shape, cells) -> {
+          SideTable side = SideTable.of(SideTable.unique(shape.tableName(), taken), shape, cells);
+          sides.put(side.name(), side);
+          entries.add(side.entry(header.charset()));
+        });
+    Map<String, Tree> byName =
+        trees.stream().collect(Collectors.toMap(tree -> tree.shape.name(), tree -> tree));
+    Path file =
+        Rebuild.write(
+            bench,
+            Optional.empty(),
+            header.toBuilder().readVersion(1).writeVersion(1).build(),
+            entries,
+            (entry, image, root) -> {
+              Tree tree = byName.get(entry.row().name());
+              SideTable side = sides.get(entry.row().name());
+              Images.NewTree target = image.tree(root, tree == null || tree.hasRowids());
+              if (side != null) {
+                side.write(bench.tools().images(), pages, header.charset(), target);
+              } else if (tree != null) {
+                append(tree, target);
+              }
+              target.finish();
+            });
+    for (SchemaEntry entry : entries) {
+      if (entry.row().type().equals("index")) {
+        bench.tools().mender().reindex(file, entry.row().name(), bench.watch());
+      }
+    }
+    return file;
+  }
+
+  private void append(Tree tree, Images.NewTree target) throws IOException {
+    List<Place> places =
+        rows.getOrDefault(tree, List.of()).stream()
+            .sorted(Comparator.comparing(Place::key, tree.order))
+            .toList();
+    for (int i = 0; i < places.size(); i++) {
+      if (i > 0 && tree.order.compare(places.get(i - 1).key, places.get(i).key) == 0) {
+        throw new IOException("two pages of the retired WAL claim one row of " + tree.shape.name());
+      }
+      target.append(pages.tree(places.get(i).page).orElseThrow().cells().get(places.get(i).cell));
+    }
+  }
+
+  private Optional<Tree> inCurrent(Tree tree) {
+    return current
+        .tree(tree.shape.name())
+        .filter(
+            same ->
+                same.shape.kind() == tree.shape.kind()
+                    && same.shape.keyFields() == tree.shape.keyFields());
+  }
+
+  private Optional<TreePage> page(int number) throws IOException {
+    return written.get(number) && !explained.get(number)
+        ? pages.tree(number).filter(TreePage::tidy)
+        : Optional.empty();
+  }
+
+  private IntStream childrenOf(TreePage page) {
+    return page.leaf()
+        ? IntStream.empty()
+        : IntStream.concat(
+                page.cells().stream().mapToInt(Cell::child), IntStream.of(page.rightChild()))
+            .filter(child -> child > 0 && child <= pages.count());
+  }
+
+  private static boolean hasRecords(TreePage page) {
+    return page.leaf() || !page.rowids();
+  }
+}

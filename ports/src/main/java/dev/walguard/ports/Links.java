@@ -1,0 +1,50 @@
+package dev.walguard.ports;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Keeps a generation's {@code -wal} and {@code -shm} alive under second names in the side folder.
+ */
+public interface Links {
+  /**
+   * Links the files at the database's paths, unless they are linked already. Throws if those are
+   * not the files with these identities, or if links are impossible there.
+   */
+  Kept keep(DatabaseFiles database, Ownership ownership, FileId wal, Optional<FileId> shm)
+      throws IOException;
+
+  List<Kept> list(DatabaseFiles database) throws IOException;
+
+  /** Empty if there is none that can be read. */
+  Optional<Baseline> baseline(Kept kept);
+
+  void setBaseline(Kept kept, Ownership ownership, Baseline baseline) throws IOException;
+
+  /** A text that changes with each {@link #noteHeal}. */
+  String lastHeal(Kept kept);
+
+  void noteHeal(Kept kept, Ownership ownership) throws IOException;
+
+  /** Gives a kept file its path back. Never replaces a file. */
+  void putBack(Path link, Path path) throws IOException;
+
+  /** Does nothing if they are gone already. */
+  void drop(Kept kept) throws IOException;
+
+  /** One generation's links. */
+  record Kept(Path folder, FileId wal, Optional<FileId> shm) {
+    public Path walLink() {
+      return folder.resolve("wal");
+    }
+
+    public Path shmLink() {
+      return folder.resolve("shm");
+    }
+  }
+
+  /** The main file and the wal-index, as last seen while the paths named this generation. */
+  record Baseline(FileStamp main, Optional<Headers.WalIndex> index) {}
+}
