@@ -9,6 +9,7 @@ import dev.walguard.internal.ThisProcess;
 import dev.walguard.internal.Wiring;
 import dev.walguard.internal.jdbc.WiredDataSource;
 import dev.walguard.internal.pool.PooledDatabase;
+import dev.walguard.internal.sessions.GuardedStore;
 import dev.walguard.model.Classification;
 import dev.walguard.model.CopyReport;
 import dev.walguard.model.Diagnosis;
@@ -18,6 +19,7 @@ import dev.walguard.model.RepairOptions;
 import dev.walguard.model.RepairReport;
 import dev.walguard.model.RescueOptions;
 import dev.walguard.model.RescueReport;
+import dev.walguard.sessions.SessionStore;
 import dev.walguard.sqlite.engine.ErrorChain;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -62,6 +64,19 @@ public final class WalGuard {
   /** Opens the database as the options say. */
   public GuardedDatabase open(Path database, OpenOptions options) throws SQLException {
     return PooledDatabase.open(wiring, database, options);
+  }
+
+  /**
+   * Opens a session store, creating it if need be. A halted one opens too, so that appends can be
+   * spooled.
+   */
+  public SessionStore sessions(Path store) throws SQLException {
+    return sessions(store, SessionStore.options().build());
+  }
+
+  /** The same with other options, which usually start from {@link SessionStore#options}. */
+  public SessionStore sessions(Path store, OpenOptions options) throws SQLException {
+    return GuardedStore.open(wiring, store, options);
   }
 
   /** A data source for a {@code jdbc:walguard:} URL, with this instance's listeners. */

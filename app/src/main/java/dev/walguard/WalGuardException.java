@@ -10,7 +10,7 @@ import org.sqlite.SQLiteErrorCode;
  * Walguard refused or failed to do something. The message starts with the cause in brackets, then
  * says what happened, what walguard did, and what to do. SQLite's own errors are not of this type.
  */
-public final class WalGuardException extends SQLException {
+public class WalGuardException extends SQLException {
   private static final long serialVersionUID = 1;
 
   private final Cause cause;

@@ -42,12 +42,17 @@ class ArchitectureTest {
 
   @Test
   void eachModuleUsesOnlyWhatItMay() {
-    mayUse("dev.walguard.ports..");
+    mayUse("dev.walguard.ports..", "dev.walguard.model.sessions..");
     mayUse("dev.walguard.model..");
     mayUse("dev.walguard.domain..", "dev.walguard.model..", "dev.walguard.ports..");
     mayUse("dev.walguard.linux..", "dev.walguard.ports..", "com.sun.jna..");
     mayUse("dev.walguard.darwin..", "dev.walguard.ports..", "com.sun.jna..");
-    mayUse("dev.walguard.sqlite..", "dev.walguard.ports..", "org.sqlite..", "com.google.gson..");
+    mayUse(
+        "dev.walguard.sqlite..",
+        "dev.walguard.ports..",
+        "org.sqlite..",
+        "dev.walguard.model.sessions..",
+        "com.google.gson..");
   }
 
   @Test

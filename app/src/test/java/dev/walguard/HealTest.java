@@ -227,4 +227,15 @@ class HealTest {
       }
     }
   }
+
+  @Test
+  void aSecondGenerationThatCheckpointedAndWasDeletedTooIsNotHealedOver() throws Exception {
+    Rig.script(rig.db, "CREATE TABLE other(a)");
+    Connection connection = committed("?onLoss=heal");
+    run(connection, "PRAGMA wal_checkpoint");
+    rig.deleteSidecars();
+    rig.outsideWrites("INSERT INTO other VALUES (1); PRAGMA wal_checkpoint");
+    rig.deleteSidecars();
+    assertRefused(Cause.DELETED_WAL, () -> run(connection, insertion("refused")));
+  }
 }

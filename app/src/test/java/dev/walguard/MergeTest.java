@@ -367,4 +367,69 @@ class MergeTest {
     rig.rescue(name);
     assertThat(keys(rig.db)).containsExactly("base", "old");
   }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aVacuumThatRenumbersRowsWithoutAKeyConfusesNoDelete(boolean inRetired) throws Exception {
+    String vacuums = "DELETE FROM t WHERE a = 1; VACUUM; INSERT INTO t VALUES (7)";
+    String deletes = "DELETE FROM t WHERE a = 3 OR a = 5";
+    RescueReport report =
+        merge(
+            "CREATE TABLE t AS SELECT i AS a" + Damage.series(5),
+            inRetired ? vacuums : deletes,
+            inRetired ? deletes : vacuums,
+            false);
+    assertThat(rows("SELECT a FROM t ORDER BY a")).containsExactly("2", "4", "7");
+    assertThat(report.outcome()).isEqualTo(RescueReport.Outcome.DONE);
+  }
+
+  @Test
+  void twoRowsThatGotOneIdAreTwoRowsEvenIfTheyLookAlike() throws Exception {
+    String order = "INSERT INTO carts DEFAULT VALUES; INSERT INTO items VALUES ('%s', 1)";
+    merge(
+        "CREATE TABLE carts(id INTEGER PRIMARY KEY); CREATE TABLE items(name PRIMARY KEY, cart REFERENCES carts)",
+        order.formatted("old"),
+        order.formatted("new"),
+        false);
+    assertThat(
+            rows(
+                "SELECT name FROM items UNION ALL SELECT 'aside ' || name FROM walguard_conflicts_items"))
+        .containsExactly("new", "aside old");
+  }
+
+  @Test
+  void aValueThatCurrentRowsReferToIsNotChangedUnderThem() throws Exception {
+    merge(
+        SHOP + "CREATE TABLE notes(name REFERENCES customers(name))",
+        "UPDATE customers SET name = 'x' WHERE id = 1",
+        "INSERT INTO notes VALUES ('ann')",
+        false);
+    assertThat(rows("PRAGMA foreign_key_check")).isEmpty();
+    assertThat(rows("SELECT name FROM walguard_conflicts_customers")).containsExactly("x");
+  }
+
+  @Test
+  void uniqueValuesThatAllMovedUpByOneAreNoConflict() throws Exception {
+    RescueReport report =
+        merge(
+            "CREATE TABLE t(id INTEGER PRIMARY KEY, pos UNIQUE); INSERT INTO t SELECT i, i"
+                + Damage.series(50),
+            "UPDATE t SET pos = -pos - 1; UPDATE t SET pos = -pos",
+            "INSERT INTO t VALUES (99, 99)",
+            false);
+    assertThat(report.outcome()).isEqualTo(RescueReport.Outcome.DONE);
+  }
+
+  @Test
+  void aRowIsNotPutIntoATableOfTheSameShapeThatItsNeighboursWereMovedTo() throws Exception {
+    merge(
+        "CREATE TABLE inbox(id INTEGER PRIMARY KEY, a); CREATE TABLE trash(id INTEGER PRIMARY KEY, a); INSERT INTO inbox SELECT i, zeroblob(200)"
+            + Damage.series(110),
+        "INSERT INTO inbox VALUES (500, 'old')",
+        "INSERT INTO trash SELECT * FROM inbox WHERE id > 80; DELETE FROM inbox WHERE id > 80",
+        true);
+    assertThat(rows("SELECT count(*) FROM trash WHERE id = 500")).containsExactly("0");
+    assertThat(rows("SELECT c2 FROM walguard_conflicts_walguard_rows_2 WHERE typeof(c2) = 'text'"))
+        .containsExactly("old");
+  }
 }

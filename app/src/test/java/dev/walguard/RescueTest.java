@@ -3,6 +3,7 @@ package dev.walguard;
 import static dev.walguard.support.Rig.assertRefused;
 import static dev.walguard.support.Rig.insertion;
 import static dev.walguard.support.Rig.keys;
+import static dev.walguard.support.Rig.query;
 import static dev.walguard.support.Rig.run;
 import static dev.walguard.support.Rig.shell;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -239,5 +240,49 @@ class RescueTest {
     assertThat(left.action()).isEqualTo(RescuedGeneration.Action.LEFT);
     rig.rescue(left.name());
     assertThat(keys(rig.db)).containsExactly("base", "old", "guarded");
+  }
+
+  @Test
+  void rowsThatTheHolderCheckpointedBeneathASecondGenerationAreFound() throws Exception {
+    holder.must("CREATE TABLE log(id INTEGER PRIMARY KEY, body)");
+    holder.must("PRAGMA wal_checkpoint(TRUNCATE)");
+    rig.deleteSidecars();
+    rig.outsideWrites("INSERT INTO log VALUES (1000, 'new')");
+    holder.must("INSERT INTO log SELECT i, zeroblob(300)" + Damage.series(100));
+    holder.must("PRAGMA wal_checkpoint");
+    holder.must("INSERT INTO log VALUES (101, 'last')");
+    withoutWaiting();
+    holder.close();
+    rig.rescue();
+    assertThat(query(rig.db, "SELECT count(*) FROM log")).containsExactly("102");
+  }
+
+  @Test
+  void aRowThatTheHolderMayHaveDeletedAfterTheCaptureIsNotRestoredSilently() throws Exception {
+    rig.deleteSidecars();
+    rig.outsideWrites(insertion("new"));
+    withoutWaiting();
+    holder.must("DELETE FROM notes WHERE key = 'old'");
+    holder.must("close");
+    RescueReport report = rig.rescue();
+    assertThat(report.outcome()).isEqualTo(RescueReport.Outcome.DONE_WITH_DOUBT);
+    assertThat(report.generations())
+        .flatExtracting(RescuedGeneration::tables)
+        .flatExtracting(TableMerge::insertedKeys)
+        .contains("'old'");
+  }
+
+  @Test
+  void aNewDatabaseThatGotTheOldInodeGetsNoRowsUnasked() throws Exception {
+    holder.must("close");
+    try (Connection connection = rig.guarded()) {
+      run(connection, insertion("guarded"));
+      rig.deleteSidecars();
+    }
+    Files.delete(rig.db);
+    rig.create("WAL");
+    assertThat(rig.rescue().generations())
+        .extracting(RescuedGeneration::action)
+        .containsExactly(RescuedGeneration.Action.LEFT);
   }
 }

@@ -13,7 +13,15 @@ import java.util.OptionalLong;
 
 /** Builds the command's JSON field by field, so that renaming a Java member cannot change it. */
 final class Json {
-  private final JsonObject object = new JsonObject();
+  private final JsonObject object;
+
+  Json() {
+    this(new JsonObject());
+  }
+
+  Json(JsonObject start) {
+    this.object = start;
+  }
 
   Json put(String name, Object value) {
     object.add(name, element(value));

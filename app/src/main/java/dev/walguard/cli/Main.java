@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.walguard.WalGuard;
 import dev.walguard.internal.Threads;
 import dev.walguard.internal.Version;
+import java.io.FileOutputStream;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
 import java.util.LinkedHashMap;
@@ -28,7 +29,7 @@ import picocli.CommandLine.Command;
     footerHeading = "%nExamples:%n",
     footer = {"  walguard doctor app.db", "  walguard repair app.db --dry-run", "  walguard drill"})
 public final class Main {
-  private static final Map<String, Supplier<Verb>> VERBS = new LinkedHashMap<>();
+  private static final Map<String, Supplier<Object>> VERBS = new LinkedHashMap<>();
 
   static {
     VERBS.put("doctor", DoctorVerb::new);
@@ -40,6 +41,8 @@ public final class Main {
     VERBS.put("recover", RecoverVerb::new);
     VERBS.put("backup", BackupVerb::new);
     VERBS.put("restore", RestoreVerb::new);
+    VERBS.put("watch", WatchVerb::new);
+    VERBS.put("sessions", SessionsVerb::new);
     VERBS.put("drill", DrillVerb::new);
   }
 
@@ -52,7 +55,9 @@ public final class Main {
       // Reading the arguments takes as long as this, and there is usually a second core.
       Threads.daemon("wire", new FutureTask<>(WalGuard::create));
     }
-    PrintWriter out = new PrintWriter(new OutputStreamWriter(System.out, UTF_8), true);
+    PrintWriter out =
+        new PrintWriter(
+            new OutputStreamWriter(new FileOutputStream(java.io.FileDescriptor.out), UTF_8), true);
     PrintWriter err = new PrintWriter(new OutputStreamWriter(System.err, UTF_8), true);
     System.exit(run(out, err, arguments));
   }

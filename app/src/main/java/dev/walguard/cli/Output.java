@@ -2,6 +2,7 @@ package dev.walguard.cli;
 
 import com.google.gson.JsonObject;
 import dev.walguard.model.Cause;
+import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.HexFormat;
 import java.util.List;
@@ -31,18 +32,49 @@ final class Output {
     out.flush();
   }
 
+  /** A line that is the same with and without {@code --json}. */
+  void line(String line) {
+    out.println(printable(line));
+  }
+
+  /** The same, without flushing. */
+  void buffered(String line) {
+    out.print(printable(line) + "\n");
+  }
+
+  /**
+   * A print writer keeps its failures to itself, and an export that is cut short must not look
+   * whole.
+   */
+  void requireWritten() throws IOException {
+    if (out.checkError()) {
+      throw new IOException("the output could not be written, and is incomplete");
+    }
+  }
+
+  void note(String note) {
+    err.println(printable("walguard: " + note));
+  }
+
   void error(Optional<Cause> cause, String message) {
+    error(cause, message, false);
+  }
+
+  void error(Optional<Cause> cause, String message, boolean spooled) {
     if (json) {
       result(
           () ->
               new Json()
                   .put(
                       "error",
-                      new Json().put("cause", cause.map(Cause::code)).put("message", message))
+                      new Json()
+                          .put("cause", cause.map(Cause::code))
+                          .put("message", message)
+                          .put("spooled", spooled))
                   .object(),
           List::of);
     } else {
-      err.println(printable("walguard: " + message));
+      note(message);
     }
   }
 

@@ -4,6 +4,7 @@ import dev.walguard.WalGuard;
 import dev.walguard.domain.Words;
 import dev.walguard.domain.refusal.Refusals;
 import dev.walguard.model.Event;
+import dev.walguard.model.Finding;
 import dev.walguard.model.RepairOptions;
 import dev.walguard.model.RescueOptions;
 import dev.walguard.model.RescueReport;
@@ -98,7 +99,13 @@ final class RescueVerb extends JobVerb {
                     + ": "
                     + switch (report.outcome()) {
                       case NOTHING_WAITS -> "no retired generation waits";
-                      case DONE -> done + (discard ? "" : ", nothing lost");
+                      case DONE ->
+                          done
+                              + (discard
+                                      || report.findings().stream()
+                                          .anyMatch(note -> note.kind() == Finding.Kind.DELETED_WAL)
+                                  ? ""
+                                  : ", nothing lost");
                       case DONE_WITH_DOUBT ->
                           allLeft ? "unchanged" : done + ", with conflicts or doubt";
                       case STILL_HELD ->

@@ -1,5 +1,7 @@
 package dev.walguard.cli;
 
+import com.google.common.util.concurrent.Uninterruptibles;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 
@@ -41,5 +43,10 @@ final class Signals {
 
   static boolean stopRequested() {
     return STOP.getCount() == 0;
+  }
+
+  /** Says whether a stop was asked for within that time. */
+  static boolean awaitStop(Duration time) {
+    return Uninterruptibles.awaitUninterruptibly(STOP, time);
   }
 }

@@ -4,6 +4,7 @@ import dev.walguard.WalGuard;
 import dev.walguard.WalGuardException;
 import dev.walguard.internal.Threads;
 import dev.walguard.model.Cause;
+import dev.walguard.sessions.SpooledException;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.Objects;
@@ -44,7 +45,8 @@ abstract class Verb implements Callable<Integer> {
     try {
       return step.run();
     } catch (WalGuardException e) {
-      output.error(Optional.of(e.cause()), String.valueOf(e.getMessage()));
+      output.error(
+          Optional.of(e.cause()), String.valueOf(e.getMessage()), e instanceof SpooledException);
       return status(e);
     } catch (SQLException | IOException | RuntimeException | OutOfMemoryError | LinkageError e) {
       Cause cause = WalGuard.classify(e).cause();

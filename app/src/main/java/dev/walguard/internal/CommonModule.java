@@ -22,6 +22,8 @@ import dev.walguard.ports.Scratches;
 import dev.walguard.ports.Time;
 import dev.walguard.ports.Workers;
 import dev.walguard.ports.pages.Images;
+import dev.walguard.ports.sessions.SessionFiles;
+import dev.walguard.ports.sessions.Spool;
 import dev.walguard.sqlite.engine.Connections;
 import dev.walguard.sqlite.engine.SqliteCatalog;
 import dev.walguard.sqlite.engine.SqliteInspector;
@@ -38,10 +40,12 @@ import dev.walguard.sqlite.files.LinkFolders;
 import dev.walguard.sqlite.files.RepairFiles;
 import dev.walguard.sqlite.files.SchemaMapFile;
 import dev.walguard.sqlite.files.ScratchFolders;
+import dev.walguard.sqlite.files.SpoolFolder;
 import dev.walguard.sqlite.format.FileFrames;
 import dev.walguard.sqlite.format.FileHeaders;
 import dev.walguard.sqlite.format.FileImages;
 import dev.walguard.sqlite.format.FileOverlays;
+import dev.walguard.sqlite.session.DiskSessionFiles;
 import java.nio.file.Path;
 
 /**
@@ -79,6 +83,8 @@ final class CommonModule extends AbstractModule {
     bind(Inspector.class).toInstance(new SqliteInspector(connections));
     bind(Mender.class).toInstance(new SqliteMender(connections));
     bind(Merger.class).toInstance(new SqliteMerger(connections));
+    bind(SessionFiles.class).toInstance(new DiskSessionFiles(connections));
+    bind(Spool.class).toInstance(new SpoolFolder());
     bind(Workers.class).toInstance(new Threads());
     bind(EventLog.class).toInstance(new JsonLinesLog(home));
     bind(Time.class).toInstance(new SystemTime());

@@ -6,6 +6,7 @@ import com.google.inject.util.Modules;
 import dev.walguard.Action;
 import dev.walguard.domain.Events;
 import dev.walguard.domain.Ports;
+import dev.walguard.domain.SessionPorts;
 import dev.walguard.domain.Tools;
 import dev.walguard.domain.diagnose.Doctor;
 import dev.walguard.domain.generation.Intent;
@@ -14,6 +15,7 @@ import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.repair.Workshop;
 import dev.walguard.internal.jdbc.Address;
 import dev.walguard.internal.jdbc.GuardedConnection;
+import dev.walguard.model.Cause;
 import dev.walguard.model.Diagnosis;
 import dev.walguard.model.Event;
 import dev.walguard.model.RepairOptions;
@@ -43,6 +45,8 @@ import dev.walguard.ports.Time;
 import dev.walguard.ports.Watch;
 import dev.walguard.ports.Workers;
 import dev.walguard.ports.pages.Images;
+import dev.walguard.ports.sessions.SessionFiles;
+import dev.walguard.ports.sessions.Spool;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -97,6 +101,8 @@ public final class Wiring {
                 injector.getInstance(Mender.class),
                 injector.getInstance(Merger.class),
                 injector.getInstance(Workers.class)),
+            new SessionPorts(
+                injector.getInstance(SessionFiles.class), injector.getInstance(Spool.class)),
             injector.getInstance(EventLog.class),
             injector.getInstance(Time.class));
     List<Consumer<Event>> all = List.copyOf(listeners);
@@ -157,10 +163,11 @@ public final class Wiring {
         List.of(listener, ThisProcess::tell));
   }
 
-  public void announce(Event.Type type, Path database, String message) {
-    Events events = new Events(ports);
-    events.announce(
-        events.of(type, database, message, Optional.empty()), List.of(listener, ThisProcess::tell));
+  public void announce(Event.Type type, Path database, Optional<Cause> cause, String message) {
+    new Events(ports)
+        .announce(
+            new Event(ports.time().now(), type, database, cause, message, Optional.empty()),
+            List.of(listener, ThisProcess::tell));
   }
 
   private static Watch watch(RepairOptions options) {

@@ -28,5 +28,6 @@ public record Ports(
     DamageRecords damage,
     SchemaMaps schemas,
     Tools tools,
+    SessionPorts sessions,
     EventLog log,
     Time time) {}

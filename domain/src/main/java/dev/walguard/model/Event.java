@@ -46,6 +46,8 @@ public record Event(
     CHECKED,
     /** A check found a problem. */
     DAMAGE_FOUND,
+    /** A session store has given up its damaged search index, and goes on without. */
+    SEARCH_DETACHED,
     /** A repair was installed. */
     REPAIRED,
     /** A recovery wrote its new file. */

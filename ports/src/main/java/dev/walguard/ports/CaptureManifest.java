@@ -2,6 +2,7 @@ package dev.walguard.ports;
 
 import java.time.Instant;
 import java.util.Optional;
+import java.util.OptionalLong;
 import org.immutables.value.Value;
 
 /** What a capture is of, and the state of the database when it was taken. */
@@ -17,6 +18,15 @@ public interface CaptureManifest {
 
   /** The generation's own main file, which the path may no longer name. */
   FileStamp main();
+
+  /** When that file was created, which tells it from a later one that got its inode. */
+  OptionalLong born();
+
+  /** Whether a holder was still running, and so may have committed more. */
+  @Value.Default
+  default boolean stillHeld() {
+    return false;
+  }
 
   /** The state of the main file that these frames are known to belong on. */
   Optional<Links.Baseline> base();

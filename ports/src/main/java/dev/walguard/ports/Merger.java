@@ -28,7 +28,7 @@ public interface Merger {
      * The rows of a table that the retired side has changed: against the ancestor, or else all that
      * the current side does not have. A side that is not compared counts as empty.
      */
-    Changes changes(String table, boolean withAncestor, boolean withCurrent) throws IOException;
+    Changes changes(String table, Sides sides) throws IOException;
 
     /** What foreign keys say about the changes listed so far. */
     List<Dependency> dependencies() throws IOException;
@@ -46,9 +46,21 @@ public interface Merger {
     /** The row's key as SQL would spell it. */
     String key(Change change) throws IOException;
 
+    /**
+     * In a session store: brings back the sessions that messages lack, fills in what only the
+     * retired side knows of the others, and says whether there was any.
+     */
+    boolean mendSessions() throws IOException;
+
     /** Raises each AUTOINCREMENT counter to the retired side's. */
     void raiseCounters() throws IOException;
   }
+
+  /**
+   * Which sides have the table as the retired one has it, and whether their rowids mean the same.
+   * If not, rows without a key are told apart by content.
+   */
+  record Sides(boolean withAncestor, boolean withCurrent, boolean sameRowids) {}
 
   /** A table's changes, and how its rows are told apart. */
   record Changes(Key key, List<Change> rows) {}

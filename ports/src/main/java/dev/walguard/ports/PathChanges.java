@@ -3,11 +3,14 @@ package dev.walguard.ports;
 import java.io.IOException;
 import java.nio.file.Path;
 
-/** Takes files off their paths, durably. */
+/** Changes what paths name, durably. */
 public interface PathChanges {
   /** Does nothing if the path names nothing. */
   void remove(Path path) throws IOException;
 
   /** Never replaces a file. */
   void rename(Path from, Path to) throws IOException;
+
+  /** Makes an empty file and its folders, for this user alone. Does nothing to what is there. */
+  void createPrivately(Path file) throws IOException;
 }

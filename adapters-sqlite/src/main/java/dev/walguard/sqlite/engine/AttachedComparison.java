@@ -1,10 +1,10 @@
 package dev.walguard.sqlite.engine;
 
-import dev.walguard.ports.EngineFailure;
 import dev.walguard.ports.Merger;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -16,12 +16,11 @@ import org.sqlite.SQLiteErrorCode;
 
 /** The changes of all tables, under one numbering. */
 final class AttachedComparison implements Merger.Comparison {
-  private interface Query<T> {
-    T run() throws SQLException;
-  }
 
-  /** A row may have to wait for another to give up a unique value. */
-  private static final int MOST_ROUNDS = 8;
+  /**
+   * A row may have to wait for another to give up a unique value. Rounds go up and down in turn.
+   */
+  private static final int MOST_ROUNDS = 32;
 
   private final Sql sql;
   private final Map<String, MergedTable> tables = new LinkedHashMap<>();
@@ -32,13 +31,11 @@ final class AttachedComparison implements Merger.Comparison {
   }
 
   @Override
-  public Merger.Changes changes(String name, boolean withAncestor, boolean withCurrent)
-      throws IOException {
-    return ask(
+  public Merger.Changes changes(String name, Merger.Sides sides) throws IOException {
+    return Sql.ask(
         () -> {
           MergedTable table =
-              new MergedTable(
-                  sql, name, "walguard_changes_" + tables.size(), withAncestor, withCurrent);
+              new MergedTable(sql, name, "walguard_changes_" + tables.size(), sides);
           tables.put(name, table);
           Merger.Changes changes = table.list(listed);
           listed += changes.rows().size();
@@ -48,12 +45,12 @@ final class AttachedComparison implements Merger.Comparison {
 
   @Override
   public List<Merger.Dependency> dependencies() throws IOException {
-    return ask(() -> new References(sql, tables.values()).dependencies());
+    return Sql.ask(() -> new References(sql, tables.values()).dependencies());
   }
 
   @Override
   public Set<Long> apply(List<Merger.Change> changes) throws IOException {
-    return ask(
+    return Sql.ask(
         () -> {
           sql.run("SAVEPOINT changes");
           List<Merger.Change> left =
@@ -61,6 +58,7 @@ final class AttachedComparison implements Merger.Comparison {
           for (int round = 0, before = -1; round < MOST_ROUNDS && left.size() != before; round++) {
             before = left.size();
             left = refused(left);
+            Collections.reverse(left);
           }
           sql.run((left.isEmpty() ? "" : "ROLLBACK TO changes;") + "RELEASE changes");
           return left.stream().map(Merger.Change::id).collect(Collectors.toSet());
@@ -70,17 +68,17 @@ final class AttachedComparison implements Merger.Comparison {
   @Override
   public String setAside(List<Merger.Change> changes, String generation, String reason)
       throws IOException {
-    return ask(() -> tableOf(changes.get(0)).setAside(changes, generation, reason));
+    return Sql.ask(() -> tableOf(changes.get(0)).setAside(changes, generation, reason));
   }
 
   @Override
   public String key(Merger.Change change) throws IOException {
-    return ask(() -> tableOf(change).key(change));
+    return Sql.ask(() -> tableOf(change).key(change));
   }
 
   @Override
   public void raiseCounters() throws IOException {
-    ask(
+    Sql.ask(
         () -> {
           String has = "SELECT count(*) FROM %s.sqlite_master WHERE name = 'sqlite_sequence'";
           if (sql.number(has.formatted("main")) + sql.number(has.formatted(MergedTable.RETIRED))
@@ -115,11 +113,8 @@ final class AttachedComparison implements Merger.Comparison {
     return Objects.requireNonNull(tables.get(change.table()));
   }
 
-  private static <T> T ask(Query<T> query) throws EngineFailure {
-    try {
-      return query.run();
-    } catch (SQLException e) {
-      throw Failures.of(e);
-    }
+  @Override
+  public boolean mendSessions() throws IOException {
+    return Sql.ask(() -> StoreMerge.mendSessions(sql));
   }
 }

@@ -32,7 +32,7 @@ public final class Connections {
   }
 
   /** Work on a connection. */
-  interface Job<T> {
+  public interface Job<T> {
     T run(Sql sql) throws SQLException, IOException;
   }
 
@@ -42,7 +42,8 @@ public final class Connections {
     this.extensions = extensions;
   }
 
-  <T> T reading(Path file, Inspector.Reading reading, Watch watch, Job<T> job) throws IOException {
+  public <T> T reading(Path file, Inspector.Reading reading, Watch watch, Job<T> job)
+      throws IOException {
     String name =
         SqliteName.uri(file)
             + (reading == Inspector.Reading.SHARED ? "?mode=ro" : "?mode=ro&immutable=1");

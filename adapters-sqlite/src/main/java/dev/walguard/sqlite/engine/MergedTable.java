@@ -23,19 +23,20 @@ final class MergedTable {
   final RowIdentity rows;
   final boolean withAncestor;
   final boolean withCurrent;
+  private final boolean sameRowids;
   private final Sql sql;
   private final String quoted;
   private final String temporary;
 
-  MergedTable(Sql sql, String name, String temporary, boolean withAncestor, boolean withCurrent)
-      throws SQLException {
+  MergedTable(Sql sql, String name, String temporary, Merger.Sides sides) throws SQLException {
     this.sql = sql;
     this.name = name;
     this.quoted = Sql.name(name);
     this.temporary = temporary;
     this.changes = "temp." + temporary;
-    this.withAncestor = withAncestor;
-    this.withCurrent = withCurrent;
+    this.withAncestor = sides.withAncestor();
+    this.withCurrent = sides.withCurrent();
+    this.sameRowids = sides.sameRowids();
     this.rows = RowIdentity.of(sql, RETIRED, name);
   }
 
@@ -70,17 +71,16 @@ final class MergedTable {
 
   void apply(Merger.Change change) throws SQLException {
     String columns = String.join(", ", rows.columns());
-    String retired = Sql.each("t.%s", rows.columns()) + " FROM " + joined("t") + " WHERE c.id = ?";
+    String retired = Sql.each("t.%s", rows.columns()) + " FROM " + joined("t") + " WHERE c.id = ?1";
     String current =
-        " WHERE (%s) = (SELECT %s FROM %s WHERE id = ?)"
-            .formatted(String.join(", ", rows.place()), places("", "m"), changes);
+        " WHERE "
+            + rows.isAt(quoted, i -> "(SELECT m" + i + " FROM " + changes + " WHERE id = ?1)");
     switch (change.kind()) {
       case DELETED -> sql.update("DELETE FROM main." + quoted + current, change.id());
       case UPDATED ->
           sql.update(
               "UPDATE OR ABORT main.%s SET (%s) = (SELECT %s)%s"
                   .formatted(quoted, columns, retired, current),
-              change.id(),
               change.id());
       case INSERTED -> {
         // A rowid that is not the key is kept if it is free.
@@ -150,7 +150,7 @@ final class MergedTable {
    * {@code m}.
    */
   String standsFor(String change, String side, String row) {
-    return "(" + rows.placeOf(row) + ") = (" + places(change + ".", side) + ")";
+    return rows.isAt(row, i -> change + "." + side + i);
   }
 
   /**
@@ -182,8 +182,8 @@ final class MergedTable {
 
   private List<String> queries() {
     String nowhere = String.join(", ", Collections.nCopies(rows.place().size(), "NULL"));
-    if (rows.kind() == Merger.Key.NONE && withCurrent && !withAncestor) {
-      return List.of(lackingByContent());
+    if (rows.kind() == Merger.Key.NONE && withCurrent && !(withAncestor && sameRowids)) {
+      return byContent();
     }
     String current = withCurrent ? rows.placeOf("m") : nowhere;
     String changed =
@@ -221,17 +221,34 @@ final class MergedTable {
     return withAncestor ? List.of(written, deleted) : List.of(written);
   }
 
-  /** Both sides hand out the same rowids, so a row is lacking if there are too few like it. */
-  private String lackingByContent() {
-    return """
-        WITH walguard_theirs AS MATERIALIZED (
-          SELECT %1$s AS place, %2$s AS content, row_number() OVER (PARTITION BY %2$s) AS nth FROM retired.%4$s t),
-        walguard_ours AS MATERIALIZED (
-          SELECT %3$s AS content, count(*) AS copies FROM main.%4$s m
-          WHERE %3$s IN (SELECT content FROM walguard_theirs) GROUP BY 1)
-        SELECT 'INSERTED', 'NOTHING', place, NULL, NULL FROM walguard_theirs LEFT JOIN walguard_ours USING (content)
-        WHERE nth > coalesce(copies, 0) ORDER BY place"""
-        .formatted(rows.placeOf("t"), rows.content("t"), rows.content("m"), quoted);
+  /** Equal rows are numbered, and the n-th on one side is the n-th on another. */
+  private List<String> byContent() {
+    String surplus =
+        """
+    WITH walguard_more AS MATERIALIZED (%s), walguard_fewer AS MATERIALIZED (%s), walguard_current AS MATERIALIZED (%s)
+    SELECT %s FROM walguard_more s LEFT JOIN walguard_fewer f USING (content, nth) LEFT JOIN walguard_current m USING (content, nth)
+    WHERE f.place IS NULL ORDER BY s.place""";
+    String inserted =
+        surplus.formatted(
+            numbered(RETIRED, false),
+            numbered(withAncestor ? ANCESTOR : "main", true),
+            numbered("main", true),
+            "'INSERTED', iif(m.place IS NULL, 'NOTHING', 'AS_RETIRED'), s.place, NULL, NULL");
+    String deleted =
+        surplus.formatted(
+            numbered(ANCESTOR, false),
+            numbered(RETIRED, true),
+            numbered("main", true),
+            "'DELETED', iif(m.place IS NULL, 'NOTHING', 'AS_ANCESTOR'), NULL, s.place, m.place");
+    return withAncestor ? List.of(inserted, deleted) : List.of(inserted);
+  }
+
+  private String numbered(String schema, boolean onlyOfInterest) {
+    return "SELECT %1$s AS place, %2$s AS content, row_number() OVER (PARTITION BY %2$s) AS nth FROM %3$s.%4$s r"
+            .formatted(rows.placeOf("r"), rows.content("r"), schema, quoted)
+        + (onlyOfInterest
+            ? " WHERE " + rows.content("r") + " IN (SELECT content FROM walguard_more)"
+            : "");
   }
 
   private String lookUp(String schema, String found, String given) {

@@ -11,11 +11,12 @@ import java.util.Optional;
 final class References {
   /** Its columns are quoted. */
   private record ForeignKey(String child, List<String> from, MergedTable parent, List<String> to) {
+    /** The plus leaves the comparison to the parent's affinity, and so to its index. */
     String refers(String childRow, String parentRow) {
       return "("
           + Sql.each(parentRow + ".%s", to)
           + ") = ("
-          + Sql.each(childRow + ".%s", from)
+          + Sql.each("+" + childRow + ".%s", from)
           + ")";
     }
   }
@@ -73,32 +74,41 @@ final class References {
             parent.withAncestor ? parent.rows.exists("p") : "1");
   }
 
+  /** For the rows that a change deletes, or robs of the value that they are referred to by. */
   private String onChildren(ForeignKey key) {
     MergedTable parent = key.parent;
     String name = Sql.name(key.child);
-    String referring =
-        " FROM %s c JOIN main.%s p ON %s JOIN main.%s m ON %s"
-            .formatted(
-                parent.changes,
-                Sql.name(parent.name),
-                parent.standsFor("c", "m", "p"),
-                name,
-                key.refers("m", "p"));
     MergedTable child = table(key.child).filter(table -> table.withCurrent).orElse(null);
-    if (child == null) {
-      return "SELECT DISTINCT c.id, 0, 0" + referring + " WHERE c.kind = 'DELETED'";
-    }
-    return """
-        SELECT DISTINCT c.id, coalesce(cc.id, 0), 0%s LEFT JOIN %s cc ON %s AND cc.kind <> 'INSERTED'
-        WHERE c.kind = 'DELETED' AND NOT EXISTS (SELECT 1 FROM retired.%s t WHERE %s AND (%s) IS (%s))"""
-        .formatted(
-            referring,
-            child.changes,
-            child.isChangeOf("cc", "m", "m"),
-            name,
-            child.rows.sameKey("t", "m"),
-            Sql.each("t.%s", key.from),
-            Sql.each("m.%s", key.from));
+    String query =
+        """
+    SELECT DISTINCT c.id, %s, 0 FROM main.%s m CROSS JOIN main.%s p ON %s CROSS JOIN %s c ON %s %s
+    WHERE c.kind <> 'INSERTED' AND NOT EXISTS (SELECT 1 FROM retired.%3$s t WHERE %s AND (%s) IS (%s))"""
+            .formatted(
+                child == null ? "0" : "coalesce(cc.id, 0)",
+                name,
+                Sql.name(parent.name),
+                key.refers("m", "p"),
+                parent.changes,
+                parent.isChangeOf("c", "m", "p"),
+                child == null
+                    ? ""
+                    : "LEFT JOIN "
+                        + child.changes
+                        + " cc ON "
+                        + child.isChangeOf("cc", "m", "m")
+                        + " AND cc.kind <> 'INSERTED'",
+                parent.standsFor("c", "t", "t"),
+                Sql.each("t.%s", key.to),
+                Sql.each("p.%s", key.to));
+    return child == null
+        ? query
+        : query
+            + " AND NOT EXISTS (SELECT 1 FROM retired.%s t WHERE %s AND (%s) IS (%s))"
+                .formatted(
+                    name,
+                    child.rows.sameKey("t", "m"),
+                    Sql.each("t.%s", key.from),
+                    Sql.each("m.%s", key.from));
   }
 
   /** Those that SQLite could enforce, and whose parent is being merged. */

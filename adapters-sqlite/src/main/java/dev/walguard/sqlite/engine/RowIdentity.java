@@ -92,6 +92,20 @@ record RowIdentity(
         + ")";
   }
 
+  /** Only under the key's own collation is its index used. */
+  String isAt(String row, java.util.function.IntFunction<String> values) {
+    return IntStream.range(0, place.size())
+        .mapToObj(
+            i ->
+                row
+                    + "."
+                    + place.get(i)
+                    + " = "
+                    + values.apply(i)
+                    + (rowids ? "" : " COLLATE " + collations.get(i)))
+        .collect(Collectors.joining(" AND "));
+  }
+
   String placeOf(String row) {
     return Sql.each(row + ".%s", place);
   }

@@ -1,15 +1,18 @@
 package dev.walguard.sqlite.engine;
 
+import dev.walguard.ports.OwnConnection;
 import dev.walguard.ports.SchemaMap;
-import dev.walguard.ports.Session;
+import dev.walguard.ports.SchemaRow;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.sqlite.SQLiteConnection;
 
 /** One of a connection's databases: {@code main}, or an attached one. */
-public final class SchemaSession implements Session {
+public final class SchemaSession implements OwnConnection {
   private static final int BRIEF_MILLIS = 100;
 
   private final Sql sql;
@@ -67,6 +70,19 @@ public final class SchemaSession implements Session {
               SqliteCatalog.rows(sql, schema)));
     } catch (SQLException e) {
       return Optional.empty();
+    }
+  }
+
+  /** FTS5 reports a missing shadow table with the code of structural damage. */
+  public boolean lacksFullTextTables() {
+    try {
+      List<SchemaRow> rows = SqliteCatalog.rows(sql, schema);
+      Set<String> names = rows.stream().map(SchemaRow::name).collect(Collectors.toSet());
+      return SqliteCatalog.virtualAmong(rows).stream()
+          .anyMatch(
+              table -> table.module().equals("fts5") && !names.containsAll(table.indexTables()));
+    } catch (SQLException e) {
+      return false;
     }
   }
 

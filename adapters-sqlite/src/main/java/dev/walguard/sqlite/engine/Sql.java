@@ -1,5 +1,8 @@
 package dev.walguard.sqlite.engine;
 
+import dev.walguard.ports.EngineFailure;
+import java.io.IOException;
+import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -7,23 +10,75 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.sqlite.SQLiteConnection;
 import org.sqlite.jdbc4.JDBC4PreparedStatement;
 import org.sqlite.jdbc4.JDBC4Statement;
 
-/** Runs walguard's own statements on a connection, past any guard on it. */
+/**
+ * Runs walguard's own statements on a connection. A parameter that is an empty {@link Optional} is
+ * NULL.
+ */
 public final class Sql {
   /** Turns the current row into a value. */
   public interface Row<T> {
     T read(ResultSet row) throws SQLException;
   }
 
-  private final SQLiteConnection connection;
+  /** Takes the current row, and says whether to go on. */
+  public interface Visitor {
+    boolean visit(ResultSet row) throws SQLException, IOException;
+  }
 
+  /** Statements with a result. */
+  public interface Query<T> {
+    T run() throws SQLException;
+  }
+
+  /** Statements without one. */
+  public interface Order {
+    void run() throws SQLException;
+  }
+
+  private final SQLiteConnection connection;
+  private final boolean guarded;
+
+  /** Goes past any guard on the connection. */
   public Sql(SQLiteConnection connection) {
+    this(connection, false);
+  }
+
+  private Sql(SQLiteConnection connection, boolean guarded) {
     this.connection = connection;
+    this.guarded = guarded;
+  }
+
+  /** Goes through the guard, as an application's statements do. */
+  public static Sql through(Connection connection) throws SQLException {
+    return new Sql(connection.unwrap(SQLiteConnection.class), true);
+  }
+
+  /** Runs statements on behalf of a port. */
+  public static <T> T ask(Query<T> query) throws EngineFailure {
+    try {
+      return query.run();
+    } catch (SQLException e) {
+      throw Failures.of(e);
+    }
+  }
+
+  public static void tell(Order order) throws EngineFailure {
+    ask(
+        () -> {
+          order.run();
+          return true;
+        });
+  }
+
+  public static Optional<String> optional(ResultSet row, int column) throws SQLException {
+    return Optional.ofNullable(row.getString(column));
   }
 
   /** The name as an identifier, whatever it holds. */
@@ -38,7 +93,8 @@ public final class Sql {
 
   /** Runs one statement or several, to their end. */
   public void run(String script) throws SQLException {
-    try (Statement statement = new JDBC4Statement(connection)) {
+    try (Statement statement =
+        guarded ? connection.createStatement() : new JDBC4Statement(connection)) {
       statement.executeUpdate(script);
     }
   }
@@ -67,6 +123,17 @@ public final class Sql {
     }
   }
 
+  public void stream(String query, Visitor visitor, Object... parameters) throws IOException {
+    try (PreparedStatement statement = prepare(query, parameters);
+        ResultSet rows = statement.executeQuery()) {
+      for (boolean more = true; more && rows.next(); ) {
+        more = visitor.visit(rows);
+      }
+    } catch (SQLException e) {
+      throw Failures.of(e);
+    }
+  }
+
   public String text(String query, Object... parameters) throws SQLException {
     return list(query, row -> String.valueOf(row.getString(1)), parameters).stream()
         .findFirst()
@@ -78,9 +145,12 @@ public final class Sql {
   }
 
   PreparedStatement prepare(String sql, Object... parameters) throws SQLException {
-    PreparedStatement statement = new JDBC4PreparedStatement(connection, sql);
+    PreparedStatement statement =
+        guarded ? connection.prepareStatement(sql) : new JDBC4PreparedStatement(connection, sql);
     for (int i = 0; i < parameters.length; i++) {
-      statement.setObject(i + 1, parameters[i]);
+      statement.setObject(
+          i + 1,
+          parameters[i] instanceof Optional<?> optional ? optional.orElse(null) : parameters[i]);
     }
     return statement;
   }

@@ -49,7 +49,7 @@ public final class SqliteCatalog implements Catalog {
     return virtualAmong(schema);
   }
 
-  private static List<VirtualTable> virtualAmong(List<SchemaRow> schema) {
+  static List<VirtualTable> virtualAmong(List<SchemaRow> schema) {
     return schema.stream()
         .filter(row -> row.type().equals("table") && row.root() == 0)
         .map(row -> FullTextTables.describe(row.name(), row.sql().orElse("")))

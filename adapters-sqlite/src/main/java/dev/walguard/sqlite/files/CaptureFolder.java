@@ -18,6 +18,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.OptionalLong;
 
 /** Captures, as bundles under {@code captures/}. */
 public final class CaptureFolder implements Captures {
@@ -114,6 +115,7 @@ public final class CaptureFolder implements Captures {
     return older.cause().equals(newer.cause())
         && older.base().equals(newer.base())
         && older.index().equals(newer.index())
+        && older.stillHeld() == newer.stillHeld()
         && (older.witnessed() || !newer.witnessed());
   }
 
@@ -128,6 +130,8 @@ public final class CaptureFolder implements Captures {
     record.addProperty("witnessed", manifest.witnessed());
     record.add("main", Stamps.encode(manifest.main()));
     manifest.base().ifPresent(base -> record.add("base", Stamps.encode(base, new JsonObject())));
+    manifest.born().ifPresent(born -> record.addProperty("born", born));
+    record.addProperty("stillHeld", manifest.stillHeld());
     record.add("wal", wal);
     manifest.index().ifPresent(index -> record.add("index", Stamps.encode(index)));
     return record;
@@ -141,6 +145,11 @@ public final class CaptureFolder implements Captures {
         .witnessed(record.get("witnessed").getAsBoolean())
         .main(Stamps.stamp(record, "main").orElseThrow())
         .base(Optional.ofNullable(record.getAsJsonObject("base")).map(Stamps::baseline))
+        .born(
+            record.has("born")
+                ? OptionalLong.of(record.get("born").getAsLong())
+                : OptionalLong.empty())
+        .stillHeld(record.get("stillHeld").getAsBoolean())
         .salts(Stamps.salts(wal))
         .frames(wal.get("frames").getAsLong())
         .commits(wal.get("commits").getAsLong())

@@ -1,7 +1,9 @@
 package dev.walguard.sqlite.files;
 
+import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.PathChanges;
 import java.io.IOException;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
@@ -18,5 +20,16 @@ public final class DiskChanges implements PathChanges {
   public void rename(Path from, Path to) throws IOException {
     Files.move(from, to);
     Durable.syncFolderOf(to);
+  }
+
+  @Override
+  public void createPrivately(Path file) throws IOException {
+    Files.createDirectories(new DatabaseFiles(file).folder(), SideFolder.privately("rwx------"));
+    try {
+      Files.createFile(file, SideFolder.privately("rw-------"));
+      Durable.syncFolderOf(file);
+    } catch (FileAlreadyExistsException e) {
+      // Another process was quicker.
+    }
   }
 }

@@ -131,7 +131,10 @@ final class Gate implements SQLiteCommitListener {
         place
             .seat()
             .afterFailure(
-                cause == Cause.CORRUPT && (onlyOneFile || place.session().findsStructuralDamage()));
+                cause == Cause.CORRUPT
+                    && (onlyOneFile
+                        ? !place.session().lacksFullTextTables()
+                        : place.session().findsStructuralDamage()));
       }
       return error;
     } catch (Refusal refusal) {

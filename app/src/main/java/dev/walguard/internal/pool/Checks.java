@@ -10,6 +10,7 @@ import dev.walguard.internal.ThisProcess;
 import dev.walguard.internal.Threads;
 import dev.walguard.internal.Wiring;
 import dev.walguard.internal.jdbc.OpenConnections;
+import dev.walguard.model.Cause;
 import dev.walguard.model.Event;
 import dev.walguard.model.Finding;
 import dev.walguard.ports.DatabaseFiles;
@@ -124,6 +125,11 @@ final class Checks {
     wiring.announce(
         problems.isEmpty() ? Event.Type.CHECKED : Event.Type.DAMAGE_FOUND,
         path,
+        Optional.of(
+                problems.stream().allMatch(problem -> problem.kind() == Finding.Kind.FTS_INDEX)
+                    ? Cause.FTS_INDEX
+                    : Cause.CORRUPT)
+            .filter(unused -> !problems.isEmpty()),
         "A check of " + path + " found " + outcome);
   }
 

@@ -79,17 +79,19 @@ final class Surroundings {
           .map(backlog::command)
           .forEach(commands::add);
       return Stream.concat(
-              backlog.waiting().stream()
-                  .map(
-                      retired ->
-                          backlog.describe(retired)
-                              + (backlog.isDue(retired)
-                                  ? ""
-                                  : " To merge it, run: "
-                                      + backlog.command(retired)
-                                      + " (or add --discard)")),
-              backlog.untrusted().stream().map(RescueWords::untrusted))
-          .map(message -> Finding.problem(Finding.Kind.CAPTURE_WAITING, message))
+              backlog.notes().stream(),
+              Stream.concat(
+                      backlog.waiting().stream()
+                          .map(
+                              retired ->
+                                  backlog.describe(retired)
+                                      + (backlog.isDue(retired)
+                                          ? ""
+                                          : " To merge it, run: "
+                                              + backlog.command(retired)
+                                              + " (or add --discard)")),
+                      backlog.untrusted().stream().map(RescueWords::untrusted))
+                  .map(message -> Finding.problem(Finding.Kind.CAPTURE_WAITING, message)))
           .toList();
     } catch (IOException e) {
       return List.of(

@@ -38,6 +38,12 @@ public final class Admission {
     }
   }
 
+  /** What a read-only open checks. */
+  public void checkReading(DatabaseFiles db) throws Refusal, IOException {
+    check(db, Intent.READ);
+    new Settlement(ports, keeper, db, event -> {}).check(false);
+  }
+
   public void checkHolders(DatabaseFiles db) throws Refusal, IOException {
     raise(HolderSearch.objection(db, new HolderSearch(ports, keeper).find(db)));
   }

@@ -5,10 +5,10 @@ import dev.walguard.model.Cause;
 import dev.walguard.ports.Bytes;
 import dev.walguard.ports.CaptureManifest;
 import dev.walguard.ports.DatabaseFiles;
-import dev.walguard.ports.FileFacts;
 import dev.walguard.ports.FileStamp;
 import dev.walguard.ports.Frames;
 import dev.walguard.ports.ImmutableCaptureManifest;
+import dev.walguard.ports.OpenFile;
 import dev.walguard.ports.Ownership;
 import java.io.EOFException;
 import java.io.IOException;
@@ -38,12 +38,13 @@ public final class Capturing {
   }
 
   /** A manifest for a WAL that was seen to be lost. What the WAL holds is added as it is saved. */
-  public ImmutableCaptureManifest.Builder manifest(Cause cause, FileFacts main) {
+  public ImmutableCaptureManifest.Builder manifest(Cause cause, OpenFile main) throws IOException {
     return CaptureManifest.builder()
         .time(ports.time().now())
         .cause(cause.code())
         .witnessed(true)
-        .main(FileStamp.of(main));
+        .main(FileStamp.of(main.facts()))
+        .born(main.born());
   }
 
   /** Empty if there is neither a commit nor a main file to save. */

@@ -81,6 +81,14 @@ public final class HolderSearch {
     return judge(db, ports.descriptors().scan(db.name(), identities(db)));
   }
 
+  /**
+   * Whether SQLite's locks show a WAL connection without its sidecars this instant, which takes no
+   * scan.
+   */
+  public boolean locksShowSplit(DatabaseFiles db) throws IOException {
+    return locks(db).withoutSidecars;
+  }
+
   private Set<FileId> identities(DatabaseFiles db) {
     return kept(db).stream()
         .flatMap(links -> Stream.concat(Stream.of(links.wal()), links.shm().stream()))

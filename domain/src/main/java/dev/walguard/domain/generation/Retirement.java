@@ -212,7 +212,7 @@ final class Retirement {
     FileFacts main = held.main().facts();
     ImmutableCaptureManifest.Builder manifest =
         new Capturing(ports, db)
-            .manifest(cause(), main)
+            .manifest(cause(), held.main())
             .base(base)
             .index(index)
             // A WAL that has kept its path may yet be checkpointed there, without a trace.

@@ -5,7 +5,7 @@ import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.refusal.Refusals;
 import dev.walguard.model.Event;
 import dev.walguard.ports.DatabaseFiles;
-import dev.walguard.ports.Session;
+import dev.walguard.ports.OwnConnection;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
@@ -64,7 +64,7 @@ public final class Seat {
   }
 
   /** Once SQLite has opened the file. */
-  public void opened(Session session, boolean inExclusiveMode) throws Refusal {
+  public void opened(OwnConnection session, boolean inExclusiveMode) throws Refusal {
     leavingWal = false;
     exclusive = inExclusiveMode;
     checked(
@@ -94,7 +94,7 @@ public final class Seat {
   }
 
   /** Outside a transaction, after something that may have changed the schema. */
-  public void recordSchema(Session session) {
+  public void recordSchema(OwnConnection session) {
     if (writable && !guard.retired()) {
       session.schemaMap().ifPresent(guard::recordSchema);
     }
@@ -138,7 +138,7 @@ public final class Seat {
   }
 
   /** Before anything that can commit or checkpoint. */
-  public void beforeWrite(Session session) throws Refusal {
+  public void beforeWrite(OwnConnection session) throws Refusal {
     checked(
         () -> {
           lookAndRefuse();
@@ -152,7 +152,7 @@ public final class Seat {
   }
 
   /** Applications set their journal mode on every connection, and must still get to read. */
-  public void beforeJournalChange(Session session, boolean toWal) throws Refusal {
+  public void beforeJournalChange(OwnConnection session, boolean toWal) throws Refusal {
     if (guard.corrupt() && toWal == guard.holdsWal()) {
       beforeRead();
     } else {
@@ -161,7 +161,7 @@ public final class Seat {
   }
 
   /** Before a further write in a transaction, whose commit will be checked in its turn. */
-  public void beforeUncommittedWrite(Session session) throws Refusal {
+  public void beforeUncommittedWrite(OwnConnection session) throws Refusal {
     if (guard.retired() || guard.corrupt() || guard.nanosSinceLastLook() > RECENT_NANOS) {
       beforeWrite(session);
     }
@@ -182,7 +182,7 @@ public final class Seat {
   }
 
   /** Throws unless what was just committed will outlive this process. */
-  public void afterCommit(Session session) throws Refusal {
+  public void afterCommit(OwnConnection session) throws Refusal {
     checked(
         () -> {
           if (guard.lacksWal() && !guard.adoptOwnWal() && session.joinWal(true)) {
@@ -237,7 +237,7 @@ public final class Seat {
   }
 
   /** SQLite cleans up a WAL only through a connection that has it open. */
-  public void beforeClose(Session session) {
+  public void beforeClose(OwnConnection session) {
     try {
       guard.adoptOwnWal();
       guard.look();
@@ -272,7 +272,7 @@ public final class Seat {
   }
 
   /** Another connection may have switched the database to WAL. */
-  private boolean followIntoWal(Session session) throws Refusal, IOException {
+  private boolean followIntoWal(OwnConnection session) throws Refusal, IOException {
     if (!guard.lacksWal() && !guard.unvetted()) {
       return false;
     }
@@ -294,7 +294,7 @@ public final class Seat {
     }
   }
 
-  private void recheck(Session session) {
+  private void recheck(OwnConnection session) {
     if (session.findsStructuralDamage()) {
       guard.markCorrupt();
     } else {

@@ -3,6 +3,7 @@ package dev.walguard.domain.rescue;
 import dev.walguard.domain.Bench;
 import dev.walguard.domain.Ports;
 import dev.walguard.domain.diagnose.Content;
+import dev.walguard.domain.generation.Imprint;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.repair.Ladder;
 import dev.walguard.domain.repair.Overlaid;
@@ -16,6 +17,7 @@ import dev.walguard.model.Account;
 import dev.walguard.model.Finding;
 import dev.walguard.model.ImmutableRescuedGeneration;
 import dev.walguard.model.RescuedGeneration;
+import dev.walguard.model.TableMerge;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.Frames;
 import dev.walguard.ports.Inspector;
@@ -200,6 +202,9 @@ final class Assembly {
     boolean untouched = retired.belongsOn(backlog.main());
     Optional<Path> ancestor = untouched ? Optional.of(mainAlone()) : backlog.savedAncestor(retired);
     Optional<Path> under = ancestor.or(() -> retired.main().map(Retired.SavedMain::file));
+    if (under.isEmpty() && checkpointedUnderCurrent(retired)) {
+      under = Optional.of(mainAlone());
+    }
     Optional<Path> theirs =
         under.isPresent() ? Optional.of(overlaid(under.get(), retired.wal())) : Optional.empty();
     Merge.Done done;
@@ -233,7 +238,7 @@ final class Assembly {
       done =
           mergeFrames(
               retired.name(),
-              under.isPresent() ? under.get() : result,
+              under.orElse(result),
               retired.wal(),
               result,
               Rescue.entry(retired, RescuedGeneration.Action.MERGED_WITHOUT_ANCESTOR));
@@ -245,6 +250,18 @@ final class Assembly {
     changed |= done.changed();
     if (!done.complete()) {
       inPart.add(retired);
+    }
+  }
+
+  /** Its older rows are then in the main file, where the current WAL's pages can hide them. */
+  private boolean checkpointedUnderCurrent(Retired retired) throws Refusal, IOException {
+    if (!retired.isOf(backlog.main()) || Verdict.current(ports, db).committed().isEmpty()) {
+      return false;
+    }
+    try (OpenFile wal = ports.files().open(retired.wal(), false);
+        Images.Image main = ports.tools().images().open(mainAlone())) {
+      return Imprint.showsLastCheckpoint(
+          ports.frames().read(wal), retired.manifest().index(), main);
     }
   }
 
@@ -270,7 +287,16 @@ final class Assembly {
                 false)
             .run(entry);
     bench.scratch().discard(found.file());
-    return done;
+    done.entry().tables().stream()
+        .map(TableMerge::table)
+        .filter(found.lookAlikes()::contains)
+        .forEach(
+            table ->
+                entry.addDoubts(
+                    "Another table has the shape of "
+                        + table
+                        + ". Rows went to the one that has their page now; check that they belong there."));
+    return new Merge.Done(entry.build(), done.changed(), done.complete());
   }
 
   private Path copyOf(Start start) throws Refusal, IOException {

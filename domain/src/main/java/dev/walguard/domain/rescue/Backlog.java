@@ -7,6 +7,7 @@ import dev.walguard.domain.generation.Imprint;
 import dev.walguard.domain.generation.Keeper;
 import dev.walguard.domain.generation.Sidecars;
 import dev.walguard.model.Cause;
+import dev.walguard.model.Finding;
 import dev.walguard.model.Holder;
 import dev.walguard.model.Holders;
 import dev.walguard.ports.CaptureManifest;
@@ -26,6 +27,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -36,7 +38,9 @@ public final class Backlog {
   private final Keeper keeper;
   private final DatabaseFiles db;
   private final Optional<FileStamp> main;
+  private OptionalLong born = OptionalLong.empty();
   private final List<Retired> generations = new ArrayList<>();
+  private final List<Path> inPart = new ArrayList<>();
   private final List<Captures.Stored> untrusted = new ArrayList<>();
 
   private Backlog(Ports ports, Keeper keeper, DatabaseFiles db) throws IOException {
@@ -97,7 +101,10 @@ public final class Backlog {
     }
     for (Captures.Stored capture : ports.captures().list(db, verify)) {
       if (capture.mark().state().waits()) {
+        backlog.born = backlog.born.isPresent() ? backlog.born : backlog.birthOfMain();
         backlog.ofCapture(capture).ifPresent(copies::add);
+      } else if (capture.mark().state() == Captures.State.MERGED_IN_PART) {
+        backlog.inPart.add(capture.folder());
       }
     }
     // The longest comes first, and of equals a link, which can be put back without copying.
@@ -126,6 +133,21 @@ public final class Backlog {
   /** The captures that do not match their manifests. */
   public List<Captures.Stored> untrusted() {
     return List.copyOf(untrusted);
+  }
+
+  /** A note for each capture that a merge could not empty. */
+  public List<Finding> notes() {
+    return inPart.stream()
+        .map(
+            folder ->
+                Finding.note(
+                    Finding.Kind.CAPTURE_WAITING,
+                    "The capture "
+                        + folder
+                        + " was merged, but has something that a merge cannot bring over. It stays until: "
+                        + Words.command("rescue", db.main())
+                        + " --discard"))
+        .toList();
   }
 
   /** The main file as it was when the generations were judged. */
@@ -185,13 +207,30 @@ public final class Backlog {
         .map(
             manifest ->
                 new Retired(
-                    manifest,
+                    isOfAnEarlierFile(manifest)
+                        ? CaptureManifest.builder()
+                            .from(manifest)
+                            .cause(Cause.REPLACED.code())
+                            .build()
+                        : manifest,
                     capture.wal(),
                     Optional.of(new Retired.SavedMain(capture.main(), manifest.main()))
                         .filter(unused -> capture.hasMain()),
                     List.of(capture),
                     Optional.empty(),
                     Retired.Fate.WAITING));
+  }
+
+  private boolean isOfAnEarlierFile(CaptureManifest manifest) {
+    return born.isPresent() && manifest.born().isPresent() && !born.equals(manifest.born());
+  }
+
+  private OptionalLong birthOfMain() {
+    try (Keeper.Lease file = keeper.lease(ports, db.main(), false)) {
+      return file.file().born();
+    } catch (IOException e) {
+      return OptionalLong.empty();
+    }
   }
 
   private Optional<Retired> ofLinks(Links.Kept kept) throws IOException {
@@ -260,6 +299,7 @@ public final class Backlog {
         CaptureManifest.builder()
             .from(longer.manifest())
             .witnessed(longer.manifest().witnessed() || other.witnessed());
+    manifest.stillHeld(longer.manifest().stillHeld() && other.stillHeld());
     if (other.cause().equals(Cause.REPLACED.code())) {
       manifest.cause(other.cause());
     }

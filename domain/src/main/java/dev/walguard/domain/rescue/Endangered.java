@@ -94,7 +94,7 @@ final class Endangered implements AutoCloseable {
         Capturing capturing = new Capturing(ports, db);
         ImmutableCaptureManifest.Builder manifest =
             capturing
-                .manifest(Cause.DELETED_WAL, facts)
+                .manifest(Cause.DELETED_WAL, main)
                 // Without a second WAL, what changed the file was the holder itself, or a restore.
                 .witnessed(second.isPresent())
                 .base(

@@ -11,6 +11,7 @@ import dev.walguard.ports.EngineFailure;
 import dev.walguard.ports.Merger;
 import dev.walguard.ports.SchemaMap;
 import dev.walguard.ports.Shape;
+import dev.walguard.ports.sessions.SessionRows;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -49,6 +50,9 @@ final class Merge {
   private final Side retired;
   private final Optional<Path> ancestor;
   private final boolean apart;
+  private boolean isStore;
+  private boolean mended;
+  private boolean sameRowids;
   private final MergePlan plan = new MergePlan();
   private final List<String> leftOut = new ArrayList<>();
   private final Set<String> withoutAncestor = new HashSet<>();
@@ -69,10 +73,24 @@ final class Merge {
     SchemaMap current = schemaOf(bench, result);
     Optional<SchemaMap> common =
         ancestor.isPresent() ? Optional.of(schemaOf(bench, ancestor.get())) : Optional.empty();
+    isStore =
+        current.applicationId() == SessionRows.APPLICATION_ID
+            && retired.schema.applicationId() == current.applicationId()
+            && retired.schema.userVersion() == current.userVersion();
     SchemaDifferences schemas =
         new SchemaDifferences(current.rows(), retired.schema.rows(), common.map(SchemaMap::rows));
+    // VACUUM renumbers rows that have no key, and counts as a change of the schema.
+    sameRowids =
+        apart
+            && common
+                .filter(
+                    map ->
+                        map.cookie() == current.cookie() && map.cookie() == retired.schema.cookie())
+                .isPresent();
     leftOut.addAll(retired.doubts);
-    leftOut.addAll(schemas.sentences());
+    // A store detaches and rebuilds its index by itself.
+    leftOut.addAll(
+        schemas.sentences(object -> !isStore || !object.contains(SessionRows.SEARCH_INDEX)));
     int version = retired.schema.userVersion();
     if (version != current.userVersion()
         && common.filter(map -> map.userVersion() == version).isEmpty()) {
@@ -102,13 +120,12 @@ final class Merge {
     if (ancestor.isEmpty()) {
       entry.addDoubts(
           "Without the common ancestor, a restored row may have been deleted on purpose, and the retired generation's own deletions are not repeated.");
-    } else if (!tables.isEmpty()
-        && (tables.stream().anyMatch(table -> withoutAncestor.contains(table.table()))
-            || (!apart && plan.anyAlreadyMade()))) {
+    } else if (tables.stream()
+        .anyMatch(table -> !apart || withoutAncestor.contains(table.table()))) {
       entry.addDoubts(
-          "The database had part of this generation already, so a restored row may have been deleted on purpose.");
+          "The database may have had part of this generation already, so a restored row may have been deleted on purpose.");
     }
-    return new Done(entry.build(), !tables.isEmpty(), leftOut.isEmpty());
+    return new Done(entry.build(), mended || !tables.isEmpty(), leftOut.isEmpty());
   }
 
   private void plan(
@@ -139,7 +156,9 @@ final class Merge {
       }
       MergePlan.Basis basis =
           new MergePlan.Basis(schemas.sameInAncestor(table), schemas.sameInCurrent(table), apart);
-      Merger.Changes changes = comparison.changes(table, basis.withAncestor(), basis.withCurrent());
+      Merger.Changes changes =
+          comparison.changes(
+              table, new Merger.Sides(basis.withAncestor(), basis.withCurrent(), sameRowids));
       if (owner == null) {
         plan.add(changes, basis);
       } else if (changes.rows().stream()
@@ -156,7 +175,11 @@ final class Merge {
                 "What the retired generation wrote to virtual table "
                     + table
                     + " cannot be merged by rows, and was left out."));
-    plan.follow(comparison.dependencies());
+    if (isStore) {
+      plan.agreeOnIds();
+    } else {
+      plan.follow(comparison.dependencies());
+    }
   }
 
   private List<TableMerge> carryOut(Merger.Comparison comparison) throws IOException {
@@ -166,6 +189,7 @@ final class Merge {
       plan.refuse(refused);
     }
     comparison.raiseCounters();
+    mended = isStore && comparison.mendSessions();
     Map<String, List<Merger.Change>> made =
         plan.toMake().stream().collect(Collectors.groupingBy(Merger.Change::table));
     Map<String, Map<MergePlan.Conflict, List<Merger.Change>>> aside = plan.toSetAside();

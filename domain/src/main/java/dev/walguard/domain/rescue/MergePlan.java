@@ -26,7 +26,8 @@ final class MergePlan {
     DELETED_HERE("the retired generation changed it, and the current one deleted it"),
     CHANGED_HERE("the retired generation deleted it, and the current one changed it"),
     STILL_NEEDED("the retired generation deleted it, and current rows refer to it"),
-    REFERS("it refers to a row that was set aside or is gone"),
+    REFERS(
+        "it refers to a row that was set aside or is gone, or changes a value that current rows refer to"),
     BREAKS_RULE("it breaks a UNIQUE or other rule beside the current rows"),
     SCHEMA("its table is not the same in both generations");
 
@@ -47,16 +48,19 @@ final class MergePlan {
   private final Map<Long, Merger.Change> changes = new LinkedHashMap<>();
   private final Map<Long, Conflict> conflicts = new HashMap<>();
   private final Map<Long, List<Merger.Dependency>> dependents = new HashMap<>();
-  private boolean anyAlreadyMade;
 
   void add(Merger.Changes table, Basis basis) {
     for (Merger.Change change : table.rows()) {
-      // A rowid alone names nothing, so two inserts under one are two rows.
+      // Two inserts under one rowid are two rows, however alike. Without a key, both can stay.
+      boolean numbered =
+          change.kind() == Merger.Kind.INSERTED
+              && table.key() != Merger.Key.DECLARED
+              && basis.withAncestor;
       boolean newRow = change.kind() == Merger.Kind.INSERTED && table.key() == Merger.Key.NONE;
       Merger.Current made =
           change.kind() == Merger.Kind.DELETED ? Merger.Current.NOTHING : Merger.Current.AS_RETIRED;
-      if (basis.withCurrent && change.current() == made && !(newRow && basis.apart)) {
-        anyAlreadyMade = true;
+      if (basis.withCurrent && change.current() == made && !(numbered && basis.apart)) {
+
         continue;
       }
       changes.put(change.id(), change);
@@ -81,6 +85,20 @@ final class MergePlan {
     spread(unmade);
   }
 
+  /**
+   * Instead, where one id always names one thing: two rows under it are no conflict, and the
+   * current one will do.
+   */
+  void agreeOnIds() {
+    conflicts.forEach(
+        (id, conflict) -> {
+          if (conflict != Conflict.SCHEMA) {
+            changes.remove(id);
+          }
+        });
+    conflicts.keySet().retainAll(changes.keySet());
+  }
+
   /** For changes that SQLite would not make. */
   void refuse(Set<Long> ids) {
     ids.forEach(id -> conflicts.put(id, Conflict.BREAKS_RULE));
@@ -102,10 +120,6 @@ final class MergePlan {
                     change -> Objects.requireNonNull(conflicts.get(change.id())),
                     TreeMap::new,
                     Collectors.toList())));
-  }
-
-  boolean anyAlreadyMade() {
-    return anyAlreadyMade;
   }
 
   private static Optional<Conflict> conflictOf(Merger.Change change, Merger.Key key, Basis basis) {

@@ -3,6 +3,7 @@ package dev.walguard.domain.rescue;
 import dev.walguard.domain.Bench;
 import dev.walguard.domain.Ports;
 import dev.walguard.domain.Words;
+import dev.walguard.domain.classify.Classifier;
 import dev.walguard.domain.generation.Admission;
 import dev.walguard.domain.generation.Capturing;
 import dev.walguard.domain.generation.HolderSearch;
@@ -13,6 +14,7 @@ import dev.walguard.domain.repair.Job;
 import dev.walguard.domain.repair.RepairRefusals;
 import dev.walguard.domain.repair.Room;
 import dev.walguard.domain.repair.Snapshots;
+import dev.walguard.model.Cause;
 import dev.walguard.model.Event;
 import dev.walguard.model.Finding;
 import dev.walguard.model.Holder;
@@ -31,11 +33,13 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -50,6 +54,7 @@ public final class Rescue {
   private final Settlement settlement;
   private final HolderSearch search;
   private final ImmutableRescueReport.Builder report;
+  private final Set<Long> named = new HashSet<>();
   private boolean needsConsent;
 
   public Rescue(Job job, RescueOptions options) {
@@ -96,9 +101,9 @@ public final class Rescue {
     try (Vigil vigil = new Vigil(ports, job.keeper, db)) {
       vigil.attend(holders);
       if (!Vigil.writers(holders).isEmpty()) {
-        job.announce(
-            Event.Type.SECURED,
+        secured(
             RescueWords.secured(db, vigil.saved(), holders),
+            holders,
             vigil.saved().stream().map(Capturing.Saved::folder).findFirst());
       }
       for (; !Vigil.writers(holders).isEmpty(); holders = search.glance(db)) {
@@ -125,11 +130,27 @@ public final class Rescue {
     for (holders = search.glance(db);
         !holders.isEmpty() && settlement.anythingWaits();
         holders = search.glance(db)) {
+      if (holders.stream()
+          .filter(Holder::writable)
+          .anyMatch(holder -> !named.contains(holder.pid()))) {
+        secured(
+            db.main()
+                + " is open in "
+                + Refusals.processes(holders)
+                + ". Its rows can be merged once that has stopped.",
+            holders,
+            Optional.empty());
+      }
       if (!keepsWaiting(holders)) {
         return false;
       }
     }
     return true;
+  }
+
+  private void secured(String message, List<Holder> holders, Optional<Path> capture) {
+    holders.forEach(holder -> named.add(holder.pid()));
+    job.announce(Event.Type.SECURED, message, capture);
   }
 
   /** Waiting for this very process would never end. */
@@ -266,7 +287,15 @@ public final class Rescue {
   private Assembly.Result assemble(
       Bench bench, Snapshots snapshots, Backlog backlog, List<Retired> chosen)
       throws Refusal, IOException {
-    Assembly.Result result = new Assembly(ports, db, bench, snapshots, backlog).build(chosen);
+    Assembly.Result result;
+    try {
+      result = new Assembly(ports, db, bench, snapshots, backlog).build(chosen);
+    } catch (IOException e) {
+      if (Classifier.ofSystemFailure(e) == Cause.MISSING_EXTENSION) {
+        throw RescueWords.needsExtension(db, e);
+      }
+      throw e;
+    }
     report.addAllGenerations(result.generations()).repair(result.repair());
     needsConsent =
         result.repair().filter(account -> !account.lossless()).isPresent()
@@ -288,6 +317,7 @@ public final class Rescue {
   /** Those that are due or named. The others go into the report. */
   private List<Retired> choose(Backlog backlog) throws Refusal {
     requireNames(backlog);
+    report.addAllFindings(backlog.notes());
     for (Captures.Stored capture : backlog.untrusted()) {
       if (isNamed(capture)) {
         throw RescueWords.spoiled(capture);
@@ -299,6 +329,16 @@ public final class Rescue {
     for (Retired retired : backlog.waiting()) {
       if (backlog.isDue(retired) || isNamed(retired)) {
         chosen.add(retired);
+        if (retired.manifest().stillHeld() && !job.options.dryRun()) {
+          report.addFindings(
+              Finding.note(
+                  Finding.Kind.DELETED_WAL,
+                  "Generation "
+                      + retired.name()
+                      + " was last saved at "
+                      + retired.manifest().time()
+                      + ", while its holder ran. If that was killed, what it committed later is gone."));
+        }
       } else {
         report.addGenerations(
             entry(retired, RescuedGeneration.Action.LEFT)

@@ -85,4 +85,12 @@ public final class RescueWords {
             .formatted(db.main(), problem.message()),
         null);
   }
+
+  static Refusal needsExtension(DatabaseFiles db, IOException failure) {
+    return Refusal.failure(
+        Cause.MISSING_EXTENSION,
+        "Merging rows into %s takes an extension of its application's (%s). Nothing was changed, and the retired WAL still waits. Register it with WalGuard.builder().extensions, and call rescue from there."
+            .formatted(db.main(), Words.reason(failure)),
+        failure);
+  }
 }

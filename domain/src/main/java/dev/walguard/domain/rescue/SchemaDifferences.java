@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** How two generations' schemas differ. The current schema always stays. */
 final class SchemaDifferences {
@@ -23,18 +24,21 @@ final class SchemaDifferences {
   }
 
   boolean sameInCurrent(String table) {
-    return same(current, "table " + table);
+    return current.containsKey("table " + table) && same(current, "table " + table);
   }
 
   boolean sameInAncestor(String table) {
-    return ancestor.filter(rows -> same(rows, "table " + table)).isPresent();
+    return ancestor
+        .filter(rows -> rows.containsKey("table " + table) && same(rows, "table " + table))
+        .isPresent();
   }
 
   /** What the retired side did to its schema, or may have done, and the current side has not. */
-  List<String> sentences() {
+  List<String> sentences(Predicate<String> matters) {
     Set<String> objects = new LinkedHashSet<>(retired.keySet());
     ancestor.ifPresent(rows -> objects.addAll(rows.keySet()));
     return objects.stream()
+        .filter(matters)
         .filter(
             object ->
                 !same(current, object) && ancestor.filter(rows -> same(rows, object)).isEmpty())
@@ -52,8 +56,8 @@ final class SchemaDifferences {
 
   private boolean same(Map<String, SchemaRow> other, String object) {
     return Optional.ofNullable(retired.get(object))
-        .map(SchemaRow::sql)
-        .equals(Optional.ofNullable(other.get(object)).map(SchemaRow::sql));
+        .flatMap(SchemaRow::sql)
+        .equals(Optional.ofNullable(other.get(object)).flatMap(SchemaRow::sql));
   }
 
   private static Map<String, SchemaRow> byName(List<SchemaRow> rows) {

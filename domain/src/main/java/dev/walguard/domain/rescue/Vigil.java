@@ -56,6 +56,7 @@ public final class Vigil implements AutoCloseable {
   private final Endangered current;
   private Optional<Keeper.Lease> main = Optional.empty();
   private long nextCopy;
+  private boolean finishing;
 
   public Vigil(Ports ports, Keeper keeper, DatabaseFiles db) {
     this.ports = ports;
@@ -108,6 +109,7 @@ public final class Vigil implements AutoCloseable {
    * any more.
    */
   public void finish() throws Refusal, IOException {
+    finishing = true;
     for (Ward ward : List.copyOf(wards.values())) {
       if (ports.lookup().identity(db.wal()).equals(Optional.of(ward.files.walId()))) {
         if (ward.saved.isPresent()) {
@@ -240,7 +242,8 @@ public final class Vigil implements AutoCloseable {
   private void save(Ward ward) throws IOException {
     FileFacts wal = ward.files.wal().facts();
     ImmutableCaptureManifest.Builder manifest = manifest(ward);
-    List<Object> extent = List.of(wal.size(), wal.modified(), ward.files.index(), ward.base);
+    List<Object> extent =
+        List.of(wal.size(), wal.modified(), ward.files.index(), ward.base, finishing);
     if (extent.equals(ward.extent)) {
       return;
     }
@@ -248,7 +251,8 @@ public final class Vigil implements AutoCloseable {
     // A main file without a name goes with its holder, so the first capture has it, and stays.
     Optional<Bytes> ownMain =
         ward.replacedMain.filter(unused -> ward.extent.isEmpty()).map(Keeper.Lease::file);
-    ward.saved = capturing.save(ownerOf(ward).ownership(), manifest, ward.files.wal(), ownMain);
+    ward.saved =
+        capturing.save(ownerOf(ward).facts().ownership(), manifest, ward.files.wal(), ownMain);
     ward.extent = extent;
     if (earlier.isPresent()
         && ward.replacedMain.isEmpty()
@@ -265,15 +269,12 @@ public final class Vigil implements AutoCloseable {
             : new Lineage(ports, db, main.get().file(), ward.files).prove(ward.base, false);
     return capturing
         .manifest(replaced ? Cause.REPLACED : Cause.DELETED_WAL, ownerOf(ward))
+        .stillHeld(!finishing)
         .base(ward.base)
         .index(ward.files.index());
   }
 
-  private FileFacts ownerOf(Ward ward) throws IOException {
-    return ward.replacedMain
-        .or(() -> main)
-        .map(Keeper.Lease::file)
-        .orElse(ward.files.wal())
-        .facts();
+  private OpenFile ownerOf(Ward ward) {
+    return ward.replacedMain.or(() -> main).map(Keeper.Lease::file).orElse(ward.files.wal());
   }
 }

@@ -24,6 +24,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -36,8 +37,9 @@ public final class FrameRows {
    * A database with only those rows.
    *
    * @param schema the generation's own
+   * @param lookAlikes the tables that got rows which would fit another as well
    */
-  public record Found(Path file, SchemaMap schema, List<String> doubts) {}
+  public record Found(Path file, SchemaMap schema, List<String> doubts, Set<String> lookAlikes) {}
 
   private record Place(Key key, int page, int cell) {}
 
@@ -47,6 +49,7 @@ public final class FrameRows {
   private final Survey current;
   private final List<Tree> trees = new ArrayList<>();
   private final BitSet written = new BitSet();
+  private final Set<String> lookAlikes = new TreeSet<>();
   private final BitSet explained = new BitSet();
   private final Map<Tree, List<Place>> rows = new HashMap<>();
   private final Map<Survey.RowShape, List<Aside>> strays = new LinkedHashMap<>();
@@ -114,7 +117,8 @@ public final class FrameRows {
             ? List.of()
             : List.of(
                 Words.count(unexplained, "page")
-                    + " of the retired WAL held part of a long value whose row is not in it, and could not be placed."));
+                    + " of the retired WAL held part of a long value whose row is not in it, and could not be placed."),
+        lookAlikes);
   }
 
   /**
@@ -191,20 +195,31 @@ public final class FrameRows {
         withSameRow.add(tree);
       }
     }
-    List<Tree> left = withSameRow.isEmpty() ? fitting : withSameRow;
     Optional<Tree> holder =
-        left.stream()
+        fitting.stream()
             .filter(
                 tree ->
                     inCurrent(tree)
                         .filter(same -> same.id == current.claims.owner(top.number()))
                         .isPresent())
             .findFirst();
-    return holder.or(
-        () ->
-            left.stream()
-                .findFirst()
-                .filter(first -> left.size() == 1 || left.stream().allMatch(Tree::isIndex)));
+    List<Tree> tables = fitting.stream().filter(tree -> !tree.isIndex()).toList();
+    if (tables.size() > 1) {
+      // Rows get moved between tables of one shape, so a row that is found in one proves nothing by
+      // itself.
+      Optional<Tree> owner =
+          holder.filter(tree -> withSameRow.isEmpty() || withSameRow.contains(tree));
+      owner.filter(tree -> !tree.isIndex()).ifPresent(tree -> lookAlikes.add(tree.shape.name()));
+      return owner;
+    }
+    return withSameRow.stream()
+        .findFirst()
+        .or(() -> holder)
+        .or(
+            () ->
+                fitting.stream()
+                    .findFirst()
+                    .filter(first -> fitting.size() == 1 || tables.isEmpty()));
   }
 
   private void gather(Optional<Tree> owner, List<TreePage> subtree) throws IOException {

@@ -3,7 +3,7 @@ package dev.walguard.ports;
 import java.util.Optional;
 
 /** The SQLite connection on whose behalf the guard is working. */
-public interface Session {
+public interface OwnConnection {
   /**
    * Makes SQLite open the WAL if the database has one, and says whether it now holds it. Unless
    * {@code patient}, it waits only a moment for a lock.

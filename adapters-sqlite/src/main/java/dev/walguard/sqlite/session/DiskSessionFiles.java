@@ -1,0 +1,80 @@
+package dev.walguard.sqlite.session;
+
+import com.google.gson.JsonObject;
+import dev.walguard.model.sessions.Message;
+import dev.walguard.model.sessions.Session;
+import dev.walguard.ports.Inspector;
+import dev.walguard.ports.Watch;
+import dev.walguard.ports.sessions.SessionFiles;
+import dev.walguard.sqlite.engine.Connections;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.Reader;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Stores, exports and Hermes Agent databases on disk. */
+public final class DiskSessionFiles implements SessionFiles {
+  private final Connections connections;
+
+  public DiskSessionFiles(Connections connections) {
+    this.connections = connections;
+  }
+
+  @Override
+  public <T> T read(Path store, Inspector.Reading reading, Work<T> work) throws IOException {
+    return connections.reading(
+        store,
+        reading,
+        Watch.NONE,
+        sql -> {
+          sql.run("BEGIN");
+          return work.run(new SqlSessionRows(sql));
+        });
+  }
+
+  @Override
+  public void readLines(Path file, Reader reader) throws IOException {
+    try (InputStream in = new java.io.FileInputStream(file.toFile())) {
+      JsonLines lines = new JsonLines(in);
+      for (Optional<JsonObject> line = lines.next(); line.isPresent(); line = lines.next()) {
+        List<Session> session = new ArrayList<>();
+        List<Message> message = new ArrayList<>();
+        try {
+          SessionJson.read(line.get(), session::add, message::add);
+        } catch (IllegalArgumentException e) {
+          throw lines.bad(String.valueOf(e.getMessage()));
+        }
+        if (session.isEmpty()) {
+          reader.message(message.get(0), true, lines.where());
+        } else {
+          reader.session(session.get(0), lines.where());
+        }
+      }
+    }
+  }
+
+  @Override
+  public void readHermes(Path copy, Reader reader) throws IOException {
+    connections.reading(
+        copy,
+        Inspector.Reading.COPY,
+        Watch.NONE,
+        sql -> {
+          new HermesTables(sql).read(reader);
+          return true;
+        });
+  }
+
+  @Override
+  public String line(Session session) {
+    return SessionJson.of(session).toString();
+  }
+
+  @Override
+  public String line(Message message) {
+    return SessionJson.of(message).toString();
+  }
+}

@@ -1,0 +1,116 @@
+package dev.walguard.sqlite.session;
+
+import dev.walguard.model.sessions.Message;
+import dev.walguard.model.sessions.Session;
+import dev.walguard.ports.sessions.SessionFiles;
+import dev.walguard.sqlite.engine.Sql;
+import java.io.IOException;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The tables of a Hermes Agent {@code state.db}, whose other columns vary by version. */
+final class HermesTables {
+  private final Sql sql;
+
+  HermesTables(Sql sql) {
+    this.sql = sql;
+  }
+
+  void read(SessionFiles.Reader reader) throws IOException, SQLException {
+    String sessions =
+        columns(
+            "sessions",
+            List.of("id", "started_at"),
+            List.of("source", "title", "model", "parent_session_id", "ended_at"));
+    String messages =
+        columns(
+            "messages",
+            List.of("id", "session_id", "role", "timestamp"),
+            List.of("content", "tool_name", "tool_calls", "tool_call_id", "token_count", "active"));
+    sql.stream(
+        "SELECT " + sessions + " FROM sessions",
+        row -> {
+          String where = "session " + row.getString(1);
+          reader.session(
+              Session.builder()
+                  .id(text(row, 1, where))
+                  .started(time(row, 2, where))
+                  .source(Sql.optional(row, 3).orElse("hermes"))
+                  .title(Sql.optional(row, 4))
+                  .model(Sql.optional(row, 5))
+                  .parent(Sql.optional(row, 6))
+                  .ended(
+                      row.getObject(7) == null
+                          ? Optional.empty()
+                          : Optional.of(time(row, 7, where)))
+                  .build(),
+              where);
+          return true;
+        });
+    sql.stream(
+        "SELECT " + messages + " FROM messages ORDER BY id",
+        row -> {
+          String where = "message " + row.getString(1);
+          // Its message_uid repeats, and its id is unique only in this file.
+          reader.message(
+              Message.builder()
+                  .id("hermes:" + text(row, 2, where) + ":" + text(row, 1, where))
+                  .session(text(row, 2, where))
+                  .role(text(row, 3, where))
+                  .time(time(row, 4, where))
+                  .content(Sql.optional(row, 5).orElse(""))
+                  .toolName(Sql.optional(row, 6))
+                  .toolCalls(Sql.optional(row, 7))
+                  .toolCallId(Sql.optional(row, 8))
+                  .tokens(
+                      row.getObject(9) == null
+                          ? OptionalLong.empty()
+                          : OptionalLong.of(row.getLong(9)))
+                  .build(),
+              row.getObject(10) == null || row.getBoolean(10),
+              where);
+          return true;
+        });
+  }
+
+  /** The list to select, with NULL for an optional column that is not there. */
+  private String columns(String table, List<String> required, List<String> optional)
+      throws SQLException, IOException {
+    List<String> present =
+        sql.list("SELECT lower(name) FROM pragma_table_info(?)", row -> row.getString(1), table);
+    for (String column : required) {
+      if (!present.contains(column)) {
+        throw new SessionFiles.BadInput(
+            "it is a database, but not Hermes Agent's: it has no column "
+                + table
+                + "."
+                + column
+                + ". To import another store, export that first");
+      }
+    }
+    return Stream.concat(required.stream(), optional.stream())
+        .map(column -> present.contains(column) ? column : "NULL")
+        .collect(Collectors.joining(", "));
+  }
+
+  private static String text(ResultSet row, int column, String where)
+      throws SQLException, IOException {
+    String name = row.getMetaData().getColumnName(column);
+    return Sql.optional(row, column)
+        .orElseThrow(() -> new SessionFiles.BadInput(where + ": " + name + " is NULL"));
+  }
+
+  /** As text, SQLite may round a REAL to 15 digits, which is short of microseconds. */
+  private static Instant time(ResultSet row, int column, String where)
+      throws SQLException, IOException {
+    String name = row.getMetaData().getColumnName(column);
+    return Times.parse(String.valueOf(row.getObject(column)))
+        .orElseThrow(() -> new SessionFiles.BadInput(where + ": " + name + " is not a time"));
+  }
+}

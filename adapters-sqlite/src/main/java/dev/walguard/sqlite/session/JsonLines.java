@@ -1,0 +1,133 @@
+package dev.walguard.sqlite.session;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.gson.JsonObject;
+import com.google.gson.JsonParser;
+import com.google.gson.Strictness;
+import com.google.gson.stream.JsonReader;
+import dev.walguard.ports.sessions.SessionFiles;
+import java.io.BufferedInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.StringReader;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Reads one JSON object after another, and knows which line it is on. */
+final class JsonLines {
+  private static final int DEEPEST = 200;
+
+  private final InputStream in;
+  private final Charset charset;
+  private final byte[] newline;
+  private long number;
+
+  JsonLines(InputStream source) throws IOException {
+    this.in = new BufferedInputStream(source, 1 << 16);
+    in.mark(2);
+    // Windows PowerShell writes redirected output as UTF-16.
+    this.charset =
+        switch (HexFormat.of().formatHex(in.readNBytes(2))) {
+          case "fffe" -> StandardCharsets.UTF_16LE;
+          case "feff" -> StandardCharsets.UTF_16BE;
+          default -> UTF_8;
+        };
+    in.reset();
+    this.newline = "\n".getBytes(charset);
+  }
+
+  String where() {
+    return "line " + number;
+  }
+
+  /** Empty at the end. Blank lines are passed over. */
+  Optional<JsonObject> next() throws IOException {
+    for (Optional<String> line = line(); line.isPresent(); line = line()) {
+      String text = line.get().startsWith("\uFEFF") ? line.get().substring(1) : line.get();
+      if (!text.isBlank()) {
+        return Optional.of(parse(text));
+      }
+    }
+    return Optional.empty();
+  }
+
+  private Optional<String> line() throws IOException {
+    number++;
+    ByteArrayOutputStream line = new ByteArrayOutputStream();
+    byte[] chunk = new byte[1024];
+    while (true) {
+      in.mark(chunk.length);
+      int count = in.readNBytes(chunk, 0, chunk.length);
+      int end = 0;
+      while (end < count
+          && (chunk[end] != newline[0]
+              || !Arrays.equals(chunk, end, end + newline.length, newline, 0, newline.length))) {
+        end += newline.length;
+      }
+      line.write(chunk, 0, Math.min(end, count));
+      if (line.size() > SessionFiles.LONGEST_LINE) {
+        throw bad("it is over 64 MiB");
+      }
+      if (end < count) {
+        in.reset();
+        in.skipNBytes(Math.min(count, end + newline.length));
+      }
+      if (end < count || count < chunk.length) {
+        return count == 0 && line.size() == 0
+            ? Optional.empty()
+            : Optional.of(decode(line.toByteArray()));
+      }
+    }
+  }
+
+  private String decode(byte[] bytes) throws IOException {
+    try {
+      return charset.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+    } catch (CharacterCodingException e) {
+      throw bad("it is not " + charset + ". Save the file as UTF-8");
+    }
+  }
+
+  private JsonObject parse(String text) throws IOException {
+    JsonReader reader = new JsonReader(new StringReader(text));
+    reader.setStrictness(Strictness.STRICT);
+    reader.setNestingLimit(DEEPEST);
+    JsonObject object = new JsonObject();
+    String repeated = "";
+    try {
+      reader.beginObject();
+      while (reader.hasNext()) {
+        String name = reader.nextName();
+        repeated = object.has(name) ? name : repeated;
+        object.add(name, JsonParser.parseReader(reader));
+      }
+      reader.endObject();
+      reader.peek();
+    } catch (IOException | com.google.gson.JsonParseException | IllegalStateException e) {
+      Matcher column = Pattern.compile("column (\\d+)").matcher(String.valueOf(e.getMessage()));
+      throw bad(
+          String.valueOf(e.getMessage()).contains("Nesting limit")
+              ? "it is nested deeper than " + DEEPEST
+              : "it is not one whole JSON object"
+                  + (column.find() ? " (near column " + column.group(1) + ")" : "")
+                  + ". Each line has to be one");
+    }
+    if (!repeated.isEmpty()) {
+      throw bad("it has a field twice");
+    }
+    return object;
+  }
+
+  SessionFiles.BadInput bad(String why) {
+    return new SessionFiles.BadInput(where() + ": " + why);
+  }
+}

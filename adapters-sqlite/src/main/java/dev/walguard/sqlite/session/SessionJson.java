@@ -1,0 +1,137 @@
+package dev.walguard.sqlite.session;
+
+import com.google.gson.JsonElement;
+import com.google.gson.JsonObject;
+import dev.walguard.model.sessions.ImmutableMessage;
+import dev.walguard.model.sessions.Message;
+import dev.walguard.model.sessions.Session;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** Sessions and messages as JSON: in an export, and in the spool. */
+public final class SessionJson {
+  private final JsonObject left;
+
+  private SessionJson(JsonObject object) {
+    this.left = object;
+  }
+
+  public static JsonObject of(Session session) {
+    JsonObject json = new JsonObject();
+    json.addProperty("type", "session");
+    json.addProperty("id", session.id());
+    json.addProperty("source", session.source());
+    session.title().ifPresent(title -> json.addProperty("title", title));
+    session.model().ifPresent(model -> json.addProperty("model", model));
+    session.parent().ifPresent(parent -> json.addProperty("parent", parent));
+    json.addProperty("started", session.started().toString());
+    session.ended().ifPresent(ended -> json.addProperty("ended", ended.toString()));
+    return json;
+  }
+
+  public static JsonObject of(Message message) {
+    JsonObject json = new JsonObject();
+    json.addProperty("type", "message");
+    json.addProperty("id", message.id());
+    json.addProperty("session", message.session());
+    json.addProperty("role", message.role());
+    json.addProperty("time", message.time().toString());
+    json.addProperty("content", message.content());
+    message.toolName().ifPresent(name -> json.addProperty("toolName", name));
+    message.toolCalls().ifPresent(calls -> json.addProperty("toolCalls", calls));
+    message.toolCallId().ifPresent(id -> json.addProperty("toolCallId", id));
+    message.tokens().ifPresent(tokens -> json.addProperty("tokens", tokens));
+    return json;
+  }
+
+  /**
+   * Uses the object up. A field that the store has no place for is an error, or it would be lost.
+   */
+  public static void read(
+      JsonObject object, Consumer<Session> sessions, Consumer<Message> messages) {
+    SessionJson fields = new SessionJson(object);
+    String type = fields.required("type");
+    switch (type) {
+      case "session" -> sessions.accept(fields.whole(fields.session()));
+      case "message" -> messages.accept(fields.whole(fields.message()));
+      default ->
+          throw new IllegalArgumentException("\"type\" is neither \"session\" nor \"message\"");
+    }
+  }
+
+  private Session session() {
+    return Session.builder()
+        .id(required("id"))
+        .source(required("source"))
+        .title(text("title"))
+        .model(text("model"))
+        .parent(text("parent"))
+        .started(time("started", required("started")))
+        .ended(text("ended").map(ended -> time("ended", ended)))
+        .build();
+  }
+
+  private Message message() {
+    JsonElement calls = left.get("toolCalls");
+    if (calls != null && (calls.isJsonArray() || calls.isJsonObject())) {
+      left.addProperty("toolCalls", calls.toString());
+    }
+    ImmutableMessage.Builder message =
+        Message.builder()
+            .id(required("id"))
+            .session(required("session"))
+            .role(required("role"))
+            .content(text("content").orElse(""))
+            .toolName(text("toolName"))
+            .toolCalls(text("toolCalls"))
+            .toolCallId(text("toolCallId"))
+            .time(time("time", required("time")));
+    text("tokens")
+        .ifPresent(
+            tokens -> {
+              if (!tokens.matches("\\d{1,18}(\\.0+)?")) {
+                throw new IllegalArgumentException(
+                    "\"tokens\" is not a whole number of zero or more");
+              }
+              message.tokens(new BigDecimal(tokens).longValueExact());
+            });
+    return message.build();
+  }
+
+  private <T> T whole(T value) {
+    if (!left.isEmpty()) {
+      String name = left.keySet().iterator().next();
+      throw new IllegalArgumentException(
+          "the store has no field \"" + name.substring(0, Math.min(60, name.length())) + "\"");
+    }
+    return value;
+  }
+
+  private Optional<String> text(String name) {
+    JsonElement value = left.remove(name);
+    if (value == null || value.isJsonNull()) {
+      return Optional.empty();
+    }
+    if (!value.isJsonPrimitive() || value.getAsJsonPrimitive().isBoolean()) {
+      throw new IllegalArgumentException("\"" + name + "\" is neither text nor a number");
+    }
+    return Optional.of(value.getAsString());
+  }
+
+  private String required(String name) {
+    return text(name)
+        .orElseThrow(() -> new IllegalArgumentException("\"" + name + "\" is missing"));
+  }
+
+  private static Instant time(String name, String text) {
+    return Times.parse(text)
+        .orElseThrow(
+            () ->
+                new IllegalArgumentException(
+                    "\""
+                        + name
+                        + "\" is neither an ISO 8601 time nor a number of seconds since 1970"));
+  }
+}

@@ -1,0 +1,25 @@
+package dev.walguard.cli;
+
+import picocli.CommandLine.Command;
+
+@Command(
+    description = "Read and write the session store.",
+    synopsisSubcommandLabel = "VERB",
+    subcommands = {
+      StoreReads.ListVerb.class,
+      StoreReads.Show.class,
+      StoreReads.SearchVerb.class,
+      StoreWrites.Append.class,
+      StoreWrites.Rename.class,
+      StoreWrites.Delete.class,
+      StoreWrites.Prune.class,
+      StoreReads.Export.class,
+      StoreWrites.ImportVerb.class,
+      StoreReads.Stats.class
+    },
+    footer = {
+      "  walguard sessions append trip 'Plan a week in Kyoto'",
+      "  walguard sessions search kyoto",
+      "  walguard sessions export > sessions.jsonl"
+    })
+final class SessionsVerb {}

@@ -1,0 +1,71 @@
+package dev.walguard.cli;
+
+import dev.walguard.sqlite.session.Times;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import picocli.CommandLine;
+
+/** Reads the spans and times that options take. */
+final class Units {
+  private static final Pattern SPAN = Pattern.compile("(?i)(\\d{1,4}) ?([smhdw])");
+  private static final Map<String, Duration> LETTERS =
+      Map.of(
+          "s",
+          Duration.ofSeconds(1),
+          "m",
+          Duration.ofMinutes(1),
+          "h",
+          Duration.ofHours(1),
+          "d",
+          Duration.ofDays(1),
+          "w",
+          Duration.ofDays(7));
+
+  private Units() {}
+
+  private static Optional<Duration> span(String text) {
+    Matcher span = SPAN.matcher(text.strip());
+    return span.matches()
+        ? Optional.of(
+            Objects.requireNonNull(LETTERS.get(span.group(2).toLowerCase(Locale.ROOT)))
+                .multipliedBy(Long.parseLong(span.group(1))))
+        : Optional.empty();
+  }
+
+  /** A span such as 30m, or {@code off}, which reads as zero. */
+  static final class Every implements CommandLine.ITypeConverter<Duration> {
+    @Override
+    public Duration convert(String text) {
+      return text.equalsIgnoreCase("off")
+          ? Duration.ZERO
+          : span(text)
+              .filter(span -> !span.isZero())
+              .orElseThrow(
+                  () ->
+                      new CommandLine.TypeConversionException(
+                          "'" + text + "' is neither a span such as 30m, 6h or 1d, nor off"));
+    }
+  }
+
+  /** A time, or a span before now. A small bare number is a forgotten unit, not a day in 1970. */
+  static final class When implements CommandLine.ITypeConverter<Instant> {
+    @Override
+    public Instant convert(String text) {
+      return span(text)
+          .map(Instant.now()::minus)
+          .or(() -> text.strip().matches("\\d{1,8}") ? Optional.empty() : Times.parse(text))
+          .orElseThrow(
+              () ->
+                  new CommandLine.TypeConversionException(
+                      "'"
+                          + text
+                          + "' is neither an age such as 30d, nor a time such as 2026-03-01 or 2026-03-01T09:00Z"));
+    }
+  }
+}

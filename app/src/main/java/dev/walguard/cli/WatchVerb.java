@@ -1,0 +1,204 @@
+package dev.walguard.cli;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.walguard.domain.Words;
+import dev.walguard.domain.watch.Watcher;
+import dev.walguard.internal.ThisProcess;
+import dev.walguard.internal.Threads;
+import dev.walguard.internal.Wiring;
+import dev.walguard.model.RepairOptions;
+import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.Watch;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    description =
+        "Watch databases until stopped: save deleted WALs, check, back up and warn. Prints one line of JSON for each event.",
+    footer = {
+      "  walguard watch /srv/app.db",
+      "  walguard watch data/*.db --backup-every 6h --metrics /var/lib/node_exporter/walguard.prom"
+    })
+final class WatchVerb extends Verb {
+  private static final Duration ROUND = Duration.ofMillis(500);
+
+  /** An open waits two seconds for a watcher to let go of a deleted WAL. */
+  private static final Duration ROUND_BESIDE_A_HOLDER = Duration.ofMillis(200);
+
+  private static final Duration METRICS_AT_LEAST = Duration.ofSeconds(15);
+
+  @Parameters(paramLabel = "DB", arity = "1..*", description = "The database files.")
+  private List<Path> databases = new ArrayList<>();
+
+  @Option(
+      names = "--check-every",
+      paramLabel = "SPAN",
+      converter = Units.Every.class,
+      description = "Such as 30m, or off. Default: 1h.")
+  private Duration checkEvery = Duration.ofHours(1);
+
+  @Option(
+      names = "--backup-every",
+      paramLabel = "SPAN",
+      converter = Units.Every.class,
+      description = "Such as 6h, or off. Default: 1d.")
+  private Duration backupEvery = Duration.ofDays(1);
+
+  @Option(names = "--keep", paramLabel = "N", description = "How many backups to keep. Default: 7.")
+  private int keep = RepairOptions.defaults().keepBackups();
+
+  @Option(
+      names = "--warn-wal",
+      paramLabel = "SIZE",
+      converter = JobVerb.Size.class,
+      description = "Warn when the WAL is larger. Default: 256M.")
+  private long largeWal = 256L << 20;
+
+  @Option(
+      names = "--warn-free",
+      paramLabel = "SIZE",
+      converter = JobVerb.Size.class,
+      description = "Warn when less space is free. Default: 1G.")
+  private long lowSpace = 1L << 30;
+
+  @Option(
+      names = "--metrics",
+      paramLabel = "FILE",
+      description = "Keep a Prometheus text file up to date.")
+  private @Nullable Path metrics;
+
+  private final AtomicBoolean anyNews = new AtomicBoolean(true);
+  private final Map<Path, Watcher> watchers = new LinkedHashMap<>();
+  private long metricsWritten;
+  private boolean metricsFailing;
+
+  @Override
+  int run(Output output) throws IOException {
+    Optional<String> mistake =
+        keep < 1
+            ? Optional.of("--keep must be at least 1.")
+            : databases.stream()
+                .filter(
+                    database ->
+                        Files.isDirectory(database)
+                            || !Files.isDirectory(database.toAbsolutePath().resolveSibling(".")))
+                .findFirst()
+                .map(
+                    database ->
+                        database
+                            + " is a folder, or in none that exists. Name the database file itself.");
+    if (mistake.isPresent()) {
+      output.error(Optional.empty(), mistake.get());
+      return Exit.USAGE;
+    }
+    Signals.listen();
+    Consumer<Watcher.Notice> print =
+        notice -> {
+          output.line(
+              new Json()
+                  .put("time", notice.time())
+                  .put("event", notice.event())
+                  .put("database", notice.database())
+                  .put("message", notice.message())
+                  .put("location", notice.location())
+                  .object()
+                  .toString());
+          anyNews.set(true);
+        };
+    for (Path database : databases) {
+      add(Wiring.defaults().files(database), print);
+    }
+    writeMetrics();
+    watchers.values().forEach(Watcher::look);
+    tellAll(print, "watching", "Watching.");
+    Thread jobs = Threads.daemon("jobs", this::work);
+    for (boolean held = false; !Signals.awaitStop(held ? ROUND_BESIDE_A_HOLDER : ROUND); ) {
+      held = watchers.values().stream().filter(Watcher::look).toList().size() > 0;
+      keepUpMetrics(print);
+    }
+    for (Watcher watcher : watchers.values()) {
+      watcher.close();
+    }
+    Uninterruptibles.joinUninterruptibly(jobs);
+    tellAll(print, "stopped", "Stopped.");
+    return Exit.OK;
+  }
+
+  private void add(DatabaseFiles db, Consumer<Watcher.Notice> print) throws IOException {
+    Watcher.Schedule schedule =
+        new Watcher.Schedule(
+            Optional.of(checkEvery).filter(every -> !every.isZero()),
+            Optional.of(backupEvery).filter(every -> !every.isZero()),
+            RepairOptions.builder().keepBackups(keep).build(),
+            largeWal,
+            lowSpace);
+    Watch stop =
+        new Watch() {
+          @Override
+          public void report(String stage, long done, long total) {}
+
+          @Override
+          public boolean cancelled() {
+            return Signals.stopRequested();
+          }
+        };
+    watchers.put(
+        db.main(),
+        new Watcher(Wiring.defaults().ports(), ThisProcess.KEEPER, db, schedule, stop, print));
+  }
+
+  private void work() {
+    do {
+      watchers.values().forEach(Watcher::work);
+    } while (!Signals.awaitStop(Duration.ofSeconds(1)));
+  }
+
+  private void keepUpMetrics(Consumer<Watcher.Notice> print) {
+    try {
+      if (anyNews.getAndSet(false)
+          || System.nanoTime() - metricsWritten > METRICS_AT_LEAST.toNanos()) {
+        writeMetrics();
+        metricsFailing = false;
+      }
+    } catch (IOException e) {
+      if (!metricsFailing) {
+        tellAll(print, "failed", "The metrics cannot be written: " + Words.reason(e) + ".");
+      }
+      metricsFailing = true;
+    }
+  }
+
+  private void writeMetrics() throws IOException {
+    metricsWritten = System.nanoTime();
+    if (metrics != null) {
+      Map<Path, Watcher.Gauges> gauges = new LinkedHashMap<>();
+      for (Map.Entry<Path, Watcher> watcher : watchers.entrySet()) {
+        gauges.put(watcher.getKey(), watcher.getValue().gauges());
+      }
+      Metrics.write(metrics, gauges);
+    }
+  }
+
+  private void tellAll(Consumer<Watcher.Notice> print, String event, String message) {
+    watchers
+        .keySet()
+        .forEach(
+            database ->
+                print.accept(
+                    new Watcher.Notice(Instant.now(), event, database, message, Optional.empty())));
+  }
+}

@@ -1,0 +1,136 @@
+package dev.walguard.internal.sessions;
+
+import dev.walguard.GuardedDatabase;
+import dev.walguard.OpenOptions;
+import dev.walguard.WalGuard;
+import dev.walguard.domain.generation.Intent;
+import dev.walguard.domain.session.StoreDatabase;
+import dev.walguard.internal.Refused;
+import dev.walguard.internal.ThisProcess;
+import dev.walguard.internal.Wiring;
+import dev.walguard.internal.pool.PooledDatabase;
+import dev.walguard.model.Cause;
+import dev.walguard.ports.EngineFailure;
+import dev.walguard.ports.sessions.SessionFiles;
+import dev.walguard.sqlite.engine.Sql;
+import dev.walguard.sqlite.session.SqlSessionRows;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A store's guarded database. While its open is refused, each use tries again, so that appends can
+ * be spooled meanwhile.
+ */
+final class LazyDatabase implements StoreDatabase {
+  /** Carries a failure of the work through the transaction, which rolls back. */
+  private static final class Abort extends SQLException {
+    private static final long serialVersionUID = 1;
+
+    private final IOException failure;
+
+    Abort(IOException failure) {
+      this.failure = failure;
+    }
+  }
+
+  private final Wiring wiring;
+  private final Path path;
+  private final OpenOptions options;
+  private @Nullable GuardedDatabase opened;
+  private boolean closed;
+
+  LazyDatabase(Wiring wiring, Path path, OpenOptions options) {
+    this.wiring = wiring;
+    this.path = path;
+    this.options = options;
+  }
+
+  synchronized GuardedDatabase open() throws SQLException {
+    if (closed) {
+      throw new SQLException("This store is closed.");
+    }
+    if (opened == null) {
+      createPrivately();
+      opened = PooledDatabase.open(wiring, path, options);
+    }
+    return opened;
+  }
+
+  synchronized Optional<GuardedDatabase> ifOpen() {
+    return Optional.ofNullable(opened);
+  }
+
+  /** Not under the monitor: running work may still ask for the database. */
+  void close() throws SQLException {
+    Optional<GuardedDatabase> database;
+    synchronized (this) {
+      closed = true;
+      database = ifOpen();
+    }
+    if (database.isPresent()) {
+      database.get().close();
+    }
+  }
+
+  @Override
+  public <T> T write(SessionFiles.Work<T> work) throws IOException {
+    try {
+      return open().write(connection -> run(work, connection));
+    } catch (SQLException e) {
+      throw failure(e);
+    }
+  }
+
+  @Override
+  public <T> T read(boolean repeatable, SessionFiles.Work<T> work) throws IOException {
+    try {
+      return open().read(connection -> run(work, connection));
+    } catch (SQLException e) {
+      throw failure(e);
+    }
+  }
+
+  @Override
+  public Cause causeOf(IOException failure) {
+    return failure instanceof Refused refused
+        ? refused.refusal().kind()
+        : failure instanceof EngineFailure
+            ? WalGuard.classify(Objects.requireNonNull(failure.getCause())).cause()
+            : Cause.IO;
+  }
+
+  private static <T> T run(SessionFiles.Work<T> work, Connection connection) throws SQLException {
+    try {
+      return work.run(new SqlSessionRows(Sql.through(connection)));
+    } catch (IOException e) {
+      throw new Abort(e);
+    }
+  }
+
+  private static IOException failure(SQLException error) {
+    return error instanceof Abort abort
+        ? abort.failure
+        : new EngineFailure(error.getErrorCode(), String.valueOf(error.getMessage()), error);
+  }
+
+  /** SQLite would make the file readable by all, and gives its sidecars the same rights. */
+  private void createPrivately() throws SQLException {
+    if (Files.exists(path)) {
+      return;
+    }
+
+    dev.walguard.internal.Refused.unless(
+        path,
+        () -> {
+          ThisProcess.GUARDS.check(wiring.ports(), path, Intent.WRITE);
+          wiring.ports().paths().createPrivately(path);
+          return true;
+        });
+  }
+}

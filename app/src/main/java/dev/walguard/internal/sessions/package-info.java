@@ -1,0 +1,5 @@
+/** The session store on a guarded database. */
+@NullMarked
+package dev.walguard.internal.sessions;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,119 @@
+package dev.walguard.desktop;
+
+import com.formdev.flatlaf.FlatClientProperties;
+import dev.walguard.model.sessions.Message;
+import java.awt.BorderLayout;
+import java.awt.Color;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import javax.swing.BorderFactory;
+import javax.swing.JLabel;
+import javax.swing.JPanel;
+import javax.swing.JScrollPane;
+import javax.swing.JTextField;
+import javax.swing.JTextPane;
+import javax.swing.text.BadLocationException;
+import javax.swing.text.SimpleAttributeSet;
+import javax.swing.text.StyleConstants;
+import javax.swing.text.StyledDocument;
+
+/** One session's messages, and the field to add one. */
+final class Transcript {
+  private static final int MOST_CHARACTERS = 20_000;
+
+  final JPanel panel = new JPanel(new BorderLayout());
+  private final JTextPane text = new JTextPane();
+  private final JTextField field = new JTextField();
+  private final JLabel status = Texts.label(" ", "font: -1; foreground: #6b7280");
+  private final List<Message> shown = new ArrayList<>();
+  private final Map<String, Integer> offsets = new HashMap<>();
+
+  Transcript(Consumer<String> onSend) {
+    text.setName("transcript");
+    text.setEditable(false);
+    text.setBackground(Color.WHITE);
+    text.setBorder(BorderFactory.createEmptyBorder(6, 22, 12, 22));
+    field.setName("message");
+    field.putClientProperty(
+        FlatClientProperties.PLACEHOLDER_TEXT, "Write a message, and press Enter");
+    field.putClientProperty(FlatClientProperties.STYLE, "margin: 8,10,8,10; arc: 12");
+    field.addActionListener(
+        unused -> {
+          if (!field.getText().isBlank()) {
+            onSend.accept(field.getText());
+            field.setText("");
+          }
+        });
+    status.setName("status");
+    JPanel composer = new JPanel(new BorderLayout(0, 4));
+    composer.setBackground(Color.WHITE);
+    composer.setBorder(BorderFactory.createEmptyBorder(4, 18, 12, 18));
+    composer.add(status, BorderLayout.NORTH);
+    composer.add(field);
+    JScrollPane scroll = new JScrollPane(text);
+    scroll.setBorder(BorderFactory.createEmptyBorder());
+    panel.add(scroll);
+    panel.add(composer, BorderLayout.SOUTH);
+  }
+
+  /** Adds only what is new, so that a selection and the scroll position stay. */
+  void show(List<Message> messages) {
+    if (messages.size() < shown.size() || !messages.subList(0, shown.size()).equals(shown)) {
+      shown.clear();
+      offsets.clear();
+      text.setText("");
+    }
+    for (Message message : messages.subList(shown.size(), messages.size())) {
+      offsets.put(message.id(), text.getDocument().getLength());
+      write(
+          message.role() + message.toolName().map(tool -> " · " + tool).orElse(""),
+          true,
+          new Color(message.role().equals("user") ? 0x1a56c4 : 0x1e7a46),
+          14);
+      write("   " + Texts.when(message.time()) + "\n", false, new Color(0x8a9099), 14);
+      String content = message.content();
+      write(
+          (content.length() > MOST_CHARACTERS
+                  ? content.substring(0, MOST_CHARACTERS) + "…"
+                  : content)
+              + "\n",
+          false,
+          new Color(0x202124),
+          3);
+      shown.add(message);
+      text.setCaretPosition(text.getDocument().getLength());
+    }
+  }
+
+  void scrollTo(String message) {
+    Optional.ofNullable(offsets.get(message)).ifPresent(text::setCaretPosition);
+  }
+
+  void say(String words) {
+    status.setText(words.isEmpty() ? " " : words);
+  }
+
+  /** For a message that is saved nowhere. */
+  void giveBack(String unsent) {
+    field.setText(unsent + field.getText());
+  }
+
+  private void write(String words, boolean bold, Color color, float spaceAbove) {
+    SimpleAttributeSet style = new SimpleAttributeSet();
+    StyleConstants.setBold(style, bold);
+    StyleConstants.setForeground(style, color);
+    StyleConstants.setSpaceAbove(style, spaceAbove);
+    StyledDocument document = text.getStyledDocument();
+    int start = document.getLength();
+    try {
+      document.insertString(start, words, style);
+    } catch (BadLocationException e) {
+      throw new IllegalStateException("the end of a document is always a place in it", e);
+    }
+    document.setParagraphAttributes(start, words.length(), style, false);
+  }
+}

@@ -1,0 +1,72 @@
+package dev.walguard.domain.session;
+
+import dev.walguard.model.sessions.Message;
+import dev.walguard.model.sessions.Session;
+import dev.walguard.ports.sessions.SessionRows;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+
+/** Adds messages within one transaction. */
+final class Appending {
+  /** What became of a message. */
+  enum Result {
+    ADDED,
+    ALREADY_THERE,
+    ID_TAKEN
+  }
+
+  private final SessionRows rows;
+  private final long now;
+
+  Appending(SessionRows rows, Instant time) {
+    this.rows = rows;
+    this.now =
+        TimeUnit.SECONDS.toMicros(time.getEpochSecond())
+            + TimeUnit.NANOSECONDS.toMicros(time.getNano());
+  }
+
+  /**
+   * A position is the time of the append, or one more than the last if the clock has gone back. So
+   * two generations' messages fall into order when they are merged.
+   */
+  Result add(Message message) throws IOException {
+    return add(message, Math.max(now, rows.lastPosition(message.session()) + 1));
+  }
+
+  /** For a message that was to be appended back then. */
+  Result addLate(Message message, int nth) throws IOException {
+    return add(message, now + nth);
+  }
+
+  /** Says whether it was new. */
+  boolean addIfMissing(Session session) throws IOException {
+    boolean missing = rows.session(session.id()).isEmpty();
+    if (missing) {
+      rows.put(session);
+    }
+    return missing;
+  }
+
+  /** For a message whose session is gone. */
+  static Session standInFor(Message message) {
+    return Session.builder()
+        .id(message.session())
+        .source("unknown")
+        .started(message.time())
+        .build();
+  }
+
+  private Result add(Message message, long position) throws IOException {
+    Optional<Message> known = rows.message(message.id());
+    if (known.isEmpty()) {
+      rows.insert(message, position, Terms.spaced(message.content()));
+      return Result.ADDED;
+    }
+    // A retry may have been given the time anew.
+    return Message.builder().from(known.get()).time(message.time()).build().equals(message)
+        ? Result.ALREADY_THERE
+        : Result.ID_TAKEN;
+  }
+}

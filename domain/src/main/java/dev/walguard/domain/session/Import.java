@@ -1,0 +1,86 @@
+package dev.walguard.domain.session;
+
+import dev.walguard.model.sessions.ImportReport;
+import dev.walguard.model.sessions.Message;
+import dev.walguard.model.sessions.Session;
+import dev.walguard.ports.sessions.SessionFiles;
+import dev.walguard.ports.sessions.SessionRows;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** One import, within one transaction. */
+final class Import implements SessionFiles.Reader {
+  private final SessionRows rows;
+  private final Appending appending;
+  private final boolean foreign;
+
+  /**
+   * The sessions that messages have named and no line has brought yet, each with the first such
+   * line.
+   */
+  private final Map<String, String> awaited = new LinkedHashMap<>();
+
+  private long sessions;
+  private long messages;
+  private long alreadyThere;
+  private long inactive;
+
+  /**
+   * Another program's database cannot be corrected by hand, so a {@code foreign} one is taken as it
+   * comes.
+   */
+  Import(SessionRows rows, Instant time, boolean foreign) {
+    this.rows = rows;
+    this.appending = new Appending(rows, time);
+    this.foreign = foreign;
+  }
+
+  @Override
+  public void session(Session session, String where) throws IOException {
+    try {
+      if (awaited.remove(session.id()) != null) {
+        rows.put(Entries.checked(session));
+        sessions++;
+      } else if (appending.addIfMissing(Entries.checked(session))) {
+        sessions++;
+      } else {
+        alreadyThere++;
+      }
+    } catch (SessionFiles.BadInput e) {
+      throw new SessionFiles.BadInput(where + ": " + e.getMessage());
+    }
+  }
+
+  @Override
+  public void message(Message given, boolean active, String where) throws IOException {
+    if (!active) {
+      inactive++;
+      return;
+    }
+    try {
+      Message message = Entries.checked(given);
+      if (appending.addIfMissing(Appending.standInFor(message))) {
+        awaited.put(message.session(), where);
+      }
+      Appending.Result result = appending.add(message);
+      if (result == Appending.Result.ID_TAKEN && !foreign) {
+        throw new SessionFiles.BadInput("another message has its id");
+      }
+      messages += result == Appending.Result.ADDED ? 1 : 0;
+      alreadyThere += result == Appending.Result.ADDED ? 0 : 1;
+    } catch (SessionFiles.BadInput e) {
+      throw new SessionFiles.BadInput(where + ": " + e.getMessage());
+    }
+  }
+
+  ImportReport finish() throws SessionFiles.BadInput {
+    if (!foreign && !awaited.isEmpty()) {
+      throw new SessionFiles.BadInput(
+          awaited.values().iterator().next()
+              + ": its session is neither in the file nor in the store");
+    }
+    return new ImportReport(sessions + awaited.size(), messages, alreadyThere, inactive);
+  }
+}

@@ -1,0 +1,426 @@
+package dev.walguard.domain.session;
+
+import dev.walguard.domain.Bench;
+import dev.walguard.domain.Ports;
+import dev.walguard.domain.Words;
+import dev.walguard.domain.generation.Keeper;
+import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.refusal.Refusals;
+import dev.walguard.domain.repair.SharedReading;
+import dev.walguard.model.Cause;
+import dev.walguard.model.sessions.Hit;
+import dev.walguard.model.sessions.ImmutableSession;
+import dev.walguard.model.sessions.ImportReport;
+import dev.walguard.model.sessions.Message;
+import dev.walguard.model.sessions.Search;
+import dev.walguard.model.sessions.Session;
+import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.EngineFailure;
+import dev.walguard.ports.FileFacts;
+import dev.walguard.ports.Ownership;
+import dev.walguard.ports.Scratches;
+import dev.walguard.ports.Watch;
+import dev.walguard.ports.sessions.SessionFiles;
+import dev.walguard.ports.sessions.SessionRows;
+import dev.walguard.ports.sessions.Spool;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+
+/** Sessions and messages. No failure of the database or of its search index costs a message. */
+public final class Store {
+  private static final Set<Cause> HALTS =
+      EnumSet.of(Cause.DELETED_WAL, Cause.REPLACED, Cause.CORRUPT);
+
+  /** A damaged index fails with any of these. The store's own rules are checked before SQLite's. */
+  private static final Set<Cause> PERHAPS_THE_INDEX =
+      EnumSet.of(
+          Cause.FTS_INDEX, Cause.CORRUPT, Cause.CONSTRAINT, Cause.MISSING_EXTENSION, Cause.UNKNOWN);
+
+  /** An append failed, and its messages are in the spool. */
+  public static final class Spooled extends IOException {
+    private static final long serialVersionUID = 1;
+
+    private final String file;
+
+    Spooled(IOException halt, Path file) {
+      super(halt.getMessage(), halt);
+      this.file = file.toString();
+    }
+
+    public String file() {
+      return file;
+    }
+  }
+
+  private final Ports ports;
+  private final Keeper keeper;
+  private final DatabaseFiles db;
+  private final StoreDatabase database;
+  private final Consumer<String> onDetached;
+
+  /** {@code onDetached} is told why the search index was given up. */
+  public Store(
+      Ports ports,
+      Keeper keeper,
+      DatabaseFiles db,
+      StoreDatabase database,
+      Consumer<String> onDetached) {
+    this.ports = ports;
+    this.keeper = keeper;
+    this.db = db;
+    this.database = database;
+    this.onDetached = onDetached;
+  }
+
+  public static boolean isHalt(Cause cause) {
+    return HALTS.contains(cause);
+  }
+
+  /** Refuses what is no store or a newer one. A writable one is created or migrated. */
+  public void prepare(boolean writable) throws IOException {
+    if (!writable) {
+      read(true, rows -> true);
+    } else if (!database.read(true, rows -> Migrations.isCurrent(rows.format(), db.main()))) {
+      write(rows -> true);
+    }
+  }
+
+  public Session create(Session given) throws IOException {
+    Session session = Entries.checked(given);
+    return write(
+        rows -> {
+          if (rows.session(session.id()).isPresent()) {
+            throw taken("session", session.id());
+          }
+          rows.put(session);
+          return session;
+        });
+  }
+
+  public Session change(String id, UnaryOperator<ImmutableSession.Builder> change)
+      throws IOException {
+    return write(
+        rows -> {
+          Session changed =
+              Entries.checked(change.apply(Session.builder().from(require(rows, id))).build());
+          rows.put(changed);
+          return changed;
+        });
+  }
+
+  /** Says whether there was one. What the spool has for it must not bring it back. */
+  public boolean delete(String id) throws IOException {
+    replaySpool();
+    return write(
+        rows -> {
+          boolean there = rows.session(id).isPresent();
+          rows.delete(id);
+          return there;
+        });
+  }
+
+  public List<String> prune(Instant before, boolean endedOnly, boolean dryRun) throws IOException {
+    if (dryRun) {
+      return read(true, rows -> rows.idleSince(before, endedOnly));
+    }
+    replaySpool();
+    return write(
+        rows -> {
+          List<String> idle = rows.idleSince(before, endedOnly);
+          for (String id : idle) {
+            rows.delete(id);
+          }
+          return idle;
+        });
+  }
+
+  /** All or none. The sessions are created unless they are there. */
+  public List<Message> append(List<Session> givenSessions, List<Message> given) throws IOException {
+    Spool.Batch batch = new Spool.Batch(ports.time().now(), new ArrayList<>(), new ArrayList<>());
+    for (Session session : givenSessions) {
+      batch.sessions().add(Entries.checked(session));
+    }
+    for (Message message : given) {
+      batch.messages().add(Entries.checked(message));
+    }
+    try {
+      replaySpool();
+      return write(rows -> append(rows, batch));
+    } catch (IOException e) {
+      throw isHalt(database.causeOf(e)) ? spool(batch, e) : e;
+    }
+  }
+
+  /**
+   * Each batch is noted in the transaction that adds it, so it is added once, whoever tries and
+   * however often.
+   */
+  public void replaySpool() throws IOException {
+    for (Path file : spooled()) {
+      Spool.Batch batch;
+      try {
+        batch = ports.sessions().spool().read(file);
+      } catch (IOException e) {
+        // Another process has replayed it; or it stays, and goes on being counted.
+        continue;
+      }
+      write(rows -> rows.noteReplayed(String.valueOf(file.getFileName())) && addLate(rows, batch));
+      try {
+        ports.sessions().spool().remove(file);
+      } catch (IOException e) {
+        // It is noted, so it adds nothing more.
+      }
+    }
+  }
+
+  /** A spool that cannot be listed must not stop an append. */
+  public List<Path> spooled() {
+    try {
+      return ports.sessions().spool().list(db);
+    } catch (IOException e) {
+      return List.of();
+    }
+  }
+
+  public List<Message> transcript(String session, Optional<String> after, int limit)
+      throws IOException {
+    return read(
+        true,
+        rows -> {
+          require(rows, session);
+          if (after.isPresent()
+              && rows.message(after.get())
+                  .filter(message -> message.session().equals(session))
+                  .isEmpty()) {
+            throw new StoreDatabase.Refused(
+                Refusal.badInput("Session " + session + " has no message " + after.get() + "."));
+          }
+          return rows.transcript(session, after, limit);
+        });
+  }
+
+  /** {@code indexSuspect} if a check has found fault with the index. */
+  public List<Hit> search(Search search, boolean indexSuspect) throws IOException {
+    Terms terms = new Terms(search.text());
+    if (terms.blank() || search.limit() <= 0) {
+      return List.of();
+    }
+    Optional<String> expression = terms.expression().filter(unused -> !indexSuspect);
+    List<Message> found;
+    try {
+      found =
+          read(
+              true,
+              rows ->
+                  expression.isPresent() && rows.indexAttached()
+                      ? rows.match(expression.get(), search)
+                      : rows.scan(terms::matches, search));
+    } catch (IOException e) {
+      if (expression.isEmpty() || !mayBeTheIndex(e)) {
+        throw e;
+      }
+      found = read(true, rows -> rows.scan(terms::matches, search));
+    }
+    return found.stream().map(terms::hit).toList();
+  }
+
+  /** For when a check has found the rest of the file sound. */
+  public void rebuildIndex(boolean evenIfAttached) throws IOException {
+    if (evenIfAttached || !read(true, SessionRows::indexAttached)) {
+      write(
+          rows -> {
+            rows.rebuildIndex();
+            return true;
+          });
+    }
+  }
+
+  public void export(SessionRows.Sink<String> lines) throws IOException {
+    SessionFiles files = ports.sessions().files();
+    read(
+        false,
+        rows -> {
+          rows.everything(
+              session -> lines.accept(files.line(session)),
+              message -> lines.accept(files.line(message)));
+          return true;
+        });
+  }
+
+  public ImportReport importFrom(Path file) throws IOException, Refusal {
+    FileFacts facts = ports.lookup().stat(file).orElseThrow(() -> Refusals.noSuchFile(file));
+    if (facts.kind() == FileFacts.Kind.FOLDER) {
+      throw Refusal.badInput(file + " is a folder. Name the file to import.");
+    }
+    try {
+      if (facts.kind() == FileFacts.Kind.FILE && isDatabase(file)) {
+        return importHermes(new DatabaseFiles(ports.lookup().resolve(file)));
+      }
+      SessionFiles.Work<ImportReport> work =
+          rows -> {
+            Import lines = new Import(rows, ports.time().now(), false);
+            ports.sessions().files().readLines(file, lines);
+            return lines.finish();
+          };
+      // A pipe cannot be read a second time.
+      return facts.kind() == FileFacts.Kind.FILE ? write(work) : writeOnce(work);
+    } catch (SessionFiles.BadInput e) {
+      throw Refusal.badInput(file + ", " + e.getMessage() + ". Nothing was imported.");
+    }
+  }
+
+  public <T> T read(boolean repeatable, SessionFiles.Work<T> work) throws IOException {
+    return database.read(
+        repeatable,
+        rows -> {
+          if (!Migrations.isCurrent(rows.format(), db.main())) {
+            throw new StoreDatabase.Refused(
+                new Refusal(
+                    Cause.READ_ONLY,
+                    db.main()
+                        + " is empty or of an older version, and has to be opened for writing once. Nothing was changed."));
+          }
+          return work.run(rows);
+        });
+  }
+
+  private ImportReport importHermes(DatabaseFiles source) throws IOException, Refusal {
+    try (Scratches.Scratch scratch =
+        ports.tools().scratches().in(ports.tools().scratches().temporaryFolder())) {
+      Path copy =
+          new SharedReading(ports, keeper, source)
+              .take(new Bench(ports.tools(), scratch, Watch.NONE), true);
+      return write(
+          rows -> {
+            Import tables = new Import(rows, ports.time().now(), true);
+            ports.sessions().files().readHermes(copy, tables);
+            return tables.finish();
+          });
+    }
+  }
+
+  private boolean isDatabase(Path file) throws IOException {
+    try (Keeper.Lease lease = keeper.lease(ports, file, false)) {
+      return ports.headers().database(lease.file()).isPresent();
+    }
+  }
+
+  private List<Message> append(SessionRows rows, Spool.Batch batch) throws IOException {
+    Appending appending = new Appending(rows, ports.time().now());
+    for (Session session : batch.sessions()) {
+      appending.addIfMissing(session);
+    }
+    for (String session : batch.messages().stream().map(Message::session).distinct().toList()) {
+      require(rows, session);
+    }
+    for (Message message : batch.messages()) {
+      if (appending.add(message) == Appending.Result.ID_TAKEN) {
+        throw taken("message", message.id());
+      }
+    }
+    return List.copyOf(batch.messages());
+  }
+
+  /**
+   * Nobody is there to be told of a fault any more, so the message is kept whatever stands in its
+   * way.
+   */
+  private static boolean addLate(SessionRows rows, Spool.Batch batch) throws IOException {
+    Appending appending = new Appending(rows, batch.time());
+    for (Session session : batch.sessions()) {
+      appending.addIfMissing(session);
+    }
+    for (int i = 0; i < batch.messages().size(); i++) {
+      Message message = batch.messages().get(i);
+      appending.addIfMissing(Appending.standInFor(message));
+      for (int n = 2; appending.addLate(message, i) == Appending.Result.ID_TAKEN; n++) {
+        message =
+            Message.builder().from(message).id(batch.messages().get(i).id() + "#" + n).build();
+      }
+    }
+    return true;
+  }
+
+  private IOException spool(Spool.Batch batch, IOException halt) throws IOException {
+    try {
+      Optional<FileFacts> main = ports.lookup().stat(db.main());
+      Ownership owner =
+          (main.isPresent() ? main : ports.lookup().stat(db.folder()))
+              .orElseThrow(() -> new IOException(db.folder() + " is gone"))
+              .ownership();
+      return new Spooled(
+          halt,
+          ports
+              .sessions()
+              .spool()
+              .add(
+                  db,
+                  main.isPresent() ? owner : new Ownership(owner.user(), owner.group(), 0600),
+                  batch));
+    } catch (IOException e) {
+      return new StoreDatabase.Refused(
+          Refusal.failure(
+              database.causeOf(halt),
+              "The store is halted, and the message could not be spooled either ("
+                  + Words.reason(e)
+                  + "), so it is saved nowhere. "
+                  + halt.getMessage(),
+              halt));
+    }
+  }
+
+  /** If the work succeeds once the index is out of the way, it was the index. */
+  private <T> T write(SessionFiles.Work<T> work) throws IOException {
+    try {
+      return writeOnce(work);
+    } catch (IOException e) {
+      if (!mayBeTheIndex(e)) {
+        throw e;
+      }
+      T result =
+          writeOnce(
+              rows -> {
+                rows.detachIndex();
+                return work.run(rows);
+              });
+      onDetached.accept(String.valueOf(e.getMessage()));
+      return result;
+    }
+  }
+
+  private <T> T writeOnce(SessionFiles.Work<T> work) throws IOException {
+    return database.write(
+        rows -> {
+          Migrations.bringUpToDate(rows, db.main());
+          return work.run(rows);
+        });
+  }
+
+  private boolean mayBeTheIndex(IOException failure) {
+    return failure instanceof EngineFailure
+        && PERHAPS_THE_INDEX.contains(database.causeOf(failure));
+  }
+
+  private Session require(SessionRows rows, String id) throws IOException {
+    return rows.session(id)
+        .orElseThrow(
+            () ->
+                new StoreDatabase.Refused(
+                    Refusal.badInput(
+                        db.main() + " has no session " + id + ". Nothing was changed.")));
+  }
+
+  private static IOException taken(String what, String id) {
+    return new StoreDatabase.Refused(
+        new Refusal(
+            Cause.CONSTRAINT, "Another " + what + " has the id " + id + ". Nothing was added."));
+  }
+}

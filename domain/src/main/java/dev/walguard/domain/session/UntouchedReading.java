@@ -1,0 +1,92 @@
+package dev.walguard.domain.session;
+
+import dev.walguard.domain.Bench;
+import dev.walguard.domain.Ports;
+import dev.walguard.domain.classify.Classifier;
+import dev.walguard.domain.generation.Admission;
+import dev.walguard.domain.generation.Keeper;
+import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.refusal.Refusals;
+import dev.walguard.domain.repair.SharedReading;
+import dev.walguard.model.Cause;
+import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.Inspector;
+import dev.walguard.ports.Scratches;
+import dev.walguard.ports.Watch;
+import dev.walguard.ports.sessions.SessionFiles;
+import java.io.IOException;
+import java.util.Optional;
+
+/**
+ * Reads a store and creates nothing. A read-only connection would leave a {@code -wal} and a {@code
+ * -shm} beside a store that nobody has open, so such a one is read without them.
+ */
+public final class UntouchedReading implements StoreDatabase {
+  private final Ports ports;
+  private final Keeper keeper;
+  private final DatabaseFiles db;
+
+  public UntouchedReading(Ports ports, Keeper keeper, DatabaseFiles db) {
+    this.ports = ports;
+    this.keeper = keeper;
+    this.db = db;
+  }
+
+  @Override
+  public <T> T write(SessionFiles.Work<T> work) throws IOException {
+    throw new Refused(
+        new Refusal(Cause.READ_ONLY, db.main() + " was opened read-only, so nothing was written."));
+  }
+
+  @Override
+  public <T> T read(boolean repeatable, SessionFiles.Work<T> work) throws IOException {
+    try {
+      ports.lookup().stat(db.main()).orElseThrow(() -> Refusals.noSuchFile(db.main()));
+      new Admission(ports, keeper).checkReading(db);
+      SharedReading reading = new SharedReading(ports, keeper, db);
+      Optional<T> result =
+          reading.read(
+              Watch.NONE,
+              false,
+              (main, live) -> {
+                if (live) {
+                  return Optional.of(
+                      ports.sessions().files().read(db.main(), Inspector.Reading.SHARED, work));
+                }
+                boolean alone =
+                    ports.lookup().size(db.wal()) + ports.lookup().size(db.journal()) == 0;
+                return alone && repeatable
+                    ? Optional.of(
+                        ports
+                            .sessions()
+                            .files()
+                            .read(db.main(), Inspector.Reading.MAIN_FILE_ONLY, work))
+                    : Optional.<T>empty();
+              });
+      return result.isPresent() ? result.get() : onCopy(reading, work);
+    } catch (Refusal refusal) {
+      throw new Refused(refusal);
+    }
+  }
+
+  @Override
+  public Cause causeOf(IOException failure) {
+    return failure instanceof Refused refused
+        ? refused.refusal().kind()
+        : Classifier.ofSystemFailure(failure);
+  }
+
+  private <T> T onCopy(SharedReading reading, SessionFiles.Work<T> work)
+      throws Refusal, IOException {
+    try (Scratches.Scratch scratch =
+        ports.tools().scratches().in(ports.tools().scratches().temporaryFolder())) {
+      return ports
+          .sessions()
+          .files()
+          .read(
+              reading.take(new Bench(ports.tools(), scratch, Watch.NONE), true),
+              Inspector.Reading.COPY,
+              work);
+    }
+  }
+}
