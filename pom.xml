@@ -131,7 +131,6 @@
           <version>3.5.6</version>
           <configuration>
             <environmentVariables>
-              <WALGUARD_HOME>${project.build.directory}/test-home</WALGUARD_HOME>
               <LC_ALL>C.UTF-8</LC_ALL>
             </environmentVariables>
             <argLine>--enable-native-access=ALL-UNNAMED -XX:TieredStopAtLevel=1</argLine>

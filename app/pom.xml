@@ -59,6 +59,11 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>org.junit.platform</groupId>
+      <artifactId>junit-platform-launcher</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>net.jqwik</groupId>
       <artifactId>jqwik</artifactId>
       <version>1.9.3</version>
@@ -104,6 +109,20 @@
           <!-- bin/walguard goes by the jar's time, so a build must always renew it. -->
           <forceCreation>true</forceCreation>
         </configuration>
+        <executions>
+          <execution>
+            <id>test-kit</id>
+            <goals>
+              <goal>test-jar</goal>
+            </goals>
+            <configuration>
+              <includes>
+                <include>dev/walguard/testkit/**</include>
+                <include>META-INF/services/**</include>
+              </includes>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
@@ -148,7 +167,6 @@
         <version>3.5.6</version>
         <configuration>
           <environmentVariables>
-            <WALGUARD_HOME>${project.build.directory}/test-home</WALGUARD_HOME>
             <LC_ALL>C.UTF-8</LC_ALL>
           </environmentVariables>
         </configuration>

@@ -27,6 +27,18 @@
       <artifactId>flatlaf</artifactId>
       <version>3.8</version>
     </dependency>
+    <dependency>
+      <groupId>dev.walguard</groupId>
+      <artifactId>walguard</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.junit.platform</groupId>
+      <artifactId>junit-platform-launcher</artifactId>
+      <scope>test</scope>
+    </dependency>
     <!-- The tests run the command beside the window. -->
     <dependency>
       <groupId>info.picocli</groupId>

@@ -85,7 +85,7 @@ class PromotionTest extends DamagedShop {
   private boolean isKilledAt(String what, int step, Path saved) throws IOException {
     Rig.shell(
         "sh", "-c", "rm -r \"$1\" && cp -a \"$0\" \"$1\"", saved.toString(), rig.folder.toString());
-    try (ActorProcess process = new ActorProcess(ActorProcess.java(rig.root, Faults.class))) {
+    try (ActorProcess process = rig.start(ActorProcess.java(rig.root, Faults.class))) {
       process.must(what + "\t" + rig.db + "\t" + step);
       return false;
     } catch (EOFException killed) {

@@ -25,6 +25,7 @@ import dev.walguard.support.Cli;
 import dev.walguard.support.Damage;
 import dev.walguard.support.Faults;
 import dev.walguard.support.Rig;
+import dev.walguard.testkit.Children;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -63,7 +64,7 @@ class RescueTest {
     ProcessBuilder launch = ActorProcess.java(rig.root, Main.class).redirectErrorStream(true);
     launch.command().addAll(List.of("rescue", rig.db.toString()));
     launch.command().addAll(List.of(flags));
-    rescue = launch.start();
+    rescue = Children.start(launch);
     rig.closeLater(() -> rescue.destroyForcibly().waitFor());
     lines = rescue.inputReader(UTF_8);
     return lines.readLine();

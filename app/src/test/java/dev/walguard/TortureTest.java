@@ -15,6 +15,7 @@ import dev.walguard.model.RescueReport;
 import dev.walguard.sqlite.files.FileBytes;
 import dev.walguard.support.Inserter;
 import dev.walguard.support.Rig;
+import dev.walguard.testkit.Children;
 import java.io.File;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -179,7 +180,7 @@ class TortureTest {
                     + (random.nextInt(3) == 0 ? "heal" : "halt"),
                 rig.root.resolve("outcomes").toString(),
                 Long.toString(SEED * 1_000_000 + started++)));
-    return launch.start();
+    return Children.start(launch);
   }
 
   private boolean kill(int which) {

@@ -97,7 +97,7 @@ public final class ProcDescriptors implements Descriptors {
     Map<Path, String> links = links(process);
     Set<String> stems = new HashSet<>();
     for (String link : links.values()) {
-      stem(withoutMarker(link)).ifPresent(stems::add);
+      DatabaseFiles.stem(withoutMarker(link)).ifPresent(stems::add);
     }
     boolean byIdentity =
         !known.isEmpty()
@@ -108,7 +108,7 @@ public final class ProcDescriptors implements Descriptors {
           String path = withoutMarker(link);
           if (path.endsWith("/" + name)
               || stems.contains(path)
-              || stem(path).isPresent()
+              || DatabaseFiles.stem(path).isPresent()
               || (byIdentity && identity(handle, "").filter(known::contains).isPresent())) {
             describe(process, own, handle, link).ifPresent(found::add);
           }
@@ -205,12 +205,6 @@ public final class ProcDescriptors implements Descriptors {
 
   private static String withoutMarker(String link) {
     return link.endsWith(DELETED) ? link.substring(0, link.length() - DELETED.length()) : link;
-  }
-
-  private static Optional<String> stem(String path) {
-    return path.endsWith(DatabaseFiles.WAL) || path.endsWith(DatabaseFiles.SHM)
-        ? Optional.of(path.substring(0, path.length() - DatabaseFiles.WAL.length()))
-        : Optional.empty();
   }
 
   private static List<Path> numbered(Path folder) throws IOException {

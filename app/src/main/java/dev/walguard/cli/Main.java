@@ -76,11 +76,26 @@ public final class Main {
         .setOut(out)
         .setErr(err)
         .setExpandAtFiles(false)
-        .setParameterExceptionHandler(Main::wrongUsage);
+        .setParameterExceptionHandler(Main::wrongUsage)
+        .setExecutionStrategy(Main::execute);
+    Optional.ofNullable(command.getSubcommands().get("sessions"))
+        .map(sessions -> sessions.getSubcommands().get("search"))
+        .ifPresent(search -> search.setUnmatchedOptionsArePositionalParams(true));
     int status = command.execute(arguments);
     out.flush();
     err.flush();
     return status;
+  }
+
+  /** A -h or -V among the words of a message must not look as if the message had been stored. */
+  private static int execute(CommandLine.ParseResult parsed) {
+    CommandLine verb = parsed.asCommandLineList().get(parsed.asCommandLineList().size() - 1);
+    if (verb.getCommand() instanceof StoreWrites.Append
+        && verb.getParseResult().matchedPositionals().size() > 1
+        && (verb.isUsageHelpRequested() || verb.isVersionHelpRequested())) {
+      throw new CommandLine.ParameterException(verb, "The text has an option in it");
+    }
+    return new CommandLine.RunLast().execute(parsed);
   }
 
   private static int wrongUsage(CommandLine.ParameterException error, String[] arguments) {
@@ -92,6 +107,9 @@ public final class Main {
           .error(
               Optional.empty(),
               error.getMessage()
+                  + (command.getCommand() instanceof StoreWrites.Append
+                      ? ". Put -- before text that has a word starting with a dash"
+                      : "")
                   + ". See: "
                   + command.getCommandSpec().qualifiedName()
                   + " --help");

@@ -99,6 +99,7 @@ final class StoreReads {
                         + ")"));
         store.transcript(
             id, message -> output.result(() -> SessionJson.of(message), () -> text(message)));
+        mentionWhatIsMissing(store, output);
       }
       return Exit.OK;
     }
@@ -212,14 +213,7 @@ final class StoreReads {
       try (SessionStore store = reading()) {
         store.export(output::buffered);
         output.requireWritten();
-        int spooled = store.health().spooled();
-        if (spooled > 0) {
-          output.note(
-              "The export lacks "
-                  + Words.count(spooled, "append")
-                  + " in the spool. The next write replays them.");
-        }
-        return spooled > 0 ? Exit.READ_THE_REPORT : Exit.OK;
+        return mentionWhatIsMissing(store, output) ? Exit.READ_THE_REPORT : Exit.OK;
       }
     }
   }

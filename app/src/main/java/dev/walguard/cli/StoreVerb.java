@@ -2,9 +2,12 @@ package dev.walguard.cli;
 
 import dev.walguard.WalGuard;
 import dev.walguard.WalGuardException;
+import dev.walguard.domain.Words;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.refusal.Refusals;
 import dev.walguard.internal.Refused;
+import dev.walguard.model.Event;
+import dev.walguard.model.StoreHealth;
 import dev.walguard.sessions.SessionStore;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,6 +16,8 @@ import java.time.Instant;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.util.Locale;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
@@ -33,16 +38,44 @@ abstract class StoreVerb extends Verb {
     return WalGuard.create().sessions(path(), SessionStore.options().readOnly(true).build());
   }
 
-  SessionStore writing() throws SQLException {
-    return WalGuard.create().sessions(path());
+  SessionStore writing(Output output) throws SQLException {
+    Set<String> told = ConcurrentHashMap.newKeySet();
+    return WalGuard.builder()
+        .listener(
+            event -> {
+              if (event.type() == Event.Type.CAPTURE_WAITING && told.add(event.message())) {
+                output.note(event.message());
+              }
+            })
+        .build()
+        .sessions(path());
+  }
+
+  /** Says whether there are messages that a read cannot see. */
+  static boolean mentionWhatIsMissing(SessionStore store, Output output) {
+    StoreHealth health = store.health();
+    if (health.spooled() > 0) {
+      output.note(
+          "This lacks "
+              + Words.count(health.spooled(), "append")
+              + " in "
+              + store.path()
+              + ".walguard/spool. The next write adds those that can be read.");
+    }
+    if (health.rescueDue()) {
+      output.note(
+          "This lacks the messages of a deleted WAL. Run: "
+              + Words.command("rescue", store.path()));
+    }
+    return health.spooled() > 0 || health.rescueDue();
   }
 
   /** For a change that is no reason to create a store. */
-  SessionStore changing() throws SQLException {
+  SessionStore changing(Output output) throws SQLException {
     if (!Files.exists(path())) {
       throw Refused.of(Refusals.noSuchFile(path()));
     }
-    return writing();
+    return writing(output);
   }
 
   /** The default store is simply empty until something is written to it. */

@@ -82,7 +82,7 @@ final class StoreWrites {
       if (tokens != null) {
         message.tokens(tokens);
       }
-      try (SessionStore store = writing()) {
+      try (SessionStore store = writing(output)) {
         Message added =
             store
                 .append(
@@ -127,7 +127,7 @@ final class StoreWrites {
 
     @Override
     int run(Output output) throws SQLException {
-      try (SessionStore store = changing()) {
+      try (SessionStore store = changing(output)) {
         Session renamed = store.rename(id, String.join(" ", words));
         output.result(() -> SessionJson.of(renamed), () -> List.of("Renamed " + id + "."));
       }
@@ -145,7 +145,7 @@ final class StoreWrites {
 
     @Override
     int run(Output output) throws SQLException {
-      try (SessionStore store = changing()) {
+      try (SessionStore store = changing(output)) {
         if (!store.delete(id)) {
           throw badInput(store.path() + " has no session " + id + ".");
         }
@@ -181,7 +181,7 @@ final class StoreWrites {
 
     @Override
     int run(Output output) throws SQLException {
-      try (SessionStore store = dryRun ? reading() : changing()) {
+      try (SessionStore store = dryRun ? reading() : changing(output)) {
         List<String> ids =
             dryRun ? store.idleSince(before, !includeOpen) : store.prune(before, !includeOpen);
         int open =
@@ -224,7 +224,7 @@ final class StoreWrites {
       if (!Files.exists(from)) {
         throw Refused.of(Refusals.noSuchFile(from));
       }
-      try (SessionStore store = writing()) {
+      try (SessionStore store = writing(output)) {
         ImportReport report = store.importFrom(from);
         output.result(
             () ->

@@ -59,7 +59,7 @@ final class Units {
     public Instant convert(String text) {
       return span(text)
           .map(Instant.now()::minus)
-          .or(() -> text.strip().matches("\\d{1,8}") ? Optional.empty() : Times.parse(text))
+          .or(() -> Times.couldBeADate(text) ? Optional.empty() : Times.parse(text))
           .orElseThrow(
               () ->
                   new CommandLine.TypeConversionException(

@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -91,16 +92,13 @@ final class WatchVerb extends Verb {
     Optional<String> mistake =
         keep < 1
             ? Optional.of("--keep must be at least 1.")
-            : databases.stream()
+            : Stream.concat(databases.stream(), Stream.ofNullable(metrics))
                 .filter(
-                    database ->
-                        Files.isDirectory(database)
-                            || !Files.isDirectory(database.toAbsolutePath().resolveSibling(".")))
+                    file ->
+                        Files.isDirectory(file)
+                            || !Files.isDirectory(file.toAbsolutePath().resolveSibling(".")))
                 .findFirst()
-                .map(
-                    database ->
-                        database
-                            + " is a folder, or in none that exists. Name the database file itself.");
+                .map(file -> file + " is a folder, or in none that exists. Name the file itself.");
     if (mistake.isPresent()) {
       output.error(Optional.empty(), mistake.get());
       return Exit.USAGE;

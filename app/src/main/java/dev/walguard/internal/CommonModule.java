@@ -1,6 +1,7 @@
 package dev.walguard.internal;
 
 import com.google.inject.AbstractModule;
+import dev.walguard.ports.Anchors;
 import dev.walguard.ports.Captures;
 import dev.walguard.ports.Catalog;
 import dev.walguard.ports.Copies;
@@ -25,6 +26,7 @@ import dev.walguard.ports.pages.Images;
 import dev.walguard.ports.sessions.SessionFiles;
 import dev.walguard.ports.sessions.Spool;
 import dev.walguard.sqlite.engine.Connections;
+import dev.walguard.sqlite.engine.SqliteAnchors;
 import dev.walguard.sqlite.engine.SqliteCatalog;
 import dev.walguard.sqlite.engine.SqliteInspector;
 import dev.walguard.sqlite.engine.SqliteMender;
@@ -85,6 +87,7 @@ final class CommonModule extends AbstractModule {
     bind(Merger.class).toInstance(new SqliteMerger(connections));
     bind(SessionFiles.class).toInstance(new DiskSessionFiles(connections));
     bind(Spool.class).toInstance(new SpoolFolder());
+    bind(Anchors.class).toInstance(new SqliteAnchors(connections));
     bind(Workers.class).toInstance(new Threads());
     bind(EventLog.class).toInstance(new JsonLinesLog(home));
     bind(Time.class).toInstance(new SystemTime());

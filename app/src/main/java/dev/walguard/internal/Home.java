@@ -7,11 +7,27 @@ import java.util.function.Function;
 
 /** Finds {@code WALGUARD_HOME}. */
 public final class Home {
+  public static final String VARIABLE = "WALGUARD_HOME";
+
+  /** Beats the variable, which a running JVM cannot change. */
+  public static final String PROPERTY = "walguard.home";
+
   private Home() {}
 
   public static Path resolve() {
-    return resolve(
-        System.getenv(), System.getProperty("os.name", ""), System.getProperty("user.home", ""));
+    String chosen = System.getProperty(PROPERTY, "");
+    return chosen.isEmpty() ? of(System.getenv(), Path.of("")) : Path.of(chosen).toAbsolutePath();
+  }
+
+  /** That of a process of this user with this environment and working folder. */
+  public static Path of(Map<String, String> environment, Path workingFolder) {
+    return workingFolder
+        .resolve(
+            resolve(
+                environment,
+                System.getProperty("os.name", ""),
+                System.getProperty("user.home", "")))
+        .toAbsolutePath();
   }
 
   static Path resolve(Map<String, String> environment, String os, String userHome) {
@@ -33,6 +49,6 @@ public final class Home {
                   .filter(Path::isAbsolute)
                   .orElse(home.resolve(".local/state"));
         };
-    return variable.apply("WALGUARD_HOME").orElse(state.resolve("walguard")).toAbsolutePath();
+    return variable.apply(VARIABLE).orElse(state.resolve("walguard"));
   }
 }

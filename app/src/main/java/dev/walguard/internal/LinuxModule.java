@@ -32,9 +32,7 @@ final class LinuxModule extends AbstractModule {
     try {
       return new NativeFiles(lookup);
     } catch (LinkageError | IllegalCallerException e) {
-      String detail = String.valueOf(e.getMessage()).lines().findFirst().orElse("");
-      return new PortableFiles(
-          lookup, Optional.of("native code cannot be loaded (" + detail + ")"));
+      return new PortableFiles(lookup, Optional.of(UnprotectedModule.withoutNativeCode(e)));
     }
   }
 }

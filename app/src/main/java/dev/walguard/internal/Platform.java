@@ -1,6 +1,5 @@
 package dev.walguard.internal;
 
-import dev.walguard.darwin.UnlistedDescriptors;
 import java.util.Arrays;
 import java.util.Locale;
 
@@ -22,11 +21,12 @@ enum Platform {
   com.google.inject.Module module() {
     return switch (this) {
       case LINUX -> new LinuxModule();
-      case MAC -> new UnprotectedModule(new UnlistedDescriptors("macOS"));
+      case MAC -> DarwinModule.ifLoadable();
       case WINDOWS -> new WindowsModule();
       case OTHER ->
           new UnprotectedModule(
-              new UnlistedDescriptors(System.getProperty("os.name", "this system")));
+              "walguard cannot list or lock open files on "
+                  + System.getProperty("os.name", "this system"));
     };
   }
 }

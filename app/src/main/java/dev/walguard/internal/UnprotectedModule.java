@@ -1,28 +1,58 @@
 package dev.walguard.internal;
 
 import com.google.inject.AbstractModule;
-import dev.walguard.darwin.UnlistedDescriptors;
 import dev.walguard.ports.Descriptors;
+import dev.walguard.ports.FileId;
 import dev.walguard.ports.FileLookup;
 import dev.walguard.ports.Mounts;
 import dev.walguard.ports.OpenFiles;
 import dev.walguard.sqlite.files.PortableFiles;
 import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
 
-/** For macOS and other systems where databases can be read and examined, but not protected. */
+/** For systems where databases can be read and examined, but not protected. */
 final class UnprotectedModule extends AbstractModule {
-  private final UnlistedDescriptors descriptors;
+  /** Answers every question with "could not look". */
+  private record Unlisted(String reason) implements Descriptors {
+    @Override
+    public Scan scan(String name, Set<FileId> known) {
+      return Scan.failed(reason);
+    }
 
-  UnprotectedModule(UnlistedDescriptors descriptors) {
-    this.descriptors = descriptors;
+    @Override
+    public Scan scanOwn(String name, Set<FileId> known) {
+      return Scan.failed(reason);
+    }
+
+    @Override
+    public Optional<Set<Long>> lockers(FileId file) {
+      return Optional.empty();
+    }
+
+    @Override
+    public OptionalInt countOwn(FileId file) {
+      return OptionalInt.empty();
+    }
+  }
+
+  private final String reason;
+
+  UnprotectedModule(String reason) {
+    this.reason = reason;
+  }
+
+  static String withoutNativeCode(Throwable failure) {
+    return "native code cannot be loaded ("
+        + String.valueOf(failure.getMessage()).lines().findFirst().orElse("")
+        + ")";
   }
 
   @Override
   protected void configure() {
     com.google.inject.Provider<FileLookup> lookup = getProvider(FileLookup.class);
-    bind(Descriptors.class).toInstance(descriptors);
-    bind(OpenFiles.class)
-        .toProvider(() -> new PortableFiles(lookup.get(), Optional.of(descriptors.reason())));
+    bind(Descriptors.class).toInstance(new Unlisted(reason));
+    bind(OpenFiles.class).toProvider(() -> new PortableFiles(lookup.get(), Optional.of(reason)));
     bind(Mounts.class).toInstance(path -> Optional.empty());
   }
 }

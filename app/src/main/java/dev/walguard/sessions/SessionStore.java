@@ -48,10 +48,10 @@ public interface SessionStore extends AutoCloseable {
 
   /**
    * The options that a store opens with: checked in full up to 64 MiB, and in the background above
-   * that.
+   * that. Damage that a repair loses nothing by is repaired.
    */
   static ImmutableOpenOptions.Builder options() {
-    return OpenOptions.builder().check(Check.AT_OPEN).fullCheckLimit(64L << 20);
+    return OpenOptions.builder().check(Check.AT_OPEN).repairAtOpen(true).fullCheckLimit(64L << 20);
   }
 
   /** Starts a session with a new id, beginning now. */

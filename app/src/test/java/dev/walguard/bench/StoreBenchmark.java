@@ -6,6 +6,7 @@ import dev.walguard.cli.drill.ActorProcess;
 import dev.walguard.model.sessions.Message;
 import dev.walguard.model.sessions.Search;
 import dev.walguard.sessions.SessionStore;
+import dev.walguard.testkit.Children;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -72,7 +73,8 @@ final class StoreBenchmark {
         Benchmarks.time(
             1,
             unused ->
-                System.out.print("export in a 128 MiB heap: exit " + export.start().waitFor()))[0];
+                System.out.print(
+                    "export in a 128 MiB heap: exit " + Children.start(export).waitFor()))[0];
     System.out.printf(
         ", %d MB in %.1f s%n", Files.size(folder.resolve("export")) / 1_000_000, millis / 1000);
   }

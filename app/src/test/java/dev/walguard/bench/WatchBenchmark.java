@@ -6,6 +6,7 @@ import dev.walguard.cli.Main;
 import dev.walguard.cli.drill.Actor;
 import dev.walguard.cli.drill.ActorProcess;
 import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.testkit.Children;
 import java.io.BufferedReader;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,10 +26,11 @@ final class WatchBenchmark {
     DatabaseFiles db = new DatabaseFiles(folder.resolve("app.db"));
     ProcessBuilder launch = ActorProcess.java(folder, Main.class, "-XX:TieredStopAtLevel=4");
     launch.command().addAll(List.of("watch", db.main().toString()));
-    try (ActorProcess program = new ActorProcess(ActorProcess.java(folder, Actor.class))) {
+    try (ActorProcess program =
+        new ActorProcess(Children.start(ActorProcess.java(folder, Actor.class)))) {
       program.must("jdbc:sqlite:" + db.main() + "?journal_mode=WAL");
       program.must("CREATE TABLE t(a)");
-      Process watch = launch.start();
+      Process watch = Children.start(launch);
       try (BufferedReader lines = watch.inputReader(UTF_8)) {
         await(lines, "backed_up");
         Thread.sleep(3000);

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.gson.JsonParser;
 import dev.walguard.cli.drill.Scene;
 import dev.walguard.support.Cli;
+import dev.walguard.testkit.Children;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
@@ -22,7 +23,7 @@ class LauncherIT {
         Files.createSymbolicLink(
             elsewhere.resolve("walguard"), Path.of("../bin/walguard").toRealPath());
     ProcessBuilder launch =
-        new ProcessBuilder(link.toString(), "drill", "--json").directory(elsewhere.toFile());
+        Children.command(link.toString(), "drill", "--json").directory(elsewhere.toFile());
     launch.environment().put("JAVA_HOME", System.getProperty("java.home"));
 
     Cli drill = Cli.of(launch, elsewhere);

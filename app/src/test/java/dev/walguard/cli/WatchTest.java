@@ -12,6 +12,7 @@ import dev.walguard.model.RepairReport;
 import dev.walguard.support.Damage;
 import dev.walguard.support.Rig;
 import dev.walguard.support.Shop;
+import dev.walguard.testkit.Children;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -35,7 +36,7 @@ class WatchTest {
     ProcessBuilder launch = ActorProcess.java(rig.root, Main.class).redirectErrorStream(true);
     launch.command().addAll(List.of("watch", rig.db.toString()));
     launch.command().addAll(List.of(flags));
-    watch = launch.start();
+    watch = Children.start(launch);
     rig.closeLater(() -> watch.destroyForcibly().waitFor());
     lines = watch.inputReader(UTF_8);
   }

@@ -119,6 +119,13 @@ class ImportTest {
         .isOne();
     assertThat(Cli.run(rig, "sessions", "prune", "--older-than", "30", "--db", rig.db).status())
         .isEqualTo(2);
+    assertThat(Cli.run(rig, "sessions", "append", "a", "try", "-V", "--db", rig.db).err())
+        .contains("Put --");
+    assertThat(Cli.run(rig, "sessions", "search", "-there", "--db", rig.db).out())
+        .contains("hello");
+    String[] piped = {"sh", "-c", "echo '" + SESSION + "' | \"$@\"", "sh"};
+    assertThat(Cli.run(rig, piped, "sessions", "import", "-", "--db", rig.db).out())
+        .startsWith("Added 1 session");
     assertThat(Cli.run(rig, "sessions", "show", "b", "--db", rig.db).status()).isEqualTo(2);
   }
 
@@ -162,6 +169,7 @@ class ImportTest {
         new Object[] {"not one whole JSON object", "[1]"},
         new Object[] {"\"time\" is neither", MESSAGE.formatted("\"01/02/2024\"")},
         new Object[] {"\"time\" is neither", MESSAGE.formatted("\"2024-02-30\"")},
+        new Object[] {"\"time\" is neither", MESSAGE.formatted("\"20260301\"")},
         new Object[] {"\"role\" is missing", good.replace("\"role\":\"user\",", "")},
         new Object[] {"no field \"mood\"", good.replace("{", "{\"mood\":1,")},
         new Object[] {"a field twice", good.replace("{", "{\"role\":1,")},
@@ -218,6 +226,8 @@ class ImportTest {
     assertThat(SessionStoreTest.contents(store)).startsWith("hi", "");
     assertThat(store.find("s").orElseThrow().started()).isEqualTo("2023-11-14T22:13:20.123456Z");
     assertThat(rig.snapshot()).isEqualTo(before);
+    Rig.script(rig.db, "UPDATE messages SET content = 'another under a reused id' WHERE id = 2");
+    assertThat(store.importFrom(rig.db).messages()).isOne();
     assertThatThrownBy(() -> store.importFrom(store.path()))
         .hasMessageContaining("export that first");
   }

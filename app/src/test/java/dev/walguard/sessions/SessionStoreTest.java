@@ -38,6 +38,7 @@ import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @EnabledOnOs(OS.LINUX)
@@ -320,7 +321,7 @@ class SessionStoreTest {
   void aDamagedFileSpoolsUntilItIsRepaired() throws Exception {
     withSession("one").close();
     Damage.zero(rig.db, Damage.pages(rig.db, "messages_in_order", "leaf").get(0));
-    SessionStore store = open();
+    SessionStore store = rig.closeLater(rig.walGuard().sessions(rig.db, OpenOptions.defaults()));
     assertThat((Throwable) assertRefused(Cause.CORRUPT, () -> store.append(said("two"))))
         .isInstanceOf(SpooledException.class);
     store.repair(RepairOptions.defaults());
@@ -361,5 +362,63 @@ class SessionStoreTest {
         .containsExactlyInAnyOrder(
             tuple("renamed", true, 4L), tuple("kept", false, 2L), tuple("", false, 1L));
     assertThat(found(store, Search.of("old"))).hasSize(3);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "Καλημέρα, καλημερα, true",
+    "ΟΔΟΣ, οδος, true",
+    "ёлка, елка, true",
+    "₽500, 500, true",
+    "'\033[31merror', error, true",
+    "שָׁלוֹם, שלום, true",
+    "\u1112\u1161\u11ab, 한, true",
+    "Ｗｉｄｅ, wide, true",
+    "Straße — Ångström, angstrom straße, true",
+    "a -> b, \"->\", true",
+    "काम, कीमा, false",
+    "ข้าว, ข่าว, false"
+  })
+  void theIndexAndTheScanFoldTextAlike(String stored, String typed, boolean matches)
+      throws Exception {
+    SessionStore store = withSession(stored);
+    assertThat(found(store, Search.of(typed))).hasSize(matches ? 1 : 0);
+    Rig.script(rig.db, "DROP TRIGGER messages_fts_insert");
+    assertThat(found(store, Search.of(typed))).hasSize(matches ? 1 : 0);
+  }
+
+  @Test
+  void aDestroyedPageOfTheIndexIsRepairedAtOpen() throws Exception {
+    withSession("word one").close();
+    Damage.zero(rig.db, Damage.pages(rig.db, "messages_fts_data", "leaf").get(0));
+    SessionStore store = open();
+    store.append(said("word two"));
+    assertThat(found(store, Search.of("word"))).hasSize(2);
+  }
+
+  @Test
+  void messagesWhoseSessionRowIsGoneAreStillReadAndExported() throws Exception {
+    SessionStore store = withSession("one");
+    Rig.script(rig.db, "DELETE FROM sessions");
+    List<String> lines = new ArrayList<>();
+    store.export(lines::add);
+    assertThat(lines).hasSize(2);
+    assertThat(contents(store)).containsExactly("one");
+  }
+
+  @Test
+  void anExportThatLacksARetiredGenerationSaysSoAndNoBackupIsRotatedOut() throws Exception {
+    withSession("one").close();
+    RepairOptions keepOne = RepairOptions.builder().keepBackups(1).build();
+    SessionStore store = open();
+    store.append(said("two"));
+    Path whole = rig.walGuard().backup(rig.db, keepOne).copy();
+    rig.deleteSidecars();
+    store.close();
+    Cli export = Cli.run(rig, "sessions", "export", "--db", rig.db);
+    assertThat(export.status()).isOne();
+    assertThat(export.err()).contains("walguard rescue");
+    rig.walGuard().backup(rig.db, keepOne);
+    assertThat(whole).exists();
   }
 }

@@ -6,6 +6,7 @@ import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
 import dev.walguard.cli.Main;
 import dev.walguard.cli.drill.ActorProcess;
+import dev.walguard.testkit.Children;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,7 +28,7 @@ public record Cli(int status, String out, String err) {
 
   public static Cli of(ProcessBuilder launch, Path scratch) throws IOException {
     Path err = Files.createTempFile(scratch, "stderr", "");
-    Process process = launch.redirectError(err.toFile()).start();
+    Process process = Children.start(launch.redirectError(err.toFile()));
     process.getOutputStream().close();
     String out = new String(process.getInputStream().readAllBytes(), UTF_8);
     return new Cli(process.onExit().join().exitValue(), out, Files.readString(err));

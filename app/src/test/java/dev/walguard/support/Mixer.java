@@ -3,6 +3,7 @@ package dev.walguard.support;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.walguard.WalGuard;
+import dev.walguard.testkit.Children;
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
 import java.nio.file.Path;
@@ -79,6 +80,6 @@ public final class Mixer {
   }
 
   private static void run(String... command) throws Exception {
-    new ProcessBuilder(command).start().waitFor();
+    Children.start(Children.command(command)).waitFor();
   }
 }

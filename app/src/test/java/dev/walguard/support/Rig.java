@@ -20,6 +20,7 @@ import dev.walguard.sqlite.engine.SqlScript;
 import dev.walguard.sqlite.engine.SqliteName;
 import dev.walguard.sqlite.files.CaptureFolder;
 import dev.walguard.sqlite.files.LinkFolders;
+import dev.walguard.testkit.Children;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -57,6 +58,9 @@ public final class Rig implements BeforeEachCallback, AfterEachCallback {
   public Path root;
   public Path folder;
   public Path db;
+
+  /** Replaces the adapters of the system that the tests run on. */
+  public com.google.inject.Module adapters = binder -> {};
 
   @Override
   public void beforeEach(ExtensionContext context) throws IOException {
@@ -101,7 +105,7 @@ public final class Rig implements BeforeEachCallback, AfterEachCallback {
   }
 
   public WalGuard.Builder builder() {
-    return WalGuard.builder().home(root.resolve("home")).listener(events::add);
+    return WalGuard.builder().home(root.resolve("home")).listener(events::add).override(adapters);
   }
 
   public WalGuard walGuard() {
@@ -139,7 +143,8 @@ public final class Rig implements BeforeEachCallback, AfterEachCallback {
 
   public ActorProcess start(ProcessBuilder launch, String... wrapper) throws IOException {
     launch.command().addAll(0, List.of(wrapper));
-    return closeLater(new ActorProcess(launch));
+    return closeLater(
+        new ActorProcess(Children.start(launch.redirectError(ProcessBuilder.Redirect.DISCARD))));
   }
 
   /** Another process, connected through walguard. */
@@ -242,10 +247,8 @@ public final class Rig implements BeforeEachCallback, AfterEachCallback {
 
   public static boolean succeeds(String... command) {
     try {
-      ProcessBuilder launch = new ProcessBuilder(command).redirectErrorStream(true);
-      return launch
-              .redirectOutput(ProcessBuilder.Redirect.DISCARD)
-              .start()
+      ProcessBuilder launch = Children.command(command).redirectErrorStream(true);
+      return Children.start(launch.redirectOutput(ProcessBuilder.Redirect.DISCARD))
               .onExit()
               .join()
               .exitValue()

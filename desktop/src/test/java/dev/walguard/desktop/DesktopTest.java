@@ -10,6 +10,7 @@ import dev.walguard.cli.drill.Actor;
 import dev.walguard.cli.drill.ActorProcess;
 import dev.walguard.model.sessions.Message;
 import dev.walguard.sessions.SessionStore;
+import dev.walguard.testkit.Children;
 import java.awt.Component;
 import java.awt.Container;
 import java.awt.GraphicsEnvironment;
@@ -200,12 +201,12 @@ class DesktopTest {
   private Process walguard(String... arguments) throws IOException {
     ProcessBuilder launch = ActorProcess.java(folder, Main.class).redirectErrorStream(true);
     launch.command().addAll(List.of(arguments));
-    processes.add(launch.start());
+    processes.add(Children.start(launch));
     return processes.get(processes.size() - 1);
   }
 
   private Process plainProgram(String sql) throws IOException {
-    Process process = ActorProcess.java(folder, Actor.class).start();
+    Process process = Children.start(ActorProcess.java(folder, Actor.class));
     processes.add(process);
     process.outputWriter(UTF_8).append("jdbc:sqlite:" + store + "\n" + sql + "\n").flush();
     assertThat(process.inputReader(UTF_8).lines().limit(2))

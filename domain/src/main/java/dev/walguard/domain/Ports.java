@@ -1,5 +1,6 @@
 package dev.walguard.domain;
 
+import dev.walguard.ports.Anchors;
 import dev.walguard.ports.Captures;
 import dev.walguard.ports.DamageRecords;
 import dev.walguard.ports.Descriptors;
@@ -22,6 +23,7 @@ public record Ports(
     Descriptors descriptors,
     Mounts mounts,
     Headers headers,
+    Anchors anchors,
     Frames frames,
     Links links,
     Captures captures,

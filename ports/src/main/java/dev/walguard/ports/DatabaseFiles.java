@@ -2,12 +2,20 @@ package dev.walguard.ports;
 
 import java.nio.file.Path;
 import java.util.Objects;
+import java.util.Optional;
 
 /** The names that belong to one database. {@code main} has its symbolic links resolved. */
 public record DatabaseFiles(Path main) {
   public static final String WAL = "-wal";
   public static final String SHM = "-shm";
   public static final String JOURNAL = "-journal";
+
+  /** The main file's path, if this is that of a {@code -wal} or {@code -shm}. */
+  public static Optional<String> stem(String path) {
+    return path.endsWith(WAL) || path.endsWith(SHM)
+        ? Optional.of(path.substring(0, path.length() - WAL.length()))
+        : Optional.empty();
+  }
 
   public String name() {
     return String.valueOf(main.getFileName());

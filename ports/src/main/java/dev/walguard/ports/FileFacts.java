@@ -8,6 +8,15 @@ public record FileFacts(
   public enum Kind {
     FILE,
     FOLDER,
-    OTHER
+    OTHER;
+
+    /** From the mode bits that Unix systems share. */
+    public static Kind ofMode(int mode) {
+      return switch (mode & 0170000) {
+        case 0100000 -> FILE;
+        case 0040000 -> FOLDER;
+        default -> OTHER;
+      };
+    }
   }
 }

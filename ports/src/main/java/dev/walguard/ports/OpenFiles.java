@@ -10,4 +10,17 @@ public interface OpenFiles {
 
   /** Why these descriptors cannot protect a database, if they cannot. They can always read. */
   Optional<String> whyUnprotected();
+
+  /**
+   * Whether a descriptor's locks are its own, as {@link OpenFile} says. If not, read locks are
+   * granted without being taken.
+   */
+  default boolean hasOwnLocks() {
+    return true;
+  }
+
+  /** Whether SQLite's usual syncs leave the order of writes to the drive. */
+  default boolean needsFullSync() {
+    return false;
+  }
 }

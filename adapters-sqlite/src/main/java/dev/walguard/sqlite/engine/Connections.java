@@ -60,6 +60,27 @@ public final class Connections {
     return use(SqliteName.uri(copy) + "?mode=rw", watch, job);
   }
 
+  /**
+   * A read-only connection that has joined the WAL, and is the caller's to close. It writes
+   * nothing, so it needs no barriers.
+   */
+  SQLiteConnection joined(Path database) throws SQLException {
+    SQLiteConnection connection = connect(SqliteName.uri(database) + "?mode=ro");
+    try {
+      new Sql(connection).number("PRAGMA schema_version");
+      return connection;
+    } catch (SQLException e) {
+      connection.close();
+      throw e;
+    }
+  }
+
+  private static SQLiteConnection connect(String name) throws SQLException {
+    SQLiteConfig config = new SQLiteConfig();
+    config.setBusyTimeout(BUSY_MILLIS);
+    return new JDBC4Connection("jdbc:sqlite:" + name, name, config.toProperties());
+  }
+
   <T> T inMemory(Job<T> job) throws IOException {
     return use(":memory:", Watch.NONE, job);
   }
@@ -74,10 +95,7 @@ public final class Connections {
   }
 
   private <T> T use(String name, Watch watch, Job<T> job) throws IOException {
-    SQLiteConfig config = new SQLiteConfig();
-    config.setBusyTimeout(BUSY_MILLIS);
-    try (SQLiteConnection connection =
-        new JDBC4Connection("jdbc:sqlite:" + name, name, config.toProperties())) {
+    try (SQLiteConnection connection = connect(name)) {
       // sqlite-jdbc's own limits are lower than what other programs' files may need.
       for (SQLiteLimits limit : LIMITS) {
         connection.setLimit(limit, Integer.MAX_VALUE);

@@ -86,6 +86,19 @@ public final class SchemaSession implements OwnConnection {
     }
   }
 
+  /** Raises the barriers. A malformed schema refuses these pragmas, and all writing too. */
+  public void syncInFull() {
+    try {
+      sql.run("PRAGMA checkpoint_fullfsync = ON");
+      if (sql.number(pragma("synchronous")) < 2) {
+        sql.run(pragma("synchronous = FULL"));
+      }
+    } catch (SQLException e) {
+      System.getLogger("dev.walguard")
+          .log(System.Logger.Level.DEBUG, "The barriers were not raised", e);
+    }
+  }
+
   public boolean inExclusiveMode() throws SQLException {
     return sql.text(pragma("locking_mode")).equals("exclusive");
   }

@@ -102,15 +102,10 @@ public final class DiskLookup implements FileLookup {
   private static FileFacts unixFacts(Path path) throws IOException {
     Map<String, Object> found = Files.readAttributes(path, ATTRIBUTES);
     int mode = (int) number(found, "mode");
-    FileFacts.Kind kind =
-        switch (mode & 0170000) {
-          case 0100000 -> FileFacts.Kind.FILE;
-          case 0040000 -> FileFacts.Kind.FOLDER;
-          default -> FileFacts.Kind.OTHER;
-        };
+
     return new FileFacts(
         new FileId(number(found, "dev"), number(found, "ino")),
-        kind,
+        FileFacts.Kind.ofMode(mode),
         number(found, "size"),
         number(found, "lastModifiedTime"),
         number(found, "ctime"),

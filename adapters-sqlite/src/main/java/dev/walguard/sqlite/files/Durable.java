@@ -9,7 +9,6 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
@@ -35,7 +34,7 @@ final class Durable {
   static Digest copy(Bytes source, Path target, Watch watch) throws IOException {
     try (FileOutputStream out = new FileOutputStream(target.toFile())) {
       Digest digest = digest(source, String.valueOf(target.getFileName()), out, watch);
-      out.getFD().sync();
+      sync(target);
       return digest;
     }
   }
@@ -91,7 +90,7 @@ final class Durable {
   static void write(Path target, String text) throws IOException {
     try (FileOutputStream out = new FileOutputStream(target.toFile())) {
       out.write(text.getBytes(UTF_8));
-      out.getFD().sync();
+      sync(target);
     }
   }
 
@@ -102,17 +101,24 @@ final class Durable {
   }
 
   static void syncFolderOf(Path path) throws IOException {
-    if (!DiskLookup.UNIX) {
-      return;
+    if (DiskLookup.UNIX) {
+      force(path.toAbsolutePath().resolveSibling("."), StandardOpenOption.READ);
     }
-    boolean interrupted = Thread.interrupted();
-    try (FileChannel folder =
-        FileChannel.open(path.toAbsolutePath().resolveSibling("."), StandardOpenOption.READ)) {
-      folder.force(true);
-    } finally {
-      if (interrupted) {
-        Thread.currentThread().interrupt();
-      }
+  }
+
+  /** Not for a file that SQLite has locks on. */
+  static void sync(Path file) throws IOException {
+    force(file, StandardOpenOption.WRITE);
+  }
+
+  /**
+   * On macOS a channel's force is F_FULLFSYNC, and a descriptor's sync is not. No interrupt closes
+   * this kind of channel.
+   */
+  private static void force(Path path, StandardOpenOption mode) throws IOException {
+    try (java.nio.channels.AsynchronousFileChannel channel =
+        java.nio.channels.AsynchronousFileChannel.open(path, mode)) {
+      channel.force(true);
     }
   }
 

@@ -41,7 +41,7 @@ public final class JournalDrafts implements Journals {
             side.section(ScratchFolders.SECTION).resolve(SideFolder.DRAFT + UUID.randomUUID()));
     try (FileOutputStream out = new FileOutputStream(file.toFile())) {
       content.writeTo(out);
-      out.getFD().sync();
+      Durable.sync(file);
     } catch (IOException e) {
       Files.deleteIfExists(file);
       throw e;

@@ -7,7 +7,6 @@ import dev.walguard.ports.Ownership;
 import dev.walguard.ports.Scratches;
 import dev.walguard.ports.Watch;
 import java.io.IOException;
-import java.io.RandomAccessFile;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
@@ -75,9 +74,7 @@ public final class ScratchFolders implements Scratches {
 
     @Override
     public void flush(Path file) throws IOException {
-      try (RandomAccessFile open = new RandomAccessFile(file.toFile(), "rw")) {
-        open.getFD().sync();
-      }
+      Durable.sync(file);
     }
 
     @Override

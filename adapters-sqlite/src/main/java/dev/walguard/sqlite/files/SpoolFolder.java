@@ -32,7 +32,7 @@ public final class SpoolFolder implements Spool {
                 "%s%06d-%s.json"
                     .formatted(
                         SideFolder.stamp(batch.time()),
-                        batch.time().getNano() % 1_000_000,
+                        batch.time().get(java.time.temporal.ChronoField.NANO_OF_SECOND) % 1_000_000,
                         UUID.randomUUID()));
     side.publish(file, record);
     return file;

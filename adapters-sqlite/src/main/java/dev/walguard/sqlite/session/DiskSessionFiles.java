@@ -9,7 +9,9 @@ import dev.walguard.ports.sessions.SessionFiles;
 import dev.walguard.sqlite.engine.Connections;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.io.Reader;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,6 +35,18 @@ public final class DiskSessionFiles implements SessionFiles {
           sql.run("BEGIN");
           return work.run(new SqlSessionRows(sql));
         });
+  }
+
+  @Override
+  public void drain(Path pipe, Path file) throws IOException {
+    try (InputStream in = new java.io.FileInputStream(pipe.toFile());
+        OutputStream out = Files.newOutputStream(file)) {
+      // Not transferTo, which asks a file for its position.
+      byte[] buffer = new byte[1 << 16];
+      for (int count = in.read(buffer); count >= 0; count = in.read(buffer)) {
+        out.write(buffer, 0, count);
+      }
+    }
   }
 
   @Override

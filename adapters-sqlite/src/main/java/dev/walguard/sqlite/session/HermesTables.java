@@ -69,9 +69,9 @@ final class HermesTables {
                   .toolCalls(Sql.optional(row, 7))
                   .toolCallId(Sql.optional(row, 8))
                   .tokens(
-                      row.getObject(9) == null
-                          ? OptionalLong.empty()
-                          : OptionalLong.of(row.getLong(9)))
+                      row.getObject(9) instanceof Number tokens
+                          ? OptionalLong.of(tokens.longValue())
+                          : OptionalLong.empty())
                   .build(),
               row.getObject(10) == null || row.getBoolean(10),
               where);

@@ -6,6 +6,7 @@ import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
 import com.google.gson.Strictness;
 import com.google.gson.stream.JsonReader;
+import com.google.gson.stream.JsonToken;
 import dev.walguard.ports.sessions.SessionFiles;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayOutputStream;
@@ -111,7 +112,9 @@ final class JsonLines {
         object.add(name, JsonParser.parseReader(reader));
       }
       reader.endObject();
-      reader.peek();
+      if (reader.peek() != JsonToken.END_DOCUMENT) {
+        throw new IOException("more follows");
+      }
     } catch (IOException | com.google.gson.JsonParseException | IllegalStateException e) {
       Matcher column = Pattern.compile("column (\\d+)").matcher(String.valueOf(e.getMessage()));
       throw bad(

@@ -2,6 +2,7 @@ package dev.walguard.sqlite.session;
 
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
+import com.google.gson.JsonPrimitive;
 import dev.walguard.model.sessions.ImmutableMessage;
 import dev.walguard.model.sessions.Message;
 import dev.walguard.model.sessions.Session;
@@ -68,8 +69,8 @@ public final class SessionJson {
         .title(text("title"))
         .model(text("model"))
         .parent(text("parent"))
-        .started(time("started", required("started")))
-        .ended(text("ended").map(ended -> time("ended", ended)))
+        .started(time("started").orElseThrow(() -> missing("started")))
+        .ended(time("ended"))
         .build();
   }
 
@@ -87,7 +88,7 @@ public final class SessionJson {
             .toolName(text("toolName"))
             .toolCalls(text("toolCalls"))
             .toolCallId(text("toolCallId"))
-            .time(time("time", required("time")));
+            .time(time("time").orElseThrow(() -> missing("time")));
     text("tokens")
         .ifPresent(
             tokens -> {
@@ -121,17 +122,25 @@ public final class SessionJson {
   }
 
   private String required(String name) {
-    return text(name)
-        .orElseThrow(() -> new IllegalArgumentException("\"" + name + "\" is missing"));
+    return text(name).orElseThrow(() -> missing(name));
   }
 
-  private static Instant time(String name, String text) {
-    return Times.parse(text)
-        .orElseThrow(
-            () ->
-                new IllegalArgumentException(
-                    "\""
-                        + name
-                        + "\" is neither an ISO 8601 time nor a number of seconds since 1970"));
+  private static IllegalArgumentException missing(String name) {
+    return new IllegalArgumentException("\"" + name + "\" is missing");
+  }
+
+  private Optional<Instant> time(String name) {
+    boolean quoted = left.get(name) instanceof JsonPrimitive value && value.isString();
+    return text(name)
+        .map(
+            text ->
+                Times.parse(text)
+                    .filter(unused -> !(quoted && Times.couldBeADate(text)))
+                    .orElseThrow(
+                        () ->
+                            new IllegalArgumentException(
+                                "\""
+                                    + name
+                                    + "\" is neither a time such as 2026-03-01T09:00:00Z nor a number of seconds since 1970")));
   }
 }

@@ -28,6 +28,10 @@ public final class SqlSessionRows implements SessionRows {
   private static final String FILTERS =
       "(?1 IS NULL OR m.session = ?1) AND (?2 IS NULL OR m.role = ?2) AND m.time >= ?3 AND m.time < ?4";
 
+  /** A repair can lose a session's row and keep its messages. */
+  private static final String STAND_INS =
+      "SELECT session, 'unknown', NULL, NULL, NULL, min(time), NULL FROM messages WHERE %s GROUP BY session";
+
   private final Sql sql;
   private final StoreSchema schema;
 
@@ -49,7 +53,13 @@ public final class SqlSessionRows implements SessionRows {
   @Override
   public Optional<Session> session(String id) throws IOException {
     return list(
-            "SELECT " + SESSION + " FROM sessions s WHERE id = ?", SqlSessionRows::sessionOf, id)
+            "SELECT "
+                + SESSION
+                + " FROM sessions s WHERE id = ?1 UNION ALL "
+                + STAND_INS.formatted("session = ?1")
+                + " LIMIT 1",
+            SqlSessionRows::sessionOf,
+            id)
         .stream()
         .findFirst();
   }
@@ -159,7 +169,12 @@ public final class SqlSessionRows implements SessionRows {
   @Override
   public void everything(Sink<Session> sessions, Sink<Message> messages) throws IOException {
     sql.stream(
-        "SELECT " + SESSION + " FROM sessions s ORDER BY started, id",
+        "SELECT "
+            + SESSION
+            + " FROM sessions s UNION ALL "
+            + STAND_INS.formatted(
+                "session IN (SELECT session FROM messages EXCEPT SELECT id FROM sessions)")
+            + " ORDER BY 6, 1",
         row -> {
           Session session = sessionOf(row);
           sessions.accept(session);

@@ -26,7 +26,7 @@ final class StoreSchema {
   private static final String INDEX =
       """
       CREATE VIRTUAL TABLE messages_fts USING fts5(
-        words, content = messages, tokenize = "unicode61 remove_diacritics 2 categories 'L* N* Co So'");
+        words, content = messages, tokenize = "unicode61 remove_diacritics 2 categories 'L* N* M* Co So'");
       INSERT INTO messages_fts(messages_fts) VALUES ('rebuild');
       CREATE TRIGGER messages_fts_insert AFTER INSERT ON messages BEGIN
         INSERT INTO messages_fts(rowid, words) VALUES (new.rowid, new.words);

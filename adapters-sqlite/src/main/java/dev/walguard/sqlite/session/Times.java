@@ -51,6 +51,11 @@ public final class Times {
     }
   }
 
+  /** Whether digits might as well be a year, or a date without its dashes. */
+  public static boolean couldBeADate(String text) {
+    return text.strip().matches("\\d{1,8}|(19|20)(\\d{10}|\\d{12})");
+  }
+
   private static Instant epoch(BigDecimal number) {
     BigDecimal seconds = number;
     for (int finer = 0; finer < 3 && seconds.abs().compareTo(TOO_LATE) >= 0; finer++) {

@@ -2,6 +2,7 @@ package dev.walguard.cli.drill;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.walguard.internal.Home;
 import java.io.BufferedReader;
 import java.io.EOFException;
 import java.io.IOException;
@@ -18,8 +19,8 @@ public final class ActorProcess implements AutoCloseable {
   private final BufferedReader answers;
   private final PrintWriter orders;
 
-  public ActorProcess(ProcessBuilder launch) throws IOException {
-    this.process = launch.redirectError(ProcessBuilder.Redirect.DISCARD).start();
+  public ActorProcess(Process process) {
+    this.process = process;
     this.answers = new BufferedReader(new InputStreamReader(process.getInputStream(), UTF_8));
     this.orders = new PrintWriter(new OutputStreamWriter(process.getOutputStream(), UTF_8), true);
   }
@@ -40,7 +41,7 @@ public final class ActorProcess implements AutoCloseable {
     command.addAll(List.of(options));
     command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
     ProcessBuilder launch = new ProcessBuilder(command);
-    launch.environment().put("WALGUARD_HOME", folder.resolve("home").toString());
+    launch.environment().put(Home.VARIABLE, folder.resolve("home").toString());
     return launch;
   }
 

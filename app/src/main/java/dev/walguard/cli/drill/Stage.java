@@ -200,7 +200,11 @@ public final class Stage implements AutoCloseable {
   }
 
   private ActorProcess start(String prefix, String options) throws IOException {
-    ActorProcess process = new ActorProcess(ActorProcess.java(folder, Actor.class));
+    ActorProcess process =
+        new ActorProcess(
+            ActorProcess.java(folder, Actor.class)
+                .redirectError(ProcessBuilder.Redirect.DISCARD)
+                .start());
     processes.add(process);
     succeeds(process, prefix + SqliteName.uri(db.main()) + options);
     return process;

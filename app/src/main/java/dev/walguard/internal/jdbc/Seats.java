@@ -52,6 +52,9 @@ final class Seats {
             .sorted(Comparator.comparing(p -> p.seat.files().main()))
             .toList();
     seat.opened(place.session, place.session.inExclusiveMode());
+    if (wiring.ports().files().needsFullSync()) {
+      place.session.syncInFull();
+    }
   }
 
   /** Refuses an ATTACH for the reasons that would refuse an open. */

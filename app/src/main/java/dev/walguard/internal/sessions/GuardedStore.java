@@ -321,8 +321,7 @@ public final class GuardedStore implements SessionStore {
 
   private boolean rescueDue() {
     try {
-      Backlog backlog = Backlog.unheld(wiring.ports(), ThisProcess.KEEPER, db);
-      return backlog.waiting().stream().anyMatch(backlog::isDue);
+      return Backlog.unheld(wiring.ports(), ThisProcess.KEEPER, db).anyDue();
     } catch (IOException e) {
       return false;
     }

@@ -2,6 +2,7 @@ package dev.walguard.domain.generation;
 
 import dev.walguard.domain.Ports;
 import dev.walguard.model.Holder;
+import dev.walguard.ports.Anchors;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.FileFacts;
 import dev.walguard.ports.FileId;
@@ -21,6 +22,7 @@ import java.util.Optional;
  * <p>The pin is a read lock on the main file that does not belong to SQLite. While it is held, no
  * connection in any process can take the exclusive lock that it needs to checkpoint and delete the
  * WAL as it closes. It would also block rollback-journal commits, so it is held in WAL mode only.
+ * Where a descriptor cannot have a lock of its own, a read-only connection is the pin.
  */
 final class HeldFiles implements AutoCloseable {
   private final Ports ports;
@@ -30,6 +32,7 @@ final class HeldFiles implements AutoCloseable {
   private final Overwrites overwrites;
   private volatile Optional<Sidecars> sidecars = Optional.empty();
   private boolean pinned;
+  private Optional<Anchors.Anchor> anchor = Optional.empty();
   private final Lifeline lifeline;
 
   /** What the last look saw at the paths. */
@@ -179,13 +182,25 @@ final class HeldFiles implements AutoCloseable {
 
   /** Fails quietly while one of our own connections is in exclusive locking mode. */
   void pin() throws IOException {
-    if (!pinned && sidecars.isPresent()) {
+    if (!pinned && sidecars.isPresent() && !ports.files().hasOwnLocks()) {
+      // After a loss, a new connection would start a second WAL.
+      anchor =
+          standing() instanceof Standing.Intact
+              ? Optional.of(ports.anchors().drop(db.main()))
+              : anchor;
+      pinned = anchor.isPresent();
+    } else if (!pinned && sidecars.isPresent()) {
       pinned = main.file().tryLock(LockRange.SHARED, OpenFile.Lock.READ);
       sidecars.get().showInUse(pinned);
     }
   }
 
   void unpin() throws IOException {
+    Optional<Anchors.Anchor> dropped = anchor;
+    anchor = Optional.empty();
+    if (dropped.isPresent()) {
+      dropped.get().close();
+    }
     if (pinned) {
       main.file().unlock(LockRange.SHARED);
       pinned = false;

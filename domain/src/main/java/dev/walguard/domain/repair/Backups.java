@@ -3,6 +3,7 @@ package dev.walguard.domain.repair;
 import dev.walguard.domain.Ports;
 import dev.walguard.domain.generation.HolderSearch;
 import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.rescue.Backlog;
 import dev.walguard.model.CopyReport;
 import dev.walguard.model.Event;
 import dev.walguard.ports.Copies;
@@ -67,8 +68,12 @@ public final class Backups {
           copies.list(job.db.sideFolder(), Copies.Shelf.BACKUPS).stream()
               .filter(other -> !other.equals(copy))
               .toList();
-      for (Path surplus :
-          older.subList(0, Math.max(0, older.size() + 1 - job.options.keepBackups()))) {
+      // A snapshot that lacks a retired generation's commits may be worse than an older one.
+      int toRemove =
+          Backlog.unheld(job.ports, job.keeper, job.db).anyDue()
+              ? 0
+              : older.size() + 1 - job.options.keepBackups();
+      for (Path surplus : older.subList(0, Math.max(0, toRemove))) {
         copies.remove(surplus);
       }
       return done(copy, snapshot);

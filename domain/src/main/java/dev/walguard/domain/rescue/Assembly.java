@@ -82,7 +82,7 @@ final class Assembly {
     changed = whole.isPresent() || begun.repair.isPresent();
     if (whole.isPresent()) {
       generations.add(
-          Rescue.entry(
+          Choice.entry(
                   whole.get(),
                   whole.get().fate().replayable()
                       ? RescuedGeneration.Action.REPLAYED
@@ -229,7 +229,7 @@ final class Assembly {
                   ancestor,
                   apart)
               .run(
-                  Rescue.entry(
+                  Choice.entry(
                       retired,
                       ancestor.isPresent()
                           ? RescuedGeneration.Action.MERGED
@@ -241,7 +241,7 @@ final class Assembly {
               under.orElse(result),
               retired.wal(),
               result,
-              Rescue.entry(retired, RescuedGeneration.Action.MERGED_WITHOUT_ANCESTOR));
+              Choice.entry(retired, RescuedGeneration.Action.MERGED_WITHOUT_ANCESTOR));
     }
     if (theirs.isPresent()) {
       bench.scratch().discard(theirs.get());

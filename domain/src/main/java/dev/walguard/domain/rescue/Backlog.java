@@ -165,6 +165,10 @@ public final class Backlog {
         || (retired.isOf(main) && retired.manifest().witnessed());
   }
 
+  public boolean anyDue() {
+    return waiting().stream().anyMatch(this::isDue);
+  }
+
   /** The command that brings it back. */
   public String command(Retired retired) {
     return Words.command("rescue", db.main())

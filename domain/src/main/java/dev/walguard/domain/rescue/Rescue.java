@@ -20,7 +20,6 @@ import dev.walguard.model.Finding;
 import dev.walguard.model.Holder;
 import dev.walguard.model.Holders;
 import dev.walguard.model.ImmutableRescueReport;
-import dev.walguard.model.ImmutableRescuedGeneration;
 import dev.walguard.model.RescueOptions;
 import dev.walguard.model.RescueReport;
 import dev.walguard.model.RescuedGeneration;
@@ -32,7 +31,6 @@ import dev.walguard.ports.Scratches;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
@@ -41,7 +39,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 
 /** Saves a deleted WAL from its holder, waits for that to stop, and brings back what waits. */
 public final class Rescue {
@@ -54,6 +51,7 @@ public final class Rescue {
   private final Settlement settlement;
   private final HolderSearch search;
   private final ImmutableRescueReport.Builder report;
+  private final Choice choice;
   private final Set<Long> named = new HashSet<>();
   private boolean needsConsent;
 
@@ -70,6 +68,7 @@ public final class Rescue {
             event -> job.announce(event.type(), event.message(), event.location()));
     this.search = new HolderSearch(ports, job.keeper);
     this.report = ImmutableRescueReport.builder().database(db.main()).dryRun(job.options.dryRun());
+    this.choice = new Choice(db, options, report);
   }
 
   public RescueReport run() throws Refusal, IOException {
@@ -78,7 +77,7 @@ public final class Rescue {
     if (holders.retiredSidecars().isEmpty() && !settlement.anythingWaits()) {
       new Admission(ports, job.keeper).checkHolders(db);
       job.mainFile();
-      choose(Backlog.beside(ports, job.keeper, db, holders));
+      choice.toBringBack(Backlog.beside(ports, job.keeper, db, holders));
       if (options.discard() && !job.options.dryRun()) {
         removeMerged(capture -> true);
       }
@@ -171,11 +170,12 @@ public final class Rescue {
         job.watch,
         () -> {
           Backlog backlog = settlement.tidy(true);
-          List<Retired> chosen = choose(backlog);
+          List<Retired> chosen = choice.toBringBack(backlog);
           if (chosen.size() == 1
               && chosen.get(0).fate().replayable()
               && settlement.replay(chosen.get(0))) {
-            report.addGenerations(entry(chosen.get(0), RescuedGeneration.Action.REPLAYED).build());
+            report.addGenerations(
+                Choice.entry(chosen.get(0), RescuedGeneration.Action.REPLAYED).build());
           } else if (!chosen.isEmpty()) {
             merge(backlog, chosen);
           }
@@ -271,10 +271,10 @@ public final class Rescue {
               ports, job.keeper, db, Backlog.retiredLinks(ports, db), vigil.glimpse(holders), true);
       report.holders(Vigil.writers(holders));
       if (options.discard()) {
-        toDiscard(backlog);
+        choice.toDiscard(backlog);
         return;
       }
-      List<Retired> chosen = choose(backlog);
+      List<Retired> chosen = choice.toBringBack(backlog);
       if (!chosen.isEmpty()) {
         job.mainFile();
         try (Scratches.Scratch scratch = job.scratchIn(job.temporaryFolder(), spaceFor(chosen))) {
@@ -314,47 +314,9 @@ public final class Rescue {
     return 4 * (largest + wals);
   }
 
-  /** Those that are due or named. The others go into the report. */
-  private List<Retired> choose(Backlog backlog) throws Refusal {
-    requireNames(backlog);
-    report.addAllFindings(backlog.notes());
-    for (Captures.Stored capture : backlog.untrusted()) {
-      if (isNamed(capture)) {
-        throw RescueWords.spoiled(capture);
-      }
-      report.addFindings(
-          Finding.problem(Finding.Kind.CAPTURE_WAITING, RescueWords.untrusted(capture)));
-    }
-    List<Retired> chosen = new ArrayList<>();
-    for (Retired retired : backlog.waiting()) {
-      if (backlog.isDue(retired) || isNamed(retired)) {
-        chosen.add(retired);
-        if (retired.manifest().stillHeld() && !job.options.dryRun()) {
-          report.addFindings(
-              Finding.note(
-                  Finding.Kind.DELETED_WAL,
-                  "Generation "
-                      + retired.name()
-                      + " was last saved at "
-                      + retired.manifest().time()
-                      + ", while its holder ran. If that was killed, what it committed later is gone."));
-        }
-      } else {
-        report.addGenerations(
-            entry(retired, RescuedGeneration.Action.LEFT)
-                .location(retired.folder())
-                .addDoubts(
-                    "Nobody saw this WAL being deleted, or its database was replaced, so its rows may be unwanted. To merge it, run: "
-                        + backlog.command(retired))
-                .build());
-      }
-    }
-    return chosen;
-  }
-
   private boolean discard() throws Refusal, IOException {
     Backlog backlog = settlement.tidy(true);
-    for (Retired retired : toDiscard(backlog)) {
+    for (Retired retired : choice.toDiscard(backlog)) {
       settlement.remove(retired);
       job.announce(
           Event.Type.DISCARDED,
@@ -362,37 +324,12 @@ public final class Rescue {
           Optional.empty());
     }
     for (Captures.Stored capture : backlog.untrusted()) {
-      if (options.generations().isEmpty() || isNamed(capture)) {
+      if (options.generations().isEmpty() || choice.isNamed(capture)) {
         ports.captures().remove(capture.folder());
       }
     }
     removeMerged(capture -> options.generations().isEmpty());
     return true;
-  }
-
-  private List<Retired> toDiscard(Backlog backlog) throws Refusal {
-    requireNames(backlog);
-    List<Retired> doomed =
-        backlog.waiting().stream()
-            .filter(retired -> options.generations().isEmpty() || isNamed(retired))
-            .toList();
-    for (Retired retired : doomed) {
-      if (retired.fate().blocksUse() && !isNamed(retired)) {
-        throw RescueWords.discardsTheOnlyCure(backlog, retired);
-      }
-      report.addGenerations(entry(retired, RescuedGeneration.Action.DISCARDED).build());
-    }
-    backlog.untrusted().stream()
-        .filter(capture -> options.generations().isEmpty() || isNamed(capture))
-        .forEach(
-            capture ->
-                report.addGenerations(
-                    RescuedGeneration.of(
-                            String.valueOf(capture.folder().getFileName()),
-                            0,
-                            RescuedGeneration.Action.DISCARDED)
-                        .build()));
-    return doomed;
   }
 
   private void removeMerged(Predicate<Captures.Stored> which) throws IOException {
@@ -415,29 +352,6 @@ public final class Rescue {
     } catch (IOException e) {
       return false;
     }
-  }
-
-  private void requireNames(Backlog backlog) throws Refusal {
-    for (String name : options.generations()) {
-      if (Stream.concat(backlog.waiting().stream(), backlog.applied().stream())
-              .noneMatch(retired -> retired.isCalled(name))
-          && backlog.untrusted().stream().noneMatch(capture -> Retired.isCalled(capture, name))) {
-        throw RescueWords.noSuchGeneration(db, name);
-      }
-    }
-  }
-
-  private boolean isNamed(Retired retired) {
-    return options.generations().stream().anyMatch(retired::isCalled);
-  }
-
-  private boolean isNamed(Captures.Stored capture) {
-    return options.generations().stream().anyMatch(name -> Retired.isCalled(capture, name));
-  }
-
-  static ImmutableRescuedGeneration.Builder entry(
-      Retired retired, RescuedGeneration.Action action) {
-    return RescuedGeneration.of(retired.name(), retired.manifest().commits(), action);
   }
 
   private RescueReport.Outcome outcome(RescueReport done) {

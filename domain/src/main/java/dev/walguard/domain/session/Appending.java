@@ -32,12 +32,31 @@ final class Appending {
    * two generations' messages fall into order when they are merged.
    */
   Result add(Message message) throws IOException {
-    return add(message, Math.max(now, rows.lastPosition(message.session()) + 1));
+    return add(message, next(message));
   }
 
-  /** For a message that was to be appended back then. */
-  Result addLate(Message message, int nth) throws IOException {
-    return add(message, now + nth);
+  /**
+   * For a message that was to be appended back then. Nobody is there to be told if its id is taken.
+   */
+  void addLate(Message message, int nth) throws IOException {
+    addUnderAnyId(message, now + nth);
+  }
+
+  /** For a message whose id is not its own choice. */
+  Result addUnderAnyId(Message message) throws IOException {
+    return addUnderAnyId(message, next(message));
+  }
+
+  private Result addUnderAnyId(Message message, long position) throws IOException {
+    Result result = add(message, position);
+    for (int n = 2; result == Result.ID_TAKEN; n++) {
+      result = add(Message.builder().from(message).id(message.id() + "#" + n).build(), position);
+    }
+    return result;
+  }
+
+  private long next(Message message) throws IOException {
+    return Math.max(now, rows.lastPosition(message.session()) + 1);
   }
 
   /** Says whether it was new. */
@@ -61,7 +80,7 @@ final class Appending {
   private Result add(Message message, long position) throws IOException {
     Optional<Message> known = rows.message(message.id());
     if (known.isEmpty()) {
-      rows.insert(message, position, Terms.spaced(message.content()));
+      rows.insert(message, position, Terms.indexed(message.content()));
       return Result.ADDED;
     }
     // A retry may have been given the time anew.

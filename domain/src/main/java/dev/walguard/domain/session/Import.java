@@ -64,8 +64,8 @@ final class Import implements SessionFiles.Reader {
       if (appending.addIfMissing(Appending.standInFor(message))) {
         awaited.put(message.session(), where);
       }
-      Appending.Result result = appending.add(message);
-      if (result == Appending.Result.ID_TAKEN && !foreign) {
+      Appending.Result result = foreign ? appending.addUnderAnyId(message) : appending.add(message);
+      if (result == Appending.Result.ID_TAKEN) {
         throw new SessionFiles.BadInput("another message has its id");
       }
       messages += result == Appending.Result.ADDED ? 1 : 0;

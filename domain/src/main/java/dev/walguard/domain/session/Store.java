@@ -260,18 +260,30 @@ public final class Store {
     if (facts.kind() == FileFacts.Kind.FOLDER) {
       throw Refusal.badInput(file + " is a folder. Name the file to import.");
     }
-    try {
-      if (facts.kind() == FileFacts.Kind.FILE && isDatabase(file)) {
-        return importHermes(new DatabaseFiles(ports.lookup().resolve(file)));
+    try (Scratches.Scratch scratch =
+        ports.tools().scratches().in(ports.tools().scratches().temporaryFolder())) {
+      // A slow pipe must not keep other writers waiting.
+      boolean pipe = facts.kind() != FileFacts.Kind.FILE;
+      Path source = pipe ? scratch.newFile() : ports.lookup().resolve(file);
+      if (pipe) {
+        ports.sessions().files().drain(file, source);
       }
-      SessionFiles.Work<ImportReport> work =
+      boolean hermes = isDatabase(source);
+      Path stable =
+          hermes
+              ? new SharedReading(ports, keeper, new DatabaseFiles(source))
+                  .take(new Bench(ports.tools(), scratch, Watch.NONE), true)
+              : source;
+      return write(
           rows -> {
-            Import lines = new Import(rows, ports.time().now(), false);
-            ports.sessions().files().readLines(file, lines);
-            return lines.finish();
-          };
-      // A pipe cannot be read a second time.
-      return facts.kind() == FileFacts.Kind.FILE ? write(work) : writeOnce(work);
+            Import entries = new Import(rows, ports.time().now(), hermes);
+            if (hermes) {
+              ports.sessions().files().readHermes(stable, entries);
+            } else {
+              ports.sessions().files().readLines(stable, entries);
+            }
+            return entries.finish();
+          });
     } catch (SessionFiles.BadInput e) {
       throw Refusal.badInput(file + ", " + e.getMessage() + ". Nothing was imported.");
     }
@@ -286,25 +298,11 @@ public final class Store {
                 new Refusal(
                     Cause.READ_ONLY,
                     db.main()
-                        + " is empty or of an older version, and has to be opened for writing once. Nothing was changed."));
+                        + " is empty or of an older version, and has to be opened for writing once. Nothing was changed. If it had messages, run: "
+                        + Words.command("doctor", db.main())));
           }
           return work.run(rows);
         });
-  }
-
-  private ImportReport importHermes(DatabaseFiles source) throws IOException, Refusal {
-    try (Scratches.Scratch scratch =
-        ports.tools().scratches().in(ports.tools().scratches().temporaryFolder())) {
-      Path copy =
-          new SharedReading(ports, keeper, source)
-              .take(new Bench(ports.tools(), scratch, Watch.NONE), true);
-      return write(
-          rows -> {
-            Import tables = new Import(rows, ports.time().now(), true);
-            ports.sessions().files().readHermes(copy, tables);
-            return tables.finish();
-          });
-    }
   }
 
   private boolean isDatabase(Path file) throws IOException {
@@ -341,10 +339,7 @@ public final class Store {
     for (int i = 0; i < batch.messages().size(); i++) {
       Message message = batch.messages().get(i);
       appending.addIfMissing(Appending.standInFor(message));
-      for (int n = 2; appending.addLate(message, i) == Appending.Result.ID_TAKEN; n++) {
-        message =
-            Message.builder().from(message).id(batch.messages().get(i).id() + "#" + n).build();
-      }
+      appending.addLate(message, i);
     }
     return true;
   }

@@ -2,10 +2,12 @@ package dev.walguard.domain.session;
 
 import dev.walguard.model.sessions.Hit;
 import dev.walguard.model.sessions.Message;
+import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -32,11 +34,25 @@ final class Terms {
           Character.UnicodeScript.LAO,
           Character.UnicodeScript.KHMER,
           Character.UnicodeScript.MYANMAR);
+
+  /** Text in which SQLite's tokenizer finds the same words by itself. */
+  private static final Pattern PLAIN =
+      Pattern.compile(
+          "[\\x00-\\x1a\\x1c-\\x7f\\xa0\\xab\\xbb\\xc0-\\u0131\\u0134-\\u013e\\u0141-\\u0148\\u014a-\\u017e\\u2010-\\u2023]*+");
+
+  /**
+   * What people leave out as they type: accents, the vowel marks of Hebrew and Arabic, and
+   * variation selectors.
+   */
+  private static final Pattern OPTIONAL_MARKS =
+      Pattern.compile("[\\u0300-\\u036f\\u0591-\\u05c7\\u064b-\\u065f\\u0670\\ufe00-\\ufe0f]");
+
+  private static final Pattern COLOUR = Pattern.compile("\\e\\[[0-9;?]{0,40}[A-Za-z]");
   private static final int BEFORE_MATCH = 40;
   private static final int SNIPPET = 160;
 
   /** A word or a phrase, as its tokens. */
-  private record Term(String text, List<Token> tokens, boolean prefix) {}
+  private record Term(List<Token> tokens, boolean prefix) {}
 
   /** A token without case or accents, and where it is in its text. */
   private record Token(String folded, int start, int end) {}
@@ -45,28 +61,23 @@ final class Terms {
   private final String literal;
 
   Terms(String typed) {
-    this.literal = typed.strip();
+    this.literal = typed.strip().replaceFirst("(?s)^\"(.+)\"$", "$1");
     for (Matcher term = TERM.matcher(typed); term.find(); ) {
       String text = Objects.requireNonNullElse(term.group(1), term.group());
       List<Token> tokens = tokens(text);
       if (!tokens.isEmpty()) {
-        terms.add(new Term(text, tokens, term.group().endsWith("*")));
+        terms.add(new Term(tokens, term.group().endsWith("*")));
       }
     }
   }
 
   /** What the index gets for a text; empty if that is the text itself. */
-  static Optional<String> spaced(String text) {
-    if (text.codePoints().noneMatch(Terms::standsAlone)) {
-      return Optional.empty();
-    }
-    StringBuilder spaced = new StringBuilder();
-    text.codePoints()
-        .forEach(
-            c ->
-                spaced.append(
-                    standsAlone(c) ? " " + Character.toString(c) + " " : Character.toString(c)));
-    return Optional.of(spaced.toString());
+  static Optional<String> indexed(String text) {
+    return PLAIN.matcher(text).matches() ? Optional.empty() : Optional.of(joined(tokens(text)));
+  }
+
+  private static String joined(List<Token> tokens) {
+    return tokens.stream().map(Token::folded).collect(Collectors.joining(" "));
   }
 
   boolean blank() {
@@ -77,11 +88,7 @@ final class Terms {
   Optional<String> expression() {
     return Optional.of(
             terms.stream()
-                .map(
-                    term ->
-                        '"'
-                            + spaced(term.text).orElse(term.text).replace('\0', ' ')
-                            + (term.prefix ? "\"*" : "\""))
+                .map(term -> '"' + joined(term.tokens) + (term.prefix ? "\"*" : "\""))
                 .distinct()
                 .collect(Collectors.joining(" ")))
         .filter(expression -> !expression.isEmpty());
@@ -136,7 +143,7 @@ final class Terms {
                 IntStream.range(0, length)
                     .allMatch(
                         i ->
-                            term.prefix && i == length - 1
+                            (term.prefix && i == length - 1)
                                 ? tokens.get(at + i).folded.startsWith(term.tokens.get(i).folded)
                                 : tokens.get(at + i).folded.equals(term.tokens.get(i).folded)))
         .mapToObj(at -> new Hit.Span(tokens.get(at).start, tokens.get(at + length - 1).end));
@@ -147,12 +154,14 @@ final class Terms {
     for (int start = 0, end; start < text.length(); start = end) {
       int first = text.codePointAt(start);
       end = start + Character.charCount(first);
-      while (inWord(first)
-          && end < text.length()
-          && (inWord(text.codePointAt(end)) || isAccent(text.charAt(end)))) {
-        end += Character.charCount(text.codePointAt(end));
-      }
+      Matcher colour = first == 0x1b ? COLOUR.matcher(text).region(start, text.length()) : null;
+      end = colour != null && colour.lookingAt() ? colour.end() : end;
       if (inWord(first) || standsAlone(first)) {
+        while (end < text.length()
+            && ((inWord(first) && inWord(text.codePointAt(end)))
+                || belongsToLast(text.codePointAt(end)))) {
+          end += Character.charCount(text.codePointAt(end));
+        }
         tokens.add(new Token(fold(text.substring(start, end)), start, end));
       }
     }
@@ -160,16 +169,18 @@ final class Terms {
   }
 
   private static String fold(String token) {
-    StringBuilder folded = new StringBuilder();
-    java.text.Normalizer.normalize(token, java.text.Normalizer.Form.NFD)
-        .chars()
-        .filter(c -> !isAccent(c))
-        .forEach(c -> folded.append(Character.toLowerCase((char) c)));
-    return folded.toString();
+    String bare =
+        OPTIONAL_MARKS.matcher(Normalizer.normalize(token, Normalizer.Form.NFKD)).replaceAll("");
+    return Normalizer.normalize(bare, Normalizer.Form.NFC)
+        .toLowerCase(Locale.ROOT)
+        .replace('ς', 'σ');
   }
 
-  private static boolean isAccent(int c) {
-    return c >= 0x300 && c <= 0x36f;
+  /** A mark, or the rest of a Korean syllable that is spelled in parts. */
+  private static boolean belongsToLast(int c) {
+    return Character.getType(c) == Character.NON_SPACING_MARK
+        || Character.getType(c) == Character.COMBINING_SPACING_MARK
+        || (c >= 0x1160 && c <= 0x11ff);
   }
 
   private static boolean inWord(int c) {

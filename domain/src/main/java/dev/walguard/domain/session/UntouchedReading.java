@@ -41,7 +41,9 @@ public final class UntouchedReading implements StoreDatabase {
   @Override
   public <T> T read(boolean repeatable, SessionFiles.Work<T> work) throws IOException {
     try {
-      ports.lookup().stat(db.main()).orElseThrow(() -> Refusals.noSuchFile(db.main()));
+      if (ports.lookup().stat(db.main()).isEmpty()) {
+        throw Refusals.noSuchFile(db.main());
+      }
       new Admission(ports, keeper).checkReading(db);
       SharedReading reading = new SharedReading(ports, keeper, db);
       Optional<T> result =

@@ -14,6 +14,9 @@ public interface SessionFiles {
   /** Runs the work on a store, in one read transaction. */
   <T> T read(Path store, Inspector.Reading reading, Work<T> work) throws IOException;
 
+  /** Copies a pipe, to its end, into an empty file. */
+  void drain(Path pipe, Path file) throws IOException;
+
   /** Hands over what a file of JSON Lines holds, in its order. */
   void readLines(Path file, Reader reader) throws IOException;
 

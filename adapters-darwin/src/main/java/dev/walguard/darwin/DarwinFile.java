@@ -1,0 +1,240 @@
+package dev.walguard.darwin;
+
+import com.sun.jna.Native;
+import dev.walguard.ports.FileFacts;
+import dev.walguard.ports.FileId;
+import dev.walguard.ports.FileLookup;
+import dev.walguard.ports.LockRange;
+import dev.walguard.ports.OpenFile;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileSystemException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.LongSupplier;
+
+/**
+ * A descriptor. Without locks of its own, it grants read locks without taking them: releasing one
+ * would release SQLite's.
+ */
+final class DarwinFile implements OpenFile {
+  private static final ProcessLocks PROCESS_LOCKS = new ProcessLocks();
+
+  private final LibSystem system;
+  private final FileLookup lookup;
+  private final Path openedAs;
+  private final boolean ownLocks;
+  private final FileId id;
+  private volatile int fd;
+
+  DarwinFile(LibSystem system, FileLookup lookup, Path openedAs, int fd, boolean ownLocks)
+      throws IOException {
+    this.system = system;
+    this.lookup = lookup;
+    this.openedAs = openedAs;
+    this.fd = fd;
+    this.ownLocks = ownLocks;
+    this.id = vnode().facts().id();
+    PROCESS_LOCKS.opened(id);
+  }
+
+  @Override
+  public FileFacts facts() throws IOException {
+    return vnode().facts();
+  }
+
+  @Override
+  public OptionalLong born() {
+    return Vnode.of(system, Processes.SELF, fd).stream()
+        .mapToLong(Vnode::born)
+        .filter(born -> born > 0)
+        .findFirst();
+  }
+
+  @Override
+  public Optional<Path> currentPath() {
+    return Vnode.of(system, Processes.SELF, fd).flatMap(vnode -> vnode.named(lookup));
+  }
+
+  @Override
+  public long size() throws IOException {
+    return facts().size();
+  }
+
+  @Override
+  public int read(long offset, byte[] into, int length) throws IOException {
+    Objects.checkFromIndexSize(0, length, into.length);
+    int done = 0;
+    for (int count = -1; count != 0 && done < length; done += count) {
+      byte[] rest = done == 0 ? into : new byte[length - done];
+      long from = done;
+      count = (int) call(() -> system.pread(fd, rest, length - from, offset + from));
+      System.arraycopy(rest, 0, into, done, done == 0 ? 0 : count);
+    }
+    return done;
+  }
+
+  @Override
+  public void write(long offset, byte[] bytes, int length) throws IOException {
+    Objects.checkFromIndexSize(0, length, bytes.length);
+    for (long done = 0; done < length; ) {
+      byte[] rest = Arrays.copyOfRange(bytes, (int) done, length);
+      long at = offset + done;
+      done += call(() -> system.pwrite(fd, rest, rest.length, at));
+    }
+  }
+
+  @Override
+  public void resize(long size) throws IOException {
+    call(() -> system.ftruncate(fd, size));
+  }
+
+  /** A plain fsync orders nothing, but is all that some network file systems have. */
+  @Override
+  public void sync() throws IOException {
+    call(
+        () -> {
+          int result = system.fcntl(fd, Layout.F_FULLFSYNC);
+          return result < 0
+                  && (Native.getLastError() == Layout.ENOTSUP
+                      || Native.getLastError() == Layout.EINVAL)
+              ? system.fsync(fd)
+              : result;
+        });
+  }
+
+  @Override
+  public boolean tryLock(LockRange range, Lock lock) throws IOException {
+    if (ownLocks) {
+      return set(Layout.F_OFD_SETLK, lock == Lock.READ ? Layout.F_RDLCK : Layout.F_WRLCK, range);
+    }
+    if (lock == Lock.READ) {
+      return true;
+    }
+    // This process's own connections do not stand in its way, so their descriptors have to.
+    if ((range == LockRange.DATABASE
+            && new Processes(system).countOwn(id) > PROCESS_LOCKS.descriptors(id))
+        || !PROCESS_LOCKS.claim(id, range, this)) {
+      return false;
+    }
+    boolean taken = false;
+    try {
+      taken = set(Layout.F_SETLK, Layout.F_WRLCK, range);
+      return taken;
+    } finally {
+      if (!taken) {
+        PROCESS_LOCKS.release(id, range, this);
+      }
+    }
+  }
+
+  @Override
+  public void unlock(LockRange range) throws IOException {
+    if (ownLocks) {
+      set(Layout.F_OFD_SETLK, Layout.F_UNLCK, range);
+    } else if (PROCESS_LOCKS.holds(id, range, this)) {
+      try {
+        set(Layout.F_SETLK, Layout.F_UNLCK, range);
+      } finally {
+        PROCESS_LOCKS.release(id, range, this);
+      }
+    }
+  }
+
+  @Override
+  public Optional<Lock> lockedByAnother(LockRange range) throws IOException {
+    int type = obstacle(range).getShort(Layout.FLOCK_TYPE);
+    return type == Layout.F_UNLCK
+        ? Optional.empty()
+        : Optional.of(type == Layout.F_RDLCK ? Lock.READ : Lock.WRITE);
+  }
+
+  @Override
+  public boolean lockedByThisProcess(LockRange range) throws IOException {
+    ByteBuffer flock = obstacle(range);
+    return flock.getShort(Layout.FLOCK_TYPE) != Layout.F_UNLCK
+        && flock.getInt(Layout.FLOCK_PID) == Processes.SELF;
+  }
+
+  /** Nothing says that macOS drops a private page when its file is emptied. */
+  @Override
+  public Optional<Mark> mark() {
+    return Optional.empty();
+  }
+
+  @Override
+  public synchronized void close() {
+    int closing = fd;
+    if (closing < 0) {
+      return;
+    }
+    for (LockRange range : LockRange.values()) {
+      if (PROCESS_LOCKS.holds(id, range, this)) {
+        system.fcntl(closing, Layout.F_SETLK, (Object) flock(Layout.F_UNLCK, range));
+        PROCESS_LOCKS.release(id, range, this);
+      }
+    }
+    fd = -1;
+    PROCESS_LOCKS.close(id, () -> system.close(closing));
+  }
+
+  static byte[] flock(int type, LockRange range) {
+    return Layout.fields(new byte[Layout.FLOCK_SIZE])
+        .putLong(Layout.FLOCK_START, range.start())
+        .putLong(Layout.FLOCK_LENGTH, range.length())
+        .putShort(Layout.FLOCK_TYPE, (short) type)
+        .array();
+  }
+
+  static long call(LibSystem system, Path path, LongSupplier call) throws IOException {
+    for (long result = call.getAsLong(); ; result = call.getAsLong()) {
+      int error = Native.getLastError();
+      if (result >= 0) {
+        return result;
+      }
+      if (error != Layout.EINTR) {
+        throw switch (error) {
+          case Layout.ENOENT -> new NoSuchFileException(path.toString());
+          case Layout.EACCES, Layout.EPERM -> new AccessDeniedException(path.toString());
+          default -> new FileSystemException(path.toString(), null, system.strerror(error));
+        };
+      }
+    }
+  }
+
+  private long call(LongSupplier call) throws IOException {
+    return call(system, openedAs, call);
+  }
+
+  private boolean set(int command, int type, LockRange range) throws IOException {
+    return call(
+            () -> {
+              int result = system.fcntl(fd, command, (Object) flock(type, range));
+              return result < 0
+                      && (Native.getLastError() == Layout.EAGAIN
+                          || Native.getLastError() == Layout.EACCES)
+                  ? 1
+                  : result;
+            })
+        == 0;
+  }
+
+  private ByteBuffer obstacle(LockRange range) throws IOException {
+    byte[] flock = flock(Layout.F_WRLCK, range);
+    call(() -> system.fcntl(fd, ownLocks ? Layout.F_OFD_GETLK : Layout.F_GETLK, (Object) flock));
+    return Layout.fields(flock);
+  }
+
+  private Vnode vnode() throws IOException {
+    return Vnode.of(system, Processes.SELF, fd)
+        .orElseThrow(
+            () ->
+                new FileSystemException(
+                    openedAs.toString(), null, system.strerror(Native.getLastError())));
+  }
+}

@@ -1,0 +1,41 @@
+package dev.walguard.internal;
+
+import com.google.inject.AbstractModule;
+import dev.walguard.darwin.DarwinFiles;
+import dev.walguard.darwin.DarwinMounts;
+import dev.walguard.darwin.LibSystem;
+import dev.walguard.darwin.LibprocDescriptors;
+import dev.walguard.ports.Descriptors;
+import dev.walguard.ports.FileLookup;
+import dev.walguard.ports.Mounts;
+import dev.walguard.ports.OpenFiles;
+import java.time.Duration;
+
+/** macOS's adapters. */
+public final class DarwinModule extends AbstractModule {
+  private static final Duration SCAN_LIMIT = Duration.ofSeconds(10);
+
+  private final LibSystem system;
+
+  public DarwinModule(LibSystem system) {
+    this.system = system;
+  }
+
+  /** Without native code, databases can be read and examined, but not protected. */
+  static com.google.inject.Module ifLoadable() {
+    try {
+      return new DarwinModule(LibSystem.load());
+    } catch (LinkageError | IllegalCallerException e) {
+      return new UnprotectedModule(UnprotectedModule.withoutNativeCode(e));
+    }
+  }
+
+  @Override
+  protected void configure() {
+    com.google.inject.Provider<FileLookup> lookup = getProvider(FileLookup.class);
+    bind(Descriptors.class)
+        .toProvider(() -> new LibprocDescriptors(system, lookup.get(), SCAN_LIMIT));
+    bind(OpenFiles.class).toProvider(() -> new DarwinFiles(system, lookup.get()));
+    bind(Mounts.class).toInstance(new DarwinMounts(system));
+  }
+}
