@@ -9,19 +9,28 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.walguard.cli.drill.ActorProcess;
+import dev.walguard.linux.ProcDescriptors;
 import dev.walguard.model.Cause;
 import dev.walguard.model.JournalMode;
+import dev.walguard.model.RepairOptions;
+import dev.walguard.ports.Descriptors;
 import dev.walguard.ports.Mounts;
+import dev.walguard.sqlite.files.DiskLookup;
+import dev.walguard.support.Faults;
 import dev.walguard.support.Rig;
+import java.nio.file.Path;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -176,5 +185,43 @@ class GuardedDatabaseTest {
         .hasMessageContaining("roll the whole transaction back");
     db.close();
     assertThat(keys(rig.db)).containsExactly("base");
+  }
+
+  @Test
+  void aRepairWaitsForAConnectionThatIsOnItsWay() throws Exception {
+    rig.create("WAL");
+    GuardedDatabase db = rig.closeLater(rig.walGuard().open(rig.db));
+    db.close();
+    CountDownLatch onItsWay = new CountDownLatch(1);
+    CountDownLatch goOn = new CountDownLatch(1);
+    Descriptors slow =
+        Faults.around(
+            Descriptors.class,
+            new ProcDescriptors(Path.of("/proc"), new DiskLookup()),
+            (method, unused) -> {
+              onItsWay.countDown();
+              goOn.await();
+            });
+    FutureTask<Connection> opening =
+        new FutureTask<>(
+            () ->
+                rig.builder()
+                    .override(binder -> binder.bind(Descriptors.class).toInstance(slow))
+                    .build()
+                    .dataSource("jdbc:walguard:" + rig.db)
+                    .getConnection());
+    new Thread(opening).start();
+    onItsWay.await();
+    try {
+      assertThat(
+              (Throwable)
+                  assertRefused(
+                      Cause.LOCKED,
+                      () -> db.repair(RepairOptions.builder().lockWait(Duration.ZERO).build())))
+          .hasMessageContaining("of this process");
+    } finally {
+      goOn.countDown();
+      opening.get().close();
+    }
   }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.walguard.cli.drill.ActorProcess;
 import dev.walguard.model.Cause;
+import dev.walguard.model.RepairOptions;
 import dev.walguard.support.Damage;
 import dev.walguard.support.Faults;
 import dev.walguard.support.Rig;
@@ -14,8 +15,10 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
@@ -68,7 +71,13 @@ class PromotionTest extends DamagedShop {
     Path saved = rig.root.resolve("saved");
     Rig.shell("cp", "-a", rig.folder.toString(), saved.toString());
     Set<Boolean> outcomes = new HashSet<>();
-    for (int step = 0; isKilledAt(what, step, saved); step++) {
+    // A JVM for each step takes long, and a copy taken at that step is what the kill would leave.
+    List<Path> moments = what.equals("repair") ? List.of() : copiesAtEachChange(what);
+    for (int step = 0;
+        moments.isEmpty()
+            ? isKilledAt(step, saved)
+            : step < moments.size() && putBack(moments.get(step));
+        step++) {
       boolean isOld = Arrays.equals(asSqliteLeavesIt(), old);
       outcomes.add(isOld);
       if (!isOld) {
@@ -82,11 +91,10 @@ class PromotionTest extends DamagedShop {
   }
 
   /** Puts the saved folder back, and says whether the process was killed before it finished. */
-  private boolean isKilledAt(String what, int step, Path saved) throws IOException {
-    Rig.shell(
-        "sh", "-c", "rm -r \"$1\" && cp -a \"$0\" \"$1\"", saved.toString(), rig.folder.toString());
+  private boolean isKilledAt(int step, Path saved) throws IOException {
+    putBack(saved);
     try (ActorProcess process = rig.start(ActorProcess.java(rig.root, Faults.class))) {
-      process.must(what + "\t" + rig.db + "\t" + step);
+      process.must(rig.db + "\t" + step);
       return false;
     } catch (EOFException killed) {
       return true;
@@ -102,5 +110,29 @@ class PromotionTest extends DamagedShop {
       assertThat(e.getMessage()).contains("SQLITE_NOTADB");
     }
     return Files.readAllBytes(copy);
+  }
+
+  private boolean putBack(Path copy) throws IOException {
+    Rig.shell(
+        "sh", "-c", "rm -r \"$1\" && cp -a \"$0\" \"$1\"", copy.toString(), rig.folder.toString());
+    return true;
+  }
+
+  private List<Path> copiesAtEachChange(String what) throws Exception {
+    List<Path> copies = new ArrayList<>();
+    Faults.Before copy =
+        (method, unused) -> {
+          copies.add(rig.root.resolve("moment-" + copies.size()));
+          Rig.shell("cp", "-a", rig.folder.toString(), copies.get(copies.size() - 1).toString());
+        };
+    WalGuard walGuard = rig.builder().override(Faults.beforeEachStep(copy)).build();
+    RepairOptions options = RepairOptions.builder().acceptLoss(true).build();
+    if (what.equals("undo")) {
+      walGuard.undo(rig.db, options);
+    } else {
+      walGuard.repair(rig.db, options);
+    }
+    copy.call("the end", null);
+    return copies;
   }
 }

@@ -50,7 +50,9 @@ class SalvageTest {
   private RepairReport repair(ImmutableRepairOptions.Builder options) throws SQLException {
     RepairReport report = rig.walGuard().repair(rig.db, options.acceptLoss(true).build());
     assertThat(query(rig.db, "PRAGMA integrity_check")).containsExactly("ok");
-    assertThat(truth).as("no wrong row").containsAll(Shop.rows(rig.db));
+    assertThat(Shop.rows(rig.db).stream().filter(row -> !truth.contains(row)))
+        .as("wrong rows")
+        .isEmpty();
     return report;
   }
 

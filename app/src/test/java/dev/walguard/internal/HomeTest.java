@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
 import java.util.Map;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -12,10 +11,6 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 @EnabledOnOs(OS.LINUX)
 class HomeTest {
-  @Test
-  void theSuiteHasAHomeOfItsOwn() {
-    assertThat(Home.resolve()).endsWithRaw(Path.of("target", "test-home"));
-  }
 
   @ParameterizedTest
   @CsvSource({

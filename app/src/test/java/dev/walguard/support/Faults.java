@@ -17,7 +17,6 @@ import java.io.InputStreamReader;
 import java.nio.file.Path;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicReference;
 
 /** Wraps real adapters, to fail or stop at a chosen call. */
 public final class Faults {
@@ -69,30 +68,33 @@ public final class Faults {
     };
   }
 
+  /** The same, with a run of writes counted twice: at its first, and after it. */
+  public static com.google.inject.Module beforeEachStep(Before before) {
+    AtomicInteger writes = new AtomicInteger();
+    return beforeEachChange(
+        (method, arguments) -> {
+          if (writes.updateAndGet(count -> method.equals("write") ? count + 1 : 0) <= 2) {
+            before.call(method, arguments);
+          }
+        });
+  }
+
   /**
-   * A process that repairs or undoes, and dies without any clean-up at a chosen change. It reads
-   * "VERB, file, number" between tabs.
+   * A process that repairs, and dies without any clean-up at a chosen step. It reads "file, number"
+   * between tabs.
    */
   public static void main(String[] arguments) throws Exception {
     String[] order =
         new BufferedReader(new InputStreamReader(System.in, UTF_8)).readLine().split("\t");
-    AtomicInteger left = new AtomicInteger(Integer.parseInt(order[2]));
-    AtomicReference<String> last = new AtomicReference<>("");
+    AtomicInteger left = new AtomicInteger(Integer.parseInt(order[1]));
     WalGuard walGuard =
         WalGuard.builder()
             .override(
-                beforeEachChange(
+                beforeEachStep(
                     (method, unused) -> {
-                      // A run of writes counts twice: at its first, and after it.
-                      if (!(method.equals("write") && last.get().equals("write write"))
-                          && left.decrementAndGet() < 0) {
+                      if (left.decrementAndGet() < 0) {
                         Runtime.getRuntime().halt(9);
                       }
-                      last.updateAndGet(
-                          before ->
-                              before.startsWith("write") && method.equals("write")
-                                  ? "write write"
-                                  : method);
                     }))
             .listener(
                 finished -> {
@@ -102,10 +104,6 @@ public final class Faults {
                 })
             .build();
     RepairOptions options = RepairOptions.builder().acceptLoss(true).build();
-    System.out.println(
-        "ok "
-            + (order[0].equals("undo")
-                ? walGuard.undo(Path.of(order[1]), options)
-                : walGuard.repair(Path.of(order[1]), options).outcome()));
+    System.out.println("ok " + walGuard.repair(Path.of(order[0]), options).outcome());
   }
 }

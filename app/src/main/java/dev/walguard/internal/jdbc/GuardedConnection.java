@@ -63,10 +63,14 @@ public final class GuardedConnection extends JDBC4Connection {
   }
 
   public static GuardedConnection open(Wiring wiring, Address address) throws SQLException {
-    if (address.file().isPresent() && OpenConnections.anyDrained()) {
-      OpenConnections.awaitReopening(
-          Refused.unless(address.file().get(), () -> wiring.files(address.file().get()).main()));
-    }
+    Path file = address.file().orElse(null);
+    return file == null
+        ? join(wiring, address)
+        : OpenConnections.opening(
+            Refused.unless(file, () -> wiring.files(file).main()), () -> join(wiring, address));
+  }
+
+  private static GuardedConnection join(Wiring wiring, Address address) throws SQLException {
     try {
       Optional<Seat> seat =
           address.file().isPresent()

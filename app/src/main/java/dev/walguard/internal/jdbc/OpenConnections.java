@@ -16,6 +16,8 @@ import java.util.concurrent.CountDownLatch;
 public final class OpenConnections {
   private static final Duration PAUSE = Duration.ofMillis(10);
   private static final Set<GuardedConnection> OPEN = ConcurrentHashMap.newKeySet();
+  private static final com.google.common.collect.Multiset<Path> OPENING =
+      com.google.common.collect.ConcurrentHashMultiset.create();
   private static final Map<Path, CountDownLatch> DRAINED = new ConcurrentHashMap<>();
 
   /** Work that needs the database to itself. */
@@ -51,7 +53,22 @@ public final class OpenConnections {
     }
   }
 
-  static void awaitReopening(Path database) throws SQLException {
+  /** Opens a connection, either before a drain, which then closes it, or after. */
+  static <T> T opening(Path database, Sole<T> open) throws SQLException {
+    while (true) {
+      OPENING.add(database);
+      try {
+        if (!DRAINED.containsKey(database)) {
+          return open.run();
+        }
+      } finally {
+        OPENING.remove(database);
+      }
+      awaitReopening(database);
+    }
+  }
+
+  private static void awaitReopening(Path database) throws SQLException {
     CountDownLatch done = DRAINED.get(database);
     try {
       if (done != null) {
@@ -68,10 +85,6 @@ public final class OpenConnections {
     }
   }
 
-  static boolean anyDrained() {
-    return !DRAINED.isEmpty();
-  }
-
   static void opened(GuardedConnection connection) {
     OPEN.add(connection);
   }
@@ -80,13 +93,13 @@ public final class OpenConnections {
     OPEN.remove(connection);
   }
 
-  /** Says whether none is left. One that is still being opened has its seat, but is not listed. */
+  /** Says whether none is left, and none is on its way. */
   private static boolean closeIdle(Path database) throws SQLException {
     for (GuardedConnection connection : OPEN) {
       if (connection.uses(database)) {
         connection.closeIfIdle();
       }
     }
-    return !ThisProcess.GUARDS.isOpen(database);
+    return !OPENING.contains(database) && !ThisProcess.GUARDS.isOpen(database);
   }
 }

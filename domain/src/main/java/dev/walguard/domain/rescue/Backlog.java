@@ -85,7 +85,10 @@ public final class Backlog {
     }
   }
 
-  /** The captures that wait, with these links and further copies. */
+  /**
+   * The captures that wait, with these links and further copies. A clean close or a heal may be
+   * removing some just now.
+   */
   static Backlog read(
       Ports ports,
       Keeper keeper,
@@ -94,12 +97,35 @@ public final class Backlog {
       List<Retired> further,
       boolean verify)
       throws IOException {
+    List<Captures.Stored> captures = ports.captures().list(db, verify);
+    try {
+      return judge(ports, keeper, db, links, captures, further);
+    } catch (IOException e) {
+      List<Links.Kept> left = ports.links().list(db).stream().filter(links::contains).toList();
+      List<Path> folders =
+          ports.captures().list(db, false).stream().map(Captures.Stored::folder).toList();
+      if (left.size() == links.size()
+          && captures.stream().allMatch(capture -> folders.contains(capture.folder()))) {
+        throw e;
+      }
+      return read(ports, keeper, db, left, further, verify);
+    }
+  }
+
+  private static Backlog judge(
+      Ports ports,
+      Keeper keeper,
+      DatabaseFiles db,
+      List<Links.Kept> links,
+      List<Captures.Stored> captures,
+      List<Retired> further)
+      throws IOException {
     Backlog backlog = new Backlog(ports, keeper, db);
     List<Retired> copies = new ArrayList<>(further);
     for (Links.Kept kept : links) {
-      backlog.ofLinks(kept).ifPresent(copies::add);
+      copies.add(backlog.ofLinks(kept));
     }
-    for (Captures.Stored capture : ports.captures().list(db, verify)) {
+    for (Captures.Stored capture : captures) {
       if (capture.mark().state().waits()) {
         backlog.born = backlog.born.isPresent() ? backlog.born : backlog.birthOfMain();
         backlog.ofCapture(capture).ifPresent(copies::add);
@@ -237,7 +263,7 @@ public final class Backlog {
     }
   }
 
-  private Optional<Retired> ofLinks(Links.Kept kept) throws IOException {
+  private Retired ofLinks(Links.Kept kept) throws IOException {
     Optional<Links.Baseline> baseline = ports.links().baseline(kept);
     try (Sidecars files = Sidecars.ofLinks(ports, keeper, kept)) {
       Frames.Log log = ports.frames().read(files.wal());
@@ -258,20 +284,17 @@ public final class Backlog {
               .main(baseline.map(Links.Baseline::main).orElse(new FileStamp(0, 0, 0, 0)))
               .base(baseline)
               .index(index);
-      return Optional.of(
-          new Retired(
-              Capturing.describe(manifest, log),
-              kept.walLink(),
-              Optional.empty(),
-              List.of(),
-              Optional.of(kept),
-              Retired.Fate.WAITING));
-    } catch (IOException e) {
-      // The process that closed last may be removing them just now.
-      if (ports.links().list(db).contains(kept)) {
-        throw e;
+      // What was read means nothing if the links were being removed meanwhile.
+      if (!ports.links().list(db).contains(kept)) {
+        throw new IOException(kept.folder() + " is gone");
       }
-      return Optional.empty();
+      return new Retired(
+          Capturing.describe(manifest, log),
+          kept.walLink(),
+          Optional.empty(),
+          List.of(),
+          Optional.of(kept),
+          Retired.Fate.WAITING);
     }
   }
 
