@@ -266,6 +266,7 @@ class SessionStoreTest {
     assertThatThrownBy(this::open).hasMessageContaining("newer walguard");
     rig.db = rig.folder.resolve("other.db");
     rig.create("DELETE");
+    Damage.zero(rig.db, Damage.pages(rig.db, "sqlite_autoindex_notes_1", "leaf").get(0));
     byte[] before = Files.readAllBytes(rig.db);
     assertThatThrownBy(this::open).hasMessageContaining("not a session store");
     assertThat(rig.db).hasBinaryContent(before);

@@ -29,6 +29,9 @@ public final class LinkFolders implements Links {
   @Override
   public Kept keep(DatabaseFiles database, Ownership ownership, FileId wal, Optional<FileId> shm)
       throws IOException {
+    if (!DiskLookup.UNIX) {
+      throw new IOException("Windows cannot unlink a held file, nor remove a link to one");
+    }
     SideFolder side = new SideFolder(database.sideFolder(), ownership);
     Kept kept =
         new Kept(

@@ -76,7 +76,14 @@ public final class GuardedStore implements SessionStore {
     this.writable =
         options.readOnly()
             ? Optional.empty()
-            : Optional.of(new LazyDatabase(wiring, db.main(), options));
+            : Optional.of(
+                new LazyDatabase(
+                    wiring,
+                    db.main(),
+                    OpenOptions.builder()
+                        .from(options)
+                        .repairAtOpen(options.repairAtOpen() && saysItIsAStore(wiring, db))
+                        .build()));
     StoreDatabase database =
         writable.isPresent()
             ? writable.get()
@@ -322,6 +329,16 @@ public final class GuardedStore implements SessionStore {
   private boolean rescueDue() {
     try {
       return Backlog.unheld(wiring.ports(), ThisProcess.KEEPER, db).anyDue();
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  /** A database that is named by mistake is not for a store to repair. */
+  private static boolean saysItIsAStore(Wiring wiring, DatabaseFiles db) {
+    try (Keeper.Lease main = ThisProcess.KEEPER.lease(wiring.ports(), db.main(), false)) {
+      return wiring.ports().tools().images().header(main.file()).applicationId()
+          == SessionRows.APPLICATION_ID;
     } catch (IOException e) {
       return false;
     }
