@@ -199,8 +199,10 @@ class GuardedDatabaseTest {
             Descriptors.class,
             new ProcDescriptors(Path.of("/proc"), new DiskLookup()),
             (method, unused) -> {
-              onItsWay.countDown();
-              goOn.await();
+              if (method.equals("scan")) {
+                onItsWay.countDown();
+                goOn.await();
+              }
             });
     FutureTask<Connection> opening =
         new FutureTask<>(
