@@ -145,6 +145,8 @@ class RescueTest {
     rig.deleteSidecars();
     assertThat(startRescue("--json")).contains("\"event\":\"secured\"");
     holder.must(insertion("meanwhile"));
+    // Twice, as the timeout command does.
+    rescue.toHandle().destroy();
     rescue.toHandle().destroy();
     assertThat(finish(3)).contains("\"outcome\":\"still_held\"");
     assertThat(holder.must("SELECT count(*) FROM notes")).isEqualTo("3");

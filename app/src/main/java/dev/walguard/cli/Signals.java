@@ -4,6 +4,7 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * Turns the first Ctrl-C or SIGTERM into a request to stop, so that the work can tidy up and the
@@ -11,6 +12,8 @@ import java.util.concurrent.CountDownLatch;
  */
 final class Signals {
   private static final CountDownLatch STOP = new CountDownLatch(1);
+  private static final AtomicLong FIRST = new AtomicLong();
+  private static final Duration SAME_SIGNAL = Duration.ofSeconds(1);
   private static final int KILLED = 130;
 
   private Signals() {}
@@ -25,9 +28,11 @@ final class Signals {
               Signals.class.getClassLoader(),
               new Class<?>[] {handler},
               (proxy, method, arguments) -> {
-                if (stopRequested()) {
+                // The timeout command sends its one signal twice.
+                if (stopRequested() && System.nanoTime() - FIRST.get() > SAME_SIGNAL.toNanos()) {
                   Runtime.getRuntime().halt(KILLED);
                 }
+                FIRST.compareAndSet(0, System.nanoTime());
                 STOP.countDown();
                 return null;
               });
