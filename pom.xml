@@ -17,6 +17,7 @@
     <module>adapters-sqlite</module>
     <module>app</module>
     <module>desktop</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>
@@ -64,6 +65,16 @@
         <groupId>com.tngtech.archunit</groupId>
         <artifactId>archunit</artifactId>
         <version>1.5.1</version>
+      </dependency>
+      <dependency>
+        <groupId>com.zaxxer</groupId>
+        <artifactId>HikariCP</artifactId>
+        <version>7.1.0</version>
+      </dependency>
+      <dependency>
+        <groupId>org.slf4j</groupId>
+        <artifactId>slf4j-nop</artifactId>
+        <version>2.0.20</version>
       </dependency>
     </dependencies>
   </dependencyManagement>
@@ -228,6 +239,9 @@
             <configuration>
               <configLocation>${maven.multiModuleProjectDirectory}/config/checkstyle.xml</configLocation>
               <includeTestSourceDirectory>true</includeTestSourceDirectory>
+              <!-- Not what annotation processors generate. -->
+              <sourceDirectories>src/main/java</sourceDirectories>
+              <testSourceDirectories>src/test/java</testSourceDirectories>
               <consoleOutput>true</consoleOutput>
             </configuration>
             <executions>

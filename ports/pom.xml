@@ -11,4 +11,28 @@
 
   <artifactId>walguard-ports</artifactId>
   <description>What the domain needs from the world, and the values that cross.</description>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>fakes-and-contracts</id>
+            <goals>
+              <goal>test-jar</goal>
+            </goals>
+            <configuration>
+              <!-- A build without tests must still find it, if only empty. -->
+              <skip>false</skip>
+              <forceCreation>true</forceCreation>
+              <excludes>
+                <exclude>**/FakesTest*</exclude>
+              </excludes>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

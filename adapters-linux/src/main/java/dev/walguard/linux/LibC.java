@@ -4,10 +4,13 @@ import com.sun.jna.LastErrorException;
 import com.sun.jna.Native;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.charset.Charset;
+import java.nio.file.Path;
 import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
 
 /** The C calls that Java lacks, under their C names. The layouts are those of 64-bit Linux. */
+@SuppressWarnings("checkstyle:MethodName")
 final class LibC {
   static final int O_RDONLY = 0;
   static final int O_RDWR = 2;
@@ -23,6 +26,12 @@ final class LibC {
   static final int MAP_PRIVATE = 2;
   static final int AT_EMPTY_PATH = 0x1000;
   static final int STATX_BTIME = 0x800;
+  static final short POLLIN = 1;
+  static final int IN_MODIFY = 0x2;
+  static final int IN_ATTRIB = 0x4;
+  static final int IN_DELETE_SELF = 0x400;
+  static final int IN_MOVE_SELF = 0x800;
+  static final int IN_MASK_ADD = 0x20000000;
   static final int ENOENT = 2;
   static final int EINTR = 4;
   static final int EAGAIN = 11;
@@ -35,6 +44,9 @@ final class LibC {
     }
     Native.register("c");
   }
+
+  private static final Charset FILE_NAMES =
+      Charset.forName(System.getProperty("sun.jnu.encoding", "UTF-8"));
 
   private LibC() {}
 
@@ -65,6 +77,14 @@ final class LibC {
       long address, long length, int protection, int flags, int fd, long offset);
 
   static native int munmap(long address, long length);
+
+  static native int inotify_init1(int flags);
+
+  static native int inotify_add_watch(int fd, byte[] path, int mask);
+
+  static native int inotify_rm_watch(int fd, int watch);
+
+  static native int poll(long fds, long count, int timeout);
 
   static native int pipe2(int[] fds, int flags) throws LastErrorException;
 
@@ -110,5 +130,9 @@ final class LibC {
     } catch (UnsatisfiedLinkError e) {
       return OptionalLong.empty();
     }
+  }
+
+  static byte[] name(Path path) {
+    return (path + "\0").getBytes(FILE_NAMES);
   }
 }

@@ -5,14 +5,11 @@ import dev.walguard.ports.FileLookup;
 import dev.walguard.ports.OpenFile;
 import dev.walguard.ports.OpenFiles;
 import java.io.IOException;
-import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.util.Optional;
 
 /** Opens files through the C library, for the locks that Java cannot take. */
 public final class NativeFiles implements OpenFiles {
-  private static final Charset FILE_NAMES =
-      Charset.forName(System.getProperty("sun.jnu.encoding", "UTF-8"));
 
   private final FileLookup lookup;
 
@@ -30,7 +27,7 @@ public final class NativeFiles implements OpenFiles {
   static NativeFile open(Path path, boolean writable, FileLookup lookup) throws IOException {
     int flags = (writable ? LibC.O_RDWR : LibC.O_RDONLY) | LibC.O_CLOEXEC | LibC.O_NONBLOCK;
     try {
-      return new NativeFile(LibC.open((path + "\0").getBytes(FILE_NAMES), flags), path, lookup);
+      return new NativeFile(LibC.open(LibC.name(path), flags), path, lookup);
     } catch (LastErrorException e) {
       throw NativeFile.failure(path, e);
     }

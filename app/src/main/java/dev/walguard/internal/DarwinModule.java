@@ -5,6 +5,7 @@ import dev.walguard.darwin.DarwinFiles;
 import dev.walguard.darwin.DarwinMounts;
 import dev.walguard.darwin.LibSystem;
 import dev.walguard.darwin.LibprocDescriptors;
+import dev.walguard.ports.Alarms;
 import dev.walguard.ports.Descriptors;
 import dev.walguard.ports.FileLookup;
 import dev.walguard.ports.Mounts;
@@ -36,6 +37,7 @@ public final class DarwinModule extends AbstractModule {
     bind(Descriptors.class)
         .toProvider(() -> new LibprocDescriptors(system, lookup.get(), SCAN_LIMIT));
     bind(OpenFiles.class).toProvider(() -> new DarwinFiles(system, lookup.get()));
+    bind(Alarms.class).toInstance(Alarms.NONE);
     bind(Mounts.class).toInstance(new DarwinMounts(system));
   }
 }

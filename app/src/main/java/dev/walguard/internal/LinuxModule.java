@@ -1,13 +1,16 @@
 package dev.walguard.internal;
 
 import com.google.inject.AbstractModule;
+import dev.walguard.linux.Inotify;
 import dev.walguard.linux.MountTable;
 import dev.walguard.linux.NativeFiles;
 import dev.walguard.linux.ProcDescriptors;
+import dev.walguard.ports.Alarms;
 import dev.walguard.ports.Descriptors;
 import dev.walguard.ports.FileLookup;
 import dev.walguard.ports.Mounts;
 import dev.walguard.ports.OpenFiles;
+import dev.walguard.sqlite.files.DiskLookup;
 import dev.walguard.sqlite.files.PortableFiles;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,6 +25,7 @@ final class LinuxModule extends AbstractModule {
     com.google.inject.Provider<FileLookup> lookup = getProvider(FileLookup.class);
     bind(Descriptors.class).toProvider(() -> new ProcDescriptors(PROC, lookup.get()));
     bind(OpenFiles.class).toProvider(() -> openFiles(lookup.get()));
+    bind(Alarms.class).toProvider(() -> alarms(lookup.get()));
     bind(Mounts.class).toInstance(new MountTable(PROC.resolve("self/mountinfo")));
   }
 
@@ -34,5 +38,12 @@ final class LinuxModule extends AbstractModule {
     } catch (LinkageError | IllegalCallerException e) {
       return new PortableFiles(lookup, Optional.of(UnprotectedModule.withoutNativeCode(e)));
     }
+  }
+
+  /** An embedder's own lookup may see changes that the kernel knows nothing of. */
+  private static Alarms alarms(FileLookup lookup) {
+    return lookup instanceof DiskLookup && openFiles(lookup) instanceof NativeFiles
+        ? new Inotify()
+        : Alarms.NONE;
   }
 }

@@ -1,6 +1,7 @@
 package dev.walguard.internal;
 
 import com.google.inject.AbstractModule;
+import dev.walguard.ports.Alarms;
 import dev.walguard.ports.Descriptors;
 import dev.walguard.ports.FileId;
 import dev.walguard.ports.FileLookup;
@@ -12,7 +13,7 @@ import java.util.OptionalInt;
 import java.util.Set;
 
 /** For systems where databases can be read and examined, but not protected. */
-final class UnprotectedModule extends AbstractModule {
+public final class UnprotectedModule extends AbstractModule {
   /** Answers every question with "could not look". */
   private record Unlisted(String reason) implements Descriptors {
     @Override
@@ -38,7 +39,7 @@ final class UnprotectedModule extends AbstractModule {
 
   private final String reason;
 
-  UnprotectedModule(String reason) {
+  public UnprotectedModule(String reason) {
     this.reason = reason;
   }
 
@@ -53,6 +54,7 @@ final class UnprotectedModule extends AbstractModule {
     com.google.inject.Provider<FileLookup> lookup = getProvider(FileLookup.class);
     bind(Descriptors.class).toInstance(new Unlisted(reason));
     bind(OpenFiles.class).toProvider(() -> new PortableFiles(lookup.get(), Optional.of(reason)));
+    bind(Alarms.class).toInstance(Alarms.NONE);
     bind(Mounts.class).toInstance(path -> Optional.empty());
   }
 }

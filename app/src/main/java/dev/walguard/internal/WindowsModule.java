@@ -1,6 +1,7 @@
 package dev.walguard.internal;
 
 import com.google.inject.AbstractModule;
+import dev.walguard.ports.Alarms;
 import dev.walguard.ports.Descriptors;
 import dev.walguard.ports.FileId;
 import dev.walguard.ports.FileLookup;
@@ -20,6 +21,7 @@ public final class WindowsModule extends AbstractModule {
     com.google.inject.Provider<FileLookup> lookup = getProvider(FileLookup.class);
     bind(Descriptors.class).toInstance(new NoHolders());
     bind(OpenFiles.class).toProvider(() -> new PortableFiles(lookup.get(), Optional.empty()));
+    bind(Alarms.class).toInstance(Alarms.NONE);
     bind(Mounts.class)
         .toInstance(
             path -> Optional.of(new Mounts.Mount(isShare(path) ? "smb" : "windows", false)));

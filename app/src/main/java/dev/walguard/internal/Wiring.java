@@ -19,6 +19,7 @@ import dev.walguard.model.Cause;
 import dev.walguard.model.Diagnosis;
 import dev.walguard.model.Event;
 import dev.walguard.model.RepairOptions;
+import dev.walguard.ports.Alarms;
 import dev.walguard.ports.Anchors;
 import dev.walguard.ports.Captures;
 import dev.walguard.ports.Catalog;
@@ -86,6 +87,7 @@ public final class Wiring {
             injector.getInstance(Mounts.class),
             injector.getInstance(Headers.class),
             injector.getInstance(Anchors.class),
+            injector.getInstance(Alarms.class),
             injector.getInstance(Frames.class),
             injector.getInstance(Links.class),
             injector.getInstance(Captures.class),

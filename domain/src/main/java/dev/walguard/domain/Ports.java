@@ -1,5 +1,6 @@
 package dev.walguard.domain;
 
+import dev.walguard.ports.Alarms;
 import dev.walguard.ports.Anchors;
 import dev.walguard.ports.Captures;
 import dev.walguard.ports.DamageRecords;
@@ -24,6 +25,7 @@ public record Ports(
     Mounts mounts,
     Headers headers,
     Anchors anchors,
+    Alarms alarms,
     Frames frames,
     Links links,
     Captures captures,

@@ -30,7 +30,9 @@ public interface FileLookup {
     return stat(path).map(FileFacts::size).orElse(0L);
   }
 
-  /** This process's rights, with the names of the file's owner and of the process's user. */
+  /**
+   * This process's rights, with the names of its user and, if it lacks one, of the file's owner.
+   */
   record Access(boolean readable, boolean writable, String owner, String user) {}
 
   /** Bytes that this process can still write on a volume, and the volume's size. */

@@ -15,12 +15,18 @@ public interface RepairRecords {
   void setAttempts(DatabaseFiles database, Ownership ownership, Optional<Attempts> attempts)
       throws IOException;
 
-  /** The copy of what the last promotion replaced. */
-  Optional<Path> undoPoint(DatabaseFiles database) throws IOException;
+  Optional<UndoPoint> undoPoint(DatabaseFiles database) throws IOException;
 
-  void setUndoPoint(DatabaseFiles database, Ownership ownership, Optional<Path> copy)
+  void setUndoPoint(DatabaseFiles database, Ownership ownership, Optional<UndoPoint> point)
       throws IOException;
 
   /** How often repair has failed on one piece of damage. */
   record Attempts(String fingerprint, int failures) {}
+
+  /**
+   * The copy of what the last promotion replaced.
+   *
+   * @param earlier the one before it, until that promotion is known to have finished
+   */
+  record UndoPoint(Path copy, Optional<Path> earlier) {}
 }

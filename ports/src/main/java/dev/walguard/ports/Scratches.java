@@ -33,7 +33,8 @@ public interface Scratches {
     /** Gives a file its place outside, durably and in one step. Never replaces a file. */
     void publish(Path file, Path target, Ownership ownership) throws IOException;
 
+    /** What cannot be removed stays: that must not fail a job which is done. */
     @Override
-    void close() throws IOException;
+    void close();
   }
 }

@@ -5,7 +5,6 @@ import dev.walguard.ports.DamageRecords;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.Ownership;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Optional;
@@ -16,7 +15,7 @@ public final class DamageFile implements DamageRecords {
 
   @Override
   public boolean exists(DatabaseFiles database) {
-    return Files.exists(file(database));
+    return file(database).toFile().exists();
   }
 
   @Override

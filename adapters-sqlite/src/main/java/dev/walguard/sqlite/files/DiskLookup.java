@@ -67,16 +67,14 @@ public final class DiskLookup implements FileLookup {
 
   @Override
   public Access access(Path path) {
-    String owner;
-    try {
-      owner = Files.getOwner(path).getName();
-    } catch (IOException e) {
-      owner = "an unknown user";
-    }
+    // These two do not throw, and so are much cheaper for the usual answers.
+    boolean usable = path.toFile().canRead() && path.toFile().canWrite();
+    boolean readable = usable || permits(path, AccessMode.READ);
+    boolean writable = usable || permits(path, AccessMode.WRITE);
     return new Access(
-        permits(path, AccessMode.READ),
-        permits(path, AccessMode.WRITE),
-        owner,
+        readable,
+        writable,
+        readable && writable ? "" : ownerOf(path),
         System.getProperty("user.name", "?"));
   }
 
@@ -134,5 +132,13 @@ public final class DiskLookup implements FileLookup {
         modified,
         1,
         new Ownership(0, 0, 0600));
+  }
+
+  private static String ownerOf(Path path) {
+    try {
+      return Files.getOwner(path).getName();
+    } catch (IOException e) {
+      return "an unknown user";
+    }
   }
 }

@@ -37,7 +37,11 @@ public final class FileBytes implements Bytes, AutoCloseable {
   }
 
   @Override
-  public void close() throws IOException {
-    file.close();
+  public void close() {
+    try {
+      file.close();
+    } catch (IOException e) {
+      // It was only read.
+    }
   }
 }

@@ -9,6 +9,7 @@ import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** {@code lock}, {@code ledger.json} and {@code undo.json}. */
 public final class RepairFiles implements RepairRecords {
@@ -56,12 +57,16 @@ public final class RepairFiles implements RepairRecords {
   }
 
   @Override
-  public Optional<Path> undoPoint(DatabaseFiles database) throws IOException {
+  public Optional<UndoPoint> undoPoint(DatabaseFiles database) throws IOException {
     try {
       return Optional.of(
           SideFolder.read(
               database.sideFolder().resolve(UNDO),
-              json -> database.sideFolder().resolve(json.get("copy").getAsString())));
+              json ->
+                  new UndoPoint(
+                      database.sideFolder().resolve(json.get("copy").getAsString()),
+                      Optional.ofNullable(json.get("earlier"))
+                          .map(name -> database.sideFolder().resolve(name.getAsString())))));
     } catch (NoSuchFileException e) {
       return Optional.empty();
     }
@@ -69,17 +74,21 @@ public final class RepairFiles implements RepairRecords {
 
   /** A copy in the side folder is named from there, so that the folder can be moved. */
   @Override
-  public void setUndoPoint(DatabaseFiles database, Ownership ownership, Optional<Path> copy)
+  public void setUndoPoint(DatabaseFiles database, Ownership ownership, Optional<UndoPoint> point)
       throws IOException {
     Path side = database.sideFolder();
+    Function<Path, String> name =
+        path -> (path.startsWith(side) ? side.relativize(path) : path).toString();
     new SideFolder(side, ownership)
         .set(
             UNDO,
-            copy.map(
-                path -> {
+            point.map(
+                known -> {
                   JsonObject record = SideFolder.newRecord();
-                  record.addProperty(
-                      "copy", (path.startsWith(side) ? side.relativize(path) : path).toString());
+                  record.addProperty("copy", name.apply(known.copy()));
+                  known
+                      .earlier()
+                      .ifPresent(earlier -> record.addProperty("earlier", name.apply(earlier)));
                   return record;
                 }));
   }

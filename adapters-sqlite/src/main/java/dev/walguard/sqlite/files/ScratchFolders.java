@@ -101,8 +101,13 @@ public final class ScratchFolders implements Scratches {
     }
 
     @Override
-    public void close() throws IOException {
-      Durable.removeTree(folder);
+    public void close() {
+      try {
+        Durable.removeTree(folder);
+      } catch (IOException e) {
+        System.getLogger("dev.walguard")
+            .log(System.Logger.Level.WARNING, folder + " could not be removed", e);
+      }
     }
   }
 }

@@ -37,7 +37,7 @@ public final class FileImages implements Images {
       }
 
       @Override
-      public void close() throws IOException {
+      public void close() {
         bytes.close();
       }
     };

@@ -22,6 +22,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import org.sqlite.jdbc4.JDBC4Connection;
+import org.sqlite.jdbc4.JDBC4PreparedStatement;
 import org.sqlite.jdbc4.JDBC4Statement;
 
 /**
@@ -48,6 +49,7 @@ public final class GuardedConnection extends JDBC4Connection {
   /** While the connection is lent to a callback: the statements that it has left open. */
   private @Nullable Set<Statement> lentStatements;
 
+  private @Nullable JDBC4PreparedStatement lastRowid;
   private boolean reserved;
   private volatile boolean closedForRepair;
 
@@ -191,12 +193,7 @@ public final class GuardedConnection extends JDBC4Connection {
     if (type != GuardedDatabase.class || address.file().isEmpty()) {
       return type.cast(this);
     }
-    Path main =
-        seats.all().stream()
-            .filter(p -> p.schema().equals("main"))
-            .map(p -> p.seat().files().main())
-            .findFirst()
-            .orElse(address.file().get());
+    Path main = mainSeat().map(seat -> seat.files().main()).orElse(address.file().get());
     return type.cast(PooledDatabase.behind(wiring, main, address));
   }
 
@@ -241,6 +238,28 @@ public final class GuardedConnection extends JDBC4Connection {
     }
   }
 
+  /**
+   * Runs one statement of walguard's own through the guard, for less than a JDBC statement costs.
+   */
+  public void order(String sql) throws SQLException {
+    checkOpen();
+    run(SqlEffect.of(sql), () -> getDatabase().exec(sql, false));
+  }
+
+  /** Past the guard: it is asked after a commit, when it is too late to refuse. */
+  synchronized long lastInsertRowid() throws SQLException {
+    if (lastRowid == null) {
+      lastRowid = new JDBC4PreparedStatement(this, "SELECT last_insert_rowid()");
+    }
+    return lastRowid.pointer.safeRunLong(
+        (db, statement) -> {
+          db.step(statement);
+          long rowid = db.column_long(statement, 0);
+          db.reset(statement);
+          return rowid;
+        });
+  }
+
   /** Keeps a repair from closing the connection, and says false if one already has. */
   public synchronized boolean reserve() throws SQLException {
     reserved = !isClosed();
@@ -249,6 +268,13 @@ public final class GuardedConnection extends JDBC4Connection {
 
   public synchronized void unreserve() {
     reserved = false;
+  }
+
+  public Optional<Seat> mainSeat() {
+    return seats.all().stream()
+        .filter(place -> place.schema().equals("main"))
+        .map(Seats.Place::seat)
+        .findFirst();
   }
 
   boolean uses(Path database) {

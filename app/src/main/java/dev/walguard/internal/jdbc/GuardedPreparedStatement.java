@@ -6,9 +6,11 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.sqlite.jdbc4.JDBC4PreparedStatement;
+import org.sqlite.jdbc4.JDBC4Statement;
 
 /** sqlite-jdbc's prepared statement. A batch whose rows commit one by one is checked row by row. */
 final class GuardedPreparedStatement extends JDBC4PreparedStatement {
@@ -16,6 +18,9 @@ final class GuardedPreparedStatement extends JDBC4PreparedStatement {
   private final Gate gate;
   private final SqlEffect effect;
   private final Execution execution;
+  private final boolean inserts;
+  private OptionalLong generatedKey = OptionalLong.empty();
+  private @Nullable ResultSet generatedKeys;
 
   GuardedPreparedStatement(GuardedConnection connection, Gate gate, String text, SqlEffect effect)
       throws SQLException {
@@ -24,6 +29,7 @@ final class GuardedPreparedStatement extends JDBC4PreparedStatement {
     this.gate = gate;
     this.effect = effect;
     this.execution = new Execution(connection, gate, this);
+    this.inserts = text.regionMatches(true, 0, "insert ", 0, "insert ".length());
   }
 
   @Override
@@ -58,6 +64,42 @@ final class GuardedPreparedStatement extends JDBC4PreparedStatement {
       batch = rows;
       clearBatch();
     }
+  }
+
+  /**
+   * sqlite-jdbc prepares a query for the key after every insert. Noting the number costs a tenth of
+   * that.
+   */
+  @Override
+  public void updateGeneratedKeys() throws SQLException {
+    if (inserts && getConnectionConfig().isGetGeneratedKeys()) {
+      clearGeneratedKeys();
+      generatedKey = OptionalLong.of(connection.lastInsertRowid());
+    } else {
+      super.updateGeneratedKeys();
+    }
+  }
+
+  @Override
+  public ResultSet getGeneratedKeys() throws SQLException {
+    if (generatedKeys == null && generatedKey.isPresent()) {
+      generatedKeys =
+          new JDBC4Statement(connection)
+              .executeQuery(
+                  "SELECT " + generatedKey.getAsLong() + " AS \"last_insert_rowid()\"", true);
+    }
+    return generatedKeys == null ? super.getGeneratedKeys() : generatedKeys;
+  }
+
+  @Override
+  protected void clearGeneratedKeys() throws SQLException {
+    ResultSet open = generatedKeys;
+    generatedKey = OptionalLong.empty();
+    generatedKeys = null;
+    if (open != null) {
+      open.close();
+    }
+    super.clearGeneratedKeys();
   }
 
   @Override

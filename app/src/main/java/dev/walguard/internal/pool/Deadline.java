@@ -3,11 +3,10 @@ package dev.walguard.internal.pool;
 import dev.walguard.WalGuard;
 import dev.walguard.WalGuardException;
 import dev.walguard.domain.Words;
+import dev.walguard.internal.jdbc.GuardedConnection;
 import dev.walguard.model.Cause;
 import java.nio.file.Path;
-import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.time.Duration;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
@@ -52,10 +51,10 @@ final class Deadline {
   }
 
   /** Runs the statement, again and again while it is busy. Jitter keeps rivals out of step. */
-  void retry(Connection connection, String sql) throws SQLException {
+  void retry(GuardedConnection connection, String sql) throws SQLException {
     for (long pause = FIRST_PAUSE_NANOS; ; pause = Math.min(2 * pause, LONGEST_PAUSE_NANOS)) {
-      try (Statement statement = connection.createStatement()) {
-        statement.execute(sql);
+      try {
+        connection.order(sql);
         return;
       } catch (SQLException e) {
         if (!WalGuard.classify(e).retryable()) {

@@ -44,6 +44,7 @@ public final class PooledDatabase implements GuardedDatabase {
   private final Pool writer;
   private final Pool readers;
   private final Checks checks;
+  private final GroupCommit commits;
   private final boolean keep;
   private final Set<Consumer<Event>> listeners = ConcurrentHashMap.newKeySet();
 
@@ -55,6 +56,7 @@ public final class PooledDatabase implements GuardedDatabase {
     this.options = options;
     this.keep = keep;
     this.checks = new Checks(wiring, path, options);
+    this.commits = new GroupCommit(path);
     this.writer = new Pool(() -> wiring.connect(address), 1, keep);
     this.readers = new Pool(this::openReader, options.readers(), keep);
   }
@@ -101,13 +103,9 @@ public final class PooledDatabase implements GuardedDatabase {
       throw new WalGuardException(
           Cause.READ_ONLY, path + " was opened read-only, so nothing was written.", null);
     }
-    Deadline deadline = deadline();
-    return writer.use(
-        deadline,
-        (connection, nested) ->
-            nested
-                ? Transactions.savepoint(connection, work)
-                : Transactions.write(connection, deadline, work));
+    return writer.usedByThisThread()
+        ? writer.use(deadline(), (connection, nested) -> Transactions.savepoint(connection, work))
+        : commits.write(writer, deadline(), work);
   }
 
   @Override

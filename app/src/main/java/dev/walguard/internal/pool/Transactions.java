@@ -2,9 +2,7 @@ package dev.walguard.internal.pool;
 
 import dev.walguard.Work;
 import dev.walguard.internal.jdbc.GuardedConnection;
-import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.Statement;
 import org.jspecify.annotations.Nullable;
 
 /** The transactions around a callback. Whatever it throws, none is left open. */
@@ -29,23 +27,24 @@ final class Transactions {
 
   static <T extends @Nullable Object> T savepoint(GuardedConnection connection, Work<T> work)
       throws SQLException {
-    run(connection, "SAVEPOINT walguard");
+    connection.order("SAVEPOINT walguard");
     boolean done = false;
     try {
       T result = connection.lend(work);
-      run(connection, "RELEASE walguard");
+      connection.order("RELEASE walguard");
       done = true;
       return result;
     } finally {
       if (!done) {
-        rollBack(connection, "ROLLBACK TO walguard; RELEASE walguard");
+        rollBack(connection, "ROLLBACK TO walguard");
+        rollBack(connection, "RELEASE walguard");
       }
     }
   }
 
   static <T extends @Nullable Object> T read(GuardedConnection connection, Work<T> work)
       throws SQLException {
-    run(connection, "BEGIN");
+    connection.order("BEGIN");
     try {
       return connection.lend(work);
     } finally {
@@ -56,13 +55,7 @@ final class Transactions {
   /** After a commit, and after some errors, there is no transaction left to roll back. */
   private static void rollBack(GuardedConnection connection, String sql) throws SQLException {
     if (connection.inTransaction()) {
-      run(connection, sql);
-    }
-  }
-
-  private static void run(Connection connection, String sql) throws SQLException {
-    try (Statement statement = connection.createStatement()) {
-      statement.executeUpdate(sql);
+      connection.order(sql);
     }
   }
 }

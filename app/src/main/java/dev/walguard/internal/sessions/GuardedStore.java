@@ -168,12 +168,12 @@ public final class GuardedStore implements SessionStore {
 
   @Override
   public List<String> idleSince(Instant time, boolean endedOnly) throws SQLException {
-    return call(() -> store.prune(time, endedOnly, true));
+    return call(() -> store.read(true, rows -> rows.idleSince(time, endedOnly)));
   }
 
   @Override
   public List<String> prune(Instant idleSince, boolean endedOnly) throws SQLException {
-    return call(() -> store.prune(idleSince, endedOnly, false));
+    return call(() -> store.prune(idleSince, endedOnly));
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.walguard.domain.generation;
 
 import dev.walguard.domain.Events;
 import dev.walguard.domain.Ports;
+import dev.walguard.domain.Quietly;
 import dev.walguard.domain.Words;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.refusal.Refusals;
@@ -12,9 +13,11 @@ import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.FileId;
 import dev.walguard.ports.Headers;
 import dev.walguard.ports.Links;
+import dev.walguard.ports.OpenFile;
 import dev.walguard.ports.SchemaMap;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
@@ -31,6 +34,9 @@ import org.jspecify.annotations.Nullable;
  * connection's, never before, and listeners are called outside it.
  */
 final class Guard {
+  /** A look this recent leaves a window no longer than a checkpoint's own. */
+  private static final long RECENT_NANOS = Duration.ofMillis(1).toNanos();
+
   private record Writer(Seat seat, List<Object> position) {}
 
   private final Ports ports;
@@ -95,6 +101,20 @@ final class Guard {
     return ports.time().nanos() - lastLook;
   }
 
+  boolean lookedJustNow() {
+    return nanosSinceLastLook() <= RECENT_NANOS;
+  }
+
+  /**
+   * Looks, unless that was done just now and no alarm has rung since. An alarm cannot hear
+   * everything.
+   */
+  synchronized void lookIfNeedBe() throws IOException {
+    if (held == null || retirement != null || !lookedJustNow() || !held.undisturbed()) {
+      look();
+    }
+  }
+
   /** Compares the generation with its paths, and freezes it if they differ. It saves nothing. */
   synchronized void look() throws IOException {
     resumeIfHealed();
@@ -119,6 +139,7 @@ final class Guard {
       applyPin();
       if (everWritable && !unvetted) {
         files.keepUpLinks();
+        files.rest();
       }
     } else {
       retirement = new Retirement(ports, db, files, standing, outbox::add);
@@ -187,7 +208,7 @@ final class Guard {
     if (ended || retirement == null || retirement.cause() != Cause.DELETED_WAL || files == null) {
       return false;
     }
-    quietly(
+    Quietly.run(
         () -> {
           if (files.wasHealed()) {
             resume(files);
@@ -197,7 +218,7 @@ final class Guard {
   }
 
   private void resume(HeldFiles files) throws IOException {
-    quietly(Objects.requireNonNull(retirement)::removeCaptures);
+    Quietly.run(Objects.requireNonNull(retirement)::removeCaptures);
     files.thaw();
     retirement = null;
     haltAnnounced = false;
@@ -224,6 +245,23 @@ final class Guard {
     return files != null && files.sidecars().isPresent();
   }
 
+  /**
+   * Not under the monitor: others commit meanwhile. A WAL that was let go of is at its path, or its
+   * commits are durable elsewhere.
+   */
+  void syncWal() throws IOException {
+    Optional<Sidecars> sidecars = Optional.ofNullable(held).flatMap(HeldFiles::sidecars);
+    if (sidecars.isEmpty() || !sidecars.get().syncWal()) {
+      try (OpenFile wal = ports.files().open(db.wal(), true)) {
+        wal.sync();
+      } catch (IOException e) {
+        if (ports.lookup().stat(db.wal()).isPresent()) {
+          throw e;
+        }
+      }
+    }
+  }
+
   synchronized long walFrames() throws IOException {
     Optional<Sidecars> sidecars = held == null ? Optional.empty() : held.sidecars();
     return sidecars.isEmpty() ? 0 : sidecars.get().index().map(Headers.WalIndex::frames).orElse(0L);
@@ -232,6 +270,7 @@ final class Guard {
   /** Whether the database is in WAL mode without the guard holding that WAL. */
   synchronized boolean lacksWal() throws IOException {
     return held != null
+        && !holdsWal()
         && retirement == null
         && !ended
         && seats.stream().noneMatch(Seat::leavingWal)
@@ -285,7 +324,7 @@ final class Guard {
         && retirement == null
         && !corrupt
         && !schema.or(() -> ports.schemas().read(db)).equals(Optional.of(map))) {
-      quietly(() -> ports.schemas().write(db, files.main().facts().ownership(), map));
+      Quietly.run(() -> ports.schemas().write(db, files.main().facts().ownership(), map));
     }
     schema = Optional.of(map);
   }
@@ -315,7 +354,7 @@ final class Guard {
     if (held != null && lacksWal()) {
       held.adoptWal();
       applyPin();
-      quietly(() -> unvetted |= Objects.requireNonNull(held).seesOtherLinks());
+      Quietly.run(() -> unvetted |= Objects.requireNonNull(held).seesOtherLinks());
     }
   }
 
@@ -330,7 +369,7 @@ final class Guard {
     } else if (seats.stream().anyMatch(Seat::exclusive)) {
       held.unpin();
     } else {
-      quietly(held::releaseLinks);
+      Quietly.run(held::releaseLinks);
       held.pin();
     }
   }
@@ -375,7 +414,10 @@ final class Guard {
   synchronized <X extends Exception> boolean close(Seat seat, Seat.Closing<X> connection)
       throws Refusal, X {
     boolean last = seats.size() == 1;
-    boolean clean = findsAllWell();
+    if (!last) {
+      Quietly.run(this::lookIfNeedBe);
+    }
+    boolean clean = last && findsAllWell();
     settle();
     Retirement retired = retirement;
     if (last && retired != null && retired.failure().isPresent()) {
@@ -383,20 +425,20 @@ final class Guard {
     }
     HeldFiles files = held;
     if (last && clean && files != null) {
-      quietly(files::releaseWal);
-      quietly(files::unpin);
+      Quietly.run(files::releaseWal);
+      Quietly.run(files::unpin);
     }
     connection.close();
     seats.remove(seat);
     if (last) {
       ended = true;
       if (files != null) {
-        quietly(files::releaseLinks);
-        quietly(files::close);
+        Quietly.run(files::releaseLinks);
+        Quietly.run(files::close);
       }
       keeper.sweep();
     } else {
-      quietly(this::applyPin);
+      Quietly.run(this::applyPin);
     }
     return last;
   }
@@ -424,19 +466,6 @@ final class Guard {
       seats.forEach(seat -> listeners.add(seat.listener()));
       listeners.add(listener);
       new Events(ports).announce(event, listeners);
-    }
-  }
-
-  private interface Release {
-    void run() throws IOException;
-  }
-
-  /** For what harms no data if it fails: a lock that is not released goes with its descriptor. */
-  private static void quietly(Release release) {
-    try {
-      release.run();
-    } catch (IOException e) {
-      System.getLogger("dev.walguard").log(System.Logger.Level.DEBUG, "Tidying up failed", e);
     }
   }
 }

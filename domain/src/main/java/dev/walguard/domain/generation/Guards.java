@@ -184,7 +184,7 @@ public final class Guards {
       return known;
     }
     Guard guard = known.get();
-    guard.look();
+    guard.lookIfNeedBe();
     Optional<Refusal> halt = guard.halt(intent.heals());
     guard.announce(everyEvent);
     if (halt.isPresent()) {

@@ -62,10 +62,10 @@ final class Heal {
       return Optional.of(Refusals.cannotHeal(db, "no link in " + db.sideFolder() + " keeps it"));
     }
     try (Keeper.Lease main = keeper.lease(ports, db.main(), true)) {
-      if (!main.file().tryLock(LockRange.PENDING, OpenFile.Lock.WRITE)) {
-        return Optional.of(Refusals.cannotHealYet(db, "another process has the database locked"));
-      }
       try {
+        if (!main.file().tryLock(LockRange.PENDING, OpenFile.Lock.WRITE)) {
+          return Optional.of(Refusals.cannotHealYet(db, "another process has the database locked"));
+        }
         if (held.wasHealed()) {
           return Optional.empty();
         }

@@ -1,6 +1,7 @@
 package dev.walguard.domain.generation;
 
 import dev.walguard.domain.Ports;
+import dev.walguard.domain.Quietly;
 import dev.walguard.model.Holder;
 import dev.walguard.ports.Anchors;
 import dev.walguard.ports.DatabaseFiles;
@@ -34,6 +35,7 @@ final class HeldFiles implements AutoCloseable {
   private boolean pinned;
   private Optional<Anchors.Anchor> anchor = Optional.empty();
   private final Lifeline lifeline;
+  private final Lull lull;
 
   /** What the last look saw at the paths. */
   private Optional<FileFacts> seenMain = Optional.empty();
@@ -46,6 +48,7 @@ final class HeldFiles implements AutoCloseable {
     this.db = db;
     this.main = keeper.lease(ports, db.main(), false);
     this.lifeline = new Lifeline(ports, keeper, db);
+    this.lull = new Lull(ports.alarms(), db);
     this.overwrites = new Overwrites(ports, db, main.file());
   }
 
@@ -66,6 +69,7 @@ final class HeldFiles implements AutoCloseable {
   }
 
   Standing standing() throws IOException {
+    lull.end();
     Optional<FileFacts> facts = ports.lookup().stat(db.main());
     seenMain = facts;
     seenWal = sidecars.isPresent() ? ports.lookup().stat(db.wal()) : Optional.empty();
@@ -103,6 +107,18 @@ final class HeldFiles implements AutoCloseable {
     if (sidecars.isPresent() && seenMain.isPresent() && seenWal.isPresent()) {
       lifeline.renew(seenMain.get(), seenWal.get(), sidecars.get());
     }
+  }
+
+  /** At the end of a look that found all intact. */
+  void rest() {
+    if (pinned && overwrites.atRest()) {
+      lull.begin();
+    }
+  }
+
+  /** Whether another look would find what the last one did. */
+  boolean undisturbed() {
+    return pinned && lull.lasts();
   }
 
   /** Once SQLite has let go of the WAL. */
@@ -175,6 +191,7 @@ final class HeldFiles implements AutoCloseable {
     Optional<Sidecars> held = sidecars;
     sidecars = Optional.empty();
     overwrites.forget();
+    lull.close();
     if (held.isPresent()) {
       held.get().close();
     }
@@ -264,7 +281,7 @@ final class HeldFiles implements AutoCloseable {
   public void close() throws IOException {
     try (main;
         overwrites) {
-      unpin();
+      Quietly.run(this::unpin);
       releaseWal();
     }
   }

@@ -1,9 +1,12 @@
 package dev.walguard.domain.generation;
 
+import dev.walguard.domain.Ports;
 import dev.walguard.ports.Bytes;
 import dev.walguard.ports.Frames;
 import dev.walguard.ports.Headers;
+import dev.walguard.ports.OpenFile;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -94,6 +97,14 @@ public final class Imprint {
             && log.committed().size() >= count
             && log.committed().get(count - 1).checksum()
                 == start.committed().get(count - 1).checksum());
+  }
+
+  /** The same for two WALs that nothing writes to. */
+  public static boolean startsWith(Ports ports, Path wal, Path start) throws IOException {
+    try (OpenFile one = ports.files().open(wal, false);
+        OpenFile other = ports.files().open(start, false)) {
+      return startsWith(ports.frames().read(one), ports.frames().read(other));
+    }
   }
 
   private static boolean holds(Bytes main, Frames.Log log, Frames.Frame frame) throws IOException {

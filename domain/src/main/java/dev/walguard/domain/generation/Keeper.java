@@ -32,6 +32,10 @@ public final class Keeper {
   }
 
   private final Map<FileId, Kept> kept = new HashMap<>();
+
+  /** Until it is known which file one is on, it is not known whose locks closing it would drop. */
+  private final Map<Parked, Descriptors> unidentified = new HashMap<>();
+
   private final Runnable onParked;
 
   /** {@code onParked} is told when a later {@link #sweep} has something to do. */
@@ -52,7 +56,14 @@ public final class Keeper {
       }
     }
     OpenFile opened = ports.files().open(path, writable);
-    FileId id = opened.facts().id();
+    FileId id;
+    try {
+      id = opened.facts().id();
+    } catch (IOException e) {
+      unidentified.put(new Parked(opened, writable), ports.descriptors());
+      onParked.run();
+      throw e;
+    }
     return new Lease(
         id,
         kept.computeIfAbsent(id, unused -> new Kept(ports.descriptors())),
@@ -61,11 +72,22 @@ public final class Keeper {
 
   /** Closes the parked descriptors that can be closed, and says whether to try again later. */
   public synchronized boolean sweep() {
-    boolean again = false;
+    unidentified.entrySet().removeIf(entry -> park(entry.getKey(), entry.getValue()));
+    boolean again = !unidentified.isEmpty();
     for (FileId id : List.copyOf(kept.keySet())) {
       again |= staysParked(id);
     }
     return again;
+  }
+
+  private boolean park(Parked descriptor, Descriptors descriptors) {
+    try {
+      return kept.computeIfAbsent(descriptor.file.facts().id(), unused -> new Kept(descriptors))
+          .parked
+          .add(descriptor);
+    } catch (IOException e) {
+      return false;
+    }
   }
 
   private boolean staysParked(FileId id) {

@@ -43,6 +43,7 @@ final class Overwrites implements AutoCloseable {
   private Optional<FileFacts> seen = Optional.empty();
   private Optional<Settled> settled = Optional.empty();
   private OptionalInt commitCounter = OptionalInt.empty();
+  private boolean atRest;
 
   Overwrites(Ports ports, DatabaseFiles db, OpenFile main) {
     this.ports = ports;
@@ -62,10 +63,15 @@ final class Overwrites implements AutoCloseable {
 
   boolean happenedInWalMode(FileFacts facts, Sidecars sidecars) throws IOException {
     commitCounter = OptionalInt.empty();
-    Optional<Checkpoints> before = sidecars.index().map(Checkpoints::of);
-    if (before.isPresent()
-        && before.equals(settled.map(Settled::checkpoints))
-        && seen.equals(Optional.of(facts))) {
+    Optional<Headers.WalIndex> index = sidecars.index();
+    Optional<Checkpoints> before = index.map(Checkpoints::of);
+    boolean same =
+        before.isPresent()
+            && before.equals(settled.map(Settled::checkpoints))
+            && seen.equals(Optional.of(facts));
+    // A WAL that is all checkpointed starts again without a write to the main file.
+    atRest = same && index.get().backfilled() < index.get().frames();
+    if (same) {
       return false;
     }
     if (wasEmptied()) {
@@ -90,6 +96,11 @@ final class Overwrites implements AutoCloseable {
     settled = Optional.of(now);
     seen = Optional.of(facts);
     return false;
+  }
+
+  /** Whether what the last look in WAL mode knows stays true until the main file is written. */
+  boolean atRest() {
+    return atRest;
   }
 
   boolean happenedInJournalMode(FileFacts facts) throws IOException {

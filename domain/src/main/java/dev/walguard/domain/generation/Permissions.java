@@ -37,12 +37,10 @@ public final class Permissions {
   }
 
   private static Optional<String> obstacle(FileLookup lookup, Path path) throws IOException {
-    Optional<FileFacts> before = lookup.stat(path);
-    if (before.isEmpty()) {
-      return Optional.empty();
-    }
     FileLookup.Access access = lookup.access(path);
-    if (access.readable() && access.writable()) {
+    Optional<FileFacts> before =
+        access.readable() && access.writable() ? Optional.empty() : lookup.stat(path);
+    if (before.isEmpty()) {
       return Optional.empty();
     }
     String fix =

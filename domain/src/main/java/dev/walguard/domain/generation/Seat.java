@@ -13,8 +13,6 @@ import java.util.function.Consumer;
 
 /** One connection's place at a database's guard. The connection asks here before it acts. */
 public final class Seat {
-  /** A look this recent leaves a window no longer than a checkpoint's own. */
-  private static final long RECENT_NANOS = Duration.ofMillis(1).toNanos();
 
   private static final long READS_UNWATCHED_NANOS = Duration.ofMillis(10).toNanos();
 
@@ -69,8 +67,9 @@ public final class Seat {
     exclusive = inExclusiveMode;
     checked(
         () -> {
-          guard.look();
-          // A connection that first met the WAL after its deletion would start a second one.
+          guard
+              .lookIfNeedBe(); // A connection that first met the WAL after its deletion would start
+                               // a second one.
           if ((guard.holdsWal() || guard.lacksWal()) && session.joinWal(false)) {
             guard.adoptWal();
           }
@@ -162,7 +161,7 @@ public final class Seat {
 
   /** Before a further write in a transaction, whose commit will be checked in its turn. */
   public void beforeUncommittedWrite(OwnConnection session) throws Refusal {
-    if (guard.retired() || guard.corrupt() || guard.nanosSinceLastLook() > RECENT_NANOS) {
+    if (guard.retired() || guard.corrupt() || !guard.lookedJustNow()) {
       beforeWrite(session);
     }
   }
@@ -173,7 +172,7 @@ public final class Seat {
    */
   public void committing() {
     try {
-      if (guard.nanosSinceLastLook() > RECENT_NANOS) {
+      if (!guard.lookedJustNow()) {
         guard.look();
       }
     } catch (IOException e) {
@@ -188,12 +187,21 @@ public final class Seat {
           if (guard.lacksWal() && !guard.adoptOwnWal() && session.joinWal(true)) {
             guard.adoptWal();
           }
-          guard.look();
+          guard.lookIfNeedBe();
           Optional<Refusal> refusal = guard.retired() ? guard.halt(heals) : Optional.empty();
           if (refusal.isPresent() && !guard.commitsAreKept()) {
             throw refusal.get();
           }
         });
+  }
+
+  public boolean holdsWal() {
+    return guard.holdsWal();
+  }
+
+  /** Makes every commit so far durable. Any thread may call it, even after the close. */
+  public void syncWal() throws IOException {
+    guard.syncWal();
   }
 
   /** How many frames the WAL holds. */
@@ -229,7 +237,8 @@ public final class Seat {
   public void afterFailure(boolean structuralDamage) throws Refusal {
     checked(
         () -> {
-          lookAndRefuse();
+          guard.look();
+          refuseIfRetired();
           if (structuralDamage) {
             guard.markCorrupt();
           }
@@ -240,7 +249,7 @@ public final class Seat {
   public void beforeClose(OwnConnection session) {
     try {
       guard.adoptOwnWal();
-      guard.look();
+      guard.lookIfNeedBe();
     } catch (IOException e) {
       return;
     }
@@ -303,7 +312,7 @@ public final class Seat {
   }
 
   private void lookAndRefuse() throws Refusal, IOException {
-    guard.look();
+    guard.lookIfNeedBe();
     refuseIfRetired();
   }
 

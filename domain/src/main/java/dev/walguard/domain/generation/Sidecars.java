@@ -16,6 +16,7 @@ public final class Sidecars implements AutoCloseable {
   private final FileId walId;
   private final Optional<Keeper.Lease> shm;
   private final Headers headers;
+  private boolean closed;
 
   private Sidecars(OpenFile wal, Optional<Keeper.Lease> shm, Headers headers) throws IOException {
     this.wal = wal;
@@ -115,8 +116,17 @@ public final class Sidecars implements AutoCloseable {
     }
   }
 
+  /** Says false if the descriptor is closed. */
+  synchronized boolean syncWal() throws IOException {
+    if (!closed) {
+      wal.sync();
+    }
+    return !closed;
+  }
+
   @Override
-  public void close() throws IOException {
+  public synchronized void close() throws IOException {
+    closed = true;
     wal.close();
     if (shm.isPresent()) {
       try (Keeper.Lease lease = shm.get()) {

@@ -1,6 +1,7 @@
 package dev.walguard.domain.generation;
 
 import dev.walguard.domain.Ports;
+import dev.walguard.domain.Quietly;
 import dev.walguard.ports.LockRange;
 import dev.walguard.ports.OpenFile;
 import java.io.IOException;
@@ -13,7 +14,7 @@ import java.time.Duration;
 public final class SoleUse {
   private SoleUse() {}
 
-  /** Says whether the lock is now held. The caller unlocks {@link LockRange#DATABASE}. */
+  /** Says whether the lock is now held. The caller has to {@link #end} it. */
   public static boolean tryFor(Duration patience, Ports ports, OpenFile main) throws IOException {
     for (long start = ports.time().nanos();
         !main.tryLock(LockRange.DATABASE, OpenFile.Lock.WRITE);
@@ -23,5 +24,10 @@ public final class SoleUse {
       }
     }
     return true;
+  }
+
+  /** The work is done by now, and must not be reported as failed. */
+  public static void end(OpenFile main) {
+    Quietly.run(() -> main.unlock(LockRange.DATABASE));
   }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.walguard.domain.Bench;
 import dev.walguard.domain.Ports;
+import dev.walguard.domain.Quietly;
 import dev.walguard.domain.generation.HolderSearch;
 import dev.walguard.domain.generation.Keeper;
 import dev.walguard.domain.generation.SoleUse;
@@ -17,7 +18,6 @@ import dev.walguard.ports.Copies;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.FileFacts;
 import dev.walguard.ports.Links;
-import dev.walguard.ports.LockRange;
 import dev.walguard.ports.Ownership;
 import dev.walguard.ports.RepairRecords;
 import dev.walguard.ports.Scratches;
@@ -148,7 +148,12 @@ public final class Custody implements Snapshots, AutoCloseable {
     List<Path> spare = new ArrayList<>(copies.list(copiesFolder(), Copies.Shelf.FORENSIC));
     int surplus = spare.size() - FORENSIC_COPIES;
     spare.remove(copy);
-    undoPoint().ifPresent(spare::remove);
+    recordedUndoPoint()
+        .ifPresent(
+            point -> {
+              spare.remove(point.copy());
+              point.earlier().ifPresent(spare::remove);
+            });
     for (Path old : spare.subList(0, Math.max(0, surplus))) {
       copies.remove(old);
     }
@@ -214,25 +219,61 @@ public final class Custody implements Snapshots, AutoCloseable {
       }
     }
     Optional<Path> earlier = undoPoint();
-    RepairRecords records = ports.tools().records();
-    records.setUndoPoint(db, ownership, Optional.of(replaced));
     Promotion promotion = new Promotion(ports, db, main.file(), ownership);
     try {
+      ports
+          .tools()
+          .records()
+          .setUndoPoint(db, ownership, Optional.of(new RepairRecords.UndoPoint(replaced, earlier)));
       promotion.install(parts, keepSidecars, content);
     } catch (IOException e) {
-      records.setUndoPoint(db, ownership, earlier);
+      settleUndoPoint(earlier);
       throw e;
     }
+    settleUndoPoint(Optional.of(replaced));
     return promotion;
   }
 
+  /**
+   * What undo puts back. A promotion that was killed before it had changed anything does not count.
+   */
+  Optional<Path> undoPoint() throws IOException {
+    Optional<RepairRecords.UndoPoint> point = recordedUndoPoint();
+    return point.isPresent() && point.get().earlier().isPresent() && stillHolds(point.get().copy())
+        ? point.get().earlier()
+        : point.map(RepairRecords.UndoPoint::copy);
+  }
+
   @Override
-  public void close() throws IOException {
+  public void close() {
     parts.close();
     release(main);
   }
 
-  private Optional<Path> undoPoint() {
+  private boolean stillHolds(Path copy) throws IOException {
+    if (ports.lookup().stat(copy).isEmpty()) {
+      return false;
+    }
+    try (Images.Image saved = ports.tools().images().open(copy.resolve(Copies.MAIN));
+        Parts then =
+            new Parts(ports, saved, copy.resolve(Copies.WAL), copy.resolve(Copies.JOURNAL))) {
+      return Promotion.same(then.content(true), parts.content(true));
+    }
+  }
+
+  private void settleUndoPoint(Optional<Path> copy) {
+    Quietly.run(
+        () ->
+            ports
+                .tools()
+                .records()
+                .setUndoPoint(
+                    db,
+                    ownership,
+                    copy.map(path -> new RepairRecords.UndoPoint(path, Optional.empty()))));
+  }
+
+  private Optional<RepairRecords.UndoPoint> recordedUndoPoint() {
     try {
       return ports.tools().records().undoPoint(db);
     } catch (IOException e) {
@@ -286,9 +327,9 @@ public final class Custody implements Snapshots, AutoCloseable {
     }
   }
 
-  private static void release(Keeper.Lease main) throws IOException {
+  private static void release(Keeper.Lease main) {
     try (main) {
-      main.file().unlock(LockRange.DATABASE);
+      SoleUse.end(main.file());
     }
   }
 }

@@ -86,7 +86,7 @@ final class Examination implements AutoCloseable {
   }
 
   @Override
-  public void close() throws IOException {
+  public void close() {
     anatomy.close();
   }
 

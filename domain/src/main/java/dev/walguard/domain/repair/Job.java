@@ -3,6 +3,7 @@ package dev.walguard.domain.repair;
 import dev.walguard.domain.Bench;
 import dev.walguard.domain.Events;
 import dev.walguard.domain.Ports;
+import dev.walguard.domain.Quietly;
 import dev.walguard.domain.generation.Keeper;
 import dev.walguard.domain.generation.Permissions;
 import dev.walguard.domain.refusal.Refusal;
@@ -157,12 +158,10 @@ public final class Job {
 
   /** Records that outlive a success do no harm, so failing to clear them does not fail the job. */
   public void forgetDamage(Ownership ownership) {
-    try {
-      ports.damage().clear(db);
-      ports.tools().records().setAttempts(db, ownership, Optional.empty());
-    } catch (IOException e) {
-      System.getLogger("dev.walguard")
-          .log(System.Logger.Level.DEBUG, "A record was not cleared", e);
-    }
+    Quietly.run(
+        () -> {
+          ports.damage().clear(db);
+          ports.tools().records().setAttempts(db, ownership, Optional.empty());
+        });
   }
 }

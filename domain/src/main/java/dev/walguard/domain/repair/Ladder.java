@@ -58,12 +58,12 @@ public final class Ladder {
     Examination current = start;
     try {
       while (!current.rungs.isEmpty()) {
-        Examination next = nextAfter(current);
-        current.close();
-        if (!next.file.equals(current.file)) {
-          bench.scratch().discard(current.file);
+        Examination done = current;
+        current = nextAfter(done);
+        done.close();
+        if (!current.file.equals(done.file)) {
+          bench.scratch().discard(done.file);
         }
-        current = next;
       }
       if (climbed.isEmpty()) {
         throw RepairRefusals.ladderFailed(

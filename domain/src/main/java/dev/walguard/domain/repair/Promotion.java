@@ -12,6 +12,7 @@ import dev.walguard.ports.Ownership;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
@@ -171,15 +172,21 @@ final class Promotion {
     }
   }
 
+  static boolean same(Bytes one, Bytes other) throws IOException {
+    List<Long> differing = new ArrayList<>();
+    differences(one, other, CHUNK, (offset, page, length) -> differing.add(offset));
+    return one.size() == other.size() && differing.isEmpty();
+  }
+
   /** Reports each page of {@code one} that {@code other} lacks or has otherwise. */
   private static void differences(Bytes one, Bytes other, int pageSize, Difference difference)
       throws IOException {
-    byte[] ours = new byte[CHUNK];
-    byte[] theirs = new byte[CHUNK];
     long size = one.size();
+    byte[] ours = new byte[(int) Math.min(CHUNK, size)];
+    byte[] theirs = new byte[ours.length];
     for (long offset = 0; offset < size; offset += CHUNK) {
-      int length = one.read(offset, ours, CHUNK);
-      int otherLength = other.read(offset, theirs, CHUNK);
+      int length = one.read(offset, ours, ours.length);
+      int otherLength = other.read(offset, theirs, theirs.length);
       if (length < Math.min(CHUNK, size - offset)) {
         throw new EOFException("a file shrank while it was being compared");
       }

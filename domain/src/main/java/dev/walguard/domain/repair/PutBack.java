@@ -13,6 +13,7 @@ import dev.walguard.ports.Copies;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.FileFacts;
 import dev.walguard.ports.Ownership;
+import dev.walguard.ports.RepairRecords;
 import dev.walguard.ports.Scratches;
 import dev.walguard.ports.pages.Images;
 import java.io.IOException;
@@ -88,7 +89,7 @@ final class PutBack {
   CopyReport undo() throws Refusal, IOException {
     Ownership ownership = job.mainFile().ownership();
     if (job.options.dryRun()) {
-      return new CopyReport(db.main(), verifiedUndoPoint(), Optional.empty(), true, List.of());
+      return new CopyReport(db.main(), verified(undoPoint()), Optional.empty(), true, List.of());
     }
     long incoming =
         ports.lookup().size(undoPoint().resolve(Copies.MAIN))
@@ -97,7 +98,7 @@ final class PutBack {
         ownership,
         incoming,
         (custody, bench) -> {
-          Path copy = verifiedUndoPoint();
+          Path copy = verified(custody.undoPoint().orElseThrow(this::nothingToUndo));
           try (Images.Image main = ports.tools().images().open(copy.resolve(Copies.MAIN));
               Parts original =
                   new Parts(ports, main, copy.resolve(Copies.WAL), copy.resolve(Copies.JOURNAL))) {
@@ -154,11 +155,15 @@ final class PutBack {
         .tools()
         .records()
         .undoPoint(db)
-        .orElseThrow(() -> RepairRefusals.nothingToPutBack(db, "repair or restore to undo"));
+        .map(RepairRecords.UndoPoint::copy)
+        .orElseThrow(this::nothingToUndo);
   }
 
-  private Path verifiedUndoPoint() throws Refusal, IOException {
-    Path copy = undoPoint();
+  private Refusal nothingToUndo() {
+    return RepairRefusals.nothingToPutBack(db, "repair or restore to undo");
+  }
+
+  private Path verified(Path copy) throws Refusal {
     try {
       ports.tools().copies().verify(copy);
       return copy;

@@ -118,7 +118,7 @@ public final class Treatment implements AutoCloseable {
   }
 
   @Override
-  public void close() throws IOException {
+  public void close() {
     if (backup != null) {
       backup.close();
     }

@@ -19,7 +19,6 @@ import dev.walguard.ports.Frames;
 import dev.walguard.ports.Headers;
 import dev.walguard.ports.ImmutableCaptureManifest;
 import dev.walguard.ports.Links;
-import dev.walguard.ports.OpenFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -309,15 +308,10 @@ public final class Backlog {
   }
 
   private boolean continues(Retired longer, Retired start) throws IOException {
-    if (longer.manifest().salts() != start.manifest().salts()
-        || start.manifest().frames() == 0
-        || (longer.links().isPresent() && start.links().isPresent())) {
-      return false;
-    }
-    try (OpenFile one = ports.files().open(longer.wal(), false);
-        OpenFile other = ports.files().open(start.wal(), false)) {
-      return Imprint.startsWith(ports.frames().read(one), ports.frames().read(other));
-    }
+    return longer.manifest().salts() == start.manifest().salts()
+        && start.manifest().frames() > 0
+        && (longer.links().isEmpty() || start.links().isEmpty())
+        && Imprint.startsWith(ports, longer.wal(), start.wal());
   }
 
   private Retired join(Retired longer, Retired start) {

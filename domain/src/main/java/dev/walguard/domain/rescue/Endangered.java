@@ -151,18 +151,12 @@ final class Endangered implements AutoCloseable {
     if (!withMain) {
       if (latestWal.isPresent()
           && !latestWal.get().equals(capture)
-          && continues(capture, latestWal.get())) {
+          && Imprint.startsWith(
+              ports, capture.resolve(Copies.WAL), latestWal.get().resolve(Copies.WAL))) {
         ports.captures().remove(latestWal.get());
         captures.remove(latestWal.get());
       }
       latestWal = Optional.of(capture);
-    }
-  }
-
-  private boolean continues(Path later, Path earlier) throws IOException {
-    try (OpenFile one = ports.files().open(later.resolve(Copies.WAL), false);
-        OpenFile other = ports.files().open(earlier.resolve(Copies.WAL), false)) {
-      return Imprint.startsWith(ports.frames().read(one), ports.frames().read(other));
     }
   }
 }

@@ -2,6 +2,7 @@ package dev.walguard.domain.rescue;
 
 import dev.walguard.domain.Bench;
 import dev.walguard.domain.Ports;
+import dev.walguard.domain.Quietly;
 import dev.walguard.domain.Words;
 import dev.walguard.domain.classify.Classifier;
 import dev.walguard.domain.generation.Admission;
@@ -179,7 +180,7 @@ public final class Rescue {
           } else if (!chosen.isEmpty()) {
             merge(backlog, chosen);
           }
-          removeMerged(this::isPastUndo);
+          Quietly.run(() -> removeMerged(this::isPastUndo));
           return true;
         });
   }

@@ -2,6 +2,7 @@ package dev.walguard.domain.rescue;
 
 import dev.walguard.domain.Events;
 import dev.walguard.domain.Ports;
+import dev.walguard.domain.Quietly;
 import dev.walguard.domain.Words;
 import dev.walguard.domain.generation.Admission;
 import dev.walguard.domain.generation.Capturing;
@@ -19,7 +20,6 @@ import dev.walguard.ports.FileFacts;
 import dev.walguard.ports.FileStamp;
 import dev.walguard.ports.Journals;
 import dev.walguard.ports.Links;
-import dev.walguard.ports.LockRange;
 import dev.walguard.ports.OpenFile;
 import dev.walguard.ports.Ownership;
 import dev.walguard.ports.Watch;
@@ -165,13 +165,20 @@ public final class Settlement {
         }
         ports.paths().remove(db.shm());
         ports.paths().remove(db.wal());
-        putBack(retired, facts.ownership());
+        try {
+          putBack(retired, facts.ownership());
+        } catch (IOException e) {
+          // Once the WAL is there its commits are back, even if syncing its folder failed.
+          if (ports.lookup().stat(db.wal()).isEmpty()) {
+            throw e;
+          }
+        }
       } finally {
-        main.file().unlock(LockRange.DATABASE);
+        SoleUse.end(main.file());
       }
     }
     for (Captures.Stored capture : retired.captures()) {
-      ports.captures().remove(capture.folder());
+      Quietly.run(() -> ports.captures().remove(capture.folder()));
     }
     tell(
         Event.Type.REPLAYED,

@@ -301,7 +301,7 @@ public final class Anatomy implements AutoCloseable {
   }
 
   @Override
-  public void close() throws IOException {
+  public void close() {
     image.close();
   }
 

@@ -127,10 +127,7 @@ public final class Store {
         });
   }
 
-  public List<String> prune(Instant before, boolean endedOnly, boolean dryRun) throws IOException {
-    if (dryRun) {
-      return read(true, rows -> rows.idleSince(before, endedOnly));
-    }
+  public List<String> prune(Instant before, boolean endedOnly) throws IOException {
     replaySpool();
     return write(
         rows -> {

@@ -34,7 +34,7 @@ public interface Images {
     Pages pages(Geometry geometry) throws IOException;
 
     @Override
-    void close() throws IOException;
+    void close();
   }
 
   /** A file being written, one tree after another. */

@@ -1,0 +1,53 @@
+package dev.walguard.bench;
+
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+
+/** Databases of any size: one table with one index, and rows of about 290 bytes. */
+final class Samples {
+  private static final int ROWS_A_MEGABYTE = 3400;
+
+  private Samples() {}
+
+  static Path create(Path file, int megabytes) throws SQLException {
+    try (Connection connection = DriverManager.getConnection("jdbc:sqlite:" + file);
+        Statement statement = connection.createStatement()) {
+      statement.executeUpdate(
+          "PRAGMA synchronous = OFF; PRAGMA cache_size = -500000;"
+              + "CREATE TABLE events(id INTEGER PRIMARY KEY, source TEXT, at REAL, body TEXT);"
+              + "INSERT INTO events SELECT i, 'sensor-' || (i * 7919 % 5000), i / 7.0, hex(randomblob(20 + i * 31 % 181))"
+              + series(megabytes * ROWS_A_MEGABYTE)
+              + "; CREATE INDEX by_source ON events(source, at); PRAGMA journal_mode = WAL");
+    }
+    return file;
+  }
+
+  /** Damage that takes a salvage, and loses nothing: an interior page of the table is zeroed. */
+  static void damage(Path file) throws SQLException, IOException {
+    long offset;
+    try (Connection connection = DriverManager.getConnection("jdbc:sqlite:" + file);
+        Statement statement = connection.createStatement();
+        ResultSet page =
+            statement.executeQuery(
+                "SELECT pgoffset FROM dbstat WHERE name = 'events' AND pagetype = 'internal' AND length(path) > 1 AND ncell > 300 LIMIT 1 OFFSET 1")) {
+      offset = page.getLong(1);
+    }
+    try (RandomAccessFile open = new RandomAccessFile(file.toFile(), "rw")) {
+      open.seek(offset);
+      open.write(new byte[4096]);
+    }
+  }
+
+  /** A FROM clause whose column {@code i} counts from 1. */
+  static String series(int count) {
+    return " FROM (WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < "
+        + count
+        + ") SELECT i FROM n)";
+  }
+}

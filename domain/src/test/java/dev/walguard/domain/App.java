@@ -1,0 +1,198 @@
+package dev.walguard.domain;
+
+import dev.walguard.domain.classify.Classifier;
+import dev.walguard.domain.diagnose.Doctor;
+import dev.walguard.domain.generation.Guards;
+import dev.walguard.domain.generation.Intent;
+import dev.walguard.domain.generation.Keeper;
+import dev.walguard.domain.generation.Seat;
+import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.repair.Workshop;
+import dev.walguard.fakes.Engine;
+import dev.walguard.fakes.Program;
+import dev.walguard.model.Cause;
+import dev.walguard.model.DatabaseState;
+import dev.walguard.model.Diagnosis;
+import dev.walguard.model.Event;
+import dev.walguard.model.RepairOptions;
+import dev.walguard.model.RescueOptions;
+import dev.walguard.model.RescueReport;
+import dev.walguard.ports.Alarms;
+import dev.walguard.ports.Anchors;
+import dev.walguard.ports.Captures;
+import dev.walguard.ports.Catalog;
+import dev.walguard.ports.Copies;
+import dev.walguard.ports.DamageRecords;
+import dev.walguard.ports.Descriptors;
+import dev.walguard.ports.EngineFailure;
+import dev.walguard.ports.EventLog;
+import dev.walguard.ports.FileLookup;
+import dev.walguard.ports.Frames;
+import dev.walguard.ports.Headers;
+import dev.walguard.ports.Inspector;
+import dev.walguard.ports.Journals;
+import dev.walguard.ports.Links;
+import dev.walguard.ports.Mender;
+import dev.walguard.ports.Merger;
+import dev.walguard.ports.Mounts;
+import dev.walguard.ports.OpenFiles;
+import dev.walguard.ports.Overlays;
+import dev.walguard.ports.PathChanges;
+import dev.walguard.ports.RepairRecords;
+import dev.walguard.ports.SchemaMaps;
+import dev.walguard.ports.Scratches;
+import dev.walguard.ports.Time;
+import dev.walguard.ports.Watch;
+import dev.walguard.ports.Workers;
+import dev.walguard.ports.pages.Images;
+import dev.walguard.ports.sessions.SessionFiles;
+import dev.walguard.ports.sessions.Spool;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** A program with the domain wired to the fakes, as the API wires it to the adapters. */
+public final class App {
+  public final Program program;
+  public final Ports ports;
+  public final Keeper keeper = new Keeper(() -> {});
+  public final List<Event> events = new ArrayList<>();
+  public final Guards guards = new Guards(keeper, events::add);
+  public Watch watch = Watch.NONE;
+  private final World world;
+
+  App(World world, Program program) {
+    this.world = world;
+    this.program = program;
+    this.ports =
+        new Ports(
+            program.port(FileLookup.class),
+            program.port(OpenFiles.class),
+            program.port(PathChanges.class),
+            program.port(Descriptors.class),
+            program.port(Mounts.class),
+            program.port(Headers.class),
+            program.port(Anchors.class),
+            program.port(Alarms.class),
+            program.port(Frames.class),
+            program.port(Links.class),
+            program.port(Captures.class),
+            program.port(DamageRecords.class),
+            program.port(SchemaMaps.class),
+            new Tools(
+                program.port(Images.class),
+                program.port(Overlays.class),
+                program.port(Journals.class),
+                program.port(Scratches.class),
+                program.port(Copies.class),
+                program.port(RepairRecords.class),
+                program.port(Catalog.class),
+                program.port(Inspector.class),
+                program.port(Mender.class),
+                program.port(Merger.class),
+                program.port(Workers.class)),
+            new SessionPorts(program.port(SessionFiles.class), program.port(Spool.class)),
+            program.port(EventLog.class),
+            program.port(Time.class));
+  }
+
+  public Guarded open() throws Refusal, IOException {
+    return open(Intent.WRITE);
+  }
+
+  /** As with {@code onLoss=heal}. */
+  public Guarded openHealing() throws Refusal, IOException {
+    return open(new Intent(true, true, false, true));
+  }
+
+  public Guarded open(Intent intent) throws Refusal, IOException {
+    return open(world.db.main(), intent);
+  }
+
+  public Guarded open(Path database, Intent intent) throws Refusal, IOException {
+    Seat seat = guards.join(ports, database, intent, event -> {});
+    Guarded connection = new Guarded(seat, program.connect(database));
+    try {
+      seat.opened(connection.engine, false);
+      return connection;
+    } catch (Refusal refusal) {
+      connection.close();
+      throw refusal;
+    }
+  }
+
+  public Workshop workshop(RepairOptions options) {
+    return new Workshop(ports, keeper, world.db, options, watch, List.of(events::add));
+  }
+
+  public Workshop workshop() {
+    return workshop(RepairOptions.defaults());
+  }
+
+  public Workshop acceptingLoss() {
+    return workshop(RepairOptions.builder().acceptLoss(true).build());
+  }
+
+  public RescueReport rescue(String... generations) throws Refusal {
+    return workshop().rescue(RescueOptions.builder().addGenerations(generations).build());
+  }
+
+  public Diagnosis diagnose() throws Refusal, IOException {
+    return new Doctor(ports, keeper, watch).diagnose(world.db, Optional.empty());
+  }
+
+  public DatabaseState state() {
+    return guards.state(world.db.main());
+  }
+
+  public List<Event.Type> eventTypes() {
+    return events.stream().map(Event::type).toList();
+  }
+
+  /** The files that it has open once the keeper has closed all that it can. */
+  public List<Path> openFiles() {
+    keeper.sweep();
+    return program.openFiles();
+  }
+
+  /** A connection, which asks its seat where the JDBC driver does. */
+  public record Guarded(Seat seat, Engine engine) implements AutoCloseable {
+    public void write(String script) throws Refusal, IOException {
+      seat.beforeWrite(engine);
+      commit(script);
+    }
+
+    /** What follows the check before a write. */
+    public void commit(String script) throws Refusal, IOException {
+      seat.committing();
+      try {
+        engine.run(script);
+      } catch (EngineFailure e) {
+        seat.afterFailure(Classifier.ofSystemFailure(e) == Cause.CORRUPT);
+        throw e;
+      }
+      seat.afterCommit(engine);
+    }
+
+    public List<String> rows(String table) throws Refusal, IOException {
+      seat.beforeRead();
+      List<String> rows = engine.rows(table);
+      seat.afterRead();
+      return rows;
+    }
+
+    public void checkpoint() throws Refusal, IOException {
+      seat.beforeWrite(engine);
+      engine.checkpoint();
+      seat.afterCommit(engine);
+    }
+
+    @Override
+    public void close() throws Refusal, IOException {
+      seat.beforeClose(engine);
+      seat.close(engine::close);
+    }
+  }
+}

@@ -1,0 +1,48 @@
+package dev.walguard.contracts;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.walguard.ports.Alarms;
+import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.PathChanges;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** {@link Alarms}. */
+public interface AlarmsContract extends Contract {
+  @Test
+  default void noAlarmIsSetOnSidecarsThatAreMissing() throws IOException {
+    file("app.db", "main");
+    assertThat(port(Alarms.class).set(db())).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"write", "app.db", "app.db-wal", "app.db-shm", "rename", "folder"})
+  default void eachOfTwoAlarmsRingsOnceForEveryChange(String change) throws IOException {
+    DatabaseFiles db = new DatabaseFiles(ground().folder().resolve("a/b/app.db"));
+    PathChanges paths = port(PathChanges.class);
+    for (Path file : List.of(db.main(), db.wal(), db.shm())) {
+      paths.createPrivately(file);
+    }
+    try (Alarms.Alarm one = port(Alarms.class).set(db).orElse(null);
+        Alarms.Alarm other = port(Alarms.class).set(db).orElse(null)) {
+      assumeTrue(one != null, "there are no alarms here");
+      port(Alarms.class).set(db).orElseThrow().close();
+      ground().write(db.wal(), new byte[1]);
+      assertThat(one.rang()).isFalse();
+      switch (change) {
+        case "write" -> ground().write(db.main(), new byte[1]);
+        case "rename" -> paths.rename(db.wal(), db.journal());
+        case "folder" ->
+            paths.rename(ground().folder().resolve("a"), ground().folder().resolve("moved"));
+        default -> paths.remove(db.folder().resolve(change));
+      }
+      assertThat(List.of(one.rang(), other.rang(), one.rang())).containsExactly(true, true, false);
+    }
+  }
+}

@@ -1,0 +1,23 @@
+package dev.walguard.contracts;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.walguard.ports.Anchors;
+import java.io.IOException;
+import org.junit.jupiter.api.Test;
+
+/** {@link Anchors}. */
+public interface AnchorsContract extends Contract {
+  @Test
+  default void noCloseCheckpointsBesideAnAnchorAndNeitherDoesItsOwn() throws IOException {
+    byte[] before = ground().read(database(db().main(), WAL + NOTES));
+    Anchors.Anchor anchor;
+    try (Ground.Client client = ground().connect(db().main())) {
+      client.run(notes(1, 1));
+      anchor = port(Anchors.class).drop(db().main());
+    }
+    anchor.close();
+    assertThat(ground().read(db().main())).isEqualTo(before);
+    assertThat(rows(db().main(), "notes")).hasSize(1);
+  }
+}

@@ -1,0 +1,31 @@
+package dev.walguard.contracts;
+
+/** One contract for each port. */
+public interface EveryContract
+    extends SystemContracts,
+        AnchorsContract,
+        CapturesContract,
+        CatalogContract,
+        CopiesContract,
+        DamageRecordsContract,
+        EventLogContract,
+        FileLookupContract,
+        FramesContract,
+        HeadersContract,
+        ImagesContract,
+        InspectorContract,
+        JournalsContract,
+        LinksContract,
+        MenderContract,
+        MergerContract,
+        OverlaysContract,
+        OwnConnectionContract,
+        PathChangesContract,
+        RepairRecordsContract,
+        SchemaMapsContract,
+        ScratchesContract,
+        SessionFilesContract,
+        SessionRowsContract,
+        SpoolContract,
+        TimeContract,
+        WorkersContract {}

@@ -1,0 +1,39 @@
+package dev.walguard.contracts;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.walguard.fakes.ArrayBytes;
+import dev.walguard.ports.Overlays;
+import java.io.IOException;
+import org.junit.jupiter.api.Test;
+
+/** {@link Overlays}. */
+public interface OverlaysContract extends Contract {
+  @Test
+  default void aWalsPagesAreWhatItsCheckpointWrites() throws IOException {
+    Overlays.Overlay overlay;
+    try (Ground.Client client = ground().connect(database(db().main(), WAL + NOTES))) {
+      client.run(notes(1, 12));
+      overlay = port(Overlays.class).ofWal(bytes(db().wal())).orElseThrow();
+    }
+    assertThat(overlay.size()).isEqualTo(bytes(db().main()).size());
+    assertThat(overlay.pages()).hasSizeGreaterThan(2);
+    for (long page : overlay.pages()) {
+      assertThat(overlay.page(page)).isEqualTo(bytes(db().main()).read((page - 1) * 512, 512));
+    }
+  }
+
+  @Test
+  default void commitsBehindADamagedFrameAreCountedAndNotLaidOver() throws IOException {
+    try (Ground.Client client = ground().connect(database(db().main(), WAL + NOTES))) {
+      client.run(notes(1, 1));
+      client.run(notes(2, 2));
+      byte[] wal = ground().read(db().wal());
+      assertThat(port(Overlays.class).strandedCommits(new ArrayBytes(wal), 512)).isZero();
+      wal[100] ^= 1;
+      assertThat(port(Overlays.class).strandedCommits(new ArrayBytes(wal), 512)).isEqualTo(2);
+      assertThat(port(Overlays.class).ofWal(new ArrayBytes(wal))).isEmpty();
+    }
+    assertThat(port(Overlays.class).ofJournal(bytesOf("no journal ".repeat(99)))).isEmpty();
+  }
+}

@@ -1,0 +1,5 @@
+package dev.walguard.contracts;
+
+/** The ports for which each operating system has adapters of its own. */
+public interface SystemContracts
+    extends AlarmsContract, DescriptorsContract, MountsContract, OpenFilesContract {}

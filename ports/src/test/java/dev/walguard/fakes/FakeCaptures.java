@@ -1,0 +1,102 @@
+package dev.walguard.fakes;
+
+import dev.walguard.ports.Bytes;
+import dev.walguard.ports.CaptureManifest;
+import dev.walguard.ports.Captures;
+import dev.walguard.ports.Copies;
+import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.Ownership;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Captures. */
+public final class FakeCaptures implements Captures {
+  private final Disk disk;
+
+  FakeCaptures(Disk disk) {
+    this.disk = disk;
+  }
+
+  @Override
+  public Path save(
+      DatabaseFiles database,
+      Ownership ownership,
+      CaptureManifest manifest,
+      Bytes wal,
+      Optional<Bytes> main)
+      throws IOException {
+    Map<String, ByteBuffer> files =
+        Bundles.read(
+            main.isPresent()
+                ? Map.of(Copies.WAL, wal, Copies.MAIN, main.get())
+                : Map.of(Copies.WAL, wal));
+    for (Stored older : list(database, false)) {
+      if (older.mark().state().waits()
+          && Bundles.holds(disk, older.folder(), files)
+          && older
+              .manifest()
+              .filter(
+                  other ->
+                      history(other).equals(history(manifest))
+                          && (other.witnessed() || !manifest.witnessed()))
+              .isPresent()) {
+        return older.folder();
+      }
+    }
+    Path folder =
+        Bundles.publish(
+            disk, database.sideFolder().resolve("captures"), manifest.time(), ownership, files);
+    disk.require(folder).record = manifest;
+    return folder;
+  }
+
+  @Override
+  public List<Stored> list(DatabaseFiles database, boolean verify) throws IOException {
+    List<Stored> stored = new ArrayList<>();
+    for (Path folder : disk.list(database.sideFolder().resolve("captures"))) {
+      Optional<String> fault = Optional.empty();
+      try {
+        disk.require(folder.resolve("manifest.json"));
+        if (verify) {
+          verify(folder);
+        }
+      } catch (IOException e) {
+        fault = Optional.of(e.getMessage());
+      }
+      stored.add(
+          new Stored(
+              folder,
+              disk.record(folder, CaptureManifest.class)
+                  .filter(unused -> disk.exists(folder.resolve("manifest.json"))),
+              disk.exists(folder.resolve(Copies.MAIN)),
+              disk.record(folder.resolve("state.json"), Mark.class).orElse(Mark.NEW),
+              fault));
+    }
+    return stored;
+  }
+
+  @Override
+  public void verify(Path capture) throws IOException {
+    Bundles.verify(disk, capture);
+  }
+
+  @Override
+  public void mark(Path capture, Ownership ownership, Mark mark) throws IOException {
+    disk.require(capture);
+    disk.record(capture.resolve("state.json"), ownership, Optional.of(mark));
+  }
+
+  @Override
+  public void remove(Path capture) {
+    disk.delete(capture);
+  }
+
+  private static List<Object> history(CaptureManifest manifest) {
+    return List.of(manifest.cause(), manifest.base(), manifest.index(), manifest.stillHeld());
+  }
+}

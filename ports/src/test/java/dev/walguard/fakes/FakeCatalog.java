@@ -1,0 +1,56 @@
+package dev.walguard.fakes;
+
+import dev.walguard.ports.Catalog;
+import dev.walguard.ports.SchemaRow;
+import dev.walguard.ports.Shape;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Reads the schemas that {@link Dialect} knows. */
+public final class FakeCatalog implements Catalog {
+  private final Disk disk;
+
+  FakeCatalog(Disk disk) {
+    this.disk = disk;
+  }
+
+  @Override
+  public Answer describe(Path file) throws IOException {
+    try {
+      Tables tables = new TableReader(disk.read(file)).read();
+      List<Shape> shapes = new ArrayList<>();
+      tables.shapes.values().stream()
+          .filter(shape -> shape.kind() != Shape.Kind.INDEX)
+          .forEach(
+              table -> {
+                shapes.add(table);
+                shapes.addAll(tables.indexesOf(table.name()));
+              });
+      return new Described(shapes, virtualTables(tables.schema));
+    } catch (Tables.Malformed e) {
+      return new Rejected(e.name, e.getMessage());
+    }
+  }
+
+  @Override
+  public List<VirtualTable> virtualTables(List<SchemaRow> schema) {
+    return schema.stream().filter(Dialect::isVirtual).map(Dialect::virtual).toList();
+  }
+
+  @Override
+  public List<SchemaRow> compile(String script) throws IOException {
+    try {
+      String creates =
+          Stream.of(script.split(";"))
+              .filter(sql -> sql.strip().startsWith("CREATE"))
+              .collect(Collectors.joining(";"));
+      return Tables.read(Tables.of(creates).sheets().bytes()).schema;
+    } catch (Tables.Malformed e) {
+      throw Dialect.error(e.getMessage());
+    }
+  }
+}

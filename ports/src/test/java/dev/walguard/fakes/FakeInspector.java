@@ -1,0 +1,172 @@
+package dev.walguard.fakes;
+
+import dev.walguard.ports.Catalog;
+import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.EngineFailure;
+import dev.walguard.ports.Inspector;
+import dev.walguard.ports.SchemaRow;
+import dev.walguard.ports.Shape;
+import dev.walguard.ports.Watch;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Checks fake databases. It refuses to open a WAL database where that would create its sidecars.
+ */
+public final class FakeInspector implements Inspector {
+  private final Disk disk;
+
+  FakeInspector(Disk disk) {
+    this.disk = disk;
+  }
+
+  static Optional<String> unknownCollation(Shape index) {
+    return index.fields().stream()
+        .map(Shape.Field::collation)
+        .filter(name -> !name.matches("BINARY|NOCASE|RTRIM"))
+        .findFirst()
+        .map(name -> "no such collation sequence: " + name);
+  }
+
+  /** What a full-text index should hold. */
+  static List<Entry> indexedText(Tables tables, Catalog.VirtualTable table) throws EngineFailure {
+    return new ArrayList<>(
+        tables.entries(table.content().orElseThrow()).stream()
+            .map(row -> Entry.of(row.rowid(), null, row.values().get(row.values().size() - 1)))
+            .toList());
+  }
+
+  static Inspection check(Tables tables) {
+    List<Complaint> complaints = new ArrayList<>();
+    List<String> unchecked = new ArrayList<>();
+    tables.damage.forEach((tree, text) -> complaints.add(new Complaint(Topic.PAGES, "", text)));
+    for (Shape shape : tables.shapes.values()) {
+      try {
+        if (unknownCollation(shape).isPresent()) {
+          unchecked.add("table " + shape.table() + ": " + unknownCollation(shape).get());
+        } else {
+          complaint(tables, shape).ifPresent(complaints::add);
+        }
+      } catch (EngineFailure damaged) {
+        // Its pages have had their complaint.
+      }
+    }
+    for (SchemaRow row :
+        tables.schema.stream()
+            .filter(Dialect::isVirtual)
+            .filter(row -> Dialect.virtual(row).rtree())
+            .toList()) {
+      if (Dialect.shadows(row).stream().map(tables.trees::get).distinct().count() > 1) {
+        complaints.add(new Complaint(Topic.RTREE, row.name(), "In RTree main." + row.name()));
+      }
+    }
+    return new Inspection(
+        complaints, unchecked, tables.schema.stream().anyMatch(Dialect::isVirtual));
+  }
+
+  @Override
+  public Inspection inspect(Path database, Reading reading, Watch watch) throws IOException {
+    watch.step("checking", 0, 0);
+    try {
+      return check(read(database, reading));
+    } catch (EngineFailure e) {
+      return new Inspection(
+          List.of(new Complaint(Topic.PAGES, "", e.getMessage())), List.of(), false);
+    }
+  }
+
+  /** It sees the damage of tables' pages, and no other. */
+  @Override
+  public Inspection probe(Path database, Reading reading) throws IOException {
+    try {
+      Tables tables = read(database, reading);
+      return new Inspection(
+          tables.shapes.values().stream()
+              .filter(
+                  shape ->
+                      shape.kind() != Shape.Kind.INDEX && tables.damage.containsKey(shape.name()))
+              .map(
+                  shape ->
+                      new Complaint(Topic.PAGES, shape.name(), "database disk image is malformed"))
+              .toList(),
+          List.of(),
+          tables.schema.stream().anyMatch(Dialect::isVirtual));
+    } catch (EngineFailure e) {
+      return new Inspection(
+          List.of(new Complaint(Topic.PAGES, "", e.getMessage())), List.of(), false);
+    }
+  }
+
+  @Override
+  public Inspection inspectFullText(Path copy, List<Catalog.VirtualTable> fullText, Watch watch)
+      throws IOException {
+    Tables tables = Tables.read(disk.read(copy));
+    Inspection found = new Inspection(new ArrayList<>(), new ArrayList<>(), true);
+    for (Catalog.VirtualTable table : fullText) {
+      Optional<String> tokenizer =
+          Dialect.after(
+              "tokenize ?= ?", tables.row(table.name()).orElseThrow().sql().orElseThrow());
+      try {
+        if (tokenizer.isPresent()) {
+          found
+              .unchecked()
+              .add("table " + table.name() + ": no such tokenizer: " + tokenizer.get());
+        } else if (!tables
+            .entries(table.name() + "_data")
+            .equals(
+                table.content().isPresent()
+                    ? indexedText(tables, table)
+                    : tables.entries(table.name() + "_docsize"))) {
+          throw Tables.corrupt("fts5: checksum mismatch");
+        }
+      } catch (EngineFailure e) {
+        found.complaints().add(new Complaint(Topic.FULL_TEXT, table.name(), e.getMessage()));
+      }
+    }
+    return found;
+  }
+
+  private static Optional<Complaint> complaint(Tables tables, Shape shape) throws EngineFailure {
+    List<Entry> entries = tables.entries(shape.name());
+    if (shape.kind() != Shape.Kind.INDEX) {
+      return entries.stream()
+          .filter(row -> Tables.lacksAValue(shape, row))
+          .findFirst()
+          .map(
+              row ->
+                  shape.name()
+                      + "."
+                      + shape.fields().stream()
+                          .filter(Shape.Field::required)
+                          .findFirst()
+                          .orElseThrow()
+                          .name())
+          .map(column -> new Complaint(Topic.RULE, column, "NULL value in " + column));
+    }
+    boolean inStep = entries.equals(tables.indexOf(shape));
+    return inStep && !tables.hasDuplicates(shape, entries)
+        ? Optional.empty()
+        : Optional.of(
+            new Complaint(
+                Topic.INDEX,
+                shape.name(),
+                (inStep ? "non-unique entry" : "wrong # of entries")
+                    + " in index "
+                    + shape.name()));
+  }
+
+  private Tables read(Path database, Reading reading) throws IOException {
+    DatabaseFiles db = new DatabaseFiles(database);
+    if (reading != Reading.SHARED) {
+      return Tables.read(disk.read(database));
+    }
+    if (Sheets.header(new ArrayBytes(disk.read(database))).readVersion() == 2
+        && !(disk.exists(db.wal()) && disk.exists(db.shm()))) {
+      throw new AssertionError("SQLite would create sidecars beside " + database);
+    }
+    return Tables.at(disk, database);
+  }
+}

@@ -1,0 +1,27 @@
+package dev.walguard.fakes;
+
+import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.Ownership;
+import dev.walguard.ports.SchemaMap;
+import dev.walguard.ports.SchemaMaps;
+import java.io.IOException;
+import java.util.Optional;
+
+/** The schema map. */
+public final class FakeSchemaMaps implements SchemaMaps {
+  private final Disk disk;
+
+  FakeSchemaMaps(Disk disk) {
+    this.disk = disk;
+  }
+
+  @Override
+  public Optional<SchemaMap> read(DatabaseFiles database) {
+    return disk.record(database.sideFolder().resolve("schema.json"), SchemaMap.class);
+  }
+
+  @Override
+  public void write(DatabaseFiles database, Ownership ownership, SchemaMap map) throws IOException {
+    disk.record(database.sideFolder().resolve("schema.json"), ownership, Optional.of(map));
+  }
+}

@@ -1,0 +1,112 @@
+package dev.walguard.fakes;
+
+import dev.walguard.ports.Alarms;
+import dev.walguard.ports.Anchors;
+import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.EventLog;
+import dev.walguard.ports.Time;
+import dev.walguard.ports.Workers;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The clock, the log, alarms and anchors. A worker's task is run as it is started. */
+public final class FakeSystem implements Time, Workers, EventLog, Alarms, Anchors {
+  private final Program program;
+  private final Machine machine;
+
+  FakeSystem(Program program) {
+    this.program = program;
+    this.machine = program.machine;
+  }
+
+  @Override
+  public Instant now() {
+    return Instant.EPOCH.plusNanos(machine.tick());
+  }
+
+  @Override
+  public long nanos() {
+    return machine.tick();
+  }
+
+  @Override
+  public void pause(Duration duration) {
+    machine.pass(duration);
+  }
+
+  @Override
+  public <T> Pending<T> start(Task<T> task) {
+    Task<T> outcome = outcomeOf(task);
+    return new Pending<>() {
+      @Override
+      public T join() throws IOException {
+        return outcome.call();
+      }
+
+      @Override
+      public void close() {}
+    };
+  }
+
+  @Override
+  public void append(Instant time, String event, Path database, Map<String, String> details) {
+    machine.log.add(event + ": " + details.get("message"));
+  }
+
+  @Override
+  public Optional<Alarm> set(DatabaseFiles database) {
+    if (!Stream.of(database.main(), database.wal(), database.shm())
+        .allMatch(machine.disk::exists)) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        new Alarm() {
+          private List<Object> seen = signs(database);
+
+          @Override
+          public boolean rang() {
+            List<Object> before = Objects.requireNonNull(seen, "the alarm is closed");
+            seen = signs(database);
+            return !seen.equals(before);
+          }
+
+          @Override
+          public void close() {
+            seen = null;
+          }
+        });
+  }
+
+  @Override
+  public Anchor drop(Path database) throws IOException {
+    Engine engine = new Engine(program, new DatabaseFiles(database), false);
+    engine.joinWal(true);
+    return engine::close;
+  }
+
+  private List<Object> signs(DatabaseFiles db) {
+    return List.of(
+        machine.disk.find(db.main()).map(Node::facts),
+        Stream.of(db.wal(), db.shm())
+            .map(path -> machine.disk.find(path).map(node -> List.of(node.id, node.links)))
+            .toList());
+  }
+
+  private static <T> Task<T> outcomeOf(Task<T> task) {
+    try {
+      T result = task.call();
+      return () -> result;
+    } catch (IOException e) {
+      return () -> {
+        throw e;
+      };
+    }
+  }
+}
