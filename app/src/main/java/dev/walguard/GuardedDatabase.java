@@ -26,6 +26,10 @@ public interface GuardedDatabase extends AutoCloseable {
    * Runs the work once, in a transaction begun with BEGIN IMMEDIATE, and commits it. While another
    * writer is in the way, the begin and the commit are retried until the deadline. If the work
    * throws, nothing is committed. A write inside a write becomes a savepoint of it.
+   *
+   * <p>Writes that come together share a sync, or with {@link OpenOptions#sharedTransactions} a
+   * transaction. Each returns when its own work is durable, and fails only by its own fault or the
+   * database's.
    */
   <T extends @Nullable Object> T write(Work<T> work) throws SQLException;
 

@@ -48,6 +48,16 @@ public interface OpenOptions {
     return false;
   }
 
+  /**
+   * Whether writes that come together share one transaction, each in a savepoint: no. It is the
+   * fastest way for many threads, but the work may then run on another writer's thread, and again
+   * if another's failure has rolled it back. So it must do nothing but use its connection.
+   */
+  @Value.Default
+  default boolean sharedTransactions() {
+    return false;
+  }
+
   /** When to check for damage: never. */
   @Value.Default
   default Check check() {

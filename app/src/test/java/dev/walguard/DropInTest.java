@@ -21,7 +21,9 @@ import java.sql.BatchUpdateException;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.PreparedStatement;
+import java.sql.ResultSet;
 import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.List;
 import org.flywaydb.core.Flyway;
 import org.jdbi.v3.core.Jdbi;
@@ -229,5 +231,33 @@ class DropInTest {
     assertThat(query(rig.guarded("?open_mode=1"), "SELECT count(*) FROM notes"))
         .containsExactly("2");
     assertThat(query(old, "SELECT count(*) FROM notes")).containsExactly("1");
+  }
+
+  @Test
+  void generatedKeysAreThoseOfThePlainDriverEvenAfterAnotherInsert() throws Exception {
+    List<List<Object>> answers = new ArrayList<>();
+    for (Connection connection :
+        List.of(rig.closeLater(Rig.plain(rig.root.resolve("plain.db"))), rig.guarded())) {
+      run(connection, "CREATE TABLE t(id INTEGER PRIMARY KEY)");
+      PreparedStatement insert = connection.prepareStatement("INSERT INTO t VALUES (?)");
+      List<Object> seen = new ArrayList<>(List.of(insert.getGeneratedKeys().next()));
+      for (long id : new long[] {7, Long.MIN_VALUE, Long.MAX_VALUE - 1}) {
+        insert.setLong(1, id);
+        insert.executeUpdate();
+        run(connection, "INSERT INTO t VALUES (" + (id + 1) + ")");
+        ResultSet keys = insert.getGeneratedKeys();
+        seen.addAll(
+            List.of(
+                keys.next(),
+                keys.getObject(1),
+                keys.getMetaData().getColumnLabel(1),
+                keys == insert.getGeneratedKeys()));
+      }
+      ResultSet last = insert.getGeneratedKeys();
+      insert.close();
+      seen.add(last.isClosed());
+      answers.add(seen);
+    }
+    assertThat(answers.get(1)).isEqualTo(answers.get(0)).contains(7);
   }
 }

@@ -1,5 +1,6 @@
 package dev.walguard.cli;
 
+import dev.walguard.WalGuard;
 import dev.walguard.model.CopyReport;
 import dev.walguard.model.RepairOptions;
 import java.nio.file.Path;
@@ -38,10 +39,10 @@ final class BackupVerb extends JobVerb {
     CopyReport report =
         perform(
             RepairOptions.builder().keepBackups(keep),
-            (walGuard, options) ->
+            options ->
                 file == null
-                    ? walGuard.backup(database, options)
-                    : walGuard.backup(database, file, options));
+                    ? WalGuard.create().backup(database, options)
+                    : WalGuard.create().backup(database, file, options));
     return report(output, report, "backed up to", "is sound, and would be backed up to");
   }
 }

@@ -1,6 +1,5 @@
 package dev.walguard.cli;
 
-import dev.walguard.WalGuard;
 import dev.walguard.domain.Words;
 import dev.walguard.model.CopyReport;
 import dev.walguard.model.ImmutableRepairOptions;
@@ -22,7 +21,7 @@ import picocli.CommandLine.Parameters;
 abstract class JobVerb extends Verb {
   /** A job that takes options. */
   interface Job<T> {
-    T run(WalGuard walGuard, RepairOptions options) throws SQLException;
+    T run(RepairOptions options) throws SQLException;
   }
 
   @Parameters(index = "0", paramLabel = "DB", description = "The database file.")
@@ -52,7 +51,7 @@ abstract class JobVerb extends Verb {
     }
     loadSqliteMeanwhile();
     try (Bar bar = new Bar()) {
-      return job.run(WalGuard.create(), options.progress(bar).build());
+      return job.run(options.progress(bar).build());
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.walguard.cli;
 
+import dev.walguard.WalGuard;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import picocli.CommandLine.Command;
@@ -20,6 +21,6 @@ final class RecoverVerb extends LadderVerb {
   int run(Output output) throws SQLException {
     return report(
         output,
-        perform(options(), (walGuard, options) -> walGuard.recover(database, target, options)));
+        perform(options(), options -> WalGuard.create().recover(database, target, options)));
   }
 }

@@ -1,5 +1,6 @@
 package dev.walguard.cli;
 
+import dev.walguard.WalGuard;
 import java.sql.SQLException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -27,6 +28,6 @@ final class RepairVerb extends LadderVerb {
         output,
         perform(
             options().acceptLoss(acceptLoss).force(force),
-            (walGuard, options) -> walGuard.repair(database, options)));
+            options -> WalGuard.create().repair(database, options)));
   }
 }

@@ -14,6 +14,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -50,35 +51,35 @@ final class RescueVerb extends JobVerb {
 
   @Override
   int run(Output output) throws SQLException {
-    WalGuard announcing =
-        WalGuard.builder()
-            .listener(
-                event -> {
-                  if (event.type() == Event.Type.SECURED) {
-                    output.result(
-                        () ->
-                            new Json()
-                                .put("database", event.database())
-                                .put("event", event.type())
-                                .put("message", event.message())
-                                .put("location", event.location())
-                                .object(),
-                        () -> List.of(event.message()));
-                  }
-                })
-            .build();
+    Consumer<Event> announcing =
+        event -> {
+          if (event.type() == Event.Type.SECURED) {
+            output.result(
+                () ->
+                    new Json()
+                        .put("database", event.database())
+                        .put("event", event.type())
+                        .put("message", event.message())
+                        .put("location", event.location())
+                        .object(),
+                () -> List.of(event.message()));
+          }
+        };
     RescueReport report =
         perform(
             RepairOptions.builder().acceptLoss(acceptLoss),
-            (unused, job) ->
-                announcing.rescue(
-                    database,
-                    RescueOptions.builder()
-                        .waitForHolders(!noWait)
-                        .generations(generations)
-                        .discard(discard)
-                        .job(job)
-                        .build()));
+            job ->
+                WalGuard.builder()
+                    .listener(announcing)
+                    .build()
+                    .rescue(
+                        database,
+                        RescueOptions.builder()
+                            .waitForHolders(!noWait)
+                            .generations(generations)
+                            .discard(discard)
+                            .job(job)
+                            .build()));
     output.result(() -> json(report).object(), () -> text(report));
     return switch (report.outcome()) {
       case NOTHING_WAITS, DONE -> Exit.OK;

@@ -1,5 +1,6 @@
 package dev.walguard.cli;
 
+import dev.walguard.WalGuard;
 import dev.walguard.model.CopyReport;
 import dev.walguard.model.RepairOptions;
 import java.nio.file.Path;
@@ -28,10 +29,10 @@ final class RestoreVerb extends JobVerb {
     CopyReport report =
         perform(
             RepairOptions.builder(),
-            (walGuard, options) ->
+            options ->
                 backup == null
-                    ? walGuard.restore(database, options)
-                    : walGuard.restore(database, backup, options));
+                    ? WalGuard.create().restore(database, options)
+                    : WalGuard.create().restore(database, backup, options));
     return report(output, report, "restored from", "would be restored from");
   }
 }

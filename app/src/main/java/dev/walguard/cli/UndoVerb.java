@@ -1,5 +1,6 @@
 package dev.walguard.cli;
 
+import dev.walguard.WalGuard;
 import dev.walguard.model.RepairOptions;
 import java.sql.SQLException;
 import picocli.CommandLine.Command;
@@ -13,7 +14,7 @@ final class UndoVerb extends JobVerb {
   int run(Output output) throws SQLException {
     return report(
         output,
-        perform(RepairOptions.builder(), (walGuard, options) -> walGuard.undo(database, options)),
+        perform(RepairOptions.builder(), options -> WalGuard.create().undo(database, options)),
         "put back from",
         "would be put back from");
   }

@@ -25,40 +25,60 @@ import java.util.concurrent.atomic.AtomicLong;
 final class Writers {
   private static final String TABLE = "CREATE TABLE t(id INTEGER PRIMARY KEY, a)";
   private static final String INSERT = "INSERT INTO t(a) VALUES (1)";
-  private static final int WARM_TURNS = 8;
+  private static final int WARM_TURNS = 15;
   private static final int TURNS = 21;
 
   private Writers() {}
 
   static void run(Path folder) throws Exception {
-    OpenOptions options =
-        OpenOptions.builder()
-            .journalMode(JournalMode.WAL)
-            .putProperties("synchronous", "FULL")
-            .build();
+
     try (HikariDataSource pool = new HikariDataSource();
-        GuardedDatabase guarded =
-            Benchmarks.walGuard(folder).open(folder.resolve("guarded.db"), options)) {
+        GuardedDatabase guarded = open(folder, "guarded.db", false);
+        GuardedDatabase shared = open(folder, "shared.db", true)) {
       pool.setJdbcUrl(
           "jdbc:sqlite:"
               + folder.resolve("plain.db")
               + "?journal_mode=WAL&synchronous=FULL&busy_timeout=60000");
       pool.setMaximumPoolSize(8);
       update(pool, TABLE);
-      guarded.write(connection -> update(connection, TABLE));
       Callable<Integer> peer = () -> update(pool, INSERT);
-      Callable<Integer> ours = () -> guarded.write(connection -> update(connection, INSERT));
       for (int threads : new int[] {8, 1}) {
-        double[] rates = new double[2 * (WARM_TURNS + TURNS)];
-        for (int turn = 0; turn < rates.length; turn++) {
-          rates[turn] = rate(threads, turn % 2 == 0 ? peer : ours);
-        }
-        Benchmarks.report(
-            "write, threads: " + threads,
-            "a second",
-            Arrays.copyOfRange(rates, 2 * WARM_TURNS, rates.length));
+        compare(
+            "write", threads, peer, () -> guarded.write(connection -> update(connection, INSERT)));
+        compare(
+            "write with sharedTransactions",
+            threads,
+            peer,
+            () -> shared.write(connection -> update(connection, INSERT)));
       }
     }
+  }
+
+  private static GuardedDatabase open(Path folder, String name, boolean shared)
+      throws SQLException {
+    GuardedDatabase db =
+        Benchmarks.walGuard(folder)
+            .open(
+                folder.resolve(name),
+                OpenOptions.builder()
+                    .journalMode(JournalMode.WAL)
+                    .putProperties("synchronous", "FULL")
+                    .sharedTransactions(shared)
+                    .build());
+    db.write(connection -> update(connection, TABLE));
+    return db;
+  }
+
+  private static void compare(
+      String work, int threads, Callable<Integer> peer, Callable<Integer> ours) throws Exception {
+    double[] rates = new double[2 * (WARM_TURNS + TURNS)];
+    for (int turn = 0; turn < rates.length; turn++) {
+      rates[turn] = rate(threads, turn % 2 == 0 ? peer : ours);
+    }
+    Benchmarks.report(
+        work + ", threads: " + threads,
+        "a second",
+        Arrays.copyOfRange(rates, 2 * WARM_TURNS, rates.length));
   }
 
   private static double rate(int threads, Callable<Integer> write) throws Exception {

@@ -15,10 +15,12 @@ import org.sqlite.SQLiteConnection;
 public final class SchemaSession implements OwnConnection {
   private static final int BRIEF_MILLIS = 100;
 
+  private final SQLiteConnection connection;
   private final Sql sql;
   private final String schema;
 
   public SchemaSession(SQLiteConnection connection, String schema) {
+    this.connection = connection;
     this.sql = new Sql(connection);
     this.schema = schema;
   }
@@ -116,9 +118,9 @@ public final class SchemaSession implements OwnConnection {
   private <T> T briefly(Supplier<T> read) {
     try {
       long timeout = sql.number("PRAGMA busy_timeout");
-      sql.run("PRAGMA busy_timeout = " + Math.min(timeout, BRIEF_MILLIS));
+      connection.getDatabase().busy_timeout((int) Math.min(timeout, BRIEF_MILLIS));
       T result = read.get();
-      sql.run("PRAGMA busy_timeout = " + timeout);
+      connection.getDatabase().busy_timeout((int) timeout);
       return result;
     } catch (SQLException e) {
       return read.get();

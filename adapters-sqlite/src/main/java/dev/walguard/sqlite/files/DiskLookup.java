@@ -67,8 +67,9 @@ public final class DiskLookup implements FileLookup {
 
   @Override
   public Access access(Path path) {
-    // These two do not throw, and so are much cheaper for the usual answers.
-    boolean usable = path.toFile().canRead() && path.toFile().canWrite();
+    // These do not throw, and so are much cheaper for the usual answers.
+    File file = path.toFile();
+    boolean usable = file.canWrite() ? file.canRead() : !file.exists();
     boolean readable = usable || permits(path, AccessMode.READ);
     boolean writable = usable || permits(path, AccessMode.WRITE);
     return new Access(

@@ -172,7 +172,7 @@ final class Gate implements SQLiteCommitListener {
   static SQLException rolledBack() {
     return new SQLException(
         "An earlier error made SQLite roll the whole transaction back, so nothing of it was committed.",
-        "40000");
+        GuardedConnection.ROLLED_BACK);
   }
 
   private void before(SqlEffect effect, Optional<String> operand) throws Refusal, SQLException {

@@ -30,6 +30,9 @@ import org.sqlite.jdbc4.JDBC4Statement;
  * reaches it through a statement or metadata, stays behind the guard.
  */
 public final class GuardedConnection extends JDBC4Connection {
+  /** The SQL state when SQLite has rolled back the transaction of a callback. */
+  public static final String ROLLED_BACK = "40000";
+
   private static final Set<String> WRITING_PROPERTIES =
       Set.of(
           "journal_mode",

@@ -51,7 +51,8 @@ final class Seats {
         Stream.concat(places.stream(), Stream.of(place))
             .sorted(Comparator.comparing(p -> p.seat.files().main()))
             .toList();
-    seat.opened(place.session, place.session.inExclusiveMode());
+    boolean mayBeExclusive = intent.needsSoleUse() || !schema.equals("main");
+    seat.opened(place.session, mayBeExclusive && place.session.inExclusiveMode());
     if (wiring.ports().files().needsFullSync()) {
       place.session.syncInFull();
     }

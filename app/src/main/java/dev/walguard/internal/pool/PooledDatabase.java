@@ -56,8 +56,12 @@ public final class PooledDatabase implements GuardedDatabase {
     this.options = options;
     this.keep = keep;
     this.checks = new Checks(wiring, path, options);
-    this.commits = new GroupCommit(path);
+
     this.writer = new Pool(() -> wiring.connect(address), 1, keep);
+    this.commits =
+        options.sharedTransactions()
+            ? new SharedTransactions(writer)
+            : new SharedSyncs(writer, path);
     this.readers = new Pool(this::openReader, options.readers(), keep);
   }
 
@@ -105,7 +109,7 @@ public final class PooledDatabase implements GuardedDatabase {
     }
     return writer.usedByThisThread()
         ? writer.use(deadline(), (connection, nested) -> Transactions.savepoint(connection, work))
-        : commits.write(writer, deadline(), work);
+        : commits.write(deadline(), work);
   }
 
   @Override

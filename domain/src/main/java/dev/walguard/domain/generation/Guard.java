@@ -115,6 +115,14 @@ final class Guard {
     }
   }
 
+  synchronized void lookAfterCommit() throws IOException {
+    if (held != null && held.expectsRestart()) {
+      look();
+    } else {
+      lookIfNeedBe();
+    }
+  }
+
   /** Compares the generation with its paths, and freezes it if they differ. It saves nothing. */
   synchronized void look() throws IOException {
     resumeIfHealed();

@@ -116,6 +116,10 @@ final class HeldFiles implements AutoCloseable {
     }
   }
 
+  boolean expectsRestart() {
+    return overwrites.expectsRestart();
+  }
+
   /** Whether another look would find what the last one did. */
   boolean undisturbed() {
     return pinned && lull.lasts();

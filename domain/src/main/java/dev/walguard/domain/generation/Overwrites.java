@@ -44,6 +44,7 @@ final class Overwrites implements AutoCloseable {
   private Optional<Settled> settled = Optional.empty();
   private OptionalInt commitCounter = OptionalInt.empty();
   private boolean atRest;
+  private boolean checkpointed;
 
   Overwrites(Ports ports, DatabaseFiles db, OpenFile main) {
     this.ports = ports;
@@ -69,8 +70,8 @@ final class Overwrites implements AutoCloseable {
         before.isPresent()
             && before.equals(settled.map(Settled::checkpoints))
             && seen.equals(Optional.of(facts));
-    // A WAL that is all checkpointed starts again without a write to the main file.
-    atRest = same && index.get().backfilled() < index.get().frames();
+    atRest = same;
+    checkpointed = same && index.get().backfilled() == index.get().frames();
     if (same) {
       return false;
     }
@@ -98,9 +99,14 @@ final class Overwrites implements AutoCloseable {
     return false;
   }
 
-  /** Whether what the last look in WAL mode knows stays true until the main file is written. */
+  /** Whether the last look in WAL mode found what the one before it did. */
   boolean atRest() {
     return atRest;
+  }
+
+  /** Whether the next commit may start the WAL again, which writes nothing to the main file. */
+  boolean expectsRestart() {
+    return checkpointed;
   }
 
   boolean happenedInJournalMode(FileFacts facts) throws IOException {

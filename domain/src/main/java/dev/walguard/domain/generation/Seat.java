@@ -69,7 +69,7 @@ public final class Seat {
         () -> {
           guard
               .lookIfNeedBe(); // A connection that first met the WAL after its deletion would start
-                               // a second one.
+          // a second one.
           if ((guard.holdsWal() || guard.lacksWal()) && session.joinWal(false)) {
             guard.adoptWal();
           }
@@ -187,7 +187,7 @@ public final class Seat {
           if (guard.lacksWal() && !guard.adoptOwnWal() && session.joinWal(true)) {
             guard.adoptWal();
           }
-          guard.lookIfNeedBe();
+          guard.lookAfterCommit();
           Optional<Refusal> refusal = guard.retired() ? guard.halt(heals) : Optional.empty();
           if (refusal.isPresent() && !guard.commitsAreKept()) {
             throw refusal.get();

@@ -1,0 +1,153 @@
+package dev.walguard.internal.pool;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.walguard.WalGuardException;
+import dev.walguard.Work;
+import dev.walguard.domain.Words;
+import dev.walguard.domain.generation.Seat;
+import dev.walguard.internal.jdbc.GuardedConnection;
+import dev.walguard.model.Cause;
+import dev.walguard.sqlite.engine.Sql;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lets writers that come together share a sync of the WAL. Each still has a transaction of its own,
+ * so no failure of one, not even an {@code OR ROLLBACK}, can touch another's work. Only the sync is
+ * taken out of the commit, and the next writer goes on while it runs.
+ */
+final class SharedSyncs implements GroupCommit {
+  private static final long NORMAL = 1;
+
+  /** One sync, and the commits that wait for it. */
+  private static final class Group {
+    final CountDownLatch over = new CountDownLatch(1);
+    boolean hasLeader;
+    volatile boolean synced;
+  }
+
+  /** The first to join a group does its sync. */
+  private record Member(Group group, Seat seat, boolean leads) {}
+
+  private final Pool pool;
+  private final Path database;
+  private final AtomicInteger writers = new AtomicInteger();
+
+  /** These three belong to whoever has the writer's turn. */
+  private @Nullable GuardedConnection connection;
+
+  private long ownLevel;
+  private boolean deferring;
+
+  private final Object syncing = new Object();
+  private Group gathering = new Group();
+
+  private volatile @Nullable IOException failure;
+
+  SharedSyncs(Pool pool, Path database) {
+    this.pool = pool;
+    this.database = database;
+  }
+
+  @Override
+  public <T extends @Nullable Object> T write(Deadline deadline, Work<T> work) throws SQLException {
+    writers.incrementAndGet();
+    try {
+
+      List<Member> joined = new ArrayList<>(1);
+      T result =
+          pool.use(
+              deadline,
+              (lent, nested) -> {
+                Optional<Seat> deferred = prepare(lent);
+                T committed = Transactions.write(lent, deadline, work);
+                deferred.map(this::join).ifPresent(joined::add);
+                return committed;
+              });
+
+      if (!joined.isEmpty()) {
+        await(joined.get(0));
+      }
+      return result;
+    } finally {
+      writers.decrementAndGet();
+    }
+  }
+
+  /** Returns the seat whose WAL has to be synced afterwards. A lone writer syncs in its commit. */
+  private Optional<Seat> prepare(GuardedConnection lent) throws SQLException {
+    IOException failed = failure;
+    if (failed != null) {
+      // A second sync can succeed without the pages that the first one lost.
+      throw new WalGuardException(
+          Cause.IO,
+          "The WAL of %s could not be synced (%s), so nothing more is written. Close the database, and run: %s"
+              .formatted(database, Words.reason(failed), Words.command("doctor", database)),
+          failed);
+    }
+    Sql sql = new Sql(lent);
+    if (!lent.equals(connection)) {
+      connection = lent;
+      ownLevel = 0;
+      deferring = false;
+    }
+    Optional<Seat> main =
+        writers.get() > 1 ? lent.mainSeat().filter(Seat::holdsWal) : Optional.empty();
+    if (main.isPresent() && !deferring) {
+      ownLevel = sql.number("PRAGMA main.synchronous");
+    }
+    boolean defer = main.isPresent() && ownLevel > NORMAL;
+    if (defer != deferring) {
+      sql.run("PRAGMA main.synchronous = " + (defer ? NORMAL : ownLevel));
+      deferring = defer;
+    }
+    return defer ? main : Optional.empty();
+  }
+
+  private synchronized Member join(Seat seat) {
+    boolean first = !gathering.hasLeader;
+    gathering.hasLeader = true;
+    return new Member(gathering, seat, first);
+  }
+
+  /** The commit is made, so an interrupt cannot take it back, and does not end the wait. */
+  private void await(Member member) throws SQLException {
+    if (member.leads) {
+      sync(member.group, member.seat);
+    }
+    Uninterruptibles.awaitUninterruptibly(member.group.over);
+    if (!member.group.synced) {
+      throw new SQLException(
+          "[io] The write is committed, but the WAL of %s could not be synced, so a power cut may undo it. Do not repeat it. Close the database, and run: %s"
+              .formatted(database, Words.command("doctor", database)),
+          "40003",
+          failure);
+    }
+  }
+
+  /** The group gathers for as long as the sync before it runs. */
+  private void sync(Group group, Seat seat) {
+    synchronized (syncing) {
+      synchronized (this) {
+        gathering = new Group();
+      }
+      try {
+        if (failure == null) {
+          seat.syncWal();
+          group.synced = true;
+        }
+      } catch (IOException e) {
+        failure = e;
+      } finally {
+        group.over.countDown();
+      }
+    }
+  }
+}

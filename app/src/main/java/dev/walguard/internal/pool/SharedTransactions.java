@@ -1,0 +1,192 @@
+package dev.walguard.internal.pool;
+
+import com.google.common.base.Throwables;
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.walguard.WalGuard;
+import dev.walguard.Work;
+import dev.walguard.internal.jdbc.GuardedConnection;
+import dev.walguard.model.Cause;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lets writers that come together share a transaction. The first of them runs the work of all, each
+ * in a savepoint, which saves a change of threads for each. Where one's failure reaches beyond its
+ * savepoint, the others are run again, each alone.
+ */
+final class SharedTransactions implements GroupCommit {
+  /** A group takes no more work after this, so that its first is not kept waiting for ever. */
+  private static final long OPEN_NANOS = Duration.ofMillis(2).toNanos();
+
+  private final Pool pool;
+  private final AtomicInteger writers = new AtomicInteger();
+  private final Deque<Request<?>> waiting = new ArrayDeque<>();
+  private boolean led;
+
+  SharedTransactions(Pool pool) {
+    this.pool = pool;
+  }
+
+  @Override
+  public <T extends @Nullable Object> T write(Deadline deadline, Work<T> work) throws SQLException {
+    Request<T> request = new Request<>(work);
+    writers.incrementAndGet();
+    try {
+      enter(request);
+      await(request, deadline);
+      if (request.leads) {
+        lead(request, deadline);
+      }
+      return request.outcome();
+    } finally {
+      writers.decrementAndGet();
+    }
+  }
+
+  private synchronized void enter(Request<?> request) {
+    waiting.add(request);
+    if (!led) {
+      passTheLead();
+    }
+  }
+
+  /**
+   * Work that has been taken up cannot be called off, so neither deadline nor interrupt ends that
+   * wait.
+   */
+  private void await(Request<?> request, Deadline deadline) throws SQLException {
+    try {
+      deadline.await(nanos -> request.called.await(nanos, TimeUnit.NANOSECONDS));
+    } catch (SQLException gaveUp) {
+      if (withdraw(request)) {
+        throw gaveUp;
+      }
+      Uninterruptibles.awaitUninterruptibly(request.called);
+    }
+  }
+
+  private synchronized boolean withdraw(Request<?> request) {
+    return waiting.remove(request);
+  }
+
+  private synchronized @Nullable Request<?> next() {
+    return waiting.poll();
+  }
+
+  private synchronized void passTheLead() {
+    Request<?> first = waiting.poll();
+    led = first != null;
+    if (first != null) {
+      first.leads = true;
+      first.called.countDown();
+    }
+  }
+
+  private void lead(Request<?> own, Deadline deadline) {
+    List<Request<?>> group = new ArrayList<>(List.of(own));
+    try {
+      pool.use(
+          deadline,
+          (connection, nested) -> {
+            for (Request<?> again : together(connection, deadline, group)) {
+              again.runAlone(connection, deadline.restarted());
+            }
+            return true;
+          });
+    } catch (SQLException | RuntimeException | Error e) {
+      group.forEach(request -> request.failUnlessFailed(e));
+    } finally {
+      group.forEach(request -> request.called.countDown());
+      passTheLead();
+    }
+  }
+
+  /** Returns those whose work was rolled back by another's fault, or perhaps so. */
+  private List<Request<?>> together(
+      GuardedConnection connection, Deadline deadline, List<Request<?>> group) throws SQLException {
+    try {
+      return Transactions.write(connection, deadline, unused -> gather(connection, group));
+    } catch (SQLException e) {
+      if (group.size() > 1 && GuardedConnection.ROLLED_BACK.equals(e.getSQLState())) {
+        return group.subList(0, group.size() - 1);
+      }
+      // Only the commit checks a deferred foreign key, and it does not say whose row is at fault.
+      if (group.size() > 1 && WalGuard.classify(e).cause() == Cause.CONSTRAINT) {
+        return group;
+      }
+      throw e;
+    }
+  }
+
+  /** Writers that are still on their way out of the last group usually come straight back. */
+  private List<Request<?>> gather(GuardedConnection connection, List<Request<?>> group) {
+    long start = System.nanoTime();
+    group.get(0).runInSavepoint(connection);
+    while (connection.inTransaction()
+        && writers.get() > group.size()
+        && System.nanoTime() - start < OPEN_NANOS) {
+      Request<?> request = next();
+      if (request == null) {
+        LockSupport.parkNanos(1);
+      } else {
+        group.add(request);
+        request.runInSavepoint(connection);
+      }
+    }
+    return List.of();
+  }
+
+  /** One call of {@code write}. Its latch publishes the other fields to its caller. */
+  private static final class Request<T extends @Nullable Object> {
+    final CountDownLatch called = new CountDownLatch(1);
+    boolean leads;
+    private final Work<T> work;
+    private final List<T> result = new ArrayList<>(1);
+    private @Nullable Throwable failure;
+
+    Request(Work<T> work) {
+      this.work = work;
+    }
+
+    void runInSavepoint(GuardedConnection connection) {
+      run(connection, unused -> Transactions.savepoint(connection, work));
+    }
+
+    void runAlone(GuardedConnection connection, Deadline deadline) {
+      run(connection, unused -> Transactions.write(connection, deadline, work));
+    }
+
+    void failUnlessFailed(Throwable cause) {
+      failure = Objects.requireNonNullElse(failure, cause);
+    }
+
+    T outcome() throws SQLException {
+      if (failure != null) {
+        Throwables.throwIfInstanceOf(failure, SQLException.class);
+        Throwables.throwIfUnchecked(failure);
+        throw new SQLException(failure);
+      }
+      return result.get(0);
+    }
+
+    private void run(GuardedConnection connection, Work<T> framed) {
+      try {
+        result.add(0, framed.apply(connection));
+        failure = null;
+      } catch (Throwable e) {
+        // Whatever it is, it belongs to this caller, and not to the thread that ran the work.
+        failure = e;
+      }
+    }
+  }
+}
