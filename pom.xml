@@ -9,6 +9,13 @@
   <packaging>pom</packaging>
   <description>Keeps SQLite databases whole.</description>
 
+  <licenses>
+    <license>
+      <name>Apache-2.0</name>
+      <url>https://www.apache.org/licenses/LICENSE-2.0.txt</url>
+    </license>
+  </licenses>
+
   <modules>
     <module>ports</module>
     <module>domain</module>
@@ -114,6 +121,18 @@
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.5.1</version>
+          <executions>
+            <execution>
+              <id>default-jar</id>
+              <configuration>
+                <archive>
+                  <manifestEntries>
+                    <Automatic-Module-Name>${module.name}</Automatic-Module-Name>
+                  </manifestEntries>
+                </archive>
+              </configuration>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-dependency-plugin</artifactId>
@@ -165,7 +184,7 @@
         <formatter.version>1.30.0</formatter.version>
       </properties>
     </profile>
-    <!-- Everything that judges the code. bin/walguard builds with -Dquick, which leaves it out. -->
+    <!-- Everything that judges or documents the code. bin/walguard builds with -Dquick, which leaves it out. -->
     <profile>
       <id>checks</id>
       <activation>
@@ -203,6 +222,17 @@
                     </path>
                   </annotationProcessorPaths>
                 </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.4.0</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
               </execution>
             </executions>
           </plugin>

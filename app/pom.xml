@@ -12,6 +12,10 @@
   <artifactId>walguard</artifactId>
   <description>The API, the JDBC driver and the command.</description>
 
+  <properties>
+    <module.name>dev.walguard</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.walguard</groupId>
@@ -106,6 +110,14 @@
         <directory>src/main/resources</directory>
         <filtering>true</filtering>
       </resource>
+      <resource>
+        <directory>..</directory>
+        <targetPath>META-INF/walguard</targetPath>
+        <includes>
+          <include>LICENSE</include>
+          <include>NOTICE</include>
+        </includes>
+      </resource>
     </resources>
     <plugins>
       <plugin>
@@ -186,4 +198,93 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>checks</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <configuration>
+              <!-- The API's values and the ports are in two other modules. -->
+              <sourcepath>src/main/java;target/generated-sources/annotations;../domain/src/main/java;../domain/target/generated-sources/annotations;../ports/src/main/java;../ports/target/generated-sources/annotations</sourcepath>
+              <excludePackageNames>dev.walguard.cli:dev.walguard.cli.*:dev.walguard.internal:dev.walguard.internal.*:dev.walguard.domain:dev.walguard.domain.*</excludePackageNames>
+              <doclint>all,-missing</doclint>
+              <failOnWarnings>true</failOnWarnings>
+              <detectOfflineLinks>false</detectOfflineLinks>
+              <legacyMode>true</legacyMode>
+              <quiet>true</quiet>
+              <additionalJOptions>-J-XX:TieredStopAtLevel=1</additionalJOptions>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- Fails if the API breaks that of a release: -Dreleased.jar=/path/to/its/walguard.jar -->
+    <profile>
+      <id>compatibility</id>
+      <activation>
+        <property>
+          <name>released.jar</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>com.github.siom79.japicmp</groupId>
+            <artifactId>japicmp-maven-plugin</artifactId>
+            <version>0.27.0</version>
+            <configuration>
+              <oldVersion>
+                <file>
+                  <path>${released.jar}</path>
+                </file>
+              </oldVersion>
+              <newVersion>
+                <file>
+                  <path>${project.build.directory}/walguard.jar</path>
+                </file>
+              </newVersion>
+              <parameter>
+                <includes>
+                  <include>dev.walguard</include>
+                  <include>dev.walguard.jdbc</include>
+                  <include>dev.walguard.model</include>
+                  <include>dev.walguard.model.sessions</include>
+                  <include>dev.walguard.sessions</include>
+                </includes>
+                <includeExclusively>true</includeExclusively>
+                <onlyModified>true</onlyModified>
+                <ignoreMissingOldVersion>false</ignoreMissingOldVersion>
+                <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
+                <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
+              </parameter>
+            </configuration>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>cmp</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -13,6 +13,7 @@
   <description>An example: a Swing client of the session store.</description>
 
   <properties>
+    <module.name>dev.walguard.desktop</module.name>
     <maven.install.skip>true</maven.install.skip>
   </properties>
 

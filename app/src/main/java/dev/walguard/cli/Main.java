@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.FutureTask;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -44,6 +45,7 @@ public final class Main {
     VERBS.put("watch", WatchVerb::new);
     VERBS.put("sessions", SessionsVerb::new);
     VERBS.put("drill", DrillVerb::new);
+    VERBS.put("completion", CompletionVerb::new);
   }
 
   private Main() {}
@@ -63,15 +65,9 @@ public final class Main {
   }
 
   static int run(PrintWriter out, PrintWriter err, String... arguments) {
-    CommandLine command = new CommandLine(new Main());
     // Reading a verb's options takes time, so only the verb that was asked for is read.
     boolean known = arguments.length > 0 && VERBS.containsKey(arguments[0]);
-    VERBS.forEach(
-        (name, verb) -> {
-          if (!known || name.equals(arguments[0])) {
-            command.addSubcommand(name, verb.get());
-          }
-        });
+    CommandLine command = withVerbs(name -> !known || name.equals(arguments[0]));
     command
         .setOut(out)
         .setErr(err)
@@ -85,6 +81,17 @@ public final class Main {
     out.flush();
     err.flush();
     return status;
+  }
+
+  static CommandLine withVerbs(Predicate<String> wanted) {
+    CommandLine command = new CommandLine(new Main());
+    VERBS.forEach(
+        (name, verb) -> {
+          if (wanted.test(name)) {
+            command.addSubcommand(name, verb.get());
+          }
+        });
+    return command;
   }
 
   /** A -h or -V among the words of a message must not look as if the message had been stored. */

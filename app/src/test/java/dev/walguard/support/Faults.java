@@ -48,6 +48,21 @@ public final class Faults {
             }));
   }
 
+  /** The real adapter, with one method's answer replaced. */
+  public static <T> T instead(Class<T> port, T real, String name, Object answer) {
+    return port.cast(
+        java.lang.reflect.Proxy.newProxyInstance(
+            port.getClassLoader(),
+            new Class<?>[] {port},
+            (proxy, method, arguments) -> {
+              try {
+                return method.getName().equals(name) ? answer : method.invoke(real, arguments);
+              } catch (java.lang.reflect.InvocationTargetException e) {
+                throw e.getCause();
+              }
+            }));
+  }
+
   /** Every way in which walguard changes a database's own files. */
   public static com.google.inject.Module beforeEachChange(Before before) {
     Before changes =

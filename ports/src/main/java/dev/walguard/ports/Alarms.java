@@ -13,8 +13,8 @@ public interface Alarms {
   /** It may ring without cause. It is deaf to other machines, and to writes through a mapping. */
   interface Alarm extends AutoCloseable {
     /**
-     * Whether, since the last call, the main file was written, or any of the three gained or lost a
-     * name.
+     * Whether, since the last call, the main file was written, or any of the three got other
+     * rights, or gained or lost a name.
      */
     boolean rang();
 

@@ -95,7 +95,12 @@ public final class FakeSystem implements Time, Workers, EventLog, Alarms, Anchor
     return List.of(
         machine.disk.find(db.main()).map(Node::facts),
         Stream.of(db.wal(), db.shm())
-            .map(path -> machine.disk.find(path).map(node -> List.of(node.id, node.links)))
+            .map(
+                path ->
+                    machine
+                        .disk
+                        .find(path)
+                        .map(node -> List.of(node.id, node.links, node.readable, node.writable)))
             .toList());
   }
 

@@ -1,5 +1,6 @@
 package dev.walguard.sqlite.engine;
 
+import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.EngineFailure;
 import dev.walguard.ports.Inspector;
 import dev.walguard.ports.Watch;
@@ -57,7 +58,18 @@ public final class Connections {
   }
 
   <T> T writing(Path copy, Watch watch, Job<T> job) throws IOException {
-    return use(SqliteName.uri(copy) + "?mode=rw", watch, job);
+    return use(
+        SqliteName.uri(copy) + "?mode=rw",
+        watch,
+        sql -> {
+          T result = job.run(sql);
+          // The checkpoint at the close fails in silence, as on a full disk, and copies are read
+          // without their WAL.
+          if (new DatabaseFiles(copy).wal().toFile().length() > 0) {
+            sql.run("PRAGMA writable_schema = ON; PRAGMA main.wal_checkpoint(TRUNCATE)");
+          }
+          return result;
+        });
   }
 
   /**

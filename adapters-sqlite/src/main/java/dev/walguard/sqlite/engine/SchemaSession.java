@@ -32,12 +32,12 @@ public final class SchemaSession implements OwnConnection {
 
   private boolean joinWal() {
     try {
-      sql.number(pragma("schema_version"));
+      sql.pragma(pragma("schema_version"));
     } catch (SQLException e) {
       return false;
     }
     try {
-      return sql.text(pragma("journal_mode")).equals("wal");
+      return sql.pragma(pragma("journal_mode")).equals("wal");
     } catch (SQLException e) {
       // A malformed schema hides the mode, but the first read has opened any WAL there is.
       return true;
@@ -117,7 +117,7 @@ public final class SchemaSession implements OwnConnection {
   /** For reads that plain sqlite-jdbc would not make, and so would not wait for. */
   private <T> T briefly(Supplier<T> read) {
     try {
-      long timeout = sql.number("PRAGMA busy_timeout");
+      long timeout = Long.parseLong(sql.pragma("PRAGMA busy_timeout"));
       connection.getDatabase().busy_timeout((int) Math.min(timeout, BRIEF_MILLIS));
       T result = read.get();
       connection.getDatabase().busy_timeout((int) timeout);

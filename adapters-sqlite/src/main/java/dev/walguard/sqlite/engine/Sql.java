@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.sqlite.SQLiteConnection;
+import org.sqlite.SQLiteErrorCode;
 import org.sqlite.jdbc4.JDBC4PreparedStatement;
 import org.sqlite.jdbc4.JDBC4Statement;
 
@@ -138,6 +139,20 @@ public final class Sql {
     return list(query, row -> String.valueOf(row.getString(1)), parameters).stream()
         .findFirst()
         .orElse("");
+  }
+
+  /** The one value of a pragma, past any guard and without the cost of a result set. */
+  String pragma(String pragma) throws SQLException {
+    try (JDBC4PreparedStatement statement = new JDBC4PreparedStatement(connection, pragma)) {
+      return statement.pointer.<String, SQLException>safeRun(
+          (db, handle) -> {
+            int result = db.step(handle);
+            if (result != SQLiteErrorCode.SQLITE_ROW.code) {
+              db.throwex(result);
+            }
+            return db.column_text(handle, 0);
+          });
+    }
   }
 
   public long number(String query, Object... parameters) throws SQLException {

@@ -45,8 +45,13 @@ public final class ActorProcess implements AutoCloseable {
     return launch;
   }
 
-  public String ask(String line) throws IOException {
+  /** Does not wait for the answer. */
+  public void tell(String line) {
     orders.println(line);
+  }
+
+  public String ask(String line) throws IOException {
+    tell(line);
     String answer = answers.readLine();
     if (answer == null) {
       throw new EOFException("a child process ended before it answered: " + line);

@@ -91,7 +91,10 @@ public record Address(
 
   private static Intent intent(SqliteName name, Properties properties) {
     String journal = properties.getProperty("journal_mode", "wal");
-    int flags = new SQLiteConfig((Properties) properties.clone()).getOpenModeFlags();
+    int flags =
+        properties.containsKey("open_mode")
+            ? new SQLiteConfig((Properties) properties.clone()).getOpenModeFlags()
+            : SQLiteOpenMode.READWRITE.flag;
     return new Intent(
         !name.readOnly() && (flags & SQLiteOpenMode.READWRITE.flag) != 0,
         !journal.equalsIgnoreCase("off") && !journal.equalsIgnoreCase("memory"),

@@ -115,6 +115,17 @@ final class Guard {
     }
   }
 
+  /** A change of the files' rights rings the alarm too. */
+  synchronized boolean rightsAreChecked() {
+    return held != null && held.lull().isVouchedFor();
+  }
+
+  synchronized void rightsChecked() {
+    if (held != null) {
+      held.lull().vouch();
+    }
+  }
+
   synchronized void lookAfterCommit() throws IOException {
     if (held != null && held.expectsRestart()) {
       look();

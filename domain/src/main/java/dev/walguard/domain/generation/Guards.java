@@ -196,7 +196,10 @@ public final class Guards {
     if (guard.lacksWal()) {
       admission.checkHolders(db);
     }
-    admission.checkRights(db, intent);
+    if (intent.writable() && !guard.rightsAreChecked()) {
+      admission.checkRights(db, intent);
+      guard.rightsChecked();
+    }
     return known;
   }
 

@@ -98,6 +98,10 @@ final class HeldFiles implements AutoCloseable {
     return copiedOver ? new Standing.Replaced(Standing.How.COPIED_OVER) : standing;
   }
 
+  Lull lull() {
+    return lull;
+  }
+
   Lifeline lifeline() {
     return lifeline;
   }

@@ -14,6 +14,7 @@ final class Lull implements AutoCloseable {
   private Optional<Alarms.Alarm> alarm = Optional.empty();
   private boolean asked;
   private boolean calm;
+  private boolean vouchedFor;
 
   Lull(Alarms alarms, DatabaseFiles db) {
     this.alarms = alarms;
@@ -23,7 +24,7 @@ final class Lull implements AutoCloseable {
   /** Before a look, which will see whatever has rung the alarm so far. */
   void end() {
     calm = false;
-    alarm.ifPresent(Alarms.Alarm::rang);
+    rang();
   }
 
   /**
@@ -39,8 +40,17 @@ final class Lull implements AutoCloseable {
       asked = true;
       alarm = alarms.set(db);
     }
-    calm = calm && !alarm.orElseThrow().rang();
+    calm = calm && !rang();
     return calm;
+  }
+
+  /** For something that was found out about the files just now, and holds until the alarm rings. */
+  void vouch() {
+    vouchedFor = alarm.isPresent();
+  }
+
+  boolean isVouchedFor() {
+    return vouchedFor;
   }
 
   /** It can be used again, for other sidecars. */
@@ -50,5 +60,12 @@ final class Lull implements AutoCloseable {
     alarm = Optional.empty();
     asked = false;
     calm = false;
+    vouchedFor = false;
+  }
+
+  private boolean rang() {
+    boolean rang = alarm.filter(Alarms.Alarm::rang).isPresent();
+    vouchedFor &= !rang;
+    return rang;
   }
 }

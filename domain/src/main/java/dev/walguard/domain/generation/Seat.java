@@ -34,6 +34,7 @@ public final class Seat {
   private final Runnable onLastClose;
   private volatile boolean leavingWal;
   private volatile boolean exclusive;
+  private boolean recordedAsDamaged;
 
   Seat(
       Ports ports,
@@ -59,6 +60,7 @@ public final class Seat {
   /** Before SQLite opens the file: the identity seen now is the one that must stay. */
   void beforeOpen() throws Refusal {
     checked(this::lookAndRefuse);
+    recordedAsDamaged = writable && recordedAsDamaged();
   }
 
   /** Once SQLite has opened the file. */
@@ -87,9 +89,12 @@ public final class Seat {
         });
   }
 
-  /** Whether the database has been found damaged, and may not be written until it is checked. */
+  /**
+   * While it opens: whether the database has been found damaged, and may not be written until it is
+   * checked.
+   */
   public boolean suspectsDamage() {
-    return writable && (guard.corrupt() || recordedAsDamaged());
+    return writable && (guard.corrupt() || recordedAsDamaged);
   }
 
   /** Outside a transaction, after something that may have changed the schema. */

@@ -100,15 +100,19 @@ public final class Job {
         + ports.lookup().size(db.journal());
   }
 
+  public void requireWritable() throws Refusal, IOException {
+    List<String> obstacles = Permissions.obstacles(ports, db, true);
+    if (!obstacles.isEmpty()) {
+      throw RepairRefusals.unwritable(db, obstacles);
+    }
+  }
+
   /**
    * For a job that changes the database: lock, no holders, sole use, and room for what comes in.
    */
   public <T> T inCustody(Ownership ownership, long incoming, Surgery<T> surgery)
       throws Refusal, IOException {
-    List<String> obstacles = Permissions.obstacles(ports, db, true);
-    if (!obstacles.isEmpty()) {
-      throw RepairRefusals.unwritable(db, obstacles);
-    }
+    requireWritable();
     return JobLock.acquire(ports, db, ownership, JobLock.Kind.JOBS, options.lockWait(), watch)
         .during(
             () -> {

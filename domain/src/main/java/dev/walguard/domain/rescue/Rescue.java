@@ -167,6 +167,7 @@ public final class Rescue {
   }
 
   private void bringBack() throws Refusal, IOException {
+    job.requireWritable();
     settlement.locked(
         job.watch,
         () -> {
