@@ -1,6 +1,5 @@
 package dev.walguard.bench;
 
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.walguard.WalGuard;
@@ -30,7 +29,12 @@ public final class Benchmarks {
   private static final Map<String, Suite> SUITES = new LinkedHashMap<>();
 
   static {
-    SUITES.put("commits", folder -> Turns.compare(folder, Statements.class, "commit"));
+    SUITES.put(
+        "commits",
+        folder -> {
+          Turns.compare(folder, Statements.class, "commit");
+          Turns.compare(folder, WithoutKeys.class, "commitWithoutKeys");
+        });
     SUITES.put(
         "reads",
         folder -> {

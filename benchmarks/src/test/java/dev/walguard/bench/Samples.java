@@ -15,7 +15,7 @@ final class Samples {
 
   private Samples() {}
 
-  static Path create(Path file, int megabytes) throws SQLException {
+  static Path create(Path file, int megabytes) throws SQLException, IOException {
     try (Connection connection = DriverManager.getConnection("jdbc:sqlite:" + file);
         Statement statement = connection.createStatement()) {
       statement.executeUpdate(
@@ -24,6 +24,10 @@ final class Samples {
               + "INSERT INTO events SELECT i, 'sensor-' || (i * 7919 % 5000), i / 7.0, hex(randomblob(20 + i * 31 % 181))"
               + series(megabytes * ROWS_A_MEGABYTE)
               + "; CREATE INDEX by_source ON events(source, at); PRAGMA journal_mode = WAL");
+    }
+    // Otherwise the system would be writing it while it is measured.
+    try (RandomAccessFile open = new RandomAccessFile(file.toFile(), "rw")) {
+      open.getFD().sync();
     }
     return file;
   }

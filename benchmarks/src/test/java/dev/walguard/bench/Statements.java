@@ -31,9 +31,7 @@ public class Statements extends Turns {
     System.setProperty(Home.PROPERTY, folder().resolve("home").toString());
     for (int i = 0; i < 2; i++) {
       urls[i] =
-          (i == 0 ? "jdbc:sqlite:" : "jdbc:walguard:")
-              + folder().resolve(i + ".db")
-              + "?journal_mode=WAL&synchronous=NORMAL";
+          (i == 0 ? "jdbc:sqlite:" : "jdbc:walguard:") + folder().resolve(i + ".db") + options();
       connections[i] = DriverManager.getConnection(urls[i]);
       try (Statement statement = connections[i].createStatement()) {
         statement.executeUpdate(
@@ -45,6 +43,10 @@ public class Statements extends Turns {
       reads[i] = connections[i].prepareStatement(POINT_READ);
       scans[i] = connections[i].prepareStatement("SELECT a FROM filled");
     }
+  }
+
+  String options() {
+    return "?journal_mode=WAL&synchronous=NORMAL";
   }
 
   @TearDown

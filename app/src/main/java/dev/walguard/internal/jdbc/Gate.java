@@ -13,6 +13,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteCommitListener;
 import org.sqlite.SQLiteConnection;
 
@@ -29,7 +30,10 @@ final class Gate implements SQLiteCommitListener {
   private final SQLiteConnection connection;
   private final Seats seats;
   private final Sql sql;
-  private int depth;
+
+  /** Whoever is inside a statement. A thread can see only itself here by having set that. */
+  private @Nullable Thread runner;
+
   private boolean inTransaction;
   private boolean uncommittedWrites;
   private boolean schemaTouched;
@@ -59,14 +63,15 @@ final class Gate implements SQLiteCommitListener {
       if (effect == SqlEffect.READ && nested()) {
         return call.call();
       }
-      depth++;
+      Thread outer = runner;
+      runner = Thread.currentThread();
       try {
         before(effect, operand);
         return perform(effect, operand, call, over);
       } catch (Refusal refusal) {
         throw Refused.of(refusal);
       } finally {
-        depth--;
+        runner = outer;
       }
     }
   }
@@ -86,7 +91,7 @@ final class Gate implements SQLiteCommitListener {
 
   /** Whether this thread is inside a statement of this connection. */
   boolean nested() {
-    return Thread.holdsLock(connection) && depth > 0;
+    return Thread.currentThread().equals(runner);
   }
 
   void lent(boolean toCallback) {

@@ -1,6 +1,7 @@
 package dev.walguard.domain.generation;
 
 import dev.walguard.domain.Ports;
+import dev.walguard.domain.Quietly;
 import dev.walguard.ports.Bytes;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.FileFacts;
@@ -43,19 +44,17 @@ final class Lifeline {
       return;
     }
     baseline = Optional.of(new Links.Baseline(stamp, sidecars.index()));
-    try {
-      if (kept.isEmpty() || linksRemoved) {
-        kept = Optional.empty();
-        kept =
-            Optional.of(
-                ports.links().keep(db, main.ownership(), sidecars.walId(), sidecars.shmId()));
-        lastHeal = ports.links().lastHeal(kept.get());
-      }
-      record(baseline.get(), main.ownership());
-    } catch (IOException e) {
-      System.getLogger("dev.walguard")
-          .log(System.Logger.Level.DEBUG, "The links were not kept up", e);
-    }
+    Quietly.run(
+        () -> {
+          if (kept.isEmpty() || linksRemoved) {
+            kept = Optional.empty();
+            kept =
+                Optional.of(
+                    ports.links().keep(db, main.ownership(), sidecars.walId(), sidecars.shmId()));
+            lastHeal = ports.links().lastHeal(kept.get());
+          }
+          record(baseline.get(), main.ownership());
+        });
   }
 
   /** For a retired generation: the main file as it is now, if its frames still belong on it. */
