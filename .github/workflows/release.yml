@@ -49,6 +49,6 @@ jobs:
       - name: Build the archive, run it, and attach it
         run: |
           archive=$(bin/package)
-          tar -xzf "$archive" -C "$RUNNER_TEMP"
-          "$RUNNER_TEMP"/walguard-*/bin/walguard drill
+          tar -xzf "$archive" -C "$RUNNER_TEMP" --strip-components=1
+          "$RUNNER_TEMP/bin/walguard" drill
           gh release upload "$GITHUB_REF_NAME" "$archive"
