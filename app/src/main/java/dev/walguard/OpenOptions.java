@@ -51,7 +51,8 @@ public interface OpenOptions {
   /**
    * Whether writes that come together share one transaction, each in a savepoint: no. It is the
    * fastest way for many threads, but the work may then run on another writer's thread, and again
-   * if another's failure has rolled it back. So it must do nothing but use its connection.
+   * if another's failure has rolled it back. So it must do nothing but run statements on its
+   * connection, and set no pragma.
    */
   @Value.Default
   default boolean sharedTransactions() {

@@ -18,6 +18,7 @@ import dev.walguard.sqlite.format.FileFrames;
 import dev.walguard.support.Faults;
 import dev.walguard.support.Rig;
 import java.io.IOException;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -266,5 +267,18 @@ class GroupCommitTest {
     db.close();
     rig.rescue();
     assertThat(keys(rig.db)).containsExactly("base");
+  }
+
+  @Test
+  void writersBehindAJdbcConnectionSyncInTheirOwnCommits() throws Exception {
+    open(false);
+    db.close();
+    try (Connection jdbc = rig.guarded()) {
+      db = jdbc.unwrap(GuardedDatabase.class);
+    }
+    Work<Object> level = tx -> query(tx, "PRAGMA synchronous");
+    for (FutureTask<Object> write : together(List.of(level, level))) {
+      assertThat(write.get()).isEqualTo(List.of("2"));
+    }
   }
 }

@@ -21,6 +21,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
+import org.sqlite.SQLiteErrorCode;
 import org.sqlite.jdbc4.JDBC4Connection;
 import org.sqlite.jdbc4.JDBC4PreparedStatement;
 import org.sqlite.jdbc4.JDBC4Statement;
@@ -256,10 +257,15 @@ public final class GuardedConnection extends JDBC4Connection {
     }
     return lastRowid.pointer.safeRunLong(
         (db, statement) -> {
-          db.step(statement);
-          long rowid = db.column_long(statement, 0);
-          db.reset(statement);
-          return rowid;
+          try {
+            int result = db.step(statement);
+            if (result != SQLiteErrorCode.SQLITE_ROW.code) {
+              db.throwex(result);
+            }
+            return db.column_long(statement, 0);
+          } finally {
+            db.reset(statement);
+          }
         });
   }
 

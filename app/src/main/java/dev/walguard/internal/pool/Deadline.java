@@ -1,5 +1,6 @@
 package dev.walguard.internal.pool;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.walguard.WalGuard;
 import dev.walguard.WalGuardException;
 import dev.walguard.domain.Words;
@@ -25,6 +26,7 @@ final class Deadline {
   private final Path database;
   private final Duration allowed;
   private final long start = System.nanoTime();
+  private boolean shared;
 
   Deadline(Path database, Duration allowed) {
     this.database = database;
@@ -33,7 +35,14 @@ final class Deadline {
 
   /** The same allowance from now: time spent working is not time spent waiting. */
   Deadline restarted() {
-    return new Deadline(database, allowed);
+    Deadline again = new Deadline(database, allowed);
+    again.shared = shared;
+    return again;
+  }
+
+  /** From now on others' work depends on the retries too, so an interrupt does not end them. */
+  void share() {
+    shared = true;
   }
 
   void await(Wait wait) throws SQLException {
@@ -67,7 +76,11 @@ final class Deadline {
       long nanos = ThreadLocalRandom.current().nextLong(pause / 2, pause);
       await(
           left -> {
-            TimeUnit.NANOSECONDS.sleep(Math.min(left, nanos));
+            if (shared) {
+              Uninterruptibles.sleepUninterruptibly(Math.min(left, nanos), TimeUnit.NANOSECONDS);
+            } else {
+              TimeUnit.NANOSECONDS.sleep(Math.min(left, nanos));
+            }
             return true;
           });
     }

@@ -42,6 +42,10 @@ final class Pool {
     idle.push(connection);
   }
 
+  boolean keeps() {
+    return keep;
+  }
+
   boolean usedByThisThread() {
     return busy.containsKey(Thread.currentThread());
   }

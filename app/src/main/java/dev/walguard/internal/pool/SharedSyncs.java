@@ -98,8 +98,11 @@ final class SharedSyncs implements GroupCommit {
       ownLevel = 0;
       deferring = false;
     }
+    // A connection that closes after its turn may take the WAL with it.
     Optional<Seat> main =
-        writers.get() > 1 ? lent.mainSeat().filter(Seat::holdsWal) : Optional.empty();
+        writers.get() > 1 && pool.keeps()
+            ? lent.mainSeat().filter(Seat::holdsWal)
+            : Optional.empty();
     if (main.isPresent() && !deferring) {
       ownLevel = sql.number("PRAGMA main.synchronous");
     }

@@ -3,6 +3,7 @@ package dev.walguard.internal.pool;
 import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.walguard.WalGuard;
+import dev.walguard.WalGuardException;
 import dev.walguard.Work;
 import dev.walguard.internal.jdbc.GuardedConnection;
 import dev.walguard.model.Cause;
@@ -11,6 +12,7 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CountDownLatch;
@@ -115,13 +117,16 @@ final class SharedTransactions implements GroupCommit {
   private List<Request<?>> together(
       GuardedConnection connection, Deadline deadline, List<Request<?>> group) throws SQLException {
     try {
-      return Transactions.write(connection, deadline, unused -> gather(connection, group));
+      return Transactions.write(
+          connection, deadline, unused -> gather(connection, deadline, group));
     } catch (SQLException e) {
       if (group.size() > 1 && GuardedConnection.ROLLED_BACK.equals(e.getSQLState())) {
         return group.subList(0, group.size() - 1);
       }
-      // Only the commit checks a deferred foreign key, and it does not say whose row is at fault.
-      if (group.size() > 1 && WalGuard.classify(e).cause() == Cause.CONSTRAINT) {
+      // The commit does not say whose row broke a deferred foreign key, or found no room.
+      if (group.size() > 1
+          && !(e instanceof WalGuardException)
+          && EnumSet.of(Cause.CONSTRAINT, Cause.DISK_FULL).contains(WalGuard.classify(e).cause())) {
         return group;
       }
       throw e;
@@ -129,7 +134,8 @@ final class SharedTransactions implements GroupCommit {
   }
 
   /** Writers that are still on their way out of the last group usually come straight back. */
-  private List<Request<?>> gather(GuardedConnection connection, List<Request<?>> group) {
+  private List<Request<?>> gather(
+      GuardedConnection connection, Deadline deadline, List<Request<?>> group) {
     long start = System.nanoTime();
     group.get(0).runInSavepoint(connection);
     while (connection.inTransaction()
@@ -139,6 +145,7 @@ final class SharedTransactions implements GroupCommit {
       if (request == null) {
         LockSupport.parkNanos(1);
       } else {
+        deadline.share();
         group.add(request);
         request.runInSavepoint(connection);
       }

@@ -16,6 +16,9 @@ final class ResultCodes {
   private static final int READONLY_DBMOVED = 1032;
   private static final int IOERR_NOMEM = 3082;
 
+  /** The -shm could not be made larger, which is how a full disk shows as a WAL is opened. */
+  private static final int IOERR_SHMSIZE = 4874;
+
   /** The primary codes' names, each at its number. */
   private static final List<String> PRIMARY =
       List.of(
@@ -26,10 +29,16 @@ final class ResultCodes {
 
   private static final Map<String, Integer> EXTENDED =
       Map.of(
-          "ERROR_MISSING_COLLSEQ", MISSING_COLLSEQ,
-          "CORRUPT_VTAB", CORRUPT_VTAB,
-          "READONLY_DBMOVED", READONLY_DBMOVED,
-          "IOERR_NOMEM", IOERR_NOMEM);
+          "ERROR_MISSING_COLLSEQ",
+          MISSING_COLLSEQ,
+          "CORRUPT_VTAB",
+          CORRUPT_VTAB,
+          "READONLY_DBMOVED",
+          READONLY_DBMOVED,
+          "IOERR_NOMEM",
+          IOERR_NOMEM,
+          "IOERR_SHMSIZE",
+          IOERR_SHMSIZE);
 
   private static final Pattern NAME = Pattern.compile("\\bSQLITE_(([A-Z]++)[A-Z_]*+)");
 
@@ -53,6 +62,7 @@ final class ResultCodes {
       case CORRUPT_VTAB -> Phrases.namesRtree(text) ? Cause.CORRUPT : Cause.FTS_INDEX;
       case READONLY_DBMOVED -> Cause.REPLACED;
       case IOERR_NOMEM -> Cause.UNKNOWN;
+      case IOERR_SHMSIZE -> Cause.DISK_FULL;
       default -> primary(code & 0xff, text);
     };
   }

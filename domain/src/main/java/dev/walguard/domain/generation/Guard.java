@@ -16,6 +16,7 @@ import dev.walguard.ports.Links;
 import dev.walguard.ports.OpenFile;
 import dev.walguard.ports.SchemaMap;
 import java.io.IOException;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.LinkedHashSet;
@@ -273,10 +274,8 @@ final class Guard {
     if (sidecars.isEmpty() || !sidecars.get().syncWal()) {
       try (OpenFile wal = ports.files().open(db.wal(), true)) {
         wal.sync();
-      } catch (IOException e) {
-        if (ports.lookup().stat(db.wal()).isPresent()) {
-          throw e;
-        }
+      } catch (NoSuchFileException e) {
+        // The last close has checkpointed it.
       }
     }
   }

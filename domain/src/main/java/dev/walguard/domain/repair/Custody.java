@@ -234,31 +234,18 @@ public final class Custody implements Snapshots, AutoCloseable {
     return promotion;
   }
 
-  /**
-   * What undo puts back. A promotion that was killed before it had changed anything does not count.
-   */
+  /** What undo puts back. */
   Optional<Path> undoPoint() throws IOException {
     Optional<RepairRecords.UndoPoint> point = recordedUndoPoint();
-    return point.isPresent() && point.get().earlier().isPresent() && stillHolds(point.get().copy())
-        ? point.get().earlier()
-        : point.map(RepairRecords.UndoPoint::copy);
+    return point.isPresent()
+        ? Optional.of(PutBack.chosen(ports, point.get(), parts))
+        : Optional.empty();
   }
 
   @Override
   public void close() {
     parts.close();
     release(main);
-  }
-
-  private boolean stillHolds(Path copy) throws IOException {
-    if (ports.lookup().stat(copy).isEmpty()) {
-      return false;
-    }
-    try (Images.Image saved = ports.tools().images().open(copy.resolve(Copies.MAIN));
-        Parts then =
-            new Parts(ports, saved, copy.resolve(Copies.WAL), copy.resolve(Copies.JOURNAL))) {
-      return Promotion.same(then.content(true), parts.content(true));
-    }
   }
 
   private void settleUndoPoint(Optional<Path> copy) {

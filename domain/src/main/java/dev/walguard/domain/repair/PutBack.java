@@ -89,11 +89,24 @@ final class PutBack {
   CopyReport undo() throws Refusal, IOException {
     Ownership ownership = job.mainFile().ownership();
     if (job.options.dryRun()) {
-      return new CopyReport(db.main(), verified(undoPoint()), Optional.empty(), true, List.of());
+      RepairRecords.UndoPoint point = undoPoint();
+      Path copy =
+          point.earlier().isEmpty()
+              ? point.copy()
+              : job.reading()
+                  .read(
+                      job.watch,
+                      true,
+                      (main, live) -> {
+                        try (Parts now = new Parts(ports, main, db.wal(), db.journal())) {
+                          return chosen(ports, point, now);
+                        }
+                      });
+      return new CopyReport(db.main(), verified(copy), Optional.empty(), true, List.of());
     }
     long incoming =
-        ports.lookup().size(undoPoint().resolve(Copies.MAIN))
-            + ports.lookup().size(undoPoint().resolve(Copies.WAL));
+        Math.max(
+            sizeOf(undoPoint().copy()), sizeOf(undoPoint().earlier().orElse(undoPoint().copy())));
     return job.inCustody(
         ownership,
         incoming,
@@ -150,13 +163,29 @@ final class PutBack {
     }
   }
 
-  private Path undoPoint() throws Refusal, IOException {
-    return ports
-        .tools()
-        .records()
-        .undoPoint(db)
-        .map(RepairRecords.UndoPoint::copy)
-        .orElseThrow(this::nothingToUndo);
+  /**
+   * A promotion that was killed does not count, as long as the database holds what it would have
+   * replaced.
+   */
+  static Path chosen(Ports ports, RepairRecords.UndoPoint point, Parts now) throws IOException {
+    Path copy = point.copy();
+    if (point.earlier().isEmpty() || ports.lookup().stat(copy).isEmpty()) {
+      return copy;
+    }
+    try (Images.Image saved = ports.tools().images().open(copy.resolve(Copies.MAIN));
+        Parts then =
+            new Parts(ports, saved, copy.resolve(Copies.WAL), copy.resolve(Copies.JOURNAL))) {
+      return Promotion.same(then.content(true), now.content(true)) ? point.earlier().get() : copy;
+    }
+  }
+
+  private long sizeOf(Path copy) throws IOException {
+    return ports.lookup().size(copy.resolve(Copies.MAIN))
+        + ports.lookup().size(copy.resolve(Copies.WAL));
+  }
+
+  private RepairRecords.UndoPoint undoPoint() throws Refusal, IOException {
+    return ports.tools().records().undoPoint(db).orElseThrow(this::nothingToUndo);
   }
 
   private Refusal nothingToUndo() {

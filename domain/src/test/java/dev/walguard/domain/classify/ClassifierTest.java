@@ -3,6 +3,7 @@ package dev.walguard.domain.classify;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.walguard.model.Cause;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -41,5 +42,11 @@ class ClassifierTest {
       })
   void textFromAnyDriverGetsItsCause(String text, Cause expected) {
     assertThat(Classifier.classify(text).cause()).isEqualTo(expected);
+  }
+
+  @Test
+  void aShmThatCannotGrowIsAFullDisk() {
+    assertThat(Classifier.classify("SQLITE_IOERR_SHMSIZE: disk I/O error").cause())
+        .isEqualTo(Cause.DISK_FULL);
   }
 }

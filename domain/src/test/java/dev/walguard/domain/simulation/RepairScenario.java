@@ -146,7 +146,10 @@ final class RepairScenario implements Scenario {
               .extracting(TableAccount::lostKeys)
               .containsExactly(List.of("5", "6", "7", "8"));
       case RESTORE -> by.workshop().restore(Optional.empty());
-      case UNDO -> by.workshop().undo();
+      case UNDO -> {
+        Path announced = by.workshop(RepairOptions.builder().dryRun(true).build()).undo().copy();
+        assertThat(by.workshop().undo().copy()).isEqualTo(announced);
+      }
       case RECOVER -> by.workshop().recover(OUTPUT);
       case DRY_RUN ->
           by.workshop(RepairOptions.builder().dryRun(true).acceptLoss(true).build()).repair();
