@@ -1,0 +1,137 @@
+package dev.walguard.domain.generation;
+
+import static dev.walguard.domain.World.assertRefused;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.walguard.domain.App;
+import dev.walguard.domain.World;
+import dev.walguard.fakes.Engine;
+import dev.walguard.model.Cause;
+import dev.walguard.ports.OpenFile;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class GuardedTransactionTest extends GuardStage {
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aTransactionCommitsIfNobodyGotInWithOrWithoutItsLock(boolean wal) throws Exception {
+    App.Guarded connection = begin(inMode(wal));
+    connection.seat().beforeCommit();
+    dropSqlitesLocks();
+
+    connection.seat().beforeCommit();
+    connection.commit(World.note("b"));
+
+    assertThat(world.bodies()).containsExactly("a", "b");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"true, true", "true, false", "false, true", "false, false"})
+  void aTransactionThatLostItsLockToAnotherWriterIsRefused(boolean wal, boolean committed)
+      throws Exception {
+    App.Guarded connection = begin(inMode(wal));
+    dropSqlitesLocks();
+    if (committed) {
+      world.outsideWrites(World.note("other"));
+    } else {
+      world.outsider().begin();
+    }
+    connection.seat().writing();
+
+    assertThat(assertRefused(Cause.LOCKED, connection.seat()::beforeCommit))
+        .hasMessageContaining("another writer got in");
+  }
+
+  @Test
+  void theRefusalConcernsNoOtherConnectionAndNoLaterTransaction() throws Exception {
+    App.Guarded connection = begin(inWalMode());
+    App.Guarded other = app.open();
+    dropSqlitesLocks();
+    world.outsideWrites(World.note("other"));
+
+    assertThatCode(other.seat()::beforeCommit).doesNotThrowAnyException();
+    connection.seat().transactionEnded();
+    assertThatCode(connection.seat()::beforeCommit).doesNotThrowAnyException();
+  }
+
+  @Test
+  void aTransactionThatNeverHadTheLockCannotLoseIt() throws Exception {
+    App.Guarded connection = inWalMode();
+    connection.seat().writing();
+    world.outsideWrites(World.note("other"));
+
+    assertThatCode(connection.seat()::beforeCommit).doesNotThrowAnyException();
+  }
+
+  @Test
+  void theFramesOfTheWalAreCounted() throws Exception {
+    App.Guarded connection = inJournalMode();
+    assertThat(connection.seat().walFrames()).isZero();
+
+    connection.write(World.WAL);
+    connection.write(World.note("b"));
+    connection.write(World.note("c"));
+    assertThat(connection.seat().walFrames()).as("one leaf in each commit").isEqualTo(2);
+
+    app.program.fail("Headers.walIndex", BROKEN);
+    assertThat(connection.seat().walFrames()).isZero();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aSyncedWalSurvivesAPowerCutEvenIfTheConnectionHadClosed(boolean closed) throws Exception {
+    App.Guarded connection = inWalMode();
+    connectedOutsider();
+    if (closed) {
+      connection.close();
+    }
+    OpenFile wal = world.machine.start("writer").open(db.wal(), true);
+    byte[] content = disk.read(db.wal());
+    wal.resize(0);
+    wal.sync();
+    wal.write(0, content, content.length);
+
+    connection.seat().syncWal();
+    world.machine.losePower(
+        new Random() {
+          private static final long serialVersionUID = 1;
+
+          @Override
+          public boolean nextBoolean() {
+            return false;
+          }
+        });
+
+    assertThat(world.bodies()).containsExactly("a");
+  }
+
+  @Test
+  void aHeldWalIsSyncedOnceAndNotByItsPath() throws Exception {
+    App.Guarded connection = inWalMode();
+
+    assertThat(callsDuring(connection.seat()::syncWal)).containsExactly("OpenFile.sync");
+  }
+
+  @Test
+  void aSyncAfterTheCloseFailsOnlyIfThereIsStillAWal() throws Exception {
+    App.Guarded connection = inWalMode();
+    Engine outsider = connectedOutsider();
+    connection.close();
+    app.program.fail("OpenFile.sync", BROKEN);
+    assertThatThrownBy(connection.seat()::syncWal).isSameAs(BROKEN);
+
+    outsider.close();
+    assertThatCode(connection.seat()::syncWal).doesNotThrowAnyException();
+  }
+
+  private static App.Guarded begin(App.Guarded connection) throws Exception {
+    connection.engine().begin();
+    connection.seat().writing();
+    return connection;
+  }
+}

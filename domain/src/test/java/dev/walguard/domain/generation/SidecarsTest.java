@@ -1,0 +1,139 @@
+package dev.walguard.domain.generation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import dev.walguard.domain.World;
+import dev.walguard.fakes.Disk;
+import dev.walguard.fakes.Engine;
+import dev.walguard.ports.Headers;
+import dev.walguard.ports.Links;
+import dev.walguard.ports.LockRange;
+import java.io.IOException;
+import java.util.Optional;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class SidecarsTest extends GuardStage {
+  private Engine outsider;
+
+  @BeforeEach
+  void commitToTheWal() throws IOException {
+    world.create(World.WAL + World.NOTES);
+    outsider = world.outsider();
+    outsider.run(World.note("a"));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"true, true, true", "true, false, false", "false, true, false"})
+  void theWalIsHeldForWritingOnlyIfThatIsWantedAndAllowed(
+      boolean wanted, boolean allowed, boolean writable) throws Exception {
+    disk.chmod(db.wal(), true, allowed);
+    Sidecars sidecars = Sidecars.hold(app.ports, app.keeper, db.wal(), Optional.empty(), wanted);
+
+    assertThat(catchThrowable(() -> sidecars.wal().resize(0)) == null).isEqualTo(writable);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2})
+  void aHoldThatFailsLeavesNothingOpen(int step) throws Exception {
+    app.program.before(
+        "OpenFile.facts",
+        step,
+        () -> {
+          throw BROKEN;
+        });
+
+    assertThatThrownBy(this::hold).isSameAs(BROKEN);
+    assertThat(app.openFiles()).isEmpty();
+  }
+
+  @Test
+  void keptLinksLeadToTheSameFiles() throws Exception {
+    Generation live = Generation.at(db, app.ports.lookup());
+    Links.Kept links = app.ports.links().keep(db, Disk.OWNER, live.wal().orElseThrow(), live.shm());
+    world.deleteSidecars();
+
+    Sidecars sidecars = Sidecars.ofLinks(app.ports, app.keeper, links);
+
+    assertThat(live.wal()).contains(sidecars.walId());
+    assertThat(sidecars.shmId()).isEqualTo(live.shm());
+    assertThat(sidecars.index().map(Headers.WalIndex::frames)).contains(1L);
+  }
+
+  @Test
+  void aRunningStepIsToldFromSomeoneWhoHoldsItBack() throws Exception {
+    Sidecars sidecars = hold();
+    Sidecars blocker = hold();
+    blocker.blockCheckpoints();
+    assertThat(sidecars.checkpointRunning()).isFalse();
+    assertThat(sidecars.writerRunning()).isFalse();
+    blocker.allowCheckpoints();
+
+    outsider.hold(LockRange.CHECKPOINT);
+    outsider.hold(LockRange.WRITER);
+    assertThat(sidecars.checkpointRunning()).isTrue();
+    assertThat(sidecars.writerRunning()).isTrue();
+  }
+
+  @Test
+  void closingGivesUpTheLocksAlthoughTheDescriptorStaysParked() throws Exception {
+    outsider.release(LockRange.IN_USE);
+    app.program.open(db.shm(), false);
+    Sidecars sidecars = hold();
+    sidecars.blockCheckpoints();
+    sidecars.showInUse(true);
+    assertThat(outsider.checkpoint()).isFalse();
+    assertThat(sidecars.syncWal()).isTrue();
+
+    sidecars.close();
+
+    assertThat(outsider.checkpoint()).isTrue();
+    assertThat(isLocked(db.shm(), LockRange.IN_USE)).isFalse();
+    assertThat(sidecars.syncWal()).isFalse();
+  }
+
+  @Test
+  void withoutAnIndexThereIsNothingToLockOrToSee() throws Exception {
+    try (Sidecars sidecars =
+        Sidecars.hold(app.ports, app.keeper, db.wal(), Optional.empty(), false)) {
+      sidecars.showInUse(true);
+      sidecars.blockCheckpoints();
+      assertThat(outsider.checkpoint()).isTrue();
+      sidecars.allowCheckpoints();
+
+      assertThat(sidecars.index()).isEmpty();
+      assertThat(sidecars.checkpointRunning()).isFalse();
+    }
+  }
+
+  @Test
+  void anIndexIsInUseWhileAConnectionHasItsLock() throws Exception {
+    assertThat(inUse()).isTrue();
+    outsider.release(LockRange.IN_USE);
+    assertThat(inUse()).isFalse();
+  }
+
+  @Test
+  void anIndexThatIsGoneOrForbiddenShowsNoUserButAnyOtherFailureIsThrown() throws Exception {
+    failNext("OpenFiles.open");
+    assertThatThrownBy(this::inUse).isSameAs(BROKEN);
+
+    disk.chmod(db.shm(), false, false);
+    assertThat(inUse()).isFalse();
+    disk.delete(db.shm());
+    assertThat(inUse()).isFalse();
+  }
+
+  private boolean inUse() throws IOException {
+    return Sidecars.inUse(app.ports, app.keeper, db.shm());
+  }
+
+  private Sidecars hold() throws IOException {
+    return Sidecars.hold(app.ports, app.keeper, db.wal(), Optional.of(db.shm()), false);
+  }
+}
