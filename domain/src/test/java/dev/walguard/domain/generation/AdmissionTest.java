@@ -72,7 +72,7 @@ class AdmissionTest extends GuardStage {
   }
 
   @Test
-  void aWriterMayEnterThatFileBecauseItReplaysTheWal() throws Exception {
+  void aWriterMayEnterAHalfCheckpointedFileBecauseItReplaysTheWal() throws Exception {
     loseWalDuringCheckpoint();
 
     app.guards.check(app.ports, db.main(), Intent.WRITE);

@@ -174,7 +174,7 @@ class GuardHaltTest extends GuardStage {
   }
 
   @Test
-  void aReaderThatHasMeanwhileOpenedAWalMayNot() throws Exception {
+  void aSwapHaltsAReaderThatHasMeanwhileOpenedAWal() throws Exception {
     world.create(World.NOTES);
     App.Guarded reader = app.open(Intent.READ);
     world.outsideCrashesAfter(World.WAL, World.note("a"));

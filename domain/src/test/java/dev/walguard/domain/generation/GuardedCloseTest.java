@@ -65,7 +65,20 @@ class GuardedCloseTest extends GuardStage {
   }
 
   @Test
-  void thatConnectionStartsNoSecondWalIfTheFirstWasLost() throws Exception {
+  void aLastReaderThatNeverMetTheWalStillCleansItUp() throws Exception {
+    world.create(World.NOTES);
+    App.Guarded idle = app.open(Intent.READ);
+    try (App.Guarded other = app.open()) {
+      other.write(World.WAL);
+    }
+
+    idle.close();
+
+    assertThat(world.files()).containsOnlyKeys(db.folder(), db.main());
+  }
+
+  @Test
+  void aConnectionThatNeverMetALostWalStartsNoSecondAsItCloses() throws Exception {
     App.Guarded idle = inJournalMode();
     try (App.Guarded other = app.open()) {
       other.write(World.WAL);
