@@ -1,0 +1,139 @@
+package dev.walguard.domain.salvage;
+
+import static dev.walguard.domain.salvage.SurveyedFile.BY_BODY;
+import static dev.walguard.domain.salvage.SurveyedFile.BY_LENGTH;
+import static dev.walguard.domain.salvage.SurveyedFile.BY_SIZE;
+import static dev.walguard.domain.salvage.SurveyedFile.NOTES;
+import static dev.walguard.domain.salvage.SurveyedFile.SOME_BODIES;
+import static dev.walguard.domain.salvage.SurveyedFile.WORDS;
+import static dev.walguard.domain.salvage.SurveyedFile.edited;
+import static dev.walguard.domain.salvage.SurveyedFile.lengths;
+import static dev.walguard.domain.salvage.SurveyedFile.note;
+import static dev.walguard.domain.salvage.SurveyedFile.notes;
+import static dev.walguard.domain.salvage.SurveyedFile.range;
+import static dev.walguard.domain.salvage.SurveyedFile.text;
+import static dev.walguard.domain.salvage.SurveyedFile.twelveNotes;
+import static dev.walguard.domain.salvage.SurveyedFile.words;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.walguard.fakes.Entry;
+import dev.walguard.ports.pages.Cell;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class EvidenceTest {
+  @Test
+  void aSoundIndexKnowsEachOfItsRowsAndNoOther() throws Exception {
+    SurveyedFile file =
+        new SurveyedFile(NOTES + BY_BODY)
+            .fill("by_body", range(1, 24, id -> Entry.of(0, text(id * 2), id * 2)));
+    int page = file.freed(notes(1, 49));
+    Survey survey = file.survey();
+    for (Cell row : survey.pages.tree(page).orElseThrow().cells()) {
+      assertThat(
+              new Evidence(survey.pages, survey.claims)
+                  .about(survey.tree("notes").orElseThrow(), row))
+          .as("row %d", row.rowid())
+          .isEqualTo(row.rowid() % 2 == 0 ? Evidence.Says.THERE : Evidence.Says.NOT_THERE);
+    }
+  }
+
+  @Test
+  void aRowWithOtherValuesIsNotTheIndexedOne() throws Exception {
+    assertThat(about(twelveNotes(BY_BODY), edited(3))).isEqualTo(Evidence.Says.NOT_THERE);
+  }
+
+  @Test
+  void withoutAnIndexNothingIsKnown() throws Exception {
+    assertThat(about(twelveNotes(""), note(3))).isEqualTo(Evidence.Says.NOTHING);
+  }
+
+  @Test
+  void aPartialIndexCanConfirmButNotDeny() throws Exception {
+    assertThat(about(twelveNotes(SOME_BODIES), note(3))).isEqualTo(Evidence.Says.THERE);
+    assertThat(about(twelveNotes(SOME_BODIES), note(13))).isEqualTo(Evidence.Says.NOTHING);
+  }
+
+  @Test
+  void indexesThatContradictEachOtherSayNothing() throws Exception {
+    assertThat(about(twelveNotes(BY_BODY + BY_SIZE), Entry.of(3, null, "n003", 1)))
+        .isEqualTo(Evidence.Says.NOTHING);
+  }
+
+  @Test
+  void anIndexInAnUnknownOrderIsNotSearched() throws Exception {
+    assertThat(about(twelveNotes("CREATE INDEX by_body ON notes(body COLLATE runic)"), note(3)))
+        .isEqualTo(Evidence.Says.NOTHING);
+  }
+
+  @Test
+  void anIndexOnTheRowidsAliasIsAskedForTheRowid() throws Exception {
+    SurveyedFile file =
+        twelveNotes("CREATE INDEX by_id ON notes(id)")
+            .fill("by_id", range(1, 12, id -> Entry.of(0, id, id)));
+    assertThat(about(file, note(3))).isEqualTo(Evidence.Says.THERE);
+  }
+
+  @Test
+  void aRowThatLacksTheIndexedColumnOrItsEndCannotBeLookedUp() throws Exception {
+    assertThat(about(twelveNotes(BY_SIZE), Entry.of(3, null, "n003")))
+        .isEqualTo(Evidence.Says.NOTHING);
+    assertThat(about(twelveNotes(BY_BODY), note(3).withChain(99, 1)))
+        .isEqualTo(Evidence.Says.NOTHING);
+  }
+
+  @Test
+  void anIndexSaysNothingWhereItIsDamaged() throws Exception {
+    SurveyedFile file = twelveNotes(BY_BODY);
+    file.untidy(file.leaf("by_body", 0), 1);
+    file.edit(file.leaf("by_body", 2), 1, entry -> Entry.of(0, "n011"));
+    file.zeroLeaf("by_body", 1);
+    assertThat(about(file, note(2), note(7), note(11))).isEqualTo(Evidence.Says.NOTHING);
+    assertThat(about(file, note(2), note(5), note(7))).isEqualTo(Evidence.Says.THERE);
+  }
+
+  @Test
+  void aSearchThatGoesInCirclesEnds() throws Exception {
+    SurveyedFile file = twelveNotes(BY_BODY);
+    file.point("by_body", 0, file.sheets.root("by_body"));
+    assertThat(about(file, note(2))).isEqualTo(Evidence.Says.NOTHING);
+  }
+
+  @Test
+  void rowsThatGetDifferentAnswersGetNoneTogether() throws Exception {
+    assertThat(about(twelveNotes(BY_BODY), note(12), note(13))).isEqualTo(Evidence.Says.NOTHING);
+  }
+
+  @Test
+  void aRowIsDisputedOnceByEachIndexThatHasOtherValues() throws Exception {
+    SurveyedFile file = twelveNotes(BY_BODY + BY_SIZE);
+    file.rewrite(
+        file.leaf("notes", 1), edited(5), Entry.of(6, null, "n006", 1), Entry.of(7, null, "n007"));
+    Anatomy anatomy = file.anatomy();
+    anatomy.inquireAbout("by_body");
+    anatomy.inquireAbout("by_size");
+    assertThat(anatomy.survey().tree("notes").orElseThrow().disputed)
+        .isEqualTo(Map.of(Key.ofRowid(5), 2, Key.ofRowid(6), 1));
+  }
+
+  @Test
+  void aRowWithoutARowidIsDisputedByItsKey() throws Exception {
+    SurveyedFile file =
+        new SurveyedFile(WORDS + BY_LENGTH)
+            .fill("words", words(1, 3))
+            .fill("by_length", lengths(1, 3));
+    file.edit(2, 1, entry -> Entry.of(0, "n002", 7));
+    Anatomy anatomy = file.anatomy();
+    anatomy.inquireAbout("by_length");
+    assertThat(anatomy.survey().tree("words").orElseThrow().disputed)
+        .containsOnlyKeys(new Key(0, List.of(Entry.datum("n002"))));
+  }
+
+  private static Evidence.Says about(SurveyedFile file, Entry... rows) throws Exception {
+    int page = file.freed(List.of(rows));
+    Survey survey = file.survey();
+    return new Evidence(survey.pages, survey.claims)
+        .about(survey.tree("notes").orElseThrow(), survey.pages.tree(page).orElseThrow().cells());
+  }
+}
