@@ -69,9 +69,8 @@ public final class Seat {
     exclusive = inExclusiveMode;
     checked(
         () -> {
-          guard
-              .lookIfNeedBe(); // A connection that first met the WAL after its deletion would start
-          // a second one.
+          lookAndRefuse();
+          // A connection that first met the WAL after its deletion would start a second one.
           if ((guard.holdsWal() || guard.lacksWal()) && session.joinWal(false)) {
             guard.adoptWal();
           }

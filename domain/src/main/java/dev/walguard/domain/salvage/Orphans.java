@@ -25,6 +25,9 @@ final class Orphans {
   /** Later rounds learn from the pages that earlier ones placed. */
   private static final int ROUNDS = 3;
 
+  /** Past so many rows, a page that fills a gap is judged by its first: each is a search. */
+  private static final int MOST_ROWS_ASKED_ABOUT = 200_000;
+
   /** A whole leaf, or one row of an interior page. */
   private record Proposal(int page, int cell, Key first, Key last, boolean confirmed) {
     static final int WHOLE_PAGE = -1;
@@ -39,6 +42,8 @@ final class Orphans {
   private final Watch watch;
   private final Map<Tree, List<Proposal>> proposals = new LinkedHashMap<>();
   private final BitSet waiting = new BitSet();
+  private final BitSet outdated = new BitSet();
+  private int rowsAskedAbout;
   private boolean couldAllBeFree;
 
   Orphans(Survey survey, Watch watch) throws IOException {
@@ -133,12 +138,23 @@ final class Orphans {
     Evidence.Says says = evidence.about(tree, fillsGap ? page.cells().subList(0, 1) : page.cells());
     if (says == Evidence.Says.THERE || (fillsGap && says == Evidence.Says.NOTHING)) {
       proposals.computeIfAbsent(tree, unused -> new ArrayList<>()).addAll(parts);
+      outdated.set(page.number(), fillsGap && hasDeniedRow(tree, page));
       parentage.noteOwner(page.number(), tree);
       waiting.clear(page.number());
       claims.claim(page.number(), tree.id);
       claims.setDoubtfulAside(tree, page, sorting);
       survey.unplacedCells |= page.damagedCells() > 0;
     }
+  }
+
+  private boolean hasDeniedRow(Tree tree, TreePage page) throws IOException {
+    for (int i = 1; i < page.cells().size() && rowsAskedAbout < MOST_ROWS_ASKED_ABOUT; i++) {
+      rowsAskedAbout++;
+      if (evidence.about(tree, page.cells().get(i)) == Evidence.Says.NOT_THERE) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** An index's orphans are of use only for naming the rows that its table has lost. */
@@ -162,7 +178,7 @@ final class Orphans {
           to++) {
         last = Collections.max(List.of(last, proposed.get(to).last), tree.order);
       }
-      if (to - from == 1) {
+      if (to - from == 1 && !outdated.get(proposed.get(from).page)) {
         adopt(tree, proposed.get(from));
       } else {
         reconcile(tree, proposed.subList(from, to));
@@ -179,8 +195,8 @@ final class Orphans {
   }
 
   /**
-   * Of pages that overlap, one is outdated. A row is kept if an index knows it and its copies
-   * agree.
+   * For pages that overlap, or that an index contradicts: a row is kept if an index knows it and
+   * its copies agree.
    */
   private void reconcile(Tree tree, List<Proposal> rivals) throws IOException {
     Map<Key, Map<Long, Proposal>> versions = new TreeMap<>(tree.order);

@@ -181,6 +181,14 @@ class OrphansTest {
   }
 
   @Test
+  void aRowThatTheIndexDeniesIsSetAsideWhereverItStandsOnItsPage() throws Exception {
+    SurveyedFile file = withGap(BY_BODY);
+    file.orphan(note(5), edited(6), note(7), note(8));
+    assertThat(file.kept("notes")).isEqualTo("1 2 3 4 5 7 8 9 10 11 12");
+    assertThat(file.aside("notes")).containsExactly("6 STALE");
+  }
+
+  @Test
   void ofRivalVersionsTheOnlyOneThatAnIndexKnowsIsKept() throws Exception {
     SurveyedFile file = withGap(BY_BODY);
     file.orphan(note(5), note(6), edited(7));
