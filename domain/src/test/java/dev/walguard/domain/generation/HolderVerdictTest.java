@@ -7,6 +7,7 @@ import dev.walguard.model.Holder;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.Descriptor;
 import dev.walguard.ports.FileId;
+import dev.walguard.ports.Links;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -19,9 +20,13 @@ class HolderVerdictTest {
   private static final FileId OTHER = new FileId(1, 9);
 
   private static List<Holder> judge(Descriptor... descriptors) {
+    return judge(List.of(), descriptors);
+  }
+
+  private static List<Holder> judge(List<Links.Kept> kept, Descriptor... descriptors) {
     Generation atPath = new Generation(Optional.of(MAIN), Optional.of(WAL), Optional.empty());
     return new HolderVerdict(
-            new DatabaseFiles(Path.of("/srv/a.db")), Optional.of(FOLDER), atPath, List.of())
+            new DatabaseFiles(Path.of("/srv/a.db")), Optional.of(FOLDER), atPath, kept)
         .holders(List.of(descriptors));
   }
 
@@ -68,5 +73,40 @@ class HolderVerdictTest {
     assertThat(
             judge(held(1, "/srv/a.db-wal", OTHER, OTHER), held(1, "/srv/b.db-wal", OTHER, FOLDER)))
         .isEmpty();
+  }
+
+  @Test
+  void whereTheFolderIsUnknownTheWholePathDecides() {
+    assertThat(
+            judge(
+                held(1, "/srv/a.db", OTHER, null),
+                held(2, "/srv/a.db-shm", OTHER, null),
+                held(3, "/opt/a.db-shm", OTHER, null)))
+        .extracting(Holder::pid, Holder::role, Holder::retired)
+        .containsExactly(tuple(1L, Holder.Role.MAIN, true), tuple(2L, Holder.Role.SHM, true));
+  }
+
+  @Test
+  void aRenamedSidecarIsKnownByItsLinkOnlyInAProcessThatHasTheMainFile() {
+    FileId wal = new FileId(1, 4);
+    FileId shm = new FileId(1, 5);
+    List<Links.Kept> kept =
+        List.of(
+            new Links.Kept(Path.of("one"), wal, Optional.of(shm)),
+            new Links.Kept(Path.of("two"), new FileId(1, 6), Optional.empty()));
+    assertThat(
+            judge(
+                kept,
+                held(1, "/srv/a.db", MAIN, FOLDER),
+                held(1, "/srv/x", wal, FOLDER),
+                held(1, "/srv/y", shm, FOLDER),
+                held(1, "/srv/z", OTHER, FOLDER),
+                held(1, "/srv/unexamined", null, FOLDER),
+                held(2, "/srv/x", wal, FOLDER)))
+        .extracting(Holder::pid, Holder::role, Holder::retired)
+        .containsExactly(
+            tuple(1L, Holder.Role.MAIN, false),
+            tuple(1L, Holder.Role.WAL, true),
+            tuple(1L, Holder.Role.SHM, true));
   }
 }

@@ -22,4 +22,32 @@ class JournalPolicyTest {
                 JournalMode.AUTOMATIC, true, Optional.of(new Mounts.Mount(type, false)), sqlite))
         .isEqualTo(expected);
   }
+
+  @ParameterizedTest
+  @CsvSource({
+    "WAL,false,nfs,true",
+    "DELETE,true,ext4,false",
+    "AUTOMATIC,false,ext4,false",
+    "AUTOMATIC,true,,true",
+    "AUTOMATIC,true,NFS,false"
+  })
+  void aChosenModeIsObeyedAndAnExistingDatabaseIsOtherwiseLeftAsItIs(
+      JournalMode wanted, boolean isNew, String type, boolean expected) {
+    Optional<Mounts.Mount> mount =
+        Optional.ofNullable(type).map(name -> new Mounts.Mount(name, false));
+    assertThat(JournalPolicy.switchToWal(wanted, isNew, mount, "3.54.1")).isEqualTo(expected);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "3.44.5,true",
+    "3.49.9,true",
+    "3.51.2.1,true",
+    "3.52.0,false",
+    "4.0.0,false",
+    "unknown,false"
+  })
+  void theWalResetBugIsKnownByVersion(String sqlite, boolean expected) {
+    assertThat(JournalPolicy.hasWalResetBug(sqlite)).isEqualTo(expected);
+  }
 }

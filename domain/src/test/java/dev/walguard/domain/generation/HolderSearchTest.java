@@ -1,0 +1,270 @@
+package dev.walguard.domain.generation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.walguard.domain.RetiredWalFixture;
+import dev.walguard.domain.World;
+import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.fakes.Disk;
+import dev.walguard.fakes.Engine;
+import dev.walguard.model.Holder;
+import dev.walguard.model.Holders;
+import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.Descriptors;
+import dev.walguard.ports.LockRange;
+import dev.walguard.ports.OpenFile;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class HolderSearchTest extends RetiredWalFixture {
+  private final HolderSearch search = new HolderSearch(ports, app.keeper);
+
+  private static List<String> inWords(List<Holder> holders) {
+    return holders.stream()
+        .map(holder -> holder.command() + (holder.retired() ? " retired " : " ") + holder.role())
+        .toList();
+  }
+
+  private String objection() throws Refusal, IOException {
+    return HolderSearch.objection(db, search.find(db)).map(Refusal::getMessage).orElse("none");
+  }
+
+  private void parkADescriptorOnTheShm() throws IOException {
+    try (OpenFile inUse = app.program.open(db.shm(), false)) {
+      app.keeper.lease(ports, db.shm(), false).close();
+      assertThat(ports.descriptors().countOwn(inUse.facts().id())).hasValue(2);
+    }
+  }
+
+  @Test
+  void aLiveConnectionIsListedAtOnceAndIsNoObjection() throws Exception {
+    connect(gateway, "a");
+    Holders found = search.find(db);
+    assertThat(inWords(found.holders()))
+        .containsExactly("gateway MAIN", "gateway WAL", "gateway SHM");
+    assertThat(found.unseenHolder()).isFalse();
+    assertThat(found.notes()).isEmpty();
+    assertThat(search.locksShowSplit(db)).isFalse();
+    assertThat(millisOf(() -> assertThat(objection()).isEqualTo("none"))).isZero();
+    assertThat(app.program.openFiles()).isEmpty();
+  }
+
+  @Test
+  void aFolderIsNoDatabaseAndAMissingFileHasNoHolders() throws Exception {
+    assertThatThrownBy(() -> search.find(new DatabaseFiles(db.folder())))
+        .hasMessageContaining("/data is not a regular file");
+    delete("main");
+    assertThat(search.find(db))
+        .extracting(Holders::holders, Holders::unseenHolder, Holders::unseenSplit)
+        .containsExactly(List.of(), false, false);
+  }
+
+  @Test
+  void theKeepersParkedDescriptorsAreNoHolders() throws Exception {
+    connect(gateway, "a");
+    parkADescriptorOnTheShm();
+    assertThat(search.find(db).holders()).noneMatch(Holder::own);
+    parkADescriptorOnTheShm();
+    assertThat(search.glance(db)).hasSize(3).noneMatch(Holder::own);
+  }
+
+  @Test
+  void aProcessCanAskForItsOwnDescriptorsAlone() throws Exception {
+    connect(gateway, "a");
+    app.program.open(db.wal(), false);
+    assertThat(inWords(search.findOwn(db))).containsExactly("app WAL");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"wal", "wal shm"})
+  void aConnectionWithADeletedWalIsRefusedWithoutALongWait(String lost) throws Exception {
+    connect(gateway, "a");
+    delete(lost);
+    assertThat(
+            millisOf(
+                () ->
+                    assertThat(objection())
+                        .startsWith(
+                            "[deleted_wal] pid 101 (gateway) still holds a deleted /data/app.db-wal")))
+        .isLessThan(100);
+    assertThat(search.find(db).unseenSplit()).isFalse();
+  }
+
+  @Test
+  void aDeletedShmThatIsStillHeldAfterTwoSecondsIsRefused() throws Exception {
+    connect(gateway, "a");
+    delete("shm");
+    assertThat(
+            millisOf(
+                () -> assertThat(objection()).contains("still holds a deleted /data/app.db-shm")))
+        .isBetween(2000L, 2100L);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"shm,true,true", "wal,false,true", "wal,true,false"})
+  void whatOnlyLooksLikeARetiredConnectionIsWaitedOut(
+      String file, boolean writable, boolean hasMain) throws Exception {
+    disk.write(path(file), new byte[1]);
+    other.open(db.main(), true);
+    gateway.open(path(file), writable);
+    if (hasMain) {
+      gateway.open(db.main(), true);
+    }
+    delete(file);
+    world.machine.after(Duration.ofMillis(500), gateway::kill);
+    assertThat(
+            millisOf(
+                () -> assertThat(inWords(search.find(db).holders())).containsExactly("other MAIN")))
+        .isBetween(500L, 600L);
+  }
+
+  @Test
+  void aConnectionThatHappensToBeClosingAtTheLastLookIsNotListed() throws Exception {
+    disk.write(db.shm(), new byte[1]);
+    gateway.open(db.shm(), true);
+    delete("shm");
+    world.machine.after(
+        Duration.ofMillis(30),
+        () -> {
+          gateway.kill();
+          disk.write(db.shm(), new byte[1]);
+          other.open(db.shm(), true);
+          delete("shm");
+        });
+    assertThat(search.find(db).holders()).isEmpty();
+  }
+
+  @Test
+  void aReplacedFileWhoseWalIsStillAtThePathIsRefused() throws Exception {
+    connect(gateway, "a");
+    connect(other);
+    renameOver();
+    assertThat(
+            millisOf(
+                () ->
+                    assertThat(objection())
+                        .startsWith(
+                            "[replaced] /data/app.db was replaced underneath pid 101 (gateway) and pid 102 (other),")))
+        .isLessThan(100);
+  }
+
+  @Test
+  void aReaderOfAReplacedFileWithoutAWalIsNoObjection() throws Exception {
+    gateway.open(db.main(), false);
+    renameOver();
+    connect(other, "a");
+    assertThat(inWords(search.find(db).holders())).contains("gateway retired MAIN");
+    assertThat(objection()).isEqualTo("none");
+  }
+
+  @Test
+  void renamedSidecarsAreKnownByTheirKeptLinks() throws Exception {
+    connect(gateway, "a");
+    ports.links().keep(db, Disk.OWNER, facts(db.wal()).id(), Optional.of(facts(db.shm()).id()));
+    disk.rename(db.wal(), Path.of("/data/one"));
+    disk.rename(db.shm(), Path.of("/data/two"));
+    assertThat(inWords(search.find(db).holders()))
+        .containsExactly("gateway MAIN", "gateway retired WAL", "gateway retired SHM");
+  }
+
+  @Test
+  void holdersAreFoundByNameWhenTheSideFolderCannotBeRead() throws Exception {
+    connect(gateway, "a");
+    delete("wal");
+    app.program.fail("Links.list", broken);
+    assertThat(inWords(search.find(db).retiredSidecars())).containsExactly("gateway retired WAL");
+  }
+
+  @Test
+  void aHiddenHolderIsANoteAndNoObjection() throws Exception {
+    gateway.hidden = true;
+    connect(gateway, "a");
+    other.open(db.wal(), false);
+    Holders found = search.find(db);
+    assertThat(found.uninspected()).containsExactly(gateway.pid);
+    assertThat(found.unseenHolder()).isTrue();
+    assertThat(found.notes())
+        .hasSize(2)
+        .startsWith("Could not inspect 1 process, for lack of permission.");
+    assertThat(found.notes().get(1)).contains("a holder that cannot be seen from here");
+    assertThat(objection()).isEqualTo("none");
+  }
+
+  @Test
+  void aScanThatFailedIsSaid() throws Exception {
+    app.program.hook(
+        call ->
+            call.name().equals("Descriptors.scan")
+                ? Descriptors.Scan.failed("no /proc")
+                : call.proceed());
+    assertThat(search.find(db).notes()).containsExactly("Could not look for holders: no /proc.");
+  }
+
+  @Test
+  void aConnectionThatClosesDuringTheScanIsNotTakenForAHiddenOne() throws Exception {
+    app.program.before("Descriptors.scan", 1, connect(gateway, "a")::close);
+    assertThat(search.find(db).unseenHolder()).isFalse();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"wal", "shm"})
+  void theLocksGiveAwayAHiddenHolderOfADeletedSidecar(String lost) throws Exception {
+    gateway.hidden = true;
+    connect(gateway, "a");
+    other.open(db.main(), false);
+    delete(lost);
+    assertThat(search.locksShowSplit(db)).isTrue();
+    assertThat(
+            millisOf(() -> assertThat(objection()).startsWith("[deleted_wal] SQLite's locks show")))
+        .isBetween(2000L, 2100L);
+  }
+
+  @Test
+  void aConnectionThatIsJustOpeningIsNoSplit() throws Exception {
+    Engine opening = gateway.connect(db.main());
+    opening.lockShared();
+    world.machine.after(Duration.ofMillis(500), () -> opening.rows("notes"));
+    assertThat(millisOf(() -> assertThat(objection()).isEqualTo("none"))).isBetween(500L, 600L);
+  }
+
+  @Test
+  void exclusiveLockingModeNeedsNoSidecars() throws Exception {
+    gateway.open(db.main(), true).tryLock(LockRange.DATABASE, OpenFile.Lock.WRITE);
+    assertThat(search.locksShowSplit(db)).isFalse();
+  }
+
+  @Test
+  void aReaderWithARollbackJournalNeedsNoSidecars() throws Exception {
+    world.create(World.NOTES);
+    gateway.connect(db.main()).lockShared();
+    assertThat(search.locksShowSplit(db)).isFalse();
+  }
+
+  @Test
+  void aFileThatCannotBeReadShowsNoLocks() throws Exception {
+    gateway.connect(db.main()).lockShared();
+    disk.chmod(db.main(), false, false);
+    assertThat(search.locksShowSplit(db)).isFalse();
+  }
+
+  @Test
+  void keptLinksShowAHiddenSplitEvenAfterNewSidecarsWereMade() throws Exception {
+    gateway.hidden = true;
+    connect(gateway, "a");
+    ports.links().keep(db, Disk.OWNER, facts(db.wal()).id(), Optional.of(facts(db.shm()).id()));
+    assertThat(search.locksShowSplit(db)).isFalse();
+    world.deleteSidecars();
+    connect(other, "b");
+    assertThat(search.locksShowSplit(db)).isTrue();
+    gateway.kill();
+    assertThat(search.locksShowSplit(db)).isFalse();
+  }
+}

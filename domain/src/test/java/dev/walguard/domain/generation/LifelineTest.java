@@ -1,0 +1,187 @@
+package dev.walguard.domain.generation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.walguard.domain.RetiredWalFixture;
+import dev.walguard.domain.World;
+import dev.walguard.fakes.ArrayBytes;
+import dev.walguard.fakes.Disk;
+import dev.walguard.fakes.Engine;
+import dev.walguard.ports.FileStamp;
+import dev.walguard.ports.Links;
+import dev.walguard.ports.LockRange;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class LifelineTest extends RetiredWalFixture {
+  private final Lifeline lifeline = new Lifeline(ports, app.keeper, db);
+  private Engine engine;
+  private Sidecars sidecars;
+
+  private void hold(String... bodies) throws IOException {
+    engine = connect(gateway, bodies);
+    sidecars = Sidecars.hold(ports, app.keeper, db.wal(), Optional.of(db.shm()), false);
+    renew();
+  }
+
+  private void renew() throws IOException {
+    lifeline.renew(facts(db.main()), facts(db.wal()), sidecars);
+  }
+
+  private Links.Kept links() throws IOException {
+    return lifeline.present().orElseThrow();
+  }
+
+  private Optional<FileStamp> recorded() throws IOException {
+    return ports.links().baseline(links()).map(Links.Baseline::main);
+  }
+
+  private Optional<FileStamp> proven(boolean watched) throws IOException {
+    return lifeline
+        .prove(app.program.open(db.main(), false), sidecars, watched)
+        .map(Links.Baseline::main);
+  }
+
+  private List<Path> linksAfterRelease() throws IOException {
+    lifeline.release(new ArrayBytes(disk.read(db.main())));
+    assertThat(lifeline.present()).isEmpty();
+    return world.side("links");
+  }
+
+  @Test
+  void bothSidecarsAreLinkedAndTheRecordFollowsEachCheckpoint() throws IOException {
+    hold("a");
+    assertThat(facts(links().walLink()).id()).isEqualTo(facts(db.wal()).id());
+    assertThat(facts(links().shmLink()).id()).isEqualTo(facts(db.shm()).id());
+    assertThat(recorded()).contains(stamp());
+    engine.checkpoint();
+    renew();
+    assertThat(recorded()).contains(stamp());
+  }
+
+  @Test
+  void aMainFileInTheMiddleOfACheckpointIsNotRecorded() throws IOException {
+    hold("a");
+    FileStamp before = stamp();
+    engine.hold(LockRange.CHECKPOINT);
+    touch(db.main());
+    renew();
+    assertThat(recorded()).contains(before);
+  }
+
+  @Test
+  void aRecordThatAnotherProcessHasWrittenIsNotWrittenAgain() throws IOException {
+    hold("a");
+    Map<Path, String> before = disk.snapshot(db.sideFolder());
+    new Lifeline(ports, app.keeper, db).renew(facts(db.main()), facts(db.wal()), sidecars);
+    assertThat(disk.snapshot(db.sideFolder())).isEqualTo(before);
+  }
+
+  @Test
+  void linksThatWereRemovedAreMadeAgain() throws IOException {
+    hold("a");
+    disk.delete(db.sideFolder());
+    assertThat(lifeline.present()).isEmpty();
+    renew();
+    assertThat(recorded()).contains(stamp());
+  }
+
+  @Test
+  void linksThatAreInPlaceAreNotMadeAgain() throws IOException {
+    hold("a");
+    app.program.fail("Links.keep", broken);
+    engine.checkpoint();
+    renew();
+    assertThat(recorded()).contains(stamp());
+  }
+
+  @Test
+  void withoutLinksTheMainFileIsStillKnownFromMemory() throws IOException {
+    app.program.fail("Links.keep", broken);
+    hold("a");
+    engine.checkpoint();
+    renew();
+    assertThat(lifeline.present()).isEmpty();
+    assertThat(lifeline.healedMeanwhile()).isFalse();
+    assertThat(proven(false)).contains(stamp());
+  }
+
+  @Test
+  void aCheckpointThatAnotherProcessRecordedCountsAsProof() throws IOException {
+    hold("a");
+    engine.checkpoint();
+    assertThat(proven(false)).isEmpty();
+    new Lifeline(ports, app.keeper, db).renew(facts(db.main()), facts(db.wal()), sidecars);
+    assertThat(proven(false)).contains(stamp());
+  }
+
+  @Test
+  void whatWasProvenOnceStaysProvenAlthoughTheRecordIsOlder() throws IOException {
+    hold("a");
+    disk.chmod(db.main(), true, true);
+    assertThat(proven(false)).isEmpty();
+    assertThat(proven(true)).contains(stamp());
+    assertThat(proven(false)).contains(stamp());
+  }
+
+  @Test
+  void aProofThatFailedDoesNotForgetTheBaseline() throws IOException {
+    app.program.fail("Links.keep", broken);
+    hold("a");
+    disk.chmod(db.main(), true, true);
+    assertThat(proven(false)).isEmpty();
+    assertThat(proven(true)).contains(stamp());
+  }
+
+  @Test
+  void aHealIsNewsOnlyOnceAndNotToThoseWhoCameLater() throws IOException {
+    hold("a");
+    assertThat(lifeline.healedMeanwhile()).isFalse();
+    ports.links().noteHeal(links(), Disk.OWNER);
+    assertThat(lifeline.healedMeanwhile()).isTrue();
+    lifeline.noteHeal();
+    assertThat(lifeline.healedMeanwhile()).isFalse();
+    Lifeline later = new Lifeline(ports, app.keeper, db);
+    later.renew(facts(db.main()), facts(db.wal()), sidecars);
+    assertThat(later.healedMeanwhile()).isFalse();
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 2})
+  void theLinksGoOnceSqliteHasCheckpointedAndDeletedTheWal(int commits) throws IOException {
+    hold(Collections.nCopies(commits, "a").toArray(String[]::new));
+    engine.close();
+    world.outsideWrites(World.note("later"));
+    assertThat(linksAfterRelease()).isEmpty();
+  }
+
+  @Test
+  void thePagesProveTheCheckpointWhenTheIndexWasReset() throws IOException {
+    hold("a", "b");
+    engine.close();
+    disk.truncate(links().shmLink(), 0);
+    assertThat(linksAfterRelease()).isEmpty();
+  }
+
+  @Test
+  void theLinksStayWhileTheWalIsAtItsPath() throws IOException {
+    hold("a");
+    engine.checkpoint();
+    assertThat(linksAfterRelease()).hasSize(1);
+  }
+
+  @Test
+  void theLinksOfADeletedWalStayWhileTheMainFileLacksItsCommits() throws IOException {
+    hold("a");
+    world.deleteSidecars();
+    gateway.kill();
+    assertThat(linksAfterRelease()).hasSize(1);
+  }
+}

@@ -1,0 +1,325 @@
+package dev.walguard.domain.rescue;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import dev.walguard.domain.App;
+import dev.walguard.domain.RetiredWalFixture;
+import dev.walguard.domain.World;
+import dev.walguard.domain.generation.Capturing;
+import dev.walguard.domain.generation.HolderSearch;
+import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.fakes.Engine;
+import dev.walguard.model.Cause;
+import dev.walguard.model.Holder;
+import dev.walguard.ports.CaptureManifest;
+import dev.walguard.ports.Captures;
+import dev.walguard.ports.FileId;
+import dev.walguard.ports.FileStamp;
+import dev.walguard.ports.Headers;
+import dev.walguard.ports.Links;
+import dev.walguard.ports.OpenFile;
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class VigilTest extends RetiredWalFixture {
+  private final Vigil vigil = new Vigil(ports, app.keeper, db);
+
+  private Engine holderOfADeletedWal() throws IOException {
+    Engine holder = connect(gateway, "a");
+    world.deleteSidecars();
+    return holder;
+  }
+
+  private List<Holder> holders() throws IOException {
+    return new HolderSearch(ports, app.keeper).glance(db);
+  }
+
+  private List<Long> attend() throws Refusal, IOException {
+    vigil.attend(holders());
+    return vigil.saved().stream().map(Capturing.Saved::commits).toList();
+  }
+
+  private void denyOtherProcessesDescriptors() {
+    app.program.hook(
+        call -> {
+          if (call.name().equals("OpenFiles.open")
+              && ((Path) call.arguments().get(0)).startsWith("/proc")) {
+            throw new AccessDeniedException("descriptor");
+          }
+          return call.proceed();
+        });
+  }
+
+  @Test
+  void onlyWritableDescriptorsOnRetiredSidecarsAreWriters() throws IOException {
+    connect(gateway, "a");
+    other.open(db.wal(), false);
+    delete("main wal");
+    assertThat(Vigil.writers(holders()))
+        .extracting(Holder::pid, Holder::role)
+        .containsExactly(tuple(gateway.pid, Holder.Role.WAL));
+  }
+
+  @Test
+  void aDeletedWalIsSavedWithTheFileThatItBelongsOn() throws Exception {
+    holderOfADeletedWal();
+    assertThat(attend()).containsExactly(1L);
+    assertThat(bodiesOf(db.main(), captures().get(0).wal())).containsExactly("n001", "a");
+    assertThat(onlyManifest())
+        .extracting(CaptureManifest::cause, CaptureManifest::stillHeld, CaptureManifest::main)
+        .containsExactly("deleted_wal", true, stamp());
+    assertThat(onlyManifest().base().map(Links.Baseline::main)).contains(stamp());
+    assertThat(onlyManifest().index().map(Headers.WalIndex::frames)).contains(1L);
+  }
+
+  @Test
+  void neitherGenerationCanCheckpointEvenAtItsExit() throws Exception {
+    Engine holder = holderOfADeletedWal();
+    Engine second = connect(other, "b");
+    FileStamp before = stamp();
+    attend();
+    assertThat(List.of(holder.checkpoint(), second.checkpoint())).containsOnly(false);
+    second.close();
+    holder.close();
+    assertThat(stamp()).isEqualTo(before);
+    assertThat(world.bodies()).containsExactly("n001", "b");
+  }
+
+  @Test
+  void closingLetsGoOfEveryLockAlthoughADescriptorMustStayParked() throws Exception {
+    Engine holder = holderOfADeletedWal();
+    Engine second = connect(other);
+    app.program.open(db.main(), false);
+    attend();
+    vigil.close();
+    assertThat(vigil.saved()).isEmpty();
+    assertThat(List.of(holder.checkpoint(), second.checkpoint())).containsOnly(true);
+    second.close();
+    holder.close();
+    assertThat(disk.exists(db.wal())).isFalse();
+    assertThat(app.program.openFiles()).containsOnly(db.main());
+  }
+
+  @Test
+  void aGrowingWalIsCopiedOnceASecondAndOnlyTheLatestCopyKept() throws Exception {
+    Engine holder = holderOfADeletedWal();
+    attend();
+    holder.run(World.note("b"));
+    pass(900);
+    assertThat(attend()).containsExactly(1L);
+    pass(100);
+    assertThat(attend()).containsExactly(2L);
+    assertThat(onlyManifest().commits()).isEqualTo(2);
+  }
+
+  @Test
+  void slowCopiesTakeATenthOfTheTimeAtMost() throws Exception {
+    Engine holder = holderOfADeletedWal();
+    app.program.before("Captures.save", 1, () -> pass(1000));
+    attend();
+    holder.run(World.note("b"));
+    pass(8900);
+    assertThat(attend()).containsExactly(1L);
+    pass(200);
+    assertThat(attend()).containsExactly(2L);
+  }
+
+  @Test
+  void aWalThatHasNotChangedIsNotCopiedAgain() throws Exception {
+    holderOfADeletedWal();
+    attend();
+    app.program.fail("Captures.save", broken);
+    pass(2000);
+    assertThat(attend()).containsExactly(1L);
+  }
+
+  @Test
+  void aWriteWithoutACommitDoesNotCostTheCapture() throws Exception {
+    connect(gateway, "a");
+    OpenFile wal = gateway.open(db.wal(), true);
+    world.deleteSidecars();
+    attend();
+    wal.write(wal.size(), new byte[10], 10);
+    vigil.save();
+    assertThat(onlyManifest().commits()).isEqualTo(1);
+  }
+
+  @Test
+  void aSecondDeletedWalIsSavedAtOnceWithItsOwnIndex() throws Exception {
+    holderOfADeletedWal();
+    attend();
+    connect(other, "b", "c");
+    world.deleteSidecars();
+    assertThat(attend()).containsExactly(1L, 2L);
+    assertThat(manifests())
+        .allSatisfy(
+            manifest ->
+                assertThat(manifest.index().map(Headers.WalIndex::salts))
+                    .contains(manifest.salts()));
+  }
+
+  @Test
+  void aProcessWithBothGenerationsHasItsRetiredOneSaved() throws Exception {
+    holderOfADeletedWal();
+    connect(gateway);
+    assertThat(attend()).containsExactly(1L);
+    assertThat(onlyManifest().index().map(Headers.WalIndex::frames)).contains(1L);
+  }
+
+  @Test
+  void theLastCommitsAreSavedAfterTheHolderWasKilled() throws Exception {
+    Engine holder = holderOfADeletedWal();
+    attend();
+    holder.run(World.note("b"));
+    gateway.kill();
+    vigil.finish();
+    assertThat(onlyManifest().stillHeld()).isFalse();
+    assertThat(bodiesOf(db.main(), captures().get(0).wal())).containsExactly("n001", "a", "b");
+  }
+
+  @Test
+  void theCopyOfAWalThatIsBackAtItsPathIsRemoved() throws Exception {
+    connect(gateway, "a");
+    disk.link(db.wal(), Path.of("/data/aside"));
+    delete("wal");
+    assertThat(attend()).containsExactly(1L);
+    disk.link(Path.of("/data/aside"), db.wal());
+    vigil.finish();
+    assertThat(vigil.saved()).isEmpty();
+    assertThat(captures()).isEmpty();
+  }
+
+  @Test
+  void theGenerationAtThePathIsSavedUntilTheHolderHasGoneWithoutHarm() throws Exception {
+    Engine holder = holderOfADeletedWal();
+    connect(other, "b");
+    attend();
+    assertThat(captures()).extracting(Captures.Stored::hasMain).containsExactly(false, true);
+    assertThat(bodiesOf(captures().get(1).main(), captures().get(1).wal()))
+        .containsExactly("n001", "b");
+    holder.close();
+    vigil.finish();
+    assertThat(onlyManifest().salts()).isEqualTo(vigil.saved().get(0).salts());
+  }
+
+  @Test
+  void aMainFileThatIsNotTheAncestorIsSavedToo() throws Exception {
+    holderOfADeletedWal();
+    disk.patch(db.main(), 0, backup());
+    attend();
+    assertThat(manifests()).hasSize(2).allMatch(manifest -> manifest.base().isEmpty());
+    assertThat(disk.read(captures().get(1).main())).isEqualTo(backup());
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aMainFileWithoutANameIsInTheFirstCaptureWhichStays(boolean replaced) throws Exception {
+    FileId original = facts(db.main()).id();
+    Engine holder = holderOfADeletedWal();
+    delete("main");
+    if (replaced) {
+      renameOver();
+    }
+    attend();
+    holder.run(World.note("b"));
+    vigil.finish();
+    assertThat(captures()).extracting(Captures.Stored::hasMain).containsExactly(true, false);
+    assertThat(bodiesOf(captures().get(0).main(), captures().get(1).wal()))
+        .containsExactly("n001", "a", "b");
+    assertThat(manifests())
+        .extracting(
+            CaptureManifest::cause, CaptureManifest::base, manifest -> manifest.main().inode())
+        .containsOnly(tuple("replaced", Optional.empty(), original.inode()));
+    vigil.close();
+    assertThat(app.program.openFiles()).isEmpty();
+  }
+
+  @Test
+  void aWalIsSavedEvenIfNobodyHasItsMainFile() throws Exception {
+    connect(gateway, "a");
+    other.open(db.wal(), true);
+    gateway.kill();
+    delete("main wal shm");
+    assertThat(attend()).containsExactly(1L);
+    assertThat(onlyManifest().cause()).isEqualTo("replaced");
+  }
+
+  @Test
+  void aDescriptorThatCannotBeReadIsRefusedWithTheWayOut() throws Exception {
+    holderOfADeletedWal();
+    denyOtherProcessesDescriptors();
+    assertThat(World.assertRefused(Cause.DELETED_WAL, this::attend))
+        .hasMessageContaining(
+            "pid 101 (gateway) holds a deleted /data/app.db-wal that cannot be read from here");
+  }
+
+  @Test
+  void aGuardedHoldersWalIsReadThroughItsLinksAndItsRecordBelieved() throws Exception {
+    App.Guarded holder = world.app().open();
+    holder.write(World.note("a"));
+    holder.checkpoint();
+    world.deleteSidecars();
+    denyOtherProcessesDescriptors();
+    assertThat(attend()).containsExactly(1L);
+    assertThat(onlyManifest().base().map(Links.Baseline::main)).contains(stamp());
+  }
+
+  @Test
+  void theLinksOfAnotherWalAreNotTakenForTheHolders() throws Exception {
+    guarded("x", "y");
+    App rescuer = world.app();
+    app.program.kill();
+    world.deleteSidecars();
+    holderOfADeletedWal();
+    try (Vigil own = new Vigil(rescuer.ports, rescuer.keeper, db)) {
+      own.attend(new HolderSearch(rescuer.ports, rescuer.keeper).glance(db));
+    }
+    assertThat(onlyManifest().commits()).isEqualTo(1);
+  }
+
+  @Test
+  void aHolderThatHasJustGoneIsNoFailure() throws Exception {
+    holderOfADeletedWal();
+    List<Holder> seen = holders();
+    gateway.kill();
+    vigil.attend(seen);
+    assertThat(vigil.saved()).isEmpty();
+  }
+
+  @Test
+  void aDescriptorNumberThatIsAnotherFilesByNowIsLeftAlone() throws Exception {
+    connect(gateway, "a");
+    vigil.attend(
+        List.of(
+            new Holder(
+                gateway.pid,
+                "gateway",
+                false,
+                true,
+                Holder.Role.WAL,
+                true,
+                Optional.of("1:999"),
+                holders().get(1).descriptor())));
+    assertThat(captures()).isEmpty();
+    assertThat(app.program.openFiles()).doesNotContain(db.wal());
+  }
+
+  @Test
+  void aGlimpseDescribesTheWalWithoutSavingOrLockingAnything() throws Exception {
+    Engine holder = holderOfADeletedWal();
+    List<Retired> found = vigil.glimpse(holders());
+    assertThat(found)
+        .extracting(retired -> retired.manifest().commits(), Retired::fate)
+        .containsExactly(tuple(1L, Retired.Fate.WAITING));
+    assertThat(bodiesOf(db.main(), found.get(0).wal())).containsExactly("n001", "a");
+    assertThat(disk.exists(db.sideFolder())).isFalse();
+    assertThat(holder.checkpoint()).isTrue();
+  }
+}
