@@ -1,0 +1,349 @@
+package dev.walguard.domain.salvage;
+
+import static dev.walguard.domain.salvage.Dissection.addSchemaRow;
+import static dev.walguard.domain.salvage.Dissection.edit;
+import static dev.walguard.domain.salvage.Dissection.file;
+import static dev.walguard.domain.salvage.Dissection.findings;
+import static dev.walguard.domain.salvage.Dissection.names;
+import static dev.walguard.domain.salvage.Dissection.setSql;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.walguard.domain.World;
+import dev.walguard.fakes.Entry;
+import dev.walguard.fakes.Sheet;
+import dev.walguard.fakes.Sheets;
+import dev.walguard.fakes.Tables;
+import dev.walguard.model.Finding;
+import dev.walguard.ports.Catalog;
+import dev.walguard.ports.SchemaRow;
+import dev.walguard.ports.Shape;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class SchemaTest {
+  private static final String NOTES_SQL = World.NOTES.replace(";", "");
+  private static final String INDEXED = World.NOTES + World.BY_BODY + World.notes(1, 2);
+  private static final String TAGS = "CREATE TABLE tags(a, b, c);";
+  private static final String VIEW = "CREATE VIEW recent AS SELECT 1;";
+  private static final String GARBLED = "CREATE TABLE notes(id\u0001";
+  private static final String NEWER = NOTES_SQL + " FROM THE FUTURE";
+
+  private final Dissection lab = new Dissection();
+
+  private static Sheets broken(Sheets sheets) {
+    return addSchemaRow(sheets, "junk");
+  }
+
+  private static Sheets withoutSecondSchemaRow(String script) throws IOException {
+    return edit(file(script), 1, rows -> rows.remove(1));
+  }
+
+  @Test
+  void aDoubledRowIsDroppedWithoutLoss() throws Exception {
+    Anatomy anatomy = lab.of(addSchemaRow(file(INDEXED), "table", "notes", "notes", 2, NOTES_SQL));
+    assertThat(findings(anatomy))
+        .containsExactly(
+            "LOSSLESS DUPLICATE_SCHEMA_ROW [notes] The schema lists table notes twice.");
+    assertThat(anatomy.rejectedSchemaRows()).containsExactly(3L);
+    assertThat(anatomy.reckoning().lostObjects()).isEmpty();
+    assertThat(anatomy.schema().complete()).isTrue();
+    assertThat(anatomy.needsRebuild()).isFalse();
+  }
+
+  @Test
+  void aDoubledIndexAbandonsNoPages() throws Exception {
+    Anatomy anatomy =
+        lab.of(
+            addSchemaRow(
+                file(INDEXED), "index", "by_body", "notes", 3, World.BY_BODY.replace(";", "")));
+    assertThat(anatomy.needsRebuild()).isFalse();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"0, 1, 1", "0, 0, 2", "1, 0, 2", "1, 1, 2"})
+  void ofTwinsTheLaterIsKeptOnlyIfItAloneHasRows(int earlierRows, int laterRows, long rejected)
+      throws Exception {
+    Sheets sheets = file(World.NOTES + World.notes(1, earlierRows));
+    int root =
+        sheets.add(Sheet.leaf(true, Collections.nCopies(laterRows, Entry.of(9, null, "later"))));
+    Anatomy anatomy = lab.of(addSchemaRow(sheets, "table", "notes", "notes", root, NOTES_SQL));
+    assertThat(anatomy.rejectedSchemaRows()).containsExactly(rejected);
+    assertThat(anatomy.schema().rootOf("notes")).isEqualTo(rejected == 1 ? root : 2);
+  }
+
+  @Test
+  void anotherTableOfTheSameNameIsLostAndItsRowsAreSetAside() throws Exception {
+    Sheets sheets = file(World.NOTES);
+    int root = sheets.add(Sheet.leaf(true, List.of(Entry.of(9, 1, 2, 3))));
+    Anatomy anatomy =
+        lab.of(
+            addSchemaRow(sheets, "table", "NOTES", "NOTES", root, "CREATE TABLE NOTES(a, b, c)"));
+    assertThat(findings(anatomy))
+        .startsWith(
+            "LOSSY SCHEMA [NOTES] SQLite cannot load table NOTES (another object has its name), so it cannot be kept.");
+    assertThat(anatomy.reckoning().lostObjects())
+        .containsExactly("table NOTES: CREATE TABLE NOTES(a, b, c)");
+    assertThat(anatomy.schema().complete()).isFalse();
+    assertThat(anatomy.reckoning().schemaDoubts()).isEmpty();
+    assertThat(lab.rebuilt(anatomy).rows("walguard_rows_3")).hasSize(1);
+  }
+
+  @Test
+  void anIndexThatCannotBeLoadedIsLostAndItsPagesAreNoOrphans() throws Exception {
+    Anatomy anatomy = lab.of(setSql(file(INDEXED), 1, "CREATE INDEX by_body ON notes(gone)"));
+    assertThat(findings(anatomy))
+        .containsExactly(
+            "LOSSY INDEX_DEFINITION [by_body] SQLite cannot load index by_body (no such column: gone), so it cannot be kept.");
+    assertThat(anatomy.schema().complete()).isTrue();
+    assertThat(anatomy.needsRebuild()).isTrue();
+    assertThat(anatomy.needsSalvage()).isFalse();
+    assertThat(lab.rebuilt(anatomy).names()).containsExactly("notes");
+  }
+
+  @Test
+  void aGarbledTableTakesItsIndexWithIt() throws Exception {
+    Anatomy anatomy = lab.of(setSql(file(INDEXED), 0, GARBLED));
+    assertThat(anatomy.rejectedSchemaRows()).containsExactly(1L, 2L);
+    assertThat(anatomy.schema().abandonedRoots()).containsExactly(3);
+  }
+
+  @Test
+  void aGarbledTriggerDoesNotCostTheTableOfTheSameName() throws Exception {
+    Anatomy anatomy = lab.of(addSchemaRow(file(INDEXED), "trigger", "notes", "notes", 0, "\u0001"));
+    assertThat(anatomy.rejectedSchemaRows()).containsExactly(3L);
+  }
+
+  @Test
+  void readableSqlThatIsNotUnderstoodIsLeftToANewerSqliteWhateverWalguardRemembers()
+      throws Exception {
+    Sheets sheets = setSql(file(INDEXED), 0, NEWER);
+    Donor kept = lab.donor(Donor.Origin.KEPT, INDEXED);
+    assertThatThrownBy(() -> lab.of(sheets, kept))
+        .isInstanceOfSatisfying(
+            Anatomy.Unreadable.class,
+            e -> {
+              assertThat(e.finding().kind()).isEqualTo(Finding.Kind.NEWER_SQLITE);
+              assertThat(e.finding().isProblem()).isFalse();
+            })
+        .hasMessageContaining("does not understand table notes: syntax error.");
+  }
+
+  static Stream<Arguments> replaceable() {
+    return Stream.of(
+        Arguments.of(GARBLED, Donor.Origin.KEPT),
+        Arguments.of(NEWER, Donor.Origin.NAMED),
+        Arguments.of(NEWER, Donor.Origin.SCRIPT));
+  }
+
+  @ParameterizedTest
+  @MethodSource("replaceable")
+  void aDonorsSqlReplacesWhatIsRejectedAndTheRootStays(String sql, Donor.Origin origin)
+      throws Exception {
+    Anatomy anatomy =
+        lab.of(
+            setSql(file(INDEXED), 0, sql),
+            lab.donor(origin, TAGS),
+            lab.donor(origin, TAGS + INDEXED));
+    assertThat(anatomy.reckoning().schemaDoubts())
+        .containsExactly("1 schema object came from the donor, which may be out of date.");
+    assertThat(findings(anatomy)).containsExactly("LOSSY SCHEMA [] The schema is damaged.");
+    assertThat(anatomy.schemaBroken()).isTrue();
+    assertThat(anatomy.treesBroken()).isFalse();
+    assertThat(lab.rebuilt(anatomy).rows("notes")).containsExactly("1|n001", "2|n002");
+  }
+
+  @Test
+  void aDonorWithTheSameFaultIsNoHelpAndOneWithAnotherIsTriedOnce() throws Exception {
+    Sheets sheets = setSql(file(World.NOTES), 0, GARBLED);
+    Anatomy same = lab.of(sheets, donorOfNotes(GARBLED));
+    assertThat(same.rejectedSchemaRows()).containsExactly(1L);
+    assertThat(same.schemaBroken()).isFalse();
+
+    assertThat(
+            lab.of(sheets, donorOfNotes(NEWER), donorOfNotes(GARBLED + "x"))
+                .reckoning()
+                .lostObjects())
+        .hasSize(1);
+  }
+
+  private static Donor donorOfNotes(String sql) {
+    return new Donor(
+        "a copy",
+        List.of(new SchemaRow("table", "notes", "notes", 2, Optional.of(sql))),
+        Donor.Origin.NAMED);
+  }
+
+  @Test
+  void aRejectionOfNoKnownRowIsAFailureThatLeavesNothingOpen() {
+    lab.app.program.hook(
+        call ->
+            call.name().equals("Catalog.describe")
+                ? new Catalog.Rejected("?", "odd")
+                : call.proceed());
+    assertThatThrownBy(() -> lab.of(file(INDEXED)))
+        .isInstanceOf(IOException.class)
+        .hasMessageEndingWith("cannot be found: odd");
+    assertThat(lab.app.openFiles()).isEmpty();
+  }
+
+  @Test
+  void aBrokenSchemaIsInDoubtUntilADonorVouchesForIt() throws Exception {
+    Anatomy alone = lab.of(broken(file(INDEXED)));
+    assertThat(findings(alone)).containsExactly("LOSSY SCHEMA [] The schema is damaged.");
+    assertThat(alone.reckoning().schemaDoubts())
+        .singleElement()
+        .asString()
+        .startsWith("Part of the schema is destroyed");
+    assertThat(List.of(alone.schemaBroken(), alone.treesBroken(), alone.needsSalvage()))
+        .containsOnly(true);
+
+    Anatomy vouched = lab.of(broken(file(INDEXED)), lab.donor(Donor.Origin.KEPT, INDEXED));
+    assertThat(findings(vouched)).containsExactly("LOSSLESS SCHEMA [] The schema is damaged.");
+  }
+
+  @Test
+  void theFirstDonorThatExplainsTheFileIsTheOnlyOneAsked() throws Exception {
+    Anatomy anatomy =
+        lab.of(
+            file(INDEXED).set(1, Sheet.ZEROED),
+            lab.donor(Donor.Origin.KEPT, INDEXED + VIEW),
+            lab.donor(Donor.Origin.KEPT, INDEXED + TAGS));
+    assertThat(anatomy.reckoning().schemaDoubts())
+        .containsExactly("3 schema objects came from the donor, which may be out of date.");
+    Tables result = lab.rebuilt(anatomy);
+    assertThat(result.names()).containsExactlyInAnyOrder("notes", "by_body", "recent");
+    assertThat(result.rows("notes")).hasSize(2);
+  }
+
+  @Test
+  void whatADonorHasWrongIsNotCountedAsLost() throws Exception {
+    List<SchemaRow> rows = new ArrayList<>(lab.donor(Donor.Origin.NAMED, INDEXED).rows());
+    Collections.reverse(rows);
+    rows.add(new SchemaRow("table", "odd", "odd", 0, Optional.of("CREATE TABLE odd")));
+    Anatomy anatomy =
+        lab.of(file(INDEXED).set(1, Sheet.ZEROED), new Donor("a copy", rows, Donor.Origin.NAMED));
+    assertThat(names(anatomy)).containsExactlyInAnyOrder("notes", "by_body");
+    assertThat(anatomy.reckoning().lostObjects()).isEmpty();
+  }
+
+  @Test
+  void theFilesOwnLossesAreStillCountedAfterADonation() throws Exception {
+    Sheets sheets = broken(setSql(file(INDEXED), 1, "CREATE INDEX by_body ON notes(gone)"));
+    assertThat(
+            lab.of(sheets, lab.donor(Donor.Origin.KEPT, World.NOTES + VIEW)).rejectedSchemaRows())
+        .containsExactly(2L);
+  }
+
+  @Test
+  void aSchemaThatExplainsEveryRowAsksNoDonor() throws Exception {
+    Sheets sheets = file(World.NOTES + World.notes(1, 2));
+    Donor donor = lab.donor(Donor.Origin.NAMED, World.NOTES + VIEW);
+    assertThat(names(lab.of(sheets, donor))).containsExactly("notes");
+    assertThat(
+            names(lab.of(edit(sheets, 2, rows -> rows.set(1, rows.get(1).nextToDamage())), donor)))
+        .containsExactly("notes");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        TAGS + "INSERT INTO tags VALUES (1, 2, 3);",
+        "CREATE TABLE tags(a INTEGER PRIMARY KEY, b TEXT); INSERT INTO tags VALUES (7, 'like a note');"
+      })
+  void aVanishedTableComesBackFromTheMapBecauseItsRowsAreThere(String tags) throws Exception {
+    String script = World.NOTES + tags + World.notes(1, 2);
+    Donor map =
+        lab.donor(Donor.Origin.KEPT, script + VIEW + "CREATE TRIGGER tagged AFTER INSERT ON tags;");
+    Tables result = lab.rebuilt(lab.of(withoutSecondSchemaRow(script), map));
+    assertThat(result.names()).containsExactly("notes", "tags", "tagged");
+    assertThat(result.rows("tags")).isEqualTo(Tables.of(script).rows("tags"));
+  }
+
+  @Test
+  void aDonorThatTheUserNamedGivesAllItHas() throws Exception {
+    String script = World.NOTES + TAGS + "INSERT INTO tags VALUES (1, 2, 3);";
+    assertThat(
+            names(
+                lab.of(
+                    withoutSecondSchemaRow(script), lab.donor(Donor.Origin.NAMED, script + VIEW))))
+        .containsExactlyInAnyOrder("notes", "tags", "recent");
+  }
+
+  @Test
+  void aTableThatWasDroppedSinceTheMapWasMadeStaysDropped() throws Exception {
+    Sheets sheets =
+        withoutSecondSchemaRow(World.NOTES + TAGS + "INSERT INTO tags VALUES (1, 2, 3);");
+    Anatomy anatomy = lab.of(sheets);
+    assertThat(anatomy.schema().adopt(lab.donor(Donor.Origin.KEPT, World.NOTES))).isFalse();
+    assertThat(
+            anatomy
+                .schema()
+                .adopt(lab.donor(Donor.Origin.KEPT, World.NOTES + "CREATE TABLE old(a);")))
+        .isFalse();
+    assertThat(names(anatomy)).containsExactly("notes");
+  }
+
+  @Test
+  void objectsKeepTheirOrderUnlessTheSchemaIsBroken() throws Exception {
+    assertThat(lab.rebuilt(lab.of(file(INDEXED + TAGS))).names())
+        .containsExactly("notes", "by_body", "tags");
+    Sheets indexFirst =
+        edit(file(INDEXED), 1, rows -> rows.add(Entry.of(3, rows.remove(0).values())));
+    assertThat(lab.rebuilt(lab.of(broken(indexFirst))).names()).containsExactly("notes", "by_body");
+  }
+
+  @Test
+  void aLostCounterTableIsMadeAnewOnlyIfATableCounts() throws Exception {
+    String counting = "CREATE TABLE t(id INTEGER PRIMARY KEY AUTOINCREMENT);";
+    Anatomy anatomy = lab.of(broken(file(counting)));
+    assertThat(anatomy.shapes()).extracting(Shape::name).containsExactly("t", "sqlite_sequence");
+    assertThat(findings(anatomy))
+        .contains(
+            "LOSSLESS TABLE [sqlite_sequence] Table sqlite_sequence: its root page is not known.");
+    assertThat(lab.rebuilt(anatomy).names()).containsExactly("t", "sqlite_sequence");
+
+    assertThat(lab.of(broken(file(counting + "CREATE TABLE sqlite_sequence(name,seq)"))).shapes())
+        .hasSize(2);
+    assertThat(names(lab.of(broken(file(World.NOTES + "CREATE VIEW v AS SELECT 'AUTOINCREMENT'")))))
+        .containsExactlyInAnyOrder("notes", "v");
+  }
+
+  @Test
+  void theLostIndexOfAConstraintIsMadeAnewAndNeverGivenUp() throws Exception {
+    String name = "sqlite_autoindex_notes_1";
+    List<Shape> shapes = lab.of(file(INDEXED.replace("by_body", name))).shapes();
+    lab.app.program.hook(
+        call ->
+            call.name().equals("Catalog.describe")
+                ? new Catalog.Described(shapes, List.of())
+                : call.proceed());
+    Anatomy anatomy = lab.of(file(World.NOTES));
+    assertThat(anatomy.giveUp(name, "why")).isFalse();
+    assertThat(anatomy.objects())
+        .contains(new SchemaRow("index", name, "notes", 0, Optional.empty()));
+    assertThat(anatomy.rebuild(Map.of(), Optional.empty()).emptyIndexes()).containsExactly(name);
+  }
+
+  @Test
+  void anIndexCanBeGivenUpButATableCannot() throws Exception {
+    Anatomy anatomy = lab.of(file(INDEXED));
+    assertThat(anatomy.giveUp("notes", "why")).isFalse();
+    assertThat(anatomy.giveUp("other", "why")).isFalse();
+    assertThat(anatomy.giveUp("by_body", "no such collation")).isTrue();
+    assertThat(anatomy.reckoning().lostObjects())
+        .containsExactly("index by_body: CREATE INDEX by_body ON notes(body)");
+    assertThat(lab.rebuilt(anatomy).names()).containsExactly("notes");
+  }
+}

@@ -1,0 +1,97 @@
+package dev.walguard.domain.salvage;
+
+import static dev.walguard.domain.salvage.Dissection.BY_NAME;
+import static dev.walguard.domain.salvage.Dissection.PEOPLE;
+import static dev.walguard.domain.salvage.Dissection.edit;
+import static dev.walguard.domain.salvage.Dissection.file;
+import static dev.walguard.domain.salvage.Dissection.people;
+import static dev.walguard.domain.salvage.Dissection.zeroLeaf;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.walguard.fakes.Entry;
+import dev.walguard.fakes.Sheet;
+import dev.walguard.fakes.Sheets;
+import dev.walguard.fakes.Tables;
+import dev.walguard.ports.SchemaRow;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+
+class SideTableTest {
+  private final Dissection lab = new Dissection();
+
+  private String sqlOf(Rebuild.Result result, String table) throws IOException {
+    return Anatomy.schemaOf(lab.images, result.file()).orElseThrow().rows().stream()
+        .filter(row -> row.name().equals(table))
+        .findFirst()
+        .flatMap(SchemaRow::sql)
+        .orElseThrow();
+  }
+
+  @Test
+  void ofALostRowItKeepsWhatAnIndexKnew() throws Exception {
+    Tables tables = lab.rebuilt(lab.of(zeroLeaf(file(PEOPLE + BY_NAME + people(6)), "people", 1)));
+    String lost = "null|lost: only the columns that an index holds survive|";
+    assertThat(tables.rows("walguard_aside_people"))
+        .containsExactly(lost + "5|5|p005|null", lost + "6|6|p006|null");
+  }
+
+  @Test
+  void aRowThatIsCutShortSaysSoOnce() throws Exception {
+    Sheets sheets =
+        edit(
+            file(PEOPLE + people(4)),
+            2,
+            rows -> {
+              rows.set(0, rows.get(0).withChain(99, 1));
+              rows.set(1, rows.get(1).withChain(99, 1).nextToDamage());
+              rows.set(2, rows.get(2).nextToDamage());
+            });
+    assertThat(lab.rebuilt(lab.of(sheets)).rows("walguard_aside_people"))
+        .containsExactly(
+            "2|partial: its overflow chain is broken|1|1|p001|null",
+            "2|doubtful: it lies next to damaged bytes; partial: only its start is kept|2|2|p002|null",
+            "2|doubtful: it lies next to damaged bytes|3|3|p003|30");
+  }
+
+  @Test
+  void rowsOfNoTableAreKeptByKindAndNumberOfColumns() throws Exception {
+    Sheets sheets = file(PEOPLE);
+    sheets.add(Sheet.leaf(true, List.of(Entry.of(7, "a", 1))));
+    sheets.add(Sheet.leaf(false, List.of(Entry.of(0, "k"))));
+    Rebuild.Result result = lab.of(sheets).rebuild(Map.of(), Optional.empty());
+    Tables tables = lab.read(result);
+    assertThat(tables.rows("walguard_rows_2"))
+        .containsExactly("3|doubtful: its table is not known|7|a|1");
+    assertThat(tables.rows("walguard_keyed_1"))
+        .containsExactly("4|doubtful: its table is not known|null|k");
+    assertThat(sqlOf(result, "walguard_rows_2")).endsWith("\"walguard_rowid\", \"c1\", \"c2\")");
+  }
+
+  @Test
+  void namesThatAreTakenInAnyCaseGetANumber() throws Exception {
+    Sheets sheets =
+        file(
+            "CREATE TABLE t(WALGUARD_PAGE TEXT); CREATE TABLE WALGUARD_ASIDE_T(a); CREATE TABLE walguard_aside_t_2(a); INSERT INTO t VALUES ('x')");
+    Rebuild.Result result = lab.of(sheets).rebuild(Map.of("t", Set.of(1L)), Optional.empty());
+    assertThat(result.sideTables()).isEqualTo(Map.of("t", "walguard_aside_t_3"));
+    assertThat(sqlOf(result, "walguard_aside_t_3"))
+        .isEqualTo(
+            "CREATE TABLE \"walguard_aside_t_3\"(\"walguard_page\", \"walguard_reason\", \"walguard_rowid\", \"WALGUARD_PAGE_2\")");
+    assertThat(lab.read(result).rows("walguard_aside_t_3"))
+        .singleElement()
+        .asString()
+        .endsWith("|1|x");
+  }
+
+  @Test
+  void aQuoteInANameIsDoubled() {
+    SideTable side = SideTable.of("a\"b", new Survey.RowShape(true, 1), List.of());
+    assertThat(side.entry(StandardCharsets.UTF_8).row().sql().orElseThrow())
+        .startsWith("CREATE TABLE \"a\"\"b\"(");
+  }
+}
