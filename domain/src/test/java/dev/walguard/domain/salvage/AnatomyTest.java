@@ -20,6 +20,7 @@ import dev.walguard.model.TableAccount;
 import dev.walguard.ports.Catalog;
 import dev.walguard.ports.SchemaMap;
 import dev.walguard.ports.SchemaRow;
+import dev.walguard.ports.Shape;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -307,5 +308,25 @@ class AnatomyTest {
     assertThat(twin.rows("notes")).isEmpty();
     assertThat(twin.complaints()).isEmpty();
     assertThat(twin.header.readVersion()).isEqualTo(1);
+  }
+
+  @Test
+  void theSettingsOfAFullTextTableCountAsRowsAndItsIndexDoesNot() throws Exception {
+    Sheets sheets =
+        file(
+            SEARCH + "CREATE TABLE search_config(k); INSERT INTO search_config VALUES ('version')");
+    List<Shape> shapes = lab.of(sheets).shapes();
+    Catalog.VirtualTable search =
+        new Catalog.VirtualTable(
+            "search",
+            "fts5",
+            Optional.of("search_content"),
+            List.of("search_data", "search_docsize", "search_config"));
+    lab.app.program.hook(
+        call ->
+            call.name().equals("Catalog.describe")
+                ? new Catalog.Described(shapes, List.of(search))
+                : call.proceed());
+    assertThat(lab.of(sheets).rows()).isEqualTo(12 + 1);
   }
 }

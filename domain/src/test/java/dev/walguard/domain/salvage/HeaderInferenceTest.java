@@ -392,4 +392,11 @@ class HeaderInferenceTest {
     new Random(1).nextBytes(bytes);
     assertThat(infer(bytes, Sheets.NEW_HEADER)).isEqualTo(new HeaderInference.Unreadable(true));
   }
+
+  @Test
+  void aSchemaRowOfNoKnownTypeSaysNothingOfTheEncoding() throws IOException {
+    Sheets sheets = file(SCRIPT).set(1, Sheet.leaf(true, List.of(Entry.of(1, "junk"))));
+    FileHeader found = sheets.header.toBuilder().encoding(3).build();
+    assertThat(known(sheets, found)).isEqualTo(asFound(found));
+  }
 }

@@ -346,4 +346,11 @@ class SchemaTest {
         .containsExactly("index by_body: CREATE INDEX by_body ON notes(body)");
     assertThat(lab.rebuilt(anatomy).names()).containsExactly("notes");
   }
+
+  @Test
+  void aDonorIsNotTriedOnObjectsThatTheFileHasOrHasRejected() throws Exception {
+    Anatomy anatomy = lab.of(setSql(file(INDEXED), 1, "CREATE INDEX by_body ON notes(gone)"));
+    assertThat(anatomy.schema().adopt(lab.donor(Donor.Origin.NAMED, INDEXED))).isFalse();
+    assertThat(names(anatomy)).containsExactly("notes");
+  }
 }

@@ -7,7 +7,9 @@ import static dev.walguard.domain.salvage.Dissection.file;
 import static dev.walguard.domain.salvage.Dissection.people;
 import static dev.walguard.domain.salvage.Dissection.zeroLeaf;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
+import dev.walguard.fakes.ArrayBytes;
 import dev.walguard.fakes.Entry;
 import dev.walguard.fakes.Sheet;
 import dev.walguard.fakes.Sheets;
@@ -15,6 +17,7 @@ import dev.walguard.fakes.Tables;
 import dev.walguard.ports.SchemaRow;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -93,5 +96,16 @@ class SideTableTest {
     SideTable side = SideTable.of("a\"b", new Survey.RowShape(true, 1), List.of());
     assertThat(side.entry(StandardCharsets.UTF_8).row().sql().orElseThrow())
         .startsWith("CREATE TABLE \"a\"\"b\"(");
+  }
+
+  @Test
+  void itsRowsAreNumberedFromOneAndHaveJustItsColumns() throws Exception {
+    Anatomy anatomy = lab.of(file(PEOPLE + people(2)));
+    Path file = anatomy.rebuild(Map.of("people", Set.of(1L, 2L)), Optional.empty()).file();
+    Sheets result = Sheets.read(new ArrayBytes(lab.world.disk.read(file)));
+    assertThat(result.tree(result.root("walguard_aside_people")).entries())
+        .extracting(Entry::rowid, row -> row.values().size())
+        .containsExactly(tuple(1L, 6), tuple(2L, 6));
+    assertThat(result.tree(1).entries()).extracting(Entry::rowid).containsExactly(1L, 2L);
   }
 }
