@@ -18,6 +18,7 @@ import dev.walguard.ports.Links;
 import dev.walguard.ports.LockRange;
 import dev.walguard.ports.OpenFile;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -40,6 +41,7 @@ public final class Vigil implements AutoCloseable {
     final Optional<Keeper.Lease> replacedMain;
     Optional<Capturing.Saved> saved = Optional.empty();
     Optional<Links.Baseline> base = Optional.empty();
+    Optional<Path> withMain = Optional.empty();
     List<Object> extent = List.of();
 
     Ward(Sidecars files, Optional<Keeper.Lease> replacedMain) {
@@ -254,11 +256,25 @@ public final class Vigil implements AutoCloseable {
     ward.saved =
         capturing.save(ownerOf(ward).facts().ownership(), manifest, ward.files.wal(), ownMain);
     ward.extent = extent;
-    if (earlier.isPresent()
-        && ward.replacedMain.isEmpty()
-        && !ward.saved.map(Capturing.Saved::folder).equals(earlier.map(Capturing.Saved::folder))) {
+    if (ownMain.isPresent()) {
+      ward.withMain = ward.saved.map(Capturing.Saved::folder);
+    }
+    if (earlier.isPresent() && isSuperseded(earlier.get(), ward)) {
       ports.captures().remove(earlier.get().folder());
     }
+  }
+
+  /** A WAL that has started again went into its main file, which may be one without a name. */
+  private static boolean isSuperseded(Capturing.Saved earlier, Ward ward) {
+    Optional<Path> folder = Optional.of(earlier.folder());
+    boolean continued =
+        ward.saved
+            .filter(
+                later -> later.salts() == earlier.salts() && later.commits() >= earlier.commits())
+            .isPresent();
+    return !folder.equals(ward.saved.map(Capturing.Saved::folder))
+        && !folder.equals(ward.withMain)
+        && (continued || ward.replacedMain.isEmpty());
   }
 
   private ImmutableCaptureManifest.Builder manifest(Ward ward) throws IOException {

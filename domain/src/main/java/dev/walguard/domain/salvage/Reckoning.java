@@ -92,7 +92,7 @@ public final class Reckoning {
                 Finding.damage(
                     Finding.Kind.ORPHANS,
                     "",
-                    "%s of %s belong to no known table."
+                    "No known table claims %s of %s."
                         .formatted(
                             Words.count(count(cells), "row"),
                             Words.count(shape.columns(), "column")),

@@ -121,6 +121,8 @@ public final class Watcher implements AutoCloseable {
       warn();
       level("failed", false, () -> "");
     } catch (Refusal | IOException e) {
+      // What was seen may not have been acted on.
+      seen = List.of();
       level(
           "failed",
           true,

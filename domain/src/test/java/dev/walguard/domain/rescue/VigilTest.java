@@ -58,6 +58,21 @@ class VigilTest extends RetiredWalFixture {
   }
 
   @Test
+  void capturesBesideAReplacedMainFileDoNotPileUp() throws Exception {
+    Engine holder = holderOfADeletedWal();
+    renameOver();
+    for (String body : List.of("b", "c", "d", "e")) {
+      attend();
+      holder.run(World.note(body));
+      pass(1000);
+    }
+    vigil.finish();
+    assertThat(captures()).extracting(Captures.Stored::hasMain).containsExactly(true, false);
+    assertThat(bodiesOf(captures().get(0).main(), captures().get(1).wal()))
+        .containsExactly("n001", "a", "b", "c", "d", "e");
+  }
+
+  @Test
   void onlyWritableDescriptorsOnRetiredSidecarsAreWriters() throws IOException {
     connect(gateway, "a");
     other.open(db.wal(), false);

@@ -123,7 +123,7 @@ class AnatomyTest {
             "foreign rows",
             s -> s.add(Sheet.leaf(true, List.of(Entry.of(1, 1, 2, 3), Entry.of(2, 4, 5, 6)))),
             "salvage",
-            "LOSSY ORPHANS [] 2 rows of 3 columns belong to no known table."));
+            "LOSSY ORPHANS [] No known table claims 2 rows of 3 columns."));
   }
 
   @ParameterizedTest

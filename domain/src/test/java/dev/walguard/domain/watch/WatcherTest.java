@@ -392,4 +392,20 @@ class WatcherTest extends RetiredWalFixture {
     assertWorkAfter(retry * MINUTE - 1000, watcher);
     assertWorkAfter(1000, watcher, "backed_up");
   }
+
+  @Test
+  void aScanThatFailsIsMadeAgainInTheNextRound() throws Exception {
+    connect(gateway, "a");
+    Watcher watcher = watcher(0, 0);
+    assertLook(watcher, false);
+    world.deleteSidecars();
+    app.program.before(
+        "FileLookup.identity",
+        4,
+        () -> {
+          throw new IOException("passing");
+        });
+    assertLook(watcher, false, "failed");
+    assertThat(watcher.look()).isTrue();
+  }
 }
