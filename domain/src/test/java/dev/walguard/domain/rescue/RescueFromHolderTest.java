@@ -1,0 +1,234 @@
+package dev.walguard.domain.rescue;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.walguard.domain.World;
+import dev.walguard.fakes.Engine;
+import dev.walguard.fakes.Machine;
+import dev.walguard.fakes.Program;
+import dev.walguard.model.Cause;
+import dev.walguard.model.Event;
+import dev.walguard.model.Finding;
+import dev.walguard.model.Holder;
+import dev.walguard.model.RescueOptions;
+import dev.walguard.model.RescueReport;
+import dev.walguard.model.RescueReport.Outcome;
+import dev.walguard.model.RescuedGeneration;
+import dev.walguard.model.RescuedGeneration.Action;
+import dev.walguard.ports.Watch;
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class RescueFromHolderTest extends RetiredStage {
+  private static final RescueOptions NO_WAIT =
+      RescueOptions.builder().waitForHolders(false).build();
+
+  private final Program holder = world.machine.start("gateway");
+  private Engine held;
+  private String name;
+
+  @BeforeEach
+  void deleteAHeldWal() throws IOException {
+    create(TWO_TABLES);
+    held = holder.connect(db.main());
+    held.run(World.note("a"));
+    name = name(disk.read(db.wal()));
+    world.deleteSidecars();
+  }
+
+  private void after(int millis, Machine.Action action) {
+    world.machine.after(Duration.ofMillis(millis), action);
+  }
+
+  private Program second(String command) throws IOException {
+    Program program = world.machine.start(command);
+    program.connect(db.main()).run("INSERT INTO tags VALUES (NULL, '" + command + "')");
+    return program;
+  }
+
+  @Test
+  void itSavesTheWalWaitsForTheHolderAndReplaysAllThatThatCommitted() throws Exception {
+    List<String> stages = new ArrayList<>();
+    List<Long> savedMeanwhile = new ArrayList<>();
+    app.watch = (stage, done, total) -> stages.add(stage);
+    after(150, () -> held.run(World.note("b")));
+    after(
+        1350,
+        () -> {
+          savedMeanwhile.add(
+              ports.captures().list(db, false).get(0).manifest().orElseThrow().commits());
+          held.run(World.note("c"));
+          holder.kill();
+        });
+    RescueReport report = app.rescue();
+    assertThat(told(Event.Type.SECURED))
+        .containsExactly(
+            "Saved 1 commit from the deleted WAL of /data/app.db. Now stop pid 101 (gateway).");
+    assertThat(app.events.get(0).location()).isPresent();
+    assertThat(stages).contains("waiting for pid 101 (gateway) to stop");
+    assertThat(savedMeanwhile).containsExactly(2L);
+    assertThat(only(report)).isEqualTo(RescuedGeneration.of(name, 3, Action.REPLAYED).build());
+    assertThat(report.findings()).isEmpty();
+    assertThat(world.bodies()).containsExactly("n001", "n002", "a", "b", "c");
+    assertThat(app.openFiles()).isEmpty();
+  }
+
+  @Test
+  void withoutWaitingItSavesAndALaterRunFinishes() throws Exception {
+    RescueReport report = app.workshop().rescue(NO_WAIT);
+    assertThat(report.outcome()).isEqualTo(Outcome.STILL_HELD);
+    assertThat(report.holders()).extracting(Holder::pid).containsOnly(holder.pid);
+    assertThat(only(report))
+        .isEqualTo(
+            RescuedGeneration.of(name, 1, Action.HELD)
+                .location(world.side("captures").get(0))
+                .build());
+    holder.kill();
+    assertThat(app.rescue().outcome()).isEqualTo(Outcome.DONE);
+    assertThat(world.bodies()).contains("a");
+  }
+
+  @Test
+  void cancellingEndsTheWaitWithTheLatestCommitSaved() throws Exception {
+    List<String> committed = new ArrayList<>();
+    after(
+        150,
+        () -> {
+          held.run(World.note("b"));
+          committed.add("b");
+        });
+    app.watch =
+        new Watch() {
+          @Override
+          public void report(String stage, long done, long total) {}
+
+          @Override
+          public boolean cancelled() {
+            return !committed.isEmpty();
+          }
+        };
+    RescueReport report = app.rescue();
+    assertThat(report.outcome()).isEqualTo(Outcome.STILL_HELD);
+    assertThat(only(report).commits()).isEqualTo(2);
+  }
+
+  @Test
+  void itDoesNotWaitForItsOwnProcess() throws Exception {
+    holder.kill();
+    app.program.connect(db.main()).run(World.note("own"));
+    world.deleteSidecars();
+    assertThat(app.rescue().outcome()).isEqualTo(Outcome.STILL_HELD);
+  }
+
+  @Test
+  void aDryRunReadsTheHeldWalAndSavesNothing() throws Exception {
+    RescueReport report = rescue(DRY);
+    assertThat(report.outcome()).isEqualTo(Outcome.DONE);
+    assertThat(actions(report)).containsExactly(Action.REPLAYED);
+    assertThat(report.holders()).extracting(Holder::pid).containsOnly(holder.pid);
+    assertThat(disk.list(db.folder())).containsExactly(db.main());
+    assertThat(app.openFiles()).isEmpty();
+  }
+
+  @Test
+  void bothGenerationsProgramsAreNamedOnceAndTheirRowsMerged() throws Exception {
+    Program worker = second("worker");
+    after(150, holder::kill);
+    after(450, worker::kill);
+    assertThat(app.rescue().outcome()).isEqualTo(Outcome.DONE);
+    assertThat(told(Event.Type.SECURED))
+        .singleElement()
+        .asString()
+        .endsWith("Now stop pid 101 (gateway), and pid 102 (worker), which uses the new one.");
+    assertThat(world.bodies()).contains("a");
+    assertThat(world.rows("tags")).containsExactly("1|worker");
+  }
+
+  @Test
+  void aProgramThatStartsMeanwhileIsNamedAndOneThatOnlyReadsIsNot() throws Exception {
+    Program backup = world.machine.start("backup");
+    backup.open(db.main(), false);
+    after(
+        150,
+        () -> {
+          holder.kill();
+          after(250, () -> after(250, second("late")::kill));
+        });
+    after(1000, backup::kill);
+    app.rescue();
+    assertThat(told(Event.Type.SECURED)).hasSize(2);
+    assertThat(told(Event.Type.SECURED).get(0)).doesNotContain("backup");
+    assertThat(told(Event.Type.SECURED).get(1))
+        .contains("pid 103 (late)")
+        .endsWith("Its rows can be merged once that has stopped.");
+    assertThat(world.bodies()).contains("a");
+  }
+
+  @Test
+  void cancellingTheWaitForTheNewGenerationLeavesTheCaptureWaiting() throws Exception {
+    Program worker = second("worker");
+    after(150, holder::kill);
+    List<String> stages = new ArrayList<>();
+    app.watch =
+        new Watch() {
+          @Override
+          public void report(String stage, long done, long total) {
+            stages.add(stage);
+          }
+
+          @Override
+          public boolean cancelled() {
+            return stages.contains("waiting for pid 102 (worker) to stop");
+          }
+        };
+    RescueReport report = app.rescue();
+    assertThat(report.outcome()).isEqualTo(Outcome.STILL_HELD);
+    assertThat(report.holders()).extracting(Holder::pid).containsOnly(worker.pid);
+    assertThat(backlog().anyDue()).isTrue();
+  }
+
+  @Test
+  void aGuardedProgramThatStartsAgainDoesTheReplayAndIsNotWaitedFor() throws Exception {
+    Program backup = world.machine.start("backup");
+    backup.open(db.main(), false);
+    after(150, holder::kill);
+    after(450, () -> world.app().open());
+    assertThat(app.rescue().holders()).isEmpty();
+    assertThat(world.bodies()).contains("a");
+  }
+
+  @Test
+  void aWalThatCannotBeReadFromHereIsRefusedWithAdvice() throws Exception {
+    app.program.hook(
+        call -> {
+          if (call.name().equals("OpenFiles.open")
+              && call.arguments().get(0).toString().contains("proc")) {
+            throw new AccessDeniedException("fd");
+          }
+          return call.proceed();
+        });
+    assertThat(World.assertRefused(Cause.DELETED_WAL, app::rescue))
+        .hasMessageContaining(
+            "pid 101 (gateway) holds a deleted /data/app.db-wal that cannot be read from here (fd: permission denied)");
+  }
+
+  @Test
+  void aHolderThatCannotBeSeenIsRefusedRatherThanOverlooked() {
+    holder.hidden = true;
+    World.assertRefused(Cause.DELETED_WAL, app::rescue);
+  }
+
+  @Test
+  void processesThatCouldNotBeInspectedAreANote() throws Exception {
+    holder.kill();
+    world.machine.start("root").hidden = true;
+    RescueReport report = app.rescue();
+    assertThat(report.findings()).extracting(Finding::kind).containsExactly(Finding.Kind.UNCHECKED);
+    assertThat(report.outcome()).isEqualTo(Outcome.NOTHING_WAITS);
+  }
+}

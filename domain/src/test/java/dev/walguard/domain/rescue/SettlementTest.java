@@ -1,0 +1,314 @@
+package dev.walguard.domain.rescue;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.walguard.domain.App;
+import dev.walguard.domain.World;
+import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.model.Cause;
+import dev.walguard.model.Event;
+import dev.walguard.ports.Captures;
+import dev.walguard.ports.Links;
+import dev.walguard.ports.LockRange;
+import dev.walguard.ports.OpenFile;
+import dev.walguard.ports.Watch;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class SettlementTest extends RetiredStage {
+  private final Settlement settlement = new Settlement(ports, app.keeper, db, app.events::add);
+  private byte[] wal;
+
+  @BeforeEach
+  void writeAWal() throws IOException {
+    create(INDEXED);
+    wal = wal(World.note("a"), World.note("b"));
+  }
+
+  private Retired waiting() throws IOException {
+    return backlog().waiting().get(0);
+  }
+
+  private void assertReplayed() throws IOException {
+    assertThat(world.bodies()).containsExactly("n001", "a", "b");
+    assertThat(told(Event.Type.REPLAYED))
+        .containsExactly("Replayed 2 commits from the retired WAL of /data/app.db.");
+  }
+
+  @Test
+  void aWritableOpenLinksTheSameInodeBackAndClearsAReadersSidecars() throws Exception {
+    Links.Kept kept = lose(wal);
+    capture(wal, seen());
+    disk.write(db.wal(), new byte[0]);
+    disk.write(db.shm(), new byte[8]);
+    settlement.beforeOpen(true);
+    assertReplayed();
+    assertThat(ports.lookup().identity(db.wal())).contains(kept.wal());
+    assertThat(disk.exists(db.shm())).isFalse();
+    assertThat(states()).isEmpty();
+    assertThat(settlement.mentionWaiting()).isFalse();
+  }
+
+  @Test
+  void aCaptureThatIsLongerThanTheLinkIsCopiedBackAndBothGo() throws Exception {
+    lose(Arrays.copyOf(wal, (int) log(wal).committed().get(2).offset()));
+    capture(wal, based());
+    settlement.beforeOpen(true);
+    assertReplayed();
+    assertThat(states()).isEmpty();
+    assertThat(world.side("links")).isEmpty();
+  }
+
+  @Test
+  void theDatabaseCanBeUsedAfterAReplayThoughADescriptorStaysOpen() throws Exception {
+    capture(wal, based());
+    try (OpenFile other = app.program.open(db.main(), false)) {
+      assertThat(settlement.replay(waiting())).isTrue();
+      assertThat(other.lockedByAnother(LockRange.DATABASE)).isEmpty();
+    }
+    assertThat(states()).isEmpty();
+  }
+
+  @Test
+  void ofTwoReplayableGenerationsTheNewerIsReplayedAndTheOlderWaits() throws Exception {
+    Path older = capture(wal(World.note("older")), based());
+    capture(wal, based());
+    settlement.beforeOpen(true);
+    assertReplayed();
+    assertThat(world.side("captures")).containsExactly(older);
+    assertThat(states()).containsExactly(Captures.State.PASSED);
+  }
+
+  @Test
+  void aReadOnlyOpenChangesNothing() throws Exception {
+    lose(wal);
+    Map<Path, String> before = disk.snapshot(db.folder());
+    settlement.beforeOpen(false);
+    assertThat(disk.snapshot(db.folder())).isEqualTo(before);
+  }
+
+  @Test
+  void anOpenWithNothingToSettleMakesNoSideFolder() throws Exception {
+    settlement.beforeOpen(true);
+    assertThat(disk.exists(db.sideFolder())).isFalse();
+  }
+
+  @Test
+  void linksOfADeletedDatabaseAreLeftAlone() throws Exception {
+    Links.Kept kept = lose(wal);
+    disk.delete(db.main());
+    settlement.beforeOpen(true);
+    assertThat(settlement.retiredLinks()).containsExactly(kept);
+  }
+
+  @Test
+  void aFileThatNeedsItsWalIsRefusedToReadersAndMendedForWriters() throws Exception {
+    backfill(wal, 0);
+    capture(wal, based().index(index(wal, 0, 2)));
+    assertThat(World.assertRefused(Cause.DELETED_WAL, () -> settlement.beforeOpen(false)))
+        .hasMessageContaining("is not whole without it")
+        .hasMessageEndingWith("Nothing was opened or changed. Run: walguard rescue /data/app.db");
+    settlement.check(true);
+    settlement.beforeOpen(true);
+    assertReplayed();
+  }
+
+  @Test
+  void anUnfinishedCheckpointRefusesWritersToo() throws Exception {
+    keep(wal, index(wal, 0, 4));
+    backfill(wal, 0);
+    world.deleteSidecars();
+    Map<Path, String> before = world.files();
+    World.assertRefused(Cause.DELETED_WAL, () -> settlement.check(true));
+    World.assertRefused(Cause.DELETED_WAL, () -> settlement.beforeOpen(true));
+    assertThat(world.files()).isEqualTo(before);
+  }
+
+  @Test
+  void whatWasCheckpointedIsRemoved() throws Exception {
+    lose(wal);
+    capture(wal, seen());
+    backfill(wal, 2, 3);
+    settlement.beforeOpen(true);
+    assertThat(world.side("links")).isEmpty();
+    assertThat(states()).isEmpty();
+    assertThat(app.events).isEmpty();
+  }
+
+  @Test
+  void whatCannotBeReplayedBecomesACaptureOfWhichEachOpenTells() throws Exception {
+    lose(wal);
+    touchMain();
+    settlement.beforeOpen(true);
+    assertThat(world.side("links")).isEmpty();
+    assertThat(states()).containsExactly(Captures.State.PASSED);
+    Map<Path, String> passed = disk.snapshot(db.folder());
+    settlement.beforeOpen(true);
+    assertThat(disk.snapshot(db.folder())).isEqualTo(passed);
+    assertThat(settlement.mentionWaiting()).isTrue();
+    assertThat(told(Event.Type.CAPTURE_WAITING))
+        .singleElement()
+        .asString()
+        .endsWith(" Run: walguard rescue /data/app.db --generation " + name(wal));
+    assertThat(app.events.get(0).location()).contains(world.side("captures").get(0));
+  }
+
+  @Test
+  void eachCaptureOfAGenerationIsMarkedAsPassed() throws Exception {
+    mark(capture(wal, unseen()), Captures.State.PASSED);
+    capture(wal, seen());
+    settlement.beforeOpen(true);
+    assertThat(states()).containsExactly(Captures.State.PASSED, Captures.State.PASSED);
+  }
+
+  @Test
+  void linksStayIfTheyCannotBeCaptured() throws Exception {
+    Links.Kept kept = lose(wal);
+    touchMain();
+    app.program.fail("Captures.save", BROKEN);
+    settlement.beforeOpen(true);
+    assertThat(settlement.retiredLinks()).containsExactly(kept);
+  }
+
+  @Test
+  void aCaptureWithoutItsManifestIsMentioned() throws Exception {
+    Path folder = capture(wal, based());
+    disk.delete(folder.resolve("manifest.json"));
+    assertThat(settlement.mentionWaiting()).isTrue();
+    assertThat(told(Event.Type.CAPTURE_WAITING))
+        .singleElement()
+        .asString()
+        .startsWith("The capture " + folder + " cannot be trusted: ");
+  }
+
+  @Test
+  void nothingIsMentionedThatIsMergedOrCheckpointed() throws Exception {
+    mark(capture(wal, seen()), Captures.State.MERGED);
+    assertThat(settlement.anythingWaits()).isFalse();
+    lose(wal);
+    backfill(wal, 2, 3);
+    assertThat(settlement.mentionWaiting()).isFalse();
+    assertThat(app.events).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"Links.list", "Frames.read"})
+  void aSideFolderThatCannotBeReadIsNotMentioned(String call) throws Exception {
+    lose(wal);
+    app.program.fail(call, BROKEN);
+    assertThat(settlement.mentionWaiting()).isFalse();
+  }
+
+  @Test
+  void aSideFolderThatCannotBeListedDoesNotBlockAnOpen() throws Exception {
+    lose(wal);
+    app.program.fail("Links.list", BROKEN);
+    settlement.beforeOpen(true);
+    assertThat(settlement.retiredLinks()).isEmpty();
+    assertThat(world.bodies()).containsExactly("n001");
+  }
+
+  @Test
+  void aWalThatIsStillHeldIsNotSettled() throws Exception {
+    world.app().open().write(World.note("held"));
+    world.deleteSidecars();
+    World.assertRefused(Cause.DELETED_WAL, () -> settlement.beforeOpen(true));
+    assertThat(disk.exists(db.wal())).isFalse();
+  }
+
+  @Test
+  void linksThatGoWhileHoldersAreLookedForAreNotSettled() throws Exception {
+    Links.Kept kept = lose(wal);
+    app.program.before("Descriptors.scan", 1, () -> disk.link(kept.walLink(), db.wal()));
+    assertThat(settlement.tidy(false).applied()).isEmpty();
+    assertThat(world.side("links")).containsExactly(kept.folder());
+  }
+
+  @Test
+  void anOpenIsRefusedOnlyForCommitsInTheLinksThatItMissed() throws Exception {
+    capture(wal(World.note("older")), seen());
+    settlement.refuseMissed(List.of());
+    settlement.refuseMissed(List.of(lose(new byte[0])));
+    Links.Kept missed = lose(wal);
+    assertThat(
+            World.assertRefused(Cause.DELETED_WAL, () -> settlement.refuseMissed(List.of(missed))))
+        .hasMessageContaining("while this process was opening");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"connected", "touched", "written", "spoiled"})
+  void aReplayIsCalledOffIfThingsHaveChangedSinceTheVerdict(String change) throws Exception {
+    Path folder = capture(wal, based());
+    Retired retired = waiting();
+    switch (change) {
+      case "connected" -> world.outsider().rows("notes");
+      case "touched" -> touchMain();
+      case "written" -> world.outsideCrashesAfter(World.note("other"));
+      default -> spoil(folder);
+    }
+    Map<Path, String> before = disk.snapshot(db.folder());
+    assertThat(settlement.replay(retired)).isFalse();
+    assertThat(disk.snapshot(db.folder())).isEqualTo(before);
+  }
+
+  @Test
+  void aSpoiledCaptureDoesNotStopTheReplayOfItsLink() throws Exception {
+    lose(wal);
+    spoil(capture(wal, seen()));
+    settlement.beforeOpen(true);
+    assertReplayed();
+  }
+
+  @Test
+  void aReplayThatFailsKeepsTheCapture() throws Exception {
+    Path folder = capture(wal, based());
+    app.program.fail("Draft.publish", BROKEN);
+    assertThatThrownBy(() -> settlement.beforeOpen(true)).isSameAs(BROKEN);
+    assertThat(world.side("captures")).containsExactly(folder);
+    assertThat(world.side("scratch")).isEmpty();
+  }
+
+  @Test
+  void aFailureOnceTheWalIsAtItsPathIsStillAReplay() throws Exception {
+    lose(wal);
+    app.program.hook(
+        call -> {
+          Object result = call.proceed();
+          if (call.name().equals("Links.putBack")) {
+            throw BROKEN;
+          }
+          return result;
+        });
+    settlement.beforeOpen(true);
+    assertReplayed();
+  }
+
+  @Test
+  void theLockIsHeldForTheWorkAndKeepsASecondSettlerOut() throws Exception {
+    App other = world.app();
+    Settlement second = new Settlement(other.ports, other.keeper, db, other.events::add);
+    Watch impatient = (stage, done, total) -> world.machine.pass(Duration.ofSeconds(30));
+    Refusal refusal =
+        settlement.locked(
+            Watch.NONE,
+            () -> World.assertRefused(Cause.LOCKED, () -> second.locked(impatient, () -> "ran")));
+    assertThat(refusal).hasMessageContaining("after 60 s");
+    assertThat(second.locked(impatient, () -> "ran")).isEqualTo("ran");
+  }
+
+  @Test
+  void withNeitherFileNorSideFolderThereIsNothingToLock() {
+    disk.delete(db.main());
+    assertThatThrownBy(() -> settlement.locked(Watch.NONE, () -> "ran"))
+        .hasMessage("/data/app.db is gone");
+  }
+}
