@@ -369,4 +369,12 @@ class AssemblyTest extends RetiredStage {
     }
     assertThat(world.rows("log")).hasSize(installed ? 1 : 0);
   }
+
+  @Test
+  void twoUnrelatedRetiredGenerationsMergeWithoutDoubt() throws Exception {
+    create(TWO_TABLES);
+    capture(wal(World.note("a")), based());
+    capture(wal(tag(1, "x")), based());
+    assertThat(app.rescue().outcome()).isEqualTo(Outcome.DONE);
+  }
 }

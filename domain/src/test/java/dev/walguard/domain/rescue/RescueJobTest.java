@@ -93,6 +93,7 @@ class RescueJobTest extends RetiredStage {
     assertThat(report.outcome()).isEqualTo(Outcome.DONE);
     assertThat(report.findings()).isEmpty();
     assertThat(stamp()).isEqualTo(before);
+    assertThat(app.eventTypes()).containsExactly(Event.Type.REPLAYED);
     assertThat(world.bodies()).contains("a");
   }
 

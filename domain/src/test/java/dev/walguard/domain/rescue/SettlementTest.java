@@ -9,6 +9,8 @@ import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Event;
 import dev.walguard.ports.Captures;
+import dev.walguard.ports.Copies;
+import dev.walguard.ports.FileId;
 import dev.walguard.ports.Links;
 import dev.walguard.ports.LockRange;
 import dev.walguard.ports.OpenFile;
@@ -19,6 +21,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -310,5 +313,25 @@ class SettlementTest extends RetiredStage {
     disk.delete(db.main());
     assertThatThrownBy(() -> settlement.locked(Watch.NONE, () -> "ran"))
         .hasMessage("/data/app.db is gone");
+  }
+
+  @Test
+  void aNewerGenerationThatHasToWaitDoesNotKeepAnOlderOneFromItsReplay() throws Exception {
+    capture(wal, based());
+    capture(wal(World.note("unproven")), seen());
+    settlement.beforeOpen(true);
+    assertReplayed();
+  }
+
+  @Test
+  void aLinkThatIsShorterThanItsCaptureIsNotTheOnePutBack() throws Exception {
+    lose(wal);
+    Path longer = capture(continued(wal, World.note("c")), based());
+    FileId captured = ports.lookup().identity(longer.resolve(Copies.WAL)).orElseThrow();
+    settlement.beforeOpen(true);
+    assertThat(world.bodies()).containsExactly("n001", "a", "b", "c");
+    assertThat(ports.lookup().identity(db.wal()))
+        .as("a copy, so that writes cannot spoil the capture")
+        .isNotEqualTo(Optional.of(captured));
   }
 }
