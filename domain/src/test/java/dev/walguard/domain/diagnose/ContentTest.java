@@ -313,4 +313,24 @@ class ContentTest extends RepairCase {
         .extracting(Finding::kind, Finding::object)
         .containsExactly(tuple(Finding.Kind.CONSTRAINT, Optional.ofNullable(table)));
   }
+
+  @Test
+  void emptyFileThatNeverHadTablesIsNoProblem() throws Exception {
+    world.create(World.NOTES + "DROP TABLE notes");
+    rememberSchema();
+    disk.truncate(db.main(), 0);
+
+    assertThat(check().findings())
+        .extracting(Finding::kind, Finding::isProblem)
+        .containsExactly(tuple(Finding.Kind.EMPTY, false));
+  }
+
+  @Test
+  void indexThatBothThePagesAndSqliteFindWrongIsNamedOnce() throws Exception {
+    world.create(World.NOTES + World.BY_BODY + World.notes(1, 12));
+    zeroLeaf("by_body", 1);
+    sqliteSays(Inspector.Topic.INDEX, "by_body", "wrong # of entries");
+
+    assertThat(check().findings()).extracting(Finding::kind).containsExactly(Finding.Kind.INDEX);
+  }
 }

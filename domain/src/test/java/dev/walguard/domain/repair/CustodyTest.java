@@ -246,4 +246,14 @@ class CustodyTest extends RepairCase {
 
     assertThat(world.side("links")).hasSize(1).isEqualTo(retired);
   }
+
+  @Test
+  void holderOfAFileThatWasReplacedIsNotInTheWay() throws Exception {
+    notes(1);
+    world.outsider();
+    disk.delete(db.main());
+    staleIndex("");
+
+    assertThat(app.workshop().repair().outcome()).isEqualTo(RepairReport.Outcome.REPAIRED);
+  }
 }

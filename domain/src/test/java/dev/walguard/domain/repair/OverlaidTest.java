@@ -9,7 +9,6 @@ import dev.walguard.ports.Overlays;
 import java.util.List;
 import java.util.NavigableSet;
 import java.util.TreeSet;
-import java.util.stream.Collectors;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -28,12 +27,7 @@ class OverlaidTest {
     Bytes overlaid =
         new Overlaid(
             new ArrayBytes("abcdefghij".getBytes(UTF_8)),
-            new Letters(
-                4,
-                size,
-                new TreeSet<>(List.of(2L, 5L))
-                    .headSet(size / 4L, true).stream()
-                        .collect(Collectors.toCollection(TreeSet::new))));
+            new Letters(4, size, new TreeSet<>(size < 20 ? List.<Long>of() : List.of(2L, 5L))));
     String expected = picture.replace('.', '\0');
 
     assertThat(overlaid.size()).isEqualTo(size);

@@ -38,7 +38,7 @@ class PromotionTest extends RepairCase {
     }
   }
 
-  /** Every sector that was not synced is the old one. The program under test is done by now. */
+  /** Every sector that was not synced is the old one. */
   private void cutPower() {
     world.machine.losePower(
         new Random() {

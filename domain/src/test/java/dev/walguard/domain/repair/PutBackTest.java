@@ -33,6 +33,7 @@ class PutBackTest extends RepairCase {
     return by.workshop().restore(Optional.of(NEW));
   }
 
+  /** The call still has its effect. The fourth removal is the commit. */
   private void killedRestore(String call, int nth) throws Exception {
     notes(1);
     restoreNotes(app, 2);
@@ -248,7 +249,7 @@ class PutBackTest extends RepairCase {
   }
 
   @ParameterizedTest
-  @CsvSource({"Journals.draft, 1, 1", "OpenFile.sync, 1, 1", "RepairRecords.setUndoPoint, 2, 2"})
+  @CsvSource({"Journals.draft, 1, 1", "OpenFile.sync, 1, 1", "PathChanges.remove, 4, 2"})
   void restoreThatWasKilledCountsForUndoOnlyIfItHadCommitted(String call, int nth, int rows)
       throws Exception {
     killedRestore(call, nth);
@@ -260,7 +261,7 @@ class PutBackTest extends RepairCase {
 
   @Test
   void lostCopyOfAKilledRestoreIsNotTakenForOneThatChangedNothing() throws Exception {
-    killedRestore("RepairRecords.setUndoPoint", 2);
+    killedRestore("PathChanges.remove", 4);
     disk.delete(world.side("forensic").get(1));
 
     assertThat(refusedUnchanged(Cause.CORRUPT, () -> app.workshop().undo()))

@@ -7,9 +7,11 @@ import static org.assertj.core.api.Assertions.tuple;
 import dev.walguard.domain.World;
 import dev.walguard.fakes.FakeFormats;
 import dev.walguard.fakes.Sheets;
+import dev.walguard.model.Cause;
 import dev.walguard.model.Finding;
 import dev.walguard.model.RepairReport;
 import dev.walguard.model.Rung;
+import dev.walguard.model.Setback;
 import dev.walguard.ports.Copies;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -204,5 +206,29 @@ class UnfittingSidecarTest extends RepairCase {
     app.program.before("OpenFiles.open", 2, () -> disk.delete(db.journal()));
 
     assertThat(app.workshop().recover(NEW).account().rowsBack()).isEqualTo(2);
+  }
+
+  @Test
+  void staleWalIsNeverWrittenIntoTheFileEvenIfTheRepairFails() throws Exception {
+    byte[] restored = restoredBesideWal(World.notes(13, 13));
+    failOnce("Draft.publish", new IOException("Input/output error"));
+
+    World.assertRefused(Cause.IO, () -> app.workshop().repair());
+
+    assertThat(disk.read(db.main())).isEqualTo(restored);
+  }
+
+  @Test
+  void failureToReadTheFileAloneFailsTheJob() throws Exception {
+    restoredBesideWal(World.notes(13, 13));
+    app.program.before(
+        "Scratch.copyOf",
+        2,
+        () -> {
+          throw new IOException("Input/output error");
+        });
+
+    assertThat(refusedUnchanged(Cause.IO, () -> app.workshop().repair()).setback())
+        .isEqualTo(Setback.FAILED);
   }
 }
