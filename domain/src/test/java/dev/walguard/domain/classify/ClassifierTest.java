@@ -3,6 +3,12 @@ package dev.walguard.domain.classify;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.walguard.model.Cause;
+import dev.walguard.ports.EngineFailure;
+import dev.walguard.ports.ErrorFacts;
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.util.List;
+import java.util.OptionalInt;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -48,5 +54,103 @@ class ClassifierTest {
   void aShmThatCannotGrowIsAFullDisk() {
     assertThat(Classifier.classify("SQLITE_IOERR_SHMSIZE: disk I/O error").cause())
         .isEqualTo(Cause.DISK_FULL);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "1, '', UNKNOWN",
+    "1, no such module: vec0, MISSING_EXTENSION",
+    "1, database is locked, UNKNOWN",
+    "3, '', READ_ONLY",
+    "5, '', LOCKED",
+    "517, '', LOCKED",
+    "6, '', LOCKED",
+    "15, '', LOCKED",
+    "8, '', READ_ONLY",
+    "1032, '', REPLACED",
+    "10, '', IO",
+    "778, quota exceeded, DISK_FULL",
+    "3082, '', UNKNOWN",
+    "11, '', CORRUPT",
+    "11, malformed inverted index, FTS_INDEX",
+    "267, '', FTS_INDEX",
+    "267, undersize RTree blobs, CORRUPT",
+    "257, '', MISSING_EXTENSION",
+    "13, '', DISK_FULL",
+    "14, '', IO",
+    "22, '', IO",
+    "2067, database is locked, CONSTRAINT",
+    "20, '', CONSTRAINT",
+    "26, '', CORRUPT",
+    "21, '', UNKNOWN",
+    "29, '', UNKNOWN",
+    "100, '', UNKNOWN"
+  })
+  void aResultCodeDecidesAndTheTextOnlyWhereACodeHasTwoCauses(
+      int code, String text, Cause expected) {
+    assertThat(Classifier.ofSystemFailure(new EngineFailure(code, text, new IOException())))
+        .isEqualTo(expected);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "SQLITE_OPEN_READONLY gave SQLITE_FULL, DISK_FULL",
+    "SQLITE_READONLY_DBMOVED, REPLACED",
+    "SQLITE_ERROR_MISSING_COLLSEQ, MISSING_EXTENSION",
+    "SQLITE_ERROR: database is locked, LOCKED",
+    "[io] it failed, IO",
+    "[io] database is locked, LOCKED",
+    "[main] [fts_index] SQLITE_BUSY, FTS_INDEX"
+  })
+  void textMayNameItsCauseOrItsCode(String text, Cause expected) {
+    assertThat(Classifier.classify(text).cause()).isEqualTo(expected);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "CONSTRAINT, CONSTRAINT",
+    "TIMEOUT, LOCKED",
+    "DENIED, READ_ONLY",
+    "IO, CORRUPT",
+    "OTHER, CORRUPT"
+  })
+  void aTypeAnywhereInTheChainBeatsACodeAndACodeBeatsText(ErrorFacts.Type type, Cause expected) {
+    List<ErrorFacts> chain =
+        List.of(
+            ErrorFacts.ofText("disk full"),
+            new ErrorFacts(ErrorFacts.Type.OTHER, OptionalInt.of(11), ""),
+            new ErrorFacts(type, OptionalInt.empty(), ""));
+
+    assertThat(Classifier.classify(chain).cause()).isEqualTo(expected);
+  }
+
+  @Test
+  void aFailureOfTheSystemIsIoUnlessItSaysMore() {
+    assertThat(Classifier.ofSystemFailure(new IOException("Broken pipe"))).isEqualTo(Cause.IO);
+    assertThat(Classifier.ofSystemFailure(new IOException("No space left on device")))
+        .isEqualTo(Cause.DISK_FULL);
+    assertThat(Classifier.ofSystemFailure(new AccessDeniedException("/a")))
+        .isEqualTo(Cause.READ_ONLY);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "DELETED_WAL, walguard rescue DB",
+    "REPLACED, Close every connection",
+    "CORRUPT, Stop writing",
+    "FTS_INDEX, not the rows",
+    "LOCKED, walguard holders DB",
+    "DISK_FULL, Do not delete the -wal",
+    "READ_ONLY, may not be written",
+    "IO, the system log",
+    "CONSTRAINT, The database is fine",
+    "MISSING_EXTENSION, load that extension",
+    "UNKNOWN, Check the statement"
+  })
+  void eachCauseHasItsRemedyAndOnlyALockOrAWaitingHealPassesByItself(Cause cause, String advice) {
+    assertThat(Classifier.of(cause, "").remedy()).contains(advice);
+    assertThat(Classifier.of(cause, "").retryable()).isEqualTo(cause == Cause.LOCKED);
+    assertThat(Classifier.of(cause, Classifier.RETRY).retryable())
+        .isEqualTo(cause == Cause.LOCKED || cause == Cause.DELETED_WAL);
   }
 }

@@ -1,0 +1,159 @@
+package dev.walguard.domain.refusal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import dev.walguard.domain.classify.Classifier;
+import dev.walguard.model.Cause;
+import dev.walguard.model.Holder;
+import dev.walguard.model.Setback;
+import dev.walguard.ports.DatabaseFiles;
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class RefusalsTest {
+  private static final DatabaseFiles DATABASE = new DatabaseFiles(Path.of("/srv/a.db"));
+  private static final String RESCUE = "walguard rescue /srv/a.db";
+  private static final String DOCTOR = "walguard doctor /srv/a.db";
+  private static final Holder WAL = holder(7, Holder.Role.WAL);
+  private static final Holder SHM = holder(7, Holder.Role.SHM);
+
+  private static Holder holder(long pid, Holder.Role role) {
+    return new Holder(pid, "gateway", false, true, role, true, Optional.empty(), Path.of("fd"));
+  }
+
+  static Stream<Arguments> refusals() {
+    return Stream.of(
+        Arguments.of(
+            Refusals.retiredSidecarHeld(DATABASE, List.of(SHM, WAL)),
+            Cause.DELETED_WAL,
+            "pid 7 (gateway) still holds a deleted /srv/a.db-wal.",
+            "Do not stop pid 7 (gateway) yet; run: " + RESCUE),
+        Arguments.of(
+            Refusals.retiredSidecarHeld(DATABASE, List.of(SHM, holder(8, Holder.Role.SHM))),
+            Cause.DELETED_WAL,
+            "pid 7 (gateway) and pid 8 (gateway)",
+            RESCUE),
+        Arguments.of(
+            Refusals.retiredSidecarHeld(DATABASE, List.of(SHM)),
+            Cause.DELETED_WAL,
+            "deleted /srv/a.db-shm.",
+            RESCUE),
+        Arguments.of(
+            Refusals.unseenSplit(DATABASE),
+            Cause.DELETED_WAL,
+            "uses /srv/a.db in WAL mode",
+            "outside any container: " + RESCUE),
+        Arguments.of(
+            Refusals.walOfReplacedFile(DATABASE, List.of(WAL)),
+            Cause.REPLACED,
+            "/srv/a.db was replaced underneath pid 7",
+            DOCTOR),
+        Arguments.of(
+            Refusals.secondName(DATABASE, new DatabaseFiles(Path.of("/b.db"))),
+            Cause.DELETED_WAL,
+            "/srv/a.db is another name for /b.db",
+            "Use one name."),
+        Arguments.of(
+            Refusals.strandedSidecar(DATABASE, "is empty", DATABASE.wal()),
+            Cause.CORRUPT,
+            "/srv/a.db is empty, and /srv/a.db-wal beside it",
+            DOCTOR),
+        Arguments.of(
+            Refusals.unprotected(DATABASE, "no locks"),
+            Cause.IO,
+            "/srv/a.db cannot be protected here: no locks.",
+            "read-only."),
+        Arguments.of(
+            Refusals.unwritable(List.of("fix a", "fix b")),
+            Cause.READ_ONLY,
+            "Nothing was opened. fix a; fix b",
+            "read-only)."),
+        Arguments.of(
+            Refusals.sidecarLost(DATABASE, DATABASE.shm(), "Saved. "),
+            Cause.DELETED_WAL,
+            "/srv/a.db-shm was deleted",
+            "Saved. Close its connections, then run: " + RESCUE),
+        Arguments.of(
+            Refusals.cannotHeal(DATABASE, "another wrote"),
+            Cause.DELETED_WAL,
+            "cannot be put back: another wrote.",
+            RESCUE),
+        Arguments.of(
+            Refusals.lostWhileOpening(DATABASE),
+            Cause.DELETED_WAL,
+            "/srv/a.db-wal was deleted",
+            "open it again."),
+        Arguments.of(
+            Refusals.replaced(DATABASE, "overwritten", "Saved. "),
+            Cause.REPLACED,
+            "/srv/a.db was overwritten",
+            "Saved. Close its connections, then run: " + DOCTOR),
+        Arguments.of(
+            Refusals.lockLost(DATABASE),
+            Cause.LOCKED,
+            "Nothing was committed.",
+            "only through walguard or SQLite."),
+        Arguments.of(Refusals.corrupt(DATABASE), Cause.CORRUPT, "damage in /srv/a.db", DOCTOR));
+  }
+
+  @ParameterizedTest
+  @MethodSource("refusals")
+  void aRefusalSaysItsCauseWhatHappenedAndWhatToDo(
+      Refusal refusal, Cause cause, String happened, String next) {
+    assertThat(refusal)
+        .hasMessage("[" + cause.code() + "] " + refusal.explanation())
+        .hasMessageContaining(happened)
+        .hasMessageEndingWith(next);
+    assertThat(refusal.kind()).isEqualTo(cause);
+    assertThat(refusal.setback()).isEqualTo(Setback.REFUSED);
+    assertThat(refusal.retryable()).isFalse();
+    assertThat(Classifier.classify(refusal.getMessage()).cause()).isEqualTo(cause);
+  }
+
+  @Test
+  void aHealThatMustWaitIsRetryableEvenForThoseWhoGetOnlyItsText() {
+    Refusal refusal = Refusals.cannotHealYet(DATABASE, "a reader is in the way");
+
+    assertThat(refusal).hasMessageContaining("cannot be put back yet: a reader is in the way.");
+    assertThat(refusal.retryable()).isTrue();
+    assertThat(Classifier.classify(refusal.getMessage()).retryable()).isTrue();
+  }
+
+  @Test
+  void aPathThatIsNoDatabaseFileIsBadInput() {
+    assertThat(List.of(Refusals.notAFile(DATABASE), Refusals.noSuchFile(DATABASE.main())))
+        .extracting(Refusal::setback, Refusal::retryable, Refusal::explanation)
+        .containsExactly(
+            tuple(
+                Setback.BAD_INPUT,
+                false,
+                "/srv/a.db is not a regular file. Name the database file itself."),
+            tuple(Setback.BAD_INPUT, false, "/srv/a.db does not exist."));
+  }
+
+  @Test
+  void aFailureKeepsWhatTheSystemSaid() {
+    IOException denied = new AccessDeniedException("/srv");
+    Refusal look = Refusals.couldNotLook(DATABASE.main(), denied);
+    Refusal capture = Refusals.captureFailed(DATABASE, Cause.READ_ONLY, denied);
+
+    for (Refusal refusal : List.of(look, capture)) {
+      assertThat(refusal)
+          .hasMessageStartingWith("[read_only] ")
+          .hasMessageContaining("(/srv: permission denied)")
+          .hasCause(denied);
+      assertThat(refusal.setback()).isEqualTo(Setback.FAILED);
+    }
+    assertThat(look).hasMessageEndingWith(DOCTOR);
+    assertThat(capture).hasMessageContaining("Make /srv/a.db.walguard writable");
+  }
+}

@@ -1,0 +1,58 @@
+package dev.walguard.domain.salvage;
+
+import dev.walguard.fakes.Entry;
+import dev.walguard.fakes.Machine;
+import dev.walguard.fakes.Sheet;
+import dev.walguard.fakes.Sheets;
+import dev.walguard.ports.Shape;
+import dev.walguard.ports.pages.Cell;
+import dev.walguard.ports.pages.Images;
+import dev.walguard.ports.pages.TreePage;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+
+/** Shapes, keys and cells, without a database around them. */
+final class KeyedRecords {
+  static final Shape ROWIDS = shape(Shape.Kind.TABLE, 0, column(""));
+
+  private KeyedRecords() {}
+
+  static Shape.Field column(String type) {
+    return new Shape.Field("c", 0, type, false, false, "BINARY", false);
+  }
+
+  static Shape.Field keyColumn(String collation, boolean descending) {
+    return new Shape.Field("k", 0, "", false, false, collation, descending);
+  }
+
+  static Shape shape(Shape.Kind kind, int keyFields, Shape.Field... fields) {
+    return new Shape("t", "t", kind, List.of(fields), keyFields, false);
+  }
+
+  static Key key(Object... values) {
+    return new Key(0, Entry.of(0, values).values());
+  }
+
+  /** A leaf of these entries. Page 2 is there for an overflow chain of one page. */
+  static TreePage leaf(List<Entry> entries) throws IOException {
+    Machine machine = new Machine();
+    Sheets sheets =
+        new Sheets(Sheets.NEW_HEADER)
+            .set(2, new Sheet.Overflow(0))
+            .set(3, Sheet.leaf(true, entries));
+    Path file = machine.disk.folder(Path.of("/")).resolve("leaf");
+    machine.disk.write(file, sheets.bytes());
+    return machine
+        .start("reader")
+        .port(Images.class)
+        .open(file)
+        .pages(sheets.header.geometry())
+        .tree(3)
+        .orElseThrow();
+  }
+
+  static List<Cell> cells(Entry... entries) throws IOException {
+    return leaf(List.of(entries)).cells();
+  }
+}

@@ -1,0 +1,88 @@
+package dev.walguard.domain.salvage;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.walguard.domain.App;
+import dev.walguard.domain.Bench;
+import dev.walguard.domain.World;
+import dev.walguard.fakes.ArrayBytes;
+import dev.walguard.fakes.FakeScratches;
+import dev.walguard.fakes.Sheets;
+import dev.walguard.fakes.Tables;
+import dev.walguard.ports.Frames;
+import dev.walguard.ports.Scratches;
+import dev.walguard.ports.Watch;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * A retired generation's pages beside the current database's, both of which start from one script.
+ */
+final class RetiredFrames {
+  final World world = new World();
+  final App app = world.app();
+  Sheets retired;
+  Sheets current;
+  Watch watch = Watch.NONE;
+  private FrameRows.Found found;
+
+  RetiredFrames(String script) throws IOException {
+    retired = Tables.of(script).sheets();
+    current = Tables.of(script).sheets();
+  }
+
+  /** Reads a WAL that has these of the retired generation's pages. */
+  FrameRows.Found read(int... written) throws Exception {
+    Path hybrid = world.db.folder().resolve("hybrid");
+    world.disk.write(hybrid, retired.bytes());
+    world.save(current);
+    Scratches.Scratch scratch = app.ports.tools().scratches().in(FakeScratches.TEMPORARY);
+    Frames.Log log =
+        new Frames.Log(
+            new ArrayBytes(new byte[0]),
+            1,
+            Sheets.PAGE_SIZE,
+            0,
+            IntStream.of(written).mapToObj(page -> new Frames.Frame(page, true, 0, 0)).toList(),
+            List.of());
+    try (Anatomy anatomy =
+        Anatomy.of(
+            new Bench(app.ports.tools(), scratch, Watch.NONE), world.db.main(), Sources.NONE)) {
+      found = FrameRows.read(new Bench(app.ports.tools(), scratch, watch), hybrid, log, anatomy);
+      return found;
+    } finally {
+      assertThat(app.openFiles()).isEmpty();
+    }
+  }
+
+  FrameRows.Found readAll() throws Exception {
+    return read(IntStream.rangeClosed(1, retired.count()).toArray());
+  }
+
+  Tables result() throws IOException {
+    return Tables.read(world.disk.read(found.file()));
+  }
+
+  /**
+   * Every row that was found, as "table: values". A row that was set aside has only the start of
+   * its reason.
+   */
+  List<String> rows() throws IOException {
+    Tables tables = result();
+    List<String> rows = new ArrayList<>();
+    for (String table : tables.names()) {
+      tables
+          .rows(table)
+          .forEach(
+              row ->
+                  rows.add(
+                      table
+                          + ": "
+                          + row.replaceFirst("^\\d+\\|doubtful: (its table|the end)[^|]*", "$1")));
+    }
+    return rows;
+  }
+}
