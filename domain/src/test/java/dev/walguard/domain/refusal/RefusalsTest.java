@@ -43,11 +43,6 @@ class RefusalsTest {
             "pid 7 (gateway) and pid 8 (gateway)",
             RESCUE),
         Arguments.of(
-            Refusals.retiredSidecarHeld(DATABASE, List.of(SHM)),
-            Cause.DELETED_WAL,
-            "deleted /srv/a.db-shm.",
-            RESCUE),
-        Arguments.of(
             Refusals.unseenSplit(DATABASE),
             Cause.DELETED_WAL,
             "uses /srv/a.db in WAL mode",
@@ -155,5 +150,19 @@ class RefusalsTest {
     }
     assertThat(look).hasMessageEndingWith(DOCTOR);
     assertThat(capture).hasMessageContaining("Make /srv/a.db.walguard writable");
+  }
+
+  @Test
+  void theShmIsNamedOnlyIfNoWalIsHeld() {
+    assertThat(Refusals.retiredSidecarHeld(DATABASE, List.of(SHM)))
+        .hasMessageContaining("deleted /srv/a.db-shm.");
+    assertThat(Refusals.retiredSidecarHeld(DATABASE, List.of(WAL)))
+        .hasMessageContaining("deleted /srv/a.db-wal.");
+  }
+
+  @Test
+  void theNextCommandCanBePastedIntoAShell() {
+    assertThat(Refusals.corrupt(new DatabaseFiles(Path.of("/my data/a.db"))))
+        .hasMessageEndingWith("Run: walguard doctor '/my data/a.db'");
   }
 }
