@@ -50,7 +50,10 @@ final class Appending {
   private Result addUnderAnyId(Message message, long position) throws IOException {
     Result result = add(message, position);
     for (int n = 2; result == Result.ID_TAKEN; n++) {
-      result = add(Message.builder().from(message).id(message.id() + "#" + n).build(), position);
+      result =
+          add(
+              Message.builder().from(message).id(Entries.numbered(message.id(), n)).build(),
+              position);
     }
     return result;
   }

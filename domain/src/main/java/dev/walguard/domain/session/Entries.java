@@ -22,11 +22,19 @@ final class Entries {
 
   private Entries() {}
 
+  /** An id for a message whose own is taken. It is cut where it would pass the limit. */
+  static String numbered(String id, int number) {
+    String suffix = "#" + number;
+    int end = Math.min(id.length(), LONGEST_ID - suffix.length());
+    boolean splitsPair = end < id.length() && Character.isLowSurrogate(id.charAt(end));
+    return id.substring(0, splitsPair ? end - 1 : end) + suffix;
+  }
+
   static Session checked(Session session) throws SessionFiles.BadInput {
     names(Map.of("id", session.id(), "source", session.source()));
     texts(
         Stream.of(
-            Optional.of(session.id() + session.source()),
+            Optional.of(session.id() + " " + session.source()),
             session.title(),
             session.model(),
             session.parent()));

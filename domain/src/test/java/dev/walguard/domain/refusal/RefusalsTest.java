@@ -56,7 +56,11 @@ class RefusalsTest {
             Refusals.secondName(DATABASE, new DatabaseFiles(Path.of("/b.db"))),
             Cause.DELETED_WAL,
             "/srv/a.db is another name for /b.db",
-            "Use one name."),
+            "Use one name."));
+  }
+
+  static Stream<Arguments> furtherRefusals() {
+    return Stream.of(
         Arguments.of(
             Refusals.strandedSidecar(DATABASE, "is empty", DATABASE.wal()),
             Cause.CORRUPT,
@@ -101,7 +105,7 @@ class RefusalsTest {
   }
 
   @ParameterizedTest
-  @MethodSource("refusals")
+  @MethodSource({"refusals", "furtherRefusals"})
   void aRefusalSaysItsCauseWhatHappenedAndWhatToDo(
       Refusal refusal, Cause cause, String happened, String next) {
     assertThat(refusal)

@@ -106,4 +106,18 @@ class EntriesTest {
     assertRejected(
         "years 1 to 9999", SESSION.withStarted(Instant.MIN), SESSION.withEnded(Instant.MAX));
   }
+
+  @Test
+  void aPairIsNotMadeOfTheEndOfOneFieldAndTheStartOfTheNext() {
+    String pair = Character.toString(0x1F600);
+    assertRejected("", SESSION.withId("a" + pair.charAt(0)).withSource(pair.charAt(1) + "b"));
+  }
+
+  @Test
+  void aNumberedIdStaysWithinTheLimitAndKeepsCharactersWhole() {
+    assertThat(Entries.numbered("a", 2)).isEqualTo("a#2");
+    assertThat(Entries.numbered("a".repeat(1024), 10)).isEqualTo("a".repeat(1021) + "#10");
+    assertThat(Entries.numbered("a".repeat(1021) + Character.toString(0x1F600), 2))
+        .isEqualTo("a".repeat(1021) + "#2");
+  }
 }
