@@ -18,7 +18,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 
 /** One copy, examined: what is wrong with it, and which rungs could help, gentlest first. */
 final class Examination implements AutoCloseable {
@@ -247,15 +246,7 @@ final class Examination implements AutoCloseable {
 
   private void conclude() {
     findings.addAll(anatomy.reckoning().findings());
-    Set<Optional<String>> named =
-        findings.stream()
-            .map(Finding::object)
-            .filter(Optional::isPresent)
-            .collect(Collectors.toSet());
-    complaints.stream()
-        .distinct()
-        .filter(finding -> !named.contains(finding.object()))
-        .forEach(findings::add);
+    findings.addAll(complaints.stream().distinct().filter(this::addsToFindings).toList());
     if (anatomy.needsSalvage()) {
       rungs.add(Rung.SALVAGE);
       return;
@@ -274,6 +265,17 @@ final class Examination implements AutoCloseable {
       want(Rung.REBUILD_FULL_TEXT, !fullText.isEmpty());
     }
     want(Rung.REBUILD_FILE, !rungs.isEmpty() || pagesAreDamaged());
+  }
+
+  /** Damage that costs no row does not explain a broken rule, which does cost some. */
+  private boolean addsToFindings(Finding complaint) {
+    return complaint.object().isEmpty()
+        || findings.stream()
+            .filter(finding -> finding.object().equals(complaint.object()))
+            .allMatch(
+                finding ->
+                    complaint.kind() == Finding.Kind.CONSTRAINT
+                        && finding.remedy() == Finding.Remedy.LOSSLESS);
   }
 
   private void want(Rung rung, boolean wanted) {

@@ -102,7 +102,10 @@ final class PutBack {
                           return chosen(ports, point, now);
                         }
                       });
-      return new CopyReport(db.main(), verified(copy), Optional.empty(), true, List.of());
+      if (sizeOf(verified(copy)) == 0) {
+        throw RepairRefusals.empty(copy.resolve(Copies.MAIN));
+      }
+      return new CopyReport(db.main(), copy, Optional.empty(), true, List.of());
     }
     long incoming =
         Math.max(

@@ -315,6 +315,18 @@ class ContentTest extends RepairCase {
   }
 
   @Test
+  void brokenRuleIsToldBesideDamageThatCostsNothing() throws Exception {
+    notes(2);
+    int page = world.sheets().leaves("notes").get(0);
+    world.save(world.sheets().set(page, world.sheets().tree(page).untidy(0)));
+    sqliteSays(Inspector.Topic.RULE, "notes.body", "NULL value");
+
+    assertThat(check().findings())
+        .extracting(Finding::remedy)
+        .contains(Finding.Remedy.LOSSLESS, Finding.Remedy.LOSSY);
+  }
+
+  @Test
   void emptyFileThatNeverHadTablesIsNoProblem() throws Exception {
     world.create(World.NOTES + "DROP TABLE notes");
     rememberSchema();

@@ -111,6 +111,8 @@ class PutBackTest extends RepairCase {
 
     assertThat(refusedUnchanged(Cause.CORRUPT, () -> app.workshop().undo()))
         .hasMessageContaining("nothing is ever replaced by an empty database");
+    assertThat(refusedUnchanged(Cause.CORRUPT, () -> dryRun().undo()))
+        .hasMessageContaining("nothing is ever replaced by an empty database");
   }
 
   @ParameterizedTest
