@@ -281,4 +281,25 @@ class GroupCommitTest {
       assertThat(write.get()).isEqualTo(List.of("2"));
     }
   }
+
+  @Test
+  void aWriterThatComesStraightBackDoesNotPassOneWhoHasWaited() throws Exception {
+    open(false);
+    for (int round = 0; round < 20; round++) {
+      List<String> order = Collections.synchronizedList(new ArrayList<>());
+      FutureTask<Object> waiting =
+          db.write(
+              tx -> {
+                FutureTask<Object> other = start(unused -> order.add("waited"));
+                for (long since = System.nanoTime(); System.nanoTime() - since < 2_000_000; ) {
+                  Thread.yield();
+                }
+                return other;
+              });
+      db.write(tx -> order.add("came back"));
+      waiting.get();
+
+      assertThat(order).containsExactly("waited", "came back");
+    }
+  }
 }

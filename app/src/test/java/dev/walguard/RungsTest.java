@@ -304,6 +304,24 @@ class RungsTest {
     assertThat(Shop.content(rig.db)).isEqualTo(truth);
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"table", "trigger"})
+  void ofATableAndATriggerOfOneNameOnlyTheGarbledOneIsReplaced(String garbled) throws Exception {
+    String table = "CREATE TABLE t(a)";
+    String trigger = "CREATE TRIGGER t AFTER INSERT ON t BEGIN SELECT 1; END";
+    Rig.script(rig.db, table + ";" + trigger + "; INSERT INTO t VALUES ('kept')");
+    Path schema = Files.writeString(rig.db.resolveSibling("schema.sql"), table + ";" + trigger);
+    Shop.editSchema(
+        rig.db,
+        "UPDATE sqlite_master SET sql = 'CREATE ' || char(1) WHERE type = '" + garbled + "'");
+
+    rig.walGuard()
+        .repair(rig.db, RepairOptions.builder().acceptLoss(true).schemaFrom(schema).build());
+
+    assertThat(query(rig.db, "SELECT sql FROM sqlite_master")).containsExactly(table, trigger);
+    assertThat(query(rig.db, "SELECT a FROM t")).containsExactly("kept");
+  }
+
   private RepairReport repair(boolean acceptLoss) throws SQLException {
     return rig.walGuard().repair(rig.db, RepairOptions.builder().acceptLoss(acceptLoss).build());
   }

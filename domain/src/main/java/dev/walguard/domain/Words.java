@@ -64,7 +64,9 @@ public final class Words {
     }
     double size = count / 1024.0;
     int unit = 0;
-    for (; size >= 1024 && unit < UNITS.size() - 1; unit++) {
+    // Anything larger would be rounded to 1024.0.
+
+    for (; size >= 1023.95 && unit < UNITS.size() - 1; unit++) {
       size /= 1024;
     }
     return String.format(Locale.ROOT, "%.1f %s", size, UNITS.get(unit));

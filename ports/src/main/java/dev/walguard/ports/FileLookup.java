@@ -25,9 +25,19 @@ public interface FileLookup {
     return stat(path).map(FileFacts::id);
   }
 
+  /** Whether the path names this very file now. */
+  default boolean names(Path path, FileId file) throws IOException {
+    return identity(path).equals(Optional.of(file));
+  }
+
   /** The file's length, or zero if there is none. */
   default long size(Path path) throws IOException {
     return stat(path).map(FileFacts::size).orElse(0L);
+  }
+
+  /** The length of a database with its WAL and journal. */
+  default long size(DatabaseFiles db) throws IOException {
+    return size(db.main()) + size(db.wal()) + size(db.journal());
   }
 
   /**

@@ -10,6 +10,11 @@ public interface OwnConnection {
    */
   boolean joinWal(boolean patient);
 
+  /** The same, briefly, and for less where the answer is not needed. */
+  default void touchWal() {
+    joinWal(false);
+  }
+
   /** Whether SQLite's own check finds damage outside the full-text indexes. */
   boolean findsStructuralDamage();
 

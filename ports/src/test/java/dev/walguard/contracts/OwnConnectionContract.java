@@ -30,6 +30,16 @@ public interface OwnConnectionContract extends Contract {
   }
 
   @Test
+  default void aTouchOpensTheWalToo() throws IOException {
+    database(db().main(), WAL + NOTES);
+    try (Ground.Client client = ground().connect(db().main())) {
+      assertThat(ground().exists(db().wal())).isFalse();
+      client.own().touchWal();
+      assertThat(ground().exists(db().wal())).isTrue();
+    }
+  }
+
+  @Test
   default void aNewDatabaseHasNoSchemaMapAndAZeroedPageIsFound() throws IOException {
     try (Ground.Client client = ground().connect(db().main())) {
       assertThat(client.own().schemaMap()).isEmpty();

@@ -129,6 +129,12 @@ public final class Disk {
     Node node = require(path);
     node.readable = readable;
     node.writable = writable;
+    Ownership old = node.ownership;
+    node.ownership =
+        new Ownership(
+            old.user(),
+            old.group(),
+            (old.mode() & 0177) | (readable ? 0400 : 0) | (writable ? 0200 : 0));
     node.changed = machine.tick();
   }
 

@@ -48,9 +48,7 @@ public final class Engine implements OwnConnection, AutoCloseable {
     Tables tables = Tables.read(before);
     tables.run(script);
     if (wal == null) {
-      tables.header =
-          tables.header.toBuilder().changeCounter(tables.header.changeCounter() + 1).build();
-      overwrite(tables.sheets().bytes());
+      commitInPlace(tables);
     } else {
       append(before, tables.sheets().bytes(), tables.header.pageSize());
     }
@@ -115,7 +113,9 @@ public final class Engine implements OwnConnection, AutoCloseable {
     if (!retireWal()) {
       throw busy();
     }
-    run("PRAGMA journal_mode = DELETE");
+    Tables tables = Tables.read(main.node.bytes);
+    tables.run("PRAGMA journal_mode = DELETE");
+    commitInPlace(tables);
   }
 
   @Override
@@ -168,6 +168,12 @@ public final class Engine implements OwnConnection, AutoCloseable {
       Stream.of(shm, wal, main).filter(Objects::nonNull).forEach(Handle::close);
       wal = null;
     }
+  }
+
+  private void commitInPlace(Tables tables) throws IOException {
+    tables.header =
+        tables.header.toBuilder().changeCounter(tables.header.changeCounter() + 1).build();
+    overwrite(tables.sheets().bytes());
   }
 
   private boolean retireWal() throws IOException {

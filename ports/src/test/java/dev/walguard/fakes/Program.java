@@ -145,6 +145,7 @@ public final class Program {
             } finally {
               inHook = false;
             }
+            requireAlive();
           }
           return earlier.around(each);
         };

@@ -30,10 +30,22 @@ public final class SchemaSession implements OwnConnection {
     return patient ? joinWal() : briefly(this::joinWal);
   }
 
-  private boolean joinWal() {
+  @Override
+  public void touchWal() {
+    briefly(this::readHeader);
+  }
+
+  private boolean readHeader() {
     try {
       sql.pragma(pragma("schema_version"));
+      return true;
     } catch (SQLException e) {
+      return false;
+    }
+  }
+
+  private boolean joinWal() {
+    if (!readHeader()) {
       return false;
     }
     try {

@@ -12,6 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Up to so many connections, opened when they are needed and used by one thread at a time. */
 final class Pool {
+  private static final long PASSING_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+
   /** Opens one more connection. */
   interface Opener {
     GuardedConnection open() throws SQLException;
@@ -28,6 +30,7 @@ final class Pool {
   private final Semaphore permits;
   private final Deque<GuardedConnection> idle = new ConcurrentLinkedDeque<>();
   private final Map<Thread, GuardedConnection> busy = new ConcurrentHashMap<>();
+  private volatile long lineMoved = System.nanoTime();
   private volatile boolean closed;
 
   /** Without {@code keep}, each connection is closed after its turn. */
@@ -55,7 +58,7 @@ final class Pool {
     if (own != null) {
       return turn.take(own, true);
     }
-    deadline.await(nanos -> permits.tryAcquire(nanos, TimeUnit.NANOSECONDS));
+    awaitTurn(deadline);
     try {
       if (closed) {
         throw new SQLException("This database is closed.");
@@ -79,6 +82,19 @@ final class Pool {
       closeIdle();
     } finally {
       permits.release(size);
+    }
+  }
+
+  /**
+   * Waking the next in line for every turn would halve the rate of short ones. So a thread that
+   * finds a connection free may pass the line, as long as the line has moved just now.
+   */
+  private void awaitTurn(Deadline deadline) throws SQLException {
+    boolean mayPass =
+        System.nanoTime() - lineMoved < PASSING_NANOS && !Thread.currentThread().isInterrupted();
+    if (!mayPass || !permits.tryAcquire()) {
+      deadline.await(nanos -> permits.tryAcquire(nanos, TimeUnit.NANOSECONDS));
+      lineMoved = System.nanoTime();
     }
   }
 

@@ -69,10 +69,7 @@ public final class Content {
   }
 
   public Result check(Optional<Path> workDir) throws IOException {
-    if (ports.lookup().size(db.main())
-            + ports.lookup().size(db.wal())
-            + ports.lookup().size(db.journal())
-        == 0) {
+    if (ports.lookup().size(db) == 0) {
       return empty();
     }
     try {

@@ -57,6 +57,7 @@ final class Guard {
   private volatile boolean corrupt;
   private volatile long lastLook;
   private boolean everWritable;
+  private List<Object> checkedRights = List.of();
 
   /** The links that were retired before the guard came, and whether anything waited then. */
   private volatile List<Links.Kept> passed = List.of();
@@ -116,15 +117,13 @@ final class Guard {
     }
   }
 
-  /** A change of the files' rights rings the alarm too. */
+  /** Whether the last look saw the very rights that were found to allow writing. */
   synchronized boolean rightsAreChecked() {
-    return held != null && held.lull().isVouchedFor();
+    return held != null && held.rights().filter(checkedRights::equals).isPresent();
   }
 
   synchronized void rightsChecked() {
-    if (held != null) {
-      held.lull().vouch();
-    }
+    checkedRights = Optional.ofNullable(held).flatMap(HeldFiles::rights).orElse(List.of());
   }
 
   synchronized void lookAfterCommit() throws IOException {

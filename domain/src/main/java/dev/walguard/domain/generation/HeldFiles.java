@@ -41,6 +41,7 @@ final class HeldFiles implements AutoCloseable {
   private Optional<FileFacts> seenMain = Optional.empty();
 
   private Optional<FileFacts> seenWal = Optional.empty();
+  private Optional<FileFacts> seenShm = Optional.empty();
 
   HeldFiles(Ports ports, Keeper keeper, DatabaseFiles db) throws IOException {
     this.ports = ports;
@@ -73,6 +74,10 @@ final class HeldFiles implements AutoCloseable {
     Optional<FileFacts> facts = ports.lookup().stat(db.main());
     seenMain = facts;
     seenWal = sidecars.isPresent() ? ports.lookup().stat(db.wal()) : Optional.empty();
+    seenShm =
+        sidecars.flatMap(Sidecars::shmId).isPresent()
+            ? ports.lookup().stat(db.shm())
+            : Optional.empty();
     Generation held =
         new Generation(
             Optional.of(main.id()),
@@ -81,9 +86,7 @@ final class HeldFiles implements AutoCloseable {
     Standing standing =
         held.against(
             new Generation(
-                facts.map(FileFacts::id),
-                seenWal.map(FileFacts::id),
-                identity(held.shm(), db.shm())));
+                facts.map(FileFacts::id), seenWal.map(FileFacts::id), seenShm.map(FileFacts::id)));
     if (facts.isEmpty() || standing instanceof Standing.Replaced) {
       return standing;
     }
@@ -98,8 +101,14 @@ final class HeldFiles implements AutoCloseable {
     return copiedOver ? new Standing.Replaced(Standing.How.COPIED_OVER) : standing;
   }
 
-  Lull lull() {
-    return lull;
+  /**
+   * What the last look saw of the three files' rights; empty outside WAL mode. A change time stands
+   * for an access list, but not the WAL's, which every open by root moves.
+   */
+  Optional<List<Object>> rights() {
+    return seenMain.isEmpty() || seenWal.isEmpty() || seenShm.isEmpty()
+        ? Optional.empty()
+        : Optional.of(List.of(seenMain.get(), seenWal.get().ownership(), seenShm.get()));
   }
 
   Lifeline lifeline() {
@@ -305,9 +314,5 @@ final class HeldFiles implements AutoCloseable {
     return own.stream()
         .filter(holder -> holder.role() == role)
         .max(Comparator.comparing(Holder::retired));
-  }
-
-  private Optional<FileId> identity(Optional<FileId> held, Path path) throws IOException {
-    return held.isPresent() ? ports.lookup().identity(path) : Optional.empty();
   }
 }

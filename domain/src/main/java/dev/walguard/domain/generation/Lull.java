@@ -14,7 +14,6 @@ final class Lull implements AutoCloseable {
   private Optional<Alarms.Alarm> alarm = Optional.empty();
   private boolean asked;
   private boolean calm;
-  private boolean vouchedFor;
 
   Lull(Alarms alarms, DatabaseFiles db) {
     this.alarms = alarms;
@@ -44,15 +43,6 @@ final class Lull implements AutoCloseable {
     return calm;
   }
 
-  /** For something that was found out about the files just now, and holds until the alarm rings. */
-  void vouch() {
-    vouchedFor = alarm.isPresent();
-  }
-
-  boolean isVouchedFor() {
-    return vouchedFor;
-  }
-
   /** It can be used again, for other sidecars. */
   @Override
   public void close() {
@@ -60,12 +50,9 @@ final class Lull implements AutoCloseable {
     alarm = Optional.empty();
     asked = false;
     calm = false;
-    vouchedFor = false;
   }
 
   private boolean rang() {
-    boolean rang = alarm.filter(Alarms.Alarm::rang).isPresent();
-    vouchedFor &= !rang;
-    return rang;
+    return alarm.filter(Alarms.Alarm::rang).isPresent();
   }
 }

@@ -71,7 +71,9 @@ public final class Seat {
         () -> {
           lookAndRefuse();
           // A connection that first met the WAL after its deletion would start a second one.
-          if ((guard.holdsWal() || guard.lacksWal()) && session.joinWal(false)) {
+          if (guard.holdsWal()) {
+            session.touchWal();
+          } else if (guard.lacksWal() && session.joinWal(false)) {
             guard.adoptWal();
           }
           lookAndRefuse();
@@ -259,7 +261,7 @@ public final class Seat {
     }
     if (guard.isLast() && !guard.retired() && !guard.corrupt()) {
       if (guard.holdsWal()) {
-        session.joinWal(false);
+        session.touchWal();
       }
       recordSchema(session);
     }

@@ -1,7 +1,7 @@
 package dev.walguard.domain.repair;
 
 import dev.walguard.domain.Ports;
-import dev.walguard.domain.generation.HolderSearch;
+import dev.walguard.domain.generation.Admission;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.rescue.Backlog;
 import dev.walguard.model.CopyReport;
@@ -100,11 +100,7 @@ public final class Backups {
 
   /** During a split, the files at the path lack commits although they are sound. */
   private void refuseSplit() throws Refusal, IOException {
-    Optional<Refusal> split =
-        HolderSearch.objection(job.db, new HolderSearch(job.ports, job.keeper).find(job.db));
-    if (split.isPresent()) {
-      throw split.get();
-    }
+    new Admission(job.ports, job.keeper).checkHolders(job.db);
   }
 
   private CopyReport done(Path copy, Outside.Sound snapshot) {

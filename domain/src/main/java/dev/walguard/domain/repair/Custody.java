@@ -82,6 +82,18 @@ public final class Custody implements Snapshots, AutoCloseable {
     }
   }
 
+  /**
+   * Makes an empty file to take into custody, unless that would be refused. The caller holds the
+   * job lock.
+   */
+  static void create(Job job, Ownership ownership, long incoming) throws Refusal, IOException {
+    noHolders(job.ports, job.keeper, job.db);
+    requireRoom(job.ports, job.db, job.options, job.size(), incoming);
+    try (Scratches.Scratch scratch = job.ports.tools().scratches().in(job.db.folder())) {
+      scratch.publish(scratch.newFile(), job.db.main(), ownership);
+    }
+  }
+
   @Override
   public Path take(Bench bench, boolean withSidecars) throws IOException {
     beside = parts.beside(main.file().facts(), false);
@@ -122,18 +134,25 @@ public final class Custody implements Snapshots, AutoCloseable {
       throw RepairRefusals.staleScratch(e);
     }
     try {
-      long size = Math.max(parts.size(), parts.content(true).size());
-      long largest = Math.max(size, incoming);
-      long promotion = size + largest - main.file().size();
-      Map<Path, Long> needs = new LinkedHashMap<>();
-      needs.put(work, parts.size() + 3 * largest);
-      needs.merge(db.folder(), options.workDir().isPresent() ? promotion : 0, Long::sum);
-      Room.require(ports, needs, options.headroom());
+      requireRoom(ports, db, options, parts.content(true).size(), incoming);
       return scratch;
     } catch (Refusal | IOException e) {
       scratch.close();
       throw e;
     }
+  }
+
+  private static void requireRoom(
+      Ports ports, DatabaseFiles db, RepairOptions options, long content, long incoming)
+      throws Refusal, IOException {
+    long files = ports.lookup().size(db);
+    long size = Math.max(files, content);
+    long largest = Math.max(size, incoming);
+    long promotion = size + largest - ports.lookup().size(db.main());
+    Map<Path, Long> needs = new LinkedHashMap<>();
+    needs.put(options.workDir().orElse(db.folder()), files + 3 * largest);
+    needs.merge(db.folder(), options.workDir().isPresent() ? promotion : 0, Long::sum);
+    Room.require(ports, needs, options.headroom());
   }
 
   /** Copies the untouched bytes, and drops all but the newest copies. */

@@ -95,9 +95,7 @@ public final class Job {
   }
 
   public long size() throws IOException {
-    return ports.lookup().size(db.main())
-        + ports.lookup().size(db.wal())
-        + ports.lookup().size(db.journal());
+    return ports.lookup().size(db);
   }
 
   public void requireWritable() throws Refusal, IOException {
@@ -112,15 +110,46 @@ public final class Job {
    */
   public <T> T inCustody(Ownership ownership, long incoming, Surgery<T> surgery)
       throws Refusal, IOException {
+    return locked(ownership, () -> operate(incoming, surgery));
+  }
+
+  /** The same for a database that may be missing. If it is, a refusal leaves it so. */
+  public <T> T inCustodyCreating(Ownership ownership, long incoming, Surgery<T> surgery)
+      throws Refusal, IOException {
+    return locked(
+        ownership,
+        () -> {
+          if (isMissing()) {
+            Custody.create(this, ownership, incoming);
+          }
+          return operate(incoming, surgery);
+        });
+  }
+
+  public boolean isMissing() throws IOException {
+    return ports.lookup().stat(db.main()).isEmpty();
+  }
+
+  private <T> T locked(Ownership ownership, Work<T> work) throws Refusal, IOException {
     requireWritable();
     return JobLock.acquire(ports, db, ownership, JobLock.Kind.JOBS, options.lockWait(), watch)
-        .during(
-            () -> {
-              try (Custody custody = Custody.take(ports, keeper, db, options);
-                  Scratches.Scratch scratch = custody.admit(incoming)) {
-                return surgery.perform(custody, bench(scratch));
-              }
-            });
+        .during(work);
+  }
+
+  private <T> T operate(long incoming, Surgery<T> surgery) throws Refusal, IOException {
+    try (Custody custody = Custody.take(ports, keeper, db, options);
+        Scratches.Scratch scratch = custody.admit(incoming)) {
+      return surgery.perform(custody, bench(scratch));
+    }
+  }
+
+  /** Installs a whole new content, and returns the copy of what it has replaced. */
+  public Path replace(Custody custody, Path result) throws Refusal, IOException {
+    Path replaced = custody.forensicCopy(watch);
+    custody.stamp(result);
+    custody.install(result, replaced, true, watch);
+    forgetDamage(custody.ownership());
+    return replaced;
   }
 
   /** Scratch outside the side folder, once so many bytes have been admitted there. */

@@ -109,11 +109,15 @@ public final class Outside {
     if (ports.lookup().stat(path.resolve(Copies.MAIN)).isEmpty()) {
       throw Refusals.notAFile(new DatabaseFiles(path));
     }
+    requireWhole(ports, path);
+    return path.resolve(Copies.MAIN);
+  }
+
+  static void requireWhole(Ports ports, Path copy) throws Refusal {
     try {
-      ports.tools().copies().verify(path);
-      return path.resolve(Copies.MAIN);
+      ports.tools().copies().verify(copy);
     } catch (IOException e) {
-      throw RepairRefusals.spoiledCopy(path, e);
+      throw RepairRefusals.spoiledCopy(copy, e);
     }
   }
 

@@ -33,6 +33,10 @@ final class Parts implements AutoCloseable {
     }
   }
 
+  static Parts ofCopy(Ports ports, Bytes main, Path copy) throws IOException {
+    return new Parts(ports, main, copy.resolve(Copies.WAL), copy.resolve(Copies.JOURNAL));
+  }
+
   /** The untouched bytes, by their names in a copy. */
   Map<String, Bytes> files() {
     Map<String, Bytes> files = new LinkedHashMap<>(sidecars);
@@ -42,14 +46,6 @@ final class Parts implements AutoCloseable {
 
   Bytes main() {
     return main;
-  }
-
-  long size() throws IOException {
-    long size = 0;
-    for (Bytes file : files().values()) {
-      size += file.size();
-    }
-    return size;
   }
 
   Optional<Bytes> sidecar(String name) {

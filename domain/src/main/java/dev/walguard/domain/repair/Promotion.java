@@ -12,7 +12,6 @@ import dev.walguard.ports.Ownership;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
@@ -51,12 +50,7 @@ final class Promotion {
     int stated = ports.tools().images().header(content).pageSize();
     int pageSize = stated >= 512 && Integer.bitCount(stated) == 1 ? stated : 512;
     Bytes before = old.content(keepSidecars);
-    BitSet changing = new BitSet();
-    differences(
-        before,
-        content,
-        pageSize,
-        (offset, page, length) -> changing.set((int) (offset / pageSize) + 1));
+    BitSet changing = differing(before, content, pageSize);
     try (Journals.Draft journal =
         ports.tools().journals().draft(db, ownership, before, pageSize, changing)) {
       fold(old.overlays(keepSidecars));
@@ -173,9 +167,14 @@ final class Promotion {
   }
 
   static boolean same(Bytes one, Bytes other) throws IOException {
-    List<Long> differing = new ArrayList<>();
-    differences(one, other, CHUNK, (offset, page, length) -> differing.add(offset));
-    return one.size() == other.size() && differing.isEmpty();
+    return one.size() == other.size() && differing(one, other, 1 << 16).isEmpty();
+  }
+
+  private static BitSet differing(Bytes one, Bytes other, int pageSize) throws IOException {
+    BitSet pages = new BitSet();
+    differences(
+        one, other, pageSize, (offset, page, length) -> pages.set((int) (offset / pageSize) + 1));
+    return pages;
   }
 
   /** Reports each page of {@code one} that {@code other} lacks or has otherwise. */

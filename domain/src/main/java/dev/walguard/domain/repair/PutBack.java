@@ -7,7 +7,6 @@ import dev.walguard.domain.refusal.Refusals;
 import dev.walguard.model.CopyReport;
 import dev.walguard.model.Event;
 import dev.walguard.model.Finding;
-import dev.walguard.ports.Bytes;
 import dev.walguard.ports.Captures;
 import dev.walguard.ports.Copies;
 import dev.walguard.ports.DatabaseFiles;
@@ -51,7 +50,7 @@ final class PutBack {
     if (ports.lookup().identity(db.main()).equals(Optional.of(backup.id()))) {
       throw Refusal.badInput(source + " is the database itself.");
     }
-    if (job.options.dryRun() || ports.lookup().stat(db.main()).isEmpty()) {
+    if (job.options.dryRun() || job.isMissing()) {
       // A missing database is created only for a backup that is known to be sound.
       try (Scratches.Scratch scratch =
           job.scratchIn(
@@ -61,18 +60,14 @@ final class PutBack {
         if (job.options.dryRun()) {
           return new CopyReport(db.main(), source, Optional.empty(), true, notes);
         }
-        scratch.publish(scratch.newFile(), db.main(), backup.ownership());
       }
     }
-    return job.inCustody(
-        job.mainFile().ownership(),
+    return job.inCustodyCreating(
+        (job.isMissing() ? backup : job.mainFile()).ownership(),
         backup.size(),
         (custody, bench) -> {
           Outside.Sound snapshot = job.outside(bench).soundSnapshot(source, CONSEQUENCE);
-          Path replaced = custody.forensicCopy(job.watch);
-          custody.stamp(snapshot.file());
-          custody.install(snapshot.file(), replaced, true, job.watch);
-          job.forgetDamage(custody.ownership());
+          Path replaced = job.replace(custody, snapshot.file());
           job.announce(
               Event.Type.RESTORED,
               "Restored " + db.main() + " from " + source + ".",
@@ -88,43 +83,24 @@ final class PutBack {
 
   CopyReport undo() throws Refusal, IOException {
     Ownership ownership = job.mainFile().ownership();
+    RepairRecords.UndoPoint point =
+        ports.tools().records().undoPoint(db).orElseThrow(this::nothingToUndo);
     if (job.options.dryRun()) {
-      RepairRecords.UndoPoint point = undoPoint();
-      Path copy =
-          point.earlier().isEmpty()
-              ? point.copy()
-              : job.reading()
-                  .read(
-                      job.watch,
-                      true,
-                      (main, live) -> {
-                        try (Parts now = new Parts(ports, main, db.wal(), db.journal())) {
-                          return chosen(ports, point, now);
-                        }
-                      });
-      if (sizeOf(verified(copy)) == 0) {
-        throw RepairRefusals.empty(copy.resolve(Copies.MAIN));
-      }
-      return new CopyReport(db.main(), copy, Optional.empty(), true, List.of());
+      return rehearseUndo(point);
     }
-    long incoming =
-        Math.max(
-            sizeOf(undoPoint().copy()), sizeOf(undoPoint().earlier().orElse(undoPoint().copy())));
+    long incoming = Math.max(sizeOf(point.copy()), sizeOf(point.earlier().orElse(point.copy())));
     return job.inCustody(
         ownership,
         incoming,
         (custody, bench) -> {
-          Path copy = verified(custody.undoPoint().orElseThrow(this::nothingToUndo));
+          Path copy = usable(custody.undoPoint().orElseThrow(this::nothingToUndo));
           try (Images.Image main = ports.tools().images().open(copy.resolve(Copies.MAIN));
-              Parts original =
-                  new Parts(ports, main, copy.resolve(Copies.WAL), copy.resolve(Copies.JOURNAL))) {
-            Bytes content = original.content(true);
-            if (content.size() == 0) {
-              throw RepairRefusals.empty(copy.resolve(Copies.MAIN));
-            }
+              Parts original = Parts.ofCopy(ports, main, copy)) {
+
             Path replaced = custody.forensicCopy(job.watch);
             List<Finding> notes = new ArrayList<>(custody.notes());
-            Promotion promotion = custody.promote(content, replaced, true, job.watch);
+            Promotion promotion =
+                custody.promote(original.content(true), replaced, true, job.watch);
             try {
               promotion.unfold(original);
             } catch (IOException e) {
@@ -143,6 +119,22 @@ final class PutBack {
             return new CopyReport(db.main(), copy, Optional.of(replaced), false, notes);
           }
         });
+  }
+
+  private CopyReport rehearseUndo(RepairRecords.UndoPoint point) throws Refusal, IOException {
+    Path copy =
+        point.earlier().isEmpty()
+            ? point.copy()
+            : job.reading()
+                .read(
+                    job.watch,
+                    true,
+                    (main, live) -> {
+                      try (Parts now = new Parts(ports, main, db.wal(), db.journal())) {
+                        return chosen(ports, point, now);
+                      }
+                    });
+    return new CopyReport(db.main(), usable(copy), Optional.empty(), true, List.of());
   }
 
   /** The rows of a merge that is undone are in its captures alone again. */
@@ -176,8 +168,7 @@ final class PutBack {
       return copy;
     }
     try (Images.Image saved = ports.tools().images().open(copy.resolve(Copies.MAIN));
-        Parts then =
-            new Parts(ports, saved, copy.resolve(Copies.WAL), copy.resolve(Copies.JOURNAL))) {
+        Parts then = Parts.ofCopy(ports, saved, copy)) {
       return Promotion.same(then.content(true), now.content(true)) ? point.earlier().get() : copy;
     }
   }
@@ -187,20 +178,18 @@ final class PutBack {
         + ports.lookup().size(copy.resolve(Copies.WAL));
   }
 
-  private RepairRecords.UndoPoint undoPoint() throws Refusal, IOException {
-    return ports.tools().records().undoPoint(db).orElseThrow(this::nothingToUndo);
-  }
-
   private Refusal nothingToUndo() {
     return RepairRefusals.nothingToPutBack(db, "repair or restore to undo");
   }
 
-  private Path verified(Path copy) throws Refusal {
-    try {
-      ports.tools().copies().verify(copy);
-      return copy;
-    } catch (IOException e) {
-      throw RepairRefusals.spoiledCopy(copy, e);
+  private Path usable(Path copy) throws Refusal, IOException {
+    Outside.requireWhole(ports, copy);
+    try (Images.Image main = ports.tools().images().open(copy.resolve(Copies.MAIN));
+        Parts parts = Parts.ofCopy(ports, main, copy)) {
+      if (parts.content(true).size() == 0) {
+        throw RepairRefusals.empty(copy.resolve(Copies.MAIN));
+      }
     }
+    return copy;
   }
 }

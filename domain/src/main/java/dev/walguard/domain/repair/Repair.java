@@ -1,6 +1,7 @@
 package dev.walguard.domain.repair;
 
 import dev.walguard.domain.Bench;
+import dev.walguard.domain.generation.Keeper;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.rescue.Backlog;
 import dev.walguard.domain.rescue.RescueWords;
@@ -125,6 +126,9 @@ final class Repair {
       Outside outside = job.outside(bench);
       Sources sources = outside.schemas(job.options.schemaFrom());
       try (Treatment treatment = Treatment.begin(bench, job.db, job.reading(), sources, false)) {
+        if (output.isEmpty()) {
+          refuseAsTheRealRunWould(treatment);
+        }
         Ladder.Climb climb = climb(treatment, outside, sources);
         if (output.isPresent() && !job.options.dryRun()) {
           scratch.publish(climb.file(), output.get(), job.mainFile().ownership());
@@ -132,6 +136,17 @@ final class Repair {
               Event.Type.RECOVERED, "Recovered " + job.db.main() + " into a new file.", output);
         }
         return report.output(output).outcome(outcome(climb, consent)).build();
+      }
+    }
+  }
+
+  private void refuseAsTheRealRunWould(Treatment treatment) throws Refusal, IOException {
+    treatment.refuseLookAlikes();
+    if (!treatment.healthy()) {
+      refuseBeforeRescue(Backlog.unheld(job.ports, job.keeper, job.db));
+      try (Keeper.Lease main = job.keeper.lease(job.ports, job.db.main(), false)) {
+        new Ledger(job.ports.tools().records(), job.db, job.mainFile().ownership(), main.file())
+            .admit(job.options.force());
       }
     }
   }

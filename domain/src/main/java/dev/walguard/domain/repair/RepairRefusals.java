@@ -64,7 +64,7 @@ public final class RepairRefusals {
   static Refusal noRoom(Path folder, long work, long headroom, long free) {
     return new Refusal(
         Cause.DISK_FULL,
-        "%s needs %s free (%s for the work and %s to spare) and has %s, so nothing was changed. Free some space, or use --work-dir on another volume, or a smaller --headroom."
+        "%s needs %s free (%s for the work and %s to spare) and has %s, so nothing was changed. Free some space, or use a smaller --headroom, or another volume: --output for a new file or a backup, and otherwise --work-dir."
             .formatted(
                 folder,
                 Words.bytes(work + headroom),

@@ -141,7 +141,10 @@ final class Assembly {
         .toList();
   }
 
-  /** The first that is sound; failing that, the first, repaired. */
+  /**
+   * The first that is sound; failing that, the first, repaired. A saved main file stands in for an
+   * empty one.
+   */
   private Begun begin(List<Start> starts) throws Refusal, IOException {
     for (Start start : starts) {
       Path file = copyOf(start);
@@ -154,13 +157,17 @@ final class Assembly {
       }
       bench.scratch().discard(file);
     }
-    try (Treatment treatment = examine(copyOf(starts.get(0)))) {
-      if (treatment.empty()) {
-        throw RepairRefusals.nothingInIt(db);
+    for (Start start : starts) {
+      if (start.equals(starts.get(0)) || start.savedMain.isPresent()) {
+        try (Treatment treatment = examine(copyOf(start))) {
+          if (!treatment.empty()) {
+            Ladder.Climb climb = treatment.climb(Sources.NONE);
+            return new Begun(start, climb.file(), List.of(), Optional.of(climb.account()));
+          }
+        }
       }
-      Ladder.Climb climb = treatment.climb(Sources.NONE);
-      return new Begun(starts.get(0), climb.file(), List.of(), Optional.of(climb.account()));
     }
+    throw RepairRefusals.nothingInIt(db);
   }
 
   /**

@@ -10,11 +10,11 @@ import dev.walguard.domain.generation.Capturing;
 import dev.walguard.domain.generation.HolderSearch;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.refusal.Refusals;
-import dev.walguard.domain.repair.Custody;
 import dev.walguard.domain.repair.Job;
 import dev.walguard.domain.repair.RepairRefusals;
 import dev.walguard.domain.repair.Room;
 import dev.walguard.domain.repair.Snapshots;
+import dev.walguard.domain.repair.Vacancy;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Event;
 import dev.walguard.model.Finding;
@@ -187,20 +187,27 @@ public final class Rescue {
   }
 
   private void merge(Backlog backlog, List<Retired> chosen) throws Refusal, IOException {
-    createIfMissing(chosen);
+    Ownership ownership = ownership(chosen);
+    if (job.isMissing()) {
+      // Whatever would stop the merge must do so before there is an empty file to show for it.
+      Assembly.Result trial = tryOut(job.options.workDir().orElse(db.folder()), backlog, chosen);
+      if (lacksConsent(trial)) {
+        record(trial);
+        return;
+      }
+    }
     Optional<FileStamp> judged = backlog.main();
-    job.inCustody(
-        job.mainFile().ownership(),
+    job.inCustodyCreating(
+        ownership,
         0,
         (custody, bench) -> {
           if (judged.isPresent() && !judged.get().equals(FileStamp.of(job.mainFile()))) {
             throw RepairRefusals.changedMeanwhile(db);
           }
           Room.require(
-              ports,
-              Map.of(bench.scratch().folder(), spaceFor(chosen) + job.size()),
-              job.options.headroom());
+              ports, Map.of(bench.scratch().folder(), spaceFor(chosen)), job.options.headroom());
           Assembly.Result result = assemble(bench, custody, backlog, chosen);
+          record(result);
           if (needsConsent) {
             return false;
           }
@@ -209,7 +216,9 @@ public final class Rescue {
             captures.put(retired, settlement.capture(retired));
           }
           Optional<Path> replaced =
-              result.changed() ? Optional.of(install(custody, result.file())) : Optional.empty();
+              result.changed()
+                  ? Optional.of(job.replace(custody, result.file()))
+                  : Optional.empty();
           for (Map.Entry<Retired, List<Path>> generation : captures.entrySet()) {
             Captures.State state =
                 result.inPart().contains(generation.getKey())
@@ -229,14 +238,6 @@ public final class Rescue {
         });
   }
 
-  private Path install(Custody custody, Path result) throws Refusal, IOException {
-    Path replaced = custody.forensicCopy(job.watch);
-    custody.stamp(result);
-    custody.install(result, replaced, true, job.watch);
-    job.forgetDamage(custody.ownership());
-    return replaced;
-  }
-
   /** The rows are in, so this must not fail the job; merging them again would add nothing. */
   private void markMerged(Path capture, Ownership ownership, Captures.Mark mark) {
     try {
@@ -253,17 +254,12 @@ public final class Rescue {
   }
 
   /** A database that was deleted can come back from a capture that has its main file. */
-  private void createIfMissing(List<Retired> chosen) throws IOException {
+  private Ownership ownership(List<Retired> chosen) throws Refusal, IOException {
     Optional<Retired.SavedMain> saved =
         chosen.stream().flatMap(retired -> retired.main().stream()).findFirst();
-    if (saved.isPresent() && ports.lookup().stat(db.main()).isEmpty()) {
-      try (Scratches.Scratch scratch = ports.tools().scratches().in(db.folder())) {
-        scratch.publish(
-            scratch.newFile(),
-            db.main(),
-            ports.lookup().stat(saved.get().file()).orElseThrow().ownership());
-      }
-    }
+    return saved.isPresent() && job.isMissing()
+        ? ports.lookup().stat(saved.get().file()).orElseThrow().ownership()
+        : job.mainFile().ownership();
   }
 
   private void rehearse(List<Holder> holders) throws Refusal, IOException {
@@ -278,34 +274,48 @@ public final class Rescue {
       }
       List<Retired> chosen = choice.toBringBack(backlog);
       if (!chosen.isEmpty()) {
-        job.mainFile();
-        try (Scratches.Scratch scratch = job.scratchIn(job.temporaryFolder(), spaceFor(chosen))) {
-          assemble(job.bench(scratch), job.reading(), backlog, chosen);
-        }
+        ownership(chosen);
+        record(tryOut(job.temporaryFolder(), backlog, chosen));
       }
+    }
+  }
+
+  /** The result's file is gone when this returns. */
+  private Assembly.Result tryOut(Path folder, Backlog backlog, List<Retired> chosen)
+      throws Refusal, IOException {
+    try (Scratches.Scratch scratch = job.scratchIn(folder, spaceFor(chosen))) {
+      return assemble(
+          job.bench(scratch),
+          job.isMissing() ? new Vacancy(ports, db) : job.reading(),
+          backlog,
+          chosen);
     }
   }
 
   private Assembly.Result assemble(
       Bench bench, Snapshots snapshots, Backlog backlog, List<Retired> chosen)
       throws Refusal, IOException {
-    Assembly.Result result;
     try {
-      result = new Assembly(ports, db, bench, snapshots, backlog).build(chosen);
+      return new Assembly(ports, db, bench, snapshots, backlog).build(chosen);
     } catch (IOException e) {
       if (Classifier.ofSystemFailure(e) == Cause.MISSING_EXTENSION) {
         throw RescueWords.needsExtension(db, e);
       }
       throw e;
     }
-    report.addAllGenerations(result.generations()).repair(result.repair());
-    needsConsent =
-        result.repair().filter(account -> !account.lossless()).isPresent()
-            && !job.options.acceptLoss();
-    return result;
   }
 
-  /** The ancestor, the result, its journal, and one retired side at a time. */
+  private void record(Assembly.Result result) {
+    report.addAllGenerations(result.generations()).repair(result.repair());
+    needsConsent = lacksConsent(result);
+  }
+
+  private boolean lacksConsent(Assembly.Result result) {
+    return result.repair().filter(account -> !account.lossless()).isPresent()
+        && !job.options.acceptLoss();
+  }
+
+  /** The ancestor, the result, its journal, one retired side at a time, and the forensic copy. */
   private long spaceFor(List<Retired> chosen) throws IOException {
     long largest = job.size();
     long wals = 0;
@@ -313,7 +323,7 @@ public final class Rescue {
       largest = Math.max(largest, retired.main().map(saved -> saved.stamp().size()).orElse(0L));
       wals += ports.lookup().size(retired.wal());
     }
-    return 4 * (largest + wals);
+    return 4 * (largest + wals) + (job.options.dryRun() ? 0 : job.size());
   }
 
   private boolean discard() throws Refusal, IOException {

@@ -199,7 +199,11 @@ final class Schema {
       entries.sort(
           Comparator.comparing(entry -> Set.of("index", "trigger").contains(entry.row().type())));
     }
-    Path skeleton = Rebuild.skeleton(bench, header, entries, List.of());
+    return describe(entries);
+  }
+
+  private Catalog.Answer describe(List<SchemaEntry> rows) throws IOException {
+    Path skeleton = Rebuild.skeleton(bench, header, rows, List.of());
     try {
       return bench.tools().catalog().describe(skeleton);
     } finally {
@@ -207,15 +211,24 @@ final class Schema {
     }
   }
 
+  /**
+   * SQLite gives only a name, which a trigger can share. It stops at the first row that it rejects.
+   */
+  private SchemaEntry blamed(Catalog.Rejected rejected) throws IOException {
+    List<SchemaEntry> named =
+        entries.stream().filter(each -> each.row().name().equals(rejected.name())).toList();
+    if (named.isEmpty()) {
+      throw new IOException(
+          "SQLite rejects a schema row that cannot be found: " + rejected.reason());
+    }
+    SchemaEntry last = named.get(named.size() - 1);
+    boolean stopsEarlier =
+        named.size() > 1 && describe(entries.subList(0, entries.indexOf(last))).equals(rejected);
+    return stopsEarlier ? named.get(0) : last;
+  }
+
   private void reject(Catalog.Rejected rejected, List<Donor> donors) throws IOException {
-    SchemaEntry entry =
-        entries.stream()
-            .filter(each -> each.row().name().equals(rejected.name()))
-            .reduce((earlier, later) -> later)
-            .orElseThrow(
-                () ->
-                    new IOException(
-                        "SQLite rejects a schema row that cannot be found: " + rejected.reason()));
+    SchemaEntry entry = blamed(rejected);
     boolean newer =
         NEWER_SYNTAX.matcher(rejected.reason()).find()
             && PRINTABLE_SQL.matcher(entry.row().sql().orElse("")).matches();

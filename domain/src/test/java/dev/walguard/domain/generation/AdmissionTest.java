@@ -202,7 +202,8 @@ class AdmissionTest extends GuardStage {
     disk.chmod(beside(suffix), writeProtected, !writeProtected);
 
     assertThat(assertRefused(Cause.READ_ONLY, app::open))
-        .hasMessageContaining(beside(suffix) + " belongs to app, has mode 640")
+        .hasMessageContaining(
+            beside(suffix) + " belongs to app, has mode " + (writeProtected ? 440 : 240))
         .hasMessageContaining("run: chmod u+rw " + Words.quoted(beside(suffix)));
   }
 

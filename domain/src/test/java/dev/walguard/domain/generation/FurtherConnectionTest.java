@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.walguard.domain.App;
 import dev.walguard.domain.World;
 import dev.walguard.model.Cause;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
@@ -39,6 +40,17 @@ class FurtherConnectionTest {
     assertThat(calls)
         .contains("DamageRecords.exists")
         .doesNotContain("FileLookup.stat", "FileLookup.access");
+  }
+
+  @Test
+  void aLookThatFindsTheSameRightsSparesTheirCheck() throws Exception {
+    // As SQLite does at each open by root.
+    world.disk.chmod(world.db.wal(), true, true);
+    app.ports.time().pause(Duration.ofSeconds(1));
+
+    app.open().close();
+
+    assertThat(calls).contains("FileLookup.stat").doesNotContain("FileLookup.access");
   }
 
   @ParameterizedTest

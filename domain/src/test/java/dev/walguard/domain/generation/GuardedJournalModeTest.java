@@ -8,7 +8,6 @@ import dev.walguard.domain.World;
 import dev.walguard.fakes.Engine;
 import dev.walguard.model.Cause;
 import dev.walguard.ports.LockRange;
-import java.io.IOException;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -134,7 +133,7 @@ class GuardedJournalModeTest extends GuardStage {
 
     connection.seat().beforeJournalChange(connection.engine(), false);
     connection.seat().leavingWal(true);
-    leaveWal(connection.engine());
+    connection.engine().leaveWal();
     connection.seat().leavingWal(false);
     connection.seat().afterCommit(connection.engine());
     connection.write(World.note("b"));
@@ -164,7 +163,7 @@ class GuardedJournalModeTest extends GuardStage {
     connection.engine().joinWal(true);
     app.state();
 
-    leaveWal(connection.engine());
+    connection.engine().leaveWal();
     connection.seat().opened(connection.engine(), false);
     connection.write(World.note("b"));
 
@@ -230,11 +229,5 @@ class GuardedJournalModeTest extends GuardStage {
 
     assertThat(app.state().halt()).contains(Cause.DELETED_WAL);
     assertThat(disk.exists(db.wal())).isFalse();
-  }
-
-  private static void leaveWal(Engine engine) throws IOException {
-    while (engine.joinWal(false)) {
-      engine.leaveWal();
-    }
   }
 }

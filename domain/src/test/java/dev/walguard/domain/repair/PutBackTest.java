@@ -33,7 +33,7 @@ class PutBackTest extends RepairCase {
     return by.workshop().restore(Optional.of(NEW));
   }
 
-  /** The call still has its effect. The fourth removal is the commit. */
+  /** The fourth removal is the commit, and the undo point is set before and after it. */
   private void killedRestore(String call, int nth) throws Exception {
     notes(1);
     restoreNotes(app, 2);
@@ -102,6 +102,30 @@ class PutBackTest extends RepairCase {
     app.workshop().restore(Optional.empty());
 
     assertThat(world.bodies()).isEqualTo(bodies(1, 2));
+  }
+
+  @Test
+  void missingDatabaseStaysMissingWhenThereIsRoomOnlyToVerifyItsBackup() throws Exception {
+    notes(2);
+    long size = content().length;
+    backUp();
+    disk.delete(db.main());
+    freeSpace(2 * size);
+
+    refusedUnchanged(
+        Cause.DISK_FULL,
+        () -> app.workshop(options().headroom(0).build()).restore(Optional.empty()));
+  }
+
+  @Test
+  void missingDatabaseStaysMissingWhileAProgramHoldsItsDeletedWal() throws Exception {
+    world.create(World.WAL + World.NOTES);
+    backUp();
+    world.outsider().run(World.note("held"));
+    disk.delete(db.main());
+    world.deleteSidecars();
+
+    refusedUnchanged(Cause.DELETED_WAL, () -> app.workshop().restore(Optional.empty()));
   }
 
   @Test
@@ -251,7 +275,12 @@ class PutBackTest extends RepairCase {
   }
 
   @ParameterizedTest
-  @CsvSource({"Journals.draft, 1, 1", "OpenFile.sync, 1, 1", "PathChanges.remove, 4, 2"})
+  @CsvSource({
+    "Journals.draft, 1, 1",
+    "OpenFile.sync, 1, 1",
+    "PathChanges.remove, 4, 1",
+    "RepairRecords.setUndoPoint, 2, 2"
+  })
   void restoreThatWasKilledCountsForUndoOnlyIfItHadCommitted(String call, int nth, int rows)
       throws Exception {
     killedRestore(call, nth);
@@ -263,7 +292,7 @@ class PutBackTest extends RepairCase {
 
   @Test
   void lostCopyOfAKilledRestoreIsNotTakenForOneThatChangedNothing() throws Exception {
-    killedRestore("PathChanges.remove", 4);
+    killedRestore("RepairRecords.setUndoPoint", 2);
     disk.delete(world.side("forensic").get(1));
 
     assertThat(refusedUnchanged(Cause.CORRUPT, () -> app.workshop().undo()))

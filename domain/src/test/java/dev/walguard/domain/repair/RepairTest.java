@@ -238,6 +238,9 @@ class RepairTest extends RepairCase {
 
     assertThat(refusedUnchanged(Cause.CORRUPT, () -> app.workshop().repair()))
         .hasMessageContainingAll("failed 3 times", "--force");
+    refusedUnchanged(Cause.CORRUPT, () -> dryRun().repair());
+    refusedUnchanged(
+        Cause.FTS_INDEX, () -> app.workshop(options().force(true).dryRun(true).build()).repair());
     refusedUnchanged(Cause.FTS_INDEX, () -> app.workshop(options().force(true).build()).repair());
     assertThat(world.side("forensic")).hasSize(1);
   }
@@ -272,6 +275,7 @@ class RepairTest extends RepairCase {
 
     assertThat(refusedUnchanged(Cause.DELETED_WAL, () -> app.workshop().repair()))
         .hasMessageContaining("walguard rescue");
+    refusedUnchanged(Cause.DELETED_WAL, () -> dryRun().repair());
   }
 
   @Test

@@ -190,9 +190,28 @@ class AssemblyTest extends RetiredStage {
     byte[] wal = wal(World.note("a"));
     captureWithMain(wal, seen().cause("replaced").born(1));
     disk.delete(db.main());
+    assertThat(actions(rescue(DRY, name(wal)))).containsExactly(Action.INSTALLED);
+    assertThat(disk.exists(db.main())).isFalse();
     assertThat(actions(app.rescue(name(wal)))).containsExactly(Action.INSTALLED);
     assertThat(world.bodies()).containsExactly("n001", "n002", "a");
     assertThat(disk.list(db.folder())).noneMatch(path -> path.toString().contains("scratch"));
+  }
+
+  @Test
+  void aDeletedDatabaseThatWouldComeBackWithLossStaysMissingUntilThereIsConsent() throws Exception {
+    create(TWO_TABLES);
+    byte[] wal = wal(tag(1, "a"));
+    zeroRoot("notes");
+    captureWithMain(wal, seen().cause("replaced").born(1));
+    disk.delete(db.main());
+
+    RescueReport refused = app.rescue(name(wal));
+
+    assertThat(refused.outcome()).isEqualTo(RescueReport.Outcome.NEEDS_CONSENT);
+    assertThat(actions(refused)).containsExactly(Action.INSTALLED);
+    assertThat(disk.exists(db.main())).isFalse();
+    rescue(RepairOptions.builder().acceptLoss(true).build(), name(wal));
+    assertThat(world.rows("tags")).containsExactly("1|a");
   }
 
   @Test
