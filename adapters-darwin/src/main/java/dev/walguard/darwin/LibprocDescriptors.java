@@ -128,10 +128,7 @@ public final class LibprocDescriptors implements Descriptors {
     files.forEach(
         (fd, vnode) -> {
           String path = paths.getOrDefault(fd, "");
-          if (path.endsWith("/" + name)
-              || stems.contains(path)
-              || DatabaseFiles.stem(path).isPresent()
-              || known.contains(vnode.facts().id())) {
+          if (Descriptors.isWanted(path, name, stems) || known.contains(vnode.facts().id())) {
             found.add(
                 new Descriptor(
                     pid,

@@ -52,7 +52,7 @@ record Vnode(FileFacts facts, long born, boolean writable, String path) {
   /** Its path, if that still names it. */
   Optional<Path> named(FileLookup lookup) {
     try {
-      return lookup.identity(Path.of(path)).equals(Optional.of(facts.id()))
+      return lookup.names(Path.of(path), facts.id())
           ? Optional.of(Path.of(path))
           : Optional.empty();
     } catch (IOException | InvalidPathException e) {

@@ -2,6 +2,7 @@ package dev.walguard.linux;
 
 import com.sun.jna.LastErrorException;
 import com.sun.jna.Memory;
+import com.sun.jna.Pointer;
 import dev.walguard.ports.Alarms;
 import dev.walguard.ports.DatabaseFiles;
 import java.nio.ByteBuffer;
@@ -87,7 +88,7 @@ public final class Inotify implements Alarms {
     private boolean rung;
 
     Bell(Memory instance) {
-      this.address = com.sun.jna.Pointer.nativeValue(instance);
+      this.address = Pointer.nativeValue(instance);
       this.fd = instance.getInt(0);
     }
 

@@ -106,9 +106,7 @@ public final class ProcDescriptors implements Descriptors {
     links.forEach(
         (handle, link) -> {
           String path = withoutMarker(link);
-          if (path.endsWith("/" + name)
-              || stems.contains(path)
-              || DatabaseFiles.stem(path).isPresent()
+          if (Descriptors.isWanted(path, name, stems)
               || (byIdentity && identity(handle, "").filter(known::contains).isPresent())) {
             describe(process, own, handle, link).ifPresent(found::add);
           }

@@ -72,6 +72,16 @@ public final class Words {
     return String.format(Locale.ROOT, "%.1f %s", size, UNITS.get(unit));
   }
 
+  public static String largeWal(long size) {
+    return "The WAL is "
+        + bytes(size)
+        + "; a long read may be holding checkpoints back. Do not delete it.";
+  }
+
+  public static String lowSpace(long free) {
+    return "Only " + bytes(free) + " are free on the database's volume.";
+  }
+
   /** An I/O failure in words. Some of Java's say nothing but the path. */
   public static String reason(IOException failure) {
     String text = Objects.requireNonNullElse(failure.getMessage(), failure.toString());

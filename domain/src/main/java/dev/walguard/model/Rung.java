@@ -2,7 +2,7 @@ package dev.walguard.model;
 
 import java.util.Locale;
 
-/** The steps of a repair, gentlest first. Later releases may add more. */
+/** The steps of a repair. Later releases may add more. */
 public enum Rung {
   /**
    * Take a WAL or journal that is damaged, or belongs to other content, away from the database, and

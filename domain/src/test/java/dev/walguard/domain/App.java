@@ -170,10 +170,14 @@ public final class App {
       try {
         engine.run(script);
       } catch (EngineFailure e) {
-        seat.afterFailure(Classifier.ofSystemFailure(e) == Cause.CORRUPT);
+        failed(Classifier.ofSystemFailure(e));
         throw e;
       }
       seat.afterCommit(engine);
+    }
+
+    public void failed(Cause cause) throws Refusal {
+      seat.afterFailure(cause, true, engine);
     }
 
     public List<String> rows(String table) throws Refusal, IOException {

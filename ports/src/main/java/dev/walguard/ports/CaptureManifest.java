@@ -39,6 +39,15 @@ public interface CaptureManifest {
 
   Optional<Headers.WalIndex> index();
 
+  /** Whether a capture of the same bytes with that manifest would add nothing to this one. */
+  default boolean covers(CaptureManifest newer) {
+    return cause().equals(newer.cause())
+        && base().equals(newer.base())
+        && index().equals(newer.index())
+        && stillHeld() == newer.stillHeld()
+        && (witnessed() || !newer.witnessed());
+  }
+
   static ImmutableCaptureManifest.Builder builder() {
     return ImmutableCaptureManifest.builder();
   }

@@ -35,6 +35,11 @@ public interface Catalog {
    */
   record VirtualTable(
       String name, String module, Optional<String> content, List<String> indexTables) {
+    /** The shadow tables of the R-tree of this name. */
+    public static Set<String> rtreeTables(String name) {
+      return Set.of(name + "_node", name + "_rowid", name + "_parent");
+    }
+
     public boolean fullText() {
       return Set.of("fts3", "fts4", "fts5").contains(module);
     }
@@ -48,9 +53,7 @@ public interface Catalog {
         return indexTables.contains(table)
             || Set.of(name + "_stat", name + "_docsize").contains(table);
       }
-      return rtree()
-          ? Set.of(name + "_node", name + "_rowid", name + "_parent").contains(table)
-          : table.startsWith(name + "_");
+      return rtree() ? rtreeTables(name).contains(table) : table.startsWith(name + "_");
     }
 
     public boolean rtree() {

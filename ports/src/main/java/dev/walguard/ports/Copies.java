@@ -12,7 +12,15 @@ public interface Copies {
   enum Shelf {
     FORENSIC,
     BACKUPS,
-    SET_ASIDE
+    SET_ASIDE;
+
+    /**
+     * Of its copies, oldest first, those that can stand in for a new one. Restore takes the newest
+     * backup.
+     */
+    public List<Path> standIns(List<Path> kept) {
+      return this == BACKUPS ? kept.subList(Math.max(0, kept.size() - 1), kept.size()) : kept;
+    }
   }
 
   /** The names of the files in a copy. */

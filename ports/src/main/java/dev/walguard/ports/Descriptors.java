@@ -24,6 +24,16 @@ public interface Descriptors {
   OptionalInt countOwn(FileId file);
 
   /**
+   * Whether a scan reports a file by its path. {@code stems} are what the process's sidecars are
+   * named after.
+   */
+  static boolean isWanted(String path, String name, Set<String> stems) {
+    return path.endsWith("/" + name)
+        || stems.contains(path)
+        || DatabaseFiles.stem(path).isPresent();
+  }
+
+  /**
    * What a scan saw, and what it could not.
    *
    * @param uninspected processes whose descriptors may not be read

@@ -18,6 +18,9 @@ public interface OwnConnection {
   /** Whether SQLite's own check finds damage outside the full-text indexes. */
   boolean findsStructuralDamage();
 
+  /** FTS5 reports a missing shadow table with the code of structural damage. */
+  boolean lacksFullTextTables();
+
   /** Empty if there is no schema, or it cannot be read just now. */
   Optional<SchemaMap> schemaMap();
 }

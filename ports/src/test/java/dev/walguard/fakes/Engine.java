@@ -27,6 +27,9 @@ import java.util.stream.Stream;
  * name its files.
  */
 public final class Engine implements OwnConnection, AutoCloseable {
+  /** The miniature cannot lose a shadow table, so a test says so. */
+  public boolean lacksFullTextTables;
+
   private final FakeFormats formats = new FakeFormats();
   private final Program program;
   private final Disk disk;
@@ -135,6 +138,11 @@ public final class Engine implements OwnConnection, AutoCloseable {
     } catch (IOException e) {
       return true;
     }
+  }
+
+  @Override
+  public boolean lacksFullTextTables() {
+    return lacksFullTextTables;
   }
 
   @Override

@@ -38,13 +38,7 @@ public final class FakeCaptures implements Captures {
     for (Stored older : list(database, false)) {
       if (older.mark().state().waits()
           && Bundles.holds(disk, older.folder(), files)
-          && older
-              .manifest()
-              .filter(
-                  other ->
-                      history(other).equals(history(manifest))
-                          && (other.witnessed() || !manifest.witnessed()))
-              .isPresent()) {
+          && older.manifest().filter(other -> other.covers(manifest)).isPresent()) {
         return older.folder();
       }
     }
@@ -94,9 +88,5 @@ public final class FakeCaptures implements Captures {
   @Override
   public void remove(Path capture) {
     disk.delete(capture);
-  }
-
-  private static List<Object> history(CaptureManifest manifest) {
-    return List.of(manifest.cause(), manifest.base(), manifest.index(), manifest.stillHeld());
   }
 }

@@ -25,10 +25,7 @@ public final class FakeCopies implements Copies {
     watch.step("copying", 0, 0);
     Map<String, ByteBuffer> content = Bundles.read(files);
     List<Path> kept = list(place.sideFolder(), place.shelf());
-    for (Path older :
-        place.shelf() == Shelf.BACKUPS
-            ? kept.subList(Math.max(0, kept.size() - 1), kept.size())
-            : kept) {
+    for (Path older : place.shelf().standIns(kept)) {
       if (Bundles.holds(disk, older, content)) {
         return older;
       }

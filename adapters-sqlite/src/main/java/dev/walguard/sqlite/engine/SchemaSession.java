@@ -87,7 +87,7 @@ public final class SchemaSession implements OwnConnection {
     }
   }
 
-  /** FTS5 reports a missing shadow table with the code of structural damage. */
+  @Override
   public boolean lacksFullTextTables() {
     try {
       List<SchemaRow> rows = SqliteCatalog.rows(sql, schema);

@@ -15,6 +15,7 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.sqlite.SQLiteConnection;
 import org.sqlite.SQLiteErrorCode;
+import org.sqlite.core.SafeStmtPtr;
 import org.sqlite.jdbc4.JDBC4PreparedStatement;
 import org.sqlite.jdbc4.JDBC4Statement;
 
@@ -144,15 +145,26 @@ public final class Sql {
   /** The one value of a pragma, past any guard and without the cost of a result set. */
   String pragma(String pragma) throws SQLException {
     try (JDBC4PreparedStatement statement = new JDBC4PreparedStatement(connection, pragma)) {
-      return statement.pointer.<String, SQLException>safeRun(
-          (db, handle) -> {
+      return value(statement, (db, handle) -> db.column_text(handle, 0));
+    }
+  }
+
+  /** Steps a statement that gives one row, reads from that, and resets it. */
+  public static <T> T value(
+      JDBC4PreparedStatement statement, SafeStmtPtr.SafePtrFunction<T, SQLException> column)
+      throws SQLException {
+    return statement.pointer.<T, SQLException>safeRun(
+        (db, handle) -> {
+          try {
             int result = db.step(handle);
             if (result != SQLiteErrorCode.SQLITE_ROW.code) {
               db.throwex(result);
             }
-            return db.column_text(handle, 0);
-          });
-    }
+            return column.run(db, handle);
+          } finally {
+            db.reset(handle);
+          }
+        });
   }
 
   public long number(String query, Object... parameters) throws SQLException {

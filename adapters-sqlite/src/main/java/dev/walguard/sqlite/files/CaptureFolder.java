@@ -40,7 +40,7 @@ public final class CaptureFolder implements Captures {
       }
       for (Stored older : list(database, false)) {
         if (older.mark().state().waits()
-            && older.manifest().filter(other -> sameHistory(other, manifest)).isPresent()
+            && older.manifest().filter(other -> other.covers(manifest)).isPresent()
             && bundle.isTwinOf(older.folder())) {
           return older.folder();
         }
@@ -109,14 +109,6 @@ public final class CaptureFolder implements Captures {
     } catch (NoSuchFileException e) {
       return Mark.NEW;
     }
-  }
-
-  private static boolean sameHistory(CaptureManifest older, CaptureManifest newer) {
-    return older.cause().equals(newer.cause())
-        && older.base().equals(newer.base())
-        && older.index().equals(newer.index())
-        && older.stillHeld() == newer.stillHeld()
-        && (older.witnessed() || !newer.witnessed());
   }
 
   private static JsonObject encode(DatabaseFiles database, CaptureManifest manifest) {

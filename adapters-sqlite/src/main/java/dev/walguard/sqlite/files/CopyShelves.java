@@ -25,14 +25,7 @@ public final class CopyShelves implements Copies {
       throws IOException {
     Map<String, Bytes> sorted = new TreeMap<>(files);
     List<Path> kept = list(place.sideFolder(), place.shelf());
-    // Restore takes the newest backup, so an older one cannot stand in for it.
-    Optional<Path> same =
-        find(
-            place.shelf() == Shelf.BACKUPS
-                ? kept.subList(Math.max(0, kept.size() - 1), kept.size())
-                : kept,
-            sorted,
-            watch);
+    Optional<Path> same = find(place.shelf().standIns(kept), sorted, watch);
     if (same.isPresent()) {
       return same.get();
     }

@@ -111,7 +111,7 @@ public final class LinkFolders implements Links {
   @Override
   public void drop(Kept kept) throws IOException {
     try {
-      if (lookup.identity(kept.walLink()).equals(Optional.of(kept.wal()))) {
+      if (lookup.names(kept.walLink(), kept.wal())) {
         Bundle.remove(kept.folder());
       }
     } catch (NoSuchFileException e) {
@@ -121,13 +121,13 @@ public final class LinkFolders implements Links {
 
   /** The path may name another file by now, which must not be taken for this one even briefly. */
   private void link(Path path, FileId expected, Path link) throws IOException {
-    if (lookup.identity(link).equals(Optional.of(expected))) {
+    if (lookup.names(link, expected)) {
       return;
     }
     Path draft = link.resolveSibling(SideFolder.DRAFT + UUID.randomUUID());
     try {
       Files.createLink(draft, path);
-      if (!lookup.identity(draft).equals(Optional.of(expected))) {
+      if (!lookup.names(draft, expected)) {
         throw new FileSystemException(path.toString(), null, "no longer the file that is open");
       }
       Files.move(draft, link, StandardCopyOption.ATOMIC_MOVE);

@@ -22,10 +22,6 @@ public final class FileHeaders implements Headers {
   private static final int BACKFILLED = 96;
   private static final int ATTEMPTED = 128;
 
-  static boolean isPageSize(long size) {
-    return size >= 512 && size <= 65536 && Long.bitCount(size) == 1;
-  }
-
   @Override
   public Optional<DatabaseHeader> database(Bytes main) throws IOException {
     byte[] bytes = main.read(0, DATABASE_HEADER);

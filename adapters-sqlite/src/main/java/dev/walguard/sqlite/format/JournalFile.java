@@ -63,7 +63,7 @@ public final class JournalFile {
     }
     int sector = first.getInt(20);
     int pageSize = first.getInt(24);
-    if (!FileHeaders.isPageSize(pageSize)
+    if (!Geometry.isPageSize(pageSize)
         || sector < 32
         || sector > 65536
         || Integer.bitCount(sector) != 1) {
@@ -86,7 +86,7 @@ public final class JournalFile {
     // Until its first sync, a journal has no magic number.
     return header.limit() == HEADER
         && header.getInt(16) == 0
-        && FileHeaders.isPageSize(header.getInt(24))
+        && Geometry.isPageSize(header.getInt(24))
         && (isHeader(header) || journal.size() <= header.getInt(20));
   }
 

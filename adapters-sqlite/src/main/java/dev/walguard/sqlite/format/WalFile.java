@@ -2,6 +2,7 @@ package dev.walguard.sqlite.format;
 
 import dev.walguard.ports.Bytes;
 import dev.walguard.ports.Frames;
+import dev.walguard.ports.pages.Geometry;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -44,7 +45,7 @@ public final class WalFile {
     ByteBuffer header = ByteBuffer.wrap(head);
     if (head.length < HEADER
         || (header.getInt(0) & ~1) != MAGIC
-        || !FileHeaders.isPageSize(header.getInt(8))) {
+        || !Geometry.isPageSize(header.getInt(8))) {
       return Optional.empty();
     }
     WalFile wal = new WalFile(bytes, header);
@@ -56,7 +57,7 @@ public final class WalFile {
     Optional<WalFile> wal = open(bytes);
     int pageSize = wal.map(WalFile::pageSize).orElse(fallbackPageSize);
     long frameSize = FRAME_HEADER + (long) pageSize;
-    if (!FileHeaders.isPageSize(pageSize) || bytes.size() < HEADER + frameSize) {
+    if (!Geometry.isPageSize(pageSize) || bytes.size() < HEADER + frameSize) {
       return 0;
     }
     long salts =

@@ -9,7 +9,6 @@ import dev.walguard.sqlite.engine.Sql;
 import dev.walguard.sqlite.engine.SqlEffect;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
@@ -125,21 +124,13 @@ final class Gate implements SQLiteCommitListener {
   SQLException explain(SQLException error, SqlEffect effect) {
     Cause cause =
         error instanceof WalGuardException ? Cause.UNKNOWN : WalGuard.classify(error).cause();
-    if (!EnumSet.of(Cause.CORRUPT, Cause.IO, Cause.REPLACED, Cause.READ_ONLY).contains(cause)) {
-      return error;
-    }
+
     List<Seats.Place> places = seats.all();
     boolean onlyOneFile =
         places.size() == 1 && places.get(0).schema().equals("main") && !involvesAnotherFile(effect);
     try {
       for (Seats.Place place : places) {
-        place
-            .seat()
-            .afterFailure(
-                cause == Cause.CORRUPT
-                    && (onlyOneFile
-                        ? !place.session().lacksFullTextTables()
-                        : place.session().findsStructuralDamage()));
+        place.seat().afterFailure(cause, onlyOneFile, place.session());
       }
       return error;
     } catch (Refusal refusal) {

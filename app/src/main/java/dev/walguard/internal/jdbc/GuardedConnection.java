@@ -7,6 +7,7 @@ import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.internal.Refused;
 import dev.walguard.internal.Wiring;
 import dev.walguard.internal.pool.PooledDatabase;
+import dev.walguard.sqlite.engine.Sql;
 import dev.walguard.sqlite.engine.SqlEffect;
 import java.nio.file.Path;
 import java.sql.PreparedStatement;
@@ -21,7 +22,6 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
-import org.sqlite.SQLiteErrorCode;
 import org.sqlite.jdbc4.JDBC4Connection;
 import org.sqlite.jdbc4.JDBC4PreparedStatement;
 import org.sqlite.jdbc4.JDBC4Statement;
@@ -255,18 +255,7 @@ public final class GuardedConnection extends JDBC4Connection {
     if (lastRowid == null) {
       lastRowid = new JDBC4PreparedStatement(this, "SELECT last_insert_rowid()");
     }
-    return lastRowid.pointer.safeRunLong(
-        (db, statement) -> {
-          try {
-            int result = db.step(statement);
-            if (result != SQLiteErrorCode.SQLITE_ROW.code) {
-              db.throwex(result);
-            }
-            return db.column_long(statement, 0);
-          } finally {
-            db.reset(statement);
-          }
-        });
+    return Sql.value(lastRowid, (db, handle) -> db.column_long(handle, 0));
   }
 
   /** Keeps a repair from closing the connection, and says false if one already has. */

@@ -1,5 +1,7 @@
 package dev.walguard.internal.jdbc;
 
+import com.google.common.collect.ConcurrentHashMultiset;
+import com.google.common.collect.Multiset;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.walguard.WalGuardException;
 import dev.walguard.internal.ThisProcess;
@@ -16,8 +18,7 @@ import java.util.concurrent.CountDownLatch;
 public final class OpenConnections {
   private static final Duration PAUSE = Duration.ofMillis(10);
   private static final Set<GuardedConnection> OPEN = ConcurrentHashMap.newKeySet();
-  private static final com.google.common.collect.Multiset<Path> OPENING =
-      com.google.common.collect.ConcurrentHashMultiset.create();
+  private static final Multiset<Path> OPENING = ConcurrentHashMultiset.create();
   private static final Map<Path, CountDownLatch> DRAINED = new ConcurrentHashMap<>();
 
   /** Work that needs the database to itself. */

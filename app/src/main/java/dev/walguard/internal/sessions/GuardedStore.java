@@ -5,12 +5,12 @@ import dev.walguard.GuardedDatabase;
 import dev.walguard.OpenOptions;
 import dev.walguard.WalGuard;
 import dev.walguard.WalGuardException;
-import dev.walguard.domain.generation.Keeper;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.refusal.Refusals;
 import dev.walguard.domain.rescue.Backlog;
 import dev.walguard.domain.session.Store;
 import dev.walguard.domain.session.StoreDatabase;
+import dev.walguard.domain.session.StoreFile;
 import dev.walguard.domain.session.UntouchedReading;
 import dev.walguard.internal.Refused;
 import dev.walguard.internal.ThisProcess;
@@ -58,6 +58,7 @@ public final class GuardedStore implements SessionStore {
 
   private final Wiring wiring;
   private final DatabaseFiles db;
+  private final StoreFile file;
   private final Optional<LazyDatabase> writable;
   private final Store store;
   private final Consumer<Event> listener = this::hear;
@@ -73,6 +74,7 @@ public final class GuardedStore implements SessionStore {
   private GuardedStore(Wiring wiring, DatabaseFiles db, OpenOptions options) {
     this.wiring = wiring;
     this.db = db;
+    this.file = new StoreFile(wiring.ports(), ThisProcess.KEEPER, db);
     this.writable =
         options.readOnly()
             ? Optional.empty()
@@ -82,7 +84,7 @@ public final class GuardedStore implements SessionStore {
                     db.main(),
                     OpenOptions.builder()
                         .from(options)
-                        .repairAtOpen(options.repairAtOpen() && saysItIsAStore(wiring, db))
+                        .repairAtOpen(options.repairAtOpen() && file.saysItIsAStore())
                         .build()));
     StoreDatabase database =
         writable.isPresent()
@@ -120,7 +122,7 @@ public final class GuardedStore implements SessionStore {
     } catch (SQLException e) {
       if (options.readOnly()
           || !Store.isHalt(WalGuard.classify(e).cause())
-          || opened.isNoDatabase()) {
+          || opened.file.isNoDatabase()) {
         opened.close();
         throw e;
       }
@@ -329,26 +331,6 @@ public final class GuardedStore implements SessionStore {
   private boolean rescueDue() {
     try {
       return Backlog.unheld(wiring.ports(), ThisProcess.KEEPER, db).anyDue();
-    } catch (IOException e) {
-      return false;
-    }
-  }
-
-  /** A database that is named by mistake is not for a store to repair. */
-  private static boolean saysItIsAStore(Wiring wiring, DatabaseFiles db) {
-    try (Keeper.Lease main = ThisProcess.KEEPER.lease(wiring.ports(), db.main(), false)) {
-      return wiring.ports().tools().images().header(main.file()).applicationId()
-          == SessionRows.APPLICATION_ID;
-    } catch (IOException e) {
-      return false;
-    }
-  }
-
-  /** A path that never was a store is a mistake, and nothing to spool for. */
-  private boolean isNoDatabase() {
-    try (Keeper.Lease main = ThisProcess.KEEPER.lease(wiring.ports(), path(), false)) {
-      return wiring.ports().headers().database(main.file()).isEmpty()
-          && wiring.ports().schemas().read(db).isEmpty();
     } catch (IOException e) {
       return false;
     }

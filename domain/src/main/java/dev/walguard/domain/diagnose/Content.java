@@ -171,12 +171,9 @@ public final class Content {
           if (split || ports.headers().database(main).isEmpty() || outgrowsItsHeader(main)) {
             return Optional.<Inspector.Inspection>empty();
           }
-          if (live) {
-            return Optional.of(check.run(Inspector.Reading.SHARED));
-          }
-          boolean alone = ports.lookup().size(db.wal()) + ports.lookup().size(db.journal()) == 0;
-          return alone
-              ? Optional.of(check.run(Inspector.Reading.MAIN_FILE_ONLY))
+          Optional<Inspector.Reading> how = reading.inPlace(live);
+          return how.isPresent()
+              ? Optional.of(check.run(how.get()))
               : Optional.<Inspector.Inspection>empty();
         });
   }
@@ -186,7 +183,7 @@ public final class Content {
     FileHeader header = ports.tools().images().header(main);
     long declared = (long) header.pageCount() * header.pageSize();
     return ports.lookup().size(db.wal()) == 0
-        && header.validFor() == header.changeCounter()
+        && header.pageCountIsCurrent()
         && declared > 0
         && main.size() > declared;
   }

@@ -41,8 +41,8 @@ public final class Doctor {
     Surroundings surroundings = new Surroundings(ports, db);
     Holders holders = new HolderSearch(ports, keeper).find(db);
     List<Finding> findings = new ArrayList<>(surroundings.holders(holders));
-    List<String> rescues = new ArrayList<>();
-    findings.addAll(surroundings.retired(keeper, holders, rescues));
+    Surroundings.Waiting waiting = surroundings.retired(keeper, holders);
+    findings.addAll(waiting.findings());
     ImmutableDiagnosis.Builder diagnosis =
         describe(db).holders(holders).checked(false).walMode(false);
     if (main.isEmpty()) {
@@ -63,7 +63,7 @@ public final class Doctor {
     findings.sort(Comparator.comparing(Finding::severity));
     return diagnosis
         .findings(findings)
-        .nextCommand(NextStep.after(db, findings, !rescues.isEmpty(), hasBackup(db)))
+        .nextCommand(NextStep.after(db, findings, waiting.anyDue(), hasBackup(db)))
         .build();
   }
 

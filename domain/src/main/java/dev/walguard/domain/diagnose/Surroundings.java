@@ -8,10 +8,12 @@ import dev.walguard.domain.generation.Keeper;
 import dev.walguard.domain.generation.Permissions;
 import dev.walguard.domain.rescue.Backlog;
 import dev.walguard.domain.rescue.RescueWords;
+import dev.walguard.domain.rescue.Retired;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Finding;
 import dev.walguard.model.Holder;
 import dev.walguard.model.Holders;
+import dev.walguard.ports.Captures;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.FileFacts;
 import dev.walguard.ports.FileLookup;
@@ -20,7 +22,6 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** Findings about everything but the database's content: holders, rights, volume and captures. */
 final class Surroundings {
@@ -70,33 +71,28 @@ final class Surroundings {
     return findings.stream().distinct().toList();
   }
 
-  /** {@code commands} gets one for each generation that is brought back unasked. */
-  List<Finding> retired(Keeper keeper, Holders holders, List<String> commands) {
+  /** {@code anyDue} if a generation is brought back unasked. */
+  record Waiting(List<Finding> findings, boolean anyDue) {}
+
+  Waiting retired(Keeper keeper, Holders holders) {
     try {
       Backlog backlog = Backlog.beside(ports, keeper, db, holders);
-      backlog.waiting().stream()
-          .filter(backlog::isDue)
-          .map(backlog::command)
-          .forEach(commands::add);
-      return Stream.concat(
-              backlog.notes().stream(),
-              Stream.concat(
-                      backlog.waiting().stream()
-                          .map(
-                              retired ->
-                                  backlog.describe(retired)
-                                      + (backlog.isDue(retired)
-                                          ? ""
-                                          : " To merge it, run: "
-                                              + backlog.command(retired)
-                                              + " (or add --discard)")),
-                      backlog.untrusted().stream().map(RescueWords::untrusted))
-                  .map(message -> Finding.problem(Finding.Kind.CAPTURE_WAITING, message)))
-          .toList();
+      List<Finding> findings = new ArrayList<>(backlog.notes());
+      for (Retired retired : backlog.waiting()) {
+        String advice =
+            backlog.isDue(retired)
+                ? ""
+                : " To merge it, run: " + backlog.command(retired) + " (or add --discard)";
+        findings.add(
+            Finding.problem(Finding.Kind.CAPTURE_WAITING, backlog.describe(retired) + advice));
+      }
+      for (Captures.Stored capture : backlog.untrusted()) {
+        findings.add(Finding.problem(Finding.Kind.CAPTURE_WAITING, RescueWords.untrusted(capture)));
+      }
+      return new Waiting(findings, backlog.anyDue());
     } catch (IOException e) {
-      return List.of(
-          Finding.note(
-              Finding.Kind.UNCHECKED, "Could not look for captures: " + Words.reason(e) + "."));
+      String why = "Could not look for captures: " + Words.reason(e) + ".";
+      return new Waiting(List.of(Finding.note(Finding.Kind.UNCHECKED, why)), false);
     }
   }
 
@@ -140,19 +136,14 @@ final class Surroundings {
       findings.add(
           Finding.note(
               Finding.Kind.LARGE_WAL,
-              "The WAL is "
-                  + Words.bytes(wal)
-                  + "; a long read may be holding checkpoints back. Do not delete it. PRAGMA wal_checkpoint(TRUNCATE) shrinks it."));
+              Words.largeWal(wal) + " PRAGMA wal_checkpoint(TRUNCATE) shrinks it."));
     }
     Optional<FileLookup.Space> space = ports.lookup().space(db.main());
     if (space.isEmpty()) {
       findings.add(
           Finding.note(Finding.Kind.UNCHECKED, "Could not find out how much space is free."));
     } else if (space.get().free() < Math.max(LOW_SPACE, wal)) {
-      findings.add(
-          Finding.note(
-              Finding.Kind.LOW_SPACE,
-              "Only " + Words.bytes(space.get().free()) + " are free on the database's volume."));
+      findings.add(Finding.note(Finding.Kind.LOW_SPACE, Words.lowSpace(space.get().free())));
     }
     return findings;
   }

@@ -77,10 +77,7 @@ public final class Capturing {
       return Optional.empty();
     }
     // Commits behind a damaged frame cannot be merged, but are not for a capture to drop.
-    long length =
-        ports.tools().overlays().strandedCommits(wal, log.pageSize()) > 1
-            ? wal.size()
-            : log.length();
+    long length = commitsBehindDamage(ports, wal, log.pageSize()) > 0 ? wal.size() : log.length();
     Path folder =
         ports.captures().save(db, ownership, describe(manifest, log), new Start(wal, length), main);
     if (ports.headers().walSalts(wal).orElse(0) != log.salts()) {
@@ -88,6 +85,12 @@ public final class Capturing {
       throw new EOFException("the WAL started again while it was being copied");
     }
     return Optional.of(new Saved(folder, log.salts(), log.commits()));
+  }
+
+  /** One commit behind the end is what a failed commit leaves, and no damage. */
+  public static long commitsBehindDamage(Ports ports, Bytes wal, int pageSize) throws IOException {
+    long stranded = ports.tools().overlays().strandedCommits(wal, pageSize);
+    return stranded > 1 ? stranded : 0;
   }
 
   public static CaptureManifest describe(

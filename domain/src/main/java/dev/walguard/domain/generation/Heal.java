@@ -168,7 +168,7 @@ final class Heal {
   }
 
   private void putBack(Path link, FileId file, Path path) throws IOException {
-    if (!ports.lookup().identity(path).equals(Optional.of(file))) {
+    if (!ports.lookup().names(path, file)) {
       ports.paths().remove(path);
       ports.links().putBack(link, path);
     }

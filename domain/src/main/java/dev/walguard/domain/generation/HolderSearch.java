@@ -110,10 +110,7 @@ public final class HolderSearch {
     List<Holder> replacedUnder =
         all.stream()
             .filter(
-                h ->
-                    h.retired()
-                        && h.role() == Holder.Role.MAIN
-                        && holds(all, h.pid(), Holder.Role.WAL, false))
+                h -> h.retired() && h.role() == Holder.Role.MAIN && holdsCurrentWal(all, h.pid()))
             .toList();
     if (!found.retiredSidecars().isEmpty()) {
       return Optional.of(Refusals.retiredSidecarHeld(db, found.retiredSidecars()));
@@ -162,8 +159,9 @@ public final class HolderSearch {
     return !certain && suspects.stream().anyMatch(suspect -> suspect.role() != Holder.Role.MAIN);
   }
 
-  private static boolean holds(List<Holder> all, long pid, Holder.Role role, boolean retired) {
-    return all.stream().anyMatch(h -> h.pid() == pid && h.role() == role && h.retired() == retired);
+  private static boolean holdsCurrentWal(List<Holder> all, long pid) {
+    return all.stream()
+        .anyMatch(h -> h.pid() == pid && h.role() == Holder.Role.WAL && !h.retired());
   }
 
   /** A connection that is just opening also has its lock before it has its sidecars. */

@@ -95,7 +95,7 @@ final class Lifeline {
     kept = Optional.empty();
     baseline = Optional.empty();
     if (links.isPresent()
-        && !ports.lookup().identity(db.wal()).equals(Optional.of(links.get().wal()))
+        && !ports.lookup().names(db.wal(), links.get().wal())
         && isCheckpointed(links.get(), main)) {
       ports.links().drop(links.get());
     }

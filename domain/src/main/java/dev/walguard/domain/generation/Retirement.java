@@ -142,7 +142,8 @@ final class Retirement {
   /** When the files, or their folder, were moved together, they are still a whole database. */
   private boolean movedWhole(Sidecars sidecars) throws IOException {
     Optional<Path> moved = held.main().currentPath().filter(path -> !path.equals(db.main()));
-    return moved.isPresent() && names(new DatabaseFiles(moved.get()).wal(), sidecars.walId());
+    return moved.isPresent()
+        && ports.lookup().names(new DatabaseFiles(moved.get()).wal(), sidecars.walId());
   }
 
   private void saveAndWithdraw(Sidecars sidecars) throws IOException {
@@ -167,7 +168,7 @@ final class Retirement {
     try {
       save(sidecars);
     } catch (IOException e) {
-      if (names(db.wal(), sidecars.walId())) {
+      if (ports.lookup().names(db.wal(), sidecars.walId())) {
         Path aside =
             db.wal()
                 .resolveSibling(db.name() + "-wal.retired-" + ports.time().now().toEpochMilli());
@@ -216,7 +217,7 @@ final class Retirement {
             .base(base)
             .index(index)
             // A WAL that has kept its path may yet be checkpointed there, without a trace.
-            .witnessed(!names(db.wal(), sidecars.walId()));
+            .witnessed(!ports.lookup().names(db.wal(), sidecars.walId()));
     store(main, manifest, sidecars.wal()).ifPresent(this::record);
     saved = extent;
   }
@@ -252,12 +253,8 @@ final class Retirement {
   }
 
   private void removeIfOurs(Path path, Optional<FileId> ours) throws IOException {
-    if (ours.isPresent() && names(path, ours.get())) {
+    if (ours.isPresent() && ports.lookup().names(path, ours.get())) {
       ports.paths().remove(path);
     }
-  }
-
-  private boolean names(Path path, FileId file) throws IOException {
-    return ports.lookup().identity(path).equals(Optional.of(file));
   }
 }

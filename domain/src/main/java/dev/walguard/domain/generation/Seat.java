@@ -3,11 +3,13 @@ package dev.walguard.domain.generation;
 import dev.walguard.domain.Ports;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.refusal.Refusals;
+import dev.walguard.model.Cause;
 import dev.walguard.model.Event;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.OwnConnection;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.EnumSet;
 import java.util.Optional;
 import java.util.function.Consumer;
 
@@ -239,13 +241,22 @@ public final class Seat {
     return exclusive;
   }
 
-  /** After SQLite failed on the file. A lost or replaced file often shows as damage first. */
-  public void afterFailure(boolean structuralDamage) throws Refusal {
+  /**
+   * After SQLite failed. A lost or replaced file often shows as damage first. Unless the statement
+   * used this file {@code alone}, the damage may be another's.
+   */
+  public void afterFailure(Cause cause, boolean alone, OwnConnection session) throws Refusal {
+    if (!EnumSet.of(Cause.CORRUPT, Cause.IO, Cause.REPLACED, Cause.READ_ONLY).contains(cause)) {
+      return;
+    }
+    boolean damaged =
+        cause == Cause.CORRUPT
+            && (alone ? !session.lacksFullTextTables() : session.findsStructuralDamage());
     checked(
         () -> {
           guard.look();
           refuseIfRetired();
-          if (structuralDamage) {
+          if (damaged) {
             guard.markCorrupt();
           }
         });

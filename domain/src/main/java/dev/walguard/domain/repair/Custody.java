@@ -207,7 +207,7 @@ public final class Custody implements Snapshots, AutoCloseable {
               .validFor(counter)
               .schemaCookie(old.schemaCookie() + 1)
               .pageCount(
-                  header.validFor() == header.changeCounter()
+                  header.pageCountIsCurrent()
                       ? header.pageCount()
                       : (int) (image.size() / header.pageSize()))
               .build());
@@ -233,7 +233,7 @@ public final class Custody implements Snapshots, AutoCloseable {
     }
     // The WAL at the path goes into the copy, and its links must not make it look lost.
     for (Links.Kept links : ports.links().list(db)) {
-      if (ports.lookup().identity(db.wal()).equals(Optional.of(links.wal()))) {
+      if (ports.lookup().names(db.wal(), links.wal())) {
         ports.links().drop(links);
       }
     }

@@ -1,6 +1,7 @@
 package dev.walguard.domain.repair;
 
 import dev.walguard.domain.Ports;
+import dev.walguard.domain.generation.Capturing;
 import dev.walguard.ports.Bytes;
 import dev.walguard.ports.Copies;
 import dev.walguard.ports.FileFacts;
@@ -63,18 +64,16 @@ final class Parts implements AutoCloseable {
     long stranded =
         wal == null || live
             ? 0
-            : ports
-                .tools()
-                .overlays()
-                .strandedCommits(wal, ports.tools().images().header(main).pageSize());
+            : Capturing.commitsBehindDamage(
+                ports, wal, ports.tools().images().header(main).pageSize());
     OpenFile journal = sidecars.get(Copies.JOURNAL);
     boolean foreignJournal =
         journal != null && journal().isPresent() && !ports.tools().overlays().isOwnJournal(journal);
-    // One commit behind the end is what a failed commit leaves.
+
     return new Snapshots.Beside(
         wal().isPresent(),
         foreignJournal,
-        stranded > 1 ? stranded : 0,
+        stranded,
         wal != null && mainFile.changed() > wal.facts().modified());
   }
 

@@ -9,6 +9,7 @@ import dev.walguard.ports.LockRange;
 import dev.walguard.ports.OpenFile;
 import dev.walguard.ports.Overlays;
 import dev.walguard.ports.Ownership;
+import dev.walguard.ports.pages.Geometry;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -48,7 +49,7 @@ final class Promotion {
    */
   void install(Parts old, boolean keepSidecars, Bytes content) throws IOException {
     int stated = ports.tools().images().header(content).pageSize();
-    int pageSize = stated >= 512 && Integer.bitCount(stated) == 1 ? stated : 512;
+    int pageSize = Geometry.isPageSize(stated) ? stated : 512;
     Bytes before = old.content(keepSidecars);
     BitSet changing = differing(before, content, pageSize);
     try (Journals.Draft journal =

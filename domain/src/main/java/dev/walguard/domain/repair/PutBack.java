@@ -47,7 +47,7 @@ final class PutBack {
             ? source.resolve(Copies.MAIN)
             : source;
     FileFacts backup = ports.lookup().stat(file).orElseThrow(() -> Refusals.noSuchFile(source));
-    if (ports.lookup().identity(db.main()).equals(Optional.of(backup.id()))) {
+    if (ports.lookup().names(db.main(), backup.id())) {
       throw Refusal.badInput(source + " is the database itself.");
     }
     if (job.options.dryRun() || job.isMissing()) {

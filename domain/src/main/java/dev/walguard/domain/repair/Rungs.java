@@ -22,7 +22,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /**
  * Carries out one rung on a new copy. Only salvage, after which no other rung is tried, may use the
@@ -111,9 +110,7 @@ final class Rungs {
             });
     Map<String, Digest> expected = new HashMap<>(anatomy.digests());
     found.rtrees.forEach(
-        table ->
-            Stream.of("_node", "_rowid", "_parent")
-                .forEach(suffix -> expected.remove(table + suffix)));
+        table -> expected.keySet().removeAll(Catalog.VirtualTable.rtreeTables(table)));
     return new Step(file, expected, books -> results.forEach(books::rtree));
   }
 

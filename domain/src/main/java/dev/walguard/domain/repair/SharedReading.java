@@ -10,6 +10,7 @@ import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.FileFacts;
 import dev.walguard.ports.FileId;
 import dev.walguard.ports.Headers;
+import dev.walguard.ports.Inspector;
 import dev.walguard.ports.LockRange;
 import dev.walguard.ports.OpenFile;
 import dev.walguard.ports.Watch;
@@ -55,6 +56,19 @@ public final class SharedReading implements Snapshots {
   @Override
   public Beside beside() {
     return beside;
+  }
+
+  /**
+   * How SQLite can read the files for a {@link Reader}; empty where that would create, change or
+   * delete a sidecar.
+   */
+  public Optional<Inspector.Reading> inPlace(boolean live) throws IOException {
+    if (live) {
+      return Optional.of(Inspector.Reading.SHARED);
+    }
+    return hasWal() || ports.lookup().size(db.journal()) > 0
+        ? Optional.empty()
+        : Optional.of(Inspector.Reading.MAIN_FILE_ONLY);
   }
 
   private boolean hasWal() throws IOException {

@@ -3,6 +3,7 @@ package dev.walguard.domain.rescue;
 import dev.walguard.domain.Ports;
 import dev.walguard.domain.generation.Capturing;
 import dev.walguard.domain.generation.HolderSearch;
+import dev.walguard.domain.generation.Imprint;
 import dev.walguard.domain.generation.Keeper;
 import dev.walguard.domain.generation.Lineage;
 import dev.walguard.domain.generation.Sidecars;
@@ -10,6 +11,7 @@ import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Holder;
 import dev.walguard.ports.Bytes;
+import dev.walguard.ports.Copies;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.FileFacts;
 import dev.walguard.ports.FileId;
@@ -113,7 +115,7 @@ public final class Vigil implements AutoCloseable {
   public void finish() throws Refusal, IOException {
     finishing = true;
     for (Ward ward : List.copyOf(wards.values())) {
-      if (ports.lookup().identity(db.wal()).equals(Optional.of(ward.files.walId()))) {
+      if (ports.lookup().names(db.wal(), ward.files.walId())) {
         if (ward.saved.isPresent()) {
           ports.captures().remove(ward.saved.get().folder());
         }
@@ -139,7 +141,7 @@ public final class Vigil implements AutoCloseable {
     List<Retired> found = new ArrayList<>();
     for (Holder holder : holders) {
       for (Ward ward : wards.values()) {
-        if (holder.identity().equals(Optional.of(ward.files.walId().toString()))) {
+        if (holds(holder, ward.files.walId())) {
           found.add(
               new Retired(
                   Capturing.describe(manifest(ward), ports.frames().read(ward.files.wal())),
@@ -182,8 +184,7 @@ public final class Vigil implements AutoCloseable {
     for (Holder holder : holders) {
       if (holder.retired()
           && holder.role() == Holder.Role.WAL
-          && wards.keySet().stream()
-              .noneMatch(id -> holder.identity().equals(Optional.of(id.toString())))) {
+          && wards.keySet().stream().noneMatch(id -> holds(holder, id))) {
         takeHold(holder, holders.stream().filter(other -> other.pid() == holder.pid()).toList());
       }
     }
@@ -197,9 +198,7 @@ public final class Vigil implements AutoCloseable {
                 .filter(holder -> holder.role() == role)
                 .max(Comparator.comparing(Holder::retired));
     Optional<Links.Kept> links =
-        ports.links().list(db).stream()
-            .filter(kept -> wal.identity().equals(Optional.of(kept.wal().toString())))
-            .findFirst();
+        ports.links().list(db).stream().filter(kept -> holds(wal, kept.wal())).findFirst();
     try {
       Sidecars files =
           links.isPresent()
@@ -211,7 +210,7 @@ public final class Vigil implements AutoCloseable {
                   its.apply(Holder.Role.SHM).map(Holder::descriptor),
                   false);
       // The number may be another file's by now.
-      if (!wal.identity().equals(Optional.of(files.walId().toString()))) {
+      if (!holds(wal, files.walId())) {
         files.close();
         return;
       }
@@ -259,22 +258,21 @@ public final class Vigil implements AutoCloseable {
     if (ownMain.isPresent()) {
       ward.withMain = ward.saved.map(Capturing.Saved::folder);
     }
-    if (earlier.isPresent() && isSuperseded(earlier.get(), ward)) {
+    if (earlier.isPresent() && isSuperseded(earlier.get().folder(), ward)) {
       ports.captures().remove(earlier.get().folder());
     }
   }
 
   /** A WAL that has started again went into its main file, which may be one without a name. */
-  private static boolean isSuperseded(Capturing.Saved earlier, Ward ward) {
-    Optional<Path> folder = Optional.of(earlier.folder());
-    boolean continued =
-        ward.saved
-            .filter(
-                later -> later.salts() == earlier.salts() && later.commits() >= earlier.commits())
-            .isPresent();
-    return !folder.equals(ward.saved.map(Capturing.Saved::folder))
-        && !folder.equals(ward.withMain)
-        && (continued || ward.replacedMain.isEmpty());
+  private boolean isSuperseded(Path earlier, Ward ward) throws IOException {
+    Optional<Path> later = ward.saved.map(Capturing.Saved::folder);
+    if (later.equals(Optional.of(earlier)) || ward.withMain.equals(Optional.of(earlier))) {
+      return false;
+    }
+    return ward.replacedMain.isEmpty()
+        || (later.isPresent()
+            && Imprint.startsWith(
+                ports, later.get().resolve(Copies.WAL), earlier.resolve(Copies.WAL)));
   }
 
   private ImmutableCaptureManifest.Builder manifest(Ward ward) throws IOException {
@@ -292,5 +290,9 @@ public final class Vigil implements AutoCloseable {
 
   private OpenFile ownerOf(Ward ward) {
     return ward.replacedMain.or(() -> main).map(Keeper.Lease::file).orElse(ward.files.wal());
+  }
+
+  private static boolean holds(Holder holder, FileId file) {
+    return holder.identity().equals(Optional.of(file.toString()));
   }
 }

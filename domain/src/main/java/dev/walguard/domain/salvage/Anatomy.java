@@ -193,7 +193,7 @@ public final class Anatomy implements AutoCloseable {
   }
 
   public Set<SchemaRow> objects() {
-    return schema.entries.stream().map(SchemaEntry::definition).collect(Collectors.toSet());
+    return schema.objects();
   }
 
   public List<Shape> shapes() {

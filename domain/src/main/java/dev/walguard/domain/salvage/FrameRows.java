@@ -364,11 +364,7 @@ public final class FrameRows {
   }
 
   private IntStream childrenOf(TreePage page) {
-    return page.leaf()
-        ? IntStream.empty()
-        : IntStream.concat(
-                page.cells().stream().mapToInt(Cell::child), IntStream.of(page.rightChild()))
-            .filter(child -> child > 0 && child <= pages.count());
+    return page.children().filter(child -> child > 0 && child <= pages.count());
   }
 
   private static boolean hasRecords(TreePage page) {

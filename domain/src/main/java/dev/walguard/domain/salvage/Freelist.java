@@ -26,9 +26,7 @@ final class Freelist {
     this.pages = pages;
     this.inUse = inUse;
     this.declaredPages =
-        header.validFor() == header.changeCounter() && header.pageCount() > 0
-            ? header.pageCount()
-            : pages.count();
+        header.pageCountIsCurrent() && header.pageCount() > 0 ? header.pageCount() : pages.count();
     unnamed = header.freePages() - follow(header.firstTrunk());
     sound &= unnamed == 0;
     if (!sound || header.freePages() == 0) {

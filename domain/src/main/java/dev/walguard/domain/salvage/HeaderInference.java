@@ -243,10 +243,7 @@ final class HeaderInference {
   }
 
   private static boolean isGeometry(int pageSize, int reserved) {
-    return within(pageSize, 512, 65536)
-        && Integer.bitCount(pageSize) == 1
-        && within(reserved, 0, 255)
-        && pageSize - reserved >= 480;
+    return Geometry.isPageSize(pageSize) && within(reserved, 0, 255) && pageSize - reserved >= 480;
   }
 
   private static boolean within(int value, int least, int most) {

@@ -10,11 +10,13 @@ import java.util.BitSet;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 
 /**
@@ -29,7 +31,7 @@ final class Orphans {
   private static final int MOST_ROWS_ASKED_ABOUT = 200_000;
 
   /** A whole leaf, or one row of an interior page. */
-  private record Proposal(int page, int cell, Key first, Key last, boolean confirmed) {
+  private record Proposal(int page, int cell, Key first, Key last) {
     static final int WHOLE_PAGE = -1;
   }
 
@@ -120,13 +122,10 @@ final class Orphans {
     List<Proposal> parts =
         page.leaf()
             ? List.of(
-                new Proposal(
-                    page.number(), Proposal.WHOLE_PAGE, claimant.first(), claimant.last(), false))
+                new Proposal(page.number(), Proposal.WHOLE_PAGE, claimant.first(), claimant.last()))
             : sorting.believed().stream()
                 .map(
-                    cell ->
-                        new Proposal(
-                            page.number(), cell, sorting.key(cell), sorting.key(cell), false))
+                    cell -> new Proposal(page.number(), cell, sorting.key(cell), sorting.key(cell)))
                 .toList();
     if (!tree.ordered() || parts.stream().anyMatch(part -> tree.overlaps(part.first, part.last))) {
       return;
@@ -200,22 +199,24 @@ final class Orphans {
    */
   private void reconcile(Tree tree, List<Proposal> rivals) throws IOException {
     Map<Key, Map<Long, Proposal>> versions = new TreeMap<>(tree.order);
+    Set<Proposal> known = new HashSet<>();
     for (Proposal rival : rivals) {
       TreePage page = pages.tree(rival.page).orElseThrow();
       Sorting sorting = new Sorting(tree, page, null, null);
       for (int index : cells(rival, sorting)) {
         Cell cell = page.cells().get(index);
         Key key = sorting.key(index);
-        Proposal row =
-            new Proposal(
-                rival.page, index, key, key, evidence.about(tree, cell) == Evidence.Says.THERE);
+        Proposal row = new Proposal(rival.page, index, key, key);
+        if (evidence.about(tree, cell) == Evidence.Says.THERE) {
+          known.add(row);
+        }
         versions
             .computeIfAbsent(key, unused -> new HashMap<>())
             .putIfAbsent(claims.chainIsWhole(cell) ? Digest.hash(cell) : 0, row);
       }
     }
     for (Map<Long, Proposal> copies : versions.values()) {
-      List<Proposal> confirmed = copies.values().stream().filter(Proposal::confirmed).toList();
+      List<Proposal> confirmed = copies.values().stream().filter(known::contains).toList();
       if (confirmed.size() == 1) {
         adopt(tree, confirmed.get(0));
         continue;

@@ -7,7 +7,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 
 /** Decides whose an orphaned page is: by shape, key range, indexes, counters and siblings. */
 final class Parentage {
@@ -54,8 +53,8 @@ final class Parentage {
 
   /** An orphaned interior page makes siblings of its children. */
   void noteChildren(TreePage interior) {
-    IntStream.concat(
-            interior.cells().stream().mapToInt(Cell::child), IntStream.of(interior.rightChild()))
+    interior
+        .children()
         .filter(child -> child > 0 && child < parents.length)
         .forEach(child -> parents[child] = interior.number());
   }

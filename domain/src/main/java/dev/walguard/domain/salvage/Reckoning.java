@@ -137,8 +137,7 @@ public final class Reckoning {
 
   /** An application that reads a wrong user_version may run its migrations again. */
   public List<String> headerDoubts() {
-    Set<SchemaRow> objects =
-        schema.entries.stream().map(SchemaEntry::definition).collect(Collectors.toSet());
+
     if (header
         .lender()
         .filter(
@@ -146,7 +145,7 @@ public final class Reckoning {
                 !map.rows().stream()
                     .map(row -> SchemaEntry.of(row, survey.encoding).definition())
                     .collect(Collectors.toSet())
-                    .equals(objects))
+                    .equals(schema.objects()))
         .isPresent()) {
       return List.of(
           "user_version and application_id are from a time when the schema was another.");

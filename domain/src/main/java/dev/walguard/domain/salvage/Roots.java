@@ -1,28 +1,19 @@
 package dev.walguard.domain.salvage;
 
 import dev.walguard.ports.Shape;
-import dev.walguard.ports.pages.Cell;
 import dev.walguard.ports.pages.Pages;
 import dev.walguard.ports.pages.TreePage;
 import java.io.IOException;
 import java.util.BitSet;
-import java.util.Collections;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 
 /** Tests a donor's root page numbers against the file. A copy from another time may have others. */
 final class Roots {
-  private enum Verdict {
-    FITS,
-    DESTROYED,
-    WRONG
-  }
 
   private final Pages pages;
   private final Map<String, Shape> shapes;
@@ -42,20 +33,21 @@ final class Roots {
     Set<SchemaEntry> own = new HashSet<>(all);
     donated.forEach(own::remove);
     Set<Integer> taken = own.stream().map(entry -> entry.row().root()).collect(Collectors.toSet());
-    Map<SchemaEntry, Verdict> verdicts = new HashMap<>();
-    for (SchemaEntry entry : donated.stream().filter(SchemaEntry::hasTree).toList()) {
+    List<SchemaEntry> trees = donated.stream().filter(SchemaEntry::hasTree).toList();
+    Set<SchemaEntry> wrong = new HashSet<>();
+    for (SchemaEntry entry : trees) {
       int root = entry.row().root();
-      verdicts.put(
-          entry,
-          root < 2 || taken.contains(root) || freelist.probablyFree(root)
-              ? Verdict.WRONG
-              : judge(entry));
+      if (root < 2
+          || taken.contains(root)
+          || freelist.probablyFree(root)
+          || !mayBeAtItsRoot(entry)) {
+        wrong.add(entry);
+      }
     }
-    int wrong = Collections.frequency(verdicts.values(), Verdict.WRONG);
-    boolean sameLayout = origin == Donor.Origin.SCRIPT ? wrong == 0 : wrong * 4 <= verdicts.size();
+    boolean sameLayout =
+        origin == Donor.Origin.SCRIPT ? wrong.isEmpty() : wrong.size() * 4 <= trees.size();
     return donated.stream()
-        .map(
-            entry -> sameLayout && verdicts.get(entry) != Verdict.WRONG ? entry : entry.withRoot(0))
+        .map(entry -> sameLayout && !wrong.contains(entry) ? entry : entry.withRoot(0))
         .toList();
   }
 
@@ -66,29 +58,23 @@ final class Roots {
               ? null
               : pages.tree(number).filter(found -> !found.leaf() && found.tidy()).orElse(null);
       if (page != null) {
-        IntStream.concat(
-                page.cells().stream().mapToInt(Cell::child), IntStream.of(page.rightChild()))
-            .filter(child -> child > 0 && child <= pages.count())
-            .forEach(children::set);
+        page.children().filter(child -> child > 0 && child <= pages.count()).forEach(children::set);
       }
     }
   }
 
-  private Verdict judge(SchemaEntry entry) throws IOException {
+  /** A tree that is destroyed says nothing against it. */
+  private boolean mayBeAtItsRoot(SchemaEntry entry) throws IOException {
     Shape shape = shapes.get(entry.row().name());
     Optional<TreePage> page = pages.tree(entry.row().root());
     if (shape == null || children.get(entry.row().root())) {
-      return Verdict.WRONG;
+      return false;
     }
     for (int depth = 0; depth < 20 && page.isPresent() && !page.get().leaf(); depth++) {
       page = pages.tree(page.get().rightChild());
     }
-    if (page.isEmpty()) {
-      return Verdict.DESTROYED;
-    }
-    boolean fits =
-        page.get().rowids() == (shape.kind() == Shape.Kind.TABLE)
-            && new Fit(shape).of(page.get().cells()) != Fit.Grade.IMPOSSIBLE;
-    return fits ? Verdict.FITS : Verdict.WRONG;
+    return page.isEmpty()
+        || (page.get().rowids() == (shape.kind() == Shape.Kind.TABLE)
+            && new Fit(shape).of(page.get().cells()) != Fit.Grade.IMPOSSIBLE);
   }
 }

@@ -165,6 +165,10 @@ final class Schema {
         .toList();
   }
 
+  Set<SchemaRow> objects() {
+    return entries.stream().map(SchemaEntry::definition).collect(Collectors.toSet());
+  }
+
   List<Shape> shapes() {
     return described.shapes();
   }

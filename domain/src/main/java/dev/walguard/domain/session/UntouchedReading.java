@@ -51,18 +51,9 @@ public final class UntouchedReading implements StoreDatabase {
               Watch.NONE,
               false,
               (main, live) -> {
-                if (live) {
-                  return Optional.of(
-                      ports.sessions().files().read(db.main(), Inspector.Reading.SHARED, work));
-                }
-                boolean alone =
-                    ports.lookup().size(db.wal()) + ports.lookup().size(db.journal()) == 0;
-                return alone && repeatable
-                    ? Optional.of(
-                        ports
-                            .sessions()
-                            .files()
-                            .read(db.main(), Inspector.Reading.MAIN_FILE_ONLY, work))
+                Optional<Inspector.Reading> how = reading.inPlace(live);
+                return how.isPresent() && (live || repeatable)
+                    ? Optional.of(ports.sessions().files().read(db.main(), how.get(), work))
                     : Optional.<T>empty();
               });
       return result.isPresent() ? result.get() : onCopy(reading, work);

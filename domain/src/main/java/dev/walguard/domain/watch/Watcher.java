@@ -264,18 +264,11 @@ public final class Watcher implements AutoCloseable {
         ports.lookup().stat(db.main()).isEmpty(),
         () -> db.main() + " does not exist. It is watched from when it does.");
     Gauges now = gauges();
-    level(
-        "large_wal",
-        now.walBytes > schedule.largeWal,
-        () ->
-            "The WAL is "
-                + Words.bytes(now.walBytes)
-                + "; a long read may be holding checkpoints back. Do not delete it.");
+    level("large_wal", now.walBytes > schedule.largeWal, () -> Words.largeWal(now.walBytes));
     level(
         "low_space",
         now.freeBytes.orElse(Long.MAX_VALUE) < schedule.lowSpace,
-        () ->
-            "Only " + Words.bytes(now.freeBytes.orElse(0)) + " are free on the database's volume.");
+        () -> Words.lowSpace(now.freeBytes.orElse(0)));
   }
 
   private void check() {

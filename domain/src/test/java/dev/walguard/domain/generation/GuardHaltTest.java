@@ -181,7 +181,7 @@ class GuardHaltTest extends GuardStage {
     reader.engine().rows("notes");
     renameOver();
 
-    assertRefused(Cause.REPLACED, () -> reader.seat().afterFailure(false));
+    assertRefused(Cause.REPLACED, () -> reader.failed(Cause.IO));
   }
 
   @Test

@@ -2,6 +2,7 @@ package dev.walguard.domain.generation;
 
 import static dev.walguard.domain.World.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.walguard.domain.App;
@@ -161,24 +162,14 @@ class GuardResumeTest extends GuardStage {
 
   @Test
   void aReadGoesThroughOnceAnotherProcessHasHealed() throws Exception {
-    App.Guarded connection = inWalMode();
-    App other = world.app();
-    other.open();
-    world.deleteSidecars();
-    app.state();
-    other.guards.heal(db.main());
+    App.Guarded connection = haltedAndHealedByAnother();
 
     assertThat(connection.rows("notes")).containsExactly("1|a");
   }
 
   @Test
   void anotherProcesssHealDoesNotCoverASecondLoss() throws Exception {
-    App.Guarded connection = inWalMode();
-    App other = world.app();
-    other.open();
-    world.deleteSidecars();
-    app.state();
-    other.guards.heal(db.main());
+    App.Guarded connection = haltedAndHealedByAnother();
     world.deleteSidecars();
 
     assertRefused(Cause.DELETED_WAL, () -> connection.rows("notes"));
@@ -188,11 +179,11 @@ class GuardResumeTest extends GuardStage {
   void damageStopsWritesAndCheckpointsButNotReads() throws Exception {
     App.Guarded connection = inWalMode();
     byte[] main = disk.read(db.main());
-    connection.seat().afterFailure(false);
+    connection.failed(Cause.IO);
     assertThat(connection.seat().suspectsDamage()).isFalse();
 
-    connection.seat().afterFailure(true);
-    connection.seat().afterFailure(true);
+    connection.failed(Cause.CORRUPT);
+    connection.failed(Cause.CORRUPT);
 
     assertRefused(Cause.CORRUPT, () -> connection.write(World.note("b")));
     assertRefused(
@@ -206,11 +197,41 @@ class GuardResumeTest extends GuardStage {
   }
 
   @Test
+  void aMissingFullTextTableOrDamageInAnotherFileStopsNoWrite() throws Exception {
+    App.Guarded connection = inWalMode();
+
+    connection.seat().afterFailure(Cause.CORRUPT, false, connection.engine());
+    connection.engine().lacksFullTextTables = true;
+    connection.failed(Cause.CORRUPT);
+
+    assertThat(app.state()).isEqualTo(DatabaseState.LIVE);
+  }
+
+  @Test
+  void ofSeveralFilesInAFailedStatementTheDamagedOneIsHalted() throws Exception {
+    world.create(World.NOTES + World.notes(1, 2));
+    world.save(world.sheets().set(2, Sheet.ZEROED));
+    App.Guarded connection = app.open();
+
+    connection.seat().afterFailure(Cause.CORRUPT, false, connection.engine());
+
+    assertThat(app.state().halt()).contains(Cause.CORRUPT);
+  }
+
+  @Test
+  void aBrokenConstraintIsNeverPutDownToALoss() throws Exception {
+    App.Guarded connection = inWalMode();
+    copyOver();
+
+    assertThatCode(() -> connection.failed(Cause.CONSTRAINT)).doesNotThrowAnyException();
+  }
+
+  @Test
   void damageThatALossExplainsIsReportedAsTheLoss() throws Exception {
     App.Guarded connection = inWalMode();
     copyOver();
 
-    assertRefused(Cause.REPLACED, () -> connection.seat().afterFailure(true));
+    assertRefused(Cause.REPLACED, () -> connection.failed(Cause.CORRUPT));
     app.guards.haltAsCorrupt(db.main());
 
     assertThat(app.ports.damage().exists(db)).isFalse();
@@ -232,7 +253,7 @@ class GuardResumeTest extends GuardStage {
     world.create(World.NOTES);
     App.Guarded reader = app.open(Intent.READ);
 
-    reader.seat().afterFailure(true);
+    reader.failed(Cause.CORRUPT);
 
     assertThat(reader.seat().suspectsDamage()).isFalse();
     assertThat(disk.exists(db.sideFolder())).isFalse();
@@ -292,5 +313,15 @@ class GuardResumeTest extends GuardStage {
     app.state();
     assertRefused(
         Cause.REPLACED, () -> connection.seat().beforeJournalChange(connection.engine(), wal));
+  }
+
+  private App.Guarded haltedAndHealedByAnother() throws Exception {
+    App.Guarded connection = inWalMode();
+    App other = world.app();
+    other.open();
+    world.deleteSidecars();
+    app.state();
+    other.guards.heal(db.main());
+    return connection;
   }
 }

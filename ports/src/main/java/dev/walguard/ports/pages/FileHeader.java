@@ -24,7 +24,7 @@ public interface FileHeader {
 
   int changeCounter();
 
-  /** To be believed only if {@link #validFor} equals the change counter. */
+  /** To be believed only if {@link #pageCountIsCurrent}. */
   int pageCount();
 
   int firstTrunk();
@@ -55,6 +55,11 @@ public interface FileHeader {
   int validFor();
 
   int libraryVersion();
+
+  /** An old SQLite commits without updating it. */
+  default boolean pageCountIsCurrent() {
+    return validFor() == changeCounter();
+  }
 
   default Charset charset() {
     return switch (encoding()) {

@@ -4,6 +4,10 @@ import dev.walguard.ports.LockRange;
 
 /** How a file is divided into pages. */
 public record Geometry(int pageSize, int reservedBytes, boolean autoVacuum) {
+  public static boolean isPageSize(long size) {
+    return size >= 512 && size <= 65536 && Long.bitCount(size) == 1;
+  }
+
   public int usable() {
     return pageSize - reservedBytes;
   }

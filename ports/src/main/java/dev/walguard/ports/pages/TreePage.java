@@ -1,6 +1,7 @@
 package dev.walguard.ports.pages;
 
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * A b-tree page.
@@ -19,4 +20,11 @@ public record TreePage(
     List<Cell> cells,
     int damagedCells,
     boolean tidy,
-    int end) {}
+    int end) {
+  /** The pages that it points to, which need not exist. */
+  public IntStream children() {
+    return leaf
+        ? IntStream.empty()
+        : IntStream.concat(cells.stream().mapToInt(Cell::child), IntStream.of(rightChild));
+  }
+}
