@@ -50,6 +50,7 @@ public final class Benchmarks {
         });
     SUITES.put("holders", HoldersBenchmark::run);
     SUITES.put("doctor", DoctorBenchmark::run);
+    SUITES.put("recover", RecoverBenchmark::run);
     SUITES.put("growth", GrowthBenchmark::run);
     SUITES.put("store", folder -> new StoreBenchmark(walGuard(folder), folder).run());
     SUITES.put("watch", WatchBenchmark::run);
@@ -67,11 +68,19 @@ public final class Benchmarks {
       try {
         SUITES.get(name).run(folder);
       } finally {
-        try (Stream<Path> tree = Files.walk(folder)) {
-          tree.sorted(Comparator.reverseOrder()).forEach(path -> path.toFile().delete());
-        }
+        remove(folder);
       }
     }
+  }
+
+  static void remove(Path folder) throws IOException {
+    try (Stream<Path> tree = Files.walk(folder)) {
+      tree.sorted(Comparator.reverseOrder()).forEach(path -> path.toFile().delete());
+    }
+  }
+
+  static String shell() {
+    return System.getenv().getOrDefault("SQLITE3", "sqlite3");
   }
 
   static WalGuard walGuard(Path folder) {

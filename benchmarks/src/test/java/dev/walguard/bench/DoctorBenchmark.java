@@ -31,7 +31,7 @@ public final class DoctorBenchmark {
         unused -> Benchmarks.output("bin/walguard", "doctor", small));
 
     Path large = Samples.create(folder.resolve("large.db"), 300);
-    String shell = System.getenv().getOrDefault("SQLITE3", "sqlite3");
+    String shell = Benchmarks.shell();
     Benchmarks.compare(
         "doctor on "
             + Files.size(large) / 1_000_000

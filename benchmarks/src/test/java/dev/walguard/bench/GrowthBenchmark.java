@@ -1,63 +1,75 @@
 package dev.walguard.bench;
 
-import dev.walguard.testkit.Children;
+import dev.walguard.ports.DatabaseFiles;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
-/** The time and memory of whole processes, on 300 MB and on 3 GB. */
+/** The time and memory of whole processes, on 300 MB and on 3 GB in turns. */
 final class GrowthBenchmark {
-  private static final Pattern ANONYMOUS = Pattern.compile("RssAnon:\\s+(\\d+) kB");
+  private static final int TURNS = 3;
+
+  private interface Verb {
+    Usage on(Path db) throws Exception;
+  }
 
   private GrowthBenchmark() {}
 
   static void run(Path folder) throws Exception {
     Benchmarks.output("bin/walguard", "--version");
-    for (int megabytes : new int[] {300, 3000}) {
-      Path db = Samples.create(folder.resolve(megabytes + ".db"), megabytes);
-      Path backup = folder.resolve("backup.db");
-      measure("doctor", db);
-      measure("backup", db, "--output", backup.toString());
-      Files.delete(backup);
-      Samples.damage(db);
-      measure("repair", db);
-    }
+    List<Path> sizes =
+        List.of(
+            Samples.create(folder.resolve("small.db"), 300),
+            Samples.create(folder.resolve("large.db"), 3000));
+    Path backup = folder.resolve("backup.db");
+    grow(
+        "integrity_check",
+        sizes,
+        db -> Usage.of(0, Benchmarks.shell(), db, "PRAGMA integrity_check"));
+    grow("doctor", sizes, db -> Usage.of(0, "bin/walguard", "doctor", db));
+    grow(
+        "backup",
+        sizes,
+        db -> {
+          Usage run = Usage.of(0, "bin/walguard", "backup", db, "--output", backup);
+          Files.delete(backup);
+          return run;
+        });
+    grow(
+        "repair",
+        sizes,
+        db -> {
+          Samples.zeroInteriorPage(db);
+          Usage run = Usage.of(0, "bin/walguard", "repair", db);
+          Benchmarks.remove(new DatabaseFiles(db).sideFolder());
+          return run;
+        });
   }
 
-  /** Files that are mapped are the system's cache, so only the process's own memory is counted. */
-  private static void measure(String verb, Path db, String... options) throws Exception {
-    ProcessBuilder launch = Children.command("bin/walguard", verb, db.toString());
-    launch.command().addAll(List.of(options));
-    long start = System.nanoTime();
-    Process process =
-        Children.start(
-            launch
-                .redirectOutput(ProcessBuilder.Redirect.DISCARD)
-                .redirectError(ProcessBuilder.Redirect.INHERIT));
-    long peak = 0;
-    while (!process.waitFor(50, TimeUnit.MILLISECONDS)) {
-      peak = Math.max(peak, kibibytes(process));
+  private static void grow(String name, List<Path> sizes, Verb verb) throws Exception {
+    double[][] seconds = new double[sizes.size()][TURNS];
+    for (int turn = 0; turn < TURNS; turn++) {
+      for (int size = 0; size < sizes.size(); size++) {
+        cache(sizes.get(size));
+        Usage run = verb.on(sizes.get(size));
+        seconds[size][turn] = run.seconds();
+        System.out.printf(
+            "  %s on %d MB: %s%n", name, Files.size(sizes.get(size)) / 1_000_000, run);
+      }
     }
+    double small = Benchmarks.percentile(seconds[0], 50);
+    double large = Benchmarks.percentile(seconds[1], 50);
     System.out.printf(
-        "%s on %d MB: exit %d, %.1f s, %d MiB%n",
-        verb,
-        Files.size(db) / 1_000_000,
-        process.exitValue(),
-        (System.nanoTime() - start) / 1e9,
-        peak / 1024);
+        "%s: medians %.1f s and %.1f s; ratio %.1f%n", name, small, large, large / small);
   }
 
-  private static long kibibytes(Process process) {
-    try {
-      Matcher memory =
-          ANONYMOUS.matcher(Files.readString(Path.of("/proc/" + process.pid() + "/status")));
-      return memory.find() ? Long.parseLong(memory.group(1)) : 0;
-    } catch (IOException ended) {
-      return 0;
+  /** The smaller file would otherwise be the likelier one to be in the system's cache. */
+  private static void cache(Path file) throws IOException {
+    try (InputStream content = Files.newInputStream(file)) {
+      content.transferTo(OutputStream.nullOutputStream());
     }
   }
 }

@@ -33,13 +33,26 @@ final class Samples {
   }
 
   /** Damage that takes a salvage, and loses nothing: an interior page of the table is zeroed. */
-  static void damage(Path file) throws SQLException, IOException {
+  static void zeroInteriorPage(Path file) throws SQLException, IOException {
+    zero(file, "pagetype = 'internal' AND length(path) > 1 AND ncell > 300 LIMIT 1 OFFSET 1");
+  }
+
+  static void zeroLeaf(Path file) throws SQLException, IOException {
+    zero(file, "pagetype = 'leaf' LIMIT 1 OFFSET 1000");
+  }
+
+  /** Every other page of the table is then an orphan. */
+  static void zeroRoot(Path file) throws SQLException, IOException {
+    zero(file, "path = '/' LIMIT 1");
+  }
+
+  private static void zero(Path file, String which) throws SQLException, IOException {
     long offset;
     try (Connection connection = DriverManager.getConnection("jdbc:sqlite:" + file);
         Statement statement = connection.createStatement();
         ResultSet page =
             statement.executeQuery(
-                "SELECT pgoffset FROM dbstat WHERE name = 'events' AND pagetype = 'internal' AND length(path) > 1 AND ncell > 300 LIMIT 1 OFFSET 1")) {
+                "SELECT pgoffset FROM dbstat WHERE name = 'events' AND " + which)) {
       offset = page.getLong(1);
     }
     try (RandomAccessFile open = new RandomAccessFile(file.toFile(), "rw")) {
