@@ -134,13 +134,13 @@ public final class Wiring {
   }
 
   /** A seat at the file's guard. A reader that cannot be protected is checked, and gets none. */
-  public Optional<Seat> seat(Path file, Intent intent) throws Refusal {
+  public Optional<Seat> seat(DatabaseFiles db, Intent intent) throws Refusal {
     if (!intent.writable() && ports.files().whyUnprotected().isPresent()) {
-      ThisProcess.GUARDS.check(ports, file, intent);
+      ThisProcess.GUARDS.check(ports, db.main(), intent);
       return Optional.empty();
     }
     ThisProcess.guardExit();
-    return Optional.of(ThisProcess.GUARDS.join(ports, file, intent, listener));
+    return Optional.of(ThisProcess.GUARDS.join(ports, db, intent, listener));
   }
 
   public void registerExtensions(Connection connection) throws SQLException {

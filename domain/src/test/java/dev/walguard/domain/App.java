@@ -23,6 +23,7 @@ import dev.walguard.ports.Captures;
 import dev.walguard.ports.Catalog;
 import dev.walguard.ports.Copies;
 import dev.walguard.ports.DamageRecords;
+import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.Descriptors;
 import dev.walguard.ports.EngineFailure;
 import dev.walguard.ports.EventLog;
@@ -112,7 +113,9 @@ public final class App {
   }
 
   public Guarded open(Path database, Intent intent) throws Refusal, IOException {
-    Seat seat = guards.join(ports, database, intent, event -> {});
+    Seat seat =
+        guards.join(
+            ports, new DatabaseFiles(ports.lookup().resolve(database)), intent, event -> {});
     Guarded connection = new Guarded(seat, program.connect(database));
     try {
       seat.opened(connection.engine, false);

@@ -7,6 +7,7 @@ import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.internal.Refused;
 import dev.walguard.internal.Wiring;
 import dev.walguard.internal.pool.PooledDatabase;
+import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.sqlite.engine.Sql;
 import dev.walguard.sqlite.engine.SqlEffect;
 import java.nio.file.Path;
@@ -70,19 +71,27 @@ public final class GuardedConnection extends JDBC4Connection {
 
   public static GuardedConnection open(Wiring wiring, Address address) throws SQLException {
     Path file = address.file().orElse(null);
-    return file == null
-        ? join(wiring, address)
-        : OpenConnections.opening(
-            Refused.unless(file, () -> wiring.files(file).main()), () -> join(wiring, address));
+    if (file == null) {
+      return join(wiring, address, Optional.empty());
+    }
+    while (true) {
+      // After a wait for a repair, a link may name another file.
+      DatabaseFiles db = Refused.unless(file, () -> wiring.files(file));
+      Optional<GuardedConnection> opened =
+          OpenConnections.opening(db.main(), () -> join(wiring, address, Optional.of(db)));
+      if (opened.isPresent()) {
+        return opened.get();
+      }
+    }
   }
 
-  private static GuardedConnection join(Wiring wiring, Address address) throws SQLException {
+  private static GuardedConnection join(Wiring wiring, Address address, Optional<DatabaseFiles> db)
+      throws SQLException {
     try {
-      Optional<Seat> seat =
-          address.file().isPresent()
-              ? wiring.seat(address.file().get(), address.intent())
-              : Optional.empty();
-      return open(wiring, address, seat);
+      return open(
+          wiring,
+          address,
+          db.isPresent() ? wiring.seat(db.get(), address.intent()) : Optional.empty());
     } catch (Refusal refusal) {
       throw Refused.of(refusal);
     }

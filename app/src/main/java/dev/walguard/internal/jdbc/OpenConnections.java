@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
@@ -54,19 +55,21 @@ public final class OpenConnections {
     }
   }
 
-  /** Opens a connection, either before a drain, which then closes it, or after. */
-  static <T> T opening(Path database, Sole<T> open) throws SQLException {
-    while (true) {
-      OPENING.add(database);
-      try {
-        if (!DRAINED.containsKey(database)) {
-          return open.run();
-        }
-      } finally {
-        OPENING.remove(database);
+  /**
+   * Opens a connection before any drain, which then closes it. During one, it waits, and gives
+   * none.
+   */
+  static <T> Optional<T> opening(Path database, Sole<T> open) throws SQLException {
+    OPENING.add(database);
+    try {
+      if (!DRAINED.containsKey(database)) {
+        return Optional.of(open.run());
       }
-      awaitReopening(database);
+    } finally {
+      OPENING.remove(database);
     }
+    awaitReopening(database);
+    return Optional.empty();
   }
 
   private static void awaitReopening(Path database) throws SQLException {

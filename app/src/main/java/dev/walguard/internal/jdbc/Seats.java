@@ -135,7 +135,7 @@ final class Seats {
     try {
       Optional<Seat> seat =
           wiring.seat(
-              file,
+              Refused.unless(file, () -> wiring.files(file)),
               new Intent(intent.writable() && Files.isWritable(file), true, false, intent.heals()));
       if (seat.isPresent()) {
         take(schema, seat.get());

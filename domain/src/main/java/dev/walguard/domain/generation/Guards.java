@@ -59,17 +59,18 @@ public final class Guards {
   }
 
   /** Gives a seat to a connection that is about to be opened. The seat must be closed. */
-  public Seat join(Ports ports, Path path, Intent intent, Consumer<Event> listener) throws Refusal {
-    Path database = path;
+  public Seat join(Ports ports, DatabaseFiles db, Intent intent, Consumer<Event> listener)
+      throws Refusal {
     try {
-      database = ports.lookup().resolve(path);
-      return seat(ports, new DatabaseFiles(database), intent, listener);
+      return seat(ports, db, intent, listener);
     } catch (Refusal | IOException e) {
       Refusal refusal =
-          e instanceof IOException failure ? Refusals.couldNotLook(database, failure) : (Refusal) e;
+          e instanceof IOException failure
+              ? Refusals.couldNotLook(db.main(), failure)
+              : (Refusal) e;
       Events events = new Events(ports);
       events.announce(
-          events.of(Event.Type.REFUSED, database, refusal), List.of(listener, everyEvent));
+          events.of(Event.Type.REFUSED, db.main(), refusal), List.of(listener, everyEvent));
       throw refusal;
     }
   }

@@ -266,11 +266,14 @@ public final class Seat {
   public void beforeClose(OwnConnection session) {
     try {
       guard.adoptOwnWal();
+      if (!guard.isLast()) {
+        return;
+      }
       guard.lookIfNeedBe();
     } catch (IOException e) {
       return;
     }
-    if (guard.isLast() && !guard.retired() && !guard.corrupt()) {
+    if (!guard.retired() && !guard.corrupt()) {
       if (guard.holdsWal()) {
         session.touchWal();
       }

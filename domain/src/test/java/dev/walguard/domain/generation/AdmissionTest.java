@@ -101,7 +101,7 @@ class AdmissionTest extends GuardStage {
     List<Event> heard = new ArrayList<>();
 
     assertRefused(Cause.CORRUPT, () -> app.guards.check(app.ports, alias, Intent.WRITE));
-    assertRefused(Cause.CORRUPT, () -> app.guards.join(app.ports, alias, Intent.WRITE, heard::add));
+    assertRefused(Cause.CORRUPT, () -> app.guards.join(app.ports, db, Intent.WRITE, heard::add));
 
     assertThat(heard)
         .isEqualTo(app.events)

@@ -45,7 +45,7 @@ abstract class GuardStage {
   /** A connection that SQLite has opened, and whose seat has not been told so. */
   App.Guarded halfOpen(Intent intent, Consumer<Event> listener) throws Exception {
     return new App.Guarded(
-        app.guards.join(app.ports, db.main(), intent, listener), app.program.connect(db.main()));
+        app.guards.join(app.ports, db, intent, listener), app.program.connect(db.main()));
   }
 
   void renameOver() throws IOException {
