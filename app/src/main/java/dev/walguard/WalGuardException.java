@@ -11,6 +11,9 @@ import org.sqlite.SQLiteErrorCode;
  * says what happened, what walguard did, and what to do. SQLite's own errors are not of this type.
  */
 public class WalGuardException extends SQLException {
+  /** The SQL state of an error that came after the commit: the write may well be kept. */
+  public static final String IN_DOUBT = "40003";
+
   private static final long serialVersionUID = 1;
 
   private final Cause cause;
@@ -25,7 +28,17 @@ public class WalGuardException extends SQLException {
   /** The error code is the nearest of SQLite's primary result codes. */
   public WalGuardException(
       Setback setback, Cause cause, String explanation, @Nullable Throwable underlying) {
-    super("[" + cause.code() + "] " + explanation, null, resultCode(cause).code, underlying);
+    this(setback, cause, explanation, null, underlying);
+  }
+
+  /** One with an SQL state, such as {@link #IN_DOUBT}. */
+  public WalGuardException(
+      Setback setback,
+      Cause cause,
+      String explanation,
+      @Nullable String sqlState,
+      @Nullable Throwable underlying) {
+    super("[" + cause.code() + "] " + explanation, sqlState, resultCode(cause).code, underlying);
     this.cause = cause;
     this.setback = setback;
   }

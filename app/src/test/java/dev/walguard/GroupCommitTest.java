@@ -19,6 +19,7 @@ import dev.walguard.support.Faults;
 import dev.walguard.support.Rig;
 import java.io.IOException;
 import java.sql.Connection;
+import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -32,6 +33,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -301,5 +303,49 @@ class GroupCommitTest {
 
       assertThat(order).containsExactly("waited", "came back");
     }
+  }
+
+  @Test
+  void anInterruptOfTheThreadThatRunsAGroupDoesNotFailTheOthers() throws Exception {
+    rig.create("DELETE");
+    db =
+        rig.closeLater(
+            rig.walGuard().open(rig.db, OpenOptions.builder().sharedTransactions(true).build()));
+    Connection reader = rig.closeLater(DriverManager.getConnection("jdbc:sqlite:" + rig.db));
+    AtomicReference<Thread> leader = new AtomicReference<>();
+    CountDownLatch shared = new CountDownLatch(1);
+    Work<Object> first =
+        tx -> {
+          leader.set(Thread.currentThread());
+          return true;
+        };
+    // The reader keeps the group's commit busy.
+    Work<Object> second =
+        tx -> {
+          if (Thread.currentThread().equals(leader.get())) {
+            run(tx, insertion("second"));
+            run(reader, "BEGIN; SELECT * FROM notes");
+            Thread.currentThread().interrupt();
+            shared.countDown();
+          }
+          return true;
+        };
+    List<FutureTask<Object>> writes;
+    do {
+      // A group is open only briefly.
+      writes = together(List.of(first, second));
+      while (shared.getCount() > 0 && !writes.get(1).isDone()) {
+        Thread.yield();
+      }
+    } while (shared.getCount() > 0);
+    while (!EnumSet.of(Thread.State.TIMED_WAITING, Thread.State.TERMINATED)
+        .contains(leader.get().getState())) {
+      Thread.yield();
+    }
+
+    run(reader, "ROLLBACK");
+
+    writes.get(1).get();
+    assertThat(keys(rig.db)).containsExactly("base", "second");
   }
 }

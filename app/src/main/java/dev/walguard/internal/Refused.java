@@ -23,7 +23,11 @@ public final class Refused {
 
   public static WalGuardException of(Refusal refusal) {
     return new WalGuardException(
-        refusal.setback(), refusal.kind(), refusal.explanation(), refusal.getCause());
+        refusal.setback(),
+        refusal.kind(),
+        refusal.explanation(),
+        refusal.inDoubt() ? WalGuardException.IN_DOUBT : null,
+        refusal.getCause());
   }
 
   public static void unless(Step step) throws SQLException {

@@ -16,7 +16,7 @@ final class Batches {
         ? refusal
         : new BatchUpdateException(
             refusal.getMessage(),
-            null,
+            refusal.getSQLState(),
             refusal.getErrorCode(),
             Arrays.copyOf(changes, entry),
             refusal);

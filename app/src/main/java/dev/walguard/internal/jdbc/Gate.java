@@ -38,6 +38,8 @@ final class Gate implements SQLiteCommitListener {
   private boolean schemaTouched;
   private boolean watchingLock;
   private boolean lent;
+  private boolean cacheIsStale;
+  private volatile boolean spent;
   private volatile boolean committed;
 
   Gate(SQLiteConnection connection, Seats seats) {
@@ -148,7 +150,25 @@ final class Gate implements SQLiteCommitListener {
 
   @Override
   public void onRollback() {
+    // The lock is gone by now, so this can be a false alarm, and must not cost the connection.
+    cacheIsStale |= missesCommits();
     ended();
+  }
+
+  private boolean missesCommits() {
+    return watchingLock && seats.all().stream().anyMatch(place -> place.seat().missesCommits());
+  }
+
+  /** Whether the connection can do nothing more but roll back and close. */
+  boolean spent() {
+    return spent;
+  }
+
+  private void dropStaleCache() throws SQLException {
+    if (cacheIsStale) {
+      sql.run("PRAGMA shrink_memory");
+      cacheIsStale = false;
+    }
   }
 
   private void ended() {
@@ -172,6 +192,11 @@ final class Gate implements SQLiteCommitListener {
   }
 
   private void before(SqlEffect effect, Optional<String> operand) throws Refusal, SQLException {
+    if (spent && effect != SqlEffect.ROLLBACK && effect != SqlEffect.NONE) {
+      throw new SQLException(
+          "This connection lost its write lock to another writer, and would overwrite that one's rows. Close it, and open a new one.",
+          GuardedConnection.UNUSABLE);
+    }
     if (lent && !inTransaction) {
       // Whatever came now would commit by itself.
       throw rolledBack();
@@ -201,7 +226,8 @@ final class Gate implements SQLiteCommitListener {
           seats.beforeAttach(operand.get());
         }
       }
-      case ROLLBACK, NONE, DETACH -> {}
+      case ROLLBACK -> spent |= missesCommits();
+      case NONE, DETACH -> {}
     }
   }
 
@@ -262,11 +288,13 @@ final class Gate implements SQLiteCommitListener {
           };
     } catch (SQLException error) {
       committed = false;
+      dropStaleCache();
       if (effect == SqlEffect.LEAVE_WAL) {
         leavingWal(false);
       }
       throw explain(error, effect);
     }
+    dropStaleCache();
     if (effect == SqlEffect.LEAVE_WAL) {
       leavingWal(false);
     }

@@ -35,6 +35,9 @@ public final class GuardedConnection extends JDBC4Connection {
   /** The SQL state when SQLite has rolled back the transaction of a callback. */
   public static final String ROLLED_BACK = "40000";
 
+  /** The SQL state on which a pool replaces a connection. */
+  static final String UNUSABLE = "08003";
+
   private static final Set<String> WRITING_PROPERTIES =
       Set.of(
           "journal_mode",
@@ -193,7 +196,7 @@ public final class GuardedConnection extends JDBC4Connection {
   /** True on a halted database too, or a pool would swap the halt for a silent reopen. */
   @Override
   public boolean isValid(int timeout) throws SQLException {
-    return !isClosed();
+    return !isClosed() && !gate().spent();
   }
 
   @Override
@@ -267,8 +270,13 @@ public final class GuardedConnection extends JDBC4Connection {
     return Sql.value(lastRowid, (db, handle) -> db.column_long(handle, 0));
   }
 
-  /** Keeps a repair from closing the connection, and says false if one already has. */
+  /**
+   * Keeps a repair from closing the connection, and says false if it is closed or of no more use.
+   */
   public synchronized boolean reserve() throws SQLException {
+    if (gate().spent()) {
+      close();
+    }
     reserved = !isClosed();
     return reserved;
   }
@@ -299,7 +307,7 @@ public final class GuardedConnection extends JDBC4Connection {
   protected void checkOpen() throws SQLException {
     if (closedForRepair && isClosed()) {
       throw new SQLException(
-          "This connection was closed for a repair of its database. Open a new one.", "08003");
+          "This connection was closed for a repair of its database. Open a new one.", UNUSABLE);
     }
     super.checkOpen();
   }

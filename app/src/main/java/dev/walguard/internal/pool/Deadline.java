@@ -66,7 +66,10 @@ final class Deadline {
         connection.order(sql);
         return;
       } catch (SQLException e) {
-        if (!WalGuard.classify(e).retryable()) {
+        // A write lock that was lost to another writer does not come back.
+        boolean overtaken =
+            e instanceof WalGuardException refusal && refusal.cause() == Cause.LOCKED;
+        if (overtaken || !WalGuard.classify(e).retryable()) {
           throw e;
         }
         if (nanosLeft() <= 0) {

@@ -130,7 +130,7 @@ final class SharedSyncs implements GroupCommit {
       throw new SQLException(
           "[io] The write is committed, but the WAL of %s could not be synced, so a power cut may undo it. Do not repeat it. Close the database, and run: %s"
               .formatted(database, Words.command("doctor", database)),
-          "40003",
+          WalGuardException.IN_DOUBT,
           failure);
     }
   }

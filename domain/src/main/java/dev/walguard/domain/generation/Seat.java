@@ -73,10 +73,11 @@ public final class Seat {
         () -> {
           lookAndRefuse();
           // A connection that first met the WAL after its deletion would start a second one.
-          if (guard.holdsWal()) {
-            session.touchWal();
-          } else if (guard.lacksWal() && session.joinWal(false)) {
+          // The order matters: another connection can adopt the WAL between the two questions.
+          if (guard.lacksWal() && session.joinWal(false)) {
             guard.adoptWal();
+          } else if (guard.holdsWal()) {
+            session.touchWal();
           }
           lookAndRefuse();
           if (guard.unvetted()) {
@@ -138,6 +139,18 @@ public final class Seat {
         });
   }
 
+  /**
+   * For a transaction that is rolled back. If it was overtaken in WAL mode, SQLite takes the other
+   * writer's commits for seen, and would go on from the pages that it had cached before them.
+   */
+  public boolean missesCommits() {
+    try {
+      return guard.holdsWal() && guard.wasOvertaken(this);
+    } catch (IOException e) {
+      return true;
+    }
+  }
+
   public void beforeRead() throws Refusal {
     if (guard.retired()) {
       checked(this::refuseIfRetired);
@@ -190,17 +203,23 @@ public final class Seat {
 
   /** Throws unless what was just committed will outlive this process. */
   public void afterCommit(OwnConnection session) throws Refusal {
-    checked(
-        () -> {
-          if (guard.lacksWal() && !guard.adoptOwnWal() && session.joinWal(true)) {
-            guard.adoptWal();
-          }
-          guard.lookAfterCommit();
-          Optional<Refusal> refusal = guard.retired() ? guard.halt(heals) : Optional.empty();
-          if (refusal.isPresent() && !guard.commitsAreKept()) {
-            throw refusal.get();
-          }
-        });
+    try {
+      if (guard.lacksWal() && !guard.adoptOwnWal() && session.joinWal(true)) {
+        guard.adoptWal();
+      }
+      guard.lookAfterCommit();
+      if (guard.retired() && guard.halt(heals).isPresent() && !guard.commitsAreKept()) {
+        // An obstacle to healing would say that nothing was done.
+        Optional<Refusal> loss = guard.settle();
+        if (loss.isPresent()) {
+          throw loss.get().afterCommit();
+        }
+      }
+    } catch (IOException e) {
+      throw Refusals.couldNotLookAfterCommit(files().main(), e);
+    } finally {
+      guard.announce(listener);
+    }
   }
 
   public boolean holdsWal() {

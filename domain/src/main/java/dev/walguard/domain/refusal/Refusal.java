@@ -13,9 +13,10 @@ public final class Refusal extends Exception {
   private final Cause kind;
   private final String explanation;
   private final boolean retryable;
+  private final boolean inDoubt;
 
   public Refusal(Cause kind, String explanation) {
-    this(Setback.REFUSED, kind, explanation, null, false);
+    this(Setback.REFUSED, kind, explanation, null, false, false);
   }
 
   private Refusal(
@@ -23,20 +24,22 @@ public final class Refusal extends Exception {
       Cause kind,
       String explanation,
       @Nullable Throwable underlying,
-      boolean retryable) {
+      boolean retryable,
+      boolean inDoubt) {
     super(explanation, underlying);
     this.retryable = retryable;
+    this.inDoubt = inDoubt;
     this.setback = setback;
     this.kind = kind;
     this.explanation = explanation;
   }
 
   public static Refusal failure(Cause kind, String explanation, @Nullable Throwable underlying) {
-    return new Refusal(Setback.FAILED, kind, explanation, underlying, false);
+    return new Refusal(Setback.FAILED, kind, explanation, underlying, false, false);
   }
 
   public static Refusal badInput(String explanation) {
-    return new Refusal(Setback.BAD_INPUT, Cause.IO, explanation, null, false);
+    return new Refusal(Setback.BAD_INPUT, Cause.IO, explanation, null, false, false);
   }
 
   /**
@@ -44,7 +47,23 @@ public final class Refusal extends Exception {
    * those who get only them.
    */
   public static Refusal forNow(Cause kind, String explanation) {
-    return new Refusal(Setback.REFUSED, kind, explanation + " " + Classifier.RETRY, null, true);
+    return new Refusal(
+        Setback.REFUSED, kind, explanation + " " + Classifier.RETRY, null, true, false);
+  }
+
+  /** The same, found out when it was too late to refuse. */
+  public Refusal afterCommit() {
+    return new Refusal(
+        setback,
+        kind,
+        "The write may be committed, so look before you repeat it. " + explanation,
+        getCause(),
+        false,
+        true);
+  }
+
+  public boolean inDoubt() {
+    return inDoubt;
   }
 
   public boolean retryable() {

@@ -81,6 +81,15 @@ public final class Refusals {
         failure);
   }
 
+  public static Refusal couldNotLookAfterCommit(Path database, IOException failure) {
+    return Refusal.failure(
+            Classifier.ofSystemFailure(failure),
+            "The files of %s could not be checked after it (%s). Run: %s"
+                .formatted(database, Words.reason(failure), Words.command("doctor", database)),
+            failure)
+        .afterCommit();
+  }
+
   public static Refusal sidecarLost(DatabaseFiles db, Path sidecar, String saved) {
     return new Refusal(
         Cause.DELETED_WAL,
@@ -119,7 +128,7 @@ public final class Refusals {
   public static Refusal lockLost(DatabaseFiles db) {
     return new Refusal(
         Cause.LOCKED,
-        "This process opened and closed %s or its -shm during a transaction, which dropped SQLite's write lock, and another writer got in. Nothing was committed. Roll back and retry, and copy the database only through walguard or SQLite."
+        "This process opened and closed %s or its -shm during a transaction, which dropped SQLite's write lock, and another writer got in. Nothing was committed. Roll back, retry on a new connection, and copy the database only through walguard or SQLite."
             .formatted(db.main()));
   }
 

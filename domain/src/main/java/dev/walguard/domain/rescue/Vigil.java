@@ -264,15 +264,20 @@ public final class Vigil implements AutoCloseable {
   }
 
   /** A WAL that has started again went into its main file, which may be one without a name. */
-  private boolean isSuperseded(Path earlier, Ward ward) throws IOException {
+  private boolean isSuperseded(Path earlier, Ward ward) {
     Optional<Path> later = ward.saved.map(Capturing.Saved::folder);
     if (later.equals(Optional.of(earlier)) || ward.withMain.equals(Optional.of(earlier))) {
       return false;
     }
-    return ward.replacedMain.isEmpty()
-        || (later.isPresent()
-            && Imprint.startsWith(
-                ports, later.get().resolve(Copies.WAL), earlier.resolve(Copies.WAL)));
+    try {
+      return ward.replacedMain.isEmpty()
+          || (later.isPresent()
+              && Imprint.startsWith(
+                  ports, later.get().resolve(Copies.WAL), earlier.resolve(Copies.WAL)));
+    } catch (IOException e) {
+      // Another vigil shares these captures, and may have removed one.
+      return false;
+    }
   }
 
   private ImmutableCaptureManifest.Builder manifest(Ward ward) throws IOException {

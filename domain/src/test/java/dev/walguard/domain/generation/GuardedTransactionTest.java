@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.walguard.domain.App;
 import dev.walguard.domain.World;
+import dev.walguard.domain.classify.Classifier;
+import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.fakes.Engine;
 import dev.walguard.model.Cause;
 import dev.walguard.ports.OpenFile;
@@ -25,6 +27,7 @@ class GuardedTransactionTest extends GuardStage {
     dropSqlitesLocks();
 
     connection.seat().beforeCommit();
+    assertThat(connection.seat().missesCommits()).isFalse();
     connection.commit(World.note("b"));
 
     assertThat(world.bodies()).containsExactly("a", "b");
@@ -45,6 +48,7 @@ class GuardedTransactionTest extends GuardStage {
 
     assertThat(assertRefused(Cause.LOCKED, connection.seat()::beforeCommit))
         .hasMessageContaining("another writer got in");
+    assertThat(connection.seat().missesCommits()).isEqualTo(wal);
   }
 
   @Test
@@ -133,5 +137,38 @@ class GuardedTransactionTest extends GuardStage {
     connection.engine().begin();
     connection.seat().writing();
     return connection;
+  }
+
+  @Test
+  void aLookThatFailsAfterTheCommitDoesNotClaimThatNothingWasDone() throws Exception {
+    App.Guarded connection = inJournalMode();
+    connection.seat().beforeWrite(connection.engine());
+    app.program.fail("FileLookup.stat", BROKEN);
+
+    Refusal refusal = assertRefused(Cause.IO, () -> connection.commit(World.note("b")));
+
+    assertThat(refusal.inDoubt()).isTrue();
+    assertThat(refusal)
+        .hasMessageContaining("may be committed")
+        .hasMessageNotContaining("nothing was done");
+    assertThat(world.bodies()).containsExactly("a", "b");
+  }
+
+  @Test
+  void aCommitThatIsNeitherHealedNorSavedIsInDoubtAndNotToBeRetried() throws Exception {
+    world.create(World.WAL + World.NOTES);
+    app.program.fail("Links.keep", BROKEN);
+    app.program.fail("Captures.save", BROKEN);
+    App.Guarded connection = app.openHealing();
+    connection.seat().beforeWrite(connection.engine());
+    world.deleteSidecars();
+
+    Refusal refusal = assertRefused(Cause.DELETED_WAL, () -> connection.commit(World.note("b")));
+
+    assertThat(refusal.inDoubt()).isTrue();
+    assertThat(refusal).hasMessageContaining("could not be saved yet");
+    assertThat(Classifier.classify(refusal.getMessage()).retryable()).isFalse();
+    assertThat(assertRefused(Cause.DELETED_WAL, () -> connection.write(World.note("c"))).inDoubt())
+        .isFalse();
   }
 }

@@ -73,6 +73,22 @@ class VigilTest extends RetiredWalFixture {
   }
 
   @Test
+  void anEarlierCaptureThatAnotherVigilHasRemovedIsNoFailure() throws Exception {
+    Engine holder = holderOfADeletedWal();
+    renameOver();
+    attend();
+    holder.run(World.note("b"));
+    vigil.save();
+    ports.captures().remove(vigil.saved().get(0).folder());
+    holder.run(World.note("c"));
+
+    vigil.finish();
+
+    assertThat(bodiesOf(captures().get(0).main(), captures().get(1).wal()))
+        .containsExactly("n001", "a", "b", "c");
+  }
+
+  @Test
   void onlyWritableDescriptorsOnRetiredSidecarsAreWriters() throws IOException {
     connect(gateway, "a");
     other.open(db.wal(), false);
