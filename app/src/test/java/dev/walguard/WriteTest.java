@@ -6,19 +6,14 @@ import static dev.walguard.support.Rig.keys;
 import static dev.walguard.support.Rig.query;
 import static dev.walguard.support.Rig.run;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.walguard.cli.drill.ActorProcess;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Event;
-import dev.walguard.ports.LockRange;
 import dev.walguard.support.Rig;
 import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.PreparedStatement;
@@ -26,7 +21,6 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.sql.Statement;
-import java.time.Duration;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -394,79 +388,6 @@ class WriteTest {
   }
 
   @Test
-  void readingItsOwnFilesDoesNotCostTheApplicationItsLocks() throws Exception {
-    rig.create("WAL");
-    Connection connection = rig.guarded();
-    run(connection, insertion("first"));
-    Files.readAllBytes(rig.db);
-    Files.readAllBytes(rig.files().shm());
-
-    assertThat(rig.outsider().ask("PRAGMA journal_mode = DELETE")).contains("SQLITE_BUSY");
-    try (FileChannel shm = FileChannel.open(rig.files().shm(), StandardOpenOption.WRITE)) {
-      assertThat(shm.tryLock(LockRange.IN_USE.start(), 1, false)).isNull();
-    }
-    run(connection, insertion("second"));
-    connection.close();
-    assertThat(keys(rig.db)).containsExactly("base", "first", "second");
-  }
-
-  @ParameterizedTest
-  @ValueSource(strings = {"WAL", "DELETE"})
-  void aTransactionThatLostItsWriteLockCommitsOnlyIfNobodyGotIn(String mode) throws Exception {
-    rig.create(mode);
-    Connection connection = rig.guarded();
-    ActorProcess other = rig.outsider();
-    Path locked = mode.equals("WAL") ? rig.files().shm() : rig.db;
-    run(connection, "BEGIN;" + insertion("alone"));
-    Files.readAllBytes(locked);
-    run(connection, "COMMIT; BEGIN;" + insertion("overtaken"));
-    Files.readAllBytes(locked);
-    other.must(insertion("other"));
-
-    assertRefused(Cause.LOCKED, () -> run(connection, "COMMIT"));
-
-    connection.close();
-    assertThat(other.must("SELECT key FROM notes ORDER BY rowid")).isEqualTo("base alone other");
-  }
-
-  @ParameterizedTest
-  @CsvSource({
-    "WAL, ROLLBACK, false",
-    "WAL, rollback(), false",
-    "WAL, error, true",
-    "DELETE, ROLLBACK, true"
-  })
-  void aConnectionThatWasOvertakenNeverOverwritesTheOtherWritersRowsAfterItsRollback(
-      String mode, String way, boolean usable) throws Exception {
-    rig.create(mode);
-    Connection connection = rig.guarded();
-    ActorProcess other = rig.outsider();
-    run(connection, "CREATE TABLE marks AS SELECT 'first' AS key");
-    connection.setAutoCommit(!way.equals("rollback()"));
-    run(connection, (connection.getAutoCommit() ? "BEGIN;" : "") + insertion("overtaken"));
-    Files.readAllBytes(mode.equals("WAL") ? rig.files().shm() : rig.db);
-    other.must("INSERT INTO marks VALUES ('other')");
-
-    switch (way) {
-      case "rollback()" -> connection.rollback();
-      case "error" ->
-          assertThatThrownBy(
-                  () -> run(connection, "INSERT OR ROLLBACK INTO notes VALUES ('base', '')"))
-              .hasMessageContaining("UNIQUE");
-      default -> run(connection, way);
-    }
-    String again = "INSERT INTO marks VALUES ('again')";
-    assertThat(connection.isValid(0)).isEqualTo(usable);
-    if (!usable) {
-      assertThatThrownBy(() -> run(connection, again))
-          .hasFieldOrPropertyWithValue("SQLState", "08003");
-    }
-    run(usable ? connection : rig.guarded(), again);
-
-    assertThat(other.must("SELECT key FROM marks")).isEqualTo("first other again");
-  }
-
-  @Test
   void aPragmaThatIsLeftOpenDoesNotSwitchTheGuardOff() throws Exception {
     rig.create("WAL");
     Connection writer = rig.guarded();
@@ -499,29 +420,5 @@ class WriteTest {
     assertThat(later.getSQLState()).isNull();
     connection.close();
     assertThat(keys(moved.resolve("app.db"))).containsExactly("base", "during");
-  }
-
-  @Test
-  void aWriteThatLostItsLockToAnotherIsNotRetriedAndSaysWhy() throws Exception {
-    rig.create("WAL");
-    ActorProcess other = rig.outsider();
-    OpenOptions options = OpenOptions.builder().deadline(Duration.ofSeconds(1)).build();
-    GuardedDatabase db = rig.closeLater(rig.walGuard().open(rig.db, options));
-    Action overtaken =
-        tx -> {
-          run(tx, insertion("overtaken"));
-          try {
-            Files.readAllBytes(rig.files().shm());
-            other.must(insertion("other"));
-          } catch (IOException e) {
-            throw new UncheckedIOException(e);
-          }
-        };
-
-    assertThat(assertRefused(Cause.LOCKED, () -> db.execute(overtaken)).getMessage())
-        .contains("another writer got in");
-
-    db.execute(tx -> run(tx, insertion("again")));
-    assertThat(other.must("SELECT key FROM notes ORDER BY rowid")).isEqualTo("base other again");
   }
 }

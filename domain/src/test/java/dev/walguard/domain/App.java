@@ -7,6 +7,7 @@ import dev.walguard.domain.generation.Intent;
 import dev.walguard.domain.generation.Keeper;
 import dev.walguard.domain.generation.Seat;
 import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.refusal.Refusals;
 import dev.walguard.domain.repair.Workshop;
 import dev.walguard.fakes.Engine;
 import dev.walguard.fakes.Program;
@@ -113,9 +114,7 @@ public final class App {
   }
 
   public Guarded open(Path database, Intent intent) throws Refusal, IOException {
-    Seat seat =
-        guards.join(
-            ports, new DatabaseFiles(ports.lookup().resolve(database)), intent, event -> {});
+    Seat seat = guards.join(ports, resolved(database), intent, event -> {});
     Guarded connection = new Guarded(seat, program.connect(database));
     try {
       seat.opened(connection.engine, false);
@@ -123,6 +122,14 @@ public final class App {
     } catch (Refusal refusal) {
       connection.close();
       throw refusal;
+    }
+  }
+
+  private DatabaseFiles resolved(Path database) throws Refusal {
+    try {
+      return new DatabaseFiles(ports.lookup().resolve(database));
+    } catch (IOException e) {
+      throw Refusals.couldNotLook(database, e);
     }
   }
 

@@ -21,6 +21,9 @@ public interface OwnConnection {
   /** FTS5 reports a missing shadow table with the code of structural damage. */
   boolean lacksFullTextTables();
 
+  /** Whether it is known to have neither a temporary nor an attached database. */
+  boolean hasOneFile();
+
   /** Empty if there is no schema, or it cannot be read just now. */
   Optional<SchemaMap> schemaMap();
 }

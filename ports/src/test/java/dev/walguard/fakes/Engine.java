@@ -30,6 +30,9 @@ public final class Engine implements OwnConnection, AutoCloseable {
   /** The miniature cannot lose a shadow table, so a test says so. */
   public boolean lacksFullTextTables;
 
+  /** Nor can it attach a database. */
+  public boolean hasOtherFiles;
+
   private final FakeFormats formats = new FakeFormats();
   private final Program program;
   private final Disk disk;
@@ -143,6 +146,11 @@ public final class Engine implements OwnConnection, AutoCloseable {
   @Override
   public boolean lacksFullTextTables() {
     return lacksFullTextTables;
+  }
+
+  @Override
+  public boolean hasOneFile() {
+    return !hasOtherFiles;
   }
 
   @Override

@@ -100,6 +100,15 @@ public final class SchemaSession implements OwnConnection {
     }
   }
 
+  @Override
+  public boolean hasOneFile() {
+    try {
+      return sql.list("PRAGMA database_list", row -> row.getString("name")).size() == 1;
+    } catch (SQLException e) {
+      return false;
+    }
+  }
+
   /** Raises the barriers. A malformed schema refuses these pragmas, and all writing too. */
   public void syncInFull() {
     try {
@@ -118,8 +127,12 @@ public final class SchemaSession implements OwnConnection {
   }
 
   /** Copies what it can of the WAL without waiting, as SQLite does after a commit. */
-  public void checkpoint() throws SQLException {
-    sql.run(pragma("wal_checkpoint(PASSIVE)"));
+  public void checkpoint() {
+    try {
+      sql.run(pragma("wal_checkpoint(PASSIVE)"));
+    } catch (SQLException e) {
+      // The commit stands, and the next one tries again.
+    }
   }
 
   private String pragma(String name) {

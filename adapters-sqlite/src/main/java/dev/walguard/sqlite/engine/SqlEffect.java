@@ -20,6 +20,10 @@ public enum SqlEffect {
   /** VACUUM, or sqlite-jdbc's restore: the whole file in one commit that no hook announces. */
   REWRITE,
   BEGIN,
+  /** BEGIN IMMEDIATE or EXCLUSIVE, which takes the write lock. */
+  BEGIN_WRITE,
+  /** Begins a transaction if none is open. */
+  SAVEPOINT,
   COMMIT,
   /** Commits if it releases the outermost savepoint. */
   RELEASE,
@@ -44,10 +48,11 @@ public enum SqlEffect {
     String verb = tokens.lowerCase();
     tokens.next();
     return switch (verb) {
-      case "", "explain", "savepoint" -> READ;
+      case "", "explain" -> READ;
+      case "savepoint" -> SAVEPOINT;
       case "select", "values", "with" -> query(tokens);
       case "create", "drop", "alter", "analyze" -> DEFINE;
-      case "begin" -> BEGIN;
+      case "begin" -> tokens.is("immediate") || tokens.is("exclusive") ? BEGIN_WRITE : BEGIN;
       case "commit", "end" -> COMMIT;
       case "release" -> RELEASE;
       case "rollback" -> contains(tokens, "to") ? NONE : ROLLBACK;

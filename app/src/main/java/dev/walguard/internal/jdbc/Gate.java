@@ -2,6 +2,7 @@ package dev.walguard.internal.jdbc;
 
 import dev.walguard.WalGuard;
 import dev.walguard.WalGuardException;
+import dev.walguard.domain.generation.Seat;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.internal.Refused;
 import dev.walguard.model.Cause;
@@ -29,23 +30,22 @@ final class Gate implements SQLiteCommitListener {
   private final SQLiteConnection connection;
   private final Seats seats;
   private final Sql sql;
+  private final Transaction transaction;
 
   /** Whoever is inside a statement. A thread can see only itself here by having set that. */
   private @Nullable Thread runner;
 
-  private boolean inTransaction;
-  private boolean uncommittedWrites;
   private boolean schemaTouched;
-  private boolean watchingLock;
+
   private boolean lent;
-  private boolean cacheIsStale;
-  private volatile boolean spent;
+
   private volatile boolean committed;
 
   Gate(SQLiteConnection connection, Seats seats) {
     this.connection = connection;
     this.seats = seats;
     this.sql = new Sql(connection);
+    this.transaction = new Transaction(seats, sql);
   }
 
   /** Runs something that is over when the call returns. */
@@ -100,16 +100,37 @@ final class Gate implements SQLiteCommitListener {
   }
 
   boolean hasUncommittedWrites() {
-    return uncommittedWrites && inTransaction;
+    return transaction.isOpen() && transaction.isWritten();
   }
 
   boolean inTransaction() {
-    return inTransaction;
+    return transaction.isOpen();
   }
 
-  /** For JDBC's own transaction calls, which begin the next transaction unasked. */
-  void begun() {
-    inTransaction = true;
+  boolean spent() {
+    return transaction.isSpent();
+  }
+
+  /**
+   * For JDBC's own BEGIN. It is not refused on a halted database: a pool must still be able to hand
+   * the connection out.
+   */
+  void begin(SqlEffect effect, Seat.Closing<SQLException> statement) throws SQLException {
+    synchronized (connection) {
+      try {
+        transaction.before(effect);
+        perform(
+            effect,
+            Optional.empty(),
+            () -> {
+              statement.close();
+              return true;
+            },
+            () -> true);
+      } catch (Refusal refusal) {
+        throw Refused.of(refusal);
+      }
+    }
   }
 
   void beforeRead() throws SQLException {
@@ -150,34 +171,7 @@ final class Gate implements SQLiteCommitListener {
 
   @Override
   public void onRollback() {
-    // The lock is gone by now, so this can be a false alarm, and must not cost the connection.
-    cacheIsStale |= missesCommits();
-    ended();
-  }
-
-  private boolean missesCommits() {
-    return watchingLock && seats.all().stream().anyMatch(place -> place.seat().missesCommits());
-  }
-
-  /** Whether the connection can do nothing more but roll back and close. */
-  boolean spent() {
-    return spent;
-  }
-
-  private void dropStaleCache() throws SQLException {
-    if (cacheIsStale) {
-      sql.run("PRAGMA shrink_memory");
-      cacheIsStale = false;
-    }
-  }
-
-  private void ended() {
-    if (uncommittedWrites) {
-      seats.all().forEach(place -> place.seat().transactionEnded());
-    }
-    watchingLock = false;
-    inTransaction = false;
-    uncommittedWrites = false;
+    transaction.rolledBack();
   }
 
   static SQLException notYours() {
@@ -192,12 +186,12 @@ final class Gate implements SQLiteCommitListener {
   }
 
   private void before(SqlEffect effect, Optional<String> operand) throws Refusal, SQLException {
-    if (spent && effect != SqlEffect.ROLLBACK && effect != SqlEffect.NONE) {
+    if (spent() && effect != SqlEffect.ROLLBACK && effect != SqlEffect.NONE) {
       throw new SQLException(
           "This connection lost its write lock to another writer, and would overwrite that one's rows. Close it, and open a new one.",
           GuardedConnection.UNUSABLE);
     }
-    if (lent && !inTransaction) {
+    if (lent && !inTransaction()) {
       // Whatever came now would commit by itself.
       throw rolledBack();
     }
@@ -205,18 +199,14 @@ final class Gate implements SQLiteCommitListener {
       throw notYours();
     }
     switch (effect) {
-      case READ, EXPORT, BEGIN, SET_LOCKING_MODE -> beforeRead();
+      case READ, EXPORT, BEGIN, BEGIN_WRITE, SAVEPOINT, SET_LOCKING_MODE -> beforeRead();
       case WRITE, DEFINE, MAINTAIN, REWRITE -> {
-        beforeWrite(effect == SqlEffect.WRITE && inTransaction && uncommittedWrites);
-        uncommittedWrites = true;
+        beforeWrite(effect == SqlEffect.WRITE && hasUncommittedWrites());
         schemaTouched |= effect != SqlEffect.WRITE;
       }
       case COMMIT, RELEASE -> {
-        if (uncommittedWrites) {
-          beforeWrite(effect == SqlEffect.RELEASE && inTransaction);
-          for (Seats.Place place : seats.all()) {
-            place.seat().beforeCommit();
-          }
+        if (transaction.isWritten()) {
+          beforeWrite(effect == SqlEffect.RELEASE && transaction.outlivesSavepoints());
         }
       }
       case ENTER_WAL, LEAVE_WAL -> beforeJournalChange(effect);
@@ -226,9 +216,9 @@ final class Gate implements SQLiteCommitListener {
           seats.beforeAttach(operand.get());
         }
       }
-      case ROLLBACK -> spent |= missesCommits();
-      case NONE, DETACH -> {}
+      case ROLLBACK, NONE, DETACH -> {}
     }
+    transaction.before(effect);
   }
 
   private void beforeWrite(boolean cannotCommit) throws Refusal {
@@ -251,7 +241,7 @@ final class Gate implements SQLiteCommitListener {
   }
 
   private void refuseOrGoOn(SqlEffect effect, Call<?> abandon) throws Refusal, SQLException {
-    if (effect != SqlEffect.WRITE || inTransaction) {
+    if (effect != SqlEffect.WRITE || inTransaction()) {
       return;
     }
     try {
@@ -266,12 +256,7 @@ final class Gate implements SQLiteCommitListener {
 
   /** Resetting a statement commits it. Only a transaction begun around it can take it back. */
   private void takeBack() throws SQLException {
-    try {
-      sql.run("BEGIN");
-    } catch (SQLException e) {
-      // It is inside a savepoint, whose release will be refused in its turn.
-      return;
-    }
+    sql.run("BEGIN");
     sql.run("ROLLBACK");
   }
 
@@ -288,13 +273,13 @@ final class Gate implements SQLiteCommitListener {
           };
     } catch (SQLException error) {
       committed = false;
-      dropStaleCache();
+      transaction.afterFailure(effect);
       if (effect == SqlEffect.LEAVE_WAL) {
         leavingWal(false);
       }
       throw explain(error, effect);
     }
-    dropStaleCache();
+
     if (effect == SqlEffect.LEAVE_WAL) {
       leavingWal(false);
     }
@@ -309,33 +294,22 @@ final class Gate implements SQLiteCommitListener {
   private void after(SqlEffect effect) throws Refusal, SQLException {
     boolean wrote = committed;
     committed = false;
+    transaction.after(effect, wrote);
     switch (effect) {
-      case BEGIN -> {
-        inTransaction = true;
-        uncommittedWrites = false;
-      }
-      case COMMIT, ROLLBACK -> ended();
       case READ -> seats.all().forEach(place -> place.seat().afterRead());
       case SET_LOCKING_MODE -> followLockingMode();
       case ATTACH -> seats.follow();
       default -> {}
     }
-    if (wrote) {
-      ended();
-    }
+
     if (wrote
         || effect == SqlEffect.MAINTAIN
         || effect == SqlEffect.ENTER_WAL
         || effect == SqlEffect.LEAVE_WAL) {
       afterCommit();
     }
-    if (inTransaction && uncommittedWrites && !watchingLock) {
-      watchingLock = true;
-      for (Seats.Place place : seats.all()) {
-        place.seat().writing();
-      }
-    }
-    if (schemaTouched && !inTransaction && (wrote || effect == SqlEffect.REWRITE)) {
+
+    if (schemaTouched && !inTransaction() && (wrote || effect == SqlEffect.REWRITE)) {
       schemaTouched = false;
       seats.all().forEach(place -> place.seat().recordSchema(place.session()));
     }

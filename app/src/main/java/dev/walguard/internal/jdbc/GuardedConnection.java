@@ -23,6 +23,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
+import org.sqlite.SQLiteConfig;
 import org.sqlite.jdbc4.JDBC4Connection;
 import org.sqlite.jdbc4.JDBC4PreparedStatement;
 import org.sqlite.jdbc4.JDBC4Statement;
@@ -179,13 +180,28 @@ public final class GuardedConnection extends JDBC4Connection {
       return;
     }
     refuseIfLent();
-    if (automatic) {
-      run(SqlEffect.COMMIT, () -> super.setAutoCommit(true));
-    } else {
-      // Not refused on a halted database: a pool must still be able to hand the connection out.
-      run(SqlEffect.NONE, () -> super.setAutoCommit(false));
-      gate().begun();
+    if (!automatic) {
+      gate().begin(SqlEffect.of(transactionPrefix()), () -> super.setAutoCommit(false));
+      return;
     }
+    try {
+      run(SqlEffect.COMMIT, () -> super.setAutoCommit(true));
+    } finally {
+      // sqlite-jdbc switches before it commits, and would take later writes for committed.
+      if (inTransaction()) {
+        getConnectionConfig().setAutoCommit(false);
+      }
+    }
+  }
+
+  @Override
+  public Savepoint setSavepoint() throws SQLException {
+    return gate().run(SqlEffect.SAVEPOINT, super::setSavepoint);
+  }
+
+  @Override
+  public Savepoint setSavepoint(String name) throws SQLException {
+    return gate().run(SqlEffect.SAVEPOINT, () -> super.setSavepoint(name));
   }
 
   @Override
@@ -351,13 +367,29 @@ public final class GuardedConnection extends JDBC4Connection {
             });
       } finally {
         if (ended.get()) {
-          getDatabase().exec(transactionPrefix(), false);
-          setFirstStatementExecuted(false);
-          setCurrentTransactionMode(getConnectionConfig().getTransactionMode());
-          gate().begun();
+          beginNext();
         }
       }
     }
+  }
+
+  /**
+   * The last transaction is over, so a busy lock must not look like its failure. The first write
+   * will ask again.
+   */
+  private void beginNext() throws SQLException {
+    setFirstStatementExecuted(false);
+    try {
+      begin(transactionPrefix());
+      setCurrentTransactionMode(getConnectionConfig().getTransactionMode());
+    } catch (SQLException e) {
+      begin("begin;");
+      setCurrentTransactionMode(SQLiteConfig.TransactionMode.DEFERRED);
+    }
+  }
+
+  private void begin(String sql) throws SQLException {
+    gate().begin(SqlEffect.of(sql), () -> getDatabase().exec(sql, false));
   }
 
   private void run(SqlEffect effect, Seat.Closing<SQLException> step) throws SQLException {

@@ -19,6 +19,7 @@ import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
@@ -38,20 +39,22 @@ final class Guard {
   /** A look this recent leaves a window no longer than a checkpoint's own. */
   private static final long RECENT_NANOS = Duration.ofMillis(1).toNanos();
 
-  private record Writer(Seat seat, List<Object> position) {}
-
   private final Ports ports;
   private final Keeper keeper;
   private final DatabaseFiles db;
   private final Consumer<Event> listener;
   private final List<Seat> seats = new CopyOnWriteArrayList<>();
+
+  /** The connections that may have the write lock. */
+  private final Set<LockWatch> contenders = new HashSet<>();
+
   private final Queue<Event> outbox = new ConcurrentLinkedQueue<>();
 
   /** Null until the main file exists. */
   private volatile @Nullable HeldFiles held;
 
   private volatile @Nullable Retirement retirement;
-  private volatile @Nullable Writer writer;
+
   private volatile boolean unvetted;
   private Optional<SchemaMap> schema = Optional.empty();
   private volatile boolean corrupt;
@@ -311,23 +314,28 @@ final class Guard {
     unvetted = false;
   }
 
-  synchronized void writing(Seat seat) throws IOException {
-    if (held != null && (writer == null || !writer.seat.equals(seat))) {
-      writer = held.writePosition().map(position -> new Writer(seat, position)).orElse(null);
-    }
+  synchronized void contend(LockWatch lock) {
+    contenders.add(lock);
   }
 
-  /** The write lock is the process's, so any connection's end of transaction may have been its. */
-  void transactionEnded() {
-    writer = null;
+  synchronized void withdraw(LockWatch lock) {
+    contenders.remove(lock);
   }
 
-  synchronized boolean wasOvertaken(Seat seat) throws IOException {
-    Writer known = writer;
-    return held != null
-        && known != null
-        && known.seat.equals(seat)
-        && held.wasOvertaken(known.position);
+  synchronized boolean isContended(LockWatch lock) {
+    return contenders.size() > (contenders.contains(lock) ? 1 : 0);
+  }
+
+  /** Empty if the process has no write lock, or if that may be another connection's. */
+  synchronized Optional<List<Object>> writePosition(LockWatch lock, boolean certain)
+      throws IOException {
+    return held != null && (certain || !isContended(lock))
+        ? held.writePosition()
+        : Optional.empty();
+  }
+
+  synchronized boolean wasOvertaken(List<Object> position) throws IOException {
+    return held != null && held.wasOvertaken(position);
   }
 
   synchronized boolean schemaRecorded() {
@@ -447,6 +455,7 @@ final class Guard {
     }
     connection.close();
     seats.remove(seat);
+    seat.lock().end();
     if (last) {
       ended = true;
       if (files != null) {

@@ -30,6 +30,7 @@ public final class Seat {
   private final Ports ports;
   private final Admission admission;
   private final Guard guard;
+  private final LockWatch lock;
   private final boolean writable;
   private final boolean heals;
   private final Consumer<Event> listener;
@@ -48,6 +49,7 @@ public final class Seat {
     this.ports = ports;
     this.admission = admission;
     this.guard = guard;
+    this.lock = new LockWatch(ports.time(), guard);
     this.writable = intent.writable();
     this.heals = intent.heals();
     this.leavingWal = intent.needsSoleUse();
@@ -120,35 +122,8 @@ public final class Seat {
     }
   }
 
-  /** After a write that has left a transaction open. */
-  public void writing() throws Refusal {
-    checked(() -> guard.writing(this));
-  }
-
-  public void transactionEnded() {
-    guard.transactionEnded();
-  }
-
-  /** Refuses to commit a transaction that lost its lock and was overtaken by another writer. */
-  public void beforeCommit() throws Refusal {
-    checked(
-        () -> {
-          if (guard.wasOvertaken(this)) {
-            throw Refusals.lockLost(files());
-          }
-        });
-  }
-
-  /**
-   * For a transaction that is rolled back. If it was overtaken in WAL mode, SQLite takes the other
-   * writer's commits for seen, and would go on from the pages that it had cached before them.
-   */
-  public boolean missesCommits() {
-    try {
-      return guard.holdsWal() && guard.wasOvertaken(this);
-    } catch (IOException e) {
-      return true;
-    }
+  public LockWatch lock() {
+    return lock;
   }
 
   public void beforeRead() throws Refusal {

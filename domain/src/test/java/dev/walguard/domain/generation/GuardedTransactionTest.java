@@ -12,6 +12,7 @@ import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.fakes.Engine;
 import dev.walguard.model.Cause;
 import dev.walguard.ports.OpenFile;
+import java.time.Duration;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -23,11 +24,11 @@ class GuardedTransactionTest extends GuardStage {
   @ValueSource(booleans = {true, false})
   void aTransactionCommitsIfNobodyGotInWithOrWithoutItsLock(boolean wal) throws Exception {
     App.Guarded connection = begin(inMode(wal));
-    connection.seat().beforeCommit();
+    connection.seat().lock().beforeCommit();
     dropSqlitesLocks();
 
-    connection.seat().beforeCommit();
-    assertThat(connection.seat().missesCommits()).isFalse();
+    connection.seat().lock().beforeCommit();
+    assertThat(connection.seat().lock().missesCommits()).isFalse();
     connection.commit(World.note("b"));
 
     assertThat(world.bodies()).containsExactly("a", "b");
@@ -44,11 +45,11 @@ class GuardedTransactionTest extends GuardStage {
     } else {
       world.outsider().begin();
     }
-    connection.seat().writing();
+    claim(connection, LockWatch.Claim.POSSIBLE);
 
-    assertThat(assertRefused(Cause.LOCKED, connection.seat()::beforeCommit))
+    assertThat(assertRefused(Cause.LOCKED, connection.seat().lock()::beforeCommit))
         .hasMessageContaining("another writer got in");
-    assertThat(connection.seat().missesCommits()).isEqualTo(wal);
+    assertThat(connection.seat().lock().missesCommits()).isEqualTo(wal);
   }
 
   @Test
@@ -58,18 +59,18 @@ class GuardedTransactionTest extends GuardStage {
     dropSqlitesLocks();
     world.outsideWrites(World.note("other"));
 
-    assertThatCode(other.seat()::beforeCommit).doesNotThrowAnyException();
-    connection.seat().transactionEnded();
-    assertThatCode(connection.seat()::beforeCommit).doesNotThrowAnyException();
+    assertThatCode(other.seat().lock()::beforeCommit).doesNotThrowAnyException();
+    connection.seat().lock().end();
+    assertThatCode(connection.seat().lock()::beforeCommit).doesNotThrowAnyException();
   }
 
   @Test
   void aTransactionThatNeverHadTheLockCannotLoseIt() throws Exception {
     App.Guarded connection = inWalMode();
-    connection.seat().writing();
+    claim(connection, LockWatch.Claim.POSSIBLE);
     world.outsideWrites(World.note("other"));
 
-    assertThatCode(connection.seat()::beforeCommit).doesNotThrowAnyException();
+    assertThatCode(connection.seat().lock()::beforeCommit).doesNotThrowAnyException();
   }
 
   @Test
@@ -135,7 +136,7 @@ class GuardedTransactionTest extends GuardStage {
 
   private static App.Guarded begin(App.Guarded connection) throws Exception {
     connection.engine().begin();
-    connection.seat().writing();
+    claim(connection, LockWatch.Claim.POSSIBLE);
     return connection;
   }
 
@@ -170,5 +171,59 @@ class GuardedTransactionTest extends GuardStage {
     assertThat(Classifier.classify(refusal.getMessage()).retryable()).isFalse();
     assertThat(assertRefused(Cause.DELETED_WAL, () -> connection.write(World.note("c"))).inDoubt())
         .isFalse();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "CERTAIN, true, true",
+    "ON_SOME_FILE, false, true",
+    "ON_SOME_FILE, true, false",
+    "POSSIBLE, false, false"
+  })
+  void besideAnotherContenderTheLockIsWatchedOnlyIfItMustBeOurs(
+      LockWatch.Claim claim, boolean otherFiles, boolean watched) throws Exception {
+    App.Guarded connection = inWalMode();
+    app.open().seat().lock().contend();
+    connection.engine().hasOtherFiles = otherFiles;
+    connection.engine().begin();
+    claim(connection, claim);
+    dropSqlitesLocks();
+    world.outsideWrites(World.note("other"));
+
+    assertThat(connection.seat().lock().missesCommits()).isEqualTo(watched);
+  }
+
+  @Test
+  void aContenderThatHasEndedOrClosedIsOutOfTheWay() throws Exception {
+    App.Guarded connection = inWalMode();
+    App.Guarded ended = app.open();
+    App.Guarded closed = app.open();
+    ended.seat().lock().contend();
+    closed.seat().lock().contend();
+    ended.seat().lock().end();
+    closed.close();
+    begin(connection);
+    dropSqlitesLocks();
+    world.outsideWrites(World.note("other"));
+
+    assertRefused(Cause.LOCKED, connection.seat().lock()::beforeCommit);
+  }
+
+  @Test
+  void aFurtherWriteOfAnOvertakenTransactionIsRefusedAfterAMillisecond() throws Exception {
+    LockWatch lock = begin(inWalMode()).seat().lock();
+    assertThat(callsDuring(lock::beforeFurtherWrite))
+        .doesNotContain("OpenFile.lockedByThisProcess");
+    dropSqlitesLocks();
+    world.outsideWrites(World.note("other"));
+    world.machine.pass(Duration.ofMillis(2));
+
+    assertRefused(Cause.LOCKED, lock::beforeFurtherWrite);
+    assertRefused(Cause.LOCKED, lock::beforeFurtherWrite);
+  }
+
+  private static void claim(App.Guarded connection, LockWatch.Claim claim) {
+    connection.seat().lock().contend();
+    connection.seat().lock().claim(claim, connection.engine());
   }
 }

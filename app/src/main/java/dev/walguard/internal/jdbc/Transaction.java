@@ -1,0 +1,149 @@
+package dev.walguard.internal.jdbc;
+
+import dev.walguard.domain.generation.LockWatch;
+import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.sqlite.engine.Sql;
+import dev.walguard.sqlite.engine.SqlEffect;
+import java.sql.SQLException;
+
+/**
+ * A connection's transaction, as told from its statements and SQLite's hooks: sqlite-jdbc cannot
+ * ask for it.
+ */
+final class Transaction {
+  private final Seats seats;
+  private final Sql sql;
+
+  private boolean open;
+  private boolean bySavepoint;
+  private boolean written;
+  private boolean cacheIsStale;
+  private volatile boolean spent;
+
+  Transaction(Seats seats, Sql sql) {
+    this.seats = seats;
+    this.sql = sql;
+  }
+
+  boolean isOpen() {
+    return open;
+  }
+
+  /** Whether anything may have been written since the last commit or rollback. */
+  boolean isWritten() {
+    return written;
+  }
+
+  /** Whether a RELEASE leaves it open for certain. */
+  boolean outlivesSavepoints() {
+    return open && !bySavepoint;
+  }
+
+  /** Whether the connection can do nothing more but roll back and close. */
+  boolean isSpent() {
+    return spent;
+  }
+
+  /** Refuses what would harm the rows of a writer that has overtaken this one. */
+  void before(SqlEffect effect) throws Refusal, SQLException {
+    if (cacheIsStale) {
+      sql.run("PRAGMA shrink_memory");
+      cacheIsStale = false;
+    }
+    boolean writes = writes(effect);
+    for (Seats.Place place : seats.all()) {
+      LockWatch lock = place.seat().lock();
+      if (writes || effect == SqlEffect.BEGIN_WRITE) {
+        lock.beforeFurtherWrite();
+        lock.contend();
+      } else if (written && (effect == SqlEffect.COMMIT || effect == SqlEffect.RELEASE)) {
+        lock.beforeCommit();
+      } else if (effect == SqlEffect.ROLLBACK) {
+        spent |= lock.missesCommits();
+      }
+    }
+    written |= writes;
+  }
+
+  /** After a statement is over. {@code committed} if SQLite's hook has said so. */
+  void after(SqlEffect effect, boolean committed) throws SQLException {
+    if (committed
+        || effect == SqlEffect.COMMIT
+        || effect == SqlEffect.ROLLBACK
+        || (effect == SqlEffect.RELEASE && bySavepoint && hasEnded())) {
+      end();
+    } else if (!open
+        && (effect == SqlEffect.BEGIN
+            || effect == SqlEffect.BEGIN_WRITE
+            || effect == SqlEffect.SAVEPOINT)) {
+      open = true;
+      bySavepoint = effect == SqlEffect.SAVEPOINT;
+      written = false;
+    }
+    followLock(
+        effect,
+        switch (effect) {
+          case BEGIN_WRITE -> LockWatch.Claim.CERTAIN;
+          case WRITE -> LockWatch.Claim.ON_SOME_FILE;
+          default -> LockWatch.Claim.POSSIBLE;
+        });
+  }
+
+  /** A write that fails may have taken the lock all the same. */
+  void afterFailure(SqlEffect effect) {
+    followLock(effect, LockWatch.Claim.POSSIBLE);
+  }
+
+  /**
+   * From inside SQLite. The lock is gone by now, so this can be a false alarm, and must not cost
+   * the connection.
+   */
+  void rolledBack() {
+    cacheIsStale |= seats.all().stream().anyMatch(place -> place.seat().lock().missesCommits());
+    end();
+  }
+
+  private void followLock(SqlEffect effect, LockWatch.Claim claim) {
+    if (!writes(effect) && effect != SqlEffect.BEGIN_WRITE) {
+      return;
+    }
+    if (!open) {
+      end();
+      return;
+    }
+    for (Seats.Place place : seats.all()) {
+      // An attached file may be read-only.
+      place
+          .seat()
+          .lock()
+          .claim(place.schema().equals("main") ? claim : LockWatch.Claim.POSSIBLE, place.session());
+    }
+  }
+
+  /** No hook tells of the end of a transaction that wrote nothing. */
+  private boolean hasEnded() throws SQLException {
+    try {
+      sql.run("BEGIN");
+    } catch (SQLException stillOpen) {
+      return false;
+    }
+    sql.run("COMMIT");
+    return true;
+  }
+
+  private void end() {
+    for (Seats.Place place : seats.all()) {
+      place.seat().lock().end();
+    }
+    open = false;
+    bySavepoint = false;
+    written = false;
+  }
+
+  private static boolean writes(SqlEffect effect) {
+    return effect == SqlEffect.WRITE
+        || effect == SqlEffect.DEFINE
+        || effect == SqlEffect.MAINTAIN
+        || effect == SqlEffect.REWRITE;
+  }
+}

@@ -1,0 +1,111 @@
+package dev.walguard.domain.generation;
+
+import dev.walguard.domain.Quietly;
+import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.refusal.Refusals;
+import dev.walguard.ports.OwnConnection;
+import dev.walguard.ports.Time;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * One connection's write lock on one file. Closing any descriptor on the file drops that lock, and
+ * SQLite goes on as if it had it. The system knows only that the process has the lock, so it is
+ * taken for this connection's only where it can be no other's.
+ */
+public final class LockWatch {
+  private static final long CHECK_NANOS = Duration.ofMillis(1).toNanos();
+
+  /** What a statement has done about the lock. */
+  public enum Claim {
+    /** It has it. */
+    CERTAIN,
+    /** It has it, unless it wrote to a temporary or an attached database. */
+    ON_SOME_FILE,
+    POSSIBLE
+  }
+
+  private final Time time;
+  private final Guard guard;
+
+  /** Where the file stood when the lock was first seen. */
+  private Optional<List<Object>> position = Optional.empty();
+
+  private boolean contending;
+  private long lastCheck;
+
+  LockWatch(Time time, Guard guard) {
+    this.time = time;
+    this.guard = guard;
+  }
+
+  /** Before a statement that may take the lock. */
+  public void contend() {
+    if (!contending) {
+      contending = true;
+      guard.contend(this);
+    }
+  }
+
+  /** After such a statement has left a transaction open. */
+  public void claim(Claim claim, OwnConnection session) {
+    if (position.isPresent()) {
+      return;
+    }
+    boolean certain =
+        claim == Claim.CERTAIN
+            || (claim == Claim.ON_SOME_FILE && guard.isContended(this) && session.hasOneFile());
+    // It is tried again after the next statement.
+    Quietly.run(() -> position = guard.writePosition(this, certain));
+    lastCheck = time.nanos();
+  }
+
+  /** Outside a transaction. */
+  public void end() {
+    position = Optional.empty();
+    if (contending) {
+      contending = false;
+      guard.withdraw(this);
+    }
+  }
+
+  /** Refuses to commit a transaction that lost its lock and was overtaken by another writer. */
+  public void beforeCommit() throws Refusal {
+    try {
+      if (wasOvertaken()) {
+        throw Refusals.lockLost(guard.files());
+      }
+    } catch (IOException e) {
+      throw Refusals.couldNotLook(guard.files().main(), e);
+    }
+  }
+
+  /**
+   * A full cache would be written over the other writer's pages. Asking for every row would cost as
+   * much as the row.
+   */
+  public void beforeFurtherWrite() throws Refusal {
+    if (position.isPresent() && time.nanos() - lastCheck > CHECK_NANOS) {
+      beforeCommit();
+      lastCheck = time.nanos();
+    }
+  }
+
+  /**
+   * For a transaction that is rolled back. If it was overtaken in WAL mode, SQLite takes the other
+   * writer's commits for seen, and would go on from the pages that it had cached before them.
+   */
+  public boolean missesCommits() {
+    try {
+      return guard.holdsWal() && wasOvertaken();
+    } catch (IOException e) {
+      return true;
+    }
+  }
+
+  private boolean wasOvertaken() throws IOException {
+    return position.isPresent() && guard.wasOvertaken(position.get());
+  }
+}
