@@ -53,7 +53,7 @@ final class RescueVerb extends JobVerb {
   int run(Output output) throws SQLException {
     Consumer<Event> announcing =
         event -> {
-          if (event.type() == Event.Type.SECURED) {
+          if (event.type() == Event.Type.SECURED || event.type() == Event.Type.CAPTURE_FAILED) {
             output.result(
                 () ->
                     new Json()

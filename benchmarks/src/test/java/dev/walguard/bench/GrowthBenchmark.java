@@ -54,10 +54,10 @@ final class GrowthBenchmark {
     for (int turn = 0; turn < TURNS; turn++) {
       for (int size = 0; size < sizes.size(); size++) {
         cache(sizes.get(size));
+        long megabytes = Files.size(sizes.get(size)) / 1_000_000;
         Usage run = verb.on(sizes.get(size));
         seconds[size][turn] = run.seconds();
-        System.out.printf(
-            "  %s on %d MB: %s%n", name, Files.size(sizes.get(size)) / 1_000_000, run);
+        System.out.printf("  %s on %d MB: %s%n", name, megabytes, run);
       }
     }
     double small = Benchmarks.percentile(seconds[0], 50);

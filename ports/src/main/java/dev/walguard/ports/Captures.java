@@ -53,10 +53,22 @@ public interface Captures {
     }
   }
 
-  /** What has become of a capture. {@code replaced} is the copy of what its merge replaced. */
-  record Mark(State state, Optional<Path> replaced) {
+  /**
+   * What has become of a capture.
+   *
+   * @param replaced the copy of what its merge replaced
+   * @param ancestor a copy whose main file is the one that its frames belong on
+   */
+  record Mark(State state, Optional<Path> replaced, Optional<Path> ancestor) {
     public static final Mark NEW = new Mark(State.NEW, Optional.empty());
-    public static final Mark PASSED = new Mark(State.PASSED, Optional.empty());
+
+    public Mark(State state, Optional<Path> replaced) {
+      this(state, replaced, Optional.empty());
+    }
+
+    public Mark with(State next) {
+      return new Mark(next, replaced, ancestor);
+    }
   }
 
   /** The stations of a capture. */

@@ -72,7 +72,9 @@ public interface CapturesContract extends Contract {
         captures.save(db(), owner(), manifest(1).build(), bytesOf("a"), Optional.empty());
     Captures.Mark merged =
         new Captures.Mark(
-            Captures.State.MERGED, Optional.of(db().sideFolder().resolve("forensic/x")));
+            Captures.State.MERGED,
+            Optional.of(db().sideFolder().resolve("forensic/x")),
+            Optional.of(db().sideFolder().resolve("forensic/y")));
     captures.mark(capture, owner(), merged);
     ground().write(capture.resolve(Copies.WAL), new byte[] {'b'});
     assertThat(captures.list(db(), false))

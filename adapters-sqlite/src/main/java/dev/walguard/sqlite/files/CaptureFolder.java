@@ -85,6 +85,8 @@ public final class CaptureFolder implements Captures {
     record.addProperty("state", mark.state().name().toLowerCase(Locale.ROOT));
     mark.replaced()
         .ifPresent(copy -> record.addProperty("replaced", capture.relativize(copy).toString()));
+    mark.ancestor()
+        .ifPresent(copy -> record.addProperty("ancestor", capture.relativize(copy).toString()));
     new SideFolder(capture, ownership).publish(capture.resolve(MARK), record);
   }
 
@@ -104,11 +106,16 @@ public final class CaptureFolder implements Captures {
           json ->
               new Mark(
                   State.valueOf(json.get("state").getAsString().toUpperCase(Locale.ROOT)),
-                  Optional.ofNullable(json.get("replaced"))
-                      .map(copy -> folder.resolve(copy.getAsString()).normalize())));
+                  copy(folder, json, "replaced"),
+                  copy(folder, json, "ancestor")));
     } catch (NoSuchFileException e) {
       return Mark.NEW;
     }
+  }
+
+  private static Optional<Path> copy(Path capture, JsonObject mark, String field) {
+    return Optional.ofNullable(mark.get(field))
+        .map(path -> capture.resolve(path.getAsString()).normalize());
   }
 
   private static JsonObject encode(DatabaseFiles database, CaptureManifest manifest) {

@@ -73,11 +73,12 @@ public final class Capturing {
       Optional<Bytes> main)
       throws IOException {
     Frames.Log log = ports.frames().read(wal);
-    if (log.committed().isEmpty() && main.isEmpty()) {
+    // Commits behind a damaged frame cannot be merged, but are not for a capture to drop.
+    boolean damaged = commitsBehindDamage(ports, wal, log.pageSize()) > 0;
+    if (log.committed().isEmpty() && main.isEmpty() && !damaged) {
       return Optional.empty();
     }
-    // Commits behind a damaged frame cannot be merged, but are not for a capture to drop.
-    long length = commitsBehindDamage(ports, wal, log.pageSize()) > 0 ? wal.size() : log.length();
+    long length = damaged ? wal.size() : log.length();
     Path folder =
         ports.captures().save(db, ownership, describe(manifest, log), new Start(wal, length), main);
     if (ports.headers().walSalts(wal).orElse(0) != log.salts()) {
@@ -85,6 +86,16 @@ public final class Capturing {
       throw new EOFException("the WAL started again while it was being copied");
     }
     return Optional.of(new Saved(folder, log.salts(), log.commits()));
+  }
+
+  /** None if there is no such file. */
+  public static long commitsBehindDamage(Ports ports, Path file) throws IOException {
+    if (ports.lookup().size(file) == 0) {
+      return 0;
+    }
+    try (OpenFile wal = ports.files().open(file, false)) {
+      return commitsBehindDamage(ports, wal, ports.frames().read(wal).pageSize());
+    }
   }
 
   /** One commit behind the end is what a failed commit leaves, and no damage. */

@@ -4,8 +4,10 @@ import dev.walguard.domain.Ports;
 import dev.walguard.domain.generation.Admission;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.rescue.Backlog;
+import dev.walguard.domain.rescue.Settlement;
 import dev.walguard.model.CopyReport;
 import dev.walguard.model.Event;
+import dev.walguard.model.Finding;
 import dev.walguard.ports.Copies;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.Ownership;
@@ -16,6 +18,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Takes verified snapshots of a database that may be in use. */
 public final class Backups {
@@ -69,14 +72,12 @@ public final class Backups {
               .filter(other -> !other.equals(copy))
               .toList();
       // A snapshot that lacks a retired generation's commits may be worse than an older one.
-      int toRemove =
-          Backlog.unheld(job.ports, job.keeper, job.db).anyDue()
-              ? 0
-              : older.size() + 1 - job.options.keepBackups();
+      List<String> lacking = Backlog.unheld(job.ports, job.keeper, job.db).lacking();
+      int toRemove = lacking.isEmpty() ? older.size() + 1 - job.options.keepBackups() : 0;
       for (Path surplus : older.subList(0, Math.max(0, toRemove))) {
         copies.remove(surplus);
       }
-      return done(copy, snapshot);
+      return done(copy, snapshot, lacking);
     }
   }
 
@@ -88,26 +89,38 @@ public final class Backups {
 
   private CopyReport toFile(Path output, Path scratchFolder) throws Refusal, IOException {
     refuseSplit();
+    List<String> lacking = Backlog.unheld(job.ports, job.keeper, job.db).lacking();
     try (Scratches.Scratch scratch = job.scratchIn(scratchFolder, job.size())) {
       Outside.Sound snapshot =
           job.outside(job.bench(scratch)).soundSnapshot(job.db.main(), CONSEQUENCE);
       if (!job.options.dryRun()) {
         scratch.publish(snapshot.file(), output, job.mainFile().ownership());
       }
-      return done(output, snapshot);
+      return done(output, snapshot, lacking);
     }
   }
 
-  /** During a split, the files at the path lack commits although they are sound. */
+  /**
+   * During a split, or after half a checkpoint, the files at the path lack commits although they
+   * look sound.
+   */
   private void refuseSplit() throws Refusal, IOException {
     new Admission(job.ports, job.keeper).checkHolders(job.db);
+    new Settlement(job.ports, job.keeper, job.db, event -> {}).check(false);
   }
 
-  private CopyReport done(Path copy, Outside.Sound snapshot) {
+  private CopyReport done(Path copy, Outside.Sound snapshot, List<String> lacking) {
     if (!job.options.dryRun()) {
       job.announce(Event.Type.BACKED_UP, "Backed up " + job.db.main() + ".", Optional.of(copy));
     }
     return new CopyReport(
-        job.db.main(), copy, Optional.empty(), job.options.dryRun(), snapshot.notes());
+        job.db.main(),
+        copy,
+        Optional.empty(),
+        job.options.dryRun(),
+        Stream.concat(
+                snapshot.notes().stream(),
+                lacking.stream().map(what -> Finding.note(Finding.Kind.CAPTURE_WAITING, what)))
+            .toList());
   }
 }

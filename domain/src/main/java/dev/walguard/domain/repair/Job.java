@@ -143,13 +143,11 @@ public final class Job {
     }
   }
 
-  /** Installs a whole new content, and returns the copy of what it has replaced. */
-  public Path replace(Custody custody, Path result) throws Refusal, IOException {
-    Path replaced = custody.forensicCopy(watch);
+  /** Installs a whole new content. {@code replaced} is the forensic copy of the old one. */
+  public void replace(Custody custody, Path result, Path replaced) throws Refusal, IOException {
     custody.stamp(result);
     custody.install(result, replaced, true, watch);
     forgetDamage(custody.ownership());
-    return replaced;
   }
 
   /** Scratch outside the side folder, once so many bytes have been admitted there. */

@@ -73,7 +73,7 @@ public final class Outside {
     Optional<Path> file = Optional.empty();
     if (named.isPresent()) {
       file = Optional.of(soundSnapshot(named.get(), "no rows were taken from it").file());
-    } else if (newestBackup().filter(this::verifies).isPresent()) {
+    } else if (newestBackup().filter(copy -> isWhole(ports, copy)).isPresent()) {
       file = newestBackup().map(folder -> folder.resolve(Copies.MAIN));
     }
     return new Sources(
@@ -121,7 +121,7 @@ public final class Outside {
     }
   }
 
-  private boolean verifies(Path copy) {
+  public static boolean isWhole(Ports ports, Path copy) {
     try {
       ports.tools().copies().verify(copy);
       return true;

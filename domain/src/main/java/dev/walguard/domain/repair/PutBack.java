@@ -1,6 +1,7 @@
 package dev.walguard.domain.repair;
 
 import dev.walguard.domain.Ports;
+import dev.walguard.domain.Quietly;
 import dev.walguard.domain.Words;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.refusal.Refusals;
@@ -67,7 +68,8 @@ final class PutBack {
         backup.size(),
         (custody, bench) -> {
           Outside.Sound snapshot = job.outside(bench).soundSnapshot(source, CONSEQUENCE);
-          Path replaced = job.replace(custody, snapshot.file());
+          Path replaced = custody.forensicCopy(job.watch);
+          job.replace(custody, snapshot.file(), replaced);
           job.announce(
               Event.Type.RESTORED,
               "Restored " + db.main() + " from " + source + ".",
@@ -99,8 +101,19 @@ final class PutBack {
 
             Path replaced = custody.forensicCopy(job.watch);
             List<Finding> notes = new ArrayList<>(custody.notes());
-            Promotion promotion =
-                custody.promote(original.content(true), replaced, true, job.watch);
+            // First, or a kill would leave the rows in a capture that counts as merged.
+            List<Captures.Stored> reopened = reopenMerged(copy, ownership, notes);
+            Promotion promotion;
+            try {
+              promotion = custody.promote(original.content(true), replaced, true, job.watch);
+            } catch (Refusal | IOException e) {
+              reopened.forEach(
+                  capture ->
+                      Quietly.run(
+                          () ->
+                              ports.captures().mark(capture.folder(), ownership, capture.mark())));
+              throw e;
+            }
             try {
               promotion.unfold(original);
             } catch (IOException e) {
@@ -111,7 +124,6 @@ final class PutBack {
                           + Words.reason(e)
                           + "."));
             }
-            reopenMerged(copy, ownership, notes);
             job.announce(
                 Event.Type.RESTORED,
                 "Put " + copy + " back as " + db.main() + ".",
@@ -138,16 +150,16 @@ final class PutBack {
   }
 
   /** The rows of a merge that is undone are in its captures alone again. */
-  private void reopenMerged(Path undone, Ownership ownership, List<Finding> notes) {
+  private List<Captures.Stored> reopenMerged(
+      Path undone, Ownership ownership, List<Finding> notes) {
+    List<Captures.Stored> reopened = new ArrayList<>();
     try {
       for (Captures.Stored capture : ports.captures().list(db, false)) {
         if (capture.mark().replaced().equals(Optional.of(undone))) {
           ports
               .captures()
-              .mark(
-                  capture.folder(),
-                  ownership,
-                  new Captures.Mark(Captures.State.NEW, Optional.of(undone)));
+              .mark(capture.folder(), ownership, capture.mark().with(Captures.State.NEW));
+          reopened.add(capture);
         }
       }
     } catch (IOException e) {
@@ -156,6 +168,7 @@ final class PutBack {
               Finding.Kind.CAPTURE_WAITING,
               "A merged capture could not be marked as waiting again: " + Words.reason(e) + "."));
     }
+    return reopened;
   }
 
   /**

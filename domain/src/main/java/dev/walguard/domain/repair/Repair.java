@@ -1,13 +1,18 @@
 package dev.walguard.domain.repair;
 
 import dev.walguard.domain.Bench;
+import dev.walguard.domain.Words;
+import dev.walguard.domain.generation.HolderSearch;
 import dev.walguard.domain.generation.Keeper;
 import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.refusal.Refusals;
 import dev.walguard.domain.rescue.Backlog;
 import dev.walguard.domain.rescue.RescueWords;
 import dev.walguard.domain.rescue.Retired;
 import dev.walguard.domain.salvage.Sources;
 import dev.walguard.model.Event;
+import dev.walguard.model.Holder;
+import dev.walguard.model.ImmutableAccount;
 import dev.walguard.model.ImmutableRepairReport;
 import dev.walguard.model.RepairReport;
 import dev.walguard.model.Rung;
@@ -17,6 +22,7 @@ import dev.walguard.ports.Ownership;
 import dev.walguard.ports.Scratches;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -119,6 +125,7 @@ final class Repair {
   }
 
   private RepairReport onCopy(Optional<Path> output, boolean consent) throws Refusal, IOException {
+    List<String> lacking = output.isPresent() ? lacking() : List.of();
     Path folder =
         output.map(path -> new DatabaseFiles(path).folder()).orElseGet(job::temporaryFolder);
     try (Scratches.Scratch scratch = job.scratchIn(folder, 3 * job.size())) {
@@ -135,9 +142,27 @@ final class Repair {
           job.announce(
               Event.Type.RECOVERED, "Recovered " + job.db.main() + " into a new file.", output);
         }
-        return report.output(output).outcome(outcome(climb, consent)).build();
+
+        return report
+            .output(output)
+            .account(ImmutableAccount.builder().from(climb.account()).addAllDoubts(lacking).build())
+            .outcome(
+                lacking.isEmpty()
+                    ? outcome(climb, consent)
+                    : RepairReport.Outcome.REPAIRED_WITH_LOSS)
+            .build();
       }
     }
+  }
+
+  /** The commits that the files at the path are without, and so the new file too. */
+  private List<String> lacking() throws Refusal, IOException {
+    List<Holder> holders = new HolderSearch(job.ports, job.keeper).find(job.db).retiredSidecars();
+    return holders.isEmpty()
+        ? Backlog.unheld(job.ports, job.keeper, job.db).lacking()
+        : List.of(
+            "%s holds a deleted WAL, whose commits the new file may lack. Do not stop it yet; run: %s"
+                .formatted(Refusals.processes(holders), Words.command("rescue", job.db.main())));
   }
 
   private void refuseAsTheRealRunWould(Treatment treatment) throws Refusal, IOException {

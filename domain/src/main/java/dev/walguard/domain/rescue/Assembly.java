@@ -105,6 +105,7 @@ final class Assembly {
         }
       }
     }
+    chosen.stream().filter(retired -> backlog.damageOf(retired).isPresent()).forEach(inPart::add);
     return new Result(begun.file, changed, generations, inPart, begun.repair);
   }
 
@@ -242,13 +243,13 @@ final class Assembly {
                           ? RescuedGeneration.Action.MERGED
                           : RescuedGeneration.Action.MERGED_WITHOUT_ANCESTOR));
     } else {
-      done =
-          mergeFrames(
-              retired.name(),
-              under.orElse(result),
-              retired.wal(),
-              result,
-              Choice.entry(retired, RescuedGeneration.Action.MERGED_WITHOUT_ANCESTOR));
+      ImmutableRescuedGeneration.Builder entry =
+          Choice.entry(retired, RescuedGeneration.Action.MERGED_WITHOUT_ANCESTOR);
+      if (retired.main().isPresent() && !untouched) {
+        entry.addDoubts(RescueWords.damagedMain(retired.main().get().file()));
+        inPart.add(retired);
+      }
+      done = mergeFrames(retired.name(), under.orElse(result), retired.wal(), result, entry);
     }
     if (theirs.isPresent()) {
       bench.scratch().discard(theirs.get());

@@ -6,12 +6,14 @@ import dev.walguard.domain.generation.Capturing;
 import dev.walguard.domain.generation.Imprint;
 import dev.walguard.domain.generation.Keeper;
 import dev.walguard.domain.generation.Sidecars;
+import dev.walguard.domain.repair.Outside;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Finding;
 import dev.walguard.model.Holder;
 import dev.walguard.model.Holders;
 import dev.walguard.ports.CaptureManifest;
 import dev.walguard.ports.Captures;
+import dev.walguard.ports.Copies;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.FileId;
 import dev.walguard.ports.FileStamp;
@@ -24,7 +26,9 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -39,6 +43,7 @@ public final class Backlog {
   private final Optional<FileStamp> main;
   private OptionalLong born = OptionalLong.empty();
   private final List<Retired> generations = new ArrayList<>();
+  private final Map<Path, Finding> damage = new HashMap<>();
   private final List<Path> inPart = new ArrayList<>();
   private final List<Captures.Stored> untrusted = new ArrayList<>();
 
@@ -139,6 +144,7 @@ public final class Backlog {
     }
     Verdict verdict = new Verdict(ports, keeper, db, backlog.main);
     for (int i = 0; i < backlog.generations.size(); i++) {
+      backlog.noteDamage(backlog.generations.get(i));
       backlog.generations.set(
           i, backlog.generations.get(i).with(verdict.on(backlog.generations.get(i))));
     }
@@ -173,6 +179,19 @@ public final class Backlog {
                         + Words.command("rescue", db.main())
                         + " --discard"))
         .toList();
+  }
+
+  /** For a job that reads the database without them: a sentence for each generation that is due. */
+  public List<String> lacking() {
+    return waiting().stream()
+        .filter(this::isDue)
+        .map(retired -> describe(retired) + " Run: " + command(retired))
+        .toList();
+  }
+
+  /** A problem if its WAL is damaged, and has commits behind that place. */
+  Optional<Finding> damageOf(Retired retired) {
+    return Optional.ofNullable(damage.get(retired.wal()));
   }
 
   /** The main file as it was when the generations were judged. */
@@ -223,7 +242,13 @@ public final class Backlog {
         .flatMap(other -> other.main().stream())
         .filter(saved -> retired.base().equals(Optional.of(saved.stamp())))
         .map(Retired.SavedMain::file)
-        .findFirst();
+        .findFirst()
+        .or(
+            () ->
+                retired
+                    .ancestorCopy()
+                    .filter(copy -> Outside.isWhole(ports, copy))
+                    .map(copy -> copy.resolve(Copies.MAIN)));
   }
 
   private Optional<Retired> ofCapture(Captures.Stored capture) {
@@ -248,6 +273,13 @@ public final class Backlog {
                     List.of(capture),
                     Optional.empty(),
                     Retired.Fate.WAITING));
+  }
+
+  private void noteDamage(Retired retired) throws IOException {
+    long commits = Capturing.commitsBehindDamage(ports, retired.wal());
+    if (commits > 0) {
+      damage.put(retired.wal(), RescueWords.damagedWal(db, commits));
+    }
   }
 
   private boolean isOfAnEarlierFile(CaptureManifest manifest) {

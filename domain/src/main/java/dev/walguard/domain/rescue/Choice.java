@@ -35,10 +35,12 @@ final class Choice {
       report.addFindings(
           Finding.problem(Finding.Kind.CAPTURE_WAITING, RescueWords.untrusted(capture)));
     }
+    backlog.applied().forEach(retired -> backlog.damageOf(retired).ifPresent(report::addFindings));
     List<Retired> chosen = new ArrayList<>();
     for (Retired retired : backlog.waiting()) {
       if (backlog.isDue(retired) || isNamed(retired)) {
         chosen.add(retired);
+        backlog.damageOf(retired).ifPresent(report::addFindings);
         if (retired.manifest().stillHeld() && !options.job().dryRun()) {
           report.addFindings(
               Finding.note(

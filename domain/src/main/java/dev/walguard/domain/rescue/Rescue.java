@@ -34,7 +34,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.HexFormat;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -44,6 +43,8 @@ import java.util.function.Predicate;
 /** Saves a deleted WAL from its holder, waits for that to stop, and brings back what waits. */
 public final class Rescue {
   private static final Duration PAUSE = Duration.ofMillis(100);
+  private static final Duration BETWEEN_TRIES = Duration.ofSeconds(1);
+  private static final int LEAST_TRIES = 3;
 
   private final Job job;
   private final Ports ports;
@@ -124,7 +125,7 @@ public final class Rescue {
           return false;
         }
       }
-      vigil.finish();
+      finish(vigil);
     }
     // A guarded program that starts again now does the replay itself.
     for (holders = search.glance(db);
@@ -146,6 +147,31 @@ public final class Rescue {
       }
     }
     return true;
+  }
+
+  /** The holders are gone, so closing the vigil is the end of whatever it has not saved. */
+  private void finish(Vigil vigil) throws Refusal {
+    boolean told = false;
+    for (int tries = 1; ; tries++) {
+      try {
+        vigil.finish();
+        return;
+      } catch (IOException e) {
+        boolean waits =
+            Classifier.ofSystemFailure(e) == Cause.DISK_FULL
+                && options.waitForHolders()
+                && !job.watch.cancelled();
+        if (!waits && tries >= LEAST_TRIES) {
+          throw RescueWords.lastCommitsLost(db, e);
+        }
+        if (waits && !told) {
+          job.announce(
+              Event.Type.CAPTURE_FAILED, RescueWords.noRoomForLastCommits(db), Optional.empty());
+          told = true;
+        }
+        ports.time().pause(BETWEEN_TRIES);
+      }
+    }
   }
 
   private void secured(String message, List<Holder> holders, Optional<Path> capture) {
@@ -175,7 +201,7 @@ public final class Rescue {
           List<Retired> chosen = choice.toBringBack(backlog);
           if (chosen.size() == 1
               && chosen.get(0).fate().replayable()
-              && settlement.replay(chosen.get(0))) {
+              && settlement.replay(backlog, chosen.get(0))) {
             report.addGenerations(
                 Choice.entry(chosen.get(0), RescuedGeneration.Action.REPLAYED).build());
           } else if (!chosen.isEmpty()) {
@@ -211,23 +237,8 @@ public final class Rescue {
           if (needsConsent) {
             return false;
           }
-          Map<Retired, List<Path>> captures = new LinkedHashMap<>();
-          for (Retired retired : chosen) {
-            captures.put(retired, settlement.capture(retired));
-          }
           Optional<Path> replaced =
-              result.changed()
-                  ? Optional.of(job.replace(custody, result.file()))
-                  : Optional.empty();
-          for (Map.Entry<Retired, List<Path>> generation : captures.entrySet()) {
-            Captures.State state =
-                result.inPart().contains(generation.getKey())
-                    ? Captures.State.MERGED_IN_PART
-                    : Captures.State.MERGED;
-            for (Path capture : generation.getValue()) {
-              markMerged(capture, custody.ownership(), new Captures.Mark(state, replaced));
-            }
-          }
+              new MergeInstallation(job, custody, settlement, report).run(backlog, chosen, result);
           report.forensicCopy(replaced);
           job.announce(
               Event.Type.MERGED,
@@ -236,21 +247,6 @@ public final class Rescue {
               replaced);
           return true;
         });
-  }
-
-  /** The rows are in, so this must not fail the job; merging them again would add nothing. */
-  private void markMerged(Path capture, Ownership ownership, Captures.Mark mark) {
-    try {
-      ports.captures().mark(capture, ownership, mark);
-    } catch (IOException e) {
-      report.addFindings(
-          Finding.note(
-              Finding.Kind.CAPTURE_WAITING,
-              capture
-                  + " is merged, but could not be marked so ("
-                  + Words.reason(e)
-                  + "). Remove it."));
-    }
   }
 
   /** A database that was deleted can come back from a capture that has its main file. */

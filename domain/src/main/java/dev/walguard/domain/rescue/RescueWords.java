@@ -1,6 +1,7 @@
 package dev.walguard.domain.rescue;
 
 import dev.walguard.domain.Words;
+import dev.walguard.domain.classify.Classifier;
 import dev.walguard.domain.generation.Capturing;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.refusal.Refusals;
@@ -10,6 +11,7 @@ import dev.walguard.model.Holder;
 import dev.walguard.ports.Captures;
 import dev.walguard.ports.DatabaseFiles;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 
 /** The wording of a rescue's refusals and announcements. */
@@ -22,6 +24,32 @@ public final class RescueWords {
         + " cannot be trusted: "
         + capture.fault().orElse("")
         + ".";
+  }
+
+  static Finding damagedWal(DatabaseFiles db, long commits) {
+    return Finding.problem(
+        Finding.Kind.DAMAGED_WAL,
+        "A retired WAL of %s is damaged, and %d commits behind the damage cannot be read. Its capture is kept."
+            .formatted(db.main(), commits));
+  }
+
+  static String damagedMain(Path file) {
+    return "The main file that was saved with it is damaged, so only the rows on the WAL's pages were looked at. For the others, run: "
+        + Words.command("recover", file)
+        + " --output NEW";
+  }
+
+  static String noRoomForLastCommits(DatabaseFiles db) {
+    return "There is no room for the last commits of %s, and only this process still has them. Do not stop it; free some space on that volume."
+        .formatted(db.main());
+  }
+
+  static Refusal lastCommitsLost(DatabaseFiles db, IOException failure) {
+    return Refusal.failure(
+        Classifier.ofSystemFailure(failure),
+        "The deleted WAL of %s could not be saved once more after its holder had stopped (%s). What that committed since the last capture is lost. To bring the rest back, run: %s"
+            .formatted(db.main(), Words.reason(failure), Words.command("rescue", db.main())),
+        failure);
   }
 
   /** What is safe, and who has to stop. */

@@ -72,6 +72,11 @@ public record Retired(
         .endsWith("/" + capture.folder().getFileName() + "/");
   }
 
+  /** The copy that an earlier merge has left of the main file that its frames belong on. */
+  Optional<Path> ancestorCopy() {
+    return captures.stream().flatMap(capture -> capture.mark().ancestor().stream()).findFirst();
+  }
+
   Optional<FileStamp> base() {
     return manifest.base().map(Links.Baseline::main);
   }

@@ -13,6 +13,7 @@ import dev.walguard.domain.refusal.Refusals;
 import dev.walguard.domain.repair.Job;
 import dev.walguard.domain.repair.JobLock;
 import dev.walguard.model.Event;
+import dev.walguard.model.Finding;
 import dev.walguard.ports.CaptureManifest;
 import dev.walguard.ports.Captures;
 import dev.walguard.ports.DatabaseFiles;
@@ -80,7 +81,7 @@ public final class Settlement {
               backlog.waiting().stream()
                   .filter(retired -> retired.fate().replayable())
                   .reduce((older, newer) -> newer);
-          if (newest.isPresent() && replay(newest.get())) {
+          if (newest.isPresent() && replay(backlog, newest.get())) {
             backlog = tidy(false);
           }
           refuseBlocking(backlog);
@@ -142,7 +143,13 @@ public final class Settlement {
     links.retainAll(Backlog.retiredLinks(ports, db));
     Backlog backlog = read(links, verify);
     for (Retired applied : backlog.applied()) {
-      remove(applied);
+      Optional<Finding> damage = backlog.damageOf(applied);
+      if (damage.isPresent()) {
+        keepForGood(capture(applied), damage.get());
+        dropLinks(applied);
+      } else {
+        remove(applied);
+      }
     }
     return backlog;
   }
@@ -151,7 +158,10 @@ public final class Settlement {
    * Under the lock: puts the WAL back at its path, where any SQLite takes it up. Says false if
    * someone is connected. After a crash it is at the path, or still waits, or both.
    */
-  boolean replay(Retired retired) throws IOException {
+  boolean replay(Backlog backlog, Retired retired) throws IOException {
+    Optional<Finding> damage = backlog.damageOf(retired);
+    // SQLite will write over what lies behind the damage.
+    List<Path> kept = damage.isPresent() ? capture(retired) : List.of();
     try (Keeper.Lease main = keeper.lease(ports, db.main(), true)) {
       if (!SoleUse.tryFor(PASSING_READER, ports, main.file())) {
         return false;
@@ -160,6 +170,7 @@ public final class Settlement {
         FileFacts facts = main.file().facts();
         if (!retired.belongsOn(Optional.of(FileStamp.of(facts)))
             || !Verdict.current(ports, db).committed().isEmpty()
+            || Capturing.commitsBehindDamage(ports, db.wal()) > 0
             || !isTrusted(retired)) {
           return false;
         }
@@ -177,8 +188,12 @@ public final class Settlement {
         SoleUse.end(main.file());
       }
     }
-    for (Captures.Stored capture : retired.captures()) {
-      Quietly.run(() -> ports.captures().remove(capture.folder()));
+    if (damage.isPresent()) {
+      Quietly.run(() -> keepForGood(kept, damage.get()));
+    } else {
+      for (Captures.Stored capture : retired.captures()) {
+        Quietly.run(() -> ports.captures().remove(capture.folder()));
+      }
     }
     tell(
         Event.Type.REPLAYED,
@@ -188,7 +203,7 @@ public final class Settlement {
     return true;
   }
 
-  /** Copies what only links keep, drops them, and returns all its captures. */
+  /** Copies what only links keep, and returns all its captures. */
   List<Path> capture(Retired retired) throws IOException {
     Set<Path> folders = new LinkedHashSet<>();
     retired.captures().forEach(capture -> folders.add(capture.folder()));
@@ -202,7 +217,6 @@ public final class Settlement {
                 Optional.empty())
             .ifPresent(saved -> folders.add(saved.folder()));
       }
-      ports.links().drop(retired.links().get());
     }
     return List.copyOf(folders);
   }
@@ -211,6 +225,10 @@ public final class Settlement {
     for (Captures.Stored capture : retired.captures()) {
       ports.captures().remove(capture.folder());
     }
+    dropLinks(retired);
+  }
+
+  void dropLinks(Retired retired) throws IOException {
     if (retired.links().isPresent()) {
       ports.links().drop(retired.links().get());
     }
@@ -233,6 +251,15 @@ public final class Settlement {
               .anyMatch(capture -> capture.mark().state().waits());
     } catch (IOException e) {
       return false;
+    }
+  }
+
+  private void keepForGood(List<Path> captures, Finding damage) throws IOException {
+    for (Path capture : captures) {
+      ports
+          .captures()
+          .mark(capture, ownership(), Captures.Mark.NEW.with(Captures.State.MERGED_IN_PART));
+      tell(Event.Type.CAPTURE_WAITING, damage.message(), capture);
     }
   }
 
@@ -260,12 +287,14 @@ public final class Settlement {
 
   private void pass(Retired retired) {
     try {
-      for (Path capture : capture(retired)) {
+      List<Path> captures = capture(retired);
+      dropLinks(retired);
+      Captures.Mark passed =
+          new Captures.Mark(Captures.State.PASSED, Optional.empty(), retired.ancestorCopy());
+      for (Path capture : captures) {
         if (retired.captures().stream()
-            .noneMatch(
-                known ->
-                    known.folder().equals(capture) && known.mark().equals(Captures.Mark.PASSED))) {
-          ports.captures().mark(capture, ownership(), Captures.Mark.PASSED);
+            .noneMatch(known -> known.folder().equals(capture) && known.mark().equals(passed))) {
+          ports.captures().mark(capture, ownership(), passed);
         }
       }
     } catch (IOException e) {

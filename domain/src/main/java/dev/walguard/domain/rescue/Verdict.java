@@ -98,7 +98,11 @@ final class Verdict {
       anyFrameInMain =
           !reached.contains(0L) || Imprint.showsLastCheckpoint(log, index, file.file());
     }
-    boolean applied = checkpointed || reached.contains((long) log.committed().size());
+    // A journal may take the pages out again, as that of a merge which was killed does.
+    boolean applied =
+        checkpointed
+            || (reached.contains((long) log.committed().size())
+                && ports.lookup().size(db.journal()) == 0);
     // A checkpoint that a reader holds back skips pages, so it need not be killed to leave a mix.
     boolean mixed =
         !applied && reached.isEmpty() && index.filter(found -> found.attempted() > 0).isPresent();

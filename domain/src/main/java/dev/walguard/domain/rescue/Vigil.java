@@ -1,6 +1,7 @@
 package dev.walguard.domain.rescue;
 
 import dev.walguard.domain.Ports;
+import dev.walguard.domain.Quietly;
 import dev.walguard.domain.generation.Capturing;
 import dev.walguard.domain.generation.HolderSearch;
 import dev.walguard.domain.generation.Imprint;
@@ -40,7 +41,7 @@ public final class Vigil implements AutoCloseable {
   /** One WAL and its latest capture. */
   private static final class Ward {
     final Sidecars files;
-    final Optional<Keeper.Lease> replacedMain;
+    Optional<Keeper.Lease> replacedMain;
     Optional<Capturing.Saved> saved = Optional.empty();
     Optional<Links.Baseline> base = Optional.empty();
     Optional<Path> withMain = Optional.empty();
@@ -57,6 +58,7 @@ public final class Vigil implements AutoCloseable {
   private final DatabaseFiles db;
   private final Capturing capturing;
   private final Map<FileId, Ward> wards = new LinkedHashMap<>();
+  private final List<Keeper.Lease> leases = new ArrayList<>();
   private final Endangered current;
   private Optional<Keeper.Lease> main = Optional.empty();
   private long nextCopy;
@@ -94,6 +96,7 @@ public final class Vigil implements AutoCloseable {
   /** Saves all that is new. */
   public void save() throws Refusal, IOException {
     long start = ports.time().nanos();
+    noticeReplacement();
     for (Ward ward : wards.values()) {
       save(ward);
     }
@@ -114,6 +117,7 @@ public final class Vigil implements AutoCloseable {
    */
   public void finish() throws Refusal, IOException {
     finishing = true;
+    noticeReplacement();
     for (Ward ward : List.copyOf(wards.values())) {
       if (ports.lookup().names(db.wal(), ward.files.walId())) {
         if (ward.saved.isPresent()) {
@@ -161,15 +165,15 @@ public final class Vigil implements AutoCloseable {
     try (current) {
       for (Ward ward : wards.values()) {
         ward.files.close();
-        ward.replacedMain.ifPresent(Keeper.Lease::close);
       }
     } finally {
       wards.clear();
-      if (main.isPresent()) {
-        try (Keeper.Lease lease = main.get()) {
-          lease.file().unlock(LockRange.SHARED);
+      for (Keeper.Lease lease : leases) {
+        try (lease) {
+          Quietly.run(() -> lease.file().unlock(LockRange.SHARED));
         }
       }
+      leases.clear();
       main = Optional.empty();
       keeper.sweep();
     }
@@ -178,7 +182,7 @@ public final class Vigil implements AutoCloseable {
   /** Says whether any WAL is new. */
   private boolean takeHold(List<Holder> holders) throws Refusal, IOException {
     if (main.isEmpty() && ports.lookup().stat(db.main()).isPresent()) {
-      main = Optional.of(keeper.lease(ports, db.main(), false));
+      main = Optional.of(lease(db.main()));
     }
     int before = wards.size();
     for (Holder holder : holders) {
@@ -219,7 +223,7 @@ public final class Vigil implements AutoCloseable {
           new Ward(
               files,
               replaced.isPresent()
-                  ? Optional.of(keeper.lease(ports, replaced.get().descriptor(), false))
+                  ? Optional.of(lease(replaced.get().descriptor()))
                   : Optional.empty());
       ward.base = links.flatMap(ports.links()::baseline);
       wards.put(files.walId(), ward);
@@ -228,6 +232,29 @@ public final class Vigil implements AutoCloseable {
         throw RescueWords.cannotCopy(db, wal, e);
       }
     }
+  }
+
+  private Keeper.Lease lease(Path file) throws IOException {
+    Keeper.Lease lease = keeper.lease(ports, file, false);
+    leases.add(lease);
+    return lease;
+  }
+
+  /**
+   * A main file that loses its name during the vigil has to be saved like one that had lost it
+   * before.
+   */
+  private void noticeReplacement() throws IOException {
+    if (main.isEmpty() || ports.lookup().names(db.main(), main.get().id())) {
+      return;
+    }
+    for (Ward ward : wards.values()) {
+      if (ward.replacedMain.isEmpty()) {
+        ward.replacedMain = main;
+        ward.extent = List.of();
+      }
+    }
+    main = Optional.empty();
   }
 
   private void freeze() throws IOException {

@@ -79,6 +79,44 @@ class RescueFromHolderTest extends RetiredStage {
   }
 
   @Test
+  void aFullDiskAtTheHoldersExitIsWaitedOut() throws Exception {
+    after(150, this::commitExitAndFillTheDisk);
+    after(9000, () -> disk.capacity = 1L << 40);
+
+    assertThat(app.rescue().outcome()).isEqualTo(Outcome.DONE);
+
+    assertThat(told(Event.Type.CAPTURE_FAILED))
+        .singleElement()
+        .asString()
+        .contains("free some space");
+    assertThat(world.bodies()).endsWith("a", "last");
+  }
+
+  @Test
+  void givingUpOnThatSaysWhatIsLost() {
+    after(150, this::commitExitAndFillTheDisk);
+    app.watch =
+        new Watch() {
+          @Override
+          public void report(String stage, long done, long total) {}
+
+          @Override
+          public boolean cancelled() {
+            return !told(Event.Type.CAPTURE_FAILED).isEmpty();
+          }
+        };
+
+    assertThat(World.assertRefused(Cause.DISK_FULL, app::rescue))
+        .hasMessageContaining("since the last capture is lost");
+  }
+
+  private void commitExitAndFillTheDisk() throws IOException {
+    held.run(World.note("last"));
+    holder.kill();
+    disk.capacity = disk.used();
+  }
+
+  @Test
   void withoutWaitingItSavesAndALaterRunFinishes() throws Exception {
     RescueReport report = app.workshop().rescue(NO_WAIT);
     assertThat(report.outcome()).isEqualTo(Outcome.STILL_HELD);

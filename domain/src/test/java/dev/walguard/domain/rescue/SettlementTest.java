@@ -75,7 +75,7 @@ class SettlementTest extends RetiredStage {
   void theDatabaseCanBeUsedAfterAReplayThoughADescriptorStaysOpen() throws Exception {
     capture(wal, based());
     try (OpenFile other = app.program.open(db.main(), false)) {
-      assertThat(settlement.replay(waiting())).isTrue();
+      assertThat(settlement.replay(backlog(), waiting())).isTrue();
       assertThat(other.lockedByAnother(LockRange.DATABASE)).isEmpty();
     }
     assertThat(states()).isEmpty();
@@ -259,7 +259,7 @@ class SettlementTest extends RetiredStage {
       default -> spoil(folder);
     }
     Map<Path, String> before = disk.snapshot(db.folder());
-    assertThat(settlement.replay(retired)).isFalse();
+    assertThat(settlement.replay(backlog(), retired)).isFalse();
     assertThat(disk.snapshot(db.folder())).isEqualTo(before);
   }
 

@@ -272,6 +272,30 @@ class VigilTest extends RetiredWalFixture {
     assertThat(app.program.openFiles()).isEmpty();
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aMainFileThatLosesItsNameDuringTheVigilIsSavedAndStays(boolean attendedSince)
+      throws Exception {
+    Engine holder = holderOfADeletedWal();
+    attend();
+    delete("main");
+    if (attendedSince) {
+      pass(1000);
+      attend();
+    }
+    holder.run(World.note("b"));
+    gateway.kill();
+
+    vigil.finish();
+    vigil.close();
+
+    List<Captures.Stored> captures = captures();
+    assertThat(captures.get(0).hasMain()).isTrue();
+    assertThat(bodiesOf(captures.get(0).main(), captures.get(captures.size() - 1).wal()))
+        .containsExactly("n001", "a", "b");
+    assertThat(app.program.openFiles()).isEmpty();
+  }
+
   @Test
   void aWalIsSavedEvenIfNobodyHasItsMainFile() throws Exception {
     connect(gateway, "a");

@@ -1,0 +1,102 @@
+package dev.walguard.domain.rescue;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.walguard.domain.App;
+import dev.walguard.domain.World;
+import dev.walguard.fakes.Machine;
+import dev.walguard.fakes.Program;
+import dev.walguard.model.Cause;
+import dev.walguard.model.RescueReport;
+import dev.walguard.model.RescuedGeneration;
+import dev.walguard.ports.Captures;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+
+/** A merge, or its undo, that is stopped, and the run that follows. */
+class InterruptedMergeTest extends RetiredStage {
+  private static final String UPDATE = "UPDATE notes SET body = 'n999' WHERE id = 1";
+
+  private void killedAt(String call, int nth, Machine.Action job, App victim) {
+    victim.program.before(call, nth, victim.program::kill);
+    assertThatThrownBy(job::run).isInstanceOf(Program.Killed.class);
+  }
+
+  @Test
+  void pagesThatAJournalWillRollBackAreNotTakenForTheGenerations() throws Exception {
+    String name = split(TWO_TABLES, UPDATE, tag(9, "current"));
+    App victim = world.app();
+    // The fourth removal is the commit.
+    killedAt("PathChanges.remove", 4, victim::rescue, victim);
+
+    app.rescue();
+    assertThat(states()).containsExactly(Captures.State.NEW);
+    RescueReport report = app.rescue(name);
+
+    assertThat(only(report).action()).isEqualTo(RescuedGeneration.Action.MERGED);
+    assertThat(world.bodies()).containsExactly("n999", "n002");
+    assertThat(world.rows("tags")).containsExactly("9|current");
+  }
+
+  @Test
+  void theAncestorOutlastsUndoAndAnOpen() throws Exception {
+    String name = split(TWO_TABLES, UPDATE + "; DELETE FROM notes WHERE id = 2", tag(9, "current"));
+    app.rescue();
+
+    for (int round = 0; round < 2; round++) {
+      app.workshop().undo();
+      app.open().close();
+      assertThat(world.bodies()).containsExactly("n001", "n002");
+      app.rescue(name);
+      assertThat(world.bodies()).containsExactly("n999");
+    }
+  }
+
+  @Test
+  void anAncestorThatFailsItsChecksumIsNotUsed() throws Exception {
+    String name = split(TWO_TABLES, World.note("a"), tag(9, "current"));
+    Path copy = app.rescue().forensicCopy().orElseThrow();
+    app.workshop().undo();
+    spoil(copy);
+
+    assertThat(actions(app.rescue(name)))
+        .containsExactly(RescuedGeneration.Action.MERGED_WITHOUT_ANCESTOR);
+  }
+
+  @Test
+  void aMergeThatFailsBeforeItsPromotionKeepsTheLinks() throws Exception {
+    split(TWO_TABLES, UPDATE, tag(9, "current"));
+    app.program.fail("Copies.save", BROKEN);
+
+    World.assertRefused(Cause.IO, app::rescue);
+    assertThat(Backlog.retiredLinks(ports, db)).hasSize(1);
+
+    assertThat(world.app().rescue().outcome()).isEqualTo(RescueReport.Outcome.DONE);
+    assertThat(Backlog.retiredLinks(ports, db)).isEmpty();
+    assertThat(states()).containsExactly(Captures.State.MERGED);
+  }
+
+  @Test
+  void anUndoThatIsKilledAfterItsCommitHasLetTheCaptureWait() throws Exception {
+    split(TWO_TABLES, World.note("a"), tag(9, "current"));
+    app.rescue();
+    App victim = world.app();
+
+    killedAt("RepairRecords.setUndoPoint", 2, () -> victim.workshop().undo(), victim);
+
+    assertThat(world.bodies()).doesNotContain("a");
+    assertThat(states()).containsExactly(Captures.State.NEW);
+  }
+
+  @Test
+  void anUndoThatFailsLeavesTheCaptureMerged() throws Exception {
+    split(TWO_TABLES, World.note("a"), tag(9, "current"));
+    app.rescue();
+    app.program.fail("Journals.draft", BROKEN);
+
+    World.assertRefused(Cause.IO, () -> app.workshop().undo());
+
+    assertThat(states()).containsExactly(Captures.State.MERGED);
+  }
+}
