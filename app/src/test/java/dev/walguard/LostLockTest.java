@@ -19,16 +19,20 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.sql.Connection;
+import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** An application that opens and closes its own database's files drops SQLite's locks on them. */
@@ -235,5 +239,55 @@ class LostLockTest {
     run(temporary, "COMMIT");
 
     assertThat(query(temporary, "SELECT a FROM t")).containsExactly("1");
+  }
+
+  interface Step {
+    void take(Connection connection) throws SQLException;
+  }
+
+  static Stream<Arguments> stepsThatTakeNoLock() {
+    Step emptyBatch = c -> c.prepareStatement(insertion("none")).executeBatch();
+    Step busyWrite =
+        c ->
+            assertThatThrownBy(() -> run(c, insertion("busy"))).hasMessageContaining("SQLITE_BUSY");
+    return Stream.of(
+        Arguments.of("", true, emptyBatch),
+        Arguments.of(
+            "&open_mode=1&transaction_mode=IMMEDIATE",
+            true,
+            (Step) c -> query(c, "SELECT key FROM notes")),
+        Arguments.of("", false, busyWrite));
+  }
+
+  @ParameterizedTest
+  @MethodSource("stepsThatTakeNoLock")
+  void anothersLockIsNeverTakenForOnesOwn(String options, boolean holderIsGuarded, Step step)
+      throws Exception {
+    rig.create("WAL");
+    Connection holder = holderIsGuarded ? rig.guarded() : rig.closeLater(Rig.plain(rig.db));
+    Connection connection =
+        rig.closeLater(
+            DriverManager.getConnection("jdbc:walguard:" + rig.db + "?busy_timeout=0" + options));
+    run(holder, "BEGIN;" + insertion("held"));
+    connection.setAutoCommit(false);
+    step.take(connection);
+    run(holder, "COMMIT");
+
+    connection.rollback();
+
+    assertThat(query(connection, "SELECT key FROM notes ORDER BY rowid"))
+        .containsExactly("base", "held");
+  }
+
+  @Test
+  void aTransactionsOwnJournalIsNoSignOfAnotherWriter() throws Exception {
+    rig.create("DELETE");
+    Connection connection = rig.guarded();
+    run(connection, "BEGIN IMMEDIATE;" + insertion("alone"));
+    Files.readAllBytes(rig.db);
+
+    run(connection, "COMMIT");
+
+    assertThat(rig.outsider().must("SELECT key FROM notes ORDER BY rowid")).isEqualTo("base alone");
   }
 }

@@ -7,6 +7,7 @@ import static dev.walguard.support.Rig.query;
 import static dev.walguard.support.Rig.run;
 import static dev.walguard.support.Rig.shell;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.walguard.cli.drill.ActorProcess;
@@ -18,6 +19,7 @@ import dev.walguard.model.RescueReport;
 import dev.walguard.model.RescuedGeneration;
 import dev.walguard.model.TableMerge;
 import dev.walguard.support.Damage;
+import dev.walguard.support.Faults;
 import dev.walguard.support.Rig;
 import dev.walguard.support.Shop;
 import java.nio.file.Files;
@@ -431,5 +433,32 @@ class MergeTest {
     assertThat(rows("SELECT count(*) FROM trash WHERE id = 500")).containsExactly("0");
     assertThat(rows("SELECT c2 FROM walguard_conflicts_walguard_rows_2 WHERE typeof(c2) = 'text'"))
         .containsExactly("old");
+  }
+
+  @Test
+  void aMergeThatDiesJustBeforeItsCommitIsFinishedByTheNext() throws Exception {
+    split(
+        SHOP,
+        "UPDATE customers SET name = 'ada' WHERE id = 1",
+        "INSERT INTO orders VALUES ('b', 2)",
+        false);
+    Faults.Before dying =
+        (method, arguments) -> {
+          if (method.equals("remove")
+              && arguments[0].equals(rig.files().journal())
+              && Files.exists(rig.files().journal())) {
+            throw new AssertionError("died");
+          }
+        };
+    WalGuard doomed = rig.builder().override(Faults.beforeEachChange(dying)).build();
+    assertThatThrownBy(() -> doomed.rescue(rig.db, RescueOptions.builder().build()))
+        .hasMessage("died");
+
+    assertThat(rig.rescue().generations())
+        .extracting(RescuedGeneration::action)
+        .containsExactly(RescuedGeneration.Action.MERGED);
+
+    assertThat(rows("SELECT name FROM customers WHERE id = 1 UNION ALL SELECT code FROM orders"))
+        .containsExactly("ada", "b");
   }
 }

@@ -19,6 +19,7 @@ import dev.walguard.model.RescuedGeneration;
 import dev.walguard.model.Setback;
 import dev.walguard.ports.DamageRecords;
 import dev.walguard.ports.Links;
+import dev.walguard.sqlite.files.CaptureFolder;
 import dev.walguard.sqlite.files.DamageFile;
 import dev.walguard.sqlite.files.FileBytes;
 import dev.walguard.sqlite.files.LinkFolders;
@@ -382,5 +383,20 @@ class ReplayTest {
                 .getConnection());
     reopen();
     assertThat(keys(rig.db)).containsExactly("base", "one");
+  }
+
+  @Test
+  void commitsBehindADamagedFrameAreReportedAndTheirCaptureIsKept() throws Exception {
+    unlinkAndKill(applicationThatCommitted("one", "two", "three", "four"));
+    Path wal = rig.links().get(0).walLink();
+    Damage.writeInt(wal, (int) Files.size(wal) / 4 + 500, 12345);
+    byte[] damaged = Files.readAllBytes(wal);
+
+    RescueReport report = rig.rescue();
+
+    assertThat(report.outcome()).isEqualTo(RescueReport.Outcome.DONE_WITH_DOUBT);
+    assertThat(report.findings()).extracting(Finding::kind).contains(Finding.Kind.DAMAGED_WAL);
+    assertThat(keys(rig.db)).containsExactly("base", "one");
+    assertThat(new CaptureFolder().list(rig.files(), true).get(0).wal()).hasBinaryContent(damaged);
   }
 }

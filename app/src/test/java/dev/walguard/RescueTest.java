@@ -288,4 +288,17 @@ class RescueTest {
         .extracting(RescuedGeneration::action)
         .containsExactly(RescuedGeneration.Action.LEFT);
   }
+
+  @Test
+  void aDatabaseThatIsDeletedWhileTheRescueWaitsComesBack() throws Exception {
+    rig.deleteSidecars();
+    startRescue();
+    Files.delete(rig.db);
+    holder.close();
+    finish(1);
+
+    rig.rescue(rig.rescue().generations().get(0).name());
+
+    assertThat(keys(rig.db)).containsExactly("base", "old");
+  }
 }

@@ -273,7 +273,7 @@ final class Gate implements SQLiteCommitListener {
           };
     } catch (SQLException error) {
       committed = false;
-      transaction.afterFailure(effect);
+      transaction.afterFailure(effect, WalGuard.classify(error).cause());
       if (effect == SqlEffect.LEAVE_WAL) {
         leavingWal(false);
       }

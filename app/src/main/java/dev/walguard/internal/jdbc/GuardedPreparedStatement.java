@@ -57,6 +57,11 @@ final class GuardedPreparedStatement extends JDBC4PreparedStatement {
   public long[] executeLargeBatch() throws SQLException {
     Object[] rows = batch;
     try {
+      if (batchQueryCount == 0) {
+        // It takes no lock, and must not be thought to have another connection's.
+        return execution.start(
+            SqlEffect.NONE, Optional.empty(), super::executeLargeBatch, () -> false);
+      }
       return batchQueryCount < 2 || gate.inTransaction()
           ? start(super::executeLargeBatch, () -> false)
           : rowByRow(rows);

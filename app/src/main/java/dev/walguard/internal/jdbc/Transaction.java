@@ -2,6 +2,7 @@ package dev.walguard.internal.jdbc;
 
 import dev.walguard.domain.generation.LockWatch;
 import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.model.Cause;
 import dev.walguard.sqlite.engine.Sql;
 import dev.walguard.sqlite.engine.SqlEffect;
 import java.sql.SQLException;
@@ -84,14 +85,17 @@ final class Transaction {
         effect,
         switch (effect) {
           case BEGIN_WRITE -> LockWatch.Claim.CERTAIN;
-          case WRITE -> LockWatch.Claim.ON_SOME_FILE;
+          // The rows of a RETURNING statement may be closed in a later transaction.
+          case WRITE -> written ? LockWatch.Claim.ON_SOME_FILE : LockWatch.Claim.POSSIBLE;
           default -> LockWatch.Claim.POSSIBLE;
         });
   }
 
-  /** A write that fails may have taken the lock all the same. */
-  void afterFailure(SqlEffect effect) {
-    followLock(effect, LockWatch.Claim.POSSIBLE);
+  /** A write that fails may have taken the lock all the same, unless that is why it failed. */
+  void afterFailure(SqlEffect effect, Cause cause) {
+    if (!open || (cause != Cause.LOCKED && cause != Cause.READ_ONLY)) {
+      followLock(effect, LockWatch.Claim.POSSIBLE);
+    }
   }
 
   /**

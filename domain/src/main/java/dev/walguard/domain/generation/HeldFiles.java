@@ -255,7 +255,7 @@ final class HeldFiles implements AutoCloseable {
    */
   boolean wasOvertaken(List<Object> position) throws IOException {
     return !holdsWriteLock()
-        && (lockFile().lockedByAnother(writeLock()).isPresent() || !position().equals(position));
+        && (lockFile().lockedByAnother(writeLock()).isPresent() || !standsAt(position));
   }
 
   /** Our own journal must not be rolled back into content that was copied over its database. */
@@ -278,6 +278,12 @@ final class HeldFiles implements AutoCloseable {
 
   private LockRange writeLock() {
     return sidecars.flatMap(Sidecars::shm).isPresent() ? LockRange.WRITER : LockRange.RESERVED;
+  }
+
+  /** A journal that has appeared since is our own: another writer's would come with its lock. */
+  private boolean standsAt(List<Object> position) throws IOException {
+    List<Object> now = position();
+    return now.equals(position) || List.of(now.get(0), Optional.empty()).equals(position);
   }
 
   private List<Object> position() throws IOException {

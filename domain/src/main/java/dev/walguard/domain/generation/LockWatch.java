@@ -29,21 +29,24 @@ public final class LockWatch {
 
   private final Time time;
   private final Guard guard;
+  private final boolean writable;
 
-  /** Where the file stood when the lock was first seen. */
+  /** Where the file stood when the lock was seen to be held. */
   private Optional<List<Object>> position = Optional.empty();
 
   private boolean contending;
+  private long lastClaim;
   private long lastCheck;
 
-  LockWatch(Time time, Guard guard) {
+  LockWatch(Time time, Guard guard, boolean writable) {
+    this.writable = writable;
     this.time = time;
     this.guard = guard;
   }
 
   /** Before a statement that may take the lock. */
   public void contend() {
-    if (!contending) {
+    if (writable && !contending) {
       contending = true;
       guard.contend(this);
     }
@@ -51,15 +54,18 @@ public final class LockWatch {
 
   /** After such a statement has left a transaction open. */
   public void claim(Claim claim, OwnConnection session) {
-    if (position.isPresent()) {
+    // A journal belongs to the position, and appears only with the first change.
+    boolean known =
+        position.isPresent() && (guard.holdsWal() || time.nanos() - lastClaim <= CHECK_NANOS);
+    if (!writable || known) {
       return;
     }
     boolean certain =
-        claim == Claim.CERTAIN
+        position.isPresent()
+            || claim == Claim.CERTAIN
             || (claim == Claim.ON_SOME_FILE && guard.isContended(this) && session.hasOneFile());
     // It is tried again after the next statement.
-    Quietly.run(() -> position = guard.writePosition(this, certain));
-    lastCheck = time.nanos();
+    Quietly.run(() -> guard.writePosition(this, certain).ifPresent(this::held));
   }
 
   /** Outside a transaction. */
@@ -103,6 +109,12 @@ public final class LockWatch {
     } catch (IOException e) {
       return true;
     }
+  }
+
+  private void held(List<Object> at) {
+    position = Optional.of(at);
+    lastClaim = time.nanos();
+    lastCheck = lastClaim;
   }
 
   private boolean wasOvertaken() throws IOException {

@@ -49,7 +49,7 @@ public final class Seat {
     this.ports = ports;
     this.admission = admission;
     this.guard = guard;
-    this.lock = new LockWatch(ports.time(), guard);
+    this.lock = new LockWatch(ports.time(), guard, intent.writable());
     this.writable = intent.writable();
     this.heals = intent.heals();
     this.leavingWal = intent.needsSoleUse();

@@ -251,7 +251,6 @@ public final class Vigil implements AutoCloseable {
     for (Ward ward : wards.values()) {
       if (ward.replacedMain.isEmpty()) {
         ward.replacedMain = main;
-        ward.extent = List.of();
       }
     }
     main = Optional.empty();
@@ -270,15 +269,19 @@ public final class Vigil implements AutoCloseable {
   private void save(Ward ward) throws IOException {
     FileFacts wal = ward.files.wal().facts();
     ImmutableCaptureManifest.Builder manifest = manifest(ward);
+    Optional<Capturing.Saved> earlier = ward.saved;
+    Optional<Bytes> ownMain = mainToSave(ward, wal.size());
     List<Object> extent =
-        List.of(wal.size(), wal.modified(), ward.files.index(), ward.base, finishing);
-    if (extent.equals(ward.extent)) {
+        List.of(
+            wal.size(),
+            wal.modified(),
+            ward.files.index(),
+            ward.base,
+            finishing,
+            ward.replacedMain.isPresent());
+    if (extent.equals(ward.extent) && ownMain.isEmpty()) {
       return;
     }
-    Optional<Capturing.Saved> earlier = ward.saved;
-    // A main file without a name goes with its holder, so the first capture has it, and stays.
-    Optional<Bytes> ownMain =
-        ward.replacedMain.filter(unused -> ward.extent.isEmpty()).map(Keeper.Lease::file);
     ward.saved =
         capturing.save(ownerOf(ward).facts().ownership(), manifest, ward.files.wal(), ownMain);
     ward.extent = extent;
@@ -288,6 +291,23 @@ public final class Vigil implements AutoCloseable {
     if (earlier.isPresent() && isSuperseded(earlier.get().folder(), ward)) {
       ports.captures().remove(earlier.get().folder());
     }
+  }
+
+  /**
+   * A main file without a name goes with its holder, so one capture has it, and stays. Waiting for
+   * room for it must not end a vigil that is under way.
+   */
+  private Optional<Bytes> mainToSave(Ward ward, long walSize) throws IOException {
+    if (ward.replacedMain.isEmpty() || ward.withMain.isPresent()) {
+      return Optional.empty();
+    }
+    OpenFile file = ward.replacedMain.get().file();
+    long needed = file.size() + walSize;
+    boolean canWait = !finishing && !ward.extent.isEmpty();
+    return canWait
+            && ports.lookup().space(db.folder()).filter(space -> space.free() < needed).isPresent()
+        ? Optional.empty()
+        : Optional.of(file);
   }
 
   /** A WAL that has started again went into its main file, which may be one without a name. */

@@ -4,6 +4,7 @@ import static dev.walguard.domain.World.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.walguard.domain.App;
 import dev.walguard.domain.World;
@@ -220,6 +221,33 @@ class GuardedTransactionTest extends GuardStage {
 
     assertRefused(Cause.LOCKED, lock::beforeFurtherWrite);
     assertRefused(Cause.LOCKED, lock::beforeFurtherWrite);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aJournalThatComesAfterTheLockIsOnesOwnAndMustStay(boolean seenAgain) throws Exception {
+    App.Guarded connection = begin(inJournalMode());
+    disk.write(db.journal(), new byte[1]);
+    if (seenAgain) {
+      world.machine.pass(Duration.ofMillis(2));
+      claim(connection, LockWatch.Claim.POSSIBLE);
+    }
+    dropSqlitesLocks();
+    connection.seat().lock().beforeCommit();
+    disk.delete(db.journal());
+
+    assertThat(catchThrowable(connection.seat().lock()::beforeCommit) != null).isEqualTo(seenAgain);
+  }
+
+  @Test
+  void aReaderNeverHasTheLock() throws Exception {
+    App.Guarded writer = inWalMode();
+    App.Guarded reader = app.open(Intent.READ);
+    writer.engine().begin();
+    claim(reader, LockWatch.Claim.CERTAIN);
+    writer.commit(World.note("b"));
+
+    assertThat(reader.seat().lock().missesCommits()).isFalse();
   }
 
   private static void claim(App.Guarded connection, LockWatch.Claim claim) {

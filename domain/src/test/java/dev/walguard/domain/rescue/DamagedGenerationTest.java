@@ -49,6 +49,7 @@ class DamagedGenerationTest extends RetiredStage {
         .asString()
         .contains(4 - frame + " commits");
     assertThat(String.join(" ", world.bodies())).isEqualTo(readable);
+    assertThat(Backlog.retiredLinks(ports, db)).isEmpty();
     assertThat(states()).containsExactly(Captures.State.MERGED_IN_PART);
   }
 

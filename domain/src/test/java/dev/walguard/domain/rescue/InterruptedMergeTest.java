@@ -99,4 +99,14 @@ class InterruptedMergeTest extends RetiredStage {
 
     assertThat(states()).containsExactly(Captures.State.MERGED);
   }
+
+  @Test
+  void aMainFileThatHadMovedOnIsNeverTakenForTheAncestor() throws Exception {
+    String name = splitWithoutAncestor(TWO_TABLES, World.note("a"), tag(9, "current"));
+    app.rescue();
+    app.workshop().undo();
+
+    assertThat(actions(app.rescue(name)))
+        .containsExactly(RescuedGeneration.Action.MERGED_WITHOUT_ANCESTOR);
+  }
 }

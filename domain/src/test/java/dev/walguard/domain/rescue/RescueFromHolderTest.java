@@ -1,6 +1,7 @@
 package dev.walguard.domain.rescue;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.walguard.domain.World;
 import dev.walguard.fakes.Engine;
@@ -21,8 +22,11 @@ import java.nio.file.AccessDeniedException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class RescueFromHolderTest extends RetiredStage {
   private static final RescueOptions NO_WAIT =
@@ -108,6 +112,24 @@ class RescueFromHolderTest extends RetiredStage {
 
     assertThat(World.assertRefused(Cause.DISK_FULL, app::rescue))
         .hasMessageContaining("since the last capture is lost");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"2, true", "3, false"})
+  void anyOtherFailureAtTheHoldersExitGetsThreeTries(int failures, boolean saved) throws Exception {
+    AtomicInteger left = new AtomicInteger(failures);
+    after(150, holder::kill);
+    app.program.hook(
+        call -> {
+          if (call.name().equals("Captures.save")
+              && !holder.alive()
+              && left.getAndDecrement() > 0) {
+            throw BROKEN;
+          }
+          return call.proceed();
+        });
+
+    assertThat(catchThrowable(app::rescue) == null).isEqualTo(saved);
   }
 
   private void commitExitAndFillTheDisk() throws IOException {

@@ -10,11 +10,13 @@ import dev.walguard.domain.generation.Capturing;
 import dev.walguard.domain.generation.HolderSearch;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.fakes.Engine;
+import dev.walguard.fakes.Program;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Holder;
 import dev.walguard.ports.CaptureManifest;
 import dev.walguard.ports.Captures;
 import dev.walguard.ports.FileId;
+import dev.walguard.ports.FileLookup;
 import dev.walguard.ports.FileStamp;
 import dev.walguard.ports.Headers;
 import dev.walguard.ports.Links;
@@ -70,6 +72,20 @@ class VigilTest extends RetiredWalFixture {
     assertThat(captures()).extracting(Captures.Stored::hasMain).containsExactly(true, false);
     assertThat(bodiesOf(captures().get(0).main(), captures().get(1).wal()))
         .containsExactly("n001", "a", "b", "c", "d", "e");
+  }
+
+  @Test
+  void aCaptureFromBeforeTheWalStartedAgainInAReplacedFileStays() throws Exception {
+    Engine holder = holderOfADeletedWal();
+    renameOver();
+    attend();
+    holder.run(World.note("b"));
+    vigil.save();
+    gateway.open(holders().get(1).descriptor(), true).resize(0);
+
+    vigil.finish();
+
+    assertThat(manifests()).extracting(CaptureManifest::commits).containsExactly(1L, 2L);
   }
 
   @Test
@@ -282,6 +298,7 @@ class VigilTest extends RetiredWalFixture {
     if (attendedSince) {
       pass(1000);
       attend();
+      assertThat(manifests()).extracting(CaptureManifest::cause).containsExactly("replaced");
     }
     holder.run(World.note("b"));
     gateway.kill();
@@ -294,6 +311,28 @@ class VigilTest extends RetiredWalFixture {
     assertThat(bodiesOf(captures.get(0).main(), captures.get(captures.size() - 1).wal()))
         .containsExactly("n001", "a", "b");
     assertThat(app.program.openFiles()).isEmpty();
+  }
+
+  @Test
+  void withoutRoomForSuchAMainFileTheWalIsStillSavedAndTheMainFileOnceThereIsRoom()
+      throws Exception {
+    Engine holder = holderOfADeletedWal();
+    attend();
+    delete("main");
+    holder.run(World.note("b"));
+    app.program.hook(
+        call ->
+            call.name().equals("FileLookup.space")
+                ? Optional.of(new FileLookup.Space(1, 1L << 30))
+                : call.proceed());
+
+    vigil.save();
+    assertThat(captures()).extracting(Captures.Stored::hasMain).containsExactly(false);
+    app.program.hook(Program.Call::proceed);
+    vigil.save();
+
+    assertThat(bodiesOf(captures().get(0).main(), captures().get(0).wal()))
+        .containsExactly("n001", "a", "b");
   }
 
   @Test
