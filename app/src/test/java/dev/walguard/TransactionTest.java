@@ -47,6 +47,25 @@ class TransactionTest {
   }
 
   @Test
+  void aSwitchFromAutoCommitThatFindsTheLockBusyCanBeRepeated() throws Exception {
+    rig.create("WAL");
+    Connection connection =
+        rig.closeLater(
+            DriverManager.getConnection(
+                "jdbc:walguard:" + rig.db + "?busy_timeout=0&transaction_mode=IMMEDIATE"));
+    ActorProcess rival = rig.outsider();
+    rival.must("BEGIN IMMEDIATE");
+    assertThatThrownBy(() -> connection.setAutoCommit(false)).hasMessageContaining("SQLITE_BUSY");
+    rival.must("ROLLBACK");
+
+    connection.setAutoCommit(false);
+
+    run(connection, insertion("taken back"));
+    connection.rollback();
+    assertThat(query(connection, "SELECT key FROM notes")).containsExactly("base");
+  }
+
+  @Test
   void aCommitDoesNotFailBecauseTheNextTransactionFindsTheLockBusy() throws Exception {
     rig.create("WAL");
     Connection connection =

@@ -180,16 +180,18 @@ public final class GuardedConnection extends JDBC4Connection {
       return;
     }
     refuseIfLent();
-    if (!automatic) {
-      gate().begin(SqlEffect.of(transactionPrefix()), () -> super.setAutoCommit(false));
-      return;
-    }
+    boolean done = false;
     try {
-      run(SqlEffect.COMMIT, () -> super.setAutoCommit(true));
+      if (automatic) {
+        run(SqlEffect.COMMIT, () -> super.setAutoCommit(true));
+      } else {
+        gate().begin(SqlEffect.of(transactionPrefix()), () -> super.setAutoCommit(false));
+      }
+      done = true;
     } finally {
-      // sqlite-jdbc switches before it commits, and would take later writes for committed.
-      if (inTransaction()) {
-        getConnectionConfig().setAutoCommit(false);
+      // sqlite-jdbc switches before it commits or begins, whatever comes of that.
+      if (!done) {
+        getConnectionConfig().setAutoCommit(!inTransaction());
       }
     }
   }
