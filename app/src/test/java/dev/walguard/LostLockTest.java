@@ -147,19 +147,7 @@ class LostLockTest {
    */
   private static void failWhile(Connection connection, Callable<String> meanwhile)
       throws SQLException {
-    org.sqlite.Function.create(
-        connection,
-        "meanwhile",
-        new org.sqlite.Function() {
-          @Override
-          protected void xFunc() throws SQLException {
-            try {
-              result(meanwhile.call());
-            } catch (Exception e) {
-              throw new SQLException(e);
-            }
-          }
-        });
+    Rig.define(connection, "meanwhile", meanwhile);
     assertThatThrownBy(
             () -> run(connection, "INSERT OR ROLLBACK INTO notes VALUES ('base', meanwhile())"))
         .hasMessageContaining("UNIQUE");

@@ -165,17 +165,12 @@ class ReplayTest {
                 .build()
                 .dataSource("jdbc:walguard:" + rig.db)
                 .getConnection());
-    org.sqlite.Function.create(
+    Rig.define(
         connection,
         "unlink",
-        new org.sqlite.Function() {
-          @Override
-          protected void xFunc() throws SQLException {
-            result(
-                rig.files().wal().toFile().delete() && rig.files().shm().toFile().delete()
-                    ? "gone"
-                    : "there");
-          }
+        () -> {
+          rig.deleteSidecars();
+          return "gone";
         });
     run(connection, "INSERT INTO notes VALUES (unlink(), '')");
     assertThat(rig.capturedKeys(rig.db)).containsExactly("base", "gone");

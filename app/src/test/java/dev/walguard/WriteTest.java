@@ -337,21 +337,13 @@ class WriteTest {
     rig.create("WAL");
     Connection connection = rig.guarded();
     run(connection, "PRAGMA wal_autocheckpoint = 1");
-    org.sqlite.Function.create(
+    Rig.define(
         connection,
         "lose_wal",
-        new org.sqlite.Function() {
-          @Override
-          protected void xFunc() throws SQLException {
-            try {
-              rig.deleteSidecars();
-              ActorProcess other = rig.outsider();
-              other.must(insertion("new"));
-              result("during");
-            } catch (IOException e) {
-              throw new SQLException(e);
-            }
-          }
+        () -> {
+          rig.deleteSidecars();
+          rig.outsider().must(insertion("new"));
+          return "during";
         });
 
     run(connection, "INSERT INTO notes VALUES (lose_wal(), '')");
@@ -401,14 +393,12 @@ class WriteTest {
     rig.create("WAL");
     Connection connection = rig.guarded();
     Path moved = rig.root.resolve("moved");
-    org.sqlite.Function.create(
+    Rig.define(
         connection,
         "move_folder",
-        new org.sqlite.Function() {
-          @Override
-          protected void xFunc() throws SQLException {
-            result(rig.folder.toFile().renameTo(moved.toFile()) ? "during" : "not moved");
-          }
+        () -> {
+          Files.move(rig.folder, moved);
+          return "during";
         });
 
     SQLException overlapping =

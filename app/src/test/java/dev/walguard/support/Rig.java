@@ -40,6 +40,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.AfterEachCallback;
@@ -234,6 +235,27 @@ public final class Rig implements BeforeEachCallback, AfterEachCallback {
     try (Statement statement = connection.createStatement()) {
       statement.executeUpdate(sql);
     }
+  }
+
+  /**
+   * Gives the connection a function without arguments, so that something can happen inside a
+   * statement.
+   */
+  public static void define(Connection connection, String name, Callable<String> body)
+      throws SQLException {
+    org.sqlite.Function.create(
+        connection,
+        name,
+        new org.sqlite.Function() {
+          @Override
+          protected void xFunc() throws SQLException {
+            try {
+              result(body.call());
+            } catch (Exception e) {
+              throw new SQLException(e);
+            }
+          }
+        });
   }
 
   public static String insertion(String key) {

@@ -65,7 +65,6 @@ public final class Words {
     double size = count / 1024.0;
     int unit = 0;
     // Anything larger would be rounded to 1024.0.
-
     for (; size >= 1023.95 && unit < UNITS.size() - 1; unit++) {
       size /= 1024;
     }

@@ -36,9 +36,7 @@ final class Gate implements SQLiteCommitListener {
   private @Nullable Thread runner;
 
   private boolean schemaTouched;
-
   private boolean lent;
-
   private volatile boolean committed;
 
   Gate(SQLiteConnection connection, Seats seats) {
@@ -147,7 +145,6 @@ final class Gate implements SQLiteCommitListener {
   SQLException explain(SQLException error, SqlEffect effect) {
     Cause cause =
         error instanceof WalGuardException ? Cause.UNKNOWN : WalGuard.classify(error).cause();
-
     List<Seats.Place> places = seats.all();
     boolean onlyOneFile =
         places.size() == 1 && places.get(0).schema().equals("main") && !involvesAnotherFile(effect);
@@ -279,7 +276,6 @@ final class Gate implements SQLiteCommitListener {
       }
       throw explain(error, effect);
     }
-
     if (effect == SqlEffect.LEAVE_WAL) {
       leavingWal(false);
     }
@@ -301,14 +297,12 @@ final class Gate implements SQLiteCommitListener {
       case ATTACH -> seats.follow();
       default -> {}
     }
-
     if (wrote
         || effect == SqlEffect.MAINTAIN
         || effect == SqlEffect.ENTER_WAL
         || effect == SqlEffect.LEAVE_WAL) {
       afterCommit();
     }
-
     if (schemaTouched && !inTransaction() && (wrote || effect == SqlEffect.REWRITE)) {
       schemaTouched = false;
       seats.all().forEach(place -> place.seat().recordSchema(place.session()));

@@ -39,9 +39,9 @@ public final class LockWatch {
   private long lastCheck;
 
   LockWatch(Time time, Guard guard, boolean writable) {
-    this.writable = writable;
     this.time = time;
     this.guard = guard;
+    this.writable = writable;
   }
 
   /** Before a statement that may take the lock. */

@@ -69,7 +69,6 @@ final class Parts implements AutoCloseable {
     OpenFile journal = sidecars.get(Copies.JOURNAL);
     boolean foreignJournal =
         journal != null && journal().isPresent() && !ports.tools().overlays().isOwnJournal(journal);
-
     return new Snapshots.Beside(
         wal().isPresent(),
         foreignJournal,

@@ -98,7 +98,6 @@ final class PutBack {
           Path copy = usable(custody.undoPoint().orElseThrow(this::nothingToUndo));
           try (Images.Image main = ports.tools().images().open(copy.resolve(Copies.MAIN));
               Parts original = Parts.ofCopy(ports, main, copy)) {
-
             Path replaced = custody.forensicCopy(job.watch);
             List<Finding> notes = new ArrayList<>(custody.notes());
             // First, or a kill would leave the rows in a capture that counts as merged.

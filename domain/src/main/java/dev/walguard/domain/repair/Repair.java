@@ -142,7 +142,6 @@ final class Repair {
           job.announce(
               Event.Type.RECOVERED, "Recovered " + job.db.main() + " into a new file.", output);
         }
-
         return report
             .output(output)
             .account(ImmutableAccount.builder().from(climb.account()).addAllDoubts(lacking).build())

@@ -6,10 +6,8 @@ import dev.walguard.domain.Quietly;
 import dev.walguard.domain.Words;
 import dev.walguard.domain.classify.Classifier;
 import dev.walguard.domain.generation.Admission;
-import dev.walguard.domain.generation.Capturing;
 import dev.walguard.domain.generation.HolderSearch;
 import dev.walguard.domain.refusal.Refusal;
-import dev.walguard.domain.refusal.Refusals;
 import dev.walguard.domain.repair.Job;
 import dev.walguard.domain.repair.RepairRefusals;
 import dev.walguard.domain.repair.Room;
@@ -31,30 +29,20 @@ import dev.walguard.ports.Ownership;
 import dev.walguard.ports.Scratches;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.util.HashSet;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Predicate;
 
 /** Saves a deleted WAL from its holder, waits for that to stop, and brings back what waits. */
 public final class Rescue {
-  private static final Duration PAUSE = Duration.ofMillis(100);
-  private static final Duration BETWEEN_TRIES = Duration.ofSeconds(1);
-  private static final int LEAST_TRIES = 3;
-
   private final Job job;
   private final Ports ports;
   private final DatabaseFiles db;
   private final RescueOptions options;
   private final Settlement settlement;
-  private final HolderSearch search;
   private final ImmutableRescueReport.Builder report;
   private final Choice choice;
-  private final Set<Long> named = new HashSet<>();
   private boolean needsConsent;
 
   public Rescue(Job job, RescueOptions options) {
@@ -68,13 +56,12 @@ public final class Rescue {
             job.keeper,
             db,
             event -> job.announce(event.type(), event.message(), event.location()));
-    this.search = new HolderSearch(ports, job.keeper);
     this.report = ImmutableRescueReport.builder().database(db.main()).dryRun(job.options.dryRun());
     this.choice = new Choice(db, options, report);
   }
 
   public RescueReport run() throws Refusal, IOException {
-    Holders holders = search.find(db);
+    Holders holders = new HolderSearch(ports, job.keeper).find(db);
     holders.notes().forEach(note -> report.addFindings(Finding.note(Finding.Kind.UNCHECKED, note)));
     if (holders.retiredSidecars().isEmpty() && !settlement.anythingWaits()) {
       new Admission(ports, job.keeper).checkHolders(db);
@@ -87,109 +74,12 @@ public final class Rescue {
       rehearse(holders.holders());
     } else if (options.discard()) {
       settlement.locked(job.watch, this::discard);
-    } else if (holders.retiredSidecars().isEmpty() || outwait(holders.holders())) {
+    } else if (holders.retiredSidecars().isEmpty()
+        || new HolderWait(job, options, settlement, report).outwait(holders.holders())) {
       bringBack();
     }
     RescueReport done = report.outcome(RescueReport.Outcome.NOTHING_WAITS).build();
     return report.outcome(outcome(done)).build();
-  }
-
-  /**
-   * Says whether the holders are gone. Either way, all that they have committed so far is saved.
-   */
-  private boolean outwait(List<Holder> first) throws Refusal, IOException {
-    List<Holder> holders = first;
-    try (Vigil vigil = new Vigil(ports, job.keeper, db)) {
-      vigil.attend(holders);
-      if (!Vigil.writers(holders).isEmpty()) {
-        secured(
-            RescueWords.secured(db, vigil.saved(), holders),
-            holders,
-            vigil.saved().stream().map(Capturing.Saved::folder).findFirst());
-      }
-      for (; !Vigil.writers(holders).isEmpty(); holders = search.glance(db)) {
-        vigil.attend(holders);
-        if (!keepsWaiting(Vigil.writers(holders))) {
-          vigil.save();
-          vigil
-              .saved()
-              .forEach(
-                  saved ->
-                      report.addGenerations(
-                          RescuedGeneration.of(
-                                  HexFormat.of().toHexDigits(saved.salts()),
-                                  saved.commits(),
-                                  RescuedGeneration.Action.HELD)
-                              .location(saved.folder())
-                              .build()));
-          return false;
-        }
-      }
-      finish(vigil);
-    }
-    // A guarded program that starts again now does the replay itself.
-    for (holders = search.glance(db);
-        !holders.isEmpty() && settlement.anythingWaits();
-        holders = search.glance(db)) {
-      if (holders.stream()
-          .filter(Holder::writable)
-          .anyMatch(holder -> !named.contains(holder.pid()))) {
-        secured(
-            db.main()
-                + " is open in "
-                + Refusals.processes(holders)
-                + ". Its rows can be merged once that has stopped.",
-            holders,
-            Optional.empty());
-      }
-      if (!keepsWaiting(holders)) {
-        return false;
-      }
-    }
-    return true;
-  }
-
-  /** The holders are gone, so closing the vigil is the end of whatever it has not saved. */
-  private void finish(Vigil vigil) throws Refusal {
-    boolean told = false;
-    for (int tries = 1; ; tries++) {
-      try {
-        vigil.finish();
-        return;
-      } catch (IOException e) {
-        boolean waits =
-            Classifier.ofSystemFailure(e) == Cause.DISK_FULL
-                && options.waitForHolders()
-                && !job.watch.cancelled();
-        if (!waits && tries >= LEAST_TRIES) {
-          throw RescueWords.lastCommitsLost(db, e);
-        }
-        if (waits && !told) {
-          job.announce(
-              Event.Type.CAPTURE_FAILED, RescueWords.noRoomForLastCommits(db), Optional.empty());
-          told = true;
-        }
-        ports.time().pause(BETWEEN_TRIES);
-      }
-    }
-  }
-
-  private void secured(String message, List<Holder> holders, Optional<Path> capture) {
-    holders.forEach(holder -> named.add(holder.pid()));
-    job.announce(Event.Type.SECURED, message, capture);
-  }
-
-  /** Waiting for this very process would never end. */
-  private boolean keepsWaiting(List<Holder> holders) {
-    job.watch.report("waiting for " + Refusals.processes(holders) + " to stop", 0, 0);
-    if (!options.waitForHolders()
-        || job.watch.cancelled()
-        || holders.stream().anyMatch(holder -> holder.own() && holder.writable())) {
-      report.holders(holders);
-      return false;
-    }
-    ports.time().pause(PAUSE);
-    return true;
   }
 
   private void bringBack() throws Refusal, IOException {
@@ -270,6 +160,7 @@ public final class Rescue {
       }
       List<Retired> chosen = choice.toBringBack(backlog);
       if (!chosen.isEmpty()) {
+        // As in the real run, a missing file is refused unless one was saved.
         ownership(chosen);
         record(tryOut(job.temporaryFolder(), backlog, chosen));
       }

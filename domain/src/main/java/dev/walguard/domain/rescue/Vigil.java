@@ -119,7 +119,7 @@ public final class Vigil implements AutoCloseable {
     finishing = true;
     noticeReplacement();
     for (Ward ward : List.copyOf(wards.values())) {
-      if (ports.lookup().names(db.wal(), ward.files.walId())) {
+      if (ward.replacedMain.isEmpty() && ports.lookup().names(db.wal(), ward.files.walId())) {
         if (ward.saved.isPresent()) {
           ports.captures().remove(ward.saved.get().folder());
         }

@@ -137,7 +137,6 @@ public final class Reckoning {
 
   /** An application that reads a wrong user_version may run its migrations again. */
   public List<String> headerDoubts() {
-
     if (header
         .lender()
         .filter(

@@ -23,6 +23,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -47,6 +48,19 @@ class RescueFromHolderTest extends RetiredStage {
 
   private void after(int millis, Machine.Action action) {
     world.machine.after(Duration.ofMillis(millis), action);
+  }
+
+  private void cancelOnce(BooleanSupplier condition) {
+    app.watch =
+        new Watch() {
+          @Override
+          public void report(String stage, long done, long total) {}
+
+          @Override
+          public boolean cancelled() {
+            return condition.getAsBoolean();
+          }
+        };
   }
 
   private Program second(String command) throws IOException {
@@ -99,16 +113,7 @@ class RescueFromHolderTest extends RetiredStage {
   @Test
   void givingUpOnThatSaysWhatIsLost() {
     after(150, this::commitExitAndFillTheDisk);
-    app.watch =
-        new Watch() {
-          @Override
-          public void report(String stage, long done, long total) {}
-
-          @Override
-          public boolean cancelled() {
-            return !told(Event.Type.CAPTURE_FAILED).isEmpty();
-          }
-        };
+    cancelOnce(() -> !told(Event.Type.CAPTURE_FAILED).isEmpty());
 
     assertThat(World.assertRefused(Cause.DISK_FULL, app::rescue))
         .hasMessageContaining("since the last capture is lost");
@@ -162,16 +167,7 @@ class RescueFromHolderTest extends RetiredStage {
           held.run(World.note("b"));
           committed.add("b");
         });
-    app.watch =
-        new Watch() {
-          @Override
-          public void report(String stage, long done, long total) {}
-
-          @Override
-          public boolean cancelled() {
-            return !committed.isEmpty();
-          }
-        };
+    cancelOnce(() -> !committed.isEmpty());
     RescueReport report = app.rescue();
     assertThat(report.outcome()).isEqualTo(Outcome.STILL_HELD);
     assertThat(only(report).commits()).isEqualTo(2);

@@ -244,6 +244,19 @@ class VigilTest extends RetiredWalFixture {
   }
 
   @Test
+  void theCopyOfADeletedMainFileStaysAlthoughItsWalIsBackAtItsPath() throws Exception {
+    connect(gateway, "a");
+    disk.link(db.wal(), Path.of("/data/aside"));
+    delete("main wal");
+    attend();
+    disk.link(Path.of("/data/aside"), db.wal());
+
+    vigil.finish();
+
+    assertThat(captures()).anyMatch(Captures.Stored::hasMain);
+  }
+
+  @Test
   void theGenerationAtThePathIsSavedUntilTheHolderHasGoneWithoutHarm() throws Exception {
     Engine holder = holderOfADeletedWal();
     connect(other, "b");

@@ -1,0 +1,149 @@
+package dev.walguard.domain.rescue;
+
+import dev.walguard.domain.Ports;
+import dev.walguard.domain.classify.Classifier;
+import dev.walguard.domain.generation.Capturing;
+import dev.walguard.domain.generation.HolderSearch;
+import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.refusal.Refusals;
+import dev.walguard.domain.repair.Job;
+import dev.walguard.model.Cause;
+import dev.walguard.model.Event;
+import dev.walguard.model.Holder;
+import dev.walguard.model.ImmutableRescueReport;
+import dev.walguard.model.RescueOptions;
+import dev.walguard.model.RescuedGeneration;
+import dev.walguard.ports.DatabaseFiles;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** A rescue's wait for the programs that have to stop. Those that do not go into its report. */
+final class HolderWait {
+  private static final Duration PAUSE = Duration.ofMillis(100);
+  private static final Duration BETWEEN_TRIES = Duration.ofSeconds(1);
+  private static final int LEAST_TRIES = 3;
+
+  private final Job job;
+  private final Ports ports;
+  private final DatabaseFiles db;
+  private final RescueOptions options;
+  private final Settlement settlement;
+  private final HolderSearch search;
+  private final ImmutableRescueReport.Builder report;
+  private final Set<Long> named = new HashSet<>();
+
+  HolderWait(
+      Job job, RescueOptions options, Settlement settlement, ImmutableRescueReport.Builder report) {
+    this.job = job;
+    this.ports = job.ports;
+    this.db = job.db;
+    this.options = options;
+    this.settlement = settlement;
+    this.search = new HolderSearch(ports, job.keeper);
+    this.report = report;
+  }
+
+  /**
+   * Says whether the holders are gone. Either way, all that they have committed so far is saved.
+   */
+  boolean outwait(List<Holder> first) throws Refusal, IOException {
+    List<Holder> holders = first;
+    try (Vigil vigil = new Vigil(ports, job.keeper, db)) {
+      vigil.attend(holders);
+      if (!Vigil.writers(holders).isEmpty()) {
+        secured(
+            RescueWords.secured(db, vigil.saved(), holders),
+            holders,
+            vigil.saved().stream().map(Capturing.Saved::folder).findFirst());
+      }
+      for (; !Vigil.writers(holders).isEmpty(); holders = search.glance(db)) {
+        vigil.attend(holders);
+        if (!keepsWaiting(Vigil.writers(holders))) {
+          vigil.save();
+          vigil
+              .saved()
+              .forEach(
+                  saved ->
+                      report.addGenerations(
+                          RescuedGeneration.of(
+                                  HexFormat.of().toHexDigits(saved.salts()),
+                                  saved.commits(),
+                                  RescuedGeneration.Action.HELD)
+                              .location(saved.folder())
+                              .build()));
+          return false;
+        }
+      }
+      finish(vigil);
+    }
+    // A guarded program that starts again now does the replay itself.
+    for (holders = search.glance(db);
+        !holders.isEmpty() && settlement.anythingWaits();
+        holders = search.glance(db)) {
+      if (holders.stream()
+          .filter(Holder::writable)
+          .anyMatch(holder -> !named.contains(holder.pid()))) {
+        secured(
+            db.main()
+                + " is open in "
+                + Refusals.processes(holders)
+                + ". Its rows can be merged once that has stopped.",
+            holders,
+            Optional.empty());
+      }
+      if (!keepsWaiting(holders)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** The holders are gone, so closing the vigil is the end of whatever it has not saved. */
+  private void finish(Vigil vigil) throws Refusal {
+    boolean told = false;
+    for (int tries = 1; ; tries++) {
+      try {
+        vigil.finish();
+        return;
+      } catch (IOException e) {
+        boolean waits =
+            Classifier.ofSystemFailure(e) == Cause.DISK_FULL
+                && options.waitForHolders()
+                && !job.watch.cancelled();
+        if (!waits && tries >= LEAST_TRIES) {
+          throw RescueWords.lastCommitsLost(db, e);
+        }
+        if (waits && !told) {
+          job.announce(
+              Event.Type.CAPTURE_FAILED, RescueWords.noRoomForLastCommits(db), Optional.empty());
+          told = true;
+        }
+        ports.time().pause(BETWEEN_TRIES);
+      }
+    }
+  }
+
+  private void secured(String message, List<Holder> holders, Optional<Path> capture) {
+    holders.forEach(holder -> named.add(holder.pid()));
+    job.announce(Event.Type.SECURED, message, capture);
+  }
+
+  /** Waiting for this very process would never end. */
+  private boolean keepsWaiting(List<Holder> holders) {
+    job.watch.report("waiting for " + Refusals.processes(holders) + " to stop", 0, 0);
+    if (!options.waitForHolders()
+        || job.watch.cancelled()
+        || holders.stream().anyMatch(holder -> holder.own() && holder.writable())) {
+      report.holders(holders);
+      return false;
+    }
+    ports.time().pause(PAUSE);
+    return true;
+  }
+}
