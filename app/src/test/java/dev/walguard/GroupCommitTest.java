@@ -96,9 +96,17 @@ class GroupCommitTest {
               return true;
             });
     List<FutureTask<Object>> writes = works.stream().map(this::start).toList();
+    outlastTheWindows();
     linedUp.countDown();
     first.get();
     return writes;
+  }
+
+  /** After this, the writer at work takes nobody into its group, and nobody may pass the line. */
+  private static void outlastTheWindows() {
+    for (long since = System.nanoTime(); System.nanoTime() - since < 3_000_000; ) {
+      Thread.yield();
+    }
   }
 
   private static Work<Object> script(String sql) {
@@ -293,9 +301,7 @@ class GroupCommitTest {
           db.write(
               tx -> {
                 FutureTask<Object> other = start(unused -> order.add("waited"));
-                for (long since = System.nanoTime(); System.nanoTime() - since < 2_000_000; ) {
-                  Thread.yield();
-                }
+                outlastTheWindows();
                 return other;
               });
       db.write(tx -> order.add("came back"));
