@@ -17,6 +17,7 @@ import dev.walguard.ports.Links;
 import dev.walguard.ports.LockRange;
 import dev.walguard.sqlite.files.LinkFolders;
 import dev.walguard.support.Faults;
+import dev.walguard.support.Jvm;
 import dev.walguard.support.Rig;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -176,7 +177,7 @@ class HealTest {
   void anOpenerThatHasItsLockButNoSidecarsYetHoldsTheHealBack() throws Exception {
     Connection connection = committed("");
     rig.deleteSidecars();
-    ActorProcess opener = rig.start(ActorProcess.java(rig.root, HalfOpen.class));
+    ActorProcess opener = rig.start(Jvm.launch(rig.root, HalfOpen.class));
     opener.must(rig.db.toString());
     assertThat((Throwable) assertRefused(Cause.DELETED_WAL, () -> heal(connection)))
         .hasMessageContaining("pid " + opener.pid());

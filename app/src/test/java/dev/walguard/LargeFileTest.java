@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.walguard.cli.Main;
-import dev.walguard.cli.drill.ActorProcess;
 import dev.walguard.support.Cli;
 import dev.walguard.support.Damage;
+import dev.walguard.support.Jvm;
 import dev.walguard.support.Rig;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -27,7 +27,7 @@ class LargeFileTest {
         "PRAGMA page_size = 65536; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; CREATE TABLE t(a, b); CREATE INDEX i ON t(a); INSERT INTO t SELECT i, zeroblob(100000000)"
             + Damage.series(11));
     Damage.zero(rig.db, 3);
-    ProcessBuilder launch = ActorProcess.java(rig.root, Main.class, "-Xmx96m");
+    ProcessBuilder launch = Jvm.launch(rig.root, Main.class, "-Xmx96m");
     launch
         .command()
         .addAll(

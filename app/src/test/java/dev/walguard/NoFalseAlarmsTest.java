@@ -4,6 +4,7 @@ import static dev.walguard.support.Rig.keys;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.walguard.cli.drill.ActorProcess;
+import dev.walguard.support.Jvm;
 import dev.walguard.support.Mixer;
 import dev.walguard.support.Rig;
 import java.util.ArrayList;
@@ -33,7 +34,7 @@ class NoFalseAlarmsTest {
     List<Callable<String>> jobs = new ArrayList<>();
     for (String prefix :
         List.of("jdbc:walguard:", "jdbc:walguard:", "jdbc:walguard:", "jdbc:sqlite:")) {
-      ActorProcess process = rig.start(ActorProcess.java(rig.root, Mixer.class));
+      ActorProcess process = rig.start(Jvm.launch(rig.root, Mixer.class));
       String order =
           String.join(
               "\t",

@@ -2,12 +2,14 @@ package dev.walguard;
 
 import static dev.walguard.support.Rig.query;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.walguard.cli.drill.ActorProcess;
 import dev.walguard.model.Cause;
 import dev.walguard.model.RepairOptions;
 import dev.walguard.support.Damage;
 import dev.walguard.support.Faults;
+import dev.walguard.support.Jvm;
 import dev.walguard.support.Rig;
 import dev.walguard.support.Shop;
 import java.io.EOFException;
@@ -68,36 +70,45 @@ class PromotionTest extends DamagedShop {
     if (what.equals("undo")) {
       rig.walGuard().repair(rig.db, DEFAULTS);
     }
-    Path saved = rig.root.resolve("saved");
-    Rig.shell("cp", "-a", rig.folder.toString(), saved.toString());
     Set<Boolean> outcomes = new HashSet<>();
     // A JVM for each step takes long, and a copy taken at that step is what the kill would leave.
-    List<Path> moments = what.equals("repair") ? List.of() : copiesAtEachChange(what);
-    for (int step = 0;
-        moments.isEmpty()
-            ? isKilledAt(step, saved)
-            : step < moments.size() && putBack(moments.get(step));
-        step++) {
-      boolean isOld = Arrays.equals(asSqliteLeavesIt(), old);
-      outcomes.add(isOld);
-      if (!isOld) {
-        assertThat(Shop.content(copy())).as("step %d", step).isEqualTo(truth);
-      }
-      rig.walGuard().repair(rig.db, DEFAULTS);
-      assertThat(Shop.content(rig.db)).as("step %d", step).isEqualTo(truth);
-      assertThat(rig.files().sideFolder().resolve("scratch")).doesNotExist();
+    for (Path moment : copiesAtEachChange(what)) {
+      putBack(moment);
+      outcomes.add(isOldAndThenRepaired(old, moment.getFileName().toString()));
     }
     assertThat(outcomes).containsExactlyInAnyOrder(true, false);
   }
 
-  /** Puts the saved folder back, and says whether the process was killed before it finished. */
-  private boolean isKilledAt(int step, Path saved) throws IOException {
-    putBack(saved);
-    try (ActorProcess process = rig.start(ActorProcess.java(rig.root, Faults.class))) {
-      process.must(rig.db + "\t" + step);
-      return false;
-    } catch (EOFException killed) {
-      return true;
+  @Test
+  void aProcessThatIsReallyKilledLeavesTheSame() throws Exception {
+    stage("WAL");
+    byte[] old = asSqliteLeavesIt();
+    Path saved = rig.root.resolve("saved");
+    Rig.shell("cp", "-a", rig.folder.toString(), saved.toString());
+    Set<Boolean> outcomes = new HashSet<>();
+    for (int step = copiesAtEachChange("repair").size() - 1; step >= 0; step -= 4) {
+      putBack(saved);
+      killRepairAt(step);
+      outcomes.add(isOldAndThenRepaired(old, "step " + step));
+    }
+    assertThat(outcomes).containsExactlyInAnyOrder(true, false);
+  }
+
+  /** Says which content a kill has left, and checks that the next run finishes the work. */
+  private boolean isOldAndThenRepaired(byte[] old, String moment) throws Exception {
+    boolean isOld = Arrays.equals(asSqliteLeavesIt(), old);
+    if (!isOld) {
+      assertThat(Shop.content(copy())).as(moment).isEqualTo(truth);
+    }
+    rig.walGuard().repair(rig.db, DEFAULTS);
+    assertThat(Shop.content(rig.db)).as(moment).isEqualTo(truth);
+    assertThat(rig.files().sideFolder().resolve("scratch")).doesNotExist();
+    return isOld;
+  }
+
+  private void killRepairAt(int step) throws IOException {
+    try (ActorProcess process = rig.start(Jvm.launch(rig.root, Faults.class))) {
+      assertThatThrownBy(() -> process.must(rig.db + "\t" + step)).isInstanceOf(EOFException.class);
     }
   }
 
@@ -112,10 +123,9 @@ class PromotionTest extends DamagedShop {
     return Files.readAllBytes(copy);
   }
 
-  private boolean putBack(Path copy) throws IOException {
+  private void putBack(Path copy) throws IOException {
     Rig.shell(
         "sh", "-c", "rm -r \"$1\" && cp -a \"$0\" \"$1\"", copy.toString(), rig.folder.toString());
-    return true;
   }
 
   private List<Path> copiesAtEachChange(String what) throws Exception {

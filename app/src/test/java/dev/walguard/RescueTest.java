@@ -24,6 +24,7 @@ import dev.walguard.sqlite.files.DiskLookup;
 import dev.walguard.support.Cli;
 import dev.walguard.support.Damage;
 import dev.walguard.support.Faults;
+import dev.walguard.support.Jvm;
 import dev.walguard.support.Rig;
 import dev.walguard.testkit.Children;
 import java.io.BufferedReader;
@@ -61,7 +62,7 @@ class RescueTest {
 
   /** Returns its first line. */
   private String startRescue(String... flags) throws IOException {
-    ProcessBuilder launch = ActorProcess.java(rig.root, Main.class).redirectErrorStream(true);
+    ProcessBuilder launch = Jvm.launch(rig.root, Main.class).redirectErrorStream(true);
     launch.command().addAll(List.of("rescue", rig.db.toString()));
     launch.command().addAll(List.of(flags));
     rescue = Children.start(launch);

@@ -3,7 +3,6 @@ package dev.walguard;
 import static dev.walguard.support.Rig.query;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.walguard.cli.drill.ActorProcess;
 import dev.walguard.domain.rescue.Backlog;
 import dev.walguard.domain.rescue.Retired;
 import dev.walguard.internal.ThisProcess;
@@ -14,6 +13,7 @@ import dev.walguard.model.RescueOptions;
 import dev.walguard.model.RescueReport;
 import dev.walguard.sqlite.files.FileBytes;
 import dev.walguard.support.Inserter;
+import dev.walguard.support.Jvm;
 import dev.walguard.support.Rig;
 import dev.walguard.testkit.Children;
 import java.io.File;
@@ -167,7 +167,7 @@ class TortureTest {
 
   private Process start() throws IOException {
     ProcessBuilder launch =
-        ActorProcess.java(rig.root, Inserter.class)
+        Jvm.launch(rig.root, Inserter.class)
             .redirectErrorStream(true)
             .redirectOutput(ProcessBuilder.Redirect.DISCARD);
     launch

@@ -10,6 +10,7 @@ import dev.walguard.cli.drill.ActorProcess;
 import dev.walguard.model.RepairOptions;
 import dev.walguard.model.RepairReport;
 import dev.walguard.support.Damage;
+import dev.walguard.support.Jvm;
 import dev.walguard.support.Rig;
 import dev.walguard.support.Shop;
 import dev.walguard.testkit.Children;
@@ -33,7 +34,7 @@ class WatchTest {
   private BufferedReader lines;
 
   private void start(String... flags) throws IOException {
-    ProcessBuilder launch = ActorProcess.java(rig.root, Main.class).redirectErrorStream(true);
+    ProcessBuilder launch = Jvm.launch(rig.root, Main.class).redirectErrorStream(true);
     launch.command().addAll(List.of("watch", rig.db.toString()));
     launch.command().addAll(List.of(flags));
     watch = Children.start(launch);

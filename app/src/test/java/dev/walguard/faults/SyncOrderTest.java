@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.walguard.cli.drill.ActorProcess;
+import dev.walguard.support.Jvm;
 import dev.walguard.support.Rig;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -53,7 +54,7 @@ class SyncOrderTest {
     Path trace = rig.root.resolve("trace");
     ActorProcess process =
         rig.start(
-            ActorProcess.java(rig.root, Responder.class),
+            Jvm.launch(rig.root, Responder.class),
             "strace",
             "--seccomp-bpf",
             "-f",

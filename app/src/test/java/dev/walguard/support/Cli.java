@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
 import dev.walguard.cli.Main;
-import dev.walguard.cli.drill.ActorProcess;
 import dev.walguard.testkit.Children;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -20,7 +19,7 @@ public record Cli(int status, String out, String err) {
   }
 
   public static Cli run(Rig rig, String[] wrapper, Object... arguments) throws IOException {
-    ProcessBuilder launch = ActorProcess.java(rig.root, Main.class);
+    ProcessBuilder launch = Jvm.launch(rig.root, Main.class);
     launch.command().addAll(0, List.of(wrapper));
     Stream.of(arguments).map(Object::toString).forEach(launch.command()::add);
     return of(launch, rig.root);

@@ -139,7 +139,7 @@ public final class Rig implements BeforeEachCallback, AfterEachCallback {
 
   /** Another process, not yet connected, started behind a wrapper such as {@code unshare}. */
   public ActorProcess actor(String... wrapper) throws IOException {
-    return start(ActorProcess.java(root, Actor.class), wrapper);
+    return start(Jvm.launch(root, Actor.class), wrapper);
   }
 
   public ActorProcess start(ProcessBuilder launch, String... wrapper) throws IOException {
