@@ -21,6 +21,7 @@ import dev.walguard.support.Shop;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -275,12 +276,15 @@ class RungsTest {
   }
 
   @ParameterizedTest
-  @ValueSource(ints = {0, 5000})
-  void commitsBehindDamageInAWalAreReportedAndTheWalIsKept(int offset) throws Exception {
+  @CsvSource({"0, 4, 7", "0, 4096, 0", "5000, 4, 7"})
+  void commitsBehindDamageInAWalAreReportedAndTheWalIsKept(int offset, int length, byte value)
+      throws Exception {
     rig.create("WAL");
     Shop.crashAfter(
         rig.db, Stream.of("a", "b", "c", "d").map(Rig::insertion).collect(Collectors.joining(";")));
-    Damage.writeInt(rig.files().wal(), offset, 12345);
+    byte[] junk = new byte[length];
+    Arrays.fill(junk, value);
+    Damage.write(rig.files().wal(), offset, junk);
     byte[] wal = Files.readAllBytes(rig.files().wal());
     assertThat(rig.walGuard().diagnose(rig.db).findings())
         .extracting(Finding::kind)

@@ -10,7 +10,8 @@ public interface Overlays {
   Optional<Overlay> ofWal(Bytes wal) throws IOException;
 
   /**
-   * How many commit frames of the WAL lie behind its last valid one. The page size is a fallback.
+   * How many commit frames of the WAL lie behind its last valid one, also if its header is gone.
+   * The page size is a fallback, and may be 0.
    */
   long strandedCommits(Bytes wal, int pageSize) throws IOException;
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.walguard.fakes.ArrayBytes;
 import dev.walguard.ports.Overlays;
 import java.io.IOException;
+import java.util.Arrays;
 import org.junit.jupiter.api.Test;
 
 /** {@link Overlays}. */
@@ -21,6 +22,23 @@ public interface OverlaysContract extends Contract {
     for (long page : overlay.pages()) {
       assertThat(overlay.page(page)).isEqualTo(bytes(db().main()).read((page - 1) * 512, 512));
     }
+  }
+
+  @Test
+  default void commitsBehindAWipedStartAreCountedWithoutAPageSize() throws IOException {
+    try (Ground.Client client = ground().connect(database(db().main(), WAL + NOTES))) {
+      client.run(notes(1, 1));
+      int firstCommit = ground().read(db().wal()).length;
+      for (int row = 2; row <= 4; row++) {
+        client.run(notes(row, row));
+      }
+      byte[] wal = ground().read(db().wal());
+      Arrays.fill(wal, 0, 32, (byte) 0);
+      assertThat(port(Overlays.class).strandedCommits(new ArrayBytes(wal), 0)).isEqualTo(4);
+      Arrays.fill(wal, 0, firstCommit, (byte) 0);
+      assertThat(port(Overlays.class).strandedCommits(new ArrayBytes(wal), 0)).isEqualTo(3);
+    }
+    assertThat(port(Overlays.class).strandedCommits(bytesOf("x".repeat(9999)), 0)).isZero();
   }
 
   @Test

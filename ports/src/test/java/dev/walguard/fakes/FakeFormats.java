@@ -163,21 +163,29 @@ public final class FakeFormats implements Headers, Frames, Overlays {
   }
 
   @Override
-  public long strandedCommits(Bytes wal, int pageSize) throws IOException {
+  public long strandedCommits(Bytes wal, int fallback) throws IOException {
     Log log = read(wal);
-    long frameSize = FRAME_HEADER + (log.pageSize() > 0 ? log.pageSize() : pageSize);
-    long commits = 0;
+    long frameSize = FRAME_HEADER + (log.pageSize() > 0 ? log.pageSize() : Sheets.PAGE_SIZE);
+    OptionalLong salts = log.pageSize() > 0 ? OptionalLong.of(log.salts()) : OptionalLong.empty();
+    List<ByteBuffer> heads = new ArrayList<>();
+    long sum = 0;
     for (long at = Math.max(WAL_HEADER, log.length());
         at + frameSize <= wal.size();
         at += frameSize) {
       ByteBuffer head = ByteBuffer.wrap(Arrays.copyOf(wal.read(at, FRAME_HEADER), FRAME_HEADER));
-      long salts =
-          log.pageSize() > 0
-              ? log.salts()
-              : ByteBuffer.wrap(wal.read(WAL_HEADER, FRAME_HEADER)).getLong(8);
-      commits += head.getInt(4) > 0 && head.getLong(8) == salts ? 1 : 0;
+      byte[] image = wal.read(at + FRAME_HEADER, Sheets.PAGE_SIZE);
+      if (salts.isEmpty()
+          && head.getInt(0) > 0
+          && checksum(sum, head.getInt(0), head.getInt(4), image) == head.getLong(16)) {
+        salts = OptionalLong.of(head.getLong(8));
+      }
+      sum = head.getLong(16);
+      heads.add(head);
     }
-    return commits;
+    OptionalLong own = salts;
+    return heads.stream()
+        .filter(head -> head.getInt(4) > 0 && own.equals(OptionalLong.of(head.getLong(8))))
+        .count();
   }
 
   @Override

@@ -23,7 +23,7 @@ public final class FileOverlays implements Overlays {
 
   @Override
   public long strandedCommits(Bytes wal, int pageSize) throws IOException {
-    return WalFile.strandedCommits(wal, pageSize);
+    return StrandedCommits.in(wal, pageSize);
   }
 
   @Override

@@ -15,8 +15,8 @@ import java.util.TreeMap;
 
 /** A write-ahead log: a header, then frames that are chained by salts and a running checksum. */
 public final class WalFile {
-  private static final int HEADER = 32;
-  private static final int FRAME_HEADER = 24;
+  static final int HEADER = 32;
+  static final int FRAME_HEADER = 24;
   private static final int MAGIC = 0x377f0682;
 
   /**
@@ -49,27 +49,9 @@ public final class WalFile {
       return Optional.empty();
     }
     WalFile wal = new WalFile(bytes, header);
-    return wal.checksum(0, head, 0, 24) == header.getLong(24) ? Optional.of(wal) : Optional.empty();
-  }
-
-  /** Without a valid header, the first frame's salts say which frames belong together. */
-  static long strandedCommits(Bytes bytes, int fallbackPageSize) throws IOException {
-    Optional<WalFile> wal = open(bytes);
-    int pageSize = wal.map(WalFile::pageSize).orElse(fallbackPageSize);
-    long frameSize = FRAME_HEADER + (long) pageSize;
-    if (!Geometry.isPageSize(pageSize) || bytes.size() < HEADER + frameSize) {
-      return 0;
-    }
-    long salts =
-        wal.isPresent() ? wal.get().salts() : Varints.fixed(bytes.read(HEADER, FRAME_HEADER), 8, 8);
-    long commits = 0;
-    for (long at = HEADER + (wal.isPresent() ? wal.get().committed().frames() : 0) * frameSize;
-        at + frameSize <= bytes.size();
-        at += frameSize) {
-      ByteBuffer frame = ByteBuffer.wrap(Arrays.copyOf(bytes.read(at, FRAME_HEADER), FRAME_HEADER));
-      commits += frame.getInt(0) > 0 && frame.getInt(4) > 0 && frame.getLong(8) == salts ? 1 : 0;
-    }
-    return commits;
+    return checksum(wal.checksumOrder, 0, head, 0, 24) == header.getLong(24)
+        ? Optional.of(wal)
+        : Optional.empty();
   }
 
   public int pageSize() {
@@ -111,7 +93,7 @@ public final class WalFile {
     ByteBuffer fields = ByteBuffer.wrap(frame);
     long sum = header.getLong(24);
     while (bytes.read(offset(frames.size()), frame, frame.length) == frame.length) {
-      sum = checksum(checksum(sum, frame, 0, 8), frame, FRAME_HEADER, pageSize());
+      sum = checksumOfFrame(checksumOrder, sum, frame);
       if (fields.getInt(0) == 0 || fields.getLong(8) != salts() || fields.getLong(16) != sum) {
         break;
       }
@@ -144,9 +126,14 @@ public final class WalFile {
     return HEADER + frame * (FRAME_HEADER + pageSize());
   }
 
+  static long checksumOfFrame(ByteOrder order, long previous, byte[] frame) {
+    long sum = checksum(order, previous, frame, 0, 8);
+    return checksum(order, sum, frame, FRAME_HEADER, frame.length - FRAME_HEADER);
+  }
+
   /** Carries on a checksum, whose two halves are packed as they are stored. */
-  private long checksum(long sum, byte[] data, int offset, int length) {
-    ByteBuffer words = ByteBuffer.wrap(data).order(checksumOrder);
+  private static long checksum(ByteOrder order, long sum, byte[] data, int offset, int length) {
+    ByteBuffer words = ByteBuffer.wrap(data).order(order);
     int first = (int) (sum >>> Integer.SIZE);
     int second = (int) sum;
     for (int at = offset; at < offset + length; at += 2 * Integer.BYTES) {

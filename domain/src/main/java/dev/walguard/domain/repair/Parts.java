@@ -16,13 +16,13 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** A main file with the WAL and journal that lie beside it, read without SQLite. */
-final class Parts implements AutoCloseable {
+public final class Parts implements AutoCloseable {
   private final Ports ports;
   private final Bytes main;
   private final Map<String, OpenFile> sidecars = new LinkedHashMap<>();
 
   /** The caller keeps {@code main}: closing that could drop locks. */
-  Parts(Ports ports, Bytes main, Path wal, Path journal) throws IOException {
+  public Parts(Ports ports, Bytes main, Path wal, Path journal) throws IOException {
     this.ports = ports;
     this.main = main;
     try {
@@ -53,9 +53,20 @@ final class Parts implements AutoCloseable {
     return Optional.ofNullable(sidecars.get(name));
   }
 
-  /** What lies over the main file, in the order that SQLite applies it. */
+  /**
+   * What lies over the main file, in the order that SQLite applies it. An unfinished promotion's
+   * journal is never left out: the file is half written without it.
+   */
   List<Overlays.Overlay> overlays(boolean withSidecars) throws IOException {
-    return withSidecars ? Stream.concat(journal().stream(), wal().stream()).toList() : List.of();
+    if (withSidecars) {
+      return Stream.concat(journal().stream(), wal().stream()).toList();
+    }
+    return hasOwnJournal() ? journal().stream().toList() : List.of();
+  }
+
+  /** Whether SQLite would read just this. */
+  public boolean holds(Bytes content) throws IOException {
+    return Promotion.same(content, content(true));
   }
 
   /** A WAL that is {@code live} grows while it is read, which would look like damage. */
@@ -66,14 +77,16 @@ final class Parts implements AutoCloseable {
             ? 0
             : Capturing.commitsBehindDamage(
                 ports, wal, ports.tools().images().header(main).pageSize());
-    OpenFile journal = sidecars.get(Copies.JOURNAL);
-    boolean foreignJournal =
-        journal != null && journal().isPresent() && !ports.tools().overlays().isOwnJournal(journal);
     return new Snapshots.Beside(
         wal().isPresent(),
-        foreignJournal,
+        journal().isPresent() && !hasOwnJournal(),
         stranded,
         wal != null && mainFile.changed() > wal.facts().modified());
+  }
+
+  private boolean hasOwnJournal() throws IOException {
+    OpenFile journal = sidecars.get(Copies.JOURNAL);
+    return journal != null && ports.tools().overlays().isOwnJournal(journal);
   }
 
   private Optional<Overlays.Overlay> journal() throws IOException {

@@ -181,7 +181,7 @@ final class PutBack {
     }
     try (Images.Image saved = ports.tools().images().open(copy.resolve(Copies.MAIN));
         Parts then = Parts.ofCopy(ports, saved, copy)) {
-      return Promotion.same(then.content(true), now.content(true)) ? point.earlier().get() : copy;
+      return now.holds(then.content(true)) ? point.earlier().get() : copy;
     }
   }
 

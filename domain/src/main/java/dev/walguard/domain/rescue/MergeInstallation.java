@@ -45,11 +45,11 @@ final class MergeInstallation {
         result.changed() ? Optional.of(custody.forensicCopy(job.watch)) : Optional.empty();
     Function<Retired, Optional<Path>> ancestor =
         retired ->
-            replaced.filter(unused -> retired.belongsOn(backlog.main())).or(retired::ancestorCopy);
+            replaced.filter(unused -> isOverMain(backlog, retired)).or(retired::ancestorCopy);
     if (replaced.isPresent()) {
       captures.forEach(
           (retired, folders) -> {
-            if (retired.belongsOn(backlog.main())) {
+            if (isOverMain(backlog, retired)) {
               folders.forEach(capture -> noteAncestor(capture, replaced));
             }
           });
@@ -68,6 +68,11 @@ final class MergeInstallation {
                   markMerged(capture, new Captures.Mark(state, replaced, ancestor.apply(retired))));
         });
     return replaced;
+  }
+
+  /** Half a checkpoint has changed the file, but its frames still belong on it. */
+  private static boolean isOverMain(Backlog backlog, Retired retired) {
+    return retired.belongsOn(backlog.main()) || retired.fate().blocksUse();
   }
 
   /** A promotion that is rolled back has still changed the file's times, which were the proof. */

@@ -4,8 +4,10 @@ import dev.walguard.domain.Ports;
 import dev.walguard.domain.diagnose.Content;
 import dev.walguard.domain.generation.Imprint;
 import dev.walguard.domain.generation.Keeper;
+import dev.walguard.domain.repair.Parts;
 import dev.walguard.ports.Bytes;
 import dev.walguard.ports.Captures;
+import dev.walguard.ports.Copies;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.FileFacts;
 import dev.walguard.ports.FileStamp;
@@ -15,6 +17,7 @@ import dev.walguard.ports.Links;
 import dev.walguard.ports.OpenFile;
 import dev.walguard.ports.Watch;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.Optional;
 import java.util.Set;
 
@@ -66,6 +69,9 @@ final class Verdict {
             ? Retired.Fate.APPLIED
             : Retired.Fate.WAITING;
       }
+      if (isBackAtUnfinished(retired, log)) {
+        return Retired.Fate.UNFINISHED;
+      }
       return byPages(
           retired,
           log,
@@ -104,8 +110,7 @@ final class Verdict {
             || (reached.contains((long) log.committed().size())
                 && ports.lookup().size(db.journal()) == 0);
     // A checkpoint that a reader holds back skips pages, so it need not be killed to leave a mix.
-    boolean mixed =
-        !applied && reached.isEmpty() && index.filter(found -> found.attempted() > 0).isPresent();
+    boolean mixed = !applied && reached.isEmpty() && wasCheckpointing(retired, log);
     boolean untouched = retired.belongsOn(main);
     if (untouched && !writtenSince && !applied) {
       return mixed ? Retired.Fate.NEEDED : Retired.Fate.REPLAYABLE;
@@ -143,6 +148,29 @@ final class Verdict {
         && index.attempted() > index.backfilled()
         && (reached.isEmpty() || reached.contains(index.attempted()))
         && link.filter(wal -> main.orElseThrow().changed() <= wal.changed()).isPresent();
+  }
+
+  /** Whether a kill or an undo has left the half a checkpoint that a rescue had found. */
+  private boolean isBackAtUnfinished(Retired retired, Frames.Log log) throws IOException {
+    Optional<Path> found = retired.ancestorCopy().map(copy -> copy.resolve(Copies.MAIN));
+    if (found.isEmpty()
+        || ports.lookup().size(found.get()) == 0
+        || !wasCheckpointing(retired, log)) {
+      return false;
+    }
+    try (OpenFile then = ports.files().open(found.get(), false);
+        Keeper.Lease file = keeper.lease(ports, db.main(), false);
+        Parts now = new Parts(ports, file.file(), db.wal(), db.journal())) {
+      return Imprint.commitsReached(log, then).isEmpty() && now.holds(then);
+    }
+  }
+
+  private static boolean wasCheckpointing(Retired retired, Frames.Log log) {
+    return retired
+        .manifest()
+        .index()
+        .filter(index -> index.salts() == log.salts() && index.attempted() > 0)
+        .isPresent();
   }
 
   private boolean isUnsound() throws IOException {

@@ -3,6 +3,7 @@ package dev.walguard.domain.rescue;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.walguard.domain.World;
+import dev.walguard.fakes.FakeFormats;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Event;
 import dev.walguard.model.Finding;
@@ -10,6 +11,7 @@ import dev.walguard.model.RepairReport;
 import dev.walguard.model.RescueReport;
 import dev.walguard.ports.Captures;
 import dev.walguard.ports.Copies;
+import dev.walguard.ports.Links;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -65,6 +67,21 @@ class DamagedGenerationTest extends RetiredStage {
         .asString()
         .contains(4 - frame + " commits");
     assertThat(states()).containsExactly(Captures.State.MERGED_IN_PART);
+  }
+
+  @Test
+  void aWalWithoutItsHeaderIsNotTakenForAnEmptyOne() throws Exception {
+    create(World.NOTES);
+    Links.Kept kept = lose(wal(World.note("a"), World.note("b"), World.note("c")));
+    disk.patch(kept.walLink(), 0, new byte[FakeFormats.WAL_HEADER]);
+    byte[] wal = disk.read(kept.walLink());
+
+    assertThat(app.rescue().findings())
+        .filteredOn(Finding::isProblem)
+        .singleElement()
+        .asString()
+        .contains("3 commits");
+    assertThat(disk.read(ports.captures().list(db, true).get(0).wal())).isEqualTo(wal);
   }
 
   @Test

@@ -11,6 +11,7 @@ import dev.walguard.model.Cause;
 import dev.walguard.model.RescueReport;
 import dev.walguard.model.RescuedGeneration;
 import dev.walguard.ports.Captures;
+import java.io.IOException;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 
@@ -108,5 +109,65 @@ class InterruptedMergeTest extends RetiredStage {
 
     assertThat(actions(app.rescue(name)))
         .containsExactly(RescuedGeneration.Action.MERGED_WITHOUT_ANCESTOR);
+  }
+
+  /** Nobody saw the loss, and the file looks sound with one of the commit's two pages. */
+  private void halfACheckpoint() throws IOException {
+    create(TWO_TABLES);
+    byte[] wal = wal(World.note("a") + tag(1, "x"));
+    keep(wal, index(wal, 0, 2));
+    backfill(wal, 0);
+    world.deleteSidecars();
+  }
+
+  private void assertBlockedUntilRescued() throws Exception {
+    World.assertRefused(Cause.DELETED_WAL, app::open);
+    assertThat(actions(app.rescue())).containsExactly(RescuedGeneration.Action.INSTALLED);
+    assertThat(world.bodies()).contains("a");
+    assertThat(world.rows("tags")).containsExactly("1|x");
+  }
+
+  @Test
+  void halfACheckpointStillBlocksAfterAKilledRescue() throws Exception {
+    halfACheckpoint();
+    App victim = world.app();
+    killedAt("PathChanges.remove", 4, victim::rescue, victim);
+    assertBlockedUntilRescued();
+  }
+
+  @Test
+  void halfACheckpointBlocksAgainAfterUndo() throws Exception {
+    halfACheckpoint();
+    app.rescue();
+    app.workshop().undo();
+    assertBlockedUntilRescued();
+  }
+
+  @Test
+  void halfACheckpointThatWasWrittenToSinceIsMergedByRows() throws Exception {
+    halfACheckpoint();
+    String name = only(app.rescue()).name();
+    app.workshop().undo();
+    world.outsideWrites(tag(9, "later"));
+
+    app.rescue(name);
+
+    assertThat(world.bodies()).containsExactly("n001", "n002", "a");
+    assertThat(world.rows("tags")).containsExactly("1|x", "9|later");
+  }
+
+  @Test
+  void whatAKilledPromotionHasWrittenIsNotBuiltOn() throws Exception {
+    halfACheckpoint();
+    App victim = world.app();
+    killedAt("PathChanges.remove", 4, victim::rescue, victim);
+    // The schema's page is in the journal, and in no frame.
+    disk.patch(db.main(), 0, new byte[16]);
+
+    RescueReport report = app.rescue();
+
+    assertThat(actions(report)).containsExactly(RescuedGeneration.Action.INSTALLED);
+    assertThat(report.repair()).isEmpty();
+    assertThat(world.rows("tags")).containsExactly("1|x");
   }
 }

@@ -1,0 +1,92 @@
+package dev.walguard.sqlite.format;
+
+import static dev.walguard.sqlite.format.WalFile.FRAME_HEADER;
+import static dev.walguard.sqlite.format.WalFile.HEADER;
+
+import dev.walguard.ports.Bytes;
+import dev.walguard.ports.pages.Geometry;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.stream.Stream;
+
+/**
+ * Counts the commits of a WAL that SQLite does not read, because something before them is damaged.
+ */
+final class StrandedCommits {
+  private static final int SALTS = 8;
+  private static final int CHECKSUM = 16;
+
+  private final Bytes wal;
+  private final int frameSize;
+
+  private StrandedCommits(Bytes wal, int pageSize) {
+    this.wal = wal;
+    this.frameSize = FRAME_HEADER + pageSize;
+  }
+
+  /**
+   * Without a valid header, the page size and the salts are those of the first two frames whose
+   * checksums chain. Failing that, they are the fallback and the first frame's.
+   */
+  static long in(Bytes wal, int fallbackPageSize) throws IOException {
+    Optional<WalFile> file = WalFile.open(wal);
+    if (file.isPresent()) {
+      return new StrandedCommits(wal, file.get().pageSize())
+          .count(file.get().committed().frames(), file.get().salts());
+    }
+    for (int pageSize = 1 << 16; Geometry.isPageSize(pageSize); pageSize /= 2) {
+      StrandedCommits frames = new StrandedCommits(wal, pageSize);
+      OptionalLong salts = frames.saltsOfFirstChain();
+      if (salts.isPresent()) {
+        return frames.count(0, salts.getAsLong());
+      }
+    }
+    StrandedCommits frames = new StrandedCommits(wal, fallbackPageSize);
+    return Geometry.isPageSize(fallbackPageSize)
+        ? frames.count(0, frames.read(0, FRAME_HEADER).getLong(SALTS))
+        : 0;
+  }
+
+  private long count(long first, long salts) throws IOException {
+    long commits = 0;
+    for (long number = first, end = frames(); number < end; number++) {
+      ByteBuffer frame = read(number, FRAME_HEADER);
+      commits +=
+          frame.getInt(0) > 0 && frame.getInt(4) > 0 && frame.getLong(SALTS) == salts ? 1 : 0;
+    }
+    return commits;
+  }
+
+  private OptionalLong saltsOfFirstChain() throws IOException {
+    ByteBuffer previous = read(0, FRAME_HEADER);
+    for (long number = 1, end = frames(); number < end; number++) {
+      ByteBuffer frame = read(number, FRAME_HEADER);
+      if (frame.getInt(0) > 0
+          && frame.getLong(SALTS) == previous.getLong(SALTS)
+          && follows(previous.getLong(CHECKSUM), read(number, frameSize))) {
+        return OptionalLong.of(frame.getLong(SALTS));
+      }
+      previous = frame;
+    }
+    return OptionalLong.empty();
+  }
+
+  private static boolean follows(long previous, ByteBuffer frame) {
+    return Stream.of(ByteOrder.LITTLE_ENDIAN, ByteOrder.BIG_ENDIAN)
+        .anyMatch(
+            order ->
+                WalFile.checksumOfFrame(order, previous, frame.array()) == frame.getLong(CHECKSUM));
+  }
+
+  private long frames() throws IOException {
+    return (wal.size() - HEADER) / frameSize;
+  }
+
+  private ByteBuffer read(long number, int length) throws IOException {
+    return ByteBuffer.wrap(Arrays.copyOf(wal.read(HEADER + number * frameSize, length), length));
+  }
+}
