@@ -163,7 +163,7 @@
             <environmentVariables>
               <LC_ALL>C.UTF-8</LC_ALL>
             </environmentVariables>
-            <argLine>--enable-native-access=ALL-UNNAMED -XX:TieredStopAtLevel=1</argLine>
+            <argLine>--enable-native-access=ALL-UNNAMED -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:+UseParallelGC</argLine>
             <trimStackTrace>true</trimStackTrace>
             <!-- Most of the time goes on waiting for child processes. -->
             <forkCount>2</forkCount>

@@ -186,6 +186,8 @@
           <environmentVariables>
             <LC_ALL>C.UTF-8</LC_ALL>
           </environmentVariables>
+          <argLine>-XX:TieredStopAtLevel=1</argLine>
+          <forkCount>2</forkCount>
         </configuration>
         <executions>
           <execution>

@@ -7,27 +7,35 @@ import dev.walguard.cli.drill.ActorProcess;
 import dev.walguard.testkit.IsolatedHome;
 import java.io.File;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.spi.ToolProvider;
+import org.sqlite.util.LibraryLoaderUtil;
 
 /**
  * Launches a class of the tests in a new JVM. The suite starts hundreds, so they share an archive
- * of parsed classes, which saves each a third of its start-up.
+ * of parsed classes and one unpacked SQLite, which nearly halves their start-up.
  */
 public final class Jvm {
   private static Jvm shared;
 
+  private final Path folder;
   private final String classPath;
-  private final Path archive;
 
   private Jvm(Path folder) throws IOException {
+    this.folder = folder;
     classPath = asJars(folder);
-    archive = folder.resolve("classes.jsa");
-    // A JVM that cannot write the archive runs without one.
-    Cli.of(with(folder, Warmup.class, List.of("-XX:ArchiveClassesAtExit=" + archive)), folder);
+    String sqlite = LibraryLoaderUtil.getNativeLibName();
+    try (InputStream library =
+        Jvm.class.getResourceAsStream(
+            LibraryLoaderUtil.getNativeLibResourcePath() + "/" + sqlite)) {
+      Files.copy(library, folder.resolve(sqlite));
+    }
+    // If this JVM cannot write the archive, the others run without one.
+    Cli.of(with(folder, Warmup.class, "-XX:ArchiveClassesAtExit="), folder);
   }
 
   /** As {@link ActorProcess#java}. */
@@ -36,14 +44,20 @@ public final class Jvm {
     if (shared == null) {
       shared = new Jvm(Files.createDirectories(IsolatedHome.path().resolve("jvm")));
     }
-    List<String> all = new ArrayList<>(List.of(options));
-    all.addAll(List.of("-XX:SharedArchiveFile=" + shared.archive, "-Xlog:disable"));
-    return shared.with(folder, main, all);
+    return shared.with(folder, main, "-XX:SharedArchiveFile=", options);
   }
 
-  private ProcessBuilder with(Path folder, Class<?> main, List<String> options) {
-    ProcessBuilder launch = ActorProcess.java(folder, main, options.toArray(String[]::new));
-    launch.command().set(launch.command().indexOf("-cp") + 1, classPath);
+  private ProcessBuilder with(Path own, Class<?> main, String archiveOption, String... options) {
+    ProcessBuilder launch = ActorProcess.java(own, main, options);
+    List<String> command = launch.command();
+    command.set(command.indexOf("-cp") + 1, classPath);
+    command.addAll(
+        1,
+        List.of(
+            archiveOption + folder.resolve("classes.jsa"),
+            "-Xlog:disable",
+            "-XX:CompileThresholdScaling=4",
+            "-Dorg.sqlite.lib.path=" + folder));
     return launch;
   }
 

@@ -16,7 +16,6 @@ import dev.walguard.model.RescueReport;
 import dev.walguard.ports.Captures;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.Links;
-import dev.walguard.sqlite.engine.SqlScript;
 import dev.walguard.sqlite.engine.SqliteName;
 import dev.walguard.sqlite.files.CaptureFolder;
 import dev.walguard.sqlite.files.LinkFolders;
@@ -157,13 +156,7 @@ public final class Rig implements BeforeEachCallback, AfterEachCallback {
 
   /** Has another process connect with the plain driver, run a script, and close. */
   public void outsideWrites(String sql) throws IOException {
-    ActorProcess process = outsider();
-    process.must("PRAGMA busy_timeout = 5000");
-    for (String statement : SqlScript.split(sql)) {
-      process.must(statement.replace('\n', ' '));
-    }
-    process.must("close");
-    process.exit();
+    OutsideWriter.run(db, sql);
   }
 
   public RescueReport rescue(String... generations) throws SQLException {
