@@ -47,14 +47,14 @@ final class StrandedCommits {
     }
     StrandedCommits frames = new StrandedCommits(wal, fallbackPageSize);
     return Geometry.isPageSize(fallbackPageSize)
-        ? frames.count(0, frames.read(0, FRAME_HEADER).getLong(SALTS))
+        ? frames.count(0, frames.header(0).getLong(SALTS))
         : 0;
   }
 
   private long count(long first, long salts) throws IOException {
     long commits = 0;
     for (long number = first, end = frames(); number < end; number++) {
-      ByteBuffer frame = read(number, FRAME_HEADER);
+      ByteBuffer frame = header(number);
       commits +=
           frame.getInt(0) > 0 && frame.getInt(4) > 0 && frame.getLong(SALTS) == salts ? 1 : 0;
     }
@@ -62,9 +62,9 @@ final class StrandedCommits {
   }
 
   private OptionalLong saltsOfFirstChain() throws IOException {
-    ByteBuffer previous = read(0, FRAME_HEADER);
+    ByteBuffer previous = header(0);
     for (long number = 1, end = frames(); number < end; number++) {
-      ByteBuffer frame = read(number, FRAME_HEADER);
+      ByteBuffer frame = header(number);
       if (frame.getInt(0) > 0
           && frame.getLong(SALTS) == previous.getLong(SALTS)
           && follows(previous.getLong(CHECKSUM), read(number, frameSize))) {
@@ -75,18 +75,21 @@ final class StrandedCommits {
     return OptionalLong.empty();
   }
 
-  private static boolean follows(long previous, ByteBuffer frame) {
+  private static boolean follows(long previous, byte[] frame) {
+    long stated = ByteBuffer.wrap(frame).getLong(CHECKSUM);
     return Stream.of(ByteOrder.LITTLE_ENDIAN, ByteOrder.BIG_ENDIAN)
-        .anyMatch(
-            order ->
-                WalFile.checksumOfFrame(order, previous, frame.array()) == frame.getLong(CHECKSUM));
+        .anyMatch(order -> WalFile.checksumOfFrame(order, previous, frame) == stated);
   }
 
   private long frames() throws IOException {
     return (wal.size() - HEADER) / frameSize;
   }
 
-  private ByteBuffer read(long number, int length) throws IOException {
-    return ByteBuffer.wrap(Arrays.copyOf(wal.read(HEADER + number * frameSize, length), length));
+  private ByteBuffer header(long number) throws IOException {
+    return ByteBuffer.wrap(read(number, FRAME_HEADER));
+  }
+
+  private byte[] read(long number, int length) throws IOException {
+    return Arrays.copyOf(wal.read(HEADER + number * frameSize, length), length);
   }
 }
