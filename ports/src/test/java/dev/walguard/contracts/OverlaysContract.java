@@ -42,6 +42,23 @@ public interface OverlaysContract extends Contract {
   }
 
   @Test
+  default void commitsFromBeforeTheWalStartedAgainAreNotStranded() throws IOException {
+    // Without an index a commit is one frame, which chains with no other.
+    String table = "CREATE TABLE notes(id INTEGER PRIMARY KEY, body TEXT NOT NULL);";
+    try (Ground.Client client = ground().connect(database(db().main(), WAL + table))) {
+      for (int row = 1; row <= 6; row++) {
+        if (row == 6) {
+          client.checkpoint();
+        }
+        client.run("INSERT INTO notes VALUES (" + row + ", 'a');");
+      }
+      byte[] wal = ground().read(db().wal());
+      Arrays.fill(wal, 0, 32, (byte) 0);
+      assertThat(port(Overlays.class).strandedCommits(new ArrayBytes(wal), 0)).isEqualTo(1);
+    }
+  }
+
+  @Test
   default void commitsBehindADamagedFrameAreCountedAndNotLaidOver() throws IOException {
     try (Ground.Client client = ground().connect(database(db().main(), WAL + NOTES))) {
       client.run(notes(1, 1));

@@ -177,7 +177,8 @@ public final class FakeFormats implements Headers, Frames, Overlays {
       if (salts.isEmpty()
           && head.getInt(0) > 0
           && checksum(sum, head.getInt(0), head.getInt(4), image) == head.getLong(16)) {
-        salts = OptionalLong.of(head.getLong(8));
+        boolean restarted = !heads.isEmpty() && heads.get(0).getInt(8) == head.getInt(8) + 1;
+        salts = OptionalLong.of((restarted ? heads.get(0) : head).getLong(8));
       }
       sum = head.getLong(16);
       heads.add(head);

@@ -19,6 +19,7 @@ import java.util.stream.Stream;
 final class StrandedCommits {
   private static final int SALTS = 8;
   private static final int CHECKSUM = 16;
+  private static final int MOST_RESTARTS = 1 << 16;
 
   private final Bytes wal;
   private final int frameSize;
@@ -42,13 +43,25 @@ final class StrandedCommits {
       StrandedCommits frames = new StrandedCommits(wal, pageSize);
       OptionalLong salts = frames.saltsOfFirstChain();
       if (salts.isPresent()) {
-        return frames.count(0, salts.getAsLong());
+        return frames.count(0, frames.newest(salts.getAsLong()));
       }
     }
     StrandedCommits frames = new StrandedCommits(wal, fallbackPageSize);
     return Geometry.isPageSize(fallbackPageSize)
         ? frames.count(0, frames.header(0).getLong(SALTS))
         : 0;
+  }
+
+  /**
+   * A commit of one frame chains with nothing, so the first chain may be left over from before the
+   * WAL started again. Each new start raises the first salt by one.
+   */
+  private long newest(long chained) throws IOException {
+    ByteBuffer first = header(0);
+    int restarts = first.getInt(SALTS) - (int) (chained >> Integer.SIZE);
+    return first.getInt(0) > 0 && restarts > 0 && restarts <= MOST_RESTARTS
+        ? first.getLong(SALTS)
+        : chained;
   }
 
   private long count(long first, long salts) throws IOException {
