@@ -34,7 +34,7 @@ public final class Parts implements AutoCloseable {
     }
   }
 
-  static Parts ofCopy(Ports ports, Bytes main, Path copy) throws IOException {
+  public static Parts ofCopy(Ports ports, Bytes main, Path copy) throws IOException {
     return new Parts(ports, main, copy.resolve(Copies.WAL), copy.resolve(Copies.JOURNAL));
   }
 
@@ -62,6 +62,11 @@ public final class Parts implements AutoCloseable {
       return Stream.concat(journal().stream(), wal().stream()).toList();
     }
     return hasOwnJournal() ? journal().stream().toList() : List.of();
+  }
+
+  /** The main file without its WAL, and without what an unfinished promotion has written. */
+  public Bytes mainAlone() throws IOException {
+    return content(false);
   }
 
   /** Whether SQLite would read just this. */

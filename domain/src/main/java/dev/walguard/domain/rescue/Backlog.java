@@ -21,6 +21,7 @@ import dev.walguard.ports.Frames;
 import dev.walguard.ports.Headers;
 import dev.walguard.ports.ImmutableCaptureManifest;
 import dev.walguard.ports.Links;
+import dev.walguard.ports.OpenFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -236,19 +237,30 @@ public final class Backlog {
                 : "; the database may lack them, or may have been replaced on purpose.");
   }
 
-  /** A saved copy of the main file that its frames belong on. */
-  Optional<Path> savedAncestor(Retired retired) {
-    return generations.stream()
-        .flatMap(other -> other.main().stream())
-        .filter(saved -> retired.base().equals(Optional.of(saved.stamp())))
-        .map(Retired.SavedMain::file)
-        .findFirst()
-        .or(
-            () ->
-                retired
-                    .ancestorCopy()
-                    .filter(copy -> Outside.isWhole(ports, copy))
-                    .map(copy -> copy.resolve(Copies.MAIN)));
+  /**
+   * A saved copy of the main file that its frames belong on. One with a part of a commit will not
+   * do: a merge would take that part for old, and repeat only the rest.
+   */
+  Optional<Path> savedAncestor(Retired retired) throws IOException {
+    Optional<Path> file =
+        generations.stream()
+            .flatMap(other -> other.main().stream())
+            .filter(saved -> retired.base().equals(Optional.of(saved.stamp())))
+            .map(Retired.SavedMain::file)
+            .findFirst();
+    if (file.isEmpty() && retired.ancestorCopy().isPresent()) {
+      Path copy = retired.ancestorCopy().get();
+      if (Outside.isWhole(ports, copy) && ports.lookup().size(copy.resolve(Copies.JOURNAL)) == 0) {
+        file = Optional.of(copy.resolve(Copies.MAIN));
+      }
+    }
+    if (file.isEmpty()) {
+      return file;
+    }
+    try (OpenFile saved = ports.files().open(file.get(), false);
+        OpenFile wal = ports.files().open(retired.wal(), false)) {
+      return retired.isHalfIn(saved, ports.frames().read(wal)) ? Optional.empty() : file;
+    }
   }
 
   private Optional<Retired> ofCapture(Captures.Stored capture) {

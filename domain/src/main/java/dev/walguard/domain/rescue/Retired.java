@@ -1,10 +1,14 @@
 package dev.walguard.domain.rescue;
 
+import dev.walguard.domain.generation.Imprint;
 import dev.walguard.model.Cause;
+import dev.walguard.ports.Bytes;
 import dev.walguard.ports.CaptureManifest;
 import dev.walguard.ports.Captures;
 import dev.walguard.ports.FileStamp;
+import dev.walguard.ports.Frames;
 import dev.walguard.ports.Links;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.List;
@@ -75,6 +79,18 @@ public record Retired(
   /** The copy that an earlier merge has left of the main file that its frames belong on. */
   Optional<Path> ancestorCopy() {
     return captures.stream().flatMap(capture -> capture.mark().ancestor().stream()).findFirst();
+  }
+
+  boolean wasCheckpointing(Frames.Log log) {
+    return manifest
+        .index()
+        .filter(index -> index.salts() == log.salts() && index.attempted() > 0)
+        .isPresent();
+  }
+
+  /** Whether its checkpoint has left this main file with a part of a commit. */
+  boolean isHalfIn(Bytes file, Frames.Log log) throws IOException {
+    return wasCheckpointing(log) && Imprint.commitsReached(log, file).isEmpty();
   }
 
   Optional<FileStamp> base() {

@@ -110,7 +110,7 @@ final class Verdict {
             || (reached.contains((long) log.committed().size())
                 && ports.lookup().size(db.journal()) == 0);
     // A checkpoint that a reader holds back skips pages, so it need not be killed to leave a mix.
-    boolean mixed = !applied && reached.isEmpty() && wasCheckpointing(retired, log);
+    boolean mixed = !applied && reached.isEmpty() && retired.wasCheckpointing(log);
     boolean untouched = retired.belongsOn(main);
     if (untouched && !writtenSince && !applied) {
       return mixed ? Retired.Fate.NEEDED : Retired.Fate.REPLAYABLE;
@@ -152,25 +152,17 @@ final class Verdict {
 
   /** Whether a kill or an undo has left the half a checkpoint that a rescue had found. */
   private boolean isBackAtUnfinished(Retired retired, Frames.Log log) throws IOException {
-    Optional<Path> found = retired.ancestorCopy().map(copy -> copy.resolve(Copies.MAIN));
-    if (found.isEmpty()
-        || ports.lookup().size(found.get()) == 0
-        || !wasCheckpointing(retired, log)) {
+    Optional<Path> copy = retired.ancestorCopy();
+    if (copy.isEmpty() || ports.lookup().size(copy.get().resolve(Copies.MAIN)) == 0) {
       return false;
     }
-    try (OpenFile then = ports.files().open(found.get(), false);
+    try (OpenFile saved = ports.files().open(copy.get().resolve(Copies.MAIN), false);
+        Parts then = Parts.ofCopy(ports, saved, copy.get());
         Keeper.Lease file = keeper.lease(ports, db.main(), false);
         Parts now = new Parts(ports, file.file(), db.wal(), db.journal())) {
-      return Imprint.commitsReached(log, then).isEmpty() && now.holds(then);
+      Bytes found = then.mainAlone();
+      return retired.isHalfIn(found, log) && now.holds(found);
     }
-  }
-
-  private static boolean wasCheckpointing(Retired retired, Frames.Log log) {
-    return retired
-        .manifest()
-        .index()
-        .filter(index -> index.salts() == log.salts() && index.attempted() > 0)
-        .isPresent();
   }
 
   private boolean isUnsound() throws IOException {

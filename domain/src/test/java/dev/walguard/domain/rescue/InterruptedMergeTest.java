@@ -14,6 +14,8 @@ import dev.walguard.ports.Captures;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A merge, or its undo, that is stopped, and the run that follows. */
 class InterruptedMergeTest extends RetiredStage {
@@ -24,12 +26,24 @@ class InterruptedMergeTest extends RetiredStage {
     assertThatThrownBy(job::run).isInstanceOf(Program.Killed.class);
   }
 
+  /** The new pages are in the file, and the journal that takes them out again is beside it. */
+  private void killARescueAtItsCommit() throws IOException {
+    App victim = world.app();
+    victim.program.hook(
+        call -> {
+          if (call.name().equals("Draft.publish")) {
+            victim.program.before("PathChanges.remove", 1, victim.program::kill);
+          }
+          return call.proceed();
+        });
+    assertThatThrownBy(victim::rescue).isInstanceOf(Program.Killed.class);
+    assertThat(ports.lookup().size(db.journal())).isPositive();
+  }
+
   @Test
   void pagesThatAJournalWillRollBackAreNotTakenForTheGenerations() throws Exception {
     String name = split(TWO_TABLES, UPDATE, tag(9, "current"));
-    App victim = world.app();
-    // The fourth removal is the commit.
-    killedAt("PathChanges.remove", 4, victim::rescue, victim);
+    killARescueAtItsCommit();
 
     app.rescue();
     assertThat(states()).containsExactly(Captures.State.NEW);
@@ -111,13 +125,18 @@ class InterruptedMergeTest extends RetiredStage {
         .containsExactly(RescuedGeneration.Action.MERGED_WITHOUT_ANCESTOR);
   }
 
-  /** Nobody saw the loss, and the file looks sound with one of the commit's two pages. */
-  private void halfACheckpoint() throws IOException {
+  /**
+   * Nobody saw the loss, and the file looks sound with one of the commit's two pages. Returns the
+   * file as it was before.
+   */
+  private byte[] halfACheckpoint() throws IOException {
     create(TWO_TABLES);
+    byte[] before = disk.read(db.main());
     byte[] wal = wal(World.note("a") + tag(1, "x"));
     keep(wal, index(wal, 0, 2));
     backfill(wal, 0);
     world.deleteSidecars();
+    return before;
   }
 
   private void assertBlockedUntilRescued() throws Exception {
@@ -130,8 +149,7 @@ class InterruptedMergeTest extends RetiredStage {
   @Test
   void halfACheckpointStillBlocksAfterAKilledRescue() throws Exception {
     halfACheckpoint();
-    App victim = world.app();
-    killedAt("PathChanges.remove", 4, victim::rescue, victim);
+    killARescueAtItsCommit();
     assertBlockedUntilRescued();
   }
 
@@ -159,8 +177,7 @@ class InterruptedMergeTest extends RetiredStage {
   @Test
   void whatAKilledPromotionHasWrittenIsNotBuiltOn() throws Exception {
     halfACheckpoint();
-    App victim = world.app();
-    killedAt("PathChanges.remove", 4, victim::rescue, victim);
+    killARescueAtItsCommit();
     // The schema's page is in the journal, and in no frame.
     disk.patch(db.main(), 0, new byte[16]);
 
@@ -168,6 +185,51 @@ class InterruptedMergeTest extends RetiredStage {
 
     assertThat(actions(report)).containsExactly(RescuedGeneration.Action.INSTALLED);
     assertThat(report.repair()).isEmpty();
+    assertThat(world.rows("tags")).containsExactly("1|x");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"kill kill", "kill undo", "undo kill", "kill kill undo undo kill undo undo undo"})
+  void halfACheckpointBlocksHoweverOftenItsRescueIsTakenBack(String story) throws Exception {
+    halfACheckpoint();
+    for (String end : story.split(" ")) {
+      if (end.equals("kill")) {
+        killARescueAtItsCommit();
+      } else {
+        app.rescue();
+        app.workshop().undo();
+      }
+      World.assertRefused(Cause.DELETED_WAL, world.app()::open);
+    }
+    assertBlockedUntilRescued();
+  }
+
+  @Test
+  void halfACheckpointIsNoAncestorForARestoredBackup() throws Exception {
+    byte[] backup = halfACheckpoint();
+    String name = only(app.rescue()).name();
+    app.workshop().undo();
+    disk.patch(db.main(), 0, backup);
+
+    assertAllOfTheCommitIsMerged(name);
+  }
+
+  @Test
+  void whatAKilledPromotionHasWrittenIsNoAncestor() throws Exception {
+    byte[] backup = halfACheckpoint();
+    killARescueAtItsCommit();
+    String name = only(app.rescue()).name();
+    app.workshop().undo();
+    disk.patch(db.main(), 0, backup);
+
+    assertAllOfTheCommitIsMerged(name);
+  }
+
+  private void assertAllOfTheCommitIsMerged(String name) throws Exception {
+    assertThat(actions(app.rescue(name)))
+        .containsExactly(RescuedGeneration.Action.MERGED_WITHOUT_ANCESTOR);
+    assertThat(world.bodies()).containsExactly("n001", "n002", "a");
     assertThat(world.rows("tags")).containsExactly("1|x");
   }
 }
