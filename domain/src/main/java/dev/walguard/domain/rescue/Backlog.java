@@ -248,11 +248,8 @@ public final class Backlog {
             .filter(saved -> retired.base().equals(Optional.of(saved.stamp())))
             .map(Retired.SavedMain::file)
             .findFirst();
-    if (file.isEmpty() && retired.ancestorCopy().isPresent()) {
-      Path copy = retired.ancestorCopy().get();
-      if (Outside.isWhole(ports, copy) && ports.lookup().size(copy.resolve(Copies.JOURNAL)) == 0) {
-        file = Optional.of(copy.resolve(Copies.MAIN));
-      }
+    if (file.isEmpty()) {
+      file = forensicAncestor(retired);
     }
     if (file.isEmpty()) {
       return file;
@@ -261,6 +258,16 @@ public final class Backlog {
         OpenFile wal = ports.files().open(retired.wal(), false)) {
       return retired.isHalfIn(saved, ports.frames().read(wal)) ? Optional.empty() : file;
     }
+  }
+
+  /** A copy with a journal holds pages that the journal takes out again. */
+  private Optional<Path> forensicAncestor(Retired retired) throws IOException {
+    Optional<Path> copy = retired.ancestorCopy();
+    return copy.isPresent()
+            && Outside.isWhole(ports, copy.get())
+            && ports.lookup().size(copy.get().resolve(Copies.JOURNAL)) == 0
+        ? Optional.of(copy.get().resolve(Copies.MAIN))
+        : Optional.empty();
   }
 
   private Optional<Retired> ofCapture(Captures.Stored capture) {

@@ -7,6 +7,7 @@ import dev.walguard.ports.CaptureManifest;
 import dev.walguard.ports.Captures;
 import dev.walguard.ports.FileStamp;
 import dev.walguard.ports.Frames;
+import dev.walguard.ports.Headers;
 import dev.walguard.ports.Links;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -81,11 +82,13 @@ public record Retired(
     return captures.stream().flatMap(capture -> capture.mark().ancestor().stream()).findFirst();
   }
 
+  /** Its wal-index, if that describes these frames. */
+  Optional<Headers.WalIndex> indexOf(Frames.Log log) {
+    return manifest.index().filter(index -> index.salts() == log.salts());
+  }
+
   boolean wasCheckpointing(Frames.Log log) {
-    return manifest
-        .index()
-        .filter(index -> index.salts() == log.salts() && index.attempted() > 0)
-        .isPresent();
+    return indexOf(log).filter(index -> index.attempted() > 0).isPresent();
   }
 
   /** Whether its checkpoint has left this main file with a part of a commit. */

@@ -95,8 +95,7 @@ final class Verdict {
   private Retired.Fate byPages(
       Retired retired, Frames.Log log, boolean checkpointed, boolean writtenSince)
       throws IOException {
-    Optional<Headers.WalIndex> index =
-        retired.manifest().index().filter(found -> found.salts() == log.salts());
+    Optional<Headers.WalIndex> index = retired.indexOf(log);
     Set<Long> reached;
     boolean anyFrameInMain;
     try (Keeper.Lease file = keeper.lease(ports, db.main(), false)) {
@@ -153,7 +152,9 @@ final class Verdict {
   /** Whether a kill or an undo has left the half a checkpoint that a rescue had found. */
   private boolean isBackAtUnfinished(Retired retired, Frames.Log log) throws IOException {
     Optional<Path> copy = retired.ancestorCopy();
-    if (copy.isEmpty() || ports.lookup().size(copy.get().resolve(Copies.MAIN)) == 0) {
+    if (copy.isEmpty()
+        || ports.lookup().size(copy.get().resolve(Copies.MAIN)) == 0
+        || !retired.wasCheckpointing(log)) {
       return false;
     }
     try (OpenFile saved = ports.files().open(copy.get().resolve(Copies.MAIN), false);

@@ -29,13 +29,10 @@ class InterruptedMergeTest extends RetiredStage {
   /** The new pages are in the file, and the journal that takes them out again is beside it. */
   private void killARescueAtItsCommit() throws IOException {
     App victim = world.app();
-    victim.program.hook(
-        call -> {
-          if (call.name().equals("Draft.publish")) {
-            victim.program.before("PathChanges.remove", 1, victim.program::kill);
-          }
-          return call.proceed();
-        });
+    victim.program.before(
+        "Draft.publish",
+        1,
+        () -> victim.program.before("PathChanges.remove", 1, victim.program::kill));
     assertThatThrownBy(victim::rescue).isInstanceOf(Program.Killed.class);
     assertThat(ports.lookup().size(db.journal())).isPositive();
   }
