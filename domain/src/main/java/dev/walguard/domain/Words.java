@@ -18,14 +18,26 @@ public final class Words {
 
   private Words() {}
 
-  /** A command that can be pasted into a shell. */
-  public static String command(String verb, Path database) {
-    return "walguard " + verb + " " + quoted(database);
+  /**
+   * A walguard command that can be pasted into a shell. Messages build every such command here,
+   * with the verb and the flags as string literals, so that {@code PrintedCommandsTest} finds them.
+   *
+   * @param arguments flags and their values, each of which becomes one shell word
+   */
+  public static String command(String verb, Path database, Object... arguments) {
+    StringJoiner line = new StringJoiner(" ").add("walguard").add(verb).add(quoted(database));
+    for (Object argument : arguments) {
+      line.add(quoted(argument));
+    }
+    return line.toString();
   }
 
-  /** The value as one shell word. */
+  /** The value as one shell word. A relative path never looks like a flag or an argument file. */
   public static String quoted(Object value) {
     String text = value.toString();
+    if (value instanceof Path && (text.startsWith("-") || text.startsWith("@"))) {
+      text = "./" + text;
+    }
     return NEEDS_NO_QUOTES.matcher(text).matches() ? text : "'" + text.replace("'", "'\\''") + "'";
   }
 
