@@ -1,6 +1,5 @@
 package dev.walguard.model;
 
-import java.util.Locale;
 import java.util.Optional;
 
 /**
@@ -31,42 +30,53 @@ public record Finding(
 
   /** The kinds of finding. Later releases may add more. */
   public enum Kind {
-    DELETED_WAL,
-    REPLACED,
-    CAPTURE_WAITING,
-    STRANDED_SIDECAR,
-    HARD_LINKED,
-    PERMISSIONS,
-    FILE_SYSTEM,
-    LARGE_WAL,
-    LOW_SPACE,
-    MISSING,
-    EMPTY,
-    NOT_A_DATABASE,
-    ENCRYPTED,
-    NEWER_SQLITE,
-    STALE_WAL,
-    STALE_JOURNAL,
-    DAMAGED_WAL,
-    SUPERSEDED_HEADER,
-    HEADER,
-    TRUNCATED,
-    SCHEMA,
-    DUPLICATE_SCHEMA_ROW,
-    INDEX_DEFINITION,
-    TABLE,
-    INDEX,
-    ORPHANS,
-    FREELIST,
-    STRUCTURE,
-    CONSTRAINT,
-    FTS_INDEX,
-    RTREE,
-    UNCHECKED;
+    DELETED_WAL("deleted_wal"),
+    REPLACED("replaced"),
+    CAPTURE_WAITING("capture_waiting"),
+    STRANDED_SIDECAR("stranded_sidecar"),
+    HARD_LINKED("hard_linked"),
+    PERMISSIONS("permissions"),
+    FILE_SYSTEM("file_system"),
+    LARGE_WAL("large_wal"),
+    LOW_SPACE("low_space"),
+    MISSING("missing"),
+    EMPTY("empty"),
+    NOT_A_DATABASE("not_a_database"),
+    ENCRYPTED("encrypted"),
+    NEWER_SQLITE("newer_sqlite"),
+    STALE_WAL("stale_wal"),
+    STALE_JOURNAL("stale_journal"),
+    DAMAGED_WAL("damaged_wal"),
+    SUPERSEDED_HEADER("superseded_header"),
+    HEADER("header"),
+    TRUNCATED("truncated"),
+    SCHEMA("schema"),
+    DUPLICATE_SCHEMA_ROW("duplicate_schema_row"),
+    INDEX_DEFINITION("index_definition"),
+    TABLE("table"),
+    INDEX("index"),
+    ORPHANS("orphans"),
+    FREELIST("freelist"),
+    STRUCTURE("structure"),
+    CONSTRAINT("constraint"),
+    FTS_INDEX("fts_index"),
+    RTREE("rtree"),
+    UNCHECKED("unchecked"),
+    EMPTIED("emptied"),
+    OTHER_SQLITE("other_sqlite"),
+    RESERVED_BYTES("reserved_bytes"),
+    BACKUP("backup"),
+    NO_EFFECT("no_effect");
+
+    private final String code;
+
+    Kind(String code) {
+      this.code = code;
+    }
 
     /** The name in reports and JSON, such as {@code deleted_wal}. */
     public String code() {
-      return name().toLowerCase(Locale.ROOT);
+      return code;
     }
   }
 

@@ -2,6 +2,7 @@ package dev.walguard.ports;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 
@@ -73,12 +74,28 @@ public interface Captures {
 
   /** The stations of a capture. */
   enum State {
-    NEW,
+    NEW("new"),
     /** The database was found whole without it, and has been used since. */
-    PASSED,
-    MERGED,
+    PASSED("passed"),
+    MERGED("merged"),
     /** Merged, but it holds something that the merge could not bring over. */
-    MERGED_IN_PART;
+    MERGED_IN_PART("merged_in_part");
+
+    private final String code;
+
+    State(String code) {
+      this.code = code;
+    }
+
+    /** The name that is stored in the side folder. */
+    public String code() {
+      return code;
+    }
+
+    /** The state with this code, if there is one. */
+    public static Optional<State> ofCode(String code) {
+      return Arrays.stream(values()).filter(state -> state.code.equals(code)).findFirst();
+    }
 
     public boolean waits() {
       return this == NEW || this == PASSED;

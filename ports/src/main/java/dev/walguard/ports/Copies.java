@@ -10,9 +10,20 @@ import java.util.Map;
 public interface Copies {
   /** The shelves. */
   enum Shelf {
-    FORENSIC,
-    BACKUPS,
-    SET_ASIDE;
+    FORENSIC("forensic"),
+    BACKUPS("backups"),
+    SET_ASIDE("set-aside");
+
+    private final String code;
+
+    Shelf(String code) {
+      this.code = code;
+    }
+
+    /** The name of its folder in the side folder. */
+    public String code() {
+      return code;
+    }
 
     /**
      * Of its copies, oldest first, those that can stand in for a new one. Restore takes the newest

@@ -16,7 +16,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.OptionalLong;
 
@@ -82,7 +81,7 @@ public final class CaptureFolder implements Captures {
   @Override
   public void mark(Path capture, Ownership ownership, Mark mark) throws IOException {
     JsonObject record = SideFolder.newRecord();
-    record.addProperty("state", mark.state().name().toLowerCase(Locale.ROOT));
+    record.addProperty("state", mark.state().code());
     mark.replaced()
         .ifPresent(copy -> record.addProperty("replaced", capture.relativize(copy).toString()));
     mark.ancestor()
@@ -105,7 +104,7 @@ public final class CaptureFolder implements Captures {
           folder.resolve(MARK),
           json ->
               new Mark(
-                  State.valueOf(json.get("state").getAsString().toUpperCase(Locale.ROOT)),
+                  State.ofCode(json.get("state").getAsString()).orElseThrow(),
                   copy(folder, json, "replaced"),
                   copy(folder, json, "ancestor")));
     } catch (NoSuchFileException e) {

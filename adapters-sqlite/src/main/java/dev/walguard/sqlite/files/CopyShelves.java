@@ -9,7 +9,6 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -17,7 +16,7 @@ import java.util.TreeMap;
 /** Forensic copies, backups and WALs that were set aside, as bundles. */
 public final class CopyShelves implements Copies {
   static String section(Shelf shelf) {
-    return shelf.name().toLowerCase(Locale.ROOT).replace('_', '-');
+    return shelf.code();
   }
 
   @Override
