@@ -49,6 +49,15 @@ public interface OpenOptions {
   }
 
   /**
+   * Whether the database is saved if it is deleted while it is open: yes. Turn it off for data that
+   * has to be gone once it is deleted.
+   */
+  @Value.Default
+  default boolean saveDeleted() {
+    return true;
+  }
+
+  /**
    * Whether writes that come together share one transaction, each in a savepoint: no. It is the
    * fastest way for many threads, but the work may then run on another writer's thread, and again
    * if another's failure has rolled it back. So it must do nothing but run statements on its

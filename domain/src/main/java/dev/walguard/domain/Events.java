@@ -7,14 +7,27 @@ import dev.walguard.ports.Time;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Collection;
+import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /** Makes events, and writes them to the log. */
 public final class Events {
   private static final System.Logger LOGGER = System.getLogger("dev.walguard");
+
+  /** The events that an application's operator has to see even if it has no listener. */
+  private static final Set<Event.Type> WARNINGS =
+      EnumSet.of(
+          Event.Type.HALTED,
+          Event.Type.CAPTURED,
+          Event.Type.CAPTURE_FAILED,
+          Event.Type.CAPTURE_WAITING,
+          Event.Type.HEALED,
+          Event.Type.REPLAYED,
+          Event.Type.EMPTIED);
 
   private final EventLog log;
   private final Time time;
@@ -38,7 +51,10 @@ public final class Events {
     return new Event(time.now(), type, database, Optional.empty(), message, location);
   }
 
-  /** Logs the event and tells the listeners. Neither can fail the work that caused it. */
+  /**
+   * Writes the event to the event log and, if it is a warning, to the application's log. Then tells
+   * the listeners. None of that can fail the work that caused the event.
+   */
   public void announce(Event event, Collection<Consumer<Event>> listeners) {
     Map<String, String> details = new LinkedHashMap<>();
     event.cause().ifPresent(cause -> details.put("cause", cause.code()));
@@ -48,6 +64,9 @@ public final class Events {
       log.append(event.time(), event.type().code(), event.database(), details);
     } catch (IOException e) {
       LOGGER.log(System.Logger.Level.DEBUG, "The event log cannot be written", e);
+    }
+    if (WARNINGS.contains(event.type())) {
+      LOGGER.log(System.Logger.Level.WARNING, event::message);
     }
     listeners.forEach(listener -> tell(listener, event));
   }

@@ -6,8 +6,19 @@ package dev.walguard.domain.generation;
  * @param journalOnDisk whether SQLite may create a journal or WAL for it
  * @param needsSoleUse whether its settings leave WAL mode or lock everyone else out
  * @param heals whether it puts a lost WAL back by itself
+ * @param savesDeleted whether the database is saved if it is deleted while this connection is open
  */
-public record Intent(boolean writable, boolean journalOnDisk, boolean needsSoleUse, boolean heals) {
+public record Intent(
+    boolean writable,
+    boolean journalOnDisk,
+    boolean needsSoleUse,
+    boolean heals,
+    boolean savesDeleted) {
   public static final Intent READ = new Intent(false, true, false, false);
   public static final Intent WRITE = new Intent(true, true, false, false);
+
+  /** An intent with the default of saving a deleted database. */
+  public Intent(boolean writable, boolean journalOnDisk, boolean needsSoleUse, boolean heals) {
+    this(writable, journalOnDisk, needsSoleUse, heals, true);
+  }
 }
