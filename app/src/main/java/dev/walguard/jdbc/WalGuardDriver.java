@@ -37,15 +37,19 @@ public final class WalGuardDriver implements java.sql.Driver {
 
   @Override
   public DriverPropertyInfo[] getPropertyInfo(String url, Properties info) throws SQLException {
-    DriverPropertyInfo onLoss = new DriverPropertyInfo(Address.ON_LOSS, "halt");
-    onLoss.description = "What to do when the WAL is deleted.";
-    onLoss.choices = new String[] {"halt", "heal"};
     return Stream.concat(
-            Arrays.stream(new org.sqlite.JDBC().getPropertyInfo(url, info)), Stream.of(onLoss))
-        .toArray(DriverPropertyInfo[]::new);
-  }
+Arrays.stream(new org.sqlite.JDBC().getPropertyInfo(url, info)), Address.OWN_OPTIONS.stream().map(WalGuardDriver::describe))
+.toArray(DriverPropertyInfo[]::new);
+}
 
-  @Override
+private static DriverPropertyInfo describe(Address.OwnOption option) {
+DriverPropertyInfo info = new DriverPropertyInfo(option.name(), option.choices().get(0));
+info.description = option.description();
+info.choices = option.choices().toArray(String[]::new);
+return info;
+}
+
+@Override
   public int getMajorVersion() {
     return Version.part(0);
   }

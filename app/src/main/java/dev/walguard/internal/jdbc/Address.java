@@ -13,6 +13,7 @@ import java.util.Properties;
 import java.util.StringJoiner;
 import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteOpenMode;
+import java.util.List;
 
 /**
  * A JDBC URL and its properties, read as sqlite-jdbc reads them.
@@ -24,8 +25,25 @@ import org.sqlite.SQLiteOpenMode;
 public record Address(
     String name, String fileName, Properties properties, Optional<Path> file, Intent intent) {
   public static final String ON_LOSS = "onLoss";
+  public static final String SAVE_DELETED = "saveDeleted";
   static final String SQLITE = "jdbc:sqlite:";
   private static final String WALGUARD = "jdbc:walguard:";
+
+  /** An option that walguard reads and sqlite-jdbc does not know. The first choice is the default. */
+  public record OwnOption(String name, List<String> choices, String description) {
+    private void check(String value) throws SQLException {
+      if (choices.stream().noneMatch(value::equalsIgnoreCase)) {
+        throw new SQLException(
+            "%s=%s is not supported. It takes %s.".formatted(name, value, String.join(" or ", choices)));
+      }
+    }
+  }
+
+  public static final List<OwnOption> OWN_OPTIONS =
+      List.of(
+          new OwnOption(ON_LOSS, List.of("halt", "heal"), "What to do when the WAL is deleted."),
+          new OwnOption(SAVE_DELETED, List.of("true", "false"),
+              "Whether a database that is deleted with its folder is saved under WALGUARD_HOME."));
 
   public static boolean isGuarded(String url) {
     return url.regionMatches(true, 0, WALGUARD, 0, WALGUARD.length());
@@ -63,6 +81,15 @@ public record Address(
   public Address forReading() {
     return new Address(
         name, fileName, properties, file, new Intent(false, true, false, intent.heals()));
+  }
+
+  /**
+   * The name from which sqlite-jdbc's constructor arrives at {@link #fileName}. It has none of
+   * sqlite-jdbc's options, so the properties alone decide those. Each time sqlite-jdbc reads a name
+   * it reverses the parameters that it does not know, so they are reversed once more here.
+   */
+  String nameToOpen() throws SQLException {
+    return GuardedConnection.withoutPragmas(name, fileName, new Properties());
   }
 
   /** sqlite-jdbc finds the file of a class path resource only as it opens it. */
@@ -105,7 +132,9 @@ public record Address(
 
   /** sqlite-jdbc would make an option that it does not know part of the file's name. */
   private static String withoutOwnOptions(String name, Properties properties) throws SQLException {
-    checkOnLoss(properties.getProperty(ON_LOSS, "halt"));
+    for (OwnOption own : OWN_OPTIONS) {
+ own.check(properties.getProperty(own.name(), own.choices().get(0)));
+}
     int question = name.indexOf('?');
     if (question < 0) {
       return name;
@@ -113,20 +142,17 @@ public record Address(
     StringJoiner rest = new StringJoiner("&", "?", "").setEmptyValue("");
     for (String option : name.substring(question + 1).split("&", -1)) {
       String[] parts = option.split("=", 2);
-      if (parts[0].strip().equalsIgnoreCase(ON_LOSS)) {
-        String value = parts.length == 2 ? parts[1].strip() : "";
-        checkOnLoss(value);
-        properties.putIfAbsent(ON_LOSS, value);
-      } else {
+      Optional<OwnOption> own = OWN_OPTIONS.stream().filter(each -> each.name().equalsIgnoreCase(parts[0].strip())).findFirst();
+if (own.isPresent()) {
+String value = parts.length == 2 ? parts[1].strip() : "";
+own.get().check(value);
+properties.putIfAbsent(own.get().name(), value);
+} else {
         rest.add(option);
       }
     }
     return name.substring(0, question) + rest;
   }
 
-  private static void checkOnLoss(String value) throws SQLException {
-    if (!value.equalsIgnoreCase("halt") && !value.equalsIgnoreCase("heal")) {
-      throw new SQLException(ON_LOSS + "=" + value + " is not supported. It takes halt or heal.");
-    }
-  }
+  
 }

@@ -65,7 +65,7 @@ public final class GuardedConnection extends JDBC4Connection {
   private GuardedConnection(Wiring wiring, Address address, Properties properties)
       throws SQLException {
     // Tools choose their SQL dialect by the URL in the metadata.
-    super(Address.SQLITE + address.name(), address.fileName(), properties);
+    super(Address.SQLITE + address.name(), address.nameToOpen(), properties);
     this.wiring = wiring;
     this.address = address;
     this.seats = new Seats(wiring, this, address.intent());
