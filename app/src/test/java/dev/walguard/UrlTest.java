@@ -4,6 +4,7 @@ import static dev.walguard.support.Rig.query;
 import static dev.walguard.support.Rig.run;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.walguard.internal.ThisProcess;
 import dev.walguard.support.Rig;
 import java.io.IOException;
@@ -26,14 +27,31 @@ import org.junit.jupiter.params.provider.ValueSource;
 class UrlTest {
   private static final List<String> NAMES =
       List.of(
-          "DIR/app.db", "DIR/a%20b #1.db", "DIR/sub/../app.db", "DIR/link.db", "DIR/missing/app.db",
-          "file:DIR/app.db", "file://DIR/a%20b%3F%e6%95%b0.db", "file://localhostDIR/100%.db",
-          "file:DIR/app.db%00ignored", "file:DIR/app.db#fragment", ":resource:file:DIR/app.db");
+          "DIR/app.db",
+          "DIR/a%20b #1.db",
+          "DIR/sub/../app.db",
+          "DIR/link.db",
+          "DIR/missing/app.db",
+          "file:DIR/app.db",
+          "file://DIR/a%20b%3F%e6%95%b0.db",
+          "file://localhostDIR/100%.db",
+          "file:DIR/app.db%00ignored",
+          "file:DIR/app.db#fragment",
+          ":resource:file:DIR/app.db");
   private static final List<String> PARAMETERS =
       List.of(
-          "", "?", "?a=1", "?a=1&b=2&c", "?a=1&a=2&&A=", "?b=2& foreign_keys = on &a=x=y",
-          "?FOREIGN_KEYS=on&z&foreign_keys=off&y?x", "?foreign_keys=", "?mode=memory&mode=rwc",
-          "?mode=rw&mode=rwc", "?immutable=1&immutable=0", "?vfs=memdb&vfs=unix");
+          "",
+          "?",
+          "?a=1",
+          "?a=1&b=2&c",
+          "?a=1&a=2&&A=",
+          "?b=2& foreign_keys = on &a=x=y",
+          "?FOREIGN_KEYS=on&z&foreign_keys=off&y?x",
+          "?foreign_keys=",
+          "?mode=memory&mode=rwc",
+          "?mode=rw&mode=rwc",
+          "?immutable=1&immutable=0",
+          "?vfs=memdb&vfs=unix");
 
   @RegisterExtension final Rig rig = new Rig();
   private int folders;
@@ -49,7 +67,10 @@ class UrlTest {
   @MethodSource("names")
   void theDriverOpensAndGuardsTheFileThatSqliteJdbcOpens(String name) throws Exception {
     for (String parameters : PARAMETERS) {
-      String own = parameters.isEmpty() ? "?onLoss=heal" : parameters.replaceFirst("\\?", "?SAVEDELETED=false&") + "&onloss=halt";
+      String own =
+          parameters.isEmpty()
+              ? "?onLoss=heal"
+              : parameters.replaceFirst("\\?", "?SAVEDELETED=false&") + "&onloss=halt";
       Outcome plain = open("jdbc:sqlite:", name + parameters);
 
       assertThat(open("jdbc:walguard:", name + parameters)).as(name + parameters).isEqualTo(plain);
@@ -58,7 +79,15 @@ class UrlTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"", ":memory:", "?foreign_keys=on", "file::memory:?a=1&b=2", "file:%3Amemory%3A", "file:?a=1"})
+  @ValueSource(
+      strings = {
+        "",
+        ":memory:",
+        "?foreign_keys=on",
+        "file::memory:?a=1&b=2",
+        "file:%3Amemory%3A",
+        "file:?a=1"
+      })
   void aDatabaseWithoutAFileHasNoneWithEitherDriver(String name) throws Exception {
     assertThat(open("jdbc:walguard:", name)).isEqualTo(open("jdbc:sqlite:", name));
   }
@@ -75,7 +104,8 @@ class UrlTest {
     Files.createDirectory(folder.resolve("sub"));
     Files.createSymbolicLink(folder.resolve("link.db"), Path.of("sub/target.db"));
     String opened;
-    try (Connection connection = DriverManager.getConnection(prefix + name.replace("DIR", folder.toString()))) {
+    try (Connection connection =
+        DriverManager.getConnection(prefix + name.replace("DIR", folder.toString()))) {
       run(connection, "PRAGMA synchronous = OFF; CREATE TABLE t(a)");
       String file = query(connection, "SELECT file FROM pragma_database_list").get(0);
       if (!prefix.equals("jdbc:sqlite:") && Files.isRegularFile(Path.of(file))) {

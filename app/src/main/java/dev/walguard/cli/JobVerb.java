@@ -55,6 +55,10 @@ abstract class JobVerb extends Verb {
     }
   }
 
+  boolean dryRun() {
+    return dryRun;
+  }
+
   /** The options about disk space, to repeat in a suggested command. */
   String placement() {
     return (workDir == null ? "" : " --work-dir " + Words.quoted(workDir))

@@ -1,12 +1,16 @@
 package dev.walguard.cli;
 
+import com.google.gson.JsonArray;
 import com.google.gson.JsonObject;
 import dev.walguard.model.Cause;
+import dev.walguard.model.Finding;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import picocli.CommandLine;
@@ -19,6 +23,7 @@ final class Output {
   private final PrintWriter out;
   private final PrintWriter err;
   private final boolean json;
+  private final Queue<Finding> remarks = new ConcurrentLinkedQueue<>();
 
   Output(CommandLine command, boolean json) {
     this.out = command.getOut();
@@ -27,9 +32,30 @@ final class Output {
   }
 
   void result(Supplier<JsonObject> asJson, Supplier<List<String>> asText) {
-    (json ? List.of(asJson.get().toString()) : asText.get())
+    (json ? List.of(withRemarks(asJson.get()).toString()) : asText.get())
         .forEach(line -> out.println(printable(line)));
     out.flush();
+  }
+
+  /**
+   * A note on the command line itself: on stderr, or among the findings of the next JSON result.
+   */
+  void remark(Finding note) {
+    if (json) {
+      remarks.add(note);
+    } else {
+      note("note: " + note.message());
+    }
+  }
+
+  private JsonObject withRemarks(JsonObject result) {
+    for (Finding note = remarks.poll(); note != null; note = remarks.poll()) {
+      if (!result.has("findings")) {
+        result.add("findings", new JsonArray());
+      }
+      result.getAsJsonArray("findings").add(DoctorVerb.json(note).object());
+    }
+    return result;
   }
 
   /** A line that is the same with and without {@code --json}. */

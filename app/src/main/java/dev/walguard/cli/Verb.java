@@ -4,6 +4,7 @@ import dev.walguard.WalGuard;
 import dev.walguard.WalGuardException;
 import dev.walguard.internal.Threads;
 import dev.walguard.model.Cause;
+import dev.walguard.model.Finding;
 import dev.walguard.sessions.SpooledException;
 import java.io.IOException;
 import java.sql.SQLException;
@@ -34,6 +35,17 @@ abstract class Verb implements Callable<Integer> {
   public final Integer call() {
     Output output = new Output(Objects.requireNonNull(spec).commandLine(), json);
     return reporting(output, () -> run(output));
+  }
+
+  /**
+   * Notes that a flag has no effect, if it was given. The verb goes on.
+   *
+   * @param when completes "--flag has no effect", as in "with --output"
+   */
+  final void noEffect(Output output, String flag, String when) {
+    if (Objects.requireNonNull(spec).commandLine().getParseResult().hasMatchedOption(flag)) {
+      output.remark(Finding.note(Finding.Kind.NO_EFFECT, flag + " has no effect " + when + "."));
+    }
   }
 
   /** Unpacking SQLite's library takes as long as the rest of the start-up. */

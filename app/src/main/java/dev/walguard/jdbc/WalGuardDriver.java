@@ -38,18 +38,19 @@ public final class WalGuardDriver implements java.sql.Driver {
   @Override
   public DriverPropertyInfo[] getPropertyInfo(String url, Properties info) throws SQLException {
     return Stream.concat(
-Arrays.stream(new org.sqlite.JDBC().getPropertyInfo(url, info)), Address.OWN_OPTIONS.stream().map(WalGuardDriver::describe))
-.toArray(DriverPropertyInfo[]::new);
-}
+            Arrays.stream(new org.sqlite.JDBC().getPropertyInfo(url, info)),
+            Address.OWN_OPTIONS.stream().map(WalGuardDriver::describe))
+        .toArray(DriverPropertyInfo[]::new);
+  }
 
-private static DriverPropertyInfo describe(Address.OwnOption option) {
-DriverPropertyInfo info = new DriverPropertyInfo(option.name(), option.choices().get(0));
-info.description = option.description();
-info.choices = option.choices().toArray(String[]::new);
-return info;
-}
+  private static DriverPropertyInfo describe(Address.OwnOption option) {
+    DriverPropertyInfo info = new DriverPropertyInfo(option.name(), option.choices().get(0));
+    info.description = option.description();
+    info.choices = option.choices().toArray(String[]::new);
+    return info;
+  }
 
-@Override
+  @Override
   public int getMajorVersion() {
     return Version.part(0);
   }

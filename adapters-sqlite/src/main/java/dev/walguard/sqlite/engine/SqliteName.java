@@ -34,10 +34,10 @@ public record SqliteName(Optional<String> file, boolean readOnly, boolean immuta
     for (String option : Objects.requireNonNullElse(uri.group(2), "").split("&", -1)) {
       String[] parts = option.split("=", 2);
       String key = decode(parts[0]);
-// SQLite goes by the last mode and the last vfs, but by the first of any other parameter.
-if (key.equals("mode") || key.equals("vfs") || !options.containsKey(key)) {
-options.put(key, parts.length == 2 ? decode(parts[1]) : "");
-}
+      // SQLite goes by the last mode and the last vfs, but by the first of any other parameter.
+      if (key.equals("mode") || key.equals("vfs") || !options.containsKey(key)) {
+        options.put(key, parts.length == 2 ? decode(parts[1]) : "");
+      }
     }
     String mode = options.getOrDefault("mode", "");
     boolean inMemory = mode.equals("memory") || "memdb".equals(options.get("vfs"));
@@ -66,7 +66,9 @@ options.put(key, parts.length == 2 ? decode(parts[1]) : "");
   }
 
   /** SQLite ignores what follows an escaped NUL in a path, a key or a value. */
-private static String decode(String text) { return ESCAPES.matcher(text.split("%00", 2)[0])
+  private static String decode(String text) {
+    return ESCAPES
+        .matcher(text.split("%00", 2)[0])
         .replaceAll(
             run ->
                 Matcher.quoteReplacement(

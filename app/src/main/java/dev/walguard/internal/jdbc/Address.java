@@ -8,12 +8,12 @@ import dev.walguard.sqlite.engine.SqliteName;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.StringJoiner;
 import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteOpenMode;
-import java.util.List;
 
 /**
  * A JDBC URL and its properties, read as sqlite-jdbc reads them.
@@ -29,12 +29,15 @@ public record Address(
   static final String SQLITE = "jdbc:sqlite:";
   private static final String WALGUARD = "jdbc:walguard:";
 
-  /** An option that walguard reads and sqlite-jdbc does not know. The first choice is the default. */
+  /**
+   * An option that walguard reads and sqlite-jdbc does not know. The first choice is the default.
+   */
   public record OwnOption(String name, List<String> choices, String description) {
     private void check(String value) throws SQLException {
       if (choices.stream().noneMatch(value::equalsIgnoreCase)) {
         throw new SQLException(
-            "%s=%s is not supported. It takes %s.".formatted(name, value, String.join(" or ", choices)));
+            "%s=%s is not supported. It takes %s."
+                .formatted(name, value, String.join(" or ", choices)));
       }
     }
   }
@@ -42,7 +45,9 @@ public record Address(
   public static final List<OwnOption> OWN_OPTIONS =
       List.of(
           new OwnOption(ON_LOSS, List.of("halt", "heal"), "What to do when the WAL is deleted."),
-          new OwnOption(SAVE_DELETED, List.of("true", "false"),
+          new OwnOption(
+              SAVE_DELETED,
+              List.of("true", "false"),
               "Whether a database that is deleted with its folder is saved under WALGUARD_HOME."));
 
   public static boolean isGuarded(String url) {
@@ -133,8 +138,8 @@ public record Address(
   /** sqlite-jdbc would make an option that it does not know part of the file's name. */
   private static String withoutOwnOptions(String name, Properties properties) throws SQLException {
     for (OwnOption own : OWN_OPTIONS) {
- own.check(properties.getProperty(own.name(), own.choices().get(0)));
-}
+      own.check(properties.getProperty(own.name(), own.choices().get(0)));
+    }
     int question = name.indexOf('?');
     if (question < 0) {
       return name;
@@ -142,17 +147,18 @@ public record Address(
     StringJoiner rest = new StringJoiner("&", "?", "").setEmptyValue("");
     for (String option : name.substring(question + 1).split("&", -1)) {
       String[] parts = option.split("=", 2);
-      Optional<OwnOption> own = OWN_OPTIONS.stream().filter(each -> each.name().equalsIgnoreCase(parts[0].strip())).findFirst();
-if (own.isPresent()) {
-String value = parts.length == 2 ? parts[1].strip() : "";
-own.get().check(value);
-properties.putIfAbsent(own.get().name(), value);
-} else {
+      Optional<OwnOption> own =
+          OWN_OPTIONS.stream()
+              .filter(each -> each.name().equalsIgnoreCase(parts[0].strip()))
+              .findFirst();
+      if (own.isPresent()) {
+        String value = parts.length == 2 ? parts[1].strip() : "";
+        own.get().check(value);
+        properties.putIfAbsent(own.get().name(), value);
+      } else {
         rest.add(option);
       }
     }
     return name.substring(0, question) + rest;
   }
-
-  
 }
