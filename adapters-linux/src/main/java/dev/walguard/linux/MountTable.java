@@ -45,7 +45,9 @@ public final class MountTable implements Mounts {
           && (path + "/").startsWith(point.equals("/") ? point : point + "/")) {
         longest = point.length();
         boolean readOnly = (fields.get(OPTIONS) + ",").startsWith("ro,");
-        found = Optional.of(new Mount(fields.get(separator + 1), readOnly));
+        found =
+            Optional.of(
+                new Mount(fields.get(separator + 1), readOnly, point.equals(path.toString())));
       }
     }
     return found;

@@ -111,6 +111,8 @@ public final class Program {
             new FakeMender(disk),
             new FakeMerger(disk),
             new FakeSessionFiles(disk),
+            new FakeBackupRecords(disk),
+            new FakeRowCounter(disk),
             new FakeSchemaMaps(disk));
   }
 

@@ -1,0 +1,64 @@
+package dev.walguard.sqlite.engine;
+
+import dev.walguard.ports.Inspector;
+import dev.walguard.ports.RowCounter;
+import dev.walguard.ports.Watch;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.sqlite.SQLiteErrorCode;
+
+/** Counts rows on a read-only connection of walguard's own. */
+public final class SqliteRowCounter implements RowCounter {
+  private final Connections connections;
+
+  public SqliteRowCounter(Connections connections) {
+    this.connections = connections;
+  }
+
+  @Override
+  public Outline outline(Path database, Inspector.Reading reading) throws IOException {
+    return connections.reading(
+        database,
+        reading,
+        Watch.NONE,
+        sql -> {
+          sql.run("BEGIN");
+          return new Outline(
+              (int) sql.number("PRAGMA schema_version"),
+              sql.number("PRAGMA page_count") * sql.number("PRAGMA page_size"),
+              sql.number("PRAGMA auto_vacuum") != 0,
+              SqliteCatalog.rows(sql, "main"));
+        });
+  }
+
+  @Override
+  public Map<String, Long> count(
+      Path database, Inspector.Reading reading, List<String> tables, Watch watch)
+      throws IOException {
+    return connections.reading(
+        database,
+        reading,
+        watch,
+        sql -> {
+          Map<String, Long> rows = new LinkedHashMap<>();
+          sql.run("BEGIN");
+          for (String table : tables) {
+            watch.step("counting rows", rows.size(), tables.size());
+            try {
+              // SQLite would count the entries of an index instead, and an index can be wrong.
+              rows.put(
+                  table, sql.number("SELECT count(*) FROM " + Sql.name(table) + " NOT INDEXED"));
+            } catch (SQLException e) {
+              if (e.getErrorCode() != SQLiteErrorCode.SQLITE_ERROR.code) {
+                throw e;
+              }
+            }
+          }
+          return rows;
+        });
+  }
+}

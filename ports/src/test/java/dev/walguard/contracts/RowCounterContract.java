@@ -1,0 +1,31 @@
+package dev.walguard.contracts;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.walguard.ports.Inspector;
+import dev.walguard.ports.RowCounter;
+import dev.walguard.ports.SchemaRow;
+import dev.walguard.ports.Watch;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+/** {@link RowCounter}. */
+public interface RowCounterContract extends Contract {
+  @Test
+  default void eachTableThatIsAskedForIsCounted() throws IOException {
+    RowCounter counter = port(RowCounter.class);
+    Path file =
+        copy(
+            NOTES
+                + "CREATE TABLE tags(name); INSERT INTO tags VALUES ('a'); INSERT INTO tags VALUES ('b')");
+
+    assertThat(counter.outline(file, Inspector.Reading.COPY).schema())
+        .extracting(SchemaRow::name)
+        .containsExactly("notes", "by_body", "tags");
+    assertThat(counter.count(file, Inspector.Reading.COPY, List.of("notes", "tags"), Watch.NONE))
+        .isEqualTo(Map.of("notes", 0L, "tags", 2L));
+  }
+}
