@@ -51,6 +51,9 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] arguments) {
+    // The verbs print what the library logs. This leaves the JDK's logging without a handler, and
+    // unlike LogManager.reset() does not spend time on loading it.
+    System.setProperty("java.util.logging.config.class", Object.class.getName());
     if (arguments.length > 1
         && VERBS.containsKey(arguments[0])
         && !arguments[0].equals("classify")) {

@@ -48,7 +48,7 @@ public record Address(
           new OwnOption(
               SAVE_DELETED,
               List.of("true", "false"),
-              "Whether a database that is deleted with its folder is saved under WALGUARD_HOME."));
+              "Whether a database that is deleted while it is open is saved."));
 
   public static boolean isGuarded(String url) {
     return url.regionMatches(true, 0, WALGUARD, 0, WALGUARD.length());
@@ -85,7 +85,11 @@ public record Address(
   /** The same database and settings, for a connection that will not write. */
   public Address forReading() {
     return new Address(
-        name, fileName, properties, file, new Intent(false, true, false, intent.heals()));
+        name,
+        fileName,
+        properties,
+        file,
+        new Intent(false, true, false, intent.heals(), intent.savesDeleted()));
   }
 
   /**
@@ -132,7 +136,8 @@ public record Address(
         !journal.equalsIgnoreCase("off") && !journal.equalsIgnoreCase("memory"),
         SqlEffect.leavesWal(journal)
             || properties.getProperty("locking_mode", "").equalsIgnoreCase("exclusive"),
-        properties.getProperty(ON_LOSS, "").equalsIgnoreCase("heal"));
+        properties.getProperty(ON_LOSS, "").equalsIgnoreCase("heal"),
+        !properties.getProperty(SAVE_DELETED, "").equalsIgnoreCase("false"));
   }
 
   /** sqlite-jdbc would make an option that it does not know part of the file's name. */

@@ -136,7 +136,12 @@ final class Seats {
       Optional<Seat> seat =
           wiring.seat(
               Refused.unless(file, () -> wiring.files(file)),
-              new Intent(intent.writable() && Files.isWritable(file), true, false, intent.heals()));
+              new Intent(
+                  intent.writable() && Files.isWritable(file),
+                  true,
+                  false,
+                  intent.heals(),
+                  intent.savesDeleted()));
       if (seat.isPresent()) {
         take(schema, seat.get());
       }

@@ -33,6 +33,7 @@ public final class Seat {
   private final LockWatch lock;
   private final boolean writable;
   private final boolean heals;
+  private final boolean savesDeleted;
   private final Consumer<Event> listener;
   private final Runnable onLastClose;
   private volatile boolean leavingWal;
@@ -52,6 +53,7 @@ public final class Seat {
     this.lock = new LockWatch(ports.time(), guard, intent.writable());
     this.writable = intent.writable();
     this.heals = intent.heals();
+    this.savesDeleted = intent.savesDeleted();
     this.leavingWal = intent.needsSoleUse();
     this.listener = listener;
     this.onLastClose = onLastClose;
@@ -288,6 +290,10 @@ public final class Seat {
 
   boolean writable() {
     return writable;
+  }
+
+  boolean savesDeleted() {
+    return savesDeleted;
   }
 
   Consumer<Event> listener() {
