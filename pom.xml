@@ -163,7 +163,7 @@
             <environmentVariables>
               <LC_ALL>C.UTF-8</LC_ALL>
             </environmentVariables>
-            <argLine>--enable-native-access=ALL-UNNAMED -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:+UseParallelGC</argLine>
+            <argLine>--enable-native-access=ALL-UNNAMED -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:+UseParallelGC -Djava.util.logging.config.file="${maven.multiModuleProjectDirectory}/config/test-logging.properties"</argLine>
             <trimStackTrace>true</trimStackTrace>
             <!-- Most of the time goes on waiting for child processes. -->
             <forkCount>2</forkCount>

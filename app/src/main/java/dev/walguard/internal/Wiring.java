@@ -1,5 +1,6 @@
 package dev.walguard.internal;
 
+import dev.walguard.domain.CaptureStore;
 import com.google.inject.Guice;
 import com.google.inject.Injector;
 import com.google.inject.util.Modules;
@@ -90,7 +91,7 @@ public final class Wiring {
             injector.getInstance(Alarms.class),
             injector.getInstance(Frames.class),
             injector.getInstance(Links.class),
-            injector.getInstance(Captures.class),
+            new CaptureStore(injector.getInstance(Captures.class), injector.getInstance(FileLookup.class), injector.getInstance(PathChanges.class), injector.getInstance(Time.class), home.toAbsolutePath(), Optional.empty()),
             injector.getInstance(DamageRecords.class),
             injector.getInstance(SchemaMaps.class),
             new Tools(

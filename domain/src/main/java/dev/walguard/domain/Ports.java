@@ -28,10 +28,14 @@ public record Ports(
     Alarms alarms,
     Frames frames,
     Links links,
-    Captures captures,
+    CaptureStore captures,
     DamageRecords damage,
     SchemaMaps schemas,
     Tools tools,
     SessionPorts sessions,
     EventLog log,
-    Time time) {}
+    Time time) {
+/** The same ports with another store of captures. */
+public Ports with(CaptureStore other) {
+ return new Ports(lookup, files, paths, descriptors, mounts, headers, anchors, alarms, frames, links, other, damage, schemas, tools, sessions, log, time);
+}}

@@ -1,5 +1,6 @@
 package dev.walguard.domain;
 
+import static dev.walguard.support.Rig.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.walguard.domain.refusal.Refusal;
@@ -30,7 +31,9 @@ public final class World {
   public static final String NOTES = "CREATE TABLE notes(id INTEGER PRIMARY KEY, body TEXT);";
   public static final String BY_BODY = "CREATE INDEX by_body ON notes(body);";
 
-  public final Machine machine = new Machine();
+  public static final Path HOME = Path.of("/home/walguard");
+
+public final Machine machine = new Machine();
   public final Disk disk = machine.disk;
   public final DatabaseFiles db = new DatabaseFiles(Path.of("/data/app.db"));
 

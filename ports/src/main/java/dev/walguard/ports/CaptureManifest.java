@@ -1,5 +1,6 @@
 package dev.walguard.ports;
 
+import java.util.List;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -39,12 +40,25 @@ public interface CaptureManifest {
 
   Optional<Headers.WalIndex> index();
 
+/** How many committed frames the WAL had lost when it was saved, because it was truncated or overwritten. */
+@Value.Default
+default long lostFrames() { return 0; }
+
+/** The main file's owner and mode, which a private copy does not have. */
+Optional<Ownership> owner();
+
+/** The owners and modes of the folders on the main file's path, innermost first. */
+List<Ownership> folders();
+
+/** When the capture is removed. Only that of a database which was deleted with its folder expires. */
+Optional<Instant> expires();
+
   /** Whether a capture of the same bytes with that manifest would add nothing to this one. */
   default boolean covers(CaptureManifest newer) {
     return cause().equals(newer.cause())
         && base().equals(newer.base())
         && index().equals(newer.index())
-        && stillHeld() == newer.stillHeld()
+        && stillHeld() == newer.stillHeld() && lostFrames() == newer.lostFrames()
         && (witnessed() || !newer.witnessed());
   }
 

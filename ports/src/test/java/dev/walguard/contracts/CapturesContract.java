@@ -1,5 +1,6 @@
 package dev.walguard.contracts;
 
+import dev.walguard.ports.Ownership;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
@@ -26,20 +27,19 @@ public interface CapturesContract extends Contract {
         .born(9)
         .salts(-5)
         .frames(6)
-        .commits(2);
+        .commits(2).lostFrames(3).owner(new Ownership(7, 8, 0640)).addFolders(new Ownership(7, 8, 02750)).expires(NOON.plusSeconds(99));
   }
 
   @Test
   default void capturesAreListedOldestFirstAndTheSameOneIsKeptOnce() throws IOException {
     Captures captures = port(Captures.class);
     Path later =
-        captures.save(
-            db(), owner(), manifest(5).build(), bytesOf("b"), Optional.of(bytesOf("main")));
+        captures.save(db().sideFolder(), db(), owner(), manifest(5).build(), bytesOf("b"), Optional.of(bytesOf("main")));
     Path earlier =
-        captures.save(db(), owner(), manifest(1).build(), bytesOf("a"), Optional.empty());
-    assertThat(captures.save(db(), owner(), manifest(9).build(), bytesOf("a"), Optional.empty()))
+        captures.save(db().sideFolder(), db(), owner(), manifest(1).build(), bytesOf("a"), Optional.empty());
+    assertThat(captures.save(db().sideFolder(), db(), owner(), manifest(9).build(), bytesOf("a"), Optional.empty()))
         .isEqualTo(earlier);
-    List<Captures.Stored> stored = captures.list(db(), true);
+    List<Captures.Stored> stored = captures.list(db().sideFolder(), true);
     assertThat(stored)
         .containsExactly(
             new Captures.Stored(
@@ -56,8 +56,7 @@ public interface CapturesContract extends Contract {
                 Optional.empty()));
     assertThat(text(stored.get(1).wal()) + text(stored.get(1).main())).isEqualTo("bmain");
     assertThat(
-            captures.save(
-                db(),
+            captures.save(db().sideFolder(), db(),
                 owner(),
                 manifest(9).cause("replaced").build(),
                 bytesOf("a"),
@@ -69,7 +68,7 @@ public interface CapturesContract extends Contract {
   default void aCaptureKeepsItsMarkShowsAChangedByteAndCanBeRemovedTwice() throws IOException {
     Captures captures = port(Captures.class);
     Path capture =
-        captures.save(db(), owner(), manifest(1).build(), bytesOf("a"), Optional.empty());
+        captures.save(db().sideFolder(), db(), owner(), manifest(1).build(), bytesOf("a"), Optional.empty());
     Captures.Mark merged =
         new Captures.Mark(
             Captures.State.MERGED,
@@ -77,13 +76,40 @@ public interface CapturesContract extends Contract {
             Optional.of(db().sideFolder().resolve("forensic/y")));
     captures.mark(capture, owner(), merged);
     ground().write(capture.resolve(Copies.WAL), new byte[] {'b'});
-    assertThat(captures.list(db(), false))
+    assertThat(captures.list(db().sideFolder(), false))
         .extracting(Captures.Stored::mark, Captures.Stored::fault)
         .containsExactly(tuple(merged, Optional.empty()));
-    assertThat(captures.list(db(), true).get(0).fault()).isPresent();
+    assertThat(captures.list(db().sideFolder(), true).get(0).fault()).isPresent();
     assertThatThrownBy(() -> captures.verify(capture)).isInstanceOf(IOException.class);
     captures.remove(capture);
     captures.remove(capture);
-    assertThat(captures.list(db(), true)).isEmpty();
+    assertThat(captures.list(db().sideFolder(), true)).isEmpty();
   }
+
+@Test
+default void theFolderThatHoldsARootIsNeverCreated() {
+  Path root = ground().folder().resolve("deleted/app.db.walguard");
+
+  assertThatThrownBy(() -> port(Captures.class).save(root, db(), owner(), manifest(1).build(), bytesOf("a"), Optional.empty())).isInstanceOf(IOException.class);
+  assertThat(ground().exists(root.getParent())).isFalse();
+}
+
+@Test
+default void aRootNamesOtherRootsAndIsRemovedOnlyOnceItIsEmpty() throws IOException {
+  Captures captures = port(Captures.class);
+  Path root = ground().folder().resolve("root");
+  Path capture = captures.save(root, db(), owner(), manifest(1).build(), bytesOf("a"), Optional.empty());
+  captures.setOtherRoots(root, List.of(db().sideFolder()));
+  captures.tidy(root, NOON);
+  captures.verify(capture);
+  captures.remove(capture);
+  captures.tidy(root, NOON);
+  assertThat(captures.roots(ground().folder())).containsExactly(root);
+  assertThat(captures.otherRoots(root)).containsExactly(db().sideFolder());
+
+  captures.setOtherRoots(root, List.of());
+  captures.tidy(root, NOON);
+
+  assertThat(captures.roots(ground().folder())).isEmpty();
+}
 }

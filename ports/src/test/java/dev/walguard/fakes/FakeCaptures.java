@@ -1,5 +1,6 @@
 package dev.walguard.fakes;
 
+import java.time.Instant;
 import dev.walguard.ports.Bytes;
 import dev.walguard.ports.CaptureManifest;
 import dev.walguard.ports.Captures;
@@ -23,19 +24,19 @@ public final class FakeCaptures implements Captures {
   }
 
   @Override
-  public Path save(
-      DatabaseFiles database,
+  public Path save(Path root, DatabaseFiles database,
       Ownership ownership,
       CaptureManifest manifest,
       Bytes wal,
       Optional<Bytes> main)
       throws IOException {
-    Map<String, ByteBuffer> files =
+    disk.require(root.getParent());
+Map<String, ByteBuffer> files =
         Bundles.read(
             main.isPresent()
                 ? Map.of(Copies.WAL, wal, Copies.MAIN, main.get())
                 : Map.of(Copies.WAL, wal));
-    for (Stored older : list(database, false)) {
+    for (Stored older : list(root, false)) {
       if (older.mark().state().waits()
           && Bundles.holds(disk, older.folder(), files)
           && older.manifest().filter(other -> other.covers(manifest)).isPresent()) {
@@ -44,15 +45,15 @@ public final class FakeCaptures implements Captures {
     }
     Path folder =
         Bundles.publish(
-            disk, database.sideFolder().resolve("captures"), manifest.time(), ownership, files);
+            disk, root.resolve("captures"), manifest.time(), ownership, files);
     disk.require(folder).record = manifest;
     return folder;
   }
 
   @Override
-  public List<Stored> list(DatabaseFiles database, boolean verify) throws IOException {
+  public List<Stored> list(Path root, boolean verify) throws IOException {
     List<Stored> stored = new ArrayList<>();
-    for (Path folder : disk.list(database.sideFolder().resolve("captures"))) {
+    for (Path folder : disk.list(root.resolve("captures"))) {
       Optional<String> fault = Optional.empty();
       try {
         disk.require(folder.resolve("manifest.json"));
@@ -75,7 +76,26 @@ public final class FakeCaptures implements Captures {
   }
 
   @Override
-  public void verify(Path capture) throws IOException {
+public List<Path> roots(Path folder) throws IOException { return disk.list(folder); }
+
+@Override
+public void setOtherRoots(Path root, List<Path> others) throws IOException {
+  disk.record(root.resolve("elsewhere.json"), Ownership.PRIVATE, Optional.of(others.toArray(Path[]::new)).filter(all -> all.length > 0));
+}
+
+@Override
+public List<Path> otherRoots(Path root) {
+  return disk.record(root.resolve("elsewhere.json"), Path[].class).map(List::of).orElse(List.of());
+}
+
+@Override
+public void tidy(Path root, Instant before) throws IOException {
+  for (Path folder : List.of(root.resolve("captures"), root)) {
+    if (disk.list(folder).isEmpty()) { disk.delete(folder); }
+  }
+}
+
+@Override public void verify(Path capture) throws IOException {
     Bundles.verify(disk, capture);
   }
 

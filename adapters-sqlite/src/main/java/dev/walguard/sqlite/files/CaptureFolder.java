@@ -1,5 +1,6 @@
 package dev.walguard.sqlite.files;
 
+import com.google.gson.JsonArray;
 import com.google.gson.JsonObject;
 import dev.walguard.ports.Bytes;
 import dev.walguard.ports.CaptureManifest;
@@ -23,21 +24,21 @@ import java.util.OptionalLong;
 public final class CaptureFolder implements Captures {
   private static final String SECTION = "captures";
   private static final String MARK = "state.json";
+private static final String OTHER_ROOTS = "elsewhere.json";
 
   @Override
-  public Path save(
-      DatabaseFiles database,
+  public Path save(Path root, DatabaseFiles database,
       Ownership ownership,
       CaptureManifest manifest,
       Bytes wal,
       Optional<Bytes> main)
       throws IOException {
-    try (Bundle bundle = new Bundle(new SideFolder(database.sideFolder(), ownership), SECTION)) {
+    try (Bundle bundle = new Bundle(new SideFolder(root, ownership), SECTION)) {
       bundle.add(Copies.WAL, wal, Watch.NONE);
       if (main.isPresent()) {
         bundle.add(Copies.MAIN, main.get(), Watch.NONE);
       }
-      for (Stored older : list(database, false)) {
+      for (Stored older : list(root, false)) {
         if (older.mark().state().waits()
             && older.manifest().filter(other -> other.covers(manifest)).isPresent()
             && bundle.isTwinOf(older.folder())) {
@@ -49,9 +50,9 @@ public final class CaptureFolder implements Captures {
   }
 
   @Override
-  public List<Stored> list(DatabaseFiles database, boolean verify) throws IOException {
+  public List<Stored> list(Path root, boolean verify) throws IOException {
     List<Stored> stored = new ArrayList<>();
-    for (Path folder : Bundle.published(database.sideFolder().resolve(SECTION))) {
+    for (Path folder : Bundle.published(root.resolve(SECTION))) {
       Optional<CaptureManifest> manifest = Optional.empty();
       Mark mark = Mark.NEW;
       Optional<String> fault = Optional.empty();
@@ -74,7 +75,41 @@ public final class CaptureFolder implements Captures {
   }
 
   @Override
-  public void verify(Path capture) throws IOException {
+public List<Path> roots(Path folder) throws IOException { return Bundle.published(folder); }
+
+@Override
+public void setOtherRoots(Path root, List<Path> others) throws IOException {
+  JsonArray folders = new JsonArray();
+  others.forEach(other -> folders.add(other.toString()));
+  JsonObject record = SideFolder.newRecord();
+  record.add("folders", folders);
+  new SideFolder(root, Ownership.PRIVATE).set(OTHER_ROOTS, others.isEmpty() ? Optional.empty() : Optional.of(record));
+}
+
+@Override
+public List<Path> otherRoots(Path root) throws IOException {
+  Path file = root.resolve(OTHER_ROOTS);
+  return Files.exists(file)
+      ? SideFolder.read(file, record -> record.getAsJsonArray("folders").asList().stream().map(folder -> Path.of(folder.getAsString())).toList())
+      : List.of();
+}
+
+@Override
+public void tidy(Path root, Instant before) throws IOException {
+  Path section = root.resolve(SECTION);
+  for (Path entry : Durable.list(section)) {
+    if (SideFolder.isDraft(entry) && Files.getLastModifiedTime(entry).toInstant().isBefore(before)) {
+      Durable.removeTree(entry);
+    }
+  }
+  for (Path folder : List.of(section, root)) {
+    if (Durable.list(folder).isEmpty()) {
+      Files.deleteIfExists(folder);
+    }
+  }
+}
+
+@Override public void verify(Path capture) throws IOException {
     Bundle.verify(capture);
   }
 
@@ -122,6 +157,7 @@ public final class CaptureFolder implements Captures {
     wal.addProperty("salts", HexFormat.of().toHexDigits(manifest.salts()));
     wal.addProperty("frames", manifest.frames());
     wal.addProperty("commits", manifest.commits());
+wal.addProperty("lostFrames", manifest.lostFrames());
     JsonObject record = SideFolder.newRecord();
     record.addProperty("database", database.main().toString());
     record.addProperty("cause", manifest.cause());
@@ -132,8 +168,12 @@ public final class CaptureFolder implements Captures {
     record.addProperty("stillHeld", manifest.stillHeld());
     record.add("wal", wal);
     manifest.index().ifPresent(index -> record.add("index", Stamps.encode(index)));
-    return record;
-  }
+manifest.owner().ifPresent(owner -> record.add("owner", Stamps.encode(owner)));
+JsonArray folders = new JsonArray();
+manifest.folders().forEach(folder -> folders.add(Stamps.encode(folder)));
+record.add("folders", folders);
+manifest.expires().ifPresent(time -> record.addProperty("expires", time.toString()));
+return record; }
 
   private static CaptureManifest decode(JsonObject record) {
     JsonObject wal = record.getAsJsonObject("wal");
@@ -151,7 +191,11 @@ public final class CaptureFolder implements Captures {
         .salts(Stamps.salts(wal))
         .frames(wal.get("frames").getAsLong())
         .commits(wal.get("commits").getAsLong())
-        .index(Stamps.index(record))
+        .lostFrames(wal.has("lostFrames") ? wal.get("lostFrames").getAsLong() : 0)
+.index(Stamps.index(record))
+.owner(Optional.ofNullable(record.get("owner")).map(Stamps::ownership))
+.folders(record.has("folders") ? record.getAsJsonArray("folders").asList().stream().map(Stamps::ownership).toList() : List.of())
+.expires(Optional.ofNullable(record.get("expires")).map(time -> Instant.parse(time.getAsString())))
         .build();
   }
 }

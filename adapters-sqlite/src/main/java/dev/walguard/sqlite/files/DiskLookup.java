@@ -109,7 +109,7 @@ public final class DiskLookup implements FileLookup {
         number(found, "lastModifiedTime"),
         number(found, "ctime"),
         (int) number(found, "nlink"),
-        new Ownership((int) number(found, "uid"), (int) number(found, "gid"), mode & 0777));
+        new Ownership((int) number(found, "uid"), (int) number(found, "gid"), mode & 07777));
   }
 
   private static long number(Map<String, Object> attributes, String name) {

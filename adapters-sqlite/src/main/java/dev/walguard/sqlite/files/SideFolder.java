@@ -47,12 +47,8 @@ final class SideFolder {
     return String.valueOf(path.getFileName()).startsWith(DRAFT);
   }
 
-  Path root() throws IOException {
-    Path parent = root.getParent();
-    if (parent != null && !Files.isDirectory(parent)) {
-      Files.createDirectories(parent);
-    }
-    return folder(root);
+  /** The folder that holds it is never created: that may have been deleted on purpose. */
+Path root() throws IOException { return folder(root);
   }
 
   Path section(String name) throws IOException {
@@ -133,7 +129,7 @@ final class SideFolder {
     return path;
   }
 
-  private void adopt(Path path, int mode) {
+  void adopt(Path path, int mode) {
     if (DiskLookup.UNIX) {
       boolean sameGroup = set(path, "unix:gid", ownership.group());
       set(path, "unix:mode", sameGroup ? mode : mode & 0707);

@@ -1,5 +1,6 @@
 package dev.walguard.sqlite.files;
 
+import java.nio.file.Files;
 import com.google.gson.JsonArray;
 import com.google.gson.JsonObject;
 import dev.walguard.ports.DatabaseFiles;
@@ -25,7 +26,9 @@ public final class SpoolFolder implements Spool {
     JsonObject record = SideFolder.newRecord();
     record.addProperty("time", batch.time().toString());
     record.add("entries", entries);
-    SideFolder side = new SideFolder(store.sideFolder(), ownership);
+    // The spool has the only copy of an append, even if the store's folder was deleted.
+Files.createDirectories(store.folder());
+SideFolder side = new SideFolder(store.sideFolder(), ownership);
     Path file =
         side.section(SECTION)
             .resolve(

@@ -1,5 +1,6 @@
 package dev.walguard.domain.repair;
 
+import dev.walguard.domain.CaptureStore;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.walguard.domain.Bench;
@@ -287,17 +288,12 @@ public final class Custody implements Snapshots, AutoCloseable {
     }
   }
 
-  /** Two databases of one name may share a work folder. */
+  
   private Path copiesFolder() throws IOException {
     if (options.workDir().isEmpty()) {
       return db.sideFolder();
     }
-    String path =
-        UUID.nameUUIDFromBytes(db.main().toString().getBytes(UTF_8)).toString().substring(0, 8);
-    return ports
-        .lookup()
-        .resolve(options.workDir().get())
-        .resolve(db.name() + "-" + path + ".walguard");
+    return CaptureStore.rootIn(ports.lookup().resolve(options.workDir().get()), db);
   }
 
   private List<Optional<FileFacts>> look() throws IOException {

@@ -50,7 +50,7 @@ public final class Job {
       RepairOptions options,
       Watch watch,
       Collection<Consumer<Event>> listeners) {
-    this.ports = ports;
+    this.ports = ports.with(ports.captures().withWorkDir(options.workDir()));
     this.keeper = keeper;
     this.db = db;
     this.options = options;
