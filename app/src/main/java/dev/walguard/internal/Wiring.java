@@ -22,6 +22,7 @@ import dev.walguard.model.Event;
 import dev.walguard.model.RepairOptions;
 import dev.walguard.ports.Alarms;
 import dev.walguard.ports.Anchors;
+import dev.walguard.ports.BackupRecords;
 import dev.walguard.ports.Captures;
 import dev.walguard.ports.Catalog;
 import dev.walguard.ports.Copies;
@@ -42,6 +43,7 @@ import dev.walguard.ports.OpenFiles;
 import dev.walguard.ports.Overlays;
 import dev.walguard.ports.PathChanges;
 import dev.walguard.ports.RepairRecords;
+import dev.walguard.ports.RowCounter;
 import dev.walguard.ports.SchemaMaps;
 import dev.walguard.ports.Scratches;
 import dev.walguard.ports.Time;
@@ -100,6 +102,8 @@ public final class Wiring {
                 injector.getInstance(Journals.class),
                 injector.getInstance(Scratches.class),
                 injector.getInstance(Copies.class),
+                injector.getInstance(BackupRecords.class),
+                injector.getInstance(RowCounter.class),
                 injector.getInstance(RepairRecords.class),
                 injector.getInstance(Catalog.class),
                 injector.getInstance(Inspector.class),

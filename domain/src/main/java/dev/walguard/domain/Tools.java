@@ -1,5 +1,6 @@
 package dev.walguard.domain;
 
+import dev.walguard.ports.BackupRecords;
 import dev.walguard.ports.Catalog;
 import dev.walguard.ports.Copies;
 import dev.walguard.ports.Inspector;
@@ -8,6 +9,7 @@ import dev.walguard.ports.Mender;
 import dev.walguard.ports.Merger;
 import dev.walguard.ports.Overlays;
 import dev.walguard.ports.RepairRecords;
+import dev.walguard.ports.RowCounter;
 import dev.walguard.ports.Scratches;
 import dev.walguard.ports.Workers;
 import dev.walguard.ports.pages.Images;
@@ -19,6 +21,8 @@ public record Tools(
     Journals journals,
     Scratches scratches,
     Copies copies,
+    BackupRecords backups,
+    RowCounter rowCounter,
     RepairRecords records,
     Catalog catalog,
     Inspector inspector,

@@ -20,6 +20,7 @@ import dev.walguard.model.RescueOptions;
 import dev.walguard.model.RescueReport;
 import dev.walguard.ports.Alarms;
 import dev.walguard.ports.Anchors;
+import dev.walguard.ports.BackupRecords;
 import dev.walguard.ports.Captures;
 import dev.walguard.ports.Catalog;
 import dev.walguard.ports.Copies;
@@ -41,6 +42,7 @@ import dev.walguard.ports.OpenFiles;
 import dev.walguard.ports.Overlays;
 import dev.walguard.ports.PathChanges;
 import dev.walguard.ports.RepairRecords;
+import dev.walguard.ports.RowCounter;
 import dev.walguard.ports.SchemaMaps;
 import dev.walguard.ports.Scratches;
 import dev.walguard.ports.Time;
@@ -89,6 +91,8 @@ public final class App {
                 program.port(Journals.class),
                 program.port(Scratches.class),
                 program.port(Copies.class),
+                program.port(BackupRecords.class),
+                program.port(RowCounter.class),
                 program.port(RepairRecords.class),
                 program.port(Catalog.class),
                 program.port(Inspector.class),

@@ -4,6 +4,7 @@ package dev.walguard.contracts;
 public interface EveryContract
     extends SystemContracts,
         AnchorsContract,
+        BackupRecordsContract,
         CapturesContract,
         CatalogContract,
         CopiesContract,
@@ -22,6 +23,7 @@ public interface EveryContract
         OwnConnectionContract,
         PathChangesContract,
         RepairRecordsContract,
+        RowCounterContract,
         SchemaMapsContract,
         ScratchesContract,
         SessionFilesContract,

@@ -73,10 +73,7 @@ public final class DiskLookup implements FileLookup {
     boolean readable = usable || permits(path, AccessMode.READ);
     boolean writable = usable || permits(path, AccessMode.WRITE);
     return new Access(
-        readable,
-        writable,
-        readable && writable ? "" : ownerOf(path),
-        System.getProperty("user.name", "?"));
+        readable, writable, readable && writable ? "" : ownerOf(path), ProcessUser.name());
   }
 
   @Override

@@ -10,7 +10,8 @@ import java.util.regex.Pattern;
 /** Chooses the journal mode of a database that walguard sets up. */
 public final class JournalPolicy {
   private static final Pattern SHARED_WITH_OTHER_KERNELS =
-      Pattern.compile("(fuse\\.)?(nfs.*|cifs|smb.*|9p|v9fs|virtiofs|sshfs)");
+      Pattern.compile(
+          "(fuse\\.)?(nfs.*|cifs|smb.*|9p|v9fs|virtiofs|sshfs|fakeowner|grpcfuse|osxfs)");
   private static final Pattern VERSION = Pattern.compile("3\\.(\\d+)\\.(\\d+).*");
 
   private JournalPolicy() {}
@@ -26,9 +27,13 @@ public final class JournalPolicy {
     };
   }
 
-  /** WAL needs memory that all users share, which these file systems cannot give. */
+  /**
+   * WAL needs memory that all users share, which network file systems and the mounts of virtual
+   * machines cannot give. A file that is mounted alone does not share its WAL either.
+   */
   public static boolean unsafeForWal(Mounts.Mount mount) {
-    return SHARED_WITH_OTHER_KERNELS.matcher(mount.type().toLowerCase(Locale.ROOT)).matches();
+    return mount.mountPoint()
+        || SHARED_WITH_OTHER_KERNELS.matcher(mount.type().toLowerCase(Locale.ROOT)).matches();
   }
 
   /** In these versions a write that races a checkpoint can corrupt the database. */
