@@ -1,10 +1,10 @@
 package dev.walguard.internal;
 
-import dev.walguard.domain.CaptureStore;
 import com.google.inject.Guice;
 import com.google.inject.Injector;
 import com.google.inject.util.Modules;
 import dev.walguard.Action;
+import dev.walguard.domain.CaptureStore;
 import dev.walguard.domain.Events;
 import dev.walguard.domain.Ports;
 import dev.walguard.domain.SessionPorts;
@@ -93,7 +93,13 @@ public final class Wiring {
             injector.getInstance(Alarms.class),
             injector.getInstance(Frames.class),
             injector.getInstance(Links.class),
-            new CaptureStore(injector.getInstance(Captures.class), injector.getInstance(FileLookup.class), injector.getInstance(PathChanges.class), injector.getInstance(Time.class), home.toAbsolutePath(), Optional.empty()),
+            new CaptureStore(
+                injector.getInstance(Captures.class),
+                injector.getInstance(FileLookup.class),
+                injector.getInstance(PathChanges.class),
+                injector.getInstance(Time.class),
+                home.toAbsolutePath(),
+                Optional.empty()),
             injector.getInstance(DamageRecords.class),
             injector.getInstance(SchemaMaps.class),
             new Tools(

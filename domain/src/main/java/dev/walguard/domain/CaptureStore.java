@@ -1,5 +1,7 @@
 package dev.walguard.domain;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.walguard.ports.Bytes;
 import dev.walguard.ports.CaptureManifest;
 import dev.walguard.ports.Captures;
@@ -20,19 +22,27 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
-import static java.nio.charset.StandardCharsets.UTF_8;
+
 /**
  * Decides where a database's captures are kept, and finds them again in all of those places.
  *
  * <ul>
- * <li>The side folder is the usual place.
- * <li>If the side folder cannot take a capture, it goes to the work folder.
- * <li>If the database's folder was deleted, the capture goes to walguard's home. The deletion may have been deliberate, so such a capture is private, expires, and counts towards a size limit.
+ *   <li>The side folder is the usual place.
+ *   <li>If the side folder cannot take a capture, it goes to the work folder.
+ *   <li>If the database's folder was deleted, the capture goes to walguard's home. The deletion may
+ *       have been deliberate, so such a capture is private, expires, and counts towards a size
+ *       limit.
  * </ul>
  *
  * @param home the value of {@code WALGUARD_HOME}
  */
-public record CaptureStore(Captures captures, FileLookup lookup, PathChanges paths, Time time, Path home, Optional<Path> workDir) {
+public record CaptureStore(
+    Captures captures,
+    FileLookup lookup,
+    PathChanges paths,
+    Time time,
+    Path home,
+    Optional<Path> workDir) {
   /** How long the copy of a database that was deleted with its folder is kept. */
   public static final Duration RETENTION = Duration.ofDays(30);
 
@@ -58,7 +68,13 @@ public record CaptureStore(Captures captures, FileLookup lookup, PathChanges pat
   }
 
   /** Saves a WAL, and its main file if given, and returns the capture's folder. */
-  public Path save(DatabaseFiles db, Ownership ownership, CaptureManifest manifest, Bytes wal, Optional<Bytes> main) throws IOException {
+  public Path save(
+      DatabaseFiles db,
+      Ownership ownership,
+      CaptureManifest manifest,
+      Bytes wal,
+      Optional<Bytes> main)
+      throws IOException {
     try {
       return saveIn(db.sideFolder(), db, ownership, manifest, wal, main);
     } catch (EOFException sourceChanged) {
@@ -128,7 +144,8 @@ public record CaptureStore(Captures captures, FileLookup lookup, PathChanges pat
     if (!isInHome(capture) && !capture.startsWith(db.sideFolder())) {
       all.addAll(List.of("--work-dir", capture.resolve("../../..").normalize()));
     }
-    return (isInHome(capture) ? "WALGUARD_HOME=" + Words.quoted(home) + " " : "") + Words.command("rescue", db.main(), all.toArray());
+    return (isInHome(capture) ? "WALGUARD_HOME=" + Words.quoted(home) + " " : "")
+        + Words.command("rescue", db.main(), all.toArray());
   }
 
   private boolean isInHome(Path capture) {
@@ -143,12 +160,13 @@ public record CaptureStore(Captures captures, FileLookup lookup, PathChanges pat
   private Set<Path> otherRoots(DatabaseFiles db) throws IOException {
     Set<Path> roots = new LinkedHashSet<>();
     Path inHome = rootIn(homeFolder(), db);
-    Quietly.run(() -> {
-      if (lookup.stat(inHome).isPresent()) {
-        roots.add(inHome);
-        roots.addAll(captures.otherRoots(inHome));
-      }
-    });
+    Quietly.run(
+        () -> {
+          if (lookup.stat(inHome).isPresent()) {
+            roots.add(inHome);
+            roots.addAll(captures.otherRoots(inHome));
+          }
+        });
     if (workDir.isPresent() && !workDir.get().equals(homeFolder())) {
       roots.add(rootIn(lookup.resolve(workDir.get()), db));
     }
@@ -165,12 +183,24 @@ public record CaptureStore(Captures captures, FileLookup lookup, PathChanges pat
     }
   }
 
-  private Path saveUntilExpiry(DatabaseFiles db, CaptureManifest manifest, Bytes wal, Optional<Bytes> main) throws IOException {
+  private Path saveUntilExpiry(
+      DatabaseFiles db, CaptureManifest manifest, Bytes wal, Optional<Bytes> main)
+      throws IOException {
     if (sizeOf(wal, main) > SIZE_LIMIT) {
-      throw new IOException("it is larger than the %s that %s may hold".formatted(Words.bytes(SIZE_LIMIT), homeFolder()));
+      throw new IOException(
+          "it is larger than the %s that %s may hold"
+              .formatted(Words.bytes(SIZE_LIMIT), homeFolder()));
     }
     Quietly.run(this::removeExpired);
-    Path capture = saveInHome(db, CaptureManifest.builder().from(manifest).expires(manifest.time().plus(RETENTION)).build(), wal, main);
+    Path capture =
+        saveInHome(
+            db,
+            CaptureManifest.builder()
+                .from(manifest)
+                .expires(manifest.time().plus(RETENTION))
+                .build(),
+            wal,
+            main);
     Quietly.run(this::removeOldestBeyondLimit);
     return capture;
   }
@@ -200,13 +230,25 @@ public record CaptureStore(Captures captures, FileLookup lookup, PathChanges pat
     return capture.manifest().flatMap(CaptureManifest::expires).orElse(Instant.MAX);
   }
 
-  private Path saveInHome(DatabaseFiles db, CaptureManifest manifest, Bytes wal, Optional<Bytes> main) throws IOException {
+  private Path saveInHome(
+      DatabaseFiles db, CaptureManifest manifest, Bytes wal, Optional<Bytes> main)
+      throws IOException {
     paths.createFolder(homeFolder(), PRIVATE_FOLDER);
     return saveIn(rootIn(homeFolder(), db), db, Ownership.PRIVATE, manifest, wal, main);
   }
 
-  /** A copy that cannot fit is not begun, because filling the volume would fail the application's writes. */
-  private Path saveIn(Path root, DatabaseFiles db, Ownership ownership, CaptureManifest manifest, Bytes wal, Optional<Bytes> main) throws IOException {
+  /**
+   * A copy that cannot fit is not begun, because filling the volume would fail the application's
+   * writes.
+   */
+  private Path saveIn(
+      Path root,
+      DatabaseFiles db,
+      Ownership ownership,
+      CaptureManifest manifest,
+      Bytes wal,
+      Optional<Bytes> main)
+      throws IOException {
     long size = sizeOf(wal, main);
     if (lookup.space(root).filter(space -> space.free() < size).isPresent()) {
       throw new IOException("no space left for %s in %s".formatted(Words.bytes(size), root));

@@ -2,7 +2,6 @@ package dev.walguard.domain;
 
 import dev.walguard.ports.Alarms;
 import dev.walguard.ports.Anchors;
-import dev.walguard.ports.Captures;
 import dev.walguard.ports.DamageRecords;
 import dev.walguard.ports.Descriptors;
 import dev.walguard.ports.EventLog;
@@ -35,7 +34,25 @@ public record Ports(
     SessionPorts sessions,
     EventLog log,
     Time time) {
-/** The same ports with another store of captures. */
-public Ports with(CaptureStore other) {
- return new Ports(lookup, files, paths, descriptors, mounts, headers, anchors, alarms, frames, links, other, damage, schemas, tools, sessions, log, time);
-}}
+  /** The same ports with another store of captures. */
+  public Ports with(CaptureStore other) {
+    return new Ports(
+        lookup,
+        files,
+        paths,
+        descriptors,
+        mounts,
+        headers,
+        anchors,
+        alarms,
+        frames,
+        links,
+        other,
+        damage,
+        schemas,
+        tools,
+        sessions,
+        log,
+        time);
+  }
+}

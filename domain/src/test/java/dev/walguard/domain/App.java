@@ -82,7 +82,13 @@ public final class App {
             program.port(Alarms.class),
             program.port(Frames.class),
             program.port(Links.class),
-            new CaptureStore(program.port(Captures.class), program.port(FileLookup.class), program.port(PathChanges.class), program.port(Time.class), World.HOME, Optional.empty()),
+            new CaptureStore(
+                program.port(Captures.class),
+                program.port(FileLookup.class),
+                program.port(PathChanges.class),
+                program.port(Time.class),
+                World.HOME,
+                Optional.empty()),
             program.port(DamageRecords.class),
             program.port(SchemaMaps.class),
             new Tools(

@@ -89,7 +89,8 @@ class EventsTest {
     assertThat(heard).containsExactly(healed);
     assertThat(logged)
         .extracting(LogRecord::getLevel, LogRecord::getThrown)
-        .containsExactly(tuple(Level.FINE, full), tuple(Level.WARNING, bug));
+        .containsExactly(
+            tuple(Level.FINE, full), tuple(Level.WARNING, null), tuple(Level.WARNING, bug));
   }
 
   @Test

@@ -1,6 +1,5 @@
 package dev.walguard.domain;
 
-import static dev.walguard.support.Rig.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.walguard.domain.refusal.Refusal;
@@ -33,7 +32,7 @@ public final class World {
 
   public static final Path HOME = Path.of("/home/walguard");
 
-public final Machine machine = new Machine();
+  public final Machine machine = new Machine();
   public final Disk disk = machine.disk;
   public final DatabaseFiles db = new DatabaseFiles(Path.of("/data/app.db"));
 

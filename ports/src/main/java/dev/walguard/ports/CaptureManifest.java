@@ -1,7 +1,7 @@
 package dev.walguard.ports;
 
-import java.util.List;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import org.immutables.value.Value;
@@ -40,25 +40,33 @@ public interface CaptureManifest {
 
   Optional<Headers.WalIndex> index();
 
-/** How many committed frames the WAL had lost when it was saved, because it was truncated or overwritten. */
-@Value.Default
-default long lostFrames() { return 0; }
+  /**
+   * How many committed frames the WAL had lost when it was saved, because it was truncated or
+   * overwritten.
+   */
+  @Value.Default
+  default long lostFrames() {
+    return 0;
+  }
 
-/** The main file's owner and mode, which a private copy does not have. */
-Optional<Ownership> owner();
+  /** The main file's owner and mode, which a private copy does not have. */
+  Optional<Ownership> owner();
 
-/** The owners and modes of the folders on the main file's path, innermost first. */
-List<Ownership> folders();
+  /** The owners and modes of the folders on the main file's path, innermost first. */
+  List<Ownership> folders();
 
-/** When the capture is removed. Only that of a database which was deleted with its folder expires. */
-Optional<Instant> expires();
+  /**
+   * When the capture is removed. Only that of a database which was deleted with its folder expires.
+   */
+  Optional<Instant> expires();
 
   /** Whether a capture of the same bytes with that manifest would add nothing to this one. */
   default boolean covers(CaptureManifest newer) {
     return cause().equals(newer.cause())
         && base().equals(newer.base())
         && index().equals(newer.index())
-        && stillHeld() == newer.stillHeld() && lostFrames() == newer.lostFrames()
+        && stillHeld() == newer.stillHeld()
+        && lostFrames() == newer.lostFrames()
         && (witnessed() || !newer.witnessed());
   }
 

@@ -1,14 +1,15 @@
 package dev.walguard.ports;
 
-import java.time.Instant;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 
 /**
- * Keeps captures: copies of a WAL or a main file that has lost its path. They lie under a root, which is the database's side folder or a folder elsewhere with the same layout.
+ * Keeps captures: copies of a WAL or a main file that has lost its path. They lie under a root,
+ * which is the database's side folder or a folder elsewhere with the same layout.
  */
 public interface Captures {
   /**
@@ -18,7 +19,9 @@ public interface Captures {
    * @param root is created if need be, but the folder that holds it is not
    * @return the capture's folder
    */
-  Path save(Path root, DatabaseFiles database,
+  Path save(
+      Path root,
+      DatabaseFiles database,
       Ownership ownership,
       CaptureManifest manifest,
       Bytes wal,
@@ -28,19 +31,24 @@ public interface Captures {
   /** Every capture, oldest first, each checked against its manifest if {@code verify} is set. */
   List<Stored> list(Path root, boolean verify) throws IOException;
 
-/** The captures in the database's side folder. */
-default List<Stored> list(DatabaseFiles database, boolean verify) throws IOException { return list(database.sideFolder(), verify); }
+  /** The captures in the database's side folder. */
+  default List<Stored> list(DatabaseFiles database, boolean verify) throws IOException {
+    return list(database.sideFolder(), verify);
+  }
 
-/** The roots in a folder that holds nothing else; none if there is no such folder. */
-List<Path> roots(Path folder) throws IOException;
+  /** The roots in a folder that holds nothing else; none if there is no such folder. */
+  List<Path> roots(Path folder) throws IOException;
 
-/** Records in one root which other roots hold captures of the same database. */
-void setOtherRoots(Path root, List<Path> others) throws IOException;
+  /** Records in one root which other roots hold captures of the same database. */
+  void setOtherRoots(Path root, List<Path> others) throws IOException;
 
-List<Path> otherRoots(Path root) throws IOException;
+  List<Path> otherRoots(Path root) throws IOException;
 
-/** Removes captures that were begun before this time and never finished, and then the root if it is empty. */
-void tidy(Path root, Instant before) throws IOException;
+  /**
+   * Removes captures that were begun before this time and never finished, and then the root if it
+   * is empty.
+   */
+  void tidy(Path root, Instant before) throws IOException;
 
   /** Throws unless every file matches the manifest. */
   void verify(Path capture) throws IOException;

@@ -14,11 +14,12 @@ public interface PathChanges {
   /** Makes an empty file and its folders, for this user alone. Does nothing to what is there. */
   void createPrivately(Path file) throws IOException;
 
-/**
- * Makes a folder with this mode and, if this process may give it away, this owner. Missing folders above it are made for this user alone. Does nothing to what is there.
- */
-void createFolder(Path folder, Ownership ownership) throws IOException;
+  /**
+   * Makes a folder with this mode and, if this process may give it away, this owner. Missing
+   * folders above it are made for this user alone. Does nothing to what is there.
+   */
+  void createFolder(Path folder, Ownership ownership) throws IOException;
 
-/** Gives a file this mode and, if this process may give it away, this owner. */
-void setOwnership(Path file, Ownership ownership) throws IOException;
+  /** Gives a file this mode and, if this process may give it away, this owner. */
+  void setOwnership(Path file, Ownership ownership) throws IOException;
 }

@@ -1,6 +1,5 @@
 package dev.walguard.contracts;
 
-import dev.walguard.ports.Ownership;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
@@ -10,6 +9,7 @@ import dev.walguard.ports.Captures;
 import dev.walguard.ports.Copies;
 import dev.walguard.ports.FileStamp;
 import dev.walguard.ports.ImmutableCaptureManifest;
+import dev.walguard.ports.Ownership;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -27,17 +27,35 @@ public interface CapturesContract extends Contract {
         .born(9)
         .salts(-5)
         .frames(6)
-        .commits(2).lostFrames(3).owner(new Ownership(7, 8, 0640)).addFolders(new Ownership(7, 8, 02750)).expires(NOON.plusSeconds(99));
+        .commits(2)
+        .lostFrames(3)
+        .owner(new Ownership(7, 8, 0640))
+        .addFolders(new Ownership(7, 8, 02750))
+        .expires(NOON.plusSeconds(99));
   }
 
   @Test
   default void capturesAreListedOldestFirstAndTheSameOneIsKeptOnce() throws IOException {
     Captures captures = port(Captures.class);
     Path later =
-        captures.save(db().sideFolder(), db(), owner(), manifest(5).build(), bytesOf("b"), Optional.of(bytesOf("main")));
+        captures.save(
+            db().sideFolder(),
+            db(),
+            owner(),
+            manifest(5).build(),
+            bytesOf("b"),
+            Optional.of(bytesOf("main")));
     Path earlier =
-        captures.save(db().sideFolder(), db(), owner(), manifest(1).build(), bytesOf("a"), Optional.empty());
-    assertThat(captures.save(db().sideFolder(), db(), owner(), manifest(9).build(), bytesOf("a"), Optional.empty()))
+        captures.save(
+            db().sideFolder(), db(), owner(), manifest(1).build(), bytesOf("a"), Optional.empty());
+    assertThat(
+            captures.save(
+                db().sideFolder(),
+                db(),
+                owner(),
+                manifest(9).build(),
+                bytesOf("a"),
+                Optional.empty()))
         .isEqualTo(earlier);
     List<Captures.Stored> stored = captures.list(db().sideFolder(), true);
     assertThat(stored)
@@ -56,7 +74,9 @@ public interface CapturesContract extends Contract {
                 Optional.empty()));
     assertThat(text(stored.get(1).wal()) + text(stored.get(1).main())).isEqualTo("bmain");
     assertThat(
-            captures.save(db().sideFolder(), db(),
+            captures.save(
+                db().sideFolder(),
+                db(),
                 owner(),
                 manifest(9).cause("replaced").build(),
                 bytesOf("a"),
@@ -68,7 +88,8 @@ public interface CapturesContract extends Contract {
   default void aCaptureKeepsItsMarkShowsAChangedByteAndCanBeRemovedTwice() throws IOException {
     Captures captures = port(Captures.class);
     Path capture =
-        captures.save(db().sideFolder(), db(), owner(), manifest(1).build(), bytesOf("a"), Optional.empty());
+        captures.save(
+            db().sideFolder(), db(), owner(), manifest(1).build(), bytesOf("a"), Optional.empty());
     Captures.Mark merged =
         new Captures.Mark(
             Captures.State.MERGED,
@@ -86,30 +107,35 @@ public interface CapturesContract extends Contract {
     assertThat(captures.list(db().sideFolder(), true)).isEmpty();
   }
 
-@Test
-default void theFolderThatHoldsARootIsNeverCreated() {
-  Path root = ground().folder().resolve("deleted/app.db.walguard");
+  @Test
+  default void theFolderThatHoldsARootIsNeverCreated() {
+    Path root = ground().folder().resolve("deleted/app.db.walguard");
 
-  assertThatThrownBy(() -> port(Captures.class).save(root, db(), owner(), manifest(1).build(), bytesOf("a"), Optional.empty())).isInstanceOf(IOException.class);
-  assertThat(ground().exists(root.getParent())).isFalse();
-}
+    assertThatThrownBy(
+            () ->
+                port(Captures.class)
+                    .save(root, db(), owner(), manifest(1).build(), bytesOf("a"), Optional.empty()))
+        .isInstanceOf(IOException.class);
+    assertThat(ground().exists(root.getParent())).isFalse();
+  }
 
-@Test
-default void aRootNamesOtherRootsAndIsRemovedOnlyOnceItIsEmpty() throws IOException {
-  Captures captures = port(Captures.class);
-  Path root = ground().folder().resolve("root");
-  Path capture = captures.save(root, db(), owner(), manifest(1).build(), bytesOf("a"), Optional.empty());
-  captures.setOtherRoots(root, List.of(db().sideFolder()));
-  captures.tidy(root, NOON);
-  captures.verify(capture);
-  captures.remove(capture);
-  captures.tidy(root, NOON);
-  assertThat(captures.roots(ground().folder())).containsExactly(root);
-  assertThat(captures.otherRoots(root)).containsExactly(db().sideFolder());
+  @Test
+  default void aRootNamesOtherRootsAndIsRemovedOnlyOnceItIsEmpty() throws IOException {
+    Captures captures = port(Captures.class);
+    Path root = ground().folder().resolve("root");
+    Path capture =
+        captures.save(root, db(), owner(), manifest(1).build(), bytesOf("a"), Optional.empty());
+    captures.setOtherRoots(root, List.of(db().sideFolder()));
+    captures.tidy(root, NOON);
+    captures.verify(capture);
+    captures.remove(capture);
+    captures.tidy(root, NOON);
+    assertThat(captures.roots(ground().folder())).containsExactly(root);
+    assertThat(captures.otherRoots(root)).containsExactly(db().sideFolder());
 
-  captures.setOtherRoots(root, List.of());
-  captures.tidy(root, NOON);
+    captures.setOtherRoots(root, List.of());
+    captures.tidy(root, NOON);
 
-  assertThat(captures.roots(ground().folder())).isEmpty();
-}
+    assertThat(captures.roots(ground().folder())).isEmpty();
+  }
 }

@@ -1,6 +1,5 @@
 package dev.walguard.fakes;
 
-import java.time.Instant;
 import dev.walguard.ports.Bytes;
 import dev.walguard.ports.CaptureManifest;
 import dev.walguard.ports.Captures;
@@ -10,6 +9,7 @@ import dev.walguard.ports.Ownership;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -24,14 +24,16 @@ public final class FakeCaptures implements Captures {
   }
 
   @Override
-  public Path save(Path root, DatabaseFiles database,
+  public Path save(
+      Path root,
+      DatabaseFiles database,
       Ownership ownership,
       CaptureManifest manifest,
       Bytes wal,
       Optional<Bytes> main)
       throws IOException {
     disk.require(root.getParent());
-Map<String, ByteBuffer> files =
+    Map<String, ByteBuffer> files =
         Bundles.read(
             main.isPresent()
                 ? Map.of(Copies.WAL, wal, Copies.MAIN, main.get())
@@ -44,8 +46,7 @@ Map<String, ByteBuffer> files =
       }
     }
     Path folder =
-        Bundles.publish(
-            disk, root.resolve("captures"), manifest.time(), ownership, files);
+        Bundles.publish(disk, root.resolve("captures"), manifest.time(), ownership, files);
     disk.require(folder).record = manifest;
     return folder;
   }
@@ -76,26 +77,36 @@ Map<String, ByteBuffer> files =
   }
 
   @Override
-public List<Path> roots(Path folder) throws IOException { return disk.list(folder); }
-
-@Override
-public void setOtherRoots(Path root, List<Path> others) throws IOException {
-  disk.record(root.resolve("elsewhere.json"), Ownership.PRIVATE, Optional.of(others.toArray(Path[]::new)).filter(all -> all.length > 0));
-}
-
-@Override
-public List<Path> otherRoots(Path root) {
-  return disk.record(root.resolve("elsewhere.json"), Path[].class).map(List::of).orElse(List.of());
-}
-
-@Override
-public void tidy(Path root, Instant before) throws IOException {
-  for (Path folder : List.of(root.resolve("captures"), root)) {
-    if (disk.list(folder).isEmpty()) { disk.delete(folder); }
+  public List<Path> roots(Path folder) throws IOException {
+    return disk.list(folder);
   }
-}
 
-@Override public void verify(Path capture) throws IOException {
+  @Override
+  public void setOtherRoots(Path root, List<Path> others) throws IOException {
+    disk.record(
+        root.resolve("elsewhere.json"),
+        Ownership.PRIVATE,
+        Optional.of(others.toArray(Path[]::new)).filter(all -> all.length > 0));
+  }
+
+  @Override
+  public List<Path> otherRoots(Path root) {
+    return disk.record(root.resolve("elsewhere.json"), Path[].class)
+        .map(List::of)
+        .orElse(List.of());
+  }
+
+  @Override
+  public void tidy(Path root, Instant before) throws IOException {
+    for (Path folder : List.of(root.resolve("captures"), root)) {
+      if (disk.list(folder).isEmpty()) {
+        disk.delete(folder);
+      }
+    }
+  }
+
+  @Override
+  public void verify(Path capture) throws IOException {
     Bundles.verify(disk, capture);
   }
 

@@ -71,14 +71,19 @@ public final class FakePaths implements FileLookup, PathChanges, OpenFiles, Moun
   }
 
   @Override
-public void createFolder(Path folder, Ownership ownership) throws IOException {
-  if (!disk.exists(folder)) { setOwnership(disk.folder(folder), ownership); }
-}
+  public void createFolder(Path folder, Ownership ownership) throws IOException {
+    if (!disk.exists(folder)) {
+      setOwnership(disk.folder(folder), ownership);
+    }
+  }
 
-@Override
-public void setOwnership(Path file, Ownership ownership) throws IOException { disk.require(file).ownership = ownership; }
+  @Override
+  public void setOwnership(Path file, Ownership ownership) throws IOException {
+    disk.require(file).ownership = ownership;
+  }
 
-@Override public OpenFile open(Path path, boolean writable) throws IOException {
+  @Override
+  public OpenFile open(Path path, boolean writable) throws IOException {
     return program.handle(path, writable);
   }
 

@@ -24,10 +24,12 @@ import java.util.OptionalLong;
 public final class CaptureFolder implements Captures {
   private static final String SECTION = "captures";
   private static final String MARK = "state.json";
-private static final String OTHER_ROOTS = "elsewhere.json";
+  private static final String OTHER_ROOTS = "elsewhere.json";
 
   @Override
-  public Path save(Path root, DatabaseFiles database,
+  public Path save(
+      Path root,
+      DatabaseFiles database,
       Ownership ownership,
       CaptureManifest manifest,
       Bytes wal,
@@ -75,41 +77,51 @@ private static final String OTHER_ROOTS = "elsewhere.json";
   }
 
   @Override
-public List<Path> roots(Path folder) throws IOException { return Bundle.published(folder); }
+  public List<Path> roots(Path folder) throws IOException {
+    return Bundle.published(folder);
+  }
 
-@Override
-public void setOtherRoots(Path root, List<Path> others) throws IOException {
-  JsonArray folders = new JsonArray();
-  others.forEach(other -> folders.add(other.toString()));
-  JsonObject record = SideFolder.newRecord();
-  record.add("folders", folders);
-  new SideFolder(root, Ownership.PRIVATE).set(OTHER_ROOTS, others.isEmpty() ? Optional.empty() : Optional.of(record));
-}
+  @Override
+  public void setOtherRoots(Path root, List<Path> others) throws IOException {
+    JsonArray folders = new JsonArray();
+    others.forEach(other -> folders.add(other.toString()));
+    JsonObject record = SideFolder.newRecord();
+    record.add("folders", folders);
+    new SideFolder(root, Ownership.PRIVATE)
+        .set(OTHER_ROOTS, others.isEmpty() ? Optional.empty() : Optional.of(record));
+  }
 
-@Override
-public List<Path> otherRoots(Path root) throws IOException {
-  Path file = root.resolve(OTHER_ROOTS);
-  return Files.exists(file)
-      ? SideFolder.read(file, record -> record.getAsJsonArray("folders").asList().stream().map(folder -> Path.of(folder.getAsString())).toList())
-      : List.of();
-}
+  @Override
+  public List<Path> otherRoots(Path root) throws IOException {
+    Path file = root.resolve(OTHER_ROOTS);
+    return Files.exists(file)
+        ? SideFolder.read(
+            file,
+            record ->
+                record.getAsJsonArray("folders").asList().stream()
+                    .map(folder -> Path.of(folder.getAsString()))
+                    .toList())
+        : List.of();
+  }
 
-@Override
-public void tidy(Path root, Instant before) throws IOException {
-  Path section = root.resolve(SECTION);
-  for (Path entry : Durable.list(section)) {
-    if (SideFolder.isDraft(entry) && Files.getLastModifiedTime(entry).toInstant().isBefore(before)) {
-      Durable.removeTree(entry);
+  @Override
+  public void tidy(Path root, Instant before) throws IOException {
+    Path section = root.resolve(SECTION);
+    for (Path entry : Durable.list(section)) {
+      if (SideFolder.isDraft(entry)
+          && Files.getLastModifiedTime(entry).toInstant().isBefore(before)) {
+        Durable.removeTree(entry);
+      }
+    }
+    for (Path folder : List.of(section, root)) {
+      if (Durable.list(folder).isEmpty()) {
+        Files.deleteIfExists(folder);
+      }
     }
   }
-  for (Path folder : List.of(section, root)) {
-    if (Durable.list(folder).isEmpty()) {
-      Files.deleteIfExists(folder);
-    }
-  }
-}
 
-@Override public void verify(Path capture) throws IOException {
+  @Override
+  public void verify(Path capture) throws IOException {
     Bundle.verify(capture);
   }
 
@@ -157,7 +169,7 @@ public void tidy(Path root, Instant before) throws IOException {
     wal.addProperty("salts", HexFormat.of().toHexDigits(manifest.salts()));
     wal.addProperty("frames", manifest.frames());
     wal.addProperty("commits", manifest.commits());
-wal.addProperty("lostFrames", manifest.lostFrames());
+    wal.addProperty("lostFrames", manifest.lostFrames());
     JsonObject record = SideFolder.newRecord();
     record.addProperty("database", database.main().toString());
     record.addProperty("cause", manifest.cause());
@@ -168,12 +180,13 @@ wal.addProperty("lostFrames", manifest.lostFrames());
     record.addProperty("stillHeld", manifest.stillHeld());
     record.add("wal", wal);
     manifest.index().ifPresent(index -> record.add("index", Stamps.encode(index)));
-manifest.owner().ifPresent(owner -> record.add("owner", Stamps.encode(owner)));
-JsonArray folders = new JsonArray();
-manifest.folders().forEach(folder -> folders.add(Stamps.encode(folder)));
-record.add("folders", folders);
-manifest.expires().ifPresent(time -> record.addProperty("expires", time.toString()));
-return record; }
+    manifest.owner().ifPresent(owner -> record.add("owner", Stamps.encode(owner)));
+    JsonArray folders = new JsonArray();
+    manifest.folders().forEach(folder -> folders.add(Stamps.encode(folder)));
+    record.add("folders", folders);
+    manifest.expires().ifPresent(time -> record.addProperty("expires", time.toString()));
+    return record;
+  }
 
   private static CaptureManifest decode(JsonObject record) {
     JsonObject wal = record.getAsJsonObject("wal");
@@ -192,10 +205,15 @@ return record; }
         .frames(wal.get("frames").getAsLong())
         .commits(wal.get("commits").getAsLong())
         .lostFrames(wal.has("lostFrames") ? wal.get("lostFrames").getAsLong() : 0)
-.index(Stamps.index(record))
-.owner(Optional.ofNullable(record.get("owner")).map(Stamps::ownership))
-.folders(record.has("folders") ? record.getAsJsonArray("folders").asList().stream().map(Stamps::ownership).toList() : List.of())
-.expires(Optional.ofNullable(record.get("expires")).map(time -> Instant.parse(time.getAsString())))
+        .index(Stamps.index(record))
+        .owner(Optional.ofNullable(record.get("owner")).map(Stamps::ownership))
+        .folders(
+            record.has("folders")
+                ? record.getAsJsonArray("folders").asList().stream().map(Stamps::ownership).toList()
+                : List.of())
+        .expires(
+            Optional.ofNullable(record.get("expires"))
+                .map(time -> Instant.parse(time.getAsString())))
         .build();
   }
 }

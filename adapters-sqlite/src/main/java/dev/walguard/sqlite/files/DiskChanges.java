@@ -1,7 +1,7 @@
 package dev.walguard.sqlite.files;
 
-import dev.walguard.ports.Ownership;
 import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.Ownership;
 import dev.walguard.ports.PathChanges;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
@@ -34,17 +34,17 @@ public final class DiskChanges implements PathChanges {
     }
   }
 
-@Override
-public void createFolder(Path folder, Ownership ownership) throws IOException {
-  if (!Files.isDirectory(folder)) {
-    Files.createDirectories(folder, SideFolder.privately("rwx------"));
-    setOwnership(folder, ownership);
-    Durable.syncFolderOf(folder);
+  @Override
+  public void createFolder(Path folder, Ownership ownership) throws IOException {
+    if (!Files.isDirectory(folder)) {
+      Files.createDirectories(folder, SideFolder.privately("rwx------"));
+      setOwnership(folder, ownership);
+      Durable.syncFolderOf(folder);
+    }
   }
-}
 
-@Override
-public void setOwnership(Path file, Ownership ownership) {
-  new SideFolder(file, ownership).adopt(file, ownership.mode());
-}
+  @Override
+  public void setOwnership(Path file, Ownership ownership) {
+    new SideFolder(file, ownership).adopt(file, ownership.mode());
+  }
 }

@@ -48,7 +48,8 @@ final class SideFolder {
   }
 
   /** The folder that holds it is never created: that may have been deleted on purpose. */
-Path root() throws IOException { return folder(root);
+  Path root() throws IOException {
+    return folder(root);
   }
 
   Path section(String name) throws IOException {

@@ -1,6 +1,5 @@
 package dev.walguard.sqlite.files;
 
-import java.nio.file.Files;
 import com.google.gson.JsonArray;
 import com.google.gson.JsonObject;
 import dev.walguard.ports.DatabaseFiles;
@@ -8,6 +7,7 @@ import dev.walguard.ports.Ownership;
 import dev.walguard.ports.sessions.Spool;
 import dev.walguard.sqlite.session.SessionJson;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -27,8 +27,8 @@ public final class SpoolFolder implements Spool {
     record.addProperty("time", batch.time().toString());
     record.add("entries", entries);
     // The spool has the only copy of an append, even if the store's folder was deleted.
-Files.createDirectories(store.folder());
-SideFolder side = new SideFolder(store.sideFolder(), ownership);
+    Files.createDirectories(store.folder());
+    SideFolder side = new SideFolder(store.sideFolder(), ownership);
     Path file =
         side.section(SECTION)
             .resolve(

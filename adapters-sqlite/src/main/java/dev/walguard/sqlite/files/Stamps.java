@@ -1,11 +1,11 @@
 package dev.walguard.sqlite.files;
 
 import com.google.gson.JsonElement;
-import dev.walguard.ports.Ownership;
 import com.google.gson.JsonObject;
 import dev.walguard.ports.FileStamp;
 import dev.walguard.ports.Headers;
 import dev.walguard.ports.Links;
+import dev.walguard.ports.Ownership;
 import java.util.HexFormat;
 import java.util.Optional;
 
@@ -67,16 +67,17 @@ final class Stamps {
     return HexFormat.fromHexDigitsToLong(json.get("salts").getAsString());
   }
 
-static JsonObject encode(Ownership ownership) {
-JsonObject json = new JsonObject();
-json.addProperty("user", ownership.user());
-json.addProperty("group", ownership.group());
-json.addProperty("mode", ownership.mode());
-return json;
-}
+  static JsonObject encode(Ownership ownership) {
+    JsonObject json = new JsonObject();
+    json.addProperty("user", ownership.user());
+    json.addProperty("group", ownership.group());
+    json.addProperty("mode", ownership.mode());
+    return json;
+  }
 
-static Ownership ownership(JsonElement element) {
-JsonObject json = element.getAsJsonObject();
-return new Ownership(json.get("user").getAsInt(), json.get("group").getAsInt(), json.get("mode").getAsInt());
-}
+  static Ownership ownership(JsonElement element) {
+    JsonObject json = element.getAsJsonObject();
+    return new Ownership(
+        json.get("user").getAsInt(), json.get("group").getAsInt(), json.get("mode").getAsInt());
+  }
 }

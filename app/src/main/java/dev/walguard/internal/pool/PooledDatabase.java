@@ -73,6 +73,7 @@ public final class PooledDatabase implements GuardedDatabase {
     config.setBusyTimeout((int) Math.min(options.deadline().toMillis(), Integer.MAX_VALUE));
     Properties properties = config.toProperties();
     properties.setProperty(Address.ON_LOSS, options.healOnLoss() ? "heal" : "halt");
+    properties.setProperty(Address.SAVE_DELETED, String.valueOf(options.saveDeleted()));
     properties.putAll(options.properties());
     PooledDatabase opened =
         new PooledDatabase(wiring, path, Address.of(path, properties), options, true);

@@ -1,9 +1,7 @@
 package dev.walguard.domain.repair;
 
-import dev.walguard.domain.CaptureStore;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.walguard.domain.Bench;
+import dev.walguard.domain.CaptureStore;
 import dev.walguard.domain.Ports;
 import dev.walguard.domain.Quietly;
 import dev.walguard.domain.generation.HolderSearch;
@@ -33,7 +31,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.function.Function;
 
 /**
@@ -288,7 +285,6 @@ public final class Custody implements Snapshots, AutoCloseable {
     }
   }
 
-  
   private Path copiesFolder() throws IOException {
     if (options.workDir().isEmpty()) {
       return db.sideFolder();

@@ -99,7 +99,7 @@ class CapturingTest extends RetiredWalFixture {
           if (call.name().equals("Captures.save")) {
             writer.run(World.note("b"));
             for (int offset = 0; offset < 2 * committed.length; offset += 100) {
-              copied.writeBytes(((Bytes) call.arguments().get(3)).read(offset, 100));
+              copied.writeBytes(((Bytes) call.arguments().get(4)).read(offset, 100));
             }
           }
           return call.proceed();

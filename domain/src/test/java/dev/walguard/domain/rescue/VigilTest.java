@@ -336,7 +336,7 @@ class VigilTest extends RetiredWalFixture {
     app.program.hook(
         call ->
             call.name().equals("FileLookup.space")
-                ? Optional.of(new FileLookup.Space(1, 1L << 30))
+                ? Optional.of(new FileLookup.Space(2000, 1L << 30))
                 : call.proceed());
 
     vigil.save();
