@@ -133,9 +133,9 @@ class MergeTest {
       quoteCharacter = '"',
       textBlock =
           """
-      UPDATE customers SET name = 'x' WHERE id = 1 | UPDATE customers SET name = 'y' WHERE id = 1 | y,bob,cy       | x   | both generations
-      UPDATE customers SET name = 'x' WHERE id = 1 | DELETE FROM customers WHERE id = 1           | bob,cy         | x   | current one deleted
-      DELETE FROM customers WHERE id = 1           | UPDATE customers SET name = 'y' WHERE id = 1 | y,bob,cy       | ann | current one changed
+      UPDATE customers SET name = 'x' WHERE id = 1 | UPDATE customers SET name = 'y' WHERE id = 1 | y,bob,cy       | x   | both changed
+      UPDATE customers SET name = 'x' WHERE id = 1 | DELETE FROM customers WHERE id = 1           | bob,cy         | x   | database deleted
+      DELETE FROM customers WHERE id = 1           | UPDATE customers SET name = 'y' WHERE id = 1 | y,bob,cy       | ann | database changed
       DELETE FROM customers WHERE id = 1           | INSERT INTO orders VALUES ('a', 1)           | ann,bob,cy     | ann | refer to it
       INSERT INTO customers VALUES (8, 'x')        | INSERT INTO customers VALUES (9, 'x')        | ann,bob,cy,x   | x   | UNIQUE
       """)

@@ -30,6 +30,12 @@ public interface Merger {
      */
     Changes changes(String table, Sides sides) throws IOException;
 
+    /**
+     * For the tables whose changes are listed; empty if this merger cannot track rows. Use it
+     * before {@link #dependencies}.
+     */
+    Optional<SharedRows> sharedRows();
+
     /** What foreign keys say about the changes listed so far. */
     List<Dependency> dependencies() throws IOException;
 
@@ -97,7 +103,8 @@ public interface Merger {
    * refers to, and a deletion needs those that refer to its row to go.
    *
    * @param on zero if the retired side made no such change
-   * @param metByCurrent whether the current side has a row under the key that is referred to
+   * @param metByCurrent whether the current side has the row that is referred to, and not just
+   *     another row with the same value
    */
   record Dependency(long change, long on, boolean metByCurrent) {}
 }

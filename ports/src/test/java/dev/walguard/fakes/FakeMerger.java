@@ -3,6 +3,7 @@ package dev.walguard.fakes;
 import dev.walguard.ports.EngineFailure;
 import dev.walguard.ports.Merger;
 import dev.walguard.ports.Shape;
+import dev.walguard.ports.SharedRows;
 import dev.walguard.ports.Watch;
 import dev.walguard.ports.pages.Datum;
 import java.io.IOException;
@@ -99,6 +100,11 @@ public final class FakeMerger implements Merger {
         }
       }
       return new Changes(key, listed.stream().skip(before).map(Listed::change).toList());
+    }
+
+    @Override
+    public Optional<SharedRows> sharedRows() {
+      return Optional.empty();
     }
 
     @Override

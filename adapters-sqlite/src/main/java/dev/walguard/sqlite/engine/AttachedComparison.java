@@ -1,6 +1,7 @@
 package dev.walguard.sqlite.engine;
 
 import dev.walguard.ports.Merger;
+import dev.walguard.ports.SharedRows;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -10,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.sqlite.SQLiteErrorCode;
@@ -24,10 +26,12 @@ final class AttachedComparison implements Merger.Comparison {
 
   private final Sql sql;
   private final Map<String, MergedTable> tables = new LinkedHashMap<>();
+  private final AttachedSharedRows sharedRows;
   private long listed;
 
   AttachedComparison(Sql sql) {
     this.sql = sql;
+    this.sharedRows = new AttachedSharedRows(sql, tables.values(), () -> ++listed);
   }
 
   @Override
@@ -44,8 +48,13 @@ final class AttachedComparison implements Merger.Comparison {
   }
 
   @Override
+  public Optional<SharedRows> sharedRows() {
+    return Optional.of(sharedRows);
+  }
+
+  @Override
   public List<Merger.Dependency> dependencies() throws IOException {
-    return Sql.ask(() -> new References(sql, tables.values()).dependencies());
+    return Sql.ask(() -> new References(sql, tables.values(), sharedRows).dependencies());
   }
 
   @Override

@@ -3,8 +3,10 @@ package dev.walguard.sqlite.engine;
 import dev.walguard.ports.Merger;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -40,6 +42,10 @@ final class MergedTable {
     this.rows = RowIdentity.of(sql, RETIRED, name);
   }
 
+  static Optional<MergedTable> named(String name, Collection<MergedTable> tables) {
+    return tables.stream().filter(table -> table.name.equalsIgnoreCase(name)).findFirst();
+  }
+
   /** The changes are numbered from {@code after} on. */
   Merger.Changes list(long after) throws SQLException {
     String columns =
@@ -54,19 +60,59 @@ final class MergedTable {
       sql.run("INSERT INTO " + changes + "(" + columns + ") " + query);
     }
     sql.run("DELETE FROM " + changes + " WHERE kind IS NULL");
-    for (String side : List.of("t", "m")) {
+    for (String side : List.of("t", "a", "m")) {
       sql.run("CREATE INDEX %s_%s ON %s(%s)".formatted(changes, side, temporary, places("", side)));
     }
-    return new Merger.Changes(
-        rows.kind(),
-        sql.list(
-            "SELECT id, kind, state FROM " + changes,
-            row ->
-                new Merger.Change(
-                    row.getLong(1),
-                    name,
-                    Merger.Kind.valueOf(row.getString(2)),
-                    Merger.Current.valueOf(row.getString(3)))));
+    return new Merger.Changes(rows.kind(), read("SELECT id, kind, state FROM " + changes));
+  }
+
+  /**
+   * {@code from} is a FROM clause in which the entry {@code k} has the ancestor's row {@code a}.
+   */
+  Optional<Merger.Change> changeOf(String from, long entry) throws SQLException {
+    return read(
+            "SELECT c.id, kind, state FROM %s CROSS JOIN %s c ON %s WHERE k.id = ?"
+                .formatted(from, changes, isChangeOf("c", "a", "a")),
+            entry)
+        .stream()
+        .findFirst();
+  }
+
+  /** Lists the same kind of entry as an update, although its row has the ancestor's values. */
+  void addUpdate(long id, String from, long entry) throws SQLException {
+    sql.update(
+        "INSERT INTO %s SELECT ?, 'UPDATED', %s, %s, %s, %s FROM %s %s %s WHERE k.id = ?"
+            .formatted(
+                changes,
+                state(List.of("a")),
+                rows.placeOf("t"),
+                rows.placeOf("a"),
+                withCurrent ? rows.placeOf("m") : nowhere(),
+                from,
+                lookUp(RETIRED, "t", "a"),
+                lookUp("main", "m", "a")),
+        id,
+        entry);
+  }
+
+  /** Whether a row of the ancestor can be found by its key, and compared, on both sides. */
+  boolean hasSharedKeys() throws SQLException {
+    return (rows.kind() != Merger.Key.NONE || sameRowids) && canCompareCurrentWithAncestor();
+  }
+
+  /** The condition that a current row is in the ancestor, with the same key and values. */
+  String isAsInAncestor(String row) throws SQLException {
+    if (!canCompareCurrentWithAncestor()) {
+      return "0";
+    }
+    return "EXISTS (SELECT 1 FROM ancestor.%s old WHERE %s)"
+        .formatted(quoted, rows.sameRow("old", row));
+  }
+
+  boolean hasColumns(String schema, List<String> wanted) throws SQLException {
+    List<String> columns =
+        RowIdentity.names(sql, "SELECT name FROM pragma_table_xinfo(?, ?)", name, schema);
+    return wanted.stream().allMatch(column -> columns.stream().anyMatch(column::equalsIgnoreCase));
   }
 
   void apply(Merger.Change change) throws SQLException {
@@ -164,6 +210,34 @@ final class MergedTable {
         + ")";
   }
 
+  /** A column that the current side has added is no obstacle. */
+  private boolean canCompareCurrentWithAncestor() throws SQLException {
+    if (!withAncestor || withCurrent) {
+      return withAncestor;
+    }
+    if (!hasColumns("main", rows.columns())) {
+      return false;
+    }
+    RowIdentity current = RowIdentity.of(sql, "main", name);
+    return current.key().equals(rows.key()) && current.place().equals(rows.place());
+  }
+
+  private List<Merger.Change> read(String query, Object... parameters) throws SQLException {
+    return sql.list(
+        query,
+        row ->
+            new Merger.Change(
+                row.getLong(1),
+                name,
+                Merger.Kind.valueOf(row.getString(2)),
+                Merger.Current.valueOf(row.getString(3))),
+        parameters);
+  }
+
+  private String nowhere() {
+    return String.join(", ", Collections.nCopies(rows.place().size(), "NULL"));
+  }
+
   private String joined(String side) {
     return "%s c CROSS JOIN %s.%s %s ON %s"
         .formatted(
@@ -174,14 +248,14 @@ final class MergedTable {
             standsFor("c", side, side));
   }
 
-  private String places(String prefix, String side) {
+  String places(String prefix, String side) {
     return IntStream.range(0, rows.place().size())
         .mapToObj(i -> prefix + side + i)
         .collect(Collectors.joining(", "));
   }
 
   private List<String> queries() {
-    String nowhere = String.join(", ", Collections.nCopies(rows.place().size(), "NULL"));
+    String nowhere = nowhere();
     if (rows.kind() == Merger.Key.NONE && withCurrent && !(withAncestor && sameRowids)) {
       return byContent();
     }
@@ -221,7 +295,10 @@ final class MergedTable {
     return withAncestor ? List.of(written, deleted) : List.of(written);
   }
 
-  /** Equal rows are numbered, and the n-th on one side is the n-th on another. */
+  /**
+   * Equal rows are numbered, and the n-th on one side is the n-th on another. An update shows as a
+   * delete and an insert, so a row that the current side lacks may be any of that side's new rows.
+   */
   private List<String> byContent() {
     String surplus =
         """
@@ -239,7 +316,11 @@ final class MergedTable {
             numbered(ANCESTOR, false),
             numbered(RETIRED, true),
             numbered("main", true),
-            "'DELETED', iif(m.place IS NULL, 'NOTHING', 'AS_ANCESTOR'), NULL, s.place, m.place");
+            """
+            'DELETED', CASE WHEN m.place IS NOT NULL THEN 'AS_ANCESTOR'
+              WHEN EXISTS (SELECT %1$s FROM main.%2$s r EXCEPT SELECT %1$s FROM ancestor.%2$s r) THEN 'OTHER'
+              ELSE 'NOTHING' END, NULL, s.place, m.place"""
+                .formatted(rows.content("r"), quoted));
     return withAncestor ? List.of(inserted, deleted) : List.of(inserted);
   }
 

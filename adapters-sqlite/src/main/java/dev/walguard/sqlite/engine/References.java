@@ -1,6 +1,7 @@
 package dev.walguard.sqlite.engine;
 
 import dev.walguard.ports.Merger;
+import dev.walguard.ports.SharedRows;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -9,40 +10,30 @@ import java.util.Optional;
 
 /** Follows foreign keys from changed rows to the changes that they depend on. */
 final class References {
-  /** Its columns are quoted. */
-  private record ForeignKey(String child, List<String> from, MergedTable parent, List<String> to) {
-    /** The plus leaves the comparison to the parent's affinity, and so to its index. */
-    String refers(String childRow, String parentRow) {
-      return "("
-          + Sql.each(parentRow + ".%s", to)
-          + ") = ("
-          + Sql.each("+" + childRow + ".%s", from)
-          + ")";
-    }
-  }
-
   private final Sql sql;
   private final Collection<MergedTable> tables;
+  private final AttachedSharedRows sharedRows;
 
-  References(Sql sql, Collection<MergedTable> tables) {
+  References(Sql sql, Collection<MergedTable> tables, AttachedSharedRows sharedRows) {
     this.sql = sql;
     this.tables = tables;
+    this.sharedRows = sharedRows;
   }
 
   List<Merger.Dependency> dependencies() throws SQLException {
     List<Merger.Dependency> all = new ArrayList<>();
-    for (MergedTable child : tables) {
-      for (ForeignKey key : keys(MergedTable.RETIRED, child.name)) {
-        all.addAll(ask(onParents(child, key)));
+    for (ForeignKey key : ForeignKey.in(sql, MergedTable.RETIRED, tables)) {
+      Optional<MergedTable> child = MergedTable.named(key.child(), tables);
+      if (child.isPresent()) {
+        all.addAll(ask(onParents(child.get(), key)));
       }
     }
-    for (String child :
-        sql.list(
-            "SELECT name FROM main.sqlite_master WHERE type = 'table' AND rootpage > 0",
-            row -> row.getString(1))) {
-      for (ForeignKey key : keys("main", child)) {
-        if (key.parent.withAncestor && key.parent.withCurrent) {
-          all.addAll(ask(onChildren(key)));
+    for (ForeignKey key : ForeignKey.in(sql, "main", tables)) {
+      if (key.parent().withAncestor && key.parent().withCurrent) {
+        all.addAll(ask(onChildren(key)));
+        Optional<TrackedTable> parent = sharedRows.tracking(key.parent());
+        if (parent.isPresent() && parent.get().hasReusedKeys(SharedRows.Side.RETIRED)) {
+          all.addAll(ask(onChildrenOfReusedKeys(key, parent.get())));
         }
       }
     }
@@ -51,11 +42,12 @@ final class References {
 
   /** A reference that dangled on the retired side already is none of the merge's doing. */
   private String onParents(MergedTable child, ForeignKey key) throws SQLException {
-    MergedTable parent = key.parent;
+    MergedTable parent = key.parent();
     String name = Sql.name(parent.name);
     String met =
-        hasColumns("main", parent.name, key.to)
-            ? "EXISTS (SELECT 1 FROM main." + name + " m WHERE " + key.refers("t", "m") + ")"
+        parent.hasColumns("main", key.to())
+            ? "EXISTS (SELECT 1 FROM main.%s m WHERE %s AND %s)"
+                .formatted(name, key.refers("t", "m"), isSameParent(parent))
             : "0";
     return """
         SELECT c.id, coalesce(pc.id, 0), %1$s FROM %2$s c CROSS JOIN retired.%3$s t ON %4$s
@@ -70,15 +62,32 @@ final class References {
             key.refers("t", "p"),
             parent.changes,
             parent.isChangeOf("pc", "t", "p"),
-            Sql.each("t.%s", key.from),
+            Sql.each("t.%s", key.from()),
             parent.withAncestor ? parent.rows.exists("p") : "1");
+  }
+
+  /** The condition that the current row {@code m} is the retired side's parent row {@code p}. */
+  private String isSameParent(MergedTable parent) throws SQLException {
+    Optional<TrackedTable> tracked = sharedRows.tracking(parent);
+    if (tracked.isPresent()) {
+      return parent.rows.sameKey("m", "p")
+          + " AND NOT "
+          + tracked.get().isReused(SharedRows.Side.CURRENT, "m");
+    }
+    if (!parent.withAncestor) {
+      return "1";
+    }
+    return parent.hasColumns("main", parent.rows.columns())
+        ? parent.rows.sameValues("m", "p")
+        : "0";
   }
 
   /** For the rows that a change deletes, or robs of the value that they are referred to by. */
   private String onChildren(ForeignKey key) {
-    MergedTable parent = key.parent;
-    String name = Sql.name(key.child);
-    MergedTable child = table(key.child).filter(table -> table.withCurrent).orElse(null);
+    MergedTable parent = key.parent();
+    String name = Sql.name(key.child());
+    MergedTable child =
+        MergedTable.named(key.child(), tables).filter(table -> table.withCurrent).orElse(null);
     String query =
         """
     SELECT DISTINCT c.id, %s, 0 FROM main.%s m CROSS JOIN main.%s p ON %s CROSS JOIN %s c ON %s %s
@@ -98,8 +107,8 @@ final class References {
                         + child.isChangeOf("cc", "m", "m")
                         + " AND cc.kind <> 'INSERTED'",
                 parent.standsFor("c", "t", "t"),
-                Sql.each("t.%s", key.to),
-                Sql.each("p.%s", key.to));
+                Sql.each("t.%s", key.to()),
+                Sql.each("p.%s", key.to()));
     return child == null
         ? query
         : query
@@ -107,50 +116,36 @@ final class References {
                 .formatted(
                     name,
                     child.rows.sameKey("t", "m"),
-                    Sql.each("t.%s", key.from),
-                    Sql.each("m.%s", key.from));
+                    Sql.each("t.%s", key.from()),
+                    Sql.each("m.%s", key.from()));
   }
 
-  /** Those that SQLite could enforce, and whose parent is being merged. */
-  private List<ForeignKey> keys(String schema, String child) throws SQLException {
-    List<ForeignKey> keys = new ArrayList<>();
-    String list = " FROM pragma_foreign_key_list(?, ?) WHERE id = ?";
-    for (long id :
-        sql.list(
-            "SELECT DISTINCT id FROM pragma_foreign_key_list(?, ?)",
-            row -> row.getLong(1),
-            child,
-            schema)) {
-      MergedTable parent =
-          table(sql.text("SELECT \"table\"" + list, child, schema, id)).orElse(null);
-      if (parent == null) {
-        continue;
-      }
-      List<String> from =
-          RowIdentity.names(sql, "SELECT \"from\"" + list + " ORDER BY seq", child, schema, id);
-      List<String> named =
-          RowIdentity.names(
-              sql,
-              "SELECT \"to\"" + list + " AND \"to\" IS NOT NULL ORDER BY seq",
-              child,
-              schema,
-              id);
-      List<String> to = named.isEmpty() ? parent.rows.key() : named;
-      if (to.size() == from.size() && hasColumns(schema, parent.name, to)) {
-        keys.add(new ForeignKey(child, from, parent, to));
-      }
+  /**
+   * For the changes that put another row under a key. A current row that refers to the key means
+   * the old row, unless both sides have left it as it was.
+   */
+  private String onChildrenOfReusedKeys(ForeignKey key, TrackedTable tracked) throws SQLException {
+    MergedTable parent = key.parent();
+    MergedTable child = MergedTable.named(key.child(), tables).orElse(null);
+    String parents =
+        "FROM main.%s m CROSS JOIN main.%s p ON %s CROSS JOIN %s c ON %s"
+            .formatted(
+                Sql.name(key.child()),
+                Sql.name(parent.name),
+                key.refers("m", "p"),
+                parent.changes,
+                parent.isChangeOf("c", "m", "p"));
+    String reused = tracked.isReused(SharedRows.Side.RETIRED, "p");
+    if (child == null || !child.withCurrent) {
+      return "SELECT DISTINCT c.id, 0, 0 %s WHERE %s".formatted(parents, reused);
     }
-    return keys;
-  }
-
-  private boolean hasColumns(String schema, String table, List<String> wanted) throws SQLException {
-    List<String> columns =
-        RowIdentity.names(sql, "SELECT name FROM pragma_table_xinfo(?, ?)", table, schema);
-    return wanted.stream().allMatch(column -> columns.stream().anyMatch(column::equalsIgnoreCase));
-  }
-
-  private Optional<MergedTable> table(String name) {
-    return tables.stream().filter(table -> table.name.equalsIgnoreCase(name)).findFirst();
+    return "SELECT DISTINCT c.id, coalesce(cc.id, 0), 0 %s LEFT JOIN %s cc ON %s AND cc.kind <> 'INSERTED' WHERE %s AND (cc.id IS NOT NULL OR NOT %s)"
+        .formatted(
+            parents,
+            child.changes,
+            child.isChangeOf("cc", "m", "m"),
+            reused,
+            child.isAsInAncestor("m"));
   }
 
   private List<Merger.Dependency> ask(String query) throws SQLException {

@@ -83,6 +83,10 @@ record RowIdentity(
             Sql.each(types.formatted(one), columns), Sql.each(types.formatted(other), columns));
   }
 
+  String sameRow(String found, String given) {
+    return sameKey(found, given) + " AND " + sameValues(found, given);
+  }
+
   /** One text that is equal for exactly the rows with the same values. */
   String content(String row) {
     return "json_array("

@@ -48,7 +48,7 @@ public final class SqliteMerger implements Merger {
         });
   }
 
-  private static void attach(Sql sql, Path file, String schema) throws SQLException {
+  static void attach(Sql sql, Path file, String schema) throws SQLException {
     sql.update("ATTACH ? AS " + schema, SqliteName.uri(file) + "?mode=ro&immutable=1");
   }
 }

@@ -18,6 +18,7 @@ import dev.walguard.model.Finding;
 import dev.walguard.model.ImmutableRescuedGeneration;
 import dev.walguard.model.RescuedGeneration;
 import dev.walguard.model.TableMerge;
+import dev.walguard.ports.Copies;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.Frames;
 import dev.walguard.ports.Inspector;
@@ -30,7 +31,9 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -45,16 +48,29 @@ final class Assembly {
    * @param changed false if it is what the database holds already
    * @param inPart the generations that hold something which could not be brought over
    * @param repair the account of a repair that had to come first
+   * @param installedEarlier the generations that an interrupted merge has already put into the
+   *     database, each with the forensic copy that this merge took
    */
   record Result(
       Path file,
       boolean changed,
       List<RescuedGeneration> generations,
       Set<Retired> inPart,
-      Optional<Account> repair) {}
+      Optional<Account> repair,
+      Map<Retired, Path> installedEarlier) {}
 
   /** Content to start from: a generation whole, or else the database as it is. */
   private record Start(Optional<Retired> generation, Optional<Path> savedMain) {}
+
+  /**
+   * What is known of the side that a generation is merged into.
+   *
+   * @param apart whether it shares no commit with the generation
+   */
+  private record CurrentSide(boolean apart, MergeHistory.Commits commits) {
+    static final CurrentSide UNKNOWN =
+        new CurrentSide(false, new MergeHistory.Commits(List.of(), false));
+  }
 
   private record Begun(Start start, Path file, List<Finding> problems, Optional<Account> repair) {}
 
@@ -63,6 +79,7 @@ final class Assembly {
   private final Bench bench;
   private final Snapshots snapshots;
   private final Backlog backlog;
+  private final MergeAttempts attempts;
   private final List<RescuedGeneration> generations = new ArrayList<>();
   private final Set<Retired> inPart = new HashSet<>();
   private @Nullable Path mainAlone;
@@ -74,11 +91,20 @@ final class Assembly {
     this.bench = bench;
     this.snapshots = snapshots;
     this.backlog = backlog;
+    this.attempts =
+        new MergeAttempts(
+            ports.lookup(), ports.files(), ports.tools().overlays(), ports.tools().images());
   }
 
   Result build(List<Retired> chosen) throws Refusal, IOException {
     Begun begun = begin(starts(chosen));
     Optional<Retired> whole = begun.start.generation;
+    List<Retired> toMerge = new ArrayList<>(chosen);
+    whole.ifPresent(toMerge::remove);
+    Map<Retired, Path> installedEarlier = installedEarlier(toMerge, begun.file);
+    toMerge.removeAll(installedEarlier.keySet());
+    reportAgain(installedEarlier, chosen);
+    Map<Retired, CurrentSide> sides = currentSides(toMerge, begun.file, whole, chosen);
     changed = whole.isPresent() || begun.repair.isPresent();
     if (whole.isPresent()) {
       generations.add(
@@ -90,10 +116,8 @@ final class Assembly {
               .build());
       mergeDisplaced(begun);
     }
-    for (Retired retired : chosen) {
-      if (!whole.equals(Optional.of(retired))) {
-        merge(retired, begun.file, chosen);
-      }
+    for (Map.Entry<Retired, CurrentSide> side : sides.entrySet()) {
+      changed |= merge(side.getKey(), begun.file, side.getValue());
     }
     try (Treatment treatment = examine(begun.file)) {
       for (Finding finding : treatment.findings()) {
@@ -106,7 +130,7 @@ final class Assembly {
       }
     }
     chosen.stream().filter(retired -> backlog.damageOf(retired).isPresent()).forEach(inPart::add);
-    return new Result(begun.file, changed, generations, inPart, begun.repair);
+    return new Result(begun.file, changed, generations, inPart, begun.repair, installedEarlier);
   }
 
   /**
@@ -205,7 +229,99 @@ final class Assembly {
     }
   }
 
-  private void merge(Retired retired, Path result, List<Retired> chosen)
+  private Map<Retired, Path> installedEarlier(List<Retired> toMerge, Path content)
+      throws IOException {
+    Map<Retired, Path> installed = new LinkedHashMap<>();
+    for (Retired retired : toMerge) {
+      Optional<Path> copy = MergeAttempts.replacedCopy(retired);
+      if (copy.isPresent()
+          && attempts.since(copy.get(), content) == MergeAttempts.Progress.MERGE_INSTALLED) {
+        installed.put(retired, copy.get());
+      }
+    }
+    return installed;
+  }
+
+  /** Repeats an interrupted merge on the content that it replaced, only for its report. */
+  private void reportAgain(Map<Retired, Path> installed, List<Retired> chosen)
+      throws Refusal, IOException {
+    for (Path copy : installed.values().stream().distinct().toList()) {
+      List<Retired> merged =
+          installed.keySet().stream().filter(one -> copy.equals(installed.get(one))).toList();
+      Path before = attempts.read(copy, content -> bench.scratch().copyOf(content, bench.watch()));
+      if (isSound(before)) {
+        for (Map.Entry<Retired, CurrentSide> side :
+            currentSides(merged, before, Optional.empty(), chosen).entrySet()) {
+          merge(side.getKey(), before, side.getValue());
+        }
+      } else {
+        for (Retired retired : merged) {
+          generations.add(
+              Choice.entry(retired, RescuedGeneration.Action.MERGED)
+                  .addDoubts(MergeMessages.INSTALLED_EARLIER)
+                  .build());
+          inPart.add(retired);
+        }
+      }
+      bench.scratch().discard(before);
+    }
+  }
+
+  /** In the order of merging, so that each side has the commits of the generations before it. */
+  private Map<Retired, CurrentSide> currentSides(
+      List<Retired> toMerge, Path content, Optional<Retired> whole, List<Retired> chosen)
+      throws IOException {
+    Map<Retired, CurrentSide> sides = new LinkedHashMap<>();
+    List<Retired> earlier = new ArrayList<>(whole.stream().toList());
+    for (Retired retired : toMerge) {
+      boolean sharesWal =
+          chosen.stream()
+                  .filter(other -> other.manifest().salts() == retired.manifest().salts())
+                  .count()
+              > 1;
+      sides.put(retired, sharesWal ? CurrentSide.UNKNOWN : currentSide(retired, content, earlier));
+      earlier.add(retired);
+    }
+    return sides;
+  }
+
+  /** Two sides can share commits if they wrote to one WAL, or if the file has moved on unseen. */
+  private CurrentSide currentSide(Retired retired, Path content, List<Retired> earlier)
+      throws IOException {
+    Path wal = db.wal();
+    boolean complete = true;
+    if (!retired.belongsOn(backlog.main())) {
+      // A merge that was interrupted or undone has left both the ancestor and that WAL in its copy.
+      Optional<Path> copy = retired.ancestorCopy();
+      MergeAttempts.Progress since =
+          copy.isPresent() ? attempts.since(copy.get(), content) : MergeAttempts.Progress.UNKNOWN;
+      complete = since == MergeAttempts.Progress.UNCHANGED;
+      if (!complete && since != MergeAttempts.Progress.WRITTEN_SINCE) {
+        return CurrentSide.UNKNOWN;
+      }
+      wal = copy.orElseThrow().resolve(Copies.WAL);
+    }
+    List<MergeHistory.Wal> wals = new ArrayList<>();
+    if (ports.lookup().size(wal) > 0) {
+      try (OpenFile file = ports.files().open(wal, false)) {
+        if (ports.frames().read(file).salts() == retired.manifest().salts()) {
+          return CurrentSide.UNKNOWN;
+        }
+      }
+      wals.add(new MergeHistory.Wal(wal, false));
+    }
+    for (Retired other : earlier) {
+      if (other.base().equals(retired.base())) {
+        wals.add(MergeHistory.Wal.of(other));
+      } else {
+        complete = false;
+      }
+    }
+    return new CurrentSide(true, new MergeHistory.Commits(wals, complete));
+  }
+
+  /** Returns whether it has changed the result. */
+  private boolean merge(Retired retired, Path result, CurrentSide current)
       throws Refusal, IOException {
     boolean untouched = retired.belongsOn(backlog.main());
     Optional<Path> ancestor = untouched ? Optional.of(mainAlone()) : backlog.savedAncestor(retired);
@@ -220,22 +336,21 @@ final class Assembly {
       if (ancestor.isPresent() && !isSound(ancestor.get())) {
         ancestor = Optional.empty();
       }
-      // Two sides can share commits if they wrote to one WAL, or if the file has moved on unseen.
-      boolean apart =
-          untouched
-              && Verdict.current(ports, db).salts() != retired.manifest().salts()
-              && chosen.stream()
-                      .filter(other -> other.manifest().salts() == retired.manifest().salts())
-                      .count()
-                  == 1;
+      MergeHistory.Commits own =
+          new MergeHistory.Commits(List.of(MergeHistory.Wal.of(retired)), true);
+      Optional<MergeHistory> history =
+          ancestor.map(
+              file ->
+                  new MergeHistory(
+                      ports.files(), ports.frames(), bench, file, own, current.commits));
       done =
           new Merge(
                   bench,
                   retired.name(),
                   result,
                   Merge.Side.whole(bench, theirs.get()),
-                  ancestor,
-                  apart)
+                  history,
+                  current.apart)
               .run(
                   Choice.entry(
                       retired,
@@ -255,10 +370,10 @@ final class Assembly {
       bench.scratch().discard(theirs.get());
     }
     generations.add(done.entry());
-    changed |= done.changed();
     if (!done.complete()) {
       inPart.add(retired);
     }
+    return done.changed();
   }
 
   /** Its older rows are then in the main file, where the current WAL's pages can hide them. */
@@ -298,12 +413,7 @@ final class Assembly {
     done.entry().tables().stream()
         .map(TableMerge::table)
         .filter(found.lookAlikes()::contains)
-        .forEach(
-            table ->
-                entry.addDoubts(
-                    "Another table has the shape of "
-                        + table
-                        + ". Rows went to the one that has their page now; check that they belong there."));
+        .forEach(table -> entry.addDoubts(MergeMessages.sameShape(table)));
     return new Merge.Done(entry.build(), done.changed(), done.complete());
   }
 

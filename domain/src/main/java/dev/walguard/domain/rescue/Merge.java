@@ -11,6 +11,7 @@ import dev.walguard.ports.EngineFailure;
 import dev.walguard.ports.Merger;
 import dev.walguard.ports.SchemaMap;
 import dev.walguard.ports.Shape;
+import dev.walguard.ports.SharedRows;
 import dev.walguard.ports.sessions.SessionRows;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -48,6 +49,7 @@ final class Merge {
   private final String name;
   private final Path result;
   private final Side retired;
+  private final Optional<MergeHistory> history;
   private final Optional<Path> ancestor;
   private final boolean apart;
   private boolean isStore;
@@ -55,16 +57,28 @@ final class Merge {
   private boolean sameRowids;
   private final MergePlan plan = new MergePlan();
   private final List<String> leftOut = new ArrayList<>();
+  private final List<String> doubts = new ArrayList<>();
   private final Set<String> withoutAncestor = new HashSet<>();
 
-  /** {@code apart} if the two sides are known to share no commit. */
+  /**
+   * Prepares a merge into {@code result}.
+   *
+   * @param history empty if there is no common ancestor
+   * @param apart whether the two sides are known to share no commit
+   */
   Merge(
-      Bench bench, String name, Path result, Side retired, Optional<Path> ancestor, boolean apart) {
+      Bench bench,
+      String name,
+      Path result,
+      Side retired,
+      Optional<MergeHistory> history,
+      boolean apart) {
     this.bench = bench;
     this.name = name;
     this.result = result;
     this.retired = retired;
-    this.ancestor = ancestor;
+    this.history = history;
+    this.ancestor = history.map(MergeHistory::ancestor);
     this.apart = apart;
   }
 
@@ -94,12 +108,7 @@ final class Merge {
     int version = retired.schema.userVersion();
     if (version != current.userVersion()
         && common.filter(map -> map.userVersion() == version).isEmpty()) {
-      leftOut.add(
-          "The retired generation has user_version "
-              + version
-              + ", and the current "
-              + current.userVersion()
-              + " was kept.");
+      leftOut.add(MergeMessages.userVersionLeftOut(version, current.userVersion()));
     }
     Catalog.Described theirs = describe(retired.file);
     List<TableMerge> tables =
@@ -116,14 +125,12 @@ final class Merge {
                   return carryOut(comparison);
                 });
     reindexText(tables);
-    entry.tables(tables).addAllDoubts(leftOut);
+    entry.tables(tables).addAllDoubts(leftOut).addAllDoubts(doubts);
     if (ancestor.isEmpty()) {
-      entry.addDoubts(
-          "Without the common ancestor, a restored row may have been deleted on purpose, and the retired generation's own deletions are not repeated.");
+      entry.addDoubts(MergeMessages.withoutAncestor(tables));
     } else if (tables.stream()
         .anyMatch(table -> !apart || withoutAncestor.contains(table.table()))) {
-      entry.addDoubts(
-          "The database may have had part of this generation already, so a restored row may have been deleted on purpose.");
+      entry.addDoubts(MergeMessages.MAY_HAVE_BEEN_APPLIED);
     }
     return new Done(entry.build(), mended || !tables.isEmpty(), leftOut.isEmpty());
   }
@@ -155,12 +162,13 @@ final class Merge {
         continue;
       }
       MergePlan.Basis basis =
-          new MergePlan.Basis(schemas.sameInAncestor(table), schemas.sameInCurrent(table), apart);
+          new MergePlan.Basis(
+              schemas.sameInAncestor(table), schemas.sameInCurrent(table), apart, sameRowids);
       Merger.Changes changes =
           comparison.changes(
               table, new Merger.Sides(basis.withAncestor(), basis.withCurrent(), sameRowids));
       if (owner == null) {
-        plan.add(changes, basis);
+        plan.add(table, changes, basis);
       } else if (changes.rows().stream()
           .anyMatch(change -> change.current() != Merger.Current.AS_RETIRED)) {
         opaque.add(owner.name());
@@ -169,17 +177,24 @@ final class Merge {
         withoutAncestor.add(table);
       }
     }
-    opaque.forEach(
-        table ->
-            leftOut.add(
-                "What the retired generation wrote to virtual table "
-                    + table
-                    + " cannot be merged by rows, and was left out."));
+    opaque.forEach(table -> leftOut.add(MergeMessages.virtualTableLeftOut(table)));
     if (isStore) {
       plan.agreeOnIds();
-    } else {
-      plan.follow(comparison.dependencies());
+      return;
     }
+    if (history.isPresent()) {
+      Optional<SharedRows> shared = comparison.sharedRows();
+      if (shared.isPresent()) {
+        doubts.addAll(new MergeKeyCheck(shared.get(), history.get(), plan, apart).run());
+      }
+      plan.deletedByBoth().stream()
+          .filter(schemas::hasTriggers)
+          .forEach(table -> doubts.add(MergeMessages.deletedTwice(table)));
+      if (plan.skippedEqualChanges()) {
+        doubts.add(MergeMessages.EQUAL_CHANGES);
+      }
+    }
+    plan.follow(comparison.dependencies());
   }
 
   private List<TableMerge> carryOut(Merger.Comparison comparison) throws IOException {

@@ -8,6 +8,8 @@ import dev.walguard.domain.repair.Job;
 import dev.walguard.model.Finding;
 import dev.walguard.model.ImmutableRescueReport;
 import dev.walguard.ports.Captures;
+import dev.walguard.ports.pages.FileHeader;
+import dev.walguard.ports.pages.Images;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -17,8 +19,8 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /**
- * Installs a merge. After a crash before its commit, each generation waits as it did, and knows
- * where its ancestor is. After that, one that still waits adds nothing when it is merged again.
+ * Installs a merge. Its captures name the forensic copy before the commit, and are marked as merged
+ * after it. After a crash in between, {@link MergeAttempts} tells whether the commit took place.
  */
 final class MergeInstallation {
   private final Job job;
@@ -43,42 +45,84 @@ final class MergeInstallation {
     }
     Optional<Path> replaced =
         result.changed() ? Optional.of(custody.forensicCopy(job.watch)) : Optional.empty();
+    // First, because another step of the cookie would hide the step that proves them installed.
+    result
+        .installedEarlier()
+        .forEach(
+            (retired, copy) ->
+                markMerged(
+                    retired,
+                    captures.getOrDefault(retired, List.of()),
+                    result,
+                    Optional.of(copy),
+                    retired.ancestorCopy()));
+    captures.keySet().removeAll(result.installedEarlier().keySet());
     Function<Retired, Optional<Path>> ancestor =
         retired ->
             replaced.filter(unused -> isOverMain(backlog, retired)).or(retired::ancestorCopy);
     if (replaced.isPresent()) {
-      captures.forEach(
-          (retired, folders) -> {
-            if (isOverMain(backlog, retired)) {
-              folders.forEach(capture -> noteAncestor(capture, replaced));
-            }
-          });
-      job.replace(custody, result.file(), replaced.get());
+      forgetOtherAttempts(backlog, chosen);
+      for (Map.Entry<Retired, List<Path>> entry : captures.entrySet()) {
+        Captures.Mark begun =
+            new Captures.Mark(Captures.State.NEW, replaced, ancestor.apply(entry.getKey()));
+        for (Path capture : entry.getValue()) {
+          job.ports.captures().mark(capture, custody.ownership(), begun);
+        }
+      }
+      install(result.file(), replaced.get());
     }
     captures.forEach(
-        (retired, folders) -> {
-          Captures.State state =
-              result.inPart().contains(retired)
-                  ? Captures.State.MERGED_IN_PART
-                  : Captures.State.MERGED;
-          // Not before: their times tell whether a checkpoint was cut short.
-          Quietly.run(() -> settlement.dropLinks(retired));
-          folders.forEach(
-              capture ->
-                  markMerged(capture, new Captures.Mark(state, replaced, ancestor.apply(retired))));
-        });
-    return replaced;
+        (retired, folders) ->
+            markMerged(retired, folders, result, replaced, ancestor.apply(retired)));
+    return replaced.or(() -> result.installedEarlier().values().stream().findFirst());
+  }
+
+  private void install(Path file, Path replaced) throws Refusal, IOException {
+    custody.stamp(file);
+    Images images = job.ports.tools().images();
+    try (Images.Image image = images.open(file)) {
+      FileHeader header = images.header(image);
+      // The stamp has raised the cookie by one.
+      int cookie = header.schemaCookie() - 1 + MergeAttempts.COOKIE_STEP;
+      images.writeHeader(file, header.toBuilder().schemaCookie(cookie).build());
+    }
+    custody.install(file, replaced, true, job.watch);
+    job.forgetDamage(custody.ownership());
+  }
+
+  /** A generation whose merge was undone must not take this merge's cookie for its own. */
+  private void forgetOtherAttempts(Backlog backlog, List<Retired> chosen) throws IOException {
+    for (Retired other : backlog.waiting()) {
+      for (Captures.Stored capture : other.captures()) {
+        Captures.Mark mark = capture.mark();
+        if (!chosen.contains(other) && mark.replaced().isPresent()) {
+          job.ports
+              .captures()
+              .mark(
+                  capture.folder(),
+                  custody.ownership(),
+                  new Captures.Mark(mark.state(), Optional.empty(), mark.ancestor()));
+        }
+      }
+    }
+  }
+
+  private void markMerged(
+      Retired retired,
+      List<Path> captures,
+      Assembly.Result result,
+      Optional<Path> replaced,
+      Optional<Path> ancestor) {
+    Captures.State state =
+        result.inPart().contains(retired) ? Captures.State.MERGED_IN_PART : Captures.State.MERGED;
+    // Not before: their times tell whether a checkpoint was cut short.
+    Quietly.run(() -> settlement.dropLinks(retired));
+    captures.forEach(capture -> markMerged(capture, new Captures.Mark(state, replaced, ancestor)));
   }
 
   /** Half a checkpoint has changed the file, but its frames still belong on it. */
   private static boolean isOverMain(Backlog backlog, Retired retired) {
     return retired.belongsOn(backlog.main()) || retired.fate().blocksUse();
-  }
-
-  /** A promotion that is rolled back has still changed the file's times, which were the proof. */
-  private void noteAncestor(Path capture, Optional<Path> copy) {
-    Captures.Mark mark = new Captures.Mark(Captures.State.NEW, Optional.empty(), copy);
-    Quietly.run(() -> job.ports.captures().mark(capture, custody.ownership(), mark));
   }
 
   /** The rows are in, so this must not fail the job. */
@@ -89,10 +133,8 @@ final class MergeInstallation {
       report.addFindings(
           Finding.note(
               Finding.Kind.CAPTURE_WAITING,
-              capture
-                  + " is merged, but could not be marked so ("
-                  + Words.reason(e)
-                  + "). Remove it."));
+              "The commits in %s are in the database now, but that could not be recorded (%s). Nothing is lost, and they will not be merged twice. To record it, run: %s"
+                  .formatted(capture, Words.reason(e), Words.command("rescue", job.db.main()))));
     }
   }
 }

@@ -33,6 +33,11 @@ final class SchemaDifferences {
         .isPresent();
   }
 
+  boolean hasTriggers(String table) {
+    return retired.values().stream()
+        .anyMatch(row -> row.type().equals("trigger") && row.table().equalsIgnoreCase(table));
+  }
+
   /** What the retired side did to its schema, or may have done, and the current side has not. */
   List<String> sentences(Predicate<String> matters) {
     Set<String> objects = new LinkedHashSet<>(retired.keySet());
@@ -45,12 +50,11 @@ final class SchemaDifferences {
         .map(
             object ->
                 retired.containsKey(object)
-                    ? "The retired generation has %s %s, and the current schema was kept: %s"
-                        .formatted(
-                            current.containsKey(object) ? "another" : "the",
-                            object,
-                            Objects.requireNonNull(retired.get(object)).sql().orElse(""))
-                    : "The retired generation dropped " + object + ", which was kept.")
+                    ? MergeMessages.definitionLeftOut(
+                        object,
+                        current.containsKey(object),
+                        Objects.requireNonNull(retired.get(object)).sql().orElse(""))
+                    : MergeMessages.dropLeftOut(object))
         .toList();
   }
 

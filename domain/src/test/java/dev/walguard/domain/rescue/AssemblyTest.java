@@ -273,7 +273,7 @@ class AssemblyTest extends RetiredStage {
     assertThat(report.generations().get(1).doubts())
         .singleElement()
         .asString()
-        .contains("may have had part");
+        .contains("may already have had");
     assertThat(world.bodies()).containsExactly("n002");
   }
 

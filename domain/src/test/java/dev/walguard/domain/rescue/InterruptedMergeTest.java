@@ -39,13 +39,12 @@ class InterruptedMergeTest extends RetiredStage {
 
   @Test
   void pagesThatAJournalWillRollBackAreNotTakenForTheGenerations() throws Exception {
-    String name = split(TWO_TABLES, UPDATE, tag(9, "current"));
+    split(TWO_TABLES, UPDATE, tag(9, "current"));
     killARescueAtItsCommit();
 
-    app.rescue();
-    assertThat(states()).containsExactly(Captures.State.NEW);
-    RescueReport report = app.rescue(name);
+    RescueReport report = app.rescue();
 
+    assertThat(report.outcome()).isEqualTo(RescueReport.Outcome.DONE);
     assertThat(only(report).action()).isEqualTo(RescuedGeneration.Action.MERGED);
     assertThat(world.bodies()).containsExactly("n999", "n002");
     assertThat(world.rows("tags")).containsExactly("9|current");

@@ -22,11 +22,11 @@ class MergePlanTest {
   private final MergePlan plan = new MergePlan();
 
   private void add(long id, Kind kind, Current current, Key key, MergePlan.Basis basis) {
-    plan.add(new Merger.Changes(key, List.of(new Change(id, "t", kind, current))), basis);
+    plan.add("t", new Merger.Changes(key, List.of(new Change(id, "t", kind, current))), basis);
   }
 
   private void add(long id, Kind kind, Current current) {
-    add(id, kind, current, Key.DECLARED, new MergePlan.Basis(true, true, true));
+    add(id, kind, current, Key.DECLARED, new MergePlan.Basis(true, true, true, true));
   }
 
   private List<String> fates() {
@@ -52,10 +52,12 @@ class MergePlanTest {
     "INSERTED, AS_RETIRED, ROWID, true, true, KEY_TAKEN",
     "INSERTED, AS_RETIRED, ROWID, true, false, ''",
     "INSERTED, AS_RETIRED, ROWID, false, true, ''",
-    "INSERTED, AS_RETIRED, DECLARED, true, true, ''",
+    "INSERTED, AS_RETIRED, DECLARED, true, true, KEY_TAKEN",
+    "INSERTED, AS_RETIRED, DECLARED, true, false, ''",
     "INSERTED, AS_RETIRED, NONE, true, true, made",
     "UPDATED, AS_ANCESTOR, ROWID, true, true, made",
-    "UPDATED, AS_RETIRED, ROWID, true, true, ''",
+    "UPDATED, AS_RETIRED, ROWID, true, true, BOTH_CHANGED",
+    "UPDATED, AS_RETIRED, ROWID, true, false, ''",
     "UPDATED, OTHER, NONE, true, true, BOTH_CHANGED",
     "UPDATED, NOTHING, ROWID, true, true, DELETED_HERE",
     "DELETED, AS_ANCESTOR, ROWID, true, true, made",
@@ -64,14 +66,14 @@ class MergePlanTest {
   })
   void aChangeIsMadeUnlessItIsThereAlreadyOrTheCurrentSideDisagrees(
       Kind kind, Current current, Key key, boolean ancestor, boolean apart, String expected) {
-    add(1, kind, current, key, new MergePlan.Basis(ancestor, true, apart));
+    add(1, kind, current, key, new MergePlan.Basis(ancestor, true, apart, true));
     assertThat(String.join("", fates())).isEqualTo(expected);
   }
 
   @ParameterizedTest
   @EnumSource(Kind.class)
   void everyChangeToATableThatDiffersIsSetAside(Kind kind) {
-    add(1, kind, Current.NOTHING, Key.NONE, new MergePlan.Basis(true, false, true));
+    add(1, kind, Current.NOTHING, Key.NONE, new MergePlan.Basis(true, false, true, true));
     assertThat(fates()).containsExactly("SCHEMA");
   }
 
@@ -92,7 +94,12 @@ class MergePlanTest {
 
   @Test
   void aRowMayReferToTheCurrentVersionOfTheSameThing() {
-    add(1, Kind.INSERTED, Current.OTHER, Key.DECLARED, new MergePlan.Basis(false, true, false));
+    add(
+        1,
+        Kind.INSERTED,
+        Current.OTHER,
+        Key.DECLARED,
+        new MergePlan.Basis(false, true, false, true));
     add(2, Kind.UPDATED, Current.OTHER);
     add(3, Kind.INSERTED, Current.NOTHING);
     plan.follow(
@@ -123,7 +130,7 @@ class MergePlanTest {
   void whereIdsNameOneThingOnlySchemasConflict() {
     add(1, Kind.INSERTED, Current.OTHER);
     add(2, Kind.INSERTED, Current.NOTHING);
-    add(3, Kind.INSERTED, Current.NOTHING, Key.ROWID, new MergePlan.Basis(true, false, true));
+    add(3, Kind.INSERTED, Current.NOTHING, Key.ROWID, new MergePlan.Basis(true, false, true, true));
     plan.agreeOnIds();
     assertThat(fates()).containsExactly("made", Conflict.SCHEMA.name());
   }

@@ -14,6 +14,7 @@ import dev.walguard.ports.Captures;
 import dev.walguard.ports.Catalog;
 import dev.walguard.ports.EngineFailure;
 import dev.walguard.ports.Merger;
+import dev.walguard.ports.SharedRows;
 import dev.walguard.ports.sessions.SessionRows;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -36,6 +37,11 @@ class RowMergeTest extends RetiredStage {
 
   /** A store's comparison, in which only the retired side knows something about a session. */
   private record Mending(Merger.Comparison rows) implements Merger.Comparison {
+    @Override
+    public Optional<SharedRows> sharedRows() {
+      return rows.sharedRows();
+    }
+
     @Override
     public Merger.Changes changes(String table, Merger.Sides sides) throws IOException {
       return rows.changes(table, sides);
@@ -110,8 +116,10 @@ class RowMergeTest extends RetiredStage {
     assertThat(world.bodies()).containsExactly("ours", "n002", "current");
     assertThat(world.rows("walguard_conflicts_notes"))
         .containsExactly(
-            "its key was given to another row|" + name + "|3|3|retired",
-            "both generations changed it|" + name + "|1|1|theirs");
+            "the deleted WAL and the database each inserted a row with this key|"
+                + name
+                + "|3|3|retired",
+            "the deleted WAL and the database both changed this row|" + name + "|1|1|theirs");
     assertThat(only(report).tables())
         .containsExactly(
             new TableMerge(
@@ -130,7 +138,7 @@ class RowMergeTest extends RetiredStage {
     assertThat(world.rows("walguard_conflicts_tags"))
         .singleElement()
         .asString()
-        .startsWith("it breaks a UNIQUE")
+        .startsWith("this row would break a UNIQUE")
         .endsWith("|1|current");
   }
 
@@ -175,10 +183,10 @@ class RowMergeTest extends RetiredStage {
   @CsvSource(
       delimiter = '|',
       value = {
-        "CREATE VIEW v AS SELECT 1 | | The retired generation has the view v, and the current schema was kept: CREATE VIEW v AS SELECT 1",
-        "CREATE VIEW v AS SELECT 1 | CREATE VIEW v AS SELECT 2 | The retired generation has another view v, and the current schema was kept: CREATE VIEW v AS SELECT 1",
-        "DROP VIEW old | | The retired generation dropped view old, which was kept.",
-        "PRAGMA user_version = 4 | PRAGMA user_version = 5 | The retired generation has user_version 4, and the current 5 was kept."
+        "CREATE VIEW v AS SELECT 1 | | The deleted WAL has the view v. The database's schema was NOT changed. The WAL's definition is: CREATE VIEW v AS SELECT 1",
+        "CREATE VIEW v AS SELECT 1 | CREATE VIEW v AS SELECT 2 | The deleted WAL has another view v. The database's schema was NOT changed. The WAL's definition is: CREATE VIEW v AS SELECT 1",
+        "DROP VIEW old | | The deleted WAL dropped view old. It was NOT dropped from the database.",
+        "PRAGMA user_version = 4 | PRAGMA user_version = 5 | The deleted WAL has user_version 4, which was NOT applied. The database keeps user_version 5."
       })
   void whatTheRetiredSideDidToTheSchemaIsReportedAndStaysInTheCapture(
       String retired, String current, String doubt) throws Exception {
@@ -212,7 +220,7 @@ class RowMergeTest extends RetiredStage {
     assertThat(world.rows("walguard_conflicts_tags"))
         .singleElement()
         .asString()
-        .startsWith("its table is not the same")
+        .startsWith("this row's table has another definition")
         .endsWith("|retired");
   }
 
@@ -225,7 +233,7 @@ class RowMergeTest extends RetiredStage {
     assertThat(only(app.rescue()).doubts())
         .singleElement()
         .asString()
-        .contains("may have had part of this generation");
+        .contains("may already have had some of the deleted WAL's commits");
     assertThat(world.rows("tags")).containsExactly("1|retired", "9|current");
   }
 
@@ -289,9 +297,7 @@ class RowMergeTest extends RetiredStage {
     split(TWO_TABLES + table, write, OTHER);
     RescuedGeneration merged = only(app.rescue());
     assertThat(merged.tables()).isEmpty();
-    assertThat(merged.doubts())
-        .containsExactly(
-            "What the retired generation wrote to virtual table v cannot be merged by rows, and was left out.");
+    assertThat(merged.doubts()).containsExactly(MergeMessages.virtualTableLeftOut("v"));
     assertThat(states()).containsExactly(Captures.State.MERGED_IN_PART);
   }
 
@@ -341,8 +347,8 @@ class RowMergeTest extends RetiredStage {
   @CsvSource({"true, true, true", "true, false, false", "false, true, false"})
   void aMergeWithoutNewRowsIsInstalledOnlyIfItMendsAStoresSessions(
       boolean store, boolean mends, boolean installed) throws Exception {
-    String update = "UPDATE notes SET body = 'same' WHERE id = 1;";
-    split((store ? STORE : "") + TWO_TABLES, update, update);
+    String delete = "DELETE FROM notes WHERE id = 1;";
+    split((store ? STORE : "") + TWO_TABLES, delete, delete);
     app.program.hook(
         call -> {
           if (!mends || !call.name().equals("Merger.merging")) {
@@ -375,7 +381,7 @@ class RowMergeTest extends RetiredStage {
     assertThat(only(report).doubts())
         .singleElement()
         .asString()
-        .startsWith("Without the common ancestor");
+        .startsWith("New rows were restored.");
     assertThat(report.outcome()).isEqualTo(Outcome.DONE_WITH_DOUBT);
     assertThat(states()).containsExactly(Captures.State.MERGED);
   }
@@ -386,7 +392,7 @@ class RowMergeTest extends RetiredStage {
     assertThat(only(app.rescue()).doubts())
         .last()
         .asString()
-        .startsWith("Another table has the shape of notes.");
+        .startsWith("Another table has the shape of notes,");
     assertThat(world.bodies()).contains("n007");
   }
 }

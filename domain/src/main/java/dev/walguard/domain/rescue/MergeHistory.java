@@ -1,0 +1,122 @@
+package dev.walguard.domain.rescue;
+
+import dev.walguard.domain.Bench;
+import dev.walguard.domain.generation.Imprint;
+import dev.walguard.ports.Frames;
+import dev.walguard.ports.OpenFile;
+import dev.walguard.ports.OpenFiles;
+import dev.walguard.ports.SharedRows;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Optional;
+
+/** Steps through the commits that each side of a merge has made since the ancestor. */
+final class MergeHistory {
+  /** Bounds the work for one WAL to a few minutes. */
+  private static final long MAX_ROW_LOOKUPS = 100_000_000;
+
+  /** Opening the state after a commit costs about as much as looking up this many rows. */
+  private static final long LOOKUPS_PER_COMMIT = 500;
+
+  /**
+   * A WAL whose frames belong on the ancestor.
+   *
+   * @param checkpointed whether the ancestor may have its first commits already
+   */
+  record Wal(Path file, boolean checkpointed) {
+    /** Only its own wal-index can show that no checkpoint has begun. */
+    static Wal of(Retired retired) {
+      return new Wal(
+          retired.wal(),
+          retired
+              .manifest()
+              .index()
+              .filter(
+                  index -> index.salts() == retired.manifest().salts() && index.attempted() == 0)
+              .isEmpty());
+    }
+  }
+
+  /**
+   * The WALs that one side wrote.
+   *
+   * @param complete false if the side has, or may have, commits that are in none of them
+   */
+  record Commits(List<Wal> wals, boolean complete) {}
+
+  private final OpenFiles files;
+  private final Frames frames;
+  private final Bench bench;
+  private final Path ancestor;
+  private final Commits retired;
+  private final Commits current;
+
+  MergeHistory(
+      OpenFiles files,
+      Frames frames,
+      Bench bench,
+      Path ancestor,
+      Commits retired,
+      Commits current) {
+    this.files = files;
+    this.frames = frames;
+    this.bench = bench;
+    this.ancestor = ancestor;
+    this.retired = retired;
+    this.current = current;
+  }
+
+  Path ancestor() {
+    return ancestor;
+  }
+
+  /** Has the rows inspected after each commit of a side, and says whether none was left out. */
+  boolean inspect(SharedRows.Side side, SharedRows rows, long rowCount) throws IOException {
+    Commits commits = side == SharedRows.Side.RETIRED ? retired : current;
+    boolean complete = commits.complete;
+    for (Wal wal : commits.wals) {
+      try (OpenFile file = files.open(wal.file, false);
+          OpenFile base = files.open(ancestor, false)) {
+        Frames.Log log = frames.read(file);
+        Optional<Long> framesInAncestor =
+            wal.checkpointed
+                ? Imprint.commitsReached(log, base).stream().min(Long::compare)
+                : Optional.of(0L);
+        if (framesInAncestor.isEmpty()
+            || log.commits() * (rowCount + LOOKUPS_PER_COMMIT) > MAX_ROW_LOOKUPS) {
+          complete = false;
+        } else if (log.committed().size() > framesInAncestor.get()) {
+          Path state = bench.scratch().copyOf(base, bench.watch());
+          complete &= replay(log, framesInAncestor.get().intValue(), state, side, rows);
+          bench.scratch().discard(state);
+        }
+      }
+    }
+    return complete;
+  }
+
+  private boolean replay(
+      Frames.Log log, int firstFrame, Path state, SharedRows.Side side, SharedRows rows)
+      throws IOException {
+    int pageSize = log.pageSize();
+    int total = log.committed().size();
+    boolean readable = true;
+    BitSet written = new BitSet();
+    try (OpenFile file = files.open(state, true)) {
+      for (int i = firstFrame; i < total; i++) {
+        Frames.Frame frame = log.committed().get(i);
+        file.write(
+            (frame.page() - 1) * pageSize, log.source().read(frame.offset(), pageSize), pageSize);
+        written.set(Math.toIntExact(frame.page()));
+        if (frame.commit()) {
+          bench.watch().step("merging", i, total);
+          readable &= rows.inspect(side, state, written);
+          written.clear();
+        }
+      }
+    }
+    return readable;
+  }
+}
