@@ -1,0 +1,154 @@
+package dev.walguard.torture;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+
+/** Plays one incident in one way, on real processes and files. */
+final class Player {
+  /** The events of {@code watch} that report nothing wrong. */
+  private static final Set<String> ROUTINE_EVENTS = Set.of("watching", "cleared", "low_space");
+
+  private final StoryFiles files;
+  private final WatchProcess watch;
+  private final History history;
+  private final Programs programs;
+  private final AdviceFollower user;
+  private final List<Programs.Message> watchMessages = new ArrayList<>();
+  private boolean watchHasSeenPrograms;
+  private int time;
+
+  Player(Story story, StoryFiles files, WorkerPool workers, WatchProcess watch, History history) {
+    this.files = files;
+    this.watch = watch;
+    this.history = history;
+    this.programs = new Programs(story, files, workers, history);
+    this.user = new AdviceFollower(files, workers, programs, history);
+  }
+
+  void play(Story.Incident incident) throws IOException, InterruptedException {
+    try (programs) {
+      for (Step step : incident.steps()) {
+        perform(step);
+      }
+      cleanUp();
+      perform(new Step.Start(Role.APPLICATION));
+      perform(new Step.Stop(Role.APPLICATION, Step.Ending.CLOSE));
+    }
+    for (Path place : files.places()) {
+      history.places.add(Contents.ofCopy(place, files.root));
+    }
+  }
+
+  /** The user follows the advice while the programs run, stops them, and follows it again. */
+  private void cleanUp() throws IOException, InterruptedException {
+    history.transcript.add("The user takes notice.");
+    if (history.way == Way.RESCUE) {
+      user.run("rescue " + files.database);
+    }
+    followAdvice();
+    if (!programs.running().isEmpty()) {
+      history.transcript.add("The user stops " + programs.running() + ".");
+      for (Role role : Role.values()) {
+        programs.stop(role, Step.Ending.CLOSE);
+      }
+      followAdvice();
+    }
+  }
+
+  private void perform(Step step) throws IOException, InterruptedException {
+    time++;
+    history.transcript.add(step.toString());
+    if (step instanceof Step.Start start) {
+      start(start.program());
+    } else if (step instanceof Step.Stop stop) {
+      programs.stop(stop.program(), stop.ending());
+    } else if (step instanceof Step.Write write) {
+      for (Transaction transaction : write.transactions()) {
+        programs.write(write.program(), transaction, time);
+      }
+    } else if (step instanceof Step.Begin begin) {
+      programs.begin(begin.transaction());
+    } else if (step instanceof Fault fault) {
+      strike(fault);
+    } else {
+      performRoutine((Step.Routine) step);
+    }
+  }
+
+  private void performRoutine(Step.Routine routine) throws IOException, InterruptedException {
+    switch (routine) {
+      case COMMIT -> programs.commit(time);
+      case CHECKPOINT -> checkpoint("PASSIVE");
+      case TRUNCATING_CHECKPOINT -> checkpoint("TRUNCATE");
+      case VACUUM -> programs.run(List.of("VACUUM"));
+      case WRITEBACK -> programs.writeBack();
+      case PAUSE -> letWatchLook();
+      case COPY_FILES -> {
+        files.copyFiles();
+        history.copiedAt = time;
+      }
+      case BACKUP -> {
+        if (history.way != Way.PLAIN) {
+          user.run("backup " + files.database);
+        }
+      }
+    }
+  }
+
+  /** If walguard refuses the application, the user does what it says and tries again. */
+  private void start(Role role) throws IOException, InterruptedException {
+    if (!programs.start(role, time) && role == Role.APPLICATION && history.way != Way.PLAIN) {
+      followAdvice();
+      history.transcript.add("The user starts " + role + " again.");
+      programs.start(role, time);
+    }
+  }
+
+  private void checkpoint(String mode) throws IOException, InterruptedException {
+    if (programs.run(List.of("PRAGMA wal_checkpoint(" + mode + ")")) && history.hits.isEmpty()) {
+      history.checkpointedAt = time;
+    }
+  }
+
+  private void strike(Fault fault) throws IOException {
+    if (!files.strike(fault)) {
+      history.transcript.add("    There is no such file.");
+      return;
+    }
+    boolean hasLinks =
+        history.way == Way.DRIVER || (watchHasSeenPrograms && !programs.running().isEmpty());
+    boolean keptByLinks =
+        hasLinks && history.hits.isEmpty() && !fault.isInPlace() && !fault.hits(Fault.Target.MAIN);
+    if (!keptByLinks) {
+      history.reach.faultHit(programs.running());
+    }
+    history.hits.add(new History.Hit(fault, time));
+  }
+
+  private void letWatchLook() throws IOException, InterruptedException {
+    if (history.way != Way.WATCH) {
+      return;
+    }
+    for (WatchProcess.Event event : watch.awaitRound(files.database)) {
+      history.transcript.add("    watch: " + event.name() + ": " + event.message());
+      history.warned |= !ROUTINE_EVENTS.contains(event.name());
+      watchMessages.add(new Programs.Message(0, event.message()));
+    }
+    history.reach.lookedAt(programs.running());
+    watchHasSeenPrograms |= !programs.running().isEmpty();
+  }
+
+  private void followAdvice() throws IOException, InterruptedException {
+    if (history.way == Way.PLAIN) {
+      return;
+    }
+    letWatchLook();
+    List<Programs.Message> messages = new ArrayList<>(programs.takeMessages());
+    messages.addAll(watchMessages);
+    watchMessages.clear();
+    user.follow(messages);
+  }
+}
