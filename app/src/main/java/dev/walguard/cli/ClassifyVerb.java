@@ -12,7 +12,8 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
 @Command(
-    description = "Give the cause and remedy of a SQLite error message.",
+    description =
+        "Give the cause and remedy of a SQLite error message, or of the gravest line of a log.",
     footer = {
       "  walguard classify 'database disk image is malformed'",
       "  tail -n 20 app.log | walguard classify -"

@@ -17,6 +17,21 @@ public final class Classifier {
   /** Ends the message of a refusal that may pass by itself. */
   public static final String RETRY = "A retry can succeed.";
 
+  /** What may lose data comes first, then what stops all writes, then what fails one statement. */
+  private static final List<Cause> GRAVEST_FIRST =
+      List.of(
+          Cause.DELETED_WAL,
+          Cause.REPLACED,
+          Cause.CORRUPT,
+          Cause.FTS_INDEX,
+          Cause.DISK_FULL,
+          Cause.IO,
+          Cause.READ_ONLY,
+          Cause.MISSING_EXTENSION,
+          Cause.LOCKED,
+          Cause.CONSTRAINT,
+          Cause.UNKNOWN);
+
   private Classifier() {}
 
   /** Classifies a chain of errors, outermost first. */
@@ -37,8 +52,22 @@ public final class Classifier {
     return of(cause, chain.stream().map(ErrorFacts::text).collect(Collectors.joining(" ")));
   }
 
+  /**
+   * The text may be a log with several errors. The last line that has the gravest cause decides.
+   */
   public static Classification classify(String text) {
-    return classify(List.of(ErrorFacts.ofText(text)));
+    Classification gravest = null;
+    for (String line : text.lines().toList()) {
+      Optional<Cause> cause = byWords(line);
+      if (cause.isPresent()
+          && (gravest == null
+              || GRAVEST_FIRST.indexOf(cause.get()) <= GRAVEST_FIRST.indexOf(gravest.cause()))) {
+        gravest = of(cause.get(), line);
+      }
+    }
+    return gravest == null || gravest.cause() == Cause.UNKNOWN
+        ? classify(List.of(ErrorFacts.ofText(text)))
+        : gravest;
   }
 
   public static Cause ofSystemFailure(IOException failure) {
@@ -79,13 +108,17 @@ public final class Classifier {
 
   /** Text that crossed a process boundary may still spell out its cause or its result code. */
   private static Optional<Cause> byText(String text) {
-    // A log's own "[io]" or "[unknown]" tag must not hide what SQLite said.
-    Optional<Cause> bracketed = Phrases.bracketedCause(text);
-    return bracketed
+    return byWords(text).or(() -> Phrases.bracketedCause(text));
+  }
+
+  /**
+   * A log's own "[io]" or "[unknown]" tag must not hide what SQLite said, so it is ignored here.
+   */
+  private static Optional<Cause> byWords(String text) {
+    return Phrases.bracketedCause(text)
         .filter(cause -> cause != Cause.IO && cause != Cause.UNKNOWN)
         .or(() -> byCode(ResultCodes.namedIn(text), text).filter(cause -> cause != Cause.UNKNOWN))
-        .or(() -> Phrases.cause(text))
-        .or(() -> bracketed);
+        .or(() -> Phrases.cause(text));
   }
 
   private static String remedy(Cause cause) {
