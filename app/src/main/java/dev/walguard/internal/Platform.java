@@ -1,5 +1,6 @@
 package dev.walguard.internal;
 
+import java.io.File;
 import java.util.Arrays;
 import java.util.Locale;
 
@@ -19,6 +20,7 @@ enum Platform {
   }
 
   com.google.inject.Module module() {
+    keepJnaOutOfTheWorkingFolder();
     return switch (this) {
       case LINUX -> new LinuxModule();
       case MAC -> DarwinModule.ifLoadable();
@@ -28,5 +30,17 @@ enum Platform {
               "walguard cannot list or lock open files on "
                   + System.getProperty("os.name", "this system"));
     };
+  }
+
+  /**
+   * JNA unpacks its library under {@code user.home}. For a uid without an account that is "?",
+   * which would become a folder in the working folder.
+   */
+  private static void keepJnaOutOfTheWorkingFolder() {
+    if (!new File(System.getProperty("user.home", "")).isAbsolute()
+        && System.getenv("XDG_CACHE_HOME") == null) {
+      System.getProperties()
+          .putIfAbsent("jna.tmpdir", System.getProperty("java.io.tmpdir", "/tmp"));
+    }
   }
 }
