@@ -31,18 +31,27 @@ final class BackupVerb extends JobVerb {
 
   @Override
   int run(Output output) throws SQLException {
-    if (keep < 1) {
+    Path file = target;
+    if (file != null) {
+      noEffect(output, "--keep", "with --output: only the side folder's backups are rotated");
+    } else if (keep < 1) {
       output.error(Optional.empty(), "--keep must be at least 1.");
       return Exit.USAGE;
     }
-    Path file = target;
+    if (file != null || !dryRun()) {
+      noEffect(output, "--work-dir", "here: a backup is prepared beside its destination");
+    }
     CopyReport report =
         perform(
-            RepairOptions.builder().keepBackups(keep),
+            RepairOptions.builder().keepBackups(Math.max(1, keep)),
             options ->
                 file == null
                     ? WalGuard.create().backup(database, options)
                     : WalGuard.create().backup(database, file, options));
-    return report(output, report, "backed up to", "is sound, and would be backed up to");
+    return report(
+        output,
+        report,
+        "backed up to",
+        (report.certain() ? "is sound, and " : "") + "would be backed up to");
   }
 }

@@ -30,8 +30,12 @@ final class DoctorVerb extends Verb {
       description = "Where to make a private copy if one is needed. Default: the temporary folder.")
   private @Nullable Path workDir;
 
+  @Option(names = "--dry-run", hidden = true)
+  boolean dryRun;
+
   @Override
   int run(Output output) {
+    noEffect(output, "--dry-run", "on doctor, which never changes anything");
     loadSqliteMeanwhile();
     WalGuard walGuard = WalGuard.create();
     int worst = Exit.OK;

@@ -96,7 +96,7 @@ abstract class JobVerb extends Verb {
                               + Words.command("undo", report.database())));
           return lines;
         });
-    return Exit.OK;
+    return report.certain() ? Exit.OK : Exit.READ_THE_REPORT;
   }
 
   /** Bytes, or binary multiples of them. */

@@ -23,12 +23,15 @@ final class RestoreVerb extends JobVerb {
       description = "A backup's folder, or any database file. Default: the newest backup.")
   private @Nullable Path from;
 
+  @Option(names = "--accept-loss", description = "Restore even a source that has no tables.")
+  private boolean acceptLoss;
+
   @Override
   int run(Output output) throws SQLException {
     Path backup = from;
     CopyReport report =
         perform(
-            RepairOptions.builder(),
+            RepairOptions.builder().acceptLoss(acceptLoss),
             options ->
                 backup == null
                     ? WalGuard.create().restore(database, options)

@@ -12,6 +12,10 @@ import picocli.CommandLine.Command;
 final class UndoVerb extends JobVerb {
   @Override
   int run(Output output) throws SQLException {
+    if (dryRun()) {
+      noEffect(output, "--work-dir", "with --dry-run, which copies nothing");
+      noEffect(output, "--headroom", "with --dry-run, which copies nothing");
+    }
     return report(
         output,
         perform(RepairOptions.builder(), options -> WalGuard.create().undo(database, options)),

@@ -9,7 +9,12 @@ import java.util.Optional;
  *
  * @param copy the backup that was made, or the copy that was put back
  * @param replaced the folder that holds what a restore or undo replaced
- * @param notes what could not be checked
+ * @param notes what could not be checked, and as problems any reasons to doubt the result
  */
 public record CopyReport(
-    Path database, Path copy, Optional<Path> replaced, boolean dryRun, List<Finding> notes) {}
+    Path database, Path copy, Optional<Path> replaced, boolean dryRun, List<Finding> notes) {
+  /** Whether the job was done without loss or doubt. */
+  public boolean certain() {
+    return notes.stream().noneMatch(Finding::isProblem);
+  }
+}

@@ -24,6 +24,9 @@ public interface OwnConnection {
   /** Whether it is known to have neither a temporary nor an attached database. */
   boolean hasOneFile();
 
+  /** Whether it is known to have no tables besides SQLite's own. */
+  boolean hasNoTables();
+
   /** Empty if there is no schema, or it cannot be read just now. */
   Optional<SchemaMap> schemaMap();
 }

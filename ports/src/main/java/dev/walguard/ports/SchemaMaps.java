@@ -9,4 +9,7 @@ public interface SchemaMaps {
   Optional<SchemaMap> read(DatabaseFiles database);
 
   void write(DatabaseFiles database, Ownership ownership, SchemaMap map) throws IOException;
+
+  /** For a database that is meant to have no tables. */
+  void remove(DatabaseFiles database) throws IOException;
 }

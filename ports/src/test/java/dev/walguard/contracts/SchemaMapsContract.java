@@ -27,5 +27,8 @@ public interface SchemaMapsContract extends Contract {
     maps.write(db(), owner(), new SchemaMap(1, 1, 0, 0, false, List.of()));
     maps.write(db(), owner(), map);
     assertThat(maps.read(db())).contains(map);
+    maps.remove(db());
+    maps.remove(db());
+    assertThat(maps.read(db())).isEmpty();
   }
 }

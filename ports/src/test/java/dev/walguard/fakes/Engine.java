@@ -154,6 +154,15 @@ public final class Engine implements OwnConnection, AutoCloseable {
   }
 
   @Override
+  public boolean hasNoTables() {
+    try {
+      return Tables.read(content()).schema.isEmpty();
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  @Override
   public Optional<SchemaMap> schemaMap() {
     try {
       Tables tables = Tables.read(content());

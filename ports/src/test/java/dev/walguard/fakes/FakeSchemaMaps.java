@@ -24,4 +24,9 @@ public final class FakeSchemaMaps implements SchemaMaps {
   public void write(DatabaseFiles database, Ownership ownership, SchemaMap map) throws IOException {
     disk.record(database.sideFolder().resolve("schema.json"), ownership, Optional.of(map));
   }
+
+  @Override
+  public void remove(DatabaseFiles database) throws IOException {
+    disk.delete(database.sideFolder().resolve("schema.json"));
+  }
 }

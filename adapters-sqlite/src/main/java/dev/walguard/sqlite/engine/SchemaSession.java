@@ -3,9 +3,13 @@ package dev.walguard.sqlite.engine;
 import dev.walguard.ports.OwnConnection;
 import dev.walguard.ports.SchemaMap;
 import dev.walguard.ports.SchemaRow;
+import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -14,6 +18,7 @@ import org.sqlite.SQLiteConnection;
 /** One of a connection's databases: {@code main}, or an attached one. */
 public final class SchemaSession implements OwnConnection {
   private static final int BRIEF_MILLIS = 100;
+  private static final int ALL_DATABASES = -1;
 
   private final SQLiteConnection connection;
   private final Sql sql;
@@ -66,6 +71,25 @@ public final class SchemaSession implements OwnConnection {
     return briefly(this::readSchemaMap);
   }
 
+  @Override
+  public boolean hasNoTables() {
+    return briefly(this::readsNoTables);
+  }
+
+  private boolean readsNoTables() {
+    try {
+      // Reading the schema of a new database would fix its encoding.
+      return sql.number(pragma("schema_version")) == 0
+          || sql.number(
+                  "SELECT 1 FROM "
+                      + Sql.name(schema)
+                      + ".sqlite_master WHERE type = 'table' AND name NOT GLOB 'sqlite_*' LIMIT 1")
+              == 0;
+    } catch (SQLException e) {
+      return false;
+    }
+  }
+
   private Optional<SchemaMap> readSchemaMap() {
     try {
       // Reading the schema of a new database would fix its encoding.
@@ -107,6 +131,49 @@ public final class SchemaSession implements OwnConnection {
     } catch (SQLException e) {
       return false;
     }
+  }
+
+  /** False once {@code deserialize} has put a database in memory in the file's place. */
+  public boolean isOnDisk() {
+    try {
+      return !sql.list(
+              "PRAGMA database_list",
+              row -> row.getString("name").equals(schema) && row.getString("file").isEmpty())
+          .contains(true);
+    } catch (SQLException e) {
+      return true;
+    }
+  }
+
+  /** False only if SQLite's program for the statement shows that it leaves this database alone. */
+  public boolean mayBeWrittenBy(String statement) {
+    try {
+      int number =
+          Collections.max(
+              sql.list(
+                  "PRAGMA database_list",
+                  row -> row.getString("name").equals(schema) ? row.getInt("seq") : -1));
+      List<Integer> written = new ArrayList<>();
+      sql.collect(
+          "EXPLAIN " + statement,
+          SchemaSession::databaseWritten,
+          database -> database.ifPresent(written::add));
+      return written.isEmpty() || written.contains(number) || written.contains(ALL_DATABASES);
+    } catch (SQLException e) {
+      return true;
+    }
+  }
+
+  private static OptionalInt databaseWritten(ResultSet instruction) throws SQLException {
+    return switch (instruction.getString("opcode")) {
+      case "Transaction" ->
+          instruction.getInt("p2") == 0
+              ? OptionalInt.empty()
+              : OptionalInt.of(instruction.getInt("p1"));
+      // These run further statements, or work on every database.
+      case "SqlExec", "Checkpoint", "Vacuum" -> OptionalInt.of(ALL_DATABASES);
+      default -> OptionalInt.empty();
+    };
   }
 
   /** Raises the barriers. A malformed schema refuses these pragmas, and all writing too. */

@@ -48,6 +48,11 @@ public final class SchemaMapFile implements SchemaMaps {
     new SideFolder(database.sideFolder(), ownership).set(NAME, Optional.of(record));
   }
 
+  @Override
+  public void remove(DatabaseFiles database) throws IOException {
+    new DiskChanges().remove(database.sideFolder().resolve(NAME));
+  }
+
   private static SchemaMap decode(JsonObject record) {
     List<SchemaRow> rows =
         record.getAsJsonArray("objects").asList().stream()

@@ -23,11 +23,11 @@ final class Execution {
     this.statement = statement;
   }
 
-  /** The file of an ATTACH or the schema of a DETACH. */
+  /** The file of an ATTACH, the schema of a DETACH, or else the statement itself. */
   static Optional<String> operand(SqlEffect effect, String sql, Optional<String> firstParameter) {
     return effect == SqlEffect.ATTACH || effect == SqlEffect.DETACH
         ? SqlEffect.operand(sql, firstParameter)
-        : Optional.empty();
+        : Optional.of(sql);
   }
 
   /** Ends the last run and starts the next. {@code hasRows} is asked once the call has returned. */

@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteCommitListener;
 import org.sqlite.SQLiteConnection;
@@ -31,6 +32,7 @@ final class Gate implements SQLiteCommitListener {
   private final Seats seats;
   private final Sql sql;
   private final Transaction transaction;
+  private final CorruptionHalt halt;
 
   /** Whoever is inside a statement. A thread can see only itself here by having set that. */
   private @Nullable Thread runner;
@@ -44,6 +46,7 @@ final class Gate implements SQLiteCommitListener {
     this.seats = seats;
     this.sql = new Sql(connection);
     this.transaction = new Transaction(seats, sql);
+    this.halt = new CorruptionHalt(seats);
   }
 
   /** Runs something that is over when the call returns. */
@@ -145,12 +148,18 @@ final class Gate implements SQLiteCommitListener {
   SQLException explain(SQLException error, SqlEffect effect) {
     Cause cause =
         error instanceof WalGuardException ? Cause.UNKNOWN : WalGuard.classify(error).cause();
-    List<Seats.Place> places = seats.all();
-    boolean onlyOneFile =
-        places.size() == 1 && places.get(0).schema().equals("main") && !involvesAnotherFile(effect);
     try {
-      for (Seats.Place place : places) {
-        place.seat().afterFailure(cause, onlyOneFile, place.session());
+      for (Seats.Place place : seats.all()) {
+        if (cause != Cause.CORRUPT) {
+          place.seat().afterFailure(cause, false, place.session());
+        } else if (place.session().isOnDisk()) {
+          place
+              .seat()
+              .afterFailure(
+                  cause,
+                  place.session().hasOneFile() && !involvesAnotherFile(effect),
+                  place.session());
+        }
       }
       return error;
     } catch (Refusal refusal) {
@@ -198,12 +207,18 @@ final class Gate implements SQLiteCommitListener {
     switch (effect) {
       case READ, EXPORT, BEGIN, BEGIN_WRITE, SAVEPOINT, SET_LOCKING_MODE -> beforeRead();
       case WRITE, DEFINE, MAINTAIN, REWRITE -> {
-        beforeWrite(effect == SqlEffect.WRITE && hasUncommittedWrites());
+        if (!hasUncommittedWrites()) {
+          halt.beginWriting();
+        }
+        beforeWrite(
+            effect == SqlEffect.WRITE && hasUncommittedWrites(),
+            place -> halt.admits(place, operand));
         schemaTouched |= effect != SqlEffect.WRITE;
       }
       case COMMIT, RELEASE -> {
         if (transaction.isWritten()) {
-          beforeWrite(effect == SqlEffect.RELEASE && transaction.outlivesSavepoints());
+          beforeWrite(
+              effect == SqlEffect.RELEASE && transaction.outlivesSavepoints(), halt::admitsCommit);
         }
       }
       case ENTER_WAL, LEAVE_WAL -> beforeJournalChange(effect);
@@ -218,9 +233,12 @@ final class Gate implements SQLiteCommitListener {
     transaction.before(effect);
   }
 
-  private void beforeWrite(boolean cannotCommit) throws Refusal {
+  private void beforeWrite(boolean cannotCommit, Predicate<Seats.Place> despiteDamage)
+      throws Refusal {
     for (Seats.Place place : seats.all()) {
-      if (cannotCommit) {
+      if (despiteDamage.test(place)) {
+        place.seat().beforeWriteDespiteDamage(place.session());
+      } else if (cannotCommit) {
         place.seat().beforeUncommittedWrite(place.session());
       } else {
         place.seat().beforeWrite(place.session());
@@ -242,7 +260,7 @@ final class Gate implements SQLiteCommitListener {
       return;
     }
     try {
-      beforeWrite(false);
+      beforeWrite(false, halt::admitsCommit);
     } catch (Refusal refusal) {
 
       takeBack();
@@ -302,6 +320,9 @@ final class Gate implements SQLiteCommitListener {
         || effect == SqlEffect.ENTER_WAL
         || effect == SqlEffect.LEAVE_WAL) {
       afterCommit();
+    }
+    if (!inTransaction()) {
+      halt.afterTransaction();
     }
     if (schemaTouched && !inTransaction() && (wrote || effect == SqlEffect.REWRITE)) {
       schemaTouched = false;

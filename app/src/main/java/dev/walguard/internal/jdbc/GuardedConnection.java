@@ -211,6 +211,20 @@ public final class GuardedConnection extends JDBC4Connection {
     run(SqlEffect.RELEASE, () -> super.releaseSavepoint(savepoint));
   }
 
+  /** SQLite closes the schema's file for this, as it does for a DETACH. */
+  @Override
+  public void deserialize(String schema, byte[] content) throws SQLException {
+    gate()
+        .run(
+            SqlEffect.DETACH,
+            Optional.of(schema),
+            () -> {
+              super.deserialize(schema, content);
+              return true;
+            },
+            () -> true);
+  }
+
   /** True on a halted database too, or a pool would swap the halt for a silent reopen. */
   @Override
   public boolean isValid(int timeout) throws SQLException {

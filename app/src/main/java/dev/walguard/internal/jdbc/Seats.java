@@ -53,6 +53,7 @@ final class Seats {
             .toList();
     boolean mayBeExclusive = intent.needsSoleUse() || !schema.equals("main");
     seat.opened(place.session, mayBeExclusive && place.session.inExclusiveMode());
+    MountLog.warnOnce(wiring.ports().mounts(), seat.files(), seat.holdsWal());
     if (wiring.ports().files().needsFullSync()) {
       place.session.syncInFull();
     }

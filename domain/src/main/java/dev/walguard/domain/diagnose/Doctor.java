@@ -6,7 +6,6 @@ import dev.walguard.domain.generation.HolderSearch;
 import dev.walguard.domain.generation.Keeper;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.refusal.Refusals;
-import dev.walguard.domain.repair.Backups;
 import dev.walguard.model.Diagnosis;
 import dev.walguard.model.Finding;
 import dev.walguard.model.Holders;
@@ -43,16 +42,18 @@ public final class Doctor {
     List<Finding> findings = new ArrayList<>(surroundings.holders(holders));
     Surroundings.Waiting waiting = surroundings.retired(keeper, holders);
     findings.addAll(waiting.findings());
+    boolean split = HolderSearch.objection(db, holders).isPresent();
+    BackupFindings backups = BackupFindings.of(ports, keeper, db, split, waiting.anyDue(), watch);
+    findings.addAll(backups.findings());
     ImmutableDiagnosis.Builder diagnosis =
         describe(db).holders(holders).checked(false).walMode(false);
     if (main.isEmpty()) {
-      findings.addAll(withoutMainFile(db, findings));
+      findings.addAll(withoutMainFile(db, findings, backups.wantedBackup()));
     } else {
       try (Keeper.Lease lease = keeper.lease(ports, db.main(), false)) {
         Optional<Headers.DatabaseHeader> header = ports.headers().database(lease.file());
         boolean walMode = header.filter(Headers.DatabaseHeader::wal).isPresent();
         header.ifPresent(found -> diagnosis.pageSize(found.pageSize()));
-        boolean split = HolderSearch.objection(db, holders).isPresent();
         Content.Result content = new Content(ports, keeper, db, watch, split).check(workDir);
         diagnosis.walMode(walMode).checked(content.checked());
         findings.addAll(content.findings());
@@ -60,10 +61,16 @@ public final class Doctor {
         findings.addAll(surroundings.volume(walMode));
       }
     }
+    if (backups.emptied()) {
+      // That note asks whether the database is new, which the side folder has answered.
+      findings.removeIf(finding -> finding.kind() == Finding.Kind.EMPTY && !finding.isProblem());
+    }
     findings.sort(Comparator.comparing(Finding::severity));
     return diagnosis
         .findings(findings)
-        .nextCommand(NextStep.after(db, findings, waiting.anyDue(), hasBackup(db)))
+        .nextCommand(
+            NextStep.after(db, findings, waiting.anyDue(), backups.newestWillDo())
+                .or(backups::wayBack))
         .build();
   }
 
@@ -79,7 +86,7 @@ public final class Doctor {
   }
 
   /** A missing file is worth a diagnosis only if it has left something behind. */
-  private List<Finding> withoutMainFile(DatabaseFiles db, List<Finding> soFar)
+  private List<Finding> withoutMainFile(DatabaseFiles db, List<Finding> soFar, boolean hasBackup)
       throws Refusal, IOException {
     if (new Admission(ports, keeper).strandedSidecar(db).isPresent()) {
       return List.of(
@@ -87,13 +94,9 @@ public final class Doctor {
               Finding.Kind.STRANDED_SIDECAR,
               "The file is missing, and its WAL or journal is still there. Put the file back before anything opens this path, or SQLite will delete them."));
     }
-    if (soFar.stream().noneMatch(Finding::isProblem) && !hasBackup(db)) {
+    if (soFar.stream().noneMatch(Finding::isProblem) && !hasBackup) {
       throw Refusals.noSuchFile(db.main());
     }
     return List.of(Finding.problem(Finding.Kind.MISSING, "The file is missing."));
-  }
-
-  private boolean hasBackup(DatabaseFiles db) {
-    return Backups.newest(ports, db).isPresent();
   }
 }

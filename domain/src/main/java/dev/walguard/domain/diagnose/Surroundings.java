@@ -3,7 +3,6 @@ package dev.walguard.domain.diagnose;
 import dev.walguard.domain.Ports;
 import dev.walguard.domain.Words;
 import dev.walguard.domain.generation.HolderSearch;
-import dev.walguard.domain.generation.JournalPolicy;
 import dev.walguard.domain.generation.Keeper;
 import dev.walguard.domain.generation.Permissions;
 import dev.walguard.domain.rescue.Backlog;
@@ -123,13 +122,9 @@ final class Surroundings {
     if (mount.isEmpty()) {
       findings.add(
           Finding.note(Finding.Kind.UNCHECKED, "Could not find out the type of the file system."));
-    } else if (walMode && JournalPolicy.unsafeForWal(mount.get())) {
-      findings.add(
-          Finding.note(
-              Finding.Kind.FILE_SYSTEM,
-              "The database is in WAL mode on "
-                  + mount.get().type()
-                  + ". Use from a second machine or VM will corrupt it; move it to a local disk, or use journal_mode=DELETE."));
+    } else {
+      MountWarnings.of(mount.get(), walMode)
+          .forEach(warning -> findings.add(Finding.note(Finding.Kind.FILE_SYSTEM, warning)));
     }
     long wal = ports.lookup().size(db.wal());
     if (wal > LARGE_WAL) {

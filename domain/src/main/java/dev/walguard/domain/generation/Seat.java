@@ -1,12 +1,18 @@
 package dev.walguard.domain.generation;
 
+import dev.walguard.domain.Events;
 import dev.walguard.domain.Ports;
+import dev.walguard.domain.backup.EmptiedAtOpen;
+import dev.walguard.domain.backup.EmptiedDatabase;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.refusal.Refusals;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Event;
 import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.Inspector;
 import dev.walguard.ports.OwnConnection;
+import dev.walguard.ports.SchemaMap;
+import dev.walguard.ports.Watch;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.EnumSet;
@@ -39,6 +45,7 @@ public final class Seat {
   private volatile boolean leavingWal;
   private volatile boolean exclusive;
   private boolean recordedAsDamaged;
+  private volatile Optional<Integer> cookieWhenDamaged = Optional.empty();
 
   Seat(
       Ports ports,
@@ -92,6 +99,9 @@ public final class Seat {
             recheck(session);
           }
           if (!guard.schemaRecorded()) {
+            new EmptiedAtOpen(
+                    EmptiedDatabase.of(ports, files()), ports.lookup(), new Events(ports), files())
+                .check(session, writable, guard.isLast(), listener);
             recordSchema(session);
           }
         });
@@ -138,14 +148,31 @@ public final class Seat {
   public void beforeWrite(OwnConnection session) throws Refusal {
     checked(
         () -> {
-          lookAndRefuse();
-          if (followIntoWal(session)) {
-            lookAndRefuse();
+          checkFiles(session);
+          if (guard.corrupt() && schemaChangedSinceDamage(session)) {
+            recheck(session);
           }
           if (guard.corrupt()) {
             throw Refusals.corrupt(files());
           }
         });
+  }
+
+  /** The same for a write that a {@code corrupt} halt must not stop. */
+  public void beforeWriteDespiteDamage(OwnConnection session) throws Refusal {
+    checked(() -> checkFiles(session));
+  }
+
+  public boolean haltedAsCorrupt() {
+    return guard.corrupt();
+  }
+
+  /** After the application has tried to mend the damage by itself. It runs SQLite's full check. */
+  public void liftHaltIfSound(OwnConnection session) {
+    if (guard.corrupt()) {
+      recheck(session);
+      guard.announce(listener);
+    }
   }
 
   /** Applications set their journal mode on every connection, and must still get to read. */
@@ -247,13 +274,13 @@ public final class Seat {
     }
     boolean damaged =
         cause == Cause.CORRUPT
-            && (alone ? !session.lacksFullTextTables() : session.findsStructuralDamage());
+            && (alone ? !session.lacksFullTextTables() : isDamagedItself(session));
     checked(
         () -> {
           guard.look();
           refuseIfRetired();
           if (damaged) {
-            guard.markCorrupt();
+            haltAsCorrupt(session);
           }
         });
   }
@@ -324,10 +351,47 @@ public final class Seat {
   }
 
   private void recheck(OwnConnection session) {
-    if (session.findsStructuralDamage()) {
-      guard.markCorrupt();
+    if (isDamagedItself(session)) {
+      haltAsCorrupt(session);
     } else {
       guard.markSound();
+    }
+  }
+
+  private void haltAsCorrupt(OwnConnection session) {
+    cookieWhenDamaged = session.schemaMap().map(SchemaMap::cookie);
+    guard.markCorrupt();
+  }
+
+  /** A restore through SQLite's backup API, or by another process, changes the schema cookie. */
+  private boolean schemaChangedSinceDamage(OwnConnection session) {
+    return cookieWhenDamaged.isPresent()
+        && session.schemaMap().filter(map -> map.cookie() != cookieWhenDamaged.get()).isPresent();
+  }
+
+  /** One database's malformed schema fails every statement of a connection, this check included. */
+  private boolean isDamagedItself(OwnConnection session) {
+    if (!session.findsStructuralDamage()) {
+      return false;
+    }
+    if (session.hasOneFile() || session.schemaMap().isPresent()) {
+      return true;
+    }
+    try {
+      return ports
+          .tools()
+          .inspector()
+          .inspect(files().main(), Inspector.Reading.SHARED, Watch.NONE)
+          .structuralDamage();
+    } catch (IOException e) {
+      return true;
+    }
+  }
+
+  private void checkFiles(OwnConnection session) throws Refusal, IOException {
+    lookAndRefuse();
+    if (followIntoWal(session)) {
+      lookAndRefuse();
     }
   }
 

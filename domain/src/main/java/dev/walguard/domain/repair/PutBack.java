@@ -1,8 +1,10 @@
 package dev.walguard.domain.repair;
 
+import dev.walguard.domain.Bench;
 import dev.walguard.domain.Ports;
 import dev.walguard.domain.Quietly;
 import dev.walguard.domain.Words;
+import dev.walguard.domain.backup.BackupCatalog;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.refusal.Refusals;
 import dev.walguard.model.CopyReport;
@@ -21,7 +23,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** Restore and undo. Each saves what it replaces, so that undo reverses either. */
 final class PutBack {
@@ -51,14 +52,32 @@ final class PutBack {
     if (ports.lookup().names(db.main(), backup.id())) {
       throw Refusal.badInput(source + " is the database itself.");
     }
+    if (backup.kind() != FileFacts.Kind.FILE) {
+      throw Refusals.notAFile(new DatabaseFiles(source));
+    }
+    if (!file.equals(source)) {
+      Outside.requireWhole(ports, source);
+    }
+    return restore(source, file, backup, named.isEmpty());
+  }
+
+  private CopyReport restore(Path source, Path file, FileFacts backup, boolean byDefault)
+      throws Refusal, IOException {
+    BackupCatalog backups = BackupCatalog.of(ports, db);
+    RestoreSource rules = new RestoreSource(backups, ports.schemas(), ports.lookup(), db);
+    List<String> tables = rules.currentTables();
+    // The newest backup may be from after the loss that the user wants to reverse.
+    List<Finding> held = byDefault ? backups.describeHolds(backups.storedIndex()) : List.of();
     if (job.options.dryRun() || job.isMissing()) {
-      // A missing database is created only for a backup that is known to be sound.
+      // A missing database is created only for a backup that is known to be fit.
       try (Scratches.Scratch scratch =
           job.scratchIn(
               job.options.dryRun() ? job.temporaryFolder() : db.folder(), backup.size())) {
         List<Finding> notes =
-            job.outside(job.bench(scratch)).soundSnapshot(source, CONSEQUENCE).notes();
+            rules.judge(
+                source, snapshot(job.bench(scratch), file), tables, job.options.acceptLoss());
         if (job.options.dryRun()) {
+          notes.addAll(held);
           return new CopyReport(db.main(), source, Optional.empty(), true, notes);
         }
       }
@@ -67,20 +86,25 @@ final class PutBack {
         (job.isMissing() ? backup : job.mainFile()).ownership(),
         backup.size(),
         (custody, bench) -> {
-          Outside.Sound snapshot = job.outside(bench).soundSnapshot(source, CONSEQUENCE);
+          BackupSnapshot snapshot = snapshot(bench, file);
+          List<Finding> notes = rules.judge(source, snapshot, tables, job.options.acceptLoss());
           Path replaced = custody.forensicCopy(job.watch);
           job.replace(custody, snapshot.file(), replaced);
+          new Resets(job).afterRestore(snapshot.file(), custody.ownership());
           job.announce(
               Event.Type.RESTORED,
               "Restored " + db.main() + " from " + source + ".",
               Optional.of(replaced));
-          return new CopyReport(
-              db.main(),
-              source,
-              Optional.of(replaced),
-              false,
-              Stream.concat(snapshot.notes().stream(), custody.notes().stream()).toList());
+          notes.addAll(custody.notes());
+          notes.addAll(held);
+          return new CopyReport(db.main(), source, Optional.of(replaced), false, notes);
         });
+  }
+
+  private BackupSnapshot snapshot(Bench bench, Path file) throws Refusal, IOException {
+    DatabaseFiles source = new DatabaseFiles(file);
+    return BackupSnapshot.take(
+        bench, source, new SharedReading(ports, job.keeper, source), CONSEQUENCE);
   }
 
   CopyReport undo() throws Refusal, IOException {

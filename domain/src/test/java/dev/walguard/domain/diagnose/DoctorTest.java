@@ -179,7 +179,7 @@ class DoctorTest extends RepairCase {
     backUp();
     disk.delete(db.main());
 
-    Diagnosis diagnosis = diagnose(Finding.Kind.MISSING);
+    Diagnosis diagnosis = diagnose(Finding.Kind.EMPTIED, Finding.Kind.MISSING, Finding.Kind.BACKUP);
 
     assertThat(diagnosis.checked()).isFalse();
     assertThat(diagnosis.nextCommand()).contains(command("restore"));
@@ -213,18 +213,20 @@ class DoctorTest extends RepairCase {
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
-  void emptyFileIsAProblemOnlyIfItHadTables(boolean remembered) throws Exception {
+  void emptyFileIsAProblemOnlyIfItHadTables(boolean backedUp) throws Exception {
     notes(1);
-    backUp();
-    if (remembered) {
-      rememberSchema();
+    if (backedUp) {
+      backUp();
     }
     disk.truncate(db.main(), 0);
 
-    Diagnosis diagnosis = diagnose(Finding.Kind.EMPTY);
+    Diagnosis diagnosis =
+        backedUp
+            ? diagnose(Finding.Kind.EMPTIED, Finding.Kind.BACKUP)
+            : diagnose(Finding.Kind.EMPTY);
 
-    assertThat(diagnosis.healthy()).isEqualTo(!remembered);
-    assertThat(diagnosis.nextCommand().isPresent()).isEqualTo(remembered);
+    assertThat(diagnosis.healthy()).isEqualTo(!backedUp);
+    assertThat(diagnosis.nextCommand().isPresent()).isEqualTo(backedUp);
   }
 
   @ParameterizedTest

@@ -1,0 +1,60 @@
+package dev.walguard.domain.backup;
+
+import dev.walguard.domain.Events;
+import dev.walguard.domain.Quietly;
+import dev.walguard.model.Event;
+import dev.walguard.ports.BackupRecords;
+import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.FileFacts;
+import dev.walguard.ports.FileLookup;
+import dev.walguard.ports.OwnConnection;
+import dev.walguard.ports.Watch;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** Tells of a database that a guarded connection finds empty. It never fails the open. */
+public final class EmptiedAtOpen {
+  private final EmptiedDatabase emptied;
+  private final FileLookup lookup;
+  private final Events events;
+  private final DatabaseFiles db;
+
+  public EmptiedAtOpen(
+      EmptiedDatabase emptied, FileLookup lookup, Events events, DatabaseFiles db) {
+    this.emptied = emptied;
+    this.lookup = lookup;
+    this.events = events;
+    this.db = db;
+  }
+
+  /**
+   * Must run before the connection replaces the schema map.
+   *
+   * @param writable whether the connection may write the record into the side folder
+   * @param first whether it is the process's only connection, so that a pool warns once
+   */
+  public void check(
+      OwnConnection connection, boolean writable, boolean first, Consumer<Event> listener) {
+    Quietly.run(
+        () -> {
+          Optional<BackupRecords.Emptied> noticed =
+              connection.hasNoTables() ? emptied.lossIfEmpty() : Optional.empty();
+          // Another process may have created the first tables, and the schema map, in between.
+          if (noticed.isEmpty() || !connection.hasNoTables()) {
+            return;
+          }
+          BackupRecords.Emptied loss = emptied.graverOf(noticed, Watch.NONE).orElseThrow();
+          if (first || !emptied.recorded().equals(Optional.of(loss))) {
+            events.announce(
+                events.of(
+                    Event.Type.EMPTIED, db.main(), emptied.warning(loss), emptied.backupOf(loss)),
+                List.of(listener));
+          }
+          Optional<FileFacts> main = lookup.stat(db.main());
+          if (writable && main.isPresent()) {
+            emptied.remember(loss, main.get().ownership());
+          }
+        });
+  }
+}

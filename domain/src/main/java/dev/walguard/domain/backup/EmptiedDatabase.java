@@ -1,0 +1,238 @@
+package dev.walguard.domain.backup;
+
+import dev.walguard.domain.Ports;
+import dev.walguard.domain.Words;
+import dev.walguard.model.Finding;
+import dev.walguard.ports.BackupRecords;
+import dev.walguard.ports.BackupRecords.Emptied;
+import dev.walguard.ports.Copies;
+import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.Inspector;
+import dev.walguard.ports.Ownership;
+import dev.walguard.ports.RepairRecords;
+import dev.walguard.ports.RowCounter;
+import dev.walguard.ports.SchemaMaps;
+import dev.walguard.ports.Time;
+import dev.walguard.ports.Watch;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/**
+ * Notices that a database has come back without the data that its side folder shows, and remembers
+ * that until the data is back or the user accepts the loss. The application usually creates its
+ * tables again at once, and from then on only the record tells.
+ */
+public final class EmptiedDatabase {
+  /** Counts the database's rows when they are needed; empty if it cannot be read. */
+  public interface CurrentRows {
+    Optional<RowCounts> count() throws IOException;
+  }
+
+  private final SchemaMaps schemas;
+  private final BackupRecords records;
+  private final RepairRecords repairs;
+  private final BackupCatalog backups;
+  private final Time time;
+  private final DatabaseFiles db;
+
+  public EmptiedDatabase(
+      SchemaMaps schemas,
+      BackupRecords records,
+      RepairRecords repairs,
+      BackupCatalog backups,
+      Time time,
+      DatabaseFiles db) {
+    this.schemas = schemas;
+    this.records = records;
+    this.repairs = repairs;
+    this.backups = backups;
+    this.time = time;
+    this.db = db;
+  }
+
+  public static EmptiedDatabase of(Ports ports, DatabaseFiles db) {
+    return new EmptiedDatabase(
+        ports.schemas(),
+        ports.tools().backups(),
+        ports.tools().records(),
+        BackupCatalog.of(ports, db),
+        ports.time(),
+        db);
+  }
+
+  /** The loss that was noticed earlier and is still open. */
+  public Optional<Emptied> recorded() throws IOException {
+    return records.emptied(db);
+  }
+
+  /** What a database that has no tables has lost, if the side folder shows that it had any. */
+  public Optional<Emptied> lossIfEmpty() throws IOException {
+    Optional<Path> backup = backups.newestWithTables();
+    List<String> tables =
+        schemas.read(db).map(map -> RowCounts.tablesIn(map.rows())).orElse(List.of());
+    if (tables.isEmpty() && backup.isPresent()) {
+      tables = backups.tablesOf(backup.get());
+    }
+    return tables.isEmpty()
+        ? Optional.empty()
+        : Optional.of(new Emptied(time.now(), tables, backup.map(BackupCatalog::nameOf)));
+  }
+
+  /**
+   * What a database that has tables has lost, if a program without walguard has created it anew
+   * since the newest backup.
+   *
+   * <p>Without auto-vacuum a file shrinks only by VACUUM, which raises the schema cookie. So a file
+   * that is smaller than its backup and has no higher cookie is another file, and not the result of
+   * a DELETE. The exception is a file that walguard has installed since.
+   */
+  public Optional<Emptied> lossIfRecreated(RowCounter.Outline now, CurrentRows rows, Watch watch)
+      throws IOException {
+    Optional<Path> newest = backups.newestWithTables();
+    if (newest.isEmpty() || now.autoVacuum() || installedSince(newest.get())) {
+      return Optional.empty();
+    }
+    Path backup = newest.get();
+    RowCounter.Outline then =
+        backups.counter().outline(backup.resolve(Copies.MAIN), Inspector.Reading.MAIN_FILE_ONLY);
+    if (now.bytes() >= then.bytes() || now.schemaCookie() > then.schemaCookie()) {
+      return Optional.empty();
+    }
+    Optional<RowCounts> current = rows.count();
+    return current.isPresent()
+            && backups
+                .rowsOf(backup, watch)
+                .filter(old -> !old.collapsedBy(current.get()).isEmpty())
+                .isPresent()
+        ? Optional.of(
+            new Emptied(
+                time.now(),
+                RowCounts.tablesIn(then.schema()),
+                Optional.of(BackupCatalog.nameOf(backup))))
+        : Optional.empty();
+  }
+
+  /**
+   * Chooses between a loss that was just noticed and the recorded one. The recorded one stays
+   * unless a later backup has at least as many rows as its own.
+   */
+  public Optional<Emptied> graverOf(Optional<Emptied> noticed, Watch watch) throws IOException {
+    Optional<Emptied> recorded = recorded();
+    if (noticed.isEmpty() || recorded.isEmpty()) {
+      return noticed.or(() -> recorded);
+    }
+    return !noticed.get().backup().equals(recorded.get().backup())
+            && totalRows(noticed.get(), watch) >= totalRows(recorded.get(), watch)
+        ? noticed
+        : recorded;
+  }
+
+  /** Says whether the record is new. */
+  public boolean remember(Emptied loss, Ownership ownership) throws IOException {
+    boolean isNew = !recorded().equals(Optional.of(loss));
+    if (isNew) {
+      records.setEmptied(db, ownership, Optional.of(loss));
+    }
+    return isNew;
+  }
+
+  public void forget(Ownership ownership) throws IOException {
+    if (isRecorded()) {
+      records.setEmptied(db, ownership, Optional.empty());
+    }
+  }
+
+  /** Whether a database with these rows has the lost data back, as far as counts can show. */
+  public boolean isBack(Emptied loss, RowCounts now, Watch watch) throws IOException {
+    return RowCounts.shareATable(loss.tables(), now.byTable().keySet())
+        && rowsOf(loss, watch).map(then -> then.collapsedBy(now).isEmpty()).orElse(true);
+  }
+
+  /** The backup that has the lost data, if it still exists. */
+  public Optional<Path> backupOf(Emptied loss) throws IOException {
+    return loss.backup().isPresent() ? backups.find(loss.backup().get()) : Optional.empty();
+  }
+
+  /** The command that restores the lost data, if there is a backup of it. */
+  public Optional<String> wayBack(Emptied loss) throws IOException {
+    return backupOf(loss).map(backup -> Words.command("restore", db.main(), "--from", backup));
+  }
+
+  /** One message for the application's log, which ends in the command to run. */
+  public String warning(Emptied loss) throws IOException {
+    return whatHappened(loss)
+        + " If that was deliberate, say so with the verb accept-reset. "
+        + wayBack(loss)
+            .map(
+                command ->
+                    "Otherwise a backup has the data. Stop the application, and run: " + command)
+            .orElse(
+                "The side folder has no backup. To see whether another copy was saved, run: "
+                    + Words.command("doctor", db.main()));
+  }
+
+  /**
+   * The problem, and a note on how to accept the loss.
+   *
+   * @param rescue the command that brings back a saved copy, which is newer than any backup
+   */
+  public List<Finding> findings(Emptied loss, Optional<String> rescue) throws IOException {
+    String advice =
+        rescue.isPresent()
+            ? "Data from before that can still be rescued. Run: " + rescue.get()
+            : wayBack(loss)
+                .map(
+                    command ->
+                        "A backup has the data, and a restore first saves what is there now. Stop the application, and run: "
+                            + command)
+                .orElse(
+                    "The side folder has no backup. If you have a copy elsewhere, stop the application and give that copy to restore with --from.");
+    return List.of(
+        Finding.problem(Finding.Kind.EMPTIED, whatHappened(loss) + " " + advice),
+        Finding.note(
+            Finding.Kind.BACKUP,
+            "If the database was reset on purpose, or you have put its data back, run: "
+                + Words.command("accept-reset", db.main())));
+  }
+
+  private String whatHappened(Emptied loss) {
+    return "%s was found empty, missing or newly created at %s, although it had %s before (%s%s)."
+        .formatted(
+            db.main(),
+            loss.noticed().truncatedTo(ChronoUnit.SECONDS),
+            Words.count(loss.tables().size(), "table"),
+            loss.tables().stream().limit(3).collect(Collectors.joining(", ")),
+            loss.tables().size() > 3 ? ", and others" : "");
+  }
+
+  /** A record that cannot be read is there all the same. */
+  private boolean isRecorded() {
+    try {
+      return recorded().isPresent();
+    } catch (IOException e) {
+      return true;
+    }
+  }
+
+  /** The names of forensic copies and of backups both start with their time. */
+  private boolean installedSince(Path backup) throws IOException {
+    return repairs
+        .undoPoint(db)
+        .filter(
+            point -> BackupCatalog.nameOf(point.copy()).compareTo(BackupCatalog.nameOf(backup)) > 0)
+        .isPresent();
+  }
+
+  private Optional<RowCounts> rowsOf(Emptied loss, Watch watch) throws IOException {
+    Optional<Path> backup = backupOf(loss);
+    return backup.isPresent() ? backups.rowsOf(backup.get(), watch) : Optional.empty();
+  }
+
+  private long totalRows(Emptied loss, Watch watch) throws IOException {
+    return rowsOf(loss, watch).map(RowCounts::total).orElse(0L);
+  }
+}

@@ -1,0 +1,69 @@
+package dev.walguard.domain.backup;
+
+import dev.walguard.ports.Catalog;
+import dev.walguard.ports.EngineFailure;
+import dev.walguard.ports.Inspector;
+import dev.walguard.ports.RowCounter;
+import dev.walguard.ports.SchemaRow;
+import dev.walguard.ports.Watch;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Counts the rows that are the application's data, and so leaves out full-text indexes. */
+public final class TableCounter {
+  private final RowCounter counter;
+  private final Catalog catalog;
+
+  public TableCounter(RowCounter counter, Catalog catalog) {
+    this.counter = counter;
+    this.catalog = catalog;
+  }
+
+  public RowCounter.Outline outline(Path file, Inspector.Reading reading) throws IOException {
+    return counter.outline(file, reading);
+  }
+
+  /**
+   * A table that cannot be counted has zero rows here. A virtual table's are in its shadow tables.
+   */
+  public RowCounts count(Path file, Inspector.Reading reading, Watch watch) throws IOException {
+    List<SchemaRow> schema = counter.outline(file, reading).schema();
+    List<Catalog.VirtualTable> virtual = catalog.virtualTables(schema);
+    Map<String, Long> rows = new HashMap<>();
+    List<String> stored = new ArrayList<>();
+    for (String table : RowCounts.tablesIn(schema)) {
+      if (virtual.stream().noneMatch(owner -> owner.fullText() && owner.owns(table))) {
+        rows.put(table, 0L);
+        if (virtual.stream().noneMatch(each -> each.name().equals(table))) {
+          stored.add(table);
+        }
+      }
+    }
+    rows.putAll(counter.count(file, reading, stored, watch));
+    return new RowCounts(rows);
+  }
+
+  /** The counts of a copy that nothing changes; empty if SQLite cannot read it. */
+  public Optional<RowCounts> countCopy(Path file, Watch watch) throws IOException {
+    try {
+      return Optional.of(count(file, Inspector.Reading.MAIN_FILE_ONLY, watch));
+    } catch (EngineFailure e) {
+      return Optional.empty();
+    }
+  }
+
+  /** The tables of a main file, without regard to its WAL; empty if SQLite cannot read it. */
+  public Optional<List<String>> tablesOf(Path file) throws IOException {
+    try {
+      return Optional.of(
+          RowCounts.tablesIn(outline(file, Inspector.Reading.MAIN_FILE_ONLY).schema()));
+    } catch (EngineFailure e) {
+      return Optional.empty();
+    }
+  }
+}

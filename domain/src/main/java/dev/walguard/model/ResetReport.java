@@ -1,0 +1,12 @@
+package dev.walguard.model;
+
+import java.nio.file.Path;
+import java.util.List;
+
+/**
+ * What accepting a deliberate loss of data did.
+ *
+ * @param wasEmptied whether the database was reported as emptied until now
+ * @param released the backups from before the loss, which rotation may now remove
+ */
+public record ResetReport(Path database, boolean wasEmptied, List<Path> released, boolean dryRun) {}
