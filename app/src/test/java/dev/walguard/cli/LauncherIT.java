@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonParser;
 import dev.walguard.cli.drill.Scene;
+import dev.walguard.compatibility.ReleasedOutput;
 import dev.walguard.support.Cli;
 import dev.walguard.testkit.Children;
 import java.nio.file.Files;
@@ -30,6 +31,7 @@ class LauncherIT {
 
     assertThat(drill.err()).isEmpty();
     assertThat(drill.status()).isZero();
+    new ReleasedOutput("drill").assertKeptBy(drill.status(), drill.out());
     assertThat(drill.out().lines().map(line -> JsonParser.parseString(line).getAsJsonObject()))
         .hasSize(Scene.values().length)
         .allSatisfy(
