@@ -145,6 +145,9 @@ class DiagnosisTest {
     Shop.create(rig.db, "");
     Shop.editSchema(
         rig.db, "UPDATE sqlite_master SET sql = " + newSql + " WHERE name = '" + object + "'");
+    if (newSql.contains("FUTURE")) {
+      Damage.writeInt(rig.db, 96, 3_999_000);
+    }
     assertThat(findingsWithNothingChanged())
         .noneMatch(Finding::isProblem)
         .anyMatch(

@@ -63,8 +63,7 @@ abstract class LadderVerb extends JobVerb {
         .ifPresent(
             backup ->
                 lines.add(
-                    "A backup has older copies of missing rows. To add them, give: --fill-from "
-                        + Words.quoted(backup)));
+                    "A backup has older copies of missing rows. " + howToFill(report, backup)));
     report.walSetAside().ifPresent(folder -> lines.add("What was set aside is kept in " + folder));
     report.forensicCopy().ifPresent(folder -> lines.add("The original bytes are in " + folder));
     if (report.output().isEmpty() && report.outcome() != RepairReport.Outcome.HEALTHY) {
@@ -73,16 +72,29 @@ abstract class LadderVerb extends JobVerb {
     return lines;
   }
 
+  private static String howToFill(RepairReport report, Path backup) {
+    String flag = "--fill-from " + Words.quoted(backup);
+    if (report.output().isPresent()) {
+      return "To add them, recover into another file with " + flag;
+    }
+    return installed(report)
+        ? "To add them, undo this repair and repeat it with " + flag
+        : "The next command adds them.";
+  }
+
+  private static boolean installed(RepairReport report) {
+    return !report.dryRun() && report.outcome() != RepairReport.Outcome.NEEDS_CONSENT;
+  }
+
   private String next(RepairReport report) {
-    boolean installed = !report.dryRun() && report.outcome() != RepairReport.Outcome.NEEDS_CONSENT;
-    if (installed) {
+    if (installed(report)) {
       return "To go back: " + Words.command("undo", report.database());
     }
     return "Next: "
         + Words.command("repair", report.database())
         + (report.account().lossless() ? "" : " --accept-loss")
         + (schemaFrom == null ? "" : " --schema-from " + Words.quoted(schemaFrom))
-        + (fillFrom == null ? "" : " --fill-from " + Words.quoted(fillFrom))
+        + report.backup().map(backup -> " --fill-from " + Words.quoted(backup)).orElse("")
         + placement();
   }
 

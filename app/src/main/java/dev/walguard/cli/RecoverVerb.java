@@ -17,10 +17,18 @@ final class RecoverVerb extends LadderVerb {
       description = "The new file, which must not exist.")
   private Path target = Path.of("");
 
+  @Option(
+      names = "--accept-loss",
+      description =
+          "Write the file even if its pages' reserved bytes cannot be kept right. Other loss needs no consent here.")
+  private boolean acceptLoss;
+
   @Override
   int run(Output output) throws SQLException {
     return report(
         output,
-        perform(options(), options -> WalGuard.create().recover(database, target, options)));
+        perform(
+            options().acceptLoss(acceptLoss),
+            options -> WalGuard.create().recover(database, target, options)));
   }
 }

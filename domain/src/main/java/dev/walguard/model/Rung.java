@@ -24,7 +24,11 @@ public enum Rung {
   /** Write every record into a new file. */
   REBUILD_FILE,
   /** The same, with the rows that can be found on and around damaged pages. */
-  SALVAGE;
+  SALVAGE,
+  /** Take the database out from behind other bytes, or reverse a conversion of its line ends. */
+  EXTRACT,
+  /** Give every page the checksum that SQLite's checksum VFS expects. */
+  REWRITE_CHECKSUMS;
 
   /** The name in reports and JSON, such as {@code mend_header}. */
   public String code() {

@@ -17,6 +17,27 @@ public interface Catalog {
   /** The rows that a script's CREATE statements make in an empty database. The rest is not run. */
   List<SchemaRow> compile(String script) throws IOException;
 
+  /**
+   * What SQLite computes for an index: its expressions, its WHERE clause, and the virtual generated
+   * columns that it uses.
+   *
+   * @param index the index's SQL; empty for the index of a constraint
+   * @param columns the table's columns that the index has
+   */
+  Computation computationOfIndex(String table, Optional<String> index, List<String> columns);
+
+  /**
+   * What some SQL expressions are made of, in lower case.
+   *
+   * @param functions the functions called, and the operators cast, like, glob, regexp, match,
+   *     concat (for {@code ||}) and json_extract (for the arrows)
+   * @param words all other words, among which are the names of the columns read
+   * @param floatingPoint whether there is a fractional literal or a floating-point type name
+   */
+  record Computation(Set<String> functions, Set<String> words, boolean floatingPoint) {
+    public static final Computation NONE = new Computation(Set.of(), Set.of(), false);
+  }
+
   /** SQLite's answer. */
   sealed interface Answer {}
 

@@ -1,8 +1,12 @@
 package dev.walguard.ports;
 
+import dev.walguard.ports.pages.Datum;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
 
 /** Has SQLite check a database. */
 public interface Inspector {
@@ -15,6 +19,26 @@ public interface Inspector {
   /** Holds each full-text index against its content. That takes a file that may be written. */
   Inspection inspectFullText(Path copy, List<Catalog.VirtualTable> tables, Watch watch)
       throws IOException;
+
+  /** The version of the SQLite that checks, as a header stores it: 3040001 for 3.40.1. */
+  int version() throws IOException;
+
+  /**
+   * The rowids of a full-text table's documents that have an indexed value which passes the test.
+   */
+  Set<Long> documentsWith(Path copy, Catalog.VirtualTable table, Predicate<Datum> test, Watch watch)
+      throws IOException;
+
+  /**
+   * The rowids of the documents for which a full-text index has other tokens in one file than in
+   * the other. Empty if the two do not index the same documents, or if the first contradicts
+   * itself.
+   */
+  Optional<Set<Long>> differingDocuments(
+      Path copy, Path rebuilt, Catalog.VirtualTable table, Watch watch) throws IOException;
+
+  /** The positions, from 1 and in key order, of the rows that a unique index has no entry for. */
+  Set<Long> rowsMissingFromUniqueIndexes(Path copy, String table, Watch watch) throws IOException;
 
   /** The ways to read without creating anything. */
   enum Reading {
@@ -32,10 +56,10 @@ public interface Inspector {
    * @param unchecked what it could not check, and why
    */
   record Inspection(List<Complaint> complaints, List<String> unchecked, boolean hasVirtualTables) {
-    /** Rows that break a rule, and full-text indexes, do not make writing dangerous. */
+    /** Rows that break a rule, full-text indexes and rounding do not make writing dangerous. */
     public boolean structuralDamage() {
       return complaints.stream()
-          .anyMatch(c -> c.topic() != Topic.RULE && c.topic() != Topic.FULL_TEXT);
+          .anyMatch(c -> !Set.of(Topic.RULE, Topic.FULL_TEXT, Topic.ROUNDING).contains(c.topic()));
     }
   }
 
@@ -51,6 +75,8 @@ public interface Inspector {
     INDEX,
     RULE,
     FULL_TEXT,
-    RTREE
+    RTREE,
+    /** An index holds a computed number whose last digits this SQLite rounds differently. */
+    ROUNDING
   }
 }

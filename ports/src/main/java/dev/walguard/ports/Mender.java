@@ -18,12 +18,15 @@ public interface Mender {
   Entries rebuildRtree(Path copy, String table, Watch watch) throws IOException;
 
   /**
-   * Finds the rows that a table's own rules would not admit; of two that clash, the later.
+   * Finds the rows that a table's own rules would not admit. Of two that clash, that is the doubted
+   * one, or else the later.
    *
    * @param empty a file with the same tables and indexes, and no rows or triggers
+   * @param doubted positions from 1, in key order
    * @return their rowids, or in a table without rowids their positions from 1
    */
-  Set<Long> ruleBreakers(Path copy, Path empty, Shape table, Watch watch) throws IOException;
+  Set<Long> ruleBreakers(Path copy, Path empty, Shape table, Set<Long> doubted, Watch watch)
+      throws IOException;
 
   /** Writes to a new table, and rolls that back. */
   void tryWriting(Path copy) throws IOException;

@@ -42,7 +42,7 @@ public interface MenderContract extends Contract {
     behindTheBackOf(file, "once", "INSERT INTO notes VALUES (4, 'same')");
     database(file, "INSERT INTO notes VALUES (9, 'same')");
     Shape notes = ((Catalog.Described) port(Catalog.class).describe(file)).shapes().get(0);
-    assertThat(port(Mender.class).ruleBreakers(file, copy(schema), notes, Watch.NONE))
+    assertThat(port(Mender.class).ruleBreakers(file, copy(schema), notes, Set.of(), Watch.NONE))
         .containsExactly(9L);
     assertThatThrownBy(() -> port(Mender.class).reindex(file, "once", Watch.NONE))
         .isInstanceOfSatisfying(

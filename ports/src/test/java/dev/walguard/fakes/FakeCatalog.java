@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -52,5 +53,12 @@ public final class FakeCatalog implements Catalog {
     } catch (Tables.Malformed e) {
       throw Dialect.error(e.getMessage());
     }
+  }
+
+  /** The dialect has no expressions. */
+  @Override
+  public Computation computationOfIndex(
+      String table, Optional<String> index, List<String> columns) {
+    return Computation.NONE;
   }
 }

@@ -2,6 +2,7 @@ package dev.walguard.fakes;
 
 import dev.walguard.ports.Bytes;
 import dev.walguard.ports.OpenFile;
+import dev.walguard.ports.Watch;
 import dev.walguard.ports.pages.Datum;
 import dev.walguard.ports.pages.FileHeader;
 import dev.walguard.ports.pages.Geometry;
@@ -68,6 +69,16 @@ public final class FakeImages implements Images {
       throw new AssertionError("a file with a pointer map cannot be extended");
     }
     return new Writing(own(file), geometry, trees);
+  }
+
+  @Override
+  public byte[] withChecksum(byte[] page) {
+    throw new AssertionError("fake pages have nothing in their reserved bytes");
+  }
+
+  @Override
+  public void writeChecksums(Path file, int pageSize, Watch watch) {
+    throw new AssertionError("fake pages have nothing in their reserved bytes");
   }
 
   @Override

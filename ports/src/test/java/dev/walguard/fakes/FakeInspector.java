@@ -7,11 +7,14 @@ import dev.walguard.ports.Inspector;
 import dev.walguard.ports.SchemaRow;
 import dev.walguard.ports.Shape;
 import dev.walguard.ports.Watch;
+import dev.walguard.ports.pages.Datum;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * Checks fake databases. It refuses to open a WAL database where that would create its sidecars.
@@ -168,5 +171,29 @@ public final class FakeInspector implements Inspector {
       throw new AssertionError("SQLite would create sidecars beside " + database);
     }
     return Tables.at(disk, database);
+  }
+
+  /** Fake headers record no version. */
+  @Override
+  public int version() {
+    return 0;
+  }
+
+  @Override
+  public Set<Long> documentsWith(
+      Path copy, Catalog.VirtualTable table, Predicate<Datum> test, Watch watch) {
+    throw new AssertionError("there is only one version of the fake SQLite");
+  }
+
+  @Override
+  public Optional<Set<Long>> differingDocuments(
+      Path copy, Path rebuilt, Catalog.VirtualTable table, Watch watch) {
+    throw new AssertionError("there is only one version of the fake SQLite");
+  }
+
+  /** The fake check names no rows. */
+  @Override
+  public Set<Long> rowsMissingFromUniqueIndexes(Path copy, String table, Watch watch) {
+    return Set.of();
   }
 }

@@ -8,10 +8,12 @@ import dev.walguard.ports.Watch;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 /** Changes fake databases. It refuses any file outside a scratch folder. */
 public final class FakeMender implements Mender {
@@ -91,12 +93,16 @@ public final class FakeMender implements Mender {
   }
 
   @Override
-  public Set<Long> ruleBreakers(Path copy, Path empty, Shape table, Watch watch)
+  public Set<Long> ruleBreakers(Path copy, Path empty, Shape table, Set<Long> doubted, Watch watch)
       throws IOException {
     Tables judge = Tables.read(disk.read(requireScratch(empty)));
     List<Entry> rows = Tables.read(disk.read(copy)).entries(table.name());
     Set<Long> breakers = new HashSet<>();
-    for (int i = 0; i < rows.size(); i++) {
+    for (int i :
+        IntStream.range(0, rows.size())
+            .boxed()
+            .sorted(Comparator.comparing(at -> doubted.contains(at + 1L)))
+            .toList()) {
       try {
         judge.insert(table.name(), rows.get(i).rowid(), rows.get(i).values());
       } catch (EngineFailure e) {

@@ -13,6 +13,7 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.zip.CRC32C;
 
@@ -101,6 +102,12 @@ record FakePages(Bytes file, Geometry geometry, int count) implements Pages {
     return isWhole(page) && sheet(page).equals(Sheet.ZEROED)
         ? Optional.of(new Trunk(0, List.of()))
         : Optional.empty();
+  }
+
+  /** A fake pointer map has no entries. */
+  @Override
+  public OptionalInt parent(int page) {
+    return OptionalInt.empty();
   }
 
   @Override

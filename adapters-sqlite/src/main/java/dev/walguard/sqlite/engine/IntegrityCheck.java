@@ -4,10 +4,12 @@ import dev.walguard.ports.Inspector;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -15,6 +17,8 @@ import java.util.stream.Collectors;
 /** SQLite's checks of one database, carried on past what stops them, and sorted by topic. */
 final class IntegrityCheck {
   private static final int MOST_COMPLAINTS = 100_000;
+  private static final Pattern MISSING_ROW =
+      Pattern.compile("row (\\d+) missing from index (.*)", Pattern.DOTALL);
   private static final Map<Inspector.Topic, Pattern> TOPICS = new EnumMap<>(Inspector.Topic.class);
 
   static {
@@ -23,6 +27,9 @@ final class IntegrityCheck {
         Pattern.compile(
             "^(?:row \\d+ (?:missing|values differ) from|wrong # of entries in|non-unique entry in|rowid not at end-of-record for row \\d+ of) index (.*)",
             Pattern.DOTALL));
+    TOPICS.put(
+        Inspector.Topic.ROUNDING,
+        Pattern.compile("^index (.*) stores an imprecise floating-point value", Pattern.DOTALL));
     TOPICS.put(
         Inspector.Topic.RULE,
         Pattern.compile(
@@ -79,6 +86,25 @@ final class IntegrityCheck {
       }
     }
     return result();
+  }
+
+  /** The number in SQLite's report counts the table's rows; it is not a rowid. */
+  Set<Long> rowsMissingFromUniqueIndexes(String table) throws SQLException {
+    List<String> unique =
+        sql.list(
+            "SELECT name FROM pragma_index_list(?) WHERE \"unique\"",
+            row -> row.getString(1),
+            table);
+    Set<Long> positions = new HashSet<>();
+    sql.collect(
+        "PRAGMA " + schema + ".integrity_check(" + Sql.name(table) + ")",
+        row -> MISSING_ROW.matcher(row.getString(1)),
+        report -> {
+          if (report.matches() && unique.contains(report.group(2))) {
+            positions.add(Long.parseLong(report.group(1)));
+          }
+        });
+    return positions;
   }
 
   private void byTable(List<String> tables, SQLException stopped) {

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -21,7 +22,8 @@ final class RuleBreakers {
 
   private RuleBreakers() {}
 
-  static Set<Long> find(Sql empty, Path source, Shape table) throws SQLException {
+  static Set<Long> find(Sql empty, Path source, Shape table, Set<Long> doubted)
+      throws SQLException {
     empty.update("ATTACH ? AS source", SqliteName.uri(source) + "?mode=ro&immutable=1");
     String name = Sql.name(table.name());
     Map<String, String> columns = new LinkedHashMap<>();
@@ -45,10 +47,7 @@ final class RuleBreakers {
                     empty.text(
                         "SELECT name FROM pragma_index_list(?, 'source') WHERE origin = 'pk'",
                         table.name()));
-    String list = String.join(", ", inserted);
-    empty.run(
-        "INSERT OR IGNORE INTO main.%s(%s) SELECT %s FROM source.%s %s WHERE %s"
-            .formatted(name, list, list, name, inOrder, strict ? admitted(columns) : "1"));
+    offer(empty, name, inserted, inOrder, strict ? admitted(columns) : "1", doubted);
 
     // A value that affinity changed on the way in was not of its column's type.
     String query =
@@ -71,6 +70,36 @@ final class RuleBreakers {
                 : OptionalLong.of(table.kind() == Shape.Kind.TABLE ? row.getLong(1) : row.getRow()),
         found -> found.ifPresent(breakers::add));
     return breakers;
+  }
+
+  /** Of two rows that clash, the one that is offered first stays, so the doubted rows come last. */
+  private static void offer(
+      Sql empty,
+      String table,
+      List<String> columns,
+      String inOrder,
+      String admitted,
+      Set<Long> doubted)
+      throws SQLException {
+    String list = String.join(", ", columns);
+    String insert =
+        "INSERT OR IGNORE INTO main.%s(%s) SELECT %s FROM ".formatted(table, list, list);
+    String rows = "source." + table + " " + inOrder;
+    if (doubted.isEmpty()) {
+      empty.run(insert + rows + " WHERE " + admitted);
+      return;
+    }
+    String position = Sql.name("position " + UUID.randomUUID());
+    String numbered =
+        "(SELECT %s, row_number() OVER () AS %s FROM %s)"
+            .formatted(Sql.each("%1$s AS %1$s", columns), position, rows);
+    for (String test : List.of("NOT IN", "IN")) {
+      empty.update(
+          insert
+              + "%s WHERE %s AND %s %s (SELECT value FROM json_each(?))"
+                  .formatted(numbered, admitted, position, test),
+          doubted.toString());
+    }
   }
 
   private static List<String> key(Shape table) throws SQLException {

@@ -49,6 +49,12 @@ public final class SqliteCatalog implements Catalog {
     return virtualAmong(schema);
   }
 
+  @Override
+  public Computation computationOfIndex(
+      String table, Optional<String> index, List<String> columns) {
+    return Computations.ofIndex(table, index, columns);
+  }
+
   static List<VirtualTable> virtualAmong(List<SchemaRow> schema) {
     return schema.stream()
         .filter(row -> row.type().equals("table") && row.root() == 0)

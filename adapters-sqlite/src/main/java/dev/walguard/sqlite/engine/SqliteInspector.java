@@ -4,13 +4,18 @@ import dev.walguard.ports.Catalog;
 import dev.walguard.ports.EngineFailure;
 import dev.walguard.ports.Inspector;
 import dev.walguard.ports.Watch;
+import dev.walguard.ports.pages.Datum;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.sqlite.SQLiteErrorCode;
 
 /** Runs SQLite's checks on connections of their own. */
@@ -52,6 +57,40 @@ public final class SqliteInspector implements Inspector {
           }
           return found;
         });
+  }
+
+  @Override
+  public int version() throws IOException {
+    String version = connections.inMemory(sql -> sql.text("SELECT sqlite_version()"));
+    return Stream.of(version.split("\\.", -1))
+        .limit(3)
+        .mapToInt(Integer::parseInt)
+        .reduce(0, (number, part) -> number * 1000 + part);
+  }
+
+  @Override
+  public Set<Long> documentsWith(
+      Path copy, Catalog.VirtualTable table, Predicate<Datum> test, Watch watch)
+      throws IOException {
+    return connections.reading(
+        copy, Reading.COPY, watch, sql -> new FullTextDocuments(sql, table).with(test));
+  }
+
+  @Override
+  public Optional<Set<Long>> differingDocuments(
+      Path copy, Path rebuilt, Catalog.VirtualTable table, Watch watch) throws IOException {
+    return connections.reading(
+        copy, Reading.COPY, watch, sql -> new FullTextDocuments(sql, table).differingFrom(rebuilt));
+  }
+
+  @Override
+  public Set<Long> rowsMissingFromUniqueIndexes(Path copy, String table, Watch watch)
+      throws IOException {
+    return connections.reading(
+        copy,
+        Reading.COPY,
+        watch,
+        sql -> new IntegrityCheck(sql, "main").rowsMissingFromUniqueIndexes(table));
   }
 
   private Inspection check(

@@ -71,9 +71,9 @@ public final class SqliteMender implements Mender {
   }
 
   @Override
-  public Set<Long> ruleBreakers(Path copy, Path empty, Shape table, Watch watch)
+  public Set<Long> ruleBreakers(Path copy, Path empty, Shape table, Set<Long> doubted, Watch watch)
       throws IOException {
-    return connections.writing(empty, watch, sql -> RuleBreakers.find(sql, copy, table));
+    return connections.writing(empty, watch, sql -> RuleBreakers.find(sql, copy, table, doubted));
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.walguard.sqlite.format;
 
 import dev.walguard.ports.Bytes;
+import dev.walguard.ports.Watch;
 import dev.walguard.ports.pages.Datum;
 import dev.walguard.ports.pages.FileHeader;
 import dev.walguard.ports.pages.Geometry;
@@ -65,8 +66,23 @@ public final class FileImages implements Images {
   @Override
   public void writeHeader(Path file, FileHeader header) throws IOException {
     try (RandomAccessFile open = new RandomAccessFile(file.toFile(), "rw")) {
+      boolean checksummed = PageChecksums.firstIsRight(open, header);
+      open.seek(0);
       open.write(FileHeaders.encode(header));
+      if (checksummed) {
+        PageChecksums.write(open, 0, new byte[header.pageSize()]);
+      }
     }
+  }
+
+  @Override
+  public byte[] withChecksum(byte[] page) {
+    return PageChecksums.withChecksum(page);
+  }
+
+  @Override
+  public void writeChecksums(Path file, int pageSize, Watch watch) throws IOException {
+    PageChecksums.writeAll(file, pageSize, watch);
   }
 
   @Override

@@ -11,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -103,6 +104,20 @@ final class FilePages implements Pages {
   @Override
   public boolean startsWithPointerMap() throws IOException {
     return Arrays.equals(file.read(geometry.pageSize(), 5), new byte[] {1, 0, 0, 0, 0});
+  }
+
+  @Override
+  public OptionalInt parent(int page) throws IOException {
+    if (!geometry.autoVacuum() || page < 3 || !holdsData(page)) {
+      return OptionalInt.empty();
+    }
+    int map = geometry.mapPageOf(page);
+    byte[] entry = file.read(offset(map) + 5L * (page - map - 1), 5);
+    boolean inUse =
+        entry.length == 5
+            && (entry[0] == PageWriter.ROOT
+                || (entry[0] >= PageWriter.FIRST_OVERFLOW && entry[0] <= PageWriter.CHILD));
+    return inUse ? OptionalInt.of((int) Varints.fixed(entry, 1, 4)) : OptionalInt.empty();
   }
 
   /** An overflow or freelist page; null if it cannot be one, or is not all there. */

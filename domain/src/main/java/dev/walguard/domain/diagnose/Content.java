@@ -6,11 +6,15 @@ import dev.walguard.domain.Words;
 import dev.walguard.domain.generation.Admission;
 import dev.walguard.domain.generation.Keeper;
 import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.repair.Forecast;
 import dev.walguard.domain.repair.Outside;
+import dev.walguard.domain.repair.RepairRefusals;
+import dev.walguard.domain.repair.ReservedBytes;
 import dev.walguard.domain.repair.Room;
 import dev.walguard.domain.repair.SharedReading;
 import dev.walguard.domain.repair.Treatment;
 import dev.walguard.domain.salvage.Sources;
+import dev.walguard.domain.salvage.VersionDifferences;
 import dev.walguard.model.Finding;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.Inspector;
@@ -33,8 +37,19 @@ import java.util.Set;
  * more, such as naming damage or checking a full-text index, is done on a private copy.
  */
 public final class Content {
-  /** {@code checked} is false if the content could not be looked at. */
-  public record Result(boolean checked, List<Finding> findings) {
+  /**
+   * What was found.
+   *
+   * @param checked false if the content could not be looked at
+   * @param cure a command that does better than a plain repair
+   * @param beyondRepair whether a repair was tried on a copy, and failed
+   */
+  public record Result(
+      boolean checked, List<Finding> findings, Optional<String> cure, boolean beyondRepair) {
+    public Result(boolean checked, List<Finding> findings) {
+      this(checked, findings, Optional.empty(), false);
+    }
+
     /** Whether writing could spread what was found. */
     public boolean structuralDamage() {
       return findings.stream()
@@ -42,7 +57,10 @@ public final class Content {
               finding ->
                   finding.isProblem()
                       && !Set.of(
-                              Finding.Kind.FTS_INDEX, Finding.Kind.CONSTRAINT, Finding.Kind.EMPTY)
+                              Finding.Kind.FTS_INDEX,
+                              Finding.Kind.CONSTRAINT,
+                              Finding.Kind.EMPTY,
+                              Finding.Kind.RESERVED_BYTES)
                           .contains(finding.kind()));
     }
   }
@@ -50,6 +68,11 @@ public final class Content {
   private interface Check {
     Inspector.Inspection run(Inspector.Reading reading) throws IOException;
   }
+
+  private static final String STRANDED =
+      "The file is empty, and SQLite would delete the WAL or journal beside it, which holds the database. Open it with nothing else; run: ";
+  private static final String SUPERSEDED =
+      "The file's own first page is bad, but its WAL or journal has a sound one. That is no damage as long as they stay together, and the next program that opens and closes the database mends it.";
 
   private final Ports ports;
   private final Keeper keeper;
@@ -77,12 +100,63 @@ public final class Content {
           inPlace(how -> ports.tools().inspector().probe(db.main(), how)).filter(Content::isClean);
       if (quick.isPresent()
           && !quick.get().hasVirtualTables()
+          && !mayHavePageChecksums()
           && whole().filter(Content::isClean).isPresent()) {
         return new Result(true, List.of());
       }
       return onCopyOrInPlace(workDir);
     } catch (Refusal busy) {
       return new Result(false, List.of(unchecked("the content", busy.explanation())));
+    }
+  }
+
+  /**
+   * Checks, and tries the repair of any damage on a copy, so that the remedies are the real ones.
+   */
+  public Result checkAndForecast(Optional<Path> workDir) throws IOException {
+    Result found = check(workDir);
+    if (found.findings().stream().allMatch(finding -> finding.remedy() == Finding.Remedy.NONE)) {
+      return found;
+    }
+    Forecast forecast =
+        forecast(found.findings(), workDir.orElse(ports.tools().scratches().temporaryFolder()));
+    return new Result(
+        found.checked(),
+        forecast.findings(),
+        found
+            .cure()
+            .or(
+                () ->
+                    forecast
+                        .backup()
+                        .map(
+                            backup ->
+                                Words.command(
+                                    "repair", db.main(), "--accept-loss", "--fill-from", backup))),
+        forecast.fails());
+  }
+
+  private Forecast forecast(List<Finding> findings, Path folder) throws InterruptedIOException {
+    try {
+      Room.require(ports, Map.of(folder, 3 * ports.lookup().size(db)), OptionalLong.of(0));
+      try (Scratches.Scratch scratch = ports.tools().scratches().in(folder)) {
+        Bench bench = new Bench(ports.tools(), scratch, watch);
+        return Forecast.of(bench, db, reading, new Outside(ports, keeper, bench, db), findings);
+      }
+    } catch (InterruptedIOException cancelled) {
+      throw cancelled;
+    } catch (IOException e) {
+      return Forecast.unknown(findings, Words.reason(e) + ".");
+    } catch (Refusal e) {
+      return Forecast.unknown(findings, e.explanation());
+    }
+  }
+
+  /** Our SQLite does not check them. */
+  private boolean mayHavePageChecksums() throws IOException {
+    try (Keeper.Lease main = keeper.lease(ports, db.main(), false)) {
+      return ports.tools().images().header(main.file()).reservedBytes()
+          == ReservedBytes.CHECKSUM_LENGTH;
     }
   }
 
@@ -120,26 +194,24 @@ public final class Content {
       Sources sources = new Outside(ports, keeper, bench, db).schemas(Optional.empty());
       try (Treatment treatment = Treatment.begin(bench, db, reading, sources, true)) {
         List<Finding> findings = new ArrayList<>(treatment.findings());
-        if (findings.stream().noneMatch(Finding::isProblem)
-            && new Admission(ports, keeper).strandedSidecar(db).isPresent()) {
-          findings.add(stranded());
+        Optional<String> cure = treatment.nextCommand();
+        if (findings.stream().noneMatch(Finding::isProblem)) {
+          if (new Admission(ports, keeper).strandedSidecar(db).isPresent()) {
+            cure = Optional.of(RepairRefusals.recovery(db.main()));
+            findings.add(Finding.problem(Finding.Kind.STRANDED_SIDECAR, STRANDED + cure.get()));
+          } else if (treatment.checked() && !treatment.empty() && lacksHeader()) {
+            findings.add(Finding.note(Finding.Kind.SUPERSEDED_HEADER, SUPERSEDED));
+          }
         }
-        return new Result(treatment.checked(), findings);
+        return new Result(treatment.checked(), findings, cure, false);
       }
     }
   }
 
-  private Finding stranded() throws IOException {
-    String recover = Words.command("recover", db.main()) + " --output NEW";
-    return ports.lookup().size(db.main()) == 0
-        ? Finding.problem(
-            Finding.Kind.STRANDED_SIDECAR,
-            "The file is empty, and SQLite would delete the WAL or journal beside it, which holds the database. Open it with nothing else; run: "
-                + recover)
-        : Finding.note(
-            Finding.Kind.SUPERSEDED_HEADER,
-            "The file's own first page is bad, but its WAL or journal has a sound one. That is no damage as long as they stay together. Walguard will not open it so; plain SQLite mends it as it opens and closes it, and so does: "
-                + recover);
+  private boolean lacksHeader() throws IOException {
+    try (Keeper.Lease main = keeper.lease(ports, db.main(), false)) {
+      return ports.headers().database(main.file()).isEmpty();
+    }
   }
 
   /** SQLite takes an empty file for a new database. The side folder may know better. */
@@ -202,18 +274,20 @@ public final class Content {
             Finding.Kind kind =
                 switch (complaint.topic()) {
                   case PAGES -> Finding.Kind.STRUCTURE;
-                  case INDEX -> Finding.Kind.INDEX;
+                  case INDEX, ROUNDING -> Finding.Kind.INDEX;
                   case RULE -> Finding.Kind.CONSTRAINT;
                   case FULL_TEXT -> Finding.Kind.FTS_INDEX;
                   case RTREE -> Finding.Kind.RTREE;
                 };
             findings.add(
-                new Finding(
-                    Finding.Severity.PROBLEM,
-                    kind,
-                    Optional.of(complaint.object()).filter(name -> !name.isEmpty()),
-                    "SQLite reports: " + complaint.text() + ".",
-                    Finding.Remedy.UNKNOWN));
+                complaint.topic() == Inspector.Topic.ROUNDING
+                    ? VersionDifferences.roundingNote(complaint.object())
+                    : new Finding(
+                        Finding.Severity.PROBLEM,
+                        kind,
+                        Optional.of(complaint.object()).filter(name -> !name.isEmpty()),
+                        "SQLite reports: " + complaint.text() + ".",
+                        Finding.Remedy.UNKNOWN));
           }
         });
     return new Result(inspection.isPresent(), findings);

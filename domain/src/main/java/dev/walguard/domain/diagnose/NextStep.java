@@ -14,9 +14,21 @@ final class NextStep {
 
   static Optional<String> after(
       DatabaseFiles db, List<Finding> findings, boolean rescueIsDue, boolean hasBackup) {
+    return after(db, findings, rescueIsDue, hasBackup, new Content.Result(false, List.of()));
+  }
+
+  static Optional<String> after(
+      DatabaseFiles db,
+      List<Finding> findings,
+      boolean rescueIsDue,
+      boolean hasBackup,
+      Content.Result content) {
     if (rescueIsDue
         || findings.stream().anyMatch(finding -> finding.kind() == Finding.Kind.DELETED_WAL)) {
       return Optional.of(Words.command("rescue", db.main()));
+    }
+    if (content.cure().isPresent()) {
+      return content.cure();
     }
     Set<Finding.Remedy> remedies =
         findings.stream()
@@ -26,8 +38,9 @@ final class NextStep {
             .collect(Collectors.toSet());
     if (!remedies.isEmpty()) {
       return Optional.of(
-          Words.command("repair", db.main())
-              + (remedies.equals(Set.of(Finding.Remedy.LOSSLESS)) ? "" : " --dry-run"));
+          remedies.equals(Set.of(Finding.Remedy.LOSSLESS))
+              ? Words.command("repair", db.main())
+              : Words.command("repair", db.main(), "--dry-run"));
     }
     boolean gone =
         findings.stream()
@@ -40,6 +53,8 @@ final class NextStep {
                                 Finding.Kind.NOT_A_DATABASE,
                                 Finding.Kind.ENCRYPTED)
                             .contains(finding.kind()));
-    return gone && hasBackup ? Optional.of(Words.command("restore", db.main())) : Optional.empty();
+    return (gone || content.beyondRepair()) && hasBackup
+        ? Optional.of(Words.command("restore", db.main()))
+        : Optional.empty();
   }
 }

@@ -3,12 +3,15 @@ package dev.walguard.domain.generation;
 import dev.walguard.domain.Ports;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.refusal.Refusals;
+import dev.walguard.domain.repair.Overlaid;
 import dev.walguard.domain.rescue.Settlement;
+import dev.walguard.ports.Bytes;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.FileFacts;
 import dev.walguard.ports.Links;
 import dev.walguard.ports.LockRange;
 import dev.walguard.ports.OpenFile;
+import dev.walguard.ports.Overlays;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -89,7 +92,26 @@ public final class Admission {
   private boolean isInOrder(DatabaseFiles db) throws IOException {
     try (Keeper.Lease main = keeper.lease(ports, db.main(), false)) {
       return main.file().lockedByAnother(LockRange.RESERVED).isPresent()
-          || ports.headers().database(main.file()).isPresent();
+          || ports.headers().database(main.file()).isPresent()
+          || (main.file().size() > 0 && sidecarHasFirstPage(db));
+    }
+  }
+
+  /**
+   * SQLite then never looks at the main file's own first page, and writes the sound one over it.
+   */
+  private boolean sidecarHasFirstPage(DatabaseFiles db) throws IOException {
+    boolean wal = ports.lookup().size(db.wal()) > 0;
+    Path path = wal ? db.wal() : db.journal();
+    try (OpenFile sidecar = ports.files().open(path, false)) {
+      Overlays overlays = ports.tools().overlays();
+      Optional<Overlays.Overlay> pages =
+          wal ? overlays.ofWal(sidecar) : overlays.ofJournal(sidecar);
+      return pages.isPresent()
+          && ports.headers().database(new Overlaid(Bytes.NONE, pages.get())).isPresent();
+    } catch (IOException e) {
+      // The caller looks again, in case the sidecar has just been removed.
+      return false;
     }
   }
 

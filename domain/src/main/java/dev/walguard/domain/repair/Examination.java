@@ -1,18 +1,24 @@
 package dev.walguard.domain.repair;
 
 import dev.walguard.domain.Bench;
+import dev.walguard.domain.Words;
 import dev.walguard.domain.salvage.Anatomy;
+import dev.walguard.domain.salvage.PagesOfOwner;
 import dev.walguard.domain.salvage.Sources;
+import dev.walguard.domain.salvage.SqliteVersions;
+import dev.walguard.domain.salvage.VersionDifferences;
 import dev.walguard.model.Finding;
 import dev.walguard.model.Rung;
 import dev.walguard.ports.Catalog;
 import dev.walguard.ports.Inspector;
 import dev.walguard.ports.Shape;
 import dev.walguard.ports.Workers;
+import dev.walguard.ports.pages.Images;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
@@ -31,20 +37,29 @@ final class Examination implements AutoCloseable {
     VERIFYING
   }
 
+  private static final Pattern LATER_FULL_TEXT =
+      Pattern.compile("invalid fts5 file format|unrecognized (option|parameter)");
+
   final Path file;
   final Anatomy anatomy;
+  final FileOrigin origin;
+  final VersionDifferences versionDifferences;
   final List<Finding> findings = new ArrayList<>();
   final List<Rung> rungs = new ArrayList<>();
   final Set<String> staleIndexes = new LinkedHashSet<>();
   final Set<Shape> suspectTables = new LinkedHashSet<>();
   final Set<Catalog.VirtualTable> fullText = new LinkedHashSet<>();
   final Set<String> rtrees = new LinkedHashSet<>();
+  final List<Finding> wrongChecksums = new ArrayList<>();
   private final List<Finding> complaints = new ArrayList<>();
+  private final Set<Catalog.VirtualTable> judgedFullText = new HashSet<>();
   private boolean pagesWrong;
 
-  private Examination(Path file, Anatomy anatomy) {
+  private Examination(Bench bench, Path file, Anatomy anatomy) throws IOException {
     this.file = file;
     this.anatomy = anatomy;
+    this.origin = FileOrigin.of(bench.tools().images(), anatomy.bytes(), anatomy.header());
+    this.versionDifferences = new VersionDifferences(bench, file, anatomy);
   }
 
   static Examination of(Bench bench, Path file, Sources sources, Depth depth)
@@ -56,8 +71,10 @@ final class Examination implements AutoCloseable {
         };
     try (Workers.Pending<Inspector.Inspection> early =
         depth == Depth.VERIFYING ? bench.tools().workers().start(check) : null) {
-      Examination examination = new Examination(file, Anatomy.of(bench, file, sources));
+      Anatomy anatomy = Anatomy.of(bench, file, sources);
       try {
+        Examination examination = new Examination(bench, file, anatomy);
+        examination.checkPageChecksums(bench.tools().images());
         if (early != null) {
           // SQLite's check takes far longer than ours, and leaves the disk idle.
           bench.scratch().flush(file);
@@ -69,7 +86,7 @@ final class Examination implements AutoCloseable {
         examination.conclude();
         return examination;
       } catch (IOException | RuntimeException e) {
-        examination.close();
+        anatomy.close();
         throw e;
       }
     }
@@ -95,6 +112,24 @@ final class Examination implements AutoCloseable {
             && anatomy.rejectedSchemaRows().isEmpty()
             && !anatomy.schemaBroken();
     return opens && (depth == Depth.THOROUGH || !pagesAreDamaged());
+  }
+
+  private void checkPageChecksums(Images images) throws IOException {
+    if (origin.reservedBytes() != ReservedBytes.CHECKSUMS) {
+      return;
+    }
+    for (PagesOfOwner wrong :
+        anatomy.pagesFailing(page -> ReservedBytes.hasRightChecksum(images, page))) {
+      String message =
+          "The checksum is wrong on %s of %s, first on page %d, so SQLite's checksum VFS will not read there. Either bytes were changed, or a SQLite without that VFS wrote them.%s"
+              .formatted(
+                  Words.count(wrong.pages().size(), "page"),
+                  wrong.owner().isEmpty() ? "the file's own structures" : wrong.owner(),
+                  wrong.pages().get(0),
+                  wrong.holdData() ? " The values there may be wrong." : "");
+      wrongChecksums.add(
+          Finding.damage(Finding.Kind.RESERVED_BYTES, wrong.owner(), message, !wrong.holdData()));
+    }
   }
 
   private void checkFullText(Bench bench) throws IOException {
@@ -132,6 +167,7 @@ final class Examination implements AutoCloseable {
             }
           }
         }
+        case ROUNDING -> complaints.add(VersionDifferences.roundingNote(complaint.object()));
         case RTREE -> damagedRtree(complaint.object());
         case PAGES -> damagedPages(complaint, explained);
       }
@@ -141,6 +177,10 @@ final class Examination implements AutoCloseable {
   private void staleIndex(Inspector.Complaint complaint) throws IOException {
     Optional<Shape> table = shape(complaint.object()).flatMap(index -> shape(index.table()));
     if (table.filter(shape -> anatomy.isBroken(shape.name())).isPresent()) {
+      return;
+    }
+    if (versionDifferences.explainIndex(complaint.object())) {
+      computedDifferently("index " + complaint.object());
       return;
     }
     table.ifPresent(suspectTables::add);
@@ -179,12 +219,13 @@ final class Examination implements AutoCloseable {
 
   private void damagedFullText(Catalog.VirtualTable table, Inspector.Complaint complaint)
       throws IOException {
-    if (table.content().filter(anatomy::isBroken).isPresent()
-        || complaints.stream()
-            .anyMatch(
-                finding ->
-                    finding.kind() == Finding.Kind.FTS_INDEX
-                        && finding.object().equals(Optional.of(table.name())))) {
+    if (table.content().filter(anatomy::isBroken).isPresent() || !judgedFullText.add(table)) {
+      return;
+    }
+    boolean laterFormat =
+        anatomy.versions().writerIsNewer() && LATER_FULL_TEXT.matcher(complaint.text()).find();
+    if (laterFormat || versionDifferences.explainFullText(table)) {
+      computedDifferently("full-text index " + table.name());
       return;
     }
     String message =
@@ -207,6 +248,15 @@ final class Examination implements AutoCloseable {
               message + " There is no content to build it from, so it is left as it is.",
               Finding.Remedy.NONE));
     }
+  }
+
+  private void computedDifferently(String what) {
+    SqliteVersions versions = anatomy.versions();
+    complaints.add(
+        Finding.note(
+            Finding.Kind.OTHER_SQLITE,
+            "Could not fully check %s: %s wrote the database, and walguard's %s disagrees with it only where versions are known to compute differently. It is left as it is. PRAGMA integrity_check in the application's own SQLite has the last word."
+                .formatted(what, versions.writerName(), versions.ownName())));
   }
 
   private void damagedRtree(String table) {
@@ -247,6 +297,7 @@ final class Examination implements AutoCloseable {
   private void conclude() {
     findings.addAll(anatomy.reckoning().findings());
     findings.addAll(complaints.stream().distinct().filter(this::addsToFindings).toList());
+    findings.addAll(wrongChecksums);
     if (anatomy.needsSalvage()) {
       rungs.add(Rung.SALVAGE);
       return;
@@ -265,6 +316,8 @@ final class Examination implements AutoCloseable {
       want(Rung.REBUILD_FULL_TEXT, !fullText.isEmpty());
     }
     want(Rung.REBUILD_FILE, !rungs.isEmpty() || pagesAreDamaged());
+    // Every other rung ends by writing the checksums.
+    want(Rung.REWRITE_CHECKSUMS, rungs.isEmpty() && !wrongChecksums.isEmpty());
   }
 
   /** Damage that costs no row does not explain a broken rule, which does cost some. */

@@ -5,6 +5,7 @@ import dev.walguard.domain.classify.Classifier;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.salvage.Anatomy;
 import dev.walguard.domain.salvage.Digest;
+import dev.walguard.domain.salvage.DoubtedRows;
 import dev.walguard.domain.salvage.Sources;
 import dev.walguard.model.Account;
 import dev.walguard.model.Cause;
@@ -15,9 +16,11 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.StringJoiner;
 
 /** Climbs from a damaged copy to a sound one. A rung is kept only if every row is accounted for. */
@@ -40,6 +43,8 @@ public final class Ladder {
   private final Path database;
   private final Books books = new Books();
   private final List<Rung> climbed = new ArrayList<>();
+  private final DoubtedRows doubtedRows = new DoubtedRows();
+  private final Set<String> rebuiltIndexes = new LinkedHashSet<>();
 
   Ladder(Bench bench, Path database) {
     this.bench = bench;
@@ -53,8 +58,20 @@ public final class Ladder {
     }
   }
 
+  void extracted() {
+    climbed.add(Rung.EXTRACT);
+  }
+
+  void doubt(String sentence) {
+    books.doubt(sentence);
+  }
+
   /** Closes the examination, and discards each copy once it has a better one. */
   Climb climb(Examination start) throws Refusal, IOException {
+    // New checksums would hide the only sign that a value has changed.
+    start.wrongChecksums.stream()
+        .filter(finding -> finding.remedy() == Finding.Remedy.LOSSY)
+        .forEach(finding -> books.doubt(finding.message()));
     Examination current = start;
     try {
       while (!current.rungs.isEmpty()) {
@@ -76,6 +93,11 @@ public final class Ladder {
   }
 
   private Climb finish(Examination top) throws Refusal, IOException {
+    for (String index : rebuiltIndexes) {
+      if (top.versionDifferences.mayReject(index)) {
+        books.doubt(rebuiltByAnotherVersion(index, top.anatomy));
+      }
+    }
     Account account = books.close(bench, top);
     if (top.anatomy.objects().isEmpty() && !account.lossless()) {
       throw RepairRefusals.ladderFailed(
@@ -89,14 +111,28 @@ public final class Ladder {
         top.findings.stream().filter(finding -> !finding.isProblem()).toList());
   }
 
+  private static String rebuiltByAnotherVersion(String index, Anatomy result) {
+    boolean fullText =
+        result.virtualTables().stream().anyMatch(table -> table.name().equals(index));
+    return "Index %s is rebuilt by %s, and %s, which wrote the database, may compute some of its entries differently. Before the application uses the database, run %s on that index with the application's own SQLite."
+        .formatted(
+            index,
+            result.versions().ownName(),
+            result.versions().writerName(),
+            fullText ? "the full-text command 'rebuild'" : "REINDEX");
+  }
+
   private Examination nextAfter(Examination current) throws Refusal, IOException {
     StringJoiner failures = new StringJoiner("; ", "", ".");
     Cause cause = Cause.CORRUPT;
     for (Rung rung : climbed.size() < MOST_STEPS ? current.rungs : List.<Rung>of()) {
       try {
-        Step step = new Rungs(bench, current).climb(rung);
+        Rungs rungs = new Rungs(bench, current, doubtedRows);
+        Step step = rungs.climb(rung);
+        current.origin.applyTo(bench.tools().images(), step.file(), bench.watch());
         Examination next = verify(current, step);
         step.entries().accept(books);
+        rebuiltIndexes.addAll(rungs.rebuiltIndexes());
         climbed.add(rung);
         return next;
       } catch (NoUse e) {

@@ -30,9 +30,13 @@ final class Ledger {
   }
 
   void admit(boolean force) throws Refusal {
-    if (!force && failures() >= MOST_FAILURES) {
+    if (!force && exhausted()) {
       throw RepairRefusals.tooManyFailures(db, failures());
     }
+  }
+
+  boolean exhausted() {
+    return failures() >= MOST_FAILURES;
   }
 
   void recordFailure() throws IOException {

@@ -101,7 +101,11 @@ public final class Parts implements AutoCloseable {
 
   private Optional<Overlays.Overlay> wal() throws IOException {
     OpenFile wal = sidecars.get(Copies.WAL);
-    return wal == null ? Optional.empty() : ports.tools().overlays().ofWal(wal);
+    Optional<Overlays.Overlay> frames =
+        wal == null ? Optional.empty() : ports.tools().overlays().ofWal(wal);
+    return frames.isEmpty()
+        ? frames
+        : Optional.of(ChecksummedWal.over(ports.tools().images(), main, frames.get()));
   }
 
   /** The database as SQLite would read it. */

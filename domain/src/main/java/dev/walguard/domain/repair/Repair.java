@@ -30,6 +30,8 @@ import java.util.stream.Stream;
 final class Repair {
   private final Job job;
   private final ImmutableRepairReport.Builder report;
+  private boolean forceNeeded;
+  private boolean reservedBytesSpoiled;
 
   Repair(Job job) {
     this.job = job;
@@ -38,6 +40,11 @@ final class Repair {
   }
 
   RepairReport inPlace() throws Refusal, IOException {
+    RepairReport done = repairInPlace();
+    return withNotes(done, !done.account().lossless());
+  }
+
+  private RepairReport repairInPlace() throws Refusal, IOException {
     Ownership ownership = job.mainFile().ownership();
     if (job.options.dryRun()) {
       return onCopy(Optional.empty(), job.options.acceptLoss());
@@ -48,7 +55,15 @@ final class Repair {
 
   RepairReport into(Path wanted) throws Refusal, IOException {
     job.mainFile();
-    return onCopy(Optional.of(job.vacant(wanted)), true);
+    RepairReport done = onCopy(Optional.of(job.vacant(wanted)), true);
+    return withNotes(done, reservedBytesSpoiled);
+  }
+
+  private RepairReport withNotes(RepairReport done, boolean consentNeeded) {
+    return ImmutableRepairReport.builder()
+        .from(done)
+        .addAllFindings(IneffectiveOptions.notes(job.options, done, consentNeeded, forceNeeded))
+        .build();
   }
 
   private RepairReport treat(Custody custody, Bench bench, Backlog backlog)
@@ -59,10 +74,10 @@ final class Repair {
     Outside outside = job.outside(bench);
     Sources sources = outside.schemas(job.options.schemaFrom());
     try (Treatment treatment = Treatment.begin(bench, job.db, custody, sources, false)) {
-      treatment.refuseLookAlikes();
+      treatment.refuseUnlessRepairableInPlace();
       if (!treatment.healthy()) {
         refuseBeforeRescue(backlog);
-        ledger.admit(job.options.force());
+        admit(ledger);
         report.forensicCopy(custody.forensicCopy(job.watch));
       }
       Ladder.Climb climb;
@@ -165,14 +180,20 @@ final class Repair {
   }
 
   private void refuseAsTheRealRunWould(Treatment treatment) throws Refusal, IOException {
-    treatment.refuseLookAlikes();
+    treatment.refuseUnlessRepairableInPlace();
     if (!treatment.healthy()) {
       refuseBeforeRescue(Backlog.unheld(job.ports, job.keeper, job.db));
       try (Keeper.Lease main = job.keeper.lease(job.ports, job.db.main(), false)) {
-        new Ledger(job.ports.tools().records(), job.db, job.mainFile().ownership(), main.file())
-            .admit(job.options.force());
+        admit(
+            new Ledger(
+                job.ports.tools().records(), job.db, job.mainFile().ownership(), main.file()));
       }
     }
+  }
+
+  private void admit(Ledger ledger) throws Refusal {
+    ledger.admit(job.options.force());
+    forceNeeded = ledger.exhausted();
   }
 
   private Ladder.Climb climb(Treatment treatment, Outside outside, Sources schemas)
@@ -182,7 +203,10 @@ final class Repair {
     }
     Sources sources =
         treatment.losesRows() ? outside.withBackup(schemas, job.options.fillFrom()) : schemas;
-    Ladder.Climb climb = treatment.climb(sources);
+    reservedBytesSpoiled = treatment.spoilsReservedBytes();
+    // A repair in place has been refused by now, with consent or without.
+    Ladder.Climb climb =
+        job.options.acceptLoss() ? treatment.climbAtAnyCost(sources) : treatment.climb(sources);
     report
         .findings(
             Stream.concat(treatment.findings().stream(), climb.notes().stream())

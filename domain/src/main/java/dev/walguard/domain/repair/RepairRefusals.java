@@ -49,8 +49,11 @@ public final class RepairRefusals {
   static Refusal unwritable(DatabaseFiles db, List<String> obstacles) {
     return new Refusal(
         Cause.READ_ONLY,
-        "Nothing was changed. %s. Or write the result elsewhere: %s --output NEW"
-            .formatted(String.join("; ", obstacles), Words.command("recover", db.main())));
+        "Nothing was changed. %s. Or write the result into the current folder: %s"
+            .formatted(
+                String.join("; ", obstacles),
+                Words.command(
+                    "recover", db.main(), "--output", recoveredName(db.main()).getFileName())));
   }
 
   static Refusal staleScratch(IOException failure) {
@@ -94,8 +97,40 @@ public final class RepairRefusals {
 
   static Refusal leftAlone(Path database, Finding finding) {
     return new Refusal(
-        finding.kind() == Finding.Kind.NEWER_SQLITE ? Cause.UNKNOWN : Cause.CORRUPT,
+        finding.isProblem() ? Cause.CORRUPT : Cause.UNKNOWN,
         database + " was left as it is. " + finding.message());
+  }
+
+  static Refusal repairWouldSpoilReservedBytes(Path database) {
+    return unknownReservedBytes(
+        database,
+        "To get the rows into a new file for plain SQLite, run: "
+            + recoveryForPlainSqlite(database));
+  }
+
+  public static Refusal mergeWouldSpoilReservedBytes(Path database) {
+    return unknownReservedBytes(
+        database, "The rows of the deleted WAL stay where they were saved.");
+  }
+
+  private static Refusal unknownReservedBytes(Path database, String advice) {
+    return new Refusal(
+        Cause.MISSING_EXTENSION,
+        "The pages of %s end in reserved bytes that an extension of SQLite maintains, and that walguard cannot compute. The application could reject a page that walguard writes, so nothing was changed. %s"
+            .formatted(database, advice));
+  }
+
+  /** The command that recovers a database into a new file beside it. */
+  public static String recovery(Path database) {
+    return Words.command("recover", database, "--output", recoveredName(database));
+  }
+
+  static String recoveryForPlainSqlite(Path database) {
+    return Words.command("recover", database, "--output", recoveredName(database), "--accept-loss");
+  }
+
+  private static Path recoveredName(Path database) {
+    return database.resolveSibling("recovered-" + database.getFileName());
   }
 
   static Refusal notSound(Path file, List<Finding> problems, String consequence) {

@@ -4,6 +4,7 @@ import dev.walguard.domain.Bench;
 import dev.walguard.domain.classify.Classifier;
 import dev.walguard.domain.salvage.Anatomy;
 import dev.walguard.domain.salvage.Digest;
+import dev.walguard.domain.salvage.DoubtedRows;
 import dev.walguard.domain.salvage.Rebuild;
 import dev.walguard.domain.salvage.Reckoning;
 import dev.walguard.model.Cause;
@@ -18,6 +19,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -36,8 +38,11 @@ final class Rungs {
   private final Examination found;
   private final Anatomy anatomy;
   private final Mender mender;
+  private final DoubtedRows doubtedRows;
+  private final Set<String> rebuiltIndexes = new LinkedHashSet<>();
 
-  Rungs(Bench bench, Examination found) {
+  Rungs(Bench bench, Examination found, DoubtedRows doubtedRows) {
+    this.doubtedRows = doubtedRows;
     this.bench = bench;
     this.found = found;
     this.anatomy = found.anatomy;
@@ -67,14 +72,21 @@ final class Rungs {
       case REBUILD_RTREE -> rebuildRtrees();
       case ENFORCE_RULES -> rebuild(ruleBreakers());
       case REBUILD_FILE, SALVAGE -> rebuild(Map.of());
-      case SET_WAL_ASIDE ->
-          throw new IllegalArgumentException("a WAL is set aside before the ladder");
+      case REWRITE_CHECKSUMS -> new Step(changed(copy -> {}), anatomy.digests(), books -> {});
+      case SET_WAL_ASIDE, EXTRACT ->
+          throw new IllegalArgumentException(rung + " comes before the ladder");
     };
+  }
+
+  /** The indexes and full-text indexes whose entries our SQLite has computed. */
+  Set<String> rebuiltIndexes() {
+    return rebuiltIndexes;
   }
 
   private void reindex(Path copy) throws IOException {
     for (String index : found.staleIndexes) {
       mender.reindex(copy, index, bench.watch());
+      rebuiltIndexes.add(index);
     }
   }
 
@@ -84,6 +96,7 @@ final class Rungs {
             copy -> {
               for (Catalog.VirtualTable table : found.fullText) {
                 mender.rebuildFullText(copy, table, bench.watch());
+                rebuiltIndexes.add(table.name());
               }
             });
     Map<String, Digest> expected = new HashMap<>(anatomy.digests());
@@ -119,7 +132,9 @@ final class Rungs {
     Path empty = anatomy.emptyTwin();
     try {
       for (Shape table : found.suspectTables) {
-        breakers.put(table.name(), mender.ruleBreakers(found.file, empty, table, bench.watch()));
+        breakers.put(
+            table.name(),
+            mender.ruleBreakers(found.file, empty, table, doubted(table), bench.watch()));
       }
     } finally {
       bench.scratch().discard(empty);
@@ -129,6 +144,17 @@ final class Rungs {
       throw new Ladder.NoUse("no row breaks a rule");
     }
     return breakers;
+  }
+
+  /** The rows that give way if they share a unique key with another. */
+  private Set<Long> doubted(Shape table) throws IOException {
+    Set<Long> earlier = doubtedRows.positionsIn(anatomy, table.name());
+    return earlier.isEmpty()
+        ? bench
+            .tools()
+            .inspector()
+            .rowsMissingFromUniqueIndexes(found.file, table.name(), bench.watch())
+        : earlier;
   }
 
   private Step rebuild(Map<String, Set<Long>> ruleBreakers) throws IOException {
@@ -167,6 +193,7 @@ final class Rungs {
     try {
       bench.watch().step("reindex", 0, 0);
       mender.reindex(file, index, bench.watch());
+      rebuiltIndexes.add(index);
     } catch (EngineFailure e) {
       Cause cause = Classifier.ofSystemFailure(e);
       if (cause == Cause.MISSING_EXTENSION
@@ -177,6 +204,7 @@ final class Rungs {
       if (cause != Cause.CONSTRAINT) {
         throw e;
       }
+      doubtedRows.remember(anatomy, index);
     }
     return true;
   }

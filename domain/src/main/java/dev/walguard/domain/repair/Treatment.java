@@ -3,9 +3,13 @@ package dev.walguard.domain.repair;
 import dev.walguard.domain.Bench;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.salvage.Anatomy;
+import dev.walguard.domain.salvage.EmbeddedDatabase;
+import dev.walguard.domain.salvage.ForeignFormat;
+import dev.walguard.domain.salvage.RestoredLineEnds;
 import dev.walguard.domain.salvage.Sources;
 import dev.walguard.model.Finding;
 import dev.walguard.model.ImmutableAccount;
+import dev.walguard.ports.Bytes;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.pages.Images;
 import java.io.IOException;
@@ -18,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 
 /** From a snapshot to a verified result on scratch. It never touches the database. */
 public final class Treatment implements AutoCloseable {
+  private static final String SHORTENED =
+      "Bytes are missing from the middle of the file. Its line ends were probably converted from CR LF to LF, as by a transfer in text mode. That cannot be reversed: copy the original again, in binary mode.";
+
   private final Bench bench;
   private final DatabaseFiles db;
   private final List<Finding> findings = new ArrayList<>();
@@ -25,6 +32,9 @@ public final class Treatment implements AutoCloseable {
   private @Nullable Anatomy backup;
   private Optional<Finding> unreadable = Optional.empty();
   private Optional<Finding> sidecar = Optional.empty();
+  private Optional<Finding> extracted = Optional.empty();
+  private Optional<String> nextCommand = Optional.empty();
+  private final List<String> doubts = new ArrayList<>();
   private boolean alone;
   private Path snapshot;
 
@@ -58,6 +68,13 @@ public final class Treatment implements AutoCloseable {
     return unreadable.filter(finding -> !finding.isProblem()).isEmpty();
   }
 
+  /** For a file that repair leaves alone, the command that gets a database out of it. */
+  public Optional<String> nextCommand() {
+    return spoilsReservedBytes()
+        ? Optional.of(RepairRefusals.recoveryForPlainSqlite(db.main()))
+        : nextCommand;
+  }
+
   boolean healthy() {
     return unreadable.isEmpty() && findings.stream().noneMatch(Finding::isProblem);
   }
@@ -86,6 +103,21 @@ public final class Treatment implements AutoCloseable {
     }
   }
 
+  void refuseUnlessRepairableInPlace() throws Refusal {
+    refuseLookAlikes();
+    if (extracted.isPresent()) {
+      throw RepairRefusals.leftAlone(db.main(), withNextCommand(extracted.get()));
+    }
+    requireMaintainable();
+  }
+
+  /** Whether a repair has to write pages whose reserved bytes it cannot compute. */
+  boolean spoilsReservedBytes() {
+    return examination != null
+        && !examination.rungs.isEmpty()
+        && !examination.origin.maintainable();
+  }
+
   /** For a copy that is only of use if nothing is wrong with it. */
   void requireSound(String consequence) throws Refusal {
     refuseLookAlikes();
@@ -99,10 +131,22 @@ public final class Treatment implements AutoCloseable {
   }
 
   public Ladder.Climb climb(Sources sources) throws Refusal, IOException {
+    requireMaintainable();
+    return climbAtAnyCost(sources);
+  }
+
+  /** The same, even if that spoils the reserved bytes. */
+  Ladder.Climb climbAtAnyCost(Sources sources) throws Refusal, IOException {
     refuseLookAlikes();
     Examination start = Objects.requireNonNull(examination);
     Ladder ladder = new Ladder(bench, db.main());
     sidecar.ifPresent(ladder::setSidecarAside);
+    extracted.ifPresent(unused -> ladder.extracted());
+    doubts.forEach(ladder::doubt);
+    if (spoilsReservedBytes()) {
+      ladder.doubt(
+          "The reserved bytes of the new file's pages are not maintained. Plain SQLite ignores them; the extension that wrote them may reject the file.");
+    }
     if (healthy()) {
       return new Ladder.Climb(
           snapshot,
@@ -129,19 +173,24 @@ public final class Treatment implements AutoCloseable {
 
   private void examine(Snapshots snapshots, Sources sources, Examination.Depth depth)
       throws Refusal, IOException {
+    Snapshots.Beside beside = snapshots.beside();
+    Optional<Path> inner;
     try (Images.Image image = bench.tools().images().open(snapshot)) {
       if (image.size() == 0) {
         return;
       }
+      inner = examineOrExtract(image, sources, depth);
     }
-    try {
-      examination = Examination.of(bench, snapshot, sources, depth);
-      findings.addAll(examination.findings);
-    } catch (Anatomy.Unreadable e) {
-      unreadable = Optional.of(e.finding());
-      findings.add(e.finding());
+    if (inner.isPresent()) {
+      bench.scratch().discard(snapshot);
+      snapshot = inner.get();
+      examineSnapshot(sources, depth);
+      if (beside.wal() || beside.journal()) {
+        doubts.add(
+            "The WAL or journal beside the file does not line up with its pages, so rows may be outdated or missing.");
+      }
+      return;
     }
-    Snapshots.Beside beside = snapshots.beside();
     // Frames have checksums, so a WAL of the main file's own cannot break its trees.
     boolean broken = examination == null ? checked() : examination.anatomy.treesBroken();
     boolean suspect =
@@ -161,6 +210,75 @@ public final class Treatment implements AutoCloseable {
           "The WAL is damaged, and "
               + beside.strandedCommits()
               + " commits behind the damage cannot be read. Any other program that opens the database discards them.");
+    }
+  }
+
+  /**
+   * Returns a copy of the database inside the file, if the file is not one itself. A database whose
+   * start was overwritten can look like any other file, so its pages count for more than its first
+   * bytes.
+   */
+  private Optional<Path> examineOrExtract(Bytes file, Sources sources, Examination.Depth depth)
+      throws IOException {
+    Images images = bench.tools().images();
+    Optional<RestoredLineEnds> restored = RestoredLineEnds.of(images, file);
+    if (restored.isPresent()) {
+      return Optional.of(extract(Extraction.of(restored.get(), images)));
+    }
+    Optional<ForeignFormat> format = ForeignFormat.of(file);
+    Optional<EmbeddedDatabase> embedded = EmbeddedDatabase.find(images, file);
+    boolean inArchive = embedded.isPresent() && format.filter(ForeignFormat::isArchive).isPresent();
+    if (!inArchive && embedded.filter(EmbeddedDatabase::certain).isEmpty()) {
+      examineSnapshot(sources, depth);
+      if (RestoredLineEnds.seemShortened(images, file)) {
+        findings.add(Finding.note(Finding.Kind.TRUNCATED, SHORTENED));
+      }
+      if (unreadable.isEmpty() || (embedded.isEmpty() && format.isEmpty())) {
+        return Optional.empty();
+      }
+    }
+    findings.clear();
+    if (embedded.isPresent() && !inArchive) {
+      return Optional.of(extract(Extraction.of(embedded.get())));
+    }
+    unreadable = format.map(found -> found.finding(db.main()));
+    nextCommand = format.map(found -> found.command(db.main()));
+    unreadable.ifPresent(findings::add);
+    return Optional.empty();
+  }
+
+  private Path extract(Extraction extraction) throws IOException {
+    unreadable = Optional.empty();
+    extracted = Optional.of(Finding.problem(Finding.Kind.NOT_A_DATABASE, extraction.cause()));
+    findings.add(extracted.get());
+    // The other bytes may matter to someone, so the file is never repaired in place.
+    nextCommand = Optional.of(RepairRefusals.recovery(db.main()));
+    if (!extraction.exact()) {
+      doubts.add(
+          "The conversion of the line ends cannot be reversed exactly, so values may be wrong. Copy the original again, in binary mode.");
+    }
+    return bench.scratch().copyOf(extraction.content(), bench.watch());
+  }
+
+  private void examineSnapshot(Sources sources, Examination.Depth depth) throws IOException {
+    try {
+      examination = Examination.of(bench, snapshot, sources, depth);
+      findings.addAll(examination.findings);
+    } catch (Anatomy.Unreadable e) {
+      unreadable = Optional.of(e.finding());
+      findings.add(e.finding());
+    }
+  }
+
+  private Finding withNextCommand(Finding finding) {
+    return Finding.problem(
+        finding.kind(),
+        finding.message() + " To get it out into a new file, run: " + nextCommand.orElseThrow());
+  }
+
+  private void requireMaintainable() throws Refusal {
+    if (spoilsReservedBytes()) {
+      throw RepairRefusals.repairWouldSpoilReservedBytes(db.main());
     }
   }
 
@@ -200,7 +318,10 @@ public final class Treatment implements AutoCloseable {
       backup = Anatomy.of(bench, file, Sources.NONE);
       start.anatomy.compareWith(backup, fill);
     } catch (Anatomy.Unreadable e) {
-      throw RepairRefusals.leftAlone(file, e.finding());
+      // A backup that nobody asked for must not stand in the way of the repair.
+      if (fill) {
+        throw RepairRefusals.leftAlone(file, e.finding());
+      }
     }
   }
 }

@@ -2,6 +2,7 @@ package dev.walguard.domain.salvage;
 
 import dev.walguard.domain.Bench;
 import dev.walguard.model.Finding;
+import dev.walguard.ports.Bytes;
 import dev.walguard.ports.Catalog;
 import dev.walguard.ports.SchemaMap;
 import dev.walguard.ports.SchemaRow;
@@ -20,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /** A file of walguard's own, taken apart without SQLite: header, schema, and every page. */
@@ -43,6 +45,7 @@ public final class Anatomy implements AutoCloseable {
   private final Bench bench;
   private final Images.Image image;
   private final HeaderInference.Known header;
+  private final SqliteVersions versions;
   private final Schema schema;
   private final Survey survey;
   private final Map<Tree, Loss> losses = new LinkedHashMap<>();
@@ -51,20 +54,23 @@ public final class Anatomy implements AutoCloseable {
   private Anatomy(Bench bench, Images.Image image, Sources sources) throws Unreadable, IOException {
     this.bench = bench;
     this.image = image;
+    FileHeader found = bench.tools().images().header(image);
+    int ownVersion = bench.tools().inspector().version();
     this.header =
         known(
-            new HeaderInference(image, bench.tools().images().header(image), sources.remembered())
-                .infer(sources.hasWal()));
+            new HeaderInference(image, found, sources.remembered()).infer(sources.hasWal()),
+            new SqliteVersions(found.libraryVersion(), ownVersion));
+    this.versions = new SqliteVersions(header.header().libraryVersion(), ownVersion);
     Pages pages = image.pages(header.header().geometry());
     this.schema = new Schema(bench, pages, header.header());
     schema.load(sources.donors());
     if (schema.newerSyntax().isPresent()) {
       throw new Unreadable(
           Finding.note(
-              Finding.Kind.NEWER_SQLITE,
-              "Could not check the database: this SQLite does not understand "
-                  + schema.newerSyntax().get()
-                  + ". A newer one probably wrote it. If no SQLite can open it, give repair the right SQL with --schema-from."));
+              versions.writerIsNewer() ? Finding.Kind.NEWER_SQLITE : Finding.Kind.OTHER_SQLITE,
+              "Could not check the database: %s wrote it, and %s does not understand %s. If no SQLite can open it, give repair the right SQL with --schema-from."
+                  .formatted(
+                      versions.writerName(), versions.ownName(), schema.newerSyntax().get())));
     }
     this.survey = survey(pages, sources.donors());
     rebuildable()
@@ -123,6 +129,19 @@ public final class Anatomy implements AutoCloseable {
 
   public FileHeader header() {
     return header.header();
+  }
+
+  public Bytes bytes() {
+    return image;
+  }
+
+  public SqliteVersions versions() {
+    return versions;
+  }
+
+  /** The owners of the pages that fail a test, each with those pages. */
+  public List<PagesOfOwner> pagesFailing(Predicate<byte[]> test) throws IOException {
+    return PagesOfOwner.failing(survey, header.mended(), test, bench.watch());
   }
 
   public boolean headerMended() {
@@ -327,6 +346,11 @@ public final class Anatomy implements AutoCloseable {
     return found;
   }
 
+  List<Key> keysFromBackup(Tree table) {
+    Loss loss = losses.get(table);
+    return loss == null ? List.of() : loss.fromBackup;
+  }
+
   private Loss lossOf(Tree table) {
     return losses.computeIfAbsent(table, unused -> new Loss(survey, table));
   }
@@ -339,15 +363,21 @@ public final class Anatomy implements AutoCloseable {
         && older.fields().equals(now.fields().subList(0, older.fields().size()));
   }
 
-  private static HeaderInference.Known known(HeaderInference.Result result) throws Unreadable {
+  private static HeaderInference.Known known(HeaderInference.Result result, SqliteVersions versions)
+      throws Unreadable {
     if (result instanceof HeaderInference.Known known) {
       return known;
     }
     if (result instanceof HeaderInference.LaterFormat) {
       throw new Unreadable(
-          Finding.note(
-              Finding.Kind.NEWER_SQLITE,
-              "Could not check the database: its file format is a later one than this SQLite reads."));
+          versions.writerIsNewer()
+              ? Finding.note(
+                  Finding.Kind.NEWER_SQLITE,
+                  "Could not check the database: %s wrote it, in a later file format than %s reads."
+                      .formatted(versions.writerName(), versions.ownName()))
+              : Finding.problem(
+                  Finding.Kind.HEADER,
+                  "The header names file format 3, which no release of SQLite up to the one that wrote it can open. Builds with the WAL2 journal mode use that number, so walguard leaves the file alone."));
     }
     throw new Unreadable(
         result.equals(new HeaderInference.Unreadable(true))

@@ -16,13 +16,13 @@ import java.util.stream.IntStream;
 final class Claims {
   private final Pages pages;
   private final int[] owners;
-  private final BitSet barred;
+  private final ContestedPages barred;
 
   /** Pages that two owners want. */
   final BitSet contested = new BitSet();
 
   /** No tree gets a {@code barred} page by pointing to it. */
-  Claims(Pages pages, BitSet barred) {
+  Claims(Pages pages, ContestedPages barred) {
     this.pages = pages;
     this.owners = new int[pages.count() + 1];
     this.barred = barred;
@@ -33,8 +33,8 @@ final class Claims {
     return page > 0 && page < owners.length ? owners[page] : 0;
   }
 
-  boolean isBarred(int page) {
-    return page > 0 && barred.get(page);
+  boolean admits(Tree tree, int page, int parent) throws IOException {
+    return barred.admitsTreePage(tree, page, parent);
   }
 
   void claim(int page, int owner) {
@@ -56,7 +56,7 @@ final class Claims {
     int to = -1;
     for (int index : cells) {
       Cell cell = page.cells().get(index);
-      if (!claimChain(cell, tree.id)) {
+      if (!claimChain(tree, page.number(), cell)) {
         setAside(tree, page, sorting, index, Aside.Reason.PARTIAL);
         continue;
       }
@@ -168,21 +168,32 @@ final class Claims {
     return next == 0 && cell.columns() > 0;
   }
 
-  boolean claimChain(Cell cell, int owner) throws IOException {
+  boolean claimChain(Tree tree, int leaf, Cell cell) throws IOException {
     if (cell.overflowPages() == 0) {
       return true;
     }
     if (!chainIsWhole(cell)) {
       return false;
     }
-    boolean alone = true;
+    boolean admitted = barred.admitsChain(tree, leaf, cell, pages);
+    boolean lost = !admitted && barred.isAwarded(lastPage(cell));
+    boolean alone = admitted;
     for (int page = cell.firstOverflowPage(); page != 0; page = pages.link(page)) {
       if (owners[page] != 0) {
         contested.set(page);
+        alone = false;
+      } else if (!(lost && barred.isBarred(page))) {
+        owners[page] = tree.id;
       }
-      alone &= owners[page] == 0 && !barred.get(page);
-      owners[page] = owners[page] == 0 ? owner : owners[page];
     }
     return alone;
+  }
+
+  private int lastPage(Cell cell) throws IOException {
+    int page = cell.firstOverflowPage();
+    for (int left = cell.overflowPages(); left > 1; left--) {
+      page = pages.link(page);
+    }
+    return page;
   }
 }

@@ -35,12 +35,21 @@ final class Evidence {
 
   /** Indexes that contradict each other say nothing. */
   Says about(Tree table, Cell row) throws IOException {
+    return about(table, table.indexes, row);
+  }
+
+  /** The answer of one index. */
+  Says about(Tree table, Tree index, Cell row) throws IOException {
+    return about(table, List.of(index), row);
+  }
+
+  private Says about(Tree table, List<Tree> indexes, Cell row) throws IOException {
     Set<Says> answers = EnumSet.noneOf(Says.class);
     List<Datum> values =
-        table.indexes.isEmpty() || !claims.chainIsWhole(row)
+        indexes.isEmpty() || !claims.chainIsWhole(row)
             ? List.of()
             : row.values(KeyOrder.MOST_BYTES);
-    for (Tree index : table.indexes) {
+    for (Tree index : indexes) {
       Optional<Key> entry =
           index.order.known() ? entryFor(table, index, row.rowid(), values) : Optional.empty();
       Says says = entry.isPresent() ? find(index, entry.get()) : Says.NOTHING;

@@ -85,7 +85,7 @@ public final class FrameRows {
   private Found read(Schema ofCurrent) throws IOException {
     Schema own = new Schema(bench, pages, header);
     own.load(List.of());
-    Schema schema = own.own.broken || own.newerSyntax().isPresent() ? ofCurrent : own;
+    Schema schema = own.own.broken || own.hasSyntaxError() ? ofCurrent : own;
     schema
         .shapes()
         .forEach(

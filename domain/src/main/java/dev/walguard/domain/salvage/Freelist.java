@@ -16,6 +16,8 @@ final class Freelist {
   private final BitSet listed = new BitSet();
 
   /** The pages that some page names which looks like a trunk that the freelist has lost. */
+  private final BitSet trunks = new BitSet();
+
   private final BitSet inferred = new BitSet();
 
   private final BitSet inUse;
@@ -62,6 +64,10 @@ final class Freelist {
   }
 
   /** Returns how many pages are rightly named, those cut off the file's end included. */
+  boolean isTrunk(int page) {
+    return trunks.get(page);
+  }
+
   private long follow(int first) throws IOException {
     long named = 0;
     for (int number = first; number != 0; ) {
@@ -72,6 +78,7 @@ final class Freelist {
         break;
       }
       listed.set(number);
+      trunks.set(number);
       named++;
       for (int leaf : trunk.get().leaves()) {
         boolean right =

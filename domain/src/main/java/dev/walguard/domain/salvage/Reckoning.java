@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** An anatomy in words and numbers: what is damaged, and what a rebuild would lose. */
 public final class Reckoning {
@@ -80,12 +81,24 @@ public final class Reckoning {
                 account == null || account.whole()));
       }
     }
+    findings.addAll(ownershipFindings());
+    return findings;
+  }
+
+  /** Rows that a table and its indexes disagree on, and pages whose owner is in doubt. */
+  private List<Finding> ownershipFindings() {
+    List<Finding> findings = new ArrayList<>();
     for (Tree table : survey.tables().stream().filter(tree -> !tree.disputed.isEmpty()).toList()) {
       findings.add(
           isOutvoted(table)
               ? Finding.damage(Finding.Kind.TABLE, table.shape.name(), dispute(table), false)
               : Finding.note(Finding.Kind.TABLE, dispute(table)));
     }
+    survey
+        .contested
+        .guesses()
+        .forEach(
+            (name, guess) -> findings.add(Finding.damage(Finding.Kind.TABLE, name, guess, false)));
     survey.byShape.forEach(
         (shape, cells) ->
             findings.add(
@@ -170,7 +183,10 @@ public final class Reckoning {
 
   /** Against one index a table is believed. Against two that agree, it may be the stale one. */
   public List<String> disputes() {
-    return survey.tables().stream().filter(Reckoning::isOutvoted).map(this::dispute).toList();
+    return Stream.concat(
+            survey.tables().stream().filter(Reckoning::isOutvoted).map(this::dispute),
+            survey.contested.guesses().values().stream())
+        .toList();
   }
 
   private static boolean isOutvoted(Tree table) {
@@ -225,7 +241,10 @@ public final class Reckoning {
                       + object
                       + " ("
                       + drop.reason().get()
-                      + "), so it cannot be kept.",
+                      + "), so it cannot be kept"
+                      + (drop.isSyntaxError() && row.type().equals("table")
+                          ? " unless --schema-from supplies its SQL."
+                          : "."),
                   false));
     }
     return findings;

@@ -32,7 +32,11 @@ final class Schema {
   private static final Pattern AUTOINCREMENT = Pattern.compile("(?i)\\bAUTOINCREMENT\\b");
 
   /** A row that cannot stay. {@code reason} is empty for a mere duplicate. */
-  record Dropped(SchemaEntry entry, Optional<String> reason) {}
+  record Dropped(SchemaEntry entry, Optional<String> reason) {
+    boolean isSyntaxError() {
+      return reason.filter(text -> NEWER_SYNTAX.matcher(text).find()).isPresent();
+    }
+  }
 
   final List<SchemaEntry> entries = new ArrayList<>();
   final List<Dropped> dropped = new ArrayList<>();
@@ -192,9 +196,16 @@ final class Schema {
             .noneMatch(drop -> drop.reason.isPresent() && drop.entry.row().type().equals("table"));
   }
 
-  /** What SQLite said of SQL that looks whole and that it does not understand. */
+  /**
+   * What our SQLite said of SQL that looks whole, and that the header shows another version wrote.
+   */
   Optional<String> newerSyntax() {
     return newerSyntax;
+  }
+
+  /** Whether our SQLite could not parse some row, whoever wrote it. */
+  boolean hasSyntaxError() {
+    return newerSyntax.isPresent() || dropped.stream().anyMatch(Dropped::isSyntaxError);
   }
 
   private Catalog.Answer describe() throws IOException {
@@ -235,7 +246,9 @@ final class Schema {
     SchemaEntry entry = blamed(rejected);
     boolean newer =
         NEWER_SYNTAX.matcher(rejected.reason()).find()
-            && PRINTABLE_SQL.matcher(entry.row().sql().orElse("")).matches();
+            && PRINTABLE_SQL.matcher(entry.row().sql().orElse("")).matches()
+            && new SqliteVersions(header.libraryVersion(), bench.tools().inspector().version())
+                .explainSyntaxError(rejected.reason());
     for (Donor donor : entry.rowid() == 0 ? List.<Donor>of() : donors) {
       Optional<SchemaEntry> whole =
           donor.rows().stream()

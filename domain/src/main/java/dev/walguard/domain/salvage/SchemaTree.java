@@ -40,7 +40,7 @@ final class SchemaTree {
   final boolean untidy;
 
   SchemaTree(Pages pages, FileHeader header, Watch watch) throws IOException {
-    Claims claims = new Claims(pages, new BitSet());
+    Claims claims = new Claims(pages, new ContestedPages(new BitSet()));
     Tree tree = new Tree(1, SHAPE, 1, header.charset());
     new Walk(pages, claims, tree, watch).run();
     boolean unreadableRows = false;
@@ -52,7 +52,7 @@ final class SchemaTree {
       }
     }
     if (!tree.gaps.isEmpty()) {
-      findOrphans(pages, header, claims, watch);
+      findOrphans(pages, header, claims, tree, watch);
     }
     claims.claim(1, tree.id);
     this.pagesUsed = claims.claimed();
@@ -60,7 +60,7 @@ final class SchemaTree {
     this.untidy = tree.untidy;
   }
 
-  private void findOrphans(Pages pages, FileHeader header, Claims claims, Watch watch)
+  private void findOrphans(Pages pages, FileHeader header, Claims claims, Tree tree, Watch watch)
       throws IOException {
     Freelist freelist = new Freelist(pages, header, claims.claimed());
     Set<String> known =
@@ -84,7 +84,7 @@ final class SchemaTree {
       }
       claims.claim(number, 1);
       for (Cell cell : cells) {
-        if (!cell.besideDamage() && claims.claimChain(cell, 1)) {
+        if (!cell.besideDamage() && claims.claimChain(tree, number, cell)) {
           SchemaEntry.of(cell, header.charset())
               .filter(entry -> known.add(entry.identity()))
               .ifPresent(entries::add);

@@ -17,13 +17,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.TreeMap;
 
 /** Every page of a file, given to its tree, to the freelist, or to nobody. */
 final class Survey {
-  /** A pass that finds pages with two owners is repeated without them. */
-  private static final int PASSES = 3;
+  /**
+   * A pass that finds pages with two owners is repeated without them, and again once they are
+   * awarded.
+   */
+  private static final int PASSES = 6;
 
-  private static final int SCHEMA_ID = -1;
+  static final int SCHEMA_ID = -1;
   private static final int ABANDONED_ID = -2;
 
   /** What rows of no known table have in common. */
@@ -39,6 +43,7 @@ final class Survey {
   final List<Tree> trees = new ArrayList<>();
   final Map<RowShape, List<Aside>> byShape = new LinkedHashMap<>();
   final Claims claims;
+  final ContestedPages contested;
   final Freelist freelist;
 
   /** Set if an orphaned page has cells that could not be read. */
@@ -50,12 +55,14 @@ final class Survey {
    */
   boolean everyPageIsExplained;
 
-  private Survey(Pages pages, FileHeader header, Schema schema, BitSet barred, Watch watch)
+  private Survey(
+      Pages pages, FileHeader header, Schema schema, ContestedPages contested, Watch watch)
       throws IOException {
     this.pages = pages;
     this.encoding = header.charset();
     this.schemaComplete = schema.complete();
-    this.claims = new Claims(pages, barred);
+    this.contested = contested;
+    this.claims = new Claims(pages, contested);
     schema.pages().stream().forEach(page -> claims.claim(page, SCHEMA_ID));
     Map<String, Tree> tables = new HashMap<>();
     for (Shape shape : schema.shapes()) {
@@ -87,18 +94,22 @@ final class Survey {
   }
 
   static Survey of(Pages pages, FileHeader header, Schema schema, Watch watch) throws IOException {
-    BitSet barred = new BitSet();
+    ContestedPages contested = new ContestedPages(new BitSet());
     for (int pass = 1; ; pass++) {
-      Survey survey = new Survey(pages, header, schema, barred, watch);
+      contested.beginPass();
+      Survey survey = new Survey(pages, header, schema, contested, watch);
       survey.contestFreedLeaves();
-      survey.claims.contested.andNot(barred);
-      if (survey.claims.contested.isEmpty() || pass == PASSES) {
+      boolean again =
+          pass < PASSES
+              && (contested.bar(survey.claims.contested)
+                  || new PageArbiter(survey, schema, contested).awardPages());
+      if (!again) {
+        survey.keepRowsThatAnIndexKnows();
         new Orphans(survey, watch).place();
         survey.everyPageIsExplained =
             survey.tables().stream().anyMatch(Tree::broken) && survey.explainsEveryPage();
         return survey;
       }
-      barred.or(survey.claims.contested);
     }
   }
 
@@ -129,6 +140,38 @@ final class Survey {
     byShape
         .computeIfAbsent(new RowShape(page.rowids(), columns), unused -> new ArrayList<>())
         .add(new Aside(page.number(), 0, page.cells().size(), Aside.Reason.NO_TABLE));
+  }
+
+  /**
+   * Of two neighbours whose keys are out of order or equal, the indexes may know which is right.
+   */
+  private void keepRowsThatAnIndexKnows() throws IOException {
+    Evidence evidence = new Evidence(pages, claims);
+    for (Tree table : tables().stream().filter(Tree::ordered).toList()) {
+      Map<Key, List<Aside>> known = new TreeMap<>(table.order);
+      for (Aside aside : table.aside) {
+        Cell row = aside.reason() == Aside.Reason.OUT_OF_ORDER ? aside.cells(pages).get(0) : null;
+        if (row != null && evidence.about(table, row) == Evidence.Says.THERE) {
+          known
+              .computeIfAbsent(table.order.keyOf(row).orElseThrow(), unused -> new ArrayList<>())
+              .add(aside);
+        }
+      }
+      for (Map.Entry<Key, List<Aside>> rows : known.entrySet()) {
+        Key key = rows.getKey();
+        if (rows.getValue().size() == 1 && table.spans.touches(key) && !table.overlaps(key, key)) {
+          Aside row = rows.getValue().get(0);
+          TreePage page = pages.tree(row.page()).orElseThrow();
+          table.aside.remove(row);
+          claims.place(
+              table,
+              page,
+              new Sorting(table, page, null, null),
+              List.of(row.from()),
+              run -> table.adopted.put(key, run));
+        }
+      }
+    }
   }
 
   private boolean explainsEveryPage() throws IOException {

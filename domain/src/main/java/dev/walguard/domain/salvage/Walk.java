@@ -19,6 +19,10 @@ final class Walk {
   private final Tree tree;
   private final Watch watch;
   private final BitSet misfits = new BitSet();
+
+  /** The page at each depth above the one being visited. */
+  private final int[] path = new int[DEEPEST + 1];
+
   private boolean anyLeafFits;
   private int visited;
 
@@ -49,7 +53,7 @@ final class Walk {
       watch.step("reading pages", number, pages.count());
     }
     PlainLeaf plain = pages.plainLeaf(number).orElse(null);
-    if (plain != null && fits(plain, after, upTo) && depth <= DEEPEST && claim(number)) {
+    if (plain != null && fits(plain, after, upTo) && depth <= DEEPEST && claim(number, depth)) {
       noteLeaf(number, depth, true);
       claims.placeWhole(tree, number, plain);
       return;
@@ -62,7 +66,7 @@ final class Walk {
 
     Sorting sorting =
         page.rowids() == tree.hasRowids() ? new Sorting(tree, page, after, upTo) : null;
-    if (sorting == null || sorting.outOfBounds() || depth > DEEPEST || !claim(number)) {
+    if (sorting == null || sorting.outOfBounds() || depth > DEEPEST || !claim(number, depth)) {
       tree.gaps.add(new Gap(after, upTo, number, depth, Gap.Kind.MISPLACED));
       return;
     }
@@ -95,15 +99,16 @@ final class Walk {
             && (page.leaf() ? depth == 0 && page.tidy() : page.number() == 1));
   }
 
-  private boolean claim(int page) {
+  private boolean claim(int page, int depth) throws IOException {
     int owner = claims.owner(page);
     if (owner != 0 && owner != tree.id) {
       claims.contested.set(page);
     }
-    if (owner != 0 || claims.isBarred(page)) {
+    if (owner != 0 || !claims.admits(tree, page, depth == 0 ? 0 : path[depth - 1])) {
       return false;
     }
     claims.claim(page, tree.id);
+    path[depth] = page;
     return true;
   }
 

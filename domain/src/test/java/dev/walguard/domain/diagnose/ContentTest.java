@@ -198,7 +198,7 @@ class ContentTest extends RepairCase {
   @Test
   void laterFileFormatIsUncheckedAndNoProblem() throws Exception {
     notes(1);
-    header(header -> header.readVersion(3).writeVersion(3));
+    header(header -> header.readVersion(3).writeVersion(3).libraryVersion(3_999_000));
 
     Content.Result result = check();
 
@@ -210,19 +210,23 @@ class ContentTest extends RepairCase {
 
   @ParameterizedTest
   @CsvSource({"0, STRANDED_SIDECAR, true", "1024, SUPERSEDED_HEADER, false"})
-  void databaseThatIsWholeOnlyInItsWalIsReferredToRecover(
+  void databaseThatIsWholeOnlyInItsWalNeedsRecoveryOnlyIfTheFileIsEmpty(
       int size, Finding.Kind kind, boolean problem) throws Exception {
     world.create(World.WAL);
     world.outsideCrashesAfter(World.NOTES + World.notes(1, 2));
     disk.write(db.main(), new byte[size]);
 
-    List<Finding> findings = check().findings();
+    Content.Result result = check();
 
-    assertThat(findings)
+    assertThat(result.findings())
         .extracting(Finding::kind, Finding::isProblem)
         .containsExactly(tuple(kind, problem));
-    assertThat(findings.get(0).message())
-        .endsWith(Words.command("recover", db.main()) + " --output NEW");
+    assertThat(
+            result
+                .cure()
+                .filter(command -> command.startsWith(Words.command("recover", db.main())))
+                .isPresent())
+        .isEqualTo(problem);
   }
 
   @Test

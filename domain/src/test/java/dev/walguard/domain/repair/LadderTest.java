@@ -12,6 +12,7 @@ import dev.walguard.fakes.Tables;
 import dev.walguard.model.Account;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Finding;
+import dev.walguard.model.ImmutableRepairReport;
 import dev.walguard.model.RepairReport;
 import dev.walguard.model.Rung;
 import dev.walguard.model.Setback;
@@ -36,9 +37,21 @@ class LadderTest extends RepairCase {
   private static final String COLLATED = "CREATE INDEX by_body ON notes(body COLLATE klingon);";
 
   private RepairReport repairBy(Rung... rungs) throws Refusal {
-    RepairReport report = app.acceptingLoss().repair();
+    RepairReport report = repairWithConsent();
     assertThat(report.rungs()).containsExactly(rungs);
     return report;
+  }
+
+  /** The report, without the note that the consent was not needed. */
+  private RepairReport repairWithConsent() throws Refusal {
+    RepairReport report = app.acceptingLoss().repair();
+    return ImmutableRepairReport.builder()
+        .from(report)
+        .findings(
+            report.findings().stream()
+                .filter(finding -> finding.kind() != Finding.Kind.NO_EFFECT)
+                .toList())
+        .build();
   }
 
   private Refusal failure(Cause cause) {
@@ -273,7 +286,7 @@ class LadderTest extends RepairCase {
         SEARCH.replace("(body)", "(body, tokenize=klingon)") + SEARCH.replace("search", "other"));
     zeroLeaf(shadow, 0);
 
-    RepairReport report = app.acceptingLoss().repair();
+    RepairReport report = repairWithConsent();
 
     assertThat(report.account().doubts())
         .hasSize(doubts)

@@ -200,10 +200,10 @@ class RepairTest extends RepairCase {
   @Test
   void laterFileFormatIsNotCalledCorruptAndADryRunLogsNothing() throws Exception {
     notes(1);
-    header(header -> header.readVersion(3).writeVersion(3));
+    header(header -> header.readVersion(3).writeVersion(3).libraryVersion(3_999_000));
 
     assertThat(refusedUnchanged(Cause.UNKNOWN, () -> dryRun().repair()))
-        .hasMessageContaining("a later one");
+        .hasMessageContaining("a later file format");
     assertThat(app.events).isEmpty();
   }
 

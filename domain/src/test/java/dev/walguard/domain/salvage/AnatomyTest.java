@@ -160,7 +160,10 @@ class AnatomyTest {
     new Random(1).nextBytes(random);
     Sheets later = file(PLAIN);
     later.header = later.header.toBuilder().readVersion(3).writeVersion(3).build();
+    byte[] withoutEvidence = later.bytes();
+    later.header = later.header.toBuilder().libraryVersion(3_999_000).build();
     return Stream.of(
+        Arguments.of(withoutEvidence, Finding.Kind.HEADER, true),
         Arguments.of(random, Finding.Kind.ENCRYPTED, true),
         Arguments.of(new byte[4096], Finding.Kind.NOT_A_DATABASE, true),
         Arguments.of(later.bytes(), Finding.Kind.NEWER_SQLITE, false));

@@ -24,13 +24,15 @@ class ClaimsTest {
   void aPageHasAnOwnerOnlyOnceItIsClaimed() throws Exception {
     BitSet barred = new BitSet();
     barred.set(3);
-    Claims claims = new Claims(twelveNotes("").pages(), barred);
+    ContestedPages contested = new ContestedPages(barred);
+    Claims claims = new Claims(twelveNotes("").pages(), contested);
     claims.claim(1, 7);
     claims.claim(5, 8);
     assertThat(IntStream.rangeClosed(-1, 6).map(claims::owner).toArray())
         .containsExactly(0, 0, 7, 0, 0, 0, 8, 0);
     assertThat(claims.claimed().stream().toArray()).containsExactly(1, 5);
-    assertThat(IntStream.rangeClosed(-1, 6).filter(claims::isBarred).toArray()).containsExactly(3);
+    assertThat(IntStream.rangeClosed(-1, 6).filter(contested::isBarred).toArray())
+        .containsExactly(3);
   }
 
   @Test

@@ -129,6 +129,7 @@ class SchemaTest {
   void readableSqlThatIsNotUnderstoodIsLeftToANewerSqliteWhateverWalguardRemembers()
       throws Exception {
     Sheets sheets = setSql(file(INDEXED), 0, NEWER);
+    sheets.header = sheets.header.toBuilder().libraryVersion(3_999_000).build();
     Donor kept = lab.donor(Donor.Origin.KEPT, INDEXED);
     assertThatThrownBy(() -> lab.of(sheets, kept))
         .isInstanceOfSatisfying(

@@ -1,6 +1,7 @@
 package dev.walguard.ports.pages;
 
 import dev.walguard.ports.Bytes;
+import dev.walguard.ports.Watch;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -24,8 +25,17 @@ public interface Images {
   /** A file shorter than a header reads as if zeros followed. */
   FileHeader header(Bytes file) throws IOException;
 
-  /** Writes the magic string and fixed bytes, whatever the header says of them. */
+  /**
+   * Writes the magic string and fixed bytes, whatever the header says of them. A first page whose
+   * checksum was right keeps a right one.
+   */
   void writeHeader(Path file, FileHeader header) throws IOException;
+
+  /** A copy of the page that ends in the 8 bytes which SQLite's checksum VFS expects. */
+  byte[] withChecksum(byte[] page);
+
+  /** Gives every page of a file that checksum. */
+  void writeChecksums(Path file, int pageSize, Watch watch) throws IOException;
 
   Row row(long rowid, List<Datum> values);
 

@@ -3,6 +3,7 @@ package dev.walguard.ports.pages;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 
 /** A file's pages under one geometry, for one thread. A number out of range reads as nothing. */
 public interface Pages {
@@ -31,6 +32,12 @@ public interface Pages {
 
   /** Whether the pointer map's first entry is that of a root, as in every auto-vacuum file. */
   boolean startsWithPointerMap() throws IOException;
+
+  /**
+   * The page that points to this one according to the pointer map, 0 for a root; empty without a
+   * map.
+   */
+  OptionalInt parent(int page) throws IOException;
 
   /** A trunk page of the freelist. */
   record Trunk(int next, List<Integer> leaves) {}

@@ -1,0 +1,44 @@
+package dev.walguard.domain.repair;
+
+import dev.walguard.ports.Bytes;
+import dev.walguard.ports.Overlays;
+import dev.walguard.ports.pages.Geometry;
+import dev.walguard.ports.pages.Images;
+import java.io.IOException;
+import java.util.NavigableSet;
+
+/**
+ * A WAL's pages as a checkpoint through SQLite's checksum VFS writes them. A page in a WAL need not
+ * have its checksum yet, and the frame's own checksum has vouched for it.
+ */
+public record ChecksummedWal(Images images, Overlays.Overlay wal) implements Overlays.Overlay {
+  /** The WAL itself, unless the main file's pages have checksums. */
+  public static Overlays.Overlay over(Images images, Bytes main, Overlays.Overlay wal)
+      throws IOException {
+    Geometry geometry = images.header(new Overlaid(main, wal)).geometry();
+    boolean checksums =
+        geometry.pageSize() == wal.pageSize()
+            && ReservedBytes.of(images, main, geometry) == ReservedBytes.CHECKSUMS;
+    return checksums ? new ChecksummedWal(images, wal) : wal;
+  }
+
+  @Override
+  public int pageSize() {
+    return wal.pageSize();
+  }
+
+  @Override
+  public long size() {
+    return wal.size();
+  }
+
+  @Override
+  public NavigableSet<Long> pages() {
+    return wal.pages();
+  }
+
+  @Override
+  public byte[] page(long number) throws IOException {
+    return images.withChecksum(wal.page(number));
+  }
+}

@@ -1,0 +1,52 @@
+package dev.walguard.domain.salvage;
+
+import dev.walguard.ports.pages.Cell;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+
+/**
+ * Carries what a damaged unique index says about its table's rows past the step that discards the
+ * index, to the step that must choose between two rows with one key.
+ */
+public final class DoubtedRows {
+  private final Map<String, Set<Key>> byTable = new HashMap<>();
+
+  /** Remembers the rows that the index denies, and those that come from a backup. */
+  public void remember(Anatomy anatomy, String indexName) throws IOException {
+    Survey survey = anatomy.survey();
+    Tree index = survey.tree(indexName).orElseThrow();
+    Tree table = Objects.requireNonNull(index.table);
+    Set<Key> doubted = byTable.computeIfAbsent(table.shape.name(), unused -> new HashSet<>());
+    doubted.addAll(anatomy.keysFromBackup(table));
+    Evidence evidence = new Evidence(survey.pages, survey.claims);
+    for (Run run : index.reached.isEmpty() ? List.<Run>of() : table.runs()) {
+      for (Cell row : run.cells(survey.pages)) {
+        if (evidence.about(table, index, row) == Evidence.Says.NOT_THERE) {
+          table.order.keyOf(row).ifPresent(doubted::add);
+        }
+      }
+    }
+  }
+
+  /** Where those rows are in a later copy: their positions in the table, from 1. */
+  public Set<Long> positionsIn(Anatomy anatomy, String tableName) throws IOException {
+    Set<Key> doubted = byTable.getOrDefault(tableName, Set.of());
+    Set<Long> positions = new HashSet<>();
+    Tree table = anatomy.survey().tree(tableName).orElseThrow();
+    long position = 0;
+    for (Run run : doubted.isEmpty() ? List.<Run>of() : table.runs()) {
+      for (Cell row : run.cells(anatomy.survey().pages)) {
+        position++;
+        if (table.order.keyOf(row).filter(doubted::contains).isPresent()) {
+          positions.add(position);
+        }
+      }
+    }
+    return positions;
+  }
+}

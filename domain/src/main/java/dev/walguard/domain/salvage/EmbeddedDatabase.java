@@ -1,0 +1,72 @@
+package dev.walguard.domain.salvage;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.walguard.ports.Bytes;
+import dev.walguard.ports.pages.FileHeader;
+import dev.walguard.ports.pages.Geometry;
+import dev.walguard.ports.pages.Images;
+import java.io.IOException;
+import java.util.Optional;
+
+/**
+ * A database that begins somewhere inside a file, as it does after an HTTP header was saved with
+ * it.
+ *
+ * @param certain whether it cannot be a stray copy of a first page, or a value in a damaged
+ *     database
+ */
+public record EmbeddedDatabase(Bytes file, long offset, long size, boolean certain)
+    implements Bytes {
+  private static final String MAGIC = "SQLite format 3\0";
+  private static final int HEADER = 100;
+  private static final int TABLE_LEAF = 13;
+  private static final int CHUNK = 1 << 16;
+  private static final long LONGEST_PREFIX = 64L << 20;
+
+  public static Optional<EmbeddedDatabase> find(Images images, Bytes file) throws IOException {
+    long end = images.header(file).magic() ? 0 : Math.min(file.size(), LONGEST_PREFIX);
+    for (long start = 0; start < end; start += CHUNK) {
+      String chunk = new String(file.read(start, CHUNK + MAGIC.length() - 1), ISO_8859_1);
+      for (int at = chunk.indexOf(MAGIC); at >= 0; at = chunk.indexOf(MAGIC, at + 1)) {
+        Optional<EmbeddedDatabase> found = at(images, file, start + at);
+        if (found.isPresent()) {
+          return found;
+        }
+      }
+    }
+    return Optional.empty();
+  }
+
+  private static Optional<EmbeddedDatabase> at(Images images, Bytes file, long offset)
+      throws IOException {
+    long rest = file.size() - offset;
+    FileHeader header = images.header(new EmbeddedDatabase(file, offset, rest, false));
+    if (rest <= HEADER || !header.fractions() || !Geometry.isPageSize(header.pageSize())) {
+      return Optional.empty();
+    }
+    long declared = Integer.toUnsignedLong(header.pageCount()) * header.pageSize();
+    boolean whole = header.pageCountIsCurrent() && declared > 0 && declared <= rest;
+    boolean certain =
+        whole
+            && offset % header.pageSize() == 0
+            && rest - declared < header.pageSize()
+            && !mayLieInLastPage(file, rest);
+    return Optional.of(new EmbeddedDatabase(file, offset, whole ? declared : rest, certain));
+  }
+
+  /** A small database that is stored as a value can end exactly where a leaf page does. */
+  private static boolean mayLieInLastPage(Bytes file, long length) throws IOException {
+    for (int pageSize = 65536; pageSize > length; pageSize /= 2) {
+      if (file.size() % pageSize == 0 && file.read(file.size() - pageSize, 1)[0] == TABLE_LEAF) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  @Override
+  public int read(long from, byte[] into, int length) throws IOException {
+    return file.read(offset + from, into, (int) Math.max(0, Math.min(length, size - from)));
+  }
+}

@@ -1,0 +1,139 @@
+package dev.walguard.domain.salvage;
+
+import dev.walguard.ports.pages.Cell;
+import dev.walguard.ports.pages.Datum;
+import dev.walguard.ports.pages.Pages;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/** Compares an index with the same index as our SQLite rebuilds it. */
+final class IndexComparison {
+  /** One row's entries, each null if that index has none for the row. */
+  static final class Difference {
+    @Nullable List<Datum> stored;
+    @Nullable List<Datum> rebuilt;
+  }
+
+  /** Judges the difference for one row. */
+  interface Judge {
+    boolean accepts(Key row, Difference difference) throws IOException;
+  }
+
+  /** So many differences are held in memory at a time. */
+  private static final int BATCH = 100_000;
+
+  private final Tree table;
+  private final Entries stored;
+  private final Entries rebuilt;
+
+  IndexComparison(Survey before, Survey after, String index) throws IOException {
+    this.stored = Entries.of(before, index);
+    this.rebuilt = Entries.of(after, index);
+    this.table = Objects.requireNonNull(stored.index.table);
+  }
+
+  /**
+   * Whether there are differences, the judge accepts them all, and the stored index is otherwise
+   * sound: its entries are in order, and no row has two.
+   */
+  boolean differsOnlyAs(Judge judge) throws IOException {
+    long differing = stored.countMissingFrom(rebuilt) + rebuilt.countMissingFrom(stored);
+    if (differing == 0 || !stored.inOrder()) {
+      return false;
+    }
+    long batches = differing / BATCH + 1;
+    for (long batch = 0; batch < batches; batch++) {
+      Map<Key, Difference> differences = new HashMap<>();
+      if (!collect(stored, rebuilt, batch, batches, differences)
+          || !collect(rebuilt, stored, batch, batches, differences)) {
+        return false;
+      }
+      for (Map.Entry<Key, Difference> row : differences.entrySet()) {
+        if (!judge.accepts(row.getKey(), row.getValue())) {
+          return false;
+        }
+      }
+    }
+    return true;
+  }
+
+  /** False if an entry names no row, or a row that already has one. */
+  private boolean collect(
+      Entries side, Entries other, long batch, long batches, Map<Key, Difference> differences)
+      throws IOException {
+    for (Run run : side.index.reached) {
+      for (Cell entry : run.cells(side.pages)) {
+        if (other.has(Digest.hash(entry))) {
+          continue;
+        }
+        Key row = Loss.keyOf(table, side.index, entry).orElse(null);
+        if (row == null) {
+          return false;
+        }
+        if (Math.floorMod(row.hashCode(), batches) == batch) {
+          Difference difference = differences.computeIfAbsent(row, unused -> new Difference());
+          if (side.equals(rebuilt)) {
+            difference.rebuilt = entry.values(KeyOrder.MOST_BYTES);
+          } else if (difference.stored == null) {
+            difference.stored = entry.values(KeyOrder.MOST_BYTES);
+          } else {
+            return false;
+          }
+        }
+      }
+    }
+    return true;
+  }
+
+  /** An index, with the sorted hashes of its entries. */
+  private static final class Entries {
+    final Tree index;
+    final Pages pages;
+    private final long[] hashes;
+
+    private Entries(Tree index, Pages pages, long[] hashes) {
+      this.index = index;
+      this.pages = pages;
+      this.hashes = hashes;
+    }
+
+    static Entries of(Survey survey, String name) throws IOException {
+      Tree index = survey.tree(name).orElseThrow();
+      LongStream.Builder hashes = LongStream.builder();
+      for (Run run : index.reached) {
+        for (Cell entry : run.cells(survey.pages)) {
+          hashes.add(Digest.hash(entry));
+        }
+      }
+      return new Entries(index, survey.pages, hashes.build().sorted().toArray());
+    }
+
+    boolean has(long hash) {
+      return Arrays.binarySearch(hashes, hash) >= 0;
+    }
+
+    long countMissingFrom(Entries other) {
+      return Arrays.stream(hashes).filter(hash -> !other.has(hash)).count();
+    }
+
+    boolean inOrder() throws IOException {
+      Key previous = null;
+      for (Run run : index.order.known() ? index.reached : List.<Run>of()) {
+        for (Cell entry : run.cells(pages)) {
+          Key key = index.order.keyOf(entry).orElse(null);
+          if (key == null || (previous != null && index.order.compare(previous, key) >= 0)) {
+            return false;
+          }
+          previous = key;
+        }
+      }
+      return true;
+    }
+  }
+}

@@ -1,0 +1,136 @@
+package dev.walguard.domain.salvage;
+
+import dev.walguard.ports.Catalog;
+import dev.walguard.ports.pages.Datum;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.nio.charset.Charset;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/**
+ * Says for which inputs two versions of SQLite may compute different results. They differ in how
+ * they convert between text and floating point, in what they make of a NUL, of invalid text and of
+ * impossible dates, and in functions such as round and printf. A function that is not listed here
+ * is not trusted.
+ */
+final class Portability {
+  /** These never turn a number into text. */
+  private static final Set<String> NOT_CONVERTING =
+      Set.of("abs", "coalesce", "ifnull", "iif", "max", "min", "nullif", "sign", "typeof");
+
+  /** These take a blob for bytes, and all others take it for text. */
+  private static final Set<String> ON_BYTES = Set.of("hex", "length", "substr", "substring");
+
+  private static final Set<String> ON_TEXT =
+      Set.of(
+          "cast",
+          "char",
+          "concat",
+          "glob",
+          "instr",
+          "json_array_length",
+          "json_extract",
+          "json_type",
+          "json_valid",
+          "like",
+          "lower",
+          "ltrim",
+          "replace",
+          "rtrim",
+          "trim",
+          "unicode",
+          "upper");
+  private static final Set<String> ON_DATES =
+      Set.of("date", "datetime", "julianday", "strftime", "time", "unixepoch");
+
+  private static final Pattern ODD_CHARACTER = Pattern.compile("[\\x00\\uFFFD-\\uFFFF]");
+  private static final Pattern ODD_JSON = Pattern.compile("\\\\u(?i:0000|d[89a-f])");
+  private static final Pattern ODD_DATE =
+      Pattern.compile("-02-(29|3)|-(04|06|09|11)-31|(^|[ T])24:|:\\d\\d\\.(\\d{4}|999)|^[\\d.]+$");
+
+  /** Older versions print so many digits of a number, and newer ones up to 17. */
+  private static final MathContext PRINTED_DIGITS = new MathContext(15);
+
+  private final Charset encoding;
+
+  Portability(Charset encoding) {
+    this.encoding = encoding;
+  }
+
+  /**
+   * Whether the result may differ by more than the rounding of its last digits.
+   *
+   * @param numeric whether the result is known to be a floating-point number
+   */
+  boolean mayDiffer(Catalog.Computation computation, List<Datum> inputs, boolean numeric) {
+    Set<String> converting = new HashSet<>(computation.functions());
+    converting.removeAll(NOT_CONVERTING);
+    if (converting.isEmpty()) {
+      return false;
+    }
+    if (!converting.stream().allMatch(Portability::isListed)
+        || (computation.floatingPoint() && !numeric)) {
+      return true;
+    }
+    for (Datum input : inputs) {
+      boolean odd =
+          switch (input.storage()) {
+            case NULL, INTEGER -> false;
+            case REAL -> !numeric;
+            case BLOB -> !ON_BYTES.containsAll(converting);
+            case TEXT -> isOddFor(converting, text(input));
+          };
+      if (odd) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Whether a full-text index may get other tokens for this value. */
+  boolean tokensMayDiffer(Datum value, boolean trigram) {
+    return switch (value.storage()) {
+      case NULL, INTEGER -> false;
+      case REAL ->
+          !(Math.abs(value.asReal()) < 1e15)
+              || new BigDecimal(value.asReal()).round(PRINTED_DIGITS).doubleValue()
+                  != value.asReal();
+      case TEXT, BLOB -> trigram && ODD_CHARACTER.matcher(text(value)).find();
+    };
+  }
+
+  /** Whether two values are equal, or numbers that differ only in their last digits. */
+  static boolean equalButForRounding(Datum one, Datum other) {
+    if (!isNumber(one) || !isNumber(other) || !(isReal(one) || isReal(other))) {
+      return one.equals(other);
+    }
+    return Math.abs(one.asReal() - other.asReal()) <= 64 * Math.ulp(one.asReal());
+  }
+
+  static boolean isReal(Datum value) {
+    return value.storage() == Datum.Storage.REAL;
+  }
+
+  static boolean isNumber(Datum value) {
+    return isReal(value) || value.storage() == Datum.Storage.INTEGER;
+  }
+
+  private static boolean isListed(String function) {
+    return ON_BYTES.contains(function) || ON_TEXT.contains(function) || ON_DATES.contains(function);
+  }
+
+  private static boolean isOddFor(Set<String> functions, String text) {
+    return ODD_CHARACTER.matcher(text).find()
+        || (functions.stream().anyMatch(name -> name.startsWith("json"))
+            && ODD_JSON.matcher(text).find())
+        || (!Collections.disjoint(functions, ON_DATES) && ODD_DATE.matcher(text).find());
+  }
+
+  private String text(Datum value) {
+    return new String(value.bytes(), encoding);
+  }
+}

@@ -1,0 +1,267 @@
+package dev.walguard.domain.salvage;
+
+import dev.walguard.domain.Bench;
+import dev.walguard.domain.classify.Classifier;
+import dev.walguard.model.Cause;
+import dev.walguard.model.Finding;
+import dev.walguard.ports.Catalog;
+import dev.walguard.ports.EngineFailure;
+import dev.walguard.ports.SchemaRow;
+import dev.walguard.ports.Shape;
+import dev.walguard.ports.pages.Cell;
+import dev.walguard.ports.pages.Datum;
+import dev.walguard.ports.pages.Images;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/**
+ * Tells damage from what another version of SQLite only computes differently. An index that our
+ * SQLite complains of is rebuilt on a copy, and the two are compared row by row. The complaint is
+ * put down to the versions only if every row that differs is one that {@link Portability} names.
+ */
+public final class VersionDifferences {
+  private interface Change {
+    void apply(Path copy) throws IOException;
+  }
+
+  private final Bench bench;
+  private final Path file;
+  private final Anatomy anatomy;
+  private final Survey survey;
+  private final Portability portability;
+
+  public VersionDifferences(Bench bench, Path file, Anatomy anatomy) {
+    this.bench = bench;
+    this.file = file;
+    this.anatomy = anatomy;
+    this.survey = anatomy.survey();
+    this.portability = new Portability(survey.encoding);
+  }
+
+  /** For an entry that SQLite calls imprecise, and tolerates. */
+  public static Finding roundingNote(String index) {
+    return Finding.note(
+        Finding.Kind.OTHER_SQLITE,
+        "Index "
+            + index
+            + " holds numbers whose last digits another version of SQLite rounded differently. That is no damage, and it is left as it is.");
+  }
+
+  /** Whether the versions can account for all that our SQLite finds wrong with the index. */
+  public boolean explainIndex(String name) throws IOException {
+    Tree index = computedIndex(name).orElse(null);
+    Tree table = index == null ? null : index.table;
+    if (index == null || table == null || index.broken() || table.broken() || !table.ordered()) {
+      return false;
+    }
+    Catalog.Computation computation = computation(index);
+    Path rebuilt = null;
+    try {
+      rebuilt = changedCopy(copy -> bench.tools().mender().reindex(copy, name, bench.watch()));
+      try (Anatomy after = Anatomy.of(bench, rebuilt, Sources.NONE)) {
+        return new IndexComparison(survey, after.survey(), name)
+            .differsOnlyAs((row, difference) -> isVersions(index, computation, row, difference));
+      }
+    } catch (EngineFailure e) {
+      throwIfNotAboutTheFile(e);
+      // Two values that differ for the writer can be equal for us.
+      return Classifier.ofSystemFailure(e) == Cause.CONSTRAINT
+          && (index.shape.partial() || index.digest.rows() == table.digest.rows())
+          && indexMayDiffer(name);
+    } catch (Anatomy.Unreadable e) {
+      return false;
+    } finally {
+      if (rebuilt != null) {
+        bench.scratch().discard(rebuilt);
+      }
+    }
+  }
+
+  /** The same for a full-text index. */
+  public boolean explainFullText(Catalog.VirtualTable table) throws IOException {
+    Set<Long> sensitive = sensitiveDocuments(table);
+    if (sensitive.isEmpty() || table.indexTables().stream().anyMatch(anatomy::isBroken)) {
+      return false;
+    }
+    Path rebuilt = null;
+    try {
+      rebuilt =
+          changedCopy(copy -> bench.tools().mender().rebuildFullText(copy, table, bench.watch()));
+      return bench
+          .tools()
+          .inspector()
+          .differingDocuments(file, rebuilt, table, bench.watch())
+          .filter(differing -> !differing.isEmpty() && sensitive.containsAll(differing))
+          .isPresent();
+    } catch (EngineFailure e) {
+      throwIfNotAboutTheFile(e);
+      return false;
+    } finally {
+      if (rebuilt != null) {
+        bench.scratch().discard(rebuilt);
+      }
+    }
+  }
+
+  /** Whether the writer's SQLite may reject this index or full-text index as ours has built it. */
+  public boolean mayReject(String name) throws IOException {
+    for (Catalog.VirtualTable table : anatomy.virtualTables()) {
+      if (table.name().equals(name)) {
+        return !sensitiveDocuments(table).isEmpty();
+      }
+    }
+    return indexMayDiffer(name);
+  }
+
+  private boolean indexMayDiffer(String name) throws IOException {
+    Tree index = computedIndex(name).orElse(null);
+    Tree table = index == null ? null : index.table;
+    if (index == null || table == null) {
+      return false;
+    }
+    Catalog.Computation computation = computation(index);
+    boolean fractions = computesFractions(index);
+    for (Run run : table.reached) {
+      for (Cell row : run.cells(survey.pages)) {
+        List<Datum> inputs = inputs(table, computation, row);
+        boolean parsesText =
+            fractions && inputs.stream().anyMatch(input -> input.storage() == Datum.Storage.TEXT);
+        if (parsesText || portability.mayDiffer(computation, inputs, fractions)) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  private boolean computesFractions(Tree index) throws IOException {
+    for (Run run : index.reached) {
+      for (Cell entry : run.cells(survey.pages)) {
+        for (int i = 0; i < Math.min(entry.columns(), index.shape.fields().size()); i++) {
+          if (entry.storage(i) == Datum.Storage.REAL && isComputed(index, i)) {
+            return true;
+          }
+        }
+      }
+    }
+    return false;
+  }
+
+  private boolean isVersions(
+      Tree index, Catalog.Computation computation, Key key, IndexComparison.Difference difference)
+      throws IOException {
+    Tree table = Objects.requireNonNull(index.table);
+    Optional<Cell> row = table.row(key, survey.pages);
+    if (row.isEmpty()) {
+      return false;
+    }
+    List<Datum> inputs = inputs(table, computation, row.get());
+    List<Datum> stored = difference.stored;
+    List<Datum> rebuilt = difference.rebuilt;
+    if (stored == null || rebuilt == null || stored.size() != rebuilt.size()) {
+      return index.shape.partial() && portability.mayDiffer(computation, inputs, false);
+    }
+    for (int i = 0; i < stored.size(); i++) {
+      Datum before = stored.get(i);
+      Datum after = rebuilt.get(i);
+      boolean numeric =
+          Portability.isNumber(before)
+              && Portability.isNumber(after)
+              && (Portability.isReal(before) || Portability.isReal(after));
+      boolean accepted =
+          isComputed(index, i)
+              ? Portability.equalButForRounding(before, after)
+                  || portability.mayDiffer(computation, inputs, numeric)
+              : before.equals(after);
+      if (!accepted) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Empty if the versions are the same, or if the index only copies columns. */
+  private Optional<Tree> computedIndex(String name) {
+    return survey
+        .tree(name)
+        .filter(tree -> tree.isIndex() && anatomy.versions().differ())
+        .filter(index -> !computation(index).equals(Catalog.Computation.NONE));
+  }
+
+  private Catalog.Computation computation(Tree index) {
+    return bench
+        .tools()
+        .catalog()
+        .computationOfIndex(
+            sql(index.shape.table()).orElse(""),
+            sql(index.shape.name()),
+            index.shape.fields().stream().map(Shape.Field::name).toList());
+  }
+
+  private Set<Long> sensitiveDocuments(Catalog.VirtualTable table) throws IOException {
+    if (!anatomy.versions().differ() || !anatomy.rebuildable().contains(table)) {
+      return Set.of();
+    }
+    boolean trigram = sql(table.name()).orElse("").toLowerCase(Locale.ROOT).contains("trigram");
+    try {
+      return bench
+          .tools()
+          .inspector()
+          .documentsWith(
+              file, table, value -> portability.tokensMayDiffer(value, trigram), bench.watch());
+    } catch (EngineFailure e) {
+      throwIfNotAboutTheFile(e);
+      return Set.of();
+    }
+  }
+
+  private static boolean isComputed(Tree index, int field) {
+    int column = index.shape.fields().get(field).column();
+    return column != Shape.ROWID && Objects.requireNonNull(index.table).positionOf(column) < 0;
+  }
+
+  private static List<Datum> inputs(Tree table, Catalog.Computation computation, Cell row)
+      throws IOException {
+    List<Datum> values = row.values(KeyOrder.MOST_BYTES);
+    List<Shape.Field> fields = table.shape.fields();
+    return IntStream.range(0, Math.min(values.size(), fields.size()))
+        .filter(i -> computation.words().contains(fields.get(i).name().toLowerCase(Locale.ROOT)))
+        .mapToObj(values::get)
+        .toList();
+  }
+
+  private Optional<String> sql(String name) {
+    return anatomy.schema().entries.stream()
+        .map(SchemaEntry::row)
+        .filter(row -> row.name().equals(name) && !row.type().equals("trigger"))
+        .findFirst()
+        .flatMap(SchemaRow::sql);
+  }
+
+  private Path changedCopy(Change change) throws IOException {
+    Path copy;
+    try (Images.Image source = bench.tools().images().open(file)) {
+      copy = bench.scratch().copyOf(source, bench.watch());
+    }
+    try {
+      change.apply(copy);
+      return copy;
+    } catch (IOException e) {
+      bench.scratch().discard(copy);
+      throw e;
+    }
+  }
+
+  private static void throwIfNotAboutTheFile(EngineFailure failure) throws EngineFailure {
+    Cause cause = Classifier.ofSystemFailure(failure);
+    if (cause == Cause.DISK_FULL || cause == Cause.IO) {
+      throw failure;
+    }
+  }
+}
