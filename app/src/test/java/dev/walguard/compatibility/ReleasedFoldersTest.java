@@ -7,7 +7,6 @@ import static dev.walguard.support.Rig.run;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonParser;
-import dev.walguard.cli.InProcessCli;
 import dev.walguard.model.Cause;
 import dev.walguard.model.RepairOptions;
 import dev.walguard.model.RescueReport;
@@ -19,6 +18,7 @@ import dev.walguard.sqlite.files.CopyShelves;
 import dev.walguard.sqlite.files.DamageFile;
 import dev.walguard.sqlite.files.LinkFolders;
 import dev.walguard.sqlite.files.SchemaMapFile;
+import dev.walguard.support.Cli;
 import dev.walguard.support.Rig;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -206,6 +206,6 @@ class ReleasedFoldersTest {
     List<Object> arguments = new ArrayList<>(List.of("sessions"));
     arguments.addAll(List.of(words));
     arguments.addAll(List.of("--json", "--db", rig.folder.resolve("state.db")));
-    return InProcessCli.run(arguments.toArray()).out();
+    return Cli.inProcess(arguments.toArray()).out();
   }
 }

@@ -3,7 +3,6 @@ package dev.walguard.compatibility;
 import static dev.walguard.support.Rig.insertion;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.walguard.cli.InProcessCli;
 import dev.walguard.cli.Main;
 import dev.walguard.support.Cli;
 import dev.walguard.support.Jvm;
@@ -82,7 +81,7 @@ class ReleasedJsonTest {
 
   private void runAndCompare(ReleasedOutput released) {
     Cli run =
-        InProcessCli.run(
+        Cli.inProcess(
             Stream.concat(released.arguments().stream(), Stream.of("--json"))
                 .map(word -> word.matches("\\w+\\.(db|jsonl)") ? rig.folder.resolve(word) : word)
                 .toArray());

@@ -29,6 +29,8 @@ public final class SqliteMerger implements Merger {
           attach(sql, retired, MergedTable.RETIRED);
           if (ancestor.isPresent()) {
             attach(sql, ancestor.get(), MergedTable.ANCESTOR);
+            // The same rows of the ancestor are looked up again after every commit.
+            sql.run("PRAGMA ancestor.cache_size = -65536");
           }
           sql.run("PRAGMA foreign_keys = OFF; BEGIN");
           // What the triggers did on the retired side is among its rows already.

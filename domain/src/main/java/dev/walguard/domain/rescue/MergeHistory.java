@@ -14,7 +14,7 @@ import java.util.Optional;
 
 /** Steps through the commits that each side of a merge has made since the ancestor. */
 final class MergeHistory {
-  /** Bounds the work for one WAL to a few minutes. */
+  /** Bounds the work for one WAL to several minutes. */
   private static final long MAX_ROW_LOOKUPS = 100_000_000;
 
   /** Opening the state after a commit costs about as much as looking up this many rows. */

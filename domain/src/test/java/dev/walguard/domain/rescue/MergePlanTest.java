@@ -127,6 +127,49 @@ class MergePlanTest {
   }
 
   @Test
+  void aRowUnderAReusedKeyGoesAsideWithItsChildrenWhileTheOldRowIsNeeded() {
+    add(1, Kind.UPDATED, Current.AS_ANCESTOR);
+    add(2, Kind.INSERTED, Current.NOTHING);
+    plan.replacesRow(new Change(1, "t", Kind.UPDATED, Current.AS_ANCESTOR));
+    plan.follow(List.of(new Dependency(1, 0, false), new Dependency(2, 1, true)));
+    assertThat(fates()).containsExactly("KEY_STILL_NEEDED", "REFERS");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "UPDATED, true, REUSED_HERE",
+    "UPDATED, false, BOTH_CHANGED",
+    "DELETED, false, CHANGED_HERE"
+  })
+  void aRowThatTheCurrentSideWroteIsAConflictAlthoughItLooksUnchanged(
+      Kind kind, boolean reused, String expected) {
+    add(1, kind, Current.AS_ANCESTOR);
+    plan.currentWroteToo(new Change(1, "t", kind, Current.AS_ANCESTOR), reused);
+    assertThat(fates()).containsExactly(expected);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "NOTHING, true, false, BOTH_CHANGED",
+    "OTHER, true, false, CHANGED_HERE BOTH_CHANGED",
+    "AS_ANCESTOR, true, false, made made",
+    "NOTHING, true, true, made",
+    "NOTHING, false, false, made"
+  })
+  void matchedByContentANewRowMayBeTheUpdateOfARowThatBothSidesRemoved(
+      Current removed, boolean apart, boolean sameRowids, String expected) {
+    plan.add(
+        "t",
+        new Merger.Changes(
+            Key.NONE,
+            List.of(
+                new Change(1, "t", Kind.DELETED, removed),
+                new Change(2, "t", Kind.INSERTED, Current.NOTHING))),
+        new MergePlan.Basis(true, true, apart, sameRowids));
+    assertThat(String.join(" ", fates())).isEqualTo(expected);
+  }
+
+  @Test
   void whereIdsNameOneThingOnlySchemasConflict() {
     add(1, Kind.INSERTED, Current.OTHER);
     add(2, Kind.INSERTED, Current.NOTHING);
