@@ -58,4 +58,14 @@ class FirstPageInSidecarTest extends RepairFixture {
 
     assertThat(rig.files().wal()).hasBinaryContent(wal);
   }
+
+  @Test
+  void aWalIsNotWrittenOverAnotherKindOfFile() throws Exception {
+    crashAndZeroFirstPage("PRAGMA journal_mode = WAL", "CREATE TABLE u(a)");
+    Files.writeString(rig.db, "CREATE TABLE t(a);");
+
+    Rig.assertRefused(Cause.CORRUPT, rig::guarded);
+
+    assertThat(rig.db).hasContent("CREATE TABLE t(a);");
+  }
 }

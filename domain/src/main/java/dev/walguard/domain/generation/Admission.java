@@ -93,14 +93,15 @@ public final class Admission {
     try (Keeper.Lease main = keeper.lease(ports, db.main(), false)) {
       return main.file().lockedByAnother(LockRange.RESERVED).isPresent()
           || ports.headers().database(main.file()).isPresent()
-          || (main.file().size() > 0 && sidecarHasFirstPage(db));
+          || sidecarHasFirstPage(db, main.file().size());
     }
   }
 
   /**
-   * SQLite then never looks at the main file's own first page, and writes the sound one over it.
+   * SQLite then never looks at the main file's own first page, and writes the sound one over it. A
+   * file that is not made of whole pages is some other file, which that would destroy.
    */
-  private boolean sidecarHasFirstPage(DatabaseFiles db) throws IOException {
+  private boolean sidecarHasFirstPage(DatabaseFiles db, long size) throws IOException {
     boolean wal = ports.lookup().size(db.wal()) > 0;
     Path path = wal ? db.wal() : db.journal();
     try (OpenFile sidecar = ports.files().open(path, false)) {
@@ -108,6 +109,8 @@ public final class Admission {
       Optional<Overlays.Overlay> pages =
           wal ? overlays.ofWal(sidecar) : overlays.ofJournal(sidecar);
       return pages.isPresent()
+          && size > 0
+          && size % pages.get().pageSize() == 0
           && ports.headers().database(new Overlaid(Bytes.NONE, pages.get())).isPresent();
     } catch (IOException e) {
       // The caller looks again, in case the sidecar has just been removed.

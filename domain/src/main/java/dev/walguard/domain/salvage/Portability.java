@@ -52,7 +52,9 @@ final class Portability {
   private static final Pattern ODD_DATE =
       Pattern.compile("-02-(29|3)|-(04|06|09|11)-31|(^|[ T])24:|:\\d\\d\\.(\\d{4}|999)|^[\\d.]+$");
 
-  /** Older versions print 15 digits and newer ones up to 17, but all print a shorter number alike. */
+  /**
+   * Older versions print 15 digits and newer ones up to 17, but all print a shorter number alike.
+   */
   private static final MathContext SHORT_NUMBER = new MathContext(12);
 
   private final Charset encoding;
@@ -97,8 +99,7 @@ final class Portability {
       case NULL, INTEGER -> false;
       case REAL ->
           !(Math.abs(value.asReal()) < 1e15)
-              || new BigDecimal(value.asReal()).round(SHORT_NUMBER).doubleValue()
-                  != value.asReal();
+              || new BigDecimal(value.asReal()).round(SHORT_NUMBER).doubleValue() != value.asReal();
       case TEXT, BLOB -> trigram && ODD_CHARACTER.matcher(text(value)).find();
     };
   }
