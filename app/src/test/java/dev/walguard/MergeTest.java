@@ -22,6 +22,7 @@ import dev.walguard.support.Damage;
 import dev.walguard.support.Faults;
 import dev.walguard.support.Rig;
 import dev.walguard.support.Shop;
+import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -222,6 +223,21 @@ class MergeTest {
             rows(
                 "SELECT count(*) FROM f('word') UNION ALL SELECT count(*) FROM own WHERE own MATCH 'word'"))
         .containsExactly("2", "2");
+  }
+
+  @Test
+  void aRebuiltIndexThatTheApplicationsOlderSqliteMayRejectIsADoubt() throws Exception {
+    split(
+        "CREATE VIRTUAL TABLE f USING fts5(body, tokenize = trigram); CREATE TABLE t(a)",
+        "INSERT INTO f VALUES ('before' || char(0) || 'after')",
+        "INSERT INTO t VALUES (1)",
+        true);
+    try (RandomAccessFile file = new RandomAccessFile(rig.db.toFile(), "rw")) {
+      file.seek(96);
+      file.writeInt(3_040_001);
+    }
+    assertThat(rig.rescue().generations().get(0).doubts())
+        .anyMatch(doubt -> doubt.startsWith("Full-text index f was rebuilt by another version"));
   }
 
   @Test

@@ -5,20 +5,23 @@ import dev.walguard.domain.Ports;
 import dev.walguard.domain.diagnose.Content;
 import dev.walguard.domain.generation.Imprint;
 import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.repair.ChecksummedWal;
+import dev.walguard.domain.repair.FileOrigin;
 import dev.walguard.domain.repair.Ladder;
 import dev.walguard.domain.repair.Overlaid;
 import dev.walguard.domain.repair.RepairRefusals;
 import dev.walguard.domain.repair.Snapshots;
 import dev.walguard.domain.repair.Treatment;
+import dev.walguard.domain.rescue.MergeSides.CurrentSide;
 import dev.walguard.domain.salvage.Anatomy;
 import dev.walguard.domain.salvage.FrameRows;
 import dev.walguard.domain.salvage.Sources;
+import dev.walguard.domain.salvage.VersionDifferences;
 import dev.walguard.model.Account;
 import dev.walguard.model.Finding;
 import dev.walguard.model.ImmutableRescuedGeneration;
 import dev.walguard.model.RescuedGeneration;
 import dev.walguard.model.TableMerge;
-import dev.walguard.ports.Copies;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.Frames;
 import dev.walguard.ports.Inspector;
@@ -36,6 +39,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -62,16 +66,6 @@ final class Assembly {
   /** Content to start from: a generation whole, or else the database as it is. */
   private record Start(Optional<Retired> generation, Optional<Path> savedMain) {}
 
-  /**
-   * What is known of the side that a generation is merged into.
-   *
-   * @param apart whether it shares no commit with the generation
-   */
-  private record CurrentSide(boolean apart, MergeHistory.Commits commits) {
-    static final CurrentSide UNKNOWN =
-        new CurrentSide(false, new MergeHistory.Commits(List.of(), false));
-  }
-
   private record Begun(Start start, Path file, List<Finding> problems, Optional<Account> repair) {}
 
   private final Ports ports;
@@ -80,6 +74,8 @@ final class Assembly {
   private final Snapshots snapshots;
   private final Backlog backlog;
   private final MergeAttempts attempts;
+  private final MergeSides sides;
+  private final Set<String> rebuiltIndexes = new TreeSet<>();
   private final List<RescuedGeneration> generations = new ArrayList<>();
   private final Set<Retired> inPart = new HashSet<>();
   private @Nullable Path mainAlone;
@@ -94,17 +90,21 @@ final class Assembly {
     this.attempts =
         new MergeAttempts(
             ports.lookup(), ports.files(), ports.tools().overlays(), ports.tools().images());
+    this.sides =
+        new MergeSides(
+            ports.lookup(), ports.files(), ports.frames(), attempts, db.wal(), backlog.main());
   }
 
   Result build(List<Retired> chosen) throws Refusal, IOException {
     Begun begun = begin(starts(chosen));
+    FileOrigin origin = FileOrigin.of(ports.tools().images(), begun.file);
     Optional<Retired> whole = begun.start.generation;
     List<Retired> toMerge = new ArrayList<>(chosen);
     whole.ifPresent(toMerge::remove);
     Map<Retired, Path> installedEarlier = installedEarlier(toMerge, begun.file);
     toMerge.removeAll(installedEarlier.keySet());
     reportAgain(installedEarlier, chosen);
-    Map<Retired, CurrentSide> sides = currentSides(toMerge, begun.file, whole, chosen);
+    Map<Retired, CurrentSide> pending = sides.currentSides(toMerge, begun.file, whole, chosen);
     changed = whole.isPresent() || begun.repair.isPresent();
     if (whole.isPresent()) {
       generations.add(
@@ -116,9 +116,14 @@ final class Assembly {
               .build());
       mergeDisplaced(begun);
     }
-    for (Map.Entry<Retired, CurrentSide> side : sides.entrySet()) {
+    for (Map.Entry<Retired, CurrentSide> side : pending.entrySet()) {
       changed |= merge(side.getKey(), begun.file, side.getValue());
     }
+    if (changed && !origin.maintainable()) {
+      throw RepairRefusals.mergeWouldSpoilReservedBytes(db.main());
+    }
+    origin.applyTo(ports.tools().images(), begun.file, bench.watch());
+    doubtRebuiltIndexes(begun.file);
     try (Treatment treatment = examine(begun.file)) {
       for (Finding finding : treatment.findings()) {
         if (finding.isProblem()
@@ -176,6 +181,8 @@ final class Assembly {
       try (Treatment treatment = examine(file)) {
         if (treatment.checked()
             && !treatment.empty()
+            && treatment.findings().stream()
+                .noneMatch(finding -> finding.kind() == Finding.Kind.RESERVED_BYTES)
             && !new Content.Result(true, treatment.findings()).structuralDamage()) {
           return new Begun(start, file, treatment.findings(), Optional.empty());
         }
@@ -229,6 +236,29 @@ final class Assembly {
     }
   }
 
+  /** Our SQLite has rebuilt them, and the application's may split some texts differently. */
+  private void doubtRebuiltIndexes(Path file) throws Refusal, IOException {
+    if (rebuiltIndexes.isEmpty()) {
+      return;
+    }
+    try (Anatomy anatomy = Anatomy.of(bench, file, Sources.NONE)) {
+      VersionDifferences versions = new VersionDifferences(bench, file, anatomy);
+      int last = generations.size() - 1;
+      for (String index : rebuiltIndexes) {
+        if (versions.mayReject(index)) {
+          generations.set(
+              last,
+              ImmutableRescuedGeneration.builder()
+                  .from(generations.get(last))
+                  .addDoubts(MergeMessages.indexMayBeRejected(index))
+                  .build());
+        }
+      }
+    } catch (Anatomy.Unreadable e) {
+      throw RescueWords.unsoundResult(db, e.finding());
+    }
+  }
+
   private Map<Retired, Path> installedEarlier(List<Retired> toMerge, Path content)
       throws IOException {
     Map<Retired, Path> installed = new LinkedHashMap<>();
@@ -251,7 +281,7 @@ final class Assembly {
       Path before = attempts.read(copy, content -> bench.scratch().copyOf(content, bench.watch()));
       if (isSound(before)) {
         for (Map.Entry<Retired, CurrentSide> side :
-            currentSides(merged, before, Optional.empty(), chosen).entrySet()) {
+            sides.currentSides(merged, before, Optional.empty(), chosen).entrySet()) {
           merge(side.getKey(), before, side.getValue());
         }
       } else {
@@ -265,59 +295,6 @@ final class Assembly {
       }
       bench.scratch().discard(before);
     }
-  }
-
-  /** In the order of merging, so that each side has the commits of the generations before it. */
-  private Map<Retired, CurrentSide> currentSides(
-      List<Retired> toMerge, Path content, Optional<Retired> whole, List<Retired> chosen)
-      throws IOException {
-    Map<Retired, CurrentSide> sides = new LinkedHashMap<>();
-    List<Retired> earlier = new ArrayList<>(whole.stream().toList());
-    for (Retired retired : toMerge) {
-      boolean sharesWal =
-          chosen.stream()
-                  .filter(other -> other.manifest().salts() == retired.manifest().salts())
-                  .count()
-              > 1;
-      sides.put(retired, sharesWal ? CurrentSide.UNKNOWN : currentSide(retired, content, earlier));
-      earlier.add(retired);
-    }
-    return sides;
-  }
-
-  /** Two sides can share commits if they wrote to one WAL, or if the file has moved on unseen. */
-  private CurrentSide currentSide(Retired retired, Path content, List<Retired> earlier)
-      throws IOException {
-    Path wal = db.wal();
-    boolean complete = true;
-    if (!retired.belongsOn(backlog.main())) {
-      // A merge that was interrupted or undone has left both the ancestor and that WAL in its copy.
-      Optional<Path> copy = retired.ancestorCopy();
-      MergeAttempts.Progress since =
-          copy.isPresent() ? attempts.since(copy.get(), content) : MergeAttempts.Progress.UNKNOWN;
-      complete = since == MergeAttempts.Progress.UNCHANGED;
-      if (!complete && since != MergeAttempts.Progress.WRITTEN_SINCE) {
-        return CurrentSide.UNKNOWN;
-      }
-      wal = copy.orElseThrow().resolve(Copies.WAL);
-    }
-    List<MergeHistory.Wal> wals = new ArrayList<>();
-    if (ports.lookup().size(wal) > 0) {
-      try (OpenFile file = ports.files().open(wal, false)) {
-        if (ports.frames().read(file).salts() == retired.manifest().salts()) {
-          return CurrentSide.UNKNOWN;
-        }
-      }
-      wals.add(new MergeHistory.Wal(wal, false));
-    }
-    for (Retired other : earlier) {
-      if (other.base().equals(retired.base())) {
-        wals.add(MergeHistory.Wal.of(other));
-      } else {
-        complete = false;
-      }
-    }
-    return new CurrentSide(true, new MergeHistory.Commits(wals, complete));
   }
 
   /** Returns whether it has changed the result. */
@@ -342,7 +319,7 @@ final class Assembly {
           ancestor.map(
               file ->
                   new MergeHistory(
-                      ports.files(), ports.frames(), bench, file, own, current.commits));
+                      ports.files(), ports.frames(), bench, file, own, current.commits()));
       done =
           new Merge(
                   bench,
@@ -350,7 +327,7 @@ final class Assembly {
                   result,
                   Merge.Side.whole(bench, theirs.get()),
                   history,
-                  current.apart)
+                  current.apart())
               .run(
                   Choice.entry(
                       retired,
@@ -370,6 +347,7 @@ final class Assembly {
       bench.scratch().discard(theirs.get());
     }
     generations.add(done.entry());
+    rebuiltIndexes.addAll(done.rebuiltIndexes());
     if (!done.complete()) {
       inPart.add(retired);
     }
@@ -414,7 +392,7 @@ final class Assembly {
         .map(TableMerge::table)
         .filter(found.lookAlikes()::contains)
         .forEach(table -> entry.addDoubts(MergeMessages.sameShape(table)));
-    return new Merge.Done(entry.build(), done.changed(), done.complete());
+    return new Merge.Done(entry.build(), done.changed(), done.complete(), done.rebuiltIndexes());
   }
 
   private Path copyOf(Start start) throws Refusal, IOException {
@@ -432,7 +410,12 @@ final class Assembly {
       Optional<Overlays.Overlay> overlay = ports.tools().overlays().ofWal(frames);
       return bench
           .scratch()
-          .copyOf(overlay.isPresent() ? new Overlaid(base, overlay.get()) : base, bench.watch());
+          .copyOf(
+              overlay.isPresent()
+                  ? new Overlaid(
+                      base, ChecksummedWal.over(ports.tools().images(), base, overlay.get()))
+                  : base,
+              bench.watch());
     }
   }
 
@@ -443,12 +426,19 @@ final class Assembly {
     return mainAlone;
   }
 
-  private boolean isSound(Path file) throws IOException {
-    return !ports
+  private boolean isSound(Path file) throws Refusal, IOException {
+    if (!ports
         .tools()
         .inspector()
         .inspect(file, Inspector.Reading.COPY, bench.watch())
-        .structuralDamage();
+        .structuralDamage()) {
+      return true;
+    }
+    // An index may only have been computed by another version of SQLite.
+    try (Treatment treatment = examine(file)) {
+      return treatment.checked()
+          && !new Content.Result(true, treatment.findings()).structuralDamage();
+    }
   }
 
   private Treatment examine(Path file) throws Refusal, IOException {

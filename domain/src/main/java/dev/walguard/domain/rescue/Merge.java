@@ -43,7 +43,8 @@ final class Merge {
   /**
    * {@code complete} is false if the generation has something that is neither merged nor set aside.
    */
-  record Done(RescuedGeneration entry, boolean changed, boolean complete) {}
+  record Done(
+      RescuedGeneration entry, boolean changed, boolean complete, List<String> rebuiltIndexes) {}
 
   private final Bench bench;
   private final String name;
@@ -124,7 +125,7 @@ final class Merge {
                   plan(comparison, theirs, schemas);
                   return carryOut(comparison);
                 });
-    reindexText(tables);
+    List<String> rebuiltIndexes = reindexText(tables);
     entry.tables(tables).addAllDoubts(leftOut).addAllDoubts(doubts);
     if (ancestor.isEmpty()) {
       entry.addDoubts(MergeMessages.withoutAncestor(tables));
@@ -132,7 +133,7 @@ final class Merge {
         .anyMatch(table -> !apart || withoutAncestor.contains(table.table()))) {
       entry.addDoubts(MergeMessages.MAY_HAVE_BEEN_APPLIED);
     }
-    return new Done(entry.build(), mended || !tables.isEmpty(), leftOut.isEmpty());
+    return new Done(entry.build(), mended || !tables.isEmpty(), leftOut.isEmpty(), rebuiltIndexes);
   }
 
   private void plan(
@@ -243,8 +244,9 @@ final class Merge {
     return tables;
   }
 
-  /** An index over a view may draw on any table. */
-  private void reindexText(List<TableMerge> tables) throws IOException {
+  /** An index over a view may draw on any table. Returns the indexes that it rebuilt. */
+  private List<String> reindexText(List<TableMerge> tables) throws IOException {
+    List<String> rebuilt = new ArrayList<>();
     Catalog.Described current = describe(result);
     for (Catalog.VirtualTable index : current.virtualTables()) {
       String content = index.content().orElse("");
@@ -256,12 +258,14 @@ final class Merge {
               .anyMatch(table -> !overTable || table.table().equalsIgnoreCase(content))) {
         try {
           bench.tools().mender().rebuildFullText(result, index, bench.watch());
+          rebuilt.add(index.name());
         } catch (EngineFailure e) {
           throw new IOException(
               "full-text index " + index.name() + " cannot be rebuilt: " + e.getMessage(), e);
         }
       }
     }
+    return rebuilt;
   }
 
   private Catalog.Described describe(Path file) throws IOException {

@@ -62,6 +62,11 @@ final class MergeMessages {
     return "The deleted WAL dropped %s. It was NOT dropped from the database.".formatted(object);
   }
 
+  static String indexMayBeRejected(String index) {
+    return "Full-text index %s was rebuilt by another version of SQLite than the application's, which may index some of its texts differently. The rows are safe. If the application reports the index as damaged, have the application rebuild it."
+        .formatted(index);
+  }
+
   static String sameShape(String table) {
     return "Another table has the shape of %s, and the deleted WAL does not say which of them a row is from. Check that the restored rows belong in %1$s."
         .formatted(table);
