@@ -19,6 +19,7 @@ import dev.walguard.model.RepairOptions;
 import dev.walguard.model.RepairReport;
 import dev.walguard.model.RescueOptions;
 import dev.walguard.model.RescueReport;
+import dev.walguard.model.ResetReport;
 import dev.walguard.sessions.SessionStore;
 import dev.walguard.sqlite.engine.ErrorChain;
 import java.nio.file.Path;
@@ -140,7 +141,11 @@ public final class WalGuard {
     return Refused.unless(database, () -> wiring.workshop(database, options).undo());
   }
 
-  /** Takes a verified snapshot into the side folder. The database may be in use. */
+  /**
+   * Takes a verified snapshot into the side folder. The database may be in use. A snapshot that
+   * only another version of SQLite can verify is kept too, and its report is not {@link
+   * CopyReport#certain}.
+   */
   public CopyReport backup(Path database, RepairOptions options) throws SQLException {
     return Refused.unless(
         database, () -> wiring.workshop(database, options).backup(Optional.empty()));
@@ -158,10 +163,22 @@ public final class WalGuard {
         database, () -> wiring.workshop(database, options).restore(Optional.empty()));
   }
 
-  /** Restores a backup's folder or any database file, once it is verified. */
+  /**
+   * Restores a backup's folder or any database file, once it is verified. One without tables needs
+   * {@link RepairOptions#acceptLoss}.
+   */
   public CopyReport restore(Path database, Path backup, RepairOptions options) throws SQLException {
     return Refused.unless(
         database, () -> wiring.workshop(database, options).restore(Optional.of(backup)));
+  }
+
+  /**
+   * Says that the database was emptied, or its rows were deleted, on purpose. That clears the
+   * problem from its diagnosis, and lets rotation remove the backups that were held. It may be in
+   * use.
+   */
+  public ResetReport acceptReset(Path database, RepairOptions options) throws SQLException {
+    return Refused.unless(database, () -> wiring.workshop(database, options).acceptReset());
   }
 
   /** The cause of an error, or of any error that led to it. */

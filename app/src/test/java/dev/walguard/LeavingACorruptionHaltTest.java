@@ -26,6 +26,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.sqlite.SQLiteConnection;
+import java.sql.PreparedStatement;
 
 /** What an application may still do when walguard has halted its database as corrupt. */
 @EnabledOnOs(OS.LINUX)
@@ -129,8 +130,24 @@ class LeavingACorruptionHaltTest {
     assertRefused(Cause.CORRUPT, () -> run(connection, insertion("refused")));
   }
 
-  @Test
-  void rowsCanBeCopiedOutOfAHaltedDatabase() throws Exception {
+  @ParameterizedTest
+@ValueSource(booleans = {false, true})
+void aRemedyInATransactionThatIsNotBegunBySqlLiftsTheHalt(boolean pooled) throws Exception {
+Connection connection = haltedByAStaleIndex();
+
+if (pooled) {
+connection.unwrap(GuardedDatabase.class).execute(tx -> run(tx, "REINDEX"));
+} else {
+connection.setAutoCommit(false);
+try (PreparedStatement reindex = connection.prepareStatement("REINDEX")) { reindex.execute(); }
+connection.commit();
+connection.setAutoCommit(true);
+}
+
+assertWritable(connection);
+}
+
+@Test void rowsCanBeCopiedOutOfAHaltedDatabase() throws Exception {
     Connection connection = halted();
     Path rescued = rig.root.resolve("rescued.db");
 

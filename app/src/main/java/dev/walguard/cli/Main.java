@@ -42,6 +42,7 @@ public final class Main {
     VERBS.put("recover", RecoverVerb::new);
     VERBS.put("backup", BackupVerb::new);
     VERBS.put("restore", RestoreVerb::new);
+    VERBS.put("accept-reset", AcceptResetVerb::new);
     VERBS.put("watch", WatchVerb::new);
     VERBS.put("sessions", SessionsVerb::new);
     VERBS.put("drill", DrillVerb::new);
