@@ -71,7 +71,7 @@ public final class EmptiedDatabase {
 
   /** What a database that has no tables has lost, if the side folder shows that it had any. */
   public Optional<Emptied> lossIfEmpty() throws IOException {
-    Optional<Path> backup = backups.newestWithTables();
+    Optional<Path> backup = backups.newestWithData();
     List<String> tables =
         schemas.read(db).map(map -> RowCounts.tablesIn(map.rows())).orElse(List.of());
     if (tables.isEmpty() && backup.isPresent()) {
@@ -169,7 +169,7 @@ public final class EmptiedDatabase {
         + wayBack(loss)
             .map(
                 command ->
-                    "Otherwise a backup has the data. Stop the application, and run: " + command)
+                    "Otherwise stop the application, and restore the last backup from before: " + command)
             .orElse(
                 "The side folder has no backup. To see whether another copy was saved, run: "
                     + Words.command("doctor", db.main()));
@@ -187,7 +187,7 @@ public final class EmptiedDatabase {
             : wayBack(loss)
                 .map(
                     command ->
-                        "A backup has the data, and a restore first saves what is there now. Stop the application, and run: "
+                        "There is a backup from before, and a restore first saves what is there now. Stop the application, and run: "
                             + command)
                 .orElse(
                     "The side folder has no backup. If you have a copy elsewhere, stop the application and give that copy to restore with --from.");

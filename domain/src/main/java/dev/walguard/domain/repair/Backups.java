@@ -29,6 +29,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import dev.walguard.model.Cause;
 
 /** Takes snapshots of a database that may be in use, verifies them, and rotates the older ones. */
 public final class Backups {
@@ -84,7 +85,8 @@ public final class Backups {
   private CopyReport forecast() throws Refusal, IOException {
     List<Finding> notes = missingCommits();
     Optional<Emptied> loss = EmptiedCheck.of(job.ports, job.keeper, job.db).find(job.watch);
-    try (Scratches.Scratch scratch = job.scratchIn(job.temporaryFolder(), job.size())) {
+refuseEmptyFile(loss);
+try (Scratches.Scratch scratch = job.scratchIn(job.temporaryFolder(), job.size())) {
       BackupSnapshot snapshot = snapshot(scratch);
       Optional<RowCounts> rows = catalog.counter().countCopy(snapshot.file(), job.watch);
       notes.addAll(describe(loss));
@@ -95,6 +97,7 @@ public final class Backups {
 
   private CopyReport shelve(Ownership ownership) throws Refusal, IOException {
     Optional<Emptied> loss = recordLoss(ownership);
+refuseEmptyFile(loss);
     try (Scratches.Scratch scratch =
         job.ports.tools().scratches().inSideFolder(job.db.sideFolder(), ownership)) {
       Room.require(job.ports, Map.of(job.db.folder(), 2 * job.size()), job.options.headroom());
@@ -134,7 +137,13 @@ public final class Backups {
     return loss;
   }
 
-  private void storeIndex(List<Entry> index, Ownership ownership) throws IOException {
+  private void refuseEmptyFile(Optional<Emptied> loss) throws Refusal, IOException {
+if (loss.isPresent() && job.size() == 0) {
+throw new Refusal(Cause.CORRUPT, "The file is empty, so " + CONSEQUENCE + ". " + emptied.warning(loss.get()));
+}
+}
+
+private void storeIndex(List<Entry> index, Ownership ownership) throws IOException {
     List<Entry> before = catalog.storedIndex();
     catalog.setIndex(index, ownership);
     for (Entry entry : index) {

@@ -105,10 +105,10 @@ final class RestoreSource {
         source
             + " has no tables, so nothing was changed. A copy that was made without its -wal file can look like that. "
             + backups
-                .newestWithTables()
+                .newestWithData()
                 .map(
                     other ->
-                        "To use it anyway takes --accept-loss. To restore the newest backup that has tables, run: "
+                        "To use it anyway takes --accept-loss. To restore a backup that has tables, run: "
                             + Words.command("restore", db.main(), "--from", other))
                 .orElse(
                     "To empty the database all the same, run: "
