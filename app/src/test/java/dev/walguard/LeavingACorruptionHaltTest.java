@@ -17,6 +17,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.sql.Connection;
 import java.sql.DriverManager;
+import java.sql.PreparedStatement;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -26,7 +27,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.sqlite.SQLiteConnection;
-import java.sql.PreparedStatement;
 
 /** What an application may still do when walguard has halted its database as corrupt. */
 @EnabledOnOs(OS.LINUX)
@@ -131,23 +131,26 @@ class LeavingACorruptionHaltTest {
   }
 
   @ParameterizedTest
-@ValueSource(booleans = {false, true})
-void aRemedyInATransactionThatIsNotBegunBySqlLiftsTheHalt(boolean pooled) throws Exception {
-Connection connection = haltedByAStaleIndex();
+  @ValueSource(booleans = {false, true})
+  void aRemedyInATransactionThatIsNotBegunBySqlLiftsTheHalt(boolean pooled) throws Exception {
+    Connection connection = haltedByAStaleIndex();
 
-if (pooled) {
-connection.unwrap(GuardedDatabase.class).execute(tx -> run(tx, "REINDEX"));
-} else {
-connection.setAutoCommit(false);
-try (PreparedStatement reindex = connection.prepareStatement("REINDEX")) { reindex.execute(); }
-connection.commit();
-connection.setAutoCommit(true);
-}
+    if (pooled) {
+      connection.unwrap(GuardedDatabase.class).execute(tx -> run(tx, "REINDEX"));
+    } else {
+      connection.setAutoCommit(false);
+      try (PreparedStatement reindex = connection.prepareStatement("REINDEX")) {
+        reindex.execute();
+      }
+      connection.commit();
+      connection.setAutoCommit(true);
+    }
 
-assertWritable(connection);
-}
+    assertWritable(connection);
+  }
 
-@Test void rowsCanBeCopiedOutOfAHaltedDatabase() throws Exception {
+  @Test
+  void rowsCanBeCopiedOutOfAHaltedDatabase() throws Exception {
     Connection connection = halted();
     Path rescued = rig.root.resolve("rescued.db");
 

@@ -37,9 +37,11 @@ public final class Inotify implements Alarms {
         return Optional.empty();
       }
       Bell bell = new Bell(instance);
+      // Every commit writes to the sidecars, so a program that overwrites one is heard as it closes
+      // it.
       if (!bell.watch(database.main(), NAMES | LibC.IN_MODIFY)
-          || !bell.watch(database.wal(), NAMES)
-          || !bell.watch(database.shm(), NAMES)) {
+          || !bell.watch(database.wal(), NAMES | LibC.IN_CLOSE_WRITE)
+          || !bell.watch(database.shm(), NAMES | LibC.IN_CLOSE_WRITE)) {
         bell.close();
         return Optional.empty();
       }

@@ -29,6 +29,7 @@ final class LibC {
   static final short POLLIN = 1;
   static final int IN_MODIFY = 0x2;
   static final int IN_ATTRIB = 0x4;
+  static final int IN_CLOSE_WRITE = 0x8;
   static final int IN_DELETE_SELF = 0x400;
   static final int IN_MOVE_SELF = 0x800;
   static final int IN_MASK_ADD = 0x20000000;

@@ -208,20 +208,21 @@ class BackupCommandsTest {
   }
 
   @Test
-void theWayBackFromAWipePassesOverBackupsWithoutRows() throws Exception {
-create("DELETE");
-on("backup");
-Rig.script(rig.db, "DELETE FROM messages");
-on("backup");
-wipe("truncated");
-assertThat(on("backup").status()).isEqualTo(3);
+  void theWayBackFromAWipePassesOverBackupsWithoutRows() throws Exception {
+    create("DELETE");
+    on("backup");
+    Rig.script(rig.db, "DELETE FROM messages");
+    on("backup");
+    wipe("truncated");
+    assertThat(on("backup").status()).isEqualTo(3);
 
-followDoctorsAdvice();
+    followDoctorsAdvice();
 
-assertThat(count(rig.db)).isEqualTo(ROWS);
-}
+    assertThat(count(rig.db)).isEqualTo(ROWS);
+  }
 
-@Test void aRestoreThatIsUndoneLeavesItsBackupHeld() throws Exception {
+  @Test
+  void aRestoreThatIsUndoneLeavesItsBackupHeld() throws Exception {
     create("DELETE");
     String full = on("backup").json().get("copy").getAsString();
     Rig.script(rig.db, "DELETE FROM messages; VACUUM");

@@ -4,8 +4,8 @@ import dev.walguard.torture.Contents.Key;
 import dev.walguard.torture.Fault.Target;
 import dev.walguard.torture.History.Answer;
 import dev.walguard.torture.History.Attempt;
+import dev.walguard.torture.Judgement.Kind;
 import dev.walguard.torture.Oracle.Effect;
-import dev.walguard.torture.Verdict.Kind;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -34,7 +34,7 @@ final class Judge {
     this.played = played;
   }
 
-  List<Verdict> verdicts() throws SQLException, IOException {
+  List<Judgement> verdicts() throws SQLException, IOException {
     List<Effect> missing = missing(owed(played));
     compareRows(missing);
     compareSoundness();
@@ -47,7 +47,7 @@ final class Judge {
     checkClaims(restoreUndone ? List.of() : missing);
     checkNothingInvented();
     return found.entrySet().stream()
-        .map(entry -> new Verdict(entry.getKey(), summary(entry.getValue())))
+        .map(entry -> new Judgement(entry.getKey(), summary(entry.getValue())))
         .toList();
   }
 

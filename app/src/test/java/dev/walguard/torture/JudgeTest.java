@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.walguard.torture.Fault.Action;
 import dev.walguard.torture.Fault.Target;
 import dev.walguard.torture.History.Answer;
-import dev.walguard.torture.Verdict.Kind;
+import dev.walguard.torture.Judgement.Kind;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -178,7 +178,7 @@ class JudgeTest {
     played.places.add(after(playedSql, "played.db"));
     ran("doctor", 0);
     return new Judge(new Oracle(start), plain, played)
-        .verdicts().stream().map(Verdict::kind).toList();
+        .verdicts().stream().map(Judgement::kind).toList();
   }
 
   private Contents after(String sql, String name) throws Exception {

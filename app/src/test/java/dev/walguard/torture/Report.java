@@ -26,10 +26,10 @@ final class Report {
   }
 
   synchronized void add(
-      Story story, int incident, History plain, History played, List<Verdict> found) {
+      Story story, int incident, History plain, History played, List<Judgement> found) {
     plays.merge(played.way, 1, Integer::sum);
     found.forEach(verdict -> verdicts.merge(verdict.kind() + " " + played.way, 1, Integer::sum));
-    List<Verdict> broken = found.stream().filter(verdict -> verdict.kind().isFailure()).toList();
+    List<Judgement> broken = found.stream().filter(verdict -> verdict.kind().isFailure()).toList();
     if (broken.isEmpty()) {
       return;
     }
@@ -40,7 +40,7 @@ final class Report {
                 incident + 1,
                 played.way,
                 story.journalMode(),
-                broken.stream().map(Verdict::kind).toList(),
+                broken.stream().map(Judgement::kind).toList(),
                 played.hits.stream().map(hit -> hit.fault().kind()).toList());
     List<String> lines = new ArrayList<>(List.of("=== " + headline, story.toString()));
     lines.add("To play it alone: -Dtorture.story=" + story.seed());

@@ -104,12 +104,12 @@ final class Torture implements AutoCloseable {
           plainPlays.put(ByteBuffer.wrap(start), plain);
         }
         History played = new History(way);
-        List<Verdict> verdicts;
+        List<Judgement> verdicts;
         try {
           new Player(story, files, workers, watch, played).play(incident);
           verdicts = new Judge(oracle, plain, played).verdicts();
         } catch (IOException e) {
-          verdicts = List.of(new Verdict(Verdict.Kind.STUCK, e.toString()));
+          verdicts = List.of(new Judgement(Judgement.Kind.STUCK, e.toString()));
         }
         report.add(story, i, plain, played, verdicts);
         hit.removeIf(fault -> !played.anyHit(other -> other == fault));

@@ -15,6 +15,8 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
@@ -97,7 +99,8 @@ public record CaptureStore(
       try {
         return saveInHome(db, manifest, wal, main);
       } catch (IOException alsoInHome) {
-        failure.addSuppressed(alsoInHome);
+        // The side folder is the place that the user can make room in.
+
         throw failure;
       }
     }
@@ -146,6 +149,20 @@ public record CaptureStore(
     }
     return (isInHome(capture) ? "WALGUARD_HOME=" + Words.quoted(home) + " " : "")
         + Words.command("rescue", db.main(), all.toArray());
+  }
+
+  /** A clause for messages, such as " until 2027-01-28"; empty if the capture does not expire. */
+  public String describeExpiry(DatabaseFiles db, Path capture) {
+    try {
+      return list(db, false).stream()
+          .filter(stored -> stored.folder().equals(capture))
+          .flatMap(stored -> stored.manifest().flatMap(CaptureManifest::expires).stream())
+          .map(expires -> " until " + LocalDate.ofInstant(expires, ZoneOffset.UTC))
+          .findFirst()
+          .orElse("");
+    } catch (IOException e) {
+      return "";
+    }
   }
 
   private boolean isInHome(Path capture) {

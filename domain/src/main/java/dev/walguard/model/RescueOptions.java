@@ -25,6 +25,12 @@ public interface RescueOptions {
     return true;
   }
 
+  /** Whether a deleted WAL is linked back under its running program where that is safe: yes. */
+  @Value.Default
+  default boolean heal() {
+    return true;
+  }
+
   /** Generations to merge although they would be left alone, or the only ones to discard. */
   Set<String> generations();
 

@@ -12,7 +12,7 @@ public interface RescuedGeneration {
   enum Action {
     /** Its WAL is the database's again. */
     REPLAYED,
-    /** The database was not whole without it. The two were verified together, and installed. */
+    /** The database was missing, or not whole without it, and has been installed from it. */
     INSTALLED,
     /** Its inserts, updates and deletes were repeated. */
     MERGED,
@@ -23,7 +23,11 @@ public interface RescuedGeneration {
     /** It is merged only when asked for by name. */
     LEFT,
     /** It is gone. */
-    DISCARDED
+    DISCARDED,
+    /** Its WAL was linked back under the running program, which carries on. */
+    HEALED,
+    /** Its program wrote it into the database as it stopped. */
+    CHECKPOINTED
   }
 
   /** Starts an entry. */

@@ -8,9 +8,10 @@ import java.util.Set;
 /** Lists who has which database files open. */
 public interface Descriptors {
   /**
-   * Every process's descriptors on files that are called {@code name}, that end in {@code -wal} or
-   * {@code -shm}, or that such a file is named after; and, in a process with a file called {@code
-   * name}, those on the {@code known} files. What vanishes during the scan is left out.
+   * Every process's descriptors on files that are called {@code name} or are its rollback journal,
+   * that end in {@code -wal} or {@code -shm}, or that such a file is named after; and, in a process
+   * with a file called {@code name}, those on the {@code known} files. What vanishes during the
+   * scan is left out.
    */
   Scan scan(String name, Set<FileId> known);
 
@@ -29,6 +30,7 @@ public interface Descriptors {
    */
   static boolean isWanted(String path, String name, Set<String> stems) {
     return path.endsWith("/" + name)
+        || path.endsWith("/" + name + DatabaseFiles.JOURNAL)
         || stems.contains(path)
         || DatabaseFiles.stem(path).isPresent();
   }

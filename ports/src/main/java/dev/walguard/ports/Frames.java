@@ -9,6 +9,17 @@ public interface Frames {
   Log read(Bytes wal) throws IOException;
 
   /**
+   * Whether the WAL has these salts, and a commit that ends with this frame. It may look at that
+   * frame alone, and so miss damage before it.
+   *
+   * @param frame counts from 1
+   */
+  default boolean hasCommitAt(Bytes wal, long salts, long frame) throws IOException {
+    Log log = read(wal);
+    return log.salts() == salts && log.committed().size() >= frame;
+  }
+
+  /**
    * A WAL's frames.
    *
    * @param length where the last valid commit ends

@@ -15,6 +15,14 @@ public interface Headers {
   /** The salts that tie a WAL's frames together; empty if it has no header. */
   OptionalLong walSalts(Bytes wal) throws IOException;
 
+  /**
+   * Whether the WAL's header shows that it has started again after a checkpoint. False proves
+   * nothing.
+   */
+  default boolean walWasRestarted(Bytes wal) throws IOException {
+    return false;
+  }
+
   /** Whether a journal is that of the first transaction of an empty database. */
   boolean journalOfEmptyDatabase(Bytes journal) throws IOException;
 

@@ -13,4 +13,10 @@ public final class FileFrames implements Frames {
     Optional<WalFile> file = WalFile.open(wal);
     return file.isPresent() ? file.get().log() : new Log(wal, 0, 0, 0, List.of(), List.of());
   }
+
+  @Override
+  public boolean hasCommitAt(Bytes wal, long salts, long frame) throws IOException {
+    Optional<WalFile> file = WalFile.open(wal);
+    return file.isPresent() && file.get().salts() == salts && file.get().hasCommitAt(frame);
+  }
 }

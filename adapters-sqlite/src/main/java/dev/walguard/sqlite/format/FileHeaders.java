@@ -123,4 +123,9 @@ public final class FileHeaders implements Headers {
     return Integer.toUnsignedLong(
         ByteBuffer.wrap(bytes).order(ByteOrder.nativeOrder()).getInt(offset));
   }
+
+  @Override
+  public boolean walWasRestarted(Bytes wal) throws IOException {
+    return WalFile.open(wal).filter(file -> file.checkpointSequence() != 0).isPresent();
+  }
 }

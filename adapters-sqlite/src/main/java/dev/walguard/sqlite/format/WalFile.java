@@ -58,6 +58,10 @@ public final class WalFile {
     return header.getInt(8);
   }
 
+  int checkpointSequence() {
+    return header.getInt(12);
+  }
+
   long salts() {
     return header.getLong(16);
   }
@@ -70,6 +74,14 @@ public final class WalFile {
         frames.isEmpty() ? 0 : Integer.toUnsignedLong(frameHeader(frames.size() - 1L).getInt(4));
     return new Committed(
         frames.size(), frames.stream().filter(Frames.Frame::commit).count(), pages, latest);
+  }
+
+  /** Looks at the frame's header and its last byte, and not at its checksum. */
+  boolean hasCommitAt(long frame) throws IOException {
+    ByteBuffer fields = frameHeader(frame - 1);
+    return fields.getInt(4) != 0
+        && fields.getLong(8) == salts()
+        && bytes.read(offset(frame) - 1, 1).length == 1;
   }
 
   Frames.Log log() throws IOException {

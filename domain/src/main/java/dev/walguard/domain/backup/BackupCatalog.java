@@ -105,14 +105,19 @@ public final class BackupCatalog {
   }
 
   /** The same, but past backups whose tables are all empty if an older one has rows. */
-public Optional<Path> newestWithData() throws IOException {
-Optional<Path> newest = newestWithTables();
-if (newest.flatMap(this::entry).filter(entry -> !hasRows(entry)).isEmpty()) { return newest; }
-Optional<Entry> older = storedIndex().stream().filter(entry -> entry.hold() != Hold.RELEASED && hasRows(entry)).reduce((first, second) -> second);
-return older.isPresent() ? find(older.get().name()) : newest;
-}
+  public Optional<Path> newestWithData() throws IOException {
+    Optional<Path> newest = newestWithTables();
+    if (newest.flatMap(this::entry).filter(entry -> !hasRows(entry)).isEmpty()) {
+      return newest;
+    }
+    Optional<Entry> older =
+        storedIndex().stream()
+            .filter(entry -> entry.hold() != Hold.RELEASED && hasRows(entry))
+            .reduce((first, second) -> second);
+    return older.isPresent() ? find(older.get().name()) : newest;
+  }
 
-/** Whether there is a backup that the user has not given up. */
+  /** Whether there is a backup that the user has not given up. */
   public boolean hasWanted() throws IOException {
     return list().stream().anyMatch(backup -> !isReleased(backup));
   }
@@ -176,19 +181,20 @@ return older.isPresent() ? find(older.get().name()) : newest;
   }
 
   /** A note for each held backup. */
-public List<Finding> listHolds(List<Entry> index) throws IOException {
-List<Finding> notes = new ArrayList<>();
-for (Entry entry : index) {
-Optional<Path> backup = entry.hold() == Hold.HELD ? find(entry.name()) : Optional.empty();
-backup.ifPresent(folder -> notes.add(Finding.note(Finding.Kind.BACKUP, describeHold(entry, folder))));
-}
-return notes;
-}
+  public List<Finding> listHolds(List<Entry> index) throws IOException {
+    List<Finding> notes = new ArrayList<>();
+    for (Entry entry : index) {
+      Optional<Path> backup = entry.hold() == Hold.HELD ? find(entry.name()) : Optional.empty();
+      backup.ifPresent(
+          folder -> notes.add(Finding.note(Finding.Kind.BACKUP, describeHold(entry, folder))));
+    }
+    return notes;
+  }
 
-/** The same notes, and then one that says how to release the backups. */
-public List<Finding> describeHolds(List<Entry> index) throws IOException {
-List<Finding> notes = listHolds(index);
-if (!notes.isEmpty()) {
+  /** The same notes, and then one that says how to release the backups. */
+  public List<Finding> describeHolds(List<Entry> index) throws IOException {
+    List<Finding> notes = listHolds(index);
+    if (!notes.isEmpty()) {
       notes.add(
           Finding.note(
               Finding.Kind.BACKUP,
@@ -204,9 +210,11 @@ if (!notes.isEmpty()) {
             entry.name(), entry.reason(), Words.command("restore", db.main(), "--from", backup));
   }
 
-  private static boolean hasRows(Entry entry) { return entry.rows().filter(rows -> new RowCounts(rows).total() > 0).isPresent(); }
+  private static boolean hasRows(Entry entry) {
+    return entry.rows().filter(rows -> new RowCounts(rows).total() > 0).isPresent();
+  }
 
-private boolean isReleased(Path backup) {
+  private boolean isReleased(Path backup) {
     return entry(backup).filter(entry -> entry.hold() == Hold.RELEASED).isPresent();
   }
 

@@ -169,7 +169,8 @@ public final class EmptiedDatabase {
         + wayBack(loss)
             .map(
                 command ->
-                    "Otherwise stop the application, and restore the last backup from before: " + command)
+                    "Otherwise stop the application, and restore the last backup from before: "
+                        + command)
             .orElse(
                 "The side folder has no backup. To see whether another copy was saved, run: "
                     + Words.command("doctor", db.main()));

@@ -50,7 +50,8 @@ record BackupFindings(
               emptied.findings(
                   loss.get(),
                   Optional.of(Words.command("rescue", db.main())).filter(command -> rescueIsDue)));
-      findings.addAll(backups.listHolds(
+      findings.addAll(
+          backups.listHolds(
               backups.storedIndex().stream()
                   .filter(entry -> !loss.get().backup().equals(Optional.of(entry.name())))
                   .toList()));

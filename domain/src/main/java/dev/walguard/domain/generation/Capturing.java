@@ -47,7 +47,7 @@ public final class Capturing {
         .born(main.born());
   }
 
-  /** Empty if there is neither a commit nor a main file to save. */
+  /** Empty if there is neither a commit, nor damage, nor a main file to save. */
   public Optional<Saved> save(
       Ownership ownership,
       ImmutableCaptureManifest.Builder manifest,
@@ -75,12 +75,13 @@ public final class Capturing {
     Frames.Log log = ports.frames().read(wal);
     // Commits behind a damaged frame cannot be merged, but are not for a capture to drop.
     boolean damaged = commitsBehindDamage(ports, wal, log.pageSize()) > 0;
+    CaptureManifest described = describe(manifest, log);
+    damaged |= described.lostFrames() > 0;
     if (log.committed().isEmpty() && main.isEmpty() && !damaged) {
       return Optional.empty();
     }
     long length = damaged ? wal.size() : log.length();
-    Path folder =
-        ports.captures().save(db, ownership, describe(manifest, log), new Start(wal, length), main);
+    Path folder = ports.captures().save(db, ownership, described, new Start(wal, length), main);
     if (ports.headers().walSalts(wal).orElse(0) != log.salts()) {
       ports.captures().remove(folder);
       throw new EOFException("the WAL started again while it was being copied");

@@ -19,7 +19,6 @@ import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
@@ -45,8 +44,7 @@ final class Guard {
   private final Consumer<Event> listener;
   private final List<Seat> seats = new CopyOnWriteArrayList<>();
 
-  /** The connections that may have the write lock. */
-  private final Set<LockWatch> contenders = new HashSet<>();
+  final LockContenders contenders = new LockContenders(this);
 
   private final Queue<Event> outbox = new ConcurrentLinkedQueue<>();
 
@@ -60,6 +58,7 @@ final class Guard {
   private volatile boolean corrupt;
   private volatile long lastLook;
   private boolean everWritable;
+  private boolean savesDeleted;
   private List<Object> checkedRights = List.of();
 
   /** The links that were retired before the guard came, and whether anything waited then. */
@@ -90,6 +89,7 @@ final class Guard {
     if (!ended) {
       seats.add(seat);
       everWritable |= seat.writable();
+      savesDeleted |= seat.writable() && seat.savesDeleted();
     }
     return !ended;
   }
@@ -130,6 +130,9 @@ final class Guard {
   }
 
   synchronized void lookAfterCommit() throws IOException {
+    if (held != null && retirement == null) {
+      held.noteOwnCommit();
+    }
     if (held != null && held.expectsRestart()) {
       look();
     } else {
@@ -139,13 +142,17 @@ final class Guard {
 
   /** Compares the generation with its paths, and freezes it if they differ. It saves nothing. */
   synchronized void look() throws IOException {
+    look(false);
+  }
+
+  private void look(boolean thorough) throws IOException {
     resumeIfHealed();
     if (ended || retirement != null || (held == null && ports.lookup().stat(db.main()).isEmpty())) {
       return;
     }
     HeldFiles files = held == null ? new HeldFiles(ports, keeper, db) : held;
     held = files;
-    Standing standing = files.standing();
+    Standing standing = files.standing(thorough);
     if (standing instanceof Standing.Replaced
         && files.sidecars().isEmpty()
         && !files.adoptOwnWal(false)
@@ -177,7 +184,7 @@ final class Guard {
       return Optional.empty();
     }
     if (everWritable && !ended) {
-      retired.secure();
+      retired.secure(savesDeleted);
     }
     if (!haltAnnounced) {
       haltAnnounced = true;
@@ -211,7 +218,7 @@ final class Guard {
     HeldFiles files = held;
     if (ended
         || retirement == null
-        || retirement.cause() != Cause.DELETED_WAL
+        || !retirement.isHealable()
         || files == null
         || files.sidecars().isEmpty()) {
       return Optional.empty();
@@ -227,7 +234,7 @@ final class Guard {
   /** Says whether it is still halted by a loss that another process could heal. */
   synchronized boolean resumeIfHealed() {
     HeldFiles files = held;
-    if (ended || retirement == null || retirement.cause() != Cause.DELETED_WAL || files == null) {
+    if (ended || retirement == null || !retirement.isHealable() || files == null) {
       return false;
     }
     Quietly.run(
@@ -314,22 +321,10 @@ final class Guard {
     unvetted = false;
   }
 
-  synchronized void contend(LockWatch lock) {
-    contenders.add(lock);
-  }
-
-  synchronized void withdraw(LockWatch lock) {
-    contenders.remove(lock);
-  }
-
-  synchronized boolean isContended(LockWatch lock) {
-    return contenders.size() > (contenders.contains(lock) ? 1 : 0);
-  }
-
   /** Empty if the process has no write lock, or if that may be another connection's. */
   synchronized Optional<List<Object>> writePosition(LockWatch lock, boolean certain)
       throws IOException {
-    return held != null && (certain || !isContended(lock))
+    return held != null && (certain || !contenders.hasOtherThan(lock))
         ? held.writePosition()
         : Optional.empty();
   }
@@ -442,11 +437,12 @@ final class Guard {
     if (!last) {
       Quietly.run(this::lookIfNeedBe);
     }
-    boolean clean = last && findsAllWell();
+    boolean clean = last && findsAllWell(everWritable);
     settle();
-    Retirement retired = retirement;
-    if (last && retired != null && retired.failure().isPresent()) {
-      throw Refusals.captureFailed(db, retired.cause(), retired.failure().get());
+    Optional<Refusal> obstacle =
+        Optional.ofNullable(retirement).flatMap(Retirement::obstacleToClosing);
+    if (last && obstacle.isPresent()) {
+      throw obstacle.get();
     }
     HeldFiles files = held;
     if (last && clean && files != null) {
@@ -457,6 +453,8 @@ final class Guard {
     seats.remove(seat);
     seat.lock().end();
     if (last) {
+      // Closing has rolled back an open transaction, which may have changed a deleted file.
+      settle();
       ended = true;
       if (files != null) {
         Quietly.run(files::releaseLinks);
@@ -470,9 +468,13 @@ final class Guard {
   }
 
   synchronized boolean findsAllWell() {
+    return findsAllWell(false);
+  }
+
+  private boolean findsAllWell(boolean thorough) {
     try {
       adoptOwnWal();
-      look();
+      look(thorough);
       return retirement == null && !corrupt;
     } catch (IOException e) {
       return false;

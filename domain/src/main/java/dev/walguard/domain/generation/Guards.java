@@ -2,9 +2,11 @@ package dev.walguard.domain.generation;
 
 import dev.walguard.domain.Events;
 import dev.walguard.domain.Ports;
+import dev.walguard.domain.Quietly;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.refusal.Refusals;
 import dev.walguard.domain.rescue.Settlement;
+import dev.walguard.domain.rescue.SidecarsAtPath;
 import dev.walguard.model.DatabaseState;
 import dev.walguard.model.Event;
 import dev.walguard.ports.DatabaseFiles;
@@ -12,15 +14,20 @@ import dev.walguard.ports.FileId;
 import dev.walguard.ports.Links;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** A process's guards, one for each open database. A process needs exactly one of these. */
 public final class Guards {
+  private static final Duration BETWEEN_EXPIRY_CHECKS = Duration.ofHours(1);
+
+  private volatile @Nullable Long lastExpiryCheck;
   private final Map<Path, Guard> live = new ConcurrentHashMap<>();
   private final Keeper keeper;
   private final Consumer<Event> everyEvent;
@@ -140,6 +147,9 @@ public final class Guards {
 
   private Seat seat(Ports ports, DatabaseFiles db, Intent intent, Consumer<Event> listener)
       throws Refusal, IOException {
+    if (intent.writable() && !isWritingTo(db)) {
+      prepareFirstOpen(ports, db, intent, listener);
+    }
     while (true) {
       Optional<Guard> known = admit(ports, db, intent);
       boolean settles = known.isEmpty() || (intent.writable() && !known.get().everWritable());
@@ -171,6 +181,31 @@ public final class Guards {
         seat.close(() -> {});
         throw refusal;
       }
+    }
+  }
+
+  private boolean isWritingTo(DatabaseFiles db) {
+    Guard guard = live.get(db.main());
+    return guard != null && guard.everWritable();
+  }
+
+  private void prepareFirstOpen(
+      Ports ports, DatabaseFiles db, Intent intent, Consumer<Event> listener)
+      throws Refusal, IOException {
+    new Admission(ports, keeper).checkProtection(db, intent);
+    long now = ports.time().nanos();
+    Long last = lastExpiryCheck;
+    if (last == null || now - last > BETWEEN_EXPIRY_CHECKS.toNanos()) {
+      lastExpiryCheck = now;
+      Quietly.run(ports.captures()::removeExpired);
+    }
+    if (Permissions.obstacles(ports, db, intent.journalOnDisk()).isEmpty()) {
+      new SidecarsAtPath(
+              ports.with(ports.captures().withHomeAsWorkDir()),
+              keeper,
+              db,
+              event -> new Events(ports).announce(event, List.of(listener, everyEvent)))
+          .beforeOpen();
     }
   }
 

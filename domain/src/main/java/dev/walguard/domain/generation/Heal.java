@@ -31,13 +31,30 @@ final class Heal {
   private static final Duration PATIENCE = Duration.ofMillis(200);
   private static final Duration PAUSE = Duration.ofMillis(10);
 
+  /** The generation that is to be healed, as this process holds it. */
+  interface Subject {
+    FileId mainId();
+
+    /** The kept links, if they are still there. */
+    Optional<Links.Kept> links() throws IOException;
+
+    /** Whether another process has healed it. */
+    boolean wasHealed() throws IOException;
+
+    /** Keeps its checkpoints from changing the main file. */
+    void freeze() throws IOException;
+
+    /** Whether a live process uses it, and its frames are proven to belong on the main file. */
+    boolean belongsOnMainFile() throws IOException;
+  }
+
   private final Ports ports;
   private final Keeper keeper;
   private final DatabaseFiles db;
-  private final HeldFiles held;
+  private final Subject held;
   private final Sidecars own;
 
-  Heal(Ports ports, Keeper keeper, DatabaseFiles db, HeldFiles held, Sidecars own) {
+  Heal(Ports ports, Keeper keeper, DatabaseFiles db, Subject held, Sidecars own) {
     this.ports = ports;
     this.keeper = keeper;
     this.db = db;
@@ -57,7 +74,7 @@ final class Heal {
   }
 
   private Optional<Refusal> attemptOnce() throws IOException {
-    Optional<Links.Kept> links = held.lifeline().present();
+    Optional<Links.Kept> links = held.links();
     if (links.isEmpty()) {
       return Optional.of(Refusals.cannotHeal(db, "no link in " + db.sideFolder() + " keeps it"));
     }
@@ -70,15 +87,7 @@ final class Heal {
           return Optional.empty();
         }
         held.freeze();
-        // Once there is no stranger, nothing that is found out next can change.
-        Optional<String> stranger = stranger();
-        Optional<Refusal> obstacle =
-            foreignCommits()
-                .map(why -> Refusals.cannotHeal(db, why))
-                .or(() -> stranger.map(why -> Refusals.cannotHealYet(db, why)));
-        if (obstacle.isEmpty()) {
-          obstacle = doubt();
-        }
+        Optional<Refusal> obstacle = obstacle();
         if (obstacle.isEmpty()) {
           putBack(links.get(), main.file().facts().ownership());
         }
@@ -87,6 +96,20 @@ final class Heal {
         main.file().unlock(LockRange.PENDING);
       }
     }
+  }
+
+  /**
+   * Why it cannot be done now. Without the lock that {@link #attempt} takes, this is only a
+   * forecast.
+   */
+  Optional<Refusal> obstacle() throws IOException {
+    // Once there is no stranger, nothing that is found out next can change.
+    Optional<String> stranger = stranger();
+    Optional<Refusal> obstacle =
+        foreignCommits()
+            .map(why -> Refusals.cannotHeal(db, why))
+            .or(() -> stranger.map(why -> Refusals.cannotHealYet(db, why)));
+    return obstacle.isPresent() ? obstacle : doubt();
   }
 
   /** A connection that has its lock on the main file opens whatever the paths name next. */
@@ -138,7 +161,7 @@ final class Heal {
     if (own.checkpointRunning()) {
       return Optional.of(Refusals.cannotHealYet(db, "a checkpoint is under way"));
     }
-    if (held.standing() instanceof Standing.Replaced || held.provenBase().isEmpty()) {
+    if (!held.belongsOnMainFile()) {
       return Optional.of(Refusals.cannotHeal(db, "the database file has changed since"));
     }
     // With only one of the two sidecars lost, another program can have written through the other.

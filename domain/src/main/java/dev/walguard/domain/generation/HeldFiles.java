@@ -11,6 +11,7 @@ import dev.walguard.ports.Headers;
 import dev.walguard.ports.Links;
 import dev.walguard.ports.LockRange;
 import dev.walguard.ports.OpenFile;
+import dev.walguard.ports.Ownership;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Comparator;
@@ -25,7 +26,9 @@ import java.util.Optional;
  * WAL as it closes. It would also block rollback-journal commits, so it is held in WAL mode only.
  * Where a descriptor cannot have a lock of its own, a read-only connection is the pin.
  */
-final class HeldFiles implements AutoCloseable {
+final class HeldFiles implements Heal.Subject, AutoCloseable {
+  private static final int WAL_INDEX_HEADER_BYTES = 96;
+
   private final Ports ports;
   private final Keeper keeper;
   private final DatabaseFiles db;
@@ -36,6 +39,8 @@ final class HeldFiles implements AutoCloseable {
   private Optional<Anchors.Anchor> anchor = Optional.empty();
   private final Lifeline lifeline;
   private final Lull lull;
+  private final List<Ownership> folders;
+  private Optional<WalIntegrityCheck> walIntegrity = Optional.empty();
 
   /** What the last look saw at the paths. */
   private Optional<FileFacts> seenMain = Optional.empty();
@@ -47,13 +52,15 @@ final class HeldFiles implements AutoCloseable {
     this.ports = ports;
     this.keeper = keeper;
     this.db = db;
+    this.folders = FolderOwners.of(ports.lookup(), db);
     this.main = keeper.lease(ports, db.main(), false);
     this.lifeline = new Lifeline(ports, keeper, db);
     this.lull = new Lull(ports.alarms(), db);
     this.overwrites = new Overwrites(ports, db, main.file());
   }
 
-  FileId mainId() {
+  @Override
+  public FileId mainId() {
     return main.id();
   }
 
@@ -69,7 +76,17 @@ final class HeldFiles implements AutoCloseable {
     return overwrites.lastSalts();
   }
 
+  /** The owners of the database's folders when it was opened. */
+  List<Ownership> folders() {
+    return folders;
+  }
+
   Standing standing() throws IOException {
+    return standing(false);
+  }
+
+  /** {@code thorough} also verifies every frame of the WAL, as is needed before a checkpoint. */
+  Standing standing(boolean thorough) throws IOException {
     lull.end();
     Optional<FileFacts> facts = ports.lookup().stat(db.main());
     seenMain = facts;
@@ -98,7 +115,32 @@ final class HeldFiles implements AutoCloseable {
     } else {
       copiedOver = overwrites.happenedInJournalMode(facts.get());
     }
-    return copiedOver ? new Standing.Replaced(Standing.How.COPIED_OVER) : standing;
+    if (copiedOver) {
+      return new Standing.Replaced(Standing.How.COPIED_OVER);
+    }
+    return standing instanceof Standing.Intact && walIntegrity.isPresent()
+        ? walIntegrity.get().check(seenWal.orElseThrow(), seenShm, thorough).orElse(standing)
+        : standing;
+  }
+
+  void noteOwnCommit() throws IOException {
+    if (walIntegrity.isPresent()) {
+      walIntegrity.get().noteOwnCommit();
+    }
+  }
+
+  /**
+   * Gives a damaged {@code -shm} its length back and clears its header. A process that touches its
+   * mapping then does not crash, and SQLite builds the wal-index again from the WAL.
+   */
+  void resetIndex(long size) throws IOException {
+    try (Keeper.Lease shm = keeper.lease(ports, db.shm(), true)) {
+      if (sidecars.flatMap(Sidecars::shmId).equals(Optional.of(shm.id()))) {
+        shm.file().resize(Math.max(size, shm.file().size()));
+        shm.file().write(0, new byte[WAL_INDEX_HEADER_BYTES], WAL_INDEX_HEADER_BYTES);
+        sidecars.orElseThrow().allowCheckpoints();
+      }
+    }
   }
 
   /**
@@ -163,8 +205,19 @@ final class HeldFiles implements AutoCloseable {
   }
 
   /** Files that were put back by hand do not count: nobody has checked them. */
-  boolean wasHealed() throws IOException {
+  @Override
+  public boolean wasHealed() throws IOException {
     return lifeline.healedMeanwhile() && standing() instanceof Standing.Intact;
+  }
+
+  @Override
+  public Optional<Links.Kept> links() throws IOException {
+    return lifeline.present();
+  }
+
+  @Override
+  public boolean belongsOnMainFile() throws IOException {
+    return !(standing() instanceof Standing.Replaced) && provenBase().isPresent();
   }
 
   void thaw() throws IOException {
@@ -207,6 +260,7 @@ final class HeldFiles implements AutoCloseable {
   void releaseWal() throws IOException {
     Optional<Sidecars> held = sidecars;
     sidecars = Optional.empty();
+    walIntegrity = Optional.empty();
     overwrites.forget();
     lull.close();
     if (held.isPresent()) {
@@ -258,14 +312,10 @@ final class HeldFiles implements AutoCloseable {
         && (lockFile().lockedByAnother(writeLock()).isPresent() || !standsAt(position));
   }
 
-  /** Our own journal must not be rolled back into content that was copied over its database. */
-  void emptyOwnJournal() throws IOException {
+  /** Whether the journal at the path is that of this process's transaction. */
+  boolean ownsJournal() throws IOException {
     Optional<FileId> journal = ports.lookup().identity(db.journal());
-    if (journal.isPresent() && ports.descriptors().countOwn(journal.get()).orElse(0) > 0) {
-      try (OpenFile open = ports.files().open(db.journal(), true)) {
-        open.resize(0);
-      }
-    }
+    return journal.isPresent() && ports.descriptors().countOwn(journal.get()).orElse(0) > 0;
   }
 
   private boolean holdsWriteLock() throws IOException {
@@ -293,7 +343,8 @@ final class HeldFiles implements AutoCloseable {
   }
 
   /** From here on, nobody writes this generation's frames into the main file. */
-  void freeze() throws IOException {
+  @Override
+  public void freeze() throws IOException {
     pin();
     if (sidecars.isPresent()) {
       sidecars.get().blockCheckpoints();
@@ -314,6 +365,7 @@ final class HeldFiles implements AutoCloseable {
     releaseWal();
     releaseLinks();
     sidecars = Optional.of(Sidecars.hold(ports, keeper, wal, shm, true));
+    walIntegrity = sidecars.map(files -> new WalIntegrityCheck(ports, files));
   }
 
   private static Optional<Holder> choose(List<Holder> own, Holder.Role role) {

@@ -9,11 +9,13 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 
 /** What a main file's pages say about the checkpoints of a WAL. */
@@ -55,6 +57,17 @@ public final class Imprint {
    */
   public static boolean showsLastCheckpoint(
       Frames.Log log, Optional<Headers.WalIndex> index, Bytes main) throws IOException {
+    Collection<Frames.Frame> written = lastCheckpoint(log, index);
+    for (Frames.Frame frame : written) {
+      if (!holds(main, log, frame)) {
+        return false;
+      }
+    }
+    return !written.isEmpty();
+  }
+
+  /** The frames that the WAL's last checkpoint wrote, as far as the WAL still has them. */
+  static Collection<Frames.Frame> lastCheckpoint(Frames.Log log, Optional<Headers.WalIndex> index) {
     long backfilled =
         index
             .filter(found -> found.salts() == log.salts())
@@ -67,12 +80,7 @@ public final class Imprint {
     }
     // A checkpoint may skip a page that has a later frame.
     last.values().removeIf(frame -> backfilled > 0 && frame >= backfilled);
-    for (int frame : last.values()) {
-      if (!holds(main, log, frames.get(frame))) {
-        return false;
-      }
-    }
-    return !last.isEmpty();
+    return last.values().stream().map(frames::get).toList();
   }
 
   /**
@@ -87,6 +95,20 @@ public final class Imprint {
         || (index.salts() == salts
             && index.backfilled() == index.frames()
             && index.frames() == frames);
+  }
+
+  /** Whether the wal-index or the pages prove that the main file has every commit of a WAL. */
+  public static boolean isCheckpointed(Ports ports, Sidecars files, Bytes main) throws IOException {
+    OptionalLong salts = ports.headers().walSalts(files.wal());
+    if (salts.isEmpty()
+        || files
+            .index()
+            .filter(index -> checkpointed(salts.getAsLong(), index.frames(), index))
+            .isPresent()) {
+      return true;
+    }
+    Frames.Log log = ports.frames().read(files.wal());
+    return commitsReached(log, main).contains((long) log.committed().size());
   }
 
   /** Whether every commit of {@code start} is in {@code log}. */

@@ -6,13 +6,11 @@ import dev.walguard.ports.Bytes;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.FileFacts;
 import dev.walguard.ports.FileStamp;
-import dev.walguard.ports.Frames;
 import dev.walguard.ports.Links;
 import dev.walguard.ports.OpenFile;
 import dev.walguard.ports.Ownership;
 import java.io.IOException;
 import java.util.Optional;
-import java.util.OptionalLong;
 
 /**
  * The kept links of the generation that this process holds, and the baseline that goes with them.
@@ -111,16 +109,7 @@ final class Lifeline {
 
   private boolean isCheckpointed(Links.Kept links, Bytes main) throws IOException {
     try (Sidecars files = Sidecars.ofLinks(ports, keeper, links)) {
-      OptionalLong salts = ports.headers().walSalts(files.wal());
-      if (salts.isEmpty()
-          || files
-              .index()
-              .filter(index -> Imprint.checkpointed(salts.getAsLong(), index.frames(), index))
-              .isPresent()) {
-        return true;
-      }
-      Frames.Log log = ports.frames().read(files.wal());
-      return Imprint.commitsReached(log, main).contains((long) log.committed().size());
+      return Imprint.isCheckpointed(ports, files, main);
     }
   }
 

@@ -4,16 +4,17 @@ import dev.walguard.domain.Ports;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.FileFacts;
 import dev.walguard.ports.FileStamp;
+import dev.walguard.ports.Frames;
 import dev.walguard.ports.Headers;
 import dev.walguard.ports.Links;
 import dev.walguard.ports.OpenFile;
+import dev.walguard.ports.Overlays;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.OptionalLong;
 
-/** Proves, where no record does, that a held WAL still belongs on the main file as it is now. */
+/** Decides whether a WAL that is held open still belongs on the main file as that is now. */
 public final class Lineage {
   private final Ports ports;
   private final DatabaseFiles db;
@@ -28,8 +29,10 @@ public final class Lineage {
   }
 
   /**
-   * Empty if there is any doubt. {@code watched} if the file is known not to have been copied over;
-   * otherwise it must not have changed since the WAL's last write.
+   * Returns the main file's state if the WAL belongs on it, and nothing if that is in doubt.
+   *
+   * @param watched whether the file is known not to have been copied over; otherwise it must not
+   *     have changed since the WAL's last write
    */
   public Optional<Links.Baseline> prove(Optional<Links.Baseline> recorded, boolean watched)
       throws IOException {
@@ -38,54 +41,135 @@ public final class Lineage {
       return recorded;
     }
     Optional<Headers.WalIndex> index = sidecars.index();
-    boolean onlyRightsChanged =
-        watched
-            && recorded
-                .filter(
-                    then ->
-                        then.main().size() == now.size()
-                            && then.main().modified() == now.modified())
-                .isPresent();
     boolean proven =
-        onlyRightsChanged
+        (watched && recorded.filter(then -> hasSameContent(then.main(), now)).isPresent())
             || now.changed() <= sidecars.wal().born().orElse(Long.MIN_VALUE)
             || ((watched || now.changed() <= sidecars.wal().facts().modified())
                 && !sidecars.checkpointRunning()
                 && noSecondGenerationBy(now.changed())
-                && Imprint.showsLastCheckpoint(ports.frames().read(sidecars.wal()), index, main));
+                && fitsLastCheckpoint(index));
     return proven && FileStamp.of(main.facts()).equals(now)
         ? Optional.of(new Links.Baseline(now, index))
         : Optional.empty();
   }
 
   /**
+   * The same for a caller that proved {@code recent} a moment ago, and has seen no copy over the
+   * file since. Only a checkpoint can have changed the file then, and the question is whose it was.
+   */
+  public Optional<Links.Baseline> follow(Links.Baseline recent) throws IOException {
+    Optional<Headers.WalIndex> before = sidecars.index();
+    FileStamp now = FileStamp.of(main.facts());
+    if (now.equals(recent.main())) {
+      return Optional.of(recent);
+    }
+    boolean explained =
+        hasSameContent(recent.main(), now)
+            || (now.inode() == recent.main().inode()
+                && mayHaveCheckpointedSince(recent)
+                && !secondGenerationMayHaveWritten());
+    return explained ? Optional.of(new Links.Baseline(now, before)) : Optional.empty();
+  }
+
+  /**
+   * Whether there is evidence that something else than this WAL's checkpoints has written the file.
+   */
+  public boolean isContradicted() throws IOException {
+    Optional<Headers.WalIndex> index = sidecars.index();
+    if (index.isEmpty()
+        || index.get().frames() == 0
+        || index.get().attempted() != index.get().backfilled()) {
+      return false;
+    }
+    Frames.Log log = ports.frames().read(sidecars.wal());
+    boolean contradicted =
+        (index.get().attempted() == 0
+                && main.facts().modified() > sidecars.wal().facts().modified())
+            || (!Imprint.lastCheckpoint(log, index).isEmpty()
+                && !Imprint.showsLastCheckpoint(log, index, main));
+    return contradicted
+        && sidecars.index().map(Lineage::checkpoints).equals(index.map(Lineage::checkpoints));
+  }
+
+  private static boolean hasSameContent(FileStamp then, FileStamp now) {
+    return then.inode() == now.inode()
+        && then.size() == now.size()
+        && then.modified() == now.modified();
+  }
+
+  /** A connection in exclusive locking mode has no {@code -shm}, and keeps all others out. */
+  private boolean mayHaveCheckpointedSince(Links.Baseline recent) throws IOException {
+    Optional<Headers.WalIndex> index = sidecars.index();
+    return index.isEmpty()
+        || index.get().attempted() != index.get().backfilled()
+        || !index.map(Lineage::checkpoints).equals(recent.index().map(Lineage::checkpoints));
+  }
+
+  private static List<Long> checkpoints(Headers.WalIndex index) {
+    return List.of(index.salts(), index.attempted(), index.backfilled());
+  }
+
+  /**
+   * A TRUNCATE checkpoint leaves no frames to compare. The file must then have every page that the
+   * WAL lacks.
+   */
+  private boolean fitsLastCheckpoint(Optional<Headers.WalIndex> index) throws IOException {
+    Frames.Log log = ports.frames().read(sidecars.wal());
+    if (!Imprint.lastCheckpoint(log, index).isEmpty()) {
+      return Imprint.showsLastCheckpoint(log, index, main);
+    }
+    Optional<Overlays.Overlay> pages = ports.tools().overlays().ofWal(sidecars.wal());
+    if (pages.isEmpty() || !ports.headers().walWasRestarted(sidecars.wal())) {
+      return false;
+    }
+    long inFile = main.size() / log.pageSize();
+    return inFile + pages.get().pages().tailSet(inFile, false).size()
+        >= pages.get().size() / log.pageSize();
+  }
+
+  /**
    * A second generation can only follow the loss. It has to make sidecars before it writes, and
    * while this one is held they stay, unless they too are deleted, which changes the folder again.
+   *
+   * <p>A sidecar's ctime is the time of its loss only until it is written again. A holder that has
+   * gone on committing has wiped that time out, and has had every reason to checkpoint by itself.
    */
   private boolean noSecondGenerationBy(long time) throws IOException {
     Generation atPath = Generation.at(db, ports.lookup());
+    FileFacts wal = sidecars.wal().facts();
     List<FileFacts> lost = new ArrayList<>();
     if (!atPath.wal().equals(Optional.of(sidecars.walId()))) {
-      lost.add(sidecars.wal().facts());
+      lost.add(wal);
     }
     if (sidecars.shm().isPresent() && !atPath.shm().equals(sidecars.shmId())) {
       lost.add(sidecars.shm().get().facts());
     }
     // An unlink changes a file without modifying it, and a later write does both.
-    OptionalLong loss =
-        lost.stream()
-            .filter(file -> file.changed() > file.modified())
-            .mapToLong(FileFacts::changed)
-            .min();
-    boolean noOtherSidecar =
-        atPath.wal().filter(wal -> !wal.equals(sidecars.walId())).isEmpty()
-            && (atPath.shm().isEmpty() || atPath.shm().equals(sidecars.shmId()));
-    return time <= loss.orElse(Long.MIN_VALUE)
-        || (noOtherSidecar
-            && ports
+    if (lost.stream()
+        .anyMatch(file -> file.changed() > file.modified() && time <= file.changed())) {
+      return true;
+    }
+    boolean wentOnCommitting = wal.changed() == wal.modified() && time <= wal.modified();
+    return !secondGenerationMayHaveWritten()
+        && (wentOnCommitting
+            || ports
                 .lookup()
                 .stat(db.folder())
                 .filter(folder -> folder.modified() < time)
                 .isPresent());
+  }
+
+  /** A program that only reads leaves sidecars too, but its WAL has never been written. */
+  private boolean secondGenerationMayHaveWritten() throws IOException {
+    Generation atPath = Generation.at(db, ports.lookup());
+    if (atPath.wal().filter(wal -> !wal.equals(sidecars.walId())).isEmpty()) {
+      return atPath.shm().isPresent() && !atPath.shm().equals(sidecars.shmId());
+    }
+    try (OpenFile other = ports.files().open(db.wal(), false)) {
+      FileFacts facts = other.facts();
+      return facts.size() > 0 || facts.modified() > other.born().orElse(Long.MIN_VALUE);
+    } catch (IOException e) {
+      return true;
+    }
   }
 }

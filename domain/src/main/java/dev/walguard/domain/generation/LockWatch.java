@@ -48,7 +48,7 @@ public final class LockWatch {
   public void contend() {
     if (writable && !contending) {
       contending = true;
-      guard.contend(this);
+      guard.contenders.add(this);
     }
   }
 
@@ -63,7 +63,9 @@ public final class LockWatch {
     boolean certain =
         position.isPresent()
             || claim == Claim.CERTAIN
-            || (claim == Claim.ON_SOME_FILE && guard.isContended(this) && session.hasOneFile());
+            || (claim == Claim.ON_SOME_FILE
+                && guard.contenders.hasOtherThan(this)
+                && session.hasOneFile());
     // It is tried again after the next statement.
     Quietly.run(() -> guard.writePosition(this, certain).ifPresent(this::held));
   }
@@ -73,7 +75,7 @@ public final class LockWatch {
     position = Optional.empty();
     if (contending) {
       contending = false;
-      guard.withdraw(this);
+      guard.contenders.remove(this);
     }
   }
 

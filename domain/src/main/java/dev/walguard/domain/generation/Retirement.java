@@ -2,13 +2,11 @@ package dev.walguard.domain.generation;
 
 import dev.walguard.domain.Events;
 import dev.walguard.domain.Ports;
-import dev.walguard.domain.Words;
+import dev.walguard.domain.Quietly;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.refusal.Refusals;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Event;
-import dev.walguard.model.Holder;
-import dev.walguard.ports.Bytes;
 import dev.walguard.ports.Captures;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.FileFacts;
@@ -17,6 +15,7 @@ import dev.walguard.ports.Frames;
 import dev.walguard.ports.Headers;
 import dev.walguard.ports.ImmutableCaptureManifest;
 import dev.walguard.ports.Links;
+import dev.walguard.ports.OpenFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -27,20 +26,29 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Consumer;
 
-/** Saves the commits of a generation that lost its path, and keeps it from harming the next. */
+/**
+ * What a guarded process does once its files were deleted, replaced or overwritten. It saves what
+ * exists nowhere else, and takes its sidecars away from a file that they would damage.
+ */
 final class Retirement {
   /** Enough to tell that a WAL has not changed since it was saved. */
   private record Extent(
-      long size, long modified, Optional<Headers.WalIndex> index, Optional<Links.Baseline> base) {}
+      long size,
+      long modified,
+      Optional<Headers.WalIndex> index,
+      Optional<Links.Baseline> base,
+      Standing standing) {}
 
   private final Ports ports;
   private final DatabaseFiles db;
   private final HeldFiles held;
   private final Consumer<Event> outbox;
+  private final LostMainFile lostMain;
   private final List<Path> captures = new ArrayList<>();
   private final Set<Long> savedSalts = new HashSet<>();
   private Standing standing;
   private boolean readable = true;
+  private boolean damageHandled;
   private Optional<Extent> saved = Optional.empty();
   private Optional<IOException> failure = Optional.empty();
   private Optional<Path> setAside = Optional.empty();
@@ -52,66 +60,80 @@ final class Retirement {
     this.held = held;
     this.standing = standing;
     this.outbox = outbox;
+    this.lostMain =
+        new LostMainFile(
+            ports.with(ports.captures().withHomeAsWorkDir()), db, held.main(), held.folders());
   }
 
   Cause cause() {
     return standing instanceof Standing.Replaced ? Cause.REPLACED : Cause.DELETED_WAL;
   }
 
+  /** Only a sidecar that lost its name, and not its content, can be linked back. */
+  boolean isHealable() {
+    return standing instanceof Standing.SidecarLost;
+  }
+
   List<Path> captures() {
     return List.copyOf(captures);
   }
 
-  Optional<IOException> failure() {
-    return failure;
+  /**
+   * Why the last connection has to stay open, if it has to. A database that was deleted with its
+   * folder may be unwanted, and so keeps no connection open.
+   */
+  Optional<Refusal> obstacleToClosing() {
+    return failure
+        .filter(unused -> !isFolderDeleted())
+        .map(e -> Refusals.captureFailed(db, cause(), e));
   }
 
   Refusal refusal() {
-    String outcome = "";
-    if (failure.isPresent()) {
-      outcome =
-          "Its WAL could not be saved yet ("
-              + Words.reason(failure.get())
-              + "): keep this process running until that is fixed. ";
-    } else if (!captures.isEmpty()) {
-      outcome = "The commits in its WAL are saved in " + captures.get(captures.size() - 1) + ". ";
-    }
+    HaltMessages messages = new HaltMessages(ports, db);
+    Optional<Path> newest = captures.stream().reduce((older, newer) -> newer);
     if (standing instanceof Standing.Replaced replaced) {
-      return Refusals.replaced(db, replaced.how().words, outcome);
+      return messages.replaced(replaced.how(), movedTo(), lostMain.location(), newest, failure);
     }
-    boolean onlyShm = standing.equals(new Standing.SidecarLost(Holder.Role.SHM));
-    return Refusals.sidecarLost(db, onlyShm ? db.shm() : db.wal(), outcome);
+    if (standing instanceof Standing.WalDamaged) {
+      return messages.walDamaged(failure);
+    }
+    if (standing instanceof Standing.SidecarLost lost) {
+      return messages.sidecarLost(lost.role(), newest, failure, needsNoMerge(), hasLinks());
+    }
+    return messages.indexDamaged();
   }
 
-  /** Saves whatever is not saved yet. It can be called again; {@link #failure} has the result. */
-  void secure() {
-    Optional<Sidecars> sidecars = held.sidecars();
+  /** Saves whatever is not saved yet. It can be called again after a failure. */
+  void secure(boolean savesDeleted) {
     try {
-      held.freeze();
+      if (!(standing instanceof Standing.IndexDamaged)) {
+        held.freeze();
+      }
       noticeReplacement();
-      if (sidecars.isEmpty() && standing.equals(new Standing.Replaced(Standing.How.COPIED_OVER))) {
-        held.emptyOwnJournal();
-      } else if (sidecars.isPresent() && movedWhole(sidecars.get())) {
-        held.lifeline().abandon();
-      } else if (sidecars.isPresent()) {
-        saveAndWithdraw(sidecars.get());
+      if (standing instanceof Standing.Replaced replaced) {
+        secureReplaced(replaced.how(), savesDeleted);
+      } else if (standing instanceof Standing.SidecarLost) {
+        save(held.sidecars().orElseThrow());
+      } else if (!damageHandled) {
+        secureDamaged(held.sidecars().orElseThrow());
+        damageHandled = true;
       }
       failure = Optional.empty();
     } catch (IOException e) {
-      if (failure.isEmpty()) {
-        outbox.accept(
-            new Events(ports)
-                .of(Event.Type.CAPTURE_FAILED, db.main(), Refusals.captureFailed(db, cause(), e)));
-      }
+      boolean first = failure.isEmpty();
       failure = Optional.of(e);
+      if (first) {
+        outbox.accept(new Events(ports).of(Event.Type.CAPTURE_FAILED, db.main(), refusal()));
+      }
     }
   }
 
   /** Whether everything committed so far will outlive this process. */
   boolean commitsAreKept() throws IOException {
-    return cause() == Cause.DELETED_WAL
-        && readable
-        && (failure.isEmpty() || held.lifeline().present().isPresent());
+    return standing instanceof Standing.IndexDamaged
+        || (isHealable()
+            && readable
+            && (failure.isEmpty() || held.lifeline().present().isPresent()));
   }
 
   /** After a heal, any process's captures of this WAL hold nothing that the database lacks. */
@@ -139,28 +161,107 @@ final class Retirement {
     }
   }
 
-  /** When the files, or their folder, were moved together, they are still a whole database. */
-  private boolean movedWhole(Sidecars sidecars) throws IOException {
-    Optional<Path> moved = held.main().currentPath().filter(path -> !path.equals(db.main()));
-    return moved.isPresent()
-        && ports.lookup().names(new DatabaseFiles(moved.get()).wal(), sidecars.walId());
+  private void secureReplaced(Standing.How how, boolean savesDeleted) throws IOException {
+    Optional<Sidecars> sidecars = held.sidecars();
+    if (how == Standing.How.REMOVED && !savesDeleted && held.main().facts().links() == 0) {
+      removeCaptures();
+      captures.clear();
+      held.lifeline().abandon();
+      if (sidecars.isPresent()) {
+        removeFromPath(sidecars.get());
+      }
+    } else if (sidecars.isEmpty()) {
+      secureWithoutWal(how);
+    } else if (movedWhole(sidecars.get())) {
+      held.lifeline().abandon();
+    } else if (walWasOverwrittenToo(sidecars.get())) {
+      saveMainAlone(how);
+      removeIfOurs(db.shm(), sidecars.get().shmId());
+    } else {
+      saveOrSetAside(sidecars.get());
+      if (how == Standing.How.COPIED_OVER) {
+        empty(sidecars.get().wal());
+      }
+      removeFromPath(sidecars.get());
+    }
   }
 
-  private void saveAndWithdraw(Sidecars sidecars) throws IOException {
-    if (!(standing instanceof Standing.Replaced replaced)) {
-      save(sidecars);
+  /** Our own journal must not be rolled back into the file that has taken the database's place. */
+  private void secureWithoutWal(Standing.How how) throws IOException {
+    saveMainAlone(how);
+    if (how == Standing.How.COPIED_OVER && held.ownsJournal()) {
+      try (OpenFile journal = ports.files().open(db.journal(), true)) {
+        journal.resize(0);
+      }
+    } else if (lostMain.isSaved() && held.ownsJournal()) {
+      ports.paths().remove(db.journal());
+    }
+  }
+
+  private void saveMainAlone(Standing.How how) throws IOException {
+    FileFacts main = held.main().facts();
+    if (how != Standing.How.COPIED_OVER
+        && main.links() == 0
+        && main.size() > 0
+        && !lostMain.isSaved()) {
+      record(
+          lostMain.save(new Capturing(ports, db).manifest(cause(), held.main()), Optional.empty()));
+    }
+  }
+
+  private void secureDamaged(Sidecars sidecars) throws IOException {
+    if (standing instanceof Standing.IndexDamaged index) {
+      // The WAL is whole and at its path, so a failure here loses nothing.
+      Quietly.run(() -> held.resetIndex(index.size()));
       return;
     }
-    if (!walWasOverwrittenToo(sidecars)) {
-      saveOrSetAside(sidecars);
-      if (replaced.how() == Standing.How.COPIED_OVER && sidecars.wal().size() > 0) {
-        // Otherwise another holder would checkpoint it into the new content as it exits.
-        sidecars.wal().resize(0);
-        sidecars.wal().sync();
-      }
-      removeIfOurs(setAside.orElse(db.wal()), Optional.of(sidecars.walId()));
+    Frames.Log log = ports.frames().read(sidecars.wal());
+    Optional<Headers.WalIndex> index = sidecars.index();
+    boolean foreign =
+        log.commits() > 0 && index.filter(found -> found.salts() != log.salts()).isPresent();
+    long lost = ((Standing.WalDamaged) standing).frames() - (foreign ? 0 : log.committed().size());
+    Capturing capturing = new Capturing(ports.with(ports.captures().withHomeAsWorkDir()), db);
+    capturing
+        .save(
+            held.main().facts().ownership(),
+            capturing
+                .manifest(foreign ? Cause.REPLACED : cause(), held.main())
+                .base(foreign ? Optional.empty() : held.provenBase())
+                .index(index)
+                .lostFrames(Math.max(1, lost)),
+            sidecars.wal(),
+            Optional.empty())
+        .ifPresent(this::record);
+    Quietly.run(held.lifeline()::abandon);
+    empty(sidecars.wal());
+    removeFromPath(sidecars);
+  }
+
+  /**
+   * A checkpoint stops at the first frame that it cannot read, in every process and in exclusive
+   * locking mode.
+   */
+  private static void empty(OpenFile wal) throws IOException {
+    if (wal.size() > 0) {
+      wal.resize(0);
+      wal.sync();
     }
+  }
+
+  private void removeFromPath(Sidecars sidecars) throws IOException {
+    removeIfOurs(setAside.orElse(db.wal()), Optional.of(sidecars.walId()));
     removeIfOurs(db.shm(), sidecars.shmId());
+  }
+
+  private Optional<Path> movedTo() {
+    return held.main().currentPath().filter(path -> !path.equals(db.main()));
+  }
+
+  /** When the files, or their folder, were moved together, they are still a whole database. */
+  private boolean movedWhole(Sidecars sidecars) throws IOException {
+    Optional<Path> moved = movedTo();
+    return moved.isPresent()
+        && ports.lookup().names(new DatabaseFiles(moved.get()).wal(), sidecars.walId());
   }
 
   /** Our WAL must not lie beside the replacement, and a rename needs no free space. */
@@ -195,8 +296,11 @@ final class Retirement {
     Optional<Headers.WalIndex> index = sidecars.index();
     Optional<Links.Baseline> base =
         standing instanceof Standing.Replaced ? Optional.empty() : held.provenBase();
-    Optional<Extent> extent = Optional.of(new Extent(wal.size(), wal.modified(), index, base));
-    if (extent.equals(saved)) {
+    Optional<Extent> extent =
+        Optional.of(new Extent(wal.size(), wal.modified(), index, base, standing));
+    if (extent.equals(saved)
+        && capturesExist()
+        && (held.main().facts().links() > 0 || lostMain.isSaved())) {
       return;
     }
     // With only the -wal lost, another program can move the shared index to a WAL of its own.
@@ -210,7 +314,6 @@ final class Retirement {
                             : found.frames() > 0)
                 .isEmpty()
             || !sidecars.index().equals(index);
-    FileFacts main = held.main().facts();
     ImmutableCaptureManifest.Builder manifest =
         new Capturing(ports, db)
             .manifest(cause(), held.main())
@@ -218,43 +321,90 @@ final class Retirement {
             .index(index)
             // A WAL that has kept its path may yet be checkpointed there, without a trace.
             .witnessed(!ports.lookup().names(db.wal(), sidecars.walId()));
-    store(main, manifest, sidecars.wal()).ifPresent(this::record);
+    store(manifest, sidecars.wal(), log.commits() > 0);
     saved = extent;
   }
 
-  /** A main file without a name dies with us, and the WAL means little without it. */
-  private Optional<Capturing.Saved> store(
-      FileFacts main, ImmutableCaptureManifest.Builder manifest, Bytes wal) throws IOException {
-    Capturing capturing = new Capturing(ports, db);
-    if (main.links() == 0 && !ports.frames().read(wal).committed().isEmpty()) {
+  /**
+   * A main file that was only moved is saved for the sake of its WAL, which is of no use without
+   * it.
+   */
+  private void store(ImmutableCaptureManifest.Builder manifest, OpenFile wal, boolean hasCommits)
+      throws IOException {
+    FileFacts main = held.main().facts();
+    boolean lastCopy = main.links() == 0;
+    Optional<IOException> mainFailure = Optional.empty();
+    if (!ports.lookup().names(db.main(), main.id()) && (lastCopy || hasCommits)) {
       try {
-        return capturing.save(main.ownership(), manifest, wal, Optional.of(held.main()));
+        record(lostMain.save(manifest, Optional.of(wal)));
+        return;
       } catch (IOException e) {
-        // It may be far larger than the WAL, which may still fit.
+        // The main file may be far larger than the WAL, which may still fit.
+        mainFailure = Optional.of(e).filter(unused -> lastCopy);
       }
     }
-    return capturing.save(main.ownership(), manifest, wal, Optional.empty());
+    if (mainFailure.isEmpty() || !isFolderDeleted()) {
+      new Capturing(ports, db)
+          .save(main.ownership(), manifest, wal, Optional.empty())
+          .ifPresent(this::record);
+    }
+    if (mainFailure.isPresent()) {
+      throw mainFailure.get();
+    }
   }
 
-  private void record(Capturing.Saved content) {
-    Path capture = content.folder();
-    savedSalts.add(content.salts());
-    if (!captures.contains(capture)) {
-      captures.add(capture);
-      String message =
-          "Saved "
-              + Words.count(content.commits(), "commit")
-              + " from the retired WAL of "
-              + db.main()
-              + ".";
-      outbox.accept(
-          new Events(ports).of(Event.Type.CAPTURED, db.main(), message, Optional.of(capture)));
-    }
+  /** Whoever deletes a folder may take a capture with it that was made a moment before. */
+  private boolean capturesExist() throws IOException {
+    return captures.isEmpty() || ports.lookup().stat(captures.get(captures.size() - 1)).isPresent();
   }
 
   private void removeIfOurs(Path path, Optional<FileId> ours) throws IOException {
     if (ours.isPresent() && ports.lookup().names(path, ours.get())) {
       ports.paths().remove(path);
+    }
+  }
+
+  private boolean isFolderDeleted() {
+    return holds(() -> ports.lookup().stat(db.folder()).isEmpty());
+  }
+
+  /**
+   * Whether the WAL still belongs on the main file, and no other program has begun a second one.
+   */
+  private boolean needsNoMerge() {
+    return saved.flatMap(Extent::base).isPresent()
+        && holds(
+            () ->
+                ports.lookup().size(db.wal()) == 0
+                    || ports.lookup().names(db.wal(), held.sidecars().orElseThrow().walId()));
+  }
+
+  private boolean hasLinks() {
+    return holds(() -> held.lifeline().present().isPresent());
+  }
+
+  private interface Condition {
+    boolean holds() throws IOException;
+  }
+
+  /** A condition that cannot be checked counts as false. */
+  private static boolean holds(Condition condition) {
+    try {
+      return condition.holds();
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  private void record(Capturing.Saved content) {
+    savedSalts.add(content.salts());
+    if (!captures.contains(content.folder())) {
+      captures.removeIf(earlier -> holds(() -> ports.lookup().stat(earlier).isEmpty()));
+      captures.add(content.folder());
+      String message = new HaltMessages(ports, db).captured(content, lostMain.location());
+      outbox.accept(
+          new Events(ports)
+              .of(Event.Type.CAPTURED, db.main(), message, Optional.of(content.folder())));
     }
   }
 }

@@ -17,6 +17,8 @@ public final class Sidecars implements AutoCloseable {
   private final Optional<Keeper.Lease> shm;
   private final Headers headers;
   private boolean closed;
+  private boolean shownInUse;
+  private boolean blocksCheckpoints;
 
   private Sidecars(OpenFile wal, Optional<Keeper.Lease> shm, Headers headers) throws IOException {
     this.wal = wal;
@@ -49,7 +51,7 @@ public final class Sidecars implements AutoCloseable {
   }
 
   /** Whether any connection, in any process, is using the {@code -shm} at this path. */
-  static boolean inUse(Ports ports, Keeper keeper, Path shm) throws IOException {
+  public static boolean inUse(Ports ports, Keeper keeper, Path shm) throws IOException {
     try (Keeper.Lease lease = keeper.lease(ports, shm, false)) {
       return lease.file().lockedByAnother(LockRange.IN_USE).isPresent();
     } catch (IOException e) {
@@ -72,7 +74,7 @@ public final class Sidecars implements AutoCloseable {
     return shm.map(Keeper.Lease::file);
   }
 
-  Optional<FileId> shmId() {
+  public Optional<FileId> shmId() {
     return shm.map(Keeper.Lease::id);
   }
 
@@ -81,12 +83,18 @@ public final class Sidecars implements AutoCloseable {
   }
 
   /** A read lock there is only someone who holds checkpoints back. */
-  boolean checkpointRunning() throws IOException {
+  public boolean checkpointRunning() throws IOException {
     return isWriteLocked(LockRange.CHECKPOINT);
   }
 
   boolean writerRunning() throws IOException {
     return isWriteLocked(LockRange.WRITER);
+  }
+
+  /** Whether any connection, in any process, uses this {@code -shm}. */
+  public boolean isIndexInUse() throws IOException {
+    return shownInUse
+        || (shm.isPresent() && shm.get().file().lockedByAnother(LockRange.IN_USE).isPresent());
   }
 
   private boolean isWriteLocked(LockRange range) throws IOException {
@@ -96,6 +104,7 @@ public final class Sidecars implements AutoCloseable {
 
   /** SQLite's own lock of this kind is lost as soon as the application reads the {@code -shm}. */
   void showInUse(boolean inUse) throws IOException {
+    shownInUse = inUse && shm.isPresent();
     if (shm.isPresent() && inUse) {
       shm.get().file().tryLock(LockRange.IN_USE, OpenFile.Lock.READ);
     } else if (shm.isPresent()) {
@@ -106,12 +115,13 @@ public final class Sidecars implements AutoCloseable {
   /** Stops every process that shares this {@code -shm} from starting a checkpoint. */
   public void blockCheckpoints() throws IOException {
     if (shm.isPresent()) {
-      shm.get().file().tryLock(LockRange.CHECKPOINT, OpenFile.Lock.READ);
+      blocksCheckpoints |= shm.get().file().tryLock(LockRange.CHECKPOINT, OpenFile.Lock.READ);
     }
   }
 
-  void allowCheckpoints() throws IOException {
-    if (shm.isPresent()) {
+  public void allowCheckpoints() throws IOException {
+    if (shm.isPresent() && blocksCheckpoints) {
+      blocksCheckpoints = false;
       shm.get().file().unlock(LockRange.CHECKPOINT);
     }
   }
@@ -130,8 +140,11 @@ public final class Sidecars implements AutoCloseable {
     wal.close();
     if (shm.isPresent()) {
       try (Keeper.Lease lease = shm.get()) {
-        lease.file().unlock(LockRange.CHECKPOINT);
-        lease.file().unlock(LockRange.IN_USE);
+        // The descriptor is shared within the process, so the locks of its other users must stay.
+        allowCheckpoints();
+        if (shownInUse) {
+          lease.file().unlock(LockRange.IN_USE);
+        }
       }
     }
   }

@@ -10,12 +10,26 @@ public sealed interface Standing {
   /** The {@code -wal} or {@code -shm} was deleted or renamed. */
   record SidecarLost(Holder.Role role) implements Standing {}
 
+  /**
+   * The {@code -wal} was truncated or overwritten in place, and lacks commits that it had.
+   *
+   * @param frames how many committed frames it should have; zero if that is not known
+   */
+  record WalDamaged(long frames) implements Standing {}
+
+  /**
+   * The {@code -shm} was truncated or overwritten in place. The WAL still has every commit.
+   *
+   * @param size the length that processes may have mapped
+   */
+  record IndexDamaged(long size) implements Standing {}
+
   /** The main file is not the one that was opened, or no longer holds what it held. */
   record Replaced(How how) implements Standing {}
 
   /** The ways to lose a main file. */
   enum How {
-    REMOVED("deleted or moved"),
+    REMOVED("deleted"),
     RENAMED_OVER("replaced by another file"),
     COPIED_OVER("overwritten");
 

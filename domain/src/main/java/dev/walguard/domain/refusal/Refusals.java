@@ -90,13 +90,6 @@ public final class Refusals {
         .afterCommit();
   }
 
-  public static Refusal sidecarLost(DatabaseFiles db, Path sidecar, String saved) {
-    return new Refusal(
-        Cause.DELETED_WAL,
-        "%s was deleted or renamed while this process was using it. More commits could be lost, so this process now refuses the database. %sClose its connections, then run: %s"
-            .formatted(sidecar, saved, rescue(db)));
-  }
-
   public static Refusal cannotHeal(DatabaseFiles db, String why) {
     return new Refusal(
         Cause.DELETED_WAL,
@@ -118,13 +111,6 @@ public final class Refusals {
             .formatted(db.wal()));
   }
 
-  public static Refusal replaced(DatabaseFiles db, String how, String saved) {
-    return new Refusal(
-        Cause.REPLACED,
-        "%s was %s while this process was using it. Going on would lose commits or damage the file at that path, so this process now refuses the database. %sClose its connections, then run: %s"
-            .formatted(db.main(), how, saved, doctor(db)));
-  }
-
   public static Refusal lockLost(DatabaseFiles db) {
     return new Refusal(
         Cause.LOCKED,
@@ -142,7 +128,7 @@ public final class Refusals {
   public static Refusal captureFailed(DatabaseFiles db, Cause cause, IOException failure) {
     return Refusal.failure(
         cause,
-        "The retired WAL of %s could not be saved (%s). Its commits live only as long as this connection, so it was kept open. Make %s writable, with room for the WAL, and close the connection again."
+        "What this process holds of %s could not be saved (%s). It lives only as long as this connection, so that was kept open. Do not stop the process. Make %s writable, with enough room, and close the connection again."
             .formatted(db.main(), Words.reason(failure), db.sideFolder()),
         failure);
   }

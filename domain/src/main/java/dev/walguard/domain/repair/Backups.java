@@ -9,6 +9,7 @@ import dev.walguard.domain.generation.Admission;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.rescue.Backlog;
 import dev.walguard.domain.rescue.Settlement;
+import dev.walguard.model.Cause;
 import dev.walguard.model.CopyReport;
 import dev.walguard.model.Event;
 import dev.walguard.model.Finding;
@@ -29,7 +30,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
-import dev.walguard.model.Cause;
 
 /** Takes snapshots of a database that may be in use, verifies them, and rotates the older ones. */
 public final class Backups {
@@ -85,8 +85,8 @@ public final class Backups {
   private CopyReport forecast() throws Refusal, IOException {
     List<Finding> notes = missingCommits();
     Optional<Emptied> loss = EmptiedCheck.of(job.ports, job.keeper, job.db).find(job.watch);
-refuseEmptyFile(loss);
-try (Scratches.Scratch scratch = job.scratchIn(job.temporaryFolder(), job.size())) {
+    refuseEmptyFile(loss);
+    try (Scratches.Scratch scratch = job.scratchIn(job.temporaryFolder(), job.size())) {
       BackupSnapshot snapshot = snapshot(scratch);
       Optional<RowCounts> rows = catalog.counter().countCopy(snapshot.file(), job.watch);
       notes.addAll(describe(loss));
@@ -97,7 +97,7 @@ try (Scratches.Scratch scratch = job.scratchIn(job.temporaryFolder(), job.size()
 
   private CopyReport shelve(Ownership ownership) throws Refusal, IOException {
     Optional<Emptied> loss = recordLoss(ownership);
-refuseEmptyFile(loss);
+    refuseEmptyFile(loss);
     try (Scratches.Scratch scratch =
         job.ports.tools().scratches().inSideFolder(job.db.sideFolder(), ownership)) {
       Room.require(job.ports, Map.of(job.db.folder(), 2 * job.size()), job.options.headroom());
@@ -138,12 +138,14 @@ refuseEmptyFile(loss);
   }
 
   private void refuseEmptyFile(Optional<Emptied> loss) throws Refusal, IOException {
-if (loss.isPresent() && job.size() == 0) {
-throw new Refusal(Cause.CORRUPT, "The file is empty, so " + CONSEQUENCE + ". " + emptied.warning(loss.get()));
-}
-}
+    if (loss.isPresent() && job.size() == 0) {
+      throw new Refusal(
+          Cause.CORRUPT,
+          "The file is empty, so " + CONSEQUENCE + ". " + emptied.warning(loss.get()));
+    }
+  }
 
-private void storeIndex(List<Entry> index, Ownership ownership) throws IOException {
+  private void storeIndex(List<Entry> index, Ownership ownership) throws IOException {
     List<Entry> before = catalog.storedIndex();
     catalog.setIndex(index, ownership);
     for (Entry entry : index) {

@@ -58,6 +58,17 @@ public final class Job {
     this.listeners = listeners;
   }
 
+  /** The same job, which leaves so many bytes free unless its options name another figure. */
+  Job withDefaultHeadroom(long bytes) {
+    return new Job(
+        ports,
+        keeper,
+        db,
+        RepairOptions.builder().from(options).headroom(options.headroom().orElse(bytes)).build(),
+        watch,
+        listeners);
+  }
+
   /** Turns a failure into words, and logs a setback. */
   <T> T run(Work<T> work) throws Refusal {
     try {

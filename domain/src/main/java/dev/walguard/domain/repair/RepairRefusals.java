@@ -25,7 +25,7 @@ public final class RepairRefusals {
             .formatted(db.main(), waited.toSeconds()));
   }
 
-  static Refusal held(DatabaseFiles db, List<Holder> holders) {
+  public static Refusal held(DatabaseFiles db, List<Holder> holders) {
     return new Refusal(
         Cause.LOCKED,
         "%s is open in %s, so nothing was changed. Stop that, and try again."

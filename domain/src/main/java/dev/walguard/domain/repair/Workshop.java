@@ -10,6 +10,7 @@ import dev.walguard.model.RepairOptions;
 import dev.walguard.model.RepairReport;
 import dev.walguard.model.RescueOptions;
 import dev.walguard.model.RescueReport;
+import dev.walguard.model.ResetReport;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.Watch;
 import java.nio.file.Path;
@@ -51,11 +52,21 @@ public final class Workshop {
     return job.run(() -> new PutBack(job).restore(backup));
   }
 
+  /**
+   * Rows that exist nowhere else matter more than spare room, so a rescue leaves none unless it is
+   * told to.
+   */
   public RescueReport rescue(RescueOptions options) throws Refusal {
-    return job.run(() -> new Rescue(job, options).run());
+    Job withoutHeadroom = job.withDefaultHeadroom(0);
+    return withoutHeadroom.run(
+        () -> new Resets(job).afterRescue(new Rescue(withoutHeadroom, options).run()));
   }
 
   public CopyReport undo() throws Refusal {
     return job.run(() -> new PutBack(job).undo());
+  }
+
+  public ResetReport acceptReset() throws Refusal {
+    return job.run(() -> new Resets(job).accept());
   }
 }

@@ -1,7 +1,6 @@
 package dev.walguard.domain.rescue;
 
 import dev.walguard.domain.Ports;
-import dev.walguard.domain.Words;
 import dev.walguard.domain.generation.Capturing;
 import dev.walguard.domain.generation.Imprint;
 import dev.walguard.domain.generation.Keeper;
@@ -15,6 +14,7 @@ import dev.walguard.ports.CaptureManifest;
 import dev.walguard.ports.Captures;
 import dev.walguard.ports.Copies;
 import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.FileFacts;
 import dev.walguard.ports.FileId;
 import dev.walguard.ports.FileStamp;
 import dev.walguard.ports.Frames;
@@ -28,13 +28,13 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** The retired generations in a side folder. Reading it changes nothing. */
 public final class Backlog {
@@ -47,6 +47,8 @@ public final class Backlog {
   private final Map<Path, Finding> damage = new HashMap<>();
   private final List<Path> inPart = new ArrayList<>();
   private final List<Captures.Stored> untrusted = new ArrayList<>();
+  private final Set<Path> stoppedUnobserved = new HashSet<>();
+  private Optional<Retired> toPutBack = Optional.empty();
 
   private Backlog(Ports ports, Keeper keeper, DatabaseFiles db) throws IOException {
     this.ports = ports;
@@ -145,11 +147,17 @@ public final class Backlog {
     }
     Verdict verdict = new Verdict(ports, keeper, db, backlog.main);
     for (int i = 0; i < backlog.generations.size(); i++) {
-      backlog.noteDamage(backlog.generations.get(i));
-      backlog.generations.set(
-          i, backlog.generations.get(i).with(verdict.on(backlog.generations.get(i))));
+      Retired retired = backlog.unlessMovedBack(backlog.generations.get(i));
+      backlog.noteDamage(retired);
+      backlog.generations.set(i, backlog.judgeStop(retired.with(verdict.on(retired))));
     }
     backlog.generations.sort(Comparator.comparing(retired -> retired.manifest().time()));
+    if (backlog.main.filter(file -> file.size() > 0).isEmpty()) {
+      for (Retired retired : backlog.waiting()) {
+        backlog.toPutBack =
+            backlog.isWholeDatabase(retired) ? Optional.of(retired) : backlog.toPutBack;
+      }
+    }
     return backlog;
   }
 
@@ -167,7 +175,7 @@ public final class Backlog {
     return List.copyOf(untrusted);
   }
 
-  /** A note for each capture that a merge could not empty. */
+  /** A note for each capture that is kept although nothing more can be brought back from it. */
   public List<Finding> notes() {
     return inPart.stream()
         .map(
@@ -176,21 +184,35 @@ public final class Backlog {
                     Finding.Kind.CAPTURE_WAITING,
                     "The capture "
                         + folder
-                        + " was merged, but has something that a merge cannot bring over. It stays until: "
-                        + Words.command("rescue", db.main())
-                        + " --discard"))
+                        + " may hold changes that could not be brought back. It is kept until you run: "
+                        + ports.captures().rescueCommand(db, folder, "--discard")))
         .toList();
+  }
+
+  /** What is wrong with the generations that need not be brought back. */
+  public List<Finding> doubtsAboutApplied() {
+    return applied().stream().flatMap(retired -> damageOf(retired).stream()).toList();
+  }
+
+  /** The newest saved database, if the path has no file or an empty one. */
+  Optional<Retired> toPutBack() {
+    return toPutBack;
+  }
+
+  /**
+   * Whether its holder stopped while nobody followed it, and other programs may have committed
+   * meanwhile.
+   */
+  boolean stoppedUnobserved(Retired retired) {
+    return stoppedUnobserved.contains(retired.wal());
   }
 
   /** For a job that reads the database without them: a sentence for each generation that is due. */
   public List<String> lacking() {
-    return waiting().stream()
-        .filter(this::isDue)
-        .map(retired -> describe(retired) + " Run: " + command(retired))
-        .toList();
+    return waiting().stream().filter(this::isDue).map(this::describeWithAdvice).toList();
   }
 
-  /** A problem if its WAL is damaged, and has commits behind that place. */
+  /** Says if its WAL is damaged, or if its holder stopped while nobody followed it. */
   Optional<Finding> damageOf(Retired retired) {
     return Optional.ofNullable(damage.get(retired.wal()));
   }
@@ -207,7 +229,11 @@ public final class Backlog {
   public boolean isDue(Retired retired) {
     return retired.fate() != Retired.Fate.WAITING
         || retired.belongsOn(main)
-        || (retired.isOf(main) && retired.manifest().witnessed());
+        || toPutBack.equals(Optional.of(retired))
+        || (retired.isOf(main) && retired.ancestorCopy().isPresent())
+        || (retired.isOf(main)
+            && retired.manifest().witnessed()
+            && (!stoppedUnobserved(retired) || hasSavedAncestor(retired)));
   }
 
   public boolean anyDue() {
@@ -216,29 +242,42 @@ public final class Backlog {
 
   /** The command that brings it back. */
   public String command(Retired retired) {
-    return Words.command("rescue", db.main())
-        + (isDue(retired) ? "" : " --generation " + retired.name());
+    return isDue(retired)
+        ? ports.captures().rescueCommand(db, retired.folder())
+        : ports.captures().rescueCommand(db, retired.folder(), "--generation", retired.name());
   }
 
   /** What it is, in a sentence. */
   public String describe(Retired retired) {
-    String what =
-        "Generation %s of %s, with %s,"
-            .formatted(
-                retired.name(), db.main(), Words.count(retired.manifest().commits(), "commit"));
-    return retired.fate().blocksUse()
-        ? what
-            + " lost its WAL before a checkpoint had finished, so the file is not whole without it."
-        : what
-            + " waits in "
-            + retired.folder()
-            + (isDue(retired)
-                ? "; the database lacks them."
-                : "; the database may lack them, or may have been replaced on purpose.");
+    return wording(retired).describe();
+  }
+
+  /** What it is, and what to run. */
+  public String describeWithAdvice(Retired retired) {
+    return describe(retired) + " " + advice(retired);
+  }
+
+  /** What to run, and for a generation that is not due, how to choose. */
+  String advice(Retired retired) {
+    return wording(retired).advice(command(retired));
+  }
+
+  private GenerationMessages wording(Retired retired) {
+    GenerationMessages.Situation situation = GenerationMessages.Situation.POSSIBLY_UNWANTED;
+    if (toPutBack.equals(Optional.of(retired))) {
+      situation = GenerationMessages.Situation.DELETED_DATABASE;
+    } else if (isDue(retired)) {
+      situation = GenerationMessages.Situation.DUE;
+    } else if (retired.main().isEmpty() && main.filter(file -> file.size() > 0).isEmpty()) {
+      situation = GenerationMessages.Situation.WITHOUT_MAIN_FILE;
+    } else if (stoppedUnobserved(retired)) {
+      situation = GenerationMessages.Situation.POSSIBLY_APPLIED;
+    }
+    return new GenerationMessages(ports.captures(), db, retired, situation);
   }
 
   /**
-   * A saved copy of the main file that its frames belong on. One with a part of a commit will not
+   * * A saved copy of the main file that its frames belong on. One with a part of a commit will not
    * do: a merge would take that part for old, and repeat only the rest.
    */
   Optional<Path> savedAncestor(Retired retired) throws IOException {
@@ -298,6 +337,80 @@ public final class Backlog {
     long commits = Capturing.commitsBehindDamage(ports, retired.wal());
     if (commits > 0) {
       damage.put(retired.wal(), RescueWords.damagedWal(db, commits));
+    } else if (retired.manifest().lostFrames() > 0) {
+      damage.put(retired.wal(), RescueWords.truncatedWal(db));
+    }
+  }
+
+  /** A saved main file is not needed if the file itself has been moved back unchanged. */
+  private Retired unlessMovedBack(Retired retired) {
+    boolean movedBack =
+        main.isPresent()
+            && born.isPresent()
+            && born.equals(retired.manifest().born())
+            && retired.manifest().cause().equals(Cause.REPLACED.code())
+            && retired
+                .main()
+                .map(Retired.SavedMain::stamp)
+                .filter(
+                    saved ->
+                        saved.inode() == main.get().inode()
+                            && saved.size() == main.get().size()
+                            && saved.modified() == main.get().modified())
+                .isPresent();
+    return movedBack ? retired.basedOn(main.get()) : retired;
+  }
+
+  /**
+   * A holder that went on after its WAL was last saved has checkpointed it if it stopped cleanly.
+   * Merging the capture would then bring old rows back. Any other program would have created
+   * sidecars, and so have changed the folder.
+   */
+  private Retired judgeStop(Retired retired) throws IOException {
+    if (!retired.manifest().stillHeld()
+        || !retired.isOf(main)
+        || retired.fate().blocksUse()
+        || retired.belongsOn(main)
+        || main.equals(Optional.of(retired.manifest().main()))
+        || retired.ancestorCopy().isPresent()
+        || Verdict.current(ports, db).salts() == retired.manifest().salts()) {
+      return retired;
+    }
+    long saved = ports.lookup().stat(retired.wal()).map(FileFacts::modified).orElse(Long.MIN_VALUE);
+    boolean alone =
+        ports.lookup().stat(db.wal()).isEmpty()
+            && ports
+                .lookup()
+                .stat(db.folder())
+                .filter(folder -> folder.modified() <= saved)
+                .isPresent();
+    if (!alone) {
+      stoppedUnobserved.add(retired.wal());
+      damage.put(retired.wal(), RescueWords.stoppedUnobserved(db, retired));
+    } else if (retired.fate() != Retired.Fate.APPLIED) {
+      damage.put(retired.wal(), RescueWords.checkpointedUnobserved(db, retired));
+    }
+    return alone ? retired.with(Retired.Fate.APPLIED) : retired;
+  }
+
+  private boolean hasSavedAncestor(Retired retired) {
+    return generations.stream()
+        .flatMap(other -> other.main().stream())
+        .anyMatch(saved -> retired.base().equals(Optional.of(saved.stamp())));
+  }
+
+  /** A WAL has every page after a VACUUM, and before a database's first checkpoint. */
+  private boolean isWholeDatabase(Retired retired) throws IOException {
+    if (retired.main().isPresent()) {
+      return true;
+    }
+    try (OpenFile wal = ports.files().open(retired.wal(), false)) {
+      return ports
+          .tools()
+          .overlays()
+          .ofWal(wal)
+          .filter(all -> all.pages().size() == all.size() / all.pageSize())
+          .isPresent();
     }
   }
 
@@ -350,8 +463,14 @@ public final class Backlog {
 
   private void add(Retired copy) throws IOException {
     for (int i = 0; i < generations.size(); i++) {
-      if (continues(generations.get(i), copy)) {
-        generations.set(i, join(generations.get(i), copy));
+      Retired known = generations.get(i);
+      if (continues(known, copy)) {
+        generations.set(i, known.joinedWith(copy, main));
+        return;
+      }
+      if (known.supersedes(copy) || copy.supersedes(known)) {
+        generations.set(
+            i, known.supersedes(copy) ? known.withCapturesOf(copy) : copy.withCapturesOf(known));
         return;
       }
     }
@@ -363,27 +482,5 @@ public final class Backlog {
         && start.manifest().frames() > 0
         && (longer.links().isEmpty() || start.links().isEmpty())
         && Imprint.startsWith(ports, longer.wal(), start.wal());
-  }
-
-  private Retired join(Retired longer, Retired start) {
-    CaptureManifest other = start.manifest();
-    ImmutableCaptureManifest.Builder manifest =
-        CaptureManifest.builder()
-            .from(longer.manifest())
-            .witnessed(longer.manifest().witnessed() || other.witnessed());
-    manifest.stillHeld(longer.manifest().stillHeld() && other.stillHeld());
-    if (other.cause().equals(Cause.REPLACED.code())) {
-      manifest.cause(other.cause());
-    }
-    if (other.base().isPresent() && (longer.base().isEmpty() || start.base().equals(main))) {
-      manifest.base(other.base()).main(other.main());
-    }
-    return new Retired(
-        manifest.build(),
-        longer.wal(),
-        longer.main().or(start::main),
-        Stream.concat(longer.captures().stream(), start.captures().stream()).toList(),
-        longer.links().or(start::links),
-        longer.fate());
   }
 }

@@ -10,6 +10,7 @@ import dev.walguard.ports.Captures;
 import dev.walguard.ports.DatabaseFiles;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Which generations a rescue takes up. What it leaves, or drops, goes into its report. */
@@ -17,11 +18,30 @@ final class Choice {
   private final DatabaseFiles db;
   private final RescueOptions options;
   private final ImmutableRescueReport.Builder report;
+  private Optional<Retired> putBack = Optional.empty();
 
   Choice(DatabaseFiles db, RescueOptions options, ImmutableRescueReport.Builder report) {
     this.db = db;
     this.options = options;
     this.report = report;
+  }
+
+  /** The saved database to put at an empty path: the one that is named, or else the newest. */
+  Optional<Retired> toPutBack(Backlog backlog) throws Refusal {
+    requireNames(backlog);
+    Optional<Retired> chosen =
+        backlog
+            .toPutBack()
+            .map(
+                newest ->
+                    backlog.waiting().stream()
+                        .filter(retired -> retired.main().isPresent() && isNamed(retired))
+                        .reduce((older, newer) -> newer)
+                        .orElse(newest));
+    putBack = chosen;
+    chosen.flatMap(backlog::damageOf).ifPresent(report::addFindings);
+    chosen.filter(retired -> retired.manifest().stillHeld()).ifPresent(this::noteStillHeld);
+    return chosen;
   }
 
   /** Those that are due or named. The others go into the report. */
@@ -35,29 +55,24 @@ final class Choice {
       report.addFindings(
           Finding.problem(Finding.Kind.CAPTURE_WAITING, RescueWords.untrusted(capture)));
     }
-    backlog.applied().forEach(retired -> backlog.damageOf(retired).ifPresent(report::addFindings));
+    report.addAllFindings(backlog.doubtsAboutApplied());
     List<Retired> chosen = new ArrayList<>();
     for (Retired retired : backlog.waiting()) {
+      if (putBack.equals(Optional.of(retired))) {
+        continue;
+      }
       if (backlog.isDue(retired) || isNamed(retired)) {
         chosen.add(retired);
         backlog.damageOf(retired).ifPresent(report::addFindings);
-        if (retired.manifest().stillHeld() && !options.job().dryRun()) {
-          report.addFindings(
-              Finding.note(
-                  Finding.Kind.DELETED_WAL,
-                  "Generation "
-                      + retired.name()
-                      + " was last saved at "
-                      + retired.manifest().time()
-                      + ", while its holder ran. If that was killed, what it committed later is gone."));
+        if (retired.manifest().stillHeld() && !backlog.stoppedUnobserved(retired)) {
+          noteStillHeld(retired);
         }
       } else {
+        backlog.damageOf(retired).ifPresent(report::addFindings);
         report.addGenerations(
             entry(retired, RescuedGeneration.Action.LEFT)
                 .location(retired.folder())
-                .addDoubts(
-                    "Nobody saw this WAL being deleted, or its database was replaced, so its rows may be unwanted. To merge it, run: "
-                        + backlog.command(retired))
+                .addDoubts(backlog.describeWithAdvice(retired))
                 .build());
       }
     }
@@ -89,10 +104,21 @@ final class Choice {
     return doomed;
   }
 
+  private void noteStillHeld(Retired retired) {
+    if (!options.job().dryRun()) {
+      report.addFindings(
+          Finding.note(
+              Finding.Kind.DELETED_WAL,
+              "Generation %s was last saved at %s, while its holder ran. If that was killed, what it committed later is gone."
+                  .formatted(retired.name(), retired.manifest().time())));
+    }
+  }
+
   private void requireNames(Backlog backlog) throws Refusal {
     for (String name : options.generations()) {
       if (Stream.concat(backlog.waiting().stream(), backlog.applied().stream())
               .noneMatch(retired -> retired.isCalled(name))
+          && putBack.filter(retired -> retired.isCalled(name)).isEmpty()
           && backlog.untrusted().stream().noneMatch(capture -> Retired.isCalled(capture, name))) {
         throw RescueWords.noSuchGeneration(db, name);
       }

@@ -4,8 +4,6 @@ import dev.walguard.domain.Ports;
 import dev.walguard.domain.generation.Capturing;
 import dev.walguard.domain.generation.Imprint;
 import dev.walguard.domain.generation.Keeper;
-import dev.walguard.domain.refusal.Refusal;
-import dev.walguard.domain.repair.Room;
 import dev.walguard.model.Cause;
 import dev.walguard.ports.Bytes;
 import dev.walguard.ports.Captures;
@@ -26,7 +24,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.Set;
 
 /**
@@ -72,8 +69,7 @@ final class Endangered implements AutoCloseable {
    * Saves it, unless it has nothing that the retired generations lack. The main file is copied
    * once.
    */
-  void save(OpenFile main, Set<FileId> retired, boolean isTheirAncestor)
-      throws Refusal, IOException {
+  void save(OpenFile main, Set<FileId> retired, boolean isTheirAncestor) throws IOException {
     Optional<FileFacts> second =
         ports.lookup().stat(db.wal()).filter(wal -> !retired.contains(wal.id()));
     FileFacts facts = main.facts();
@@ -87,10 +83,7 @@ final class Endangered implements AutoCloseable {
       Bytes wal = open == null ? Bytes.NONE : open;
       if (!isTheirAncestor || !ports.frames().read(wal).committed().isEmpty()) {
         boolean withMain = !savedMain.equals(Optional.of(stamp));
-        Room.require(
-            ports,
-            Map.of(db.folder(), wal.size() + (withMain ? facts.size() : 0)),
-            OptionalLong.of(0));
+
         Capturing capturing = new Capturing(ports, db);
         ImmutableCaptureManifest.Builder manifest =
             capturing
@@ -125,6 +118,10 @@ final class Endangered implements AutoCloseable {
 
   @Override
   public void close() throws IOException {
+    allowCheckpoints();
+  }
+
+  void allowCheckpoints() throws IOException {
     for (Keeper.Lease shm : indexes.values()) {
       try (shm) {
         shm.file().unlock(LockRange.CHECKPOINT);

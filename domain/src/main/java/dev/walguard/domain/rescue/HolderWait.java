@@ -11,6 +11,7 @@ import dev.walguard.model.Cause;
 import dev.walguard.model.Event;
 import dev.walguard.model.Holder;
 import dev.walguard.model.ImmutableRescueReport;
+import dev.walguard.model.ImmutableRescuedGeneration;
 import dev.walguard.model.RescueOptions;
 import dev.walguard.model.RescuedGeneration;
 import dev.walguard.ports.DatabaseFiles;
@@ -37,6 +38,7 @@ final class HolderWait {
   private final HolderSearch search;
   private final ImmutableRescueReport.Builder report;
   private final Set<Long> named = new HashSet<>();
+  private boolean failing;
 
   HolderWait(
       Job job, RescueOptions options, Settlement settlement, ImmutableRescueReport.Builder report) {
@@ -55,7 +57,11 @@ final class HolderWait {
   boolean outwait(List<Holder> first) throws Refusal, IOException {
     List<Holder> holders = first;
     try (Vigil vigil = new Vigil(ports, job.keeper, db)) {
-      vigil.attend(holders);
+      try {
+        vigil.attend(holders);
+      } catch (IOException e) {
+        throw cannotSave(holders, e);
+      }
       if (!Vigil.writers(holders).isEmpty()) {
         secured(
             RescueWords.secured(db, vigil.saved(), holders),
@@ -63,29 +69,36 @@ final class HolderWait {
             vigil.saved().stream().map(Capturing.Saved::folder).findFirst());
       }
       for (; !Vigil.writers(holders).isEmpty(); holders = search.glance(db)) {
-        vigil.attend(holders);
+        keepSaving(vigil, holders);
         if (!keepsWaiting(Vigil.writers(holders))) {
-          vigil.save();
+          try {
+            vigil.save();
+          } catch (IOException e) {
+            throw cannotSave(holders, e);
+          }
           vigil
               .saved()
               .forEach(
                   saved ->
                       report.addGenerations(
-                          RescuedGeneration.of(
-                                  HexFormat.of().toHexDigits(saved.salts()),
-                                  saved.commits(),
-                                  RescuedGeneration.Action.HELD)
+                          entry(saved, RescuedGeneration.Action.HELD)
                               .location(saved.folder())
                               .build()));
           return false;
         }
       }
       finish(vigil);
+      vigil
+          .checkpointed()
+          .forEach(
+              saved ->
+                  report.addGenerations(
+                      entry(saved, RescuedGeneration.Action.CHECKPOINTED).build()));
     }
     // A guarded program that starts again now does the replay itself.
-    for (holders = search.glance(db);
-        !holders.isEmpty() && settlement.anythingWaits();
-        holders = search.glance(db)) {
+    for (holders = currentHolders();
+        !holders.isEmpty() && needsSoleUse();
+        holders = currentHolders()) {
       if (holders.stream()
           .filter(Holder::writable)
           .anyMatch(holder -> !named.contains(holder.pid()))) {
@@ -102,6 +115,47 @@ final class HolderWait {
       }
     }
     return true;
+  }
+
+  private List<Holder> currentHolders() throws IOException {
+    return search.glance(db).stream().filter(holder -> !holder.retired()).toList();
+  }
+
+  /** Whether anything is going to be brought back. */
+  private boolean needsSoleUse() throws IOException {
+    return settlement.anythingWaits()
+        && (!options.generations().isEmpty() || Backlog.unheld(ports, job.keeper, db).anyDue());
+  }
+
+  /**
+   * A failure must not end the wait: this process keeps the files open, and can still save them
+   * later.
+   */
+  private void keepSaving(Vigil vigil, List<Holder> holders) throws Refusal {
+    try {
+      vigil.attend(holders);
+      failing = false;
+    } catch (IOException e) {
+      if (!failing) {
+        job.announce(
+            Event.Type.CAPTURE_FAILED, cannotSave(holders, e).explanation(), Optional.empty());
+      }
+      failing = true;
+    }
+  }
+
+  private Refusal cannotSave(List<Holder> holders, IOException failure) {
+    return RescueWords.cannotSave(
+        db, holders, failure, ports.tools().scratches().temporaryFolder());
+  }
+
+  private static ImmutableRescuedGeneration.Builder entry(
+      Capturing.Saved saved, RescuedGeneration.Action action) {
+    String name =
+        saved.commits() == 0
+            ? String.valueOf(saved.folder().getFileName())
+            : HexFormat.of().toHexDigits(saved.salts());
+    return RescuedGeneration.of(name, saved.commits(), action);
   }
 
   /** The holders are gone, so closing the vigil is the end of whatever it has not saved. */

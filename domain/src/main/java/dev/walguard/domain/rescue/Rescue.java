@@ -6,6 +6,7 @@ import dev.walguard.domain.Quietly;
 import dev.walguard.domain.Words;
 import dev.walguard.domain.classify.Classifier;
 import dev.walguard.domain.generation.Admission;
+import dev.walguard.domain.generation.ExternalHeal;
 import dev.walguard.domain.generation.HolderSearch;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.repair.Job;
@@ -29,12 +30,16 @@ import dev.walguard.ports.Ownership;
 import dev.walguard.ports.Scratches;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 
-/** Saves a deleted WAL from its holder, waits for that to stop, and brings back what waits. */
+/**
+ * Heals a deleted WAL under its running program. Failing that, saves what the program holds, waits
+ * for it to stop, and brings back what is saved.
+ */
 public final class Rescue {
   private final Job job;
   private final Ports ports;
@@ -61,20 +66,22 @@ public final class Rescue {
   }
 
   public RescueReport run() throws Refusal, IOException {
+    if (!job.options.dryRun()) {
+      Quietly.run(ports.captures()::removeExpired);
+    }
+    boolean healed = heal();
     Holders holders = new HolderSearch(ports, job.keeper).find(db);
     holders.notes().forEach(note -> report.addFindings(Finding.note(Finding.Kind.UNCHECKED, note)));
-    if (holders.retiredSidecars().isEmpty() && !settlement.anythingWaits()) {
-      new Admission(ports, job.keeper).checkHolders(db);
-      job.mainFile();
-      choice.toBringBack(Backlog.beside(ports, job.keeper, db, holders));
-      if (options.discard() && !job.options.dryRun()) {
-        removeMerged(capture -> true);
-      }
+    boolean held = holdsLostFile(holders);
+    if (healed && job.options.dryRun()) {
+      return report.outcome(RescueReport.Outcome.DONE).build();
+    } else if (!held && !settlement.anythingWaits()) {
+      reportNothingWaiting(holders);
     } else if (job.options.dryRun()) {
       rehearse(holders.holders());
     } else if (options.discard()) {
       settlement.locked(job.watch, this::discard);
-    } else if (holders.retiredSidecars().isEmpty()
+    } else if (!held
         || new HolderWait(job, options, settlement, report).outwait(holders.holders())) {
       bringBack();
     }
@@ -82,8 +89,92 @@ public final class Rescue {
     return report.outcome(outcome(done)).build();
   }
 
-  private void bringBack() throws Refusal, IOException {
+  /** Links a deleted WAL back under its running program, if that is wanted and safe. */
+  private boolean heal() {
+    ExternalHeal heal = new ExternalHeal(ports, job.keeper, db);
+    Optional<ExternalHeal.Healed> healed = Optional.empty();
+    try {
+      if (options.heal() && !options.discard()) {
+        healed = job.options.dryRun() ? heal.forecast() : heal.attempt();
+      }
+    } catch (IOException e) {
+      // Saving the WAL is still possible, and reports what is wrong.
+      return false;
+    }
+    healed.ifPresent(
+        wal ->
+            report.addGenerations(
+                RescuedGeneration.of(
+                        HexFormat.of().toHexDigits(wal.salts()),
+                        wal.commits(),
+                        RescuedGeneration.Action.HEALED)
+                    .build()));
+    if (healed.isPresent() && !job.options.dryRun()) {
+      job.announce(Event.Type.HEALED, heal.message(), Optional.empty());
+    }
+    return healed.isPresent();
+  }
+
+  /** Even a program that only reads may have the last copy of a deleted database. */
+  private boolean holdsLostFile(Holders holders) throws IOException {
+    boolean missing = job.isMissing();
+    return holders.holders().stream()
+        .anyMatch(
+            holder ->
+                holder.retired()
+                    && (holder.role() != Holder.Role.MAIN || holder.writable() || missing));
+  }
+
+  private void reportNothingWaiting(Holders holders) throws Refusal, IOException {
+    new Admission(ports, job.keeper).checkHolders(db);
+    Backlog backlog = Backlog.beside(ports, job.keeper, db, holders);
+    if (backlog.notes().isEmpty()) {
+      job.mainFile();
+    }
+    if (!options.discard()) {
+      choice.toBringBack(backlog);
+    } else if (choice.toDiscard(backlog).isEmpty() && !job.options.dryRun()) {
+      removeMerged(capture -> true);
+    }
+  }
+
+  /** Puts the newest saved database back if the path has none. */
+  private void restoreDeletedDatabase() throws Refusal, IOException {
+    Optional<Retired> newest = Backlog.unheld(ports, job.keeper, db).toPutBack();
+    if (newest.isEmpty()) {
+      return;
+    }
+    DeletedDatabaseRestore restore = new DeletedDatabaseRestore(ports, job.keeper, db, job.watch);
+    restore.restoreFolders(newest.get());
     job.requireWritable();
+    settlement.locked(
+        job.watch,
+        () -> {
+          new Admission(ports, job.keeper).checkHolders(db);
+          // A WAL that was left at the path may have later commits than the capture.
+          new SidecarsAtPath(ports, job.keeper, db, event -> {}).saveAndRemove();
+          Backlog backlog = settlement.tidy(true);
+          Optional<Retired> saved = choice.toPutBack(backlog);
+          if (saved.isPresent()) {
+            restore.run(saved.get(), job.options.headroom()).ifPresent(report::addFindings);
+            report.addGenerations(
+                Choice.entry(saved.get(), RescuedGeneration.Action.INSTALLED).build());
+            job.announce(
+                Event.Type.RESTORED,
+                "Put the deleted database %s back.".formatted(db.main()),
+                Optional.empty());
+            settlement.retire(backlog, saved.get());
+            Quietly.run(ports.captures()::removeExpired);
+          }
+          return true;
+        });
+  }
+
+  private void bringBack() throws Refusal, IOException {
+    restoreDeletedDatabase();
+    if (ports.lookup().stat(db.folder()).isPresent()) {
+      job.requireWritable();
+    }
     settlement.locked(
         job.watch,
         () -> {
@@ -91,7 +182,7 @@ public final class Rescue {
           List<Retired> chosen = choice.toBringBack(backlog);
           if (chosen.size() == 1
               && chosen.get(0).fate().replayable()
-              && settlement.replay(backlog, chosen.get(0))) {
+              && settlement.replay(backlog, chosen.get(0), true)) {
             report.addGenerations(
                 Choice.entry(chosen.get(0), RescuedGeneration.Action.REPLAYED).build());
           } else if (!chosen.isEmpty()) {
@@ -158,8 +249,13 @@ public final class Rescue {
         choice.toDiscard(backlog);
         return;
       }
+      Optional<Retired> saved = choice.toPutBack(backlog);
+      saved.ifPresent(
+          retired ->
+              report.addGenerations(
+                  Choice.entry(retired, RescuedGeneration.Action.INSTALLED).build()));
       List<Retired> chosen = choice.toBringBack(backlog);
-      if (!chosen.isEmpty()) {
+      if (!chosen.isEmpty() && saved.isEmpty()) {
         // As in the real run, a missing file is refused unless one was saved.
         ownership(chosen);
         record(tryOut(job.temporaryFolder(), backlog, chosen));
@@ -228,6 +324,7 @@ public final class Rescue {
       }
     }
     removeMerged(capture -> options.generations().isEmpty());
+    Quietly.run(ports.captures()::removeExpired);
     return true;
   }
 

@@ -33,6 +33,42 @@ public final class RescueWords {
             .formatted(db.main(), commits));
   }
 
+  static Finding truncatedWal(DatabaseFiles db) {
+    return Finding.problem(
+        Finding.Kind.DAMAGED_WAL,
+        "The WAL of %s was truncated or overwritten while it was in use. The commits in the destroyed part are lost; older rows are safe."
+            .formatted(db.main()));
+  }
+
+  static Finding stoppedUnobserved(DatabaseFiles db, Retired retired) {
+    return Finding.problem(
+        Finding.Kind.DELETED_WAL,
+        "The program that held the deleted WAL of %s stopped after %s, while walguard was not following it. If another program committed in that time, stopping may have destroyed those commits. Check the newest rows."
+            .formatted(db.main(), retired.manifest().time()));
+  }
+
+  static Finding checkpointedUnobserved(DatabaseFiles db, Retired retired) {
+    return Finding.note(
+        Finding.Kind.CAPTURE_WAITING,
+        "%s was written after generation %s was saved, and no other program has opened it, so that WAL's own program has checkpointed it. In case the file was copied over instead, the capture is kept."
+            .formatted(db.main(), retired.name()));
+  }
+
+  /** For a rescue or a watcher that could not save what a process holds. */
+  public static Refusal cannotSave(
+      DatabaseFiles db, List<Holder> holders, IOException failure, Path otherFolder) {
+    return Refusal.failure(
+        Classifier.ofSystemFailure(failure),
+        "What %s holds of %s could not be saved (%s), and may exist nowhere else. Do not stop that process. Make room, or save it to a folder on another volume, as in: %s"
+            .formatted(
+                Refusals.processes(
+                    Vigil.writers(holders).isEmpty() ? holders : Vigil.writers(holders)),
+                db.main(),
+                Words.reason(failure),
+                Words.command("rescue", db.main(), "--work-dir", otherFolder)),
+        failure);
+  }
+
   static String damagedMain(Path file) {
     return "The main file that was saved with it is damaged, so only the rows on the WAL's pages were looked at. For the others, run: "
         + Words.command("recover", file)
@@ -63,10 +99,16 @@ public final class RescueWords {
                     holder.writable()
                         && writers.stream().noneMatch(writer -> writer.pid() == holder.pid()))
             .toList();
-    return "Saved %s from the deleted WAL of %s. Now stop %s%s."
+    String what =
+        writers.stream().anyMatch(writer -> writer.role() == Holder.Role.MAIN) && !saved.isEmpty()
+            ? "Saved the deleted or replaced database " + db.main()
+            : "Saved %s from the deleted WAL of %s"
+                .formatted(
+                    Words.count(saved.stream().mapToLong(Capturing.Saved::commits).sum(), "commit"),
+                    db.main());
+    return "%s. Now stop %s%s."
         .formatted(
-            Words.count(saved.stream().mapToLong(Capturing.Saved::commits).sum(), "commit"),
-            db.main(),
+            what,
             Refusals.processes(writers),
             others.isEmpty()
                 ? ""
@@ -85,7 +127,10 @@ public final class RescueWords {
     return new Refusal(
         Cause.DELETED_WAL,
         "%s holds a deleted %s that cannot be read from here (%s), so nothing was saved. On Linux, run this as that process's user or as root. macOS lets no process read another's deleted file: there, have the program export or back up its data before it stops, and copy the database's files first. A program that uses jdbc:walguard: keeps its WAL by itself, and can be stopped."
-            .formatted(holder.process(), db.wal(), Words.reason(failure)));
+            .formatted(
+                holder.process(),
+                holder.role() == Holder.Role.MAIN ? db.main() : db.wal(),
+                Words.reason(failure)));
   }
 
   static Refusal noSuchGeneration(DatabaseFiles db, String name) {

@@ -8,6 +8,7 @@ import dev.walguard.ports.Captures;
 import dev.walguard.ports.FileStamp;
 import dev.walguard.ports.Frames;
 import dev.walguard.ports.Headers;
+import dev.walguard.ports.ImmutableCaptureManifest;
 import dev.walguard.ports.Links;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -15,6 +16,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * A retired generation that is on disk, in one copy or in several of growing length.
@@ -110,7 +112,86 @@ public record Retired(
     return isOf(file) && base().equals(file);
   }
 
+  /**
+   * Whether both are copies of one deleted or replaced main file, and this one has all that the
+   * other has.
+   */
+  boolean supersedes(Retired other) {
+    if (main.isEmpty()
+        || other.main.isEmpty()
+        || other.links.isPresent()
+        || !manifest.cause().equals(Cause.REPLACED.code())
+        || !other.manifest.cause().equals(manifest.cause())) {
+      return false;
+    }
+    FileStamp ours = main.get().stamp;
+    FileStamp theirs = other.main.get().stamp;
+    if (ours.inode() != theirs.inode() || !manifest.born().equals(other.manifest.born())) {
+      return false;
+    }
+    return ours.modified() == theirs.modified()
+        ? other.manifest.frames() == 0
+            && (manifest.frames() > 0 || !manifest.stillHeld() || other.manifest.stillHeld())
+        : ours.modified() > theirs.modified()
+            && manifest.born().isPresent()
+            && (other.manifest.frames() == 0 || other.manifest.stillHeld());
+  }
+
+  Retired withCapturesOf(Retired other) {
+    CaptureManifest known =
+        manifest.folders().isEmpty()
+            ? CaptureManifest.builder().from(manifest).folders(other.manifest.folders()).build()
+            : manifest;
+    return new Retired(
+        known,
+        wal,
+        main,
+        Stream.concat(captures.stream(), other.captures.stream()).toList(),
+        links,
+        fate);
+  }
+
+  /** The same as a lost WAL whose frames belong on this main file. */
+  Retired basedOn(FileStamp file) {
+    CaptureManifest based =
+        CaptureManifest.builder()
+            .from(manifest)
+            .cause(Cause.DELETED_WAL.code())
+            .main(file)
+            .base(new Links.Baseline(file, manifest.index()))
+            .build();
+    return new Retired(based, wal, Optional.empty(), captures, links, fate);
+  }
+
   Retired with(Fate judged) {
     return new Retired(manifest, wal, main, captures, links, judged);
+  }
+
+  /**
+   * Adds what a shorter copy of the same WAL knows. {@code atPath} is the main file as it is now.
+   */
+  Retired joinedWith(Retired start, Optional<FileStamp> atPath) {
+    CaptureManifest other = start.manifest();
+    ImmutableCaptureManifest.Builder joined =
+        CaptureManifest.builder()
+            .from(manifest)
+            .witnessed(manifest.witnessed() || other.witnessed());
+    joined.stillHeld(manifest.stillHeld() && other.stillHeld());
+    if (main().isEmpty() && start.main().isPresent()) {
+      joined.owner(other.owner()).folders(other.folders()).born(other.born());
+    }
+    if (other.cause().equals(Cause.REPLACED.code())) {
+      joined.cause(other.cause());
+    }
+    if (other.base().isPresent() && (base().isEmpty() || start.base().equals(atPath))) {
+      joined.base(other.base()).main(other.main());
+    }
+    return new Retired(
+        joined.build(),
+        wal(),
+        main().or(start::main),
+        Stream.concat(captures().stream(), start.captures().stream()).toList(),
+        links().or(start::links),
+        fate());
   }
 }

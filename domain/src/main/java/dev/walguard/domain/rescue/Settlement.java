@@ -77,17 +77,36 @@ public final class Settlement {
         Watch.NONE,
         () -> {
           Backlog backlog = tidy(false);
-          Optional<Retired> newest =
-              backlog.waiting().stream()
-                  .filter(retired -> retired.fate().replayable())
-                  .reduce((older, newer) -> newer);
-          if (newest.isPresent() && replay(backlog, newest.get())) {
+          Optional<Retired> newest = newestReplayable(backlog);
+          if (newest.isPresent() && replay(backlog, newest.get(), false)) {
             backlog = tidy(false);
           }
           refuseBlocking(backlog);
           backlog.waiting().forEach(this::pass);
           return true;
         });
+  }
+
+  /**
+   * For a watcher, once nobody holds a lost WAL: writes its commits to the database if no merge is
+   * needed.
+   */
+  public void replayUnattended() throws Refusal, IOException {
+    if (anythingWaits() && ports.lookup().stat(db.main()).isPresent()) {
+      JobLock.acquire(ports, db, ownership(), JobLock.Kind.GENERATIONS, Duration.ZERO, Watch.NONE)
+          .during(
+              () -> {
+                Backlog backlog = tidy(false);
+                Optional<Retired> newest = newestReplayable(backlog);
+                return newest.isPresent() && replay(backlog, newest.get(), true);
+              });
+    }
+  }
+
+  private static Optional<Retired> newestReplayable(Backlog backlog) {
+    return backlog.waiting().stream()
+        .filter(retired -> retired.fate().replayable())
+        .reduce((older, newer) -> newer);
   }
 
   /** Tells of each generation that an open has gone past, and says whether there is any. */
@@ -98,10 +117,7 @@ public final class Settlement {
       }
       Backlog backlog = read(Backlog.retiredLinks(ports, db), false);
       for (Retired retired : backlog.waiting()) {
-        tell(
-            Event.Type.CAPTURE_WAITING,
-            backlog.describe(retired) + " Run: " + backlog.command(retired),
-            retired.folder());
+        tell(Event.Type.CAPTURE_WAITING, backlog.describeWithAdvice(retired), retired.folder());
       }
       backlog
           .untrusted()
@@ -130,6 +146,10 @@ public final class Settlement {
 
   /** Keeps openers and rescues from settling the same generation at once. */
   <T> T locked(Watch watch, Job.Work<T> work) throws Refusal, IOException {
+    if (ports.lookup().stat(db.folder()).isEmpty()) {
+      // Nothing can open a database whose folder is gone, and there is no place for a lock.
+      return work.run();
+    }
     Ownership ownership = ownership();
     return JobLock.acquire(ports, db, ownership, JobLock.Kind.GENERATIONS, LOCK_WAIT, watch)
         .during(work);
@@ -143,22 +163,37 @@ public final class Settlement {
     links.retainAll(Backlog.retiredLinks(ports, db));
     Backlog backlog = read(links, verify);
     for (Retired applied : backlog.applied()) {
-      Optional<Finding> damage = backlog.damageOf(applied);
-      if (damage.isPresent()) {
-        keepForGood(capture(applied), damage.get());
-        dropLinks(applied);
+      if (!verify && backlog.stoppedUnobserved(applied)) {
+        // Only a rescue can report this doubt with its exit code.
+        pass(applied);
       } else {
-        remove(applied);
+        retire(backlog, applied);
       }
     }
     return backlog;
   }
 
   /**
+   * Removes a generation that the database has all of. If there is any doubt about that, its
+   * captures stay.
+   */
+  void retire(Backlog backlog, Retired applied) throws IOException {
+    Optional<Finding> damage = backlog.damageOf(applied);
+    if (damage.isPresent()) {
+      keepForGood(capture(applied), damage.get());
+      dropLinks(applied);
+    } else {
+      remove(applied);
+    }
+  }
+
+  /**
    * Under the lock: puts the WAL back at its path, where any SQLite takes it up. Says false if
    * someone is connected. After a crash it is at the path, or still waits, or both.
+   *
+   * @param checkpoint whether to write it into the main file too, as no connection is about to
    */
-  boolean replay(Backlog backlog, Retired retired) throws IOException {
+  boolean replay(Backlog backlog, Retired retired, boolean checkpoint) throws IOException {
     Optional<Finding> damage = backlog.damageOf(retired);
     // SQLite will write over what lies behind the damage.
     List<Path> kept = damage.isPresent() ? capture(retired) : List.of();
@@ -166,7 +201,7 @@ public final class Settlement {
       if (!SoleUse.tryFor(PASSING_READER, ports, main.file())) {
         return false;
       }
-      try {
+      try (WalCheckpoint writer = new WalCheckpoint(ports, db, main.file())) {
         FileFacts facts = main.file().facts();
         if (!retired.belongsOn(Optional.of(FileStamp.of(facts)))
             || !Verdict.current(ports, db).committed().isEmpty()
@@ -183,6 +218,9 @@ public final class Settlement {
           if (ports.lookup().stat(db.wal()).isEmpty()) {
             throw e;
           }
+        }
+        if (checkpoint && !checkpoint(writer, retired)) {
+          return false;
         }
       } finally {
         SoleUse.end(main.file());
@@ -201,6 +239,21 @@ public final class Settlement {
             .formatted(Words.count(retired.manifest().commits(), "commit"), db.main()),
         db.wal());
     return true;
+  }
+
+  /** Says false if the main file was copied over meanwhile. The WAL then waits again. */
+  private boolean checkpoint(WalCheckpoint writer, Retired retired) throws IOException {
+    try {
+      if (writer.run()) {
+        dropLinks(retired);
+        return true;
+      }
+    } catch (IOException e) {
+      // The WAL is at its path or written, so its commits are back either way.
+      return true;
+    }
+    ports.paths().remove(db.wal());
+    return false;
   }
 
   /** Copies what only links keep, and returns all its captures. */
@@ -290,7 +343,8 @@ public final class Settlement {
       List<Path> captures = capture(retired);
       dropLinks(retired);
       Captures.Mark passed =
-          new Captures.Mark(Captures.State.PASSED, Optional.empty(), retired.ancestorCopy());
+          new Captures.Mark(
+              Captures.State.PASSED, MergeAttempts.replacedCopy(retired), retired.ancestorCopy());
       for (Path capture : captures) {
         if (retired.captures().stream()
             .noneMatch(known -> known.folder().equals(capture) && known.mark().equals(passed))) {
@@ -316,9 +370,15 @@ public final class Settlement {
 
   private Ownership ownership() throws IOException {
     Optional<FileFacts> main = ports.lookup().stat(db.main());
-    return (main.isPresent() ? main : ports.lookup().stat(db.sideFolder()))
-        .orElseThrow(() -> new IOException(db.main() + " is gone"))
-        .ownership();
+    if (main.isPresent()) {
+      return main.get().ownership();
+    }
+    Optional<Ownership> side = ports.lookup().stat(db.sideFolder()).map(FileFacts::ownership);
+    return ports.captures().list(db, false).stream()
+        .flatMap(capture -> capture.manifest().flatMap(CaptureManifest::owner).stream())
+        .findFirst()
+        .or(() -> side)
+        .orElse(Ownership.PRIVATE);
   }
 
   private void tell(Event.Type type, String message, Path location) {

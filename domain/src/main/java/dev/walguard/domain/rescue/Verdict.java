@@ -62,7 +62,10 @@ final class Verdict {
           retired
               .manifest()
               .index()
-              .filter(index -> Imprint.checkpointed(log.salts(), log.committed().size(), index))
+              .filter(
+                  index ->
+                      Imprint.checkpointed(log.salts(), log.committed().size(), index)
+                          || hasOnlyCheckpointedFramesLeft(retired, log, index))
               .isPresent();
       if (!retired.isOf(main)) {
         return checkpointed && retired.captures().isEmpty()
@@ -78,6 +81,17 @@ final class Verdict {
           checkpointed,
           !current.committed().isEmpty() || ports.lookup().size(db.journal()) > 0);
     }
+  }
+
+  /**
+   * Replaying the start of a truncated WAL would put old pages over the newer ones that were
+   * checkpointed.
+   */
+  private static boolean hasOnlyCheckpointedFramesLeft(
+      Retired retired, Frames.Log log, Headers.WalIndex index) {
+    return index.salts() == log.salts()
+        && index.backfilled() > log.committed().size()
+        && retired.main().isEmpty();
   }
 
   /** The frames of the WAL at the path. Its pages cannot be read through the result. */
@@ -107,7 +121,8 @@ final class Verdict {
     boolean applied =
         checkpointed
             || (reached.contains((long) log.committed().size())
-                && ports.lookup().size(db.journal()) == 0);
+                && ports.lookup().size(db.journal()) == 0
+                && !isEqualByChance(retired, log));
     // A checkpoint that a reader holds back skips pages, so it need not be killed to leave a mix.
     boolean mixed = !applied && reached.isEmpty() && retired.wasCheckpointing(log);
     boolean untouched = retired.belongsOn(main);
@@ -170,5 +185,16 @@ final class Verdict {
     return new Content(ports, keeper, db, Watch.NONE, true)
         .check(Optional.empty())
         .structuralDamage();
+  }
+
+  /**
+   * A second generation can write the same pages, as two equal payments do. That is for a merge to
+   * judge.
+   */
+  private boolean isEqualByChance(Retired retired, Frames.Log log) {
+    return retired.manifest().witnessed()
+        && !retired.manifest().stillHeld()
+        && !retired.belongsOn(main)
+        && retired.indexOf(log).filter(index -> index.attempted() == 0).isPresent();
   }
 }

@@ -3,108 +3,163 @@ package dev.walguard.domain.rescue;
 import dev.walguard.domain.Ports;
 import dev.walguard.domain.Quietly;
 import dev.walguard.domain.generation.Capturing;
+import dev.walguard.domain.generation.FolderOwners;
 import dev.walguard.domain.generation.HolderSearch;
-import dev.walguard.domain.generation.Imprint;
 import dev.walguard.domain.generation.Keeper;
-import dev.walguard.domain.generation.Lineage;
 import dev.walguard.domain.generation.Sidecars;
 import dev.walguard.domain.refusal.Refusal;
-import dev.walguard.model.Cause;
 import dev.walguard.model.Holder;
 import dev.walguard.ports.Bytes;
-import dev.walguard.ports.Copies;
+import dev.walguard.ports.CaptureManifest;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.FileFacts;
 import dev.walguard.ports.FileId;
-import dev.walguard.ports.ImmutableCaptureManifest;
 import dev.walguard.ports.Links;
 import dev.walguard.ports.LockRange;
 import dev.walguard.ports.OpenFile;
+import dev.walguard.ports.Ownership;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
- * Stands by a process that holds a deleted WAL. It keeps the WAL open and copies it as it grows,
- * and holds every checkpoint back, the one at the holder's exit included. It signals nobody.
+ * Follows the processes that hold a deleted WAL, or a deleted or replaced main file. It keeps those
+ * files open and saves them as they change. It signals nobody.
+ *
+ * <p>A holder that is alone with its database is left to checkpoint, so that stopping it gives what
+ * it would give without walguard. Checkpoints are held back only while one would damage what
+ * another program or a copy has written.
  */
 public final class Vigil implements AutoCloseable {
   private static final Duration LEAST_BETWEEN_COPIES = Duration.ofSeconds(1);
 
-  /** One WAL and its latest capture. */
-  private static final class Ward {
-    final Sidecars files;
-    Optional<Keeper.Lease> replacedMain;
-    Optional<Capturing.Saved> saved = Optional.empty();
-    Optional<Links.Baseline> base = Optional.empty();
-    Optional<Path> withMain = Optional.empty();
-    List<Object> extent = List.of();
-
-    Ward(Sidecars files, Optional<Keeper.Lease> replacedMain) {
-      this.files = files;
-      this.replacedMain = replacedMain;
-    }
-  }
-
   private final Ports ports;
   private final Keeper keeper;
   private final DatabaseFiles db;
-  private final Capturing capturing;
-  private final Map<FileId, Ward> wards = new LinkedHashMap<>();
+  private final List<FollowedGeneration> followed = new ArrayList<>();
+  private final List<Capturing.Saved> checkpointed = new ArrayList<>();
   private final List<Keeper.Lease> leases = new ArrayList<>();
   private final Endangered current;
   private Optional<Keeper.Lease> main = Optional.empty();
+  private Optional<OpenFile.Mark> mark = Optional.empty();
+  private List<Ownership> folders = List.of();
+  private boolean holdsCheckpointsBack;
   private long nextCopy;
-  private boolean finishing;
 
   public Vigil(Ports ports, Keeper keeper, DatabaseFiles db) {
     this.ports = ports;
     this.keeper = keeper;
     this.db = db;
-    this.capturing = new Capturing(ports, db);
     this.current = new Endangered(ports, keeper, db);
     this.nextCopy = ports.time().nanos();
   }
 
-  /** The holders that can still commit to a retired generation, or checkpoint it. */
+  /** The holders that can still write to a file that has lost its path. */
   public static List<Holder> writers(List<Holder> holders) {
+    return holders.stream().filter(holder -> holder.retired() && holder.writable()).toList();
+  }
+
+  /** The same, and those whose WAL has its path but is followed because its main file was moved. */
+  public List<Holder> writersAmong(List<Holder> holders) {
     return holders.stream()
         .filter(
-            holder -> holder.retired() && holder.writable() && holder.role() != Holder.Role.MAIN)
+            holder ->
+                holder.writable()
+                    && (holder.retired()
+                        || followed.stream()
+                            .anyMatch(
+                                generation ->
+                                    generation.ownMain().isPresent()
+                                        && holdsAny(holder, generation.files()))))
         .toList();
   }
 
   /**
-   * Takes hold of the WALs that these holders have, and saves what is new, unless that was done
-   * just now.
+   * Takes hold of the lost files that these holders have, and saves what is new, unless that was
+   * done just now.
    */
   public void attend(List<Holder> holders) throws Refusal, IOException {
-    boolean anyNew = takeHold(holders);
-    freeze();
-    if (anyNew || ports.time().nanos() - nextCopy >= 0) {
+    boolean replaced = noticeReplacement();
+    boolean changed = takeHold(holders) || replaced;
+    checkLineage();
+    boolean heldBack = holdsCheckpointsBack;
+    holdCheckpointsBack(mustHoldCheckpointsBack(holders));
+    if (changed || heldBack != holdsCheckpointsBack || ports.time().nanos() - nextCopy >= 0) {
       save();
     }
+    withdrawSidecars(holders);
+  }
+
+  /**
+   * Takes hold of a main file that has lost its path, whether or not a process still holds it.
+   *
+   * @param handle a path that opens the file
+   * @param links those of its WAL, if it has one
+   */
+  public void takeLostMain(Path handle, Optional<Links.Kept> links, List<Holder> holders)
+      throws Refusal, IOException {
+    noticeReplacement();
+    takeHold(holders);
+    Keeper.Lease lost = lease(handle);
+    if (followed.stream().noneMatch(generation -> generation.files().contains(lost.id()))) {
+      Optional<FollowedGeneration> known =
+          followed.stream()
+              .filter(
+                  generation ->
+                      generation.ownMain().isEmpty()
+                          && links
+                              .filter(kept -> generation.files().contains(kept.wal()))
+                              .isPresent())
+              .findFirst();
+      (known.isPresent()
+              ? known.get()
+              : follow(
+                  links.isPresent()
+                      ? Optional.of(Sidecars.ofLinks(ports, keeper, links.get()))
+                      : Optional.empty(),
+                  Optional.empty()))
+          .loseMain(lost, folders);
+    }
+    nextCopy = ports.time().nanos();
+  }
+
+  /** For a caller that saw the folders before they were deleted. */
+  public void rememberFolders(List<Ownership> owners) {
+    folders = owners.isEmpty() ? folders : owners;
+  }
+
+  /**
+   * For a caller that has seen a copy over the main file. The WALs of these holders do not belong
+   * on it.
+   */
+  public void noteOverwritten(List<Holder> holders) throws Refusal, IOException {
+    takeHold(holders);
+    followed.forEach(FollowedGeneration::noteOverwritten);
+    nextCopy = ports.time().nanos();
   }
 
   /** Saves all that is new. */
-  public void save() throws Refusal, IOException {
+  public void save() throws IOException {
     long start = ports.time().nanos();
     noticeReplacement();
-    for (Ward ward : wards.values()) {
-      save(ward);
+    checkLineage();
+    for (FollowedGeneration generation : followed) {
+      generation.save(mainFile(), true);
     }
-    if (main.isPresent() && wards.values().stream().anyMatch(ward -> ward.replacedMain.isEmpty())) {
+    List<FollowedGeneration> onMain = onMainAtPath();
+    if (main.isPresent() && !onMain.isEmpty()) {
       current.save(
           main.get().file(),
-          wards.keySet(),
-          wards.values().stream().allMatch(ward -> ward.base.isPresent()));
+          followedFiles(),
+          onMain.stream().allMatch(FollowedGeneration::hasProvenBase));
     }
     // A large WAL is copied less often, so that copying takes a tenth of the time at most.
     long now = ports.time().nanos();
@@ -115,17 +170,20 @@ public final class Vigil implements AutoCloseable {
    * Once the holders are gone or healed: saves the rest, and removes the copies that are not needed
    * any more.
    */
-  public void finish() throws Refusal, IOException {
-    finishing = true;
+  public void finish() throws IOException {
     noticeReplacement();
-    for (Ward ward : List.copyOf(wards.values())) {
-      if (ward.replacedMain.isEmpty() && ports.lookup().names(db.wal(), ward.files.walId())) {
-        if (ward.saved.isPresent()) {
-          ports.captures().remove(ward.saved.get().folder());
-        }
-        ward.saved = Optional.empty();
+    checkLineage();
+    for (FollowedGeneration generation : followed) {
+      Optional<FileId> wal = generation.sidecars().map(Sidecars::walId);
+      if (generation.ownMain().isEmpty() && ports.lookup().identity(db.wal()).equals(wal)) {
+        generation.removeCaptures();
+      } else if (!holdsCheckpointsBack
+          && main.isPresent()
+          && generation.isCheckpointed(main.get().file())) {
+        generation.saved().ifPresent(checkpointed::add);
+        generation.removeCaptures();
       } else {
-        save(ward);
+        generation.save(mainFile(), false);
       }
     }
     if (main.isPresent()) {
@@ -133,8 +191,17 @@ public final class Vigil implements AutoCloseable {
     }
   }
 
+  /** The newest capture of each generation. */
   public List<Capturing.Saved> saved() {
-    return wards.values().stream().flatMap(ward -> ward.saved.stream()).toList();
+    return followed.stream().flatMap(generation -> generation.saved().stream()).toList();
+  }
+
+  /**
+   * After {@link #finish}: the last captures of the WALs that their holders checkpointed. They are
+   * removed.
+   */
+  List<Capturing.Saved> checkpointed() {
+    return List.copyOf(checkpointed);
   }
 
   /**
@@ -142,19 +209,25 @@ public final class Vigil implements AutoCloseable {
    */
   List<Retired> glimpse(List<Holder> holders) throws Refusal, IOException {
     takeHold(holders);
+    checkLineage();
     List<Retired> found = new ArrayList<>();
-    for (Holder holder : holders) {
-      for (Ward ward : wards.values()) {
-        if (holds(holder, ward.files.walId())) {
-          found.add(
-              new Retired(
-                  Capturing.describe(manifest(ward), ports.frames().read(ward.files.wal())),
-                  holder.descriptor(),
-                  Optional.empty(),
-                  List.of(),
-                  Optional.empty(),
-                  Retired.Fate.WAITING));
-        }
+    for (FollowedGeneration generation : followed) {
+      Optional<Path> wal = descriptorOn(holders, generation.sidecars().map(Sidecars::walId));
+      Optional<Path> lostMain = descriptorOn(holders, generation.ownMain().map(Keeper.Lease::id));
+      Bytes frames =
+          generation.sidecars().isPresent() ? generation.sidecars().get().wal() : Bytes.NONE;
+      CaptureManifest manifest =
+          Capturing.describe(generation.manifest(mainFile(), true), ports.frames().read(frames));
+      if (wal.isPresent() || lostMain.isPresent()) {
+        // A main file has no frames, and so can stand for the WAL that it does not have.
+        found.add(
+            new Retired(
+                manifest,
+                wal.or(() -> lostMain).orElseThrow(),
+                lostMain.map(file -> new Retired.SavedMain(file, manifest.main())),
+                List.of(),
+                Optional.empty(),
+                Retired.Fate.WAITING));
       }
     }
     return found;
@@ -163,11 +236,13 @@ public final class Vigil implements AutoCloseable {
   @Override
   public void close() throws IOException {
     try (current) {
-      for (Ward ward : wards.values()) {
-        ward.files.close();
+      for (FollowedGeneration generation : followed) {
+        generation.close();
       }
     } finally {
-      wards.clear();
+      followed.clear();
+      mark.ifPresent(OpenFile.Mark::close);
+      mark = Optional.empty();
       for (Keeper.Lease lease : leases) {
         try (lease) {
           Quietly.run(() -> lease.file().unlock(LockRange.SHARED));
@@ -179,59 +254,87 @@ public final class Vigil implements AutoCloseable {
     }
   }
 
-  /** Says whether any WAL is new. */
+  /** Says whether any file is new. */
   private boolean takeHold(List<Holder> holders) throws Refusal, IOException {
+    rememberFolders(FolderOwners.of(ports.lookup(), db));
     if (main.isEmpty() && ports.lookup().stat(db.main()).isPresent()) {
       main = Optional.of(lease(db.main()));
+      mark = main.get().file().mark();
     }
-    int before = wards.size();
-    for (Holder holder : holders) {
-      if (holder.retired()
-          && holder.role() == Holder.Role.WAL
-          && wards.keySet().stream().noneMatch(id -> holds(holder, id))) {
-        takeHold(holder, holders.stream().filter(other -> other.pid() == holder.pid()).toList());
+    int before = followed.size();
+    for (Holder.Role role : List.of(Holder.Role.WAL, Holder.Role.MAIN)) {
+      for (Holder holder : holders) {
+        // Swapping a file under a program that only reads it is common practice.
+        boolean wanted = role == Holder.Role.WAL || holder.writable() || main.isEmpty();
+        if (holder.retired()
+            && holder.role() == role
+            && wanted
+            && !holdsAny(holder, followedFiles())) {
+          takeHold(holder, holders.stream().filter(other -> other.pid() == holder.pid()).toList());
+        }
       }
     }
-    return wards.size() > before;
+    return followed.size() > before;
   }
 
-  private void takeHold(Holder wal, List<Holder> ofItsProcess) throws Refusal, IOException {
+  private void takeHold(Holder lost, List<Holder> ofItsProcess) throws Refusal, IOException {
     Function<Holder.Role, Optional<Holder>> its =
         role ->
             ofItsProcess.stream()
                 .filter(holder -> holder.role() == role)
                 .max(Comparator.comparing(Holder::retired));
+    boolean hasNewMain =
+        ofItsProcess.stream()
+            .anyMatch(holder -> holder.role() == Holder.Role.MAIN && !holder.retired());
+    Optional<Holder> wal =
+        lost.role() == Holder.Role.WAL
+            ? Optional.of(lost)
+            : its.apply(Holder.Role.WAL)
+                .filter(holder -> !hasNewMain && !holdsAny(holder, followedFiles()));
+    Optional<Holder> lostMain =
+        lost.role() == Holder.Role.MAIN
+            ? Optional.of(lost)
+            : its.apply(Holder.Role.MAIN).filter(Holder::retired);
     Optional<Links.Kept> links =
-        ports.links().list(db).stream().filter(kept -> holds(wal, kept.wal())).findFirst();
+        ports.links().list(db).stream()
+            .filter(kept -> wal.filter(holder -> holdsAny(holder, Set.of(kept.wal()))).isPresent())
+            .findFirst();
     try {
-      Sidecars files =
-          links.isPresent()
-              ? Sidecars.ofLinks(ports, keeper, links.get())
-              : Sidecars.hold(
-                  ports,
-                  keeper,
-                  wal.descriptor(),
-                  its.apply(Holder.Role.SHM).map(Holder::descriptor),
-                  false);
-      // The number may be another file's by now.
-      if (!holds(wal, files.walId())) {
-        files.close();
-        return;
+      Optional<Keeper.Lease> file =
+          lostMain.isPresent() ? Optional.of(lease(lostMain.get().descriptor())) : Optional.empty();
+      Optional<Sidecars> sidecars = Optional.empty();
+      if (wal.isPresent()) {
+        sidecars =
+            Optional.of(
+                links.isPresent()
+                    ? Sidecars.ofLinks(ports, keeper, links.get())
+                    : Sidecars.hold(
+                        ports,
+                        keeper,
+                        wal.get().descriptor(),
+                        its.apply(Holder.Role.SHM).map(Holder::descriptor),
+                        false));
       }
-      Optional<Holder> replaced = its.apply(Holder.Role.MAIN).filter(Holder::retired);
-      Ward ward =
-          new Ward(
-              files,
-              replaced.isPresent()
-                  ? Optional.of(lease(replaced.get().descriptor()))
-                  : Optional.empty());
-      ward.base = links.flatMap(ports.links()::baseline);
-      wards.put(files.walId(), ward);
+      FollowedGeneration generation = follow(sidecars, links.flatMap(ports.links()::baseline));
+      file.ifPresent(lease -> generation.loseMain(lease, folders));
+      // A descriptor's number may be another file's by now.
+      if (!Stream.concat(wal.stream(), lostMain.stream())
+          .allMatch(holder -> holdsAny(holder, generation.files()))) {
+        followed.remove(generation);
+        generation.close();
+      }
     } catch (IOException e) {
-      if (new HolderSearch(ports, keeper).glance(db).contains(wal)) {
-        throw RescueWords.cannotCopy(db, wal, e);
+      if (new HolderSearch(ports, keeper).glance(db).contains(lost)) {
+        throw RescueWords.cannotCopy(db, lost, e);
       }
     }
+  }
+
+  private FollowedGeneration follow(
+      Optional<Sidecars> sidecars, Optional<Links.Baseline> recorded) {
+    FollowedGeneration generation = new FollowedGeneration(ports, db, sidecars, recorded);
+    followed.add(generation);
+    return generation;
   }
 
   private Keeper.Lease lease(Path file) throws IOException {
@@ -241,110 +344,133 @@ public final class Vigil implements AutoCloseable {
   }
 
   /**
-   * A main file that loses its name during the vigil has to be saved like one that had lost it
-   * before.
+   * Says whether the main file was deleted, replaced, copied over or moved back since the last
+   * call.
    */
-  private void noticeReplacement() throws IOException {
-    if (main.isEmpty() || ports.lookup().names(db.main(), main.get().id())) {
-      return;
+  private boolean noticeReplacement() throws IOException {
+    Optional<FileId> atPath = ports.lookup().identity(db.main());
+    boolean changed = false;
+    if (main.isPresent() && !atPath.equals(main.map(Keeper.Lease::id))) {
+      Keeper.Lease lost = main.get();
+      onMainAtPath().forEach(generation -> generation.loseMain(lost, folders));
+      main = Optional.empty();
+      changed = true;
+    } else if (mark.isPresent() && mark.get().erased()) {
+      onMainAtPath().forEach(FollowedGeneration::noteOverwritten);
+      changed = true;
     }
-    for (Ward ward : wards.values()) {
-      if (ward.replacedMain.isEmpty()) {
-        ward.replacedMain = main;
+    if (changed) {
+      mark.ifPresent(OpenFile.Mark::close);
+      mark = Optional.empty();
+    }
+    for (FollowedGeneration generation : List.copyOf(followed)) {
+      if (atPath.isPresent() && generation.ownMain().map(Keeper.Lease::id).equals(atPath)) {
+        main = generation.ownMain();
+        generation.regainMain();
+        followed.removeIf(other -> other.files().isEmpty());
+        changed = true;
       }
     }
-    main = Optional.empty();
+    return changed;
   }
 
-  private void freeze() throws IOException {
+  private void checkLineage() throws IOException {
     if (main.isPresent()) {
-      main.get().file().tryLock(LockRange.SHARED, OpenFile.Lock.READ);
-    }
-    for (Ward ward : wards.values()) {
-      ward.files.blockCheckpoints();
-    }
-    current.blockCheckpoints();
-  }
-
-  private void save(Ward ward) throws IOException {
-    FileFacts wal = ward.files.wal().facts();
-    ImmutableCaptureManifest.Builder manifest = manifest(ward);
-    Optional<Capturing.Saved> earlier = ward.saved;
-    Optional<Bytes> ownMain = mainToSave(ward, wal.size());
-    List<Object> extent =
-        List.of(
-            wal.size(),
-            wal.modified(),
-            ward.files.index(),
-            ward.base,
-            finishing,
-            ward.replacedMain.isPresent());
-    if (extent.equals(ward.extent) && ownMain.isEmpty()) {
-      return;
-    }
-    ward.saved =
-        capturing.save(ownerOf(ward).facts().ownership(), manifest, ward.files.wal(), ownMain);
-    ward.extent = extent;
-    if (ownMain.isPresent()) {
-      ward.withMain = ward.saved.map(Capturing.Saved::folder);
-    }
-    if (earlier.isPresent() && isSuperseded(earlier.get().folder(), ward)) {
-      ports.captures().remove(earlier.get().folder());
+      for (FollowedGeneration generation : followed) {
+        generation.checkLineage(main.get().file());
+      }
     }
   }
 
   /**
-   * A main file without a name goes with its holder, so one capture has it, and stays. Waiting for
-   * room for it must not end a vigil that is under way.
+   * A second program that has left after only reading has left an empty WAL, and nothing to
+   * protect.
    */
-  private Optional<Bytes> mainToSave(Ward ward, long walSize) throws IOException {
-    if (ward.replacedMain.isEmpty() || ward.withMain.isPresent()) {
-      return Optional.empty();
+  private boolean mustHoldCheckpointsBack(List<Holder> holders) throws IOException {
+    List<FollowedGeneration> onMain = onMainAtPath();
+    if (onMain.isEmpty()) {
+      boolean lostIndex =
+          writers(holders).stream().anyMatch(holder -> holder.role() == Holder.Role.SHM);
+      return followed.isEmpty() && lostIndex && ports.lookup().stat(db.shm()).isPresent();
     }
-    OpenFile file = ward.replacedMain.get().file();
-    long needed = file.size() + walSize;
-    boolean canWait = !finishing && !ward.extent.isEmpty();
-    return canWait
-            && ports.lookup().space(db.folder()).filter(space -> space.free() < needed).isPresent()
-        ? Optional.empty()
-        : Optional.of(file);
+    Set<FileId> files = followedFiles();
+    Optional<FileFacts> second =
+        ports.lookup().stat(db.wal()).filter(wal -> !files.contains(wal.id()));
+    return onMain.size() > 1
+        || onMain.get(0).endangersMain()
+        || (second.isPresent()
+            && (second.get().size() > 0
+                || !onMain.get(0).hasProvenBase()
+                || holders.stream()
+                    .anyMatch(
+                        holder ->
+                            holder.writable() && holdsAny(holder, Set.of(second.get().id())))));
   }
 
-  /** A WAL that has started again went into its main file, which may be one without a name. */
-  private boolean isSuperseded(Path earlier, Ward ward) {
-    Optional<Path> later = ward.saved.map(Capturing.Saved::folder);
-    if (later.equals(Optional.of(earlier)) || ward.withMain.equals(Optional.of(earlier))) {
-      return false;
+  private void holdCheckpointsBack(boolean hold) throws IOException {
+    holdsCheckpointsBack = hold;
+    if (main.isPresent() && hold) {
+      main.get().file().tryLock(LockRange.SHARED, OpenFile.Lock.READ);
+    } else if (main.isPresent()) {
+      main.get().file().unlock(LockRange.SHARED);
     }
-    try {
-      return ward.replacedMain.isEmpty()
-          || (later.isPresent()
-              && Imprint.startsWith(
-                  ports, later.get().resolve(Copies.WAL), earlier.resolve(Copies.WAL)));
-    } catch (IOException e) {
-      // Another vigil shares these captures, and may have removed one.
-      return false;
+    for (FollowedGeneration generation : onMainAtPath()) {
+      if (hold) {
+        generation.sidecars().orElseThrow().blockCheckpoints();
+      } else {
+        generation.sidecars().orElseThrow().allowCheckpoints();
+      }
+    }
+    if (hold) {
+      current.blockCheckpoints();
+    } else {
+      current.allowCheckpoints();
     }
   }
 
-  private ImmutableCaptureManifest.Builder manifest(Ward ward) throws IOException {
-    boolean replaced = ward.replacedMain.isPresent() || main.isEmpty();
-    ward.base =
-        replaced
-            ? Optional.empty()
-            : new Lineage(ports, db, main.get().file(), ward.files).prove(ward.base, false);
-    return capturing
-        .manifest(replaced ? Cause.REPLACED : Cause.DELETED_WAL, ownerOf(ward))
-        .stillHeld(!finishing)
-        .base(ward.base)
-        .index(ward.files.index());
+  /** The next program to open a replacement would lay the old file's WAL over it. */
+  private void withdrawSidecars(List<Holder> holders) throws IOException {
+    for (FollowedGeneration generation : followed) {
+      Optional<Sidecars> files = generation.sidecars();
+      if (main.isPresent()
+          && generation.ownMain().isPresent()
+          && generation.saved().isPresent()
+          && files.isPresent()
+          && ports.lookup().names(db.wal(), files.get().walId())
+          && holders.stream()
+              .noneMatch(
+                  holder ->
+                      holder.role() == Holder.Role.MAIN
+                          && holder.writable()
+                          && !holder.retired())) {
+        ports.paths().remove(db.wal());
+        ports.paths().remove(db.shm());
+      }
+    }
   }
 
-  private OpenFile ownerOf(Ward ward) {
-    return ward.replacedMain.or(() -> main).map(Keeper.Lease::file).orElse(ward.files.wal());
+  private Optional<OpenFile> mainFile() {
+    return main.map(Keeper.Lease::file);
   }
 
-  private static boolean holds(Holder holder, FileId file) {
-    return holder.identity().equals(Optional.of(file.toString()));
+  private List<FollowedGeneration> onMainAtPath() {
+    return followed.stream().filter(generation -> generation.ownMain().isEmpty()).toList();
+  }
+
+  private Set<FileId> followedFiles() {
+    return followed.stream()
+        .flatMap(generation -> generation.files().stream())
+        .collect(Collectors.toSet());
+  }
+
+  private static Optional<Path> descriptorOn(List<Holder> holders, Optional<FileId> file) {
+    return holders.stream()
+        .filter(holder -> file.isPresent() && holdsAny(holder, Set.of(file.get())))
+        .map(Holder::descriptor)
+        .findFirst();
+  }
+
+  private static boolean holdsAny(Holder holder, Set<FileId> files) {
+    return files.stream().anyMatch(file -> holder.identity().equals(Optional.of(file.toString())));
   }
 }

@@ -168,8 +168,6 @@ public final class Watcher implements AutoCloseable {
       if (last != null) {
         last.save();
       }
-    } catch (Refusal e) {
-      tell("failed", e.getMessage(), Optional.empty());
     }
   }
 
@@ -243,7 +241,7 @@ public final class Watcher implements AutoCloseable {
     }
   }
 
-  private void release(Vigil ending) throws Refusal, IOException {
+  private void release(Vigil ending) throws IOException {
     ending.finish();
     Optional<Path> capture = ending.saved().stream().map(Capturing.Saved::folder).findFirst();
     vigil = null;

@@ -100,8 +100,8 @@ class AdmissionTest extends GuardStage {
     disk.write(db.wal(), new byte[] {1});
     List<Event> heard = new ArrayList<>();
 
-    assertRefused(Cause.CORRUPT, () -> app.guards.check(app.ports, alias, Intent.WRITE));
-    assertRefused(Cause.CORRUPT, () -> app.guards.join(app.ports, db, Intent.WRITE, heard::add));
+    assertRefused(Cause.CORRUPT, () -> app.guards.check(app.ports, alias, Intent.READ));
+    assertRefused(Cause.CORRUPT, () -> app.guards.join(app.ports, db, Intent.READ, heard::add));
 
     assertThat(heard)
         .isEqualTo(app.events)

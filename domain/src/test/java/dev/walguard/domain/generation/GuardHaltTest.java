@@ -49,10 +49,10 @@ class GuardHaltTest extends GuardStage {
 
   @ParameterizedTest
   @CsvSource({
-    "true, deleted or moved",
+    "true, deleted",
     "true, replaced by another file",
     "true, overwritten",
-    "false, deleted or moved",
+    "false, deleted",
     "false, replaced by another file",
     "false, overwritten"
   })
@@ -60,14 +60,14 @@ class GuardHaltTest extends GuardStage {
     App.Guarded connection = inMode(wal);
     switch (how) {
       case "overwritten" -> copyOver();
-      case "deleted or moved" -> disk.delete(db.main());
+      case "deleted" -> disk.delete(db.main());
       default -> renameOver();
     }
 
     assertThat(assertRefused(Cause.REPLACED, () -> connection.write(World.note("b"))))
         .hasMessageContaining(db.main() + " was " + how);
     assertThat(disk.exists(db.wal())).isFalse();
-    assertThat(world.side("captures")).hasSize(wal ? 1 : 0);
+    assertThat(world.side("captures")).hasSize(wal || !how.equals("overwritten") ? 1 : 0);
   }
 
   @Test
@@ -215,7 +215,7 @@ class GuardHaltTest extends GuardStage {
     world.deleteSidecars();
 
     assertThat(assertRefused(Cause.DELETED_WAL, () -> connection.commit(World.note("b"))))
-        .hasMessageContaining("could not be saved yet");
+        .hasMessageContaining("Do not stop the process");
   }
 
   @ParameterizedTest

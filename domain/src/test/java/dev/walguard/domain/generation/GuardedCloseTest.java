@@ -134,8 +134,7 @@ class GuardedCloseTest extends GuardStage {
     app.program.fail("Captures.save", BROKEN);
     first.close();
 
-    assertThat(assertRefused(Cause.DELETED_WAL, last::close))
-        .hasMessageContaining("it was kept open");
+    assertThat(assertRefused(Cause.DELETED_WAL, last::close)).hasMessageContaining("kept open");
     assertThat(last.engine().rows("notes")).containsExactly("1|a");
 
     endFaults();

@@ -100,7 +100,7 @@ class GuardedJournalModeTest extends GuardStage {
     world.deleteSidecars();
 
     assertThat(assertRefused(Cause.DELETED_WAL, () -> connection.write(World.note("c"))))
-        .hasMessageContaining("are saved in");
+        .hasMessageContaining("is saved in");
   }
 
   @ParameterizedTest

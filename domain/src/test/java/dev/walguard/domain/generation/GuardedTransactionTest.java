@@ -168,7 +168,7 @@ class GuardedTransactionTest extends GuardStage {
     Refusal refusal = assertRefused(Cause.DELETED_WAL, () -> connection.commit(World.note("b")));
 
     assertThat(refusal.inDoubt()).isTrue();
-    assertThat(refusal).hasMessageContaining("could not be saved yet");
+    assertThat(refusal).hasMessageContaining("Do not stop the process");
     assertThat(Classifier.classify(refusal.getMessage()).retryable()).isFalse();
     assertThat(assertRefused(Cause.DELETED_WAL, () -> connection.write(World.note("c"))).inDoubt())
         .isFalse();

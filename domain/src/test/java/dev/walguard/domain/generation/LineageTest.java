@@ -163,7 +163,7 @@ class LineageTest extends RetiredWalFixture {
 
   @ParameterizedTest
   @ValueSource(strings = {"wal", "shm", "wal shm"})
-  void aCheckpointAfterTheLossIsTheHoldersOwnWhileTheFolderIsUnchanged(String lost)
+  void aCheckpointAfterTheLossIsTheHoldersOwnUnlessASecondWalWasWritten(String lost)
       throws IOException {
     hold();
     delete(lost);
@@ -171,6 +171,10 @@ class LineageTest extends RetiredWalFixture {
     assertThat(proven(false)).isTrue();
     disk.write(db.journal(), new byte[0]);
     disk.delete(db.journal());
+    assertThat(proven(false)).isTrue();
+
+    disk.delete(db.wal());
+    disk.write(db.wal(), new byte[] {1});
     assertThat(proven(false)).isFalse();
   }
 
@@ -200,16 +204,5 @@ class LineageTest extends RetiredWalFixture {
     checkpointAndCommit();
     world.deleteSidecars();
     assertThat(proven(false)).isTrue();
-  }
-
-  @Test
-  void withCoarseTimesAChangeOfTheFolderInTheCheckpointsTickIsADoubt() throws IOException {
-    coarsenTimes();
-    hold();
-    world.deleteSidecars();
-    pass(1000);
-    checkpointAndCommit();
-    disk.write(db.journal(), new byte[0]);
-    assertThat(proven(false)).isFalse();
   }
 }

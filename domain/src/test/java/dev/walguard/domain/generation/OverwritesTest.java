@@ -116,7 +116,7 @@ class OverwritesTest extends GuardStage {
   @Test
   void withoutAnIndexAChangeProvesNothing() throws Exception {
     inWalMode();
-    disk.write(db.shm(), new byte[0]);
+    disk.write(db.shm(), new byte[disk.read(db.shm()).length]);
     change(1023);
 
     assertOverwritten(false);

@@ -71,14 +71,22 @@ class RetirementTest extends RetiredWalFixture {
     assertThat(app.events.get(0))
         .extracting(Event::message, Event::location)
         .containsExactly(
-            "Saved 2 commits from the retired WAL of /data/app.db.", Optional.of(capture.folder()));
+            "Saved 2 commits from the lost WAL of /data/app.db.", Optional.of(capture.folder()));
   }
 
-  @ParameterizedTest
-  @ValueSource(strings = {"wal", "main wal shm"})
-  void aWalWithoutCommitsLeavesNoCapture(String lost) throws Exception {
+  @Test
+  void aDeletedDatabaseIsSavedEvenIfItsWalHasNoCommits() throws Exception {
     guarded();
-    delete(lost);
+    delete("main wal shm");
+
+    assertThat(message()).contains("The whole database is saved in");
+    assertThat(bodiesOf(captures().get(0).main(), captures().get(0).wal())).containsExactly("n001");
+  }
+
+  @Test
+  void aWalWithoutCommitsLeavesNoCapture() throws Exception {
+    guarded();
+    delete("wal");
     assertThat(message()).doesNotContain("saved");
     assertThat(captures()).isEmpty();
   }
@@ -90,7 +98,7 @@ class RetirementTest extends RetiredWalFixture {
     world.deleteSidecars();
     app.state();
     app.program.fail("Captures.save", broken);
-    assertThat(message()).contains("are saved in");
+    assertThat(message()).contains("is saved in");
     app.program.hook(Program.Call::proceed);
     sharer.run(World.note("b"));
     assertThat(app.state().captures()).isEqualTo(world.side("captures"));
@@ -115,7 +123,7 @@ class RetirementTest extends RetiredWalFixture {
     App.Guarded connection = guarded("a");
     world.deleteSidecars();
     app.program.fail("Captures.save", broken);
-    assertThat(message()).contains("could not be saved yet (Input/output error)");
+    assertThat(message()).as("its links keep the WAL").contains("No commit is lost");
     assertThat(app.eventTypes()).containsExactly(Event.Type.CAPTURE_FAILED, Event.Type.HALTED);
     assertThat(World.assertRefused(Cause.DELETED_WAL, connection::close))
         .hasMessageContaining("kept open");
@@ -146,7 +154,7 @@ class RetirementTest extends RetiredWalFixture {
     App.Guarded connection = guarded("a");
     world.deleteSidecars();
     assertThat(World.assertRefused(Cause.DELETED_WAL, () -> connection.commit(World.note("b"))))
-        .hasMessageContaining("could not be saved yet");
+        .hasMessageContaining("Do not stop the process");
   }
 
   @Test
@@ -212,8 +220,7 @@ class RetirementTest extends RetiredWalFixture {
     }
     assertThat(message())
         .startsWith(
-            "[replaced] /data/app.db was "
-                + (replaced ? "replaced by another file" : "deleted or moved"));
+            "[replaced] /data/app.db was " + (replaced ? "replaced by another file" : "deleted"));
     assertThat(bodiesOf(captures().get(0).main(), captures().get(0).wal()))
         .containsExactly("n001", "a");
     assertThat(onlyManifest().cause()).isEqualTo("replaced");
@@ -226,17 +233,17 @@ class RetirementTest extends RetiredWalFixture {
     guarded("a");
     renameOver();
     disk.capacity = disk.used() + facts(db.wal()).size() + 100;
-    assertThat(message()).contains("are saved in");
+    assertThat(message()).contains("Do not stop the process");
     assertThat(captures()).extracting(Captures.Stored::hasMain).containsExactly(false);
   }
 
   @Test
-  void aMainFileThatWasMovedWithoutItsWalIsNotCopied() throws Exception {
+  void aMainFileThatWasMovedWithoutItsWalIsSavedWithIt() throws Exception {
     guarded("a");
     Path moved = Path.of("/data/moved.db");
     disk.rename(db.main(), moved);
     app.state();
-    assertThat(captures()).extracting(Captures.Stored::hasMain).containsExactly(false);
+    assertThat(captures()).extracting(Captures.Stored::hasMain).containsExactly(true);
     assertThat(bodiesOf(moved, captures().get(0).wal())).containsExactly("n001", "a");
   }
 
@@ -294,7 +301,7 @@ class RetirementTest extends RetiredWalFixture {
     guarded("a");
     renameOver();
     app.program.fail("Captures.save", broken);
-    assertThat(message()).contains("could not be saved yet");
+    assertThat(message()).contains("Do not stop the process");
     assertThat(message()).contains("(Input/output error)");
     assertThat(beside())
         .containsExactly(
@@ -331,8 +338,7 @@ class RetirementTest extends RetiredWalFixture {
 
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
-  void ourJournalIsEmptiedOnlyIfItWouldBeRolledBackIntoNewContent(boolean copiedOver)
-      throws Exception {
+  void ourJournalIsNotLeftToBeRolledBackIntoNewContent(boolean copiedOver) throws Exception {
     world.create(World.NOTES);
     guarded("a");
     disk.write(db.journal(), new byte[] {1});
@@ -343,6 +349,6 @@ class RetirementTest extends RetiredWalFixture {
       delete("main");
     }
     assertThat(app.state().halt()).contains(Cause.REPLACED);
-    assertThat(disk.read(db.journal())).hasSize(copiedOver ? 0 : 1);
+    assertThat(ports.lookup().size(db.journal())).isZero();
   }
 }

@@ -77,11 +77,6 @@ class RefusalsTest {
             "Nothing was opened. fix a; fix b",
             "read-only)."),
         Arguments.of(
-            Refusals.sidecarLost(DATABASE, DATABASE.shm(), "Saved. "),
-            Cause.DELETED_WAL,
-            "/srv/a.db-shm was deleted",
-            "Saved. Close its connections, then run: " + RESCUE),
-        Arguments.of(
             Refusals.cannotHeal(DATABASE, "another wrote"),
             Cause.DELETED_WAL,
             "cannot be put back: another wrote.",
@@ -91,11 +86,6 @@ class RefusalsTest {
             Cause.DELETED_WAL,
             "/srv/a.db-wal was deleted",
             "open it again."),
-        Arguments.of(
-            Refusals.replaced(DATABASE, "overwritten", "Saved. "),
-            Cause.REPLACED,
-            "/srv/a.db was overwritten",
-            "Saved. Close its connections, then run: " + DOCTOR),
         Arguments.of(
             Refusals.lockLost(DATABASE),
             Cause.LOCKED,

@@ -11,6 +11,7 @@ import dev.walguard.fakes.Program;
 import dev.walguard.fakes.Tables;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Event;
+import dev.walguard.model.Finding;
 import dev.walguard.model.RepairOptions;
 import dev.walguard.model.RescueReport;
 import dev.walguard.model.RescueReport.Outcome;
@@ -198,19 +199,18 @@ class AssemblyTest extends RetiredStage {
   }
 
   @Test
-  void aDeletedDatabaseThatWouldComeBackWithLossStaysMissingUntilThereIsConsent() throws Exception {
+  void aDeletedDatabaseThatIsDamagedComesBackAsItWasWithAProblem() throws Exception {
     create(TWO_TABLES);
     byte[] wal = wal(tag(1, "a"));
     zeroRoot("notes");
     captureWithMain(wal, seen().cause("replaced").born(1));
     disk.delete(db.main());
 
-    RescueReport refused = app.rescue(name(wal));
+    RescueReport report = app.rescue(name(wal));
 
-    assertThat(refused.outcome()).isEqualTo(RescueReport.Outcome.NEEDS_CONSENT);
-    assertThat(actions(refused)).containsExactly(Action.INSTALLED);
-    assertThat(disk.exists(db.main())).isFalse();
-    rescue(RepairOptions.builder().acceptLoss(true).build(), name(wal));
+    assertThat(report.outcome()).isEqualTo(RescueReport.Outcome.DONE_WITH_DOUBT);
+    assertThat(actions(report)).containsExactly(Action.INSTALLED);
+    assertThat(report.findings()).extracting(Finding::kind).containsExactly(Finding.Kind.STRUCTURE);
     assertThat(world.rows("tags")).containsExactly("1|a");
   }
 

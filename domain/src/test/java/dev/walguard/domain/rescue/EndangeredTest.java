@@ -8,7 +8,6 @@ import dev.walguard.domain.RetiredWalFixture;
 import dev.walguard.domain.World;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.fakes.Engine;
-import dev.walguard.model.Cause;
 import dev.walguard.ports.CaptureManifest;
 import dev.walguard.ports.Captures;
 import dev.walguard.ports.Links;
@@ -95,7 +94,7 @@ class EndangeredTest extends RetiredWalFixture {
   void itTakesRoomForTheMainFileOnlyTheFirstTime() throws Exception {
     Engine second = connect(gateway, "a");
     disk.capacity = disk.used() + facts(db.main()).size() + facts(db.wal()).size() - 1;
-    World.assertRefused(Cause.DISK_FULL, () -> save(true));
+    assertThatThrownBy(() -> save(true)).hasMessageContaining("no space left");
     disk.capacity += 10;
     save(true);
     disk.capacity *= 2;

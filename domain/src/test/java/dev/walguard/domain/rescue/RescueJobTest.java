@@ -18,7 +18,6 @@ import dev.walguard.model.RescuedGeneration;
 import dev.walguard.model.RescuedGeneration.Action;
 import dev.walguard.model.Setback;
 import dev.walguard.ports.Captures;
-import dev.walguard.ports.FileStamp;
 import dev.walguard.ports.pages.FileHeader;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -85,14 +84,13 @@ class RescueJobTest extends RetiredStage {
   }
 
   @Test
-  void aSingleReplayableGenerationIsPutBackWithoutTouchingTheMainFile() throws Exception {
+  void aSingleReplayableGenerationIsWrittenToTheMainFileAndLeavesNoWal() throws Exception {
     lose(wal);
-    FileStamp before = stamp();
     RescueReport report = app.rescue();
     assertThat(only(report)).isEqualTo(RescuedGeneration.of(name(wal), 1, Action.REPLAYED).build());
     assertThat(report.outcome()).isEqualTo(Outcome.DONE);
     assertThat(report.findings()).isEmpty();
-    assertThat(stamp()).isEqualTo(before);
+    assertThat(disk.exists(db.wal())).isFalse();
     assertThat(app.eventTypes()).containsExactly(Event.Type.REPLAYED);
     assertThat(world.bodies()).contains("a");
   }
@@ -222,16 +220,21 @@ class RescueJobTest extends RetiredStage {
   }
 
   @Test
-  void aCaptureThatCannotBeMarkedDoesNotFailTheMerge() throws Exception {
+  void aCaptureThatCannotBeMarkedAfterTheCommitDoesNotFailTheMerge() throws Exception {
     loseBesideAnotherGeneration();
-    app.program.fail("Captures.mark", BROKEN);
+    app.program.before(
+        "Captures.mark",
+        2,
+        () -> {
+          throw BROKEN;
+        });
     RescueReport report = app.rescue();
     assertThat(report.outcome()).isEqualTo(Outcome.DONE);
     assertThat(report.findings())
         .singleElement()
         .extracting(Finding::message)
         .asString()
-        .endsWith("could not be marked so (Input/output error). Remove it.");
+        .contains("could not be recorded (Input/output error)");
     assertThat(world.bodies()).contains("a");
   }
 

@@ -75,7 +75,7 @@ class SettlementTest extends RetiredStage {
   void theDatabaseCanBeUsedAfterAReplayThoughADescriptorStaysOpen() throws Exception {
     capture(wal, based());
     try (OpenFile other = app.program.open(db.main(), false)) {
-      assertThat(settlement.replay(backlog(), waiting())).isTrue();
+      assertThat(settlement.replay(backlog(), waiting(), false)).isTrue();
       assertThat(other.lockedByAnother(LockRange.DATABASE)).isEmpty();
     }
     assertThat(states()).isEmpty();
@@ -161,7 +161,7 @@ class SettlementTest extends RetiredStage {
     assertThat(told(Event.Type.CAPTURE_WAITING))
         .singleElement()
         .asString()
-        .endsWith(" Run: walguard rescue /data/app.db --generation " + name(wal));
+        .endsWith(" run: walguard rescue /data/app.db --generation " + name(wal));
     assertThat(app.events.get(0).location()).contains(world.side("captures").get(0));
   }
 
@@ -259,7 +259,7 @@ class SettlementTest extends RetiredStage {
       default -> spoil(folder);
     }
     Map<Path, String> before = disk.snapshot(db.folder());
-    assertThat(settlement.replay(backlog(), retired)).isFalse();
+    assertThat(settlement.replay(backlog(), retired, false)).isFalse();
     assertThat(disk.snapshot(db.folder())).isEqualTo(before);
   }
 
@@ -306,13 +306,6 @@ class SettlementTest extends RetiredStage {
             () -> World.assertRefused(Cause.LOCKED, () -> second.locked(impatient, () -> "ran")));
     assertThat(refusal).hasMessageContaining("after 60 s");
     assertThat(second.locked(impatient, () -> "ran")).isEqualTo("ran");
-  }
-
-  @Test
-  void withNeitherFileNorSideFolderThereIsNothingToLock() {
-    disk.delete(db.main());
-    assertThatThrownBy(() -> settlement.locked(Watch.NONE, () -> "ran"))
-        .hasMessage("/data/app.db is gone");
   }
 
   @Test

@@ -1,6 +1,7 @@
 package dev.walguard.domain.rescue;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.walguard.domain.App;
@@ -105,13 +106,13 @@ class VigilTest extends RetiredWalFixture {
   }
 
   @Test
-  void onlyWritableDescriptorsOnRetiredSidecarsAreWriters() throws IOException {
+  void onlyWritableDescriptorsOnLostFilesAreWriters() throws IOException {
     connect(gateway, "a");
     other.open(db.wal(), false);
     delete("main wal");
     assertThat(Vigil.writers(holders()))
         .extracting(Holder::pid, Holder::role)
-        .containsExactly(tuple(gateway.pid, Holder.Role.WAL));
+        .containsExactly(tuple(gateway.pid, Holder.Role.MAIN), tuple(gateway.pid, Holder.Role.WAL));
   }
 
   @Test
@@ -339,7 +340,7 @@ class VigilTest extends RetiredWalFixture {
                 ? Optional.of(new FileLookup.Space(2000, 1L << 30))
                 : call.proceed());
 
-    vigil.save();
+    assertThatThrownBy(vigil::save).hasMessageContaining("no space left");
     assertThat(captures()).extracting(Captures.Stored::hasMain).containsExactly(false);
     app.program.hook(Program.Call::proceed);
     vigil.save();

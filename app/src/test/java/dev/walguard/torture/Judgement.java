@@ -1,7 +1,7 @@
 package dev.walguard.torture;
 
 /** What the judge has against one play. A play that is right gets none. */
-record Verdict(Kind kind, String detail) {
+record Judgement(Kind kind, String detail) {
   enum Kind {
     /** Plain SQLite ended with an acknowledged effect that walguard lacks. */
     WORSE_ROWS,

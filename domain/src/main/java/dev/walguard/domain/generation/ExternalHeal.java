@@ -1,0 +1,117 @@
+package dev.walguard.domain.generation;
+
+import dev.walguard.domain.Ports;
+import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.FileId;
+import dev.walguard.ports.FileStamp;
+import dev.walguard.ports.Frames;
+import dev.walguard.ports.Links;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Links another process's deleted {@code -wal} and {@code -shm} back, so that it carries on without
+ * a restart.
+ *
+ * <p>Linking back a WAL that nobody uses, or one that belongs on other content, would corrupt the
+ * database. So a live process must use the kept {@code -shm}, and the main file must be exactly as
+ * the links' baseline records it.
+ */
+public final class ExternalHeal {
+  private final Ports ports;
+  private final Keeper keeper;
+  private final DatabaseFiles db;
+
+  /** A WAL that has its path back. */
+  public record Healed(long salts, long commits) {}
+
+  public ExternalHeal(Ports ports, Keeper keeper, DatabaseFiles db) {
+    this.ports = ports;
+    this.keeper = keeper;
+    this.db = db;
+  }
+
+  /** Heals if that is safe. */
+  public Optional<Healed> attempt() throws IOException {
+    return run(false);
+  }
+
+  /** What {@link #attempt} would give now. It changes nothing. */
+  public Optional<Healed> forecast() throws IOException {
+    return run(true);
+  }
+
+  public String message() {
+    return "The -wal or -shm of %s was deleted or renamed, and is back with all its commits. Its program carries on; nothing has to be restarted."
+        .formatted(db.main());
+  }
+
+  private Optional<Healed> run(boolean dryRun) throws IOException {
+    Generation atPath = Generation.at(db, ports.lookup());
+    List<Links.Kept> lost = new ArrayList<>();
+    for (Links.Kept links : ports.links().list(db)) {
+      boolean whole =
+          atPath.wal().equals(Optional.of(links.wal())) && atPath.shm().equals(links.shm());
+      if (!whole && links.shm().isPresent() && Sidecars.inUse(ports, keeper, links.shmLink())) {
+        lost.add(links);
+      }
+    }
+    if (lost.size() != 1 || atPath.main().isEmpty()) {
+      return Optional.empty();
+    }
+    try (Sidecars files = Sidecars.ofLinks(ports, keeper, lost.get(0))) {
+      Heal heal =
+          new Heal(ports, keeper, db, new Linked(lost.get(0), files, atPath.main().get()), files);
+      // The lock keeps the holder from checkpointing as it closes, so it is not taken in vain.
+      if (heal.obstacle().isPresent() || (!dryRun && heal.attempt().isPresent())) {
+        return Optional.empty();
+      }
+      Frames.Log log = ports.frames().read(files.wal());
+      return Optional.of(new Healed(log.salts(), log.commits()));
+    }
+  }
+
+  /** A generation that is reached through its kept links. */
+  private final class Linked implements Heal.Subject {
+    private final Links.Kept links;
+    private final Sidecars files;
+    private final FileId mainId;
+
+    Linked(Links.Kept links, Sidecars files, FileId mainId) {
+      this.links = links;
+      this.files = files;
+      this.mainId = mainId;
+    }
+
+    @Override
+    public FileId mainId() {
+      return mainId;
+    }
+
+    @Override
+    public Optional<Links.Kept> links() throws IOException {
+      return ports.links().list(db).stream().filter(links::equals).findFirst();
+    }
+
+    @Override
+    public boolean wasHealed() throws IOException {
+      return ports.lookup().names(db.wal(), links.wal())
+          && ports.lookup().identity(db.shm()).equals(links.shm());
+    }
+
+    @Override
+    public void freeze() throws IOException {
+      files.blockCheckpoints();
+    }
+
+    @Override
+    public boolean belongsOnMainFile() throws IOException {
+      Optional<FileStamp> now = ports.lookup().stat(db.main()).map(FileStamp::of);
+      return files.isIndexInUse()
+          && now.isPresent()
+          && ports.links().baseline(links).map(Links.Baseline::main).equals(now);
+    }
+  }
+}

@@ -1,0 +1,164 @@
+package dev.walguard.domain.generation;
+
+import dev.walguard.domain.Ports;
+import dev.walguard.ports.FileFacts;
+import dev.walguard.ports.Frames;
+import dev.walguard.ports.Headers;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Optional;
+
+/**
+ * Notices that a live {@code -wal} or {@code -shm} was truncated or overwritten in place. The files
+ * keep their identities then, and SQLite would checkpoint whatever the WAL now holds, zeros
+ * included.
+ *
+ * <p>Each check compares the wal-index with the WAL's header and last commit. The checksums of all
+ * frames are verified if the WAL has changed in a way that no commit of this process explains, and
+ * before the last connection closes.
+ */
+final class WalIntegrityCheck {
+  /**
+   * While other writers are active, verifying checksums takes at most one part in so many of the
+   * time.
+   */
+  private static final int TIME_SHARE = 100;
+
+  /** Calling stat after every commit of a busy writer would slow it down. */
+  private static final long BETWEEN_NOTED_COMMITS_NANOS = Duration.ofMillis(5).toNanos();
+
+  private record WalState(long size, long modified) {
+    static WalState of(FileFacts facts) {
+      return new WalState(facts.size(), facts.modified());
+    }
+  }
+
+  private final Ports ports;
+  private final Sidecars sidecars;
+
+  private Optional<Headers.WalIndex> lastIndex = Optional.empty();
+  private Optional<WalState> lastSeen = Optional.empty();
+
+  /** The newest state of the WAL that was verified, or that this process's commit produced. */
+  private Optional<WalState> trusted = Optional.empty();
+
+  private Optional<Standing> damage = Optional.empty();
+  private boolean hadHeader;
+  private long shmSize;
+  private long nextVerification;
+  private long nextNotedCommit;
+
+  WalIntegrityCheck(Ports ports, Sidecars sidecars) {
+    this.ports = ports;
+    this.sidecars = sidecars;
+    this.nextVerification = ports.time().nanos();
+    this.nextNotedCommit = nextVerification;
+  }
+
+  /** Returns the damage, now and in every later call. {@code thorough} verifies all checksums. */
+  Optional<Standing> check(FileFacts wal, Optional<FileFacts> shm, boolean thorough)
+      throws IOException {
+    if (damage.isEmpty()) {
+      damage =
+          shm.filter(facts -> facts.size() < shmSize).isPresent()
+              ? Optional.of(new Standing.IndexDamaged(shmSize))
+              : checkWal(WalState.of(wal), thorough);
+      shmSize = shm.map(FileFacts::size).orElse(0L);
+    }
+    return damage;
+  }
+
+  /** Spares the next check from verifying what this process has just written. */
+  void noteOwnCommit() throws IOException {
+    long now = ports.time().nanos();
+    if (now - nextNotedCommit >= 0 && trusted.equals(lastSeen)) {
+      nextNotedCommit = now + BETWEEN_NOTED_COMMITS_NANOS;
+      trusted = Optional.of(WalState.of(sidecars.wal().facts()));
+      lastSeen = Optional.empty();
+      lastIndex = sidecars.index().or(() -> lastIndex);
+    }
+  }
+
+  private Optional<Standing> checkWal(WalState now, boolean thorough) throws IOException {
+    Optional<Headers.WalIndex> index = sidecars.index();
+    trusted = trusted.or(() -> Optional.of(now));
+    boolean changed = !trusted.get().equals(now);
+    if (!changed && !thorough && lastSeen.equals(trusted) && index.equals(lastIndex)) {
+      return Optional.empty();
+    }
+    boolean unexplained =
+        changed
+            && index.isPresent()
+            && index.equals(lastIndex)
+            && !lastSeen.equals(Optional.of(now))
+            && !sidecars.writerRunning();
+    long start = ports.time().nanos();
+    boolean verify = thorough || unexplained || (changed && start - nextVerification >= 0);
+    Optional<Standing> found =
+        index.isPresent() ? compareWith(index.get(), verify) : checkWithoutIndex(now, verify);
+    if (verify) {
+      long end = ports.time().nanos();
+      nextVerification = end + TIME_SHARE * (end - start);
+      trusted = Optional.of(now);
+    }
+    lastSeen = Optional.of(now);
+    lastIndex = index.or(() -> lastIndex);
+    return found;
+  }
+
+  private Optional<Standing> compareWith(Headers.WalIndex index, boolean verify)
+      throws IOException {
+    boolean wentBack =
+        lastIndex
+            .filter(last -> last.salts() == index.salts() && last.frames() > index.frames())
+            .isPresent();
+    if (!wentBack && (index.frames() == index.backfilled() || walHas(index, verify))) {
+      return Optional.empty();
+    }
+    // SQLite changes the wal-index before it reuses the WAL. An exclusive connection leaves a stale
+    // one.
+    if (sidecars.index().filter(again -> again.salts() == index.salts()).isEmpty()
+        || !sidecars.isIndexInUse()) {
+      return Optional.empty();
+    }
+    boolean indexIsForeign =
+        wentBack
+            || lastIndex
+                .filter(last -> last.salts() != index.salts() && last.frames() > 0)
+                .isPresent();
+    if (indexIsForeign && walHas(lastIndex.orElseThrow(), true)) {
+      return Optional.of(new Standing.IndexDamaged(shmSize));
+    }
+    return Optional.of(
+        new Standing.WalDamaged((wentBack ? lastIndex.orElseThrow() : index).frames()));
+  }
+
+  private boolean walHas(Headers.WalIndex index, boolean verify) throws IOException {
+    if (!verify) {
+      return ports.frames().hasCommitAt(sidecars.wal(), index.salts(), index.frames());
+    }
+    Frames.Log log = ports.frames().read(sidecars.wal());
+    return log.salts() == index.salts() && log.committed().size() >= index.frames();
+  }
+
+  /**
+   * In exclusive locking mode the wal-index is in memory, so damage shows only once SQLite has
+   * written behind it.
+   */
+  private Optional<Standing> checkWithoutIndex(WalState now, boolean verify) throws IOException {
+    if (sidecars.shm().isPresent()) {
+      return Optional.empty();
+    }
+    boolean hasHeader = ports.headers().walSalts(sidecars.wal()).isPresent();
+    boolean damaged =
+        hasHeader
+            ? verify && hasCommitsBehindDamage() && WalState.of(sidecars.wal().facts()).equals(now)
+            : hadHeader && now.size > 0 && WalState.of(sidecars.wal().facts()).equals(now);
+    hadHeader |= hasHeader;
+    return damaged ? Optional.of(new Standing.WalDamaged(0)) : Optional.empty();
+  }
+
+  private boolean hasCommitsBehindDamage() throws IOException {
+    return hadHeader && Capturing.commitsBehindDamage(ports, sidecars.wal(), 0) > 0;
+  }
+}

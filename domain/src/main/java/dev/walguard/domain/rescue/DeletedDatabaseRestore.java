@@ -1,0 +1,101 @@
+package dev.walguard.domain.rescue;
+
+import dev.walguard.domain.Ports;
+import dev.walguard.domain.Words;
+import dev.walguard.domain.generation.FolderOwners;
+import dev.walguard.domain.generation.HolderSearch;
+import dev.walguard.domain.generation.Keeper;
+import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.repair.Overlaid;
+import dev.walguard.domain.repair.RepairRefusals;
+import dev.walguard.domain.repair.Room;
+import dev.walguard.model.Finding;
+import dev.walguard.model.Holder;
+import dev.walguard.ports.Bytes;
+import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.FileFacts;
+import dev.walguard.ports.Inspector;
+import dev.walguard.ports.OpenFile;
+import dev.walguard.ports.Overlays;
+import dev.walguard.ports.Ownership;
+import dev.walguard.ports.Scratches;
+import dev.walguard.ports.Watch;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/**
+ * Puts a saved database back at a path that has no file, or an empty one. After a crash the path
+ * has the whole database or none, and the captures are removed last.
+ */
+final class DeletedDatabaseRestore {
+  private final Ports ports;
+  private final Keeper keeper;
+  private final DatabaseFiles db;
+  private final Watch watch;
+
+  DeletedDatabaseRestore(Ports ports, Keeper keeper, DatabaseFiles db, Watch watch) {
+    this.ports = ports;
+    this.keeper = keeper;
+    this.db = db;
+    this.watch = watch;
+  }
+
+  /** Creates the folders that were deleted with the database, with their old owners and modes. */
+  void restoreFolders(Retired saved) throws IOException {
+    FolderOwners.restore(ports.paths(), db, saved.manifest().folders(), owner(saved));
+  }
+
+  /**
+   * Returns a problem if the database was damaged when it was saved. It is put back all the same.
+   */
+  Optional<Finding> run(Retired saved, OptionalLong headroom) throws Refusal, IOException {
+    try (OpenFile main =
+            saved.main().isPresent() ? ports.files().open(saved.main().get().file(), false) : null;
+        OpenFile wal = ports.files().open(saved.wal(), false);
+        Scratches.Scratch scratch = ports.tools().scratches().in(db.folder())) {
+      Bytes base = main == null ? Bytes.NONE : main;
+      Optional<Overlays.Overlay> commits = ports.tools().overlays().ofWal(wal);
+      Bytes content = commits.isPresent() ? new Overlaid(base, commits.get()) : base;
+      Room.require(ports, Map.of(db.folder(), content.size()), headroom);
+      Path file = scratch.copyOf(content, watch);
+      boolean damaged =
+          ports.tools().inspector().inspect(file, Inspector.Reading.COPY, watch).structuralDamage();
+      Ownership owner = owner(saved);
+      removeEmptyFile();
+      scratch.publish(file, db.main(), owner);
+      ports.paths().setOwnership(db.main(), owner);
+      return Optional.of(
+              Finding.problem(
+                  Finding.Kind.STRUCTURE,
+                  "The database is back as it was saved, but it is damaged. Run: "
+                      + Words.command("doctor", db.main())))
+          .filter(unused -> damaged);
+    }
+  }
+
+  /** Any SQLite leaves an empty file behind when it opens a path that has none. */
+  private void removeEmptyFile() throws Refusal, IOException {
+    List<Holder> holders =
+        new HolderSearch(ports, keeper)
+            .glance(db).stream().filter(holder -> holder.writable() && !holder.retired()).toList();
+    if (!holders.isEmpty()) {
+      throw RepairRefusals.held(db, holders);
+    }
+    if (ports.lookup().size(db) > 0) {
+      throw RepairRefusals.changedMeanwhile(db);
+    }
+    for (Path empty : List.of(db.shm(), db.wal(), db.journal(), db.main())) {
+      ports.paths().remove(empty);
+    }
+  }
+
+  /** A capture from an earlier release has no record of the owner, but was given to that owner. */
+  private Ownership owner(Retired saved) throws IOException {
+    Optional<Ownership> ofCapture = ports.lookup().stat(saved.wal()).map(FileFacts::ownership);
+    return saved.manifest().owner().or(() -> ofCapture).orElse(Ownership.PRIVATE);
+  }
+}

@@ -1,0 +1,216 @@
+package dev.walguard.domain.rescue;
+
+import dev.walguard.domain.Events;
+import dev.walguard.domain.Ports;
+import dev.walguard.domain.Words;
+import dev.walguard.domain.generation.Admission;
+import dev.walguard.domain.generation.Capturing;
+import dev.walguard.domain.generation.Keeper;
+import dev.walguard.domain.generation.Lineage;
+import dev.walguard.domain.generation.Sidecars;
+import dev.walguard.domain.generation.SoleUse;
+import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.model.Cause;
+import dev.walguard.model.Event;
+import dev.walguard.ports.CaptureManifest;
+import dev.walguard.ports.Captures;
+import dev.walguard.ports.Copies;
+import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.FileFacts;
+import dev.walguard.ports.FileId;
+import dev.walguard.ports.FileStamp;
+import dev.walguard.ports.ImmutableCaptureManifest;
+import dev.walguard.ports.Links;
+import dev.walguard.ports.LockRange;
+import dev.walguard.ports.OpenFile;
+import dev.walguard.ports.Ownership;
+import dev.walguard.ports.Watch;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/**
+ * Saves the {@code -wal} or {@code -journal} beside a database when SQLite would destroy it, or
+ * when it would damage the file that now has the path.
+ */
+public final class SidecarsAtPath {
+  private final Ports ports;
+  private final Keeper keeper;
+  private final DatabaseFiles db;
+  private final Consumer<Event> outbox;
+
+  public SidecarsAtPath(Ports ports, Keeper keeper, DatabaseFiles db, Consumer<Event> outbox) {
+    this.ports = ports;
+    this.keeper = keeper;
+    this.db = db;
+    this.outbox = outbox;
+  }
+
+  /** Before the first writable open in this process. */
+  public void beforeOpen() throws Refusal, IOException {
+    Admission admission = new Admission(ports, keeper);
+    if (ports.lookup().size(db.main()) == 0) {
+      // A program may reset its database by deleting the main file alone, and must then be able to
+      // start.
+      if (admission.strandedSidecar(db).isPresent()) {
+        admission.checkHolders(db);
+        saveAndRemove();
+      }
+    } else if (ports.lookup().size(db.wal()) > 0 && !Sidecars.inUse(ports, keeper, db.shm())) {
+      settleHealedWal(false);
+      saveCommitsBehindDamage();
+    }
+  }
+
+  /**
+   * Saves both and takes them away, because they do not belong on what is at the main file's path.
+   */
+  public void saveAndRemove() throws IOException {
+    Optional<FileFacts> journal = ports.lookup().stat(db.journal()).filter(file -> file.size() > 0);
+    if (journal.isPresent()) {
+      try (OpenFile open = ports.files().open(db.journal(), false)) {
+        Copies.Place place =
+            new Copies.Place(db.sideFolder(), Copies.Shelf.SET_ASIDE, journal.get().ownership());
+        Path copy =
+            ports
+                .tools()
+                .copies()
+                .save(place, ports.time().now(), Map.of(Copies.JOURNAL, open), Watch.NONE);
+        tell(
+            Event.Type.CAPTURED,
+            "%s had no database beside it, and was moved to %s.".formatted(db.journal(), copy),
+            copy);
+      }
+      ports.paths().remove(db.journal());
+    }
+    saveAndRemoveWal();
+  }
+
+  /** The same for the WAL alone. */
+  public void saveAndRemoveWal() throws IOException {
+    Optional<FileId> wal = ports.lookup().identity(db.wal());
+    Optional<Capturing.Saved> saved = wal.isPresent() ? capture(Cause.REPLACED) : Optional.empty();
+    if (wal.isPresent() && ports.lookup().names(db.wal(), wal.get())) {
+      ports.paths().remove(db.wal());
+      ports.paths().remove(db.shm());
+    }
+    saved.ifPresent(
+        capture ->
+            tell(
+                Event.Type.CAPTURED,
+                "%s belonged to a database file that was deleted or overwritten. It was moved to %s, with its %s."
+                    .formatted(
+                        db.wal(), capture.folder(), Words.count(capture.commits(), "commit")),
+                capture.folder()));
+  }
+
+  /**
+   * Deals with a WAL that was linked back, once its last holder has died. The user believes that it
+   * is gone. If a backup has been copied over the main file it is taken away, and otherwise it is
+   * checkpointed if that is asked for.
+   *
+   * @return whether such a WAL is still at the path
+   */
+  public boolean settleHealedWal(boolean checkpoint) throws IOException {
+    Optional<FileId> wal = ports.lookup().identity(db.wal());
+    Optional<Links.Kept> healed =
+        ports.links().list(db).stream()
+            .filter(
+                links ->
+                    wal.equals(Optional.of(links.wal()))
+                        && !ports.links().lastHeal(links).isEmpty())
+            .findFirst();
+    if (healed.isEmpty() || ports.lookup().stat(db.main()).isEmpty()) {
+      return false;
+    }
+    if (Sidecars.inUse(ports, keeper, healed.get().shmLink())) {
+      return true;
+    }
+    try (Keeper.Lease main = keeper.lease(ports, db.main(), true)) {
+      if (!main.file().tryLock(LockRange.DATABASE, OpenFile.Lock.WRITE)) {
+        return true;
+      }
+      try {
+        return ports.lookup().names(db.wal(), healed.get().wal())
+            && settle(healed.get(), main.file(), checkpoint);
+      } finally {
+        SoleUse.end(main.file());
+      }
+    }
+  }
+
+  private boolean settle(Links.Kept links, OpenFile main, boolean checkpoint) throws IOException {
+    try (WalCheckpoint writer = new WalCheckpoint(ports, db, main)) {
+      boolean belongs = belongsOn(main, links);
+      if (belongs && !checkpoint) {
+        return true;
+      }
+      saveCommitsBehindDamage();
+      if (belongs && writer.run()) {
+        tell(
+            Event.Type.REPLAYED,
+            "The program that used %s has died. Its commits were written to the database, and its WAL was removed."
+                .formatted(db.main()),
+            db.main());
+      } else {
+        saveAndRemoveWal();
+      }
+    }
+    ports.links().drop(links);
+    return false;
+  }
+
+  private boolean belongsOn(OpenFile main, Links.Kept links) throws IOException {
+    FileStamp now = FileStamp.of(main.facts());
+    Optional<FileStamp> recorded = ports.links().baseline(links).map(Links.Baseline::main);
+    try (Sidecars files = Sidecars.ofLinks(ports, keeper, links)) {
+      return recorded.equals(Optional.of(now))
+          || (now.size() > 0
+              && recorded.filter(then -> then.inode() != now.inode()).isEmpty()
+              && !new Lineage(ports, db, main, files).isContradicted());
+    }
+  }
+
+  /**
+   * SQLite stops reading a WAL at the first damaged frame, and writes its next commit over what
+   * follows.
+   */
+  private void saveCommitsBehindDamage() throws IOException {
+    long commits = Capturing.commitsBehindDamage(ports, db.wal());
+    Optional<Capturing.Saved> saved = commits > 0 ? capture(Cause.CORRUPT) : Optional.empty();
+    if (saved.isPresent()) {
+      Path folder = saved.get().folder();
+      Ownership ownership =
+          ports.lookup().stat(db.main()).map(FileFacts::ownership).orElse(Ownership.PRIVATE);
+      ports
+          .captures()
+          .mark(folder, ownership, Captures.Mark.NEW.with(Captures.State.MERGED_IN_PART));
+      tell(
+          Event.Type.CAPTURED,
+          "%s is damaged, and SQLite discards the %s behind the damage. The database lacks them. The whole WAL is saved in %s."
+              .formatted(db.wal(), Words.count(commits, "commit"), folder),
+          folder);
+    }
+  }
+
+  private Optional<Capturing.Saved> capture(Cause cause) throws IOException {
+    Optional<FileFacts> main = ports.lookup().stat(db.main());
+    try (OpenFile wal = ports.files().open(db.wal(), false)) {
+      FileFacts owner = main.isPresent() ? main.get() : wal.facts();
+      ImmutableCaptureManifest.Builder manifest =
+          CaptureManifest.builder()
+              .time(ports.time().now())
+              .cause(cause.code())
+              .witnessed(false)
+              .owner(owner.ownership())
+              .main(main.map(FileStamp::of).orElse(new FileStamp(0, 0, 0, 0)));
+      return new Capturing(ports, db).save(owner.ownership(), manifest, wal, Optional.empty());
+    }
+  }
+
+  private void tell(Event.Type type, String message, Path location) {
+    outbox.accept(new Events(ports).of(type, db.main(), message, Optional.of(location)));
+  }
+}
