@@ -11,6 +11,7 @@ public enum Scene {
   SECOND_OPENER(
       "A live WAL is deleted under another program, and the application opens the database"),
   COPIED_OVER("A backup is copied over the live database"),
+  DELETED("The database and its sidecars are deleted under the application"),
   DAMAGED(
       "A table's root page is zeroed, and a repair is tried: REINDEX and VACUUM, or walguard's");
 
@@ -30,6 +31,7 @@ public enum Scene {
       case SECOND_WRITER -> secondWriter(stage);
       case SECOND_OPENER -> secondOpener(stage);
       case COPIED_OVER -> copiedOver(stage);
+      case DELETED -> deleted(stage);
       case DAMAGED -> {
         stage.damage();
         stage.repair();
@@ -66,6 +68,15 @@ public enum Scene {
     stage.insert(application, "second", 400);
     application.ask("close");
     other.must("close");
+  }
+
+  private static void deleted(Stage stage) throws IOException, SQLException {
+    ActorProcess application = stage.application();
+    stage.insert(application, "first", 100);
+    stage.deleteDatabase();
+    stage.insert(application, "second", 10);
+    application.ask("close");
+    stage.rescue();
   }
 
   private static void copiedOver(Stage stage) throws IOException, SQLException {

@@ -113,6 +113,12 @@ public final class Stage implements AutoCloseable {
     Files.delete(db.shm());
   }
 
+  /** As {@code rm drill.db*} does, which leaves the side folder because it is a folder. */
+  void deleteDatabase() throws IOException {
+    Files.delete(db.main());
+    deleteSidecars();
+  }
+
   /** A backup of the database with many rows that the live one has since lost. */
   Path backup() throws IOException, SQLException {
     Path backup = Files.copy(db.main(), folder.resolve("backup.db"));
@@ -170,15 +176,17 @@ public final class Stage implements AutoCloseable {
       Path before = folder.resolve("before.db");
       DatabaseFiles copy =
           new DatabaseFiles(Files.createTempDirectory(folder, "capture").resolve("copy.db"));
-      Files.copy(Files.exists(before) ? before : db.main(), copy.main());
-      Files.copy(capture.folder().resolve("wal"), copy.wal());
+      Path base = Files.exists(before) ? before : db.main();
+      Files.copy(capture.hasMain() ? capture.main() : base, copy.main());
+      Files.copy(capture.wal(), copy.wal());
       captured.addAll(query(copy.main(), KEYS));
     }
-    Set<String> kept = query(db.main(), KEYS);
+    boolean exists = Files.exists(db.main());
+    Set<String> kept = exists ? query(db.main(), KEYS) : new HashSet<>();
     kept.retainAll(committed);
     captured.retainAll(committed);
     captured.removeAll(kept);
-    boolean sound = query(db.main(), "PRAGMA integrity_check").equals(Set.of("ok"));
+    boolean sound = !exists || query(db.main(), "PRAGMA integrity_check").equals(Set.of("ok"));
     return new Tally(committed.size(), kept.size(), captured.size(), sound, List.copyOf(said));
   }
 

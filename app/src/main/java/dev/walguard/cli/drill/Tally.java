@@ -6,6 +6,7 @@ import java.util.List;
  * What became of the rows that a scene's processes were told are committed.
  *
  * @param inCapture rows that are in a capture and not in the database
+ * @param sound false if the file is corrupt; a file that is gone counts only through its rows
  * @param said the causes of the errors that the processes saw, and what was done about them
  */
 public record Tally(
