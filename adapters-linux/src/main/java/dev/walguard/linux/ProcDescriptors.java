@@ -15,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermission;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -59,7 +60,7 @@ public final class ProcDescriptors implements Descriptors {
     try {
       int count = 0;
       for (Path handle : links(self()).keySet()) {
-        count += names(handle, file) ? 1 : 0;
+        count += names(handle, file) && !isPathOnly(handle) ? 1 : 0;
       }
       return OptionalInt.of(count);
     } catch (IOException e) {
@@ -124,6 +125,9 @@ public final class ProcDescriptors implements Descriptors {
     } catch (IOException e) {
       id = Optional.empty();
     }
+    if (isPathOnly(handle)) {
+      return Optional.empty();
+    }
     // A descriptor that is gone (ENOENT, ESRCH), or whose number was reused, is not reported.
     if (!stillLinks(handle, link)) {
       return Optional.empty();
@@ -137,11 +141,26 @@ public final class ProcDescriptors implements Descriptors {
             pid(process), command(process), own, isWritable(handle), handle, path, id, folder));
   }
 
+  /**
+   * Whether the descriptor was opened with {@code O_PATH}. Such a descriptor cannot read, write or
+   * hold a lock, so its process is not a holder.
+   */
+  private static boolean isPathOnly(Path handle) {
+    try {
+      Set<PosixFilePermission> mode =
+          Files.getPosixFilePermissions(handle, LinkOption.NOFOLLOW_LINKS);
+      return !mode.contains(PosixFilePermission.OWNER_READ)
+          && !mode.contains(PosixFilePermission.OWNER_WRITE);
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
   /** The link's own permissions are the descriptor's mode. */
   private static boolean isWritable(Path handle) {
     try {
       return Files.getPosixFilePermissions(handle, LinkOption.NOFOLLOW_LINKS)
-          .contains(java.nio.file.attribute.PosixFilePermission.OWNER_WRITE);
+          .contains(PosixFilePermission.OWNER_WRITE);
     } catch (IOException e) {
       return Files.exists(handle, LinkOption.NOFOLLOW_LINKS);
     }

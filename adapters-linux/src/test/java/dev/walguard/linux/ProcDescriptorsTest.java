@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.walguard.ports.Descriptor;
 import dev.walguard.ports.Descriptors;
 import dev.walguard.ports.FileFacts;
+import dev.walguard.ports.FileId;
 import dev.walguard.ports.FileLookup;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
@@ -24,6 +25,8 @@ import org.junit.jupiter.api.io.TempDir;
  */
 @EnabledOnOs(OS.LINUX)
 class ProcDescriptorsTest {
+  private static final int O_PATH = 0x200000;
+
   @TempDir Path proc;
   private Path descriptor;
 
@@ -96,5 +99,39 @@ class ProcDescriptorsTest {
   void aMissingProcIsAFailureAndNotAnEmptyList() {
     proc = proc.resolve("missing");
     assertThat(scan(path -> Optional.empty()).failure()).isPresent();
+  }
+
+  @Test
+  void aPathOnlyDescriptorIsNotAHolder(@TempDir Path folder) throws IOException {
+    Path database = Files.createFile(folder.resolve("path-only.db"));
+    FileLookup lookup =
+        (FileLookup)
+            java.lang.reflect.Proxy.newProxyInstance(
+                getClass().getClassLoader(),
+                new Class<?>[] {FileLookup.class},
+                (proxy, method, arguments) -> Optional.of(identity((Path) arguments[0])));
+    ProcDescriptors descriptors = new ProcDescriptors(Path.of("/proc"), lookup);
+    int pathOnly = LibC.open(LibC.name(database), O_PATH);
+    int readOnly = LibC.open(LibC.name(database), LibC.O_RDONLY);
+    try {
+      assertThat(descriptors.countOwn(identity(database))).hasValue(1);
+      for (Descriptors.Scan scan :
+          List.of(
+              descriptors.scan("path-only.db", Set.of()),
+              descriptors.scanOwn("path-only.db", Set.of()))) {
+        assertThat(scan.descriptors())
+            .filteredOn(found -> found.name().equals("path-only.db"))
+            .singleElement()
+            .satisfies(found -> assertThat(found.handle()).hasFileName(String.valueOf(readOnly)));
+      }
+    } finally {
+      LibC.close(pathOnly);
+      LibC.close(readOnly);
+    }
+  }
+
+  private static FileId identity(Path path) throws IOException {
+    return new FileId(
+        (long) Files.getAttribute(path, "unix:dev"), (long) Files.getAttribute(path, "unix:ino"));
   }
 }

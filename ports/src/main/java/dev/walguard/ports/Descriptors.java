@@ -11,7 +11,7 @@ public interface Descriptors {
    * Every process's descriptors on files that are called {@code name} or are its rollback journal,
    * that end in {@code -wal} or {@code -shm}, or that such a file is named after; and, in a process
    * with a file called {@code name}, those on the {@code known} files. What vanishes during the
-   * scan is left out.
+   * scan is left out, and so is a descriptor that can neither read nor write ({@code O_PATH}).
    */
   Scan scan(String name, Set<FileId> known);
 
