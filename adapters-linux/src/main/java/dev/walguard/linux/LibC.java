@@ -17,6 +17,7 @@ final class LibC {
   static final int SEEK_END = 2;
   static final int O_NONBLOCK = 0x800;
   static final int O_CLOEXEC = 0x80000;
+  static final int O_PATH = 0x200000;
   static final int F_OFD_GETLK = 36;
   static final int F_OFD_SETLK = 37;
   static final short F_RDLCK = 0;

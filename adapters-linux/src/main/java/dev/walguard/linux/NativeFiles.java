@@ -2,6 +2,7 @@ package dev.walguard.linux;
 
 import com.sun.jna.LastErrorException;
 import dev.walguard.ports.FileLookup;
+import dev.walguard.ports.FileReference;
 import dev.walguard.ports.OpenFile;
 import dev.walguard.ports.OpenFiles;
 import java.io.IOException;
@@ -36,5 +37,36 @@ public final class NativeFiles implements OpenFiles {
   @Override
   public Optional<String> whyUnprotected() {
     return Optional.empty();
+  }
+
+  @Override
+  public Optional<FileReference> reference(Path path) throws IOException {
+    try {
+      return Optional.of(
+          new PathDescriptor(LibC.open(LibC.name(path), LibC.O_PATH | LibC.O_CLOEXEC)));
+    } catch (LastErrorException e) {
+      throw NativeFile.failure(path, e);
+    }
+  }
+
+  private static final class PathDescriptor implements FileReference {
+    private int fd;
+
+    PathDescriptor(int fd) {
+      this.fd = fd;
+    }
+
+    @Override
+    public synchronized Path handle() {
+      return Path.of("/proc/self/fd/" + fd);
+    }
+
+    @Override
+    public synchronized void close() {
+      if (fd >= 0) {
+        LibC.close(fd);
+        fd = -1;
+      }
+    }
   }
 }

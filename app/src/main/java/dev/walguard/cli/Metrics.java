@@ -28,7 +28,7 @@ final class Metrics {
               now -> now.freeBytes().stream().boxed().findFirst()),
           new Gauge(
               "healthy",
-              "1 if the last check found no problem.",
+              "0 while anything needs attention, and 1 if the last check found no problem.",
               now -> now.healthy().map(sound -> sound ? 1L : 0L)),
           new Gauge(
               "last_check_timestamp_seconds",

@@ -21,7 +21,7 @@ import picocli.CommandLine.Option;
 
 @Command(
     description =
-        "Save a deleted WAL that is still held, wait for its holder to stop, and bring the rows back.",
+        "Bring back a deleted WAL or a deleted database. If a program still holds it, save it first, and wait for that program to stop.",
     footer = {
       "  walguard rescue app.db",
       "  walguard rescue app.db --dry-run",
@@ -31,6 +31,11 @@ import picocli.CommandLine.Option;
 final class RescueVerb extends JobVerb {
   @Option(names = "--no-wait", description = "Save what is held and exit 3. A later run finishes.")
   private boolean noWait;
+
+  @Option(
+      names = "--no-heal",
+      description = "Do not link a deleted WAL back under its running program.")
+  private boolean noHeal;
 
   @Option(
       names = "--generation",
@@ -51,6 +56,12 @@ final class RescueVerb extends JobVerb {
 
   @Override
   int run(Output output) throws SQLException {
+    if (discard) {
+      List.of("--no-wait", "--no-heal", "--accept-loss")
+          .forEach(flag -> noEffect(output, flag, "with --discard"));
+    } else if (dryRun()) {
+      noEffect(output, "--no-wait", "with --dry-run");
+    }
     Consumer<Event> announcing =
         event -> {
           if (event.type() == Event.Type.SECURED || event.type() == Event.Type.CAPTURE_FAILED) {
@@ -76,6 +87,7 @@ final class RescueVerb extends JobVerb {
                         database,
                         RescueOptions.builder()
                             .waitForHolders(!noWait)
+                            .heal(!noHeal)
                             .generations(generations)
                             .discard(discard)
                             .job(job)
@@ -99,7 +111,8 @@ final class RescueVerb extends JobVerb {
                 report.database()
                     + ": "
                     + switch (report.outcome()) {
-                      case NOTHING_WAITS -> "no retired generation waits";
+                      case NOTHING_WAITS ->
+                          "nothing to rescue: no deleted WAL or database was found";
                       case DONE ->
                           done
                               + (discard
@@ -120,7 +133,7 @@ final class RescueVerb extends JobVerb {
               .formatted(
                   generation.name(),
                   Words.count(generation.commits(), "commit"),
-                  generation.action().name().toLowerCase(Locale.ROOT).replace('_', ' '),
+                  describe(generation.action()),
                   generation.location().map(folder -> ", saved in " + folder).orElse("")));
       for (TableMerge table : generation.tables()) {
         lines.add(
@@ -149,7 +162,7 @@ final class RescueVerb extends JobVerb {
                 .collect(Collectors.joining())
             + placement();
     if (report.outcome() == RescueReport.Outcome.STILL_HELD) {
-      lines.add("What it commits from now on is not saved. Next: " + again);
+      lines.add("Next: " + again);
     } else if (report.outcome() == RescueReport.Outcome.NEEDS_CONSENT) {
       lines.add("Next: " + again + " --accept-loss");
     }
@@ -192,5 +205,13 @@ final class RescueVerb extends JobVerb {
                             .put("insertedKeys", table.insertedKeys()))
                 .toList())
         .put("doubts", generation.doubts());
+  }
+
+  private static String describe(RescuedGeneration.Action action) {
+    return switch (action) {
+      case HEALED -> "linked back under its running program, which carries on";
+      case CHECKPOINTED -> "written to the database by its own program as that stopped";
+      default -> action.name().toLowerCase(Locale.ROOT).replace('_', ' ');
+    };
   }
 }

@@ -29,16 +29,16 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     description =
-        "Watch databases until stopped: save deleted WALs, check, back up and warn. Prints one line of JSON for each event.",
+        "Watch databases until stopped: link deleted WALs back, save deleted databases, check, back up and warn. Prints one line of JSON for each event.",
     footer = {
       "  walguard watch /srv/app.db",
       "  walguard watch data/*.db --backup-every 6h --metrics /var/lib/node_exporter/walguard.prom"
     })
 final class WatchVerb extends Verb {
-  private static final Duration ROUND = Duration.ofMillis(500);
+  /** Between a deletion and the next round, a second program can start a WAL of its own. */
+  private static final Duration ROUND = Duration.ofMillis(200);
 
-  /** An open waits two seconds for a watcher to let go of a deleted WAL. */
-  private static final Duration ROUND_BESIDE_A_HOLDER = Duration.ofMillis(200);
+  private static final Duration FREQUENT_ROUND = Duration.ofMillis(20);
 
   private static final Duration METRICS_AT_LEAST = Duration.ofSeconds(15);
 
@@ -82,6 +82,21 @@ final class WatchVerb extends Verb {
       description = "Keep a Prometheus text file up to date.")
   private @Nullable Path metrics;
 
+  @Option(
+      names = "--work-dir",
+      paramLabel = "DIR",
+      description =
+          "A folder on another volume, for scratch files and for what a full disk cannot take.")
+  private @Nullable Path workDir;
+
+  @Option(
+      names = "--no-heal",
+      description = "Save a deleted WAL, but do not link it back under its running program.")
+  private boolean noHeal;
+
+  @Option(names = "--no-save-deleted", description = "Do not save a database that is deleted.")
+  private boolean noSaveDeleted;
+
   private final AtomicBoolean anyNews = new AtomicBoolean(true);
   private final Map<Path, Watcher> watchers = new LinkedHashMap<>();
   private long metricsWritten;
@@ -89,19 +104,13 @@ final class WatchVerb extends Verb {
 
   @Override
   int run(Output output) throws IOException {
-    Optional<String> mistake =
-        keep < 1
-            ? Optional.of("--keep must be at least 1.")
-            : Stream.concat(databases.stream(), Stream.ofNullable(metrics))
-                .filter(
-                    file ->
-                        Files.isDirectory(file)
-                            || !Files.isDirectory(file.toAbsolutePath().resolveSibling(".")))
-                .findFirst()
-                .map(file -> file + " is a folder, or in none that exists. Name the file itself.");
+    Optional<String> mistake = findMistake();
     if (mistake.isPresent()) {
       output.error(Optional.empty(), mistake.get());
       return Exit.USAGE;
+    }
+    if (backupEvery.isZero()) {
+      noEffect(output, "--keep", "with --backup-every off");
     }
     Signals.listen();
     Consumer<Watcher.Notice> print =
@@ -124,10 +133,7 @@ final class WatchVerb extends Verb {
     watchers.values().forEach(Watcher::look);
     tellAll(print, "watching", "Watching.");
     Thread jobs = Threads.daemon("jobs", this::work);
-    for (boolean held = false; !Signals.awaitStop(held ? ROUND_BESIDE_A_HOLDER : ROUND); ) {
-      held = watchers.values().stream().filter(Watcher::look).toList().size() > 0;
-      keepUpMetrics(print);
-    }
+    runRounds(print);
     for (Watcher watcher : watchers.values()) {
       watcher.close();
     }
@@ -136,14 +142,51 @@ final class WatchVerb extends Verb {
     return Exit.OK;
   }
 
+  private Optional<String> findMistake() {
+    if (keep < 1) {
+      return Optional.of("--keep must be at least 1.");
+    }
+    if (workDir != null && !Files.isDirectory(workDir)) {
+      return Optional.of("--work-dir " + workDir + " is not a folder that exists.");
+    }
+    return Stream.concat(databases.stream(), Stream.ofNullable(metrics))
+        .filter(
+            file ->
+                Files.isDirectory(file)
+                    || !Files.isDirectory(file.toAbsolutePath().resolveSibling(".")))
+        .findFirst()
+        .map(file -> file + " is a folder, or in none that exists. Name the file itself.");
+  }
+
+  private void runRounds(Consumer<Watcher.Notice> print) {
+    long nextFullRound = System.nanoTime();
+    while (!Signals.awaitStop(
+        watchers.values().stream().anyMatch(Watcher::needsFrequentRounds)
+            ? FREQUENT_ROUND
+            : ROUND)) {
+      boolean full = System.nanoTime() - nextFullRound >= 0;
+      nextFullRound = full ? System.nanoTime() + ROUND.toNanos() : nextFullRound;
+      for (Watcher watcher : watchers.values()) {
+        if (full || watcher.needsFrequentRounds()) {
+          watcher.look();
+        }
+      }
+      keepUpMetrics(print);
+    }
+    // A file may have been deleted since the last round, and this process may have the last copy.
+    watchers.values().forEach(Watcher::look);
+  }
+
   private void add(DatabaseFiles db, Consumer<Watcher.Notice> print) throws IOException {
-    Watcher.Schedule schedule =
-        new Watcher.Schedule(
+    Watcher.Settings settings =
+        new Watcher.Settings(
             Optional.of(checkEvery).filter(every -> !every.isZero()),
             Optional.of(backupEvery).filter(every -> !every.isZero()),
-            RepairOptions.builder().keepBackups(keep).build(),
+            RepairOptions.builder().keepBackups(keep).workDir(Optional.ofNullable(workDir)).build(),
             largeWal,
-            lowSpace);
+            lowSpace,
+            !noHeal,
+            !noSaveDeleted);
     Watch stop =
         new Watch() {
           @Override
@@ -156,7 +199,7 @@ final class WatchVerb extends Verb {
         };
     watchers.put(
         db.main(),
-        new Watcher(Wiring.defaults().ports(), ThisProcess.KEEPER, db, schedule, stop, print));
+        new Watcher(Wiring.defaults().ports(), ThisProcess.KEEPER, db, settings, stop, print));
   }
 
   private void work() {

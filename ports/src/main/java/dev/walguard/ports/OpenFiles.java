@@ -8,6 +8,11 @@ import java.util.Optional;
 public interface OpenFiles {
   OpenFile open(Path path, boolean writable) throws IOException;
 
+  /** Empty where the system has no such thing. */
+  default Optional<FileReference> reference(Path path) throws IOException {
+    return Optional.empty();
+  }
+
   /** Why these descriptors cannot protect a database, if they cannot. They can always read. */
   Optional<String> whyUnprotected();
 

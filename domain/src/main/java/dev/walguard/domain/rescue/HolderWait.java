@@ -64,7 +64,7 @@ final class HolderWait {
       }
       if (!Vigil.writers(holders).isEmpty()) {
         secured(
-            RescueWords.secured(db, vigil.saved(), holders),
+            RescueWords.secured(db, vigil, holders),
             holders,
             vigil.saved().stream().map(Capturing.Saved::folder).findFirst());
       }
@@ -84,6 +84,7 @@ final class HolderWait {
                           entry(saved, RescuedGeneration.Action.HELD)
                               .location(saved.folder())
                               .build()));
+          report.addFindings(RescueWords.notFollowed(db, Vigil.writers(holders)));
           return false;
         }
       }

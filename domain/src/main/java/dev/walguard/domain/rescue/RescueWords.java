@@ -89,9 +89,9 @@ public final class RescueWords {
   }
 
   /** What is safe, and who has to stop. */
-  public static String secured(
-      DatabaseFiles db, List<Capturing.Saved> saved, List<Holder> holders) {
-    List<Holder> writers = Vigil.writers(holders);
+  public static String secured(DatabaseFiles db, Vigil vigil, List<Holder> holders) {
+    List<Capturing.Saved> saved = vigil.saved();
+    List<Holder> writers = vigil.writersAmong(holders);
     List<Holder> others =
         holders.stream()
             .filter(
@@ -100,8 +100,8 @@ public final class RescueWords {
                         && writers.stream().noneMatch(writer -> writer.pid() == holder.pid()))
             .toList();
     String what =
-        writers.stream().anyMatch(writer -> writer.role() == Holder.Role.MAIN) && !saved.isEmpty()
-            ? "Saved the deleted or replaced database " + db.main()
+        vigil.hasSavedMainFile()
+            ? "Saved the deleted, moved or replaced database " + db.main()
             : "Saved %s from the deleted WAL of %s"
                 .formatted(
                     Words.count(saved.stream().mapToLong(Capturing.Saved::commits).sum(), "commit"),
@@ -165,5 +165,22 @@ public final class RescueWords {
         "Merging rows into %s takes an extension of its application's (%s). Nothing was changed, and the retired WAL still waits. Register it with WalGuard.builder().extensions, and call rescue from there."
             .formatted(db.main(), Words.reason(failure)),
         failure);
+  }
+
+  /** For a watcher that has the last copy open, and could not save it. */
+  public static Refusal onlyThisProcessHasIt(DatabaseFiles db, IOException failure) {
+    return Refusal.failure(
+        Classifier.ofSystemFailure(failure),
+        "The deleted files of %s could not be saved (%s), and may exist only while walguard keeps them open. Do not stop walguard or the application. Make room on that volume, and saving is tried again."
+            .formatted(db.main(), Words.reason(failure)),
+        failure);
+  }
+
+  /** For a rescue that ends while a process still holds a lost file. */
+  static Finding notFollowed(DatabaseFiles db, List<Holder> writers) {
+    return Finding.problem(
+        Finding.Kind.DELETED_WAL,
+        "What %s commits from now on is not saved. If it stops while no rescue is waiting, it can also destroy what other programs commit to %s meanwhile. Run rescue again and let it wait, and only then stop that process."
+            .formatted(Refusals.processes(writers), db.main()));
   }
 }

@@ -196,6 +196,11 @@ public final class Vigil implements AutoCloseable {
     return followed.stream().flatMap(generation -> generation.saved().stream()).toList();
   }
 
+  boolean hasSavedMainFile() {
+    return followed.stream()
+        .anyMatch(generation -> generation.ownMain().isPresent() && generation.saved().isPresent());
+  }
+
   /**
    * After {@link #finish}: the last captures of the WALs that their holders checkpointed. They are
    * removed.

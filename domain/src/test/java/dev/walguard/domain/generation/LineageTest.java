@@ -173,8 +173,7 @@ class LineageTest extends RetiredWalFixture {
     disk.delete(db.journal());
     assertThat(proven(false)).isTrue();
 
-    disk.delete(db.wal());
-    disk.write(db.wal(), new byte[] {1});
+    disk.write(lost.equals("shm") ? db.shm() : db.wal(), new byte[] {1});
     assertThat(proven(false)).isFalse();
   }
 

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import dev.walguard.domain.World;
 import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.repair.Workshop;
 import dev.walguard.fakes.Engine;
 import dev.walguard.fakes.Program;
 import dev.walguard.fakes.Tables;
@@ -20,6 +21,7 @@ import dev.walguard.model.RescuedGeneration.Action;
 import dev.walguard.model.TableMerge;
 import dev.walguard.ports.Captures;
 import dev.walguard.ports.ImmutableCaptureManifest;
+import dev.walguard.ports.Watch;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
@@ -211,6 +213,14 @@ class AssemblyTest extends RetiredStage {
     assertThat(report.outcome()).isEqualTo(RescueReport.Outcome.DONE_WITH_DOUBT);
     assertThat(actions(report)).containsExactly(Action.INSTALLED);
     assertThat(report.findings()).extracting(Finding::kind).containsExactly(Finding.Kind.STRUCTURE);
+    new Workshop(
+            ports,
+            app.keeper,
+            db,
+            RepairOptions.builder().acceptLoss(true).build(),
+            Watch.NONE,
+            List.of())
+        .repair();
     assertThat(world.rows("tags")).containsExactly("1|a");
   }
 

@@ -137,9 +137,20 @@ class SettlementTest extends RetiredStage {
   }
 
   @Test
-  void whatWasCheckpointedIsRemoved() throws Exception {
+  void equalPagesDoNotProveACheckpointThatTheIndexDenies() throws Exception {
     lose(wal);
     capture(wal, seen());
+    backfill(wal, 2, 3);
+
+    settlement.beforeOpen(true);
+
+    assertThat(states()).isNotEmpty().containsOnly(Captures.State.PASSED);
+  }
+
+  @Test
+  void whatWasCheckpointedIsRemoved() throws Exception {
+    lose(wal);
+    capture(wal, seen().witnessed(false));
     backfill(wal, 2, 3);
     settlement.beforeOpen(true);
     assertThat(world.side("links")).isEmpty();

@@ -31,6 +31,7 @@ class WatcherTest extends RetiredWalFixture {
 
   private final List<Watcher.Notice> notices = new ArrayList<>();
   private boolean stopping;
+  private boolean heals;
   private long largeWal = Long.MAX_VALUE;
   private long lowSpace;
   private Watcher.Notice last;
@@ -51,8 +52,14 @@ class WatcherTest extends RetiredWalFixture {
         ports,
         app.keeper,
         db,
-        new Watcher.Schedule(
-            every(checkMillis), every(backupMillis), RepairOptions.defaults(), largeWal, lowSpace),
+        new Watcher.Settings(
+            every(checkMillis),
+            every(backupMillis),
+            RepairOptions.defaults(),
+            largeWal,
+            lowSpace,
+            heals,
+            true),
         stop,
         notices::add);
   }

@@ -1,0 +1,270 @@
+package dev.walguard.domain.watch;
+
+import dev.walguard.domain.Events;
+import dev.walguard.domain.Ports;
+import dev.walguard.domain.generation.ExternalHeal;
+import dev.walguard.domain.generation.Keeper;
+import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.rescue.Backlog;
+import dev.walguard.domain.rescue.Settlement;
+import dev.walguard.domain.rescue.SidecarsAtPath;
+import dev.walguard.model.Event;
+import dev.walguard.ports.CaptureManifest;
+import dev.walguard.ports.Captures;
+import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.FileFacts;
+import dev.walguard.ports.Links;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * What the watcher does when a database's files are deleted, moved, replaced or copied over. It
+ * prefers what needs nothing of the user: linking a WAL back, or replaying it once its program is
+ * gone. Otherwise it saves the files, and says what to run.
+ */
+final class LossResponse implements AutoCloseable {
+  /**
+   * Files are often deleted or moved one after another, and acting in between would get in the way.
+   */
+  private static final Duration QUIET_PERIOD = Duration.ofMillis(20);
+
+  private static final int MAX_QUIET_WAITS = 10;
+  private static final Duration BETWEEN_CAPTURE_LISTINGS = Duration.ofSeconds(1);
+
+  private final Ports ports;
+  private final Keeper keeper;
+  private final DatabaseFiles db;
+  private final Watcher.Settings settings;
+  private final WatchEvents events;
+  private final WatchedMainFile mainFile;
+  private final WatchedWal wal;
+  private final LostFileFollower follower;
+  private final SidecarsAtPath sidecars;
+  private Optional<List<Path>> knownCaptures = Optional.empty();
+  private long nextCaptureListing;
+  private boolean healedWalAtPath;
+
+  LossResponse(
+      Ports ports, Keeper keeper, DatabaseFiles db, Watcher.Settings settings, WatchEvents events) {
+    this.ports = ports;
+    this.keeper = keeper;
+    this.db = db;
+    this.settings = settings;
+    this.events = events;
+    this.mainFile = new WatchedMainFile(ports, keeper, db);
+    this.wal = new WatchedWal(ports, keeper, db);
+    this.follower = new LostFileFollower(ports, keeper, db, events, settings.savesDeleted());
+    this.sidecars = new SidecarsAtPath(ports, keeper, db, this::publish);
+    this.nextCaptureListing = ports.time().nanos();
+  }
+
+  /** One round. Returns whether the database's content may be another than before. */
+  boolean respond() throws Refusal, IOException {
+    boolean mainChanged = respondToMainFile();
+    boolean orphaned = respondToWal();
+    boolean released = follower.follow();
+    if (!follower.isFollowing()) {
+      if (orphaned || released) {
+        replay();
+      }
+      reportWaitingCaptures(mainChanged || orphaned || released);
+    }
+    return mainChanged || released;
+  }
+
+  boolean followsLostFiles() {
+    return follower.isFollowing();
+  }
+
+  boolean followsDeletedWal() {
+    return follower.followsDeletedWal();
+  }
+
+  /**
+   * Whether a WAL that was linked back is still at its path. It has to be checkpointed as soon as
+   * its program dies.
+   */
+  boolean hasHealedWal() {
+    return healedWalAtPath;
+  }
+
+  @Override
+  public void close() throws Refusal, IOException {
+    try (mainFile;
+        wal) {
+      follower.close();
+    }
+  }
+
+  private boolean respondToMainFile() throws Refusal, IOException {
+    if (mainFile.check() == WatchedMainFile.Status.IN_PLACE) {
+      return false;
+    }
+    awaitQuietFolder();
+    WatchedMainFile.Status status = mainFile.check();
+    if (status == WatchedMainFile.Status.IN_PLACE) {
+      return false;
+    }
+    boolean hadContent = mainFile.lastSeen().filter(file -> file.size() > 0).isPresent();
+    if (status == WatchedMainFile.Status.COPIED_OVER) {
+      withdrawStaleWal();
+    } else {
+      takeLostMain();
+    }
+    mainFile.acceptChange();
+    if (hadContent && mainFile.lastSeen().isPresent()) {
+      events.report(
+          "replaced",
+          db.main()
+              + (status == WatchedMainFile.Status.COPIED_OVER
+                  ? " was overwritten."
+                  : " was replaced by another file."),
+          Optional.empty());
+    }
+    return true;
+  }
+
+  /** The next program to open the new content would lay the old WAL over it. */
+  private void withdrawStaleWal() throws Refusal, IOException {
+    if (wal.isStaleAtPath()) {
+      sidecars.saveAndRemoveWal();
+    } else if (ports.lookup().stat(db.wal()).isPresent()) {
+      dropLinksIfAtPath();
+    }
+    follower.noteCopiedOver();
+    wal.forget();
+  }
+
+  private void dropLinksIfAtPath() throws IOException {
+    Optional<Links.Kept> links = wal.present();
+    if (links.isPresent() && ports.lookup().names(db.wal(), links.get().wal())) {
+      wal.drop();
+    }
+  }
+
+  private void takeLostMain() throws Refusal, IOException {
+    Optional<Path> handle = mainFile.handle();
+    Optional<Links.Kept> links = wal.present();
+    if (handle.isPresent() && needsSaving(handle.get(), links)) {
+      follower.takeLostMain(handle.get(), links, mainFile.folders());
+    } else if (handle.isPresent()) {
+      wal.drop();
+    }
+    wal.forget();
+  }
+
+  /** A file that still has a name needs saving only if its WAL did not go with it. */
+  private boolean needsSaving(Path handle, Optional<Links.Kept> links) throws IOException {
+    Optional<FileFacts> file = ports.lookup().stat(handle).filter(facts -> facts.size() > 0);
+    if (file.isEmpty()) {
+      return false;
+    }
+    if (file.get().links() == 0) {
+      boolean deleted = ports.lookup().stat(db.main()).isEmpty();
+      return (settings.savesDeleted() || !deleted)
+          && (deleted || links.isPresent() || !mainFile.isUnwrittenReplacement(file.get()));
+    }
+    if (links.isEmpty()) {
+      return false;
+    }
+    try (Keeper.Lease moved = keeper.lease(ports, handle, false)) {
+      Optional<Path> path = moved.file().currentPath();
+      return path.isEmpty()
+          || !ports.lookup().names(new DatabaseFiles(path.get()).wal(), links.get().wal());
+    }
+  }
+
+  /** Returns whether a lost WAL has just been left without a holder. */
+  private boolean respondToWal() throws Refusal, IOException {
+    WatchedWal.Status status = updateWal();
+    if (status == WatchedWal.Status.LOST_IN_USE && settings.heals()) {
+      if (!follower.isFollowing()) {
+        awaitQuietFolder();
+      }
+      status = updateWal();
+      ExternalHeal heal = new ExternalHeal(ports, keeper, db);
+      if (status == WatchedWal.Status.LOST_IN_USE && tryToHeal(heal)) {
+        publish(
+            new Events(ports).of(Event.Type.HEALED, db.main(), heal.message(), Optional.empty()));
+      }
+    }
+    healedWalAtPath = wal.wasHealed() && sidecars.settleHealedWal(true);
+    return status == WatchedWal.Status.ORPHANED;
+  }
+
+  /** A change of the main file in this very round is left to the next one. */
+  private WatchedWal.Status updateWal() throws IOException {
+    return mainFile.check() == WatchedMainFile.Status.IN_PLACE && mainFile.lastSeen().isPresent()
+        ? wal.update(mainFile.lastSeen().get())
+        : WatchedWal.Status.IN_PLACE;
+  }
+
+  private static boolean tryToHeal(ExternalHeal heal) {
+    try {
+      return heal.attempt().isPresent();
+    } catch (IOException e) {
+      // The WAL is saved instead, and a failure of that is reported.
+      return false;
+    }
+  }
+
+  private void replay() throws IOException {
+    try {
+      new Settlement(ports, keeper, db, this::publish).replayUnattended();
+    } catch (Refusal inUse) {
+      // Another process is at work on it, or it is reported as waiting.
+    }
+  }
+
+  /** Judging the captures reads them, so that is done only when the list has changed. */
+  private void reportWaitingCaptures(boolean afterChange) throws IOException {
+    if (!afterChange && ports.time().nanos() - nextCaptureListing < 0) {
+      return;
+    }
+    nextCaptureListing = ports.time().nanos() + BETWEEN_CAPTURE_LISTINGS.toNanos();
+    boolean exists = ports.lookup().stat(db.main()).isPresent();
+    List<Path> captures =
+        ports.captures().list(db, false).stream()
+            .filter(capture -> capture.mark().state().waits())
+            // A database that was deleted with its folder and has been started afresh was not
+            // wanted.
+            .filter(
+                capture ->
+                    !exists || capture.manifest().flatMap(CaptureManifest::expires).isEmpty())
+            .map(Captures.Stored::folder)
+            .toList();
+    if (afterChange
+        || !knownCaptures.equals(Optional.of(captures))
+        || (captures.isEmpty() && events.holds("capture_waiting"))) {
+      Backlog backlog = Backlog.unheld(ports, keeper, db);
+      List<String> waiting =
+          backlog.waiting().stream()
+              .filter(retired -> !exists || retired.manifest().expires().isEmpty())
+              .map(backlog::describeWithAdvice)
+              .toList();
+      events.condition("capture_waiting", !waiting.isEmpty(), () -> String.join(" ", waiting));
+      knownCaptures = Optional.of(captures);
+    }
+  }
+
+  private void awaitQuietFolder() throws IOException {
+    Optional<Long> modified = Optional.empty();
+    for (int waits = 0; waits < MAX_QUIET_WAITS; waits++) {
+      Optional<Long> now =
+          Optional.of(ports.lookup().stat(db.folder()).map(FileFacts::modified).orElse(0L));
+      if (now.equals(modified)) {
+        return;
+      }
+      modified = now;
+      ports.time().pause(QUIET_PERIOD);
+    }
+  }
+
+  private void publish(Event event) {
+    new Events(ports).announce(event, List.of());
+    events.report(event.type().code(), event.message(), event.location());
+  }
+}

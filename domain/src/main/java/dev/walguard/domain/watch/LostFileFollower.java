@@ -1,0 +1,212 @@
+package dev.walguard.domain.watch;
+
+import dev.walguard.domain.Events;
+import dev.walguard.domain.Ports;
+import dev.walguard.domain.Words;
+import dev.walguard.domain.generation.Capturing;
+import dev.walguard.domain.generation.Generation;
+import dev.walguard.domain.generation.HolderSearch;
+import dev.walguard.domain.generation.Keeper;
+import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.refusal.Refusals;
+import dev.walguard.domain.rescue.RescueWords;
+import dev.walguard.domain.rescue.Vigil;
+import dev.walguard.model.Event;
+import dev.walguard.model.Holder;
+import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.FileFacts;
+import dev.walguard.ports.Links;
+import dev.walguard.ports.Ownership;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the processes that hold a watched database's lost files, and saves those files until the
+ * processes are gone.
+ */
+final class LostFileFollower implements AutoCloseable {
+  private static final Duration MAX_BETWEEN_SCANS = Duration.ofMinutes(1);
+
+  private record Observation(Generation files, Optional<Long> folderModified) {}
+
+  private final Ports ports;
+  private final Keeper keeper;
+  private final DatabaseFiles db;
+  private final WatchEvents events;
+  private final HolderSearch search;
+  private final boolean savesDeleted;
+  private final Set<String> announced = new HashSet<>();
+  private volatile @Nullable Vigil vigil;
+  private Optional<Observation> observed = Optional.empty();
+  private volatile boolean holdsDeletedWal;
+  private long lastScan;
+
+  LostFileFollower(
+      Ports ports, Keeper keeper, DatabaseFiles db, WatchEvents events, boolean savesDeleted) {
+    this.ports = ports;
+    this.keeper = keeper;
+    this.db = db;
+    this.events = events;
+    this.savesDeleted = savesDeleted;
+    this.search = new HolderSearch(ports, keeper);
+  }
+
+  boolean isFollowing() {
+    return vigil != null;
+  }
+
+  /** Whether a process held a deleted {@code -wal} or {@code -shm} in the last round. */
+  boolean followsDeletedWal() {
+    return isFollowing() && holdsDeletedWal;
+  }
+
+  /** Takes a main file that has lost its path. The next {@link #follow} saves it. */
+  void takeLostMain(Path handle, Optional<Links.Kept> links, List<Ownership> folders)
+      throws Refusal, IOException {
+    Vigil current = start();
+    current.rememberFolders(folders);
+    current.takeLostMain(handle, links, search.glance(db));
+  }
+
+  /** Keeps the holders' deleted WALs from being checkpointed into a file that was copied over. */
+  void noteCopiedOver() throws Refusal, IOException {
+    List<Holder> holders = search.glance(db);
+    if (!Vigil.writers(holders).isEmpty()) {
+      start().noteOverwritten(holders);
+    }
+  }
+
+  /** Returns true if it has just stopped following. */
+  boolean follow() throws Refusal, IOException {
+    Vigil current = vigil;
+    if (current == null && !isWorthScanning()) {
+      return false;
+    }
+    Optional<Observation> scanned = observed;
+    // After a failure the next round scans again.
+    observed = Optional.empty();
+    List<Holder> holders = current == null ? scanForNewLoss() : search.glance(db);
+    boolean held =
+        !(current == null ? Vigil.writers(holders) : current.writersAmong(holders)).isEmpty();
+    holdsDeletedWal =
+        Vigil.writers(holders).stream().anyMatch(holder -> holder.role() != Holder.Role.MAIN);
+    try {
+      if (held) {
+        save(start(), holders);
+      } else if (current != null) {
+        finish(current);
+      }
+    } catch (IOException e) {
+      throw cannotSave(held ? holders : List.of(), e);
+    }
+    observed = scanned;
+    return !held && current != null;
+  }
+
+  /** Saves what the holders have committed up to now. */
+  @Override
+  public void close() throws Refusal {
+    try (Vigil last = vigil) {
+      vigil = null;
+      if (last != null) {
+        last.save();
+      }
+    } catch (IOException e) {
+      throw cannotSave(List.of(), e);
+    }
+  }
+
+  private List<Holder> scanForNewLoss() throws Refusal, IOException {
+    List<Holder> holders = search.glance(db);
+    if (!Vigil.writers(holders).isEmpty()) {
+      // A connection that closes holds its deleted -shm for an instant.
+      holders = search.find(db).holders();
+    }
+    events.condition(
+        "unseen_split",
+        Vigil.writers(holders).isEmpty()
+            && search.locksShowSplit(db)
+            && search.find(db).unseenSplit(),
+        () -> Refusals.unseenSplit(db).getMessage());
+    return savesDeleted || ports.lookup().stat(db.main()).isPresent() ? holders : List.of();
+  }
+
+  /** Reading the descriptors of every process costs too much to do in each round. */
+  private boolean isWorthScanning() throws IOException {
+    Optional<Observation> before = observed;
+    Observation now =
+        new Observation(
+            Generation.at(db, ports.lookup()),
+            ports.lookup().stat(db.folder()).map(FileFacts::modified));
+    // A WAL that came and went between two rounds shows only in its folder's time, and in SQLite's
+    // locks.
+    boolean worth =
+        before.isEmpty()
+            || !before.get().files.equals(now.files)
+            || ports.time().nanos() - lastScan > MAX_BETWEEN_SCANS.toNanos()
+            || (!before.get().equals(now) && search.locksShowSplit(db));
+    observed = Optional.of(now);
+    lastScan = worth ? ports.time().nanos() : lastScan;
+    return worth;
+  }
+
+  private Vigil start() {
+    Vigil current = vigil == null ? new Vigil(ports, keeper, db) : vigil;
+    vigil = current;
+    return current;
+  }
+
+  private void save(Vigil current, List<Holder> holders) throws Refusal, IOException {
+    List<Capturing.Saved> before = current.saved();
+    current.attend(holders);
+    Optional<Path> capture = newestCapture(current);
+    String event = holdsDeletedWal ? "deleted_wal" : "deleted_database";
+    if (announced.add(event)) {
+      String message =
+          RescueWords.secured(db, current, holders)
+              + " Then run: "
+              + ports.captures().rescueCommand(db, capture.orElse(db.sideFolder()));
+      events.report(event, message, capture);
+      new Events(ports)
+          .announce(
+              new Events(ports).of(Event.Type.SECURED, db.main(), message, capture), List.of());
+    } else if (!current.saved().equals(before)) {
+      events.report(
+          "captured",
+          "Saved %s so far."
+              .formatted(
+                  Words.count(
+                      current.saved().stream().mapToLong(Capturing.Saved::commits).sum(),
+                      "commit")),
+          capture);
+    }
+  }
+
+  private void finish(Vigil ending) throws IOException {
+    ending.finish();
+    Optional<Path> capture = newestCapture(ending);
+    vigil = null;
+    ending.close();
+    if (!announced.isEmpty()) {
+      events.report(
+          "released", "No process holds a deleted file of this database any more.", capture);
+    }
+    announced.clear();
+  }
+
+  private Refusal cannotSave(List<Holder> holders, IOException failure) {
+    return holders.isEmpty()
+        ? RescueWords.onlyThisProcessHasIt(db, failure)
+        : RescueWords.cannotSave(db, holders, failure, ports.tools().scratches().temporaryFolder());
+  }
+
+  private static Optional<Path> newestCapture(Vigil vigil) {
+    return vigil.saved().stream().map(Capturing.Saved::folder).findFirst();
+  }
+}

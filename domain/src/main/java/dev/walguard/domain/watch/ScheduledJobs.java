@@ -1,0 +1,209 @@
+package dev.walguard.domain.watch;
+
+import dev.walguard.domain.Ports;
+import dev.walguard.domain.Quietly;
+import dev.walguard.domain.backup.EmptiedDatabase;
+import dev.walguard.domain.diagnose.Doctor;
+import dev.walguard.domain.generation.Keeper;
+import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.repair.Backups;
+import dev.walguard.domain.repair.EmptiedCheck;
+import dev.walguard.domain.repair.Workshop;
+import dev.walguard.model.CopyReport;
+import dev.walguard.model.Diagnosis;
+import dev.walguard.ports.BackupRecords;
+import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.FileFacts;
+import dev.walguard.ports.FileStamp;
+import dev.walguard.ports.Watch;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Collectors;
+
+/**
+ * The checks and backups of one watched database. They take long, and so run on a thread of their
+ * own.
+ */
+final class ScheduledJobs {
+  private static final Duration BACKUP_RETRY = Duration.ofMinutes(5);
+
+  /**
+   * A problem that the user has dealt with should not be reported until the next scheduled check.
+   */
+  private static final Duration BETWEEN_RECHECKS = Duration.ofMinutes(1);
+
+  private final Ports ports;
+  private final Keeper keeper;
+  private final DatabaseFiles db;
+  private final Watcher.Settings settings;
+  private final Watch stop;
+  private final WatchEvents events;
+  private final AtomicBoolean checkRequested = new AtomicBoolean();
+  private long nextCheck;
+  private long nextRecheck;
+  private long nextBackup;
+  private Optional<FileStamp> checkedFile = Optional.empty();
+  private volatile Optional<Boolean> healthy = Optional.empty();
+  private volatile boolean backupNeedsAttention;
+  private volatile Optional<Instant> lastCheck = Optional.empty();
+  private volatile Optional<Instant> lastBackup;
+
+  ScheduledJobs(
+      Ports ports,
+      Keeper keeper,
+      DatabaseFiles db,
+      Watcher.Settings settings,
+      Watch stop,
+      WatchEvents events)
+      throws IOException {
+    this.ports = ports;
+    this.keeper = keeper;
+    this.db = db;
+    this.settings = settings;
+    this.stop = stop;
+    this.events = events;
+    Optional<Path> backup = Backups.newest(ports, db);
+    this.lastBackup =
+        (backup.isPresent() ? ports.lookup().stat(backup.get()) : Optional.<FileFacts>empty())
+            .map(facts -> Instant.EPOCH.plusNanos(facts.modified()));
+    this.nextCheck = ports.time().nanos();
+    this.nextRecheck = nextCheck;
+    // A restart must not push a good older backup out.
+    this.nextBackup =
+        nextCheck
+            + lastBackup
+                .map(
+                    then ->
+                        settings
+                            .backupEvery()
+                            .orElse(Duration.ZERO)
+                            .minus(Duration.between(then, ports.time().now()))
+                            .toNanos())
+                .orElse(0L);
+  }
+
+  /** For a database whose content was replaced. */
+  void requestCheck() {
+    checkRequested.set(true);
+  }
+
+  void runWhatIsDue() {
+    long now = ports.time().nanos();
+    boolean requested = checkRequested.getAndSet(false);
+    boolean recheck =
+        now - nextRecheck >= 0
+            && (events.holds("emptied")
+                || (healthy.equals(Optional.of(false)) && !stamp().equals(checkedFile)));
+    boolean due = settings.checkEvery().isPresent() && now - nextCheck >= 0;
+    if (requested || recheck || due) {
+      checkWhetherEmptied();
+      settings.checkEvery().ifPresent(this::check);
+      nextRecheck = ports.time().nanos() + BETWEEN_RECHECKS.toNanos();
+    }
+    if (settings.backupEvery().isPresent() && now - nextBackup >= 0 && !stop.cancelled()) {
+      Duration every = settings.backupEvery().get();
+      nextBackup =
+          (backUp() || every.compareTo(BACKUP_RETRY) < 0 ? every : BACKUP_RETRY).toNanos()
+              + ports.time().nanos();
+    }
+  }
+
+  /** Empty if no check has come to a result. */
+  Optional<Boolean> healthy() {
+    return backupNeedsAttention ? Optional.of(false) : healthy;
+  }
+
+  Optional<Instant> lastCheck() {
+    return lastCheck;
+  }
+
+  Optional<Instant> lastBackup() {
+    return lastBackup;
+  }
+
+  /**
+   * The loss is recorded, because it no longer shows once the application has filled its tables
+   * again.
+   */
+  private void checkWhetherEmptied() {
+    Quietly.run(
+        () -> {
+          Optional<FileFacts> main = ports.lookup().stat(db.main());
+          Optional<BackupRecords.Emptied> loss =
+              main.isPresent() ? EmptiedCheck.of(ports, keeper, db).find(stop) : Optional.empty();
+          EmptiedDatabase emptied = EmptiedDatabase.of(ports, db);
+          String warning = loss.isPresent() ? emptied.warning(loss.get()) : "";
+          events.condition("emptied", loss.isPresent(), () -> warning);
+          if (loss.isPresent()) {
+            emptied.remember(loss.get(), main.get().ownership());
+          }
+        });
+  }
+
+  private void check(Duration every) {
+    checkedFile = stamp();
+    try {
+      Diagnosis found = new Doctor(ports, keeper, stop).diagnose(db, settings.jobs().workDir());
+      healthy = Optional.of(found.healthy()).filter(sound -> !sound || found.checked());
+      lastCheck = Optional.of(ports.time().now());
+      events.report(
+          !found.healthy() ? "damage_found" : found.checked() ? "checked" : "not_checked",
+          describe(found),
+          Optional.empty());
+    } catch (Refusal | IOException e) {
+      healthy = healthy.filter(sound -> !sound);
+      reportUnlessStopping("not_checked", e);
+    }
+    nextCheck = ports.time().nanos() + every.toNanos();
+  }
+
+  private static String describe(Diagnosis found) {
+    String findings =
+        found.findings().stream()
+            .filter(finding -> finding.isProblem() || found.healthy())
+            .map(finding -> " " + finding.message())
+            .collect(Collectors.joining());
+    return ((found.healthy() && found.checked() ? "Nothing is wrong." : "")
+            + findings
+            + found.nextCommand().map(command -> " Run: " + command).orElse(""))
+        .strip();
+  }
+
+  private boolean backUp() {
+    try {
+      CopyReport backup =
+          new Workshop(ports, keeper, db, settings.jobs(), stop, List.of())
+              .backup(Optional.empty());
+      lastBackup = Optional.of(ports.time().now());
+      backupNeedsAttention = !backup.certain();
+      String notes =
+          backup.notes().stream().map(note -> " " + note.message()).collect(Collectors.joining());
+      events.report(
+          "backed_up", "Backed up " + db.main() + "." + notes, Optional.of(backup.copy()));
+      return true;
+    } catch (Refusal e) {
+      backupNeedsAttention = !stop.cancelled();
+      reportUnlessStopping("backup_failed", e);
+      return false;
+    }
+  }
+
+  private Optional<FileStamp> stamp() {
+    try {
+      return ports.lookup().stat(db.main()).map(FileStamp::of);
+    } catch (IOException e) {
+      return Optional.empty();
+    }
+  }
+
+  private void reportUnlessStopping(String event, Exception failure) {
+    if (!stop.cancelled()) {
+      events.report(event, String.valueOf(failure.getMessage()), Optional.empty());
+    }
+  }
+}

@@ -1,0 +1,150 @@
+package dev.walguard.domain.watch;
+
+import dev.walguard.domain.Ports;
+import dev.walguard.domain.generation.FolderOwners;
+import dev.walguard.domain.generation.Keeper;
+import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.FileFacts;
+import dev.walguard.ports.FileReference;
+import dev.walguard.ports.OpenFile;
+import dev.walguard.ports.Ownership;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Notices that a watched main file was deleted, moved, replaced or copied over, and keeps a deleted
+ * one readable until it is saved. It holds no lock, and no descriptor that would make the watcher a
+ * holder.
+ */
+final class WatchedMainFile implements AutoCloseable {
+  /** What has happened to the file that was at the path. */
+  enum Status {
+    IN_PLACE,
+    LOST_ITS_PATH,
+    COPIED_OVER
+  }
+
+  private final Ports ports;
+  private final Keeper keeper;
+  private final DatabaseFiles db;
+  private Optional<FileReference> reference = Optional.empty();
+  private Optional<OpenFile.Mark> mark = Optional.empty();
+  private Optional<FileFacts> seen = Optional.empty();
+  private List<Ownership> folders = List.of();
+
+  /** The file as it was when it took another's place; empty for one that did not. */
+  private Optional<FileFacts> swappedIn = Optional.empty();
+
+  /** A change within the same tick of the file system's clock leaves the times as they are. */
+  private boolean changedLately;
+
+  WatchedMainFile(Ports ports, Keeper keeper, DatabaseFiles db) {
+    this.ports = ports;
+    this.keeper = keeper;
+    this.db = db;
+  }
+
+  /** Gives the same answer until {@link #acceptChange} is called, unless the file comes back. */
+  Status check() throws IOException {
+    Optional<FileFacts> now = ports.lookup().stat(db.main());
+    if (seen.isEmpty()) {
+      if (now.isPresent()) {
+        attach();
+      }
+      return Status.IN_PLACE;
+    }
+    if (!now.map(FileFacts::id).equals(seen.map(FileFacts::id))) {
+      return Status.LOST_ITS_PATH;
+    }
+    boolean changed = !now.equals(seen);
+    if ((changed || changedLately) && isMarkErased()) {
+      return Status.COPIED_OVER;
+    }
+    // An empty file has no page to mark, and overlayfs swaps the file underneath at its first
+    // write.
+    if (changed && (mark.isEmpty() || !changedLately) && now.get().size() > 0 && !renewMark()) {
+      return Status.COPIED_OVER;
+    }
+    changedLately = changed;
+    seen = now;
+    return Status.IN_PLACE;
+  }
+
+  /** The file as it was last seen in place. No copy over it had begun by then. */
+  Optional<FileFacts> lastSeen() {
+    return seen;
+  }
+
+  /** The owners of the database's folders, from before any deletion. */
+  List<Ownership> folders() {
+    return folders;
+  }
+
+  /** A path that opens the file wherever it is now; empty where the system cannot keep one. */
+  Optional<Path> handle() {
+    return reference.map(FileReference::handle);
+  }
+
+  /**
+   * Whether it took another file's place and was never written, as happens to a dataset that is
+   * swapped regularly.
+   */
+  boolean isUnwrittenReplacement(FileFacts now) {
+    return swappedIn
+        .filter(then -> then.size() == now.size() && then.modified() == now.modified())
+        .isPresent();
+  }
+
+  /** Lets go of the old file, and watches whatever is at the path now. */
+  void acceptChange() throws IOException {
+    close();
+    if (ports.lookup().stat(db.main()).isPresent()) {
+      attach();
+    }
+    swappedIn = seen;
+  }
+
+  @Override
+  public void close() {
+    reference.ifPresent(FileReference::close);
+    mark.ifPresent(OpenFile.Mark::close);
+    reference = Optional.empty();
+    mark = Optional.empty();
+    seen = Optional.empty();
+  }
+
+  private void attach() throws IOException {
+    close();
+    try {
+      folders = FolderOwners.of(ports.lookup(), db);
+      reference = ports.files().reference(db.main());
+      seen = ports.lookup().stat(handle().orElse(db.main()));
+      changedLately = true;
+      renewMark();
+    } catch (NoSuchFileException deletedAgain) {
+      close();
+    }
+  }
+
+  /** Returns false if the earlier mark was erased before the new one was in place. */
+  private boolean renewMark() throws IOException {
+    Path file = handle().orElse(db.main());
+    if (reference.isEmpty() || !ports.lookup().access(file).readable()) {
+      return true;
+    }
+    try (Keeper.Lease main = keeper.lease(ports, file, false)) {
+      Optional<OpenFile.Mark> renewed = main.file().mark();
+      boolean intact = !isMarkErased();
+      (intact ? mark : renewed).ifPresent(OpenFile.Mark::close);
+      mark = intact ? renewed : mark;
+      return intact;
+    }
+  }
+
+  private boolean isMarkErased() throws IOException {
+    return mark.isPresent() && mark.get().erased();
+  }
+}

@@ -1,0 +1,200 @@
+package dev.walguard.domain.watch;
+
+import dev.walguard.domain.Ports;
+import dev.walguard.domain.Quietly;
+import dev.walguard.domain.generation.Generation;
+import dev.walguard.domain.generation.Imprint;
+import dev.walguard.domain.generation.Keeper;
+import dev.walguard.domain.generation.Lineage;
+import dev.walguard.domain.generation.Sidecars;
+import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.FileFacts;
+import dev.walguard.ports.FileStamp;
+import dev.walguard.ports.Links;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/**
+ * Keeps hard links to the {@code -wal} and {@code -shm} that a watched program uses, and records
+ * with them which state of the main file they belong on. With these a deleted WAL can be linked
+ * back, or replayed after its program has died.
+ */
+final class WatchedWal implements AutoCloseable {
+  /** How the linked files stand to their paths. */
+  enum Status {
+    /** They are at their paths, or there are none. */
+    IN_PLACE,
+    /** A live process uses them, and one or both have lost their paths. */
+    LOST_IN_USE,
+    /** The WAL has lost its path, nobody uses it, and the main file lacks its commits. */
+    ORPHANED
+  }
+
+  private final Ports ports;
+  private final Keeper keeper;
+  private final DatabaseFiles db;
+  private Optional<Links.Kept> links = Optional.empty();
+  private Optional<Links.Baseline> baseline = Optional.empty();
+  private boolean createdLinks;
+
+  /** The sidecars for which links could not be made, as on a file system that has none. */
+  private Optional<Generation> unlinkable = Optional.empty();
+
+  WatchedWal(Ports ports, Keeper keeper, DatabaseFiles db) {
+    this.ports = ports;
+    this.keeper = keeper;
+    this.db = db;
+  }
+
+  /** {@code main} is the main file as it was just seen, when no copy over it had begun. */
+  Status update(FileFacts main) throws IOException {
+    Optional<FileFacts> wal = ports.lookup().stat(db.wal());
+    Generation atPath =
+        new Generation(
+            Optional.of(main.id()), wal.map(FileFacts::id), ports.lookup().identity(db.shm()));
+    boolean inPlace =
+        links
+            .filter(
+                kept ->
+                    atPath.wal().equals(Optional.of(kept.wal())) && atPath.shm().equals(kept.shm()))
+            .isPresent();
+    if (!(inPlace && wal.orElseThrow().links() > 1) && present().isEmpty()) {
+      forget();
+    }
+    if (links.isPresent()) {
+      followCheckpoints(links.get(), main);
+      if (inPlace) {
+        return Status.IN_PLACE;
+      }
+      Status status = judgeLoss(links.get(), atPath);
+      if (status != Status.IN_PLACE) {
+        return status;
+      }
+    }
+    link(main, atPath);
+    return Status.IN_PLACE;
+  }
+
+  /** The links, if they still exist. */
+  Optional<Links.Kept> present() throws IOException {
+    return links.isPresent() && ports.links().list(db).contains(links.get())
+        ? links
+        : Optional.empty();
+  }
+
+  /** Whether any process has linked these files back. */
+  boolean wasHealed() {
+    return links.filter(kept -> !ports.links().lastHeal(kept).isEmpty()).isPresent();
+  }
+
+  /**
+   * After a copy over the main file: whether the WAL at the path is still the one that belonged on
+   * the old content. A backup's own WAL may have been copied over it too.
+   */
+  boolean isStaleAtPath() throws IOException {
+    Optional<Links.Kept> kept = present();
+    if (kept.isEmpty() || !ports.lookup().names(db.wal(), kept.get().wal())) {
+      return false;
+    }
+    try (Sidecars files = Sidecars.ofLinks(ports, keeper, kept.get())) {
+      OptionalLong salts = ports.headers().walSalts(files.wal());
+      boolean foreign =
+          salts.isPresent()
+              && files.index().filter(index -> index.salts() != salts.getAsLong()).isPresent();
+      long copied = ports.lookup().stat(db.main()).map(FileFacts::changed).orElse(Long.MAX_VALUE);
+      return !foreign && (files.isIndexInUse() || files.wal().facts().changed() < copied);
+    }
+  }
+
+  /** Removes the links of files that are not wanted, or that are a whole database elsewhere. */
+  void drop() throws IOException {
+    if (links.isPresent()) {
+      ports.links().drop(links.get());
+    }
+    forget();
+  }
+
+  /** Leaves the links to whoever brings their commits back. */
+  void forget() {
+    links = Optional.empty();
+    baseline = Optional.empty();
+  }
+
+  /** Links that nobody maintains would keep the WAL's disk space after SQLite has deleted it. */
+  @Override
+  public void close() throws IOException {
+    if (createdLinks
+        && links.isPresent()
+        && !wasHealed()
+        && ports.lookup().names(db.wal(), links.get().wal())) {
+      drop();
+    }
+  }
+
+  private Status judgeLoss(Links.Kept kept, Generation atPath) throws IOException {
+    if (Sidecars.inUse(ports, keeper, kept.shmLink())) {
+      return Status.LOST_IN_USE;
+    }
+    if (atPath.wal().equals(Optional.of(kept.wal()))) {
+      // Only the index is gone, and the next program builds a new one.
+      return Status.IN_PLACE;
+    }
+    try (Sidecars files = Sidecars.ofLinks(ports, keeper, kept);
+        Keeper.Lease main = keeper.lease(ports, db.main(), false)) {
+      if (Imprint.isCheckpointed(ports, files, main.file())) {
+        drop();
+        return Status.IN_PLACE;
+      }
+    }
+    forget();
+    return Status.ORPHANED;
+  }
+
+  /** Moves the baseline on if this WAL's own checkpoints explain how the main file has changed. */
+  private void followCheckpoints(Links.Kept kept, FileFacts seen) throws IOException {
+    FileStamp stamp = FileStamp.of(seen);
+    if (baseline.isEmpty() || baseline.get().main().equals(stamp)) {
+      return;
+    }
+    try (Sidecars files = Sidecars.ofLinks(ports, keeper, kept);
+        Keeper.Lease main = keeper.lease(ports, db.main(), false)) {
+      Optional<Links.Baseline> next =
+          new Lineage(ports, db, main.file(), files)
+              .follow(baseline.get())
+              .filter(found -> found.main().equals(stamp));
+      if (next.isPresent()) {
+        record(kept, seen, next.get());
+      }
+    }
+  }
+
+  /** A WAL that nobody uses is left alone: nothing shows that it belongs on this main file. */
+  private void link(FileFacts main, Generation atPath) throws IOException {
+    if (atPath.wal().isEmpty()
+        || atPath.shm().isEmpty()
+        || unlinkable.equals(Optional.of(atPath))
+        || !Sidecars.inUse(ports, keeper, db.shm())) {
+      return;
+    }
+    try {
+      List<Links.Kept> before = ports.links().list(db);
+      Links.Kept kept = ports.links().keep(db, main.ownership(), atPath.wal().get(), atPath.shm());
+      createdLinks = !before.contains(kept);
+      links = Optional.of(kept);
+      try (Sidecars files = Sidecars.ofLinks(ports, keeper, kept)) {
+        record(kept, main, new Links.Baseline(FileStamp.of(main), files.index()));
+      }
+    } catch (IOException e) {
+      // A deleted WAL is still saved from its holder's descriptor.
+      unlinkable = Optional.of(atPath);
+    }
+  }
+
+  private void record(Links.Kept kept, FileFacts main, Links.Baseline now) {
+    baseline = Optional.of(now);
+    // On a full disk the stored baseline stays behind, which only prevents a heal.
+    Quietly.run(() -> ports.links().setBaseline(kept, main.ownership(), now));
+  }
+}
