@@ -14,7 +14,6 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -62,26 +61,12 @@ final class RescueVerb extends JobVerb {
     } else if (dryRun()) {
       noEffect(output, "--no-wait", "with --dry-run");
     }
-    Consumer<Event> announcing =
-        event -> {
-          if (event.type() == Event.Type.SECURED || event.type() == Event.Type.CAPTURE_FAILED) {
-            output.result(
-                () ->
-                    new Json()
-                        .put("database", event.database())
-                        .put("event", event.type())
-                        .put("message", event.message())
-                        .put("location", event.location())
-                        .object(),
-                () -> List.of(event.message()));
-          }
-        };
     RescueReport report =
         perform(
             RepairOptions.builder().acceptLoss(acceptLoss),
             job ->
                 WalGuard.builder()
-                    .listener(announcing)
+                    .listener(event -> announce(output, event))
                     .build()
                     .rescue(
                         database,
@@ -98,6 +83,21 @@ final class RescueVerb extends JobVerb {
       case DONE_WITH_DOUBT -> Exit.READ_THE_REPORT;
       case STILL_HELD, NEEDS_CONSENT -> Exit.REFUSED;
     };
+  }
+
+  /** Tells the user at once whether the process may be stopped, as the rescue then waits for it. */
+  private static void announce(Output output, Event event) {
+    if (event.type() == Event.Type.SECURED || event.type() == Event.Type.CAPTURE_FAILED) {
+      output.result(
+          () ->
+              new Json()
+                  .put("database", event.database())
+                  .put("event", event.type())
+                  .put("message", event.message())
+                  .put("location", event.location())
+                  .object(),
+          () -> List.of(event.message()));
+    }
   }
 
   private List<String> text(RescueReport report) {
