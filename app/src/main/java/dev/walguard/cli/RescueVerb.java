@@ -100,33 +100,26 @@ final class RescueVerb extends JobVerb {
     }
   }
 
-  private List<String> text(RescueReport report) {
+  private String headline(RescueReport report) {
     String done = (report.dryRun() ? "would be " : "") + (discard ? "cleared" : "rescued");
     boolean allLeft =
         report.generations().stream()
             .allMatch(generation -> generation.action() == RescuedGeneration.Action.LEFT);
-    List<String> lines =
-        new ArrayList<>(
-            List.of(
-                report.database()
-                    + ": "
-                    + switch (report.outcome()) {
-                      case NOTHING_WAITS ->
-                          "nothing to rescue: no deleted WAL or database was found";
-                      case DONE ->
-                          done
-                              + (discard
-                                      || report.findings().stream()
-                                          .anyMatch(note -> note.kind() == Finding.Kind.DELETED_WAL)
-                                  ? ""
-                                  : ", nothing lost");
-                      case DONE_WITH_DOUBT ->
-                          allLeft ? "unchanged" : done + ", with conflicts or doubt";
-                      case STILL_HELD ->
-                          "unchanged: " + Refusals.processes(report.holders()) + " has not stopped";
-                      case NEEDS_CONSENT ->
-                          "unchanged: it needs a repair first, which would lose data or leave it in doubt";
-                    }));
+    boolean mayHaveLost =
+        discard
+            || report.findings().stream().anyMatch(note -> note.kind() == Finding.Kind.DELETED_WAL);
+    return switch (report.outcome()) {
+      case NOTHING_WAITS -> "nothing to rescue: no deleted WAL or database was found";
+      case DONE -> done + (mayHaveLost ? "" : ", nothing lost");
+      case DONE_WITH_DOUBT -> allLeft ? "unchanged" : done + ", with conflicts or doubt";
+      case STILL_HELD -> "unchanged: " + Refusals.processes(report.holders()) + " has not stopped";
+      case NEEDS_CONSENT ->
+          "unchanged: it needs a repair first, which would lose data or leave it in doubt";
+    };
+  }
+
+  private List<String> text(RescueReport report) {
+    List<String> lines = new ArrayList<>(List.of(report.database() + ": " + headline(report)));
     for (RescuedGeneration generation : report.generations()) {
       lines.add(
           "Generation %s, %s: %s%s"
