@@ -234,15 +234,15 @@ class RescueTest {
   }
 
   @Test
-  void aDeletedDatabaseComesBackByNameFromItsCapture() throws Exception {
+  void aDeletedDatabaseComesBackFromItsCapture() throws Exception {
     holder.must("close");
     Connection connection = rig.guarded();
     run(connection, insertion("guarded"));
     shell("sh", "-c", "rm " + rig.db + " " + rig.db + "-???");
     connection.close();
-    RescuedGeneration left = rig.rescue().generations().get(0);
-    assertThat(left.action()).isEqualTo(RescuedGeneration.Action.LEFT);
-    rig.rescue(left.name());
+    assertThat(rig.rescue().generations())
+        .extracting(RescuedGeneration::action)
+        .containsExactly(RescuedGeneration.Action.INSTALLED);
     assertThat(keys(rig.db)).containsExactly("base", "old", "guarded");
   }
 
@@ -296,9 +296,7 @@ class RescueTest {
     startRescue();
     Files.delete(rig.db);
     holder.close();
-    finish(1);
-
-    rig.rescue(rig.rescue().generations().get(0).name());
+    finish(0);
 
     assertThat(keys(rig.db)).containsExactly("base", "old");
   }

@@ -107,7 +107,7 @@ class WatcherTest extends RetiredWalFixture {
   }
 
   @Test
-  void aDeletedWalIsSavedAsItGrowsAndLeftForTheNextOpen() throws Exception {
+  void aDeletedWalIsSavedAsItGrowsUntilItsLoneHolderCheckpointsIt() throws Exception {
     Engine holder = connect(gateway, "a");
     Watcher watcher = watcher(0, 0);
     assertLook(watcher, false);
@@ -129,11 +129,8 @@ class WatcherTest extends RetiredWalFixture {
     holder.run(World.note("c"));
     holder.close();
     assertLook(watcher, false, "released");
-    assertThat(last.message())
-        .endsWith("To bring its commits back, run: walguard rescue /data/app.db");
-    assertThat(last.location()).contains(captures().get(0).folder());
+    assertThat(captures()).isEmpty();
     assertThat(app.program.openFiles()).isEmpty();
-    guarded().close();
     assertThat(world.bodies()).containsExactly("n001", "a", "b", "c");
   }
 
@@ -146,7 +143,7 @@ class WatcherTest extends RetiredWalFixture {
     assertLook(watcher, true, "deleted_wal");
     holder.guards.heal(db.main());
     assertLook(watcher, false, "released");
-    assertThat(last.message()).isEqualTo("Nobody holds a deleted WAL any more.");
+
     assertThat(captures()).isEmpty();
     world.deleteSidecars();
     assertLook(watcher, true, "deleted_wal");
