@@ -4,6 +4,7 @@ import dev.walguard.domain.Words;
 import dev.walguard.model.CopyReport;
 import dev.walguard.model.ImmutableRepairOptions;
 import dev.walguard.model.RepairOptions;
+import dev.walguard.ports.Copies;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -12,6 +13,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
@@ -87,6 +89,7 @@ abstract class JobVerb extends Verb {
           report.notes().forEach(note -> lines.add(DoctorVerb.text(note)));
           report
               .replaced()
+              .filter(JobVerb::holdsData)
               .ifPresent(
                   copy ->
                       lines.add(
@@ -97,6 +100,12 @@ abstract class JobVerb extends Verb {
           return lines;
         });
     return report.certain() ? Exit.OK : Exit.READ_THE_REPORT;
+  }
+
+  /** Undo refuses to put an empty database back, so it is not offered for one. */
+  private static boolean holdsData(Path copy) {
+    return Stream.of(Copies.MAIN, Copies.WAL, Copies.JOURNAL)
+        .anyMatch(name -> copy.resolve(name).toFile().length() > 0);
   }
 
   /** Bytes, or binary multiples of them. */

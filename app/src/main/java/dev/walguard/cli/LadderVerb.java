@@ -37,6 +37,11 @@ abstract class LadderVerb extends JobVerb {
         .fillFrom(Optional.ofNullable(fillFrom));
   }
 
+  /** Whether a suggested repair needs {@code --force} again. */
+  boolean forced() {
+    return false;
+  }
+
   int report(Output output, RepairReport report) {
     output.result(() -> json(report).object(), () -> text(report));
     return switch (report.outcome()) {
@@ -93,6 +98,7 @@ abstract class LadderVerb extends JobVerb {
     return "Next: "
         + Words.command("repair", report.database())
         + (report.account().lossless() ? "" : " --accept-loss")
+        + (forced() ? " --force" : "")
         + (schemaFrom == null ? "" : " --schema-from " + Words.quoted(schemaFrom))
         + report.backup().map(backup -> " --fill-from " + Words.quoted(backup)).orElse("")
         + placement();

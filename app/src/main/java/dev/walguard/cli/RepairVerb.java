@@ -30,4 +30,9 @@ final class RepairVerb extends LadderVerb {
             options().acceptLoss(acceptLoss).force(force),
             options -> WalGuard.create().repair(database, options)));
   }
+
+  @Override
+  boolean forced() {
+    return force;
+  }
 }

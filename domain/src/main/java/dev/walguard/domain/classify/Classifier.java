@@ -124,27 +124,27 @@ public final class Classifier {
   private static String remedy(Cause cause) {
     return switch (cause) {
       case DELETED_WAL ->
-          "A process still uses a WAL that was deleted, and its commits may exist nowhere else. Do not stop it, and do not open the database with another program. Run: walguard rescue DB";
+          "A process still uses a WAL that was deleted, and its commits may exist nowhere else. Do not stop it, and do not open the database with another program. Run walguard rescue on the database file.";
       case REPLACED ->
-          "The database file was swapped while it was open. Close every connection, and run: walguard doctor DB";
+          "The database file was swapped while it was open. Close every connection, and run walguard doctor on the database file.";
       case CORRUPT ->
-          "Stop writing. Do not delete the -wal or -journal file, and do not run VACUUM or REINDEX. Run: walguard doctor DB";
+          "Stop writing. Do not delete the -wal or -journal file, and do not run VACUUM or REINDEX. Run walguard doctor on the database file.";
       case FTS_INDEX ->
-          "A full-text index is damaged, not the rows that it indexes. Run: walguard doctor DB";
+          "A full-text index is damaged, not the rows that it indexes. Run walguard doctor on the database file.";
       case LOCKED ->
-          "Another connection is in the way. Roll back and retry, start writes with BEGIN IMMEDIATE, and keep transactions short. To see who it is, run: walguard holders DB";
+          "Another connection is in the way. Roll back and retry, start writes with BEGIN IMMEDIATE, and keep transactions short. To see who it is, run walguard holders on the database file.";
       case DISK_FULL ->
           "Free some space on the database's volume and in the temporary folder, then retry. Do not delete the -wal file: it holds committed rows.";
       case READ_ONLY ->
-          "The connection, the database, its -wal or -shm, or their folder may not be written. To see which, run: walguard doctor DB";
+          "The connection, the database, its -wal or -shm, or their folder may not be written. To see which, run walguard doctor on the database file.";
       case IO ->
-          "The operating system could not open, read or write a file. Check the path, the mount and the system log, and run: walguard doctor DB";
+          "The operating system could not open, read or write a file. Check the path, the mount and the system log, and run walguard doctor on the database file.";
       case CONSTRAINT ->
           "The statement breaks a rule of the schema. The database is fine; change the data or the statement.";
       case MISSING_EXTENSION ->
           "The database needs a collation, function, tokenizer or module that this program has not loaded. It is not damaged; load that extension.";
       case UNKNOWN ->
-          "This does not look like a fault in the database's files. Check the statement and the calling code; to be sure, run: walguard doctor DB";
+          "This does not look like a fault in the database's files. Check the statement and the calling code; to be sure, run walguard doctor on the database file.";
     };
   }
 }

@@ -8,6 +8,7 @@ import dev.walguard.domain.generation.Keeper;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.repair.Forecast;
 import dev.walguard.domain.repair.Outside;
+import dev.walguard.domain.repair.RecoveryOutput;
 import dev.walguard.domain.repair.RepairRefusals;
 import dev.walguard.domain.repair.ReservedBytes;
 import dev.walguard.domain.repair.Room;
@@ -141,7 +142,8 @@ public final class Content {
       Room.require(ports, Map.of(folder, 3 * ports.lookup().size(db)), OptionalLong.of(0));
       try (Scratches.Scratch scratch = ports.tools().scratches().in(folder)) {
         Bench bench = new Bench(ports.tools(), scratch, watch);
-        return Forecast.of(bench, db, reading, new Outside(ports, keeper, bench, db), findings);
+        return Forecast.of(
+            bench, db, reading, new Outside(ports, keeper, bench, db), findings, recoveryOutput());
       }
     } catch (InterruptedIOException cancelled) {
       throw cancelled;
@@ -194,10 +196,11 @@ public final class Content {
       Sources sources = new Outside(ports, keeper, bench, db).schemas(Optional.empty());
       try (Treatment treatment = Treatment.begin(bench, db, reading, sources, true)) {
         List<Finding> findings = new ArrayList<>(treatment.findings());
-        Optional<String> cure = treatment.nextCommand();
+        Path recoverTo = recoveryOutput();
+        Optional<String> cure = treatment.nextCommand(recoverTo);
         if (findings.stream().noneMatch(Finding::isProblem)) {
           if (new Admission(ports, keeper).strandedSidecar(db).isPresent()) {
-            cure = Optional.of(RepairRefusals.recovery(db.main()));
+            cure = Optional.of(RepairRefusals.recovery(db.main(), recoverTo));
             findings.add(Finding.problem(Finding.Kind.STRANDED_SIDECAR, STRANDED + cure.get()));
           } else if (treatment.checked() && !treatment.empty() && lacksHeader()) {
             findings.add(Finding.note(Finding.Kind.SUPERSEDED_HEADER, SUPERSEDED));
@@ -299,5 +302,9 @@ public final class Content {
 
   private static Finding unchecked(String what, String why) {
     return Finding.note(Finding.Kind.UNCHECKED, "Could not check " + what + ": " + why);
+  }
+
+  private Path recoveryOutput() throws IOException {
+    return RecoveryOutput.suggest(ports.lookup(), db, ports.tools().scratches().temporaryFolder());
   }
 }

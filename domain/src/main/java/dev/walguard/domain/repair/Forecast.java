@@ -26,12 +26,17 @@ import java.util.stream.Stream;
 public record Forecast(List<Finding> findings, Optional<Path> backup, boolean fails) {
   /** Runs the same steps as a repair without options. */
   public static Forecast of(
-      Bench bench, DatabaseFiles db, Snapshots snapshots, Outside outside, List<Finding> findings)
+      Bench bench,
+      DatabaseFiles db,
+      Snapshots snapshots,
+      Outside outside,
+      List<Finding> findings,
+      Path recoverTo)
       throws Refusal, IOException {
     Sources schemas = outside.schemas(Optional.empty());
     try (Treatment treatment = Treatment.begin(bench, db, snapshots, schemas, false)) {
       try {
-        treatment.refuseUnlessRepairableInPlace();
+        treatment.refuseUnlessRepairableInPlace(recoverTo);
         if (treatment.empty()) {
           throw RepairRefusals.nothingInIt(db);
         }

@@ -112,7 +112,8 @@ public final class Job {
   public void requireWritable() throws Refusal, IOException {
     List<String> obstacles = Permissions.obstacles(ports, db, true);
     if (!obstacles.isEmpty()) {
-      throw RepairRefusals.unwritable(db, obstacles);
+      throw RepairRefusals.unwritable(
+          db, obstacles, isMissing() ? Optional.empty() : Optional.of(recoveryOutput()));
     }
   }
 
@@ -205,5 +206,10 @@ public final class Job {
           ports.damage().clear(db);
           ports.tools().records().setAttempts(db, ownership, Optional.empty());
         });
+  }
+
+  /** The file that a suggested {@code recover} command writes. */
+  Path recoveryOutput() throws IOException {
+    return RecoveryOutput.suggest(ports.lookup(), db, ports.tools().scratches().temporaryFolder());
   }
 }

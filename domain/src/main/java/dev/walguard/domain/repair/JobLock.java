@@ -40,7 +40,7 @@ public final class JobLock {
     if (unprotected.isPresent()) {
       throw new Refusal(
           Cause.IO,
-          "%s cannot be locked here: %s. Nothing was changed. With --output NEW, recover and backup need no lock."
+          "%s cannot be locked here: %s. Nothing was changed. The verbs recover and backup need no lock when they write a new file with --output."
               .formatted(db.main(), unprotected.get()));
     }
     OpenFile file = ports.files().open(ports.tools().records().lockFile(db, ownership), true);

@@ -46,6 +46,7 @@ final class Repair {
 
   private RepairReport repairInPlace() throws Refusal, IOException {
     Ownership ownership = job.mainFile().ownership();
+    refuseItselfAsSource();
     if (job.options.dryRun()) {
       return onCopy(Optional.empty(), job.options.acceptLoss());
     }
@@ -57,6 +58,15 @@ final class Repair {
     job.mainFile();
     RepairReport done = onCopy(Optional.of(job.vacant(wanted)), true);
     return withNotes(done, reservedBytesSpoiled);
+  }
+
+  /** The repair locks the database, and would then wait for itself. */
+  private void refuseItselfAsSource() throws Refusal, IOException {
+    for (Optional<Path> source : List.of(job.options.schemaFrom(), job.options.fillFrom())) {
+      if (source.isPresent() && job.ports.lookup().names(source.get(), job.mainFile().id())) {
+        throw RepairRefusals.isTheDatabaseItself(source.get());
+      }
+    }
   }
 
   private RepairReport withNotes(RepairReport done, boolean consentNeeded) {
@@ -74,7 +84,7 @@ final class Repair {
     Outside outside = job.outside(bench);
     Sources sources = outside.schemas(job.options.schemaFrom());
     try (Treatment treatment = Treatment.begin(bench, job.db, custody, sources, false)) {
-      treatment.refuseUnlessRepairableInPlace();
+      treatment.refuseUnlessRepairableInPlace(job.recoveryOutput());
       if (!treatment.healthy()) {
         refuseBeforeRescue(backlog);
         admit(ledger);
@@ -150,6 +160,8 @@ final class Repair {
       try (Treatment treatment = Treatment.begin(bench, job.db, job.reading(), sources, false)) {
         if (output.isEmpty()) {
           refuseAsTheRealRunWould(treatment);
+        } else if (!job.options.acceptLoss()) {
+          treatment.requireMaintainable(output.get());
         }
         Ladder.Climb climb = climb(treatment, outside, sources);
         if (output.isPresent() && !job.options.dryRun()) {
@@ -180,7 +192,7 @@ final class Repair {
   }
 
   private void refuseAsTheRealRunWould(Treatment treatment) throws Refusal, IOException {
-    treatment.refuseUnlessRepairableInPlace();
+    treatment.refuseUnlessRepairableInPlace(job.recoveryOutput());
     if (!treatment.healthy()) {
       refuseBeforeRescue(Backlog.unheld(job.ports, job.keeper, job.db));
       try (Keeper.Lease main = job.keeper.lease(job.ports, job.db.main(), false)) {

@@ -13,6 +13,7 @@ import java.io.InterruptedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 
 /** The wording of the refusals and failures of repair, backup and their kin. */
 public final class RepairRefusals {
@@ -46,14 +47,20 @@ public final class RepairRefusals {
             .formatted(db.main(), Words.command("holders", db.main())));
   }
 
-  static Refusal unwritable(DatabaseFiles db, List<String> obstacles) {
+  static Refusal unwritable(DatabaseFiles db, List<String> obstacles, Optional<Path> recoverTo) {
     return new Refusal(
         Cause.READ_ONLY,
-        "Nothing was changed. %s. Or write the result into the current folder: %s"
-            .formatted(
-                String.join("; ", obstacles),
-                Words.command(
-                    "recover", db.main(), "--output", recoveredName(db.main()).getFileName())));
+        "Nothing was changed. "
+            + String.join("; ", obstacles)
+            + recoverTo
+                .map(
+                    output ->
+                        ". Or write a repaired copy elsewhere: " + recovery(db.main(), output))
+                .orElse(""));
+  }
+
+  static Refusal isTheDatabaseItself(Path source) {
+    return Refusal.badInput(source + " is the database itself.");
   }
 
   static Refusal staleScratch(IOException failure) {
@@ -91,8 +98,8 @@ public final class RepairRefusals {
   static Refusal tooManyFailures(DatabaseFiles db, int failures) {
     return new Refusal(
         Cause.CORRUPT,
-        "Repair has failed %d times on this damage, so it was not tried again and nothing was changed. To try anyway, run: %s --force"
-            .formatted(failures, Words.command("repair", db.main())));
+        "Repair has failed %d times on this damage, so it was not tried again and nothing was changed. To try anyway, run: %s"
+            .formatted(failures, Words.command("repair", db.main(), "--force")));
   }
 
   static Refusal leftAlone(Path database, Finding finding) {
@@ -101,11 +108,11 @@ public final class RepairRefusals {
         database + " was left as it is. " + finding.message());
   }
 
-  static Refusal repairWouldSpoilReservedBytes(Path database) {
+  static Refusal repairWouldSpoilReservedBytes(Path database, Path recoverTo) {
     return unknownReservedBytes(
         database,
         "To get the rows into a new file for plain SQLite, run: "
-            + recoveryForPlainSqlite(database));
+            + recoveryForPlainSqlite(database, recoverTo));
   }
 
   public static Refusal mergeWouldSpoilReservedBytes(Path database) {
@@ -113,24 +120,20 @@ public final class RepairRefusals {
         database, "The rows of the deleted WAL stay where they were saved.");
   }
 
-  private static Refusal unknownReservedBytes(Path database, String advice) {
+  static Refusal unknownReservedBytes(Path database, String advice) {
     return new Refusal(
         Cause.MISSING_EXTENSION,
         "The pages of %s end in reserved bytes that an extension of SQLite maintains, and that walguard cannot compute. The application could reject a page that walguard writes, so nothing was changed. %s"
             .formatted(database, advice));
   }
 
-  /** The command that recovers a database into a new file beside it. */
-  public static String recovery(Path database) {
-    return Words.command("recover", database, "--output", recoveredName(database));
+  /** The command that recovers a database into a new file. */
+  public static String recovery(Path database, Path output) {
+    return Words.command("recover", database, "--output", output);
   }
 
-  static String recoveryForPlainSqlite(Path database) {
-    return Words.command("recover", database, "--output", recoveredName(database), "--accept-loss");
-  }
-
-  private static Path recoveredName(Path database) {
-    return database.resolveSibling("recovered-" + database.getFileName());
+  static String recoveryForPlainSqlite(Path database, Path output) {
+    return Words.command("recover", database, "--output", output, "--accept-loss");
   }
 
   static Refusal notSound(Path file, List<Finding> problems, String consequence) {
@@ -191,7 +194,7 @@ public final class RepairRefusals {
   public static Refusal nothingInIt(DatabaseFiles db) {
     return new Refusal(
         Cause.CORRUPT,
-        "%s is empty, so there is nothing to repair. If it had data, only a backup can bring that back: %s"
-            .formatted(db.main(), Words.command("restore", db.main())));
+        "%s is empty, so there is nothing to repair. To see whether a backup or a saved copy has its data, run: %s"
+            .formatted(db.main(), Words.command("doctor", db.main())));
   }
 }

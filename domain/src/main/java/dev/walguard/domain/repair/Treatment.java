@@ -33,7 +33,7 @@ public final class Treatment implements AutoCloseable {
   private Optional<Finding> unreadable = Optional.empty();
   private Optional<Finding> sidecar = Optional.empty();
   private Optional<Finding> extracted = Optional.empty();
-  private Optional<String> nextCommand = Optional.empty();
+  private Optional<ForeignFormat> foreignFormat = Optional.empty();
   private final List<String> doubts = new ArrayList<>();
   private boolean alone;
   private Path snapshot;
@@ -69,10 +69,13 @@ public final class Treatment implements AutoCloseable {
   }
 
   /** For a file that repair leaves alone, the command that gets a database out of it. */
-  public Optional<String> nextCommand() {
-    return spoilsReservedBytes()
-        ? Optional.of(RepairRefusals.recoveryForPlainSqlite(db.main()))
-        : nextCommand;
+  public Optional<String> nextCommand(Path recoverTo) {
+    if (spoilsReservedBytes()) {
+      return Optional.of(RepairRefusals.recoveryForPlainSqlite(db.main(), recoverTo));
+    }
+    return extracted.isPresent()
+        ? Optional.of(RepairRefusals.recovery(db.main(), recoverTo))
+        : foreignFormat.map(format -> format.command(db.main()));
   }
 
   boolean healthy() {
@@ -103,12 +106,23 @@ public final class Treatment implements AutoCloseable {
     }
   }
 
-  void refuseUnlessRepairableInPlace() throws Refusal {
+  /** A refusal advises recovering into {@code recoverTo}. */
+  void refuseUnlessRepairableInPlace(Path recoverTo) throws Refusal {
     refuseLookAlikes();
+    // The bytes around the database may matter to someone, so such a file is never changed.
     if (extracted.isPresent()) {
-      throw RepairRefusals.leftAlone(db.main(), withNextCommand(extracted.get()));
+      String advice =
+          " To get it out into a new file, run: " + nextCommand(recoverTo).orElseThrow();
+      throw RepairRefusals.leftAlone(
+          db.main(), Finding.problem(extracted.get().kind(), extracted.get().message() + advice));
     }
-    requireMaintainable();
+    requireMaintainable(recoverTo);
+  }
+
+  void requireMaintainable(Path recoverTo) throws Refusal {
+    if (spoilsReservedBytes()) {
+      throw RepairRefusals.repairWouldSpoilReservedBytes(db.main(), recoverTo);
+    }
   }
 
   /** Whether a repair has to write pages whose reserved bytes it cannot compute. */
@@ -131,7 +145,9 @@ public final class Treatment implements AutoCloseable {
   }
 
   public Ladder.Climb climb(Sources sources) throws Refusal, IOException {
-    requireMaintainable();
+    if (spoilsReservedBytes()) {
+      throw RepairRefusals.unknownReservedBytes(db.main(), "Its files are as they were.");
+    }
     return climbAtAnyCost(sources);
   }
 
@@ -242,7 +258,7 @@ public final class Treatment implements AutoCloseable {
       return Optional.of(extract(Extraction.of(embedded.get())));
     }
     unreadable = format.map(found -> found.finding(db.main()));
-    nextCommand = format.map(found -> found.command(db.main()));
+    foreignFormat = format;
     unreadable.ifPresent(findings::add);
     return Optional.empty();
   }
@@ -251,8 +267,7 @@ public final class Treatment implements AutoCloseable {
     unreadable = Optional.empty();
     extracted = Optional.of(Finding.problem(Finding.Kind.NOT_A_DATABASE, extraction.cause()));
     findings.add(extracted.get());
-    // The other bytes may matter to someone, so the file is never repaired in place.
-    nextCommand = Optional.of(RepairRefusals.recovery(db.main()));
+
     if (!extraction.exact()) {
       doubts.add(
           "The conversion of the line ends cannot be reversed exactly, so values may be wrong. Copy the original again, in binary mode.");
@@ -267,18 +282,6 @@ public final class Treatment implements AutoCloseable {
     } catch (Anatomy.Unreadable e) {
       unreadable = Optional.of(e.finding());
       findings.add(e.finding());
-    }
-  }
-
-  private Finding withNextCommand(Finding finding) {
-    return Finding.problem(
-        finding.kind(),
-        finding.message() + " To get it out into a new file, run: " + nextCommand.orElseThrow());
-  }
-
-  private void requireMaintainable() throws Refusal {
-    if (spoilsReservedBytes()) {
-      throw RepairRefusals.repairWouldSpoilReservedBytes(db.main());
     }
   }
 

@@ -135,11 +135,11 @@ class ClassifierTest {
 
   @ParameterizedTest
   @CsvSource({
-    "DELETED_WAL, walguard rescue DB",
+    "DELETED_WAL, walguard rescue on",
     "REPLACED, Close every connection",
     "CORRUPT, Stop writing",
     "FTS_INDEX, not the rows",
-    "LOCKED, walguard holders DB",
+    "LOCKED, walguard holders on",
     "DISK_FULL, Do not delete the -wal",
     "READ_ONLY, may not be written",
     "IO, the system log",
