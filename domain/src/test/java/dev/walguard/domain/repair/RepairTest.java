@@ -180,11 +180,11 @@ class RepairTest extends RepairCase {
   }
 
   @Test
-  void emptyFileIsReferredToRestore() throws Exception {
+  void emptyFileIsReferredToDoctor() throws Exception {
     disk.write(db.main(), new byte[0]);
 
     assertThat(refusedUnchanged(Cause.CORRUPT, () -> app.workshop().repair()))
-        .hasMessageContainingAll("is empty", "walguard restore");
+        .hasMessageContainingAll("is empty", "walguard doctor");
     assertThat(app.eventTypes()).containsExactly(Event.Type.REFUSED);
   }
 
