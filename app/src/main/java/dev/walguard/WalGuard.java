@@ -97,7 +97,7 @@ public final class WalGuard {
   public Holders holders(Path database) throws SQLException {
     return Refused.unless(
         database,
-        () -> new HolderSearch(wiring.ports(), ThisProcess.KEEPER).find(wiring.files(database)));
+        () -> new HolderSearch(wiring.ports(), ThisProcess.KEEPER).list(wiring.files(database)));
   }
 
   /** Says what is wrong with a database. It changes nothing, and works beside a live writer. */

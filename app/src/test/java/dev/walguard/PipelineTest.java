@@ -171,7 +171,7 @@ class PipelineTest extends DamagedShop {
       assertRefused(Cause.LOCKED, () -> walGuard.repair(rig.db, DEFAULTS));
     } else {
       assertThat(walGuard.repair(rig.db, DEFAULTS).findings())
-          .anyMatch(note -> note.message().startsWith("Could not inspect 1 process"));
+          .noneMatch(note -> note.message().startsWith("Could not inspect 1 process"));
     }
   }
 

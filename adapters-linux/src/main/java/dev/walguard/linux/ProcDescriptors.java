@@ -24,10 +24,17 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /** Reads descriptors from {@code /proc}. Needs no native code. */
 public final class ProcDescriptors implements Descriptors {
   private static final String DELETED = " (deleted)";
+
+  /** The kernel gives the initial pid namespace this fixed number (PROC_PID_INIT_INO). */
+  private static final String INITIAL_PID_NAMESPACE = "pid:[4026531836]";
+
+  private static final Pattern WALGUARD_ARGUMENTS =
+      Pattern.compile("\0(-jar\0([^\0]*/)?walguard[^/\0]*\\.jar|dev\\.walguard\\.cli\\.Main)\0");
 
   private final Path proc;
   private final FileLookup lookup;
@@ -65,6 +72,18 @@ public final class ProcDescriptors implements Descriptors {
       return OptionalInt.of(count);
     } catch (IOException e) {
       return OptionalInt.empty();
+    }
+  }
+
+  @Override
+  public boolean isConfined() {
+    try {
+      return !Files.readSymbolicLink(proc.resolve("self/ns/pid"))
+          .toString()
+          .equals(INITIAL_PID_NAMESPACE);
+    } catch (IOException e) {
+      // A kernel without pid namespaces has no such link.
+      return false;
     }
   }
 
@@ -210,7 +229,13 @@ public final class ProcDescriptors implements Descriptors {
 
   private static String command(Path process) {
     try {
-      return new String(Files.readAllBytes(process.resolve("comm")), UTF_8).strip();
+      String name = new String(Files.readAllBytes(process.resolve("comm")), UTF_8).strip();
+      return name.equals("java")
+              && WALGUARD_ARGUMENTS
+                  .matcher(new String(Files.readAllBytes(process.resolve("cmdline")), UTF_8))
+                  .find()
+          ? Descriptor.WALGUARD
+          : name;
     } catch (IOException e) {
       return "?";
     }

@@ -5,6 +5,7 @@ import dev.walguard.domain.Words;
 import dev.walguard.domain.refusal.Refusals;
 import dev.walguard.model.Diagnosis;
 import dev.walguard.model.Finding;
+import dev.walguard.model.Holder;
 import dev.walguard.model.RepairOptions;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -133,8 +134,10 @@ final class DoctorVerb extends Verb {
     }
     found.fileSystem().ifPresent(type -> summary.add("on " + type));
     found.freeSpace().ifPresent(free -> summary.add(Words.bytes(free) + " free"));
-    if (!found.holders().holders().isEmpty()) {
-      summary.add("held by " + Refusals.processes(found.holders().holders()));
+    List<Holder> programs =
+        found.holders().holders().stream().filter(holder -> !holder.isWalguardReading()).toList();
+    if (!programs.isEmpty()) {
+      summary.add("held by " + Refusals.processes(programs));
     }
     return summary.toString();
   }

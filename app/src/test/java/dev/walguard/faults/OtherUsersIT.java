@@ -85,7 +85,7 @@ class OtherUsersIT {
 
     giveToUser();
     Cli done = asUser(verb, rig.db);
-    assertThat(done.out()).as(done.toString()).contains("Could not inspect");
+    assertThat(done.out()).as(done.toString()).isNotEmpty().doesNotContain("Could not inspect");
     assertThat(emergency.isDone(rig.db, rig.root)).isTrue();
   }
 

@@ -1,5 +1,6 @@
 package dev.walguard.model;
 
+import dev.walguard.ports.Descriptor;
 import java.nio.file.Path;
 import java.util.Optional;
 
@@ -32,5 +33,13 @@ public record Holder(
   /** The process in words, such as {@code pid 4121 (gateway)}. */
   public String process() {
     return "pid " + pid + " (" + (own ? "this process" : command) + ")";
+  }
+
+  /**
+   * Whether this is the {@code walguard} command reading the file, as {@code watch} and {@code
+   * rescue} do to save it. It commits nothing.
+   */
+  public boolean isWalguardReading() {
+    return !writable && command.equals(Descriptor.WALGUARD);
   }
 }

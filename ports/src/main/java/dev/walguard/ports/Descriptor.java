@@ -23,6 +23,9 @@ public record Descriptor(
     Optional<FileId> id,
     Optional<FileId> folder) {
 
+  /** The {@code command} of a JVM that runs the {@code walguard} command. */
+  public static final String WALGUARD = "walguard";
+
   /** The last part of the path. */
   public String name() {
     return path.substring(path.lastIndexOf('/') + 1);

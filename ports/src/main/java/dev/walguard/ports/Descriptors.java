@@ -18,6 +18,11 @@ public interface Descriptors {
   /** The same for this process alone. */
   Scan scanOwn(String name, Set<FileId> known);
 
+  /** Whether processes may exist that a scan cannot even list, as outside a pid namespace. */
+  default boolean isConfined() {
+    return false;
+  }
+
   /** The processes in which SQLite has a lock on the file; empty if that cannot be known. */
   Optional<Set<Long>> lockers(FileId file);
 

@@ -30,10 +30,15 @@ record BackupFindings(
    * Looks at the side folder, and at the database if SQLite may.
    *
    * @param split whether a process holds a retired WAL, so that SQLite must not meet the files
-   * @param rescueIsDue whether a rescue would bring back data that is newer than any backup
+   * @param rescue the command of a rescue that would bring back data that is newer than any backup
    */
   static BackupFindings of(
-      Ports ports, Keeper keeper, DatabaseFiles db, boolean split, boolean rescueIsDue, Watch watch)
+      Ports ports,
+      Keeper keeper,
+      DatabaseFiles db,
+      boolean split,
+      Optional<String> rescue,
+      Watch watch)
       throws InterruptedIOException {
     BackupCatalog backups = BackupCatalog.of(ports, db);
     EmptiedDatabase emptied = EmptiedDatabase.of(ports, db);
@@ -45,11 +50,7 @@ record BackupFindings(
         return new BackupFindings(
             backups.describeHolds(backups.storedIndex()), Optional.empty(), wanted, wanted);
       }
-      List<Finding> findings =
-          new ArrayList<>(
-              emptied.findings(
-                  loss.get(),
-                  Optional.of(Words.command("rescue", db.main())).filter(command -> rescueIsDue)));
+      List<Finding> findings = new ArrayList<>(emptied.findings(loss.get(), rescue));
       findings.addAll(
           backups.listHolds(
               backups.storedIndex().stream()

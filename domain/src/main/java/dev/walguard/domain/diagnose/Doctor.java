@@ -1,11 +1,13 @@
 package dev.walguard.domain.diagnose;
 
 import dev.walguard.domain.Ports;
+import dev.walguard.domain.Words;
 import dev.walguard.domain.generation.Admission;
 import dev.walguard.domain.generation.HolderSearch;
 import dev.walguard.domain.generation.Keeper;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.refusal.Refusals;
+import dev.walguard.domain.rescue.Backlog;
 import dev.walguard.model.Diagnosis;
 import dev.walguard.model.Finding;
 import dev.walguard.model.Holders;
@@ -39,22 +41,29 @@ public final class Doctor {
 
     Surroundings surroundings = new Surroundings(ports, db);
     Holders holders = new HolderSearch(ports, keeper).find(db);
-    List<Finding> findings = new ArrayList<>(surroundings.holders(holders));
-    Surroundings.Waiting waiting = surroundings.retired(keeper, holders);
-    findings.addAll(waiting.findings());
+    LostFiles lost = lostFiles(db, holders, main.isEmpty());
+    List<Finding> findings = new ArrayList<>(lost.findings());
     boolean split = HolderSearch.objection(db, holders).isPresent();
-    BackupFindings backups = BackupFindings.of(ports, keeper, db, split, waiting.anyDue(), watch);
+    BackupFindings backups =
+        BackupFindings.of(
+            ports,
+            keeper,
+            db,
+            split,
+            lost.rescueCommand().filter(command -> lost.hasRows()),
+            watch);
     findings.addAll(backups.findings());
+    Content.Result content = new Content.Result(false, List.of());
     ImmutableDiagnosis.Builder diagnosis =
         describe(db).holders(holders).checked(false).walMode(false);
     if (main.isEmpty()) {
-      findings.addAll(withoutMainFile(db, findings, backups.wantedBackup()));
+      findings.addAll(withoutMainFile(db, findings, backups.wantedBackup(), lost.hasRows()));
     } else {
       try (Keeper.Lease lease = keeper.lease(ports, db.main(), false)) {
         Optional<Headers.DatabaseHeader> header = ports.headers().database(lease.file());
         boolean walMode = header.filter(Headers.DatabaseHeader::wal).isPresent();
         header.ifPresent(found -> diagnosis.pageSize(found.pageSize()));
-        Content.Result content = new Content(ports, keeper, db, watch, split).check(workDir);
+        content = new Content(ports, keeper, db, watch, split).check(workDir);
         diagnosis.walMode(walMode).checked(content.checked());
         findings.addAll(content.findings());
         findings.addAll(surroundings.rights(main.get()));
@@ -68,10 +77,55 @@ public final class Doctor {
     findings.sort(Comparator.comparing(Finding::severity));
     return diagnosis
         .findings(findings)
-        .nextCommand(
-            NextStep.after(db, findings, waiting.anyDue(), backups.newestWillDo())
-                .or(backups::wayBack))
+        .nextCommand(nextCommand(db, findings, lost, backups, content))
         .build();
+  }
+
+  /**
+   * The findings about lost files, whether they are still held or saved.
+   *
+   * @param hasRows whether the rescue brings rows back that are newer than any backup
+   */
+  private record LostFiles(
+      List<Finding> findings, Optional<String> rescueCommand, boolean hasRows) {}
+
+  private LostFiles lostFiles(DatabaseFiles db, Holders holders, boolean mainFileMissing) {
+    HeldCopies copies;
+    SavedFindings saved;
+    try {
+      Backlog backlog = Backlog.beside(ports, keeper, db, holders);
+      copies =
+          new HeldCopies(
+              ports.lookup(), ports.files(), ports.frames(), holders.holders(), backlog.waiting());
+      saved =
+          SavedFindings.of(
+              db, backlog, copies, mainFileMissing, !holders.retiredSidecars().isEmpty());
+    } catch (IOException e) {
+      copies =
+          new HeldCopies(
+              ports.lookup(), ports.files(), ports.frames(), holders.holders(), List.of());
+      saved = SavedFindings.unreadable(e);
+    }
+    List<Finding> findings =
+        new ArrayList<>(new HolderFindings(db, holders, mainFileMissing, copies).list());
+    boolean held = findings.stream().anyMatch(Finding::isProblem);
+    findings.addAll(saved.findings());
+    Optional<String> plainRescue =
+        Optional.of(Words.command("rescue", db.main())).filter(command -> held);
+    return new LostFiles(
+        findings, saved.rescueCommand().or(() -> plainRescue), held || saved.lacksRows());
+  }
+
+  /** What exists only in a process or in a capture comes first. */
+  private static Optional<String> nextCommand(
+      DatabaseFiles db,
+      List<Finding> findings,
+      LostFiles lost,
+      BackupFindings backups,
+      Content.Result content) {
+    return lost.rescueCommand()
+        .or(() -> NextStep.after(db, findings, backups.newestWillDo(), content))
+        .or(backups::wayBack);
   }
 
   private ImmutableDiagnosis.Builder describe(DatabaseFiles db) throws IOException {
@@ -86,9 +140,10 @@ public final class Doctor {
   }
 
   /** A missing file is worth a diagnosis only if it has left something behind. */
-  private List<Finding> withoutMainFile(DatabaseFiles db, List<Finding> soFar, boolean hasBackup)
+  private List<Finding> withoutMainFile(
+      DatabaseFiles db, List<Finding> soFar, boolean hasBackup, boolean canBeRescued)
       throws Refusal, IOException {
-    if (new Admission(ports, keeper).strandedSidecar(db).isPresent()) {
+    if (!canBeRescued && new Admission(ports, keeper).strandedSidecar(db).isPresent()) {
       return List.of(
           Finding.problem(
               Finding.Kind.STRANDED_SIDECAR,

@@ -8,25 +8,12 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** Chooses the one command that should follow a diagnosis. What is still in memory comes first. */
+/** Chooses the command that should follow a diagnosis when there is nothing to rescue. */
 final class NextStep {
   private NextStep() {}
 
   static Optional<String> after(
-      DatabaseFiles db, List<Finding> findings, boolean rescueIsDue, boolean hasBackup) {
-    return after(db, findings, rescueIsDue, hasBackup, new Content.Result(false, List.of()));
-  }
-
-  static Optional<String> after(
-      DatabaseFiles db,
-      List<Finding> findings,
-      boolean rescueIsDue,
-      boolean hasBackup,
-      Content.Result content) {
-    if (rescueIsDue
-        || findings.stream().anyMatch(finding -> finding.kind() == Finding.Kind.DELETED_WAL)) {
-      return Optional.of(Words.command("rescue", db.main()));
-    }
+      DatabaseFiles db, List<Finding> findings, boolean hasBackup, Content.Result content) {
     if (content.cure().isPresent()) {
       return content.cure();
     }

@@ -2,17 +2,8 @@ package dev.walguard.domain.diagnose;
 
 import dev.walguard.domain.Ports;
 import dev.walguard.domain.Words;
-import dev.walguard.domain.generation.HolderSearch;
-import dev.walguard.domain.generation.Keeper;
 import dev.walguard.domain.generation.Permissions;
-import dev.walguard.domain.rescue.Backlog;
-import dev.walguard.domain.rescue.RescueWords;
-import dev.walguard.domain.rescue.Retired;
-import dev.walguard.model.Cause;
 import dev.walguard.model.Finding;
-import dev.walguard.model.Holder;
-import dev.walguard.model.Holders;
-import dev.walguard.ports.Captures;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.FileFacts;
 import dev.walguard.ports.FileLookup;
@@ -22,7 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** Findings about everything but the database's content: holders, rights, volume and captures. */
+/** Findings about the database's permissions and its volume. */
 final class Surroundings {
   private static final long LARGE_WAL = 256L << 20;
   private static final long LOW_SPACE = 64L << 20;
@@ -33,66 +24,6 @@ final class Surroundings {
   Surroundings(Ports ports, DatabaseFiles db) {
     this.ports = ports;
     this.db = db;
-  }
-
-  List<Finding> holders(Holders holders) {
-    List<Finding> findings = new ArrayList<>();
-    for (Holder holder : holders.retiredSidecars()) {
-      boolean wal = holder.role() == Holder.Role.WAL;
-      if (wal
-          || holders.retiredSidecars().stream()
-              .noneMatch(h -> h.pid() == holder.pid() && h.role() == Holder.Role.WAL)) {
-        String message =
-            "%s holds a %s that is no longer at its path. %s"
-                .formatted(
-                    holder.process(),
-                    wal ? db.wal() : db.shm(),
-                    wal
-                        ? "Its commits may exist nowhere else: do not stop it, and open the database with nothing else, until they are saved."
-                        : "Stop it before anything else opens the database.");
-        findings.add(Finding.problem(Finding.Kind.DELETED_WAL, message));
-      }
-    }
-    if (findings.isEmpty()) {
-      HolderSearch.objection(db, holders)
-          .map(
-              refusal ->
-                  refusal.kind() == Cause.REPLACED
-                      ? Finding.problem(
-                          Finding.Kind.REPLACED,
-                          "The file was replaced underneath a process whose WAL still lies beside it. Stop that process, and move the -wal and -shm away before anything opens the database.")
-                      : Finding.problem(
-                          Finding.Kind.DELETED_WAL,
-                          "SQLite's locks show that a process uses the database in WAL mode, but its -wal or -shm is no longer at its path. Do not stop it yet; look again as root, outside any container."))
-          .ifPresent(findings::add);
-    }
-    holders.notes().forEach(note -> findings.add(Finding.note(Finding.Kind.UNCHECKED, note)));
-    return findings.stream().distinct().toList();
-  }
-
-  /** {@code anyDue} if a generation is brought back unasked. */
-  record Waiting(List<Finding> findings, boolean anyDue) {}
-
-  Waiting retired(Keeper keeper, Holders holders) {
-    try {
-      Backlog backlog = Backlog.beside(ports, keeper, db, holders);
-      List<Finding> findings = new ArrayList<>(backlog.notes());
-      for (Retired retired : backlog.waiting()) {
-        String advice =
-            backlog.isDue(retired)
-                ? ""
-                : " To merge it, run: " + backlog.command(retired) + " (or add --discard)";
-        findings.add(
-            Finding.problem(Finding.Kind.CAPTURE_WAITING, backlog.describe(retired) + advice));
-      }
-      for (Captures.Stored capture : backlog.untrusted()) {
-        findings.add(Finding.problem(Finding.Kind.CAPTURE_WAITING, RescueWords.untrusted(capture)));
-      }
-      return new Waiting(findings, backlog.anyDue());
-    } catch (IOException e) {
-      String why = "Could not look for captures: " + Words.reason(e) + ".";
-      return new Waiting(List.of(Finding.note(Finding.Kind.UNCHECKED, why)), false);
-    }
   }
 
   /** A database that cannot be written at all may be meant so; one that half can be is not. */

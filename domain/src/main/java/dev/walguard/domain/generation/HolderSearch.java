@@ -19,6 +19,7 @@ import dev.walguard.ports.OpenFile;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -43,7 +44,23 @@ public final class HolderSearch {
     this.keeper = keeper;
   }
 
+  /**
+   * For a check or a job. Processes that cannot be inspected are noted only if they may be using
+   * the database.
+   */
   public Holders find(DatabaseFiles db) throws Refusal, IOException {
+    return search(db, false);
+  }
+
+  /**
+   * For a user who asks who has the database open. That includes idle rollback-journal connections,
+   * which hold no lock.
+   */
+  public Holders list(DatabaseFiles db) throws Refusal, IOException {
+    return search(db, true);
+  }
+
+  private Holders search(DatabaseFiles db, boolean idleMatters) throws Refusal, IOException {
     if (ports
         .lookup()
         .stat(db.main())
@@ -60,13 +77,18 @@ public final class HolderSearch {
         holders.stream().anyMatch(holder -> holder.retired() && holder.role() != Holder.Role.MAIN);
     boolean unseen =
         after.held && holders.stream().noneMatch(holder -> holder.role() == Holder.Role.MAIN);
+    boolean ruledOut =
+        scan.uninspected().isEmpty()
+            || (!unseen
+                && (after.walMode || !idleMatters)
+                && locksRuleOut(scan.uninspected(), after));
     return ImmutableHolders.builder()
         .database(db.main())
         .holders(holders)
         .uninspected(scan.uninspected())
         .unseenHolder(unseen)
         .unseenSplit(!explained && after.withoutSidecars && staysWithoutSidecars(db))
-        .notes(notes(scan, unseen))
+        .notes(notes(scan, unseen, ruledOut, holders.stream().allMatch(Holder::own)))
         .build();
   }
 
@@ -110,10 +132,17 @@ public final class HolderSearch {
     List<Holder> replacedUnder =
         all.stream()
             .filter(
-                h -> h.retired() && h.role() == Holder.Role.MAIN && holdsCurrentWal(all, h.pid()))
+                h ->
+                    h.retired()
+                        && !h.isWalguardReading()
+                        && h.role() == Holder.Role.MAIN
+                        && holdsCurrentWal(all, h.pid()))
             .toList();
     if (!found.retiredSidecars().isEmpty()) {
-      return Optional.of(Refusals.retiredSidecarHeld(db, found.retiredSidecars()));
+      List<Holder> programs =
+          found.retiredSidecars().stream().filter(holder -> !holder.isWalguardReading()).toList();
+      return Optional.of(
+          Refusals.retiredSidecarHeld(db, programs.isEmpty() ? found.retiredSidecars() : programs));
     }
     if (!replacedUnder.isEmpty()) {
       return Optional.of(Refusals.walOfReplacedFile(db, replacedUnder));
@@ -175,25 +204,36 @@ public final class HolderSearch {
     return true;
   }
 
-  private record Locks(boolean held, boolean withoutSidecars) {}
+  /** {@code file} is empty if there is no main file whose locks can be read. */
+  private record Locks(
+      Optional<FileId> file, boolean held, boolean walMode, boolean withoutSidecars) {}
+
+  /** Whether SQLite's locks show that none of these processes uses the database. */
+  private boolean locksRuleOut(List<Long> processes, Locks locks) {
+    return locks.file.isPresent()
+        && (!locks.held
+            || ports
+                .descriptors()
+                .lockers(locks.file.get())
+                .filter(lockers -> Collections.disjoint(lockers, processes))
+                .isPresent());
+  }
 
   private Locks locks(DatabaseFiles db) throws IOException {
     Generation atPath = Generation.at(db, ports.lookup());
     if (atPath.main().isEmpty() || !ports.lookup().access(db.main()).readable()) {
-      return new Locks(false, false);
+      return new Locks(Optional.empty(), false, false, false);
     }
     try (Keeper.Lease main = keeper.lease(ports, db.main(), false)) {
       Optional<OpenFile.Lock> lock = main.file().lockedByAnother(LockRange.SHARED);
+      boolean walMode =
+          ports.headers().database(main.file()).filter(Headers.DatabaseHeader::wal).isPresent();
       // A write lock is exclusive locking mode, which needs no -shm.
       boolean withoutSidecars =
-          lock.equals(Optional.of(OpenFile.Lock.READ))
-              && (atPath.wal().isEmpty() || atPath.shm().isEmpty() || usesKeptIndex(db, atPath))
-              && ports
-                  .headers()
-                  .database(main.file())
-                  .filter(Headers.DatabaseHeader::wal)
-                  .isPresent();
-      return new Locks(lock.isPresent(), withoutSidecars);
+          walMode
+              && lock.equals(Optional.of(OpenFile.Lock.READ))
+              && (atPath.wal().isEmpty() || atPath.shm().isEmpty() || usesKeptIndex(db, atPath));
+      return new Locks(Optional.of(main.id()), lock.isPresent(), walMode, withoutSidecars);
     }
   }
 
@@ -209,10 +249,11 @@ public final class HolderSearch {
     return false;
   }
 
-  private static List<String> notes(Descriptors.Scan scan, boolean unseen) {
+  private List<String> notes(
+      Descriptors.Scan scan, boolean unseen, boolean ruledOut, boolean noneSeen) {
     List<String> notes = new ArrayList<>();
     scan.failure().ifPresent(why -> notes.add("Could not look for holders: " + why + "."));
-    if (!scan.uninspected().isEmpty()) {
+    if (!ruledOut) {
       notes.add(
           "Could not inspect "
               + Words.count(scan.uninspected().size(), "process")
@@ -221,6 +262,9 @@ public final class HolderSearch {
     if (unseen) {
       notes.add(
           "SQLite's locks show a holder that cannot be seen from here: another user's process, or one in another container.");
+    } else if (noneSeen && ports.descriptors().isConfined()) {
+      notes.add(
+          "This is a pid namespace, such as a container's. Holders outside it cannot be seen from here.");
     }
     return notes;
   }

@@ -69,7 +69,7 @@ class DoctorTest extends RepairCase {
   @Test
   void losslessDamageIsReferredToRepairAndProblemsComeFirst() throws Exception {
     staleIndex("");
-    world.machine.start("hidden").hidden = true;
+    disk.mount = Optional.empty();
 
     assertThat(diagnose(Finding.Kind.INDEX, Finding.Kind.UNCHECKED).nextCommand())
         .contains(command("repair"));
@@ -140,7 +140,7 @@ class DoctorTest extends RepairCase {
 
     assertThat(diagnosis.findings().get(0).message())
         .contains("1 commit")
-        .endsWith("the database lacks them.");
+        .endsWith("the database lacks them. Run: " + command("rescue"));
     assertThat(diagnosis.nextCommand()).contains(command("rescue"));
   }
 

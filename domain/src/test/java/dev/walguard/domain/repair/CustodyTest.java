@@ -8,7 +8,6 @@ import dev.walguard.fakes.Disk;
 import dev.walguard.fakes.Engine;
 import dev.walguard.fakes.Program;
 import dev.walguard.model.Cause;
-import dev.walguard.model.Finding;
 import dev.walguard.model.RepairReport;
 import dev.walguard.ports.LockRange;
 import dev.walguard.ports.OpenFile;
@@ -117,14 +116,11 @@ class CustodyTest extends RepairCase {
   }
 
   @Test
-  void processesThatCouldNotBeInspectedAreNoted() throws Exception {
+  void processesThatCouldNotBeInspectedAreNotNotedWhenTheyHoldNoLock() throws Exception {
     notes(1);
     world.machine.start("hidden").hidden = true;
 
-    assertThat(app.workshop().repair().findings())
-        .containsExactly(
-            Finding.note(
-                Finding.Kind.UNCHECKED, "Could not inspect 1 process, for lack of permission."));
+    assertThat(app.workshop().repair().findings()).isEmpty();
   }
 
   @Test

@@ -9,7 +9,6 @@ import dev.walguard.fakes.Machine;
 import dev.walguard.fakes.Program;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Event;
-import dev.walguard.model.Finding;
 import dev.walguard.model.Holder;
 import dev.walguard.model.RescueOptions;
 import dev.walguard.model.RescueReport;
@@ -280,11 +279,11 @@ class RescueFromHolderTest extends RetiredStage {
   }
 
   @Test
-  void processesThatCouldNotBeInspectedAreANote() throws Exception {
+  void processesThatCouldNotBeInspectedAreNotNotedWhenTheyHoldNoLock() throws Exception {
     holder.kill();
     world.machine.start("root").hidden = true;
     RescueReport report = app.rescue();
-    assertThat(report.findings()).extracting(Finding::kind).containsExactly(Finding.Kind.UNCHECKED);
+    assertThat(report.findings()).isEmpty();
     assertThat(report.outcome()).isEqualTo(Outcome.NOTHING_WAITS);
   }
 }

@@ -1,0 +1,64 @@
+package dev.walguard.domain.diagnose;
+
+import dev.walguard.domain.Words;
+import dev.walguard.domain.rescue.Backlog;
+import dev.walguard.domain.rescue.RescueWords;
+import dev.walguard.domain.rescue.Retired;
+import dev.walguard.model.Finding;
+import dev.walguard.ports.Captures;
+import dev.walguard.ports.DatabaseFiles;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * What a diagnosis says about saved generations and saved copies of a deleted database.
+ *
+ * @param rescueCommand the command to run next, if a plain rescue has something to do
+ * @param lacksRows whether that rescue brings rows back
+ */
+record SavedFindings(List<Finding> findings, Optional<String> rescueCommand, boolean lacksRows) {
+  /** Copies of files that are still held are left to {@link HolderFindings}. */
+  static SavedFindings of(
+      DatabaseFiles db,
+      Backlog backlog,
+      HeldCopies held,
+      boolean mainFileMissing,
+      boolean sidecarHeld) {
+    List<Finding> findings = new ArrayList<>(backlog.notes());
+    Optional<String> command = Optional.empty();
+    for (Retired retired : backlog.waiting()) {
+      // A database that was deleted with its folder and has been started afresh was probably not
+      // wanted.
+      boolean startedAfresh = !mainFileMissing && retired.manifest().expires().isPresent();
+      if (!held.contains(retired)) {
+        String message = backlog.describeWithAdvice(retired);
+        findings.add(
+            startedAfresh
+                ? Finding.note(Finding.Kind.CAPTURE_WAITING, message)
+                : Finding.problem(Finding.Kind.CAPTURE_WAITING, message));
+      }
+      if (backlog.isDue(retired) && !startedAfresh) {
+        command = Optional.of(backlog.command(retired));
+      }
+    }
+    for (Captures.Stored capture : backlog.untrusted()) {
+      findings.add(Finding.problem(Finding.Kind.CAPTURE_WAITING, RescueWords.untrusted(capture)));
+    }
+    boolean lacksRows = command.isPresent();
+    // These doubts assume that the WAL's program has stopped.
+    List<Finding> doubts = sidecarHeld ? List.of() : backlog.doubtsAboutApplied();
+    findings.addAll(doubts);
+    if (command.isEmpty() && doubts.stream().anyMatch(Finding::isProblem)) {
+      command = Optional.of(Words.command("rescue", db.main()));
+    }
+    return new SavedFindings(findings, command, lacksRows);
+  }
+
+  static SavedFindings unreadable(IOException failure) {
+    String why = "Could not look for captures: " + Words.reason(failure) + ".";
+    return new SavedFindings(
+        List.of(Finding.note(Finding.Kind.UNCHECKED, why)), Optional.empty(), false);
+  }
+}
