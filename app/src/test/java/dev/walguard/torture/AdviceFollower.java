@@ -105,6 +105,16 @@ final class AdviceFollower {
             && (command.contains("--generation") || command.startsWith("restore"));
     return WANTED.matcher(command).matches()
         && !GIVES_UP.matcher(command).find()
-        && !(isOffer && history.anyHit(Fault::deliberate));
+        && !(isOffer && hasRestoredLast());
+  }
+
+  /** After a further accident, the user cannot tell which of the offers has the missing rows. */
+  private boolean hasRestoredLast() {
+    return history.hits.stream()
+        .map(History.Hit::fault)
+        .filter(fault -> fault.hits(Fault.Target.MAIN))
+        .reduce((earlier, later) -> later)
+        .filter(Fault::deliberate)
+        .isPresent();
   }
 }

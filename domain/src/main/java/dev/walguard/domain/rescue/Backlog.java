@@ -149,7 +149,7 @@ public final class Backlog {
     for (int i = 0; i < backlog.generations.size(); i++) {
       Retired retired = backlog.unlessMovedBack(backlog.generations.get(i));
       backlog.noteDamage(retired);
-      backlog.generations.set(i, backlog.judgeStop(retired.with(verdict.on(retired))));
+      backlog.generations.set(i, backlog.judgeStop(retired.with(verdict.on(retired)), verdict));
     }
     backlog.generations.sort(Comparator.comparing(retired -> retired.manifest().time()));
     if (backlog.main.filter(file -> file.size() > 0).isEmpty()) {
@@ -277,7 +277,7 @@ public final class Backlog {
   }
 
   /**
-   * * A saved copy of the main file that its frames belong on. One with a part of a commit will not
+   * A saved copy of the main file that its frames belong on. One with a part of a commit will not
    * do: a merge would take that part for old, and repeat only the rest.
    */
   Optional<Path> savedAncestor(Retired retired) throws IOException {
@@ -366,7 +366,7 @@ public final class Backlog {
    * Merging the capture would then bring old rows back. Any other program would have created
    * sidecars, and so have changed the folder.
    */
-  private Retired judgeStop(Retired retired) throws IOException {
+  private Retired judgeStop(Retired retired, Verdict verdict) throws IOException {
     if (!retired.manifest().stillHeld()
         || !retired.isOf(main)
         || retired.fate().blocksUse()
@@ -376,6 +376,7 @@ public final class Backlog {
         || Verdict.current(ports, db).salts() == retired.manifest().salts()) {
       return retired;
     }
+
     long saved = ports.lookup().stat(retired.wal()).map(FileFacts::modified).orElse(Long.MIN_VALUE);
     boolean alone =
         ports.lookup().stat(db.wal()).isEmpty()
@@ -387,7 +388,13 @@ public final class Backlog {
     if (!alone) {
       stoppedUnobserved.add(retired.wal());
       damage.put(retired.wal(), RescueWords.stoppedUnobserved(db, retired));
-    } else if (retired.fate() != Retired.Fate.APPLIED) {
+    }
+    if (verdict.isUnsound()) {
+      // The holder's last checkpoint has failed, as it does on a full disk, or has met another
+      // program's.
+      return retired.with(Retired.Fate.UNFINISHED);
+    }
+    if (alone && retired.fate() != Retired.Fate.APPLIED) {
       damage.put(retired.wal(), RescueWords.checkpointedUnobserved(db, retired));
     }
     return alone ? retired.with(Retired.Fate.APPLIED) : retired;

@@ -32,6 +32,10 @@ record GenerationMessages(
       return "%s was deleted or emptied. The whole database is saved in %s."
           .formatted(db.main(), place);
     }
+    if (retired.main().isPresent() && retired.manifest().lostFrames() > 0) {
+      return "What %s held before its WAL was damaged is saved in %s, as generation %s. The present file may lack some of those rows."
+          .formatted(db.main(), place, retired.name());
+    }
     if (situation != Situation.DUE && retired.main().isPresent()) {
       return "What %s held earlier is saved in %s, as generation %s. The present file may lack those rows, or may have taken its place on purpose."
           .formatted(db.main(), place, retired.name());

@@ -118,6 +118,16 @@ final class HolderWait {
     return true;
   }
 
+  /** Says whether the damaged WAL has gone out of use. */
+  boolean outwait(DamagedLiveWal damage) throws IOException {
+    while (damage.exists(true)) {
+      if (!keepsWaiting(currentHolders())) {
+        return false;
+      }
+    }
+    return true;
+  }
+
   private List<Holder> currentHolders() throws IOException {
     return search.glance(db).stream().filter(holder -> !holder.retired()).toList();
   }

@@ -75,6 +75,13 @@ public final class Rescue {
     boolean held = holdsLostFile(holders);
     if (healed && job.options.dryRun()) {
       return report.outcome(RescueReport.Outcome.DONE).build();
+    } else if (!held && !options.discard() && !outwaitDamagedWal(holders.holders())) {
+      return report
+          .outcome(
+              job.options.dryRun()
+                  ? RescueReport.Outcome.DONE_WITH_DOUBT
+                  : RescueReport.Outcome.STILL_HELD)
+          .build();
     } else if (!held && !settlement.anythingWaits()) {
       reportNothingWaiting(holders);
     } else if (job.options.dryRun()) {
@@ -113,6 +120,25 @@ public final class Rescue {
       job.announce(Event.Type.HEALED, heal.message(), Optional.empty());
     }
     return healed.isPresent();
+  }
+
+  /** Saves the database if its live WAL is damaged. Returns false if that WAL is still in use. */
+  private boolean outwaitDamagedWal(List<Holder> holders) throws IOException {
+    DamagedLiveWal damage = new DamagedLiveWal(ports, job.keeper, db);
+    if (!damage.exists(true)) {
+      return true;
+    }
+    if (job.options.dryRun()) {
+      report.addFindings(damage.finding());
+      return false;
+    }
+    damage
+        .save()
+        .ifPresent(
+            capture ->
+                job.announce(
+                    Event.Type.SECURED, damage.saved(capture, holders), Optional.of(capture)));
+    return new HolderWait(job, options, settlement, report).outwait(damage);
   }
 
   /** Even a program that only reads may have the last copy of a deleted database. */

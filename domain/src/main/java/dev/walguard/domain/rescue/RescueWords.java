@@ -36,7 +36,7 @@ public final class RescueWords {
   static Finding truncatedWal(DatabaseFiles db) {
     return Finding.problem(
         Finding.Kind.DAMAGED_WAL,
-        "The WAL of %s was truncated or overwritten while it was in use. The commits in the destroyed part are lost; older rows are safe."
+        "The WAL of %s was truncated or overwritten while it was in use. The commits in the destroyed part may be lost; older rows are saved."
             .formatted(db.main()));
   }
 

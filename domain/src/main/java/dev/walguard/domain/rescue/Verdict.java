@@ -181,7 +181,7 @@ final class Verdict {
     }
   }
 
-  private boolean isUnsound() throws IOException {
+  boolean isUnsound() throws IOException {
     return new Content(ports, keeper, db, Watch.NONE, true)
         .check(Optional.empty())
         .structuralDamage();

@@ -43,6 +43,7 @@ final class LossResponse implements AutoCloseable {
   private final WatchedWal wal;
   private final LostFileFollower follower;
   private final SidecarsAtPath sidecars;
+  private final WalDamageResponse walDamage;
   private Optional<List<Path>> knownCaptures = Optional.empty();
   private long nextCaptureListing;
   private boolean healedWalAtPath;
@@ -58,6 +59,7 @@ final class LossResponse implements AutoCloseable {
     this.wal = new WatchedWal(ports, keeper, db);
     this.follower = new LostFileFollower(ports, keeper, db, events, settings.savesDeleted());
     this.sidecars = new SidecarsAtPath(ports, keeper, db, this::publish);
+    this.walDamage = new WalDamageResponse(ports, keeper, db, events);
     this.nextCaptureListing = ports.time().nanos();
   }
 
@@ -67,6 +69,9 @@ final class LossResponse implements AutoCloseable {
     boolean orphaned = respondToWal();
     boolean released = follower.follow();
     if (!follower.isFollowing()) {
+      released |= walDamage.respond();
+    }
+    if (!follower.isFollowing() && !walDamage.isDamaged()) {
       if (orphaned || released) {
         replay();
       }

@@ -167,7 +167,10 @@ final class LostFileFollower implements AutoCloseable {
     current.attend(holders);
     Optional<Path> capture = newestCapture(current);
     String event = holdsDeletedWal ? "deleted_wal" : "deleted_database";
-    if (announced.add(event)) {
+    // A program that was restarted, or a file that was replaced once more, needs new advice.
+    List<String> news =
+        current.writersAmong(holders).stream().map(holder -> event + " " + holder.pid()).toList();
+    if (announced.add(event) | announced.addAll(news)) {
       String message =
           RescueWords.secured(db, current, holders)
               + " Then run: "
@@ -176,7 +179,7 @@ final class LostFileFollower implements AutoCloseable {
       new Events(ports)
           .announce(
               new Events(ports).of(Event.Type.SECURED, db.main(), message, capture), List.of());
-    } else if (!current.saved().equals(before)) {
+    } else if (!current.saved().equals(before) && holdsDeletedWal) {
       events.report(
           "captured",
           "Saved %s so far."

@@ -1,0 +1,79 @@
+package dev.walguard.domain.watch;
+
+import dev.walguard.domain.Ports;
+import dev.walguard.domain.generation.HolderSearch;
+import dev.walguard.domain.generation.Keeper;
+import dev.walguard.domain.rescue.DamagedLiveWal;
+import dev.walguard.model.Holder;
+import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.FileFacts;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+
+/** What the watcher does when a program's live WAL is truncated or overwritten in place. */
+final class WalDamageResponse {
+  /**
+   * Verifying the checksums of a WAL that keeps changing takes at most one part in so many of the
+   * time.
+   */
+  private static final int TIME_SHARE = 100;
+
+  private final Ports ports;
+  private final DatabaseFiles db;
+  private final WatchEvents events;
+  private final DamagedLiveWal damage;
+  private final HolderSearch search;
+  private Optional<FileFacts> checked = Optional.empty();
+  private Optional<FileFacts> verified = Optional.empty();
+  private long nextVerification;
+
+  WalDamageResponse(Ports ports, Keeper keeper, DatabaseFiles db, WatchEvents events) {
+    this.ports = ports;
+    this.db = db;
+    this.events = events;
+    this.damage = new DamagedLiveWal(ports, keeper, db);
+    this.search = new HolderSearch(ports, keeper);
+    this.nextVerification = ports.time().nanos();
+  }
+
+  /**
+   * One round. Returns whether a damaged WAL has just gone out of use, so that the database needs a
+   * check.
+   */
+  boolean respond() throws IOException {
+    Optional<FileFacts> wal = ports.lookup().stat(db.wal());
+    boolean known = events.holds("damaged_wal");
+    long start = ports.time().nanos();
+    boolean verify = !wal.equals(verified) && start - nextVerification >= 0;
+    if (!known && !verify && wal.equals(checked)) {
+      return false;
+    }
+    boolean damaged = damage.exists(verify || known);
+    if (verify) {
+      long end = ports.time().nanos();
+      nextVerification = end + TIME_SHARE * (end - start);
+    }
+    if (damaged && !known) {
+      Optional<Path> capture = damage.save();
+      List<Holder> holders = search.glance(db);
+      events.condition(
+          "damaged_wal",
+          capture.isPresent(),
+          () ->
+              damage.saved(capture.orElseThrow(), holders)
+                  + " Then run: "
+                  + ports.captures().rescueCommand(db, capture.orElseThrow()));
+    } else if (!damaged) {
+      events.condition("damaged_wal", false, String::new);
+    }
+    checked = wal;
+    verified = verify ? wal : verified;
+    return known && !damaged;
+  }
+
+  boolean isDamaged() {
+    return events.holds("damaged_wal");
+  }
+}
