@@ -20,6 +20,7 @@ import dev.walguard.ports.Ownership;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -168,9 +169,9 @@ final class LostFileFollower implements AutoCloseable {
     Optional<Path> capture = newestCapture(current);
     String event = holdsDeletedWal ? "deleted_wal" : "deleted_database";
     // A program that was restarted, or a file that was replaced once more, needs new advice.
-    List<String> news =
-        current.writersAmong(holders).stream().map(holder -> event + " " + holder.pid()).toList();
-    if (announced.add(event) | announced.addAll(news)) {
+    List<String> news = new ArrayList<>(List.of(event));
+    current.writersAmong(holders).forEach(holder -> news.add(event + " " + holder.pid()));
+    if (announced.addAll(news)) {
       String message =
           RescueWords.secured(db, current, holders)
               + " Then run: "
