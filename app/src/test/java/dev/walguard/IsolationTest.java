@@ -161,6 +161,7 @@ class IsolationTest {
 
     @Test
     void logsARefusal(@TempDir Path folder) throws IOException {
+      Files.writeString(folder.resolve("a.db"), "no header");
       Files.writeString(folder.resolve("a.db-wal"), "stranded");
       assertRefused(Cause.CORRUPT, () -> WAL_GUARD.open(folder.resolve("a.db")));
     }

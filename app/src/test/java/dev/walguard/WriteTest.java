@@ -314,7 +314,7 @@ class WriteTest {
     rig.create("WAL");
     Connection connection = rig.guarded();
     run(connection, insertion("kept"));
-    Rig.shell("rm", "-r", rig.folder.toString());
+    Rig.shell("rm", rig.db.toString());
     assertRefused(Cause.REPLACED, () -> run(connection, insertion("late")));
     assertThat(rig.capturedKeys(rig.captures().get(0).resolve("main")))
         .containsExactly("base", "kept");

@@ -68,24 +68,38 @@ public final class SidecarsAtPath {
    * Saves both and takes them away, because they do not belong on what is at the main file's path.
    */
   public void saveAndRemove() throws IOException {
-    Optional<FileFacts> journal = ports.lookup().stat(db.journal()).filter(file -> file.size() > 0);
-    if (journal.isPresent()) {
-      try (OpenFile open = ports.files().open(db.journal(), false)) {
-        Copies.Place place =
-            new Copies.Place(db.sideFolder(), Copies.Shelf.SET_ASIDE, journal.get().ownership());
-        Path copy =
-            ports
-                .tools()
-                .copies()
-                .save(place, ports.time().now(), Map.of(Copies.JOURNAL, open), Watch.NONE);
-        tell(
-            Event.Type.CAPTURED,
-            "%s had no database beside it, and was moved to %s.".formatted(db.journal(), copy),
-            copy);
-      }
+    if (ports.lookup().size(db.journal()) > 0) {
+      setAside(db.journal(), Copies.JOURNAL);
       ports.paths().remove(db.journal());
     }
+    if (hasOnlyUnreadableFrames()) {
+      setAside(db.wal(), Copies.WAL);
+    }
     saveAndRemoveWal();
+  }
+
+  /** A capture would keep nothing of such a WAL. */
+  private boolean hasOnlyUnreadableFrames() throws IOException {
+    if (ports.lookup().size(db.wal()) == 0) {
+      return false;
+    }
+    try (OpenFile wal = ports.files().open(db.wal(), false)) {
+      return ports.frames().read(wal).commits() == 0
+          && Capturing.commitsBehindDamage(ports, db.wal()) == 0;
+    }
+  }
+
+  private void setAside(Path sidecar, String name) throws IOException {
+    try (OpenFile open = ports.files().open(sidecar, false)) {
+      Copies.Place place =
+          new Copies.Place(db.sideFolder(), Copies.Shelf.SET_ASIDE, open.facts().ownership());
+      Path copy =
+          ports.tools().copies().save(place, ports.time().now(), Map.of(name, open), Watch.NONE);
+      tell(
+          Event.Type.CAPTURED,
+          "%s had no database beside it, and was moved to %s.".formatted(sidecar, copy),
+          copy);
+    }
   }
 
   /** The same for the WAL alone. */
