@@ -12,7 +12,6 @@ import dev.walguard.model.Event;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.FileId;
 import dev.walguard.ports.Headers;
-import dev.walguard.ports.Links;
 import dev.walguard.ports.OpenFile;
 import dev.walguard.ports.SchemaMap;
 import java.io.IOException;
@@ -45,6 +44,7 @@ final class Guard {
   private final List<Seat> seats = new CopyOnWriteArrayList<>();
 
   final LockContenders contenders = new LockContenders(this);
+  final OpenHistory opens = new OpenHistory();
 
   private final Queue<Event> outbox = new ConcurrentLinkedQueue<>();
 
@@ -57,14 +57,8 @@ final class Guard {
   private Optional<SchemaMap> schema = Optional.empty();
   private volatile boolean corrupt;
   private volatile long lastLook;
-  private boolean everWritable;
-  private boolean savesDeleted;
+
   private List<Object> checkedRights = List.of();
-
-  /** The links that were retired before the guard came, and whether anything waited then. */
-  private volatile List<Links.Kept> passed = List.of();
-
-  private volatile boolean anythingWaits;
 
   private boolean haltAnnounced;
   private boolean ended;
@@ -88,8 +82,7 @@ final class Guard {
   synchronized boolean admit(Seat seat) {
     if (!ended) {
       seats.add(seat);
-      everWritable |= seat.writable();
-      savesDeleted |= seat.writable() && seat.savesDeleted();
+      opens.add(seat);
     }
     return !ended;
   }
@@ -156,8 +149,11 @@ final class Guard {
     if (standing instanceof Standing.Replaced
         && files.sidecars().isEmpty()
         && !files.adoptOwnWal(false)
-        && !everWritable) {
+        && !everWritable()) {
       // Readers without a WAL can harm nothing, and swapping a file under them is common practice.
+      if (opens.savesDeleted()) {
+        new Retirement(ports, db, files, standing, outbox::add).saveIfDeleted();
+      }
       held = null;
       files.close();
       look();
@@ -166,7 +162,7 @@ final class Guard {
     lastLook = ports.time().nanos();
     if (standing instanceof Standing.Intact) {
       applyPin();
-      if (everWritable && !unvetted) {
+      if (everWritable() && !unvetted) {
         files.keepUpLinks();
         files.rest();
       }
@@ -183,8 +179,10 @@ final class Guard {
     if (retired == null) {
       return Optional.empty();
     }
-    if (everWritable && !ended) {
-      retired.secure(savesDeleted);
+    if (everWritable() && !ended) {
+      retired.secure(opens.savesDeleted());
+    } else if (opens.savesDeleted() && !ended) {
+      retired.saveIfDeleted();
     }
     if (!haltAnnounced) {
       haltAnnounced = true;
@@ -350,20 +348,7 @@ final class Guard {
   }
 
   synchronized boolean everWritable() {
-    return everWritable;
-  }
-
-  void wentPast(List<Links.Kept> links, boolean waiting) {
-    passed = links;
-    anythingWaits = waiting;
-  }
-
-  List<Links.Kept> passed() {
-    return passed;
-  }
-
-  boolean anythingWaits() {
-    return anythingWaits;
+    return opens.everWritable();
   }
 
   boolean isLast() {
@@ -386,10 +371,12 @@ final class Guard {
     if (seats.stream().anyMatch(Seat::leavingWal)) {
       held.unpin();
       held.releaseWal();
-    } else if (seats.stream().anyMatch(Seat::exclusive)) {
+      return;
+    }
+    Quietly.run(held::releaseLinks);
+    if (seats.stream().anyMatch(Seat::exclusive)) {
       held.unpin();
     } else {
-      Quietly.run(held::releaseLinks);
       held.pin();
     }
   }
@@ -401,7 +388,7 @@ final class Guard {
     corrupt = true;
     outbox.add(new Events(ports).of(Event.Type.HALTED, db.main(), Refusals.corrupt(db)));
     try {
-      if (everWritable) {
+      if (everWritable()) {
         ports.damage().write(db, held.main().facts().ownership(), ports.time().now());
       }
     } catch (IOException e) {
@@ -437,7 +424,7 @@ final class Guard {
     if (!last) {
       Quietly.run(this::lookIfNeedBe);
     }
-    boolean clean = last && findsAllWell(everWritable);
+    boolean clean = last && findsAllWell(everWritable());
     settle();
     Optional<Refusal> obstacle =
         Optional.ofNullable(retirement).flatMap(Retirement::obstacleToClosing);

@@ -171,8 +171,9 @@ public final class Guards {
         forget.run();
         continue;
       }
-      if (settles || guard.anythingWaits()) {
-        guard.wentPast(settles ? passed : guard.passed(), settlement.mentionWaiting());
+      if (settles || guard.opens.rescuePending()) {
+        guard.opens.recordPassed(
+            settles ? passed : guard.opens.passedLinks(), settlement.mentionWaiting());
       }
       try {
         seat.beforeOpen();

@@ -113,6 +113,11 @@ final class HaltMessages {
                 .formatted(Words.count(saved.commits(), "commit"), db.main()));
   }
 
+  String notSavedByReader(IOException failure) {
+    return "%s was deleted while this process was reading it. ".formatted(db.main())
+        + notSaved("It", failure);
+  }
+
   private String notSaved(String what, IOException failure) {
     return "%s could not be saved (%s), and exists only while this process keeps it open. Do not stop the process. Make room, or save it to a folder on another volume, as in: %s"
         .formatted(

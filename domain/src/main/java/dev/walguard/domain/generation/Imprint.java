@@ -1,10 +1,12 @@
 package dev.walguard.domain.generation;
 
 import dev.walguard.domain.Ports;
+import dev.walguard.domain.repair.Overlaid;
 import dev.walguard.ports.Bytes;
 import dev.walguard.ports.Frames;
 import dev.walguard.ports.Headers;
 import dev.walguard.ports.OpenFile;
+import dev.walguard.ports.Overlays;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -107,8 +109,37 @@ public final class Imprint {
             .isPresent()) {
       return true;
     }
-    Frames.Log log = ports.frames().read(files.wal());
-    return commitsReached(log, main).contains((long) log.committed().size());
+    Optional<Overlays.Overlay> commits = ports.tools().overlays().ofWal(files.wal());
+    if (commits.isEmpty()) {
+      return true;
+    }
+    boolean leftWalMode =
+        ports.headers().database(main).filter(header -> !header.wal()).isPresent();
+    Bytes newest = new Overlaid(Bytes.NONE, commits.get());
+    int pageSize = commits.get().pageSize();
+    // A checkpoint skips the pages that a VACUUM has cut off.
+    for (long page : commits.get().pages().headSet(commits.get().size() / pageSize, true)) {
+      byte[] expected = newest.read((page - 1) * pageSize, pageSize);
+      byte[] found = main.read((page - 1) * pageSize, pageSize);
+      if (page == 1 && leftWalMode && found.length == expected.length) {
+        clearJournalModeChange(expected);
+        clearJournalModeChange(found);
+      }
+      if (!Arrays.equals(expected, found)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /**
+   * After its last checkpoint, leaving WAL mode rewrites these fields of the header: the format
+   * versions, the change counter with its copy, and SQLite's version.
+   */
+  private static void clearJournalModeChange(byte[] firstPage) {
+    Arrays.fill(firstPage, 18, 20, (byte) 0);
+    Arrays.fill(firstPage, 24, 28, (byte) 0);
+    Arrays.fill(firstPage, 92, 100, (byte) 0);
   }
 
   /** Whether every commit of {@code start} is in {@code log}. */

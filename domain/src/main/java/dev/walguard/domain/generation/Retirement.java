@@ -49,6 +49,7 @@ final class Retirement {
   private Standing standing;
   private boolean readable = true;
   private boolean damageHandled;
+  private boolean readerFailureReported;
   private Optional<Extent> saved = Optional.empty();
   private Optional<IOException> failure = Optional.empty();
   private Optional<Path> setAside = Optional.empty();
@@ -124,6 +125,31 @@ final class Retirement {
       failure = Optional.of(e);
       if (first) {
         outbox.accept(new Events(ports).of(Event.Type.CAPTURE_FAILED, db.main(), refusal()));
+      }
+    }
+  }
+
+  /**
+   * For a process that has only read. It saves a deleted database, and leaves the files at the
+   * paths to the processes that write. A failure is reported, and keeps no connection open.
+   */
+  void saveIfDeleted() {
+    try {
+      if (!standing.equals(new Standing.Replaced(Standing.How.REMOVED))
+          || held.main().facts().links() > 0) {
+        return;
+      }
+      if (held.sidecars().isPresent()) {
+        save(held.sidecars().get());
+      } else {
+        saveMainAlone(Standing.How.REMOVED);
+      }
+    } catch (IOException e) {
+      if (!readerFailureReported) {
+        readerFailureReported = true;
+        String message = new HaltMessages(ports, db).notSavedByReader(e);
+        outbox.accept(
+            new Events(ports).of(Event.Type.CAPTURE_FAILED, db.main(), message, Optional.empty()));
       }
     }
   }

@@ -334,7 +334,7 @@ public final class Seat {
     }
     guard.adoptOwnWal();
     lookAndRefuse();
-    admission.vet(files(), guard.passed());
+    admission.vet(files(), guard.opens.passedLinks());
     guard.vetted();
     if (guard.lacksWal() && session.joinWal(true)) {
       guard.adoptWal();

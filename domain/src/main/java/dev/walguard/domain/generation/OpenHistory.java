@@ -1,0 +1,46 @@
+package dev.walguard.domain.generation;
+
+import dev.walguard.ports.Links;
+import java.util.List;
+
+/** What a guard remembers of the opens that it has admitted. */
+final class OpenHistory {
+  private volatile boolean everWritable;
+  private volatile boolean savesDeleted;
+  private volatile List<Links.Kept> passedLinks = List.of();
+  private volatile boolean rescuePending;
+
+  /** The guard calls this under its monitor. */
+  void add(Seat seat) {
+    if (seat.writable() && !everWritable) {
+      everWritable = true;
+      savesDeleted = seat.savesDeleted();
+    } else if (seat.writable() == everWritable) {
+      savesDeleted |= seat.savesDeleted();
+    }
+  }
+
+  boolean everWritable() {
+    return everWritable;
+  }
+
+  /** Whether any connection wants it. Read-only ones count only until a writable one has opened. */
+  boolean savesDeleted() {
+    return savesDeleted;
+  }
+
+  void recordPassed(List<Links.Kept> links, boolean pending) {
+    passedLinks = links;
+    rescuePending = pending;
+  }
+
+  /** The kept links that were retired before the guard began. */
+  List<Links.Kept> passedLinks() {
+    return passedLinks;
+  }
+
+  /** Whether anything waited for a rescue at the last open. */
+  boolean rescuePending() {
+    return rescuePending;
+  }
+}
