@@ -65,10 +65,12 @@ public final class Admission {
   }
 
   void checkRights(DatabaseFiles db, Intent intent) throws Refusal, IOException {
-    List<String> obstacles =
-        intent.writable() ? Permissions.obstacles(ports, db, intent.journalOnDisk()) : List.of();
-    if (!obstacles.isEmpty()) {
-      throw Refusals.unwritable(obstacles);
+    Optional<Permissions.Obstacle> obstacle =
+        intent.writable()
+            ? Permissions.combined(ports, db, intent.journalOnDisk())
+            : Optional.empty();
+    if (obstacle.isPresent()) {
+      throw Refusals.unwritable(obstacle.get().message());
     }
   }
 

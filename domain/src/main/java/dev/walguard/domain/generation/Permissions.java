@@ -14,41 +14,76 @@ import java.util.Optional;
 
 /** Names the files that this process would need to write and cannot, each with its fix. */
 public final class Permissions {
+  /** What stands in the way, and the command that removes it. A read-only mount has none. */
+  public record Obstacle(String description, Optional<String> fix) {
+    public String message() {
+      return description + fix.map(command -> " To fix that, run: " + command).orElse("");
+    }
+
+    private Obstacle and(Obstacle other) {
+      return new Obstacle(
+          description + " " + other.description,
+          fix.flatMap(first -> other.fix.map(second -> first + " && " + second)));
+    }
+  }
+
+  private static final int OWNER_READS_AND_WRITES = 0600;
+
   private Permissions() {}
 
   /** {@code needsFolder} is false for a connection that keeps no journal on disk. */
   public static List<String> obstacles(Ports ports, DatabaseFiles db, boolean needsFolder)
+      throws IOException {
+    return find(ports, db, needsFolder).stream().map(Obstacle::message).toList();
+  }
+
+  /** All the obstacles as one, for a refusal, which ends in a single command. */
+  public static Optional<Obstacle> combined(Ports ports, DatabaseFiles db, boolean needsFolder)
+      throws IOException {
+    return find(ports, db, needsFolder).stream().reduce(Obstacle::and);
+  }
+
+  private static List<Obstacle> find(Ports ports, DatabaseFiles db, boolean needsFolder)
       throws IOException {
     FileLookup lookup = ports.lookup();
     List<Path> needed = new ArrayList<>(List.of(db.main(), db.wal(), db.shm(), db.journal()));
     if (needsFolder && lookup.stat(db.shm()).isEmpty()) {
       needed.add(db.folder());
     }
-    List<String> obstacles = new ArrayList<>();
+    List<Obstacle> obstacles = new ArrayList<>();
     for (Path path : needed) {
       obstacle(lookup, path).ifPresent(obstacles::add);
     }
     if (!obstacles.isEmpty()
         && ports.mounts().of(db.main()).filter(Mounts.Mount::readOnly).isPresent()) {
       return List.of(
-          db.main() + " is on a read-only mount. To write to it, remount that read-write");
+          new Obstacle(
+              db.main() + " is on a read-only mount. To write to it, remount that read-write.",
+              Optional.empty()));
     }
     return obstacles;
   }
 
-  private static Optional<String> obstacle(FileLookup lookup, Path path) throws IOException {
+  private static Optional<Obstacle> obstacle(FileLookup lookup, Path path) throws IOException {
     FileLookup.Access access = lookup.access(path);
     Optional<FileFacts> before =
         access.readable() && access.writable() ? Optional.empty() : lookup.stat(path);
     if (before.isEmpty()) {
       return Optional.empty();
     }
-    String fix =
-        access.owner().equals(access.user())
-            ? "chmod u+rw " + Words.quoted(path)
-            : "sudo chown " + Words.quoted(access.user()) + " " + Words.quoted(path);
+    int mode = before.get().ownership().mode();
+    boolean owned = access.owner().equals(access.user());
+    List<String> steps = new ArrayList<>();
+    if (!owned) {
+      steps.add("sudo chown " + Words.quoted(access.user()) + " " + Words.quoted(path));
+    }
+    if (owned || (mode & OWNER_READS_AND_WRITES) != OWNER_READS_AND_WRITES) {
+      steps.add("chmod u+rw " + Words.quoted(path));
+    }
     return Optional.of(
-        "%s belongs to %s, has mode %03o, and cannot be written by %s. To fix that, run: %s"
-            .formatted(path, access.owner(), before.get().ownership().mode(), access.user(), fix));
+        new Obstacle(
+            "%s belongs to %s, has mode %03o, and cannot be written by %s."
+                .formatted(path, access.owner(), mode, access.user()),
+            Optional.of(String.join(" && ", steps))));
   }
 }

@@ -65,12 +65,10 @@ public final class Refusals {
     return Refusal.badInput(path + " does not exist.");
   }
 
-  public static Refusal unwritable(List<String> obstacles) {
+  public static Refusal unwritable(String obstacle) {
     return new Refusal(
         Cause.READ_ONLY,
-        "Nothing was opened. "
-            + String.join("; ", obstacles)
-            + " (or open the database read-only).");
+        "Nothing was opened. The database can at most be opened read-only. " + obstacle);
   }
 
   public static Refusal couldNotLook(Path database, IOException failure) {

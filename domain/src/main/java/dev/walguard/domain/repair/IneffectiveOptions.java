@@ -13,11 +13,17 @@ final class IneffectiveOptions {
   private IneffectiveOptions() {}
 
   static List<Finding> notes(
-      RepairOptions options, RepairReport report, boolean consentNeeded, boolean forceNeeded) {
+      RepairOptions options,
+      RepairReport report,
+      boolean consentNeeded,
+      boolean forceNeeded,
+      boolean canRestoreFillSource) {
     List<String> notes = new ArrayList<>();
     boolean recovery = report.output().isPresent();
     if (report.account().tables().stream().allMatch(table -> table.rowsFromBackup() == 0)) {
-      options.fillFrom().ifPresent(backup -> notes.add(nothingFilled(report, backup)));
+      options
+          .fillFrom()
+          .ifPresent(backup -> notes.add(nothingFilled(report, backup, canRestoreFillSource)));
     }
     boolean schemaDamaged =
         report.findings().stream()
@@ -42,8 +48,11 @@ final class IneffectiveOptions {
     return notes.stream().map(note -> Finding.note(Finding.Kind.NO_EFFECT, note)).toList();
   }
 
-  private static String nothingFilled(RepairReport report, Path backup) {
+  private static String nothingFilled(RepairReport report, Path backup, boolean canRestore) {
     String start = "--fill-from had no effect: no row was taken from " + backup + ". ";
+    if (!canRestore) {
+      return start + "That file does not exist, or is the database itself.";
+    }
     if (report.account().lossless()) {
       return start
           + "It only replaces rows that damage has destroyed, and there are none. Rows that a DELETE, a cascade or a migration removed are NOT brought back. Copy those with SQL from a copy of the backup, or go back to the whole backup and give up what was written since: "

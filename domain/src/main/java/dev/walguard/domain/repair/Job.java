@@ -110,10 +110,10 @@ public final class Job {
   }
 
   public void requireWritable() throws Refusal, IOException {
-    List<String> obstacles = Permissions.obstacles(ports, db, true);
-    if (!obstacles.isEmpty()) {
+    Optional<Permissions.Obstacle> obstacle = Permissions.combined(ports, db, true);
+    if (obstacle.isPresent()) {
       throw RepairRefusals.unwritable(
-          db, obstacles, isMissing() ? Optional.empty() : Optional.of(recoveryOutput()));
+          db, obstacle.get(), isMissing() ? Optional.empty() : Optional.of(recoveryOutput()));
     }
   }
 

@@ -46,7 +46,7 @@ final class Repair {
 
   private RepairReport repairInPlace() throws Refusal, IOException {
     Ownership ownership = job.mainFile().ownership();
-    refuseItselfAsSource();
+    refuseItselfAsSource(job.options.schemaFrom());
     if (job.options.dryRun()) {
       return onCopy(Optional.empty(), job.options.acceptLoss());
     }
@@ -61,19 +61,31 @@ final class Repair {
   }
 
   /** The repair locks the database, and would then wait for itself. */
-  private void refuseItselfAsSource() throws Refusal, IOException {
-    for (Optional<Path> source : List.of(job.options.schemaFrom(), job.options.fillFrom())) {
-      if (source.isPresent() && job.ports.lookup().names(source.get(), job.mainFile().id())) {
-        throw RepairRefusals.isTheDatabaseItself(source.get());
-      }
+  private void refuseItselfAsSource(Optional<Path> source) throws Refusal, IOException {
+    if (source.isPresent() && job.ports.lookup().names(source.get(), job.mainFile().id())) {
+      throw RepairRefusals.isTheDatabaseItself(source.get());
     }
   }
 
   private RepairReport withNotes(RepairReport done, boolean consentNeeded) {
     return ImmutableRepairReport.builder()
         .from(done)
-        .addAllFindings(IneffectiveOptions.notes(job.options, done, consentNeeded, forceNeeded))
+        .addAllFindings(
+            IneffectiveOptions.notes(
+                job.options, done, consentNeeded, forceNeeded, fillSourceIsAnotherFile()))
         .build();
+  }
+
+  /** The repair is done by now, so a failure to look only costs a piece of advice. */
+  private boolean fillSourceIsAnotherFile() {
+    try {
+      Optional<Path> source = job.options.fillFrom();
+      return source.isPresent()
+          && job.ports.lookup().stat(source.get()).isPresent()
+          && !job.ports.lookup().names(source.get(), job.mainFile().id());
+    } catch (Refusal | IOException e) {
+      return false;
+    }
   }
 
   private RepairReport treat(Custody custody, Bench bench, Backlog backlog)
@@ -213,8 +225,11 @@ final class Repair {
     if (treatment.empty()) {
       throw RepairRefusals.nothingInIt(job.db);
     }
-    Sources sources =
-        treatment.losesRows() ? outside.withBackup(schemas, job.options.fillFrom()) : schemas;
+    Sources sources = schemas;
+    if (treatment.losesRows()) {
+      refuseItselfAsSource(job.options.fillFrom());
+      sources = outside.withBackup(schemas, job.options.fillFrom());
+    }
     reservedBytesSpoiled = treatment.spoilsReservedBytes();
     // A repair in place has been refused by now, with consent or without.
     Ladder.Climb climb =

@@ -2,6 +2,7 @@ package dev.walguard.domain.repair;
 
 import dev.walguard.domain.Words;
 import dev.walguard.domain.classify.Classifier;
+import dev.walguard.domain.generation.Permissions;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.refusal.Refusals;
 import dev.walguard.model.Cause;
@@ -47,16 +48,19 @@ public final class RepairRefusals {
             .formatted(db.main(), Words.command("holders", db.main())));
   }
 
-  static Refusal unwritable(DatabaseFiles db, List<String> obstacles, Optional<Path> recoverTo) {
-    return new Refusal(
-        Cause.READ_ONLY,
-        "Nothing was changed. "
-            + String.join("; ", obstacles)
-            + recoverTo
-                .map(
-                    output ->
-                        ". Or write a repaired copy elsewhere: " + recovery(db.main(), output))
-                .orElse(""));
+  static Refusal unwritable(
+      DatabaseFiles db, Permissions.Obstacle obstacle, Optional<Path> recoverTo) {
+    String advice = obstacle.message();
+    if (recoverTo.isPresent()) {
+      advice =
+          obstacle.fix().isPresent()
+              ? "Only walguard recover, which writes a repaired copy elsewhere, needs no right to write here. "
+                  + advice
+              : advice
+                  + " To write a repaired copy elsewhere, run: "
+                  + recovery(db.main(), recoverTo.get());
+    }
+    return new Refusal(Cause.READ_ONLY, "Nothing was changed. " + advice);
   }
 
   static Refusal isTheDatabaseItself(Path source) {

@@ -72,10 +72,10 @@ class RefusalsTest {
             "/srv/a.db cannot be protected here: no locks.",
             "read-only."),
         Arguments.of(
-            Refusals.unwritable(List.of("fix a", "fix b")),
+            Refusals.unwritable("Run: fix"),
             Cause.READ_ONLY,
-            "Nothing was opened. fix a; fix b",
-            "read-only)."),
+            "Nothing was opened.",
+            "read-only. Run: fix"),
         Arguments.of(
             Refusals.cannotHeal(DATABASE, "another wrote"),
             Cause.DELETED_WAL,
