@@ -10,6 +10,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -23,8 +24,8 @@ final class CommandsInSources {
   private static final Pattern APPENDED_FLAG = Pattern.compile("\" (--[a-z-]+) ?\"");
   private static final Pattern OTHER_PROGRAM =
       Pattern.compile("\"([a-z0-9]+) (?:[a-zA-Z+-]+ )?\"\\s*\\+\\s*Words\\.quoted\\(");
-  private static final Pattern SPELLED_OUT =
-      Pattern.compile("(?:: |[Rr]un )walguard [a-z-]+ (?!on the )|--[a-z-]+ [A-Z]{2,}\\b");
+  private static final String SPELLED_OUT =
+      "(?:: |[Rr]un |^\")walguard (?:%s) (?!on the )|--[a-z-]+ [A-Z]{2,}\\b";
   private static final Pattern EXAMPLES =
       Pattern.compile("footer =\\s*\\{?(?:\\s*" + LITERAL + ",?)+");
 
@@ -75,10 +76,13 @@ final class CommandsInSources {
    */
   List<String> spelledOut() {
     Pattern literal = Pattern.compile(LITERAL);
+    String verbs =
+        forms().stream().map(form -> Pattern.quote(form.verb())).collect(Collectors.joining("|"));
+    Pattern forbidden = Pattern.compile(SPELLED_OUT.formatted(verbs));
     return sources.stream()
         .flatMap(source -> literal.matcher(source).results())
         .map(java.util.regex.MatchResult::group)
-        .filter(text -> SPELLED_OUT.matcher(text).find())
+        .filter(text -> forbidden.matcher(text).find())
         .toList();
   }
 

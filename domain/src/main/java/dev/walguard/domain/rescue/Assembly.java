@@ -9,6 +9,7 @@ import dev.walguard.domain.repair.ChecksummedWal;
 import dev.walguard.domain.repair.FileOrigin;
 import dev.walguard.domain.repair.Ladder;
 import dev.walguard.domain.repair.Overlaid;
+import dev.walguard.domain.repair.RecoveryOutput;
 import dev.walguard.domain.repair.RepairRefusals;
 import dev.walguard.domain.repair.Snapshots;
 import dev.walguard.domain.repair.Treatment;
@@ -338,7 +339,7 @@ final class Assembly {
       ImmutableRescuedGeneration.Builder entry =
           Choice.entry(retired, RescuedGeneration.Action.MERGED_WITHOUT_ANCESTOR);
       if (retired.main().isPresent() && !untouched) {
-        entry.addDoubts(RescueWords.damagedMain(retired.main().get().file()));
+        entry.addDoubts(describeDamagedMain(retired.main().get().file()));
         inPart.add(retired);
       }
       done = mergeFrames(retired.name(), under.orElse(result), retired.wal(), result, entry);
@@ -458,5 +459,12 @@ final class Assembly {
         },
         Sources.NONE,
         false);
+  }
+
+  private String describeDamagedMain(Path saved) throws IOException {
+    Path output =
+        RecoveryOutput.suggest(ports.lookup(), db, ports.tools().scratches().temporaryFolder());
+    return "The main file that was saved with it is damaged, so only the rows on the WAL's pages were looked at. For the others, run: "
+        + RepairRefusals.recovery(saved, output);
   }
 }
