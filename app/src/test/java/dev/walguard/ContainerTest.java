@@ -1,20 +1,24 @@
 package dev.walguard;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.walguard.cli.Main;
+import dev.walguard.cli.drill.ActorProcess;
 import dev.walguard.model.Finding;
 import dev.walguard.ports.Mounts;
 import dev.walguard.support.Cli;
 import dev.walguard.support.Jvm;
 import dev.walguard.support.Rig;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.logging.Handler;
 import java.util.logging.LogRecord;
 import java.util.logging.Logger;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -83,5 +87,43 @@ class ContainerTest {
     assertThat(doctor.out())
         .contains("cannot be written by " + Files.getAttribute(rig.root, "unix:uid") + ".");
     assertThat(rig.snapshot()).containsOnlyKeys("app.db");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"WAL", "DELETE"})
+  void aCopyOverADatabaseFromTheLowerLayerOfAnOverlayIsNoticed(String mode) throws Exception {
+    rig.create(mode);
+    Path copy = Files.copy(rig.db, rig.root.resolve("copy.db"));
+    String[] overlay = {
+      "unshare",
+      "-rm",
+      "sh",
+      "-c",
+      "cd \"$0\" && mkdir -p upper work merged && mount -t overlay -o lowerdir=data,upperdir=upper,workdir=work none merged && exec \"$@\"",
+      rig.root.toString()
+    };
+    assumeTrue(
+        Rig.succeeds(Stream.concat(Stream.of(overlay), Stream.of("true")).toArray(String[]::new)),
+        "overlayfs is not allowed here");
+    Path merged = rig.root.resolve("merged/app.db");
+    ActorProcess application = rig.actor(overlay);
+    application.must("jdbc:walguard:" + merged);
+
+    // The content stays the same, so only the truncation shows the copy.
+    Rig.shell("cp", copy.toString(), "/proc/" + application.pid() + "/root" + merged);
+
+    assertThat(application.ask(Rig.insertion("after"))).startsWith("error [replaced]");
+  }
+
+  @Test
+  void doctorWarnsOfARealBindMountOfTheFileAlone() throws Exception {
+    assumeTrue(Rig.succeeds("unshare", "-rm", "true"), "mount namespaces are not allowed here");
+    rig.create("WAL");
+    String[] mounted = {
+      "unshare", "-rm", "sh", "-c", "mount --bind \"$0\" \"$0\" && exec \"$@\"", rig.db.toString()
+    };
+
+    assertThat(Cli.run(rig, mounted, "doctor", rig.db).out())
+        .contains("Only the database file is mounted");
   }
 }

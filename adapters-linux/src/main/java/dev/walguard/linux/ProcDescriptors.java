@@ -76,6 +76,16 @@ public final class ProcDescriptors implements Descriptors {
   }
 
   @Override
+  public boolean isStillOpen(Descriptor descriptor) {
+    try {
+      return descriptor.id().isEmpty()
+          || lookup.identity(descriptor.handle()).equals(descriptor.id());
+    } catch (IOException e) {
+      return Files.exists(descriptor.handle(), LinkOption.NOFOLLOW_LINKS);
+    }
+  }
+
+  @Override
   public boolean isConfined() {
     try {
       return !Files.readSymbolicLink(proc.resolve("self/ns/pid"))
@@ -119,15 +129,17 @@ public final class ProcDescriptors implements Descriptors {
     for (String link : links.values()) {
       DatabaseFiles.stem(withoutMarker(link)).ifPresent(stems::add);
     }
-    boolean byIdentity =
-        !known.isEmpty()
-            && links.values().stream().anyMatch(link -> withoutMarker(link).endsWith("/" + name));
+    boolean holdsName =
+        links.values().stream().anyMatch(link -> withoutMarker(link).endsWith("/" + name));
     List<Descriptor> found = new ArrayList<>();
     links.forEach(
         (handle, link) -> {
           String path = withoutMarker(link);
           if (Descriptors.isWanted(path, name, stems)
-              || (byIdentity && identity(handle, "").filter(known::contains).isPresent())) {
+              || (holdsName && Descriptors.mayBeRenamedSidecar(path))
+              || (holdsName
+                  && !known.isEmpty()
+                  && identity(handle, "").filter(known::contains).isPresent())) {
             describe(process, own, handle, link).ifPresent(found::add);
           }
         });

@@ -7,6 +7,7 @@ import dev.walguard.cli.Main;
 import dev.walguard.cli.drill.ActorProcess;
 import dev.walguard.model.Diagnosis;
 import dev.walguard.model.Finding;
+import dev.walguard.model.Holder;
 import dev.walguard.support.Cli;
 import dev.walguard.support.Jvm;
 import dev.walguard.support.Rig;
@@ -195,6 +196,61 @@ class LostFilesDiagnosisTest {
     paste(found).process.waitFor();
     assertThat(problems(diagnose())).isEmpty();
     assertThat(Rig.keys(rig.db)).containsExactly("base", "held");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "mv app.db-wal app.db-wal.bak; mv app.db-shm other.db-shm",
+        "mv app.db-* ..; rm app.db"
+      })
+  void renamedSidecarsAreFoundWithoutKeptLinks(String fault) throws Exception {
+    ActorProcess holder = holder("WAL");
+    holder.must("ATTACH '" + rig.root.resolve("second.db") + "' AS second");
+    holder.must("PRAGMA second.journal_mode = WAL");
+    holder.must("CREATE TABLE second.other(x)");
+    Rig.shell("sh", "-c", "cd \"$0\"; " + fault, rig.folder.toString());
+
+    Diagnosis found = diagnose();
+
+    assertThat(found.holders().retiredSidecars())
+        .extracting(Holder::role)
+        .containsExactly(Holder.Role.WAL, Holder.Role.SHM);
+    Command rescue = paste(found);
+    rescue.await("Now stop");
+    holder.close();
+    assertThat(rescue.process.waitFor()).isZero();
+    assertThat(Rig.keys(rig.db)).containsExactly("base", "held");
+  }
+
+  @Test
+  void aLiveWalThatWasTruncatedIsReferredToRescue() throws Exception {
+    holder("WAL");
+    Rig.shell("truncate", "-s0", rig.files().wal().toString());
+
+    Diagnosis found = diagnose();
+
+    assertThat(found.findings())
+        .filteredOn(Finding::isProblem)
+        .extracting(Finding::kind)
+        .containsExactly(Finding.Kind.DAMAGED_WAL);
+    assertThat(found.nextCommand()).contains("walguard rescue " + rig.db);
+  }
+
+  @Test
+  void watchDoesNotReplayAWalThatAnExclusiveConnectionHasCheckpointed() throws Exception {
+    ActorProcess holder = holder("WAL");
+    Command watch = watch();
+    String pid = String.valueOf(watch.process.pid());
+    assertThat(rig.links()).hasSize(1);
+    Rig.shell("kill", "-STOP", pid);
+    holder.close();
+    rig.outsideWrites("PRAGMA locking_mode = EXCLUSIVE;" + Rig.insertion("exclusive"));
+    rig.outsideWrites(Rig.insertion("later"));
+    Rig.shell("kill", "-CONT", pid);
+
+    assertThat(watch.lines.readLine()).doesNotContain("replayed");
+    assertThat(Rig.keys(rig.db)).containsExactly("base", "held", "exclusive", "later");
   }
 
   private ActorProcess holder(String mode) throws Exception {

@@ -10,13 +10,22 @@ public interface Descriptors {
   /**
    * Every process's descriptors on files that are called {@code name} or are its rollback journal,
    * that end in {@code -wal} or {@code -shm}, or that such a file is named after; and, in a process
-   * with a file called {@code name}, those on the {@code known} files. What vanishes during the
-   * scan is left out, and so is a descriptor that can neither read nor write ({@code O_PATH}).
+   * with a file called {@code name}, those on the {@code known} files and on files that may be
+   * renamed sidecars. What vanishes during the scan is left out, and so is a descriptor that can
+   * neither read nor write ({@code O_PATH}).
    */
   Scan scan(String name, Set<FileId> known);
 
   /** The same for this process alone. */
   Scan scanOwn(String name, Set<FileId> known);
+
+  /**
+   * Whether a descriptor that a scan found is still open on the same file; true if that cannot be
+   * known.
+   */
+  default boolean isStillOpen(Descriptor descriptor) {
+    return true;
+  }
 
   /** Whether processes may exist that a scan cannot even list, as outside a pid namespace. */
   default boolean isConfined() {
@@ -38,6 +47,12 @@ public interface Descriptors {
         || path.endsWith("/" + name + DatabaseFiles.JOURNAL)
         || stems.contains(path)
         || DatabaseFiles.stem(path).isPresent();
+  }
+
+  /** Whether a file's name suggests a sidecar that was renamed, as to {@code app.db-wal.bak}. */
+  static boolean mayBeRenamedSidecar(String path) {
+    String name = path.substring(path.lastIndexOf('/') + 1);
+    return name.contains(DatabaseFiles.WAL) || name.contains(DatabaseFiles.SHM);
   }
 
   /**

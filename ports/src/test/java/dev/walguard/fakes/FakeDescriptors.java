@@ -57,6 +57,11 @@ public final class FakeDescriptors implements Descriptors {
   }
 
   @Override
+  public boolean isStillOpen(Descriptor descriptor) {
+    return self.machine.handles().anyMatch(handle -> handle.name().equals(descriptor.handle()));
+  }
+
+  @Override
   public OptionalInt countOwn(FileId file) {
     return OptionalInt.of(
         (int) self.handles.stream().filter(handle -> handle.node.id.equals(file)).count());

@@ -8,6 +8,7 @@ import dev.walguard.domain.generation.Keeper;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.refusal.Refusals;
 import dev.walguard.domain.rescue.Backlog;
+import dev.walguard.domain.rescue.DamagedLiveWal;
 import dev.walguard.model.Diagnosis;
 import dev.walguard.model.Finding;
 import dev.walguard.model.Holders;
@@ -43,7 +44,7 @@ public final class Doctor {
     Holders holders = new HolderSearch(ports, keeper).find(db);
     LostFiles lost = lostFiles(db, holders, main.isEmpty());
     List<Finding> findings = new ArrayList<>(lost.findings());
-    boolean split = HolderSearch.objection(db, holders).isPresent();
+    boolean split = lost.walDamaged() || HolderSearch.objection(db, holders).isPresent();
     BackupFindings backups =
         BackupFindings.of(
             ports,
@@ -63,7 +64,7 @@ public final class Doctor {
         Optional<Headers.DatabaseHeader> header = ports.headers().database(lease.file());
         boolean walMode = header.filter(Headers.DatabaseHeader::wal).isPresent();
         header.ifPresent(found -> diagnosis.pageSize(found.pageSize()));
-        content = new Content(ports, keeper, db, watch, split).check(workDir);
+        content = new Content(ports, keeper, db, watch, split).checkAndForecast(workDir);
         diagnosis.walMode(walMode).checked(content.checked());
         findings.addAll(content.findings());
         findings.addAll(surroundings.rights(main.get()));
@@ -85,11 +86,16 @@ public final class Doctor {
    * The findings about lost files, whether they are still held or saved.
    *
    * @param hasRows whether the rescue brings rows back that are newer than any backup
+   * @param walDamaged whether a WAL that is in use was truncated or overwritten
    */
   private record LostFiles(
-      List<Finding> findings, Optional<String> rescueCommand, boolean hasRows) {}
+      List<Finding> findings,
+      Optional<String> rescueCommand,
+      boolean hasRows,
+      boolean walDamaged) {}
 
-  private LostFiles lostFiles(DatabaseFiles db, Holders holders, boolean mainFileMissing) {
+  private LostFiles lostFiles(DatabaseFiles db, Holders holders, boolean mainFileMissing)
+      throws IOException {
     HeldCopies copies;
     SavedFindings saved;
     try {
@@ -108,12 +114,20 @@ public final class Doctor {
     }
     List<Finding> findings =
         new ArrayList<>(new HolderFindings(db, holders, mainFileMissing, copies).list());
+    DamagedLiveWal liveWal = new DamagedLiveWal(ports, keeper, db);
+    boolean walDamaged = !mainFileMissing && liveWal.exists(true);
+    if (walDamaged) {
+      findings.add(liveWal.finding());
+    }
     boolean held = findings.stream().anyMatch(Finding::isProblem);
     findings.addAll(saved.findings());
     Optional<String> plainRescue =
         Optional.of(Words.command("rescue", db.main())).filter(command -> held);
     return new LostFiles(
-        findings, saved.rescueCommand().or(() -> plainRescue), held || saved.lacksRows());
+        findings,
+        saved.rescueCommand().or(() -> plainRescue),
+        held || saved.lacksRows(),
+        walDamaged);
   }
 
   /** What exists only in a process or in a capture comes first. */

@@ -56,7 +56,7 @@ final class HeldFiles implements Heal.Subject, AutoCloseable {
     this.main = keeper.lease(ports, db.main(), false);
     this.lifeline = new Lifeline(ports, keeper, db);
     this.lull = new Lull(ports.alarms(), db);
-    this.overwrites = new Overwrites(ports, db, main.file());
+    this.overwrites = new Overwrites(ports, keeper, db, main.file());
   }
 
   @Override

@@ -8,6 +8,7 @@ import dev.walguard.model.Holder;
 import dev.walguard.model.Holders;
 import dev.walguard.model.ImmutableHolders;
 import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.Descriptor;
 import dev.walguard.ports.Descriptors;
 import dev.walguard.ports.FileFacts;
 import dev.walguard.ports.FileId;
@@ -71,7 +72,7 @@ public final class HolderSearch {
     keeper.sweep();
     Locks before = locks(db);
     Descriptors.Scan scan = ports.descriptors().scan(db.name(), identities(db));
-    List<Holder> holders = lasting(db, judge(db, scan));
+    List<Holder> holders = lasting(db, confirm(db, scan.descriptors()));
     Locks after = before.held ? locks(db) : before;
     boolean explained =
         holders.stream().anyMatch(holder -> holder.retired() && holder.role() != Holder.Role.MAIN);
@@ -94,13 +95,13 @@ public final class HolderSearch {
 
   /** This process's own descriptors, as they are this instant. */
   List<Holder> findOwn(DatabaseFiles db) throws IOException {
-    return judge(db, ports.descriptors().scanOwn(db.name(), identities(db)));
+    return judge(db, ports.descriptors().scanOwn(db.name(), identities(db)).descriptors());
   }
 
   /** Every process's, as they are this instant. */
   public List<Holder> glance(DatabaseFiles db) throws IOException {
     keeper.sweep();
-    return judge(db, ports.descriptors().scan(db.name(), identities(db)));
+    return confirm(db, ports.descriptors().scan(db.name(), identities(db)).descriptors());
   }
 
   /**
@@ -150,10 +151,34 @@ public final class HolderSearch {
     return found.unseenSplit() ? Optional.of(Refusals.unseenSplit(db)) : Optional.empty();
   }
 
-  private List<Holder> judge(DatabaseFiles db, Descriptors.Scan scan) throws IOException {
+  /**
+   * A scan takes long enough for a connection to close and delete its WAL, and for the next one to
+   * get the same descriptor and inode number. So a file counts as lost only if it is still open
+   * between two moments at which it is not at its path.
+   */
+  private List<Holder> confirm(DatabaseFiles db, List<Descriptor> scanned) throws IOException {
+    List<Holder> before = judgeWithRenamed(db, scanned);
+    if (before.stream().noneMatch(Holder::retired)) {
+      return before;
+    }
+    return judgeWithRenamed(db, scanned.stream().filter(ports.descriptors()::isStillOpen).toList())
+        .stream()
+        .filter(holder -> !holder.retired() || before.contains(holder))
+        .toList();
+  }
+
+  private List<Holder> judgeWithRenamed(DatabaseFiles db, List<Descriptor> descriptors)
+      throws IOException {
+    List<Holder> known = judge(db, descriptors);
+    return Stream.concat(
+            known.stream(), new RenamedSidecars(ports, keeper).among(descriptors, known).stream())
+        .toList();
+  }
+
+  private List<Holder> judge(DatabaseFiles db, List<Descriptor> descriptors) throws IOException {
     FileLookup lookup = ports.lookup();
     return new HolderVerdict(db, lookup.identity(db.folder()), Generation.at(db, lookup), kept(db))
-        .holders(scan.descriptors());
+        .holders(descriptors);
   }
 
   /** The holders, less those retired ones that go away when looked at again. */

@@ -7,6 +7,7 @@ import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.FileFacts;
 import dev.walguard.ports.FileStamp;
 import dev.walguard.ports.Links;
+import dev.walguard.ports.LockRange;
 import dev.walguard.ports.OpenFile;
 import dev.walguard.ports.Ownership;
 import java.io.IOException;
@@ -84,8 +85,11 @@ final class Lifeline {
     lastHeal = kept.map(ports.links()::lastHeal).orElse("");
   }
 
-  /** Once SQLite has let go of the WAL: the links go if it checkpointed and deleted it. */
-  void release(Bytes main) throws IOException {
+  /**
+   * Once SQLite has let go of the WAL: the links go if it was checkpointed and deleted, or if a
+   * connection in exclusive locking mode is taking it over.
+   */
+  void release(OpenFile main) throws IOException {
     if (baseline.isEmpty()) {
       return;
     }
@@ -93,10 +97,23 @@ final class Lifeline {
     kept = Optional.empty();
     baseline = Optional.empty();
     if (links.isPresent()
-        && !ports.lookup().names(db.wal(), links.get().wal())
-        && isCheckpointed(links.get(), main)) {
+        && (isTakenOver(links.get(), main)
+            || (!ports.lookup().names(db.wal(), links.get().wal())
+                && isCheckpointed(links.get(), main)))) {
       ports.links().drop(links.get());
     }
+  }
+
+  /**
+   * Whether the WAL is at its path, and another connection has locked the database without using
+   * the {@code -shm}. In exclusive locking mode it will checkpoint and delete the WAL without
+   * recording that in the {@code -shm}. Links that stayed would then look exactly like a lost WAL.
+   */
+  private boolean isTakenOver(Links.Kept links, OpenFile main) throws IOException {
+    return main.lockedByAnother(LockRange.SHARED).isPresent()
+        && links.shm().isPresent()
+        && !Sidecars.inUse(ports, keeper, links.shmLink())
+        && ports.lookup().names(db.wal(), links.wal());
   }
 
   /** For files that were moved away together, and are a whole database where they are now. */

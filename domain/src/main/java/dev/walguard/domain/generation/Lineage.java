@@ -100,9 +100,23 @@ public final class Lineage {
   /** A connection in exclusive locking mode has no {@code -shm}, and keeps all others out. */
   private boolean mayHaveCheckpointedSince(Links.Baseline recent) throws IOException {
     Optional<Headers.WalIndex> index = sidecars.index();
+    if (index.isPresent() && !sidecars.isIndexInUse() && !describesWal(index.get())) {
+      return false;
+    }
     return index.isEmpty()
         || index.get().attempted() != index.get().backfilled()
         || !index.map(Lineage::checkpoints).equals(recent.index().map(Lineage::checkpoints));
+  }
+
+  /**
+   * A connection in exclusive locking mode can take over a WAL that nobody uses, checkpoint it and
+   * delete it, without touching the {@code -shm}. The next connection then uses that {@code -shm}
+   * for another WAL. What the wal-index says after either is no evidence about this WAL.
+   */
+  private boolean describesWal(Headers.WalIndex index) throws IOException {
+    Frames.Log log = ports.frames().read(sidecars.wal());
+    return log.committed().isEmpty()
+        || (index.salts() == log.salts() && index.frames() >= log.committed().size());
   }
 
   private static List<Long> checkpoints(Headers.WalIndex index) {

@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.OptionalLong;
 import java.util.zip.CRC32C;
 
 /**
@@ -37,17 +38,21 @@ final class Overwrites implements AutoCloseable {
   }
 
   private final Ports ports;
+  private final Keeper keeper;
   private final DatabaseFiles db;
   private final OpenFile main;
   private Optional<OpenFile.Mark> mark = Optional.empty();
+  private OptionalLong born;
   private Optional<FileFacts> seen = Optional.empty();
   private Optional<Settled> settled = Optional.empty();
   private OptionalInt commitCounter = OptionalInt.empty();
   private boolean atRest;
   private boolean checkpointed;
 
-  Overwrites(Ports ports, DatabaseFiles db, OpenFile main) {
+  Overwrites(Ports ports, Keeper keeper, DatabaseFiles db, OpenFile main) {
     this.ports = ports;
+    this.keeper = keeper;
+    this.born = main.born();
     this.db = db;
     this.main = main;
   }
@@ -159,9 +164,30 @@ final class Overwrites implements AutoCloseable {
     }
   }
 
-  private void placeMark() {
-    if (mark.isEmpty()) {
+  private void placeMark() throws IOException {
+    OptionalLong now = main.born();
+    if (!now.equals(born)) {
+      markCopiedUpFile(now);
+    } else if (mark.isEmpty()) {
       mark = main.mark();
+    }
+  }
+
+  /**
+   * When a file in a lower layer of overlayfs is first opened for writing, it is copied to the
+   * upper layer. It keeps its identity and gets a new birth time. A descriptor from before still
+   * maps the lower file, which never changes. A writable descriptor cannot be from before.
+   */
+  private void markCopiedUpFile(OptionalLong now) throws IOException {
+    try (Keeper.Lease upper =
+        keeper.lease(ports, db.main(), ports.lookup().access(db.main()).writable())) {
+      Optional<OpenFile.Mark> renewed =
+          upper.id().equals(main.facts().id()) ? upper.file().mark() : Optional.empty();
+      if (renewed.isPresent()) {
+        mark.ifPresent(OpenFile.Mark::close);
+        mark = renewed;
+        born = now;
+      }
     }
   }
 

@@ -267,4 +267,19 @@ class HolderSearchTest extends RetiredWalFixture {
     gateway.kill();
     assertThat(search.locksShowSplit(db)).isFalse();
   }
+
+  @Test
+  void aWalThatIsClosedAndDeletedDuringTheScanIsNotTakenForALostOne() throws Exception {
+    Engine closing = connect(gateway, "a");
+    app.program.hook(
+        call -> {
+          Object result = call.proceed();
+          if (call.name().equals("Descriptors.scan")) {
+            closing.close();
+          }
+          return result;
+        });
+
+    assertThat(search.glance(db)).noneMatch(Holder::retired);
+  }
 }

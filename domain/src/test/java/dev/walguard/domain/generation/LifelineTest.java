@@ -4,12 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.walguard.domain.RetiredWalFixture;
 import dev.walguard.domain.World;
-import dev.walguard.fakes.ArrayBytes;
 import dev.walguard.fakes.Disk;
 import dev.walguard.fakes.Engine;
 import dev.walguard.ports.FileStamp;
 import dev.walguard.ports.Links;
 import dev.walguard.ports.LockRange;
+import dev.walguard.ports.OpenFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Collections;
@@ -50,7 +50,9 @@ class LifelineTest extends RetiredWalFixture {
   }
 
   private List<Path> linksAfterRelease() throws IOException {
-    lifeline.release(new ArrayBytes(disk.read(db.main())));
+    try (OpenFile main = ports.files().open(db.main(), false)) {
+      lifeline.release(main);
+    }
     assertThat(lifeline.present()).isEmpty();
     return world.side("links");
   }

@@ -189,7 +189,7 @@ class OverwritesTest extends GuardStage {
   void theMarkIsInForceFromTheFirstLookUntilItIsErasedOrClosed() throws Exception {
     world.create(World.NOTES);
     OpenFile main = app.program.open(db.main(), false);
-    Overwrites overwrites = new Overwrites(app.ports, db, main);
+    Overwrites overwrites = new Overwrites(app.ports, app.keeper, db, main);
     assertThat(overwrites.isKnownNotEmptied()).isFalse();
 
     overwrites.happenedInJournalMode(main.facts());

@@ -72,7 +72,7 @@ class CustodyTest extends RepairCase {
     app.program.whyUnprotected = Optional.of("no native calls");
 
     assertThat(refusedUnchanged(Cause.IO, () -> app.workshop().repair()))
-        .hasMessageContainingAll("no native calls", "--output NEW");
+        .hasMessageContainingAll("no native calls", "--output");
   }
 
   @Test
