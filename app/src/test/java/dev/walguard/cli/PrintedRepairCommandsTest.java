@@ -63,7 +63,6 @@ class PrintedRepairCommandsTest extends PrintedCommandScenarios {
 
   @Test
   @Pastes("repair --accept-loss --fill-from")
-  @org.junit.jupiter.api.Disabled("until Doctor calls checkAndForecast")
   void doctorFillsLostRowsFromTheBackup() throws Exception {
     on("backup");
     zeroALeafOf("messages");
