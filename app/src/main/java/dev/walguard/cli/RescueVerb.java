@@ -107,7 +107,11 @@ final class RescueVerb extends JobVerb {
             .allMatch(generation -> generation.action() == RescuedGeneration.Action.LEFT);
     boolean mayHaveLost =
         discard
-            || report.findings().stream().anyMatch(note -> note.kind() == Finding.Kind.DELETED_WAL);
+            || report.findings().stream()
+                .anyMatch(
+                    note ->
+                        note.kind() == Finding.Kind.DELETED_WAL
+                            || note.kind() == Finding.Kind.CAPTURE_WAITING);
     return switch (report.outcome()) {
       case NOTHING_WAITS -> "nothing to rescue: no deleted WAL or database was found";
       case DONE -> done + (mayHaveLost ? "" : ", nothing lost");

@@ -98,14 +98,17 @@ final class AdviceFollower {
     advice.commands().stream().filter(command -> wants(command, message)).forEach(toRun::add);
   }
 
-  /** Having restored a backup on purpose, the user declines offers to bring other data back. */
+  /**
+   * Having restored a backup on purpose, the user declines offers to bring other data back, unless
+   * a program that was left running has committed since.
+   */
   private boolean wants(String command, String message) {
     boolean isOffer =
         !message.startsWith("Next:")
             && (command.contains("--generation") || command.startsWith("restore"));
     return WANTED.matcher(command).matches()
         && !GIVES_UP.matcher(command).find()
-        && !(isOffer && hasRestoredLast());
+        && !(isOffer && hasRestoredLast() && !history.committedAcrossRestore());
   }
 
   /** After a further accident, the user cannot tell which of the offers has the missing rows. */

@@ -60,6 +60,20 @@ final class History {
     return hits.stream().map(Hit::fault).anyMatch(which);
   }
 
+  /** Whether a connection that was open before a restore in place has committed after it. */
+  boolean committedAcrossRestore() {
+    return hits.stream()
+        .filter(hit -> hit.fault().deliberate() && hit.fault().isInPlace())
+        .anyMatch(
+            restore ->
+                attempts.stream()
+                    .anyMatch(
+                        attempt ->
+                            attempt.answer() != Answer.REFUSED
+                                && attempt.openedAt() < restore.time()
+                                && attempt.time() > restore.time()));
+  }
+
   boolean isInAnyPlace(Transaction transaction) {
     return places.stream().anyMatch(place -> place.hasReceipt(transaction.tag()));
   }

@@ -156,6 +156,7 @@ final class Judge {
   private boolean destroysData(Fault fault) {
     // A -shm holds no data, but a plain program that trusts a wrong one overwrites its own WAL.
     return fault.target() == Target.JOURNAL
+        || deletesEarlierCaptures(fault)
         || (fault.isInPlace() && (fault.target() != Target.SHM || !onlyGuardedProgramWrote()));
   }
 
@@ -165,11 +166,19 @@ final class Judge {
       return false;
     }
     return fault.target() == Target.JOURNAL
+        || deletesEarlierCaptures(fault)
         || switch (played.way) {
           case WATCH -> fault.target() == Target.SHM || fault.deliberate();
           case RESCUE -> fault.target() != Target.WAL;
           default -> false;
         };
+  }
+
+  /** What walguard saved after an earlier fault is in the side folder, and goes with it. */
+  private boolean deletesEarlierCaptures(Fault fault) {
+    return fault.target() == Target.FOLDER
+        && !fault.isInPlace()
+        && fault != played.hits.get(0).fault();
   }
 
   private boolean onlyGuardedProgramWrote() {
@@ -184,11 +193,24 @@ final class Judge {
         && (played.warned || admittedLoss())) {
       return Optional.of(Kind.EXCUSED_DESTROYED_FRAMES);
     }
-    if (effect.writer().isEmpty() || !admittedLoss()) {
+    if (!admittedLoss()) {
       return Optional.empty();
+    }
+    if (plain.places.get(0).damage().isPresent()
+        && played.way != Way.DRIVER
+        && played.anyHit(fault -> fault.isInPlace() && !fault.hits(Target.MAIN))) {
+      return Optional.of(Kind.EXCUSED_DAMAGE_BY_PROGRAM);
     }
     if (effect.key().table().equals(Key.SCHEMA) && said("merged")) {
       return Optional.of(Kind.EXCUSED_SCHEMA_CHANGE);
+    }
+    if (effect.writer().isEmpty()) {
+      return Optional.empty();
+    }
+    if (played.commands.stream()
+            .anyMatch(command -> command.is("restore") && command.exitCode() <= 1)
+        && time(effect) > played.hits.get(0).time()) {
+      return Optional.of(Kind.EXCUSED_CHOSEN_RESTORE);
     }
     return effect.value().isEmpty() && said("without ancestor")
         ? Optional.of(Kind.EXCUSED_UNKNOWN_DELETES)

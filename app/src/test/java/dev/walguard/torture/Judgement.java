@@ -20,6 +20,12 @@ record Judgement(Kind kind, String detail) {
 
     /** Exception: plain SQLite kept, by luck, commits whose WAL frames had been destroyed. */
     EXCUSED_DESTROYED_FRAMES,
+    /**
+     * Exception: a plain program damaged its own database in both plays, each time in another way.
+     */
+    EXCUSED_DAMAGE_BY_PROGRAM,
+    /** Exception: the user restored a backup over an emptied database that had new rows. */
+    EXCUSED_CHOSEN_RESTORE,
     /** Exception: a merge without the common ancestor could not repeat a deletion, and said so. */
     EXCUSED_UNKNOWN_DELETES,
     /** Exception: a merge kept the current schema, and said so. */

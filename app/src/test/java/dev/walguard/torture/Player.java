@@ -125,6 +125,12 @@ final class Player {
     if (!keptByLinks) {
       history.reach.faultHit(programs.running());
     }
+    if (history.way == Way.RESCUE
+        && fault.target() == Fault.Target.FOLDER
+        && fault.action() == Fault.Action.RENAME_OVER) {
+      // The old files' last names are in a folder that is gone, so nothing ties them to the path.
+      history.reach.faultHit(Set.of());
+    }
     history.hits.add(new History.Hit(fault, time));
   }
 

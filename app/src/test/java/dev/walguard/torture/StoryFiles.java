@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 
 /** The files of one play of a story, and the faults that are done to them. */
@@ -23,7 +24,9 @@ final class StoryFiles {
   private final List<Path> renamedDatabases = new ArrayList<>();
   private final Map<String, byte[]> copiedFiles = new HashMap<>();
   private byte[] backup = {};
-  private int names;
+
+  /** Files that an earlier incident renamed are still there, so no name is used twice. */
+  private static final AtomicInteger NAMES = new AtomicInteger();
 
   StoryFiles(Path root) {
     this.root = root;
@@ -65,7 +68,7 @@ final class StoryFiles {
       strikeFolder(fault.action());
       return true;
     }
-    Path newName = database.resolveSibling("renamed" + ++names + ".db");
+    Path newName = database.resolveSibling("renamed" + NAMES.incrementAndGet() + ".db");
     for (String suffix : suffixes) {
       Path file = file(suffix);
       switch (fault.action()) {
@@ -83,7 +86,7 @@ final class StoryFiles {
   }
 
   private void strikeFolder(Fault.Action action) throws IOException {
-    Path other = root.resolve("folder" + ++names);
+    Path other = root.resolve("folder" + NAMES.incrementAndGet());
     switch (action) {
       case DELETE -> deleteTree(folder());
       case TRUNCATE -> deleteContent(folder());
@@ -95,7 +98,7 @@ final class StoryFiles {
       }
       case RENAME_OVER -> {
         writeCopiedFiles(Files.createDirectory(other));
-        Path old = Files.move(folder(), root.resolve("folder" + ++names));
+        Path old = Files.move(folder(), root.resolve("folder" + NAMES.incrementAndGet()));
         Files.move(other, folder(), ATOMIC_MOVE);
         deleteTree(old);
       }

@@ -87,7 +87,7 @@ public final class Sidecars implements AutoCloseable {
     return isWriteLocked(LockRange.CHECKPOINT);
   }
 
-  boolean writerRunning() throws IOException {
+  public boolean writerRunning() throws IOException {
     return isWriteLocked(LockRange.WRITER);
   }
 

@@ -68,7 +68,7 @@ final class HolderWait {
             holders,
             vigil.saved().stream().map(Capturing.Saved::folder).findFirst());
       }
-      for (; !Vigil.writers(holders).isEmpty(); holders = search.glance(db)) {
+      for (; !Vigil.writers(holders).isEmpty(); holders = vigil.findHolders()) {
         keepSaving(vigil, holders);
         if (!keepsWaiting(Vigil.writers(holders))) {
           try {

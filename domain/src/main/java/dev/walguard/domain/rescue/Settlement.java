@@ -6,6 +6,7 @@ import dev.walguard.domain.Quietly;
 import dev.walguard.domain.Words;
 import dev.walguard.domain.generation.Admission;
 import dev.walguard.domain.generation.Capturing;
+import dev.walguard.domain.generation.Imprint;
 import dev.walguard.domain.generation.Keeper;
 import dev.walguard.domain.generation.SoleUse;
 import dev.walguard.domain.refusal.Refusal;
@@ -98,7 +99,16 @@ public final class Settlement {
               () -> {
                 Backlog backlog = tidy(false);
                 Optional<Retired> newest = newestReplayable(backlog);
-                return newest.isPresent() && replay(backlog, newest.get(), true);
+                if (newest.isPresent() && replay(backlog, newest.get(), true)) {
+                  backlog = tidy(false);
+                }
+                // A kept -shm can be reused by the next program, and would then be false evidence.
+                backlog.waiting().stream()
+                    .filter(
+                        retired ->
+                            retired.links().isPresent() && retired.fate() == Retired.Fate.WAITING)
+                    .forEach(this::pass);
+                return true;
               });
     }
   }
@@ -204,7 +214,7 @@ public final class Settlement {
       try (WalCheckpoint writer = new WalCheckpoint(ports, db, main.file())) {
         FileFacts facts = main.file().facts();
         if (!retired.belongsOn(Optional.of(FileStamp.of(facts)))
-            || !Verdict.current(ports, db).committed().isEmpty()
+            || hasOtherCommitsAtPath(retired)
             || Capturing.commitsBehindDamage(ports, db.wal()) > 0
             || !isTrusted(retired)) {
           return false;
@@ -239,6 +249,13 @@ public final class Settlement {
             .formatted(Words.count(retired.manifest().commits(), "commit"), db.main()),
         db.wal());
     return true;
+  }
+
+  /** An older copy of the same WAL has nothing that a replay would displace. */
+  private boolean hasOtherCommitsAtPath(Retired retired) throws IOException {
+    try (OpenFile wal = ports.files().open(retired.wal(), false)) {
+      return !Imprint.startsWith(ports.frames().read(wal), Verdict.current(ports, db));
+    }
   }
 
   /** Says false if the main file was copied over meanwhile. The WAL then waits again. */

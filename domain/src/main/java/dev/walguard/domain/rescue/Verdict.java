@@ -72,6 +72,15 @@ final class Verdict {
             ? Retired.Fate.APPLIED
             : Retired.Fate.WAITING;
       }
+      if (!checkpointed
+          && retired
+              .indexOf(log)
+              .filter(index -> index.backfilled() > log.committed().size())
+              .isPresent()) {
+        // Either the WAL has lost frames, or the wal-index is that of a copy of it that went its
+        // own way.
+        return Retired.Fate.WAITING;
+      }
       if (isBackAtUnfinished(retired, log)) {
         return Retired.Fate.UNFINISHED;
       }
@@ -79,7 +88,7 @@ final class Verdict {
           retired,
           log,
           checkpointed,
-          !current.committed().isEmpty() || ports.lookup().size(db.journal()) > 0);
+          !Imprint.startsWith(log, current) || ports.lookup().size(db.journal()) > 0);
     }
   }
 
@@ -91,6 +100,7 @@ final class Verdict {
       Retired retired, Frames.Log log, Headers.WalIndex index) {
     return index.salts() == log.salts()
         && index.backfilled() > log.committed().size()
+        && retired.manifest().lostFrames() > 0
         && retired.main().isEmpty();
   }
 

@@ -5,6 +5,7 @@ import dev.walguard.domain.Quietly;
 import dev.walguard.domain.generation.Capturing;
 import dev.walguard.domain.generation.FolderOwners;
 import dev.walguard.domain.generation.HolderSearch;
+import dev.walguard.domain.generation.Imprint;
 import dev.walguard.domain.generation.Keeper;
 import dev.walguard.domain.generation.Sidecars;
 import dev.walguard.domain.refusal.Refusal;
@@ -83,6 +84,25 @@ public final class Vigil implements AutoCloseable {
   }
 
   /**
+   * The database's holders this instant, and those of the followed main files wherever they are
+   * now.
+   */
+  public List<Holder> findHolders() throws IOException {
+    return findHolders(Stream.empty());
+  }
+
+  private List<Holder> findHolders(Stream<FileId> furtherMainFiles) throws IOException {
+    Stream<FileId> followedMainFiles =
+        followed.stream()
+            .flatMap(generation -> generation.ownMain().stream())
+            .map(Keeper.Lease::id);
+    return new MovedFileHolders(ports.descriptors(), db)
+        .addTo(
+            new HolderSearch(ports, keeper).glance(db),
+            Stream.concat(followedMainFiles, furtherMainFiles).collect(Collectors.toSet()));
+  }
+
+  /**
    * Takes hold of the lost files that these holders have, and saves what is new, unless that was
    * done just now.
    */
@@ -102,31 +122,35 @@ public final class Vigil implements AutoCloseable {
    * Takes hold of a main file that has lost its path, whether or not a process still holds it.
    *
    * @param handle a path that opens the file
-   * @param links those of its WAL, if it has one
+   * @param lastSeen its sidecars, if it had any. This follower closes them
    */
-  public void takeLostMain(Path handle, Optional<Links.Kept> links, List<Holder> holders)
-      throws Refusal, IOException {
-    noticeReplacement();
-    takeHold(holders);
+  public void takeLostMain(Path handle, Optional<Sidecars> lastSeen) throws Refusal, IOException {
     Keeper.Lease lost = lease(handle);
-    if (followed.stream().noneMatch(generation -> generation.files().contains(lost.id()))) {
+    noticeReplacement();
+    takeHold(findHolders(Stream.of(lost.id())));
+    boolean adopted = false;
+    if (!followedFiles().contains(lost.id())) {
       Optional<FollowedGeneration> known =
-          followed.stream()
+          onMainAtPath().stream()
               .filter(
                   generation ->
-                      generation.ownMain().isEmpty()
-                          && links
-                              .filter(kept -> generation.files().contains(kept.wal()))
-                              .isPresent())
+                      lastSeen
+                          .filter(files -> generation.files().contains(files.walId()))
+                          .isPresent())
               .findFirst();
+      // The file may have been written since a WAL that was checkpointed and closed.
+      adopted =
+          known.isEmpty()
+              && lastSeen.isPresent()
+              && (lastSeen.get().isIndexInUse()
+                  || !Imprint.isCheckpointed(ports, lastSeen.get(), lost.file()));
       (known.isPresent()
               ? known.get()
-              : follow(
-                  links.isPresent()
-                      ? Optional.of(Sidecars.ofLinks(ports, keeper, links.get()))
-                      : Optional.empty(),
-                  Optional.empty()))
+              : follow(adopted ? lastSeen : Optional.empty(), Optional.empty()))
           .loseMain(lost, folders);
+    }
+    if (lastSeen.isPresent() && !adopted) {
+      lastSeen.get().close();
     }
     nextCopy = ports.time().nanos();
   }

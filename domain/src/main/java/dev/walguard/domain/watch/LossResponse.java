@@ -13,6 +13,7 @@ import dev.walguard.ports.CaptureManifest;
 import dev.walguard.ports.Captures;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.FileFacts;
+import dev.walguard.ports.FileId;
 import dev.walguard.ports.Links;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -68,6 +69,11 @@ final class LossResponse implements AutoCloseable {
     boolean mainChanged = respondToMainFile();
     boolean orphaned = respondToWal();
     boolean released = follower.follow();
+    if (!follower.isFollowing() && wal.sharesIndexWithAnotherWal()) {
+      // Nobody holds the linked WAL, although its -shm is in use.
+      wal.forget();
+      orphaned = true;
+    }
     if (!follower.isFollowing()) {
       released |= walDamage.respond();
     }
@@ -152,9 +158,8 @@ final class LossResponse implements AutoCloseable {
 
   private void takeLostMain() throws Refusal, IOException {
     Optional<Path> handle = mainFile.handle();
-    Optional<Links.Kept> links = wal.present();
-    if (handle.isPresent() && needsSaving(handle.get(), links)) {
-      follower.takeLostMain(handle.get(), links, mainFile.folders());
+    if (handle.isPresent() && needsSaving(handle.get())) {
+      follower.takeLostMain(handle.get(), wal.open(), mainFile.folders());
     } else if (handle.isPresent()) {
       wal.drop();
     }
@@ -162,7 +167,8 @@ final class LossResponse implements AutoCloseable {
   }
 
   /** A file that still has a name needs saving only if its WAL did not go with it. */
-  private boolean needsSaving(Path handle, Optional<Links.Kept> links) throws IOException {
+  private boolean needsSaving(Path handle) throws IOException {
+    Optional<FileId> itsWal = wal.walId();
     Optional<FileFacts> file = ports.lookup().stat(handle).filter(facts -> facts.size() > 0);
     if (file.isEmpty()) {
       return false;
@@ -170,15 +176,15 @@ final class LossResponse implements AutoCloseable {
     if (file.get().links() == 0) {
       boolean deleted = ports.lookup().stat(db.main()).isEmpty();
       return (settings.savesDeleted() || !deleted)
-          && (deleted || links.isPresent() || !mainFile.isUnwrittenReplacement(file.get()));
+          && (deleted || itsWal.isPresent() || !mainFile.isUnwrittenReplacement(file.get()));
     }
-    if (links.isEmpty()) {
+    if (itsWal.isEmpty()) {
       return false;
     }
     try (Keeper.Lease moved = keeper.lease(ports, handle, false)) {
       Optional<Path> path = moved.file().currentPath();
       return path.isEmpty()
-          || !ports.lookup().names(new DatabaseFiles(path.get()).wal(), links.get().wal());
+          || !ports.lookup().names(new DatabaseFiles(path.get()).wal(), itsWal.get());
     }
   }
 

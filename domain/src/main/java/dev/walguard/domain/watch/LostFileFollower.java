@@ -7,6 +7,7 @@ import dev.walguard.domain.generation.Capturing;
 import dev.walguard.domain.generation.Generation;
 import dev.walguard.domain.generation.HolderSearch;
 import dev.walguard.domain.generation.Keeper;
+import dev.walguard.domain.generation.Sidecars;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.refusal.Refusals;
 import dev.walguard.domain.rescue.RescueWords;
@@ -15,7 +16,6 @@ import dev.walguard.model.Event;
 import dev.walguard.model.Holder;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.FileFacts;
-import dev.walguard.ports.Links;
 import dev.walguard.ports.Ownership;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -67,12 +67,15 @@ final class LostFileFollower implements AutoCloseable {
     return isFollowing() && holdsDeletedWal;
   }
 
-  /** Takes a main file that has lost its path. The next {@link #follow} saves it. */
-  void takeLostMain(Path handle, Optional<Links.Kept> links, List<Ownership> folders)
+  /**
+   * Takes a main file that has lost its path, and its sidecars. The next {@link #follow} saves
+   * them.
+   */
+  void takeLostMain(Path handle, Optional<Sidecars> sidecars, List<Ownership> folders)
       throws Refusal, IOException {
     Vigil current = start();
     current.rememberFolders(folders);
-    current.takeLostMain(handle, links, search.glance(db));
+    current.takeLostMain(handle, sidecars);
   }
 
   /** Keeps the holders' deleted WALs from being checkpointed into a file that was copied over. */
@@ -92,7 +95,7 @@ final class LostFileFollower implements AutoCloseable {
     Optional<Observation> scanned = observed;
     // After a failure the next round scans again.
     observed = Optional.empty();
-    List<Holder> holders = current == null ? scanForNewLoss() : search.glance(db);
+    List<Holder> holders = current == null ? scanForNewLoss() : current.findHolders();
     boolean held =
         !(current == null ? Vigil.writers(holders) : current.writersAmong(holders)).isEmpty();
     holdsDeletedWal =

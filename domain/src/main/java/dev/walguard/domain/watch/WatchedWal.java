@@ -9,7 +9,9 @@ import dev.walguard.domain.generation.Lineage;
 import dev.walguard.domain.generation.Sidecars;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.FileFacts;
+import dev.walguard.ports.FileId;
 import dev.walguard.ports.FileStamp;
+import dev.walguard.ports.Headers;
 import dev.walguard.ports.Links;
 import java.io.IOException;
 import java.util.List;
@@ -32,12 +34,20 @@ final class WatchedWal implements AutoCloseable {
     ORPHANED
   }
 
+  private static final int MAX_RESTARTS_IN_A_ROUND = 1 << 16;
+
   private final Ports ports;
   private final Keeper keeper;
   private final DatabaseFiles db;
   private Optional<Links.Kept> links = Optional.empty();
   private Optional<Links.Baseline> baseline = Optional.empty();
   private boolean createdLinks;
+  private final SidecarReferences references;
+
+  /** The wal-index and the WAL as the last round saw them at their paths. */
+  private Optional<Headers.WalIndex> lastIndex = Optional.empty();
+
+  private Optional<FileFacts> lastWal = Optional.empty();
 
   /** The sidecars for which links could not be made, as on a file system that has none. */
   private Optional<Generation> unlinkable = Optional.empty();
@@ -46,6 +56,7 @@ final class WatchedWal implements AutoCloseable {
     this.ports = ports;
     this.keeper = keeper;
     this.db = db;
+    this.references = new SidecarReferences(ports, keeper, db);
   }
 
   /** {@code main} is the main file as it was just seen, when no copy over it had begun. */
@@ -60,12 +71,16 @@ final class WatchedWal implements AutoCloseable {
                 kept ->
                     atPath.wal().equals(Optional.of(kept.wal())) && atPath.shm().equals(kept.shm()))
             .isPresent();
-    if (!(inPlace && wal.orElseThrow().links() > 1) && present().isEmpty()) {
+    if (links.isPresent() && !(inPlace && wal.orElseThrow().links() > 1) && present().isEmpty()) {
       forget();
+    }
+    if (links.isEmpty() && !references.walId().equals(atPath.wal())) {
+      references.close();
     }
     if (links.isPresent()) {
       followCheckpoints(links.get(), main);
       if (inPlace) {
+        notePosition(wal);
         return Status.IN_PLACE;
       }
       Status status = judgeLoss(links.get(), atPath);
@@ -74,6 +89,7 @@ final class WatchedWal implements AutoCloseable {
       }
     }
     link(main, atPath);
+    notePosition(wal);
     return Status.IN_PLACE;
   }
 
@@ -82,6 +98,27 @@ final class WatchedWal implements AutoCloseable {
     return links.isPresent() && ports.links().list(db).contains(links.get())
         ? links
         : Optional.empty();
+  }
+
+  /** The identity of the WAL that was last seen in use. */
+  Optional<FileId> walId() throws IOException {
+    return references.walId();
+  }
+
+  /** Opens the sidecars that were last seen in use, even if they have no name any more. */
+  Optional<Sidecars> open() throws IOException {
+    return references.open();
+  }
+
+  /** Whether the linked {@code -shm} is at its path, beside another WAL. */
+  boolean sharesIndexWithAnotherWal() throws IOException {
+    return links.isPresent()
+        && ports.lookup().identity(db.shm()).equals(links.get().shm())
+        && ports
+            .lookup()
+            .identity(db.wal())
+            .filter(id -> !id.equals(links.get().wal()))
+            .isPresent();
   }
 
   /** Whether any process has linked these files back. */
@@ -104,7 +141,9 @@ final class WatchedWal implements AutoCloseable {
           salts.isPresent()
               && files.index().filter(index -> index.salts() != salts.getAsLong()).isPresent();
       long copied = ports.lookup().stat(db.main()).map(FileFacts::changed).orElse(Long.MAX_VALUE);
-      return !foreign && (files.isIndexInUse() || files.wal().facts().changed() < copied);
+      return !foreign
+          && !wasRewritten(files)
+          && (files.isIndexInUse() || files.wal().facts().changed() < copied);
     }
   }
 
@@ -120,17 +159,49 @@ final class WatchedWal implements AutoCloseable {
   void forget() {
     links = Optional.empty();
     baseline = Optional.empty();
+    lastIndex = Optional.empty();
+    lastWal = Optional.empty();
+    references.close();
   }
 
   /** Links that nobody maintains would keep the WAL's disk space after SQLite has deleted it. */
   @Override
   public void close() throws IOException {
+    references.close();
     if (createdLinks
         && links.isPresent()
         && !wasHealed()
         && ports.lookup().names(db.wal(), links.get().wal())) {
       drop();
     }
+  }
+
+  private void notePosition(Optional<FileFacts> wal) throws IOException {
+    if (!wal.equals(lastWal) && links.isPresent()) {
+      try (Sidecars files = Sidecars.ofLinks(ports, keeper, links.get())) {
+        lastIndex = files.index();
+      }
+      lastWal = wal;
+    }
+  }
+
+  /**
+   * A program's own writes only ever lead to a later commit. SQLite counts restarts in the first
+   * salt.
+   */
+  private boolean wasRewritten(Sidecars files) throws IOException {
+    Optional<Headers.WalIndex> index = files.index();
+    if (index.isEmpty()
+        || lastIndex.isEmpty()
+        || lastWal.orElseThrow().modified() == files.wal().facts().modified()) {
+      return false;
+    }
+    int restarts =
+        (int) (index.get().salts() >> Integer.SIZE)
+            - (int) (lastIndex.get().salts() >> Integer.SIZE);
+    return index.get().salts() == lastIndex.get().salts()
+        ? index.get().frames() <= lastIndex.get().frames() && !files.writerRunning()
+        : restarts <= 0 || restarts > MAX_RESTARTS_IN_A_ROUND;
   }
 
   private Status judgeLoss(Links.Kept kept, Generation atPath) throws IOException {
@@ -178,6 +249,7 @@ final class WatchedWal implements AutoCloseable {
         || !Sidecars.inUse(ports, keeper, db.shm())) {
       return;
     }
+    references.renew();
     try {
       List<Links.Kept> before = ports.links().list(db);
       Links.Kept kept = ports.links().keep(db, main.ownership(), atPath.wal().get(), atPath.shm());

@@ -1,0 +1,60 @@
+package dev.walguard.domain.watch;
+
+import dev.walguard.domain.Ports;
+import dev.walguard.domain.generation.Keeper;
+import dev.walguard.domain.generation.Sidecars;
+import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.FileId;
+import dev.walguard.ports.FileReference;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.util.Optional;
+
+/**
+ * Keeps a watched program's {@code -wal} and {@code -shm} readable when their folder is deleted,
+ * which takes the hard links with it.
+ */
+final class SidecarReferences implements AutoCloseable {
+  private final Ports ports;
+  private final Keeper keeper;
+  private final DatabaseFiles db;
+  private Optional<FileReference> wal = Optional.empty();
+  private Optional<FileReference> shm = Optional.empty();
+
+  SidecarReferences(Ports ports, Keeper keeper, DatabaseFiles db) {
+    this.ports = ports;
+    this.keeper = keeper;
+    this.db = db;
+  }
+
+  /** Refers to the files that are at the paths now. */
+  void renew() throws IOException {
+    close();
+    try {
+      wal = ports.files().reference(db.wal());
+      shm = ports.files().reference(db.shm());
+    } catch (NoSuchFileException closedMeanwhile) {
+      close();
+    }
+  }
+
+  Optional<FileId> walId() throws IOException {
+    return wal.isPresent() ? ports.lookup().identity(wal.get().handle()) : Optional.empty();
+  }
+
+  /** The caller closes the result. */
+  Optional<Sidecars> open() throws IOException {
+    return wal.isPresent()
+        ? Optional.of(
+            Sidecars.hold(ports, keeper, wal.get().handle(), shm.map(FileReference::handle), false))
+        : Optional.empty();
+  }
+
+  @Override
+  public void close() {
+    wal.ifPresent(FileReference::close);
+    shm.ifPresent(FileReference::close);
+    wal = Optional.empty();
+    shm = Optional.empty();
+  }
+}
