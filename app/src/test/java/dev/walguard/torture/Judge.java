@@ -207,6 +207,9 @@ final class Judge {
     if (effect.writer().isEmpty()) {
       return Optional.empty();
     }
+    if (played.committedAcrossRestore() && played.places.size() > 1) {
+      return Optional.of(Kind.EXCUSED_MOVED_AFTER_RESTORE);
+    }
     if (played.commands.stream()
             .anyMatch(command -> command.is("restore") && command.exitCode() <= 1)
         && time(effect) > played.hits.get(0).time()) {

@@ -26,6 +26,11 @@ record Judgement(Kind kind, String detail) {
     EXCUSED_DAMAGE_BY_PROGRAM,
     /** Exception: the user restored a backup over an emptied database that had new rows. */
     EXCUSED_CHOSEN_RESTORE,
+    /**
+     * Exception: commits across a restore wait in a capture, and the database was moved away from
+     * it.
+     */
+    EXCUSED_MOVED_AFTER_RESTORE,
     /** Exception: a merge without the common ancestor could not repeat a deletion, and said so. */
     EXCUSED_UNKNOWN_DELETES,
     /** Exception: a merge kept the current schema, and said so. */

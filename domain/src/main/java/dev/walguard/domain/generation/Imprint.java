@@ -1,10 +1,12 @@
 package dev.walguard.domain.generation;
 
 import dev.walguard.domain.Ports;
+import dev.walguard.domain.repair.Overlaid;
 import dev.walguard.ports.Bytes;
 import dev.walguard.ports.Frames;
 import dev.walguard.ports.Headers;
 import dev.walguard.ports.OpenFile;
+import dev.walguard.ports.Overlays;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -15,6 +17,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 
 /** What a main file's pages say about the checkpoints of a WAL. */
@@ -98,13 +101,37 @@ public final class Imprint {
 
   /** Whether the wal-index or the pages prove that the main file has every commit of a WAL. */
   public static boolean isCheckpointed(Ports ports, Sidecars files, Bytes main) throws IOException {
-    if (ports.headers().walSalts(files.wal()).isEmpty()) {
+    OptionalLong salts = ports.headers().walSalts(files.wal());
+    // A copy of the WAL that went its own way has the same salts, and may have used the same -shm.
+    long frames = ports.frames().read(files.wal()).committed().size();
+    if (salts.isEmpty()
+        || files
+            .index()
+            .filter(index -> checkpointed(salts.getAsLong(), frames, index))
+            .isPresent()) {
       return true;
     }
-    Frames.Log log = ports.frames().read(files.wal());
-    long frames = log.committed().size();
-    return files.index().filter(index -> checkpointed(log.salts(), frames, index)).isPresent()
-        || commitsReached(log, main).contains(frames);
+    Optional<Overlays.Overlay> commits = ports.tools().overlays().ofWal(files.wal());
+    if (commits.isEmpty()) {
+      return true;
+    }
+    boolean leftWalMode =
+        ports.headers().database(main).filter(header -> !header.wal()).isPresent();
+    Bytes newest = new Overlaid(Bytes.NONE, commits.get());
+    int pageSize = commits.get().pageSize();
+    // A checkpoint skips the pages that a VACUUM has cut off.
+    for (long page : commits.get().pages().headSet(commits.get().size() / pageSize, true)) {
+      byte[] expected = newest.read((page - 1) * pageSize, pageSize);
+      byte[] found = main.read((page - 1) * pageSize, pageSize);
+      if (page == 1 && leftWalMode && found.length == expected.length) {
+        clearJournalModeChange(expected);
+        clearJournalModeChange(found);
+      }
+      if (!Arrays.equals(expected, found)) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /**

@@ -13,7 +13,6 @@ import dev.walguard.model.Holder;
 import dev.walguard.ports.Bytes;
 import dev.walguard.ports.CaptureManifest;
 import dev.walguard.ports.DatabaseFiles;
-import dev.walguard.ports.FileFacts;
 import dev.walguard.ports.FileId;
 import dev.walguard.ports.Links;
 import dev.walguard.ports.LockRange;
@@ -52,7 +51,7 @@ public final class Vigil implements AutoCloseable {
   private Optional<Keeper.Lease> main = Optional.empty();
   private Optional<OpenFile.Mark> mark = Optional.empty();
   private List<Ownership> folders = List.of();
-  private boolean holdsCheckpointsBack;
+  private final CheckpointHold checkpointHold;
   private long nextCopy;
 
   public Vigil(Ports ports, Keeper keeper, DatabaseFiles db) {
@@ -60,6 +59,7 @@ public final class Vigil implements AutoCloseable {
     this.keeper = keeper;
     this.db = db;
     this.current = new Endangered(ports, keeper, db);
+    this.checkpointHold = new CheckpointHold(ports.lookup(), db, current);
     this.nextCopy = ports.time().nanos();
   }
 
@@ -110,9 +110,8 @@ public final class Vigil implements AutoCloseable {
     boolean replaced = noticeReplacement();
     boolean changed = takeHold(holders) || replaced;
     checkLineage();
-    boolean heldBack = holdsCheckpointsBack;
-    holdCheckpointsBack(mustHoldCheckpointsBack(holders));
-    if (changed || heldBack != holdsCheckpointsBack || ports.time().nanos() - nextCopy >= 0) {
+    changed |= checkpointHold.update(mainFile(), followed, holders);
+    if (changed || ports.time().nanos() - nextCopy >= 0) {
       save();
     }
     withdrawSidecars(holders);
@@ -201,7 +200,7 @@ public final class Vigil implements AutoCloseable {
       Optional<FileId> wal = generation.sidecars().map(Sidecars::walId);
       if (generation.ownMain().isEmpty() && ports.lookup().identity(db.wal()).equals(wal)) {
         generation.removeCaptures();
-      } else if (!holdsCheckpointsBack
+      } else if (!checkpointHold.isHeld()
           && main.isPresent()
           && generation.isCheckpointed(main.get().file())) {
         generation.saved().ifPresent(checkpointed::add);
@@ -411,52 +410,6 @@ public final class Vigil implements AutoCloseable {
     }
   }
 
-  /**
-   * A second program that has left after only reading has left an empty WAL, and nothing to
-   * protect.
-   */
-  private boolean mustHoldCheckpointsBack(List<Holder> holders) throws IOException {
-    List<FollowedGeneration> onMain = onMainAtPath();
-    if (onMain.isEmpty()) {
-      boolean lostIndex =
-          writers(holders).stream().anyMatch(holder -> holder.role() == Holder.Role.SHM);
-      return followed.isEmpty() && lostIndex && ports.lookup().stat(db.shm()).isPresent();
-    }
-    Set<FileId> files = followedFiles();
-    Optional<FileFacts> second =
-        ports.lookup().stat(db.wal()).filter(wal -> !files.contains(wal.id()));
-    return onMain.size() > 1
-        || onMain.get(0).endangersMain()
-        || (second.isPresent()
-            && (second.get().size() > 0
-                || !onMain.get(0).hasProvenBase()
-                || holders.stream()
-                    .anyMatch(
-                        holder ->
-                            holder.writable() && holdsAny(holder, Set.of(second.get().id())))));
-  }
-
-  private void holdCheckpointsBack(boolean hold) throws IOException {
-    holdsCheckpointsBack = hold;
-    if (main.isPresent() && hold) {
-      main.get().file().tryLock(LockRange.SHARED, OpenFile.Lock.READ);
-    } else if (main.isPresent()) {
-      main.get().file().unlock(LockRange.SHARED);
-    }
-    for (FollowedGeneration generation : onMainAtPath()) {
-      if (hold) {
-        generation.sidecars().orElseThrow().blockCheckpoints();
-      } else {
-        generation.sidecars().orElseThrow().allowCheckpoints();
-      }
-    }
-    if (hold) {
-      current.blockCheckpoints();
-    } else {
-      current.allowCheckpoints();
-    }
-  }
-
   /** The next program to open a replacement would lay the old file's WAL over it. */
   private void withdrawSidecars(List<Holder> holders) throws IOException {
     for (FollowedGeneration generation : followed) {
@@ -499,7 +452,7 @@ public final class Vigil implements AutoCloseable {
         .findFirst();
   }
 
-  private static boolean holdsAny(Holder holder, Set<FileId> files) {
+  static boolean holdsAny(Holder holder, Set<FileId> files) {
     return files.stream().anyMatch(file -> holder.identity().equals(Optional.of(file.toString())));
   }
 }
