@@ -20,6 +20,16 @@ public interface Frames {
   }
 
   /**
+   * The frame that ends the last valid commit, or {@code known} if none follows that frame. It need
+   * not read the frames up to {@code known} again.
+   *
+   * @param known a frame that ends a commit, counted from 1; or zero
+   */
+  default long lastCommit(Bytes wal, long known) throws IOException {
+    return Math.max(known, read(wal).committed().size());
+  }
+
+  /**
    * A WAL's frames.
    *
    * @param length where the last valid commit ends

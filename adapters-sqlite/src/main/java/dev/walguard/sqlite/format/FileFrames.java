@@ -19,4 +19,10 @@ public final class FileFrames implements Frames {
     Optional<WalFile> file = WalFile.open(wal);
     return file.isPresent() && file.get().salts() == salts && file.get().hasCommitAt(frame);
   }
+
+  @Override
+  public long lastCommit(Bytes wal, long known) throws IOException {
+    Optional<WalFile> file = WalFile.open(wal);
+    return known + (file.isPresent() ? file.get().validFramesAfter(known).size() : 0);
+  }
 }

@@ -68,7 +68,7 @@ public final class WalFile {
 
   public Committed committed() throws IOException {
     NavigableMap<Long, Long> latest = new TreeMap<>();
-    List<Frames.Frame> frames = validFrames();
+    List<Frames.Frame> frames = validFramesAfter(0);
     frames.forEach(frame -> latest.put(frame.page(), frame.offset()));
     long pages =
         frames.isEmpty() ? 0 : Integer.toUnsignedLong(frameHeader(frames.size() - 1L).getInt(4));
@@ -85,7 +85,7 @@ public final class WalFile {
   }
 
   Frames.Log log() throws IOException {
-    List<Frames.Frame> committed = validFrames();
+    List<Frames.Frame> committed = validFramesAfter(0);
     List<Frames.Frame> previous = new ArrayList<>();
     long size = bytes.size();
     // Each time a WAL starts again, its first salt goes up by one.
@@ -99,17 +99,18 @@ public final class WalFile {
         bytes, salts(), pageSize(), offset(committed.size()), committed, upToLastCommit(previous));
   }
 
-  private List<Frames.Frame> validFrames() throws IOException {
+  /** The committed frames that follow the first {@code skipped}, whose checksum is trusted. */
+  List<Frames.Frame> validFramesAfter(long skipped) throws IOException {
     List<Frames.Frame> frames = new ArrayList<>();
     byte[] frame = new byte[FRAME_HEADER + pageSize()];
     ByteBuffer fields = ByteBuffer.wrap(frame);
-    long sum = header.getLong(24);
-    while (bytes.read(offset(frames.size()), frame, frame.length) == frame.length) {
+    long sum = skipped == 0 ? header.getLong(24) : frameHeader(skipped - 1).getLong(16);
+    while (bytes.read(offset(skipped + frames.size()), frame, frame.length) == frame.length) {
       sum = checksumOfFrame(checksumOrder, sum, frame);
       if (fields.getInt(0) == 0 || fields.getLong(8) != salts() || fields.getLong(16) != sum) {
         break;
       }
-      frames.add(frame(fields, frames.size()));
+      frames.add(frame(fields, skipped + frames.size()));
     }
     return upToLastCommit(frames);
   }

@@ -12,6 +12,7 @@ import dev.walguard.ports.OpenFile;
 import dev.walguard.ports.Ownership;
 import java.io.EOFException;
 import java.io.IOException;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Optional;
 
@@ -96,6 +97,9 @@ public final class Capturing {
     }
     try (OpenFile wal = ports.files().open(file, false)) {
       return commitsBehindDamage(ports, wal, ports.frames().read(wal).pageSize());
+    } catch (NoSuchFileException e) {
+      // Its last connection has just closed.
+      return 0;
     }
   }
 

@@ -151,7 +151,8 @@ final class Heal {
       return Optional.empty();
     }
     try (OpenFile wal = ports.files().open(db.wal(), false)) {
-      return ports.frames().read(wal).committed().isEmpty()
+      // A copy of our own WAL holds no commit of another program.
+      return Imprint.startsWith(ports.frames().read(own.wal()), ports.frames().read(wal))
           ? Optional.empty()
           : Optional.of("another program has written to a new WAL since");
     }

@@ -123,6 +123,16 @@ final class HeldFiles implements Heal.Subject, AutoCloseable {
         : standing;
   }
 
+  /** False in exclusive locking mode, where nothing can stop SQLite's checkpoint at close. */
+  boolean isPinned() {
+    return pinned;
+  }
+
+  /** Once the main file has been replaced: whether another WAL was copied over ours too. */
+  boolean walWasOverwrittenByCopy() throws IOException {
+    return walIntegrity.isPresent() && walIntegrity.get().wasOverwrittenByCopy();
+  }
+
   void noteOwnCommit() throws IOException {
     if (walIntegrity.isPresent()) {
       walIntegrity.get().noteOwnCommit();
@@ -139,6 +149,7 @@ final class HeldFiles implements Heal.Subject, AutoCloseable {
         shm.file().resize(Math.max(size, shm.file().size()));
         shm.file().write(0, new byte[WAL_INDEX_HEADER_BYTES], WAL_INDEX_HEADER_BYTES);
         sidecars.orElseThrow().allowCheckpoints();
+        walIntegrity.ifPresent(WalIntegrityCheck::noteIndexReset);
       }
     }
   }
@@ -260,6 +271,7 @@ final class HeldFiles implements Heal.Subject, AutoCloseable {
   void releaseWal() throws IOException {
     Optional<Sidecars> held = sidecars;
     sidecars = Optional.empty();
+    walIntegrity.ifPresent(WalIntegrityCheck::close);
     walIntegrity = Optional.empty();
     overwrites.forget();
     lull.close();
@@ -365,7 +377,7 @@ final class HeldFiles implements Heal.Subject, AutoCloseable {
     releaseWal();
     releaseLinks();
     sidecars = Optional.of(Sidecars.hold(ports, keeper, wal, shm, true));
-    walIntegrity = sidecars.map(files -> new WalIntegrityCheck(ports, files));
+    walIntegrity = sidecars.map(files -> new WalIntegrityCheck(ports, main.file(), files));
   }
 
   private static Optional<Holder> choose(List<Holder> own, Holder.Role role) {

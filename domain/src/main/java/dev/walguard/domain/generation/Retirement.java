@@ -14,6 +14,7 @@ import dev.walguard.ports.FileId;
 import dev.walguard.ports.Frames;
 import dev.walguard.ports.Headers;
 import dev.walguard.ports.ImmutableCaptureManifest;
+import dev.walguard.ports.Journals;
 import dev.walguard.ports.Links;
 import dev.walguard.ports.OpenFile;
 import java.io.IOException;
@@ -49,6 +50,7 @@ final class Retirement {
   private Standing standing;
   private boolean readable = true;
   private boolean damageHandled;
+  private boolean walBelongsToReplacement;
   private boolean readerFailureReported;
   private Optional<Extent> saved = Optional.empty();
   private Optional<IOException> failure = Optional.empty();
@@ -200,7 +202,12 @@ final class Retirement {
       secureWithoutWal(how);
     } else if (movedWhole(sidecars.get())) {
       held.lifeline().abandon();
-    } else if (walWasOverwrittenToo(sidecars.get())) {
+    } else if (walBelongsToReplacement || walWasOverwrittenToo(how, sidecars.get())) {
+      walBelongsToReplacement = true;
+      Quietly.run(held.lifeline()::abandon);
+      if (how == Standing.How.COPIED_OVER && !held.isPinned()) {
+        leaveACopyAtThePath(sidecars.get());
+      }
       saveMainAlone(how);
       removeIfOurs(db.shm(), sidecars.get().shmId());
     } else {
@@ -209,6 +216,17 @@ final class Retirement {
         empty(sidecars.get().wal());
       }
       removeFromPath(sidecars.get());
+    }
+  }
+
+  /** Closing would checkpoint the backup's WAL by our wal-index, which names the wrong pages. */
+  private void leaveACopyAtThePath(Sidecars sidecars) throws IOException {
+    if (ports.lookup().names(db.wal(), sidecars.walId())) {
+      try (Journals.Draft copy =
+          ports.tools().journals().draftCopy(db, held.main().facts().ownership(), sidecars.wal())) {
+        copy.publish(db.wal());
+      }
+      empty(sidecars.wal());
     }
   }
 
@@ -243,9 +261,9 @@ final class Retirement {
     }
     Frames.Log log = ports.frames().read(sidecars.wal());
     Optional<Headers.WalIndex> index = sidecars.index();
-    boolean foreign =
-        log.commits() > 0 && index.filter(found -> found.salts() != log.salts()).isPresent();
-    long lost = ((Standing.WalDamaged) standing).frames() - (foreign ? 0 : log.committed().size());
+    Standing.WalDamaged expected = (Standing.WalDamaged) standing;
+    boolean foreign = log.commits() > 0 && log.salts() != expected.salts();
+    long lost = expected.frames() - (foreign ? 0 : log.committed().size());
     Capturing capturing = new Capturing(ports.with(ports.captures().withHomeAsWorkDir()), db);
     capturing
         .save(
@@ -308,7 +326,12 @@ final class Retirement {
   }
 
   /** A backup's own WAL, copied over ours along with its main file, belongs where it is. */
-  private boolean walWasOverwrittenToo(Sidecars sidecars) throws IOException {
+  private boolean walWasOverwrittenToo(Standing.How how, Sidecars sidecars) throws IOException {
+    if (how != Standing.How.REMOVED
+        && ports.lookup().names(db.wal(), sidecars.walId())
+        && held.walWasOverwrittenByCopy()) {
+      return true;
+    }
     OptionalLong salts = ports.headers().walSalts(sidecars.wal());
     Optional<Long> indexed = sidecars.index().map(Headers.WalIndex::salts);
     return salts.isPresent()

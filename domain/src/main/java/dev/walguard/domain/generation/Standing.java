@@ -13,9 +13,10 @@ public sealed interface Standing {
   /**
    * The {@code -wal} was truncated or overwritten in place, and lacks commits that it had.
    *
-   * @param frames how many committed frames it should have; zero if that is not known
+   * @param salts the salts that it should have
+   * @param frames how many committed frames it should have
    */
-  record WalDamaged(long frames) implements Standing {}
+  record WalDamaged(long salts, long frames) implements Standing {}
 
   /**
    * The {@code -shm} was truncated or overwritten in place. The WAL still has every commit.

@@ -4,6 +4,7 @@ import dev.walguard.domain.Ports;
 import dev.walguard.ports.FileFacts;
 import dev.walguard.ports.Frames;
 import dev.walguard.ports.Headers;
+import dev.walguard.ports.OpenFile;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
@@ -17,7 +18,7 @@ import java.util.Optional;
  * frames are verified if the WAL has changed in a way that no commit of this process explains, and
  * before the last connection closes.
  */
-final class WalIntegrityCheck {
+final class WalIntegrityCheck implements AutoCloseable {
   /**
    * While other writers are active, verifying checksums takes at most one part in so many of the
    * time.
@@ -36,19 +37,28 @@ final class WalIntegrityCheck {
   private final Ports ports;
   private final Sidecars sidecars;
 
+  private final ExclusiveWalCheck exclusive;
+  private final SidecarOverwrites overwrites;
   private Optional<Headers.WalIndex> lastIndex = Optional.empty();
+
+  /** The wal-index at the last check. Unlike {@code lastIndex}, it is never taken on trust. */
+  private Optional<Headers.WalIndex> lastChecked = Optional.empty();
+
   private Optional<WalState> lastSeen = Optional.empty();
 
   /** The newest state of the WAL that was verified, or that this process's commit produced. */
   private Optional<WalState> trusted = Optional.empty();
 
   private Optional<Standing> damage = Optional.empty();
-  private boolean hadHeader;
+
+  private boolean exclusiveCommitPending;
   private long shmSize;
   private long nextVerification;
   private long nextNotedCommit;
 
-  WalIntegrityCheck(Ports ports, Sidecars sidecars) {
+  WalIntegrityCheck(Ports ports, OpenFile main, Sidecars sidecars) {
+    this.exclusive = new ExclusiveWalCheck(ports.frames(), ports.headers(), main, sidecars.wal());
+    this.overwrites = new SidecarOverwrites(ports.frames(), ports.headers(), sidecars);
     this.ports = ports;
     this.sidecars = sidecars;
     this.nextVerification = ports.time().nanos();
@@ -71,7 +81,10 @@ final class WalIntegrityCheck {
   /** Spares the next check from verifying what this process has just written. */
   void noteOwnCommit() throws IOException {
     long now = ports.time().nanos();
-    if (now - nextNotedCommit >= 0 && trusted.equals(lastSeen)) {
+    if (!sidecars.isIndexInUse()) {
+      // In exclusive locking mode, a check follows every commit.
+      exclusiveCommitPending = true;
+    } else if (now - nextNotedCommit >= 0 && trusted.equals(lastSeen)) {
       nextNotedCommit = now + BETWEEN_NOTED_COMMITS_NANOS;
       trusted = Optional.of(WalState.of(sidecars.wal().facts()));
       lastSeen = Optional.empty();
@@ -79,11 +92,34 @@ final class WalIntegrityCheck {
     }
   }
 
+  /** Once the main file has been replaced: whether another WAL was copied over this one too. */
+  boolean wasOverwrittenByCopy() throws IOException {
+    return overwrites.happened(lastChecked);
+  }
+
+  /** After the guard has reset a damaged {@code -shm}. */
+  void noteIndexReset() {
+    overwrites.markShm();
+  }
+
+  @Override
+  public void close() {
+    overwrites.close();
+  }
+
   private Optional<Standing> checkWal(WalState now, boolean thorough) throws IOException {
     Optional<Headers.WalIndex> index = sidecars.index();
-    trusted = trusted.or(() -> Optional.of(now));
+    boolean committed = exclusiveCommitPending;
+    exclusiveCommitPending = false;
+    if (trusted.isEmpty() || (committed && trusted.equals(lastSeen))) {
+      trusted = Optional.of(now);
+    }
     boolean changed = !trusted.get().equals(now);
-    if (!changed && !thorough && lastSeen.equals(trusted) && index.equals(lastIndex)) {
+    if (!changed
+        && !thorough
+        && !committed
+        && lastSeen.equals(trusted)
+        && index.equals(lastIndex)) {
       return Optional.empty();
     }
     boolean unexplained =
@@ -95,7 +131,9 @@ final class WalIntegrityCheck {
     long start = ports.time().nanos();
     boolean verify = thorough || unexplained || (changed && start - nextVerification >= 0);
     Optional<Standing> found =
-        index.isPresent() ? compareWith(index.get(), verify) : checkWithoutIndex(now, verify);
+        sidecars.isIndexInUse()
+            ? checkShared(index, verify)
+            : checkExclusive(now, committed, verify);
     if (verify) {
       long end = ports.time().nanos();
       nextVerification = end + TIME_SHARE * (end - start);
@@ -106,19 +144,44 @@ final class WalIntegrityCheck {
     return found;
   }
 
+  private Optional<Standing> checkShared(Optional<Headers.WalIndex> index, boolean verify)
+      throws IOException {
+    if (index.isEmpty()) {
+      return Optional.empty();
+    }
+    Optional<Standing> found = compareWith(index.get(), verify);
+    if (found.isEmpty()) {
+      lastChecked = index;
+      if (index.get().frames() > 0) {
+        overwrites.noteIntact(index.get().salts());
+      }
+    }
+    return found;
+  }
+
+  private Optional<Standing> checkExclusive(WalState now, boolean committed, boolean verify)
+      throws IOException {
+    Optional<Standing> found = exclusive.check(verify);
+    if (found.isEmpty() && (committed || exclusive.salts().isEmpty())) {
+      exclusive.followCommits(now.modified);
+      if (exclusive.salts().isPresent()) {
+        overwrites.noteIntact(exclusive.salts().get());
+      }
+    }
+    return found;
+  }
+
   private Optional<Standing> compareWith(Headers.WalIndex index, boolean verify)
       throws IOException {
     boolean wentBack =
         lastIndex
             .filter(last -> last.salts() == index.salts() && last.frames() > index.frames())
             .isPresent();
-    if (!wentBack && (index.frames() == index.backfilled() || walHas(index, verify))) {
+    if (!wentBack && (index.frames() == index.backfilled() || hasAllCommits(index, verify))) {
       return Optional.empty();
     }
-    // SQLite changes the wal-index before it reuses the WAL. An exclusive connection leaves a stale
-    // one.
-    if (sidecars.index().filter(again -> again.salts() == index.salts()).isEmpty()
-        || !sidecars.isIndexInUse()) {
+    // SQLite changes the wal-index before it reuses the WAL.
+    if (sidecars.index().filter(again -> again.salts() == index.salts()).isEmpty()) {
       return Optional.empty();
     }
     boolean indexIsForeign =
@@ -129,8 +192,23 @@ final class WalIntegrityCheck {
     if (indexIsForeign && walHas(lastIndex.orElseThrow(), true)) {
       return Optional.of(new Standing.IndexDamaged(shmSize));
     }
-    return Optional.of(
-        new Standing.WalDamaged((wentBack ? lastIndex.orElseThrow() : index).frames()));
+    Headers.WalIndex expected = wentBack ? lastIndex.orElseThrow() : index;
+    return Optional.of(new Standing.WalDamaged(expected.salts(), expected.frames()));
+  }
+
+  /**
+   * A busy writer extends a truncated WAL before the next check. Its newest commit is then in
+   * place, and the one that was checked last is in the hole.
+   */
+  private boolean hasAllCommits(Headers.WalIndex index, boolean verify) throws IOException {
+    Optional<Headers.WalIndex> earlier =
+        lastChecked.filter(
+            last ->
+                !verify
+                    && last.salts() == index.salts()
+                    && last.frames() > 0
+                    && last.frames() < index.frames());
+    return walHas(index, verify) && (earlier.isEmpty() || walHas(earlier.get(), false));
   }
 
   private boolean walHas(Headers.WalIndex index, boolean verify) throws IOException {
@@ -139,26 +217,5 @@ final class WalIntegrityCheck {
     }
     Frames.Log log = ports.frames().read(sidecars.wal());
     return log.salts() == index.salts() && log.committed().size() >= index.frames();
-  }
-
-  /**
-   * In exclusive locking mode the wal-index is in memory, so damage shows only once SQLite has
-   * written behind it.
-   */
-  private Optional<Standing> checkWithoutIndex(WalState now, boolean verify) throws IOException {
-    if (sidecars.shm().isPresent()) {
-      return Optional.empty();
-    }
-    boolean hasHeader = ports.headers().walSalts(sidecars.wal()).isPresent();
-    boolean damaged =
-        hasHeader
-            ? verify && hasCommitsBehindDamage() && WalState.of(sidecars.wal().facts()).equals(now)
-            : hadHeader && now.size > 0 && WalState.of(sidecars.wal().facts()).equals(now);
-    hadHeader |= hasHeader;
-    return damaged ? Optional.of(new Standing.WalDamaged(0)) : Optional.empty();
-  }
-
-  private boolean hasCommitsBehindDamage() throws IOException {
-    return hadHeader && Capturing.commitsBehindDamage(ports, sidecars.wal(), 0) > 0;
   }
 }
