@@ -17,6 +17,7 @@ record Aside(int page, int from, int to, Reason reason) {
     UNCONFIRMED("doubtful: on a page that nothing points to, so it may have been deleted"),
     OVERWRITTEN(
         "doubtful: the end of its long value is on pages that another generation may have reused"),
+    CLAIMED_TWICE("doubtful: another page has a row with the same key"),
     NO_TABLE("doubtful: its table is not known"),
     BREAKS_RULE("it breaks a UNIQUE, NOT NULL, CHECK or type rule of its table");
 

@@ -100,6 +100,9 @@ public final class FrameRows {
       List<TreePage> subtree = subtree(top);
       gather(ownerOf(subtree), subtree);
     }
+    for (Tree tree : trees) {
+      sortAndSetDuplicatesAside(tree);
+    }
     long unexplained =
         written.stream()
             .filter(page -> !explained.get(page) && !pages.geometry().isSpecial(page))
@@ -335,17 +338,40 @@ public final class FrameRows {
     return file;
   }
 
-  private void append(Tree tree, Images.NewTree target) throws IOException {
+  /**
+   * A program that went on writing after its main file was overwritten can leave one key on two
+   * pages.
+   */
+  private void sortAndSetDuplicatesAside(Tree tree) throws IOException {
     List<Place> places =
         rows.getOrDefault(tree, List.of()).stream()
             .sorted(Comparator.comparing(Place::key, tree.order))
             .toList();
+    List<Place> unique = new ArrayList<>();
     for (int i = 0; i < places.size(); i++) {
-      if (i > 0 && tree.order.compare(places.get(i - 1).key, places.get(i).key) == 0) {
-        throw new IOException("two pages of the retired WAL claim one row of " + tree.shape.name());
+      Place place = places.get(i);
+      if ((i > 0 && tree.order.compare(places.get(i - 1).key, place.key) == 0)
+          || (i + 1 < places.size() && tree.order.compare(place.key, places.get(i + 1).key) == 0)) {
+        strays
+            .computeIfAbsent(
+                new Survey.RowShape(tree.hasRowids(), cellAt(place).columns()),
+                unused -> new ArrayList<>())
+            .add(new Aside(place.page, place.cell, place.cell + 1, Aside.Reason.CLAIMED_TWICE));
+      } else {
+        unique.add(place);
       }
-      target.append(pages.tree(places.get(i).page).orElseThrow().cells().get(places.get(i).cell));
     }
+    rows.put(tree, unique);
+  }
+
+  private void append(Tree tree, Images.NewTree target) throws IOException {
+    for (Place place : rows.getOrDefault(tree, List.of())) {
+      target.append(cellAt(place));
+    }
+  }
+
+  private Cell cellAt(Place place) throws IOException {
+    return pages.tree(place.page).orElseThrow().cells().get(place.cell);
   }
 
   private Optional<Tree> inCurrent(Tree tree) {

@@ -97,12 +97,17 @@ class FrameRowsTest {
   }
 
   @Test
-  void twoPagesThatClaimOneRowAreNotGuessedBetween() throws Exception {
+  void rowsOfTwoPagesWithOneKeyAreBothSetAside() throws Exception {
     RetiredFrames frames = new RetiredFrames(World.NOTES + World.notes(1, 1));
     frames.retired.add(leaf(Entry.of(1, null, "other")));
 
-    assertThatThrownBy(frames::readAll)
-        .hasMessage("two pages of the retired WAL claim one row of notes");
+    frames.readAll();
+
+    assertThat(frames.rows())
+        .hasSize(2)
+        .allMatch(row -> row.startsWith("walguard_rows_2:"))
+        .anyMatch(row -> row.endsWith("other"))
+        .anyMatch(row -> row.endsWith("n001"));
   }
 
   @Test
