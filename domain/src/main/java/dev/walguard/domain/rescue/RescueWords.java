@@ -69,12 +69,6 @@ public final class RescueWords {
         failure);
   }
 
-  static String damagedMain(Path file) {
-    return "The main file that was saved with it is damaged, so only the rows on the WAL's pages were looked at. For the others, run: "
-        + Words.command("recover", file)
-        + " --output NEW";
-  }
-
   static String noRoomForLastCommits(DatabaseFiles db) {
     return "There is no room for the last commits of %s, and only this process still has them. Do not stop it; free some space on that volume."
         .formatted(db.main());
