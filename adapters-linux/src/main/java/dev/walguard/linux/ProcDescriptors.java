@@ -131,11 +131,20 @@ public final class ProcDescriptors implements Descriptors {
     }
     boolean holdsName =
         links.values().stream().anyMatch(link -> withoutMarker(link).endsWith("/" + name));
+    // The main file may have been renamed to anything.
+    boolean holdsWalAlone =
+        stems.stream()
+            .anyMatch(
+                stem ->
+                    stem.endsWith("/" + name)
+                        && links.values().stream()
+                            .noneMatch(link -> withoutMarker(link).equals(stem)));
     List<Descriptor> found = new ArrayList<>();
     links.forEach(
         (handle, link) -> {
           String path = withoutMarker(link);
           if (Descriptors.isWanted(path, name, stems)
+              || (holdsWalAlone && isWritable(handle))
               || (holdsName && Descriptors.mayBeRenamedSidecar(path))
               || (holdsName
                   && !known.isEmpty()

@@ -224,6 +224,24 @@ class LostFilesDiagnosisTest {
   }
 
   @Test
+  void aRenamedMainFileIsFoundAndRescuedWithItsWal() throws Exception {
+    ActorProcess holder = holder("WAL");
+    holder.must("ATTACH '" + rig.root.resolve("second.db") + "' AS second");
+    holder.must("PRAGMA second.journal_mode = WAL");
+    holder.must("CREATE TABLE second.other(x)");
+    Files.move(rig.db, rig.folder.resolve("other.db"));
+
+    Diagnosis found = diagnose();
+
+    assertThat(problems(found)).contains("pid " + holder.pid());
+    Command rescue = paste(found);
+    rescue.await("Now stop");
+    holder.close();
+    assertThat(rescue.process.waitFor()).isZero();
+    assertThat(Rig.keys(rig.db)).containsExactly("base", "held");
+  }
+
+  @Test
   void aLiveWalThatWasTruncatedIsReferredToRescue() throws Exception {
     holder("WAL");
     Rig.shell("truncate", "-s0", rig.files().wal().toString());

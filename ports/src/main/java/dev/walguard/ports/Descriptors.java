@@ -13,6 +13,9 @@ public interface Descriptors {
    * with a file called {@code name}, those on the {@code known} files and on files that may be
    * renamed sidecars. What vanishes during the scan is left out, and so is a descriptor that can
    * neither read nor write ({@code O_PATH}).
+   *
+   * <p>A system that can read other processes' files also reports every writable descriptor of a
+   * process that has a sidecar of {@code name} without its main file.
    */
   Scan scan(String name, Set<FileId> known);
 

@@ -116,7 +116,7 @@ final class HolderFindings {
     return switch (lost.role()) {
       case MAIN ->
           mainFileMissing
-              ? "the deleted " + db.main()
+              ? "the deleted or renamed " + db.main()
               : "the file that was at " + db.main() + " before it was replaced";
       case WAL -> "a " + db.wal() + " that is no longer at its path";
       case SHM -> "a " + db.shm() + " that is no longer at its path";

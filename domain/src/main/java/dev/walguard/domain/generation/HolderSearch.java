@@ -171,7 +171,7 @@ public final class HolderSearch {
       throws IOException {
     List<Holder> known = judge(db, descriptors);
     return Stream.concat(
-            known.stream(), new RenamedSidecars(ports, keeper).among(descriptors, known).stream())
+            known.stream(), new RenamedFiles(ports, keeper).among(descriptors, known).stream())
         .toList();
   }
 

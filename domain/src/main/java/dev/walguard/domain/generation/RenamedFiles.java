@@ -1,0 +1,156 @@
+package dev.walguard.domain.generation;
+
+import dev.walguard.domain.Ports;
+import dev.walguard.domain.Quietly;
+import dev.walguard.model.Holder;
+import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.Descriptor;
+import dev.walguard.ports.FileFacts;
+import dev.walguard.ports.FileId;
+import dev.walguard.ports.Headers;
+import dev.walguard.ports.LockRange;
+import dev.walguard.ports.OpenFile;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Finds a main file, {@code -wal} or {@code -shm} that was renamed under a process, where no kept
+ * link identifies it.
+ *
+ * <p>A connection in WAL mode holds these files together. If a process holds some of them, and has
+ * exactly one file of the missing kind that belongs to none of its other databases, then that is
+ * the missing one.
+ */
+final class RenamedFiles {
+  private final Ports ports;
+  private final Keeper keeper;
+
+  /** One process's descriptors, and those of them that are known to be on the database's files. */
+  private record HeldByProcess(List<Descriptor> all, List<Holder> known) {
+    boolean has(Holder.Role role) {
+      return known.stream().anyMatch(holder -> holder.role() == role);
+    }
+
+    List<Descriptor> writable(Holder.Role role) {
+      return all.stream()
+          .filter(
+              descriptor ->
+                  known.stream()
+                      .anyMatch(
+                          holder ->
+                              holder.role() == role
+                                  && holder.writable()
+                                  && holder.descriptor().equals(descriptor.handle())))
+          .toList();
+    }
+  }
+
+  RenamedFiles(Ports ports, Keeper keeper) {
+    this.ports = ports;
+    this.keeper = keeper;
+  }
+
+  /** The holders to add to those that are {@code known} by name or identity. */
+  List<Holder> among(List<Descriptor> scanned, List<Holder> known) {
+    List<Holder> found = new ArrayList<>();
+    for (long pid : known.stream().filter(Holder::writable).map(Holder::pid).distinct().toList()) {
+      HeldByProcess held =
+          new HeldByProcess(
+              scanned.stream().filter(descriptor -> descriptor.pid() == pid).toList(),
+              known.stream().filter(holder -> holder.pid() == pid).toList());
+      for (Holder.Role role : Holder.Role.values()) {
+        if (!held.has(role)) {
+          // If the files cannot be read, SQLite's locks still show that a sidecar is missing.
+          Quietly.run(() -> found.addAll(find(role, held)));
+        }
+      }
+    }
+    return found;
+  }
+
+  private List<Holder> find(Holder.Role role, HeldByProcess held) throws IOException {
+    List<Descriptor> candidates = new ArrayList<>();
+    for (Descriptor descriptor : held.all) {
+      if (descriptor.writable()
+          && (role == Holder.Role.MAIN
+              ? mayBeMainFile(descriptor, held)
+              : mayBeSidecar(role, descriptor, held))) {
+        candidates.add(descriptor);
+      }
+    }
+    if (candidates.stream().map(Descriptor::id).distinct().count() != 1) {
+      return List.of();
+    }
+    return candidates.stream()
+        .map(
+            renamed ->
+                new Holder(
+                    renamed.pid(),
+                    renamed.command(),
+                    renamed.own(),
+                    true,
+                    role,
+                    true,
+                    renamed.id().map(FileId::toString),
+                    renamed.handle()))
+        .toList();
+  }
+
+  private boolean mayBeMainFile(Descriptor descriptor, HeldByProcess held) throws IOException {
+    return !held.writable(Holder.Role.WAL).isEmpty()
+        && held.all.stream()
+            .noneMatch(other -> other.path().equals(descriptor.path() + DatabaseFiles.WAL))
+        && isOpenInWalMode(descriptor);
+  }
+
+  private boolean mayBeSidecar(Holder.Role role, Descriptor descriptor, HeldByProcess held)
+      throws IOException {
+    String suffix = role == Holder.Role.WAL ? DatabaseFiles.WAL : DatabaseFiles.SHM;
+    List<Descriptor> onMain = held.writable(Holder.Role.MAIN);
+    return !onMain.isEmpty()
+        && descriptor.name().contains(suffix)
+        && held.all.stream()
+            .noneMatch(
+                other ->
+                    descriptor.path().startsWith(other.path() + suffix) && !onMain.contains(other))
+        && isOpenInWalMode(onMain.get(0))
+        && hasContentOf(role, descriptor);
+  }
+
+  /** A connection in WAL mode keeps its lock on the main file for as long as it is open. */
+  private boolean isOpenInWalMode(Descriptor descriptor) throws IOException {
+    if (!isRegularFile(descriptor)
+        || descriptor
+            .id()
+            .flatMap(ports.descriptors()::lockers)
+            .filter(pids -> pids.contains(descriptor.pid()))
+            .isEmpty()) {
+      return false;
+    }
+    try (Keeper.Lease main = keeper.lease(ports, descriptor.handle(), false)) {
+      return ports.headers().database(main.file()).filter(Headers.DatabaseHeader::wal).isPresent();
+    }
+  }
+
+  /** The file may be any database of this process, so it is opened through the keeper. */
+  private boolean hasContentOf(Holder.Role role, Descriptor descriptor) throws IOException {
+    if (!isRegularFile(descriptor)) {
+      return false;
+    }
+    try (Keeper.Lease lease = keeper.lease(ports, descriptor.handle(), false)) {
+      OpenFile file = lease.file();
+      return role == Holder.Role.WAL
+          ? file.size() == 0 || ports.headers().walSalts(file).isPresent()
+          : file.lockedByAnother(LockRange.IN_USE).isPresent();
+    }
+  }
+
+  private boolean isRegularFile(Descriptor descriptor) throws IOException {
+    return ports
+        .lookup()
+        .stat(descriptor.handle())
+        .filter(file -> file.kind() == FileFacts.Kind.FILE)
+        .isPresent();
+  }
+}
