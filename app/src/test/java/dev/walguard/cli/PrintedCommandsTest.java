@@ -12,7 +12,6 @@ import org.junit.jupiter.api.Test;
  */
 class PrintedCommandsTest {
   @Test
-  @org.junit.jupiter.api.Disabled("until RescueWords.damagedMain is removed")
   void everyCommandInTheSourcesHasAScenario() throws IOException {
     List<CommandForm> covered =
         Stream.of(PrintedRepairCommandsTest.class, PrintedRescueCommandsTest.class)
@@ -32,7 +31,6 @@ class PrintedCommandsTest {
   }
 
   @Test
-  @org.junit.jupiter.api.Disabled("until RescueWords.damagedMain is removed")
   void noMessageSpellsOutACommandOrHasAPlaceholder() throws IOException {
     assertThat(new CommandsInSources().spelledOut()).isEmpty();
   }

@@ -330,4 +330,11 @@ INSERT INTO messages VALUES (1, 's', 'user', 'hi', NULL, NULL, NULL, 3, 17000000
     shell.program("git-lfs", "echo \"$PWD\" \"$@\"");
     assertThat(paste(on("doctor"), "git", 0)).isEqualTo(rig.folder + " pull\n");
   }
+
+  @Test
+  @Pastes("repair --help")
+  void wrongUsageLeadsToTheVerbsHelp() throws Exception {
+    assertThat(paste(on("repair", "--no-such-flag"), "repair --help", 0))
+        .startsWith("Usage: walguard repair");
+  }
 }
