@@ -208,6 +208,17 @@ class DamagedWalTest {
     assertThat(Accounts.rows(rig.db)).isEqualTo(Accounts.expectedAfter(0, all));
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"PRAGMA journal_mode = DELETE", "PRAGMA journal_mode = WAL"})
+  void aCheckpointedWalLeavesNoLinksInExclusiveLockingMode(String last) throws Exception {
+    try (Connection connection = Accounts.change(rig.guarded("?locking_mode=EXCLUSIVE"))) {
+      run(connection, "DELETE FROM accounts WHERE id > 10; VACUUM");
+      query(connection, last);
+    }
+
+    assertThat(rig.links()).isEmpty();
+  }
+
   @Test
   void aPlainProgramThatClosesLaterCannotCheckpointItEither() throws Exception {
     ActorProcess plain = Accounts.change(rig.outsider());
