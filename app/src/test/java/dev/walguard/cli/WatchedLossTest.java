@@ -199,6 +199,67 @@ class WatchedLossTest {
   }
 
   @Test
+  void theWalOfAReplacedDatabaseIsNeverLinkedOntoTheReplacement() throws Exception {
+    begin();
+    perform("rm");
+    shell("mv", backup.toString(), rig.db.toString());
+    watcher.look();
+    perform("two");
+    perform("kill");
+
+    assertThat(keys(rig.db)).containsExactly("base");
+  }
+
+  @Test
+  void theWalOfADeletedFolderIsSavedEvenIfItsProgramDiesBeforeTheNextRound() throws Exception {
+    begin();
+    shell("mv", rig.folder.toString(), rig.root + "/old");
+    shell("rm", "-r", rig.root + "/old");
+    Files.createDirectory(rig.folder);
+    perform("kill");
+
+    rig.rescue();
+    assertThat(keys(rig.db)).containsExactly("base", "one");
+  }
+
+  @Test
+  void anOlderCopyOfTheSameWalIsNoSecondGeneration() throws Exception {
+    begin("WAL", false, true);
+    shell("cp", rig.db + "-wal", rig.root + "/older-wal");
+    perform("two");
+    shell("mv", rig.root + "/older-wal", rig.db + "-wal");
+    watcher.look();
+    perform("kill");
+
+    assertThat(keys(rig.db)).containsExactly("base", "one", "two");
+  }
+
+  @Test
+  void aWalThatWasTruncatedAndThenDeletedIsReportedAsDamaged() throws Exception {
+    begin("WAL", false, true);
+    perform("two");
+    shell("truncate", "--size=-100", rig.db + "-wal");
+    shell("rm", rig.db.toString(), rig.db + "-wal", rig.db + "-shm");
+    perform("kill");
+
+    assertThat(rig.rescue().outcome()).isEqualTo(RescueReport.Outcome.DONE_WITH_DOUBT);
+    assertThat(keys(rig.db)).containsExactly("base", "one");
+  }
+
+  @Test
+  void aSecondShmBesideTheWalIsADoubt() throws Exception {
+    begin();
+    shell("rm", rig.db + "-shm");
+    rig.outsideWrites(insertion("second"));
+
+    RescueReport report =
+        rig.walGuard().rescue(rig.db, RescueOptions.builder().waitForHolders(false).build());
+    assertThat(report.findings())
+        .anyMatch(
+            finding -> finding.isProblem() && finding.message().contains("overwritten each other"));
+  }
+
+  @Test
   void rowsThatATruncatedWalsCheckpointDestroysAreSavedFirst() throws Exception {
     begin();
     program.must("PRAGMA wal_checkpoint(TRUNCATE)");

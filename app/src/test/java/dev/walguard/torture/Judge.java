@@ -157,6 +157,7 @@ final class Judge {
     // A -shm holds no data, but a plain program that trusts a wrong one overwrites its own WAL.
     return fault.target() == Target.JOURNAL
         || deletesEarlierCaptures(fault)
+        || mixesPrograms(fault)
         || (fault.isInPlace() && (fault.target() != Target.SHM || !onlyGuardedProgramWrote()));
   }
 
@@ -179,6 +180,24 @@ final class Judge {
     return fault.target() == Target.FOLDER
         && !fault.isInPlace()
         && fault != played.hits.get(0).fault();
+  }
+
+  /**
+   * A plain program that opens the database after one of its three files has gone shares the other
+   * two with the program that is still running, and the two overwrite each other's frames.
+   */
+  private boolean mixesPrograms(Fault fault) {
+    int time =
+        played.hits.stream().filter(hit -> hit.fault() == fault).findFirst().orElseThrow().time();
+    return Set.of(Target.MAIN, Target.WAL, Target.SHM).contains(fault.target())
+        && played.attempts.stream()
+            .anyMatch(
+                late ->
+                    late.openedAt() > time
+                        && played.attempts.stream()
+                            .anyMatch(
+                                early ->
+                                    early.program() != late.program() && early.openedAt() < time));
   }
 
   private boolean onlyGuardedProgramWrote() {

@@ -76,7 +76,7 @@ public final class Capturing {
     Frames.Log log = ports.frames().read(wal);
     // Commits behind a damaged frame cannot be merged, but are not for a capture to drop.
     boolean damaged = commitsBehindDamage(ports, wal, log.pageSize()) > 0;
-    CaptureManifest described = describe(manifest, log);
+    CaptureManifest described = withLostFrames(describe(manifest, log));
     damaged |= described.lostFrames() > 0;
     if (log.committed().isEmpty() && main.isEmpty() && !damaged) {
       return Optional.empty();
@@ -88,6 +88,25 @@ public final class Capturing {
       throw new EOFException("the WAL started again while it was being copied");
     }
     return Optional.of(new Saved(folder, log.salts(), log.commits()));
+  }
+
+  /**
+   * A WAL can be truncated before it is deleted. Its wal-index was read first, and so is never
+   * ahead of it otherwise.
+   */
+  private static CaptureManifest withLostFrames(CaptureManifest manifest) {
+    long lost =
+        manifest
+            .index()
+            .filter(
+                index ->
+                    index.frames() > index.backfilled()
+                        && (index.salts() == manifest.salts() || manifest.salts() == 0))
+            .map(index -> index.frames() - manifest.frames())
+            .orElse(0L);
+    return manifest.witnessed() && lost > manifest.lostFrames()
+        ? CaptureManifest.builder().from(manifest).lostFrames(lost).build()
+        : manifest;
   }
 
   /** None if there is no such file. */

@@ -1,11 +1,13 @@
 package dev.walguard.domain.generation;
 
 import dev.walguard.domain.Ports;
+import dev.walguard.domain.refusal.Refusals;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.FileId;
 import dev.walguard.ports.FileStamp;
 import dev.walguard.ports.Frames;
 import dev.walguard.ports.Links;
+import dev.walguard.ports.LockRange;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,8 +26,13 @@ public final class ExternalHeal {
   private final Keeper keeper;
   private final DatabaseFiles db;
 
-  /** A WAL that has its path back. */
-  public record Healed(long salts, long commits) {}
+  /**
+   * A WAL that has its path back.
+   *
+   * @param hadSecondIndex whether another program has used it with a {@code -shm} of its own
+   *     meanwhile
+   */
+  public record Healed(long salts, long commits, boolean hadSecondIndex) {}
 
   public ExternalHeal(Ports ports, Keeper keeper, DatabaseFiles db) {
     this.ports = ports;
@@ -43,9 +50,21 @@ public final class ExternalHeal {
     return run(true);
   }
 
-  public String message() {
-    return "The -wal or -shm of %s was deleted or renamed, and is back with all its commits. Its program carries on; nothing has to be restarted."
-        .formatted(db.main());
+  public String message(Healed healed) {
+    return healed.hadSecondIndex()
+        ? Refusals.secondIndex(db) + " The first -shm is back, and its program carries on."
+        : "The -wal or -shm of %s was deleted or renamed, and is back with all its commits. Its program carries on; nothing has to be restarted."
+            .formatted(db.main());
+  }
+
+  /**
+   * A connection in WAL mode keeps a shared lock on its main file. Without one, a WAL that is in
+   * use is another file's.
+   */
+  public boolean isMainFileInUse() throws IOException {
+    try (Keeper.Lease main = keeper.lease(ports, db.main(), false)) {
+      return main.file().lockedByAnother(LockRange.SHARED).isPresent();
+    }
   }
 
   private Optional<Healed> run(boolean dryRun) throws IOException {
@@ -69,7 +88,11 @@ public final class ExternalHeal {
         return Optional.empty();
       }
       Frames.Log log = ports.frames().read(files.wal());
-      return Optional.of(new Healed(log.salts(), log.commits()));
+      return Optional.of(
+          new Healed(
+              log.salts(),
+              log.commits(),
+              atPath.wal().equals(Optional.of(files.walId())) && atPath.shm().isPresent()));
     }
   }
 
@@ -110,6 +133,7 @@ public final class ExternalHeal {
     public boolean belongsOnMainFile() throws IOException {
       Optional<FileStamp> now = ports.lookup().stat(db.main()).map(FileStamp::of);
       return files.isIndexInUse()
+          && isMainFileInUse()
           && now.isPresent()
           && ports.links().baseline(links).map(Links.Baseline::main).equals(now);
     }

@@ -143,4 +143,10 @@ public final class Refusals {
   private static String rescue(DatabaseFiles db) {
     return Words.command("rescue", db.main());
   }
+
+  /** Each wal-index knows only of its own programs' commits, and they all append to one WAL. */
+  public static String secondIndex(DatabaseFiles db) {
+    return "The -shm of %s was deleted while it was in use, and another program has opened the database since. If both have written, they may have overwritten each other's commits, so check the newest rows."
+        .formatted(db.main());
+  }
 }

@@ -9,6 +9,7 @@ import dev.walguard.domain.refusal.Refusals;
 import dev.walguard.domain.repair.Job;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Event;
+import dev.walguard.model.Finding;
 import dev.walguard.model.Holder;
 import dev.walguard.model.ImmutableRescueReport;
 import dev.walguard.model.ImmutableRescuedGeneration;
@@ -61,6 +62,9 @@ final class HolderWait {
         vigil.attend(holders);
       } catch (IOException e) {
         throw cannotSave(holders, e);
+      }
+      if (vigil.sawSecondIndex()) {
+        report.addFindings(Finding.problem(Finding.Kind.DELETED_WAL, Refusals.secondIndex(db)));
       }
       if (!Vigil.writers(holders).isEmpty()) {
         secured(

@@ -9,6 +9,7 @@ import dev.walguard.domain.generation.Admission;
 import dev.walguard.domain.generation.ExternalHeal;
 import dev.walguard.domain.generation.HolderSearch;
 import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.refusal.Refusals;
 import dev.walguard.domain.repair.Job;
 import dev.walguard.domain.repair.RepairRefusals;
 import dev.walguard.domain.repair.Room;
@@ -116,8 +117,11 @@ public final class Rescue {
                         wal.commits(),
                         RescuedGeneration.Action.HEALED)
                     .build()));
+    if (healed.filter(ExternalHeal.Healed::hadSecondIndex).isPresent()) {
+      report.addFindings(Finding.problem(Finding.Kind.DELETED_WAL, Refusals.secondIndex(db)));
+    }
     if (healed.isPresent() && !job.options.dryRun()) {
-      job.announce(Event.Type.HEALED, heal.message(), Optional.empty());
+      job.announce(Event.Type.HEALED, heal.message(healed.get()), Optional.empty());
     }
     return healed.isPresent();
   }

@@ -102,7 +102,9 @@ public final class RescueWords {
                     db.main());
     return "%s. Now stop %s%s."
         .formatted(
-            what,
+            vigil.followsNothing()
+                ? "The -shm of " + db.main() + " was deleted. Its WAL is still in place"
+                : what,
             Refusals.processes(writers),
             others.isEmpty()
                 ? ""

@@ -176,6 +176,7 @@ public record Retired(
         CaptureManifest.builder()
             .from(manifest)
             .witnessed(manifest.witnessed() || other.witnessed());
+    joined.lostFrames(Math.max(manifest.lostFrames(), other.lostFrames()));
     joined.stillHeld(manifest.stillHeld() && other.stillHeld());
     if (main().isEmpty() && start.main().isPresent()) {
       joined.owner(other.owner()).folders(other.folders()).born(other.born());

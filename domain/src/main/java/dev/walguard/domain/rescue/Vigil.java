@@ -219,6 +219,20 @@ public final class Vigil implements AutoCloseable {
     return followed.stream().flatMap(generation -> generation.saved().stream()).toList();
   }
 
+  /** Whether only a {@code -shm} is lost, and another program has made a new one. */
+  boolean sawSecondIndex() {
+    return followed.isEmpty() && checkpointHold.isHeld();
+  }
+
+  boolean followsNothing() {
+    return followed.isEmpty();
+  }
+
+  /** Whether this file is a followed WAL or main file. */
+  public boolean follows(FileId file) {
+    return followedFiles().contains(file);
+  }
+
   boolean hasSavedMainFile() {
     return followed.stream()
         .anyMatch(generation -> generation.ownMain().isPresent() && generation.saved().isPresent());

@@ -2,6 +2,7 @@ package dev.walguard.domain.watch;
 
 import dev.walguard.domain.Events;
 import dev.walguard.domain.Ports;
+import dev.walguard.domain.Quietly;
 import dev.walguard.domain.generation.ExternalHeal;
 import dev.walguard.domain.generation.Keeper;
 import dev.walguard.domain.refusal.Refusal;
@@ -44,6 +45,7 @@ final class LossResponse implements AutoCloseable {
   private final WatchedWal wal;
   private final LostFileFollower follower;
   private final SidecarsAtPath sidecars;
+  private final ExternalHeal heal;
   private final WalDamageResponse walDamage;
   private Optional<List<Path>> knownCaptures = Optional.empty();
   private long nextCaptureListing;
@@ -60,6 +62,7 @@ final class LossResponse implements AutoCloseable {
     this.wal = new WatchedWal(ports, keeper, db);
     this.follower = new LostFileFollower(ports, keeper, db, events, settings.savesDeleted());
     this.sidecars = new SidecarsAtPath(ports, keeper, db, this::publish);
+    this.heal = new ExternalHeal(ports, keeper, db);
     this.walDamage = new WalDamageResponse(ports, keeper, db, events);
     this.nextCaptureListing = ports.time().nanos();
   }
@@ -196,10 +199,9 @@ final class LossResponse implements AutoCloseable {
         awaitQuietFolder();
       }
       status = updateWal();
-      ExternalHeal heal = new ExternalHeal(ports, keeper, db);
-      if (status == WatchedWal.Status.LOST_IN_USE && tryToHeal(heal)) {
-        publish(
-            new Events(ports).of(Event.Type.HEALED, db.main(), heal.message(), Optional.empty()));
+      if (status == WatchedWal.Status.LOST_IN_USE) {
+        // If this fails, the WAL is saved instead, and a failure of that is reported.
+        Quietly.run(() -> heal.attempt().ifPresent(this::publishHeal));
       }
     }
     healedWalAtPath = wal.wasHealed() && sidecars.settleHealedWal(true);
@@ -208,18 +210,27 @@ final class LossResponse implements AutoCloseable {
 
   /** A change of the main file in this very round is left to the next one. */
   private WatchedWal.Status updateWal() throws IOException {
-    return mainFile.check() == WatchedMainFile.Status.IN_PLACE && mainFile.lastSeen().isPresent()
+    return mainFile.check() == WatchedMainFile.Status.IN_PLACE
+            && mainFile.lastSeen().isPresent()
+            && !isWalOfAnotherFile()
         ? wal.update(mainFile.lastSeen().get())
         : WatchedWal.Status.IN_PLACE;
   }
 
-  private static boolean tryToHeal(ExternalHeal heal) {
-    try {
-      return heal.attempt().isPresent();
-    } catch (IOException e) {
-      // The WAL is saved instead, and a failure of that is reported.
-      return false;
-    }
+  private void publishHeal(ExternalHeal.Healed healed) {
+    publish(
+        new Events(ports).of(Event.Type.HEALED, db.main(), heal.message(healed), Optional.empty()));
+  }
+
+  /**
+   * The WAL of a replaced database stays at its path, and must never be tied to the replacement.
+   */
+  private boolean isWalOfAnotherFile() throws IOException {
+    Optional<FileId> atPath = ports.lookup().identity(db.wal());
+    return atPath.isPresent()
+        && wal.walId().isEmpty()
+        && wal.present().isEmpty()
+        && (follower.follows(atPath.get()) || !heal.isMainFileInUse());
   }
 
   private void replay() throws IOException {

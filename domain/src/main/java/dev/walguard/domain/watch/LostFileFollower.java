@@ -16,6 +16,7 @@ import dev.walguard.model.Event;
 import dev.walguard.model.Holder;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.FileFacts;
+import dev.walguard.ports.FileId;
 import dev.walguard.ports.Ownership;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -60,6 +61,11 @@ final class LostFileFollower implements AutoCloseable {
 
   boolean isFollowing() {
     return vigil != null;
+  }
+
+  boolean follows(FileId file) {
+    Vigil current = vigil;
+    return current != null && current.follows(file);
   }
 
   /** Whether a process held a deleted {@code -wal} or {@code -shm} in the last round. */
