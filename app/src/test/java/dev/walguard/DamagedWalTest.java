@@ -9,6 +9,7 @@ import dev.walguard.cli.drill.Actor;
 import dev.walguard.cli.drill.ActorProcess;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Event;
+import dev.walguard.model.RescueReport;
 import dev.walguard.support.Accounts;
 import dev.walguard.support.Cli;
 import dev.walguard.support.Damage;
@@ -97,6 +98,22 @@ class DamagedWalTest {
     connection.close();
 
     assertRescueKeepsTheCommitsBefore(harm);
+  }
+
+  @Test
+  void aWalThatIsHalvedAndThenDeletedIsNotCalledWhole() throws Exception {
+    Connection connection = Accounts.change(rig.guarded());
+    Harm.HALVED.doTo(rig.files().wal());
+    rig.deleteSidecars();
+
+    assertThat(
+            (Throwable)
+                assertRefused(Cause.DELETED_WAL, () -> run(connection, Accounts.LATE_CHANGE)))
+        .hasMessageContaining("may be lost");
+    connection.close();
+    assertThat(rig.rescue().outcome()).isEqualTo(RescueReport.Outcome.DONE_WITH_DOUBT);
+    assertThat(Accounts.everyCommittedState().indexOf(Accounts.rows(rig.db)))
+        .isBetween(1, Accounts.CHANGES.size() - 1);
   }
 
   @ParameterizedTest

@@ -52,6 +52,14 @@ final class HaltMessages {
     return new Refusal(Cause.DELETED_WAL, happened + safe + cure + rescue(capture));
   }
 
+  Refusal sidecarLostAndDamaged(Optional<Path> capture) {
+    return new Refusal(
+        Cause.DELETED_WAL,
+        halted(db.wal(), "deleted or renamed")
+            + "It was also truncated, or another program has written to a new one, so recent commits may be lost. What it still holds is saved. Close its connections, then run: "
+            + rescue(capture));
+  }
+
   Refusal walDamaged(Optional<IOException> failure) {
     return new Refusal(
         Cause.DELETED_WAL,

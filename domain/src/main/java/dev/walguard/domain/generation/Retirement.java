@@ -100,6 +100,9 @@ final class Retirement {
     if (standing instanceof Standing.WalDamaged) {
       return messages.walDamaged(failure);
     }
+    if (standing instanceof Standing.SidecarLost && !readable && failure.isEmpty()) {
+      return messages.sidecarLostAndDamaged(newest);
+    }
     if (standing instanceof Standing.SidecarLost lost) {
       return messages.sidecarLost(lost.role(), newest, failure, needsNoMerge(), hasLinks());
     }
