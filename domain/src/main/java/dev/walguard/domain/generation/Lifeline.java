@@ -7,7 +7,6 @@ import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.FileFacts;
 import dev.walguard.ports.FileStamp;
 import dev.walguard.ports.Links;
-import dev.walguard.ports.LockRange;
 import dev.walguard.ports.OpenFile;
 import dev.walguard.ports.Ownership;
 import java.io.IOException;
@@ -86,10 +85,10 @@ final class Lifeline {
   }
 
   /**
-   * Once SQLite has let go of the WAL: the links go if it was checkpointed and deleted, or if a
-   * connection in exclusive locking mode is taking it over.
+   * Once SQLite has let go of the WAL: the links go if it was checkpointed and deleted, or if it
+   * was left whole at its path with no user.
    */
-  void release(OpenFile main) throws IOException {
+  void release(Bytes main) throws IOException {
     if (baseline.isEmpty()) {
       return;
     }
@@ -97,7 +96,7 @@ final class Lifeline {
     kept = Optional.empty();
     baseline = Optional.empty();
     if (links.isPresent()
-        && (isTakenOver(links.get(), main)
+        && (isLeftAtPath(links.get())
             || (!ports.lookup().names(db.wal(), links.get().wal())
                 && isCheckpointed(links.get(), main)))) {
       ports.links().drop(links.get());
@@ -105,15 +104,19 @@ final class Lifeline {
   }
 
   /**
-   * Whether the WAL is at its path, and another connection has locked the database without using
-   * the {@code -shm}. In exclusive locking mode it will checkpoint and delete the WAL without
-   * recording that in the {@code -shm}. Links that stayed would then look exactly like a lost WAL.
+   * Whether the WAL stayed at its path only because another connection's lock prevented the last
+   * checkpoint. A connection in exclusive locking mode may checkpoint and delete it next, without
+   * recording that in the {@code -shm}, and links that stayed would then look exactly like a lost
+   * WAL. After a checkpoint that failed, as on a full disk, the links stay.
    */
-  private boolean isTakenOver(Links.Kept links, OpenFile main) throws IOException {
-    return main.lockedByAnother(LockRange.SHARED).isPresent()
-        && links.shm().isPresent()
-        && !Sidecars.inUse(ports, keeper, links.shmLink())
-        && ports.lookup().names(db.wal(), links.wal());
+  private boolean isLeftAtPath(Links.Kept links) throws IOException {
+    if (links.shm().isEmpty() || !ports.lookup().names(db.wal(), links.wal())) {
+      return false;
+    }
+    try (Sidecars files = Sidecars.ofLinks(ports, keeper, links)) {
+      return !files.isIndexInUse()
+          && files.index().filter(index -> index.attempted() == index.backfilled()).isPresent();
+    }
   }
 
   /** For files that were moved away together, and are a whole database where they are now. */
