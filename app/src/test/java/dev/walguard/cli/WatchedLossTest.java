@@ -235,6 +235,30 @@ class WatchedLossTest {
   }
 
   @Test
+  void anOlderCopyOfTheWalIsNotLeftOverANewerDatabase() throws Exception {
+    begin("WAL", false, true);
+    shell("cp", rig.db + "-wal", rig.root + "/older-wal");
+    perform("two");
+    program.must("PRAGMA wal_checkpoint");
+    shell("mv", rig.root + "/older-wal", rig.db + "-wal");
+    watcher.look();
+    perform("stop");
+
+    assertThat(keys(rig.db)).containsExactly("base", "one", "two");
+  }
+
+  @Test
+  void aSavedDatabaseTakesThePlaceOfOneWithoutTables() throws Exception {
+    begin();
+    shell("rm", rig.db.toString(), rig.db + "-wal", rig.db + "-shm");
+    perform("kill");
+    rig.outsideWrites("PRAGMA journal_mode = WAL");
+
+    rig.rescue(rig.rescue().generations().get(0).name());
+    assertThat(keys(rig.db)).containsExactly("base", "one");
+  }
+
+  @Test
   void aWalThatWasTruncatedAndThenDeletedIsReportedAsDamaged() throws Exception {
     begin("WAL", false, true);
     perform("two");

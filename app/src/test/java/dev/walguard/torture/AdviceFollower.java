@@ -75,6 +75,10 @@ final class AdviceFollower {
     if (!done.is("doctor") && !history.commands.contains(done)) {
       triedSinceLastChange.remove("doctor " + files.database);
     }
+    if (done.is("rescue") && done.exitCode() <= 1) {
+      // Going back to a backup is the last resort, so the user asks doctor again first.
+      toRun.removeIf(later -> later.startsWith("restore "));
+    }
     history.commands.add(done);
     if (done.exitCode() == 3 && !triedSinceLastChange.contains(command)) {
       // It was refused because of a process that has been stopped since.

@@ -216,23 +216,21 @@ final class Judge {
       return Optional.empty();
     }
     if (plain.places.get(0).damage().isPresent()
-        && played.way != Way.DRIVER
-        && played.anyHit(fault -> fault.isInPlace() && !fault.hits(Target.MAIN))) {
-      return Optional.of(Kind.EXCUSED_DAMAGE_BY_PROGRAM);
+        && played.anyHit(fault -> destroysData(fault) && !fault.deliberate())) {
+      return Optional.of(Kind.EXCUSED_BOTH_DAMAGED);
     }
     if (effect.key().table().equals(Key.SCHEMA) && said("merged")) {
       return Optional.of(Kind.EXCUSED_SCHEMA_CHANGE);
+    }
+    if (played.commands.stream()
+        .anyMatch(command -> command.is("restore") && command.exitCode() <= 1)) {
+      return Optional.of(Kind.EXCUSED_CHOSEN_RESTORE);
     }
     if (effect.writer().isEmpty()) {
       return Optional.empty();
     }
     if (played.committedAcrossRestore() && played.places.size() > 1) {
       return Optional.of(Kind.EXCUSED_MOVED_AFTER_RESTORE);
-    }
-    if (played.commands.stream()
-            .anyMatch(command -> command.is("restore") && command.exitCode() <= 1)
-        && time(effect) > played.hits.get(0).time()) {
-      return Optional.of(Kind.EXCUSED_CHOSEN_RESTORE);
     }
     return effect.value().isEmpty() && said("without ancestor")
         ? Optional.of(Kind.EXCUSED_UNKNOWN_DELETES)

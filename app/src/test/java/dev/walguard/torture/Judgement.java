@@ -20,10 +20,8 @@ record Judgement(Kind kind, String detail) {
 
     /** Exception: plain SQLite kept, by luck, commits whose WAL frames had been destroyed. */
     EXCUSED_DESTROYED_FRAMES,
-    /**
-     * Exception: a plain program damaged its own database in both plays, each time in another way.
-     */
-    EXCUSED_DAMAGE_BY_PROGRAM,
+    /** Exception: data was destroyed, and the plain result is unsound, with other rows readable. */
+    EXCUSED_BOTH_DAMAGED,
     /** Exception: the user restored a backup over an emptied database that had new rows. */
     EXCUSED_CHOSEN_RESTORE,
     /**

@@ -114,6 +114,9 @@ final class Player {
   }
 
   private void strike(Fault fault) throws IOException {
+    Path wal = Path.of(files.database + "-wal");
+    boolean hitsUnheldWal =
+        fault.hits(Fault.Target.WAL) && wal.toFile().length() > 0 && !programs.holds(wal);
     if (!files.strike(fault)) {
       history.transcript.add("    There is no such file.");
       return;
@@ -123,7 +126,7 @@ final class Player {
     boolean keptByLinks =
         hasLinks && history.hits.isEmpty() && !fault.isInPlace() && !fault.hits(Fault.Target.MAIN);
     if (!keptByLinks) {
-      history.reach.faultHit(programs.running());
+      history.reach.faultHit(hitsUnheldWal ? Set.of() : programs.running());
     }
     if (history.way == Way.RESCUE
         && fault.target() == Fault.Target.FOLDER

@@ -44,6 +44,18 @@ final class Programs implements AutoCloseable {
     return running.keySet().stream().filter(role -> process(role).pid() == pid).findFirst();
   }
 
+  /** Whether a running program has this file open. */
+  boolean holds(Path file) throws IOException {
+    for (Role role : running.keySet()) {
+      for (Path descriptor : process(role).descriptorsUnder(files.root)) {
+        if (Files.exists(descriptor) && Files.isSameFile(descriptor, file)) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
   List<Message> takeMessages() {
     List<Message> messages = List.copyOf(unread);
     unread.clear();

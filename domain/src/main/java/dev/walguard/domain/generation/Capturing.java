@@ -76,7 +76,11 @@ public final class Capturing {
     Frames.Log log = ports.frames().read(wal);
     // Commits behind a damaged frame cannot be merged, but are not for a capture to drop.
     boolean damaged = commitsBehindDamage(ports, wal, log.pageSize()) > 0;
-    CaptureManifest described = withLostFrames(describe(manifest, log));
+    CaptureManifest described = describe(manifest, log);
+    // A guard empties the WAL of an overwritten database itself, once it has saved it.
+    if (main.isPresent() || !described.cause().equals(Cause.REPLACED.code())) {
+      described = withLostFrames(described);
+    }
     damaged |= described.lostFrames() > 0;
     if (log.committed().isEmpty() && main.isEmpty() && !damaged) {
       return Optional.empty();

@@ -86,6 +86,11 @@ public final class Treatment implements AutoCloseable {
     return examination == null && unreadable.isEmpty();
   }
 
+  /** Whether it is a database in which nothing has been created. */
+  public boolean hasNoTables() {
+    return examination != null && examination.anatomy.objects().isEmpty();
+  }
+
   boolean losesRows() {
     return examination != null && examination.anatomy.needsSalvage();
   }

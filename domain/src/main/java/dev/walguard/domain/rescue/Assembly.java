@@ -173,15 +173,17 @@ final class Assembly {
   }
 
   /**
-   * The first that is sound; failing that, the first, repaired. A saved main file stands in for an
-   * empty one.
+   * The first that is sound; failing that, the first, repaired. A saved main file stands in for one
+   * without tables.
    */
   private Begun begin(List<Start> starts) throws Refusal, IOException {
+    boolean hasSavedMain = starts.stream().anyMatch(start -> start.savedMain.isPresent());
     for (Start start : starts) {
       Path file = copyOf(start);
       try (Treatment treatment = examine(file)) {
         if (treatment.checked()
             && !treatment.empty()
+            && !(hasSavedMain && start.savedMain.isEmpty() && treatment.hasNoTables())
             && treatment.findings().stream()
                 .noneMatch(finding -> finding.kind() == Finding.Kind.RESERVED_BYTES)
             && !new Content.Result(true, treatment.findings()).structuralDamage()) {

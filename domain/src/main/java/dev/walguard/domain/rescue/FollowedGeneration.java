@@ -149,6 +149,7 @@ final class FollowedGeneration implements AutoCloseable {
     return ownMain.isEmpty()
         && sidecars.isPresent()
         && !endangersMain()
+        && !wasEmptiedUncheckpointed()
         && Imprint.isCheckpointed(ports, sidecars.get(), main);
   }
 
@@ -184,6 +185,12 @@ final class FollowedGeneration implements AutoCloseable {
     if (sidecars.isPresent()) {
       sidecars.get().close();
     }
+  }
+
+  private boolean wasEmptiedUncheckpointed() throws IOException {
+    Sidecars files = sidecars.orElseThrow();
+    return ports.headers().walSalts(files.wal()).isEmpty()
+        && files.index().filter(index -> index.frames() > index.backfilled()).isPresent();
   }
 
   private boolean isStillSaved() throws IOException {

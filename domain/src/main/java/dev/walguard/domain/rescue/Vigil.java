@@ -109,6 +109,13 @@ public final class Vigil implements AutoCloseable {
   public void attend(List<Holder> holders) throws Refusal, IOException {
     boolean replaced = noticeReplacement();
     boolean changed = takeHold(holders) || replaced;
+    for (FollowedGeneration generation : onMainAtPath()) {
+      if (!generation.endangersMain()) {
+        Quietly.run(
+            () ->
+                new OlderWalCopy(ports, db).setAside(generation.sidecars().orElseThrow(), holders));
+      }
+    }
     checkLineage();
     changed |= checkpointHold.update(mainFile(), followed, holders);
     if (changed || ports.time().nanos() - nextCopy >= 0) {

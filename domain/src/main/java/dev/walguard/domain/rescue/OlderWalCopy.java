@@ -1,0 +1,91 @@
+package dev.walguard.domain.rescue;
+
+import dev.walguard.domain.Ports;
+import dev.walguard.domain.generation.Imprint;
+import dev.walguard.domain.generation.Sidecars;
+import dev.walguard.model.Holder;
+import dev.walguard.ports.Copies;
+import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.FileFacts;
+import dev.walguard.ports.Frames;
+import dev.walguard.ports.Headers;
+import dev.walguard.ports.OpenFile;
+import dev.walguard.ports.Watch;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/**
+ * Takes an older copy of a lost WAL away from that WAL's path. It has no commit of its own, and the
+ * next program would lay its outdated pages over the database.
+ */
+final class OlderWalCopy {
+  /** SQLite raises the first salt by one each time a WAL starts again. A new WAL's is random. */
+  private static final int MAX_RESTARTS = 1 << 10;
+
+  private final Ports ports;
+  private final DatabaseFiles db;
+
+  OlderWalCopy(Ports ports, DatabaseFiles db) {
+    this.ports = ports;
+    this.db = db;
+  }
+
+  /** Does nothing if the file at the path is anything else, or if a program has it open. */
+  void setAside(Sidecars lost, List<Holder> holders) throws IOException {
+    Optional<FileFacts> atPath =
+        ports
+            .lookup()
+            .stat(db.wal())
+            .filter(file -> file.size() > 0 && !file.id().equals(lost.walId()));
+    if (atPath.isEmpty()
+        || holders.stream()
+            .anyMatch(
+                holder ->
+                    holder.writable() && holder.role() == Holder.Role.WAL && !holder.retired())) {
+      return;
+    }
+    try (OpenFile copy = ports.files().open(db.wal(), false)) {
+      if (isOlderCopy(copy, lost)) {
+        ports
+            .tools()
+            .copies()
+            .save(
+                new Copies.Place(db.sideFolder(), Copies.Shelf.SET_ASIDE, atPath.get().ownership()),
+                ports.time().now(),
+                Map.of(Copies.WAL, copy),
+                Watch.NONE);
+        if (ports.lookup().stat(db.wal()).equals(atPath)) {
+          ports.paths().remove(db.wal());
+        }
+      }
+    }
+  }
+
+  private boolean isOlderCopy(OpenFile copy, Sidecars lost) throws IOException {
+    OptionalLong theirs = ports.headers().walSalts(copy);
+    // After a TRUNCATE checkpoint only the wal-index has the salts.
+    Optional<Long> ours = lost.index().map(Headers.WalIndex::salts);
+    if (theirs.isEmpty() || ours.isEmpty()) {
+      return false;
+    }
+    int restarts = (int) (ours.get() >> Integer.SIZE) - (int) (theirs.getAsLong() >> Integer.SIZE);
+    return (restarts > 0
+            && restarts <= MAX_RESTARTS
+            && ours.equals(saltsIfAny(lost).or(() -> ours)))
+        || (theirs.getAsLong() == ours.get() && isPrefix(copy, lost));
+  }
+
+  private Optional<Long> saltsIfAny(Sidecars files) throws IOException {
+    return ports.headers().walSalts(files.wal()).stream().boxed().findFirst();
+  }
+
+  private boolean isPrefix(OpenFile copy, Sidecars lost) throws IOException {
+    Frames.Log log = ports.frames().read(lost.wal());
+    // A program that shares the wal-index appends its commits behind a hole in the copy.
+    return Imprint.startsWith(log, ports.frames().read(copy))
+        && lost.index().filter(index -> index.frames() <= log.committed().size()).isPresent();
+  }
+}
