@@ -144,7 +144,7 @@ public final class ProcDescriptors implements Descriptors {
         (handle, link) -> {
           String path = withoutMarker(link);
           if (Descriptors.isWanted(path, name, stems)
-              || (holdsWalAlone && isWritable(handle))
+              || (holdsWalAlone && isWritable(handle) && Files.isRegularFile(handle))
               || (holdsName && Descriptors.mayBeRenamedSidecar(path))
               || (holdsName
                   && !known.isEmpty()

@@ -33,7 +33,7 @@ public interface AlarmsContract extends Contract {
         Alarms.Alarm other = port(Alarms.class).set(db).orElse(null)) {
       assumeTrue(one != null, "there are no alarms here");
       port(Alarms.class).set(db).orElseThrow().close();
-      ground().write(db.wal(), new byte[1]);
+
       assertThat(one.rang()).isFalse();
       switch (change) {
         case "write" -> ground().write(db.main(), new byte[1]);

@@ -2,10 +2,10 @@ package dev.walguard.domain.generation;
 
 import dev.walguard.domain.Ports;
 import dev.walguard.domain.Quietly;
-import dev.walguard.ports.Bytes;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.FileFacts;
 import dev.walguard.ports.FileStamp;
+import dev.walguard.ports.Frames;
 import dev.walguard.ports.Links;
 import dev.walguard.ports.OpenFile;
 import dev.walguard.ports.Ownership;
@@ -88,17 +88,18 @@ final class Lifeline {
    * Once SQLite has let go of the WAL: the links go if it was checkpointed and deleted, or if it
    * was left whole at its path with no user.
    */
-  void release(Bytes main) throws IOException {
+  void release(OpenFile main) throws IOException {
     if (baseline.isEmpty()) {
       return;
     }
+    FileStamp before = baseline.get().main();
     Optional<Links.Kept> links = present();
     kept = Optional.empty();
     baseline = Optional.empty();
     if (links.isPresent()
         && (isLeftAtPath(links.get())
             || (!ports.lookup().names(db.wal(), links.get().wal())
-                && isCheckpointed(links.get(), main)))) {
+                && isCheckpointed(links.get(), main, before)))) {
       ports.links().drop(links.get());
     }
   }
@@ -127,10 +128,34 @@ final class Lifeline {
     kept = Optional.empty();
   }
 
-  private boolean isCheckpointed(Links.Kept links, Bytes main) throws IOException {
+  /**
+   * The WAL was at its path a moment ago, as SQLite let go of it. If the main file has been written
+   * since, a connection in exclusive locking mode has taken the WAL over and checkpointed it.
+   */
+  private boolean isCheckpointed(Links.Kept links, OpenFile main, FileStamp before)
+      throws IOException {
     try (Sidecars files = Sidecars.ofLinks(ports, keeper, links)) {
-      return Imprint.isCheckpointed(ports, files, main);
+      if (Imprint.isCheckpointed(ports, files, main)) {
+        return true;
+      }
+      FileFacts now = main.facts();
+      return now.modified() > before.modified()
+          && now.modified() >= files.wal().facts().modified()
+          && files.index().filter(index -> index.attempted() != index.backfilled()).isEmpty()
+          && wasWrittenWithoutItsIndex(files);
     }
+  }
+
+  /**
+   * A connection in exclusive locking mode keeps its wal-index in memory, and leaves the {@code
+   * -shm} to the next program.
+   */
+  private boolean wasWrittenWithoutItsIndex(Sidecars files) throws IOException {
+    Frames.Log log = ports.frames().read(files.wal());
+    return files
+        .index()
+        .filter(index -> index.salts() == log.salts() && index.frames() >= log.committed().size())
+        .isEmpty();
   }
 
   private void record(Links.Baseline now, Ownership ownership) throws IOException {
