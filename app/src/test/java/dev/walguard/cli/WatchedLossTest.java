@@ -259,6 +259,24 @@ class WatchedLossTest {
   }
 
   @Test
+  void commitsThatWereCheckpointedBeneathASecondWalAreMerged() throws Exception {
+    begin();
+    program.must("PRAGMA wal_checkpoint");
+    rig.deleteSidecars();
+    ActorProcess second = rig.outsider();
+    second.must(insertion("second"));
+    program.must("UPDATE notes SET key = 'two' WHERE key = 'one'");
+    program.must("PRAGMA wal_checkpoint");
+    watcher.look();
+    program.must("close");
+    second.must("close");
+    watcher.look();
+
+    assertThat(rig.rescue().outcome()).isEqualTo(RescueReport.Outcome.DONE_WITH_DOUBT);
+    assertThat(keys(rig.db)).contains("base", "second", "two");
+  }
+
+  @Test
   void aWalThatWasTruncatedAndThenDeletedIsReportedAsDamaged() throws Exception {
     begin("WAL", false, true);
     perform("two");

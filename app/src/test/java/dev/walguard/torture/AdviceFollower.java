@@ -37,6 +37,7 @@ final class AdviceFollower {
     for (Programs.Message message : messages) {
       read(message.text(), List.of(message.pid()));
     }
+    toRun.removeIf(command -> command.startsWith("restore "));
     for (int i = 0; i < MOST_COMMANDS; i++) {
       toRun.add("doctor " + files.database);
       toRun.removeAll(triedSinceLastChange);

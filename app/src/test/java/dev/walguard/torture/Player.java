@@ -5,6 +5,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** Plays one incident in one way, on real processes and files. */
 final class Player {
@@ -128,13 +129,20 @@ final class Player {
     if (!keptByLinks) {
       history.reach.faultHit(hitsUnheldWal ? Set.of() : programs.running());
     }
-    if (history.way == Way.RESCUE
-        && fault.target() == Fault.Target.FOLDER
-        && fault.action() == Fault.Action.RENAME_OVER) {
-      // The old files' last names are in a folder that is gone, so nothing ties them to the path.
+    history.hits.add(new History.Hit(fault, time));
+    if (history.way == Way.RESCUE && hasLostEveryName()) {
       history.reach.faultHit(Set.of());
     }
-    history.hits.add(new History.Hit(fault, time));
+  }
+
+  /** Whether the files that the programs hold have names that nothing ties to the path any more. */
+  private boolean hasLostEveryName() {
+    Predicate<Fault.Target> renamed =
+        file -> history.anyHit(fault -> fault.action() == Fault.Action.RENAME && fault.hits(file));
+    return history.anyHit(
+            fault ->
+                fault.target() == Fault.Target.FOLDER && fault.action() == Fault.Action.RENAME_OVER)
+        || (renamed.test(Fault.Target.MAIN) && renamed.test(Fault.Target.WAL));
   }
 
   private void letWatchLook() throws IOException, InterruptedException {

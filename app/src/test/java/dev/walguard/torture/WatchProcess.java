@@ -92,7 +92,9 @@ final class WatchProcess implements AutoCloseable {
     long deadline = System.nanoTime() + ChildProcess.TIMEOUT.toNanos();
     while (process.isAlive() && System.nanoTime() < deadline) {
       Event event = eventsOf(marker).poll(1, TimeUnit.SECONDS);
-      if (event != null && event.name.equals(name)) {
+      if (event != null
+          && event.name.equals(name)
+          && (!name.equals("cleared") || event.message.contains("missing"))) {
         return event.number;
       }
     }

@@ -40,6 +40,12 @@ public interface CaptureManifest {
 
   Optional<Headers.WalIndex> index();
 
+  /** Whether its holders committed or checkpointed after another program had begun a second WAL. */
+  @Value.Default
+  default boolean concurrent() {
+    return false;
+  }
+
   /**
    * How many committed frames the WAL had lost when it was saved, because it was truncated or
    * overwritten.
@@ -66,6 +72,7 @@ public interface CaptureManifest {
         && base().equals(newer.base())
         && index().equals(newer.index())
         && stillHeld() == newer.stillHeld()
+        && concurrent() == newer.concurrent()
         && lostFrames() == newer.lostFrames()
         && (witnessed() || !newer.witnessed());
   }

@@ -29,6 +29,7 @@ public interface CapturesContract extends Contract {
         .frames(6)
         .commits(2)
         .lostFrames(3)
+        .concurrent(true)
         .owner(new Ownership(7, 8, 0640))
         .addFolders(new Ownership(7, 8, 02750))
         .expires(NOON.plusSeconds(99));

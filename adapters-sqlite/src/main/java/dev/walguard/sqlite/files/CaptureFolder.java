@@ -178,6 +178,7 @@ public final class CaptureFolder implements Captures {
     manifest.base().ifPresent(base -> record.add("base", Stamps.encode(base, new JsonObject())));
     manifest.born().ifPresent(born -> record.addProperty("born", born));
     record.addProperty("stillHeld", manifest.stillHeld());
+    record.addProperty("concurrent", manifest.concurrent());
     record.add("wal", wal);
     manifest.index().ifPresent(index -> record.add("index", Stamps.encode(index)));
     manifest.owner().ifPresent(owner -> record.add("owner", Stamps.encode(owner)));
@@ -201,6 +202,7 @@ public final class CaptureFolder implements Captures {
                 ? OptionalLong.of(record.get("born").getAsLong())
                 : OptionalLong.empty())
         .stillHeld(record.get("stillHeld").getAsBoolean())
+        .concurrent(record.has("concurrent") && record.get("concurrent").getAsBoolean())
         .salts(Stamps.salts(wal))
         .frames(wal.get("frames").getAsLong())
         .commits(wal.get("commits").getAsLong())

@@ -152,7 +152,7 @@ final class Heal {
     }
     try (OpenFile wal = ports.files().open(db.wal(), false)) {
       // A copy of our own WAL holds no commit of another program.
-      return Imprint.startsWith(ports.frames().read(own.wal()), ports.frames().read(wal))
+      return Imprint.isEarlierState(ports.frames().read(own.wal()), ports.frames().read(wal))
           ? Optional.empty()
           : Optional.of("another program has written to a new WAL since");
     }

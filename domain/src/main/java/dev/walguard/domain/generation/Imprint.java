@@ -22,6 +22,9 @@ import java.util.Set;
 
 /** What a main file's pages say about the checkpoints of a WAL. */
 public final class Imprint {
+  /** Random salts are this close to each other once in four million times. */
+  public static final int MAX_RESTARTS = 1 << 10;
+
   private Imprint() {}
 
   /**
@@ -154,7 +157,17 @@ public final class Imprint {
                 == start.committed().get(count - 1).checksum());
   }
 
-  /** The same for two WALs that nothing writes to. */
+  /**
+   * Whether {@code other} is an earlier state of the same WAL, and so has no commit of its own.
+   * SQLite raises the first salt by one each time it starts a WAL again. A new WAL's is random.
+   */
+  public static boolean isEarlierState(Frames.Log log, Frames.Log other) {
+    int restarts = (int) (log.salts() >> Integer.SIZE) - (int) (other.salts() >> Integer.SIZE);
+    return startsWith(log, other)
+        || (log.pageSize() > 0 && restarts > 0 && restarts <= MAX_RESTARTS);
+  }
+
+  /** Whether the first of two WALs that nothing writes to has every commit of the second. */
   public static boolean startsWith(Ports ports, Path wal, Path start) throws IOException {
     try (OpenFile one = ports.files().open(wal, false);
         OpenFile other = ports.files().open(start, false)) {

@@ -6,6 +6,7 @@ import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.FileFacts;
 import dev.walguard.ports.FileStamp;
 import dev.walguard.ports.Frames;
+import dev.walguard.ports.Headers;
 import dev.walguard.ports.Links;
 import dev.walguard.ports.OpenFile;
 import dev.walguard.ports.Ownership;
@@ -92,14 +93,14 @@ final class Lifeline {
     if (baseline.isEmpty()) {
       return;
     }
-    FileStamp before = baseline.get().main();
+    Links.Baseline before = baseline.get();
     Optional<Links.Kept> links = present();
     kept = Optional.empty();
     baseline = Optional.empty();
     if (links.isPresent()
-        && (isLeftAtPath(links.get())
+        && (isLeftAtPath(links.get(), before)
             || (!ports.lookup().names(db.wal(), links.get().wal())
-                && isCheckpointed(links.get(), main, before)))) {
+                && isCheckpointed(links.get(), main, before.main())))) {
       ports.links().drop(links.get());
     }
   }
@@ -110,13 +111,21 @@ final class Lifeline {
    * recording that in the {@code -shm}, and links that stayed would then look exactly like a lost
    * WAL. After a checkpoint that failed, as on a full disk, the links stay.
    */
-  private boolean isLeftAtPath(Links.Kept links) throws IOException {
+  private boolean isLeftAtPath(Links.Kept links, Links.Baseline before) throws IOException {
     if (links.shm().isEmpty() || !ports.lookup().names(db.wal(), links.wal())) {
       return false;
     }
     try (Sidecars files = Sidecars.ofLinks(ports, keeper, links)) {
+      // Building a wal-index from a WAL counts all its frames as attempted.
+      long attemptedBefore = before.index().map(Headers.WalIndex::attempted).orElse(0L);
       return !files.isIndexInUse()
-          && files.index().filter(index -> index.attempted() == index.backfilled()).isPresent();
+          && files
+              .index()
+              .filter(
+                  index ->
+                      index.attempted() == index.backfilled()
+                          || index.attempted() == attemptedBefore)
+              .isPresent();
     }
   }
 
@@ -141,7 +150,6 @@ final class Lifeline {
       FileFacts now = main.facts();
       return now.modified() > before.modified()
           && now.modified() >= files.wal().facts().modified()
-          && files.index().filter(index -> index.attempted() != index.backfilled()).isEmpty()
           && wasWrittenWithoutItsIndex(files);
     }
   }

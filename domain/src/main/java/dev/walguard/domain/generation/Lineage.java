@@ -10,6 +10,7 @@ import dev.walguard.ports.Links;
 import dev.walguard.ports.OpenFile;
 import dev.walguard.ports.Overlays;
 import java.io.IOException;
+import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -89,6 +90,34 @@ public final class Lineage {
                 && !Imprint.showsLastCheckpoint(log, index, main));
     return contradicted
         && sidecars.index().map(Lineage::checkpoints).equals(index.map(Lineage::checkpoints));
+  }
+
+  /**
+   * Whether this WAL was checkpointed after another program had begun one at the path, which has
+   * commits.
+   */
+  public boolean wasCheckpointedUnderSecondGeneration() throws IOException {
+    if (sidecars.index().filter(index -> index.backfilled() > 0).isEmpty()
+        || ports
+            .lookup()
+            .stat(db.wal())
+            .filter(wal -> wal.size() > 0 && !wal.id().equals(sidecars.walId()))
+            .isEmpty()
+        || sidecars.shm().isEmpty()) {
+      return false;
+    }
+    try (OpenFile second = ports.files().open(db.wal(), false)) {
+      long begun = second.born().orElse(Long.MAX_VALUE);
+      Frames.Log theirs = ports.frames().read(second);
+      // If none of the second WAL's frames is in the main file, this one's checkpoint has written
+      // it.
+      return main.facts().modified() > begun
+          && (sidecars.wal().facts().modified() > begun
+              || Imprint.commitsReached(theirs, main).contains(0L))
+          && !Imprint.isEarlierState(ports.frames().read(sidecars.wal()), theirs);
+    } catch (NoSuchFileException closedMeanwhile) {
+      return false;
+    }
   }
 
   private static boolean hasSameContent(FileStamp then, FileStamp now) {

@@ -11,6 +11,7 @@ import dev.walguard.ports.Captures;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.FileFacts;
 import dev.walguard.ports.FileId;
+import dev.walguard.ports.FileStamp;
 import dev.walguard.ports.Frames;
 import dev.walguard.ports.Headers;
 import dev.walguard.ports.ImmutableCaptureManifest;
@@ -50,6 +51,10 @@ final class Retirement {
   private Standing standing;
   private boolean readable = true;
   private boolean damageHandled;
+
+  /** The main file as it was when a backup's WAL was last seen beside it. */
+  private Optional<FileStamp> restoredMain = Optional.empty();
+
   private boolean walBelongsToReplacement;
   private boolean readerFailureReported;
   private Optional<Extent> saved = Optional.empty();
@@ -207,12 +212,16 @@ final class Retirement {
       held.lifeline().abandon();
     } else if (walBelongsToReplacement || walWasOverwrittenToo(how, sidecars.get())) {
       walBelongsToReplacement = true;
+      if (ports.lookup().names(db.wal(), sidecars.get().walId())) {
+        restoredMain = Optional.of(FileStamp.of(held.main().facts()));
+      }
       Quietly.run(held.lifeline()::abandon);
       if (how == Standing.How.COPIED_OVER && !held.isPinned()) {
         leaveACopyAtThePath(sidecars.get());
       }
       saveMainAlone(how);
       removeIfOurs(db.shm(), sidecars.get().shmId());
+      saveReplacementsWalIfLost(sidecars.get());
     } else {
       saveOrSetAside(sidecars.get());
       if (how == Standing.How.COPIED_OVER) {
@@ -242,6 +251,25 @@ final class Retirement {
       }
     } else if (lostMain.isSaved() && held.ownsJournal()) {
       ports.paths().remove(db.journal());
+    }
+  }
+
+  /** This process keeps a restored WAL from being checkpointed, and so must not let it vanish. */
+  private void saveReplacementsWalIfLost(Sidecars sidecars) throws IOException {
+    if (ports.lookup().stat(db.wal()).isEmpty() && ports.lookup().names(db.main(), held.mainId())) {
+      Capturing capturing = new Capturing(ports, db);
+      FileFacts main = held.main().facts();
+      capturing
+          .save(
+              main.ownership(),
+              capturing
+                  .manifest(Cause.DELETED_WAL, held.main())
+                  .base(
+                      Optional.of(new Links.Baseline(FileStamp.of(main), Optional.empty()))
+                          .filter(unused -> restoredMain.equals(Optional.of(FileStamp.of(main))))),
+              sidecars.wal(),
+              Optional.empty())
+          .ifPresent(this::record);
     }
   }
 

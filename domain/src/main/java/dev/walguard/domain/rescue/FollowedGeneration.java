@@ -48,6 +48,7 @@ final class FollowedGeneration implements AutoCloseable {
   private boolean baseIsRecent;
   private boolean contradicted;
   private boolean overwritten;
+  private boolean concurrent;
   private List<Object> extent = List.of();
 
   /** {@code sidecars} is empty for a database with a rollback journal. */
@@ -110,7 +111,7 @@ final class FollowedGeneration implements AutoCloseable {
 
   /** Whether its checkpoint would damage what something else has written to the main file. */
   boolean endangersMain() {
-    return overwritten || contradicted;
+    return overwritten || contradicted || concurrent;
   }
 
   /** Brings up to date what is known of how its WAL stands to the main file at the path. */
@@ -118,14 +119,17 @@ final class FollowedGeneration implements AutoCloseable {
     if (ownMain.isEmpty() && sidecars.isPresent() && !overwritten) {
       Lineage lineage = new Lineage(ports, db, main, sidecars.get());
       base = baseIsRecent ? lineage.follow(base.orElseThrow()) : lineage.prove(base, false);
-      baseIsRecent = base.isPresent();
       contradicted = base.isEmpty() && lineage.isContradicted();
+      concurrent = concurrent || lineage.wasCheckpointedUnderSecondGeneration();
+      base = base.filter(unused -> !concurrent);
+      baseIsRecent = base.isPresent();
     }
   }
 
   /** Saves what is new. {@code main} is the file at the path. */
   void save(Optional<OpenFile> main, boolean stillHeld) throws IOException {
-    List<Object> now = new ArrayList<>(List.of(base, stillHeld, overwritten, ownMain.isPresent()));
+    List<Object> now =
+        new ArrayList<>(List.of(base, stillHeld, overwritten, concurrent, ownMain.isPresent()));
     if (sidecars.isPresent()) {
       FileFacts wal = sidecars.get().wal().facts();
       now.addAll(List.of(wal.size(), wal.modified(), sidecars.get().index()));
@@ -176,6 +180,7 @@ final class FollowedGeneration implements AutoCloseable {
         .manifest(replaced ? Cause.REPLACED : Cause.DELETED_WAL, owner(main))
         // SQLite refuses to write to a file that has lost its path if it needs a journal for that.
         .stillHeld(stillHeld && sidecars.isPresent())
+        .concurrent(concurrent)
         .base(base)
         .index(sidecars.isPresent() ? sidecars.get().index() : Optional.empty());
   }

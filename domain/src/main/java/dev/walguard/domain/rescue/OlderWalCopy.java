@@ -22,8 +22,6 @@ import java.util.OptionalLong;
  * next program would lay its outdated pages over the database.
  */
 final class OlderWalCopy {
-  /** SQLite raises the first salt by one each time a WAL starts again. A new WAL's is random. */
-  private static final int MAX_RESTARTS = 1 << 10;
 
   private final Ports ports;
   private final DatabaseFiles db;
@@ -73,7 +71,7 @@ final class OlderWalCopy {
     }
     int restarts = (int) (ours.get() >> Integer.SIZE) - (int) (theirs.getAsLong() >> Integer.SIZE);
     return (restarts > 0
-            && restarts <= MAX_RESTARTS
+            && restarts <= Imprint.MAX_RESTARTS
             && ours.equals(saltsIfAny(lost).or(() -> ours)))
         || (theirs.getAsLong() == ours.get() && isPrefix(copy, lost));
   }

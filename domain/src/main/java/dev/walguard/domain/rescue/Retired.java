@@ -177,6 +177,7 @@ public record Retired(
             .from(manifest)
             .witnessed(manifest.witnessed() || other.witnessed());
     joined.lostFrames(Math.max(manifest.lostFrames(), other.lostFrames()));
+    joined.concurrent(manifest.concurrent() || other.concurrent());
     joined.stillHeld(manifest.stillHeld() && other.stillHeld());
     if (main().isEmpty() && start.main().isPresent()) {
       joined.owner(other.owner()).folders(other.folders()).born(other.born());

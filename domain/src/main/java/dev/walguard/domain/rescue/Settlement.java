@@ -254,7 +254,7 @@ public final class Settlement {
   /** An older copy of the same WAL has nothing that a replay would displace. */
   private boolean hasOtherCommitsAtPath(Retired retired) throws IOException {
     try (OpenFile wal = ports.files().open(retired.wal(), false)) {
-      return !Imprint.startsWith(ports.frames().read(wal), Verdict.current(ports, db));
+      return !Imprint.isEarlierState(ports.frames().read(wal), Verdict.current(ports, db));
     }
   }
 

@@ -88,7 +88,7 @@ final class Verdict {
           retired,
           log,
           checkpointed,
-          !Imprint.startsWith(log, current) || ports.lookup().size(db.journal()) > 0);
+          !Imprint.isEarlierState(log, current) || ports.lookup().size(db.journal()) > 0);
     }
   }
 
@@ -148,7 +148,10 @@ final class Verdict {
         || ((mixed || underSecondGeneration) && isUnsound())) {
       return Retired.Fate.UNFINISHED;
     }
-    return applied ? Retired.Fate.APPLIED : Retired.Fate.WAITING;
+    // The other generation's pages hide or overwrite what a checkpoint has written beneath it.
+    return applied && !retired.manifest().concurrent()
+        ? Retired.Fate.APPLIED
+        : Retired.Fate.WAITING;
   }
 
   /**

@@ -318,12 +318,23 @@ public final class Vigil implements AutoCloseable {
         if (holder.retired()
             && holder.role() == role
             && wanted
-            && !holdsAny(holder, followedFiles())) {
+            && (!holdsAny(holder, followedFiles()) || hasUnfollowedWal(holder, holders))) {
           takeHold(holder, holders.stream().filter(other -> other.pid() == holder.pid()).toList());
         }
       }
     }
     return followed.size() > before;
+  }
+
+  /** During a split, a lost main file has two WALs. */
+  private boolean hasUnfollowedWal(Holder lost, List<Holder> holders) {
+    List<Holder> its =
+        holders.stream().filter(holder -> holder.pid() == lost.pid() && holder.writable()).toList();
+    return lost.role() == Holder.Role.MAIN
+        && its.stream().noneMatch(holder -> holder.role() == Holder.Role.MAIN && !holder.retired())
+        && its.stream()
+            .anyMatch(
+                holder -> holder.role() == Holder.Role.WAL && !holdsAny(holder, followedFiles()));
   }
 
   private void takeHold(Holder lost, List<Holder> ofItsProcess) throws Refusal, IOException {
