@@ -20,6 +20,7 @@ import dev.walguard.support.Rig;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -274,6 +275,19 @@ class WatchedLossTest {
 
     assertThat(rig.rescue().outcome()).isEqualTo(RescueReport.Outcome.DONE_WITH_DOUBT);
     assertThat(keys(rig.db)).contains("base", "second", "two");
+  }
+
+  @Test
+  void aMergeCutsOffThePagesBehindTheDeclaredEnd() throws Exception {
+    begin();
+    long declared = Files.size(backup);
+    Files.write(backup, new byte[5 * 4096], StandardOpenOption.APPEND);
+    shell("mv", backup.toString(), rig.db.toString());
+    perform("kill");
+
+    rig.rescue(rig.rescue().generations().get(0).name());
+    assertThat(Files.size(rig.db)).isEqualTo(declared);
+    assertThat(keys(rig.db)).containsExactly("base", "one");
   }
 
   @Test

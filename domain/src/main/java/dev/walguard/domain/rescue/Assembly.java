@@ -28,6 +28,7 @@ import dev.walguard.ports.Frames;
 import dev.walguard.ports.Inspector;
 import dev.walguard.ports.OpenFile;
 import dev.walguard.ports.Overlays;
+import dev.walguard.ports.pages.FileHeader;
 import dev.walguard.ports.pages.Images;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -98,6 +99,7 @@ final class Assembly {
 
   Result build(List<Retired> chosen) throws Refusal, IOException {
     Begun begun = begin(starts(chosen));
+    cutOffLeftoverPages(begun.file);
     FileOrigin origin = FileOrigin.of(ports.tools().images(), begun.file);
     Optional<Retired> whole = begun.start.generation;
     List<Retired> toMerge = new ArrayList<>(chosen);
@@ -396,6 +398,20 @@ final class Assembly {
         .filter(found.lookAlikes()::contains)
         .forEach(table -> entry.addDoubts(MergeMessages.sameShape(table)));
     return new Merge.Done(entry.build(), done.changed(), done.complete(), done.rebuiltIndexes());
+  }
+
+  /**
+   * A rollback can leave pages behind the declared end. After the merge they would look like lost
+   * rows.
+   */
+  private void cutOffLeftoverPages(Path sound) throws IOException {
+    try (OpenFile file = ports.files().open(sound, true)) {
+      FileHeader header = ports.tools().images().header(file);
+      long declared = (long) header.pageCount() * header.pageSize();
+      if (header.pageCountIsCurrent() && declared > 0 && file.size() > declared) {
+        file.resize(declared);
+      }
+    }
   }
 
   private Path copyOf(Start start) throws Refusal, IOException {
