@@ -284,6 +284,7 @@ class WatchedLossTest {
     Files.write(backup, new byte[5 * 4096], StandardOpenOption.APPEND);
     shell("mv", backup.toString(), rig.db.toString());
     perform("kill");
+    assertThat(rig.files().wal()).as("the old WAL beside the replacement").doesNotExist();
 
     rig.rescue(rig.rescue().generations().get(0).name());
     assertThat(Files.size(rig.db)).isEqualTo(declared);

@@ -217,6 +217,9 @@ public final class Vigil implements AutoCloseable {
       }
     }
     if (main.isPresent()) {
+      if (followed.size() > onMainAtPath().size()) {
+        withdrawSidecars(findHolders());
+      }
       current.removeIfUnharmed(main.get().file());
     }
   }
