@@ -41,10 +41,10 @@ import javax.sql.DataSource;
  * }</pre>
  */
 public final class WalGuard {
-  private final Wiring wiring;
+  private final Wiring bootstrap;
 
-  private WalGuard(Wiring wiring) {
-    this.wiring = wiring;
+  private WalGuard(Wiring bootstrap) {
+    this.bootstrap = bootstrap;
   }
 
   /** One with the defaults. */
@@ -64,7 +64,7 @@ public final class WalGuard {
 
   /** Opens the database as the options say. */
   public GuardedDatabase open(Path database, OpenOptions options) throws SQLException {
-    return PooledDatabase.open(wiring, database, options);
+    return PooledDatabase.open(bootstrap, database, options);
   }
 
   /**
@@ -77,12 +77,12 @@ public final class WalGuard {
 
   /** The same with other options, which usually start from {@link SessionStore#options}. */
   public SessionStore sessions(Path store, OpenOptions options) throws SQLException {
-    return GuardedStore.open(wiring, store, options);
+    return GuardedStore.open(bootstrap, store, options);
   }
 
   /** A data source for a {@code jdbc:walguard:} URL, with this instance's listeners. */
   public DataSource dataSource(String url) {
-    return new WiredDataSource(wiring, url);
+    return new WiredDataSource(bootstrap, url);
   }
 
   /**
@@ -90,14 +90,17 @@ public final class WalGuard {
    * any other way of opening the file.
    */
   public void checkBeforeOpen(Path database) throws SQLException {
-    Refused.unless(() -> ThisProcess.GUARDS.check(wiring.ports(), database, Intent.WRITE));
+    Refused.translating(
+        () -> ThisProcess.GUARD_REGISTRY.check(bootstrap.ports(), database, Intent.WRITE));
   }
 
   /** Who holds which generation of the database. The file itself need not exist any more. */
   public Holders holders(Path database) throws SQLException {
-    return Refused.unless(
+    return Refused.translating(
         database,
-        () -> new HolderSearch(wiring.ports(), ThisProcess.KEEPER).list(wiring.files(database)));
+        () ->
+            new HolderSearch(bootstrap.ports(), ThisProcess.DESCRIPTOR_CACHE)
+                .list(bootstrap.files(database)));
   }
 
   /** Says what is wrong with a database. It changes nothing, and works beside a live writer. */
@@ -107,7 +110,7 @@ public final class WalGuard {
 
   /** The same, with the options' progress and work folder. */
   public Diagnosis diagnose(Path database, RepairOptions options) throws SQLException {
-    return wiring.diagnose(database, options);
+    return bootstrap.diagnose(database, options);
   }
 
   /**
@@ -116,13 +119,14 @@ public final class WalGuard {
    * when this throws. For a database that is open, see {@link GuardedDatabase#repair}.
    */
   public RepairReport repair(Path database, RepairOptions options) throws SQLException {
-    return Refused.unless(database, () -> wiring.workshop(database, options).repair());
+    return Refused.translating(database, () -> bootstrap.workshop(database, options).repair());
   }
 
   /** Repairs into a new file, which must not exist. The database is only read. */
   public RepairReport recover(Path database, Path output, RepairOptions options)
       throws SQLException {
-    return Refused.unless(database, () -> wiring.workshop(database, options).recover(output));
+    return Refused.translating(
+        database, () -> bootstrap.workshop(database, options).recover(output));
   }
 
   /**
@@ -131,14 +135,15 @@ public final class WalGuard {
    * this process has open, see {@link GuardedDatabase#rescue}.
    */
   public RescueReport rescue(Path database, RescueOptions options) throws SQLException {
-    return Refused.unless(database, () -> wiring.workshop(database, options.job()).rescue(options));
+    return Refused.translating(
+        database, () -> bootstrap.workshop(database, options.job()).rescue(options));
   }
 
   /**
    * Puts back what the last repair, merge, restore or undo replaced, and saves what is there now.
    */
   public CopyReport undo(Path database, RepairOptions options) throws SQLException {
-    return Refused.unless(database, () -> wiring.workshop(database, options).undo());
+    return Refused.translating(database, () -> bootstrap.workshop(database, options).undo());
   }
 
   /**
@@ -147,20 +152,20 @@ public final class WalGuard {
    * CopyReport#certain}.
    */
   public CopyReport backup(Path database, RepairOptions options) throws SQLException {
-    return Refused.unless(
-        database, () -> wiring.workshop(database, options).backup(Optional.empty()));
+    return Refused.translating(
+        database, () -> bootstrap.workshop(database, options).backup(Optional.empty()));
   }
 
   /** Takes a verified snapshot into a new file, which must not exist. */
   public CopyReport backup(Path database, Path output, RepairOptions options) throws SQLException {
-    return Refused.unless(
-        database, () -> wiring.workshop(database, options).backup(Optional.of(output)));
+    return Refused.translating(
+        database, () -> bootstrap.workshop(database, options).backup(Optional.of(output)));
   }
 
   /** Restores the newest backup in the side folder. {@link #undo} reverses it. */
   public CopyReport restore(Path database, RepairOptions options) throws SQLException {
-    return Refused.unless(
-        database, () -> wiring.workshop(database, options).restore(Optional.empty()));
+    return Refused.translating(
+        database, () -> bootstrap.workshop(database, options).restore(Optional.empty()));
   }
 
   /**
@@ -168,8 +173,8 @@ public final class WalGuard {
    * {@link RepairOptions#acceptLoss}.
    */
   public CopyReport restore(Path database, Path backup, RepairOptions options) throws SQLException {
-    return Refused.unless(
-        database, () -> wiring.workshop(database, options).restore(Optional.of(backup)));
+    return Refused.translating(
+        database, () -> bootstrap.workshop(database, options).restore(Optional.of(backup)));
   }
 
   /**
@@ -178,7 +183,7 @@ public final class WalGuard {
    * use.
    */
   public ResetReport acceptReset(Path database, RepairOptions options) throws SQLException {
-    return Refused.unless(database, () -> wiring.workshop(database, options).acceptReset());
+    return Refused.translating(database, () -> bootstrap.workshop(database, options).acceptReset());
   }
 
   /** The cause of an error, or of any error that led to it. */

@@ -74,9 +74,11 @@ class PipelineTest extends DamagedShop {
   }
 
   private WalGuard withMender(Faults.Before before) {
-    Mender mender =
+    Mender sqlRepairs =
         Faults.around(Mender.class, new SqliteMender(new Connections(connection -> {})), before);
-    return rig.builder().override(binder -> binder.bind(Mender.class).toInstance(mender)).build();
+    return rig.builder()
+        .override(binder -> binder.bind(Mender.class).toInstance(sqlRepairs))
+        .build();
   }
 
   @Test

@@ -109,7 +109,7 @@ class UrlTest {
       run(connection, "PRAGMA synchronous = OFF; CREATE TABLE t(a)");
       String file = query(connection, "SELECT file FROM pragma_database_list").get(0);
       if (!prefix.equals("jdbc:sqlite:") && Files.isRegularFile(Path.of(file))) {
-        assertThat(ThisProcess.GUARDS.isOpen(Path.of(file))).as("guards " + name).isTrue();
+        assertThat(ThisProcess.GUARD_REGISTRY.isOpen(Path.of(file))).as("guards " + name).isTrue();
       }
       opened = file.replace(folder.toString(), "") + query(connection, "PRAGMA foreign_keys");
     } catch (SQLException | IllegalArgumentException e) {

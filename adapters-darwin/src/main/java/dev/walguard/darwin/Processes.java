@@ -15,7 +15,7 @@ import java.util.stream.IntStream;
 final class Processes {
   static final int SELF = (int) ProcessHandle.current().pid();
 
-  private static final int MOST_BYTES = 64 << 20;
+  private static final int MAX_BYTES = 64 << 20;
 
   private final LibSystem system;
 
@@ -78,7 +78,7 @@ final class Processes {
   /** An answer that fills its buffer may have been cut. */
   private static ByteBuffer whole(java.util.function.ToIntFunction<byte[]> call)
       throws IOException {
-    for (int size = 1024; size <= MOST_BYTES; size *= 4) {
+    for (int size = 1024; size <= MAX_BYTES; size *= 4) {
       byte[] buffer = new byte[size];
       Native.setLastError(0);
       int length = call.applyAsInt(buffer);

@@ -30,7 +30,7 @@ public final class Inotify implements Alarms {
   private static @Nullable Memory poll;
 
   @Override
-  public Optional<Alarm> set(DatabaseFiles database) {
+  public Optional<Alarm> watch(DatabaseFiles database) {
     synchronized (BELLS) {
       Memory instance = instance();
       if (instance == null) {
@@ -104,7 +104,7 @@ public final class Inotify implements Alarms {
     }
 
     @Override
-    public boolean rang() {
+    public boolean hasChanged() {
       synchronized (BELLS) {
         if (LibC.poll(address, 1, 0) != 0) {
           deliver(fd);

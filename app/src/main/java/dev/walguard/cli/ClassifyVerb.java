@@ -19,7 +19,7 @@ import picocli.CommandLine.Parameters;
       "  tail -n 20 app.log | walguard classify -"
     })
 final class ClassifyVerb extends Verb {
-  private static final int MOST_BYTES = 1 << 20;
+  private static final int MAX_BYTES = 1 << 20;
 
   @Parameters(
       paramLabel = "TEXT",
@@ -31,8 +31,8 @@ final class ClassifyVerb extends Verb {
   int run(Output output) throws IOException {
     String text = String.join(" ", words);
     if (text.equals("-")) {
-      byte[] input = System.in.readNBytes(MOST_BYTES + 1);
-      if (input.length > MOST_BYTES) {
+      byte[] input = System.in.readNBytes(MAX_BYTES + 1);
+      if (input.length > MAX_BYTES) {
         output.error(Optional.empty(), "The input is over 1 MiB. Pass the error alone.");
         return Exit.USAGE;
       }

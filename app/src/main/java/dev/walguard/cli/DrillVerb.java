@@ -34,25 +34,27 @@ final class DrillVerb extends Verb {
     return allKept ? Exit.OK : Exit.READ_THE_REPORT;
   }
 
-  private static Json json(Tally tally) {
+  private static Json json(Tally drillResult) {
     return new Json()
-        .put("committed", tally.committed())
-        .put("inDatabase", tally.inDatabase())
-        .put("inCapture", tally.inCapture())
-        .put("lost", tally.lost())
-        .put("sound", tally.sound())
-        .put("said", tally.said());
+        .put("committed", drillResult.committed())
+        .put("inDatabase", drillResult.inDatabase())
+        .put("inCapture", drillResult.inCapture())
+        .put("lost", drillResult.lost())
+        .put("sound", drillResult.sound())
+        .put("said", drillResult.said());
   }
 
-  private static String text(String driver, Tally tally) {
+  private static String text(String driver, Tally drillResult) {
     return "  %-15s %4d committed, %4d in the database, %4d in a capture, %4d lost%s  %s"
         .formatted(
             driver,
-            tally.committed(),
-            tally.inDatabase(),
-            tally.inCapture(),
-            tally.lost(),
-            tally.sound() ? "" : ", file corrupt",
-            tally.said().isEmpty() ? "(no error)" : "(" + String.join(", ", tally.said()) + ")");
+            drillResult.committed(),
+            drillResult.inDatabase(),
+            drillResult.inCapture(),
+            drillResult.lost(),
+            drillResult.sound() ? "" : ", file corrupt",
+            drillResult.said().isEmpty()
+                ? "(no error)"
+                : "(" + String.join(", ", drillResult.said()) + ")");
   }
 }

@@ -34,7 +34,7 @@ final class HoldersVerb extends Verb {
       throw Refused.of(Refusals.noSuchFile(database));
     }
     output.result(() -> json(found).object(), () -> text(found));
-    return HolderSearch.objection(new DatabaseFiles(found.database()), found).isPresent()
+    return HolderSearch.reasonToRefuse(new DatabaseFiles(found.database()), found).isPresent()
         ? Exit.READ_THE_REPORT
         : Exit.OK;
   }

@@ -98,8 +98,8 @@ final class StoreWrites {
       if (!words.isEmpty() && !words.equals(List.of("-"))) {
         return String.join(" ", words);
       }
-      byte[] input = System.in.readNBytes(SessionFiles.LONGEST_LINE + 1);
-      if (input.length > SessionFiles.LONGEST_LINE) {
+      byte[] input = System.in.readNBytes(SessionFiles.MAX_LINE_LENGTH + 1);
+      if (input.length > SessionFiles.MAX_LINE_LENGTH) {
         throw badInput("The input is over 64 MiB. Nothing was added.");
       }
       try {

@@ -40,7 +40,7 @@ final class WatchVerb extends Verb {
 
   private static final Duration FREQUENT_ROUND = Duration.ofMillis(20);
 
-  private static final Duration METRICS_AT_LEAST = Duration.ofSeconds(15);
+  private static final Duration MAX_BETWEEN_METRICS = Duration.ofSeconds(15);
 
   @Parameters(paramLabel = "DB", arity = "1..*", description = "The database files.")
   private List<Path> databases = new ArrayList<>();
@@ -130,15 +130,15 @@ final class WatchVerb extends Verb {
       add(Wiring.defaults().files(database), print);
     }
     writeMetrics();
-    watchers.values().forEach(Watcher::look);
-    tellAll(print, "watching", "Watching.");
+    watchers.values().forEach(Watcher::runRound);
+    reportForAll(print, "watching", "Watching.");
     Thread jobs = Threads.daemon("jobs", this::work);
     runRounds(print);
     for (Watcher watcher : watchers.values()) {
       watcher.close();
     }
     Uninterruptibles.joinUninterruptibly(jobs);
-    tellAll(print, "stopped", "Stopped.");
+    reportForAll(print, "stopped", "Stopped.");
     return Exit.OK;
   }
 
@@ -168,13 +168,13 @@ final class WatchVerb extends Verb {
       nextFullRound = full ? System.nanoTime() + ROUND.toNanos() : nextFullRound;
       for (Watcher watcher : watchers.values()) {
         if (full || watcher.needsFrequentRounds()) {
-          watcher.look();
+          watcher.runRound();
         }
       }
-      keepUpMetrics(print);
+      updateMetrics(print);
     }
     // A file may have been deleted since the last round, and this process may have the last copy.
-    watchers.values().forEach(Watcher::look);
+    watchers.values().forEach(Watcher::runRound);
   }
 
   private void add(DatabaseFiles db, Consumer<Watcher.Notice> print) throws IOException {
@@ -199,25 +199,26 @@ final class WatchVerb extends Verb {
         };
     watchers.put(
         db.main(),
-        new Watcher(Wiring.defaults().ports(), ThisProcess.KEEPER, db, settings, stop, print));
+        new Watcher(
+            Wiring.defaults().ports(), ThisProcess.DESCRIPTOR_CACHE, db, settings, stop, print));
   }
 
   private void work() {
     do {
-      watchers.values().forEach(Watcher::work);
+      watchers.values().forEach(Watcher::runScheduledJobs);
     } while (!Signals.awaitStop(Duration.ofSeconds(1)));
   }
 
-  private void keepUpMetrics(Consumer<Watcher.Notice> print) {
+  private void updateMetrics(Consumer<Watcher.Notice> print) {
     try {
       if (anyNews.getAndSet(false)
-          || System.nanoTime() - metricsWritten > METRICS_AT_LEAST.toNanos()) {
+          || System.nanoTime() - metricsWritten > MAX_BETWEEN_METRICS.toNanos()) {
         writeMetrics();
         metricsFailing = false;
       }
     } catch (IOException e) {
       if (!metricsFailing) {
-        tellAll(print, "failed", "The metrics cannot be written: " + Words.reason(e) + ".");
+        reportForAll(print, "failed", "The metrics cannot be written: " + Words.reason(e) + ".");
       }
       metricsFailing = true;
     }
@@ -234,7 +235,7 @@ final class WatchVerb extends Verb {
     }
   }
 
-  private void tellAll(Consumer<Watcher.Notice> print, String event, String message) {
+  private void reportForAll(Consumer<Watcher.Notice> print, String event, String message) {
     watchers
         .keySet()
         .forEach(

@@ -30,7 +30,7 @@ public final class Refused {
         refusal.getCause());
   }
 
-  public static void unless(Step step) throws SQLException {
+  public static void translating(Step step) throws SQLException {
     try {
       step.run();
     } catch (Refusal refusal) {
@@ -38,13 +38,13 @@ public final class Refused {
     }
   }
 
-  public static <T> T unless(Path database, Job<T> job) throws WalGuardException {
+  public static <T> T translating(Path database, Job<T> job) throws WalGuardException {
     try {
       return job.call();
     } catch (Refusal refusal) {
       throw of(refusal);
     } catch (IOException e) {
-      throw of(Refusals.couldNotLook(database, e));
+      throw of(Refusals.couldNotCheck(database, e));
     }
   }
 }

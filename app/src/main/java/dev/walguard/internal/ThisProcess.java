@@ -21,8 +21,9 @@ public final class ThisProcess {
   private static final AtomicBoolean HOOKED = new AtomicBoolean();
   private static final Set<Listening> LISTENERS = ConcurrentHashMap.newKeySet();
 
-  public static final Keeper KEEPER = new Keeper(ThisProcess::sweepLater);
-  public static final Guards GUARDS = new Guards(KEEPER, ThisProcess::tell);
+  public static final Keeper DESCRIPTOR_CACHE = new Keeper(ThisProcess::sweepLater);
+  public static final Guards GUARD_REGISTRY =
+      new Guards(DESCRIPTOR_CACHE, ThisProcess::notifyListeners);
 
   private ThisProcess() {}
 
@@ -39,23 +40,24 @@ public final class ThisProcess {
   /**
    * Connections that are never closed must not leave their WAL unsaved, or beside a replacement.
    */
-  static void guardExit() {
+  static void registerExitHook() {
     if (!HOOKED.getAndSet(true)) {
       try {
-        Runtime.getRuntime().addShutdownHook(new Thread(GUARDS::beforeExit, "walguard-exit"));
+        Runtime.getRuntime()
+            .addShutdownHook(new Thread(GUARD_REGISTRY::beforeExit, "walguard-exit"));
       } catch (IllegalStateException e) {
         // The JVM is already exiting; this connection is checked when it is closed.
       }
     }
   }
 
-  static void tell(Event event) {
+  static void notifyListeners(Event event) {
     if (event.type() == Event.Type.HALTED && !FOLLOWING.getAndSet(true)) {
       Threads.daemon("heals", ThisProcess::followHeals);
     }
     LISTENERS.stream()
         .filter(each -> each.database.equals(event.database()))
-        .forEach(each -> Events.tell(each.listener, event));
+        .forEach(each -> Events.notifyListener(each.listener, event));
   }
 
   /** A parked descriptor on a deleted -shm would make this process look like a holder. */
@@ -72,7 +74,7 @@ public final class ThisProcess {
       new SystemTime().pause(Duration.ofMillis(pause));
       pause = Math.min(2 * pause, SLOWEST_SWEEP_MILLIS);
       PARKED.set(false);
-    } while (KEEPER.sweep());
+    } while (DESCRIPTOR_CACHE.sweep());
     SWEEPING.set(false);
     if (PARKED.get()) {
       sweepLater();
@@ -83,6 +85,6 @@ public final class ThisProcess {
     do {
       new SystemTime().pause(Duration.ofMillis(SLOWEST_SWEEP_MILLIS));
       FOLLOWING.set(false);
-    } while (GUARDS.followHeals() && !FOLLOWING.getAndSet(true));
+    } while (GUARD_REGISTRY.followHeals() && !FOLLOWING.getAndSet(true));
   }
 }

@@ -121,7 +121,7 @@ public final class Wiring {
             injector.getInstance(EventLog.class),
             injector.getInstance(Time.class));
     List<Consumer<Event>> all = List.copyOf(listeners);
-    this.listener = event -> all.forEach(each -> Events.tell(each, event));
+    this.listener = event -> all.forEach(each -> Events.notifyListener(each, event));
   }
 
   public static Wiring defaults() {
@@ -145,13 +145,13 @@ public final class Wiring {
   }
 
   /** A seat at the file's guard. A reader that cannot be protected is checked, and gets none. */
-  public Optional<Seat> seat(DatabaseFiles db, Intent intent) throws Refusal {
-    if (!intent.writable() && ports.files().whyUnprotected().isPresent()) {
-      ThisProcess.GUARDS.check(ports, db.main(), intent);
+  public Optional<Seat> guardConnection(DatabaseFiles db, Intent openMode) throws Refusal {
+    if (!openMode.writable() && ports.files().whyUnprotected().isPresent()) {
+      ThisProcess.GUARD_REGISTRY.check(ports, db.main(), openMode);
       return Optional.empty();
     }
-    ThisProcess.guardExit();
-    return Optional.of(ThisProcess.GUARDS.join(ports, db, intent, listener));
+    ThisProcess.registerExitHook();
+    return Optional.of(ThisProcess.GUARD_REGISTRY.join(ports, db, openMode, listener));
   }
 
   public void registerExtensions(Connection connection) throws SQLException {
@@ -161,28 +161,28 @@ public final class Wiring {
   }
 
   public Diagnosis diagnose(Path database, RepairOptions options) throws SQLException {
-    return Refused.unless(
+    return Refused.translating(
         database,
         () ->
-            new Doctor(ports, ThisProcess.KEEPER, watch(options))
+            new Doctor(ports, ThisProcess.DESCRIPTOR_CACHE, watch(options))
                 .diagnose(files(database), options.workDir()));
   }
 
   public Workshop workshop(Path database, RepairOptions options) throws IOException {
     return new Workshop(
         ports,
-        ThisProcess.KEEPER,
+        ThisProcess.DESCRIPTOR_CACHE,
         files(database),
         options,
         watch(options),
-        List.of(listener, ThisProcess::tell));
+        List.of(listener, ThisProcess::notifyListeners));
   }
 
   public void announce(Event.Type type, Path database, Optional<Cause> cause, String message) {
     new Events(ports)
-        .announce(
+        .publish(
             new Event(ports.time().now(), type, database, cause, message, Optional.empty()),
-            List.of(listener, ThisProcess::tell));
+            List.of(listener, ThisProcess::notifyListeners));
   }
 
   private static Watch watch(RepairOptions options) {

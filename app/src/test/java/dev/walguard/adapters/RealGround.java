@@ -121,17 +121,17 @@ abstract class RealGround implements Contract, Ground {
 
   @Override
   public Client connect(Path database) throws IOException {
-    SQLiteConnection connection = (SQLiteConnection) Sql.ask(() -> Rig.plain(database));
+    SQLiteConnection connection = (SQLiteConnection) Sql.callTranslated(() -> Rig.plain(database));
     Sql sql = new Sql(connection);
     return new Client() {
       @Override
       public void run(String script) throws IOException {
-        Sql.tell(() -> sql.run(script));
+        Sql.runTranslated(() -> sql.run(script));
       }
 
       @Override
       public List<String> rows(String table) throws IOException {
-        return Sql.ask(
+        return Sql.callTranslated(
             () ->
                 sql.list(
                     "SELECT * FROM " + table + " NOT INDEXED",
@@ -156,7 +156,7 @@ abstract class RealGround implements Contract, Ground {
 
       @Override
       public void close() throws IOException {
-        Sql.tell(connection::close);
+        Sql.runTranslated(connection::close);
       }
     };
   }

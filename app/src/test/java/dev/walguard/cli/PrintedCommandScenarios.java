@@ -88,7 +88,7 @@ abstract class PrintedCommandScenarios {
     Damage.zero(rig.db, Damage.pages(rig.db, object, "leaf").get(0));
   }
 
-  Path beside(String prefix) {
+  Path sidecarState(String prefix) {
     return rig.db.resolveSibling(prefix + rig.db.getFileName());
   }
 

@@ -124,8 +124,8 @@ class PrintedRepairCommandsTest extends PrintedCommandScenarios {
 
     paste(on("doctor"), "recover --output", 0);
     paste(on("repair"), "recover --output", 0);
-    assertThat(messages(beside("recovered-"))).isEqualTo(ROWS);
-    assertThat(messages(beside("recovered-2-"))).isEqualTo(ROWS);
+    assertThat(messages(sidecarState("recovered-"))).isEqualTo(ROWS);
+    assertThat(messages(sidecarState("recovered-2-"))).isEqualTo(ROWS);
   }
 
   @Test
@@ -145,10 +145,10 @@ class PrintedRepairCommandsTest extends PrintedCommandScenarios {
     }
 
     String command = "recover --accept-loss --output";
-    assertThat(on("recover", "--output", beside("recovered-")))
+    assertThat(on("recover", "--output", sidecarState("recovered-")))
         .contains(UserShell.find(on("doctor"), CommandForm.of(command)));
     paste(on("repair"), command, 1);
-    assertThat(messages(beside("recovered-"))).isEqualTo(ROWS);
+    assertThat(messages(sidecarState("recovered-"))).isEqualTo(ROWS);
   }
 
   @Test

@@ -69,7 +69,7 @@ class PrintedRescueCommandsTest extends PrintedCommandScenarios {
     zeroALeafOf("messages");
     replaceUnderAnApplication(older);
     paste(paste(on("doctor"), "rescue --generation", 1), "recover --output", 1);
-    assertThat(messages(beside("recovered-"))).isBetween(ROWS - 30, ROWS - 1);
+    assertThat(messages(sidecarState("recovered-"))).isBetween(ROWS - 30, ROWS - 1);
   }
 
   @Test

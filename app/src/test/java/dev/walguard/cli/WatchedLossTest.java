@@ -60,14 +60,14 @@ class WatchedLossTest {
         rig.closeLater(
             new Watcher(
                 Wiring.defaults().ports(),
-                ThisProcess.KEEPER,
+                ThisProcess.DESCRIPTOR_CACHE,
                 rig.files(),
                 settings,
                 Watch.NONE,
                 notice -> events.add(notice.event())));
     program = rig.outsider();
     program.must(insertion("one"));
-    watcher.look();
+    watcher.runRound();
   }
 
   private void begin() throws Exception {
@@ -82,7 +82,7 @@ class WatchedLossTest {
       case "cp" -> shell("cp", backup.toString(), rig.db.toString());
       default -> program.must(insertion(step));
     }
-    watcher.look();
+    watcher.runRound();
   }
 
   @ParameterizedTest
@@ -178,7 +178,7 @@ class WatchedLossTest {
   void aDeletedDatabaseIsNotSavedIfThatIsTurnedOff() throws Exception {
     begin("WAL", true, false);
     shell("rm", rig.db.toString(), rig.db + "-wal", rig.db + "-shm");
-    watcher.look();
+    watcher.runRound();
     perform("kill");
 
     assertThat(rig.captures()).isEmpty();
@@ -190,7 +190,7 @@ class WatchedLossTest {
   void aReplacedDatabaseStaysReplacedUntilItsRowsAreAskedFor(String journalMode) throws Exception {
     begin(journalMode, true, true);
     shell("mv", backup.toString(), rig.db.toString());
-    watcher.look();
+    watcher.runRound();
     perform("stop");
     assertThat(events).contains("replaced");
     assertThat(keys(rig.db)).containsExactly("base");
@@ -204,7 +204,7 @@ class WatchedLossTest {
     begin();
     perform("rm");
     shell("mv", backup.toString(), rig.db.toString());
-    watcher.look();
+    watcher.runRound();
     perform("two");
     perform("kill");
 
@@ -229,7 +229,7 @@ class WatchedLossTest {
     shell("cp", rig.db + "-wal", rig.root + "/older-wal");
     perform("two");
     shell("mv", rig.root + "/older-wal", rig.db + "-wal");
-    watcher.look();
+    watcher.runRound();
     perform("kill");
 
     assertThat(keys(rig.db)).containsExactly("base", "one", "two");
@@ -242,7 +242,7 @@ class WatchedLossTest {
     perform("two");
     program.must("PRAGMA wal_checkpoint");
     shell("mv", rig.root + "/older-wal", rig.db + "-wal");
-    watcher.look();
+    watcher.runRound();
     perform("stop");
 
     assertThat(keys(rig.db)).containsExactly("base", "one", "two");
@@ -268,10 +268,10 @@ class WatchedLossTest {
     second.must(insertion("second"));
     program.must("UPDATE notes SET key = 'two' WHERE key = 'one'");
     program.must("PRAGMA wal_checkpoint");
-    watcher.look();
+    watcher.runRound();
     program.must("close");
     second.must("close");
-    watcher.look();
+    watcher.runRound();
 
     assertThat(rig.rescue().outcome()).isEqualTo(RescueReport.Outcome.DONE_WITH_DOUBT);
     assertThat(keys(rig.db)).contains("base", "second", "two");
@@ -323,7 +323,7 @@ class WatchedLossTest {
     program.must(insertion("two"));
     shell("truncate", "--size=0", rig.db + "-wal");
     program.must("CREATE TABLE other(x)");
-    watcher.look();
+    watcher.runRound();
     assertThat(events).contains("damaged_wal");
     assertThat(watcher.gauges().healthy()).contains(false);
     perform("stop");
@@ -356,7 +356,7 @@ class WatchedLossTest {
     program.must("PRAGMA journal_size_limit = 0");
     for (String mode : List.of("PASSIVE", "FULL", "RESTART", "TRUNCATE")) {
       program.must("PRAGMA wal_checkpoint(" + mode + ")");
-      watcher.look();
+      watcher.runRound();
       perform(mode);
     }
     program.must("VACUUM");

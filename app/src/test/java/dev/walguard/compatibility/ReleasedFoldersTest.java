@@ -52,7 +52,7 @@ class ReleasedFoldersTest {
     ReleasedFolders.copy(folder, rig.folder);
     Captures.Stored capture = onlyCapture();
     assertThat(capture.fault()).isEmpty();
-    assertThat(capture.mark().state()).isEqualTo(state);
+    assertThat(capture.status().state()).isEqualTo(state);
     assertThat(capture.hasMain()).isEqualTo(hasMain);
     assertThat(capture.manifest().orElseThrow().commits()).isPositive();
   }

@@ -83,7 +83,7 @@ public final class Rig implements BeforeEachCallback, AfterEachCallback {
 
   /** This process's descriptors under the folder. */
   public List<String> openFiles() throws IOException {
-    ThisProcess.KEEPER.sweep();
+    ThisProcess.DESCRIPTOR_CACHE.sweep();
     List<String> open = new ArrayList<>();
     for (File fd : Objects.requireNonNullElse(new File("/proc/self/fd").listFiles(), new File[0])) {
       try {
@@ -176,7 +176,7 @@ public final class Rig implements BeforeEachCallback, AfterEachCallback {
     return new CaptureFolder()
         .list(files(), true).stream()
             .peek(capture -> assertThat(capture.fault()).isEmpty())
-            .filter(capture -> capture.mark().state().waits())
+            .filter(capture -> capture.status().state().waits())
             .map(Captures.Stored::folder)
             .toList();
   }

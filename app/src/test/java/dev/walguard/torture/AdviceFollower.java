@@ -13,7 +13,7 @@ import java.util.regex.Pattern;
  * commands that they print. This user wants the rows, and so never discards or undoes anything.
  */
 final class AdviceFollower {
-  private static final int MOST_COMMANDS = 20;
+  private static final int MAX_COMMANDS = 20;
   private static final Pattern WANTED = Pattern.compile("(doctor|rescue|repair|restore) .*");
   private static final Pattern GIVES_UP = Pattern.compile("--discard|--accept-reset|--output");
 
@@ -38,7 +38,7 @@ final class AdviceFollower {
       read(message.text(), List.of(message.pid()));
     }
     toRun.removeIf(command -> command.startsWith("restore "));
-    for (int i = 0; i < MOST_COMMANDS; i++) {
+    for (int i = 0; i < MAX_COMMANDS; i++) {
       toRun.add("doctor " + files.database);
       toRun.removeAll(triedSinceLastChange);
       if (toRun.isEmpty()) {

@@ -326,12 +326,12 @@ final class Judge {
     return key -> !key.table().equals(Key.SCHEMA);
   }
 
-  private void add(Kind kind, Object evidence) {
-    found.computeIfAbsent(kind, unused -> new ArrayList<>()).add(evidence);
+  private void add(Kind kind, Object crossCheck) {
+    found.computeIfAbsent(kind, unused -> new ArrayList<>()).add(crossCheck);
   }
 
-  private static String summary(List<Object> evidence) {
-    List<Object> all = evidence.stream().distinct().toList();
+  private static String summary(List<Object> crossCheck) {
+    List<Object> all = crossCheck.stream().distinct().toList();
     return all.size() <= 6
         ? all.toString()
         : all.subList(0, 6) + " and " + (all.size() - 6) + " more";

@@ -39,7 +39,7 @@ final class Banner {
   private static final Color HALTED = new Color(0xfde7d9);
 
   final JPanel panel = new JPanel(new BorderLayout(12, 0));
-  private final Backstage backstage;
+  private final Backstage background;
   private final Runnable onChange;
   private final JLabel headline = Texts.label("Opening the store…", "font: bold");
   private final JLabel detail = Texts.label(" ", "foreground: #555b62");
@@ -53,8 +53,8 @@ final class Banner {
   private boolean working;
   private String lastWord = "";
 
-  Banner(Backstage backstage, Runnable onChange) {
-    this.backstage = backstage;
+  Banner(Backstage background, Runnable onChange) {
+    this.background = background;
     this.onChange = onChange;
     JPanel words = new JPanel(new BorderLayout(0, 2));
     words.setOpaque(false);
@@ -194,7 +194,7 @@ final class Banner {
     button.setText("Cancel");
     bar.setIndeterminate(true);
     bar.setVisible(true);
-    backstage.askForLong(
+    background.askForLong(
         task,
         result -> {
           finish("");

@@ -23,14 +23,14 @@ import javax.swing.WindowConstants;
  * too.
  */
 final class MainWindow {
-  private static final int MOST_SESSIONS = 200;
-  private static final int MOST_MESSAGES = 500;
+  private static final int MAX_SESSIONS = 200;
+  private static final int MAX_MESSAGES = 500;
 
   private record View(
       String query, String session, List<Sidebar.Entry> entries, List<Message> messages) {}
 
   final JFrame frame = new JFrame();
-  private final Backstage backstage;
+  private final Backstage background;
   private final Banner banner;
   private final Sidebar sidebar;
   private final Transcript transcript;
@@ -42,8 +42,8 @@ final class MainWindow {
   private boolean stale;
 
   MainWindow(Path store) {
-    backstage = new Backstage(store);
-    banner = new Banner(backstage, this::refresh);
+    background = new Backstage(store);
+    banner = new Banner(background, this::refresh);
     sidebar =
         new Sidebar(
             this::refresh,
@@ -77,7 +77,7 @@ final class MainWindow {
     timer.stop();
     frame.setEnabled(false);
     banner.cancel();
-    backstage.close(
+    background.close(
         frame::dispose,
         failure -> {
           frame.setEnabled(true);
@@ -99,7 +99,7 @@ final class MainWindow {
             : SessionStore.session("desktop").id(session).build();
     session = begun.id();
     Message message = SessionStore.message(session, "user", text).build();
-    backstage.ask(
+    background.ask(
         store -> store.append(List.of(begun), List.of(message)),
         unused -> {
           transcript.say("");
@@ -127,8 +127,8 @@ final class MainWindow {
     String query = sidebar.query();
     String chosen = session;
     Optional<String> wanted = found;
-    backstage.ask(
-        store -> Map.entry(store.health(), look(store, query, chosen, wanted)),
+    background.ask(
+        store -> Map.entry(store.health(), checkFiles(store, query, chosen, wanted)),
         seen -> {
           banner.show(seen.getKey());
           seen.getValue()
@@ -161,13 +161,13 @@ final class MainWindow {
    * Empty if the store cannot be read. The window then keeps what it shows, and the banner says
    * why.
    */
-  private static Optional<View> look(
+  private static Optional<View> checkFiles(
       SessionStore store, String query, String chosen, Optional<String> wanted) {
     try {
       List<Sidebar.Entry> entries =
           query.isBlank()
-              ? store.list(MOST_SESSIONS, 0).stream().map(Sidebar.Entry::of).toList()
-              : store.search(Search.of(query).limit(MOST_SESSIONS).build()).stream()
+              ? store.list(MAX_SESSIONS, 0).stream().map(Sidebar.Entry::of).toList()
+              : store.search(Search.of(query).limit(MAX_SESSIONS).build()).stream()
                   .map(Sidebar.Entry::of)
                   .toList();
       String session = chosen.isEmpty() && !entries.isEmpty() ? entries.get(0).session() : chosen;
@@ -176,11 +176,11 @@ final class MainWindow {
         store.transcript(
             session,
             message -> {
-              if (latest.size() == MOST_MESSAGES
+              if (latest.size() == MAX_MESSAGES
                   && !wanted.equals(Optional.of(latest.element().id()))) {
                 latest.remove();
               }
-              if (latest.size() < MOST_MESSAGES) {
+              if (latest.size() < MAX_MESSAGES) {
                 latest.add(message);
               }
             });

@@ -23,7 +23,7 @@ import javax.swing.text.StyledDocument;
 
 /** One session's messages, and the field to add one. */
 final class Transcript {
-  private static final int MOST_CHARACTERS = 20_000;
+  private static final int MAX_CHARACTERS = 20_000;
 
   final JPanel panel = new JPanel(new BorderLayout());
   private final JTextPane text = new JTextPane();
@@ -77,9 +77,7 @@ final class Transcript {
       write("   " + Texts.when(message.time()) + "\n", false, new Color(0x8a9099), 14);
       String content = message.content();
       write(
-          (content.length() > MOST_CHARACTERS
-                  ? content.substring(0, MOST_CHARACTERS) + "…"
-                  : content)
+          (content.length() > MAX_CHARACTERS ? content.substring(0, MAX_CHARACTERS) + "…" : content)
               + "\n",
           false,
           new Color(0x202124),

@@ -119,8 +119,8 @@ public record CaptureStore(
     captures.verify(capture);
   }
 
-  public void mark(Path capture, Ownership ownership, Captures.Mark mark) throws IOException {
-    captures.mark(capture, isInHome(capture) ? Ownership.PRIVATE : ownership, mark);
+  public void setStatus(Path capture, Ownership ownership, Captures.Mark mark) throws IOException {
+    captures.setStatus(capture, isInHome(capture) ? Ownership.PRIVATE : ownership, mark);
   }
 
   /** Does nothing if the capture is gone already. */

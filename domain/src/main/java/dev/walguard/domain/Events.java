@@ -55,7 +55,7 @@ public final class Events {
    * Writes the event to the event log and, if it is a warning, to the application's log. Then tells
    * the listeners. None of that can fail the work that caused the event.
    */
-  public void announce(Event event, Collection<Consumer<Event>> listeners) {
+  public void publish(Event event, Collection<Consumer<Event>> listeners) {
     Map<String, String> details = new LinkedHashMap<>();
     event.cause().ifPresent(cause -> details.put("cause", cause.code()));
     details.put("message", event.message());
@@ -68,11 +68,11 @@ public final class Events {
     if (WARNINGS.contains(event.type())) {
       LOGGER.log(System.Logger.Level.WARNING, event::message);
     }
-    listeners.forEach(listener -> tell(listener, event));
+    listeners.forEach(listener -> notifyListener(listener, event));
   }
 
   /** Tells one listener, whose failure is its own. */
-  public static void tell(Consumer<Event> listener, Event event) {
+  public static void notifyListener(Consumer<Event> listener, Event event) {
     try {
       listener.accept(event);
     } catch (RuntimeException e) {

@@ -25,7 +25,7 @@ public record Tools(
     RowCounter rowCounter,
     RepairRecords records,
     Catalog catalog,
-    Inspector inspector,
-    Mender mender,
+    Inspector integrityChecker,
+    Mender sqlRepairs,
     Merger merger,
     Workers workers) {}

@@ -61,9 +61,9 @@ import java.util.Optional;
 public final class App {
   public final Program program;
   public final Ports ports;
-  public final Keeper keeper = new Keeper(() -> {});
+  public final Keeper descriptorCache = new Keeper(() -> {});
   public final List<Event> events = new ArrayList<>();
-  public final Guards guards = new Guards(keeper, events::add);
+  public final Guards guards = new Guards(descriptorCache, events::add);
   public Watch watch = Watch.NONE;
   private final World world;
 
@@ -119,15 +119,15 @@ public final class App {
     return open(new Intent(true, true, false, true));
   }
 
-  public Guarded open(Intent intent) throws Refusal, IOException {
-    return open(world.db.main(), intent);
+  public Guarded open(Intent openMode) throws Refusal, IOException {
+    return open(world.db.main(), openMode);
   }
 
-  public Guarded open(Path database, Intent intent) throws Refusal, IOException {
-    Seat seat = guards.join(ports, resolved(database), intent, event -> {});
-    Guarded connection = new Guarded(seat, program.connect(database));
+  public Guarded open(Path database, Intent openMode) throws Refusal, IOException {
+    Seat connectionGuard = guards.join(ports, resolved(database), openMode, event -> {});
+    Guarded connection = new Guarded(connectionGuard, program.connect(database));
     try {
-      seat.opened(connection.engine, false);
+      connectionGuard.opened(connection.engine, false);
       return connection;
     } catch (Refusal refusal) {
       connection.close();
@@ -139,12 +139,12 @@ public final class App {
     try {
       return new DatabaseFiles(ports.lookup().resolve(database));
     } catch (IOException e) {
-      throw Refusals.couldNotLook(database, e);
+      throw Refusals.couldNotCheck(database, e);
     }
   }
 
   public Workshop workshop(RepairOptions options) {
-    return new Workshop(ports, keeper, world.db, options, watch, List.of(events::add));
+    return new Workshop(ports, descriptorCache, world.db, options, watch, List.of(events::add));
   }
 
   public Workshop workshop() {
@@ -160,7 +160,7 @@ public final class App {
   }
 
   public Diagnosis diagnose() throws Refusal, IOException {
-    return new Doctor(ports, keeper, watch).diagnose(world.db, Optional.empty());
+    return new Doctor(ports, descriptorCache, watch).diagnose(world.db, Optional.empty());
   }
 
   public DatabaseState state() {
@@ -173,50 +173,50 @@ public final class App {
 
   /** The files that it has open once the keeper has closed all that it can. */
   public List<Path> openFiles() {
-    keeper.sweep();
+    descriptorCache.sweep();
     return program.openFiles();
   }
 
   /** A connection, which asks its seat where the JDBC driver does. */
-  public record Guarded(Seat seat, Engine engine) implements AutoCloseable {
+  public record Guarded(Seat connectionGuard, Engine engine) implements AutoCloseable {
     public void write(String script) throws Refusal, IOException {
-      seat.beforeWrite(engine);
+      connectionGuard.beforeWrite(engine);
       commit(script);
     }
 
     /** What follows the check before a write. */
     public void commit(String script) throws Refusal, IOException {
-      seat.committing();
+      connectionGuard.committing();
       try {
         engine.run(script);
       } catch (EngineFailure e) {
         failed(Classifier.ofSystemFailure(e));
         throw e;
       }
-      seat.afterCommit(engine);
+      connectionGuard.afterCommit(engine);
     }
 
     public void failed(Cause cause) throws Refusal {
-      seat.afterFailure(cause, true, engine);
+      connectionGuard.afterFailure(cause, true, engine);
     }
 
     public List<String> rows(String table) throws Refusal, IOException {
-      seat.beforeRead();
+      connectionGuard.beforeRead();
       List<String> rows = engine.rows(table);
-      seat.afterRead();
+      connectionGuard.afterRead();
       return rows;
     }
 
     public void checkpoint() throws Refusal, IOException {
-      seat.beforeWrite(engine);
+      connectionGuard.beforeWrite(engine);
       engine.checkpoint();
-      seat.afterCommit(engine);
+      connectionGuard.afterCommit(engine);
     }
 
     @Override
     public void close() throws Refusal, IOException {
-      seat.beforeClose(engine);
-      seat.close(engine::close);
+      connectionGuard.beforeClose(engine);
+      connectionGuard.close(engine::close);
     }
   }
 }

@@ -54,8 +54,8 @@ class EventsTest {
           return call.proceed();
         });
 
-    events.announce(refused, List.of(heard::add));
-    events.announce(healed, List.of(heard::add));
+    events.publish(refused, List.of(heard::add));
+    events.publish(healed, List.of(heard::add));
 
     assertThat(heard).containsExactly(refused, healed);
     assertThat(lines)
@@ -78,7 +78,7 @@ class EventsTest {
     RuntimeException bug = new IllegalStateException();
     app.program.fail("EventLog.append", full);
 
-    events.announce(
+    events.publish(
         healed,
         List.of(
             event -> {

@@ -8,7 +8,7 @@ public interface Alarms {
   Alarms NONE = database -> Optional.empty();
 
   /** Watches the files that the paths name now. Empty if that cannot be done. */
-  Optional<Alarm> set(DatabaseFiles database);
+  Optional<Alarm> watch(DatabaseFiles database);
 
   /** It may ring without cause. It is deaf to other machines, and to writes through a mapping. */
   interface Alarm extends AutoCloseable {
@@ -16,7 +16,7 @@ public interface Alarms {
      * Whether, since the last call, the main file was written, or any of the three got other
      * rights, or gained or lost a name.
      */
-    boolean rang();
+    boolean hasChanged();
 
     @Override
     void close();

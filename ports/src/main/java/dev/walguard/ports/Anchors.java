@@ -12,7 +12,7 @@ public interface Anchors {
    * A read-only connection that has joined the WAL. While it is open no close can checkpoint, and
    * its own never does.
    */
-  Anchor drop(Path database) throws IOException;
+  Anchor open(Path database) throws IOException;
 
   /** Such a connection. */
   interface Anchor extends AutoCloseable {

@@ -53,7 +53,7 @@ public interface Captures {
   /** Throws unless every file matches the manifest. */
   void verify(Path capture) throws IOException;
 
-  void mark(Path capture, Ownership ownership, Mark mark) throws IOException;
+  void setStatus(Path capture, Ownership ownership, Mark mark) throws IOException;
 
   /** Does nothing if it is gone already. */
   void remove(Path capture) throws IOException;
@@ -68,7 +68,7 @@ public interface Captures {
       Path folder,
       Optional<CaptureManifest> manifest,
       boolean hasMain,
-      Mark mark,
+      Mark status,
       Optional<String> fault) {
     public Path wal() {
       return folder.resolve(Copies.WAL);

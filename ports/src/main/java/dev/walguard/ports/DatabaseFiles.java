@@ -26,23 +26,23 @@ public record DatabaseFiles(Path main) {
   }
 
   public Path wal() {
-    return beside(WAL);
+    return sidecarState(WAL);
   }
 
   public Path shm() {
-    return beside(SHM);
+    return sidecarState(SHM);
   }
 
   public Path journal() {
-    return beside(JOURNAL);
+    return sidecarState(JOURNAL);
   }
 
   /** Where walguard keeps all that it knows about this database. */
   public Path sideFolder() {
-    return beside(".walguard");
+    return sidecarState(".walguard");
   }
 
-  private Path beside(String suffix) {
+  private Path sidecarState(String suffix) {
     return main.resolveSibling(name() + suffix);
   }
 }

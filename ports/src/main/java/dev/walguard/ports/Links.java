@@ -29,10 +29,10 @@ public interface Links {
   void noteHeal(Kept kept, Ownership ownership) throws IOException;
 
   /** Gives a kept file its path back. Never replaces a file. */
-  void putBack(Path link, Path path) throws IOException;
+  void linkBack(Path link, Path path) throws IOException;
 
   /** Does nothing if they are gone already. */
-  void drop(Kept kept) throws IOException;
+  void remove(Kept kept) throws IOException;
 
   /** One generation's links. */
   record Kept(Path folder, FileId wal, Optional<FileId> shm) {

@@ -18,7 +18,7 @@ public interface AlarmsContract extends Contract {
   @Test
   default void noAlarmIsSetOnSidecarsThatAreMissing() throws IOException {
     file("app.db", "main");
-    assertThat(port(Alarms.class).set(db())).isEmpty();
+    assertThat(port(Alarms.class).watch(db())).isEmpty();
   }
 
   @ParameterizedTest
@@ -29,12 +29,12 @@ public interface AlarmsContract extends Contract {
     for (Path file : List.of(db.main(), db.wal(), db.shm())) {
       paths.createPrivately(file);
     }
-    try (Alarms.Alarm one = port(Alarms.class).set(db).orElse(null);
-        Alarms.Alarm other = port(Alarms.class).set(db).orElse(null)) {
+    try (Alarms.Alarm one = port(Alarms.class).watch(db).orElse(null);
+        Alarms.Alarm other = port(Alarms.class).watch(db).orElse(null)) {
       assumeTrue(one != null, "there are no alarms here");
-      port(Alarms.class).set(db).orElseThrow().close();
+      port(Alarms.class).watch(db).orElseThrow().close();
 
-      assertThat(one.rang()).isFalse();
+      assertThat(one.hasChanged()).isFalse();
       switch (change) {
         case "write" -> ground().write(db.main(), new byte[1]);
         case "rename" -> paths.rename(db.wal(), db.journal());
@@ -42,7 +42,8 @@ public interface AlarmsContract extends Contract {
             paths.rename(ground().folder().resolve("a"), ground().folder().resolve("moved"));
         default -> paths.remove(db.folder().resolve(change));
       }
-      assertThat(List.of(one.rang(), other.rang(), one.rang())).containsExactly(true, true, false);
+      assertThat(List.of(one.hasChanged(), other.hasChanged(), one.hasChanged()))
+          .containsExactly(true, true, false);
     }
   }
 }

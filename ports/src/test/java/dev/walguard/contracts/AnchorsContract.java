@@ -11,12 +11,12 @@ public interface AnchorsContract extends Contract {
   @Test
   default void noCloseCheckpointsBesideAnAnchorAndNeitherDoesItsOwn() throws IOException {
     byte[] before = ground().read(database(db().main(), WAL + NOTES));
-    Anchors.Anchor anchor;
+    Anchors.Anchor pinConnection;
     try (Ground.Client client = ground().connect(db().main())) {
       client.run(notes(1, 1));
-      anchor = port(Anchors.class).drop(db().main());
+      pinConnection = port(Anchors.class).open(db().main());
     }
-    anchor.close();
+    pinConnection.close();
     assertThat(ground().read(db().main())).isEqualTo(before);
     assertThat(rows(db().main(), "notes")).hasSize(1);
   }

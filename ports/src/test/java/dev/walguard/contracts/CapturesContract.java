@@ -96,10 +96,10 @@ public interface CapturesContract extends Contract {
             Captures.State.MERGED,
             Optional.of(db().sideFolder().resolve("forensic/x")),
             Optional.of(db().sideFolder().resolve("forensic/y")));
-    captures.mark(capture, owner(), merged);
+    captures.setStatus(capture, owner(), merged);
     ground().write(capture.resolve(Copies.WAL), new byte[] {'b'});
     assertThat(captures.list(db().sideFolder(), false))
-        .extracting(Captures.Stored::mark, Captures.Stored::fault)
+        .extracting(Captures.Stored::status, Captures.Stored::fault)
         .containsExactly(tuple(merged, Optional.empty()));
     assertThat(captures.list(db().sideFolder(), true).get(0).fault()).isPresent();
     assertThatThrownBy(() -> captures.verify(capture)).isInstanceOf(IOException.class);

@@ -15,16 +15,17 @@ import org.junit.jupiter.api.Test;
 public interface InspectorContract extends Contract {
   @Test
   default void aSoundFileGetsNoComplaintAndAZeroedRootGetsOneEvenFromAProbe() throws IOException {
-    Inspector inspector = port(Inspector.class);
+    Inspector integrityChecker = port(Inspector.class);
     Path file = copy(NOTES + notes(1, 2));
-    assertThat(inspector.inspect(file, Inspector.Reading.COPY, Watch.NONE))
+    assertThat(integrityChecker.inspect(file, Inspector.Reading.COPY, Watch.NONE))
         .isEqualTo(new Inspector.Inspection(List.of(), List.of(), false));
     setPage(file, root(file, "notes"), new byte[512]);
-    assertThat(inspector.inspect(file, Inspector.Reading.COPY, Watch.NONE).structuralDamage())
-        .isTrue();
-    assertThat(inspector.probe(file, Inspector.Reading.COPY).structuralDamage()).isTrue();
     assertThat(
-            inspector
+            integrityChecker.inspect(file, Inspector.Reading.COPY, Watch.NONE).structuralDamage())
+        .isTrue();
+    assertThat(integrityChecker.probe(file, Inspector.Reading.COPY).structuralDamage()).isTrue();
+    assertThat(
+            integrityChecker
                 .inspect(file("text", "text ".repeat(200)), Inspector.Reading.COPY, Watch.NONE)
                 .structuralDamage())
         .isTrue();

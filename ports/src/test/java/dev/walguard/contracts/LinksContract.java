@@ -24,14 +24,14 @@ public interface LinksContract extends Contract {
     FileId wal = id(file("app.db-wal", "frames"));
     Links.Kept kept = links.keep(db(), owner(), wal, Optional.of(id(file("app.db-shm", "index"))));
     assertThat(links.keep(db(), owner(), wal, kept.shm())).isEqualTo(kept);
-    assertThatThrownBy(() -> links.putBack(kept.walLink(), db().shm()))
+    assertThatThrownBy(() -> links.linkBack(kept.walLink(), db().shm()))
         .isInstanceOf(IOException.class);
     port(PathChanges.class).remove(db().wal());
     assertThat(links.list(db())).containsExactly(kept);
-    links.putBack(kept.walLink(), db().wal());
+    links.linkBack(kept.walLink(), db().wal());
     assertThat(id(db().wal())).isEqualTo(wal);
-    links.drop(kept);
-    links.drop(kept);
+    links.remove(kept);
+    links.remove(kept);
     assertThat(links.list(db())).isEmpty();
     assertThat(text(db().wal())).isEqualTo("frames");
   }

@@ -39,7 +39,7 @@ public final class FakeCaptures implements Captures {
                 ? Map.of(Copies.WAL, wal, Copies.MAIN, main.get())
                 : Map.of(Copies.WAL, wal));
     for (Stored older : list(root, false)) {
-      if (older.mark().state().waits()
+      if (older.status().state().waits()
           && Bundles.holds(disk, older.folder(), files)
           && older.manifest().filter(other -> other.covers(manifest)).isPresent()) {
         return older.folder();
@@ -111,7 +111,7 @@ public final class FakeCaptures implements Captures {
   }
 
   @Override
-  public void mark(Path capture, Ownership ownership, Mark mark) throws IOException {
+  public void setStatus(Path capture, Ownership ownership, Mark mark) throws IOException {
     disk.require(capture);
     disk.record(capture.resolve("state.json"), ownership, Optional.of(mark));
   }

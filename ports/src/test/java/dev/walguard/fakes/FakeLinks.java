@@ -65,12 +65,12 @@ public final class FakeLinks implements Links {
   }
 
   @Override
-  public void putBack(Path link, Path path) throws IOException {
+  public void linkBack(Path link, Path path) throws IOException {
     disk.link(link, path);
   }
 
   @Override
-  public void drop(Kept kept) {
+  public void remove(Kept kept) {
     disk.delete(kept.folder());
   }
 

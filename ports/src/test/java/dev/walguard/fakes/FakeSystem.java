@@ -61,7 +61,7 @@ public final class FakeSystem implements Time, Workers, EventLog, Alarms, Anchor
   }
 
   @Override
-  public Optional<Alarm> set(DatabaseFiles database) {
+  public Optional<Alarm> watch(DatabaseFiles database) {
     if (!Stream.of(database.main(), database.wal(), database.shm())
         .allMatch(machine.disk::exists)) {
       return Optional.empty();
@@ -71,7 +71,7 @@ public final class FakeSystem implements Time, Workers, EventLog, Alarms, Anchor
           private List<Object> seen = signs(database);
 
           @Override
-          public boolean rang() {
+          public boolean hasChanged() {
             List<Object> before = Objects.requireNonNull(seen, "the alarm is closed");
             seen = signs(database);
             return !seen.equals(before);
@@ -85,7 +85,7 @@ public final class FakeSystem implements Time, Workers, EventLog, Alarms, Anchor
   }
 
   @Override
-  public Anchor drop(Path database) throws IOException {
+  public Anchor open(Path database) throws IOException {
     Engine engine = new Engine(program, new DatabaseFiles(database), false);
     engine.joinWal(true);
     return engine::close;

@@ -22,7 +22,7 @@ final class AttachedComparison implements Merger.Comparison {
   /**
    * A row may have to wait for another to give up a unique value. Rounds go up and down in turn.
    */
-  private static final int MOST_ROUNDS = 32;
+  private static final int MAX_ROUNDS = 32;
 
   private final Sql sql;
   private final Map<String, MergedTable> tables = new LinkedHashMap<>();
@@ -36,7 +36,7 @@ final class AttachedComparison implements Merger.Comparison {
 
   @Override
   public Merger.Changes changes(String name, Merger.Sides sides) throws IOException {
-    return Sql.ask(
+    return Sql.callTranslated(
         () -> {
           MergedTable table =
               new MergedTable(sql, name, "walguard_changes_" + tables.size(), sides);
@@ -54,17 +54,18 @@ final class AttachedComparison implements Merger.Comparison {
 
   @Override
   public List<Merger.Dependency> dependencies() throws IOException {
-    return Sql.ask(() -> new References(sql, tables.values(), sharedRows).dependencies());
+    return Sql.callTranslated(
+        () -> new References(sql, tables.values(), sharedRows).dependencies());
   }
 
   @Override
   public Set<Long> apply(List<Merger.Change> changes) throws IOException {
-    return Sql.ask(
+    return Sql.callTranslated(
         () -> {
           sql.run("SAVEPOINT changes");
           List<Merger.Change> left =
               changes.stream().sorted(Comparator.comparing(Merger.Change::kind)).toList();
-          for (int round = 0, before = -1; round < MOST_ROUNDS && left.size() != before; round++) {
+          for (int round = 0, before = -1; round < MAX_ROUNDS && left.size() != before; round++) {
             before = left.size();
             left = refused(left);
             Collections.reverse(left);
@@ -77,17 +78,17 @@ final class AttachedComparison implements Merger.Comparison {
   @Override
   public String setAside(List<Merger.Change> changes, String generation, String reason)
       throws IOException {
-    return Sql.ask(() -> tableOf(changes.get(0)).setAside(changes, generation, reason));
+    return Sql.callTranslated(() -> tableOf(changes.get(0)).setAside(changes, generation, reason));
   }
 
   @Override
   public String key(Merger.Change change) throws IOException {
-    return Sql.ask(() -> tableOf(change).key(change));
+    return Sql.callTranslated(() -> tableOf(change).key(change));
   }
 
   @Override
   public void raiseCounters() throws IOException {
-    Sql.ask(
+    Sql.callTranslated(
         () -> {
           String has = "SELECT count(*) FROM %s.sqlite_master WHERE name = 'sqlite_sequence'";
           if (sql.number(has.formatted("main")) + sql.number(has.formatted(MergedTable.RETIRED))
@@ -124,6 +125,6 @@ final class AttachedComparison implements Merger.Comparison {
 
   @Override
   public boolean mendSessions() throws IOException {
-    return Sql.ask(() -> StoreMerge.mendSessions(sql));
+    return Sql.callTranslated(() -> StoreMerge.mendSessions(sql));
   }
 }

@@ -41,7 +41,7 @@ final class AttachedSharedRows implements SharedRows {
 
   @Override
   public List<Row> listMore() throws IOException {
-    return Sql.ask(
+    return Sql.callTranslated(
         () -> {
           for (MergedTable table : tables) {
             if (!tracked.containsKey(table.name) && table.hasSharedKeys()) {
@@ -67,7 +67,7 @@ final class AttachedSharedRows implements SharedRows {
 
   @Override
   public boolean inspect(Side side, Path state, BitSet writtenPages) throws IOException {
-    return Sql.ask(
+    return Sql.callTranslated(
         () -> {
           List<TrackedTable> written = new ArrayList<>();
           for (TrackedTable table : inspected) {
@@ -90,7 +90,7 @@ final class AttachedSharedRows implements SharedRows {
   public Map<Long, Trace> traces(Side side) throws IOException {
     Map<Long, Trace> traces = new HashMap<>();
     for (TrackedTable table : inspected) {
-      Sql.ask(() -> table.traces(side, listedEarlier))
+      Sql.callTranslated(() -> table.traces(side, listedEarlier))
           .forEach(entry -> traces.put(entry.getKey(), entry.getValue()));
     }
     return traces;
@@ -99,20 +99,20 @@ final class AttachedSharedRows implements SharedRows {
   @Override
   public Optional<Merger.Change> changeOf(Row row) throws IOException {
     TrackedTable table = tableOf(row);
-    return Sql.ask(() -> table.table().changeOf(table.withAncestorRow(), row.id()));
+    return Sql.callTranslated(() -> table.table().changeOf(table.withAncestorRow(), row.id()));
   }
 
   @Override
   public Merger.Change addChange(Row row) throws IOException {
     TrackedTable table = tableOf(row);
-    Sql.tell(
+    Sql.runTranslated(
         () -> table.table().addUpdate(nextChangeId.getAsLong(), table.withAncestorRow(), row.id()));
     return changeOf(row).orElseThrow();
   }
 
   @Override
   public void markReused(Side side, Row row) throws IOException {
-    Sql.tell(() -> tableOf(row).markReused(side, row.id()));
+    Sql.runTranslated(() -> tableOf(row).markReused(side, row.id()));
   }
 
   Optional<TrackedTable> tracking(MergedTable table) {

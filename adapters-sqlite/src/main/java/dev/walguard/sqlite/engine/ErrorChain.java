@@ -15,13 +15,13 @@ import org.sqlite.SQLiteException;
 
 /** Reads the facts out of an exception and its causes. */
 public final class ErrorChain {
-  private static final int MOST_LINKS = 64;
+  private static final int MAX_LINKS = 64;
 
   private ErrorChain() {}
 
   /** The error, then its causes. A chain that loops is cut short. */
   public static List<Throwable> links(Throwable error) {
-    return Stream.iterate(error, Objects::nonNull, ErrorChain::next).limit(MOST_LINKS).toList();
+    return Stream.iterate(error, Objects::nonNull, ErrorChain::next).limit(MAX_LINKS).toList();
   }
 
   public static List<ErrorFacts> of(Throwable error) {

@@ -16,7 +16,7 @@ import java.util.stream.Collectors;
 
 /** SQLite's checks of one database, carried on past what stops them, and sorted by topic. */
 final class IntegrityCheck {
-  private static final int MOST_COMPLAINTS = 100_000;
+  private static final int MAX_COMPLAINTS = 100_000;
   private static final Pattern MISSING_ROW =
       Pattern.compile("row (\\d+) missing from index (.*)", Pattern.DOTALL);
   private static final Map<Inspector.Topic, Pattern> TOPICS = new EnumMap<>(Inspector.Topic.class);
@@ -62,7 +62,7 @@ final class IntegrityCheck {
     Optional<List<String>> tables = tables();
     if (tables.isPresent()) {
       try {
-        ask("(" + MOST_COMPLAINTS + ")");
+        ask("(" + MAX_COMPLAINTS + ")");
       } catch (SQLException stopped) {
         byTable(tables.get(), stopped);
       }

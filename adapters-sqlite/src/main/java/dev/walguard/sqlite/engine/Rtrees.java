@@ -11,7 +11,7 @@ import java.util.stream.IntStream;
 /** Rebuilds an R-tree from its leaf nodes, which are the only place that has the coordinates. */
 final class Rtrees {
   private static final int SMALLEST_NODE = 448;
-  private static final int MOST_CELLS = 51;
+  private static final int MAX_CELLS = 51;
 
   private final Sql sql;
   private final String table;
@@ -95,7 +95,7 @@ final class Rtrees {
     int count = node.limit() < 4 ? 0 : node.getChar(2);
     int size = Long.BYTES + coordinates * Integer.BYTES;
     for (int at = 4;
-        cells.size() < count && count <= MOST_CELLS && at + size <= node.limit();
+        cells.size() < count && count <= MAX_CELLS && at + size <= node.limit();
         at += size) {
       Object[] cell = new Object[1 + coordinates];
       cell[0] = node.getLong(at);

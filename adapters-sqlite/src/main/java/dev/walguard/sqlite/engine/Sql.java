@@ -63,7 +63,7 @@ public final class Sql {
   }
 
   /** Runs statements on behalf of a port. */
-  public static <T> T ask(Query<T> query) throws EngineFailure {
+  public static <T> T callTranslated(Query<T> query) throws EngineFailure {
     try {
       return query.run();
     } catch (SQLException e) {
@@ -71,8 +71,8 @@ public final class Sql {
     }
   }
 
-  public static void tell(Order order) throws EngineFailure {
-    ask(
+  public static void runTranslated(Order order) throws EngineFailure {
+    callTranslated(
         () -> {
           order.run();
           return true;

@@ -14,8 +14,8 @@ public final class SqliteAnchors implements Anchors {
   }
 
   @Override
-  public Anchor drop(Path database) throws IOException {
-    SQLiteConnection connection = Sql.ask(() -> connections.joined(database));
-    return () -> Sql.tell(connection::close);
+  public Anchor open(Path database) throws IOException {
+    SQLiteConnection connection = Sql.callTranslated(() -> connections.joined(database));
+    return () -> Sql.runTranslated(connection::close);
   }
 }

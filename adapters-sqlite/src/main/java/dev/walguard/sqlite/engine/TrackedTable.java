@@ -219,12 +219,12 @@ final class TrackedTable {
 
   private static SharedRows.Version version(ResultSet row, int first) throws SQLException {
     int bits = row.getInt(first + 3);
-    Optional<SharedRows.Evidence> evidence =
+    Optional<SharedRows.Evidence> crossCheck =
         row.wasNull()
             ? Optional.empty()
             : Optional.of(new SharedRows.Evidence((bits & 1) > 0, (bits & 2) > 0, (bits & 4) > 0));
     return new SharedRows.Version(
-        row.getBoolean(first), row.getBoolean(first + 1), row.getBoolean(first + 2), evidence);
+        row.getBoolean(first), row.getBoolean(first + 1), row.getBoolean(first + 2), crossCheck);
   }
 
   /** Whether any text or blob outside the key meets a condition on column, row and table. */

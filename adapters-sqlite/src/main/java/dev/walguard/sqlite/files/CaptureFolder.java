@@ -41,7 +41,7 @@ public final class CaptureFolder implements Captures {
         bundle.add(Copies.MAIN, main.get(), Watch.NONE);
       }
       for (Stored older : list(root, false)) {
-        if (older.mark().state().waits()
+        if (older.status().state().waits()
             && older.manifest().filter(other -> other.covers(manifest)).isPresent()
             && bundle.isTwinOf(older.folder())) {
           return older.folder();
@@ -126,7 +126,7 @@ public final class CaptureFolder implements Captures {
   }
 
   @Override
-  public void mark(Path capture, Ownership ownership, Mark mark) throws IOException {
+  public void setStatus(Path capture, Ownership ownership, Mark mark) throws IOException {
     JsonObject record = SideFolder.newRecord();
     record.addProperty("state", mark.state().code());
     mark.replaced()

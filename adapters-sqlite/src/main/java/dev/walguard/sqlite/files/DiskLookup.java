@@ -28,7 +28,7 @@ public final class DiskLookup implements FileLookup {
       FileSystems.getDefault().supportedFileAttributeViews().contains("unix");
   private static final String ATTRIBUTES =
       "unix:dev,ino,size,lastModifiedTime,ctime,nlink,uid,gid,mode";
-  private static final int MOST_LINKS = 40;
+  private static final int MAX_LINKS = 40;
 
   @Override
   public Optional<FileFacts> stat(Path path) throws IOException {
@@ -48,7 +48,7 @@ public final class DiskLookup implements FileLookup {
 
   @Override
   public Path resolve(Path path) throws IOException {
-    return resolve(path.toAbsolutePath(), MOST_LINKS);
+    return resolve(path.toAbsolutePath(), MAX_LINKS);
   }
 
   private static Path resolve(Path path, int linksLeft) throws IOException {

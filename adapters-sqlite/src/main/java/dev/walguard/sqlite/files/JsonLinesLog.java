@@ -15,7 +15,7 @@ import java.util.Map;
 
 /** The event log: {@code events.jsonl}, and one older file once that is full. */
 public final class JsonLinesLog implements EventLog {
-  static final long MOST_BYTES = 1 << 20;
+  static final long MAX_BYTES = 1 << 20;
 
   private final Path home;
 
@@ -39,7 +39,7 @@ public final class JsonLinesLog implements EventLog {
       if (!Files.isDirectory(home)) {
         Files.createDirectories(home, SideFolder.privately("rwx------"));
       }
-      if (file.toFile().length() + bytes.length > MOST_BYTES && Files.exists(file)) {
+      if (file.toFile().length() + bytes.length > MAX_BYTES && Files.exists(file)) {
         Files.move(file, home.resolve("events.1.jsonl"), StandardCopyOption.ATOMIC_MOVE);
       }
       // One appending write, so that lines from several processes do not mix.

@@ -102,14 +102,14 @@ public final class LinkFolders implements Links {
   }
 
   @Override
-  public void putBack(Path link, Path path) throws IOException {
+  public void linkBack(Path link, Path path) throws IOException {
     Files.createLink(path, link);
     Durable.syncFolderOf(path);
   }
 
   /** While its link lasts, the inode cannot be a new WAL's, so the folder goes in one step. */
   @Override
-  public void drop(Kept kept) throws IOException {
+  public void remove(Kept kept) throws IOException {
     try {
       if (lookup.names(kept.walLink(), kept.wal())) {
         Bundle.remove(kept.folder());

@@ -25,7 +25,7 @@ public final class JournalFile {
   private static final long MAGIC = 0xd9d505f920a163d7L;
   private static final int HEADER = 28;
   private static final int SECTOR = 512;
-  private static final int LONGEST_NAME = 4096;
+  private static final int MAX_NAME_LENGTH = 4096;
 
   /** In the padding of the header, which SQLite ignores. */
   private static final byte[] SIGNATURE = "walguard".getBytes(US_ASCII);
@@ -123,7 +123,7 @@ public final class JournalFile {
   private static boolean awaitsNoSuperJournal(Bytes journal) throws IOException {
     ByteBuffer tail = ByteBuffer.wrap(journal.read(journal.size() - 16, 16));
     int length = tail.limit() == 16 && tail.getLong(8) == MAGIC ? tail.getInt(0) : 0;
-    if (length <= 0 || length > LONGEST_NAME || length > journal.size() - 16) {
+    if (length <= 0 || length > MAX_NAME_LENGTH || length > journal.size() - 16) {
       return false;
     }
     return !new File(new String(journal.read(journal.size() - 16 - length, length), UTF_8))

@@ -9,7 +9,7 @@ import java.util.OptionalLong;
 /** The record format: a header of serial types, then the values. */
 final class Records {
   /** Three bytes for each of SQLite's 32,767 columns, and the header's own length. */
-  static final int LONGEST_HEADER = 98_307;
+  static final int MAX_HEADER_LENGTH = 98_307;
 
   private static final int[] NUMBER_BYTES = {0, 1, 2, 3, 4, 6, 8, 8, 0, 0};
   private static final int REAL = 7;
@@ -22,7 +22,7 @@ final class Records {
   static int headerLength(byte[] bytes, int offset, int limit, long size) {
     int length = Varints.lengthAt(bytes, offset, limit);
     long header = length < 0 ? -1 : Varints.read(bytes, offset, length);
-    return header <= length || header > size || header > LONGEST_HEADER ? -1 : (int) header;
+    return header <= length || header > size || header > MAX_HEADER_LENGTH ? -1 : (int) header;
   }
 
   /** The number of columns; -1 unless the header and the values make up exactly {@code size}. */

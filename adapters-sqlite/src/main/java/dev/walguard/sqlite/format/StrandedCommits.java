@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 final class StrandedCommits {
   private static final int SALTS = 8;
   private static final int CHECKSUM = 16;
-  private static final int MOST_RESTARTS = 1 << 16;
+  private static final int MAX_RESTARTS = 1 << 16;
 
   private final Bytes wal;
   private final int frameSize;
@@ -59,7 +59,7 @@ final class StrandedCommits {
   private long newest(long chained) throws IOException {
     ByteBuffer first = header(0);
     int restarts = first.getInt(SALTS) - (int) (chained >> Integer.SIZE);
-    return first.getInt(0) > 0 && restarts > 0 && restarts <= MOST_RESTARTS
+    return first.getInt(0) > 0 && restarts > 0 && restarts <= MAX_RESTARTS
         ? first.getLong(SALTS)
         : chained;
   }

@@ -75,7 +75,7 @@ final class JsonLines {
         end += newline.length;
       }
       line.write(chunk, 0, Math.min(end, count));
-      if (line.size() > SessionFiles.LONGEST_LINE) {
+      if (line.size() > SessionFiles.MAX_LINE_LENGTH) {
         throw bad("it is over 64 MiB");
       }
       if (end < count) {

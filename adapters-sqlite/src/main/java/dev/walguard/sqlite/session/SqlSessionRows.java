@@ -42,12 +42,12 @@ public final class SqlSessionRows implements SessionRows {
 
   @Override
   public Format format() throws IOException {
-    return Sql.ask(schema::format);
+    return Sql.callTranslated(schema::format);
   }
 
   @Override
   public void migrateTo(int version) throws IOException {
-    Sql.tell(() -> schema.migrateTo(version));
+    Sql.runTranslated(() -> schema.migrateTo(version));
   }
 
   @Override
@@ -125,7 +125,7 @@ public final class SqlSessionRows implements SessionRows {
 
   @Override
   public long lastPosition(String session) throws IOException {
-    return Sql.ask(
+    return Sql.callTranslated(
         () -> sql.number("SELECT max(position) FROM messages WHERE session = ?", session));
   }
 
@@ -232,22 +232,23 @@ public final class SqlSessionRows implements SessionRows {
 
   @Override
   public boolean indexAttached() throws IOException {
-    return Sql.ask(schema::indexAttached);
+    return Sql.callTranslated(schema::indexAttached);
   }
 
   @Override
   public void detachIndex() throws IOException {
-    Sql.tell(schema::detachIndex);
+    Sql.runTranslated(schema::detachIndex);
   }
 
   @Override
   public void rebuildIndex() throws IOException {
-    Sql.tell(schema::rebuildIndex);
+    Sql.runTranslated(schema::rebuildIndex);
   }
 
   @Override
   public boolean noteReplayed(String batch) throws IOException {
-    return Sql.ask(() -> sql.update("INSERT OR IGNORE INTO replayed VALUES (?)", batch)) > 0;
+    return Sql.callTranslated(() -> sql.update("INSERT OR IGNORE INTO replayed VALUES (?)", batch))
+        > 0;
   }
 
   @Override
@@ -261,11 +262,11 @@ public final class SqlSessionRows implements SessionRows {
   }
 
   private <T> List<T> list(String query, Sql.Row<T> row, Object... parameters) throws IOException {
-    return Sql.ask(() -> sql.list(query, row, parameters));
+    return Sql.callTranslated(() -> sql.list(query, row, parameters));
   }
 
   private void update(String statement, Object... parameters) throws IOException {
-    Sql.ask(() -> sql.update(statement, parameters));
+    Sql.callTranslated(() -> sql.update(statement, parameters));
   }
 
   private static Session sessionOf(ResultSet row) throws SQLException {

@@ -21,7 +21,7 @@ class JsonLinesLogTest {
     }
     assertThat(Durable.list(home))
         .hasSize(2)
-        .allMatch(file -> file.toFile().length() <= JsonLinesLog.MOST_BYTES);
+        .allMatch(file -> file.toFile().length() <= JsonLinesLog.MAX_BYTES);
     assertThat(Files.readAllLines(home.resolve("events.jsonl")))
         .map(line -> JsonParser.parseString(line).getAsJsonObject().get("message").getAsString())
         .last()

@@ -170,7 +170,7 @@ public final class Stage implements AutoCloseable {
     processes.forEach(ActorProcess::exit);
     Set<String> captured = new HashSet<>();
     for (Captures.Stored capture : new CaptureFolder().list(db, true)) {
-      if (!capture.mark().state().waits()) {
+      if (!capture.status().state().waits()) {
         continue;
       }
       Path before = folder.resolve("before.db");

@@ -23,7 +23,7 @@ import org.sqlite.SQLiteOpenMode;
  * @param file the database's file, if it has one that is known before it is opened
  */
 public record Address(
-    String name, String fileName, Properties properties, Optional<Path> file, Intent intent) {
+    String name, String fileName, Properties properties, Optional<Path> file, Intent openMode) {
   public static final String ON_LOSS = "onLoss";
   public static final String SAVE_DELETED = "saveDeleted";
   static final String SQLITE = "jdbc:sqlite:";
@@ -89,7 +89,7 @@ public record Address(
         fileName,
         properties,
         file,
-        new Intent(false, true, false, intent.heals(), intent.savesDeleted()));
+        new Intent(false, true, false, openMode.heals(), openMode.savesDeleted()));
   }
 
   /**

@@ -12,7 +12,7 @@ import java.util.Set;
  * which an application mends the damage, and it lifts when those have worked.
  */
 final class CorruptionHalt {
-  private final Seats seats;
+  private final Seats connectionGuards;
 
   /** The files that a remedy was let through to in this transaction. */
   private final Set<Seats.Place> mended = new HashSet<>();
@@ -22,8 +22,8 @@ final class CorruptionHalt {
 
   private boolean wroteBeforeHalt;
 
-  CorruptionHalt(Seats seats) {
-    this.seats = seats;
+  CorruptionHalt(Seats connectionGuards) {
+    this.connectionGuards = connectionGuards;
   }
 
   /** Before the first write of a transaction, or a write that commits by itself. */
@@ -34,7 +34,7 @@ final class CorruptionHalt {
 
   /** Whether a write may go ahead although this file is halted. */
   boolean admits(Seats.Place place, Optional<String> statement) {
-    if (!place.seat().haltedAsCorrupt()) {
+    if (!place.connectionGuard().haltedAsCorrupt()) {
       wroteBeforeHalt = true;
       return false;
     }
@@ -53,17 +53,19 @@ final class CorruptionHalt {
    * must not be refused.
    */
   boolean admitsCommit(Seats.Place place) {
-    return place.seat().haltedAsCorrupt()
-        && (!wroteBeforeHalt || seats.all().size() > 1 || isSoundForThisTransaction(place));
+    return place.connectionGuard().haltedAsCorrupt()
+        && (!wroteBeforeHalt
+            || connectionGuards.all().size() > 1
+            || isSoundForThisTransaction(place));
   }
 
   /** After a statement that leaves no transaction open. */
   void afterTransaction() {
     if (!mended.isEmpty()) {
-      List<Seats.Place> toCheck = seats.all().stream().filter(mended::contains).toList();
+      List<Seats.Place> toCheck = connectionGuards.all().stream().filter(mended::contains).toList();
       mended.clear();
       sound.clear();
-      toCheck.forEach(place -> place.seat().liftHaltIfSound(place.session()));
+      toCheck.forEach(place -> place.connectionGuard().liftHaltIfSound(place.session()));
     }
   }
 

@@ -13,13 +13,13 @@ import org.sqlite.core.DB;
 /** A statement's current run, which for a write that returns rows lasts until they are closed. */
 final class Execution {
   private final GuardedConnection connection;
-  private final Gate gate;
+  private final Gate interceptor;
   private final CoreStatement statement;
   private @Nullable SqlEffect unfinished;
 
-  Execution(GuardedConnection connection, Gate gate, CoreStatement statement) {
+  Execution(GuardedConnection connection, Gate interceptor, CoreStatement statement) {
     this.connection = connection;
-    this.gate = gate;
+    this.interceptor = interceptor;
     this.statement = statement;
   }
 
@@ -36,7 +36,7 @@ final class Execution {
       throws SQLException {
     finish();
     boolean canCommit = effect != SqlEffect.READ;
-    T result = gate.run(effect, operand, call, () -> !(canCommit && hasRows.getAsBoolean()));
+    T result = interceptor.run(effect, operand, call, () -> !(canCommit && hasRows.getAsBoolean()));
     if (canCommit && hasRows.getAsBoolean()) {
       unfinished = effect;
       connection.unfinished().add(this);
@@ -49,12 +49,12 @@ final class Execution {
     SqlEffect effect = unfinished;
     if (effect != null) {
       forget();
-      gate.proceed(effect, this::complete, () -> true, this::reset);
+      interceptor.proceed(effect, this::complete, () -> true, this::reset);
     }
   }
 
   ResultSet guard(ResultSet rows) {
-    return gate.nested() ? rows : new Rows(rows);
+    return interceptor.nested() ? rows : new Rows(rows);
   }
 
   /** sqlite-jdbc ignores this result, and with it a commit that failed. */
@@ -92,17 +92,18 @@ final class Execution {
       try {
         boolean found = rows.next();
         if (found) {
-          gate.beforeRead();
+          interceptor.beforeRead();
         }
         return found;
       } catch (SQLException error) {
-        throw gate.explain(error, SqlEffect.READ);
+        throw interceptor.explain(error, SqlEffect.READ);
       }
     }
 
     private boolean nextOfWrite(SqlEffect effect) throws SQLException {
       try {
-        boolean found = gate.proceed(effect, rows::next, this::ranToItsEnd, Execution.this::reset);
+        boolean found =
+            interceptor.proceed(effect, rows::next, this::ranToItsEnd, Execution.this::reset);
         if (ranToItsEnd()) {
           forget();
         }

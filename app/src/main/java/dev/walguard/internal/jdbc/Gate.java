@@ -29,7 +29,7 @@ final class Gate implements SQLiteCommitListener {
   }
 
   private final SQLiteConnection connection;
-  private final Seats seats;
+  private final Seats connectionGuards;
   private final Sql sql;
   private final Transaction transaction;
   private final CorruptionHalt halt;
@@ -41,12 +41,12 @@ final class Gate implements SQLiteCommitListener {
   private boolean lent;
   private volatile boolean committed;
 
-  Gate(SQLiteConnection connection, Seats seats) {
+  Gate(SQLiteConnection connection, Seats connectionGuards) {
     this.connection = connection;
-    this.seats = seats;
+    this.connectionGuards = connectionGuards;
     this.sql = new Sql(connection);
-    this.transaction = new Transaction(seats, sql);
-    this.halt = new CorruptionHalt(seats);
+    this.transaction = new Transaction(connectionGuards, sql);
+    this.halt = new CorruptionHalt(connectionGuards);
   }
 
   /** Runs something that is over when the call returns. */
@@ -136,8 +136,8 @@ final class Gate implements SQLiteCommitListener {
 
   void beforeRead() throws SQLException {
     try {
-      for (Seats.Place place : seats.all()) {
-        place.seat().beforeRead();
+      for (Seats.Place place : connectionGuards.all()) {
+        place.connectionGuard().beforeRead();
       }
     } catch (Refusal refusal) {
       throw Refused.of(refusal);
@@ -149,12 +149,12 @@ final class Gate implements SQLiteCommitListener {
     Cause cause =
         error instanceof WalGuardException ? Cause.UNKNOWN : WalGuard.classify(error).cause();
     try {
-      for (Seats.Place place : seats.all()) {
+      for (Seats.Place place : connectionGuards.all()) {
         if (cause != Cause.CORRUPT) {
-          place.seat().afterFailure(cause, false, place.session());
+          place.connectionGuard().afterFailure(cause, false, place.session());
         } else if (place.session().isOnDisk()) {
           place
-              .seat()
+              .connectionGuard()
               .afterFailure(
                   cause,
                   place.session().hasOneFile() && !involvesAnotherFile(effect),
@@ -172,7 +172,7 @@ final class Gate implements SQLiteCommitListener {
   @Override
   public void onCommit() {
     committed = true;
-    seats.all().forEach(place -> place.seat().committing());
+    connectionGuards.all().forEach(place -> place.connectionGuard().committing());
   }
 
   @Override
@@ -225,7 +225,7 @@ final class Gate implements SQLiteCommitListener {
       case ATTACH -> {
         beforeRead();
         if (operand.isPresent()) {
-          seats.beforeAttach(operand.get());
+          connectionGuards.beforeAttach(operand.get());
         }
       }
       case ROLLBACK, NONE, DETACH -> {}
@@ -235,20 +235,20 @@ final class Gate implements SQLiteCommitListener {
 
   private void beforeWrite(boolean cannotCommit, Predicate<Seats.Place> despiteDamage)
       throws Refusal {
-    for (Seats.Place place : seats.all()) {
+    for (Seats.Place place : connectionGuards.all()) {
       if (despiteDamage.test(place)) {
-        place.seat().beforeWriteDespiteDamage(place.session());
+        place.connectionGuard().beforeWriteDespiteDamage(place.session());
       } else if (cannotCommit) {
-        place.seat().beforeUncommittedWrite(place.session());
+        place.connectionGuard().beforeUncommittedWrite(place.session());
       } else {
-        place.seat().beforeWrite(place.session());
+        place.connectionGuard().beforeWrite(place.session());
       }
     }
   }
 
   private void beforeJournalChange(SqlEffect effect) throws Refusal {
-    for (Seats.Place place : seats.all()) {
-      place.seat().beforeJournalChange(place.session(), effect == SqlEffect.ENTER_WAL);
+    for (Seats.Place place : connectionGuards.all()) {
+      place.connectionGuard().beforeJournalChange(place.session(), effect == SqlEffect.ENTER_WAL);
     }
     if (effect == SqlEffect.LEAVE_WAL) {
       leavingWal(true);
@@ -310,9 +310,9 @@ final class Gate implements SQLiteCommitListener {
     committed = false;
     transaction.after(effect, wrote);
     switch (effect) {
-      case READ -> seats.all().forEach(place -> place.seat().afterRead());
+      case READ -> connectionGuards.all().forEach(place -> place.connectionGuard().afterRead());
       case SET_LOCKING_MODE -> followLockingMode();
-      case ATTACH -> seats.follow();
+      case ATTACH -> connectionGuards.follow();
       default -> {}
     }
     if (wrote
@@ -326,13 +326,15 @@ final class Gate implements SQLiteCommitListener {
     }
     if (schemaTouched && !inTransaction() && (wrote || effect == SqlEffect.REWRITE)) {
       schemaTouched = false;
-      seats.all().forEach(place -> place.seat().recordSchema(place.session()));
+      connectionGuards
+          .all()
+          .forEach(place -> place.connectionGuard().recordSchema(place.session()));
     }
   }
 
   private void afterCommit() throws Refusal {
-    for (Seats.Place place : seats.all()) {
-      place.seat().afterCommit(place.session());
+    for (Seats.Place place : connectionGuards.all()) {
+      place.connectionGuard().afterCommit(place.session());
     }
   }
 
@@ -347,8 +349,8 @@ final class Gate implements SQLiteCommitListener {
       sql.run("PRAGMA wal_autocheckpoint = " + threshold);
     }
     afterCommit();
-    for (Seats.Place place : seats.all()) {
-      if (threshold > 0 && place.seat().walFrames() >= threshold) {
+    for (Seats.Place place : connectionGuards.all()) {
+      if (threshold > 0 && place.connectionGuard().walFrames() >= threshold) {
         place.session().checkpoint();
       }
     }
@@ -357,19 +359,19 @@ final class Gate implements SQLiteCommitListener {
 
   private <T> T detach(Optional<String> schema, Call<T> call) throws Refusal, SQLException {
     List<T> result = new ArrayList<>();
-    seats.detach(schema, () -> result.add(call.call()));
+    connectionGuards.detach(schema, () -> result.add(call.call()));
     return result.get(0);
   }
 
   private void leavingWal(boolean leaving) throws Refusal {
-    for (Seats.Place place : seats.all()) {
-      place.seat().leavingWal(leaving);
+    for (Seats.Place place : connectionGuards.all()) {
+      place.connectionGuard().leavingWal(leaving);
     }
   }
 
   private void followLockingMode() throws Refusal, SQLException {
-    for (Seats.Place place : seats.all()) {
-      place.seat().exclusive(place.session().inExclusiveMode());
+    for (Seats.Place place : connectionGuards.all()) {
+      place.connectionGuard().exclusive(place.session().inExclusiveMode());
     }
   }
 

@@ -47,13 +47,13 @@ public final class GuardedConnection extends JDBC4Connection {
           "default_cache_size",
           "incremental_vacuum");
 
-  private final Wiring wiring;
+  private final Wiring bootstrap;
   private final Address address;
-  private final Seats seats;
+  private final Seats connectionGuards;
   private final Set<Execution> unfinished = ConcurrentHashMap.newKeySet();
 
   /** Null while sqlite-jdbc's constructor applies the properties. */
-  private final @Nullable Gate gate;
+  private final @Nullable Gate interceptor;
 
   /** While the connection is lent to a callback: the statements that it has left open. */
   private @Nullable Set<Statement> lentStatements;
@@ -62,71 +62,74 @@ public final class GuardedConnection extends JDBC4Connection {
   private boolean reserved;
   private volatile boolean closedForRepair;
 
-  private GuardedConnection(Wiring wiring, Address address, Properties properties)
+  private GuardedConnection(Wiring bootstrap, Address address, Properties properties)
       throws SQLException {
     // Tools choose their SQL dialect by the URL in the metadata.
     super(Address.SQLITE + address.name(), address.nameToOpen(), properties);
-    this.wiring = wiring;
+    this.bootstrap = bootstrap;
     this.address = address;
-    this.seats = new Seats(wiring, this, address.intent());
-    this.gate = new Gate(this, seats);
-    addCommitListener(gate);
+    this.connectionGuards = new Seats(bootstrap, this, address.openMode());
+    this.interceptor = new Gate(this, connectionGuards);
+    addCommitListener(interceptor);
   }
 
-  public static GuardedConnection open(Wiring wiring, Address address) throws SQLException {
+  public static GuardedConnection open(Wiring bootstrap, Address address) throws SQLException {
     Path file = address.file().orElse(null);
     if (file == null) {
-      return join(wiring, address, Optional.empty());
+      return join(bootstrap, address, Optional.empty());
     }
     while (true) {
       // After a wait for a repair, a link may name another file.
-      DatabaseFiles db = Refused.unless(file, () -> wiring.files(file));
+      DatabaseFiles db = Refused.translating(file, () -> bootstrap.files(file));
       Optional<GuardedConnection> opened =
-          OpenConnections.opening(db.main(), () -> join(wiring, address, Optional.of(db)));
+          OpenConnections.opening(db.main(), () -> join(bootstrap, address, Optional.of(db)));
       if (opened.isPresent()) {
         return opened.get();
       }
     }
   }
 
-  private static GuardedConnection join(Wiring wiring, Address address, Optional<DatabaseFiles> db)
-      throws SQLException {
+  private static GuardedConnection join(
+      Wiring bootstrap, Address address, Optional<DatabaseFiles> db) throws SQLException {
     try {
       return open(
-          wiring,
+          bootstrap,
           address,
-          db.isPresent() ? wiring.seat(db.get(), address.intent()) : Optional.empty());
+          db.isPresent()
+              ? bootstrap.guardConnection(db.get(), address.openMode())
+              : Optional.empty());
     } catch (Refusal refusal) {
       throw Refused.of(refusal);
     }
   }
 
-  private static GuardedConnection open(Wiring wiring, Address address, Optional<Seat> seat)
+  private static GuardedConnection open(
+      Wiring bootstrap, Address address, Optional<Seat> connectionGuard)
       throws Refusal, SQLException {
     Properties now = new Properties();
     now.putAll(address.properties());
     // On a database that may be damaged, the properties that write must wait for the guard.
     List<String> later =
-        seat.filter(Seat::suspectsDamage).isEmpty()
+        connectionGuard.filter(Seat::suspectsDamage).isEmpty()
             ? List.of()
             : now.stringPropertyNames().stream().filter(WRITING_PROPERTIES::contains).toList();
     later.forEach(now::remove);
     GuardedConnection connection;
     try {
-      connection = new GuardedConnection(wiring, address, now);
+      connection = new GuardedConnection(bootstrap, address, now);
     } catch (SQLException | RuntimeException e) {
-      if (seat.isPresent()) {
-        seat.get().close(() -> {});
+      if (connectionGuard.isPresent()) {
+        connectionGuard.get().close(() -> {});
       }
       throw e;
     }
     try {
-      if (seat.isPresent()) {
-        connection.seats.take("main", seat.get());
+      if (connectionGuard.isPresent()) {
+        connection.connectionGuards.take("main", connectionGuard.get());
       } else if (address.isResource()) {
-        connection.seats.follow();
+        connection.connectionGuards.follow();
       }
-      wiring.registerExtensions(connection);
+      bootstrap.registerExtensions(connection);
       try (Statement statement = connection.createStatement()) {
         for (String name : later) {
           statement.executeUpdate(
@@ -149,7 +152,9 @@ public final class GuardedConnection extends JDBC4Connection {
   public Statement createStatement(int type, int concurrency, int holdability) throws SQLException {
     checkOpen();
     checkCursor(type, concurrency, holdability);
-    return gate == null ? new JDBC4Statement(this) : opened(new GuardedStatement(this, gate));
+    return interceptor == null
+        ? new JDBC4Statement(this)
+        : opened(new GuardedStatement(this, interceptor));
   }
 
   @Override
@@ -241,8 +246,11 @@ public final class GuardedConnection extends JDBC4Connection {
     if (type != GuardedDatabase.class || address.file().isEmpty()) {
       return type.cast(this);
     }
-    Path main = mainSeat().map(seat -> seat.files().main()).orElse(address.file().get());
-    return type.cast(PooledDatabase.behind(wiring, main, address));
+    Path main =
+        mainSeat()
+            .map(connectionGuard -> connectionGuard.files().main())
+            .orElse(address.file().get());
+    return type.cast(PooledDatabase.behind(bootstrap, main, address));
   }
 
   @Override
@@ -257,7 +265,7 @@ public final class GuardedConnection extends JDBC4Connection {
           execution.finish();
         }
       } finally {
-        seats.close(super::close);
+        connectionGuards.close(super::close);
         OpenConnections.closed(this);
       }
     }
@@ -289,7 +297,7 @@ public final class GuardedConnection extends JDBC4Connection {
   /**
    * Runs one statement of walguard's own through the guard, for less than a JDBC statement costs.
    */
-  public void order(String sql) throws SQLException {
+  public void executeInternal(String sql) throws SQLException {
     checkOpen();
     run(SqlEffect.of(sql), () -> getDatabase().exec(sql, false));
   }
@@ -318,14 +326,15 @@ public final class GuardedConnection extends JDBC4Connection {
   }
 
   public Optional<Seat> mainSeat() {
-    return seats.all().stream()
+    return connectionGuards.all().stream()
         .filter(place -> place.schema().equals("main"))
-        .map(Seats.Place::seat)
+        .map(Seats.Place::connectionGuard)
         .findFirst();
   }
 
   boolean uses(Path database) {
-    return seats.all().stream().anyMatch(place -> place.seat().files().main().equals(database));
+    return connectionGuards.all().stream()
+        .anyMatch(place -> place.connectionGuard().files().main().equals(database));
   }
 
   synchronized void closeIfIdle() throws SQLException {
@@ -425,6 +434,6 @@ public final class GuardedConnection extends JDBC4Connection {
   }
 
   private Gate gate() {
-    return Objects.requireNonNull(gate);
+    return Objects.requireNonNull(interceptor);
   }
 }

@@ -15,20 +15,21 @@ import org.sqlite.jdbc4.JDBC4Statement;
 /** sqlite-jdbc's prepared statement. A batch whose rows commit one by one is checked row by row. */
 final class GuardedPreparedStatement extends JDBC4PreparedStatement {
   private final GuardedConnection connection;
-  private final Gate gate;
+  private final Gate interceptor;
   private final SqlEffect effect;
   private final Execution execution;
   private final boolean inserts;
   private OptionalLong generatedKey = OptionalLong.empty();
   private @Nullable ResultSet generatedKeys;
 
-  GuardedPreparedStatement(GuardedConnection connection, Gate gate, String text, SqlEffect effect)
+  GuardedPreparedStatement(
+      GuardedConnection connection, Gate interceptor, String text, SqlEffect effect)
       throws SQLException {
     super(connection, text);
     this.connection = connection;
-    this.gate = gate;
+    this.interceptor = interceptor;
     this.effect = effect;
-    this.execution = new Execution(connection, gate, this);
+    this.execution = new Execution(connection, interceptor, this);
     this.inserts = text.regionMatches(true, 0, "insert ", 0, "insert ".length());
   }
 
@@ -62,7 +63,7 @@ final class GuardedPreparedStatement extends JDBC4PreparedStatement {
         return execution.start(
             SqlEffect.NONE, Optional.empty(), super::executeLargeBatch, () -> false);
       }
-      return batchQueryCount < 2 || gate.inTransaction()
+      return batchQueryCount < 2 || interceptor.inTransaction()
           ? start(super::executeLargeBatch, () -> false)
           : rowByRow(rows);
     } finally {

@@ -18,10 +18,10 @@ final class GuardedStatement extends JDBC4Statement {
   private final GuardedConnection connection;
   private final Execution execution;
 
-  GuardedStatement(GuardedConnection connection, Gate gate) {
+  GuardedStatement(GuardedConnection connection, Gate interceptor) {
     super(connection);
     this.connection = connection;
-    this.execution = new Execution(connection, gate, this);
+    this.execution = new Execution(connection, interceptor, this);
   }
 
   @Override

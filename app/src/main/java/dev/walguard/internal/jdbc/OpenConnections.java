@@ -104,6 +104,6 @@ public final class OpenConnections {
         connection.closeIfIdle();
       }
     }
-    return !OPENING.contains(database) && !ThisProcess.GUARDS.isOpen(database);
+    return !OPENING.contains(database) && !ThisProcess.GUARD_REGISTRY.isOpen(database);
   }
 }

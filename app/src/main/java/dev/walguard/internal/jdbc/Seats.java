@@ -25,18 +25,18 @@ import org.sqlite.SQLiteConnection;
 /** A connection's seats: one for each file that it has open, attached ones included. */
 final class Seats {
   /** A seat, and the connection's view of that file. */
-  record Place(String schema, Seat seat, SchemaSession session) {}
+  record Place(String schema, Seat connectionGuard, SchemaSession session) {}
 
-  private final Wiring wiring;
+  private final Wiring bootstrap;
   private final SQLiteConnection connection;
-  private final Intent intent;
+  private final Intent openMode;
   private final Set<Path> immutable = new HashSet<>();
   private volatile List<Place> places = List.of();
 
-  Seats(Wiring wiring, SQLiteConnection connection, Intent intent) {
-    this.wiring = wiring;
+  Seats(Wiring bootstrap, SQLiteConnection connection, Intent openMode) {
+    this.bootstrap = bootstrap;
     this.connection = connection;
-    this.intent = intent;
+    this.openMode = openMode;
   }
 
   List<Place> all() {
@@ -44,17 +44,18 @@ final class Seats {
   }
 
   /** Takes over a seat whose file SQLite has just opened. */
-  void take(String schema, Seat seat) throws Refusal, SQLException {
-    Place place = new Place(schema, seat, new SchemaSession(connection, schema));
+  void take(String schema, Seat connectionGuard) throws Refusal, SQLException {
+    Place place = new Place(schema, connectionGuard, new SchemaSession(connection, schema));
     // Closing takes all their guards' monitors, so every connection takes them in one order.
     places =
         Stream.concat(places.stream(), Stream.of(place))
-            .sorted(Comparator.comparing(p -> p.seat.files().main()))
+            .sorted(Comparator.comparing(p -> p.connectionGuard.files().main()))
             .toList();
-    boolean mayBeExclusive = intent.needsSoleUse() || !schema.equals("main");
-    seat.opened(place.session, mayBeExclusive && place.session.inExclusiveMode());
-    MountLog.warnOnce(wiring.ports().mounts(), seat.files(), seat.holdsWal());
-    if (wiring.ports().files().needsFullSync()) {
+    boolean mayBeExclusive = openMode.needsSoleUse() || !schema.equals("main");
+    connectionGuard.opened(place.session, mayBeExclusive && place.session.inExclusiveMode());
+    MountLog.warnOnce(
+        bootstrap.ports().mounts(), connectionGuard.files(), connectionGuard.holdsWal());
+    if (bootstrap.ports().files().needsFullSync()) {
       place.session.syncInFull();
     }
   }
@@ -66,13 +67,16 @@ final class Seats {
     if (file.isEmpty()) {
       return;
     }
-    Path real = Refused.unless(file.get(), () -> wiring.files(file.get()).main());
+    Path real = Refused.translating(file.get(), () -> bootstrap.files(file.get()).main());
     if (parsed.immutable()) {
       immutable.add(real);
     } else {
       immutable.remove(real);
-      ThisProcess.GUARDS.beforeAttach(
-          wiring.ports(), real, intent.writable() && Files.isWritable(real), wiring.listener());
+      ThisProcess.GUARD_REGISTRY.beforeAttach(
+          bootstrap.ports(),
+          real,
+          openMode.writable() && Files.isWritable(real),
+          bootstrap.listener());
     }
   }
 
@@ -95,7 +99,9 @@ final class Seats {
           && !immutable.contains(file)
           && places.stream()
               .noneMatch(
-                  p -> p.schema.equals(entry.getKey()) || p.seat.files().main().equals(file))) {
+                  p ->
+                      p.schema.equals(entry.getKey())
+                          || p.connectionGuard.files().main().equals(file))) {
         join(entry.getKey(), file);
       }
     }
@@ -118,7 +124,7 @@ final class Seats {
 
   void close(Seat.Closing<SQLException> sqlite) throws SQLException {
     for (Place place : places) {
-      place.seat.beforeClose(place.session);
+      place.connectionGuard.beforeClose(place.session);
     }
     closeFrom(places, sqlite);
   }
@@ -127,24 +133,24 @@ final class Seats {
     if (rest.isEmpty()) {
       sqlite.close();
     } else {
-      Refused.unless(
+      Refused.translating(
           () -> leave(rest.get(0), () -> closeFrom(rest.subList(1, rest.size()), sqlite)));
     }
   }
 
   private void join(String schema, Path file) throws Refusal, SQLException {
     try {
-      Optional<Seat> seat =
-          wiring.seat(
-              Refused.unless(file, () -> wiring.files(file)),
+      Optional<Seat> connectionGuard =
+          bootstrap.guardConnection(
+              Refused.translating(file, () -> bootstrap.files(file)),
               new Intent(
-                  intent.writable() && Files.isWritable(file),
+                  openMode.writable() && Files.isWritable(file),
                   true,
                   false,
-                  intent.heals(),
-                  intent.savesDeleted()));
-      if (seat.isPresent()) {
-        take(schema, seat.get());
+                  openMode.heals(),
+                  openMode.savesDeleted()));
+      if (connectionGuard.isPresent()) {
+        take(schema, connectionGuard.get());
       }
     } catch (Refusal refusal) {
       if (!schema.equals("main")) {
@@ -156,7 +162,7 @@ final class Seats {
 
   private void leave(Place place, Seat.Closing<SQLException> closing) throws Refusal, SQLException {
     synchronized (connection.getDatabase()) {
-      place.seat.close(closing);
+      place.connectionGuard.close(closing);
     }
     places = places.stream().filter(other -> !other.equals(place)).toList();
   }

@@ -12,7 +12,7 @@ import java.sql.SQLException;
  * ask for it.
  */
 final class Transaction {
-  private final Seats seats;
+  private final Seats connectionGuards;
   private final Sql sql;
 
   private boolean open;
@@ -21,8 +21,8 @@ final class Transaction {
   private boolean cacheIsStale;
   private volatile boolean spent;
 
-  Transaction(Seats seats, Sql sql) {
-    this.seats = seats;
+  Transaction(Seats connectionGuards, Sql sql) {
+    this.connectionGuards = connectionGuards;
     this.sql = sql;
   }
 
@@ -52,8 +52,8 @@ final class Transaction {
       cacheIsStale = false;
     }
     boolean writes = writes(effect);
-    for (Seats.Place place : seats.all()) {
-      LockWatch lock = place.seat().lock();
+    for (Seats.Place place : connectionGuards.all()) {
+      LockWatch lock = place.connectionGuard().lock();
       if (writes || effect == SqlEffect.BEGIN_WRITE) {
         lock.beforeFurtherWrite();
         lock.contend();
@@ -103,7 +103,9 @@ final class Transaction {
    * the connection.
    */
   void rolledBack() {
-    cacheIsStale |= seats.all().stream().anyMatch(place -> place.seat().lock().missesCommits());
+    cacheIsStale |=
+        connectionGuards.all().stream()
+            .anyMatch(place -> place.connectionGuard().lock().missesCommits());
     end();
   }
 
@@ -115,10 +117,10 @@ final class Transaction {
       end();
       return;
     }
-    for (Seats.Place place : seats.all()) {
+    for (Seats.Place place : connectionGuards.all()) {
       // An attached file may be read-only.
       place
-          .seat()
+          .connectionGuard()
           .lock()
           .claim(place.schema().equals("main") ? claim : LockWatch.Claim.POSSIBLE, place.session());
     }
@@ -136,8 +138,8 @@ final class Transaction {
   }
 
   private void end() {
-    for (Seats.Place place : seats.all()) {
-      place.seat().lock().end();
+    for (Seats.Place place : connectionGuards.all()) {
+      place.connectionGuard().lock().end();
     }
     open = false;
     bySavepoint = false;

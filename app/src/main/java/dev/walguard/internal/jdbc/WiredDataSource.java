@@ -10,11 +10,11 @@ import org.sqlite.SQLiteDataSource;
 
 /** sqlite-jdbc's data source, opening its connections through one wiring. */
 public class WiredDataSource extends SQLiteDataSource {
-  private final Wiring wiring;
+  private final Wiring bootstrap;
   private String url;
 
-  public WiredDataSource(Wiring wiring, String url) {
-    this.wiring = wiring;
+  public WiredDataSource(Wiring bootstrap, String url) {
+    this.bootstrap = bootstrap;
     this.url = url;
   }
 
@@ -35,6 +35,6 @@ public class WiredDataSource extends SQLiteDataSource {
     properties.putAll(getConfig().toProperties());
     // A property beats the URL, and one that nobody set must not.
     properties.entrySet().removeAll(new SQLiteConfig().toProperties().entrySet());
-    return wiring.connect(Address.parse(url, properties));
+    return bootstrap.connect(Address.parse(url, properties));
   }
 }

@@ -27,7 +27,7 @@ import java.util.concurrent.locks.ReentrantLock;
 
 /** The check at open, and the checks in the background. */
 final class Checks {
-  private final Wiring wiring;
+  private final Wiring bootstrap;
   private final Path path;
   private final OpenOptions options;
   private final CountDownLatch stop = new CountDownLatch(1);
@@ -44,8 +44,8 @@ final class Checks {
         }
       };
 
-  Checks(Wiring wiring, Path path, OpenOptions options) {
-    this.wiring = wiring;
+  Checks(Wiring bootstrap, Path path, OpenOptions options) {
+    this.bootstrap = bootstrap;
     this.path = path;
     this.options = options;
   }
@@ -57,7 +57,7 @@ final class Checks {
       return Optional.empty();
     }
     return Optional.of(
-        Refused.unless(
+        Refused.translating(
             path, () -> checksInFull() ? content().check(Optional.empty()) : content().probe()));
   }
 
@@ -102,7 +102,7 @@ final class Checks {
   private Optional<Content.Result> checkNow() {
     running.lock();
     try {
-      return watch.cancelled() || !ThisProcess.GUARDS.state(path).readable()
+      return watch.cancelled() || !ThisProcess.GUARD_REGISTRY.state(path).readable()
           ? Optional.empty()
           : Optional.of(content().check(Optional.empty()));
     } catch (IOException e) {
@@ -115,14 +115,14 @@ final class Checks {
 
   private void report(Content.Result result) {
     if (result.structuralDamage()) {
-      ThisProcess.GUARDS.haltAsCorrupt(path);
+      ThisProcess.GUARD_REGISTRY.haltAsCorrupt(path);
     }
     List<Finding> problems = result.findings().stream().filter(Finding::isProblem).toList();
     String outcome =
         problems.isEmpty()
             ? (result.checked() ? "nothing wrong" : "that it could not be read")
             : Words.count(problems.size(), "problem") + ". Run: " + Words.command("doctor", path);
-    wiring.announce(
+    bootstrap.announce(
         problems.isEmpty() ? Event.Type.CHECKED : Event.Type.DAMAGE_FOUND,
         path,
         Optional.of(
@@ -138,6 +138,7 @@ final class Checks {
   }
 
   private Content content() {
-    return new Content(wiring.ports(), ThisProcess.KEEPER, new DatabaseFiles(path), watch, false);
+    return new Content(
+        bootstrap.ports(), ThisProcess.DESCRIPTOR_CACHE, new DatabaseFiles(path), watch, false);
   }
 }

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** The time left for one read or write to get its turn. */
 final class Deadline {
   private static final long FIRST_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
-  private static final long LONGEST_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
+  private static final long MAX_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
   /** A wait for at most so many nanoseconds. */
   interface Wait {
@@ -61,9 +61,9 @@ final class Deadline {
 
   /** Runs the statement, again and again while it is busy. Jitter keeps rivals out of step. */
   void retry(GuardedConnection connection, String sql) throws SQLException {
-    for (long pause = FIRST_PAUSE_NANOS; ; pause = Math.min(2 * pause, LONGEST_PAUSE_NANOS)) {
+    for (long pause = FIRST_PAUSE_NANOS; ; pause = Math.min(2 * pause, MAX_PAUSE_NANOS)) {
       try {
-        connection.order(sql);
+        connection.executeInternal(sql);
         return;
       } catch (SQLException e) {
         // A write lock that was lost to another writer does not come back.

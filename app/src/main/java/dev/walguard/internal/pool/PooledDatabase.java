@@ -37,7 +37,7 @@ import org.sqlite.SQLiteConfig;
 
 /** One writer and a few readers. */
 public final class PooledDatabase implements GuardedDatabase {
-  private final Wiring wiring;
+  private final Wiring bootstrap;
   private final Path path;
   private final Address address;
   private final OpenOptions options;
@@ -49,15 +49,15 @@ public final class PooledDatabase implements GuardedDatabase {
   private final Set<Consumer<Event>> listeners = ConcurrentHashMap.newKeySet();
 
   private PooledDatabase(
-      Wiring wiring, Path path, Address address, OpenOptions options, boolean keep) {
-    this.wiring = wiring;
+      Wiring bootstrap, Path path, Address address, OpenOptions options, boolean keep) {
+    this.bootstrap = bootstrap;
     this.path = path;
     this.address = address;
     this.options = options;
     this.keep = keep;
-    this.checks = new Checks(wiring, path, options);
+    this.checks = new Checks(bootstrap, path, options);
 
-    this.writer = new Pool(() -> wiring.connect(address), 1, keep);
+    this.writer = new Pool(() -> bootstrap.connect(address), 1, keep);
     this.commits =
         options.sharedTransactions()
             ? new SharedTransactions(writer)
@@ -65,9 +65,9 @@ public final class PooledDatabase implements GuardedDatabase {
     this.readers = new Pool(this::openReader, options.readers(), keep);
   }
 
-  public static GuardedDatabase open(Wiring wiring, Path database, OpenOptions options)
+  public static GuardedDatabase open(Wiring bootstrap, Path database, OpenOptions options)
       throws SQLException {
-    Path path = Refused.unless(database, () -> wiring.files(database).main());
+    Path path = Refused.translating(database, () -> bootstrap.files(database).main());
     SQLiteConfig config = new SQLiteConfig();
     config.setReadOnly(options.readOnly());
     config.setBusyTimeout((int) Math.min(options.deadline().toMillis(), Integer.MAX_VALUE));
@@ -76,7 +76,7 @@ public final class PooledDatabase implements GuardedDatabase {
     properties.setProperty(Address.SAVE_DELETED, String.valueOf(options.saveDeleted()));
     properties.putAll(options.properties());
     PooledDatabase opened =
-        new PooledDatabase(wiring, path, Address.of(path, properties), options, true);
+        new PooledDatabase(bootstrap, path, Address.of(path, properties), options, true);
     Optional<Content.Result> found = opened.checkAndRepair();
     if (options.readOnly()) {
       opened.readers.add(opened.openReader());
@@ -88,12 +88,12 @@ public final class PooledDatabase implements GuardedDatabase {
   }
 
   /** The database behind a JDBC connection. It keeps no connections, so it needs no closing. */
-  public static GuardedDatabase behind(Wiring wiring, Path path, Address address) {
+  public static GuardedDatabase behind(Wiring bootstrap, Path path, Address address) {
     return new PooledDatabase(
-        wiring,
+        bootstrap,
         path,
         address,
-        OpenOptions.builder().readOnly(!address.intent().writable()).build(),
+        OpenOptions.builder().readOnly(!address.openMode().writable()).build(),
         false);
   }
 
@@ -125,28 +125,30 @@ public final class PooledDatabase implements GuardedDatabase {
 
   @Override
   public RepairReport repair(RepairOptions repair) throws SQLException {
-    return alone("repaired", repair, () -> wiring.workshop(path, repair).repair());
+    return alone("repaired", repair, () -> bootstrap.workshop(path, repair).repair());
   }
 
   @Override
   public void heal() throws SQLException {
-    Refused.unless(() -> ThisProcess.GUARDS.heal(path));
+    Refused.translating(() -> ThisProcess.GUARD_REGISTRY.heal(path));
   }
 
   @Override
   public RescueReport rescue(RescueOptions rescue) throws SQLException {
-    return alone("rescued", rescue.job(), () -> wiring.workshop(path, rescue.job()).rescue(rescue));
+    return alone(
+        "rescued", rescue.job(), () -> bootstrap.workshop(path, rescue.job()).rescue(rescue));
   }
 
   /** Runs a job with this process's connections closed. */
   private <T> T alone(String what, RepairOptions job, Refused.Job<T> work) throws SQLException {
     refuseFromInside(what);
     if (job.dryRun()) {
-      return Refused.unless(path, work);
+      return Refused.translating(path, work);
     }
     try {
       return checks.paused(
-          () -> OpenConnections.drained(path, job.lockWait(), () -> Refused.unless(path, work)));
+          () ->
+              OpenConnections.drained(path, job.lockWait(), () -> Refused.translating(path, work)));
     } finally {
       reopen();
     }
@@ -154,7 +156,7 @@ public final class PooledDatabase implements GuardedDatabase {
 
   @Override
   public DatabaseState state() {
-    return ThisProcess.GUARDS.state(path);
+    return ThisProcess.GUARD_REGISTRY.state(path);
   }
 
   @Override
@@ -187,7 +189,8 @@ public final class PooledDatabase implements GuardedDatabase {
             .filter(result -> result.findings().stream().anyMatch(Finding::isProblem))
             .isPresent()) {
       try {
-        return Refused.unless(path, () -> wiring.workshop(path, RepairOptions.defaults()).repair())
+        return Refused.translating(
+                        path, () -> bootstrap.workshop(path, RepairOptions.defaults()).repair())
                     .outcome()
                 == RepairReport.Outcome.NEEDS_CONSENT
             ? found
@@ -202,21 +205,21 @@ public final class PooledDatabase implements GuardedDatabase {
   private void setUp(boolean sound) throws SQLException {
     Path folder = new DatabaseFiles(path).folder();
     if (!Files.isDirectory(folder)) {
-      Refused.unless(
+      Refused.translating(
           path,
           () -> {
-            ThisProcess.GUARDS.check(wiring.ports(), path, Intent.WRITE);
+            ThisProcess.GUARD_REGISTRY.check(bootstrap.ports(), path, Intent.WRITE);
             return Files.createDirectories(folder);
           });
     }
     boolean isNew = path.toFile().length() == 0;
-    GuardedConnection connection = wiring.connect(address);
+    GuardedConnection connection = bootstrap.connect(address);
     try {
       if (sound
           && JournalPolicy.switchToWal(
               options.journalMode(),
               isNew,
-              wiring.ports().mounts().of(path),
+              bootstrap.ports().mounts().of(path),
               connection.libversion())) {
         deadline().retry(connection, "PRAGMA journal_mode = WAL");
       }
@@ -228,7 +231,7 @@ public final class PooledDatabase implements GuardedDatabase {
   }
 
   private GuardedConnection openReader() throws SQLException {
-    GuardedConnection connection = wiring.connect(address.forReading());
+    GuardedConnection connection = bootstrap.connect(address.forReading());
     new Sql(connection).run("PRAGMA query_only = ON");
     return connection;
   }

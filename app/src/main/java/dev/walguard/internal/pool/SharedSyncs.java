@@ -34,7 +34,7 @@ final class SharedSyncs implements GroupCommit {
   }
 
   /** The first to join a group does its sync. */
-  private record Member(Group group, Seat seat, boolean leads) {}
+  private record Member(Group group, Seat connectionGuard, boolean leads) {}
 
   private final Pool pool;
   private final Path database;
@@ -114,16 +114,16 @@ final class SharedSyncs implements GroupCommit {
     return defer ? main : Optional.empty();
   }
 
-  private synchronized Member join(Seat seat) {
+  private synchronized Member join(Seat connectionGuard) {
     boolean first = !gathering.hasLeader;
     gathering.hasLeader = true;
-    return new Member(gathering, seat, first);
+    return new Member(gathering, connectionGuard, first);
   }
 
   /** The commit is made, so an interrupt cannot take it back, and does not end the wait. */
   private void await(Member member) throws SQLException {
     if (member.leads) {
-      sync(member.group, member.seat);
+      sync(member.group, member.connectionGuard);
     }
     Uninterruptibles.awaitUninterruptibly(member.group.over);
     if (!member.group.synced) {
@@ -136,14 +136,14 @@ final class SharedSyncs implements GroupCommit {
   }
 
   /** The group gathers for as long as the sync before it runs. */
-  private void sync(Group group, Seat seat) {
+  private void sync(Group group, Seat connectionGuard) {
     synchronized (syncing) {
       synchronized (this) {
         gathering = new Group();
       }
       try {
         if (failure == null) {
-          seat.syncWal();
+          connectionGuard.syncWal();
           group.synced = true;
         }
       } catch (IOException e) {

@@ -27,11 +27,11 @@ final class Transactions {
 
   static <T extends @Nullable Object> T savepoint(GuardedConnection connection, Work<T> work)
       throws SQLException {
-    connection.order("SAVEPOINT walguard");
+    connection.executeInternal("SAVEPOINT walguard");
     boolean done = false;
     try {
       T result = connection.lend(work);
-      connection.order("RELEASE walguard");
+      connection.executeInternal("RELEASE walguard");
       done = true;
       return result;
     } finally {
@@ -44,7 +44,7 @@ final class Transactions {
 
   static <T extends @Nullable Object> T read(GuardedConnection connection, Work<T> work)
       throws SQLException {
-    connection.order("BEGIN");
+    connection.executeInternal("BEGIN");
     try {
       return connection.lend(work);
     } finally {
@@ -55,7 +55,7 @@ final class Transactions {
   /** After a commit, and after some errors, there is no transaction left to roll back. */
   private static void rollBack(GuardedConnection connection, String sql) throws SQLException {
     if (connection.inTransaction()) {
-      connection.order(sql);
+      connection.executeInternal(sql);
     }
   }
 }

@@ -56,7 +56,7 @@ public final class GuardedStore implements SessionStore {
 
   private static final Duration UPKEEP = Duration.ofSeconds(1);
 
-  private final Wiring wiring;
+  private final Wiring bootstrap;
   private final DatabaseFiles db;
   private final StoreFile file;
   private final Optional<LazyDatabase> writable;
@@ -71,16 +71,16 @@ public final class GuardedStore implements SessionStore {
 
   private volatile boolean indexSuspect;
 
-  private GuardedStore(Wiring wiring, DatabaseFiles db, OpenOptions options) {
-    this.wiring = wiring;
+  private GuardedStore(Wiring bootstrap, DatabaseFiles db, OpenOptions options) {
+    this.bootstrap = bootstrap;
     this.db = db;
-    this.file = new StoreFile(wiring.ports(), ThisProcess.KEEPER, db);
+    this.file = new StoreFile(bootstrap.ports(), ThisProcess.DESCRIPTOR_CACHE, db);
     this.writable =
         options.readOnly()
             ? Optional.empty()
             : Optional.of(
                 new LazyDatabase(
-                    wiring,
+                    bootstrap,
                     db.main(),
                     OpenOptions.builder()
                         .from(options)
@@ -89,15 +89,15 @@ public final class GuardedStore implements SessionStore {
     StoreDatabase database =
         writable.isPresent()
             ? writable.get()
-            : new UntouchedReading(wiring.ports(), ThisProcess.KEEPER, db);
+            : new UntouchedReading(bootstrap.ports(), ThisProcess.DESCRIPTOR_CACHE, db);
     this.store =
         new Store(
-            wiring.ports(),
-            ThisProcess.KEEPER,
+            bootstrap.ports(),
+            ThisProcess.DESCRIPTOR_CACHE,
             db,
             database,
             why ->
-                wiring.announce(
+                bootstrap.announce(
                     Event.Type.SEARCH_DETACHED,
                     db.main(),
                     Optional.of(Cause.FTS_INDEX),
@@ -107,10 +107,11 @@ public final class GuardedStore implements SessionStore {
                         + why));
   }
 
-  public static SessionStore open(Wiring wiring, Path path, OpenOptions options)
+  public static SessionStore open(Wiring bootstrap, Path path, OpenOptions options)
       throws SQLException {
     GuardedStore opened =
-        new GuardedStore(wiring, Refused.unless(path, () -> wiring.files(path)), options);
+        new GuardedStore(
+            bootstrap, Refused.translating(path, () -> bootstrap.files(path)), options);
     ThisProcess.listen(opened.path(), opened.listener);
     try {
       opened.call(
@@ -220,11 +221,11 @@ public final class GuardedStore implements SessionStore {
 
   @Override
   public StoreHealth health() {
-    DatabaseState state = ThisProcess.GUARDS.state(path());
+    DatabaseState state = ThisProcess.GUARD_REGISTRY.state(path());
     boolean indexed = false;
     try {
       indexed = call(() -> store.read(true, SessionRows::indexAttached)) && !indexSuspect;
-      state = ThisProcess.GUARDS.state(path());
+      state = ThisProcess.GUARD_REGISTRY.state(path());
     } catch (SQLException e) {
       state =
           state.writable()
@@ -249,7 +250,8 @@ public final class GuardedStore implements SessionStore {
     RescueReport report =
         open.isPresent()
             ? open.get().rescue(options)
-            : Refused.unless(path(), () -> wiring.workshop(path(), options.job()).rescue(options));
+            : Refused.translating(
+                path(), () -> bootstrap.workshop(path(), options.job()).rescue(options));
     keepUpQuietly();
     return report;
   }
@@ -260,7 +262,7 @@ public final class GuardedStore implements SessionStore {
     RepairReport report =
         open.isPresent()
             ? open.get().repair(options)
-            : Refused.unless(path(), () -> wiring.workshop(path(), options).repair());
+            : Refused.translating(path(), () -> bootstrap.workshop(path(), options).repair());
     keepUpQuietly();
     return report;
   }
@@ -313,7 +315,7 @@ public final class GuardedStore implements SessionStore {
    */
   private void keepUpUntilClosed() {
     while (!Uninterruptibles.awaitUninterruptibly(closing, UPKEEP)) {
-      if (ThisProcess.GUARDS.isOpen(path())) {
+      if (ThisProcess.GUARD_REGISTRY.isOpen(path())) {
         keepUpQuietly();
       }
     }
@@ -330,7 +332,7 @@ public final class GuardedStore implements SessionStore {
 
   private boolean rescueDue() {
     try {
-      return Backlog.unheld(wiring.ports(), ThisProcess.KEEPER, db).anyDue();
+      return Backlog.readUnverified(bootstrap.ports(), ThisProcess.DESCRIPTOR_CACHE, db).anyDue();
     } catch (IOException e) {
       return false;
     }
@@ -369,6 +371,6 @@ public final class GuardedStore implements SessionStore {
     }
     return failure instanceof EngineFailure && failure.getCause() instanceof SQLException own
         ? own
-        : Refused.of(Refusals.couldNotLook(path(), failure));
+        : Refused.of(Refusals.couldNotCheck(path(), failure));
   }
 }

@@ -39,14 +39,14 @@ final class LazyDatabase implements StoreDatabase {
     }
   }
 
-  private final Wiring wiring;
+  private final Wiring bootstrap;
   private final Path path;
   private final OpenOptions options;
   private @Nullable GuardedDatabase opened;
   private boolean closed;
 
-  LazyDatabase(Wiring wiring, Path path, OpenOptions options) {
-    this.wiring = wiring;
+  LazyDatabase(Wiring bootstrap, Path path, OpenOptions options) {
+    this.bootstrap = bootstrap;
     this.path = path;
     this.options = options;
   }
@@ -57,7 +57,7 @@ final class LazyDatabase implements StoreDatabase {
     }
     if (opened == null) {
       createPrivately();
-      opened = PooledDatabase.open(wiring, path, options);
+      opened = PooledDatabase.open(bootstrap, path, options);
     }
     return opened;
   }
@@ -125,11 +125,11 @@ final class LazyDatabase implements StoreDatabase {
       return;
     }
 
-    dev.walguard.internal.Refused.unless(
+    dev.walguard.internal.Refused.translating(
         path,
         () -> {
-          ThisProcess.GUARDS.check(wiring.ports(), path, Intent.WRITE);
-          wiring.ports().paths().createPrivately(path);
+          ThisProcess.GUARD_REGISTRY.check(bootstrap.ports(), path, Intent.WRITE);
+          bootstrap.ports().paths().createPrivately(path);
           return true;
         });
   }

@@ -46,7 +46,7 @@ public final class EmptiedAtOpen {
           }
           BackupRecords.Emptied loss = emptied.graverOf(noticed, Watch.NONE).orElseThrow();
           if (first || !emptied.recorded().equals(Optional.of(loss))) {
-            events.announce(
+            events.publish(
                 events.of(
                     Event.Type.EMPTIED, db.main(), emptied.warning(loss), emptied.backupOf(loss)),
                 List.of(listener));

@@ -34,7 +34,7 @@ record BackupFindings(
    */
   static BackupFindings of(
       Ports ports,
-      Keeper keeper,
+      Keeper descriptorCache,
       DatabaseFiles db,
       boolean split,
       Optional<String> rescue,
@@ -44,7 +44,7 @@ record BackupFindings(
     EmptiedDatabase emptied = EmptiedDatabase.of(ports, db);
     try {
       Optional<BackupRecords.Emptied> loss =
-          split ? emptied.recorded() : EmptiedCheck.of(ports, keeper, db).find(watch);
+          split ? emptied.recorded() : EmptiedCheck.of(ports, descriptorCache, db).find(watch);
       boolean wanted = backups.hasWanted();
       if (loss.isEmpty()) {
         return new BackupFindings(

@@ -76,19 +76,20 @@ public final class Content {
       "The file's own first page is bad, but its WAL or journal has a sound one. That is no damage as long as they stay together, and the next program that opens and closes the database mends it.";
 
   private final Ports ports;
-  private final Keeper keeper;
+  private final Keeper descriptorCache;
   private final DatabaseFiles db;
   private final Watch watch;
   private final SharedReading reading;
   private final boolean split;
 
   /** During a {@code split}, SQLite must not meet the sidecars at the path. */
-  public Content(Ports ports, Keeper keeper, DatabaseFiles db, Watch watch, boolean split) {
+  public Content(
+      Ports ports, Keeper descriptorCache, DatabaseFiles db, Watch watch, boolean split) {
     this.ports = ports;
-    this.keeper = keeper;
+    this.descriptorCache = descriptorCache;
     this.db = db;
     this.watch = watch;
-    this.reading = new SharedReading(ports, keeper, db);
+    this.reading = new SharedReading(ports, descriptorCache, db);
     this.split = split;
   }
 
@@ -98,7 +99,8 @@ public final class Content {
     }
     try {
       Optional<Inspector.Inspection> quick =
-          inPlace(how -> ports.tools().inspector().probe(db.main(), how)).filter(Content::isClean);
+          inPlace(how -> ports.tools().integrityChecker().probe(db.main(), how))
+              .filter(Content::isClean);
       if (quick.isPresent()
           && !quick.get().hasVirtualTables()
           && !mayHavePageChecksums()
@@ -141,9 +143,14 @@ public final class Content {
     try {
       Room.require(ports, Map.of(folder, 3 * ports.lookup().size(db)), OptionalLong.of(0));
       try (Scratches.Scratch scratch = ports.tools().scratches().in(folder)) {
-        Bench bench = new Bench(ports.tools(), scratch, watch);
+        Bench workspace = new Bench(ports.tools(), scratch, watch);
         return Forecast.of(
-            bench, db, reading, new Outside(ports, keeper, bench, db), findings, recoveryOutput());
+            workspace,
+            db,
+            reading,
+            new Outside(ports, descriptorCache, workspace, db),
+            findings,
+            recoveryOutput());
       }
     } catch (InterruptedIOException cancelled) {
       throw cancelled;
@@ -156,7 +163,7 @@ public final class Content {
 
   /** Our SQLite does not check them. */
   private boolean mayHavePageChecksums() throws IOException {
-    try (Keeper.Lease main = keeper.lease(ports, db.main(), false)) {
+    try (Keeper.Lease main = descriptorCache.lease(ports, db.main(), false)) {
       return ports.tools().images().header(main.file()).reservedBytes()
           == ReservedBytes.CHECKSUM_LENGTH;
     }
@@ -165,7 +172,8 @@ public final class Content {
   /** What can be seen in time that does not grow with the file. */
   public Result probe() throws IOException {
     try {
-      return inWords(inPlace(how -> ports.tools().inspector().probe(db.main(), how)), List.of());
+      return inWords(
+          inPlace(how -> ports.tools().integrityChecker().probe(db.main(), how)), List.of());
     } catch (Refusal busy) {
       return new Result(false, List.of(unchecked("the content", busy.explanation())));
     }
@@ -192,27 +200,28 @@ public final class Content {
         Map.of(folder, 2 * (ports.lookup().size(db.main()) + ports.lookup().size(db.wal()))),
         OptionalLong.of(0));
     try (Scratches.Scratch scratch = ports.tools().scratches().in(folder)) {
-      Bench bench = new Bench(ports.tools(), scratch, watch);
-      Sources sources = new Outside(ports, keeper, bench, db).schemas(Optional.empty());
-      try (Treatment treatment = Treatment.begin(bench, db, reading, sources, true)) {
-        List<Finding> findings = new ArrayList<>(treatment.findings());
+      Bench workspace = new Bench(ports.tools(), scratch, watch);
+      Sources sources =
+          new Outside(ports, descriptorCache, workspace, db).schemas(Optional.empty());
+      try (Treatment examined = Treatment.begin(workspace, db, reading, sources, true)) {
+        List<Finding> findings = new ArrayList<>(examined.findings());
         Path recoverTo = recoveryOutput();
-        Optional<String> cure = treatment.nextCommand(recoverTo);
+        Optional<String> cure = examined.nextCommand(recoverTo);
         if (findings.stream().noneMatch(Finding::isProblem)) {
-          if (new Admission(ports, keeper).strandedSidecar(db).isPresent()) {
+          if (new Admission(ports, descriptorCache).strandedSidecar(db).isPresent()) {
             cure = Optional.of(RepairRefusals.recovery(db.main(), recoverTo));
             findings.add(Finding.problem(Finding.Kind.STRANDED_SIDECAR, STRANDED + cure.get()));
-          } else if (treatment.checked() && !treatment.empty() && lacksHeader()) {
+          } else if (examined.checked() && !examined.empty() && lacksHeader()) {
             findings.add(Finding.note(Finding.Kind.SUPERSEDED_HEADER, SUPERSEDED));
           }
         }
-        return new Result(treatment.checked(), findings, cure, false);
+        return new Result(examined.checked(), findings, cure, false);
       }
     }
   }
 
   private boolean lacksHeader() throws IOException {
-    try (Keeper.Lease main = keeper.lease(ports, db.main(), false)) {
+    try (Keeper.Lease main = descriptorCache.lease(ports, db.main(), false)) {
       return ports.headers().database(main.file()).isEmpty();
     }
   }
@@ -234,7 +243,7 @@ public final class Content {
 
   private Optional<Inspector.Inspection> whole() throws Refusal, IOException {
     watch.step("checking", 0, 0);
-    return inPlace(how -> ports.tools().inspector().inspect(db.main(), how, watch));
+    return inPlace(how -> ports.tools().integrityChecker().inspect(db.main(), how, watch));
   }
 
   /** Empty where opening the file would create, change or delete a sidecar. */

@@ -28,27 +28,27 @@ import java.util.Optional;
 /** Diagnoses a database. It leaves every file as found, and creates nothing beside them. */
 public final class Doctor {
   private final Ports ports;
-  private final Keeper keeper;
+  private final Keeper descriptorCache;
   private final Watch watch;
 
-  public Doctor(Ports ports, Keeper keeper, Watch watch) {
+  public Doctor(Ports ports, Keeper descriptorCache, Watch watch) {
     this.watch = watch;
     this.ports = ports;
-    this.keeper = keeper;
+    this.descriptorCache = descriptorCache;
   }
 
   public Diagnosis diagnose(DatabaseFiles db, Optional<Path> workDir) throws Refusal, IOException {
     Optional<FileFacts> main = ports.lookup().stat(db.main());
 
     Surroundings surroundings = new Surroundings(ports, db);
-    Holders holders = new HolderSearch(ports, keeper).find(db);
+    Holders holders = new HolderSearch(ports, descriptorCache).find(db);
     LostFiles lost = lostFiles(db, holders, main.isEmpty());
     List<Finding> findings = new ArrayList<>(lost.findings());
-    boolean split = lost.walDamaged() || HolderSearch.objection(db, holders).isPresent();
+    boolean split = lost.walDamaged() || HolderSearch.reasonToRefuse(db, holders).isPresent();
     BackupFindings backups =
         BackupFindings.of(
             ports,
-            keeper,
+            descriptorCache,
             db,
             split,
             lost.rescueCommand().filter(command -> lost.hasRows()),
@@ -60,11 +60,11 @@ public final class Doctor {
     if (main.isEmpty()) {
       findings.addAll(withoutMainFile(db, findings, backups.wantedBackup(), lost.hasRows()));
     } else {
-      try (Keeper.Lease lease = keeper.lease(ports, db.main(), false)) {
+      try (Keeper.Lease lease = descriptorCache.lease(ports, db.main(), false)) {
         Optional<Headers.DatabaseHeader> header = ports.headers().database(lease.file());
         boolean walMode = header.filter(Headers.DatabaseHeader::wal).isPresent();
         header.ifPresent(found -> diagnosis.pageSize(found.pageSize()));
-        content = new Content(ports, keeper, db, watch, split).checkAndForecast(workDir);
+        content = new Content(ports, descriptorCache, db, watch, split).checkAndForecast(workDir);
         diagnosis.walMode(walMode).checked(content.checked());
         findings.addAll(content.findings());
         findings.addAll(surroundings.rights(main.get()));
@@ -99,13 +99,21 @@ public final class Doctor {
     HeldCopies copies;
     SavedFindings saved;
     try {
-      Backlog backlog = Backlog.beside(ports, keeper, db, holders);
+      Backlog retiredGenerations = Backlog.readVerified(ports, descriptorCache, db, holders);
       copies =
           new HeldCopies(
-              ports.lookup(), ports.files(), ports.frames(), holders.holders(), backlog.waiting());
+              ports.lookup(),
+              ports.files(),
+              ports.frames(),
+              holders.holders(),
+              retiredGenerations.waiting());
       saved =
           SavedFindings.of(
-              db, backlog, copies, mainFileMissing, !holders.retiredSidecars().isEmpty());
+              db,
+              retiredGenerations,
+              copies,
+              mainFileMissing,
+              !holders.retiredSidecars().isEmpty());
     } catch (IOException e) {
       copies =
           new HeldCopies(
@@ -114,7 +122,7 @@ public final class Doctor {
     }
     List<Finding> findings =
         new ArrayList<>(new HolderFindings(db, holders, mainFileMissing, copies).list());
-    DamagedLiveWal liveWal = new DamagedLiveWal(ports, keeper, db);
+    DamagedLiveWal liveWal = new DamagedLiveWal(ports, descriptorCache, db);
     boolean walDamaged = !mainFileMissing && liveWal.exists(true);
     if (walDamaged) {
       findings.add(liveWal.finding());
@@ -157,7 +165,7 @@ public final class Doctor {
   private List<Finding> withoutMainFile(
       DatabaseFiles db, List<Finding> soFar, boolean hasBackup, boolean canBeRescued)
       throws Refusal, IOException {
-    if (!canBeRescued && new Admission(ports, keeper).strandedSidecar(db).isPresent()) {
+    if (!canBeRescued && new Admission(ports, descriptorCache).strandedSidecar(db).isPresent()) {
       return List.of(
           Finding.problem(
               Finding.Kind.STRANDED_SIDECAR,

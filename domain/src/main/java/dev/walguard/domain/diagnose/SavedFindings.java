@@ -22,33 +22,33 @@ record SavedFindings(List<Finding> findings, Optional<String> rescueCommand, boo
   /** Copies of files that are still held are left to {@link HolderFindings}. */
   static SavedFindings of(
       DatabaseFiles db,
-      Backlog backlog,
+      Backlog retiredGenerations,
       HeldCopies held,
       boolean mainFileMissing,
       boolean sidecarHeld) {
-    List<Finding> findings = new ArrayList<>(backlog.notes());
+    List<Finding> findings = new ArrayList<>(retiredGenerations.notes());
     Optional<String> command = Optional.empty();
-    for (Retired retired : backlog.waiting()) {
+    for (Retired retired : retiredGenerations.waiting()) {
       // A database that was deleted with its folder and has been started afresh was probably not
       // wanted.
       boolean startedAfresh = !mainFileMissing && retired.manifest().expires().isPresent();
       if (!held.contains(retired)) {
-        String message = backlog.describeWithAdvice(retired);
+        String message = retiredGenerations.describeWithAdvice(retired);
         findings.add(
             startedAfresh
                 ? Finding.note(Finding.Kind.CAPTURE_WAITING, message)
                 : Finding.problem(Finding.Kind.CAPTURE_WAITING, message));
       }
-      if (backlog.isDue(retired) && !startedAfresh) {
-        command = Optional.of(backlog.command(retired));
+      if (retiredGenerations.isDue(retired) && !startedAfresh) {
+        command = Optional.of(retiredGenerations.command(retired));
       }
     }
-    for (Captures.Stored capture : backlog.untrusted()) {
+    for (Captures.Stored capture : retiredGenerations.untrusted()) {
       findings.add(Finding.problem(Finding.Kind.CAPTURE_WAITING, RescueWords.untrusted(capture)));
     }
     boolean lacksRows = command.isPresent();
     // These doubts assume that the WAL's program has stopped.
-    List<Finding> doubts = sidecarHeld ? List.of() : backlog.doubtsAboutApplied();
+    List<Finding> doubts = sidecarHeld ? List.of() : retiredGenerations.doubtsAboutApplied();
     findings.addAll(doubts);
     if (command.isEmpty() && doubts.stream().anyMatch(Finding::isProblem)) {
       command = Optional.of(Words.command("rescue", db.main()));

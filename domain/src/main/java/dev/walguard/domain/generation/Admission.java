@@ -21,22 +21,22 @@ import java.util.Optional;
 /** The checks before an open. They create and change nothing. */
 public final class Admission {
   private final Ports ports;
-  private final Keeper keeper;
+  private final Keeper descriptorCache;
 
-  public Admission(Ports ports, Keeper keeper) {
+  public Admission(Ports ports, Keeper descriptorCache) {
     this.ports = ports;
-    this.keeper = keeper;
+    this.descriptorCache = descriptorCache;
   }
 
-  void check(DatabaseFiles db, Intent intent) throws Refusal, IOException {
+  void check(DatabaseFiles db, Intent openMode) throws Refusal, IOException {
 
     checkHolders(db);
     raise(strandedSidecar(db));
-    checkRights(db, intent);
+    checkRights(db, openMode);
   }
 
-  void checkProtection(DatabaseFiles db, Intent intent) throws Refusal {
-    if (intent.writable()) {
+  void checkProtection(DatabaseFiles db, Intent openMode) throws Refusal {
+    if (openMode.writable()) {
       raise(ports.files().whyUnprotected().map(reason -> Refusals.unprotected(db, reason)));
     }
   }
@@ -44,30 +44,30 @@ public final class Admission {
   /** What a read-only open checks. */
   public void checkReading(DatabaseFiles db) throws Refusal, IOException {
     check(db, Intent.READ);
-    new Settlement(ports, keeper, db, event -> {}).check(false);
+    new Settlement(ports, descriptorCache, db, event -> {}).check(false);
   }
 
   public void checkHolders(DatabaseFiles db) throws Refusal, IOException {
-    raise(HolderSearch.objection(db, new HolderSearch(ports, keeper).find(db)));
+    raise(HolderSearch.reasonToRefuse(db, new HolderSearch(ports, descriptorCache).find(db)));
   }
 
   /**
    * For a WAL that may have been opened just after another was lost. {@code passed} were retired
    * before.
    */
-  void vet(DatabaseFiles db, List<Links.Kept> passed) throws Refusal, IOException {
-    Settlement settlement = new Settlement(ports, keeper, db, event -> {});
-    List<Links.Kept> since = new ArrayList<>(settlement.retiredLinks());
+  void recheckHolders(DatabaseFiles db, List<Links.Kept> passed) throws Refusal, IOException {
+    Settlement resolver = new Settlement(ports, descriptorCache, db, event -> {});
+    List<Links.Kept> since = new ArrayList<>(resolver.retiredLinks());
     checkHolders(db);
     since.removeAll(passed);
-    since.retainAll(settlement.retiredLinks());
-    settlement.refuseMissed(since);
+    since.retainAll(resolver.retiredLinks());
+    resolver.refuseMissed(since);
   }
 
-  void checkRights(DatabaseFiles db, Intent intent) throws Refusal, IOException {
+  void checkRights(DatabaseFiles db, Intent openMode) throws Refusal, IOException {
     Optional<Permissions.Obstacle> obstacle =
-        intent.writable()
-            ? Permissions.combined(ports, db, intent.journalOnDisk())
+        openMode.writable()
+            ? Permissions.combined(ports, db, openMode.journalOnDisk())
             : Optional.empty();
     if (obstacle.isPresent()) {
       throw Refusals.unwritable(obstacle.get().message());
@@ -92,7 +92,7 @@ public final class Admission {
   }
 
   private boolean isInOrder(DatabaseFiles db) throws IOException {
-    try (Keeper.Lease main = keeper.lease(ports, db.main(), false)) {
+    try (Keeper.Lease main = descriptorCache.lease(ports, db.main(), false)) {
       return main.file().lockedByAnother(LockRange.RESERVED).isPresent()
           || ports.headers().database(main.file()).isPresent()
           || sidecarHasFirstPage(db, main.file().size());

@@ -23,7 +23,7 @@ import java.util.Optional;
  */
 public final class ExternalHeal {
   private final Ports ports;
-  private final Keeper keeper;
+  private final Keeper descriptorCache;
   private final DatabaseFiles db;
 
   /**
@@ -34,9 +34,9 @@ public final class ExternalHeal {
    */
   public record Healed(long salts, long commits, boolean hadSecondIndex) {}
 
-  public ExternalHeal(Ports ports, Keeper keeper, DatabaseFiles db) {
+  public ExternalHeal(Ports ports, Keeper descriptorCache, DatabaseFiles db) {
     this.ports = ports;
-    this.keeper = keeper;
+    this.descriptorCache = descriptorCache;
     this.db = db;
   }
 
@@ -62,7 +62,7 @@ public final class ExternalHeal {
    * use is another file's.
    */
   public boolean isMainFileInUse() throws IOException {
-    try (Keeper.Lease main = keeper.lease(ports, db.main(), false)) {
+    try (Keeper.Lease main = descriptorCache.lease(ports, db.main(), false)) {
       return main.file().lockedByAnother(LockRange.SHARED).isPresent();
     }
   }
@@ -73,16 +73,23 @@ public final class ExternalHeal {
     for (Links.Kept links : ports.links().list(db)) {
       boolean whole =
           atPath.wal().equals(Optional.of(links.wal())) && atPath.shm().equals(links.shm());
-      if (!whole && links.shm().isPresent() && Sidecars.inUse(ports, keeper, links.shmLink())) {
+      if (!whole
+          && links.shm().isPresent()
+          && Sidecars.inUse(ports, descriptorCache, links.shmLink())) {
         lost.add(links);
       }
     }
     if (lost.size() != 1 || atPath.main().isEmpty()) {
       return Optional.empty();
     }
-    try (Sidecars files = Sidecars.ofLinks(ports, keeper, lost.get(0))) {
+    try (Sidecars files = Sidecars.ofLinks(ports, descriptorCache, lost.get(0))) {
       Heal heal =
-          new Heal(ports, keeper, db, new Linked(lost.get(0), files, atPath.main().get()), files);
+          new Heal(
+              ports,
+              descriptorCache,
+              db,
+              new Linked(lost.get(0), files, atPath.main().get()),
+              files);
       // The lock keeps the holder from checkpointing as it closes, so it is not taken in vain.
       if (heal.obstacle().isPresent() || (!dryRun && heal.attempt().isPresent())) {
         return Optional.empty();
@@ -125,7 +132,7 @@ public final class ExternalHeal {
     }
 
     @Override
-    public void freeze() throws IOException {
+    public void blockCheckpoints() throws IOException {
       files.blockCheckpoints();
     }
 

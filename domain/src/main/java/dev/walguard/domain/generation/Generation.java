@@ -25,7 +25,7 @@ public record Generation(Optional<FileId> main, Optional<FileId> wal, Optional<F
   }
 
   /** Replacement is tested first: it also makes the sidecars look lost. */
-  public Standing against(Generation atPath) {
+  public Standing compareWith(Generation atPath) {
     if (!main.equals(atPath.main)) {
       return new Standing.Replaced(
           atPath.main.isEmpty() ? Standing.How.REMOVED : Standing.How.RENAMED_OVER);

@@ -38,34 +38,34 @@ final class Guard {
   private static final long RECENT_NANOS = Duration.ofMillis(1).toNanos();
 
   private final Ports ports;
-  private final Keeper keeper;
+  private final Keeper descriptorCache;
   private final DatabaseFiles db;
   private final Consumer<Event> listener;
-  private final List<Seat> seats = new CopyOnWriteArrayList<>();
+  private final List<Seat> connectionGuards = new CopyOnWriteArrayList<>();
 
   final LockContenders contenders = new LockContenders(this);
   final OpenHistory opens = new OpenHistory();
 
-  private final Queue<Event> outbox = new ConcurrentLinkedQueue<>();
+  private final Queue<Event> eventSink = new ConcurrentLinkedQueue<>();
 
   /** Null until the main file exists. */
   private volatile @Nullable HeldFiles held;
 
-  private volatile @Nullable Retirement retirement;
+  private volatile @Nullable Retirement lossHandler;
 
-  private volatile boolean unvetted;
+  private volatile boolean holdersUnchecked;
   private Optional<SchemaMap> schema = Optional.empty();
   private volatile boolean corrupt;
-  private volatile long lastLook;
+  private volatile long lastCheckNanos;
 
   private List<Object> checkedRights = List.of();
 
   private boolean haltAnnounced;
   private boolean ended;
 
-  Guard(Ports ports, Keeper keeper, DatabaseFiles db, Consumer<Event> listener) {
+  Guard(Ports ports, Keeper descriptorCache, DatabaseFiles db, Consumer<Event> listener) {
     this.ports = ports;
-    this.keeper = keeper;
+    this.descriptorCache = descriptorCache;
     this.db = db;
     this.listener = listener;
   }
@@ -79,37 +79,40 @@ final class Guard {
   }
 
   /** Says false if the last connection has closed in the meantime. */
-  synchronized boolean admit(Seat seat) {
+  synchronized boolean register(Seat connectionGuard) {
     if (!ended) {
-      seats.add(seat);
-      opens.add(seat);
+      connectionGuards.add(connectionGuard);
+      opens.add(connectionGuard);
     }
     return !ended;
   }
 
   boolean retired() {
-    return retirement != null;
+    return lossHandler != null;
   }
 
   boolean corrupt() {
     return corrupt;
   }
 
-  long nanosSinceLastLook() {
-    return ports.time().nanos() - lastLook;
+  long nanosSinceLastCheck() {
+    return ports.time().nanos() - lastCheckNanos;
   }
 
-  boolean lookedJustNow() {
-    return nanosSinceLastLook() <= RECENT_NANOS;
+  boolean wasCheckedJustNow() {
+    return nanosSinceLastCheck() <= RECENT_NANOS;
   }
 
   /**
    * Looks, unless that was done just now and no alarm has rung since. An alarm cannot hear
    * everything.
    */
-  synchronized void lookIfNeedBe() throws IOException {
-    if (held == null || retirement != null || !lookedJustNow() || !held.undisturbed()) {
-      look();
+  synchronized void checkFilesIfNeeded() throws IOException {
+    if (held == null
+        || lossHandler != null
+        || !wasCheckedJustNow()
+        || !held.isUnchangedSinceCheck()) {
+      checkFiles();
     }
   }
 
@@ -122,78 +125,80 @@ final class Guard {
     checkedRights = Optional.ofNullable(held).flatMap(HeldFiles::rights).orElse(List.of());
   }
 
-  synchronized void lookAfterCommit() throws IOException {
-    if (held != null && retirement == null) {
+  synchronized void checkFilesAfterCommit() throws IOException {
+    if (held != null && lossHandler == null) {
       held.noteOwnCommit();
     }
     if (held != null && held.expectsRestart()) {
-      look();
+      checkFiles();
     } else {
-      lookIfNeedBe();
+      checkFilesIfNeeded();
     }
   }
 
   /** Compares the generation with its paths, and freezes it if they differ. It saves nothing. */
-  synchronized void look() throws IOException {
-    look(false);
+  synchronized void checkFiles() throws IOException {
+    checkFiles(false);
   }
 
-  private void look(boolean thorough) throws IOException {
+  private void checkFiles(boolean thorough) throws IOException {
     resumeIfHealed();
-    if (ended || retirement != null || (held == null && ports.lookup().stat(db.main()).isEmpty())) {
+    if (ended
+        || lossHandler != null
+        || (held == null && ports.lookup().stat(db.main()).isEmpty())) {
       return;
     }
-    HeldFiles files = held == null ? new HeldFiles(ports, keeper, db) : held;
+    HeldFiles files = held == null ? new HeldFiles(ports, descriptorCache, db) : held;
     held = files;
-    Standing standing = files.standing(thorough);
-    if (standing instanceof Standing.Replaced
+    Standing status = files.status(thorough);
+    if (status instanceof Standing.Replaced
         && files.sidecars().isEmpty()
         && !files.adoptOwnWal(false)
         && !everWritable()) {
       // Readers without a WAL can harm nothing, and swapping a file under them is common practice.
       if (opens.savesDeleted()) {
-        new Retirement(ports, db, files, standing, outbox::add).saveIfDeleted();
+        new Retirement(ports, db, files, status, eventSink::add).saveIfDeleted();
       }
       held = null;
       files.close();
-      look();
+      checkFiles();
       return;
     }
-    lastLook = ports.time().nanos();
-    if (standing instanceof Standing.Intact) {
+    lastCheckNanos = ports.time().nanos();
+    if (status instanceof Standing.Intact) {
       applyPin();
-      if (everWritable() && !unvetted) {
-        files.keepUpLinks();
-        files.rest();
+      if (everWritable() && !holdersUnchecked) {
+        files.maintainLinks();
+        files.beginCachingChecks();
       }
     } else {
-      retirement = new Retirement(ports, db, files, standing, outbox::add);
-      files.freeze();
+      lossHandler = new Retirement(ports, db, files, status, eventSink::add);
+      files.blockCheckpoints();
     }
   }
 
   /** Saves a retired generation as far as that can be done, and gives the refusal for it. */
-  synchronized Optional<Refusal> settle() {
+  synchronized Optional<Refusal> saveRetiredFiles() {
     resumeIfHealed();
-    Retirement retired = retirement;
+    Retirement retired = lossHandler;
     if (retired == null) {
       return Optional.empty();
     }
     if (everWritable() && !ended) {
-      retired.secure(opens.savesDeleted());
+      retired.save(opens.savesDeleted());
     } else if (opens.savesDeleted() && !ended) {
       retired.saveIfDeleted();
     }
     if (!haltAnnounced) {
       haltAnnounced = true;
-      outbox.add(new Events(ports).of(Event.Type.HALTED, db.main(), retired.refusal()));
+      eventSink.add(new Events(ports).of(Event.Type.HALTED, db.main(), retired.refusal()));
     }
     return Optional.of(retired.refusal());
   }
 
   /** Whether everything committed so far is at the path or in a capture of it. */
   synchronized boolean commitsAreKept() throws IOException {
-    return retirement == null || retirement.commitsAreKept();
+    return lossHandler == null || lossHandler.commitsAreKept();
   }
 
   /** The same, after trying to heal it if that is wanted. */
@@ -204,7 +209,7 @@ final class Guard {
     } catch (IOException e) {
       obstacle = Optional.of(Refusals.cannotHealYet(db, Words.reason(e)));
     }
-    Optional<Refusal> refusal = settle();
+    Optional<Refusal> refusal = saveRetiredFiles();
     return refusal.isPresent() && refusal.get().kind() == Cause.DELETED_WAL && obstacle.isPresent()
         ? obstacle
         : refusal;
@@ -215,14 +220,14 @@ final class Guard {
     resumeIfHealed();
     HeldFiles files = held;
     if (ended
-        || retirement == null
-        || !retirement.isHealable()
+        || lossHandler == null
+        || !lossHandler.isHealable()
         || files == null
         || files.sidecars().isEmpty()) {
       return Optional.empty();
     }
     Optional<Refusal> obstacle =
-        new Heal(ports, keeper, db, files, files.sidecars().get()).attempt();
+        new Heal(ports, descriptorCache, db, files, files.sidecars().get()).attempt();
     if (obstacle.isEmpty()) {
       resume(files);
     }
@@ -232,7 +237,7 @@ final class Guard {
   /** Says whether it is still halted by a loss that another process could heal. */
   synchronized boolean resumeIfHealed() {
     HeldFiles files = held;
-    if (ended || retirement == null || !retirement.isHealable() || files == null) {
+    if (ended || lossHandler == null || !lossHandler.isHealable() || files == null) {
       return false;
     }
     Quietly.run(
@@ -241,15 +246,15 @@ final class Guard {
             resume(files);
           }
         });
-    return retirement != null;
+    return lossHandler != null;
   }
 
   private void resume(HeldFiles files) throws IOException {
-    Quietly.run(Objects.requireNonNull(retirement)::removeCaptures);
-    files.thaw();
-    retirement = null;
+    Quietly.run(Objects.requireNonNull(lossHandler)::removeCaptures);
+    files.allowCheckpoints();
+    lossHandler = null;
     haltAnnounced = false;
-    outbox.add(
+    eventSink.add(
         new Events(ports)
             .of(
                 Event.Type.HEALED,
@@ -259,9 +264,9 @@ final class Guard {
   }
 
   synchronized DatabaseState state() {
-    List<Path> captures = retirement == null ? List.of() : retirement.captures();
+    List<Path> captures = lossHandler == null ? List.of() : lossHandler.captures();
     Optional<Refusal> halt =
-        Optional.ofNullable(retirement)
+        Optional.ofNullable(lossHandler)
             .map(Retirement::refusal)
             .or(() -> corrupt ? Optional.of(Refusals.corrupt(db)) : Optional.empty());
     return new DatabaseState(halt.map(Refusal::kind), halt.map(Refusal::getMessage), captures);
@@ -296,27 +301,27 @@ final class Guard {
   synchronized boolean lacksWal() throws IOException {
     return held != null
         && !holdsWal()
-        && retirement == null
+        && lossHandler == null
         && !ended
-        && seats.stream().noneMatch(Seat::leavingWal)
+        && connectionGuards.stream().noneMatch(Seat::leavingWal)
         && held.lacksWal();
   }
 
   /** For a WAL that SQLite opened by itself, during a read. */
   synchronized boolean adoptOwnWal() throws IOException {
     boolean adopted = held != null && lacksWal() && held.adoptOwnWal(false);
-    unvetted |= adopted;
+    holdersUnchecked |= adopted;
     applyPin();
     return adopted;
   }
 
   /** Whether the WAL that is held was opened without the check for holders. */
-  boolean unvetted() {
-    return unvetted;
+  boolean hasUncheckedHolders() {
+    return holdersUnchecked;
   }
 
-  void vetted() {
-    unvetted = false;
+  void markHoldersChecked() {
+    holdersUnchecked = false;
   }
 
   /** Empty if the process has no write lock, or if that may be another connection's. */
@@ -339,7 +344,7 @@ final class Guard {
   synchronized void recordSchema(SchemaMap map) {
     HeldFiles files = held;
     if (files != null
-        && retirement == null
+        && lossHandler == null
         && !corrupt
         && !schema.or(() -> ports.schemas().read(db)).equals(Optional.of(map))) {
       Quietly.run(() -> ports.schemas().write(db, files.main().facts().ownership(), map));
@@ -352,29 +357,29 @@ final class Guard {
   }
 
   boolean isLast() {
-    return seats.size() == 1;
+    return connectionGuards.size() == 1;
   }
 
   synchronized void adoptWal() throws IOException {
     if (held != null && lacksWal()) {
       held.adoptWal();
       applyPin();
-      Quietly.run(() -> unvetted |= Objects.requireNonNull(held).seesOtherLinks());
+      Quietly.run(() -> holdersUnchecked |= Objects.requireNonNull(held).seesOtherLinks());
     }
   }
 
   /** Brings the pin and the sidecars into line with what the connections need. */
   synchronized void applyPin() throws IOException {
-    if (held == null || retirement != null || ended) {
+    if (held == null || lossHandler != null || ended) {
       return;
     }
-    if (seats.stream().anyMatch(Seat::leavingWal)) {
+    if (connectionGuards.stream().anyMatch(Seat::leavingWal)) {
       held.unpin();
       held.releaseWal();
       return;
     }
     Quietly.run(held::releaseLinks);
-    if (seats.stream().anyMatch(Seat::exclusive)) {
+    if (connectionGuards.stream().anyMatch(Seat::exclusive)) {
       held.unpin();
     } else {
       held.pin();
@@ -382,11 +387,11 @@ final class Guard {
   }
 
   synchronized void markCorrupt() {
-    if (corrupt || retirement != null || held == null || ended) {
+    if (corrupt || lossHandler != null || held == null || ended) {
       return;
     }
     corrupt = true;
-    outbox.add(new Events(ports).of(Event.Type.HALTED, db.main(), Refusals.corrupt(db)));
+    eventSink.add(new Events(ports).of(Event.Type.HALTED, db.main(), Refusals.corrupt(db)));
     try {
       if (everWritable()) {
         ports.damage().write(db, held.main().facts().ownership(), ports.time().now());
@@ -398,7 +403,7 @@ final class Guard {
 
   synchronized void markSound() {
     corrupt = false;
-    outbox.add(
+    eventSink.add(
         new Events(ports)
             .of(
                 Event.Type.RESUMED,
@@ -418,16 +423,16 @@ final class Guard {
    *
    * @return whether it was the last
    */
-  synchronized <X extends Exception> boolean close(Seat seat, Seat.Closing<X> connection)
+  synchronized <X extends Exception> boolean close(Seat connectionGuard, Seat.Closing<X> connection)
       throws Refusal, X {
-    boolean last = seats.size() == 1;
+    boolean last = connectionGuards.size() == 1;
     if (!last) {
-      Quietly.run(this::lookIfNeedBe);
+      Quietly.run(this::checkFilesIfNeeded);
     }
-    boolean clean = last && findsAllWell(everWritable());
-    settle();
+    boolean clean = last && checkIsIntact(everWritable());
+    saveRetiredFiles();
     Optional<Refusal> obstacle =
-        Optional.ofNullable(retirement).flatMap(Retirement::obstacleToClosing);
+        Optional.ofNullable(lossHandler).flatMap(Retirement::obstacleToClosing);
     if (last && obstacle.isPresent()) {
       throw obstacle.get();
     }
@@ -437,50 +442,50 @@ final class Guard {
       Quietly.run(files::unpin);
     }
     connection.close();
-    seats.remove(seat);
-    seat.lock().end();
+    connectionGuards.remove(connectionGuard);
+    connectionGuard.lock().end();
     if (last) {
       // Closing has rolled back an open transaction, which may have changed a deleted file.
-      settle();
+      saveRetiredFiles();
       ended = true;
       if (files != null) {
         Quietly.run(files::releaseLinks);
         Quietly.run(files::close);
       }
-      keeper.sweep();
+      descriptorCache.sweep();
     } else {
       Quietly.run(this::applyPin);
     }
     return last;
   }
 
-  synchronized boolean findsAllWell() {
-    return findsAllWell(false);
+  synchronized boolean checkIsIntact() {
+    return checkIsIntact(false);
   }
 
-  private boolean findsAllWell(boolean thorough) {
+  private boolean checkIsIntact(boolean thorough) {
     try {
       adoptOwnWal();
-      look(thorough);
-      return retirement == null && !corrupt;
+      checkFiles(thorough);
+      return lossHandler == null && !corrupt;
     } catch (IOException e) {
       return false;
     }
   }
 
   /** Notices and saves a retirement without any connection asking. */
-  synchronized void lookAndSettle() {
-    findsAllWell();
-    settle();
+  synchronized void checkFilesAndSave() {
+    checkIsIntact();
+    saveRetiredFiles();
   }
 
   /** Delivers the waiting events. {@code caller} may have left its seat by now. */
   void announce(Consumer<Event> caller) {
-    for (Event event = outbox.poll(); event != null; event = outbox.poll()) {
+    for (Event event = eventSink.poll(); event != null; event = eventSink.poll()) {
       Set<Consumer<Event>> listeners = new LinkedHashSet<>(List.of(caller));
-      seats.forEach(seat -> listeners.add(seat.listener()));
+      connectionGuards.forEach(connectionGuard -> listeners.add(connectionGuard.listener()));
       listeners.add(listener);
-      new Events(ports).announce(event, listeners);
+      new Events(ports).publish(event, listeners);
     }
   }
 }

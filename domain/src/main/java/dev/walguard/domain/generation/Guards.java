@@ -29,23 +29,23 @@ public final class Guards {
 
   private volatile @Nullable Long lastExpiryCheck;
   private final Map<Path, Guard> live = new ConcurrentHashMap<>();
-  private final Keeper keeper;
+  private final Keeper descriptorCache;
   private final Consumer<Event> everyEvent;
 
-  public Guards(Keeper keeper, Consumer<Event> everyEvent) {
-    this.keeper = keeper;
+  public Guards(Keeper descriptorCache, Consumer<Event> everyEvent) {
+    this.descriptorCache = descriptorCache;
     this.everyEvent = everyEvent;
   }
 
   /** Refuses as {@link #join} would, and leaves no trace. */
-  public void check(Ports ports, Path path, Intent intent) throws Refusal {
+  public void check(Ports ports, Path path, Intent openMode) throws Refusal {
     try {
       DatabaseFiles db = new DatabaseFiles(ports.lookup().resolve(path));
-      if (admit(ports, db, intent).isEmpty()) {
-        new Settlement(ports, keeper, db, event -> {}).check(intent.writable());
+      if (checkPreconditions(ports, db, openMode).isEmpty()) {
+        new Settlement(ports, descriptorCache, db, event -> {}).check(openMode.writable());
       }
     } catch (IOException e) {
-      throw Refusals.couldNotLook(path, e);
+      throw Refusals.couldNotCheck(path, e);
     }
   }
 
@@ -57,26 +57,26 @@ public final class Guards {
       throws Refusal {
     try {
       DatabaseFiles db = new DatabaseFiles(database);
-      if (admit(ports, db, Intent.READ).isEmpty()) {
+      if (checkPreconditions(ports, db, Intent.READ).isEmpty()) {
         settlement(ports, db, listener).beforeOpen(writable);
       }
     } catch (IOException e) {
-      throw Refusals.couldNotLook(database, e);
+      throw Refusals.couldNotCheck(database, e);
     }
   }
 
   /** Gives a seat to a connection that is about to be opened. The seat must be closed. */
-  public Seat join(Ports ports, DatabaseFiles db, Intent intent, Consumer<Event> listener)
+  public Seat join(Ports ports, DatabaseFiles db, Intent openMode, Consumer<Event> listener)
       throws Refusal {
     try {
-      return seat(ports, db, intent, listener);
+      return connect(ports, db, openMode, listener);
     } catch (Refusal | IOException e) {
       Refusal refusal =
           e instanceof IOException failure
-              ? Refusals.couldNotLook(db.main(), failure)
+              ? Refusals.couldNotCheck(db.main(), failure)
               : (Refusal) e;
       Events events = new Events(ports);
-      events.announce(
+      events.publish(
           events.of(Event.Type.REFUSED, db.main(), refusal), List.of(listener, everyEvent));
       throw refusal;
     }
@@ -88,7 +88,7 @@ public final class Guards {
     if (guard == null) {
       return DatabaseState.LIVE;
     }
-    guard.lookAndSettle();
+    guard.checkFilesAndSave();
     guard.announce(everyEvent);
     return guard.state();
   }
@@ -112,7 +112,7 @@ public final class Guards {
     if (guard == null) {
       return;
     }
-    guard.findsAllWell();
+    guard.checkIsIntact();
     Optional<Refusal> halt =
         guard
             .halt(true)
@@ -145,41 +145,42 @@ public final class Guards {
     live.keySet().forEach(this::state);
   }
 
-  private Seat seat(Ports ports, DatabaseFiles db, Intent intent, Consumer<Event> listener)
+  private Seat connect(Ports ports, DatabaseFiles db, Intent openMode, Consumer<Event> listener)
       throws Refusal, IOException {
-    if (intent.writable() && !isWritingTo(db)) {
-      prepareFirstOpen(ports, db, intent, listener);
+    if (openMode.writable() && !isWritingTo(db)) {
+      prepareFirstOpen(ports, db, openMode, listener);
     }
     while (true) {
-      Optional<Guard> known = admit(ports, db, intent);
-      boolean settles = known.isEmpty() || (intent.writable() && !known.get().everWritable());
-      Settlement settlement = settlement(ports, db, listener);
+      Optional<Guard> known = checkPreconditions(ports, db, openMode);
+      boolean settles = known.isEmpty() || (openMode.writable() && !known.get().everWritable());
+      Settlement resolver = settlement(ports, db, listener);
       // Links that are retired after this may have been lost under the open.
-      List<Links.Kept> passed = new ArrayList<>(settles ? settlement.retiredLinks() : List.of());
+      List<Links.Kept> passed = new ArrayList<>(settles ? resolver.retiredLinks() : List.of());
       if (settles) {
-        settlement.beforeOpen(intent.writable());
-        passed.retainAll(settlement.retiredLinks());
+        resolver.beforeOpen(openMode.writable());
+        passed.retainAll(resolver.retiredLinks());
       }
       Guard guard =
           known.orElseGet(
               () ->
                   live.computeIfAbsent(
-                      db.main(), unused -> new Guard(ports, keeper, db, everyEvent)));
+                      db.main(), unused -> new Guard(ports, descriptorCache, db, everyEvent)));
       Runnable forget = () -> live.remove(guard.files().main(), guard);
-      Seat seat = new Seat(ports, new Admission(ports, keeper), guard, intent, listener, forget);
-      if (!guard.admit(seat)) {
+      Seat connectionGuard =
+          new Seat(ports, new Admission(ports, descriptorCache), guard, openMode, listener, forget);
+      if (!guard.register(connectionGuard)) {
         forget.run();
         continue;
       }
       if (settles || guard.opens.rescuePending()) {
         guard.opens.recordPassed(
-            settles ? passed : guard.opens.passedLinks(), settlement.mentionWaiting());
+            settles ? passed : guard.opens.passedLinks(), resolver.reportWaiting());
       }
       try {
-        seat.beforeOpen();
-        return seat;
+        connectionGuard.beforeOpen();
+        return connectionGuard;
       } catch (Refusal refusal) {
-        seat.close(() -> {});
+        connectionGuard.close(() -> {});
         throw refusal;
       }
     }
@@ -191,38 +192,38 @@ public final class Guards {
   }
 
   private void prepareFirstOpen(
-      Ports ports, DatabaseFiles db, Intent intent, Consumer<Event> listener)
+      Ports ports, DatabaseFiles db, Intent openMode, Consumer<Event> listener)
       throws Refusal, IOException {
-    new Admission(ports, keeper).checkProtection(db, intent);
+    new Admission(ports, descriptorCache).checkProtection(db, openMode);
     long now = ports.time().nanos();
     Long last = lastExpiryCheck;
     if (last == null || now - last > BETWEEN_EXPIRY_CHECKS.toNanos()) {
       lastExpiryCheck = now;
       Quietly.run(ports.captures()::removeExpired);
     }
-    if (Permissions.obstacles(ports, db, intent.journalOnDisk()).isEmpty()) {
+    if (Permissions.obstacles(ports, db, openMode.journalOnDisk()).isEmpty()) {
       new SidecarsAtPath(
               ports.with(ports.captures().withHomeAsWorkDir()),
-              keeper,
+              descriptorCache,
               db,
-              event -> new Events(ports).announce(event, List.of(listener, everyEvent)))
+              event -> new Events(ports).publish(event, List.of(listener, everyEvent)))
           .beforeOpen();
     }
   }
 
   /** While this process holds an intact generation, no other can be the retired one. */
-  private Optional<Guard> admit(Ports ports, DatabaseFiles db, Intent intent)
+  private Optional<Guard> checkPreconditions(Ports ports, DatabaseFiles db, Intent openMode)
       throws Refusal, IOException {
-    Admission admission = new Admission(ports, keeper);
-    admission.checkProtection(db, intent);
-    Optional<Guard> known = guardOf(ports, db);
+    Admission preconditions = new Admission(ports, descriptorCache);
+    preconditions.checkProtection(db, openMode);
+    Optional<Guard> known = findGuard(ports, db);
     if (known.isEmpty()) {
-      admission.check(db, intent);
+      preconditions.check(db, openMode);
       return known;
     }
     Guard guard = known.get();
-    guard.lookIfNeedBe();
-    Optional<Refusal> halt = guard.halt(intent.heals());
+    guard.checkFilesIfNeeded();
+    Optional<Refusal> halt = guard.halt(openMode.heals());
     guard.announce(everyEvent);
     if (halt.isPresent()) {
       throw halt.get();
@@ -231,16 +232,16 @@ public final class Guards {
       throw Refusals.secondName(db, guard.files());
     }
     if (guard.lacksWal()) {
-      admission.checkHolders(db);
+      preconditions.checkHolders(db);
     }
-    if (intent.writable() && !guard.rightsAreChecked()) {
-      admission.checkRights(db, intent);
+    if (openMode.writable() && !guard.rightsAreChecked()) {
+      preconditions.checkRights(db, openMode);
       guard.rightsChecked();
     }
     return known;
   }
 
-  private Optional<Guard> guardOf(Ports ports, DatabaseFiles db) throws IOException {
+  private Optional<Guard> findGuard(Ports ports, DatabaseFiles db) throws IOException {
     Guard byPath = live.get(db.main());
     if (byPath != null) {
       return Optional.of(byPath);
@@ -265,8 +266,8 @@ public final class Guards {
   private Settlement settlement(Ports ports, DatabaseFiles db, Consumer<Event> listener) {
     return new Settlement(
         ports,
-        keeper,
+        descriptorCache,
         db,
-        event -> new Events(ports).announce(event, List.of(listener, everyEvent)));
+        event -> new Events(ports).publish(event, List.of(listener, everyEvent)));
   }
 }

@@ -28,7 +28,7 @@ import java.util.stream.Stream;
  * meanwhile, and every process that has a lock already must be one of the generation's own.
  */
 final class Heal {
-  private static final Duration PATIENCE = Duration.ofMillis(200);
+  private static final Duration TIMEOUT = Duration.ofMillis(200);
   private static final Duration PAUSE = Duration.ofMillis(10);
 
   /** The generation that is to be healed, as this process holds it. */
@@ -42,21 +42,21 @@ final class Heal {
     boolean wasHealed() throws IOException;
 
     /** Keeps its checkpoints from changing the main file. */
-    void freeze() throws IOException;
+    void blockCheckpoints() throws IOException;
 
     /** Whether a live process uses it, and its frames are proven to belong on the main file. */
     boolean belongsOnMainFile() throws IOException;
   }
 
   private final Ports ports;
-  private final Keeper keeper;
+  private final Keeper descriptorCache;
   private final DatabaseFiles db;
   private final Subject held;
   private final Sidecars own;
 
-  Heal(Ports ports, Keeper keeper, DatabaseFiles db, Subject held, Sidecars own) {
+  Heal(Ports ports, Keeper descriptorCache, DatabaseFiles db, Subject held, Sidecars own) {
     this.ports = ports;
-    this.keeper = keeper;
+    this.descriptorCache = descriptorCache;
     this.db = db;
     this.held = held;
     this.own = own;
@@ -67,7 +67,7 @@ final class Heal {
     for (long start = ports.time().nanos(); ; ports.time().pause(PAUSE)) {
       Optional<Refusal> obstacle = attemptOnce();
       if (obstacle.filter(Refusal::retryable).isEmpty()
-          || ports.time().nanos() - start > PATIENCE.toNanos()) {
+          || ports.time().nanos() - start > TIMEOUT.toNanos()) {
         return obstacle;
       }
     }
@@ -78,7 +78,7 @@ final class Heal {
     if (links.isEmpty()) {
       return Optional.of(Refusals.cannotHeal(db, "no link in " + db.sideFolder() + " keeps it"));
     }
-    try (Keeper.Lease main = keeper.lease(ports, db.main(), true)) {
+    try (Keeper.Lease main = descriptorCache.lease(ports, db.main(), true)) {
       try {
         if (!main.file().tryLock(LockRange.PENDING, OpenFile.Lock.WRITE)) {
           return Optional.of(Refusals.cannotHealYet(db, "another process has the database locked"));
@@ -86,7 +86,7 @@ final class Heal {
         if (held.wasHealed()) {
           return Optional.empty();
         }
-        held.freeze();
+        held.blockCheckpoints();
         Optional<Refusal> obstacle = obstacle();
         if (obstacle.isEmpty()) {
           putBack(links.get(), main.file().facts().ownership());
@@ -104,17 +104,17 @@ final class Heal {
    */
   Optional<Refusal> obstacle() throws IOException {
     // Once there is no stranger, nothing that is found out next can change.
-    Optional<String> stranger = stranger();
+    Optional<String> stranger = otherUser();
     Optional<Refusal> obstacle =
         foreignCommits()
             .map(why -> Refusals.cannotHeal(db, why))
             .or(() -> stranger.map(why -> Refusals.cannotHealYet(db, why)));
-    return obstacle.isPresent() ? obstacle : doubt();
+    return obstacle.isPresent() ? obstacle : obstacleInFiles();
   }
 
   /** A connection that has its lock on the main file opens whatever the paths name next. */
-  private Optional<String> stranger() throws IOException {
-    List<Holder> holders = new HolderSearch(ports, keeper).glance(db);
+  private Optional<String> otherUser() throws IOException {
+    List<Holder> holders = new HolderSearch(ports, descriptorCache).scanOnce(db);
     Set<String> ours =
         Stream.concat(Stream.of(own.walId()), own.shmId().stream())
             .map(FileId::toString)
@@ -141,7 +141,7 @@ final class Heal {
     if (!strangers.isEmpty()) {
       return Optional.of("pid " + strangers.iterator().next() + " is opening the database");
     }
-    return isForeign(db.shm(), own.shmId()) && Sidecars.inUse(ports, keeper, db.shm())
+    return isForeign(db.shm(), own.shmId()) && Sidecars.inUse(ports, descriptorCache, db.shm())
         ? Optional.of("a process that cannot be seen from here has opened the database since")
         : Optional.empty();
   }
@@ -158,7 +158,7 @@ final class Heal {
     }
   }
 
-  private Optional<Refusal> doubt() throws IOException {
+  private Optional<Refusal> obstacleInFiles() throws IOException {
     if (own.checkpointRunning()) {
       return Optional.of(Refusals.cannotHealYet(db, "a checkpoint is under way"));
     }
@@ -194,7 +194,7 @@ final class Heal {
   private void putBack(Path link, FileId file, Path path) throws IOException {
     if (!ports.lookup().names(path, file)) {
       ports.paths().remove(path);
-      ports.links().putBack(link, path);
+      ports.links().linkBack(link, path);
     }
   }
 

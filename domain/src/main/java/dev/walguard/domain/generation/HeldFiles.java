@@ -30,15 +30,15 @@ final class HeldFiles implements Heal.Subject, AutoCloseable {
   private static final int WAL_INDEX_HEADER_BYTES = 96;
 
   private final Ports ports;
-  private final Keeper keeper;
+  private final Keeper descriptorCache;
   private final DatabaseFiles db;
   private final Keeper.Lease main;
-  private final Overwrites overwrites;
+  private final Overwrites overwriteDetector;
   private volatile Optional<Sidecars> sidecars = Optional.empty();
   private boolean pinned;
-  private Optional<Anchors.Anchor> anchor = Optional.empty();
-  private final Lifeline lifeline;
-  private final Lull lull;
+  private Optional<Anchors.Anchor> pinConnection = Optional.empty();
+  private final Lifeline sidecarLinks;
+  private final Lull checkCache;
   private final List<Ownership> folders;
   private Optional<WalIntegrityCheck> walIntegrity = Optional.empty();
 
@@ -48,15 +48,15 @@ final class HeldFiles implements Heal.Subject, AutoCloseable {
   private Optional<FileFacts> seenWal = Optional.empty();
   private Optional<FileFacts> seenShm = Optional.empty();
 
-  HeldFiles(Ports ports, Keeper keeper, DatabaseFiles db) throws IOException {
+  HeldFiles(Ports ports, Keeper descriptorCache, DatabaseFiles db) throws IOException {
     this.ports = ports;
-    this.keeper = keeper;
+    this.descriptorCache = descriptorCache;
     this.db = db;
     this.folders = FolderOwners.of(ports.lookup(), db);
-    this.main = keeper.lease(ports, db.main(), false);
-    this.lifeline = new Lifeline(ports, keeper, db);
-    this.lull = new Lull(ports.alarms(), db);
-    this.overwrites = new Overwrites(ports, keeper, db, main.file());
+    this.main = descriptorCache.lease(ports, db.main(), false);
+    this.sidecarLinks = new Lifeline(ports, descriptorCache, db);
+    this.checkCache = new Lull(ports.changeNotifier(), db);
+    this.overwriteDetector = new Overwrites(ports, descriptorCache, db, main.file());
   }
 
   @Override
@@ -73,7 +73,7 @@ final class HeldFiles implements Heal.Subject, AutoCloseable {
   }
 
   Optional<Long> lastSalts() {
-    return overwrites.lastSalts();
+    return overwriteDetector.lastSalts();
   }
 
   /** The owners of the database's folders when it was opened. */
@@ -81,13 +81,13 @@ final class HeldFiles implements Heal.Subject, AutoCloseable {
     return folders;
   }
 
-  Standing standing() throws IOException {
-    return standing(false);
+  Standing status() throws IOException {
+    return status(false);
   }
 
   /** {@code thorough} also verifies every frame of the WAL, as is needed before a checkpoint. */
-  Standing standing(boolean thorough) throws IOException {
-    lull.end();
+  Standing status(boolean thorough) throws IOException {
+    checkCache.end();
     Optional<FileFacts> facts = ports.lookup().stat(db.main());
     seenMain = facts;
     seenWal = sidecars.isPresent() ? ports.lookup().stat(db.wal()) : Optional.empty();
@@ -100,27 +100,27 @@ final class HeldFiles implements Heal.Subject, AutoCloseable {
             Optional.of(main.id()),
             sidecars.map(Sidecars::walId),
             sidecars.flatMap(Sidecars::shmId));
-    Standing standing =
-        held.against(
+    Standing status =
+        held.compareWith(
             new Generation(
                 facts.map(FileFacts::id), seenWal.map(FileFacts::id), seenShm.map(FileFacts::id)));
-    if (facts.isEmpty() || standing instanceof Standing.Replaced) {
-      return standing;
+    if (facts.isEmpty() || status instanceof Standing.Replaced) {
+      return status;
     }
     boolean copiedOver;
-    if (standing instanceof Standing.SidecarLost) {
-      copiedOver = overwrites.wasEmptied();
+    if (status instanceof Standing.SidecarLost) {
+      copiedOver = overwriteDetector.wasEmptied();
     } else if (sidecars.isPresent()) {
-      copiedOver = overwrites.happenedInWalMode(facts.get(), sidecars.get());
+      copiedOver = overwriteDetector.happenedInWalMode(facts.get(), sidecars.get());
     } else {
-      copiedOver = overwrites.happenedInJournalMode(facts.get());
+      copiedOver = overwriteDetector.happenedInJournalMode(facts.get());
     }
     if (copiedOver) {
       return new Standing.Replaced(Standing.How.COPIED_OVER);
     }
-    return standing instanceof Standing.Intact && walIntegrity.isPresent()
-        ? walIntegrity.get().check(seenWal.orElseThrow(), seenShm, thorough).orElse(standing)
-        : standing;
+    return status instanceof Standing.Intact && walIntegrity.isPresent()
+        ? walIntegrity.get().check(seenWal.orElseThrow(), seenShm, thorough).orElse(status)
+        : status;
   }
 
   /** False in exclusive locking mode, where nothing can stop SQLite's checkpoint at close. */
@@ -144,7 +144,7 @@ final class HeldFiles implements Heal.Subject, AutoCloseable {
    * mapping then does not crash, and SQLite builds the wal-index again from the WAL.
    */
   void resetIndex(long size) throws IOException {
-    try (Keeper.Lease shm = keeper.lease(ports, db.shm(), true)) {
+    try (Keeper.Lease shm = descriptorCache.lease(ports, db.shm(), true)) {
       if (sidecars.flatMap(Sidecars::shmId).equals(Optional.of(shm.id()))) {
         shm.file().resize(Math.max(size, shm.file().size()));
         shm.file().write(0, new byte[WAL_INDEX_HEADER_BYTES], WAL_INDEX_HEADER_BYTES);
@@ -164,37 +164,37 @@ final class HeldFiles implements Heal.Subject, AutoCloseable {
         : Optional.of(List.of(seenMain.get(), seenWal.get().ownership(), seenShm.get()));
   }
 
-  Lifeline lifeline() {
-    return lifeline;
+  Lifeline sidecarLinks() {
+    return sidecarLinks;
   }
 
   /** Right after a look that found all intact. */
-  void keepUpLinks() throws IOException {
+  void maintainLinks() throws IOException {
     if (sidecars.isPresent() && seenMain.isPresent() && seenWal.isPresent()) {
-      lifeline.renew(seenMain.get(), seenWal.get(), sidecars.get());
+      sidecarLinks.renew(seenMain.get(), seenWal.get(), sidecars.get());
     }
   }
 
   /** At the end of a look that found all intact. */
-  void rest() {
-    if (pinned && overwrites.atRest()) {
-      lull.begin();
+  void beginCachingChecks() {
+    if (pinned && overwriteDetector.atRest()) {
+      checkCache.begin();
     }
   }
 
   boolean expectsRestart() {
-    return overwrites.expectsRestart();
+    return overwriteDetector.expectsRestart();
   }
 
   /** Whether another look would find what the last one did. */
-  boolean undisturbed() {
-    return pinned && lull.lasts();
+  boolean isUnchangedSinceCheck() {
+    return pinned && checkCache.isValid();
   }
 
   /** Once SQLite has let go of the WAL. */
   void releaseLinks() throws IOException {
     if (sidecars.isEmpty()) {
-      lifeline.release(main.file());
+      sidecarLinks.release(main.file());
     }
   }
 
@@ -212,27 +212,28 @@ final class HeldFiles implements Heal.Subject, AutoCloseable {
   Optional<Links.Baseline> provenBase() throws IOException {
     return sidecars.isEmpty()
         ? Optional.empty()
-        : lifeline.prove(main.file(), sidecars.get(), pinned && overwrites.isKnownNotEmptied());
+        : sidecarLinks.prove(
+            main.file(), sidecars.get(), pinned && overwriteDetector.isKnownNotEmptied());
   }
 
   /** Files that were put back by hand do not count: nobody has checked them. */
   @Override
   public boolean wasHealed() throws IOException {
-    return lifeline.healedMeanwhile() && standing() instanceof Standing.Intact;
+    return sidecarLinks.healedMeanwhile() && status() instanceof Standing.Intact;
   }
 
   @Override
   public Optional<Links.Kept> links() throws IOException {
-    return lifeline.present();
+    return sidecarLinks.present();
   }
 
   @Override
   public boolean belongsOnMainFile() throws IOException {
-    return !(standing() instanceof Standing.Replaced) && provenBase().isPresent();
+    return !(status() instanceof Standing.Replaced) && provenBase().isPresent();
   }
 
-  void thaw() throws IOException {
-    lifeline.noteHeal();
+  void allowCheckpoints() throws IOException {
+    sidecarLinks.noteHeal();
     if (sidecars.isPresent()) {
       sidecars.get().allowCheckpoints();
     }
@@ -256,8 +257,8 @@ final class HeldFiles implements Heal.Subject, AutoCloseable {
 
   /** Takes hold of the sidecars that this process has open, and says whether there were any. */
   boolean adoptOwnWal(boolean onlyIfRetired) throws IOException {
-    keeper.sweep();
-    List<Holder> own = new HolderSearch(ports, keeper).findOwn(db);
+    descriptorCache.sweep();
+    List<Holder> own = new HolderSearch(ports, descriptorCache).findOwn(db);
     Optional<Holder> wal = choose(own, Holder.Role.WAL);
     Optional<Holder> shm = choose(own, Holder.Role.SHM);
     if (wal.isEmpty()
@@ -273,8 +274,8 @@ final class HeldFiles implements Heal.Subject, AutoCloseable {
     sidecars = Optional.empty();
     walIntegrity.ifPresent(WalIntegrityCheck::close);
     walIntegrity = Optional.empty();
-    overwrites.forget();
-    lull.close();
+    overwriteDetector.forget();
+    checkCache.close();
     if (held.isPresent()) {
       held.get().close();
     }
@@ -284,11 +285,11 @@ final class HeldFiles implements Heal.Subject, AutoCloseable {
   void pin() throws IOException {
     if (!pinned && sidecars.isPresent() && !ports.files().hasOwnLocks()) {
       // After a loss, a new connection would start a second WAL.
-      anchor =
-          standing() instanceof Standing.Intact
-              ? Optional.of(ports.anchors().drop(db.main()))
-              : anchor;
-      pinned = anchor.isPresent();
+      pinConnection =
+          status() instanceof Standing.Intact
+              ? Optional.of(ports.pinConnections().open(db.main()))
+              : pinConnection;
+      pinned = pinConnection.isPresent();
     } else if (!pinned && sidecars.isPresent()) {
       pinned = main.file().tryLock(LockRange.SHARED, OpenFile.Lock.READ);
       sidecars.get().showInUse(pinned);
@@ -296,8 +297,8 @@ final class HeldFiles implements Heal.Subject, AutoCloseable {
   }
 
   void unpin() throws IOException {
-    Optional<Anchors.Anchor> dropped = anchor;
-    anchor = Optional.empty();
+    Optional<Anchors.Anchor> dropped = pinConnection;
+    pinConnection = Optional.empty();
     if (dropped.isPresent()) {
       dropped.get().close();
     }
@@ -312,7 +313,7 @@ final class HeldFiles implements Heal.Subject, AutoCloseable {
 
   /** Where this process's write transaction began; empty if it has no write lock. */
   Optional<List<Object>> writePosition() throws IOException {
-    return holdsWriteLock() ? Optional.of(position()) : Optional.empty();
+    return holdsWriteLock() ? Optional.of(currentWritePosition()) : Optional.empty();
   }
 
   /**
@@ -344,11 +345,11 @@ final class HeldFiles implements Heal.Subject, AutoCloseable {
 
   /** A journal that has appeared since is our own: another writer's would come with its lock. */
   private boolean standsAt(List<Object> position) throws IOException {
-    List<Object> now = position();
+    List<Object> now = currentWritePosition();
     return now.equals(position) || List.of(now.get(0), Optional.empty()).equals(position);
   }
 
-  private List<Object> position() throws IOException {
+  private List<Object> currentWritePosition() throws IOException {
     return sidecars.isPresent()
         ? List.of(sidecars.get().index().map(index -> List.of(index.salts(), index.frames())))
         : List.of(ports.headers().database(main.file()), ports.lookup().identity(db.journal()));
@@ -356,7 +357,7 @@ final class HeldFiles implements Heal.Subject, AutoCloseable {
 
   /** From here on, nobody writes this generation's frames into the main file. */
   @Override
-  public void freeze() throws IOException {
+  public void blockCheckpoints() throws IOException {
     pin();
     if (sidecars.isPresent()) {
       sidecars.get().blockCheckpoints();
@@ -366,7 +367,7 @@ final class HeldFiles implements Heal.Subject, AutoCloseable {
   @Override
   public void close() throws IOException {
     try (main;
-        overwrites) {
+        overwriteDetector) {
       Quietly.run(this::unpin);
       releaseWal();
     }
@@ -376,7 +377,7 @@ final class HeldFiles implements Heal.Subject, AutoCloseable {
     unpin();
     releaseWal();
     releaseLinks();
-    sidecars = Optional.of(Sidecars.hold(ports, keeper, wal, shm, true));
+    sidecars = Optional.of(Sidecars.hold(ports, descriptorCache, wal, shm, true));
     walIntegrity = sidecars.map(files -> new WalIntegrityCheck(ports, main.file(), files));
   }
 

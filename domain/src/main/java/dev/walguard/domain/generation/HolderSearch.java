@@ -34,15 +34,15 @@ import java.util.stream.Stream;
  * copying the WAL at that moment.
  */
 public final class HolderSearch {
-  static final Duration PATIENCE = Duration.ofSeconds(2);
+  static final Duration TIMEOUT = Duration.ofSeconds(2);
   private static final Duration PAUSE = Duration.ofMillis(20);
 
   private final Ports ports;
-  private final Keeper keeper;
+  private final Keeper descriptorCache;
 
-  public HolderSearch(Ports ports, Keeper keeper) {
+  public HolderSearch(Ports ports, Keeper descriptorCache) {
     this.ports = ports;
-    this.keeper = keeper;
+    this.descriptorCache = descriptorCache;
   }
 
   /**
@@ -69,10 +69,10 @@ public final class HolderSearch {
         .isPresent()) {
       throw Refusals.notAFile(db);
     }
-    keeper.sweep();
+    descriptorCache.sweep();
     Locks before = locks(db);
     Descriptors.Scan scan = ports.descriptors().scan(db.name(), identities(db));
-    List<Holder> holders = lasting(db, confirm(db, scan.descriptors()));
+    List<Holder> holders = withoutTransient(db, confirm(db, scan.descriptors()));
     Locks after = before.held ? locks(db) : before;
     boolean explained =
         holders.stream().anyMatch(holder -> holder.retired() && holder.role() != Holder.Role.MAIN);
@@ -95,12 +95,12 @@ public final class HolderSearch {
 
   /** This process's own descriptors, as they are this instant. */
   List<Holder> findOwn(DatabaseFiles db) throws IOException {
-    return judge(db, ports.descriptors().scanOwn(db.name(), identities(db)).descriptors());
+    return classify(db, ports.descriptors().scanOwn(db.name(), identities(db)).descriptors());
   }
 
   /** Every process's, as they are this instant. */
-  public List<Holder> glance(DatabaseFiles db) throws IOException {
-    keeper.sweep();
+  public List<Holder> scanOnce(DatabaseFiles db) throws IOException {
+    descriptorCache.sweep();
     return confirm(db, ports.descriptors().scan(db.name(), identities(db)).descriptors());
   }
 
@@ -128,7 +128,7 @@ public final class HolderSearch {
   }
 
   /** Why an open must not go ahead beside these holders, if it must not. */
-  public static Optional<Refusal> objection(DatabaseFiles db, Holders found) {
+  public static Optional<Refusal> reasonToRefuse(DatabaseFiles db, Holders found) {
     List<Holder> all = found.holders();
     List<Holder> replacedUnder =
         all.stream()
@@ -169,29 +169,30 @@ public final class HolderSearch {
 
   private List<Holder> judgeWithRenamed(DatabaseFiles db, List<Descriptor> descriptors)
       throws IOException {
-    List<Holder> known = judge(db, descriptors);
+    List<Holder> known = classify(db, descriptors);
     return Stream.concat(
-            known.stream(), new RenamedFiles(ports, keeper).among(descriptors, known).stream())
+            known.stream(),
+            new RenamedFiles(ports, descriptorCache).among(descriptors, known).stream())
         .toList();
   }
 
-  private List<Holder> judge(DatabaseFiles db, List<Descriptor> descriptors) throws IOException {
+  private List<Holder> classify(DatabaseFiles db, List<Descriptor> descriptors) throws IOException {
     FileLookup lookup = ports.lookup();
     return new HolderVerdict(db, lookup.identity(db.folder()), Generation.at(db, lookup), kept(db))
         .holders(descriptors);
   }
 
   /** The holders, less those retired ones that go away when looked at again. */
-  private List<Holder> lasting(DatabaseFiles db, List<Holder> first) throws IOException {
+  private List<Holder> withoutTransient(DatabaseFiles db, List<Holder> first) throws IOException {
     Set<Holder> suspects =
         first.stream().filter(Holder::retired).collect(Collectors.toCollection(HashSet::new));
     List<Holder> holders = first;
     long start = ports.time().nanos();
     for (boolean again = !suspects.isEmpty(); again; ) {
       ports.time().pause(PAUSE);
-      holders = glance(db);
+      holders = scanOnce(db);
       suspects.retainAll(holders);
-      again = mayPass(suspects, holders) && ports.time().nanos() - start < PATIENCE.toNanos();
+      again = mayBeTransient(suspects, holders) && ports.time().nanos() - start < TIMEOUT.toNanos();
     }
     return holders.stream()
         .filter(holder -> !holder.retired() || suspects.contains(holder))
@@ -201,7 +202,7 @@ public final class HolderSearch {
   /**
    * SQLite closes a WAL before it deletes it, so a connection with a deleted one is no accident.
    */
-  private static boolean mayPass(Set<Holder> suspects, List<Holder> all) {
+  private static boolean mayBeTransient(Set<Holder> suspects, List<Holder> all) {
     boolean certain =
         suspects.stream()
             .anyMatch(
@@ -220,7 +221,7 @@ public final class HolderSearch {
 
   /** A connection that is just opening also has its lock before it has its sidecars. */
   private boolean staysWithoutSidecars(DatabaseFiles db) throws IOException {
-    for (long start = ports.time().nanos(); ports.time().nanos() - start < PATIENCE.toNanos(); ) {
+    for (long start = ports.time().nanos(); ports.time().nanos() - start < TIMEOUT.toNanos(); ) {
       ports.time().pause(PAUSE);
       if (!locks(db).withoutSidecars) {
         return false;
@@ -249,7 +250,7 @@ public final class HolderSearch {
     if (atPath.main().isEmpty() || !ports.lookup().access(db.main()).readable()) {
       return new Locks(Optional.empty(), false, false, false);
     }
-    try (Keeper.Lease main = keeper.lease(ports, db.main(), false)) {
+    try (Keeper.Lease main = descriptorCache.lease(ports, db.main(), false)) {
       Optional<OpenFile.Lock> lock = main.file().lockedByAnother(LockRange.SHARED);
       boolean walMode =
           ports.headers().database(main.file()).filter(Headers.DatabaseHeader::wal).isPresent();
@@ -267,7 +268,7 @@ public final class HolderSearch {
     for (Links.Kept links : kept(db)) {
       if (links.shm().isPresent()
           && !links.shm().equals(atPath.shm())
-          && Sidecars.inUse(ports, keeper, links.shmLink())) {
+          && Sidecars.inUse(ports, descriptorCache, links.shmLink())) {
         return true;
       }
     }

@@ -18,15 +18,15 @@ import java.util.Optional;
  */
 final class Lifeline {
   private final Ports ports;
-  private final Keeper keeper;
+  private final Keeper descriptorCache;
   private final DatabaseFiles db;
   private Optional<Links.Kept> kept = Optional.empty();
   private Optional<Links.Baseline> baseline = Optional.empty();
   private String lastHeal = "";
 
-  Lifeline(Ports ports, Keeper keeper, DatabaseFiles db) {
+  Lifeline(Ports ports, Keeper descriptorCache, DatabaseFiles db) {
     this.ports = ports;
-    this.keeper = keeper;
+    this.descriptorCache = descriptorCache;
     this.db = db;
   }
 
@@ -101,7 +101,7 @@ final class Lifeline {
         && (isLeftAtPath(links.get(), before)
             || (!ports.lookup().names(db.wal(), links.get().wal())
                 && isCheckpointed(links.get(), main, before.main())))) {
-      ports.links().drop(links.get());
+      ports.links().remove(links.get());
     }
   }
 
@@ -115,7 +115,7 @@ final class Lifeline {
     if (links.shm().isEmpty() || !ports.lookup().names(db.wal(), links.wal())) {
       return false;
     }
-    try (Sidecars files = Sidecars.ofLinks(ports, keeper, links)) {
+    try (Sidecars files = Sidecars.ofLinks(ports, descriptorCache, links)) {
       // Building a wal-index from a WAL counts all its frames as attempted.
       long attemptedBefore = before.index().map(Headers.WalIndex::attempted).orElse(0L);
       return !files.isIndexInUse()
@@ -132,7 +132,7 @@ final class Lifeline {
   /** For files that were moved away together, and are a whole database where they are now. */
   void abandon() throws IOException {
     if (kept.isPresent()) {
-      ports.links().drop(kept.get());
+      ports.links().remove(kept.get());
     }
     kept = Optional.empty();
   }
@@ -143,7 +143,7 @@ final class Lifeline {
    */
   private boolean isCheckpointed(Links.Kept links, OpenFile main, FileStamp before)
       throws IOException {
-    try (Sidecars files = Sidecars.ofLinks(ports, keeper, links)) {
+    try (Sidecars files = Sidecars.ofLinks(ports, descriptorCache, links)) {
       if (Imprint.isCheckpointed(ports, files, main)) {
         return true;
       }

@@ -86,7 +86,7 @@ public final class LockWatch {
         throw Refusals.lockLost(guard.files());
       }
     } catch (IOException e) {
-      throw Refusals.couldNotLook(guard.files().main(), e);
+      throw Refusals.couldNotCheck(guard.files().main(), e);
     }
   }
 

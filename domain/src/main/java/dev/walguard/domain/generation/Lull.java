@@ -9,50 +9,50 @@ import java.util.Optional;
  * same.
  */
 final class Lull implements AutoCloseable {
-  private final Alarms alarms;
+  private final Alarms changeNotifier;
   private final DatabaseFiles db;
-  private Optional<Alarms.Alarm> alarm = Optional.empty();
+  private Optional<Alarms.Alarm> subscription = Optional.empty();
   private boolean asked;
   private boolean calm;
 
-  Lull(Alarms alarms, DatabaseFiles db) {
-    this.alarms = alarms;
+  Lull(Alarms changeNotifier, DatabaseFiles db) {
+    this.changeNotifier = changeNotifier;
     this.db = db;
   }
 
   /** Before a look, which will see whatever has rung the alarm so far. */
   void end() {
     calm = false;
-    rang();
+    hasChanged();
   }
 
   /**
    * After a look that left nothing to follow up. An alarm that is new has not covered that look.
    */
   void begin() {
-    calm = alarm.isPresent();
+    calm = subscription.isPresent();
   }
 
   /** The alarm is set when it is first wanted, which for most databases is never. */
-  boolean lasts() {
+  boolean isValid() {
     if (!asked) {
       asked = true;
-      alarm = alarms.set(db);
+      subscription = changeNotifier.watch(db);
     }
-    calm = calm && !rang();
+    calm = calm && !hasChanged();
     return calm;
   }
 
   /** It can be used again, for other sidecars. */
   @Override
   public void close() {
-    alarm.ifPresent(Alarms.Alarm::close);
-    alarm = Optional.empty();
+    subscription.ifPresent(Alarms.Alarm::close);
+    subscription = Optional.empty();
     asked = false;
     calm = false;
   }
 
-  private boolean rang() {
-    return alarm.filter(Alarms.Alarm::rang).isPresent();
+  private boolean hasChanged() {
+    return subscription.filter(Alarms.Alarm::hasChanged).isPresent();
   }
 }

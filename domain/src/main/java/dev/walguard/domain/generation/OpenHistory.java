@@ -11,12 +11,12 @@ final class OpenHistory {
   private volatile boolean rescuePending;
 
   /** The guard calls this under its monitor. */
-  void add(Seat seat) {
-    if (seat.writable() && !everWritable) {
+  void add(Seat connectionGuard) {
+    if (connectionGuard.writable() && !everWritable) {
       everWritable = true;
-      savesDeleted = seat.savesDeleted();
-    } else if (seat.writable() == everWritable) {
-      savesDeleted |= seat.savesDeleted();
+      savesDeleted = connectionGuard.savesDeleted();
+    } else if (connectionGuard.writable() == everWritable) {
+      savesDeleted |= connectionGuard.savesDeleted();
     }
   }
 

@@ -38,7 +38,7 @@ final class Overwrites implements AutoCloseable {
   }
 
   private final Ports ports;
-  private final Keeper keeper;
+  private final Keeper descriptorCache;
   private final DatabaseFiles db;
   private final OpenFile main;
   private Optional<OpenFile.Mark> mark = Optional.empty();
@@ -49,9 +49,9 @@ final class Overwrites implements AutoCloseable {
   private boolean atRest;
   private boolean checkpointed;
 
-  Overwrites(Ports ports, Keeper keeper, DatabaseFiles db, OpenFile main) {
+  Overwrites(Ports ports, Keeper descriptorCache, DatabaseFiles db, OpenFile main) {
     this.ports = ports;
-    this.keeper = keeper;
+    this.descriptorCache = descriptorCache;
     this.born = main.born();
     this.db = db;
     this.main = main;
@@ -180,7 +180,7 @@ final class Overwrites implements AutoCloseable {
    */
   private void markCopiedUpFile(OptionalLong now) throws IOException {
     try (Keeper.Lease upper =
-        keeper.lease(ports, db.main(), ports.lookup().access(db.main()).writable())) {
+        descriptorCache.lease(ports, db.main(), ports.lookup().access(db.main()).writable())) {
       Optional<OpenFile.Mark> renewed =
           upper.id().equals(main.facts().id()) ? upper.file().mark() : Optional.empty();
       if (renewed.isPresent()) {

@@ -24,7 +24,7 @@ import java.util.List;
  */
 final class RenamedFiles {
   private final Ports ports;
-  private final Keeper keeper;
+  private final Keeper descriptorCache;
 
   /** One process's descriptors, and those of them that are known to be on the database's files. */
   private record HeldByProcess(List<Descriptor> all, List<Holder> known) {
@@ -46,9 +46,9 @@ final class RenamedFiles {
     }
   }
 
-  RenamedFiles(Ports ports, Keeper keeper) {
+  RenamedFiles(Ports ports, Keeper descriptorCache) {
     this.ports = ports;
-    this.keeper = keeper;
+    this.descriptorCache = descriptorCache;
   }
 
   /** The holders to add to those that are {@code known} by name or identity. */
@@ -128,7 +128,7 @@ final class RenamedFiles {
             .isEmpty()) {
       return false;
     }
-    try (Keeper.Lease main = keeper.lease(ports, descriptor.handle(), false)) {
+    try (Keeper.Lease main = descriptorCache.lease(ports, descriptor.handle(), false)) {
       return ports.headers().database(main.file()).filter(Headers.DatabaseHeader::wal).isPresent();
     }
   }
@@ -138,7 +138,7 @@ final class RenamedFiles {
     if (!isRegularFile(descriptor)) {
       return false;
     }
-    try (Keeper.Lease lease = keeper.lease(ports, descriptor.handle(), false)) {
+    try (Keeper.Lease lease = descriptorCache.lease(ports, descriptor.handle(), false)) {
       OpenFile file = lease.file();
       return role == Holder.Role.WAL
           ? file.size() == 0 || ports.headers().walSalts(file).isPresent()

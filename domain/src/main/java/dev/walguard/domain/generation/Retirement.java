@@ -39,16 +39,16 @@ final class Retirement {
       long modified,
       Optional<Headers.WalIndex> index,
       Optional<Links.Baseline> base,
-      Standing standing) {}
+      Standing status) {}
 
   private final Ports ports;
   private final DatabaseFiles db;
   private final HeldFiles held;
-  private final Consumer<Event> outbox;
+  private final Consumer<Event> eventSink;
   private final LostMainFile lostMain;
   private final List<Path> captures = new ArrayList<>();
   private final Set<Long> savedSalts = new HashSet<>();
-  private Standing standing;
+  private Standing status;
   private boolean readable = true;
   private boolean damageHandled;
 
@@ -62,24 +62,24 @@ final class Retirement {
   private Optional<Path> setAside = Optional.empty();
 
   Retirement(
-      Ports ports, DatabaseFiles db, HeldFiles held, Standing standing, Consumer<Event> outbox) {
+      Ports ports, DatabaseFiles db, HeldFiles held, Standing status, Consumer<Event> eventSink) {
     this.ports = ports;
     this.db = db;
     this.held = held;
-    this.standing = standing;
-    this.outbox = outbox;
+    this.status = status;
+    this.eventSink = eventSink;
     this.lostMain =
         new LostMainFile(
             ports.with(ports.captures().withHomeAsWorkDir()), db, held.main(), held.folders());
   }
 
   Cause cause() {
-    return standing instanceof Standing.Replaced ? Cause.REPLACED : Cause.DELETED_WAL;
+    return status instanceof Standing.Replaced ? Cause.REPLACED : Cause.DELETED_WAL;
   }
 
   /** Only a sidecar that lost its name, and not its content, can be linked back. */
   boolean isHealable() {
-    return standing instanceof Standing.SidecarLost;
+    return status instanceof Standing.SidecarLost;
   }
 
   List<Path> captures() {
@@ -99,34 +99,34 @@ final class Retirement {
   Refusal refusal() {
     HaltMessages messages = new HaltMessages(ports, db);
     Optional<Path> newest = captures.stream().reduce((older, newer) -> newer);
-    if (standing instanceof Standing.Replaced replaced) {
+    if (status instanceof Standing.Replaced replaced) {
       return messages.replaced(replaced.how(), movedTo(), lostMain.location(), newest, failure);
     }
-    if (standing instanceof Standing.WalDamaged) {
+    if (status instanceof Standing.WalDamaged) {
       return messages.walDamaged(failure);
     }
-    if (standing instanceof Standing.SidecarLost && !readable && failure.isEmpty()) {
+    if (status instanceof Standing.SidecarLost && !readable && failure.isEmpty()) {
       return messages.sidecarLostAndDamaged(newest);
     }
-    if (standing instanceof Standing.SidecarLost lost) {
+    if (status instanceof Standing.SidecarLost lost) {
       return messages.sidecarLost(lost.role(), newest, failure, needsNoMerge(), hasLinks());
     }
     return messages.indexDamaged();
   }
 
   /** Saves whatever is not saved yet. It can be called again after a failure. */
-  void secure(boolean savesDeleted) {
+  void save(boolean savesDeleted) {
     try {
-      if (!(standing instanceof Standing.IndexDamaged)) {
-        held.freeze();
+      if (!(status instanceof Standing.IndexDamaged)) {
+        held.blockCheckpoints();
       }
       noticeReplacement();
-      if (standing instanceof Standing.Replaced replaced) {
-        secureReplaced(replaced.how(), savesDeleted);
-      } else if (standing instanceof Standing.SidecarLost) {
-        save(held.sidecars().orElseThrow());
+      if (status instanceof Standing.Replaced replaced) {
+        saveReplaced(replaced.how(), savesDeleted);
+      } else if (status instanceof Standing.SidecarLost) {
+        saveWal(held.sidecars().orElseThrow());
       } else if (!damageHandled) {
-        secureDamaged(held.sidecars().orElseThrow());
+        saveDamaged(held.sidecars().orElseThrow());
         damageHandled = true;
       }
       failure = Optional.empty();
@@ -134,7 +134,7 @@ final class Retirement {
       boolean first = failure.isEmpty();
       failure = Optional.of(e);
       if (first) {
-        outbox.accept(new Events(ports).of(Event.Type.CAPTURE_FAILED, db.main(), refusal()));
+        eventSink.accept(new Events(ports).of(Event.Type.CAPTURE_FAILED, db.main(), refusal()));
       }
     }
   }
@@ -145,12 +145,12 @@ final class Retirement {
    */
   void saveIfDeleted() {
     try {
-      if (!standing.equals(new Standing.Replaced(Standing.How.REMOVED))
+      if (!status.equals(new Standing.Replaced(Standing.How.REMOVED))
           || held.main().facts().links() > 0) {
         return;
       }
       if (held.sidecars().isPresent()) {
-        save(held.sidecars().get());
+        saveWal(held.sidecars().get());
       } else {
         saveMainAlone(Standing.How.REMOVED);
       }
@@ -158,7 +158,7 @@ final class Retirement {
       if (!readerFailureReported) {
         readerFailureReported = true;
         String message = new HaltMessages(ports, db).notSavedByReader(e);
-        outbox.accept(
+        eventSink.accept(
             new Events(ports).of(Event.Type.CAPTURE_FAILED, db.main(), message, Optional.empty()));
       }
     }
@@ -166,10 +166,10 @@ final class Retirement {
 
   /** Whether everything committed so far will outlive this process. */
   boolean commitsAreKept() throws IOException {
-    return standing instanceof Standing.IndexDamaged
+    return status instanceof Standing.IndexDamaged
         || (isHealable()
             && readable
-            && (failure.isEmpty() || held.lifeline().present().isPresent()));
+            && (failure.isEmpty() || held.sidecarLinks().present().isPresent()));
   }
 
   /** After a heal, any process's captures of this WAL hold nothing that the database lacks. */
@@ -179,7 +179,7 @@ final class Retirement {
     }
     for (Captures.Stored capture : ports.captures().list(db, false)) {
       if (!capture.hasMain()
-          && capture.mark().equals(Captures.Mark.NEW)
+          && capture.status().equals(Captures.Mark.NEW)
           && capture
               .manifest()
               .filter(manifest -> savedSalts.contains(manifest.salts()))
@@ -191,31 +191,31 @@ final class Retirement {
 
   /** A database whose WAL was lost is often restored from a backup next. */
   private void noticeReplacement() throws IOException {
-    if (!(standing instanceof Standing.Replaced)
-        && held.standing() instanceof Standing.Replaced replaced) {
-      standing = replaced;
+    if (!(status instanceof Standing.Replaced)
+        && held.status() instanceof Standing.Replaced replaced) {
+      status = replaced;
     }
   }
 
-  private void secureReplaced(Standing.How how, boolean savesDeleted) throws IOException {
+  private void saveReplaced(Standing.How how, boolean savesDeleted) throws IOException {
     Optional<Sidecars> sidecars = held.sidecars();
     if (how == Standing.How.REMOVED && !savesDeleted && held.main().facts().links() == 0) {
       removeCaptures();
       captures.clear();
-      held.lifeline().abandon();
+      held.sidecarLinks().abandon();
       if (sidecars.isPresent()) {
         removeFromPath(sidecars.get());
       }
     } else if (sidecars.isEmpty()) {
-      secureWithoutWal(how);
+      saveWithoutWal(how);
     } else if (movedWhole(sidecars.get())) {
-      held.lifeline().abandon();
+      held.sidecarLinks().abandon();
     } else if (walBelongsToReplacement || walWasOverwrittenToo(how, sidecars.get())) {
       walBelongsToReplacement = true;
       if (ports.lookup().names(db.wal(), sidecars.get().walId())) {
         restoredMain = Optional.of(FileStamp.of(held.main().facts()));
       }
-      Quietly.run(held.lifeline()::abandon);
+      Quietly.run(held.sidecarLinks()::abandon);
       if (how == Standing.How.COPIED_OVER && !held.isPinned()) {
         leaveACopyAtThePath(sidecars.get());
       }
@@ -243,7 +243,7 @@ final class Retirement {
   }
 
   /** Our own journal must not be rolled back into the file that has taken the database's place. */
-  private void secureWithoutWal(Standing.How how) throws IOException {
+  private void saveWithoutWal(Standing.How how) throws IOException {
     saveMainAlone(how);
     if (how == Standing.How.COPIED_OVER && held.ownsJournal()) {
       try (OpenFile journal = ports.files().open(db.journal(), true)) {
@@ -257,12 +257,12 @@ final class Retirement {
   /** This process keeps a restored WAL from being checkpointed, and so must not let it vanish. */
   private void saveReplacementsWalIfLost(Sidecars sidecars) throws IOException {
     if (ports.lookup().stat(db.wal()).isEmpty() && ports.lookup().names(db.main(), held.mainId())) {
-      Capturing capturing = new Capturing(ports, db);
+      Capturing capturer = new Capturing(ports, db);
       FileFacts main = held.main().facts();
-      capturing
+      capturer
           .save(
               main.ownership(),
-              capturing
+              capturer
                   .manifest(Cause.DELETED_WAL, held.main())
                   .base(
                       Optional.of(new Links.Baseline(FileStamp.of(main), Optional.empty()))
@@ -284,22 +284,22 @@ final class Retirement {
     }
   }
 
-  private void secureDamaged(Sidecars sidecars) throws IOException {
-    if (standing instanceof Standing.IndexDamaged index) {
+  private void saveDamaged(Sidecars sidecars) throws IOException {
+    if (status instanceof Standing.IndexDamaged index) {
       // The WAL is whole and at its path, so a failure here loses nothing.
       Quietly.run(() -> held.resetIndex(index.size()));
       return;
     }
     Frames.Log log = ports.frames().read(sidecars.wal());
     Optional<Headers.WalIndex> index = sidecars.index();
-    Standing.WalDamaged expected = (Standing.WalDamaged) standing;
+    Standing.WalDamaged expected = (Standing.WalDamaged) status;
     boolean foreign = log.commits() > 0 && log.salts() != expected.salts();
     long lost = expected.frames() - (foreign ? 0 : log.committed().size());
-    Capturing capturing = new Capturing(ports.with(ports.captures().withHomeAsWorkDir()), db);
-    capturing
+    Capturing capturer = new Capturing(ports.with(ports.captures().withHomeAsWorkDir()), db);
+    capturer
         .save(
             held.main().facts().ownership(),
-            capturing
+            capturer
                 .manifest(foreign ? Cause.REPLACED : cause(), held.main())
                 .base(foreign ? Optional.empty() : held.provenBase())
                 .index(index)
@@ -307,7 +307,7 @@ final class Retirement {
             sidecars.wal(),
             Optional.empty())
         .ifPresent(this::record);
-    Quietly.run(held.lifeline()::abandon);
+    Quietly.run(held.sidecarLinks()::abandon);
     empty(sidecars.wal());
     removeFromPath(sidecars);
   }
@@ -342,7 +342,7 @@ final class Retirement {
   /** Our WAL must not lie beside the replacement, and a rename needs no free space. */
   private void saveOrSetAside(Sidecars sidecars) throws IOException {
     try {
-      save(sidecars);
+      saveWal(sidecars);
     } catch (IOException e) {
       if (ports.lookup().names(db.wal(), sidecars.walId())) {
         Path aside =
@@ -371,13 +371,13 @@ final class Retirement {
         && !held.lastSalts().equals(Optional.of(salts.getAsLong()));
   }
 
-  private void save(Sidecars sidecars) throws IOException {
+  private void saveWal(Sidecars sidecars) throws IOException {
     FileFacts wal = sidecars.wal().facts();
     Optional<Headers.WalIndex> index = sidecars.index();
     Optional<Links.Baseline> base =
-        standing instanceof Standing.Replaced ? Optional.empty() : held.provenBase();
+        status instanceof Standing.Replaced ? Optional.empty() : held.provenBase();
     Optional<Extent> extent =
-        Optional.of(new Extent(wal.size(), wal.modified(), index, base, standing));
+        Optional.of(new Extent(wal.size(), wal.modified(), index, base, status));
     if (extent.equals(saved)
         && capturesExist()
         && (held.main().facts().links() > 0 || lostMain.isSaved())) {
@@ -460,7 +460,7 @@ final class Retirement {
   }
 
   private boolean hasLinks() {
-    return holds(() -> held.lifeline().present().isPresent());
+    return holds(() -> held.sidecarLinks().present().isPresent());
   }
 
   private interface Condition {
@@ -482,7 +482,7 @@ final class Retirement {
       captures.removeIf(earlier -> holds(() -> ports.lookup().stat(earlier).isEmpty()));
       captures.add(content.folder());
       String message = new HaltMessages(ports, db).captured(content, lostMain.location());
-      outbox.accept(
+      eventSink.accept(
           new Events(ports)
               .of(Event.Type.CAPTURED, db.main(), message, Optional.of(content.folder())));
     }

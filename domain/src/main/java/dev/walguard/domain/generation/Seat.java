@@ -34,7 +34,7 @@ public final class Seat {
   }
 
   private final Ports ports;
-  private final Admission admission;
+  private final Admission preconditions;
   private final Guard guard;
   private final LockWatch lock;
   private final boolean writable;
@@ -49,19 +49,19 @@ public final class Seat {
 
   Seat(
       Ports ports,
-      Admission admission,
+      Admission preconditions,
       Guard guard,
-      Intent intent,
+      Intent openMode,
       Consumer<Event> listener,
       Runnable onLastClose) {
     this.ports = ports;
-    this.admission = admission;
+    this.preconditions = preconditions;
     this.guard = guard;
-    this.lock = new LockWatch(ports.time(), guard, intent.writable());
-    this.writable = intent.writable();
-    this.heals = intent.heals();
-    this.savesDeleted = intent.savesDeleted();
-    this.leavingWal = intent.needsSoleUse();
+    this.lock = new LockWatch(ports.time(), guard, openMode.writable());
+    this.writable = openMode.writable();
+    this.heals = openMode.heals();
+    this.savesDeleted = openMode.savesDeleted();
+    this.leavingWal = openMode.needsSoleUse();
     this.listener = listener;
     this.onLastClose = onLastClose;
   }
@@ -72,7 +72,7 @@ public final class Seat {
 
   /** Before SQLite opens the file: the identity seen now is the one that must stay. */
   void beforeOpen() throws Refusal {
-    checked(this::lookAndRefuse);
+    checked(this::checkAndRefuseIfRetired);
     recordedAsDamaged = writable && recordedAsDamaged();
   }
 
@@ -82,7 +82,7 @@ public final class Seat {
     exclusive = inExclusiveMode;
     checked(
         () -> {
-          lookAndRefuse();
+          checkAndRefuseIfRetired();
           // A connection that first met the WAL after its deletion would start a second one.
           // The order matters: another connection can adopt the WAL between the two questions.
           if (guard.lacksWal() && session.joinWal(false)) {
@@ -90,10 +90,10 @@ public final class Seat {
           } else if (guard.holdsWal()) {
             session.touchWal();
           }
-          lookAndRefuse();
-          if (guard.unvetted()) {
+          checkAndRefuseIfRetired();
+          if (guard.hasUncheckedHolders()) {
             followIntoWal(session);
-            lookAndRefuse();
+            checkAndRefuseIfRetired();
           }
           if (suspectsDamage()) {
             recheck(session);
@@ -125,9 +125,9 @@ public final class Seat {
   /** A read opens the WAL by itself if another connection has switched the database to it. */
   public void afterRead() {
     try {
-      if (!guard.holdsWal() && guard.nanosSinceLastLook() > READS_UNWATCHED_NANOS) {
+      if (!guard.holdsWal() && guard.nanosSinceLastCheck() > READS_UNWATCHED_NANOS) {
         guard.adoptOwnWal();
-        guard.look();
+        guard.checkFiles();
       }
     } catch (IOException e) {
       // The next write looks again, and can throw.
@@ -148,7 +148,7 @@ public final class Seat {
   public void beforeWrite(OwnConnection session) throws Refusal {
     checked(
         () -> {
-          checkFiles(session);
+          checkFilesAndFollowWal(session);
           if (guard.corrupt() && schemaChangedSinceDamage(session)) {
             recheck(session);
           }
@@ -160,7 +160,7 @@ public final class Seat {
 
   /** The same for a write that a {@code corrupt} halt must not stop. */
   public void beforeWriteDespiteDamage(OwnConnection session) throws Refusal {
-    checked(() -> checkFiles(session));
+    checked(() -> checkFilesAndFollowWal(session));
   }
 
   public boolean haltedAsCorrupt() {
@@ -186,7 +186,7 @@ public final class Seat {
 
   /** Before a further write in a transaction, whose commit will be checked in its turn. */
   public void beforeUncommittedWrite(OwnConnection session) throws Refusal {
-    if (guard.retired() || guard.corrupt() || !guard.lookedJustNow()) {
+    if (guard.retired() || guard.corrupt() || !guard.wasCheckedJustNow()) {
       beforeWrite(session);
     }
   }
@@ -197,8 +197,8 @@ public final class Seat {
    */
   public void committing() {
     try {
-      if (!guard.lookedJustNow()) {
-        guard.look();
+      if (!guard.wasCheckedJustNow()) {
+        guard.checkFiles();
       }
     } catch (IOException e) {
       // afterCommit looks again, and can throw.
@@ -211,16 +211,16 @@ public final class Seat {
       if (guard.lacksWal() && !guard.adoptOwnWal() && session.joinWal(true)) {
         guard.adoptWal();
       }
-      guard.lookAfterCommit();
+      guard.checkFilesAfterCommit();
       if (guard.retired() && guard.halt(heals).isPresent() && !guard.commitsAreKept()) {
         // An obstacle to healing would say that nothing was done.
-        Optional<Refusal> loss = guard.settle();
+        Optional<Refusal> loss = guard.saveRetiredFiles();
         if (loss.isPresent()) {
           throw loss.get().afterCommit();
         }
       }
     } catch (IOException e) {
-      throw Refusals.couldNotLookAfterCommit(files().main(), e);
+      throw Refusals.couldNotCheckAfterCommit(files().main(), e);
     } finally {
       guard.announce(listener);
     }
@@ -277,7 +277,7 @@ public final class Seat {
             && (alone ? !session.lacksFullTextTables() : isDamagedItself(session));
     checked(
         () -> {
-          guard.look();
+          guard.checkFiles();
           refuseIfRetired();
           if (damaged) {
             haltAsCorrupt(session);
@@ -292,7 +292,7 @@ public final class Seat {
       if (!guard.isLast()) {
         return;
       }
-      guard.lookIfNeedBe();
+      guard.checkFilesIfNeeded();
     } catch (IOException e) {
       return;
     }
@@ -329,13 +329,13 @@ public final class Seat {
 
   /** Another connection may have switched the database to WAL. */
   private boolean followIntoWal(OwnConnection session) throws Refusal, IOException {
-    if (!guard.lacksWal() && !guard.unvetted()) {
+    if (!guard.lacksWal() && !guard.hasUncheckedHolders()) {
       return false;
     }
     guard.adoptOwnWal();
-    lookAndRefuse();
-    admission.vet(files(), guard.opens.passedLinks());
-    guard.vetted();
+    checkAndRefuseIfRetired();
+    preconditions.recheckHolders(files(), guard.opens.passedLinks());
+    guard.markHoldersChecked();
     if (guard.lacksWal() && session.joinWal(true)) {
       guard.adoptWal();
     }
@@ -380,7 +380,7 @@ public final class Seat {
     try {
       return ports
           .tools()
-          .inspector()
+          .integrityChecker()
           .inspect(files().main(), Inspector.Reading.SHARED, Watch.NONE)
           .structuralDamage();
     } catch (IOException e) {
@@ -388,15 +388,15 @@ public final class Seat {
     }
   }
 
-  private void checkFiles(OwnConnection session) throws Refusal, IOException {
-    lookAndRefuse();
+  private void checkFilesAndFollowWal(OwnConnection session) throws Refusal, IOException {
+    checkAndRefuseIfRetired();
     if (followIntoWal(session)) {
-      lookAndRefuse();
+      checkAndRefuseIfRetired();
     }
   }
 
-  private void lookAndRefuse() throws Refusal, IOException {
-    guard.lookIfNeedBe();
+  private void checkAndRefuseIfRetired() throws Refusal, IOException {
+    guard.checkFilesIfNeeded();
     refuseIfRetired();
   }
 
@@ -411,7 +411,7 @@ public final class Seat {
     try {
       check.run();
     } catch (IOException e) {
-      throw Refusals.couldNotLook(files().main(), e);
+      throw Refusals.couldNotCheck(files().main(), e);
     } finally {
       guard.announce(listener);
     }

@@ -29,14 +29,14 @@ public final class Sidecars implements AutoCloseable {
 
   /** In exclusive locking mode there may be no {@code -shm}. */
   public static Sidecars hold(
-      Ports ports, Keeper keeper, Path walPath, Optional<Path> shmPath, boolean writable)
+      Ports ports, Keeper descriptorCache, Path walPath, Optional<Path> shmPath, boolean writable)
       throws IOException {
     OpenFile wal =
         ports.files().open(walPath, writable && ports.lookup().access(walPath).writable());
     Optional<Keeper.Lease> shm = Optional.empty();
     try {
       if (shmPath.isPresent()) {
-        shm = Optional.of(keeper.lease(ports, shmPath.get(), false));
+        shm = Optional.of(descriptorCache.lease(ports, shmPath.get(), false));
       }
       return new Sidecars(wal, shm, ports.headers());
     } catch (IOException e) {
@@ -46,13 +46,15 @@ public final class Sidecars implements AutoCloseable {
     }
   }
 
-  public static Sidecars ofLinks(Ports ports, Keeper keeper, Links.Kept links) throws IOException {
-    return hold(ports, keeper, links.walLink(), links.shm().map(unused -> links.shmLink()), false);
+  public static Sidecars ofLinks(Ports ports, Keeper descriptorCache, Links.Kept links)
+      throws IOException {
+    return hold(
+        ports, descriptorCache, links.walLink(), links.shm().map(unused -> links.shmLink()), false);
   }
 
   /** Whether any connection, in any process, is using the {@code -shm} at this path. */
-  public static boolean inUse(Ports ports, Keeper keeper, Path shm) throws IOException {
-    try (Keeper.Lease lease = keeper.lease(ports, shm, false)) {
+  public static boolean inUse(Ports ports, Keeper descriptorCache, Path shm) throws IOException {
+    try (Keeper.Lease lease = descriptorCache.lease(ports, shm, false)) {
       return lease.file().lockedByAnother(LockRange.IN_USE).isPresent();
     } catch (IOException e) {
       if (ports.lookup().stat(shm).isPresent() && ports.lookup().access(shm).readable()) {

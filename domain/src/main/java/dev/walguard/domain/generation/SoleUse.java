@@ -15,11 +15,11 @@ public final class SoleUse {
   private SoleUse() {}
 
   /** Says whether the lock is now held. The caller has to {@link #end} it. */
-  public static boolean tryFor(Duration patience, Ports ports, OpenFile main) throws IOException {
+  public static boolean tryFor(Duration timeout, Ports ports, OpenFile main) throws IOException {
     for (long start = ports.time().nanos();
         !main.tryLock(LockRange.DATABASE, OpenFile.Lock.WRITE);
-        ports.time().pause(patience.dividedBy(20))) {
-      if (ports.time().nanos() - start > patience.toNanos()) {
+        ports.time().pause(timeout.dividedBy(20))) {
+      if (ports.time().nanos() - start > timeout.toNanos()) {
         return false;
       }
     }

@@ -38,7 +38,7 @@ final class WalIntegrityCheck implements AutoCloseable {
   private final Sidecars sidecars;
 
   private final ExclusiveWalCheck exclusive;
-  private final SidecarOverwrites overwrites;
+  private final SidecarOverwrites overwriteDetector;
   private Optional<Headers.WalIndex> lastIndex = Optional.empty();
 
   /** The wal-index at the last check. Unlike {@code lastIndex}, it is never taken on trust. */
@@ -58,7 +58,7 @@ final class WalIntegrityCheck implements AutoCloseable {
 
   WalIntegrityCheck(Ports ports, OpenFile main, Sidecars sidecars) {
     this.exclusive = new ExclusiveWalCheck(ports.frames(), ports.headers(), main, sidecars.wal());
-    this.overwrites = new SidecarOverwrites(ports.frames(), ports.headers(), sidecars);
+    this.overwriteDetector = new SidecarOverwrites(ports.frames(), ports.headers(), sidecars);
     this.ports = ports;
     this.sidecars = sidecars;
     this.nextVerification = ports.time().nanos();
@@ -94,17 +94,17 @@ final class WalIntegrityCheck implements AutoCloseable {
 
   /** Once the main file has been replaced: whether another WAL was copied over this one too. */
   boolean wasOverwrittenByCopy() throws IOException {
-    return overwrites.happened(lastChecked);
+    return overwriteDetector.happened(lastChecked);
   }
 
   /** After the guard has reset a damaged {@code -shm}. */
   void noteIndexReset() {
-    overwrites.markShm();
+    overwriteDetector.markShm();
   }
 
   @Override
   public void close() {
-    overwrites.close();
+    overwriteDetector.close();
   }
 
   private Optional<Standing> checkWal(WalState now, boolean thorough) throws IOException {
@@ -153,7 +153,7 @@ final class WalIntegrityCheck implements AutoCloseable {
     if (found.isEmpty()) {
       lastChecked = index;
       if (index.get().frames() > 0) {
-        overwrites.noteIntact(index.get().salts());
+        overwriteDetector.noteIntact(index.get().salts());
       }
     }
     return found;
@@ -165,7 +165,7 @@ final class WalIntegrityCheck implements AutoCloseable {
     if (found.isEmpty() && (committed || exclusive.salts().isEmpty())) {
       exclusive.followCommits(now.modified);
       if (exclusive.salts().isPresent()) {
-        overwrites.noteIntact(exclusive.salts().get());
+        overwriteDetector.noteIntact(exclusive.salts().get());
       }
     }
     return found;

@@ -71,7 +71,7 @@ public final class Refusals {
         "Nothing was opened. The database can at most be opened read-only. " + obstacle);
   }
 
-  public static Refusal couldNotLook(Path database, IOException failure) {
+  public static Refusal couldNotCheck(Path database, IOException failure) {
     return Refusal.failure(
         Classifier.ofSystemFailure(failure),
         "The files of %s could not be checked (%s), so nothing was done. Run: %s"
@@ -79,7 +79,7 @@ public final class Refusals {
         failure);
   }
 
-  public static Refusal couldNotLookAfterCommit(Path database, IOException failure) {
+  public static Refusal couldNotCheckAfterCommit(Path database, IOException failure) {
     return Refusal.failure(
             Classifier.ofSystemFailure(failure),
             "The files of %s could not be checked after it (%s). Run: %s"

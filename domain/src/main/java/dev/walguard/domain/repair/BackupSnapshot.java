@@ -26,16 +26,16 @@ record BackupSnapshot(Path file, List<Finding> findings) {
    * @param consequence what a refusal means, such as "it was not restored"
    */
   static BackupSnapshot take(
-      Bench bench, DatabaseFiles db, SharedReading reading, String consequence)
+      Bench workspace, DatabaseFiles db, SharedReading reading, String consequence)
       throws Refusal, IOException {
-    try (Treatment treatment = Treatment.begin(bench, db, reading, Sources.NONE, false)) {
-      List<Finding> found = treatment.findings();
+    try (Treatment examined = Treatment.begin(workspace, db, reading, Sources.NONE, false)) {
+      List<Finding> found = examined.findings();
       if (found.stream().anyMatch(Finding::isProblem)
           || found.stream().noneMatch(finding -> DOUBTFUL.contains(finding.kind()))) {
-        treatment.requireSound(consequence);
+        examined.requireSound(consequence);
       }
       return new BackupSnapshot(
-          treatment.snapshot(), found.stream().map(BackupSnapshot::weigh).toList());
+          examined.snapshot(), found.stream().map(BackupSnapshot::weigh).toList());
     }
   }
 

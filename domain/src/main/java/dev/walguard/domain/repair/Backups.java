@@ -63,15 +63,15 @@ public final class Backups {
     }
     return JobLock.acquire(
             job.ports, job.db, ownership, JobLock.Kind.JOBS, job.options.lockWait(), job.watch)
-        .during(() -> shelve(ownership));
+        .during(() -> saveAndRotate(ownership));
   }
 
   CopyReport toFile(Path wanted) throws Refusal, IOException {
     Ownership ownership = job.mainFile().ownership();
-    Path output = job.vacant(wanted);
+    Path output = job.requireUnusedPath(wanted);
     refuseSplit();
     List<Finding> notes = missingCommits();
-    notes.addAll(describe(EmptiedCheck.of(job.ports, job.keeper, job.db).find(job.watch)));
+    notes.addAll(describe(EmptiedCheck.of(job.ports, job.descriptorCache, job.db).find(job.watch)));
     try (Scratches.Scratch scratch =
         job.scratchIn(new DatabaseFiles(output).folder(), job.size())) {
       BackupSnapshot snapshot = snapshot(scratch);
@@ -84,7 +84,8 @@ public final class Backups {
 
   private CopyReport forecast() throws Refusal, IOException {
     List<Finding> notes = missingCommits();
-    Optional<Emptied> loss = EmptiedCheck.of(job.ports, job.keeper, job.db).find(job.watch);
+    Optional<Emptied> loss =
+        EmptiedCheck.of(job.ports, job.descriptorCache, job.db).find(job.watch);
     refuseEmptyFile(loss);
     try (Scratches.Scratch scratch = job.scratchIn(job.temporaryFolder(), job.size())) {
       BackupSnapshot snapshot = snapshot(scratch);
@@ -95,7 +96,7 @@ public final class Backups {
     }
   }
 
-  private CopyReport shelve(Ownership ownership) throws Refusal, IOException {
+  private CopyReport saveAndRotate(Ownership ownership) throws Refusal, IOException {
     Optional<Emptied> loss = recordLoss(ownership);
     refuseEmptyFile(loss);
     try (Scratches.Scratch scratch =
@@ -130,7 +131,8 @@ public final class Backups {
 
   /** The backup that is about to be taken would hide that the database has been emptied. */
   private Optional<Emptied> recordLoss(Ownership ownership) throws IOException {
-    Optional<Emptied> loss = EmptiedCheck.of(job.ports, job.keeper, job.db).find(job.watch);
+    Optional<Emptied> loss =
+        EmptiedCheck.of(job.ports, job.descriptorCache, job.db).find(job.watch);
     if (loss.isPresent() && emptied.remember(loss.get(), ownership)) {
       job.announce(Event.Type.EMPTIED, emptied.warning(loss.get()), emptied.backupOf(loss.get()));
     }
@@ -164,7 +166,7 @@ public final class Backups {
   }
 
   private List<Finding> missingCommits() throws IOException {
-    return Backlog.unheld(job.ports, job.keeper, job.db).lacking().stream()
+    return Backlog.readUnverified(job.ports, job.descriptorCache, job.db).lacking().stream()
         .map(what -> Finding.note(Finding.Kind.CAPTURE_WAITING, what))
         .collect(Collectors.toCollection(ArrayList::new));
   }
@@ -181,8 +183,8 @@ public final class Backups {
    * look sound.
    */
   private void refuseSplit() throws Refusal, IOException {
-    new Admission(job.ports, job.keeper).checkHolders(job.db);
-    new Settlement(job.ports, job.keeper, job.db, event -> {}).check(false);
+    new Admission(job.ports, job.descriptorCache).checkHolders(job.db);
+    new Settlement(job.ports, job.descriptorCache, job.db, event -> {}).check(false);
   }
 
   private CopyReport done(Path copy, BackupSnapshot snapshot, List<Finding> notes) {

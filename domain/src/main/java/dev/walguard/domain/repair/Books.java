@@ -29,28 +29,28 @@ final class Books {
   private final Set<String> doubts = new LinkedHashSet<>();
   private final Set<String> damagedShadows = new HashSet<>();
 
-  void header(Reckoning reckoning) {
-    unknownFields.addAll(reckoning.unknownHeaderFields());
-    doubts.addAll(reckoning.headerDoubts());
+  void header(Reckoning damageReporter) {
+    unknownFields.addAll(damageReporter.unknownHeaderFields());
+    doubts.addAll(damageReporter.headerDoubts());
   }
 
-  void schema(Reckoning reckoning) {
-    lostObjects.addAll(reckoning.lostObjects());
-    doubts.addAll(reckoning.schemaDoubts());
+  void schema(Reckoning damageReporter) {
+    lostObjects.addAll(damageReporter.lostObjects());
+    doubts.addAll(damageReporter.schemaDoubts());
   }
 
-  void salvage(Reckoning reckoning, List<TableAccount> accounts) {
+  void salvage(Reckoning damageReporter, List<TableAccount> accounts) {
     accounts.forEach(account -> tables.merge(account.table(), account, Books::sum));
-    doubts.addAll(reckoning.disputes());
-    damagedShadows.addAll(reckoning.damagedFullTextShadows());
+    doubts.addAll(damageReporter.disputes());
+    damagedShadows.addAll(damageReporter.damagedFullTextShadows());
   }
 
   void doubt(String sentence) {
     doubts.add(sentence);
   }
 
-  void reindexed(Reckoning reckoning, Set<Shape> ofTables) {
-    doubts.addAll(reckoning.disputes());
+  void reindexed(Reckoning damageReporter, Set<Shape> ofTables) {
+    doubts.addAll(damageReporter.disputes());
     ofTables.stream()
         .map(shape -> tables.get(shape.name()))
         .filter(table -> table != null && table.rowsRebuilt() > 0)
@@ -84,9 +84,9 @@ final class Books {
             .build());
   }
 
-  Account close(Bench bench, Examination last) throws IOException {
+  Account close(Bench workspace, Examination last) throws IOException {
     last.problems().forEach(problem -> doubts.add("Still damaged: " + problem.message()));
-    for (Catalog.VirtualTable table : last.anatomy.virtualTables()) {
+    for (Catalog.VirtualTable table : last.analysis.virtualTables()) {
       boolean unchecked =
           last.findings.stream()
               .anyMatch(
@@ -102,7 +102,7 @@ final class Books {
     }
     ImmutableAccount.Builder account =
         ImmutableAccount.builder()
-            .rowsBack(last.anatomy.rows())
+            .rowsBack(last.analysis.rows())
             .tables(tables.values())
             .lostObjects(lostObjects)
             .unknownHeaderFields(unknownFields);
@@ -115,7 +115,10 @@ final class Books {
       for (Mender.Dangling dangling :
           shortOfRows.isEmpty()
               ? List.<Mender.Dangling>of()
-              : bench.tools().mender().danglingKeys(last.file, shortOfRows, bench.watch())) {
+              : workspace
+                  .tools()
+                  .sqlRepairs()
+                  .danglingKeys(last.file, shortOfRows, workspace.watch())) {
         account.addDanglingKeys(
             new Account.DanglingKeys(dangling.table(), dangling.parent(), dangling.rows()));
       }

@@ -38,7 +38,7 @@ import java.util.function.Function;
  * own exclusive lock, taken without SQLite, so it also holds when the header cannot be read.
  */
 public final class Custody implements Snapshots, AutoCloseable {
-  private static final Duration PASSING_READER = Duration.ofMillis(500);
+  private static final Duration READER_TIMEOUT = Duration.ofMillis(500);
   private static final int FORENSIC_COPIES = 3;
 
   private final Ports ports;
@@ -49,7 +49,7 @@ public final class Custody implements Snapshots, AutoCloseable {
   private final Ownership ownership;
   private final List<Optional<FileFacts>> asFound;
   private final List<String> notes;
-  private Beside beside = Beside.NOTHING;
+  private Beside sidecarState = Beside.NOTHING;
 
   private Custody(
       Ports ports, DatabaseFiles db, RepairOptions options, Keeper.Lease main, List<String> notes)
@@ -60,17 +60,17 @@ public final class Custody implements Snapshots, AutoCloseable {
     this.main = main;
     this.notes = notes;
     this.ownership = main.file().facts().ownership();
-    this.asFound = look();
+    this.asFound = statFiles();
     this.parts = new Parts(ports, main.file(), db.wal(), db.journal());
   }
 
   /** The caller holds the job lock. */
-  static Custody take(Ports ports, Keeper keeper, DatabaseFiles db, RepairOptions options)
+  static Custody take(Ports ports, Keeper descriptorCache, DatabaseFiles db, RepairOptions options)
       throws Refusal, IOException {
-    Holders holders = noHolders(ports, keeper, db);
-    Keeper.Lease main = keeper.lease(ports, db.main(), true);
+    Holders holders = noHolders(ports, descriptorCache, db);
+    Keeper.Lease main = descriptorCache.lease(ports, db.main(), true);
     try {
-      if (!SoleUse.tryFor(PASSING_READER, ports, main.file())) {
+      if (!SoleUse.tryFor(READER_TIMEOUT, ports, main.file())) {
         throw RepairRefusals.lockedByUnseen(db);
       }
       return new Custody(ports, db, options, main, holders.notes());
@@ -85,7 +85,7 @@ public final class Custody implements Snapshots, AutoCloseable {
    * job lock.
    */
   static void create(Job job, Ownership ownership, long incoming) throws Refusal, IOException {
-    noHolders(job.ports, job.keeper, job.db);
+    noHolders(job.ports, job.descriptorCache, job.db);
     requireRoom(job.ports, job.db, job.options, job.size(), incoming);
     try (Scratches.Scratch scratch = job.ports.tools().scratches().in(job.db.folder())) {
       scratch.publish(scratch.newFile(), job.db.main(), ownership);
@@ -93,14 +93,14 @@ public final class Custody implements Snapshots, AutoCloseable {
   }
 
   @Override
-  public Path take(Bench bench, boolean withSidecars) throws IOException {
-    beside = parts.beside(main.file().facts(), false);
-    return bench.scratch().copyOf(parts.content(withSidecars), bench.watch());
+  public Path take(Bench workspace, boolean withSidecars) throws IOException {
+    sidecarState = parts.sidecarState(main.file().facts(), false);
+    return workspace.scratch().copyOf(parts.content(withSidecars), workspace.watch());
   }
 
   @Override
-  public Beside beside() {
-    return beside;
+  public Beside sidecarState() {
+    return sidecarState;
   }
 
   Parts parts() {
@@ -119,7 +119,7 @@ public final class Custody implements Snapshots, AutoCloseable {
    * Admits the job to the disk, and clears earlier scratch. Scratch holds at most a copy, the next
    * copy, and that one's journal; the database's own volume takes the promotion's journal.
    */
-  Scratches.Scratch admit(long incoming) throws Refusal, IOException {
+  Scratches.Scratch openScratch(long incoming) throws Refusal, IOException {
     Path work = options.workDir().orElse(db.folder());
     if (ports.lookup().stat(work).isEmpty()) {
       throw RepairRefusals.noSuchFolder(work);
@@ -146,10 +146,10 @@ public final class Custody implements Snapshots, AutoCloseable {
     long files = ports.lookup().size(db);
     long size = Math.max(files, content);
     long largest = Math.max(size, incoming);
-    long promotion = size + largest - ports.lookup().size(db.main());
+    long installer = size + largest - ports.lookup().size(db.main());
     Map<Path, Long> needs = new LinkedHashMap<>();
     needs.put(options.workDir().orElse(db.folder()), files + 3 * largest);
-    needs.merge(db.folder(), options.workDir().isPresent() ? promotion : 0, Long::sum);
+    needs.merge(db.folder(), options.workDir().isPresent() ? installer : 0, Long::sum);
     Room.require(ports, needs, options.headroom());
   }
 
@@ -192,7 +192,7 @@ public final class Custody implements Snapshots, AutoCloseable {
   }
 
   /** Makes connections that were idle meanwhile drop their cached pages and schema. */
-  public void stamp(Path result) throws IOException {
+  public void raiseHeaderCounters(Path result) throws IOException {
     Images images = ports.tools().images();
     FileHeader old = images.header(parts.content(true));
     try (Images.Image image = images.open(result)) {
@@ -218,37 +218,37 @@ public final class Custody implements Snapshots, AutoCloseable {
   public void install(Path result, Path replaced, boolean keepSidecars, Watch watch)
       throws Refusal, IOException {
     try (Images.Image content = ports.tools().images().open(result)) {
-      promote(content, replaced, keepSidecars, watch);
+      installContent(content, replaced, keepSidecars, watch);
     }
   }
 
   /** The same for any content. */
-  Promotion promote(Bytes content, Path replaced, boolean keepSidecars, Watch watch)
+  Promotion installContent(Bytes content, Path replaced, boolean keepSidecars, Watch watch)
       throws Refusal, IOException {
     watch.step("installing", 0, 0);
-    if (!sameContent(look(), asFound)) {
+    if (!sameContent(statFiles(), asFound)) {
       throw RepairRefusals.changedMeanwhile(db);
     }
     // The WAL at the path goes into the copy, and its links must not make it look lost.
     for (Links.Kept links : ports.links().list(db)) {
       if (ports.lookup().names(db.wal(), links.wal())) {
-        ports.links().drop(links);
+        ports.links().remove(links);
       }
     }
     Optional<Path> earlier = undoPoint();
-    Promotion promotion = new Promotion(ports, db, main.file(), ownership);
+    Promotion installer = new Promotion(ports, db, main.file(), ownership);
     try {
       ports
           .tools()
           .records()
           .setUndoPoint(db, ownership, Optional.of(new RepairRecords.UndoPoint(replaced, earlier)));
-      promotion.install(parts, keepSidecars, content);
+      installer.install(parts, keepSidecars, content);
     } catch (IOException e) {
       settleUndoPoint(earlier);
       throw e;
     }
     settleUndoPoint(Optional.of(replaced));
-    return promotion;
+    return installer;
   }
 
   /** What undo puts back. */
@@ -292,7 +292,7 @@ public final class Custody implements Snapshots, AutoCloseable {
     return CaptureStore.rootIn(ports.lookup().resolve(options.workDir().get()), db);
   }
 
-  private List<Optional<FileFacts>> look() throws IOException {
+  private List<Optional<FileFacts>> statFiles() throws IOException {
     return List.of(
         ports.lookup().stat(db.main()),
         ports.lookup().stat(db.wal()),
@@ -306,11 +306,11 @@ public final class Custody implements Snapshots, AutoCloseable {
     return now.stream().map(stamp).toList().equals(then.stream().map(stamp).toList());
   }
 
-  private static Holders noHolders(Ports ports, Keeper keeper, DatabaseFiles db)
+  private static Holders noHolders(Ports ports, Keeper descriptorCache, DatabaseFiles db)
       throws Refusal, IOException {
-    for (long start = ports.time().nanos(); ; ports.time().pause(PASSING_READER.dividedBy(5))) {
-      Holders holders = new HolderSearch(ports, keeper).find(db);
-      Optional<Refusal> split = HolderSearch.objection(db, holders);
+    for (long start = ports.time().nanos(); ; ports.time().pause(READER_TIMEOUT.dividedBy(5))) {
+      Holders holders = new HolderSearch(ports, descriptorCache).find(db);
+      Optional<Refusal> split = HolderSearch.reasonToRefuse(db, holders);
       if (split.isPresent()) {
         throw split.get();
       }
@@ -319,7 +319,7 @@ public final class Custody implements Snapshots, AutoCloseable {
       if (current.isEmpty()) {
         return holders;
       }
-      if (ports.time().nanos() - start > PASSING_READER.toNanos()) {
+      if (ports.time().nanos() - start > READER_TIMEOUT.toNanos()) {
         throw RepairRefusals.held(db, current);
       }
     }

@@ -45,11 +45,11 @@ public final class EmptiedCheck {
     this.db = db;
   }
 
-  public static EmptiedCheck of(Ports ports, Keeper keeper, DatabaseFiles db) {
+  public static EmptiedCheck of(Ports ports, Keeper descriptorCache, DatabaseFiles db) {
     return new EmptiedCheck(
         EmptiedDatabase.of(ports, db),
         BackupCatalog.of(ports, db).counter(),
-        new SharedReading(ports, keeper, db),
+        new SharedReading(ports, descriptorCache, db),
         ports.lookup(),
         db);
   }

@@ -41,7 +41,7 @@ final class Examination implements AutoCloseable {
       Pattern.compile("invalid fts5 file format|unrecognized (option|parameter)");
 
   final Path file;
-  final Anatomy anatomy;
+  final Anatomy analysis;
   final FileOrigin origin;
   final VersionDifferences versionDifferences;
   final List<Finding> findings = new ArrayList<>();
@@ -55,38 +55,41 @@ final class Examination implements AutoCloseable {
   private final Set<Catalog.VirtualTable> judgedFullText = new HashSet<>();
   private boolean pagesWrong;
 
-  private Examination(Bench bench, Path file, Anatomy anatomy) throws IOException {
+  private Examination(Bench workspace, Path file, Anatomy analysis) throws IOException {
     this.file = file;
-    this.anatomy = anatomy;
-    this.origin = FileOrigin.of(bench.tools().images(), anatomy.bytes(), anatomy.header());
-    this.versionDifferences = new VersionDifferences(bench, file, anatomy);
+    this.analysis = analysis;
+    this.origin = FileOrigin.of(workspace.tools().images(), analysis.bytes(), analysis.header());
+    this.versionDifferences = new VersionDifferences(workspace, file, analysis);
   }
 
-  static Examination of(Bench bench, Path file, Sources sources, Depth depth)
+  static Examination of(Bench workspace, Path file, Sources sources, Depth depth)
       throws Anatomy.Unreadable, IOException {
     Workers.Task<Inspector.Inspection> check =
         () -> {
-          bench.watch().step("checking", 0, 0);
-          return bench.tools().inspector().inspect(file, Inspector.Reading.COPY, bench.watch());
+          workspace.watch().step("checking", 0, 0);
+          return workspace
+              .tools()
+              .integrityChecker()
+              .inspect(file, Inspector.Reading.COPY, workspace.watch());
         };
     try (Workers.Pending<Inspector.Inspection> early =
-        depth == Depth.VERIFYING ? bench.tools().workers().start(check) : null) {
-      Anatomy anatomy = Anatomy.of(bench, file, sources);
+        depth == Depth.VERIFYING ? workspace.tools().workers().start(check) : null) {
+      Anatomy analysis = Anatomy.of(workspace, file, sources);
       try {
-        Examination examination = new Examination(bench, file, anatomy);
-        examination.checkPageChecksums(bench.tools().images());
+        Examination assessment = new Examination(workspace, file, analysis);
+        assessment.checkPageChecksums(workspace.tools().images());
         if (early != null) {
           // SQLite's check takes far longer than ours, and leaves the disk idle.
-          bench.scratch().flush(file);
+          workspace.scratch().flush(file);
         }
-        if (examination.sqliteCanHelp(depth)) {
-          examination.hear(early == null ? check.call() : early.join());
-          examination.checkFullText(bench);
+        if (assessment.sqliteCanHelp(depth)) {
+          assessment.addComplaint(early == null ? check.call() : early.join());
+          assessment.checkFullText(workspace);
         }
-        examination.conclude();
-        return examination;
+        assessment.conclude();
+        return assessment;
       } catch (IOException | RuntimeException e) {
-        anatomy.close();
+        analysis.close();
         throw e;
       }
     }
@@ -98,19 +101,22 @@ final class Examination implements AutoCloseable {
 
   /** Whether pages are wrong in a way that no SQL statement could have made them. */
   boolean pagesAreDamaged() {
-    return pagesWrong || anatomy.headerMended() || anatomy.needsSalvage() || anatomy.needsRebuild();
+    return pagesWrong
+        || analysis.headerMended()
+        || analysis.needsSalvage()
+        || analysis.needsRebuild();
   }
 
   @Override
   public void close() {
-    anatomy.close();
+    analysis.close();
   }
 
   private boolean sqliteCanHelp(Depth depth) {
     boolean opens =
-        !anatomy.headerMended()
-            && anatomy.rejectedSchemaRows().isEmpty()
-            && !anatomy.schemaBroken();
+        !analysis.headerMended()
+            && analysis.rejectedSchemaRows().isEmpty()
+            && !analysis.schemaBroken();
     return opens && (depth == Depth.THOROUGH || !pagesAreDamaged());
   }
 
@@ -119,7 +125,7 @@ final class Examination implements AutoCloseable {
       return;
     }
     for (PagesOfOwner wrong :
-        anatomy.pagesFailing(page -> ReservedBytes.hasRightChecksum(images, page))) {
+        analysis.pagesFailing(page -> ReservedBytes.hasRightChecksum(images, page))) {
       String message =
           "The checksum is wrong on %s of %s, first on page %d, so SQLite's checksum VFS will not read there. Either bytes were changed, or a SQLite without that VFS wrote them.%s"
               .formatted(
@@ -132,13 +138,14 @@ final class Examination implements AutoCloseable {
     }
   }
 
-  private void checkFullText(Bench bench) throws IOException {
+  private void checkFullText(Bench workspace) throws IOException {
     List<Catalog.VirtualTable> tables =
-        anatomy.virtualTables().stream().filter(Catalog.VirtualTable::fullText).toList();
+        analysis.virtualTables().stream().filter(Catalog.VirtualTable::fullText).toList();
     if (!tables.isEmpty()) {
-      hear(bench.tools().inspector().inspectFullText(file, tables, bench.watch()));
+      addComplaint(
+          workspace.tools().integrityChecker().inspectFullText(file, tables, workspace.watch()));
     }
-    for (Catalog.VirtualTable table : anatomy.virtualTables()) {
+    for (Catalog.VirtualTable table : analysis.virtualTables()) {
       if (!table.fullText()
           && !table.rtree()
           && !Set.of("fts5vocab", "fts4aux", "fts3tokenize", "dbstat").contains(table.module())) {
@@ -153,7 +160,7 @@ final class Examination implements AutoCloseable {
     }
   }
 
-  private void hear(Inspector.Inspection inspection) throws IOException {
+  private void addComplaint(Inspector.Inspection inspection) throws IOException {
     boolean explained = pagesAreDamaged();
     inspection.unchecked().forEach(what -> complaints.add(unchecked(what)));
     for (Inspector.Complaint complaint : inspection.complaints()) {
@@ -161,7 +168,7 @@ final class Examination implements AutoCloseable {
         case INDEX -> staleIndex(complaint);
         case RULE -> brokenRule(complaint);
         case FULL_TEXT -> {
-          for (Catalog.VirtualTable table : anatomy.virtualTables()) {
+          for (Catalog.VirtualTable table : analysis.virtualTables()) {
             if (table.fullText() && table.name().equals(complaint.object())) {
               damagedFullText(table, complaint);
             }
@@ -176,7 +183,7 @@ final class Examination implements AutoCloseable {
 
   private void staleIndex(Inspector.Complaint complaint) throws IOException {
     Optional<Shape> table = shape(complaint.object()).flatMap(index -> shape(index.table()));
-    if (table.filter(shape -> anatomy.isBroken(shape.name())).isPresent()) {
+    if (table.filter(shape -> analysis.isBroken(shape.name())).isPresent()) {
       return;
     }
     if (versionDifferences.explainIndex(complaint.object())) {
@@ -185,7 +192,7 @@ final class Examination implements AutoCloseable {
     }
     table.ifPresent(suspectTables::add);
     staleIndexes.add(complaint.object());
-    anatomy.inquireAbout(complaint.object());
+    analysis.inquireAbout(complaint.object());
     String message =
         "Index " + complaint.object() + " does not match its table (" + complaint.text() + ").";
 
@@ -202,7 +209,7 @@ final class Examination implements AutoCloseable {
         shape(complaint.object())
             .or(
                 () ->
-                    anatomy.shapes().stream()
+                    analysis.shapes().stream()
                         .filter(
                             shape ->
                                 shape.kind() != Shape.Kind.INDEX
@@ -219,11 +226,11 @@ final class Examination implements AutoCloseable {
 
   private void damagedFullText(Catalog.VirtualTable table, Inspector.Complaint complaint)
       throws IOException {
-    if (table.content().filter(anatomy::isBroken).isPresent() || !judgedFullText.add(table)) {
+    if (table.content().filter(analysis::isBroken).isPresent() || !judgedFullText.add(table)) {
       return;
     }
     boolean laterFormat =
-        anatomy.versions().writerIsNewer() && LATER_FULL_TEXT.matcher(complaint.text()).find();
+        analysis.versions().writerIsNewer() && LATER_FULL_TEXT.matcher(complaint.text()).find();
     if (laterFormat || versionDifferences.explainFullText(table)) {
       computedDifferently("full-text index " + table.name());
       return;
@@ -234,11 +241,11 @@ final class Examination implements AutoCloseable {
             + " is damaged, or does not match its content ("
             + complaint.text()
             + ").";
-    if (anatomy.rebuildable().contains(table)) {
+    if (analysis.rebuildable().contains(table)) {
       fullText.add(table);
       complaints.add(
           Finding.damage(
-              Finding.Kind.FTS_INDEX, table.name(), message, anatomy.lostText(table).isEmpty()));
+              Finding.Kind.FTS_INDEX, table.name(), message, analysis.lostText(table).isEmpty()));
     } else {
       complaints.add(
           new Finding(
@@ -251,7 +258,7 @@ final class Examination implements AutoCloseable {
   }
 
   private void computedDifferently(String what) {
-    SqliteVersions versions = anatomy.versions();
+    SqliteVersions versions = analysis.versions();
     complaints.add(
         Finding.note(
             Finding.Kind.OTHER_SQLITE,
@@ -272,7 +279,7 @@ final class Examination implements AutoCloseable {
 
   private void damagedPages(Inspector.Complaint complaint, boolean explained) {
     Optional<Catalog.VirtualTable> virtual =
-        anatomy.virtualTables().stream()
+        analysis.virtualTables().stream()
             .filter(table -> table.name().equals(complaint.object()))
             .findFirst();
     // A full-text table's own check will say what is wrong with it.
@@ -295,29 +302,29 @@ final class Examination implements AutoCloseable {
   }
 
   private void conclude() {
-    findings.addAll(anatomy.reckoning().findings());
+    findings.addAll(analysis.damageReporter().findings());
     findings.addAll(complaints.stream().distinct().filter(this::addsToFindings).toList());
     findings.addAll(wrongChecksums);
-    if (anatomy.needsSalvage()) {
+    if (analysis.needsSalvage()) {
       rungs.add(Rung.SALVAGE);
       return;
     }
-    want(Rung.MEND_HEADER, anatomy.headerMended());
-    want(
+    addStep(Rung.MEND_HEADER, analysis.headerMended());
+    addStep(
         Rung.MEND_SCHEMA,
-        !anatomy.headerMended()
-            && !anatomy.needsRebuild()
-            && !anatomy.rejectedSchemaRows().isEmpty());
+        !analysis.headerMended()
+            && !analysis.needsRebuild()
+            && !analysis.rejectedSchemaRows().isEmpty());
     if (rungs.isEmpty() && !pagesAreDamaged()) {
       // An index is mended before a full-text table, whose rebuild may read through it.
-      want(Rung.REINDEX, !staleIndexes.isEmpty());
-      want(Rung.ENFORCE_RULES, !suspectTables.isEmpty());
-      want(Rung.REBUILD_RTREE, !rtrees.isEmpty());
-      want(Rung.REBUILD_FULL_TEXT, !fullText.isEmpty());
+      addStep(Rung.REINDEX, !staleIndexes.isEmpty());
+      addStep(Rung.ENFORCE_RULES, !suspectTables.isEmpty());
+      addStep(Rung.REBUILD_RTREE, !rtrees.isEmpty());
+      addStep(Rung.REBUILD_FULL_TEXT, !fullText.isEmpty());
     }
-    want(Rung.REBUILD_FILE, !rungs.isEmpty() || pagesAreDamaged());
+    addStep(Rung.REBUILD_FILE, !rungs.isEmpty() || pagesAreDamaged());
     // Every other rung ends by writing the checksums.
-    want(Rung.REWRITE_CHECKSUMS, rungs.isEmpty() && !wrongChecksums.isEmpty());
+    addStep(Rung.REWRITE_CHECKSUMS, rungs.isEmpty() && !wrongChecksums.isEmpty());
   }
 
   /** Damage that costs no row does not explain a broken rule, which does cost some. */
@@ -331,14 +338,14 @@ final class Examination implements AutoCloseable {
                         && finding.remedy() == Finding.Remedy.LOSSLESS);
   }
 
-  private void want(Rung rung, boolean wanted) {
+  private void addStep(Rung rung, boolean wanted) {
     if (wanted) {
       rungs.add(rung);
     }
   }
 
   private Optional<Shape> shape(String name) {
-    return anatomy.shapes().stream().filter(shape -> shape.name().equals(name)).findFirst();
+    return analysis.shapes().stream().filter(shape -> shape.name().equals(name)).findFirst();
   }
 
   static Finding unchecked(String what) {

@@ -26,27 +26,27 @@ import java.util.stream.Stream;
 public record Forecast(List<Finding> findings, Optional<Path> backup, boolean fails) {
   /** Runs the same steps as a repair without options. */
   public static Forecast of(
-      Bench bench,
+      Bench workspace,
       DatabaseFiles db,
       Snapshots snapshots,
-      Outside outside,
+      Outside sourceLoader,
       List<Finding> findings,
       Path recoverTo)
       throws Refusal, IOException {
-    Sources schemas = outside.schemas(Optional.empty());
-    try (Treatment treatment = Treatment.begin(bench, db, snapshots, schemas, false)) {
+    Sources schemas = sourceLoader.schemas(Optional.empty());
+    try (Treatment examined = Treatment.begin(workspace, db, snapshots, schemas, false)) {
       try {
-        treatment.refuseUnlessRepairableInPlace(recoverTo);
-        if (treatment.empty()) {
+        examined.refuseUnlessRepairableInPlace(recoverTo);
+        if (examined.empty()) {
           throw RepairRefusals.nothingInIt(db);
         }
         Sources sources =
-            treatment.losesRows() ? outside.withBackup(schemas, Optional.empty()) : schemas;
-        Account account = treatment.climb(sources).account();
+            examined.losesRows() ? sourceLoader.withBackup(schemas, Optional.empty()) : schemas;
+        Account account = examined.repair(sources).account();
         boolean inBackup = account.tables().stream().anyMatch(table -> table.rowsInBackup() > 0);
         return new Forecast(
             borneOut(findings, account),
-            inBackup ? outside.newestBackup() : Optional.empty(),
+            inBackup ? sourceLoader.newestBackup() : Optional.empty(),
             false);
       } catch (Refusal refusal) {
         return new Forecast(

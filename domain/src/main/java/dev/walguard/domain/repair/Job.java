@@ -33,11 +33,11 @@ public final class Job {
 
   /** Work on a database that nobody else can use. */
   public interface Surgery<T> {
-    T perform(Custody custody, Bench bench) throws Refusal, IOException;
+    T perform(Custody locked, Bench workspace) throws Refusal, IOException;
   }
 
   public final Ports ports;
-  public final Keeper keeper;
+  public final Keeper descriptorCache;
   public final DatabaseFiles db;
   public final RepairOptions options;
   public final Watch watch;
@@ -45,13 +45,13 @@ public final class Job {
 
   Job(
       Ports ports,
-      Keeper keeper,
+      Keeper descriptorCache,
       DatabaseFiles db,
       RepairOptions options,
       Watch watch,
       Collection<Consumer<Event>> listeners) {
     this.ports = ports.with(ports.captures().withWorkDir(options.workDir()));
-    this.keeper = keeper;
+    this.descriptorCache = descriptorCache;
     this.db = db;
     this.options = options;
     this.watch = watch;
@@ -62,7 +62,7 @@ public final class Job {
   Job withDefaultHeadroom(long bytes) {
     return new Job(
         ports,
-        keeper,
+        descriptorCache,
         db,
         RepairOptions.builder().from(options).headroom(options.headroom().orElse(bytes)).build(),
         watch,
@@ -80,7 +80,7 @@ public final class Job {
               : (Refusal) e;
       if (refusal.setback() != Setback.BAD_INPUT && !options.dryRun()) {
         Events events = new Events(ports);
-        events.announce(
+        events.publish(
             events.of(
                 refusal.setback() == Setback.FAILED ? Event.Type.FAILED : Event.Type.REFUSED,
                 db.main(),
@@ -93,7 +93,7 @@ public final class Job {
 
   public void announce(Event.Type type, String message, Optional<Path> location) {
     Events events = new Events(ports);
-    events.announce(events.of(type, db.main(), message, location), listeners);
+    events.publish(events.of(type, db.main(), message, location), listeners);
   }
 
   public FileFacts mainFile() throws Refusal, IOException {
@@ -149,17 +149,17 @@ public final class Job {
   }
 
   private <T> T operate(long incoming, Surgery<T> surgery) throws Refusal, IOException {
-    try (Custody custody = Custody.take(ports, keeper, db, options);
-        Scratches.Scratch scratch = custody.admit(incoming)) {
-      return surgery.perform(custody, bench(scratch));
+    try (Custody locked = Custody.take(ports, descriptorCache, db, options);
+        Scratches.Scratch scratch = locked.openScratch(incoming)) {
+      return surgery.perform(locked, bench(scratch));
     }
   }
 
   /** Installs a whole new content. {@code replaced} is the forensic copy of the old one. */
-  public void replace(Custody custody, Path result, Path replaced) throws Refusal, IOException {
-    custody.stamp(result);
-    custody.install(result, replaced, true, watch);
-    forgetDamage(custody.ownership());
+  public void replace(Custody locked, Path result, Path replaced) throws Refusal, IOException {
+    locked.raiseHeaderCounters(result);
+    locked.install(result, replaced, true, watch);
+    forgetDamage(locked.ownership());
   }
 
   /** Scratch outside the side folder, once so many bytes have been admitted there. */
@@ -173,7 +173,7 @@ public final class Job {
   }
 
   /** A sidecar left under the new name would be laid over the new file. */
-  Path vacant(Path wanted) throws Refusal, IOException {
+  Path requireUnusedPath(Path wanted) throws Refusal, IOException {
     DatabaseFiles output = new DatabaseFiles(ports.lookup().resolve(wanted));
     for (Path path : List.of(output.main(), output.wal(), output.journal())) {
       if (ports.lookup().stat(path).isPresent()) {
@@ -191,12 +191,12 @@ public final class Job {
     return new Bench(ports.tools(), scratch, watch);
   }
 
-  Outside outside(Bench bench) {
-    return new Outside(ports, keeper, bench, db);
+  Outside outside(Bench workspace) {
+    return new Outside(ports, descriptorCache, workspace, db);
   }
 
   public SharedReading reading() {
-    return new SharedReading(ports, keeper, db);
+    return new SharedReading(ports, descriptorCache, db);
   }
 
   /** Records that outlive a success do no harm, so failing to clear them does not fail the job. */

@@ -25,7 +25,7 @@ import java.util.StringJoiner;
 
 /** Climbs from a damaged copy to a sound one. A rung is kept only if every row is accounted for. */
 public final class Ladder {
-  private static final int MOST_STEPS = 16;
+  private static final int MAX_STEPS = 16;
 
   /** A rung did not help. Unlike other I/O failures, this one says something about the damage. */
   static final class NoUse extends IOException {
@@ -39,22 +39,22 @@ public final class Ladder {
   /** The top of the ladder. {@code notes} are what could not be checked there. */
   public record Climb(Path file, List<Rung> rungs, Account account, List<Finding> notes) {}
 
-  private final Bench bench;
+  private final Bench workspace;
   private final Path database;
-  private final Books books = new Books();
+  private final Books accountBuilder = new Books();
   private final List<Rung> climbed = new ArrayList<>();
   private final DoubtedRows doubtedRows = new DoubtedRows();
   private final Set<String> rebuiltIndexes = new LinkedHashSet<>();
 
-  Ladder(Bench bench, Path database) {
-    this.bench = bench;
+  Ladder(Bench workspace, Path database) {
+    this.workspace = workspace;
     this.database = database;
   }
 
   void setSidecarAside(Finding finding) {
     climbed.add(Rung.SET_WAL_ASIDE);
     if (finding.remedy() != Finding.Remedy.LOSSLESS) {
-      books.doubt(finding.message());
+      accountBuilder.doubt(finding.message());
     }
   }
 
@@ -63,15 +63,15 @@ public final class Ladder {
   }
 
   void doubt(String sentence) {
-    books.doubt(sentence);
+    accountBuilder.doubt(sentence);
   }
 
   /** Closes the examination, and discards each copy once it has a better one. */
-  Climb climb(Examination start) throws Refusal, IOException {
+  Climb repair(Examination start) throws Refusal, IOException {
     // New checksums would hide the only sign that a value has changed.
     start.wrongChecksums.stream()
         .filter(finding -> finding.remedy() == Finding.Remedy.LOSSY)
-        .forEach(finding -> books.doubt(finding.message()));
+        .forEach(finding -> accountBuilder.doubt(finding.message()));
     Examination current = start;
     try {
       while (!current.rungs.isEmpty()) {
@@ -79,7 +79,7 @@ public final class Ladder {
         current = nextAfter(done);
         done.close();
         if (!current.file.equals(done.file)) {
-          bench.scratch().discard(done.file);
+          workspace.scratch().discard(done.file);
         }
       }
       if (climbed.isEmpty()) {
@@ -95,15 +95,15 @@ public final class Ladder {
   private Climb finish(Examination top) throws Refusal, IOException {
     for (String index : rebuiltIndexes) {
       if (top.versionDifferences.mayReject(index)) {
-        books.doubt(rebuiltByAnotherVersion(index, top.anatomy));
+        accountBuilder.doubt(rebuiltByAnotherVersion(index, top.analysis));
       }
     }
-    Account account = books.close(bench, top);
-    if (top.anatomy.objects().isEmpty() && !account.lossless()) {
+    Account account = accountBuilder.close(workspace, top);
+    if (top.analysis.objects().isEmpty() && !account.lossless()) {
       throw RepairRefusals.ladderFailed(
           database, Cause.CORRUPT, "no table and no row of it could be found.");
     }
-    bench.tools().mender().tryWriting(top.file);
+    workspace.tools().sqlRepairs().tryWriting(top.file);
     return new Climb(
         top.file,
         List.copyOf(climbed),
@@ -125,13 +125,13 @@ public final class Ladder {
   private Examination nextAfter(Examination current) throws Refusal, IOException {
     StringJoiner failures = new StringJoiner("; ", "", ".");
     Cause cause = Cause.CORRUPT;
-    for (Rung rung : climbed.size() < MOST_STEPS ? current.rungs : List.<Rung>of()) {
+    for (Rung rung : climbed.size() < MAX_STEPS ? current.rungs : List.<Rung>of()) {
       try {
-        Rungs rungs = new Rungs(bench, current, doubtedRows);
-        Step step = rungs.climb(rung);
-        current.origin.applyTo(bench.tools().images(), step.file(), bench.watch());
+        Rungs rungs = new Rungs(workspace, current, doubtedRows);
+        Step step = rungs.run(rung);
+        current.origin.applyTo(workspace.tools().images(), step.file(), workspace.watch());
         Examination next = verify(current, step);
-        step.entries().accept(books);
+        step.entries().accept(accountBuilder);
         rebuiltIndexes.addAll(rungs.rebuiltIndexes());
         climbed.add(rung);
         return next;
@@ -151,14 +151,14 @@ public final class Ladder {
     throw RepairRefusals.ladderFailed(
         database,
         cause,
-        failures.setEmptyValue("it is still damaged after " + MOST_STEPS + " steps.") + left);
+        failures.setEmptyValue("it is still damaged after " + MAX_STEPS + " steps.") + left);
   }
 
   private Examination verify(Examination before, Step step) throws IOException {
     String fault;
     try {
       Examination after =
-          Examination.of(bench, step.file(), Sources.NONE, Examination.Depth.VERIFYING);
+          Examination.of(workspace, step.file(), Sources.NONE, Examination.Depth.VERIFYING);
       Optional<String> found = fault(before, step, after);
       if (found.isEmpty()) {
         return after;
@@ -168,18 +168,18 @@ public final class Ladder {
     } catch (Anatomy.Unreadable e) {
       fault = "its result cannot be read";
     }
-    bench.scratch().discard(step.file());
+    workspace.scratch().discard(step.file());
     throw new NoUse(fault);
   }
 
   private static Optional<String> fault(Examination before, Step step, Examination after) {
-    Map<String, Digest> digests = after.anatomy.digests();
+    Map<String, Digest> digests = after.analysis.digests();
     for (Map.Entry<String, Digest> table : step.expected().entrySet()) {
       if (!table.getValue().equals(digests.get(table.getKey()))) {
         return Optional.of("it changed the rows of " + table.getKey());
       }
     }
-    if (!after.anatomy.objects().containsAll(before.anatomy.objects())) {
+    if (!after.analysis.objects().containsAll(before.analysis.objects())) {
       return Optional.of("it changed the schema");
     }
     return after.problems().equals(before.problems())

@@ -12,7 +12,7 @@ import java.util.zip.CRC32C;
 
 /** Stops a retry loop from running a hopeless repair for ever. */
 final class Ledger {
-  private static final int MOST_FAILURES = 3;
+  private static final int MAX_FAILURES = 3;
   private static final int SAMPLES = 8;
   private static final int SAMPLE_BYTES = 4096;
 
@@ -29,14 +29,14 @@ final class Ledger {
     this.fingerprint = fingerprint(main);
   }
 
-  void admit(boolean force) throws Refusal {
+  void refuseIfExhausted(boolean force) throws Refusal {
     if (!force && exhausted()) {
       throw RepairRefusals.tooManyFailures(db, failures());
     }
   }
 
   boolean exhausted() {
-    return failures() >= MOST_FAILURES;
+    return failures() >= MAX_FAILURES;
   }
 
   void recordFailure() throws IOException {

@@ -29,19 +29,19 @@ import java.util.Optional;
 
 /** Gathers what is known about a database from outside its file: schema map, backups and donors. */
 public final class Outside {
-  private static final int LONGEST_SCRIPT = 64 << 20;
+  private static final int MAX_SCRIPT_BYTES = 64 << 20;
 
   private final Ports ports;
-  private final Keeper keeper;
-  private final Bench bench;
+  private final Keeper descriptorCache;
+  private final Bench workspace;
   private final DatabaseFiles db;
-  private final List<Donor> donors = new ArrayList<>();
+  private final List<Donor> schemaSources = new ArrayList<>();
   private final List<SchemaMap> headers = new ArrayList<>();
 
-  public Outside(Ports ports, Keeper keeper, Bench bench, DatabaseFiles db) {
+  public Outside(Ports ports, Keeper descriptorCache, Bench workspace, DatabaseFiles db) {
     this.ports = ports;
-    this.keeper = keeper;
-    this.bench = bench;
+    this.descriptorCache = descriptorCache;
+    this.workspace = workspace;
     this.db = db;
   }
 
@@ -62,7 +62,7 @@ public final class Outside {
     }
     return new Sources(
         headers.stream().findFirst(),
-        List.copyOf(donors),
+        List.copyOf(schemaSources),
         Optional.empty(),
         false,
         ports.lookup().size(db.wal()) > 0);
@@ -77,7 +77,7 @@ public final class Outside {
       file = newestBackup().map(folder -> folder.resolve(Copies.MAIN));
     }
     return new Sources(
-        sources.remembered(), sources.donors(), file, named.isPresent(), sources.hasWal());
+        sources.remembered(), sources.schemaSources(), file, named.isPresent(), sources.hasWal());
   }
 
   /** A copy on scratch, and what could not be checked in it. */
@@ -86,11 +86,15 @@ public final class Outside {
   /** Copies a database, or a backup's folder, and refuses it unless it is sound. */
   Sound soundSnapshot(Path source, String consequence) throws Refusal, IOException {
     DatabaseFiles files = new DatabaseFiles(fileOf(source));
-    try (Treatment treatment =
+    try (Treatment examined =
         Treatment.begin(
-            bench, files, new SharedReading(ports, keeper, files), Sources.NONE, false)) {
-      treatment.requireSound(consequence);
-      return new Sound(treatment.snapshot(), treatment.findings());
+            workspace,
+            files,
+            new SharedReading(ports, descriptorCache, files),
+            Sources.NONE,
+            false)) {
+      examined.requireSound(consequence);
+      return new Sound(examined.snapshot(), examined.findings());
     }
   }
 
@@ -131,15 +135,16 @@ public final class Outside {
   }
 
   private void addNamed(Path file) throws Refusal, IOException {
-    Path copy = new SharedReading(ports, keeper, new DatabaseFiles(file)).take(bench, true);
+    Path copy =
+        new SharedReading(ports, descriptorCache, new DatabaseFiles(file)).take(workspace, true);
     Optional<SchemaMap> map = Anatomy.schemaOf(ports.tools().images(), copy);
     if (map.isPresent()) {
       add(file.toString(), map.get(), Donor.Origin.NAMED);
     } else {
-      donors.add(new Donor(file.toString(), compile(file, copy), Donor.Origin.SCRIPT));
+      schemaSources.add(new Donor(file.toString(), compile(file, copy), Donor.Origin.SCRIPT));
     }
-    bench.scratch().discard(copy);
-    if (donors.get(0).rows().isEmpty()) {
+    workspace.scratch().discard(copy);
+    if (schemaSources.get(0).rows().isEmpty()) {
       throw Refusal.badInput(
           file
               + " holds no schema: it is neither a database with tables nor SQL with CREATE statements.");
@@ -148,7 +153,7 @@ public final class Outside {
 
   private List<SchemaRow> compile(Path file, Path copy) throws Refusal, IOException {
     try (Images.Image image = ports.tools().images().open(copy)) {
-      if (image.size() > LONGEST_SCRIPT) {
+      if (image.size() > MAX_SCRIPT_BYTES) {
         throw Refusal.badInput(
             file + " is no database, and is over 64 MiB. Give its CREATE statements alone.");
       }
@@ -173,7 +178,7 @@ public final class Outside {
   }
 
   private void add(String source, SchemaMap map, Donor.Origin origin) {
-    donors.add(new Donor(source, map.rows(), origin));
+    schemaSources.add(new Donor(source, map.rows(), origin));
     headers.add(map);
   }
 }

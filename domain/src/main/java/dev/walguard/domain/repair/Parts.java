@@ -75,7 +75,7 @@ public final class Parts implements AutoCloseable {
   }
 
   /** A WAL that is {@code live} grows while it is read, which would look like damage. */
-  Snapshots.Beside beside(FileFacts mainFile, boolean live) throws IOException {
+  Snapshots.Beside sidecarState(FileFacts mainFile, boolean live) throws IOException {
     OpenFile wal = sidecars.get(Copies.WAL);
     long stranded =
         wal == null || live

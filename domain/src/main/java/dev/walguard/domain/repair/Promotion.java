@@ -54,7 +54,7 @@ final class Promotion {
     BitSet changing = differing(before, content, pageSize);
     try (Journals.Draft journal =
         ports.tools().journals().draft(db, ownership, before, pageSize, changing)) {
-      fold(old.overlays(keepSidecars));
+      applySidecars(old.overlays(keepSidecars));
       old.close();
       // SQLite would lay a WAL over whatever the journal restores, so the WAL must go first.
       for (Path sidecar : List.of(db.journal(), db.wal(), db.shm())) {
@@ -77,7 +77,7 @@ final class Promotion {
    * Turns installed content back into the very files that it was read from. Each step leaves the
    * content as it is, since the sidecars cover every page in which the main file differs.
    */
-  void unfold(Parts original) throws IOException {
+  void restoreSidecars(Parts original) throws IOException {
     Bytes raw = original.main();
     if (raw.size() == 0) {
       return;
@@ -108,7 +108,7 @@ final class Promotion {
   /**
    * Checkpoints the WAL, or rolls the journal back. Until they are removed, this can be repeated.
    */
-  private void fold(List<Overlays.Overlay> overlays) throws IOException {
+  private void applySidecars(List<Overlays.Overlay> overlays) throws IOException {
     for (Overlays.Overlay overlay : overlays) {
       long size = main.size();
       long lastPage = size / overlay.pageSize();

@@ -85,26 +85,26 @@ final class PutBack {
     return job.inCustodyCreating(
         (job.isMissing() ? backup : job.mainFile()).ownership(),
         backup.size(),
-        (custody, bench) -> {
-          BackupSnapshot snapshot = snapshot(bench, file);
+        (locked, workspace) -> {
+          BackupSnapshot snapshot = snapshot(workspace, file);
           List<Finding> notes = rules.judge(source, snapshot, tables, job.options.acceptLoss());
-          Path replaced = custody.forensicCopy(job.watch);
-          job.replace(custody, snapshot.file(), replaced);
-          new Resets(job).afterRestore(snapshot.file(), custody.ownership());
+          Path replaced = locked.forensicCopy(job.watch);
+          job.replace(locked, snapshot.file(), replaced);
+          new Resets(job).afterRestore(snapshot.file(), locked.ownership());
           job.announce(
               Event.Type.RESTORED,
               "Restored " + db.main() + " from " + source + ".",
               Optional.of(replaced));
-          notes.addAll(custody.notes());
+          notes.addAll(locked.notes());
           notes.addAll(held);
           return new CopyReport(db.main(), source, Optional.of(replaced), false, notes);
         });
   }
 
-  private BackupSnapshot snapshot(Bench bench, Path file) throws Refusal, IOException {
+  private BackupSnapshot snapshot(Bench workspace, Path file) throws Refusal, IOException {
     DatabaseFiles source = new DatabaseFiles(file);
     return BackupSnapshot.take(
-        bench, source, new SharedReading(ports, job.keeper, source), CONSEQUENCE);
+        workspace, source, new SharedReading(ports, job.descriptorCache, source), CONSEQUENCE);
   }
 
   CopyReport undo() throws Refusal, IOException {
@@ -112,33 +112,35 @@ final class PutBack {
     RepairRecords.UndoPoint point =
         ports.tools().records().undoPoint(db).orElseThrow(this::nothingToUndo);
     if (job.options.dryRun()) {
-      return rehearseUndo(point);
+      return dryRunUndo(point);
     }
     long incoming = Math.max(sizeOf(point.copy()), sizeOf(point.earlier().orElse(point.copy())));
     return job.inCustody(
         ownership,
         incoming,
-        (custody, bench) -> {
-          Path copy = usable(custody.undoPoint().orElseThrow(this::nothingToUndo));
+        (locked, workspace) -> {
+          Path copy = usable(locked.undoPoint().orElseThrow(this::nothingToUndo));
           try (Images.Image main = ports.tools().images().open(copy.resolve(Copies.MAIN));
               Parts original = Parts.ofCopy(ports, main, copy)) {
-            Path replaced = custody.forensicCopy(job.watch);
-            List<Finding> notes = new ArrayList<>(custody.notes());
+            Path replaced = locked.forensicCopy(job.watch);
+            List<Finding> notes = new ArrayList<>(locked.notes());
             // First, or a kill would leave the rows in a capture that counts as merged.
             List<Captures.Stored> reopened = reopenMerged(copy, ownership, notes);
-            Promotion promotion;
+            Promotion installer;
             try {
-              promotion = custody.promote(original.content(true), replaced, true, job.watch);
+              installer = locked.installContent(original.content(true), replaced, true, job.watch);
             } catch (Refusal | IOException e) {
               reopened.forEach(
                   capture ->
                       Quietly.run(
                           () ->
-                              ports.captures().mark(capture.folder(), ownership, capture.mark())));
+                              ports
+                                  .captures()
+                                  .setStatus(capture.folder(), ownership, capture.status())));
               throw e;
             }
             try {
-              promotion.unfold(original);
+              installer.restoreSidecars(original);
             } catch (IOException e) {
               notes.add(
                   Finding.note(
@@ -156,7 +158,7 @@ final class PutBack {
         });
   }
 
-  private CopyReport rehearseUndo(RepairRecords.UndoPoint point) throws Refusal, IOException {
+  private CopyReport dryRunUndo(RepairRecords.UndoPoint point) throws Refusal, IOException {
     Path copy =
         point.earlier().isEmpty()
             ? point.copy()
@@ -178,10 +180,10 @@ final class PutBack {
     List<Captures.Stored> reopened = new ArrayList<>();
     try {
       for (Captures.Stored capture : ports.captures().list(db, false)) {
-        if (capture.mark().replaced().equals(Optional.of(undone))) {
+        if (capture.status().replaced().equals(Optional.of(undone))) {
           ports
               .captures()
-              .mark(capture.folder(), ownership, capture.mark().with(Captures.State.NEW));
+              .setStatus(capture.folder(), ownership, capture.status().with(Captures.State.NEW));
           reopened.add(capture);
         }
       }

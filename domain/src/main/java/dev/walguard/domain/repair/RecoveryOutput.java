@@ -8,7 +8,7 @@ import java.util.List;
 
 /** Chooses the file that a suggested {@code recover} command writes. */
 public final class RecoveryOutput {
-  private static final int MOST_NAMES = 1000;
+  private static final int MAX_NAMES = 1000;
 
   private RecoveryOutput() {}
 
@@ -25,7 +25,7 @@ public final class RecoveryOutput {
     }
     Path output = folder.resolve("recovered-" + db.main().getFileName());
     for (int number = 2;
-        number <= MOST_NAMES && isTaken(lookup, new DatabaseFiles(output));
+        number <= MAX_NAMES && isTaken(lookup, new DatabaseFiles(output));
         number++) {
       output = folder.resolve("recovered-" + number + "-" + db.main().getFileName());
     }

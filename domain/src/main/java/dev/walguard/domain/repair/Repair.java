@@ -50,13 +50,14 @@ final class Repair {
     if (job.options.dryRun()) {
       return onCopy(Optional.empty(), job.options.acceptLoss());
     }
-    Backlog backlog = Backlog.unheld(job.ports, job.keeper, job.db);
-    return job.inCustody(ownership, 0, (custody, bench) -> treat(custody, bench, backlog));
+    Backlog retiredGenerations = Backlog.readUnverified(job.ports, job.descriptorCache, job.db);
+    return job.inCustody(
+        ownership, 0, (locked, workspace) -> repairLocked(locked, workspace, retiredGenerations));
   }
 
   RepairReport into(Path wanted) throws Refusal, IOException {
     job.mainFile();
-    RepairReport done = onCopy(Optional.of(job.vacant(wanted)), true);
+    RepairReport done = onCopy(Optional.of(job.requireUnusedPath(wanted)), true);
     return withNotes(done, reservedBytesSpoiled);
   }
 
@@ -88,33 +89,32 @@ final class Repair {
     }
   }
 
-  private RepairReport treat(Custody custody, Bench bench, Backlog backlog)
+  private RepairReport repairLocked(Custody locked, Bench workspace, Backlog retiredGenerations)
       throws Refusal, IOException {
-    Ledger ledger =
-        new Ledger(
-            job.ports.tools().records(), job.db, custody.ownership(), custody.parts().main());
-    Outside outside = job.outside(bench);
-    Sources sources = outside.schemas(job.options.schemaFrom());
-    try (Treatment treatment = Treatment.begin(bench, job.db, custody, sources, false)) {
-      treatment.refuseUnlessRepairableInPlace(job.recoveryOutput());
-      if (!treatment.healthy()) {
-        refuseBeforeRescue(backlog);
-        admit(ledger);
-        report.forensicCopy(custody.forensicCopy(job.watch));
+    Ledger attemptLimit =
+        new Ledger(job.ports.tools().records(), job.db, locked.ownership(), locked.parts().main());
+    Outside sourceLoader = job.outside(workspace);
+    Sources sources = sourceLoader.schemas(job.options.schemaFrom());
+    try (Treatment examined = Treatment.begin(workspace, job.db, locked, sources, false)) {
+      examined.refuseUnlessRepairableInPlace(job.recoveryOutput());
+      if (!examined.healthy()) {
+        refuseBeforeRescue(retiredGenerations);
+        admit(attemptLimit);
+        report.forensicCopy(locked.forensicCopy(job.watch));
       }
-      Ladder.Climb climb;
+      Ladder.Climb repairResult;
       try {
-        climb = climb(treatment, outside, sources);
+        repairResult = runLadder(examined, sourceLoader, sources);
       } catch (Refusal refusal) {
         if (refusal.setback() == Setback.FAILED) {
-          ledger.recordFailure();
+          attemptLimit.recordFailure();
         }
         throw refusal;
       }
       RepairReport outcome =
           report
-              .addAllFindings(custody.notes())
-              .outcome(outcome(climb, job.options.acceptLoss()))
+              .addAllFindings(locked.notes())
+              .outcome(outcome(repairResult, job.options.acceptLoss()))
               .build();
       if (outcome.outcome() == RepairReport.Outcome.NEEDS_CONSENT) {
         job.announce(
@@ -123,16 +123,17 @@ final class Repair {
             outcome.forensicCopy());
         return outcome;
       }
-      if (!treatment.healthy()) {
-        install(custody, climb, outcome.forensicCopy().orElseThrow(), treatment.mainFileAlone());
+      if (!examined.healthy()) {
+        install(
+            locked, repairResult, outcome.forensicCopy().orElseThrow(), examined.mainFileAlone());
         job.announce(
             Event.Type.REPAIRED,
             "Repaired "
                 + job.db.main()
-                + (climb.account().lossless() ? " without loss." : " with loss."),
+                + (repairResult.account().lossless() ? " without loss." : " with loss."),
             outcome.forensicCopy());
       }
-      job.forgetDamage(custody.ownership());
+      job.forgetDamage(locked.ownership());
       return report.build();
     }
   }
@@ -141,24 +142,24 @@ final class Repair {
    * The damage may be only what a retired WAL covers, and a repair would end all proof that it
    * belongs here.
    */
-  private static void refuseBeforeRescue(Backlog backlog) throws Refusal {
-    for (Retired retired : backlog.waiting()) {
-      if (retired.fate() != Retired.Fate.WAITING) {
-        throw RescueWords.blocked(backlog, retired);
+  private static void refuseBeforeRescue(Backlog retiredGenerations) throws Refusal {
+    for (Retired retired : retiredGenerations.waiting()) {
+      if (retired.replayStatus() != Retired.Fate.WAITING) {
+        throw RescueWords.blocked(retiredGenerations, retired);
       }
     }
   }
 
   private void install(
-      Custody custody, Ladder.Climb climb, Path forensicCopy, boolean mainFileAlone)
+      Custody locked, Ladder.Climb repairResult, Path forensicCopy, boolean mainFileAlone)
       throws Refusal, IOException {
-    if (climb.rungs().contains(Rung.SET_WAL_ASIDE)) {
-      report.walSetAside(custody.setWalAside(job.watch));
+    if (repairResult.rungs().contains(Rung.SET_WAL_ASIDE)) {
+      report.walSetAside(locked.setWalAside(job.watch));
     }
     if (!mainFileAlone) {
-      custody.stamp(climb.file());
+      locked.raiseHeaderCounters(repairResult.file());
     }
-    custody.install(climb.file(), forensicCopy, !mainFileAlone, job.watch);
+    locked.install(repairResult.file(), forensicCopy, !mainFileAlone, job.watch);
   }
 
   private RepairReport onCopy(Optional<Path> output, boolean consent) throws Refusal, IOException {
@@ -166,27 +167,31 @@ final class Repair {
     Path folder =
         output.map(path -> new DatabaseFiles(path).folder()).orElseGet(job::temporaryFolder);
     try (Scratches.Scratch scratch = job.scratchIn(folder, 3 * job.size())) {
-      Bench bench = job.bench(scratch);
-      Outside outside = job.outside(bench);
-      Sources sources = outside.schemas(job.options.schemaFrom());
-      try (Treatment treatment = Treatment.begin(bench, job.db, job.reading(), sources, false)) {
+      Bench workspace = job.bench(scratch);
+      Outside sourceLoader = job.outside(workspace);
+      Sources sources = sourceLoader.schemas(job.options.schemaFrom());
+      try (Treatment examined = Treatment.begin(workspace, job.db, job.reading(), sources, false)) {
         if (output.isEmpty()) {
-          refuseAsTheRealRunWould(treatment);
+          refuseAsTheRealRunWould(examined);
         } else if (!job.options.acceptLoss()) {
-          treatment.requireMaintainable(output.get());
+          examined.requireMaintainable(output.get());
         }
-        Ladder.Climb climb = climb(treatment, outside, sources);
+        Ladder.Climb repairResult = runLadder(examined, sourceLoader, sources);
         if (output.isPresent() && !job.options.dryRun()) {
-          scratch.publish(climb.file(), output.get(), job.mainFile().ownership());
+          scratch.publish(repairResult.file(), output.get(), job.mainFile().ownership());
           job.announce(
               Event.Type.RECOVERED, "Recovered " + job.db.main() + " into a new file.", output);
         }
         return report
             .output(output)
-            .account(ImmutableAccount.builder().from(climb.account()).addAllDoubts(lacking).build())
+            .account(
+                ImmutableAccount.builder()
+                    .from(repairResult.account())
+                    .addAllDoubts(lacking)
+                    .build())
             .outcome(
                 lacking.isEmpty()
-                    ? outcome(climb, consent)
+                    ? outcome(repairResult, consent)
                     : RepairReport.Outcome.REPAIRED_WITH_LOSS)
             .build();
       }
@@ -195,19 +200,20 @@ final class Repair {
 
   /** The commits that the files at the path are without, and so the new file too. */
   private List<String> lacking() throws Refusal, IOException {
-    List<Holder> holders = new HolderSearch(job.ports, job.keeper).find(job.db).retiredSidecars();
+    List<Holder> holders =
+        new HolderSearch(job.ports, job.descriptorCache).find(job.db).retiredSidecars();
     return holders.isEmpty()
-        ? Backlog.unheld(job.ports, job.keeper, job.db).lacking()
+        ? Backlog.readUnverified(job.ports, job.descriptorCache, job.db).lacking()
         : List.of(
             "%s holds a deleted WAL, whose commits the new file may lack. Do not stop it yet; run: %s"
                 .formatted(Refusals.processes(holders), Words.command("rescue", job.db.main())));
   }
 
-  private void refuseAsTheRealRunWould(Treatment treatment) throws Refusal, IOException {
-    treatment.refuseUnlessRepairableInPlace(job.recoveryOutput());
-    if (!treatment.healthy()) {
-      refuseBeforeRescue(Backlog.unheld(job.ports, job.keeper, job.db));
-      try (Keeper.Lease main = job.keeper.lease(job.ports, job.db.main(), false)) {
+  private void refuseAsTheRealRunWould(Treatment examined) throws Refusal, IOException {
+    examined.refuseUnlessRepairableInPlace(job.recoveryOutput());
+    if (!examined.healthy()) {
+      refuseBeforeRescue(Backlog.readUnverified(job.ports, job.descriptorCache, job.db));
+      try (Keeper.Lease main = job.descriptorCache.lease(job.ports, job.db.main(), false)) {
         admit(
             new Ledger(
                 job.ports.tools().records(), job.db, job.mainFile().ownership(), main.file()));
@@ -215,44 +221,44 @@ final class Repair {
     }
   }
 
-  private void admit(Ledger ledger) throws Refusal {
-    ledger.admit(job.options.force());
-    forceNeeded = ledger.exhausted();
+  private void admit(Ledger attemptLimit) throws Refusal {
+    attemptLimit.refuseIfExhausted(job.options.force());
+    forceNeeded = attemptLimit.exhausted();
   }
 
-  private Ladder.Climb climb(Treatment treatment, Outside outside, Sources schemas)
+  private Ladder.Climb runLadder(Treatment examined, Outside sourceLoader, Sources schemas)
       throws Refusal, IOException {
-    if (treatment.empty()) {
+    if (examined.empty()) {
       throw RepairRefusals.nothingInIt(job.db);
     }
     Sources sources = schemas;
-    if (treatment.losesRows()) {
+    if (examined.losesRows()) {
       refuseItselfAsSource(job.options.fillFrom());
-      sources = outside.withBackup(schemas, job.options.fillFrom());
+      sources = sourceLoader.withBackup(schemas, job.options.fillFrom());
     }
-    reservedBytesSpoiled = treatment.spoilsReservedBytes();
+    reservedBytesSpoiled = examined.spoilsReservedBytes();
     // A repair in place has been refused by now, with consent or without.
-    Ladder.Climb climb =
-        job.options.acceptLoss() ? treatment.climbAtAnyCost(sources) : treatment.climb(sources);
+    Ladder.Climb repairResult =
+        job.options.acceptLoss() ? examined.repairAtAnyCost(sources) : examined.repair(sources);
     report
         .findings(
-            Stream.concat(treatment.findings().stream(), climb.notes().stream())
+            Stream.concat(examined.findings().stream(), repairResult.notes().stream())
                 .distinct()
                 .toList())
-        .rungs(climb.rungs())
-        .account(climb.account());
-    if (climb.account().tables().stream()
+        .rungs(repairResult.rungs())
+        .account(repairResult.account());
+    if (repairResult.account().tables().stream()
         .anyMatch(table -> table.rowsInBackup() + table.rowsFromBackup() > 0)) {
-      report.backup(job.options.fillFrom().or(outside::newestBackup));
+      report.backup(job.options.fillFrom().or(sourceLoader::newestBackup));
     }
-    return climb;
+    return repairResult;
   }
 
-  private static RepairReport.Outcome outcome(Ladder.Climb climb, boolean consent) {
-    if (climb.rungs().isEmpty()) {
+  private static RepairReport.Outcome outcome(Ladder.Climb repairResult, boolean consent) {
+    if (repairResult.rungs().isEmpty()) {
       return RepairReport.Outcome.HEALTHY;
     }
-    if (climb.account().lossless()) {
+    if (repairResult.account().lossless()) {
       return RepairReport.Outcome.REPAIRED;
     }
     return consent ? RepairReport.Outcome.REPAIRED_WITH_LOSS : RepairReport.Outcome.NEEDS_CONSENT;

@@ -41,7 +41,7 @@ final class Resets {
     this.db = job.db;
     this.backups = BackupCatalog.of(job.ports, db);
     this.emptied = EmptiedDatabase.of(job.ports, db);
-    this.check = EmptiedCheck.of(job.ports, job.keeper, db);
+    this.check = EmptiedCheck.of(job.ports, job.descriptorCache, db);
   }
 
   /** Clears the problem and releases the held backups. It removes no backup; rotation does. */
@@ -54,7 +54,7 @@ final class Resets {
     if (sideFolder.isEmpty()) {
       return new ResetReport(db.main(), false, List.of(), job.options.dryRun());
     }
-    new Admission(job.ports, job.keeper).checkHolders(db);
+    new Admission(job.ports, job.descriptorCache).checkHolders(db);
     return job.options.dryRun()
         ? accept(ownership)
         : JobLock.acquire(

@@ -14,8 +14,8 @@ import java.util.OptionalLong;
 
 /** Disk admission: work starts only if all of it fits, with room to spare for everyone else. */
 public final class Room {
-  private static final long LEAST_HEADROOM = 256L << 20;
-  private static final long MOST_HEADROOM = 1L << 30;
+  private static final long MIN_HEADROOM = 256L << 20;
+  private static final long MAX_HEADROOM = 1L << 30;
 
   private Room() {}
 
@@ -49,10 +49,10 @@ public final class Room {
   }
 
   /** A damaged journal can claim any size for its database. */
-  static void requireOnce(Ports ports, Bench bench, long bytes) throws IOException {
+  static void requireOnce(Ports ports, Bench workspace, long bytes) throws IOException {
     if (ports
         .lookup()
-        .space(bench.scratch().folder())
+        .space(workspace.scratch().folder())
         .filter(space -> space.free() < bytes)
         .isPresent()) {
       throw new IOException("no space left for a copy of " + Words.bytes(bytes));
@@ -60,6 +60,6 @@ public final class Room {
   }
 
   static long headroom(FileLookup.Space space) {
-    return Math.max(LEAST_HEADROOM, Math.min(MOST_HEADROOM, space.total() / 50));
+    return Math.max(MIN_HEADROOM, Math.min(MAX_HEADROOM, space.total() / 50));
   }
 }

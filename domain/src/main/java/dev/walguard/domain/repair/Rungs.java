@@ -34,45 +34,46 @@ final class Rungs {
     void apply(Path copy) throws IOException;
   }
 
-  private final Bench bench;
+  private final Bench workspace;
   private final Examination found;
-  private final Anatomy anatomy;
-  private final Mender mender;
+  private final Anatomy analysis;
+  private final Mender sqlRepairs;
   private final DoubtedRows doubtedRows;
   private final Set<String> rebuiltIndexes = new LinkedHashSet<>();
 
-  Rungs(Bench bench, Examination found, DoubtedRows doubtedRows) {
+  Rungs(Bench workspace, Examination found, DoubtedRows doubtedRows) {
     this.doubtedRows = doubtedRows;
-    this.bench = bench;
+    this.workspace = workspace;
     this.found = found;
-    this.anatomy = found.anatomy;
-    this.mender = bench.tools().mender();
+    this.analysis = found.analysis;
+    this.sqlRepairs = workspace.tools().sqlRepairs();
   }
 
-  Step climb(Rung rung) throws IOException {
-    bench.watch().step(rung.code().replace('_', ' '), 0, 0);
-    Reckoning reckoning = anatomy.reckoning();
+  Step run(Rung rung) throws IOException {
+    workspace.watch().step(rung.code().replace('_', ' '), 0, 0);
+    Reckoning damageReporter = analysis.damageReporter();
     return switch (rung) {
       case MEND_HEADER ->
           new Step(
-              changed(copy -> bench.tools().images().writeHeader(copy, anatomy.header())),
-              anatomy.digests(),
-              books -> books.header(reckoning));
+              changed(copy -> workspace.tools().images().writeHeader(copy, analysis.header())),
+              analysis.digests(),
+              accountBuilder -> accountBuilder.header(damageReporter));
       case MEND_SCHEMA ->
           new Step(
-              changed(copy -> mender.dropSchemaRows(copy, anatomy.rejectedSchemaRows())),
-              anatomy.digests(),
-              books -> books.schema(reckoning));
+              changed(copy -> sqlRepairs.dropSchemaRows(copy, analysis.rejectedSchemaRows())),
+              analysis.digests(),
+              accountBuilder -> accountBuilder.schema(damageReporter));
       case REINDEX ->
           new Step(
               changed(this::reindex),
-              anatomy.digests(),
-              books -> books.reindexed(reckoning, found.suspectTables));
+              analysis.digests(),
+              accountBuilder -> accountBuilder.reindexed(damageReporter, found.suspectTables));
       case REBUILD_FULL_TEXT -> rebuildFullText();
       case REBUILD_RTREE -> rebuildRtrees();
       case ENFORCE_RULES -> rebuild(ruleBreakers());
       case REBUILD_FILE, SALVAGE -> rebuild(Map.of());
-      case REWRITE_CHECKSUMS -> new Step(changed(copy -> {}), anatomy.digests(), books -> {});
+      case REWRITE_CHECKSUMS ->
+          new Step(changed(copy -> {}), analysis.digests(), accountBuilder -> {});
       case SET_WAL_ASIDE, EXTRACT ->
           throw new IllegalArgumentException(rung + " comes before the ladder");
     };
@@ -85,7 +86,7 @@ final class Rungs {
 
   private void reindex(Path copy) throws IOException {
     for (String index : found.staleIndexes) {
-      mender.reindex(copy, index, bench.watch());
+      sqlRepairs.reindex(copy, index, workspace.watch());
       rebuiltIndexes.add(index);
     }
   }
@@ -95,21 +96,22 @@ final class Rungs {
         changed(
             copy -> {
               for (Catalog.VirtualTable table : found.fullText) {
-                mender.rebuildFullText(copy, table, bench.watch());
+                sqlRepairs.rebuildFullText(copy, table, workspace.watch());
                 rebuiltIndexes.add(table.name());
               }
             });
-    Map<String, Digest> expected = new HashMap<>(anatomy.digests());
+    Map<String, Digest> expected = new HashMap<>(analysis.digests());
     found.fullText.forEach(table -> table.indexTables().forEach(expected::remove));
     Map<String, Mender.Entries> lost = new LinkedHashMap<>();
     for (Catalog.VirtualTable table : found.fullText) {
       Digest content = expected.get(table.content().orElse(""));
       lost.put(
           table.name(),
-          new Mender.Entries(content == null ? 0 : content.rows(), anatomy.lostText(table), false));
+          new Mender.Entries(
+              content == null ? 0 : content.rows(), analysis.lostText(table), false));
     }
     lost.values().removeIf(entries -> entries.lost().isEmpty());
-    return new Step(file, expected, books -> lost.forEach(books::entries));
+    return new Step(file, expected, accountBuilder -> lost.forEach(accountBuilder::entries));
   }
 
   private Step rebuildRtrees() throws IOException {
@@ -118,26 +120,26 @@ final class Rungs {
         changed(
             copy -> {
               for (String table : found.rtrees) {
-                results.put(table, mender.rebuildRtree(copy, table, bench.watch()));
+                results.put(table, sqlRepairs.rebuildRtree(copy, table, workspace.watch()));
               }
             });
-    Map<String, Digest> expected = new HashMap<>(anatomy.digests());
+    Map<String, Digest> expected = new HashMap<>(analysis.digests());
     found.rtrees.forEach(
         table -> expected.keySet().removeAll(Catalog.VirtualTable.rtreeTables(table)));
-    return new Step(file, expected, books -> results.forEach(books::rtree));
+    return new Step(file, expected, accountBuilder -> results.forEach(accountBuilder::rtree));
   }
 
   private Map<String, Set<Long>> ruleBreakers() throws IOException {
     Map<String, Set<Long>> breakers = new HashMap<>();
-    Path empty = anatomy.emptyTwin();
+    Path empty = analysis.emptyTwin();
     try {
       for (Shape table : found.suspectTables) {
         breakers.put(
             table.name(),
-            mender.ruleBreakers(found.file, empty, table, doubted(table), bench.watch()));
+            sqlRepairs.ruleBreakers(found.file, empty, table, doubted(table), workspace.watch()));
       }
     } finally {
-      bench.scratch().discard(empty);
+      workspace.scratch().discard(empty);
     }
     breakers.values().removeIf(Set::isEmpty);
     if (breakers.isEmpty()) {
@@ -148,40 +150,40 @@ final class Rungs {
 
   /** The rows that give way if they share a unique key with another. */
   private Set<Long> doubted(Shape table) throws IOException {
-    Set<Long> earlier = doubtedRows.positionsIn(anatomy, table.name());
+    Set<Long> earlier = doubtedRows.positionsIn(analysis, table.name());
     return earlier.isEmpty()
-        ? bench
+        ? workspace
             .tools()
-            .inspector()
-            .rowsMissingFromUniqueIndexes(found.file, table.name(), bench.watch())
+            .integrityChecker()
+            .rowsMissingFromUniqueIndexes(found.file, table.name(), workspace.watch())
         : earlier;
   }
 
   private Step rebuild(Map<String, Set<Long>> ruleBreakers) throws IOException {
     Rebuild.Result result =
-        anatomy.rebuild(
+        analysis.rebuild(
             ruleBreakers,
             Optional.of(found.file).filter(unused -> found.rungs.equals(List.of(Rung.SALVAGE))));
     try {
       for (String index : result.emptyIndexes()) {
         if (!fill(result.file(), index)) {
-          bench.scratch().discard(result.file());
+          workspace.scratch().discard(result.file());
           return rebuild(ruleBreakers);
         }
       }
     } catch (IOException e) {
-      bench.scratch().discard(result.file());
+      workspace.scratch().discard(result.file());
       throw e;
     }
-    Reckoning reckoning = anatomy.reckoning();
-    List<TableAccount> tables = reckoning.tables(result.sideTables(), ruleBreakers);
+    Reckoning damageReporter = analysis.damageReporter();
+    List<TableAccount> tables = damageReporter.tables(result.sideTables(), ruleBreakers);
     return new Step(
         result.file(),
         result.expected(),
-        books -> {
-          books.header(reckoning);
-          books.schema(reckoning);
-          books.salvage(reckoning, tables);
+        accountBuilder -> {
+          accountBuilder.header(damageReporter);
+          accountBuilder.schema(damageReporter);
+          accountBuilder.salvage(damageReporter, tables);
         });
   }
 
@@ -191,34 +193,34 @@ final class Rungs {
    */
   private boolean fill(Path file, String index) throws IOException {
     try {
-      bench.watch().step("reindex", 0, 0);
-      mender.reindex(file, index, bench.watch());
+      workspace.watch().step("reindex", 0, 0);
+      sqlRepairs.reindex(file, index, workspace.watch());
       rebuiltIndexes.add(index);
     } catch (EngineFailure e) {
       Cause cause = Classifier.ofSystemFailure(e);
       if (cause == Cause.MISSING_EXTENSION
-          && anatomy.needsSalvage()
-          && anatomy.giveUp(index, String.valueOf(e.getMessage()))) {
+          && analysis.needsSalvage()
+          && analysis.giveUp(index, String.valueOf(e.getMessage()))) {
         return false;
       }
       if (cause != Cause.CONSTRAINT) {
         throw e;
       }
-      doubtedRows.remember(anatomy, index);
+      doubtedRows.remember(analysis, index);
     }
     return true;
   }
 
   private Path changed(Change change) throws IOException {
     Path copy;
-    try (Images.Image source = bench.tools().images().open(found.file)) {
-      copy = bench.scratch().copyOf(source, bench.watch());
+    try (Images.Image source = workspace.tools().images().open(found.file)) {
+      copy = workspace.scratch().copyOf(source, workspace.watch());
     }
     try {
       change.apply(copy);
       return copy;
     } catch (IOException e) {
-      bench.scratch().discard(copy);
+      workspace.scratch().discard(copy);
       throw e;
     }
   }

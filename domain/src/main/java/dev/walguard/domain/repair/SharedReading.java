@@ -28,9 +28,9 @@ import java.util.OptionalLong;
  * So it works when the header is damaged, and never creates a sidecar or recovers a WAL.
  */
 public final class SharedReading implements Snapshots {
-  private static final Duration PATIENCE = Duration.ofSeconds(10);
+  private static final Duration TIMEOUT = Duration.ofSeconds(10);
   private static final Duration PAUSE = Duration.ofMillis(10);
-  private static final int LEAST_TRIES = 4;
+  private static final int MIN_TRIES = 4;
 
   /**
    * Work that is done again if the files changed. {@code live} if SQLite may open them as usual.
@@ -43,19 +43,19 @@ public final class SharedReading implements Snapshots {
   private record Stamp(Optional<FileId> main, long size, long modified, OptionalLong salts) {}
 
   private final Ports ports;
-  private final Keeper keeper;
+  private final Keeper descriptorCache;
   private final DatabaseFiles db;
-  private Beside beside = Beside.NOTHING;
+  private Beside sidecarState = Beside.NOTHING;
 
-  public SharedReading(Ports ports, Keeper keeper, DatabaseFiles db) {
+  public SharedReading(Ports ports, Keeper descriptorCache, DatabaseFiles db) {
     this.ports = ports;
-    this.keeper = keeper;
+    this.descriptorCache = descriptorCache;
     this.db = db;
   }
 
   @Override
-  public Beside beside() {
-    return beside;
+  public Beside sidecarState() {
+    return sidecarState;
   }
 
   /**
@@ -76,20 +76,20 @@ public final class SharedReading implements Snapshots {
   }
 
   @Override
-  public Path take(Bench bench, boolean withSidecars) throws Refusal, IOException {
+  public Path take(Bench workspace, boolean withSidecars) throws Refusal, IOException {
     List<Path> copies = new ArrayList<>();
     return read(
-        bench.watch(),
+        workspace.watch(),
         true,
         (main, live) -> {
           for (Path spoiled : copies) {
-            bench.scratch().discard(spoiled);
+            workspace.scratch().discard(spoiled);
           }
           try (Parts parts = new Parts(ports, main, db.wal(), db.journal())) {
-            beside = parts.beside(main.facts(), live);
+            sidecarState = parts.sidecarState(main.facts(), live);
             Bytes content = parts.content(withSidecars);
-            Room.requireOnce(ports, bench, content.size());
-            copies.add(bench.scratch().copyOf(content, bench.watch()));
+            Room.requireOnce(ports, workspace, content.size());
+            copies.add(workspace.scratch().copyOf(content, workspace.watch()));
             return copies.get(copies.size() - 1);
           }
         });
@@ -99,10 +99,10 @@ public final class SharedReading implements Snapshots {
   public <T> T read(Watch watch, boolean raw, Reader<T> reader) throws Refusal, IOException {
     long start = ports.time().nanos();
     for (int tries = 0;
-        tries < LEAST_TRIES || ports.time().nanos() - start < PATIENCE.toNanos();
+        tries < MIN_TRIES || ports.time().nanos() - start < TIMEOUT.toNanos();
         tries++) {
       watch.step("waiting for other connections", 0, 0);
-      try (Keeper.Lease main = keeper.lease(ports, db.main(), false)) {
+      try (Keeper.Lease main = descriptorCache.lease(ports, db.main(), false)) {
         Optional<T> result = tryLocked(main.file(), raw, reader);
         if (result.isPresent()) {
           return result.get();
@@ -145,7 +145,7 @@ public final class SharedReading implements Snapshots {
   }
 
   private <T> Optional<T> withoutCheckpoints(OpenFile main, Reader<T> reader) throws IOException {
-    try (Keeper.Lease shm = keeper.lease(ports, db.shm(), false)) {
+    try (Keeper.Lease shm = descriptorCache.lease(ports, db.shm(), false)) {
       try {
         return shm.file().tryLock(LockRange.MAIN_FILE_READER, OpenFile.Lock.READ)
             ? unchanged(main, true, reader)

@@ -7,10 +7,10 @@ import java.nio.file.Path;
 
 /** Copies a database's content into scratch, as one file that needs no sidecar. */
 public interface Snapshots {
-  Path take(Bench bench, boolean withSidecars) throws Refusal, IOException;
+  Path take(Bench workspace, boolean withSidecars) throws Refusal, IOException;
 
   /** What lay beside the main file when the last snapshot was taken. */
-  Beside beside();
+  Beside sidecarState();
 
   /**
    * A snapshot's sidecars.

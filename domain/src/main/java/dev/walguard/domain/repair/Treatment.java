@@ -25,10 +25,10 @@ public final class Treatment implements AutoCloseable {
   private static final String SHORTENED =
       "Bytes are missing from the middle of the file. Its line ends were probably converted from CR LF to LF, as by a transfer in text mode. That cannot be reversed: copy the original again, in binary mode.";
 
-  private final Bench bench;
+  private final Bench workspace;
   private final DatabaseFiles db;
   private final List<Finding> findings = new ArrayList<>();
-  private @Nullable Examination examination;
+  private @Nullable Examination assessment;
   private @Nullable Anatomy backup;
   private Optional<Finding> unreadable = Optional.empty();
   private Optional<Finding> sidecar = Optional.empty();
@@ -38,23 +38,23 @@ public final class Treatment implements AutoCloseable {
   private boolean alone;
   private Path snapshot;
 
-  private Treatment(Bench bench, DatabaseFiles db, Path snapshot) {
-    this.bench = bench;
+  private Treatment(Bench workspace, DatabaseFiles db, Path snapshot) {
+    this.workspace = workspace;
     this.db = db;
     this.snapshot = snapshot;
   }
 
   /** Takes a snapshot and examines it. {@code thorough} names all damage, not only the first. */
   public static Treatment begin(
-      Bench bench, DatabaseFiles db, Snapshots snapshots, Sources sources, boolean thorough)
+      Bench workspace, DatabaseFiles db, Snapshots snapshots, Sources sources, boolean thorough)
       throws Refusal, IOException {
-    Treatment treatment = new Treatment(bench, db, snapshots.take(bench, true));
+    Treatment examined = new Treatment(workspace, db, snapshots.take(workspace, true));
     try {
-      treatment.examine(
+      examined.examine(
           snapshots, sources, thorough ? Examination.Depth.THOROUGH : Examination.Depth.AS_NEEDED);
-      return treatment;
+      return examined;
     } catch (Refusal | IOException | RuntimeException e) {
-      treatment.close();
+      examined.close();
       throw e;
     }
   }
@@ -83,16 +83,16 @@ public final class Treatment implements AutoCloseable {
   }
 
   public boolean empty() {
-    return examination == null && unreadable.isEmpty();
+    return assessment == null && unreadable.isEmpty();
   }
 
   /** Whether it is a database in which nothing has been created. */
   public boolean hasNoTables() {
-    return examination != null && examination.anatomy.objects().isEmpty();
+    return assessment != null && assessment.analysis.objects().isEmpty();
   }
 
   boolean losesRows() {
-    return examination != null && examination.anatomy.needsSalvage();
+    return assessment != null && assessment.analysis.needsSalvage();
   }
 
   /** Whether the result is the main file without its sidecars. */
@@ -132,15 +132,13 @@ public final class Treatment implements AutoCloseable {
 
   /** Whether a repair has to write pages whose reserved bytes it cannot compute. */
   boolean spoilsReservedBytes() {
-    return examination != null
-        && !examination.rungs.isEmpty()
-        && !examination.origin.maintainable();
+    return assessment != null && !assessment.rungs.isEmpty() && !assessment.origin.maintainable();
   }
 
   /** For a copy that is only of use if nothing is wrong with it. */
   void requireSound(String consequence) throws Refusal {
     refuseLookAlikes();
-    if (examination == null) {
+    if (assessment == null) {
       throw RepairRefusals.empty(db.main());
     }
     if (!healthy()) {
@@ -149,18 +147,18 @@ public final class Treatment implements AutoCloseable {
     }
   }
 
-  public Ladder.Climb climb(Sources sources) throws Refusal, IOException {
+  public Ladder.Climb repair(Sources sources) throws Refusal, IOException {
     if (spoilsReservedBytes()) {
       throw RepairRefusals.unknownReservedBytes(db.main(), "Its files are as they were.");
     }
-    return climbAtAnyCost(sources);
+    return repairAtAnyCost(sources);
   }
 
   /** The same, even if that spoils the reserved bytes. */
-  Ladder.Climb climbAtAnyCost(Sources sources) throws Refusal, IOException {
+  Ladder.Climb repairAtAnyCost(Sources sources) throws Refusal, IOException {
     refuseLookAlikes();
-    Examination start = Objects.requireNonNull(examination);
-    Ladder ladder = new Ladder(bench, db.main());
+    Examination start = Objects.requireNonNull(assessment);
+    Ladder ladder = new Ladder(workspace, db.main());
     sidecar.ifPresent(ladder::setSidecarAside);
     extracted.ifPresent(unused -> ladder.extracted());
     doubts.forEach(ladder::doubt);
@@ -172,14 +170,14 @@ public final class Treatment implements AutoCloseable {
       return new Ladder.Climb(
           snapshot,
           List.of(),
-          ImmutableAccount.builder().rowsBack(start.anatomy.rows()).build(),
+          ImmutableAccount.builder().rowsBack(start.analysis.rows()).build(),
           List.of());
     }
     if (sources.backup().isPresent()) {
       compareWithBackup(start, sources.backup().get(), sources.fill());
     }
-    examination = null;
-    return ladder.climb(start);
+    assessment = null;
+    return ladder.repair(start);
   }
 
   @Override
@@ -187,49 +185,51 @@ public final class Treatment implements AutoCloseable {
     if (backup != null) {
       backup.close();
     }
-    if (examination != null) {
-      examination.close();
+    if (assessment != null) {
+      assessment.close();
     }
   }
 
   private void examine(Snapshots snapshots, Sources sources, Examination.Depth depth)
       throws Refusal, IOException {
-    Snapshots.Beside beside = snapshots.beside();
+    Snapshots.Beside sidecarState = snapshots.sidecarState();
     Optional<Path> inner;
-    try (Images.Image image = bench.tools().images().open(snapshot)) {
+    try (Images.Image image = workspace.tools().images().open(snapshot)) {
       if (image.size() == 0) {
         return;
       }
       inner = examineOrExtract(image, sources, depth);
     }
     if (inner.isPresent()) {
-      bench.scratch().discard(snapshot);
+      workspace.scratch().discard(snapshot);
       snapshot = inner.get();
       examineSnapshot(sources, depth);
-      if (beside.wal() || beside.journal()) {
+      if (sidecarState.wal() || sidecarState.journal()) {
         doubts.add(
             "The WAL or journal beside the file does not line up with its pages, so rows may be outdated or missing.");
       }
       return;
     }
     // Frames have checksums, so a WAL of the main file's own cannot break its trees.
-    boolean broken = examination == null ? checked() : examination.anatomy.treesBroken();
+    boolean broken = assessment == null ? checked() : assessment.analysis.treesBroken();
     boolean suspect =
-        examination != null
-            && beside.mainIsNewer()
-            && (examination.pagesAreDamaged() || !examination.staleIndexes.isEmpty());
-    if ((broken || suspect) && (beside.wal() || beside.journal()) && isSoundAlone(snapshots)) {
+        assessment != null
+            && sidecarState.mainIsNewer()
+            && (assessment.pagesAreDamaged() || !assessment.staleIndexes.isEmpty());
+    if ((broken || suspect)
+        && (sidecarState.wal() || sidecarState.journal())
+        && isSoundAlone(snapshots)) {
       noteSidecar(
-          beside.wal() ? Finding.Kind.STALE_WAL : Finding.Kind.STALE_JOURNAL,
-          broken && !beside.journal(),
+          sidecarState.wal() ? Finding.Kind.STALE_WAL : Finding.Kind.STALE_JOURNAL,
+          broken && !sidecarState.journal(),
           "The %s does not fit this file, which is sound without it; a backup was probably restored beside it. Any other program that opens the database writes it into the file."
-              .formatted(beside.wal() ? "WAL" : "journal"));
-    } else if (beside.strandedCommits() > 0) {
+              .formatted(sidecarState.wal() ? "WAL" : "journal"));
+    } else if (sidecarState.strandedCommits() > 0) {
       noteSidecar(
           Finding.Kind.DAMAGED_WAL,
           false,
           "The WAL is damaged, and "
-              + beside.strandedCommits()
+              + sidecarState.strandedCommits()
               + " commits behind the damage cannot be read. Any other program that opens the database discards them.");
     }
   }
@@ -241,7 +241,7 @@ public final class Treatment implements AutoCloseable {
    */
   private Optional<Path> examineOrExtract(Bytes file, Sources sources, Examination.Depth depth)
       throws IOException {
-    Images images = bench.tools().images();
+    Images images = workspace.tools().images();
     Optional<RestoredLineEnds> restored = RestoredLineEnds.of(images, file);
     if (restored.isPresent()) {
       return Optional.of(extract(Extraction.of(restored.get(), images)));
@@ -277,13 +277,13 @@ public final class Treatment implements AutoCloseable {
       doubts.add(
           "The conversion of the line ends cannot be reversed exactly, so values may be wrong. Copy the original again, in binary mode.");
     }
-    return bench.scratch().copyOf(extraction.content(), bench.watch());
+    return workspace.scratch().copyOf(extraction.content(), workspace.watch());
   }
 
   private void examineSnapshot(Sources sources, Examination.Depth depth) throws IOException {
     try {
-      examination = Examination.of(bench, snapshot, sources, depth);
-      findings.addAll(examination.findings);
+      assessment = Examination.of(workspace, snapshot, sources, depth);
+      findings.addAll(assessment.findings);
     } catch (Anatomy.Unreadable e) {
       unreadable = Optional.of(e.finding());
       findings.add(e.finding());
@@ -297,14 +297,15 @@ public final class Treatment implements AutoCloseable {
 
   /** If the main file is sound without its sidecars, that becomes the snapshot. */
   private boolean isSoundAlone(Snapshots snapshots) throws Refusal, IOException {
-    Path alone = snapshots.take(bench, false);
+    Path alone = snapshots.take(workspace, false);
     try {
-      Examination without = Examination.of(bench, alone, Sources.NONE, Examination.Depth.AS_NEEDED);
-      if (without.problems().isEmpty() && !without.anatomy.objects().isEmpty()) {
+      Examination without =
+          Examination.of(workspace, alone, Sources.NONE, Examination.Depth.AS_NEEDED);
+      if (without.problems().isEmpty() && !without.analysis.objects().isEmpty()) {
         close();
-        bench.scratch().discard(snapshot);
+        workspace.scratch().discard(snapshot);
         snapshot = alone;
-        examination = without;
+        assessment = without;
         this.alone = true;
         unreadable = Optional.empty();
         findings.clear();
@@ -316,15 +317,15 @@ public final class Treatment implements AutoCloseable {
     } catch (Anatomy.Unreadable e) {
       // The main file is no better alone.
     }
-    bench.scratch().discard(alone);
+    workspace.scratch().discard(alone);
     return false;
   }
 
   private void compareWithBackup(Examination start, Path file, boolean fill)
       throws Refusal, IOException {
     try {
-      backup = Anatomy.of(bench, file, Sources.NONE);
-      start.anatomy.compareWith(backup, fill);
+      backup = Anatomy.of(workspace, file, Sources.NONE);
+      start.analysis.compareWith(backup, fill);
     } catch (Anatomy.Unreadable e) {
       // A backup that nobody asked for must not stand in the way of the repair.
       if (fill) {

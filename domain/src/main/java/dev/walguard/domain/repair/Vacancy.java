@@ -19,17 +19,17 @@ public final class Vacancy implements Snapshots {
   }
 
   @Override
-  public Path take(Bench bench, boolean withSidecars) throws IOException {
-    try (Images.Image empty = ports.tools().images().open(bench.scratch().newFile());
+  public Path take(Bench workspace, boolean withSidecars) throws IOException {
+    try (Images.Image empty = ports.tools().images().open(workspace.scratch().newFile());
         Parts parts = new Parts(ports, empty, db.wal(), db.journal())) {
       Bytes content = parts.content(withSidecars);
-      Room.requireOnce(ports, bench, content.size());
-      return bench.scratch().copyOf(content, bench.watch());
+      Room.requireOnce(ports, workspace, content.size());
+      return workspace.scratch().copyOf(content, workspace.watch());
     }
   }
 
   @Override
-  public Beside beside() {
+  public Beside sidecarState() {
     return Beside.NOTHING;
   }
 }

@@ -24,12 +24,12 @@ public final class Workshop {
 
   public Workshop(
       Ports ports,
-      Keeper keeper,
+      Keeper descriptorCache,
       DatabaseFiles db,
       RepairOptions options,
       Watch watch,
       Collection<Consumer<Event>> listeners) {
-    this.job = new Job(ports, keeper, db, options, watch, listeners);
+    this.job = new Job(ports, descriptorCache, db, options, watch, listeners);
   }
 
   public RepairReport repair() throws Refusal {

@@ -72,9 +72,9 @@ final class Assembly {
 
   private final Ports ports;
   private final DatabaseFiles db;
-  private final Bench bench;
+  private final Bench workspace;
   private final Snapshots snapshots;
-  private final Backlog backlog;
+  private final Backlog retiredGenerations;
   private final MergeAttempts attempts;
   private final MergeSides sides;
   private final Set<String> rebuiltIndexes = new TreeSet<>();
@@ -83,18 +83,28 @@ final class Assembly {
   private @Nullable Path mainAlone;
   private boolean changed;
 
-  Assembly(Ports ports, DatabaseFiles db, Bench bench, Snapshots snapshots, Backlog backlog) {
+  Assembly(
+      Ports ports,
+      DatabaseFiles db,
+      Bench workspace,
+      Snapshots snapshots,
+      Backlog retiredGenerations) {
     this.ports = ports;
     this.db = db;
-    this.bench = bench;
+    this.workspace = workspace;
     this.snapshots = snapshots;
-    this.backlog = backlog;
+    this.retiredGenerations = retiredGenerations;
     this.attempts =
         new MergeAttempts(
             ports.lookup(), ports.files(), ports.tools().overlays(), ports.tools().images());
     this.sides =
         new MergeSides(
-            ports.lookup(), ports.files(), ports.frames(), attempts, db.wal(), backlog.main());
+            ports.lookup(),
+            ports.files(),
+            ports.frames(),
+            attempts,
+            db.wal(),
+            retiredGenerations.main());
   }
 
   Result build(List<Retired> chosen) throws Refusal, IOException {
@@ -113,7 +123,7 @@ final class Assembly {
       generations.add(
           Choice.entry(
                   whole.get(),
-                  whole.get().fate().replayable()
+                  whole.get().replayStatus().replayable()
                       ? RescuedGeneration.Action.REPLAYED
                       : RescuedGeneration.Action.INSTALLED)
               .build());
@@ -125,10 +135,10 @@ final class Assembly {
     if (changed && !origin.maintainable()) {
       throw RepairRefusals.mergeWouldSpoilReservedBytes(db.main());
     }
-    origin.applyTo(ports.tools().images(), begun.file, bench.watch());
+    origin.applyTo(ports.tools().images(), begun.file, workspace.watch());
     doubtRebuiltIndexes(begun.file);
-    try (Treatment treatment = examine(begun.file)) {
-      for (Finding finding : treatment.findings()) {
+    try (Treatment examined = examine(begun.file)) {
+      for (Finding finding : examined.findings()) {
         if (finding.isProblem()
             && begun.problems.stream()
                 .noneMatch(
@@ -137,7 +147,9 @@ final class Assembly {
         }
       }
     }
-    chosen.stream().filter(retired -> backlog.damageOf(retired).isPresent()).forEach(inPart::add);
+    chosen.stream()
+        .filter(retired -> retiredGenerations.damageOf(retired).isPresent())
+        .forEach(inPart::add);
     return new Result(begun.file, changed, generations, inPart, begun.repair, installedEarlier);
   }
 
@@ -152,8 +164,8 @@ final class Assembly {
         retired -> new Start(Optional.of(retired), Optional.empty());
     return Stream.of(
             newestFirst.stream()
-                .filter(retired -> retired.fate() != Retired.Fate.WAITING)
-                .sorted(Comparator.comparing(retired -> !retired.fate().blocksUse()))
+                .filter(retired -> retired.replayStatus() != Retired.Fate.WAITING)
+                .sorted(Comparator.comparing(retired -> !retired.replayStatus().blocksUse()))
                 .map(overMain),
             Stream.of(new Start(Optional.empty(), Optional.empty())),
             newestFirst.stream()
@@ -165,7 +177,7 @@ final class Assembly {
             newestFirst.stream()
                 .filter(
                     retired ->
-                        retired.isOf(backlog.main())
+                        retired.isOf(retiredGenerations.main())
                             && retired.manifest().witnessed()
                             && retired.main().isEmpty())
                 .map(overMain))
@@ -182,24 +194,25 @@ final class Assembly {
     boolean hasSavedMain = starts.stream().anyMatch(start -> start.savedMain.isPresent());
     for (Start start : starts) {
       Path file = copyOf(start);
-      try (Treatment treatment = examine(file)) {
-        if (treatment.checked()
-            && !treatment.empty()
-            && !(hasSavedMain && start.savedMain.isEmpty() && treatment.hasNoTables())
-            && treatment.findings().stream()
+      try (Treatment examined = examine(file)) {
+        if (examined.checked()
+            && !examined.empty()
+            && !(hasSavedMain && start.savedMain.isEmpty() && examined.hasNoTables())
+            && examined.findings().stream()
                 .noneMatch(finding -> finding.kind() == Finding.Kind.RESERVED_BYTES)
-            && !new Content.Result(true, treatment.findings()).structuralDamage()) {
-          return new Begun(start, file, treatment.findings(), Optional.empty());
+            && !new Content.Result(true, examined.findings()).structuralDamage()) {
+          return new Begun(start, file, examined.findings(), Optional.empty());
         }
       }
-      bench.scratch().discard(file);
+      workspace.scratch().discard(file);
     }
     for (Start start : starts) {
       if (start.equals(starts.get(0)) || start.savedMain.isPresent()) {
-        try (Treatment treatment = examine(copyOf(start))) {
-          if (!treatment.empty()) {
-            Ladder.Climb climb = treatment.climb(Sources.NONE);
-            return new Begun(start, climb.file(), List.of(), Optional.of(climb.account()));
+        try (Treatment examined = examine(copyOf(start))) {
+          if (!examined.empty()) {
+            Ladder.Climb repairResult = examined.repair(Sources.NONE);
+            return new Begun(
+                start, repairResult.file(), List.of(), Optional.of(repairResult.account()));
           }
         }
       }
@@ -219,14 +232,14 @@ final class Assembly {
     if (begun.start.savedMain.isEmpty() && !current.committed().isEmpty()) {
       generations.add(mergeFrames("current", mainAlone(), db.wal(), begun.file, entry).entry());
     } else if (begun.start.savedMain.isPresent() && ports.lookup().size(db.main()) > 0) {
-      try (Treatment treatment = examine(snapshots.take(bench, true))) {
-        Path salvaged = treatment.climb(Sources.NONE).file();
+      try (Treatment examined = examine(snapshots.take(workspace, true))) {
+        Path salvaged = examined.repair(Sources.NONE).file();
         generations.add(
             new Merge(
-                    bench,
+                    workspace,
                     "current",
                     begun.file,
-                    Merge.Side.whole(bench, salvaged),
+                    Merge.Side.whole(workspace, salvaged),
                     Optional.empty(),
                     false)
                 .run(entry)
@@ -246,8 +259,8 @@ final class Assembly {
     if (rebuiltIndexes.isEmpty()) {
       return;
     }
-    try (Anatomy anatomy = Anatomy.of(bench, file, Sources.NONE)) {
-      VersionDifferences versions = new VersionDifferences(bench, file, anatomy);
+    try (Anatomy analysis = Anatomy.of(workspace, file, Sources.NONE)) {
+      VersionDifferences versions = new VersionDifferences(workspace, file, analysis);
       int last = generations.size() - 1;
       for (String index : rebuiltIndexes) {
         if (versions.mayReject(index)) {
@@ -283,7 +296,8 @@ final class Assembly {
     for (Path copy : installed.values().stream().distinct().toList()) {
       List<Retired> merged =
           installed.keySet().stream().filter(one -> copy.equals(installed.get(one))).toList();
-      Path before = attempts.read(copy, content -> bench.scratch().copyOf(content, bench.watch()));
+      Path before =
+          attempts.read(copy, content -> workspace.scratch().copyOf(content, workspace.watch()));
       if (isSound(before)) {
         for (Map.Entry<Retired, CurrentSide> side :
             sides.currentSides(merged, before, Optional.empty(), chosen).entrySet()) {
@@ -298,15 +312,16 @@ final class Assembly {
           inPart.add(retired);
         }
       }
-      bench.scratch().discard(before);
+      workspace.scratch().discard(before);
     }
   }
 
   /** Returns whether it has changed the result. */
   private boolean merge(Retired retired, Path result, CurrentSide current)
       throws Refusal, IOException {
-    boolean untouched = retired.belongsOn(backlog.main());
-    Optional<Path> ancestor = untouched ? Optional.of(mainAlone()) : backlog.savedAncestor(retired);
+    boolean untouched = retired.belongsOn(retiredGenerations.main());
+    Optional<Path> ancestor =
+        untouched ? Optional.of(mainAlone()) : retiredGenerations.savedAncestor(retired);
     Optional<Path> under = ancestor.or(() -> retired.main().map(Retired.SavedMain::file));
     if (under.isEmpty() && checkpointedUnderCurrent(retired)) {
       under = Optional.of(mainAlone());
@@ -324,13 +339,13 @@ final class Assembly {
           ancestor.map(
               file ->
                   new MergeHistory(
-                      ports.files(), ports.frames(), bench, file, own, current.commits()));
+                      ports.files(), ports.frames(), workspace, file, own, current.commits()));
       done =
           new Merge(
-                  bench,
+                  workspace,
                   retired.name(),
                   result,
-                  Merge.Side.whole(bench, theirs.get()),
+                  Merge.Side.whole(workspace, theirs.get()),
                   history,
                   current.apart())
               .run(
@@ -349,7 +364,7 @@ final class Assembly {
       done = mergeFrames(retired.name(), under.orElse(result), retired.wal(), result, entry);
     }
     if (theirs.isPresent()) {
-      bench.scratch().discard(theirs.get());
+      workspace.scratch().discard(theirs.get());
     }
     generations.add(done.entry());
     rebuiltIndexes.addAll(done.rebuiltIndexes());
@@ -361,7 +376,8 @@ final class Assembly {
 
   /** Its older rows are then in the main file, where the current WAL's pages can hide them. */
   private boolean checkpointedUnderCurrent(Retired retired) throws Refusal, IOException {
-    if (!retired.isOf(backlog.main()) || Verdict.current(ports, db).committed().isEmpty()) {
+    if (!retired.isOf(retiredGenerations.main())
+        || Verdict.current(ports, db).committed().isEmpty()) {
       return false;
     }
     try (OpenFile wal = ports.files().open(retired.wal(), false);
@@ -377,22 +393,22 @@ final class Assembly {
     FrameRows.Found found;
     Path hybrid = overlaid(under, wal);
     try (OpenFile frames = ports.files().open(wal, false);
-        Anatomy current = Anatomy.of(bench, result, Sources.NONE)) {
-      found = FrameRows.read(bench, hybrid, ports.frames().read(frames), current);
+        Anatomy current = Anatomy.of(workspace, result, Sources.NONE)) {
+      found = FrameRows.read(workspace, hybrid, ports.frames().read(frames), current);
     } catch (Anatomy.Unreadable e) {
       throw RescueWords.unsoundResult(db, e.finding());
     }
-    bench.scratch().discard(hybrid);
+    workspace.scratch().discard(hybrid);
     Merge.Done done =
         new Merge(
-                bench,
+                workspace,
                 name,
                 result,
                 new Merge.Side(found.file(), found.schema(), found.doubts()),
                 Optional.empty(),
                 false)
             .run(entry);
-    bench.scratch().discard(found.file());
+    workspace.scratch().discard(found.file());
     done.entry().tables().stream()
         .map(TableMerge::table)
         .filter(found.lookAlikes()::contains)
@@ -416,7 +432,7 @@ final class Assembly {
 
   private Path copyOf(Start start) throws Refusal, IOException {
     if (start.generation.isEmpty()) {
-      return snapshots.take(bench, true);
+      return snapshots.take(workspace, true);
     }
     return overlaid(
         start.savedMain.isPresent() ? start.savedMain.get() : mainAlone(),
@@ -427,20 +443,20 @@ final class Assembly {
     try (Images.Image base = ports.tools().images().open(main);
         OpenFile frames = ports.files().open(wal, false)) {
       Optional<Overlays.Overlay> overlay = ports.tools().overlays().ofWal(frames);
-      return bench
+      return workspace
           .scratch()
           .copyOf(
               overlay.isPresent()
                   ? new Overlaid(
                       base, ChecksummedWal.over(ports.tools().images(), base, overlay.get()))
                   : base,
-              bench.watch());
+              workspace.watch());
     }
   }
 
   private Path mainAlone() throws Refusal, IOException {
     if (mainAlone == null) {
-      mainAlone = snapshots.take(bench, false);
+      mainAlone = snapshots.take(workspace, false);
     }
     return mainAlone;
   }
@@ -448,21 +464,21 @@ final class Assembly {
   private boolean isSound(Path file) throws Refusal, IOException {
     if (!ports
         .tools()
-        .inspector()
-        .inspect(file, Inspector.Reading.COPY, bench.watch())
+        .integrityChecker()
+        .inspect(file, Inspector.Reading.COPY, workspace.watch())
         .structuralDamage()) {
       return true;
     }
     // An index may only have been computed by another version of SQLite.
-    try (Treatment treatment = examine(file)) {
-      return treatment.checked()
-          && !new Content.Result(true, treatment.findings()).structuralDamage();
+    try (Treatment examined = examine(file)) {
+      return examined.checked()
+          && !new Content.Result(true, examined.findings()).structuralDamage();
     }
   }
 
   private Treatment examine(Path file) throws Refusal, IOException {
     return Treatment.begin(
-        bench,
+        workspace,
         db,
         new Snapshots() {
           @Override
@@ -471,7 +487,7 @@ final class Assembly {
           }
 
           @Override
-          public Beside beside() {
+          public Beside sidecarState() {
             return Beside.NOTHING;
           }
         },

@@ -39,7 +39,7 @@ import java.util.stream.Collectors;
 /** The retired generations in a side folder. Reading it changes nothing. */
 public final class Backlog {
   private final Ports ports;
-  private final Keeper keeper;
+  private final Keeper descriptorCache;
   private final DatabaseFiles db;
   private final Optional<FileStamp> main;
   private OptionalLong born = OptionalLong.empty();
@@ -50,9 +50,9 @@ public final class Backlog {
   private final Set<Path> stoppedUnobserved = new HashSet<>();
   private Optional<Retired> toPutBack = Optional.empty();
 
-  private Backlog(Ports ports, Keeper keeper, DatabaseFiles db) throws IOException {
+  private Backlog(Ports ports, Keeper descriptorCache, DatabaseFiles db) throws IOException {
     this.ports = ports;
-    this.keeper = keeper;
+    this.descriptorCache = descriptorCache;
     this.db = db;
     this.main = ports.lookup().stat(db.main()).map(FileStamp::of);
   }
@@ -65,13 +65,13 @@ public final class Backlog {
   }
 
   /** Everything that nobody holds, with the captures checked against their manifests. */
-  public static Backlog beside(Ports ports, Keeper keeper, DatabaseFiles db, Holders holders)
-      throws IOException {
+  public static Backlog readVerified(
+      Ports ports, Keeper descriptorCache, DatabaseFiles db, Holders holders) throws IOException {
     Set<Optional<String>> held =
         holders.holders().stream().map(Holder::identity).collect(Collectors.toSet());
     return read(
         ports,
-        keeper,
+        descriptorCache,
         db,
         retiredLinks(ports, db).stream()
             .filter(kept -> !held.contains(Optional.of(kept.wal().toString())))
@@ -84,11 +84,12 @@ public final class Backlog {
    * Without looking for holders, or reading captures whole. A side folder that cannot be read has
    * nothing.
    */
-  public static Backlog unheld(Ports ports, Keeper keeper, DatabaseFiles db) throws IOException {
+  public static Backlog readUnverified(Ports ports, Keeper descriptorCache, DatabaseFiles db)
+      throws IOException {
     try {
-      return read(ports, keeper, db, retiredLinks(ports, db), List.of(), false);
+      return read(ports, descriptorCache, db, retiredLinks(ports, db), List.of(), false);
     } catch (IOException e) {
-      return new Backlog(ports, keeper, db);
+      return new Backlog(ports, descriptorCache, db);
     }
   }
 
@@ -98,7 +99,7 @@ public final class Backlog {
    */
   static Backlog read(
       Ports ports,
-      Keeper keeper,
+      Keeper descriptorCache,
       DatabaseFiles db,
       List<Links.Kept> links,
       List<Retired> further,
@@ -106,7 +107,7 @@ public final class Backlog {
       throws IOException {
     List<Captures.Stored> captures = ports.captures().list(db, verify);
     try {
-      return judge(ports, keeper, db, links, captures, further);
+      return classify(ports, descriptorCache, db, links, captures, further);
     } catch (IOException e) {
       List<Links.Kept> left = ports.links().list(db).stream().filter(links::contains).toList();
       List<Path> folders =
@@ -115,59 +116,70 @@ public final class Backlog {
           && captures.stream().allMatch(capture -> folders.contains(capture.folder()))) {
         throw e;
       }
-      return read(ports, keeper, db, left, further, verify);
+      return read(ports, descriptorCache, db, left, further, verify);
     }
   }
 
-  private static Backlog judge(
+  private static Backlog classify(
       Ports ports,
-      Keeper keeper,
+      Keeper descriptorCache,
       DatabaseFiles db,
       List<Links.Kept> links,
       List<Captures.Stored> captures,
       List<Retired> further)
       throws IOException {
-    Backlog backlog = new Backlog(ports, keeper, db);
+    Backlog retiredGenerations = new Backlog(ports, descriptorCache, db);
     List<Retired> copies = new ArrayList<>(further);
     for (Links.Kept kept : links) {
-      copies.add(backlog.ofLinks(kept));
+      copies.add(retiredGenerations.ofLinks(kept));
     }
     for (Captures.Stored capture : captures) {
-      if (capture.mark().state().waits()) {
-        backlog.born = backlog.born.isPresent() ? backlog.born : backlog.birthOfMain();
-        backlog.ofCapture(capture).ifPresent(copies::add);
-      } else if (capture.mark().state() == Captures.State.MERGED_IN_PART) {
-        backlog.inPart.add(capture.folder());
+      if (capture.status().state().waits()) {
+        retiredGenerations.born =
+            retiredGenerations.born.isPresent()
+                ? retiredGenerations.born
+                : retiredGenerations.birthOfMain();
+        retiredGenerations.ofCapture(capture).ifPresent(copies::add);
+      } else if (capture.status().state() == Captures.State.MERGED_IN_PART) {
+        retiredGenerations.inPart.add(capture.folder());
       }
     }
     // The longest comes first, and of equals a link, which can be put back without copying.
     copies.sort(Comparator.comparingLong(copy -> -copy.manifest().frames()));
     for (Retired copy : copies) {
-      backlog.add(copy);
+      retiredGenerations.add(copy);
     }
-    Verdict verdict = new Verdict(ports, keeper, db, backlog.main);
-    for (int i = 0; i < backlog.generations.size(); i++) {
-      Retired retired = backlog.unlessMovedBack(backlog.generations.get(i));
-      backlog.noteDamage(retired);
-      backlog.generations.set(i, backlog.judgeStop(retired.with(verdict.on(retired)), verdict));
+    Verdict verdict = new Verdict(ports, descriptorCache, db, retiredGenerations.main);
+    for (int i = 0; i < retiredGenerations.generations.size(); i++) {
+      Retired retired = retiredGenerations.unlessMovedBack(retiredGenerations.generations.get(i));
+      retiredGenerations.noteDamage(retired);
+      retiredGenerations.generations.set(
+          i,
+          retiredGenerations.classifyAfterStop(retired.with(verdict.classify(retired)), verdict));
     }
-    backlog.generations.sort(Comparator.comparing(retired -> retired.manifest().time()));
-    if (backlog.main.filter(file -> file.size() > 0).isEmpty()) {
-      for (Retired retired : backlog.waiting()) {
-        backlog.toPutBack =
-            backlog.isWholeDatabase(retired) ? Optional.of(retired) : backlog.toPutBack;
+    retiredGenerations.generations.sort(Comparator.comparing(retired -> retired.manifest().time()));
+    if (retiredGenerations.main.filter(file -> file.size() > 0).isEmpty()) {
+      for (Retired retired : retiredGenerations.waiting()) {
+        retiredGenerations.toPutBack =
+            retiredGenerations.isWholeDatabase(retired)
+                ? Optional.of(retired)
+                : retiredGenerations.toPutBack;
       }
     }
-    return backlog;
+    return retiredGenerations;
   }
 
   /** Oldest first, without those that the database has all of. */
   public List<Retired> waiting() {
-    return generations.stream().filter(retired -> retired.fate() != Retired.Fate.APPLIED).toList();
+    return generations.stream()
+        .filter(retired -> retired.replayStatus() != Retired.Fate.APPLIED)
+        .toList();
   }
 
   List<Retired> applied() {
-    return generations.stream().filter(retired -> retired.fate() == Retired.Fate.APPLIED).toList();
+    return generations.stream()
+        .filter(retired -> retired.replayStatus() == Retired.Fate.APPLIED)
+        .toList();
   }
 
   /** The captures that do not match their manifests. */
@@ -227,7 +239,7 @@ public final class Backlog {
    * WAL without leaving proof, and a backup can have been restored on purpose.
    */
   public boolean isDue(Retired retired) {
-    return retired.fate() != Retired.Fate.WAITING
+    return retired.replayStatus() != Retired.Fate.WAITING
         || retired.belongsOn(main)
         || toPutBack.equals(Optional.of(retired))
         || (retired.isOf(main) && retired.ancestorCopy().isPresent())
@@ -366,10 +378,10 @@ public final class Backlog {
    * Merging the capture would then bring old rows back. Any other program would have created
    * sidecars, and so have changed the folder.
    */
-  private Retired judgeStop(Retired retired, Verdict verdict) throws IOException {
+  private Retired classifyAfterStop(Retired retired, Verdict verdict) throws IOException {
     if (!retired.manifest().stillHeld()
         || !retired.isOf(main)
-        || retired.fate().blocksUse()
+        || retired.replayStatus().blocksUse()
         || retired.belongsOn(main)
         || main.equals(Optional.of(retired.manifest().main()))
         || retired.ancestorCopy().isPresent()
@@ -394,7 +406,7 @@ public final class Backlog {
       // program's.
       return retired.with(Retired.Fate.UNFINISHED);
     }
-    if (alone && retired.fate() != Retired.Fate.APPLIED) {
+    if (alone && retired.replayStatus() != Retired.Fate.APPLIED) {
       damage.put(retired.wal(), RescueWords.checkpointedUnobserved(db, retired));
     }
     return alone ? retired.with(Retired.Fate.APPLIED) : retired;
@@ -426,7 +438,7 @@ public final class Backlog {
   }
 
   private OptionalLong birthOfMain() {
-    try (Keeper.Lease file = keeper.lease(ports, db.main(), false)) {
+    try (Keeper.Lease file = descriptorCache.lease(ports, db.main(), false)) {
       return file.file().born();
     } catch (IOException e) {
       return OptionalLong.empty();
@@ -435,7 +447,7 @@ public final class Backlog {
 
   private Retired ofLinks(Links.Kept kept) throws IOException {
     Optional<Links.Baseline> baseline = ports.links().baseline(kept);
-    try (Sidecars files = Sidecars.ofLinks(ports, keeper, kept)) {
+    try (Sidecars files = Sidecars.ofLinks(ports, descriptorCache, kept)) {
       Frames.Log log = ports.frames().read(files.wal());
       // A -shm that stayed at its path may have been reset for another WAL.
       Optional<Headers.WalIndex> index =

@@ -27,71 +27,71 @@ final class Choice {
   }
 
   /** The saved database to put at an empty path: the one that is named, or else the newest. */
-  Optional<Retired> toPutBack(Backlog backlog) throws Refusal {
-    requireNames(backlog);
+  Optional<Retired> toPutBack(Backlog retiredGenerations) throws Refusal {
+    requireNames(retiredGenerations);
     Optional<Retired> chosen =
-        backlog
+        retiredGenerations
             .toPutBack()
             .map(
                 newest ->
-                    backlog.waiting().stream()
+                    retiredGenerations.waiting().stream()
                         .filter(retired -> retired.main().isPresent() && isNamed(retired))
                         .reduce((older, newer) -> newer)
                         .orElse(newest));
     putBack = chosen;
-    chosen.flatMap(backlog::damageOf).ifPresent(report::addFindings);
+    chosen.flatMap(retiredGenerations::damageOf).ifPresent(report::addFindings);
     chosen.filter(retired -> retired.manifest().stillHeld()).ifPresent(this::noteStillHeld);
     return chosen;
   }
 
   /** Those that are due or named. The others go into the report. */
-  List<Retired> toBringBack(Backlog backlog) throws Refusal {
-    requireNames(backlog);
-    report.addAllFindings(backlog.notes());
-    for (Captures.Stored capture : backlog.untrusted()) {
+  List<Retired> toBringBack(Backlog retiredGenerations) throws Refusal {
+    requireNames(retiredGenerations);
+    report.addAllFindings(retiredGenerations.notes());
+    for (Captures.Stored capture : retiredGenerations.untrusted()) {
       if (isNamed(capture)) {
         throw RescueWords.spoiled(capture);
       }
       report.addFindings(
           Finding.problem(Finding.Kind.CAPTURE_WAITING, RescueWords.untrusted(capture)));
     }
-    report.addAllFindings(backlog.doubtsAboutApplied());
+    report.addAllFindings(retiredGenerations.doubtsAboutApplied());
     List<Retired> chosen = new ArrayList<>();
-    for (Retired retired : backlog.waiting()) {
+    for (Retired retired : retiredGenerations.waiting()) {
       if (putBack.equals(Optional.of(retired))) {
         continue;
       }
-      if (backlog.isDue(retired) || isNamed(retired)) {
+      if (retiredGenerations.isDue(retired) || isNamed(retired)) {
         chosen.add(retired);
-        backlog.damageOf(retired).ifPresent(report::addFindings);
-        if (retired.manifest().stillHeld() && !backlog.stoppedUnobserved(retired)) {
+        retiredGenerations.damageOf(retired).ifPresent(report::addFindings);
+        if (retired.manifest().stillHeld() && !retiredGenerations.stoppedUnobserved(retired)) {
           noteStillHeld(retired);
         }
       } else {
-        backlog.damageOf(retired).ifPresent(report::addFindings);
+        retiredGenerations.damageOf(retired).ifPresent(report::addFindings);
         report.addGenerations(
             entry(retired, RescuedGeneration.Action.LEFT)
                 .location(retired.folder())
-                .addDoubts(backlog.describeWithAdvice(retired))
+                .addDoubts(retiredGenerations.describeWithAdvice(retired))
                 .build());
       }
     }
     return chosen;
   }
 
-  List<Retired> toDiscard(Backlog backlog) throws Refusal {
-    requireNames(backlog);
+  List<Retired> toDiscard(Backlog retiredGenerations) throws Refusal {
+    requireNames(retiredGenerations);
     List<Retired> doomed =
-        backlog.waiting().stream()
+        retiredGenerations.waiting().stream()
             .filter(retired -> options.generations().isEmpty() || isNamed(retired))
             .toList();
     for (Retired retired : doomed) {
-      if (retired.fate().blocksUse() && !isNamed(retired)) {
-        throw RescueWords.discardsTheOnlyCure(backlog, retired);
+      if (retired.replayStatus().blocksUse() && !isNamed(retired)) {
+        throw RescueWords.discardsTheOnlyCure(retiredGenerations, retired);
       }
       report.addGenerations(entry(retired, RescuedGeneration.Action.DISCARDED).build());
     }
-    backlog.untrusted().stream()
+    retiredGenerations.untrusted().stream()
         .filter(capture -> options.generations().isEmpty() || isNamed(capture))
         .forEach(
             capture ->
@@ -114,12 +114,14 @@ final class Choice {
     }
   }
 
-  private void requireNames(Backlog backlog) throws Refusal {
+  private void requireNames(Backlog retiredGenerations) throws Refusal {
     for (String name : options.generations()) {
-      if (Stream.concat(backlog.waiting().stream(), backlog.applied().stream())
+      if (Stream.concat(
+                  retiredGenerations.waiting().stream(), retiredGenerations.applied().stream())
               .noneMatch(retired -> retired.isCalled(name))
           && putBack.filter(retired -> retired.isCalled(name)).isEmpty()
-          && backlog.untrusted().stream().noneMatch(capture -> Retired.isCalled(capture, name))) {
+          && retiredGenerations.untrusted().stream()
+              .noneMatch(capture -> Retired.isCalled(capture, name))) {
         throw RescueWords.noSuchGeneration(db, name);
       }
     }

@@ -30,12 +30,12 @@ import java.util.Optional;
  */
 public final class DamagedLiveWal {
   private final Ports ports;
-  private final Keeper keeper;
+  private final Keeper descriptorCache;
   private final DatabaseFiles db;
 
-  public DamagedLiveWal(Ports ports, Keeper keeper, DatabaseFiles db) {
+  public DamagedLiveWal(Ports ports, Keeper descriptorCache, DatabaseFiles db) {
     this.ports = ports;
-    this.keeper = keeper;
+    this.descriptorCache = descriptorCache;
     this.db = db;
   }
 
@@ -45,7 +45,8 @@ public final class DamagedLiveWal {
    * @param verify whether to verify the checksums of all frames, and not only find the last commit
    */
   public boolean exists(boolean verify) throws IOException {
-    if (!ports.lookup().access(db.wal()).readable() || !Sidecars.inUse(ports, keeper, db.shm())) {
+    if (!ports.lookup().access(db.wal()).readable()
+        || !Sidecars.inUse(ports, descriptorCache, db.shm())) {
       return false;
     }
     try (Sidecars files = hold()) {
@@ -60,7 +61,7 @@ public final class DamagedLiveWal {
    */
   public Optional<Path> save() throws IOException {
     try (Sidecars files = hold();
-        Keeper.Lease lease = keeper.lease(ports, db.main(), false)) {
+        Keeper.Lease lease = descriptorCache.lease(ports, db.main(), false)) {
       files.blockCheckpoints();
       OpenFile main = lease.file();
       FileStamp before = FileStamp.of(main.facts());
@@ -77,12 +78,12 @@ public final class DamagedLiveWal {
                   index ->
                       index.salts() == log.salts() && index.attempted() <= log.committed().size())
               .isPresent();
-      Capturing capturing = new Capturing(ports, db);
+      Capturing capturer = new Capturing(ports, db);
       Path capture =
-          capturing
+          capturer
               .save(
                   main.facts().ownership(),
-                  capturing.manifest(Cause.REPLACED, main).lostFrames(lost),
+                  capturer.manifest(Cause.REPLACED, main).lostFrames(lost),
                   framesFit ? files.wal() : Bytes.NONE,
                   Optional.of(main))
               .orElseThrow()
@@ -122,7 +123,7 @@ public final class DamagedLiveWal {
   }
 
   private Sidecars hold() throws IOException {
-    return Sidecars.hold(ports, keeper, db.wal(), Optional.of(db.shm()), false);
+    return Sidecars.hold(ports, descriptorCache, db.wal(), Optional.of(db.shm()), false);
   }
 
   private long lostFrames(Sidecars files, boolean verify) throws IOException {

@@ -33,13 +33,13 @@ import java.util.OptionalLong;
  */
 final class DeletedDatabaseRestore {
   private final Ports ports;
-  private final Keeper keeper;
+  private final Keeper descriptorCache;
   private final DatabaseFiles db;
   private final Watch watch;
 
-  DeletedDatabaseRestore(Ports ports, Keeper keeper, DatabaseFiles db, Watch watch) {
+  DeletedDatabaseRestore(Ports ports, Keeper descriptorCache, DatabaseFiles db, Watch watch) {
     this.ports = ports;
-    this.keeper = keeper;
+    this.descriptorCache = descriptorCache;
     this.db = db;
     this.watch = watch;
   }
@@ -63,7 +63,11 @@ final class DeletedDatabaseRestore {
       Room.require(ports, Map.of(db.folder(), content.size()), headroom);
       Path file = scratch.copyOf(content, watch);
       boolean damaged =
-          ports.tools().inspector().inspect(file, Inspector.Reading.COPY, watch).structuralDamage();
+          ports
+              .tools()
+              .integrityChecker()
+              .inspect(file, Inspector.Reading.COPY, watch)
+              .structuralDamage();
       Ownership owner = owner(saved);
       removeEmptyFile();
       scratch.publish(file, db.main(), owner);
@@ -80,8 +84,10 @@ final class DeletedDatabaseRestore {
   /** Any SQLite leaves an empty file behind when it opens a path that has none. */
   private void removeEmptyFile() throws Refusal, IOException {
     List<Holder> holders =
-        new HolderSearch(ports, keeper)
-            .glance(db).stream().filter(holder -> holder.writable() && !holder.retired()).toList();
+        new HolderSearch(ports, descriptorCache)
+            .scanOnce(db).stream()
+                .filter(holder -> holder.writable() && !holder.retired())
+                .toList();
     if (!holders.isEmpty()) {
       throw RepairRefusals.held(db, holders);
     }

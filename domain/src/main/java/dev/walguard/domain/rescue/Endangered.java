@@ -32,7 +32,7 @@ import java.util.Set;
  */
 final class Endangered implements AutoCloseable {
   private final Ports ports;
-  private final Keeper keeper;
+  private final Keeper descriptorCache;
   private final DatabaseFiles db;
   private final Map<FileId, Keeper.Lease> indexes = new HashMap<>();
   private final Set<Path> captures = new LinkedHashSet<>();
@@ -40,9 +40,9 @@ final class Endangered implements AutoCloseable {
   private Optional<Path> latestWal = Optional.empty();
   private List<Object> extent = List.of();
 
-  Endangered(Ports ports, Keeper keeper, DatabaseFiles db) {
+  Endangered(Ports ports, Keeper descriptorCache, DatabaseFiles db) {
     this.ports = ports;
-    this.keeper = keeper;
+    this.descriptorCache = descriptorCache;
     this.db = db;
   }
 
@@ -50,7 +50,7 @@ final class Endangered implements AutoCloseable {
   void blockCheckpoints() throws IOException {
     try {
       if (ports.lookup().identity(db.shm()).filter(shm -> !indexes.containsKey(shm)).isPresent()) {
-        Keeper.Lease shm = keeper.lease(ports, db.shm(), false);
+        Keeper.Lease shm = descriptorCache.lease(ports, db.shm(), false);
         if (indexes.putIfAbsent(shm.id(), shm) != null) {
           shm.close();
         }
@@ -84,9 +84,9 @@ final class Endangered implements AutoCloseable {
       if (!isTheirAncestor || !ports.frames().read(wal).committed().isEmpty()) {
         boolean withMain = !savedMain.equals(Optional.of(stamp));
 
-        Capturing capturing = new Capturing(ports, db);
+        Capturing capturer = new Capturing(ports, db);
         ImmutableCaptureManifest.Builder manifest =
-            capturing
+            capturer
                 .manifest(Cause.DELETED_WAL, main)
                 // Without a second WAL, what changed the file was the holder itself, or a restore.
                 .witnessed(second.isPresent())
@@ -94,7 +94,7 @@ final class Endangered implements AutoCloseable {
                     Optional.of(new Links.Baseline(stamp, Optional.empty()))
                         .filter(unused -> isTheirAncestor));
         Optional<Capturing.Saved> saved =
-            capturing.save(
+            capturer.save(
                 facts.ownership(), manifest, wal, withMain ? Optional.of(main) : Optional.empty());
         if (saved.isPresent()) {
           keep(saved.get().folder(), withMain);

@@ -117,10 +117,10 @@ final class FollowedGeneration implements AutoCloseable {
   /** Brings up to date what is known of how its WAL stands to the main file at the path. */
   void checkLineage(OpenFile main) throws IOException {
     if (ownMain.isEmpty() && sidecars.isPresent() && !overwritten) {
-      Lineage lineage = new Lineage(ports, db, main, sidecars.get());
-      base = baseIsRecent ? lineage.follow(base.orElseThrow()) : lineage.prove(base, false);
-      contradicted = base.isEmpty() && lineage.isContradicted();
-      concurrent = concurrent || lineage.wasCheckpointedUnderSecondGeneration();
+      Lineage baseProof = new Lineage(ports, db, main, sidecars.get());
+      base = baseIsRecent ? baseProof.follow(base.orElseThrow()) : baseProof.prove(base, false);
+      contradicted = base.isEmpty() && baseProof.isContradicted();
+      concurrent = concurrent || baseProof.wasCheckpointedUnderSecondGeneration();
       base = base.filter(unused -> !concurrent);
       baseIsRecent = base.isPresent();
     }
@@ -161,7 +161,7 @@ final class FollowedGeneration implements AutoCloseable {
   void removeCaptures() throws IOException {
     for (Captures.Stored capture : ports.captures().list(db, false)) {
       if (!capture.hasMain()
-          && capture.mark().state().waits()
+          && capture.status().state().waits()
           && capture
               .manifest()
               .filter(manifest -> savedSalts.contains(manifest.salts()))

@@ -44,7 +44,7 @@ record GenerationMessages(
         "Generation %s of %s, with %s,"
             .formatted(
                 retired.name(), db.main(), Words.count(retired.manifest().commits(), "commit"));
-    if (retired.fate().blocksUse()) {
+    if (retired.replayStatus().blocksUse()) {
       return what
           + " lost its WAL before a checkpoint had finished, so the file is not whole without it.";
     }

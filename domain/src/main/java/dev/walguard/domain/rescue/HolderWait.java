@@ -29,58 +29,58 @@ import java.util.Set;
 final class HolderWait {
   private static final Duration PAUSE = Duration.ofMillis(100);
   private static final Duration BETWEEN_TRIES = Duration.ofSeconds(1);
-  private static final int LEAST_TRIES = 3;
+  private static final int MIN_TRIES = 3;
 
   private final Job job;
   private final Ports ports;
   private final DatabaseFiles db;
   private final RescueOptions options;
-  private final Settlement settlement;
+  private final Settlement resolver;
   private final HolderSearch search;
   private final ImmutableRescueReport.Builder report;
   private final Set<Long> named = new HashSet<>();
   private boolean failing;
 
   HolderWait(
-      Job job, RescueOptions options, Settlement settlement, ImmutableRescueReport.Builder report) {
+      Job job, RescueOptions options, Settlement resolver, ImmutableRescueReport.Builder report) {
     this.job = job;
     this.ports = job.ports;
     this.db = job.db;
     this.options = options;
-    this.settlement = settlement;
-    this.search = new HolderSearch(ports, job.keeper);
+    this.resolver = resolver;
+    this.search = new HolderSearch(ports, job.descriptorCache);
     this.report = report;
   }
 
   /**
    * Says whether the holders are gone. Either way, all that they have committed so far is saved.
    */
-  boolean outwait(List<Holder> first) throws Refusal, IOException {
+  boolean awaitExit(List<Holder> first) throws Refusal, IOException {
     List<Holder> holders = first;
-    try (Vigil vigil = new Vigil(ports, job.keeper, db)) {
+    try (Vigil follower = new Vigil(ports, job.descriptorCache, db)) {
       try {
-        vigil.attend(holders);
+        follower.follow(holders);
       } catch (IOException e) {
         throw cannotSave(holders, e);
       }
-      if (vigil.sawSecondIndex()) {
+      if (follower.sawSecondIndex()) {
         report.addFindings(Finding.problem(Finding.Kind.DELETED_WAL, Refusals.secondIndex(db)));
       }
       if (!Vigil.writers(holders).isEmpty()) {
         secured(
-            RescueWords.secured(db, vigil, holders),
+            RescueWords.secured(db, follower, holders),
             holders,
-            vigil.saved().stream().map(Capturing.Saved::folder).findFirst());
+            follower.saved().stream().map(Capturing.Saved::folder).findFirst());
       }
-      for (; !Vigil.writers(holders).isEmpty(); holders = vigil.findHolders()) {
-        keepSaving(vigil, holders);
+      for (; !Vigil.writers(holders).isEmpty(); holders = follower.findHolders()) {
+        keepSaving(follower, holders);
         if (!keepsWaiting(Vigil.writers(holders))) {
           try {
-            vigil.save();
+            follower.save();
           } catch (IOException e) {
             throw cannotSave(holders, e);
           }
-          vigil
+          follower
               .saved()
               .forEach(
                   saved ->
@@ -92,8 +92,8 @@ final class HolderWait {
           return false;
         }
       }
-      finish(vigil);
-      vigil
+      finish(follower);
+      follower
           .checkpointed()
           .forEach(
               saved ->
@@ -123,7 +123,7 @@ final class HolderWait {
   }
 
   /** Says whether the damaged WAL has gone out of use. */
-  boolean outwait(DamagedLiveWal damage) throws IOException {
+  boolean awaitExit(DamagedLiveWal damage) throws IOException {
     while (damage.exists(true)) {
       if (!keepsWaiting(currentHolders())) {
         return false;
@@ -133,22 +133,23 @@ final class HolderWait {
   }
 
   private List<Holder> currentHolders() throws IOException {
-    return search.glance(db).stream().filter(holder -> !holder.retired()).toList();
+    return search.scanOnce(db).stream().filter(holder -> !holder.retired()).toList();
   }
 
   /** Whether anything is going to be brought back. */
   private boolean needsSoleUse() throws IOException {
-    return settlement.anythingWaits()
-        && (!options.generations().isEmpty() || Backlog.unheld(ports, job.keeper, db).anyDue());
+    return resolver.anythingWaits()
+        && (!options.generations().isEmpty()
+            || Backlog.readUnverified(ports, job.descriptorCache, db).anyDue());
   }
 
   /**
    * A failure must not end the wait: this process keeps the files open, and can still save them
    * later.
    */
-  private void keepSaving(Vigil vigil, List<Holder> holders) throws Refusal {
+  private void keepSaving(Vigil follower, List<Holder> holders) throws Refusal {
     try {
-      vigil.attend(holders);
+      follower.follow(holders);
       failing = false;
     } catch (IOException e) {
       if (!failing) {
@@ -174,18 +175,18 @@ final class HolderWait {
   }
 
   /** The holders are gone, so closing the vigil is the end of whatever it has not saved. */
-  private void finish(Vigil vigil) throws Refusal {
+  private void finish(Vigil follower) throws Refusal {
     boolean told = false;
     for (int tries = 1; ; tries++) {
       try {
-        vigil.finish();
+        follower.finish();
         return;
       } catch (IOException e) {
         boolean waits =
             Classifier.ofSystemFailure(e) == Cause.DISK_FULL
                 && options.waitForHolders()
                 && !job.watch.cancelled();
-        if (!waits && tries >= LEAST_TRIES) {
+        if (!waits && tries >= MIN_TRIES) {
           throw RescueWords.lastCommitsLost(db, e);
         }
         if (waits && !told) {

@@ -35,8 +35,8 @@ final class Merge {
    * @param doubts what reading it left out
    */
   record Side(Path file, SchemaMap schema, List<String> doubts) {
-    static Side whole(Bench bench, Path file) throws IOException {
-      return new Side(file, schemaOf(bench, file), List.of());
+    static Side whole(Bench workspace, Path file) throws IOException {
+      return new Side(file, schemaOf(workspace, file), List.of());
     }
   }
 
@@ -46,7 +46,7 @@ final class Merge {
   record Done(
       RescuedGeneration entry, boolean changed, boolean complete, List<String> rebuiltIndexes) {}
 
-  private final Bench bench;
+  private final Bench workspace;
   private final String name;
   private final Path result;
   private final Side retired;
@@ -68,13 +68,13 @@ final class Merge {
    * @param apart whether the two sides are known to share no commit
    */
   Merge(
-      Bench bench,
+      Bench workspace,
       String name,
       Path result,
       Side retired,
       Optional<MergeHistory> history,
       boolean apart) {
-    this.bench = bench;
+    this.workspace = workspace;
     this.name = name;
     this.result = result;
     this.retired = retired;
@@ -84,10 +84,10 @@ final class Merge {
   }
 
   Done run(ImmutableRescuedGeneration.Builder entry) throws IOException {
-    bench.watch().step("merging", 0, 0);
-    SchemaMap current = schemaOf(bench, result);
+    workspace.watch().step("merging", 0, 0);
+    SchemaMap current = schemaOf(workspace, result);
     Optional<SchemaMap> common =
-        ancestor.isPresent() ? Optional.of(schemaOf(bench, ancestor.get())) : Optional.empty();
+        ancestor.isPresent() ? Optional.of(schemaOf(workspace, ancestor.get())) : Optional.empty();
     isStore =
         current.applicationId() == SessionRows.APPLICATION_ID
             && retired.schema.applicationId() == current.applicationId()
@@ -113,14 +113,14 @@ final class Merge {
     }
     Catalog.Described theirs = describe(retired.file);
     List<TableMerge> tables =
-        bench
+        workspace
             .tools()
             .merger()
             .merging(
                 result,
                 retired.file,
                 ancestor,
-                bench.watch(),
+                workspace.watch(),
                 comparison -> {
                   plan(comparison, theirs, schemas);
                   return carryOut(comparison);
@@ -140,7 +140,7 @@ final class Merge {
       Merger.Comparison comparison, Catalog.Described theirs, SchemaDifferences schemas)
       throws IOException {
     List<Catalog.VirtualTable> virtualTables =
-        bench.tools().catalog().virtualTables(retired.schema.rows());
+        workspace.tools().catalog().virtualTables(retired.schema.rows());
     Map<String, Catalog.VirtualTable> shadows = new HashMap<>();
     List<String> tables = new ArrayList<>();
     for (Shape shape : theirs.shapes()) {
@@ -156,7 +156,7 @@ final class Merge {
         .forEach(table -> tables.add(table.name()));
     Set<String> opaque = new LinkedHashSet<>();
     for (String table : tables) {
-      bench.watch().step("merging", 0, 0);
+      workspace.watch().step("merging", 0, 0);
       Catalog.VirtualTable owner = shadows.get(table);
       if (owner != null
           && (owner.fullText() ? owner.content().isPresent() : tables.contains(owner.name()))) {
@@ -257,7 +257,7 @@ final class Merge {
           && tables.stream()
               .anyMatch(table -> !overTable || table.table().equalsIgnoreCase(content))) {
         try {
-          bench.tools().mender().rebuildFullText(result, index, bench.watch());
+          workspace.tools().sqlRepairs().rebuildFullText(result, index, workspace.watch());
           rebuilt.add(index.name());
         } catch (EngineFailure e) {
           throw new IOException(
@@ -269,14 +269,14 @@ final class Merge {
   }
 
   private Catalog.Described describe(Path file) throws IOException {
-    if (bench.tools().catalog().describe(file) instanceof Catalog.Described described) {
+    if (workspace.tools().catalog().describe(file) instanceof Catalog.Described described) {
       return described;
     }
     throw new IOException("SQLite cannot load the schema of a generation");
   }
 
-  private static SchemaMap schemaOf(Bench bench, Path file) throws IOException {
-    return Anatomy.schemaOf(bench.tools().images(), file)
+  private static SchemaMap schemaOf(Bench workspace, Path file) throws IOException {
+    return Anatomy.schemaOf(workspace.tools().images(), file)
         .orElseThrow(() -> new IOException("the schema of a generation cannot be read"));
   }
 }

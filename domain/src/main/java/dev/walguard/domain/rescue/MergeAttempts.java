@@ -58,7 +58,7 @@ final class MergeAttempts {
   /** The forensic copy that the generation's last merge took, whether or not that was installed. */
   static Optional<Path> replacedCopy(Retired retired) {
     return retired.captures().stream()
-        .flatMap(capture -> capture.mark().replaced().stream())
+        .flatMap(capture -> capture.status().replaced().stream())
         .findFirst();
   }
 

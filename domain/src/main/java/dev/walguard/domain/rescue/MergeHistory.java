@@ -48,7 +48,7 @@ final class MergeHistory {
 
   private final OpenFiles files;
   private final Frames frames;
-  private final Bench bench;
+  private final Bench workspace;
   private final Path ancestor;
   private final Commits retired;
   private final Commits current;
@@ -56,13 +56,13 @@ final class MergeHistory {
   MergeHistory(
       OpenFiles files,
       Frames frames,
-      Bench bench,
+      Bench workspace,
       Path ancestor,
       Commits retired,
       Commits current) {
     this.files = files;
     this.frames = frames;
-    this.bench = bench;
+    this.workspace = workspace;
     this.ancestor = ancestor;
     this.retired = retired;
     this.current = current;
@@ -88,9 +88,9 @@ final class MergeHistory {
             || log.commits() * (rowCount + LOOKUPS_PER_COMMIT) > MAX_ROW_LOOKUPS) {
           complete = false;
         } else if (log.committed().size() > framesInAncestor.get()) {
-          Path state = bench.scratch().copyOf(base, bench.watch());
+          Path state = workspace.scratch().copyOf(base, workspace.watch());
           complete &= replay(log, framesInAncestor.get().intValue(), state, side, rows);
-          bench.scratch().discard(state);
+          workspace.scratch().discard(state);
         }
       }
     }
@@ -111,7 +111,7 @@ final class MergeHistory {
             (frame.page() - 1) * pageSize, log.source().read(frame.offset(), pageSize), pageSize);
         written.set(Math.toIntExact(frame.page()));
         if (frame.commit()) {
-          bench.watch().step("merging", i, total);
+          workspace.watch().step("merging", i, total);
           readable &= rows.inspect(side, state, written);
           written.clear();
         }

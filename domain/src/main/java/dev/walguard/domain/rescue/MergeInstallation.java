@@ -24,27 +24,27 @@ import java.util.function.Function;
  */
 final class MergeInstallation {
   private final Job job;
-  private final Custody custody;
-  private final Settlement settlement;
+  private final Custody locked;
+  private final Settlement resolver;
   private final ImmutableRescueReport.Builder report;
 
   MergeInstallation(
-      Job job, Custody custody, Settlement settlement, ImmutableRescueReport.Builder report) {
+      Job job, Custody locked, Settlement resolver, ImmutableRescueReport.Builder report) {
     this.job = job;
-    this.custody = custody;
-    this.settlement = settlement;
+    this.locked = locked;
+    this.resolver = resolver;
     this.report = report;
   }
 
   /** Returns the copy of what the merge has replaced, if it has changed anything. */
-  Optional<Path> run(Backlog backlog, List<Retired> chosen, Assembly.Result result)
+  Optional<Path> run(Backlog retiredGenerations, List<Retired> chosen, Assembly.Result result)
       throws Refusal, IOException {
     Map<Retired, List<Path>> captures = new LinkedHashMap<>();
     for (Retired retired : chosen) {
-      captures.put(retired, settlement.capture(retired));
+      captures.put(retired, resolver.capture(retired));
     }
     Optional<Path> replaced =
-        result.changed() ? Optional.of(custody.forensicCopy(job.watch)) : Optional.empty();
+        result.changed() ? Optional.of(locked.forensicCopy(job.watch)) : Optional.empty();
     // First, because another step of the cookie would hide the step that proves them installed.
     result
         .installedEarlier()
@@ -59,14 +59,16 @@ final class MergeInstallation {
     captures.keySet().removeAll(result.installedEarlier().keySet());
     Function<Retired, Optional<Path>> ancestor =
         retired ->
-            replaced.filter(unused -> isOverMain(backlog, retired)).or(retired::ancestorCopy);
+            replaced
+                .filter(unused -> isOverMain(retiredGenerations, retired))
+                .or(retired::ancestorCopy);
     if (replaced.isPresent()) {
-      forgetOtherAttempts(backlog, chosen);
+      forgetOtherAttempts(retiredGenerations, chosen);
       for (Map.Entry<Retired, List<Path>> entry : captures.entrySet()) {
         Captures.Mark begun =
             new Captures.Mark(Captures.State.NEW, replaced, ancestor.apply(entry.getKey()));
         for (Path capture : entry.getValue()) {
-          job.ports.captures().mark(capture, custody.ownership(), begun);
+          job.ports.captures().setStatus(capture, locked.ownership(), begun);
         }
       }
       install(result.file(), replaced.get());
@@ -78,7 +80,7 @@ final class MergeInstallation {
   }
 
   private void install(Path file, Path replaced) throws Refusal, IOException {
-    custody.stamp(file);
+    locked.raiseHeaderCounters(file);
     Images images = job.ports.tools().images();
     try (Images.Image image = images.open(file)) {
       FileHeader header = images.header(image);
@@ -86,21 +88,22 @@ final class MergeInstallation {
       int cookie = header.schemaCookie() - 1 + MergeAttempts.COOKIE_STEP;
       images.writeHeader(file, header.toBuilder().schemaCookie(cookie).build());
     }
-    custody.install(file, replaced, true, job.watch);
-    job.forgetDamage(custody.ownership());
+    locked.install(file, replaced, true, job.watch);
+    job.forgetDamage(locked.ownership());
   }
 
   /** A generation whose merge was undone must not take this merge's cookie for its own. */
-  private void forgetOtherAttempts(Backlog backlog, List<Retired> chosen) throws IOException {
-    for (Retired other : backlog.waiting()) {
+  private void forgetOtherAttempts(Backlog retiredGenerations, List<Retired> chosen)
+      throws IOException {
+    for (Retired other : retiredGenerations.waiting()) {
       for (Captures.Stored capture : other.captures()) {
-        Captures.Mark mark = capture.mark();
+        Captures.Mark mark = capture.status();
         if (!chosen.contains(other) && mark.replaced().isPresent()) {
           job.ports
               .captures()
-              .mark(
+              .setStatus(
                   capture.folder(),
-                  custody.ownership(),
+                  locked.ownership(),
                   new Captures.Mark(mark.state(), Optional.empty(), mark.ancestor()));
         }
       }
@@ -116,19 +119,19 @@ final class MergeInstallation {
     Captures.State state =
         result.inPart().contains(retired) ? Captures.State.MERGED_IN_PART : Captures.State.MERGED;
     // Not before: their times tell whether a checkpoint was cut short.
-    Quietly.run(() -> settlement.dropLinks(retired));
+    Quietly.run(() -> resolver.dropLinks(retired));
     captures.forEach(capture -> markMerged(capture, new Captures.Mark(state, replaced, ancestor)));
   }
 
   /** Half a checkpoint has changed the file, but its frames still belong on it. */
-  private static boolean isOverMain(Backlog backlog, Retired retired) {
-    return retired.belongsOn(backlog.main()) || retired.fate().blocksUse();
+  private static boolean isOverMain(Backlog retiredGenerations, Retired retired) {
+    return retired.belongsOn(retiredGenerations.main()) || retired.replayStatus().blocksUse();
   }
 
   /** The rows are in, so this must not fail the job. */
   private void markMerged(Path capture, Captures.Mark mark) {
     try {
-      job.ports.captures().mark(capture, custody.ownership(), mark);
+      job.ports.captures().setStatus(capture, locked.ownership(), mark);
     } catch (IOException e) {
       report.addFindings(
           Finding.note(

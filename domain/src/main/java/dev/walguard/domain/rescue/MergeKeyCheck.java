@@ -60,14 +60,14 @@ final class MergeKeyCheck {
     if (version.exists() && trace.equals(Optional.of(Trace.ABSENT))) {
       return Identity.OTHER_ROW;
     }
-    SharedRows.Evidence evidence = version.evidence().orElse(null);
-    if (evidence == null || evidence.rowidKept()) {
+    SharedRows.Evidence crossCheck = version.crossCheck().orElse(null);
+    if (crossCheck == null || crossCheck.rowidKept()) {
       return Identity.SAME_ROW;
     }
-    if (evidence.uniqueTextKept()) {
-      return evidence.textChanged() ? Identity.UNCERTAIN : Identity.SAME_ROW;
+    if (crossCheck.uniqueTextKept()) {
+      return crossCheck.textChanged() ? Identity.UNCERTAIN : Identity.SAME_ROW;
     }
-    return evidence.textChanged() ? Identity.OTHER_ROW : Identity.UNCERTAIN;
+    return crossCheck.textChanged() ? Identity.OTHER_ROW : Identity.UNCERTAIN;
   }
 
   /** If the sides may share commits, a row that is alike on both may be from one of those. */

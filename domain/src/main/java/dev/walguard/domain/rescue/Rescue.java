@@ -46,9 +46,9 @@ public final class Rescue {
   private final Ports ports;
   private final DatabaseFiles db;
   private final RescueOptions options;
-  private final Settlement settlement;
+  private final Settlement resolver;
   private final ImmutableRescueReport.Builder report;
-  private final Choice choice;
+  private final Choice selector;
   private boolean needsConsent;
 
   public Rescue(Job job, RescueOptions options) {
@@ -56,14 +56,14 @@ public final class Rescue {
     this.ports = job.ports;
     this.db = job.db;
     this.options = options;
-    this.settlement =
+    this.resolver =
         new Settlement(
             ports,
-            job.keeper,
+            job.descriptorCache,
             db,
             event -> job.announce(event.type(), event.message(), event.location()));
     this.report = ImmutableRescueReport.builder().database(db.main()).dryRun(job.options.dryRun());
-    this.choice = new Choice(db, options, report);
+    this.selector = new Choice(db, options, report);
   }
 
   public RescueReport run() throws Refusal, IOException {
@@ -71,26 +71,26 @@ public final class Rescue {
       Quietly.run(ports.captures()::removeExpired);
     }
     boolean healed = heal();
-    Holders holders = new HolderSearch(ports, job.keeper).find(db);
+    Holders holders = new HolderSearch(ports, job.descriptorCache).find(db);
     holders.notes().forEach(note -> report.addFindings(Finding.note(Finding.Kind.UNCHECKED, note)));
     boolean held = holdsLostFile(holders);
     if (healed && job.options.dryRun()) {
       return report.outcome(RescueReport.Outcome.DONE).build();
-    } else if (!held && !options.discard() && !outwaitDamagedWal(holders.holders())) {
+    } else if (!held && !options.discard() && !awaitDamagedWalsClose(holders.holders())) {
       return report
           .outcome(
               job.options.dryRun()
                   ? RescueReport.Outcome.DONE_WITH_DOUBT
                   : RescueReport.Outcome.STILL_HELD)
           .build();
-    } else if (!held && !settlement.anythingWaits()) {
+    } else if (!held && !resolver.anythingWaits()) {
       reportNothingWaiting(holders);
     } else if (job.options.dryRun()) {
-      rehearse(holders.holders());
+      dryRun(holders.holders());
     } else if (options.discard()) {
-      settlement.locked(job.watch, this::discard);
+      resolver.locked(job.watch, this::discard);
     } else if (!held
-        || new HolderWait(job, options, settlement, report).outwait(holders.holders())) {
+        || new HolderWait(job, options, resolver, report).awaitExit(holders.holders())) {
       bringBack();
     }
     RescueReport done = report.outcome(RescueReport.Outcome.NOTHING_WAITS).build();
@@ -99,7 +99,7 @@ public final class Rescue {
 
   /** Links a deleted WAL back under its running program, if that is wanted and safe. */
   private boolean heal() {
-    ExternalHeal heal = new ExternalHeal(ports, job.keeper, db);
+    ExternalHeal heal = new ExternalHeal(ports, job.descriptorCache, db);
     Optional<ExternalHeal.Healed> healed = Optional.empty();
     try {
       if (options.heal() && !options.discard()) {
@@ -127,8 +127,8 @@ public final class Rescue {
   }
 
   /** Saves the database if its live WAL is damaged. Returns false if that WAL is still in use. */
-  private boolean outwaitDamagedWal(List<Holder> holders) throws IOException {
-    DamagedLiveWal damage = new DamagedLiveWal(ports, job.keeper, db);
+  private boolean awaitDamagedWalsClose(List<Holder> holders) throws IOException {
+    DamagedLiveWal damage = new DamagedLiveWal(ports, job.descriptorCache, db);
     if (!damage.exists(true)) {
       return true;
     }
@@ -142,7 +142,7 @@ public final class Rescue {
             capture ->
                 job.announce(
                     Event.Type.SECURED, damage.saved(capture, holders), Optional.of(capture)));
-    return new HolderWait(job, options, settlement, report).outwait(damage);
+    return new HolderWait(job, options, resolver, report).awaitExit(damage);
   }
 
   /** Even a program that only reads may have the last copy of a deleted database. */
@@ -156,35 +156,36 @@ public final class Rescue {
   }
 
   private void reportNothingWaiting(Holders holders) throws Refusal, IOException {
-    new Admission(ports, job.keeper).checkHolders(db);
-    Backlog backlog = Backlog.beside(ports, job.keeper, db, holders);
-    if (backlog.notes().isEmpty()) {
+    new Admission(ports, job.descriptorCache).checkHolders(db);
+    Backlog retiredGenerations = Backlog.readVerified(ports, job.descriptorCache, db, holders);
+    if (retiredGenerations.notes().isEmpty()) {
       job.mainFile();
     }
     if (!options.discard()) {
-      choice.toBringBack(backlog);
-    } else if (choice.toDiscard(backlog).isEmpty() && !job.options.dryRun()) {
+      selector.toBringBack(retiredGenerations);
+    } else if (selector.toDiscard(retiredGenerations).isEmpty() && !job.options.dryRun()) {
       removeMerged(capture -> true);
     }
   }
 
   /** Puts the newest saved database back if the path has none. */
   private void restoreDeletedDatabase() throws Refusal, IOException {
-    Optional<Retired> newest = Backlog.unheld(ports, job.keeper, db).toPutBack();
+    Optional<Retired> newest = Backlog.readUnverified(ports, job.descriptorCache, db).toPutBack();
     if (newest.isEmpty()) {
       return;
     }
-    DeletedDatabaseRestore restore = new DeletedDatabaseRestore(ports, job.keeper, db, job.watch);
+    DeletedDatabaseRestore restore =
+        new DeletedDatabaseRestore(ports, job.descriptorCache, db, job.watch);
     restore.restoreFolders(newest.get());
     job.requireWritable();
-    settlement.locked(
+    resolver.locked(
         job.watch,
         () -> {
-          new Admission(ports, job.keeper).checkHolders(db);
+          new Admission(ports, job.descriptorCache).checkHolders(db);
           // A WAL that was left at the path may have later commits than the capture.
-          new SidecarsAtPath(ports, job.keeper, db, event -> {}).saveAndRemove();
-          Backlog backlog = settlement.tidy(true);
-          Optional<Retired> saved = choice.toPutBack(backlog);
+          new SidecarsAtPath(ports, job.descriptorCache, db, event -> {}).saveAndRemove();
+          Backlog retiredGenerations = resolver.removeApplied(true);
+          Optional<Retired> saved = selector.toPutBack(retiredGenerations);
           if (saved.isPresent()) {
             restore.run(saved.get(), job.options.headroom()).ifPresent(report::addFindings);
             report.addGenerations(
@@ -193,7 +194,7 @@ public final class Rescue {
                 Event.Type.RESTORED,
                 "Put the deleted database %s back.".formatted(db.main()),
                 Optional.empty());
-            settlement.retire(backlog, saved.get());
+            resolver.removeOrKeep(retiredGenerations, saved.get());
             Quietly.run(ports.captures()::removeExpired);
           }
           return true;
@@ -205,51 +206,55 @@ public final class Rescue {
     if (ports.lookup().stat(db.folder()).isPresent()) {
       job.requireWritable();
     }
-    settlement.locked(
+    resolver.locked(
         job.watch,
         () -> {
-          Backlog backlog = settlement.tidy(true);
-          List<Retired> chosen = choice.toBringBack(backlog);
+          Backlog retiredGenerations = resolver.removeApplied(true);
+          List<Retired> chosen = selector.toBringBack(retiredGenerations);
           if (chosen.size() == 1
-              && chosen.get(0).fate().replayable()
-              && settlement.replay(backlog, chosen.get(0), true)) {
+              && chosen.get(0).replayStatus().replayable()
+              && resolver.replay(retiredGenerations, chosen.get(0), true)) {
             report.addGenerations(
                 Choice.entry(chosen.get(0), RescuedGeneration.Action.REPLAYED).build());
           } else if (!chosen.isEmpty()) {
-            merge(backlog, chosen);
+            merge(retiredGenerations, chosen);
           }
           Quietly.run(() -> removeMerged(this::isPastUndo));
           return true;
         });
   }
 
-  private void merge(Backlog backlog, List<Retired> chosen) throws Refusal, IOException {
+  private void merge(Backlog retiredGenerations, List<Retired> chosen) throws Refusal, IOException {
     Ownership ownership = ownership(chosen);
     if (job.isMissing()) {
       // Whatever would stop the merge must do so before there is an empty file to show for it.
-      Assembly.Result trial = tryOut(job.options.workDir().orElse(db.folder()), backlog, chosen);
+      Assembly.Result trial =
+          buildOnScratch(job.options.workDir().orElse(db.folder()), retiredGenerations, chosen);
       if (lacksConsent(trial)) {
         record(trial);
         return;
       }
     }
-    Optional<FileStamp> judged = backlog.main();
+    Optional<FileStamp> judged = retiredGenerations.main();
     job.inCustodyCreating(
         ownership,
         0,
-        (custody, bench) -> {
+        (locked, workspace) -> {
           if (judged.isPresent() && !judged.get().equals(FileStamp.of(job.mainFile()))) {
             throw RepairRefusals.changedMeanwhile(db);
           }
           Room.require(
-              ports, Map.of(bench.scratch().folder(), spaceFor(chosen)), job.options.headroom());
-          Assembly.Result result = assemble(bench, custody, backlog, chosen);
+              ports,
+              Map.of(workspace.scratch().folder(), spaceFor(chosen)),
+              job.options.headroom());
+          Assembly.Result result = assemble(workspace, locked, retiredGenerations, chosen);
           record(result);
           if (needsConsent) {
             return false;
           }
           Optional<Path> replaced =
-              new MergeInstallation(job, custody, settlement, report).run(backlog, chosen, result);
+              new MergeInstallation(job, locked, resolver, report)
+                  .run(retiredGenerations, chosen, result);
           report.forensicCopy(replaced);
           job.announce(
               Event.Type.MERGED,
@@ -269,47 +274,52 @@ public final class Rescue {
         : job.mainFile().ownership();
   }
 
-  private void rehearse(List<Holder> holders) throws Refusal, IOException {
-    try (Vigil vigil = new Vigil(ports, job.keeper, db)) {
-      Backlog backlog =
+  private void dryRun(List<Holder> holders) throws Refusal, IOException {
+    try (Vigil follower = new Vigil(ports, job.descriptorCache, db)) {
+      Backlog retiredGenerations =
           Backlog.read(
-              ports, job.keeper, db, Backlog.retiredLinks(ports, db), vigil.glimpse(holders), true);
+              ports,
+              job.descriptorCache,
+              db,
+              Backlog.retiredLinks(ports, db),
+              follower.describeWithoutSaving(holders),
+              true);
       report.holders(Vigil.writers(holders));
       if (options.discard()) {
-        choice.toDiscard(backlog);
+        selector.toDiscard(retiredGenerations);
         return;
       }
-      Optional<Retired> saved = choice.toPutBack(backlog);
+      Optional<Retired> saved = selector.toPutBack(retiredGenerations);
       saved.ifPresent(
           retired ->
               report.addGenerations(
                   Choice.entry(retired, RescuedGeneration.Action.INSTALLED).build()));
-      List<Retired> chosen = choice.toBringBack(backlog);
+      List<Retired> chosen = selector.toBringBack(retiredGenerations);
       if (!chosen.isEmpty() && saved.isEmpty()) {
         // As in the real run, a missing file is refused unless one was saved.
         ownership(chosen);
-        record(tryOut(job.temporaryFolder(), backlog, chosen));
+        record(buildOnScratch(job.temporaryFolder(), retiredGenerations, chosen));
       }
     }
   }
 
   /** The result's file is gone when this returns. */
-  private Assembly.Result tryOut(Path folder, Backlog backlog, List<Retired> chosen)
-      throws Refusal, IOException {
+  private Assembly.Result buildOnScratch(
+      Path folder, Backlog retiredGenerations, List<Retired> chosen) throws Refusal, IOException {
     try (Scratches.Scratch scratch = job.scratchIn(folder, spaceFor(chosen))) {
       return assemble(
           job.bench(scratch),
           job.isMissing() ? new Vacancy(ports, db) : job.reading(),
-          backlog,
+          retiredGenerations,
           chosen);
     }
   }
 
   private Assembly.Result assemble(
-      Bench bench, Snapshots snapshots, Backlog backlog, List<Retired> chosen)
+      Bench workspace, Snapshots snapshots, Backlog retiredGenerations, List<Retired> chosen)
       throws Refusal, IOException {
     try {
-      return new Assembly(ports, db, bench, snapshots, backlog).build(chosen);
+      return new Assembly(ports, db, workspace, snapshots, retiredGenerations).build(chosen);
     } catch (IOException e) {
       if (Classifier.ofSystemFailure(e) == Cause.MISSING_EXTENSION) {
         throw RescueWords.needsExtension(db, e);
@@ -340,16 +350,16 @@ public final class Rescue {
   }
 
   private boolean discard() throws Refusal, IOException {
-    Backlog backlog = settlement.tidy(true);
-    for (Retired retired : choice.toDiscard(backlog)) {
-      settlement.remove(retired);
+    Backlog retiredGenerations = resolver.removeApplied(true);
+    for (Retired retired : selector.toDiscard(retiredGenerations)) {
+      resolver.remove(retired);
       job.announce(
           Event.Type.DISCARDED,
           "Discarded generation %s of %s.".formatted(retired.name(), db.main()),
           Optional.empty());
     }
-    for (Captures.Stored capture : backlog.untrusted()) {
-      if (options.generations().isEmpty() || choice.isNamed(capture)) {
+    for (Captures.Stored capture : retiredGenerations.untrusted()) {
+      if (options.generations().isEmpty() || selector.isNamed(capture)) {
         ports.captures().remove(capture.folder());
       }
     }
@@ -360,7 +370,7 @@ public final class Rescue {
 
   private void removeMerged(Predicate<Captures.Stored> which) throws IOException {
     for (Captures.Stored capture : ports.captures().list(db, false)) {
-      if (!capture.mark().state().waits() && which.test(capture)) {
+      if (!capture.status().state().waits() && which.test(capture)) {
         ports.captures().remove(capture.folder());
       }
     }
@@ -372,8 +382,8 @@ public final class Rescue {
    */
   private boolean isPastUndo(Captures.Stored capture) {
     try {
-      Optional<Path> replaced = capture.mark().replaced();
-      return capture.mark().state() == Captures.State.MERGED
+      Optional<Path> replaced = capture.status().replaced();
+      return capture.status().state() == Captures.State.MERGED
           && (replaced.isEmpty() || ports.lookup().stat(replaced.get()).isEmpty());
     } catch (IOException e) {
       return false;

@@ -83,9 +83,9 @@ public final class RescueWords {
   }
 
   /** What is safe, and who has to stop. */
-  public static String secured(DatabaseFiles db, Vigil vigil, List<Holder> holders) {
-    List<Capturing.Saved> saved = vigil.saved();
-    List<Holder> writers = vigil.writersAmong(holders);
+  public static String secured(DatabaseFiles db, Vigil follower, List<Holder> holders) {
+    List<Capturing.Saved> saved = follower.saved();
+    List<Holder> writers = follower.writersAmong(holders);
     List<Holder> others =
         holders.stream()
             .filter(
@@ -94,7 +94,7 @@ public final class RescueWords {
                         && writers.stream().noneMatch(writer -> writer.pid() == holder.pid()))
             .toList();
     String what =
-        vigil.hasSavedMainFile()
+        follower.hasSavedMainFile()
             ? "Saved the deleted, moved or replaced database " + db.main()
             : "Saved %s from the deleted WAL of %s"
                 .formatted(
@@ -102,7 +102,7 @@ public final class RescueWords {
                     db.main());
     return "%s. Now stop %s%s."
         .formatted(
-            vigil.followsNothing()
+            follower.followsNothing()
                 ? "The -shm of " + db.main() + " was deleted. Its WAL is still in place"
                 : what,
             Refusals.processes(writers),
@@ -111,12 +111,12 @@ public final class RescueWords {
                 : ", and " + Refusals.processes(others) + ", which uses the new one");
   }
 
-  public static Refusal blocked(Backlog backlog, Retired retired) {
+  public static Refusal blocked(Backlog retiredGenerations, Retired retired) {
     return new Refusal(
         Cause.DELETED_WAL,
-        backlog.describe(retired)
+        retiredGenerations.describe(retired)
             + " Nothing was opened or changed. Run: "
-            + backlog.command(retired));
+            + retiredGenerations.command(retired));
   }
 
   static Refusal cannotCopy(DatabaseFiles db, Holder holder, IOException failure) {
@@ -139,10 +139,10 @@ public final class RescueWords {
     return new Refusal(Cause.CORRUPT, untrusted(capture) + " Nothing was changed.");
   }
 
-  static Refusal discardsTheOnlyCure(Backlog backlog, Retired retired) {
+  static Refusal discardsTheOnlyCure(Backlog retiredGenerations, Retired retired) {
     return new Refusal(
         Cause.DELETED_WAL,
-        backlog.describe(retired)
+        retiredGenerations.describe(retired)
             + " Nothing was discarded. To discard it all the same, add: --generation "
             + retired.name());
   }

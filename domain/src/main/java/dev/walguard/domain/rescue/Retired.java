@@ -31,7 +31,7 @@ public record Retired(
     Optional<SavedMain> main,
     List<Captures.Stored> captures,
     Optional<Links.Kept> links,
-    Fate fate) {
+    Fate replayStatus) {
 
   /** A copy of the main file, and the state that it is a copy of. */
   public record SavedMain(Path file, FileStamp stamp) {}
@@ -81,7 +81,7 @@ public record Retired(
 
   /** The copy that an earlier merge has left of the main file that its frames belong on. */
   Optional<Path> ancestorCopy() {
-    return captures.stream().flatMap(capture -> capture.mark().ancestor().stream()).findFirst();
+    return captures.stream().flatMap(capture -> capture.status().ancestor().stream()).findFirst();
   }
 
   /** Its wal-index, if that describes these frames. */
@@ -148,7 +148,7 @@ public record Retired(
         main,
         Stream.concat(captures.stream(), other.captures.stream()).toList(),
         links,
-        fate);
+        replayStatus);
   }
 
   /** The same as a lost WAL whose frames belong on this main file. */
@@ -160,7 +160,7 @@ public record Retired(
             .main(file)
             .base(new Links.Baseline(file, manifest.index()))
             .build();
-    return new Retired(based, wal, Optional.empty(), captures, links, fate);
+    return new Retired(based, wal, Optional.empty(), captures, links, replayStatus);
   }
 
   Retired with(Fate judged) {
@@ -194,6 +194,6 @@ public record Retired(
         main().or(start::main),
         Stream.concat(captures().stream(), start.captures().stream()).toList(),
         links().or(start::links),
-        fate());
+        replayStatus());
   }
 }

@@ -38,27 +38,29 @@ import java.util.function.Consumer;
 /** What is done about retired generations without changing the main file. */
 public final class Settlement {
   private static final Duration LOCK_WAIT = Duration.ofSeconds(60);
-  private static final Duration PASSING_READER = Duration.ofMillis(500);
+  private static final Duration READER_TIMEOUT = Duration.ofMillis(500);
 
   private final Ports ports;
-  private final Keeper keeper;
+  private final Keeper descriptorCache;
   private final DatabaseFiles db;
-  private final Consumer<Event> outbox;
+  private final Consumer<Event> eventSink;
 
-  public Settlement(Ports ports, Keeper keeper, DatabaseFiles db, Consumer<Event> outbox) {
+  public Settlement(
+      Ports ports, Keeper descriptorCache, DatabaseFiles db, Consumer<Event> eventSink) {
     this.ports = ports;
-    this.keeper = keeper;
+    this.descriptorCache = descriptorCache;
     this.db = db;
-    this.outbox = outbox;
+    this.eventSink = eventSink;
   }
 
   /** Refuses as {@link #beforeOpen} would, and changes nothing. */
   public void check(boolean writable) throws Refusal, IOException {
     if (anythingWaits()) {
-      Backlog backlog = read(Backlog.retiredLinks(ports, db), false);
-      for (Retired retired : backlog.waiting()) {
-        if (retired.fate().blocksUse() && !(writable && retired.fate().replayable())) {
-          throw RescueWords.blocked(backlog, retired);
+      Backlog retiredGenerations = read(Backlog.retiredLinks(ports, db), false);
+      for (Retired retired : retiredGenerations.waiting()) {
+        if (retired.replayStatus().blocksUse()
+            && !(writable && retired.replayStatus().replayable())) {
+          throw RescueWords.blocked(retiredGenerations, retired);
         }
       }
     }
@@ -77,13 +79,13 @@ public final class Settlement {
     locked(
         Watch.NONE,
         () -> {
-          Backlog backlog = tidy(false);
-          Optional<Retired> newest = newestReplayable(backlog);
-          if (newest.isPresent() && replay(backlog, newest.get(), false)) {
-            backlog = tidy(false);
+          Backlog retiredGenerations = removeApplied(false);
+          Optional<Retired> newest = newestReplayable(retiredGenerations);
+          if (newest.isPresent() && replay(retiredGenerations, newest.get(), false)) {
+            retiredGenerations = removeApplied(false);
           }
-          refuseBlocking(backlog);
-          backlog.waiting().forEach(this::pass);
+          refuseBlocking(retiredGenerations);
+          retiredGenerations.waiting().forEach(this::leaveInCapture);
           return true;
         });
   }
@@ -97,47 +99,51 @@ public final class Settlement {
       JobLock.acquire(ports, db, ownership(), JobLock.Kind.GENERATIONS, Duration.ZERO, Watch.NONE)
           .during(
               () -> {
-                Backlog backlog = tidy(false);
-                Optional<Retired> newest = newestReplayable(backlog);
-                if (newest.isPresent() && replay(backlog, newest.get(), true)) {
-                  backlog = tidy(false);
+                Backlog retiredGenerations = removeApplied(false);
+                Optional<Retired> newest = newestReplayable(retiredGenerations);
+                if (newest.isPresent() && replay(retiredGenerations, newest.get(), true)) {
+                  retiredGenerations = removeApplied(false);
                 }
                 // A kept -shm can be reused by the next program, and would then be false evidence.
-                backlog.waiting().stream()
+                retiredGenerations.waiting().stream()
                     .filter(
                         retired ->
-                            retired.links().isPresent() && retired.fate() == Retired.Fate.WAITING)
-                    .forEach(this::pass);
+                            retired.links().isPresent()
+                                && retired.replayStatus() == Retired.Fate.WAITING)
+                    .forEach(this::leaveInCapture);
                 return true;
               });
     }
   }
 
-  private static Optional<Retired> newestReplayable(Backlog backlog) {
-    return backlog.waiting().stream()
-        .filter(retired -> retired.fate().replayable())
+  private static Optional<Retired> newestReplayable(Backlog retiredGenerations) {
+    return retiredGenerations.waiting().stream()
+        .filter(retired -> retired.replayStatus().replayable())
         .reduce((older, newer) -> newer);
   }
 
   /** Tells of each generation that an open has gone past, and says whether there is any. */
-  public boolean mentionWaiting() {
+  public boolean reportWaiting() {
     try {
       if (!anythingWaits()) {
         return false;
       }
-      Backlog backlog = read(Backlog.retiredLinks(ports, db), false);
-      for (Retired retired : backlog.waiting()) {
-        tell(Event.Type.CAPTURE_WAITING, backlog.describeWithAdvice(retired), retired.folder());
+      Backlog retiredGenerations = read(Backlog.retiredLinks(ports, db), false);
+      for (Retired retired : retiredGenerations.waiting()) {
+        publish(
+            Event.Type.CAPTURE_WAITING,
+            retiredGenerations.describeWithAdvice(retired),
+            retired.folder());
       }
-      backlog
+      retiredGenerations
           .untrusted()
           .forEach(
               capture ->
-                  tell(
+                  publish(
                       Event.Type.CAPTURE_WAITING,
                       RescueWords.untrusted(capture),
                       capture.folder()));
-      return !backlog.waiting().isEmpty() || !backlog.untrusted().isEmpty();
+      return !retiredGenerations.waiting().isEmpty() || !retiredGenerations.untrusted().isEmpty();
     } catch (IOException e) {
       return false;
     }
@@ -166,29 +172,29 @@ public final class Settlement {
   }
 
   /** Under the lock: removes what the database has all of, and returns the rest. */
-  Backlog tidy(boolean verify) throws Refusal, IOException {
+  Backlog removeApplied(boolean verify) throws Refusal, IOException {
     List<Links.Kept> links = new ArrayList<>(Backlog.retiredLinks(ports, db));
     // A WAL that was lost since the caller looked for holders has one.
-    new Admission(ports, keeper).checkHolders(db);
+    new Admission(ports, descriptorCache).checkHolders(db);
     links.retainAll(Backlog.retiredLinks(ports, db));
-    Backlog backlog = read(links, verify);
-    for (Retired applied : backlog.applied()) {
-      if (!verify && backlog.stoppedUnobserved(applied)) {
+    Backlog retiredGenerations = read(links, verify);
+    for (Retired applied : retiredGenerations.applied()) {
+      if (!verify && retiredGenerations.stoppedUnobserved(applied)) {
         // Only a rescue can report this doubt with its exit code.
-        pass(applied);
+        leaveInCapture(applied);
       } else {
-        retire(backlog, applied);
+        removeOrKeep(retiredGenerations, applied);
       }
     }
-    return backlog;
+    return retiredGenerations;
   }
 
   /**
    * Removes a generation that the database has all of. If there is any doubt about that, its
    * captures stay.
    */
-  void retire(Backlog backlog, Retired applied) throws IOException {
-    Optional<Finding> damage = backlog.damageOf(applied);
+  void removeOrKeep(Backlog retiredGenerations, Retired applied) throws IOException {
+    Optional<Finding> damage = retiredGenerations.damageOf(applied);
     if (damage.isPresent()) {
       keepForGood(capture(applied), damage.get());
       dropLinks(applied);
@@ -203,12 +209,13 @@ public final class Settlement {
    *
    * @param checkpoint whether to write it into the main file too, as no connection is about to
    */
-  boolean replay(Backlog backlog, Retired retired, boolean checkpoint) throws IOException {
-    Optional<Finding> damage = backlog.damageOf(retired);
+  boolean replay(Backlog retiredGenerations, Retired retired, boolean checkpoint)
+      throws IOException {
+    Optional<Finding> damage = retiredGenerations.damageOf(retired);
     // SQLite will write over what lies behind the damage.
     List<Path> kept = damage.isPresent() ? capture(retired) : List.of();
-    try (Keeper.Lease main = keeper.lease(ports, db.main(), true)) {
-      if (!SoleUse.tryFor(PASSING_READER, ports, main.file())) {
+    try (Keeper.Lease main = descriptorCache.lease(ports, db.main(), true)) {
+      if (!SoleUse.tryFor(READER_TIMEOUT, ports, main.file())) {
         return false;
       }
       try (WalCheckpoint writer = new WalCheckpoint(ports, db, main.file())) {
@@ -243,7 +250,7 @@ public final class Settlement {
         Quietly.run(() -> ports.captures().remove(capture.folder()));
       }
     }
-    tell(
+    publish(
         Event.Type.REPLAYED,
         "Replayed %s from the retired WAL of %s."
             .formatted(Words.count(retired.manifest().commits(), "commit"), db.main()),
@@ -300,7 +307,7 @@ public final class Settlement {
 
   void dropLinks(Retired retired) throws IOException {
     if (retired.links().isPresent()) {
-      ports.links().drop(retired.links().get());
+      ports.links().remove(retired.links().get());
     }
   }
 
@@ -318,7 +325,7 @@ public final class Settlement {
     try {
       return !Backlog.retiredLinks(ports, db).isEmpty()
           || ports.captures().list(db, false).stream()
-              .anyMatch(capture -> capture.mark().state().waits());
+              .anyMatch(capture -> capture.status().state().waits());
     } catch (IOException e) {
       return false;
     }
@@ -328,14 +335,14 @@ public final class Settlement {
     for (Path capture : captures) {
       ports
           .captures()
-          .mark(capture, ownership(), Captures.Mark.NEW.with(Captures.State.MERGED_IN_PART));
-      tell(Event.Type.CAPTURE_WAITING, damage.message(), capture);
+          .setStatus(capture, ownership(), Captures.Mark.NEW.with(Captures.State.MERGED_IN_PART));
+      publish(Event.Type.CAPTURE_WAITING, damage.message(), capture);
     }
   }
 
   private void putBack(Retired retired, Ownership ownership) throws IOException {
     if (retired.links().filter(links -> links.walLink().equals(retired.wal())).isPresent()) {
-      ports.links().putBack(retired.wal(), db.wal());
+      ports.links().linkBack(retired.wal(), db.wal());
       return;
     }
     try (OpenFile wal = ports.files().open(retired.wal(), false);
@@ -355,7 +362,7 @@ public final class Settlement {
     }
   }
 
-  private void pass(Retired retired) {
+  private void leaveInCapture(Retired retired) {
     try {
       List<Path> captures = capture(retired);
       dropLinks(retired);
@@ -364,8 +371,8 @@ public final class Settlement {
               Captures.State.PASSED, MergeAttempts.replacedCopy(retired), retired.ancestorCopy());
       for (Path capture : captures) {
         if (retired.captures().stream()
-            .noneMatch(known -> known.folder().equals(capture) && known.mark().equals(passed))) {
-          ports.captures().mark(capture, ownership(), passed);
+            .noneMatch(known -> known.folder().equals(capture) && known.status().equals(passed))) {
+          ports.captures().setStatus(capture, ownership(), passed);
         }
       }
     } catch (IOException e) {
@@ -373,16 +380,16 @@ public final class Settlement {
     }
   }
 
-  private void refuseBlocking(Backlog backlog) throws Refusal {
-    for (Retired retired : backlog.waiting()) {
-      if (retired.fate().blocksUse()) {
-        throw RescueWords.blocked(backlog, retired);
+  private void refuseBlocking(Backlog retiredGenerations) throws Refusal {
+    for (Retired retired : retiredGenerations.waiting()) {
+      if (retired.replayStatus().blocksUse()) {
+        throw RescueWords.blocked(retiredGenerations, retired);
       }
     }
   }
 
   private Backlog read(List<Links.Kept> links, boolean verify) throws IOException {
-    return Backlog.read(ports, keeper, db, links, List.of(), verify);
+    return Backlog.read(ports, descriptorCache, db, links, List.of(), verify);
   }
 
   private Ownership ownership() throws IOException {
@@ -398,7 +405,7 @@ public final class Settlement {
         .orElse(Ownership.PRIVATE);
   }
 
-  private void tell(Event.Type type, String message, Path location) {
-    outbox.accept(new Events(ports).of(type, db.main(), message, Optional.of(location)));
+  private void publish(Event.Type type, String message, Path location) {
+    eventSink.accept(new Events(ports).of(type, db.main(), message, Optional.of(location)));
   }
 }

@@ -37,29 +37,31 @@ import java.util.function.Consumer;
  */
 public final class SidecarsAtPath {
   private final Ports ports;
-  private final Keeper keeper;
+  private final Keeper descriptorCache;
   private final DatabaseFiles db;
-  private final Consumer<Event> outbox;
+  private final Consumer<Event> eventSink;
 
-  public SidecarsAtPath(Ports ports, Keeper keeper, DatabaseFiles db, Consumer<Event> outbox) {
+  public SidecarsAtPath(
+      Ports ports, Keeper descriptorCache, DatabaseFiles db, Consumer<Event> eventSink) {
     this.ports = ports;
-    this.keeper = keeper;
+    this.descriptorCache = descriptorCache;
     this.db = db;
-    this.outbox = outbox;
+    this.eventSink = eventSink;
   }
 
   /** Before the first writable open in this process. */
   public void beforeOpen() throws Refusal, IOException {
-    Admission admission = new Admission(ports, keeper);
+    Admission preconditions = new Admission(ports, descriptorCache);
     if (ports.lookup().size(db.main()) == 0) {
       // A program may reset its database by deleting the main file alone, and must then be able to
       // start.
-      if (admission.strandedSidecar(db).isPresent()) {
-        admission.checkHolders(db);
+      if (preconditions.strandedSidecar(db).isPresent()) {
+        preconditions.checkHolders(db);
         saveAndRemove();
       }
-    } else if (ports.lookup().size(db.wal()) > 0 && !Sidecars.inUse(ports, keeper, db.shm())) {
-      settleHealedWal(false);
+    } else if (ports.lookup().size(db.wal()) > 0
+        && !Sidecars.inUse(ports, descriptorCache, db.shm())) {
+      resolveHealedWal(false);
       saveCommitsBehindDamage();
     }
   }
@@ -95,7 +97,7 @@ public final class SidecarsAtPath {
           new Copies.Place(db.sideFolder(), Copies.Shelf.SET_ASIDE, open.facts().ownership());
       Path copy =
           ports.tools().copies().save(place, ports.time().now(), Map.of(name, open), Watch.NONE);
-      tell(
+      publish(
           Event.Type.CAPTURED,
           "%s had no database beside it, and was moved to %s.".formatted(sidecar, copy),
           copy);
@@ -112,7 +114,7 @@ public final class SidecarsAtPath {
     }
     saved.ifPresent(
         capture ->
-            tell(
+            publish(
                 Event.Type.CAPTURED,
                 "%s belonged to a database file that was deleted or overwritten. It was moved to %s, with its %s."
                     .formatted(
@@ -127,7 +129,7 @@ public final class SidecarsAtPath {
    *
    * @return whether such a WAL is still at the path
    */
-  public boolean settleHealedWal(boolean checkpoint) throws IOException {
+  public boolean resolveHealedWal(boolean checkpoint) throws IOException {
     Optional<FileId> wal = ports.lookup().identity(db.wal());
     Optional<Links.Kept> healed =
         ports.links().list(db).stream()
@@ -139,23 +141,23 @@ public final class SidecarsAtPath {
     if (healed.isEmpty() || ports.lookup().stat(db.main()).isEmpty()) {
       return false;
     }
-    if (Sidecars.inUse(ports, keeper, healed.get().shmLink())) {
+    if (Sidecars.inUse(ports, descriptorCache, healed.get().shmLink())) {
       return true;
     }
-    try (Keeper.Lease main = keeper.lease(ports, db.main(), true)) {
+    try (Keeper.Lease main = descriptorCache.lease(ports, db.main(), true)) {
       if (!main.file().tryLock(LockRange.DATABASE, OpenFile.Lock.WRITE)) {
         return true;
       }
       try {
         return ports.lookup().names(db.wal(), healed.get().wal())
-            && settle(healed.get(), main.file(), checkpoint);
+            && resolve(healed.get(), main.file(), checkpoint);
       } finally {
         SoleUse.end(main.file());
       }
     }
   }
 
-  private boolean settle(Links.Kept links, OpenFile main, boolean checkpoint) throws IOException {
+  private boolean resolve(Links.Kept links, OpenFile main, boolean checkpoint) throws IOException {
     try (WalCheckpoint writer = new WalCheckpoint(ports, db, main)) {
       boolean belongs = belongsOn(main, links);
       if (belongs && !checkpoint) {
@@ -163,7 +165,7 @@ public final class SidecarsAtPath {
       }
       saveCommitsBehindDamage();
       if (belongs && writer.run()) {
-        tell(
+        publish(
             Event.Type.REPLAYED,
             "The program that used %s has died. Its commits were written to the database, and its WAL was removed."
                 .formatted(db.main()),
@@ -172,14 +174,14 @@ public final class SidecarsAtPath {
         saveAndRemoveWal();
       }
     }
-    ports.links().drop(links);
+    ports.links().remove(links);
     return false;
   }
 
   private boolean belongsOn(OpenFile main, Links.Kept links) throws IOException {
     FileStamp now = FileStamp.of(main.facts());
     Optional<FileStamp> recorded = ports.links().baseline(links).map(Links.Baseline::main);
-    try (Sidecars files = Sidecars.ofLinks(ports, keeper, links)) {
+    try (Sidecars files = Sidecars.ofLinks(ports, descriptorCache, links)) {
       return recorded.equals(Optional.of(now))
           || (now.size() > 0
               && recorded.filter(then -> then.inode() != now.inode()).isEmpty()
@@ -200,8 +202,8 @@ public final class SidecarsAtPath {
           ports.lookup().stat(db.main()).map(FileFacts::ownership).orElse(Ownership.PRIVATE);
       ports
           .captures()
-          .mark(folder, ownership, Captures.Mark.NEW.with(Captures.State.MERGED_IN_PART));
-      tell(
+          .setStatus(folder, ownership, Captures.Mark.NEW.with(Captures.State.MERGED_IN_PART));
+      publish(
           Event.Type.CAPTURED,
           "%s is damaged, and SQLite discards the %s behind the damage. The database lacks them. The whole WAL is saved in %s."
               .formatted(db.wal(), Words.count(commits, "commit"), folder),
@@ -224,7 +226,7 @@ public final class SidecarsAtPath {
     }
   }
 
-  private void tell(Event.Type type, String message, Path location) {
-    outbox.accept(new Events(ports).of(type, db.main(), message, Optional.of(location)));
+  private void publish(Event.Type type, String message, Path location) {
+    eventSink.accept(new Events(ports).of(type, db.main(), message, Optional.of(location)));
   }
 }

@@ -27,24 +27,24 @@ import java.util.Set;
  */
 final class Verdict {
   private final Ports ports;
-  private final Keeper keeper;
+  private final Keeper descriptorCache;
   private final DatabaseFiles db;
   private final Optional<FileStamp> main;
 
-  Verdict(Ports ports, Keeper keeper, DatabaseFiles db, Optional<FileStamp> main) {
+  Verdict(Ports ports, Keeper descriptorCache, DatabaseFiles db, Optional<FileStamp> main) {
     this.ports = ports;
-    this.keeper = keeper;
+    this.descriptorCache = descriptorCache;
     this.db = db;
     this.main = main;
   }
 
-  Retired.Fate on(Retired retired) throws IOException {
+  Retired.Fate classify(Retired retired) throws IOException {
     // What the database's later use does to its pages says nothing about an old checkpoint.
     boolean passed =
         retired.links().isEmpty()
             && !retired.captures().isEmpty()
             && retired.captures().stream()
-                .allMatch(capture -> capture.mark().state() == Captures.State.PASSED);
+                .allMatch(capture -> capture.status().state() == Captures.State.PASSED);
     if (passed && !retired.belongsOn(main)) {
       return Retired.Fate.WAITING;
     }
@@ -122,7 +122,7 @@ final class Verdict {
     Optional<Headers.WalIndex> index = retired.indexOf(log);
     Set<Long> reached;
     boolean anyFrameInMain;
-    try (Keeper.Lease file = keeper.lease(ports, db.main(), false)) {
+    try (Keeper.Lease file = descriptorCache.lease(ports, db.main(), false)) {
       reached = Imprint.commitsReached(log, file.file());
       anyFrameInMain =
           !reached.contains(0L) || Imprint.showsLastCheckpoint(log, index, file.file());
@@ -187,7 +187,7 @@ final class Verdict {
     }
     try (OpenFile saved = ports.files().open(copy.get().resolve(Copies.MAIN), false);
         Parts then = Parts.ofCopy(ports, saved, copy.get());
-        Keeper.Lease file = keeper.lease(ports, db.main(), false);
+        Keeper.Lease file = descriptorCache.lease(ports, db.main(), false);
         Parts now = new Parts(ports, file.file(), db.wal(), db.journal())) {
       Bytes found = then.mainAlone();
       return retired.isHalfIn(found, log) && now.holds(found);
@@ -195,7 +195,7 @@ final class Verdict {
   }
 
   boolean isUnsound() throws IOException {
-    return new Content(ports, keeper, db, Watch.NONE, true)
+    return new Content(ports, descriptorCache, db, Watch.NONE, true)
         .check(Optional.empty())
         .structuralDamage();
   }

@@ -39,10 +39,10 @@ import java.util.stream.Stream;
  * another program or a copy has written.
  */
 public final class Vigil implements AutoCloseable {
-  private static final Duration LEAST_BETWEEN_COPIES = Duration.ofSeconds(1);
+  private static final Duration MIN_BETWEEN_COPIES = Duration.ofSeconds(1);
 
   private final Ports ports;
-  private final Keeper keeper;
+  private final Keeper descriptorCache;
   private final DatabaseFiles db;
   private final List<FollowedGeneration> followed = new ArrayList<>();
   private final List<Capturing.Saved> checkpointed = new ArrayList<>();
@@ -54,11 +54,11 @@ public final class Vigil implements AutoCloseable {
   private final CheckpointHold checkpointHold;
   private long nextCopy;
 
-  public Vigil(Ports ports, Keeper keeper, DatabaseFiles db) {
+  public Vigil(Ports ports, Keeper descriptorCache, DatabaseFiles db) {
     this.ports = ports;
-    this.keeper = keeper;
+    this.descriptorCache = descriptorCache;
     this.db = db;
-    this.current = new Endangered(ports, keeper, db);
+    this.current = new Endangered(ports, descriptorCache, db);
     this.checkpointHold = new CheckpointHold(ports.lookup(), db, current);
     this.nextCopy = ports.time().nanos();
   }
@@ -98,7 +98,7 @@ public final class Vigil implements AutoCloseable {
             .map(Keeper.Lease::id);
     return new MovedFileHolders(ports.descriptors(), db)
         .addTo(
-            new HolderSearch(ports, keeper).glance(db),
+            new HolderSearch(ports, descriptorCache).scanOnce(db),
             Stream.concat(followedMainFiles, furtherMainFiles).collect(Collectors.toSet()));
   }
 
@@ -106,7 +106,7 @@ public final class Vigil implements AutoCloseable {
    * Takes hold of the lost files that these holders have, and saves what is new, unless that was
    * done just now.
    */
-  public void attend(List<Holder> holders) throws Refusal, IOException {
+  public void follow(List<Holder> holders) throws Refusal, IOException {
     boolean replaced = noticeReplacement();
     boolean changed = takeHold(holders) || replaced;
     for (FollowedGeneration generation : onMainAtPath()) {
@@ -193,7 +193,7 @@ public final class Vigil implements AutoCloseable {
     }
     // A large WAL is copied less often, so that copying takes a tenth of the time at most.
     long now = ports.time().nanos();
-    nextCopy = now + Math.max(LEAST_BETWEEN_COPIES.toNanos(), 9 * (now - start));
+    nextCopy = now + Math.max(MIN_BETWEEN_COPIES.toNanos(), 9 * (now - start));
   }
 
   /**
@@ -259,7 +259,7 @@ public final class Vigil implements AutoCloseable {
   /**
    * What would be saved, for a run that must leave no trace. It can be read until this is closed.
    */
-  List<Retired> glimpse(List<Holder> holders) throws Refusal, IOException {
+  List<Retired> describeWithoutSaving(List<Holder> holders) throws Refusal, IOException {
     takeHold(holders);
     checkLineage();
     List<Retired> found = new ArrayList<>();
@@ -302,7 +302,7 @@ public final class Vigil implements AutoCloseable {
       }
       leases.clear();
       main = Optional.empty();
-      keeper.sweep();
+      descriptorCache.sweep();
     }
   }
 
@@ -370,10 +370,10 @@ public final class Vigil implements AutoCloseable {
         sidecars =
             Optional.of(
                 links.isPresent()
-                    ? Sidecars.ofLinks(ports, keeper, links.get())
+                    ? Sidecars.ofLinks(ports, descriptorCache, links.get())
                     : Sidecars.hold(
                         ports,
-                        keeper,
+                        descriptorCache,
                         wal.get().descriptor(),
                         its.apply(Holder.Role.SHM).map(Holder::descriptor),
                         false));
@@ -387,7 +387,7 @@ public final class Vigil implements AutoCloseable {
         generation.close();
       }
     } catch (IOException e) {
-      if (new HolderSearch(ports, keeper).glance(db).contains(lost)) {
+      if (new HolderSearch(ports, descriptorCache).scanOnce(db).contains(lost)) {
         throw RescueWords.cannotCopy(db, lost, e);
       }
     }
@@ -401,7 +401,7 @@ public final class Vigil implements AutoCloseable {
   }
 
   private Keeper.Lease lease(Path file) throws IOException {
-    Keeper.Lease lease = keeper.lease(ports, file, false);
+    Keeper.Lease lease = descriptorCache.lease(ports, file, false);
     leases.add(lease);
     return lease;
   }

@@ -42,28 +42,29 @@ public final class Anatomy implements AutoCloseable {
     }
   }
 
-  private final Bench bench;
+  private final Bench workspace;
   private final Images.Image image;
   private final HeaderInference.Known header;
   private final SqliteVersions versions;
   private final Schema schema;
-  private final Survey survey;
+  private final Survey pageScan;
   private final Map<Tree, Loss> losses = new LinkedHashMap<>();
   private final Set<String> derived = new HashSet<>();
 
-  private Anatomy(Bench bench, Images.Image image, Sources sources) throws Unreadable, IOException {
-    this.bench = bench;
+  private Anatomy(Bench workspace, Images.Image image, Sources sources)
+      throws Unreadable, IOException {
+    this.workspace = workspace;
     this.image = image;
-    FileHeader found = bench.tools().images().header(image);
-    int ownVersion = bench.tools().inspector().version();
+    FileHeader found = workspace.tools().images().header(image);
+    int ownVersion = workspace.tools().integrityChecker().version();
     this.header =
         known(
             new HeaderInference(image, found, sources.remembered()).infer(sources.hasWal()),
             new SqliteVersions(found.libraryVersion(), ownVersion));
     this.versions = new SqliteVersions(header.header().libraryVersion(), ownVersion);
     Pages pages = image.pages(header.header().geometry());
-    this.schema = new Schema(bench, pages, header.header());
-    schema.load(sources.donors());
+    this.schema = new Schema(workspace, pages, header.header());
+    schema.load(sources.schemaSources());
     if (schema.newerSyntax().isPresent()) {
       throw new Unreadable(
           Finding.note(
@@ -72,7 +73,7 @@ public final class Anatomy implements AutoCloseable {
                   .formatted(
                       versions.writerName(), versions.ownName(), schema.newerSyntax().get())));
     }
-    this.survey = survey(pages, sources.donors());
+    this.pageScan = pageScan(pages, sources.schemaSources());
     rebuildable()
         .forEach(
             table ->
@@ -80,17 +81,18 @@ public final class Anatomy implements AutoCloseable {
                     .filter(name -> !name.equals(table.name() + "_config"))
                     .forEach(derived::add));
     derived.addAll(List.of("sqlite_stat1", "sqlite_stat4"));
-    for (Tree table : survey.tables()) {
+    for (Tree table : pageScan.tables()) {
       if (table.broken()) {
-        lossOf(table).inquire(bench.tools().images(), bench.watch());
+        lossOf(table).inquire(workspace.tools().images(), workspace.watch());
       }
     }
   }
 
-  public static Anatomy of(Bench bench, Path file, Sources sources) throws Unreadable, IOException {
-    Images.Image image = bench.tools().images().open(file);
+  public static Anatomy of(Bench workspace, Path file, Sources sources)
+      throws Unreadable, IOException {
+    Images.Image image = workspace.tools().images().open(file);
     try {
-      return new Anatomy(bench, image, sources);
+      return new Anatomy(workspace, image, sources);
     } catch (Unreadable | IOException | RuntimeException e) {
       image.close();
       throw e;
@@ -119,8 +121,8 @@ public final class Anatomy implements AutoCloseable {
     }
   }
 
-  Survey survey() {
-    return survey;
+  Survey pageScan() {
+    return pageScan;
   }
 
   Schema schema() {
@@ -141,7 +143,7 @@ public final class Anatomy implements AutoCloseable {
 
   /** The owners of the pages that fail a test, each with those pages. */
   public List<PagesOfOwner> pagesFailing(Predicate<byte[]> test) throws IOException {
-    return PagesOfOwner.failing(survey, header.mended(), test, bench.watch());
+    return PagesOfOwner.failing(pageScan, header.mended(), test, workspace.watch());
   }
 
   public boolean headerMended() {
@@ -154,19 +156,19 @@ public final class Anatomy implements AutoCloseable {
 
   /** Whether rows or schema rows have to be found, rebuilt or set aside. */
   public boolean needsSalvage() {
-    return !losses.isEmpty() || !survey.byShape.isEmpty() || schemaBroken();
+    return !losses.isEmpty() || !pageScan.byShape.isEmpty() || schemaBroken();
   }
 
   /** Whether pointers or pages are wrong in a way that no SQL statement could have made them. */
   public boolean treesBroken() {
     return header.mended()
         || schema.own.broken
-        || survey.freelist.truncated()
-        || survey.trees.stream().anyMatch(tree -> !tree.gaps.isEmpty());
+        || pageScan.freelist.truncated()
+        || pageScan.trees.stream().anyMatch(tree -> !tree.gaps.isEmpty());
   }
 
   public boolean isBroken(String table) {
-    return survey.tree(table).filter(Tree::broken).isPresent();
+    return pageScan.tree(table).filter(Tree::broken).isPresent();
   }
 
   /** The rowids that a full-text index knows and its own content table lacks. */
@@ -175,17 +177,17 @@ public final class Anatomy implements AutoCloseable {
         table
             .content()
             .filter((table.name() + "_content")::equals)
-            .flatMap(survey::tree)
+            .flatMap(pageScan::tree)
             .orElse(null);
     Tree sizes =
         Optional.of(table.name() + "_docsize")
             .filter(table.indexTables()::contains)
-            .flatMap(survey::tree)
+            .flatMap(pageScan::tree)
             .orElse(null);
     List<Long> lost = new ArrayList<>();
     for (Run run : sizes == null ? List.<Run>of() : sizes.reached) {
-      for (Cell cell : run.cells(survey.pages)) {
-        if (content != null && !content.has(Key.ofRowid(cell.rowid()), survey.pages)) {
+      for (Cell cell : run.cells(pageScan.pages)) {
+        if (content != null && !content.has(Key.ofRowid(cell.rowid()), pageScan.pages)) {
           lost.add(cell.rowid());
         }
       }
@@ -200,10 +202,10 @@ public final class Anatomy implements AutoCloseable {
 
   /** Whether anything but rows is wrong with the pages. */
   public boolean needsRebuild() {
-    return !survey.freelist.sound()
+    return !pageScan.freelist.sound()
         || !schema.abandonedRoots().isEmpty()
         || schema.own.untidy
-        || survey.trees.stream().anyMatch(tree -> tree.untidy || tree.broken());
+        || pageScan.trees.stream().anyMatch(tree -> tree.untidy || tree.broken());
   }
 
   /** The schema rows to delete. */
@@ -242,13 +244,13 @@ public final class Anatomy implements AutoCloseable {
 
   /** What each table holds. */
   public Map<String, Digest> digests() {
-    return survey.tables().stream()
+    return pageScan.tables().stream()
         .collect(Collectors.toMap(tree -> tree.shape.name(), tree -> tree.digest));
   }
 
   /** The rows in all tables but SQLite's own, side tables and full-text indexes. */
   public long rows() {
-    return survey.tables().stream()
+    return pageScan.tables().stream()
         .filter(
             tree ->
                 !derived.contains(tree.shape.name())
@@ -259,13 +261,13 @@ public final class Anatomy implements AutoCloseable {
 
   /** For an index that SQLite finds out of step: looks whether it is the table that lacks rows. */
   public void inquireAbout(String name) throws IOException {
-    Tree index = survey.tree(name).filter(Tree::isIndex).orElse(null);
-    Tree table = index == null ? null : survey.tree(index.shape.table()).orElse(null);
+    Tree index = pageScan.tree(name).filter(Tree::isIndex).orElse(null);
+    Tree table = index == null ? null : pageScan.tree(index.shape.table()).orElse(null);
     if (index != null && table != null && !table.broken()) {
       index.contradicted = true;
-      new Evidence(survey.pages, survey.claims).noteDisputes(table, index);
+      new Evidence(pageScan.pages, pageScan.claims).noteDisputes(table, index);
       Loss loss = lossOf(table);
-      loss.inquireAbout(index, bench.watch());
+      loss.inquireAbout(index, workspace.watch());
       if (loss.missing.isEmpty()) {
         losses.remove(table);
       }
@@ -280,14 +282,14 @@ public final class Anatomy implements AutoCloseable {
       Shape shape = loss.getKey().shape;
       Optional<Tree> same =
           older
-              .survey
+              .pageScan
               .tree(shape.name())
               .filter(
                   tree ->
                       isEarlierFormOf(tree.shape, shape)
-                          && older.survey.encoding.equals(survey.encoding));
+                          && older.pageScan.encoding.equals(pageScan.encoding));
       if (same.isPresent() && !derived.contains(shape.name())) {
-        loss.getValue().compare(same.get(), older.survey.pages, fill);
+        loss.getValue().compare(same.get(), older.pageScan.pages, fill);
       }
     }
   }
@@ -297,26 +299,26 @@ public final class Anatomy implements AutoCloseable {
    *
    * @param ruleBreakers rows to set aside, by table, as the mender names them
    * @param spare this anatomy's own file, if the result may take its place. Only the {@link
-   *     #reckoning} is of use after that.
+   *     #damageReporter} is of use after that.
    */
   public Rebuild.Result rebuild(Map<String, Set<Long>> ruleBreakers, Optional<Path> spare)
       throws IOException {
-    ruleBreakers.keySet().forEach(name -> survey.tree(name).ifPresent(this::lossOf));
-    return new Rebuild(bench, survey, ruleBreakers)
+    ruleBreakers.keySet().forEach(name -> pageScan.tree(name).ifPresent(this::lossOf));
+    return new Rebuild(workspace, pageScan, ruleBreakers)
         .run(header.header(), schema, losses, derived, spare);
   }
 
   /** A file with the same tables and indexes, and no rows or triggers. */
   public Path emptyTwin() throws IOException {
     return Rebuild.skeleton(
-        bench,
+        workspace,
         header.header(),
         schema.entries.stream().filter(entry -> !entry.row().type().equals("trigger")).toList(),
         schema.shapes());
   }
 
-  public Reckoning reckoning() {
-    return new Reckoning(header, schema, survey, losses, derived);
+  public Reckoning damageReporter() {
+    return new Reckoning(header, schema, pageScan, losses, derived);
   }
 
   @Override
@@ -327,20 +329,20 @@ public final class Anatomy implements AutoCloseable {
   /**
    * Donors are asked when the schema is broken, or when there are rows that it does not explain.
    */
-  private Survey survey(Pages pages, List<Donor> donors) throws IOException {
-    for (Donor donor : schema.own.broken ? donors : List.<Donor>of()) {
+  private Survey pageScan(Pages pages, List<Donor> schemaSources) throws IOException {
+    for (Donor schemaSource : schema.own.broken ? schemaSources : List.<Donor>of()) {
       if (!schema.complete()) {
-        schema.adopt(donor);
+        schema.adopt(schemaSource);
       }
     }
-    Survey found = Survey.of(pages, header.header(), schema, bench.watch());
-    for (Donor donor : donors) {
+    Survey found = Survey.of(pages, header.header(), schema, workspace.watch());
+    for (Donor schemaSource : schemaSources) {
       boolean unexplained =
           !found.byShape.isEmpty()
               || found.tables().stream()
                   .anyMatch(tree -> tree.gaps.isEmpty() && !tree.aside.isEmpty());
-      if (unexplained && schema.adopt(donor)) {
-        found = Survey.of(pages, header.header(), schema, bench.watch());
+      if (unexplained && schema.adopt(schemaSource)) {
+        found = Survey.of(pages, header.header(), schema, workspace.watch());
       }
     }
     return found;
@@ -352,7 +354,7 @@ public final class Anatomy implements AutoCloseable {
   }
 
   private Loss lossOf(Tree table) {
-    return losses.computeIfAbsent(table, unused -> new Loss(survey, table));
+    return losses.computeIfAbsent(table, unused -> new Loss(pageScan, table));
   }
 
   /** Columns may have been added since. */

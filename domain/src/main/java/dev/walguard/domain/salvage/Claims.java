@@ -50,25 +50,25 @@ final class Claims {
   /**
    * Gives these cells to the tree, each as a row or, if its overflow chain is broken, set aside.
    */
-  void place(Tree tree, TreePage page, Sorting sorting, List<Integer> cells, Consumer<Run> runs)
+  void place(Tree tree, TreePage page, Sorting orderCheck, List<Integer> cells, Consumer<Run> runs)
       throws IOException {
     int from = -1;
     int to = -1;
     for (int index : cells) {
       Cell cell = page.cells().get(index);
       if (!claimChain(tree, page.number(), cell)) {
-        setAside(tree, page, sorting, index, Aside.Reason.PARTIAL);
+        setAside(tree, page, orderCheck, index, Aside.Reason.PARTIAL);
         continue;
       }
       tree.digest = new Digest(tree.digest.rows() + 1, tree.digest.sum() + note(tree, page, cell));
       if (index != to && from >= 0) {
-        runs.accept(new Run(page.number(), from, to, sorting.key(from), sorting.key(to - 1)));
+        runs.accept(new Run(page.number(), from, to, orderCheck.key(from), orderCheck.key(to - 1)));
       }
       from = index == to ? from : index;
       to = index + 1;
     }
     if (from >= 0) {
-      runs.accept(new Run(page.number(), from, to, sorting.key(from), sorting.key(to - 1)));
+      runs.accept(new Run(page.number(), from, to, orderCheck.key(from), orderCheck.key(to - 1)));
     }
   }
 
@@ -126,29 +126,31 @@ final class Claims {
   }
 
   /** Sets aside the cells that the sorting does not believe. */
-  void setDoubtfulAside(Tree tree, TreePage page, Sorting sorting) {
-    if (sorting.believed().size() == page.cells().size()) {
+  void setDoubtfulAside(Tree tree, TreePage page, Sorting orderCheck) {
+    if (orderCheck.believed().size() == page.cells().size()) {
       return;
     }
-    Set<Integer> believed = new HashSet<>(sorting.believed());
+    Set<Integer> believed = new HashSet<>(orderCheck.believed());
     for (int i = 0; i < page.cells().size(); i++) {
       if (!believed.contains(i)) {
         Aside.Reason byKey =
-            sorting.keyIfReadable(i).isEmpty() ? Aside.Reason.PARTIAL : Aside.Reason.OUT_OF_ORDER;
+            orderCheck.keyIfReadable(i).isEmpty()
+                ? Aside.Reason.PARTIAL
+                : Aside.Reason.OUT_OF_ORDER;
         setAside(
             tree,
             page,
-            sorting,
+            orderCheck,
             i,
             page.cells().get(i).besideDamage() ? Aside.Reason.BESIDE_DAMAGE : byKey);
       }
     }
   }
 
-  void setAside(Tree tree, TreePage page, Sorting sorting, int cell, Aside.Reason reason) {
+  void setAside(Tree tree, TreePage page, Sorting orderCheck, int cell, Aside.Reason reason) {
     tree.aside.add(new Aside(page.number(), cell, cell + 1, reason));
     if (!tree.isIndex()) {
-      sorting.keyIfReadable(cell).ifPresent(tree.asideKeys::add);
+      orderCheck.keyIfReadable(cell).ifPresent(tree.asideKeys::add);
     }
   }
 

@@ -17,16 +17,16 @@ public final class DoubtedRows {
   private final Map<String, Set<Key>> byTable = new HashMap<>();
 
   /** Remembers the rows that the index denies, and those that come from a backup. */
-  public void remember(Anatomy anatomy, String indexName) throws IOException {
-    Survey survey = anatomy.survey();
-    Tree index = survey.tree(indexName).orElseThrow();
+  public void remember(Anatomy analysis, String indexName) throws IOException {
+    Survey pageScan = analysis.pageScan();
+    Tree index = pageScan.tree(indexName).orElseThrow();
     Tree table = Objects.requireNonNull(index.table);
     Set<Key> doubted = byTable.computeIfAbsent(table.shape.name(), unused -> new HashSet<>());
-    doubted.addAll(anatomy.keysFromBackup(table));
-    Evidence evidence = new Evidence(survey.pages, survey.claims);
+    doubted.addAll(analysis.keysFromBackup(table));
+    Evidence crossCheck = new Evidence(pageScan.pages, pageScan.claims);
     for (Run run : index.reached.isEmpty() ? List.<Run>of() : table.runs()) {
-      for (Cell row : run.cells(survey.pages)) {
-        if (evidence.about(table, index, row) == Evidence.Says.NOT_THERE) {
+      for (Cell row : run.cells(pageScan.pages)) {
+        if (crossCheck.about(table, index, row) == Evidence.Says.NOT_THERE) {
           table.order.keyOf(row).ifPresent(doubted::add);
         }
       }
@@ -34,13 +34,13 @@ public final class DoubtedRows {
   }
 
   /** Where those rows are in a later copy: their positions in the table, from 1. */
-  public Set<Long> positionsIn(Anatomy anatomy, String tableName) throws IOException {
+  public Set<Long> positionsIn(Anatomy analysis, String tableName) throws IOException {
     Set<Key> doubted = byTable.getOrDefault(tableName, Set.of());
     Set<Long> positions = new HashSet<>();
-    Tree table = anatomy.survey().tree(tableName).orElseThrow();
+    Tree table = analysis.pageScan().tree(tableName).orElseThrow();
     long position = 0;
     for (Run run : doubted.isEmpty() ? List.<Run>of() : table.runs()) {
-      for (Cell row : run.cells(anatomy.survey().pages)) {
+      for (Cell row : run.cells(analysis.pageScan().pages)) {
         position++;
         if (table.order.keyOf(row).filter(doubted::contains).isPresent()) {
           positions.add(position);

@@ -22,10 +22,10 @@ public record EmbeddedDatabase(Bytes file, long offset, long size, boolean certa
   private static final int HEADER = 100;
   private static final int TABLE_LEAF = 13;
   private static final int CHUNK = 1 << 16;
-  private static final long LONGEST_PREFIX = 64L << 20;
+  private static final long MAX_PREFIX_LENGTH = 64L << 20;
 
   public static Optional<EmbeddedDatabase> find(Images images, Bytes file) throws IOException {
-    long end = images.header(file).magic() ? 0 : Math.min(file.size(), LONGEST_PREFIX);
+    long end = images.header(file).magic() ? 0 : Math.min(file.size(), MAX_PREFIX_LENGTH);
     for (long start = 0; start < end; start += CHUNK) {
       String chunk = new String(file.read(start, CHUNK + MAGIC.length() - 1), ISO_8859_1);
       for (int at = chunk.indexOf(MAGIC); at >= 0; at = chunk.indexOf(MAGIC, at + 1)) {

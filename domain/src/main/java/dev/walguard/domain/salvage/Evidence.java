@@ -23,7 +23,7 @@ final class Evidence {
   }
 
   private static final int DEEPEST = 40;
-  private static final int MOST_DISPUTES = 10_000;
+  private static final int MAX_DISPUTES = 10_000;
 
   private final Pages pages;
   private final Claims claims;
@@ -46,9 +46,7 @@ final class Evidence {
   private Says about(Tree table, List<Tree> indexes, Cell row) throws IOException {
     Set<Says> answers = EnumSet.noneOf(Says.class);
     List<Datum> values =
-        indexes.isEmpty() || !claims.chainIsWhole(row)
-            ? List.of()
-            : row.values(KeyOrder.MOST_BYTES);
+        indexes.isEmpty() || !claims.chainIsWhole(row) ? List.of() : row.values(KeyOrder.MAX_BYTES);
     for (Tree index : indexes) {
       Optional<Key> entry =
           index.order.known() ? entryFor(table, index, row.rowid(), values) : Optional.empty();
@@ -81,7 +79,7 @@ final class Evidence {
       return Optional.empty();
     }
     Optional<Key> expected =
-        entryFor(table, index, row.get().rowid(), row.get().values(KeyOrder.MOST_BYTES));
+        entryFor(table, index, row.get().rowid(), row.get().values(KeyOrder.MAX_BYTES));
     Optional<Key> found = index.order.keyOf(entry);
     return Optional.of(
         expected.isEmpty()
@@ -92,7 +90,7 @@ final class Evidence {
   void noteDisputes(Tree table, Tree index) throws IOException {
     Set<Key> rows = new HashSet<>();
     for (Run run : index.reached) {
-      for (Cell entry : rows.size() < MOST_DISPUTES ? run.cells(pages) : List.<Cell>of()) {
+      for (Cell entry : rows.size() < MAX_DISPUTES ? run.cells(pages) : List.<Cell>of()) {
         if (!agrees(table, index, entry).orElse(true)) {
           Loss.keyOf(table, index, entry).ifPresent(rows::add);
         }

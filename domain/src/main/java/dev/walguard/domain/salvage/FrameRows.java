@@ -43,7 +43,7 @@ public final class FrameRows {
 
   private record Place(Key key, int page, int cell) {}
 
-  private final Bench bench;
+  private final Bench workspace;
   private final Pages pages;
   private final FileHeader header;
   private final Survey current;
@@ -54,18 +54,18 @@ public final class FrameRows {
   private final Map<Tree, List<Place>> rows = new HashMap<>();
   private final Map<Survey.RowShape, List<Aside>> strays = new LinkedHashMap<>();
 
-  private FrameRows(Bench bench, Pages pages, FileHeader header, Survey current) {
-    this.bench = bench;
+  private FrameRows(Bench workspace, Pages pages, FileHeader header, Survey current) {
+    this.workspace = workspace;
     this.pages = pages;
     this.header = header;
     this.current = current;
   }
 
   /** {@code hybrid} is some main file with the frames over it. */
-  public static Found read(Bench bench, Path hybrid, Frames.Log log, Anatomy current)
+  public static Found read(Bench workspace, Path hybrid, Frames.Log log, Anatomy current)
       throws IOException {
-    try (Images.Image image = bench.tools().images().open(hybrid)) {
-      FileHeader header = bench.tools().images().header(image);
+    try (Images.Image image = workspace.tools().images().open(hybrid)) {
+      FileHeader header = workspace.tools().images().header(image);
       if (!header.magic()
           || header.pageSize() != log.pageSize()
           || !header.charset().equals(current.header().charset())) {
@@ -73,7 +73,7 @@ public final class FrameRows {
             "the retired WAL has another page size or encoding than the database, and so is another database's");
       }
       FrameRows reader =
-          new FrameRows(bench, image.pages(header.geometry()), header, current.survey());
+          new FrameRows(workspace, image.pages(header.geometry()), header, current.pageScan());
       log.committed().stream()
           .mapToLong(Frames.Frame::page)
           .filter(page -> page <= reader.pages.count())
@@ -83,7 +83,7 @@ public final class FrameRows {
   }
 
   private Found read(Schema ofCurrent) throws IOException {
-    Schema own = new Schema(bench, pages, header);
+    Schema own = new Schema(workspace, pages, header);
     own.load(List.of());
     Schema schema = own.own.broken || own.hasSyntaxError() ? ofCurrent : own;
     schema
@@ -96,7 +96,7 @@ public final class FrameRows {
     explained.or(own.pages());
     leaveOutFreePages();
     for (int top : tops()) {
-      bench.watch().step("reading frames", top, pages.count());
+      workspace.watch().step("reading frames", top, pages.count());
       List<TreePage> subtree = subtree(top);
       gather(ownerOf(subtree), subtree);
     }
@@ -315,7 +315,7 @@ public final class FrameRows {
         trees.stream().collect(Collectors.toMap(tree -> tree.shape.name(), tree -> tree));
     Path file =
         Rebuild.write(
-            bench,
+            workspace,
             Optional.empty(),
             header.toBuilder().readVersion(1).writeVersion(1).build(),
             entries,
@@ -324,7 +324,7 @@ public final class FrameRows {
               SideTable side = sides.get(entry.row().name());
               Images.NewTree target = image.tree(root, tree == null || tree.hasRowids());
               if (side != null) {
-                side.write(bench.tools().images(), pages, header.charset(), target);
+                side.write(workspace.tools().images(), pages, header.charset(), target);
               } else if (tree != null) {
                 append(tree, target);
               }
@@ -332,7 +332,7 @@ public final class FrameRows {
             });
     for (SchemaEntry entry : entries) {
       if (entry.row().type().equals("index")) {
-        bench.tools().mender().reindex(file, entry.row().name(), bench.watch());
+        workspace.tools().sqlRepairs().reindex(file, entry.row().name(), workspace.watch());
       }
     }
     return file;

@@ -79,9 +79,9 @@ final class IndexComparison {
         if (Math.floorMod(row.hashCode(), batches) == batch) {
           Difference difference = differences.computeIfAbsent(row, unused -> new Difference());
           if (side.equals(rebuilt)) {
-            difference.rebuilt = entry.values(KeyOrder.MOST_BYTES);
+            difference.rebuilt = entry.values(KeyOrder.MAX_BYTES);
           } else if (difference.stored == null) {
-            difference.stored = entry.values(KeyOrder.MOST_BYTES);
+            difference.stored = entry.values(KeyOrder.MAX_BYTES);
           } else {
             return false;
           }
@@ -103,15 +103,15 @@ final class IndexComparison {
       this.hashes = hashes;
     }
 
-    static Entries of(Survey survey, String name) throws IOException {
-      Tree index = survey.tree(name).orElseThrow();
+    static Entries of(Survey pageScan, String name) throws IOException {
+      Tree index = pageScan.tree(name).orElseThrow();
       LongStream.Builder hashes = LongStream.builder();
       for (Run run : index.reached) {
-        for (Cell entry : run.cells(survey.pages)) {
+        for (Cell entry : run.cells(pageScan.pages)) {
           hashes.add(Digest.hash(entry));
         }
       }
-      return new Entries(index, survey.pages, hashes.build().sorted().toArray());
+      return new Entries(index, pageScan.pages, hashes.build().sorted().toArray());
     }
 
     boolean has(long hash) {

@@ -16,7 +16,7 @@ import java.util.Optional;
 /** SQLite's order of keys, under its three built-in collations. */
 final class KeyOrder implements Comparator<Key> {
   /** The longest record whose values are read into memory. */
-  static final int MOST_BYTES = 32 << 20;
+  static final int MAX_BYTES = 32 << 20;
 
   private enum Collating {
     BINARY,
@@ -56,7 +56,7 @@ final class KeyOrder implements Comparator<Key> {
     List<Datum> values = cell.values(0);
     // The last value on the page may go on in the overflow chain.
     if (values.size() <= fields.size() && cell.overflowPages() > 0) {
-      values = cell.values(MOST_BYTES);
+      values = cell.values(MAX_BYTES);
     }
     return values.size() < fields.size()
         ? Optional.empty()

@@ -28,9 +28,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class Loss {
   /** The most missing rows whose keys and columns are held in memory. Further ones are counted. */
-  private static final int MOST_ROWS = 200_000;
+  private static final int MAX_ROWS = 200_000;
 
-  private final Survey survey;
+  private final Survey pageScan;
   private final Tree table;
 
   /** Each missing row's columns by position, null where no index has them. */
@@ -42,8 +42,8 @@ final class Loss {
   private long inBackup;
   private boolean exact;
 
-  Loss(Survey survey, Tree table) {
-    this.survey = survey;
+  Loss(Survey pageScan, Tree table) {
+    this.pageScan = pageScan;
     this.table = table;
     this.missing = new TreeMap<>(table.order);
   }
@@ -96,8 +96,8 @@ final class Loss {
         Key key = older.order.keyOf(cell).orElseThrow();
         boolean known = missing.containsKey(key) || table.asideKeys.contains(key);
         if ((known || ((!exact || unlisted > 0) && table.spans.touches(key)))
-            && !table.has(key, survey.pages)) {
-          take(key, cell, fill && fromBackup.size() < MOST_ROWS);
+            && !table.has(key, pageScan.pages)) {
+          take(key, cell, fill && fromBackup.size() < MAX_ROWS);
         }
       }
     }
@@ -130,7 +130,7 @@ final class Loss {
       OptionalLong rowid = cell.lastInteger();
       return rowid.isPresent() ? Optional.of(Key.ofRowid(rowid.getAsLong())) : Optional.empty();
     }
-    List<Datum> entry = cell.values(KeyOrder.MOST_BYTES);
+    List<Datum> entry = cell.values(KeyOrder.MAX_BYTES);
     if (entry.size() < cell.columns()) {
       return Optional.empty();
     }
@@ -165,15 +165,15 @@ final class Loss {
       if (inGapsOnly && !index.pagesInGaps.get(run.page())) {
         continue;
       }
-      watch.step("comparing indexes", run.page(), survey.pages.count());
-      for (Cell cell : run.cells(survey.pages)) {
+      watch.step("comparing indexes", run.page(), pageScan.pages.count());
+      for (Cell cell : run.cells(pageScan.pages)) {
         Key key = keyOf(table, index, cell).orElse(null);
         if (key == null
             || (inGapsOnly && !table.spans.touches(key))
-            || table.has(key, survey.pages)) {
+            || table.has(key, pageScan.pages)) {
           continue;
         }
-        if (missing.size() < MOST_ROWS || missing.containsKey(key)) {
+        if (missing.size() < MAX_ROWS || missing.containsKey(key)) {
           remember(key, index, cell);
         } else if (!table.asideKeys.contains(key)) {
           beyondMemory++;
@@ -185,7 +185,7 @@ final class Loss {
 
   private void remember(Key key, Tree index, Cell cell) throws IOException {
     List<Datum> entry =
-        cell.size() <= KeyOrder.MOST_BYTES ? cell.values(KeyOrder.MOST_BYTES) : List.of();
+        cell.size() <= KeyOrder.MAX_BYTES ? cell.values(KeyOrder.MAX_BYTES) : List.of();
     List<Shape.Field> fields = table.shape.fields();
     @Nullable Datum[] columns = missing.computeIfAbsent(key, unused -> new Datum[fields.size()]);
     for (int i = 0; i < columns.length; i++) {
@@ -224,10 +224,10 @@ final class Loss {
   private String describe(Spans.Span span) {
     StringJoiner words = new StringJoiner(" and ").setEmptyValue("any key");
     if (span.after != null) {
-      words.add("after " + span.after.describe(survey.encoding));
+      words.add("after " + span.after.describe(pageScan.encoding));
     }
     if (span.upTo != null) {
-      words.add("up to " + span.upTo.describe(survey.encoding));
+      words.add("up to " + span.upTo.describe(pageScan.encoding));
     }
     return words.toString();
   }
@@ -235,7 +235,7 @@ final class Loss {
   private List<String> describe(Collection<Key> keys) {
     return keys.stream()
         .limit(TableAccount.MOST_KEYS)
-        .map(key -> key.describe(survey.encoding))
+        .map(key -> key.describe(pageScan.encoding))
         .toList();
   }
 }

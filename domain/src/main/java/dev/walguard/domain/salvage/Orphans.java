@@ -28,19 +28,19 @@ final class Orphans {
   private static final int ROUNDS = 3;
 
   /** Past so many rows, a page that fills a gap is judged by its first: each is a search. */
-  private static final int MOST_ROWS_ASKED_ABOUT = 200_000;
+  private static final int MAX_ROWS_ASKED_ABOUT = 200_000;
 
   /** A whole leaf, or one row of an interior page. */
   private record Proposal(int page, int cell, Key first, Key last) {
     static final int WHOLE_PAGE = -1;
   }
 
-  private final Survey survey;
+  private final Survey pageScan;
   private final Pages pages;
   private final Claims claims;
   private final Freelist freelist;
-  private final Evidence evidence;
-  private final Parentage parentage;
+  private final Evidence crossCheck;
+  private final Parentage ownerResolver;
   private final Watch watch;
   private final Map<Tree, List<Proposal>> proposals = new LinkedHashMap<>();
   private final BitSet waiting = new BitSet();
@@ -48,13 +48,14 @@ final class Orphans {
   private int rowsAskedAbout;
   private boolean couldAllBeFree;
 
-  Orphans(Survey survey, Watch watch) throws IOException {
-    this.survey = survey;
-    this.pages = survey.pages;
-    this.claims = survey.claims;
-    this.freelist = survey.freelist;
-    this.evidence = new Evidence(pages, claims);
-    this.parentage = new Parentage(survey.trees, evidence, survey.counters(), pages.count());
+  Orphans(Survey pageScan, Watch watch) throws IOException {
+    this.pageScan = pageScan;
+    this.pages = pageScan.pages;
+    this.claims = pageScan.claims;
+    this.freelist = pageScan.freelist;
+    this.crossCheck = new Evidence(pages, claims);
+    this.ownerResolver =
+        new Parentage(pageScan.trees, crossCheck, pageScan.counters(), pages.count());
     this.watch = watch;
   }
 
@@ -86,7 +87,7 @@ final class Orphans {
       }
       unexplained += freelist.probablyFree(number) ? 0 : 1;
       Optional<TreePage> page = pages.tree(number).filter(found -> !found.cells().isEmpty());
-      page.filter(found -> !found.leaf()).ifPresent(parentage::noteChildren);
+      page.filter(found -> !found.leaf()).ifPresent(ownerResolver::noteChildren);
       waiting.set(number, page.filter(found -> found.leaf() || !found.rowids()).isPresent());
     }
     couldAllBeFree =
@@ -96,13 +97,13 @@ final class Orphans {
   }
 
   private void consider(TreePage page) throws IOException {
-    List<Parentage.Claimant> withRoom = parentage.withRoom(page);
+    List<Parentage.Claimant> withRoom = ownerResolver.withRoom(page);
     if (withRoom.isEmpty() && isFree(page)) {
       waiting.clear(page.number());
       return;
     }
     List<Parentage.Claimant> claimants =
-        parentage.narrow(page, withRoom.isEmpty() ? parentage.byShape(page) : withRoom);
+        ownerResolver.narrow(page, withRoom.isEmpty() ? ownerResolver.byShape(page) : withRoom);
     if (claimants.size() != 1) {
       return;
     }
@@ -111,21 +112,23 @@ final class Orphans {
       propose(page, claimant);
     } else if (withRoom.size() == 1 && !mayBeForeign(page)) {
       adoptEntries(page, claimant);
-    } else if (survey.schemaComplete && areEntries(page, claimant)) {
+    } else if (pageScan.schemaComplete && areEntries(page, claimant)) {
       waiting.clear(page.number());
     }
   }
 
   private void propose(TreePage page, Parentage.Claimant claimant) throws IOException {
     Tree tree = claimant.tree();
-    Sorting sorting = claimant.sorting();
+    Sorting orderCheck = claimant.orderCheck();
     List<Proposal> parts =
         page.leaf()
             ? List.of(
                 new Proposal(page.number(), Proposal.WHOLE_PAGE, claimant.first(), claimant.last()))
-            : sorting.believed().stream()
+            : orderCheck.believed().stream()
                 .map(
-                    cell -> new Proposal(page.number(), cell, sorting.key(cell), sorting.key(cell)))
+                    cell ->
+                        new Proposal(
+                            page.number(), cell, orderCheck.key(cell), orderCheck.key(cell)))
                 .toList();
     if (!tree.ordered() || parts.stream().anyMatch(part -> tree.overlaps(part.first, part.last))) {
       return;
@@ -134,22 +137,23 @@ final class Orphans {
         !mayBeForeign(page)
             && parts.stream()
                 .allMatch(part -> tree.spans.holding(part.first, part.last).isPresent());
-    Evidence.Says says = evidence.about(tree, fillsGap ? page.cells().subList(0, 1) : page.cells());
+    Evidence.Says says =
+        crossCheck.about(tree, fillsGap ? page.cells().subList(0, 1) : page.cells());
     if (says == Evidence.Says.THERE || (fillsGap && says == Evidence.Says.NOTHING)) {
       proposals.computeIfAbsent(tree, unused -> new ArrayList<>()).addAll(parts);
       outdated.set(page.number(), fillsGap && hasDeniedRow(tree, page));
-      parentage.noteOwner(page.number(), tree);
+      ownerResolver.noteOwner(page.number(), tree);
       waiting.clear(page.number());
       claims.claim(page.number(), tree.id);
-      claims.setDoubtfulAside(tree, page, sorting);
-      survey.unplacedCells |= page.damagedCells() > 0;
+      claims.setDoubtfulAside(tree, page, orderCheck);
+      pageScan.unplacedCells |= page.damagedCells() > 0;
     }
   }
 
   private boolean hasDeniedRow(Tree tree, TreePage page) throws IOException {
-    for (int i = 1; i < page.cells().size() && rowsAskedAbout < MOST_ROWS_ASKED_ABOUT; i++) {
+    for (int i = 1; i < page.cells().size() && rowsAskedAbout < MAX_ROWS_ASKED_ABOUT; i++) {
       rowsAskedAbout++;
-      if (evidence.about(tree, page.cells().get(i)) == Evidence.Says.NOT_THERE) {
+      if (crossCheck.about(tree, page.cells().get(i)) == Evidence.Says.NOT_THERE) {
         return true;
       }
     }
@@ -162,8 +166,8 @@ final class Orphans {
     claims.place(
         claimant.tree(),
         page,
-        claimant.sorting(),
-        claimant.sorting().believed(),
+        claimant.orderCheck(),
+        claimant.orderCheck().believed(),
         claimant.tree().reached::add);
     waiting.clear(page.number());
   }
@@ -187,9 +191,13 @@ final class Orphans {
 
   private void adopt(Tree tree, Proposal proposal) throws IOException {
     TreePage page = pages.tree(proposal.page).orElseThrow();
-    Sorting sorting = new Sorting(tree, page, null, null);
+    Sorting orderCheck = new Sorting(tree, page, null, null);
     claims.place(
-        tree, page, sorting, cells(proposal, sorting), run -> tree.adopted.put(run.first(), run));
+        tree,
+        page,
+        orderCheck,
+        cells(proposal, orderCheck),
+        run -> tree.adopted.put(run.first(), run));
     tree.spans.touching(proposal.first, proposal.last).ifPresent(span -> span.adopted++);
   }
 
@@ -202,12 +210,12 @@ final class Orphans {
     Set<Proposal> known = new HashSet<>();
     for (Proposal rival : rivals) {
       TreePage page = pages.tree(rival.page).orElseThrow();
-      Sorting sorting = new Sorting(tree, page, null, null);
-      for (int index : cells(rival, sorting)) {
+      Sorting orderCheck = new Sorting(tree, page, null, null);
+      for (int index : cells(rival, orderCheck)) {
         Cell cell = page.cells().get(index);
-        Key key = sorting.key(index);
+        Key key = orderCheck.key(index);
         Proposal row = new Proposal(rival.page, index, key, key);
-        if (evidence.about(tree, cell) == Evidence.Says.THERE) {
+        if (crossCheck.about(tree, cell) == Evidence.Says.THERE) {
           known.add(row);
         }
         versions
@@ -228,28 +236,28 @@ final class Orphans {
     }
   }
 
-  private static List<Integer> cells(Proposal proposal, Sorting sorting) {
-    return proposal.cell == Proposal.WHOLE_PAGE ? sorting.believed() : List.of(proposal.cell);
+  private static List<Integer> cells(Proposal proposal, Sorting orderCheck) {
+    return proposal.cell == Proposal.WHOLE_PAGE ? orderCheck.believed() : List.of(proposal.cell);
   }
 
   private void leaveOver(TreePage page) throws IOException {
-    List<Parentage.Claimant> byShape = parentage.byShape(page);
-    List<Parentage.Claimant> withRoom = parentage.withRoom(page);
+    List<Parentage.Claimant> byShape = ownerResolver.byShape(page);
+    List<Parentage.Claimant> withRoom = ownerResolver.withRoom(page);
     List<Parentage.Claimant> claimants =
-        parentage.narrow(page, withRoom.isEmpty() ? byShape : withRoom);
+        ownerResolver.narrow(page, withRoom.isEmpty() ? byShape : withRoom);
     boolean entries =
         !claimants.isEmpty() && claimants.stream().allMatch(claimant -> claimant.tree().isIndex());
     boolean ofKnownIndex = false;
     for (Parentage.Claimant claimant : entries ? claimants : List.<Parentage.Claimant>of()) {
       ofKnownIndex |= areEntries(page, claimant);
     }
-    if ((ofKnownIndex && survey.schemaComplete) || isCopyOfLiveRows(page, byShape)) {
+    if ((ofKnownIndex && pageScan.schemaComplete) || isCopyOfLiveRows(page, byShape)) {
       return;
     }
-    if (claimants.size() == 1 && !entries && (survey.schemaComplete || !withRoom.isEmpty())) {
+    if (claimants.size() == 1 && !entries && (pageScan.schemaComplete || !withRoom.isEmpty())) {
       setAside(page, claimants.get(0), !withRoom.isEmpty());
     } else {
-      survey.setAsideByShape(page);
+      pageScan.setAsideByShape(page);
     }
   }
 
@@ -257,7 +265,7 @@ final class Orphans {
   private boolean areEntries(TreePage page, Parentage.Claimant index) throws IOException {
     for (Cell cell : page.cells()) {
       if (index.touchesGap()
-          || evidence
+          || crossCheck
               .agrees(Objects.requireNonNull(index.tree().table), index.tree(), cell)
               .orElse(false)) {
         return true;
@@ -273,16 +281,16 @@ final class Orphans {
     boolean stale = tree.ordered() && tree.overlaps(claimant.first(), claimant.last());
     boolean mayBeFree = freelist.probablyFree(page.number()) || freelist.unnamed() > 0;
     for (int i = 0; i < page.cells().size(); i++) {
-      Optional<Key> key = claimant.sorting().keyIfReadable(i);
+      Optional<Key> key = claimant.orderCheck().keyIfReadable(i);
       boolean superseded =
           hasRoom && tree.ordered() && key.isPresent() && tree.has(key.get(), pages);
       boolean deleted =
-          mayBeFree && evidence.about(tree, page.cells().get(i)) == Evidence.Says.NOT_THERE;
+          mayBeFree && crossCheck.about(tree, page.cells().get(i)) == Evidence.Says.NOT_THERE;
       if (!superseded && !deleted && !isLive(page.cells().get(i), key, tree)) {
         claims.setAside(
             tree,
             page,
-            claimant.sorting(),
+            claimant.orderCheck(),
             i,
             stale ? Aside.Reason.STALE : Aside.Reason.UNCONFIRMED);
       }
@@ -295,7 +303,7 @@ final class Orphans {
       int live = 0;
       while (live < page.cells().size()
           && isLive(
-              page.cells().get(live), claimant.sorting().keyIfReadable(live), claimant.tree())) {
+              page.cells().get(live), claimant.orderCheck().keyIfReadable(live), claimant.tree())) {
         live++;
       }
       if (live == page.cells().size()) {
@@ -314,7 +322,7 @@ final class Orphans {
   }
 
   private void carve() throws IOException {
-    for (Tree tree : survey.trees.stream().filter(Tree::hasRowids).toList()) {
+    for (Tree tree : pageScan.trees.stream().filter(Tree::hasRowids).toList()) {
       for (Gap gap : tree.gaps) {
         boolean destroyed =
             gap.kind() == Gap.Kind.UNREADABLE
@@ -327,7 +335,7 @@ final class Orphans {
           Key key = Key.ofRowid(cells.get(i).rowid());
           if (tree.spans.touches(key)
               && !tree.has(key, pages)
-              && evidence.about(tree, cells.get(i)) != Evidence.Says.NOT_THERE) {
+              && crossCheck.about(tree, cells.get(i)) != Evidence.Says.NOT_THERE) {
             tree.aside.add(new Aside(gap.page(), i, i + 1, Aside.Reason.CARVED));
             tree.asideKeys.add(key);
           }
@@ -342,6 +350,8 @@ final class Orphans {
 
   /** Whether the page could be a free one, or one of a table that the schema no longer has. */
   private boolean mayBeForeign(TreePage page) {
-    return freelist.probablyFree(page.number()) || freelist.unnamed() > 0 || !survey.schemaComplete;
+    return freelist.probablyFree(page.number())
+        || freelist.unnamed() > 0
+        || !pageScan.schemaComplete;
   }
 }

@@ -34,19 +34,19 @@ final class PageArbiter {
     }
   }
 
-  private final Survey survey;
+  private final Survey pageScan;
   private final Pages pages;
   private final ContestedPages contested;
-  private final Evidence evidence;
+  private final Evidence crossCheck;
   private final List<Integer> roots;
   private final List<String> namesOfRoots;
   private @Nullable BitSet unreached;
 
-  PageArbiter(Survey survey, Schema schema, ContestedPages contested) {
-    this.survey = survey;
-    this.pages = survey.pages;
+  PageArbiter(Survey pageScan, Schema schema, ContestedPages contested) {
+    this.pageScan = pageScan;
+    this.pages = pageScan.pages;
     this.contested = contested;
-    this.evidence = new Evidence(pages, survey.claims);
+    this.crossCheck = new Evidence(pages, pageScan.claims);
     List<SchemaRow> trees =
         schema.entries.stream().filter(SchemaEntry::hasTree).map(SchemaEntry::row).toList();
     this.roots = trees.stream().map(SchemaRow::root).toList();
@@ -182,8 +182,8 @@ final class PageArbiter {
       BitSet found = new BitSet();
       BitSet pointedAt = new BitSet();
       for (int page = 2; page <= pages.count(); page++) {
-        if (survey.claims.owner(page) == 0
-            && !survey.freelist.probablyFree(page)
+        if (pageScan.claims.owner(page) == 0
+            && !pageScan.freelist.probablyFree(page)
             && !pages.geometry().isSpecial(page)) {
           found.set(page, !contested.isBarred(page));
           pages
@@ -210,9 +210,9 @@ final class PageArbiter {
     Tree table = tree.table;
     List<Cell> records = records(claim);
     if (table == null || records.isEmpty()) {
-      return evidence.about(tree, records);
+      return crossCheck.about(tree, records);
     }
-    Optional<Boolean> agrees = evidence.agrees(table, tree, records.get(0));
+    Optional<Boolean> agrees = crossCheck.agrees(table, tree, records.get(0));
     if (agrees.isEmpty()) {
       return table.ordered() && table.gaps.isEmpty()
           ? Evidence.Says.NOT_THERE

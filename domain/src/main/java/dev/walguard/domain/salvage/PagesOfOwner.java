@@ -21,18 +21,18 @@ public record PagesOfOwner(String owner, boolean holdData, List<Integer> pages) 
    * known to be damaged.
    */
   static List<PagesOfOwner> failing(
-      Survey survey, boolean headerDamaged, Predicate<byte[]> test, Watch watch)
+      Survey pageScan, boolean headerDamaged, Predicate<byte[]> test, Watch watch)
       throws IOException {
-    Geometry geometry = survey.pages.geometry();
+    Geometry geometry = pageScan.pages.geometry();
     Map<Integer, List<Integer>> byOwner = new TreeMap<>();
-    for (int page = headerDamaged ? 2 : 1; page <= survey.pages.count(); page++) {
-      watch.step("checking page checksums", page, survey.pages.count());
-      int owner = survey.claims.owner(page);
+    for (int page = headerDamaged ? 2 : 1; page <= pageScan.pages.count(); page++) {
+      watch.step("checking page checksums", page, pageScan.pages.count());
+      int owner = pageScan.claims.owner(page);
       boolean inUse =
           owner != 0
-              || survey.freelist.isTrunk(page)
+              || pageScan.freelist.isTrunk(page)
               || (geometry.isSpecial(page) && page != geometry.lockPage());
-      byte[] bytes = inUse ? survey.pages.bytes(page) : new byte[0];
+      byte[] bytes = inUse ? pageScan.pages.bytes(page) : new byte[0];
       if (bytes.length == geometry.pageSize() && !test.test(bytes)) {
         byOwner.computeIfAbsent(owner, unused -> new ArrayList<>()).add(page);
       }
@@ -40,7 +40,7 @@ public record PagesOfOwner(String owner, boolean holdData, List<Integer> pages) 
     List<PagesOfOwner> failing = new ArrayList<>();
     byOwner.forEach(
         (owner, pages) -> {
-          Tree tree = owner > 0 ? survey.trees.get(owner - 1) : null;
+          Tree tree = owner > 0 ? pageScan.trees.get(owner - 1) : null;
           failing.add(
               tree == null
                   ? new PagesOfOwner("", owner == Survey.SCHEMA_ID, pages)

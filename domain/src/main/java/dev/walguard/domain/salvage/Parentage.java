@@ -11,7 +11,7 @@ import java.util.Map;
 /** Decides whose an orphaned page is: by shape, key range, indexes, counters and siblings. */
 final class Parentage {
   /** A tree that the page could belong to, with the page's keys in that tree's terms. */
-  record Claimant(Tree tree, Sorting sorting, Key first, Key last) {
+  record Claimant(Tree tree, Sorting orderCheck, Key first, Key last) {
     boolean touchesGap() {
       return tree.ordered() ? tree.spans.touching(first, last).isPresent() : !tree.gaps.isEmpty();
     }
@@ -31,17 +31,17 @@ final class Parentage {
 
   private final List<Tree> trees;
   private final List<Tree> broken;
-  private final Evidence evidence;
+  private final Evidence crossCheck;
   private final Map<String, Long> counters;
   private final Map<Integer, Tree> pointedAtBy = new HashMap<>();
   private final int[] parents;
   private final Map<Integer, Tree> familyOwners = new HashMap<>();
 
   /** {@code counters} are the AUTOINCREMENT tables' highest rowids. */
-  Parentage(List<Tree> trees, Evidence evidence, Map<String, Long> counters, int pageCount) {
+  Parentage(List<Tree> trees, Evidence crossCheck, Map<String, Long> counters, int pageCount) {
     this.trees = trees;
     this.broken = trees.stream().filter(tree -> !tree.gaps.isEmpty()).toList();
-    this.evidence = evidence;
+    this.crossCheck = crossCheck;
     this.counters = counters;
     this.parents = new int[pageCount + 1];
     broken.forEach(
@@ -86,8 +86,8 @@ final class Parentage {
         familyOwners.get(parents[page.number()] == 0 ? page.number() : parents[page.number()]);
     List<Test> tests =
         List.of(
-            c -> evidence.about(c.tree, sample) == Evidence.Says.THERE,
-            c -> evidence.about(c.tree, sample) != Evidence.Says.NOT_THERE,
+            c -> crossCheck.about(c.tree, sample) == Evidence.Says.THERE,
+            c -> crossCheck.about(c.tree, sample) != Evidence.Says.NOT_THERE,
             c ->
                 !c.tree.hasRowids()
                     || c.last.rowid() <= counters.getOrDefault(c.tree.shape.name(), Long.MAX_VALUE),
@@ -113,17 +113,17 @@ final class Parentage {
     List<Claimant> claimants = new ArrayList<>();
     for (Tree tree : among) {
       if (tree.hasRowids() == page.rowids() && tree.fit.of(page.cells()) != Fit.Grade.IMPOSSIBLE) {
-        Sorting sorting = new Sorting(tree, page, null, null);
-        List<Integer> believed = sorting.believed();
+        Sorting orderCheck = new Sorting(tree, page, null, null);
+        List<Integer> believed = orderCheck.believed();
         // Under another tree's order, an index page is a jumble.
         if (!believed.isEmpty()
             && (tree.hasRowids() || believed.size() * 2 > page.cells().size())) {
           claimants.add(
               new Claimant(
                   tree,
-                  sorting,
-                  sorting.key(believed.get(0)),
-                  sorting.key(believed.get(believed.size() - 1))));
+                  orderCheck,
+                  orderCheck.key(believed.get(0)),
+                  orderCheck.key(believed.get(believed.size() - 1))));
         }
       }
     }

@@ -41,8 +41,8 @@ public final class Rebuild {
       List<String> emptyIndexes,
       Map<String, String> sideTables) {}
 
-  private final Bench bench;
-  private final Survey survey;
+  private final Bench workspace;
+  private final Survey pageScan;
   private final Map<String, Set<Long>> ruleBreakers;
   private final Map<String, Digest> expected = new HashMap<>();
   private final List<String> emptyIndexes = new ArrayList<>();
@@ -50,18 +50,18 @@ public final class Rebuild {
   private final long rowsToWrite;
   private long rowsWritten;
 
-  Rebuild(Bench bench, Survey survey, Map<String, Set<Long>> ruleBreakers) {
-    this.bench = bench;
-    this.survey = survey;
+  Rebuild(Bench workspace, Survey pageScan, Map<String, Set<Long>> ruleBreakers) {
+    this.workspace = workspace;
+    this.pageScan = pageScan;
     this.ruleBreakers = ruleBreakers;
-    this.rowsToWrite = survey.trees.stream().mapToLong(tree -> tree.digest.rows()).sum();
+    this.rowsToWrite = pageScan.trees.stream().mapToLong(tree -> tree.digest.rows()).sum();
   }
 
   /**
    * A file with this schema and no rows. {@code shapes} may be left out if only the schema is read.
    */
   static Path skeleton(
-      Bench bench, FileHeader header, List<SchemaEntry> entries, List<Shape> shapes)
+      Bench workspace, FileHeader header, List<SchemaEntry> entries, List<Shape> shapes)
       throws IOException {
     Set<String> keyed =
         shapes.stream()
@@ -70,7 +70,7 @@ public final class Rebuild {
             .collect(Collectors.toSet());
     FileHeader plain = header.toBuilder().readVersion(1).writeVersion(1).build();
     return write(
-        bench,
+        workspace,
         Optional.empty(),
         plain,
         entries,
@@ -94,7 +94,7 @@ public final class Rebuild {
             .collect(Collectors.toCollection(HashSet::new));
     Map<String, SideTable> sides = new LinkedHashMap<>();
     Map<String, String> sideNames = new HashMap<>();
-    for (Tree table : survey.tables()) {
+    for (Tree table : pageScan.tables()) {
       String name = table.shape.name();
       Loss loss = losses.get(table);
       aside.put(name, new ArrayList<>(table.aside));
@@ -113,20 +113,20 @@ public final class Rebuild {
         sideNames.put(name, side.name());
       }
     }
-    survey.byShape.forEach(
+    pageScan.byShape.forEach(
         (shape, cells) -> {
           SideTable side = SideTable.of(SideTable.unique(shape.tableName(), taken), shape, cells);
           sides.put(side.name(), side);
           sideNames.put(shape.tableName(), side.name());
         });
     List<SchemaEntry> entries = new ArrayList<>(schema.entries);
-    sides.values().forEach(side -> entries.add(side.entry(survey.encoding)));
+    sides.values().forEach(side -> entries.add(side.entry(pageScan.encoding)));
     Map<String, Tree> trees =
-        survey.trees.stream().collect(Collectors.toMap(tree -> tree.shape.name(), tree -> tree));
+        pageScan.trees.stream().collect(Collectors.toMap(tree -> tree.shape.name(), tree -> tree));
 
     Path file =
         write(
-            bench,
+            workspace,
             spare.filter(unused -> staysMostlyInPlace(losses)),
             header,
             entries,
@@ -135,7 +135,7 @@ public final class Rebuild {
               Tree tree = trees.get(entry.row().name());
               Images.NewTree target = image.tree(root, tree == null || tree.hasRowids());
               if (side != null) {
-                side.write(bench.tools().images(), survey.pages, survey.encoding, target);
+                side.write(workspace.tools().images(), pageScan.pages, pageScan.encoding, target);
                 expected.put(side.name(), side.written());
               } else if (tree != null && tree.isIndex()) {
                 copyIndex(tree, losses, target);
@@ -154,10 +154,13 @@ public final class Rebuild {
   /** SQLite would fill an index into the freed pages, and that may have to be taken back. */
   private boolean staysMostlyInPlace(Map<Tree, Loss> losses) {
     long leaves =
-        survey.trees.stream().flatMap(tree -> tree.reached.stream()).filter(Run::wholeLeaf).count();
-    return !survey.pages.geometry().autoVacuum()
-        && leaves * 10 >= survey.pages.count() * 9L
-        && survey.trees.stream().noneMatch(tree -> tree.isIndex() && mustBeFilled(tree, losses));
+        pageScan.trees.stream()
+            .flatMap(tree -> tree.reached.stream())
+            .filter(Run::wholeLeaf)
+            .count();
+    return !pageScan.pages.geometry().autoVacuum()
+        && leaves * 10 >= pageScan.pages.count() * 9L
+        && pageScan.trees.stream().noneMatch(tree -> tree.isIndex() && mustBeFilled(tree, losses));
   }
 
   private boolean mustBeFilled(Tree index, Map<Tree, Loss> losses) {
@@ -170,14 +173,14 @@ public final class Rebuild {
   }
 
   static Path write(
-      Bench bench,
+      Bench workspace,
       Optional<Path> inPlace,
       FileHeader header,
       List<SchemaEntry> entries,
       Filler filler)
       throws IOException {
-    Images images = bench.tools().images();
-    Path file = inPlace.isPresent() ? inPlace.get() : bench.scratch().newFile();
+    Images images = workspace.tools().images();
+    Path file = inPlace.isPresent() ? inPlace.get() : workspace.scratch().newFile();
     int roots = (int) entries.stream().filter(SchemaEntry::hasTree).count();
     try (Images.NewImage image =
         inPlace.isPresent()
@@ -200,7 +203,7 @@ public final class Rebuild {
       image.finish(header);
       return file;
     } catch (IOException e) {
-      bench.scratch().discard(file);
+      workspace.scratch().discard(file);
       throw e;
     }
   }
@@ -218,10 +221,10 @@ public final class Rebuild {
           && breakers.isEmpty()
           && (added.isEmpty() || added.firstKey().rowid() > run.last().rowid())) {
         step(run);
-        target.appendLeaf(survey.pages, run.page(), run.last().rowid());
+        target.appendLeaf(pageScan.pages, run.page(), run.last().rowid());
         continue;
       }
-      List<Cell> cells = step(run).cells(survey.pages);
+      List<Cell> cells = step(run).cells(pageScan.pages);
       for (int i = 0; i < cells.size(); i++) {
         Cell cell = cells.get(i);
         position++;
@@ -266,11 +269,11 @@ public final class Rebuild {
       if (keptLeaf.test(i)
           && (i == 0 || divides.test(i - 1))
           && (i == runs.size() - 1 || divides.test(i + 1))) {
-        target.appendLeaf(survey.pages, run.page(), 0);
+        target.appendLeaf(pageScan.pages, run.page(), 0);
       } else if (divides.test(i)) {
-        target.divide(run.cells(survey.pages).get(0));
+        target.divide(run.cells(pageScan.pages).get(0));
       } else {
-        for (Cell cell : run.cells(survey.pages)) {
+        for (Cell cell : run.cells(pageScan.pages)) {
           if (untouched.test(i) || !standsForMissingRow(table, index, cell)) {
             target.append(cell);
           }
@@ -283,12 +286,12 @@ public final class Rebuild {
     Key key = Loss.keyOf(table, index, entry).orElse(null);
     return key != null
         && (table.spans.touches(key) || table.asideKeys.contains(key))
-        && !table.has(key, survey.pages);
+        && !table.has(key, pageScan.pages);
   }
 
   private Run step(Run run) throws IOException {
     rowsWritten += run.to() - run.from();
-    bench.watch().step("writing rows", rowsWritten, rowsToWrite);
+    workspace.watch().step("writing rows", rowsWritten, rowsToWrite);
     return run;
   }
 }

@@ -17,19 +17,19 @@ import java.util.stream.Stream;
 public final class Reckoning {
   private final HeaderInference.Known header;
   private final Schema schema;
-  private final Survey survey;
+  private final Survey pageScan;
   private final Map<Tree, Loss> losses;
   private final Set<String> derived;
 
   Reckoning(
       HeaderInference.Known header,
       Schema schema,
-      Survey survey,
+      Survey pageScan,
       Map<Tree, Loss> losses,
       Set<String> derived) {
     this.header = header;
     this.schema = schema;
-    this.survey = survey;
+    this.pageScan = pageScan;
     this.losses = losses;
     this.derived = derived;
   }
@@ -48,21 +48,21 @@ public final class Reckoning {
               headerDoubts().isEmpty()));
     }
     findings.addAll(schemaFindings());
-    if (survey.freelist.truncated()) {
+    if (pageScan.freelist.truncated()) {
       findings.add(
           Finding.damage(
               Finding.Kind.TRUNCATED,
               "",
               "The file has %d of its %d pages."
-                  .formatted(survey.pages.count(), header.header().pageCount()),
+                  .formatted(pageScan.pages.count(), header.header().pageCount()),
               losses.isEmpty()));
-    } else if (!survey.freelist.sound() && !header.mended()) {
+    } else if (!pageScan.freelist.sound() && !header.mended()) {
       findings.add(
           Finding.damage(Finding.Kind.FREELIST, "", "The list of free pages is wrong.", true));
     }
     Map<String, TableAccount> accounts = new HashMap<>();
     tables(Map.of(), Map.of()).forEach(account -> accounts.put(account.table(), account));
-    for (Tree tree : survey.trees) {
+    for (Tree tree : pageScan.trees) {
       TableAccount account = accounts.get(tree.shape.name());
       if (tree.broken() || tree.untidy || account != null) {
         String name = tree.shape.name();
@@ -88,18 +88,19 @@ public final class Reckoning {
   /** Rows that a table and its indexes disagree on, and pages whose owner is in doubt. */
   private List<Finding> ownershipFindings() {
     List<Finding> findings = new ArrayList<>();
-    for (Tree table : survey.tables().stream().filter(tree -> !tree.disputed.isEmpty()).toList()) {
+    for (Tree table :
+        pageScan.tables().stream().filter(tree -> !tree.disputed.isEmpty()).toList()) {
       findings.add(
           isOutvoted(table)
               ? Finding.damage(Finding.Kind.TABLE, table.shape.name(), dispute(table), false)
               : Finding.note(Finding.Kind.TABLE, dispute(table)));
     }
-    survey
+    pageScan
         .contested
         .guesses()
         .forEach(
             (name, guess) -> findings.add(Finding.damage(Finding.Kind.TABLE, name, guess, false)));
-    survey.byShape.forEach(
+    pageScan.byShape.forEach(
         (shape, cells) ->
             findings.add(
                 Finding.damage(
@@ -125,10 +126,10 @@ public final class Reckoning {
                 loss.account(
                     Optional.ofNullable(sideTables.get(name)),
                     ruleBreakers.getOrDefault(name, Set.of()).size(),
-                    survey.everyPageIsExplained));
+                    pageScan.everyPageIsExplained));
           }
         });
-    survey.byShape.forEach(
+    pageScan.byShape.forEach(
         (shape, cells) -> {
           String name = sideTables.getOrDefault(shape.tableName(), shape.tableName());
           accounts.add(
@@ -155,7 +156,7 @@ public final class Reckoning {
         .filter(
             map ->
                 !map.rows().stream()
-                    .map(row -> SchemaEntry.of(row, survey.encoding).definition())
+                    .map(row -> SchemaEntry.of(row, pageScan.encoding).definition())
                     .collect(Collectors.toSet())
                     .equals(schema.objects()))
         .isPresent()) {
@@ -184,8 +185,8 @@ public final class Reckoning {
   /** Against one index a table is believed. Against two that agree, it may be the stale one. */
   public List<String> disputes() {
     return Stream.concat(
-            survey.tables().stream().filter(Reckoning::isOutvoted).map(this::dispute),
-            survey.contested.guesses().values().stream())
+            pageScan.tables().stream().filter(Reckoning::isOutvoted).map(this::dispute),
+            pageScan.contested.guesses().values().stream())
         .toList();
   }
 
@@ -198,7 +199,7 @@ public final class Reckoning {
         table.disputed.keySet().stream()
             .sorted(table.order)
             .limit(10)
-            .map(key -> key.describe(survey.encoding))
+            .map(key -> key.describe(pageScan.encoding))
             .collect(Collectors.joining(", "));
     return "%s other values than table %s for %s (%s%s). Repair keeps the table's; check them."
         .formatted(

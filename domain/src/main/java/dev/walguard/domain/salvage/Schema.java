@@ -45,7 +45,7 @@ final class Schema {
   final Map<String, List<String>> added = new LinkedHashMap<>();
 
   final SchemaTree own;
-  private final Bench bench;
+  private final Bench workspace;
   private final Pages pages;
   private final FileHeader header;
   private final Map<String, Integer> roots = new HashMap<>();
@@ -53,11 +53,11 @@ final class Schema {
   private Optional<String> newerSyntax = Optional.empty();
   private boolean donated;
 
-  Schema(Bench bench, Pages pages, FileHeader header) throws IOException {
-    this.bench = bench;
+  Schema(Bench workspace, Pages pages, FileHeader header) throws IOException {
+    this.workspace = workspace;
     this.pages = pages;
     this.header = header;
-    this.own = new SchemaTree(pages, header, bench.watch());
+    this.own = new SchemaTree(pages, header, workspace.watch());
     Map<String, SchemaEntry> first = new LinkedHashMap<>();
     for (SchemaEntry entry : own.entries) {
       SchemaEntry earlier = first.putIfAbsent(entry.identity(), entry);
@@ -79,7 +79,7 @@ final class Schema {
   }
 
   /** Has SQLite load the rows, setting right or dropping each one that it rejects. */
-  void load(List<Donor> donors) throws IOException {
+  void load(List<Donor> schemaSources) throws IOException {
     for (Catalog.Answer answer = describe(); newerSyntax.isEmpty(); answer = describe()) {
       if (answer instanceof Catalog.Described all) {
         described = all;
@@ -93,18 +93,18 @@ final class Schema {
                         : roots.getOrDefault(entry.row().name(), 0)));
         return;
       }
-      reject((Catalog.Rejected) answer, donors);
+      reject((Catalog.Rejected) answer, schemaSources);
     }
   }
 
   /** Adds the donor's objects that are missing here, and says whether there were any. */
-  boolean adopt(Donor donor) throws IOException {
+  boolean adopt(Donor schemaSource) throws IOException {
     Set<String> known =
         Stream.concat(entries.stream(), dropped.stream().map(Dropped::entry))
             .map(SchemaEntry::identity)
             .collect(Collectors.toSet());
     List<SchemaEntry> missing =
-        donor.rows().stream()
+        schemaSource.rows().stream()
             .map(row -> SchemaEntry.of(row, header.charset()))
             .filter(entry -> !known.contains(entry.identity()))
             .toList();
@@ -118,7 +118,7 @@ final class Schema {
         new Roots(pages, described.shapes(), entries)
             .check(
                 missing.stream().filter(entries::contains).toList(),
-                donor.origin(),
+                schemaSource.origin(),
                 new Freelist(pages, header, own.pagesUsed));
     entries.removeAll(missing);
     // A schema that was read whole has lost an object only if that object's rows are still there.
@@ -132,7 +132,7 @@ final class Schema {
             .filter(
                 entry ->
                     own.broken
-                        || donor.origin() != Donor.Origin.KEPT
+                        || schemaSource.origin() != Donor.Origin.KEPT
                         || found.contains(entry.row().table()))
             .toList();
     entries.addAll(wanted);
@@ -140,7 +140,7 @@ final class Schema {
     wanted.forEach(
         entry ->
             added
-                .computeIfAbsent(donor.source(), unused -> new ArrayList<>())
+                .computeIfAbsent(schemaSource.source(), unused -> new ArrayList<>())
                 .add(entry.row().name()));
     donated = true;
     load(List.of());
@@ -218,11 +218,11 @@ final class Schema {
   }
 
   private Catalog.Answer describe(List<SchemaEntry> rows) throws IOException {
-    Path skeleton = Rebuild.skeleton(bench, header, rows, List.of());
+    Path skeleton = Rebuild.skeleton(workspace, header, rows, List.of());
     try {
-      return bench.tools().catalog().describe(skeleton);
+      return workspace.tools().catalog().describe(skeleton);
     } finally {
-      bench.scratch().discard(skeleton);
+      workspace.scratch().discard(skeleton);
     }
   }
 
@@ -242,25 +242,28 @@ final class Schema {
     return stopsEarlier ? named.get(0) : last;
   }
 
-  private void reject(Catalog.Rejected rejected, List<Donor> donors) throws IOException {
+  private void reject(Catalog.Rejected rejected, List<Donor> schemaSources) throws IOException {
     SchemaEntry entry = blamed(rejected);
     boolean newer =
         NEWER_SYNTAX.matcher(rejected.reason()).find()
             && PRINTABLE_SQL.matcher(entry.row().sql().orElse("")).matches()
-            && new SqliteVersions(header.libraryVersion(), bench.tools().inspector().version())
+            && new SqliteVersions(
+                    header.libraryVersion(), workspace.tools().integrityChecker().version())
                 .explainSyntaxError(rejected.reason());
-    for (Donor donor : entry.rowid() == 0 ? List.<Donor>of() : donors) {
+    for (Donor schemaSource : entry.rowid() == 0 ? List.<Donor>of() : schemaSources) {
       Optional<SchemaEntry> whole =
-          donor.rows().stream()
+          schemaSource.rows().stream()
               .map(row -> SchemaEntry.of(row, header.charset()))
               .filter(
                   other ->
                       other.identity().equals(entry.identity())
                           && !other.definition().equals(entry.definition()))
               .findFirst();
-      if (whole.isPresent() && (!newer || donor.origin() != Donor.Origin.KEPT)) {
+      if (whole.isPresent() && (!newer || schemaSource.origin() != Donor.Origin.KEPT)) {
         entries.set(entries.indexOf(entry), whole.get().withRoot(entry.row().root()));
-        added.computeIfAbsent(donor.source(), unused -> new ArrayList<>()).add(entry.row().name());
+        added
+            .computeIfAbsent(schemaSource.source(), unused -> new ArrayList<>())
+            .add(entry.row().name());
         return;
       }
     }

@@ -35,7 +35,7 @@ record SchemaEntry(SchemaRow row, List<Datum> values, long rowid) {
 
   /** Empty unless the cell looks like a schema row. */
   static Optional<SchemaEntry> of(Cell cell, Charset encoding) throws IOException {
-    List<Datum> values = cell.columns() == 5 ? cell.values(KeyOrder.MOST_BYTES) : List.of();
+    List<Datum> values = cell.columns() == 5 ? cell.values(KeyOrder.MAX_BYTES) : List.of();
     List<String> texts = values.stream().map(value -> new String(value.bytes(), encoding)).toList();
     if (values.size() != 5
         || !TYPES.contains(texts.get(0))

@@ -105,7 +105,7 @@ final class SideTable {
       for (Cell cell : aside.cells(pages)) {
         boolean cut =
             aside.reason() != Aside.Reason.PARTIAL
-                && (cell.size() > KeyOrder.MOST_BYTES || !Claims.chainIsWhole(pages, cell));
+                && (cell.size() > KeyOrder.MAX_BYTES || !Claims.chainIsWhole(pages, cell));
         String reason = aside.reason().words + (cut ? "; partial: only its start is kept" : "");
         append(
             images,
@@ -113,7 +113,7 @@ final class SideTable {
             Datum.integer(aside.page()),
             Datum.text(reason, encoding),
             cell.rowid(),
-            cell.values(KeyOrder.MOST_BYTES));
+            cell.values(KeyOrder.MAX_BYTES));
       }
     }
     for (Map.Entry<Key, @Nullable Datum[]> row : remnants.entrySet()) {

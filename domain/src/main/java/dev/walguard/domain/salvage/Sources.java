@@ -15,7 +15,7 @@ import java.util.Optional;
  */
 public record Sources(
     Optional<SchemaMap> remembered,
-    List<Donor> donors,
+    List<Donor> schemaSources,
     Optional<Path> backup,
     boolean fill,
     boolean hasWal) {

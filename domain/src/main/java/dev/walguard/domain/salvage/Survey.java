@@ -97,18 +97,18 @@ final class Survey {
     ContestedPages contested = new ContestedPages(new BitSet());
     for (int pass = 1; ; pass++) {
       contested.beginPass();
-      Survey survey = new Survey(pages, header, schema, contested, watch);
-      survey.contestFreedLeaves();
+      Survey pageScan = new Survey(pages, header, schema, contested, watch);
+      pageScan.contestFreedLeaves();
       boolean again =
           pass < PASSES
-              && (contested.bar(survey.claims.contested)
-                  || new PageArbiter(survey, schema, contested).awardPages());
+              && (contested.bar(pageScan.claims.contested)
+                  || new PageArbiter(pageScan, schema, contested).awardPages());
       if (!again) {
-        survey.keepRowsThatAnIndexKnows();
-        new Orphans(survey, watch).place();
-        survey.everyPageIsExplained =
-            survey.tables().stream().anyMatch(Tree::broken) && survey.explainsEveryPage();
-        return survey;
+        pageScan.keepRowsThatAnIndexKnows();
+        new Orphans(pageScan, watch).place();
+        pageScan.everyPageIsExplained =
+            pageScan.tables().stream().anyMatch(Tree::broken) && pageScan.explainsEveryPage();
+        return pageScan;
       }
     }
   }
@@ -126,7 +126,7 @@ final class Survey {
     Map<String, Long> counters = new HashMap<>();
     for (Run run : tree("sqlite_sequence").map(Tree::runs).orElse(List.of())) {
       for (Cell cell : run.cells(pages)) {
-        List<Datum> values = cell.values(KeyOrder.MOST_BYTES);
+        List<Datum> values = cell.values(KeyOrder.MAX_BYTES);
         if (values.size() == 2 && values.get(1).storage() == Datum.Storage.INTEGER) {
           counters.put(new String(values.get(0).bytes(), encoding), values.get(1).bits());
         }
@@ -146,12 +146,12 @@ final class Survey {
    * Of two neighbours whose keys are out of order or equal, the indexes may know which is right.
    */
   private void keepRowsThatAnIndexKnows() throws IOException {
-    Evidence evidence = new Evidence(pages, claims);
+    Evidence crossCheck = new Evidence(pages, claims);
     for (Tree table : tables().stream().filter(Tree::ordered).toList()) {
       Map<Key, List<Aside>> known = new TreeMap<>(table.order);
       for (Aside aside : table.aside) {
         Cell row = aside.reason() == Aside.Reason.OUT_OF_ORDER ? aside.cells(pages).get(0) : null;
-        if (row != null && evidence.about(table, row) == Evidence.Says.THERE) {
+        if (row != null && crossCheck.about(table, row) == Evidence.Says.THERE) {
           known
               .computeIfAbsent(table.order.keyOf(row).orElseThrow(), unused -> new ArrayList<>())
               .add(aside);
@@ -196,11 +196,11 @@ final class Survey {
    * A leaf that is both in a table and free is free, if the table's indexes do not know its rows.
    */
   private void contestFreedLeaves() throws IOException {
-    Evidence evidence = new Evidence(pages, claims);
+    Evidence crossCheck = new Evidence(pages, claims);
     for (Tree table : freelist.sound() ? List.<Tree>of() : tables()) {
       for (Run run : table.reached) {
         if (freelist.lists(run.page())
-            && evidence.about(table, run.cells(pages)) == Evidence.Says.NOT_THERE) {
+            && crossCheck.about(table, run.cells(pages)) == Evidence.Says.NOT_THERE) {
           claims.contested.set(run.page());
         }
       }

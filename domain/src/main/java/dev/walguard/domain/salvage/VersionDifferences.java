@@ -30,18 +30,18 @@ public final class VersionDifferences {
     void apply(Path copy) throws IOException;
   }
 
-  private final Bench bench;
+  private final Bench workspace;
   private final Path file;
-  private final Anatomy anatomy;
-  private final Survey survey;
+  private final Anatomy analysis;
+  private final Survey pageScan;
   private final Portability portability;
 
-  public VersionDifferences(Bench bench, Path file, Anatomy anatomy) {
-    this.bench = bench;
+  public VersionDifferences(Bench workspace, Path file, Anatomy analysis) {
+    this.workspace = workspace;
     this.file = file;
-    this.anatomy = anatomy;
-    this.survey = anatomy.survey();
-    this.portability = new Portability(survey.encoding);
+    this.analysis = analysis;
+    this.pageScan = analysis.pageScan();
+    this.portability = new Portability(pageScan.encoding);
   }
 
   /** For an entry that SQLite calls imprecise, and tolerates. */
@@ -63,9 +63,11 @@ public final class VersionDifferences {
     Catalog.Computation computation = computation(index);
     Path rebuilt = null;
     try {
-      rebuilt = changedCopy(copy -> bench.tools().mender().reindex(copy, name, bench.watch()));
-      try (Anatomy after = Anatomy.of(bench, rebuilt, Sources.NONE)) {
-        return new IndexComparison(survey, after.survey(), name)
+      rebuilt =
+          changedCopy(
+              copy -> workspace.tools().sqlRepairs().reindex(copy, name, workspace.watch()));
+      try (Anatomy after = Anatomy.of(workspace, rebuilt, Sources.NONE)) {
+        return new IndexComparison(pageScan, after.pageScan(), name)
             .differsOnlyAs((row, difference) -> isVersions(index, computation, row, difference));
       }
     } catch (EngineFailure e) {
@@ -78,7 +80,7 @@ public final class VersionDifferences {
       return false;
     } finally {
       if (rebuilt != null) {
-        bench.scratch().discard(rebuilt);
+        workspace.scratch().discard(rebuilt);
       }
     }
   }
@@ -86,17 +88,19 @@ public final class VersionDifferences {
   /** The same for a full-text index. */
   public boolean explainFullText(Catalog.VirtualTable table) throws IOException {
     Set<Long> sensitive = sensitiveDocuments(table);
-    if (sensitive.isEmpty() || table.indexTables().stream().anyMatch(anatomy::isBroken)) {
+    if (sensitive.isEmpty() || table.indexTables().stream().anyMatch(analysis::isBroken)) {
       return false;
     }
     Path rebuilt = null;
     try {
       rebuilt =
-          changedCopy(copy -> bench.tools().mender().rebuildFullText(copy, table, bench.watch()));
-      return bench
+          changedCopy(
+              copy ->
+                  workspace.tools().sqlRepairs().rebuildFullText(copy, table, workspace.watch()));
+      return workspace
           .tools()
-          .inspector()
-          .differingDocuments(file, rebuilt, table, bench.watch())
+          .integrityChecker()
+          .differingDocuments(file, rebuilt, table, workspace.watch())
           .filter(differing -> !differing.isEmpty() && sensitive.containsAll(differing))
           .isPresent();
     } catch (EngineFailure e) {
@@ -104,14 +108,14 @@ public final class VersionDifferences {
       return false;
     } finally {
       if (rebuilt != null) {
-        bench.scratch().discard(rebuilt);
+        workspace.scratch().discard(rebuilt);
       }
     }
   }
 
   /** Whether the writer's SQLite may reject this index or full-text index as ours has built it. */
   public boolean mayReject(String name) throws IOException {
-    for (Catalog.VirtualTable table : anatomy.virtualTables()) {
+    for (Catalog.VirtualTable table : analysis.virtualTables()) {
       if (table.name().equals(name)) {
         return !sensitiveDocuments(table).isEmpty();
       }
@@ -128,7 +132,7 @@ public final class VersionDifferences {
     Catalog.Computation computation = computation(index);
     boolean fractions = computesFractions(index);
     for (Run run : table.reached) {
-      for (Cell row : run.cells(survey.pages)) {
+      for (Cell row : run.cells(pageScan.pages)) {
         List<Datum> inputs = inputs(table, computation, row);
         boolean parsesText =
             fractions && inputs.stream().anyMatch(input -> input.storage() == Datum.Storage.TEXT);
@@ -142,7 +146,7 @@ public final class VersionDifferences {
 
   private boolean computesFractions(Tree index) throws IOException {
     for (Run run : index.reached) {
-      for (Cell entry : run.cells(survey.pages)) {
+      for (Cell entry : run.cells(pageScan.pages)) {
         for (int i = 0; i < Math.min(entry.columns(), index.shape.fields().size()); i++) {
           if (entry.storage(i) == Datum.Storage.REAL && isComputed(index, i)) {
             return true;
@@ -157,7 +161,7 @@ public final class VersionDifferences {
       Tree index, Catalog.Computation computation, Key key, IndexComparison.Difference difference)
       throws IOException {
     Tree table = Objects.requireNonNull(index.table);
-    Optional<Cell> row = table.row(key, survey.pages);
+    Optional<Cell> row = table.row(key, pageScan.pages);
     if (row.isEmpty()) {
       return false;
     }
@@ -188,14 +192,14 @@ public final class VersionDifferences {
 
   /** Empty if the versions are the same, or if the index only copies columns. */
   private Optional<Tree> computedIndex(String name) {
-    return survey
+    return pageScan
         .tree(name)
-        .filter(tree -> tree.isIndex() && anatomy.versions().differ())
+        .filter(tree -> tree.isIndex() && analysis.versions().differ())
         .filter(index -> !computation(index).equals(Catalog.Computation.NONE));
   }
 
   private Catalog.Computation computation(Tree index) {
-    return bench
+    return workspace
         .tools()
         .catalog()
         .computationOfIndex(
@@ -205,16 +209,16 @@ public final class VersionDifferences {
   }
 
   private Set<Long> sensitiveDocuments(Catalog.VirtualTable table) throws IOException {
-    if (!anatomy.versions().differ() || !anatomy.rebuildable().contains(table)) {
+    if (!analysis.versions().differ() || !analysis.rebuildable().contains(table)) {
       return Set.of();
     }
     boolean trigram = sql(table.name()).orElse("").toLowerCase(Locale.ROOT).contains("trigram");
     try {
-      return bench
+      return workspace
           .tools()
-          .inspector()
+          .integrityChecker()
           .documentsWith(
-              file, table, value -> portability.tokensMayDiffer(value, trigram), bench.watch());
+              file, table, value -> portability.tokensMayDiffer(value, trigram), workspace.watch());
     } catch (EngineFailure e) {
       throwIfNotAboutTheFile(e);
       return Set.of();
@@ -228,7 +232,7 @@ public final class VersionDifferences {
 
   private static List<Datum> inputs(Tree table, Catalog.Computation computation, Cell row)
       throws IOException {
-    List<Datum> values = row.values(KeyOrder.MOST_BYTES);
+    List<Datum> values = row.values(KeyOrder.MAX_BYTES);
     List<Shape.Field> fields = table.shape.fields();
     return IntStream.range(0, Math.min(values.size(), fields.size()))
         .filter(i -> computation.words().contains(fields.get(i).name().toLowerCase(Locale.ROOT)))
@@ -237,7 +241,7 @@ public final class VersionDifferences {
   }
 
   private Optional<String> sql(String name) {
-    return anatomy.schema().entries.stream()
+    return analysis.schema().entries.stream()
         .map(SchemaEntry::row)
         .filter(row -> row.name().equals(name) && !row.type().equals("trigger"))
         .findFirst()
@@ -246,14 +250,14 @@ public final class VersionDifferences {
 
   private Path changedCopy(Change change) throws IOException {
     Path copy;
-    try (Images.Image source = bench.tools().images().open(file)) {
-      copy = bench.scratch().copyOf(source, bench.watch());
+    try (Images.Image source = workspace.tools().images().open(file)) {
+      copy = workspace.scratch().copyOf(source, workspace.watch());
     }
     try {
       change.apply(copy);
       return copy;
     } catch (IOException e) {
-      bench.scratch().discard(copy);
+      workspace.scratch().discard(copy);
       throw e;
     }
   }

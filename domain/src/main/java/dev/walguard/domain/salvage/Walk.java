@@ -64,25 +64,30 @@ final class Walk {
       return;
     }
 
-    Sorting sorting =
+    Sorting orderCheck =
         page.rowids() == tree.hasRowids() ? new Sorting(tree, page, after, upTo) : null;
-    if (sorting == null || sorting.outOfBounds() || depth > DEEPEST || !claim(number, depth)) {
+    if (orderCheck == null
+        || orderCheck.outOfBounds()
+        || depth > DEEPEST
+        || !claim(number, depth)) {
       tree.gaps.add(new Gap(after, upTo, number, depth, Gap.Kind.MISPLACED));
       return;
     }
-    tree.untidy |= !page.tidy() || sorting.swapped();
+    tree.untidy |= !page.tidy() || orderCheck.swapped();
     int doubtful = tree.aside.size();
     if (page.leaf()) {
       noteLeaf(number, depth, tree.fit.anyPossible(page.cells()));
-      claims.place(tree, page, sorting, sorting.believed(), tree.reached::add);
-      claims.setDoubtfulAside(tree, page, sorting);
+      claims.place(tree, page, orderCheck, orderCheck.believed(), tree.reached::add);
+      claims.setDoubtfulAside(tree, page, orderCheck);
     } else {
-      interior(page, sorting, after, upTo, depth);
+      interior(page, orderCheck, after, upTo, depth);
     }
     boolean ownDoubts =
         tree.aside.subList(doubtful, tree.aside.size()).stream()
             .anyMatch(aside -> aside.page() == number);
-    if (ownDoubts || page.damagedCells() > 0 || sorting.believed().size() < page.cells().size()) {
+    if (ownDoubts
+        || page.damagedCells() > 0
+        || orderCheck.believed().size() < page.cells().size()) {
       tree.gaps.add(
           new Gap(
               after,
@@ -138,20 +143,20 @@ final class Walk {
   }
 
   private void interior(
-      TreePage page, Sorting sorting, @Nullable Key after, @Nullable Key upTo, int depth)
+      TreePage page, Sorting orderCheck, @Nullable Key after, @Nullable Key upTo, int depth)
       throws IOException {
     Key below = after;
-    for (int index : sorting.believed()) {
-      Key divider = tree.ordered() ? sorting.key(index) : null;
+    for (int index : orderCheck.believed()) {
+      Key divider = tree.ordered() ? orderCheck.key(index) : null;
       visit(page.cells().get(index).child(), below, divider, depth + 1);
       if (!tree.hasRowids()) {
-        claims.place(tree, page, sorting, List.of(index), tree.reached::add);
+        claims.place(tree, page, orderCheck, List.of(index), tree.reached::add);
       }
       below = divider;
     }
     visit(page.rightChild(), below, upTo, depth + 1);
     if (!tree.hasRowids()) {
-      claims.setDoubtfulAside(tree, page, sorting);
+      claims.setDoubtfulAside(tree, page, orderCheck);
     }
   }
 }

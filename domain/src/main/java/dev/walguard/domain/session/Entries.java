@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 final class Entries {
   private static final Instant EARLIEST = Instant.parse("0001-01-01T00:00:00Z");
   private static final Instant LATEST = Instant.parse("9999-12-31T23:59:59Z");
-  private static final int LONGEST_ID = 1024;
+  private static final int MAX_ID_LENGTH = 1024;
 
   /** For the names, times and numbers on an exported line. */
   private static final int LINE_OVERHEAD = 512;
@@ -25,7 +25,7 @@ final class Entries {
   /** An id for a message whose own is taken. It is cut where it would pass the limit. */
   static String numbered(String id, int number) {
     String suffix = "#" + number;
-    int end = Math.min(id.length(), LONGEST_ID - suffix.length());
+    int end = Math.min(id.length(), MAX_ID_LENGTH - suffix.length());
     boolean splitsPair = end < id.length() && Character.isLowSurrogate(id.charAt(end));
     return id.substring(0, splitsPair ? end - 1 : end) + suffix;
   }
@@ -60,9 +60,9 @@ final class Entries {
 
   private static void names(Map<String, String> names) throws SessionFiles.BadInput {
     for (Map.Entry<String, String> name : names.entrySet()) {
-      if (name.getValue().isEmpty() || name.getValue().length() > LONGEST_ID) {
+      if (name.getValue().isEmpty() || name.getValue().length() > MAX_ID_LENGTH) {
         throw new SessionFiles.BadInput(
-            "the " + name.getKey() + " is empty, or over " + LONGEST_ID + " characters");
+            "the " + name.getKey() + " is empty, or over " + MAX_ID_LENGTH + " characters");
       }
     }
   }
@@ -77,7 +77,7 @@ final class Entries {
       }
       bytes += text.chars().mapToLong(Entries::bytesInJson).sum();
     }
-    if (bytes > SessionFiles.LONGEST_LINE) {
+    if (bytes > SessionFiles.MAX_LINE_LENGTH) {
       throw new SessionFiles.BadInput("as JSON it is over 64 MiB");
     }
   }

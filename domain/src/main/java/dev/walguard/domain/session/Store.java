@@ -61,7 +61,7 @@ public final class Store {
   }
 
   private final Ports ports;
-  private final Keeper keeper;
+  private final Keeper descriptorCache;
   private final DatabaseFiles db;
   private final StoreDatabase database;
   private final Consumer<String> onDetached;
@@ -69,12 +69,12 @@ public final class Store {
   /** {@code onDetached} is told why the search index was given up. */
   public Store(
       Ports ports,
-      Keeper keeper,
+      Keeper descriptorCache,
       DatabaseFiles db,
       StoreDatabase database,
       Consumer<String> onDetached) {
     this.ports = ports;
-    this.keeper = keeper;
+    this.descriptorCache = descriptorCache;
     this.db = db;
     this.database = database;
     this.onDetached = onDetached;
@@ -268,7 +268,7 @@ public final class Store {
       boolean hermes = isDatabase(source);
       Path stable =
           hermes
-              ? new SharedReading(ports, keeper, new DatabaseFiles(source))
+              ? new SharedReading(ports, descriptorCache, new DatabaseFiles(source))
                   .take(new Bench(ports.tools(), scratch, Watch.NONE), true)
               : source;
       return write(
@@ -303,7 +303,7 @@ public final class Store {
   }
 
   private boolean isDatabase(Path file) throws IOException {
-    try (Keeper.Lease lease = keeper.lease(ports, file, false)) {
+    try (Keeper.Lease lease = descriptorCache.lease(ports, file, false)) {
       return ports.headers().database(lease.file()).isPresent();
     }
   }

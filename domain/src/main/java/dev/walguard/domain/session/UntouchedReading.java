@@ -23,12 +23,12 @@ import java.util.Optional;
  */
 public final class UntouchedReading implements StoreDatabase {
   private final Ports ports;
-  private final Keeper keeper;
+  private final Keeper descriptorCache;
   private final DatabaseFiles db;
 
-  public UntouchedReading(Ports ports, Keeper keeper, DatabaseFiles db) {
+  public UntouchedReading(Ports ports, Keeper descriptorCache, DatabaseFiles db) {
     this.ports = ports;
-    this.keeper = keeper;
+    this.descriptorCache = descriptorCache;
     this.db = db;
   }
 
@@ -44,8 +44,8 @@ public final class UntouchedReading implements StoreDatabase {
       if (ports.lookup().stat(db.main()).isEmpty()) {
         throw Refusals.noSuchFile(db.main());
       }
-      new Admission(ports, keeper).checkReading(db);
-      SharedReading reading = new SharedReading(ports, keeper, db);
+      new Admission(ports, descriptorCache).checkReading(db);
+      SharedReading reading = new SharedReading(ports, descriptorCache, db);
       Optional<T> result =
           reading.read(
               Watch.NONE,

@@ -37,7 +37,7 @@ final class LossResponse implements AutoCloseable {
   private static final Duration BETWEEN_CAPTURE_LISTINGS = Duration.ofSeconds(1);
 
   private final Ports ports;
-  private final Keeper keeper;
+  private final Keeper descriptorCache;
   private final DatabaseFiles db;
   private final Watcher.Settings settings;
   private final WatchEvents events;
@@ -52,18 +52,23 @@ final class LossResponse implements AutoCloseable {
   private boolean healedWalAtPath;
 
   LossResponse(
-      Ports ports, Keeper keeper, DatabaseFiles db, Watcher.Settings settings, WatchEvents events) {
+      Ports ports,
+      Keeper descriptorCache,
+      DatabaseFiles db,
+      Watcher.Settings settings,
+      WatchEvents events) {
     this.ports = ports;
-    this.keeper = keeper;
+    this.descriptorCache = descriptorCache;
     this.db = db;
     this.settings = settings;
     this.events = events;
-    this.mainFile = new WatchedMainFile(ports, keeper, db);
-    this.wal = new WatchedWal(ports, keeper, db);
-    this.follower = new LostFileFollower(ports, keeper, db, events, settings.savesDeleted());
-    this.sidecars = new SidecarsAtPath(ports, keeper, db, this::publish);
-    this.heal = new ExternalHeal(ports, keeper, db);
-    this.walDamage = new WalDamageResponse(ports, keeper, db, events);
+    this.mainFile = new WatchedMainFile(ports, descriptorCache, db);
+    this.wal = new WatchedWal(ports, descriptorCache, db);
+    this.follower =
+        new LostFileFollower(ports, descriptorCache, db, events, settings.savesDeleted());
+    this.sidecars = new SidecarsAtPath(ports, descriptorCache, db, this::publish);
+    this.heal = new ExternalHeal(ports, descriptorCache, db);
+    this.walDamage = new WalDamageResponse(ports, descriptorCache, db, events);
     this.nextCaptureListing = ports.time().nanos();
   }
 
@@ -184,7 +189,7 @@ final class LossResponse implements AutoCloseable {
     if (itsWal.isEmpty()) {
       return false;
     }
-    try (Keeper.Lease moved = keeper.lease(ports, handle, false)) {
+    try (Keeper.Lease moved = descriptorCache.lease(ports, handle, false)) {
       Optional<Path> path = moved.file().currentPath();
       return path.isEmpty()
           || !ports.lookup().names(new DatabaseFiles(path.get()).wal(), itsWal.get());
@@ -204,7 +209,7 @@ final class LossResponse implements AutoCloseable {
         Quietly.run(() -> heal.attempt().ifPresent(this::publishHeal));
       }
     }
-    healedWalAtPath = wal.wasHealed() && sidecars.settleHealedWal(true);
+    healedWalAtPath = wal.wasHealed() && sidecars.resolveHealedWal(true);
     return status == WatchedWal.Status.ORPHANED;
   }
 
@@ -235,7 +240,7 @@ final class LossResponse implements AutoCloseable {
 
   private void replay() throws IOException {
     try {
-      new Settlement(ports, keeper, db, this::publish).replayUnattended();
+      new Settlement(ports, descriptorCache, db, this::publish).replayUnattended();
     } catch (Refusal inUse) {
       // Another process is at work on it, or it is reported as waiting.
     }
@@ -250,7 +255,7 @@ final class LossResponse implements AutoCloseable {
     boolean exists = ports.lookup().stat(db.main()).isPresent();
     List<Path> captures =
         ports.captures().list(db, false).stream()
-            .filter(capture -> capture.mark().state().waits())
+            .filter(capture -> capture.status().state().waits())
             // A database that was deleted with its folder and has been started afresh was not
             // wanted.
             .filter(
@@ -261,11 +266,11 @@ final class LossResponse implements AutoCloseable {
     if (afterChange
         || !knownCaptures.equals(Optional.of(captures))
         || (captures.isEmpty() && events.holds("capture_waiting"))) {
-      Backlog backlog = Backlog.unheld(ports, keeper, db);
+      Backlog retiredGenerations = Backlog.readUnverified(ports, descriptorCache, db);
       List<String> waiting =
-          backlog.waiting().stream()
+          retiredGenerations.waiting().stream()
               .filter(retired -> !exists || retired.manifest().expires().isEmpty())
-              .map(backlog::describeWithAdvice)
+              .map(retiredGenerations::describeWithAdvice)
               .toList();
       events.condition("capture_waiting", !waiting.isEmpty(), () -> String.join(" ", waiting));
       knownCaptures = Optional.of(captures);
@@ -286,7 +291,7 @@ final class LossResponse implements AutoCloseable {
   }
 
   private void publish(Event event) {
-    new Events(ports).announce(event, List.of());
+    new Events(ports).publish(event, List.of());
     events.report(event.type().code(), event.message(), event.location());
   }
 }

@@ -38,33 +38,37 @@ final class LostFileFollower implements AutoCloseable {
   private record Observation(Generation files, Optional<Long> folderModified) {}
 
   private final Ports ports;
-  private final Keeper keeper;
+  private final Keeper descriptorCache;
   private final DatabaseFiles db;
   private final WatchEvents events;
   private final HolderSearch search;
   private final boolean savesDeleted;
   private final Set<String> announced = new HashSet<>();
-  private volatile @Nullable Vigil vigil;
+  private volatile @Nullable Vigil follower;
   private Optional<Observation> observed = Optional.empty();
   private volatile boolean holdsDeletedWal;
   private long lastScan;
 
   LostFileFollower(
-      Ports ports, Keeper keeper, DatabaseFiles db, WatchEvents events, boolean savesDeleted) {
+      Ports ports,
+      Keeper descriptorCache,
+      DatabaseFiles db,
+      WatchEvents events,
+      boolean savesDeleted) {
     this.ports = ports;
-    this.keeper = keeper;
+    this.descriptorCache = descriptorCache;
     this.db = db;
     this.events = events;
     this.savesDeleted = savesDeleted;
-    this.search = new HolderSearch(ports, keeper);
+    this.search = new HolderSearch(ports, descriptorCache);
   }
 
   boolean isFollowing() {
-    return vigil != null;
+    return follower != null;
   }
 
   boolean follows(FileId file) {
-    Vigil current = vigil;
+    Vigil current = follower;
     return current != null && current.follows(file);
   }
 
@@ -86,7 +90,7 @@ final class LostFileFollower implements AutoCloseable {
 
   /** Keeps the holders' deleted WALs from being checkpointed into a file that was copied over. */
   void noteCopiedOver() throws Refusal, IOException {
-    List<Holder> holders = search.glance(db);
+    List<Holder> holders = search.scanOnce(db);
     if (!Vigil.writers(holders).isEmpty()) {
       start().noteOverwritten(holders);
     }
@@ -94,7 +98,7 @@ final class LostFileFollower implements AutoCloseable {
 
   /** Returns true if it has just stopped following. */
   boolean follow() throws Refusal, IOException {
-    Vigil current = vigil;
+    Vigil current = follower;
     if (current == null && !isWorthScanning()) {
       return false;
     }
@@ -122,8 +126,8 @@ final class LostFileFollower implements AutoCloseable {
   /** Saves what the holders have committed up to now. */
   @Override
   public void close() throws Refusal {
-    try (Vigil last = vigil) {
-      vigil = null;
+    try (Vigil last = follower) {
+      follower = null;
       if (last != null) {
         last.save();
       }
@@ -133,7 +137,7 @@ final class LostFileFollower implements AutoCloseable {
   }
 
   private List<Holder> scanForNewLoss() throws Refusal, IOException {
-    List<Holder> holders = search.glance(db);
+    List<Holder> holders = search.scanOnce(db);
     if (!Vigil.writers(holders).isEmpty()) {
       // A connection that closes holds its deleted -shm for an instant.
       holders = search.find(db).holders();
@@ -167,14 +171,14 @@ final class LostFileFollower implements AutoCloseable {
   }
 
   private Vigil start() {
-    Vigil current = vigil == null ? new Vigil(ports, keeper, db) : vigil;
-    vigil = current;
+    Vigil current = follower == null ? new Vigil(ports, descriptorCache, db) : follower;
+    follower = current;
     return current;
   }
 
   private void save(Vigil current, List<Holder> holders) throws Refusal, IOException {
     List<Capturing.Saved> before = current.saved();
-    current.attend(holders);
+    current.follow(holders);
     Optional<Path> capture = newestCapture(current);
     String event = holdsDeletedWal ? "deleted_wal" : "deleted_database";
     // A program that was restarted, or a file that was replaced once more, needs new advice.
@@ -187,7 +191,7 @@ final class LostFileFollower implements AutoCloseable {
               + ports.captures().rescueCommand(db, capture.orElse(db.sideFolder()));
       events.report(event, message, capture);
       new Events(ports)
-          .announce(
+          .publish(
               new Events(ports).of(Event.Type.SECURED, db.main(), message, capture), List.of());
     } else if (!current.saved().equals(before) && holdsDeletedWal) {
       events.report(
@@ -204,7 +208,7 @@ final class LostFileFollower implements AutoCloseable {
   private void finish(Vigil ending) throws IOException {
     ending.finish();
     Optional<Path> capture = newestCapture(ending);
-    vigil = null;
+    follower = null;
     ending.close();
     if (!announced.isEmpty()) {
       events.report(
@@ -219,7 +223,7 @@ final class LostFileFollower implements AutoCloseable {
         : RescueWords.cannotSave(db, holders, failure, ports.tools().scratches().temporaryFolder());
   }
 
-  private static Optional<Path> newestCapture(Vigil vigil) {
-    return vigil.saved().stream().map(Capturing.Saved::folder).findFirst();
+  private static Optional<Path> newestCapture(Vigil follower) {
+    return follower.saved().stream().map(Capturing.Saved::folder).findFirst();
   }
 }

@@ -38,7 +38,7 @@ final class ScheduledJobs {
   private static final Duration BETWEEN_RECHECKS = Duration.ofMinutes(1);
 
   private final Ports ports;
-  private final Keeper keeper;
+  private final Keeper descriptorCache;
   private final DatabaseFiles db;
   private final Watcher.Settings settings;
   private final Watch stop;
@@ -55,14 +55,14 @@ final class ScheduledJobs {
 
   ScheduledJobs(
       Ports ports,
-      Keeper keeper,
+      Keeper descriptorCache,
       DatabaseFiles db,
       Watcher.Settings settings,
       Watch stop,
       WatchEvents events)
       throws IOException {
     this.ports = ports;
-    this.keeper = keeper;
+    this.descriptorCache = descriptorCache;
     this.db = db;
     this.settings = settings;
     this.stop = stop;
@@ -135,7 +135,9 @@ final class ScheduledJobs {
         () -> {
           Optional<FileFacts> main = ports.lookup().stat(db.main());
           Optional<BackupRecords.Emptied> loss =
-              main.isPresent() ? EmptiedCheck.of(ports, keeper, db).find(stop) : Optional.empty();
+              main.isPresent()
+                  ? EmptiedCheck.of(ports, descriptorCache, db).find(stop)
+                  : Optional.empty();
           EmptiedDatabase emptied = EmptiedDatabase.of(ports, db);
           String warning = loss.isPresent() ? emptied.warning(loss.get()) : "";
           events.condition("emptied", loss.isPresent(), () -> warning);
@@ -148,7 +150,8 @@ final class ScheduledJobs {
   private void check(Duration every) {
     checkedFile = stamp();
     try {
-      Diagnosis found = new Doctor(ports, keeper, stop).diagnose(db, settings.jobs().workDir());
+      Diagnosis found =
+          new Doctor(ports, descriptorCache, stop).diagnose(db, settings.jobs().workDir());
       healthy = Optional.of(found.healthy()).filter(sound -> !sound || found.checked());
       lastCheck = Optional.of(ports.time().now());
       events.report(
@@ -177,7 +180,7 @@ final class ScheduledJobs {
   private boolean backUp() {
     try {
       CopyReport backup =
-          new Workshop(ports, keeper, db, settings.jobs(), stop, List.of())
+          new Workshop(ports, descriptorCache, db, settings.jobs(), stop, List.of())
               .backup(Optional.empty());
       lastBackup = Optional.of(ports.time().now());
       backupNeedsAttention = !backup.certain();

@@ -16,14 +16,14 @@ import java.util.Optional;
  */
 final class SidecarReferences implements AutoCloseable {
   private final Ports ports;
-  private final Keeper keeper;
+  private final Keeper descriptorCache;
   private final DatabaseFiles db;
   private Optional<FileReference> wal = Optional.empty();
   private Optional<FileReference> shm = Optional.empty();
 
-  SidecarReferences(Ports ports, Keeper keeper, DatabaseFiles db) {
+  SidecarReferences(Ports ports, Keeper descriptorCache, DatabaseFiles db) {
     this.ports = ports;
-    this.keeper = keeper;
+    this.descriptorCache = descriptorCache;
     this.db = db;
   }
 
@@ -46,7 +46,8 @@ final class SidecarReferences implements AutoCloseable {
   Optional<Sidecars> open() throws IOException {
     return wal.isPresent()
         ? Optional.of(
-            Sidecars.hold(ports, keeper, wal.get().handle(), shm.map(FileReference::handle), false))
+            Sidecars.hold(
+                ports, descriptorCache, wal.get().handle(), shm.map(FileReference::handle), false))
         : Optional.empty();
   }
 

@@ -29,12 +29,12 @@ final class WalDamageResponse {
   private Optional<FileFacts> verified = Optional.empty();
   private long nextVerification;
 
-  WalDamageResponse(Ports ports, Keeper keeper, DatabaseFiles db, WatchEvents events) {
+  WalDamageResponse(Ports ports, Keeper descriptorCache, DatabaseFiles db, WatchEvents events) {
     this.ports = ports;
     this.db = db;
     this.events = events;
-    this.damage = new DamagedLiveWal(ports, keeper, db);
-    this.search = new HolderSearch(ports, keeper);
+    this.damage = new DamagedLiveWal(ports, descriptorCache, db);
+    this.search = new HolderSearch(ports, descriptorCache);
     this.nextVerification = ports.time().nanos();
   }
 
@@ -57,7 +57,7 @@ final class WalDamageResponse {
     }
     if (damaged && !known) {
       Optional<Path> capture = damage.save();
-      List<Holder> holders = search.glance(db);
+      List<Holder> holders = search.scanOnce(db);
       events.condition(
           "damaged_wal",
           capture.isPresent(),

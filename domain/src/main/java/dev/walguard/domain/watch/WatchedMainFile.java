@@ -28,7 +28,7 @@ final class WatchedMainFile implements AutoCloseable {
   }
 
   private final Ports ports;
-  private final Keeper keeper;
+  private final Keeper descriptorCache;
   private final DatabaseFiles db;
   private Optional<FileReference> reference = Optional.empty();
   private Optional<OpenFile.Mark> mark = Optional.empty();
@@ -41,9 +41,9 @@ final class WatchedMainFile implements AutoCloseable {
   /** A change within the same tick of the file system's clock leaves the times as they are. */
   private boolean changedLately;
 
-  WatchedMainFile(Ports ports, Keeper keeper, DatabaseFiles db) {
+  WatchedMainFile(Ports ports, Keeper descriptorCache, DatabaseFiles db) {
     this.ports = ports;
-    this.keeper = keeper;
+    this.descriptorCache = descriptorCache;
     this.db = db;
   }
 
@@ -135,7 +135,7 @@ final class WatchedMainFile implements AutoCloseable {
     if (reference.isEmpty() || !ports.lookup().access(file).readable()) {
       return true;
     }
-    try (Keeper.Lease main = keeper.lease(ports, file, false)) {
+    try (Keeper.Lease main = descriptorCache.lease(ports, file, false)) {
       Optional<OpenFile.Mark> renewed = main.file().mark();
       boolean intact = !isMarkErased();
       (intact ? mark : renewed).ifPresent(OpenFile.Mark::close);

@@ -37,7 +37,7 @@ final class WatchedWal implements AutoCloseable {
   private static final int MAX_RESTARTS_IN_A_ROUND = 1 << 16;
 
   private final Ports ports;
-  private final Keeper keeper;
+  private final Keeper descriptorCache;
   private final DatabaseFiles db;
   private Optional<Links.Kept> links = Optional.empty();
   private Optional<Links.Baseline> baseline = Optional.empty();
@@ -52,11 +52,11 @@ final class WatchedWal implements AutoCloseable {
   /** The sidecars for which links could not be made, as on a file system that has none. */
   private Optional<Generation> unlinkable = Optional.empty();
 
-  WatchedWal(Ports ports, Keeper keeper, DatabaseFiles db) {
+  WatchedWal(Ports ports, Keeper descriptorCache, DatabaseFiles db) {
     this.ports = ports;
-    this.keeper = keeper;
+    this.descriptorCache = descriptorCache;
     this.db = db;
-    this.references = new SidecarReferences(ports, keeper, db);
+    this.references = new SidecarReferences(ports, descriptorCache, db);
   }
 
   /** {@code main} is the main file as it was just seen, when no copy over it had begun. */
@@ -135,7 +135,7 @@ final class WatchedWal implements AutoCloseable {
     if (kept.isEmpty() || !ports.lookup().names(db.wal(), kept.get().wal())) {
       return false;
     }
-    try (Sidecars files = Sidecars.ofLinks(ports, keeper, kept.get())) {
+    try (Sidecars files = Sidecars.ofLinks(ports, descriptorCache, kept.get())) {
       OptionalLong salts = ports.headers().walSalts(files.wal());
       boolean foreign =
           salts.isPresent()
@@ -150,7 +150,7 @@ final class WatchedWal implements AutoCloseable {
   /** Removes the links of files that are not wanted, or that are a whole database elsewhere. */
   void drop() throws IOException {
     if (links.isPresent()) {
-      ports.links().drop(links.get());
+      ports.links().remove(links.get());
     }
     forget();
   }
@@ -178,7 +178,7 @@ final class WatchedWal implements AutoCloseable {
 
   private void notePosition(Optional<FileFacts> wal) throws IOException {
     if (!wal.equals(lastWal) && links.isPresent()) {
-      try (Sidecars files = Sidecars.ofLinks(ports, keeper, links.get())) {
+      try (Sidecars files = Sidecars.ofLinks(ports, descriptorCache, links.get())) {
         lastIndex = files.index();
       }
       lastWal = wal;
@@ -205,15 +205,15 @@ final class WatchedWal implements AutoCloseable {
   }
 
   private Status judgeLoss(Links.Kept kept, Generation atPath) throws IOException {
-    if (Sidecars.inUse(ports, keeper, kept.shmLink())) {
+    if (Sidecars.inUse(ports, descriptorCache, kept.shmLink())) {
       return Status.LOST_IN_USE;
     }
     if (atPath.wal().equals(Optional.of(kept.wal()))) {
       // Only the index is gone, and the next program builds a new one.
       return Status.IN_PLACE;
     }
-    try (Sidecars files = Sidecars.ofLinks(ports, keeper, kept);
-        Keeper.Lease main = keeper.lease(ports, db.main(), false)) {
+    try (Sidecars files = Sidecars.ofLinks(ports, descriptorCache, kept);
+        Keeper.Lease main = descriptorCache.lease(ports, db.main(), false)) {
       if (Imprint.isCheckpointed(ports, files, main.file())) {
         drop();
         return Status.IN_PLACE;
@@ -229,8 +229,8 @@ final class WatchedWal implements AutoCloseable {
     if (baseline.isEmpty() || baseline.get().main().equals(stamp)) {
       return;
     }
-    try (Sidecars files = Sidecars.ofLinks(ports, keeper, kept);
-        Keeper.Lease main = keeper.lease(ports, db.main(), false)) {
+    try (Sidecars files = Sidecars.ofLinks(ports, descriptorCache, kept);
+        Keeper.Lease main = descriptorCache.lease(ports, db.main(), false)) {
       Optional<Links.Baseline> next =
           new Lineage(ports, db, main.file(), files)
               .follow(baseline.get())
@@ -246,7 +246,7 @@ final class WatchedWal implements AutoCloseable {
     if (atPath.wal().isEmpty()
         || atPath.shm().isEmpty()
         || unlinkable.equals(Optional.of(atPath))
-        || !Sidecars.inUse(ports, keeper, db.shm())) {
+        || !Sidecars.inUse(ports, descriptorCache, db.shm())) {
       return;
     }
     references.renew();
@@ -255,7 +255,7 @@ final class WatchedWal implements AutoCloseable {
       Links.Kept kept = ports.links().keep(db, main.ownership(), atPath.wal().get(), atPath.shm());
       createdLinks = !before.contains(kept);
       links = Optional.of(kept);
-      try (Sidecars files = Sidecars.ofLinks(ports, keeper, kept)) {
+      try (Sidecars files = Sidecars.ofLinks(ports, descriptorCache, kept)) {
         record(kept, main, new Links.Baseline(FileStamp.of(main), files.index()));
       }
     } catch (IOException e) {

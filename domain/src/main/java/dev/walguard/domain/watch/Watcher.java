@@ -69,7 +69,7 @@ public final class Watcher implements AutoCloseable {
 
   public Watcher(
       Ports ports,
-      Keeper keeper,
+      Keeper descriptorCache,
       DatabaseFiles db,
       Settings settings,
       Watch stop,
@@ -79,13 +79,13 @@ public final class Watcher implements AutoCloseable {
     this.db = db;
     this.settings = settings;
     this.events = new WatchEvents(ports.time(), db.main(), notices);
-    this.losses = new LossResponse(this.ports, keeper, db, settings, events);
-    this.jobs = new ScheduledJobs(this.ports, keeper, db, settings, stop, events);
+    this.losses = new LossResponse(this.ports, descriptorCache, db, settings, events);
+    this.jobs = new ScheduledJobs(this.ports, descriptorCache, db, settings, stop, events);
     this.nextExpiryCheck = ports.time().nanos();
   }
 
   /** One quick round. Returns whether a process holds lost files. */
-  public boolean look() {
+  public boolean runRound() {
     Optional<String> failure = Optional.empty();
     try {
       try {
@@ -98,7 +98,7 @@ public final class Watcher implements AutoCloseable {
     } catch (Refusal e) {
       failure = Optional.of(String.valueOf(e.getMessage()));
     } catch (IOException e) {
-      failure = Optional.of(String.valueOf(Refusals.couldNotLook(db.main(), e).getMessage()));
+      failure = Optional.of(String.valueOf(Refusals.couldNotCheck(db.main(), e).getMessage()));
     }
     events.condition("failed", failure.isPresent(), failure::orElseThrow);
     return losses.followsLostFiles();
@@ -112,8 +112,8 @@ public final class Watcher implements AutoCloseable {
     return losses.hasHealedWal();
   }
 
-  /** The long work that is due, on another thread than {@link #look}. */
-  public void work() {
+  /** The long work that is due, on another thread than {@link #runRound}. */
+  public void runScheduledJobs() {
     if (ports.time().nanos() - nextExpiryCheck >= 0) {
       nextExpiryCheck = ports.time().nanos() + BETWEEN_EXPIRY_CHECKS.toNanos();
       Quietly.run(ports.captures()::removeExpired);

@@ -24,7 +24,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class ContentTest extends RepairCase {
   private Content checker(boolean split) {
-    return new Content(app.ports, app.keeper, db, app.watch, split);
+    return new Content(app.ports, app.descriptorCache, db, app.watch, split);
   }
 
   private Content.Result check() throws IOException {

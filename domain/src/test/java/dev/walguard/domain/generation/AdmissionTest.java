@@ -123,19 +123,19 @@ class AdmissionTest extends GuardStage {
     if (mainSize >= 0) {
       disk.write(db.main(), new byte[mainSize]);
     }
-    disk.write(beside(sidecar), new byte[] {1});
+    disk.write(sidecarState(sidecar), new byte[] {1});
     Map<Path, String> before = world.files();
 
     assertThat(assertRefused(Cause.CORRUPT, () -> app.open(Intent.READ)))
         .hasMessageContaining(
-            db.main() + " " + state + ", and " + beside(sidecar) + " beside it holds data");
+            db.main() + " " + state + ", and " + sidecarState(sidecar) + " beside it holds data");
     assertThat(world.files()).isEqualTo(before);
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"-wal", "-journal"})
   void anEmptySidecarIsNotStranded(String sidecar) throws Exception {
-    disk.write(beside(sidecar), new byte[0]);
+    disk.write(sidecarState(sidecar), new byte[0]);
 
     assertThat(stranded()).isEmpty();
   }
@@ -197,14 +197,14 @@ class AdmissionTest extends GuardStage {
       throws Exception {
     world.create(World.NOTES);
     if (!suffix.isEmpty()) {
-      disk.write(beside(suffix), new byte[0]);
+      disk.write(sidecarState(suffix), new byte[0]);
     }
-    disk.chmod(beside(suffix), writeProtected, !writeProtected);
+    disk.chmod(sidecarState(suffix), writeProtected, !writeProtected);
 
     assertThat(assertRefused(Cause.READ_ONLY, app::open))
         .hasMessageContaining(
-            beside(suffix) + " belongs to app, has mode " + (writeProtected ? 440 : 240))
-        .hasMessageContaining("run: chmod u+rw " + Words.quoted(beside(suffix)));
+            sidecarState(suffix) + " belongs to app, has mode " + (writeProtected ? 440 : 240))
+        .hasMessageContaining("run: chmod u+rw " + Words.quoted(sidecarState(suffix)));
   }
 
   @Test
@@ -261,7 +261,7 @@ class AdmissionTest extends GuardStage {
   }
 
   private Optional<Refusal> stranded() throws IOException {
-    return new Admission(app.ports, app.keeper).strandedSidecar(db);
+    return new Admission(app.ports, app.descriptorCache).strandedSidecar(db);
   }
 
   private void loseWalDuringCheckpoint() throws Exception {
@@ -280,7 +280,7 @@ class AdmissionTest extends GuardStage {
       case OPEN -> app.open(Intent.READ);
       case CHECK -> app.guards.check(app.ports, db.main(), Intent.READ);
       case ATTACH -> app.guards.beforeAttach(app.ports, db.main(), false, event -> {});
-      case LOOK -> new Admission(app.ports, app.keeper).checkReading(db);
+      case LOOK -> new Admission(app.ports, app.descriptorCache).checkReading(db);
     }
   }
 }

@@ -26,12 +26,12 @@ class CapturingTest extends RetiredWalFixture {
   private static final int FRAME = FakeFormats.FRAME_HEADER + Sheets.PAGE_SIZE;
 
   private Optional<Capturing.Saved> capture(boolean withMain) throws IOException {
-    Capturing capturing = new Capturing(ports, db);
+    Capturing capturer = new Capturing(ports, db);
     try (OpenFile main = app.program.open(db.main(), false);
         OpenFile wal = app.program.open(db.wal(), false)) {
-      return capturing.save(
+      return capturer.save(
           Disk.OWNER,
-          capturing.manifest(Cause.DELETED_WAL, main),
+          capturer.manifest(Cause.DELETED_WAL, main),
           wal,
           withMain ? Optional.of(main) : Optional.empty());
     }

@@ -68,7 +68,7 @@ class FurtherConnectionTest {
     first.write(World.notes(1, 1));
     first.checkpoint();
     for (int i = 0; i < 3; i++) {
-      first.seat().beforeWrite(first.engine());
+      first.connectionGuard().beforeWrite(first.engine());
     }
     first.commit(World.notes(2, 2));
 

@@ -25,8 +25,8 @@ class GenerationTest {
   @ParameterizedTest
   @MethodSource("comparisons")
   void theGravestDifferenceInWhatIsHeldDecides(
-      Generation held, Generation atPath, Standing standing) {
-    assertThat(held.against(atPath)).isEqualTo(standing);
+      Generation held, Generation atPath, Standing status) {
+    assertThat(held.compareWith(atPath)).isEqualTo(status);
   }
 
   @ParameterizedTest

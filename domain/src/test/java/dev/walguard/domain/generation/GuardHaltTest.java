@@ -36,7 +36,7 @@ class GuardHaltTest extends GuardStage {
     Refusal refusal = assertRefused(Cause.DELETED_WAL, () -> first.write(World.note("b")));
     assertRefused(Cause.DELETED_WAL, () -> second.rows("notes"));
 
-    assertThat(refusal).hasMessageContaining(beside(named) + " was deleted or renamed");
+    assertThat(refusal).hasMessageContaining(sidecarState(named) + " was deleted or renamed");
     assertThat(first.engine().rows("notes")).containsExactly("1|a");
     assertThat(app.eventTypes()).containsExactly(Event.Type.CAPTURED, Event.Type.HALTED);
     assertThat(app.state())
@@ -187,7 +187,7 @@ class GuardHaltTest extends GuardStage {
   @Test
   void aCommitThatOverlapsTheLossIsSavedAndAcknowledged() throws Exception {
     App.Guarded connection = inWalMode();
-    connection.seat().beforeWrite(connection.engine());
+    connection.connectionGuard().beforeWrite(connection.engine());
     world.deleteSidecars();
 
     connection.commit(World.note("b"));
@@ -200,7 +200,7 @@ class GuardHaltTest extends GuardStage {
   @Test
   void aCommitThatOverlapsAReplacementIsNotAcknowledged() throws Exception {
     App.Guarded connection = inWalMode();
-    connection.seat().beforeWrite(connection.engine());
+    connection.connectionGuard().beforeWrite(connection.engine());
     renameOver();
 
     assertRefused(Cause.REPLACED, () -> connection.commit(World.note("b")));
@@ -228,7 +228,7 @@ class GuardHaltTest extends GuardStage {
     world.deleteSidecars();
     clock.addAndGet(nanos);
 
-    connection.seat().committing();
+    connection.connectionGuard().committing();
 
     assertThat(connection.engine().checkpoint()).isEqualTo(checkpoints);
   }
@@ -239,9 +239,11 @@ class GuardHaltTest extends GuardStage {
     later();
     app.program.fail("FileLookup.stat", BROKEN);
 
-    connection.seat().committing();
+    connection.connectionGuard().committing();
 
-    assertThat(assertRefused(Cause.IO, () -> connection.seat().afterCommit(connection.engine())))
+    assertThat(
+            assertRefused(
+                Cause.IO, () -> connection.connectionGuard().afterCommit(connection.engine())))
         .hasCause(BROKEN);
   }
 
@@ -249,13 +251,15 @@ class GuardHaltTest extends GuardStage {
   void writesInsideATransactionLookOnlyNowAndThen() throws Exception {
     App.Guarded connection = inWalMode();
     world.deleteSidecars();
-    connection.seat().beforeUncommittedWrite(connection.engine());
+    connection.connectionGuard().beforeUncommittedWrite(connection.engine());
 
     later();
     assertRefused(
-        Cause.DELETED_WAL, () -> connection.seat().beforeUncommittedWrite(connection.engine()));
+        Cause.DELETED_WAL,
+        () -> connection.connectionGuard().beforeUncommittedWrite(connection.engine()));
     assertRefused(
-        Cause.DELETED_WAL, () -> connection.seat().beforeUncommittedWrite(connection.engine()));
+        Cause.DELETED_WAL,
+        () -> connection.connectionGuard().beforeUncommittedWrite(connection.engine()));
   }
 
   @Test
@@ -287,7 +291,7 @@ class GuardHaltTest extends GuardStage {
     Alarms.Alarm deaf =
         new Alarms.Alarm() {
           @Override
-          public boolean rang() {
+          public boolean hasChanged() {
             return false;
           }
 

@@ -180,14 +180,15 @@ class GuardResumeTest extends GuardStage {
     App.Guarded connection = inWalMode();
     byte[] main = disk.read(db.main());
     connection.failed(Cause.IO);
-    assertThat(connection.seat().suspectsDamage()).isFalse();
+    assertThat(connection.connectionGuard().suspectsDamage()).isFalse();
 
     connection.failed(Cause.CORRUPT);
     connection.failed(Cause.CORRUPT);
 
     assertRefused(Cause.CORRUPT, () -> connection.write(World.note("b")));
     assertRefused(
-        Cause.CORRUPT, () -> connection.seat().beforeUncommittedWrite(connection.engine()));
+        Cause.CORRUPT,
+        () -> connection.connectionGuard().beforeUncommittedWrite(connection.engine()));
     assertRefused(Cause.CORRUPT, () -> app.guards.heal(db.main()));
     assertThat(connection.rows("notes")).containsExactly("1|a");
     assertThat(app.state().halt()).contains(Cause.CORRUPT);
@@ -200,7 +201,7 @@ class GuardResumeTest extends GuardStage {
   void aMissingFullTextTableOrDamageInAnotherFileStopsNoWrite() throws Exception {
     App.Guarded connection = inWalMode();
 
-    connection.seat().afterFailure(Cause.CORRUPT, false, connection.engine());
+    connection.connectionGuard().afterFailure(Cause.CORRUPT, false, connection.engine());
     connection.engine().lacksFullTextTables = true;
     connection.failed(Cause.CORRUPT);
 
@@ -213,7 +214,7 @@ class GuardResumeTest extends GuardStage {
     world.save(world.sheets().set(2, Sheet.ZEROED));
     App.Guarded connection = app.open();
 
-    connection.seat().afterFailure(Cause.CORRUPT, false, connection.engine());
+    connection.connectionGuard().afterFailure(Cause.CORRUPT, false, connection.engine());
 
     assertThat(app.state().halt()).contains(Cause.CORRUPT);
   }
@@ -255,7 +256,7 @@ class GuardResumeTest extends GuardStage {
 
     reader.failed(Cause.CORRUPT);
 
-    assertThat(reader.seat().suspectsDamage()).isFalse();
+    assertThat(reader.connectionGuard().suspectsDamage()).isFalse();
     assertThat(disk.exists(db.sideFolder())).isFalse();
   }
 
@@ -269,7 +270,7 @@ class GuardResumeTest extends GuardStage {
 
     App.Guarded next = world.app().open();
 
-    assertRefused(Cause.CORRUPT, () -> next.seat().beforeWrite(next.engine()));
+    assertRefused(Cause.CORRUPT, () -> next.connectionGuard().beforeWrite(next.engine()));
   }
 
   @Test
@@ -290,10 +291,10 @@ class GuardResumeTest extends GuardStage {
       app.program.fail("DamageRecords." + call, BROKEN);
     }
     App.Guarded connection = inWalMode();
-    assertThat(connection.seat().suspectsDamage()).isFalse();
+    assertThat(connection.connectionGuard().suspectsDamage()).isFalse();
 
     app.guards.haltAsCorrupt(db.main());
-    assertThat(connection.seat().suspectsDamage()).isTrue();
+    assertThat(connection.connectionGuard().suspectsDamage()).isTrue();
 
     app.open();
     assertThat(app.state()).isEqualTo(DatabaseState.LIVE);
@@ -305,14 +306,16 @@ class GuardResumeTest extends GuardStage {
     App.Guarded connection = inMode(wal);
     app.guards.haltAsCorrupt(db.main());
 
-    connection.seat().beforeJournalChange(connection.engine(), wal);
+    connection.connectionGuard().beforeJournalChange(connection.engine(), wal);
     assertRefused(
-        Cause.CORRUPT, () -> connection.seat().beforeJournalChange(connection.engine(), !wal));
+        Cause.CORRUPT,
+        () -> connection.connectionGuard().beforeJournalChange(connection.engine(), !wal));
 
     renameOver();
     app.state();
     assertRefused(
-        Cause.REPLACED, () -> connection.seat().beforeJournalChange(connection.engine(), wal));
+        Cause.REPLACED,
+        () -> connection.connectionGuard().beforeJournalChange(connection.engine(), wal));
   }
 
   private App.Guarded haltedAndHealedByAnother() throws Exception {

@@ -43,9 +43,9 @@ abstract class GuardStage {
   }
 
   /** A connection that SQLite has opened, and whose seat has not been told so. */
-  App.Guarded halfOpen(Intent intent, Consumer<Event> listener) throws Exception {
+  App.Guarded halfOpen(Intent openMode, Consumer<Event> listener) throws Exception {
     return new App.Guarded(
-        app.guards.join(app.ports, db, intent, listener), app.program.connect(db.main()));
+        app.guards.join(app.ports, db, openMode, listener), app.program.connect(db.main()));
   }
 
   void renameOver() throws IOException {
@@ -60,11 +60,11 @@ abstract class GuardStage {
 
   void delete(String suffixes) {
     for (String suffix : suffixes.split(" ")) {
-      disk.delete(beside(suffix));
+      disk.delete(sidecarState(suffix));
     }
   }
 
-  Path beside(String suffix) {
+  Path sidecarState(String suffix) {
     return db.main().resolveSibling(db.name() + suffix);
   }
 

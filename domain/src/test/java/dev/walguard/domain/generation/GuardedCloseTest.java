@@ -116,10 +116,10 @@ class GuardedCloseTest extends GuardStage {
     if (last) {
       writer.close();
     }
-    closing.seat().beforeClose(closing.engine());
+    closing.connectionGuard().beforeClose(closing.engine());
     world.deleteSidecars();
 
-    closing.seat().close(closing.engine()::close);
+    closing.connectionGuard().close(closing.engine()::close);
 
     assertThat(heard)
         .extracting(Event::type)
@@ -162,7 +162,7 @@ class GuardedCloseTest extends GuardStage {
     assertThatThrownBy(
             () ->
                 connection
-                    .seat()
+                    .connectionGuard()
                     .close(
                         () -> {
                           throw BROKEN;
@@ -213,7 +213,7 @@ class GuardedCloseTest extends GuardStage {
       app.state();
     }
 
-    connection.seat().recordSchema(connection.engine());
+    connection.connectionGuard().recordSchema(connection.engine());
 
     assertThat(recordedNames()).containsExactly("notes");
   }

@@ -20,7 +20,7 @@ class GuardedJournalModeTest extends GuardStage {
   void onlyAWalIsPinned(boolean wal) throws Exception {
     App.Guarded connection = inMode(wal);
 
-    assertThat(connection.seat().holdsWal()).isEqualTo(wal);
+    assertThat(connection.connectionGuard().holdsWal()).isEqualTo(wal);
     assertThat(isPinned()).isEqualTo(wal);
   }
 
@@ -40,7 +40,7 @@ class GuardedJournalModeTest extends GuardStage {
   void aWalThatTheConnectionSwitchesToIsKeptAtOnce() throws Exception {
     App.Guarded connection = inJournalMode();
 
-    connection.seat().beforeJournalChange(connection.engine(), true);
+    connection.connectionGuard().beforeJournalChange(connection.engine(), true);
     connection.commit(World.WAL);
 
     assertThat(world.side("links")).hasSize(1);
@@ -56,9 +56,9 @@ class GuardedJournalModeTest extends GuardStage {
       connection.engine().rows("notes");
     }
 
-    connection.seat().beforeWrite(connection.engine());
+    connection.connectionGuard().beforeWrite(connection.engine());
 
-    assertThat(connection.seat().holdsWal()).isTrue();
+    assertThat(connection.connectionGuard().holdsWal()).isTrue();
     assertThat(world.side("links")).hasSize(1);
     assertThat(callsDuring(() -> connection.write(World.note("c"))))
         .doesNotContain("Descriptors.scan");
@@ -113,7 +113,7 @@ class GuardedJournalModeTest extends GuardStage {
     clock.addAndGet(nanos);
 
     assertThat(connection.rows("notes")).containsExactly("1|a", "2|b");
-    assertThat(connection.seat().holdsWal()).isEqualTo(held);
+    assertThat(connection.connectionGuard().holdsWal()).isEqualTo(held);
   }
 
   @Test
@@ -131,11 +131,11 @@ class GuardedJournalModeTest extends GuardStage {
     app.program.ownLocks = ownLocks;
     App.Guarded connection = inWalMode();
 
-    connection.seat().beforeJournalChange(connection.engine(), false);
-    connection.seat().leavingWal(true);
+    connection.connectionGuard().beforeJournalChange(connection.engine(), false);
+    connection.connectionGuard().leavingWal(true);
     connection.engine().leaveWal();
-    connection.seat().leavingWal(false);
-    connection.seat().afterCommit(connection.engine());
+    connection.connectionGuard().leavingWal(false);
+    connection.connectionGuard().afterCommit(connection.engine());
     connection.write(World.note("b"));
 
     assertThat(world.bodies()).containsExactly("a", "b");
@@ -148,10 +148,10 @@ class GuardedJournalModeTest extends GuardStage {
   void theWalIsHeldAgainIfSqliteCannotLeaveIt() throws Exception {
     App.Guarded connection = inWalMode();
 
-    connection.seat().leavingWal(true);
+    connection.connectionGuard().leavingWal(true);
     app.state();
-    assertThat(connection.seat().holdsWal()).isFalse();
-    connection.seat().leavingWal(false);
+    assertThat(connection.connectionGuard().holdsWal()).isFalse();
+    connection.connectionGuard().leavingWal(false);
 
     assertThat(isPinned()).isTrue();
   }
@@ -164,7 +164,7 @@ class GuardedJournalModeTest extends GuardStage {
     app.state();
 
     connection.engine().leaveWal();
-    connection.seat().opened(connection.engine(), false);
+    connection.connectionGuard().opened(connection.engine(), false);
     connection.write(World.note("b"));
 
     assertThat(world.bodies()).containsExactly("a", "b");
@@ -174,12 +174,12 @@ class GuardedJournalModeTest extends GuardStage {
   void thePinStandsAsideForExclusiveLockingMode() throws Exception {
     App.Guarded connection = inWalMode();
 
-    connection.seat().exclusive(true);
+    connection.connectionGuard().exclusive(true);
     assertThat(isPinned()).isFalse();
     assertThat(isLocked(db.shm(), LockRange.IN_USE)).isFalse();
-    assertThat(connection.seat().holdsWal()).isTrue();
+    assertThat(connection.connectionGuard().holdsWal()).isTrue();
 
-    connection.seat().exclusive(false);
+    connection.connectionGuard().exclusive(false);
     assertThat(isPinned()).isTrue();
   }
 
@@ -188,7 +188,7 @@ class GuardedJournalModeTest extends GuardStage {
     inWalMode();
     App.Guarded exclusive = halfOpen(Intent.WRITE, event -> {});
     later();
-    exclusive.seat().opened(exclusive.engine(), true);
+    exclusive.connectionGuard().opened(exclusive.engine(), true);
     assertThat(isPinned()).isFalse();
 
     exclusive.close();
@@ -211,11 +211,11 @@ class GuardedJournalModeTest extends GuardStage {
   @Test
   void aRetiredWalStaysPinnedWhateverTheConnectionsAskFor() throws Exception {
     App.Guarded connection = inWalMode();
-    connection.seat().exclusive(true);
+    connection.connectionGuard().exclusive(true);
     world.deleteSidecars();
     app.state();
 
-    connection.seat().leavingWal(true);
+    connection.connectionGuard().leavingWal(true);
 
     assertThat(isPinned()).isTrue();
   }
@@ -224,7 +224,7 @@ class GuardedJournalModeTest extends GuardStage {
   void aConnectionIsNotOpenedAsThePinAfterALoss() throws Exception {
     app.program.ownLocks = false;
     App.Guarded connection = inWalMode();
-    connection.seat().exclusive(true);
+    connection.connectionGuard().exclusive(true);
     world.deleteSidecars();
 
     assertThat(app.state().halt()).contains(Cause.DELETED_WAL);

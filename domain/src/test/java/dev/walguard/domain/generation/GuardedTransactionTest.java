@@ -25,11 +25,11 @@ class GuardedTransactionTest extends GuardStage {
   @ValueSource(booleans = {true, false})
   void aTransactionCommitsIfNobodyGotInWithOrWithoutItsLock(boolean wal) throws Exception {
     App.Guarded connection = begin(inMode(wal));
-    connection.seat().lock().beforeCommit();
+    connection.connectionGuard().lock().beforeCommit();
     dropSqlitesLocks();
 
-    connection.seat().lock().beforeCommit();
-    assertThat(connection.seat().lock().missesCommits()).isFalse();
+    connection.connectionGuard().lock().beforeCommit();
+    assertThat(connection.connectionGuard().lock().missesCommits()).isFalse();
     connection.commit(World.note("b"));
 
     assertThat(world.bodies()).containsExactly("a", "b");
@@ -48,9 +48,9 @@ class GuardedTransactionTest extends GuardStage {
     }
     claim(connection, LockWatch.Claim.POSSIBLE);
 
-    assertThat(assertRefused(Cause.LOCKED, connection.seat().lock()::beforeCommit))
+    assertThat(assertRefused(Cause.LOCKED, connection.connectionGuard().lock()::beforeCommit))
         .hasMessageContaining("another writer got in");
-    assertThat(connection.seat().lock().missesCommits()).isEqualTo(wal);
+    assertThat(connection.connectionGuard().lock().missesCommits()).isEqualTo(wal);
   }
 
   @Test
@@ -60,9 +60,9 @@ class GuardedTransactionTest extends GuardStage {
     dropSqlitesLocks();
     world.outsideWrites(World.note("other"));
 
-    assertThatCode(other.seat().lock()::beforeCommit).doesNotThrowAnyException();
-    connection.seat().lock().end();
-    assertThatCode(connection.seat().lock()::beforeCommit).doesNotThrowAnyException();
+    assertThatCode(other.connectionGuard().lock()::beforeCommit).doesNotThrowAnyException();
+    connection.connectionGuard().lock().end();
+    assertThatCode(connection.connectionGuard().lock()::beforeCommit).doesNotThrowAnyException();
   }
 
   @Test
@@ -71,21 +71,21 @@ class GuardedTransactionTest extends GuardStage {
     claim(connection, LockWatch.Claim.POSSIBLE);
     world.outsideWrites(World.note("other"));
 
-    assertThatCode(connection.seat().lock()::beforeCommit).doesNotThrowAnyException();
+    assertThatCode(connection.connectionGuard().lock()::beforeCommit).doesNotThrowAnyException();
   }
 
   @Test
   void theFramesOfTheWalAreCounted() throws Exception {
     App.Guarded connection = inJournalMode();
-    assertThat(connection.seat().walFrames()).isZero();
+    assertThat(connection.connectionGuard().walFrames()).isZero();
 
     connection.write(World.WAL);
     connection.write(World.note("b"));
     connection.write(World.note("c"));
-    assertThat(connection.seat().walFrames()).as("one leaf in each commit").isEqualTo(2);
+    assertThat(connection.connectionGuard().walFrames()).as("one leaf in each commit").isEqualTo(2);
 
     app.program.fail("Headers.walIndex", BROKEN);
-    assertThat(connection.seat().walFrames()).isZero();
+    assertThat(connection.connectionGuard().walFrames()).isZero();
   }
 
   @ParameterizedTest
@@ -102,7 +102,7 @@ class GuardedTransactionTest extends GuardStage {
     wal.sync();
     wal.write(0, content, content.length);
 
-    connection.seat().syncWal();
+    connection.connectionGuard().syncWal();
     world.machine.losePower(
         new Random() {
           private static final long serialVersionUID = 1;
@@ -120,7 +120,7 @@ class GuardedTransactionTest extends GuardStage {
   void aHeldWalIsSyncedOnceAndNotByItsPath() throws Exception {
     App.Guarded connection = inWalMode();
 
-    assertThat(callsDuring(connection.seat()::syncWal)).containsExactly("OpenFile.sync");
+    assertThat(callsDuring(connection.connectionGuard()::syncWal)).containsExactly("OpenFile.sync");
   }
 
   @Test
@@ -129,10 +129,10 @@ class GuardedTransactionTest extends GuardStage {
     Engine outsider = connectedOutsider();
     connection.close();
     app.program.fail("OpenFile.sync", BROKEN);
-    assertThatThrownBy(connection.seat()::syncWal).isSameAs(BROKEN);
+    assertThatThrownBy(connection.connectionGuard()::syncWal).isSameAs(BROKEN);
 
     outsider.close();
-    assertThatCode(connection.seat()::syncWal).doesNotThrowAnyException();
+    assertThatCode(connection.connectionGuard()::syncWal).doesNotThrowAnyException();
   }
 
   private static App.Guarded begin(App.Guarded connection) throws Exception {
@@ -144,7 +144,7 @@ class GuardedTransactionTest extends GuardStage {
   @Test
   void aLookThatFailsAfterTheCommitDoesNotClaimThatNothingWasDone() throws Exception {
     App.Guarded connection = inJournalMode();
-    connection.seat().beforeWrite(connection.engine());
+    connection.connectionGuard().beforeWrite(connection.engine());
     app.program.fail("FileLookup.stat", BROKEN);
 
     Refusal refusal = assertRefused(Cause.IO, () -> connection.commit(World.note("b")));
@@ -162,7 +162,7 @@ class GuardedTransactionTest extends GuardStage {
     app.program.fail("Links.keep", BROKEN);
     app.program.fail("Captures.save", BROKEN);
     App.Guarded connection = app.openHealing();
-    connection.seat().beforeWrite(connection.engine());
+    connection.connectionGuard().beforeWrite(connection.engine());
     world.deleteSidecars();
 
     Refusal refusal = assertRefused(Cause.DELETED_WAL, () -> connection.commit(World.note("b")));
@@ -184,14 +184,14 @@ class GuardedTransactionTest extends GuardStage {
   void besideAnotherContenderTheLockIsWatchedOnlyIfItMustBeOurs(
       LockWatch.Claim claim, boolean otherFiles, boolean watched) throws Exception {
     App.Guarded connection = inWalMode();
-    app.open().seat().lock().contend();
+    app.open().connectionGuard().lock().contend();
     connection.engine().hasOtherFiles = otherFiles;
     connection.engine().begin();
     claim(connection, claim);
     dropSqlitesLocks();
     world.outsideWrites(World.note("other"));
 
-    assertThat(connection.seat().lock().missesCommits()).isEqualTo(watched);
+    assertThat(connection.connectionGuard().lock().missesCommits()).isEqualTo(watched);
   }
 
   @Test
@@ -199,20 +199,20 @@ class GuardedTransactionTest extends GuardStage {
     App.Guarded connection = inWalMode();
     App.Guarded ended = app.open();
     App.Guarded closed = app.open();
-    ended.seat().lock().contend();
-    closed.seat().lock().contend();
-    ended.seat().lock().end();
+    ended.connectionGuard().lock().contend();
+    closed.connectionGuard().lock().contend();
+    ended.connectionGuard().lock().end();
     closed.close();
     begin(connection);
     dropSqlitesLocks();
     world.outsideWrites(World.note("other"));
 
-    assertRefused(Cause.LOCKED, connection.seat().lock()::beforeCommit);
+    assertRefused(Cause.LOCKED, connection.connectionGuard().lock()::beforeCommit);
   }
 
   @Test
   void aFurtherWriteOfAnOvertakenTransactionIsRefusedAfterAMillisecond() throws Exception {
-    LockWatch lock = begin(inWalMode()).seat().lock();
+    LockWatch lock = begin(inWalMode()).connectionGuard().lock();
     assertThat(callsDuring(lock::beforeFurtherWrite))
         .doesNotContain("OpenFile.lockedByThisProcess");
     dropSqlitesLocks();
@@ -233,10 +233,11 @@ class GuardedTransactionTest extends GuardStage {
       claim(connection, LockWatch.Claim.POSSIBLE);
     }
     dropSqlitesLocks();
-    connection.seat().lock().beforeCommit();
+    connection.connectionGuard().lock().beforeCommit();
     disk.delete(db.journal());
 
-    assertThat(catchThrowable(connection.seat().lock()::beforeCommit) != null).isEqualTo(seenAgain);
+    assertThat(catchThrowable(connection.connectionGuard().lock()::beforeCommit) != null)
+        .isEqualTo(seenAgain);
   }
 
   @Test
@@ -247,11 +248,11 @@ class GuardedTransactionTest extends GuardStage {
     claim(reader, LockWatch.Claim.CERTAIN);
     writer.commit(World.note("b"));
 
-    assertThat(reader.seat().lock().missesCommits()).isFalse();
+    assertThat(reader.connectionGuard().lock().missesCommits()).isFalse();
   }
 
   private static void claim(App.Guarded connection, LockWatch.Claim claim) {
-    connection.seat().lock().contend();
-    connection.seat().lock().claim(claim, connection.engine());
+    connection.connectionGuard().lock().contend();
+    connection.connectionGuard().lock().claim(claim, connection.engine());
   }
 }

@@ -77,12 +77,14 @@ class HealTest extends RetiredWalFixture {
     connect(gateway, "a");
     gateway.kill();
     delete("shm");
-    try (HeldFiles held = new HeldFiles(ports, app.keeper, db)) {
+    try (HeldFiles held = new HeldFiles(ports, app.descriptorCache, db)) {
       held.adoptWal();
-      held.standing();
-      held.keepUpLinks();
+      held.status();
+      held.maintainLinks();
       delete("wal");
-      assertThat(new Heal(ports, app.keeper, db, held, held.sidecars().orElseThrow()).attempt())
+      assertThat(
+              new Heal(ports, app.descriptorCache, db, held, held.sidecars().orElseThrow())
+                  .attempt())
           .isEmpty();
     }
     assertThat(world.bodies()).containsExactly("n001", "a");

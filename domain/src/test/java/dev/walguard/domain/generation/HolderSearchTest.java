@@ -25,7 +25,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class HolderSearchTest extends RetiredWalFixture {
-  private final HolderSearch search = new HolderSearch(ports, app.keeper);
+  private final HolderSearch search = new HolderSearch(ports, app.descriptorCache);
 
   private static List<String> inWords(List<Holder> holders) {
     return holders.stream()
@@ -34,12 +34,12 @@ class HolderSearchTest extends RetiredWalFixture {
   }
 
   private String objection() throws Refusal, IOException {
-    return HolderSearch.objection(db, search.find(db)).map(Refusal::getMessage).orElse("none");
+    return HolderSearch.reasonToRefuse(db, search.find(db)).map(Refusal::getMessage).orElse("none");
   }
 
   private void parkADescriptorOnTheShm() throws IOException {
     try (OpenFile inUse = app.program.open(db.shm(), false)) {
-      app.keeper.lease(ports, db.shm(), false).close();
+      app.descriptorCache.lease(ports, db.shm(), false).close();
       assertThat(ports.descriptors().countOwn(inUse.facts().id())).hasValue(2);
     }
   }
@@ -73,7 +73,7 @@ class HolderSearchTest extends RetiredWalFixture {
     parkADescriptorOnTheShm();
     assertThat(search.find(db).holders()).noneMatch(Holder::own);
     parkADescriptorOnTheShm();
-    assertThat(search.glance(db)).hasSize(3).noneMatch(Holder::own);
+    assertThat(search.scanOnce(db)).hasSize(3).noneMatch(Holder::own);
   }
 
   @Test
@@ -280,6 +280,6 @@ class HolderSearchTest extends RetiredWalFixture {
           return result;
         });
 
-    assertThat(search.glance(db)).noneMatch(Holder::retired);
+    assertThat(search.scanOnce(db)).noneMatch(Holder::retired);
   }
 }

@@ -16,7 +16,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class KeeperTest extends GuardStage {
   private final AtomicInteger reminders = new AtomicInteger();
-  private final Keeper keeper = new Keeper(reminders::incrementAndGet);
+  private final Keeper descriptorCache = new Keeper(reminders::incrementAndGet);
 
   @BeforeEach
   void createDatabase() throws IOException {
@@ -27,7 +27,7 @@ class KeeperTest extends GuardStage {
   void aDescriptorThatNothingDependsOnIsClosedAtOnce() throws Exception {
     try (Keeper.Lease lease = lease(false)) {
       assertThat(app.ports.lookup().identity(db.main())).contains(lease.id());
-      assertThat(keeper.sweep()).isFalse();
+      assertThat(descriptorCache.sweep()).isFalse();
       assertThat(lease.file().size()).isEqualTo(disk.read(db.main()).length);
     }
 
@@ -41,11 +41,11 @@ class KeeperTest extends GuardStage {
     lease(false).close();
 
     assertThat(reminders).hasValue(1);
-    assertThat(keeper.sweep()).isTrue();
+    assertThat(descriptorCache.sweep()).isTrue();
     assertThat(isLocked(db.main(), LockRange.SHARED)).isTrue();
 
     engine.close();
-    assertThat(keeper.sweep()).isFalse();
+    assertThat(descriptorCache.sweep()).isFalse();
     assertThat(app.program.openFiles()).isEmpty();
   }
 
@@ -85,7 +85,7 @@ class KeeperTest extends GuardStage {
         call -> call.name().equals("Descriptors.countOwn") ? OptionalInt.empty() : call.proceed());
     lease(false).close();
 
-    assertThat(keeper.sweep()).isFalse();
+    assertThat(descriptorCache.sweep()).isFalse();
     assertThat(app.program.openFiles()).containsExactly(db.main());
     assertThat(reminders).hasValue(0);
   }
@@ -96,16 +96,16 @@ class KeeperTest extends GuardStage {
 
     assertThatThrownBy(() -> lease(false)).isSameAs(BROKEN);
     assertThat(reminders).hasValue(1);
-    assertThat(keeper.sweep()).isTrue();
+    assertThat(descriptorCache.sweep()).isTrue();
     assertThat(app.program.openFiles()).containsExactly(db.main());
 
     endFaults();
-    assertThat(keeper.sweep()).isFalse();
+    assertThat(descriptorCache.sweep()).isFalse();
     assertThat(app.program.openFiles()).isEmpty();
   }
 
   private Keeper.Lease lease(boolean writable) throws IOException {
-    return keeper.lease(app.ports, db.main(), writable);
+    return descriptorCache.lease(app.ports, db.main(), writable);
   }
 
   private Engine connect() throws IOException {

@@ -21,22 +21,22 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class LifelineTest extends RetiredWalFixture {
-  private final Lifeline lifeline = new Lifeline(ports, app.keeper, db);
+  private final Lifeline sidecarLinks = new Lifeline(ports, app.descriptorCache, db);
   private Engine engine;
   private Sidecars sidecars;
 
   private void hold(String... bodies) throws IOException {
     engine = connect(gateway, bodies);
-    sidecars = Sidecars.hold(ports, app.keeper, db.wal(), Optional.of(db.shm()), false);
+    sidecars = Sidecars.hold(ports, app.descriptorCache, db.wal(), Optional.of(db.shm()), false);
     renew();
   }
 
   private void renew() throws IOException {
-    lifeline.renew(facts(db.main()), facts(db.wal()), sidecars);
+    sidecarLinks.renew(facts(db.main()), facts(db.wal()), sidecars);
   }
 
   private Links.Kept links() throws IOException {
-    return lifeline.present().orElseThrow();
+    return sidecarLinks.present().orElseThrow();
   }
 
   private Optional<FileStamp> recorded() throws IOException {
@@ -44,16 +44,16 @@ class LifelineTest extends RetiredWalFixture {
   }
 
   private Optional<FileStamp> proven(boolean watched) throws IOException {
-    return lifeline
+    return sidecarLinks
         .prove(app.program.open(db.main(), false), sidecars, watched)
         .map(Links.Baseline::main);
   }
 
   private List<Path> linksAfterRelease() throws IOException {
     try (OpenFile main = ports.files().open(db.main(), false)) {
-      lifeline.release(main);
+      sidecarLinks.release(main);
     }
-    assertThat(lifeline.present()).isEmpty();
+    assertThat(sidecarLinks.present()).isEmpty();
     return world.side("links");
   }
 
@@ -82,7 +82,7 @@ class LifelineTest extends RetiredWalFixture {
   void aRecordThatAnotherProcessHasWrittenIsNotWrittenAgain() throws IOException {
     hold("a");
     Map<Path, String> before = disk.snapshot(db.sideFolder());
-    new Lifeline(ports, app.keeper, db).renew(facts(db.main()), facts(db.wal()), sidecars);
+    new Lifeline(ports, app.descriptorCache, db).renew(facts(db.main()), facts(db.wal()), sidecars);
     assertThat(disk.snapshot(db.sideFolder())).isEqualTo(before);
   }
 
@@ -90,7 +90,7 @@ class LifelineTest extends RetiredWalFixture {
   void linksThatWereRemovedAreMadeAgain() throws IOException {
     hold("a");
     disk.delete(db.sideFolder());
-    assertThat(lifeline.present()).isEmpty();
+    assertThat(sidecarLinks.present()).isEmpty();
     renew();
     assertThat(recorded()).contains(stamp());
   }
@@ -110,8 +110,8 @@ class LifelineTest extends RetiredWalFixture {
     hold("a");
     engine.checkpoint();
     renew();
-    assertThat(lifeline.present()).isEmpty();
-    assertThat(lifeline.healedMeanwhile()).isFalse();
+    assertThat(sidecarLinks.present()).isEmpty();
+    assertThat(sidecarLinks.healedMeanwhile()).isFalse();
     assertThat(proven(false)).contains(stamp());
   }
 
@@ -120,7 +120,7 @@ class LifelineTest extends RetiredWalFixture {
     hold("a");
     engine.checkpoint();
     assertThat(proven(false)).isEmpty();
-    new Lifeline(ports, app.keeper, db).renew(facts(db.main()), facts(db.wal()), sidecars);
+    new Lifeline(ports, app.descriptorCache, db).renew(facts(db.main()), facts(db.wal()), sidecars);
     assertThat(proven(false)).contains(stamp());
   }
 
@@ -145,12 +145,12 @@ class LifelineTest extends RetiredWalFixture {
   @Test
   void aHealIsNewsOnlyOnceAndNotToThoseWhoCameLater() throws IOException {
     hold("a");
-    assertThat(lifeline.healedMeanwhile()).isFalse();
+    assertThat(sidecarLinks.healedMeanwhile()).isFalse();
     ports.links().noteHeal(links(), Disk.OWNER);
-    assertThat(lifeline.healedMeanwhile()).isTrue();
-    lifeline.noteHeal();
-    assertThat(lifeline.healedMeanwhile()).isFalse();
-    Lifeline later = new Lifeline(ports, app.keeper, db);
+    assertThat(sidecarLinks.healedMeanwhile()).isTrue();
+    sidecarLinks.noteHeal();
+    assertThat(sidecarLinks.healedMeanwhile()).isFalse();
+    Lifeline later = new Lifeline(ports, app.descriptorCache, db);
     later.renew(facts(db.main()), facts(db.wal()), sidecars);
     assertThat(later.healedMeanwhile()).isFalse();
   }

@@ -19,16 +19,16 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class LineageTest extends RetiredWalFixture {
   private Engine engine;
-  private Lineage lineage;
+  private Lineage baseProof;
 
   private void hold() throws IOException {
     engine = connect(gateway, "a", "b");
-    lineage =
+    baseProof =
         new Lineage(
             ports,
             db,
             ports.files().open(db.main(), false),
-            Sidecars.hold(ports, app.keeper, db.wal(), Optional.of(db.shm()), false));
+            Sidecars.hold(ports, app.descriptorCache, db.wal(), Optional.of(db.shm()), false));
   }
 
   private void checkpointAndCommit() throws IOException {
@@ -37,7 +37,7 @@ class LineageTest extends RetiredWalFixture {
   }
 
   private boolean proven(boolean watched) throws IOException {
-    return lineage.prove(Optional.empty(), watched).isPresent();
+    return baseProof.prove(Optional.empty(), watched).isPresent();
   }
 
   private static Optional<Links.Baseline> recordOf(FileStamp stamp) {
@@ -79,7 +79,7 @@ class LineageTest extends RetiredWalFixture {
     hold();
     Headers.WalIndex index = new Headers.WalIndex(log(db.wal()).salts(), 2, 0, 0);
     world.deleteSidecars();
-    assertThat(lineage.prove(Optional.empty(), false))
+    assertThat(baseProof.prove(Optional.empty(), false))
         .contains(new Links.Baseline(stamp(), Optional.of(index)));
   }
 
@@ -88,9 +88,9 @@ class LineageTest extends RetiredWalFixture {
     hold();
     touch(db.main());
     Optional<Links.Baseline> recorded = recordOf(stamp());
-    assertThat(lineage.prove(recorded, false)).isEqualTo(recorded);
+    assertThat(baseProof.prove(recorded, false)).isEqualTo(recorded);
     touch(db.main());
-    assertThat(lineage.prove(recorded, true)).isEmpty();
+    assertThat(baseProof.prove(recorded, true)).isEmpty();
   }
 
   @Test
@@ -98,10 +98,10 @@ class LineageTest extends RetiredWalFixture {
     hold();
     FileStamp then = stamp();
     disk.chmod(db.main(), true, true);
-    assertThat(lineage.prove(recordOf(then), true).map(Links.Baseline::main)).contains(stamp());
-    assertThat(lineage.prove(recordOf(then), false)).isEmpty();
+    assertThat(baseProof.prove(recordOf(then), true).map(Links.Baseline::main)).contains(stamp());
+    assertThat(baseProof.prove(recordOf(then), false)).isEmpty();
     assertThat(
-            lineage.prove(
+            baseProof.prove(
                 recordOf(new FileStamp(then.inode(), 1, then.modified(), then.changed())), true))
         .isEmpty();
   }

@@ -8,7 +8,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 class LullTest extends GuardStage {
-  private final Lull lull = new Lull(app.ports.alarms(), db);
+  private final Lull checkCache = new Lull(app.ports.changeNotifier(), db);
 
   @BeforeEach
   void openTheWal() throws IOException {
@@ -18,11 +18,11 @@ class LullTest extends GuardStage {
 
   @Test
   void aLookFromBeforeTheAlarmWasSetStartsNoLull() {
-    lull.begin();
-    assertThat(lull.lasts()).isFalse();
+    checkCache.begin();
+    assertThat(checkCache.isValid()).isFalse();
 
-    lull.begin();
-    assertThat(lull.lasts()).isTrue();
+    checkCache.begin();
+    assertThat(checkCache.isValid()).isTrue();
   }
 
   @Test
@@ -30,8 +30,8 @@ class LullTest extends GuardStage {
     settle();
     touch();
 
-    assertThat(lull.lasts()).isFalse();
-    assertThat(lull.lasts()).isFalse();
+    assertThat(checkCache.isValid()).isFalse();
+    assertThat(checkCache.isValid()).isFalse();
   }
 
   @Test
@@ -39,27 +39,27 @@ class LullTest extends GuardStage {
     settle();
     touch();
 
-    lull.end();
-    lull.begin();
+    checkCache.end();
+    checkCache.begin();
 
-    assertThat(lull.lasts()).isTrue();
+    assertThat(checkCache.isValid()).isTrue();
   }
 
   @Test
   void withoutAnAlarmThereIsNoLullUntilOtherSidecarsAreHeld() throws Exception {
     world.deleteSidecars();
     settle();
-    assertThat(lull.lasts()).isFalse();
+    assertThat(checkCache.isValid()).isFalse();
 
     connectedOutsider();
-    lull.close();
+    checkCache.close();
     settle();
-    assertThat(lull.lasts()).isTrue();
+    assertThat(checkCache.isValid()).isTrue();
   }
 
   private void settle() {
-    lull.lasts();
-    lull.end();
-    lull.begin();
+    checkCache.isValid();
+    checkCache.end();
+    checkCache.begin();
   }
 }

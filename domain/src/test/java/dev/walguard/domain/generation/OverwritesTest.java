@@ -189,17 +189,17 @@ class OverwritesTest extends GuardStage {
   void theMarkIsInForceFromTheFirstLookUntilItIsErasedOrClosed() throws Exception {
     world.create(World.NOTES);
     OpenFile main = app.program.open(db.main(), false);
-    Overwrites overwrites = new Overwrites(app.ports, app.keeper, db, main);
-    assertThat(overwrites.isKnownNotEmptied()).isFalse();
+    Overwrites overwriteDetector = new Overwrites(app.ports, app.descriptorCache, db, main);
+    assertThat(overwriteDetector.isKnownNotEmptied()).isFalse();
 
-    overwrites.happenedInJournalMode(main.facts());
-    assertThat(overwrites.isKnownNotEmptied()).isTrue();
+    overwriteDetector.happenedInJournalMode(main.facts());
+    assertThat(overwriteDetector.isKnownNotEmptied()).isTrue();
 
     copyOver();
-    assertThat(overwrites.isKnownNotEmptied()).isFalse();
+    assertThat(overwriteDetector.isKnownNotEmptied()).isFalse();
 
-    overwrites.close();
-    assertThatThrownBy(overwrites::wasEmptied).hasMessageContaining("closed");
+    overwriteDetector.close();
+    assertThatThrownBy(overwriteDetector::wasEmptied).hasMessageContaining("closed");
   }
 
   private void inWalModeAtSize(int size) throws Exception {

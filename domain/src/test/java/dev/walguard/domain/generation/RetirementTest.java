@@ -36,7 +36,7 @@ class RetirementTest extends RetiredWalFixture {
     return app.state().message().orElseThrow();
   }
 
-  private List<Path> beside() {
+  private List<Path> sidecarState() {
     return world.files().keySet().stream().filter(path -> !path.equals(db.folder())).toList();
   }
 
@@ -177,7 +177,7 @@ class RetirementTest extends RetiredWalFixture {
     delete("wal");
     Throwable thrown =
         org.assertj.core.api.Assertions.catchThrowable(
-            () -> connection.seat().afterCommit(connection.engine()));
+            () -> connection.connectionGuard().afterCommit(connection.engine()));
     assertThat(thrown).matches(found -> kept ? found == null : found instanceof Refusal);
   }
 
@@ -193,7 +193,7 @@ class RetirementTest extends RetiredWalFixture {
     Path merged = strayCapture(salts, false, 4);
     ports
         .captures()
-        .mark(merged, Disk.OWNER, new Captures.Mark(Captures.State.MERGED, Optional.empty()));
+        .setStatus(merged, Disk.OWNER, new Captures.Mark(Captures.State.MERGED, Optional.empty()));
     app.guards.heal(db.main());
     assertThat(world.side("captures")).containsExactlyInAnyOrder(ofAnotherWal, withMain, merged);
   }
@@ -225,7 +225,7 @@ class RetirementTest extends RetiredWalFixture {
         .containsExactly("n001", "a");
     assertThat(onlyManifest().cause()).isEqualTo("replaced");
     assertThat(onlyManifest().base()).isEmpty();
-    assertThat(beside()).doesNotContain(db.wal(), db.shm());
+    assertThat(sidecarState()).doesNotContain(db.wal(), db.shm());
   }
 
   @Test
@@ -268,7 +268,7 @@ class RetirementTest extends RetiredWalFixture {
     renameOver();
     connect(other, "b");
     assertThat(app.state().halt()).contains(Cause.REPLACED);
-    assertThat(beside()).containsExactly(db.main(), db.shm(), db.wal());
+    assertThat(sidecarState()).containsExactly(db.main(), db.shm(), db.wal());
     assertThat(world.bodies()).containsExactly("restored", "b");
   }
 
@@ -278,7 +278,7 @@ class RetirementTest extends RetiredWalFixture {
     Path link = world.side("links").get(0).resolve("wal");
     disk.write(db.main(), backup());
     assertThat(message()).startsWith("[replaced] /data/app.db was overwritten");
-    assertThat(beside()).containsExactly(db.main());
+    assertThat(sidecarState()).containsExactly(db.main());
     assertThat(onlyManifest().commits()).isEqualTo(1);
     for (int seed = 0; seed < 8; seed++) {
       world.machine.losePower(new Random(seed * 7919L + 4096));
@@ -303,13 +303,13 @@ class RetirementTest extends RetiredWalFixture {
     app.program.fail("Captures.save", broken);
     assertThat(message()).contains("Do not stop the process");
     assertThat(message()).contains("(Input/output error)");
-    assertThat(beside())
+    assertThat(sidecarState())
         .containsExactly(
             db.main(), Path.of("/data/app.db-wal.retired-" + world.machine.now().toEpochMilli()));
     assertThat(world.bodies()).containsExactly("restored");
     app.program.hook(Program.Call::proceed);
     assertThat(app.state().captures()).hasSize(1);
-    assertThat(beside()).containsExactly(db.main());
+    assertThat(sidecarState()).containsExactly(db.main());
   }
 
   @Test
@@ -322,7 +322,7 @@ class RetirementTest extends RetiredWalFixture {
     disk.write(db.main(), backup());
     disk.write(db.wal(), elsewhere.disk.read(db.wal()));
     assertThat(app.state().halt()).contains(Cause.REPLACED);
-    assertThat(beside()).containsExactly(db.main(), db.wal());
+    assertThat(sidecarState()).containsExactly(db.main(), db.wal());
     assertThat(captures()).isEmpty();
     assertThat(world.bodies()).containsExactly("restored", "in its WAL");
   }

@@ -33,7 +33,8 @@ class SidecarsTest extends GuardStage {
   void theWalIsHeldForWritingOnlyIfThatIsWantedAndAllowed(
       boolean wanted, boolean allowed, boolean writable) throws Exception {
     disk.chmod(db.wal(), true, allowed);
-    Sidecars sidecars = Sidecars.hold(app.ports, app.keeper, db.wal(), Optional.empty(), wanted);
+    Sidecars sidecars =
+        Sidecars.hold(app.ports, app.descriptorCache, db.wal(), Optional.empty(), wanted);
 
     assertThat(catchThrowable(() -> sidecars.wal().resize(0)) == null).isEqualTo(writable);
   }
@@ -58,7 +59,7 @@ class SidecarsTest extends GuardStage {
     Links.Kept links = app.ports.links().keep(db, Disk.OWNER, live.wal().orElseThrow(), live.shm());
     world.deleteSidecars();
 
-    Sidecars sidecars = Sidecars.ofLinks(app.ports, app.keeper, links);
+    Sidecars sidecars = Sidecars.ofLinks(app.ports, app.descriptorCache, links);
 
     assertThat(live.wal()).contains(sidecars.walId());
     assertThat(sidecars.shmId()).isEqualTo(live.shm());
@@ -100,7 +101,7 @@ class SidecarsTest extends GuardStage {
   @Test
   void withoutAnIndexThereIsNothingToLockOrToSee() throws Exception {
     try (Sidecars sidecars =
-        Sidecars.hold(app.ports, app.keeper, db.wal(), Optional.empty(), false)) {
+        Sidecars.hold(app.ports, app.descriptorCache, db.wal(), Optional.empty(), false)) {
       sidecars.showInUse(true);
       sidecars.blockCheckpoints();
       assertThat(outsider.checkpoint()).isTrue();
@@ -130,10 +131,10 @@ class SidecarsTest extends GuardStage {
   }
 
   private boolean inUse() throws IOException {
-    return Sidecars.inUse(app.ports, app.keeper, db.shm());
+    return Sidecars.inUse(app.ports, app.descriptorCache, db.shm());
   }
 
   private Sidecars hold() throws IOException {
-    return Sidecars.hold(app.ports, app.keeper, db.wal(), Optional.of(db.shm()), false);
+    return Sidecars.hold(app.ports, app.descriptorCache, db.wal(), Optional.of(db.shm()), false);
   }
 }

@@ -13,7 +13,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class SoleUseTest extends GuardStage {
-  private static final Duration PATIENCE = Duration.ofSeconds(1);
+  private static final Duration TIMEOUT = Duration.ofSeconds(1);
   private OpenFile main;
 
   @BeforeEach
@@ -24,7 +24,7 @@ class SoleUseTest extends GuardStage {
 
   @Test
   void nobodyCanConnectUntilItEnds() throws Exception {
-    assertThat(SoleUse.tryFor(PATIENCE, app.ports, main)).isTrue();
+    assertThat(SoleUse.tryFor(TIMEOUT, app.ports, main)).isTrue();
     assertThat(world.outsider().joinWal(true)).isFalse();
 
     SoleUse.end(main);
@@ -36,7 +36,7 @@ class SoleUseTest extends GuardStage {
   void aConnectionIsWaitedForButNotForEver(long millis, boolean had) throws Exception {
     world.machine.after(Duration.ofMillis(millis), connectedOutsider()::close);
 
-    assertThat(SoleUse.tryFor(PATIENCE, app.ports, main)).isEqualTo(had);
+    assertThat(SoleUse.tryFor(TIMEOUT, app.ports, main)).isEqualTo(had);
   }
 
   @Test

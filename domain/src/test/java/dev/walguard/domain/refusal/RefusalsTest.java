@@ -132,7 +132,7 @@ class RefusalsTest {
   @Test
   void aFailureKeepsWhatTheSystemSaid() {
     IOException denied = new AccessDeniedException("/srv");
-    Refusal look = Refusals.couldNotLook(DATABASE.main(), denied);
+    Refusal look = Refusals.couldNotCheck(DATABASE.main(), denied);
     Refusal capture = Refusals.captureFailed(DATABASE, Cause.READ_ONLY, denied);
 
     for (Refusal refusal : List.of(look, capture)) {

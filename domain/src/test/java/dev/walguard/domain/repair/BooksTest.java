@@ -23,13 +23,13 @@ class BooksTest extends RepairCase {
   private Account account(BiConsumer<Books, Examination> entries) throws Exception {
     notes(3);
     try (Scratches.Scratch scratch = app.ports.tools().scratches().in(TEMPORARY)) {
-      Bench bench = new Bench(app.ports.tools(), scratch, Watch.NONE);
+      Bench workspace = new Bench(app.ports.tools(), scratch, Watch.NONE);
       Path copy = scratch.copyOf(new ArrayBytes(content()), Watch.NONE);
       try (Examination sound =
-          Examination.of(bench, copy, Sources.NONE, Examination.Depth.AS_NEEDED)) {
-        Books books = new Books();
-        entries.accept(books, sound);
-        return books.close(bench, sound);
+          Examination.of(workspace, copy, Sources.NONE, Examination.Depth.AS_NEEDED)) {
+        Books accountBuilder = new Books();
+        entries.accept(accountBuilder, sound);
+        return accountBuilder.close(workspace, sound);
       }
     }
   }
@@ -56,7 +56,9 @@ class BooksTest extends RepairCase {
             .build();
 
     Account account =
-        account((books, sound) -> books.salvage(sound.anatomy.reckoning(), List.of(first, second)));
+        account(
+            (accountBuilder, sound) ->
+                accountBuilder.salvage(sound.analysis.damageReporter(), List.of(first, second)));
 
     assertThat(account.tables())
         .containsExactly(
@@ -76,11 +78,12 @@ class BooksTest extends RepairCase {
       throws Exception {
     Account account =
         account(
-            (books, sound) -> {
-              books.salvage(
-                  sound.anatomy.reckoning(),
+            (accountBuilder, sound) -> {
+              accountBuilder.salvage(
+                  sound.analysis.damageReporter(),
                   List.of(TableAccount.untouched(table, 3).rowsRebuilt(rebuilt).build()));
-              books.reindexed(sound.anatomy.reckoning(), Set.copyOf(sound.anatomy.shapes()));
+              accountBuilder.reindexed(
+                  sound.analysis.damageReporter(), Set.copyOf(sound.analysis.shapes()));
             });
 
     assertThat(account.doubts())
@@ -93,7 +96,9 @@ class BooksTest extends RepairCase {
     List<Long> lost = LongStream.rangeClosed(1, 1500).boxed().toList();
 
     TableAccount table =
-        account((books, sound) -> books.entries("search", new Mender.Entries(2, lost, false)))
+        account(
+                (accountBuilder, sound) ->
+                    accountBuilder.entries("search", new Mender.Entries(2, lost, false)))
             .tables()
             .get(0);
 

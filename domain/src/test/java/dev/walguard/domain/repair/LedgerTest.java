@@ -23,7 +23,7 @@ class LedgerTest extends RepairCase {
   private byte[] failedThreeTimes() throws Exception {
     byte[] main = new byte[9 * PAGE];
     for (int attempt = 0; attempt < 3; attempt++) {
-      ledger(main).admit(false);
+      ledger(main).refuseIfExhausted(false);
       ledger(main).recordFailure();
     }
     return main;
@@ -35,7 +35,7 @@ class LedgerTest extends RepairCase {
     byte[] main = failedThreeTimes();
     main[offset] = 1;
 
-    World.assertRefused(Cause.CORRUPT, () -> ledger(main).admit(false));
+    World.assertRefused(Cause.CORRUPT, () -> ledger(main).refuseIfExhausted(false));
   }
 
   @ParameterizedTest
@@ -44,7 +44,7 @@ class LedgerTest extends RepairCase {
     byte[] main = failedThreeTimes();
     main[offset] = 1;
 
-    assertThatCode(() -> ledger(main).admit(false)).doesNotThrowAnyException();
+    assertThatCode(() -> ledger(main).refuseIfExhausted(false)).doesNotThrowAnyException();
   }
 
   @Test

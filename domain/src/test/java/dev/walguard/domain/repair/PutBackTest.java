@@ -56,7 +56,7 @@ class PutBackTest extends RepairCase {
   }
 
   private Captures.State captureState() throws IOException {
-    return app.ports.captures().list(db, false).get(0).mark().state();
+    return app.ports.captures().list(db, false).get(0).status().state();
   }
 
   @Test
@@ -220,13 +220,13 @@ class PutBackTest extends RepairCase {
     }
     Path sidecar = Path.of(db.main() + suffix);
     byte[] main = disk.read(db.main());
-    byte[] beside = disk.read(sidecar);
+    byte[] sidecarState = disk.read(sidecar);
     restoreNotes(app, 1);
 
     app.workshop().undo();
 
     assertThat(disk.read(db.main())).isEqualTo(main);
-    assertThat(disk.read(sidecar)).isEqualTo(beside);
+    assertThat(disk.read(sidecar)).isEqualTo(sidecarState);
   }
 
   @Test

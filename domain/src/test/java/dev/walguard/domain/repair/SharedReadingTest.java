@@ -24,7 +24,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class SharedReadingTest extends RepairCase {
-  private final SharedReading reading = new SharedReading(app.ports, app.keeper, db);
+  private final SharedReading reading = new SharedReading(app.ports, app.descriptorCache, db);
   private final AtomicInteger tries = new AtomicInteger();
 
   /** Returns whether the reading that counted was live. The action happens during the first. */

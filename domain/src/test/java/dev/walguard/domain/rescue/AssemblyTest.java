@@ -215,7 +215,7 @@ class AssemblyTest extends RetiredStage {
     assertThat(report.findings()).extracting(Finding::kind).containsExactly(Finding.Kind.STRUCTURE);
     new Workshop(
             ports,
-            app.keeper,
+            app.descriptorCache,
             db,
             RepairOptions.builder().acceptLoss(true).build(),
             Watch.NONE,

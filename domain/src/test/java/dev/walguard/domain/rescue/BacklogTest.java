@@ -57,12 +57,20 @@ class BacklogTest extends RetiredStage {
     holder.open().write(World.note("a"));
     world.deleteSidecars();
     assertThat(
-            Backlog.beside(ports, app.keeper, db, new HolderSearch(ports, app.keeper).find(db))
+            Backlog.readVerified(
+                    ports,
+                    app.descriptorCache,
+                    db,
+                    new HolderSearch(ports, app.descriptorCache).find(db))
                 .waiting())
         .isEmpty();
     holder.program.kill();
     assertThat(
-            Backlog.beside(ports, app.keeper, db, new HolderSearch(ports, app.keeper).find(db))
+            Backlog.readVerified(
+                    ports,
+                    app.descriptorCache,
+                    db,
+                    new HolderSearch(ports, app.descriptorCache).find(db))
                 .waiting())
         .hasSize(1);
   }
@@ -70,9 +78,9 @@ class BacklogTest extends RetiredStage {
   @Test
   void aSideFolderThatCannotBeReadHasNothing() throws IOException {
     capture(whole, based());
-    assertThat(Backlog.unheld(ports, app.keeper, db).anyDue()).isTrue();
+    assertThat(Backlog.readUnverified(ports, app.descriptorCache, db).anyDue()).isTrue();
     disk.chmod(db.sideFolder().resolve("captures"), false, false);
-    assertThat(Backlog.unheld(ports, app.keeper, db).anyDue()).isFalse();
+    assertThat(Backlog.readUnverified(ports, app.descriptorCache, db).anyDue()).isFalse();
   }
 
   @Test
@@ -88,7 +96,7 @@ class BacklogTest extends RetiredStage {
         .extracting(Captures.Stored::folder)
         .containsExactly(longer, shorter);
     assertThat(retired.links()).contains(kept);
-    assertThat(retired.fate()).isEqualTo(Fate.REPLAYABLE);
+    assertThat(retired.replayStatus()).isEqualTo(Fate.REPLAYABLE);
   }
 
   @Test
@@ -114,7 +122,7 @@ class BacklogTest extends RetiredStage {
     capture(whole, based());
     assertThat(single().main())
         .contains(new Retired.SavedMain(first.resolve(Copies.MAIN), stamp()));
-    assertThat(single().fate()).isEqualTo(Fate.WAITING);
+    assertThat(single().replayStatus()).isEqualTo(Fate.WAITING);
     assertThat(backlog().anyDue()).isFalse();
   }
 
@@ -124,7 +132,7 @@ class BacklogTest extends RetiredStage {
     capture(longerIsStale ? whole : start, based());
     touchMain();
     capture(longerIsStale ? start : whole, based());
-    assertThat(single().fate()).isEqualTo(Fate.REPLAYABLE);
+    assertThat(single().replayStatus()).isEqualTo(Fate.REPLAYABLE);
   }
 
   @Test
@@ -171,7 +179,7 @@ class BacklogTest extends RetiredStage {
     try (OpenFile main = app.program.open(db.main(), false)) {
       capture(whole, based().born(main.born().orElseThrow() - earlier));
     }
-    assertThat(single().fate()).isEqualTo(expected);
+    assertThat(single().replayStatus()).isEqualTo(expected);
   }
 
   @Test
@@ -179,7 +187,7 @@ class BacklogTest extends RetiredStage {
     capture(whole, based().born(1));
     app.program.hook(
         call -> call.name().equals("OpenFile.born") ? OptionalLong.empty() : call.proceed());
-    assertThat(single().fate()).isEqualTo(Fate.REPLAYABLE);
+    assertThat(single().replayStatus()).isEqualTo(Fate.REPLAYABLE);
   }
 
   @Test

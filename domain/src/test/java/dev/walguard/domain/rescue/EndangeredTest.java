@@ -22,7 +22,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class EndangeredTest extends RetiredWalFixture {
-  private final Endangered current = new Endangered(ports, app.keeper, db);
+  private final Endangered current = new Endangered(ports, app.descriptorCache, db);
 
   private void save(boolean isTheirAncestor) throws Refusal, IOException {
     current.save(app.program.open(db.main(), false), Set.of(), isTheirAncestor);
@@ -107,7 +107,8 @@ class EndangeredTest extends RetiredWalFixture {
   @Test
   void itsOwnCopiesGoIfTheDatabaseStillHasAllOfThem() throws Exception {
     connect(other, "retired");
-    new Endangered(ports, app.keeper, db).save(app.program.open(db.main(), false), Set.of(), true);
+    new Endangered(ports, app.descriptorCache, db)
+        .save(app.program.open(db.main(), false), Set.of(), true);
     List<Path> foreign = world.side("captures");
     world.deleteSidecars();
     savedAfterEachOf("a", "b").run(World.note("c"));

@@ -202,15 +202,18 @@ abstract class RetiredStage {
   }
 
   void mark(Path capture, Captures.State state) throws IOException {
-    ports.captures().mark(capture, Disk.OWNER, new Captures.Mark(state, Optional.empty()));
+    ports.captures().setStatus(capture, Disk.OWNER, new Captures.Mark(state, Optional.empty()));
   }
 
   List<Captures.State> states() throws IOException {
-    return ports.captures().list(db, false).stream().map(stored -> stored.mark().state()).toList();
+    return ports.captures().list(db, false).stream()
+        .map(stored -> stored.status().state())
+        .toList();
   }
 
   Backlog backlog() throws IOException {
-    return Backlog.read(ports, app.keeper, db, Backlog.retiredLinks(ports, db), List.of(), false);
+    return Backlog.read(
+        ports, app.descriptorCache, db, Backlog.retiredLinks(ports, db), List.of(), false);
   }
 
   RescueReport rescue(RepairOptions job, String... names) throws Refusal {

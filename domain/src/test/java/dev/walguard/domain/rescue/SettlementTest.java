@@ -28,7 +28,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class SettlementTest extends RetiredStage {
-  private final Settlement settlement = new Settlement(ports, app.keeper, db, app.events::add);
+  private final Settlement resolver =
+      new Settlement(ports, app.descriptorCache, db, app.events::add);
   private byte[] wal;
 
   @BeforeEach
@@ -53,19 +54,19 @@ class SettlementTest extends RetiredStage {
     capture(wal, seen());
     disk.write(db.wal(), new byte[0]);
     disk.write(db.shm(), new byte[8]);
-    settlement.beforeOpen(true);
+    resolver.beforeOpen(true);
     assertReplayed();
     assertThat(ports.lookup().identity(db.wal())).contains(kept.wal());
     assertThat(disk.exists(db.shm())).isFalse();
     assertThat(states()).isEmpty();
-    assertThat(settlement.mentionWaiting()).isFalse();
+    assertThat(resolver.reportWaiting()).isFalse();
   }
 
   @Test
   void aCaptureThatIsLongerThanTheLinkIsCopiedBackAndBothGo() throws Exception {
     lose(Arrays.copyOf(wal, (int) log(wal).committed().get(2).offset()));
     capture(wal, based());
-    settlement.beforeOpen(true);
+    resolver.beforeOpen(true);
     assertReplayed();
     assertThat(states()).isEmpty();
     assertThat(world.side("links")).isEmpty();
@@ -75,7 +76,7 @@ class SettlementTest extends RetiredStage {
   void theDatabaseCanBeUsedAfterAReplayThoughADescriptorStaysOpen() throws Exception {
     capture(wal, based());
     try (OpenFile other = app.program.open(db.main(), false)) {
-      assertThat(settlement.replay(backlog(), waiting(), false)).isTrue();
+      assertThat(resolver.replay(backlog(), waiting(), false)).isTrue();
       assertThat(other.lockedByAnother(LockRange.DATABASE)).isEmpty();
     }
     assertThat(states()).isEmpty();
@@ -85,7 +86,7 @@ class SettlementTest extends RetiredStage {
   void ofTwoReplayableGenerationsTheNewerIsReplayedAndTheOlderWaits() throws Exception {
     Path older = capture(wal(World.note("older")), based());
     capture(wal, based());
-    settlement.beforeOpen(true);
+    resolver.beforeOpen(true);
     assertReplayed();
     assertThat(world.side("captures")).containsExactly(older);
     assertThat(states()).containsExactly(Captures.State.PASSED);
@@ -95,13 +96,13 @@ class SettlementTest extends RetiredStage {
   void aReadOnlyOpenChangesNothing() throws Exception {
     lose(wal);
     Map<Path, String> before = disk.snapshot(db.folder());
-    settlement.beforeOpen(false);
+    resolver.beforeOpen(false);
     assertThat(disk.snapshot(db.folder())).isEqualTo(before);
   }
 
   @Test
   void anOpenWithNothingToSettleMakesNoSideFolder() throws Exception {
-    settlement.beforeOpen(true);
+    resolver.beforeOpen(true);
     assertThat(disk.exists(db.sideFolder())).isFalse();
   }
 
@@ -109,19 +110,19 @@ class SettlementTest extends RetiredStage {
   void linksOfADeletedDatabaseAreLeftAlone() throws Exception {
     Links.Kept kept = lose(wal);
     disk.delete(db.main());
-    settlement.beforeOpen(true);
-    assertThat(settlement.retiredLinks()).containsExactly(kept);
+    resolver.beforeOpen(true);
+    assertThat(resolver.retiredLinks()).containsExactly(kept);
   }
 
   @Test
   void aFileThatNeedsItsWalIsRefusedToReadersAndMendedForWriters() throws Exception {
     backfill(wal, 0);
     capture(wal, based().index(index(wal, 0, 2)));
-    assertThat(World.assertRefused(Cause.DELETED_WAL, () -> settlement.beforeOpen(false)))
+    assertThat(World.assertRefused(Cause.DELETED_WAL, () -> resolver.beforeOpen(false)))
         .hasMessageContaining("is not whole without it")
         .hasMessageEndingWith("Nothing was opened or changed. Run: walguard rescue /data/app.db");
-    settlement.check(true);
-    settlement.beforeOpen(true);
+    resolver.check(true);
+    resolver.beforeOpen(true);
     assertReplayed();
   }
 
@@ -131,8 +132,8 @@ class SettlementTest extends RetiredStage {
     backfill(wal, 0);
     world.deleteSidecars();
     Map<Path, String> before = world.files();
-    World.assertRefused(Cause.DELETED_WAL, () -> settlement.check(true));
-    World.assertRefused(Cause.DELETED_WAL, () -> settlement.beforeOpen(true));
+    World.assertRefused(Cause.DELETED_WAL, () -> resolver.check(true));
+    World.assertRefused(Cause.DELETED_WAL, () -> resolver.beforeOpen(true));
     assertThat(world.files()).isEqualTo(before);
   }
 
@@ -142,7 +143,7 @@ class SettlementTest extends RetiredStage {
     capture(wal, seen());
     backfill(wal, 2, 3);
 
-    settlement.beforeOpen(true);
+    resolver.beforeOpen(true);
 
     assertThat(states()).isNotEmpty().containsOnly(Captures.State.PASSED);
   }
@@ -152,7 +153,7 @@ class SettlementTest extends RetiredStage {
     lose(wal);
     capture(wal, seen().witnessed(false));
     backfill(wal, 2, 3);
-    settlement.beforeOpen(true);
+    resolver.beforeOpen(true);
     assertThat(world.side("links")).isEmpty();
     assertThat(states()).isEmpty();
     assertThat(app.events).isEmpty();
@@ -162,13 +163,13 @@ class SettlementTest extends RetiredStage {
   void whatCannotBeReplayedBecomesACaptureOfWhichEachOpenTells() throws Exception {
     lose(wal);
     touchMain();
-    settlement.beforeOpen(true);
+    resolver.beforeOpen(true);
     assertThat(world.side("links")).isEmpty();
     assertThat(states()).containsExactly(Captures.State.PASSED);
     Map<Path, String> passed = disk.snapshot(db.folder());
-    settlement.beforeOpen(true);
+    resolver.beforeOpen(true);
     assertThat(disk.snapshot(db.folder())).isEqualTo(passed);
-    assertThat(settlement.mentionWaiting()).isTrue();
+    assertThat(resolver.reportWaiting()).isTrue();
     assertThat(told(Event.Type.CAPTURE_WAITING))
         .singleElement()
         .asString()
@@ -180,7 +181,7 @@ class SettlementTest extends RetiredStage {
   void eachCaptureOfAGenerationIsMarkedAsPassed() throws Exception {
     mark(capture(wal, unseen()), Captures.State.PASSED);
     capture(wal, seen());
-    settlement.beforeOpen(true);
+    resolver.beforeOpen(true);
     assertThat(states()).containsExactly(Captures.State.PASSED, Captures.State.PASSED);
   }
 
@@ -189,15 +190,15 @@ class SettlementTest extends RetiredStage {
     Links.Kept kept = lose(wal);
     touchMain();
     app.program.fail("Captures.save", BROKEN);
-    settlement.beforeOpen(true);
-    assertThat(settlement.retiredLinks()).containsExactly(kept);
+    resolver.beforeOpen(true);
+    assertThat(resolver.retiredLinks()).containsExactly(kept);
   }
 
   @Test
   void aCaptureWithoutItsManifestIsMentioned() throws Exception {
     Path folder = capture(wal, based());
     disk.delete(folder.resolve("manifest.json"));
-    assertThat(settlement.mentionWaiting()).isTrue();
+    assertThat(resolver.reportWaiting()).isTrue();
     assertThat(told(Event.Type.CAPTURE_WAITING))
         .singleElement()
         .asString()
@@ -207,10 +208,10 @@ class SettlementTest extends RetiredStage {
   @Test
   void nothingIsMentionedThatIsMergedOrCheckpointed() throws Exception {
     mark(capture(wal, seen()), Captures.State.MERGED);
-    assertThat(settlement.anythingWaits()).isFalse();
+    assertThat(resolver.anythingWaits()).isFalse();
     lose(wal);
     backfill(wal, 2, 3);
-    assertThat(settlement.mentionWaiting()).isFalse();
+    assertThat(resolver.reportWaiting()).isFalse();
     assertThat(app.events).isEmpty();
   }
 
@@ -219,15 +220,15 @@ class SettlementTest extends RetiredStage {
   void aSideFolderThatCannotBeReadIsNotMentioned(String call) throws Exception {
     lose(wal);
     app.program.fail(call, BROKEN);
-    assertThat(settlement.mentionWaiting()).isFalse();
+    assertThat(resolver.reportWaiting()).isFalse();
   }
 
   @Test
   void aSideFolderThatCannotBeListedDoesNotBlockAnOpen() throws Exception {
     lose(wal);
     app.program.fail("Links.list", BROKEN);
-    settlement.beforeOpen(true);
-    assertThat(settlement.retiredLinks()).isEmpty();
+    resolver.beforeOpen(true);
+    assertThat(resolver.retiredLinks()).isEmpty();
     assertThat(world.bodies()).containsExactly("n001");
   }
 
@@ -235,7 +236,7 @@ class SettlementTest extends RetiredStage {
   void aWalThatIsStillHeldIsNotSettled() throws Exception {
     world.app().open().write(World.note("held"));
     world.deleteSidecars();
-    World.assertRefused(Cause.DELETED_WAL, () -> settlement.beforeOpen(true));
+    World.assertRefused(Cause.DELETED_WAL, () -> resolver.beforeOpen(true));
     assertThat(disk.exists(db.wal())).isFalse();
   }
 
@@ -243,18 +244,17 @@ class SettlementTest extends RetiredStage {
   void linksThatGoWhileHoldersAreLookedForAreNotSettled() throws Exception {
     Links.Kept kept = lose(wal);
     app.program.before("Descriptors.scan", 1, () -> disk.link(kept.walLink(), db.wal()));
-    assertThat(settlement.tidy(false).applied()).isEmpty();
+    assertThat(resolver.removeApplied(false).applied()).isEmpty();
     assertThat(world.side("links")).containsExactly(kept.folder());
   }
 
   @Test
   void anOpenIsRefusedOnlyForCommitsInTheLinksThatItMissed() throws Exception {
     capture(wal(World.note("older")), seen());
-    settlement.refuseMissed(List.of());
-    settlement.refuseMissed(List.of(lose(new byte[0])));
+    resolver.refuseMissed(List.of());
+    resolver.refuseMissed(List.of(lose(new byte[0])));
     Links.Kept missed = lose(wal);
-    assertThat(
-            World.assertRefused(Cause.DELETED_WAL, () -> settlement.refuseMissed(List.of(missed))))
+    assertThat(World.assertRefused(Cause.DELETED_WAL, () -> resolver.refuseMissed(List.of(missed))))
         .hasMessageContaining("while this process was opening");
   }
 
@@ -270,7 +270,7 @@ class SettlementTest extends RetiredStage {
       default -> spoil(folder);
     }
     Map<Path, String> before = disk.snapshot(db.folder());
-    assertThat(settlement.replay(backlog(), retired, false)).isFalse();
+    assertThat(resolver.replay(backlog(), retired, false)).isFalse();
     assertThat(disk.snapshot(db.folder())).isEqualTo(before);
   }
 
@@ -278,7 +278,7 @@ class SettlementTest extends RetiredStage {
   void aSpoiledCaptureDoesNotStopTheReplayOfItsLink() throws Exception {
     lose(wal);
     spoil(capture(wal, seen()));
-    settlement.beforeOpen(true);
+    resolver.beforeOpen(true);
     assertReplayed();
   }
 
@@ -286,7 +286,7 @@ class SettlementTest extends RetiredStage {
   void aReplayThatFailsKeepsTheCapture() throws Exception {
     Path folder = capture(wal, based());
     app.program.fail("Draft.publish", BROKEN);
-    assertThatThrownBy(() -> settlement.beforeOpen(true)).isSameAs(BROKEN);
+    assertThatThrownBy(() -> resolver.beforeOpen(true)).isSameAs(BROKEN);
     assertThat(world.side("captures")).containsExactly(folder);
     assertThat(world.side("scratch")).isEmpty();
   }
@@ -302,17 +302,17 @@ class SettlementTest extends RetiredStage {
           }
           return result;
         });
-    settlement.beforeOpen(true);
+    resolver.beforeOpen(true);
     assertReplayed();
   }
 
   @Test
   void theLockIsHeldForTheWorkAndKeepsASecondSettlerOut() throws Exception {
     App other = world.app();
-    Settlement second = new Settlement(other.ports, other.keeper, db, other.events::add);
+    Settlement second = new Settlement(other.ports, other.descriptorCache, db, other.events::add);
     Watch impatient = (stage, done, total) -> world.machine.pass(Duration.ofSeconds(30));
     Refusal refusal =
-        settlement.locked(
+        resolver.locked(
             Watch.NONE,
             () -> World.assertRefused(Cause.LOCKED, () -> second.locked(impatient, () -> "ran")));
     assertThat(refusal).hasMessageContaining("after 60 s");
@@ -323,7 +323,7 @@ class SettlementTest extends RetiredStage {
   void aNewerGenerationThatHasToWaitDoesNotKeepAnOlderOneFromItsReplay() throws Exception {
     capture(wal, based());
     capture(wal(World.note("unproven")), seen());
-    settlement.beforeOpen(true);
+    resolver.beforeOpen(true);
     assertReplayed();
   }
 
@@ -332,7 +332,7 @@ class SettlementTest extends RetiredStage {
     lose(wal);
     Path longer = capture(continued(wal, World.note("c")), based());
     FileId captured = ports.lookup().identity(longer.resolve(Copies.WAL)).orElseThrow();
-    settlement.beforeOpen(true);
+    resolver.beforeOpen(true);
     assertThat(world.bodies()).containsExactly("n001", "a", "b", "c");
     assertThat(ports.lookup().identity(db.wal()))
         .as("a copy, so that writes cannot spoil the capture")

@@ -31,12 +31,13 @@ class VerdictTest extends RetiredStage {
   }
 
   private Fate fate() throws IOException {
-    Backlog backlog = backlog();
+    Backlog retiredGenerations = backlog();
     List<Retired> all =
-        Stream.concat(backlog.waiting().stream(), backlog.applied().stream()).toList();
+        Stream.concat(retiredGenerations.waiting().stream(), retiredGenerations.applied().stream())
+            .toList();
     assertThat(all).hasSize(1);
     assertThat(app.openFiles()).isEmpty();
-    return all.get(0).fate();
+    return all.get(0).replayStatus();
   }
 
   @Test

@@ -32,7 +32,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class VigilTest extends RetiredWalFixture {
-  private final Vigil vigil = new Vigil(ports, app.keeper, db);
+  private final Vigil follower = new Vigil(ports, app.descriptorCache, db);
 
   private Engine holderOfADeletedWal() throws IOException {
     Engine holder = connect(gateway, "a");
@@ -41,12 +41,12 @@ class VigilTest extends RetiredWalFixture {
   }
 
   private List<Holder> holders() throws IOException {
-    return new HolderSearch(ports, app.keeper).glance(db);
+    return new HolderSearch(ports, app.descriptorCache).scanOnce(db);
   }
 
-  private List<Long> attend() throws Refusal, IOException {
-    vigil.attend(holders());
-    return vigil.saved().stream().map(Capturing.Saved::commits).toList();
+  private List<Long> follow() throws Refusal, IOException {
+    follower.follow(holders());
+    return follower.saved().stream().map(Capturing.Saved::commits).toList();
   }
 
   private void denyOtherProcessesDescriptors() {
@@ -65,11 +65,11 @@ class VigilTest extends RetiredWalFixture {
     Engine holder = holderOfADeletedWal();
     renameOver();
     for (String body : List.of("b", "c", "d", "e")) {
-      attend();
+      follow();
       holder.run(World.note(body));
       pass(1000);
     }
-    vigil.finish();
+    follower.finish();
     assertThat(captures()).extracting(Captures.Stored::hasMain).containsExactly(true, false);
     assertThat(bodiesOf(captures().get(0).main(), captures().get(1).wal()))
         .containsExactly("n001", "a", "b", "c", "d", "e");
@@ -79,12 +79,12 @@ class VigilTest extends RetiredWalFixture {
   void aCaptureFromBeforeTheWalStartedAgainInAReplacedFileStays() throws Exception {
     Engine holder = holderOfADeletedWal();
     renameOver();
-    attend();
+    follow();
     holder.run(World.note("b"));
-    vigil.save();
+    follower.save();
     gateway.open(holders().get(1).descriptor(), true).resize(0);
 
-    vigil.finish();
+    follower.finish();
 
     assertThat(manifests()).extracting(CaptureManifest::commits).containsExactly(1L, 2L);
   }
@@ -93,13 +93,13 @@ class VigilTest extends RetiredWalFixture {
   void anEarlierCaptureThatAnotherVigilHasRemovedIsNoFailure() throws Exception {
     Engine holder = holderOfADeletedWal();
     renameOver();
-    attend();
+    follow();
     holder.run(World.note("b"));
-    vigil.save();
-    ports.captures().remove(vigil.saved().get(0).folder());
+    follower.save();
+    ports.captures().remove(follower.saved().get(0).folder());
     holder.run(World.note("c"));
 
-    vigil.finish();
+    follower.finish();
 
     assertThat(bodiesOf(captures().get(0).main(), captures().get(1).wal()))
         .containsExactly("n001", "a", "b", "c");
@@ -118,7 +118,7 @@ class VigilTest extends RetiredWalFixture {
   @Test
   void aDeletedWalIsSavedWithTheFileThatItBelongsOn() throws Exception {
     holderOfADeletedWal();
-    assertThat(attend()).containsExactly(1L);
+    assertThat(follow()).containsExactly(1L);
     assertThat(bodiesOf(db.main(), captures().get(0).wal())).containsExactly("n001", "a");
     assertThat(onlyManifest())
         .extracting(CaptureManifest::cause, CaptureManifest::stillHeld, CaptureManifest::main)
@@ -132,7 +132,7 @@ class VigilTest extends RetiredWalFixture {
     Engine holder = holderOfADeletedWal();
     Engine second = connect(other, "b");
     FileStamp before = stamp();
-    attend();
+    follow();
     assertThat(List.of(holder.checkpoint(), second.checkpoint())).containsOnly(false);
     second.close();
     holder.close();
@@ -145,9 +145,9 @@ class VigilTest extends RetiredWalFixture {
     Engine holder = holderOfADeletedWal();
     Engine second = connect(other);
     app.program.open(db.main(), false);
-    attend();
-    vigil.close();
-    assertThat(vigil.saved()).isEmpty();
+    follow();
+    follower.close();
+    assertThat(follower.saved()).isEmpty();
     assertThat(List.of(holder.checkpoint(), second.checkpoint())).containsOnly(true);
     second.close();
     holder.close();
@@ -158,12 +158,12 @@ class VigilTest extends RetiredWalFixture {
   @Test
   void aGrowingWalIsCopiedOnceASecondAndOnlyTheLatestCopyKept() throws Exception {
     Engine holder = holderOfADeletedWal();
-    attend();
+    follow();
     holder.run(World.note("b"));
     pass(900);
-    assertThat(attend()).containsExactly(1L);
+    assertThat(follow()).containsExactly(1L);
     pass(100);
-    assertThat(attend()).containsExactly(2L);
+    assertThat(follow()).containsExactly(2L);
     assertThat(onlyManifest().commits()).isEqualTo(2);
   }
 
@@ -171,21 +171,21 @@ class VigilTest extends RetiredWalFixture {
   void slowCopiesTakeATenthOfTheTimeAtMost() throws Exception {
     Engine holder = holderOfADeletedWal();
     app.program.before("Captures.save", 1, () -> pass(1000));
-    attend();
+    follow();
     holder.run(World.note("b"));
     pass(8900);
-    assertThat(attend()).containsExactly(1L);
+    assertThat(follow()).containsExactly(1L);
     pass(200);
-    assertThat(attend()).containsExactly(2L);
+    assertThat(follow()).containsExactly(2L);
   }
 
   @Test
   void aWalThatHasNotChangedIsNotCopiedAgain() throws Exception {
     holderOfADeletedWal();
-    attend();
+    follow();
     app.program.fail("Captures.save", broken);
     pass(2000);
-    assertThat(attend()).containsExactly(1L);
+    assertThat(follow()).containsExactly(1L);
   }
 
   @Test
@@ -193,19 +193,19 @@ class VigilTest extends RetiredWalFixture {
     connect(gateway, "a");
     OpenFile wal = gateway.open(db.wal(), true);
     world.deleteSidecars();
-    attend();
+    follow();
     wal.write(wal.size(), new byte[10], 10);
-    vigil.save();
+    follower.save();
     assertThat(onlyManifest().commits()).isEqualTo(1);
   }
 
   @Test
   void aSecondDeletedWalIsSavedAtOnceWithItsOwnIndex() throws Exception {
     holderOfADeletedWal();
-    attend();
+    follow();
     connect(other, "b", "c");
     world.deleteSidecars();
-    assertThat(attend()).containsExactly(1L, 2L);
+    assertThat(follow()).containsExactly(1L, 2L);
     assertThat(manifests())
         .allSatisfy(
             manifest ->
@@ -217,17 +217,17 @@ class VigilTest extends RetiredWalFixture {
   void aProcessWithBothGenerationsHasItsRetiredOneSaved() throws Exception {
     holderOfADeletedWal();
     connect(gateway);
-    assertThat(attend()).containsExactly(1L);
+    assertThat(follow()).containsExactly(1L);
     assertThat(onlyManifest().index().map(Headers.WalIndex::frames)).contains(1L);
   }
 
   @Test
   void theLastCommitsAreSavedAfterTheHolderWasKilled() throws Exception {
     Engine holder = holderOfADeletedWal();
-    attend();
+    follow();
     holder.run(World.note("b"));
     gateway.kill();
-    vigil.finish();
+    follower.finish();
     assertThat(onlyManifest().stillHeld()).isFalse();
     assertThat(bodiesOf(db.main(), captures().get(0).wal())).containsExactly("n001", "a", "b");
   }
@@ -237,10 +237,10 @@ class VigilTest extends RetiredWalFixture {
     connect(gateway, "a");
     disk.link(db.wal(), Path.of("/data/aside"));
     delete("wal");
-    assertThat(attend()).containsExactly(1L);
+    assertThat(follow()).containsExactly(1L);
     disk.link(Path.of("/data/aside"), db.wal());
-    vigil.finish();
-    assertThat(vigil.saved()).isEmpty();
+    follower.finish();
+    assertThat(follower.saved()).isEmpty();
     assertThat(captures()).isEmpty();
   }
 
@@ -249,10 +249,10 @@ class VigilTest extends RetiredWalFixture {
     connect(gateway, "a");
     disk.link(db.wal(), Path.of("/data/aside"));
     delete("main wal");
-    attend();
+    follow();
     disk.link(Path.of("/data/aside"), db.wal());
 
-    vigil.finish();
+    follower.finish();
 
     assertThat(captures()).anyMatch(Captures.Stored::hasMain);
   }
@@ -261,20 +261,20 @@ class VigilTest extends RetiredWalFixture {
   void theGenerationAtThePathIsSavedUntilTheHolderHasGoneWithoutHarm() throws Exception {
     Engine holder = holderOfADeletedWal();
     connect(other, "b");
-    attend();
+    follow();
     assertThat(captures()).extracting(Captures.Stored::hasMain).containsExactly(false, true);
     assertThat(bodiesOf(captures().get(1).main(), captures().get(1).wal()))
         .containsExactly("n001", "b");
     holder.close();
-    vigil.finish();
-    assertThat(onlyManifest().salts()).isEqualTo(vigil.saved().get(0).salts());
+    follower.finish();
+    assertThat(onlyManifest().salts()).isEqualTo(follower.saved().get(0).salts());
   }
 
   @Test
   void aMainFileThatIsNotTheAncestorIsSavedToo() throws Exception {
     holderOfADeletedWal();
     disk.patch(db.main(), 0, backup());
-    attend();
+    follow();
     assertThat(manifests()).hasSize(2).allMatch(manifest -> manifest.base().isEmpty());
     assertThat(disk.read(captures().get(1).main())).isEqualTo(backup());
   }
@@ -288,9 +288,9 @@ class VigilTest extends RetiredWalFixture {
     if (replaced) {
       renameOver();
     }
-    attend();
+    follow();
     holder.run(World.note("b"));
-    vigil.finish();
+    follower.finish();
     assertThat(captures()).extracting(Captures.Stored::hasMain).containsExactly(true, false);
     assertThat(bodiesOf(captures().get(0).main(), captures().get(1).wal()))
         .containsExactly("n001", "a", "b");
@@ -298,7 +298,7 @@ class VigilTest extends RetiredWalFixture {
         .extracting(
             CaptureManifest::cause, CaptureManifest::base, manifest -> manifest.main().inode())
         .containsOnly(tuple("replaced", Optional.empty(), original.inode()));
-    vigil.close();
+    follower.close();
     assertThat(app.program.openFiles()).isEmpty();
   }
 
@@ -307,18 +307,18 @@ class VigilTest extends RetiredWalFixture {
   void aMainFileThatLosesItsNameDuringTheVigilIsSavedAndStays(boolean attendedSince)
       throws Exception {
     Engine holder = holderOfADeletedWal();
-    attend();
+    follow();
     delete("main");
     if (attendedSince) {
       pass(1000);
-      attend();
+      follow();
       assertThat(manifests()).extracting(CaptureManifest::cause).containsExactly("replaced");
     }
     holder.run(World.note("b"));
     gateway.kill();
 
-    vigil.finish();
-    vigil.close();
+    follower.finish();
+    follower.close();
 
     List<Captures.Stored> captures = captures();
     assertThat(captures.get(0).hasMain()).isTrue();
@@ -331,7 +331,7 @@ class VigilTest extends RetiredWalFixture {
   void withoutRoomForSuchAMainFileTheWalIsStillSavedAndTheMainFileOnceThereIsRoom()
       throws Exception {
     Engine holder = holderOfADeletedWal();
-    attend();
+    follow();
     delete("main");
     holder.run(World.note("b"));
     app.program.hook(
@@ -340,10 +340,10 @@ class VigilTest extends RetiredWalFixture {
                 ? Optional.of(new FileLookup.Space(2000, 1L << 30))
                 : call.proceed());
 
-    assertThatThrownBy(vigil::save).hasMessageContaining("no space left");
+    assertThatThrownBy(follower::save).hasMessageContaining("no space left");
     assertThat(captures()).extracting(Captures.Stored::hasMain).containsExactly(false);
     app.program.hook(Program.Call::proceed);
-    vigil.save();
+    follower.save();
 
     assertThat(bodiesOf(captures().get(0).main(), captures().get(0).wal()))
         .containsExactly("n001", "a", "b");
@@ -355,7 +355,7 @@ class VigilTest extends RetiredWalFixture {
     other.open(db.wal(), true);
     gateway.kill();
     delete("main wal shm");
-    assertThat(attend()).containsExactly(1L);
+    assertThat(follow()).containsExactly(1L);
     assertThat(onlyManifest().cause()).isEqualTo("replaced");
   }
 
@@ -363,7 +363,7 @@ class VigilTest extends RetiredWalFixture {
   void aDescriptorThatCannotBeReadIsRefusedWithTheWayOut() throws Exception {
     holderOfADeletedWal();
     denyOtherProcessesDescriptors();
-    assertThat(World.assertRefused(Cause.DELETED_WAL, this::attend))
+    assertThat(World.assertRefused(Cause.DELETED_WAL, this::follow))
         .hasMessageContaining(
             "pid 101 (gateway) holds a deleted /data/app.db-wal that cannot be read from here");
   }
@@ -375,7 +375,7 @@ class VigilTest extends RetiredWalFixture {
     holder.checkpoint();
     world.deleteSidecars();
     denyOtherProcessesDescriptors();
-    assertThat(attend()).containsExactly(1L);
+    assertThat(follow()).containsExactly(1L);
     assertThat(onlyManifest().base().map(Links.Baseline::main)).contains(stamp());
   }
 
@@ -386,8 +386,8 @@ class VigilTest extends RetiredWalFixture {
     app.program.kill();
     world.deleteSidecars();
     holderOfADeletedWal();
-    try (Vigil own = new Vigil(rescuer.ports, rescuer.keeper, db)) {
-      own.attend(new HolderSearch(rescuer.ports, rescuer.keeper).glance(db));
+    try (Vigil own = new Vigil(rescuer.ports, rescuer.descriptorCache, db)) {
+      own.follow(new HolderSearch(rescuer.ports, rescuer.descriptorCache).scanOnce(db));
     }
     assertThat(onlyManifest().commits()).isEqualTo(1);
   }
@@ -397,14 +397,14 @@ class VigilTest extends RetiredWalFixture {
     holderOfADeletedWal();
     List<Holder> seen = holders();
     gateway.kill();
-    vigil.attend(seen);
-    assertThat(vigil.saved()).isEmpty();
+    follower.follow(seen);
+    assertThat(follower.saved()).isEmpty();
   }
 
   @Test
   void aDescriptorNumberThatIsAnotherFilesByNowIsLeftAlone() throws Exception {
     connect(gateway, "a");
-    vigil.attend(
+    follower.follow(
         List.of(
             new Holder(
                 gateway.pid,
@@ -422,9 +422,9 @@ class VigilTest extends RetiredWalFixture {
   @Test
   void aGlimpseDescribesTheWalWithoutSavingOrLockingAnything() throws Exception {
     Engine holder = holderOfADeletedWal();
-    List<Retired> found = vigil.glimpse(holders());
+    List<Retired> found = follower.describeWithoutSaving(holders());
     assertThat(found)
-        .extracting(retired -> retired.manifest().commits(), Retired::fate)
+        .extracting(retired -> retired.manifest().commits(), Retired::replayStatus)
         .containsExactly(tuple(1L, Retired.Fate.WAITING));
     assertThat(bodiesOf(db.main(), found.get(0).wal())).containsExactly("n001", "a");
     assertThat(disk.exists(db.sideFolder())).isFalse();

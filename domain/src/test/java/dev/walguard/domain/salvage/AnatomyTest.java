@@ -47,12 +47,12 @@ class AnatomyTest {
 
   private final Dissection lab = new Dissection();
 
-  private static String needs(Anatomy anatomy) {
-    return ((anatomy.headerMended() ? "header " : "")
-            + (anatomy.schemaBroken() ? "schema " : "")
-            + (anatomy.treesBroken() ? "trees " : "")
-            + (anatomy.needsRebuild() ? "rebuild " : "")
-            + (anatomy.needsSalvage() ? "salvage" : ""))
+  private static String needs(Anatomy analysis) {
+    return ((analysis.headerMended() ? "header " : "")
+            + (analysis.schemaBroken() ? "schema " : "")
+            + (analysis.treesBroken() ? "trees " : "")
+            + (analysis.needsRebuild() ? "rebuild " : "")
+            + (analysis.needsSalvage() ? "salvage" : ""))
         .strip();
   }
 
@@ -132,27 +132,27 @@ class AnatomyTest {
       Consumer<Sheets> damage, String needs, List<String> findings) throws Exception {
     Sheets sheets = file(INDEXED);
     damage.accept(sheets);
-    Anatomy anatomy = lab.of(sheets);
-    assertThat(needs(anatomy)).isEqualTo(needs);
-    assertThat(findings(anatomy)).isEqualTo(findings);
+    Anatomy analysis = lab.of(sheets);
+    assertThat(needs(analysis)).isEqualTo(needs);
+    assertThat(findings(analysis)).isEqualTo(findings);
   }
 
   @Test
   void onlyTheTreeThatDamageReachedIsBroken() throws Exception {
-    Anatomy anatomy = lab.of(zeroLeaf(file(INDEXED), "notes", 0));
-    assertThat(Stream.of("notes", "by_body", "absent").filter(anatomy::isBroken))
+    Anatomy analysis = lab.of(zeroLeaf(file(INDEXED), "notes", 0));
+    assertThat(Stream.of("notes", "by_body", "absent").filter(analysis::isBroken))
         .containsExactly("notes");
   }
 
   @Test
   void lookingLeavesNothingBehindOnceClosed() throws Exception {
     Sheets sheets = file(INDEXED);
-    try (Anatomy anatomy = lab.of(sheets)) {
-      assertThat(anatomy.header()).isEqualTo(sheets.header);
-      assertThat(anatomy.survey().tables()).hasSize(1);
+    try (Anatomy analysis = lab.of(sheets)) {
+      assertThat(analysis.header()).isEqualTo(sheets.header);
+      assertThat(analysis.pageScan().tables()).hasSize(1);
     }
     assertThat(lab.app.openFiles()).isEmpty();
-    assertThat(lab.world.disk.list(lab.bench.scratch().folder())).hasSize(1);
+    assertThat(lab.world.disk.list(lab.workspace.scratch().folder())).hasSize(1);
   }
 
   static Stream<Arguments> unreadable() throws IOException {
@@ -174,7 +174,7 @@ class AnatomyTest {
   void aFileThatCannotBeTakenApartIsClosedAndHasNoSchema(
       byte[] bytes, Finding.Kind kind, boolean problem) throws IOException {
     Path file = lab.save(bytes);
-    assertThatThrownBy(() -> Anatomy.of(lab.bench, file, Sources.NONE))
+    assertThatThrownBy(() -> Anatomy.of(lab.workspace, file, Sources.NONE))
         .isInstanceOfSatisfying(
             Anatomy.Unreadable.class,
             e ->
@@ -217,50 +217,50 @@ class AnatomyTest {
 
   @Test
   void onlyFullTextIndexesWhoseContentIsThereCanBeRebuilt() throws Exception {
-    Anatomy anatomy =
+    Anatomy analysis =
         lab.of(
             file(
                 World.NOTES
                     + "CREATE VIRTUAL TABLE own USING fts5(body); CREATE VIRTUAL TABLE outer USING fts5(body, content=NOTES);"
                     + "CREATE VIRTUAL TABLE bare USING fts5(body, content=''); CREATE VIRTUAL TABLE stray USING fts5(body, content=gone);"
                     + "CREATE VIRTUAL TABLE boxes USING rtree(id, content=notes);"));
-    assertThat(anatomy.virtualTables()).hasSize(5);
-    assertThat(anatomy.rebuildable())
+    assertThat(analysis.virtualTables()).hasSize(5);
+    assertThat(analysis.rebuildable())
         .extracting(Catalog.VirtualTable::name)
         .containsExactly("own", "outer");
   }
 
   @Test
   void aFullTextIndexNamesTheRowsThatItsContentLost() throws Exception {
-    Anatomy anatomy = lab.of(zeroLeaf(file(SEARCH), "search_content", 1));
-    assertThat(anatomy.lostText(anatomy.virtualTables().get(0))).containsExactly(5L, 6L, 7L, 8L);
+    Anatomy analysis = lab.of(zeroLeaf(file(SEARCH), "search_content", 1));
+    assertThat(analysis.lostText(analysis.virtualTables().get(0))).containsExactly(5L, 6L, 7L, 8L);
     assertThat(
-            anatomy.lostText(
+            analysis.lostText(
                 new Catalog.VirtualTable(
                     "search", "fts5", Optional.of("search_content"), List.of())))
         .isEmpty();
     assertThat(
-            anatomy.lostText(
+            analysis.lostText(
                 new Catalog.VirtualTable(
                     "search", "fts5", Optional.of("other"), List.of("search_docsize"))))
         .isEmpty();
-    assertThat(anatomy.reckoning().damagedFullTextShadows()).isEmpty();
+    assertThat(analysis.damageReporter().damagedFullTextShadows()).isEmpty();
   }
 
   @Test
   void damageToAFullTextIndexIsNoLossAndIsNotFilledFromABackup() throws Exception {
     Sheets sheets = zeroLeaf(file(SEARCH), "search_data", 1);
-    Anatomy anatomy =
+    Anatomy analysis =
         lab.of(
             edit(
                 sheets,
                 sheets.leaves("search_docsize").get(0),
                 rows -> rows.set(0, rows.get(0).nextToDamage())));
-    anatomy.compareWith(lab.of(file(SEARCH)), true);
-    assertThat(accounts(anatomy)).isEmpty();
-    assertThat(anatomy.reckoning().damagedFullTextShadows())
+    analysis.compareWith(lab.of(file(SEARCH)), true);
+    assertThat(accounts(analysis)).isEmpty();
+    assertThat(analysis.damageReporter().damagedFullTextShadows())
         .containsExactly("search_data", "search_docsize");
-    Rebuild.Result result = anatomy.rebuild(Map.of(), Optional.empty());
+    Rebuild.Result result = analysis.rebuild(Map.of(), Optional.empty());
     assertThat(result.sideTables()).isEmpty();
     assertThat(lab.read(result).rows("search_data")).hasSize(8);
   }
@@ -280,33 +280,33 @@ class AnatomyTest {
             file(
                 "CREATE TABLE notes(id INTEGER PRIMARY KEY, body TEXT, more);"
                     + World.notes(1, 12)));
-    Anatomy anatomy =
+    Anatomy analysis =
         lab.of(
             zeroLeaf(
                 file("CREATE TABLE notes(" + columns + ");" + World.notes(1, 12)), "notes", 1));
-    anatomy.compareWith(older, false);
-    assertThat(accounts(anatomy))
+    analysis.compareWith(older, false);
+    assertThat(accounts(analysis))
         .extracting(TableAccount::rowsInBackup, TableAccount::rowsBack)
         .containsExactly(tuple(found, 8L));
   }
 
   @Test
   void aBackupWithoutTheTableIsNoHelp() throws Exception {
-    Anatomy anatomy = lab.of(zeroLeaf(file(PLAIN), "notes", 1));
-    anatomy.compareWith(lab.of(file("CREATE TABLE other(a)")), true);
-    assertThat(anatomy.reckoning().tables(Map.of(), Map.of()).get(0).rowsBack()).isEqualTo(8);
+    Anatomy analysis = lab.of(zeroLeaf(file(PLAIN), "notes", 1));
+    analysis.compareWith(lab.of(file("CREATE TABLE other(a)")), true);
+    assertThat(analysis.damageReporter().tables(Map.of(), Map.of()).get(0).rowsBack()).isEqualTo(8);
   }
 
   @Test
   void anEmptyTwinHasTheTablesAndIndexesButNoRowsTriggersOrWal() throws Exception {
-    Anatomy anatomy =
+    Anatomy analysis =
         lab.of(
             file(
                 World.WAL
                     + INDEXED
                     + Dissection.WORDS
                     + "CREATE TRIGGER noted AFTER INSERT ON notes"));
-    Tables twin = Tables.at(lab.world.disk, anatomy.emptyTwin());
+    Tables twin = Tables.at(lab.world.disk, analysis.emptyTwin());
     assertThat(twin.names()).containsExactly("notes", "by_body", "words");
     assertThat(twin.rows("notes")).isEmpty();
     assertThat(twin.complaints()).isEmpty();

@@ -42,12 +42,12 @@ class ClaimsTest {
     int last = file.sheets.add(new Sheet.Overflow(0));
     int first = file.sheets.add(new Sheet.Overflow(last));
     file.edit(file.leaf("notes", 1), 1, entry -> entry.withChain(first, 2));
-    Survey survey = file.survey();
-    Tree notes = survey.tree("notes").orElseThrow();
+    Survey pageScan = file.pageScan();
+    Tree notes = pageScan.tree("notes").orElseThrow();
     assertThat(notes.broken()).isFalse();
     assertThat(notes.digest).isEqualTo(plain);
     assertThat(notes.reached).hasSize(3);
-    assertThat(List.of(first, last)).allMatch(page -> survey.claims.owner(page) == notes.id);
+    assertThat(List.of(first, last)).allMatch(page -> pageScan.claims.owner(page) == notes.id);
   }
 
   @ParameterizedTest(name = "{0}")

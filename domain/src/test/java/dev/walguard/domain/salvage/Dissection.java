@@ -39,11 +39,11 @@ final class Dissection {
   final App app = world.app();
   final List<String> steps = new ArrayList<>();
   final Images images = app.ports.tools().images();
-  final Bench bench;
+  final Bench workspace;
 
   Dissection() {
     try {
-      bench =
+      workspace =
           new Bench(
               app.ports.tools(),
               app.ports.tools().scratches().in(FakeScratches.TEMPORARY),
@@ -97,8 +97,8 @@ final class Dissection {
     return edit(sheets, 1, rows -> rows.set(row, Entry.of(old.rowid(), values)));
   }
 
-  static List<String> findings(Anatomy anatomy) {
-    return anatomy.reckoning().findings().stream()
+  static List<String> findings(Anatomy analysis) {
+    return analysis.damageReporter().findings().stream()
         .map(
             found ->
                 "%s %s [%s] %s"
@@ -107,36 +107,37 @@ final class Dissection {
         .toList();
   }
 
-  static List<TableAccount> accounts(Anatomy anatomy) {
-    return anatomy.reckoning().tables(Map.of(), Map.of());
+  static List<TableAccount> accounts(Anatomy analysis) {
+    return analysis.damageReporter().tables(Map.of(), Map.of());
   }
 
-  static List<String> names(Anatomy anatomy) {
-    return anatomy.objects().stream().map(SchemaRow::name).toList();
+  static List<String> names(Anatomy analysis) {
+    return analysis.objects().stream().map(SchemaRow::name).toList();
   }
 
   Path save(byte[] bytes) throws IOException {
-    Path file = bench.scratch().newFile();
+    Path file = workspace.scratch().newFile();
     world.disk.write(file, bytes);
     return file;
   }
 
-  Anatomy of(Sheets sheets, Donor... donors) throws Exception {
+  Anatomy of(Sheets sheets, Donor... schemaSources) throws Exception {
     return of(
-        sheets, new Sources(Optional.empty(), List.of(donors), Optional.empty(), false, false));
+        sheets,
+        new Sources(Optional.empty(), List.of(schemaSources), Optional.empty(), false, false));
   }
 
   Anatomy of(Sheets sheets, Sources sources) throws Exception {
-    return Anatomy.of(bench, save(sheets.bytes()), sources);
+    return Anatomy.of(workspace, save(sheets.bytes()), sources);
   }
 
   Donor donor(Donor.Origin origin, String script) throws IOException {
-    return new Donor("the donor", bench.tools().catalog().compile(script), origin);
+    return new Donor("the donor", workspace.tools().catalog().compile(script), origin);
   }
 
   /** What SQLite finds in the result, which must hold what it promises and be sound once filled. */
   Tables read(Rebuild.Result result) throws Exception {
-    try (Anatomy again = Anatomy.of(bench, result.file(), Sources.NONE)) {
+    try (Anatomy again = Anatomy.of(workspace, result.file(), Sources.NONE)) {
       assertThat(again.digests()).isEqualTo(result.expected());
       assertThat(again.needsRebuild()).isFalse();
     }
@@ -147,7 +148,7 @@ final class Dissection {
     return tables;
   }
 
-  Tables rebuilt(Anatomy anatomy) throws Exception {
-    return read(anatomy.rebuild(Map.of(), Optional.empty()));
+  Tables rebuilt(Anatomy analysis) throws Exception {
+    return read(analysis.rebuild(Map.of(), Optional.empty()));
   }
 }

@@ -29,11 +29,11 @@ class EvidenceTest {
         new SurveyedFile(NOTES + BY_BODY)
             .fill("by_body", range(1, 24, id -> Entry.of(0, text(id * 2), id * 2)));
     int page = file.freed(notes(1, 49));
-    Survey survey = file.survey();
-    for (Cell row : survey.pages.tree(page).orElseThrow().cells()) {
+    Survey pageScan = file.pageScan();
+    for (Cell row : pageScan.pages.tree(page).orElseThrow().cells()) {
       assertThat(
-              new Evidence(survey.pages, survey.claims)
-                  .about(survey.tree("notes").orElseThrow(), row))
+              new Evidence(pageScan.pages, pageScan.claims)
+                  .about(pageScan.tree("notes").orElseThrow(), row))
           .as("row %d", row.rowid())
           .isEqualTo(row.rowid() % 2 == 0 ? Evidence.Says.THERE : Evidence.Says.NOT_THERE);
     }
@@ -110,10 +110,10 @@ class EvidenceTest {
     SurveyedFile file = twelveNotes(BY_BODY + BY_SIZE);
     file.rewrite(
         file.leaf("notes", 1), edited(5), Entry.of(6, null, "n006", 1), Entry.of(7, null, "n007"));
-    Anatomy anatomy = file.anatomy();
-    anatomy.inquireAbout("by_body");
-    anatomy.inquireAbout("by_size");
-    assertThat(anatomy.survey().tree("notes").orElseThrow().disputed)
+    Anatomy analysis = file.anatomy();
+    analysis.inquireAbout("by_body");
+    analysis.inquireAbout("by_size");
+    assertThat(analysis.pageScan().tree("notes").orElseThrow().disputed)
         .isEqualTo(Map.of(Key.ofRowid(5), 2, Key.ofRowid(6), 1));
   }
 
@@ -124,16 +124,17 @@ class EvidenceTest {
             .fill("words", words(1, 3))
             .fill("by_length", lengths(1, 3));
     file.edit(2, 1, entry -> Entry.of(0, "n002", 7));
-    Anatomy anatomy = file.anatomy();
-    anatomy.inquireAbout("by_length");
-    assertThat(anatomy.survey().tree("words").orElseThrow().disputed)
+    Anatomy analysis = file.anatomy();
+    analysis.inquireAbout("by_length");
+    assertThat(analysis.pageScan().tree("words").orElseThrow().disputed)
         .containsOnlyKeys(new Key(0, List.of(Entry.datum("n002"))));
   }
 
   private static Evidence.Says about(SurveyedFile file, Entry... rows) throws Exception {
     int page = file.freed(List.of(rows));
-    Survey survey = file.survey();
-    return new Evidence(survey.pages, survey.claims)
-        .about(survey.tree("notes").orElseThrow(), survey.pages.tree(page).orElseThrow().cells());
+    Survey pageScan = file.pageScan();
+    return new Evidence(pageScan.pages, pageScan.claims)
+        .about(
+            pageScan.tree("notes").orElseThrow(), pageScan.pages.tree(page).orElseThrow().cells());
   }
 }

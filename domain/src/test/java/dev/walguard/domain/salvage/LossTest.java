@@ -129,7 +129,7 @@ class LossTest {
     file.edit(file.leaf("notes", 1), 2, Entry::nextToDamage);
     assertThat(
             file.anatomy()
-                .reckoning()
+                .damageReporter()
                 .tables(Map.of("notes", "side"), Map.of("notes", Set.of(1L, 2L))))
         .containsExactly(
             TableAccount.untouched("notes", 9).rowsSetAside(3).sideTable("side").build());
@@ -255,28 +255,28 @@ class LossTest {
 
   @Test
   void aRowThatOnlyAnIndexRemembersIsTakenFromTheBackup() throws Exception {
-    Anatomy anatomy =
+    Anatomy analysis =
         new SurveyedFile(NOTES + BY_BODY)
             .fill("notes", notes(1, 3))
             .fill("by_body", bodies(1, 4))
             .anatomy();
-    anatomy.inquireAbout("by_body");
-    anatomy.compareWith(twelveNotes("").anatomy(), true);
-    assertThat(account(anatomy, "notes"))
+    analysis.inquireAbout("by_body");
+    analysis.compareWith(twelveNotes("").anatomy(), true);
+    assertThat(account(analysis, "notes"))
         .isEqualTo(
             TableAccount.untouched("notes", 4).rowsFromBackup(1).addKeysFromBackup("4").build());
   }
 
   private static TableAccount compared(SurveyedFile file, boolean fill) throws Exception {
-    Anatomy anatomy = file.anatomy();
-    anatomy.compareWith(twelveNotes("").anatomy(), fill);
-    return account(anatomy, "notes");
+    Anatomy analysis = file.anatomy();
+    analysis.compareWith(twelveNotes("").anatomy(), fill);
+    return account(analysis, "notes");
   }
 
   private static List<String> lostAfterInquiry(SurveyedFile file) throws Exception {
-    Anatomy anatomy = file.anatomy();
-    anatomy.inquireAbout("by_body");
-    return anatomy.reckoning().tables(Map.of(), Map.of()).stream()
+    Anatomy analysis = file.anatomy();
+    analysis.inquireAbout("by_body");
+    return analysis.damageReporter().tables(Map.of(), Map.of()).stream()
         .flatMap(account -> account.lostKeys().stream())
         .toList();
   }

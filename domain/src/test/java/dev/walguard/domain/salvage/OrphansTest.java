@@ -36,7 +36,7 @@ class OrphansTest {
     assertThat(file.tree("notes").digest).isEqualTo(before);
     assertThat(file.account("notes").whole()).isTrue();
     assertThat(file.progress.get("placing orphaned pages")).containsExactly(3L, 4L, 5L);
-    assertThat(file.survey().claims.owner(4)).isEqualTo(file.tree("notes").id);
+    assertThat(file.pageScan().claims.owner(4)).isEqualTo(file.tree("notes").id);
   }
 
   @Test
@@ -238,7 +238,7 @@ class OrphansTest {
     file.zeroRoot("by_body");
     assertThat(file.account("notes").lostKeys()).containsExactly("6", "7", "8");
     assertThat(file.progress.get("placing orphaned pages")).hasSize(3);
-    assertThat(file.survey().claims.owner(leaf)).isEqualTo(file.tree("by_body").id);
+    assertThat(file.pageScan().claims.owner(leaf)).isEqualTo(file.tree("by_body").id);
     file.countFree(1);
     assertThat(file.account("notes").lostKeys()).isEmpty();
     assertThat(file.progress.get("placing orphaned pages")).hasSize(3);

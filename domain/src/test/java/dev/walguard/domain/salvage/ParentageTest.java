@@ -175,15 +175,15 @@ class ParentageTest {
 
   private static List<String> owners(SurveyedFile file, List<Entry> rows) throws Exception {
     int number = file.freed(rows);
-    Survey survey = file.survey();
-    TreePage page = survey.pages.tree(number).orElseThrow();
-    Parentage parentage =
+    Survey pageScan = file.pageScan();
+    TreePage page = pageScan.pages.tree(number).orElseThrow();
+    Parentage ownerResolver =
         new Parentage(
-            survey.trees,
-            new Evidence(survey.pages, survey.claims),
-            survey.counters(),
-            survey.pages.count());
-    return parentage.narrow(page, parentage.withRoom(page)).stream()
+            pageScan.trees,
+            new Evidence(pageScan.pages, pageScan.claims),
+            pageScan.counters(),
+            pageScan.pages.count());
+    return ownerResolver.narrow(page, ownerResolver.withRoom(page)).stream()
         .map(claimant -> claimant.tree().shape.name())
         .toList();
   }

@@ -74,7 +74,7 @@ class RebuildTest {
   private boolean isRebuiltInPlace(Sheets sheets, int rows) throws Exception {
     Path file = lab.save(sheets.bytes());
     Rebuild.Result result =
-        Anatomy.of(lab.bench, file, Sources.NONE).rebuild(Map.of(), Optional.of(file));
+        Anatomy.of(lab.workspace, file, Sources.NONE).rebuild(Map.of(), Optional.of(file));
     assertThat(lab.read(result).rows("notes")).hasSize(rows);
     return result.file().equals(file);
   }
@@ -185,19 +185,19 @@ class RebuildTest {
 
   @Test
   void rowsFromABackupGoBackAndTheIndexIsFilledAnew() throws Exception {
-    Anatomy anatomy = lab.of(zeroLeaf(file(SIXTEEN), "people", 1));
-    anatomy.compareWith(lab.of(file(SIXTEEN)), true);
-    Rebuild.Result result = anatomy.rebuild(Map.of(), Optional.empty());
+    Anatomy analysis = lab.of(zeroLeaf(file(SIXTEEN), "people", 1));
+    analysis.compareWith(lab.of(file(SIXTEEN)), true);
+    Rebuild.Result result = analysis.rebuild(Map.of(), Optional.empty());
     assertThat(result.emptyIndexes()).containsExactly("by_name");
     assertThat(lab.read(result).rows("people")).isEqualTo(Tables.of(SIXTEEN).rows("people"));
   }
 
   @Test
   void rowsThatBreakARuleAreSetAsideByRowidOrElseByPosition() throws Exception {
-    Anatomy anatomy =
+    Anatomy analysis =
         lab.of(file(World.NOTES + World.BY_BODY + World.notes(11, 18) + WORDS + words(8)));
     Map<String, Set<Long>> breakers = Map.of("notes", Set.of(12L, 17L), "words", Set.of(7L));
-    Rebuild.Result result = anatomy.rebuild(breakers, Optional.empty());
+    Rebuild.Result result = analysis.rebuild(breakers, Optional.empty());
     Tables tables = lab.read(result);
     String why = "|it breaks a UNIQUE, NOT NULL, CHECK or type rule of its table|";
     assertThat(tables.rows("walguard_aside_notes"))
@@ -205,7 +205,7 @@ class RebuildTest {
     assertThat(tables.rows("walguard_aside_words")).containsExactly("10" + why + "null|w007|7");
     assertThat(tables.rows("notes")).hasSize(6).doesNotContain("12|n012", "17|n017");
     assertThat(result.emptyIndexes()).containsExactly("by_body");
-    assertThat(anatomy.reckoning().tables(result.sideTables(), breakers))
+    assertThat(analysis.damageReporter().tables(result.sideTables(), breakers))
         .containsExactlyInAnyOrder(
             TableAccount.untouched("notes", 6)
                 .rowsSetAside(2)
@@ -221,8 +221,8 @@ class RebuildTest {
   void aRuleBreakerIsFoundOnAPageThatDamageHasSplit() throws Exception {
     Sheets sheets =
         edit(file(PEOPLE + people(4)), 2, rows -> rows.set(0, rows.get(0).nextToDamage()));
-    Anatomy anatomy = lab.of(sheets);
-    Tables tables = lab.read(anatomy.rebuild(Map.of("people", Set.of(3L)), Optional.empty()));
+    Anatomy analysis = lab.of(sheets);
+    Tables tables = lab.read(analysis.rebuild(Map.of("people", Set.of(3L)), Optional.empty()));
     assertThat(tables.rows("people")).containsExactly("2|p002|30", "4|p004|30");
     assertThat(tables.rows("walguard_aside_people"))
         .hasSize(2)
@@ -252,10 +252,10 @@ class RebuildTest {
 
   @Test
   void aRebuildThatFailsLeavesNoFile() throws Exception {
-    Anatomy anatomy = lab.of(file(SIXTEEN));
+    Anatomy analysis = lab.of(file(SIXTEEN));
     IOException full = new IOException("No space left on device");
     lab.app.program.fail("NewImage.finish", full);
-    assertThatThrownBy(() -> anatomy.rebuild(Map.of(), Optional.empty())).isSameAs(full);
-    assertThat(lab.world.disk.list(lab.bench.scratch().folder())).hasSize(1);
+    assertThatThrownBy(() -> analysis.rebuild(Map.of(), Optional.empty())).isSameAs(full);
+    assertThat(lab.world.disk.list(lab.workspace.scratch().folder())).hasSize(1);
   }
 }

@@ -53,7 +53,7 @@ class ReckoningTest {
   @Test
   void aFileCutShortOfItsRowsIsLossy() throws Exception {
     Path file = lab.save(Arrays.copyOf(file(PEOPLE + people(12)).bytes(), 4 * Sheets.PAGE_SIZE));
-    assertThat(findings(Anatomy.of(lab.bench, file, Sources.NONE)))
+    assertThat(findings(Anatomy.of(lab.workspace, file, Sources.NONE)))
         .containsExactly(
             "LOSSY TRUNCATED [] The file has 4 of its 5 pages.",
             "LOSSY TABLE [people] Table people: page 5 cannot be read. 8 rows back, an unknown number lost in 1 range of keys.");
@@ -75,7 +75,7 @@ class ReckoningTest {
     sheets.add(Sheet.leaf(true, List.of(Entry.of(3, 3))));
     assertThat(
             lab.of(sheets)
-                .reckoning()
+                .damageReporter()
                 .tables(Map.of("walguard_rows_1", "walguard_rows_1_2"), Map.of()))
         .containsExactly(
             TableAccount.untouched("walguard_rows_1_2", 0)
@@ -86,19 +86,19 @@ class ReckoningTest {
 
   @Test
   void anIndexWithMoreRowsThanItsTableNamesThemAsLost() throws Exception {
-    Anatomy anatomy = lab.of(edit(file(PEOPLE + BY_NAME + people(3)), 2, rows -> rows.remove(1)));
-    anatomy.inquireAbout("people");
-    anatomy.inquireAbout("absent");
-    assertThat(findings(anatomy)).isEmpty();
+    Anatomy analysis = lab.of(edit(file(PEOPLE + BY_NAME + people(3)), 2, rows -> rows.remove(1)));
+    analysis.inquireAbout("people");
+    analysis.inquireAbout("absent");
+    assertThat(findings(analysis)).isEmpty();
 
-    anatomy.inquireAbout("by_name");
-    assertThat(accounts(anatomy)).extracting(TableAccount::lostKeys).containsExactly(List.of("2"));
-    assertThat(findings(anatomy))
+    analysis.inquireAbout("by_name");
+    assertThat(accounts(analysis)).extracting(TableAccount::lostKeys).containsExactly(List.of("2"));
+    assertThat(findings(analysis))
         .singleElement()
         .asString()
         .startsWith("LOSSY TABLE [people] Table people: an index has rows that it lacks;")
         .endsWith(" 2 rows back, 1 lost.");
-    assertThat(lab.rebuilt(anatomy).rows("walguard_aside_people"))
+    assertThat(lab.rebuilt(analysis).rows("walguard_aside_people"))
         .singleElement()
         .asString()
         .endsWith("|2|2|p002|null");
@@ -106,47 +106,48 @@ class ReckoningTest {
 
   @Test
   void aBrokenTableKeepsItsAccountWhenItsIndexIsQuestioned() throws Exception {
-    Anatomy anatomy =
+    Anatomy analysis =
         lab.of(zeroLeaf(file(World.NOTES + World.BY_BODY + World.notes(1, 12)), "notes", 1));
-    anatomy.inquireAbout("by_body");
-    assertThat(accounts(anatomy)).extracting(TableAccount::rowsRebuilt).containsExactly(4L);
+    analysis.inquireAbout("by_body");
+    assertThat(accounts(analysis)).extracting(TableAccount::rowsRebuilt).containsExactly(4L);
   }
 
   @Test
   void againstOneIndexTheTableIsBelievedWithANote() throws Exception {
-    Anatomy anatomy = renamedBehindTheIndexes(10);
-    anatomy.inquireAbout("by_name");
-    assertThat(anatomy.reckoning().findings())
+    Anatomy analysis = renamedBehindTheIndexes(10);
+    analysis.inquireAbout("by_name");
+    assertThat(analysis.damageReporter().findings())
         .containsExactly(
             Finding.note(
                 Finding.Kind.TABLE,
                 "An index has other values than table people for 10 rows (1, 2, 3, 4, 5, 6, 7, 8, 9, 10). Repair keeps the table's; check them."));
-    assertThat(anatomy.reckoning().disputes()).isEmpty();
-    assertThat(anatomy.needsSalvage()).isFalse();
-    assertThat(anatomy.rebuild(Map.of(), Optional.empty()).emptyIndexes())
+    assertThat(analysis.damageReporter().disputes()).isEmpty();
+    assertThat(analysis.needsSalvage()).isFalse();
+    assertThat(analysis.rebuild(Map.of(), Optional.empty()).emptyIndexes())
         .containsExactly("by_name");
   }
 
   @Test
   void twoIndexesThatAgreeAgainstTheTableTakeConsent() throws Exception {
-    Anatomy anatomy = renamedBehindTheIndexes(11);
-    anatomy.inquireAbout("by_name");
-    anatomy.inquireAbout("by_both");
+    Anatomy analysis = renamedBehindTheIndexes(11);
+    analysis.inquireAbout("by_name");
+    analysis.inquireAbout("by_both");
     String dispute =
         "Several indexes have other values than table people for 11 rows (1, 2, 3, 4, 5, 6, 7, 8, 9, 10 and more). Repair keeps the table's; check them.";
-    assertThat(anatomy.reckoning().disputes()).containsExactly(dispute);
-    assertThat(findings(anatomy)).containsExactly("LOSSY TABLE [people] " + dispute);
+    assertThat(analysis.damageReporter().disputes()).containsExactly(dispute);
+    assertThat(findings(analysis)).containsExactly("LOSSY TABLE [people] " + dispute);
   }
 
   @Test
   void aVersionThatNobodyRemembersIsInDoubt() throws Exception {
     Sheets sheets = file(PEOPLE);
     sheets.header = Sheets.NO_HEADER;
-    Reckoning reckoning =
+    Reckoning damageReporter =
         lab.of(sheets, new Sources(Optional.empty(), List.of(), Optional.empty(), false, true))
-            .reckoning();
-    assertThat(reckoning.unknownHeaderFields()).containsExactly("user_version", "application_id");
-    assertThat(reckoning.headerDoubts())
+            .damageReporter();
+    assertThat(damageReporter.unknownHeaderFields())
+        .containsExactly("user_version", "application_id");
+    assertThat(damageReporter.headerDoubts())
         .containsExactly("user_version and application_id are not known, and are set to 0.");
   }
 
@@ -156,10 +157,10 @@ class ReckoningTest {
     SchemaMap map = new SchemaMap(1, 1, 7, 9, false, lab.donor(Donor.Origin.KEPT, PEOPLE).rows());
     Sheets sheets = file(changed ? PEOPLE + BY_NAME : PEOPLE);
     sheets.header = Sheets.NO_HEADER;
-    Anatomy anatomy =
+    Anatomy analysis =
         lab.of(sheets, new Sources(Optional.of(map), List.of(), Optional.empty(), false, false));
-    assertThat(anatomy.header().userVersion()).isEqualTo(7);
-    assertThat(anatomy.reckoning().headerDoubts())
+    assertThat(analysis.header().userVersion()).isEqualTo(7);
+    assertThat(analysis.damageReporter().headerDoubts())
         .isEqualTo(
             changed
                 ? List.of(

@@ -48,10 +48,10 @@ final class RetiredFrames {
             0,
             IntStream.of(written).mapToObj(page -> new Frames.Frame(page, true, 0, 0)).toList(),
             List.of());
-    try (Anatomy anatomy =
+    try (Anatomy analysis =
         Anatomy.of(
             new Bench(app.ports.tools(), scratch, Watch.NONE), world.db.main(), Sources.NONE)) {
-      found = FrameRows.read(new Bench(app.ports.tools(), scratch, watch), hybrid, log, anatomy);
+      found = FrameRows.read(new Bench(app.ports.tools(), scratch, watch), hybrid, log, analysis);
       return found;
     } finally {
       assertThat(app.openFiles()).isEmpty();

@@ -52,23 +52,23 @@ class SchemaTest {
 
   @Test
   void aDoubledRowIsDroppedWithoutLoss() throws Exception {
-    Anatomy anatomy = lab.of(addSchemaRow(file(INDEXED), "table", "notes", "notes", 2, NOTES_SQL));
-    assertThat(findings(anatomy))
+    Anatomy analysis = lab.of(addSchemaRow(file(INDEXED), "table", "notes", "notes", 2, NOTES_SQL));
+    assertThat(findings(analysis))
         .containsExactly(
             "LOSSLESS DUPLICATE_SCHEMA_ROW [notes] The schema lists table notes twice.");
-    assertThat(anatomy.rejectedSchemaRows()).containsExactly(3L);
-    assertThat(anatomy.reckoning().lostObjects()).isEmpty();
-    assertThat(anatomy.schema().complete()).isTrue();
-    assertThat(anatomy.needsRebuild()).isFalse();
+    assertThat(analysis.rejectedSchemaRows()).containsExactly(3L);
+    assertThat(analysis.damageReporter().lostObjects()).isEmpty();
+    assertThat(analysis.schema().complete()).isTrue();
+    assertThat(analysis.needsRebuild()).isFalse();
   }
 
   @Test
   void aDoubledIndexAbandonsNoPages() throws Exception {
-    Anatomy anatomy =
+    Anatomy analysis =
         lab.of(
             addSchemaRow(
                 file(INDEXED), "index", "by_body", "notes", 3, World.BY_BODY.replace(";", "")));
-    assertThat(anatomy.needsRebuild()).isFalse();
+    assertThat(analysis.needsRebuild()).isFalse();
   }
 
   @ParameterizedTest
@@ -78,51 +78,52 @@ class SchemaTest {
     Sheets sheets = file(World.NOTES + World.notes(1, earlierRows));
     int root =
         sheets.add(Sheet.leaf(true, Collections.nCopies(laterRows, Entry.of(9, null, "later"))));
-    Anatomy anatomy = lab.of(addSchemaRow(sheets, "table", "notes", "notes", root, NOTES_SQL));
-    assertThat(anatomy.rejectedSchemaRows()).containsExactly(rejected);
-    assertThat(anatomy.schema().rootOf("notes")).isEqualTo(rejected == 1 ? root : 2);
+    Anatomy analysis = lab.of(addSchemaRow(sheets, "table", "notes", "notes", root, NOTES_SQL));
+    assertThat(analysis.rejectedSchemaRows()).containsExactly(rejected);
+    assertThat(analysis.schema().rootOf("notes")).isEqualTo(rejected == 1 ? root : 2);
   }
 
   @Test
   void anotherTableOfTheSameNameIsLostAndItsRowsAreSetAside() throws Exception {
     Sheets sheets = file(World.NOTES);
     int root = sheets.add(Sheet.leaf(true, List.of(Entry.of(9, 1, 2, 3))));
-    Anatomy anatomy =
+    Anatomy analysis =
         lab.of(
             addSchemaRow(sheets, "table", "NOTES", "NOTES", root, "CREATE TABLE NOTES(a, b, c)"));
-    assertThat(findings(anatomy))
+    assertThat(findings(analysis))
         .startsWith(
             "LOSSY SCHEMA [NOTES] SQLite cannot load table NOTES (another object has its name), so it cannot be kept.");
-    assertThat(anatomy.reckoning().lostObjects())
+    assertThat(analysis.damageReporter().lostObjects())
         .containsExactly("table NOTES: CREATE TABLE NOTES(a, b, c)");
-    assertThat(anatomy.schema().complete()).isFalse();
-    assertThat(anatomy.reckoning().schemaDoubts()).isEmpty();
-    assertThat(lab.rebuilt(anatomy).rows("walguard_rows_3")).hasSize(1);
+    assertThat(analysis.schema().complete()).isFalse();
+    assertThat(analysis.damageReporter().schemaDoubts()).isEmpty();
+    assertThat(lab.rebuilt(analysis).rows("walguard_rows_3")).hasSize(1);
   }
 
   @Test
   void anIndexThatCannotBeLoadedIsLostAndItsPagesAreNoOrphans() throws Exception {
-    Anatomy anatomy = lab.of(setSql(file(INDEXED), 1, "CREATE INDEX by_body ON notes(gone)"));
-    assertThat(findings(anatomy))
+    Anatomy analysis = lab.of(setSql(file(INDEXED), 1, "CREATE INDEX by_body ON notes(gone)"));
+    assertThat(findings(analysis))
         .containsExactly(
             "LOSSY INDEX_DEFINITION [by_body] SQLite cannot load index by_body (no such column: gone), so it cannot be kept.");
-    assertThat(anatomy.schema().complete()).isTrue();
-    assertThat(anatomy.needsRebuild()).isTrue();
-    assertThat(anatomy.needsSalvage()).isFalse();
-    assertThat(lab.rebuilt(anatomy).names()).containsExactly("notes");
+    assertThat(analysis.schema().complete()).isTrue();
+    assertThat(analysis.needsRebuild()).isTrue();
+    assertThat(analysis.needsSalvage()).isFalse();
+    assertThat(lab.rebuilt(analysis).names()).containsExactly("notes");
   }
 
   @Test
   void aGarbledTableTakesItsIndexWithIt() throws Exception {
-    Anatomy anatomy = lab.of(setSql(file(INDEXED), 0, GARBLED));
-    assertThat(anatomy.rejectedSchemaRows()).containsExactly(1L, 2L);
-    assertThat(anatomy.schema().abandonedRoots()).containsExactly(3);
+    Anatomy analysis = lab.of(setSql(file(INDEXED), 0, GARBLED));
+    assertThat(analysis.rejectedSchemaRows()).containsExactly(1L, 2L);
+    assertThat(analysis.schema().abandonedRoots()).containsExactly(3);
   }
 
   @Test
   void aGarbledTriggerDoesNotCostTheTableOfTheSameName() throws Exception {
-    Anatomy anatomy = lab.of(addSchemaRow(file(INDEXED), "trigger", "notes", "notes", 0, "\u0001"));
-    assertThat(anatomy.rejectedSchemaRows()).containsExactly(3L);
+    Anatomy analysis =
+        lab.of(addSchemaRow(file(INDEXED), "trigger", "notes", "notes", 0, "\u0001"));
+    assertThat(analysis.rejectedSchemaRows()).containsExactly(3L);
   }
 
   @Test
@@ -152,17 +153,17 @@ class SchemaTest {
   @MethodSource("replaceable")
   void aDonorsSqlReplacesWhatIsRejectedAndTheRootStays(String sql, Donor.Origin origin)
       throws Exception {
-    Anatomy anatomy =
+    Anatomy analysis =
         lab.of(
             setSql(file(INDEXED), 0, sql),
             lab.donor(origin, TAGS),
             lab.donor(origin, TAGS + INDEXED));
-    assertThat(anatomy.reckoning().schemaDoubts())
+    assertThat(analysis.damageReporter().schemaDoubts())
         .containsExactly("1 schema object came from the donor, which may be out of date.");
-    assertThat(findings(anatomy)).containsExactly("LOSSY SCHEMA [] The schema is damaged.");
-    assertThat(anatomy.schemaBroken()).isTrue();
-    assertThat(anatomy.treesBroken()).isFalse();
-    assertThat(lab.rebuilt(anatomy).rows("notes")).containsExactly("1|n001", "2|n002");
+    assertThat(findings(analysis)).containsExactly("LOSSY SCHEMA [] The schema is damaged.");
+    assertThat(analysis.schemaBroken()).isTrue();
+    assertThat(analysis.treesBroken()).isFalse();
+    assertThat(lab.rebuilt(analysis).rows("notes")).containsExactly("1|n001", "2|n002");
   }
 
   @Test
@@ -174,7 +175,7 @@ class SchemaTest {
 
     assertThat(
             lab.of(sheets, donorOfNotes(NEWER), donorOfNotes(GARBLED + "x"))
-                .reckoning()
+                .damageReporter()
                 .lostObjects())
         .hasSize(1);
   }
@@ -203,7 +204,7 @@ class SchemaTest {
   void aBrokenSchemaIsInDoubtUntilADonorVouchesForIt() throws Exception {
     Anatomy alone = lab.of(broken(file(INDEXED)));
     assertThat(findings(alone)).containsExactly("LOSSY SCHEMA [] The schema is damaged.");
-    assertThat(alone.reckoning().schemaDoubts())
+    assertThat(alone.damageReporter().schemaDoubts())
         .singleElement()
         .asString()
         .startsWith("Part of the schema is destroyed");
@@ -216,14 +217,14 @@ class SchemaTest {
 
   @Test
   void theFirstDonorThatExplainsTheFileIsTheOnlyOneAsked() throws Exception {
-    Anatomy anatomy =
+    Anatomy analysis =
         lab.of(
             file(INDEXED).set(1, Sheet.ZEROED),
             lab.donor(Donor.Origin.KEPT, INDEXED + VIEW),
             lab.donor(Donor.Origin.KEPT, INDEXED + TAGS));
-    assertThat(anatomy.reckoning().schemaDoubts())
+    assertThat(analysis.damageReporter().schemaDoubts())
         .containsExactly("3 schema objects came from the donor, which may be out of date.");
-    Tables result = lab.rebuilt(anatomy);
+    Tables result = lab.rebuilt(analysis);
     assertThat(result.names()).containsExactlyInAnyOrder("notes", "by_body", "recent");
     assertThat(result.rows("notes")).hasSize(2);
   }
@@ -233,10 +234,10 @@ class SchemaTest {
     List<SchemaRow> rows = new ArrayList<>(lab.donor(Donor.Origin.NAMED, INDEXED).rows());
     Collections.reverse(rows);
     rows.add(new SchemaRow("table", "odd", "odd", 0, Optional.of("CREATE TABLE odd")));
-    Anatomy anatomy =
+    Anatomy analysis =
         lab.of(file(INDEXED).set(1, Sheet.ZEROED), new Donor("a copy", rows, Donor.Origin.NAMED));
-    assertThat(names(anatomy)).containsExactlyInAnyOrder("notes", "by_body");
-    assertThat(anatomy.reckoning().lostObjects()).isEmpty();
+    assertThat(names(analysis)).containsExactlyInAnyOrder("notes", "by_body");
+    assertThat(analysis.damageReporter().lostObjects()).isEmpty();
   }
 
   @Test
@@ -250,10 +251,13 @@ class SchemaTest {
   @Test
   void aSchemaThatExplainsEveryRowAsksNoDonor() throws Exception {
     Sheets sheets = file(World.NOTES + World.notes(1, 2));
-    Donor donor = lab.donor(Donor.Origin.NAMED, World.NOTES + VIEW);
-    assertThat(names(lab.of(sheets, donor))).containsExactly("notes");
+    Donor schemaSource = lab.donor(Donor.Origin.NAMED, World.NOTES + VIEW);
+    assertThat(names(lab.of(sheets, schemaSource))).containsExactly("notes");
     assertThat(
-            names(lab.of(edit(sheets, 2, rows -> rows.set(1, rows.get(1).nextToDamage())), donor)))
+            names(
+                lab.of(
+                    edit(sheets, 2, rows -> rows.set(1, rows.get(1).nextToDamage())),
+                    schemaSource)))
         .containsExactly("notes");
   }
 
@@ -286,14 +290,14 @@ class SchemaTest {
   void aTableThatWasDroppedSinceTheMapWasMadeStaysDropped() throws Exception {
     Sheets sheets =
         withoutSecondSchemaRow(World.NOTES + TAGS + "INSERT INTO tags VALUES (1, 2, 3);");
-    Anatomy anatomy = lab.of(sheets);
-    assertThat(anatomy.schema().adopt(lab.donor(Donor.Origin.KEPT, World.NOTES))).isFalse();
+    Anatomy analysis = lab.of(sheets);
+    assertThat(analysis.schema().adopt(lab.donor(Donor.Origin.KEPT, World.NOTES))).isFalse();
     assertThat(
-            anatomy
+            analysis
                 .schema()
                 .adopt(lab.donor(Donor.Origin.KEPT, World.NOTES + "CREATE TABLE old(a);")))
         .isFalse();
-    assertThat(names(anatomy)).containsExactly("notes");
+    assertThat(names(analysis)).containsExactly("notes");
   }
 
   @Test
@@ -308,12 +312,12 @@ class SchemaTest {
   @Test
   void aLostCounterTableIsMadeAnewOnlyIfATableCounts() throws Exception {
     String counting = "CREATE TABLE t(id INTEGER PRIMARY KEY AUTOINCREMENT);";
-    Anatomy anatomy = lab.of(broken(file(counting)));
-    assertThat(anatomy.shapes()).extracting(Shape::name).containsExactly("t", "sqlite_sequence");
-    assertThat(findings(anatomy))
+    Anatomy analysis = lab.of(broken(file(counting)));
+    assertThat(analysis.shapes()).extracting(Shape::name).containsExactly("t", "sqlite_sequence");
+    assertThat(findings(analysis))
         .contains(
             "LOSSLESS TABLE [sqlite_sequence] Table sqlite_sequence: its root page is not known.");
-    assertThat(lab.rebuilt(anatomy).names()).containsExactly("t", "sqlite_sequence");
+    assertThat(lab.rebuilt(analysis).names()).containsExactly("t", "sqlite_sequence");
 
     assertThat(lab.of(broken(file(counting + "CREATE TABLE sqlite_sequence(name,seq)"))).shapes())
         .hasSize(2);
@@ -330,28 +334,28 @@ class SchemaTest {
             call.name().equals("Catalog.describe")
                 ? new Catalog.Described(shapes, List.of())
                 : call.proceed());
-    Anatomy anatomy = lab.of(file(World.NOTES));
-    assertThat(anatomy.giveUp(name, "why")).isFalse();
-    assertThat(anatomy.objects())
+    Anatomy analysis = lab.of(file(World.NOTES));
+    assertThat(analysis.giveUp(name, "why")).isFalse();
+    assertThat(analysis.objects())
         .contains(new SchemaRow("index", name, "notes", 0, Optional.empty()));
-    assertThat(anatomy.rebuild(Map.of(), Optional.empty()).emptyIndexes()).containsExactly(name);
+    assertThat(analysis.rebuild(Map.of(), Optional.empty()).emptyIndexes()).containsExactly(name);
   }
 
   @Test
   void anIndexCanBeGivenUpButATableCannot() throws Exception {
-    Anatomy anatomy = lab.of(file(INDEXED));
-    assertThat(anatomy.giveUp("notes", "why")).isFalse();
-    assertThat(anatomy.giveUp("other", "why")).isFalse();
-    assertThat(anatomy.giveUp("by_body", "no such collation")).isTrue();
-    assertThat(anatomy.reckoning().lostObjects())
+    Anatomy analysis = lab.of(file(INDEXED));
+    assertThat(analysis.giveUp("notes", "why")).isFalse();
+    assertThat(analysis.giveUp("other", "why")).isFalse();
+    assertThat(analysis.giveUp("by_body", "no such collation")).isTrue();
+    assertThat(analysis.damageReporter().lostObjects())
         .containsExactly("index by_body: CREATE INDEX by_body ON notes(body)");
-    assertThat(lab.rebuilt(anatomy).names()).containsExactly("notes");
+    assertThat(lab.rebuilt(analysis).names()).containsExactly("notes");
   }
 
   @Test
   void aDonorIsNotTriedOnObjectsThatTheFileHasOrHasRejected() throws Exception {
-    Anatomy anatomy = lab.of(setSql(file(INDEXED), 1, "CREATE INDEX by_body ON notes(gone)"));
-    assertThat(anatomy.schema().adopt(lab.donor(Donor.Origin.NAMED, INDEXED))).isFalse();
-    assertThat(names(anatomy)).containsExactly("notes");
+    Anatomy analysis = lab.of(setSql(file(INDEXED), 1, "CREATE INDEX by_body ON notes(gone)"));
+    assertThat(analysis.schema().adopt(lab.donor(Donor.Origin.NAMED, INDEXED))).isFalse();
+    assertThat(names(analysis)).containsExactly("notes");
   }
 }

@@ -20,7 +20,7 @@ class SchemaTreeTest {
   private SchemaTree read(Sheets sheets) throws IOException {
     try (Images.Image image = lab.images.open(lab.save(sheets.bytes()))) {
       return new SchemaTree(
-          image.pages(sheets.header.geometry()), sheets.header, lab.bench.watch());
+          image.pages(sheets.header.geometry()), sheets.header, lab.workspace.watch());
     }
   }
 

@@ -100,8 +100,8 @@ class SideTableTest {
 
   @Test
   void itsRowsAreNumberedFromOneAndHaveJustItsColumns() throws Exception {
-    Anatomy anatomy = lab.of(file(PEOPLE + people(2)));
-    Path file = anatomy.rebuild(Map.of("people", Set.of(1L, 2L)), Optional.empty()).file();
+    Anatomy analysis = lab.of(file(PEOPLE + people(2)));
+    Path file = analysis.rebuild(Map.of("people", Set.of(1L, 2L)), Optional.empty()).file();
     Sheets result = Sheets.read(new ArrayBytes(lab.world.disk.read(file)));
     assertThat(result.tree(result.root("walguard_aside_people")).entries())
         .extracting(Entry::rowid, row -> row.values().size())

@@ -49,7 +49,7 @@ class SortingTest {
       boolean outOfBounds,
       boolean swapped)
       throws IOException {
-    Sorting sorting =
+    Sorting orderCheck =
         new Sorting(
             new Tree(1, KeyedRecords.ROWIDS, 2, UTF_8),
             leaf(
@@ -60,29 +60,29 @@ class SortingTest {
             upTo == null ? null : Key.ofRowid(upTo));
 
     assertThat(
-            sorting.believed().stream()
-                .map(cell -> sorting.key(cell).describe(UTF_8))
+            orderCheck.believed().stream()
+                .map(cell -> orderCheck.key(cell).describe(UTF_8))
                 .collect(Collectors.joining(" ")))
         .as(page)
         .isEqualTo(believed);
-    assertThat(sorting.outOfBounds()).as(page).isEqualTo(outOfBounds);
-    assertThat(sorting.swapped()).as(page).isEqualTo(swapped);
+    assertThat(orderCheck.outOfBounds()).as(page).isEqualTo(outOfBounds);
+    assertThat(orderCheck.swapped()).as(page).isEqualTo(swapped);
   }
 
   @Test
   void aCellBesideDamageOrWithoutAReadableKeyIsNotBelieved() throws IOException {
     Shape keyed = shape(Shape.Kind.KEYED_TABLE, 1, keyColumn("BINARY", false));
 
-    Sorting sorting =
+    Sorting orderCheck =
         sorting(
             keyed,
             Entry.of(0, "a").nextToDamage(),
             Entry.of(0, "b").withChain(9, 1),
             Entry.of(0, "c"));
 
-    assertThat(sorting.believed()).containsExactly(2);
-    assertThat(sorting.keyIfReadable(0)).contains(key("a"));
-    assertThat(sorting.keyIfReadable(1)).isEmpty();
+    assertThat(orderCheck.believed()).containsExactly(2);
+    assertThat(orderCheck.keyIfReadable(0)).contains(key("a"));
+    assertThat(orderCheck.keyIfReadable(1)).isEmpty();
     assertThat(sorting(keyed).believed()).isEmpty();
   }
 

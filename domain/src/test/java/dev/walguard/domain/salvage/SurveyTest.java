@@ -49,7 +49,7 @@ class SurveyTest {
   void thePagesOfAnIndexThatCannotBeLoadedAreNoLostRows() throws Exception {
     SurveyedFile file = twelveNotes(BY_BODY);
     file.editSchema(1, 4, "CREATE INDEX by_body ON notes(gone)");
-    assertThat(file.anatomy().reckoning().lostObjects()).hasSize(1);
+    assertThat(file.anatomy().damageReporter().lostObjects()).hasSize(1);
     assertThat(file.accounts()).isEmpty();
   }
 
@@ -81,7 +81,7 @@ class SurveyTest {
                 "sqlite_sequence",
                 List.of(
                     Entry.of(1, "notes", 12), Entry.of(2, "memos", "many"), Entry.of(3, "short")));
-    assertThat(file.survey().counters()).isEqualTo(Map.of("notes", 12L));
+    assertThat(file.pageScan().counters()).isEqualTo(Map.of("notes", 12L));
   }
 
   @Test

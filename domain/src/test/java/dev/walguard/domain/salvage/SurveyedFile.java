@@ -203,20 +203,20 @@ final class SurveyedFile {
         Sources.NONE);
   }
 
-  Survey survey() throws Exception {
-    return anatomy().survey();
+  Survey pageScan() throws Exception {
+    return anatomy().pageScan();
   }
 
   Tree tree(String name) throws Exception {
-    return survey().tree(name).orElseThrow();
+    return pageScan().tree(name).orElseThrow();
   }
 
   TableAccount account(String name) throws Exception {
     return account(anatomy(), name);
   }
 
-  static TableAccount account(Anatomy anatomy, String name) {
-    return anatomy.reckoning().tables(Map.of(), Map.of()).stream()
+  static TableAccount account(Anatomy analysis, String name) {
+    return analysis.damageReporter().tables(Map.of(), Map.of()).stream()
         .filter(account -> account.table().equals(name))
         .findFirst()
         .orElseThrow();
@@ -224,10 +224,10 @@ final class SurveyedFile {
 
   /** The numbers of the rows that the table keeps, in order. */
   String kept(String name) throws Exception {
-    Survey survey = survey();
+    Survey pageScan = pageScan();
     StringJoiner kept = new StringJoiner(" ");
-    for (Run run : survey.tree(name).orElseThrow().runs()) {
-      for (Cell cell : run.cells(survey.pages)) {
+    for (Run run : pageScan.tree(name).orElseThrow().runs()) {
+      for (Cell cell : run.cells(pageScan.pages)) {
         kept.add(number(cell));
       }
     }
@@ -236,10 +236,10 @@ final class SurveyedFile {
 
   /** Each row that is set aside, as its number and the reason. */
   List<String> aside(String name) throws Exception {
-    Survey survey = survey();
+    Survey pageScan = pageScan();
     List<String> rows = new ArrayList<>();
-    for (Aside aside : survey.tree(name).orElseThrow().aside) {
-      for (Cell cell : aside.cells(survey.pages)) {
+    for (Aside aside : pageScan.tree(name).orElseThrow().aside) {
+      for (Cell cell : aside.cells(pageScan.pages)) {
         rows.add(number(cell) + " " + aside.reason());
       }
     }
@@ -255,7 +255,7 @@ final class SurveyedFile {
 
   /** What the account lists, as each table's name and its rows set aside. */
   List<String> accounts() throws Exception {
-    return anatomy().reckoning().tables(Map.of(), Map.of()).stream()
+    return anatomy().damageReporter().tables(Map.of(), Map.of()).stream()
         .map(account -> account.table() + " " + account.rowsSetAside())
         .toList();
   }

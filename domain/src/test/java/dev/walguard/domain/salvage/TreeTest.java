@@ -33,12 +33,12 @@ class TreeTest {
     if (rootLost) {
       file.zeroRoot("notes");
     }
-    Survey survey = file.survey();
-    Tree notes = survey.tree("notes").orElseThrow();
+    Survey pageScan = file.pageScan();
+    Tree notes = pageScan.tree("notes").orElseThrow();
     for (int id = 0; id < 28; id++) {
       Key key = Key.ofRowid(id);
-      assertThat(notes.has(key, survey.pages)).as("has %d", id).isEqualTo(ids.contains(id));
-      assertThat(notes.row(key, survey.pages).map(Cell::rowid))
+      assertThat(notes.has(key, pageScan.pages)).as("has %d", id).isEqualTo(ids.contains(id));
+      assertThat(notes.row(key, pageScan.pages).map(Cell::rowid))
           .isEqualTo(Optional.of((long) id).filter(row -> ids.contains(row.intValue())));
     }
   }
@@ -54,13 +54,14 @@ class TreeTest {
 
   @Test
   void aTableWithoutRowidsIsSearchedByItsKey() throws Exception {
-    Survey survey =
+    Survey pageScan =
         new SurveyedFile(WORDS)
             .fill("words", range(1, 12, id -> Entry.of(0, text(id * 2), id)))
-            .survey();
+            .pageScan();
     for (int id = 1; id < 26; id++) {
       Key key = new Key(0, List.of(Entry.datum(text(id))));
-      assertThat(survey.tree("words").orElseThrow().has(key, survey.pages)).isEqualTo(id % 2 == 0);
+      assertThat(pageScan.tree("words").orElseThrow().has(key, pageScan.pages))
+          .isEqualTo(id % 2 == 0);
     }
   }
 

@@ -256,7 +256,7 @@ class WalkTest {
     SurveyedFile file = new SurveyedFile(NOTES);
     List<Entry> dividers = range(1, 300, id -> Entry.of(id).withChild(1000 + id));
     file.sheets.set(2, Sheet.interior(true, dividers, 0));
-    file.survey();
+    file.pageScan();
     assertThat(file.progress.get("reading pages")).containsExactly(1255L);
   }
 }

@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 class StoreFileTest {
   private final World world = new World();
   private final App app = world.app();
-  private final StoreFile file = new StoreFile(app.ports, app.keeper, world.db);
+  private final StoreFile file = new StoreFile(app.ports, app.descriptorCache, world.db);
 
   @Test
   void onlyItsApplicationIdMakesADatabaseAStore() throws IOException {

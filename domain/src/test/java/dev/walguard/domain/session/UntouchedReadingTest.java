@@ -30,9 +30,10 @@ class UntouchedReadingTest {
   private final StagedStore staged = new StagedStore();
   private final World world = staged.world;
   private final App app = staged.app;
-  private final UntouchedReading reading = new UntouchedReading(app.ports, app.keeper, world.db);
+  private final UntouchedReading reading =
+      new UntouchedReading(app.ports, app.descriptorCache, world.db);
   private final Store store =
-      new Store(app.ports, app.keeper, world.db, reading, staged.detachments::add);
+      new Store(app.ports, app.descriptorCache, world.db, reading, staged.detachments::add);
 
   private void saveStore() throws IOException {
     staged.say("a");

@@ -113,10 +113,10 @@ final class GuardScenario implements Scenario {
     refused.add(body);
     boolean split =
         connection != null
-            && connection.seat().holdsWal()
+            && connection.connectionGuard().holdsWal()
             && !world.disk.exists(world.db.wal())
             && !heals;
-    connection().seat().beforeWrite(connection.engine());
+    connection().connectionGuard().beforeWrite(connection.engine());
     assertThat(split).as("a write that feeds a split").isFalse();
     refused.remove(body);
     connection.commit(World.note(body));

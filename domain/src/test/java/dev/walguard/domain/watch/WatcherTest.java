@@ -50,7 +50,7 @@ class WatcherTest extends RetiredWalFixture {
         };
     return new Watcher(
         ports,
-        app.keeper,
+        app.descriptorCache,
         db,
         new Watcher.Settings(
             every(checkMillis),
@@ -76,13 +76,13 @@ class WatcherTest extends RetiredWalFixture {
   }
 
   private void assertLook(Watcher watcher, boolean held, String... events) {
-    assertThat(watcher.look()).as("a deleted WAL is held").isEqualTo(held);
+    assertThat(watcher.runRound()).as("a deleted WAL is held").isEqualTo(held);
     assertTold(events);
   }
 
   private void assertWorkAfter(long millis, Watcher watcher, String... events) {
     pass(millis);
-    watcher.work();
+    watcher.runScheduledJobs();
     assertTold(events);
   }
 
@@ -199,7 +199,7 @@ class WatcherTest extends RetiredWalFixture {
     pass(MINUTE - 1000);
     assertLook(watcher, false);
     pass(2000);
-    assertThatThrownBy(watcher::look).hasMessage("scanned");
+    assertThatThrownBy(watcher::runRound).hasMessage("scanned");
   }
 
   @Test
@@ -410,6 +410,6 @@ class WatcherTest extends RetiredWalFixture {
           throw new IOException("passing");
         });
     assertLook(watcher, false, "failed");
-    assertThat(watcher.look()).isTrue();
+    assertThat(watcher.runRound()).isTrue();
   }
 }

@@ -9,7 +9,7 @@ import java.nio.file.Path;
 /** Reads and writes the files that sessions travel in. */
 public interface SessionFiles {
   /** The most bytes of one line of JSON Lines. */
-  int LONGEST_LINE = 64 << 20;
+  int MAX_LINE_LENGTH = 64 << 20;
 
   /** Runs the work on a store, in one read transaction. */
   <T> T read(Path store, Inspector.Reading reading, Work<T> work) throws IOException;
