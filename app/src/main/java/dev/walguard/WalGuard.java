@@ -2,11 +2,11 @@ package dev.walguard;
 
 import dev.walguard.domain.classify.Classifier;
 import dev.walguard.domain.generation.HolderSearch;
-import dev.walguard.domain.generation.Intent;
+import dev.walguard.domain.generation.OpenMode;
+import dev.walguard.internal.Bootstrap;
 import dev.walguard.internal.Home;
-import dev.walguard.internal.Refused;
-import dev.walguard.internal.ThisProcess;
-import dev.walguard.internal.Wiring;
+import dev.walguard.internal.ProcessState;
+import dev.walguard.internal.SqlErrors;
 import dev.walguard.internal.jdbc.WiredDataSource;
 import dev.walguard.internal.pool.PooledDatabase;
 import dev.walguard.internal.sessions.GuardedStore;
@@ -41,15 +41,15 @@ import javax.sql.DataSource;
  * }</pre>
  */
 public final class WalGuard {
-  private final Wiring bootstrap;
+  private final Bootstrap bootstrap;
 
-  private WalGuard(Wiring bootstrap) {
+  private WalGuard(Bootstrap bootstrap) {
     this.bootstrap = bootstrap;
   }
 
   /** One with the defaults. */
   public static WalGuard create() {
-    return new WalGuard(Wiring.defaults());
+    return new WalGuard(Bootstrap.defaults());
   }
 
   /** Starts from the defaults. */
@@ -90,16 +90,16 @@ public final class WalGuard {
    * any other way of opening the file.
    */
   public void checkBeforeOpen(Path database) throws SQLException {
-    Refused.translating(
-        () -> ThisProcess.GUARD_REGISTRY.check(bootstrap.ports(), database, Intent.WRITE));
+    SqlErrors.translating(
+        () -> ProcessState.GUARD_REGISTRY.check(bootstrap.ports(), database, OpenMode.WRITE));
   }
 
   /** Who holds which generation of the database. The file itself need not exist any more. */
   public Holders holders(Path database) throws SQLException {
-    return Refused.translating(
+    return SqlErrors.translating(
         database,
         () ->
-            new HolderSearch(bootstrap.ports(), ThisProcess.DESCRIPTOR_CACHE)
+            new HolderSearch(bootstrap.ports(), ProcessState.DESCRIPTOR_CACHE)
                 .list(bootstrap.files(database)));
   }
 
@@ -119,13 +119,13 @@ public final class WalGuard {
    * when this throws. For a database that is open, see {@link GuardedDatabase#repair}.
    */
   public RepairReport repair(Path database, RepairOptions options) throws SQLException {
-    return Refused.translating(database, () -> bootstrap.workshop(database, options).repair());
+    return SqlErrors.translating(database, () -> bootstrap.workshop(database, options).repair());
   }
 
   /** Repairs into a new file, which must not exist. The database is only read. */
   public RepairReport recover(Path database, Path output, RepairOptions options)
       throws SQLException {
-    return Refused.translating(
+    return SqlErrors.translating(
         database, () -> bootstrap.workshop(database, options).recover(output));
   }
 
@@ -135,7 +135,7 @@ public final class WalGuard {
    * this process has open, see {@link GuardedDatabase#rescue}.
    */
   public RescueReport rescue(Path database, RescueOptions options) throws SQLException {
-    return Refused.translating(
+    return SqlErrors.translating(
         database, () -> bootstrap.workshop(database, options.job()).rescue(options));
   }
 
@@ -143,7 +143,7 @@ public final class WalGuard {
    * Puts back what the last repair, merge, restore or undo replaced, and saves what is there now.
    */
   public CopyReport undo(Path database, RepairOptions options) throws SQLException {
-    return Refused.translating(database, () -> bootstrap.workshop(database, options).undo());
+    return SqlErrors.translating(database, () -> bootstrap.workshop(database, options).undo());
   }
 
   /**
@@ -152,19 +152,19 @@ public final class WalGuard {
    * CopyReport#certain}.
    */
   public CopyReport backup(Path database, RepairOptions options) throws SQLException {
-    return Refused.translating(
+    return SqlErrors.translating(
         database, () -> bootstrap.workshop(database, options).backup(Optional.empty()));
   }
 
   /** Takes a verified snapshot into a new file, which must not exist. */
   public CopyReport backup(Path database, Path output, RepairOptions options) throws SQLException {
-    return Refused.translating(
+    return SqlErrors.translating(
         database, () -> bootstrap.workshop(database, options).backup(Optional.of(output)));
   }
 
   /** Restores the newest backup in the side folder. {@link #undo} reverses it. */
   public CopyReport restore(Path database, RepairOptions options) throws SQLException {
-    return Refused.translating(
+    return SqlErrors.translating(
         database, () -> bootstrap.workshop(database, options).restore(Optional.empty()));
   }
 
@@ -173,7 +173,7 @@ public final class WalGuard {
    * {@link RepairOptions#acceptLoss}.
    */
   public CopyReport restore(Path database, Path backup, RepairOptions options) throws SQLException {
-    return Refused.translating(
+    return SqlErrors.translating(
         database, () -> bootstrap.workshop(database, options).restore(Optional.of(backup)));
   }
 
@@ -183,7 +183,8 @@ public final class WalGuard {
    * use.
    */
   public ResetReport acceptReset(Path database, RepairOptions options) throws SQLException {
-    return Refused.translating(database, () -> bootstrap.workshop(database, options).acceptReset());
+    return SqlErrors.translating(
+        database, () -> bootstrap.workshop(database, options).acceptReset());
   }
 
   /** The cause of an error, or of any error that led to it. */
@@ -237,7 +238,7 @@ public final class WalGuard {
     /** Wires the adapters for this operating system. */
     public WalGuard build() {
       return new WalGuard(
-          new Wiring(home.orElseGet(Home::resolve), overrides, listeners, extensions));
+          new Bootstrap(home.orElseGet(Home::resolve), overrides, listeners, extensions));
     }
   }
 }

@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.walguard.model.RepairOptions;
 import dev.walguard.ports.FileLookup;
-import dev.walguard.ports.Journals;
+import dev.walguard.ports.JournalWriter;
 import dev.walguard.support.Damage;
 import dev.walguard.support.Manual;
 import dev.walguard.support.Rig;
@@ -67,10 +67,11 @@ class ApplicationTestingTest {
     Damage.zero(path, Damage.pages(path, "sqlite_autoindex_notes_1", "leaf").get(0));
     byte[] before = Files.readAllBytes(path);
 
-    Journals failing = Failing.adapter(Journals.class, new IOException("Input/output error"));
+    JournalWriter failing =
+        Failing.adapter(JournalWriter.class, new IOException("Input/output error"));
     WalGuard walGuard =
         WalGuard.builder()
-            .override(binder -> binder.bind(Journals.class).toInstance(failing))
+            .override(binder -> binder.bind(JournalWriter.class).toInstance(failing))
             .build();
 
     assertThatThrownBy(() -> walGuard.repair(path, RepairOptions.defaults()))

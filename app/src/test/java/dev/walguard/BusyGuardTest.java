@@ -8,9 +8,9 @@ import static dev.walguard.support.Rig.shell;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.walguard.model.Cause;
-import dev.walguard.ports.Headers;
+import dev.walguard.ports.HeaderReader;
 import dev.walguard.ports.Time;
-import dev.walguard.sqlite.format.FileHeaders;
+import dev.walguard.sqlite.format.FileHeaderReader;
 import dev.walguard.support.Faults;
 import dev.walguard.support.Rig;
 import java.nio.file.Files;
@@ -61,11 +61,11 @@ class BusyGuardTest {
         binder -> {
           binder.bind(Time.class).toInstance(stopped);
           binder
-              .bind(Headers.class)
+              .bind(HeaderReader.class)
               .toInstance(
                   Faults.around(
-                      Headers.class,
-                      new FileHeaders(),
+                      HeaderReader.class,
+                      new FileHeaderReader(),
                       (method, arguments) -> looks.incrementAndGet()));
         };
     Connection connection = rig.guarded("?synchronous=OFF&wal_autocheckpoint=0");

@@ -7,7 +7,7 @@ import static dev.walguard.support.Rig.query;
 import static dev.walguard.support.Rig.run;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.walguard.cli.drill.ActorProcess;
+import dev.walguard.cli.drill.SqlClientProcess;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Event;
 import dev.walguard.support.Damage;
@@ -61,7 +61,7 @@ class CloseTest {
     Path ancestor = Files.copy(rig.db, rig.root.resolve("ancestor"));
     Connection connection = withOneRowInTheWal();
     rig.deleteSidecars();
-    ActorProcess newer = rig.outsider();
+    SqlClientProcess newer = rig.outsider();
     newer.must(insertion("new"));
     if (checkpointed) {
       newer.must("PRAGMA wal_checkpoint(TRUNCATE)");
@@ -125,7 +125,7 @@ class CloseTest {
   @Test
   void whatAnotherHolderCommitsAfterTheFirstCaptureIsCapturedAtClose() throws Exception {
     Connection connection = withOneRowInTheWal();
-    ActorProcess other = rig.outsider();
+    SqlClientProcess other = rig.outsider();
     other.must(insertion("before"));
     rig.deleteSidecars();
     assertRefused(Cause.DELETED_WAL, () -> run(connection, insertion("late")));
@@ -139,7 +139,7 @@ class CloseTest {
   void aJvmThatExitsWithoutClosingSavesItsWalAndLeavesNoneBesideAReplacement(boolean replaced)
       throws Exception {
     Path backup = Files.copy(rig.db, rig.root.resolve("backup"));
-    ActorProcess application = rig.actor();
+    SqlClientProcess application = rig.actor();
     application.must("jdbc:walguard:" + rig.db);
     application.must(insertion("old"));
     if (replaced) {
@@ -186,7 +186,7 @@ class CloseTest {
     Path backup = Files.copy(rig.db, rig.root.resolve("backup"));
     Rig.script(rig.db, "PRAGMA journal_mode = DELETE");
     Connection connection = rig.guarded();
-    ActorProcess other = rig.outsider();
+    SqlClientProcess other = rig.outsider();
     other.must("PRAGMA journal_mode = WAL");
     other.must(insertion("stale"));
     query(connection, "SELECT key FROM notes");

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.walguard.cli.Main;
-import dev.walguard.cli.drill.ActorProcess;
+import dev.walguard.cli.drill.SqlClientProcess;
 import dev.walguard.model.Finding;
 import dev.walguard.ports.Mounts;
 import dev.walguard.support.Cli;
@@ -106,7 +106,7 @@ class ContainerTest {
         Rig.succeeds(Stream.concat(Stream.of(overlay), Stream.of("true")).toArray(String[]::new)),
         "overlayfs is not allowed here");
     Path merged = rig.root.resolve("merged/app.db");
-    ActorProcess application = rig.actor(overlay);
+    SqlClientProcess application = rig.actor(overlay);
     application.must("jdbc:walguard:" + merged);
 
     // The content stays the same, so only the truncation shows the copy.

@@ -4,11 +4,11 @@ import static dev.walguard.support.Rig.assertRefused;
 import static dev.walguard.support.Rig.query;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.walguard.cli.drill.ActorProcess;
+import dev.walguard.cli.drill.SqlClientProcess;
 import dev.walguard.model.Cause;
 import dev.walguard.model.RepairOptions;
-import dev.walguard.ports.Copies;
-import dev.walguard.sqlite.files.CopyShelves;
+import dev.walguard.ports.CopyStore;
+import dev.walguard.sqlite.files.FolderCopyStore;
 import dev.walguard.support.Cli;
 import dev.walguard.support.Damage;
 import dev.walguard.support.Rig;
@@ -41,7 +41,7 @@ class CopiesTest {
   }
 
   private List<Path> backups() throws IOException {
-    return new CopyShelves().list(rig.files().sideFolder(), Copies.Shelf.BACKUPS);
+    return new FolderCopyStore().list(rig.files().sideFolder(), CopyStore.CopyKind.BACKUPS);
   }
 
   @Test
@@ -116,7 +116,7 @@ class CopiesTest {
   @Test
   void restoreRefusesHoldersLeavesNoStaleWalAndCanBeUndone() throws Exception {
     rig.walGuard().backup(rig.db, DEFAULTS);
-    ActorProcess holder = rig.outsider();
+    SqlClientProcess holder = rig.outsider();
     holder.must("CREATE TABLE later AS SELECT 'only in the WAL' AS a");
     assertRefused(Cause.LOCKED, () -> rig.walGuard().restore(rig.db, DEFAULTS));
     holder.close();

@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
-import dev.walguard.cli.drill.ActorProcess;
+import dev.walguard.cli.drill.SqlClientProcess;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Event;
 import dev.walguard.support.Damage;
@@ -65,7 +65,7 @@ class CorruptionHaltTest {
   @Test
   void theHaltOutlivesTheProcessAndIsLiftedOnceTheFileIsSound() throws Exception {
     afterMeetingDamage().close();
-    ActorProcess restarted = rig.actor();
+    SqlClientProcess restarted = rig.actor();
     restarted.must("jdbc:walguard:" + rig.db);
     assertThat(restarted.ask(insertion("late"))).startsWith("error [corrupt]");
     restarted.must("close");

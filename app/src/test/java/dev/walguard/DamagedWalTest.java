@@ -5,8 +5,8 @@ import static dev.walguard.support.Rig.query;
 import static dev.walguard.support.Rig.run;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.walguard.cli.drill.Actor;
-import dev.walguard.cli.drill.ActorProcess;
+import dev.walguard.cli.drill.SqlClient;
+import dev.walguard.cli.drill.SqlClientProcess;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Event;
 import dev.walguard.model.RescueReport;
@@ -152,7 +152,7 @@ class DamagedWalTest {
 
   @Test
   void theIndexThatACrashLeftDoesNotHideDamageInExclusiveLockingMode() throws Exception {
-    ActorProcess crashed = rig.outsider();
+    SqlClientProcess crashed = rig.outsider();
     crashed.must("PRAGMA user_version = 1");
     crashed.close();
     Connection connection = Accounts.change(rig.guarded("?locking_mode=EXCLUSIVE"));
@@ -238,7 +238,7 @@ class DamagedWalTest {
 
   @Test
   void aPlainProgramThatClosesLaterCannotCheckpointItEither() throws Exception {
-    ActorProcess plain = Accounts.change(rig.outsider());
+    SqlClientProcess plain = Accounts.change(rig.outsider());
     Connection connection = rig.guarded();
     Harm.ZEROED.doTo(rig.files().wal());
     connection.close();
@@ -265,11 +265,11 @@ class DamagedWalTest {
   @ParameterizedTest
   @ValueSource(strings = {"write", "read", "close"})
   void commitsSurviveATruncatedShmEvenIfTheProcessCrashes(String next) throws Exception {
-    ActorProcess application =
+    SqlClientProcess application =
         rig.start(
             Jvm.launch(
                 rig.root,
-                Actor.class,
+                SqlClient.class,
                 "-XX:-CreateCoredumpOnCrash",
                 "-XX:+SuppressFatalErrorMessage"));
     application.must("jdbc:walguard:" + rig.db);
@@ -315,7 +315,7 @@ class DamagedWalTest {
     List<String> modes = List.of("PASSIVE", "FULL", "RESTART", "TRUNCATE");
     List<Callable<Void>> writers = new ArrayList<>();
     for (String driver : List.of("walguard", "walguard", "sqlite")) {
-      ActorProcess writer = rig.actor();
+      SqlClientProcess writer = rig.actor();
       String url = "jdbc:" + driver + ":" + rig.db + "?busy_timeout=60000&synchronous=OFF";
       Random random = new Random(writers.size());
       writers.add(

@@ -5,7 +5,7 @@ import static dev.walguard.support.Rig.query;
 import static dev.walguard.support.Rig.run;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.walguard.cli.drill.ActorProcess;
+import dev.walguard.cli.drill.SqlClientProcess;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Event;
 import dev.walguard.model.Finding;
@@ -106,7 +106,7 @@ class DeletedDatabaseTest {
   @ValueSource(strings = {"WAL", "DELETE"})
   void aJvmThatExitsWithoutClosingSavesIt(String journalMode) throws Exception {
     Accounts.create(rig.db, journalMode);
-    ActorProcess application = Accounts.change(rig.application(""));
+    SqlClientProcess application = Accounts.change(rig.application(""));
     remove("*");
     application.exit();
     assertRescueBringsBack(Accounts.expected());
@@ -128,7 +128,7 @@ class DeletedDatabaseTest {
   @ValueSource(strings = {"WAL", "DELETE"})
   void aKillAfterTheRefusalOfALargeTransactionLosesNothing(String journalMode) throws Exception {
     Accounts.create(rig.db, journalMode);
-    ActorProcess application = Accounts.change(rig.application(""));
+    SqlClientProcess application = Accounts.change(rig.application(""));
     for (String statement : LARGE_TRANSACTION.split(";", -1)) {
       application.must(statement);
     }
@@ -197,9 +197,9 @@ class DeletedDatabaseTest {
   @ValueSource(strings = {"WAL", "DELETE"})
   void ofTheCopiesThatThreeProcessesSaveTheNewestIsPutBack(String journalMode) throws Exception {
     Accounts.create(rig.db, journalMode);
-    ActorProcess reader = rig.application("?open_mode=1");
-    ActorProcess idle = rig.application("");
-    ActorProcess plain = Accounts.change(rig.outsider());
+    SqlClientProcess reader = rig.application("?open_mode=1");
+    SqlClientProcess idle = rig.application("");
+    SqlClientProcess plain = Accounts.change(rig.outsider());
     remove("*");
 
     reader.must("close");
@@ -243,7 +243,7 @@ class DeletedDatabaseTest {
   void anApplicationThatDeletesOnlyItsMainFileCanStartAgain(String journalMode, String ending)
       throws Exception {
     Accounts.create(rig.db, journalMode);
-    ActorProcess application = Accounts.change(rig.application(""));
+    SqlClientProcess application = Accounts.change(rig.application(""));
     for (String statement : LARGE_TRANSACTION.split(";", -1)) {
       application.must(statement);
     }

@@ -4,8 +4,8 @@ import static dev.walguard.support.Rig.assertRefused;
 import static dev.walguard.support.Rig.run;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.walguard.cli.drill.ActorProcess;
-import dev.walguard.domain.CaptureStore;
+import dev.walguard.cli.drill.SqlClientProcess;
+import dev.walguard.domain.CaptureLocator;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Event;
 import dev.walguard.ports.Time;
@@ -142,7 +142,7 @@ class DeletedFolderTest {
   @Test
   void aJvmThatExitsWithoutClosingSavesIt() throws Exception {
     Accounts.create(rig.db, "DELETE");
-    ActorProcess application = Accounts.change(rig.application(""));
+    SqlClientProcess application = Accounts.change(rig.application(""));
     removeFolder();
     application.exit();
 
@@ -182,7 +182,7 @@ class DeletedFolderTest {
     deleteWhileOpen(rig.folder.resolve("newer.db"), rig.walGuard());
     for (Path main : savedDatabases()) {
       try (RandomAccessFile sparse = new RandomAccessFile(main.toFile(), "rw")) {
-        sparse.setLength(CaptureStore.SIZE_LIMIT / 2);
+        sparse.setLength(CaptureLocator.SIZE_LIMIT / 2);
       }
     }
 

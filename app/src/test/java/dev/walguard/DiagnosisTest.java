@@ -9,7 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
-import dev.walguard.cli.drill.ActorProcess;
+import dev.walguard.cli.drill.SqlClientProcess;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Event;
 import dev.walguard.model.Finding;
@@ -88,7 +88,7 @@ class DiagnosisTest {
     Rig.script(
         rig.db,
         "CREATE VIRTUAL TABLE f USING fts5(body, content = notes); CREATE TRIGGER t AFTER INSERT ON notes BEGIN INSERT INTO f(rowid, body) VALUES (new.rowid, new.body); END; INSERT INTO f(f) VALUES ('rebuild')");
-    ActorProcess writer = rig.outsider();
+    SqlClientProcess writer = rig.outsider();
     writer.must("PRAGMA wal_autocheckpoint = 20");
     AtomicBoolean done = new AtomicBoolean();
     FutureTask<Integer> writing =

@@ -14,7 +14,7 @@ import dev.walguard.model.Cause;
 import dev.walguard.ports.OpenFiles;
 import dev.walguard.sqlite.files.DiskLookup;
 import dev.walguard.sqlite.files.FileBytes;
-import dev.walguard.sqlite.format.FileFrames;
+import dev.walguard.sqlite.format.FileWalReader;
 import dev.walguard.support.Faults;
 import dev.walguard.support.Rig;
 import java.io.IOException;
@@ -250,7 +250,7 @@ class GroupCommitTest {
     }
     threads.shutdown();
     try (FileBytes wal = new FileBytes(rig.files().wal())) {
-      assertThat(new FileFrames().read(wal).commits()).isLessThan(200);
+      assertThat(new FileWalReader().read(wal).commits()).isLessThan(200);
     }
   }
 

@@ -8,13 +8,13 @@ import static dev.walguard.support.Rig.run;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.walguard.cli.drill.ActorProcess;
-import dev.walguard.linux.ProcDescriptors;
+import dev.walguard.cli.drill.SqlClientProcess;
+import dev.walguard.linux.ProcOpenFileScanner;
 import dev.walguard.model.Cause;
 import dev.walguard.model.JournalMode;
 import dev.walguard.model.RepairOptions;
-import dev.walguard.ports.Descriptors;
 import dev.walguard.ports.Mounts;
+import dev.walguard.ports.OpenFileScanner;
 import dev.walguard.sqlite.files.DiskLookup;
 import dev.walguard.support.Faults;
 import dev.walguard.support.Rig;
@@ -107,7 +107,7 @@ class GuardedDatabaseTest {
   void aWriteGivesUpAtItsDeadlineAndWorksOnceTheOtherWriterIsDone() throws Exception {
     rig.create("WAL");
     GuardedDatabase db = open(OpenOptions.builder().deadline(Duration.ofMillis(100)).build());
-    ActorProcess other = rig.outsider();
+    SqlClientProcess other = rig.outsider();
     other.must("BEGIN IMMEDIATE");
     assertRefused(Cause.LOCKED, () -> db.execute(tx -> run(tx, insertion("late"))));
     other.must("COMMIT");
@@ -194,10 +194,10 @@ class GuardedDatabaseTest {
     db.close();
     CountDownLatch onItsWay = new CountDownLatch(1);
     CountDownLatch goOn = new CountDownLatch(1);
-    Descriptors slow =
+    OpenFileScanner slow =
         Faults.around(
-            Descriptors.class,
-            new ProcDescriptors(Path.of("/proc"), new DiskLookup()),
+            OpenFileScanner.class,
+            new ProcOpenFileScanner(Path.of("/proc"), new DiskLookup()),
             (method, unused) -> {
               if (method.equals("scan")) {
                 onItsWay.countDown();
@@ -208,7 +208,7 @@ class GuardedDatabaseTest {
         new FutureTask<>(
             () ->
                 rig.builder()
-                    .override(binder -> binder.bind(Descriptors.class).toInstance(slow))
+                    .override(binder -> binder.bind(OpenFileScanner.class).toInstance(slow))
                     .build()
                     .dataSource("jdbc:walguard:" + rig.db)
                     .getConnection());

@@ -9,12 +9,12 @@ import static dev.walguard.support.Rig.shell;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.walguard.cli.drill.ActorProcess;
+import dev.walguard.cli.drill.SqlClientProcess;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Event;
 import dev.walguard.model.RescueOptions;
-import dev.walguard.ports.Links;
 import dev.walguard.ports.LockRange;
+import dev.walguard.ports.SidecarLinkStore;
 import dev.walguard.sqlite.files.LinkFolders;
 import dev.walguard.support.Faults;
 import dev.walguard.support.Jvm;
@@ -79,8 +79,8 @@ class HealTest {
   @Test
   void haltIsTheDefaultAndOneHealResumesEveryProcess() throws Exception {
     Connection connection = committed("");
-    ActorProcess peer = rig.application("");
-    ActorProcess plain = rig.outsider();
+    SqlClientProcess peer = rig.application("");
+    SqlClientProcess plain = rig.outsider();
     plain.must(insertion("plain"));
     rig.deleteSidecars();
     assertRefused(Cause.DELETED_WAL, () -> run(connection, insertion("refused")));
@@ -116,7 +116,7 @@ class HealTest {
   void aReadersEmptySidecarsAreClearedOnceItHasClosed() throws Exception {
     Connection connection = committed("?onLoss=heal");
     rig.deleteSidecars();
-    ActorProcess reader = rig.outsider();
+    SqlClientProcess reader = rig.outsider();
     assertThat(reader.must("SELECT key FROM notes")).isEqualTo("base");
 
     WalGuardException refusal =
@@ -177,7 +177,7 @@ class HealTest {
   void anOpenerThatHasItsLockButNoSidecarsYetHoldsTheHealBack() throws Exception {
     Connection connection = committed("");
     rig.deleteSidecars();
-    ActorProcess opener = rig.start(Jvm.launch(rig.root, HalfOpen.class));
+    SqlClientProcess opener = rig.start(Jvm.launch(rig.root, HalfOpen.class));
     opener.must(rig.db.toString());
     assertThat((Throwable) assertRefused(Cause.DELETED_WAL, () -> heal(connection)))
         .hasMessageContaining("pid " + opener.pid());
@@ -188,11 +188,11 @@ class HealTest {
 
   @Test
   void anOpenerThatComesDuringTheHealIsLockedOutUntilItCanJoinTheSameWal() throws Exception {
-    ActorProcess opener = rig.actor();
+    SqlClientProcess opener = rig.actor();
     List<String> answers = new ArrayList<>();
-    Links racing =
+    SidecarLinkStore racing =
         Faults.around(
-            Links.class,
+            SidecarLinkStore.class,
             new LinkFolders(),
             (method, unused) -> {
               if (method.equals("putBack")) {
@@ -203,7 +203,7 @@ class HealTest {
     GuardedDatabase db =
         rig.closeLater(
             rig.builder()
-                .override(binder -> binder.bind(Links.class).toInstance(racing))
+                .override(binder -> binder.bind(SidecarLinkStore.class).toInstance(racing))
                 .build()
                 .open(rig.db, OpenOptions.builder().healOnLoss(true).build()));
     db.execute(connection -> run(connection, insertion("before")));

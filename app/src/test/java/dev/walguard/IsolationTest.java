@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.tngtech.archunit.core.importer.ClassFileImporter;
-import dev.walguard.cli.drill.ActorProcess;
-import dev.walguard.cli.drill.Stage;
+import dev.walguard.cli.drill.DrillDatabase;
+import dev.walguard.cli.drill.SqlClientProcess;
 import dev.walguard.internal.Home;
 import dev.walguard.model.Cause;
 import dev.walguard.support.Cli;
@@ -83,7 +83,7 @@ class IsolationTest {
     believed.environment().clear();
     believed.environment().put(setting.split("=", 2)[0], setting.split("=", 2)[1]);
     ProcessBuilder launch =
-        ActorProcess.java(rig.root, SaysItsHome.class).directory(rig.folder.toFile());
+        SqlClientProcess.java(rig.root, SaysItsHome.class).directory(rig.folder.toFile());
     launch.command().addAll(0, List.of("env", "-i", setting));
     assertThat(Cli.of(launch, rig.root).out().strip())
         .isEqualTo(Children.homeOf(believed).toString());
@@ -99,7 +99,8 @@ class IsolationTest {
             Children.command("sh", "-c", "while sleep 0.02; do date >> busy; done")
                 .directory(standIn.toFile()));
     rig.closeLater(() -> writer.destroyForcibly().waitFor());
-    ProcessBuilder launch = ActorProcess.java(rig.root, NestedRun.class, "-Disolated=" + isolated);
+    ProcessBuilder launch =
+        SqlClientProcess.java(rig.root, NestedRun.class, "-Disolated=" + isolated);
     launch.environment().put(Home.VARIABLE, standIn.toString());
 
     assertThat(Cli.of(launch, rig.root).out().strip()).isEqualTo("1 passed");
@@ -113,7 +114,7 @@ class IsolationTest {
   void noTestStartsAProcessAnyOtherWay() {
     noClasses()
         .that()
-        .doNotBelongToAnyOf(Children.class, Stage.class)
+        .doNotBelongToAnyOf(Children.class, DrillDatabase.class)
         .should()
         .callMethod(ProcessBuilder.class, "start")
         .orShould()

@@ -8,7 +8,7 @@ import dev.walguard.model.RepairOptions;
 import dev.walguard.model.RescueOptions;
 import dev.walguard.model.RescueReport;
 import dev.walguard.model.RescuedGeneration;
-import dev.walguard.ports.Captures;
+import dev.walguard.ports.CaptureStore;
 import dev.walguard.sqlite.files.CaptureFolder;
 import dev.walguard.support.Faults;
 import dev.walguard.support.Rig;
@@ -117,9 +117,9 @@ class KilledMergeTest {
             throw new Killed();
           }
         };
-    Captures captures =
+    CaptureStore captures =
         Faults.around(
-            Captures.class,
+            CaptureStore.class,
             new CaptureFolder(),
             (method, arguments) -> {
               if (method.equals("mark")) {
@@ -129,7 +129,7 @@ class KilledMergeTest {
     WalGuard doomed =
         rig.builder()
             .override(Faults.beforeEachStep(dying))
-            .override(binder -> binder.bind(Captures.class).toInstance(captures))
+            .override(binder -> binder.bind(CaptureStore.class).toInstance(captures))
             .build();
     try {
       doomed.rescue(rig.db, RescueOptions.defaults());

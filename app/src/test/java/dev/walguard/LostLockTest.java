@@ -8,7 +8,7 @@ import static dev.walguard.support.Rig.run;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.walguard.cli.drill.ActorProcess;
+import dev.walguard.cli.drill.SqlClientProcess;
 import dev.walguard.model.Cause;
 import dev.walguard.ports.LockRange;
 import dev.walguard.support.Rig;
@@ -62,7 +62,7 @@ class LostLockTest {
   void aTransactionThatLostItsWriteLockCommitsOnlyIfNobodyGotIn(String mode) throws Exception {
     rig.create(mode);
     Connection connection = rig.guarded();
-    ActorProcess other = rig.outsider();
+    SqlClientProcess other = rig.outsider();
     Path locked = mode.equals("WAL") ? rig.files().shm() : rig.db;
     run(connection, "BEGIN;" + insertion("alone"));
     Files.readAllBytes(locked);
@@ -87,7 +87,7 @@ class LostLockTest {
       String mode, String way, boolean usable) throws Exception {
     rig.create(mode);
     Connection connection = rig.guarded();
-    ActorProcess other = rig.outsider();
+    SqlClientProcess other = rig.outsider();
     run(connection, "CREATE TABLE marks AS SELECT 'first' AS key");
     connection.setAutoCommit(!way.equals("rollback()"));
     run(connection, (connection.getAutoCommit() ? "BEGIN;" : "") + insertion("overtaken"));
@@ -120,7 +120,7 @@ class LostLockTest {
   @Test
   void aWriteThatLostItsLockToAnotherIsNotRetriedAndSaysWhy() throws Exception {
     rig.create("WAL");
-    ActorProcess other = rig.outsider();
+    SqlClientProcess other = rig.outsider();
     OpenOptions options = OpenOptions.builder().deadline(Duration.ofSeconds(1)).build();
     GuardedDatabase db = rig.closeLater(rig.walGuard().open(rig.db, options));
     Action overtaken =
@@ -153,9 +153,9 @@ class LostLockTest {
         .hasMessageContaining("UNIQUE");
   }
 
-  private ActorProcess overtake() throws Exception {
+  private SqlClientProcess overtake() throws Exception {
     Files.readAllBytes(rig.files().shm());
-    ActorProcess other = rig.outsider();
+    SqlClientProcess other = rig.outsider();
     other.must(insertion("other"));
     return other;
   }
@@ -175,7 +175,7 @@ class LostLockTest {
     rig.create("WAL");
     Connection connection = rig.guarded();
     run(connection, before);
-    ActorProcess other = overtake();
+    SqlClientProcess other = overtake();
 
     assertThatThrownBy(() -> run(connection, after)).hasMessageContaining("another writer");
 

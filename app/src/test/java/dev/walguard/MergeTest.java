@@ -10,7 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
-import dev.walguard.cli.drill.ActorProcess;
+import dev.walguard.cli.drill.SqlClientProcess;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Finding;
 import dev.walguard.model.RepairOptions;
@@ -354,7 +354,7 @@ class MergeTest {
                         .job(RepairOptions.builder().headroom(1L << 60).build())
                         .build()));
     assertThat(rig.snapshot()).isEqualTo(before);
-    ActorProcess user = rig.outsider();
+    SqlClientProcess user = rig.outsider();
     user.must("SELECT count(*) FROM orders");
     assertRefused(Cause.LOCKED, rig::rescue);
     assertThat(rig.captures()).isNotEmpty();

@@ -3,7 +3,7 @@ package dev.walguard;
 import static dev.walguard.support.Rig.keys;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.walguard.cli.drill.ActorProcess;
+import dev.walguard.cli.drill.SqlClientProcess;
 import dev.walguard.support.Jvm;
 import dev.walguard.support.Mixer;
 import dev.walguard.support.Rig;
@@ -34,7 +34,7 @@ class NoFalseAlarmsTest {
     List<Callable<String>> jobs = new ArrayList<>();
     for (String prefix :
         List.of("jdbc:walguard:", "jdbc:walguard:", "jdbc:walguard:", "jdbc:sqlite:")) {
-      ActorProcess process = rig.start(Jvm.launch(rig.root, Mixer.class));
+      SqlClientProcess process = rig.start(Jvm.launch(rig.root, Mixer.class));
       String order =
           String.join(
               "\t",

@@ -6,25 +6,25 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.walguard.cli.drill.ActorProcess;
-import dev.walguard.linux.ProcDescriptors;
+import dev.walguard.cli.drill.SqlClientProcess;
+import dev.walguard.linux.ProcOpenFileScanner;
 import dev.walguard.model.Cause;
 import dev.walguard.model.RepairOptions;
 import dev.walguard.model.RepairReport;
 import dev.walguard.model.Setback;
 import dev.walguard.ports.Bytes;
-import dev.walguard.ports.Copies;
-import dev.walguard.ports.Descriptors;
+import dev.walguard.ports.CopyStore;
 import dev.walguard.ports.EngineFailure;
 import dev.walguard.ports.FileId;
 import dev.walguard.ports.FileLookup;
-import dev.walguard.ports.Mender;
+import dev.walguard.ports.OpenFileScanner;
 import dev.walguard.ports.Ownership;
+import dev.walguard.ports.SqlRepairs;
 import dev.walguard.ports.Watch;
 import dev.walguard.sqlite.engine.Connections;
-import dev.walguard.sqlite.engine.SqliteMender;
-import dev.walguard.sqlite.files.CopyShelves;
+import dev.walguard.sqlite.engine.SqliteRepairs;
 import dev.walguard.sqlite.files.DiskLookup;
+import dev.walguard.sqlite.files.FolderCopyStore;
 import dev.walguard.support.Cli;
 import dev.walguard.support.Damage;
 import dev.walguard.support.Faults;
@@ -58,7 +58,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 @EnabledOnOs(OS.LINUX)
 class PipelineTest extends DamagedShop {
   private List<Path> forensicCopies() throws IOException {
-    return new CopyShelves().list(rig.files().sideFolder(), Copies.Shelf.FORENSIC);
+    return new FolderCopyStore().list(rig.files().sideFolder(), CopyStore.CopyKind.FORENSIC);
   }
 
   private static RepairOptions at(String stage, Callable<?> act) {
@@ -74,10 +74,11 @@ class PipelineTest extends DamagedShop {
   }
 
   private WalGuard withMender(Faults.Before before) {
-    Mender sqlRepairs =
-        Faults.around(Mender.class, new SqliteMender(new Connections(connection -> {})), before);
+    SqlRepairs sqlRepairs =
+        Faults.around(
+            SqlRepairs.class, new SqliteRepairs(new Connections(connection -> {})), before);
     return rig.builder()
-        .override(binder -> binder.bind(Mender.class).toInstance(sqlRepairs))
+        .override(binder -> binder.bind(SqlRepairs.class).toInstance(sqlRepairs))
         .build();
   }
 
@@ -144,9 +145,9 @@ class PipelineTest extends DamagedShop {
     if (holding) {
       rig.outsider().must("SELECT count(*) FROM customers");
     }
-    Descriptors real = new ProcDescriptors(Path.of("/proc"), new DiskLookup());
-    Descriptors blind =
-        new Descriptors() {
+    OpenFileScanner real = new ProcOpenFileScanner(Path.of("/proc"), new DiskLookup());
+    OpenFileScanner blind =
+        new OpenFileScanner() {
           @Override
           public Scan scan(String name, Set<FileId> known) {
             return new Scan(List.of(), List.of(1L), Optional.empty());
@@ -168,7 +169,9 @@ class PipelineTest extends DamagedShop {
           }
         };
     WalGuard walGuard =
-        rig.builder().override(binder -> binder.bind(Descriptors.class).toInstance(blind)).build();
+        rig.builder()
+            .override(binder -> binder.bind(OpenFileScanner.class).toInstance(blind))
+            .build();
     if (holding) {
       assertRefused(Cause.LOCKED, () -> walGuard.repair(rig.db, DEFAULTS));
     } else {
@@ -181,7 +184,7 @@ class PipelineTest extends DamagedShop {
   @ValueSource(strings = {"WAL", "DELETE"})
   void aWriterThatArrivesDuringTheRepairIsLockedOutAndLosesNothing(String mode) throws Exception {
     stage(mode);
-    ActorProcess writer = rig.actor();
+    SqlClientProcess writer = rig.actor();
     String insert = "INSERT INTO customers VALUES ('late', 'kept')";
     rig.walGuard()
         .repair(
@@ -341,13 +344,13 @@ class PipelineTest extends DamagedShop {
             return offset == 0 ? 50 : 0;
           }
         };
-    Copies.Place place =
-        new Copies.Place(
-            rig.files().sideFolder(), Copies.Shelf.FORENSIC, new Ownership(0, 0, 0600));
+    CopyStore.Place place =
+        new CopyStore.Place(
+            rig.files().sideFolder(), CopyStore.CopyKind.FORENSIC, new Ownership(0, 0, 0600));
     assertThatThrownBy(
             () ->
-                new CopyShelves()
-                    .save(place, Instant.EPOCH, Map.of(Copies.MAIN, shrinking), Watch.NONE))
+                new FolderCopyStore()
+                    .save(place, Instant.EPOCH, Map.of(CopyStore.MAIN, shrinking), Watch.NONE))
         .isInstanceOf(EOFException.class);
     assertThat(rig.files().sideFolder().resolve("forensic")).isEmptyDirectory();
   }

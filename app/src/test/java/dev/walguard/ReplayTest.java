@@ -8,7 +8,7 @@ import static dev.walguard.support.Rig.run;
 import static dev.walguard.support.Rig.shell;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.walguard.cli.drill.ActorProcess;
+import dev.walguard.cli.drill.SqlClientProcess;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Event;
 import dev.walguard.model.Finding;
@@ -18,13 +18,13 @@ import dev.walguard.model.RescueReport;
 import dev.walguard.model.RescuedGeneration;
 import dev.walguard.model.Setback;
 import dev.walguard.ports.DamageRecords;
-import dev.walguard.ports.Links;
+import dev.walguard.ports.SidecarLinkStore;
 import dev.walguard.sqlite.files.CaptureFolder;
 import dev.walguard.sqlite.files.DamageFile;
 import dev.walguard.sqlite.files.FileBytes;
 import dev.walguard.sqlite.files.LinkFolders;
-import dev.walguard.sqlite.format.FileFrames;
-import dev.walguard.sqlite.format.FileOverlays;
+import dev.walguard.sqlite.format.FileJournalReader;
+import dev.walguard.sqlite.format.FileWalReader;
 import dev.walguard.support.Damage;
 import dev.walguard.support.Faults;
 import dev.walguard.support.Rig;
@@ -56,15 +56,15 @@ class ReplayTest {
     rig.create("WAL");
   }
 
-  private ActorProcess applicationThatCommitted(String... keys) throws IOException {
-    ActorProcess application = rig.application("");
+  private SqlClientProcess applicationThatCommitted(String... keys) throws IOException {
+    SqlClientProcess application = rig.application("");
     for (String key : keys) {
       application.must(insertion(key));
     }
     return application;
   }
 
-  private void unlinkAndKill(ActorProcess application) throws IOException {
+  private void unlinkAndKill(SqlClientProcess application) throws IOException {
     rig.deleteSidecars();
     application.close();
   }
@@ -75,7 +75,7 @@ class ReplayTest {
 
   @Test
   void linksLastUntilTheLastProcessClosesCleanly() throws Exception {
-    ActorProcess other = applicationThatCommitted("other");
+    SqlClientProcess other = applicationThatCommitted("other");
     Connection connection = rig.guarded();
     assertThat(rig.links())
         .singleElement()
@@ -102,7 +102,7 @@ class ReplayTest {
   @ParameterizedTest
   @ValueSource(strings = {"both", "-wal", "renamed", "after a checkpoint", "and read since"})
   void commitsSurviveAnUnlinkAndAKill(String how) throws Exception {
-    ActorProcess application = applicationThatCommitted("one");
+    SqlClientProcess application = applicationThatCommitted("one");
     if (how.contains("checkpoint")) {
       application.must("PRAGMA wal_checkpoint");
     }
@@ -149,9 +149,9 @@ class ReplayTest {
 
   @Test
   void withoutLinksACommitThatRacesTheUnlinkIsCapturedBeforeItIsAcknowledged() throws Exception {
-    Links impossible =
+    SidecarLinkStore impossible =
         Faults.around(
-            Links.class,
+            SidecarLinkStore.class,
             new LinkFolders(),
             (method, unused) -> {
               if (method.equals("keep")) {
@@ -161,7 +161,7 @@ class ReplayTest {
     Connection connection =
         rig.closeLater(
             rig.builder()
-                .override(binder -> binder.bind(Links.class).toInstance(impossible))
+                .override(binder -> binder.bind(SidecarLinkStore.class).toInstance(impossible))
                 .build()
                 .dataSource("jdbc:walguard:" + rig.db)
                 .getConnection());
@@ -265,7 +265,7 @@ class ReplayTest {
   @ValueSource(booleans = {true, false})
   void anUnfinishedCheckpointRefusesOpensUntilRescueHasInstalledTheWhole(boolean soundAlone)
       throws Exception {
-    ActorProcess application = applicationThatCommitted();
+    SqlClientProcess application = applicationThatCommitted();
     application.must(
         soundAlone ? "BEGIN" : "INSERT INTO notes SELECT i, zeroblob(300)" + Damage.series(100));
     application.must("UPDATE notes SET body = 'new' WHERE key = 'base'");
@@ -300,20 +300,20 @@ class ReplayTest {
   /** Does what a checkpoint has done once it has written its first page. */
   private void interruptCheckpoint() throws IOException {
     try (FileBytes wal = new FileBytes(rig.files().wal())) {
-      int frames = new FileFrames().read(wal).committed().size();
+      int frames = new FileWalReader().read(wal).committed().size();
       Damage.write(
           rig.files().shm(),
           128,
           ByteBuffer.allocate(4).order(ByteOrder.nativeOrder()).putInt(frames).array());
-      Damage.write(rig.db, 0, new FileOverlays().ofWal(wal).orElseThrow().page(1));
+      Damage.write(rig.db, 0, new FileJournalReader().ofWal(wal).orElseThrow().page(1));
     }
   }
 
   @Test
   void aCheckpointThatAReaderHeldBackIsMadeWholeByTheReplay() throws Exception {
-    ActorProcess application = applicationThatCommitted();
+    SqlClientProcess application = applicationThatCommitted();
     application.must("INSERT INTO notes SELECT i, zeroblob(300)" + Damage.series(100));
-    ActorProcess reader = rig.outsider();
+    SqlClientProcess reader = rig.outsider();
     reader.must("BEGIN");
     reader.must("SELECT count(*) FROM notes");
     application.must(insertion("late"));
@@ -329,7 +329,7 @@ class ReplayTest {
 
   @Test
   void sidecarsThatWereRenamedAreFoundByTheirLinksEvenBehindNewOnes() throws Exception {
-    ActorProcess application = applicationThatCommitted("one");
+    SqlClientProcess application = applicationThatCommitted("one");
     Files.move(rig.files().wal(), rig.root.resolve("a"));
     Files.move(rig.files().shm(), rig.root.resolve("b"));
     rig.outsideWrites("SELECT count(*) FROM notes");
@@ -339,7 +339,7 @@ class ReplayTest {
 
   @Test
   void aCaptureThatDoesNotMatchItsManifestIsNeitherUsedNorRemoved() throws Exception {
-    ActorProcess application = applicationThatCommitted("one", "two");
+    SqlClientProcess application = applicationThatCommitted("one", "two");
     rig.deleteSidecars();
     application.must("close");
     shell("rm", "-r", rig.files().sideFolder().resolve("links").toString());
@@ -356,7 +356,7 @@ class ReplayTest {
 
   @Test
   void aWalThatIsLostDuringAnOpenIsNotGonePast() throws Exception {
-    ActorProcess application = applicationThatCommitted("one");
+    SqlClientProcess application = applicationThatCommitted("one");
     AtomicBoolean once = new AtomicBoolean();
     DamageRecords lastStepBeforeSqlite =
         Faults.around(

@@ -10,7 +10,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.walguard.cli.Main;
-import dev.walguard.cli.drill.ActorProcess;
+import dev.walguard.cli.drill.SqlClientProcess;
 import dev.walguard.linux.NativeFiles;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Holder;
@@ -49,7 +49,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class RescueTest {
   @RegisterExtension final Rig rig = new Rig();
 
-  private ActorProcess holder;
+  private SqlClientProcess holder;
   private Process rescue;
   private BufferedReader lines;
 

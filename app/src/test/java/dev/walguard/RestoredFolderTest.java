@@ -5,7 +5,7 @@ import static dev.walguard.support.Rig.query;
 import static dev.walguard.support.Rig.run;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.walguard.cli.drill.ActorProcess;
+import dev.walguard.cli.drill.SqlClientProcess;
 import dev.walguard.model.Cause;
 import dev.walguard.support.Accounts;
 import dev.walguard.support.Rig;
@@ -87,7 +87,7 @@ class RestoredFolderTest {
   void aWalThatAnotherProgramHasStartedAgainIsNotLeftBesideARestoredMainFile() throws Exception {
     copy(rig.folder, "app.db", backup);
     Connection connection = Accounts.change(rig.guarded());
-    ActorProcess plain = rig.outsider();
+    SqlClientProcess plain = rig.outsider();
     plain.must("PRAGMA wal_checkpoint(TRUNCATE)");
     plain.must(Accounts.LATE_CHANGE);
     plain.must("close");

@@ -4,7 +4,7 @@ import static dev.walguard.support.Rig.query;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import dev.walguard.cli.drill.ActorProcess;
+import dev.walguard.cli.drill.SqlClientProcess;
 import dev.walguard.model.Account;
 import dev.walguard.model.Finding;
 import dev.walguard.model.ImmutableRepairOptions;
@@ -240,7 +240,7 @@ class SalvageTest {
 
   @Test
   void theSchemaMapFollowsTheSchemaEvenIfTheProcessIsKilled() throws Exception {
-    ActorProcess application = rig.actor();
+    SqlClientProcess application = rig.actor();
     application.must("jdbc:walguard:" + rig.db);
     for (String sql : List.of("CREATE TABLE a(x)", "BEGIN", "CREATE TABLE b(y)", "COMMIT")) {
       application.must(sql);

@@ -7,7 +7,7 @@ import static dev.walguard.support.Rig.run;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.walguard.cli.drill.ActorProcess;
+import dev.walguard.cli.drill.SqlClientProcess;
 import dev.walguard.internal.jdbc.GuardedConnection;
 import dev.walguard.model.Cause;
 import dev.walguard.model.RepairOptions;
@@ -53,7 +53,7 @@ class TransactionTest {
         rig.closeLater(
             DriverManager.getConnection(
                 "jdbc:walguard:" + rig.db + "?busy_timeout=0&transaction_mode=IMMEDIATE"));
-    ActorProcess rival = rig.outsider();
+    SqlClientProcess rival = rig.outsider();
     rival.must("BEGIN IMMEDIATE");
     assertThatThrownBy(() -> connection.setAutoCommit(false)).hasMessageContaining("SQLITE_BUSY");
     rival.must("ROLLBACK");
@@ -75,7 +75,7 @@ class TransactionTest {
         .unwrap(SQLiteConnection.class)
         .getConnectionConfig()
         .setTransactionMode(SQLiteConfig.TransactionMode.IMMEDIATE);
-    ActorProcess rival = rig.outsider();
+    SqlClientProcess rival = rig.outsider();
     rival.must("BEGIN IMMEDIATE");
 
     connection.commit();

@@ -5,7 +5,7 @@ import static dev.walguard.support.Rig.run;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.walguard.internal.ThisProcess;
+import dev.walguard.internal.ProcessState;
 import dev.walguard.support.Rig;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -109,7 +109,7 @@ class UrlTest {
       run(connection, "PRAGMA synchronous = OFF; CREATE TABLE t(a)");
       String file = query(connection, "SELECT file FROM pragma_database_list").get(0);
       if (!prefix.equals("jdbc:sqlite:") && Files.isRegularFile(Path.of(file))) {
-        assertThat(ThisProcess.GUARD_REGISTRY.isOpen(Path.of(file))).as("guards " + name).isTrue();
+        assertThat(ProcessState.GUARD_REGISTRY.isOpen(Path.of(file))).as("guards " + name).isTrue();
       }
       opened = file.replace(folder.toString(), "") + query(connection, "PRAGMA foreign_keys");
     } catch (SQLException | IllegalArgumentException e) {

@@ -7,7 +7,7 @@ import static dev.walguard.support.Rig.query;
 import static dev.walguard.support.Rig.run;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.walguard.cli.drill.ActorProcess;
+import dev.walguard.cli.drill.SqlClientProcess;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Event;
 import dev.walguard.support.Rig;
@@ -249,7 +249,7 @@ class WriteTest {
   void aWalThatOnlyAReadHadOpenedIsStillNotCheckpointedAtClose() throws Exception {
     rig.create("DELETE");
     Connection connection = rig.guarded();
-    ActorProcess first = rig.outsider();
+    SqlClientProcess first = rig.outsider();
     first.must("PRAGMA journal_mode = WAL");
     first.must(insertion("old"));
     query(connection, "SELECT key FROM notes");
@@ -299,7 +299,7 @@ class WriteTest {
     rig.create("WAL");
     Path backup = Files.copy(rig.db, rig.root.resolve("backup"));
     Connection connection = rig.guarded();
-    ActorProcess other = rig.outsider();
+    SqlClientProcess other = rig.outsider();
     other.must(insertion("old"));
     Rig.shell("cp", backup.toString(), rig.db.toString());
     assertRefused(Cause.REPLACED, () -> run(connection, insertion("late")));

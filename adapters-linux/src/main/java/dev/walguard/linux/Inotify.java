@@ -3,8 +3,8 @@ package dev.walguard.linux;
 import com.sun.jna.LastErrorException;
 import com.sun.jna.Memory;
 import com.sun.jna.Pointer;
-import dev.walguard.ports.Alarms;
 import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.FileChangeNotifier;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Path;
@@ -18,7 +18,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Alarms through one inotify instance for the whole process: a user has only about a hundred. */
-public final class Inotify implements Alarms {
+public final class Inotify implements FileChangeNotifier {
   private static final int NAMES = LibC.IN_ATTRIB | LibC.IN_MOVE_SELF | LibC.IN_DELETE_SELF;
 
   /** A {@code struct inotify_event} has its watch at 0, and the length of its name at 12. */
@@ -30,7 +30,7 @@ public final class Inotify implements Alarms {
   private static @Nullable Memory poll;
 
   @Override
-  public Optional<Alarm> watch(DatabaseFiles database) {
+  public Optional<Subscription> watch(DatabaseFiles database) {
     synchronized (BELLS) {
       Memory instance = instance();
       if (instance == null) {
@@ -83,7 +83,7 @@ public final class Inotify implements Alarms {
     }
   }
 
-  private static final class Bell implements Alarm {
+  private static final class Bell implements Subscription {
     private final long address;
     private final int fd;
     private final List<Integer> watches = new ArrayList<>();

@@ -149,7 +149,7 @@ final class NativeFile implements OpenFile {
 
   @Override
   public Optional<Mark> mark() {
-    return PageMark.place(fd);
+    return TruncationMarker.place(fd);
   }
 
   @Override

@@ -1,8 +1,8 @@
 package dev.walguard.cli;
 
 import dev.walguard.WalGuard;
-import dev.walguard.domain.Words;
-import dev.walguard.domain.refusal.Refusals;
+import dev.walguard.domain.MessageText;
+import dev.walguard.domain.refusal.GuardErrors;
 import dev.walguard.model.Diagnosis;
 import dev.walguard.model.Finding;
 import dev.walguard.model.Holder;
@@ -48,7 +48,7 @@ final class DoctorVerb extends Verb {
   }
 
   private Diagnosis diagnose(WalGuard walGuard, Path database) throws SQLException {
-    try (Bar bar = new Bar()) {
+    try (TerminalProgress bar = new TerminalProgress()) {
       return walGuard.diagnose(
           database,
           RepairOptions.builder().workDir(Optional.ofNullable(workDir)).progress(bar).build());
@@ -113,7 +113,7 @@ final class DoctorVerb extends Verb {
     lines.add(
         found.database()
             + ": "
-            + (problems.isEmpty() ? clean : Words.count(problems.size(), "problem")));
+            + (problems.isEmpty() ? clean : MessageText.count(problems.size(), "problem")));
     lines.add("  " + summary(found));
     found.findings().forEach(finding -> lines.add(text(finding)));
     found.nextCommand().ifPresent(command -> lines.add("Next: " + command));
@@ -121,7 +121,7 @@ final class DoctorVerb extends Verb {
   }
 
   private static String summary(Diagnosis found) {
-    StringJoiner summary = new StringJoiner(", ").add(Words.bytes(found.size()));
+    StringJoiner summary = new StringJoiner(", ").add(MessageText.bytes(found.size()));
     found
         .pageSize()
         .ifPresent(
@@ -130,14 +130,14 @@ final class DoctorVerb extends Verb {
                     .add(size + "-byte pages")
                     .add(found.walMode() ? "WAL mode" : "rollback journal"));
     if (found.walSize() > 0) {
-      summary.add(Words.bytes(found.walSize()) + " of WAL");
+      summary.add(MessageText.bytes(found.walSize()) + " of WAL");
     }
     found.fileSystem().ifPresent(type -> summary.add("on " + type));
-    found.freeSpace().ifPresent(free -> summary.add(Words.bytes(free) + " free"));
+    found.freeSpace().ifPresent(free -> summary.add(MessageText.bytes(free) + " free"));
     List<Holder> programs =
         found.holders().holders().stream().filter(holder -> !holder.isWalguardReading()).toList();
     if (!programs.isEmpty()) {
-      summary.add("held by " + Refusals.processes(programs));
+      summary.add("held by " + GuardErrors.processes(programs));
     }
     return summary.toString();
   }

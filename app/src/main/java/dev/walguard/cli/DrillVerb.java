@@ -1,8 +1,8 @@
 package dev.walguard.cli;
 
-import dev.walguard.cli.drill.Scene;
-import dev.walguard.cli.drill.Stage;
-import dev.walguard.cli.drill.Tally;
+import dev.walguard.cli.drill.DrillDatabase;
+import dev.walguard.cli.drill.DrillResult;
+import dev.walguard.cli.drill.DrillScenario;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
@@ -16,9 +16,9 @@ final class DrillVerb extends Verb {
   @Override
   int run(Output output) throws IOException, SQLException {
     boolean allKept = true;
-    for (Scene scene : Scene.values()) {
-      Tally plain = Stage.play(scene, false);
-      Tally guarded = Stage.play(scene, true);
+    for (DrillScenario scene : DrillScenario.values()) {
+      DrillResult plain = DrillDatabase.play(scene, false);
+      DrillResult guarded = DrillDatabase.play(scene, true);
       allKept &= guarded.lost() == 0 && guarded.sound();
       output.result(
           () ->
@@ -34,7 +34,7 @@ final class DrillVerb extends Verb {
     return allKept ? Exit.OK : Exit.READ_THE_REPORT;
   }
 
-  private static Json json(Tally drillResult) {
+  private static Json json(DrillResult drillResult) {
     return new Json()
         .put("committed", drillResult.committed())
         .put("inDatabase", drillResult.inDatabase())
@@ -44,7 +44,7 @@ final class DrillVerb extends Verb {
         .put("said", drillResult.said());
   }
 
-  private static String text(String driver, Tally drillResult) {
+  private static String text(String driver, DrillResult drillResult) {
     return "  %-15s %4d committed, %4d in the database, %4d in a capture, %4d lost%s  %s"
         .formatted(
             driver,

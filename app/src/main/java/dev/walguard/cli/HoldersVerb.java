@@ -1,10 +1,10 @@
 package dev.walguard.cli;
 
 import dev.walguard.WalGuard;
-import dev.walguard.domain.Words;
+import dev.walguard.domain.MessageText;
 import dev.walguard.domain.generation.HolderSearch;
-import dev.walguard.domain.refusal.Refusals;
-import dev.walguard.internal.Refused;
+import dev.walguard.domain.refusal.GuardErrors;
+import dev.walguard.internal.SqlErrors;
 import dev.walguard.model.Holder;
 import dev.walguard.model.Holders;
 import dev.walguard.ports.DatabaseFiles;
@@ -31,7 +31,7 @@ final class HoldersVerb extends Verb {
   int run(Output output) throws SQLException {
     Holders found = WalGuard.create().holders(database);
     if (found.holders().isEmpty() && !Files.exists(database)) {
-      throw Refused.of(Refusals.noSuchFile(database));
+      throw SqlErrors.of(GuardErrors.noSuchFile(database));
     }
     output.result(() -> json(found).object(), () -> text(found));
     return HolderSearch.reasonToRefuse(new DatabaseFiles(found.database()), found).isPresent()
@@ -64,7 +64,8 @@ final class HoldersVerb extends Verb {
     List<String> lines = new ArrayList<>();
     long processes = found.holders().stream().map(Holder::pid).distinct().count();
     String none = found.notes().isEmpty() ? "no holders" : "no holders seen";
-    lines.add(found.database() + ": " + (processes == 0 ? none : Words.count(processes, "holder")));
+    lines.add(
+        found.database() + ": " + (processes == 0 ? none : MessageText.count(processes, "holder")));
     Set<String> seen = new HashSet<>();
     for (Holder holder : found.holders()) {
       String row =

@@ -1,10 +1,10 @@
 package dev.walguard.cli;
 
-import dev.walguard.domain.Words;
+import dev.walguard.domain.MessageText;
 import dev.walguard.model.CopyReport;
 import dev.walguard.model.ImmutableRepairOptions;
 import dev.walguard.model.RepairOptions;
-import dev.walguard.ports.Copies;
+import dev.walguard.ports.CopyStore;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -52,7 +52,7 @@ abstract class JobVerb extends Verb {
       options.headroom(headroom);
     }
     loadSqliteMeanwhile();
-    try (Bar bar = new Bar()) {
+    try (TerminalProgress bar = new TerminalProgress()) {
       return job.run(options.progress(bar).build());
     }
   }
@@ -63,7 +63,7 @@ abstract class JobVerb extends Verb {
 
   /** The options about disk space, to repeat in a suggested command. */
   String placement() {
-    return (workDir == null ? "" : " --work-dir " + Words.quoted(workDir))
+    return (workDir == null ? "" : " --work-dir " + MessageText.quoted(workDir))
         + (headroom == null ? "" : " --headroom " + headroom);
   }
 
@@ -96,7 +96,7 @@ abstract class JobVerb extends Verb {
                           "  What it replaced is in "
                               + copy
                               + ". To go back: "
-                              + Words.command("undo", report.database())));
+                              + MessageText.command("undo", report.database())));
           return lines;
         });
     return report.certain() ? Exit.OK : Exit.READ_THE_REPORT;
@@ -104,7 +104,7 @@ abstract class JobVerb extends Verb {
 
   /** Undo refuses to put an empty database back, so it is not offered for one. */
   private static boolean holdsData(Path copy) {
-    return Stream.of(Copies.MAIN, Copies.WAL, Copies.JOURNAL)
+    return Stream.of(CopyStore.MAIN, CopyStore.WAL, CopyStore.JOURNAL)
         .anyMatch(name -> copy.resolve(name).toFile().length() > 0);
   }
 

@@ -9,7 +9,7 @@ import picocli.CommandLine.Option;
 @Command(
     description = "Repair into a new file. The database is only read. Exits 1 if anything is lost.",
     footer = "  walguard recover app.db --output recovered.db")
-final class RecoverVerb extends LadderVerb {
+final class RecoverVerb extends RepairReportVerb {
   @Option(
       names = {"-o", "--output"},
       required = true,

@@ -13,7 +13,7 @@ import picocli.CommandLine.Option;
       "  walguard repair app.db --dry-run",
       "  walguard repair app.db --accept-loss --schema-from schema.sql"
     })
-final class RepairVerb extends LadderVerb {
+final class RepairVerb extends RepairReportVerb {
   @Option(
       names = "--accept-loss",
       description = "Install a result that has less than the original.")

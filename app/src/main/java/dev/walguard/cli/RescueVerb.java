@@ -1,8 +1,8 @@
 package dev.walguard.cli;
 
 import dev.walguard.WalGuard;
-import dev.walguard.domain.Words;
-import dev.walguard.domain.refusal.Refusals;
+import dev.walguard.domain.MessageText;
+import dev.walguard.domain.refusal.GuardErrors;
 import dev.walguard.model.Event;
 import dev.walguard.model.Finding;
 import dev.walguard.model.RepairOptions;
@@ -116,7 +116,8 @@ final class RescueVerb extends JobVerb {
       case NOTHING_WAITS -> "nothing to rescue: no deleted WAL or database was found";
       case DONE -> done + (mayHaveLost ? "" : ", nothing lost");
       case DONE_WITH_DOUBT -> allLeft ? "unchanged" : done + ", with conflicts or doubt";
-      case STILL_HELD -> "unchanged: " + Refusals.processes(report.holders()) + " has not stopped";
+      case STILL_HELD ->
+          "unchanged: " + GuardErrors.processes(report.holders()) + " has not stopped";
       case NEEDS_CONSENT ->
           "unchanged: it needs a repair first, which would lose data or leave it in doubt";
     };
@@ -129,7 +130,7 @@ final class RescueVerb extends JobVerb {
           "Generation %s, %s: %s%s"
               .formatted(
                   generation.name(),
-                  Words.count(generation.commits(), "commit"),
+                  MessageText.count(generation.commits(), "commit"),
                   describe(generation.action()),
                   generation.location().map(folder -> ", saved in " + folder).orElse("")));
       for (TableMerge table : generation.tables()) {
@@ -140,9 +141,9 @@ final class RescueVerb extends JobVerb {
                     table.inserted(),
                     table.updated(),
                     table.deleted(),
-                    Words.count(table.conflicts(), "conflict"),
+                    MessageText.count(table.conflicts(), "conflict"),
                     table.sideTable().map(name -> " (see table " + name + ")").orElse("")));
-        LadderVerb.list(
+        RepairReportVerb.list(
             lines,
             "inserted keys",
             generation.doubts().isEmpty() ? List.of() : table.insertedKeys(),
@@ -150,12 +151,12 @@ final class RescueVerb extends JobVerb {
       }
       generation.doubts().forEach(doubt -> lines.add("  " + doubt.replaceAll("\\s+", " ")));
     }
-    report.repair().ifPresent(account -> lines.addAll(LadderVerb.text(account)));
+    report.repair().ifPresent(account -> lines.addAll(RepairReportVerb.text(account)));
     report.findings().forEach(finding -> lines.add(DoctorVerb.line(finding)));
     String again =
-        Words.command("rescue", report.database())
+        MessageText.command("rescue", report.database())
             + generations.stream()
-                .map(name -> " --generation " + Words.quoted(name))
+                .map(name -> " --generation " + MessageText.quoted(name))
                 .collect(Collectors.joining())
             + placement();
     if (report.outcome() == RescueReport.Outcome.STILL_HELD) {
@@ -165,7 +166,8 @@ final class RescueVerb extends JobVerb {
     }
     report
         .forensicCopy()
-        .ifPresent(copy -> lines.add("To go back: " + Words.command("undo", report.database())));
+        .ifPresent(
+            copy -> lines.add("To go back: " + MessageText.command("undo", report.database())));
     return lines;
   }
 
@@ -177,7 +179,7 @@ final class RescueVerb extends JobVerb {
         .put("generations", report.generations().stream().map(RescueVerb::json).toList())
         .put("holders", report.holders().stream().map(HoldersVerb::json).toList())
         .put("findings", report.findings().stream().map(DoctorVerb::json).toList())
-        .put("repair", report.repair().map(LadderVerb::json))
+        .put("repair", report.repair().map(RepairReportVerb::json))
         .put("forensicCopy", report.forensicCopy());
   }
 

@@ -1,6 +1,6 @@
 package dev.walguard.cli;
 
-import dev.walguard.domain.Words;
+import dev.walguard.domain.MessageText;
 import dev.walguard.model.StoreHealth;
 import dev.walguard.model.sessions.Hit;
 import dev.walguard.model.sessions.Message;
@@ -246,17 +246,19 @@ final class StoreReads {
                         + ": "
                         + String.join(
                             ", ",
-                            Words.count(stats.sessions(), "session"),
-                            Words.count(stats.messages(), "message"),
-                            Words.count(stats.tokens(), "token"),
-                            Words.bytes(stats.bytes()))
+                            MessageText.count(stats.sessions(), "session"),
+                            MessageText.count(stats.messages(), "message"),
+                            MessageText.count(stats.tokens(), "token"),
+                            MessageText.bytes(stats.bytes()))
                         + (health.searchIndexed() ? "" : "; the search index is detached")
                         + (health.spooled() == 0
                             ? ""
-                            : "; " + Words.count(health.spooled(), "append") + " in the spool")
+                            : "; "
+                                + MessageText.count(health.spooled(), "append")
+                                + " in the spool")
                         + (health.rescueDue()
                             ? "; a retired generation waits for: "
-                                + Words.command("rescue", store.path())
+                                + MessageText.command("rescue", store.path())
                             : "")));
       }
       return Exit.OK;

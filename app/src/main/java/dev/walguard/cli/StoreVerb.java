@@ -2,10 +2,10 @@ package dev.walguard.cli;
 
 import dev.walguard.WalGuard;
 import dev.walguard.WalGuardException;
-import dev.walguard.domain.Words;
+import dev.walguard.domain.MessageText;
+import dev.walguard.domain.refusal.GuardErrors;
 import dev.walguard.domain.refusal.Refusal;
-import dev.walguard.domain.refusal.Refusals;
-import dev.walguard.internal.Refused;
+import dev.walguard.internal.SqlErrors;
 import dev.walguard.model.Event;
 import dev.walguard.model.StoreHealth;
 import dev.walguard.sessions.SessionStore;
@@ -57,7 +57,7 @@ abstract class StoreVerb extends Verb {
     if (health.spooled() > 0) {
       output.note(
           "This lacks "
-              + Words.count(health.spooled(), "append")
+              + MessageText.count(health.spooled(), "append")
               + " in "
               + store.path()
               + ".walguard/spool. The next write adds those that can be read.");
@@ -65,7 +65,7 @@ abstract class StoreVerb extends Verb {
     if (health.rescueDue()) {
       output.note(
           "This lacks the messages of a deleted WAL. Run: "
-              + Words.command("rescue", store.path()));
+              + MessageText.command("rescue", store.path()));
     }
     return health.spooled() > 0 || health.rescueDue();
   }
@@ -73,7 +73,7 @@ abstract class StoreVerb extends Verb {
   /** For a change that is no reason to create a store. */
   SessionStore changing(Output output) throws SQLException {
     if (!Files.exists(path())) {
-      throw Refused.of(Refusals.noSuchFile(path()));
+      throw SqlErrors.of(GuardErrors.noSuchFile(path()));
     }
     return writing(output);
   }
@@ -99,7 +99,7 @@ abstract class StoreVerb extends Verb {
   }
 
   static WalGuardException badInput(String message) {
-    return Refused.of(Refusal.badInput(message));
+    return SqlErrors.of(Refusal.badInput(message));
   }
 
   /** A count that is not negative. */

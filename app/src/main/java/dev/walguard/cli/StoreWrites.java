@@ -2,9 +2,9 @@ package dev.walguard.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.walguard.domain.Words;
-import dev.walguard.domain.refusal.Refusals;
-import dev.walguard.internal.Refused;
+import dev.walguard.domain.MessageText;
+import dev.walguard.domain.refusal.GuardErrors;
+import dev.walguard.internal.SqlErrors;
 import dev.walguard.model.sessions.ImmutableMessage;
 import dev.walguard.model.sessions.ImportReport;
 import dev.walguard.model.sessions.Message;
@@ -193,7 +193,7 @@ final class StoreWrites {
                         ids.stream(),
                         Stream.of(
                             (dryRun ? "Would delete " : "Deleted ")
-                                + Words.count(ids.size(), "session")
+                                + MessageText.count(ids.size(), "session")
                                 + "."
                                 + (open == 0
                                     ? ""
@@ -222,7 +222,7 @@ final class StoreWrites {
     int run(Output output) throws SQLException {
       Path from = source.toString().equals("-") ? Path.of("/dev/stdin") : source;
       if (!Files.exists(from)) {
-        throw Refused.of(Refusals.noSuchFile(from));
+        throw SqlErrors.of(GuardErrors.noSuchFile(from));
       }
       try (SessionStore store = writing(output)) {
         ImportReport report = store.importFrom(from);
@@ -237,16 +237,16 @@ final class StoreWrites {
             () ->
                 List.of(
                     "Added "
-                        + Words.count(report.sessions(), "session")
+                        + MessageText.count(report.sessions(), "session")
                         + " and "
-                        + Words.count(report.messages(), "message")
+                        + MessageText.count(report.messages(), "message")
                         + "; "
                         + report.alreadyThere()
                         + " were there already."
                         + (report.inactive() == 0
                             ? ""
                             : " Left out "
-                                + Words.count(report.inactive(), "inactive message")
+                                + MessageText.count(report.inactive(), "inactive message")
                                 + ".")));
       }
       return Exit.OK;

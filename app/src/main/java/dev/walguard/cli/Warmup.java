@@ -2,7 +2,7 @@ package dev.walguard.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.walguard.cli.drill.Stage;
+import dev.walguard.cli.drill.DrillDatabase;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.OutputStreamWriter;
@@ -16,7 +16,7 @@ public final class Warmup {
   public static void main(String[] arguments) throws IOException, SQLException {
     PrintWriter nowhere =
         new PrintWriter(new OutputStreamWriter(OutputStream.nullOutputStream(), UTF_8));
-    try (Stage stage = Stage.create(true)) {
+    try (DrillDatabase stage = DrillDatabase.create(true)) {
       String database = stage.damage().toString();
       Main.run(nowhere, nowhere, "doctor", database);
       Main.run(

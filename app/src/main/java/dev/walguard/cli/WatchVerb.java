@@ -1,11 +1,11 @@
 package dev.walguard.cli;
 
 import com.google.common.util.concurrent.Uninterruptibles;
-import dev.walguard.domain.Words;
+import dev.walguard.domain.MessageText;
 import dev.walguard.domain.watch.Watcher;
-import dev.walguard.internal.ThisProcess;
+import dev.walguard.internal.Bootstrap;
+import dev.walguard.internal.ProcessState;
 import dev.walguard.internal.Threads;
-import dev.walguard.internal.Wiring;
 import dev.walguard.model.RepairOptions;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.Watch;
@@ -127,7 +127,7 @@ final class WatchVerb extends Verb {
           anyNews.set(true);
         };
     for (Path database : databases) {
-      add(Wiring.defaults().files(database), print);
+      add(Bootstrap.defaults().files(database), print);
     }
     writeMetrics();
     watchers.values().forEach(Watcher::runRound);
@@ -200,7 +200,12 @@ final class WatchVerb extends Verb {
     watchers.put(
         db.main(),
         new Watcher(
-            Wiring.defaults().ports(), ThisProcess.DESCRIPTOR_CACHE, db, settings, stop, print));
+            Bootstrap.defaults().ports(),
+            ProcessState.DESCRIPTOR_CACHE,
+            db,
+            settings,
+            stop,
+            print));
   }
 
   private void work() {
@@ -218,7 +223,8 @@ final class WatchVerb extends Verb {
       }
     } catch (IOException e) {
       if (!metricsFailing) {
-        reportForAll(print, "failed", "The metrics cannot be written: " + Words.reason(e) + ".");
+        reportForAll(
+            print, "failed", "The metrics cannot be written: " + MessageText.reason(e) + ".");
       }
       metricsFailing = true;
     }

@@ -4,11 +4,11 @@ import com.google.inject.AbstractModule;
 import dev.walguard.darwin.DarwinFiles;
 import dev.walguard.darwin.DarwinMounts;
 import dev.walguard.darwin.LibSystem;
-import dev.walguard.darwin.LibprocDescriptors;
-import dev.walguard.ports.Alarms;
-import dev.walguard.ports.Descriptors;
+import dev.walguard.darwin.LibprocOpenFileScanner;
+import dev.walguard.ports.FileChangeNotifier;
 import dev.walguard.ports.FileLookup;
 import dev.walguard.ports.Mounts;
+import dev.walguard.ports.OpenFileScanner;
 import dev.walguard.ports.OpenFiles;
 import java.time.Duration;
 
@@ -34,10 +34,10 @@ public final class DarwinModule extends AbstractModule {
   @Override
   protected void configure() {
     com.google.inject.Provider<FileLookup> lookup = getProvider(FileLookup.class);
-    bind(Descriptors.class)
-        .toProvider(() -> new LibprocDescriptors(system, lookup.get(), SCAN_LIMIT));
+    bind(OpenFileScanner.class)
+        .toProvider(() -> new LibprocOpenFileScanner(system, lookup.get(), SCAN_LIMIT));
     bind(OpenFiles.class).toProvider(() -> new DarwinFiles(system, lookup.get()));
-    bind(Alarms.class).toInstance(Alarms.NONE);
+    bind(FileChangeNotifier.class).toInstance(FileChangeNotifier.NONE);
     bind(Mounts.class).toInstance(new DarwinMounts(system));
   }
 }

@@ -4,11 +4,11 @@ import com.google.inject.AbstractModule;
 import dev.walguard.linux.Inotify;
 import dev.walguard.linux.MountTable;
 import dev.walguard.linux.NativeFiles;
-import dev.walguard.linux.ProcDescriptors;
-import dev.walguard.ports.Alarms;
-import dev.walguard.ports.Descriptors;
+import dev.walguard.linux.ProcOpenFileScanner;
+import dev.walguard.ports.FileChangeNotifier;
 import dev.walguard.ports.FileLookup;
 import dev.walguard.ports.Mounts;
+import dev.walguard.ports.OpenFileScanner;
 import dev.walguard.ports.OpenFiles;
 import dev.walguard.sqlite.files.DiskLookup;
 import dev.walguard.sqlite.files.PortableFiles;
@@ -23,9 +23,9 @@ final class LinuxModule extends AbstractModule {
   @Override
   protected void configure() {
     com.google.inject.Provider<FileLookup> lookup = getProvider(FileLookup.class);
-    bind(Descriptors.class).toProvider(() -> new ProcDescriptors(PROC, lookup.get()));
+    bind(OpenFileScanner.class).toProvider(() -> new ProcOpenFileScanner(PROC, lookup.get()));
     bind(OpenFiles.class).toProvider(() -> openFiles(lookup.get()));
-    bind(Alarms.class).toProvider(() -> alarms(lookup.get()));
+    bind(FileChangeNotifier.class).toProvider(() -> alarms(lookup.get()));
     bind(Mounts.class).toInstance(new MountTable(PROC.resolve("self/mountinfo")));
   }
 
@@ -41,9 +41,9 @@ final class LinuxModule extends AbstractModule {
   }
 
   /** An embedder's own lookup may see changes that the kernel knows nothing of. */
-  private static Alarms alarms(FileLookup lookup) {
+  private static FileChangeNotifier alarms(FileLookup lookup) {
     return lookup instanceof DiskLookup && openFiles(lookup) instanceof NativeFiles
         ? new Inotify()
-        : Alarms.NONE;
+        : FileChangeNotifier.NONE;
   }
 }

@@ -1,11 +1,11 @@
 package dev.walguard.internal;
 
 import com.google.inject.AbstractModule;
-import dev.walguard.ports.Alarms;
-import dev.walguard.ports.Descriptors;
+import dev.walguard.ports.FileChangeNotifier;
 import dev.walguard.ports.FileId;
 import dev.walguard.ports.FileLookup;
 import dev.walguard.ports.Mounts;
+import dev.walguard.ports.OpenFileScanner;
 import dev.walguard.ports.OpenFiles;
 import dev.walguard.sqlite.files.PortableFiles;
 import java.util.Optional;
@@ -15,7 +15,7 @@ import java.util.Set;
 /** For systems where databases can be read and examined, but not protected. */
 public final class UnprotectedModule extends AbstractModule {
   /** Answers every question with "could not look". */
-  private record Unlisted(String reason) implements Descriptors {
+  private record Unlisted(String reason) implements OpenFileScanner {
     @Override
     public Scan scan(String name, Set<FileId> known) {
       return Scan.failed(reason);
@@ -52,9 +52,9 @@ public final class UnprotectedModule extends AbstractModule {
   @Override
   protected void configure() {
     com.google.inject.Provider<FileLookup> lookup = getProvider(FileLookup.class);
-    bind(Descriptors.class).toInstance(new Unlisted(reason));
+    bind(OpenFileScanner.class).toInstance(new Unlisted(reason));
     bind(OpenFiles.class).toProvider(() -> new PortableFiles(lookup.get(), Optional.of(reason)));
-    bind(Alarms.class).toInstance(Alarms.NONE);
+    bind(FileChangeNotifier.class).toInstance(FileChangeNotifier.NONE);
     bind(Mounts.class).toInstance(path -> Optional.empty());
   }
 }

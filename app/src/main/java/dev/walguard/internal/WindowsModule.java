@@ -1,11 +1,11 @@
 package dev.walguard.internal;
 
 import com.google.inject.AbstractModule;
-import dev.walguard.ports.Alarms;
-import dev.walguard.ports.Descriptors;
+import dev.walguard.ports.FileChangeNotifier;
 import dev.walguard.ports.FileId;
 import dev.walguard.ports.FileLookup;
 import dev.walguard.ports.Mounts;
+import dev.walguard.ports.OpenFileScanner;
 import dev.walguard.ports.OpenFiles;
 import dev.walguard.sqlite.files.PortableFiles;
 import java.nio.file.Path;
@@ -19,9 +19,9 @@ public final class WindowsModule extends AbstractModule {
   @Override
   protected void configure() {
     com.google.inject.Provider<FileLookup> lookup = getProvider(FileLookup.class);
-    bind(Descriptors.class).toInstance(new NoHolders());
+    bind(OpenFileScanner.class).toInstance(new NoHolders());
     bind(OpenFiles.class).toProvider(() -> new PortableFiles(lookup.get(), Optional.empty()));
-    bind(Alarms.class).toInstance(Alarms.NONE);
+    bind(FileChangeNotifier.class).toInstance(FileChangeNotifier.NONE);
     bind(Mounts.class)
         .toInstance(
             path -> Optional.of(new Mounts.Mount(isShare(path) ? "smb" : "windows", false)));
@@ -31,7 +31,7 @@ public final class WindowsModule extends AbstractModule {
     return path.toString().startsWith("\\\\");
   }
 
-  private static final class NoHolders implements Descriptors {
+  private static final class NoHolders implements OpenFileScanner {
     @Override
     public Scan scan(String name, Set<FileId> known) {
       return new Scan(List.of(), List.of(), Optional.empty());

@@ -1,6 +1,6 @@
 package dev.walguard.jdbc;
 
-import dev.walguard.internal.Wiring;
+import dev.walguard.internal.Bootstrap;
 import dev.walguard.internal.jdbc.WiredDataSource;
 
 /** sqlite-jdbc's data source, with all of its settings, handing out guarded connections. */
@@ -12,6 +12,6 @@ public final class WalGuardDataSource extends WiredDataSource {
 
   /** The URL may start with {@code jdbc:walguard:} or {@code jdbc:sqlite:}; both are guarded. */
   public WalGuardDataSource(String url) {
-    super(Wiring.defaults(), url);
+    super(Bootstrap.defaults(), url);
   }
 }

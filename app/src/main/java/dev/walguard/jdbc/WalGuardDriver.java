@@ -1,8 +1,8 @@
 package dev.walguard.jdbc;
 
+import dev.walguard.internal.Bootstrap;
 import dev.walguard.internal.Version;
-import dev.walguard.internal.Wiring;
-import dev.walguard.internal.jdbc.Address;
+import dev.walguard.internal.jdbc.JdbcUrl;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.DriverPropertyInfo;
@@ -26,24 +26,24 @@ public final class WalGuardDriver implements java.sql.Driver {
   @Override
   public @Nullable Connection connect(String url, @Nullable Properties info) throws SQLException {
     return acceptsURL(url)
-        ? Wiring.defaults().connect(Address.parse(url, info == null ? new Properties() : info))
+        ? Bootstrap.defaults().connect(JdbcUrl.parse(url, info == null ? new Properties() : info))
         : null;
   }
 
   @Override
   public boolean acceptsURL(@Nullable String url) {
-    return url != null && Address.isGuarded(url);
+    return url != null && JdbcUrl.isGuarded(url);
   }
 
   @Override
   public DriverPropertyInfo[] getPropertyInfo(String url, Properties info) throws SQLException {
     return Stream.concat(
             Arrays.stream(new org.sqlite.JDBC().getPropertyInfo(url, info)),
-            Address.OWN_OPTIONS.stream().map(WalGuardDriver::describe))
+            JdbcUrl.OWN_OPTIONS.stream().map(WalGuardDriver::describe))
         .toArray(DriverPropertyInfo[]::new);
   }
 
-  private static DriverPropertyInfo describe(Address.OwnOption option) {
+  private static DriverPropertyInfo describe(JdbcUrl.OwnOption option) {
     DriverPropertyInfo info = new DriverPropertyInfo(option.name(), option.choices().get(0));
     info.description = option.description();
     info.choices = option.choices().toArray(String[]::new);

@@ -1,13 +1,13 @@
 package dev.walguard.adapters;
 
-import dev.walguard.cli.drill.ActorProcess;
+import dev.walguard.cli.drill.SqlClientProcess;
 import dev.walguard.contracts.Contract;
 import dev.walguard.contracts.Ground;
-import dev.walguard.internal.Wiring;
+import dev.walguard.internal.Bootstrap;
+import dev.walguard.ports.ConnectionProbe;
 import dev.walguard.ports.OpenFiles;
-import dev.walguard.ports.OwnConnection;
 import dev.walguard.ports.sessions.SessionFiles;
-import dev.walguard.sqlite.engine.SchemaSession;
+import dev.walguard.sqlite.engine.JdbcConnectionProbe;
 import dev.walguard.sqlite.engine.Sql;
 import dev.walguard.sqlite.files.PortableFiles;
 import dev.walguard.sqlite.session.SqlSessionRows;
@@ -37,7 +37,7 @@ abstract class RealGround implements Contract, Ground {
   @BeforeEach
   void wire() {
     adapters =
-        partsOf(new Wiring(rig.root.resolve("home"), modules(), List.of(), List.of()).ports())
+        partsOf(new Bootstrap(rig.root.resolve("home"), modules(), List.of(), List.of()).ports())
             .toList();
   }
 
@@ -99,7 +99,7 @@ abstract class RealGround implements Contract, Ground {
 
   @Override
   public long holdElsewhere(Path file) throws IOException {
-    ActorProcess holder =
+    SqlClientProcess holder =
         rig.start(
             Children.command(
                 "sh",
@@ -150,8 +150,8 @@ abstract class RealGround implements Contract, Ground {
       }
 
       @Override
-      public OwnConnection own() {
-        return new SchemaSession(connection, "main");
+      public ConnectionProbe own() {
+        return new JdbcConnectionProbe(connection, "main");
       }
 
       @Override

@@ -5,8 +5,8 @@ import static dev.walguard.support.Rig.run;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.walguard.model.Event;
-import dev.walguard.ports.Copies;
-import dev.walguard.sqlite.files.CopyShelves;
+import dev.walguard.ports.CopyStore;
+import dev.walguard.sqlite.files.FolderCopyStore;
 import dev.walguard.support.Cli;
 import dev.walguard.support.Damage;
 import dev.walguard.support.Rig;
@@ -81,7 +81,8 @@ class BackupCommandsTest {
   /** The number of messages in each backup, oldest first. */
   private List<Integer> backups() throws IOException, SQLException {
     List<Integer> counts = new ArrayList<>();
-    for (Path backup : new CopyShelves().list(rig.files().sideFolder(), Copies.Shelf.BACKUPS)) {
+    for (Path backup :
+        new FolderCopyStore().list(rig.files().sideFolder(), CopyStore.CopyKind.BACKUPS)) {
       counts.add(
           count(
               Files.copy(
@@ -294,7 +295,7 @@ class BackupCommandsTest {
       doubtful.add(Path.of(backup.json().get("copy").getAsString()));
     }
 
-    assertThat(new CopyShelves().list(rig.files().sideFolder(), Copies.Shelf.BACKUPS))
+    assertThat(new FolderCopyStore().list(rig.files().sideFolder(), CopyStore.CopyKind.BACKUPS))
         .containsExactly(verified, doubtful.get(1));
     assertThat(doubtful.get(1).resolve("doubtful")).isNotEmptyFile();
     assertThat(doubtful.get(1).resolve("main")).hasSameBinaryContentAs(rig.db);

@@ -3,7 +3,7 @@ package dev.walguard.cli;
 import static dev.walguard.support.Rig.insertion;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.walguard.cli.drill.ActorProcess;
+import dev.walguard.cli.drill.SqlClientProcess;
 import dev.walguard.support.Cli;
 import dev.walguard.support.Rig;
 import java.nio.file.Files;
@@ -40,7 +40,7 @@ class CommandTest {
   @Test
   void doctorAndHoldersNameTheHolderOfADeletedWalAndCreateNothing() throws Exception {
     rig.create("WAL");
-    ActorProcess holder = rig.outsider();
+    SqlClientProcess holder = rig.outsider();
     holder.must(insertion("held"));
     assertThat(Cli.run(rig, "holders", rig.db))
         .matches(run -> run.status() == 0 && run.out().contains("pid " + holder.pid()));

@@ -3,7 +3,7 @@ package dev.walguard.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonParser;
-import dev.walguard.cli.drill.Scene;
+import dev.walguard.cli.drill.DrillScenario;
 import dev.walguard.compatibility.ReleasedOutput;
 import dev.walguard.support.Cli;
 import dev.walguard.testkit.Children;
@@ -33,7 +33,7 @@ class LauncherIT {
     assertThat(drill.status()).isZero();
     new ReleasedOutput("drill").assertKeptBy(drill.status(), drill.out());
     assertThat(drill.out().lines().map(line -> JsonParser.parseString(line).getAsJsonObject()))
-        .hasSize(Scene.values().length)
+        .hasSize(DrillScenario.values().length)
         .allSatisfy(
             scene -> {
               assertThat(scene.getAsJsonObject("plain").get("lost").getAsInt()).isPositive();

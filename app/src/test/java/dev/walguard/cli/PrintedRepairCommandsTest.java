@@ -5,15 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.walguard.GuardedDatabase;
 import dev.walguard.OpenOptions;
 import dev.walguard.WalGuard;
-import dev.walguard.cli.drill.ActorProcess;
-import dev.walguard.domain.Words;
+import dev.walguard.cli.drill.SqlClientProcess;
+import dev.walguard.domain.MessageText;
 import dev.walguard.domain.salvage.ForeignFormat;
 import dev.walguard.model.Cause;
 import dev.walguard.model.RepairOptions;
 import dev.walguard.ports.EngineFailure;
-import dev.walguard.ports.Mender;
+import dev.walguard.ports.SqlRepairs;
 import dev.walguard.sqlite.engine.Connections;
-import dev.walguard.sqlite.engine.SqliteMender;
+import dev.walguard.sqlite.engine.SqliteRepairs;
 import dev.walguard.support.Cli;
 import dev.walguard.support.Damage;
 import dev.walguard.support.Faults;
@@ -51,7 +51,7 @@ class PrintedRepairCommandsTest extends PrintedCommandScenarios {
   @Pastes({"doctor", "repair --dry-run", "repair --accept-loss"})
   void aHaltLeadsToARepairWithLoss() throws Exception {
     zeroALeafOf("messages");
-    ActorProcess application = rig.application("");
+    SqlClientProcess application = rig.application("");
     application.ask("SELECT sum(length(body)) FROM messages");
     String halt = application.ask(Rig.insertion("late"));
     application.exit();
@@ -99,15 +99,15 @@ class PrintedRepairCommandsTest extends PrintedCommandScenarios {
   @Pastes("repair --force")
   void aRepairThatFailedThreeTimesIsForced() throws Exception {
     zeroALeafOf("by_tag");
-    Mender broken =
+    SqlRepairs broken =
         Faults.around(
-            Mender.class,
-            new SqliteMender(new Connections(connection -> {})),
+            SqlRepairs.class,
+            new SqliteRepairs(new Connections(connection -> {})),
             (method, arguments) -> {
               throw new EngineFailure(11, "database disk image is malformed", new SQLException());
             });
     WalGuard failing =
-        rig.builder().override(binder -> binder.bind(Mender.class).toInstance(broken)).build();
+        rig.builder().override(binder -> binder.bind(SqlRepairs.class).toInstance(broken)).build();
     for (int attempt = 0; attempt < 3; attempt++) {
       Rig.assertRefused(Cause.CORRUPT, () -> failing.repair(rig.db, RepairOptions.defaults()));
     }
@@ -219,7 +219,7 @@ class PrintedRepairCommandsTest extends PrintedCommandScenarios {
   @Test
   @Pastes("holders")
   void aWriteThatTimesOutLeadsToWhoIsInTheWay() throws Exception {
-    ActorProcess other = rig.outsider();
+    SqlClientProcess other = rig.outsider();
     try (GuardedDatabase database =
         rig.walGuard()
             .open(rig.db, OpenOptions.builder().deadline(Duration.ofMillis(100)).build())) {
@@ -263,7 +263,7 @@ INSERT INTO messages VALUES (1, 's', 'user', 'hi', NULL, NULL, NULL, 3, 17000000
   void oneCommandMakesEveryFileWritable() throws Exception {
     Files.createFile(rig.files().wal());
     Rig.shell("chmod", "444", rig.db.toString(), rig.files().wal().toString());
-    ActorProcess application = rig.actor(Rig.unprivileged());
+    SqlClientProcess application = rig.actor(Rig.unprivileged());
     paste(application.ask("jdbc:walguard:" + rig.db), "chmod", 0);
     application.must("jdbc:walguard:" + rig.db);
     application.must(Rig.insertion("written"));
@@ -278,7 +278,7 @@ INSERT INTO messages VALUES (1, 's', 'user', 'hi', NULL, NULL, NULL, 3, 17000000
     }
     shell.program("sudo", "exec \"$@\"");
     paste(Cli.run(rig, Rig.unprivileged(), "repair", rig.db).err(), "sudo", 0);
-    ActorProcess application = rig.actor(Rig.unprivileged());
+    SqlClientProcess application = rig.actor(Rig.unprivileged());
     application.must("jdbc:sqlite:" + rig.db);
     application.must(Rig.insertion("written"));
   }
@@ -298,7 +298,7 @@ INSERT INTO messages VALUES (1, 's', 'user', 'hi', NULL, NULL, NULL, 3, 17000000
           case BZIP2 -> "bzip2 < plain > packed";
           case ZIP ->
               "command -v unzip && "
-                  + Words.quoted(Path.of(System.getProperty("java.home"), "bin", "jar"))
+                  + MessageText.quoted(Path.of(System.getProperty("java.home"), "bin", "jar"))
                   + " cMf packed plain";
           case SEVEN_ZIP -> "7z a packed.7z plain && mv packed.7z packed";
           case TAR -> "tar -cf packed plain";

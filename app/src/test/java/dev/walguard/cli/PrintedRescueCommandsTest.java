@@ -3,7 +3,7 @@ package dev.walguard.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.walguard.cli.drill.ActorProcess;
+import dev.walguard.cli.drill.SqlClientProcess;
 import dev.walguard.support.Rig;
 import dev.walguard.testkit.Children;
 import java.io.BufferedReader;
@@ -22,7 +22,7 @@ class PrintedRescueCommandsTest extends PrintedCommandScenarios {
   @Test
   @Pastes("rescue")
   void doctorLeadsToTheRescueOfAWalThatIsStillHeld() throws Exception {
-    ActorProcess holder = loseTheWalAfter(Rig.insertion("held"));
+    SqlClientProcess holder = loseTheWalAfter(Rig.insertion("held"));
     String command = command(on("doctor"), "rescue");
 
     Process rescue = Children.start(shell.launch(command).redirectErrorStream(true));
@@ -75,7 +75,7 @@ class PrintedRescueCommandsTest extends PrintedCommandScenarios {
   @Test
   @Pastes("rescue --discard --generation")
   void aWalWithoutItsDatabaseIsDiscarded() throws Exception {
-    ActorProcess holder = loseTheWalAfter(Rig.insertion("held"));
+    SqlClientProcess holder = loseTheWalAfter(Rig.insertion("held"));
     on("rescue", "--no-wait");
     holder.close();
     Files.delete(rig.db);
@@ -97,8 +97,8 @@ class PrintedRescueCommandsTest extends PrintedCommandScenarios {
     assertThat(Rig.keys(rig.db)).containsExactly("base", "newer");
   }
 
-  private ActorProcess loseTheWalAfter(String statement) throws IOException {
-    ActorProcess holder = rig.outsider();
+  private SqlClientProcess loseTheWalAfter(String statement) throws IOException {
+    SqlClientProcess holder = rig.outsider();
     holder.must(statement);
     rig.deleteSidecars();
     return holder;
@@ -108,8 +108,8 @@ class PrintedRescueCommandsTest extends PrintedCommandScenarios {
    * Lets two generations write, saves the deleted one, and kills both. Returns what rescue printed.
    */
   private String split(String statement, Object... flags) throws IOException {
-    try (ActorProcess holder = loseTheWalAfter(statement);
-        ActorProcess newer = rig.outsider()) {
+    try (SqlClientProcess holder = loseTheWalAfter(statement);
+        SqlClientProcess newer = rig.outsider()) {
       newer.must(Rig.insertion("newer"));
       String output =
           on("rescue", Stream.concat(Stream.of("--no-wait"), Stream.of(flags)).toArray());
@@ -119,7 +119,7 @@ class PrintedRescueCommandsTest extends PrintedCommandScenarios {
   }
 
   private void replaceUnderAnApplication(Path replacement) throws IOException {
-    ActorProcess application = rig.application("");
+    SqlClientProcess application = rig.application("");
     application.must(Rig.insertion("held"));
     Files.move(replacement, rig.db, StandardCopyOption.REPLACE_EXISTING);
     assertThat(application.ask(Rig.insertion("refused"))).startsWith("error");

@@ -2,7 +2,7 @@ package dev.walguard.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.walguard.domain.Words;
+import dev.walguard.domain.MessageText;
 import dev.walguard.support.Jvm;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -44,7 +44,8 @@ final class UserShell {
   ProcessBuilder launch(String command) throws IOException {
     Path folder = Files.createTempDirectory(root, "shell");
     ProcessBuilder launch = Jvm.launch(folder, Main.class);
-    String java = launch.command().stream().map(Words::quoted).collect(Collectors.joining(" "));
+    String java =
+        launch.command().stream().map(MessageText::quoted).collect(Collectors.joining(" "));
     program("walguard", "exec " + java + " \"$@\"");
     launch
         .environment()

@@ -6,7 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonParser;
-import dev.walguard.cli.drill.ActorProcess;
+import dev.walguard.cli.drill.SqlClientProcess;
 import dev.walguard.model.RepairOptions;
 import dev.walguard.model.RepairReport;
 import dev.walguard.support.Damage;
@@ -58,7 +58,7 @@ class WatchTest {
     rig.create("WAL");
     start("--check-every", "off", "--backup-every", "off");
     await("watching");
-    ActorProcess holder = rig.outsider();
+    SqlClientProcess holder = rig.outsider();
     holder.must(insertion("one"));
     rig.deleteSidecars();
     assertThat(await("deleted_wal")).contains("pid " + holder.pid());
@@ -108,7 +108,7 @@ class WatchTest {
         "--backup-every",
         "off");
     await("low_space");
-    ActorProcess application = rig.outsider();
+    SqlClientProcess application = rig.outsider();
     application.must("INSERT INTO notes VALUES ('big', zeroblob(100000))");
     await("large_wal");
     application.must("PRAGMA wal_checkpoint(TRUNCATE)");

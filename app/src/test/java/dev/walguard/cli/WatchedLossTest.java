@@ -6,15 +6,15 @@ import static dev.walguard.support.Rig.shell;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.walguard.cli.drill.ActorProcess;
+import dev.walguard.cli.drill.SqlClientProcess;
 import dev.walguard.domain.watch.Watcher;
-import dev.walguard.internal.ThisProcess;
-import dev.walguard.internal.Wiring;
+import dev.walguard.internal.Bootstrap;
+import dev.walguard.internal.ProcessState;
 import dev.walguard.model.RepairOptions;
 import dev.walguard.model.RescueOptions;
 import dev.walguard.model.RescueReport;
 import dev.walguard.model.RescuedGeneration;
-import dev.walguard.ports.Copies;
+import dev.walguard.ports.CopyStore;
 import dev.walguard.ports.Watch;
 import dev.walguard.support.Rig;
 import java.io.IOException;
@@ -41,7 +41,7 @@ class WatchedLossTest {
   @RegisterExtension final Rig rig = new Rig();
   private final List<String> events = new ArrayList<>();
   private Watcher watcher;
-  private ActorProcess program;
+  private SqlClientProcess program;
   private Path backup;
 
   private void begin(String journalMode, boolean heals, boolean savesDeleted) throws Exception {
@@ -59,8 +59,8 @@ class WatchedLossTest {
     watcher =
         rig.closeLater(
             new Watcher(
-                Wiring.defaults().ports(),
-                ThisProcess.DESCRIPTOR_CACHE,
+                Bootstrap.defaults().ports(),
+                ProcessState.DESCRIPTOR_CACHE,
                 rig.files(),
                 settings,
                 Watch.NONE,
@@ -264,7 +264,7 @@ class WatchedLossTest {
     begin();
     program.must("PRAGMA wal_checkpoint");
     rig.deleteSidecars();
-    ActorProcess second = rig.outsider();
+    SqlClientProcess second = rig.outsider();
     second.must(insertion("second"));
     program.must("UPDATE notes SET key = 'two' WHERE key = 'one'");
     program.must("PRAGMA wal_checkpoint");
@@ -347,7 +347,7 @@ class WatchedLossTest {
     assertThat(rig.captures())
         .singleElement()
         .satisfies(
-            capture -> assertThat(capture.resolve(Copies.MAIN)).hasSameBinaryContentAs(backup));
+            capture -> assertThat(capture.resolve(CopyStore.MAIN)).hasSameBinaryContentAs(backup));
   }
 
   @Test

@@ -10,12 +10,12 @@ import com.google.gson.JsonParser;
 import dev.walguard.model.Cause;
 import dev.walguard.model.RepairOptions;
 import dev.walguard.model.RescueReport;
-import dev.walguard.ports.Captures;
-import dev.walguard.ports.Copies;
+import dev.walguard.ports.CaptureStore;
+import dev.walguard.ports.CopyStore;
 import dev.walguard.ports.SchemaRow;
 import dev.walguard.sqlite.files.CaptureFolder;
-import dev.walguard.sqlite.files.CopyShelves;
 import dev.walguard.sqlite.files.DamageFile;
+import dev.walguard.sqlite.files.FolderCopyStore;
 import dev.walguard.sqlite.files.LinkFolders;
 import dev.walguard.sqlite.files.SchemaMapFile;
 import dev.walguard.support.Cli;
@@ -47,10 +47,10 @@ class ReleasedFoldersTest {
     "capture-merged-in-part, MERGED_IN_PART, false",
     "capture-with-main, NEW, true"
   })
-  void aCaptureVerifiesAndKeepsItsState(String folder, Captures.State state, boolean hasMain)
+  void aCaptureVerifiesAndKeepsItsState(String folder, CaptureStore.State state, boolean hasMain)
       throws Exception {
     ReleasedFolders.copy(folder, rig.folder);
-    Captures.Stored capture = onlyCapture();
+    CaptureStore.Stored capture = onlyCapture();
     assertThat(capture.fault()).isEmpty();
     assertThat(capture.status().state()).isEqualTo(state);
     assertThat(capture.hasMain()).isEqualTo(hasMain);
@@ -109,8 +109,9 @@ class ReleasedFoldersTest {
   @CsvSource({"repaired", "set-aside"})
   void undoPutsBackTheBytesFromBeforeARepair(String folder) throws Exception {
     ReleasedFolders.copy(folder, rig.folder);
-    Path forensic = new CopyShelves().list(rig.files().sideFolder(), Copies.Shelf.FORENSIC).get(0);
-    byte[] before = Files.readAllBytes(forensic.resolve(Copies.MAIN));
+    Path forensic =
+        new FolderCopyStore().list(rig.files().sideFolder(), CopyStore.CopyKind.FORENSIC).get(0);
+    byte[] before = Files.readAllBytes(forensic.resolve(CopyStore.MAIN));
     assertThat(Files.readAllBytes(rig.db)).isNotEqualTo(before);
     rig.walGuard().undo(rig.db, DEFAULTS);
     assertThat(rig.db).hasBinaryContent(before);
@@ -119,9 +120,10 @@ class ReleasedFoldersTest {
   @Test
   void aWalThatWasSetAsideVerifies() throws Exception {
     ReleasedFolders.copy("set-aside", rig.folder);
-    List<Path> copies = new CopyShelves().list(rig.files().sideFolder(), Copies.Shelf.SET_ASIDE);
+    List<Path> copies =
+        new FolderCopyStore().list(rig.files().sideFolder(), CopyStore.CopyKind.SET_ASIDE);
     assertThat(copies).hasSize(1);
-    new CopyShelves().verify(copies.get(0));
+    new FolderCopyStore().verify(copies.get(0));
   }
 
   @Test
@@ -196,8 +198,8 @@ class ReleasedFoldersTest {
     return List.copyOf(JsonParser.parseString(line).getAsJsonObject().keySet());
   }
 
-  private Captures.Stored onlyCapture() throws Exception {
-    List<Captures.Stored> captures = new CaptureFolder().list(rig.files(), true);
+  private CaptureStore.Stored onlyCapture() throws Exception {
+    List<CaptureStore.Stored> captures = new CaptureFolder().list(rig.files(), true);
     assertThat(captures).hasSize(1);
     return captures.get(0);
   }

@@ -7,7 +7,7 @@ import static dev.walguard.support.Rig.query;
 import static dev.walguard.support.Rig.run;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.walguard.cli.drill.ActorProcess;
+import dev.walguard.cli.drill.SqlClientProcess;
 import dev.walguard.internal.DarwinModule;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Holder;
@@ -80,7 +80,7 @@ abstract class DarwinScenarios {
 
   @Test
   void aRetiredFileStaysAHolderAfterANewOneTakesItsNameEvenThroughASymlink() throws Exception {
-    ActorProcess holder = rig.outsider();
+    SqlClientProcess holder = rig.outsider();
     holder.must(insertion("old"));
     rig.deleteSidecars();
     rig.outsideWrites(insertion("new"));

@@ -4,7 +4,7 @@ import static dev.walguard.support.Rig.assertRefused;
 import static dev.walguard.support.Rig.insertion;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.walguard.cli.drill.ActorProcess;
+import dev.walguard.cli.drill.SqlClientProcess;
 import dev.walguard.model.Cause;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,7 +24,7 @@ class OnMacTest extends DarwinScenarios {
   void aHolderIsFoundWhateverTheLetterCaseOfItsPath() throws Exception {
     Path shouted = rig.folder.resolve("APP.DB");
     assumeTrue(Files.exists(shouted), "this volume tells letter cases apart");
-    ActorProcess holder = rig.actor();
+    SqlClientProcess holder = rig.actor();
     holder.must("jdbc:sqlite:" + shouted);
     holder.must(insertion("old"));
     rig.deleteSidecars();

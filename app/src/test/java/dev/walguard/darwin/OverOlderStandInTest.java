@@ -2,7 +2,7 @@ package dev.walguard.darwin;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.walguard.cli.drill.ActorProcess;
+import dev.walguard.cli.drill.SqlClientProcess;
 import dev.walguard.ports.LockRange;
 import dev.walguard.ports.OpenFile;
 import dev.walguard.sqlite.files.DiskLookup;
@@ -26,7 +26,7 @@ class OverOlderStandInTest extends DarwinScenarios {
       try (OpenFile loser = files.open(rig.db, true)) {
         assertThat(loser.tryLock(LockRange.DATABASE, OpenFile.Lock.WRITE)).isFalse();
       }
-      ActorProcess other = rig.actor();
+      SqlClientProcess other = rig.actor();
       other.must("jdbc:sqlite:" + rig.db + "?busy_timeout=1");
       assertThat(other.ask("SELECT key FROM notes")).contains("locked");
     }

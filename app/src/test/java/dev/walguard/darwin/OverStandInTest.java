@@ -3,11 +3,11 @@ package dev.walguard.darwin;
 import static dev.walguard.support.Rig.insertion;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.walguard.cli.drill.ActorProcess;
+import dev.walguard.cli.drill.SqlClientProcess;
 import dev.walguard.ports.Descriptor;
-import dev.walguard.ports.Descriptors;
 import dev.walguard.ports.Mounts;
 import dev.walguard.ports.OpenFile;
+import dev.walguard.ports.OpenFileScanner;
 import dev.walguard.sqlite.files.DiskLookup;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -32,14 +32,14 @@ class OverStandInTest extends DarwinScenarios {
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void letterCaseIsIgnoredWhereTheVolumeIgnoresIt(boolean ignores) throws Exception {
-    ActorProcess holder = rig.outsider();
+    SqlClientProcess holder = rig.outsider();
     holder.must(insertion("old"));
     rig.deleteSidecars();
     if (ignores) {
       Files.createSymbolicLink(rig.folder.resolve("APP.DB"), rig.db);
     }
-    Descriptors descriptors =
-        new LibprocDescriptors(
+    OpenFileScanner descriptors =
+        new LibprocOpenFileScanner(
             new StandInSystem(true) {
               @Override
               protected String spelling(String path) {
@@ -59,8 +59,8 @@ class OverStandInTest extends DarwinScenarios {
   void aProcessThatCannotBeAskedIsUninspectedUnlessItIsGone(String how) throws Exception {
     long pid = rig.outsider().pid();
     Semaphore mount = new Semaphore(0);
-    Descriptors.Scan scan =
-        new LibprocDescriptors(
+    OpenFileScanner.Scan scan =
+        new LibprocOpenFileScanner(
                 new StandInSystem(true) {
                   @Override
                   @SuppressWarnings("checkstyle:MethodName")
@@ -84,7 +84,7 @@ class OverStandInTest extends DarwinScenarios {
   @Test
   void aFailedListIsNeverAnEmptyOne() {
     assertThat(
-            new LibprocDescriptors(
+            new LibprocOpenFileScanner(
                     new StandInSystem(true) {
                       @Override
                       @SuppressWarnings("checkstyle:MethodName")

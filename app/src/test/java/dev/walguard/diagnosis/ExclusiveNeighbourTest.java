@@ -2,7 +2,7 @@ package dev.walguard.diagnosis;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.walguard.cli.drill.ActorProcess;
+import dev.walguard.cli.drill.SqlClientProcess;
 import dev.walguard.linux.NativeFiles;
 import dev.walguard.model.Finding;
 import dev.walguard.model.Holder;
@@ -27,7 +27,7 @@ class ExclusiveNeighbourTest {
   @Test
   void aNeighbourThatKeepsItsLockIsNoProblem() throws Exception {
     rig.create("WAL");
-    ActorProcess neighbour = rig.outsider();
+    SqlClientProcess neighbour = rig.outsider();
     neighbour.must("PRAGMA locking_mode = EXCLUSIVE");
     neighbour.must(Rig.insertion("neighbour"));
 

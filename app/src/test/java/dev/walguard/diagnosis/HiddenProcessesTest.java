@@ -3,7 +3,7 @@ package dev.walguard.diagnosis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.walguard.cli.drill.ActorProcess;
+import dev.walguard.cli.drill.SqlClientProcess;
 import dev.walguard.support.Cli;
 import dev.walguard.support.Rig;
 import java.io.IOException;
@@ -27,13 +27,13 @@ class HiddenProcessesTest {
         "root".equals(System.getProperty("user.name")),
         "only root can hide a process from its own user");
     rig.create(mode);
-    ActorProcess hidden = rig.actor();
+    SqlClientProcess hidden = rig.actor();
     assertThat(unprivileged("doctor")).contains("healthy").doesNotContain("inspect");
     // An idle rollback-journal connection has no lock, so the list of holders stays in doubt.
     assertThat(unprivileged("holders").contains("Could not inspect"))
         .isEqualTo(mode.equals("DELETE"));
 
-    ActorProcess visible = rig.actor(Rig.unprivileged());
+    SqlClientProcess visible = rig.actor(Rig.unprivileged());
     read(visible);
     assertThat(unprivileged("doctor")).contains("pid " + visible.pid()).doesNotContain("inspect");
 
@@ -54,7 +54,7 @@ class HiddenProcessesTest {
     assertThat(holders.out()).contains("no holders seen", "pid namespace");
   }
 
-  private void read(ActorProcess process) throws IOException {
+  private void read(SqlClientProcess process) throws IOException {
     process.must("jdbc:sqlite:" + rig.db);
     process.must("BEGIN");
     process.must("SELECT key FROM notes");

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.walguard.cli.Main;
-import dev.walguard.cli.drill.ActorProcess;
+import dev.walguard.cli.drill.SqlClientProcess;
 import dev.walguard.model.Diagnosis;
 import dev.walguard.model.Finding;
 import dev.walguard.model.Holder;
@@ -48,7 +48,7 @@ class LostFilesDiagnosisTest {
   @CsvSource({"DELETE,file", "WAL,file", "WAL,folder"})
   void theHolderOfADeletedDatabaseIsNamedAndTheAdviceBringsItBack(String mode, String deleted)
       throws Exception {
-    ActorProcess holder = holder(mode);
+    SqlClientProcess holder = holder(mode);
     Rig.shell("rm", "-r", (deleted.equals("file") ? rig.db : rig.folder).toString());
 
     Diagnosis found = diagnose();
@@ -69,7 +69,7 @@ class LostFilesDiagnosisTest {
   @ParameterizedTest
   @ValueSource(strings = {"DELETE", "WAL"})
   void theHolderOfAReplacedDatabaseIsNamedAndItsRowsCanBeMerged(String mode) throws Exception {
-    ActorProcess holder = holderOfReplacedFile(mode, "");
+    SqlClientProcess holder = holderOfReplacedFile(mode, "");
 
     Diagnosis found = diagnose();
 
@@ -85,7 +85,7 @@ class LostFilesDiagnosisTest {
 
   @Test
   void aProgramThatOnlyReadsAReplacedFileIsANote() throws Exception {
-    ActorProcess reader = holderOfReplacedFile("DELETE", "?open_mode=1");
+    SqlClientProcess reader = holderOfReplacedFile("DELETE", "?open_mode=1");
 
     Diagnosis found = diagnose();
 
@@ -96,7 +96,7 @@ class LostFilesDiagnosisTest {
 
   @Test
   void aWalThatWatchHasHealedIsNoProblem() throws Exception {
-    ActorProcess holder = holder("WAL");
+    SqlClientProcess holder = holder("WAL");
     Command watch = watch();
     rig.deleteSidecars();
     watch.await("\"healed\"");
@@ -109,7 +109,7 @@ class LostFilesDiagnosisTest {
   @ParameterizedTest
   @ValueSource(strings = {"app.db-*", "app.db app.db-*"})
   void whileWatchSavesWhatIsHeldOnlyTheProgramIsToBeStopped(String deleted) throws Exception {
-    ActorProcess holder = holder("WAL");
+    SqlClientProcess holder = holder("WAL");
     Command watch = watch("--no-heal");
     Rig.shell("sh", "-c", "cd \"$0\" && rm " + deleted, rig.folder.toString());
     watch.await("Now stop");
@@ -139,7 +139,7 @@ class LostFilesDiagnosisTest {
   @Test
   void aCopyInTheHomeIsAProblemOnlyUntilAFileIsAtThePathAgain() throws Exception {
     rig.create("DELETE");
-    ActorProcess application = rig.application("");
+    SqlClientProcess application = rig.application("");
     application.must(Rig.insertion("held"));
     Rig.shell("rm", "-r", rig.folder.toString());
     application.must("close");
@@ -164,7 +164,7 @@ class LostFilesDiagnosisTest {
   @ParameterizedTest
   @ValueSource(strings = {"app.db-*", "app.db app.db-*"})
   void theAdviceWorksAfterTheFolderWasMoved(String deleted) throws Exception {
-    ActorProcess holder = holder("WAL");
+    SqlClientProcess holder = holder("WAL");
     Rig.shell("sh", "-c", "cd \"$0\" && rm " + deleted, rig.folder.toString());
     Cli.run(rig, "rescue", rig.db, "--no-wait");
     Path before = rig.folder;
@@ -184,7 +184,7 @@ class LostFilesDiagnosisTest {
 
   @Test
   void aDoubtAboutAWalThatWasCheckpointedUnobservedIsReportedUntilARescue() throws Exception {
-    ActorProcess holder = holder("WAL");
+    SqlClientProcess holder = holder("WAL");
     rig.deleteSidecars();
     Cli.run(rig, "rescue", rig.db, "--no-wait");
     rig.outsideWrites("SELECT * FROM notes");
@@ -205,7 +205,7 @@ class LostFilesDiagnosisTest {
         "mv app.db-* ..; rm app.db"
       })
   void renamedSidecarsAreFoundWithoutKeptLinks(String fault) throws Exception {
-    ActorProcess holder = holder("WAL");
+    SqlClientProcess holder = holder("WAL");
     holder.must("ATTACH '" + rig.root.resolve("second.db") + "' AS second");
     holder.must("PRAGMA second.journal_mode = WAL");
     holder.must("CREATE TABLE second.other(x)");
@@ -225,7 +225,7 @@ class LostFilesDiagnosisTest {
 
   @Test
   void aRenamedMainFileIsFoundAndRescuedWithItsWal() throws Exception {
-    ActorProcess holder = holder("WAL");
+    SqlClientProcess holder = holder("WAL");
     holder.must("ATTACH '" + rig.root.resolve("second.db") + "' AS second");
     holder.must("PRAGMA second.journal_mode = WAL");
     holder.must("CREATE TABLE second.other(x)");
@@ -257,7 +257,7 @@ class LostFilesDiagnosisTest {
 
   @Test
   void watchDoesNotReplayAWalThatAnExclusiveConnectionHasCheckpointed() throws Exception {
-    ActorProcess holder = holder("WAL");
+    SqlClientProcess holder = holder("WAL");
     Command watch = watch();
     String pid = String.valueOf(watch.process.pid());
     assertThat(rig.links()).hasSize(1);
@@ -271,17 +271,17 @@ class LostFilesDiagnosisTest {
     assertThat(Rig.keys(rig.db)).containsExactly("base", "held", "exclusive", "later");
   }
 
-  private ActorProcess holder(String mode) throws Exception {
+  private SqlClientProcess holder(String mode) throws Exception {
     rig.create(mode);
-    ActorProcess holder = rig.outsider();
+    SqlClientProcess holder = rig.outsider();
     holder.must(Rig.insertion("held"));
     return holder;
   }
 
-  private ActorProcess holderOfReplacedFile(String mode, String options) throws Exception {
+  private SqlClientProcess holderOfReplacedFile(String mode, String options) throws Exception {
     rig.create(mode);
     Path older = Files.copy(rig.db, rig.root.resolve("older.db"));
-    ActorProcess holder = rig.actor();
+    SqlClientProcess holder = rig.actor();
     holder.must("jdbc:sqlite:" + rig.db + options);
     holder.must(options.isEmpty() ? Rig.insertion("held") : "SELECT key FROM notes");
     Files.move(older, rig.db, StandardCopyOption.REPLACE_EXISTING);

@@ -6,7 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.walguard.WalGuard;
 import dev.walguard.WalGuardException;
-import dev.walguard.cli.drill.ActorProcess;
+import dev.walguard.cli.drill.SqlClientProcess;
 import dev.walguard.ports.FileLookup;
 import dev.walguard.sqlite.files.DiskLookup;
 import dev.walguard.support.Cli;
@@ -42,7 +42,7 @@ class FullDiskTest {
         Rig.succeeds(Stream.concat(Stream.of(onTmpfs), Stream.of("true")).toArray(String[]::new)),
         "nothing can be mounted here");
     ProcessBuilder launch =
-        ActorProcess.java(
+        SqlClientProcess.java(
             rig.root,
             Inside.class,
             "-Dvolume=" + rig.folder,

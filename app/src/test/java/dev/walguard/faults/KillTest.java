@@ -1,7 +1,7 @@
 package dev.walguard.faults;
 
 import dev.walguard.WalGuard;
-import dev.walguard.cli.drill.ActorProcess;
+import dev.walguard.cli.drill.SqlClientProcess;
 import dev.walguard.support.Jvm;
 import dev.walguard.support.Rig;
 import java.io.IOException;
@@ -37,7 +37,7 @@ class KillTest {
     for (int moment = 0; moment < moments; moment++) {
       Path db = staged(emergency);
       double share = random.nextDouble();
-      try (ActorProcess process = rig.start(Jvm.launch(rig.root, Responder.class))) {
+      try (SqlClientProcess process = rig.start(Jvm.launch(rig.root, Responder.class))) {
         // A first run spends its time on loading classes, and the second says how long the job
         // takes.
         long nanos = 0;

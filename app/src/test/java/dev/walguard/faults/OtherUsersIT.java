@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.walguard.cli.Main;
-import dev.walguard.cli.drill.Actor;
-import dev.walguard.cli.drill.ActorProcess;
+import dev.walguard.cli.drill.SqlClient;
+import dev.walguard.cli.drill.SqlClientProcess;
 import dev.walguard.support.Cli;
 import dev.walguard.support.Rig;
 import java.io.IOException;
@@ -55,7 +55,7 @@ class OtherUsersIT {
   }
 
   private ProcessBuilder java(Class<?> main) {
-    ProcessBuilder launch = ActorProcess.java(own, main).directory(own.toFile());
+    ProcessBuilder launch = SqlClientProcess.java(own, main).directory(own.toFile());
     launch.command().set(launch.command().indexOf("-cp") + 1, jar.toString());
     return launch;
   }
@@ -117,7 +117,7 @@ class OtherUsersIT {
     rig.create("WAL");
     giveToUser();
     Files.createDirectory(rig.files().sideFolder());
-    ActorProcess application = rig.start(java(Actor.class), AS_USER);
+    SqlClientProcess application = rig.start(java(SqlClient.class), AS_USER);
     application.must("jdbc:walguard:" + rig.db);
     application.must(insertion("kept"));
     rig.deleteSidecars();

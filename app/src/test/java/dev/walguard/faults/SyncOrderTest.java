@@ -3,7 +3,7 @@ package dev.walguard.faults;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.walguard.cli.drill.ActorProcess;
+import dev.walguard.cli.drill.SqlClientProcess;
 import dev.walguard.support.Jvm;
 import dev.walguard.support.Rig;
 import java.nio.file.Files;
@@ -52,7 +52,7 @@ class SyncOrderTest {
     assumeTrue(Rig.succeeds("strace", "-o", "/dev/null", "true"), "there is no strace that works");
     emergency.stage(rig.walGuard(), rig.db);
     Path trace = rig.root.resolve("trace");
-    ActorProcess process =
+    SqlClientProcess process =
         rig.start(
             Jvm.launch(rig.root, Responder.class),
             "strace",

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
-import dev.walguard.cli.drill.ActorProcess;
+import dev.walguard.cli.drill.SqlClientProcess;
 import dev.walguard.model.sessions.ImportReport;
 import dev.walguard.model.sessions.SessionSummary;
 import dev.walguard.sqlite.engine.SqlScript;
@@ -202,7 +202,7 @@ class ImportTest {
   void aHermesAgentDatabaseIsReadWithItsWalAndLeftAsItWas(boolean newer) throws Exception {
     rig.folder = Files.createDirectory(rig.root.resolve("hermes"));
     rig.db = rig.folder.resolve("state.db");
-    ActorProcess agent = rig.outsider();
+    SqlClientProcess agent = rig.outsider();
     for (String sql :
         SqlScript.split(
             """

@@ -2,7 +2,7 @@ package dev.walguard.support;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.walguard.cli.drill.ActorProcess;
+import dev.walguard.cli.drill.SqlClientProcess;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -51,7 +51,7 @@ public final class Accounts {
     return connection;
   }
 
-  public static ActorProcess change(ActorProcess process) throws IOException {
+  public static SqlClientProcess change(SqlClientProcess process) throws IOException {
     for (String change : CHANGES) {
       process.must(change);
     }

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.walguard.WalGuard;
 import dev.walguard.linux.NativeFiles;
 import dev.walguard.model.RepairOptions;
-import dev.walguard.ports.Journals;
+import dev.walguard.ports.JournalWriter;
 import dev.walguard.ports.OpenFile;
 import dev.walguard.ports.OpenFiles;
 import dev.walguard.ports.PathChanges;
@@ -36,8 +36,8 @@ public final class Faults {
               before.call(method.getName(), arguments);
               try {
                 Object result = method.invoke(real, arguments);
-                if (result instanceof Journals.Draft draft) {
-                  return around(Journals.Draft.class, draft, before);
+                if (result instanceof JournalWriter.Draft draft) {
+                  return around(JournalWriter.Draft.class, draft, before);
                 }
                 return result instanceof OpenFile file
                     ? around(OpenFile.class, file, before)
@@ -79,7 +79,9 @@ public final class Faults {
       binder
           .bind(PathChanges.class)
           .toInstance(around(PathChanges.class, new DiskChanges(), changes));
-      binder.bind(Journals.class).toInstance(around(Journals.class, new JournalDrafts(), changes));
+      binder
+          .bind(JournalWriter.class)
+          .toInstance(around(JournalWriter.class, new JournalDrafts(), changes));
     };
   }
 

@@ -3,7 +3,7 @@ package dev.walguard.support;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.walguard.cli.Warmup;
-import dev.walguard.cli.drill.ActorProcess;
+import dev.walguard.cli.drill.SqlClientProcess;
 import dev.walguard.testkit.IsolatedHome;
 import java.io.File;
 import java.io.IOException;
@@ -38,7 +38,7 @@ public final class Jvm {
     Cli.of(with(folder, Warmup.class, "-XX:ArchiveClassesAtExit="), folder);
   }
 
-  /** As {@link ActorProcess#java}. */
+  /** As {@link SqlClientProcess#java}. */
   public static synchronized ProcessBuilder launch(Path folder, Class<?> main, String... options)
       throws IOException {
     if (shared == null) {
@@ -48,7 +48,7 @@ public final class Jvm {
   }
 
   private ProcessBuilder with(Path own, Class<?> main, String archiveOption, String... options) {
-    ProcessBuilder launch = ActorProcess.java(own, main, options);
+    ProcessBuilder launch = SqlClientProcess.java(own, main, options);
     List<String> command = launch.command();
     command.set(command.indexOf("-cp") + 1, classPath);
     command.addAll(

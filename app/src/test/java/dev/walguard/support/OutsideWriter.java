@@ -1,7 +1,7 @@
 package dev.walguard.support;
 
-import dev.walguard.cli.drill.Actor;
-import dev.walguard.cli.drill.ActorProcess;
+import dev.walguard.cli.drill.SqlClient;
+import dev.walguard.cli.drill.SqlClientProcess;
 import dev.walguard.sqlite.engine.SqlScript;
 import dev.walguard.testkit.Children;
 import dev.walguard.testkit.IsolatedHome;
@@ -10,15 +10,16 @@ import java.nio.file.Path;
 
 /** One other process for all tests. It has no file open between scripts, and ends with this one. */
 final class OutsideWriter {
-  private static ActorProcess process;
+  private static SqlClientProcess process;
 
   private OutsideWriter() {}
 
   static synchronized void run(Path database, String sql) throws IOException {
     if (process == null) {
-      ProcessBuilder launch = Jvm.launch(IsolatedHome.path(), Actor.class);
+      ProcessBuilder launch = Jvm.launch(IsolatedHome.path(), SqlClient.class);
       process =
-          new ActorProcess(Children.start(launch.redirectError(ProcessBuilder.Redirect.DISCARD)));
+          new SqlClientProcess(
+              Children.start(launch.redirectError(ProcessBuilder.Redirect.DISCARD)));
     }
     process.must("jdbc:sqlite:" + database);
     try {

@@ -3,7 +3,7 @@ package dev.walguard.support;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.walguard.cli.Main;
-import dev.walguard.domain.Words;
+import dev.walguard.domain.MessageText;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.regex.Matcher;
@@ -22,7 +22,8 @@ public final class PrintedAdvice {
     Matcher command = COMMAND.matcher(message);
     assertThat(command.find()).as("a command in: " + message).isTrue();
     ProcessBuilder launch = Jvm.launch(Files.createTempDirectory(rig.root, "shell"), Main.class);
-    String java = launch.command().stream().map(Words::quoted).collect(Collectors.joining(" "));
+    String java =
+        launch.command().stream().map(MessageText::quoted).collect(Collectors.joining(" "));
     launch.command("bash", "-c", "walguard() { " + java + " \"$@\"; }; " + command.group(1));
     return Cli.of(launch, rig.root);
   }

@@ -6,16 +6,16 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.walguard.WalGuard;
 import dev.walguard.WalGuardException;
-import dev.walguard.cli.drill.Actor;
-import dev.walguard.cli.drill.ActorProcess;
-import dev.walguard.internal.ThisProcess;
+import dev.walguard.cli.drill.SqlClient;
+import dev.walguard.cli.drill.SqlClientProcess;
+import dev.walguard.internal.ProcessState;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Event;
 import dev.walguard.model.RescueOptions;
 import dev.walguard.model.RescueReport;
-import dev.walguard.ports.Captures;
+import dev.walguard.ports.CaptureStore;
 import dev.walguard.ports.DatabaseFiles;
-import dev.walguard.ports.Links;
+import dev.walguard.ports.SidecarLinkStore;
 import dev.walguard.sqlite.engine.SqliteName;
 import dev.walguard.sqlite.files.CaptureFolder;
 import dev.walguard.sqlite.files.LinkFolders;
@@ -83,7 +83,7 @@ public final class Rig implements BeforeEachCallback, AfterEachCallback {
 
   /** This process's descriptors under the folder. */
   public List<String> openFiles() throws IOException {
-    ThisProcess.DESCRIPTOR_CACHE.sweep();
+    ProcessState.DESCRIPTOR_CACHE.sweep();
     List<String> open = new ArrayList<>();
     for (File fd : Objects.requireNonNullElse(new File("/proc/self/fd").listFiles(), new File[0])) {
       try {
@@ -130,26 +130,27 @@ public final class Rig implements BeforeEachCallback, AfterEachCallback {
   }
 
   /** Another process, connected with the plain driver. */
-  public ActorProcess outsider() throws IOException {
-    ActorProcess process = actor();
+  public SqlClientProcess outsider() throws IOException {
+    SqlClientProcess process = actor();
     process.must("jdbc:sqlite:" + db);
     return process;
   }
 
   /** Another process, not yet connected, started behind a wrapper such as {@code unshare}. */
-  public ActorProcess actor(String... wrapper) throws IOException {
-    return start(Jvm.launch(root, Actor.class), wrapper);
+  public SqlClientProcess actor(String... wrapper) throws IOException {
+    return start(Jvm.launch(root, SqlClient.class), wrapper);
   }
 
-  public ActorProcess start(ProcessBuilder launch, String... wrapper) throws IOException {
+  public SqlClientProcess start(ProcessBuilder launch, String... wrapper) throws IOException {
     launch.command().addAll(0, List.of(wrapper));
     return closeLater(
-        new ActorProcess(Children.start(launch.redirectError(ProcessBuilder.Redirect.DISCARD))));
+        new SqlClientProcess(
+            Children.start(launch.redirectError(ProcessBuilder.Redirect.DISCARD))));
   }
 
   /** Another process, connected through walguard. */
-  public ActorProcess application(String options) throws IOException {
-    ActorProcess process = actor();
+  public SqlClientProcess application(String options) throws IOException {
+    SqlClientProcess process = actor();
     process.must("jdbc:walguard:" + db + options);
     return process;
   }
@@ -163,7 +164,7 @@ public final class Rig implements BeforeEachCallback, AfterEachCallback {
     return walGuard().rescue(db, RescueOptions.builder().addGenerations(generations).build());
   }
 
-  public List<Links.Kept> links() throws IOException {
+  public List<SidecarLinkStore.LinkPair> links() throws IOException {
     return new LinkFolders().list(files());
   }
 
@@ -177,7 +178,7 @@ public final class Rig implements BeforeEachCallback, AfterEachCallback {
         .list(files(), true).stream()
             .peek(capture -> assertThat(capture.fault()).isEmpty())
             .filter(capture -> capture.status().state().waits())
-            .map(Captures.Stored::folder)
+            .map(CaptureStore.Stored::folder)
             .toList();
   }
 

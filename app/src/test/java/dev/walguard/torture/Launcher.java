@@ -1,6 +1,6 @@
 package dev.walguard.torture;
 
-import dev.walguard.cli.drill.ActorProcess;
+import dev.walguard.cli.drill.SqlClientProcess;
 import dev.walguard.testkit.Children;
 import java.io.File;
 import java.io.IOException;
@@ -48,7 +48,7 @@ final class Launcher {
   private ChildProcess start(String archiveOption, Class<?> main, List<String> arguments)
       throws IOException {
     ProcessBuilder launch =
-        ActorProcess.java(
+        SqlClientProcess.java(
             folder,
             main,
             archiveOption + folder.resolve("classes.jsa"),

@@ -2,7 +2,7 @@ package dev.walguard.bench;
 
 import dev.walguard.WalGuard;
 import dev.walguard.cli.Main;
-import dev.walguard.cli.drill.ActorProcess;
+import dev.walguard.cli.drill.SqlClientProcess;
 import dev.walguard.model.sessions.Message;
 import dev.walguard.model.sessions.Search;
 import dev.walguard.sessions.SessionStore;
@@ -64,7 +64,7 @@ final class StoreBenchmark {
               + Benchmarks.summary(Benchmarks.time(100, round -> large.list(20, round))));
     }
     ProcessBuilder export =
-        ActorProcess.java(folder, Main.class, "-Xmx128m", "-XX:TieredStopAtLevel=4")
+        SqlClientProcess.java(folder, Main.class, "-Xmx128m", "-XX:TieredStopAtLevel=4")
             .redirectOutput(folder.resolve("export").toFile());
     export
         .command()

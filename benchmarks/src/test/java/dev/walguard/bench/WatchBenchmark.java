@@ -3,8 +3,8 @@ package dev.walguard.bench;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.walguard.cli.Main;
-import dev.walguard.cli.drill.Actor;
-import dev.walguard.cli.drill.ActorProcess;
+import dev.walguard.cli.drill.SqlClient;
+import dev.walguard.cli.drill.SqlClientProcess;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.testkit.Children;
 import java.io.BufferedReader;
@@ -24,10 +24,10 @@ final class WatchBenchmark {
 
   static void run(Path folder) throws Exception {
     DatabaseFiles db = new DatabaseFiles(folder.resolve("app.db"));
-    ProcessBuilder launch = ActorProcess.java(folder, Main.class, "-XX:TieredStopAtLevel=4");
+    ProcessBuilder launch = SqlClientProcess.java(folder, Main.class, "-XX:TieredStopAtLevel=4");
     launch.command().addAll(List.of("watch", db.main().toString()));
-    try (ActorProcess program =
-        new ActorProcess(Children.start(ActorProcess.java(folder, Actor.class)))) {
+    try (SqlClientProcess program =
+        new SqlClientProcess(Children.start(SqlClientProcess.java(folder, SqlClient.class)))) {
       program.must("jdbc:sqlite:" + db.main() + "?journal_mode=WAL");
       program.must("CREATE TABLE t(a)");
       Process watch = Children.start(launch);

@@ -39,7 +39,7 @@ final class Banner {
   private static final Color HALTED = new Color(0xfde7d9);
 
   final JPanel panel = new JPanel(new BorderLayout(12, 0));
-  private final Backstage background;
+  private final BackgroundExecutor background;
   private final Runnable onChange;
   private final JLabel headline = Texts.label("Opening the store…", "font: bold");
   private final JLabel detail = Texts.label(" ", "foreground: #555b62");
@@ -53,7 +53,7 @@ final class Banner {
   private boolean working;
   private String lastWord = "";
 
-  Banner(Backstage background, Runnable onChange) {
+  Banner(BackgroundExecutor background, Runnable onChange) {
     this.background = background;
     this.onChange = onChange;
     JPanel words = new JPanel(new BorderLayout(0, 2));
@@ -188,7 +188,7 @@ final class Banner {
         == JOptionPane.YES_OPTION;
   }
 
-  private <T> void start(Backstage.Task<T> task, Consumer<T> done) {
+  private <T> void start(BackgroundExecutor.Task<T> task, Consumer<T> done) {
     working = true;
     cancelled.set(false);
     button.setText("Cancel");

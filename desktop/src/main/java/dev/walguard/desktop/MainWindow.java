@@ -30,7 +30,7 @@ final class MainWindow {
       String query, String session, List<Sidebar.Entry> entries, List<Message> messages) {}
 
   final JFrame frame = new JFrame();
-  private final Backstage background;
+  private final BackgroundExecutor background;
   private final Banner banner;
   private final Sidebar sidebar;
   private final Transcript transcript;
@@ -42,7 +42,7 @@ final class MainWindow {
   private boolean stale;
 
   MainWindow(Path store) {
-    background = new Backstage(store);
+    background = new BackgroundExecutor(store);
     banner = new Banner(background, this::refresh);
     sidebar =
         new Sidebar(

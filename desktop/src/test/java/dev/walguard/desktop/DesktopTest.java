@@ -6,8 +6,8 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.walguard.WalGuard;
 import dev.walguard.cli.Main;
-import dev.walguard.cli.drill.Actor;
-import dev.walguard.cli.drill.ActorProcess;
+import dev.walguard.cli.drill.SqlClient;
+import dev.walguard.cli.drill.SqlClientProcess;
 import dev.walguard.model.sessions.Message;
 import dev.walguard.sessions.SessionStore;
 import dev.walguard.testkit.Children;
@@ -199,14 +199,14 @@ class DesktopTest {
   }
 
   private Process walguard(String... arguments) throws IOException {
-    ProcessBuilder launch = ActorProcess.java(folder, Main.class).redirectErrorStream(true);
+    ProcessBuilder launch = SqlClientProcess.java(folder, Main.class).redirectErrorStream(true);
     launch.command().addAll(List.of(arguments));
     processes.add(Children.start(launch));
     return processes.get(processes.size() - 1);
   }
 
   private Process plainProgram(String sql) throws IOException {
-    Process process = Children.start(ActorProcess.java(folder, Actor.class));
+    Process process = Children.start(SqlClientProcess.java(folder, SqlClient.class));
     processes.add(process);
     process.outputWriter(UTF_8).append("jdbc:sqlite:" + store + "\n" + sql + "\n").flush();
     assertThat(process.inputReader(UTF_8).lines().limit(2))

@@ -1,31 +1,31 @@
 package dev.walguard.domain;
 
 import dev.walguard.ports.BackupRecords;
-import dev.walguard.ports.Catalog;
-import dev.walguard.ports.Copies;
-import dev.walguard.ports.Inspector;
-import dev.walguard.ports.Journals;
-import dev.walguard.ports.Mender;
+import dev.walguard.ports.CopyStore;
+import dev.walguard.ports.IntegrityChecker;
+import dev.walguard.ports.JournalReader;
+import dev.walguard.ports.JournalWriter;
 import dev.walguard.ports.Merger;
-import dev.walguard.ports.Overlays;
 import dev.walguard.ports.RepairRecords;
 import dev.walguard.ports.RowCounter;
-import dev.walguard.ports.Scratches;
+import dev.walguard.ports.SchemaReader;
+import dev.walguard.ports.ScratchSpace;
+import dev.walguard.ports.SqlRepairs;
 import dev.walguard.ports.Workers;
-import dev.walguard.ports.pages.Images;
+import dev.walguard.ports.pages.PageFiles;
 
 /** The ports that diagnosis, repair and backup need besides the guard's. */
 public record Tools(
-    Images images,
-    Overlays overlays,
-    Journals journals,
-    Scratches scratches,
-    Copies copies,
+    PageFiles images,
+    JournalReader overlays,
+    JournalWriter journals,
+    ScratchSpace scratches,
+    CopyStore copies,
     BackupRecords backups,
     RowCounter rowCounter,
     RepairRecords records,
-    Catalog catalog,
-    Inspector integrityChecker,
-    Mender sqlRepairs,
+    SchemaReader catalog,
+    IntegrityChecker integrityChecker,
+    SqlRepairs sqlRepairs,
     Merger merger,
     Workers workers) {}

@@ -2,12 +2,12 @@ package dev.walguard.domain;
 
 import dev.walguard.domain.classify.Classifier;
 import dev.walguard.domain.diagnose.Doctor;
-import dev.walguard.domain.generation.Guards;
-import dev.walguard.domain.generation.Intent;
-import dev.walguard.domain.generation.Keeper;
-import dev.walguard.domain.generation.Seat;
+import dev.walguard.domain.generation.ConnectionGuard;
+import dev.walguard.domain.generation.DescriptorCache;
+import dev.walguard.domain.generation.GuardRegistry;
+import dev.walguard.domain.generation.OpenMode;
+import dev.walguard.domain.refusal.GuardErrors;
 import dev.walguard.domain.refusal.Refusal;
-import dev.walguard.domain.refusal.Refusals;
 import dev.walguard.domain.repair.Workshop;
 import dev.walguard.fakes.Engine;
 import dev.walguard.fakes.Program;
@@ -18,37 +18,37 @@ import dev.walguard.model.Event;
 import dev.walguard.model.RepairOptions;
 import dev.walguard.model.RescueOptions;
 import dev.walguard.model.RescueReport;
-import dev.walguard.ports.Alarms;
-import dev.walguard.ports.Anchors;
 import dev.walguard.ports.BackupRecords;
-import dev.walguard.ports.Captures;
-import dev.walguard.ports.Catalog;
-import dev.walguard.ports.Copies;
+import dev.walguard.ports.CaptureStore;
+import dev.walguard.ports.CopyStore;
 import dev.walguard.ports.DamageRecords;
 import dev.walguard.ports.DatabaseFiles;
-import dev.walguard.ports.Descriptors;
 import dev.walguard.ports.EngineFailure;
 import dev.walguard.ports.EventLog;
+import dev.walguard.ports.FileChangeNotifier;
 import dev.walguard.ports.FileLookup;
-import dev.walguard.ports.Frames;
-import dev.walguard.ports.Headers;
-import dev.walguard.ports.Inspector;
-import dev.walguard.ports.Journals;
-import dev.walguard.ports.Links;
-import dev.walguard.ports.Mender;
+import dev.walguard.ports.HeaderReader;
+import dev.walguard.ports.IntegrityChecker;
+import dev.walguard.ports.JournalReader;
+import dev.walguard.ports.JournalWriter;
 import dev.walguard.ports.Merger;
 import dev.walguard.ports.Mounts;
+import dev.walguard.ports.OpenFileScanner;
 import dev.walguard.ports.OpenFiles;
-import dev.walguard.ports.Overlays;
 import dev.walguard.ports.PathChanges;
+import dev.walguard.ports.PinConnections;
 import dev.walguard.ports.RepairRecords;
 import dev.walguard.ports.RowCounter;
 import dev.walguard.ports.SchemaMaps;
-import dev.walguard.ports.Scratches;
+import dev.walguard.ports.SchemaReader;
+import dev.walguard.ports.ScratchSpace;
+import dev.walguard.ports.SidecarLinkStore;
+import dev.walguard.ports.SqlRepairs;
 import dev.walguard.ports.Time;
+import dev.walguard.ports.WalReader;
 import dev.walguard.ports.Watch;
 import dev.walguard.ports.Workers;
-import dev.walguard.ports.pages.Images;
+import dev.walguard.ports.pages.PageFiles;
 import dev.walguard.ports.sessions.SessionFiles;
 import dev.walguard.ports.sessions.Spool;
 import java.io.IOException;
@@ -61,9 +61,9 @@ import java.util.Optional;
 public final class App {
   public final Program program;
   public final Ports ports;
-  public final Keeper descriptorCache = new Keeper(() -> {});
+  public final DescriptorCache descriptorCache = new DescriptorCache(() -> {});
   public final List<Event> events = new ArrayList<>();
-  public final Guards guards = new Guards(descriptorCache, events::add);
+  public final GuardRegistry guards = new GuardRegistry(descriptorCache, events::add);
   public Watch watch = Watch.NONE;
   private final World world;
 
@@ -75,15 +75,15 @@ public final class App {
             program.port(FileLookup.class),
             program.port(OpenFiles.class),
             program.port(PathChanges.class),
-            program.port(Descriptors.class),
+            program.port(OpenFileScanner.class),
             program.port(Mounts.class),
-            program.port(Headers.class),
-            program.port(Anchors.class),
-            program.port(Alarms.class),
-            program.port(Frames.class),
-            program.port(Links.class),
-            new CaptureStore(
-                program.port(Captures.class),
+            program.port(HeaderReader.class),
+            program.port(PinConnections.class),
+            program.port(FileChangeNotifier.class),
+            program.port(WalReader.class),
+            program.port(SidecarLinkStore.class),
+            new CaptureLocator(
+                program.port(CaptureStore.class),
                 program.port(FileLookup.class),
                 program.port(PathChanges.class),
                 program.port(Time.class),
@@ -92,17 +92,17 @@ public final class App {
             program.port(DamageRecords.class),
             program.port(SchemaMaps.class),
             new Tools(
-                program.port(Images.class),
-                program.port(Overlays.class),
-                program.port(Journals.class),
-                program.port(Scratches.class),
-                program.port(Copies.class),
+                program.port(PageFiles.class),
+                program.port(JournalReader.class),
+                program.port(JournalWriter.class),
+                program.port(ScratchSpace.class),
+                program.port(CopyStore.class),
                 program.port(BackupRecords.class),
                 program.port(RowCounter.class),
                 program.port(RepairRecords.class),
-                program.port(Catalog.class),
-                program.port(Inspector.class),
-                program.port(Mender.class),
+                program.port(SchemaReader.class),
+                program.port(IntegrityChecker.class),
+                program.port(SqlRepairs.class),
                 program.port(Merger.class),
                 program.port(Workers.class)),
             new SessionPorts(program.port(SessionFiles.class), program.port(Spool.class)),
@@ -111,20 +111,20 @@ public final class App {
   }
 
   public Guarded open() throws Refusal, IOException {
-    return open(Intent.WRITE);
+    return open(OpenMode.WRITE);
   }
 
   /** As with {@code onLoss=heal}. */
   public Guarded openHealing() throws Refusal, IOException {
-    return open(new Intent(true, true, false, true));
+    return open(new OpenMode(true, true, false, true));
   }
 
-  public Guarded open(Intent openMode) throws Refusal, IOException {
+  public Guarded open(OpenMode openMode) throws Refusal, IOException {
     return open(world.db.main(), openMode);
   }
 
-  public Guarded open(Path database, Intent openMode) throws Refusal, IOException {
-    Seat connectionGuard = guards.join(ports, resolved(database), openMode, event -> {});
+  public Guarded open(Path database, OpenMode openMode) throws Refusal, IOException {
+    ConnectionGuard connectionGuard = guards.join(ports, resolved(database), openMode, event -> {});
     Guarded connection = new Guarded(connectionGuard, program.connect(database));
     try {
       connectionGuard.opened(connection.engine, false);
@@ -139,7 +139,7 @@ public final class App {
     try {
       return new DatabaseFiles(ports.lookup().resolve(database));
     } catch (IOException e) {
-      throw Refusals.couldNotCheck(database, e);
+      throw GuardErrors.couldNotCheck(database, e);
     }
   }
 
@@ -178,7 +178,7 @@ public final class App {
   }
 
   /** A connection, which asks its seat where the JDBC driver does. */
-  public record Guarded(Seat connectionGuard, Engine engine) implements AutoCloseable {
+  public record Guarded(ConnectionGuard connectionGuard, Engine engine) implements AutoCloseable {
     public void write(String script) throws Refusal, IOException {
       connectionGuard.beforeWrite(engine);
       commit(script);

@@ -11,12 +11,12 @@ import dev.walguard.fakes.Machine;
 import dev.walguard.fakes.Program;
 import dev.walguard.fakes.Tables;
 import dev.walguard.ports.CaptureManifest;
-import dev.walguard.ports.Captures;
+import dev.walguard.ports.CaptureStore;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.FileFacts;
 import dev.walguard.ports.FileLookup;
 import dev.walguard.ports.FileStamp;
-import dev.walguard.ports.Frames;
+import dev.walguard.ports.WalReader;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -94,12 +94,12 @@ public abstract class RetiredWalFixture {
     return FileStamp.of(facts(db.main()));
   }
 
-  protected Frames.Log log(Path wal) throws IOException {
+  protected WalReader.Log log(Path wal) throws IOException {
     return new FakeFormats().read(new ArrayBytes(disk.read(wal)));
   }
 
-  protected List<Captures.Stored> captures() throws IOException {
-    return other.port(Captures.class).list(db, true);
+  protected List<CaptureStore.Stored> captures() throws IOException {
+    return other.port(CaptureStore.class).list(db, true);
   }
 
   protected List<CaptureManifest> manifests() throws IOException {

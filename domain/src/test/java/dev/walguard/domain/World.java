@@ -6,7 +6,7 @@ import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.fakes.ArrayBytes;
 import dev.walguard.fakes.Disk;
 import dev.walguard.fakes.Engine;
-import dev.walguard.fakes.FakeScratches;
+import dev.walguard.fakes.FakeScratchSpace;
 import dev.walguard.fakes.Machine;
 import dev.walguard.fakes.Program;
 import dev.walguard.fakes.Sheets;
@@ -39,7 +39,7 @@ public final class World {
   public World() {
     try {
       disk.folder(db.folder());
-      disk.folder(FakeScratches.TEMPORARY);
+      disk.folder(FakeScratchSpace.TEMPORARY);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

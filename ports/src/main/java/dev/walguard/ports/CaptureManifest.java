@@ -30,7 +30,7 @@ public interface CaptureManifest {
   }
 
   /** The state of the main file that these frames are known to belong on. */
-  Optional<Links.Baseline> base();
+  Optional<SidecarLinkStore.Baseline> base();
 
   long salts();
 
@@ -38,7 +38,7 @@ public interface CaptureManifest {
 
   long commits();
 
-  Optional<Headers.WalIndex> index();
+  Optional<HeaderReader.WalIndex> index();
 
   /** Whether its holders committed or checkpointed after another program had begun a second WAL. */
   @Value.Default

@@ -8,14 +8,14 @@ import java.util.Map;
 /** Asks SQLite how much a database holds. It only reads. */
 public interface RowCounter {
   /** Reads the header and the schema, in time that does not grow with the rows. */
-  Outline outline(Path database, Inspector.Reading reading) throws IOException;
+  Outline outline(Path database, IntegrityChecker.Reading reading) throws IOException;
 
   /**
    * The number of rows in each of these tables. A table that needs an extension which is not loaded
    * is left out.
    */
   Map<String, Long> count(
-      Path database, Inspector.Reading reading, List<String> tables, Watch watch)
+      Path database, IntegrityChecker.Reading reading, List<String> tables, Watch watch)
       throws IOException;
 
   /** A database's schema, and the header fields that say whether its file can have shrunk. */

@@ -8,7 +8,7 @@ import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.FileId;
 import dev.walguard.ports.FileLookup;
 import dev.walguard.ports.Ownership;
-import dev.walguard.ports.Scratches;
+import dev.walguard.ports.ScratchSpace;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -73,7 +73,7 @@ public interface Contract {
 
   /** A database of walguard's own. */
   default Path copy(String script) throws IOException {
-    return database(port(Scratches.class).in(ground().folder()).newFile(), script);
+    return database(port(ScratchSpace.class).in(ground().folder()).newFile(), script);
   }
 
   default String notes(int from, int to) {

@@ -1,6 +1,6 @@
 package dev.walguard.contracts;
 
-import dev.walguard.ports.OwnConnection;
+import dev.walguard.ports.ConnectionProbe;
 import dev.walguard.ports.sessions.SessionFiles;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -47,7 +47,7 @@ public interface Ground {
 
     void checkpoint() throws IOException;
 
-    OwnConnection own();
+    ConnectionProbe own();
 
     @Override
     void close() throws IOException;

@@ -2,7 +2,7 @@ package dev.walguard.contracts;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.walguard.ports.Inspector;
+import dev.walguard.ports.IntegrityChecker;
 import dev.walguard.ports.RowCounter;
 import dev.walguard.ports.SchemaRow;
 import dev.walguard.ports.Watch;
@@ -22,10 +22,12 @@ public interface RowCounterContract extends Contract {
             NOTES
                 + "CREATE TABLE tags(name); INSERT INTO tags VALUES ('a'); INSERT INTO tags VALUES ('b')");
 
-    assertThat(counter.outline(file, Inspector.Reading.COPY).schema())
+    assertThat(counter.outline(file, IntegrityChecker.Reading.COPY).schema())
         .extracting(SchemaRow::name)
         .containsExactly("notes", "by_body", "tags");
-    assertThat(counter.count(file, Inspector.Reading.COPY, List.of("notes", "tags"), Watch.NONE))
+    assertThat(
+            counter.count(
+                file, IntegrityChecker.Reading.COPY, List.of("notes", "tags"), Watch.NONE))
         .isEqualTo(Map.of("notes", 0L, "tags", 2L));
   }
 }

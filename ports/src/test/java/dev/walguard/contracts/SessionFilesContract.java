@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.walguard.model.sessions.Message;
 import dev.walguard.model.sessions.Session;
-import dev.walguard.ports.Inspector;
+import dev.walguard.ports.IntegrityChecker;
 import dev.walguard.ports.sessions.SessionFiles;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -36,7 +36,7 @@ public interface SessionFilesContract extends Contract {
     StringBuilder lines = new StringBuilder();
     files.read(
         db().main(),
-        Inspector.Reading.MAIN_FILE_ONLY,
+        IntegrityChecker.Reading.MAIN_FILE_ONLY,
         rows -> {
           rows.everything(stored::add, stored::add);
           rows.everything(

@@ -2,4 +2,7 @@ package dev.walguard.contracts;
 
 /** The ports for which each operating system has adapters of its own. */
 public interface SystemContracts
-    extends AlarmsContract, DescriptorsContract, MountsContract, OpenFilesContract {}
+    extends FileChangeNotifierContract,
+        OpenFileScannerContract,
+        MountsContract,
+        OpenFilesContract {}

@@ -1,10 +1,10 @@
 package dev.walguard.fakes;
 
-import dev.walguard.ports.Catalog;
 import dev.walguard.ports.EngineFailure;
+import dev.walguard.ports.RecordLayout;
+import dev.walguard.ports.SchemaReader;
 import dev.walguard.ports.SchemaRow;
-import dev.walguard.ports.Shape;
-import dev.walguard.ports.pages.Datum;
+import dev.walguard.ports.pages.SqlValue;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -92,10 +92,10 @@ final class Dialect {
         .toList();
   }
 
-  static Catalog.VirtualTable virtual(SchemaRow row) {
+  static SchemaReader.VirtualTable virtual(SchemaRow row) {
     String sql = row.sql().orElseThrow();
     String module = after("USING ", sql).orElseThrow();
-    return new Catalog.VirtualTable(
+    return new SchemaReader.VirtualTable(
         row.name(),
         module,
         after("content ?= ?", sql)
@@ -111,7 +111,7 @@ final class Dialect {
     if (!isVirtual(row)) {
       return List.of();
     }
-    Catalog.VirtualTable table = virtual(row);
+    SchemaReader.VirtualTable table = virtual(row);
     List<String> names =
         new ArrayList<>(
             table.rtree()
@@ -124,39 +124,39 @@ final class Dialect {
     return names;
   }
 
-  static Shape shape(SchemaRow row, List<Shape> tables) throws EngineFailure {
+  static RecordLayout shape(SchemaRow row, List<RecordLayout> tables) throws EngineFailure {
     Matcher definition = (row.type().equals("table") ? TABLE : INDEX).matcher(row.sql().orElse(""));
     if (!definition.matches()) {
       throw error("syntax error");
     }
-    List<Shape.Field> fields = new ArrayList<>();
+    List<RecordLayout.Field> fields = new ArrayList<>();
     boolean flagged = definition.group(2) != null;
     if (row.type().equals("table")) {
       for (String column : columns(row)) {
         fields.add(field(column, fields.size(), flagged));
       }
-      return new Shape(
+      return new RecordLayout(
           row.name(),
           row.name(),
-          flagged ? Shape.Kind.KEYED_TABLE : Shape.Kind.TABLE,
+          flagged ? RecordLayout.Kind.KEYED_TABLE : RecordLayout.Kind.TABLE,
           fields,
           flagged ? 1 : 0,
           false);
     }
-    Shape table =
+    RecordLayout table =
         tables.stream()
             .filter(shape -> shape.name().equals(row.table()))
             .findFirst()
             .orElseThrow(() -> error("no such table: main." + row.table()));
     for (String column : columns(row)) {
-      Shape.Field named = field(column, 0, false);
-      Shape.Field own =
+      RecordLayout.Field named = field(column, 0, false);
+      RecordLayout.Field own =
           table.fields().stream()
               .filter(field -> field.name().equals(named.name()))
               .findFirst()
               .orElseThrow(() -> error("no such column: " + named.name()));
       fields.add(
-          new Shape.Field(
+          new RecordLayout.Field(
               own.name(),
               own.column(),
               own.declaredType(),
@@ -166,21 +166,23 @@ final class Dialect {
               named.descending()));
     }
     fields.add(
-        table.kind() == Shape.Kind.TABLE
-            ? new Shape.Field("", Shape.ROWID, "INTEGER", true, false, "BINARY", false)
+        table.kind() == RecordLayout.Kind.TABLE
+            ? new RecordLayout.Field(
+                "", RecordLayout.ROWID, "INTEGER", true, false, "BINARY", false)
             : table.fields().get(0));
-    return new Shape(row.name(), row.table(), Shape.Kind.INDEX, fields, fields.size(), flagged);
+    return new RecordLayout(
+        row.name(), row.table(), RecordLayout.Kind.INDEX, fields, fields.size(), flagged);
   }
 
   /** In a table without rowids, the key has to be the first column. */
-  private static Shape.Field field(String definition, int number, boolean keyed)
+  private static RecordLayout.Field field(String definition, int number, boolean keyed)
       throws EngineFailure {
     Matcher column = COLUMN.matcher(definition);
     if (!column.matches()) {
       throw error("syntax error");
     }
     boolean key = definition.contains("PRIMARY KEY");
-    return new Shape.Field(
+    return new RecordLayout.Field(
         column.group(1),
         number,
         column.group(2),
@@ -190,15 +192,15 @@ final class Dialect {
         definition.contains(" DESC"));
   }
 
-  static Comparator<Entry> order(Shape shape) {
+  static Comparator<Entry> order(RecordLayout shape) {
     Comparator<Entry> order = Comparator.comparingLong(Entry::rowid);
     for (int i = 0; i < shape.keyFields(); i++) {
       int at = i;
-      Shape.Field field = shape.fields().get(i);
-      Comparator<Datum> values =
-          Comparator.<Datum, Integer>comparing(
-                  value -> value.storage() == Datum.Storage.REAL ? 1 : value.storage().ordinal())
-              .thenComparing(Datum::asReal)
+      RecordLayout.Field field = shape.fields().get(i);
+      Comparator<SqlValue> values =
+          Comparator.<SqlValue, Integer>comparing(
+                  value -> value.storage() == SqlValue.Storage.REAL ? 1 : value.storage().ordinal())
+              .thenComparing(SqlValue::asReal)
               .thenComparing(
                   value -> value.bytes().length == 0 ? "" : Entry.text(value),
                   field.collation().equals("NOCASE")

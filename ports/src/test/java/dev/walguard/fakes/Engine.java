@@ -1,15 +1,15 @@
 package dev.walguard.fakes;
 
 import dev.walguard.ports.Bytes;
+import dev.walguard.ports.ConnectionProbe;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.EngineFailure;
-import dev.walguard.ports.Frames;
-import dev.walguard.ports.Headers;
+import dev.walguard.ports.HeaderReader;
+import dev.walguard.ports.JournalReader;
 import dev.walguard.ports.LockRange;
 import dev.walguard.ports.OpenFile;
-import dev.walguard.ports.Overlays;
-import dev.walguard.ports.OwnConnection;
 import dev.walguard.ports.SchemaMap;
+import dev.walguard.ports.WalReader;
 import dev.walguard.ports.pages.FileHeader;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -26,7 +26,7 @@ import java.util.stream.Stream;
  * keeps its WAL protocol, and so has its flaw: it goes by paths, and never asks whether they still
  * name its files.
  */
-public final class Engine implements OwnConnection, AutoCloseable {
+public final class Engine implements ConnectionProbe, AutoCloseable {
   /** The miniature cannot lose a shadow table, so a test says so. */
   public boolean lacksFullTextTables;
 
@@ -137,7 +137,7 @@ public final class Engine implements OwnConnection, AutoCloseable {
   @Override
   public boolean findsStructuralDamage() {
     try {
-      return FakeInspector.check(Tables.read(content())).structuralDamage();
+      return FakeIntegrityChecker.check(Tables.read(content())).structuralDamage();
     } catch (IOException e) {
       return true;
     }
@@ -220,7 +220,7 @@ public final class Engine implements OwnConnection, AutoCloseable {
     program.requireAlive();
     if (wal == null) {
       lockShared();
-      Optional<Overlays.Overlay> hot =
+      Optional<JournalReader.Overlay> hot =
           disk.exists(db.journal())
               ? formats.ofJournal(new ArrayBytes(disk.read(db.journal())))
               : Optional.empty();
@@ -246,15 +246,17 @@ public final class Engine implements OwnConnection, AutoCloseable {
     wal = open(db.wal(), true);
     shm = open(db.shm(), true);
     if (shm.lockedByAnother(LockRange.IN_USE).isEmpty() || formats.walIndex(shm).isEmpty()) {
-      Frames.Log log = formats.read(wal);
-      index(new Headers.WalIndex(log.salts(), log.committed().size(), 0, log.committed().size()));
+      WalReader.Log log = formats.read(wal);
+      index(
+          new HeaderReader.WalIndex(
+              log.salts(), log.committed().size(), 0, log.committed().size()));
     }
     lock(shm, LockRange.IN_USE, OpenFile.Lock.READ);
   }
 
   /** The part of the WAL that the index knows, which must be there. */
   private Bytes indexed() throws IOException {
-    Frames.Log log = formats.read(wal);
+    WalReader.Log log = formats.read(wal);
     long frames = index().frames();
     if (frames > log.committed().size() || (frames > 0 && log.salts() != index().salts())) {
       throw new EngineFailure(522, "disk I/O error", new IOException());
@@ -268,13 +270,13 @@ public final class Engine implements OwnConnection, AutoCloseable {
   private void append(byte[] before, byte[] after, int pageSize) throws IOException {
     lock(shm, LockRange.WRITER, OpenFile.Lock.WRITE);
     try {
-      Headers.WalIndex index = index();
+      HeaderReader.WalIndex index = index();
       if (index.frames() == index.backfilled()) {
         long salts =
             index.salts() == 0
                 ? program.machine.tick() * 0x9e3779b97f4a7c15L
                 : index.salts() + (1L << Integer.SIZE) + 7;
-        index = new Headers.WalIndex(salts, 0, 0, 0);
+        index = new HeaderReader.WalIndex(salts, 0, 0, 0);
         wal.write(0, FakeFormats.walHeader(salts, pageSize), FakeFormats.WAL_HEADER);
       }
       List<Integer> changed =
@@ -304,26 +306,30 @@ public final class Engine implements OwnConnection, AutoCloseable {
         wal.write(FakeFormats.WAL_HEADER + frames++ * frame.length, frame, frame.length);
       }
       wal.sync();
-      index(new Headers.WalIndex(index.salts(), frames, index.backfilled(), index.attempted()));
+      index(
+          new HeaderReader.WalIndex(index.salts(), frames, index.backfilled(), index.attempted()));
     } finally {
       shm.unlock(LockRange.WRITER);
     }
   }
 
   private void backfill(int most) throws IOException {
-    Headers.WalIndex index = index();
+    HeaderReader.WalIndex index = index();
     if (index.backfilled() == index.frames()) {
       return;
     }
-    Overlays.Overlay overlay = formats.ofWal(indexed()).orElseThrow();
-    index(new Headers.WalIndex(index.salts(), index.frames(), index.backfilled(), index.frames()));
+    JournalReader.Overlay overlay = formats.ofWal(indexed()).orElseThrow();
+    index(
+        new HeaderReader.WalIndex(
+            index.salts(), index.frames(), index.backfilled(), index.frames()));
     for (long page : overlay.pages().stream().limit(most).toList()) {
       main.write((page - 1) * overlay.pageSize(), overlay.page(page), overlay.pageSize());
     }
     if (most >= overlay.pages().size()) {
       main.resize(overlay.size());
       main.sync();
-      index(new Headers.WalIndex(index.salts(), index.frames(), index.frames(), index.frames()));
+      index(
+          new HeaderReader.WalIndex(index.salts(), index.frames(), index.frames(), index.frames()));
     }
   }
 
@@ -335,14 +341,14 @@ public final class Engine implements OwnConnection, AutoCloseable {
     main.unlock(LockRange.DATABASE);
   }
 
-  private Headers.WalIndex index() throws IOException {
+  private HeaderReader.WalIndex index() throws IOException {
     return formats
         .walIndex(shm)
         .orElseThrow(() -> new EngineFailure(15, "locking protocol", new IOException()));
   }
 
   /** Through a mapping, which changes no time. */
-  private void index(Headers.WalIndex index) {
+  private void index(HeaderReader.WalIndex index) {
     shm.node.bytes = FakeFormats.index(index);
     shm.node.synced = shm.node.bytes;
   }

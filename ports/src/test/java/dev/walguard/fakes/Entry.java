@@ -2,8 +2,8 @@ package dev.walguard.fakes;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.walguard.ports.pages.Datum;
 import dev.walguard.ports.pages.Row;
+import dev.walguard.ports.pages.SqlValue;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -16,7 +16,7 @@ import java.util.List;
  * @param chain the first page of its overflow chain, which then stands for its last value
  */
 public record Entry(
-    long rowid, List<Datum> values, int child, int chain, int chainPages, boolean besideDamage)
+    long rowid, List<SqlValue> values, int child, int chain, int chainPages, boolean besideDamage)
     implements Row {
   public Entry {
     values = List.copyOf(values);
@@ -27,7 +27,7 @@ public record Entry(
     return of(rowid, Arrays.stream(values).map(Entry::datum).toList());
   }
 
-  public static Entry of(long rowid, List<Datum> values) {
+  public static Entry of(long rowid, List<SqlValue> values) {
     return new Entry(rowid, values, 0, 0, 0, false);
   }
 
@@ -36,19 +36,21 @@ public record Entry(
     return of(row.rowid(), row.values(Integer.MAX_VALUE));
   }
 
-  public static Datum datum(Object value) {
-    if (value == null || value instanceof Datum) {
-      return value == null ? Datum.NULL : (Datum) value;
+  public static SqlValue datum(Object value) {
+    if (value == null || value instanceof SqlValue) {
+      return value == null ? SqlValue.NULL : (SqlValue) value;
     }
     if (value instanceof Number number) {
       return value instanceof Double
-          ? Datum.real(number.doubleValue())
-          : Datum.integer(number.longValue());
+          ? SqlValue.real(number.doubleValue())
+          : SqlValue.integer(number.longValue());
     }
-    return value instanceof byte[] blob ? Datum.blob(blob) : Datum.text((String) value, UTF_8);
+    return value instanceof byte[] blob
+        ? SqlValue.blob(blob)
+        : SqlValue.text((String) value, UTF_8);
   }
 
-  static String text(Datum value) {
+  static String text(SqlValue value) {
     return switch (value.storage()) {
       case NULL -> "null";
       case INTEGER -> Long.toString(value.bits());
@@ -81,7 +83,7 @@ public record Entry(
   }
 
   @Override
-  public List<Datum> values(int mostBytes) {
+  public List<SqlValue> values(int mostBytes) {
     return values;
   }
 

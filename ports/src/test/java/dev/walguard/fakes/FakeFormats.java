@@ -1,9 +1,9 @@
 package dev.walguard.fakes;
 
 import dev.walguard.ports.Bytes;
-import dev.walguard.ports.Frames;
-import dev.walguard.ports.Headers;
-import dev.walguard.ports.Overlays;
+import dev.walguard.ports.HeaderReader;
+import dev.walguard.ports.JournalReader;
+import dev.walguard.ports.WalReader;
 import dev.walguard.ports.pages.FileHeader;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -22,7 +22,7 @@ import java.util.TreeSet;
  * The fake WAL, wal-index and journal. A WAL's frames are chained by salts and checksums, as real
  * ones are.
  */
-public final class FakeFormats implements Headers, Frames, Overlays {
+public final class FakeFormats implements HeaderReader, WalReader, JournalReader {
   public static final int WAL_HEADER = 32;
   public static final int FRAME_HEADER = 24;
 

@@ -2,10 +2,10 @@ package dev.walguard.fakes;
 
 import dev.walguard.ports.EngineFailure;
 import dev.walguard.ports.Merger;
-import dev.walguard.ports.Shape;
+import dev.walguard.ports.RecordLayout;
 import dev.walguard.ports.SharedRows;
 import dev.walguard.ports.Watch;
-import dev.walguard.ports.pages.Datum;
+import dev.walguard.ports.pages.SqlValue;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -37,7 +37,7 @@ public final class FakeMerger implements Merger {
             Tables.read(disk.read(retired)),
             ancestor.isPresent() ? Tables.read(disk.read(ancestor.get())) : null);
     T result = work.run(sides);
-    FakeMender.save(disk, current, sides.current);
+    FakeSqlRepairs.save(disk, current, sides.current);
     return result;
   }
 
@@ -62,11 +62,13 @@ public final class FakeMerger implements Merger {
     public Changes changes(String name, Sides sides) throws IOException {
       String table =
           retired.row(name).filter(Dialect::isVirtual).isPresent() ? name + "_node" : name;
-      Shape shape = retired.shape(table);
+      RecordLayout shape = retired.shape(table);
       Key key =
-          shape.kind() == Shape.Kind.KEYED_TABLE
+          shape.kind() == RecordLayout.Kind.KEYED_TABLE
               ? Key.DECLARED
-              : shape.fields().stream().anyMatch(Shape.Field::rowidAlias) ? Key.ROWID : Key.NONE;
+              : shape.fields().stream().anyMatch(RecordLayout.Field::rowidAlias)
+                  ? Key.ROWID
+                  : Key.NONE;
       boolean byContent =
           key == Key.NONE && sides.withCurrent() && !(sides.withAncestor() && sides.sameRowids());
       Map<Object, Entry> theirs = byKey(retired.entries(table), key, byContent);
@@ -77,9 +79,9 @@ public final class FakeMerger implements Merger {
       int before = listed.size();
       for (Object id :
           Stream.concat(theirs.keySet().stream(), common.keySet().stream()).distinct().toList()) {
-        Optional<List<Datum>> wanted = Optional.ofNullable(theirs.get(id)).map(Entry::values);
-        Optional<List<Datum>> old = Optional.ofNullable(common.get(id)).map(Entry::values);
-        Optional<List<Datum>> own = Optional.ofNullable(ours.get(id)).map(Entry::values);
+        Optional<List<SqlValue>> wanted = Optional.ofNullable(theirs.get(id)).map(Entry::values);
+        Optional<List<SqlValue>> old = Optional.ofNullable(common.get(id)).map(Entry::values);
+        Optional<List<SqlValue>> own = Optional.ofNullable(ours.get(id)).map(Entry::values);
         if (!wanted.equals(sides.withAncestor() ? old : own)
             && !(byContent && wanted.equals(own))) {
           Kind kind =
@@ -174,7 +176,7 @@ public final class FakeMerger implements Merger {
               each.change.table(),
               taken ? 0 : each.row.rowid(),
               virtual
-                  ? List.of(Datum.integer(each.row.rowid()), each.row.values().get(1))
+                  ? List.of(SqlValue.integer(each.row.rowid()), each.row.values().get(1))
                   : each.row.values());
         } catch (EngineFailure e) {
           refused.add(each.change.id());
@@ -188,7 +190,7 @@ public final class FakeMerger implements Merger {
     public String setAside(List<Change> changes, String generation, String reason)
         throws IOException {
       String side = "walguard_conflicts_" + changes.get(0).table();
-      Shape shape = retired.shape(find(changes.get(0)).table);
+      RecordLayout shape = retired.shape(find(changes.get(0)).table);
       if (current.row(side).isEmpty()) {
         current.run(
             "CREATE TABLE "
@@ -200,13 +202,13 @@ public final class FakeMerger implements Merger {
                 + ")");
       }
       for (Entry row : changes.stream().map(change -> find(change).row).toList()) {
-        List<Datum> values =
+        List<SqlValue> values =
             new ArrayList<>(
                 Entry.of(
                         0,
                         reason,
                         generation,
-                        shape.kind() == Shape.Kind.TABLE ? row.rowid() : null)
+                        shape.kind() == RecordLayout.Kind.TABLE ? row.rowid() : null)
                     .values());
         shape.fields().forEach(field -> values.add(Tables.value(shape, row, field.column())));
         if (current.entries(side).stream()
@@ -225,9 +227,11 @@ public final class FakeMerger implements Merger {
     @Override
     public String key(Change change) {
       Listed found = find(change);
-      Datum key =
-          found.key == Key.DECLARED ? found.row.values().get(0) : Datum.integer(found.row.rowid());
-      return key.storage() == Datum.Storage.TEXT ? "'" + Entry.text(key) + "'" : Entry.text(key);
+      SqlValue key =
+          found.key == Key.DECLARED
+              ? found.row.values().get(0)
+              : SqlValue.integer(found.row.rowid());
+      return key.storage() == SqlValue.Storage.TEXT ? "'" + Entry.text(key) + "'" : Entry.text(key);
     }
 
     /** A fake store is not kept in tables, so none lacks a session. */
@@ -258,7 +262,7 @@ public final class FakeMerger implements Merger {
       return listed.get((int) change.id() - 1);
     }
 
-    private List<Listed> changesOf(Shape table, boolean deletions) {
+    private List<Listed> changesOf(RecordLayout table, boolean deletions) {
       return listed.stream()
           .filter(
               each ->
@@ -269,7 +273,7 @@ public final class FakeMerger implements Merger {
 
     private static Map<Object, Entry> byKey(List<Entry> rows, Key key, boolean byContent) {
       Map<Object, Entry> keyed = new LinkedHashMap<>();
-      Map<List<Datum>, Integer> copies = new HashMap<>();
+      Map<List<SqlValue>, Integer> copies = new HashMap<>();
       rows.forEach(
           row ->
               keyed.put(

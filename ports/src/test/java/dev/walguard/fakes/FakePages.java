@@ -2,10 +2,10 @@ package dev.walguard.fakes;
 
 import dev.walguard.ports.Bytes;
 import dev.walguard.ports.pages.Cell;
-import dev.walguard.ports.pages.Datum;
 import dev.walguard.ports.pages.Geometry;
 import dev.walguard.ports.pages.Pages;
 import dev.walguard.ports.pages.PlainLeaf;
+import dev.walguard.ports.pages.SqlValue;
 import dev.walguard.ports.pages.TreePage;
 import java.io.EOFException;
 import java.io.IOException;
@@ -187,7 +187,7 @@ record FakePages(Bytes file, Geometry geometry, int count) implements Pages {
     }
 
     @Override
-    public List<Datum> values(int mostBytes) throws IOException {
+    public List<SqlValue> values(int mostBytes) throws IOException {
       return entry.chainPages() == 0 || (mostBytes >= size() && isWhole())
           ? entry.values()
           : entry.values().subList(0, columns() - 1);
@@ -214,13 +214,13 @@ record FakePages(Bytes file, Geometry geometry, int count) implements Pages {
     }
 
     @Override
-    public Datum.Storage storage(int column) {
+    public SqlValue.Storage storage(int column) {
       return entry.values().get(column).storage();
     }
 
     @Override
     public OptionalLong lastInteger() throws IOException {
-      return columns() > 0 && isWhole() && storage(columns() - 1) == Datum.Storage.INTEGER
+      return columns() > 0 && isWhole() && storage(columns() - 1) == SqlValue.Storage.INTEGER
           ? OptionalLong.of(entry.values().get(columns() - 1).bits())
           : OptionalLong.empty();
     }

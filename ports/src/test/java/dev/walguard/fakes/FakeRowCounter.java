@@ -1,6 +1,6 @@
 package dev.walguard.fakes;
 
-import dev.walguard.ports.Inspector;
+import dev.walguard.ports.IntegrityChecker;
 import dev.walguard.ports.RowCounter;
 import dev.walguard.ports.Watch;
 import java.io.IOException;
@@ -18,7 +18,7 @@ public final class FakeRowCounter implements RowCounter {
   }
 
   @Override
-  public Outline outline(Path database, Inspector.Reading reading) throws IOException {
+  public Outline outline(Path database, IntegrityChecker.Reading reading) throws IOException {
     byte[] content = content(database, reading);
     Tables tables = Tables.read(content);
     return new Outline(
@@ -30,7 +30,7 @@ public final class FakeRowCounter implements RowCounter {
 
   @Override
   public Map<String, Long> count(
-      Path database, Inspector.Reading reading, List<String> names, Watch watch)
+      Path database, IntegrityChecker.Reading reading, List<String> names, Watch watch)
       throws IOException {
     Tables tables = Tables.read(content(database, reading));
     Map<String, Long> rows = new LinkedHashMap<>();
@@ -40,8 +40,8 @@ public final class FakeRowCounter implements RowCounter {
     return rows;
   }
 
-  private byte[] content(Path database, Inspector.Reading reading) throws IOException {
-    return reading == Inspector.Reading.SHARED
+  private byte[] content(Path database, IntegrityChecker.Reading reading) throws IOException {
+    return reading == IntegrityChecker.Reading.SHARED
         ? Tables.content(disk, database)
         : disk.read(database);
   }

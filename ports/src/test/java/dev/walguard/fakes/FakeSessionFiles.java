@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.walguard.model.sessions.Message;
 import dev.walguard.model.sessions.Session;
-import dev.walguard.ports.Inspector;
+import dev.walguard.ports.IntegrityChecker;
 import dev.walguard.ports.sessions.SessionFiles;
 import java.io.IOException;
 import java.io.Reader;
@@ -26,7 +26,7 @@ public final class FakeSessionFiles implements SessionFiles {
   }
 
   @Override
-  public <T> T read(Path store, Inspector.Reading reading, Work<T> work) throws IOException {
+  public <T> T read(Path store, IntegrityChecker.Reading reading, Work<T> work) throws IOException {
     return work.run(
         Tokens.read(new ArrayBytes(disk.read(store)), SLOT, FakeRows.class)
             .orElseGet(FakeRows::new)
@@ -62,7 +62,7 @@ public final class FakeSessionFiles implements SessionFiles {
    */
   @Override
   public void readHermes(Path copy, Reader reader) throws IOException {
-    Tables tables = Tables.read(disk.read(FakeMender.requireScratch(copy)));
+    Tables tables = Tables.read(disk.read(FakeSqlRepairs.requireScratch(copy)));
     if (!tables.names().containsAll(List.of("sessions", "messages"))) {
       throw new BadInput("it is a database, but not Hermes Agent's");
     }

@@ -1,9 +1,9 @@
 package dev.walguard.fakes;
 
-import dev.walguard.ports.Alarms;
-import dev.walguard.ports.Anchors;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.EventLog;
+import dev.walguard.ports.FileChangeNotifier;
+import dev.walguard.ports.PinConnections;
 import dev.walguard.ports.Time;
 import dev.walguard.ports.Workers;
 import java.io.IOException;
@@ -17,7 +17,8 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The clock, the log, alarms and anchors. A worker's task is run as it is started. */
-public final class FakeSystem implements Time, Workers, EventLog, Alarms, Anchors {
+public final class FakeSystem
+    implements Time, Workers, EventLog, FileChangeNotifier, PinConnections {
   private final Program program;
   private final Machine machine;
 
@@ -61,13 +62,13 @@ public final class FakeSystem implements Time, Workers, EventLog, Alarms, Anchor
   }
 
   @Override
-  public Optional<Alarm> watch(DatabaseFiles database) {
+  public Optional<Subscription> watch(DatabaseFiles database) {
     if (!Stream.of(database.main(), database.wal(), database.shm())
         .allMatch(machine.disk::exists)) {
       return Optional.empty();
     }
     return Optional.of(
-        new Alarm() {
+        new Subscription() {
           private List<Object> seen = signs(database);
 
           @Override
@@ -85,7 +86,7 @@ public final class FakeSystem implements Time, Workers, EventLog, Alarms, Anchor
   }
 
   @Override
-  public Anchor open(Path database) throws IOException {
+  public PinConnection open(Path database) throws IOException {
     Engine engine = new Engine(program, new DatabaseFiles(database), false);
     engine.joinWal(true);
     return engine::close;

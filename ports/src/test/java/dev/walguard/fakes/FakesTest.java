@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.walguard.contracts.EveryContract;
 import dev.walguard.contracts.Ground;
+import dev.walguard.ports.ConnectionProbe;
 import dev.walguard.ports.OpenFile;
 import dev.walguard.ports.OpenFiles;
-import dev.walguard.ports.OwnConnection;
 import dev.walguard.ports.PathChanges;
 import dev.walguard.ports.sessions.SessionFiles;
 import java.io.IOException;
@@ -26,7 +26,7 @@ class FakesTest implements EveryContract, Ground {
   private final Path folder;
 
   FakesTest() throws IOException {
-    disk.folder(FakeScratches.TEMPORARY);
+    disk.folder(FakeScratchSpace.TEMPORARY);
     folder = disk.folder(Path.of("/data"));
   }
 
@@ -110,7 +110,7 @@ class FakesTest implements EveryContract, Ground {
       }
 
       @Override
-      public OwnConnection own() {
+      public ConnectionProbe own() {
         return engine;
       }
 

@@ -1,11 +1,11 @@
 package dev.walguard.fakes;
 
-import dev.walguard.ports.Anchors;
 import dev.walguard.ports.DatabaseFiles;
-import dev.walguard.ports.Journals;
+import dev.walguard.ports.JournalWriter;
 import dev.walguard.ports.OpenFile;
-import dev.walguard.ports.Scratches;
-import dev.walguard.ports.pages.Images;
+import dev.walguard.ports.PinConnections;
+import dev.walguard.ports.ScratchSpace;
+import dev.walguard.ports.pages.PageFiles;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -61,12 +61,12 @@ public final class Program {
   private static final Set<Class<?>> HANDED_OUT =
       Set.of(
           OpenFile.class,
-          Journals.Draft.class,
-          Scratches.Scratch.class,
-          Images.Image.class,
-          Images.NewImage.class,
-          Images.NewTree.class,
-          Anchors.Anchor.class);
+          JournalWriter.Draft.class,
+          ScratchSpace.Scratch.class,
+          PageFiles.PageFile.class,
+          PageFiles.NewPageFile.class,
+          PageFiles.NewTree.class,
+          PinConnections.PinConnection.class);
 
   public final long pid;
 
@@ -96,19 +96,19 @@ public final class Program {
     this.fakes =
         List.of(
             new FakePaths(this),
-            new FakeDescriptors(this),
+            new FakeOpenFileScanner(this),
             new FakeSystem(this),
             new FakeFormats(),
-            new FakeImages(this),
-            new FakeLinks(disk),
-            new FakeCaptures(disk),
-            new FakeCopies(disk),
+            new FakePageFiles(this),
+            new FakeSidecarLinkStore(disk),
+            new FakeCaptureStore(disk),
+            new FakeCopyStore(disk),
             new FakeRecords(disk),
-            new FakeScratches(disk),
+            new FakeScratchSpace(disk),
             new FakeSpool(disk),
-            new FakeCatalog(disk),
-            new FakeInspector(disk),
-            new FakeMender(disk),
+            new FakeSchemaReader(disk),
+            new FakeIntegrityChecker(disk),
+            new FakeSqlRepairs(disk),
             new FakeMerger(disk),
             new FakeSessionFiles(disk),
             new FakeBackupRecords(disk),

@@ -1,19 +1,19 @@
 package dev.walguard.fakes;
 
 import dev.walguard.ports.EngineFailure;
-import dev.walguard.ports.Shape;
-import dev.walguard.ports.pages.Datum;
+import dev.walguard.ports.RecordLayout;
+import dev.walguard.ports.pages.SqlValue;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
 /** A foreign key, which refers to its parent's first column. */
-record Reference(Shape child, int column, Shape parent) {
+record Reference(RecordLayout child, int column, RecordLayout parent) {
   static List<Reference> in(Tables tables) throws EngineFailure {
     List<Reference> keys = new ArrayList<>();
-    for (Shape child :
+    for (RecordLayout child :
         tables.shapes.values().stream()
-            .filter(shape -> shape.kind() != Shape.Kind.INDEX)
+            .filter(shape -> shape.kind() != RecordLayout.Kind.INDEX)
             .toList()) {
       List<String> columns = Dialect.columns(tables.row(child.name()).orElseThrow());
       for (int i = 0; i < columns.size(); i++) {
@@ -32,7 +32,7 @@ record Reference(Shape child, int column, Shape parent) {
   }
 
   boolean dangles(Tables side, Entry row) {
-    return !Tables.value(child, row, column).equals(Datum.NULL)
+    return !Tables.value(child, row, column).equals(SqlValue.NULL)
         && side.trees.getOrDefault(parent.name(), List.of()).stream()
             .noneMatch(other -> refers(row, other));
   }

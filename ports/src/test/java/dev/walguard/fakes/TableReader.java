@@ -1,8 +1,8 @@
 package dev.walguard.fakes;
 
 import dev.walguard.ports.EngineFailure;
+import dev.walguard.ports.RecordLayout;
 import dev.walguard.ports.SchemaRow;
-import dev.walguard.ports.Shape;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -51,10 +51,10 @@ final class TableReader {
 
   Tables withRows() throws EngineFailure {
     for (SchemaRow row : tables.schema.stream().filter(Dialect::hasTree).toList()) {
-      Shape shape = tables.shape(row.name());
+      RecordLayout shape = tables.shape(row.name());
       List<Entry> entries = new ArrayList<>();
-      walk(row.name(), row.root(), shape.kind() == Shape.Kind.TABLE, entries);
-      if (shape.kind() == Shape.Kind.TABLE
+      walk(row.name(), row.root(), shape.kind() == RecordLayout.Kind.TABLE, entries);
+      if (shape.kind() == RecordLayout.Kind.TABLE
           && !entries.stream()
               .map(Entry::rowid)
               .toList()

@@ -3,12 +3,12 @@ package dev.walguard.fakes;
 import dev.walguard.ports.Bytes;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.EngineFailure;
-import dev.walguard.ports.Inspector;
+import dev.walguard.ports.IntegrityChecker;
+import dev.walguard.ports.RecordLayout;
 import dev.walguard.ports.SchemaRow;
-import dev.walguard.ports.Shape;
-import dev.walguard.ports.pages.Datum;
 import dev.walguard.ports.pages.FileHeader;
 import dev.walguard.ports.pages.ImmutableFileHeader;
+import dev.walguard.ports.pages.SqlValue;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -47,7 +47,7 @@ public final class Tables {
   public FileHeader header = Sheets.NEW_HEADER;
   final List<SchemaRow> schema = new ArrayList<>();
   final Map<String, List<Entry>> trees = new HashMap<>();
-  final Map<String, Shape> shapes = new LinkedHashMap<>();
+  final Map<String, RecordLayout> shapes = new LinkedHashMap<>();
 
   /** What is wrong with the pages, by tree; under "" if with the file as a whole. */
   final Map<String, String> damage = new LinkedHashMap<>();
@@ -89,14 +89,14 @@ public final class Tables {
   }
 
   static SchemaRow schemaRow(Entry entry) {
-    List<Datum> values = entry.values();
+    List<SqlValue> values = entry.values();
     return new SchemaRow(
         Entry.text(values.get(0)),
         Entry.text(values.get(1)),
         Entry.text(values.get(2)),
         (int) values.get(3).bits(),
         Optional.of(values.get(4))
-            .filter(sql -> sql.storage() != Datum.Storage.NULL)
+            .filter(sql -> sql.storage() != SqlValue.Storage.NULL)
             .map(Entry::text));
   }
 
@@ -106,7 +106,7 @@ public final class Tables {
 
   /** Each row's values between bars, in the order of their keys. */
   public List<String> rows(String table) throws EngineFailure {
-    Shape shape = shape(table);
+    RecordLayout shape = shape(table);
     return entries(table).stream()
         .map(
             row ->
@@ -117,8 +117,8 @@ public final class Tables {
   }
 
   /** What {@code integrity_check} would say. */
-  public List<Inspector.Complaint> complaints() {
-    return FakeInspector.check(this).complaints();
+  public List<IntegrityChecker.Complaint> complaints() {
+    return FakeIntegrityChecker.check(this).complaints();
   }
 
   public Sheets sheets() throws EngineFailure {
@@ -139,7 +139,8 @@ public final class Tables {
     }
     sheets.build(1, true, rows);
     for (SchemaRow row : rows.stream().map(Tables::schemaRow).filter(Dialect::hasTree).toList()) {
-      sheets.build(row.root(), shape(row.name()).kind() == Shape.Kind.TABLE, entries(row.name()));
+      sheets.build(
+          row.root(), shape(row.name()).kind() == RecordLayout.Kind.TABLE, entries(row.name()));
     }
     return sheets;
   }
@@ -156,7 +157,7 @@ public final class Tables {
             match.group(1), 0, Stream.of(match.group(2).split(", ")).map(Tables::literal).toList());
       } else if ((match = UPDATE.matcher(sql)).matches()) {
         for (Entry row : where(match.group(1), match.group(4), match.group(5))) {
-          List<Datum> values = new ArrayList<>(row.values());
+          List<SqlValue> values = new ArrayList<>(row.values());
           values.set(column(match.group(1), match.group(2)), literal(match.group(3)));
           delete(match.group(1), row);
           insert(match.group(1), row.rowid(), values);
@@ -209,7 +210,7 @@ public final class Tables {
     return schema.stream().filter(row -> row.name().equals(name)).findFirst();
   }
 
-  Shape shape(String name) throws EngineFailure {
+  RecordLayout shape(String name) throws EngineFailure {
     return Optional.ofNullable(shapes.get(name))
         .orElseThrow(() -> Dialect.error("no such table: " + name));
   }
@@ -221,22 +222,22 @@ public final class Tables {
     return trees.get(tree);
   }
 
-  List<Shape> indexesOf(String table) {
+  List<RecordLayout> indexesOf(String table) {
     return shapes.values().stream()
-        .filter(shape -> shape.kind() == Shape.Kind.INDEX && shape.table().equals(table))
+        .filter(shape -> shape.kind() == RecordLayout.Kind.INDEX && shape.table().equals(table))
         .toList();
   }
 
-  static Datum value(Shape table, Entry row, int column) {
-    if (column == Shape.ROWID || table.fields().get(column).rowidAlias()) {
-      return Datum.integer(row.rowid());
+  static SqlValue value(RecordLayout table, Entry row, int column) {
+    if (column == RecordLayout.ROWID || table.fields().get(column).rowidAlias()) {
+      return SqlValue.integer(row.rowid());
     }
-    return column < row.values().size() ? row.values().get(column) : Datum.NULL;
+    return column < row.values().size() ? row.values().get(column) : SqlValue.NULL;
   }
 
   /** The entries that an index should have. */
-  List<Entry> indexOf(Shape index) throws EngineFailure {
-    Shape table = shape(index.table());
+  List<Entry> indexOf(RecordLayout index) throws EngineFailure {
+    RecordLayout table = shape(index.table());
     return new ArrayList<>(
         entries(table.name()).stream()
             .flatMap(row -> entryOf(index, table, row).stream())
@@ -244,38 +245,39 @@ public final class Tables {
             .toList());
   }
 
-  boolean hasDuplicates(Shape index, List<Entry> entries) {
-    List<List<Datum>> keys =
+  boolean hasDuplicates(RecordLayout index, List<Entry> entries) {
+    List<List<SqlValue>> keys =
         entries.stream()
             .map(entry -> entry.values().subList(0, entry.values().size() - 1))
-            .filter(key -> !key.contains(Datum.NULL))
+            .filter(key -> !key.contains(SqlValue.NULL))
             .toList();
     return row(index.name()).orElseThrow().sql().orElseThrow().startsWith("CREATE UNIQUE")
         && Set.copyOf(keys).size() < keys.size();
   }
 
-  static boolean lacksAValue(Shape table, Entry row) {
+  static boolean lacksAValue(RecordLayout table, Entry row) {
     return table.fields().stream()
         .anyMatch(
-            field -> field.required() && value(table, row, field.column()).equals(Datum.NULL));
+            field -> field.required() && value(table, row, field.column()).equals(SqlValue.NULL));
   }
 
   /** A rowid of zero is chosen here. If the row breaks a rule, nothing is changed. */
-  void insert(String name, long rowid, List<Datum> given) throws EngineFailure {
+  void insert(String name, long rowid, List<SqlValue> given) throws EngineFailure {
     if (row(name).filter(Dialect::isVirtual).isPresent()) {
       insertVirtual(row(name).get(), given);
       return;
     }
-    Shape table = shape(name);
+    RecordLayout table = shape(name);
     List<Entry> rows = entries(name);
-    List<Datum> values = new ArrayList<>(given);
+    List<SqlValue> values = new ArrayList<>(given);
     long key =
-        rowid != 0 || table.kind() != Shape.Kind.TABLE
+        rowid != 0 || table.kind() != RecordLayout.Kind.TABLE
             ? rowid
             : rows.stream().mapToLong(Entry::rowid).max().orElse(0) + 1;
-    for (Shape.Field alias : table.fields().stream().filter(Shape.Field::rowidAlias).toList()) {
-      Datum chosen = values.set(alias.column(), Datum.NULL);
-      key = chosen.equals(Datum.NULL) ? key : chosen.bits();
+    for (RecordLayout.Field alias :
+        table.fields().stream().filter(RecordLayout.Field::rowidAlias).toList()) {
+      SqlValue chosen = values.set(alias.column(), SqlValue.NULL);
+      key = chosen.equals(SqlValue.NULL) ? key : chosen.bits();
     }
     Entry row = Entry.of(key, values);
     int place = Collections.binarySearch(rows, row, Dialect.order(table));
@@ -283,7 +285,7 @@ public final class Tables {
       throw constraint(name);
     }
     Map<String, List<Entry>> indexes = new HashMap<>();
-    for (Shape index : indexesOf(name)) {
+    for (RecordLayout index : indexesOf(name)) {
       List<Entry> entries =
           Stream.concat(entries(index.name()).stream(), entryOf(index, table, row).stream())
               .sorted(Dialect.order(index))
@@ -299,7 +301,7 @@ public final class Tables {
 
   void delete(String table, Entry row) throws EngineFailure {
     entries(table).remove(row);
-    for (Shape index : indexesOf(table)) {
+    for (RecordLayout index : indexesOf(table)) {
       entryOf(index, shape(table), row).ifPresent(entries(index.name())::remove);
     }
   }
@@ -309,27 +311,28 @@ public final class Tables {
   }
 
   /** A full-text index holds each row's last value, and so do all of an R-tree's tables. */
-  private void insertVirtual(SchemaRow table, List<Datum> values) throws EngineFailure {
+  private void insertVirtual(SchemaRow table, List<SqlValue> values) throws EngineFailure {
     for (String shadow : Dialect.shadows(table)) {
       insert(
           shadow,
           0,
           List.of(
-              Dialect.virtual(table).rtree() ? values.get(0) : Datum.NULL,
+              Dialect.virtual(table).rtree() ? values.get(0) : SqlValue.NULL,
               values.get(values.size() - 1)));
     }
   }
 
-  private static Optional<Entry> entryOf(Shape index, Shape table, Entry row) {
+  private static Optional<Entry> entryOf(RecordLayout index, RecordLayout table, Entry row) {
     return Optional.of(
             Entry.of(
                 0,
                 index.fields().stream().map(field -> value(table, row, field.column())).toList()))
-        .filter(entry -> !index.partial() || entry.values().get(0).storage() != Datum.Storage.NULL);
+        .filter(
+            entry -> !index.partial() || entry.values().get(0).storage() != SqlValue.Storage.NULL);
   }
 
   private List<Entry> where(String table, String column, String literal) throws EngineFailure {
-    Shape shape = shape(table);
+    RecordLayout shape = shape(table);
     int number = column(table, column);
     return entries(table).stream()
         .filter(row -> value(shape, row, number).equals(literal(literal)))
@@ -337,7 +340,7 @@ public final class Tables {
   }
 
   private int column(String table, String name) throws EngineFailure {
-    return shape(table).fields().stream().map(Shape.Field::name).toList().indexOf(name);
+    return shape(table).fields().stream().map(RecordLayout.Field::name).toList().indexOf(name);
   }
 
   private void set(String pragma, String value) throws EngineFailure {
@@ -357,12 +360,12 @@ public final class Tables {
             .build();
   }
 
-  private static Datum literal(String text) {
+  private static SqlValue literal(String text) {
     if (text.startsWith("'") || text.equals("NULL")) {
       return Entry.datum(text.equals("NULL") ? null : text.substring(1, text.length() - 1));
     }
     return text.contains(".")
-        ? Datum.real(Double.parseDouble(text))
-        : Datum.integer(Long.parseLong(text));
+        ? SqlValue.real(Double.parseDouble(text))
+        : SqlValue.integer(Long.parseLong(text));
   }
 }

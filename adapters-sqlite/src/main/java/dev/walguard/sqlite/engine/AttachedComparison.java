@@ -55,7 +55,7 @@ final class AttachedComparison implements Merger.Comparison {
   @Override
   public List<Merger.Dependency> dependencies() throws IOException {
     return Sql.callTranslated(
-        () -> new References(sql, tables.values(), sharedRows).dependencies());
+        () -> new ForeignKeyDependencies(sql, tables.values(), sharedRows).dependencies());
   }
 
   @Override

@@ -1,6 +1,6 @@
 package dev.walguard.sqlite.engine;
 
-import dev.walguard.ports.Catalog;
+import dev.walguard.ports.SchemaReader;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -34,7 +34,8 @@ final class Computations {
     }
   }
 
-  static Catalog.Computation ofIndex(String table, Optional<String> index, List<String> columns) {
+  static SchemaReader.Computation ofIndex(
+      String table, Optional<String> index, List<String> columns) {
     Computations found = new Computations(table);
     for (String column : columns) {
       found.read(found.generated.getOrDefault(column.toLowerCase(Locale.ROOT), ""));
@@ -47,8 +48,9 @@ final class Computations {
     return found.result();
   }
 
-  private Catalog.Computation result() {
-    return new Catalog.Computation(functions, words, !Collections.disjoint(words, FLOATING_POINT));
+  private SchemaReader.Computation result() {
+    return new SchemaReader.Computation(
+        functions, words, !Collections.disjoint(words, FLOATING_POINT));
   }
 
   /** An AS in parentheses belongs to a CAST, and only one outside them makes a generated column. */

@@ -2,7 +2,7 @@ package dev.walguard.sqlite.engine;
 
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.EngineFailure;
-import dev.walguard.ports.Inspector;
+import dev.walguard.ports.IntegrityChecker;
 import dev.walguard.ports.Watch;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -43,16 +43,17 @@ public final class Connections {
     this.extensions = extensions;
   }
 
-  public <T> T reading(Path file, Inspector.Reading reading, Watch watch, Job<T> job)
+  public <T> T reading(Path file, IntegrityChecker.Reading reading, Watch watch, Job<T> job)
       throws IOException {
     String name =
         SqliteName.uri(file)
-            + (reading == Inspector.Reading.SHARED ? "?mode=ro" : "?mode=ro&immutable=1");
+            + (reading == IntegrityChecker.Reading.SHARED ? "?mode=ro" : "?mode=ro&immutable=1");
     return use(
         name,
         watch,
         sql -> {
-          sql.run(reading == Inspector.Reading.COPY ? "PRAGMA mmap_size = " + (1L << 40) : "");
+          sql.run(
+              reading == IntegrityChecker.Reading.COPY ? "PRAGMA mmap_size = " + (1L << 40) : "");
           return job.run(sql);
         });
   }

@@ -1,7 +1,7 @@
 package dev.walguard.sqlite.engine;
 
-import dev.walguard.ports.Catalog;
-import dev.walguard.ports.pages.Datum;
+import dev.walguard.ports.SchemaReader;
+import dev.walguard.ports.pages.SqlValue;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.ResultSet;
@@ -17,16 +17,16 @@ import java.util.function.Predicate;
 /** Reads the documents of a full-text table, and the tokens that its index has for them. */
 final class FullTextDocuments {
   private final Sql sql;
-  private final Catalog.VirtualTable table;
+  private final SchemaReader.VirtualTable table;
   private final String name;
 
-  FullTextDocuments(Sql sql, Catalog.VirtualTable table) {
+  FullTextDocuments(Sql sql, SchemaReader.VirtualTable table) {
     this.sql = sql;
     this.table = table;
     this.name = Sql.name(table.name());
   }
 
-  Set<Long> with(Predicate<Datum> test) throws SQLException, IOException {
+  Set<Long> with(Predicate<SqlValue> test) throws SQLException, IOException {
     List<String> columns = indexedColumns();
     Set<Long> rowids = new HashSet<>();
     if (columns.isEmpty()) {
@@ -135,14 +135,14 @@ final class FullTextDocuments {
         .toList();
   }
 
-  private static Datum value(ResultSet row, int typeColumn) throws SQLException {
+  private static SqlValue value(ResultSet row, int typeColumn) throws SQLException {
     int column = typeColumn + 1;
     return switch (row.getString(typeColumn)) {
-      case "integer" -> Datum.integer(row.getLong(column));
-      case "real" -> Datum.real(row.getDouble(column));
-      case "text" -> Datum.text(Objects.requireNonNullElse(row.getBytes(column), new byte[0]));
-      case "blob" -> Datum.blob(Objects.requireNonNullElse(row.getBytes(column), new byte[0]));
-      default -> Datum.NULL;
+      case "integer" -> SqlValue.integer(row.getLong(column));
+      case "real" -> SqlValue.real(row.getDouble(column));
+      case "text" -> SqlValue.text(Objects.requireNonNullElse(row.getBytes(column), new byte[0]));
+      case "blob" -> SqlValue.blob(Objects.requireNonNullElse(row.getBytes(column), new byte[0]));
+      default -> SqlValue.NULL;
     };
   }
 }

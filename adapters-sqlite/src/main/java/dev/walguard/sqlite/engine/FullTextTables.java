@@ -1,6 +1,6 @@
 package dev.walguard.sqlite.engine;
 
-import dev.walguard.ports.Catalog;
+import dev.walguard.ports.SchemaReader;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -14,7 +14,7 @@ final class FullTextTables {
   private FullTextTables() {}
 
   /** SQLite has no way to ask a virtual table for its module or its options. */
-  static Catalog.VirtualTable describe(String name, String create) {
+  static SchemaReader.VirtualTable describe(String name, String create) {
     SqlTokens tokens = new SqlTokens(create);
     while (!tokens.is("using") && tokens.next()) {
       // The module's name follows the first USING.
@@ -38,7 +38,7 @@ final class FullTextTables {
           case "fts5" -> List.of("data", "idx", "docsize", "config");
           default -> List.of();
         };
-    return new Catalog.VirtualTable(
+    return new SchemaReader.VirtualTable(
         name,
         module,
         Optional.of(options.getOrDefault("content", name + "_content"))
@@ -50,7 +50,7 @@ final class FullTextTables {
   }
 
   /** Without the rank of 1, FTS5 does not look at external content. */
-  static void check(Sql sql, Catalog.VirtualTable table) throws SQLException {
+  static void check(Sql sql, SchemaReader.VirtualTable table) throws SQLException {
     String name = Sql.name(table.name());
     if (table.content().isPresent()) {
       // If the content table has lost a column, this says so, and the check itself would not.
@@ -67,7 +67,7 @@ final class FullTextTables {
 
   /** What a new table of this definition has in its index: statements that make and fill them. */
   static List<String> freshIndexTables(
-      Sql memory, Catalog.VirtualTable table, String create, List<String> contentColumns)
+      Sql memory, SchemaReader.VirtualTable table, String create, List<String> contentColumns)
       throws SQLException {
     String content = table.content().orElse("");
     if (!content.equals(table.name() + "_content")) {
@@ -107,7 +107,7 @@ final class FullTextTables {
     return script;
   }
 
-  static void rebuild(Sql sql, Catalog.VirtualTable table) throws SQLException {
+  static void rebuild(Sql sql, SchemaReader.VirtualTable table) throws SQLException {
     String name = Sql.name(table.name());
     sql.run("INSERT INTO " + name + "(" + name + ") VALUES ('rebuild')");
   }

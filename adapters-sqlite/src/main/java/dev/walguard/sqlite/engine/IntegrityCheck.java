@@ -1,6 +1,6 @@
 package dev.walguard.sqlite.engine;
 
-import dev.walguard.ports.Inspector;
+import dev.walguard.ports.IntegrityChecker;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -19,29 +19,30 @@ final class IntegrityCheck {
   private static final int MAX_COMPLAINTS = 100_000;
   private static final Pattern MISSING_ROW =
       Pattern.compile("row (\\d+) missing from index (.*)", Pattern.DOTALL);
-  private static final Map<Inspector.Topic, Pattern> TOPICS = new EnumMap<>(Inspector.Topic.class);
+  private static final Map<IntegrityChecker.Topic, Pattern> TOPICS =
+      new EnumMap<>(IntegrityChecker.Topic.class);
 
   static {
     TOPICS.put(
-        Inspector.Topic.INDEX,
+        IntegrityChecker.Topic.INDEX,
         Pattern.compile(
             "^(?:row \\d+ (?:missing|values differ) from|wrong # of entries in|non-unique entry in|rowid not at end-of-record for row \\d+ of) index (.*)",
             Pattern.DOTALL));
     TOPICS.put(
-        Inspector.Topic.ROUNDING,
+        IntegrityChecker.Topic.ROUNDING,
         Pattern.compile("^index (.*) stores an imprecise floating-point value", Pattern.DOTALL));
     TOPICS.put(
-        Inspector.Topic.RULE,
+        IntegrityChecker.Topic.RULE,
         Pattern.compile(
             "^(?:CHECK constraint failed|(?:NULL|NUMERIC|TEXT|non-\\w+) value) in (.*)",
             Pattern.DOTALL));
     TOPICS.put(
-        Inspector.Topic.FULL_TEXT,
+        IntegrityChecker.Topic.FULL_TEXT,
         Pattern.compile(
             "(?:inverted index for FTS\\d table [^.]*\\.|^fts5:|^invalid fts5|^vtable constructor failed: )(.*)",
             Pattern.DOTALL));
     TOPICS.put(
-        Inspector.Topic.RTREE,
+        IntegrityChecker.Topic.RTREE,
         Pattern.compile(
             "^(?:In RTree [^.]*\\.|undersize RTree blobs in \")(.*?)(?::\n|_node\")",
             Pattern.DOTALL));
@@ -49,7 +50,7 @@ final class IntegrityCheck {
 
   private final Sql sql;
   private final String schema;
-  private final Map<List<Object>, Inspector.Complaint> complaints = new LinkedHashMap<>();
+  private final Map<List<Object>, IntegrityChecker.Complaint> complaints = new LinkedHashMap<>();
   private final List<String> unchecked = new ArrayList<>();
   private boolean hasVirtualTables;
 
@@ -58,7 +59,7 @@ final class IntegrityCheck {
     this.schema = Sql.name(schema);
   }
 
-  Inspector.Inspection whole() {
+  IntegrityChecker.Inspection whole() {
     Optional<List<String>> tables = tables();
     if (tables.isPresent()) {
       try {
@@ -70,7 +71,7 @@ final class IntegrityCheck {
     return result();
   }
 
-  Inspector.Inspection probe() {
+  IntegrityChecker.Inspection probe() {
     for (String table : tables().orElse(List.of())) {
       try {
         String from = " FROM " + schema + "." + Sql.name(table);
@@ -138,7 +139,7 @@ final class IntegrityCheck {
         row -> row.getString(1),
         report -> {
           if (!report.equals("ok")) {
-            Inspector.Complaint complaint = sort(report).orElseGet(() -> pages("", report));
+            IntegrityChecker.Complaint complaint = sort(report).orElseGet(() -> pages("", report));
             complaints.putIfAbsent(List.of(complaint.topic(), complaint.object()), complaint);
           }
         });
@@ -146,7 +147,7 @@ final class IntegrityCheck {
 
   private void fail(SQLException error, String table) {
     String text = Failures.text(error);
-    Optional<Inspector.Complaint> complaint =
+    Optional<IntegrityChecker.Complaint> complaint =
         Failures.isDamage(error)
             ? sort(text).or(() -> Optional.of(pages(table, text)))
             : Optional.empty();
@@ -158,12 +159,12 @@ final class IntegrityCheck {
     }
   }
 
-  private static Optional<Inspector.Complaint> sort(String report) {
-    for (Map.Entry<Inspector.Topic, Pattern> topic : TOPICS.entrySet()) {
+  private static Optional<IntegrityChecker.Complaint> sort(String report) {
+    for (Map.Entry<IntegrityChecker.Topic, Pattern> topic : TOPICS.entrySet()) {
       Matcher match = topic.getValue().matcher(report);
       if (match.find()) {
         return Optional.of(
-            new Inspector.Complaint(
+            new IntegrityChecker.Complaint(
                 topic.getKey(),
                 match.group(1),
                 report.lines().limit(2).collect(Collectors.joining(" "))));
@@ -172,9 +173,9 @@ final class IntegrityCheck {
     return Optional.empty();
   }
 
-  private static Inspector.Complaint pages(String table, String report) {
-    return new Inspector.Complaint(
-        Inspector.Topic.PAGES,
+  private static IntegrityChecker.Complaint pages(String table, String report) {
+    return new IntegrityChecker.Complaint(
+        IntegrityChecker.Topic.PAGES,
         table,
         report
             .lines()
@@ -183,8 +184,8 @@ final class IntegrityCheck {
             .orElse(report));
   }
 
-  private Inspector.Inspection result() {
-    return new Inspector.Inspection(
+  private IntegrityChecker.Inspection result() {
+    return new IntegrityChecker.Inspection(
         List.copyOf(complaints.values()), List.copyOf(unchecked), hasVirtualTables);
   }
 }

@@ -1,6 +1,6 @@
 package dev.walguard.sqlite.engine;
 
-import dev.walguard.ports.Mender;
+import dev.walguard.ports.SqlRepairs;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -21,7 +21,7 @@ final class Rtrees {
     this.table = table;
   }
 
-  Mender.Entries rebuild() throws SQLException {
+  SqlRepairs.Entries rebuild() throws SQLException {
     String node = shadow("node");
     String rowid = shadow("rowid");
     String parent = shadow("parent");
@@ -69,7 +69,7 @@ final class Rtrees {
         sql.list(
             "SELECT rowid FROM temp.ids EXCEPT SELECT rowid FROM " + rowid, row -> row.getLong(1));
     sql.run("COMMIT");
-    return new Mender.Entries(sql.number("SELECT count(*) FROM " + rowid), lost, extras > 0);
+    return new SqlRepairs.Entries(sql.number("SELECT count(*) FROM " + rowid), lost, extras > 0);
   }
 
   /** A leaf's cells are entries and an inner node's are nodes; either table may say which. */

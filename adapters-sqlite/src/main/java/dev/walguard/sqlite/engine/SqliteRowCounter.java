@@ -1,6 +1,6 @@
 package dev.walguard.sqlite.engine;
 
-import dev.walguard.ports.Inspector;
+import dev.walguard.ports.IntegrityChecker;
 import dev.walguard.ports.RowCounter;
 import dev.walguard.ports.Watch;
 import java.io.IOException;
@@ -20,7 +20,7 @@ public final class SqliteRowCounter implements RowCounter {
   }
 
   @Override
-  public Outline outline(Path database, Inspector.Reading reading) throws IOException {
+  public Outline outline(Path database, IntegrityChecker.Reading reading) throws IOException {
     return connections.reading(
         database,
         reading,
@@ -31,13 +31,13 @@ public final class SqliteRowCounter implements RowCounter {
               (int) sql.number("PRAGMA schema_version"),
               sql.number("PRAGMA page_count") * sql.number("PRAGMA page_size"),
               sql.number("PRAGMA auto_vacuum") != 0,
-              SqliteCatalog.rows(sql, "main"));
+              SqliteSchemaReader.rows(sql, "main"));
         });
   }
 
   @Override
   public Map<String, Long> count(
-      Path database, Inspector.Reading reading, List<String> tables, Watch watch)
+      Path database, IntegrityChecker.Reading reading, List<String> tables, Watch watch)
       throws IOException {
     return connections.reading(
         database,

@@ -4,8 +4,8 @@ import com.google.gson.JsonArray;
 import com.google.gson.JsonObject;
 import dev.walguard.ports.Bytes;
 import dev.walguard.ports.CaptureManifest;
-import dev.walguard.ports.Captures;
-import dev.walguard.ports.Copies;
+import dev.walguard.ports.CaptureStore;
+import dev.walguard.ports.CopyStore;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.Ownership;
 import dev.walguard.ports.Watch;
@@ -21,7 +21,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 
 /** Captures, as bundles under {@code captures/}. */
-public final class CaptureFolder implements Captures {
+public final class CaptureFolder implements CaptureStore {
   private static final String SECTION = "captures";
   private static final String MARK = "state.json";
   private static final String OTHER_ROOTS = "elsewhere.json";
@@ -35,10 +35,11 @@ public final class CaptureFolder implements Captures {
       Bytes wal,
       Optional<Bytes> main)
       throws IOException {
-    try (Bundle bundle = new Bundle(new SideFolder(root, ownership), SECTION)) {
-      bundle.add(Copies.WAL, wal, Watch.NONE);
+    try (ChecksummedFolder bundle =
+        new ChecksummedFolder(new SideFolder(root, ownership), SECTION)) {
+      bundle.add(CopyStore.WAL, wal, Watch.NONE);
       if (main.isPresent()) {
-        bundle.add(Copies.MAIN, main.get(), Watch.NONE);
+        bundle.add(CopyStore.MAIN, main.get(), Watch.NONE);
       }
       for (Stored older : list(root, false)) {
         if (older.status().state().waits()
@@ -54,13 +55,14 @@ public final class CaptureFolder implements Captures {
   @Override
   public List<Stored> list(Path root, boolean verify) throws IOException {
     List<Stored> stored = new ArrayList<>();
-    for (Path folder : Bundle.published(root.resolve(SECTION))) {
+    for (Path folder : ChecksummedFolder.published(root.resolve(SECTION))) {
       Optional<CaptureManifest> manifest = Optional.empty();
-      Mark mark = Mark.NEW;
+      CaptureStatus mark = CaptureStatus.NEW;
       Optional<String> fault = Optional.empty();
       try {
         manifest =
-            Optional.of(SideFolder.read(folder.resolve(Bundle.MANIFEST), CaptureFolder::decode));
+            Optional.of(
+                SideFolder.read(folder.resolve(ChecksummedFolder.MANIFEST), CaptureFolder::decode));
         mark = markOf(folder);
         if (verify) {
           verify(folder);
@@ -70,7 +72,8 @@ public final class CaptureFolder implements Captures {
       }
       if (Files.exists(folder)) {
         stored.add(
-            new Stored(folder, manifest, Files.exists(folder.resolve(Copies.MAIN)), mark, fault));
+            new Stored(
+                folder, manifest, Files.exists(folder.resolve(CopyStore.MAIN)), mark, fault));
       }
     }
     return stored;
@@ -78,7 +81,7 @@ public final class CaptureFolder implements Captures {
 
   @Override
   public List<Path> roots(Path folder) throws IOException {
-    return Bundle.published(folder);
+    return ChecksummedFolder.published(folder);
   }
 
   @Override
@@ -107,14 +110,14 @@ public final class CaptureFolder implements Captures {
   @Override
   public void tidy(Path root, Instant before) throws IOException {
     Path section = root.resolve(SECTION);
-    for (Path entry : Durable.list(section)) {
+    for (Path entry : DurableFiles.list(section)) {
       if (SideFolder.isDraft(entry)
           && Files.getLastModifiedTime(entry).toInstant().isBefore(before)) {
-        Durable.removeTree(entry);
+        DurableFiles.removeTree(entry);
       }
     }
     for (Path folder : List.of(section, root)) {
-      if (Durable.list(folder).isEmpty()) {
+      if (DurableFiles.list(folder).isEmpty()) {
         Files.deleteIfExists(folder);
       }
     }
@@ -122,11 +125,11 @@ public final class CaptureFolder implements Captures {
 
   @Override
   public void verify(Path capture) throws IOException {
-    Bundle.verify(capture);
+    ChecksummedFolder.verify(capture);
   }
 
   @Override
-  public void setStatus(Path capture, Ownership ownership, Mark mark) throws IOException {
+  public void setStatus(Path capture, Ownership ownership, CaptureStatus mark) throws IOException {
     JsonObject record = SideFolder.newRecord();
     record.addProperty("state", mark.state().code());
     mark.replaced()
@@ -139,23 +142,23 @@ public final class CaptureFolder implements Captures {
   @Override
   public void remove(Path capture) throws IOException {
     try {
-      Bundle.remove(capture);
+      ChecksummedFolder.remove(capture);
     } catch (NoSuchFileException e) {
       // Another process that shares the generation was quicker.
     }
   }
 
-  private static Mark markOf(Path folder) throws IOException {
+  private static CaptureStatus markOf(Path folder) throws IOException {
     try {
       return SideFolder.read(
           folder.resolve(MARK),
           json ->
-              new Mark(
+              new CaptureStatus(
                   State.ofCode(json.get("state").getAsString()).orElseThrow(),
                   copy(folder, json, "replaced"),
                   copy(folder, json, "ancestor")));
     } catch (NoSuchFileException e) {
-      return Mark.NEW;
+      return CaptureStatus.NEW;
     }
   }
 
@@ -174,16 +177,16 @@ public final class CaptureFolder implements Captures {
     record.addProperty("database", database.main().toString());
     record.addProperty("cause", manifest.cause());
     record.addProperty("witnessed", manifest.witnessed());
-    record.add("main", Stamps.encode(manifest.main()));
-    manifest.base().ifPresent(base -> record.add("base", Stamps.encode(base, new JsonObject())));
+    record.add("main", StampJson.encode(manifest.main()));
+    manifest.base().ifPresent(base -> record.add("base", StampJson.encode(base, new JsonObject())));
     manifest.born().ifPresent(born -> record.addProperty("born", born));
     record.addProperty("stillHeld", manifest.stillHeld());
     record.addProperty("concurrent", manifest.concurrent());
     record.add("wal", wal);
-    manifest.index().ifPresent(index -> record.add("index", Stamps.encode(index)));
-    manifest.owner().ifPresent(owner -> record.add("owner", Stamps.encode(owner)));
+    manifest.index().ifPresent(index -> record.add("index", StampJson.encode(index)));
+    manifest.owner().ifPresent(owner -> record.add("owner", StampJson.encode(owner)));
     JsonArray folders = new JsonArray();
-    manifest.folders().forEach(folder -> folders.add(Stamps.encode(folder)));
+    manifest.folders().forEach(folder -> folders.add(StampJson.encode(folder)));
     record.add("folders", folders);
     manifest.expires().ifPresent(time -> record.addProperty("expires", time.toString()));
     return record;
@@ -195,23 +198,25 @@ public final class CaptureFolder implements Captures {
         .time(Instant.parse(record.get("time").getAsString()))
         .cause(record.get("cause").getAsString())
         .witnessed(record.get("witnessed").getAsBoolean())
-        .main(Stamps.stamp(record, "main").orElseThrow())
-        .base(Optional.ofNullable(record.getAsJsonObject("base")).map(Stamps::baseline))
+        .main(StampJson.stamp(record, "main").orElseThrow())
+        .base(Optional.ofNullable(record.getAsJsonObject("base")).map(StampJson::baseline))
         .born(
             record.has("born")
                 ? OptionalLong.of(record.get("born").getAsLong())
                 : OptionalLong.empty())
         .stillHeld(record.get("stillHeld").getAsBoolean())
         .concurrent(record.has("concurrent") && record.get("concurrent").getAsBoolean())
-        .salts(Stamps.salts(wal))
+        .salts(StampJson.salts(wal))
         .frames(wal.get("frames").getAsLong())
         .commits(wal.get("commits").getAsLong())
         .lostFrames(wal.has("lostFrames") ? wal.get("lostFrames").getAsLong() : 0)
-        .index(Stamps.index(record))
-        .owner(Optional.ofNullable(record.get("owner")).map(Stamps::ownership))
+        .index(StampJson.index(record))
+        .owner(Optional.ofNullable(record.get("owner")).map(StampJson::ownership))
         .folders(
             record.has("folders")
-                ? record.getAsJsonArray("folders").asList().stream().map(Stamps::ownership).toList()
+                ? record.getAsJsonArray("folders").asList().stream()
+                    .map(StampJson::ownership)
+                    .toList()
                 : List.of())
         .expires(
             Optional.ofNullable(record.get("expires"))

@@ -13,14 +13,14 @@ public final class DiskChanges implements PathChanges {
   @Override
   public void remove(Path path) throws IOException {
     if (Files.deleteIfExists(path)) {
-      Durable.syncFolderOf(path);
+      DurableFiles.syncFolderOf(path);
     }
   }
 
   @Override
   public void rename(Path from, Path to) throws IOException {
     Files.move(from, to);
-    Durable.syncFolderOf(to);
+    DurableFiles.syncFolderOf(to);
   }
 
   @Override
@@ -28,7 +28,7 @@ public final class DiskChanges implements PathChanges {
     Files.createDirectories(new DatabaseFiles(file).folder(), SideFolder.privately("rwx------"));
     try {
       Files.createFile(file, SideFolder.privately("rw-------"));
-      Durable.syncFolderOf(file);
+      DurableFiles.syncFolderOf(file);
     } catch (FileAlreadyExistsException e) {
       // Another process was quicker.
     }
@@ -39,7 +39,7 @@ public final class DiskChanges implements PathChanges {
     if (!Files.isDirectory(folder)) {
       Files.createDirectories(folder, SideFolder.privately("rwx------"));
       setOwnership(folder, ownership);
-      Durable.syncFolderOf(folder);
+      DurableFiles.syncFolderOf(folder);
     }
   }
 

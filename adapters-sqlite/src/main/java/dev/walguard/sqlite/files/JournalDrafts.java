@@ -2,7 +2,7 @@ package dev.walguard.sqlite.files;
 
 import dev.walguard.ports.Bytes;
 import dev.walguard.ports.DatabaseFiles;
-import dev.walguard.ports.Journals;
+import dev.walguard.ports.JournalWriter;
 import dev.walguard.ports.Ownership;
 import dev.walguard.ports.Watch;
 import dev.walguard.sqlite.format.JournalFile;
@@ -15,7 +15,7 @@ import java.util.BitSet;
 import java.util.UUID;
 
 /** Drafts journals in the side folder, which is on the database's volume. */
-public final class JournalDrafts implements Journals {
+public final class JournalDrafts implements JournalWriter {
   private interface Content {
     void writeTo(OutputStream out) throws IOException;
   }
@@ -30,7 +30,7 @@ public final class JournalDrafts implements Journals {
   @Override
   public Draft draftCopy(DatabaseFiles database, Ownership ownership, Bytes content)
       throws IOException {
-    return draft(database, ownership, out -> Durable.transfer(content, out, Watch.NONE));
+    return draft(database, ownership, out -> DurableFiles.transfer(content, out, Watch.NONE));
   }
 
   private static Draft draft(DatabaseFiles database, Ownership ownership, Content content)
@@ -41,7 +41,7 @@ public final class JournalDrafts implements Journals {
             side.section(ScratchFolders.SECTION).resolve(SideFolder.DRAFT + UUID.randomUUID()));
     try (FileOutputStream out = new FileOutputStream(file.toFile())) {
       content.writeTo(out);
-      Durable.sync(file);
+      DurableFiles.sync(file);
     } catch (IOException e) {
       Files.deleteIfExists(file);
       throw e;
@@ -49,7 +49,7 @@ public final class JournalDrafts implements Journals {
     return new Draft() {
       @Override
       public void publish(Path target) throws IOException {
-        Durable.publish(file, target);
+        DurableFiles.publish(file, target);
       }
 
       @Override

@@ -4,8 +4,8 @@ import com.google.gson.JsonObject;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.FileId;
 import dev.walguard.ports.FileLookup;
-import dev.walguard.ports.Links;
 import dev.walguard.ports.Ownership;
+import dev.walguard.ports.SidecarLinkStore;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
@@ -19,7 +19,7 @@ import java.util.Optional;
 import java.util.UUID;
 
 /** Hard links under {@code links/}, in a folder that is named after the WAL's inode. */
-public final class LinkFolders implements Links {
+public final class LinkFolders implements SidecarLinkStore {
   private static final String SECTION = "links";
   private static final String BASELINE = "generation.json";
   private static final String HEAL = "healed.json";
@@ -27,14 +27,15 @@ public final class LinkFolders implements Links {
   private final FileLookup lookup = new DiskLookup();
 
   @Override
-  public Kept keep(DatabaseFiles database, Ownership ownership, FileId wal, Optional<FileId> shm)
+  public LinkPair keep(
+      DatabaseFiles database, Ownership ownership, FileId wal, Optional<FileId> shm)
       throws IOException {
     if (!DiskLookup.UNIX) {
       throw new IOException("Windows cannot unlink a held file, nor remove a link to one");
     }
     SideFolder side = new SideFolder(database.sideFolder(), ownership);
-    Kept kept =
-        new Kept(
+    LinkPair kept =
+        new LinkPair(
             side.folder(side.section(SECTION).resolve(Long.toUnsignedString(wal.inode()))),
             wal,
             shm);
@@ -45,7 +46,7 @@ public final class LinkFolders implements Links {
     try {
       link(database.wal(), wal, kept.walLink());
     } catch (IOException e) {
-      if (Durable.list(kept.folder()).isEmpty()) {
+      if (DurableFiles.list(kept.folder()).isEmpty()) {
         Files.deleteIfExists(kept.folder());
       }
       throw e;
@@ -55,38 +56,42 @@ public final class LinkFolders implements Links {
     } else {
       Files.deleteIfExists(kept.shmLink());
     }
-    Durable.syncFolderOf(kept.walLink());
+    DurableFiles.syncFolderOf(kept.walLink());
     return kept;
   }
 
   @Override
-  public List<Kept> list(DatabaseFiles database) throws IOException {
-    List<Kept> all = new ArrayList<>();
+  public List<LinkPair> list(DatabaseFiles database) throws IOException {
+    List<LinkPair> all = new ArrayList<>();
     Path section = database.sideFolder().resolve(SECTION);
-    for (Path folder : Files.isDirectory(section) ? Bundle.published(section) : List.<Path>of()) {
+    for (Path folder :
+        Files.isDirectory(section) ? ChecksummedFolder.published(section) : List.<Path>of()) {
       Optional<FileId> shm = lookup.identity(folder.resolve("shm"));
-      lookup.identity(folder.resolve("wal")).ifPresent(wal -> all.add(new Kept(folder, wal, shm)));
+      lookup
+          .identity(folder.resolve("wal"))
+          .ifPresent(wal -> all.add(new LinkPair(folder, wal, shm)));
     }
     return all;
   }
 
   @Override
-  public Optional<Baseline> baseline(Kept kept) {
+  public Optional<Baseline> baseline(LinkPair kept) {
     try {
-      return Optional.of(SideFolder.read(kept.folder().resolve(BASELINE), Stamps::baseline));
+      return Optional.of(SideFolder.read(kept.folder().resolve(BASELINE), StampJson::baseline));
     } catch (IOException e) {
       return Optional.empty();
     }
   }
 
   @Override
-  public void setBaseline(Kept kept, Ownership ownership, Baseline baseline) throws IOException {
-    JsonObject record = Stamps.encode(baseline, SideFolder.newRecord());
+  public void setBaseline(LinkPair kept, Ownership ownership, Baseline baseline)
+      throws IOException {
+    JsonObject record = StampJson.encode(baseline, SideFolder.newRecord());
     new SideFolder(kept.folder(), ownership).publish(kept.folder().resolve(BASELINE), record);
   }
 
   @Override
-  public String lastHeal(Kept kept) {
+  public String lastHeal(LinkPair kept) {
     try {
       return SideFolder.read(kept.folder().resolve(HEAL), json -> json.get("token").getAsString());
     } catch (IOException e) {
@@ -95,7 +100,7 @@ public final class LinkFolders implements Links {
   }
 
   @Override
-  public void noteHeal(Kept kept, Ownership ownership) throws IOException {
+  public void noteHeal(LinkPair kept, Ownership ownership) throws IOException {
     JsonObject record = SideFolder.newRecord();
     record.addProperty("token", UUID.randomUUID().toString());
     new SideFolder(kept.folder(), ownership).publish(kept.folder().resolve(HEAL), record);
@@ -104,15 +109,15 @@ public final class LinkFolders implements Links {
   @Override
   public void linkBack(Path link, Path path) throws IOException {
     Files.createLink(path, link);
-    Durable.syncFolderOf(path);
+    DurableFiles.syncFolderOf(path);
   }
 
   /** While its link lasts, the inode cannot be a new WAL's, so the folder goes in one step. */
   @Override
-  public void remove(Kept kept) throws IOException {
+  public void remove(LinkPair kept) throws IOException {
     try {
       if (lookup.names(kept.walLink(), kept.wal())) {
-        Bundle.remove(kept.folder());
+        ChecksummedFolder.remove(kept.folder());
       }
     } catch (NoSuchFileException e) {
       // Another process was quicker.

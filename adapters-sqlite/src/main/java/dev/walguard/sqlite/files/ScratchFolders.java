@@ -1,10 +1,10 @@
 package dev.walguard.sqlite.files;
 
 import dev.walguard.ports.Bytes;
-import dev.walguard.ports.Copies;
+import dev.walguard.ports.CopyStore;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.Ownership;
-import dev.walguard.ports.Scratches;
+import dev.walguard.ports.ScratchSpace;
 import dev.walguard.ports.Watch;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
@@ -15,16 +15,16 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** Scratch folders on disk. */
-public final class ScratchFolders implements Scratches {
+public final class ScratchFolders implements ScratchSpace {
   static final String SECTION = "scratch";
 
   @Override
   public Scratch inSideFolder(Path sideFolder, Ownership ownership) throws IOException {
-    Durable.removeTree(sideFolder.resolve(SECTION));
-    for (Copies.Shelf shelf : Copies.Shelf.values()) {
-      for (Path entry : Durable.list(sideFolder.resolve(CopyShelves.section(shelf)))) {
+    DurableFiles.removeTree(sideFolder.resolve(SECTION));
+    for (CopyStore.CopyKind shelf : CopyStore.CopyKind.values()) {
+      for (Path entry : DurableFiles.list(sideFolder.resolve(FolderCopyStore.section(shelf)))) {
         if (SideFolder.isDraft(entry)) {
-          Durable.removeTree(entry);
+          DurableFiles.removeTree(entry);
         }
       }
     }
@@ -64,7 +64,7 @@ public final class ScratchFolders implements Scratches {
     public Path copyOf(Bytes source, Watch watch) throws IOException {
       Path copy = newFile();
       try {
-        Durable.fill(copy, source, watch);
+        DurableFiles.fill(copy, source, watch);
       } catch (IOException e) {
         discard(copy);
         throw e;
@@ -74,7 +74,7 @@ public final class ScratchFolders implements Scratches {
 
     @Override
     public void flush(Path file) throws IOException {
-      Durable.sync(file);
+      DurableFiles.sync(file);
     }
 
     @Override
@@ -97,13 +97,13 @@ public final class ScratchFolders implements Scratches {
       } catch (FileSystemException | UnsupportedOperationException e) {
         Files.move(file, target);
       }
-      Durable.syncFolderOf(target);
+      DurableFiles.syncFolderOf(target);
     }
 
     @Override
     public void close() {
       try {
-        Durable.removeTree(folder);
+        DurableFiles.removeTree(folder);
       } catch (IOException e) {
         System.getLogger("dev.walguard")
             .log(System.Logger.Level.WARNING, folder + " could not be removed", e);

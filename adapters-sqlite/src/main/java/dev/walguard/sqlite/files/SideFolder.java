@@ -84,8 +84,8 @@ final class SideFolder {
   void publish(Path target, JsonObject record) throws IOException {
     Path draft = newFile(target.resolveSibling(DRAFT + UUID.randomUUID()));
     try {
-      Durable.write(draft, GSON.toJson(record) + "\n");
-      Durable.publish(draft, target);
+      DurableFiles.write(draft, GSON.toJson(record) + "\n");
+      DurableFiles.publish(draft, target);
     } finally {
       Files.deleteIfExists(draft);
     }
@@ -126,7 +126,7 @@ final class SideFolder {
     }
     int mode = ownership.mode() & 0066;
     adopt(path, 0700 | mode | ((mode & 0044) >> 2));
-    Durable.syncFolderOf(path);
+    DurableFiles.syncFolderOf(path);
     return path;
   }
 

@@ -45,7 +45,7 @@ public final class SpoolFolder implements Spool {
   public List<Path> list(DatabaseFiles store) throws IOException {
     Path section = store.sideFolder().resolve(SECTION);
     return section.toFile().isDirectory()
-        ? Durable.list(section).stream()
+        ? DurableFiles.list(section).stream()
             .filter(file -> file.toString().endsWith(".json") && !SideFolder.isDraft(file))
             .toList()
         : List.of();

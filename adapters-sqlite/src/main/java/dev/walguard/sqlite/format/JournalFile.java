@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.walguard.ports.Bytes;
-import dev.walguard.ports.Overlays;
+import dev.walguard.ports.JournalReader;
 import dev.walguard.ports.pages.Geometry;
 import java.io.BufferedOutputStream;
 import java.io.DataOutputStream;
@@ -56,7 +56,7 @@ public final class JournalFile {
     records.flush();
   }
 
-  static Optional<Overlays.Overlay> overlay(Bytes journal) throws IOException {
+  static Optional<JournalReader.Overlay> overlay(Bytes journal) throws IOException {
     ByteBuffer first = ByteBuffer.wrap(journal.read(0, HEADER));
     if (!isHeader(first) || awaitsNoSuperJournal(journal)) {
       return Optional.empty();

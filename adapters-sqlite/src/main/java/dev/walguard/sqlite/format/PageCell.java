@@ -1,7 +1,7 @@
 package dev.walguard.sqlite.format;
 
 import dev.walguard.ports.pages.Cell;
-import dev.walguard.ports.pages.Datum;
+import dev.walguard.ports.pages.SqlValue;
 import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
@@ -120,7 +120,7 @@ final class PageCell implements Cell {
   }
 
   @Override
-  public Datum.Storage storage(int column) {
+  public SqlValue.Storage storage(int column) {
     return Records.storage(types()[column]);
   }
 
@@ -129,9 +129,10 @@ final class PageCell implements Cell {
     if (local == size && page[record + header - 2] >= 0) {
       return Records.lastInteger(page, record, header, record + local);
     }
-    List<Datum> values = values((int) size);
-    Datum last = values.size() == columns && columns > 0 ? values.get(columns - 1) : Datum.NULL;
-    return last.storage() == Datum.Storage.INTEGER
+    List<SqlValue> values = values((int) size);
+    SqlValue last =
+        values.size() == columns && columns > 0 ? values.get(columns - 1) : SqlValue.NULL;
+    return last.storage() == SqlValue.Storage.INTEGER
         ? OptionalLong.of(last.bits())
         : OptionalLong.empty();
   }
@@ -149,7 +150,7 @@ final class PageCell implements Cell {
   }
 
   @Override
-  public List<Datum> values(int mostBytes) throws IOException {
+  public List<SqlValue> values(int mostBytes) throws IOException {
     if (local == size || mostBytes <= local) {
       return Records.values(page, record + header, record + local, types());
     }

@@ -38,7 +38,7 @@ final class PageDecoder {
     this.file = file;
     this.page = page;
     this.number = number;
-    this.head = number == 1 ? FileHeaders.DATABASE_HEADER : 0;
+    this.head = number == 1 ? FileHeaderReader.DATABASE_HEADER : 0;
     this.usable = file.geometry().usable();
     this.limit = Math.min(usable, length);
     this.used = new BitSet(usable);

@@ -1,7 +1,7 @@
 package dev.walguard.sqlite.format;
 
 import dev.walguard.ports.Bytes;
-import dev.walguard.ports.Overlays;
+import dev.walguard.ports.JournalReader;
 import java.io.EOFException;
 import java.io.IOException;
 import java.util.NavigableMap;
@@ -11,7 +11,7 @@ import java.util.TreeMap;
 
 /** Page images that lie at known offsets in a WAL or a journal. */
 record PageOverlay(Bytes source, int pageSize, long databasePages, NavigableMap<Long, Long> offsets)
-    implements Overlays.Overlay {
+    implements JournalReader.Overlay {
   PageOverlay {
     offsets = new TreeMap<>(offsets.headMap(databasePages, true));
   }

@@ -2,7 +2,7 @@ package dev.walguard.sqlite.format;
 
 import dev.walguard.ports.pages.FileHeader;
 import dev.walguard.ports.pages.Geometry;
-import dev.walguard.ports.pages.Images;
+import dev.walguard.ports.pages.PageFiles;
 import dev.walguard.ports.pages.Pages;
 import java.io.IOException;
 import java.io.RandomAccessFile;
@@ -14,7 +14,7 @@ import java.util.TreeMap;
 import java.util.stream.IntStream;
 
 /** Writes a new database from front to back. Only roots and the pointer map are filled in later. */
-final class PageWriter implements Images.NewImage {
+final class PageWriter implements PageFiles.NewPageFile {
   static final byte ROOT = 1;
   static final byte FIRST_OVERFLOW = 3;
   static final byte LATER_OVERFLOW = 4;
@@ -57,7 +57,7 @@ final class PageWriter implements Images.NewImage {
   }
 
   @Override
-  public Images.NewTree tree(int root, boolean rowids) {
+  public PageFiles.NewTree tree(int root, boolean rowids) {
     return new TreeWriter(this, root, rowids);
   }
 
@@ -114,7 +114,7 @@ final class PageWriter implements Images.NewImage {
     int largestRoot = roots.length == 0 ? 1 : roots[roots.length - 1];
     file.seek(0);
     file.write(
-        FileHeaders.encode(
+        FileHeaderReader.encode(
             header.toBuilder()
                 .pageCount(last)
                 .validFor(header.changeCounter())

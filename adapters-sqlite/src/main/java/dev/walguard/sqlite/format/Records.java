@@ -1,6 +1,6 @@
 package dev.walguard.sqlite.format;
 
-import dev.walguard.ports.pages.Datum;
+import dev.walguard.ports.pages.SqlValue;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -54,19 +54,19 @@ final class Records {
     return types;
   }
 
-  static Datum.Storage storage(long type) {
+  static SqlValue.Storage storage(long type) {
     if (type >= FIRST_BLOB) {
-      return type % 2 == 0 ? Datum.Storage.BLOB : Datum.Storage.TEXT;
+      return type % 2 == 0 ? SqlValue.Storage.BLOB : SqlValue.Storage.TEXT;
     }
     if (type == 0) {
-      return Datum.Storage.NULL;
+      return SqlValue.Storage.NULL;
     }
-    return type == REAL ? Datum.Storage.REAL : Datum.Storage.INTEGER;
+    return type == REAL ? SqlValue.Storage.REAL : SqlValue.Storage.INTEGER;
   }
 
   /** The values that start before {@code limit}. Text or a blob that crosses it is cut there. */
-  static List<Datum> values(byte[] bytes, int start, int limit, long[] types) {
-    List<Datum> values = new ArrayList<>(types.length);
+  static List<SqlValue> values(byte[] bytes, int start, int limit, long[] types) {
+    List<SqlValue> values = new ArrayList<>(types.length);
     long at = start;
     for (long type : types) {
       long end = at + bytesOf(type);
@@ -83,25 +83,25 @@ final class Records {
   static OptionalLong lastInteger(byte[] bytes, int record, int header, int end) {
     int type = bytes[record + header - 1];
     // An integer's serial type is one byte, and the byte before it ends the previous one.
-    if (bytes[record + header - 2] < 0 || type < 0 || storage(type) != Datum.Storage.INTEGER) {
+    if (bytes[record + header - 2] < 0 || type < 0 || storage(type) != SqlValue.Storage.INTEGER) {
       return OptionalLong.empty();
     }
     int length = NUMBER_BYTES[type];
     return OptionalLong.of(length == 0 ? type - ZERO : Varints.fixed(bytes, end - length, length));
   }
 
-  private static Datum value(long type, byte[] bytes, int offset, int length) {
+  private static SqlValue value(long type, byte[] bytes, int offset, int length) {
     return switch (storage(type)) {
-      case NULL -> Datum.NULL;
+      case NULL -> SqlValue.NULL;
       case INTEGER ->
-          Datum.integer(length == 0 ? type - ZERO : Varints.fixed(bytes, offset, length));
-      case REAL -> Datum.real(Double.longBitsToDouble(Varints.fixed(bytes, offset, length)));
-      case TEXT -> Datum.text(Arrays.copyOfRange(bytes, offset, offset + length));
-      case BLOB -> Datum.blob(Arrays.copyOfRange(bytes, offset, offset + length));
+          SqlValue.integer(length == 0 ? type - ZERO : Varints.fixed(bytes, offset, length));
+      case REAL -> SqlValue.real(Double.longBitsToDouble(Varints.fixed(bytes, offset, length)));
+      case TEXT -> SqlValue.text(Arrays.copyOfRange(bytes, offset, offset + length));
+      case BLOB -> SqlValue.blob(Arrays.copyOfRange(bytes, offset, offset + length));
     };
   }
 
-  static byte[] encode(List<Datum> values) {
+  static byte[] encode(List<SqlValue> values) {
     long[] types = values.stream().mapToLong(Records::typeOf).toArray();
     int typeBytes = Arrays.stream(types).mapToInt(Varints::lengthOf).sum();
     int header = typeBytes + Varints.lengthOf(typeBytes + Varints.lengthOf(typeBytes + 1L));
@@ -123,7 +123,7 @@ final class Records {
   }
 
   /** 0 and 1 get a byte too, which every schema format can read. */
-  private static long typeOf(Datum value) {
+  private static long typeOf(SqlValue value) {
     return switch (value.storage()) {
       case NULL -> 0;
       case REAL -> REAL;

@@ -1,6 +1,6 @@
 package dev.walguard.sqlite.format;
 
-import dev.walguard.ports.pages.Images;
+import dev.walguard.ports.pages.PageFiles;
 import dev.walguard.ports.pages.Pages;
 import dev.walguard.ports.pages.Row;
 import java.io.IOException;
@@ -9,7 +9,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Builds a b-tree from the bottom up, holding one unfinished page for each level. */
-final class TreeWriter implements Images.NewTree {
+final class TreeWriter implements PageFiles.NewTree {
   /** A cell without its child pointer. {@code overflow} is the first page of its chain, or zero. */
   private static final class Entry {
     final byte[] body;
@@ -116,7 +116,7 @@ final class TreeWriter implements Images.NewTree {
       right = write(file.allocate(), level, right);
     }
     Level top = levels.get(levels.size() - 1);
-    if (root == 1 && top.bytes + FileHeaders.DATABASE_HEADER > usable) {
+    if (root == 1 && top.bytes + FileHeaderReader.DATABASE_HEADER > usable) {
       // Page 1 alone may be an interior page without cells.
       write(root, new Level(false), write(file.allocate(), top, right));
     } else {
@@ -166,7 +166,7 @@ final class TreeWriter implements Images.NewTree {
 
   private int write(int number, Level level, int right) throws IOException {
     byte[] page = new byte[file.geometry().pageSize()];
-    int head = number == 1 ? FileHeaders.DATABASE_HEADER : 0;
+    int head = number == 1 ? FileHeaderReader.DATABASE_HEADER : 0;
     int pointer = head + (level.leaf ? 8 : 12);
     int content = usable;
     for (Entry entry : level.entries) {

@@ -1,7 +1,7 @@
 package dev.walguard.sqlite.format;
 
 import dev.walguard.ports.Bytes;
-import dev.walguard.ports.Frames;
+import dev.walguard.ports.WalReader;
 import dev.walguard.ports.pages.Geometry;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -68,12 +68,12 @@ public final class WalFile {
 
   public Committed committed() throws IOException {
     NavigableMap<Long, Long> latest = new TreeMap<>();
-    List<Frames.Frame> frames = validFramesAfter(0);
+    List<WalReader.Frame> frames = validFramesAfter(0);
     frames.forEach(frame -> latest.put(frame.page(), frame.offset()));
     long pages =
         frames.isEmpty() ? 0 : Integer.toUnsignedLong(frameHeader(frames.size() - 1L).getInt(4));
     return new Committed(
-        frames.size(), frames.stream().filter(Frames.Frame::commit).count(), pages, latest);
+        frames.size(), frames.stream().filter(WalReader.Frame::commit).count(), pages, latest);
   }
 
   /** Looks at the frame's header and its last byte, and not at its checksum. */
@@ -84,9 +84,9 @@ public final class WalFile {
         && bytes.read(offset(frame) - 1, 1).length == 1;
   }
 
-  Frames.Log log() throws IOException {
-    List<Frames.Frame> committed = validFramesAfter(0);
-    List<Frames.Frame> previous = new ArrayList<>();
+  WalReader.Log log() throws IOException {
+    List<WalReader.Frame> committed = validFramesAfter(0);
+    List<WalReader.Frame> previous = new ArrayList<>();
     long size = bytes.size();
     // Each time a WAL starts again, its first salt goes up by one.
     for (long number = committed.size(); offset(number + 1) <= size; number++) {
@@ -95,13 +95,13 @@ public final class WalFile {
         previous.add(frame(fields, number));
       }
     }
-    return new Frames.Log(
+    return new WalReader.Log(
         bytes, salts(), pageSize(), offset(committed.size()), committed, upToLastCommit(previous));
   }
 
   /** The committed frames that follow the first {@code skipped}, whose checksum is trusted. */
-  List<Frames.Frame> validFramesAfter(long skipped) throws IOException {
-    List<Frames.Frame> frames = new ArrayList<>();
+  List<WalReader.Frame> validFramesAfter(long skipped) throws IOException {
+    List<WalReader.Frame> frames = new ArrayList<>();
     byte[] frame = new byte[FRAME_HEADER + pageSize()];
     ByteBuffer fields = ByteBuffer.wrap(frame);
     long sum = skipped == 0 ? header.getLong(24) : frameHeader(skipped - 1).getLong(16);
@@ -115,7 +115,7 @@ public final class WalFile {
     return upToLastCommit(frames);
   }
 
-  private static List<Frames.Frame> upToLastCommit(List<Frames.Frame> frames) {
+  private static List<WalReader.Frame> upToLastCommit(List<WalReader.Frame> frames) {
     int end = frames.size();
     while (end > 0 && !frames.get(end - 1).commit()) {
       end--;
@@ -123,8 +123,8 @@ public final class WalFile {
     return frames.subList(0, end);
   }
 
-  private Frames.Frame frame(ByteBuffer fields, long number) {
-    return new Frames.Frame(
+  private WalReader.Frame frame(ByteBuffer fields, long number) {
+    return new WalReader.Frame(
         Integer.toUnsignedLong(fields.getInt(0)),
         fields.getInt(4) != 0,
         fields.getLong(16),

@@ -3,7 +3,7 @@ package dev.walguard.sqlite.session;
 import com.google.gson.JsonObject;
 import dev.walguard.model.sessions.Message;
 import dev.walguard.model.sessions.Session;
-import dev.walguard.ports.Inspector;
+import dev.walguard.ports.IntegrityChecker;
 import dev.walguard.ports.Watch;
 import dev.walguard.ports.sessions.SessionFiles;
 import dev.walguard.sqlite.engine.Connections;
@@ -26,7 +26,7 @@ public final class DiskSessionFiles implements SessionFiles {
   }
 
   @Override
-  public <T> T read(Path store, Inspector.Reading reading, Work<T> work) throws IOException {
+  public <T> T read(Path store, IntegrityChecker.Reading reading, Work<T> work) throws IOException {
     return connections.reading(
         store,
         reading,
@@ -74,7 +74,7 @@ public final class DiskSessionFiles implements SessionFiles {
   public void readHermes(Path copy, Reader reader) throws IOException {
     connections.reading(
         copy,
-        Inspector.Reading.COPY,
+        IntegrityChecker.Reading.COPY,
         Watch.NONE,
         sql -> {
           new HermesTables(sql).read(reader);

@@ -19,7 +19,7 @@ class JsonLinesLogTest {
           .append(
               Instant.EPOCH, "halted", Path.of("a.db"), Map.of("message", "\"\n".repeat(2500) + i));
     }
-    assertThat(Durable.list(home))
+    assertThat(DurableFiles.list(home))
         .hasSize(2)
         .allMatch(file -> file.toFile().length() <= JsonLinesLog.MAX_BYTES);
     assertThat(Files.readAllLines(home.resolve("events.jsonl")))

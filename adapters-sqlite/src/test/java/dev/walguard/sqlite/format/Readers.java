@@ -1,12 +1,12 @@
 package dev.walguard.sqlite.format;
 
 import dev.walguard.ports.Bytes;
-import dev.walguard.ports.Overlays;
+import dev.walguard.ports.JournalReader;
 import dev.walguard.ports.pages.Cell;
-import dev.walguard.ports.pages.Datum;
 import dev.walguard.ports.pages.Geometry;
 import dev.walguard.ports.pages.Pages;
 import dev.walguard.ports.pages.PlainLeaf;
+import dev.walguard.ports.pages.SqlValue;
 import dev.walguard.ports.pages.TreePage;
 import java.io.EOFException;
 import java.io.IOException;
@@ -83,13 +83,13 @@ public final class Readers {
   /** What decodes as a record must encode to the same values. */
   public static final class RecordReader {
     public static void fuzzerTestOneInput(byte[] input) {
-      List<Datum> values = decode(input);
+      List<SqlValue> values = decode(input);
       if (!values.isEmpty()) {
         check(decode(Records.encode(values)).equals(values));
       }
     }
 
-    private static List<Datum> decode(byte[] record) {
+    private static List<SqlValue> decode(byte[] record) {
       int header = Records.headerLength(record, 0, record.length, record.length);
       int columns = header < 0 ? -1 : Records.columns(record, 0, header, record.length);
       return columns < 0
@@ -102,13 +102,13 @@ public final class Readers {
   public static final class WalReader {
     public static void fuzzerTestOneInput(byte[] input) throws IOException {
       Bytes file = bytes(input);
-      new FileHeaders().walIndex(file);
-      check(new FileFrames().read(file).length() <= input.length);
-      new FileHeaders().journalOfEmptyDatabase(file);
-      for (Overlays.Overlay overlay :
+      new FileHeaderReader().walIndex(file);
+      check(new FileWalReader().read(file).length() <= input.length);
+      new FileHeaderReader().journalOfEmptyDatabase(file);
+      for (JournalReader.Overlay overlay :
           Stream.concat(
-                  new FileOverlays().ofWal(file).stream(),
-                  new FileOverlays().ofJournal(file).stream())
+                  new FileJournalReader().ofWal(file).stream(),
+                  new FileJournalReader().ofJournal(file).stream())
               .toList()) {
         for (long page : overlay.pages()) {
           check(

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
-import dev.walguard.ports.Overlays;
-import dev.walguard.ports.pages.Datum;
+import dev.walguard.ports.JournalReader;
+import dev.walguard.ports.pages.SqlValue;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -42,13 +42,14 @@ class ReadersTest {
 
   @Test
   void aWalIsReadUpToItsLastValidCommit() throws IOException {
-    assertThat(new FileFrames().read(Readers.bytes(wal)).commits()).isEqualTo(2);
-    assertThat(new FileFrames().read(Readers.bytes(Arrays.copyOf(wal, wal.length - 1))).commits())
+    assertThat(new FileWalReader().read(Readers.bytes(wal)).commits()).isEqualTo(2);
+    assertThat(
+            new FileWalReader().read(Readers.bytes(Arrays.copyOf(wal, wal.length - 1))).commits())
         .isOne();
     for (int fromEnd : new int[] {1, 512 + 16}) {
       byte[] flipped = wal.clone();
       flipped[wal.length - fromEnd] ^= 1;
-      assertThat(new FileFrames().read(Readers.bytes(flipped)).commits())
+      assertThat(new FileWalReader().read(Readers.bytes(flipped)).commits())
           .as("content, then salt")
           .isOne();
     }
@@ -56,7 +57,8 @@ class ReadersTest {
 
   @Test
   void aJournalGivesBackTheOldPages() throws IOException {
-    Overlays.Overlay overlay = new FileOverlays().ofJournal(Readers.bytes(journal)).orElseThrow();
+    JournalReader.Overlay overlay =
+        new FileJournalReader().ofJournal(Readers.bytes(journal)).orElseThrow();
     assertThat(overlay.size()).isEqualTo(database.length);
     assertThat(overlay.page(2)).isEqualTo(Arrays.copyOfRange(database, 512, 1024));
   }
@@ -86,9 +88,9 @@ class ReadersTest {
                     mutated(
                         Records.encode(
                             List.of(
-                                Datum.integer(random.nextLong() >> random.nextInt(64)),
-                                Datum.real(0.1),
-                                Datum.text("ab", UTF_8))),
+                                SqlValue.integer(random.nextLong() >> random.nextInt(64)),
+                                SqlValue.real(0.1),
+                                SqlValue.text("ab", UTF_8))),
                         random));
               })
           .as("seed %d", seed)

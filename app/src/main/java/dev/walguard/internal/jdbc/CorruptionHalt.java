@@ -12,17 +12,17 @@ import java.util.Set;
  * which an application mends the damage, and it lifts when those have worked.
  */
 final class CorruptionHalt {
-  private final Seats connectionGuards;
+  private final AttachedGuards connectionGuards;
 
   /** The files that a remedy was let through to in this transaction. */
-  private final Set<Seats.Place> mended = new HashSet<>();
+  private final Set<AttachedGuards.GuardedSchema> mended = new HashSet<>();
 
   /** Those of them that this connection has since found sound, uncommitted as that is. */
-  private final Set<Seats.Place> sound = new HashSet<>();
+  private final Set<AttachedGuards.GuardedSchema> sound = new HashSet<>();
 
   private boolean wroteBeforeHalt;
 
-  CorruptionHalt(Seats connectionGuards) {
+  CorruptionHalt(AttachedGuards connectionGuards) {
     this.connectionGuards = connectionGuards;
   }
 
@@ -33,7 +33,7 @@ final class CorruptionHalt {
   }
 
   /** Whether a write may go ahead although this file is halted. */
-  boolean admits(Seats.Place place, Optional<String> statement) {
+  boolean admits(AttachedGuards.GuardedSchema place, Optional<String> statement) {
     if (!place.connectionGuard().haltedAsCorrupt()) {
       wroteBeforeHalt = true;
       return false;
@@ -52,7 +52,7 @@ final class CorruptionHalt {
    * does not say which of them the writes from before the halt went to, and those to a sound one
    * must not be refused.
    */
-  boolean admitsCommit(Seats.Place place) {
+  boolean admitsCommit(AttachedGuards.GuardedSchema place) {
     return place.connectionGuard().haltedAsCorrupt()
         && (!wroteBeforeHalt
             || connectionGuards.all().size() > 1
@@ -62,7 +62,8 @@ final class CorruptionHalt {
   /** After a statement that leaves no transaction open. */
   void afterTransaction() {
     if (!mended.isEmpty()) {
-      List<Seats.Place> toCheck = connectionGuards.all().stream().filter(mended::contains).toList();
+      List<AttachedGuards.GuardedSchema> toCheck =
+          connectionGuards.all().stream().filter(mended::contains).toList();
       mended.clear();
       sound.clear();
       toCheck.forEach(place -> place.connectionGuard().liftHaltIfSound(place.session()));
@@ -70,7 +71,7 @@ final class CorruptionHalt {
   }
 
   /** CREATE INDEX after DROP INDEX, in one transaction, is such a write. */
-  private boolean isSoundForThisTransaction(Seats.Place place) {
+  private boolean isSoundForThisTransaction(AttachedGuards.GuardedSchema place) {
     if (mended.contains(place)
         && !sound.contains(place)
         && !place.session().findsStructuralDamage()) {

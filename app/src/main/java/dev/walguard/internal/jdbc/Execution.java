@@ -13,11 +13,12 @@ import org.sqlite.core.DB;
 /** A statement's current run, which for a write that returns rows lasts until they are closed. */
 final class Execution {
   private final GuardedConnection connection;
-  private final Gate interceptor;
+  private final StatementInterceptor interceptor;
   private final CoreStatement statement;
   private @Nullable SqlEffect unfinished;
 
-  Execution(GuardedConnection connection, Gate interceptor, CoreStatement statement) {
+  Execution(
+      GuardedConnection connection, StatementInterceptor interceptor, CoreStatement statement) {
     this.connection = connection;
     this.interceptor = interceptor;
     this.statement = statement;
@@ -32,7 +33,10 @@ final class Execution {
 
   /** Ends the last run and starts the next. {@code hasRows} is asked once the call has returned. */
   <T> T start(
-      SqlEffect effect, Optional<String> operand, Gate.Call<T> call, BooleanSupplier hasRows)
+      SqlEffect effect,
+      Optional<String> operand,
+      StatementInterceptor.Call<T> call,
+      BooleanSupplier hasRows)
       throws SQLException {
     finish();
     boolean canCommit = effect != SqlEffect.READ;

@@ -2,10 +2,10 @@ package dev.walguard.internal.jdbc;
 
 import dev.walguard.GuardedDatabase;
 import dev.walguard.Work;
-import dev.walguard.domain.generation.Seat;
+import dev.walguard.domain.generation.ConnectionGuard;
 import dev.walguard.domain.refusal.Refusal;
-import dev.walguard.internal.Refused;
-import dev.walguard.internal.Wiring;
+import dev.walguard.internal.Bootstrap;
+import dev.walguard.internal.SqlErrors;
 import dev.walguard.internal.pool.PooledDatabase;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.sqlite.engine.Sql;
@@ -47,13 +47,13 @@ public final class GuardedConnection extends JDBC4Connection {
           "default_cache_size",
           "incremental_vacuum");
 
-  private final Wiring bootstrap;
-  private final Address address;
-  private final Seats connectionGuards;
+  private final Bootstrap bootstrap;
+  private final JdbcUrl address;
+  private final AttachedGuards connectionGuards;
   private final Set<Execution> unfinished = ConcurrentHashMap.newKeySet();
 
   /** Null while sqlite-jdbc's constructor applies the properties. */
-  private final @Nullable Gate interceptor;
+  private final @Nullable StatementInterceptor interceptor;
 
   /** While the connection is lent to a callback: the statements that it has left open. */
   private @Nullable Set<Statement> lentStatements;
@@ -62,25 +62,25 @@ public final class GuardedConnection extends JDBC4Connection {
   private boolean reserved;
   private volatile boolean closedForRepair;
 
-  private GuardedConnection(Wiring bootstrap, Address address, Properties properties)
+  private GuardedConnection(Bootstrap bootstrap, JdbcUrl address, Properties properties)
       throws SQLException {
     // Tools choose their SQL dialect by the URL in the metadata.
-    super(Address.SQLITE + address.name(), address.nameToOpen(), properties);
+    super(JdbcUrl.SQLITE + address.name(), address.nameToOpen(), properties);
     this.bootstrap = bootstrap;
     this.address = address;
-    this.connectionGuards = new Seats(bootstrap, this, address.openMode());
-    this.interceptor = new Gate(this, connectionGuards);
+    this.connectionGuards = new AttachedGuards(bootstrap, this, address.openMode());
+    this.interceptor = new StatementInterceptor(this, connectionGuards);
     addCommitListener(interceptor);
   }
 
-  public static GuardedConnection open(Wiring bootstrap, Address address) throws SQLException {
+  public static GuardedConnection open(Bootstrap bootstrap, JdbcUrl address) throws SQLException {
     Path file = address.file().orElse(null);
     if (file == null) {
       return join(bootstrap, address, Optional.empty());
     }
     while (true) {
       // After a wait for a repair, a link may name another file.
-      DatabaseFiles db = Refused.translating(file, () -> bootstrap.files(file));
+      DatabaseFiles db = SqlErrors.translating(file, () -> bootstrap.files(file));
       Optional<GuardedConnection> opened =
           OpenConnections.opening(db.main(), () -> join(bootstrap, address, Optional.of(db)));
       if (opened.isPresent()) {
@@ -90,7 +90,7 @@ public final class GuardedConnection extends JDBC4Connection {
   }
 
   private static GuardedConnection join(
-      Wiring bootstrap, Address address, Optional<DatabaseFiles> db) throws SQLException {
+      Bootstrap bootstrap, JdbcUrl address, Optional<DatabaseFiles> db) throws SQLException {
     try {
       return open(
           bootstrap,
@@ -99,18 +99,18 @@ public final class GuardedConnection extends JDBC4Connection {
               ? bootstrap.guardConnection(db.get(), address.openMode())
               : Optional.empty());
     } catch (Refusal refusal) {
-      throw Refused.of(refusal);
+      throw SqlErrors.of(refusal);
     }
   }
 
   private static GuardedConnection open(
-      Wiring bootstrap, Address address, Optional<Seat> connectionGuard)
+      Bootstrap bootstrap, JdbcUrl address, Optional<ConnectionGuard> connectionGuard)
       throws Refusal, SQLException {
     Properties now = new Properties();
     now.putAll(address.properties());
     // On a database that may be damaged, the properties that write must wait for the guard.
     List<String> later =
-        connectionGuard.filter(Seat::suspectsDamage).isEmpty()
+        connectionGuard.filter(ConnectionGuard::suspectsDamage).isEmpty()
             ? List.of()
             : now.stringPropertyNames().stream().filter(WRITING_PROPERTIES::contains).toList();
     later.forEach(now::remove);
@@ -281,7 +281,7 @@ public final class GuardedConnection extends JDBC4Connection {
     try {
       T result = work.apply(this);
       if (!inTransaction()) {
-        throw Gate.rolledBack();
+        throw StatementInterceptor.rolledBack();
       }
       return result;
     } finally {
@@ -325,10 +325,10 @@ public final class GuardedConnection extends JDBC4Connection {
     reserved = false;
   }
 
-  public Optional<Seat> mainSeat() {
+  public Optional<ConnectionGuard> mainSeat() {
     return connectionGuards.all().stream()
         .filter(place -> place.schema().equals("main"))
-        .map(Seats.Place::connectionGuard)
+        .map(AttachedGuards.GuardedSchema::connectionGuard)
         .findFirst();
   }
 
@@ -417,7 +417,8 @@ public final class GuardedConnection extends JDBC4Connection {
     gate().begin(SqlEffect.of(sql), () -> getDatabase().exec(sql, false));
   }
 
-  private void run(SqlEffect effect, Seat.Closing<SQLException> step) throws SQLException {
+  private void run(SqlEffect effect, ConnectionGuard.Closing<SQLException> step)
+      throws SQLException {
     gate()
         .run(
             effect,
@@ -429,11 +430,11 @@ public final class GuardedConnection extends JDBC4Connection {
 
   private void refuseIfLent() throws SQLException {
     if (lentStatements != null) {
-      throw Gate.notYours();
+      throw StatementInterceptor.notYours();
     }
   }
 
-  private Gate gate() {
+  private StatementInterceptor gate() {
     return Objects.requireNonNull(interceptor);
   }
 }

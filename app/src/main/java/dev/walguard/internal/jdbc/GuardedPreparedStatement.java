@@ -15,7 +15,7 @@ import org.sqlite.jdbc4.JDBC4Statement;
 /** sqlite-jdbc's prepared statement. A batch whose rows commit one by one is checked row by row. */
 final class GuardedPreparedStatement extends JDBC4PreparedStatement {
   private final GuardedConnection connection;
-  private final Gate interceptor;
+  private final StatementInterceptor interceptor;
   private final SqlEffect effect;
   private final Execution execution;
   private final boolean inserts;
@@ -23,7 +23,7 @@ final class GuardedPreparedStatement extends JDBC4PreparedStatement {
   private @Nullable ResultSet generatedKeys;
 
   GuardedPreparedStatement(
-      GuardedConnection connection, Gate interceptor, String text, SqlEffect effect)
+      GuardedConnection connection, StatementInterceptor interceptor, String text, SqlEffect effect)
       throws SQLException {
     super(connection, text);
     this.connection = connection;
@@ -138,7 +138,8 @@ final class GuardedPreparedStatement extends JDBC4PreparedStatement {
     return changes;
   }
 
-  private <T> T start(Gate.Call<T> call, BooleanSupplier hasRows) throws SQLException {
+  private <T> T start(StatementInterceptor.Call<T> call, BooleanSupplier hasRows)
+      throws SQLException {
     Optional<String> first =
         batch != null && batch.length > 0 && batch[0] instanceof String text
             ? Optional.of(text)

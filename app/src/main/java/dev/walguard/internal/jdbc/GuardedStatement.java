@@ -18,7 +18,7 @@ final class GuardedStatement extends JDBC4Statement {
   private final GuardedConnection connection;
   private final Execution execution;
 
-  GuardedStatement(GuardedConnection connection, Gate interceptor) {
+  GuardedStatement(GuardedConnection connection, StatementInterceptor interceptor) {
     super(connection);
     this.connection = connection;
     this.execution = new Execution(connection, interceptor, this);
@@ -106,7 +106,8 @@ final class GuardedStatement extends JDBC4Statement {
     return start(text, () -> super.executeLargeUpdate(text), () -> false);
   }
 
-  private <T> T start(String text, Gate.Call<T> call, BooleanSupplier hasRows) throws SQLException {
+  private <T> T start(String text, StatementInterceptor.Call<T> call, BooleanSupplier hasRows)
+      throws SQLException {
     SqlEffect effect = SqlEffect.of(text);
     return execution.start(
         effect, Execution.operand(effect, text, Optional.empty()), call, hasRows);

@@ -4,7 +4,7 @@ import com.google.common.collect.ConcurrentHashMultiset;
 import com.google.common.collect.Multiset;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.walguard.WalGuardException;
-import dev.walguard.internal.ThisProcess;
+import dev.walguard.internal.ProcessState;
 import dev.walguard.model.Cause;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -104,6 +104,6 @@ public final class OpenConnections {
         connection.closeIfIdle();
       }
     }
-    return !OPENING.contains(database) && !ThisProcess.GUARD_REGISTRY.isOpen(database);
+    return !OPENING.contains(database) && !ProcessState.GUARD_REGISTRY.isOpen(database);
   }
 }

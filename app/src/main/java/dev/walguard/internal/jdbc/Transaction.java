@@ -1,6 +1,6 @@
 package dev.walguard.internal.jdbc;
 
-import dev.walguard.domain.generation.LockWatch;
+import dev.walguard.domain.generation.WriteLockTracker;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.model.Cause;
 import dev.walguard.sqlite.engine.Sql;
@@ -12,7 +12,7 @@ import java.sql.SQLException;
  * ask for it.
  */
 final class Transaction {
-  private final Seats connectionGuards;
+  private final AttachedGuards connectionGuards;
   private final Sql sql;
 
   private boolean open;
@@ -21,7 +21,7 @@ final class Transaction {
   private boolean cacheIsStale;
   private volatile boolean spent;
 
-  Transaction(Seats connectionGuards, Sql sql) {
+  Transaction(AttachedGuards connectionGuards, Sql sql) {
     this.connectionGuards = connectionGuards;
     this.sql = sql;
   }
@@ -52,8 +52,8 @@ final class Transaction {
       cacheIsStale = false;
     }
     boolean writes = writes(effect);
-    for (Seats.Place place : connectionGuards.all()) {
-      LockWatch lock = place.connectionGuard().lock();
+    for (AttachedGuards.GuardedSchema place : connectionGuards.all()) {
+      WriteLockTracker lock = place.connectionGuard().lock();
       if (writes || effect == SqlEffect.BEGIN_WRITE) {
         lock.beforeFurtherWrite();
         lock.contend();
@@ -84,17 +84,18 @@ final class Transaction {
     followLock(
         effect,
         switch (effect) {
-          case BEGIN_WRITE -> LockWatch.Claim.CERTAIN;
+          case BEGIN_WRITE -> WriteLockTracker.Claim.CERTAIN;
           // The rows of a RETURNING statement may be closed in a later transaction.
-          case WRITE -> written ? LockWatch.Claim.ON_SOME_FILE : LockWatch.Claim.POSSIBLE;
-          default -> LockWatch.Claim.POSSIBLE;
+          case WRITE ->
+              written ? WriteLockTracker.Claim.ON_SOME_FILE : WriteLockTracker.Claim.POSSIBLE;
+          default -> WriteLockTracker.Claim.POSSIBLE;
         });
   }
 
   /** A write that fails may have taken the lock all the same, unless that is why it failed. */
   void afterFailure(SqlEffect effect, Cause cause) {
     if (!open || (cause != Cause.LOCKED && cause != Cause.READ_ONLY)) {
-      followLock(effect, LockWatch.Claim.POSSIBLE);
+      followLock(effect, WriteLockTracker.Claim.POSSIBLE);
     }
   }
 
@@ -109,7 +110,7 @@ final class Transaction {
     end();
   }
 
-  private void followLock(SqlEffect effect, LockWatch.Claim claim) {
+  private void followLock(SqlEffect effect, WriteLockTracker.Claim claim) {
     if (!writes(effect) && effect != SqlEffect.BEGIN_WRITE) {
       return;
     }
@@ -117,12 +118,14 @@ final class Transaction {
       end();
       return;
     }
-    for (Seats.Place place : connectionGuards.all()) {
+    for (AttachedGuards.GuardedSchema place : connectionGuards.all()) {
       // An attached file may be read-only.
       place
           .connectionGuard()
           .lock()
-          .claim(place.schema().equals("main") ? claim : LockWatch.Claim.POSSIBLE, place.session());
+          .claim(
+              place.schema().equals("main") ? claim : WriteLockTracker.Claim.POSSIBLE,
+              place.session());
     }
   }
 
@@ -138,7 +141,7 @@ final class Transaction {
   }
 
   private void end() {
-    for (Seats.Place place : connectionGuards.all()) {
+    for (AttachedGuards.GuardedSchema place : connectionGuards.all()) {
       place.connectionGuard().lock().end();
     }
     open = false;

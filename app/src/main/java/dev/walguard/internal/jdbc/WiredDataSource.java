@@ -1,6 +1,6 @@
 package dev.walguard.internal.jdbc;
 
-import dev.walguard.internal.Wiring;
+import dev.walguard.internal.Bootstrap;
 import java.sql.SQLException;
 import java.util.Properties;
 import org.jspecify.annotations.Nullable;
@@ -10,10 +10,10 @@ import org.sqlite.SQLiteDataSource;
 
 /** sqlite-jdbc's data source, opening its connections through one wiring. */
 public class WiredDataSource extends SQLiteDataSource {
-  private final Wiring bootstrap;
+  private final Bootstrap bootstrap;
   private String url;
 
-  public WiredDataSource(Wiring bootstrap, String url) {
+  public WiredDataSource(Bootstrap bootstrap, String url) {
     this.bootstrap = bootstrap;
     this.url = url;
   }
@@ -35,6 +35,6 @@ public class WiredDataSource extends SQLiteDataSource {
     properties.putAll(getConfig().toProperties());
     // A property beats the URL, and one that nobody set must not.
     properties.entrySet().removeAll(new SQLiteConfig().toProperties().entrySet());
-    return bootstrap.connect(Address.parse(url, properties));
+    return bootstrap.connect(JdbcUrl.parse(url, properties));
   }
 }

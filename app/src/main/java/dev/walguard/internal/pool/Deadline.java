@@ -3,7 +3,7 @@ package dev.walguard.internal.pool;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.walguard.WalGuard;
 import dev.walguard.WalGuardException;
-import dev.walguard.domain.Words;
+import dev.walguard.domain.MessageText;
 import dev.walguard.internal.jdbc.GuardedConnection;
 import dev.walguard.model.Cause;
 import java.nio.file.Path;
@@ -97,7 +97,7 @@ final class Deadline {
     return new WalGuardException(
         Cause.LOCKED,
         "%s stayed busy for %d ms. Nothing was committed. Try again; to see who is in the way, run: %s"
-            .formatted(database, allowed.toMillis(), Words.command("holders", database)),
+            .formatted(database, allowed.toMillis(), MessageText.command("holders", database)),
         last);
   }
 }

@@ -4,14 +4,14 @@ import dev.walguard.GuardedDatabase;
 import dev.walguard.OpenOptions;
 import dev.walguard.WalGuardException;
 import dev.walguard.Work;
-import dev.walguard.domain.diagnose.Content;
-import dev.walguard.domain.generation.Intent;
+import dev.walguard.domain.diagnose.ContentCheck;
 import dev.walguard.domain.generation.JournalPolicy;
-import dev.walguard.internal.Refused;
-import dev.walguard.internal.ThisProcess;
-import dev.walguard.internal.Wiring;
-import dev.walguard.internal.jdbc.Address;
+import dev.walguard.domain.generation.OpenMode;
+import dev.walguard.internal.Bootstrap;
+import dev.walguard.internal.ProcessState;
+import dev.walguard.internal.SqlErrors;
 import dev.walguard.internal.jdbc.GuardedConnection;
+import dev.walguard.internal.jdbc.JdbcUrl;
 import dev.walguard.internal.jdbc.OpenConnections;
 import dev.walguard.model.Cause;
 import dev.walguard.model.DatabaseState;
@@ -37,25 +37,25 @@ import org.sqlite.SQLiteConfig;
 
 /** One writer and a few readers. */
 public final class PooledDatabase implements GuardedDatabase {
-  private final Wiring bootstrap;
+  private final Bootstrap bootstrap;
   private final Path path;
-  private final Address address;
+  private final JdbcUrl address;
   private final OpenOptions options;
   private final Pool writer;
   private final Pool readers;
-  private final Checks checks;
+  private final IntegrityCheckScheduler checks;
   private final GroupCommit commits;
   private final boolean keep;
   private final Set<Consumer<Event>> listeners = ConcurrentHashMap.newKeySet();
 
   private PooledDatabase(
-      Wiring bootstrap, Path path, Address address, OpenOptions options, boolean keep) {
+      Bootstrap bootstrap, Path path, JdbcUrl address, OpenOptions options, boolean keep) {
     this.bootstrap = bootstrap;
     this.path = path;
     this.address = address;
     this.options = options;
     this.keep = keep;
-    this.checks = new Checks(bootstrap, path, options);
+    this.checks = new IntegrityCheckScheduler(bootstrap, path, options);
 
     this.writer = new Pool(() -> bootstrap.connect(address), 1, keep);
     this.commits =
@@ -65,30 +65,30 @@ public final class PooledDatabase implements GuardedDatabase {
     this.readers = new Pool(this::openReader, options.readers(), keep);
   }
 
-  public static GuardedDatabase open(Wiring bootstrap, Path database, OpenOptions options)
+  public static GuardedDatabase open(Bootstrap bootstrap, Path database, OpenOptions options)
       throws SQLException {
-    Path path = Refused.translating(database, () -> bootstrap.files(database).main());
+    Path path = SqlErrors.translating(database, () -> bootstrap.files(database).main());
     SQLiteConfig config = new SQLiteConfig();
     config.setReadOnly(options.readOnly());
     config.setBusyTimeout((int) Math.min(options.deadline().toMillis(), Integer.MAX_VALUE));
     Properties properties = config.toProperties();
-    properties.setProperty(Address.ON_LOSS, options.healOnLoss() ? "heal" : "halt");
-    properties.setProperty(Address.SAVE_DELETED, String.valueOf(options.saveDeleted()));
+    properties.setProperty(JdbcUrl.ON_LOSS, options.healOnLoss() ? "heal" : "halt");
+    properties.setProperty(JdbcUrl.SAVE_DELETED, String.valueOf(options.saveDeleted()));
     properties.putAll(options.properties());
     PooledDatabase opened =
-        new PooledDatabase(bootstrap, path, Address.of(path, properties), options, true);
-    Optional<Content.Result> found = opened.checkAndRepair();
+        new PooledDatabase(bootstrap, path, JdbcUrl.of(path, properties), options, true);
+    Optional<ContentCheck.Result> found = opened.checkAndRepair();
     if (options.readOnly()) {
       opened.readers.add(opened.openReader());
     } else {
-      opened.setUp(found.filter(Content.Result::structuralDamage).isEmpty());
+      opened.setUp(found.filter(ContentCheck.Result::structuralDamage).isEmpty());
     }
     opened.checks.afterOpen(found);
     return opened;
   }
 
   /** The database behind a JDBC connection. It keeps no connections, so it needs no closing. */
-  public static GuardedDatabase behind(Wiring bootstrap, Path path, Address address) {
+  public static GuardedDatabase behind(Bootstrap bootstrap, Path path, JdbcUrl address) {
     return new PooledDatabase(
         bootstrap,
         path,
@@ -130,7 +130,7 @@ public final class PooledDatabase implements GuardedDatabase {
 
   @Override
   public void heal() throws SQLException {
-    Refused.translating(() -> ThisProcess.GUARD_REGISTRY.heal(path));
+    SqlErrors.translating(() -> ProcessState.GUARD_REGISTRY.heal(path));
   }
 
   @Override
@@ -140,15 +140,16 @@ public final class PooledDatabase implements GuardedDatabase {
   }
 
   /** Runs a job with this process's connections closed. */
-  private <T> T alone(String what, RepairOptions job, Refused.Job<T> work) throws SQLException {
+  private <T> T alone(String what, RepairOptions job, SqlErrors.Job<T> work) throws SQLException {
     refuseFromInside(what);
     if (job.dryRun()) {
-      return Refused.translating(path, work);
+      return SqlErrors.translating(path, work);
     }
     try {
       return checks.paused(
           () ->
-              OpenConnections.drained(path, job.lockWait(), () -> Refused.translating(path, work)));
+              OpenConnections.drained(
+                  path, job.lockWait(), () -> SqlErrors.translating(path, work)));
     } finally {
       reopen();
     }
@@ -156,19 +157,19 @@ public final class PooledDatabase implements GuardedDatabase {
 
   @Override
   public DatabaseState state() {
-    return ThisProcess.GUARD_REGISTRY.state(path);
+    return ProcessState.GUARD_REGISTRY.state(path);
   }
 
   @Override
   public void addListener(Consumer<Event> listener) {
     listeners.add(listener);
-    ThisProcess.listen(path, listener);
+    ProcessState.listen(path, listener);
   }
 
   @Override
   public void removeListener(Consumer<Event> listener) {
     listeners.remove(listener);
-    ThisProcess.stopListening(path, listener);
+    ProcessState.stopListening(path, listener);
   }
 
   @Override
@@ -181,15 +182,15 @@ public final class PooledDatabase implements GuardedDatabase {
   }
 
   /** Returns what the check found, unless that has been repaired. */
-  private Optional<Content.Result> checkAndRepair() throws SQLException {
-    Optional<Content.Result> found = checks.beforeOpen();
+  private Optional<ContentCheck.Result> checkAndRepair() throws SQLException {
+    Optional<ContentCheck.Result> found = checks.beforeOpen();
     if (options.repairAtOpen()
         && !options.readOnly()
         && found
             .filter(result -> result.findings().stream().anyMatch(Finding::isProblem))
             .isPresent()) {
       try {
-        return Refused.translating(
+        return SqlErrors.translating(
                         path, () -> bootstrap.workshop(path, RepairOptions.defaults()).repair())
                     .outcome()
                 == RepairReport.Outcome.NEEDS_CONSENT
@@ -205,10 +206,10 @@ public final class PooledDatabase implements GuardedDatabase {
   private void setUp(boolean sound) throws SQLException {
     Path folder = new DatabaseFiles(path).folder();
     if (!Files.isDirectory(folder)) {
-      Refused.translating(
+      SqlErrors.translating(
           path,
           () -> {
-            ThisProcess.GUARD_REGISTRY.check(bootstrap.ports(), path, Intent.WRITE);
+            ProcessState.GUARD_REGISTRY.check(bootstrap.ports(), path, OpenMode.WRITE);
             return Files.createDirectories(folder);
           });
     }

@@ -3,8 +3,8 @@ package dev.walguard.internal.pool;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.walguard.WalGuardException;
 import dev.walguard.Work;
-import dev.walguard.domain.Words;
-import dev.walguard.domain.generation.Seat;
+import dev.walguard.domain.MessageText;
+import dev.walguard.domain.generation.ConnectionGuard;
 import dev.walguard.internal.jdbc.GuardedConnection;
 import dev.walguard.model.Cause;
 import dev.walguard.sqlite.engine.Sql;
@@ -34,7 +34,7 @@ final class SharedSyncs implements GroupCommit {
   }
 
   /** The first to join a group does its sync. */
-  private record Member(Group group, Seat connectionGuard, boolean leads) {}
+  private record Member(Group group, ConnectionGuard connectionGuard, boolean leads) {}
 
   private final Pool pool;
   private final Path database;
@@ -66,7 +66,7 @@ final class SharedSyncs implements GroupCommit {
           pool.use(
               deadline,
               (lent, nested) -> {
-                Optional<Seat> deferred = prepare(lent);
+                Optional<ConnectionGuard> deferred = prepare(lent);
                 T committed = Transactions.write(lent, deadline, work);
                 deferred.map(this::join).ifPresent(joined::add);
                 return committed;
@@ -82,14 +82,15 @@ final class SharedSyncs implements GroupCommit {
   }
 
   /** Returns the seat whose WAL has to be synced afterwards. A lone writer syncs in its commit. */
-  private Optional<Seat> prepare(GuardedConnection lent) throws SQLException {
+  private Optional<ConnectionGuard> prepare(GuardedConnection lent) throws SQLException {
     IOException failed = failure;
     if (failed != null) {
       // A second sync can succeed without the pages that the first one lost.
       throw new WalGuardException(
           Cause.IO,
           "The WAL of %s could not be synced (%s), so nothing more is written. Close the database, and run: %s"
-              .formatted(database, Words.reason(failed), Words.command("doctor", database)),
+              .formatted(
+                  database, MessageText.reason(failed), MessageText.command("doctor", database)),
           failed);
     }
     Sql sql = new Sql(lent);
@@ -99,9 +100,9 @@ final class SharedSyncs implements GroupCommit {
       deferring = false;
     }
     // A connection that closes after its turn may take the WAL with it.
-    Optional<Seat> main =
+    Optional<ConnectionGuard> main =
         writers.get() > 1 && pool.keeps()
-            ? lent.mainSeat().filter(Seat::holdsWal)
+            ? lent.mainSeat().filter(ConnectionGuard::holdsWal)
             : Optional.empty();
     if (main.isPresent() && !deferring) {
       ownLevel = sql.number("PRAGMA main.synchronous");
@@ -114,7 +115,7 @@ final class SharedSyncs implements GroupCommit {
     return defer ? main : Optional.empty();
   }
 
-  private synchronized Member join(Seat connectionGuard) {
+  private synchronized Member join(ConnectionGuard connectionGuard) {
     boolean first = !gathering.hasLeader;
     gathering.hasLeader = true;
     return new Member(gathering, connectionGuard, first);
@@ -129,14 +130,14 @@ final class SharedSyncs implements GroupCommit {
     if (!member.group.synced) {
       throw new SQLException(
           "[io] The write is committed, but the WAL of %s could not be synced, so a power cut may undo it. Do not repeat it. Close the database, and run: %s"
-              .formatted(database, Words.command("doctor", database)),
+              .formatted(database, MessageText.command("doctor", database)),
           WalGuardException.IN_DOUBT,
           failure);
     }
   }
 
   /** The group gathers for as long as the sync before it runs. */
-  private void sync(Group group, Seat connectionGuard) {
+  private void sync(Group group, ConnectionGuard connectionGuard) {
     synchronized (syncing) {
       synchronized (this) {
         gathering = new Group();

@@ -5,17 +5,17 @@ import dev.walguard.GuardedDatabase;
 import dev.walguard.OpenOptions;
 import dev.walguard.WalGuard;
 import dev.walguard.WalGuardException;
+import dev.walguard.domain.refusal.GuardErrors;
 import dev.walguard.domain.refusal.Refusal;
-import dev.walguard.domain.refusal.Refusals;
-import dev.walguard.domain.rescue.Backlog;
+import dev.walguard.domain.rescue.RetiredGenerations;
+import dev.walguard.domain.session.ReadOnlyStoreDatabase;
 import dev.walguard.domain.session.Store;
 import dev.walguard.domain.session.StoreDatabase;
 import dev.walguard.domain.session.StoreFile;
-import dev.walguard.domain.session.UntouchedReading;
-import dev.walguard.internal.Refused;
-import dev.walguard.internal.ThisProcess;
+import dev.walguard.internal.Bootstrap;
+import dev.walguard.internal.ProcessState;
+import dev.walguard.internal.SqlErrors;
 import dev.walguard.internal.Threads;
-import dev.walguard.internal.Wiring;
 import dev.walguard.model.Cause;
 import dev.walguard.model.DatabaseState;
 import dev.walguard.model.Event;
@@ -56,7 +56,7 @@ public final class GuardedStore implements SessionStore {
 
   private static final Duration UPKEEP = Duration.ofSeconds(1);
 
-  private final Wiring bootstrap;
+  private final Bootstrap bootstrap;
   private final DatabaseFiles db;
   private final StoreFile file;
   private final Optional<LazyDatabase> writable;
@@ -71,10 +71,10 @@ public final class GuardedStore implements SessionStore {
 
   private volatile boolean indexSuspect;
 
-  private GuardedStore(Wiring bootstrap, DatabaseFiles db, OpenOptions options) {
+  private GuardedStore(Bootstrap bootstrap, DatabaseFiles db, OpenOptions options) {
     this.bootstrap = bootstrap;
     this.db = db;
-    this.file = new StoreFile(bootstrap.ports(), ThisProcess.DESCRIPTOR_CACHE, db);
+    this.file = new StoreFile(bootstrap.ports(), ProcessState.DESCRIPTOR_CACHE, db);
     this.writable =
         options.readOnly()
             ? Optional.empty()
@@ -89,11 +89,11 @@ public final class GuardedStore implements SessionStore {
     StoreDatabase database =
         writable.isPresent()
             ? writable.get()
-            : new UntouchedReading(bootstrap.ports(), ThisProcess.DESCRIPTOR_CACHE, db);
+            : new ReadOnlyStoreDatabase(bootstrap.ports(), ProcessState.DESCRIPTOR_CACHE, db);
     this.store =
         new Store(
             bootstrap.ports(),
-            ThisProcess.DESCRIPTOR_CACHE,
+            ProcessState.DESCRIPTOR_CACHE,
             db,
             database,
             why ->
@@ -107,12 +107,12 @@ public final class GuardedStore implements SessionStore {
                         + why));
   }
 
-  public static SessionStore open(Wiring bootstrap, Path path, OpenOptions options)
+  public static SessionStore open(Bootstrap bootstrap, Path path, OpenOptions options)
       throws SQLException {
     GuardedStore opened =
         new GuardedStore(
-            bootstrap, Refused.translating(path, () -> bootstrap.files(path)), options);
-    ThisProcess.listen(opened.path(), opened.listener);
+            bootstrap, SqlErrors.translating(path, () -> bootstrap.files(path)), options);
+    ProcessState.listen(opened.path(), opened.listener);
     try {
       opened.call(
           () -> {
@@ -221,11 +221,11 @@ public final class GuardedStore implements SessionStore {
 
   @Override
   public StoreHealth health() {
-    DatabaseState state = ThisProcess.GUARD_REGISTRY.state(path());
+    DatabaseState state = ProcessState.GUARD_REGISTRY.state(path());
     boolean indexed = false;
     try {
       indexed = call(() -> store.read(true, SessionRows::indexAttached)) && !indexSuspect;
-      state = ThisProcess.GUARD_REGISTRY.state(path());
+      state = ProcessState.GUARD_REGISTRY.state(path());
     } catch (SQLException e) {
       state =
           state.writable()
@@ -250,7 +250,7 @@ public final class GuardedStore implements SessionStore {
     RescueReport report =
         open.isPresent()
             ? open.get().rescue(options)
-            : Refused.translating(
+            : SqlErrors.translating(
                 path(), () -> bootstrap.workshop(path(), options.job()).rescue(options));
     keepUpQuietly();
     return report;
@@ -262,7 +262,7 @@ public final class GuardedStore implements SessionStore {
     RepairReport report =
         open.isPresent()
             ? open.get().repair(options)
-            : Refused.translating(path(), () -> bootstrap.workshop(path(), options).repair());
+            : SqlErrors.translating(path(), () -> bootstrap.workshop(path(), options).repair());
     keepUpQuietly();
     return report;
   }
@@ -270,7 +270,7 @@ public final class GuardedStore implements SessionStore {
   @Override
   public void close() throws SQLException {
     closing.countDown();
-    ThisProcess.stopListening(path(), listener);
+    ProcessState.stopListening(path(), listener);
     if (writable.isPresent()) {
       writable.get().close();
     }
@@ -315,7 +315,7 @@ public final class GuardedStore implements SessionStore {
    */
   private void keepUpUntilClosed() {
     while (!Uninterruptibles.awaitUninterruptibly(closing, UPKEEP)) {
-      if (ThisProcess.GUARD_REGISTRY.isOpen(path())) {
+      if (ProcessState.GUARD_REGISTRY.isOpen(path())) {
         keepUpQuietly();
       }
     }
@@ -332,7 +332,8 @@ public final class GuardedStore implements SessionStore {
 
   private boolean rescueDue() {
     try {
-      return Backlog.readUnverified(bootstrap.ports(), ThisProcess.DESCRIPTOR_CACHE, db).anyDue();
+      return RetiredGenerations.readUnverified(bootstrap.ports(), ProcessState.DESCRIPTOR_CACHE, db)
+          .anyDue();
     } catch (IOException e) {
       return false;
     }
@@ -349,7 +350,7 @@ public final class GuardedStore implements SessionStore {
     try {
       return call.run();
     } catch (Refusal refusal) {
-      throw Refused.of(refusal);
+      throw SqlErrors.of(refusal);
     } catch (IOException e) {
       throw translate(e);
     }
@@ -362,15 +363,15 @@ public final class GuardedStore implements SessionStore {
       return new SpooledException(WalGuard.classify(halt).cause(), spooled.file(), halt);
     }
     if (failure instanceof StoreDatabase.Refused refused) {
-      return Refused.of(refused.refusal());
+      return SqlErrors.of(refused.refusal());
     }
     if (failure instanceof SessionFiles.BadInput) {
-      return Refused.of(
+      return SqlErrors.of(
           Refusal.badInput(
               "The store cannot take this: " + failure.getMessage() + ". Nothing was added."));
     }
     return failure instanceof EngineFailure && failure.getCause() instanceof SQLException own
         ? own
-        : Refused.of(Refusals.couldNotCheck(path(), failure));
+        : SqlErrors.of(GuardErrors.couldNotCheck(path(), failure));
   }
 }

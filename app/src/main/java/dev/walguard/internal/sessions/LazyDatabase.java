@@ -3,11 +3,10 @@ package dev.walguard.internal.sessions;
 import dev.walguard.GuardedDatabase;
 import dev.walguard.OpenOptions;
 import dev.walguard.WalGuard;
-import dev.walguard.domain.generation.Intent;
+import dev.walguard.domain.generation.OpenMode;
 import dev.walguard.domain.session.StoreDatabase;
-import dev.walguard.internal.Refused;
-import dev.walguard.internal.ThisProcess;
-import dev.walguard.internal.Wiring;
+import dev.walguard.internal.Bootstrap;
+import dev.walguard.internal.ProcessState;
 import dev.walguard.internal.pool.PooledDatabase;
 import dev.walguard.model.Cause;
 import dev.walguard.ports.EngineFailure;
@@ -39,13 +38,13 @@ final class LazyDatabase implements StoreDatabase {
     }
   }
 
-  private final Wiring bootstrap;
+  private final Bootstrap bootstrap;
   private final Path path;
   private final OpenOptions options;
   private @Nullable GuardedDatabase opened;
   private boolean closed;
 
-  LazyDatabase(Wiring bootstrap, Path path, OpenOptions options) {
+  LazyDatabase(Bootstrap bootstrap, Path path, OpenOptions options) {
     this.bootstrap = bootstrap;
     this.path = path;
     this.options = options;
@@ -125,10 +124,10 @@ final class LazyDatabase implements StoreDatabase {
       return;
     }
 
-    dev.walguard.internal.Refused.translating(
+    dev.walguard.internal.SqlErrors.translating(
         path,
         () -> {
-          ThisProcess.GUARD_REGISTRY.check(bootstrap.ports(), path, Intent.WRITE);
+          ProcessState.GUARD_REGISTRY.check(bootstrap.ports(), path, OpenMode.WRITE);
           bootstrap.ports().paths().createPrivately(path);
           return true;
         });

@@ -2,15 +2,15 @@ package dev.walguard.domain.backup;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.walguard.domain.MessageText;
 import dev.walguard.domain.Ports;
 import dev.walguard.domain.Tools;
-import dev.walguard.domain.Words;
 import dev.walguard.model.Finding;
 import dev.walguard.ports.BackupRecords;
 import dev.walguard.ports.BackupRecords.Entry;
 import dev.walguard.ports.BackupRecords.Hold;
 import dev.walguard.ports.Bytes;
-import dev.walguard.ports.Copies;
+import dev.walguard.ports.CopyStore;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.FileLookup;
 import dev.walguard.ports.Ownership;
@@ -32,14 +32,14 @@ public final class BackupCatalog {
   /** The file in a backup's folder that marks it as doubtful, and says why. */
   private static final String DOUBTFUL = "doubtful";
 
-  private final Copies copies;
+  private final CopyStore copies;
   private final BackupRecords records;
   private final FileLookup lookup;
   private final TableCounter counter;
   private final DatabaseFiles db;
 
   public BackupCatalog(
-      Copies copies,
+      CopyStore copies,
       BackupRecords records,
       FileLookup lookup,
       TableCounter counter,
@@ -68,7 +68,7 @@ public final class BackupCatalog {
   /** Whether a backup's folder, or the main file in it, is marked as doubtful. */
   public static boolean isDoubtful(FileLookup lookup, Path backup) throws IOException {
     return lookup.stat(backup.resolve(DOUBTFUL)).isPresent()
-        || (backup.endsWith(Copies.MAIN)
+        || (backup.endsWith(CopyStore.MAIN)
             && lookup.stat(backup.resolveSibling(DOUBTFUL)).isPresent());
   }
 
@@ -78,7 +78,7 @@ public final class BackupCatalog {
 
   /** The backups' folders, oldest first. */
   public List<Path> list() throws IOException {
-    return copies.list(db.sideFolder(), Copies.Shelf.BACKUPS);
+    return copies.list(db.sideFolder(), CopyStore.CopyKind.BACKUPS);
   }
 
   public Optional<Path> find(String name) throws IOException {
@@ -124,7 +124,7 @@ public final class BackupCatalog {
 
   /** Empty too if SQLite cannot read the backup. */
   public List<String> tablesOf(Path backup) throws IOException {
-    return counter.tablesOf(backup.resolve(Copies.MAIN)).orElse(List.of());
+    return counter.tablesOf(backup.resolve(CopyStore.MAIN)).orElse(List.of());
   }
 
   /** A backup that an earlier release made is not in the index, and is counted now. */
@@ -132,18 +132,21 @@ public final class BackupCatalog {
     Optional<Entry> entry = entry(backup);
     return entry.isPresent()
         ? entry.get().rows().map(RowCounts::new)
-        : counter.countCopy(backup.resolve(Copies.MAIN), watch);
+        : counter.countCopy(backup.resolve(CopyStore.MAIN), watch);
   }
 
   /** The mark of a doubtful backup is one of its files, so the two appear together. */
   public Path save(Bytes main, List<Finding> doubts, Ownership ownership, Instant time, Watch watch)
       throws IOException {
-    Map<String, Bytes> files = new HashMap<>(Map.of(Copies.MAIN, main));
+    Map<String, Bytes> files = new HashMap<>(Map.of(CopyStore.MAIN, main));
     if (!doubts.isEmpty()) {
       files.put(DOUBTFUL, textOf(doubts));
     }
     return copies.save(
-        new Copies.Place(db.sideFolder(), Copies.Shelf.BACKUPS, ownership), time, files, watch);
+        new CopyStore.Place(db.sideFolder(), CopyStore.CopyKind.BACKUPS, ownership),
+        time,
+        files,
+        watch);
   }
 
   /** The stored index, less the backups that are gone. It counts nothing. */
@@ -159,7 +162,7 @@ public final class BackupCatalog {
       if (index.stream().noneMatch(entry -> entry.name().equals(nameOf(backup)))) {
         index =
             Rotation.add(
-                index, nameOf(backup), counter.countCopy(backup.resolve(Copies.MAIN), watch));
+                index, nameOf(backup), counter.countCopy(backup.resolve(CopyStore.MAIN), watch));
       }
     }
     return index;
@@ -199,7 +202,7 @@ public final class BackupCatalog {
           Finding.note(
               Finding.Kind.BACKUP,
               "If the rows were removed on purpose, let rotation go on: "
-                  + Words.command("accept-reset", db.main())));
+                  + MessageText.command("accept-reset", db.main())));
     }
     return notes;
   }
@@ -207,7 +210,9 @@ public final class BackupCatalog {
   public String describeHold(Entry entry, Path backup) {
     return "The backup %s is kept out of rotation, because it is the last from before a collapse in the number of rows: %s. To go back to it, stop the application and run: %s"
         .formatted(
-            entry.name(), entry.reason(), Words.command("restore", db.main(), "--from", backup));
+            entry.name(),
+            entry.reason(),
+            MessageText.command("restore", db.main(), "--from", backup));
   }
 
   private static boolean hasRows(Entry entry) {

@@ -1,13 +1,13 @@
 package dev.walguard.domain.backup;
 
-import dev.walguard.domain.Events;
-import dev.walguard.domain.Quietly;
+import dev.walguard.domain.BestEffort;
+import dev.walguard.domain.EventPublisher;
 import dev.walguard.model.Event;
 import dev.walguard.ports.BackupRecords;
+import dev.walguard.ports.ConnectionProbe;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.FileFacts;
 import dev.walguard.ports.FileLookup;
-import dev.walguard.ports.OwnConnection;
 import dev.walguard.ports.Watch;
 import java.util.List;
 import java.util.Optional;
@@ -17,11 +17,11 @@ import java.util.function.Consumer;
 public final class EmptiedAtOpen {
   private final EmptiedDatabase emptied;
   private final FileLookup lookup;
-  private final Events events;
+  private final EventPublisher events;
   private final DatabaseFiles db;
 
   public EmptiedAtOpen(
-      EmptiedDatabase emptied, FileLookup lookup, Events events, DatabaseFiles db) {
+      EmptiedDatabase emptied, FileLookup lookup, EventPublisher events, DatabaseFiles db) {
     this.emptied = emptied;
     this.lookup = lookup;
     this.events = events;
@@ -35,8 +35,8 @@ public final class EmptiedAtOpen {
    * @param first whether it is the process's only connection, so that a pool warns once
    */
   public void check(
-      OwnConnection connection, boolean writable, boolean first, Consumer<Event> listener) {
-    Quietly.run(
+      ConnectionProbe connection, boolean writable, boolean first, Consumer<Event> listener) {
+    BestEffort.run(
         () -> {
           Optional<BackupRecords.Emptied> noticed =
               connection.hasNoTables() ? emptied.lossIfEmpty() : Optional.empty();

@@ -1,13 +1,13 @@
 package dev.walguard.domain.backup;
 
+import dev.walguard.domain.MessageText;
 import dev.walguard.domain.Ports;
-import dev.walguard.domain.Words;
 import dev.walguard.model.Finding;
 import dev.walguard.ports.BackupRecords;
 import dev.walguard.ports.BackupRecords.Emptied;
-import dev.walguard.ports.Copies;
+import dev.walguard.ports.CopyStore;
 import dev.walguard.ports.DatabaseFiles;
-import dev.walguard.ports.Inspector;
+import dev.walguard.ports.IntegrityChecker;
 import dev.walguard.ports.Ownership;
 import dev.walguard.ports.RepairRecords;
 import dev.walguard.ports.RowCounter;
@@ -98,7 +98,9 @@ public final class EmptiedDatabase {
     }
     Path backup = newest.get();
     RowCounter.Outline then =
-        backups.counter().outline(backup.resolve(Copies.MAIN), Inspector.Reading.MAIN_FILE_ONLY);
+        backups
+            .counter()
+            .outline(backup.resolve(CopyStore.MAIN), IntegrityChecker.Reading.MAIN_FILE_ONLY);
     if (now.bytes() >= then.bytes() || now.schemaCookie() > then.schemaCookie()) {
       return Optional.empty();
     }
@@ -159,7 +161,8 @@ public final class EmptiedDatabase {
 
   /** The command that restores the lost data, if there is a backup of it. */
   public Optional<String> wayBack(Emptied loss) throws IOException {
-    return backupOf(loss).map(backup -> Words.command("restore", db.main(), "--from", backup));
+    return backupOf(loss)
+        .map(backup -> MessageText.command("restore", db.main(), "--from", backup));
   }
 
   /** One message for the application's log, which ends in the command to run. */
@@ -173,7 +176,7 @@ public final class EmptiedDatabase {
                         + command)
             .orElse(
                 "The side folder has no backup. To see whether another copy was saved, run: "
-                    + Words.command("doctor", db.main()));
+                    + MessageText.command("doctor", db.main()));
   }
 
   /**
@@ -197,7 +200,7 @@ public final class EmptiedDatabase {
         Finding.note(
             Finding.Kind.BACKUP,
             "If the database was reset on purpose, or you have put its data back, run: "
-                + Words.command("accept-reset", db.main())));
+                + MessageText.command("accept-reset", db.main())));
   }
 
   private String whatHappened(Emptied loss) {
@@ -205,7 +208,7 @@ public final class EmptiedDatabase {
         .formatted(
             db.main(),
             loss.noticed().truncatedTo(ChronoUnit.SECONDS),
-            Words.count(loss.tables().size(), "table"),
+            MessageText.count(loss.tables().size(), "table"),
             loss.tables().stream().limit(3).collect(Collectors.joining(", ")),
             loss.tables().size() > 3 ? ", and others" : "");
   }

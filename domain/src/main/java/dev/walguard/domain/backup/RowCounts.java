@@ -1,6 +1,6 @@
 package dev.walguard.domain.backup;
 
-import dev.walguard.domain.Words;
+import dev.walguard.domain.MessageText;
 import dev.walguard.ports.SchemaRow;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -54,13 +54,14 @@ public record RowCounts(Map<String, Long> byTable) {
             .map(
                 loss ->
                     "table %s went from %s to %s"
-                        .formatted(loss.table(), Words.count(loss.before(), "row"), loss.after()))
+                        .formatted(
+                            loss.table(), MessageText.count(loss.before(), "row"), loss.after()))
             .collect(Collectors.joining(", "));
     return losses.size() <= MAX_TABLES_NAMED
         ? named
         : named
             + ", and "
-            + Words.count(losses.size() - MAX_TABLES_NAMED, "more table")
+            + MessageText.count(losses.size() - MAX_TABLES_NAMED, "more table")
             + " shrank";
   }
 

@@ -1,9 +1,9 @@
 package dev.walguard.domain.backup;
 
-import dev.walguard.ports.Catalog;
 import dev.walguard.ports.EngineFailure;
-import dev.walguard.ports.Inspector;
+import dev.walguard.ports.IntegrityChecker;
 import dev.walguard.ports.RowCounter;
+import dev.walguard.ports.SchemaReader;
 import dev.walguard.ports.SchemaRow;
 import dev.walguard.ports.Watch;
 import java.io.IOException;
@@ -17,23 +17,25 @@ import java.util.Optional;
 /** Counts the rows that are the application's data, and so leaves out full-text indexes. */
 public final class TableCounter {
   private final RowCounter counter;
-  private final Catalog catalog;
+  private final SchemaReader catalog;
 
-  public TableCounter(RowCounter counter, Catalog catalog) {
+  public TableCounter(RowCounter counter, SchemaReader catalog) {
     this.counter = counter;
     this.catalog = catalog;
   }
 
-  public RowCounter.Outline outline(Path file, Inspector.Reading reading) throws IOException {
+  public RowCounter.Outline outline(Path file, IntegrityChecker.Reading reading)
+      throws IOException {
     return counter.outline(file, reading);
   }
 
   /**
    * A table that cannot be counted has zero rows here. A virtual table's are in its shadow tables.
    */
-  public RowCounts count(Path file, Inspector.Reading reading, Watch watch) throws IOException {
+  public RowCounts count(Path file, IntegrityChecker.Reading reading, Watch watch)
+      throws IOException {
     List<SchemaRow> schema = counter.outline(file, reading).schema();
-    List<Catalog.VirtualTable> virtual = catalog.virtualTables(schema);
+    List<SchemaReader.VirtualTable> virtual = catalog.virtualTables(schema);
     Map<String, Long> rows = new HashMap<>();
     List<String> stored = new ArrayList<>();
     for (String table : RowCounts.tablesIn(schema)) {
@@ -51,7 +53,7 @@ public final class TableCounter {
   /** The counts of a copy that nothing changes; empty if SQLite cannot read it. */
   public Optional<RowCounts> countCopy(Path file, Watch watch) throws IOException {
     try {
-      return Optional.of(count(file, Inspector.Reading.MAIN_FILE_ONLY, watch));
+      return Optional.of(count(file, IntegrityChecker.Reading.MAIN_FILE_ONLY, watch));
     } catch (EngineFailure e) {
       return Optional.empty();
     }
@@ -61,7 +63,7 @@ public final class TableCounter {
   public Optional<List<String>> tablesOf(Path file) throws IOException {
     try {
       return Optional.of(
-          RowCounts.tablesIn(outline(file, Inspector.Reading.MAIN_FILE_ONLY).schema()));
+          RowCounts.tablesIn(outline(file, IntegrityChecker.Reading.MAIN_FILE_ONLY).schema()));
     } catch (EngineFailure e) {
       return Optional.empty();
     }

@@ -1,6 +1,6 @@
 package dev.walguard.domain.classify;
 
-import dev.walguard.domain.Words;
+import dev.walguard.domain.MessageText;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Classification;
 import dev.walguard.ports.EngineFailure;
@@ -75,7 +75,9 @@ public final class Classifier {
       return classify(List.of(engine.facts())).cause();
     }
     return classify(
-            List.of(new ErrorFacts(ErrorFacts.Type.IO, OptionalInt.empty(), Words.reason(failure))))
+            List.of(
+                new ErrorFacts(
+                    ErrorFacts.Type.IO, OptionalInt.empty(), MessageText.reason(failure))))
         .cause();
   }
 
@@ -108,17 +110,17 @@ public final class Classifier {
 
   /** Text that crossed a process boundary may still spell out its cause or its result code. */
   private static Optional<Cause> byText(String text) {
-    return byWords(text).or(() -> Phrases.bracketedCause(text));
+    return byWords(text).or(() -> ErrorPatterns.bracketedCause(text));
   }
 
   /**
    * A log's own "[io]" or "[unknown]" tag must not hide what SQLite said, so it is ignored here.
    */
   private static Optional<Cause> byWords(String text) {
-    return Phrases.bracketedCause(text)
+    return ErrorPatterns.bracketedCause(text)
         .filter(cause -> cause != Cause.IO && cause != Cause.UNKNOWN)
         .or(() -> byCode(ResultCodes.namedIn(text), text).filter(cause -> cause != Cause.UNKNOWN))
-        .or(() -> Phrases.cause(text));
+        .or(() -> ErrorPatterns.cause(text));
   }
 
   private static String remedy(Cause cause) {

@@ -59,7 +59,7 @@ final class ResultCodes {
   static Cause cause(int code, String text) {
     return switch (code) {
       case MISSING_COLLSEQ -> Cause.MISSING_EXTENSION;
-      case CORRUPT_VTAB -> Phrases.namesRtree(text) ? Cause.CORRUPT : Cause.FTS_INDEX;
+      case CORRUPT_VTAB -> ErrorPatterns.namesRtree(text) ? Cause.CORRUPT : Cause.FTS_INDEX;
       case READONLY_DBMOVED -> Cause.REPLACED;
       case IOERR_NOMEM -> Cause.UNKNOWN;
       case IOERR_SHMSIZE -> Cause.DISK_FULL;
@@ -69,12 +69,13 @@ final class ResultCodes {
 
   private static Cause primary(int code, String text) {
     if (code == ERROR || code == CORRUPT) {
-      return Phrases.lookAlike(text).orElse(code == CORRUPT ? Cause.CORRUPT : Cause.UNKNOWN);
+      return ErrorPatterns.lookAlike(text).orElse(code == CORRUPT ? Cause.CORRUPT : Cause.UNKNOWN);
     }
     return switch (code < PRIMARY.size() ? PRIMARY.get(code) : "") {
       case "BUSY", "LOCKED", "PROTOCOL" -> Cause.LOCKED;
       case "PERM", "READONLY" -> Cause.READ_ONLY;
-      case "IOERR", "CANTOPEN", "NOLFS" -> Phrases.namesFullDisk(text) ? Cause.DISK_FULL : Cause.IO;
+      case "IOERR", "CANTOPEN", "NOLFS" ->
+          ErrorPatterns.namesFullDisk(text) ? Cause.DISK_FULL : Cause.IO;
       case "FULL" -> Cause.DISK_FULL;
       case "CONSTRAINT", "MISMATCH" -> Cause.CONSTRAINT;
       case "NOTADB" -> Cause.CORRUPT;

@@ -1,11 +1,11 @@
 package dev.walguard.domain.diagnose;
 
+import dev.walguard.domain.MessageText;
 import dev.walguard.domain.Ports;
-import dev.walguard.domain.Words;
 import dev.walguard.domain.backup.BackupCatalog;
 import dev.walguard.domain.backup.EmptiedDatabase;
-import dev.walguard.domain.generation.Keeper;
-import dev.walguard.domain.repair.Backups;
+import dev.walguard.domain.generation.DescriptorCache;
+import dev.walguard.domain.repair.Backup;
 import dev.walguard.domain.repair.EmptiedCheck;
 import dev.walguard.model.Finding;
 import dev.walguard.ports.BackupRecords;
@@ -34,7 +34,7 @@ record BackupFindings(
    */
   static BackupFindings of(
       Ports ports,
-      Keeper descriptorCache,
+      DescriptorCache descriptorCache,
       DatabaseFiles db,
       boolean split,
       Optional<String> rescue,
@@ -60,12 +60,12 @@ record BackupFindings(
           findings,
           emptied.wayBack(loss.get()),
           wanted,
-          wanted && emptied.backupOf(loss.get()).equals(Backups.newest(ports, db)));
+          wanted && emptied.backupOf(loss.get()).equals(Backup.newest(ports, db)));
     } catch (InterruptedIOException cancelled) {
       throw cancelled;
     } catch (IOException e) {
       String why =
-          "Could not check whether the database has been emptied: " + Words.reason(e) + ".";
+          "Could not check whether the database has been emptied: " + MessageText.reason(e) + ".";
       return new BackupFindings(
           List.of(Finding.note(Finding.Kind.UNCHECKED, why)), Optional.empty(), false, false);
     }

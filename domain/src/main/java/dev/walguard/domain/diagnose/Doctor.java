@@ -1,21 +1,21 @@
 package dev.walguard.domain.diagnose;
 
+import dev.walguard.domain.MessageText;
 import dev.walguard.domain.Ports;
-import dev.walguard.domain.Words;
-import dev.walguard.domain.generation.Admission;
+import dev.walguard.domain.generation.DescriptorCache;
 import dev.walguard.domain.generation.HolderSearch;
-import dev.walguard.domain.generation.Keeper;
+import dev.walguard.domain.generation.OpenPreconditions;
+import dev.walguard.domain.refusal.GuardErrors;
 import dev.walguard.domain.refusal.Refusal;
-import dev.walguard.domain.refusal.Refusals;
-import dev.walguard.domain.rescue.Backlog;
 import dev.walguard.domain.rescue.DamagedLiveWal;
+import dev.walguard.domain.rescue.RetiredGenerations;
 import dev.walguard.model.Diagnosis;
 import dev.walguard.model.Finding;
 import dev.walguard.model.Holders;
 import dev.walguard.model.ImmutableDiagnosis;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.FileFacts;
-import dev.walguard.ports.Headers;
+import dev.walguard.ports.HeaderReader;
 import dev.walguard.ports.Mounts;
 import dev.walguard.ports.Watch;
 import java.io.IOException;
@@ -28,10 +28,10 @@ import java.util.Optional;
 /** Diagnoses a database. It leaves every file as found, and creates nothing beside them. */
 public final class Doctor {
   private final Ports ports;
-  private final Keeper descriptorCache;
+  private final DescriptorCache descriptorCache;
   private final Watch watch;
 
-  public Doctor(Ports ports, Keeper descriptorCache, Watch watch) {
+  public Doctor(Ports ports, DescriptorCache descriptorCache, Watch watch) {
     this.watch = watch;
     this.ports = ports;
     this.descriptorCache = descriptorCache;
@@ -40,7 +40,7 @@ public final class Doctor {
   public Diagnosis diagnose(DatabaseFiles db, Optional<Path> workDir) throws Refusal, IOException {
     Optional<FileFacts> main = ports.lookup().stat(db.main());
 
-    Surroundings surroundings = new Surroundings(ports, db);
+    EnvironmentCheck surroundings = new EnvironmentCheck(ports, db);
     Holders holders = new HolderSearch(ports, descriptorCache).find(db);
     LostFiles lost = lostFiles(db, holders, main.isEmpty());
     List<Finding> findings = new ArrayList<>(lost.findings());
@@ -54,17 +54,18 @@ public final class Doctor {
             lost.rescueCommand().filter(command -> lost.hasRows()),
             watch);
     findings.addAll(backups.findings());
-    Content.Result content = new Content.Result(false, List.of());
+    ContentCheck.Result content = new ContentCheck.Result(false, List.of());
     ImmutableDiagnosis.Builder diagnosis =
         describe(db).holders(holders).checked(false).walMode(false);
     if (main.isEmpty()) {
       findings.addAll(withoutMainFile(db, findings, backups.wantedBackup(), lost.hasRows()));
     } else {
-      try (Keeper.Lease lease = descriptorCache.lease(ports, db.main(), false)) {
-        Optional<Headers.DatabaseHeader> header = ports.headers().database(lease.file());
-        boolean walMode = header.filter(Headers.DatabaseHeader::wal).isPresent();
+      try (DescriptorCache.Lease lease = descriptorCache.lease(ports, db.main(), false)) {
+        Optional<HeaderReader.DatabaseHeader> header = ports.headers().database(lease.file());
+        boolean walMode = header.filter(HeaderReader.DatabaseHeader::wal).isPresent();
         header.ifPresent(found -> diagnosis.pageSize(found.pageSize()));
-        content = new Content(ports, descriptorCache, db, watch, split).checkAndForecast(workDir);
+        content =
+            new ContentCheck(ports, descriptorCache, db, watch, split).checkAndForecast(workDir);
         diagnosis.walMode(walMode).checked(content.checked());
         findings.addAll(content.findings());
         findings.addAll(surroundings.rights(main.get()));
@@ -99,7 +100,8 @@ public final class Doctor {
     HeldCopies copies;
     SavedFindings saved;
     try {
-      Backlog retiredGenerations = Backlog.readVerified(ports, descriptorCache, db, holders);
+      RetiredGenerations retiredGenerations =
+          RetiredGenerations.readVerified(ports, descriptorCache, db, holders);
       copies =
           new HeldCopies(
               ports.lookup(),
@@ -130,7 +132,7 @@ public final class Doctor {
     boolean held = findings.stream().anyMatch(Finding::isProblem);
     findings.addAll(saved.findings());
     Optional<String> plainRescue =
-        Optional.of(Words.command("rescue", db.main())).filter(command -> held);
+        Optional.of(MessageText.command("rescue", db.main())).filter(command -> held);
     return new LostFiles(
         findings,
         saved.rescueCommand().or(() -> plainRescue),
@@ -144,7 +146,7 @@ public final class Doctor {
       List<Finding> findings,
       LostFiles lost,
       BackupFindings backups,
-      Content.Result content) {
+      ContentCheck.Result content) {
     return lost.rescueCommand()
         .or(() -> NextStep.after(db, findings, backups.newestWillDo(), content))
         .or(backups::wayBack);
@@ -165,14 +167,15 @@ public final class Doctor {
   private List<Finding> withoutMainFile(
       DatabaseFiles db, List<Finding> soFar, boolean hasBackup, boolean canBeRescued)
       throws Refusal, IOException {
-    if (!canBeRescued && new Admission(ports, descriptorCache).strandedSidecar(db).isPresent()) {
+    if (!canBeRescued
+        && new OpenPreconditions(ports, descriptorCache).strandedSidecar(db).isPresent()) {
       return List.of(
           Finding.problem(
               Finding.Kind.STRANDED_SIDECAR,
               "The file is missing, and its WAL or journal is still there. Put the file back before anything opens this path, or SQLite will delete them."));
     }
     if (soFar.stream().noneMatch(Finding::isProblem) && !hasBackup) {
-      throw Refusals.noSuchFile(db.main());
+      throw GuardErrors.noSuchFile(db.main());
     }
     return List.of(Finding.problem(Finding.Kind.MISSING, "The file is missing."));
   }

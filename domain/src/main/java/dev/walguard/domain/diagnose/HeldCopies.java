@@ -1,13 +1,13 @@
 package dev.walguard.domain.diagnose;
 
-import dev.walguard.domain.Quietly;
-import dev.walguard.domain.rescue.Retired;
+import dev.walguard.domain.BestEffort;
+import dev.walguard.domain.rescue.RetiredGeneration;
 import dev.walguard.model.Holder;
 import dev.walguard.ports.FileFacts;
 import dev.walguard.ports.FileLookup;
-import dev.walguard.ports.Frames;
 import dev.walguard.ports.OpenFile;
 import dev.walguard.ports.OpenFiles;
+import dev.walguard.ports.WalReader;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -20,38 +20,38 @@ import java.util.function.Predicate;
 
 /** Matches the lost files that processes still hold with the copies that were saved of them. */
 final class HeldCopies {
-  private final Map<Holder, Retired> copies = new HashMap<>();
+  private final Map<Holder, RetiredGeneration> copies = new HashMap<>();
   private final Set<Holder> withoutCommits = new HashSet<>();
   private final List<Holder> holders;
 
   HeldCopies(
       FileLookup lookup,
       OpenFiles files,
-      Frames frames,
+      WalReader frames,
       List<Holder> holders,
-      List<Retired> saved) {
+      List<RetiredGeneration> saved) {
     this.holders = holders;
     for (Holder lost : holders.stream().filter(Holder::retired).toList()) {
       // A file that cannot be read from here is not known to be saved.
       if (lost.role() == Holder.Role.MAIN) {
-        Quietly.run(
+        BestEffort.run(
             () ->
                 lookup
                     .stat(lost.descriptor())
                     .ifPresent(file -> match(lost, saved, copy -> isCopyOf(file, copy))));
       } else if (lost.role() == Holder.Role.WAL) {
-        Quietly.run(() -> matchWal(files, frames, lost, saved));
+        BestEffort.run(() -> matchWal(files, frames, lost, saved));
       }
     }
   }
 
   /** The folder with the newest copy of the held file. */
   Optional<Path> locationOf(Holder lost) {
-    return Optional.ofNullable(copies.get(lost)).map(Retired::folder);
+    return Optional.ofNullable(copies.get(lost)).map(RetiredGeneration::folder);
   }
 
   /** Whether this is a copy of a file that is still held. */
-  boolean contains(Retired saved) {
+  boolean contains(RetiredGeneration saved) {
     return copies.containsValue(saved);
   }
 
@@ -69,10 +69,11 @@ final class HeldCopies {
                         && other.identity().equals(lost.identity()));
   }
 
-  private void matchWal(OpenFiles files, Frames frames, Holder lost, List<Retired> saved)
+  private void matchWal(
+      OpenFiles files, WalReader frames, Holder lost, List<RetiredGeneration> saved)
       throws IOException {
     try (OpenFile wal = files.open(lost.descriptor(), false)) {
-      Frames.Log log = frames.read(wal);
+      WalReader.Log log = frames.read(wal);
       if (log.commits() == 0) {
         withoutCommits.add(lost);
       } else {
@@ -81,7 +82,8 @@ final class HeldCopies {
     }
   }
 
-  private void match(Holder lost, List<Retired> oldestFirst, Predicate<Retired> isCopy) {
+  private void match(
+      Holder lost, List<RetiredGeneration> oldestFirst, Predicate<RetiredGeneration> isCopy) {
     oldestFirst.stream().filter(isCopy).forEach(copy -> copies.put(lost, copy));
   }
 
@@ -89,9 +91,9 @@ final class HeldCopies {
    * Inode numbers are reused, so the copy must also be up to date, or be of a file that was still
    * being written.
    */
-  private static boolean isCopyOf(FileFacts file, Retired copy) {
+  private static boolean isCopyOf(FileFacts file, RetiredGeneration copy) {
     return copy.main()
-        .map(Retired.SavedMain::stamp)
+        .map(RetiredGeneration.SavedMain::stamp)
         .filter(
             stamp ->
                 stamp.inode() == file.id().inode()

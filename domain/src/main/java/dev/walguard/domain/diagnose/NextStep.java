@@ -1,6 +1,6 @@
 package dev.walguard.domain.diagnose;
 
-import dev.walguard.domain.Words;
+import dev.walguard.domain.MessageText;
 import dev.walguard.model.Finding;
 import dev.walguard.ports.DatabaseFiles;
 import java.util.List;
@@ -13,7 +13,7 @@ final class NextStep {
   private NextStep() {}
 
   static Optional<String> after(
-      DatabaseFiles db, List<Finding> findings, boolean hasBackup, Content.Result content) {
+      DatabaseFiles db, List<Finding> findings, boolean hasBackup, ContentCheck.Result content) {
     if (content.cure().isPresent()) {
       return content.cure();
     }
@@ -26,8 +26,8 @@ final class NextStep {
     if (!remedies.isEmpty()) {
       return Optional.of(
           remedies.equals(Set.of(Finding.Remedy.LOSSLESS))
-              ? Words.command("repair", db.main())
-              : Words.command("repair", db.main(), "--dry-run"));
+              ? MessageText.command("repair", db.main())
+              : MessageText.command("repair", db.main(), "--dry-run"));
     }
     boolean gone =
         findings.stream()
@@ -41,7 +41,7 @@ final class NextStep {
                                 Finding.Kind.ENCRYPTED)
                             .contains(finding.kind()));
     return (gone || content.beyondRepair()) && hasBackup
-        ? Optional.of(Words.command("restore", db.main()))
+        ? Optional.of(MessageText.command("restore", db.main()))
         : Optional.empty();
   }
 }

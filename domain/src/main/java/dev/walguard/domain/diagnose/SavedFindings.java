@@ -1,11 +1,11 @@
 package dev.walguard.domain.diagnose;
 
-import dev.walguard.domain.Words;
-import dev.walguard.domain.rescue.Backlog;
-import dev.walguard.domain.rescue.RescueWords;
-import dev.walguard.domain.rescue.Retired;
+import dev.walguard.domain.MessageText;
+import dev.walguard.domain.rescue.RescueMessages;
+import dev.walguard.domain.rescue.RetiredGeneration;
+import dev.walguard.domain.rescue.RetiredGenerations;
 import dev.walguard.model.Finding;
-import dev.walguard.ports.Captures;
+import dev.walguard.ports.CaptureStore;
 import dev.walguard.ports.DatabaseFiles;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -22,13 +22,13 @@ record SavedFindings(List<Finding> findings, Optional<String> rescueCommand, boo
   /** Copies of files that are still held are left to {@link HolderFindings}. */
   static SavedFindings of(
       DatabaseFiles db,
-      Backlog retiredGenerations,
+      RetiredGenerations retiredGenerations,
       HeldCopies held,
       boolean mainFileMissing,
       boolean sidecarHeld) {
     List<Finding> findings = new ArrayList<>(retiredGenerations.notes());
     Optional<String> command = Optional.empty();
-    for (Retired retired : retiredGenerations.waiting()) {
+    for (RetiredGeneration retired : retiredGenerations.waiting()) {
       // A database that was deleted with its folder and has been started afresh was probably not
       // wanted.
       boolean startedAfresh = !mainFileMissing && retired.manifest().expires().isPresent();
@@ -43,21 +43,22 @@ record SavedFindings(List<Finding> findings, Optional<String> rescueCommand, boo
         command = Optional.of(retiredGenerations.command(retired));
       }
     }
-    for (Captures.Stored capture : retiredGenerations.untrusted()) {
-      findings.add(Finding.problem(Finding.Kind.CAPTURE_WAITING, RescueWords.untrusted(capture)));
+    for (CaptureStore.Stored capture : retiredGenerations.untrusted()) {
+      findings.add(
+          Finding.problem(Finding.Kind.CAPTURE_WAITING, RescueMessages.untrusted(capture)));
     }
     boolean lacksRows = command.isPresent();
     // These doubts assume that the WAL's program has stopped.
     List<Finding> doubts = sidecarHeld ? List.of() : retiredGenerations.doubtsAboutApplied();
     findings.addAll(doubts);
     if (command.isEmpty() && doubts.stream().anyMatch(Finding::isProblem)) {
-      command = Optional.of(Words.command("rescue", db.main()));
+      command = Optional.of(MessageText.command("rescue", db.main()));
     }
     return new SavedFindings(findings, command, lacksRows);
   }
 
   static SavedFindings unreadable(IOException failure) {
-    String why = "Could not look for captures: " + Words.reason(failure) + ".";
+    String why = "Could not look for captures: " + MessageText.reason(failure) + ".";
     return new SavedFindings(
         List.of(Finding.note(Finding.Kind.UNCHECKED, why)), Optional.empty(), false);
   }

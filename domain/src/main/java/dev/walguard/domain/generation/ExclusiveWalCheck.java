@@ -1,8 +1,8 @@
 package dev.walguard.domain.generation;
 
-import dev.walguard.ports.Frames;
-import dev.walguard.ports.Headers;
+import dev.walguard.ports.HeaderReader;
 import dev.walguard.ports.OpenFile;
+import dev.walguard.ports.WalReader;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -19,13 +19,13 @@ final class ExclusiveWalCheck {
    */
   private record LastCommit(long salts, long frame, OptionalLong mainModified) {}
 
-  private final Frames frames;
-  private final Headers headers;
+  private final WalReader frames;
+  private final HeaderReader headers;
   private final OpenFile main;
   private final OpenFile wal;
   private Optional<LastCommit> last = Optional.empty();
 
-  ExclusiveWalCheck(Frames frames, Headers headers, OpenFile main, OpenFile wal) {
+  ExclusiveWalCheck(WalReader frames, HeaderReader headers, OpenFile main, OpenFile wal) {
     this.frames = frames;
     this.headers = headers;
     this.main = main;
@@ -55,14 +55,14 @@ final class ExclusiveWalCheck {
   }
 
   /** {@code verify} also checks the checksums of all frames. */
-  Optional<Standing> check(boolean verify) throws IOException {
+  Optional<GenerationStatus> check(boolean verify) throws IOException {
     if (last.isEmpty()) {
       return Optional.empty();
     }
     LastCommit commit = last.get();
     return isInWal(commit, verify) || mayBeCheckpointed(commit)
         ? Optional.empty()
-        : Optional.of(new Standing.WalDamaged(commit.salts, commit.frame));
+        : Optional.of(new GenerationStatus.WalDamaged(commit.salts, commit.frame));
   }
 
   private boolean isInWal(LastCommit commit, boolean verify) throws IOException {

@@ -25,17 +25,17 @@ public record Generation(Optional<FileId> main, Optional<FileId> wal, Optional<F
   }
 
   /** Replacement is tested first: it also makes the sidecars look lost. */
-  public Standing compareWith(Generation atPath) {
+  public GenerationStatus compareWith(Generation atPath) {
     if (!main.equals(atPath.main)) {
-      return new Standing.Replaced(
-          atPath.main.isEmpty() ? Standing.How.REMOVED : Standing.How.RENAMED_OVER);
+      return new GenerationStatus.Replaced(
+          atPath.main.isEmpty() ? GenerationStatus.How.REMOVED : GenerationStatus.How.RENAMED_OVER);
     }
     if (wal.isPresent() && !wal.equals(atPath.wal)) {
-      return new Standing.SidecarLost(Holder.Role.WAL);
+      return new GenerationStatus.SidecarLost(Holder.Role.WAL);
     }
     if (shm.isPresent() && !shm.equals(atPath.shm)) {
-      return new Standing.SidecarLost(Holder.Role.SHM);
+      return new GenerationStatus.SidecarLost(Holder.Role.SHM);
     }
-    return new Standing.Intact();
+    return new GenerationStatus.Intact();
   }
 }

@@ -1,7 +1,7 @@
 package dev.walguard.domain.generation;
 
+import dev.walguard.domain.MessageText;
 import dev.walguard.domain.Ports;
-import dev.walguard.domain.Words;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Holder;
@@ -84,7 +84,7 @@ final class HaltMessages {
    * @param capture the newest capture
    */
   Refusal replaced(
-      Standing.How how,
+      GenerationStatus.How how,
       Optional<Path> movedTo,
       Optional<Path> mainCopy,
       Optional<Path> capture,
@@ -99,18 +99,18 @@ final class HaltMessages {
             .or(() -> capture.map(folder -> "The commits in its WAL are saved in " + folder + ". "))
             .orElse("");
     String cure =
-        mainCopy.isPresent() && how == Standing.How.REMOVED
+        mainCopy.isPresent() && how == GenerationStatus.How.REMOVED
             ? "To put it back, close its connections, then run: " + rescue(mainCopy)
             : "Close its connections, then run: "
-                + Words.command(
+                + MessageText.command(
                     "doctor",
                     movedTo
-                        .filter(unused -> capture.isEmpty() && how == Standing.How.REMOVED)
+                        .filter(unused -> capture.isEmpty() && how == GenerationStatus.How.REMOVED)
                         .orElse(db.main()));
     return new Refusal(Cause.REPLACED, happened + saved + cure);
   }
 
-  String captured(Capturing.Saved saved, Optional<Path> mainCopy) {
+  String captured(WalCapturer.Saved saved, Optional<Path> mainCopy) {
     return mainCopy
         .map(
             folder ->
@@ -118,7 +118,7 @@ final class HaltMessages {
                     .formatted(db.main(), folder, expiry(folder)))
         .orElse(
             "Saved %s from the lost WAL of %s."
-                .formatted(Words.count(saved.commits(), "commit"), db.main()));
+                .formatted(MessageText.count(saved.commits(), "commit"), db.main()));
   }
 
   String notSavedByReader(IOException failure) {
@@ -130,8 +130,8 @@ final class HaltMessages {
     return "%s could not be saved (%s), and exists only while this process keeps it open. Do not stop the process. Make room, or save it to a folder on another volume, as in: %s"
         .formatted(
             what,
-            Words.reason(failure),
-            Words.command(
+            MessageText.reason(failure),
+            MessageText.command(
                 "rescue", db.main(), "--work-dir", ports.tools().scratches().temporaryFolder()));
   }
 

@@ -1,22 +1,22 @@
 package dev.walguard.domain.generation;
 
+import dev.walguard.domain.MessageText;
 import dev.walguard.domain.Ports;
-import dev.walguard.domain.Words;
+import dev.walguard.domain.refusal.GuardErrors;
 import dev.walguard.domain.refusal.Refusal;
-import dev.walguard.domain.refusal.Refusals;
 import dev.walguard.model.Holder;
 import dev.walguard.model.Holders;
 import dev.walguard.model.ImmutableHolders;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.Descriptor;
-import dev.walguard.ports.Descriptors;
 import dev.walguard.ports.FileFacts;
 import dev.walguard.ports.FileId;
 import dev.walguard.ports.FileLookup;
-import dev.walguard.ports.Headers;
-import dev.walguard.ports.Links;
+import dev.walguard.ports.HeaderReader;
 import dev.walguard.ports.LockRange;
 import dev.walguard.ports.OpenFile;
+import dev.walguard.ports.OpenFileScanner;
+import dev.walguard.ports.SidecarLinkStore;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -38,9 +38,9 @@ public final class HolderSearch {
   private static final Duration PAUSE = Duration.ofMillis(20);
 
   private final Ports ports;
-  private final Keeper descriptorCache;
+  private final DescriptorCache descriptorCache;
 
-  public HolderSearch(Ports ports, Keeper descriptorCache) {
+  public HolderSearch(Ports ports, DescriptorCache descriptorCache) {
     this.ports = ports;
     this.descriptorCache = descriptorCache;
   }
@@ -67,11 +67,11 @@ public final class HolderSearch {
         .stat(db.main())
         .filter(main -> main.kind() != FileFacts.Kind.FILE)
         .isPresent()) {
-      throw Refusals.notAFile(db);
+      throw GuardErrors.notAFile(db);
     }
     descriptorCache.sweep();
     Locks before = locks(db);
-    Descriptors.Scan scan = ports.descriptors().scan(db.name(), identities(db));
+    OpenFileScanner.Scan scan = ports.descriptors().scan(db.name(), identities(db));
     List<Holder> holders = withoutTransient(db, confirm(db, scan.descriptors()));
     Locks after = before.held ? locks(db) : before;
     boolean explained =
@@ -119,7 +119,7 @@ public final class HolderSearch {
   }
 
   /** Without the side folder, holders are still found by name. */
-  private List<Links.Kept> kept(DatabaseFiles db) {
+  private List<SidecarLinkStore.LinkPair> kept(DatabaseFiles db) {
     try {
       return ports.links().list(db);
     } catch (IOException e) {
@@ -143,12 +143,13 @@ public final class HolderSearch {
       List<Holder> programs =
           found.retiredSidecars().stream().filter(holder -> !holder.isWalguardReading()).toList();
       return Optional.of(
-          Refusals.retiredSidecarHeld(db, programs.isEmpty() ? found.retiredSidecars() : programs));
+          GuardErrors.retiredSidecarHeld(
+              db, programs.isEmpty() ? found.retiredSidecars() : programs));
     }
     if (!replacedUnder.isEmpty()) {
-      return Optional.of(Refusals.walOfReplacedFile(db, replacedUnder));
+      return Optional.of(GuardErrors.walOfReplacedFile(db, replacedUnder));
     }
-    return found.unseenSplit() ? Optional.of(Refusals.unseenSplit(db)) : Optional.empty();
+    return found.unseenSplit() ? Optional.of(GuardErrors.unseenSplit(db)) : Optional.empty();
   }
 
   /**
@@ -178,7 +179,8 @@ public final class HolderSearch {
 
   private List<Holder> classify(DatabaseFiles db, List<Descriptor> descriptors) throws IOException {
     FileLookup lookup = ports.lookup();
-    return new HolderVerdict(db, lookup.identity(db.folder()), Generation.at(db, lookup), kept(db))
+    return new HolderClassifier(
+            db, lookup.identity(db.folder()), Generation.at(db, lookup), kept(db))
         .holders(descriptors);
   }
 
@@ -250,10 +252,14 @@ public final class HolderSearch {
     if (atPath.main().isEmpty() || !ports.lookup().access(db.main()).readable()) {
       return new Locks(Optional.empty(), false, false, false);
     }
-    try (Keeper.Lease main = descriptorCache.lease(ports, db.main(), false)) {
+    try (DescriptorCache.Lease main = descriptorCache.lease(ports, db.main(), false)) {
       Optional<OpenFile.Lock> lock = main.file().lockedByAnother(LockRange.SHARED);
       boolean walMode =
-          ports.headers().database(main.file()).filter(Headers.DatabaseHeader::wal).isPresent();
+          ports
+              .headers()
+              .database(main.file())
+              .filter(HeaderReader.DatabaseHeader::wal)
+              .isPresent();
       // A write lock is exclusive locking mode, which needs no -shm.
       boolean withoutSidecars =
           walMode
@@ -265,10 +271,10 @@ public final class HolderSearch {
 
   /** A kept link shows the locks on a -shm that new sidecars have displaced. */
   private boolean usesKeptIndex(DatabaseFiles db, Generation atPath) throws IOException {
-    for (Links.Kept links : kept(db)) {
+    for (SidecarLinkStore.LinkPair links : kept(db)) {
       if (links.shm().isPresent()
           && !links.shm().equals(atPath.shm())
-          && Sidecars.inUse(ports, descriptorCache, links.shmLink())) {
+          && OpenSidecars.inUse(ports, descriptorCache, links.shmLink())) {
         return true;
       }
     }
@@ -276,13 +282,13 @@ public final class HolderSearch {
   }
 
   private List<String> notes(
-      Descriptors.Scan scan, boolean unseen, boolean ruledOut, boolean noneSeen) {
+      OpenFileScanner.Scan scan, boolean unseen, boolean ruledOut, boolean noneSeen) {
     List<String> notes = new ArrayList<>();
     scan.failure().ifPresent(why -> notes.add("Could not look for holders: " + why + "."));
     if (!ruledOut) {
       notes.add(
           "Could not inspect "
-              + Words.count(scan.uninspected().size(), "process")
+              + MessageText.count(scan.uninspected().size(), "process")
               + ", for lack of permission.");
     }
     if (unseen) {

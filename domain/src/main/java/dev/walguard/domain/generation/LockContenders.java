@@ -5,7 +5,7 @@ import java.util.Set;
 
 /** The connections of this process that may have a database's write lock. */
 final class LockContenders {
-  private final Set<LockWatch> locks = new HashSet<>();
+  private final Set<WriteLockTracker> locks = new HashSet<>();
 
   /** The guard's monitor, so that the set stays the same while the guard asks who has the lock. */
   private final Object monitor;
@@ -14,19 +14,19 @@ final class LockContenders {
     this.monitor = monitor;
   }
 
-  void add(LockWatch lock) {
+  void add(WriteLockTracker lock) {
     synchronized (monitor) {
       locks.add(lock);
     }
   }
 
-  void remove(LockWatch lock) {
+  void remove(WriteLockTracker lock) {
     synchronized (monitor) {
       locks.remove(lock);
     }
   }
 
-  boolean hasOtherThan(LockWatch lock) {
+  boolean hasOtherThan(WriteLockTracker lock) {
     synchronized (monitor) {
       return locks.size() > (locks.contains(lock) ? 1 : 0);
     }

@@ -1,17 +1,17 @@
 package dev.walguard.domain.generation;
 
-import dev.walguard.ports.Links;
+import dev.walguard.ports.SidecarLinkStore;
 import java.util.List;
 
 /** What a guard remembers of the opens that it has admitted. */
 final class OpenHistory {
   private volatile boolean everWritable;
   private volatile boolean savesDeleted;
-  private volatile List<Links.Kept> passedLinks = List.of();
+  private volatile List<SidecarLinkStore.LinkPair> passedLinks = List.of();
   private volatile boolean rescuePending;
 
   /** The guard calls this under its monitor. */
-  void add(Seat connectionGuard) {
+  void add(ConnectionGuard connectionGuard) {
     if (connectionGuard.writable() && !everWritable) {
       everWritable = true;
       savesDeleted = connectionGuard.savesDeleted();
@@ -29,13 +29,13 @@ final class OpenHistory {
     return savesDeleted;
   }
 
-  void recordPassed(List<Links.Kept> links, boolean pending) {
+  void recordPassed(List<SidecarLinkStore.LinkPair> links, boolean pending) {
     passedLinks = links;
     rescuePending = pending;
   }
 
   /** The kept links that were retired before the guard began. */
-  List<Links.Kept> passedLinks() {
+  List<SidecarLinkStore.LinkPair> passedLinks() {
     return passedLinks;
   }
 

@@ -1,7 +1,7 @@
 package dev.walguard.domain.generation;
 
+import dev.walguard.domain.MessageText;
 import dev.walguard.domain.Ports;
-import dev.walguard.domain.Words;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.FileFacts;
 import dev.walguard.ports.FileLookup;
@@ -75,10 +75,10 @@ public final class Permissions {
     boolean owned = access.owner().equals(access.user());
     List<String> steps = new ArrayList<>();
     if (!owned) {
-      steps.add("sudo chown " + Words.quoted(access.user()) + " " + Words.quoted(path));
+      steps.add("sudo chown " + MessageText.quoted(access.user()) + " " + MessageText.quoted(path));
     }
     if (owned || (mode & OWNER_READS_AND_WRITES) != OWNER_READS_AND_WRITES) {
-      steps.add("chmod u+rw " + Words.quoted(path));
+      steps.add("chmod u+rw " + MessageText.quoted(path));
     }
     return Optional.of(
         new Obstacle(

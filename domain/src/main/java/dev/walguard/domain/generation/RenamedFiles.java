@@ -1,13 +1,13 @@
 package dev.walguard.domain.generation;
 
+import dev.walguard.domain.BestEffort;
 import dev.walguard.domain.Ports;
-import dev.walguard.domain.Quietly;
 import dev.walguard.model.Holder;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.Descriptor;
 import dev.walguard.ports.FileFacts;
 import dev.walguard.ports.FileId;
-import dev.walguard.ports.Headers;
+import dev.walguard.ports.HeaderReader;
 import dev.walguard.ports.LockRange;
 import dev.walguard.ports.OpenFile;
 import java.io.IOException;
@@ -24,7 +24,7 @@ import java.util.List;
  */
 final class RenamedFiles {
   private final Ports ports;
-  private final Keeper descriptorCache;
+  private final DescriptorCache descriptorCache;
 
   /** One process's descriptors, and those of them that are known to be on the database's files. */
   private record HeldByProcess(List<Descriptor> all, List<Holder> known) {
@@ -46,7 +46,7 @@ final class RenamedFiles {
     }
   }
 
-  RenamedFiles(Ports ports, Keeper descriptorCache) {
+  RenamedFiles(Ports ports, DescriptorCache descriptorCache) {
     this.ports = ports;
     this.descriptorCache = descriptorCache;
   }
@@ -62,7 +62,7 @@ final class RenamedFiles {
       for (Holder.Role role : Holder.Role.values()) {
         if (!held.has(role)) {
           // If the files cannot be read, SQLite's locks still show that a sidecar is missing.
-          Quietly.run(() -> found.addAll(find(role, held)));
+          BestEffort.run(() -> found.addAll(find(role, held)));
         }
       }
     }
@@ -128,8 +128,12 @@ final class RenamedFiles {
             .isEmpty()) {
       return false;
     }
-    try (Keeper.Lease main = descriptorCache.lease(ports, descriptor.handle(), false)) {
-      return ports.headers().database(main.file()).filter(Headers.DatabaseHeader::wal).isPresent();
+    try (DescriptorCache.Lease main = descriptorCache.lease(ports, descriptor.handle(), false)) {
+      return ports
+          .headers()
+          .database(main.file())
+          .filter(HeaderReader.DatabaseHeader::wal)
+          .isPresent();
     }
   }
 
@@ -138,7 +142,7 @@ final class RenamedFiles {
     if (!isRegularFile(descriptor)) {
       return false;
     }
-    try (Keeper.Lease lease = descriptorCache.lease(ports, descriptor.handle(), false)) {
+    try (DescriptorCache.Lease lease = descriptorCache.lease(ports, descriptor.handle(), false)) {
       OpenFile file = lease.file();
       return role == Holder.Role.WAL
           ? file.size() == 0 || ports.headers().walSalts(file).isPresent()

@@ -1,8 +1,8 @@
 package dev.walguard.domain.generation;
 
-import dev.walguard.ports.Frames;
-import dev.walguard.ports.Headers;
+import dev.walguard.ports.HeaderReader;
 import dev.walguard.ports.OpenFile;
+import dev.walguard.ports.WalReader;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -16,9 +16,9 @@ final class SidecarOverwrites implements AutoCloseable {
   private static final int WAL_HEADER_BYTES = 32;
   private static final int FRAME_HEADER_BYTES = 24;
 
-  private final Frames frames;
-  private final Headers headers;
-  private final Sidecars sidecars;
+  private final WalReader frames;
+  private final HeaderReader headers;
+  private final OpenSidecars sidecars;
 
   /** SQLite never truncates a {@code -shm} that is in use. */
   private Optional<OpenFile.Mark> shmMark = Optional.empty();
@@ -28,7 +28,7 @@ final class SidecarOverwrites implements AutoCloseable {
 
   private OptionalLong markedSalts = OptionalLong.empty();
 
-  SidecarOverwrites(Frames frames, Headers headers, Sidecars sidecars) {
+  SidecarOverwrites(WalReader frames, HeaderReader headers, OpenSidecars sidecars) {
     this.frames = frames;
     this.headers = headers;
     this.sidecars = sidecars;
@@ -55,9 +55,9 @@ final class SidecarOverwrites implements AutoCloseable {
   }
 
   /** {@code lastSeen} is the wal-index from before the main file was replaced. */
-  boolean happened(Optional<Headers.WalIndex> lastSeen) throws IOException {
-    Optional<Headers.WalIndex> index = sidecars.index();
-    Frames.Log log = frames.read(sidecars.wal());
+  boolean happened(Optional<HeaderReader.WalIndex> lastSeen) throws IOException {
+    Optional<HeaderReader.WalIndex> index = sidecars.index();
+    WalReader.Log log = frames.read(sidecars.wal());
     if (log.commits() == 0) {
       return false;
     }
@@ -69,7 +69,8 @@ final class SidecarOverwrites implements AutoCloseable {
   }
 
   /** A copy ends with a whole frame, and a WAL that was merely cut short seldom does. */
-  private boolean wentBack(Frames.Log log, Optional<Headers.WalIndex> index) throws IOException {
+  private boolean wentBack(WalReader.Log log, Optional<HeaderReader.WalIndex> index)
+      throws IOException {
     return index
             .filter(then -> then.salts() == log.salts() && then.frames() > log.committed().size())
             .isPresent()

@@ -2,9 +2,9 @@ package dev.walguard.domain.generation;
 
 import dev.walguard.domain.Ports;
 import dev.walguard.ports.FileFacts;
-import dev.walguard.ports.Frames;
-import dev.walguard.ports.Headers;
+import dev.walguard.ports.HeaderReader;
 import dev.walguard.ports.OpenFile;
+import dev.walguard.ports.WalReader;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
@@ -35,28 +35,28 @@ final class WalIntegrityCheck implements AutoCloseable {
   }
 
   private final Ports ports;
-  private final Sidecars sidecars;
+  private final OpenSidecars sidecars;
 
   private final ExclusiveWalCheck exclusive;
   private final SidecarOverwrites overwriteDetector;
-  private Optional<Headers.WalIndex> lastIndex = Optional.empty();
+  private Optional<HeaderReader.WalIndex> lastIndex = Optional.empty();
 
   /** The wal-index at the last check. Unlike {@code lastIndex}, it is never taken on trust. */
-  private Optional<Headers.WalIndex> lastChecked = Optional.empty();
+  private Optional<HeaderReader.WalIndex> lastChecked = Optional.empty();
 
   private Optional<WalState> lastSeen = Optional.empty();
 
   /** The newest state of the WAL that was verified, or that this process's commit produced. */
   private Optional<WalState> trusted = Optional.empty();
 
-  private Optional<Standing> damage = Optional.empty();
+  private Optional<GenerationStatus> damage = Optional.empty();
 
   private boolean exclusiveCommitPending;
   private long shmSize;
   private long nextVerification;
   private long nextNotedCommit;
 
-  WalIntegrityCheck(Ports ports, OpenFile main, Sidecars sidecars) {
+  WalIntegrityCheck(Ports ports, OpenFile main, OpenSidecars sidecars) {
     this.exclusive = new ExclusiveWalCheck(ports.frames(), ports.headers(), main, sidecars.wal());
     this.overwriteDetector = new SidecarOverwrites(ports.frames(), ports.headers(), sidecars);
     this.ports = ports;
@@ -66,12 +66,12 @@ final class WalIntegrityCheck implements AutoCloseable {
   }
 
   /** Returns the damage, now and in every later call. {@code thorough} verifies all checksums. */
-  Optional<Standing> check(FileFacts wal, Optional<FileFacts> shm, boolean thorough)
+  Optional<GenerationStatus> check(FileFacts wal, Optional<FileFacts> shm, boolean thorough)
       throws IOException {
     if (damage.isEmpty()) {
       damage =
           shm.filter(facts -> facts.size() < shmSize).isPresent()
-              ? Optional.of(new Standing.IndexDamaged(shmSize))
+              ? Optional.of(new GenerationStatus.IndexDamaged(shmSize))
               : checkWal(WalState.of(wal), thorough);
       shmSize = shm.map(FileFacts::size).orElse(0L);
     }
@@ -107,8 +107,8 @@ final class WalIntegrityCheck implements AutoCloseable {
     overwriteDetector.close();
   }
 
-  private Optional<Standing> checkWal(WalState now, boolean thorough) throws IOException {
-    Optional<Headers.WalIndex> index = sidecars.index();
+  private Optional<GenerationStatus> checkWal(WalState now, boolean thorough) throws IOException {
+    Optional<HeaderReader.WalIndex> index = sidecars.index();
     boolean committed = exclusiveCommitPending;
     exclusiveCommitPending = false;
     if (trusted.isEmpty() || (committed && trusted.equals(lastSeen))) {
@@ -130,7 +130,7 @@ final class WalIntegrityCheck implements AutoCloseable {
             && !sidecars.writerRunning();
     long start = ports.time().nanos();
     boolean verify = thorough || unexplained || (changed && start - nextVerification >= 0);
-    Optional<Standing> found =
+    Optional<GenerationStatus> found =
         sidecars.isIndexInUse()
             ? checkShared(index, verify)
             : checkExclusive(now, committed, verify);
@@ -144,12 +144,12 @@ final class WalIntegrityCheck implements AutoCloseable {
     return found;
   }
 
-  private Optional<Standing> checkShared(Optional<Headers.WalIndex> index, boolean verify)
-      throws IOException {
+  private Optional<GenerationStatus> checkShared(
+      Optional<HeaderReader.WalIndex> index, boolean verify) throws IOException {
     if (index.isEmpty()) {
       return Optional.empty();
     }
-    Optional<Standing> found = compareWith(index.get(), verify);
+    Optional<GenerationStatus> found = compareWith(index.get(), verify);
     if (found.isEmpty()) {
       lastChecked = index;
       if (index.get().frames() > 0) {
@@ -159,9 +159,9 @@ final class WalIntegrityCheck implements AutoCloseable {
     return found;
   }
 
-  private Optional<Standing> checkExclusive(WalState now, boolean committed, boolean verify)
+  private Optional<GenerationStatus> checkExclusive(WalState now, boolean committed, boolean verify)
       throws IOException {
-    Optional<Standing> found = exclusive.check(verify);
+    Optional<GenerationStatus> found = exclusive.check(verify);
     if (found.isEmpty() && (committed || exclusive.salts().isEmpty())) {
       exclusive.followCommits(now.modified);
       if (exclusive.salts().isPresent()) {
@@ -171,7 +171,7 @@ final class WalIntegrityCheck implements AutoCloseable {
     return found;
   }
 
-  private Optional<Standing> compareWith(Headers.WalIndex index, boolean verify)
+  private Optional<GenerationStatus> compareWith(HeaderReader.WalIndex index, boolean verify)
       throws IOException {
     boolean wentBack =
         lastIndex
@@ -190,18 +190,18 @@ final class WalIntegrityCheck implements AutoCloseable {
                 .filter(last -> last.salts() != index.salts() && last.frames() > 0)
                 .isPresent();
     if (indexIsForeign && walHas(lastIndex.orElseThrow(), true)) {
-      return Optional.of(new Standing.IndexDamaged(shmSize));
+      return Optional.of(new GenerationStatus.IndexDamaged(shmSize));
     }
-    Headers.WalIndex expected = wentBack ? lastIndex.orElseThrow() : index;
-    return Optional.of(new Standing.WalDamaged(expected.salts(), expected.frames()));
+    HeaderReader.WalIndex expected = wentBack ? lastIndex.orElseThrow() : index;
+    return Optional.of(new GenerationStatus.WalDamaged(expected.salts(), expected.frames()));
   }
 
   /**
    * A busy writer extends a truncated WAL before the next check. Its newest commit is then in
    * place, and the one that was checked last is in the hole.
    */
-  private boolean hasAllCommits(Headers.WalIndex index, boolean verify) throws IOException {
-    Optional<Headers.WalIndex> earlier =
+  private boolean hasAllCommits(HeaderReader.WalIndex index, boolean verify) throws IOException {
+    Optional<HeaderReader.WalIndex> earlier =
         lastChecked.filter(
             last ->
                 !verify
@@ -211,11 +211,11 @@ final class WalIntegrityCheck implements AutoCloseable {
     return walHas(index, verify) && (earlier.isEmpty() || walHas(earlier.get(), false));
   }
 
-  private boolean walHas(Headers.WalIndex index, boolean verify) throws IOException {
+  private boolean walHas(HeaderReader.WalIndex index, boolean verify) throws IOException {
     if (!verify) {
       return ports.frames().hasCommitAt(sidecars.wal(), index.salts(), index.frames());
     }
-    Frames.Log log = ports.frames().read(sidecars.wal());
+    WalReader.Log log = ports.frames().read(sidecars.wal());
     return log.salts() == index.salts() && log.committed().size() >= index.frames();
   }
 }

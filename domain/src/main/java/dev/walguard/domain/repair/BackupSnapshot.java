@@ -1,8 +1,8 @@
 package dev.walguard.domain.repair;
 
-import dev.walguard.domain.Bench;
+import dev.walguard.domain.Workspace;
 import dev.walguard.domain.refusal.Refusal;
-import dev.walguard.domain.salvage.Sources;
+import dev.walguard.domain.salvage.RecoverySources;
 import dev.walguard.model.Finding;
 import dev.walguard.ports.DatabaseFiles;
 import java.io.IOException;
@@ -26,9 +26,10 @@ record BackupSnapshot(Path file, List<Finding> findings) {
    * @param consequence what a refusal means, such as "it was not restored"
    */
   static BackupSnapshot take(
-      Bench workspace, DatabaseFiles db, SharedReading reading, String consequence)
+      Workspace workspace, DatabaseFiles db, LiveDatabaseReader reading, String consequence)
       throws Refusal, IOException {
-    try (Treatment examined = Treatment.begin(workspace, db, reading, Sources.NONE, false)) {
+    try (ExaminedSnapshot examined =
+        ExaminedSnapshot.begin(workspace, db, reading, RecoverySources.NONE, false)) {
       List<Finding> found = examined.findings();
       if (found.stream().anyMatch(Finding::isProblem)
           || found.stream().noneMatch(finding -> DOUBTFUL.contains(finding.kind()))) {

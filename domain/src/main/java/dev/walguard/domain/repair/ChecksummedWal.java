@@ -1,9 +1,9 @@
 package dev.walguard.domain.repair;
 
 import dev.walguard.ports.Bytes;
-import dev.walguard.ports.Overlays;
+import dev.walguard.ports.JournalReader;
 import dev.walguard.ports.pages.Geometry;
-import dev.walguard.ports.pages.Images;
+import dev.walguard.ports.pages.PageFiles;
 import java.io.IOException;
 import java.util.NavigableSet;
 
@@ -11,11 +11,12 @@ import java.util.NavigableSet;
  * A WAL's pages as a checkpoint through SQLite's checksum VFS writes them. A page in a WAL need not
  * have its checksum yet, and the frame's own checksum has vouched for it.
  */
-public record ChecksummedWal(Images images, Overlays.Overlay wal) implements Overlays.Overlay {
+public record ChecksummedWal(PageFiles images, JournalReader.Overlay wal)
+    implements JournalReader.Overlay {
   /** The WAL itself, unless the main file's pages have checksums. */
-  public static Overlays.Overlay over(Images images, Bytes main, Overlays.Overlay wal)
+  public static JournalReader.Overlay over(PageFiles images, Bytes main, JournalReader.Overlay wal)
       throws IOException {
-    Geometry geometry = images.header(new Overlaid(main, wal)).geometry();
+    Geometry geometry = images.header(new OverlayBytes(main, wal)).geometry();
     boolean checksums =
         geometry.pageSize() == wal.pageSize()
             && ReservedBytes.of(images, main, geometry) == ReservedBytes.CHECKSUMS;

@@ -5,13 +5,13 @@ import dev.walguard.domain.backup.BackupCatalog;
 import dev.walguard.domain.backup.EmptiedDatabase;
 import dev.walguard.domain.backup.RowCounts;
 import dev.walguard.domain.backup.TableCounter;
-import dev.walguard.domain.generation.Keeper;
+import dev.walguard.domain.generation.DescriptorCache;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.ports.BackupRecords.Emptied;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.EngineFailure;
 import dev.walguard.ports.FileLookup;
-import dev.walguard.ports.Inspector;
+import dev.walguard.ports.IntegrityChecker;
 import dev.walguard.ports.RowCounter;
 import dev.walguard.ports.Watch;
 import java.io.IOException;
@@ -23,19 +23,19 @@ import java.util.Optional;
  */
 public final class EmptiedCheck {
   private interface Query<T> {
-    T run(Inspector.Reading reading) throws IOException;
+    T run(IntegrityChecker.Reading reading) throws IOException;
   }
 
   private final EmptiedDatabase emptied;
   private final TableCounter counter;
-  private final SharedReading reading;
+  private final LiveDatabaseReader reading;
   private final FileLookup lookup;
   private final DatabaseFiles db;
 
   public EmptiedCheck(
       EmptiedDatabase emptied,
       TableCounter counter,
-      SharedReading reading,
+      LiveDatabaseReader reading,
       FileLookup lookup,
       DatabaseFiles db) {
     this.emptied = emptied;
@@ -45,11 +45,11 @@ public final class EmptiedCheck {
     this.db = db;
   }
 
-  public static EmptiedCheck of(Ports ports, Keeper descriptorCache, DatabaseFiles db) {
+  public static EmptiedCheck of(Ports ports, DescriptorCache descriptorCache, DatabaseFiles db) {
     return new EmptiedCheck(
         EmptiedDatabase.of(ports, db),
         BackupCatalog.of(ports, db).counter(),
-        new SharedReading(ports, descriptorCache, db),
+        new LiveDatabaseReader(ports, descriptorCache, db),
         ports.lookup(),
         db);
   }
@@ -97,7 +97,7 @@ public final class EmptiedCheck {
           watch,
           false,
           (main, live) -> {
-            Optional<Inspector.Reading> how = reading.inPlace(live);
+            Optional<IntegrityChecker.Reading> how = reading.inPlace(live);
             return how.isPresent() ? Optional.of(query.run(how.get())) : Optional.<T>empty();
           });
     } catch (Refusal | EngineFailure unreadable) {

@@ -1,10 +1,10 @@
 package dev.walguard.domain.repair;
 
-import dev.walguard.domain.Words;
+import dev.walguard.domain.MessageText;
 import dev.walguard.domain.salvage.EmbeddedDatabase;
 import dev.walguard.domain.salvage.RestoredLineEnds;
 import dev.walguard.ports.Bytes;
-import dev.walguard.ports.pages.Images;
+import dev.walguard.ports.pages.PageFiles;
 import java.io.IOException;
 
 /**
@@ -20,12 +20,12 @@ record Extraction(Bytes content, String cause, boolean exact) {
         database,
         "The database in this file comes after a prefix of %s%s, so SQLite cannot open it."
             .formatted(
-                Words.count(database.offset(), "byte"),
-                after == 0 ? "" : ", and is followed by " + Words.count(after, "byte")),
+                MessageText.count(database.offset(), "byte"),
+                after == 0 ? "" : ", and is followed by " + MessageText.count(after, "byte")),
         true);
   }
 
-  static Extraction of(RestoredLineEnds database, Images images) throws IOException {
+  static Extraction of(RestoredLineEnds database, PageFiles images) throws IOException {
     return new Extraction(
         database,
         "The line ends in this database were converted from LF to CR LF, as by a transfer in text mode, so SQLite cannot read it.",

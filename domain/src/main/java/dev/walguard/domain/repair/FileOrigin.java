@@ -4,7 +4,7 @@ import dev.walguard.ports.Bytes;
 import dev.walguard.ports.Watch;
 import dev.walguard.ports.pages.FileHeader;
 import dev.walguard.ports.pages.Geometry;
-import dev.walguard.ports.pages.Images;
+import dev.walguard.ports.pages.PageFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 
@@ -14,13 +14,13 @@ import java.nio.file.Path;
  * is changed, and applied again afterwards.
  */
 public record FileOrigin(int libraryVersion, Geometry geometry, ReservedBytes reservedBytes) {
-  public static FileOrigin of(Images images, Path file) throws IOException {
-    try (Images.Image image = images.open(file)) {
+  public static FileOrigin of(PageFiles images, Path file) throws IOException {
+    try (PageFiles.PageFile image = images.open(file)) {
       return of(images, image, images.header(image));
     }
   }
 
-  static FileOrigin of(Images images, Bytes file, FileHeader header) throws IOException {
+  static FileOrigin of(PageFiles images, Bytes file, FileHeader header) throws IOException {
     return new FileOrigin(
         header.libraryVersion(),
         header.geometry(),
@@ -36,9 +36,9 @@ public record FileOrigin(int libraryVersion, Geometry geometry, ReservedBytes re
    * The version stays the application's, because it is the only evidence of which SQLite computed
    * the indexes.
    */
-  public void applyTo(Images images, Path file, Watch watch) throws IOException {
+  public void applyTo(PageFiles images, Path file, Watch watch) throws IOException {
     FileHeader header;
-    try (Images.Image image = images.open(file)) {
+    try (PageFiles.PageFile image = images.open(file)) {
       header = images.header(image);
     }
     if (header.libraryVersion() != libraryVersion) {

@@ -1,6 +1,6 @@
 package dev.walguard.domain.repair;
 
-import dev.walguard.domain.Words;
+import dev.walguard.domain.MessageText;
 import dev.walguard.model.Finding;
 import dev.walguard.model.RepairOptions;
 import dev.walguard.model.RepairReport;
@@ -56,7 +56,7 @@ final class IneffectiveOptions {
     if (report.account().lossless()) {
       return start
           + "It only replaces rows that damage has destroyed, and there are none. Rows that a DELETE, a cascade or a migration removed are NOT brought back. Copy those with SQL from a copy of the backup, or go back to the whole backup and give up what was written since: "
-          + Words.command("restore", report.database(), "--from", backup);
+          + MessageText.command("restore", report.database(), "--from", backup);
     }
     return start + "It only replaces rows on destroyed pages, and had none of those.";
   }

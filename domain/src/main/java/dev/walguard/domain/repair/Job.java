@@ -1,20 +1,20 @@
 package dev.walguard.domain.repair;
 
-import dev.walguard.domain.Bench;
-import dev.walguard.domain.Events;
+import dev.walguard.domain.BestEffort;
+import dev.walguard.domain.EventPublisher;
 import dev.walguard.domain.Ports;
-import dev.walguard.domain.Quietly;
-import dev.walguard.domain.generation.Keeper;
+import dev.walguard.domain.Workspace;
+import dev.walguard.domain.generation.DescriptorCache;
 import dev.walguard.domain.generation.Permissions;
+import dev.walguard.domain.refusal.GuardErrors;
 import dev.walguard.domain.refusal.Refusal;
-import dev.walguard.domain.refusal.Refusals;
 import dev.walguard.model.Event;
 import dev.walguard.model.RepairOptions;
 import dev.walguard.model.Setback;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.FileFacts;
 import dev.walguard.ports.Ownership;
-import dev.walguard.ports.Scratches;
+import dev.walguard.ports.ScratchSpace;
 import dev.walguard.ports.Watch;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -33,11 +33,11 @@ public final class Job {
 
   /** Work on a database that nobody else can use. */
   public interface Surgery<T> {
-    T perform(Custody locked, Bench workspace) throws Refusal, IOException;
+    T perform(LockedDatabase locked, Workspace workspace) throws Refusal, IOException;
   }
 
   public final Ports ports;
-  public final Keeper descriptorCache;
+  public final DescriptorCache descriptorCache;
   public final DatabaseFiles db;
   public final RepairOptions options;
   public final Watch watch;
@@ -45,7 +45,7 @@ public final class Job {
 
   Job(
       Ports ports,
-      Keeper descriptorCache,
+      DescriptorCache descriptorCache,
       DatabaseFiles db,
       RepairOptions options,
       Watch watch,
@@ -75,11 +75,9 @@ public final class Job {
       return work.run();
     } catch (Refusal | IOException e) {
       Refusal refusal =
-          e instanceof IOException failure
-              ? RepairRefusals.failed(db.main(), failure)
-              : (Refusal) e;
+          e instanceof IOException failure ? RepairErrors.failed(db.main(), failure) : (Refusal) e;
       if (refusal.setback() != Setback.BAD_INPUT && !options.dryRun()) {
-        Events events = new Events(ports);
+        EventPublisher events = new EventPublisher(ports);
         events.publish(
             events.of(
                 refusal.setback() == Setback.FAILED ? Event.Type.FAILED : Event.Type.REFUSED,
@@ -92,15 +90,15 @@ public final class Job {
   }
 
   public void announce(Event.Type type, String message, Optional<Path> location) {
-    Events events = new Events(ports);
+    EventPublisher events = new EventPublisher(ports);
     events.publish(events.of(type, db.main(), message, location), listeners);
   }
 
   public FileFacts mainFile() throws Refusal, IOException {
     FileFacts main =
-        ports.lookup().stat(db.main()).orElseThrow(() -> Refusals.noSuchFile(db.main()));
+        ports.lookup().stat(db.main()).orElseThrow(() -> GuardErrors.noSuchFile(db.main()));
     if (main.kind() != FileFacts.Kind.FILE) {
-      throw Refusals.notAFile(db);
+      throw GuardErrors.notAFile(db);
     }
     return main;
   }
@@ -112,7 +110,7 @@ public final class Job {
   public void requireWritable() throws Refusal, IOException {
     Optional<Permissions.Obstacle> obstacle = Permissions.combined(ports, db, true);
     if (obstacle.isPresent()) {
-      throw RepairRefusals.unwritable(
+      throw RepairErrors.unwritable(
           db, obstacle.get(), isMissing() ? Optional.empty() : Optional.of(recoveryOutput()));
     }
   }
@@ -132,7 +130,7 @@ public final class Job {
         ownership,
         () -> {
           if (isMissing()) {
-            Custody.create(this, ownership, incoming);
+            LockedDatabase.create(this, ownership, incoming);
           }
           return operate(incoming, surgery);
         });
@@ -149,22 +147,23 @@ public final class Job {
   }
 
   private <T> T operate(long incoming, Surgery<T> surgery) throws Refusal, IOException {
-    try (Custody locked = Custody.take(ports, descriptorCache, db, options);
-        Scratches.Scratch scratch = locked.openScratch(incoming)) {
+    try (LockedDatabase locked = LockedDatabase.take(ports, descriptorCache, db, options);
+        ScratchSpace.Scratch scratch = locked.openScratch(incoming)) {
       return surgery.perform(locked, bench(scratch));
     }
   }
 
   /** Installs a whole new content. {@code replaced} is the forensic copy of the old one. */
-  public void replace(Custody locked, Path result, Path replaced) throws Refusal, IOException {
+  public void replace(LockedDatabase locked, Path result, Path replaced)
+      throws Refusal, IOException {
     locked.raiseHeaderCounters(result);
     locked.install(result, replaced, true, watch);
     forgetDamage(locked.ownership());
   }
 
   /** Scratch outside the side folder, once so many bytes have been admitted there. */
-  public Scratches.Scratch scratchIn(Path folder, long bytes) throws Refusal, IOException {
-    Room.require(ports, Map.of(folder, bytes), options.headroom());
+  public ScratchSpace.Scratch scratchIn(Path folder, long bytes) throws Refusal, IOException {
+    DiskSpaceCheck.require(ports, Map.of(folder, bytes), options.headroom());
     return ports.tools().scratches().in(folder);
   }
 
@@ -177,7 +176,7 @@ public final class Job {
     DatabaseFiles output = new DatabaseFiles(ports.lookup().resolve(wanted));
     for (Path path : List.of(output.main(), output.wal(), output.journal())) {
       if (ports.lookup().stat(path).isPresent()) {
-        throw RepairRefusals.exists(path);
+        throw RepairErrors.exists(path);
       }
     }
     if (List.of(db.wal(), db.shm(), db.journal()).contains(output.main())) {
@@ -187,21 +186,21 @@ public final class Job {
     return output.main();
   }
 
-  public Bench bench(Scratches.Scratch scratch) {
-    return new Bench(ports.tools(), scratch, watch);
+  public Workspace bench(ScratchSpace.Scratch scratch) {
+    return new Workspace(ports.tools(), scratch, watch);
   }
 
-  Outside outside(Bench workspace) {
-    return new Outside(ports, descriptorCache, workspace, db);
+  RecoverySourceLoader outside(Workspace workspace) {
+    return new RecoverySourceLoader(ports, descriptorCache, workspace, db);
   }
 
-  public SharedReading reading() {
-    return new SharedReading(ports, descriptorCache, db);
+  public LiveDatabaseReader reading() {
+    return new LiveDatabaseReader(ports, descriptorCache, db);
   }
 
   /** Records that outlive a success do no harm, so failing to clear them does not fail the job. */
   public void forgetDamage(Ownership ownership) {
-    Quietly.run(
+    BestEffort.run(
         () -> {
           ports.damage().clear(db);
           ports.tools().records().setAttempts(db, ownership, Optional.empty());

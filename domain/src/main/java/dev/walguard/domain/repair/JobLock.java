@@ -50,7 +50,7 @@ public final class JobLock {
           ports.time().pause(PAUSE)) {
         watch.step("waiting for another job", 0, 0);
         if (Duration.ofNanos(ports.time().nanos() - start).compareTo(wait) >= 0) {
-          throw RepairRefusals.anotherJob(db, wait);
+          throw RepairErrors.anotherJob(db, wait);
         }
       }
       return new JobLock(file);

@@ -1,23 +1,23 @@
 package dev.walguard.domain.repair;
 
-import dev.walguard.domain.Bench;
+import dev.walguard.domain.BestEffort;
+import dev.walguard.domain.MessageText;
 import dev.walguard.domain.Ports;
-import dev.walguard.domain.Quietly;
-import dev.walguard.domain.Words;
+import dev.walguard.domain.Workspace;
 import dev.walguard.domain.backup.BackupCatalog;
+import dev.walguard.domain.refusal.GuardErrors;
 import dev.walguard.domain.refusal.Refusal;
-import dev.walguard.domain.refusal.Refusals;
 import dev.walguard.model.CopyReport;
 import dev.walguard.model.Event;
 import dev.walguard.model.Finding;
-import dev.walguard.ports.Captures;
-import dev.walguard.ports.Copies;
+import dev.walguard.ports.CaptureStore;
+import dev.walguard.ports.CopyStore;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.FileFacts;
 import dev.walguard.ports.Ownership;
 import dev.walguard.ports.RepairRecords;
-import dev.walguard.ports.Scratches;
-import dev.walguard.ports.pages.Images;
+import dev.walguard.ports.ScratchSpace;
+import dev.walguard.ports.pages.PageFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -42,21 +42,21 @@ final class PutBack {
     Path source =
         named.isPresent()
             ? ports.lookup().resolve(named.get())
-            : Backups.newest(ports, db)
-                .orElseThrow(() -> RepairRefusals.nothingToPutBack(db, "backup"));
+            : Backup.newest(ports, db)
+                .orElseThrow(() -> RepairErrors.nothingToPutBack(db, "backup"));
     Path file =
-        ports.lookup().stat(source.resolve(Copies.MAIN)).isPresent()
-            ? source.resolve(Copies.MAIN)
+        ports.lookup().stat(source.resolve(CopyStore.MAIN)).isPresent()
+            ? source.resolve(CopyStore.MAIN)
             : source;
-    FileFacts backup = ports.lookup().stat(file).orElseThrow(() -> Refusals.noSuchFile(source));
+    FileFacts backup = ports.lookup().stat(file).orElseThrow(() -> GuardErrors.noSuchFile(source));
     if (ports.lookup().names(db.main(), backup.id())) {
       throw Refusal.badInput(source + " is the database itself.");
     }
     if (backup.kind() != FileFacts.Kind.FILE) {
-      throw Refusals.notAFile(new DatabaseFiles(source));
+      throw GuardErrors.notAFile(new DatabaseFiles(source));
     }
     if (!file.equals(source)) {
-      Outside.requireWhole(ports, source);
+      RecoverySourceLoader.requireWhole(ports, source);
     }
     return restore(source, file, backup, named.isEmpty());
   }
@@ -70,7 +70,7 @@ final class PutBack {
     List<Finding> held = byDefault ? backups.describeHolds(backups.storedIndex()) : List.of();
     if (job.options.dryRun() || job.isMissing()) {
       // A missing database is created only for a backup that is known to be fit.
-      try (Scratches.Scratch scratch =
+      try (ScratchSpace.Scratch scratch =
           job.scratchIn(
               job.options.dryRun() ? job.temporaryFolder() : db.folder(), backup.size())) {
         List<Finding> notes =
@@ -90,7 +90,7 @@ final class PutBack {
           List<Finding> notes = rules.judge(source, snapshot, tables, job.options.acceptLoss());
           Path replaced = locked.forensicCopy(job.watch);
           job.replace(locked, snapshot.file(), replaced);
-          new Resets(job).afterRestore(snapshot.file(), locked.ownership());
+          new ResetAcceptance(job).afterRestore(snapshot.file(), locked.ownership());
           job.announce(
               Event.Type.RESTORED,
               "Restored " + db.main() + " from " + source + ".",
@@ -101,10 +101,10 @@ final class PutBack {
         });
   }
 
-  private BackupSnapshot snapshot(Bench workspace, Path file) throws Refusal, IOException {
+  private BackupSnapshot snapshot(Workspace workspace, Path file) throws Refusal, IOException {
     DatabaseFiles source = new DatabaseFiles(file);
     return BackupSnapshot.take(
-        workspace, source, new SharedReading(ports, job.descriptorCache, source), CONSEQUENCE);
+        workspace, source, new LiveDatabaseReader(ports, job.descriptorCache, source), CONSEQUENCE);
   }
 
   CopyReport undo() throws Refusal, IOException {
@@ -120,19 +120,19 @@ final class PutBack {
         incoming,
         (locked, workspace) -> {
           Path copy = usable(locked.undoPoint().orElseThrow(this::nothingToUndo));
-          try (Images.Image main = ports.tools().images().open(copy.resolve(Copies.MAIN));
-              Parts original = Parts.ofCopy(ports, main, copy)) {
+          try (PageFiles.PageFile main = ports.tools().images().open(copy.resolve(CopyStore.MAIN));
+              DatabaseFileSet original = DatabaseFileSet.ofCopy(ports, main, copy)) {
             Path replaced = locked.forensicCopy(job.watch);
             List<Finding> notes = new ArrayList<>(locked.notes());
             // First, or a kill would leave the rows in a capture that counts as merged.
-            List<Captures.Stored> reopened = reopenMerged(copy, ownership, notes);
-            Promotion installer;
+            List<CaptureStore.Stored> reopened = reopenMerged(copy, ownership, notes);
+            InPlaceInstaller installer;
             try {
               installer = locked.installContent(original.content(true), replaced, true, job.watch);
             } catch (Refusal | IOException e) {
               reopened.forEach(
                   capture ->
-                      Quietly.run(
+                      BestEffort.run(
                           () ->
                               ports
                                   .captures()
@@ -146,7 +146,7 @@ final class PutBack {
                   Finding.note(
                       Finding.Kind.UNCHECKED,
                       "The content is back, but not as the very same files: "
-                          + Words.reason(e)
+                          + MessageText.reason(e)
                           + "."));
             }
             job.announce(
@@ -167,7 +167,8 @@ final class PutBack {
                     job.watch,
                     true,
                     (main, live) -> {
-                      try (Parts now = new Parts(ports, main, db.wal(), db.journal())) {
+                      try (DatabaseFileSet now =
+                          new DatabaseFileSet(ports, main, db.wal(), db.journal())) {
                         return chosen(ports, point, now);
                       }
                     });
@@ -175,15 +176,16 @@ final class PutBack {
   }
 
   /** The rows of a merge that is undone are in its captures alone again. */
-  private List<Captures.Stored> reopenMerged(
+  private List<CaptureStore.Stored> reopenMerged(
       Path undone, Ownership ownership, List<Finding> notes) {
-    List<Captures.Stored> reopened = new ArrayList<>();
+    List<CaptureStore.Stored> reopened = new ArrayList<>();
     try {
-      for (Captures.Stored capture : ports.captures().list(db, false)) {
+      for (CaptureStore.Stored capture : ports.captures().list(db, false)) {
         if (capture.status().replaced().equals(Optional.of(undone))) {
           ports
               .captures()
-              .setStatus(capture.folder(), ownership, capture.status().with(Captures.State.NEW));
+              .setStatus(
+                  capture.folder(), ownership, capture.status().with(CaptureStore.State.NEW));
           reopened.add(capture);
         }
       }
@@ -191,7 +193,9 @@ final class PutBack {
       notes.add(
           Finding.note(
               Finding.Kind.CAPTURE_WAITING,
-              "A merged capture could not be marked as waiting again: " + Words.reason(e) + "."));
+              "A merged capture could not be marked as waiting again: "
+                  + MessageText.reason(e)
+                  + "."));
     }
     return reopened;
   }
@@ -200,32 +204,33 @@ final class PutBack {
    * A promotion that was killed does not count, as long as the database holds what it would have
    * replaced.
    */
-  static Path chosen(Ports ports, RepairRecords.UndoPoint point, Parts now) throws IOException {
+  static Path chosen(Ports ports, RepairRecords.UndoPoint point, DatabaseFileSet now)
+      throws IOException {
     Path copy = point.copy();
     if (point.earlier().isEmpty() || ports.lookup().stat(copy).isEmpty()) {
       return copy;
     }
-    try (Images.Image saved = ports.tools().images().open(copy.resolve(Copies.MAIN));
-        Parts then = Parts.ofCopy(ports, saved, copy)) {
+    try (PageFiles.PageFile saved = ports.tools().images().open(copy.resolve(CopyStore.MAIN));
+        DatabaseFileSet then = DatabaseFileSet.ofCopy(ports, saved, copy)) {
       return now.holds(then.content(true)) ? point.earlier().get() : copy;
     }
   }
 
   private long sizeOf(Path copy) throws IOException {
-    return ports.lookup().size(copy.resolve(Copies.MAIN))
-        + ports.lookup().size(copy.resolve(Copies.WAL));
+    return ports.lookup().size(copy.resolve(CopyStore.MAIN))
+        + ports.lookup().size(copy.resolve(CopyStore.WAL));
   }
 
   private Refusal nothingToUndo() {
-    return RepairRefusals.nothingToPutBack(db, "repair or restore to undo");
+    return RepairErrors.nothingToPutBack(db, "repair or restore to undo");
   }
 
   private Path usable(Path copy) throws Refusal, IOException {
-    Outside.requireWhole(ports, copy);
-    try (Images.Image main = ports.tools().images().open(copy.resolve(Copies.MAIN));
-        Parts parts = Parts.ofCopy(ports, main, copy)) {
+    RecoverySourceLoader.requireWhole(ports, copy);
+    try (PageFiles.PageFile main = ports.tools().images().open(copy.resolve(CopyStore.MAIN));
+        DatabaseFileSet parts = DatabaseFileSet.ofCopy(ports, main, copy)) {
       if (parts.content(true).size() == 0) {
-        throw RepairRefusals.empty(copy.resolve(Copies.MAIN));
+        throw RepairErrors.empty(copy.resolve(CopyStore.MAIN));
       }
     }
     return copy;

@@ -1,15 +1,15 @@
 package dev.walguard.domain.repair;
 
-import dev.walguard.domain.Bench;
-import dev.walguard.domain.Words;
+import dev.walguard.domain.MessageText;
+import dev.walguard.domain.Workspace;
+import dev.walguard.domain.generation.DescriptorCache;
 import dev.walguard.domain.generation.HolderSearch;
-import dev.walguard.domain.generation.Keeper;
+import dev.walguard.domain.refusal.GuardErrors;
 import dev.walguard.domain.refusal.Refusal;
-import dev.walguard.domain.refusal.Refusals;
-import dev.walguard.domain.rescue.Backlog;
-import dev.walguard.domain.rescue.RescueWords;
-import dev.walguard.domain.rescue.Retired;
-import dev.walguard.domain.salvage.Sources;
+import dev.walguard.domain.rescue.RescueMessages;
+import dev.walguard.domain.rescue.RetiredGeneration;
+import dev.walguard.domain.rescue.RetiredGenerations;
+import dev.walguard.domain.salvage.RecoverySources;
 import dev.walguard.model.Event;
 import dev.walguard.model.Holder;
 import dev.walguard.model.ImmutableAccount;
@@ -19,7 +19,7 @@ import dev.walguard.model.Rung;
 import dev.walguard.model.Setback;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.Ownership;
-import dev.walguard.ports.Scratches;
+import dev.walguard.ports.ScratchSpace;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -50,7 +50,8 @@ final class Repair {
     if (job.options.dryRun()) {
       return onCopy(Optional.empty(), job.options.acceptLoss());
     }
-    Backlog retiredGenerations = Backlog.readUnverified(job.ports, job.descriptorCache, job.db);
+    RetiredGenerations retiredGenerations =
+        RetiredGenerations.readUnverified(job.ports, job.descriptorCache, job.db);
     return job.inCustody(
         ownership, 0, (locked, workspace) -> repairLocked(locked, workspace, retiredGenerations));
   }
@@ -64,7 +65,7 @@ final class Repair {
   /** The repair locks the database, and would then wait for itself. */
   private void refuseItselfAsSource(Optional<Path> source) throws Refusal, IOException {
     if (source.isPresent() && job.ports.lookup().names(source.get(), job.mainFile().id())) {
-      throw RepairRefusals.isTheDatabaseItself(source.get());
+      throw RepairErrors.isTheDatabaseItself(source.get());
     }
   }
 
@@ -89,20 +90,23 @@ final class Repair {
     }
   }
 
-  private RepairReport repairLocked(Custody locked, Bench workspace, Backlog retiredGenerations)
+  private RepairReport repairLocked(
+      LockedDatabase locked, Workspace workspace, RetiredGenerations retiredGenerations)
       throws Refusal, IOException {
-    Ledger attemptLimit =
-        new Ledger(job.ports.tools().records(), job.db, locked.ownership(), locked.parts().main());
-    Outside sourceLoader = job.outside(workspace);
-    Sources sources = sourceLoader.schemas(job.options.schemaFrom());
-    try (Treatment examined = Treatment.begin(workspace, job.db, locked, sources, false)) {
+    RepairAttemptLimit attemptLimit =
+        new RepairAttemptLimit(
+            job.ports.tools().records(), job.db, locked.ownership(), locked.parts().main());
+    RecoverySourceLoader sourceLoader = job.outside(workspace);
+    RecoverySources sources = sourceLoader.schemas(job.options.schemaFrom());
+    try (ExaminedSnapshot examined =
+        ExaminedSnapshot.begin(workspace, job.db, locked, sources, false)) {
       examined.refuseUnlessRepairableInPlace(job.recoveryOutput());
       if (!examined.healthy()) {
         refuseBeforeRescue(retiredGenerations);
         admit(attemptLimit);
         report.forensicCopy(locked.forensicCopy(job.watch));
       }
-      Ladder.Climb repairResult;
+      RepairLadder.RepairResult repairResult;
       try {
         repairResult = runLadder(examined, sourceLoader, sources);
       } catch (Refusal refusal) {
@@ -142,16 +146,19 @@ final class Repair {
    * The damage may be only what a retired WAL covers, and a repair would end all proof that it
    * belongs here.
    */
-  private static void refuseBeforeRescue(Backlog retiredGenerations) throws Refusal {
-    for (Retired retired : retiredGenerations.waiting()) {
-      if (retired.replayStatus() != Retired.Fate.WAITING) {
-        throw RescueWords.blocked(retiredGenerations, retired);
+  private static void refuseBeforeRescue(RetiredGenerations retiredGenerations) throws Refusal {
+    for (RetiredGeneration retired : retiredGenerations.waiting()) {
+      if (retired.replayStatus() != RetiredGeneration.ReplayStatus.WAITING) {
+        throw RescueMessages.blocked(retiredGenerations, retired);
       }
     }
   }
 
   private void install(
-      Custody locked, Ladder.Climb repairResult, Path forensicCopy, boolean mainFileAlone)
+      LockedDatabase locked,
+      RepairLadder.RepairResult repairResult,
+      Path forensicCopy,
+      boolean mainFileAlone)
       throws Refusal, IOException {
     if (repairResult.rungs().contains(Rung.SET_WAL_ASIDE)) {
       report.walSetAside(locked.setWalAside(job.watch));
@@ -166,17 +173,18 @@ final class Repair {
     List<String> lacking = output.isPresent() ? lacking() : List.of();
     Path folder =
         output.map(path -> new DatabaseFiles(path).folder()).orElseGet(job::temporaryFolder);
-    try (Scratches.Scratch scratch = job.scratchIn(folder, 3 * job.size())) {
-      Bench workspace = job.bench(scratch);
-      Outside sourceLoader = job.outside(workspace);
-      Sources sources = sourceLoader.schemas(job.options.schemaFrom());
-      try (Treatment examined = Treatment.begin(workspace, job.db, job.reading(), sources, false)) {
+    try (ScratchSpace.Scratch scratch = job.scratchIn(folder, 3 * job.size())) {
+      Workspace workspace = job.bench(scratch);
+      RecoverySourceLoader sourceLoader = job.outside(workspace);
+      RecoverySources sources = sourceLoader.schemas(job.options.schemaFrom());
+      try (ExaminedSnapshot examined =
+          ExaminedSnapshot.begin(workspace, job.db, job.reading(), sources, false)) {
         if (output.isEmpty()) {
           refuseAsTheRealRunWould(examined);
         } else if (!job.options.acceptLoss()) {
           examined.requireMaintainable(output.get());
         }
-        Ladder.Climb repairResult = runLadder(examined, sourceLoader, sources);
+        RepairLadder.RepairResult repairResult = runLadder(examined, sourceLoader, sources);
         if (output.isPresent() && !job.options.dryRun()) {
           scratch.publish(repairResult.file(), output.get(), job.mainFile().ownership());
           job.announce(
@@ -203,42 +211,45 @@ final class Repair {
     List<Holder> holders =
         new HolderSearch(job.ports, job.descriptorCache).find(job.db).retiredSidecars();
     return holders.isEmpty()
-        ? Backlog.readUnverified(job.ports, job.descriptorCache, job.db).lacking()
+        ? RetiredGenerations.readUnverified(job.ports, job.descriptorCache, job.db).lacking()
         : List.of(
             "%s holds a deleted WAL, whose commits the new file may lack. Do not stop it yet; run: %s"
-                .formatted(Refusals.processes(holders), Words.command("rescue", job.db.main())));
+                .formatted(
+                    GuardErrors.processes(holders), MessageText.command("rescue", job.db.main())));
   }
 
-  private void refuseAsTheRealRunWould(Treatment examined) throws Refusal, IOException {
+  private void refuseAsTheRealRunWould(ExaminedSnapshot examined) throws Refusal, IOException {
     examined.refuseUnlessRepairableInPlace(job.recoveryOutput());
     if (!examined.healthy()) {
-      refuseBeforeRescue(Backlog.readUnverified(job.ports, job.descriptorCache, job.db));
-      try (Keeper.Lease main = job.descriptorCache.lease(job.ports, job.db.main(), false)) {
+      refuseBeforeRescue(RetiredGenerations.readUnverified(job.ports, job.descriptorCache, job.db));
+      try (DescriptorCache.Lease main =
+          job.descriptorCache.lease(job.ports, job.db.main(), false)) {
         admit(
-            new Ledger(
+            new RepairAttemptLimit(
                 job.ports.tools().records(), job.db, job.mainFile().ownership(), main.file()));
       }
     }
   }
 
-  private void admit(Ledger attemptLimit) throws Refusal {
+  private void admit(RepairAttemptLimit attemptLimit) throws Refusal {
     attemptLimit.refuseIfExhausted(job.options.force());
     forceNeeded = attemptLimit.exhausted();
   }
 
-  private Ladder.Climb runLadder(Treatment examined, Outside sourceLoader, Sources schemas)
+  private RepairLadder.RepairResult runLadder(
+      ExaminedSnapshot examined, RecoverySourceLoader sourceLoader, RecoverySources schemas)
       throws Refusal, IOException {
     if (examined.empty()) {
-      throw RepairRefusals.nothingInIt(job.db);
+      throw RepairErrors.nothingInIt(job.db);
     }
-    Sources sources = schemas;
+    RecoverySources sources = schemas;
     if (examined.losesRows()) {
       refuseItselfAsSource(job.options.fillFrom());
       sources = sourceLoader.withBackup(schemas, job.options.fillFrom());
     }
     reservedBytesSpoiled = examined.spoilsReservedBytes();
     // A repair in place has been refused by now, with consent or without.
-    Ladder.Climb repairResult =
+    RepairLadder.RepairResult repairResult =
         job.options.acceptLoss() ? examined.repairAtAnyCost(sources) : examined.repair(sources);
     report
         .findings(
@@ -254,7 +265,8 @@ final class Repair {
     return repairResult;
   }
 
-  private static RepairReport.Outcome outcome(Ladder.Climb repairResult, boolean consent) {
+  private static RepairReport.Outcome outcome(
+      RepairLadder.RepairResult repairResult, boolean consent) {
     if (repairResult.rungs().isEmpty()) {
       return RepairReport.Outcome.HEALTHY;
     }

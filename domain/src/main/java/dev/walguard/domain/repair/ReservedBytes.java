@@ -2,7 +2,7 @@ package dev.walguard.domain.repair;
 
 import dev.walguard.ports.Bytes;
 import dev.walguard.ports.pages.Geometry;
-import dev.walguard.ports.pages.Images;
+import dev.walguard.ports.pages.PageFiles;
 import java.io.IOException;
 import java.util.Arrays;
 
@@ -22,7 +22,7 @@ public enum ReservedBytes {
    * One right checksum cannot be chance, however many others are wrong. Other bytes count only if
    * most pages have them, because damage puts garbage there too.
    */
-  static ReservedBytes of(Images images, Bytes file, Geometry geometry) throws IOException {
+  static ReservedBytes of(PageFiles images, Bytes file, Geometry geometry) throws IOException {
     int pageSize = geometry.pageSize();
     if (geometry.reservedBytes() == 0 || !Geometry.isPageSize(pageSize)) {
       return UNUSED;
@@ -44,7 +44,7 @@ public enum ReservedBytes {
     return filled * 2 > written ? UNKNOWN : UNUSED;
   }
 
-  static boolean hasRightChecksum(Images images, byte[] page) {
+  static boolean hasRightChecksum(PageFiles images, byte[] page) {
     return Arrays.equals(page, images.withChecksum(page));
   }
 }

@@ -1,6 +1,6 @@
 package dev.walguard.domain.repair;
 
-import dev.walguard.domain.Words;
+import dev.walguard.domain.MessageText;
 import dev.walguard.domain.backup.BackupCatalog;
 import dev.walguard.domain.backup.RowCounts;
 import dev.walguard.domain.refusal.Refusal;
@@ -95,7 +95,7 @@ final class RestoreSource {
                 .map(
                     other ->
                         " To restore the newest verified backup instead, run: "
-                            + Words.command("restore", db.main(), "--from", other))
+                            + MessageText.command("restore", db.main(), "--from", other))
                 .orElse(""));
   }
 
@@ -109,9 +109,10 @@ final class RestoreSource {
                 .map(
                     other ->
                         "To use it anyway takes --accept-loss. To restore a backup that has tables, run: "
-                            + Words.command("restore", db.main(), "--from", other))
+                            + MessageText.command("restore", db.main(), "--from", other))
                 .orElse(
                     "To empty the database all the same, run: "
-                        + Words.command("restore", db.main(), "--from", source, "--accept-loss")));
+                        + MessageText.command(
+                            "restore", db.main(), "--from", source, "--accept-loss")));
   }
 }

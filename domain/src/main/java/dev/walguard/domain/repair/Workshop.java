@@ -1,7 +1,7 @@
 package dev.walguard.domain.repair;
 
 import dev.walguard.domain.Ports;
-import dev.walguard.domain.generation.Keeper;
+import dev.walguard.domain.generation.DescriptorCache;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.rescue.Rescue;
 import dev.walguard.model.CopyReport;
@@ -24,7 +24,7 @@ public final class Workshop {
 
   public Workshop(
       Ports ports,
-      Keeper descriptorCache,
+      DescriptorCache descriptorCache,
       DatabaseFiles db,
       RepairOptions options,
       Watch watch,
@@ -44,8 +44,8 @@ public final class Workshop {
     return job.run(
         () ->
             output.isPresent()
-                ? new Backups(job).toFile(output.get())
-                : new Backups(job).toSideFolder());
+                ? new Backup(job).toFile(output.get())
+                : new Backup(job).toSideFolder());
   }
 
   public CopyReport restore(Optional<Path> backup) throws Refusal {
@@ -59,7 +59,7 @@ public final class Workshop {
   public RescueReport rescue(RescueOptions options) throws Refusal {
     Job withoutHeadroom = job.withDefaultHeadroom(0);
     return withoutHeadroom.run(
-        () -> new Resets(job).afterRescue(new Rescue(withoutHeadroom, options).run()));
+        () -> new ResetAcceptance(job).afterRescue(new Rescue(withoutHeadroom, options).run()));
   }
 
   public CopyReport undo() throws Refusal {
@@ -67,6 +67,6 @@ public final class Workshop {
   }
 
   public ResetReport acceptReset() throws Refusal {
-    return job.run(() -> new Resets(job).accept());
+    return job.run(() -> new ResetAcceptance(job).accept());
   }
 }

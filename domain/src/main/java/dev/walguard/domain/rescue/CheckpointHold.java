@@ -18,10 +18,10 @@ import java.util.Set;
 final class CheckpointHold {
   private final FileLookup lookup;
   private final DatabaseFiles db;
-  private final Endangered current;
+  private final CurrentGenerationSaver current;
   private boolean held;
 
-  CheckpointHold(FileLookup lookup, DatabaseFiles db, Endangered current) {
+  CheckpointHold(FileLookup lookup, DatabaseFiles db, CurrentGenerationSaver current) {
     this.lookup = lookup;
     this.db = db;
     this.current = current;
@@ -65,7 +65,8 @@ final class CheckpointHold {
   }
 
   private boolean hasSecondIndex(List<Holder> holders) throws IOException {
-    return Vigil.writers(holders).stream().anyMatch(holder -> holder.role() == Holder.Role.SHM)
+    return DeletedFileFollower.writers(holders).stream()
+            .anyMatch(holder -> holder.role() == Holder.Role.SHM)
         && lookup.stat(db.shm()).isPresent();
   }
 
@@ -89,6 +90,7 @@ final class CheckpointHold {
                     .anyMatch(
                         holder ->
                             holder.writable()
-                                && Vigil.holdsAny(holder, Set.of(second.get().id())))));
+                                && DeletedFileFollower.holdsAny(
+                                    holder, Set.of(second.get().id())))));
   }
 }

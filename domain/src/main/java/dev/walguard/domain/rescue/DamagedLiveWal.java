@@ -1,20 +1,20 @@
 package dev.walguard.domain.rescue;
 
+import dev.walguard.domain.MessageText;
 import dev.walguard.domain.Ports;
-import dev.walguard.domain.Words;
-import dev.walguard.domain.generation.Capturing;
-import dev.walguard.domain.generation.Keeper;
-import dev.walguard.domain.generation.Sidecars;
-import dev.walguard.domain.refusal.Refusals;
+import dev.walguard.domain.generation.DescriptorCache;
+import dev.walguard.domain.generation.OpenSidecars;
+import dev.walguard.domain.generation.WalCapturer;
+import dev.walguard.domain.refusal.GuardErrors;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Finding;
 import dev.walguard.model.Holder;
 import dev.walguard.ports.Bytes;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.FileStamp;
-import dev.walguard.ports.Frames;
-import dev.walguard.ports.Headers;
+import dev.walguard.ports.HeaderReader;
 import dev.walguard.ports.OpenFile;
+import dev.walguard.ports.WalReader;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -30,10 +30,10 @@ import java.util.Optional;
  */
 public final class DamagedLiveWal {
   private final Ports ports;
-  private final Keeper descriptorCache;
+  private final DescriptorCache descriptorCache;
   private final DatabaseFiles db;
 
-  public DamagedLiveWal(Ports ports, Keeper descriptorCache, DatabaseFiles db) {
+  public DamagedLiveWal(Ports ports, DescriptorCache descriptorCache, DatabaseFiles db) {
     this.ports = ports;
     this.descriptorCache = descriptorCache;
     this.db = db;
@@ -46,10 +46,10 @@ public final class DamagedLiveWal {
    */
   public boolean exists(boolean verify) throws IOException {
     if (!ports.lookup().access(db.wal()).readable()
-        || !Sidecars.inUse(ports, descriptorCache, db.shm())) {
+        || !OpenSidecars.inUse(ports, descriptorCache, db.shm())) {
       return false;
     }
-    try (Sidecars files = hold()) {
+    try (OpenSidecars files = hold()) {
       return lostFrames(files, verify) > 0;
     } catch (NoSuchFileException closedMeanwhile) {
       return false;
@@ -60,8 +60,8 @@ public final class DamagedLiveWal {
    * Saves the main file with the commits in front of the damage. Empty if it is too late for that.
    */
   public Optional<Path> save() throws IOException {
-    try (Sidecars files = hold();
-        Keeper.Lease lease = descriptorCache.lease(ports, db.main(), false)) {
+    try (OpenSidecars files = hold();
+        DescriptorCache.Lease lease = descriptorCache.lease(ports, db.main(), false)) {
       files.blockCheckpoints();
       OpenFile main = lease.file();
       FileStamp before = FileStamp.of(main.facts());
@@ -69,7 +69,7 @@ public final class DamagedLiveWal {
       if (lost == 0) {
         return Optional.empty();
       }
-      Frames.Log log = ports.frames().read(files.wal());
+      WalReader.Log log = ports.frames().read(files.wal());
       // Frames of another WAL, or older ones than the last checkpoint's, would spoil the copy.
       boolean framesFit =
           files
@@ -78,7 +78,7 @@ public final class DamagedLiveWal {
                   index ->
                       index.salts() == log.salts() && index.attempted() <= log.committed().size())
               .isPresent();
-      Capturing capturer = new Capturing(ports, db);
+      WalCapturer capturer = new WalCapturer(ports, db);
       Path capture =
           capturer
               .save(
@@ -104,7 +104,7 @@ public final class DamagedLiveWal {
     return Finding.problem(
         Finding.Kind.DAMAGED_WAL,
         "%s Its program's next checkpoint can damage older rows too, so do not close it yet. Save them first: %s"
-            .formatted(whatHappened(), Words.command("rescue", db.main())));
+            .formatted(whatHappened(), MessageText.command("rescue", db.main())));
   }
 
   /** What is safe, and who has to stop. */
@@ -114,7 +114,7 @@ public final class DamagedLiveWal {
         .formatted(
             whatHappened(),
             capture,
-            writers.isEmpty() ? "the program that uses it" : Refusals.processes(writers));
+            writers.isEmpty() ? "the program that uses it" : GuardErrors.processes(writers));
   }
 
   private String whatHappened() {
@@ -122,12 +122,12 @@ public final class DamagedLiveWal {
         .formatted(db.main());
   }
 
-  private Sidecars hold() throws IOException {
-    return Sidecars.hold(ports, descriptorCache, db.wal(), Optional.of(db.shm()), false);
+  private OpenSidecars hold() throws IOException {
+    return OpenSidecars.hold(ports, descriptorCache, db.wal(), Optional.of(db.shm()), false);
   }
 
-  private long lostFrames(Sidecars files, boolean verify) throws IOException {
-    Optional<Headers.WalIndex> index =
+  private long lostFrames(OpenSidecars files, boolean verify) throws IOException {
+    Optional<HeaderReader.WalIndex> index =
         files.index().filter(found -> found.frames() > found.backfilled());
     if (index.isEmpty()
         || (!verify
@@ -136,7 +136,7 @@ public final class DamagedLiveWal {
                 .hasCommitAt(files.wal(), index.get().salts(), index.get().frames()))) {
       return 0;
     }
-    Frames.Log log = ports.frames().read(files.wal());
+    WalReader.Log log = ports.frames().read(files.wal());
     long intact = log.salts() == index.get().salts() ? log.committed().size() : 0;
     // SQLite changes the wal-index before it reuses the WAL, and checkpoints before it deletes it.
     boolean unchanged =

@@ -1,24 +1,24 @@
 package dev.walguard.domain.rescue;
 
+import dev.walguard.domain.MessageText;
 import dev.walguard.domain.Ports;
-import dev.walguard.domain.Words;
+import dev.walguard.domain.generation.DescriptorCache;
 import dev.walguard.domain.generation.FolderOwners;
 import dev.walguard.domain.generation.HolderSearch;
-import dev.walguard.domain.generation.Keeper;
 import dev.walguard.domain.refusal.Refusal;
-import dev.walguard.domain.repair.Overlaid;
-import dev.walguard.domain.repair.RepairRefusals;
-import dev.walguard.domain.repair.Room;
+import dev.walguard.domain.repair.DiskSpaceCheck;
+import dev.walguard.domain.repair.OverlayBytes;
+import dev.walguard.domain.repair.RepairErrors;
 import dev.walguard.model.Finding;
 import dev.walguard.model.Holder;
 import dev.walguard.ports.Bytes;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.FileFacts;
-import dev.walguard.ports.Inspector;
+import dev.walguard.ports.IntegrityChecker;
+import dev.walguard.ports.JournalReader;
 import dev.walguard.ports.OpenFile;
-import dev.walguard.ports.Overlays;
 import dev.walguard.ports.Ownership;
-import dev.walguard.ports.Scratches;
+import dev.walguard.ports.ScratchSpace;
 import dev.walguard.ports.Watch;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -33,11 +33,12 @@ import java.util.OptionalLong;
  */
 final class DeletedDatabaseRestore {
   private final Ports ports;
-  private final Keeper descriptorCache;
+  private final DescriptorCache descriptorCache;
   private final DatabaseFiles db;
   private final Watch watch;
 
-  DeletedDatabaseRestore(Ports ports, Keeper descriptorCache, DatabaseFiles db, Watch watch) {
+  DeletedDatabaseRestore(
+      Ports ports, DescriptorCache descriptorCache, DatabaseFiles db, Watch watch) {
     this.ports = ports;
     this.descriptorCache = descriptorCache;
     this.db = db;
@@ -45,28 +46,29 @@ final class DeletedDatabaseRestore {
   }
 
   /** Creates the folders that were deleted with the database, with their old owners and modes. */
-  void restoreFolders(Retired saved) throws IOException {
+  void restoreFolders(RetiredGeneration saved) throws IOException {
     FolderOwners.restore(ports.paths(), db, saved.manifest().folders(), owner(saved));
   }
 
   /**
    * Returns a problem if the database was damaged when it was saved. It is put back all the same.
    */
-  Optional<Finding> run(Retired saved, OptionalLong headroom) throws Refusal, IOException {
+  Optional<Finding> run(RetiredGeneration saved, OptionalLong headroom)
+      throws Refusal, IOException {
     try (OpenFile main =
             saved.main().isPresent() ? ports.files().open(saved.main().get().file(), false) : null;
         OpenFile wal = ports.files().open(saved.wal(), false);
-        Scratches.Scratch scratch = ports.tools().scratches().in(db.folder())) {
+        ScratchSpace.Scratch scratch = ports.tools().scratches().in(db.folder())) {
       Bytes base = main == null ? Bytes.NONE : main;
-      Optional<Overlays.Overlay> commits = ports.tools().overlays().ofWal(wal);
-      Bytes content = commits.isPresent() ? new Overlaid(base, commits.get()) : base;
-      Room.require(ports, Map.of(db.folder(), content.size()), headroom);
+      Optional<JournalReader.Overlay> commits = ports.tools().overlays().ofWal(wal);
+      Bytes content = commits.isPresent() ? new OverlayBytes(base, commits.get()) : base;
+      DiskSpaceCheck.require(ports, Map.of(db.folder(), content.size()), headroom);
       Path file = scratch.copyOf(content, watch);
       boolean damaged =
           ports
               .tools()
               .integrityChecker()
-              .inspect(file, Inspector.Reading.COPY, watch)
+              .inspect(file, IntegrityChecker.Reading.COPY, watch)
               .structuralDamage();
       Ownership owner = owner(saved);
       removeEmptyFile();
@@ -76,7 +78,7 @@ final class DeletedDatabaseRestore {
               Finding.problem(
                   Finding.Kind.STRUCTURE,
                   "The database is back as it was saved, but it is damaged. Run: "
-                      + Words.command("doctor", db.main())))
+                      + MessageText.command("doctor", db.main())))
           .filter(unused -> damaged);
     }
   }
@@ -89,10 +91,10 @@ final class DeletedDatabaseRestore {
                 .filter(holder -> holder.writable() && !holder.retired())
                 .toList();
     if (!holders.isEmpty()) {
-      throw RepairRefusals.held(db, holders);
+      throw RepairErrors.held(db, holders);
     }
     if (ports.lookup().size(db) > 0) {
-      throw RepairRefusals.changedMeanwhile(db);
+      throw RepairErrors.changedMeanwhile(db);
     }
     for (Path empty : List.of(db.shm(), db.wal(), db.journal(), db.main())) {
       ports.paths().remove(empty);
@@ -100,7 +102,7 @@ final class DeletedDatabaseRestore {
   }
 
   /** A capture from an earlier release has no record of the owner, but was given to that owner. */
-  private Ownership owner(Retired saved) throws IOException {
+  private Ownership owner(RetiredGeneration saved) throws IOException {
     Optional<Ownership> ofCapture = ports.lookup().stat(saved.wal()).map(FileFacts::ownership);
     return saved.manifest().owner().or(() -> ofCapture).orElse(Ownership.PRIVATE);
   }

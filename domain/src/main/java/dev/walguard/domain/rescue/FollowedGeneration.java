@@ -1,22 +1,22 @@
 package dev.walguard.domain.rescue;
 
+import dev.walguard.domain.BestEffort;
 import dev.walguard.domain.Ports;
-import dev.walguard.domain.Quietly;
-import dev.walguard.domain.generation.Capturing;
-import dev.walguard.domain.generation.Imprint;
-import dev.walguard.domain.generation.Keeper;
-import dev.walguard.domain.generation.Lineage;
-import dev.walguard.domain.generation.LostMainFile;
-import dev.walguard.domain.generation.Sidecars;
+import dev.walguard.domain.generation.CheckpointEvidence;
+import dev.walguard.domain.generation.DescriptorCache;
+import dev.walguard.domain.generation.LostMainFileSaver;
+import dev.walguard.domain.generation.OpenSidecars;
+import dev.walguard.domain.generation.WalBaseProof;
+import dev.walguard.domain.generation.WalCapturer;
 import dev.walguard.model.Cause;
-import dev.walguard.ports.Captures;
+import dev.walguard.ports.CaptureStore;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.FileFacts;
 import dev.walguard.ports.FileId;
 import dev.walguard.ports.ImmutableCaptureManifest;
-import dev.walguard.ports.Links;
 import dev.walguard.ports.OpenFile;
 import dev.walguard.ports.Ownership;
+import dev.walguard.ports.SidecarLinkStore;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -34,17 +34,17 @@ import java.util.stream.Stream;
 final class FollowedGeneration implements AutoCloseable {
   private final Ports ports;
   private final DatabaseFiles db;
-  private final Optional<Sidecars> sidecars;
+  private final Optional<OpenSidecars> sidecars;
   private final Set<Long> savedSalts = new HashSet<>();
 
   /** Its own main file, once that has lost the path. */
-  private Optional<Keeper.Lease> ownMain = Optional.empty();
+  private Optional<DescriptorCache.Lease> ownMain = Optional.empty();
 
-  private Optional<LostMainFile> lostMain = Optional.empty();
+  private Optional<LostMainFileSaver> lostMain = Optional.empty();
 
-  private Optional<Capturing.Saved> saved = Optional.empty();
-  private Optional<Capturing.Saved> walAlone = Optional.empty();
-  private Optional<Links.Baseline> base;
+  private Optional<WalCapturer.Saved> saved = Optional.empty();
+  private Optional<WalCapturer.Saved> walAlone = Optional.empty();
+  private Optional<SidecarLinkStore.Baseline> base;
   private boolean baseIsRecent;
   private boolean contradicted;
   private boolean overwritten;
@@ -55,36 +55,36 @@ final class FollowedGeneration implements AutoCloseable {
   FollowedGeneration(
       Ports ports,
       DatabaseFiles db,
-      Optional<Sidecars> sidecars,
-      Optional<Links.Baseline> recorded) {
+      Optional<OpenSidecars> sidecars,
+      Optional<SidecarLinkStore.Baseline> recorded) {
     this.ports = ports;
     this.db = db;
     this.sidecars = sidecars;
     this.base = recorded;
   }
 
-  Optional<Sidecars> sidecars() {
+  Optional<OpenSidecars> sidecars() {
     return sidecars;
   }
 
-  Optional<Keeper.Lease> ownMain() {
+  Optional<DescriptorCache.Lease> ownMain() {
     return ownMain;
   }
 
-  Optional<Capturing.Saved> saved() {
+  Optional<WalCapturer.Saved> saved() {
     return saved;
   }
 
   /** The identities of the files that it keeps open. */
   Set<FileId> files() {
-    return Stream.of(sidecars.map(Sidecars::walId), ownMain.map(Keeper.Lease::id))
+    return Stream.of(sidecars.map(OpenSidecars::walId), ownMain.map(DescriptorCache.Lease::id))
         .flatMap(Optional::stream)
         .collect(Collectors.toSet());
   }
 
-  void loseMain(Keeper.Lease main, List<Ownership> folders) {
+  void loseMain(DescriptorCache.Lease main, List<Ownership> folders) {
     ownMain = Optional.of(main);
-    lostMain = Optional.of(new LostMainFile(ports, db, main.file(), folders));
+    lostMain = Optional.of(new LostMainFileSaver(ports, db, main.file(), folders));
     base = Optional.empty();
   }
 
@@ -117,7 +117,7 @@ final class FollowedGeneration implements AutoCloseable {
   /** Brings up to date what is known of how its WAL stands to the main file at the path. */
   void checkLineage(OpenFile main) throws IOException {
     if (ownMain.isEmpty() && sidecars.isPresent() && !overwritten) {
-      Lineage baseProof = new Lineage(ports, db, main, sidecars.get());
+      WalBaseProof baseProof = new WalBaseProof(ports, db, main, sidecars.get());
       base = baseIsRecent ? baseProof.follow(base.orElseThrow()) : baseProof.prove(base, false);
       contradicted = base.isEmpty() && baseProof.isContradicted();
       concurrent = concurrent || baseProof.wasCheckpointedUnderSecondGeneration();
@@ -154,12 +154,12 @@ final class FollowedGeneration implements AutoCloseable {
         && sidecars.isPresent()
         && !endangersMain()
         && !wasEmptiedUncheckpointed()
-        && Imprint.isCheckpointed(ports, sidecars.get(), main);
+        && CheckpointEvidence.isCheckpointed(ports, sidecars.get(), main);
   }
 
   /** Removes every process's captures of its WAL alone, once the database has all their commits. */
   void removeCaptures() throws IOException {
-    for (Captures.Stored capture : ports.captures().list(db, false)) {
+    for (CaptureStore.Stored capture : ports.captures().list(db, false)) {
       if (!capture.hasMain()
           && capture.status().state().waits()
           && capture
@@ -176,7 +176,7 @@ final class FollowedGeneration implements AutoCloseable {
   ImmutableCaptureManifest.Builder manifest(Optional<OpenFile> main, boolean stillHeld)
       throws IOException {
     boolean replaced = ownMain.isPresent() || main.isEmpty() || overwritten;
-    return new Capturing(ports, db)
+    return new WalCapturer(ports, db)
         .manifest(replaced ? Cause.REPLACED : Cause.DELETED_WAL, owner(main))
         // SQLite refuses to write to a file that has lost its path if it needs a journal for that.
         .stillHeld(stillHeld && sidecars.isPresent())
@@ -193,7 +193,7 @@ final class FollowedGeneration implements AutoCloseable {
   }
 
   private boolean wasEmptiedUncheckpointed() throws IOException {
-    Sidecars files = sidecars.orElseThrow();
+    OpenSidecars files = sidecars.orElseThrow();
     return ports.headers().walSalts(files.wal()).isEmpty()
         && files.index().filter(index -> index.frames() > index.backfilled()).isPresent();
   }
@@ -203,17 +203,17 @@ final class FollowedGeneration implements AutoCloseable {
         && (lostMain.isEmpty() || lostMain.get().isSaved());
   }
 
-  private void saveWithMain(LostMainFile file, Optional<OpenFile> main, boolean stillHeld)
+  private void saveWithMain(LostMainFileSaver file, Optional<OpenFile> main, boolean stillHeld)
       throws IOException {
     try {
       if (sidecars.isPresent()) {
         sidecars.get().blockCheckpoints();
       }
-      saved = Optional.of(file.save(manifest(main, stillHeld), sidecars.map(Sidecars::wal)));
+      saved = Optional.of(file.save(manifest(main, stillHeld), sidecars.map(OpenSidecars::wal)));
     } catch (IOException e) {
       // The main file may be far larger than the WAL, which may still fit.
       if (sidecars.isPresent()) {
-        Quietly.run(() -> saveWalAlone(main, stillHeld));
+        BestEffort.run(() -> saveWalAlone(main, stillHeld));
       }
       throw e;
     } finally {
@@ -226,7 +226,7 @@ final class FollowedGeneration implements AutoCloseable {
 
   private void saveWalAlone(Optional<OpenFile> main, boolean stillHeld) throws IOException {
     saved =
-        new Capturing(ports, db)
+        new WalCapturer(ports, db)
             .save(
                 owner(main).facts().ownership(),
                 manifest(main, stillHeld),
@@ -239,17 +239,17 @@ final class FollowedGeneration implements AutoCloseable {
    * A WAL starts again only after a checkpoint has written all of it, so its earlier copy is never
    * needed.
    */
-  private void replaceWalAlone(Optional<Capturing.Saved> newest) throws IOException {
-    Optional<Path> earlier = walAlone.map(Capturing.Saved::folder);
+  private void replaceWalAlone(Optional<WalCapturer.Saved> newest) throws IOException {
+    Optional<Path> earlier = walAlone.map(WalCapturer.Saved::folder);
     walAlone = newest;
-    if (earlier.isPresent() && !earlier.equals(saved.map(Capturing.Saved::folder))) {
+    if (earlier.isPresent() && !earlier.equals(saved.map(WalCapturer.Saved::folder))) {
       ports.captures().remove(earlier.get());
     }
   }
 
   private OpenFile owner(Optional<OpenFile> main) {
     return ownMain
-        .map(Keeper.Lease::file)
+        .map(DescriptorCache.Lease::file)
         .or(() -> main)
         .orElseGet(() -> sidecars.orElseThrow().wal());
   }

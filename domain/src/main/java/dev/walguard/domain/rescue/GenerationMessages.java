@@ -1,12 +1,12 @@
 package dev.walguard.domain.rescue;
 
-import dev.walguard.domain.CaptureStore;
-import dev.walguard.domain.Words;
+import dev.walguard.domain.CaptureLocator;
+import dev.walguard.domain.MessageText;
 import dev.walguard.ports.DatabaseFiles;
 
 /** Says what a saved generation is, and what the user can do with it. */
 record GenerationMessages(
-    CaptureStore captures, DatabaseFiles db, Retired retired, Situation situation) {
+    CaptureLocator captures, DatabaseFiles db, RetiredGeneration retired, Situation situation) {
   /** How a saved generation stands to the file at the database's path. */
   enum Situation {
     /** The database lacks its commits, and a plain rescue brings them back. */
@@ -43,7 +43,9 @@ record GenerationMessages(
     String what =
         "Generation %s of %s, with %s,"
             .formatted(
-                retired.name(), db.main(), Words.count(retired.manifest().commits(), "commit"));
+                retired.name(),
+                db.main(),
+                MessageText.count(retired.manifest().commits(), "commit"));
     if (retired.replayStatus().blocksUse()) {
       return what
           + " lost its WAL before a checkpoint had finished, so the file is not whole without it.";

@@ -2,10 +2,10 @@ package dev.walguard.domain.rescue;
 
 import dev.walguard.domain.Ports;
 import dev.walguard.domain.classify.Classifier;
-import dev.walguard.domain.generation.Capturing;
 import dev.walguard.domain.generation.HolderSearch;
+import dev.walguard.domain.generation.WalCapturer;
+import dev.walguard.domain.refusal.GuardErrors;
 import dev.walguard.domain.refusal.Refusal;
-import dev.walguard.domain.refusal.Refusals;
 import dev.walguard.domain.repair.Job;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Event;
@@ -35,14 +35,17 @@ final class HolderWait {
   private final Ports ports;
   private final DatabaseFiles db;
   private final RescueOptions options;
-  private final Settlement resolver;
+  private final RetiredWalResolver resolver;
   private final HolderSearch search;
   private final ImmutableRescueReport.Builder report;
   private final Set<Long> named = new HashSet<>();
   private boolean failing;
 
   HolderWait(
-      Job job, RescueOptions options, Settlement resolver, ImmutableRescueReport.Builder report) {
+      Job job,
+      RescueOptions options,
+      RetiredWalResolver resolver,
+      ImmutableRescueReport.Builder report) {
     this.job = job;
     this.ports = job.ports;
     this.db = job.db;
@@ -57,24 +60,24 @@ final class HolderWait {
    */
   boolean awaitExit(List<Holder> first) throws Refusal, IOException {
     List<Holder> holders = first;
-    try (Vigil follower = new Vigil(ports, job.descriptorCache, db)) {
+    try (DeletedFileFollower follower = new DeletedFileFollower(ports, job.descriptorCache, db)) {
       try {
         follower.follow(holders);
       } catch (IOException e) {
         throw cannotSave(holders, e);
       }
       if (follower.sawSecondIndex()) {
-        report.addFindings(Finding.problem(Finding.Kind.DELETED_WAL, Refusals.secondIndex(db)));
+        report.addFindings(Finding.problem(Finding.Kind.DELETED_WAL, GuardErrors.secondIndex(db)));
       }
-      if (!Vigil.writers(holders).isEmpty()) {
+      if (!DeletedFileFollower.writers(holders).isEmpty()) {
         secured(
-            RescueWords.secured(db, follower, holders),
+            RescueMessages.secured(db, follower, holders),
             holders,
-            follower.saved().stream().map(Capturing.Saved::folder).findFirst());
+            follower.saved().stream().map(WalCapturer.Saved::folder).findFirst());
       }
-      for (; !Vigil.writers(holders).isEmpty(); holders = follower.findHolders()) {
+      for (; !DeletedFileFollower.writers(holders).isEmpty(); holders = follower.findHolders()) {
         keepSaving(follower, holders);
-        if (!keepsWaiting(Vigil.writers(holders))) {
+        if (!keepsWaiting(DeletedFileFollower.writers(holders))) {
           try {
             follower.save();
           } catch (IOException e) {
@@ -88,7 +91,7 @@ final class HolderWait {
                           entry(saved, RescuedGeneration.Action.HELD)
                               .location(saved.folder())
                               .build()));
-          report.addFindings(RescueWords.notFollowed(db, Vigil.writers(holders)));
+          report.addFindings(RescueMessages.notFollowed(db, DeletedFileFollower.writers(holders)));
           return false;
         }
       }
@@ -110,7 +113,7 @@ final class HolderWait {
         secured(
             db.main()
                 + " is open in "
-                + Refusals.processes(holders)
+                + GuardErrors.processes(holders)
                 + ". Its rows can be merged once that has stopped.",
             holders,
             Optional.empty());
@@ -140,14 +143,14 @@ final class HolderWait {
   private boolean needsSoleUse() throws IOException {
     return resolver.anythingWaits()
         && (!options.generations().isEmpty()
-            || Backlog.readUnverified(ports, job.descriptorCache, db).anyDue());
+            || RetiredGenerations.readUnverified(ports, job.descriptorCache, db).anyDue());
   }
 
   /**
    * A failure must not end the wait: this process keeps the files open, and can still save them
    * later.
    */
-  private void keepSaving(Vigil follower, List<Holder> holders) throws Refusal {
+  private void keepSaving(DeletedFileFollower follower, List<Holder> holders) throws Refusal {
     try {
       follower.follow(holders);
       failing = false;
@@ -161,12 +164,12 @@ final class HolderWait {
   }
 
   private Refusal cannotSave(List<Holder> holders, IOException failure) {
-    return RescueWords.cannotSave(
+    return RescueMessages.cannotSave(
         db, holders, failure, ports.tools().scratches().temporaryFolder());
   }
 
   private static ImmutableRescuedGeneration.Builder entry(
-      Capturing.Saved saved, RescuedGeneration.Action action) {
+      WalCapturer.Saved saved, RescuedGeneration.Action action) {
     String name =
         saved.commits() == 0
             ? String.valueOf(saved.folder().getFileName())
@@ -175,7 +178,7 @@ final class HolderWait {
   }
 
   /** The holders are gone, so closing the vigil is the end of whatever it has not saved. */
-  private void finish(Vigil follower) throws Refusal {
+  private void finish(DeletedFileFollower follower) throws Refusal {
     boolean told = false;
     for (int tries = 1; ; tries++) {
       try {
@@ -187,11 +190,11 @@ final class HolderWait {
                 && options.waitForHolders()
                 && !job.watch.cancelled();
         if (!waits && tries >= MIN_TRIES) {
-          throw RescueWords.lastCommitsLost(db, e);
+          throw RescueMessages.lastCommitsLost(db, e);
         }
         if (waits && !told) {
           job.announce(
-              Event.Type.CAPTURE_FAILED, RescueWords.noRoomForLastCommits(db), Optional.empty());
+              Event.Type.CAPTURE_FAILED, RescueMessages.noRoomForLastCommits(db), Optional.empty());
           told = true;
         }
         ports.time().pause(BETWEEN_TRIES);
@@ -206,7 +209,7 @@ final class HolderWait {
 
   /** Waiting for this very process would never end. */
   private boolean keepsWaiting(List<Holder> holders) {
-    job.watch.report("waiting for " + Refusals.processes(holders) + " to stop", 0, 0);
+    job.watch.report("waiting for " + GuardErrors.processes(holders) + " to stop", 0, 0);
     if (!options.waitForHolders()
         || job.watch.cancelled()
         || holders.stream().anyMatch(holder -> holder.own() && holder.writable())) {

@@ -1,13 +1,13 @@
 package dev.walguard.domain.rescue;
 
-import dev.walguard.domain.repair.Overlaid;
+import dev.walguard.domain.repair.OverlayBytes;
 import dev.walguard.ports.Bytes;
-import dev.walguard.ports.Copies;
+import dev.walguard.ports.CopyStore;
 import dev.walguard.ports.FileLookup;
+import dev.walguard.ports.JournalReader;
 import dev.walguard.ports.OpenFile;
 import dev.walguard.ports.OpenFiles;
-import dev.walguard.ports.Overlays;
-import dev.walguard.ports.pages.Images;
+import dev.walguard.ports.pages.PageFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -45,10 +45,10 @@ final class MergeAttempts {
 
   private final FileLookup lookup;
   private final OpenFiles files;
-  private final Overlays overlays;
-  private final Images images;
+  private final JournalReader overlays;
+  private final PageFiles images;
 
-  MergeAttempts(FileLookup lookup, OpenFiles files, Overlays overlays, Images images) {
+  MergeAttempts(FileLookup lookup, OpenFiles files, JournalReader overlays, PageFiles images) {
     this.lookup = lookup;
     this.files = files;
     this.overlays = overlays;
@@ -56,7 +56,7 @@ final class MergeAttempts {
   }
 
   /** The forensic copy that the generation's last merge took, whether or not that was installed. */
-  static Optional<Path> replacedCopy(Retired retired) {
+  static Optional<Path> replacedCopy(RetiredGeneration retired) {
     return retired.captures().stream()
         .flatMap(capture -> capture.status().replaced().stream())
         .findFirst();
@@ -64,7 +64,7 @@ final class MergeAttempts {
 
   /** {@code database} is a copy of the database's content, without sidecars. */
   Progress since(Path forensicCopy, Path database) throws IOException {
-    if (lookup.size(forensicCopy.resolve(Copies.MAIN)) == 0) {
+    if (lookup.size(forensicCopy.resolve(CopyStore.MAIN)) == 0) {
       return Progress.UNKNOWN;
     }
     try (OpenFile now = files.open(database, false)) {
@@ -84,11 +84,11 @@ final class MergeAttempts {
 
   /** Reads the copy's main file with its journal and its WAL applied. */
   <T> T read(Path forensicCopy, Reader<T> reader) throws IOException {
-    try (OpenFile main = files.open(forensicCopy.resolve(Copies.MAIN), false)) {
+    try (OpenFile main = files.open(forensicCopy.resolve(CopyStore.MAIN), false)) {
       return apply(
           main,
-          forensicCopy.resolve(Copies.JOURNAL),
-          rolledBack -> apply(rolledBack, forensicCopy.resolve(Copies.WAL), reader));
+          forensicCopy.resolve(CopyStore.JOURNAL),
+          rolledBack -> apply(rolledBack, forensicCopy.resolve(CopyStore.WAL), reader));
     }
   }
 
@@ -97,9 +97,9 @@ final class MergeAttempts {
       return reader.read(base);
     }
     try (OpenFile file = files.open(sidecar, false)) {
-      Optional<Overlays.Overlay> overlay =
-          sidecar.endsWith(Copies.WAL) ? overlays.ofWal(file) : overlays.ofJournal(file);
-      return reader.read(overlay.isPresent() ? new Overlaid(base, overlay.get()) : base);
+      Optional<JournalReader.Overlay> overlay =
+          sidecar.endsWith(CopyStore.WAL) ? overlays.ofWal(file) : overlays.ofJournal(file);
+      return reader.read(overlay.isPresent() ? new OverlayBytes(base, overlay.get()) : base);
     }
   }
 

@@ -1,11 +1,11 @@
 package dev.walguard.domain.rescue;
 
-import dev.walguard.domain.Bench;
-import dev.walguard.domain.generation.Imprint;
-import dev.walguard.ports.Frames;
+import dev.walguard.domain.Workspace;
+import dev.walguard.domain.generation.CheckpointEvidence;
 import dev.walguard.ports.OpenFile;
 import dev.walguard.ports.OpenFiles;
 import dev.walguard.ports.SharedRows;
+import dev.walguard.ports.WalReader;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.BitSet;
@@ -27,7 +27,7 @@ final class MergeHistory {
    */
   record Wal(Path file, boolean checkpointed) {
     /** Only its own wal-index can show that no checkpoint has begun. */
-    static Wal of(Retired retired) {
+    static Wal of(RetiredGeneration retired) {
       return new Wal(
           retired.wal(),
           retired
@@ -47,16 +47,16 @@ final class MergeHistory {
   record Commits(List<Wal> wals, boolean complete) {}
 
   private final OpenFiles files;
-  private final Frames frames;
-  private final Bench workspace;
+  private final WalReader frames;
+  private final Workspace workspace;
   private final Path ancestor;
   private final Commits retired;
   private final Commits current;
 
   MergeHistory(
       OpenFiles files,
-      Frames frames,
-      Bench workspace,
+      WalReader frames,
+      Workspace workspace,
       Path ancestor,
       Commits retired,
       Commits current) {
@@ -79,10 +79,10 @@ final class MergeHistory {
     for (Wal wal : commits.wals) {
       try (OpenFile file = files.open(wal.file, false);
           OpenFile base = files.open(ancestor, false)) {
-        Frames.Log log = frames.read(file);
+        WalReader.Log log = frames.read(file);
         Optional<Long> framesInAncestor =
             wal.checkpointed
-                ? Imprint.commitsReached(log, base).stream().min(Long::compare)
+                ? CheckpointEvidence.commitsReached(log, base).stream().min(Long::compare)
                 : Optional.of(0L);
         if (framesInAncestor.isEmpty()
             || log.commits() * (rowCount + LOOKUPS_PER_COMMIT) > MAX_ROW_LOOKUPS) {
@@ -98,7 +98,7 @@ final class MergeHistory {
   }
 
   private boolean replay(
-      Frames.Log log, int firstFrame, Path state, SharedRows.Side side, SharedRows rows)
+      WalReader.Log log, int firstFrame, Path state, SharedRows.Side side, SharedRows rows)
       throws IOException {
     int pageSize = log.pageSize();
     int total = log.committed().size();
@@ -106,7 +106,7 @@ final class MergeHistory {
     BitSet written = new BitSet();
     try (OpenFile file = files.open(state, true)) {
       for (int i = firstFrame; i < total; i++) {
-        Frames.Frame frame = log.committed().get(i);
+        WalReader.Frame frame = log.committed().get(i);
         file.write(
             (frame.page() - 1) * pageSize, log.source().read(frame.offset(), pageSize), pageSize);
         written.set(Math.toIntExact(frame.page()));

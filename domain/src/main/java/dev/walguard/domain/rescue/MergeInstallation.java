@@ -1,15 +1,15 @@
 package dev.walguard.domain.rescue;
 
-import dev.walguard.domain.Quietly;
-import dev.walguard.domain.Words;
+import dev.walguard.domain.BestEffort;
+import dev.walguard.domain.MessageText;
 import dev.walguard.domain.refusal.Refusal;
-import dev.walguard.domain.repair.Custody;
 import dev.walguard.domain.repair.Job;
+import dev.walguard.domain.repair.LockedDatabase;
 import dev.walguard.model.Finding;
 import dev.walguard.model.ImmutableRescueReport;
-import dev.walguard.ports.Captures;
+import dev.walguard.ports.CaptureStore;
 import dev.walguard.ports.pages.FileHeader;
-import dev.walguard.ports.pages.Images;
+import dev.walguard.ports.pages.PageFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -24,12 +24,15 @@ import java.util.function.Function;
  */
 final class MergeInstallation {
   private final Job job;
-  private final Custody locked;
-  private final Settlement resolver;
+  private final LockedDatabase locked;
+  private final RetiredWalResolver resolver;
   private final ImmutableRescueReport.Builder report;
 
   MergeInstallation(
-      Job job, Custody locked, Settlement resolver, ImmutableRescueReport.Builder report) {
+      Job job,
+      LockedDatabase locked,
+      RetiredWalResolver resolver,
+      ImmutableRescueReport.Builder report) {
     this.job = job;
     this.locked = locked;
     this.resolver = resolver;
@@ -37,10 +40,13 @@ final class MergeInstallation {
   }
 
   /** Returns the copy of what the merge has replaced, if it has changed anything. */
-  Optional<Path> run(Backlog retiredGenerations, List<Retired> chosen, Assembly.Result result)
+  Optional<Path> run(
+      RetiredGenerations retiredGenerations,
+      List<RetiredGeneration> chosen,
+      MergedDatabaseBuilder.Result result)
       throws Refusal, IOException {
-    Map<Retired, List<Path>> captures = new LinkedHashMap<>();
-    for (Retired retired : chosen) {
+    Map<RetiredGeneration, List<Path>> captures = new LinkedHashMap<>();
+    for (RetiredGeneration retired : chosen) {
       captures.put(retired, resolver.capture(retired));
     }
     Optional<Path> replaced =
@@ -57,16 +63,17 @@ final class MergeInstallation {
                     Optional.of(copy),
                     retired.ancestorCopy()));
     captures.keySet().removeAll(result.installedEarlier().keySet());
-    Function<Retired, Optional<Path>> ancestor =
+    Function<RetiredGeneration, Optional<Path>> ancestor =
         retired ->
             replaced
                 .filter(unused -> isOverMain(retiredGenerations, retired))
                 .or(retired::ancestorCopy);
     if (replaced.isPresent()) {
       forgetOtherAttempts(retiredGenerations, chosen);
-      for (Map.Entry<Retired, List<Path>> entry : captures.entrySet()) {
-        Captures.Mark begun =
-            new Captures.Mark(Captures.State.NEW, replaced, ancestor.apply(entry.getKey()));
+      for (Map.Entry<RetiredGeneration, List<Path>> entry : captures.entrySet()) {
+        CaptureStore.CaptureStatus begun =
+            new CaptureStore.CaptureStatus(
+                CaptureStore.State.NEW, replaced, ancestor.apply(entry.getKey()));
         for (Path capture : entry.getValue()) {
           job.ports.captures().setStatus(capture, locked.ownership(), begun);
         }
@@ -81,8 +88,8 @@ final class MergeInstallation {
 
   private void install(Path file, Path replaced) throws Refusal, IOException {
     locked.raiseHeaderCounters(file);
-    Images images = job.ports.tools().images();
-    try (Images.Image image = images.open(file)) {
+    PageFiles images = job.ports.tools().images();
+    try (PageFiles.PageFile image = images.open(file)) {
       FileHeader header = images.header(image);
       // The stamp has raised the cookie by one.
       int cookie = header.schemaCookie() - 1 + MergeAttempts.COOKIE_STEP;
@@ -93,43 +100,47 @@ final class MergeInstallation {
   }
 
   /** A generation whose merge was undone must not take this merge's cookie for its own. */
-  private void forgetOtherAttempts(Backlog retiredGenerations, List<Retired> chosen)
-      throws IOException {
-    for (Retired other : retiredGenerations.waiting()) {
-      for (Captures.Stored capture : other.captures()) {
-        Captures.Mark mark = capture.status();
+  private void forgetOtherAttempts(
+      RetiredGenerations retiredGenerations, List<RetiredGeneration> chosen) throws IOException {
+    for (RetiredGeneration other : retiredGenerations.waiting()) {
+      for (CaptureStore.Stored capture : other.captures()) {
+        CaptureStore.CaptureStatus mark = capture.status();
         if (!chosen.contains(other) && mark.replaced().isPresent()) {
           job.ports
               .captures()
               .setStatus(
                   capture.folder(),
                   locked.ownership(),
-                  new Captures.Mark(mark.state(), Optional.empty(), mark.ancestor()));
+                  new CaptureStore.CaptureStatus(mark.state(), Optional.empty(), mark.ancestor()));
         }
       }
     }
   }
 
   private void markMerged(
-      Retired retired,
+      RetiredGeneration retired,
       List<Path> captures,
-      Assembly.Result result,
+      MergedDatabaseBuilder.Result result,
       Optional<Path> replaced,
       Optional<Path> ancestor) {
-    Captures.State state =
-        result.inPart().contains(retired) ? Captures.State.MERGED_IN_PART : Captures.State.MERGED;
+    CaptureStore.State state =
+        result.inPart().contains(retired)
+            ? CaptureStore.State.MERGED_IN_PART
+            : CaptureStore.State.MERGED;
     // Not before: their times tell whether a checkpoint was cut short.
-    Quietly.run(() -> resolver.dropLinks(retired));
-    captures.forEach(capture -> markMerged(capture, new Captures.Mark(state, replaced, ancestor)));
+    BestEffort.run(() -> resolver.dropLinks(retired));
+    captures.forEach(
+        capture -> markMerged(capture, new CaptureStore.CaptureStatus(state, replaced, ancestor)));
   }
 
   /** Half a checkpoint has changed the file, but its frames still belong on it. */
-  private static boolean isOverMain(Backlog retiredGenerations, Retired retired) {
+  private static boolean isOverMain(
+      RetiredGenerations retiredGenerations, RetiredGeneration retired) {
     return retired.belongsOn(retiredGenerations.main()) || retired.replayStatus().blocksUse();
   }
 
   /** The rows are in, so this must not fail the job. */
-  private void markMerged(Path capture, Captures.Mark mark) {
+  private void markMerged(Path capture, CaptureStore.CaptureStatus mark) {
     try {
       job.ports.captures().setStatus(capture, locked.ownership(), mark);
     } catch (IOException e) {
@@ -137,7 +148,10 @@ final class MergeInstallation {
           Finding.note(
               Finding.Kind.CAPTURE_WAITING,
               "The commits in %s are in the database now, but that could not be recorded (%s). Nothing is lost, and they will not be merged twice. To record it, run: %s"
-                  .formatted(capture, Words.reason(e), Words.command("rescue", job.db.main()))));
+                  .formatted(
+                      capture,
+                      MessageText.reason(e),
+                      MessageText.command("rescue", job.db.main()))));
     }
   }
 }

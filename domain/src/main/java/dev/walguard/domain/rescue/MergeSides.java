@@ -1,11 +1,11 @@
 package dev.walguard.domain.rescue;
 
-import dev.walguard.ports.Copies;
+import dev.walguard.ports.CopyStore;
 import dev.walguard.ports.FileLookup;
 import dev.walguard.ports.FileStamp;
-import dev.walguard.ports.Frames;
 import dev.walguard.ports.OpenFile;
 import dev.walguard.ports.OpenFiles;
+import dev.walguard.ports.WalReader;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -28,7 +28,7 @@ final class MergeSides {
 
   private final FileLookup lookup;
   private final OpenFiles files;
-  private final Frames frames;
+  private final WalReader frames;
   private final MergeAttempts attempts;
   private final Path currentWal;
   private final Optional<FileStamp> main;
@@ -36,7 +36,7 @@ final class MergeSides {
   MergeSides(
       FileLookup lookup,
       OpenFiles files,
-      Frames frames,
+      WalReader frames,
       MergeAttempts attempts,
       Path currentWal,
       Optional<FileStamp> main) {
@@ -49,12 +49,15 @@ final class MergeSides {
   }
 
   /** In the order of merging, so that each side has the commits of the generations before it. */
-  Map<Retired, CurrentSide> currentSides(
-      List<Retired> toMerge, Path content, Optional<Retired> whole, List<Retired> chosen)
+  Map<RetiredGeneration, CurrentSide> currentSides(
+      List<RetiredGeneration> toMerge,
+      Path content,
+      Optional<RetiredGeneration> whole,
+      List<RetiredGeneration> chosen)
       throws IOException {
-    Map<Retired, CurrentSide> sides = new LinkedHashMap<>();
-    List<Retired> earlier = new ArrayList<>(whole.stream().toList());
-    for (Retired retired : toMerge) {
+    Map<RetiredGeneration, CurrentSide> sides = new LinkedHashMap<>();
+    List<RetiredGeneration> earlier = new ArrayList<>(whole.stream().toList());
+    for (RetiredGeneration retired : toMerge) {
       boolean sharesWal =
           chosen.stream()
                   .filter(other -> other.manifest().salts() == retired.manifest().salts())
@@ -67,8 +70,8 @@ final class MergeSides {
   }
 
   /** Two sides can share commits if they wrote to one WAL, or if the file has moved on unseen. */
-  private CurrentSide currentSide(Retired retired, Path content, List<Retired> earlier)
-      throws IOException {
+  private CurrentSide currentSide(
+      RetiredGeneration retired, Path content, List<RetiredGeneration> earlier) throws IOException {
     Path wal = currentWal;
     boolean complete = true;
     if (!retired.belongsOn(main)) {
@@ -80,7 +83,7 @@ final class MergeSides {
       if (!complete && since != MergeAttempts.Progress.WRITTEN_SINCE) {
         return CurrentSide.UNKNOWN;
       }
-      wal = copy.orElseThrow().resolve(Copies.WAL);
+      wal = copy.orElseThrow().resolve(CopyStore.WAL);
     }
     List<MergeHistory.Wal> wals = new ArrayList<>();
     if (lookup.size(wal) > 0) {
@@ -91,7 +94,7 @@ final class MergeSides {
       }
       wals.add(new MergeHistory.Wal(wal, false));
     }
-    for (Retired other : earlier) {
+    for (RetiredGeneration other : earlier) {
       if (other.base().equals(retired.base())) {
         wals.add(MergeHistory.Wal.of(other));
       } else {

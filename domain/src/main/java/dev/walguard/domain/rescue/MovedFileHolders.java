@@ -3,8 +3,8 @@ package dev.walguard.domain.rescue;
 import dev.walguard.model.Holder;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.Descriptor;
-import dev.walguard.ports.Descriptors;
 import dev.walguard.ports.FileId;
+import dev.walguard.ports.OpenFileScanner;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -14,10 +14,10 @@ import java.util.Set;
  * file or its folder has been renamed.
  */
 final class MovedFileHolders {
-  private final Descriptors descriptors;
+  private final OpenFileScanner descriptors;
   private final DatabaseFiles db;
 
-  MovedFileHolders(Descriptors descriptors, DatabaseFiles db) {
+  MovedFileHolders(OpenFileScanner descriptors, DatabaseFiles db) {
     this.descriptors = descriptors;
     this.db = db;
   }

@@ -1,15 +1,15 @@
 package dev.walguard.domain.rescue;
 
 import dev.walguard.domain.Ports;
-import dev.walguard.domain.generation.Imprint;
-import dev.walguard.domain.generation.Sidecars;
+import dev.walguard.domain.generation.CheckpointEvidence;
+import dev.walguard.domain.generation.OpenSidecars;
 import dev.walguard.model.Holder;
-import dev.walguard.ports.Copies;
+import dev.walguard.ports.CopyStore;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.FileFacts;
-import dev.walguard.ports.Frames;
-import dev.walguard.ports.Headers;
+import dev.walguard.ports.HeaderReader;
 import dev.walguard.ports.OpenFile;
+import dev.walguard.ports.WalReader;
 import dev.walguard.ports.Watch;
 import java.io.IOException;
 import java.util.List;
@@ -32,7 +32,7 @@ final class OlderWalCopy {
   }
 
   /** Does nothing if the file at the path is anything else, or if a program has it open. */
-  void setAside(Sidecars lost, List<Holder> holders) throws IOException {
+  void setAside(OpenSidecars lost, List<Holder> holders) throws IOException {
     Optional<FileFacts> atPath =
         ports
             .lookup()
@@ -51,9 +51,10 @@ final class OlderWalCopy {
             .tools()
             .copies()
             .save(
-                new Copies.Place(db.sideFolder(), Copies.Shelf.SET_ASIDE, atPath.get().ownership()),
+                new CopyStore.Place(
+                    db.sideFolder(), CopyStore.CopyKind.SET_ASIDE, atPath.get().ownership()),
                 ports.time().now(),
-                Map.of(Copies.WAL, copy),
+                Map.of(CopyStore.WAL, copy),
                 Watch.NONE);
         if (ports.lookup().stat(db.wal()).equals(atPath)) {
           ports.paths().remove(db.wal());
@@ -62,28 +63,28 @@ final class OlderWalCopy {
     }
   }
 
-  private boolean isOlderCopy(OpenFile copy, Sidecars lost) throws IOException {
+  private boolean isOlderCopy(OpenFile copy, OpenSidecars lost) throws IOException {
     OptionalLong theirs = ports.headers().walSalts(copy);
     // After a TRUNCATE checkpoint only the wal-index has the salts.
-    Optional<Long> ours = lost.index().map(Headers.WalIndex::salts);
+    Optional<Long> ours = lost.index().map(HeaderReader.WalIndex::salts);
     if (theirs.isEmpty() || ours.isEmpty()) {
       return false;
     }
     int restarts = (int) (ours.get() >> Integer.SIZE) - (int) (theirs.getAsLong() >> Integer.SIZE);
     return (restarts > 0
-            && restarts <= Imprint.MAX_RESTARTS
+            && restarts <= CheckpointEvidence.MAX_RESTARTS
             && ours.equals(saltsIfAny(lost).or(() -> ours)))
         || (theirs.getAsLong() == ours.get() && isPrefix(copy, lost));
   }
 
-  private Optional<Long> saltsIfAny(Sidecars files) throws IOException {
+  private Optional<Long> saltsIfAny(OpenSidecars files) throws IOException {
     return ports.headers().walSalts(files.wal()).stream().boxed().findFirst();
   }
 
-  private boolean isPrefix(OpenFile copy, Sidecars lost) throws IOException {
-    Frames.Log log = ports.frames().read(lost.wal());
+  private boolean isPrefix(OpenFile copy, OpenSidecars lost) throws IOException {
+    WalReader.Log log = ports.frames().read(lost.wal());
     // A program that shares the wal-index appends its commits behind a hole in the copy.
-    return Imprint.startsWith(log, ports.frames().read(copy))
+    return CheckpointEvidence.startsWith(log, ports.frames().read(copy))
         && lost.index().filter(index -> index.frames() <= log.committed().size()).isPresent();
   }
 }

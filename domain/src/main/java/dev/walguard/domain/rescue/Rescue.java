@@ -1,20 +1,20 @@
 package dev.walguard.domain.rescue;
 
-import dev.walguard.domain.Bench;
+import dev.walguard.domain.BestEffort;
+import dev.walguard.domain.MessageText;
 import dev.walguard.domain.Ports;
-import dev.walguard.domain.Quietly;
-import dev.walguard.domain.Words;
+import dev.walguard.domain.Workspace;
 import dev.walguard.domain.classify.Classifier;
-import dev.walguard.domain.generation.Admission;
-import dev.walguard.domain.generation.ExternalHeal;
+import dev.walguard.domain.generation.ExternalWalHealer;
 import dev.walguard.domain.generation.HolderSearch;
+import dev.walguard.domain.generation.OpenPreconditions;
+import dev.walguard.domain.refusal.GuardErrors;
 import dev.walguard.domain.refusal.Refusal;
-import dev.walguard.domain.refusal.Refusals;
+import dev.walguard.domain.repair.DiskSpaceCheck;
 import dev.walguard.domain.repair.Job;
-import dev.walguard.domain.repair.RepairRefusals;
-import dev.walguard.domain.repair.Room;
-import dev.walguard.domain.repair.Snapshots;
-import dev.walguard.domain.repair.Vacancy;
+import dev.walguard.domain.repair.MissingDatabaseSource;
+import dev.walguard.domain.repair.RepairErrors;
+import dev.walguard.domain.repair.SnapshotSource;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Event;
 import dev.walguard.model.Finding;
@@ -24,11 +24,11 @@ import dev.walguard.model.ImmutableRescueReport;
 import dev.walguard.model.RescueOptions;
 import dev.walguard.model.RescueReport;
 import dev.walguard.model.RescuedGeneration;
-import dev.walguard.ports.Captures;
+import dev.walguard.ports.CaptureStore;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.FileStamp;
 import dev.walguard.ports.Ownership;
-import dev.walguard.ports.Scratches;
+import dev.walguard.ports.ScratchSpace;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HexFormat;
@@ -46,9 +46,9 @@ public final class Rescue {
   private final Ports ports;
   private final DatabaseFiles db;
   private final RescueOptions options;
-  private final Settlement resolver;
+  private final RetiredWalResolver resolver;
   private final ImmutableRescueReport.Builder report;
-  private final Choice selector;
+  private final GenerationSelector selector;
   private boolean needsConsent;
 
   public Rescue(Job job, RescueOptions options) {
@@ -57,18 +57,18 @@ public final class Rescue {
     this.db = job.db;
     this.options = options;
     this.resolver =
-        new Settlement(
+        new RetiredWalResolver(
             ports,
             job.descriptorCache,
             db,
             event -> job.announce(event.type(), event.message(), event.location()));
     this.report = ImmutableRescueReport.builder().database(db.main()).dryRun(job.options.dryRun());
-    this.selector = new Choice(db, options, report);
+    this.selector = new GenerationSelector(db, options, report);
   }
 
   public RescueReport run() throws Refusal, IOException {
     if (!job.options.dryRun()) {
-      Quietly.run(ports.captures()::removeExpired);
+      BestEffort.run(ports.captures()::removeExpired);
     }
     boolean healed = heal();
     Holders holders = new HolderSearch(ports, job.descriptorCache).find(db);
@@ -99,8 +99,8 @@ public final class Rescue {
 
   /** Links a deleted WAL back under its running program, if that is wanted and safe. */
   private boolean heal() {
-    ExternalHeal heal = new ExternalHeal(ports, job.descriptorCache, db);
-    Optional<ExternalHeal.Healed> healed = Optional.empty();
+    ExternalWalHealer heal = new ExternalWalHealer(ports, job.descriptorCache, db);
+    Optional<ExternalWalHealer.Healed> healed = Optional.empty();
     try {
       if (options.heal() && !options.discard()) {
         healed = job.options.dryRun() ? heal.forecast() : heal.attempt();
@@ -117,8 +117,8 @@ public final class Rescue {
                         wal.commits(),
                         RescuedGeneration.Action.HEALED)
                     .build()));
-    if (healed.filter(ExternalHeal.Healed::hadSecondIndex).isPresent()) {
-      report.addFindings(Finding.problem(Finding.Kind.DELETED_WAL, Refusals.secondIndex(db)));
+    if (healed.filter(ExternalWalHealer.Healed::hadSecondIndex).isPresent()) {
+      report.addFindings(Finding.problem(Finding.Kind.DELETED_WAL, GuardErrors.secondIndex(db)));
     }
     if (healed.isPresent() && !job.options.dryRun()) {
       job.announce(Event.Type.HEALED, heal.message(healed.get()), Optional.empty());
@@ -156,8 +156,9 @@ public final class Rescue {
   }
 
   private void reportNothingWaiting(Holders holders) throws Refusal, IOException {
-    new Admission(ports, job.descriptorCache).checkHolders(db);
-    Backlog retiredGenerations = Backlog.readVerified(ports, job.descriptorCache, db, holders);
+    new OpenPreconditions(ports, job.descriptorCache).checkHolders(db);
+    RetiredGenerations retiredGenerations =
+        RetiredGenerations.readVerified(ports, job.descriptorCache, db, holders);
     if (retiredGenerations.notes().isEmpty()) {
       job.mainFile();
     }
@@ -170,7 +171,8 @@ public final class Rescue {
 
   /** Puts the newest saved database back if the path has none. */
   private void restoreDeletedDatabase() throws Refusal, IOException {
-    Optional<Retired> newest = Backlog.readUnverified(ports, job.descriptorCache, db).toPutBack();
+    Optional<RetiredGeneration> newest =
+        RetiredGenerations.readUnverified(ports, job.descriptorCache, db).toPutBack();
     if (newest.isEmpty()) {
       return;
     }
@@ -181,21 +183,21 @@ public final class Rescue {
     resolver.locked(
         job.watch,
         () -> {
-          new Admission(ports, job.descriptorCache).checkHolders(db);
+          new OpenPreconditions(ports, job.descriptorCache).checkHolders(db);
           // A WAL that was left at the path may have later commits than the capture.
           new SidecarsAtPath(ports, job.descriptorCache, db, event -> {}).saveAndRemove();
-          Backlog retiredGenerations = resolver.removeApplied(true);
-          Optional<Retired> saved = selector.toPutBack(retiredGenerations);
+          RetiredGenerations retiredGenerations = resolver.removeApplied(true);
+          Optional<RetiredGeneration> saved = selector.toPutBack(retiredGenerations);
           if (saved.isPresent()) {
             restore.run(saved.get(), job.options.headroom()).ifPresent(report::addFindings);
             report.addGenerations(
-                Choice.entry(saved.get(), RescuedGeneration.Action.INSTALLED).build());
+                GenerationSelector.entry(saved.get(), RescuedGeneration.Action.INSTALLED).build());
             job.announce(
                 Event.Type.RESTORED,
                 "Put the deleted database %s back.".formatted(db.main()),
                 Optional.empty());
             resolver.removeOrKeep(retiredGenerations, saved.get());
-            Quietly.run(ports.captures()::removeExpired);
+            BestEffort.run(ports.captures()::removeExpired);
           }
           return true;
         });
@@ -209,26 +211,27 @@ public final class Rescue {
     resolver.locked(
         job.watch,
         () -> {
-          Backlog retiredGenerations = resolver.removeApplied(true);
-          List<Retired> chosen = selector.toBringBack(retiredGenerations);
+          RetiredGenerations retiredGenerations = resolver.removeApplied(true);
+          List<RetiredGeneration> chosen = selector.toBringBack(retiredGenerations);
           if (chosen.size() == 1
               && chosen.get(0).replayStatus().replayable()
               && resolver.replay(retiredGenerations, chosen.get(0), true)) {
             report.addGenerations(
-                Choice.entry(chosen.get(0), RescuedGeneration.Action.REPLAYED).build());
+                GenerationSelector.entry(chosen.get(0), RescuedGeneration.Action.REPLAYED).build());
           } else if (!chosen.isEmpty()) {
             merge(retiredGenerations, chosen);
           }
-          Quietly.run(() -> removeMerged(this::isPastUndo));
+          BestEffort.run(() -> removeMerged(this::isPastUndo));
           return true;
         });
   }
 
-  private void merge(Backlog retiredGenerations, List<Retired> chosen) throws Refusal, IOException {
+  private void merge(RetiredGenerations retiredGenerations, List<RetiredGeneration> chosen)
+      throws Refusal, IOException {
     Ownership ownership = ownership(chosen);
     if (job.isMissing()) {
       // Whatever would stop the merge must do so before there is an empty file to show for it.
-      Assembly.Result trial =
+      MergedDatabaseBuilder.Result trial =
           buildOnScratch(job.options.workDir().orElse(db.folder()), retiredGenerations, chosen);
       if (lacksConsent(trial)) {
         record(trial);
@@ -241,13 +244,14 @@ public final class Rescue {
         0,
         (locked, workspace) -> {
           if (judged.isPresent() && !judged.get().equals(FileStamp.of(job.mainFile()))) {
-            throw RepairRefusals.changedMeanwhile(db);
+            throw RepairErrors.changedMeanwhile(db);
           }
-          Room.require(
+          DiskSpaceCheck.require(
               ports,
               Map.of(workspace.scratch().folder(), spaceFor(chosen)),
               job.options.headroom());
-          Assembly.Result result = assemble(workspace, locked, retiredGenerations, chosen);
+          MergedDatabaseBuilder.Result result =
+              assemble(workspace, locked, retiredGenerations, chosen);
           record(result);
           if (needsConsent) {
             return false;
@@ -259,15 +263,15 @@ public final class Rescue {
           job.announce(
               Event.Type.MERGED,
               "Merged %s into %s."
-                  .formatted(Words.count(chosen.size(), "retired generation"), db.main()),
+                  .formatted(MessageText.count(chosen.size(), "retired generation"), db.main()),
               replaced);
           return true;
         });
   }
 
   /** A database that was deleted can come back from a capture that has its main file. */
-  private Ownership ownership(List<Retired> chosen) throws Refusal, IOException {
-    Optional<Retired.SavedMain> saved =
+  private Ownership ownership(List<RetiredGeneration> chosen) throws Refusal, IOException {
+    Optional<RetiredGeneration.SavedMain> saved =
         chosen.stream().flatMap(retired -> retired.main().stream()).findFirst();
     return saved.isPresent() && job.isMissing()
         ? ports.lookup().stat(saved.get().file()).orElseThrow().ownership()
@@ -275,26 +279,26 @@ public final class Rescue {
   }
 
   private void dryRun(List<Holder> holders) throws Refusal, IOException {
-    try (Vigil follower = new Vigil(ports, job.descriptorCache, db)) {
-      Backlog retiredGenerations =
-          Backlog.read(
+    try (DeletedFileFollower follower = new DeletedFileFollower(ports, job.descriptorCache, db)) {
+      RetiredGenerations retiredGenerations =
+          RetiredGenerations.read(
               ports,
               job.descriptorCache,
               db,
-              Backlog.retiredLinks(ports, db),
+              RetiredGenerations.retiredLinks(ports, db),
               follower.describeWithoutSaving(holders),
               true);
-      report.holders(Vigil.writers(holders));
+      report.holders(DeletedFileFollower.writers(holders));
       if (options.discard()) {
         selector.toDiscard(retiredGenerations);
         return;
       }
-      Optional<Retired> saved = selector.toPutBack(retiredGenerations);
+      Optional<RetiredGeneration> saved = selector.toPutBack(retiredGenerations);
       saved.ifPresent(
           retired ->
               report.addGenerations(
-                  Choice.entry(retired, RescuedGeneration.Action.INSTALLED).build()));
-      List<Retired> chosen = selector.toBringBack(retiredGenerations);
+                  GenerationSelector.entry(retired, RescuedGeneration.Action.INSTALLED).build()));
+      List<RetiredGeneration> chosen = selector.toBringBack(retiredGenerations);
       if (!chosen.isEmpty() && saved.isEmpty()) {
         // As in the real run, a missing file is refused unless one was saved.
         ownership(chosen);
@@ -304,45 +308,50 @@ public final class Rescue {
   }
 
   /** The result's file is gone when this returns. */
-  private Assembly.Result buildOnScratch(
-      Path folder, Backlog retiredGenerations, List<Retired> chosen) throws Refusal, IOException {
-    try (Scratches.Scratch scratch = job.scratchIn(folder, spaceFor(chosen))) {
+  private MergedDatabaseBuilder.Result buildOnScratch(
+      Path folder, RetiredGenerations retiredGenerations, List<RetiredGeneration> chosen)
+      throws Refusal, IOException {
+    try (ScratchSpace.Scratch scratch = job.scratchIn(folder, spaceFor(chosen))) {
       return assemble(
           job.bench(scratch),
-          job.isMissing() ? new Vacancy(ports, db) : job.reading(),
+          job.isMissing() ? new MissingDatabaseSource(ports, db) : job.reading(),
           retiredGenerations,
           chosen);
     }
   }
 
-  private Assembly.Result assemble(
-      Bench workspace, Snapshots snapshots, Backlog retiredGenerations, List<Retired> chosen)
+  private MergedDatabaseBuilder.Result assemble(
+      Workspace workspace,
+      SnapshotSource snapshots,
+      RetiredGenerations retiredGenerations,
+      List<RetiredGeneration> chosen)
       throws Refusal, IOException {
     try {
-      return new Assembly(ports, db, workspace, snapshots, retiredGenerations).build(chosen);
+      return new MergedDatabaseBuilder(ports, db, workspace, snapshots, retiredGenerations)
+          .build(chosen);
     } catch (IOException e) {
       if (Classifier.ofSystemFailure(e) == Cause.MISSING_EXTENSION) {
-        throw RescueWords.needsExtension(db, e);
+        throw RescueMessages.needsExtension(db, e);
       }
       throw e;
     }
   }
 
-  private void record(Assembly.Result result) {
+  private void record(MergedDatabaseBuilder.Result result) {
     report.addAllGenerations(result.generations()).repair(result.repair());
     needsConsent = lacksConsent(result);
   }
 
-  private boolean lacksConsent(Assembly.Result result) {
+  private boolean lacksConsent(MergedDatabaseBuilder.Result result) {
     return result.repair().filter(account -> !account.lossless()).isPresent()
         && !job.options.acceptLoss();
   }
 
   /** The ancestor, the result, its journal, one retired side at a time, and the forensic copy. */
-  private long spaceFor(List<Retired> chosen) throws IOException {
+  private long spaceFor(List<RetiredGeneration> chosen) throws IOException {
     long largest = job.size();
     long wals = 0;
-    for (Retired retired : chosen) {
+    for (RetiredGeneration retired : chosen) {
       largest = Math.max(largest, retired.main().map(saved -> saved.stamp().size()).orElse(0L));
       wals += ports.lookup().size(retired.wal());
     }
@@ -350,26 +359,26 @@ public final class Rescue {
   }
 
   private boolean discard() throws Refusal, IOException {
-    Backlog retiredGenerations = resolver.removeApplied(true);
-    for (Retired retired : selector.toDiscard(retiredGenerations)) {
+    RetiredGenerations retiredGenerations = resolver.removeApplied(true);
+    for (RetiredGeneration retired : selector.toDiscard(retiredGenerations)) {
       resolver.remove(retired);
       job.announce(
           Event.Type.DISCARDED,
           "Discarded generation %s of %s.".formatted(retired.name(), db.main()),
           Optional.empty());
     }
-    for (Captures.Stored capture : retiredGenerations.untrusted()) {
+    for (CaptureStore.Stored capture : retiredGenerations.untrusted()) {
       if (options.generations().isEmpty() || selector.isNamed(capture)) {
         ports.captures().remove(capture.folder());
       }
     }
     removeMerged(capture -> options.generations().isEmpty());
-    Quietly.run(ports.captures()::removeExpired);
+    BestEffort.run(ports.captures()::removeExpired);
     return true;
   }
 
-  private void removeMerged(Predicate<Captures.Stored> which) throws IOException {
-    for (Captures.Stored capture : ports.captures().list(db, false)) {
+  private void removeMerged(Predicate<CaptureStore.Stored> which) throws IOException {
+    for (CaptureStore.Stored capture : ports.captures().list(db, false)) {
       if (!capture.status().state().waits() && which.test(capture)) {
         ports.captures().remove(capture.folder());
       }
@@ -380,10 +389,10 @@ public final class Rescue {
    * Undoing a merge makes its captures wait again, so they stay as long as the copy that it
    * replaced.
    */
-  private boolean isPastUndo(Captures.Stored capture) {
+  private boolean isPastUndo(CaptureStore.Stored capture) {
     try {
       Optional<Path> replaced = capture.status().replaced();
-      return capture.status().state() == Captures.State.MERGED
+      return capture.status().state() == CaptureStore.State.MERGED
           && (replaced.isEmpty() || ports.lookup().stat(replaced.get()).isEmpty());
     } catch (IOException e) {
       return false;

@@ -1,29 +1,29 @@
 package dev.walguard.domain.rescue;
 
-import dev.walguard.domain.Events;
+import dev.walguard.domain.EventPublisher;
+import dev.walguard.domain.MessageText;
 import dev.walguard.domain.Ports;
-import dev.walguard.domain.Words;
-import dev.walguard.domain.generation.Admission;
-import dev.walguard.domain.generation.Capturing;
-import dev.walguard.domain.generation.Keeper;
-import dev.walguard.domain.generation.Lineage;
-import dev.walguard.domain.generation.Sidecars;
-import dev.walguard.domain.generation.SoleUse;
+import dev.walguard.domain.generation.DescriptorCache;
+import dev.walguard.domain.generation.ExclusiveLock;
+import dev.walguard.domain.generation.OpenPreconditions;
+import dev.walguard.domain.generation.OpenSidecars;
+import dev.walguard.domain.generation.WalBaseProof;
+import dev.walguard.domain.generation.WalCapturer;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Event;
 import dev.walguard.ports.CaptureManifest;
-import dev.walguard.ports.Captures;
-import dev.walguard.ports.Copies;
+import dev.walguard.ports.CaptureStore;
+import dev.walguard.ports.CopyStore;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.FileFacts;
 import dev.walguard.ports.FileId;
 import dev.walguard.ports.FileStamp;
 import dev.walguard.ports.ImmutableCaptureManifest;
-import dev.walguard.ports.Links;
 import dev.walguard.ports.LockRange;
 import dev.walguard.ports.OpenFile;
 import dev.walguard.ports.Ownership;
+import dev.walguard.ports.SidecarLinkStore;
 import dev.walguard.ports.Watch;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -37,12 +37,12 @@ import java.util.function.Consumer;
  */
 public final class SidecarsAtPath {
   private final Ports ports;
-  private final Keeper descriptorCache;
+  private final DescriptorCache descriptorCache;
   private final DatabaseFiles db;
   private final Consumer<Event> eventSink;
 
   public SidecarsAtPath(
-      Ports ports, Keeper descriptorCache, DatabaseFiles db, Consumer<Event> eventSink) {
+      Ports ports, DescriptorCache descriptorCache, DatabaseFiles db, Consumer<Event> eventSink) {
     this.ports = ports;
     this.descriptorCache = descriptorCache;
     this.db = db;
@@ -51,7 +51,7 @@ public final class SidecarsAtPath {
 
   /** Before the first writable open in this process. */
   public void beforeOpen() throws Refusal, IOException {
-    Admission preconditions = new Admission(ports, descriptorCache);
+    OpenPreconditions preconditions = new OpenPreconditions(ports, descriptorCache);
     if (ports.lookup().size(db.main()) == 0) {
       // A program may reset its database by deleting the main file alone, and must then be able to
       // start.
@@ -60,7 +60,7 @@ public final class SidecarsAtPath {
         saveAndRemove();
       }
     } else if (ports.lookup().size(db.wal()) > 0
-        && !Sidecars.inUse(ports, descriptorCache, db.shm())) {
+        && !OpenSidecars.inUse(ports, descriptorCache, db.shm())) {
       resolveHealedWal(false);
       saveCommitsBehindDamage();
     }
@@ -71,11 +71,11 @@ public final class SidecarsAtPath {
    */
   public void saveAndRemove() throws IOException {
     if (ports.lookup().size(db.journal()) > 0) {
-      setAside(db.journal(), Copies.JOURNAL);
+      setAside(db.journal(), CopyStore.JOURNAL);
       ports.paths().remove(db.journal());
     }
     if (hasOnlyUnreadableFrames()) {
-      setAside(db.wal(), Copies.WAL);
+      setAside(db.wal(), CopyStore.WAL);
     }
     saveAndRemoveWal();
   }
@@ -87,14 +87,15 @@ public final class SidecarsAtPath {
     }
     try (OpenFile wal = ports.files().open(db.wal(), false)) {
       return ports.frames().read(wal).commits() == 0
-          && Capturing.commitsBehindDamage(ports, db.wal()) == 0;
+          && WalCapturer.commitsBehindDamage(ports, db.wal()) == 0;
     }
   }
 
   private void setAside(Path sidecar, String name) throws IOException {
     try (OpenFile open = ports.files().open(sidecar, false)) {
-      Copies.Place place =
-          new Copies.Place(db.sideFolder(), Copies.Shelf.SET_ASIDE, open.facts().ownership());
+      CopyStore.Place place =
+          new CopyStore.Place(
+              db.sideFolder(), CopyStore.CopyKind.SET_ASIDE, open.facts().ownership());
       Path copy =
           ports.tools().copies().save(place, ports.time().now(), Map.of(name, open), Watch.NONE);
       publish(
@@ -107,7 +108,8 @@ public final class SidecarsAtPath {
   /** The same for the WAL alone. */
   public void saveAndRemoveWal() throws IOException {
     Optional<FileId> wal = ports.lookup().identity(db.wal());
-    Optional<Capturing.Saved> saved = wal.isPresent() ? capture(Cause.REPLACED) : Optional.empty();
+    Optional<WalCapturer.Saved> saved =
+        wal.isPresent() ? capture(Cause.REPLACED) : Optional.empty();
     if (wal.isPresent() && ports.lookup().names(db.wal(), wal.get())) {
       ports.paths().remove(db.wal());
       ports.paths().remove(db.shm());
@@ -118,7 +120,7 @@ public final class SidecarsAtPath {
                 Event.Type.CAPTURED,
                 "%s belonged to a database file that was deleted or overwritten. It was moved to %s, with its %s."
                     .formatted(
-                        db.wal(), capture.folder(), Words.count(capture.commits(), "commit")),
+                        db.wal(), capture.folder(), MessageText.count(capture.commits(), "commit")),
                 capture.folder()));
   }
 
@@ -131,7 +133,7 @@ public final class SidecarsAtPath {
    */
   public boolean resolveHealedWal(boolean checkpoint) throws IOException {
     Optional<FileId> wal = ports.lookup().identity(db.wal());
-    Optional<Links.Kept> healed =
+    Optional<SidecarLinkStore.LinkPair> healed =
         ports.links().list(db).stream()
             .filter(
                 links ->
@@ -141,10 +143,10 @@ public final class SidecarsAtPath {
     if (healed.isEmpty() || ports.lookup().stat(db.main()).isEmpty()) {
       return false;
     }
-    if (Sidecars.inUse(ports, descriptorCache, healed.get().shmLink())) {
+    if (OpenSidecars.inUse(ports, descriptorCache, healed.get().shmLink())) {
       return true;
     }
-    try (Keeper.Lease main = descriptorCache.lease(ports, db.main(), true)) {
+    try (DescriptorCache.Lease main = descriptorCache.lease(ports, db.main(), true)) {
       if (!main.file().tryLock(LockRange.DATABASE, OpenFile.Lock.WRITE)) {
         return true;
       }
@@ -152,12 +154,13 @@ public final class SidecarsAtPath {
         return ports.lookup().names(db.wal(), healed.get().wal())
             && resolve(healed.get(), main.file(), checkpoint);
       } finally {
-        SoleUse.end(main.file());
+        ExclusiveLock.end(main.file());
       }
     }
   }
 
-  private boolean resolve(Links.Kept links, OpenFile main, boolean checkpoint) throws IOException {
+  private boolean resolve(SidecarLinkStore.LinkPair links, OpenFile main, boolean checkpoint)
+      throws IOException {
     try (WalCheckpoint writer = new WalCheckpoint(ports, db, main)) {
       boolean belongs = belongsOn(main, links);
       if (belongs && !checkpoint) {
@@ -178,14 +181,15 @@ public final class SidecarsAtPath {
     return false;
   }
 
-  private boolean belongsOn(OpenFile main, Links.Kept links) throws IOException {
+  private boolean belongsOn(OpenFile main, SidecarLinkStore.LinkPair links) throws IOException {
     FileStamp now = FileStamp.of(main.facts());
-    Optional<FileStamp> recorded = ports.links().baseline(links).map(Links.Baseline::main);
-    try (Sidecars files = Sidecars.ofLinks(ports, descriptorCache, links)) {
+    Optional<FileStamp> recorded =
+        ports.links().baseline(links).map(SidecarLinkStore.Baseline::main);
+    try (OpenSidecars files = OpenSidecars.ofLinks(ports, descriptorCache, links)) {
       return recorded.equals(Optional.of(now))
           || (now.size() > 0
               && recorded.filter(then -> then.inode() != now.inode()).isEmpty()
-              && !new Lineage(ports, db, main, files).isContradicted());
+              && !new WalBaseProof(ports, db, main, files).isContradicted());
     }
   }
 
@@ -194,24 +198,27 @@ public final class SidecarsAtPath {
    * follows.
    */
   private void saveCommitsBehindDamage() throws IOException {
-    long commits = Capturing.commitsBehindDamage(ports, db.wal());
-    Optional<Capturing.Saved> saved = commits > 0 ? capture(Cause.CORRUPT) : Optional.empty();
+    long commits = WalCapturer.commitsBehindDamage(ports, db.wal());
+    Optional<WalCapturer.Saved> saved = commits > 0 ? capture(Cause.CORRUPT) : Optional.empty();
     if (saved.isPresent()) {
       Path folder = saved.get().folder();
       Ownership ownership =
           ports.lookup().stat(db.main()).map(FileFacts::ownership).orElse(Ownership.PRIVATE);
       ports
           .captures()
-          .setStatus(folder, ownership, Captures.Mark.NEW.with(Captures.State.MERGED_IN_PART));
+          .setStatus(
+              folder,
+              ownership,
+              CaptureStore.CaptureStatus.NEW.with(CaptureStore.State.MERGED_IN_PART));
       publish(
           Event.Type.CAPTURED,
           "%s is damaged, and SQLite discards the %s behind the damage. The database lacks them. The whole WAL is saved in %s."
-              .formatted(db.wal(), Words.count(commits, "commit"), folder),
+              .formatted(db.wal(), MessageText.count(commits, "commit"), folder),
           folder);
     }
   }
 
-  private Optional<Capturing.Saved> capture(Cause cause) throws IOException {
+  private Optional<WalCapturer.Saved> capture(Cause cause) throws IOException {
     Optional<FileFacts> main = ports.lookup().stat(db.main());
     try (OpenFile wal = ports.files().open(db.wal(), false)) {
       FileFacts owner = main.isPresent() ? main.get() : wal.facts();
@@ -222,11 +229,11 @@ public final class SidecarsAtPath {
               .witnessed(false)
               .owner(owner.ownership())
               .main(main.map(FileStamp::of).orElse(new FileStamp(0, 0, 0, 0)));
-      return new Capturing(ports, db).save(owner.ownership(), manifest, wal, Optional.empty());
+      return new WalCapturer(ports, db).save(owner.ownership(), manifest, wal, Optional.empty());
     }
   }
 
   private void publish(Event.Type type, String message, Path location) {
-    eventSink.accept(new Events(ports).of(type, db.main(), message, Optional.of(location)));
+    eventSink.accept(new EventPublisher(ports).of(type, db.main(), message, Optional.of(location)));
   }
 }

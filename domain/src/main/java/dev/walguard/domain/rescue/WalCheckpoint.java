@@ -2,8 +2,8 @@ package dev.walguard.domain.rescue;
 
 import dev.walguard.domain.Ports;
 import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.JournalReader;
 import dev.walguard.ports.OpenFile;
-import dev.walguard.ports.Overlays;
 import java.io.IOException;
 import java.util.Optional;
 
@@ -37,7 +37,7 @@ final class WalCheckpoint implements AutoCloseable {
    */
   boolean run() throws IOException {
     try (OpenFile wal = ports.files().open(db.wal(), false)) {
-      Optional<Overlays.Overlay> commits = ports.tools().overlays().ofWal(wal);
+      Optional<JournalReader.Overlay> commits = ports.tools().overlays().ofWal(wal);
       if (commits.isPresent() && !write(commits.get())) {
         return false;
       }
@@ -48,7 +48,7 @@ final class WalCheckpoint implements AutoCloseable {
   }
 
   /** The last page goes first, so that a full disk shows before an existing page is changed. */
-  private boolean write(Overlays.Overlay commits) throws IOException {
+  private boolean write(JournalReader.Overlay commits) throws IOException {
     for (long number : commits.pages().descendingSet()) {
       byte[] page = commits.page(number);
       if (isCopiedOver()) {

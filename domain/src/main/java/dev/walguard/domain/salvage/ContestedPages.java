@@ -24,7 +24,7 @@ final class ContestedPages {
    * @param cell the cell whose overflow chain leads here; null for a b-tree page
    * @param position for a chain, where the page is among its tree's {@link #overflowPages}
    */
-  record Claim(Tree tree, int page, int parent, @Nullable Cell cell, int position) {}
+  record Claim(BtreeScan tree, int page, int parent, @Nullable Cell cell, int position) {}
 
   /** A claim as it can be recognized in the next pass. */
   private record Winner(int tree, int parent, long record) {}
@@ -55,12 +55,12 @@ final class ContestedPages {
     overflowPages.clear();
   }
 
-  boolean admitsTreePage(Tree tree, int page, int parent) throws IOException {
+  boolean admitsTreePage(BtreeScan tree, int page, int parent) throws IOException {
     return !isBarred(page) || admits(page, new Claim(tree, page, parent, null, 0));
   }
 
   /** Chains that meet go on together, so their last page stands for the whole contest. */
-  boolean admitsChain(Tree tree, int leaf, Cell cell, Pages pages) throws IOException {
+  boolean admitsChain(BtreeScan tree, int leaf, Cell cell, Pages pages) throws IOException {
     if (barred.isEmpty()) {
       return true;
     }
@@ -87,7 +87,7 @@ final class ContestedPages {
   }
 
   /** A tree's overflow pages in the order of its rows. */
-  List<Integer> overflowPages(Tree tree) {
+  List<Integer> overflowPages(BtreeScan tree) {
     return overflowPages.getOrDefault(tree.id, List.of());
   }
 
@@ -122,7 +122,7 @@ final class ContestedPages {
 
   private static Winner identify(Claim claim) throws IOException {
     return new Winner(
-        claim.tree.id, claim.parent, claim.cell == null ? 0 : Digest.hash(claim.cell));
+        claim.tree.id, claim.parent, claim.cell == null ? 0 : RowDigest.hash(claim.cell));
   }
 
   private static String describe(Claim claim) {

@@ -17,16 +17,16 @@ public final class DoubtedRows {
   private final Map<String, Set<Key>> byTable = new HashMap<>();
 
   /** Remembers the rows that the index denies, and those that come from a backup. */
-  public void remember(Anatomy analysis, String indexName) throws IOException {
-    Survey pageScan = analysis.pageScan();
-    Tree index = pageScan.tree(indexName).orElseThrow();
-    Tree table = Objects.requireNonNull(index.table);
+  public void remember(FileAnalysis analysis, String indexName) throws IOException {
+    PageScan pageScan = analysis.pageScan();
+    BtreeScan index = pageScan.tree(indexName).orElseThrow();
+    BtreeScan table = Objects.requireNonNull(index.table);
     Set<Key> doubted = byTable.computeIfAbsent(table.shape.name(), unused -> new HashSet<>());
     doubted.addAll(analysis.keysFromBackup(table));
-    Evidence crossCheck = new Evidence(pageScan.pages, pageScan.claims);
-    for (Run run : index.reached.isEmpty() ? List.<Run>of() : table.runs()) {
+    IndexCrossCheck crossCheck = new IndexCrossCheck(pageScan.pages, pageScan.claims);
+    for (CellRange run : index.reached.isEmpty() ? List.<CellRange>of() : table.runs()) {
       for (Cell row : run.cells(pageScan.pages)) {
-        if (crossCheck.about(table, index, row) == Evidence.Says.NOT_THERE) {
+        if (crossCheck.about(table, index, row) == IndexCrossCheck.Answer.NOT_THERE) {
           table.order.keyOf(row).ifPresent(doubted::add);
         }
       }
@@ -34,12 +34,12 @@ public final class DoubtedRows {
   }
 
   /** Where those rows are in a later copy: their positions in the table, from 1. */
-  public Set<Long> positionsIn(Anatomy analysis, String tableName) throws IOException {
+  public Set<Long> positionsIn(FileAnalysis analysis, String tableName) throws IOException {
     Set<Key> doubted = byTable.getOrDefault(tableName, Set.of());
     Set<Long> positions = new HashSet<>();
-    Tree table = analysis.pageScan().tree(tableName).orElseThrow();
+    BtreeScan table = analysis.pageScan().tree(tableName).orElseThrow();
     long position = 0;
-    for (Run run : doubted.isEmpty() ? List.<Run>of() : table.runs()) {
+    for (CellRange run : doubted.isEmpty() ? List.<CellRange>of() : table.runs()) {
       for (Cell row : run.cells(analysis.pageScan().pages)) {
         position++;
         if (table.order.keyOf(row).filter(doubted::contains).isPresent()) {

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import dev.walguard.ports.Bytes;
 import dev.walguard.ports.pages.FileHeader;
 import dev.walguard.ports.pages.Geometry;
-import dev.walguard.ports.pages.Images;
+import dev.walguard.ports.pages.PageFiles;
 import java.io.IOException;
 import java.util.Optional;
 
@@ -24,7 +24,7 @@ public record EmbeddedDatabase(Bytes file, long offset, long size, boolean certa
   private static final int CHUNK = 1 << 16;
   private static final long MAX_PREFIX_LENGTH = 64L << 20;
 
-  public static Optional<EmbeddedDatabase> find(Images images, Bytes file) throws IOException {
+  public static Optional<EmbeddedDatabase> find(PageFiles images, Bytes file) throws IOException {
     long end = images.header(file).magic() ? 0 : Math.min(file.size(), MAX_PREFIX_LENGTH);
     for (long start = 0; start < end; start += CHUNK) {
       String chunk = new String(file.read(start, CHUNK + MAGIC.length() - 1), ISO_8859_1);
@@ -38,7 +38,7 @@ public record EmbeddedDatabase(Bytes file, long offset, long size, boolean certa
     return Optional.empty();
   }
 
-  private static Optional<EmbeddedDatabase> at(Images images, Bytes file, long offset)
+  private static Optional<EmbeddedDatabase> at(PageFiles images, Bytes file, long offset)
       throws IOException {
     long rest = file.size() - offset;
     FileHeader header = images.header(new EmbeddedDatabase(file, offset, rest, false));

@@ -2,7 +2,7 @@ package dev.walguard.domain.salvage;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.walguard.domain.Words;
+import dev.walguard.domain.MessageText;
 import dev.walguard.model.Finding;
 import dev.walguard.ports.Bytes;
 import dev.walguard.ports.DatabaseFiles;
@@ -84,15 +84,17 @@ public enum ForeignFormat {
    */
   public String command(Path file) {
     if (this == GIT_LFS_POINTER) {
-      return "git -C " + Words.quoted(new DatabaseFiles(file).folder()) + " lfs pull";
+      return "git -C " + MessageText.quoted(new DatabaseFiles(file).folder()) + " lfs pull";
     }
     Path folder = file.resolveSibling(file.getFileName() + ".unpacked");
     String name =
         file.getFileName().toString().replaceFirst("(?i)(?<=.)\\.(gz|xz|zst|bz2|sql)$", "");
     return "mkdir "
-        + Words.quoted(folder)
+        + MessageText.quoted(folder)
         + " && "
         + unpacking.formatted(
-            Words.quoted(file), Words.quoted(folder), Words.quoted(folder.resolve(name)));
+            MessageText.quoted(file),
+            MessageText.quoted(folder),
+            MessageText.quoted(folder.resolve(name)));
   }
 }

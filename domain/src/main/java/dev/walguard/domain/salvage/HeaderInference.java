@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.walguard.ports.SchemaMap;
 import dev.walguard.ports.pages.Cell;
-import dev.walguard.ports.pages.Datum;
 import dev.walguard.ports.pages.FileHeader;
 import dev.walguard.ports.pages.Geometry;
-import dev.walguard.ports.pages.Images;
+import dev.walguard.ports.pages.PageFiles;
 import dev.walguard.ports.pages.Pages;
+import dev.walguard.ports.pages.SqlValue;
 import dev.walguard.ports.pages.TreePage;
 import java.io.IOException;
 import java.nio.charset.Charset;
@@ -42,11 +42,11 @@ final class HeaderInference {
   /** It says that it is of a later file format. */
   record LaterFormat() implements Result {}
 
-  private final Images.Image image;
+  private final PageFiles.PageFile image;
   private final FileHeader found;
   private final Optional<SchemaMap> remembered;
 
-  HeaderInference(Images.Image image, FileHeader found, Optional<SchemaMap> remembered) {
+  HeaderInference(PageFiles.PageFile image, FileHeader found, Optional<SchemaMap> remembered) {
     this.image = image;
     this.found = found;
     this.remembered = remembered;
@@ -201,7 +201,7 @@ final class HeaderInference {
       page = pages.tree(page.get().rightChild());
     }
     for (Cell cell : page.filter(TreePage::leaf).map(TreePage::cells).orElse(List.of())) {
-      List<Datum> values = cell.values(0);
+      List<SqlValue> values = cell.values(0);
       List<Charset> encodings =
           List.of(UTF_8, StandardCharsets.UTF_16LE, StandardCharsets.UTF_16BE);
       for (int i = 0; i < encodings.size() && !values.isEmpty(); i++) {
@@ -218,9 +218,9 @@ final class HeaderInference {
     long[] zeros = new long[2];
     long total = 0;
     for (TreePage page : sample(pages).stream().filter(TreePage::leaf).toList()) {
-      for (Datum value : page.cells().get(0).values(0)) {
+      for (SqlValue value : page.cells().get(0).values(0)) {
         for (int i = 0;
-            value.storage() == Datum.Storage.TEXT && i < value.bytes().length;
+            value.storage() == SqlValue.Storage.TEXT && i < value.bytes().length;
             i++, total++) {
           zeros[i % 2] += value.bytes()[i] == 0 ? 1 : 0;
         }

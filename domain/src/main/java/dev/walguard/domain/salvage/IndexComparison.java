@@ -1,8 +1,8 @@
 package dev.walguard.domain.salvage;
 
 import dev.walguard.ports.pages.Cell;
-import dev.walguard.ports.pages.Datum;
 import dev.walguard.ports.pages.Pages;
+import dev.walguard.ports.pages.SqlValue;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -16,8 +16,8 @@ import org.jspecify.annotations.Nullable;
 final class IndexComparison {
   /** One row's entries, each null if that index has none for the row. */
   static final class Difference {
-    @Nullable List<Datum> stored;
-    @Nullable List<Datum> rebuilt;
+    @Nullable List<SqlValue> stored;
+    @Nullable List<SqlValue> rebuilt;
   }
 
   /** Judges the difference for one row. */
@@ -28,11 +28,11 @@ final class IndexComparison {
   /** So many differences are held in memory at a time. */
   private static final int BATCH = 100_000;
 
-  private final Tree table;
+  private final BtreeScan table;
   private final Entries stored;
   private final Entries rebuilt;
 
-  IndexComparison(Survey before, Survey after, String index) throws IOException {
+  IndexComparison(PageScan before, PageScan after, String index) throws IOException {
     this.stored = Entries.of(before, index);
     this.rebuilt = Entries.of(after, index);
     this.table = Objects.requireNonNull(stored.index.table);
@@ -67,12 +67,12 @@ final class IndexComparison {
   private boolean collect(
       Entries side, Entries other, long batch, long batches, Map<Key, Difference> differences)
       throws IOException {
-    for (Run run : side.index.reached) {
+    for (CellRange run : side.index.reached) {
       for (Cell entry : run.cells(side.pages)) {
-        if (other.has(Digest.hash(entry))) {
+        if (other.has(RowDigest.hash(entry))) {
           continue;
         }
-        Key row = Loss.keyOf(table, side.index, entry).orElse(null);
+        Key row = MissingRows.keyOf(table, side.index, entry).orElse(null);
         if (row == null) {
           return false;
         }
@@ -93,22 +93,22 @@ final class IndexComparison {
 
   /** An index, with the sorted hashes of its entries. */
   private static final class Entries {
-    final Tree index;
+    final BtreeScan index;
     final Pages pages;
     private final long[] hashes;
 
-    private Entries(Tree index, Pages pages, long[] hashes) {
+    private Entries(BtreeScan index, Pages pages, long[] hashes) {
       this.index = index;
       this.pages = pages;
       this.hashes = hashes;
     }
 
-    static Entries of(Survey pageScan, String name) throws IOException {
-      Tree index = pageScan.tree(name).orElseThrow();
+    static Entries of(PageScan pageScan, String name) throws IOException {
+      BtreeScan index = pageScan.tree(name).orElseThrow();
       LongStream.Builder hashes = LongStream.builder();
-      for (Run run : index.reached) {
+      for (CellRange run : index.reached) {
         for (Cell entry : run.cells(pageScan.pages)) {
-          hashes.add(Digest.hash(entry));
+          hashes.add(RowDigest.hash(entry));
         }
       }
       return new Entries(index, pageScan.pages, hashes.build().sorted().toArray());
@@ -124,7 +124,7 @@ final class IndexComparison {
 
     boolean inOrder() throws IOException {
       Key previous = null;
-      for (Run run : index.order.known() ? index.reached : List.<Run>of()) {
+      for (CellRange run : index.order.known() ? index.reached : List.<CellRange>of()) {
         for (Cell entry : run.cells(pages)) {
           Key key = index.order.keyOf(entry).orElse(null);
           if (key == null || (previous != null && index.order.compare(previous, key) >= 0)) {

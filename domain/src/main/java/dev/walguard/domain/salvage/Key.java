@@ -1,6 +1,6 @@
 package dev.walguard.domain.salvage;
 
-import dev.walguard.ports.pages.Datum;
+import dev.walguard.ports.pages.SqlValue;
 import java.nio.charset.Charset;
 import java.util.Arrays;
 import java.util.HexFormat;
@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 
 /** Where a record stands in its tree: a rowid, or else the key's values. */
-record Key(long rowid, List<Datum> values) {
+record Key(long rowid, List<SqlValue> values) {
   static final Key NONE = ofRowid(0);
 
   static Key ofRowid(long rowid) {
@@ -24,7 +24,7 @@ record Key(long rowid, List<Datum> values) {
         .collect(Collectors.joining(", ", "(", ")"));
   }
 
-  private static String describe(Datum value, Charset encoding) {
+  private static String describe(SqlValue value, Charset encoding) {
     byte[] start = Arrays.copyOf(value.bytes(), Math.min(value.bytes().length, 200));
     return switch (value.storage()) {
       case NULL -> "NULL";

@@ -2,9 +2,9 @@ package dev.walguard.domain.salvage;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.walguard.ports.Shape;
+import dev.walguard.ports.RecordLayout;
 import dev.walguard.ports.pages.Cell;
-import dev.walguard.ports.pages.Datum;
+import dev.walguard.ports.pages.SqlValue;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.charset.Charset;
@@ -25,11 +25,11 @@ final class KeyOrder implements Comparator<Key> {
     UNKNOWN
   }
 
-  private final List<Shape.Field> fields;
+  private final List<RecordLayout.Field> fields;
   private final List<Collating> collations;
   private final Charset encoding;
 
-  KeyOrder(Shape shape, Charset encoding) {
+  KeyOrder(RecordLayout shape, Charset encoding) {
     this.fields = shape.fields().subList(0, shape.keyFields());
     this.collations =
         fields.stream()
@@ -53,7 +53,7 @@ final class KeyOrder implements Comparator<Key> {
     if (fields.isEmpty()) {
       return Optional.of(Key.ofRowid(cell.rowid()));
     }
-    List<Datum> values = cell.values(0);
+    List<SqlValue> values = cell.values(0);
     // The last value on the page may go on in the overflow chain.
     if (values.size() <= fields.size() && cell.overflowPages() > 0) {
       values = cell.values(MAX_BYTES);
@@ -74,7 +74,7 @@ final class KeyOrder implements Comparator<Key> {
     return Long.compare(left.rowid(), right.rowid());
   }
 
-  private int compare(Datum left, Datum right, Collating collation) {
+  private int compare(SqlValue left, SqlValue right, Collating collation) {
     if (rank(left) != rank(right)) {
       return Integer.compare(rank(left), rank(right));
     }
@@ -86,7 +86,7 @@ final class KeyOrder implements Comparator<Key> {
     };
   }
 
-  private static int rank(Datum value) {
+  private static int rank(SqlValue value) {
     return switch (value.storage()) {
       case NULL -> 0;
       case INTEGER, REAL -> 1;
@@ -95,7 +95,7 @@ final class KeyOrder implements Comparator<Key> {
     };
   }
 
-  private static int compareNumbers(Datum left, Datum right) {
+  private static int compareNumbers(SqlValue left, SqlValue right) {
     // Adding zero makes -0.0 equal to 0.0.
     int rough = Double.compare(left.asReal() + 0.0, right.asReal() + 0.0);
     return rough != 0 || !Double.isFinite(left.asReal())
@@ -103,8 +103,8 @@ final class KeyOrder implements Comparator<Key> {
         : exact(left).compareTo(exact(right));
   }
 
-  private static BigDecimal exact(Datum number) {
-    return number.storage() == Datum.Storage.INTEGER
+  private static BigDecimal exact(SqlValue number) {
+    return number.storage() == SqlValue.Storage.INTEGER
         ? BigDecimal.valueOf(number.bits())
         : new BigDecimal(number.asReal());
   }

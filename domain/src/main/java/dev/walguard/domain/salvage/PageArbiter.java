@@ -1,8 +1,8 @@
 package dev.walguard.domain.salvage;
 
 import dev.walguard.domain.salvage.ContestedPages.Claim;
+import dev.walguard.ports.RecordLayout;
 import dev.walguard.ports.SchemaRow;
-import dev.walguard.ports.Shape;
 import dev.walguard.ports.pages.Cell;
 import dev.walguard.ports.pages.Pages;
 import dev.walguard.ports.pages.TreePage;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Decides which of the pointers to a contested page is the undamaged one. Where nothing tells, the
- * page stays barred, and its rows are set aside unless {@link Orphans} can place them.
+ * page stays barred, and its rows are set aside unless {@link OrphanPagePlacer} can place them.
  */
 final class PageArbiter {
   private static final int DEEPEST = 40;
@@ -34,19 +34,19 @@ final class PageArbiter {
     }
   }
 
-  private final Survey pageScan;
+  private final PageScan pageScan;
   private final Pages pages;
   private final ContestedPages contested;
-  private final Evidence crossCheck;
+  private final IndexCrossCheck crossCheck;
   private final List<Integer> roots;
   private final List<String> namesOfRoots;
   private @Nullable BitSet unreached;
 
-  PageArbiter(Survey pageScan, Schema schema, ContestedPages contested) {
+  PageArbiter(PageScan pageScan, Schema schema, ContestedPages contested) {
     this.pageScan = pageScan;
     this.pages = pageScan.pages;
     this.contested = contested;
-    this.crossCheck = new Evidence(pages, pageScan.claims);
+    this.crossCheck = new IndexCrossCheck(pages, pageScan.claims);
     List<SchemaRow> trees =
         schema.entries.stream().filter(SchemaEntry::hasTree).map(SchemaEntry::row).toList();
     this.roots = trees.stream().map(SchemaRow::root).toList();
@@ -82,14 +82,15 @@ final class PageArbiter {
             claims,
             claim ->
                 claim.tree().id > 0
-                    && (chains || fit(claim) != Fit.Grade.IMPOSSIBLE)
-                    && says(claim) != Evidence.Says.NOT_THERE);
+                    && (chains || fit(claim) != ShapeMatcher.Grade.IMPOSSIBLE)
+                    && says(claim) != IndexCrossCheck.Answer.NOT_THERE);
     // An index that knows a row says nothing about the end of a long value that it does not hold.
     List<Test> tests =
         List.of(
             claim -> pages.parent(claim.page()).equals(OptionalInt.of(claim.parent())),
-            claim -> (!chains || claim.tree().isIndex()) && says(claim) == Evidence.Says.THERE,
-            claim -> !chains && fit(claim) == Fit.Grade.NATURAL);
+            claim ->
+                (!chains || claim.tree().isIndex()) && says(claim) == IndexCrossCheck.Answer.THERE,
+            claim -> !chains && fit(claim) == ShapeMatcher.Grade.NATURAL);
     for (int i = 0; i < tests.size() && left.size() > 1; i++) {
       List<Claim> passing = passing(left, tests.get(i));
       left = passing.isEmpty() ? left : passing;
@@ -200,14 +201,14 @@ final class PageArbiter {
     return unreached;
   }
 
-  private Fit.Grade fit(Claim claim) throws IOException {
+  private ShapeMatcher.Grade fit(Claim claim) throws IOException {
     return claim.tree().fit.of(records(claim));
   }
 
   /** What the indexes say about a table's rows, or the table about an index's entries. */
-  private Evidence.Says says(Claim claim) throws IOException {
-    Tree tree = claim.tree();
-    Tree table = tree.table;
+  private IndexCrossCheck.Answer says(Claim claim) throws IOException {
+    BtreeScan tree = claim.tree();
+    BtreeScan table = tree.table;
     List<Cell> records = records(claim);
     if (table == null || records.isEmpty()) {
       return crossCheck.about(tree, records);
@@ -215,17 +216,18 @@ final class PageArbiter {
     Optional<Boolean> agrees = crossCheck.agrees(table, tree, records.get(0));
     if (agrees.isEmpty()) {
       return table.ordered() && table.gaps.isEmpty()
-          ? Evidence.Says.NOT_THERE
-          : Evidence.Says.NOTHING;
+          ? IndexCrossCheck.Answer.NOT_THERE
+          : IndexCrossCheck.Answer.NOTHING;
     }
     boolean compared =
         tree.shape.fields().stream()
             .allMatch(
-                field -> field.column() == Shape.ROWID || table.positionOf(field.column()) >= 0);
+                field ->
+                    field.column() == RecordLayout.ROWID || table.positionOf(field.column()) >= 0);
     if (agrees.get()) {
-      return compared ? Evidence.Says.THERE : Evidence.Says.NOTHING;
+      return compared ? IndexCrossCheck.Answer.THERE : IndexCrossCheck.Answer.NOTHING;
     }
-    return Evidence.Says.NOT_THERE;
+    return IndexCrossCheck.Answer.NOT_THERE;
   }
 
   /** An interior page is judged by its last leaf. */

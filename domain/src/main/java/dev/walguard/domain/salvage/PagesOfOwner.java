@@ -21,7 +21,7 @@ public record PagesOfOwner(String owner, boolean holdData, List<Integer> pages) 
    * known to be damaged.
    */
   static List<PagesOfOwner> failing(
-      Survey pageScan, boolean headerDamaged, Predicate<byte[]> test, Watch watch)
+      PageScan pageScan, boolean headerDamaged, Predicate<byte[]> test, Watch watch)
       throws IOException {
     Geometry geometry = pageScan.pages.geometry();
     Map<Integer, List<Integer>> byOwner = new TreeMap<>();
@@ -40,10 +40,10 @@ public record PagesOfOwner(String owner, boolean holdData, List<Integer> pages) 
     List<PagesOfOwner> failing = new ArrayList<>();
     byOwner.forEach(
         (owner, pages) -> {
-          Tree tree = owner > 0 ? pageScan.trees.get(owner - 1) : null;
+          BtreeScan tree = owner > 0 ? pageScan.trees.get(owner - 1) : null;
           failing.add(
               tree == null
-                  ? new PagesOfOwner("", owner == Survey.SCHEMA_ID, pages)
+                  ? new PagesOfOwner("", owner == PageScan.SCHEMA_ID, pages)
                   : new PagesOfOwner(tree.shape.name(), !tree.isIndex(), pages));
         });
     return failing;

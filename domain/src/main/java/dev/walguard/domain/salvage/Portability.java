@@ -1,7 +1,7 @@
 package dev.walguard.domain.salvage;
 
-import dev.walguard.ports.Catalog;
-import dev.walguard.ports.pages.Datum;
+import dev.walguard.ports.SchemaReader;
+import dev.walguard.ports.pages.SqlValue;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.nio.charset.Charset;
@@ -68,7 +68,7 @@ final class Portability {
    *
    * @param numeric whether the result is known to be a floating-point number
    */
-  boolean mayDiffer(Catalog.Computation computation, List<Datum> inputs, boolean numeric) {
+  boolean mayDiffer(SchemaReader.Computation computation, List<SqlValue> inputs, boolean numeric) {
     Set<String> converting = new HashSet<>(computation.functions());
     converting.removeAll(NOT_CONVERTING);
     if (converting.isEmpty()) {
@@ -78,7 +78,7 @@ final class Portability {
         || (computation.floatingPoint() && !numeric)) {
       return true;
     }
-    for (Datum input : inputs) {
+    for (SqlValue input : inputs) {
       boolean odd =
           switch (input.storage()) {
             case NULL, INTEGER -> false;
@@ -94,7 +94,7 @@ final class Portability {
   }
 
   /** Whether a full-text index may get other tokens for this value. */
-  boolean tokensMayDiffer(Datum value, boolean trigram) {
+  boolean tokensMayDiffer(SqlValue value, boolean trigram) {
     return switch (value.storage()) {
       case NULL, INTEGER -> false;
       case REAL ->
@@ -105,19 +105,19 @@ final class Portability {
   }
 
   /** Whether two values are equal, or numbers that differ only in their last digits. */
-  static boolean equalButForRounding(Datum one, Datum other) {
+  static boolean equalButForRounding(SqlValue one, SqlValue other) {
     if (!isNumber(one) || !isNumber(other) || !(isReal(one) || isReal(other))) {
       return one.equals(other);
     }
     return Math.abs(one.asReal() - other.asReal()) <= 64 * Math.ulp(one.asReal());
   }
 
-  static boolean isReal(Datum value) {
-    return value.storage() == Datum.Storage.REAL;
+  static boolean isReal(SqlValue value) {
+    return value.storage() == SqlValue.Storage.REAL;
   }
 
-  static boolean isNumber(Datum value) {
-    return isReal(value) || value.storage() == Datum.Storage.INTEGER;
+  static boolean isNumber(SqlValue value) {
+    return isReal(value) || value.storage() == SqlValue.Storage.INTEGER;
   }
 
   private static boolean isListed(String function) {
@@ -131,7 +131,7 @@ final class Portability {
         || (!Collections.disjoint(functions, ON_DATES) && ODD_DATE.matcher(text).find());
   }
 
-  private String text(Datum value) {
+  private String text(SqlValue value) {
     return new String(value.bytes(), encoding);
   }
 }

@@ -1,10 +1,10 @@
 package dev.walguard.domain.salvage;
 
-import dev.walguard.domain.Bench;
-import dev.walguard.ports.Shape;
+import dev.walguard.domain.Workspace;
+import dev.walguard.ports.RecordLayout;
 import dev.walguard.ports.pages.Cell;
 import dev.walguard.ports.pages.FileHeader;
-import dev.walguard.ports.pages.Images;
+import dev.walguard.ports.pages.PageFiles;
 import dev.walguard.ports.pages.Row;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -37,20 +37,20 @@ public final class Rebuild {
    */
   public record Result(
       Path file,
-      Map<String, Digest> expected,
+      Map<String, RowDigest> expected,
       List<String> emptyIndexes,
       Map<String, String> sideTables) {}
 
-  private final Bench workspace;
-  private final Survey pageScan;
+  private final Workspace workspace;
+  private final PageScan pageScan;
   private final Map<String, Set<Long>> ruleBreakers;
-  private final Map<String, Digest> expected = new HashMap<>();
+  private final Map<String, RowDigest> expected = new HashMap<>();
   private final List<String> emptyIndexes = new ArrayList<>();
-  private final Map<String, List<Aside>> aside = new HashMap<>();
+  private final Map<String, List<SetAsideCells>> aside = new HashMap<>();
   private final long rowsToWrite;
   private long rowsWritten;
 
-  Rebuild(Bench workspace, Survey pageScan, Map<String, Set<Long>> ruleBreakers) {
+  Rebuild(Workspace workspace, PageScan pageScan, Map<String, Set<Long>> ruleBreakers) {
     this.workspace = workspace;
     this.pageScan = pageScan;
     this.ruleBreakers = ruleBreakers;
@@ -61,12 +61,12 @@ public final class Rebuild {
    * A file with this schema and no rows. {@code shapes} may be left out if only the schema is read.
    */
   static Path skeleton(
-      Bench workspace, FileHeader header, List<SchemaEntry> entries, List<Shape> shapes)
+      Workspace workspace, FileHeader header, List<SchemaEntry> entries, List<RecordLayout> shapes)
       throws IOException {
     Set<String> keyed =
         shapes.stream()
-            .filter(shape -> shape.kind() != Shape.Kind.TABLE)
-            .map(Shape::name)
+            .filter(shape -> shape.kind() != RecordLayout.Kind.TABLE)
+            .map(RecordLayout::name)
             .collect(Collectors.toSet());
     FileHeader plain = header.toBuilder().readVersion(1).writeVersion(1).build();
     return write(
@@ -84,7 +84,7 @@ public final class Rebuild {
   Result run(
       FileHeader header,
       Schema schema,
-      Map<Tree, Loss> losses,
+      Map<BtreeScan, MissingRows> losses,
       Set<String> unaccounted,
       Optional<Path> spare)
       throws IOException {
@@ -94,9 +94,9 @@ public final class Rebuild {
             .collect(Collectors.toCollection(HashSet::new));
     Map<String, SideTable> sides = new LinkedHashMap<>();
     Map<String, String> sideNames = new HashMap<>();
-    for (Tree table : pageScan.tables()) {
+    for (BtreeScan table : pageScan.tables()) {
       String name = table.shape.name();
-      Loss loss = losses.get(table);
+      MissingRows loss = losses.get(table);
       aside.put(name, new ArrayList<>(table.aside));
       boolean needed =
           !table.aside.isEmpty()
@@ -121,7 +121,7 @@ public final class Rebuild {
         });
     List<SchemaEntry> entries = new ArrayList<>(schema.entries);
     sides.values().forEach(side -> entries.add(side.entry(pageScan.encoding)));
-    Map<String, Tree> trees =
+    Map<String, BtreeScan> trees =
         pageScan.trees.stream().collect(Collectors.toMap(tree -> tree.shape.name(), tree -> tree));
 
     Path file =
@@ -132,8 +132,8 @@ public final class Rebuild {
             entries,
             (entry, image, root) -> {
               SideTable side = sides.get(entry.row().name());
-              Tree tree = trees.get(entry.row().name());
-              Images.NewTree target = image.tree(root, tree == null || tree.hasRowids());
+              BtreeScan tree = trees.get(entry.row().name());
+              PageFiles.NewTree target = image.tree(root, tree == null || tree.hasRowids());
               if (side != null) {
                 side.write(workspace.tools().images(), pageScan.pages, pageScan.encoding, target);
                 expected.put(side.name(), side.written());
@@ -148,23 +148,23 @@ public final class Rebuild {
   }
 
   interface Filler {
-    void fill(SchemaEntry entry, Images.NewImage image, int root) throws IOException;
+    void fill(SchemaEntry entry, PageFiles.NewPageFile image, int root) throws IOException;
   }
 
   /** SQLite would fill an index into the freed pages, and that may have to be taken back. */
-  private boolean staysMostlyInPlace(Map<Tree, Loss> losses) {
+  private boolean staysMostlyInPlace(Map<BtreeScan, MissingRows> losses) {
     long leaves =
         pageScan.trees.stream()
             .flatMap(tree -> tree.reached.stream())
-            .filter(Run::wholeLeaf)
+            .filter(CellRange::wholeLeaf)
             .count();
     return !pageScan.pages.geometry().autoVacuum()
         && leaves * 10 >= pageScan.pages.count() * 9L
         && pageScan.trees.stream().noneMatch(tree -> tree.isIndex() && mustBeFilled(tree, losses));
   }
 
-  private boolean mustBeFilled(Tree index, Map<Tree, Loss> losses) {
-    Tree table = Objects.requireNonNull(index.table);
+  private boolean mustBeFilled(BtreeScan index, Map<BtreeScan, MissingRows> losses) {
+    BtreeScan table = Objects.requireNonNull(index.table);
     return index.broken()
         || index.contradicted
         || (losses.containsKey(table) && !losses.get(table).fromBackup.isEmpty())
@@ -173,16 +173,16 @@ public final class Rebuild {
   }
 
   static Path write(
-      Bench workspace,
+      Workspace workspace,
       Optional<Path> inPlace,
       FileHeader header,
       List<SchemaEntry> entries,
       Filler filler)
       throws IOException {
-    Images images = workspace.tools().images();
+    PageFiles images = workspace.tools().images();
     Path file = inPlace.isPresent() ? inPlace.get() : workspace.scratch().newFile();
     int roots = (int) entries.stream().filter(SchemaEntry::hasTree).count();
-    try (Images.NewImage image =
+    try (PageFiles.NewPageFile image =
         inPlace.isPresent()
             ? images.extend(file, header.geometry(), roots)
             : images.create(file, header.geometry(), roots)) {
@@ -195,7 +195,7 @@ public final class Rebuild {
         }
         placed.add(entry.withRoot(root));
       }
-      Images.NewTree schema = image.tree(1, true);
+      PageFiles.NewTree schema = image.tree(1, true);
       for (int i = 0; i < placed.size(); i++) {
         schema.append(images.row(i + 1L, placed.get(i).values()));
       }
@@ -208,15 +208,15 @@ public final class Rebuild {
     }
   }
 
-  private void copyTable(Tree table, Images.NewTree target) throws IOException {
+  private void copyTable(BtreeScan table, PageFiles.NewTree target) throws IOException {
     Set<Long> breakers = ruleBreakers.getOrDefault(table.shape.name(), Set.of());
-    Digest digest = table.digest;
+    RowDigest digest = table.digest;
     NavigableMap<Key, Row> added = new TreeMap<>(table.added);
     for (Row row : added.values()) {
       digest = digest.plus(row);
     }
     long position = 0;
-    for (Run run : table.runs()) {
+    for (CellRange run : table.runs()) {
       if (run.wholeLeaf()
           && breakers.isEmpty()
           && (added.isEmpty() || added.firstKey().rowid() > run.last().rowid())) {
@@ -235,8 +235,11 @@ public final class Rebuild {
         if (!breakers.isEmpty() && breakers.contains(table.hasRowids() ? cell.rowid() : position)) {
           Objects.requireNonNull(aside.get(table.shape.name()))
               .add(
-                  new Aside(
-                      run.page(), run.from() + i, run.from() + i + 1, Aside.Reason.BREAKS_RULE));
+                  new SetAsideCells(
+                      run.page(),
+                      run.from() + i,
+                      run.from() + i + 1,
+                      SetAsideCells.Reason.BREAKS_RULE));
           digest = digest.minus(cell);
         } else {
           target.append(cell);
@@ -250,22 +253,23 @@ public final class Rebuild {
   }
 
   /** A sound index is kept, less the entries of rows that are gone. SQLite checks the result. */
-  private void copyIndex(Tree index, Map<Tree, Loss> losses, Images.NewTree target)
+  private void copyIndex(
+      BtreeScan index, Map<BtreeScan, MissingRows> losses, PageFiles.NewTree target)
       throws IOException {
-    Tree table = Objects.requireNonNull(index.table);
+    BtreeScan table = Objects.requireNonNull(index.table);
     if (mustBeFilled(index, losses)) {
       emptyIndexes.add(index.shape.name());
       return;
     }
     boolean asideElsewhere = !table.asideKeys.stream().allMatch(table.spans::touches);
-    List<Run> runs = index.reached;
+    List<CellRange> runs = index.reached;
     IntPredicate untouched = i -> !asideElsewhere && !index.pagesInGaps.get(runs.get(i).page());
     IntPredicate keptLeaf =
         i -> i >= 0 && i < runs.size() && runs.get(i).wholeLeaf() && untouched.test(i);
     // Between two leaves lies one entry of an interior page.
     IntPredicate divides = i -> keptLeaf.test(i - 1) && keptLeaf.test(i + 1) && untouched.test(i);
     for (int i = 0; i < runs.size(); i++) {
-      Run run = step(runs.get(i));
+      CellRange run = step(runs.get(i));
       if (keptLeaf.test(i)
           && (i == 0 || divides.test(i - 1))
           && (i == runs.size() - 1 || divides.test(i + 1))) {
@@ -282,14 +286,15 @@ public final class Rebuild {
     }
   }
 
-  private boolean standsForMissingRow(Tree table, Tree index, Cell entry) throws IOException {
-    Key key = Loss.keyOf(table, index, entry).orElse(null);
+  private boolean standsForMissingRow(BtreeScan table, BtreeScan index, Cell entry)
+      throws IOException {
+    Key key = MissingRows.keyOf(table, index, entry).orElse(null);
     return key != null
         && (table.spans.touches(key) || table.asideKeys.contains(key))
         && !table.has(key, pageScan.pages);
   }
 
-  private Run step(Run run) throws IOException {
+  private CellRange step(CellRange run) throws IOException {
     rowsWritten += run.to() - run.from();
     workspace.watch().step("writing rows", rowsWritten, rowsToWrite);
     return run;

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import dev.walguard.ports.Bytes;
 import dev.walguard.ports.pages.FileHeader;
 import dev.walguard.ports.pages.Geometry;
-import dev.walguard.ports.pages.Images;
+import dev.walguard.ports.pages.PageFiles;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.Optional;
@@ -28,7 +28,7 @@ public final class RestoredLineEnds implements Bytes {
   /**
    * Empty unless the file is longer than its header says, by no more than its line ends explain.
    */
-  public static Optional<RestoredLineEnds> of(Images images, Bytes file) throws IOException {
+  public static Optional<RestoredLineEnds> of(PageFiles images, Bytes file) throws IOException {
     FileHeader header = images.header(file);
     if (!header.magic()
         || !Geometry.isPageSize(header.pageSize())
@@ -54,7 +54,7 @@ public final class RestoredLineEnds implements Bytes {
    * Whether every CR LF seems to have become an LF, which cannot be reversed: the file is a few
    * bytes short, and its last page starts just that much too early.
    */
-  public static boolean seemShortened(Images images, Bytes file) throws IOException {
+  public static boolean seemShortened(PageFiles images, Bytes file) throws IOException {
     FileHeader header = images.header(file);
     int pageSize = header.pageSize();
     if (!header.magic() || !Geometry.isPageSize(pageSize) || file.size() < pageSize) {
@@ -71,7 +71,7 @@ public final class RestoredLineEnds implements Bytes {
    * False if the database had a CR LF of its own that the conversion left alone, and is now short
    * of it.
    */
-  public boolean isExact(Images images) throws IOException {
+  public boolean isExact(PageFiles images) throws IOException {
     return size() == declaredSize(images.header(this), this);
   }
 

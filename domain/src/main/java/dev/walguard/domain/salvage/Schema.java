@@ -1,9 +1,9 @@
 package dev.walguard.domain.salvage;
 
-import dev.walguard.domain.Bench;
-import dev.walguard.ports.Catalog;
+import dev.walguard.domain.Workspace;
+import dev.walguard.ports.RecordLayout;
+import dev.walguard.ports.SchemaReader;
 import dev.walguard.ports.SchemaRow;
-import dev.walguard.ports.Shape;
 import dev.walguard.ports.pages.FileHeader;
 import dev.walguard.ports.pages.Pages;
 import java.io.IOException;
@@ -45,15 +45,15 @@ final class Schema {
   final Map<String, List<String>> added = new LinkedHashMap<>();
 
   final SchemaTree own;
-  private final Bench workspace;
+  private final Workspace workspace;
   private final Pages pages;
   private final FileHeader header;
   private final Map<String, Integer> roots = new HashMap<>();
-  private Catalog.Described described = new Catalog.Described(List.of(), List.of());
+  private SchemaReader.Described described = new SchemaReader.Described(List.of(), List.of());
   private Optional<String> newerSyntax = Optional.empty();
   private boolean donated;
 
-  Schema(Bench workspace, Pages pages, FileHeader header) throws IOException {
+  Schema(Workspace workspace, Pages pages, FileHeader header) throws IOException {
     this.workspace = workspace;
     this.pages = pages;
     this.header = header;
@@ -79,9 +79,9 @@ final class Schema {
   }
 
   /** Has SQLite load the rows, setting right or dropping each one that it rejects. */
-  void load(List<Donor> schemaSources) throws IOException {
-    for (Catalog.Answer answer = describe(); newerSyntax.isEmpty(); answer = describe()) {
-      if (answer instanceof Catalog.Described all) {
+  void load(List<SchemaSource> schemaSources) throws IOException {
+    for (SchemaReader.Answer answer = describe(); newerSyntax.isEmpty(); answer = describe()) {
+      if (answer instanceof SchemaReader.Described all) {
         described = all;
         addImplied();
         entries.forEach(
@@ -93,12 +93,12 @@ final class Schema {
                         : roots.getOrDefault(entry.row().name(), 0)));
         return;
       }
-      reject((Catalog.Rejected) answer, schemaSources);
+      reject((SchemaReader.Rejected) answer, schemaSources);
     }
   }
 
   /** Adds the donor's objects that are missing here, and says whether there were any. */
-  boolean adopt(Donor schemaSource) throws IOException {
+  boolean adopt(SchemaSource schemaSource) throws IOException {
     Set<String> known =
         Stream.concat(entries.stream(), dropped.stream().map(Dropped::entry))
             .map(SchemaEntry::identity)
@@ -115,7 +115,7 @@ final class Schema {
     entries.addAll(missing);
     load(List.of());
     List<SchemaEntry> placed =
-        new Roots(pages, described.shapes(), entries)
+        new RootPageCheck(pages, described.shapes(), entries)
             .check(
                 missing.stream().filter(entries::contains).toList(),
                 schemaSource.origin(),
@@ -132,7 +132,7 @@ final class Schema {
             .filter(
                 entry ->
                     own.broken
-                        || schemaSource.origin() != Donor.Origin.KEPT
+                        || schemaSource.origin() != SchemaSource.Origin.KEPT
                         || found.contains(entry.row().table()))
             .toList();
     entries.addAll(wanted);
@@ -173,11 +173,11 @@ final class Schema {
     return entries.stream().map(SchemaEntry::definition).collect(Collectors.toSet());
   }
 
-  List<Shape> shapes() {
+  List<RecordLayout> shapes() {
     return described.shapes();
   }
 
-  List<Catalog.VirtualTable> virtualTables() {
+  List<SchemaReader.VirtualTable> virtualTables() {
     return described.virtualTables();
   }
 
@@ -208,7 +208,7 @@ final class Schema {
     return newerSyntax.isPresent() || dropped.stream().anyMatch(Dropped::isSyntaxError);
   }
 
-  private Catalog.Answer describe() throws IOException {
+  private SchemaReader.Answer describe() throws IOException {
     if (own.broken || donated || entries.stream().anyMatch(entry -> entry.rowid() == 0)) {
       // SQLite must meet a table before its indexes and triggers.
       entries.sort(
@@ -217,7 +217,7 @@ final class Schema {
     return describe(entries);
   }
 
-  private Catalog.Answer describe(List<SchemaEntry> rows) throws IOException {
+  private SchemaReader.Answer describe(List<SchemaEntry> rows) throws IOException {
     Path skeleton = Rebuild.skeleton(workspace, header, rows, List.of());
     try {
       return workspace.tools().catalog().describe(skeleton);
@@ -229,7 +229,7 @@ final class Schema {
   /**
    * SQLite gives only a name, which a trigger can share. It stops at the first row that it rejects.
    */
-  private SchemaEntry blamed(Catalog.Rejected rejected) throws IOException {
+  private SchemaEntry blamed(SchemaReader.Rejected rejected) throws IOException {
     List<SchemaEntry> named =
         entries.stream().filter(each -> each.row().name().equals(rejected.name())).toList();
     if (named.isEmpty()) {
@@ -242,7 +242,8 @@ final class Schema {
     return stopsEarlier ? named.get(0) : last;
   }
 
-  private void reject(Catalog.Rejected rejected, List<Donor> schemaSources) throws IOException {
+  private void reject(SchemaReader.Rejected rejected, List<SchemaSource> schemaSources)
+      throws IOException {
     SchemaEntry entry = blamed(rejected);
     boolean newer =
         NEWER_SYNTAX.matcher(rejected.reason()).find()
@@ -250,7 +251,7 @@ final class Schema {
             && new SqliteVersions(
                     header.libraryVersion(), workspace.tools().integrityChecker().version())
                 .explainSyntaxError(rejected.reason());
-    for (Donor schemaSource : entry.rowid() == 0 ? List.<Donor>of() : schemaSources) {
+    for (SchemaSource schemaSource : entry.rowid() == 0 ? List.<SchemaSource>of() : schemaSources) {
       Optional<SchemaEntry> whole =
           schemaSource.rows().stream()
               .map(row -> SchemaEntry.of(row, header.charset()))
@@ -259,7 +260,7 @@ final class Schema {
                       other.identity().equals(entry.identity())
                           && !other.definition().equals(entry.definition()))
               .findFirst();
-      if (whole.isPresent() && (!newer || schemaSource.origin() != Donor.Origin.KEPT)) {
+      if (whole.isPresent() && (!newer || schemaSource.origin() != SchemaSource.Origin.KEPT)) {
         entries.set(entries.indexOf(entry), whole.get().withRoot(entry.row().root()));
         added
             .computeIfAbsent(schemaSource.source(), unused -> new ArrayList<>())
@@ -280,7 +281,7 @@ final class Schema {
   private void addImplied() {
     Set<String> names =
         entries.stream().map(entry -> entry.row().name()).collect(Collectors.toSet());
-    for (Shape shape : described.shapes()) {
+    for (RecordLayout shape : described.shapes()) {
       if (!names.contains(shape.name())) {
         entries.add(
             SchemaEntry.of(
@@ -304,18 +305,18 @@ final class Schema {
                   0,
                   Optional.of("CREATE TABLE sqlite_sequence(name,seq)")),
               header.charset()));
-      List<Shape> shapes = new ArrayList<>(described.shapes());
+      List<RecordLayout> shapes = new ArrayList<>(described.shapes());
       shapes.add(
-          new Shape(
+          new RecordLayout(
               "sqlite_sequence",
               "sqlite_sequence",
-              Shape.Kind.TABLE,
+              RecordLayout.Kind.TABLE,
               List.of(
-                  new Shape.Field("name", 0, "TEXT", true, false, "BINARY", false),
-                  new Shape.Field("seq", 1, "INTEGER", true, false, "BINARY", false)),
+                  new RecordLayout.Field("name", 0, "TEXT", true, false, "BINARY", false),
+                  new RecordLayout.Field("seq", 1, "INTEGER", true, false, "BINARY", false)),
               0,
               false));
-      described = new Catalog.Described(shapes, described.virtualTables());
+      described = new SchemaReader.Described(shapes, described.virtualTables());
     }
   }
 

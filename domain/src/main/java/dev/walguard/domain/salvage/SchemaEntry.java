@@ -2,7 +2,7 @@ package dev.walguard.domain.salvage;
 
 import dev.walguard.ports.SchemaRow;
 import dev.walguard.ports.pages.Cell;
-import dev.walguard.ports.pages.Datum;
+import dev.walguard.ports.pages.SqlValue;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.util.ArrayList;
@@ -16,7 +16,7 @@ import java.util.regex.Pattern;
  *
  * @param rowid zero if the row is not in the file's own schema tree
  */
-record SchemaEntry(SchemaRow row, List<Datum> values, long rowid) {
+record SchemaEntry(SchemaRow row, List<SqlValue> values, long rowid) {
   static final Set<String> TYPES = Set.of("table", "index", "view", "trigger");
   private static final Pattern VIRTUAL =
       Pattern.compile("(?i)create\\s+virtual\\s.*", Pattern.DOTALL);
@@ -25,26 +25,26 @@ record SchemaEntry(SchemaRow row, List<Datum> values, long rowid) {
     return new SchemaEntry(
         row,
         List.of(
-            Datum.text(row.type(), encoding),
-            Datum.text(row.name(), encoding),
-            Datum.text(row.table(), encoding),
-            Datum.integer(row.root()),
-            row.sql().map(sql -> Datum.text(sql, encoding)).orElse(Datum.NULL)),
+            SqlValue.text(row.type(), encoding),
+            SqlValue.text(row.name(), encoding),
+            SqlValue.text(row.table(), encoding),
+            SqlValue.integer(row.root()),
+            row.sql().map(sql -> SqlValue.text(sql, encoding)).orElse(SqlValue.NULL)),
         0);
   }
 
   /** Empty unless the cell looks like a schema row. */
   static Optional<SchemaEntry> of(Cell cell, Charset encoding) throws IOException {
-    List<Datum> values = cell.columns() == 5 ? cell.values(KeyOrder.MAX_BYTES) : List.of();
+    List<SqlValue> values = cell.columns() == 5 ? cell.values(KeyOrder.MAX_BYTES) : List.of();
     List<String> texts = values.stream().map(value -> new String(value.bytes(), encoding)).toList();
     if (values.size() != 5
         || !TYPES.contains(texts.get(0))
-        || values.get(1).storage() != Datum.Storage.TEXT) {
+        || values.get(1).storage() != SqlValue.Storage.TEXT) {
       return Optional.empty();
     }
-    long root = values.get(3).storage() == Datum.Storage.INTEGER ? values.get(3).bits() : 0;
+    long root = values.get(3).storage() == SqlValue.Storage.INTEGER ? values.get(3).bits() : 0;
     Optional<String> sql =
-        values.get(4).storage() == Datum.Storage.NULL
+        values.get(4).storage() == SqlValue.Storage.NULL
             ? Optional.empty()
             : Optional.of(texts.get(4));
     return Optional.of(
@@ -79,8 +79,8 @@ record SchemaEntry(SchemaRow row, List<Datum> values, long rowid) {
   }
 
   SchemaEntry withRoot(int root) {
-    List<Datum> moved = new ArrayList<>(values);
-    moved.set(3, Datum.integer(root));
+    List<SqlValue> moved = new ArrayList<>(values);
+    moved.set(3, SqlValue.integer(root));
     return new SchemaEntry(
         new SchemaRow(row.type(), row.name(), row.table(), root, row.sql()), moved, rowid);
   }

@@ -1,6 +1,6 @@
 package dev.walguard.domain.salvage;
 
-import dev.walguard.ports.Shape;
+import dev.walguard.ports.RecordLayout;
 import dev.walguard.ports.Watch;
 import dev.walguard.ports.pages.Cell;
 import dev.walguard.ports.pages.FileHeader;
@@ -19,13 +19,13 @@ import java.util.stream.IntStream;
 
 /** The schema rows that a file still has, those on pages that page 1 no longer reaches included. */
 final class SchemaTree {
-  private static final Shape SHAPE =
-      new Shape(
+  private static final RecordLayout SHAPE =
+      new RecordLayout(
           "sqlite_schema",
           "sqlite_schema",
-          Shape.Kind.TABLE,
+          RecordLayout.Kind.TABLE,
           IntStream.range(0, 5)
-              .mapToObj(i -> new Shape.Field("", i, "", false, false, "BINARY", false))
+              .mapToObj(i -> new RecordLayout.Field("", i, "", false, false, "BINARY", false))
               .toList(),
           0,
           false);
@@ -40,11 +40,11 @@ final class SchemaTree {
   final boolean untidy;
 
   SchemaTree(Pages pages, FileHeader header, Watch watch) throws IOException {
-    Claims claims = new Claims(pages, new ContestedPages(new BitSet()));
-    Tree tree = new Tree(1, SHAPE, 1, header.charset());
-    new Walk(pages, claims, tree, watch).run();
+    PageOwnership claims = new PageOwnership(pages, new ContestedPages(new BitSet()));
+    BtreeScan tree = new BtreeScan(1, SHAPE, 1, header.charset());
+    new BtreeWalker(pages, claims, tree, watch).run();
     boolean unreadableRows = false;
-    for (Run run : tree.reached) {
+    for (CellRange run : tree.reached) {
       for (Cell cell : run.cells(pages)) {
         Optional<SchemaEntry> entry = SchemaEntry.of(cell, header.charset());
         entry.ifPresent(entries::add);
@@ -60,7 +60,8 @@ final class SchemaTree {
     this.untidy = tree.untidy;
   }
 
-  private void findOrphans(Pages pages, FileHeader header, Claims claims, Tree tree, Watch watch)
+  private void findOrphans(
+      Pages pages, FileHeader header, PageOwnership claims, BtreeScan tree, Watch watch)
       throws IOException {
     Freelist freelist = new Freelist(pages, header, claims.claimed());
     Set<String> known =

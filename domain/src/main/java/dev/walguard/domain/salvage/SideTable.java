@@ -1,12 +1,12 @@
 package dev.walguard.domain.salvage;
 
+import dev.walguard.ports.RecordLayout;
 import dev.walguard.ports.SchemaRow;
-import dev.walguard.ports.Shape;
 import dev.walguard.ports.pages.Cell;
-import dev.walguard.ports.pages.Datum;
-import dev.walguard.ports.pages.Images;
+import dev.walguard.ports.pages.PageFiles;
 import dev.walguard.ports.pages.Pages;
 import dev.walguard.ports.pages.Row;
+import dev.walguard.ports.pages.SqlValue;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.util.ArrayList;
@@ -33,17 +33,17 @@ final class SideTable {
   private final List<String> columns;
   private final int rowidColumn;
   private final boolean rowids;
-  private final List<Aside> cells;
-  private final Map<Key, @Nullable Datum[]> remnants;
-  private Digest written = Digest.EMPTY;
+  private final List<SetAsideCells> cells;
+  private final Map<Key, @Nullable SqlValue[]> remnants;
+  private RowDigest written = RowDigest.EMPTY;
 
   private SideTable(
       String name,
       List<String> columns,
       int rowidColumn,
       boolean rowids,
-      List<Aside> cells,
-      Map<Key, @Nullable Datum[]> remnants) {
+      List<SetAsideCells> cells,
+      Map<Key, @Nullable SqlValue[]> remnants) {
     this.name = name;
     this.columns = columns;
     this.rowidColumn = rowidColumn;
@@ -53,8 +53,11 @@ final class SideTable {
   }
 
   static SideTable of(
-      String name, Tree table, List<Aside> cells, Map<Key, @Nullable Datum[]> remnants) {
-    List<Shape.Field> fields = table.shape.fields();
+      String name,
+      BtreeScan table,
+      List<SetAsideCells> cells,
+      Map<Key, @Nullable SqlValue[]> remnants) {
+    List<RecordLayout.Field> fields = table.shape.fields();
     int alias =
         IntStream.range(0, fields.size())
             .filter(i -> fields.get(i).rowidAlias())
@@ -62,14 +65,14 @@ final class SideTable {
             .orElse(-1);
     return new SideTable(
         name,
-        fields.stream().map(Shape.Field::name).toList(),
+        fields.stream().map(RecordLayout.Field::name).toList(),
         alias,
         table.hasRowids(),
         cells,
         remnants);
   }
 
-  static SideTable of(String name, Survey.RowShape shape, List<Aside> cells) {
+  static SideTable of(String name, PageScan.RowShape shape, List<SetAsideCells> cells) {
     return new SideTable(
         name,
         IntStream.rangeClosed(1, shape.columns()).mapToObj(i -> "c" + i).toList(),
@@ -83,7 +86,7 @@ final class SideTable {
     return name;
   }
 
-  Digest written() {
+  RowDigest written() {
     return written;
   }
 
@@ -100,28 +103,30 @@ final class SideTable {
         encoding);
   }
 
-  void write(Images images, Pages pages, Charset encoding, Images.NewTree tree) throws IOException {
-    for (Aside aside : cells) {
+  void write(PageFiles images, Pages pages, Charset encoding, PageFiles.NewTree tree)
+      throws IOException {
+    for (SetAsideCells aside : cells) {
       for (Cell cell : aside.cells(pages)) {
         boolean cut =
-            aside.reason() != Aside.Reason.PARTIAL
-                && (cell.size() > KeyOrder.MAX_BYTES || !Claims.chainIsWhole(pages, cell));
+            aside.reason() != SetAsideCells.Reason.PARTIAL
+                && (cell.size() > KeyOrder.MAX_BYTES || !PageOwnership.chainIsWhole(pages, cell));
         String reason = aside.reason().words + (cut ? "; partial: only its start is kept" : "");
         append(
             images,
             tree,
-            Datum.integer(aside.page()),
-            Datum.text(reason, encoding),
+            SqlValue.integer(aside.page()),
+            SqlValue.text(reason, encoding),
             cell.rowid(),
             cell.values(KeyOrder.MAX_BYTES));
       }
     }
-    for (Map.Entry<Key, @Nullable Datum[]> row : remnants.entrySet()) {
-      List<Datum> values =
+    for (Map.Entry<Key, @Nullable SqlValue[]> row : remnants.entrySet()) {
+      List<SqlValue> values =
           Arrays.stream(row.getValue())
-              .map(value -> Objects.requireNonNullElse(value, Datum.NULL))
+              .map(value -> Objects.requireNonNullElse(value, SqlValue.NULL))
               .toList();
-      append(images, tree, Datum.NULL, Datum.text(LOST, encoding), row.getKey().rowid(), values);
+      append(
+          images, tree, SqlValue.NULL, SqlValue.text(LOST, encoding), row.getKey().rowid(), values);
     }
   }
 
@@ -135,13 +140,20 @@ final class SideTable {
   }
 
   private void append(
-      Images images, Images.NewTree tree, Datum page, Datum reason, long rowid, List<Datum> found)
+      PageFiles images,
+      PageFiles.NewTree tree,
+      SqlValue page,
+      SqlValue reason,
+      long rowid,
+      List<SqlValue> found)
       throws IOException {
-    List<Datum> values =
-        new ArrayList<>(List.of(page, reason, rowids ? Datum.integer(rowid) : Datum.NULL));
+    List<SqlValue> values =
+        new ArrayList<>(List.of(page, reason, rowids ? SqlValue.integer(rowid) : SqlValue.NULL));
     for (int i = 0; i < columns.size(); i++) {
       values.add(
-          i == rowidColumn ? Datum.integer(rowid) : i < found.size() ? found.get(i) : Datum.NULL);
+          i == rowidColumn
+              ? SqlValue.integer(rowid)
+              : i < found.size() ? found.get(i) : SqlValue.NULL);
     }
     Row row = images.row(written.rows() + 1, values);
     tree.append(row);

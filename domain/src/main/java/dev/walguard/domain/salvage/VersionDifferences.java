@@ -1,16 +1,16 @@
 package dev.walguard.domain.salvage;
 
-import dev.walguard.domain.Bench;
+import dev.walguard.domain.Workspace;
 import dev.walguard.domain.classify.Classifier;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Finding;
-import dev.walguard.ports.Catalog;
 import dev.walguard.ports.EngineFailure;
+import dev.walguard.ports.RecordLayout;
+import dev.walguard.ports.SchemaReader;
 import dev.walguard.ports.SchemaRow;
-import dev.walguard.ports.Shape;
 import dev.walguard.ports.pages.Cell;
-import dev.walguard.ports.pages.Datum;
-import dev.walguard.ports.pages.Images;
+import dev.walguard.ports.pages.PageFiles;
+import dev.walguard.ports.pages.SqlValue;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -30,13 +30,13 @@ public final class VersionDifferences {
     void apply(Path copy) throws IOException;
   }
 
-  private final Bench workspace;
+  private final Workspace workspace;
   private final Path file;
-  private final Anatomy analysis;
-  private final Survey pageScan;
+  private final FileAnalysis analysis;
+  private final PageScan pageScan;
   private final Portability portability;
 
-  public VersionDifferences(Bench workspace, Path file, Anatomy analysis) {
+  public VersionDifferences(Workspace workspace, Path file, FileAnalysis analysis) {
     this.workspace = workspace;
     this.file = file;
     this.analysis = analysis;
@@ -55,18 +55,18 @@ public final class VersionDifferences {
 
   /** Whether the versions can account for all that our SQLite finds wrong with the index. */
   public boolean explainIndex(String name) throws IOException {
-    Tree index = computedIndex(name).orElse(null);
-    Tree table = index == null ? null : index.table;
+    BtreeScan index = computedIndex(name).orElse(null);
+    BtreeScan table = index == null ? null : index.table;
     if (index == null || table == null || index.broken() || table.broken() || !table.ordered()) {
       return false;
     }
-    Catalog.Computation computation = computation(index);
+    SchemaReader.Computation computation = computation(index);
     Path rebuilt = null;
     try {
       rebuilt =
           changedCopy(
               copy -> workspace.tools().sqlRepairs().reindex(copy, name, workspace.watch()));
-      try (Anatomy after = Anatomy.of(workspace, rebuilt, Sources.NONE)) {
+      try (FileAnalysis after = FileAnalysis.of(workspace, rebuilt, RecoverySources.NONE)) {
         return new IndexComparison(pageScan, after.pageScan(), name)
             .differsOnlyAs((row, difference) -> isVersions(index, computation, row, difference));
       }
@@ -76,7 +76,7 @@ public final class VersionDifferences {
       return Classifier.ofSystemFailure(e) == Cause.CONSTRAINT
           && (index.shape.partial() || index.digest.rows() == table.digest.rows())
           && indexMayDiffer(name);
-    } catch (Anatomy.Unreadable e) {
+    } catch (FileAnalysis.Unreadable e) {
       return false;
     } finally {
       if (rebuilt != null) {
@@ -86,7 +86,7 @@ public final class VersionDifferences {
   }
 
   /** The same for a full-text index. */
-  public boolean explainFullText(Catalog.VirtualTable table) throws IOException {
+  public boolean explainFullText(SchemaReader.VirtualTable table) throws IOException {
     Set<Long> sensitive = sensitiveDocuments(table);
     if (sensitive.isEmpty() || table.indexTables().stream().anyMatch(analysis::isBroken)) {
       return false;
@@ -115,7 +115,7 @@ public final class VersionDifferences {
 
   /** Whether the writer's SQLite may reject this index or full-text index as ours has built it. */
   public boolean mayReject(String name) throws IOException {
-    for (Catalog.VirtualTable table : analysis.virtualTables()) {
+    for (SchemaReader.VirtualTable table : analysis.virtualTables()) {
       if (table.name().equals(name)) {
         return !sensitiveDocuments(table).isEmpty();
       }
@@ -124,18 +124,19 @@ public final class VersionDifferences {
   }
 
   private boolean indexMayDiffer(String name) throws IOException {
-    Tree index = computedIndex(name).orElse(null);
-    Tree table = index == null ? null : index.table;
+    BtreeScan index = computedIndex(name).orElse(null);
+    BtreeScan table = index == null ? null : index.table;
     if (index == null || table == null) {
       return false;
     }
-    Catalog.Computation computation = computation(index);
+    SchemaReader.Computation computation = computation(index);
     boolean fractions = computesFractions(index);
-    for (Run run : table.reached) {
+    for (CellRange run : table.reached) {
       for (Cell row : run.cells(pageScan.pages)) {
-        List<Datum> inputs = inputs(table, computation, row);
+        List<SqlValue> inputs = inputs(table, computation, row);
         boolean parsesText =
-            fractions && inputs.stream().anyMatch(input -> input.storage() == Datum.Storage.TEXT);
+            fractions
+                && inputs.stream().anyMatch(input -> input.storage() == SqlValue.Storage.TEXT);
         if (parsesText || portability.mayDiffer(computation, inputs, fractions)) {
           return true;
         }
@@ -144,11 +145,11 @@ public final class VersionDifferences {
     return false;
   }
 
-  private boolean computesFractions(Tree index) throws IOException {
-    for (Run run : index.reached) {
+  private boolean computesFractions(BtreeScan index) throws IOException {
+    for (CellRange run : index.reached) {
       for (Cell entry : run.cells(pageScan.pages)) {
         for (int i = 0; i < Math.min(entry.columns(), index.shape.fields().size()); i++) {
-          if (entry.storage(i) == Datum.Storage.REAL && isComputed(index, i)) {
+          if (entry.storage(i) == SqlValue.Storage.REAL && isComputed(index, i)) {
             return true;
           }
         }
@@ -158,22 +159,25 @@ public final class VersionDifferences {
   }
 
   private boolean isVersions(
-      Tree index, Catalog.Computation computation, Key key, IndexComparison.Difference difference)
+      BtreeScan index,
+      SchemaReader.Computation computation,
+      Key key,
+      IndexComparison.Difference difference)
       throws IOException {
-    Tree table = Objects.requireNonNull(index.table);
+    BtreeScan table = Objects.requireNonNull(index.table);
     Optional<Cell> row = table.row(key, pageScan.pages);
     if (row.isEmpty()) {
       return false;
     }
-    List<Datum> inputs = inputs(table, computation, row.get());
-    List<Datum> stored = difference.stored;
-    List<Datum> rebuilt = difference.rebuilt;
+    List<SqlValue> inputs = inputs(table, computation, row.get());
+    List<SqlValue> stored = difference.stored;
+    List<SqlValue> rebuilt = difference.rebuilt;
     if (stored == null || rebuilt == null || stored.size() != rebuilt.size()) {
       return index.shape.partial() && portability.mayDiffer(computation, inputs, false);
     }
     for (int i = 0; i < stored.size(); i++) {
-      Datum before = stored.get(i);
-      Datum after = rebuilt.get(i);
+      SqlValue before = stored.get(i);
+      SqlValue after = rebuilt.get(i);
       boolean numeric =
           Portability.isNumber(before)
               && Portability.isNumber(after)
@@ -191,24 +195,24 @@ public final class VersionDifferences {
   }
 
   /** Empty if the versions are the same, or if the index only copies columns. */
-  private Optional<Tree> computedIndex(String name) {
+  private Optional<BtreeScan> computedIndex(String name) {
     return pageScan
         .tree(name)
         .filter(tree -> tree.isIndex() && analysis.versions().differ())
-        .filter(index -> !computation(index).equals(Catalog.Computation.NONE));
+        .filter(index -> !computation(index).equals(SchemaReader.Computation.NONE));
   }
 
-  private Catalog.Computation computation(Tree index) {
+  private SchemaReader.Computation computation(BtreeScan index) {
     return workspace
         .tools()
         .catalog()
         .computationOfIndex(
             sql(index.shape.table()).orElse(""),
             sql(index.shape.name()),
-            index.shape.fields().stream().map(Shape.Field::name).toList());
+            index.shape.fields().stream().map(RecordLayout.Field::name).toList());
   }
 
-  private Set<Long> sensitiveDocuments(Catalog.VirtualTable table) throws IOException {
+  private Set<Long> sensitiveDocuments(SchemaReader.VirtualTable table) throws IOException {
     if (!analysis.versions().differ() || !analysis.rebuildable().contains(table)) {
       return Set.of();
     }
@@ -225,15 +229,16 @@ public final class VersionDifferences {
     }
   }
 
-  private static boolean isComputed(Tree index, int field) {
+  private static boolean isComputed(BtreeScan index, int field) {
     int column = index.shape.fields().get(field).column();
-    return column != Shape.ROWID && Objects.requireNonNull(index.table).positionOf(column) < 0;
+    return column != RecordLayout.ROWID
+        && Objects.requireNonNull(index.table).positionOf(column) < 0;
   }
 
-  private static List<Datum> inputs(Tree table, Catalog.Computation computation, Cell row)
-      throws IOException {
-    List<Datum> values = row.values(KeyOrder.MAX_BYTES);
-    List<Shape.Field> fields = table.shape.fields();
+  private static List<SqlValue> inputs(
+      BtreeScan table, SchemaReader.Computation computation, Cell row) throws IOException {
+    List<SqlValue> values = row.values(KeyOrder.MAX_BYTES);
+    List<RecordLayout.Field> fields = table.shape.fields();
     return IntStream.range(0, Math.min(values.size(), fields.size()))
         .filter(i -> computation.words().contains(fields.get(i).name().toLowerCase(Locale.ROOT)))
         .mapToObj(values::get)
@@ -250,7 +255,7 @@ public final class VersionDifferences {
 
   private Path changedCopy(Change change) throws IOException {
     Path copy;
-    try (Images.Image source = workspace.tools().images().open(file)) {
+    try (PageFiles.PageFile source = workspace.tools().images().open(file)) {
       copy = workspace.scratch().copyOf(source, workspace.watch());
     }
     try {

@@ -13,7 +13,7 @@ import java.util.Map;
 /** One import, within one transaction. */
 final class Import implements SessionFiles.Reader {
   private final SessionRows rows;
-  private final Appending appending;
+  private final MessageAppender appending;
   private final boolean foreign;
 
   /**
@@ -33,7 +33,7 @@ final class Import implements SessionFiles.Reader {
    */
   Import(SessionRows rows, Instant time, boolean foreign) {
     this.rows = rows;
-    this.appending = new Appending(rows, time);
+    this.appending = new MessageAppender(rows, time);
     this.foreign = foreign;
   }
 
@@ -41,9 +41,9 @@ final class Import implements SessionFiles.Reader {
   public void session(Session session, String where) throws IOException {
     try {
       if (awaited.remove(session.id()) != null) {
-        rows.put(Entries.checked(session));
+        rows.put(EntryValidator.checked(session));
         sessions++;
-      } else if (appending.addIfMissing(Entries.checked(session))) {
+      } else if (appending.addIfMissing(EntryValidator.checked(session))) {
         sessions++;
       } else {
         alreadyThere++;
@@ -60,16 +60,17 @@ final class Import implements SessionFiles.Reader {
       return;
     }
     try {
-      Message message = Entries.checked(given);
-      if (appending.addIfMissing(Appending.standInFor(message))) {
+      Message message = EntryValidator.checked(given);
+      if (appending.addIfMissing(MessageAppender.standInFor(message))) {
         awaited.put(message.session(), where);
       }
-      Appending.Result result = foreign ? appending.addUnderAnyId(message) : appending.add(message);
-      if (result == Appending.Result.ID_TAKEN) {
+      MessageAppender.Result result =
+          foreign ? appending.addUnderAnyId(message) : appending.add(message);
+      if (result == MessageAppender.Result.ID_TAKEN) {
         throw new SessionFiles.BadInput("another message has its id");
       }
-      messages += result == Appending.Result.ADDED ? 1 : 0;
-      alreadyThere += result == Appending.Result.ADDED ? 0 : 1;
+      messages += result == MessageAppender.Result.ADDED ? 1 : 0;
+      alreadyThere += result == MessageAppender.Result.ADDED ? 0 : 1;
     } catch (SessionFiles.BadInput e) {
       throw new SessionFiles.BadInput(where + ": " + e.getMessage());
     }

@@ -1,6 +1,6 @@
 package dev.walguard.domain.session;
 
-import dev.walguard.domain.Words;
+import dev.walguard.domain.MessageText;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.model.Cause;
 import dev.walguard.ports.sessions.SessionRows;
@@ -18,7 +18,7 @@ final class Migrations {
           Refusal.badInput(
               store
                   + " is not a session store, and was left as it is. To bring in a Hermes Agent database, run: "
-                  + Words.command("sessions import", store)));
+                  + MessageText.command("sessions import", store)));
     }
     if (format.version() > format.newestKnown()) {
       throw new StoreDatabase.Refused(

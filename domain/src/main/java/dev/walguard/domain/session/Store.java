@@ -1,12 +1,12 @@
 package dev.walguard.domain.session;
 
-import dev.walguard.domain.Bench;
+import dev.walguard.domain.MessageText;
 import dev.walguard.domain.Ports;
-import dev.walguard.domain.Words;
-import dev.walguard.domain.generation.Keeper;
+import dev.walguard.domain.Workspace;
+import dev.walguard.domain.generation.DescriptorCache;
+import dev.walguard.domain.refusal.GuardErrors;
 import dev.walguard.domain.refusal.Refusal;
-import dev.walguard.domain.refusal.Refusals;
-import dev.walguard.domain.repair.SharedReading;
+import dev.walguard.domain.repair.LiveDatabaseReader;
 import dev.walguard.model.Cause;
 import dev.walguard.model.sessions.Hit;
 import dev.walguard.model.sessions.ImmutableSession;
@@ -18,7 +18,7 @@ import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.EngineFailure;
 import dev.walguard.ports.FileFacts;
 import dev.walguard.ports.Ownership;
-import dev.walguard.ports.Scratches;
+import dev.walguard.ports.ScratchSpace;
 import dev.walguard.ports.Watch;
 import dev.walguard.ports.sessions.SessionFiles;
 import dev.walguard.ports.sessions.SessionRows;
@@ -61,7 +61,7 @@ public final class Store {
   }
 
   private final Ports ports;
-  private final Keeper descriptorCache;
+  private final DescriptorCache descriptorCache;
   private final DatabaseFiles db;
   private final StoreDatabase database;
   private final Consumer<String> onDetached;
@@ -69,7 +69,7 @@ public final class Store {
   /** {@code onDetached} is told why the search index was given up. */
   public Store(
       Ports ports,
-      Keeper descriptorCache,
+      DescriptorCache descriptorCache,
       DatabaseFiles db,
       StoreDatabase database,
       Consumer<String> onDetached) {
@@ -94,7 +94,7 @@ public final class Store {
   }
 
   public Session create(Session given) throws IOException {
-    Session session = Entries.checked(given);
+    Session session = EntryValidator.checked(given);
     return write(
         rows -> {
           if (rows.session(session.id()).isPresent()) {
@@ -110,7 +110,8 @@ public final class Store {
     return write(
         rows -> {
           Session changed =
-              Entries.checked(change.apply(Session.builder().from(require(rows, id))).build());
+              EntryValidator.checked(
+                  change.apply(Session.builder().from(require(rows, id))).build());
           rows.put(changed);
           return changed;
         });
@@ -143,10 +144,10 @@ public final class Store {
   public List<Message> append(List<Session> givenSessions, List<Message> given) throws IOException {
     Spool.Batch batch = new Spool.Batch(ports.time().now(), new ArrayList<>(), new ArrayList<>());
     for (Session session : givenSessions) {
-      batch.sessions().add(Entries.checked(session));
+      batch.sessions().add(EntryValidator.checked(session));
     }
     for (Message message : given) {
-      batch.messages().add(Entries.checked(message));
+      batch.messages().add(EntryValidator.checked(message));
     }
     try {
       replaySpool();
@@ -206,7 +207,7 @@ public final class Store {
 
   /** {@code indexSuspect} if a check has found fault with the index. */
   public List<Hit> search(Search search, boolean indexSuspect) throws IOException {
-    Terms terms = new Terms(search.text());
+    SearchQuery terms = new SearchQuery(search.text());
     if (terms.blank() || search.limit() <= 0) {
       return List.of();
     }
@@ -253,11 +254,11 @@ public final class Store {
   }
 
   public ImportReport importFrom(Path file) throws IOException, Refusal {
-    FileFacts facts = ports.lookup().stat(file).orElseThrow(() -> Refusals.noSuchFile(file));
+    FileFacts facts = ports.lookup().stat(file).orElseThrow(() -> GuardErrors.noSuchFile(file));
     if (facts.kind() == FileFacts.Kind.FOLDER) {
       throw Refusal.badInput(file + " is a folder. Name the file to import.");
     }
-    try (Scratches.Scratch scratch =
+    try (ScratchSpace.Scratch scratch =
         ports.tools().scratches().in(ports.tools().scratches().temporaryFolder())) {
       // A slow pipe must not keep other writers waiting.
       boolean pipe = facts.kind() != FileFacts.Kind.FILE;
@@ -268,8 +269,8 @@ public final class Store {
       boolean hermes = isDatabase(source);
       Path stable =
           hermes
-              ? new SharedReading(ports, descriptorCache, new DatabaseFiles(source))
-                  .take(new Bench(ports.tools(), scratch, Watch.NONE), true)
+              ? new LiveDatabaseReader(ports, descriptorCache, new DatabaseFiles(source))
+                  .take(new Workspace(ports.tools(), scratch, Watch.NONE), true)
               : source;
       return write(
           rows -> {
@@ -296,20 +297,20 @@ public final class Store {
                     Cause.READ_ONLY,
                     db.main()
                         + " is empty or of an older version, and has to be opened for writing once. Nothing was changed. If it had messages, run: "
-                        + Words.command("doctor", db.main())));
+                        + MessageText.command("doctor", db.main())));
           }
           return work.run(rows);
         });
   }
 
   private boolean isDatabase(Path file) throws IOException {
-    try (Keeper.Lease lease = descriptorCache.lease(ports, file, false)) {
+    try (DescriptorCache.Lease lease = descriptorCache.lease(ports, file, false)) {
       return ports.headers().database(lease.file()).isPresent();
     }
   }
 
   private List<Message> append(SessionRows rows, Spool.Batch batch) throws IOException {
-    Appending appending = new Appending(rows, ports.time().now());
+    MessageAppender appending = new MessageAppender(rows, ports.time().now());
     for (Session session : batch.sessions()) {
       appending.addIfMissing(session);
     }
@@ -317,7 +318,7 @@ public final class Store {
       require(rows, session);
     }
     for (Message message : batch.messages()) {
-      if (appending.add(message) == Appending.Result.ID_TAKEN) {
+      if (appending.add(message) == MessageAppender.Result.ID_TAKEN) {
         throw taken("message", message.id());
       }
     }
@@ -329,13 +330,13 @@ public final class Store {
    * way.
    */
   private static boolean addLate(SessionRows rows, Spool.Batch batch) throws IOException {
-    Appending appending = new Appending(rows, batch.time());
+    MessageAppender appending = new MessageAppender(rows, batch.time());
     for (Session session : batch.sessions()) {
       appending.addIfMissing(session);
     }
     for (int i = 0; i < batch.messages().size(); i++) {
       Message message = batch.messages().get(i);
-      appending.addIfMissing(Appending.standInFor(message));
+      appending.addIfMissing(MessageAppender.standInFor(message));
       appending.addLate(message, i);
     }
     return true;
@@ -362,7 +363,7 @@ public final class Store {
           Refusal.failure(
               database.causeOf(halt),
               "The store is halted, and the message could not be spooled either ("
-                  + Words.reason(e)
+                  + MessageText.reason(e)
                   + "), so it is saved nowhere. "
                   + halt.getMessage(),
               halt));

@@ -1,21 +1,21 @@
 package dev.walguard.domain.watch;
 
-import dev.walguard.domain.Events;
+import dev.walguard.domain.BestEffort;
+import dev.walguard.domain.EventPublisher;
 import dev.walguard.domain.Ports;
-import dev.walguard.domain.Quietly;
-import dev.walguard.domain.generation.ExternalHeal;
-import dev.walguard.domain.generation.Keeper;
+import dev.walguard.domain.generation.DescriptorCache;
+import dev.walguard.domain.generation.ExternalWalHealer;
 import dev.walguard.domain.refusal.Refusal;
-import dev.walguard.domain.rescue.Backlog;
-import dev.walguard.domain.rescue.Settlement;
+import dev.walguard.domain.rescue.RetiredGenerations;
+import dev.walguard.domain.rescue.RetiredWalResolver;
 import dev.walguard.domain.rescue.SidecarsAtPath;
 import dev.walguard.model.Event;
 import dev.walguard.ports.CaptureManifest;
-import dev.walguard.ports.Captures;
+import dev.walguard.ports.CaptureStore;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.FileFacts;
 import dev.walguard.ports.FileId;
-import dev.walguard.ports.Links;
+import dev.walguard.ports.SidecarLinkStore;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -37,15 +37,15 @@ final class LossResponse implements AutoCloseable {
   private static final Duration BETWEEN_CAPTURE_LISTINGS = Duration.ofSeconds(1);
 
   private final Ports ports;
-  private final Keeper descriptorCache;
+  private final DescriptorCache descriptorCache;
   private final DatabaseFiles db;
   private final Watcher.Settings settings;
   private final WatchEvents events;
   private final WatchedMainFile mainFile;
   private final WatchedWal wal;
-  private final LostFileFollower follower;
+  private final LostFileResponse follower;
   private final SidecarsAtPath sidecars;
-  private final ExternalHeal heal;
+  private final ExternalWalHealer heal;
   private final WalDamageResponse walDamage;
   private Optional<List<Path>> knownCaptures = Optional.empty();
   private long nextCaptureListing;
@@ -53,7 +53,7 @@ final class LossResponse implements AutoCloseable {
 
   LossResponse(
       Ports ports,
-      Keeper descriptorCache,
+      DescriptorCache descriptorCache,
       DatabaseFiles db,
       Watcher.Settings settings,
       WatchEvents events) {
@@ -65,9 +65,9 @@ final class LossResponse implements AutoCloseable {
     this.mainFile = new WatchedMainFile(ports, descriptorCache, db);
     this.wal = new WatchedWal(ports, descriptorCache, db);
     this.follower =
-        new LostFileFollower(ports, descriptorCache, db, events, settings.savesDeleted());
+        new LostFileResponse(ports, descriptorCache, db, events, settings.savesDeleted());
     this.sidecars = new SidecarsAtPath(ports, descriptorCache, db, this::publish);
-    this.heal = new ExternalHeal(ports, descriptorCache, db);
+    this.heal = new ExternalWalHealer(ports, descriptorCache, db);
     this.walDamage = new WalDamageResponse(ports, descriptorCache, db, events);
     this.nextCaptureListing = ports.time().nanos();
   }
@@ -158,7 +158,7 @@ final class LossResponse implements AutoCloseable {
   }
 
   private void dropLinksIfAtPath() throws IOException {
-    Optional<Links.Kept> links = wal.present();
+    Optional<SidecarLinkStore.LinkPair> links = wal.present();
     if (links.isPresent() && ports.lookup().names(db.wal(), links.get().wal())) {
       wal.drop();
     }
@@ -189,7 +189,7 @@ final class LossResponse implements AutoCloseable {
     if (itsWal.isEmpty()) {
       return false;
     }
-    try (Keeper.Lease moved = descriptorCache.lease(ports, handle, false)) {
+    try (DescriptorCache.Lease moved = descriptorCache.lease(ports, handle, false)) {
       Optional<Path> path = moved.file().currentPath();
       return path.isEmpty()
           || !ports.lookup().names(new DatabaseFiles(path.get()).wal(), itsWal.get());
@@ -206,7 +206,7 @@ final class LossResponse implements AutoCloseable {
       status = updateWal();
       if (status == WatchedWal.Status.LOST_IN_USE) {
         // If this fails, the WAL is saved instead, and a failure of that is reported.
-        Quietly.run(() -> heal.attempt().ifPresent(this::publishHeal));
+        BestEffort.run(() -> heal.attempt().ifPresent(this::publishHeal));
       }
     }
     healedWalAtPath = wal.wasHealed() && sidecars.resolveHealedWal(true);
@@ -222,9 +222,10 @@ final class LossResponse implements AutoCloseable {
         : WatchedWal.Status.IN_PLACE;
   }
 
-  private void publishHeal(ExternalHeal.Healed healed) {
+  private void publishHeal(ExternalWalHealer.Healed healed) {
     publish(
-        new Events(ports).of(Event.Type.HEALED, db.main(), heal.message(healed), Optional.empty()));
+        new EventPublisher(ports)
+            .of(Event.Type.HEALED, db.main(), heal.message(healed), Optional.empty()));
   }
 
   /**
@@ -240,7 +241,7 @@ final class LossResponse implements AutoCloseable {
 
   private void replay() throws IOException {
     try {
-      new Settlement(ports, descriptorCache, db, this::publish).replayUnattended();
+      new RetiredWalResolver(ports, descriptorCache, db, this::publish).replayUnattended();
     } catch (Refusal inUse) {
       // Another process is at work on it, or it is reported as waiting.
     }
@@ -261,12 +262,13 @@ final class LossResponse implements AutoCloseable {
             .filter(
                 capture ->
                     !exists || capture.manifest().flatMap(CaptureManifest::expires).isEmpty())
-            .map(Captures.Stored::folder)
+            .map(CaptureStore.Stored::folder)
             .toList();
     if (afterChange
         || !knownCaptures.equals(Optional.of(captures))
         || (captures.isEmpty() && events.holds("capture_waiting"))) {
-      Backlog retiredGenerations = Backlog.readUnverified(ports, descriptorCache, db);
+      RetiredGenerations retiredGenerations =
+          RetiredGenerations.readUnverified(ports, descriptorCache, db);
       List<String> waiting =
           retiredGenerations.waiting().stream()
               .filter(retired -> !exists || retired.manifest().expires().isEmpty())
@@ -291,7 +293,7 @@ final class LossResponse implements AutoCloseable {
   }
 
   private void publish(Event event) {
-    new Events(ports).publish(event, List.of());
+    new EventPublisher(ports).publish(event, List.of());
     events.report(event.type().code(), event.message(), event.location());
   }
 }

@@ -1,12 +1,12 @@
 package dev.walguard.domain.watch;
 
+import dev.walguard.domain.BestEffort;
 import dev.walguard.domain.Ports;
-import dev.walguard.domain.Quietly;
 import dev.walguard.domain.backup.EmptiedDatabase;
 import dev.walguard.domain.diagnose.Doctor;
-import dev.walguard.domain.generation.Keeper;
+import dev.walguard.domain.generation.DescriptorCache;
 import dev.walguard.domain.refusal.Refusal;
-import dev.walguard.domain.repair.Backups;
+import dev.walguard.domain.repair.Backup;
 import dev.walguard.domain.repair.EmptiedCheck;
 import dev.walguard.domain.repair.Workshop;
 import dev.walguard.model.CopyReport;
@@ -38,7 +38,7 @@ final class ScheduledJobs {
   private static final Duration BETWEEN_RECHECKS = Duration.ofMinutes(1);
 
   private final Ports ports;
-  private final Keeper descriptorCache;
+  private final DescriptorCache descriptorCache;
   private final DatabaseFiles db;
   private final Watcher.Settings settings;
   private final Watch stop;
@@ -55,7 +55,7 @@ final class ScheduledJobs {
 
   ScheduledJobs(
       Ports ports,
-      Keeper descriptorCache,
+      DescriptorCache descriptorCache,
       DatabaseFiles db,
       Watcher.Settings settings,
       Watch stop,
@@ -67,7 +67,7 @@ final class ScheduledJobs {
     this.settings = settings;
     this.stop = stop;
     this.events = events;
-    Optional<Path> backup = Backups.newest(ports, db);
+    Optional<Path> backup = Backup.newest(ports, db);
     this.lastBackup =
         (backup.isPresent() ? ports.lookup().stat(backup.get()) : Optional.<FileFacts>empty())
             .map(facts -> Instant.EPOCH.plusNanos(facts.modified()));
@@ -131,7 +131,7 @@ final class ScheduledJobs {
    * again.
    */
   private void checkWhetherEmptied() {
-    Quietly.run(
+    BestEffort.run(
         () -> {
           Optional<FileFacts> main = ports.lookup().stat(db.main());
           Optional<BackupRecords.Emptied> loss =

@@ -1,8 +1,8 @@
 package dev.walguard.domain.watch;
 
 import dev.walguard.domain.Ports;
-import dev.walguard.domain.generation.Keeper;
-import dev.walguard.domain.generation.Sidecars;
+import dev.walguard.domain.generation.DescriptorCache;
+import dev.walguard.domain.generation.OpenSidecars;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.FileId;
 import dev.walguard.ports.FileReference;
@@ -16,12 +16,12 @@ import java.util.Optional;
  */
 final class SidecarReferences implements AutoCloseable {
   private final Ports ports;
-  private final Keeper descriptorCache;
+  private final DescriptorCache descriptorCache;
   private final DatabaseFiles db;
   private Optional<FileReference> wal = Optional.empty();
   private Optional<FileReference> shm = Optional.empty();
 
-  SidecarReferences(Ports ports, Keeper descriptorCache, DatabaseFiles db) {
+  SidecarReferences(Ports ports, DescriptorCache descriptorCache, DatabaseFiles db) {
     this.ports = ports;
     this.descriptorCache = descriptorCache;
     this.db = db;
@@ -43,10 +43,10 @@ final class SidecarReferences implements AutoCloseable {
   }
 
   /** The caller closes the result. */
-  Optional<Sidecars> open() throws IOException {
+  Optional<OpenSidecars> open() throws IOException {
     return wal.isPresent()
         ? Optional.of(
-            Sidecars.hold(
+            OpenSidecars.hold(
                 ports, descriptorCache, wal.get().handle(), shm.map(FileReference::handle), false))
         : Optional.empty();
   }

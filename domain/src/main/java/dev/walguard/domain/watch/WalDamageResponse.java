@@ -1,8 +1,8 @@
 package dev.walguard.domain.watch;
 
 import dev.walguard.domain.Ports;
+import dev.walguard.domain.generation.DescriptorCache;
 import dev.walguard.domain.generation.HolderSearch;
-import dev.walguard.domain.generation.Keeper;
 import dev.walguard.domain.rescue.DamagedLiveWal;
 import dev.walguard.model.Holder;
 import dev.walguard.ports.DatabaseFiles;
@@ -29,7 +29,8 @@ final class WalDamageResponse {
   private Optional<FileFacts> verified = Optional.empty();
   private long nextVerification;
 
-  WalDamageResponse(Ports ports, Keeper descriptorCache, DatabaseFiles db, WatchEvents events) {
+  WalDamageResponse(
+      Ports ports, DescriptorCache descriptorCache, DatabaseFiles db, WatchEvents events) {
     this.ports = ports;
     this.db = db;
     this.events = events;

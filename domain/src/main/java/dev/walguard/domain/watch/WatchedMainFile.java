@@ -1,8 +1,8 @@
 package dev.walguard.domain.watch;
 
 import dev.walguard.domain.Ports;
+import dev.walguard.domain.generation.DescriptorCache;
 import dev.walguard.domain.generation.FolderOwners;
-import dev.walguard.domain.generation.Keeper;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.FileFacts;
 import dev.walguard.ports.FileReference;
@@ -28,7 +28,7 @@ final class WatchedMainFile implements AutoCloseable {
   }
 
   private final Ports ports;
-  private final Keeper descriptorCache;
+  private final DescriptorCache descriptorCache;
   private final DatabaseFiles db;
   private Optional<FileReference> reference = Optional.empty();
   private Optional<OpenFile.Mark> mark = Optional.empty();
@@ -41,7 +41,7 @@ final class WatchedMainFile implements AutoCloseable {
   /** A change within the same tick of the file system's clock leaves the times as they are. */
   private boolean changedLately;
 
-  WatchedMainFile(Ports ports, Keeper descriptorCache, DatabaseFiles db) {
+  WatchedMainFile(Ports ports, DescriptorCache descriptorCache, DatabaseFiles db) {
     this.ports = ports;
     this.descriptorCache = descriptorCache;
     this.db = db;
@@ -135,7 +135,7 @@ final class WatchedMainFile implements AutoCloseable {
     if (reference.isEmpty() || !ports.lookup().access(file).readable()) {
       return true;
     }
-    try (Keeper.Lease main = descriptorCache.lease(ports, file, false)) {
+    try (DescriptorCache.Lease main = descriptorCache.lease(ports, file, false)) {
       Optional<OpenFile.Mark> renewed = main.file().mark();
       boolean intact = !isMarkErased();
       (intact ? mark : renewed).ifPresent(OpenFile.Mark::close);

@@ -1,18 +1,18 @@
 package dev.walguard.domain.watch;
 
+import dev.walguard.domain.BestEffort;
 import dev.walguard.domain.Ports;
-import dev.walguard.domain.Quietly;
+import dev.walguard.domain.generation.CheckpointEvidence;
+import dev.walguard.domain.generation.DescriptorCache;
 import dev.walguard.domain.generation.Generation;
-import dev.walguard.domain.generation.Imprint;
-import dev.walguard.domain.generation.Keeper;
-import dev.walguard.domain.generation.Lineage;
-import dev.walguard.domain.generation.Sidecars;
+import dev.walguard.domain.generation.OpenSidecars;
+import dev.walguard.domain.generation.WalBaseProof;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.FileFacts;
 import dev.walguard.ports.FileId;
 import dev.walguard.ports.FileStamp;
-import dev.walguard.ports.Headers;
-import dev.walguard.ports.Links;
+import dev.walguard.ports.HeaderReader;
+import dev.walguard.ports.SidecarLinkStore;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -37,22 +37,22 @@ final class WatchedWal implements AutoCloseable {
   private static final int MAX_RESTARTS_IN_A_ROUND = 1 << 16;
 
   private final Ports ports;
-  private final Keeper descriptorCache;
+  private final DescriptorCache descriptorCache;
   private final DatabaseFiles db;
-  private Optional<Links.Kept> links = Optional.empty();
-  private Optional<Links.Baseline> baseline = Optional.empty();
+  private Optional<SidecarLinkStore.LinkPair> links = Optional.empty();
+  private Optional<SidecarLinkStore.Baseline> baseline = Optional.empty();
   private boolean createdLinks;
   private final SidecarReferences references;
 
   /** The wal-index and the WAL as the last round saw them at their paths. */
-  private Optional<Headers.WalIndex> lastIndex = Optional.empty();
+  private Optional<HeaderReader.WalIndex> lastIndex = Optional.empty();
 
   private Optional<FileFacts> lastWal = Optional.empty();
 
   /** The sidecars for which links could not be made, as on a file system that has none. */
   private Optional<Generation> unlinkable = Optional.empty();
 
-  WatchedWal(Ports ports, Keeper descriptorCache, DatabaseFiles db) {
+  WatchedWal(Ports ports, DescriptorCache descriptorCache, DatabaseFiles db) {
     this.ports = ports;
     this.descriptorCache = descriptorCache;
     this.db = db;
@@ -94,7 +94,7 @@ final class WatchedWal implements AutoCloseable {
   }
 
   /** The links, if they still exist. */
-  Optional<Links.Kept> present() throws IOException {
+  Optional<SidecarLinkStore.LinkPair> present() throws IOException {
     return links.isPresent() && ports.links().list(db).contains(links.get())
         ? links
         : Optional.empty();
@@ -106,7 +106,7 @@ final class WatchedWal implements AutoCloseable {
   }
 
   /** Opens the sidecars that were last seen in use, even if they have no name any more. */
-  Optional<Sidecars> open() throws IOException {
+  Optional<OpenSidecars> open() throws IOException {
     return references.open();
   }
 
@@ -131,11 +131,11 @@ final class WatchedWal implements AutoCloseable {
    * the old content. A backup's own WAL may have been copied over it too.
    */
   boolean isStaleAtPath() throws IOException {
-    Optional<Links.Kept> kept = present();
+    Optional<SidecarLinkStore.LinkPair> kept = present();
     if (kept.isEmpty() || !ports.lookup().names(db.wal(), kept.get().wal())) {
       return false;
     }
-    try (Sidecars files = Sidecars.ofLinks(ports, descriptorCache, kept.get())) {
+    try (OpenSidecars files = OpenSidecars.ofLinks(ports, descriptorCache, kept.get())) {
       OptionalLong salts = ports.headers().walSalts(files.wal());
       boolean foreign =
           salts.isPresent()
@@ -178,7 +178,7 @@ final class WatchedWal implements AutoCloseable {
 
   private void notePosition(Optional<FileFacts> wal) throws IOException {
     if (!wal.equals(lastWal) && links.isPresent()) {
-      try (Sidecars files = Sidecars.ofLinks(ports, descriptorCache, links.get())) {
+      try (OpenSidecars files = OpenSidecars.ofLinks(ports, descriptorCache, links.get())) {
         lastIndex = files.index();
       }
       lastWal = wal;
@@ -189,8 +189,8 @@ final class WatchedWal implements AutoCloseable {
    * A program's own writes only ever lead to a later commit. SQLite counts restarts in the first
    * salt.
    */
-  private boolean wasRewritten(Sidecars files) throws IOException {
-    Optional<Headers.WalIndex> index = files.index();
+  private boolean wasRewritten(OpenSidecars files) throws IOException {
+    Optional<HeaderReader.WalIndex> index = files.index();
     if (index.isEmpty()
         || lastIndex.isEmpty()
         || lastWal.orElseThrow().modified() == files.wal().facts().modified()) {
@@ -204,17 +204,17 @@ final class WatchedWal implements AutoCloseable {
         : restarts <= 0 || restarts > MAX_RESTARTS_IN_A_ROUND;
   }
 
-  private Status judgeLoss(Links.Kept kept, Generation atPath) throws IOException {
-    if (Sidecars.inUse(ports, descriptorCache, kept.shmLink())) {
+  private Status judgeLoss(SidecarLinkStore.LinkPair kept, Generation atPath) throws IOException {
+    if (OpenSidecars.inUse(ports, descriptorCache, kept.shmLink())) {
       return Status.LOST_IN_USE;
     }
     if (atPath.wal().equals(Optional.of(kept.wal()))) {
       // Only the index is gone, and the next program builds a new one.
       return Status.IN_PLACE;
     }
-    try (Sidecars files = Sidecars.ofLinks(ports, descriptorCache, kept);
-        Keeper.Lease main = descriptorCache.lease(ports, db.main(), false)) {
-      if (Imprint.isCheckpointed(ports, files, main.file())) {
+    try (OpenSidecars files = OpenSidecars.ofLinks(ports, descriptorCache, kept);
+        DescriptorCache.Lease main = descriptorCache.lease(ports, db.main(), false)) {
+      if (CheckpointEvidence.isCheckpointed(ports, files, main.file())) {
         drop();
         return Status.IN_PLACE;
       }
@@ -224,15 +224,16 @@ final class WatchedWal implements AutoCloseable {
   }
 
   /** Moves the baseline on if this WAL's own checkpoints explain how the main file has changed. */
-  private void followCheckpoints(Links.Kept kept, FileFacts seen) throws IOException {
+  private void followCheckpoints(SidecarLinkStore.LinkPair kept, FileFacts seen)
+      throws IOException {
     FileStamp stamp = FileStamp.of(seen);
     if (baseline.isEmpty() || baseline.get().main().equals(stamp)) {
       return;
     }
-    try (Sidecars files = Sidecars.ofLinks(ports, descriptorCache, kept);
-        Keeper.Lease main = descriptorCache.lease(ports, db.main(), false)) {
-      Optional<Links.Baseline> next =
-          new Lineage(ports, db, main.file(), files)
+    try (OpenSidecars files = OpenSidecars.ofLinks(ports, descriptorCache, kept);
+        DescriptorCache.Lease main = descriptorCache.lease(ports, db.main(), false)) {
+      Optional<SidecarLinkStore.Baseline> next =
+          new WalBaseProof(ports, db, main.file(), files)
               .follow(baseline.get())
               .filter(found -> found.main().equals(stamp));
       if (next.isPresent()) {
@@ -246,17 +247,18 @@ final class WatchedWal implements AutoCloseable {
     if (atPath.wal().isEmpty()
         || atPath.shm().isEmpty()
         || unlinkable.equals(Optional.of(atPath))
-        || !Sidecars.inUse(ports, descriptorCache, db.shm())) {
+        || !OpenSidecars.inUse(ports, descriptorCache, db.shm())) {
       return;
     }
     references.renew();
     try {
-      List<Links.Kept> before = ports.links().list(db);
-      Links.Kept kept = ports.links().keep(db, main.ownership(), atPath.wal().get(), atPath.shm());
+      List<SidecarLinkStore.LinkPair> before = ports.links().list(db);
+      SidecarLinkStore.LinkPair kept =
+          ports.links().keep(db, main.ownership(), atPath.wal().get(), atPath.shm());
       createdLinks = !before.contains(kept);
       links = Optional.of(kept);
-      try (Sidecars files = Sidecars.ofLinks(ports, descriptorCache, kept)) {
-        record(kept, main, new Links.Baseline(FileStamp.of(main), files.index()));
+      try (OpenSidecars files = OpenSidecars.ofLinks(ports, descriptorCache, kept)) {
+        record(kept, main, new SidecarLinkStore.Baseline(FileStamp.of(main), files.index()));
       }
     } catch (IOException e) {
       // A deleted WAL is still saved from its holder's descriptor.
@@ -264,9 +266,10 @@ final class WatchedWal implements AutoCloseable {
     }
   }
 
-  private void record(Links.Kept kept, FileFacts main, Links.Baseline now) {
+  private void record(
+      SidecarLinkStore.LinkPair kept, FileFacts main, SidecarLinkStore.Baseline now) {
     baseline = Optional.of(now);
     // On a full disk the stored baseline stays behind, which only prevents a heal.
-    Quietly.run(() -> ports.links().setBaseline(kept, main.ownership(), now));
+    BestEffort.run(() -> ports.links().setBaseline(kept, main.ownership(), now));
   }
 }

@@ -1,11 +1,11 @@
 package dev.walguard.domain.watch;
 
+import dev.walguard.domain.BestEffort;
+import dev.walguard.domain.MessageText;
 import dev.walguard.domain.Ports;
-import dev.walguard.domain.Quietly;
-import dev.walguard.domain.Words;
-import dev.walguard.domain.generation.Keeper;
+import dev.walguard.domain.generation.DescriptorCache;
+import dev.walguard.domain.refusal.GuardErrors;
 import dev.walguard.domain.refusal.Refusal;
-import dev.walguard.domain.refusal.Refusals;
 import dev.walguard.model.RepairOptions;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.FileLookup;
@@ -69,7 +69,7 @@ public final class Watcher implements AutoCloseable {
 
   public Watcher(
       Ports ports,
-      Keeper descriptorCache,
+      DescriptorCache descriptorCache,
       DatabaseFiles db,
       Settings settings,
       Watch stop,
@@ -98,7 +98,7 @@ public final class Watcher implements AutoCloseable {
     } catch (Refusal e) {
       failure = Optional.of(String.valueOf(e.getMessage()));
     } catch (IOException e) {
-      failure = Optional.of(String.valueOf(Refusals.couldNotCheck(db.main(), e).getMessage()));
+      failure = Optional.of(String.valueOf(GuardErrors.couldNotCheck(db.main(), e).getMessage()));
     }
     events.condition("failed", failure.isPresent(), failure::orElseThrow);
     return losses.followsLostFiles();
@@ -116,7 +116,7 @@ public final class Watcher implements AutoCloseable {
   public void runScheduledJobs() {
     if (ports.time().nanos() - nextExpiryCheck >= 0) {
       nextExpiryCheck = ports.time().nanos() + BETWEEN_EXPIRY_CHECKS.toNanos();
-      Quietly.run(ports.captures()::removeExpired);
+      BestEffort.run(ports.captures()::removeExpired);
     }
     if (!losses.followsLostFiles() && !events.holds("missing")) {
       jobs.runWhatIsDue();
@@ -152,8 +152,9 @@ public final class Watcher implements AutoCloseable {
         () -> db.main() + " does not exist. It is watched from when it does.");
     long walBytes = ports.lookup().size(db.wal());
     long free = freeBytes().orElse(Long.MAX_VALUE);
-    events.condition("large_wal", walBytes > settings.largeWal, () -> Words.largeWal(walBytes));
-    events.condition("low_space", free < settings.lowSpace, () -> Words.lowSpace(free));
+    events.condition(
+        "large_wal", walBytes > settings.largeWal, () -> MessageText.largeWal(walBytes));
+    events.condition("low_space", free < settings.lowSpace, () -> MessageText.lowSpace(free));
   }
 
   private OptionalLong freeBytes() throws IOException {

@@ -2,7 +2,7 @@ package dev.walguard.domain.diagnose;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.walguard.domain.Words;
+import dev.walguard.domain.MessageText;
 import dev.walguard.domain.World;
 import dev.walguard.domain.repair.RepairCase;
 import dev.walguard.fakes.Program;
@@ -33,7 +33,7 @@ class DoctorTest extends RepairCase {
   }
 
   private String command(String verb) {
-    return Words.command(verb, db.main());
+    return MessageText.command(verb, db.main());
   }
 
   private Program walHolder() throws IOException {
@@ -284,7 +284,7 @@ class DoctorTest extends RepairCase {
     freeSpace(freeMib * MIB + freeBytes);
 
     assertThat(
-            new Surroundings(app.ports, db)
+            new EnvironmentCheck(app.ports, db)
                 .volume(true).stream()
                     .map(finding -> finding.kind().code())
                     .collect(Collectors.joining()))

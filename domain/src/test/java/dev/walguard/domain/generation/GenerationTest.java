@@ -14,18 +14,22 @@ import org.junit.jupiter.params.provider.MethodSource;
 class GenerationTest {
   static Stream<Arguments> comparisons() {
     return Stream.of(
-        Arguments.of(of(1, 2, 3), of(1, 2, 3), new Standing.Intact()),
-        Arguments.of(of(1, 0, 0), of(1, 2, 3), new Standing.Intact()),
-        Arguments.of(of(1, 2, 3), of(0, 0, 0), new Standing.Replaced(Standing.How.REMOVED)),
-        Arguments.of(of(1, 2, 3), of(4, 0, 0), new Standing.Replaced(Standing.How.RENAMED_OVER)),
-        Arguments.of(of(1, 2, 3), of(1, 4, 5), new Standing.SidecarLost(Holder.Role.WAL)),
-        Arguments.of(of(1, 2, 3), of(1, 2, 0), new Standing.SidecarLost(Holder.Role.SHM)));
+        Arguments.of(of(1, 2, 3), of(1, 2, 3), new GenerationStatus.Intact()),
+        Arguments.of(of(1, 0, 0), of(1, 2, 3), new GenerationStatus.Intact()),
+        Arguments.of(
+            of(1, 2, 3), of(0, 0, 0), new GenerationStatus.Replaced(GenerationStatus.How.REMOVED)),
+        Arguments.of(
+            of(1, 2, 3),
+            of(4, 0, 0),
+            new GenerationStatus.Replaced(GenerationStatus.How.RENAMED_OVER)),
+        Arguments.of(of(1, 2, 3), of(1, 4, 5), new GenerationStatus.SidecarLost(Holder.Role.WAL)),
+        Arguments.of(of(1, 2, 3), of(1, 2, 0), new GenerationStatus.SidecarLost(Holder.Role.SHM)));
   }
 
   @ParameterizedTest
   @MethodSource("comparisons")
   void theGravestDifferenceInWhatIsHeldDecides(
-      Generation held, Generation atPath, Standing status) {
+      Generation held, Generation atPath, GenerationStatus status) {
     assertThat(held.compareWith(atPath)).isEqualTo(status);
   }
 

@@ -11,8 +11,8 @@ import dev.walguard.fakes.FakeFormats;
 import dev.walguard.model.Cause;
 import dev.walguard.model.DatabaseState;
 import dev.walguard.model.Event;
-import dev.walguard.ports.Alarms;
-import dev.walguard.ports.Headers;
+import dev.walguard.ports.FileChangeNotifier;
+import dev.walguard.ports.HeaderReader;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,7 +24,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class GuardHaltTest extends GuardStage {
+class GuardHaltTest extends GuardTestBase {
   @ParameterizedTest
   @CsvSource({"-wal, -wal", "-shm, -shm", "-wal -shm, -wal"})
   void aLostSidecarHaltsEveryConnectionAndIsAnnouncedOnce(String lost, String named)
@@ -83,7 +83,7 @@ class GuardHaltTest extends GuardStage {
   void ourWalIsSavedAlthoughABackupsIndexWasCopiedOverOurs() throws Exception {
     inWalMode();
     copyOver();
-    disk.write(db.shm(), FakeFormats.index(new Headers.WalIndex(99, 0, 0, 0)));
+    disk.write(db.shm(), FakeFormats.index(new HeaderReader.WalIndex(99, 0, 0, 0)));
 
     assertThat(app.state().captures()).hasSize(1);
     assertThat(world.bodies()).containsExactly("backup");
@@ -106,8 +106,8 @@ class GuardHaltTest extends GuardStage {
     App.Guarded writer = inWalMode();
     List<Event> heard = new ArrayList<>();
     Consumer<Event> listener = heard::add;
-    halfOpen(Intent.READ, listener);
-    halfOpen(Intent.READ, listener);
+    halfOpen(OpenMode.READ, listener);
+    halfOpen(OpenMode.READ, listener);
     world.deleteSidecars();
 
     assertRefused(Cause.DELETED_WAL, () -> writer.write(World.note("b")));
@@ -151,7 +151,7 @@ class GuardHaltTest extends GuardStage {
   void aReaderIsHaltedButSavesNothing() throws Exception {
     world.create(World.WAL + World.NOTES);
     world.outsideCrashesAfter(World.note("a"));
-    app.open(Intent.READ);
+    app.open(OpenMode.READ);
     world.deleteSidecars();
 
     assertThat(app.state().halt()).contains(Cause.DELETED_WAL);
@@ -161,13 +161,13 @@ class GuardHaltTest extends GuardStage {
   @Test
   void readersWithoutAWalMayHaveTheirFileSwapped() throws Exception {
     world.create(World.NOTES);
-    App.Guarded reader = app.open(Intent.READ);
+    App.Guarded reader = app.open(OpenMode.READ);
     renameOver();
     assertThat(app.state()).isEqualTo(DatabaseState.LIVE);
 
     Path link = db.folder().resolve("link.db");
     disk.link(db.main(), link);
-    assertThat(assertRefused(Cause.DELETED_WAL, () -> app.open(link, Intent.READ)))
+    assertThat(assertRefused(Cause.DELETED_WAL, () -> app.open(link, OpenMode.READ)))
         .hasMessageContaining("another name");
     reader.close();
     assertThat(app.openFiles()).isEmpty();
@@ -176,7 +176,7 @@ class GuardHaltTest extends GuardStage {
   @Test
   void aSwapHaltsAReaderThatHasMeanwhileOpenedAWal() throws Exception {
     world.create(World.NOTES);
-    App.Guarded reader = app.open(Intent.READ);
+    App.Guarded reader = app.open(OpenMode.READ);
     world.outsideCrashesAfter(World.WAL, World.note("a"));
     reader.engine().rows("notes");
     renameOver();
@@ -288,8 +288,8 @@ class GuardHaltTest extends GuardStage {
   @Test
   void whatTheAlarmCannotHearIsSeenALittleLater() throws Exception {
     List<String> closed = new ArrayList<>();
-    Alarms.Alarm deaf =
-        new Alarms.Alarm() {
+    FileChangeNotifier.Subscription deaf =
+        new FileChangeNotifier.Subscription() {
           @Override
           public boolean hasChanged() {
             return false;

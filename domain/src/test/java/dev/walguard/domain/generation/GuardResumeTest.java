@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class GuardResumeTest extends GuardStage {
+class GuardResumeTest extends GuardTestBase {
   @Test
   void aHealPutsTheSameConnectionsBackToWork() throws Exception {
     App.Guarded connection = inWalMode();
@@ -252,7 +252,7 @@ class GuardResumeTest extends GuardStage {
   @Test
   void aReaderNeitherRecordsDamageNorChecksForIt() throws Exception {
     world.create(World.NOTES);
-    App.Guarded reader = app.open(Intent.READ);
+    App.Guarded reader = app.open(OpenMode.READ);
 
     reader.failed(Cause.CORRUPT);
 

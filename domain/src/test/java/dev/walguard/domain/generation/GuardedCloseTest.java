@@ -19,7 +19,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class GuardedCloseTest extends GuardStage {
+class GuardedCloseTest extends GuardTestBase {
   @ParameterizedTest
   @CsvSource({"true, true", "true, false", "false, true", "false, false"})
   void theLastCleanCloseCheckpointsAndLeavesNothingBehind(boolean writable, boolean ownLocks)
@@ -28,7 +28,7 @@ class GuardedCloseTest extends GuardStage {
     world.create(World.WAL + World.NOTES);
     world.outsideCrashesAfter(World.note("a"));
 
-    app.open(writable ? Intent.WRITE : Intent.READ).close();
+    app.open(writable ? OpenMode.WRITE : OpenMode.READ).close();
 
     assertThat(world.files()).containsOnlyKeys(db.folder(), db.main());
     assertThat(world.bodies()).containsExactly("a");
@@ -67,7 +67,7 @@ class GuardedCloseTest extends GuardStage {
   @Test
   void aLastReaderThatNeverMetTheWalStillCleansItUp() throws Exception {
     world.create(World.NOTES);
-    App.Guarded idle = app.open(Intent.READ);
+    App.Guarded idle = app.open(OpenMode.READ);
     try (App.Guarded other = app.open()) {
       other.write(World.WAL);
     }
@@ -112,7 +112,7 @@ class GuardedCloseTest extends GuardStage {
   void theClosingConnectionIsToldOfALossAtTheLastMoment(boolean last) throws Exception {
     App.Guarded writer = inWalMode();
     List<Event> heard = new ArrayList<>();
-    App.Guarded closing = halfOpen(Intent.WRITE, heard::add);
+    App.Guarded closing = halfOpen(OpenMode.WRITE, heard::add);
     if (last) {
       writer.close();
     }

@@ -14,7 +14,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class GuardedJournalModeTest extends GuardStage {
+class GuardedJournalModeTest extends GuardTestBase {
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void onlyAWalIsPinned(boolean wal) throws Exception {
@@ -74,7 +74,7 @@ class GuardedJournalModeTest extends GuardStage {
 
     assertThat(assertRefused(Cause.DELETED_WAL, () -> connection.write(World.note("c"))))
         .hasMessageContaining("(outsider) still holds");
-    assertRefused(Cause.DELETED_WAL, () -> app.guards.check(app.ports, db.main(), Intent.READ));
+    assertRefused(Cause.DELETED_WAL, () -> app.guards.check(app.ports, db.main(), OpenMode.READ));
     assertThat(disk.exists(db.wal())).isFalse();
   }
 
@@ -159,7 +159,7 @@ class GuardedJournalModeTest extends GuardStage {
   @Test
   void aConnectionMayLeaveWalModeAsItOpens() throws Exception {
     inWalMode().close();
-    App.Guarded connection = halfOpen(new Intent(true, true, true, false), event -> {});
+    App.Guarded connection = halfOpen(new OpenMode(true, true, true, false), event -> {});
     connection.engine().joinWal(true);
     app.state();
 
@@ -186,7 +186,7 @@ class GuardedJournalModeTest extends GuardStage {
   @Test
   void thePinReturnsWhenTheExclusiveConnectionCloses() throws Exception {
     inWalMode();
-    App.Guarded exclusive = halfOpen(Intent.WRITE, event -> {});
+    App.Guarded exclusive = halfOpen(OpenMode.WRITE, event -> {});
     later();
     exclusive.connectionGuard().opened(exclusive.engine(), true);
     assertThat(isPinned()).isFalse();

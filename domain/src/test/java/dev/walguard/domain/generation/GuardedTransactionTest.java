@@ -20,7 +20,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class GuardedTransactionTest extends GuardStage {
+class GuardedTransactionTest extends GuardTestBase {
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void aTransactionCommitsIfNobodyGotInWithOrWithoutItsLock(boolean wal) throws Exception {
@@ -46,7 +46,7 @@ class GuardedTransactionTest extends GuardStage {
     } else {
       world.outsider().begin();
     }
-    claim(connection, LockWatch.Claim.POSSIBLE);
+    claim(connection, WriteLockTracker.Claim.POSSIBLE);
 
     assertThat(assertRefused(Cause.LOCKED, connection.connectionGuard().lock()::beforeCommit))
         .hasMessageContaining("another writer got in");
@@ -68,7 +68,7 @@ class GuardedTransactionTest extends GuardStage {
   @Test
   void aTransactionThatNeverHadTheLockCannotLoseIt() throws Exception {
     App.Guarded connection = inWalMode();
-    claim(connection, LockWatch.Claim.POSSIBLE);
+    claim(connection, WriteLockTracker.Claim.POSSIBLE);
     world.outsideWrites(World.note("other"));
 
     assertThatCode(connection.connectionGuard().lock()::beforeCommit).doesNotThrowAnyException();
@@ -137,7 +137,7 @@ class GuardedTransactionTest extends GuardStage {
 
   private static App.Guarded begin(App.Guarded connection) throws Exception {
     connection.engine().begin();
-    claim(connection, LockWatch.Claim.POSSIBLE);
+    claim(connection, WriteLockTracker.Claim.POSSIBLE);
     return connection;
   }
 
@@ -182,7 +182,7 @@ class GuardedTransactionTest extends GuardStage {
     "POSSIBLE, false, false"
   })
   void besideAnotherContenderTheLockIsWatchedOnlyIfItMustBeOurs(
-      LockWatch.Claim claim, boolean otherFiles, boolean watched) throws Exception {
+      WriteLockTracker.Claim claim, boolean otherFiles, boolean watched) throws Exception {
     App.Guarded connection = inWalMode();
     app.open().connectionGuard().lock().contend();
     connection.engine().hasOtherFiles = otherFiles;
@@ -212,7 +212,7 @@ class GuardedTransactionTest extends GuardStage {
 
   @Test
   void aFurtherWriteOfAnOvertakenTransactionIsRefusedAfterAMillisecond() throws Exception {
-    LockWatch lock = begin(inWalMode()).connectionGuard().lock();
+    WriteLockTracker lock = begin(inWalMode()).connectionGuard().lock();
     assertThat(callsDuring(lock::beforeFurtherWrite))
         .doesNotContain("OpenFile.lockedByThisProcess");
     dropSqlitesLocks();
@@ -230,7 +230,7 @@ class GuardedTransactionTest extends GuardStage {
     disk.write(db.journal(), new byte[1]);
     if (seenAgain) {
       world.machine.pass(Duration.ofMillis(2));
-      claim(connection, LockWatch.Claim.POSSIBLE);
+      claim(connection, WriteLockTracker.Claim.POSSIBLE);
     }
     dropSqlitesLocks();
     connection.connectionGuard().lock().beforeCommit();
@@ -243,15 +243,15 @@ class GuardedTransactionTest extends GuardStage {
   @Test
   void aReaderNeverHasTheLock() throws Exception {
     App.Guarded writer = inWalMode();
-    App.Guarded reader = app.open(Intent.READ);
+    App.Guarded reader = app.open(OpenMode.READ);
     writer.engine().begin();
-    claim(reader, LockWatch.Claim.CERTAIN);
+    claim(reader, WriteLockTracker.Claim.CERTAIN);
     writer.commit(World.note("b"));
 
     assertThat(reader.connectionGuard().lock().missesCommits()).isFalse();
   }
 
-  private static void claim(App.Guarded connection, LockWatch.Claim claim) {
+  private static void claim(App.Guarded connection, WriteLockTracker.Claim claim) {
     connection.connectionGuard().lock().contend();
     connection.connectionGuard().lock().claim(claim, connection.engine());
   }

@@ -11,9 +11,9 @@ import dev.walguard.fakes.Engine;
 import dev.walguard.model.Holder;
 import dev.walguard.model.Holders;
 import dev.walguard.ports.DatabaseFiles;
-import dev.walguard.ports.Descriptors;
 import dev.walguard.ports.LockRange;
 import dev.walguard.ports.OpenFile;
+import dev.walguard.ports.OpenFileScanner;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -203,7 +203,7 @@ class HolderSearchTest extends RetiredWalFixture {
     app.program.hook(
         call ->
             call.name().equals("Descriptors.scan")
-                ? Descriptors.Scan.failed("no /proc")
+                ? OpenFileScanner.Scan.failed("no /proc")
                 : call.proceed());
     assertThat(search.find(db).notes()).containsExactly("Could not look for holders: no /proc.");
   }

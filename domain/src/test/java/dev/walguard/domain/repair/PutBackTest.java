@@ -12,8 +12,8 @@ import dev.walguard.model.CopyReport;
 import dev.walguard.model.Event;
 import dev.walguard.model.Finding;
 import dev.walguard.model.Setback;
-import dev.walguard.ports.Captures;
-import dev.walguard.ports.Copies;
+import dev.walguard.ports.CaptureStore;
+import dev.walguard.ports.CopyStore;
 import dev.walguard.ports.RepairRecords;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -55,7 +55,7 @@ class PutBackTest extends RepairCase {
     assertThat(world.bodies()).isEqualTo(bodies(1, 2));
   }
 
-  private Captures.State captureState() throws IOException {
+  private CaptureStore.State captureState() throws IOException {
     return app.ports.captures().list(db, false).get(0).status().state();
   }
 
@@ -75,7 +75,8 @@ class PutBackTest extends RepairCase {
     assertThat(report.copy()).isEqualTo(newest);
     assertThat(world.bodies()).isEqualTo(bodies(1, 2));
     assertThat(world.sheets().header.changeCounter()).isEqualTo(41);
-    assertThat(disk.read(report.replaced().orElseThrow().resolve(Copies.MAIN))).isEqualTo(damaged);
+    assertThat(disk.read(report.replaced().orElseThrow().resolve(CopyStore.MAIN)))
+        .isEqualTo(damaged);
     assertThat(app.ports.damage().exists(db)).isFalse();
     assertThat(app.eventTypes()).containsExactly(Event.Type.RESTORED);
   }
@@ -155,7 +156,7 @@ class PutBackTest extends RepairCase {
   @Test
   void backupThatFailsItsChecksumIsNotRestored() throws Exception {
     notes(1);
-    disk.write(backUp().resolve(Copies.MAIN), bytesOf(World.NOTES));
+    disk.write(backUp().resolve(CopyStore.MAIN), bytesOf(World.NOTES));
 
     assertThat(refusedUnchanged(Cause.CORRUPT, () -> app.workshop().restore(Optional.empty())))
         .hasMessageContaining("cannot be trusted");
@@ -255,7 +256,8 @@ class PutBackTest extends RepairCase {
   void copyThatFailsItsChecksumIsNotPutBack() throws Exception {
     notes(1);
     disk.write(
-        restoreNotes(app, 2).replaced().orElseThrow().resolve(Copies.MAIN), bytesOf(World.NOTES));
+        restoreNotes(app, 2).replaced().orElseThrow().resolve(CopyStore.MAIN),
+        bytesOf(World.NOTES));
 
     assertThat(refusedUnchanged(Cause.CORRUPT, () -> app.workshop().undo()))
         .hasMessageContaining("cannot be trusted");
@@ -317,7 +319,7 @@ class PutBackTest extends RepairCase {
     app.workshop().undo();
 
     assertThat(world.bodies()).containsExactly("n002");
-    assertThat(captureState()).isEqualTo(Captures.State.NEW);
+    assertThat(captureState()).isEqualTo(CaptureStore.State.NEW);
   }
 
   @Test
@@ -327,7 +329,7 @@ class PutBackTest extends RepairCase {
 
     app.workshop().undo();
 
-    assertThat(captureState()).isEqualTo(Captures.State.MERGED);
+    assertThat(captureState()).isEqualTo(CaptureStore.State.MERGED);
   }
 
   @Test

@@ -10,7 +10,7 @@ import dev.walguard.fakes.Disk;
 import dev.walguard.fakes.Engine;
 import dev.walguard.fakes.Entry;
 import dev.walguard.fakes.FakeFormats;
-import dev.walguard.fakes.FakeScratches;
+import dev.walguard.fakes.FakeScratchSpace;
 import dev.walguard.fakes.Program;
 import dev.walguard.fakes.Sheet;
 import dev.walguard.fakes.Sheets;
@@ -21,7 +21,7 @@ import dev.walguard.model.ImmutableRepairOptions;
 import dev.walguard.model.RepairOptions;
 import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.FileLookup;
-import dev.walguard.ports.Inspector;
+import dev.walguard.ports.IntegrityChecker;
 import dev.walguard.ports.Watch;
 import dev.walguard.ports.pages.ImmutableFileHeader;
 import java.io.IOException;
@@ -41,7 +41,7 @@ import org.junit.jupiter.api.AfterEach;
  * A database to damage and a program to treat it. No test may leave a file open or scratch behind.
  */
 public abstract class RepairCase {
-  protected static final Path TEMPORARY = FakeScratches.TEMPORARY;
+  protected static final Path TEMPORARY = FakeScratchSpace.TEMPORARY;
   protected static final Path NEW = TEMPORARY.resolve("new.db");
   protected static final String SEARCH =
       "CREATE VIRTUAL TABLE search USING fts5(body); INSERT INTO search VALUES ('a'); INSERT INTO search VALUES ('b'); INSERT INTO search VALUES ('c');";
@@ -97,10 +97,10 @@ public abstract class RepairCase {
     stub("FileLookup.space", call -> Optional.of(new FileLookup.Space(bytes, 1L << 40)));
   }
 
-  protected static Inspector.Inspection complaint(
-      Inspector.Topic topic, String object, String text) {
-    return new Inspector.Inspection(
-        List.of(new Inspector.Complaint(topic, object, text)), List.of(), false);
+  protected static IntegrityChecker.Inspection complaint(
+      IntegrityChecker.Topic topic, String object, String text) {
+    return new IntegrityChecker.Inspection(
+        List.of(new IntegrityChecker.Complaint(topic, object, text)), List.of(), false);
   }
 
   /** The stages that jobs report from now on. */

@@ -13,7 +13,7 @@ import dev.walguard.model.RepairReport;
 import dev.walguard.model.Rung;
 import dev.walguard.model.Setback;
 import dev.walguard.model.TableAccount;
-import dev.walguard.ports.Copies;
+import dev.walguard.ports.CopyStore;
 import dev.walguard.ports.FileId;
 import dev.walguard.ports.RepairRecords;
 import dev.walguard.ports.pages.FileHeader;
@@ -57,7 +57,7 @@ class RepairTest extends RepairCase {
     assertThat(report.walSetAside()).isEmpty();
     assertThat(world.bodies()).isEqualTo(bodies(1, 3));
     assertThat(app.ports.lookup().identity(db.main())).isEqualTo(inode);
-    assertThat(disk.read(report.forensicCopy().orElseThrow().resolve(Copies.MAIN)))
+    assertThat(disk.read(report.forensicCopy().orElseThrow().resolve(CopyStore.MAIN)))
         .isEqualTo(damaged);
     assertThat(app.eventTypes()).containsExactly(Event.Type.REPAIRED);
     assertThat(lastEvent().message()).isEqualTo("Repaired " + db.main() + " without loss.");

@@ -12,7 +12,7 @@ import dev.walguard.model.Finding;
 import dev.walguard.model.RepairReport;
 import dev.walguard.model.Rung;
 import dev.walguard.model.Setback;
-import dev.walguard.ports.Copies;
+import dev.walguard.ports.CopyStore;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -57,8 +57,8 @@ class UnfittingSidecarTest extends RepairCase {
         .asString()
         .contains("STALE_WAL", "The WAL does not fit");
     Path aside = report.walSetAside().orElseThrow();
-    assertThat(disk.read(aside.resolve(Copies.WAL))).isEqualTo(wal);
-    assertThat(disk.exists(aside.resolve(Copies.MAIN))).isFalse();
+    assertThat(disk.read(aside.resolve(CopyStore.WAL))).isEqualTo(wal);
+    assertThat(disk.exists(aside.resolve(CopyStore.MAIN))).isFalse();
     assertThat(content()).isEqualTo(restored);
     assertThat(scratch).hasSize(1);
   }
@@ -144,7 +144,7 @@ class UnfittingSidecarTest extends RepairCase {
         .singleElement()
         .asString()
         .contains("STALE_JOURNAL", "The journal does not fit");
-    assertThat(disk.exists(report.walSetAside().orElseThrow().resolve(Copies.JOURNAL))).isTrue();
+    assertThat(disk.exists(report.walSetAside().orElseThrow().resolve(CopyStore.JOURNAL))).isTrue();
     assertThat(world.bodies()).isEqualTo(bodies(1, 3));
   }
 

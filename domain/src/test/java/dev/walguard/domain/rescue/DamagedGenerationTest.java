@@ -9,9 +9,9 @@ import dev.walguard.model.Event;
 import dev.walguard.model.Finding;
 import dev.walguard.model.RepairReport;
 import dev.walguard.model.RescueReport;
-import dev.walguard.ports.Captures;
-import dev.walguard.ports.Copies;
-import dev.walguard.ports.Links;
+import dev.walguard.ports.CaptureStore;
+import dev.walguard.ports.CopyStore;
+import dev.walguard.ports.SidecarLinkStore;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What cannot be read of a retired generation is counted, and its capture stays. */
-class DamagedGenerationTest extends RetiredStage {
+class DamagedGenerationTest extends RetiredWalTestBase {
   /** Four commits, with damage in one of them. */
   private void loseDamagedWal(int frame) throws IOException {
     create(World.NOTES + TAGS);
@@ -51,8 +51,8 @@ class DamagedGenerationTest extends RetiredStage {
         .asString()
         .contains(4 - frame + " commits");
     assertThat(String.join(" ", world.bodies())).isEqualTo(readable);
-    assertThat(Backlog.retiredLinks(ports, db)).isEmpty();
-    assertThat(states()).containsExactly(Captures.State.MERGED_IN_PART);
+    assertThat(RetiredGenerations.retiredLinks(ports, db)).isEmpty();
+    assertThat(states()).containsExactly(CaptureStore.State.MERGED_IN_PART);
   }
 
   @ParameterizedTest
@@ -66,13 +66,13 @@ class DamagedGenerationTest extends RetiredStage {
         .singleElement()
         .asString()
         .contains(4 - frame + " commits");
-    assertThat(states()).containsExactly(Captures.State.MERGED_IN_PART);
+    assertThat(states()).containsExactly(CaptureStore.State.MERGED_IN_PART);
   }
 
   @Test
   void aWalWithoutItsHeaderIsNotTakenForAnEmptyOne() throws Exception {
     create(World.NOTES);
-    Links.Kept kept = lose(wal(World.note("a"), World.note("b"), World.note("c")));
+    SidecarLinkStore.LinkPair kept = lose(wal(World.note("a"), World.note("b"), World.note("c")));
     disk.patch(kept.walLink(), 0, new byte[FakeFormats.WAL_HEADER]);
     byte[] wal = disk.read(kept.walLink());
 
@@ -93,7 +93,7 @@ class DamagedGenerationTest extends RetiredStage {
 
     Path copy = app.rescue().forensicCopy().orElseThrow();
 
-    assertThat(disk.read(copy.resolve(Copies.WAL))).isEqualTo(current);
+    assertThat(disk.read(copy.resolve(CopyStore.WAL))).isEqualTo(current);
     assertThat(world.bodies()).containsExactly("a");
   }
 
@@ -109,8 +109,8 @@ class DamagedGenerationTest extends RetiredStage {
     RescueReport report = app.rescue(name(wal));
 
     assertThat(only(report).doubts())
-        .anyMatch(doubt -> doubt.contains("walguard recover " + capture.resolve(Copies.MAIN)));
-    assertThat(states()).containsExactly(Captures.State.MERGED_IN_PART);
+        .anyMatch(doubt -> doubt.contains("walguard recover " + capture.resolve(CopyStore.MAIN)));
+    assertThat(states()).containsExactly(CaptureStore.State.MERGED_IN_PART);
   }
 
   @Test

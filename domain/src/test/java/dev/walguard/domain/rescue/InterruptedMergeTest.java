@@ -10,7 +10,7 @@ import dev.walguard.fakes.Program;
 import dev.walguard.model.Cause;
 import dev.walguard.model.RescueReport;
 import dev.walguard.model.RescuedGeneration;
-import dev.walguard.ports.Captures;
+import dev.walguard.ports.CaptureStore;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
@@ -18,7 +18,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A merge, or its undo, that is stopped, and the run that follows. */
-class InterruptedMergeTest extends RetiredStage {
+class InterruptedMergeTest extends RetiredWalTestBase {
   private static final String UPDATE = "UPDATE notes SET body = 'n999' WHERE id = 1";
 
   private void killedAt(String call, int nth, Machine.Action job, App victim) {
@@ -81,11 +81,11 @@ class InterruptedMergeTest extends RetiredStage {
     app.program.fail("Copies.save", BROKEN);
 
     World.assertRefused(Cause.IO, app::rescue);
-    assertThat(Backlog.retiredLinks(ports, db)).hasSize(1);
+    assertThat(RetiredGenerations.retiredLinks(ports, db)).hasSize(1);
 
     assertThat(world.app().rescue().outcome()).isEqualTo(RescueReport.Outcome.DONE);
-    assertThat(Backlog.retiredLinks(ports, db)).isEmpty();
-    assertThat(states()).containsExactly(Captures.State.MERGED);
+    assertThat(RetiredGenerations.retiredLinks(ports, db)).isEmpty();
+    assertThat(states()).containsExactly(CaptureStore.State.MERGED);
   }
 
   @Test
@@ -97,7 +97,7 @@ class InterruptedMergeTest extends RetiredStage {
     killedAt("RepairRecords.setUndoPoint", 2, () -> victim.workshop().undo(), victim);
 
     assertThat(world.bodies()).doesNotContain("a");
-    assertThat(states()).containsExactly(Captures.State.NEW);
+    assertThat(states()).containsExactly(CaptureStore.State.NEW);
   }
 
   @Test
@@ -108,7 +108,7 @@ class InterruptedMergeTest extends RetiredStage {
 
     World.assertRefused(Cause.IO, () -> app.workshop().undo());
 
-    assertThat(states()).containsExactly(Captures.State.MERGED);
+    assertThat(states()).containsExactly(CaptureStore.State.MERGED);
   }
 
   @Test

@@ -28,7 +28,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class RescueFromHolderTest extends RetiredStage {
+class RescueFromHolderTest extends RetiredWalTestBase {
   private static final RescueOptions NO_WAIT =
       RescueOptions.builder().waitForHolders(false).build();
 

@@ -17,7 +17,7 @@ import dev.walguard.model.RescueReport.Outcome;
 import dev.walguard.model.RescuedGeneration;
 import dev.walguard.model.RescuedGeneration.Action;
 import dev.walguard.model.Setback;
-import dev.walguard.ports.Captures;
+import dev.walguard.ports.CaptureStore;
 import dev.walguard.ports.pages.FileHeader;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -30,7 +30,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class RescueJobTest extends RetiredStage {
+class RescueJobTest extends RetiredWalTestBase {
   private byte[] wal;
 
   @BeforeEach
@@ -181,7 +181,7 @@ class RescueJobTest extends RetiredStage {
     assertThat(app.rescue().outcome()).isEqualTo(Outcome.NOTHING_WAITS);
     app.workshop().undo();
     assertThat(world.bodies()).doesNotContain("a");
-    assertThat(backlog().waiting()).extracting(Retired::name).containsExactly(name(wal));
+    assertThat(backlog().waiting()).extracting(RetiredGeneration::name).containsExactly(name(wal));
     app.rescue(name(wal));
     assertThat(world.bodies()).contains("a");
   }
@@ -280,7 +280,7 @@ class RescueJobTest extends RetiredStage {
   void discardingDropsEverythingInTheSideFolderAndNothingElse() throws Exception {
     lose(wal);
     spoil(capture(wal(tag(1, "x")), seen()));
-    mark(capture(wal(tag(2, "y")), seen()), Captures.State.MERGED_IN_PART);
+    mark(capture(wal(tag(2, "y")), seen()), CaptureStore.State.MERGED_IN_PART);
     Map<Path, String> before = disk.snapshot(db.folder());
     RescueReport rehearsed = discard(DRY);
     assertThat(disk.snapshot(db.folder())).isEqualTo(before);
@@ -306,7 +306,7 @@ class RescueJobTest extends RetiredStage {
             capture(wal(tag(4, "x")), seen()));
     spoil(spoiled);
     spoil(spared.get(0));
-    mark(spared.get(1), Captures.State.MERGED_IN_PART);
+    mark(spared.get(1), CaptureStore.State.MERGED_IN_PART);
     assertThat(discard(name(wal), spoiled.toString()).generations())
         .extracting(RescuedGeneration::name)
         .containsExactly(name(wal), spoiled.getFileName().toString());
@@ -315,7 +315,7 @@ class RescueJobTest extends RetiredStage {
 
   @Test
   void aCaptureThatWasMergedInPartStaysUntilItIsDiscarded() throws Exception {
-    mark(capture(wal, seen()), Captures.State.MERGED_IN_PART);
+    mark(capture(wal, seen()), CaptureStore.State.MERGED_IN_PART);
     assertThat(app.rescue().findings())
         .extracting(Finding::kind)
         .containsExactly(Finding.Kind.CAPTURE_WAITING);

@@ -10,10 +10,10 @@ import dev.walguard.model.RescueReport.Outcome;
 import dev.walguard.model.RescuedGeneration;
 import dev.walguard.model.RescuedGeneration.Action;
 import dev.walguard.model.TableMerge;
-import dev.walguard.ports.Captures;
-import dev.walguard.ports.Catalog;
+import dev.walguard.ports.CaptureStore;
 import dev.walguard.ports.EngineFailure;
 import dev.walguard.ports.Merger;
+import dev.walguard.ports.SchemaReader;
 import dev.walguard.ports.SharedRows;
 import dev.walguard.ports.sessions.SessionRows;
 import java.io.IOException;
@@ -29,7 +29,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class RowMergeTest extends RetiredStage {
+class RowMergeTest extends RetiredWalTestBase {
   private static final String OTHER = tag(9, "current");
   private static final String STORE = "PRAGMA application_id = " + SessionRows.APPLICATION_ID + ";";
   private static final String SEARCH =
@@ -102,7 +102,7 @@ class RowMergeTest extends RetiredStage {
                 .addTables(made("notes", 1, 1, "3", "4"), made("tags", 0, 0, "1"))
                 .build());
     assertThat(report.outcome()).isEqualTo(Outcome.DONE);
-    assertThat(states()).containsExactly(Captures.State.MERGED);
+    assertThat(states()).containsExactly(CaptureStore.State.MERGED);
   }
 
   @Test
@@ -196,7 +196,7 @@ class RowMergeTest extends RetiredStage {
         OTHER + Objects.toString(current, ""));
     assertThat(only(app.rescue()).doubts()).containsExactly(doubt);
     assertThat(world.bodies()).contains("a");
-    assertThat(states()).containsExactly(Captures.State.MERGED_IN_PART);
+    assertThat(states()).containsExactly(CaptureStore.State.MERGED_IN_PART);
   }
 
   @ParameterizedTest
@@ -259,7 +259,7 @@ class RowMergeTest extends RetiredStage {
     app.program.hook(
         call -> {
           if (call.name().equals("Mender.rebuildFullText")) {
-            Catalog.VirtualTable index = (Catalog.VirtualTable) call.arguments().get(1);
+            SchemaReader.VirtualTable index = (SchemaReader.VirtualTable) call.arguments().get(1);
             rebuilt.add(index.name());
             // The fake SQLite cannot read a view.
             return index.name().equals("ofView") ? null : call.proceed();
@@ -298,7 +298,7 @@ class RowMergeTest extends RetiredStage {
     RescuedGeneration merged = only(app.rescue());
     assertThat(merged.tables()).isEmpty();
     assertThat(merged.doubts()).containsExactly(MergeMessages.virtualTableLeftOut("v"));
-    assertThat(states()).containsExactly(Captures.State.MERGED_IN_PART);
+    assertThat(states()).containsExactly(CaptureStore.State.MERGED_IN_PART);
   }
 
   @Test
@@ -383,7 +383,7 @@ class RowMergeTest extends RetiredStage {
         .asString()
         .startsWith("New rows were restored.");
     assertThat(report.outcome()).isEqualTo(Outcome.DONE_WITH_DOUBT);
-    assertThat(states()).containsExactly(Captures.State.MERGED);
+    assertThat(states()).containsExactly(CaptureStore.State.MERGED);
   }
 
   @Test

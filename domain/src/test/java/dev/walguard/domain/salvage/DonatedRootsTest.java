@@ -1,8 +1,8 @@
 package dev.walguard.domain.salvage;
 
-import static dev.walguard.domain.salvage.Dissection.each;
-import static dev.walguard.domain.salvage.Dissection.edit;
-import static dev.walguard.domain.salvage.Dissection.file;
+import static dev.walguard.domain.salvage.AnalysisFixture.each;
+import static dev.walguard.domain.salvage.AnalysisFixture.edit;
+import static dev.walguard.domain.salvage.AnalysisFixture.file;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.walguard.fakes.Entry;
@@ -20,7 +20,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Tables t1 to t4 have their roots on pages 2 to 5, and t1 has its leaves on pages 6 to 8. */
 class DonatedRootsTest {
-  private final Dissection lab = new Dissection();
+  private final AnalysisFixture lab = new AnalysisFixture();
 
   private static Sheets fourTables() throws IOException {
     return file(
@@ -33,7 +33,7 @@ class DonatedRootsTest {
     return fourTables().set(1, Sheet.ZEROED);
   }
 
-  private List<Integer> believed(Sheets sheets, Donor.Origin origin, int... roots)
+  private List<Integer> believed(Sheets sheets, SchemaSource.Origin origin, int... roots)
       throws Exception {
     List<SchemaRow> rows =
         IntStream.rangeClosed(1, roots.length)
@@ -46,19 +46,19 @@ class DonatedRootsTest {
                         roots[n - 1],
                         Optional.of("CREATE TABLE t" + n + "(x TEXT)")))
             .toList();
-    Schema schema = lab.of(sheets, new Donor("a copy", rows, origin)).schema();
+    Schema schema = lab.of(sheets, new SchemaSource("a copy", rows, origin)).schema();
     return rows.stream().map(row -> schema.rootOf(row.name())).toList();
   }
 
   private int believedOfLast(Sheets sheets, int root) throws Exception {
-    List<Integer> roots = believed(sheets, Donor.Origin.NAMED, 2, 3, 4, root);
+    List<Integer> roots = believed(sheets, SchemaSource.Origin.NAMED, 2, 3, 4, root);
     assertThat(roots).startsWith(2, 3, 4);
     return roots.get(3);
   }
 
   @ParameterizedTest
-  @EnumSource(Donor.Origin.class)
-  void rootsThatTheFileBearsOutAreBelieved(Donor.Origin origin) throws Exception {
+  @EnumSource(SchemaSource.Origin.class)
+  void rootsThatTheFileBearsOutAreBelieved(SchemaSource.Origin origin) throws Exception {
     assertThat(believed(withoutSchema(), origin, 2, 3, 4, 5)).containsExactly(2, 3, 4, 5);
   }
 
@@ -117,12 +117,13 @@ class DonatedRootsTest {
 
   @Test
   void withMoreThanAQuarterOfItsRootsWrongACopyHasAnotherLayout() throws Exception {
-    assertThat(believed(withoutSchema(), Donor.Origin.NAMED, 2, 3, 6)).containsExactly(0, 0, 0);
+    assertThat(believed(withoutSchema(), SchemaSource.Origin.NAMED, 2, 3, 6))
+        .containsExactly(0, 0, 0);
   }
 
   @Test
   void oneWrongRootDiscreditsAllOfAScripts() throws Exception {
-    assertThat(believed(withoutSchema(), Donor.Origin.SCRIPT, 2, 3, 4, 6))
+    assertThat(believed(withoutSchema(), SchemaSource.Origin.SCRIPT, 2, 3, 4, 6))
         .containsExactly(0, 0, 0, 0);
   }
 }

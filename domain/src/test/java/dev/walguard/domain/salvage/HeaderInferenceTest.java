@@ -1,6 +1,6 @@
 package dev.walguard.domain.salvage;
 
-import static dev.walguard.domain.salvage.Dissection.file;
+import static dev.walguard.domain.salvage.AnalysisFixture.file;
 import static java.nio.charset.StandardCharsets.UTF_16BE;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -13,10 +13,10 @@ import dev.walguard.fakes.Sheet;
 import dev.walguard.fakes.Sheets;
 import dev.walguard.fakes.Tables;
 import dev.walguard.ports.SchemaMap;
-import dev.walguard.ports.pages.Datum;
 import dev.walguard.ports.pages.FileHeader;
-import dev.walguard.ports.pages.Images;
 import dev.walguard.ports.pages.ImmutableFileHeader;
+import dev.walguard.ports.pages.PageFiles;
+import dev.walguard.ports.pages.SqlValue;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.util.ArrayList;
@@ -36,11 +36,11 @@ class HeaderInferenceTest {
   private static final String SCRIPT = World.NOTES + World.notes(1, 6);
   private static final SchemaMap MAP = new SchemaMap(1, 3, 41, 42, true, List.of());
 
-  private final Dissection lab = new Dissection();
+  private final AnalysisFixture lab = new AnalysisFixture();
 
   private HeaderInference.Result infer(
       byte[] bytes, FileHeader found, Optional<SchemaMap> map, boolean wal) throws IOException {
-    try (Images.Image image = lab.images.open(lab.save(bytes))) {
+    try (PageFiles.PageFile image = lab.images.open(lab.save(bytes))) {
       return new HeaderInference(image, found, map).infer(wal);
     }
   }
@@ -76,11 +76,12 @@ class HeaderInferenceTest {
 
   private static Sheets inEncoding(Charset encoding) {
     Sheets sheets = new Sheets(Sheets.NEW_HEADER);
-    sheets.add(Sheet.leaf(true, List.of(Entry.of(1), Entry.of(2, Datum.text("view", encoding)))));
+    sheets.add(
+        Sheet.leaf(true, List.of(Entry.of(1), Entry.of(2, SqlValue.text("view", encoding)))));
     return sheets;
   }
 
-  private static Sheets withoutSchema(Datum value) {
+  private static Sheets withoutSchema(SqlValue value) {
     return new Sheets(Sheets.NEW_HEADER).set(2, Sheet.leaf(true, List.of(Entry.of(1, value))));
   }
 
@@ -338,18 +339,18 @@ class HeaderInferenceTest {
 
   static Stream<Arguments> texts() {
     return Stream.of(
-        Arguments.of(Datum.text("plain", UTF_8), 1),
-        Arguments.of(Datum.text("plain", UTF_16LE), 2),
-        Arguments.of(Datum.text("plain", UTF_16BE), 3),
-        Arguments.of(Datum.text("a\0cdefghij", UTF_8), 1),
-        Arguments.of(Datum.text("a\u4e2d\u6587\u5b57", UTF_16LE), 2),
-        Arguments.of(Datum.text("a\u4e00", UTF_16BE), 3),
-        Arguments.of(Datum.blob(new byte[20]), 1));
+        Arguments.of(SqlValue.text("plain", UTF_8), 1),
+        Arguments.of(SqlValue.text("plain", UTF_16LE), 2),
+        Arguments.of(SqlValue.text("plain", UTF_16BE), 3),
+        Arguments.of(SqlValue.text("a\0cdefghij", UTF_8), 1),
+        Arguments.of(SqlValue.text("a\u4e2d\u6587\u5b57", UTF_16LE), 2),
+        Arguments.of(SqlValue.text("a\u4e00", UTF_16BE), 3),
+        Arguments.of(SqlValue.blob(new byte[20]), 1));
   }
 
   @ParameterizedTest
   @MethodSource("texts")
-  void withNothingElseToGoByTheEncodingIsGuessedFromZeroBytesInText(Datum value, int encoding)
+  void withNothingElseToGoByTheEncodingIsGuessedFromZeroBytesInText(SqlValue value, int encoding)
       throws IOException {
     assertThat(known(withoutSchema(value), Sheets.NO_HEADER).header().encoding())
         .isEqualTo(encoding);

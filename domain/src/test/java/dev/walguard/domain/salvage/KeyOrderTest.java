@@ -9,9 +9,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.walguard.fakes.Entry;
-import dev.walguard.ports.Shape;
+import dev.walguard.ports.RecordLayout;
 import dev.walguard.ports.pages.Cell;
-import dev.walguard.ports.pages.Datum;
+import dev.walguard.ports.pages.SqlValue;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.util.ArrayList;
@@ -27,7 +27,7 @@ class KeyOrderTest {
   private static final KeyOrder TWO_COLUMNS =
       new KeyOrder(
           shape(
-              Shape.Kind.KEYED_TABLE,
+              RecordLayout.Kind.KEYED_TABLE,
               2,
               keyColumn("BINARY", false),
               keyColumn("BINARY", true),
@@ -35,7 +35,8 @@ class KeyOrderTest {
           UTF_8);
 
   private static KeyOrder order(String collation, Charset encoding) {
-    return new KeyOrder(shape(Shape.Kind.KEYED_TABLE, 1, keyColumn(collation, false)), encoding);
+    return new KeyOrder(
+        shape(RecordLayout.Kind.KEYED_TABLE, 1, keyColumn(collation, false)), encoding);
   }
 
   private static void assertAscending(KeyOrder order, List<Key> keys) {
@@ -57,7 +58,7 @@ class KeyOrderTest {
     assertAscending(
         BINARY,
         keys(
-            Datum.NULL,
+            SqlValue.NULL,
             Double.NEGATIVE_INFINITY,
             -1,
             0.5,
@@ -104,8 +105,8 @@ class KeyOrderTest {
   void textFollowsItsCollationInEveryEncoding(
       String collation, String left, String right, int sign) {
     for (Charset encoding : List.of(UTF_8, UTF_16LE)) {
-      Key one = key(Datum.text(left, encoding));
-      Key other = key(Datum.text(right, encoding));
+      Key one = key(SqlValue.text(left, encoding));
+      Key other = key(SqlValue.text(right, encoding));
 
       assertThat(Integer.signum(order(collation, encoding).compare(one, other))).isEqualTo(sign);
       assertThat(Integer.signum(order(collation, encoding).compare(other, one))).isEqualTo(-sign);
@@ -122,8 +123,8 @@ class KeyOrderTest {
 
   @Test
   void onlyBinaryComparesUtf16AsItIsStored() {
-    Key low = key(Datum.text("a", UTF_16LE));
-    Key high = key(Datum.text("Ā", UTF_16LE));
+    Key low = key(SqlValue.text("a", UTF_16LE));
+    Key high = key(SqlValue.text("Ā", UTF_16LE));
 
     assertAscending(order("BINARY", UTF_16LE), List.of(high, low));
     assertAscending(order("RTRIM", UTF_16LE), List.of(low, high));
@@ -171,7 +172,7 @@ class KeyOrderTest {
     assertThat(Key.ofRowid(-7).describe(UTF_8)).isEqualTo("-7");
     assertThat(key(null, 1, 2.5, "it's", new byte[] {10, -1}).describe(UTF_8))
         .isEqualTo("(NULL, 1, 2.5, 'it''s', x'0aff')");
-    assertThat(key(Datum.text("é".repeat(101), UTF_16LE)).describe(UTF_16LE))
+    assertThat(key(SqlValue.text("é".repeat(101), UTF_16LE)).describe(UTF_16LE))
         .isEqualTo("('" + "é".repeat(100) + "')");
   }
 }

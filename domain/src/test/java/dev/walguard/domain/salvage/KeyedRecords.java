@@ -4,9 +4,9 @@ import dev.walguard.fakes.Entry;
 import dev.walguard.fakes.Machine;
 import dev.walguard.fakes.Sheet;
 import dev.walguard.fakes.Sheets;
-import dev.walguard.ports.Shape;
+import dev.walguard.ports.RecordLayout;
 import dev.walguard.ports.pages.Cell;
-import dev.walguard.ports.pages.Images;
+import dev.walguard.ports.pages.PageFiles;
 import dev.walguard.ports.pages.TreePage;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -14,20 +14,20 @@ import java.util.List;
 
 /** Shapes, keys and cells, without a database around them. */
 final class KeyedRecords {
-  static final Shape ROWIDS = shape(Shape.Kind.TABLE, 0, column(""));
+  static final RecordLayout ROWIDS = shape(RecordLayout.Kind.TABLE, 0, column(""));
 
   private KeyedRecords() {}
 
-  static Shape.Field column(String type) {
-    return new Shape.Field("c", 0, type, false, false, "BINARY", false);
+  static RecordLayout.Field column(String type) {
+    return new RecordLayout.Field("c", 0, type, false, false, "BINARY", false);
   }
 
-  static Shape.Field keyColumn(String collation, boolean descending) {
-    return new Shape.Field("k", 0, "", false, false, collation, descending);
+  static RecordLayout.Field keyColumn(String collation, boolean descending) {
+    return new RecordLayout.Field("k", 0, "", false, false, collation, descending);
   }
 
-  static Shape shape(Shape.Kind kind, int keyFields, Shape.Field... fields) {
-    return new Shape("t", "t", kind, List.of(fields), keyFields, false);
+  static RecordLayout shape(RecordLayout.Kind kind, int keyFields, RecordLayout.Field... fields) {
+    return new RecordLayout("t", "t", kind, List.of(fields), keyFields, false);
   }
 
   static Key key(Object... values) {
@@ -45,7 +45,7 @@ final class KeyedRecords {
     machine.disk.write(file, sheets.bytes());
     return machine
         .start("reader")
-        .port(Images.class)
+        .port(PageFiles.class)
         .open(file)
         .pages(sheets.header.geometry())
         .tree(3)

@@ -1,13 +1,13 @@
 package dev.walguard.domain.salvage;
 
-import static dev.walguard.domain.salvage.Dissection.BY_NAME;
-import static dev.walguard.domain.salvage.Dissection.PEOPLE;
-import static dev.walguard.domain.salvage.Dissection.WORDS;
-import static dev.walguard.domain.salvage.Dissection.edit;
-import static dev.walguard.domain.salvage.Dissection.file;
-import static dev.walguard.domain.salvage.Dissection.people;
-import static dev.walguard.domain.salvage.Dissection.words;
-import static dev.walguard.domain.salvage.Dissection.zeroLeaf;
+import static dev.walguard.domain.salvage.AnalysisFixture.BY_NAME;
+import static dev.walguard.domain.salvage.AnalysisFixture.PEOPLE;
+import static dev.walguard.domain.salvage.AnalysisFixture.WORDS;
+import static dev.walguard.domain.salvage.AnalysisFixture.edit;
+import static dev.walguard.domain.salvage.AnalysisFixture.file;
+import static dev.walguard.domain.salvage.AnalysisFixture.people;
+import static dev.walguard.domain.salvage.AnalysisFixture.words;
+import static dev.walguard.domain.salvage.AnalysisFixture.zeroLeaf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -34,7 +34,7 @@ class RebuildTest {
   private static final String SIXTEEN = PEOPLE + BY_NAME + people(16);
   private static final String BY_USES = "CREATE INDEX by_uses ON words(uses);";
 
-  private final Dissection lab = new Dissection();
+  private final AnalysisFixture lab = new AnalysisFixture();
 
   private Rebuild.Result rebuild(Sheets sheets) throws Exception {
     return lab.of(sheets).rebuild(Map.of(), Optional.empty());
@@ -74,7 +74,8 @@ class RebuildTest {
   private boolean isRebuiltInPlace(Sheets sheets, int rows) throws Exception {
     Path file = lab.save(sheets.bytes());
     Rebuild.Result result =
-        Anatomy.of(lab.workspace, file, Sources.NONE).rebuild(Map.of(), Optional.of(file));
+        FileAnalysis.of(lab.workspace, file, RecoverySources.NONE)
+            .rebuild(Map.of(), Optional.of(file));
     assertThat(lab.read(result).rows("notes")).hasSize(rows);
     return result.file().equals(file);
   }
@@ -185,7 +186,7 @@ class RebuildTest {
 
   @Test
   void rowsFromABackupGoBackAndTheIndexIsFilledAnew() throws Exception {
-    Anatomy analysis = lab.of(zeroLeaf(file(SIXTEEN), "people", 1));
+    FileAnalysis analysis = lab.of(zeroLeaf(file(SIXTEEN), "people", 1));
     analysis.compareWith(lab.of(file(SIXTEEN)), true);
     Rebuild.Result result = analysis.rebuild(Map.of(), Optional.empty());
     assertThat(result.emptyIndexes()).containsExactly("by_name");
@@ -194,7 +195,7 @@ class RebuildTest {
 
   @Test
   void rowsThatBreakARuleAreSetAsideByRowidOrElseByPosition() throws Exception {
-    Anatomy analysis =
+    FileAnalysis analysis =
         lab.of(file(World.NOTES + World.BY_BODY + World.notes(11, 18) + WORDS + words(8)));
     Map<String, Set<Long>> breakers = Map.of("notes", Set.of(12L, 17L), "words", Set.of(7L));
     Rebuild.Result result = analysis.rebuild(breakers, Optional.empty());
@@ -221,7 +222,7 @@ class RebuildTest {
   void aRuleBreakerIsFoundOnAPageThatDamageHasSplit() throws Exception {
     Sheets sheets =
         edit(file(PEOPLE + people(4)), 2, rows -> rows.set(0, rows.get(0).nextToDamage()));
-    Anatomy analysis = lab.of(sheets);
+    FileAnalysis analysis = lab.of(sheets);
     Tables tables = lab.read(analysis.rebuild(Map.of("people", Set.of(3L)), Optional.empty()));
     assertThat(tables.rows("people")).containsExactly("2|p002|30", "4|p004|30");
     assertThat(tables.rows("walguard_aside_people"))
@@ -252,7 +253,7 @@ class RebuildTest {
 
   @Test
   void aRebuildThatFailsLeavesNoFile() throws Exception {
-    Anatomy analysis = lab.of(file(SIXTEEN));
+    FileAnalysis analysis = lab.of(file(SIXTEEN));
     IOException full = new IOException("No space left on device");
     lab.app.program.fail("NewImage.finish", full);
     assertThatThrownBy(() -> analysis.rebuild(Map.of(), Optional.empty())).isSameAs(full);

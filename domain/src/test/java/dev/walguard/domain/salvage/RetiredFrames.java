@@ -3,14 +3,14 @@ package dev.walguard.domain.salvage;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.walguard.domain.App;
-import dev.walguard.domain.Bench;
+import dev.walguard.domain.Workspace;
 import dev.walguard.domain.World;
 import dev.walguard.fakes.ArrayBytes;
-import dev.walguard.fakes.FakeScratches;
+import dev.walguard.fakes.FakeScratchSpace;
 import dev.walguard.fakes.Sheets;
 import dev.walguard.fakes.Tables;
-import dev.walguard.ports.Frames;
-import dev.walguard.ports.Scratches;
+import dev.walguard.ports.ScratchSpace;
+import dev.walguard.ports.WalReader;
 import dev.walguard.ports.Watch;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -27,7 +27,7 @@ final class RetiredFrames {
   Sheets retired;
   Sheets current;
   Watch watch = Watch.NONE;
-  private FrameRows.Found found;
+  private WalRowExtractor.Found found;
 
   RetiredFrames(String script) throws IOException {
     retired = Tables.of(script).sheets();
@@ -35,30 +35,34 @@ final class RetiredFrames {
   }
 
   /** Reads a WAL that has these of the retired generation's pages. */
-  FrameRows.Found read(int... written) throws Exception {
+  WalRowExtractor.Found read(int... written) throws Exception {
     Path hybrid = world.db.folder().resolve("hybrid");
     world.disk.write(hybrid, retired.bytes());
     world.save(current);
-    Scratches.Scratch scratch = app.ports.tools().scratches().in(FakeScratches.TEMPORARY);
-    Frames.Log log =
-        new Frames.Log(
+    ScratchSpace.Scratch scratch = app.ports.tools().scratches().in(FakeScratchSpace.TEMPORARY);
+    WalReader.Log log =
+        new WalReader.Log(
             new ArrayBytes(new byte[0]),
             1,
             Sheets.PAGE_SIZE,
             0,
-            IntStream.of(written).mapToObj(page -> new Frames.Frame(page, true, 0, 0)).toList(),
+            IntStream.of(written).mapToObj(page -> new WalReader.Frame(page, true, 0, 0)).toList(),
             List.of());
-    try (Anatomy analysis =
-        Anatomy.of(
-            new Bench(app.ports.tools(), scratch, Watch.NONE), world.db.main(), Sources.NONE)) {
-      found = FrameRows.read(new Bench(app.ports.tools(), scratch, watch), hybrid, log, analysis);
+    try (FileAnalysis analysis =
+        FileAnalysis.of(
+            new Workspace(app.ports.tools(), scratch, Watch.NONE),
+            world.db.main(),
+            RecoverySources.NONE)) {
+      found =
+          WalRowExtractor.read(
+              new Workspace(app.ports.tools(), scratch, watch), hybrid, log, analysis);
       return found;
     } finally {
       assertThat(app.openFiles()).isEmpty();
     }
   }
 
-  FrameRows.Found readAll() throws Exception {
+  WalRowExtractor.Found readAll() throws Exception {
     return read(IntStream.rangeClosed(1, retired.count()).toArray());
   }
 

@@ -8,8 +8,8 @@ import dev.walguard.fakes.Entry;
 import dev.walguard.fakes.Sheet;
 import dev.walguard.fakes.Sheets;
 import dev.walguard.ports.SchemaRow;
-import dev.walguard.ports.pages.Datum;
-import dev.walguard.ports.pages.Images;
+import dev.walguard.ports.pages.PageFiles;
+import dev.walguard.ports.pages.SqlValue;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -24,10 +24,10 @@ class SchemaEntryTest {
   }
 
   private static Optional<SchemaEntry> read(Object... values) throws IOException {
-    Dissection lab = new Dissection();
+    AnalysisFixture lab = new AnalysisFixture();
     Sheets sheets =
         new Sheets(Sheets.NEW_HEADER).set(1, Sheet.leaf(true, List.of(Entry.of(7, values))));
-    try (Images.Image image = lab.images.open(lab.save(sheets.bytes()))) {
+    try (PageFiles.PageFile image = lab.images.open(lab.save(sheets.bytes()))) {
       return SchemaEntry.of(
           image.pages(sheets.header.geometry()).tree(1).orElseThrow().cells().get(0), UTF_8);
     }
@@ -67,11 +67,11 @@ class SchemaEntryTest {
                 .withRoot(9)
                 .values())
         .containsExactly(
-            Datum.text("index", UTF_16LE),
-            Datum.text("i", UTF_16LE),
-            Datum.text("t", UTF_16LE),
-            Datum.integer(9),
-            Datum.NULL);
+            SqlValue.text("index", UTF_16LE),
+            SqlValue.text("i", UTF_16LE),
+            SqlValue.text("t", UTF_16LE),
+            SqlValue.integer(9),
+            SqlValue.NULL);
   }
 
   @Test

@@ -1,11 +1,11 @@
 package dev.walguard.domain.salvage;
 
-import static dev.walguard.domain.salvage.Dissection.addSchemaRow;
-import static dev.walguard.domain.salvage.Dissection.edit;
-import static dev.walguard.domain.salvage.Dissection.file;
-import static dev.walguard.domain.salvage.Dissection.findings;
-import static dev.walguard.domain.salvage.Dissection.names;
-import static dev.walguard.domain.salvage.Dissection.setSql;
+import static dev.walguard.domain.salvage.AnalysisFixture.addSchemaRow;
+import static dev.walguard.domain.salvage.AnalysisFixture.edit;
+import static dev.walguard.domain.salvage.AnalysisFixture.file;
+import static dev.walguard.domain.salvage.AnalysisFixture.findings;
+import static dev.walguard.domain.salvage.AnalysisFixture.names;
+import static dev.walguard.domain.salvage.AnalysisFixture.setSql;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -15,9 +15,9 @@ import dev.walguard.fakes.Sheet;
 import dev.walguard.fakes.Sheets;
 import dev.walguard.fakes.Tables;
 import dev.walguard.model.Finding;
-import dev.walguard.ports.Catalog;
+import dev.walguard.ports.RecordLayout;
+import dev.walguard.ports.SchemaReader;
 import dev.walguard.ports.SchemaRow;
-import dev.walguard.ports.Shape;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -40,7 +40,7 @@ class SchemaTest {
   private static final String GARBLED = "CREATE TABLE notes(id\u0001";
   private static final String NEWER = NOTES_SQL + " FROM THE FUTURE";
 
-  private final Dissection lab = new Dissection();
+  private final AnalysisFixture lab = new AnalysisFixture();
 
   private static Sheets broken(Sheets sheets) {
     return addSchemaRow(sheets, "junk");
@@ -52,7 +52,8 @@ class SchemaTest {
 
   @Test
   void aDoubledRowIsDroppedWithoutLoss() throws Exception {
-    Anatomy analysis = lab.of(addSchemaRow(file(INDEXED), "table", "notes", "notes", 2, NOTES_SQL));
+    FileAnalysis analysis =
+        lab.of(addSchemaRow(file(INDEXED), "table", "notes", "notes", 2, NOTES_SQL));
     assertThat(findings(analysis))
         .containsExactly(
             "LOSSLESS DUPLICATE_SCHEMA_ROW [notes] The schema lists table notes twice.");
@@ -64,7 +65,7 @@ class SchemaTest {
 
   @Test
   void aDoubledIndexAbandonsNoPages() throws Exception {
-    Anatomy analysis =
+    FileAnalysis analysis =
         lab.of(
             addSchemaRow(
                 file(INDEXED), "index", "by_body", "notes", 3, World.BY_BODY.replace(";", "")));
@@ -78,7 +79,8 @@ class SchemaTest {
     Sheets sheets = file(World.NOTES + World.notes(1, earlierRows));
     int root =
         sheets.add(Sheet.leaf(true, Collections.nCopies(laterRows, Entry.of(9, null, "later"))));
-    Anatomy analysis = lab.of(addSchemaRow(sheets, "table", "notes", "notes", root, NOTES_SQL));
+    FileAnalysis analysis =
+        lab.of(addSchemaRow(sheets, "table", "notes", "notes", root, NOTES_SQL));
     assertThat(analysis.rejectedSchemaRows()).containsExactly(rejected);
     assertThat(analysis.schema().rootOf("notes")).isEqualTo(rejected == 1 ? root : 2);
   }
@@ -87,7 +89,7 @@ class SchemaTest {
   void anotherTableOfTheSameNameIsLostAndItsRowsAreSetAside() throws Exception {
     Sheets sheets = file(World.NOTES);
     int root = sheets.add(Sheet.leaf(true, List.of(Entry.of(9, 1, 2, 3))));
-    Anatomy analysis =
+    FileAnalysis analysis =
         lab.of(
             addSchemaRow(sheets, "table", "NOTES", "NOTES", root, "CREATE TABLE NOTES(a, b, c)"));
     assertThat(findings(analysis))
@@ -102,7 +104,7 @@ class SchemaTest {
 
   @Test
   void anIndexThatCannotBeLoadedIsLostAndItsPagesAreNoOrphans() throws Exception {
-    Anatomy analysis = lab.of(setSql(file(INDEXED), 1, "CREATE INDEX by_body ON notes(gone)"));
+    FileAnalysis analysis = lab.of(setSql(file(INDEXED), 1, "CREATE INDEX by_body ON notes(gone)"));
     assertThat(findings(analysis))
         .containsExactly(
             "LOSSY INDEX_DEFINITION [by_body] SQLite cannot load index by_body (no such column: gone), so it cannot be kept.");
@@ -114,14 +116,14 @@ class SchemaTest {
 
   @Test
   void aGarbledTableTakesItsIndexWithIt() throws Exception {
-    Anatomy analysis = lab.of(setSql(file(INDEXED), 0, GARBLED));
+    FileAnalysis analysis = lab.of(setSql(file(INDEXED), 0, GARBLED));
     assertThat(analysis.rejectedSchemaRows()).containsExactly(1L, 2L);
     assertThat(analysis.schema().abandonedRoots()).containsExactly(3);
   }
 
   @Test
   void aGarbledTriggerDoesNotCostTheTableOfTheSameName() throws Exception {
-    Anatomy analysis =
+    FileAnalysis analysis =
         lab.of(addSchemaRow(file(INDEXED), "trigger", "notes", "notes", 0, "\u0001"));
     assertThat(analysis.rejectedSchemaRows()).containsExactly(3L);
   }
@@ -131,10 +133,10 @@ class SchemaTest {
       throws Exception {
     Sheets sheets = setSql(file(INDEXED), 0, NEWER);
     sheets.header = sheets.header.toBuilder().libraryVersion(3_999_000).build();
-    Donor kept = lab.donor(Donor.Origin.KEPT, INDEXED);
+    SchemaSource kept = lab.donor(SchemaSource.Origin.KEPT, INDEXED);
     assertThatThrownBy(() -> lab.of(sheets, kept))
         .isInstanceOfSatisfying(
-            Anatomy.Unreadable.class,
+            FileAnalysis.Unreadable.class,
             e -> {
               assertThat(e.finding().kind()).isEqualTo(Finding.Kind.NEWER_SQLITE);
               assertThat(e.finding().isProblem()).isFalse();
@@ -144,16 +146,16 @@ class SchemaTest {
 
   static Stream<Arguments> replaceable() {
     return Stream.of(
-        Arguments.of(GARBLED, Donor.Origin.KEPT),
-        Arguments.of(NEWER, Donor.Origin.NAMED),
-        Arguments.of(NEWER, Donor.Origin.SCRIPT));
+        Arguments.of(GARBLED, SchemaSource.Origin.KEPT),
+        Arguments.of(NEWER, SchemaSource.Origin.NAMED),
+        Arguments.of(NEWER, SchemaSource.Origin.SCRIPT));
   }
 
   @ParameterizedTest
   @MethodSource("replaceable")
-  void aDonorsSqlReplacesWhatIsRejectedAndTheRootStays(String sql, Donor.Origin origin)
+  void aDonorsSqlReplacesWhatIsRejectedAndTheRootStays(String sql, SchemaSource.Origin origin)
       throws Exception {
-    Anatomy analysis =
+    FileAnalysis analysis =
         lab.of(
             setSql(file(INDEXED), 0, sql),
             lab.donor(origin, TAGS),
@@ -169,7 +171,7 @@ class SchemaTest {
   @Test
   void aDonorWithTheSameFaultIsNoHelpAndOneWithAnotherIsTriedOnce() throws Exception {
     Sheets sheets = setSql(file(World.NOTES), 0, GARBLED);
-    Anatomy same = lab.of(sheets, donorOfNotes(GARBLED));
+    FileAnalysis same = lab.of(sheets, donorOfNotes(GARBLED));
     assertThat(same.rejectedSchemaRows()).containsExactly(1L);
     assertThat(same.schemaBroken()).isFalse();
 
@@ -180,11 +182,11 @@ class SchemaTest {
         .hasSize(1);
   }
 
-  private static Donor donorOfNotes(String sql) {
-    return new Donor(
+  private static SchemaSource donorOfNotes(String sql) {
+    return new SchemaSource(
         "a copy",
         List.of(new SchemaRow("table", "notes", "notes", 2, Optional.of(sql))),
-        Donor.Origin.NAMED);
+        SchemaSource.Origin.NAMED);
   }
 
   @Test
@@ -192,7 +194,7 @@ class SchemaTest {
     lab.app.program.hook(
         call ->
             call.name().equals("Catalog.describe")
-                ? new Catalog.Rejected("?", "odd")
+                ? new SchemaReader.Rejected("?", "odd")
                 : call.proceed());
     assertThatThrownBy(() -> lab.of(file(INDEXED)))
         .isInstanceOf(IOException.class)
@@ -202,7 +204,7 @@ class SchemaTest {
 
   @Test
   void aBrokenSchemaIsInDoubtUntilADonorVouchesForIt() throws Exception {
-    Anatomy alone = lab.of(broken(file(INDEXED)));
+    FileAnalysis alone = lab.of(broken(file(INDEXED)));
     assertThat(findings(alone)).containsExactly("LOSSY SCHEMA [] The schema is damaged.");
     assertThat(alone.damageReporter().schemaDoubts())
         .singleElement()
@@ -211,17 +213,18 @@ class SchemaTest {
     assertThat(List.of(alone.schemaBroken(), alone.treesBroken(), alone.needsSalvage()))
         .containsOnly(true);
 
-    Anatomy vouched = lab.of(broken(file(INDEXED)), lab.donor(Donor.Origin.KEPT, INDEXED));
+    FileAnalysis vouched =
+        lab.of(broken(file(INDEXED)), lab.donor(SchemaSource.Origin.KEPT, INDEXED));
     assertThat(findings(vouched)).containsExactly("LOSSLESS SCHEMA [] The schema is damaged.");
   }
 
   @Test
   void theFirstDonorThatExplainsTheFileIsTheOnlyOneAsked() throws Exception {
-    Anatomy analysis =
+    FileAnalysis analysis =
         lab.of(
             file(INDEXED).set(1, Sheet.ZEROED),
-            lab.donor(Donor.Origin.KEPT, INDEXED + VIEW),
-            lab.donor(Donor.Origin.KEPT, INDEXED + TAGS));
+            lab.donor(SchemaSource.Origin.KEPT, INDEXED + VIEW),
+            lab.donor(SchemaSource.Origin.KEPT, INDEXED + TAGS));
     assertThat(analysis.damageReporter().schemaDoubts())
         .containsExactly("3 schema objects came from the donor, which may be out of date.");
     Tables result = lab.rebuilt(analysis);
@@ -231,11 +234,13 @@ class SchemaTest {
 
   @Test
   void whatADonorHasWrongIsNotCountedAsLost() throws Exception {
-    List<SchemaRow> rows = new ArrayList<>(lab.donor(Donor.Origin.NAMED, INDEXED).rows());
+    List<SchemaRow> rows = new ArrayList<>(lab.donor(SchemaSource.Origin.NAMED, INDEXED).rows());
     Collections.reverse(rows);
     rows.add(new SchemaRow("table", "odd", "odd", 0, Optional.of("CREATE TABLE odd")));
-    Anatomy analysis =
-        lab.of(file(INDEXED).set(1, Sheet.ZEROED), new Donor("a copy", rows, Donor.Origin.NAMED));
+    FileAnalysis analysis =
+        lab.of(
+            file(INDEXED).set(1, Sheet.ZEROED),
+            new SchemaSource("a copy", rows, SchemaSource.Origin.NAMED));
     assertThat(names(analysis)).containsExactlyInAnyOrder("notes", "by_body");
     assertThat(analysis.damageReporter().lostObjects()).isEmpty();
   }
@@ -244,14 +249,15 @@ class SchemaTest {
   void theFilesOwnLossesAreStillCountedAfterADonation() throws Exception {
     Sheets sheets = broken(setSql(file(INDEXED), 1, "CREATE INDEX by_body ON notes(gone)"));
     assertThat(
-            lab.of(sheets, lab.donor(Donor.Origin.KEPT, World.NOTES + VIEW)).rejectedSchemaRows())
+            lab.of(sheets, lab.donor(SchemaSource.Origin.KEPT, World.NOTES + VIEW))
+                .rejectedSchemaRows())
         .containsExactly(2L);
   }
 
   @Test
   void aSchemaThatExplainsEveryRowAsksNoDonor() throws Exception {
     Sheets sheets = file(World.NOTES + World.notes(1, 2));
-    Donor schemaSource = lab.donor(Donor.Origin.NAMED, World.NOTES + VIEW);
+    SchemaSource schemaSource = lab.donor(SchemaSource.Origin.NAMED, World.NOTES + VIEW);
     assertThat(names(lab.of(sheets, schemaSource))).containsExactly("notes");
     assertThat(
             names(
@@ -269,8 +275,10 @@ class SchemaTest {
       })
   void aVanishedTableComesBackFromTheMapBecauseItsRowsAreThere(String tags) throws Exception {
     String script = World.NOTES + tags + World.notes(1, 2);
-    Donor map =
-        lab.donor(Donor.Origin.KEPT, script + VIEW + "CREATE TRIGGER tagged AFTER INSERT ON tags;");
+    SchemaSource map =
+        lab.donor(
+            SchemaSource.Origin.KEPT,
+            script + VIEW + "CREATE TRIGGER tagged AFTER INSERT ON tags;");
     Tables result = lab.rebuilt(lab.of(withoutSecondSchemaRow(script), map));
     assertThat(result.names()).containsExactly("notes", "tags", "tagged");
     assertThat(result.rows("tags")).isEqualTo(Tables.of(script).rows("tags"));
@@ -282,7 +290,8 @@ class SchemaTest {
     assertThat(
             names(
                 lab.of(
-                    withoutSecondSchemaRow(script), lab.donor(Donor.Origin.NAMED, script + VIEW))))
+                    withoutSecondSchemaRow(script),
+                    lab.donor(SchemaSource.Origin.NAMED, script + VIEW))))
         .containsExactlyInAnyOrder("notes", "tags", "recent");
   }
 
@@ -290,12 +299,12 @@ class SchemaTest {
   void aTableThatWasDroppedSinceTheMapWasMadeStaysDropped() throws Exception {
     Sheets sheets =
         withoutSecondSchemaRow(World.NOTES + TAGS + "INSERT INTO tags VALUES (1, 2, 3);");
-    Anatomy analysis = lab.of(sheets);
-    assertThat(analysis.schema().adopt(lab.donor(Donor.Origin.KEPT, World.NOTES))).isFalse();
+    FileAnalysis analysis = lab.of(sheets);
+    assertThat(analysis.schema().adopt(lab.donor(SchemaSource.Origin.KEPT, World.NOTES))).isFalse();
     assertThat(
             analysis
                 .schema()
-                .adopt(lab.donor(Donor.Origin.KEPT, World.NOTES + "CREATE TABLE old(a);")))
+                .adopt(lab.donor(SchemaSource.Origin.KEPT, World.NOTES + "CREATE TABLE old(a);")))
         .isFalse();
     assertThat(names(analysis)).containsExactly("notes");
   }
@@ -312,8 +321,10 @@ class SchemaTest {
   @Test
   void aLostCounterTableIsMadeAnewOnlyIfATableCounts() throws Exception {
     String counting = "CREATE TABLE t(id INTEGER PRIMARY KEY AUTOINCREMENT);";
-    Anatomy analysis = lab.of(broken(file(counting)));
-    assertThat(analysis.shapes()).extracting(Shape::name).containsExactly("t", "sqlite_sequence");
+    FileAnalysis analysis = lab.of(broken(file(counting)));
+    assertThat(analysis.shapes())
+        .extracting(RecordLayout::name)
+        .containsExactly("t", "sqlite_sequence");
     assertThat(findings(analysis))
         .contains(
             "LOSSLESS TABLE [sqlite_sequence] Table sqlite_sequence: its root page is not known.");
@@ -328,13 +339,13 @@ class SchemaTest {
   @Test
   void theLostIndexOfAConstraintIsMadeAnewAndNeverGivenUp() throws Exception {
     String name = "sqlite_autoindex_notes_1";
-    List<Shape> shapes = lab.of(file(INDEXED.replace("by_body", name))).shapes();
+    List<RecordLayout> shapes = lab.of(file(INDEXED.replace("by_body", name))).shapes();
     lab.app.program.hook(
         call ->
             call.name().equals("Catalog.describe")
-                ? new Catalog.Described(shapes, List.of())
+                ? new SchemaReader.Described(shapes, List.of())
                 : call.proceed());
-    Anatomy analysis = lab.of(file(World.NOTES));
+    FileAnalysis analysis = lab.of(file(World.NOTES));
     assertThat(analysis.giveUp(name, "why")).isFalse();
     assertThat(analysis.objects())
         .contains(new SchemaRow("index", name, "notes", 0, Optional.empty()));
@@ -343,7 +354,7 @@ class SchemaTest {
 
   @Test
   void anIndexCanBeGivenUpButATableCannot() throws Exception {
-    Anatomy analysis = lab.of(file(INDEXED));
+    FileAnalysis analysis = lab.of(file(INDEXED));
     assertThat(analysis.giveUp("notes", "why")).isFalse();
     assertThat(analysis.giveUp("other", "why")).isFalse();
     assertThat(analysis.giveUp("by_body", "no such collation")).isTrue();
@@ -354,8 +365,8 @@ class SchemaTest {
 
   @Test
   void aDonorIsNotTriedOnObjectsThatTheFileHasOrHasRejected() throws Exception {
-    Anatomy analysis = lab.of(setSql(file(INDEXED), 1, "CREATE INDEX by_body ON notes(gone)"));
-    assertThat(analysis.schema().adopt(lab.donor(Donor.Origin.NAMED, INDEXED))).isFalse();
+    FileAnalysis analysis = lab.of(setSql(file(INDEXED), 1, "CREATE INDEX by_body ON notes(gone)"));
+    assertThat(analysis.schema().adopt(lab.donor(SchemaSource.Origin.NAMED, INDEXED))).isFalse();
     assertThat(names(analysis)).containsExactly("notes");
   }
 }

@@ -1,24 +1,24 @@
 package dev.walguard.domain.salvage;
 
-import static dev.walguard.domain.salvage.Dissection.each;
-import static dev.walguard.domain.salvage.Dissection.edit;
-import static dev.walguard.domain.salvage.Dissection.file;
+import static dev.walguard.domain.salvage.AnalysisFixture.each;
+import static dev.walguard.domain.salvage.AnalysisFixture.edit;
+import static dev.walguard.domain.salvage.AnalysisFixture.file;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.walguard.fakes.Entry;
 import dev.walguard.fakes.Sheet;
 import dev.walguard.fakes.Sheets;
-import dev.walguard.ports.pages.Images;
+import dev.walguard.ports.pages.PageFiles;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class SchemaTreeTest {
-  private final Dissection lab = new Dissection();
+  private final AnalysisFixture lab = new AnalysisFixture();
 
   private SchemaTree read(Sheets sheets) throws IOException {
-    try (Images.Image image = lab.images.open(lab.save(sheets.bytes()))) {
+    try (PageFiles.PageFile image = lab.images.open(lab.save(sheets.bytes()))) {
       return new SchemaTree(
           image.pages(sheets.header.geometry()), sheets.header, lab.workspace.watch());
     }

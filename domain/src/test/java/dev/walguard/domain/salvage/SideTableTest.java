@@ -1,11 +1,11 @@
 package dev.walguard.domain.salvage;
 
-import static dev.walguard.domain.salvage.Dissection.BY_NAME;
-import static dev.walguard.domain.salvage.Dissection.PEOPLE;
-import static dev.walguard.domain.salvage.Dissection.edit;
-import static dev.walguard.domain.salvage.Dissection.file;
-import static dev.walguard.domain.salvage.Dissection.people;
-import static dev.walguard.domain.salvage.Dissection.zeroLeaf;
+import static dev.walguard.domain.salvage.AnalysisFixture.BY_NAME;
+import static dev.walguard.domain.salvage.AnalysisFixture.PEOPLE;
+import static dev.walguard.domain.salvage.AnalysisFixture.edit;
+import static dev.walguard.domain.salvage.AnalysisFixture.file;
+import static dev.walguard.domain.salvage.AnalysisFixture.people;
+import static dev.walguard.domain.salvage.AnalysisFixture.zeroLeaf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
@@ -25,10 +25,10 @@ import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 class SideTableTest {
-  private final Dissection lab = new Dissection();
+  private final AnalysisFixture lab = new AnalysisFixture();
 
   private String sqlOf(Rebuild.Result result, String table) throws IOException {
-    return Anatomy.schemaOf(lab.images, result.file()).orElseThrow().rows().stream()
+    return FileAnalysis.schemaOf(lab.images, result.file()).orElseThrow().rows().stream()
         .filter(row -> row.name().equals(table))
         .findFirst()
         .flatMap(SchemaRow::sql)
@@ -93,14 +93,14 @@ class SideTableTest {
 
   @Test
   void aQuoteInANameIsDoubled() {
-    SideTable side = SideTable.of("a\"b", new Survey.RowShape(true, 1), List.of());
+    SideTable side = SideTable.of("a\"b", new PageScan.RowShape(true, 1), List.of());
     assertThat(side.entry(StandardCharsets.UTF_8).row().sql().orElseThrow())
         .startsWith("CREATE TABLE \"a\"\"b\"(");
   }
 
   @Test
   void itsRowsAreNumberedFromOneAndHaveJustItsColumns() throws Exception {
-    Anatomy analysis = lab.of(file(PEOPLE + people(2)));
+    FileAnalysis analysis = lab.of(file(PEOPLE + people(2)));
     Path file = analysis.rebuild(Map.of("people", Set.of(1L, 2L)), Optional.empty()).file();
     Sheets result = Sheets.read(new ArrayBytes(lab.world.disk.read(file)));
     assertThat(result.tree(result.root("walguard_aside_people")).entries())

@@ -1,18 +1,18 @@
 package dev.walguard.domain.salvage;
 
-import dev.walguard.domain.Bench;
 import dev.walguard.domain.Tools;
+import dev.walguard.domain.Workspace;
 import dev.walguard.domain.World;
 import dev.walguard.fakes.Entry;
-import dev.walguard.fakes.FakeScratches;
+import dev.walguard.fakes.FakeScratchSpace;
 import dev.walguard.fakes.Sheet;
 import dev.walguard.fakes.Sheets;
 import dev.walguard.fakes.Tables;
 import dev.walguard.model.TableAccount;
 import dev.walguard.ports.Watch;
 import dev.walguard.ports.pages.Cell;
-import dev.walguard.ports.pages.Datum;
 import dev.walguard.ports.pages.Pages;
+import dev.walguard.ports.pages.SqlValue;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -163,7 +163,7 @@ final class SurveyedFile {
         1,
         row,
         entry -> {
-          List<Datum> values = new ArrayList<>(entry.values());
+          List<SqlValue> values = new ArrayList<>(entry.values());
           values.set(column, Entry.datum(value));
           return Entry.of(entry.rowid(), values);
         });
@@ -191,23 +191,23 @@ final class SurveyedFile {
     return tools.images().open(world.db.main()).pages(sheets.header.geometry());
   }
 
-  Anatomy anatomy() throws Exception {
+  FileAnalysis anatomy() throws Exception {
     world.save(sheets);
     progress.clear();
     Watch watch =
         (stage, done, total) ->
             progress.computeIfAbsent(stage, unused -> new ArrayList<>()).add(done);
-    return Anatomy.of(
-        new Bench(tools, tools.scratches().in(FakeScratches.TEMPORARY), watch),
+    return FileAnalysis.of(
+        new Workspace(tools, tools.scratches().in(FakeScratchSpace.TEMPORARY), watch),
         world.db.main(),
-        Sources.NONE);
+        RecoverySources.NONE);
   }
 
-  Survey pageScan() throws Exception {
+  PageScan pageScan() throws Exception {
     return anatomy().pageScan();
   }
 
-  Tree tree(String name) throws Exception {
+  BtreeScan tree(String name) throws Exception {
     return pageScan().tree(name).orElseThrow();
   }
 
@@ -215,7 +215,7 @@ final class SurveyedFile {
     return account(anatomy(), name);
   }
 
-  static TableAccount account(Anatomy analysis, String name) {
+  static TableAccount account(FileAnalysis analysis, String name) {
     return analysis.damageReporter().tables(Map.of(), Map.of()).stream()
         .filter(account -> account.table().equals(name))
         .findFirst()
@@ -224,9 +224,9 @@ final class SurveyedFile {
 
   /** The numbers of the rows that the table keeps, in order. */
   String kept(String name) throws Exception {
-    Survey pageScan = pageScan();
+    PageScan pageScan = pageScan();
     StringJoiner kept = new StringJoiner(" ");
-    for (Run run : pageScan.tree(name).orElseThrow().runs()) {
+    for (CellRange run : pageScan.tree(name).orElseThrow().runs()) {
       for (Cell cell : run.cells(pageScan.pages)) {
         kept.add(number(cell));
       }
@@ -236,9 +236,9 @@ final class SurveyedFile {
 
   /** Each row that is set aside, as its number and the reason. */
   List<String> aside(String name) throws Exception {
-    Survey pageScan = pageScan();
+    PageScan pageScan = pageScan();
     List<String> rows = new ArrayList<>();
-    for (Aside aside : pageScan.tree(name).orElseThrow().aside) {
+    for (SetAsideCells aside : pageScan.tree(name).orElseThrow().aside) {
       for (Cell cell : aside.cells(pageScan.pages)) {
         rows.add(number(cell) + " " + aside.reason());
       }

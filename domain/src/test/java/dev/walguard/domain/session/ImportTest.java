@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.walguard.domain.World;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.fakes.Disk;
-import dev.walguard.fakes.FakeScratches;
+import dev.walguard.fakes.FakeScratchSpace;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Setback;
 import dev.walguard.model.sessions.ImportReport;
@@ -72,7 +72,7 @@ class ImportTest {
     assertThat(importing(exported.toArray())).isEqualTo(new ImportReport(1, 2, 0, 0));
     assertThat(staged.rows.session("s")).contains(session("s").withTitle("Trip"));
     assertThat(store.transcript("s", Optional.empty(), 9)).isEqualTo(messages);
-    assertThat(disk.list(FakeScratches.TEMPORARY)).isEmpty();
+    assertThat(disk.list(FakeScratchSpace.TEMPORARY)).isEmpty();
     assertThat(staged.app.openFiles()).isEmpty();
   }
 
@@ -125,7 +125,7 @@ class ImportTest {
     staged.app.program.before("SessionFiles.readLines", 1, () -> disk.truncate(FILE, 0));
 
     assertThat(store.importFrom(FILE)).isEqualTo(new ImportReport(1, 1, 0, 0));
-    assertThat(disk.list(FakeScratches.TEMPORARY)).isEmpty();
+    assertThat(disk.list(FakeScratchSpace.TEMPORARY)).isEmpty();
   }
 
   @Test

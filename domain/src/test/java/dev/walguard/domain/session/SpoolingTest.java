@@ -78,7 +78,7 @@ class SpoolingTest {
     world.machine.pass(Duration.ofSeconds(1));
     spoolOne();
     world.machine.pass(Duration.ofSeconds(1));
-    new Appending(staged.rows, world.machine.now()).add(message("after", "s", ""));
+    new MessageAppender(staged.rows, world.machine.now()).add(message("after", "s", ""));
 
     store.replaySpool();
 

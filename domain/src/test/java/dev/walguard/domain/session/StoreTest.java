@@ -142,10 +142,10 @@ class StoreTest {
   void aPositionIsTheMicrosecondOfTheAppendUnlessTheClockWentBack() throws IOException {
     FakeRows rows = new FakeRows();
 
-    new Appending(rows, Instant.ofEpochSecond(7, 5_999)).add(message("a", "s", ""));
+    new MessageAppender(rows, Instant.ofEpochSecond(7, 5_999)).add(message("a", "s", ""));
     assertThat(rows.lastPosition("s")).isEqualTo(7_000_005);
 
-    new Appending(rows, Instant.ofEpochSecond(3)).add(message("b", "s", ""));
+    new MessageAppender(rows, Instant.ofEpochSecond(3)).add(message("b", "s", ""));
     assertThat(rows.lastPosition("s")).isEqualTo(7_000_006);
   }
 

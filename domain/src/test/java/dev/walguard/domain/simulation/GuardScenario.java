@@ -66,7 +66,7 @@ final class GuardScenario implements Scenario {
   }
 
   @Override
-  public void play(Mishap mishap) throws Exception {
+  public void play(InjectedFault mishap) throws Exception {
     for (Step step : steps) {
       try {
         take(step);
@@ -83,7 +83,7 @@ final class GuardScenario implements Scenario {
   }
 
   @Override
-  public void check(Mishap mishap) throws Exception {
+  public void check(InjectedFault mishap) throws Exception {
     List<String> values = Aftermath.valuesAfterRescue(world);
     assertThat(values).as("acknowledged means kept").containsAll(acknowledged);
     assertThat(values).as("a refused write was not committed").noneMatch(refused::contains);

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.walguard.domain.App;
 import dev.walguard.domain.World;
 import dev.walguard.domain.refusal.Refusal;
-import dev.walguard.fakes.FakeScratches;
+import dev.walguard.fakes.FakeScratchSpace;
 import dev.walguard.fakes.Sheet;
 import dev.walguard.fakes.Sheets;
 import dev.walguard.fakes.Tables;
@@ -45,7 +45,7 @@ final class RepairScenario implements Scenario {
   }
 
   static final int JOBS = Job.values().length;
-  private static final Path OUTPUT = FakeScratches.TEMPORARY.resolve("new.db");
+  private static final Path OUTPUT = FakeScratchSpace.TEMPORARY.resolve("new.db");
 
   private final World world;
   private final Job job;
@@ -96,7 +96,7 @@ final class RepairScenario implements Scenario {
   }
 
   @Override
-  public void play(Mishap mishap) throws Exception {
+  public void play(InjectedFault mishap) throws Exception {
     try {
       done = perform(app);
     } catch (Refusal | IOException e) {
@@ -107,7 +107,7 @@ final class RepairScenario implements Scenario {
   }
 
   @Override
-  public void check(Mishap mishap) throws Exception {
+  public void check(InjectedFault mishap) throws Exception {
     if (job.compareTo(Job.RECOVER) >= 0) {
       assertThat(world.files()).as("looking is harmless").isEqualTo(files);
       if (world.disk.exists(OUTPUT)) {

@@ -68,7 +68,7 @@ final class RescueScenario implements Scenario {
   }
 
   @Override
-  public void play(Mishap mishap) throws Exception {
+  public void play(InjectedFault mishap) throws Exception {
     // The user stops the holder when the rescue waits for that, and not before.
     app.watch =
         (stage, done, total) -> {
@@ -102,12 +102,12 @@ final class RescueScenario implements Scenario {
   }
 
   @Override
-  public void check(Mishap mishap) throws Exception {
+  public void check(InjectedFault mishap) throws Exception {
     if (holder.alive()) {
       world.app().workshop().rescue(RescueOptions.builder().waitForHolders(false).build());
       holder.kill();
     } else if (split == Split.STILL_HELD
-        && mishap.kind == Mishap.Kind.POWER_CUT
+        && mishap.kind == InjectedFault.Kind.POWER_CUT
         && world.machine.log.stream().noneMatch(line -> line.startsWith("secured"))) {
       // Its WAL had no name, and nobody has said that it is saved.
       committed.removeIf(body -> body.startsWith("retired"));

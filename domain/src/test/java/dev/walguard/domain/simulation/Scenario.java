@@ -12,8 +12,8 @@ interface Scenario {
   App stage() throws Exception;
 
   /** Throws {@link Program.Killed} if the program dies. */
-  void play(Mishap mishap) throws Exception;
+  void play(InjectedFault mishap) throws Exception;
 
   /** Afterwards, with other programs and nothing going wrong. */
-  void check(Mishap mishap) throws Exception;
+  void check(InjectedFault mishap) throws Exception;
 }

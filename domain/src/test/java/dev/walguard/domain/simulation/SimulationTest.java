@@ -50,7 +50,7 @@ class SimulationTest {
                 DynamicTest.dynamicTest(
                     "seed " + seed,
                     () -> {
-                      List<Boolean> calls = play(story, seed, Mishap.Kind.NONE, 0);
+                      List<Boolean> calls = play(story, seed, InjectedFault.Kind.NONE, 0);
                       assertThat(calls).hasSizeGreaterThan(20);
                       IntStream.range(0, calls.size())
                           .parallel()
@@ -61,22 +61,24 @@ class SimulationTest {
                                 play(
                                     story,
                                     seed,
-                                    random.nextBoolean() ? Mishap.Kind.KILL : Mishap.Kind.POWER_CUT,
+                                    random.nextBoolean()
+                                        ? InjectedFault.Kind.KILL
+                                        : InjectedFault.Kind.POWER_CUT,
                                     call);
                                 if (calls.get(call)) {
                                   play(
                                       story,
                                       seed,
                                       random.nextBoolean()
-                                          ? Mishap.Kind.FAILURE
-                                          : Mishap.Kind.LATE_FAILURE,
+                                          ? InjectedFault.Kind.FAILURE
+                                          : InjectedFault.Kind.LATE_FAILURE,
                                       call);
                                 }
                               });
                     }));
   }
 
-  private static List<Boolean> play(Story story, long seed, Mishap.Kind kind, int call) {
+  private static List<Boolean> play(Story story, long seed, InjectedFault.Kind kind, int call) {
     World world = new World();
     Scenario scenario = story.in(world, seed);
     App victim;
@@ -85,7 +87,7 @@ class SimulationTest {
     } catch (Exception e) {
       throw new AssertionError("seed " + seed + " cannot be staged", e);
     }
-    Mishap mishap = new Mishap(world, victim, kind, call, new Random(seed + call));
+    InjectedFault mishap = new InjectedFault(world, victim, kind, call, new Random(seed + call));
     victim.program.hook(mishap);
     try {
       try {

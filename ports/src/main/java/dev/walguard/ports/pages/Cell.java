@@ -16,7 +16,7 @@ public interface Cell extends Row {
   /** Zero if the record's header is cut off by a broken overflow chain. */
   int columns();
 
-  Datum.Storage storage(int column);
+  SqlValue.Storage storage(int column);
 
   /** The last value if it is an integer, as the rowid in an index entry is. */
   OptionalLong lastInteger() throws IOException;

@@ -2,7 +2,7 @@ package dev.walguard.ports.sessions;
 
 import dev.walguard.model.sessions.Message;
 import dev.walguard.model.sessions.Session;
-import dev.walguard.ports.Inspector;
+import dev.walguard.ports.IntegrityChecker;
 import java.io.IOException;
 import java.nio.file.Path;
 
@@ -12,7 +12,7 @@ public interface SessionFiles {
   int MAX_LINE_LENGTH = 64 << 20;
 
   /** Runs the work on a store, in one read transaction. */
-  <T> T read(Path store, Inspector.Reading reading, Work<T> work) throws IOException;
+  <T> T read(Path store, IntegrityChecker.Reading reading, Work<T> work) throws IOException;
 
   /** Copies a pipe, to its end, into an empty file. */
   void drain(Path pipe, Path file) throws IOException;

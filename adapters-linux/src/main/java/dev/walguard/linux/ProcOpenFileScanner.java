@@ -1,0 +1,286 @@
+package dev.walguard.linux;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.Descriptor;
+import dev.walguard.ports.FileId;
+import dev.walguard.ports.FileLookup;
+import dev.walguard.ports.OpenFileScanner;
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.DirectoryIteratorException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermission;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/** Reads descriptors from {@code /proc}. Needs no native code. */
+public final class ProcOpenFileScanner implements OpenFileScanner {
+  private static final String DELETED = " (deleted)";
+
+  /** The kernel gives the initial pid namespace this fixed number (PROC_PID_INIT_INO). */
+  private static final String INITIAL_PID_NAMESPACE = "pid:[4026531836]";
+
+  private static final Pattern WALGUARD_ARGUMENTS =
+      Pattern.compile("\0(-jar\0([^\0]*/)?walguard[^/\0]*\\.jar|dev\\.walguard\\.cli\\.Main)\0");
+
+  private final Path proc;
+  private final FileLookup lookup;
+
+  public ProcOpenFileScanner(Path proc, FileLookup lookup) {
+    this.proc = proc;
+    this.lookup = lookup;
+  }
+
+  @Override
+  public Scan scan(String name, Set<FileId> known) {
+    try {
+      return scan(numbered(proc), name, known);
+    } catch (IOException e) {
+      return Scan.failed(proc + " cannot be read: " + e);
+    }
+  }
+
+  @Override
+  public Scan scanOwn(String name, Set<FileId> known) {
+    try {
+      return scan(List.of(self()), name, known);
+    } catch (IOException e) {
+      return Scan.failed(proc + " cannot be read: " + e);
+    }
+  }
+
+  @Override
+  public OptionalInt countOwn(FileId file) {
+    try {
+      int count = 0;
+      for (Path handle : links(self()).keySet()) {
+        count += names(handle, file) && !isPathOnly(handle) ? 1 : 0;
+      }
+      return OptionalInt.of(count);
+    } catch (IOException e) {
+      return OptionalInt.empty();
+    }
+  }
+
+  @Override
+  public boolean isStillOpen(Descriptor descriptor) {
+    try {
+      return descriptor.id().isEmpty()
+          || lookup.identity(descriptor.handle()).equals(descriptor.id());
+    } catch (IOException e) {
+      return Files.exists(descriptor.handle(), LinkOption.NOFOLLOW_LINKS);
+    }
+  }
+
+  @Override
+  public boolean isConfined() {
+    try {
+      return !Files.readSymbolicLink(proc.resolve("self/ns/pid"))
+          .toString()
+          .equals(INITIAL_PID_NAMESPACE);
+    } catch (IOException e) {
+      // A kernel without pid namespaces has no such link.
+      return false;
+    }
+  }
+
+  @Override
+  public Optional<Set<Long>> lockers(FileId file) {
+    try {
+      return Optional.of(ProcLocks.lockers(proc.resolve("locks"), file));
+    } catch (IOException e) {
+      return Optional.empty();
+    }
+  }
+
+  private Scan scan(List<Path> processes, String name, Set<FileId> known) throws IOException {
+    Path self = self();
+    List<Descriptor> found = new ArrayList<>();
+    List<Long> uninspected = new ArrayList<>();
+    for (Path process : processes) {
+      try {
+        found.addAll(descriptors(process, process.equals(self), name, known));
+      } catch (IOException e) {
+        if (Files.exists(process)) {
+          uninspected.add(pid(process));
+        }
+      }
+    }
+    return new Scan(List.copyOf(found), List.copyOf(uninspected), Optional.empty());
+  }
+
+  private List<Descriptor> descriptors(Path process, boolean own, String name, Set<FileId> known)
+      throws IOException {
+    Map<Path, String> links = links(process);
+    Set<String> stems = new HashSet<>();
+    for (String link : links.values()) {
+      DatabaseFiles.stem(withoutMarker(link)).ifPresent(stems::add);
+    }
+    boolean holdsName =
+        links.values().stream().anyMatch(link -> withoutMarker(link).endsWith("/" + name));
+    // The main file may have been renamed to anything.
+    boolean holdsWalAlone =
+        stems.stream()
+            .anyMatch(
+                stem ->
+                    stem.endsWith("/" + name)
+                        && links.values().stream()
+                            .noneMatch(link -> withoutMarker(link).equals(stem)));
+    List<Descriptor> found = new ArrayList<>();
+    links.forEach(
+        (handle, link) -> {
+          String path = withoutMarker(link);
+          if (OpenFileScanner.isWanted(path, name, stems)
+              || (holdsWalAlone && isWritable(handle) && Files.isRegularFile(handle))
+              || (holdsName && OpenFileScanner.mayBeRenamedSidecar(path))
+              || (holdsName
+                  && !known.isEmpty()
+                  && identity(handle, "").filter(known::contains).isPresent())) {
+            describe(process, own, handle, link).ifPresent(found::add);
+          }
+        });
+    return found;
+  }
+
+  private Optional<Descriptor> describe(Path process, boolean own, Path handle, String link) {
+    Optional<FileId> id;
+    try {
+      id = lookup.identity(handle);
+      if (id.isEmpty()) {
+        return Optional.empty();
+      }
+    } catch (IOException e) {
+      id = Optional.empty();
+    }
+    if (isPathOnly(handle)) {
+      return Optional.empty();
+    }
+    // A descriptor that is gone (ENOENT, ESRCH), or whose number was reused, is not reported.
+    if (!stillLinks(handle, link)) {
+      return Optional.empty();
+    }
+    Path root = process.resolve("root");
+    boolean markerIsPartOfName = id.isPresent() && identity(root, link).equals(id);
+    String path = markerIsPartOfName ? link : withoutMarker(link);
+    Optional<FileId> folder = identity(root, path.substring(0, path.lastIndexOf('/') + 1));
+    return Optional.of(
+        new Descriptor(
+            pid(process), command(process), own, isWritable(handle), handle, path, id, folder));
+  }
+
+  /**
+   * Whether the descriptor was opened with {@code O_PATH}. Such a descriptor cannot read, write or
+   * hold a lock, so its process is not a holder.
+   */
+  private static boolean isPathOnly(Path handle) {
+    try {
+      Set<PosixFilePermission> mode =
+          Files.getPosixFilePermissions(handle, LinkOption.NOFOLLOW_LINKS);
+      return !mode.contains(PosixFilePermission.OWNER_READ)
+          && !mode.contains(PosixFilePermission.OWNER_WRITE);
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  /** The link's own permissions are the descriptor's mode. */
+  private static boolean isWritable(Path handle) {
+    try {
+      return Files.getPosixFilePermissions(handle, LinkOption.NOFOLLOW_LINKS)
+          .contains(PosixFilePermission.OWNER_WRITE);
+    } catch (IOException e) {
+      return Files.exists(handle, LinkOption.NOFOLLOW_LINKS);
+    }
+  }
+
+  /** The process's descriptors on things that have paths, each with its link's text. */
+  private static Map<Path, String> links(Path process) throws IOException {
+    Map<Path, String> links = new LinkedHashMap<>();
+    for (Path handle : numbered(process.resolve("fd"))) {
+      try {
+        String link = Files.readSymbolicLink(handle).toString();
+        if (link.startsWith("/")) {
+          links.put(handle, link);
+        }
+      } catch (AccessDeniedException e) {
+        throw e;
+      } catch (IOException e) {
+        // Closed since it was listed, or its path is longer than any that SQLite accepts.
+      }
+    }
+    return links;
+  }
+
+  private static boolean stillLinks(Path handle, String link) {
+    try {
+      return withoutMarker(Files.readSymbolicLink(handle).toString()).equals(withoutMarker(link));
+    } catch (IOException e) {
+      return Files.exists(handle, LinkOption.NOFOLLOW_LINKS);
+    }
+  }
+
+  private boolean names(Path handle, FileId file) {
+    return identity(handle, "").equals(Optional.of(file));
+  }
+
+  private Optional<FileId> identity(Path root, String path) {
+    try {
+      return lookup.identity(Path.of(root + path));
+    } catch (IOException | InvalidPathException e) {
+      return Optional.empty();
+    }
+  }
+
+  private Path self() throws IOException {
+    return proc.resolve(Files.readSymbolicLink(proc.resolve("self")));
+  }
+
+  private static String command(Path process) {
+    try {
+      String name = new String(Files.readAllBytes(process.resolve("comm")), UTF_8).strip();
+      return name.equals("java")
+              && WALGUARD_ARGUMENTS
+                  .matcher(new String(Files.readAllBytes(process.resolve("cmdline")), UTF_8))
+                  .find()
+          ? Descriptor.WALGUARD
+          : name;
+    } catch (IOException e) {
+      return "?";
+    }
+  }
+
+  private static long pid(Path process) {
+    return Long.parseLong(String.valueOf(process.getFileName()));
+  }
+
+  private static String withoutMarker(String link) {
+    return link.endsWith(DELETED) ? link.substring(0, link.length() - DELETED.length()) : link;
+  }
+
+  private static List<Path> numbered(Path folder) throws IOException {
+    List<Path> entries = new ArrayList<>();
+    try (DirectoryStream<Path> listing = Files.newDirectoryStream(folder)) {
+      for (Path entry : listing) {
+        if (Character.isDigit(String.valueOf(entry.getFileName()).charAt(0))) {
+          entries.add(entry);
+        }
+      }
+    } catch (DirectoryIteratorException e) {
+      throw new IOException(e);
+    }
+    return entries;
+  }
+}

@@ -1,0 +1,85 @@
+package dev.walguard.linux;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import com.sun.jna.LastErrorException;
+import dev.walguard.ports.OpenFile;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/**
+ * A few bytes written into a private mapping of a file's first page. The file never sees them, and
+ * writes to the file never disturb them, but the kernel drops the page when the file is emptied.
+ *
+ * <p>Touching that page while the file is empty would kill the process with SIGBUS, so the bytes go
+ * in and out through a pipe: the kernel does the touching, and reports EFAULT instead.
+ */
+final class TruncationMarker implements OpenFile.Mark {
+  private static final byte[] MARK = "walguard's mark.".getBytes(US_ASCII);
+  private static final long MAP_FAILED = -1;
+
+  private long address;
+
+  private TruncationMarker(long address) {
+    this.address = address;
+  }
+
+  static Optional<OpenFile.Mark> place(int fd) {
+    long address = LibC.mmap(0, MARK.length, LibC.PROT_READ_WRITE, LibC.MAP_PRIVATE, fd, 0);
+    if (address == MAP_FAILED) {
+      return Optional.empty();
+    }
+    TruncationMarker mark = new TruncationMarker(address);
+    try {
+      if (throughPipe(
+          pipe ->
+              LibC.write(pipe[1], MARK, MARK.length) == LibC.read(pipe[0], address, MARK.length))) {
+        return Optional.of(mark);
+      }
+    } catch (LastErrorException e) {
+      // The file is empty, so there is no page to mark.
+    }
+    mark.close();
+    return Optional.empty();
+  }
+
+  @Override
+  public synchronized boolean erased() throws IOException {
+    if (address == MAP_FAILED) {
+      throw new IOException("the mark is closed");
+    }
+    byte[] found = new byte[MARK.length];
+    try {
+      return !throughPipe(
+          pipe ->
+              LibC.write(pipe[1], address, found.length) == LibC.read(pipe[0], found, found.length)
+                  && Arrays.equals(found, MARK));
+    } catch (LastErrorException e) {
+      if (e.getErrorCode() == LibC.EFAULT) {
+        return true;
+      }
+      throw new IOException(e.getMessage(), e);
+    }
+  }
+
+  @Override
+  public synchronized void close() {
+    if (address != MAP_FAILED) {
+      LibC.munmap(address, MARK.length);
+      address = MAP_FAILED;
+    }
+  }
+
+  private static boolean throughPipe(Predicate<int[]> transfer) {
+    int[] pipe = new int[2];
+    LibC.pipe2(pipe, LibC.O_CLOEXEC | LibC.O_NONBLOCK);
+    try {
+      return transfer.test(pipe);
+    } finally {
+      LibC.close(pipe[0]);
+      LibC.close(pipe[1]);
+    }
+  }
+}

@@ -1,0 +1,120 @@
+package dev.walguard.sqlite.engine;
+
+import dev.walguard.ports.EngineFailure;
+import dev.walguard.ports.IntegrityChecker;
+import dev.walguard.ports.SchemaReader;
+import dev.walguard.ports.Watch;
+import dev.walguard.ports.pages.SqlValue;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.sqlite.SQLiteErrorCode;
+
+/** Runs SQLite's checks on connections of their own. */
+public final class SqliteIntegrityChecker implements IntegrityChecker {
+  private static final Pattern MISSING =
+      Pattern.compile(
+          "(?i)no such (tokenizer|module|function|collation|column)|unknown (tokenizer|function)");
+
+  private final Connections connections;
+
+  public SqliteIntegrityChecker(Connections connections) {
+    this.connections = connections;
+  }
+
+  @Override
+  public Inspection inspect(Path database, Reading reading, Watch watch) throws IOException {
+    return check(database, reading, watch, IntegrityCheck::whole);
+  }
+
+  @Override
+  public Inspection probe(Path database, Reading reading) throws IOException {
+    return check(database, reading, Watch.NONE, IntegrityCheck::probe);
+  }
+
+  @Override
+  public Inspection inspectFullText(Path copy, List<SchemaReader.VirtualTable> tables, Watch watch)
+      throws IOException {
+    return connections.writing(
+        copy,
+        watch,
+        sql -> {
+          Inspection found = new Inspection(new ArrayList<>(), new ArrayList<>(), true);
+          for (SchemaReader.VirtualTable table : tables) {
+            try {
+              FullTextTables.check(sql, table);
+            } catch (SQLException e) {
+              sort(e, table, found);
+            }
+          }
+          return found;
+        });
+  }
+
+  @Override
+  public int version() throws IOException {
+    String version = connections.inMemory(sql -> sql.text("SELECT sqlite_version()"));
+    return Stream.of(version.split("\\.", -1))
+        .limit(3)
+        .mapToInt(Integer::parseInt)
+        .reduce(0, (number, part) -> number * 1000 + part);
+  }
+
+  @Override
+  public Set<Long> documentsWith(
+      Path copy, SchemaReader.VirtualTable table, Predicate<SqlValue> test, Watch watch)
+      throws IOException {
+    return connections.reading(
+        copy, Reading.COPY, watch, sql -> new FullTextDocuments(sql, table).with(test));
+  }
+
+  @Override
+  public Optional<Set<Long>> differingDocuments(
+      Path copy, Path rebuilt, SchemaReader.VirtualTable table, Watch watch) throws IOException {
+    return connections.reading(
+        copy, Reading.COPY, watch, sql -> new FullTextDocuments(sql, table).differingFrom(rebuilt));
+  }
+
+  @Override
+  public Set<Long> rowsMissingFromUniqueIndexes(Path copy, String table, Watch watch)
+      throws IOException {
+    return connections.reading(
+        copy,
+        Reading.COPY,
+        watch,
+        sql -> new IntegrityCheck(sql, "main").rowsMissingFromUniqueIndexes(table));
+  }
+
+  private Inspection check(
+      Path database, Reading reading, Watch watch, Function<IntegrityCheck, Inspection> check)
+      throws IOException {
+    try {
+      return connections.reading(
+          database, reading, watch, sql -> check.apply(new IntegrityCheck(sql, "main")));
+    } catch (EngineFailure e) {
+      String text = String.valueOf(e.getMessage());
+      return e.getCause() instanceof SQLException cause && Failures.isDamage(cause)
+          ? new Inspection(List.of(new Complaint(Topic.PAGES, "", text)), List.of(), false)
+          : new Inspection(List.of(), List.of("the file: " + text), false);
+    }
+  }
+
+  /** Missing shadow tables come as SQLITE_ERROR, as a missing tokenizer does. */
+  private static void sort(SQLException error, SchemaReader.VirtualTable table, Inspection found) {
+    String text = Failures.text(error);
+    boolean plainError = error.getErrorCode() == SQLiteErrorCode.SQLITE_ERROR.code;
+    if (Failures.isDamage(error) || (plainError && !MISSING.matcher(text).find())) {
+      found.complaints().add(new Complaint(Topic.FULL_TEXT, table.name(), text));
+    } else {
+      found.unchecked().add("table " + table.name() + ": " + text);
+    }
+  }
+}

@@ -1,0 +1,197 @@
+package dev.walguard.sqlite.engine;
+
+import dev.walguard.ports.EngineFailure;
+import dev.walguard.ports.IntegrityChecker;
+import dev.walguard.ports.RecordLayout;
+import dev.walguard.ports.SchemaReader;
+import dev.walguard.ports.SchemaRow;
+import dev.walguard.ports.Watch;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Asks SQLite's pragmas for the shapes of tables and indexes. */
+public final class SqliteSchemaReader implements SchemaReader {
+  private static final Pattern MALFORMED =
+      Pattern.compile("malformed database schema \\((.*?)\\)(?: - (.*))?", Pattern.DOTALL);
+  private static final Pattern ALREADY_MADE =
+      Pattern.compile("already exists|reserved for internal use");
+  private static final int VIRTUAL_COLUMN = 2;
+
+  private final Connections connections;
+
+  public SqliteSchemaReader(Connections connections) {
+    this.connections = connections;
+  }
+
+  @Override
+  public Answer describe(Path file) throws IOException {
+    try {
+      return connections.reading(
+          file, IntegrityChecker.Reading.COPY, Watch.NONE, SqliteSchemaReader::describe);
+    } catch (EngineFailure e) {
+      Matcher malformed = MALFORMED.matcher(String.valueOf(e.getMessage()));
+      if (malformed.matches()) {
+        return new Rejected(
+            malformed.group(1), Objects.requireNonNullElse(malformed.group(2), "not a valid row"));
+      }
+      throw e;
+    }
+  }
+
+  @Override
+  public List<VirtualTable> virtualTables(List<SchemaRow> schema) {
+    return virtualAmong(schema);
+  }
+
+  @Override
+  public Computation computationOfIndex(
+      String table, Optional<String> index, List<String> columns) {
+    return Computations.ofIndex(table, index, columns);
+  }
+
+  static List<VirtualTable> virtualAmong(List<SchemaRow> schema) {
+    return schema.stream()
+        .filter(row -> row.type().equals("table") && row.root() == 0)
+        .map(row -> FullTextTables.describe(row.name(), row.sql().orElse("")))
+        .toList();
+  }
+
+  @Override
+  public List<SchemaRow> compile(String script) throws IOException {
+    return connections.inMemory(
+        sql -> {
+          for (String statement : SqlScript.split(script)) {
+            try {
+              sql.run(SqlEffect.creates(statement) ? statement : "");
+            } catch (SQLException e) {
+              // A dump also lists the tables that SQLite and its virtual tables make for
+              // themselves.
+              if (!ALREADY_MADE.matcher(Failures.text(e)).find()) {
+                throw e;
+              }
+            }
+          }
+          return rows(sql, "main");
+        });
+  }
+
+  static List<SchemaRow> rows(Sql sql, String schema) throws SQLException {
+    return sql.list(
+        "SELECT type, name, tbl_name, rootpage, sql FROM "
+            + Sql.name(schema)
+            + ".sqlite_master ORDER BY rowid",
+        row ->
+            new SchemaRow(
+                String.valueOf(row.getString(1)),
+                String.valueOf(row.getString(2)),
+                String.valueOf(row.getString(3)),
+                row.getInt(4),
+                Optional.ofNullable(row.getString(5))));
+  }
+
+  private static Answer describe(Sql sql) throws SQLException {
+    List<RecordLayout> shapes = new ArrayList<>();
+    List<SchemaRow> schema = rows(sql, "main");
+    for (SchemaRow row : schema) {
+      if (row.type().equals("table") && row.root() != 0) {
+        shapes.addAll(shapes(sql, row.name()));
+      }
+    }
+    return new Described(shapes, virtualAmong(schema));
+  }
+
+  private record Column(RecordLayout.Field field, boolean stored, boolean inKey) {}
+
+  private record Index(String name, boolean primary, boolean partial) {}
+
+  /** The table's shape, then those of its indexes. */
+  private static List<RecordLayout> shapes(Sql sql, String table) throws SQLException {
+    List<Column> columns =
+        sql.list(
+            "SELECT name, cid, type, \"notnull\" AND dflt_value IS NULL, hidden, pk FROM pragma_table_xinfo(?)",
+            row ->
+                new Column(
+                    new RecordLayout.Field(
+                        row.getString(1),
+                        row.getInt(2),
+                        row.getString(3),
+                        row.getBoolean(4),
+                        false,
+                        "BINARY",
+                        false),
+                    row.getInt(5) != VIRTUAL_COLUMN,
+                    row.getInt(6) > 0),
+            table);
+    List<Index> indexes =
+        sql.list(
+            "SELECT name, origin = 'pk', partial FROM pragma_index_list(?)",
+            row -> new Index(row.getString(1), row.getBoolean(2), row.getBoolean(3)),
+            table);
+    // Asked about a table, this pragma answers only for one without rowids.
+    List<RecordLayout.Field> keyed = fields(sql, table, columns);
+    List<RecordLayout> shapes = new ArrayList<>();
+    if (keyed.isEmpty()) {
+      boolean keyIsRowid = indexes.stream().noneMatch(Index::primary);
+      List<RecordLayout.Field> fields =
+          columns.stream()
+              .filter(Column::stored)
+              .map(column -> keyIsRowid && column.inKey ? asRowid(column.field) : column.field)
+              .toList();
+      shapes.add(new RecordLayout(table, table, RecordLayout.Kind.TABLE, fields, 0, false));
+    } else {
+      int keyFields = (int) sql.number("SELECT count(*) FROM pragma_index_info(?)", table);
+      shapes.add(
+          new RecordLayout(table, table, RecordLayout.Kind.KEYED_TABLE, keyed, keyFields, false));
+    }
+    for (Index index : indexes) {
+      if (keyed.isEmpty() || !index.primary) {
+        List<RecordLayout.Field> fields = fields(sql, index.name, columns);
+        shapes.add(
+            new RecordLayout(
+                index.name, table, RecordLayout.Kind.INDEX, fields, fields.size(), index.partial));
+      }
+    }
+    return shapes;
+  }
+
+  private static List<RecordLayout.Field> fields(Sql sql, String index, List<Column> columns)
+      throws SQLException {
+    return sql.list(
+        "SELECT cid, coll, \"desc\" FROM pragma_index_xinfo(?)",
+        row -> {
+          int number = row.getInt(1);
+          RecordLayout.Field column =
+              number >= 0
+                  ? columns.get(number).field
+                  : new RecordLayout.Field(
+                      "",
+                      number,
+                      number == RecordLayout.ROWID ? "INTEGER" : "",
+                      number == RecordLayout.ROWID,
+                      false,
+                      "",
+                      false);
+          return new RecordLayout.Field(
+              column.name(),
+              number,
+              column.declaredType(),
+              column.required(),
+              false,
+              Objects.requireNonNullElse(row.getString(2), "BINARY"),
+              row.getBoolean(3));
+        },
+        index);
+  }
+
+  private static RecordLayout.Field asRowid(RecordLayout.Field field) {
+    return new RecordLayout.Field(
+        field.name(), field.column(), field.declaredType(), false, true, field.collation(), false);
+  }
+}

@@ -1,0 +1,113 @@
+package dev.walguard.sqlite.format;
+
+import dev.walguard.ports.Bytes;
+import dev.walguard.ports.Watch;
+import dev.walguard.ports.pages.FileHeader;
+import dev.walguard.ports.pages.Geometry;
+import dev.walguard.ports.pages.PageFiles;
+import dev.walguard.ports.pages.Pages;
+import dev.walguard.ports.pages.Row;
+import dev.walguard.ports.pages.SqlValue;
+import dev.walguard.sqlite.files.FileBytes;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
+/** Database files on disk, as pages. */
+public final class DiskPageFiles implements PageFiles {
+  @Override
+  public PageFile open(Path file) throws IOException {
+    FileBytes bytes = new FileBytes(file);
+    long size = bytes.size();
+    return new PageFile() {
+      @Override
+      public Pages pages(Geometry geometry) throws IOException {
+        return new FilePages(this, geometry);
+      }
+
+      @Override
+      public long size() {
+        return size;
+      }
+
+      @Override
+      public int read(long offset, byte[] into, int length) throws IOException {
+        return bytes.read(offset, into, length);
+      }
+
+      @Override
+      public void close() {
+        bytes.close();
+      }
+    };
+  }
+
+  @Override
+  public NewPageFile create(Path file, Geometry geometry, int trees) throws IOException {
+    return new PageWriter(file, geometry, trees, 0);
+  }
+
+  @Override
+  public NewPageFile extend(Path file, Geometry geometry, int trees) throws IOException {
+    return new PageWriter(
+        file,
+        geometry,
+        trees,
+        Math.toIntExact((Files.size(file) + geometry.pageSize() - 1) / geometry.pageSize()));
+  }
+
+  @Override
+  public FileHeader header(Bytes file) throws IOException {
+    return FileHeaderReader.decode(file.read(0, FileHeaderReader.DATABASE_HEADER));
+  }
+
+  @Override
+  public void writeHeader(Path file, FileHeader header) throws IOException {
+    try (RandomAccessFile open = new RandomAccessFile(file.toFile(), "rw")) {
+      boolean checksummed = PageChecksums.firstIsRight(open, header);
+      open.seek(0);
+      open.write(FileHeaderReader.encode(header));
+      if (checksummed) {
+        PageChecksums.write(open, 0, new byte[header.pageSize()]);
+      }
+    }
+  }
+
+  @Override
+  public byte[] withChecksum(byte[] page) {
+    return PageChecksums.withChecksum(page);
+  }
+
+  @Override
+  public void writeChecksums(Path file, int pageSize, Watch watch) throws IOException {
+    PageChecksums.writeAll(file, pageSize, watch);
+  }
+
+  @Override
+  public Row row(long rowid, List<SqlValue> values) {
+    byte[] record = Records.encode(values);
+    return new Row() {
+      @Override
+      public long rowid() {
+        return rowid;
+      }
+
+      @Override
+      public long size() {
+        return record.length;
+      }
+
+      @Override
+      public void writeTo(Sink sink) throws IOException {
+        sink.accept(record, 0, record.length);
+      }
+
+      @Override
+      public List<SqlValue> values(int mostBytes) {
+        return values;
+      }
+    };
+  }
+}

@@ -1,0 +1,131 @@
+package dev.walguard.sqlite.format;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import dev.walguard.ports.Bytes;
+import dev.walguard.ports.HeaderReader;
+import dev.walguard.ports.pages.FileHeader;
+import dev.walguard.ports.pages.ImmutableFileHeader;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/** Decodes the headers of the main file, the WAL, the wal-index and the journal. */
+public final class FileHeaderReader implements HeaderReader {
+  static final int DATABASE_HEADER = 100;
+  private static final byte[] MAGIC = "SQLite format 3\0".getBytes(US_ASCII);
+  private static final byte[] FRACTIONS = {64, 32, 32};
+  private static final int INDEX_HEADER = 48;
+  private static final int BACKFILLED = 96;
+  private static final int ATTEMPTED = 128;
+
+  @Override
+  public Optional<DatabaseHeader> database(Bytes main) throws IOException {
+    byte[] bytes = main.read(0, DATABASE_HEADER);
+    FileHeader header = decode(bytes);
+    return bytes.length == DATABASE_HEADER && header.magic()
+        ? Optional.of(
+            new DatabaseHeader(
+                header.pageSize(), header.readVersion() == 2, header.changeCounter()))
+        : Optional.empty();
+  }
+
+  static FileHeader decode(byte[] start) {
+    byte[] bytes = Arrays.copyOf(start, DATABASE_HEADER);
+    ByteBuffer header = ByteBuffer.wrap(bytes);
+    return ImmutableFileHeader.builder()
+        .magic(Arrays.equals(bytes, 0, MAGIC.length, MAGIC, 0, MAGIC.length))
+        .pageSize(header.getChar(16) == 1 ? 65536 : header.getChar(16))
+        .writeVersion(bytes[18] & 0xff)
+        .readVersion(bytes[19] & 0xff)
+        .reservedBytes(bytes[20] & 0xff)
+        .fractions(Arrays.equals(bytes, 21, 24, FRACTIONS, 0, FRACTIONS.length))
+        .changeCounter(header.getInt(24))
+        .pageCount(header.getInt(28))
+        .firstTrunk(header.getInt(32))
+        .freePages(header.getInt(36))
+        .schemaCookie(header.getInt(40))
+        .schemaFormat(header.getInt(44))
+        .defaultCacheSize(header.getInt(48))
+        .largestRoot(header.getInt(52))
+        .encoding(header.getInt(56))
+        .userVersion(header.getInt(60))
+        .incrementalVacuum(header.getInt(64))
+        .applicationId(header.getInt(68))
+        .spareBytesZero(Arrays.equals(bytes, 72, 92, new byte[20], 0, 20))
+        .validFor(header.getInt(92))
+        .libraryVersion(header.getInt(96))
+        .build();
+  }
+
+  static byte[] encode(FileHeader header) {
+    byte[] bytes = new byte[DATABASE_HEADER];
+    ByteBuffer.wrap(bytes)
+        .put(MAGIC)
+        .putShort((short) (header.pageSize() == 65536 ? 1 : header.pageSize()))
+        .put((byte) header.writeVersion())
+        .put((byte) header.readVersion())
+        .put((byte) header.reservedBytes())
+        .put(FRACTIONS)
+        .putInt(header.changeCounter())
+        .putInt(header.pageCount())
+        .putInt(header.firstTrunk())
+        .putInt(header.freePages())
+        .putInt(header.schemaCookie())
+        .putInt(header.schemaFormat())
+        .putInt(header.defaultCacheSize())
+        .putInt(header.largestRoot())
+        .putInt(header.encoding())
+        .putInt(header.userVersion())
+        .putInt(header.incrementalVacuum())
+        .putInt(header.applicationId())
+        .putInt(92, header.validFor())
+        .putInt(96, header.libraryVersion());
+    return bytes;
+  }
+
+  /** The lock bytes between the two reads are skipped: Windows refuses to read locked bytes. */
+  @Override
+  public Optional<WalIndex> walIndex(Bytes shm) throws IOException {
+    byte[] head = shm.read(0, BACKFILLED + Integer.BYTES);
+    byte[] attempted = shm.read(ATTEMPTED, Integer.BYTES);
+    boolean whole =
+        head.length == BACKFILLED + Integer.BYTES
+            && attempted.length == Integer.BYTES
+            && head[12] == 1
+            && Arrays.equals(head, 0, INDEX_HEADER, head, INDEX_HEADER, 2 * INDEX_HEADER);
+    if (!whole) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        new WalIndex(
+            ByteBuffer.wrap(head).getLong(32),
+            nativeInt(head, 16),
+            nativeInt(head, BACKFILLED),
+            nativeInt(attempted, 0)));
+  }
+
+  @Override
+  public OptionalLong walSalts(Bytes wal) throws IOException {
+    Optional<WalFile> file = WalFile.open(wal);
+    return file.isPresent() ? OptionalLong.of(file.get().salts()) : OptionalLong.empty();
+  }
+
+  @Override
+  public boolean journalOfEmptyDatabase(Bytes journal) throws IOException {
+    return JournalFile.ofEmptyDatabase(journal);
+  }
+
+  private static long nativeInt(byte[] bytes, int offset) {
+    return Integer.toUnsignedLong(
+        ByteBuffer.wrap(bytes).order(ByteOrder.nativeOrder()).getInt(offset));
+  }
+
+  @Override
+  public boolean walWasRestarted(Bytes wal) throws IOException {
+    return WalFile.open(wal).filter(file -> file.checkpointSequence() != 0).isPresent();
+  }
+}

@@ -1,0 +1,249 @@
+package dev.walguard.cli.drill;
+
+import dev.walguard.WalGuard;
+import dev.walguard.model.Cause;
+import dev.walguard.model.RepairOptions;
+import dev.walguard.model.RescueOptions;
+import dev.walguard.ports.CaptureStore;
+import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.sqlite.engine.SqliteName;
+import dev.walguard.sqlite.files.CaptureFolder;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** One throwaway database, the processes that use it, and the rows they were told are committed. */
+public final class DrillDatabase implements AutoCloseable {
+  private static final String KEYS = "SELECT key FROM notes NOT INDEXED";
+  private static final int BASE_ROWS = 50;
+  private static final RepairOptions NO_HEADROOM = RepairOptions.builder().headroom(0).build();
+
+  private final Path folder;
+  private final DatabaseFiles db;
+  private final boolean guarded;
+  private final List<SqlClientProcess> processes = new ArrayList<>();
+  private final Set<SqlClientProcess> refused = new HashSet<>();
+  private final Set<String> committed = new HashSet<>();
+  private final Set<String> said = new LinkedHashSet<>();
+
+  private DrillDatabase(boolean guarded) throws IOException {
+    this.folder = Files.createTempDirectory("walguard-drill").toRealPath();
+    this.db = new DatabaseFiles(folder.resolve("drill.db"));
+    this.guarded = guarded;
+  }
+
+  public static DrillDatabase create(boolean guarded) throws IOException, SQLException {
+    DrillDatabase stage = new DrillDatabase(guarded);
+    try (Connection connection = connect(stage.db.main())) {
+      connection
+          .createStatement()
+          .executeUpdate(
+              "PRAGMA journal_mode = WAL; CREATE TABLE notes(key TEXT, body TEXT); CREATE INDEX by_key ON notes(key)");
+    }
+    stage.committed.addAll(fill(stage.db.main(), "base", BASE_ROWS));
+    return stage;
+  }
+
+  public static DrillResult play(DrillScenario scene, boolean guarded)
+      throws IOException, SQLException {
+    try (DrillDatabase stage = create(guarded)) {
+      scene.play(stage);
+      return stage.count();
+    }
+  }
+
+  SqlClientProcess application() throws IOException {
+    return start(guarded ? "jdbc:walguard:" : "jdbc:sqlite:", "");
+  }
+
+  SqlClientProcess healingApplication() throws IOException {
+    return guarded ? start("jdbc:walguard:", "?onLoss=heal") : application();
+  }
+
+  void noteHeal() {
+    if (Files.exists(db.wal())) {
+      said.add("healed");
+    }
+  }
+
+  /** Without walguard, nobody knows that there is anything to rescue. */
+  void rescue() throws SQLException {
+    if (guarded) {
+      walGuard()
+          .rescue(db.main(), RescueOptions.builder().job(NO_HEADROOM).build())
+          .generations()
+          .forEach(generation -> said.add(generation.action().name().toLowerCase(Locale.ROOT)));
+    }
+  }
+
+  private WalGuard walGuard() {
+    return WalGuard.builder().home(folder.resolve("home")).build();
+  }
+
+  SqlClientProcess otherProgram() throws IOException {
+    return start("jdbc:sqlite:", "");
+  }
+
+  /** Commits rows one by one, until the first error. */
+  void insert(SqlClientProcess process, String prefix, int count) throws IOException {
+    for (int i = 0; i < count && !refused.contains(process); i++) {
+      if (succeeds(process, insertion(prefix + "-" + i))) {
+        committed.add(prefix + "-" + i);
+      }
+    }
+  }
+
+  void deleteSidecars() throws IOException {
+    Files.delete(db.wal());
+    Files.delete(db.shm());
+  }
+
+  /** As {@code rm drill.db*} does, which leaves the side folder because it is a folder. */
+  void deleteDatabase() throws IOException {
+    Files.delete(db.main());
+    deleteSidecars();
+  }
+
+  /** A backup of the database with many rows that the live one has since lost. */
+  Path backup() throws IOException, SQLException {
+    Path backup = Files.copy(db.main(), folder.resolve("backup.db"));
+    committed.addAll(fill(backup, "backup", 400));
+    return backup;
+  }
+
+  /** Fills the table, and zeroes its root page. Returns the database. */
+  public Path damage() throws IOException, SQLException {
+    committed.addAll(fill(db.main(), "more", 400));
+    int pageSize = Integer.parseInt(query(db.main(), "PRAGMA page_size").iterator().next());
+    try (RandomAccessFile file = new RandomAccessFile(db.main().toFile(), "rw")) {
+      file.seek(pageSize);
+      file.write(new byte[pageSize]);
+    }
+    return db.main();
+  }
+
+  /** With walguard, its repair; without, the usual advice. */
+  void repair() throws IOException, SQLException {
+    if (guarded) {
+      said.add(walGuard().repair(db.main(), NO_HEADROOM).outcome().name().toLowerCase(Locale.ROOT));
+    } else {
+      SqlClientProcess plain = otherProgram();
+      succeeds(plain, "REINDEX");
+      succeeds(plain, "VACUUM");
+    }
+  }
+
+  /** In place, as {@code cp} does. */
+  void copyOver(Path source) throws IOException {
+    Files.copy(db.main(), folder.resolve("before.db"));
+    Files.write(db.main(), Files.readAllBytes(source));
+  }
+
+  private static List<String> fill(Path file, String prefix, int count) throws SQLException {
+    List<String> keys = IntStream.range(0, count).mapToObj(i -> prefix + "-" + i).toList();
+    try (Connection connection = connect(file);
+        Statement statement = connection.createStatement()) {
+      statement.executeUpdate(
+          keys.stream()
+              .map(DrillDatabase::insertion)
+              .collect(Collectors.joining(";", "BEGIN;", ";COMMIT")));
+    }
+    return keys;
+  }
+
+  private DrillResult count() throws IOException, SQLException {
+    processes.forEach(SqlClientProcess::exit);
+    Set<String> captured = new HashSet<>();
+    for (CaptureStore.Stored capture : new CaptureFolder().list(db, true)) {
+      if (!capture.status().state().waits()) {
+        continue;
+      }
+      Path before = folder.resolve("before.db");
+      DatabaseFiles copy =
+          new DatabaseFiles(Files.createTempDirectory(folder, "capture").resolve("copy.db"));
+      Path base = Files.exists(before) ? before : db.main();
+      Files.copy(capture.hasMain() ? capture.main() : base, copy.main());
+      Files.copy(capture.wal(), copy.wal());
+      captured.addAll(query(copy.main(), KEYS));
+    }
+    boolean exists = Files.exists(db.main());
+    Set<String> kept = exists ? query(db.main(), KEYS) : new HashSet<>();
+    kept.retainAll(committed);
+    captured.retainAll(committed);
+    captured.removeAll(kept);
+    boolean sound = !exists || query(db.main(), "PRAGMA integrity_check").equals(Set.of("ok"));
+    return new DrillResult(
+        committed.size(), kept.size(), captured.size(), sound, List.copyOf(said));
+  }
+
+  /** The rows that come back before any damage stops the query. */
+  private static Set<String> query(Path file, String sql) throws SQLException {
+    Set<String> values = new HashSet<>();
+    try (Connection connection = connect(file);
+        Statement statement = connection.createStatement();
+        ResultSet rows = statement.executeQuery(sql)) {
+      while (rows.next()) {
+        values.add(rows.getString(1));
+      }
+    } catch (SQLException e) {
+      if (WalGuard.classify(e).cause() != Cause.CORRUPT) {
+        throw e;
+      }
+    }
+    return values;
+  }
+
+  private SqlClientProcess start(String prefix, String options) throws IOException {
+    SqlClientProcess process =
+        new SqlClientProcess(
+            SqlClientProcess.java(folder, SqlClient.class)
+                .redirectError(ProcessBuilder.Redirect.DISCARD)
+                .start());
+    processes.add(process);
+    succeeds(process, prefix + SqliteName.uri(db.main()) + options);
+    return process;
+  }
+
+  private boolean succeeds(SqlClientProcess process, String line) throws IOException {
+    String answer = process.ask(line);
+    if (!answer.startsWith("ok")) {
+      refused.add(process);
+      said.add("error: " + WalGuard.classify(answer).cause().code());
+    }
+    return answer.startsWith("ok");
+  }
+
+  private static String insertion(String key) {
+    return "INSERT INTO notes VALUES ('" + key + "', hex(randomblob(150)))";
+  }
+
+  private static Connection connect(Path file) throws SQLException {
+    return DriverManager.getConnection("jdbc:sqlite:" + SqliteName.uri(file));
+  }
+
+  @Override
+  public void close() throws IOException {
+    processes.forEach(SqlClientProcess::close);
+    try (Stream<Path> tree = Files.walk(folder)) {
+      for (Path path : tree.sorted(Comparator.reverseOrder()).toList()) {
+        Files.delete(path);
+      }
+    }
+  }
+}

@@ -1,0 +1,60 @@
+package dev.walguard.cli.drill;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.OutputStreamWriter;
+import java.io.PrintWriter;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An application in a process of its own that knows only JDBC. It answers each line of SQL with
+ * {@code ok} and the first column of any rows, or with {@code error} and the message.
+ */
+public final class SqlClient {
+  private @Nullable Connection connection;
+
+  private SqlClient() {}
+
+  public static void main(String[] arguments) throws IOException {
+    SqlClient actor = new SqlClient();
+    BufferedReader input = new BufferedReader(new InputStreamReader(System.in, UTF_8));
+    PrintWriter output = new PrintWriter(new OutputStreamWriter(System.out, UTF_8), true);
+    for (String line = input.readLine(); line != null; line = input.readLine()) {
+      try {
+        output.println("ok" + actor.obey(line));
+      } catch (SQLException | RuntimeException e) {
+        output.println("error " + String.valueOf(e.getMessage()).replace('\n', ' '));
+      }
+    }
+  }
+
+  private String obey(String line) throws SQLException {
+    if (line.startsWith("jdbc:")) {
+      connection = DriverManager.getConnection(line);
+      return "";
+    }
+    Connection open = Objects.requireNonNull(connection, "not connected");
+    if (line.equals("close")) {
+      open.close();
+      return "";
+    }
+    StringBuilder values = new StringBuilder();
+    try (Statement statement = open.createStatement()) {
+      if (statement.execute(line)) {
+        for (ResultSet rows = statement.getResultSet(); rows.next(); ) {
+          values.append(' ').append(String.valueOf(rows.getString(1)).replace('\n', ' '));
+        }
+      }
+    }
+    return values.toString();
+  }
+}

@@ -1,0 +1,86 @@
+package dev.walguard.cli.drill;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.walguard.internal.Home;
+import java.io.BufferedReader;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.OutputStreamWriter;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A running {@link SqlClient}. */
+public final class SqlClientProcess implements AutoCloseable {
+  private final Process process;
+  private final BufferedReader answers;
+  private final PrintWriter orders;
+
+  public SqlClientProcess(Process process) {
+    this.process = process;
+    this.answers = new BufferedReader(new InputStreamReader(process.getInputStream(), UTF_8));
+    this.orders = new PrintWriter(new OutputStreamWriter(process.getOutputStream(), UTF_8), true);
+  }
+
+  /**
+   * Runs a class of this program in a new JVM that keeps its home and temporary files in a folder.
+   */
+  public static ProcessBuilder java(Path folder, Class<?> main, String... options) {
+    List<String> command = new ArrayList<>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.addAll(
+        List.of(
+            "-XX:TieredStopAtLevel=1",
+            "-XX:+UseSerialGC",
+            "-XX:-UsePerfData",
+            "--enable-native-access=ALL-UNNAMED"));
+    command.addAll(List.of("-Djava.io.tmpdir=" + folder, "-Djna.tmpdir=" + folder));
+    command.addAll(List.of(options));
+    command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
+    ProcessBuilder launch = new ProcessBuilder(command);
+    launch.environment().put(Home.VARIABLE, folder.resolve("home").toString());
+    return launch;
+  }
+
+  /** Does not wait for the answer. */
+  public void tell(String line) {
+    orders.println(line);
+  }
+
+  public String ask(String line) throws IOException {
+    tell(line);
+    String answer = answers.readLine();
+    if (answer == null) {
+      throw new EOFException("a child process ended before it answered: " + line);
+    }
+    return answer;
+  }
+
+  /** Returns what follows the {@code ok}. */
+  public String must(String line) throws IOException {
+    String answer = ask(line);
+    if (!answer.startsWith("ok")) {
+      throw new IOException(line + ": " + answer);
+    }
+    return answer.substring("ok".length()).strip();
+  }
+
+  public long pid() {
+    return process.pid();
+  }
+
+  /** Lets the JVM exit, whether or not its connection was closed. */
+  public void exit() {
+    orders.close();
+    process.onExit().join();
+  }
+
+  /** Ends the process as {@code kill -9} does. */
+  @Override
+  public void close() {
+    process.destroyForcibly().onExit().join();
+  }
+}

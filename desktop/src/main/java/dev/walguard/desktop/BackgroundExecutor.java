@@ -1,0 +1,78 @@
+package dev.walguard.desktop;
+
+import dev.walguard.WalGuard;
+import dev.walguard.sessions.SessionStore;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Consumer;
+import javax.swing.SwingUtilities;
+import org.jspecify.annotations.Nullable;
+
+/** Runs all work on the store off the event thread, and hands the results back to it. */
+final class BackgroundExecutor {
+  /** Work on the store. */
+  interface Task<T> {
+    T run(SessionStore store) throws SQLException;
+  }
+
+  private final Path path;
+
+  /** One thread, so that messages go in the order in which they were sent. */
+  private final ExecutorService queue = Executors.newSingleThreadExecutor();
+
+  /** A rescue can wait for a long time, and a message can be spooled meanwhile. */
+  private final ExecutorService remedies = Executors.newSingleThreadExecutor();
+
+  private @Nullable SessionStore store;
+
+  BackgroundExecutor(Path path) {
+    this.path = path;
+  }
+
+  <T> void ask(Task<T> task, Consumer<T> done, Consumer<SQLException> failed) {
+    queue.execute(() -> run(task, done, failed));
+  }
+
+  <T> void askForLong(Task<T> task, Consumer<T> done, Consumer<SQLException> failed) {
+    remedies.execute(() -> run(task, done, failed));
+  }
+
+  /** Closing fails if it would lose a WAL that could not be saved. */
+  void close(Runnable closed, Consumer<SQLException> failed) {
+    queue.execute(
+        () -> {
+          try {
+            closeStore();
+            queue.shutdown();
+            remedies.shutdown();
+            SwingUtilities.invokeLater(closed);
+          } catch (SQLException e) {
+            SwingUtilities.invokeLater(() -> failed.accept(e));
+          }
+        });
+  }
+
+  private <T> void run(Task<T> task, Consumer<T> done, Consumer<SQLException> failed) {
+    try {
+      T result = task.run(store());
+      SwingUtilities.invokeLater(() -> done.accept(result));
+    } catch (SQLException e) {
+      SwingUtilities.invokeLater(() -> failed.accept(e));
+    }
+  }
+
+  private synchronized SessionStore store() throws SQLException {
+    if (store == null) {
+      store = WalGuard.create().sessions(path);
+    }
+    return store;
+  }
+
+  private synchronized void closeStore() throws SQLException {
+    if (store != null) {
+      store.close();
+    }
+  }
+}

@@ -1,0 +1,21 @@
+package dev.walguard.domain;
+
+import java.io.IOException;
+
+/** For tidying up, whose failure harms no data and must not be taken for a failure of the work. */
+public final class BestEffort {
+  /** Something to try. */
+  public interface Chore {
+    void run() throws IOException;
+  }
+
+  private BestEffort() {}
+
+  public static void run(Chore chore) {
+    try {
+      chore.run();
+    } catch (IOException e) {
+      System.getLogger("dev.walguard").log(System.Logger.Level.DEBUG, "Tidying up failed", e);
+    }
+  }
+}

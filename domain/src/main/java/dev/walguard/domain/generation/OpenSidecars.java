@@ -1,0 +1,160 @@
+package dev.walguard.domain.generation;
+
+import dev.walguard.domain.Ports;
+import dev.walguard.ports.FileId;
+import dev.walguard.ports.HeaderReader;
+import dev.walguard.ports.LockRange;
+import dev.walguard.ports.OpenFile;
+import dev.walguard.ports.SidecarLinkStore;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Optional;
+
+/** Walguard's own descriptors on a generation's {@code -wal} and {@code -shm}. */
+public final class OpenSidecars implements AutoCloseable {
+  private final OpenFile wal;
+  private final FileId walId;
+  private final Optional<DescriptorCache.Lease> shm;
+  private final HeaderReader headers;
+  private boolean closed;
+  private boolean shownInUse;
+  private boolean blocksCheckpoints;
+
+  private OpenSidecars(OpenFile wal, Optional<DescriptorCache.Lease> shm, HeaderReader headers)
+      throws IOException {
+    this.wal = wal;
+    this.walId = wal.facts().id();
+    this.shm = shm;
+    this.headers = headers;
+  }
+
+  /** In exclusive locking mode there may be no {@code -shm}. */
+  public static OpenSidecars hold(
+      Ports ports,
+      DescriptorCache descriptorCache,
+      Path walPath,
+      Optional<Path> shmPath,
+      boolean writable)
+      throws IOException {
+    OpenFile wal =
+        ports.files().open(walPath, writable && ports.lookup().access(walPath).writable());
+    Optional<DescriptorCache.Lease> shm = Optional.empty();
+    try {
+      if (shmPath.isPresent()) {
+        shm = Optional.of(descriptorCache.lease(ports, shmPath.get(), false));
+      }
+      return new OpenSidecars(wal, shm, ports.headers());
+    } catch (IOException e) {
+      wal.close();
+      shm.ifPresent(DescriptorCache.Lease::close);
+      throw e;
+    }
+  }
+
+  public static OpenSidecars ofLinks(
+      Ports ports, DescriptorCache descriptorCache, SidecarLinkStore.LinkPair links)
+      throws IOException {
+    return hold(
+        ports, descriptorCache, links.walLink(), links.shm().map(unused -> links.shmLink()), false);
+  }
+
+  /** Whether any connection, in any process, is using the {@code -shm} at this path. */
+  public static boolean inUse(Ports ports, DescriptorCache descriptorCache, Path shm)
+      throws IOException {
+    try (DescriptorCache.Lease lease = descriptorCache.lease(ports, shm, false)) {
+      return lease.file().lockedByAnother(LockRange.IN_USE).isPresent();
+    } catch (IOException e) {
+      if (ports.lookup().stat(shm).isPresent() && ports.lookup().access(shm).readable()) {
+        throw e;
+      }
+      return false;
+    }
+  }
+
+  public OpenFile wal() {
+    return wal;
+  }
+
+  public FileId walId() {
+    return walId;
+  }
+
+  Optional<OpenFile> shm() {
+    return shm.map(DescriptorCache.Lease::file);
+  }
+
+  public Optional<FileId> shmId() {
+    return shm.map(DescriptorCache.Lease::id);
+  }
+
+  public Optional<HeaderReader.WalIndex> index() throws IOException {
+    return shm.isPresent() ? headers.walIndex(shm.get().file()) : Optional.empty();
+  }
+
+  /** A read lock there is only someone who holds checkpoints back. */
+  public boolean checkpointRunning() throws IOException {
+    return isWriteLocked(LockRange.CHECKPOINT);
+  }
+
+  public boolean writerRunning() throws IOException {
+    return isWriteLocked(LockRange.WRITER);
+  }
+
+  /** Whether any connection, in any process, uses this {@code -shm}. */
+  public boolean isIndexInUse() throws IOException {
+    return shownInUse
+        || (shm.isPresent() && shm.get().file().lockedByAnother(LockRange.IN_USE).isPresent());
+  }
+
+  private boolean isWriteLocked(LockRange range) throws IOException {
+    return shm.isPresent()
+        && shm.get().file().lockedByAnother(range).equals(Optional.of(OpenFile.Lock.WRITE));
+  }
+
+  /** SQLite's own lock of this kind is lost as soon as the application reads the {@code -shm}. */
+  void showInUse(boolean inUse) throws IOException {
+    shownInUse = inUse && shm.isPresent();
+    if (shm.isPresent() && inUse) {
+      shm.get().file().tryLock(LockRange.IN_USE, OpenFile.Lock.READ);
+    } else if (shm.isPresent()) {
+      shm.get().file().unlock(LockRange.IN_USE);
+    }
+  }
+
+  /** Stops every process that shares this {@code -shm} from starting a checkpoint. */
+  public void blockCheckpoints() throws IOException {
+    if (shm.isPresent()) {
+      blocksCheckpoints |= shm.get().file().tryLock(LockRange.CHECKPOINT, OpenFile.Lock.READ);
+    }
+  }
+
+  public void allowCheckpoints() throws IOException {
+    if (shm.isPresent() && blocksCheckpoints) {
+      blocksCheckpoints = false;
+      shm.get().file().unlock(LockRange.CHECKPOINT);
+    }
+  }
+
+  /** Says false if the descriptor is closed. */
+  synchronized boolean syncWal() throws IOException {
+    if (!closed) {
+      wal.sync();
+    }
+    return !closed;
+  }
+
+  @Override
+  public synchronized void close() throws IOException {
+    closed = true;
+    wal.close();
+    if (shm.isPresent()) {
+      try (DescriptorCache.Lease lease = shm.get()) {
+        // The descriptor is shared within the process, so the locks of its other users must stay.
+        allowCheckpoints();
+        if (shownInUse) {
+          lease.file().unlock(LockRange.IN_USE);
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,224 @@
+package dev.walguard.domain.generation;
+
+import dev.walguard.domain.Ports;
+import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.FileFacts;
+import dev.walguard.ports.FileStamp;
+import dev.walguard.ports.HeaderReader;
+import dev.walguard.ports.JournalReader;
+import dev.walguard.ports.OpenFile;
+import dev.walguard.ports.SidecarLinkStore;
+import dev.walguard.ports.WalReader;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Decides whether a WAL that is held open still belongs on the main file as that is now. */
+public final class WalBaseProof {
+  private final Ports ports;
+  private final DatabaseFiles db;
+  private final OpenFile main;
+  private final OpenSidecars sidecars;
+
+  public WalBaseProof(Ports ports, DatabaseFiles db, OpenFile main, OpenSidecars sidecars) {
+    this.ports = ports;
+    this.db = db;
+    this.main = main;
+    this.sidecars = sidecars;
+  }
+
+  /**
+   * Returns the main file's state if the WAL belongs on it, and nothing if that is in doubt.
+   *
+   * @param watched whether the file is known not to have been copied over; otherwise it must not
+   *     have changed since the WAL's last write
+   */
+  public Optional<SidecarLinkStore.Baseline> prove(
+      Optional<SidecarLinkStore.Baseline> recorded, boolean watched) throws IOException {
+    FileStamp now = FileStamp.of(main.facts());
+    if (recorded.filter(baseline -> baseline.main().equals(now)).isPresent()) {
+      return recorded;
+    }
+    Optional<HeaderReader.WalIndex> index = sidecars.index();
+    boolean proven =
+        (watched && recorded.filter(then -> hasSameContent(then.main(), now)).isPresent())
+            || now.changed() <= sidecars.wal().born().orElse(Long.MIN_VALUE)
+            || ((watched || now.changed() <= sidecars.wal().facts().modified())
+                && !sidecars.checkpointRunning()
+                && noSecondGenerationBy(now.changed())
+                && fitsLastCheckpoint(index));
+    return proven && FileStamp.of(main.facts()).equals(now)
+        ? Optional.of(new SidecarLinkStore.Baseline(now, index))
+        : Optional.empty();
+  }
+
+  /**
+   * The same for a caller that proved {@code recent} a moment ago, and has seen no copy over the
+   * file since. Only a checkpoint can have changed the file then, and the question is whose it was.
+   */
+  public Optional<SidecarLinkStore.Baseline> follow(SidecarLinkStore.Baseline recent)
+      throws IOException {
+    Optional<HeaderReader.WalIndex> before = sidecars.index();
+    FileStamp now = FileStamp.of(main.facts());
+    if (now.equals(recent.main())) {
+      return Optional.of(recent);
+    }
+    boolean explained =
+        hasSameContent(recent.main(), now)
+            || (now.inode() == recent.main().inode()
+                && mayHaveCheckpointedSince(recent)
+                && !secondGenerationMayHaveWritten());
+    return explained ? Optional.of(new SidecarLinkStore.Baseline(now, before)) : Optional.empty();
+  }
+
+  /**
+   * Whether there is evidence that something else than this WAL's checkpoints has written the file.
+   */
+  public boolean isContradicted() throws IOException {
+    Optional<HeaderReader.WalIndex> index = sidecars.index();
+    if (index.isEmpty()
+        || index.get().frames() == 0
+        || index.get().attempted() != index.get().backfilled()) {
+      return false;
+    }
+    WalReader.Log log = ports.frames().read(sidecars.wal());
+    boolean contradicted =
+        (index.get().attempted() == 0
+                && main.facts().modified() > sidecars.wal().facts().modified())
+            || (!CheckpointEvidence.lastCheckpoint(log, index).isEmpty()
+                && !CheckpointEvidence.showsLastCheckpoint(log, index, main));
+    return contradicted
+        && sidecars
+            .index()
+            .map(WalBaseProof::checkpoints)
+            .equals(index.map(WalBaseProof::checkpoints));
+  }
+
+  /**
+   * Whether this WAL was checkpointed after another program had begun one at the path, which has
+   * commits.
+   */
+  public boolean wasCheckpointedUnderSecondGeneration() throws IOException {
+    if (sidecars.index().filter(index -> index.backfilled() > 0).isEmpty()
+        || ports
+            .lookup()
+            .stat(db.wal())
+            .filter(wal -> wal.size() > 0 && !wal.id().equals(sidecars.walId()))
+            .isEmpty()
+        || sidecars.shm().isEmpty()) {
+      return false;
+    }
+    try (OpenFile second = ports.files().open(db.wal(), false)) {
+      long begun = second.born().orElse(Long.MAX_VALUE);
+      WalReader.Log theirs = ports.frames().read(second);
+      // If none of the second WAL's frames is in the main file, this one's checkpoint has written
+      // it.
+      return main.facts().modified() > begun
+          && (sidecars.wal().facts().modified() > begun
+              || CheckpointEvidence.commitsReached(theirs, main).contains(0L))
+          && !CheckpointEvidence.isEarlierState(ports.frames().read(sidecars.wal()), theirs);
+    } catch (NoSuchFileException closedMeanwhile) {
+      return false;
+    }
+  }
+
+  private static boolean hasSameContent(FileStamp then, FileStamp now) {
+    return then.inode() == now.inode()
+        && then.size() == now.size()
+        && then.modified() == now.modified();
+  }
+
+  /** A connection in exclusive locking mode has no {@code -shm}, and keeps all others out. */
+  private boolean mayHaveCheckpointedSince(SidecarLinkStore.Baseline recent) throws IOException {
+    Optional<HeaderReader.WalIndex> index = sidecars.index();
+    if (index.isPresent() && !sidecars.isIndexInUse() && !describesWal(index.get())) {
+      return false;
+    }
+    return index.isEmpty()
+        || index.get().attempted() != index.get().backfilled()
+        || !index
+            .map(WalBaseProof::checkpoints)
+            .equals(recent.index().map(WalBaseProof::checkpoints));
+  }
+
+  /**
+   * A connection in exclusive locking mode can take over a WAL that nobody uses, checkpoint it and
+   * delete it, without touching the {@code -shm}. The next connection then uses that {@code -shm}
+   * for another WAL. What the wal-index says after either is no evidence about this WAL.
+   */
+  private boolean describesWal(HeaderReader.WalIndex index) throws IOException {
+    WalReader.Log log = ports.frames().read(sidecars.wal());
+    return log.committed().isEmpty()
+        || (index.salts() == log.salts() && index.frames() >= log.committed().size());
+  }
+
+  private static List<Long> checkpoints(HeaderReader.WalIndex index) {
+    return List.of(index.salts(), index.attempted(), index.backfilled());
+  }
+
+  /**
+   * A TRUNCATE checkpoint leaves no frames to compare. The file must then have every page that the
+   * WAL lacks.
+   */
+  private boolean fitsLastCheckpoint(Optional<HeaderReader.WalIndex> index) throws IOException {
+    WalReader.Log log = ports.frames().read(sidecars.wal());
+    if (!CheckpointEvidence.lastCheckpoint(log, index).isEmpty()) {
+      return CheckpointEvidence.showsLastCheckpoint(log, index, main);
+    }
+    Optional<JournalReader.Overlay> pages = ports.tools().overlays().ofWal(sidecars.wal());
+    if (pages.isEmpty() || !ports.headers().walWasRestarted(sidecars.wal())) {
+      return false;
+    }
+    long inFile = main.size() / log.pageSize();
+    return inFile + pages.get().pages().tailSet(inFile, false).size()
+        >= pages.get().size() / log.pageSize();
+  }
+
+  /**
+   * A second generation can only follow the loss. It has to make sidecars before it writes, and
+   * while this one is held they stay, unless they too are deleted, which changes the folder again.
+   *
+   * <p>A sidecar's ctime is the time of its loss only until it is written again. A holder that has
+   * gone on committing has wiped that time out, and has had every reason to checkpoint by itself.
+   */
+  private boolean noSecondGenerationBy(long time) throws IOException {
+    Generation atPath = Generation.at(db, ports.lookup());
+    FileFacts wal = sidecars.wal().facts();
+    List<FileFacts> lost = new ArrayList<>();
+    if (!atPath.wal().equals(Optional.of(sidecars.walId()))) {
+      lost.add(wal);
+    }
+    if (sidecars.shm().isPresent() && !atPath.shm().equals(sidecars.shmId())) {
+      lost.add(sidecars.shm().get().facts());
+    }
+    // An unlink changes a file without modifying it, and a later write does both.
+    if (lost.stream()
+        .anyMatch(file -> file.changed() > file.modified() && time <= file.changed())) {
+      return true;
+    }
+    boolean wentOnCommitting = wal.changed() == wal.modified() && time <= wal.modified();
+    return !secondGenerationMayHaveWritten()
+        && (wentOnCommitting
+            || ports
+                .lookup()
+                .stat(db.folder())
+                .filter(folder -> folder.modified() < time)
+                .isPresent());
+  }
+
+  /** A program that only reads leaves sidecars too, but its WAL has never been written. */
+  private boolean secondGenerationMayHaveWritten() throws IOException {
+    Generation atPath = Generation.at(db, ports.lookup());
+    if (atPath.wal().filter(wal -> !wal.equals(sidecars.walId())).isEmpty()) {
+      return atPath.shm().isPresent() && !atPath.shm().equals(sidecars.shmId());
+    }
+    try (OpenFile other = ports.files().open(db.wal(), false)) {
+      FileFacts facts = other.facts();
+      return facts.size() > 0 || facts.modified() > other.born().orElse(Long.MIN_VALUE);
+    } catch (IOException e) {
+      return true;
+    }
+  }
+}

@@ -1,0 +1,154 @@
+package dev.walguard.domain.refusal;
+
+import dev.walguard.domain.MessageText;
+import dev.walguard.domain.classify.Classifier;
+import dev.walguard.model.Cause;
+import dev.walguard.model.Holder;
+import dev.walguard.ports.DatabaseFiles;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+
+/** The wording of the guard's refusals. */
+public final class GuardErrors {
+  private GuardErrors() {}
+
+  public static Refusal retiredSidecarHeld(DatabaseFiles db, List<Holder> retired) {
+    boolean wal = retired.stream().anyMatch(holder -> holder.role() == Holder.Role.WAL);
+    String who = processes(retired);
+    return new Refusal(
+        Cause.DELETED_WAL,
+        "%s still holds a deleted %s. Opening now would start a second WAL, so nothing was opened. Do not stop %s yet; run: %s"
+            .formatted(who, wal ? db.wal() : db.shm(), who, rescue(db)));
+  }
+
+  public static Refusal unseenSplit(DatabaseFiles db) {
+    return new Refusal(
+        Cause.DELETED_WAL,
+        "SQLite's locks show that a process uses %s in WAL mode, but its -wal or -shm is no longer beside it. Opening now would start a second WAL, so nothing was opened. Do not stop that process yet; run as root, outside any container: %s"
+            .formatted(db.main(), rescue(db)));
+  }
+
+  public static Refusal walOfReplacedFile(DatabaseFiles db, List<Holder> holders) {
+    return new Refusal(
+        Cause.REPLACED,
+        "%s was replaced underneath %s, whose WAL still lies beside it. Opening now would lay that WAL over the new file, so nothing was opened. Run: %s"
+            .formatted(db.main(), processes(holders), doctor(db)));
+  }
+
+  public static Refusal secondName(DatabaseFiles db, DatabaseFiles open) {
+    return new Refusal(
+        Cause.DELETED_WAL,
+        "%s is another name for %s, which is open. SQLite would keep a second WAL or journal for it, so nothing was opened. Use one name."
+            .formatted(db.main(), open.main()));
+  }
+
+  public static Refusal strandedSidecar(DatabaseFiles db, String state, Path sidecar) {
+    return new Refusal(
+        Cause.CORRUPT,
+        "%s %s, and %s beside it holds data. SQLite could delete that file, so nothing was opened and nothing was changed. Run: %s"
+            .formatted(db.main(), state, sidecar, doctor(db)));
+  }
+
+  public static Refusal unprotected(DatabaseFiles db, String reason) {
+    return new Refusal(
+        Cause.IO,
+        "%s cannot be protected here: %s. Nothing was opened or created. Remove that obstacle, or open the database read-only."
+            .formatted(db.main(), reason));
+  }
+
+  public static Refusal notAFile(DatabaseFiles db) {
+    return Refusal.badInput(db.main() + " is not a regular file. Name the database file itself.");
+  }
+
+  public static Refusal noSuchFile(Path path) {
+    return Refusal.badInput(path + " does not exist.");
+  }
+
+  public static Refusal unwritable(String obstacle) {
+    return new Refusal(
+        Cause.READ_ONLY,
+        "Nothing was opened. The database can at most be opened read-only. " + obstacle);
+  }
+
+  public static Refusal couldNotCheck(Path database, IOException failure) {
+    return Refusal.failure(
+        Classifier.ofSystemFailure(failure),
+        "The files of %s could not be checked (%s), so nothing was done. Run: %s"
+            .formatted(
+                database, MessageText.reason(failure), MessageText.command("doctor", database)),
+        failure);
+  }
+
+  public static Refusal couldNotCheckAfterCommit(Path database, IOException failure) {
+    return Refusal.failure(
+            Classifier.ofSystemFailure(failure),
+            "The files of %s could not be checked after it (%s). Run: %s"
+                .formatted(
+                    database, MessageText.reason(failure), MessageText.command("doctor", database)),
+            failure)
+        .afterCommit();
+  }
+
+  public static Refusal cannotHeal(DatabaseFiles db, String why) {
+    return new Refusal(
+        Cause.DELETED_WAL,
+        "%s was deleted or renamed, and cannot be put back: %s. This process refuses the database, and its commits are kept. Close its connections, then run: %s"
+            .formatted(db.wal(), why, rescue(db)));
+  }
+
+  public static Refusal cannotHealYet(DatabaseFiles db, String why) {
+    return Refusal.forNow(
+        Cause.DELETED_WAL,
+        "%s was deleted or renamed, and cannot be put back yet: %s. Nothing was done, and the commits so far are kept."
+            .formatted(db.wal(), why));
+  }
+
+  public static Refusal lostWhileOpening(DatabaseFiles db) {
+    return new Refusal(
+        Cause.DELETED_WAL,
+        "%s was deleted or renamed while this process was opening the database, which therefore lacks its commits. Nothing was written. Close every connection, and open it again."
+            .formatted(db.wal()));
+  }
+
+  public static Refusal lockLost(DatabaseFiles db) {
+    return new Refusal(
+        Cause.LOCKED,
+        "This process opened and closed %s or its -shm during a transaction, which dropped SQLite's write lock, and another writer got in. Nothing was committed. Roll back, retry on a new connection, and copy the database only through walguard or SQLite."
+            .formatted(db.main()));
+  }
+
+  public static Refusal corrupt(DatabaseFiles db) {
+    return new Refusal(
+        Cause.CORRUPT,
+        "SQLite found damage in %s. Writing could spread it, so writes are refused; reads go on. Run: %s"
+            .formatted(db.main(), doctor(db)));
+  }
+
+  public static Refusal captureFailed(DatabaseFiles db, Cause cause, IOException failure) {
+    return Refusal.failure(
+        cause,
+        "What this process holds of %s could not be saved (%s). It lives only as long as this connection, so that was kept open. Do not stop the process. Make %s writable, with enough room, and close the connection again."
+            .formatted(db.main(), MessageText.reason(failure), db.sideFolder()),
+        failure);
+  }
+
+  /** "pid 1 (a) and pid 2 (b)". */
+  public static String processes(List<Holder> holders) {
+    return String.join(" and ", holders.stream().map(Holder::process).distinct().toList());
+  }
+
+  private static String doctor(DatabaseFiles db) {
+    return MessageText.command("doctor", db.main());
+  }
+
+  private static String rescue(DatabaseFiles db) {
+    return MessageText.command("rescue", db.main());
+  }
+
+  /** Each wal-index knows only of its own programs' commits, and they all append to one WAL. */
+  public static String secondIndex(DatabaseFiles db) {
+    return "The -shm of %s was deleted while it was in use, and another program has opened the database since. If both have written, they may have overwritten each other's commits, so check the newest rows."
+        .formatted(db.main());
+  }
+}

@@ -1,0 +1,71 @@
+package dev.walguard.domain.repair;
+
+import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.ports.Bytes;
+import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.Ownership;
+import dev.walguard.ports.RepairRecords;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.Optional;
+import java.util.zip.CRC32C;
+
+/** Stops a retry loop from running a hopeless repair for ever. */
+final class RepairAttemptLimit {
+  private static final int MAX_FAILURES = 3;
+  private static final int SAMPLES = 8;
+  private static final int SAMPLE_BYTES = 4096;
+
+  private final RepairRecords records;
+  private final DatabaseFiles db;
+  private final Ownership ownership;
+  private final String fingerprint;
+
+  RepairAttemptLimit(RepairRecords records, DatabaseFiles db, Ownership ownership, Bytes main)
+      throws IOException {
+    this.records = records;
+    this.db = db;
+    this.ownership = ownership;
+    this.fingerprint = fingerprint(main);
+  }
+
+  void refuseIfExhausted(boolean force) throws Refusal {
+    if (!force && exhausted()) {
+      throw RepairErrors.tooManyFailures(db, failures());
+    }
+  }
+
+  boolean exhausted() {
+    return failures() >= MAX_FAILURES;
+  }
+
+  void recordFailure() throws IOException {
+    records.setAttempts(
+        db, ownership, Optional.of(new RepairRecords.Attempts(fingerprint, failures() + 1)));
+  }
+
+  private int failures() {
+    return records
+        .attempts(db)
+        .filter(attempts -> attempts.fingerprint().equals(fingerprint))
+        .map(RepairRecords.Attempts::failures)
+        .orElse(0);
+  }
+
+  /**
+   * The size, the first page less the counters that every commit moves, and the type of a few pages
+   * from all over the file. An ordinary write changes what is on a page, and hardly ever its type.
+   */
+  private static String fingerprint(Bytes main) throws IOException {
+    byte[] first = Arrays.copyOf(main.read(0, 512), 512);
+    Arrays.fill(first, 24, 40, (byte) 0);
+    Arrays.fill(first, 92, 100, (byte) 0);
+    CRC32C sum = new CRC32C();
+    sum.update(first);
+    long blocks = main.size() / SAMPLE_BYTES;
+    for (int i = 1; i <= SAMPLES && blocks > 1; i++) {
+      sum.update(main.read(i * (blocks - 1) / SAMPLES * SAMPLE_BYTES, 1));
+    }
+    return main.size() + ":" + Long.toHexString(sum.getValue());
+  }
+}

@@ -1,0 +1,119 @@
+package dev.walguard.domain.repair;
+
+import dev.walguard.domain.MessageText;
+import dev.walguard.domain.Workspace;
+import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.salvage.RecoverySources;
+import dev.walguard.model.Account;
+import dev.walguard.model.Finding;
+import dev.walguard.ports.DatabaseFiles;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/**
+ * What a repair will do, found out by running it on a copy. Examining the damage cannot tell: one
+ * step often uncovers the need for another.
+ *
+ * @param findings the diagnosis, with the remedies that the run has borne out
+ * @param backup a backup that has rows which the repair would lose
+ * @param fails whether the repair finds no way
+ */
+public record RepairForecast(List<Finding> findings, Optional<Path> backup, boolean fails) {
+  /** Runs the same steps as a repair without options. */
+  public static RepairForecast of(
+      Workspace workspace,
+      DatabaseFiles db,
+      SnapshotSource snapshots,
+      RecoverySourceLoader sourceLoader,
+      List<Finding> findings,
+      Path recoverTo)
+      throws Refusal, IOException {
+    RecoverySources schemas = sourceLoader.schemas(Optional.empty());
+    try (ExaminedSnapshot examined =
+        ExaminedSnapshot.begin(workspace, db, snapshots, schemas, false)) {
+      try {
+        examined.refuseUnlessRepairableInPlace(recoverTo);
+        if (examined.empty()) {
+          throw RepairErrors.nothingInIt(db);
+        }
+        RecoverySources sources =
+            examined.losesRows() ? sourceLoader.withBackup(schemas, Optional.empty()) : schemas;
+        Account account = examined.repair(sources).account();
+        boolean inBackup = account.tables().stream().anyMatch(table -> table.rowsInBackup() > 0);
+        return new RepairForecast(
+            borneOut(findings, account),
+            inBackup ? sourceLoader.newestBackup() : Optional.empty(),
+            false);
+      } catch (Refusal refusal) {
+        return new RepairForecast(
+            withNote(
+                withRemedy(findings, unused -> Finding.Remedy.NONE),
+                "Repair was tried on a copy, and will not help. " + refusal.explanation()),
+            Optional.empty(),
+            true);
+      }
+    }
+  }
+
+  /** For when the repair could not be tried, and so cannot be promised to lose nothing. */
+  public static RepairForecast unknown(List<Finding> findings, String why) {
+    List<Finding> unsure =
+        withRemedy(
+            findings,
+            finding ->
+                finding.remedy() == Finding.Remedy.LOSSY
+                    ? Finding.Remedy.LOSSY
+                    : Finding.Remedy.UNKNOWN);
+    return new RepairForecast(
+        withNote(unsure, "Could not try the repair on a copy: " + why), Optional.empty(), false);
+  }
+
+  private static List<Finding> borneOut(List<Finding> findings, Account account) {
+    if (account.lossless()) {
+      return withRemedy(findings, unused -> Finding.Remedy.LOSSLESS);
+    }
+    if (findings.stream().anyMatch(finding -> finding.remedy() == Finding.Remedy.LOSSY)) {
+      return findings;
+    }
+    // The loss came to light only during the repair, and no one finding accounts for it.
+    List<String> losses = new ArrayList<>();
+    account.tables().stream()
+        .filter(table -> !table.whole())
+        .forEach(
+            table ->
+                losses.add("Table " + table.table() + ": " + MessageText.account(table) + "."));
+    account.lostObjects().forEach(object -> losses.add("Lost: " + object + "."));
+    losses.addAll(account.doubts());
+    List<Finding> lossy = new ArrayList<>(withRemedy(findings, unused -> Finding.Remedy.LOSSY));
+    lossy.add(
+        Finding.note(
+            Finding.Kind.TABLE, "Repair was tried on a copy. " + String.join(" ", losses)));
+    return lossy;
+  }
+
+  private static List<Finding> withRemedy(
+      List<Finding> findings, Function<Finding, Finding.Remedy> remedy) {
+    return findings.stream()
+        .map(
+            finding ->
+                finding.remedy() == Finding.Remedy.NONE
+                    ? finding
+                    : new Finding(
+                        finding.severity(),
+                        finding.kind(),
+                        finding.object(),
+                        finding.message(),
+                        remedy.apply(finding)))
+        .toList();
+  }
+
+  private static List<Finding> withNote(List<Finding> findings, String note) {
+    return Stream.concat(findings.stream(), Stream.of(Finding.note(Finding.Kind.UNCHECKED, note)))
+        .toList();
+  }
+}

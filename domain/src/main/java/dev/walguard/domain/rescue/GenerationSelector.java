@@ -1,0 +1,144 @@
+package dev.walguard.domain.rescue;
+
+import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.model.Finding;
+import dev.walguard.model.ImmutableRescueReport;
+import dev.walguard.model.ImmutableRescuedGeneration;
+import dev.walguard.model.RescueOptions;
+import dev.walguard.model.RescuedGeneration;
+import dev.walguard.ports.CaptureStore;
+import dev.walguard.ports.DatabaseFiles;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Which generations a rescue takes up. What it leaves, or drops, goes into its report. */
+final class GenerationSelector {
+  private final DatabaseFiles db;
+  private final RescueOptions options;
+  private final ImmutableRescueReport.Builder report;
+  private Optional<RetiredGeneration> putBack = Optional.empty();
+
+  GenerationSelector(
+      DatabaseFiles db, RescueOptions options, ImmutableRescueReport.Builder report) {
+    this.db = db;
+    this.options = options;
+    this.report = report;
+  }
+
+  /** The saved database to put at an empty path: the one that is named, or else the newest. */
+  Optional<RetiredGeneration> toPutBack(RetiredGenerations retiredGenerations) throws Refusal {
+    requireNames(retiredGenerations);
+    Optional<RetiredGeneration> chosen =
+        retiredGenerations
+            .toPutBack()
+            .map(
+                newest ->
+                    retiredGenerations.waiting().stream()
+                        .filter(retired -> retired.main().isPresent() && isNamed(retired))
+                        .reduce((older, newer) -> newer)
+                        .orElse(newest));
+    putBack = chosen;
+    chosen.flatMap(retiredGenerations::damageOf).ifPresent(report::addFindings);
+    chosen.filter(retired -> retired.manifest().stillHeld()).ifPresent(this::noteStillHeld);
+    return chosen;
+  }
+
+  /** Those that are due or named. The others go into the report. */
+  List<RetiredGeneration> toBringBack(RetiredGenerations retiredGenerations) throws Refusal {
+    requireNames(retiredGenerations);
+    report.addAllFindings(retiredGenerations.notes());
+    for (CaptureStore.Stored capture : retiredGenerations.untrusted()) {
+      if (isNamed(capture)) {
+        throw RescueMessages.spoiled(capture);
+      }
+      report.addFindings(
+          Finding.problem(Finding.Kind.CAPTURE_WAITING, RescueMessages.untrusted(capture)));
+    }
+    report.addAllFindings(retiredGenerations.doubtsAboutApplied());
+    List<RetiredGeneration> chosen = new ArrayList<>();
+    for (RetiredGeneration retired : retiredGenerations.waiting()) {
+      if (putBack.equals(Optional.of(retired))) {
+        continue;
+      }
+      if (retiredGenerations.isDue(retired) || isNamed(retired)) {
+        chosen.add(retired);
+        retiredGenerations.damageOf(retired).ifPresent(report::addFindings);
+        if (retired.manifest().stillHeld() && !retiredGenerations.stoppedUnobserved(retired)) {
+          noteStillHeld(retired);
+        }
+      } else {
+        retiredGenerations.damageOf(retired).ifPresent(report::addFindings);
+        report.addGenerations(
+            entry(retired, RescuedGeneration.Action.LEFT)
+                .location(retired.folder())
+                .addDoubts(retiredGenerations.describeWithAdvice(retired))
+                .build());
+      }
+    }
+    return chosen;
+  }
+
+  List<RetiredGeneration> toDiscard(RetiredGenerations retiredGenerations) throws Refusal {
+    requireNames(retiredGenerations);
+    List<RetiredGeneration> doomed =
+        retiredGenerations.waiting().stream()
+            .filter(retired -> options.generations().isEmpty() || isNamed(retired))
+            .toList();
+    for (RetiredGeneration retired : doomed) {
+      if (retired.replayStatus().blocksUse() && !isNamed(retired)) {
+        throw RescueMessages.discardsTheOnlyCure(retiredGenerations, retired);
+      }
+      report.addGenerations(entry(retired, RescuedGeneration.Action.DISCARDED).build());
+    }
+    retiredGenerations.untrusted().stream()
+        .filter(capture -> options.generations().isEmpty() || isNamed(capture))
+        .forEach(
+            capture ->
+                report.addGenerations(
+                    RescuedGeneration.of(
+                            String.valueOf(capture.folder().getFileName()),
+                            0,
+                            RescuedGeneration.Action.DISCARDED)
+                        .build()));
+    return doomed;
+  }
+
+  private void noteStillHeld(RetiredGeneration retired) {
+    if (!options.job().dryRun()) {
+      report.addFindings(
+          Finding.note(
+              Finding.Kind.DELETED_WAL,
+              "Generation %s was last saved at %s, while its holder ran. If that was killed, what it committed later is gone."
+                  .formatted(retired.name(), retired.manifest().time())));
+    }
+  }
+
+  private void requireNames(RetiredGenerations retiredGenerations) throws Refusal {
+    for (String name : options.generations()) {
+      if (Stream.concat(
+                  retiredGenerations.waiting().stream(), retiredGenerations.applied().stream())
+              .noneMatch(retired -> retired.isCalled(name))
+          && putBack.filter(retired -> retired.isCalled(name)).isEmpty()
+          && retiredGenerations.untrusted().stream()
+              .noneMatch(capture -> RetiredGeneration.isCalled(capture, name))) {
+        throw RescueMessages.noSuchGeneration(db, name);
+      }
+    }
+  }
+
+  private boolean isNamed(RetiredGeneration retired) {
+    return options.generations().stream().anyMatch(retired::isCalled);
+  }
+
+  boolean isNamed(CaptureStore.Stored capture) {
+    return options.generations().stream()
+        .anyMatch(name -> RetiredGeneration.isCalled(capture, name));
+  }
+
+  static ImmutableRescuedGeneration.Builder entry(
+      RetiredGeneration retired, RescuedGeneration.Action action) {
+    return RescuedGeneration.of(retired.name(), retired.manifest().commits(), action);
+  }
+}

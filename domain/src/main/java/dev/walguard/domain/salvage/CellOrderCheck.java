@@ -1,0 +1,127 @@
+package dev.walguard.domain.salvage;
+
+import dev.walguard.ports.pages.Cell;
+import dev.walguard.ports.pages.TreePage;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Which of a page's cells stand where their keys say they should. */
+final class CellOrderCheck {
+  /** Null where a key cannot be read. */
+  private final @Nullable Key[] keys;
+
+  private final KeyOrder order;
+
+  /** The cells that can be believed, in key order. */
+  private List<Integer> believed = new ArrayList<>();
+
+  private boolean swapped;
+  private boolean outOfBounds;
+
+  CellOrderCheck(BtreeScan tree, TreePage page, @Nullable Key after, @Nullable Key upTo)
+      throws IOException {
+    this.order = tree.order;
+    this.keys = new Key[page.cells().size()];
+    for (int i = 0; i < keys.length; i++) {
+      Cell cell = page.cells().get(i);
+      keys[i] = tree.isIndex() ? Key.NONE : order.keyOf(cell).orElse(null);
+      if (keys[i] != null && !cell.besideDamage()) {
+        believed.add(i);
+      }
+    }
+    if (!tree.ordered() || believed.isEmpty()) {
+      return;
+    }
+    Predicate<Integer> inBounds =
+        i ->
+            (after == null || order.compare(after, key(i)) < 0)
+                && (upTo == null || order.compare(key(i), upTo) <= 0);
+    if (firstInversion(believed) < 0) {
+      outOfBounds =
+          !inBounds.test(believed.get(0)) || !inBounds.test(believed.get(believed.size() - 1));
+    } else {
+      believed = sift(believed.stream().filter(inBounds).toList());
+    }
+  }
+
+  List<Integer> believed() {
+    return believed;
+  }
+
+  /**
+   * Whether the page is in order but reaches past its bounds, as an outdated or foreign one does.
+   */
+  boolean outOfBounds() {
+    return outOfBounds;
+  }
+
+  boolean swapped() {
+    return swapped;
+  }
+
+  Key key(int cell) {
+    return Objects.requireNonNull(keys[cell]);
+  }
+
+  Optional<Key> keyIfReadable(int cell) {
+    return Optional.ofNullable(keys[cell]);
+  }
+
+  /** Tries the small explanations first: one wrong key, then two pointers that changed places. */
+  private List<Integer> sift(List<Integer> cells) {
+    int at = firstInversion(cells);
+    if (at < 0) {
+      return cells;
+    }
+    List<Integer> sorted = cells.stream().sorted(Comparator.comparing(this::key, order)).toList();
+    if (firstInversion(sorted) < 0
+        && IntStream.range(0, cells.size()).filter(i -> !cells.get(i).equals(sorted.get(i))).count()
+            == 2) {
+      swapped = true;
+      return sorted;
+    }
+    List<Integer> culprits =
+        Stream.of(cells.get(at), cells.get(at + 1))
+            .filter(cell -> firstInversion(without(cells, List.of(cell))) < 0)
+            .toList();
+    return culprits.isEmpty() ? inOrderWithAll(cells) : without(cells, culprits);
+  }
+
+  private List<Integer> inOrderWithAll(List<Integer> cells) {
+    BitSet wrong = new BitSet();
+    for (int direction : new int[] {1, -1}) {
+      Key extreme = null;
+      for (int n = 0; n < cells.size(); n++) {
+        int cell = cells.get(direction > 0 ? n : cells.size() - 1 - n);
+        if (extreme != null && Integer.signum(order.compare(key(cell), extreme)) != direction) {
+          wrong.set(cell);
+        } else {
+          extreme = key(cell);
+        }
+      }
+    }
+    return cells.stream().filter(cell -> !wrong.get(cell)).toList();
+  }
+
+  private int firstInversion(List<Integer> cells) {
+    for (int i = 0; i + 1 < cells.size(); i++) {
+      if (order.compare(key(cells.get(i)), key(cells.get(i + 1))) >= 0) {
+        return i;
+      }
+    }
+    return -1;
+  }
+
+  private static List<Integer> without(List<Integer> cells, List<Integer> unwanted) {
+    return cells.stream().filter(cell -> !unwanted.contains(cell)).toList();
+  }
+}

@@ -1,0 +1,279 @@
+package dev.walguard.domain.salvage;
+
+import dev.walguard.domain.MessageText;
+import dev.walguard.model.Finding;
+import dev.walguard.model.TableAccount;
+import dev.walguard.ports.SchemaRow;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** An anatomy in words and numbers: what is damaged, and what a rebuild would lose. */
+public final class DamageReporter {
+  private final HeaderInference.Known header;
+  private final Schema schema;
+  private final PageScan pageScan;
+  private final Map<BtreeScan, MissingRows> losses;
+  private final Set<String> derived;
+
+  DamageReporter(
+      HeaderInference.Known header,
+      Schema schema,
+      PageScan pageScan,
+      Map<BtreeScan, MissingRows> losses,
+      Set<String> derived) {
+    this.header = header;
+    this.schema = schema;
+    this.pageScan = pageScan;
+    this.losses = losses;
+    this.derived = derived;
+  }
+
+  public List<Finding> findings() {
+    List<Finding> findings = new ArrayList<>();
+    if (header.mended()) {
+      findings.add(
+          Finding.damage(
+              Finding.Kind.HEADER,
+              "",
+              "The header is damaged."
+                  + (header.unknown().isEmpty()
+                      ? ""
+                      : " Not known any more: " + String.join(", ", header.unknown()) + "."),
+              headerDoubts().isEmpty()));
+    }
+    findings.addAll(schemaFindings());
+    if (pageScan.freelist.truncated()) {
+      findings.add(
+          Finding.damage(
+              Finding.Kind.TRUNCATED,
+              "",
+              "The file has %d of its %d pages."
+                  .formatted(pageScan.pages.count(), header.header().pageCount()),
+              losses.isEmpty()));
+    } else if (!pageScan.freelist.sound() && !header.mended()) {
+      findings.add(
+          Finding.damage(Finding.Kind.FREELIST, "", "The list of free pages is wrong.", true));
+    }
+    Map<String, TableAccount> accounts = new HashMap<>();
+    tables(Map.of(), Map.of()).forEach(account -> accounts.put(account.table(), account));
+    for (BtreeScan tree : pageScan.trees) {
+      TableAccount account = accounts.get(tree.shape.name());
+      if (tree.broken() || tree.untidy || account != null) {
+        String name = tree.shape.name();
+        String message =
+            (tree.isIndex() ? "Index " : "Table ")
+                + name
+                + ": "
+                + describe(tree)
+                + "."
+                + (account == null || account.whole()
+                    ? ""
+                    : " " + MessageText.account(account) + ".");
+        findings.add(
+            Finding.damage(
+                tree.isIndex() ? Finding.Kind.INDEX : Finding.Kind.TABLE,
+                name,
+                message,
+                account == null || account.whole()));
+      }
+    }
+    findings.addAll(ownershipFindings());
+    return findings;
+  }
+
+  /** Rows that a table and its indexes disagree on, and pages whose owner is in doubt. */
+  private List<Finding> ownershipFindings() {
+    List<Finding> findings = new ArrayList<>();
+    for (BtreeScan table :
+        pageScan.tables().stream().filter(tree -> !tree.disputed.isEmpty()).toList()) {
+      findings.add(
+          isOutvoted(table)
+              ? Finding.damage(Finding.Kind.TABLE, table.shape.name(), dispute(table), false)
+              : Finding.note(Finding.Kind.TABLE, dispute(table)));
+    }
+    pageScan
+        .contested
+        .guesses()
+        .forEach(
+            (name, guess) -> findings.add(Finding.damage(Finding.Kind.TABLE, name, guess, false)));
+    pageScan.byShape.forEach(
+        (shape, cells) ->
+            findings.add(
+                Finding.damage(
+                    Finding.Kind.ORPHANS,
+                    "",
+                    "No known table claims %s of %s."
+                        .formatted(
+                            MessageText.count(count(cells), "row"),
+                            MessageText.count(shape.columns(), "column")),
+                    false)));
+    return findings;
+  }
+
+  public List<TableAccount> tables(
+      Map<String, String> sideTables, Map<String, Set<Long>> ruleBreakers) {
+
+    List<TableAccount> accounts = new ArrayList<>();
+    losses.forEach(
+        (tree, loss) -> {
+          String name = tree.shape.name();
+          if (!derived.contains(name)) {
+            accounts.add(
+                loss.account(
+                    Optional.ofNullable(sideTables.get(name)),
+                    ruleBreakers.getOrDefault(name, Set.of()).size(),
+                    pageScan.everyPageIsExplained));
+          }
+        });
+    pageScan.byShape.forEach(
+        (shape, cells) -> {
+          String name = sideTables.getOrDefault(shape.tableName(), shape.tableName());
+          accounts.add(
+              TableAccount.untouched(name, 0).rowsSetAside(count(cells)).sideTable(name).build());
+        });
+    return accounts;
+  }
+
+  public List<String> lostObjects() {
+    return schema.dropped.stream()
+        .filter(drop -> drop.reason().isPresent())
+        .map(drop -> drop.entry().describe())
+        .toList();
+  }
+
+  public List<String> unknownHeaderFields() {
+    return header.unknown();
+  }
+
+  /** An application that reads a wrong user_version may run its migrations again. */
+  public List<String> headerDoubts() {
+    if (header
+        .lender()
+        .filter(
+            map ->
+                !map.rows().stream()
+                    .map(row -> SchemaEntry.of(row, pageScan.encoding).definition())
+                    .collect(Collectors.toSet())
+                    .equals(schema.objects()))
+        .isPresent()) {
+      return List.of(
+          "user_version and application_id are from a time when the schema was another.");
+    }
+    return header.unknown().contains("user_version")
+        ? List.of("user_version and application_id are not known, and are set to 0.")
+        : List.of();
+  }
+
+  public List<String> schemaDoubts() {
+    List<String> doubts = new ArrayList<>();
+    if (schema.own.broken && !schema.complete()) {
+      doubts.add(
+          "Part of the schema is destroyed, so objects may be missing. --schema-from can supply them.");
+    }
+    schema.added.forEach(
+        (source, names) ->
+            doubts.add(
+                "%s came from %s, which may be out of date."
+                    .formatted(MessageText.count(names.size(), "schema object"), source)));
+    return doubts;
+  }
+
+  /** Against one index a table is believed. Against two that agree, it may be the stale one. */
+  public List<String> disputes() {
+    return Stream.concat(
+            pageScan.tables().stream().filter(DamageReporter::isOutvoted).map(this::dispute),
+            pageScan.contested.guesses().values().stream())
+        .toList();
+  }
+
+  private static boolean isOutvoted(BtreeScan table) {
+    return table.disputed.values().stream().anyMatch(indexes -> indexes > 1);
+  }
+
+  private String dispute(BtreeScan table) {
+    String keys =
+        table.disputed.keySet().stream()
+            .sorted(table.order)
+            .limit(10)
+            .map(key -> key.describe(pageScan.encoding))
+            .collect(Collectors.joining(", "));
+    return "%s other values than table %s for %s (%s%s). Repair keeps the table's; check them."
+        .formatted(
+            isOutvoted(table) ? "Several indexes have" : "An index has",
+            table.shape.name(),
+            MessageText.count(table.disputed.size(), "row"),
+            keys,
+            table.disputed.size() > 10 ? " and more" : "");
+  }
+
+  /** The shadow tables that lost part of a full-text index. */
+  public List<String> damagedFullTextShadows() {
+    return losses.keySet().stream()
+        .map(tree -> tree.shape.name())
+        .filter(derived::contains)
+        .toList();
+  }
+
+  private List<Finding> schemaFindings() {
+    List<Finding> findings = new ArrayList<>();
+    if (schema.own.broken || schema.own.untidy || !schema.added.isEmpty()) {
+      findings.add(
+          Finding.damage(
+              Finding.Kind.SCHEMA, "", "The schema is damaged.", schemaDoubts().isEmpty()));
+    }
+    for (Schema.Dropped drop : schema.dropped) {
+      SchemaRow row = drop.entry().row();
+      String object = row.type() + " " + row.name();
+      findings.add(
+          drop.reason().isEmpty()
+              ? Finding.damage(
+                  Finding.Kind.DUPLICATE_SCHEMA_ROW,
+                  row.name(),
+                  "The schema lists " + object + " twice.",
+                  true)
+              : Finding.damage(
+                  row.type().equals("index") ? Finding.Kind.INDEX_DEFINITION : Finding.Kind.SCHEMA,
+                  row.name(),
+                  "SQLite cannot load "
+                      + object
+                      + " ("
+                      + drop.reason().get()
+                      + "), so it cannot be kept"
+                      + (drop.isSyntaxError() && row.type().equals("table")
+                          ? " unless --schema-from supplies its SQL."
+                          : "."),
+                  false));
+    }
+    return findings;
+  }
+
+  private static String describe(BtreeScan tree) {
+    if (tree.gaps.isEmpty()) {
+      if (tree.broken()) {
+        return "some of its pages have lost their parent";
+      }
+      return tree.untidy
+          ? "a page's record of its free space is wrong"
+          : "an index has rows that it lacks; either they were deleted and the index missed that, or it has lost them";
+    }
+    KeyGap first = tree.gaps.get(0);
+    return (first.page() == 0 && first.kind() == KeyGap.Kind.ROOTLESS
+            ? "its root page"
+            : "page " + Integer.toUnsignedString(first.page()))
+        + " "
+        + first.kind().words
+        + (tree.gaps.size() > 1
+            ? ", and it is damaged in " + MessageText.count(tree.gaps.size() - 1L, "more place")
+            : "");
+  }
+
+  private static long count(List<SetAsideCells> cells) {
+    return cells.stream().mapToLong(aside -> aside.to() - aside.from()).sum();
+  }
+}

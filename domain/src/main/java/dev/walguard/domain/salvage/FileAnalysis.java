@@ -1,0 +1,393 @@
+package dev.walguard.domain.salvage;
+
+import dev.walguard.domain.Workspace;
+import dev.walguard.model.Finding;
+import dev.walguard.ports.Bytes;
+import dev.walguard.ports.RecordLayout;
+import dev.walguard.ports.SchemaMap;
+import dev.walguard.ports.SchemaReader;
+import dev.walguard.ports.SchemaRow;
+import dev.walguard.ports.Watch;
+import dev.walguard.ports.pages.Cell;
+import dev.walguard.ports.pages.FileHeader;
+import dev.walguard.ports.pages.PageFiles;
+import dev.walguard.ports.pages.Pages;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/** A file of walguard's own, taken apart without SQLite: header, schema, and every page. */
+public final class FileAnalysis implements AutoCloseable {
+  /** A file that cannot be taken apart, and is to be left alone. */
+  public static final class Unreadable extends Exception {
+    private static final long serialVersionUID = 1;
+
+    private final transient Finding finding;
+
+    Unreadable(Finding finding) {
+      super(finding.message());
+      this.finding = finding;
+    }
+
+    public Finding finding() {
+      return finding;
+    }
+  }
+
+  private final Workspace workspace;
+  private final PageFiles.PageFile image;
+  private final HeaderInference.Known header;
+  private final SqliteVersions versions;
+  private final Schema schema;
+  private final PageScan pageScan;
+  private final Map<BtreeScan, MissingRows> losses = new LinkedHashMap<>();
+  private final Set<String> derived = new HashSet<>();
+
+  private FileAnalysis(Workspace workspace, PageFiles.PageFile image, RecoverySources sources)
+      throws Unreadable, IOException {
+    this.workspace = workspace;
+    this.image = image;
+    FileHeader found = workspace.tools().images().header(image);
+    int ownVersion = workspace.tools().integrityChecker().version();
+    this.header =
+        known(
+            new HeaderInference(image, found, sources.remembered()).infer(sources.hasWal()),
+            new SqliteVersions(found.libraryVersion(), ownVersion));
+    this.versions = new SqliteVersions(header.header().libraryVersion(), ownVersion);
+    Pages pages = image.pages(header.header().geometry());
+    this.schema = new Schema(workspace, pages, header.header());
+    schema.load(sources.schemaSources());
+    if (schema.newerSyntax().isPresent()) {
+      throw new Unreadable(
+          Finding.note(
+              versions.writerIsNewer() ? Finding.Kind.NEWER_SQLITE : Finding.Kind.OTHER_SQLITE,
+              "Could not check the database: %s wrote it, and %s does not understand %s. If no SQLite can open it, give repair the right SQL with --schema-from."
+                  .formatted(
+                      versions.writerName(), versions.ownName(), schema.newerSyntax().get())));
+    }
+    this.pageScan = pageScan(pages, sources.schemaSources());
+    rebuildable()
+        .forEach(
+            table ->
+                table.indexTables().stream()
+                    .filter(name -> !name.equals(table.name() + "_config"))
+                    .forEach(derived::add));
+    derived.addAll(List.of("sqlite_stat1", "sqlite_stat4"));
+    for (BtreeScan table : pageScan.tables()) {
+      if (table.broken()) {
+        lossOf(table).inquire(workspace.tools().images(), workspace.watch());
+      }
+    }
+  }
+
+  public static FileAnalysis of(Workspace workspace, Path file, RecoverySources sources)
+      throws Unreadable, IOException {
+    PageFiles.PageFile image = workspace.tools().images().open(file);
+    try {
+      return new FileAnalysis(workspace, image, sources);
+    } catch (Unreadable | IOException | RuntimeException e) {
+      image.close();
+      throw e;
+    }
+  }
+
+  /** The schema of a file, however damaged its tables are. Empty if not even that can be read. */
+  public static Optional<SchemaMap> schemaOf(PageFiles images, Path file) throws IOException {
+    try (PageFiles.PageFile image = images.open(file)) {
+      if (!(new HeaderInference(image, images.header(image), Optional.empty()).infer(false)
+          instanceof HeaderInference.Known known)) {
+        return Optional.empty();
+      }
+      FileHeader found = known.header();
+      List<SchemaRow> rows =
+          new SchemaTree(image.pages(found.geometry()), found, Watch.NONE)
+              .entries.stream().map(SchemaEntry::row).toList();
+      return Optional.of(
+          new SchemaMap(
+              found.schemaCookie(),
+              Math.max(1, found.encoding()),
+              found.userVersion(),
+              found.applicationId(),
+              found.readVersion() == 2,
+              rows));
+    }
+  }
+
+  PageScan pageScan() {
+    return pageScan;
+  }
+
+  Schema schema() {
+    return schema;
+  }
+
+  public FileHeader header() {
+    return header.header();
+  }
+
+  public Bytes bytes() {
+    return image;
+  }
+
+  public SqliteVersions versions() {
+    return versions;
+  }
+
+  /** The owners of the pages that fail a test, each with those pages. */
+  public List<PagesOfOwner> pagesFailing(Predicate<byte[]> test) throws IOException {
+    return PagesOfOwner.failing(pageScan, header.mended(), test, workspace.watch());
+  }
+
+  public boolean headerMended() {
+    return header.mended();
+  }
+
+  public boolean schemaBroken() {
+    return schema.own.broken || !schema.added.isEmpty();
+  }
+
+  /** Whether rows or schema rows have to be found, rebuilt or set aside. */
+  public boolean needsSalvage() {
+    return !losses.isEmpty() || !pageScan.byShape.isEmpty() || schemaBroken();
+  }
+
+  /** Whether pointers or pages are wrong in a way that no SQL statement could have made them. */
+  public boolean treesBroken() {
+    return header.mended()
+        || schema.own.broken
+        || pageScan.freelist.truncated()
+        || pageScan.trees.stream().anyMatch(tree -> !tree.gaps.isEmpty());
+  }
+
+  public boolean isBroken(String table) {
+    return pageScan.tree(table).filter(BtreeScan::broken).isPresent();
+  }
+
+  /** The rowids that a full-text index knows and its own content table lacks. */
+  public List<Long> lostText(SchemaReader.VirtualTable table) throws IOException {
+    BtreeScan content =
+        table
+            .content()
+            .filter((table.name() + "_content")::equals)
+            .flatMap(pageScan::tree)
+            .orElse(null);
+    BtreeScan sizes =
+        Optional.of(table.name() + "_docsize")
+            .filter(table.indexTables()::contains)
+            .flatMap(pageScan::tree)
+            .orElse(null);
+    List<Long> lost = new ArrayList<>();
+    for (CellRange run : sizes == null ? List.<CellRange>of() : sizes.reached) {
+      for (Cell cell : run.cells(pageScan.pages)) {
+        if (content != null && !content.has(Key.ofRowid(cell.rowid()), pageScan.pages)) {
+          lost.add(cell.rowid());
+        }
+      }
+    }
+    return lost;
+  }
+
+  /** Leaves an index out of the rebuild, unless a constraint needs it. Says whether it did. */
+  public boolean giveUp(String index, String reason) {
+    return schema.giveUp(index, reason);
+  }
+
+  /** Whether anything but rows is wrong with the pages. */
+  public boolean needsRebuild() {
+    return !pageScan.freelist.sound()
+        || !schema.abandonedRoots().isEmpty()
+        || schema.own.untidy
+        || pageScan.trees.stream().anyMatch(tree -> tree.untidy || tree.broken());
+  }
+
+  /** The schema rows to delete. */
+  public List<Long> rejectedSchemaRows() {
+    return schema.dropped.stream().map(drop -> drop.entry().rowid()).toList();
+  }
+
+  public Set<SchemaRow> objects() {
+    return schema.objects();
+  }
+
+  public List<RecordLayout> shapes() {
+    return schema.shapes();
+  }
+
+  public List<SchemaReader.VirtualTable> virtualTables() {
+    return schema.virtualTables();
+  }
+
+  /** The full-text tables whose content is there to index. */
+  public List<SchemaReader.VirtualTable> rebuildable() {
+    return virtualTables().stream()
+        .filter(
+            table ->
+                table.fullText()
+                    && table
+                        .content()
+                        .filter(
+                            content ->
+                                schema.entries.stream()
+                                    .anyMatch(
+                                        entry -> entry.row().name().equalsIgnoreCase(content)))
+                        .isPresent())
+        .toList();
+  }
+
+  /** What each table holds. */
+  public Map<String, RowDigest> digests() {
+    return pageScan.tables().stream()
+        .collect(Collectors.toMap(tree -> tree.shape.name(), tree -> tree.digest));
+  }
+
+  /** The rows in all tables but SQLite's own, side tables and full-text indexes. */
+  public long rows() {
+    return pageScan.tables().stream()
+        .filter(
+            tree ->
+                !derived.contains(tree.shape.name())
+                    && !tree.shape.name().matches("(?s)(sqlite|walguard)_.*"))
+        .mapToLong(tree -> tree.digest.rows())
+        .sum();
+  }
+
+  /** For an index that SQLite finds out of step: looks whether it is the table that lacks rows. */
+  public void inquireAbout(String name) throws IOException {
+    BtreeScan index = pageScan.tree(name).filter(BtreeScan::isIndex).orElse(null);
+    BtreeScan table = index == null ? null : pageScan.tree(index.shape.table()).orElse(null);
+    if (index != null && table != null && !table.broken()) {
+      index.contradicted = true;
+      new IndexCrossCheck(pageScan.pages, pageScan.claims).noteDisputes(table, index);
+      MissingRows loss = lossOf(table);
+      loss.inquireAbout(index, workspace.watch());
+      if (loss.missing.isEmpty()) {
+        losses.remove(table);
+      }
+    }
+  }
+
+  /**
+   * Looks for the lost rows in an older copy. If they are taken, it must stay open for the rebuild.
+   */
+  public void compareWith(FileAnalysis older, boolean fill) throws IOException {
+    for (Map.Entry<BtreeScan, MissingRows> loss : losses.entrySet()) {
+      RecordLayout shape = loss.getKey().shape;
+      Optional<BtreeScan> same =
+          older
+              .pageScan
+              .tree(shape.name())
+              .filter(
+                  tree ->
+                      isEarlierFormOf(tree.shape, shape)
+                          && older.pageScan.encoding.equals(pageScan.encoding));
+      if (same.isPresent() && !derived.contains(shape.name())) {
+        loss.getValue().compare(same.get(), older.pageScan.pages, fill);
+      }
+    }
+  }
+
+  /**
+   * Writes the rows into sound b-trees.
+   *
+   * @param ruleBreakers rows to set aside, by table, as the mender names them
+   * @param spare this anatomy's own file, if the result may take its place. Only the {@link
+   *     #damageReporter} is of use after that.
+   */
+  public Rebuild.Result rebuild(Map<String, Set<Long>> ruleBreakers, Optional<Path> spare)
+      throws IOException {
+    ruleBreakers.keySet().forEach(name -> pageScan.tree(name).ifPresent(this::lossOf));
+    return new Rebuild(workspace, pageScan, ruleBreakers)
+        .run(header.header(), schema, losses, derived, spare);
+  }
+
+  /** A file with the same tables and indexes, and no rows or triggers. */
+  public Path emptyTwin() throws IOException {
+    return Rebuild.skeleton(
+        workspace,
+        header.header(),
+        schema.entries.stream().filter(entry -> !entry.row().type().equals("trigger")).toList(),
+        schema.shapes());
+  }
+
+  public DamageReporter damageReporter() {
+    return new DamageReporter(header, schema, pageScan, losses, derived);
+  }
+
+  @Override
+  public void close() {
+    image.close();
+  }
+
+  /**
+   * Donors are asked when the schema is broken, or when there are rows that it does not explain.
+   */
+  private PageScan pageScan(Pages pages, List<SchemaSource> schemaSources) throws IOException {
+    for (SchemaSource schemaSource : schema.own.broken ? schemaSources : List.<SchemaSource>of()) {
+      if (!schema.complete()) {
+        schema.adopt(schemaSource);
+      }
+    }
+    PageScan found = PageScan.of(pages, header.header(), schema, workspace.watch());
+    for (SchemaSource schemaSource : schemaSources) {
+      boolean unexplained =
+          !found.byShape.isEmpty()
+              || found.tables().stream()
+                  .anyMatch(tree -> tree.gaps.isEmpty() && !tree.aside.isEmpty());
+      if (unexplained && schema.adopt(schemaSource)) {
+        found = PageScan.of(pages, header.header(), schema, workspace.watch());
+      }
+    }
+    return found;
+  }
+
+  List<Key> keysFromBackup(BtreeScan table) {
+    MissingRows loss = losses.get(table);
+    return loss == null ? List.of() : loss.fromBackup;
+  }
+
+  private MissingRows lossOf(BtreeScan table) {
+    return losses.computeIfAbsent(table, unused -> new MissingRows(pageScan, table));
+  }
+
+  /** Columns may have been added since. */
+  private static boolean isEarlierFormOf(RecordLayout older, RecordLayout now) {
+    return older.kind() == now.kind()
+        && older.keyFields() == now.keyFields()
+        && older.fields().size() <= now.fields().size()
+        && older.fields().equals(now.fields().subList(0, older.fields().size()));
+  }
+
+  private static HeaderInference.Known known(HeaderInference.Result result, SqliteVersions versions)
+      throws Unreadable {
+    if (result instanceof HeaderInference.Known known) {
+      return known;
+    }
+    if (result instanceof HeaderInference.LaterFormat) {
+      throw new Unreadable(
+          versions.writerIsNewer()
+              ? Finding.note(
+                  Finding.Kind.NEWER_SQLITE,
+                  "Could not check the database: %s wrote it, in a later file format than %s reads."
+                      .formatted(versions.writerName(), versions.ownName()))
+              : Finding.problem(
+                  Finding.Kind.HEADER,
+                  "The header names file format 3, which no release of SQLite up to the one that wrote it can open. Builds with the WAL2 journal mode use that number, so walguard leaves the file alone."));
+    }
+    throw new Unreadable(
+        result.equals(new HeaderInference.Unreadable(true))
+            ? Finding.problem(
+                Finding.Kind.ENCRYPTED,
+                "The file is probably encrypted: its bytes look random, and no page of it can be read. Open it with its key; walguard leaves it alone.")
+            : Finding.problem(
+                Finding.Kind.NOT_A_DATABASE,
+                "This is not a SQLite database: it has neither the header nor any page of one."));
+  }
+}

@@ -1,0 +1,148 @@
+package dev.walguard.domain.salvage;
+
+import dev.walguard.ports.RecordLayout;
+import dev.walguard.ports.pages.Cell;
+import dev.walguard.ports.pages.Pages;
+import dev.walguard.ports.pages.SqlValue;
+import dev.walguard.ports.pages.TreePage;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** What a table's indexes say about a row that was found without a parent. */
+final class IndexCrossCheck {
+  /** Their answer. */
+  enum Answer {
+    THERE,
+    NOT_THERE,
+    NOTHING
+  }
+
+  private static final int DEEPEST = 40;
+  private static final int MAX_DISPUTES = 10_000;
+
+  private final Pages pages;
+  private final PageOwnership claims;
+
+  IndexCrossCheck(Pages pages, PageOwnership claims) {
+    this.pages = pages;
+    this.claims = claims;
+  }
+
+  /** Indexes that contradict each other say nothing. */
+  Answer about(BtreeScan table, Cell row) throws IOException {
+    return about(table, table.indexes, row);
+  }
+
+  /** The answer of one index. */
+  Answer about(BtreeScan table, BtreeScan index, Cell row) throws IOException {
+    return about(table, List.of(index), row);
+  }
+
+  private Answer about(BtreeScan table, List<BtreeScan> indexes, Cell row) throws IOException {
+    Set<Answer> answers = EnumSet.noneOf(Answer.class);
+    List<SqlValue> values =
+        indexes.isEmpty() || !claims.chainIsWhole(row) ? List.of() : row.values(KeyOrder.MAX_BYTES);
+    for (BtreeScan index : indexes) {
+      Optional<Key> entry =
+          index.order.known() ? entryFor(table, index, row.rowid(), values) : Optional.empty();
+      Answer says = entry.isPresent() ? find(index, entry.get()) : Answer.NOTHING;
+      if (says == Answer.THERE || (says == Answer.NOT_THERE && !index.shape.partial())) {
+        answers.add(says);
+      }
+    }
+    return answers.size() == 1 ? answers.iterator().next() : Answer.NOTHING;
+  }
+
+  /** The answer that all the rows get for which there is one. */
+  Answer about(BtreeScan table, List<Cell> rows) throws IOException {
+    Set<Answer> answers = EnumSet.noneOf(Answer.class);
+    for (Cell row : rows) {
+      answers.add(about(table, row));
+    }
+    answers.remove(Answer.NOTHING);
+    return answers.size() == 1 ? answers.iterator().next() : Answer.NOTHING;
+  }
+
+  /**
+   * Whether the entry stands for a row of the table, with that row's values. Empty if there is no
+   * such row.
+   */
+  Optional<Boolean> agrees(BtreeScan table, BtreeScan index, Cell entry) throws IOException {
+    Optional<Key> key = table.ordered() ? MissingRows.keyOf(table, index, entry) : Optional.empty();
+    Optional<Cell> row = key.isPresent() ? table.row(key.get(), pages) : Optional.empty();
+    if (row.isEmpty()) {
+      return Optional.empty();
+    }
+    Optional<Key> expected =
+        entryFor(table, index, row.get().rowid(), row.get().values(KeyOrder.MAX_BYTES));
+    Optional<Key> found = index.order.keyOf(entry);
+    return Optional.of(
+        expected.isEmpty()
+            || found.isEmpty()
+            || index.order.compare(expected.get(), found.get()) == 0);
+  }
+
+  void noteDisputes(BtreeScan table, BtreeScan index) throws IOException {
+    Set<Key> rows = new HashSet<>();
+    for (CellRange run : index.reached) {
+      for (Cell entry : rows.size() < MAX_DISPUTES ? run.cells(pages) : List.<Cell>of()) {
+        if (!agrees(table, index, entry).orElse(true)) {
+          MissingRows.keyOf(table, index, entry).ifPresent(rows::add);
+        }
+      }
+    }
+    rows.forEach(row -> table.disputed.merge(row, 1, Integer::sum));
+  }
+
+  private static Optional<Key> entryFor(
+      BtreeScan table, BtreeScan index, long rowid, List<SqlValue> values) {
+    List<SqlValue> entry = new ArrayList<>();
+    for (RecordLayout.Field field : index.shape.fields()) {
+      int position = table.positionOf(field.column());
+      if (field.column() == RecordLayout.ROWID
+          || (position >= 0 && table.shape.fields().get(position).rowidAlias())) {
+        entry.add(SqlValue.integer(rowid));
+      } else if (position >= 0 && position < values.size()) {
+        entry.add(values.get(position));
+      } else {
+        return Optional.empty();
+      }
+    }
+    return Optional.of(new Key(0, entry));
+  }
+
+  private Answer find(BtreeScan index, Key entry) throws IOException {
+    int number = index.root;
+    for (int depth = 0; depth < DEEPEST && claims.owner(number) == index.id; depth++) {
+      TreePage page =
+          pages
+              .tree(number)
+              .filter(found -> found.damagedCells() == 0 && !found.rowids())
+              .orElse(null);
+      if (page == null) {
+        break;
+      }
+      int low = 0;
+      for (int high = page.cells().size(); low < high; ) {
+        int middle = (low + high) >>> 1;
+        Optional<Key> key = index.order.keyOf(page.cells().get(middle));
+        int side = key.isEmpty() ? 0 : index.order.compare(key.get(), entry);
+        if (side == 0) {
+          return key.isEmpty() ? Answer.NOTHING : Answer.THERE;
+        }
+        low = side < 0 ? middle + 1 : low;
+        high = side < 0 ? high : middle;
+      }
+      if (page.leaf()) {
+        return Answer.NOT_THERE;
+      }
+      number = low < page.cells().size() ? page.cells().get(low).child() : page.rightChild();
+    }
+    return Answer.NOTHING;
+  }
+}

@@ -1,0 +1,85 @@
+package dev.walguard.domain.salvage;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A tree's gaps, with those that touch merged, for searching. */
+final class KeyGapIndex {
+  /** Merged gaps. {@code adopted} counts the pages that were put back into them. */
+  static final class Span {
+    final List<KeyGap> gaps = new ArrayList<>();
+    final @Nullable Key after;
+    @Nullable Key upTo;
+    int adopted;
+
+    Span(KeyGap gap) {
+      after = gap.after();
+      upTo = gap.upTo();
+    }
+  }
+
+  private final List<Span> spans = new ArrayList<>();
+  private final KeyOrder order;
+
+  KeyGapIndex(List<KeyGap> gaps, KeyOrder order) {
+    this.order = order;
+    List<KeyGap> sorted = new ArrayList<>(gaps);
+    sorted.sort((left, right) -> Comparator.nullsFirst(order).compare(left.after(), right.after()));
+    for (KeyGap gap : sorted) {
+      Span last = spans.isEmpty() ? null : spans.get(spans.size() - 1);
+      if (last == null
+          || (last.upTo != null
+              && gap.after() != null
+              && order.compare(gap.after(), last.upTo) > 0)) {
+        last = new Span(gap);
+        spans.add(last);
+      }
+      last.upTo =
+          Comparator.nullsLast(order).compare(last.upTo, gap.upTo()) < 0 ? gap.upTo() : last.upTo;
+      last.gaps.add(gap);
+    }
+  }
+
+  List<Span> all() {
+    return spans;
+  }
+
+  /** The first span that shares a key with the range. */
+  Optional<Span> touching(Key first, Key last) {
+    int found = search(first, last);
+    return found < 0 ? Optional.empty() : Optional.of(spans.get(found));
+  }
+
+  boolean touches(Key key) {
+    return search(key, key) >= 0;
+  }
+
+  private int search(Key first, Key last) {
+    int low = 0;
+    for (int high = spans.size(); low < high; ) {
+      int middle = (low + high) >>> 1;
+      Key upTo = spans.get(middle).upTo;
+      if (upTo != null && order.compare(upTo, first) < 0) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    return low < spans.size() && startsBefore(spans.get(low), last) ? low : -1;
+  }
+
+  Optional<Span> holding(Key first, Key last) {
+    return touching(first, last)
+        .filter(
+            span ->
+                startsBefore(span, first)
+                    && (span.upTo == null || order.compare(last, span.upTo) <= 0));
+  }
+
+  private boolean startsBefore(Span span, Key key) {
+    return span.after == null || order.compare(span.after, key) < 0;
+  }
+}

@@ -1,0 +1,242 @@
+package dev.walguard.domain.salvage;
+
+import dev.walguard.model.ImmutableTableAccount;
+import dev.walguard.model.TableAccount;
+import dev.walguard.ports.RecordLayout;
+import dev.walguard.ports.Watch;
+import dev.walguard.ports.pages.Cell;
+import dev.walguard.ports.pages.PageFiles;
+import dev.walguard.ports.pages.Pages;
+import dev.walguard.ports.pages.Row;
+import dev.walguard.ports.pages.SqlValue;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.StringJoiner;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rows that a table lacks, as far as its indexes know them, and what can be done about them.
+ */
+final class MissingRows {
+  /** The most missing rows whose keys and columns are held in memory. Further ones are counted. */
+  private static final int MAX_ROWS = 200_000;
+
+  private final PageScan pageScan;
+  private final BtreeScan table;
+
+  /** Each missing row's columns by position, null where no index has them. */
+  final NavigableMap<Key, @Nullable SqlValue[]> missing;
+
+  final List<Key> fromBackup = new ArrayList<>();
+  private long unlisted;
+  private long rebuilt;
+  private long inBackup;
+  private boolean exact;
+
+  MissingRows(PageScan pageScan, BtreeScan table) {
+    this.pageScan = pageScan;
+    this.table = table;
+    this.missing = new TreeMap<>(table.order);
+  }
+
+  /** For a broken table: names what it lost, and rebuilds the rows that indexes hold whole. */
+  void inquire(PageFiles images, Watch watch) throws IOException {
+    for (BtreeScan index : table.ordered() ? table.indexes : List.<BtreeScan>of()) {
+      collect(index, true, watch);
+      exact |= !index.broken() && !index.shape.partial();
+    }
+    for (Map.Entry<Key, @Nullable SqlValue[]> row : List.copyOf(missing.entrySet())) {
+      if (Arrays.stream(row.getValue()).allMatch(Objects::nonNull)) {
+        table.added.put(
+            row.getKey(), images.row(row.getKey().rowid(), Arrays.asList(row.getValue())));
+        rebuilt++;
+      }
+    }
+    missing.keySet().removeIf(key -> table.added.containsKey(key) || table.asideKeys.contains(key));
+  }
+
+  /**
+   * For a table that looks sound beside an index with more entries. Either the index missed a
+   * delete or the table missed an insert, and only another index can say which.
+   */
+  void inquireAbout(BtreeScan index, Watch watch) throws IOException {
+    boolean outvoted =
+        table.indexes.stream()
+            .anyMatch(
+                other ->
+                    !other.shape.partial()
+                        && !other.broken()
+                        && other.digest.rows() == table.digest.rows());
+    if (table.ordered()
+        && !outvoted
+        && !index.shape.partial()
+        && index.digest.rows() > table.digest.rows()) {
+      collect(index, false, watch);
+      exact = true;
+    }
+  }
+
+  /** Counts the missing rows that the backup's table has, and adds them if {@code fill}. */
+  void compare(BtreeScan older, Pages olderPages, boolean fill) throws IOException {
+    for (CellRange run : table.ordered() ? older.reached : List.<CellRange>of()) {
+      if (table.spans.touching(run.first(), run.last()).isEmpty()
+          && missing.subMap(run.first(), true, run.last(), true).isEmpty()) {
+        continue;
+      }
+      for (Cell cell : run.cells(olderPages)) {
+        Key key = older.order.keyOf(cell).orElseThrow();
+        boolean known = missing.containsKey(key) || table.asideKeys.contains(key);
+        if ((known || ((!exact || unlisted > 0) && table.spans.touches(key)))
+            && !table.has(key, pageScan.pages)) {
+          take(key, cell, fill && fromBackup.size() < MAX_ROWS);
+        }
+      }
+    }
+  }
+
+  TableAccount account(
+      Optional<String> sideTable, long ruleBreakers, boolean everyPageIsExplained) {
+    long aside = table.aside.stream().mapToLong(run -> run.to() - run.from()).sum();
+    return ImmutableTableAccount.builder()
+        .table(table.shape.name())
+        .rowsBack(table.digest.rows() + table.added.size() - ruleBreakers)
+        .rowsRebuilt(rebuilt)
+        .rowsFromBackup(fromBackup.size())
+        .keysFromBackup(describe(fromBackup))
+        .rowsSetAside(aside + ruleBreakers)
+        .sideTable(sideTable)
+        .rowsLost(missing.size() + unlisted)
+        .lostKeys(describe(missing.keySet()))
+        .lostRanges(exact ? List.of() : openRanges(everyPageIsExplained))
+        .rowsInBackup(inBackup)
+        .build();
+  }
+
+  /** The key of the row that an index entry stands for. */
+  static Optional<Key> keyOf(BtreeScan table, BtreeScan index, Cell cell) throws IOException {
+    if (cell.columns() != index.shape.fields().size()) {
+      return Optional.empty();
+    }
+    if (table.hasRowids()) {
+      OptionalLong rowid = cell.lastInteger();
+      return rowid.isPresent() ? Optional.of(Key.ofRowid(rowid.getAsLong())) : Optional.empty();
+    }
+    List<SqlValue> entry = cell.values(KeyOrder.MAX_BYTES);
+    if (entry.size() < cell.columns()) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        new Key(
+            0,
+            table.shape.fields().stream()
+                .limit(table.shape.keyFields())
+                .map(field -> entry.get(index.positionOf(field.column())))
+                .toList()));
+  }
+
+  private void take(Key key, Row row, boolean fill) {
+    if (fill) {
+      table.added.put(key, row);
+      fromBackup.add(key);
+      unlisted -=
+          missing.remove(key) == null && !table.asideKeys.contains(key) && unlisted > 0 ? 1 : 0;
+    } else {
+      inBackup++;
+    }
+  }
+
+  private void collect(BtreeScan index, boolean inGapsOnly, Watch watch) throws IOException {
+    if (table.hasRowids()
+        && index.digest.rows() == table.digest.rows()
+        && index.rowidSum == table.rowidSum) {
+      return;
+    }
+    long beyondMemory = 0;
+    for (CellRange run : index.reached) {
+      if (inGapsOnly && !index.pagesInGaps.get(run.page())) {
+        continue;
+      }
+      watch.step("comparing indexes", run.page(), pageScan.pages.count());
+      for (Cell cell : run.cells(pageScan.pages)) {
+        Key key = keyOf(table, index, cell).orElse(null);
+        if (key == null
+            || (inGapsOnly && !table.spans.touches(key))
+            || table.has(key, pageScan.pages)) {
+          continue;
+        }
+        if (missing.size() < MAX_ROWS || missing.containsKey(key)) {
+          remember(key, index, cell);
+        } else if (!table.asideKeys.contains(key)) {
+          beyondMemory++;
+        }
+      }
+    }
+    unlisted = Math.max(unlisted, beyondMemory);
+  }
+
+  private void remember(Key key, BtreeScan index, Cell cell) throws IOException {
+    List<SqlValue> entry =
+        cell.size() <= KeyOrder.MAX_BYTES ? cell.values(KeyOrder.MAX_BYTES) : List.of();
+    List<RecordLayout.Field> fields = table.shape.fields();
+    @Nullable SqlValue[] columns =
+        missing.computeIfAbsent(key, unused -> new SqlValue[fields.size()]);
+    for (int i = 0; i < columns.length; i++) {
+      int position = index.positionOf(fields.get(i).column());
+      if (fields.get(i).rowidAlias()) {
+        columns[i] = SqlValue.NULL;
+      } else if (position >= 0 && position < entry.size()) {
+        columns[i] = entry.get(position);
+      }
+    }
+  }
+
+  private List<String> openRanges(boolean everyPageIsExplained) {
+    return table.spans.all().stream()
+        .filter(span -> !isClosed(span, everyPageIsExplained))
+        .limit(TableAccount.MOST_KEYS)
+        .map(this::describe)
+        .toList();
+  }
+
+  /**
+   * Without rowids, an interior page holds rows of its own, so finding its children is not enough.
+   */
+  private boolean isClosed(KeyGapIndex.Span span, boolean everyPageIsExplained) {
+    List<KeyGap.Kind> kinds =
+        span.gaps.stream().map(KeyGap::kind).filter(kind -> kind != KeyGap.Kind.ROWS).toList();
+    boolean refilled =
+        table.hasRowids()
+            && kinds.size() == 1
+            && !kinds.contains(KeyGap.Kind.CELLS)
+            && span.adopted > 0;
+    return kinds.isEmpty()
+        || (everyPageIsExplained && (refilled || kinds.equals(List.of(KeyGap.Kind.ROOTLESS))));
+  }
+
+  private String describe(KeyGapIndex.Span span) {
+    StringJoiner words = new StringJoiner(" and ").setEmptyValue("any key");
+    if (span.after != null) {
+      words.add("after " + span.after.describe(pageScan.encoding));
+    }
+    if (span.upTo != null) {
+      words.add("up to " + span.upTo.describe(pageScan.encoding));
+    }
+    return words.toString();
+  }
+
+  private List<String> describe(Collection<Key> keys) {
+    return keys.stream()
+        .limit(TableAccount.MOST_KEYS)
+        .map(key -> key.describe(pageScan.encoding))
+        .toList();
+  }
+}

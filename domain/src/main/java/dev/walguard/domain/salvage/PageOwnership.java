@@ -1,0 +1,214 @@
+package dev.walguard.domain.salvage;
+
+import dev.walguard.ports.pages.Cell;
+import dev.walguard.ports.pages.Pages;
+import dev.walguard.ports.pages.PlainLeaf;
+import dev.walguard.ports.pages.TreePage;
+import java.io.IOException;
+import java.util.BitSet;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+
+/** Which tree owns each page, and the placing of rows, which claims their overflow pages. */
+final class PageOwnership {
+  private final Pages pages;
+  private final int[] owners;
+  private final ContestedPages barred;
+
+  /** Pages that two owners want. */
+  final BitSet contested = new BitSet();
+
+  /** No tree gets a {@code barred} page by pointing to it. */
+  PageOwnership(Pages pages, ContestedPages barred) {
+    this.pages = pages;
+    this.owners = new int[pages.count() + 1];
+    this.barred = barred;
+  }
+
+  /** The owner's id; zero if there is none. */
+  int owner(int page) {
+    return page > 0 && page < owners.length ? owners[page] : 0;
+  }
+
+  boolean admits(BtreeScan tree, int page, int parent) throws IOException {
+    return barred.admitsTreePage(tree, page, parent);
+  }
+
+  void claim(int page, int owner) {
+    owners[page] = owner;
+  }
+
+  BitSet claimed() {
+    BitSet claimed = new BitSet();
+    IntStream.range(1, owners.length).filter(page -> owners[page] != 0).forEach(claimed::set);
+    return claimed;
+  }
+
+  /**
+   * Gives these cells to the tree, each as a row or, if its overflow chain is broken, set aside.
+   */
+  void place(
+      BtreeScan tree,
+      TreePage page,
+      CellOrderCheck orderCheck,
+      List<Integer> cells,
+      Consumer<CellRange> runs)
+      throws IOException {
+    int from = -1;
+    int to = -1;
+    for (int index : cells) {
+      Cell cell = page.cells().get(index);
+      if (!claimChain(tree, page.number(), cell)) {
+        setAside(tree, page, orderCheck, index, SetAsideCells.Reason.PARTIAL);
+        continue;
+      }
+      tree.digest =
+          new RowDigest(tree.digest.rows() + 1, tree.digest.sum() + note(tree, page, cell));
+      if (index != to && from >= 0) {
+        runs.accept(
+            new CellRange(page.number(), from, to, orderCheck.key(from), orderCheck.key(to - 1)));
+      }
+      from = index == to ? from : index;
+      to = index + 1;
+    }
+    if (from >= 0) {
+      runs.accept(
+          new CellRange(page.number(), from, to, orderCheck.key(from), orderCheck.key(to - 1)));
+    }
+  }
+
+  /** The same for all of a plain leaf. */
+  void placeWhole(BtreeScan tree, int page, PlainLeaf leaf) {
+    BtreeScan table = tree.table;
+    int cells = leaf.cells();
+    long sum = table == null ? noteRows(tree, leaf) : 0;
+    if (table != null && !table.gaps.isEmpty()) {
+      for (int i = 0; i < cells; i++) {
+        noteEntry(tree, table, page, Key.ofRowid(leaf.rowid(i)));
+      }
+    }
+    tree.digest = new RowDigest(tree.digest.rows() + cells, tree.digest.sum() + sum);
+    tree.reached.add(
+        table == null
+            ? new CellRange(
+                page,
+                0,
+                cells,
+                Key.ofRowid(leaf.rowid(0)),
+                Key.ofRowid(leaf.rowid(cells - 1)),
+                true)
+            : new CellRange(page, 0, cells, Key.NONE, Key.NONE, true));
+  }
+
+  private static long noteRows(BtreeScan table, PlainLeaf leaf) {
+    long sum = 0;
+    for (int i = 0; i < leaf.cells(); i++) {
+      table.rowidSum += RowDigest.mix(leaf.rowid(i));
+      sum += RowDigest.hash(leaf.rowid(i), leaf.size(i), leaf.checksum(i));
+    }
+    return sum;
+  }
+
+  private static void noteEntry(BtreeScan index, BtreeScan table, int page, Key key) {
+    index.rowidSum += RowDigest.mix(key.rowid());
+    if (table.spans.touches(key)) {
+      index.pagesInGaps.set(page);
+    }
+  }
+
+  /** Returns what the cell adds to its tree's digest. A table is walked before its indexes. */
+  private static long note(BtreeScan tree, TreePage page, Cell cell) throws IOException {
+    BtreeScan table = tree.table;
+    if (table == null) {
+      tree.rowidSum += RowDigest.mix(cell.rowid());
+      return RowDigest.hash(cell);
+    }
+    Key key = table.gaps.isEmpty() ? null : MissingRows.keyOf(table, tree, cell).orElse(null);
+    if (key != null) {
+      noteEntry(tree, table, page.number(), key);
+    }
+    return 0;
+  }
+
+  /** Sets aside the cells that the sorting does not believe. */
+  void setDoubtfulAside(BtreeScan tree, TreePage page, CellOrderCheck orderCheck) {
+    if (orderCheck.believed().size() == page.cells().size()) {
+      return;
+    }
+    Set<Integer> believed = new HashSet<>(orderCheck.believed());
+    for (int i = 0; i < page.cells().size(); i++) {
+      if (!believed.contains(i)) {
+        SetAsideCells.Reason byKey =
+            orderCheck.keyIfReadable(i).isEmpty()
+                ? SetAsideCells.Reason.PARTIAL
+                : SetAsideCells.Reason.OUT_OF_ORDER;
+        setAside(
+            tree,
+            page,
+            orderCheck,
+            i,
+            page.cells().get(i).besideDamage() ? SetAsideCells.Reason.BESIDE_DAMAGE : byKey);
+      }
+    }
+  }
+
+  void setAside(
+      BtreeScan tree,
+      TreePage page,
+      CellOrderCheck orderCheck,
+      int cell,
+      SetAsideCells.Reason reason) {
+    tree.aside.add(new SetAsideCells(page.number(), cell, cell + 1, reason));
+    if (!tree.isIndex()) {
+      orderCheck.keyIfReadable(cell).ifPresent(tree.asideKeys::add);
+    }
+  }
+
+  /** Whether the chain has exactly its length. A cycle cannot end, so it fails this too. */
+  boolean chainIsWhole(Cell cell) throws IOException {
+    return chainIsWhole(pages, cell);
+  }
+
+  static boolean chainIsWhole(Pages pages, Cell cell) throws IOException {
+    int next = cell.firstOverflowPage();
+    for (int left = cell.overflowPages(); left > 0; left--) {
+      if (next <= 0 || left > pages.count()) {
+        return false;
+      }
+      next = pages.link(next);
+    }
+    return next == 0 && cell.columns() > 0;
+  }
+
+  boolean claimChain(BtreeScan tree, int leaf, Cell cell) throws IOException {
+    if (cell.overflowPages() == 0) {
+      return true;
+    }
+    if (!chainIsWhole(cell)) {
+      return false;
+    }
+    boolean admitted = barred.admitsChain(tree, leaf, cell, pages);
+    boolean lost = !admitted && barred.isAwarded(lastPage(cell));
+    boolean alone = admitted;
+    for (int page = cell.firstOverflowPage(); page != 0; page = pages.link(page)) {
+      if (owners[page] != 0) {
+        contested.set(page);
+        alone = false;
+      } else if (!(lost && barred.isBarred(page))) {
+        owners[page] = tree.id;
+      }
+    }
+    return alone;
+  }
+
+  private int lastPage(Cell cell) throws IOException {
+    int page = cell.firstOverflowPage();
+    for (int left = cell.overflowPages(); left > 1; left--) {
+      page = pages.link(page);
+    }
+    return page;
+  }
+}

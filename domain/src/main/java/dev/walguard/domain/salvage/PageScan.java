@@ -1,0 +1,214 @@
+package dev.walguard.domain.salvage;
+
+import dev.walguard.ports.RecordLayout;
+import dev.walguard.ports.Watch;
+import dev.walguard.ports.pages.Cell;
+import dev.walguard.ports.pages.FileHeader;
+import dev.walguard.ports.pages.Pages;
+import dev.walguard.ports.pages.SqlValue;
+import dev.walguard.ports.pages.TreePage;
+import java.io.IOException;
+import java.nio.charset.Charset;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/** Every page of a file, given to its tree, to the freelist, or to nobody. */
+final class PageScan {
+  /**
+   * A pass that finds pages with two owners is repeated without them, and again once they are
+   * awarded.
+   */
+  private static final int PASSES = 6;
+
+  static final int SCHEMA_ID = -1;
+  private static final int ABANDONED_ID = -2;
+
+  /** What rows of no known table have in common. */
+  record RowShape(boolean rowids, int columns) {
+    String tableName() {
+      return (rowids ? "walguard_rows_" : "walguard_keyed_") + columns;
+    }
+  }
+
+  final Pages pages;
+  final Charset encoding;
+  final boolean schemaComplete;
+  final List<BtreeScan> trees = new ArrayList<>();
+  final Map<RowShape, List<SetAsideCells>> byShape = new LinkedHashMap<>();
+  final PageOwnership claims;
+  final ContestedPages contested;
+  final Freelist freelist;
+
+  /** Set if an orphaned page has cells that could not be read. */
+  boolean unplacedCells;
+
+  /**
+   * For a file with a broken table: whether no page is left that could have held rows which nobody
+   * can now name.
+   */
+  boolean everyPageIsExplained;
+
+  private PageScan(
+      Pages pages, FileHeader header, Schema schema, ContestedPages contested, Watch watch)
+      throws IOException {
+    this.pages = pages;
+    this.encoding = header.charset();
+    this.schemaComplete = schema.complete();
+    this.contested = contested;
+    this.claims = new PageOwnership(pages, contested);
+    schema.pages().stream().forEach(page -> claims.claim(page, SCHEMA_ID));
+    Map<String, BtreeScan> tables = new HashMap<>();
+    for (RecordLayout shape : schema.shapes()) {
+      BtreeScan tree =
+          new BtreeScan(trees.size() + 1, shape, schema.rootOf(shape.name()), encoding);
+      trees.add(tree);
+      if (tree.isIndex()) {
+        tree.table = Objects.requireNonNull(tables.get(shape.table()));
+        tree.table.indexes.add(tree);
+      } else {
+        tables.put(shape.name(), tree);
+      }
+      claims.contested.or(new BtreeWalker(pages, claims, tree, watch).run());
+    }
+    for (int root : schema.abandonedRoots()) {
+      if (claims.owner(root) == 0) {
+        new BtreeWalker(
+                pages,
+                claims,
+                new BtreeScan(
+                    ABANDONED_ID,
+                    new RecordLayout("", "", RecordLayout.Kind.INDEX, List.of(), 0, false),
+                    root,
+                    encoding),
+                watch)
+            .run();
+      }
+    }
+    this.freelist = new Freelist(pages, header, claims.claimed());
+  }
+
+  static PageScan of(Pages pages, FileHeader header, Schema schema, Watch watch)
+      throws IOException {
+    ContestedPages contested = new ContestedPages(new BitSet());
+    for (int pass = 1; ; pass++) {
+      contested.beginPass();
+      PageScan pageScan = new PageScan(pages, header, schema, contested, watch);
+      pageScan.contestFreedLeaves();
+      boolean again =
+          pass < PASSES
+              && (contested.bar(pageScan.claims.contested)
+                  || new PageArbiter(pageScan, schema, contested).awardPages());
+      if (!again) {
+        pageScan.keepRowsThatAnIndexKnows();
+        new OrphanPagePlacer(pageScan, watch).place();
+        pageScan.everyPageIsExplained =
+            pageScan.tables().stream().anyMatch(BtreeScan::broken) && pageScan.explainsEveryPage();
+        return pageScan;
+      }
+    }
+  }
+
+  List<BtreeScan> tables() {
+    return trees.stream().filter(tree -> !tree.isIndex()).toList();
+  }
+
+  Optional<BtreeScan> tree(String name) {
+    return trees.stream().filter(tree -> tree.shape.name().equals(name)).findFirst();
+  }
+
+  /** The rows of {@code sqlite_sequence}. */
+  Map<String, Long> counters() throws IOException {
+    Map<String, Long> counters = new HashMap<>();
+    for (CellRange run : tree("sqlite_sequence").map(BtreeScan::runs).orElse(List.of())) {
+      for (Cell cell : run.cells(pages)) {
+        List<SqlValue> values = cell.values(KeyOrder.MAX_BYTES);
+        if (values.size() == 2 && values.get(1).storage() == SqlValue.Storage.INTEGER) {
+          counters.put(new String(values.get(0).bytes(), encoding), values.get(1).bits());
+        }
+      }
+    }
+    return counters;
+  }
+
+  void setAsideByShape(TreePage page) {
+    int columns = page.cells().stream().mapToInt(Cell::columns).max().orElse(0);
+    byShape
+        .computeIfAbsent(new RowShape(page.rowids(), columns), unused -> new ArrayList<>())
+        .add(
+            new SetAsideCells(
+                page.number(), 0, page.cells().size(), SetAsideCells.Reason.NO_TABLE));
+  }
+
+  /**
+   * Of two neighbours whose keys are out of order or equal, the indexes may know which is right.
+   */
+  private void keepRowsThatAnIndexKnows() throws IOException {
+    IndexCrossCheck crossCheck = new IndexCrossCheck(pages, claims);
+    for (BtreeScan table : tables().stream().filter(BtreeScan::ordered).toList()) {
+      Map<Key, List<SetAsideCells>> known = new TreeMap<>(table.order);
+      for (SetAsideCells aside : table.aside) {
+        Cell row =
+            aside.reason() == SetAsideCells.Reason.OUT_OF_ORDER ? aside.cells(pages).get(0) : null;
+        if (row != null && crossCheck.about(table, row) == IndexCrossCheck.Answer.THERE) {
+          known
+              .computeIfAbsent(table.order.keyOf(row).orElseThrow(), unused -> new ArrayList<>())
+              .add(aside);
+        }
+      }
+      for (Map.Entry<Key, List<SetAsideCells>> rows : known.entrySet()) {
+        Key key = rows.getKey();
+        if (rows.getValue().size() == 1 && table.spans.touches(key) && !table.overlaps(key, key)) {
+          SetAsideCells row = rows.getValue().get(0);
+          TreePage page = pages.tree(row.page()).orElseThrow();
+          table.aside.remove(row);
+          claims.place(
+              table,
+              page,
+              new CellOrderCheck(table, page, null, null),
+              List.of(row.from()),
+              run -> table.adopted.put(key, run));
+        }
+      }
+    }
+  }
+
+  private boolean explainsEveryPage() throws IOException {
+    BitSet explained = claims.claimed();
+    trees.stream()
+        .flatMap(tree -> tree.gaps.stream())
+        .filter(gap -> gap.page() > 0 && gap.page() <= pages.count())
+        .forEach(gap -> explained.set(gap.page()));
+    for (int page = explained.nextClearBit(2);
+        page <= pages.count();
+        page = explained.nextClearBit(page + 1)) {
+      if (!freelist.probablyFree(page)
+          && !pages.geometry().isSpecial(page)
+          && pages.tree(page).filter(TreePage::tidy).isEmpty()) {
+        return false;
+      }
+    }
+    return byShape.isEmpty() && !unplacedCells && !freelist.truncated();
+  }
+
+  /**
+   * A leaf that is both in a table and free is free, if the table's indexes do not know its rows.
+   */
+  private void contestFreedLeaves() throws IOException {
+    IndexCrossCheck crossCheck = new IndexCrossCheck(pages, claims);
+    for (BtreeScan table : freelist.sound() ? List.<BtreeScan>of() : tables()) {
+      for (CellRange run : table.reached) {
+        if (freelist.lists(run.page())
+            && crossCheck.about(table, run.cells(pages)) == IndexCrossCheck.Answer.NOT_THERE) {
+          claims.contested.set(run.page());
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,37 @@
+package dev.walguard.domain.salvage;
+
+import dev.walguard.ports.pages.Cell;
+import dev.walguard.ports.pages.Pages;
+import java.io.IOException;
+import java.util.List;
+
+/** Cells that go to a side table, {@code to} excluded. */
+record SetAsideCells(int page, int from, int to, Reason reason) {
+  /** Why a row is not in its table. */
+  enum Reason {
+    PARTIAL("partial: its overflow chain is broken"),
+    BESIDE_DAMAGE("doubtful: it lies next to damaged bytes"),
+    OUT_OF_ORDER("doubtful: its key is out of order"),
+    CARVED("doubtful: found on a page whose header is destroyed"),
+    STALE("doubtful: on an outdated page, so it may since have been changed or deleted"),
+    UNCONFIRMED("doubtful: on a page that nothing points to, so it may have been deleted"),
+    OVERWRITTEN(
+        "doubtful: the end of its long value is on pages that another generation may have reused"),
+    CLAIMED_TWICE("doubtful: another page has a row with the same key"),
+    NO_TABLE("doubtful: its table is not known"),
+    BREAKS_RULE("it breaks a UNIQUE, NOT NULL, CHECK or type rule of its table");
+
+    final String words;
+
+    Reason(String words) {
+      this.words = words;
+    }
+  }
+
+  List<Cell> cells(Pages pages) throws IOException {
+    return (reason == Reason.CARVED ? pages.carve(page) : pages.tree(page))
+        .orElseThrow()
+        .cells()
+        .subList(from, to);
+  }
+}

@@ -1,0 +1,127 @@
+package dev.walguard.domain.salvage;
+
+import dev.walguard.ports.RecordLayout;
+import dev.walguard.ports.pages.Cell;
+import dev.walguard.ports.pages.SqlValue;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+
+/** How well records suit a table's or an index's shape. */
+final class ShapeMatcher {
+  /** From worst to best. */
+  enum Grade {
+    /** SQLite could not have written this there. */
+    IMPOSSIBLE,
+    /** It could have, with columns added since or values of unusual types. */
+    POSSIBLE,
+    /** Every column is there, with a value of its declared type. */
+    NATURAL
+  }
+
+  private enum Affinity {
+    INTEGER,
+    TEXT,
+    BLOB,
+    ANY,
+    NUMERIC
+  }
+
+  private final RecordLayout shape;
+  private final Affinity[] affinities;
+  private final int leastColumns;
+
+  ShapeMatcher(RecordLayout shape) {
+    this.shape = shape;
+    this.affinities =
+        shape.fields().stream()
+            .map(field -> affinity(field.declaredType()))
+            .toArray(Affinity[]::new);
+    int least = Math.max(1, shape.keyFields());
+    for (int i = 0; i < affinities.length; i++) {
+      RecordLayout.Field field = shape.fields().get(i);
+      least = field.required() || field.rowidAlias() ? Math.max(least, i + 1) : least;
+    }
+    this.leastColumns = least;
+  }
+
+  /** The grade that most of the cells reach. */
+  Grade of(List<Cell> cells) {
+    int impossible = 0;
+    int natural = 0;
+    for (Cell cell : cells) {
+      Grade grade = of(cell);
+      impossible += grade == Grade.IMPOSSIBLE ? 1 : 0;
+      natural += grade == Grade.NATURAL ? 1 : 0;
+    }
+    if (impossible * 2 > cells.size()) {
+      return Grade.IMPOSSIBLE;
+    }
+    return natural * 2 > cells.size() ? Grade.NATURAL : Grade.POSSIBLE;
+  }
+
+  /** Stops at the first cell that fits, which on a sound page is the first. */
+  boolean anyPossible(List<Cell> cells) {
+    return cells.stream().anyMatch(this::isPossible);
+  }
+
+  boolean isPossible(Cell cell) {
+    return of(cell) != Grade.IMPOSSIBLE;
+  }
+
+  private Grade of(Cell cell) {
+    int columns = cell.columns();
+    if (columns == 0) {
+      return Grade.POSSIBLE;
+    }
+    if (columns > affinities.length || columns < leastColumns) {
+      return Grade.IMPOSSIBLE;
+    }
+    boolean natural = columns == affinities.length;
+    for (int i = 0; i < columns; i++) {
+      RecordLayout.Field field = shape.fields().get(i);
+      SqlValue.Storage storage = cell.storage(i);
+      if (isImpossible(field, affinities[i], storage)) {
+        return Grade.IMPOSSIBLE;
+      }
+      natural &=
+          storage == SqlValue.Storage.NULL ? !field.required() : isNatural(affinities[i], storage);
+    }
+    return natural ? Grade.NATURAL : Grade.POSSIBLE;
+  }
+
+  private static boolean isImpossible(
+      RecordLayout.Field field, Affinity affinity, SqlValue.Storage storage) {
+    return (field.rowidAlias() && storage != SqlValue.Storage.NULL)
+        || (field.column() == RecordLayout.ROWID && storage != SqlValue.Storage.INTEGER)
+        || (affinity == Affinity.TEXT
+            && (storage == SqlValue.Storage.INTEGER || storage == SqlValue.Storage.REAL));
+  }
+
+  private static boolean isNatural(Affinity affinity, SqlValue.Storage storage) {
+    return switch (affinity) {
+      case INTEGER -> storage == SqlValue.Storage.INTEGER;
+      case TEXT -> storage == SqlValue.Storage.TEXT;
+      case BLOB -> storage == SqlValue.Storage.BLOB;
+      case NUMERIC -> storage == SqlValue.Storage.INTEGER || storage == SqlValue.Storage.REAL;
+      case ANY -> true;
+    };
+  }
+
+  /** SQLite's rules, except that types such as DATETIME, which hold anything, promise nothing. */
+  private static Affinity affinity(String declared) {
+    String type = declared.toUpperCase(Locale.ROOT);
+    if (type.contains("INT")) {
+      return type.contains("POINT") ? Affinity.ANY : Affinity.INTEGER;
+    }
+    if (Stream.of("CHAR", "CLOB", "TEXT").anyMatch(type::contains)) {
+      return Affinity.TEXT;
+    }
+    if (type.contains("BLOB")) {
+      return Affinity.BLOB;
+    }
+    return Stream.of("REAL", "FLOA", "DOUB", "NUMERIC", "DECIMAL").anyMatch(type::contains)
+        ? Affinity.NUMERIC
+        : Affinity.ANY;
+  }
+}

@@ -1,0 +1,404 @@
+package dev.walguard.domain.salvage;
+
+import dev.walguard.domain.MessageText;
+import dev.walguard.domain.Workspace;
+import dev.walguard.ports.SchemaMap;
+import dev.walguard.ports.WalReader;
+import dev.walguard.ports.pages.Cell;
+import dev.walguard.ports.pages.FileHeader;
+import dev.walguard.ports.pages.PageFiles;
+import dev.walguard.ports.pages.Pages;
+import dev.walguard.ports.pages.TreePage;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/**
+ * Reads the rows on a WAL's own pages, when the main file that it belonged on is gone. No pointer
+ * is followed to a page outside the WAL, since that is another generation's by now.
+ */
+public final class WalRowExtractor {
+  /**
+   * A database with only those rows.
+   *
+   * @param schema the generation's own
+   * @param lookAlikes the tables that got rows which would fit another as well
+   */
+  public record Found(Path file, SchemaMap schema, List<String> doubts, Set<String> lookAlikes) {}
+
+  private record Place(Key key, int page, int cell) {}
+
+  private final Workspace workspace;
+  private final Pages pages;
+  private final FileHeader header;
+  private final PageScan current;
+  private final List<BtreeScan> trees = new ArrayList<>();
+  private final BitSet written = new BitSet();
+  private final Set<String> lookAlikes = new TreeSet<>();
+  private final BitSet explained = new BitSet();
+  private final Map<BtreeScan, List<Place>> rows = new HashMap<>();
+  private final Map<PageScan.RowShape, List<SetAsideCells>> strays = new LinkedHashMap<>();
+
+  private WalRowExtractor(Workspace workspace, Pages pages, FileHeader header, PageScan current) {
+    this.workspace = workspace;
+    this.pages = pages;
+    this.header = header;
+    this.current = current;
+  }
+
+  /** {@code hybrid} is some main file with the frames over it. */
+  public static Found read(
+      Workspace workspace, Path hybrid, WalReader.Log log, FileAnalysis current)
+      throws IOException {
+    try (PageFiles.PageFile image = workspace.tools().images().open(hybrid)) {
+      FileHeader header = workspace.tools().images().header(image);
+      if (!header.magic()
+          || header.pageSize() != log.pageSize()
+          || !header.charset().equals(current.header().charset())) {
+        throw new IOException(
+            "the retired WAL has another page size or encoding than the database, and so is another database's");
+      }
+      WalRowExtractor reader =
+          new WalRowExtractor(
+              workspace, image.pages(header.geometry()), header, current.pageScan());
+      log.committed().stream()
+          .mapToLong(WalReader.Frame::page)
+          .filter(page -> page <= reader.pages.count())
+          .forEach(page -> reader.written.set((int) page));
+      return reader.read(current.schema());
+    }
+  }
+
+  private Found read(Schema ofCurrent) throws IOException {
+    Schema own = new Schema(workspace, pages, header);
+    own.load(List.of());
+    Schema schema = own.own.broken || own.hasSyntaxError() ? ofCurrent : own;
+    schema
+        .shapes()
+        .forEach(
+            shape ->
+                trees.add(
+                    new BtreeScan(
+                        trees.size() + 1, shape, schema.rootOf(shape.name()), header.charset())));
+    explained.or(own.pages());
+    leaveOutFreePages();
+    for (int top : tops()) {
+      workspace.watch().step("reading frames", top, pages.count());
+      List<TreePage> subtree = subtree(top);
+      gather(ownerOf(subtree), subtree);
+    }
+    for (BtreeScan tree : trees) {
+      sortAndSetDuplicatesAside(tree);
+    }
+    long unexplained =
+        written.stream()
+            .filter(page -> !explained.get(page) && !pages.geometry().isSpecial(page))
+            .count();
+    return new Found(
+        write(schema),
+        new SchemaMap(
+            header.schemaCookie(),
+            header.encoding(),
+            header.userVersion(),
+            header.applicationId(),
+            true,
+            schema.entries.stream().map(SchemaEntry::row).toList()),
+        unexplained == 0
+            ? List.of()
+            : List.of(
+                MessageText.count(unexplained, "page")
+                    + " of the retired WAL held part of a long value whose row is not in it, and could not be placed."),
+        lookAlikes);
+  }
+
+  /**
+   * A page that the generation freed still has its deleted rows. Freeing it wrote the trunk that
+   * lists it.
+   */
+  private void leaveOutFreePages() throws IOException {
+    for (int number = written.get(1) ? header.firstTrunk() : 0;
+        number > 0 && written.get(number) && !explained.get(number); ) {
+      explained.set(number);
+      Pages.Trunk trunk = pages.trunk(number).orElse(new Pages.Trunk(0, List.of()));
+      trunk.leaves().stream()
+          .filter(leaf -> leaf > 0 && leaf <= pages.count())
+          .forEach(explained::set);
+      number = trunk.next();
+    }
+  }
+
+  /** The b-tree pages to which no other of the WAL's points. */
+  private List<Integer> tops() throws IOException {
+    BitSet tops = new BitSet();
+    BitSet children = new BitSet();
+    for (int number : written.stream().toArray()) {
+      Optional<TreePage> page = page(number);
+      tops.set(number, page.isPresent());
+      page.ifPresent(found -> childrenOf(found).forEach(children::set));
+    }
+    tops.andNot(children);
+    return tops.stream().boxed().toList();
+  }
+
+  /** Without the cells of any but a few, which would not fit in memory. */
+  private List<TreePage> subtree(int top) throws IOException {
+    List<TreePage> found = new ArrayList<>();
+    Deque<Integer> waiting = new ArrayDeque<>(List.of(top));
+    int samples = 8;
+    while (!waiting.isEmpty()) {
+      TreePage page = page(waiting.remove()).orElse(null);
+      if (page != null) {
+        explained.set(page.number());
+        childrenOf(page).forEach(waiting::add);
+        boolean sample = hasRecords(page) && samples-- > 0;
+        found.add(
+            new TreePage(
+                page.number(),
+                page.rowids(),
+                page.leaf(),
+                0,
+                sample ? page.cells() : List.of(),
+                0,
+                true,
+                0));
+      }
+    }
+    return found;
+  }
+
+  /** A top that is no root was in its tree before the split, and probably still is. */
+  private Optional<BtreeScan> ownerOf(List<TreePage> subtree) throws IOException {
+    TreePage top = subtree.get(0);
+    List<Cell> sample = subtree.stream().flatMap(page -> page.cells().stream()).toList();
+    List<BtreeScan> fitting =
+        trees.stream()
+            .filter(
+                tree ->
+                    tree.hasRowids() == top.rowids()
+                        && tree.fit.of(sample) != ShapeMatcher.Grade.IMPOSSIBLE)
+            .toList();
+    List<BtreeScan> withSameRow = new ArrayList<>();
+    for (BtreeScan tree : fitting) {
+      if (tree.root == top.number()) {
+        return Optional.of(tree);
+      }
+      if (!tree.isIndex() && anyIsCurrent(tree, sample)) {
+        withSameRow.add(tree);
+      }
+    }
+    Optional<BtreeScan> holder =
+        fitting.stream()
+            .filter(
+                tree ->
+                    inCurrent(tree)
+                        .filter(same -> same.id == current.claims.owner(top.number()))
+                        .isPresent())
+            .findFirst();
+    List<BtreeScan> tables = fitting.stream().filter(tree -> !tree.isIndex()).toList();
+    if (tables.size() > 1) {
+      // Rows get moved between tables of one shape, so a row that is found in one proves nothing by
+      // itself.
+      Optional<BtreeScan> owner =
+          holder.filter(tree -> withSameRow.isEmpty() || withSameRow.contains(tree));
+      owner.filter(tree -> !tree.isIndex()).ifPresent(tree -> lookAlikes.add(tree.shape.name()));
+      return owner;
+    }
+    return withSameRow.stream()
+        .findFirst()
+        .or(() -> holder)
+        .or(
+            () ->
+                fitting.stream()
+                    .findFirst()
+                    .filter(first -> fitting.size() == 1 || tables.isEmpty()));
+  }
+
+  private void gather(Optional<BtreeScan> owner, List<TreePage> subtree) throws IOException {
+    for (TreePage listed : subtree) {
+      TreePage page = pages.tree(listed.number()).orElseThrow();
+      for (int i = 0; hasRecords(page) && i < page.cells().size(); i++) {
+        Cell cell = page.cells().get(i);
+        boolean whole = followChain(cell);
+        BtreeScan tree = owner.orElse(null);
+        if (tree != null && tree.isIndex()) {
+          continue;
+        }
+        Optional<Key> key = tree == null ? Optional.empty() : tree.order.keyOf(cell);
+        if (tree != null
+            && key.isPresent()
+            && whole
+            && tree.order.known()
+            && tree.fit.isPossible(cell)) {
+          rows.computeIfAbsent(tree, unused -> new ArrayList<>())
+              .add(new Place(key.get(), page.number(), i));
+        } else if (tree == null || !anyIsCurrent(tree, List.of(cell))) {
+          strays
+              .computeIfAbsent(
+                  new PageScan.RowShape(page.rowids(), cell.columns()), unused -> new ArrayList<>())
+              .add(
+                  new SetAsideCells(
+                      page.number(),
+                      i,
+                      i + 1,
+                      whole ? SetAsideCells.Reason.NO_TABLE : SetAsideCells.Reason.OVERWRITTEN));
+        }
+      }
+    }
+  }
+
+  /** Says whether all of the record is in the WAL. */
+  private boolean followChain(Cell cell) throws IOException {
+    int next = cell.firstOverflowPage();
+    boolean whole = true;
+    for (int left = Math.min(cell.overflowPages(), pages.count()); left > 0; left--) {
+      if (next <= 0 || next > pages.count()) {
+        return false;
+      }
+      whole &= written.get(next);
+      explained.set(next, explained.get(next) || whole);
+      next = pages.link(next);
+    }
+    return whole && next == 0;
+  }
+
+  private boolean anyIsCurrent(BtreeScan tree, List<Cell> cells) throws IOException {
+    BtreeScan same = inCurrent(tree).filter(BtreeScan::ordered).orElse(null);
+
+    for (Cell cell : cells) {
+      Optional<Key> key =
+          same == null || !PageOwnership.chainIsWhole(pages, cell)
+              ? Optional.empty()
+              : same.order.keyOf(cell);
+      Optional<Cell> row =
+          same != null && key.isPresent() ? same.row(key.get(), current.pages) : Optional.empty();
+      if (row.isPresent() && RowDigest.hash(row.get()) == RowDigest.hash(cell)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Only the tables and the indexes behind their constraints are written. */
+  private Path write(Schema schema) throws IOException {
+    List<SchemaEntry> entries =
+        new ArrayList<>(
+            schema.entries.stream()
+                .filter(
+                    entry ->
+                        entry.hasTree()
+                            && (entry.row().type().equals("table") || entry.row().sql().isEmpty()))
+                .toList());
+    Set<String> taken =
+        entries.stream()
+            .map(entry -> entry.row().name().toLowerCase(Locale.ROOT))
+            .collect(Collectors.toCollection(HashSet::new));
+    Map<String, SideTable> sides = new HashMap<>();
+    strays.forEach(
+        (shape, cells) -> {
+          SideTable side = SideTable.of(SideTable.unique(shape.tableName(), taken), shape, cells);
+          sides.put(side.name(), side);
+          entries.add(side.entry(header.charset()));
+        });
+    Map<String, BtreeScan> byName =
+        trees.stream().collect(Collectors.toMap(tree -> tree.shape.name(), tree -> tree));
+    Path file =
+        Rebuild.write(
+            workspace,
+            Optional.empty(),
+            header.toBuilder().readVersion(1).writeVersion(1).build(),
+            entries,
+            (entry, image, root) -> {
+              BtreeScan tree = byName.get(entry.row().name());
+              SideTable side = sides.get(entry.row().name());
+              PageFiles.NewTree target = image.tree(root, tree == null || tree.hasRowids());
+              if (side != null) {
+                side.write(workspace.tools().images(), pages, header.charset(), target);
+              } else if (tree != null) {
+                append(tree, target);
+              }
+              target.finish();
+            });
+    for (SchemaEntry entry : entries) {
+      if (entry.row().type().equals("index")) {
+        workspace.tools().sqlRepairs().reindex(file, entry.row().name(), workspace.watch());
+      }
+    }
+    return file;
+  }
+
+  /**
+   * A program that went on writing after its main file was overwritten can leave one key on two
+   * pages.
+   */
+  private void sortAndSetDuplicatesAside(BtreeScan tree) throws IOException {
+    List<Place> places =
+        rows.getOrDefault(tree, List.of()).stream()
+            .sorted(Comparator.comparing(Place::key, tree.order))
+            .toList();
+    List<Place> unique = new ArrayList<>();
+    for (int i = 0; i < places.size(); i++) {
+      Place place = places.get(i);
+      if ((i > 0 && tree.order.compare(places.get(i - 1).key, place.key) == 0)
+          || (i + 1 < places.size() && tree.order.compare(place.key, places.get(i + 1).key) == 0)) {
+        strays
+            .computeIfAbsent(
+                new PageScan.RowShape(tree.hasRowids(), cellAt(place).columns()),
+                unused -> new ArrayList<>())
+            .add(
+                new SetAsideCells(
+                    place.page, place.cell, place.cell + 1, SetAsideCells.Reason.CLAIMED_TWICE));
+      } else {
+        unique.add(place);
+      }
+    }
+    rows.put(tree, unique);
+  }
+
+  private void append(BtreeScan tree, PageFiles.NewTree target) throws IOException {
+    for (Place place : rows.getOrDefault(tree, List.of())) {
+      target.append(cellAt(place));
+    }
+  }
+
+  private Cell cellAt(Place place) throws IOException {
+    return pages.tree(place.page).orElseThrow().cells().get(place.cell);
+  }
+
+  private Optional<BtreeScan> inCurrent(BtreeScan tree) {
+    return current
+        .tree(tree.shape.name())
+        .filter(
+            same ->
+                same.shape.kind() == tree.shape.kind()
+                    && same.shape.keyFields() == tree.shape.keyFields());
+  }
+
+  private Optional<TreePage> page(int number) throws IOException {
+    return written.get(number) && !explained.get(number)
+        ? pages.tree(number).filter(TreePage::tidy)
+        : Optional.empty();
+  }
+
+  private IntStream childrenOf(TreePage page) {
+    return page.children().filter(child -> child > 0 && child <= pages.count());
+  }
+
+  private static boolean hasRecords(TreePage page) {
+    return page.leaf() || !page.rowids();
+  }
+}

@@ -1,0 +1,102 @@
+package dev.walguard.domain.session;
+
+import dev.walguard.model.sessions.Message;
+import dev.walguard.model.sessions.Session;
+import dev.walguard.ports.sessions.SessionFiles;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * What the store accepts: whatever comes back from it, and from an export, exactly as it went in.
+ */
+final class EntryValidator {
+  private static final Instant EARLIEST = Instant.parse("0001-01-01T00:00:00Z");
+  private static final Instant LATEST = Instant.parse("9999-12-31T23:59:59Z");
+  private static final int MAX_ID_LENGTH = 1024;
+
+  /** For the names, times and numbers on an exported line. */
+  private static final int LINE_OVERHEAD = 512;
+
+  private EntryValidator() {}
+
+  /** An id for a message whose own is taken. It is cut where it would pass the limit. */
+  static String numbered(String id, int number) {
+    String suffix = "#" + number;
+    int end = Math.min(id.length(), MAX_ID_LENGTH - suffix.length());
+    boolean splitsPair = end < id.length() && Character.isLowSurrogate(id.charAt(end));
+    return id.substring(0, splitsPair ? end - 1 : end) + suffix;
+  }
+
+  static Session checked(Session session) throws SessionFiles.BadInput {
+    names(Map.of("id", session.id(), "source", session.source()));
+    texts(
+        Stream.of(
+            Optional.of(session.id() + " " + session.source()),
+            session.title(),
+            session.model(),
+            session.parent()));
+    Optional<Instant> ended =
+        session.ended().isPresent() ? Optional.of(time(session.ended().get())) : Optional.empty();
+    return Session.builder().from(session).started(time(session.started())).ended(ended).build();
+  }
+
+  static Message checked(Message message) throws SessionFiles.BadInput {
+    names(Map.of("id", message.id(), "session", message.session(), "role", message.role()));
+    texts(
+        Stream.of(
+            Optional.of(message.id() + " " + message.session() + " " + message.role()),
+            Optional.of(message.content()),
+            message.toolName(),
+            message.toolCalls(),
+            message.toolCallId()));
+    if (message.tokens().orElse(0) < 0 || message.tokens().orElse(0) > Integer.MAX_VALUE) {
+      throw new SessionFiles.BadInput("the token count is negative or absurd");
+    }
+    return Message.builder().from(message).time(time(message.time())).build();
+  }
+
+  private static void names(Map<String, String> names) throws SessionFiles.BadInput {
+    for (Map.Entry<String, String> name : names.entrySet()) {
+      if (name.getValue().isEmpty() || name.getValue().length() > MAX_ID_LENGTH) {
+        throw new SessionFiles.BadInput(
+            "the " + name.getKey() + " is empty, or over " + MAX_ID_LENGTH + " characters");
+      }
+    }
+  }
+
+  private static void texts(Stream<Optional<String>> texts) throws SessionFiles.BadInput {
+    long bytes = LINE_OVERHEAD;
+    for (String text : texts.flatMap(Optional::stream).toList()) {
+      if (text.codePoints()
+          .anyMatch(c -> c >= Character.MIN_SURROGATE && c <= Character.MAX_SURROGATE)) {
+        throw new SessionFiles.BadInput(
+            "a text has half of a surrogate pair, which UTF-8 cannot hold");
+      }
+      bytes += text.chars().mapToLong(EntryValidator::bytesInJson).sum();
+    }
+    if (bytes > SessionFiles.MAX_LINE_LENGTH) {
+      throw new SessionFiles.BadInput("as JSON it is over 64 MiB");
+    }
+  }
+
+  /** At most, with all that a terminal must not get raw escaped. */
+  private static long bytesInJson(int c) {
+    if (c == '"' || c == '\\' || c == '\n' || c == '\t') {
+      return 2;
+    }
+    if (Character.isISOControl(c) || (c >= 0x2028 && c <= 0x2069)) {
+      return 6;
+    }
+    return c < 0x80 ? 1 : c < 0x800 || Character.isSurrogate((char) c) ? 2 : 3;
+  }
+
+  private static Instant time(Instant time) throws SessionFiles.BadInput {
+    if (time.isBefore(EARLIEST) || time.isAfter(LATEST)) {
+      throw new SessionFiles.BadInput("a time is outside the years 1 to 9999");
+    }
+    return time.truncatedTo(ChronoUnit.MICROS);
+  }
+}

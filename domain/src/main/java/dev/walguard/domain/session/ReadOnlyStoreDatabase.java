@@ -1,0 +1,85 @@
+package dev.walguard.domain.session;
+
+import dev.walguard.domain.Ports;
+import dev.walguard.domain.Workspace;
+import dev.walguard.domain.classify.Classifier;
+import dev.walguard.domain.generation.DescriptorCache;
+import dev.walguard.domain.generation.OpenPreconditions;
+import dev.walguard.domain.refusal.GuardErrors;
+import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.repair.LiveDatabaseReader;
+import dev.walguard.model.Cause;
+import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.IntegrityChecker;
+import dev.walguard.ports.ScratchSpace;
+import dev.walguard.ports.Watch;
+import dev.walguard.ports.sessions.SessionFiles;
+import java.io.IOException;
+import java.util.Optional;
+
+/**
+ * Reads a store and creates nothing. A read-only connection would leave a {@code -wal} and a {@code
+ * -shm} beside a store that nobody has open, so such a one is read without them.
+ */
+public final class ReadOnlyStoreDatabase implements StoreDatabase {
+  private final Ports ports;
+  private final DescriptorCache descriptorCache;
+  private final DatabaseFiles db;
+
+  public ReadOnlyStoreDatabase(Ports ports, DescriptorCache descriptorCache, DatabaseFiles db) {
+    this.ports = ports;
+    this.descriptorCache = descriptorCache;
+    this.db = db;
+  }
+
+  @Override
+  public <T> T write(SessionFiles.Work<T> work) throws IOException {
+    throw new Refused(
+        new Refusal(Cause.READ_ONLY, db.main() + " was opened read-only, so nothing was written."));
+  }
+
+  @Override
+  public <T> T read(boolean repeatable, SessionFiles.Work<T> work) throws IOException {
+    try {
+      if (ports.lookup().stat(db.main()).isEmpty()) {
+        throw GuardErrors.noSuchFile(db.main());
+      }
+      new OpenPreconditions(ports, descriptorCache).checkReading(db);
+      LiveDatabaseReader reading = new LiveDatabaseReader(ports, descriptorCache, db);
+      Optional<T> result =
+          reading.read(
+              Watch.NONE,
+              false,
+              (main, live) -> {
+                Optional<IntegrityChecker.Reading> how = reading.inPlace(live);
+                return how.isPresent() && (live || repeatable)
+                    ? Optional.of(ports.sessions().files().read(db.main(), how.get(), work))
+                    : Optional.<T>empty();
+              });
+      return result.isPresent() ? result.get() : onCopy(reading, work);
+    } catch (Refusal refusal) {
+      throw new Refused(refusal);
+    }
+  }
+
+  @Override
+  public Cause causeOf(IOException failure) {
+    return failure instanceof Refused refused
+        ? refused.refusal().kind()
+        : Classifier.ofSystemFailure(failure);
+  }
+
+  private <T> T onCopy(LiveDatabaseReader reading, SessionFiles.Work<T> work)
+      throws Refusal, IOException {
+    try (ScratchSpace.Scratch scratch =
+        ports.tools().scratches().in(ports.tools().scratches().temporaryFolder())) {
+      return ports
+          .sessions()
+          .files()
+          .read(
+              reading.take(new Workspace(ports.tools(), scratch, Watch.NONE), true),
+              IntegrityChecker.Reading.COPY,
+              work);
+    }
+  }
+}

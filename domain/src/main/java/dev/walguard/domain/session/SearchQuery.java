@@ -1,0 +1,202 @@
+package dev.walguard.domain.session;
+
+import dev.walguard.model.sessions.Hit;
+import dev.walguard.model.sessions.Message;
+import java.text.Normalizer;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * What a person typed, as words to find. Scripts that have no spaces, and emoji, are indexed one
+ * character at a time, so that any run of them can be found as a phrase.
+ */
+final class SearchQuery {
+  private static final Pattern TERM =
+      Pattern.compile("[\"“”]([^\"“”]*+)[\"“”](\\*?)|[^\\s\\p{Z}\\p{Cc}\"“”]++");
+  private static final Set<Character.UnicodeScript> UNSPACED =
+      EnumSet.of(
+          Character.UnicodeScript.HAN,
+          Character.UnicodeScript.HIRAGANA,
+          Character.UnicodeScript.KATAKANA,
+          Character.UnicodeScript.HANGUL,
+          Character.UnicodeScript.THAI,
+          Character.UnicodeScript.LAO,
+          Character.UnicodeScript.KHMER,
+          Character.UnicodeScript.MYANMAR);
+
+  /** Text in which SQLite's tokenizer finds the same words by itself. */
+  private static final Pattern PLAIN =
+      Pattern.compile(
+          "[\\x00-\\x1a\\x1c-\\x7f\\xa0\\xab\\xbb\\xc0-\\u0131\\u0134-\\u013e\\u0141-\\u0148\\u014a-\\u017e\\u2010-\\u2023]*+");
+
+  /**
+   * What people leave out as they type: accents, the vowel marks of Hebrew and Arabic, and
+   * variation selectors.
+   */
+  private static final Pattern OPTIONAL_MARKS =
+      Pattern.compile("[\\u0300-\\u036f\\u0591-\\u05c7\\u064b-\\u065f\\u0670\\ufe00-\\ufe0f]");
+
+  private static final Pattern COLOUR = Pattern.compile("\\e\\[[0-9;?]{0,40}[A-Za-z]");
+  private static final int BEFORE_MATCH = 40;
+  private static final int SNIPPET = 160;
+
+  /** A word or a phrase, as its tokens. */
+  private record Term(List<Token> tokens, boolean prefix) {}
+
+  /** A token without case or accents, and where it is in its text. */
+  private record Token(String folded, int start, int end) {}
+
+  private final List<Term> terms = new ArrayList<>();
+  private final String literal;
+
+  SearchQuery(String typed) {
+    this.literal = typed.strip().replaceFirst("(?s)^\"(.+)\"$", "$1");
+    for (Matcher term = TERM.matcher(typed); term.find(); ) {
+      String text = Objects.requireNonNullElse(term.group(1), term.group());
+      List<Token> tokens = tokens(text);
+      if (!tokens.isEmpty()) {
+        terms.add(new Term(tokens, term.group().endsWith("*")));
+      }
+    }
+  }
+
+  /** What the index gets for a text; empty if that is the text itself. */
+  static Optional<String> indexed(String text) {
+    return PLAIN.matcher(text).matches() ? Optional.empty() : Optional.of(joined(tokens(text)));
+  }
+
+  private static String joined(List<Token> tokens) {
+    return tokens.stream().map(Token::folded).collect(Collectors.joining(" "));
+  }
+
+  boolean blank() {
+    return literal.isEmpty();
+  }
+
+  /** For FTS5. Empty if only punctuation was typed, which no index has. */
+  Optional<String> expression() {
+    return Optional.of(
+            terms.stream()
+                .map(term -> '"' + joined(term.tokens) + (term.prefix ? "\"*" : "\""))
+                .distinct()
+                .collect(Collectors.joining(" ")))
+        .filter(expression -> !expression.isEmpty());
+  }
+
+  /** The same test, without an index. */
+  boolean matches(String content) {
+    if (terms.isEmpty()) {
+      return content.contains(literal);
+    }
+    List<Token> tokens = tokens(content);
+    return terms.stream().allMatch(term -> places(term, tokens).findAny().isPresent());
+  }
+
+  Hit hit(Message message) {
+    String content = message.content();
+    List<Token> tokens = tokens(content);
+    int at = terms.isEmpty() ? content.indexOf(literal) : -1;
+    List<Hit.Span> all =
+        at >= 0
+            ? List.of(new Hit.Span(at, at + literal.length()))
+            : terms.stream()
+                .flatMap(term -> places(term, tokens))
+                .sorted(Comparator.comparingInt(Hit.Span::start))
+                .toList();
+    int start =
+        boundary(content, Math.max(0, all.isEmpty() ? 0 : all.get(0).start() - BEFORE_MATCH));
+    int end = boundary(content, Math.min(content.length(), start + SNIPPET));
+    String lead = start > 0 ? "…" : "";
+    List<Hit.Span> shown = new ArrayList<>();
+    int covered = start;
+    for (Hit.Span span : all) {
+      if (span.start() >= covered && span.start() < end) {
+        covered = Math.min(end, span.end());
+        shown.add(
+            new Hit.Span(span.start() - start + lead.length(), covered - start + lead.length()));
+      }
+    }
+    return new Hit(
+        message,
+        lead
+            + content.substring(start, end).replaceAll("\\s", " ")
+            + (end < content.length() ? "…" : ""),
+        shown);
+  }
+
+  private static Stream<Hit.Span> places(Term term, List<Token> tokens) {
+    int length = term.tokens.size();
+    return IntStream.rangeClosed(0, tokens.size() - length)
+        .filter(
+            at ->
+                IntStream.range(0, length)
+                    .allMatch(
+                        i ->
+                            (term.prefix && i == length - 1)
+                                ? tokens.get(at + i).folded.startsWith(term.tokens.get(i).folded)
+                                : tokens.get(at + i).folded.equals(term.tokens.get(i).folded)))
+        .mapToObj(at -> new Hit.Span(tokens.get(at).start, tokens.get(at + length - 1).end));
+  }
+
+  private static List<Token> tokens(String text) {
+    List<Token> tokens = new ArrayList<>();
+    for (int start = 0, end; start < text.length(); start = end) {
+      int first = text.codePointAt(start);
+      end = start + Character.charCount(first);
+      Matcher colour = first == 0x1b ? COLOUR.matcher(text).region(start, text.length()) : null;
+      end = colour != null && colour.lookingAt() ? colour.end() : end;
+      if (inWord(first) || standsAlone(first)) {
+        while (end < text.length()
+            && ((inWord(first) && inWord(text.codePointAt(end)))
+                || belongsToLast(text.codePointAt(end)))) {
+          end += Character.charCount(text.codePointAt(end));
+        }
+        tokens.add(new Token(fold(text.substring(start, end)), start, end));
+      }
+    }
+    return tokens;
+  }
+
+  private static String fold(String token) {
+    String bare =
+        OPTIONAL_MARKS.matcher(Normalizer.normalize(token, Normalizer.Form.NFKD)).replaceAll("");
+    return Normalizer.normalize(bare, Normalizer.Form.NFC)
+        .toLowerCase(Locale.ROOT)
+        .replace('ς', 'σ');
+  }
+
+  /** A mark, or the rest of a Korean syllable that is spelled in parts. */
+  private static boolean belongsToLast(int c) {
+    return Character.getType(c) == Character.NON_SPACING_MARK
+        || Character.getType(c) == Character.COMBINING_SPACING_MARK
+        || (c >= 0x1160 && c <= 0x11ff);
+  }
+
+  private static boolean inWord(int c) {
+    return Character.isLetterOrDigit(c) && !standsAlone(c);
+  }
+
+  /** The block of emoji is named, since each JDK knows more of it than the last. */
+  private static boolean standsAlone(int c) {
+    return c >= 0x80
+        && ((c >= 0x1f000 && c <= 0x1faff)
+            || Character.getType(c) == Character.OTHER_SYMBOL
+            || (Character.isLetter(c)
+                && (c == 'ー' || UNSPACED.contains(Character.UnicodeScript.of(c)))));
+  }
+
+  private static int boundary(String text, int at) {
+    return at > 0 && at < text.length() && Character.isLowSurrogate(text.charAt(at)) ? at - 1 : at;
+  }
+}

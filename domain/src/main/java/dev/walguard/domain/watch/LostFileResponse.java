@@ -1,0 +1,234 @@
+package dev.walguard.domain.watch;
+
+import dev.walguard.domain.EventPublisher;
+import dev.walguard.domain.MessageText;
+import dev.walguard.domain.Ports;
+import dev.walguard.domain.generation.DescriptorCache;
+import dev.walguard.domain.generation.Generation;
+import dev.walguard.domain.generation.HolderSearch;
+import dev.walguard.domain.generation.OpenSidecars;
+import dev.walguard.domain.generation.WalCapturer;
+import dev.walguard.domain.refusal.GuardErrors;
+import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.rescue.DeletedFileFollower;
+import dev.walguard.domain.rescue.RescueMessages;
+import dev.walguard.model.Event;
+import dev.walguard.model.Holder;
+import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.FileFacts;
+import dev.walguard.ports.FileId;
+import dev.walguard.ports.Ownership;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the processes that hold a watched database's lost files, and saves those files until the
+ * processes are gone.
+ */
+final class LostFileResponse implements AutoCloseable {
+  private static final Duration MAX_BETWEEN_SCANS = Duration.ofMinutes(1);
+
+  private record Observation(Generation files, Optional<Long> folderModified) {}
+
+  private final Ports ports;
+  private final DescriptorCache descriptorCache;
+  private final DatabaseFiles db;
+  private final WatchEvents events;
+  private final HolderSearch search;
+  private final boolean savesDeleted;
+  private final Set<String> announced = new HashSet<>();
+  private volatile @Nullable DeletedFileFollower follower;
+  private Optional<Observation> observed = Optional.empty();
+  private volatile boolean holdsDeletedWal;
+  private long lastScan;
+
+  LostFileResponse(
+      Ports ports,
+      DescriptorCache descriptorCache,
+      DatabaseFiles db,
+      WatchEvents events,
+      boolean savesDeleted) {
+    this.ports = ports;
+    this.descriptorCache = descriptorCache;
+    this.db = db;
+    this.events = events;
+    this.savesDeleted = savesDeleted;
+    this.search = new HolderSearch(ports, descriptorCache);
+  }
+
+  boolean isFollowing() {
+    return follower != null;
+  }
+
+  boolean follows(FileId file) {
+    DeletedFileFollower current = follower;
+    return current != null && current.follows(file);
+  }
+
+  /** Whether a process held a deleted {@code -wal} or {@code -shm} in the last round. */
+  boolean followsDeletedWal() {
+    return isFollowing() && holdsDeletedWal;
+  }
+
+  /**
+   * Takes a main file that has lost its path, and its sidecars. The next {@link #follow} saves
+   * them.
+   */
+  void takeLostMain(Path handle, Optional<OpenSidecars> sidecars, List<Ownership> folders)
+      throws Refusal, IOException {
+    DeletedFileFollower current = start();
+    current.rememberFolders(folders);
+    current.takeLostMain(handle, sidecars);
+  }
+
+  /** Keeps the holders' deleted WALs from being checkpointed into a file that was copied over. */
+  void noteCopiedOver() throws Refusal, IOException {
+    List<Holder> holders = search.scanOnce(db);
+    if (!DeletedFileFollower.writers(holders).isEmpty()) {
+      start().noteOverwritten(holders);
+    }
+  }
+
+  /** Returns true if it has just stopped following. */
+  boolean follow() throws Refusal, IOException {
+    DeletedFileFollower current = follower;
+    if (current == null && !isWorthScanning()) {
+      return false;
+    }
+    Optional<Observation> scanned = observed;
+    // After a failure the next round scans again.
+    observed = Optional.empty();
+    List<Holder> holders = current == null ? scanForNewLoss() : current.findHolders();
+    boolean held =
+        !(current == null ? DeletedFileFollower.writers(holders) : current.writersAmong(holders))
+            .isEmpty();
+    holdsDeletedWal =
+        DeletedFileFollower.writers(holders).stream()
+            .anyMatch(holder -> holder.role() != Holder.Role.MAIN);
+    try {
+      if (held) {
+        save(start(), holders);
+      } else if (current != null) {
+        finish(current);
+      }
+    } catch (IOException e) {
+      throw cannotSave(held ? holders : List.of(), e);
+    }
+    observed = scanned;
+    return !held && current != null;
+  }
+
+  /** Saves what the holders have committed up to now. */
+  @Override
+  public void close() throws Refusal {
+    try (DeletedFileFollower last = follower) {
+      follower = null;
+      if (last != null) {
+        last.save();
+      }
+    } catch (IOException e) {
+      throw cannotSave(List.of(), e);
+    }
+  }
+
+  private List<Holder> scanForNewLoss() throws Refusal, IOException {
+    List<Holder> holders = search.scanOnce(db);
+    if (!DeletedFileFollower.writers(holders).isEmpty()) {
+      // A connection that closes holds its deleted -shm for an instant.
+      holders = search.find(db).holders();
+    }
+    events.condition(
+        "unseen_split",
+        DeletedFileFollower.writers(holders).isEmpty()
+            && search.locksShowSplit(db)
+            && search.find(db).unseenSplit(),
+        () -> GuardErrors.unseenSplit(db).getMessage());
+    return savesDeleted || ports.lookup().stat(db.main()).isPresent() ? holders : List.of();
+  }
+
+  /** Reading the descriptors of every process costs too much to do in each round. */
+  private boolean isWorthScanning() throws IOException {
+    Optional<Observation> before = observed;
+    Observation now =
+        new Observation(
+            Generation.at(db, ports.lookup()),
+            ports.lookup().stat(db.folder()).map(FileFacts::modified));
+    // A WAL that came and went between two rounds shows only in its folder's time, and in SQLite's
+    // locks.
+    boolean worth =
+        before.isEmpty()
+            || !before.get().files.equals(now.files)
+            || ports.time().nanos() - lastScan > MAX_BETWEEN_SCANS.toNanos()
+            || (!before.get().equals(now) && search.locksShowSplit(db));
+    observed = Optional.of(now);
+    lastScan = worth ? ports.time().nanos() : lastScan;
+    return worth;
+  }
+
+  private DeletedFileFollower start() {
+    DeletedFileFollower current =
+        follower == null ? new DeletedFileFollower(ports, descriptorCache, db) : follower;
+    follower = current;
+    return current;
+  }
+
+  private void save(DeletedFileFollower current, List<Holder> holders) throws Refusal, IOException {
+    List<WalCapturer.Saved> before = current.saved();
+    current.follow(holders);
+    Optional<Path> capture = newestCapture(current);
+    String event = holdsDeletedWal ? "deleted_wal" : "deleted_database";
+    // A program that was restarted, or a file that was replaced once more, needs new advice.
+    List<String> news = new ArrayList<>(List.of(event));
+    current.writersAmong(holders).forEach(holder -> news.add(event + " " + holder.pid()));
+    if (announced.addAll(news)) {
+      String message =
+          RescueMessages.secured(db, current, holders)
+              + " Then run: "
+              + ports.captures().rescueCommand(db, capture.orElse(db.sideFolder()));
+      events.report(event, message, capture);
+      new EventPublisher(ports)
+          .publish(
+              new EventPublisher(ports).of(Event.Type.SECURED, db.main(), message, capture),
+              List.of());
+    } else if (!current.saved().equals(before) && holdsDeletedWal) {
+      events.report(
+          "captured",
+          "Saved %s so far."
+              .formatted(
+                  MessageText.count(
+                      current.saved().stream().mapToLong(WalCapturer.Saved::commits).sum(),
+                      "commit")),
+          capture);
+    }
+  }
+
+  private void finish(DeletedFileFollower ending) throws IOException {
+    ending.finish();
+    Optional<Path> capture = newestCapture(ending);
+    follower = null;
+    ending.close();
+    if (!announced.isEmpty()) {
+      events.report(
+          "released", "No process holds a deleted file of this database any more.", capture);
+    }
+    announced.clear();
+  }
+
+  private Refusal cannotSave(List<Holder> holders, IOException failure) {
+    return holders.isEmpty()
+        ? RescueMessages.onlyThisProcessHasIt(db, failure)
+        : RescueMessages.cannotSave(
+            db, holders, failure, ports.tools().scratches().temporaryFolder());
+  }
+
+  private static Optional<Path> newestCapture(DeletedFileFollower follower) {
+    return follower.saved().stream().map(WalCapturer.Saved::folder).findFirst();
+  }
+}

@@ -1,0 +1,142 @@
+package dev.walguard.domain.generation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import dev.walguard.domain.World;
+import dev.walguard.fakes.Disk;
+import dev.walguard.fakes.Engine;
+import dev.walguard.ports.HeaderReader;
+import dev.walguard.ports.LockRange;
+import dev.walguard.ports.SidecarLinkStore;
+import java.io.IOException;
+import java.util.Optional;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class OpenSidecarsTest extends GuardTestBase {
+  private Engine outsider;
+
+  @BeforeEach
+  void commitToTheWal() throws IOException {
+    world.create(World.WAL + World.NOTES);
+    outsider = world.outsider();
+    outsider.run(World.note("a"));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"true, true, true", "true, false, false", "false, true, false"})
+  void theWalIsHeldForWritingOnlyIfThatIsWantedAndAllowed(
+      boolean wanted, boolean allowed, boolean writable) throws Exception {
+    disk.chmod(db.wal(), true, allowed);
+    OpenSidecars sidecars =
+        OpenSidecars.hold(app.ports, app.descriptorCache, db.wal(), Optional.empty(), wanted);
+
+    assertThat(catchThrowable(() -> sidecars.wal().resize(0)) == null).isEqualTo(writable);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2})
+  void aHoldThatFailsLeavesNothingOpen(int step) throws Exception {
+    app.program.before(
+        "OpenFile.facts",
+        step,
+        () -> {
+          throw BROKEN;
+        });
+
+    assertThatThrownBy(this::hold).isSameAs(BROKEN);
+    assertThat(app.openFiles()).isEmpty();
+  }
+
+  @Test
+  void keptLinksLeadToTheSameFiles() throws Exception {
+    Generation live = Generation.at(db, app.ports.lookup());
+    SidecarLinkStore.LinkPair links =
+        app.ports.links().keep(db, Disk.OWNER, live.wal().orElseThrow(), live.shm());
+    world.deleteSidecars();
+
+    OpenSidecars sidecars = OpenSidecars.ofLinks(app.ports, app.descriptorCache, links);
+
+    assertThat(live.wal()).contains(sidecars.walId());
+    assertThat(sidecars.shmId()).isEqualTo(live.shm());
+    assertThat(sidecars.index().map(HeaderReader.WalIndex::frames)).contains(1L);
+  }
+
+  @Test
+  void aRunningStepIsToldFromSomeoneWhoHoldsItBack() throws Exception {
+    OpenSidecars sidecars = hold();
+    OpenSidecars blocker = hold();
+    blocker.blockCheckpoints();
+    assertThat(sidecars.checkpointRunning()).isFalse();
+    assertThat(sidecars.writerRunning()).isFalse();
+    blocker.allowCheckpoints();
+
+    outsider.hold(LockRange.CHECKPOINT);
+    outsider.hold(LockRange.WRITER);
+    assertThat(sidecars.checkpointRunning()).isTrue();
+    assertThat(sidecars.writerRunning()).isTrue();
+  }
+
+  @Test
+  void closingGivesUpTheLocksAlthoughTheDescriptorStaysParked() throws Exception {
+    outsider.release(LockRange.IN_USE);
+    app.program.open(db.shm(), false);
+    OpenSidecars sidecars = hold();
+    sidecars.blockCheckpoints();
+    sidecars.showInUse(true);
+    assertThat(outsider.checkpoint()).isFalse();
+    assertThat(sidecars.syncWal()).isTrue();
+
+    sidecars.close();
+
+    assertThat(outsider.checkpoint()).isTrue();
+    assertThat(isLocked(db.shm(), LockRange.IN_USE)).isFalse();
+    assertThat(sidecars.syncWal()).isFalse();
+  }
+
+  @Test
+  void withoutAnIndexThereIsNothingToLockOrToSee() throws Exception {
+    try (OpenSidecars sidecars =
+        OpenSidecars.hold(app.ports, app.descriptorCache, db.wal(), Optional.empty(), false)) {
+      sidecars.showInUse(true);
+      sidecars.blockCheckpoints();
+      assertThat(outsider.checkpoint()).isTrue();
+      sidecars.allowCheckpoints();
+
+      assertThat(sidecars.index()).isEmpty();
+      assertThat(sidecars.checkpointRunning()).isFalse();
+    }
+  }
+
+  @Test
+  void anIndexIsInUseWhileAConnectionHasItsLock() throws Exception {
+    assertThat(inUse()).isTrue();
+    outsider.release(LockRange.IN_USE);
+    assertThat(inUse()).isFalse();
+  }
+
+  @Test
+  void anIndexThatIsGoneOrForbiddenShowsNoUserButAnyOtherFailureIsThrown() throws Exception {
+    failNext("OpenFiles.open");
+    assertThatThrownBy(this::inUse).isSameAs(BROKEN);
+
+    disk.chmod(db.shm(), false, false);
+    assertThat(inUse()).isFalse();
+    disk.delete(db.shm());
+    assertThat(inUse()).isFalse();
+  }
+
+  private boolean inUse() throws IOException {
+    return OpenSidecars.inUse(app.ports, app.descriptorCache, db.shm());
+  }
+
+  private OpenSidecars hold() throws IOException {
+    return OpenSidecars.hold(
+        app.ports, app.descriptorCache, db.wal(), Optional.of(db.shm()), false);
+  }
+}

@@ -1,0 +1,57 @@
+package dev.walguard.domain.repair;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+
+import dev.walguard.domain.World;
+import dev.walguard.fakes.ArrayBytes;
+import dev.walguard.fakes.Disk;
+import dev.walguard.model.Cause;
+import java.io.IOException;
+import java.util.Arrays;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class RepairAttemptLimitTest extends RepairCase {
+  private static final int PAGE = 4096;
+
+  private RepairAttemptLimit ledger(byte[] main) throws IOException {
+    return new RepairAttemptLimit(
+        app.ports.tools().records(), db, Disk.OWNER, new ArrayBytes(main));
+  }
+
+  private byte[] failedThreeTimes() throws Exception {
+    byte[] main = new byte[9 * PAGE];
+    for (int attempt = 0; attempt < 3; attempt++) {
+      ledger(main).refuseIfExhausted(false);
+      ledger(main).recordFailure();
+    }
+    return main;
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {24, 39, 92, 99, 512, PAGE + 1, 9 * PAGE - 1})
+  void ordinaryWriteLeavesItTheSameDamage(int offset) throws Exception {
+    byte[] main = failedThreeTimes();
+    main[offset] = 1;
+
+    World.assertRefused(Cause.CORRUPT, () -> ledger(main).refuseIfExhausted(false));
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 23, 40, 91, 100, 511, PAGE, 4 * PAGE, 8 * PAGE})
+  void changeOfTheHeaderOrOfAPagesTypeIsOtherDamage(int offset) throws Exception {
+    byte[] main = failedThreeTimes();
+    main[offset] = 1;
+
+    assertThatCode(() -> ledger(main).refuseIfExhausted(false)).doesNotThrowAnyException();
+  }
+
+  @Test
+  void otherDamageIsCountedFromOne() throws Exception {
+    ledger(Arrays.copyOf(failedThreeTimes(), 9 * PAGE + 1)).recordFailure();
+
+    assertThat(app.ports.tools().records().attempts(db).orElseThrow().failures()).isEqualTo(1);
+  }
+}

@@ -1,0 +1,144 @@
+package dev.walguard.domain.salvage;
+
+import static dev.walguard.domain.salvage.SurveyedFile.BY_BODY;
+import static dev.walguard.domain.salvage.SurveyedFile.BY_LENGTH;
+import static dev.walguard.domain.salvage.SurveyedFile.BY_SIZE;
+import static dev.walguard.domain.salvage.SurveyedFile.NOTES;
+import static dev.walguard.domain.salvage.SurveyedFile.SOME_BODIES;
+import static dev.walguard.domain.salvage.SurveyedFile.WORDS;
+import static dev.walguard.domain.salvage.SurveyedFile.edited;
+import static dev.walguard.domain.salvage.SurveyedFile.lengths;
+import static dev.walguard.domain.salvage.SurveyedFile.note;
+import static dev.walguard.domain.salvage.SurveyedFile.notes;
+import static dev.walguard.domain.salvage.SurveyedFile.range;
+import static dev.walguard.domain.salvage.SurveyedFile.text;
+import static dev.walguard.domain.salvage.SurveyedFile.twelveNotes;
+import static dev.walguard.domain.salvage.SurveyedFile.words;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.walguard.fakes.Entry;
+import dev.walguard.ports.pages.Cell;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class IndexCrossCheckTest {
+  @Test
+  void aSoundIndexKnowsEachOfItsRowsAndNoOther() throws Exception {
+    SurveyedFile file =
+        new SurveyedFile(NOTES + BY_BODY)
+            .fill("by_body", range(1, 24, id -> Entry.of(0, text(id * 2), id * 2)));
+    int page = file.freed(notes(1, 49));
+    PageScan pageScan = file.pageScan();
+    for (Cell row : pageScan.pages.tree(page).orElseThrow().cells()) {
+      assertThat(
+              new IndexCrossCheck(pageScan.pages, pageScan.claims)
+                  .about(pageScan.tree("notes").orElseThrow(), row))
+          .as("row %d", row.rowid())
+          .isEqualTo(
+              row.rowid() % 2 == 0
+                  ? IndexCrossCheck.Answer.THERE
+                  : IndexCrossCheck.Answer.NOT_THERE);
+    }
+  }
+
+  @Test
+  void aRowWithOtherValuesIsNotTheIndexedOne() throws Exception {
+    assertThat(about(twelveNotes(BY_BODY), edited(3))).isEqualTo(IndexCrossCheck.Answer.NOT_THERE);
+  }
+
+  @Test
+  void withoutAnIndexNothingIsKnown() throws Exception {
+    assertThat(about(twelveNotes(""), note(3))).isEqualTo(IndexCrossCheck.Answer.NOTHING);
+  }
+
+  @Test
+  void aPartialIndexCanConfirmButNotDeny() throws Exception {
+    assertThat(about(twelveNotes(SOME_BODIES), note(3))).isEqualTo(IndexCrossCheck.Answer.THERE);
+    assertThat(about(twelveNotes(SOME_BODIES), note(13))).isEqualTo(IndexCrossCheck.Answer.NOTHING);
+  }
+
+  @Test
+  void indexesThatContradictEachOtherSayNothing() throws Exception {
+    assertThat(about(twelveNotes(BY_BODY + BY_SIZE), Entry.of(3, null, "n003", 1)))
+        .isEqualTo(IndexCrossCheck.Answer.NOTHING);
+  }
+
+  @Test
+  void anIndexInAnUnknownOrderIsNotSearched() throws Exception {
+    assertThat(about(twelveNotes("CREATE INDEX by_body ON notes(body COLLATE runic)"), note(3)))
+        .isEqualTo(IndexCrossCheck.Answer.NOTHING);
+  }
+
+  @Test
+  void anIndexOnTheRowidsAliasIsAskedForTheRowid() throws Exception {
+    SurveyedFile file =
+        twelveNotes("CREATE INDEX by_id ON notes(id)")
+            .fill("by_id", range(1, 12, id -> Entry.of(0, id, id)));
+    assertThat(about(file, note(3))).isEqualTo(IndexCrossCheck.Answer.THERE);
+  }
+
+  @Test
+  void aRowThatLacksTheIndexedColumnOrItsEndCannotBeLookedUp() throws Exception {
+    assertThat(about(twelveNotes(BY_SIZE), Entry.of(3, null, "n003")))
+        .isEqualTo(IndexCrossCheck.Answer.NOTHING);
+    assertThat(about(twelveNotes(BY_BODY), note(3).withChain(99, 1)))
+        .isEqualTo(IndexCrossCheck.Answer.NOTHING);
+  }
+
+  @Test
+  void anIndexSaysNothingWhereItIsDamaged() throws Exception {
+    SurveyedFile file = twelveNotes(BY_BODY);
+    file.untidy(file.leaf("by_body", 0), 1);
+    file.edit(file.leaf("by_body", 2), 1, entry -> Entry.of(0, "n011"));
+    file.zeroLeaf("by_body", 1);
+    assertThat(about(file, note(2), note(7), note(11))).isEqualTo(IndexCrossCheck.Answer.NOTHING);
+    assertThat(about(file, note(2), note(5), note(7))).isEqualTo(IndexCrossCheck.Answer.THERE);
+  }
+
+  @Test
+  void aSearchThatGoesInCirclesEnds() throws Exception {
+    SurveyedFile file = twelveNotes(BY_BODY);
+    file.point("by_body", 0, file.sheets.root("by_body"));
+    assertThat(about(file, note(2))).isEqualTo(IndexCrossCheck.Answer.NOTHING);
+  }
+
+  @Test
+  void rowsThatGetDifferentAnswersGetNoneTogether() throws Exception {
+    assertThat(about(twelveNotes(BY_BODY), note(12), note(13)))
+        .isEqualTo(IndexCrossCheck.Answer.NOTHING);
+  }
+
+  @Test
+  void aRowIsDisputedOnceByEachIndexThatHasOtherValues() throws Exception {
+    SurveyedFile file = twelveNotes(BY_BODY + BY_SIZE);
+    file.rewrite(
+        file.leaf("notes", 1), edited(5), Entry.of(6, null, "n006", 1), Entry.of(7, null, "n007"));
+    FileAnalysis analysis = file.anatomy();
+    analysis.inquireAbout("by_body");
+    analysis.inquireAbout("by_size");
+    assertThat(analysis.pageScan().tree("notes").orElseThrow().disputed)
+        .isEqualTo(Map.of(Key.ofRowid(5), 2, Key.ofRowid(6), 1));
+  }
+
+  @Test
+  void aRowWithoutARowidIsDisputedByItsKey() throws Exception {
+    SurveyedFile file =
+        new SurveyedFile(WORDS + BY_LENGTH)
+            .fill("words", words(1, 3))
+            .fill("by_length", lengths(1, 3));
+    file.edit(2, 1, entry -> Entry.of(0, "n002", 7));
+    FileAnalysis analysis = file.anatomy();
+    analysis.inquireAbout("by_length");
+    assertThat(analysis.pageScan().tree("words").orElseThrow().disputed)
+        .containsOnlyKeys(new Key(0, List.of(Entry.datum("n002"))));
+  }
+
+  private static IndexCrossCheck.Answer about(SurveyedFile file, Entry... rows) throws Exception {
+    int page = file.freed(List.of(rows));
+    PageScan pageScan = file.pageScan();
+    return new IndexCrossCheck(pageScan.pages, pageScan.claims)
+        .about(
+            pageScan.tree("notes").orElseThrow(), pageScan.pages.tree(page).orElseThrow().cells());
+  }
+}

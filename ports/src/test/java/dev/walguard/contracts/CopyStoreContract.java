@@ -1,0 +1,53 @@
+package dev.walguard.contracts;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.walguard.ports.CopyStore;
+import dev.walguard.ports.Watch;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+/** {@link CopyStore}. */
+public interface CopyStoreContract extends Contract {
+  private Path shelve(CopyStore.CopyKind shelf, int second, String text) throws IOException {
+    return port(CopyStore.class)
+        .save(
+            new CopyStore.Place(db().sideFolder(), shelf, owner()),
+            NOON.plusSeconds(second),
+            Map.of(CopyStore.MAIN, bytesOf(text)),
+            Watch.NONE);
+  }
+
+  @Test
+  default void theSameBytesAreKeptOnceButTheNewestBackupIsAlwaysTheLastOneTaken()
+      throws IOException {
+    for (CopyStore.CopyKind shelf : CopyStore.CopyKind.values()) {
+      Path first = shelve(shelf, 1, "a");
+      Path second = shelve(shelf, 2, "b");
+      assertThat(shelve(shelf, 3, "b")).isEqualTo(second);
+      Path again = shelve(shelf, 4, "a");
+      assertThat(port(CopyStore.class).list(db().sideFolder(), shelf))
+          .isEqualTo(
+              shelf == CopyStore.CopyKind.BACKUPS
+                  ? List.of(first, second, again)
+                  : List.of(again, second));
+    }
+  }
+
+  @Test
+  default void aCopyThatWasChangedFailsItsCheckAndStandsInForNoOther() throws IOException {
+    CopyStore copies = port(CopyStore.class);
+    Path copy = shelve(CopyStore.CopyKind.FORENSIC, 1, "a");
+    copies.verify(copy);
+    ground().write(copy.resolve(CopyStore.MAIN), new byte[] {'b'});
+    assertThatThrownBy(() -> copies.verify(copy)).isInstanceOf(IOException.class);
+    Path whole = shelve(CopyStore.CopyKind.FORENSIC, 2, "a");
+    copies.remove(copy);
+    assertThat(copies.list(db().sideFolder(), CopyStore.CopyKind.FORENSIC)).containsExactly(whole);
+    assertThat(text(whole.resolve(CopyStore.MAIN))).isEqualTo("a");
+  }
+}

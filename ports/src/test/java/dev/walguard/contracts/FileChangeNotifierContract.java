@@ -1,0 +1,51 @@
+package dev.walguard.contracts;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.FileChangeNotifier;
+import dev.walguard.ports.PathChanges;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** {@link FileChangeNotifier}. */
+public interface FileChangeNotifierContract extends Contract {
+  @Test
+  default void noAlarmIsSetOnSidecarsThatAreMissing() throws IOException {
+    file("app.db", "main");
+    assertThat(port(FileChangeNotifier.class).watch(db())).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"write", "app.db", "app.db-wal", "app.db-shm", "rename", "folder"})
+  default void eachOfTwoAlarmsRingsOnceForEveryChange(String change) throws IOException {
+    DatabaseFiles db = new DatabaseFiles(ground().folder().resolve("a/b/app.db"));
+    PathChanges paths = port(PathChanges.class);
+    for (Path file : List.of(db.main(), db.wal(), db.shm())) {
+      paths.createPrivately(file);
+    }
+    try (FileChangeNotifier.Subscription one =
+            port(FileChangeNotifier.class).watch(db).orElse(null);
+        FileChangeNotifier.Subscription other =
+            port(FileChangeNotifier.class).watch(db).orElse(null)) {
+      assumeTrue(one != null, "there are no alarms here");
+      port(FileChangeNotifier.class).watch(db).orElseThrow().close();
+
+      assertThat(one.hasChanged()).isFalse();
+      switch (change) {
+        case "write" -> ground().write(db.main(), new byte[1]);
+        case "rename" -> paths.rename(db.wal(), db.journal());
+        case "folder" ->
+            paths.rename(ground().folder().resolve("a"), ground().folder().resolve("moved"));
+        default -> paths.remove(db.folder().resolve(change));
+      }
+      assertThat(List.of(one.hasChanged(), other.hasChanged(), one.hasChanged()))
+          .containsExactly(true, true, false);
+    }
+  }
+}

@@ -1,0 +1,47 @@
+package dev.walguard.contracts;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.walguard.ports.Bytes;
+import dev.walguard.ports.HeaderReader;
+import java.io.IOException;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** {@link HeaderReader}. */
+public interface HeaderReaderContract extends Contract {
+  @Test
+  default void whatIsNoneOfSqlitesFilesHasNoHeader() throws IOException {
+    HeaderReader headers = port(HeaderReader.class);
+    for (Bytes file : List.of(Bytes.NONE, bytesOf("text ".repeat(200)))) {
+      assertThat(headers.database(file)).isEmpty();
+      assertThat(headers.walIndex(file)).isEmpty();
+      assertThat(headers.walSalts(file)).isEmpty();
+      assertThat(headers.journalOfEmptyDatabase(file)).isFalse();
+    }
+  }
+
+  @Test
+  default void eachCommitWithARollbackJournalRaisesTheCounter() throws IOException {
+    HeaderReader.DatabaseHeader first =
+        port(HeaderReader.class).database(bytes(database(db().main(), NOTES))).orElseThrow();
+    assertThat(port(HeaderReader.class).database(bytes(database(db().main(), notes(1, 1)))))
+        .contains(new HeaderReader.DatabaseHeader(512, false, first.changeCounter() + 1));
+  }
+
+  @Test
+  default void theIndexFollowsItsWalThroughACheckpoint() throws IOException {
+    HeaderReader headers = port(HeaderReader.class);
+    assertThat(headers.database(bytes(database(db().main(), WAL + NOTES))).orElseThrow().wal())
+        .isTrue();
+    try (Ground.Client client = ground().connect(db().main())) {
+      client.run(notes(1, 1));
+      long salts = headers.walSalts(bytes(db().wal())).orElseThrow();
+      assertThat(headers.walIndex(bytes(db().shm())))
+          .contains(new HeaderReader.WalIndex(salts, 2, 0, 0));
+      client.checkpoint();
+      assertThat(headers.walIndex(bytes(db().shm())))
+          .contains(new HeaderReader.WalIndex(salts, 2, 2, 2));
+    }
+  }
+}

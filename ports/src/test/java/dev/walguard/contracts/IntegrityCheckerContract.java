@@ -1,0 +1,64 @@
+package dev.walguard.contracts;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import dev.walguard.ports.IntegrityChecker;
+import dev.walguard.ports.SchemaReader;
+import dev.walguard.ports.Watch;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** {@link IntegrityChecker}. */
+public interface IntegrityCheckerContract extends Contract {
+  @Test
+  default void aSoundFileGetsNoComplaintAndAZeroedRootGetsOneEvenFromAProbe() throws IOException {
+    IntegrityChecker integrityChecker = port(IntegrityChecker.class);
+    Path file = copy(NOTES + notes(1, 2));
+    assertThat(integrityChecker.inspect(file, IntegrityChecker.Reading.COPY, Watch.NONE))
+        .isEqualTo(new IntegrityChecker.Inspection(List.of(), List.of(), false));
+    setPage(file, root(file, "notes"), new byte[512]);
+    assertThat(
+            integrityChecker
+                .inspect(file, IntegrityChecker.Reading.COPY, Watch.NONE)
+                .structuralDamage())
+        .isTrue();
+    assertThat(integrityChecker.probe(file, IntegrityChecker.Reading.COPY).structuralDamage())
+        .isTrue();
+    assertThat(
+            integrityChecker
+                .inspect(
+                    file("text", "text ".repeat(200)), IntegrityChecker.Reading.COPY, Watch.NONE)
+                .structuralDamage())
+        .isTrue();
+  }
+
+  @Test
+  default void aStaleIndexIsNamedAndReadingTheMainFileAloneCreatesNothing() throws IOException {
+    behindTheBackOf(database(db().main(), WAL + NOTES), "by_body", notes(1, 1));
+    assertThat(
+            port(IntegrityChecker.class)
+                .inspect(db().main(), IntegrityChecker.Reading.MAIN_FILE_ONLY, Watch.NONE)
+                .complaints())
+        .extracting(IntegrityChecker.Complaint::topic, IntegrityChecker.Complaint::object)
+        .containsExactly(tuple(IntegrityChecker.Topic.INDEX, "by_body"));
+    assertThat(List.of(db().wal(), db().shm())).noneMatch(ground()::exists);
+  }
+
+  @Test
+  default void onlyTheFullTextCheckSeesAnIndexThatLacksItsContent() throws IOException {
+    Path file =
+        copy(
+            NOTES + "CREATE VIRTUAL TABLE search USING fts5(body, content = notes);" + notes(1, 2));
+    assertThat(
+            port(IntegrityChecker.class).inspect(file, IntegrityChecker.Reading.COPY, Watch.NONE))
+        .isEqualTo(new IntegrityChecker.Inspection(List.of(), List.of(), true));
+    List<SchemaReader.VirtualTable> tables =
+        ((SchemaReader.Described) port(SchemaReader.class).describe(file)).virtualTables();
+    assertThat(port(IntegrityChecker.class).inspectFullText(file, tables, Watch.NONE).complaints())
+        .extracting(IntegrityChecker.Complaint::topic, IntegrityChecker.Complaint::object)
+        .containsExactly(tuple(IntegrityChecker.Topic.FULL_TEXT, "search"));
+  }
+}

@@ -1,0 +1,56 @@
+package dev.walguard.fakes;
+
+import dev.walguard.ports.Bytes;
+import dev.walguard.ports.CopyStore;
+import dev.walguard.ports.Watch;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/** The shelves. */
+public final class FakeCopyStore implements CopyStore {
+  private final Disk disk;
+
+  FakeCopyStore(Disk disk) {
+    this.disk = disk;
+  }
+
+  @Override
+  public Path save(Place place, Instant time, Map<String, Bytes> files, Watch watch)
+      throws IOException {
+    watch.step("copying", 0, 0);
+    Map<String, ByteBuffer> content = Bundles.read(files);
+    List<Path> kept = list(place.sideFolder(), place.shelf());
+    for (Path older : place.shelf().standIns(kept)) {
+      if (Bundles.holds(disk, older, content)) {
+        return older;
+      }
+    }
+    return Bundles.publish(
+        disk, section(place.sideFolder(), place.shelf()), time, place.ownership(), content);
+  }
+
+  @Override
+  public List<Path> list(Path sideFolder, CopyKind shelf) throws IOException {
+    return disk.list(section(sideFolder, shelf));
+  }
+
+  @Override
+  public void verify(Path copy) throws IOException {
+    Bundles.verify(disk, copy);
+  }
+
+  @Override
+  public void remove(Path copy) throws IOException {
+    disk.require(copy);
+    disk.delete(copy);
+  }
+
+  private static Path section(Path sideFolder, CopyKind shelf) {
+    return sideFolder.resolve(shelf.name().toLowerCase(Locale.ROOT).replace('_', '-'));
+  }
+}

@@ -1,0 +1,95 @@
+package dev.walguard.fakes;
+
+import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.Descriptor;
+import dev.walguard.ports.FileId;
+import dev.walguard.ports.OpenFileScanner;
+import java.io.File;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Lists no more than the port promises. */
+public final class FakeOpenFileScanner implements OpenFileScanner {
+  private final Program self;
+
+  FakeOpenFileScanner(Program self) {
+    this.self = self;
+  }
+
+  @Override
+  public Scan scan(String name, Set<FileId> known) {
+    Predicate<Program> visible = program -> !program.hidden || program.equals(self);
+    return new Scan(
+        self.machine
+            .programs()
+            .filter(visible)
+            .flatMap(program -> of(program, name, known))
+            .toList(),
+        self.machine.programs().filter(visible.negate()).map(program -> program.pid).toList(),
+        Optional.empty());
+  }
+
+  @Override
+  public Scan scanOwn(String name, Set<FileId> known) {
+    return new Scan(of(self, name, known).toList(), List.of(), Optional.empty());
+  }
+
+  @Override
+  public Optional<Set<Long>> lockers(FileId file) {
+    return self.ownLocks
+        ? Optional.of(
+            self.machine
+                .handles()
+                .filter(
+                    handle ->
+                        handle.sqlite
+                            && handle.node.id.equals(file)
+                            && handle.node.locks.stream()
+                                .anyMatch(held -> held.owner().equals(handle)))
+                .map(handle -> handle.program.pid)
+                .collect(Collectors.toSet()))
+        : Optional.empty();
+  }
+
+  @Override
+  public boolean isStillOpen(Descriptor descriptor) {
+    return self.machine.handles().anyMatch(handle -> handle.name().equals(descriptor.handle()));
+  }
+
+  @Override
+  public OptionalInt countOwn(FileId file) {
+    return OptionalInt.of(
+        (int) self.handles.stream().filter(handle -> handle.node.id.equals(file)).count());
+  }
+
+  private Stream<Descriptor> of(Program program, String name, Set<FileId> known) {
+    Set<String> stems =
+        program.handles.stream()
+            .flatMap(handle -> DatabaseFiles.stem(handle.path.toString()).stream())
+            .collect(Collectors.toSet());
+    boolean byIdentity = program.handles.stream().anyMatch(handle -> handle.path.endsWith(name));
+    return program.handles.stream()
+        .filter(
+            handle ->
+                handle.path.endsWith(name)
+                    || stems.contains(handle.path.toString())
+                    || DatabaseFiles.stem(handle.path.toString()).isPresent()
+                    || (byIdentity && known.contains(handle.node.id)))
+        .map(
+            handle ->
+                new Descriptor(
+                    program.pid,
+                    program.command,
+                    program.equals(self),
+                    handle.writable,
+                    handle.name(),
+                    handle.path.toString().replace(File.separatorChar, '/'),
+                    Optional.of(handle.node.id),
+                    self.machine.disk.find(handle.path.getParent()).map(folder -> folder.id)));
+  }
+}
