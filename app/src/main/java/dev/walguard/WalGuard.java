@@ -2,14 +2,14 @@ package dev.walguard;
 
 import dev.walguard.domain.classify.Classifier;
 import dev.walguard.domain.generation.HolderSearch;
-import dev.walguard.domain.generation.OpenMode;
-import dev.walguard.internal.Bootstrap;
+import dev.walguard.domain.guard.OpenMode;
 import dev.walguard.internal.Home;
-import dev.walguard.internal.ProcessState;
-import dev.walguard.internal.SqlErrors;
+import dev.walguard.internal.error.SqlErrors;
 import dev.walguard.internal.jdbc.WiredDataSource;
 import dev.walguard.internal.pool.PooledDatabase;
 import dev.walguard.internal.sessions.GuardedStore;
+import dev.walguard.internal.wiring.Bootstrap;
+import dev.walguard.internal.wiring.ProcessState;
 import dev.walguard.model.Classification;
 import dev.walguard.model.CopyReport;
 import dev.walguard.model.Diagnosis;

@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.walguard.model.RepairOptions;
-import dev.walguard.ports.FileLookup;
-import dev.walguard.ports.JournalWriter;
+import dev.walguard.ports.format.JournalWriter;
+import dev.walguard.ports.fs.FileLookup;
 import dev.walguard.support.Damage;
 import dev.walguard.support.Manual;
 import dev.walguard.support.Rig;

@@ -8,8 +8,8 @@ import static dev.walguard.support.Rig.shell;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.walguard.model.Cause;
-import dev.walguard.ports.HeaderReader;
-import dev.walguard.ports.Time;
+import dev.walguard.ports.format.HeaderReader;
+import dev.walguard.ports.runtime.Time;
 import dev.walguard.sqlite.format.FileHeaderReader;
 import dev.walguard.support.Faults;
 import dev.walguard.support.Rig;

@@ -6,7 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.walguard.cli.Main;
 import dev.walguard.cli.drill.SqlClientProcess;
 import dev.walguard.model.Finding;
-import dev.walguard.ports.Mounts;
+import dev.walguard.ports.fs.Mounts;
 import dev.walguard.support.Cli;
 import dev.walguard.support.Jvm;
 import dev.walguard.support.Rig;

@@ -10,7 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.walguard.cli.drill.SqlClientProcess;
 import dev.walguard.model.Cause;
-import dev.walguard.ports.LockRange;
+import dev.walguard.ports.fs.LockRange;
 import dev.walguard.support.Rig;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -5,7 +5,7 @@ import static dev.walguard.support.Rig.run;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.walguard.internal.ProcessState;
+import dev.walguard.internal.wiring.ProcessState;
 import dev.walguard.support.Rig;
 import java.io.IOException;
 import java.nio.file.Files;

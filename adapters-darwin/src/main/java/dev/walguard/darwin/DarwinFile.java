@@ -1,11 +1,11 @@
 package dev.walguard.darwin;
 
 import com.sun.jna.Native;
-import dev.walguard.ports.FileFacts;
-import dev.walguard.ports.FileId;
-import dev.walguard.ports.FileLookup;
-import dev.walguard.ports.LockRange;
-import dev.walguard.ports.OpenFile;
+import dev.walguard.ports.fs.FileFacts;
+import dev.walguard.ports.fs.FileId;
+import dev.walguard.ports.fs.FileLookup;
+import dev.walguard.ports.fs.LockRange;
+import dev.walguard.ports.fs.OpenFile;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.AccessDeniedException;

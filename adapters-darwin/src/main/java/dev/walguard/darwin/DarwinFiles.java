@@ -1,9 +1,9 @@
 package dev.walguard.darwin;
 
-import dev.walguard.ports.FileLookup;
-import dev.walguard.ports.LockRange;
-import dev.walguard.ports.OpenFile;
-import dev.walguard.ports.OpenFiles;
+import dev.walguard.ports.fs.FileLookup;
+import dev.walguard.ports.fs.LockRange;
+import dev.walguard.ports.fs.OpenFile;
+import dev.walguard.ports.fs.OpenFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;

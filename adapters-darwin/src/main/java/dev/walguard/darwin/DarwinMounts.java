@@ -1,7 +1,7 @@
 package dev.walguard.darwin;
 
 import com.sun.jna.Native;
-import dev.walguard.ports.Mounts;
+import dev.walguard.ports.fs.Mounts;
 import java.nio.file.Path;
 import java.util.Optional;
 

@@ -1,7 +1,7 @@
 package dev.walguard.darwin;
 
-import dev.walguard.ports.FileId;
-import dev.walguard.ports.LockRange;
+import dev.walguard.ports.fs.FileId;
+import dev.walguard.ports.fs.LockRange;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

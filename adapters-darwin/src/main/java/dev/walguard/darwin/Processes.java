@@ -1,7 +1,7 @@
 package dev.walguard.darwin;
 
 import com.sun.jna.Native;
-import dev.walguard.ports.FileId;
+import dev.walguard.ports.fs.FileId;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.LinkedHashMap;

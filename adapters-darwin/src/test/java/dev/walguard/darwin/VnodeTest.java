@@ -3,9 +3,9 @@ package dev.walguard.darwin;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.walguard.ports.FileFacts;
-import dev.walguard.ports.FileId;
-import dev.walguard.ports.Ownership;
+import dev.walguard.ports.fs.FileFacts;
+import dev.walguard.ports.fs.FileId;
+import dev.walguard.ports.fs.Ownership;
 import java.nio.ByteBuffer;
 import java.util.HexFormat;
 import org.junit.jupiter.api.Test;

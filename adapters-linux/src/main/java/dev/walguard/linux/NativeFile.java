@@ -1,10 +1,10 @@
 package dev.walguard.linux;
 
 import com.sun.jna.LastErrorException;
-import dev.walguard.ports.FileFacts;
-import dev.walguard.ports.FileLookup;
-import dev.walguard.ports.LockRange;
-import dev.walguard.ports.OpenFile;
+import dev.walguard.ports.fs.FileFacts;
+import dev.walguard.ports.fs.FileLookup;
+import dev.walguard.ports.fs.LockRange;
+import dev.walguard.ports.fs.OpenFile;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;

@@ -1,10 +1,10 @@
 package dev.walguard.linux;
 
 import com.sun.jna.LastErrorException;
-import dev.walguard.ports.FileLookup;
-import dev.walguard.ports.FileReference;
-import dev.walguard.ports.OpenFile;
-import dev.walguard.ports.OpenFiles;
+import dev.walguard.ports.fs.FileLookup;
+import dev.walguard.ports.fs.FileReference;
+import dev.walguard.ports.fs.OpenFile;
+import dev.walguard.ports.fs.OpenFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;

@@ -2,7 +2,7 @@ package dev.walguard.linux;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import dev.walguard.ports.FileId;
+import dev.walguard.ports.fs.FileId;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -2,11 +2,11 @@ package dev.walguard.linux;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.walguard.ports.DatabaseFiles;
-import dev.walguard.ports.Descriptor;
-import dev.walguard.ports.FileId;
-import dev.walguard.ports.FileLookup;
-import dev.walguard.ports.OpenFileScanner;
+import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.FileId;
+import dev.walguard.ports.fs.FileLookup;
+import dev.walguard.ports.process.Descriptor;
+import dev.walguard.ports.process.OpenFileScanner;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.DirectoryIteratorException;

@@ -3,7 +3,7 @@ package dev.walguard.linux;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import com.sun.jna.LastErrorException;
-import dev.walguard.ports.OpenFile;
+import dev.walguard.ports.fs.OpenFile;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.Optional;

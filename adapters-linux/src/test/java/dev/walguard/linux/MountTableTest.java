@@ -2,7 +2,7 @@ package dev.walguard.linux;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.walguard.ports.Mounts;
+import dev.walguard.ports.fs.Mounts;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -2,11 +2,11 @@ package dev.walguard.linux;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.walguard.ports.Descriptor;
-import dev.walguard.ports.FileFacts;
-import dev.walguard.ports.FileId;
-import dev.walguard.ports.FileLookup;
-import dev.walguard.ports.OpenFileScanner;
+import dev.walguard.ports.fs.FileFacts;
+import dev.walguard.ports.fs.FileId;
+import dev.walguard.ports.fs.FileLookup;
+import dev.walguard.ports.process.Descriptor;
+import dev.walguard.ports.process.OpenFileScanner;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;

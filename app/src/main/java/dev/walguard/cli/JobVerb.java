@@ -4,7 +4,7 @@ import dev.walguard.domain.MessageText;
 import dev.walguard.model.CopyReport;
 import dev.walguard.model.ImmutableRepairOptions;
 import dev.walguard.model.RepairOptions;
-import dev.walguard.ports.CopyStore;
+import dev.walguard.ports.store.CopyStore;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;

@@ -5,7 +5,7 @@ import dev.walguard.WalGuardException;
 import dev.walguard.domain.MessageText;
 import dev.walguard.domain.refusal.GuardErrors;
 import dev.walguard.domain.refusal.Refusal;
-import dev.walguard.internal.SqlErrors;
+import dev.walguard.internal.error.SqlErrors;
 import dev.walguard.model.Event;
 import dev.walguard.model.StoreHealth;
 import dev.walguard.sessions.SessionStore;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.walguard.domain.MessageText;
 import dev.walguard.domain.refusal.GuardErrors;
-import dev.walguard.internal.SqlErrors;
+import dev.walguard.internal.error.SqlErrors;
 import dev.walguard.model.sessions.ImmutableMessage;
 import dev.walguard.model.sessions.ImportReport;
 import dev.walguard.model.sessions.Message;

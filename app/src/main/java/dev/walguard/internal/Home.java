@@ -1,5 +1,6 @@
 package dev.walguard.internal;
 
+import dev.walguard.internal.wiring.Platform;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

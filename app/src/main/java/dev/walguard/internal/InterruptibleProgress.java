@@ -4,7 +4,7 @@ import dev.walguard.model.Progress;
 import dev.walguard.ports.Watch;
 
 /** A caller's progress, with an interrupt of the calling thread as a second way to cancel. */
-record InterruptibleProgress(Progress progress, Thread caller) implements Watch {
+public record InterruptibleProgress(Progress progress, Thread caller) implements Watch {
   @Override
   public void report(String stage, long done, long total) {
     progress.update(stage, done, total);

@@ -2,7 +2,7 @@ package dev.walguard.internal;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
-import dev.walguard.sqlite.files.ProcessUser;
+import dev.walguard.sqlite.io.ProcessUser;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystems;

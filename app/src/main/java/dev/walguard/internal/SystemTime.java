@@ -1,12 +1,12 @@
 package dev.walguard.internal;
 
 import com.google.common.util.concurrent.Uninterruptibles;
-import dev.walguard.ports.Time;
+import dev.walguard.ports.runtime.Time;
 import java.time.Duration;
 import java.time.Instant;
 
 /** The real clock. */
-final class SystemTime implements Time {
+public final class SystemTime implements Time {
   @Override
   public Instant now() {
     return Instant.now();

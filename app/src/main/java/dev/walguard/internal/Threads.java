@@ -2,7 +2,7 @@ package dev.walguard.internal;
 
 import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.Uninterruptibles;
-import dev.walguard.ports.Workers;
+import dev.walguard.ports.runtime.Workers;
 import java.io.IOException;
 import java.util.Objects;
 import java.util.concurrent.ExecutionException;

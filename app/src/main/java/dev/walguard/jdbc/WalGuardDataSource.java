@@ -1,7 +1,7 @@
 package dev.walguard.jdbc;
 
-import dev.walguard.internal.Bootstrap;
 import dev.walguard.internal.jdbc.WiredDataSource;
+import dev.walguard.internal.wiring.Bootstrap;
 
 /** sqlite-jdbc's data source, with all of its settings, handing out guarded connections. */
 public final class WalGuardDataSource extends WiredDataSource {

@@ -1,8 +1,8 @@
 package dev.walguard.jdbc;
 
-import dev.walguard.internal.Bootstrap;
 import dev.walguard.internal.Version;
 import dev.walguard.internal.jdbc.JdbcUrl;
+import dev.walguard.internal.wiring.Bootstrap;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.DriverPropertyInfo;

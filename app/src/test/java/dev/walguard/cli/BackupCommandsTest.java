@@ -5,8 +5,8 @@ import static dev.walguard.support.Rig.run;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.walguard.model.Event;
-import dev.walguard.ports.CopyStore;
-import dev.walguard.sqlite.files.FolderCopyStore;
+import dev.walguard.ports.store.CopyStore;
+import dev.walguard.sqlite.store.FolderCopyStore;
 import dev.walguard.support.Cli;
 import dev.walguard.support.Damage;
 import dev.walguard.support.Rig;

@@ -8,14 +8,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.walguard.cli.drill.SqlClientProcess;
 import dev.walguard.domain.watch.Watcher;
-import dev.walguard.internal.Bootstrap;
-import dev.walguard.internal.ProcessState;
+import dev.walguard.internal.wiring.Bootstrap;
+import dev.walguard.internal.wiring.ProcessState;
 import dev.walguard.model.RepairOptions;
 import dev.walguard.model.RescueOptions;
 import dev.walguard.model.RescueReport;
 import dev.walguard.model.RescuedGeneration;
-import dev.walguard.ports.CopyStore;
 import dev.walguard.ports.Watch;
+import dev.walguard.ports.store.CopyStore;
 import dev.walguard.support.Rig;
 import java.io.IOException;
 import java.nio.file.Files;

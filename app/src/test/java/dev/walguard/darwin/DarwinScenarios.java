@@ -8,7 +8,7 @@ import static dev.walguard.support.Rig.run;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.walguard.cli.drill.SqlClientProcess;
-import dev.walguard.internal.DarwinModule;
+import dev.walguard.internal.wiring.DarwinModule;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Holder;
 import dev.walguard.model.RepairOptions;

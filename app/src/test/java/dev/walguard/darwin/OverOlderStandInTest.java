@@ -3,9 +3,9 @@ package dev.walguard.darwin;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.walguard.cli.drill.SqlClientProcess;
-import dev.walguard.ports.LockRange;
-import dev.walguard.ports.OpenFile;
-import dev.walguard.sqlite.files.DiskLookup;
+import dev.walguard.ports.fs.LockRange;
+import dev.walguard.ports.fs.OpenFile;
+import dev.walguard.sqlite.io.DiskLookup;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;

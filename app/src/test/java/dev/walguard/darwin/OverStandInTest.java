@@ -4,11 +4,11 @@ import static dev.walguard.support.Rig.insertion;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.walguard.cli.drill.SqlClientProcess;
-import dev.walguard.ports.Descriptor;
-import dev.walguard.ports.Mounts;
-import dev.walguard.ports.OpenFile;
-import dev.walguard.ports.OpenFileScanner;
-import dev.walguard.sqlite.files.DiskLookup;
+import dev.walguard.ports.fs.Mounts;
+import dev.walguard.ports.fs.OpenFile;
+import dev.walguard.ports.process.Descriptor;
+import dev.walguard.ports.process.OpenFileScanner;
+import dev.walguard.sqlite.io.DiskLookup;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -2,7 +2,7 @@ package dev.walguard.support;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.sqlite.engine.Sql;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,7 +1,7 @@
 package dev.walguard.testkit;
 
 import dev.walguard.internal.Home;
-import dev.walguard.sqlite.files.DiskLookup;
+import dev.walguard.sqlite.io.DiskLookup;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

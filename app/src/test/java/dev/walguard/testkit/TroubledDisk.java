@@ -1,9 +1,9 @@
 package dev.walguard.testkit;
 
-import dev.walguard.ports.DatabaseFiles;
-import dev.walguard.ports.FileFacts;
-import dev.walguard.ports.FileLookup;
-import dev.walguard.sqlite.files.DiskLookup;
+import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.FileFacts;
+import dev.walguard.ports.fs.FileLookup;
+import dev.walguard.sqlite.io.DiskLookup;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;

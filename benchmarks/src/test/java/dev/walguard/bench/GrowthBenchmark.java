@@ -1,6 +1,6 @@
 package dev.walguard.bench;
 
-import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.fs.DatabaseFiles;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

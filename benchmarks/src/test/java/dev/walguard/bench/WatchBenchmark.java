@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.walguard.cli.Main;
 import dev.walguard.cli.drill.SqlClient;
 import dev.walguard.cli.drill.SqlClientProcess;
-import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.testkit.Children;
 import java.io.BufferedReader;
 import java.nio.file.Files;

@@ -1,19 +1,20 @@
 package dev.walguard.domain;
 
-import dev.walguard.ports.DamageRecords;
-import dev.walguard.ports.EventLog;
-import dev.walguard.ports.FileChangeNotifier;
-import dev.walguard.ports.FileLookup;
-import dev.walguard.ports.HeaderReader;
-import dev.walguard.ports.Mounts;
-import dev.walguard.ports.OpenFileScanner;
-import dev.walguard.ports.OpenFiles;
-import dev.walguard.ports.PathChanges;
-import dev.walguard.ports.PinConnections;
-import dev.walguard.ports.SchemaMaps;
-import dev.walguard.ports.SidecarLinkStore;
-import dev.walguard.ports.Time;
-import dev.walguard.ports.WalReader;
+import dev.walguard.domain.capture.CaptureLocator;
+import dev.walguard.ports.engine.PinConnections;
+import dev.walguard.ports.format.HeaderReader;
+import dev.walguard.ports.format.WalReader;
+import dev.walguard.ports.fs.FileChangeNotifier;
+import dev.walguard.ports.fs.FileLookup;
+import dev.walguard.ports.fs.Mounts;
+import dev.walguard.ports.fs.OpenFiles;
+import dev.walguard.ports.fs.PathChanges;
+import dev.walguard.ports.process.OpenFileScanner;
+import dev.walguard.ports.runtime.Time;
+import dev.walguard.ports.store.DamageRecords;
+import dev.walguard.ports.store.EventLog;
+import dev.walguard.ports.store.SchemaMaps;
+import dev.walguard.ports.store.SidecarLinkStore;
 
 /** The world, as the guard sees it. */
 public record Ports(

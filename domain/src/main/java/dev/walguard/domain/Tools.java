@@ -1,18 +1,18 @@
 package dev.walguard.domain;
 
-import dev.walguard.ports.BackupRecords;
-import dev.walguard.ports.CopyStore;
-import dev.walguard.ports.IntegrityChecker;
-import dev.walguard.ports.JournalReader;
-import dev.walguard.ports.JournalWriter;
-import dev.walguard.ports.Merger;
-import dev.walguard.ports.RepairRecords;
-import dev.walguard.ports.RowCounter;
-import dev.walguard.ports.SchemaReader;
-import dev.walguard.ports.ScratchSpace;
-import dev.walguard.ports.SqlRepairs;
-import dev.walguard.ports.Workers;
-import dev.walguard.ports.pages.PageFiles;
+import dev.walguard.ports.engine.IntegrityChecker;
+import dev.walguard.ports.engine.Merger;
+import dev.walguard.ports.engine.RowCounter;
+import dev.walguard.ports.engine.SchemaReader;
+import dev.walguard.ports.engine.SqlRepairs;
+import dev.walguard.ports.format.JournalReader;
+import dev.walguard.ports.format.JournalWriter;
+import dev.walguard.ports.format.PageFiles;
+import dev.walguard.ports.runtime.Workers;
+import dev.walguard.ports.store.BackupRecords;
+import dev.walguard.ports.store.CopyStore;
+import dev.walguard.ports.store.RepairRecords;
+import dev.walguard.ports.store.ScratchSpace;
 
 /** The ports that diagnosis, repair and backup need besides the guard's. */
 public record Tools(

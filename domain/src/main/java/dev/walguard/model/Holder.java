@@ -1,6 +1,6 @@
 package dev.walguard.model;
 
-import dev.walguard.ports.Descriptor;
+import dev.walguard.ports.process.Descriptor;
 import java.nio.file.Path;
 import java.util.Optional;
 

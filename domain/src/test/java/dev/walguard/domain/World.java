@@ -12,7 +12,7 @@ import dev.walguard.fakes.Program;
 import dev.walguard.fakes.Sheets;
 import dev.walguard.fakes.Tables;
 import dev.walguard.model.Cause;
-import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.fs.DatabaseFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;

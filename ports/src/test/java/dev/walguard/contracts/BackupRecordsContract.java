@@ -2,7 +2,7 @@ package dev.walguard.contracts;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.walguard.ports.BackupRecords;
+import dev.walguard.ports.store.BackupRecords;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

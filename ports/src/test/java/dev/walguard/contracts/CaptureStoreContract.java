@@ -4,12 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
-import dev.walguard.ports.CaptureManifest;
-import dev.walguard.ports.CaptureStore;
-import dev.walguard.ports.CopyStore;
-import dev.walguard.ports.FileStamp;
-import dev.walguard.ports.ImmutableCaptureManifest;
-import dev.walguard.ports.Ownership;
+import dev.walguard.ports.fs.FileStamp;
+import dev.walguard.ports.fs.Ownership;
+import dev.walguard.ports.store.CaptureManifest;
+import dev.walguard.ports.store.CaptureStore;
+import dev.walguard.ports.store.CopyStore;
+import dev.walguard.ports.store.ImmutableCaptureManifest;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

@@ -2,9 +2,9 @@ package dev.walguard.contracts;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.walguard.ports.ConnectionProbe;
-import dev.walguard.ports.SchemaMap;
-import dev.walguard.ports.SchemaRow;
+import dev.walguard.ports.engine.ConnectionProbe;
+import dev.walguard.ports.engine.SchemaMap;
+import dev.walguard.ports.engine.SchemaRow;
 import java.io.IOException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

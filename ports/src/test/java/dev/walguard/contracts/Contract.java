@@ -3,12 +3,12 @@ package dev.walguard.contracts;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.walguard.fakes.ArrayBytes;
-import dev.walguard.ports.Bytes;
-import dev.walguard.ports.DatabaseFiles;
-import dev.walguard.ports.FileId;
-import dev.walguard.ports.FileLookup;
-import dev.walguard.ports.Ownership;
-import dev.walguard.ports.ScratchSpace;
+import dev.walguard.ports.fs.Bytes;
+import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.FileId;
+import dev.walguard.ports.fs.FileLookup;
+import dev.walguard.ports.fs.Ownership;
+import dev.walguard.ports.store.ScratchSpace;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;

@@ -3,8 +3,8 @@ package dev.walguard.contracts;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.walguard.ports.CopyStore;
 import dev.walguard.ports.Watch;
+import dev.walguard.ports.store.CopyStore;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

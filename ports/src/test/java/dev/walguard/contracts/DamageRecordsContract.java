@@ -2,7 +2,7 @@ package dev.walguard.contracts;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.walguard.ports.DamageRecords;
+import dev.walguard.ports.store.DamageRecords;
 import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.Test;

@@ -2,7 +2,7 @@ package dev.walguard.contracts;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.walguard.ports.EventLog;
+import dev.walguard.ports.store.EventLog;
 import java.io.IOException;
 import java.util.Map;
 import org.junit.jupiter.api.Test;

@@ -3,9 +3,9 @@ package dev.walguard.contracts;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.walguard.ports.DatabaseFiles;
-import dev.walguard.ports.FileChangeNotifier;
-import dev.walguard.ports.PathChanges;
+import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.FileChangeNotifier;
+import dev.walguard.ports.fs.PathChanges;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

@@ -2,8 +2,8 @@ package dev.walguard.contracts;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.walguard.ports.FileFacts;
-import dev.walguard.ports.FileLookup;
+import dev.walguard.ports.fs.FileFacts;
+import dev.walguard.ports.fs.FileLookup;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;

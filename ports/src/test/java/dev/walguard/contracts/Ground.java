@@ -1,6 +1,6 @@
 package dev.walguard.contracts;
 
-import dev.walguard.ports.ConnectionProbe;
+import dev.walguard.ports.engine.ConnectionProbe;
 import dev.walguard.ports.sessions.SessionFiles;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -2,8 +2,8 @@ package dev.walguard.contracts;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.walguard.ports.Bytes;
-import dev.walguard.ports.HeaderReader;
+import dev.walguard.ports.format.HeaderReader;
+import dev.walguard.ports.fs.Bytes;
 import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.Test;

@@ -3,9 +3,9 @@ package dev.walguard.contracts;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import dev.walguard.ports.IntegrityChecker;
-import dev.walguard.ports.SchemaReader;
 import dev.walguard.ports.Watch;
+import dev.walguard.ports.engine.IntegrityChecker;
+import dev.walguard.ports.engine.SchemaReader;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

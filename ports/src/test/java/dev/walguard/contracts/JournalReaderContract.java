@@ -3,7 +3,7 @@ package dev.walguard.contracts;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.walguard.fakes.ArrayBytes;
-import dev.walguard.ports.JournalReader;
+import dev.walguard.ports.format.JournalReader;
 import java.io.IOException;
 import java.util.Arrays;
 import org.junit.jupiter.api.Test;

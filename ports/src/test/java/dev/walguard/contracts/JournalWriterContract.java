@@ -3,9 +3,9 @@ package dev.walguard.contracts;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.walguard.ports.Bytes;
-import dev.walguard.ports.JournalReader;
-import dev.walguard.ports.JournalWriter;
+import dev.walguard.ports.format.JournalReader;
+import dev.walguard.ports.format.JournalWriter;
+import dev.walguard.ports.fs.Bytes;
 import java.io.IOException;
 import java.util.BitSet;
 import org.junit.jupiter.api.Test;

@@ -3,8 +3,8 @@ package dev.walguard.contracts;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import dev.walguard.ports.Merger;
 import dev.walguard.ports.Watch;
+import dev.walguard.ports.engine.Merger;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

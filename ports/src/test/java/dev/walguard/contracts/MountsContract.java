@@ -2,8 +2,8 @@ package dev.walguard.contracts;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.walguard.ports.Mounts;
-import dev.walguard.ports.OpenFiles;
+import dev.walguard.ports.fs.Mounts;
+import dev.walguard.ports.fs.OpenFiles;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 

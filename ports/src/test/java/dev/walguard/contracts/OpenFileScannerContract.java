@@ -4,12 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.walguard.ports.Descriptor;
-import dev.walguard.ports.FileId;
-import dev.walguard.ports.OpenFile;
-import dev.walguard.ports.OpenFileScanner;
-import dev.walguard.ports.OpenFiles;
-import dev.walguard.ports.PathChanges;
+import dev.walguard.ports.fs.FileId;
+import dev.walguard.ports.fs.OpenFile;
+import dev.walguard.ports.fs.OpenFiles;
+import dev.walguard.ports.fs.PathChanges;
+import dev.walguard.ports.process.Descriptor;
+import dev.walguard.ports.process.OpenFileScanner;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.Set;

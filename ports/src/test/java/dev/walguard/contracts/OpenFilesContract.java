@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.walguard.ports.LockRange;
-import dev.walguard.ports.OpenFile;
-import dev.walguard.ports.OpenFiles;
-import dev.walguard.ports.PathChanges;
+import dev.walguard.ports.fs.LockRange;
+import dev.walguard.ports.fs.OpenFile;
+import dev.walguard.ports.fs.OpenFiles;
+import dev.walguard.ports.fs.PathChanges;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;

@@ -3,8 +3,8 @@ package dev.walguard.contracts;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.walguard.ports.FileLookup;
-import dev.walguard.ports.PathChanges;
+import dev.walguard.ports.fs.FileLookup;
+import dev.walguard.ports.fs.PathChanges;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;

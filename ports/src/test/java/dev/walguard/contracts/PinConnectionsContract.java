@@ -2,7 +2,7 @@ package dev.walguard.contracts;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.walguard.ports.PinConnections;
+import dev.walguard.ports.engine.PinConnections;
 import java.io.IOException;
 import org.junit.jupiter.api.Test;
 

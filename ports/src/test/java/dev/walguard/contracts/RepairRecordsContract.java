@@ -2,7 +2,7 @@ package dev.walguard.contracts;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.walguard.ports.RepairRecords;
+import dev.walguard.ports.store.RepairRecords;
 import java.io.IOException;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;

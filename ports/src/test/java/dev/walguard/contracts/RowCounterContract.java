@@ -2,10 +2,10 @@ package dev.walguard.contracts;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.walguard.ports.IntegrityChecker;
-import dev.walguard.ports.RowCounter;
-import dev.walguard.ports.SchemaRow;
 import dev.walguard.ports.Watch;
+import dev.walguard.ports.engine.IntegrityChecker;
+import dev.walguard.ports.engine.RowCounter;
+import dev.walguard.ports.engine.SchemaRow;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

@@ -2,9 +2,9 @@ package dev.walguard.contracts;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.walguard.ports.SchemaMap;
-import dev.walguard.ports.SchemaMaps;
-import dev.walguard.ports.SchemaRow;
+import dev.walguard.ports.engine.SchemaMap;
+import dev.walguard.ports.engine.SchemaRow;
+import dev.walguard.ports.store.SchemaMaps;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;

@@ -3,10 +3,10 @@ package dev.walguard.contracts;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.walguard.ports.Bytes;
-import dev.walguard.ports.DatabaseFiles;
-import dev.walguard.ports.ScratchSpace;
 import dev.walguard.ports.Watch;
+import dev.walguard.ports.fs.Bytes;
+import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.store.ScratchSpace;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.file.Path;

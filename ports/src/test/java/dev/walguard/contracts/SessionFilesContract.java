@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.walguard.model.sessions.Message;
 import dev.walguard.model.sessions.Session;
-import dev.walguard.ports.IntegrityChecker;
+import dev.walguard.ports.engine.IntegrityChecker;
 import dev.walguard.ports.sessions.SessionFiles;
 import java.io.IOException;
 import java.util.ArrayList;

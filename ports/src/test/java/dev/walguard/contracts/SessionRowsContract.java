@@ -8,7 +8,7 @@ import dev.walguard.model.sessions.Search;
 import dev.walguard.model.sessions.Session;
 import dev.walguard.model.sessions.SessionSummary;
 import dev.walguard.model.sessions.StoreStats;
-import dev.walguard.ports.EngineFailure;
+import dev.walguard.ports.engine.EngineFailure;
 import dev.walguard.ports.sessions.SessionRows;
 import java.io.IOException;
 import java.util.List;

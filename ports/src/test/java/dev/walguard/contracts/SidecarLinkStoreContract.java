@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.walguard.ports.FileId;
-import dev.walguard.ports.FileStamp;
-import dev.walguard.ports.HeaderReader;
-import dev.walguard.ports.PathChanges;
-import dev.walguard.ports.SidecarLinkStore;
+import dev.walguard.ports.format.HeaderReader;
+import dev.walguard.ports.fs.FileId;
+import dev.walguard.ports.fs.FileStamp;
+import dev.walguard.ports.fs.PathChanges;
+import dev.walguard.ports.store.SidecarLinkStore;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

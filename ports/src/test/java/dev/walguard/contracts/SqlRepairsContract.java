@@ -3,12 +3,12 @@ package dev.walguard.contracts;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.walguard.ports.EngineFailure;
-import dev.walguard.ports.IntegrityChecker;
-import dev.walguard.ports.RecordLayout;
-import dev.walguard.ports.SchemaReader;
-import dev.walguard.ports.SqlRepairs;
 import dev.walguard.ports.Watch;
+import dev.walguard.ports.engine.EngineFailure;
+import dev.walguard.ports.engine.IntegrityChecker;
+import dev.walguard.ports.engine.RecordLayout;
+import dev.walguard.ports.engine.SchemaReader;
+import dev.walguard.ports.engine.SqlRepairs;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

@@ -2,7 +2,7 @@ package dev.walguard.contracts;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.walguard.ports.Time;
+import dev.walguard.ports.runtime.Time;
 import java.time.Duration;
 import java.time.Instant;
 import org.junit.jupiter.api.Test;

@@ -3,7 +3,7 @@ package dev.walguard.contracts;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.walguard.fakes.ArrayBytes;
-import dev.walguard.ports.WalReader;
+import dev.walguard.ports.format.WalReader;
 import java.io.IOException;
 import org.junit.jupiter.api.Test;
 

@@ -1,7 +1,7 @@
 package dev.walguard.fakes;
 
-import dev.walguard.ports.Bytes;
-import dev.walguard.ports.Ownership;
+import dev.walguard.ports.fs.Bytes;
+import dev.walguard.ports.fs.Ownership;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.NoSuchFileException;

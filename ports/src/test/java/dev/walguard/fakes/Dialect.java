@@ -1,10 +1,10 @@
 package dev.walguard.fakes;
 
-import dev.walguard.ports.EngineFailure;
-import dev.walguard.ports.RecordLayout;
-import dev.walguard.ports.SchemaReader;
-import dev.walguard.ports.SchemaRow;
-import dev.walguard.ports.pages.SqlValue;
+import dev.walguard.ports.engine.EngineFailure;
+import dev.walguard.ports.engine.RecordLayout;
+import dev.walguard.ports.engine.SchemaReader;
+import dev.walguard.ports.engine.SchemaRow;
+import dev.walguard.ports.format.SqlValue;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -1,9 +1,9 @@
 package dev.walguard.fakes;
 
-import dev.walguard.ports.FileFacts;
-import dev.walguard.ports.FileId;
-import dev.walguard.ports.Mounts;
-import dev.walguard.ports.Ownership;
+import dev.walguard.ports.fs.FileFacts;
+import dev.walguard.ports.fs.FileId;
+import dev.walguard.ports.fs.Mounts;
+import dev.walguard.ports.fs.Ownership;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;

@@ -1,16 +1,16 @@
 package dev.walguard.fakes;
 
-import dev.walguard.ports.Bytes;
-import dev.walguard.ports.ConnectionProbe;
-import dev.walguard.ports.DatabaseFiles;
-import dev.walguard.ports.EngineFailure;
-import dev.walguard.ports.HeaderReader;
-import dev.walguard.ports.JournalReader;
-import dev.walguard.ports.LockRange;
-import dev.walguard.ports.OpenFile;
-import dev.walguard.ports.SchemaMap;
-import dev.walguard.ports.WalReader;
-import dev.walguard.ports.pages.FileHeader;
+import dev.walguard.ports.engine.ConnectionProbe;
+import dev.walguard.ports.engine.EngineFailure;
+import dev.walguard.ports.engine.SchemaMap;
+import dev.walguard.ports.format.FileHeader;
+import dev.walguard.ports.format.HeaderReader;
+import dev.walguard.ports.format.JournalReader;
+import dev.walguard.ports.format.WalReader;
+import dev.walguard.ports.fs.Bytes;
+import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.LockRange;
+import dev.walguard.ports.fs.OpenFile;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;

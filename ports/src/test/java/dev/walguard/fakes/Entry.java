@@ -2,8 +2,8 @@ package dev.walguard.fakes;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.walguard.ports.pages.Row;
-import dev.walguard.ports.pages.SqlValue;
+import dev.walguard.ports.format.Row;
+import dev.walguard.ports.format.SqlValue;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;

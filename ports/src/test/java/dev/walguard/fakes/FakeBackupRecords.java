@@ -1,8 +1,8 @@
 package dev.walguard.fakes;
 
-import dev.walguard.ports.BackupRecords;
-import dev.walguard.ports.DatabaseFiles;
-import dev.walguard.ports.Ownership;
+import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.Ownership;
+import dev.walguard.ports.store.BackupRecords;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;

@@ -1,11 +1,11 @@
 package dev.walguard.fakes;
 
-import dev.walguard.ports.Bytes;
-import dev.walguard.ports.CaptureManifest;
-import dev.walguard.ports.CaptureStore;
-import dev.walguard.ports.CopyStore;
-import dev.walguard.ports.DatabaseFiles;
-import dev.walguard.ports.Ownership;
+import dev.walguard.ports.fs.Bytes;
+import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.Ownership;
+import dev.walguard.ports.store.CaptureManifest;
+import dev.walguard.ports.store.CaptureStore;
+import dev.walguard.ports.store.CopyStore;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;

@@ -1,8 +1,8 @@
 package dev.walguard.fakes;
 
-import dev.walguard.ports.Bytes;
-import dev.walguard.ports.CopyStore;
 import dev.walguard.ports.Watch;
+import dev.walguard.ports.fs.Bytes;
+import dev.walguard.ports.store.CopyStore;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;

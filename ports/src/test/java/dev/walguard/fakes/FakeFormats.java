@@ -1,10 +1,10 @@
 package dev.walguard.fakes;
 
-import dev.walguard.ports.Bytes;
-import dev.walguard.ports.HeaderReader;
-import dev.walguard.ports.JournalReader;
-import dev.walguard.ports.WalReader;
-import dev.walguard.ports.pages.FileHeader;
+import dev.walguard.ports.format.FileHeader;
+import dev.walguard.ports.format.HeaderReader;
+import dev.walguard.ports.format.JournalReader;
+import dev.walguard.ports.format.WalReader;
+import dev.walguard.ports.fs.Bytes;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;

@@ -1,13 +1,13 @@
 package dev.walguard.fakes;
 
-import dev.walguard.ports.DatabaseFiles;
-import dev.walguard.ports.EngineFailure;
-import dev.walguard.ports.IntegrityChecker;
-import dev.walguard.ports.RecordLayout;
-import dev.walguard.ports.SchemaReader;
-import dev.walguard.ports.SchemaRow;
 import dev.walguard.ports.Watch;
-import dev.walguard.ports.pages.SqlValue;
+import dev.walguard.ports.engine.EngineFailure;
+import dev.walguard.ports.engine.IntegrityChecker;
+import dev.walguard.ports.engine.RecordLayout;
+import dev.walguard.ports.engine.SchemaReader;
+import dev.walguard.ports.engine.SchemaRow;
+import dev.walguard.ports.format.SqlValue;
+import dev.walguard.ports.fs.DatabaseFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -1,11 +1,11 @@
 package dev.walguard.fakes;
 
-import dev.walguard.ports.EngineFailure;
-import dev.walguard.ports.Merger;
-import dev.walguard.ports.RecordLayout;
-import dev.walguard.ports.SharedRows;
 import dev.walguard.ports.Watch;
-import dev.walguard.ports.pages.SqlValue;
+import dev.walguard.ports.engine.EngineFailure;
+import dev.walguard.ports.engine.Merger;
+import dev.walguard.ports.engine.RecordLayout;
+import dev.walguard.ports.engine.SharedRows;
+import dev.walguard.ports.format.SqlValue;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -1,9 +1,9 @@
 package dev.walguard.fakes;
 
-import dev.walguard.ports.DatabaseFiles;
-import dev.walguard.ports.Descriptor;
-import dev.walguard.ports.FileId;
-import dev.walguard.ports.OpenFileScanner;
+import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.FileId;
+import dev.walguard.ports.process.Descriptor;
+import dev.walguard.ports.process.OpenFileScanner;
 import java.io.File;
 import java.util.List;
 import java.util.Optional;

@@ -1,15 +1,15 @@
 package dev.walguard.fakes;
 
-import dev.walguard.ports.Bytes;
-import dev.walguard.ports.OpenFile;
 import dev.walguard.ports.Watch;
-import dev.walguard.ports.pages.FileHeader;
-import dev.walguard.ports.pages.Geometry;
-import dev.walguard.ports.pages.PageFiles;
-import dev.walguard.ports.pages.Pages;
-import dev.walguard.ports.pages.Row;
-import dev.walguard.ports.pages.SqlValue;
-import dev.walguard.ports.pages.TreePage;
+import dev.walguard.ports.format.FileHeader;
+import dev.walguard.ports.format.Geometry;
+import dev.walguard.ports.format.PageFiles;
+import dev.walguard.ports.format.Pages;
+import dev.walguard.ports.format.Row;
+import dev.walguard.ports.format.SqlValue;
+import dev.walguard.ports.format.TreePage;
+import dev.walguard.ports.fs.Bytes;
+import dev.walguard.ports.fs.OpenFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

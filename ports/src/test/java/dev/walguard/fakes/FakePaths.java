@@ -1,12 +1,12 @@
 package dev.walguard.fakes;
 
-import dev.walguard.ports.FileFacts;
-import dev.walguard.ports.FileLookup;
-import dev.walguard.ports.Mounts;
-import dev.walguard.ports.OpenFile;
-import dev.walguard.ports.OpenFiles;
-import dev.walguard.ports.Ownership;
-import dev.walguard.ports.PathChanges;
+import dev.walguard.ports.fs.FileFacts;
+import dev.walguard.ports.fs.FileLookup;
+import dev.walguard.ports.fs.Mounts;
+import dev.walguard.ports.fs.OpenFile;
+import dev.walguard.ports.fs.OpenFiles;
+import dev.walguard.ports.fs.Ownership;
+import dev.walguard.ports.fs.PathChanges;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Path;

@@ -1,9 +1,9 @@
 package dev.walguard.fakes;
 
-import dev.walguard.ports.DamageRecords;
-import dev.walguard.ports.DatabaseFiles;
-import dev.walguard.ports.Ownership;
-import dev.walguard.ports.RepairRecords;
+import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.Ownership;
+import dev.walguard.ports.store.DamageRecords;
+import dev.walguard.ports.store.RepairRecords;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;

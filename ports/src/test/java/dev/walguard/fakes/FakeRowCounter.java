@@ -1,8 +1,8 @@
 package dev.walguard.fakes;
 
-import dev.walguard.ports.IntegrityChecker;
-import dev.walguard.ports.RowCounter;
 import dev.walguard.ports.Watch;
+import dev.walguard.ports.engine.IntegrityChecker;
+import dev.walguard.ports.engine.RowCounter;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;

@@ -1,9 +1,9 @@
 package dev.walguard.fakes;
 
-import dev.walguard.ports.DatabaseFiles;
-import dev.walguard.ports.Ownership;
-import dev.walguard.ports.SchemaMap;
-import dev.walguard.ports.SchemaMaps;
+import dev.walguard.ports.engine.SchemaMap;
+import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.Ownership;
+import dev.walguard.ports.store.SchemaMaps;
 import java.io.IOException;
 import java.util.Optional;
 

@@ -1,8 +1,8 @@
 package dev.walguard.fakes;
 
-import dev.walguard.ports.RecordLayout;
-import dev.walguard.ports.SchemaReader;
-import dev.walguard.ports.SchemaRow;
+import dev.walguard.ports.engine.RecordLayout;
+import dev.walguard.ports.engine.SchemaReader;
+import dev.walguard.ports.engine.SchemaRow;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

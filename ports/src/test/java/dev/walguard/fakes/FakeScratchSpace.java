@@ -1,11 +1,11 @@
 package dev.walguard.fakes;
 
-import dev.walguard.ports.Bytes;
-import dev.walguard.ports.DatabaseFiles;
-import dev.walguard.ports.JournalWriter;
-import dev.walguard.ports.Ownership;
-import dev.walguard.ports.ScratchSpace;
 import dev.walguard.ports.Watch;
+import dev.walguard.ports.format.JournalWriter;
+import dev.walguard.ports.fs.Bytes;
+import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.Ownership;
+import dev.walguard.ports.store.ScratchSpace;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.BitSet;

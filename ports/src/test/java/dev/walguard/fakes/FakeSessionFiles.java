@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.walguard.model.sessions.Message;
 import dev.walguard.model.sessions.Session;
-import dev.walguard.ports.IntegrityChecker;
+import dev.walguard.ports.engine.IntegrityChecker;
 import dev.walguard.ports.sessions.SessionFiles;
 import java.io.IOException;
 import java.io.Reader;

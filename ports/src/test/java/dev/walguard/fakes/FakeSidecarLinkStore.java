@@ -1,9 +1,9 @@
 package dev.walguard.fakes;
 
-import dev.walguard.ports.DatabaseFiles;
-import dev.walguard.ports.FileId;
-import dev.walguard.ports.Ownership;
-import dev.walguard.ports.SidecarLinkStore;
+import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.FileId;
+import dev.walguard.ports.fs.Ownership;
+import dev.walguard.ports.store.SidecarLinkStore;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Path;

@@ -1,7 +1,7 @@
 package dev.walguard.fakes;
 
-import dev.walguard.ports.DatabaseFiles;
-import dev.walguard.ports.Ownership;
+import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.Ownership;
 import dev.walguard.ports.sessions.Spool;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -1,11 +1,11 @@
 package dev.walguard.fakes;
 
-import dev.walguard.ports.DatabaseFiles;
-import dev.walguard.ports.EventLog;
-import dev.walguard.ports.FileChangeNotifier;
-import dev.walguard.ports.PinConnections;
-import dev.walguard.ports.Time;
-import dev.walguard.ports.Workers;
+import dev.walguard.ports.engine.PinConnections;
+import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.FileChangeNotifier;
+import dev.walguard.ports.runtime.Time;
+import dev.walguard.ports.runtime.Workers;
+import dev.walguard.ports.store.EventLog;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

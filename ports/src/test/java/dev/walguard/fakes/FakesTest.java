@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.walguard.contracts.EveryContract;
 import dev.walguard.contracts.Ground;
-import dev.walguard.ports.ConnectionProbe;
-import dev.walguard.ports.OpenFile;
-import dev.walguard.ports.OpenFiles;
-import dev.walguard.ports.PathChanges;
+import dev.walguard.ports.engine.ConnectionProbe;
+import dev.walguard.ports.fs.OpenFile;
+import dev.walguard.ports.fs.OpenFiles;
+import dev.walguard.ports.fs.PathChanges;
 import dev.walguard.ports.sessions.SessionFiles;
 import java.io.IOException;
 import java.nio.file.Path;

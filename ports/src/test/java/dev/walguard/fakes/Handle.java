@@ -1,8 +1,8 @@
 package dev.walguard.fakes;
 
-import dev.walguard.ports.FileFacts;
-import dev.walguard.ports.LockRange;
-import dev.walguard.ports.OpenFile;
+import dev.walguard.ports.fs.FileFacts;
+import dev.walguard.ports.fs.LockRange;
+import dev.walguard.ports.fs.OpenFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;

@@ -1,10 +1,10 @@
 package dev.walguard.fakes;
 
-import dev.walguard.ports.FileFacts;
-import dev.walguard.ports.FileId;
-import dev.walguard.ports.LockRange;
-import dev.walguard.ports.OpenFile;
-import dev.walguard.ports.Ownership;
+import dev.walguard.ports.fs.FileFacts;
+import dev.walguard.ports.fs.FileId;
+import dev.walguard.ports.fs.LockRange;
+import dev.walguard.ports.fs.OpenFile;
+import dev.walguard.ports.fs.Ownership;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;

@@ -1,11 +1,11 @@
 package dev.walguard.fakes;
 
-import dev.walguard.ports.DatabaseFiles;
-import dev.walguard.ports.JournalWriter;
-import dev.walguard.ports.OpenFile;
-import dev.walguard.ports.PinConnections;
-import dev.walguard.ports.ScratchSpace;
-import dev.walguard.ports.pages.PageFiles;
+import dev.walguard.ports.engine.PinConnections;
+import dev.walguard.ports.format.JournalWriter;
+import dev.walguard.ports.format.PageFiles;
+import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.OpenFile;
+import dev.walguard.ports.store.ScratchSpace;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;

@@ -1,8 +1,8 @@
 package dev.walguard.fakes;
 
-import dev.walguard.ports.EngineFailure;
-import dev.walguard.ports.RecordLayout;
-import dev.walguard.ports.pages.SqlValue;
+import dev.walguard.ports.engine.EngineFailure;
+import dev.walguard.ports.engine.RecordLayout;
+import dev.walguard.ports.format.SqlValue;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

@@ -1,9 +1,9 @@
 package dev.walguard.fakes;
 
-import dev.walguard.ports.Bytes;
-import dev.walguard.ports.pages.FileHeader;
-import dev.walguard.ports.pages.Geometry;
-import dev.walguard.ports.pages.ImmutableFileHeader;
+import dev.walguard.ports.format.FileHeader;
+import dev.walguard.ports.format.Geometry;
+import dev.walguard.ports.format.ImmutableFileHeader;
+import dev.walguard.ports.fs.Bytes;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;

@@ -1,8 +1,8 @@
 package dev.walguard.fakes;
 
-import dev.walguard.ports.EngineFailure;
-import dev.walguard.ports.RecordLayout;
-import dev.walguard.ports.SchemaRow;
+import dev.walguard.ports.engine.EngineFailure;
+import dev.walguard.ports.engine.RecordLayout;
+import dev.walguard.ports.engine.SchemaRow;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;

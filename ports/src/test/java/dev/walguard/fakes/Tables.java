@@ -1,14 +1,14 @@
 package dev.walguard.fakes;
 
-import dev.walguard.ports.Bytes;
-import dev.walguard.ports.DatabaseFiles;
-import dev.walguard.ports.EngineFailure;
-import dev.walguard.ports.IntegrityChecker;
-import dev.walguard.ports.RecordLayout;
-import dev.walguard.ports.SchemaRow;
-import dev.walguard.ports.pages.FileHeader;
-import dev.walguard.ports.pages.ImmutableFileHeader;
-import dev.walguard.ports.pages.SqlValue;
+import dev.walguard.ports.engine.EngineFailure;
+import dev.walguard.ports.engine.IntegrityChecker;
+import dev.walguard.ports.engine.RecordLayout;
+import dev.walguard.ports.engine.SchemaRow;
+import dev.walguard.ports.format.FileHeader;
+import dev.walguard.ports.format.ImmutableFileHeader;
+import dev.walguard.ports.format.SqlValue;
+import dev.walguard.ports.fs.Bytes;
+import dev.walguard.ports.fs.DatabaseFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -1,6 +1,6 @@
 package dev.walguard.fakes;
 
-import dev.walguard.ports.Bytes;
+import dev.walguard.ports.fs.Bytes;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;

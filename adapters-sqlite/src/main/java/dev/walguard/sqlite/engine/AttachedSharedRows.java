@@ -1,7 +1,7 @@
 package dev.walguard.sqlite.engine;
 
-import dev.walguard.ports.Merger;
-import dev.walguard.ports.SharedRows;
+import dev.walguard.ports.engine.Merger;
+import dev.walguard.ports.engine.SharedRows;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;

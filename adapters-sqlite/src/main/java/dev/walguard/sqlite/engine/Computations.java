@@ -1,6 +1,6 @@
 package dev.walguard.sqlite.engine;
 
-import dev.walguard.ports.SchemaReader;
+import dev.walguard.ports.engine.SchemaReader;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;

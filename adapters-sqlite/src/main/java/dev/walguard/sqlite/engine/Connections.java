@@ -1,9 +1,9 @@
 package dev.walguard.sqlite.engine;
 
-import dev.walguard.ports.DatabaseFiles;
-import dev.walguard.ports.EngineFailure;
-import dev.walguard.ports.IntegrityChecker;
 import dev.walguard.ports.Watch;
+import dev.walguard.ports.engine.EngineFailure;
+import dev.walguard.ports.engine.IntegrityChecker;
+import dev.walguard.ports.fs.DatabaseFiles;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.file.Path;

@@ -1,6 +1,6 @@
 package dev.walguard.sqlite.engine;
 
-import dev.walguard.ports.RecordLayout;
+import dev.walguard.ports.engine.RecordLayout;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;

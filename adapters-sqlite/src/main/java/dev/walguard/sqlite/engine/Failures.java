@@ -1,6 +1,6 @@
 package dev.walguard.sqlite.engine;
 
-import dev.walguard.ports.EngineFailure;
+import dev.walguard.ports.engine.EngineFailure;
 import java.sql.SQLException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

@@ -1,7 +1,7 @@
 package dev.walguard.sqlite.engine;
 
-import dev.walguard.ports.SchemaReader;
-import dev.walguard.ports.pages.SqlValue;
+import dev.walguard.ports.engine.SchemaReader;
+import dev.walguard.ports.format.SqlValue;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.ResultSet;

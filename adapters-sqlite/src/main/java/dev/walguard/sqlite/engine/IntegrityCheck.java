@@ -1,6 +1,6 @@
 package dev.walguard.sqlite.engine;
 
-import dev.walguard.ports.IntegrityChecker;
+import dev.walguard.ports.engine.IntegrityChecker;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.EnumMap;

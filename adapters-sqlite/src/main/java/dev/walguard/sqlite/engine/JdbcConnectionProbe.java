@@ -1,8 +1,8 @@
 package dev.walguard.sqlite.engine;
 
-import dev.walguard.ports.ConnectionProbe;
-import dev.walguard.ports.SchemaMap;
-import dev.walguard.ports.SchemaRow;
+import dev.walguard.ports.engine.ConnectionProbe;
+import dev.walguard.ports.engine.SchemaMap;
+import dev.walguard.ports.engine.SchemaRow;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;

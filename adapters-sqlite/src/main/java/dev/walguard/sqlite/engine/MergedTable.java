@@ -1,6 +1,6 @@
 package dev.walguard.sqlite.engine;
 
-import dev.walguard.ports.Merger;
+import dev.walguard.ports.engine.Merger;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;

@@ -1,6 +1,6 @@
 package dev.walguard.sqlite.engine;
 
-import dev.walguard.ports.SqlRepairs;
+import dev.walguard.ports.engine.SqlRepairs;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import java.util.ArrayList;

@@ -1,6 +1,6 @@
 package dev.walguard.sqlite.engine;
 
-import dev.walguard.ports.EngineFailure;
+import dev.walguard.ports.engine.EngineFailure;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;

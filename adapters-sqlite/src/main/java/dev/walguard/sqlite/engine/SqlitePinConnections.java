@@ -1,6 +1,6 @@
 package dev.walguard.sqlite.engine;
 
-import dev.walguard.ports.PinConnections;
+import dev.walguard.ports.engine.PinConnections;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.sqlite.SQLiteConnection;

@@ -1,10 +1,10 @@
 package dev.walguard.sqlite.engine;
 
-import dev.walguard.ports.IntegrityChecker;
-import dev.walguard.ports.RecordLayout;
-import dev.walguard.ports.SchemaReader;
-import dev.walguard.ports.SqlRepairs;
 import dev.walguard.ports.Watch;
+import dev.walguard.ports.engine.IntegrityChecker;
+import dev.walguard.ports.engine.RecordLayout;
+import dev.walguard.ports.engine.SchemaReader;
+import dev.walguard.ports.engine.SqlRepairs;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;

@@ -1,11 +1,11 @@
 package dev.walguard.sqlite.engine;
 
-import dev.walguard.ports.EngineFailure;
-import dev.walguard.ports.IntegrityChecker;
-import dev.walguard.ports.RecordLayout;
-import dev.walguard.ports.SchemaReader;
-import dev.walguard.ports.SchemaRow;
 import dev.walguard.ports.Watch;
+import dev.walguard.ports.engine.EngineFailure;
+import dev.walguard.ports.engine.IntegrityChecker;
+import dev.walguard.ports.engine.RecordLayout;
+import dev.walguard.ports.engine.SchemaReader;
+import dev.walguard.ports.engine.SchemaRow;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;

@@ -1,7 +1,7 @@
 package dev.walguard.sqlite.engine;
 
-import dev.walguard.ports.SharedRows;
-import dev.walguard.ports.SharedRows.Side;
+import dev.walguard.ports.engine.SharedRows;
+import dev.walguard.ports.engine.SharedRows.Side;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;

@@ -2,10 +2,10 @@ package dev.walguard.sqlite.format;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import dev.walguard.ports.Bytes;
-import dev.walguard.ports.HeaderReader;
-import dev.walguard.ports.pages.FileHeader;
-import dev.walguard.ports.pages.ImmutableFileHeader;
+import dev.walguard.ports.format.FileHeader;
+import dev.walguard.ports.format.HeaderReader;
+import dev.walguard.ports.format.ImmutableFileHeader;
+import dev.walguard.ports.fs.Bytes;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;

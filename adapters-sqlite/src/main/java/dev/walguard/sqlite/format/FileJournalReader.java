@@ -1,7 +1,7 @@
 package dev.walguard.sqlite.format;
 
-import dev.walguard.ports.Bytes;
-import dev.walguard.ports.JournalReader;
+import dev.walguard.ports.format.JournalReader;
+import dev.walguard.ports.fs.Bytes;
 import java.io.IOException;
 import java.util.Optional;
 

@@ -1,10 +1,10 @@
 package dev.walguard.sqlite.format;
 
-import dev.walguard.ports.Bytes;
-import dev.walguard.ports.pages.Geometry;
-import dev.walguard.ports.pages.Pages;
-import dev.walguard.ports.pages.PlainLeaf;
-import dev.walguard.ports.pages.TreePage;
+import dev.walguard.ports.format.Geometry;
+import dev.walguard.ports.format.Pages;
+import dev.walguard.ports.format.PlainLeaf;
+import dev.walguard.ports.format.TreePage;
+import dev.walguard.ports.fs.Bytes;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.LinkedHashMap;

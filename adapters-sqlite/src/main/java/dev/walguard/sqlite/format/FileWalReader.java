@@ -1,7 +1,7 @@
 package dev.walguard.sqlite.format;
 
-import dev.walguard.ports.Bytes;
-import dev.walguard.ports.WalReader;
+import dev.walguard.ports.format.WalReader;
+import dev.walguard.ports.fs.Bytes;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;

@@ -3,9 +3,9 @@ package dev.walguard.sqlite.format;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.walguard.ports.Bytes;
-import dev.walguard.ports.JournalReader;
-import dev.walguard.ports.pages.Geometry;
+import dev.walguard.ports.format.Geometry;
+import dev.walguard.ports.format.JournalReader;
+import dev.walguard.ports.fs.Bytes;
 import java.io.BufferedOutputStream;
 import java.io.DataOutputStream;
 import java.io.File;

@@ -1,7 +1,7 @@
 package dev.walguard.sqlite.format;
 
-import dev.walguard.ports.pages.Cell;
-import dev.walguard.ports.pages.PlainLeaf;
+import dev.walguard.ports.format.Cell;
+import dev.walguard.ports.format.PlainLeaf;
 import java.io.IOException;
 import java.util.Objects;
 import java.util.Optional;

@@ -1,7 +1,7 @@
 package dev.walguard.sqlite.format;
 
-import dev.walguard.ports.pages.Cell;
-import dev.walguard.ports.pages.SqlValue;
+import dev.walguard.ports.format.Cell;
+import dev.walguard.ports.format.SqlValue;
 import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
 import java.io.IOException;

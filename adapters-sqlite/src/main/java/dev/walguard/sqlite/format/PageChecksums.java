@@ -1,8 +1,8 @@
 package dev.walguard.sqlite.format;
 
 import dev.walguard.ports.Watch;
-import dev.walguard.ports.pages.FileHeader;
-import dev.walguard.ports.pages.Geometry;
+import dev.walguard.ports.format.FileHeader;
+import dev.walguard.ports.format.Geometry;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;

@@ -1,6 +1,6 @@
 package dev.walguard.sqlite.format;
 
-import dev.walguard.ports.pages.TreePage;
+import dev.walguard.ports.format.TreePage;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.BitSet;

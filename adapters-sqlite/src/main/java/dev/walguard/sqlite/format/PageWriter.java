@@ -1,9 +1,9 @@
 package dev.walguard.sqlite.format;
 
-import dev.walguard.ports.pages.FileHeader;
-import dev.walguard.ports.pages.Geometry;
-import dev.walguard.ports.pages.PageFiles;
-import dev.walguard.ports.pages.Pages;
+import dev.walguard.ports.format.FileHeader;
+import dev.walguard.ports.format.Geometry;
+import dev.walguard.ports.format.PageFiles;
+import dev.walguard.ports.format.Pages;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;

@@ -1,6 +1,6 @@
 package dev.walguard.sqlite.format;
 
-import dev.walguard.ports.Bytes;
+import dev.walguard.ports.fs.Bytes;
 import java.io.IOException;
 
 /** Reads a file that does not change, in larger pieces for as long as the reads move forward. */

@@ -1,6 +1,6 @@
 package dev.walguard.sqlite.format;
 
-import dev.walguard.ports.pages.SqlValue;
+import dev.walguard.ports.format.SqlValue;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

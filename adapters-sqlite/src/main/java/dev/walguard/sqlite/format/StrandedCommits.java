@@ -3,8 +3,8 @@ package dev.walguard.sqlite.format;
 import static dev.walguard.sqlite.format.WalFile.FRAME_HEADER;
 import static dev.walguard.sqlite.format.WalFile.HEADER;
 
-import dev.walguard.ports.Bytes;
-import dev.walguard.ports.pages.Geometry;
+import dev.walguard.ports.format.Geometry;
+import dev.walguard.ports.fs.Bytes;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;

@@ -1,8 +1,8 @@
 package dev.walguard.sqlite.format;
 
-import dev.walguard.ports.pages.PageFiles;
-import dev.walguard.ports.pages.Pages;
-import dev.walguard.ports.pages.Row;
+import dev.walguard.ports.format.PageFiles;
+import dev.walguard.ports.format.Pages;
+import dev.walguard.ports.format.Row;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,8 +1,8 @@
 package dev.walguard.sqlite.format;
 
-import dev.walguard.ports.Bytes;
-import dev.walguard.ports.WalReader;
-import dev.walguard.ports.pages.Geometry;
+import dev.walguard.ports.format.Geometry;
+import dev.walguard.ports.format.WalReader;
+import dev.walguard.ports.fs.Bytes;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;

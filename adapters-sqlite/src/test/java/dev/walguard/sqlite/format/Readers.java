@@ -1,13 +1,13 @@
 package dev.walguard.sqlite.format;
 
-import dev.walguard.ports.Bytes;
-import dev.walguard.ports.JournalReader;
-import dev.walguard.ports.pages.Cell;
-import dev.walguard.ports.pages.Geometry;
-import dev.walguard.ports.pages.Pages;
-import dev.walguard.ports.pages.PlainLeaf;
-import dev.walguard.ports.pages.SqlValue;
-import dev.walguard.ports.pages.TreePage;
+import dev.walguard.ports.format.Cell;
+import dev.walguard.ports.format.Geometry;
+import dev.walguard.ports.format.JournalReader;
+import dev.walguard.ports.format.Pages;
+import dev.walguard.ports.format.PlainLeaf;
+import dev.walguard.ports.format.SqlValue;
+import dev.walguard.ports.format.TreePage;
+import dev.walguard.ports.fs.Bytes;
 import java.io.EOFException;
 import java.io.IOException;
 import java.util.Arrays;

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
-import dev.walguard.ports.JournalReader;
-import dev.walguard.ports.pages.SqlValue;
+import dev.walguard.ports.format.JournalReader;
+import dev.walguard.ports.format.SqlValue;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,11 +1,11 @@
 package dev.walguard.internal.jdbc;
 
-import dev.walguard.domain.generation.ConnectionGuard;
-import dev.walguard.domain.generation.OpenMode;
+import dev.walguard.domain.guard.ConnectionGuard;
+import dev.walguard.domain.guard.OpenMode;
 import dev.walguard.domain.refusal.Refusal;
-import dev.walguard.internal.Bootstrap;
-import dev.walguard.internal.ProcessState;
-import dev.walguard.internal.SqlErrors;
+import dev.walguard.internal.error.SqlErrors;
+import dev.walguard.internal.wiring.Bootstrap;
+import dev.walguard.internal.wiring.ProcessState;
 import dev.walguard.sqlite.engine.JdbcConnectionProbe;
 import dev.walguard.sqlite.engine.Sql;
 import dev.walguard.sqlite.engine.SqliteName;

@@ -2,12 +2,12 @@ package dev.walguard.internal.jdbc;
 
 import dev.walguard.GuardedDatabase;
 import dev.walguard.Work;
-import dev.walguard.domain.generation.ConnectionGuard;
+import dev.walguard.domain.guard.ConnectionGuard;
 import dev.walguard.domain.refusal.Refusal;
-import dev.walguard.internal.Bootstrap;
-import dev.walguard.internal.SqlErrors;
+import dev.walguard.internal.error.SqlErrors;
 import dev.walguard.internal.pool.PooledDatabase;
-import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.internal.wiring.Bootstrap;
+import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.sqlite.engine.Sql;
 import dev.walguard.sqlite.engine.SqlEffect;
 import java.nio.file.Path;

@@ -1,7 +1,7 @@
 package dev.walguard.internal.jdbc;
 
 import dev.walguard.WalGuardException;
-import dev.walguard.domain.generation.OpenMode;
+import dev.walguard.domain.guard.OpenMode;
 import dev.walguard.model.Cause;
 import dev.walguard.sqlite.engine.SqlEffect;
 import dev.walguard.sqlite.engine.SqliteName;

@@ -1,8 +1,8 @@
 package dev.walguard.internal.jdbc;
 
-import dev.walguard.domain.diagnose.MountWarnings;
-import dev.walguard.ports.DatabaseFiles;
-import dev.walguard.ports.Mounts;
+import dev.walguard.domain.doctor.MountWarnings;
+import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.Mounts;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;

@@ -4,7 +4,7 @@ import com.google.common.collect.ConcurrentHashMultiset;
 import com.google.common.collect.Multiset;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.walguard.WalGuardException;
-import dev.walguard.internal.ProcessState;
+import dev.walguard.internal.wiring.ProcessState;
 import dev.walguard.model.Cause;
 import java.nio.file.Path;
 import java.sql.SQLException;

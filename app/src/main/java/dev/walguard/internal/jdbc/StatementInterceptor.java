@@ -2,9 +2,9 @@ package dev.walguard.internal.jdbc;
 
 import dev.walguard.WalGuard;
 import dev.walguard.WalGuardException;
-import dev.walguard.domain.generation.ConnectionGuard;
+import dev.walguard.domain.guard.ConnectionGuard;
 import dev.walguard.domain.refusal.Refusal;
-import dev.walguard.internal.SqlErrors;
+import dev.walguard.internal.error.SqlErrors;
 import dev.walguard.model.Cause;
 import dev.walguard.sqlite.engine.Sql;
 import dev.walguard.sqlite.engine.SqlEffect;

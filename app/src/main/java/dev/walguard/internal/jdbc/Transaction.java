@@ -1,6 +1,6 @@
 package dev.walguard.internal.jdbc;
 
-import dev.walguard.domain.generation.WriteLockTracker;
+import dev.walguard.domain.guard.WriteLockTracker;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.model.Cause;
 import dev.walguard.sqlite.engine.Sql;

@@ -1,6 +1,6 @@
 package dev.walguard.internal.jdbc;
 
-import dev.walguard.internal.Bootstrap;
+import dev.walguard.internal.wiring.Bootstrap;
 import java.sql.SQLException;
 import java.util.Properties;
 import org.jspecify.annotations.Nullable;

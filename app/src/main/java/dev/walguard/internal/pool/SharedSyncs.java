@@ -4,7 +4,7 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import dev.walguard.WalGuardException;
 import dev.walguard.Work;
 import dev.walguard.domain.MessageText;
-import dev.walguard.domain.generation.ConnectionGuard;
+import dev.walguard.domain.guard.ConnectionGuard;
 import dev.walguard.internal.jdbc.GuardedConnection;
 import dev.walguard.model.Cause;
 import dev.walguard.sqlite.engine.Sql;

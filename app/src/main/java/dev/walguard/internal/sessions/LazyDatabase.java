@@ -3,13 +3,13 @@ package dev.walguard.internal.sessions;
 import dev.walguard.GuardedDatabase;
 import dev.walguard.OpenOptions;
 import dev.walguard.WalGuard;
-import dev.walguard.domain.generation.OpenMode;
+import dev.walguard.domain.guard.OpenMode;
 import dev.walguard.domain.session.StoreDatabase;
-import dev.walguard.internal.Bootstrap;
-import dev.walguard.internal.ProcessState;
 import dev.walguard.internal.pool.PooledDatabase;
+import dev.walguard.internal.wiring.Bootstrap;
+import dev.walguard.internal.wiring.ProcessState;
 import dev.walguard.model.Cause;
-import dev.walguard.ports.EngineFailure;
+import dev.walguard.ports.engine.EngineFailure;
 import dev.walguard.ports.sessions.SessionFiles;
 import dev.walguard.sqlite.engine.Sql;
 import dev.walguard.sqlite.session.SqlSessionRows;
@@ -124,7 +124,7 @@ final class LazyDatabase implements StoreDatabase {
       return;
     }
 
-    dev.walguard.internal.SqlErrors.translating(
+    dev.walguard.internal.error.SqlErrors.translating(
         path,
         () -> {
           ProcessState.GUARD_REGISTRY.check(bootstrap.ports(), path, OpenMode.WRITE);

@@ -1,12 +1,11 @@
 package dev.walguard.domain.generation;
 
 import dev.walguard.domain.Ports;
-import dev.walguard.domain.repair.OverlayBytes;
-import dev.walguard.ports.Bytes;
-import dev.walguard.ports.HeaderReader;
-import dev.walguard.ports.JournalReader;
-import dev.walguard.ports.OpenFile;
-import dev.walguard.ports.WalReader;
+import dev.walguard.ports.format.HeaderReader;
+import dev.walguard.ports.format.JournalReader;
+import dev.walguard.ports.format.WalReader;
+import dev.walguard.ports.fs.Bytes;
+import dev.walguard.ports.fs.OpenFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;

@@ -1,9 +1,9 @@
 package dev.walguard.domain.generation;
 
 import dev.walguard.domain.Ports;
-import dev.walguard.ports.FileId;
-import dev.walguard.ports.OpenFile;
-import dev.walguard.ports.OpenFileScanner;
+import dev.walguard.ports.fs.FileId;
+import dev.walguard.ports.fs.OpenFile;
+import dev.walguard.ports.process.OpenFileScanner;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

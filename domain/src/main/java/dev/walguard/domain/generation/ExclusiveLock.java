@@ -2,8 +2,8 @@ package dev.walguard.domain.generation;
 
 import dev.walguard.domain.BestEffort;
 import dev.walguard.domain.Ports;
-import dev.walguard.ports.LockRange;
-import dev.walguard.ports.OpenFile;
+import dev.walguard.ports.fs.LockRange;
+import dev.walguard.ports.fs.OpenFile;
 import java.io.IOException;
 import java.time.Duration;
 

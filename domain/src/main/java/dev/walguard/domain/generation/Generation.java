@@ -1,9 +1,9 @@
 package dev.walguard.domain.generation;
 
 import dev.walguard.model.Holder;
-import dev.walguard.ports.DatabaseFiles;
-import dev.walguard.ports.FileId;
-import dev.walguard.ports.FileLookup;
+import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.FileId;
+import dev.walguard.ports.fs.FileLookup;
 import java.io.IOException;
 import java.util.Optional;
 

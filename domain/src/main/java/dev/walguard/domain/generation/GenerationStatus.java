@@ -34,7 +34,7 @@ public sealed interface GenerationStatus {
     RENAMED_OVER("replaced by another file"),
     COPIED_OVER("overwritten");
 
-    final String words;
+    public final String words;
 
     How(String words) {
       this.words = words;

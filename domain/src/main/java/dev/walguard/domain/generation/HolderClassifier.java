@@ -1,10 +1,10 @@
 package dev.walguard.domain.generation;
 
 import dev.walguard.model.Holder;
-import dev.walguard.ports.DatabaseFiles;
-import dev.walguard.ports.Descriptor;
-import dev.walguard.ports.FileId;
-import dev.walguard.ports.SidecarLinkStore;
+import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.FileId;
+import dev.walguard.ports.process.Descriptor;
+import dev.walguard.ports.store.SidecarLinkStore;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

@@ -7,16 +7,16 @@ import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.model.Holder;
 import dev.walguard.model.Holders;
 import dev.walguard.model.ImmutableHolders;
-import dev.walguard.ports.DatabaseFiles;
-import dev.walguard.ports.Descriptor;
-import dev.walguard.ports.FileFacts;
-import dev.walguard.ports.FileId;
-import dev.walguard.ports.FileLookup;
-import dev.walguard.ports.HeaderReader;
-import dev.walguard.ports.LockRange;
-import dev.walguard.ports.OpenFile;
-import dev.walguard.ports.OpenFileScanner;
-import dev.walguard.ports.SidecarLinkStore;
+import dev.walguard.ports.format.HeaderReader;
+import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.FileFacts;
+import dev.walguard.ports.fs.FileId;
+import dev.walguard.ports.fs.FileLookup;
+import dev.walguard.ports.fs.LockRange;
+import dev.walguard.ports.fs.OpenFile;
+import dev.walguard.ports.process.Descriptor;
+import dev.walguard.ports.process.OpenFileScanner;
+import dev.walguard.ports.store.SidecarLinkStore;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -94,7 +94,7 @@ public final class HolderSearch {
   }
 
   /** This process's own descriptors, as they are this instant. */
-  List<Holder> findOwn(DatabaseFiles db) throws IOException {
+  public List<Holder> findOwn(DatabaseFiles db) throws IOException {
     return classify(db, ports.descriptors().scanOwn(db.name(), identities(db)).descriptors());
   }
 

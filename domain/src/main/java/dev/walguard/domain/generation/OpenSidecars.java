@@ -1,11 +1,11 @@
 package dev.walguard.domain.generation;
 
 import dev.walguard.domain.Ports;
-import dev.walguard.ports.FileId;
-import dev.walguard.ports.HeaderReader;
-import dev.walguard.ports.LockRange;
-import dev.walguard.ports.OpenFile;
-import dev.walguard.ports.SidecarLinkStore;
+import dev.walguard.ports.format.HeaderReader;
+import dev.walguard.ports.fs.FileId;
+import dev.walguard.ports.fs.LockRange;
+import dev.walguard.ports.fs.OpenFile;
+import dev.walguard.ports.store.SidecarLinkStore;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -79,7 +79,7 @@ public final class OpenSidecars implements AutoCloseable {
     return walId;
   }
 
-  Optional<OpenFile> shm() {
+  public Optional<OpenFile> shm() {
     return shm.map(DescriptorCache.Lease::file);
   }
 
@@ -112,7 +112,7 @@ public final class OpenSidecars implements AutoCloseable {
   }
 
   /** SQLite's own lock of this kind is lost as soon as the application reads the {@code -shm}. */
-  void showInUse(boolean inUse) throws IOException {
+  public void showInUse(boolean inUse) throws IOException {
     shownInUse = inUse && shm.isPresent();
     if (shm.isPresent() && inUse) {
       shm.get().file().tryLock(LockRange.IN_USE, OpenFile.Lock.READ);
@@ -136,7 +136,7 @@ public final class OpenSidecars implements AutoCloseable {
   }
 
   /** Says false if the descriptor is closed. */
-  synchronized boolean syncWal() throws IOException {
+  public synchronized boolean syncWal() throws IOException {
     if (!closed) {
       wal.sync();
     }

@@ -2,10 +2,10 @@ package dev.walguard.domain.generation;
 
 import dev.walguard.domain.MessageText;
 import dev.walguard.domain.Ports;
-import dev.walguard.ports.DatabaseFiles;
-import dev.walguard.ports.FileFacts;
-import dev.walguard.ports.FileLookup;
-import dev.walguard.ports.Mounts;
+import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.FileFacts;
+import dev.walguard.ports.fs.FileLookup;
+import dev.walguard.ports.fs.Mounts;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -1,14 +1,14 @@
 package dev.walguard.domain.generation;
 
 import dev.walguard.domain.Ports;
-import dev.walguard.ports.DatabaseFiles;
-import dev.walguard.ports.FileFacts;
-import dev.walguard.ports.FileStamp;
-import dev.walguard.ports.HeaderReader;
-import dev.walguard.ports.JournalReader;
-import dev.walguard.ports.OpenFile;
-import dev.walguard.ports.SidecarLinkStore;
-import dev.walguard.ports.WalReader;
+import dev.walguard.ports.format.HeaderReader;
+import dev.walguard.ports.format.JournalReader;
+import dev.walguard.ports.format.WalReader;
+import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.FileFacts;
+import dev.walguard.ports.fs.FileStamp;
+import dev.walguard.ports.fs.OpenFile;
+import dev.walguard.ports.store.SidecarLinkStore;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;

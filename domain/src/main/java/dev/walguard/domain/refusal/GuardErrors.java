@@ -4,7 +4,7 @@ import dev.walguard.domain.MessageText;
 import dev.walguard.domain.classify.Classifier;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Holder;
-import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.fs.DatabaseFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

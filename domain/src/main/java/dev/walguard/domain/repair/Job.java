@@ -1,21 +1,28 @@
 package dev.walguard.domain.repair;
 
 import dev.walguard.domain.BestEffort;
-import dev.walguard.domain.EventPublisher;
 import dev.walguard.domain.Ports;
-import dev.walguard.domain.Workspace;
+import dev.walguard.domain.check.RecoverySourceLoader;
+import dev.walguard.domain.event.EventPublisher;
 import dev.walguard.domain.generation.DescriptorCache;
+import dev.walguard.domain.generation.DiskSpaceCheck;
+import dev.walguard.domain.generation.JobLock;
 import dev.walguard.domain.generation.Permissions;
+import dev.walguard.domain.install.LockedDatabase;
 import dev.walguard.domain.refusal.GuardErrors;
+import dev.walguard.domain.refusal.RecoveryOutput;
 import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.refusal.RepairErrors;
+import dev.walguard.domain.snapshot.LiveDatabaseReader;
+import dev.walguard.domain.snapshot.Workspace;
 import dev.walguard.model.Event;
 import dev.walguard.model.RepairOptions;
 import dev.walguard.model.Setback;
-import dev.walguard.ports.DatabaseFiles;
-import dev.walguard.ports.FileFacts;
-import dev.walguard.ports.Ownership;
-import dev.walguard.ports.ScratchSpace;
 import dev.walguard.ports.Watch;
+import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.FileFacts;
+import dev.walguard.ports.fs.Ownership;
+import dev.walguard.ports.store.ScratchSpace;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Collection;
@@ -172,7 +179,7 @@ public final class Job {
   }
 
   /** A sidecar left under the new name would be laid over the new file. */
-  Path requireUnusedPath(Path wanted) throws Refusal, IOException {
+  public Path requireUnusedPath(Path wanted) throws Refusal, IOException {
     DatabaseFiles output = new DatabaseFiles(ports.lookup().resolve(wanted));
     for (Path path : List.of(output.main(), output.wal(), output.journal())) {
       if (ports.lookup().stat(path).isPresent()) {

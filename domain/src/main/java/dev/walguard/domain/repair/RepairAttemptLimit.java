@@ -1,10 +1,11 @@
 package dev.walguard.domain.repair;
 
 import dev.walguard.domain.refusal.Refusal;
-import dev.walguard.ports.Bytes;
-import dev.walguard.ports.DatabaseFiles;
-import dev.walguard.ports.Ownership;
-import dev.walguard.ports.RepairRecords;
+import dev.walguard.domain.refusal.RepairErrors;
+import dev.walguard.ports.fs.Bytes;
+import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.Ownership;
+import dev.walguard.ports.store.RepairRecords;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.Optional;

@@ -1,12 +1,16 @@
 package dev.walguard.domain.repair;
 
 import dev.walguard.domain.MessageText;
-import dev.walguard.domain.Workspace;
+import dev.walguard.domain.check.ExaminedSnapshot;
+import dev.walguard.domain.check.RecoverySourceLoader;
 import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.refusal.RepairErrors;
 import dev.walguard.domain.salvage.RecoverySources;
+import dev.walguard.domain.snapshot.SnapshotSource;
+import dev.walguard.domain.snapshot.Workspace;
 import dev.walguard.model.Account;
 import dev.walguard.model.Finding;
-import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.fs.DatabaseFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -1,6 +1,9 @@
 package dev.walguard.domain.repair;
 
 import dev.walguard.domain.Ports;
+import dev.walguard.domain.backup.Backup;
+import dev.walguard.domain.backup.PutBack;
+import dev.walguard.domain.backup.ResetAcceptance;
 import dev.walguard.domain.generation.DescriptorCache;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.rescue.Rescue;
@@ -11,8 +14,8 @@ import dev.walguard.model.RepairReport;
 import dev.walguard.model.RescueOptions;
 import dev.walguard.model.RescueReport;
 import dev.walguard.model.ResetReport;
-import dev.walguard.ports.DatabaseFiles;
 import dev.walguard.ports.Watch;
+import dev.walguard.ports.fs.DatabaseFiles;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.Optional;

@@ -1,20 +1,23 @@
 package dev.walguard.domain.rescue;
 
 import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.retired.RescueMessages;
+import dev.walguard.domain.retired.RetiredGeneration;
+import dev.walguard.domain.retired.RetiredGenerations;
 import dev.walguard.model.Finding;
 import dev.walguard.model.ImmutableRescueReport;
 import dev.walguard.model.ImmutableRescuedGeneration;
 import dev.walguard.model.RescueOptions;
 import dev.walguard.model.RescuedGeneration;
-import dev.walguard.ports.CaptureStore;
-import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.store.CaptureStore;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Which generations a rescue takes up. What it leaves, or drops, goes into its report. */
-final class GenerationSelector {
+public final class GenerationSelector {
   private final DatabaseFiles db;
   private final RescueOptions options;
   private final ImmutableRescueReport.Builder report;
@@ -137,7 +140,7 @@ final class GenerationSelector {
         .anyMatch(name -> RetiredGeneration.isCalled(capture, name));
   }
 
-  static ImmutableRescuedGeneration.Builder entry(
+  public static ImmutableRescuedGeneration.Builder entry(
       RetiredGeneration retired, RescuedGeneration.Action action) {
     return RescuedGeneration.of(retired.name(), retired.manifest().commits(), action);
   }

@@ -1,12 +1,17 @@
 package dev.walguard.domain.rescue;
 
 import dev.walguard.domain.Ports;
+import dev.walguard.domain.capture.WalCapturer;
 import dev.walguard.domain.classify.Classifier;
+import dev.walguard.domain.follow.DamagedLiveWal;
+import dev.walguard.domain.follow.DeletedFileFollower;
 import dev.walguard.domain.generation.HolderSearch;
-import dev.walguard.domain.generation.WalCapturer;
 import dev.walguard.domain.refusal.GuardErrors;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.repair.Job;
+import dev.walguard.domain.retired.RescueMessages;
+import dev.walguard.domain.retired.RetiredGenerations;
+import dev.walguard.domain.retired.RetiredWalResolver;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Event;
 import dev.walguard.model.Finding;
@@ -15,7 +20,7 @@ import dev.walguard.model.ImmutableRescueReport;
 import dev.walguard.model.ImmutableRescuedGeneration;
 import dev.walguard.model.RescueOptions;
 import dev.walguard.model.RescuedGeneration;
-import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.fs.DatabaseFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

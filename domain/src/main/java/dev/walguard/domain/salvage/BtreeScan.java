@@ -1,9 +1,9 @@
 package dev.walguard.domain.salvage;
 
-import dev.walguard.ports.RecordLayout;
-import dev.walguard.ports.pages.Cell;
-import dev.walguard.ports.pages.Pages;
-import dev.walguard.ports.pages.Row;
+import dev.walguard.ports.engine.RecordLayout;
+import dev.walguard.ports.format.Cell;
+import dev.walguard.ports.format.Pages;
+import dev.walguard.ports.format.Row;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.util.ArrayList;

@@ -1,9 +1,9 @@
 package dev.walguard.domain.salvage;
 
 import dev.walguard.ports.Watch;
-import dev.walguard.ports.pages.Pages;
-import dev.walguard.ports.pages.PlainLeaf;
-import dev.walguard.ports.pages.TreePage;
+import dev.walguard.ports.format.Pages;
+import dev.walguard.ports.format.PlainLeaf;
+import dev.walguard.ports.format.TreePage;
 import java.io.IOException;
 import java.util.BitSet;
 import java.util.List;

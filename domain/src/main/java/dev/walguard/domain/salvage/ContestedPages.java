@@ -1,7 +1,7 @@
 package dev.walguard.domain.salvage;
 
-import dev.walguard.ports.pages.Cell;
-import dev.walguard.ports.pages.Pages;
+import dev.walguard.ports.format.Cell;
+import dev.walguard.ports.format.Pages;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.BitSet;

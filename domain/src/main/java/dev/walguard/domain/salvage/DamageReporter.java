@@ -3,7 +3,7 @@ package dev.walguard.domain.salvage;
 import dev.walguard.domain.MessageText;
 import dev.walguard.model.Finding;
 import dev.walguard.model.TableAccount;
-import dev.walguard.ports.SchemaRow;
+import dev.walguard.ports.engine.SchemaRow;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.walguard.domain.salvage;
 
-import dev.walguard.ports.pages.Cell;
+import dev.walguard.ports.format.Cell;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.HashSet;

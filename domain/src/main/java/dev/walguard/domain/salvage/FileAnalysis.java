@@ -1,17 +1,17 @@
 package dev.walguard.domain.salvage;
 
-import dev.walguard.domain.Workspace;
+import dev.walguard.domain.snapshot.Workspace;
 import dev.walguard.model.Finding;
-import dev.walguard.ports.Bytes;
-import dev.walguard.ports.RecordLayout;
-import dev.walguard.ports.SchemaMap;
-import dev.walguard.ports.SchemaReader;
-import dev.walguard.ports.SchemaRow;
 import dev.walguard.ports.Watch;
-import dev.walguard.ports.pages.Cell;
-import dev.walguard.ports.pages.FileHeader;
-import dev.walguard.ports.pages.PageFiles;
-import dev.walguard.ports.pages.Pages;
+import dev.walguard.ports.engine.RecordLayout;
+import dev.walguard.ports.engine.SchemaMap;
+import dev.walguard.ports.engine.SchemaReader;
+import dev.walguard.ports.engine.SchemaRow;
+import dev.walguard.ports.format.Cell;
+import dev.walguard.ports.format.FileHeader;
+import dev.walguard.ports.format.PageFiles;
+import dev.walguard.ports.format.Pages;
+import dev.walguard.ports.fs.Bytes;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

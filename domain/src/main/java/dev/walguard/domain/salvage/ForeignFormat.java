@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.walguard.domain.MessageText;
 import dev.walguard.model.Finding;
-import dev.walguard.ports.Bytes;
-import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.fs.Bytes;
+import dev.walguard.ports.fs.DatabaseFiles;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;

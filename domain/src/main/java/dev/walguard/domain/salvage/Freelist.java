@@ -1,7 +1,7 @@
 package dev.walguard.domain.salvage;
 
-import dev.walguard.ports.pages.FileHeader;
-import dev.walguard.ports.pages.Pages;
+import dev.walguard.ports.format.FileHeader;
+import dev.walguard.ports.format.Pages;
 import java.io.IOException;
 import java.util.BitSet;
 import java.util.HashSet;

@@ -2,14 +2,14 @@ package dev.walguard.domain.salvage;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.walguard.ports.SchemaMap;
-import dev.walguard.ports.pages.Cell;
-import dev.walguard.ports.pages.FileHeader;
-import dev.walguard.ports.pages.Geometry;
-import dev.walguard.ports.pages.PageFiles;
-import dev.walguard.ports.pages.Pages;
-import dev.walguard.ports.pages.SqlValue;
-import dev.walguard.ports.pages.TreePage;
+import dev.walguard.ports.engine.SchemaMap;
+import dev.walguard.ports.format.Cell;
+import dev.walguard.ports.format.FileHeader;
+import dev.walguard.ports.format.Geometry;
+import dev.walguard.ports.format.PageFiles;
+import dev.walguard.ports.format.Pages;
+import dev.walguard.ports.format.SqlValue;
+import dev.walguard.ports.format.TreePage;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;

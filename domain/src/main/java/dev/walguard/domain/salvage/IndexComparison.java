@@ -1,8 +1,8 @@
 package dev.walguard.domain.salvage;
 
-import dev.walguard.ports.pages.Cell;
-import dev.walguard.ports.pages.Pages;
-import dev.walguard.ports.pages.SqlValue;
+import dev.walguard.ports.format.Cell;
+import dev.walguard.ports.format.Pages;
+import dev.walguard.ports.format.SqlValue;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.HashMap;

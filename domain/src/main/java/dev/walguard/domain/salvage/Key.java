@@ -1,6 +1,6 @@
 package dev.walguard.domain.salvage;
 
-import dev.walguard.ports.pages.SqlValue;
+import dev.walguard.ports.format.SqlValue;
 import java.nio.charset.Charset;
 import java.util.Arrays;
 import java.util.HexFormat;

@@ -2,9 +2,9 @@ package dev.walguard.domain.salvage;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.walguard.ports.RecordLayout;
-import dev.walguard.ports.pages.Cell;
-import dev.walguard.ports.pages.SqlValue;
+import dev.walguard.ports.engine.RecordLayout;
+import dev.walguard.ports.format.Cell;
+import dev.walguard.ports.format.SqlValue;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.charset.Charset;

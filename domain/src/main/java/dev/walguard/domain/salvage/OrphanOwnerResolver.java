@@ -1,7 +1,7 @@
 package dev.walguard.domain.salvage;
 
-import dev.walguard.ports.pages.Cell;
-import dev.walguard.ports.pages.TreePage;
+import dev.walguard.ports.format.Cell;
+import dev.walguard.ports.format.TreePage;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,11 +1,11 @@
 package dev.walguard.domain.salvage;
 
 import dev.walguard.domain.salvage.ContestedPages.Claim;
-import dev.walguard.ports.RecordLayout;
-import dev.walguard.ports.SchemaRow;
-import dev.walguard.ports.pages.Cell;
-import dev.walguard.ports.pages.Pages;
-import dev.walguard.ports.pages.TreePage;
+import dev.walguard.ports.engine.RecordLayout;
+import dev.walguard.ports.engine.SchemaRow;
+import dev.walguard.ports.format.Cell;
+import dev.walguard.ports.format.Pages;
+import dev.walguard.ports.format.TreePage;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.BitSet;

@@ -1,12 +1,12 @@
 package dev.walguard.domain.salvage;
 
-import dev.walguard.ports.RecordLayout;
 import dev.walguard.ports.Watch;
-import dev.walguard.ports.pages.Cell;
-import dev.walguard.ports.pages.FileHeader;
-import dev.walguard.ports.pages.Pages;
-import dev.walguard.ports.pages.SqlValue;
-import dev.walguard.ports.pages.TreePage;
+import dev.walguard.ports.engine.RecordLayout;
+import dev.walguard.ports.format.Cell;
+import dev.walguard.ports.format.FileHeader;
+import dev.walguard.ports.format.Pages;
+import dev.walguard.ports.format.SqlValue;
+import dev.walguard.ports.format.TreePage;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.util.ArrayList;

@@ -1,7 +1,7 @@
 package dev.walguard.domain.salvage;
 
 import dev.walguard.ports.Watch;
-import dev.walguard.ports.pages.Geometry;
+import dev.walguard.ports.format.Geometry;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

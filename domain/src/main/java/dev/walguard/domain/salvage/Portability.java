@@ -1,7 +1,7 @@
 package dev.walguard.domain.salvage;
 
-import dev.walguard.ports.SchemaReader;
-import dev.walguard.ports.pages.SqlValue;
+import dev.walguard.ports.engine.SchemaReader;
+import dev.walguard.ports.format.SqlValue;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.nio.charset.Charset;

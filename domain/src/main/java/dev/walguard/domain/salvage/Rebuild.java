@@ -1,11 +1,11 @@
 package dev.walguard.domain.salvage;
 
-import dev.walguard.domain.Workspace;
-import dev.walguard.ports.RecordLayout;
-import dev.walguard.ports.pages.Cell;
-import dev.walguard.ports.pages.FileHeader;
-import dev.walguard.ports.pages.PageFiles;
-import dev.walguard.ports.pages.Row;
+import dev.walguard.domain.snapshot.Workspace;
+import dev.walguard.ports.engine.RecordLayout;
+import dev.walguard.ports.format.Cell;
+import dev.walguard.ports.format.FileHeader;
+import dev.walguard.ports.format.PageFiles;
+import dev.walguard.ports.format.Row;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

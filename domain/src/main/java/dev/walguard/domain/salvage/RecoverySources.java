@@ -1,6 +1,6 @@
 package dev.walguard.domain.salvage;
 
-import dev.walguard.ports.SchemaMap;
+import dev.walguard.ports.engine.SchemaMap;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;

@@ -2,10 +2,10 @@ package dev.walguard.domain.salvage;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.walguard.ports.Bytes;
-import dev.walguard.ports.pages.FileHeader;
-import dev.walguard.ports.pages.Geometry;
-import dev.walguard.ports.pages.PageFiles;
+import dev.walguard.ports.format.FileHeader;
+import dev.walguard.ports.format.Geometry;
+import dev.walguard.ports.format.PageFiles;
+import dev.walguard.ports.fs.Bytes;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.Optional;

@@ -1,8 +1,8 @@
 package dev.walguard.domain.salvage;
 
-import dev.walguard.ports.RecordLayout;
-import dev.walguard.ports.pages.Pages;
-import dev.walguard.ports.pages.TreePage;
+import dev.walguard.ports.engine.RecordLayout;
+import dev.walguard.ports.format.Pages;
+import dev.walguard.ports.format.TreePage;
 import java.io.IOException;
 import java.util.BitSet;
 import java.util.HashSet;

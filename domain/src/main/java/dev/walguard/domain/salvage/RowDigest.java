@@ -1,6 +1,6 @@
 package dev.walguard.domain.salvage;
 
-import dev.walguard.ports.pages.Row;
+import dev.walguard.ports.format.Row;
 import java.io.IOException;
 import java.util.zip.CRC32C;
 

@@ -1,11 +1,11 @@
 package dev.walguard.domain.salvage;
 
-import dev.walguard.domain.Workspace;
-import dev.walguard.ports.RecordLayout;
-import dev.walguard.ports.SchemaReader;
-import dev.walguard.ports.SchemaRow;
-import dev.walguard.ports.pages.FileHeader;
-import dev.walguard.ports.pages.Pages;
+import dev.walguard.domain.snapshot.Workspace;
+import dev.walguard.ports.engine.RecordLayout;
+import dev.walguard.ports.engine.SchemaReader;
+import dev.walguard.ports.engine.SchemaRow;
+import dev.walguard.ports.format.FileHeader;
+import dev.walguard.ports.format.Pages;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -1,8 +1,8 @@
 package dev.walguard.domain.salvage;
 
-import dev.walguard.ports.SchemaRow;
-import dev.walguard.ports.pages.Cell;
-import dev.walguard.ports.pages.SqlValue;
+import dev.walguard.ports.engine.SchemaRow;
+import dev.walguard.ports.format.Cell;
+import dev.walguard.ports.format.SqlValue;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.util.ArrayList;

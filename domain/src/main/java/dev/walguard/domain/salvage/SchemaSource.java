@@ -1,6 +1,6 @@
 package dev.walguard.domain.salvage;
 
-import dev.walguard.ports.SchemaRow;
+import dev.walguard.ports.engine.SchemaRow;
 import java.util.List;
 
 /**

@@ -1,11 +1,11 @@
 package dev.walguard.domain.salvage;
 
-import dev.walguard.ports.RecordLayout;
 import dev.walguard.ports.Watch;
-import dev.walguard.ports.pages.Cell;
-import dev.walguard.ports.pages.FileHeader;
-import dev.walguard.ports.pages.Pages;
-import dev.walguard.ports.pages.TreePage;
+import dev.walguard.ports.engine.RecordLayout;
+import dev.walguard.ports.format.Cell;
+import dev.walguard.ports.format.FileHeader;
+import dev.walguard.ports.format.Pages;
+import dev.walguard.ports.format.TreePage;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.BitSet;

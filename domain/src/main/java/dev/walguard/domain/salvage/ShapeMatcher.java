@@ -1,8 +1,8 @@
 package dev.walguard.domain.salvage;
 
-import dev.walguard.ports.RecordLayout;
-import dev.walguard.ports.pages.Cell;
-import dev.walguard.ports.pages.SqlValue;
+import dev.walguard.ports.engine.RecordLayout;
+import dev.walguard.ports.format.Cell;
+import dev.walguard.ports.format.SqlValue;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;

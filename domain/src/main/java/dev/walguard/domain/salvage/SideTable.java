@@ -1,12 +1,12 @@
 package dev.walguard.domain.salvage;
 
-import dev.walguard.ports.RecordLayout;
-import dev.walguard.ports.SchemaRow;
-import dev.walguard.ports.pages.Cell;
-import dev.walguard.ports.pages.PageFiles;
-import dev.walguard.ports.pages.Pages;
-import dev.walguard.ports.pages.Row;
-import dev.walguard.ports.pages.SqlValue;
+import dev.walguard.ports.engine.RecordLayout;
+import dev.walguard.ports.engine.SchemaRow;
+import dev.walguard.ports.format.Cell;
+import dev.walguard.ports.format.PageFiles;
+import dev.walguard.ports.format.Pages;
+import dev.walguard.ports.format.Row;
+import dev.walguard.ports.format.SqlValue;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.util.ArrayList;

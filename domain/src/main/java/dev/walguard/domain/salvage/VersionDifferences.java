@@ -1,16 +1,16 @@
 package dev.walguard.domain.salvage;
 
-import dev.walguard.domain.Workspace;
 import dev.walguard.domain.classify.Classifier;
+import dev.walguard.domain.snapshot.Workspace;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Finding;
-import dev.walguard.ports.EngineFailure;
-import dev.walguard.ports.RecordLayout;
-import dev.walguard.ports.SchemaReader;
-import dev.walguard.ports.SchemaRow;
-import dev.walguard.ports.pages.Cell;
-import dev.walguard.ports.pages.PageFiles;
-import dev.walguard.ports.pages.SqlValue;
+import dev.walguard.ports.engine.EngineFailure;
+import dev.walguard.ports.engine.RecordLayout;
+import dev.walguard.ports.engine.SchemaReader;
+import dev.walguard.ports.engine.SchemaRow;
+import dev.walguard.ports.format.Cell;
+import dev.walguard.ports.format.PageFiles;
+import dev.walguard.ports.format.SqlValue;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

@@ -1,14 +1,14 @@
 package dev.walguard.domain.salvage;
 
 import dev.walguard.domain.MessageText;
-import dev.walguard.domain.Workspace;
-import dev.walguard.ports.SchemaMap;
-import dev.walguard.ports.WalReader;
-import dev.walguard.ports.pages.Cell;
-import dev.walguard.ports.pages.FileHeader;
-import dev.walguard.ports.pages.PageFiles;
-import dev.walguard.ports.pages.Pages;
-import dev.walguard.ports.pages.TreePage;
+import dev.walguard.domain.snapshot.Workspace;
+import dev.walguard.ports.engine.SchemaMap;
+import dev.walguard.ports.format.Cell;
+import dev.walguard.ports.format.FileHeader;
+import dev.walguard.ports.format.PageFiles;
+import dev.walguard.ports.format.Pages;
+import dev.walguard.ports.format.TreePage;
+import dev.walguard.ports.format.WalReader;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayDeque;

@@ -1,19 +1,19 @@
 package dev.walguard.domain.session;
 
 import dev.walguard.domain.Ports;
-import dev.walguard.domain.Workspace;
 import dev.walguard.domain.classify.Classifier;
 import dev.walguard.domain.generation.DescriptorCache;
-import dev.walguard.domain.generation.OpenPreconditions;
+import dev.walguard.domain.guard.OpenPreconditions;
 import dev.walguard.domain.refusal.GuardErrors;
 import dev.walguard.domain.refusal.Refusal;
-import dev.walguard.domain.repair.LiveDatabaseReader;
+import dev.walguard.domain.snapshot.LiveDatabaseReader;
+import dev.walguard.domain.snapshot.Workspace;
 import dev.walguard.model.Cause;
-import dev.walguard.ports.DatabaseFiles;
-import dev.walguard.ports.IntegrityChecker;
-import dev.walguard.ports.ScratchSpace;
 import dev.walguard.ports.Watch;
+import dev.walguard.ports.engine.IntegrityChecker;
+import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.sessions.SessionFiles;
+import dev.walguard.ports.store.ScratchSpace;
 import java.io.IOException;
 import java.util.Optional;
 

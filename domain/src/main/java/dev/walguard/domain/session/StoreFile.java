@@ -2,7 +2,7 @@ package dev.walguard.domain.session;
 
 import dev.walguard.domain.Ports;
 import dev.walguard.domain.generation.DescriptorCache;
-import dev.walguard.ports.DatabaseFiles;
+import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.sessions.SessionRows;
 import java.io.IOException;
 

@@ -1,12 +1,12 @@
 package dev.walguard.domain.watch;
 
 import dev.walguard.domain.Ports;
+import dev.walguard.domain.follow.DamagedLiveWal;
 import dev.walguard.domain.generation.DescriptorCache;
 import dev.walguard.domain.generation.HolderSearch;
-import dev.walguard.domain.rescue.DamagedLiveWal;
 import dev.walguard.model.Holder;
-import dev.walguard.ports.DatabaseFiles;
-import dev.walguard.ports.FileFacts;
+import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.FileFacts;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.walguard.domain.watch;
 
-import dev.walguard.ports.Time;
+import dev.walguard.ports.runtime.Time;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.Set;

@@ -1,13 +1,13 @@
 package dev.walguard.domain.watch;
 
 import dev.walguard.domain.Ports;
+import dev.walguard.domain.capture.FolderOwners;
 import dev.walguard.domain.generation.DescriptorCache;
-import dev.walguard.domain.generation.FolderOwners;
-import dev.walguard.ports.DatabaseFiles;
-import dev.walguard.ports.FileFacts;
-import dev.walguard.ports.FileReference;
-import dev.walguard.ports.OpenFile;
-import dev.walguard.ports.Ownership;
+import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.FileFacts;
+import dev.walguard.ports.fs.FileReference;
+import dev.walguard.ports.fs.OpenFile;
+import dev.walguard.ports.fs.Ownership;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;

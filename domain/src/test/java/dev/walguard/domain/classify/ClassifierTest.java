@@ -3,8 +3,8 @@ package dev.walguard.domain.classify;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.walguard.model.Cause;
-import dev.walguard.ports.EngineFailure;
-import dev.walguard.ports.ErrorFacts;
+import dev.walguard.ports.engine.EngineFailure;
+import dev.walguard.ports.engine.ErrorFacts;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.util.List;

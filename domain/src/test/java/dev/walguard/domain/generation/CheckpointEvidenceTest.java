@@ -3,9 +3,9 @@ package dev.walguard.domain.generation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.walguard.fakes.ArrayBytes;
-import dev.walguard.ports.Bytes;
-import dev.walguard.ports.HeaderReader;
-import dev.walguard.ports.WalReader;
+import dev.walguard.ports.format.HeaderReader;
+import dev.walguard.ports.format.WalReader;
+import dev.walguard.ports.fs.Bytes;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;

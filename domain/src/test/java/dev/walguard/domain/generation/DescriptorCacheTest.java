@@ -4,8 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.walguard.domain.World;
+import dev.walguard.domain.guard.GuardTestBase;
 import dev.walguard.fakes.Engine;
-import dev.walguard.ports.LockRange;
+import dev.walguard.ports.fs.LockRange;
 import java.io.IOException;
 import java.util.OptionalInt;
 import java.util.concurrent.atomic.AtomicInteger;

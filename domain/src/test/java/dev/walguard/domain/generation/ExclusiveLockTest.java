@@ -4,7 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
 import dev.walguard.domain.World;
-import dev.walguard.ports.OpenFile;
+import dev.walguard.domain.guard.GuardTestBase;
+import dev.walguard.ports.fs.OpenFile;
 import java.io.IOException;
 import java.time.Duration;
 import org.junit.jupiter.api.BeforeEach;

@@ -3,7 +3,7 @@ package dev.walguard.domain.generation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.walguard.model.Holder;
-import dev.walguard.ports.FileId;
+import dev.walguard.ports.fs.FileId;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.walguard.model.Holder;
-import dev.walguard.ports.DatabaseFiles;
-import dev.walguard.ports.Descriptor;
-import dev.walguard.ports.FileId;
-import dev.walguard.ports.SidecarLinkStore;
+import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.FileId;
+import dev.walguard.ports.process.Descriptor;
+import dev.walguard.ports.store.SidecarLinkStore;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;

@@ -5,11 +5,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.walguard.domain.World;
+import dev.walguard.domain.guard.GuardTestBase;
 import dev.walguard.fakes.Disk;
 import dev.walguard.fakes.Engine;
-import dev.walguard.ports.HeaderReader;
-import dev.walguard.ports.LockRange;
-import dev.walguard.ports.SidecarLinkStore;
+import dev.walguard.ports.format.HeaderReader;
+import dev.walguard.ports.fs.LockRange;
+import dev.walguard.ports.store.SidecarLinkStore;
 import java.io.IOException;
 import java.util.Optional;
 import org.junit.jupiter.api.BeforeEach;

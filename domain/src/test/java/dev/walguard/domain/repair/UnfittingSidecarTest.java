@@ -12,7 +12,7 @@ import dev.walguard.model.Finding;
 import dev.walguard.model.RepairReport;
 import dev.walguard.model.Rung;
 import dev.walguard.model.Setback;
-import dev.walguard.ports.CopyStore;
+import dev.walguard.ports.store.CopyStore;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

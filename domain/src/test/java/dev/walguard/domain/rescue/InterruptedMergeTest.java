@@ -5,12 +5,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.walguard.domain.App;
 import dev.walguard.domain.World;
+import dev.walguard.domain.retired.RetiredGenerations;
 import dev.walguard.fakes.Machine;
 import dev.walguard.fakes.Program;
 import dev.walguard.model.Cause;
 import dev.walguard.model.RescueReport;
 import dev.walguard.model.RescuedGeneration;
-import dev.walguard.ports.CaptureStore;
+import dev.walguard.ports.store.CaptureStore;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;

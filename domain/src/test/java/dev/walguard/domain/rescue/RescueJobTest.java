@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.walguard.domain.World;
 import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.retired.RetiredGeneration;
 import dev.walguard.fakes.Program;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Event;
@@ -17,8 +18,8 @@ import dev.walguard.model.RescueReport.Outcome;
 import dev.walguard.model.RescuedGeneration;
 import dev.walguard.model.RescuedGeneration.Action;
 import dev.walguard.model.Setback;
-import dev.walguard.ports.CaptureStore;
-import dev.walguard.ports.pages.FileHeader;
+import dev.walguard.ports.format.FileHeader;
+import dev.walguard.ports.store.CaptureStore;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

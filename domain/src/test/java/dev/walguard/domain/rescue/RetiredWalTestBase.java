@@ -5,8 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.walguard.domain.App;
 import dev.walguard.domain.Ports;
 import dev.walguard.domain.World;
-import dev.walguard.domain.generation.WalCapturer;
+import dev.walguard.domain.capture.WalCapturer;
 import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.retired.RetiredGenerations;
 import dev.walguard.fakes.ArrayBytes;
 import dev.walguard.fakes.Disk;
 import dev.walguard.fakes.Engine;
@@ -19,72 +20,72 @@ import dev.walguard.model.RepairOptions;
 import dev.walguard.model.RescueOptions;
 import dev.walguard.model.RescueReport;
 import dev.walguard.model.RescuedGeneration;
-import dev.walguard.ports.Bytes;
-import dev.walguard.ports.CaptureManifest;
-import dev.walguard.ports.CaptureStore;
-import dev.walguard.ports.CopyStore;
-import dev.walguard.ports.DatabaseFiles;
-import dev.walguard.ports.FileStamp;
-import dev.walguard.ports.HeaderReader;
-import dev.walguard.ports.ImmutableCaptureManifest;
-import dev.walguard.ports.SidecarLinkStore;
-import dev.walguard.ports.WalReader;
+import dev.walguard.ports.format.HeaderReader;
+import dev.walguard.ports.format.WalReader;
+import dev.walguard.ports.fs.Bytes;
+import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.FileStamp;
+import dev.walguard.ports.store.CaptureManifest;
+import dev.walguard.ports.store.CaptureStore;
+import dev.walguard.ports.store.CopyStore;
+import dev.walguard.ports.store.ImmutableCaptureManifest;
+import dev.walguard.ports.store.SidecarLinkStore;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 
 /** A database, and ways to leave retired generations beside it. */
-abstract class RetiredWalTestBase {
-  static final String TAGS = "CREATE TABLE tags(id INTEGER PRIMARY KEY, name TEXT);";
-  static final String TWO_TABLES = World.NOTES + TAGS + World.notes(1, 2);
-  static final String INDEXED = World.NOTES + World.BY_BODY + World.notes(1, 1);
-  static final RepairOptions DRY = RepairOptions.builder().dryRun(true).build();
-  static final IOException BROKEN = new IOException("Input/output error");
+public abstract class RetiredWalTestBase {
+  public static final String TAGS = "CREATE TABLE tags(id INTEGER PRIMARY KEY, name TEXT);";
+  public static final String TWO_TABLES = World.NOTES + TAGS + World.notes(1, 2);
+  public static final String INDEXED = World.NOTES + World.BY_BODY + World.notes(1, 1);
+  public static final RepairOptions DRY = RepairOptions.builder().dryRun(true).build();
+  public static final IOException BROKEN = new IOException("Input/output error");
 
-  final World world = new World();
-  final Disk disk = world.disk;
-  final DatabaseFiles db = world.db;
-  final App app = world.app();
-  final Ports ports = app.ports;
+  public final World world = new World();
+  public final Disk disk = world.disk;
+  public final DatabaseFiles db = world.db;
+  public final App app = world.app();
+  public final Ports ports = app.ports;
 
-  static String tag(int id, String name) {
+  public static String tag(int id, String name) {
     return "INSERT INTO tags VALUES (" + id + ", '" + name + "');";
   }
 
-  static WalReader.Log log(byte[] wal) throws IOException {
+  public static WalReader.Log log(byte[] wal) throws IOException {
     return new FakeFormats().read(new ArrayBytes(wal));
   }
 
-  static String name(byte[] wal) throws IOException {
+  public static String name(byte[] wal) throws IOException {
     return "%016x".formatted(log(wal).salts());
   }
 
-  static HeaderReader.WalIndex index(byte[] wal, long backfilled, long attempted)
+  public static HeaderReader.WalIndex index(byte[] wal, long backfilled, long attempted)
       throws IOException {
     return new HeaderReader.WalIndex(
         log(wal).salts(), log(wal).committed().size(), backfilled, attempted);
   }
 
-  static RescuedGeneration only(RescueReport report) {
+  public static RescuedGeneration only(RescueReport report) {
     assertThat(report.generations()).hasSize(1);
     return report.generations().get(0);
   }
 
-  static List<RescuedGeneration.Action> actions(RescueReport report) {
+  public static List<RescuedGeneration.Action> actions(RescueReport report) {
     return report.generations().stream().map(RescuedGeneration::action).toList();
   }
 
-  void create(String script) throws IOException {
+  public void create(String script) throws IOException {
     world.create(World.WAL + script);
   }
 
   /** The WAL that these commits would make beside the main file as it is now. */
-  byte[] wal(String... commits) throws IOException {
+  public byte[] wal(String... commits) throws IOException {
     return continued(new byte[0], commits);
   }
 
-  byte[] continued(byte[] wal, String... commits) throws IOException {
+  public byte[] continued(byte[] wal, String... commits) throws IOException {
     DatabaseFiles twin = new DatabaseFiles(disk.folder(Path.of("/twin")).resolve("twin.db"));
     disk.write(twin.main(), disk.read(db.main()));
     disk.write(twin.wal(), wal);
@@ -100,7 +101,7 @@ abstract class RetiredWalTestBase {
   }
 
   /** Copies these frames into the main file, as a checkpoint does. */
-  void backfill(byte[] wal, int... frames) throws IOException {
+  public void backfill(byte[] wal, int... frames) throws IOException {
     for (int number : frames) {
       WalReader.Frame frame = log(wal).committed().get(number);
       disk.patch(
@@ -110,12 +111,12 @@ abstract class RetiredWalTestBase {
     }
   }
 
-  FileStamp stamp() throws IOException {
+  public FileStamp stamp() throws IOException {
     return FileStamp.of(ports.lookup().stat(db.main()).orElseThrow());
   }
 
   /** The loss was seen, and nothing says which state of the main file the frames belong on. */
-  ImmutableCaptureManifest.Builder seen() throws IOException {
+  public ImmutableCaptureManifest.Builder seen() throws IOException {
     return CaptureManifest.builder()
         .time(ports.time().now())
         .cause("deleted_wal")
@@ -123,25 +124,27 @@ abstract class RetiredWalTestBase {
         .main(stamp());
   }
 
-  ImmutableCaptureManifest.Builder unseen() throws IOException {
+  public ImmutableCaptureManifest.Builder unseen() throws IOException {
     return seen().witnessed(false);
   }
 
   /** The frames belong on the main file as it is now. */
-  ImmutableCaptureManifest.Builder based() throws IOException {
+  public ImmutableCaptureManifest.Builder based() throws IOException {
     return unseen().base(new SidecarLinkStore.Baseline(stamp(), Optional.empty()));
   }
 
-  Path capture(byte[] wal, ImmutableCaptureManifest.Builder manifest) throws IOException {
+  public Path capture(byte[] wal, ImmutableCaptureManifest.Builder manifest) throws IOException {
     return save(wal, manifest, Optional.empty());
   }
 
-  Path captureWithMain(byte[] wal, ImmutableCaptureManifest.Builder manifest) throws IOException {
+  public Path captureWithMain(byte[] wal, ImmutableCaptureManifest.Builder manifest)
+      throws IOException {
     return save(wal, manifest, Optional.of(new ArrayBytes(disk.read(db.main()))));
   }
 
   /** Puts the WAL at its path, with kept links whose baseline is the main file as it is now. */
-  SidecarLinkStore.LinkPair keep(byte[] wal, HeaderReader.WalIndex index) throws IOException {
+  public SidecarLinkStore.LinkPair keep(byte[] wal, HeaderReader.WalIndex index)
+      throws IOException {
     disk.write(db.wal(), wal);
     disk.write(db.shm(), FakeFormats.index(index));
     SidecarLinkStore.LinkPair kept =
@@ -159,7 +162,7 @@ abstract class RetiredWalTestBase {
   }
 
   /** Only kept links have the WAL. */
-  SidecarLinkStore.LinkPair lose(byte[] wal) throws IOException {
+  public SidecarLinkStore.LinkPair lose(byte[] wal) throws IOException {
     SidecarLinkStore.LinkPair kept = keep(wal, index(wal, 0, 0));
     world.deleteSidecars();
     return kept;
@@ -168,7 +171,7 @@ abstract class RetiredWalTestBase {
   /**
    * Both sides have committed, and the main file is their ancestor. Returns the retired one's name.
    */
-  String split(String base, String retired, String current) throws IOException {
+  public String split(String base, String retired, String current) throws IOException {
     create(base);
     byte[] wal = wal(retired);
     lose(wal);
@@ -177,7 +180,8 @@ abstract class RetiredWalTestBase {
   }
 
   /** The same once the current side has checkpointed. */
-  String splitWithoutAncestor(String base, String retired, String current) throws IOException {
+  public String splitWithoutAncestor(String base, String retired, String current)
+      throws IOException {
     create(base);
     byte[] wal = wal(retired);
     capture(wal, based().witnessed(true));
@@ -185,40 +189,40 @@ abstract class RetiredWalTestBase {
     return name(wal);
   }
 
-  void touchMain() throws IOException {
+  public void touchMain() throws IOException {
     disk.chmod(db.main(), true, true);
   }
 
-  void replaceMain() throws IOException {
+  public void replaceMain() throws IOException {
     byte[] content = disk.read(db.main());
     disk.delete(db.main());
     disk.write(db.main(), content);
   }
 
-  void zeroRoot(String tree) throws IOException {
+  public void zeroRoot(String tree) throws IOException {
     world.save(world.sheets().set(world.sheets().root(tree), Sheet.ZEROED));
   }
 
-  void spoil(Path capture) throws IOException {
+  public void spoil(Path capture) throws IOException {
     disk.patch(
         capture.resolve(CopyStore.WAL),
         disk.read(capture.resolve(CopyStore.WAL)).length,
         new byte[] {1});
   }
 
-  void mark(Path capture, CaptureStore.State state) throws IOException {
+  public void mark(Path capture, CaptureStore.State state) throws IOException {
     ports
         .captures()
         .setStatus(capture, Disk.OWNER, new CaptureStore.CaptureStatus(state, Optional.empty()));
   }
 
-  List<CaptureStore.State> states() throws IOException {
+  public List<CaptureStore.State> states() throws IOException {
     return ports.captures().list(db, false).stream()
         .map(stored -> stored.status().state())
         .toList();
   }
 
-  RetiredGenerations backlog() throws IOException {
+  public RetiredGenerations backlog() throws IOException {
     return RetiredGenerations.read(
         ports,
         app.descriptorCache,
@@ -228,11 +232,11 @@ abstract class RetiredWalTestBase {
         false);
   }
 
-  RescueReport rescue(RepairOptions job, String... names) throws Refusal {
+  public RescueReport rescue(RepairOptions job, String... names) throws Refusal {
     return app.workshop(job).rescue(RescueOptions.builder().job(job).addGenerations(names).build());
   }
 
-  List<String> told(Event.Type type) {
+  public List<String> told(Event.Type type) {
     return app.events.stream().filter(event -> event.type() == type).map(Event::message).toList();
   }
 

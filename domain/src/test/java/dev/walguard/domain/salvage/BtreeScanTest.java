@@ -13,8 +13,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.walguard.fakes.Entry;
 import dev.walguard.fakes.Sheet;
-import dev.walguard.ports.RecordLayout;
-import dev.walguard.ports.pages.Cell;
+import dev.walguard.ports.engine.RecordLayout;
+import dev.walguard.ports.format.Cell;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;

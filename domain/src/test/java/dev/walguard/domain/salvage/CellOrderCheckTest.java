@@ -8,7 +8,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.walguard.fakes.Entry;
-import dev.walguard.ports.RecordLayout;
+import dev.walguard.ports.engine.RecordLayout;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.Collectors;

@@ -16,7 +16,7 @@ import dev.walguard.fakes.Sheet;
 import dev.walguard.fakes.Sheets;
 import dev.walguard.model.Finding;
 import dev.walguard.model.TableAccount;
-import dev.walguard.ports.SchemaMap;
+import dev.walguard.ports.engine.SchemaMap;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;

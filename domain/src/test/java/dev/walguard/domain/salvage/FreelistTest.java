@@ -5,7 +5,7 @@ import static dev.walguard.domain.salvage.SurveyedFile.note;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.walguard.fakes.Sheet;
-import dev.walguard.ports.pages.FileHeader;
+import dev.walguard.ports.format.FileHeader;
 import java.io.IOException;
 import java.util.BitSet;
 import java.util.List;

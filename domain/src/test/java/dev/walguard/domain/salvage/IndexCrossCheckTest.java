@@ -17,7 +17,7 @@ import static dev.walguard.domain.salvage.SurveyedFile.words;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.walguard.fakes.Entry;
-import dev.walguard.ports.pages.Cell;
+import dev.walguard.ports.format.Cell;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;

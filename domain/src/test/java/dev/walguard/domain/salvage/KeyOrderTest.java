@@ -9,9 +9,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.walguard.fakes.Entry;
-import dev.walguard.ports.RecordLayout;
-import dev.walguard.ports.pages.Cell;
-import dev.walguard.ports.pages.SqlValue;
+import dev.walguard.ports.engine.RecordLayout;
+import dev.walguard.ports.format.Cell;
+import dev.walguard.ports.format.SqlValue;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.util.ArrayList;

@@ -17,8 +17,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.walguard.fakes.Entry;
 import dev.walguard.model.TableAccount;
-import dev.walguard.ports.pages.Row;
-import dev.walguard.ports.pages.SqlValue;
+import dev.walguard.ports.format.Row;
+import dev.walguard.ports.format.SqlValue;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -15,7 +15,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.walguard.fakes.Entry;
 import dev.walguard.fakes.Sheet;
-import dev.walguard.ports.pages.TreePage;
+import dev.walguard.ports.format.TreePage;
 import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.Test;

@@ -17,7 +17,7 @@ import dev.walguard.fakes.Sheet;
 import dev.walguard.fakes.Sheets;
 import dev.walguard.fakes.Tables;
 import dev.walguard.model.TableAccount;
-import dev.walguard.ports.pages.FileHeader;
+import dev.walguard.ports.format.FileHeader;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

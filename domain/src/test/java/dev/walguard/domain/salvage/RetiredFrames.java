@@ -3,15 +3,15 @@ package dev.walguard.domain.salvage;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.walguard.domain.App;
-import dev.walguard.domain.Workspace;
 import dev.walguard.domain.World;
+import dev.walguard.domain.snapshot.Workspace;
 import dev.walguard.fakes.ArrayBytes;
 import dev.walguard.fakes.FakeScratchSpace;
 import dev.walguard.fakes.Sheets;
 import dev.walguard.fakes.Tables;
-import dev.walguard.ports.ScratchSpace;
-import dev.walguard.ports.WalReader;
 import dev.walguard.ports.Watch;
+import dev.walguard.ports.format.WalReader;
+import dev.walguard.ports.store.ScratchSpace;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.walguard.fakes.Entry;
 import dev.walguard.fakes.Sheet;
 import dev.walguard.fakes.Sheets;
-import dev.walguard.ports.pages.PageFiles;
+import dev.walguard.ports.format.PageFiles;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.Stream;

@@ -6,8 +6,8 @@ import static dev.walguard.domain.salvage.KeyedRecords.shape;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.walguard.fakes.Entry;
-import dev.walguard.ports.RecordLayout;
-import dev.walguard.ports.pages.SqlValue;
+import dev.walguard.ports.engine.RecordLayout;
+import dev.walguard.ports.format.SqlValue;
 import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.Test;

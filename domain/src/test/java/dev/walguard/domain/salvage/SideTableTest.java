@@ -14,7 +14,7 @@ import dev.walguard.fakes.Entry;
 import dev.walguard.fakes.Sheet;
 import dev.walguard.fakes.Sheets;
 import dev.walguard.fakes.Tables;
-import dev.walguard.ports.SchemaRow;
+import dev.walguard.ports.engine.SchemaRow;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;

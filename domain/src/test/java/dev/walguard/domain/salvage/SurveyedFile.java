@@ -1,8 +1,8 @@
 package dev.walguard.domain.salvage;
 
 import dev.walguard.domain.Tools;
-import dev.walguard.domain.Workspace;
 import dev.walguard.domain.World;
+import dev.walguard.domain.snapshot.Workspace;
 import dev.walguard.fakes.Entry;
 import dev.walguard.fakes.FakeScratchSpace;
 import dev.walguard.fakes.Sheet;
@@ -10,9 +10,9 @@ import dev.walguard.fakes.Sheets;
 import dev.walguard.fakes.Tables;
 import dev.walguard.model.TableAccount;
 import dev.walguard.ports.Watch;
-import dev.walguard.ports.pages.Cell;
-import dev.walguard.ports.pages.Pages;
-import dev.walguard.ports.pages.SqlValue;
+import dev.walguard.ports.format.Cell;
+import dev.walguard.ports.format.Pages;
+import dev.walguard.ports.format.SqlValue;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;

@@ -14,7 +14,7 @@ import dev.walguard.model.Cause;
 import dev.walguard.model.Setback;
 import dev.walguard.model.sessions.Message;
 import dev.walguard.model.sessions.Session;
-import dev.walguard.ports.Ownership;
+import dev.walguard.ports.fs.Ownership;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -13,7 +13,7 @@ import dev.walguard.model.sessions.ImmutableSession;
 import dev.walguard.model.sessions.Message;
 import dev.walguard.model.sessions.Search;
 import dev.walguard.model.sessions.Session;
-import dev.walguard.ports.EngineFailure;
+import dev.walguard.ports.engine.EngineFailure;
 import dev.walguard.ports.sessions.SessionFiles;
 import java.io.IOException;
 import java.time.Instant;

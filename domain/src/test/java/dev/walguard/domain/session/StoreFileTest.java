@@ -6,7 +6,7 @@ import dev.walguard.domain.App;
 import dev.walguard.domain.World;
 import dev.walguard.fakes.Disk;
 import dev.walguard.fakes.Sheets;
-import dev.walguard.ports.SchemaMap;
+import dev.walguard.ports.engine.SchemaMap;
 import dev.walguard.ports.sessions.SessionRows;
 import java.io.IOException;
 import java.util.List;

@@ -2,7 +2,7 @@ package dev.walguard.ports.sessions;
 
 import dev.walguard.model.sessions.Message;
 import dev.walguard.model.sessions.Session;
-import dev.walguard.ports.IntegrityChecker;
+import dev.walguard.ports.engine.IntegrityChecker;
 import java.io.IOException;
 import java.nio.file.Path;
 

@@ -2,8 +2,8 @@ package dev.walguard.ports.sessions;
 
 import dev.walguard.model.sessions.Message;
 import dev.walguard.model.sessions.Session;
-import dev.walguard.ports.DatabaseFiles;
-import dev.walguard.ports.Ownership;
+import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.Ownership;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;

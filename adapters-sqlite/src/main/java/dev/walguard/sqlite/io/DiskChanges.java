@@ -1,0 +1,51 @@
+package dev.walguard.sqlite.io;
+
+import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.Ownership;
+import dev.walguard.ports.fs.PathChanges;
+import dev.walguard.sqlite.store.SideFolder;
+import java.io.IOException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** Removes and renames, and syncs the folder after. */
+public final class DiskChanges implements PathChanges {
+  @Override
+  public void remove(Path path) throws IOException {
+    if (Files.deleteIfExists(path)) {
+      DurableFiles.syncFolderOf(path);
+    }
+  }
+
+  @Override
+  public void rename(Path from, Path to) throws IOException {
+    Files.move(from, to);
+    DurableFiles.syncFolderOf(to);
+  }
+
+  @Override
+  public void createPrivately(Path file) throws IOException {
+    Files.createDirectories(new DatabaseFiles(file).folder(), SideFolder.privately("rwx------"));
+    try {
+      Files.createFile(file, SideFolder.privately("rw-------"));
+      DurableFiles.syncFolderOf(file);
+    } catch (FileAlreadyExistsException e) {
+      // Another process was quicker.
+    }
+  }
+
+  @Override
+  public void createFolder(Path folder, Ownership ownership) throws IOException {
+    if (!Files.isDirectory(folder)) {
+      Files.createDirectories(folder, SideFolder.privately("rwx------"));
+      setOwnership(folder, ownership);
+      DurableFiles.syncFolderOf(folder);
+    }
+  }
+
+  @Override
+  public void setOwnership(Path file, Ownership ownership) {
+    new SideFolder(file, ownership).adopt(file, ownership.mode());
+  }
+}

@@ -1,0 +1,153 @@
+package dev.walguard.sqlite.io;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.walguard.ports.Watch;
+import dev.walguard.ports.fs.Bytes;
+import java.io.EOFException;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** File operations that are on disk when they return. An interrupt does not break them. */
+public final class DurableFiles {
+  private static final int BUFFER_BYTES = 1 << 20;
+
+  private DurableFiles() {}
+
+  /** A file's name, length and SHA-256. */
+  public record Digest(String name, long size, String sha256) {}
+
+  /** Writes {@code source} into {@code target}, which must exist and be empty. */
+  public static Digest copy(Bytes source, Path target, Watch watch) throws IOException {
+    try (FileOutputStream out = new FileOutputStream(target.toFile())) {
+      Digest digest = digest(source, String.valueOf(target.getFileName()), out, watch);
+      sync(target);
+      return digest;
+    }
+  }
+
+  public static Digest digest(Bytes source, String name, OutputStream copy, Watch watch)
+      throws IOException {
+    MessageDigest sha = sha256();
+    long size = transfer(source, new java.security.DigestOutputStream(copy, sha), watch);
+    return new Digest(name, size, HexFormat.of().formatHex(sha.digest()));
+  }
+
+  /** Fills an empty file, without syncing it. */
+  public static void fill(Path target, Bytes source, Watch watch) throws IOException {
+    long size = source.size();
+    long done = 0;
+    for (long count = 1; done < size && count > 0; done += count) {
+      watch.step("copying", done, size);
+      count = source.appendTo(target, done, Math.min(size - done, 32L * BUFFER_BYTES));
+    }
+    try (OutputStream out = new FileOutputStream(target.toFile(), true)) {
+      transfer(source, done, size, out, watch);
+    }
+  }
+
+  /** Returns the number of bytes. */
+  public static long transfer(Bytes source, OutputStream out, Watch watch) throws IOException {
+    return transfer(source, 0, source.size(), out, watch);
+  }
+
+  /** A source that comes up short is an error. */
+  private static long transfer(Bytes source, long from, long size, OutputStream out, Watch watch)
+      throws IOException {
+    byte[] buffer = new byte[(int) Math.min(BUFFER_BYTES, size - from)];
+    for (long done = from; done < size; ) {
+      watch.step("copying", done, size);
+      int count = source.read(done, buffer, (int) Math.min(buffer.length, size - done));
+      if (count == 0) {
+        throw new EOFException("a file shrank while it was being copied");
+      }
+      out.write(buffer, 0, count);
+      done += count;
+    }
+    return size;
+  }
+
+  public static Digest digest(Path file) throws IOException {
+    try (FileBytes bytes = new FileBytes(file)) {
+      return digest(
+          bytes, String.valueOf(file.getFileName()), OutputStream.nullOutputStream(), Watch.NONE);
+    }
+  }
+
+  public static void write(Path target, String text) throws IOException {
+    try (FileOutputStream out = new FileOutputStream(target.toFile())) {
+      out.write(text.getBytes(UTF_8));
+      sync(target);
+    }
+  }
+
+  /** Renames in one step, replacing a file of that name. */
+  public static void publish(Path draft, Path target) throws IOException {
+    Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
+    syncFolderOf(target);
+  }
+
+  public static void syncFolderOf(Path path) throws IOException {
+    if (DiskLookup.UNIX) {
+      force(path.toAbsolutePath().resolveSibling("."), StandardOpenOption.READ);
+    }
+  }
+
+  /** Not for a file that SQLite has locks on. */
+  public static void sync(Path file) throws IOException {
+    force(file, StandardOpenOption.WRITE);
+  }
+
+  /**
+   * On macOS a channel's force is F_FULLFSYNC, and a descriptor's sync is not. No interrupt closes
+   * this kind of channel.
+   */
+  private static void force(Path path, StandardOpenOption mode) throws IOException {
+    try (java.nio.channels.AsynchronousFileChannel channel =
+        java.nio.channels.AsynchronousFileChannel.open(path, mode)) {
+      channel.force(true);
+    }
+  }
+
+  /** Removes a file or a whole folder, never following a link. */
+  public static void removeTree(Path root) throws IOException {
+    if (Files.isDirectory(root, LinkOption.NOFOLLOW_LINKS)) {
+      for (Path child : list(root)) {
+        removeTree(child);
+      }
+    }
+    Files.deleteIfExists(root);
+  }
+
+  /** A folder's entries by name; none if there is no such folder. */
+  public static List<Path> list(Path folder) throws IOException {
+    try (Stream<Path> entries = Files.list(folder)) {
+      return entries.sorted().toList();
+    } catch (NoSuchFileException e) {
+      return List.of();
+    } catch (UncheckedIOException e) {
+      throw new IOException(e.getMessage(), e);
+    }
+  }
+
+  static MessageDigest sha256() {
+    try {
+      return MessageDigest.getInstance("SHA-256");
+    } catch (NoSuchAlgorithmException e) {
+      throw new AssertionError("every JDK has SHA-256", e);
+    }
+  }
+}

@@ -1,0 +1,72 @@
+package dev.walguard.sqlite.store;
+
+import dev.walguard.ports.Watch;
+import dev.walguard.ports.fs.Bytes;
+import dev.walguard.ports.store.CopyStore;
+import dev.walguard.sqlite.io.DurableFiles;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/** Forensic copies, backups and WALs that were set aside, as bundles. */
+public final class FolderCopyStore implements CopyStore {
+  static String section(CopyKind shelf) {
+    return shelf.code();
+  }
+
+  @Override
+  public Path save(Place place, Instant time, Map<String, Bytes> files, Watch watch)
+      throws IOException {
+    Map<String, Bytes> sorted = new TreeMap<>(files);
+    List<Path> kept = list(place.sideFolder(), place.shelf());
+    Optional<Path> same = find(place.shelf().standIns(kept), sorted, watch);
+    if (same.isPresent()) {
+      return same.get();
+    }
+    try (ChecksummedFolder bundle =
+        new ChecksummedFolder(
+            new SideFolder(place.sideFolder(), place.ownership()), section(place.shelf()))) {
+      for (Map.Entry<String, Bytes> file : sorted.entrySet()) {
+        bundle.add(file.getKey(), file.getValue(), watch);
+      }
+      bundle.readBack();
+      return bundle.publish(time, SideFolder.newRecord());
+    }
+  }
+
+  @Override
+  public List<Path> list(Path sideFolder, CopyKind shelf) throws IOException {
+    return ChecksummedFolder.published(sideFolder.resolve(section(shelf)));
+  }
+
+  @Override
+  public void verify(Path copy) throws IOException {
+    ChecksummedFolder.verify(copy);
+  }
+
+  @Override
+  public void remove(Path copy) throws IOException {
+    ChecksummedFolder.remove(copy);
+  }
+
+  /** Looks before copying, so that a retry needs no room for a second copy. */
+  private static Optional<Path> find(List<Path> copies, Map<String, Bytes> files, Watch watch)
+      throws IOException {
+    if (copies.isEmpty()) {
+      return Optional.empty();
+    }
+    List<DurableFiles.Digest> digests = new ArrayList<>();
+    for (Map.Entry<String, Bytes> file : files.entrySet()) {
+      digests.add(
+          DurableFiles.digest(
+              file.getValue(), file.getKey(), OutputStream.nullOutputStream(), watch));
+    }
+    return copies.stream().filter(copy -> ChecksummedFolder.holds(copy, digests)).findFirst();
+  }
+}

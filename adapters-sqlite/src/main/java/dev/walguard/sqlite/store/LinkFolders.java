@@ -1,0 +1,147 @@
+package dev.walguard.sqlite.store;
+
+import com.google.gson.JsonObject;
+import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.FileId;
+import dev.walguard.ports.fs.FileLookup;
+import dev.walguard.ports.fs.Ownership;
+import dev.walguard.ports.store.SidecarLinkStore;
+import dev.walguard.sqlite.io.DiskLookup;
+import dev.walguard.sqlite.io.DurableFiles;
+import java.io.IOException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+
+/** Hard links under {@code links/}, in a folder that is named after the WAL's inode. */
+public final class LinkFolders implements SidecarLinkStore {
+  private static final String SECTION = "links";
+  private static final String BASELINE = "generation.json";
+  private static final String HEAL = "healed.json";
+
+  private final FileLookup lookup = new DiskLookup();
+
+  @Override
+  public LinkPair keep(
+      DatabaseFiles database, Ownership ownership, FileId wal, Optional<FileId> shm)
+      throws IOException {
+    if (!DiskLookup.UNIX) {
+      throw new IOException("Windows cannot unlink a held file, nor remove a link to one");
+    }
+    SideFolder side = new SideFolder(database.sideFolder(), ownership);
+    LinkPair kept =
+        new LinkPair(
+            side.folder(side.section(SECTION).resolve(Long.toUnsignedString(wal.inode()))),
+            wal,
+            shm);
+    Optional<FileId> linked = lookup.identity(kept.walLink());
+    if (linked.isPresent() && !linked.get().equals(wal)) {
+      throw new FileAlreadyExistsException(kept.walLink().toString());
+    }
+    try {
+      link(database.wal(), wal, kept.walLink());
+    } catch (IOException e) {
+      if (DurableFiles.list(kept.folder()).isEmpty()) {
+        Files.deleteIfExists(kept.folder());
+      }
+      throw e;
+    }
+    if (shm.isPresent()) {
+      link(database.shm(), shm.get(), kept.shmLink());
+    } else {
+      Files.deleteIfExists(kept.shmLink());
+    }
+    DurableFiles.syncFolderOf(kept.walLink());
+    return kept;
+  }
+
+  @Override
+  public List<LinkPair> list(DatabaseFiles database) throws IOException {
+    List<LinkPair> all = new ArrayList<>();
+    Path section = database.sideFolder().resolve(SECTION);
+    for (Path folder :
+        Files.isDirectory(section) ? ChecksummedFolder.published(section) : List.<Path>of()) {
+      Optional<FileId> shm = lookup.identity(folder.resolve("shm"));
+      lookup
+          .identity(folder.resolve("wal"))
+          .ifPresent(wal -> all.add(new LinkPair(folder, wal, shm)));
+    }
+    return all;
+  }
+
+  @Override
+  public Optional<Baseline> baseline(LinkPair kept) {
+    try {
+      return Optional.of(SideFolder.read(kept.folder().resolve(BASELINE), StampJson::baseline));
+    } catch (IOException e) {
+      return Optional.empty();
+    }
+  }
+
+  @Override
+  public void setBaseline(LinkPair kept, Ownership ownership, Baseline baseline)
+      throws IOException {
+    JsonObject record = StampJson.encode(baseline, SideFolder.newRecord());
+    new SideFolder(kept.folder(), ownership).publish(kept.folder().resolve(BASELINE), record);
+  }
+
+  @Override
+  public String lastHeal(LinkPair kept) {
+    try {
+      return SideFolder.read(kept.folder().resolve(HEAL), json -> json.get("token").getAsString());
+    } catch (IOException e) {
+      return "";
+    }
+  }
+
+  @Override
+  public void noteHeal(LinkPair kept, Ownership ownership) throws IOException {
+    JsonObject record = SideFolder.newRecord();
+    record.addProperty("token", UUID.randomUUID().toString());
+    new SideFolder(kept.folder(), ownership).publish(kept.folder().resolve(HEAL), record);
+  }
+
+  @Override
+  public void linkBack(Path link, Path path) throws IOException {
+    Files.createLink(path, link);
+    DurableFiles.syncFolderOf(path);
+  }
+
+  /** While its link lasts, the inode cannot be a new WAL's, so the folder goes in one step. */
+  @Override
+  public void remove(LinkPair kept) throws IOException {
+    try {
+      if (lookup.names(kept.walLink(), kept.wal())) {
+        ChecksummedFolder.remove(kept.folder());
+      }
+    } catch (NoSuchFileException e) {
+      // Another process was quicker.
+    }
+  }
+
+  /** The path may name another file by now, which must not be taken for this one even briefly. */
+  private void link(Path path, FileId expected, Path link) throws IOException {
+    if (lookup.names(link, expected)) {
+      return;
+    }
+    Path draft = link.resolveSibling(SideFolder.DRAFT + UUID.randomUUID());
+    try {
+      Files.createLink(draft, path);
+      if (!lookup.names(draft, expected)) {
+        throw new FileSystemException(path.toString(), null, "no longer the file that is open");
+      }
+      Files.move(draft, link, StandardCopyOption.ATOMIC_MOVE);
+    } catch (UnsupportedOperationException e) {
+      throw new IOException("hard links are not supported", e);
+    } finally {
+      Files.deleteIfExists(draft);
+    }
+  }
+}

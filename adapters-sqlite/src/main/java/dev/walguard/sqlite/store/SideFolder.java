@@ -1,0 +1,161 @@
+package dev.walguard.sqlite.store;
+
+import com.google.gson.Gson;
+import com.google.gson.GsonBuilder;
+import com.google.gson.JsonObject;
+import com.google.gson.JsonParser;
+import dev.walguard.ports.fs.Ownership;
+import dev.walguard.sqlite.io.DiskChanges;
+import dev.walguard.sqlite.io.DiskLookup;
+import dev.walguard.sqlite.io.DurableFiles;
+import java.io.IOException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileAttribute;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Function;
+
+/** Creates things in a side folder: no more readable than the database, and with its owner. */
+public final class SideFolder {
+  static final int FORMAT = 1;
+  static final String DRAFT = ".draft-";
+  private static final Gson GSON =
+      new GsonBuilder().setPrettyPrinting().disableHtmlEscaping().create();
+  private static final DateTimeFormatter STAMP =
+      DateTimeFormatter.ofPattern("uuuuMMdd'T'HHmmss.SSS'Z'", Locale.ROOT).withZone(ZoneOffset.UTC);
+
+  private final Path root;
+  private final Ownership ownership;
+
+  public SideFolder(Path root, Ownership ownership) {
+    this.root = root;
+    this.ownership = ownership;
+  }
+
+  /** A name that sorts by time. */
+  static String stamp(Instant time) {
+    return STAMP.format(time);
+  }
+
+  static boolean isDraft(Path path) {
+    return String.valueOf(path.getFileName()).startsWith(DRAFT);
+  }
+
+  /** The folder that holds it is never created: that may have been deleted on purpose. */
+  Path root() throws IOException {
+    return folder(root);
+  }
+
+  Path section(String name) throws IOException {
+    return folder(root().resolve(name));
+  }
+
+  /** A new folder that readers pass over until it is renamed. */
+  Path draftFolder(Path section) throws IOException {
+    return folder(section.resolve(DRAFT + UUID.randomUUID()));
+  }
+
+  Path newFile(Path path) throws IOException {
+    Files.createFile(path, privately("rw-------"));
+    adoptFile(path);
+    return path;
+  }
+
+  void adoptFile(Path path) {
+    adopt(path, (ownership.mode() & 0066) | 0600);
+  }
+
+  /** Publishes a record at the top of the side folder, or removes it. */
+  void set(String name, Optional<JsonObject> record) throws IOException {
+    if (record.isPresent()) {
+      publish(root().resolve(name), record.get());
+    } else {
+      new DiskChanges().remove(root.resolve(name));
+    }
+  }
+
+  /** After a crash, the old record or the new one is there, whole. */
+  void publish(Path target, JsonObject record) throws IOException {
+    Path draft = newFile(target.resolveSibling(DRAFT + UUID.randomUUID()));
+    try {
+      DurableFiles.write(draft, GSON.toJson(record) + "\n");
+      DurableFiles.publish(draft, target);
+    } finally {
+      Files.deleteIfExists(draft);
+    }
+  }
+
+  static JsonObject newRecord() {
+    JsonObject record = new JsonObject();
+    record.addProperty("format", FORMAT);
+    return record;
+  }
+
+  /** Reads a record; whatever is wrong with it comes out as an IOException. */
+  static <T> T read(Path file, Function<JsonObject, T> decode) throws IOException {
+    try {
+      JsonObject record = JsonParser.parseString(Files.readString(file)).getAsJsonObject();
+      int format = record.get("format").getAsInt();
+      if (format > FORMAT) {
+        throw new IOException(file + " has format " + format + ", which needs a newer walguard");
+      }
+      return decode.apply(record);
+    } catch (RuntimeException e) {
+      throw new IOException(file + " is not a record that walguard wrote", e);
+    }
+  }
+
+  Path folder(Path path) throws IOException {
+    // Following a link would let the database's owner steer what root writes.
+    if (Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS)) {
+      return path;
+    }
+    try {
+      Files.createDirectory(path, privately("rwx------"));
+    } catch (FileAlreadyExistsException e) {
+      if (Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS)) {
+        return path;
+      }
+      throw new FileSystemException(path.toString(), null, "not a folder");
+    }
+    int mode = ownership.mode() & 0066;
+    adopt(path, 0700 | mode | ((mode & 0044) >> 2));
+    DurableFiles.syncFolderOf(path);
+    return path;
+  }
+
+  public void adopt(Path path, int mode) {
+    if (DiskLookup.UNIX) {
+      boolean sameGroup = set(path, "unix:gid", ownership.group());
+      set(path, "unix:mode", sameGroup ? mode : mode & 0707);
+      set(path, "unix:uid", ownership.user());
+    }
+  }
+
+  /** Only root may give a file away; anyone else keeps it, as private as it was made. */
+  private static boolean set(Path path, String attribute, int value) {
+    try {
+      Files.setAttribute(path, attribute, value, LinkOption.NOFOLLOW_LINKS);
+      return true;
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  public static FileAttribute<?>[] privately(String permissions) {
+    return DiskLookup.UNIX
+        ? new FileAttribute<?>[] {
+          PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString(permissions))
+        }
+        : new FileAttribute<?>[0];
+  }
+}

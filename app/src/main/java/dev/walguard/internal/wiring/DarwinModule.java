@@ -1,0 +1,43 @@
+package dev.walguard.internal.wiring;
+
+import com.google.inject.AbstractModule;
+import dev.walguard.darwin.DarwinFiles;
+import dev.walguard.darwin.DarwinMounts;
+import dev.walguard.darwin.LibSystem;
+import dev.walguard.darwin.LibprocOpenFileScanner;
+import dev.walguard.ports.fs.FileChangeNotifier;
+import dev.walguard.ports.fs.FileLookup;
+import dev.walguard.ports.fs.Mounts;
+import dev.walguard.ports.fs.OpenFiles;
+import dev.walguard.ports.process.OpenFileScanner;
+import java.time.Duration;
+
+/** macOS's adapters. */
+public final class DarwinModule extends AbstractModule {
+  private static final Duration SCAN_LIMIT = Duration.ofSeconds(10);
+
+  private final LibSystem system;
+
+  public DarwinModule(LibSystem system) {
+    this.system = system;
+  }
+
+  /** Without native code, databases can be read and examined, but not protected. */
+  static com.google.inject.Module ifLoadable() {
+    try {
+      return new DarwinModule(LibSystem.load());
+    } catch (LinkageError | IllegalCallerException e) {
+      return new UnprotectedModule(UnprotectedModule.withoutNativeCode(e));
+    }
+  }
+
+  @Override
+  protected void configure() {
+    com.google.inject.Provider<FileLookup> lookup = getProvider(FileLookup.class);
+    bind(OpenFileScanner.class)
+        .toProvider(() -> new LibprocOpenFileScanner(system, lookup.get(), SCAN_LIMIT));
+    bind(OpenFiles.class).toProvider(() -> new DarwinFiles(system, lookup.get()));
+    bind(FileChangeNotifier.class).toInstance(FileChangeNotifier.NONE);
+    bind(Mounts.class).toInstance(new DarwinMounts(system));
+  }
+}

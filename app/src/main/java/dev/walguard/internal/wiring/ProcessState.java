@@ -1,0 +1,93 @@
+package dev.walguard.internal.wiring;
+
+import dev.walguard.domain.event.EventPublisher;
+import dev.walguard.domain.generation.DescriptorCache;
+import dev.walguard.domain.guard.GuardRegistry;
+import dev.walguard.internal.SystemTime;
+import dev.walguard.internal.Threads;
+import dev.walguard.model.Event;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+
+/** What a process has one of, because its locks are the process's and not a connection's. */
+public final class ProcessState {
+  private static final long SWEEP_MILLIS = 50;
+  private static final long SLOWEST_SWEEP_MILLIS = 800;
+  private static final AtomicBoolean SWEEPING = new AtomicBoolean();
+  private static final AtomicBoolean PARKED = new AtomicBoolean();
+  private static final AtomicBoolean FOLLOWING = new AtomicBoolean();
+  private static final AtomicBoolean HOOKED = new AtomicBoolean();
+  private static final Set<Listening> LISTENERS = ConcurrentHashMap.newKeySet();
+
+  public static final DescriptorCache DESCRIPTOR_CACHE =
+      new DescriptorCache(ProcessState::sweepLater);
+  public static final GuardRegistry GUARD_REGISTRY =
+      new GuardRegistry(DESCRIPTOR_CACHE, ProcessState::notifyListeners);
+
+  private ProcessState() {}
+
+  private record Listening(Path database, Consumer<Event> listener) {}
+
+  public static void listen(Path database, Consumer<Event> listener) {
+    LISTENERS.add(new Listening(database, listener));
+  }
+
+  public static void stopListening(Path database, Consumer<Event> listener) {
+    LISTENERS.remove(new Listening(database, listener));
+  }
+
+  /**
+   * Connections that are never closed must not leave their WAL unsaved, or beside a replacement.
+   */
+  static void registerExitHook() {
+    if (!HOOKED.getAndSet(true)) {
+      try {
+        Runtime.getRuntime()
+            .addShutdownHook(new Thread(GUARD_REGISTRY::beforeExit, "walguard-exit"));
+      } catch (IllegalStateException e) {
+        // The JVM is already exiting; this connection is checked when it is closed.
+      }
+    }
+  }
+
+  static void notifyListeners(Event event) {
+    if (event.type() == Event.Type.HALTED && !FOLLOWING.getAndSet(true)) {
+      Threads.daemon("heals", ProcessState::followHeals);
+    }
+    LISTENERS.stream()
+        .filter(each -> each.database.equals(event.database()))
+        .forEach(each -> EventPublisher.notifyListener(each.listener, event));
+  }
+
+  /** A parked descriptor on a deleted -shm would make this process look like a holder. */
+  private static void sweepLater() {
+    PARKED.set(true);
+    if (!SWEEPING.getAndSet(true)) {
+      Threads.daemon("sweeper", ProcessState::sweep);
+    }
+  }
+
+  private static void sweep() {
+    long pause = SWEEP_MILLIS;
+    do {
+      new SystemTime().pause(Duration.ofMillis(pause));
+      pause = Math.min(2 * pause, SLOWEST_SWEEP_MILLIS);
+      PARKED.set(false);
+    } while (DESCRIPTOR_CACHE.sweep());
+    SWEEPING.set(false);
+    if (PARKED.get()) {
+      sweepLater();
+    }
+  }
+
+  private static void followHeals() {
+    do {
+      new SystemTime().pause(Duration.ofMillis(SLOWEST_SWEEP_MILLIS));
+      FOLLOWING.set(false);
+    } while (GUARD_REGISTRY.followHeals() && !FOLLOWING.getAndSet(true));
+  }
+}

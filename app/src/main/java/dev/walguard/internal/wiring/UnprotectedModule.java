@@ -1,0 +1,60 @@
+package dev.walguard.internal.wiring;
+
+import com.google.inject.AbstractModule;
+import dev.walguard.ports.fs.FileChangeNotifier;
+import dev.walguard.ports.fs.FileId;
+import dev.walguard.ports.fs.FileLookup;
+import dev.walguard.ports.fs.Mounts;
+import dev.walguard.ports.fs.OpenFiles;
+import dev.walguard.ports.process.OpenFileScanner;
+import dev.walguard.sqlite.io.PortableFiles;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
+
+/** For systems where databases can be read and examined, but not protected. */
+public final class UnprotectedModule extends AbstractModule {
+  /** Answers every question with "could not look". */
+  private record Unlisted(String reason) implements OpenFileScanner {
+    @Override
+    public Scan scan(String name, Set<FileId> known) {
+      return Scan.failed(reason);
+    }
+
+    @Override
+    public Scan scanOwn(String name, Set<FileId> known) {
+      return Scan.failed(reason);
+    }
+
+    @Override
+    public Optional<Set<Long>> lockers(FileId file) {
+      return Optional.empty();
+    }
+
+    @Override
+    public OptionalInt countOwn(FileId file) {
+      return OptionalInt.empty();
+    }
+  }
+
+  private final String reason;
+
+  public UnprotectedModule(String reason) {
+    this.reason = reason;
+  }
+
+  static String withoutNativeCode(Throwable failure) {
+    return "native code cannot be loaded ("
+        + String.valueOf(failure.getMessage()).lines().findFirst().orElse("")
+        + ")";
+  }
+
+  @Override
+  protected void configure() {
+    com.google.inject.Provider<FileLookup> lookup = getProvider(FileLookup.class);
+    bind(OpenFileScanner.class).toInstance(new Unlisted(reason));
+    bind(OpenFiles.class).toProvider(() -> new PortableFiles(lookup.get(), Optional.of(reason)));
+    bind(FileChangeNotifier.class).toInstance(FileChangeNotifier.NONE);
+    bind(Mounts.class).toInstance(path -> Optional.empty());
+  }
+}

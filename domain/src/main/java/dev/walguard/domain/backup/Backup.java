@@ -1,0 +1,216 @@
+package dev.walguard.domain.backup;
+
+import dev.walguard.domain.Ports;
+import dev.walguard.domain.catalog.BackupCatalog;
+import dev.walguard.domain.catalog.EmptiedCheck;
+import dev.walguard.domain.catalog.EmptiedDatabase;
+import dev.walguard.domain.catalog.Rotation;
+import dev.walguard.domain.catalog.RowCounts;
+import dev.walguard.domain.generation.DiskSpaceCheck;
+import dev.walguard.domain.generation.JobLock;
+import dev.walguard.domain.guard.OpenPreconditions;
+import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.repair.Job;
+import dev.walguard.domain.retired.RetiredGenerations;
+import dev.walguard.domain.retired.RetiredWalResolver;
+import dev.walguard.model.Cause;
+import dev.walguard.model.CopyReport;
+import dev.walguard.model.Event;
+import dev.walguard.model.Finding;
+import dev.walguard.ports.format.PageFiles;
+import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.Ownership;
+import dev.walguard.ports.store.BackupRecords.Emptied;
+import dev.walguard.ports.store.BackupRecords.Entry;
+import dev.walguard.ports.store.BackupRecords.Hold;
+import dev.walguard.ports.store.CopyStore;
+import dev.walguard.ports.store.ScratchSpace;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Takes snapshots of a database that may be in use, verifies them, and rotates the older ones. */
+public final class Backup {
+  private static final String CONSEQUENCE = "no backup was made, and the older ones are kept";
+
+  private final Job job;
+  private final BackupCatalog catalog;
+  private final EmptiedDatabase emptied;
+
+  public Backup(Job job) {
+    this.job = job;
+    this.catalog = BackupCatalog.of(job.ports, job.db);
+    this.emptied = EmptiedDatabase.of(job.ports, job.db);
+  }
+
+  /** Empty too if the side folder cannot be read. */
+  public static Optional<Path> newest(Ports ports, DatabaseFiles db) {
+    try {
+      return ports.tools().copies().list(db.sideFolder(), CopyStore.CopyKind.BACKUPS).stream()
+          .reduce((older, newer) -> newer);
+    } catch (IOException e) {
+      return Optional.empty();
+    }
+  }
+
+  public CopyReport toSideFolder() throws Refusal, IOException {
+    Ownership ownership = job.mainFile().ownership();
+    refuseSplit();
+    if (job.options.dryRun()) {
+      return forecast();
+    }
+    return JobLock.acquire(
+            job.ports, job.db, ownership, JobLock.Kind.JOBS, job.options.lockWait(), job.watch)
+        .during(() -> saveAndRotate(ownership));
+  }
+
+  public CopyReport toFile(Path wanted) throws Refusal, IOException {
+    Ownership ownership = job.mainFile().ownership();
+    Path output = job.requireUnusedPath(wanted);
+    refuseSplit();
+    List<Finding> notes = missingCommits();
+    notes.addAll(describe(EmptiedCheck.of(job.ports, job.descriptorCache, job.db).find(job.watch)));
+    try (ScratchSpace.Scratch scratch =
+        job.scratchIn(new DatabaseFiles(output).folder(), job.size())) {
+      BackupSnapshot snapshot = snapshot(scratch);
+      if (!job.options.dryRun()) {
+        scratch.publish(snapshot.file(), output, ownership);
+      }
+      return done(output, snapshot, notes);
+    }
+  }
+
+  private CopyReport forecast() throws Refusal, IOException {
+    List<Finding> notes = missingCommits();
+    Optional<Emptied> loss =
+        EmptiedCheck.of(job.ports, job.descriptorCache, job.db).find(job.watch);
+    refuseEmptyFile(loss);
+    try (ScratchSpace.Scratch scratch = job.scratchIn(job.temporaryFolder(), job.size())) {
+      BackupSnapshot snapshot = snapshot(scratch);
+      Optional<RowCounts> rows = catalog.counter().countCopy(snapshot.file(), job.watch);
+      notes.addAll(describe(loss));
+      notes.addAll(catalog.describeHolds(Rotation.add(catalog.completeIndex(job.watch), "", rows)));
+      return done(job.db.sideFolder(), snapshot, notes);
+    }
+  }
+
+  private CopyReport saveAndRotate(Ownership ownership) throws Refusal, IOException {
+    Optional<Emptied> loss = recordLoss(ownership);
+    refuseEmptyFile(loss);
+    try (ScratchSpace.Scratch scratch =
+        job.ports.tools().scratches().inSideFolder(job.db.sideFolder(), ownership)) {
+      DiskSpaceCheck.require(
+          job.ports, Map.of(job.db.folder(), 2 * job.size()), job.options.headroom());
+      BackupSnapshot snapshot = snapshot(scratch);
+      // Counting can be cancelled, so it comes before the backup is published.
+      Optional<RowCounts> rows = catalog.counter().countCopy(snapshot.file(), job.watch);
+      List<Entry> index = catalog.completeIndex(job.watch);
+      Path copy;
+      try (PageFiles.PageFile image = job.ports.tools().images().open(snapshot.file())) {
+        copy = catalog.save(image, snapshot.doubts(), ownership, job.ports.time().now(), job.watch);
+      }
+      String name = BackupCatalog.nameOf(copy);
+      // The same bytes are kept once, so the copy may be in the index already.
+      index =
+          Rotation.add(
+              index.stream().filter(entry -> !entry.name().equals(name)).toList(), name, rows);
+      storeIndex(index, ownership);
+      List<Finding> notes = missingCommits();
+      // A snapshot that lacks a retired generation's commits may be worse than an older one.
+      if (notes.isEmpty()) {
+        Set<String> spared = new HashSet<>(Set.of(name));
+        loss.flatMap(Emptied::backup).ifPresent(spared::add);
+        catalog.rotate(index, job.options.keepBackups(), spared);
+      }
+      notes.addAll(describe(loss));
+      notes.addAll(catalog.describeHolds(index));
+      return done(copy, snapshot, notes);
+    }
+  }
+
+  /** The backup that is about to be taken would hide that the database has been emptied. */
+  private Optional<Emptied> recordLoss(Ownership ownership) throws IOException {
+    Optional<Emptied> loss =
+        EmptiedCheck.of(job.ports, job.descriptorCache, job.db).find(job.watch);
+    if (loss.isPresent() && emptied.remember(loss.get(), ownership)) {
+      job.announce(Event.Type.EMPTIED, emptied.warning(loss.get()), emptied.backupOf(loss.get()));
+    }
+    return loss;
+  }
+
+  private void refuseEmptyFile(Optional<Emptied> loss) throws Refusal, IOException {
+    if (loss.isPresent() && job.size() == 0) {
+      throw new Refusal(
+          Cause.CORRUPT,
+          "The file is empty, so " + CONSEQUENCE + ". " + emptied.warning(loss.get()));
+    }
+  }
+
+  private void storeIndex(List<Entry> index, Ownership ownership) throws IOException {
+    List<Entry> before = catalog.storedIndex();
+    catalog.setIndex(index, ownership);
+    for (Entry entry : index) {
+      Optional<Path> backup =
+          entry.hold() == Hold.HELD && !before.contains(entry)
+              ? catalog.find(entry.name())
+              : Optional.empty();
+      if (backup.isPresent()) {
+        job.announce(Event.Type.BACKUP_HELD, catalog.describeHold(entry, backup.get()), backup);
+      }
+    }
+  }
+
+  private BackupSnapshot snapshot(ScratchSpace.Scratch scratch) throws Refusal, IOException {
+    return BackupSnapshot.take(job.bench(scratch), job.db, job.reading(), CONSEQUENCE);
+  }
+
+  private List<Finding> missingCommits() throws IOException {
+    return RetiredGenerations.readUnverified(job.ports, job.descriptorCache, job.db)
+        .lacking()
+        .stream()
+        .map(what -> Finding.note(Finding.Kind.CAPTURE_WAITING, what))
+        .collect(Collectors.toCollection(ArrayList::new));
+  }
+
+  /** The backup itself is whole, so the loss is a note here and a problem in the diagnosis. */
+  private List<Finding> describe(Optional<Emptied> loss) throws IOException {
+    return loss.isPresent()
+        ? List.of(Finding.note(Finding.Kind.EMPTIED, emptied.warning(loss.get())))
+        : List.of();
+  }
+
+  /**
+   * During a split, or after half a checkpoint, the files at the path lack commits although they
+   * look sound.
+   */
+  private void refuseSplit() throws Refusal, IOException {
+    new OpenPreconditions(job.ports, job.descriptorCache).checkHolders(job.db);
+    new RetiredWalResolver(job.ports, job.descriptorCache, job.db, event -> {}).check(false);
+  }
+
+  private CopyReport done(Path copy, BackupSnapshot snapshot, List<Finding> notes) {
+    boolean doubtful = !snapshot.doubts().isEmpty();
+    List<Finding> findings = new ArrayList<>(snapshot.findings());
+    if (doubtful) {
+      findings.add(
+          Finding.note(
+              Finding.Kind.BACKUP,
+              "The copy has every page of the database, but walguard cannot verify all of it. It counts as doubtful, and never takes the place of a verified backup."));
+    }
+    findings.addAll(notes);
+    if (!job.options.dryRun()) {
+      job.announce(
+          Event.Type.BACKED_UP,
+          "Backed up " + job.db.main() + (doubtful ? ", but could not verify the copy." : "."),
+          Optional.of(copy));
+    }
+    return new CopyReport(
+        job.db.main(), copy, Optional.empty(), job.options.dryRun(), List.copyOf(findings));
+  }
+}

@@ -1,0 +1,59 @@
+package dev.walguard.domain.backup;
+
+import dev.walguard.domain.check.ExaminedSnapshot;
+import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.salvage.RecoverySources;
+import dev.walguard.domain.snapshot.LiveDatabaseReader;
+import dev.walguard.domain.snapshot.Workspace;
+import dev.walguard.model.Finding;
+import dev.walguard.ports.fs.DatabaseFiles;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * A private copy of a database that is fit to be kept as a backup, or restored from.
+ *
+ * @param findings the reasons to doubt it as problems, and what could not be checked as notes
+ */
+record BackupSnapshot(Path file, List<Finding> findings) {
+  private static final Set<Finding.Kind> DOUBTFUL =
+      Set.of(Finding.Kind.OTHER_SQLITE, Finding.Kind.NEWER_SQLITE);
+
+  /**
+   * Copies a database and examines the copy. Damage is refused. What only another version of SQLite
+   * can judge is a doubt.
+   *
+   * @param consequence what a refusal means, such as "it was not restored"
+   */
+  static BackupSnapshot take(
+      Workspace workspace, DatabaseFiles db, LiveDatabaseReader reading, String consequence)
+      throws Refusal, IOException {
+    try (ExaminedSnapshot examined =
+        ExaminedSnapshot.begin(workspace, db, reading, RecoverySources.NONE, false)) {
+      List<Finding> found = examined.findings();
+      if (found.stream().anyMatch(Finding::isProblem)
+          || found.stream().noneMatch(finding -> DOUBTFUL.contains(finding.kind()))) {
+        examined.requireSound(consequence);
+      }
+      return new BackupSnapshot(
+          examined.snapshot(), found.stream().map(BackupSnapshot::weigh).toList());
+    }
+  }
+
+  List<Finding> doubts() {
+    return findings.stream().filter(Finding::isProblem).toList();
+  }
+
+  private static Finding weigh(Finding finding) {
+    return DOUBTFUL.contains(finding.kind())
+        ? new Finding(
+            Finding.Severity.PROBLEM,
+            finding.kind(),
+            finding.object(),
+            finding.message(),
+            Finding.Remedy.NONE)
+        : finding;
+  }
+}

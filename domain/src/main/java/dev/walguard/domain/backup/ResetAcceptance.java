@@ -1,0 +1,192 @@
+package dev.walguard.domain.backup;
+
+import dev.walguard.domain.BestEffort;
+import dev.walguard.domain.catalog.BackupCatalog;
+import dev.walguard.domain.catalog.EmptiedCheck;
+import dev.walguard.domain.catalog.EmptiedDatabase;
+import dev.walguard.domain.catalog.Rotation;
+import dev.walguard.domain.catalog.RowCounts;
+import dev.walguard.domain.generation.JobLock;
+import dev.walguard.domain.guard.OpenPreconditions;
+import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.repair.Job;
+import dev.walguard.model.Event;
+import dev.walguard.model.RescueReport;
+import dev.walguard.model.RescuedGeneration;
+import dev.walguard.model.ResetReport;
+import dev.walguard.ports.Watch;
+import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.FileFacts;
+import dev.walguard.ports.fs.Ownership;
+import dev.walguard.ports.store.BackupRecords.Emptied;
+import dev.walguard.ports.store.BackupRecords.Entry;
+import dev.walguard.ports.store.BackupRecords.Hold;
+import dev.walguard.ports.store.ScratchSpace;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Closes the case of a database that lost its data: the user accepts the loss, or the data is back.
+ */
+public final class ResetAcceptance {
+  private final Job job;
+  private final DatabaseFiles db;
+  private final BackupCatalog backups;
+  private final EmptiedDatabase emptied;
+  private final EmptiedCheck check;
+
+  public ResetAcceptance(Job job) {
+    this.job = job;
+    this.db = job.db;
+    this.backups = BackupCatalog.of(job.ports, db);
+    this.emptied = EmptiedDatabase.of(job.ports, db);
+    this.check = EmptiedCheck.of(job.ports, job.descriptorCache, db);
+  }
+
+  /** Clears the problem and releases the held backups. It removes no backup; rotation does. */
+  public ResetReport accept() throws Refusal, IOException {
+    Optional<FileFacts> sideFolder = job.ports.lookup().stat(db.sideFolder());
+    Ownership ownership =
+        job.isMissing() && sideFolder.isPresent()
+            ? sideFolder.get().ownership()
+            : job.mainFile().ownership();
+    if (sideFolder.isEmpty()) {
+      return new ResetReport(db.main(), false, List.of(), job.options.dryRun());
+    }
+    new OpenPreconditions(job.ports, job.descriptorCache).checkHolders(db);
+    return job.options.dryRun()
+        ? accept(ownership)
+        : JobLock.acquire(
+                job.ports, db, ownership, JobLock.Kind.JOBS, job.options.lockWait(), job.watch)
+            .during(() -> accept(ownership));
+  }
+
+  /** The restore has succeeded, so a failure here only leaves the problem for the user to clear. */
+  void afterRestore(Path restored, Ownership ownership) {
+    BestEffort.run(
+        () -> {
+          if (hasOpenCase()) {
+            Optional<RowCounts> rows = backups.counter().countCopy(restored, Watch.NONE);
+            if (rows.isPresent()) {
+              closeIfBack(rows.get(), ownership);
+            }
+          }
+        });
+  }
+
+  /** The same after a rescue, whose report it passes on. */
+  public RescueReport afterRescue(RescueReport report) {
+    Set<RescuedGeneration.Action> nothingCameBack =
+        Set.of(
+            RescuedGeneration.Action.HELD,
+            RescuedGeneration.Action.LEFT,
+            RescuedGeneration.Action.DISCARDED);
+    if (!report.dryRun()
+        && (report.outcome() == RescueReport.Outcome.DONE
+            || report.outcome() == RescueReport.Outcome.DONE_WITH_DOUBT)
+        && report.generations().stream()
+            .anyMatch(each -> !nothingCameBack.contains(each.action()))) {
+      BestEffort.run(
+          () -> {
+            Optional<FileFacts> main = job.ports.lookup().stat(db.main());
+            Optional<RowCounts> rows =
+                main.isPresent() && hasOpenCase() ? currentRows() : Optional.empty();
+            if (rows.isPresent()) {
+              closeIfBack(rows.get(), main.get().ownership());
+            }
+          });
+    }
+    return report;
+  }
+
+  private ResetReport accept(Ownership ownership) throws IOException {
+    Optional<Emptied> loss = openLoss();
+    Optional<RowCounts> now = currentRows();
+    List<Entry> index = new ArrayList<>(backups.completeIndex(job.watch));
+    List<Path> released = new ArrayList<>();
+    for (int i = 0; i < index.size(); i++) {
+      Entry entry = index.get(i);
+      boolean wayBack = loss.flatMap(Emptied::backup).equals(Optional.of(entry.name()));
+      if (entry.hold() != Hold.RELEASED
+          && (entry.isHeld() || wayBack || now.filter(rows -> hasMore(entry, rows)).isPresent())) {
+        index.set(i, entry.with(Hold.RELEASED));
+        backups.find(entry.name()).ifPresent(released::add);
+      }
+    }
+    ResetReport report =
+        new ResetReport(db.main(), loss.isPresent(), released, job.options.dryRun());
+    if (!report.dryRun()) {
+      if (!released.isEmpty()) {
+        backups.setIndex(index, ownership);
+      }
+      if (now.equals(Optional.of(RowCounts.NONE))) {
+        job.ports.schemas().remove(db);
+      }
+      emptied.forget(ownership);
+      if (report.wasEmptied() || !released.isEmpty()) {
+        job.announce(
+            Event.Type.RESET_ACCEPTED,
+            "The loss of data in " + db.main() + " was accepted as deliberate.",
+            Optional.empty());
+      }
+    }
+    return report;
+  }
+
+  /** A record that cannot be read is removed too. */
+  private Optional<Emptied> openLoss() throws IOException {
+    try {
+      emptied.recorded();
+    } catch (IOException unreadable) {
+      return Optional.of(new Emptied(job.ports.time().now(), List.of(), Optional.empty()));
+    }
+    return check.find(job.watch);
+  }
+
+  /** Such a backup would raise the problem again, or be held by the next rotation. */
+  private static boolean hasMore(Entry backup, RowCounts now) {
+    return !Rotation.collapse(backup, now).isEmpty()
+        || (now.equals(RowCounts.NONE)
+            && backup.rows().filter(rows -> !rows.isEmpty()).isPresent());
+  }
+
+  private boolean hasOpenCase() throws IOException {
+    return emptied.recorded().isPresent() || backups.storedIndex().stream().anyMatch(Entry::isHeld);
+  }
+
+  private void closeIfBack(RowCounts now, Ownership ownership) throws IOException {
+    List<Entry> index = backups.storedIndex();
+    List<Entry> after =
+        index.stream()
+            .map(
+                entry ->
+                    entry.isHeld() && Rotation.collapse(entry, now).isEmpty()
+                        ? entry.with(Hold.RESTORED)
+                        : entry)
+            .toList();
+    if (!after.equals(index)) {
+      backups.setIndex(after, ownership);
+    }
+    Optional<Emptied> loss = emptied.recorded();
+    if (loss.isPresent() && emptied.isBack(loss.get(), now, Watch.NONE)) {
+      emptied.forget(ownership);
+    }
+  }
+
+  /** A WAL that no process holds can be read only in a copy. */
+  private Optional<RowCounts> currentRows() throws IOException {
+    Optional<RowCounts> inPlace = check.rows(job.watch);
+    if (inPlace.isPresent() || job.isMissing()) {
+      return inPlace;
+    }
+    try (ScratchSpace.Scratch scratch = job.scratchIn(job.temporaryFolder(), job.size())) {
+      return backups.counter().countCopy(job.reading().take(job.bench(scratch), true), job.watch);
+    } catch (Refusal noRoomOrBusy) {
+      return Optional.empty();
+    }
+  }
+}

@@ -1,0 +1,118 @@
+package dev.walguard.domain.backup;
+
+import dev.walguard.domain.MessageText;
+import dev.walguard.domain.catalog.BackupCatalog;
+import dev.walguard.domain.catalog.RowCounts;
+import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.model.Cause;
+import dev.walguard.model.Finding;
+import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.FileLookup;
+import dev.walguard.ports.store.SchemaMaps;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Decides whether a backup may be restored, and what the user must be told about it. */
+final class RestoreSource {
+  private final BackupCatalog backups;
+  private final SchemaMaps schemas;
+  private final FileLookup lookup;
+  private final DatabaseFiles db;
+
+  RestoreSource(BackupCatalog backups, SchemaMaps schemas, FileLookup lookup, DatabaseFiles db) {
+    this.backups = backups;
+    this.schemas = schemas;
+    this.lookup = lookup;
+    this.db = db;
+  }
+
+  /** The tables that the database has, or else those that it last had. Its WAL is not read. */
+  List<String> currentTables() throws IOException {
+    List<String> tables = new ArrayList<>();
+    if (lookup.size(db.main()) > 0) {
+      backups.counter().tablesOf(db.main()).ifPresent(tables::addAll);
+    }
+    if (tables.isEmpty()) {
+      schemas.read(db).ifPresent(map -> tables.addAll(RowCounts.tablesIn(map.rows())));
+    }
+    return tables;
+  }
+
+  /** The findings to report. It refuses a source without tables unless the loss is accepted. */
+  List<Finding> judge(
+      Path source, BackupSnapshot snapshot, List<String> currentTables, boolean acceptLoss)
+      throws Refusal, IOException {
+    List<Finding> findings = new ArrayList<>(snapshot.findings());
+    if (!snapshot.doubts().isEmpty() || BackupCatalog.isDoubtful(lookup, source)) {
+      findings.add(doubt(source, !snapshot.doubts().isEmpty()));
+    }
+    Optional<List<String>> tables = backups.counter().tablesOf(snapshot.file());
+    if (tables.filter(List::isEmpty).isPresent()) {
+      if (!acceptLoss) {
+        throw noTables(source);
+      }
+      findings.add(
+          Finding.problem(
+              Finding.Kind.BACKUP,
+              source + " has no tables, so it leaves the database with none."));
+      return findings;
+    }
+    if (acceptLoss) {
+      findings.add(
+          Finding.note(
+              Finding.Kind.NO_EFFECT,
+              "--accept-loss has no effect: only a source without tables needs it."));
+    }
+    if (tables.isPresent()
+        && !currentTables.isEmpty()
+        && !RowCounts.shareATable(tables.get(), currentTables)) {
+      findings.add(
+          Finding.note(
+              Finding.Kind.BACKUP,
+              source
+                  + " shares no table with the database, so it may be a backup of another one."));
+    }
+    return findings;
+  }
+
+  /** A newer walguard, or one with the application's extensions, may verify what was doubtful. */
+  private Finding doubt(Path source, boolean stillDoubtful) throws IOException {
+    if (!stillDoubtful) {
+      return Finding.note(
+          Finding.Kind.BACKUP,
+          source + " was marked as doubtful when it was taken, and has been verified now.");
+    }
+    return Finding.problem(
+        Finding.Kind.BACKUP,
+        source
+            + " is doubtful: walguard cannot verify all of it. Check the database with the application's own SQLite."
+            + backups
+                .newestVerified()
+                .filter(other -> !source.startsWith(other))
+                .map(
+                    other ->
+                        " To restore the newest verified backup instead, run: "
+                            + MessageText.command("restore", db.main(), "--from", other))
+                .orElse(""));
+  }
+
+  private Refusal noTables(Path source) throws IOException {
+    return new Refusal(
+        Cause.CORRUPT,
+        source
+            + " has no tables, so nothing was changed. A copy that was made without its -wal file can look like that. "
+            + backups
+                .newestWithData()
+                .map(
+                    other ->
+                        "To use it anyway takes --accept-loss. To restore a backup that has tables, run: "
+                            + MessageText.command("restore", db.main(), "--from", other))
+                .orElse(
+                    "To empty the database all the same, run: "
+                        + MessageText.command(
+                            "restore", db.main(), "--from", source, "--accept-loss")));
+  }
+}

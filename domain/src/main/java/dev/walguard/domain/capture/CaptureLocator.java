@@ -1,0 +1,282 @@
+package dev.walguard.domain.capture;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.walguard.domain.BestEffort;
+import dev.walguard.domain.MessageText;
+import dev.walguard.ports.fs.Bytes;
+import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.FileLookup;
+import dev.walguard.ports.fs.Ownership;
+import dev.walguard.ports.fs.PathChanges;
+import dev.walguard.ports.runtime.Time;
+import dev.walguard.ports.store.CaptureManifest;
+import dev.walguard.ports.store.CaptureStore;
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+
+/**
+ * Decides where a database's captures are kept, and finds them again in all of those places.
+ *
+ * <ul>
+ *   <li>The side folder is the usual place.
+ *   <li>If the side folder cannot take a capture, it goes to the work folder.
+ *   <li>If the database's folder was deleted, the capture goes to walguard's home. The deletion may
+ *       have been deliberate, so such a capture is private, expires, and counts towards a size
+ *       limit.
+ * </ul>
+ *
+ * @param home the value of {@code WALGUARD_HOME}
+ */
+public record CaptureLocator(
+    CaptureStore captures,
+    FileLookup lookup,
+    PathChanges paths,
+    Time time,
+    Path home,
+    Optional<Path> workDir) {
+  /** How long the copy of a database that was deleted with its folder is kept. */
+  public static final Duration RETENTION = Duration.ofDays(30);
+
+  /** The total size of such copies. The oldest are removed to stay within it. */
+  public static final long SIZE_LIMIT = 8L << 30;
+
+  private static final Ownership PRIVATE_FOLDER = new Ownership(-1, -1, 0700);
+
+  /** The same store with a folder for the captures that the side folder cannot take. */
+  public CaptureLocator withWorkDir(Optional<Path> folder) {
+    return new CaptureLocator(captures, lookup, paths, time, home, folder);
+  }
+
+  /** For a guarded process, which has no work folder of its own. */
+  public CaptureLocator withHomeAsWorkDir() {
+    return withWorkDir(Optional.of(homeFolder()));
+  }
+
+  /** A database's folder within a shared one. Two databases of one name get different folders. */
+  public static Path rootIn(Path shared, DatabaseFiles db) {
+    String hash = UUID.nameUUIDFromBytes(db.main().toString().getBytes(UTF_8)).toString();
+    return shared.resolve(db.name() + "-" + hash.substring(0, 8) + ".walguard");
+  }
+
+  /** Saves a WAL, and its main file if given, and returns the capture's folder. */
+  public Path save(
+      DatabaseFiles db,
+      Ownership ownership,
+      CaptureManifest manifest,
+      Bytes wal,
+      Optional<Bytes> main)
+      throws IOException {
+    try {
+      return saveIn(db.sideFolder(), db, ownership, manifest, wal, main);
+    } catch (EOFException sourceChanged) {
+      throw sourceChanged;
+    } catch (IOException failure) {
+      boolean folderDeleted = lookup.stat(db.folder()).isEmpty();
+      Optional<Path> chosen = workDir.filter(folder -> !folder.equals(homeFolder()));
+      if (chosen.isPresent()) {
+        Path root = rootIn(lookup.resolve(chosen.get()), db);
+        Path capture = saveIn(root, db, ownership, manifest, wal, main);
+        BestEffort.run(() -> remember(db, root));
+        return capture;
+      }
+      if (folderDeleted) {
+        return saveUntilExpiry(db, manifest, wal, main);
+      }
+      if (workDir.isEmpty()) {
+        throw failure;
+      }
+      try {
+        return saveInHome(db, manifest, wal, main);
+      } catch (IOException alsoInHome) {
+        // The side folder is the place that the user can make room in.
+
+        throw failure;
+      }
+    }
+  }
+
+  /** Every capture of the database, each checked against its manifest if {@code verify} is set. */
+  public List<CaptureStore.Stored> list(DatabaseFiles db, boolean verify) throws IOException {
+    List<CaptureStore.Stored> all = new ArrayList<>(captures.list(db.sideFolder(), verify));
+    for (Path root : otherRoots(db)) {
+      all.addAll(captures.list(root, verify));
+    }
+    return all;
+  }
+
+  public void verify(Path capture) throws IOException {
+    captures.verify(capture);
+  }
+
+  public void setStatus(Path capture, Ownership ownership, CaptureStore.CaptureStatus mark)
+      throws IOException {
+    captures.setStatus(capture, isInHome(capture) ? Ownership.PRIVATE : ownership, mark);
+  }
+
+  /** Does nothing if the capture is gone already. */
+  public void remove(Path capture) throws IOException {
+    captures.remove(capture);
+  }
+
+  /** Removes the expired captures of all databases from the home, and what is then empty. */
+  public void removeExpired() throws IOException {
+    Instant now = time.now();
+    for (CaptureStore.Stored capture : expiring()) {
+      if (expiry(capture).isBefore(now)) {
+        captures.remove(capture.folder());
+      }
+    }
+    for (Path root : captures.roots(homeFolder())) {
+      captures.tidy(root, now.minus(RETENTION));
+    }
+  }
+
+  /** The rescue command that finds this capture, whatever the environment of the user's shell. */
+  public String rescueCommand(DatabaseFiles db, Path capture, Object... arguments) {
+    List<Object> all = new ArrayList<>(List.of(arguments));
+    if (!isInHome(capture) && !capture.startsWith(db.sideFolder())) {
+      all.addAll(List.of("--work-dir", capture.resolve("../../..").normalize()));
+    }
+    return (isInHome(capture) ? "WALGUARD_HOME=" + MessageText.quoted(home) + " " : "")
+        + MessageText.command("rescue", db.main(), all.toArray());
+  }
+
+  /** A clause for messages, such as " until 2027-01-28"; empty if the capture does not expire. */
+  public String describeExpiry(DatabaseFiles db, Path capture) {
+    try {
+      return list(db, false).stream()
+          .filter(stored -> stored.folder().equals(capture))
+          .flatMap(stored -> stored.manifest().flatMap(CaptureManifest::expires).stream())
+          .map(expires -> " until " + LocalDate.ofInstant(expires, ZoneOffset.UTC))
+          .findFirst()
+          .orElse("");
+    } catch (IOException e) {
+      return "";
+    }
+  }
+
+  private boolean isInHome(Path capture) {
+    return capture.startsWith(homeFolder());
+  }
+
+  private Path homeFolder() {
+    return home.resolve("saved");
+  }
+
+  /** A home that belongs to another user, or a work folder that is not mounted, has no captures. */
+  private Set<Path> otherRoots(DatabaseFiles db) throws IOException {
+    Set<Path> roots = new LinkedHashSet<>();
+    Path inHome = rootIn(homeFolder(), db);
+    BestEffort.run(
+        () -> {
+          if (lookup.stat(inHome).isPresent()) {
+            roots.add(inHome);
+            roots.addAll(captures.otherRoots(inHome));
+          }
+        });
+    if (workDir.isPresent() && !workDir.get().equals(homeFolder())) {
+      roots.add(rootIn(lookup.resolve(workDir.get()), db));
+    }
+    return roots;
+  }
+
+  /** Lets a later open, doctor or rescue find a work folder without being told of it. */
+  private void remember(DatabaseFiles db, Path root) throws IOException {
+    Path inHome = rootIn(homeFolder(), db);
+    Set<Path> known = new LinkedHashSet<>(captures.otherRoots(inHome));
+    if (known.add(root)) {
+      paths.createFolder(homeFolder(), PRIVATE_FOLDER);
+      captures.setOtherRoots(inHome, List.copyOf(known));
+    }
+  }
+
+  private Path saveUntilExpiry(
+      DatabaseFiles db, CaptureManifest manifest, Bytes wal, Optional<Bytes> main)
+      throws IOException {
+    if (sizeOf(wal, main) > SIZE_LIMIT) {
+      throw new IOException(
+          "it is larger than the %s that %s may hold"
+              .formatted(MessageText.bytes(SIZE_LIMIT), homeFolder()));
+    }
+    BestEffort.run(this::removeExpired);
+    Path capture =
+        saveInHome(
+            db,
+            CaptureManifest.builder()
+                .from(manifest)
+                .expires(manifest.time().plus(RETENTION))
+                .build(),
+            wal,
+            main);
+    BestEffort.run(this::removeOldestBeyondLimit);
+    return capture;
+  }
+
+  private void removeOldestBeyondLimit() throws IOException {
+    List<CaptureStore.Stored> newestFirst = expiring();
+    newestFirst.sort(Comparator.comparing(CaptureLocator::expiry).reversed());
+    long total = 0;
+    for (CaptureStore.Stored capture : newestFirst) {
+      total += lookup.size(capture.main()) + lookup.size(capture.wal());
+      if (total > SIZE_LIMIT) {
+        captures.remove(capture.folder());
+      }
+    }
+  }
+
+  private List<CaptureStore.Stored> expiring() throws IOException {
+    List<CaptureStore.Stored> found = new ArrayList<>();
+    for (Path root : captures.roots(homeFolder())) {
+      found.addAll(captures.list(root, false));
+    }
+    found.removeIf(capture -> expiry(capture).equals(Instant.MAX));
+    return found;
+  }
+
+  private static Instant expiry(CaptureStore.Stored capture) {
+    return capture.manifest().flatMap(CaptureManifest::expires).orElse(Instant.MAX);
+  }
+
+  private Path saveInHome(
+      DatabaseFiles db, CaptureManifest manifest, Bytes wal, Optional<Bytes> main)
+      throws IOException {
+    paths.createFolder(homeFolder(), PRIVATE_FOLDER);
+    return saveIn(rootIn(homeFolder(), db), db, Ownership.PRIVATE, manifest, wal, main);
+  }
+
+  /**
+   * A copy that cannot fit is not begun, because filling the volume would fail the application's
+   * writes.
+   */
+  private Path saveIn(
+      Path root,
+      DatabaseFiles db,
+      Ownership ownership,
+      CaptureManifest manifest,
+      Bytes wal,
+      Optional<Bytes> main)
+      throws IOException {
+    long size = sizeOf(wal, main);
+    if (lookup.space(root).filter(space -> space.free() < size).isPresent()) {
+      throw new IOException("no space left for %s in %s".formatted(MessageText.bytes(size), root));
+    }
+    return captures.save(root, db, ownership, manifest, wal, main);
+  }
+
+  private static long sizeOf(Bytes wal, Optional<Bytes> main) throws IOException {
+    return wal.size() + main.orElse(Bytes.NONE).size();
+  }
+}

@@ -1,0 +1,222 @@
+package dev.walguard.domain.capture;
+
+import dev.walguard.domain.BestEffort;
+import dev.walguard.domain.Ports;
+import dev.walguard.domain.generation.OverlayBytes;
+import dev.walguard.ports.format.HeaderReader;
+import dev.walguard.ports.format.JournalReader;
+import dev.walguard.ports.format.WalReader;
+import dev.walguard.ports.fs.Bytes;
+import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.FileFacts;
+import dev.walguard.ports.fs.FileId;
+import dev.walguard.ports.fs.FileStamp;
+import dev.walguard.ports.fs.LockRange;
+import dev.walguard.ports.fs.OpenFile;
+import dev.walguard.ports.fs.Ownership;
+import dev.walguard.ports.process.Descriptor;
+import dev.walguard.ports.store.CopyStore;
+import dev.walguard.ports.store.ImmutableCaptureManifest;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Saves a main file that has lost its path from an open descriptor, together with its WAL. It can
+ * be asked again as the holders go on committing, and copies the main file again only if the
+ * earlier copy does not go with the WAL any more.
+ */
+public final class LostMainFileSaver {
+  private static final Duration LOCK_TIMEOUT = Duration.ofMillis(100);
+  private static final Duration PAUSE = Duration.ofMillis(5);
+  private static final int TRIES = 5;
+
+  /** What tells two states of the main file's content apart. */
+  private record Content(long size, long modified, Optional<HeaderReader.DatabaseHeader> header) {}
+
+  private record MainCopy(WalCapturer.Saved saved, Content content, boolean stillHeld) {}
+
+  private final Ports ports;
+  private final DatabaseFiles db;
+  private final OpenFile main;
+  private final List<Ownership> folders;
+  private Optional<MainCopy> mainCopy = Optional.empty();
+  private Optional<WalCapturer.Saved> laterWal = Optional.empty();
+
+  /** {@code folders} are the {@link FolderOwners} from before the loss, if they are known. */
+  public LostMainFileSaver(Ports ports, DatabaseFiles db, OpenFile main, List<Ownership> folders) {
+    this.ports = ports;
+    this.db = db;
+    this.main = main;
+    this.folders = folders;
+  }
+
+  /**
+   * Whether the main file's newest state is saved. Its capture may have been deleted with the
+   * folder since.
+   */
+  public boolean isSaved() throws IOException {
+    return hasMainCopy() && mainCopy.orElseThrow().content.equals(content());
+  }
+
+  /** The capture that has the main file. */
+  public Optional<Path> location() {
+    return mainCopy.map(copy -> copy.saved.folder());
+  }
+
+  /** Returns the newest capture. {@code wal} is empty for a database with a rollback journal. */
+  public WalCapturer.Saved save(ImmutableCaptureManifest.Builder manifest, Optional<OpenFile> wal)
+      throws IOException {
+    manifest.owner(main.facts().ownership()).folders(folders);
+    WalReader.Log log = ports.frames().read(wal.isPresent() ? wal.get() : Bytes.NONE);
+    if (hasMainCopy()
+        && log.commits() > 0
+        && mainCopy.orElseThrow().saved.commits() > 0
+        && mainCopy.get().saved.salts() == log.salts()) {
+      Optional<WalCapturer.Saved> saved =
+          new WalCapturer(ports, db)
+              .save(main.facts().ownership(), manifest, log.source(), Optional.empty());
+      if (saved.filter(capture -> capture.salts() == log.salts()).isPresent()) {
+        replaceLaterWal(saved);
+        return saved.get();
+      }
+    }
+    boolean unchanged = log.commits() == 0 && isSaved();
+    if (!unchanged) {
+      copyMain(manifest, wal);
+    } else if (mainCopy.orElseThrow().stillHeld
+        && !manifest.salts(0).frames(0).commits(0).build().stillHeld()) {
+      // Only the manifest would differ: it records that no commit can follow.
+      BestEffort.run(() -> copyMain(manifest, wal));
+    }
+    return mainCopy.orElseThrow().saved;
+  }
+
+  /** For a file that has its path again, or whose copy is not wanted. */
+  public void removeCaptures() throws IOException {
+    replaceLaterWal(Optional.empty());
+    if (mainCopy.isPresent()) {
+      ports.captures().remove(mainCopy.get().saved.folder());
+    }
+    mainCopy = Optional.empty();
+  }
+
+  private boolean hasMainCopy() throws IOException {
+    return mainCopy.isPresent()
+        && ports.lookup().stat(mainCopy.get().saved.folder().resolve(CopyStore.MAIN)).isPresent();
+  }
+
+  private void copyMain(ImmutableCaptureManifest.Builder manifest, Optional<OpenFile> wal)
+      throws IOException {
+    for (int tries = 1; tries <= TRIES; tries++) {
+      boolean locked = wal.isEmpty() && lockForReading();
+      try {
+        Content before = content();
+        manifest.main(FileStamp.of(main.facts()));
+        WalCapturer.Saved saved =
+            wal.isPresent() ? copy(manifest, wal.get(), main) : copyCommittedState(manifest);
+        if (before.equals(content())) {
+          keepOnly(new MainCopy(saved, before, manifest.build().stillHeld()));
+          return;
+        }
+        if (!location().equals(Optional.of(saved.folder()))) {
+          ports.captures().remove(saved.folder());
+        }
+      } finally {
+        if (locked) {
+          main.unlock(LockRange.SHARED);
+        }
+      }
+    }
+    throw new IOException("the database kept changing while it was being copied");
+  }
+
+  /**
+   * A transaction that outgrows its cache writes to the main file before it commits. Its journal
+   * has the old pages.
+   */
+  private WalCapturer.Saved copyCommittedState(ImmutableCaptureManifest.Builder manifest)
+      throws IOException {
+    Optional<Path> journal = journal();
+    try (OpenFile open = journal.isPresent() ? ports.files().open(journal.get(), false) : null) {
+      Optional<JournalReader.Overlay> oldPages =
+          open == null ? Optional.empty() : ports.tools().overlays().ofJournal(open);
+      return copy(
+          manifest,
+          Bytes.NONE,
+          oldPages.isPresent() ? new OverlayBytes(main, oldPages.get()) : main);
+    }
+  }
+
+  /** A journal at the path may be that of a file which has taken the database's place. */
+  private Optional<Path> journal() throws IOException {
+    FileId id = main.facts().id();
+    List<Descriptor> all = ports.descriptors().scan(db.name(), Set.of()).descriptors();
+    for (Descriptor onMain : all) {
+      for (Descriptor other : all) {
+        if (onMain.id().equals(Optional.of(id))
+            && other.pid() == onMain.pid()
+            && other.writable()
+            && other.path().equals(onMain.path() + DatabaseFiles.JOURNAL)
+            && all.stream()
+                .noneMatch(
+                    newer ->
+                        newer.pid() == onMain.pid()
+                            && newer.writable()
+                            && newer.path().equals(onMain.path())
+                            && !newer.id().equals(onMain.id()))) {
+          return Optional.of(other.handle());
+        }
+      }
+    }
+    return ports.lookup().stat(db.main()).isEmpty() && ports.lookup().size(db.journal()) > 0
+        ? Optional.of(db.journal())
+        : Optional.empty();
+  }
+
+  private WalCapturer.Saved copy(
+      ImmutableCaptureManifest.Builder manifest, Bytes wal, Bytes content) throws IOException {
+    return new WalCapturer(ports, db)
+        .save(main.facts().ownership(), manifest, wal, Optional.of(content))
+        .orElseThrow();
+  }
+
+  /**
+   * A connection in exclusive locking mode, or in a large transaction, does not give the lock up.
+   */
+  private boolean lockForReading() throws IOException {
+    long start = ports.time().nanos();
+    while (!main.tryLock(LockRange.SHARED, OpenFile.Lock.READ)) {
+      if (ports.time().nanos() - start > LOCK_TIMEOUT.toNanos()) {
+        return false;
+      }
+      ports.time().pause(PAUSE);
+    }
+    return true;
+  }
+
+  private void keepOnly(MainCopy newest) throws IOException {
+    Optional<Path> earlier = location().filter(folder -> !folder.equals(newest.saved.folder()));
+    mainCopy = Optional.of(newest);
+    replaceLaterWal(Optional.empty());
+    if (earlier.isPresent()) {
+      ports.captures().remove(earlier.get());
+    }
+  }
+
+  private void replaceLaterWal(Optional<WalCapturer.Saved> newest) throws IOException {
+    Optional<WalCapturer.Saved> earlier = laterWal;
+    laterWal = newest;
+    if (earlier.isPresent() && !earlier.equals(newest)) {
+      ports.captures().remove(earlier.get().folder());
+    }
+  }
+
+  private Content content() throws IOException {
+    FileFacts facts = main.facts();
+    return new Content(facts.size(), facts.modified(), ports.headers().database(main));
+  }
+}

@@ -1,0 +1,60 @@
+package dev.walguard.domain.catalog;
+
+import dev.walguard.domain.BestEffort;
+import dev.walguard.domain.event.EventPublisher;
+import dev.walguard.model.Event;
+import dev.walguard.ports.Watch;
+import dev.walguard.ports.engine.ConnectionProbe;
+import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.FileFacts;
+import dev.walguard.ports.fs.FileLookup;
+import dev.walguard.ports.store.BackupRecords;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** Tells of a database that a guarded connection finds empty. It never fails the open. */
+public final class EmptiedAtOpen {
+  private final EmptiedDatabase emptied;
+  private final FileLookup lookup;
+  private final EventPublisher events;
+  private final DatabaseFiles db;
+
+  public EmptiedAtOpen(
+      EmptiedDatabase emptied, FileLookup lookup, EventPublisher events, DatabaseFiles db) {
+    this.emptied = emptied;
+    this.lookup = lookup;
+    this.events = events;
+    this.db = db;
+  }
+
+  /**
+   * Must run before the connection replaces the schema map.
+   *
+   * @param writable whether the connection may write the record into the side folder
+   * @param first whether it is the process's only connection, so that a pool warns once
+   */
+  public void check(
+      ConnectionProbe connection, boolean writable, boolean first, Consumer<Event> listener) {
+    BestEffort.run(
+        () -> {
+          Optional<BackupRecords.Emptied> noticed =
+              connection.hasNoTables() ? emptied.lossIfEmpty() : Optional.empty();
+          // Another process may have created the first tables, and the schema map, in between.
+          if (noticed.isEmpty() || !connection.hasNoTables()) {
+            return;
+          }
+          BackupRecords.Emptied loss = emptied.graverOf(noticed, Watch.NONE).orElseThrow();
+          if (first || !emptied.recorded().equals(Optional.of(loss))) {
+            events.publish(
+                events.of(
+                    Event.Type.EMPTIED, db.main(), emptied.warning(loss), emptied.backupOf(loss)),
+                List.of(listener));
+          }
+          Optional<FileFacts> main = lookup.stat(db.main());
+          if (writable && main.isPresent()) {
+            emptied.remember(loss, main.get().ownership());
+          }
+        });
+  }
+}

@@ -1,0 +1,104 @@
+package dev.walguard.domain.catalog;
+
+import dev.walguard.domain.Ports;
+import dev.walguard.domain.generation.DescriptorCache;
+import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.snapshot.LiveDatabaseReader;
+import dev.walguard.ports.Watch;
+import dev.walguard.ports.engine.EngineFailure;
+import dev.walguard.ports.engine.IntegrityChecker;
+import dev.walguard.ports.engine.RowCounter;
+import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.FileLookup;
+import dev.walguard.ports.store.BackupRecords.Emptied;
+import java.io.IOException;
+import java.util.Optional;
+
+/**
+ * Looks from outside at whether a database has lost its data, without changing any file. It must
+ * not be used during a split, when SQLite must not meet the sidecars at the path.
+ */
+public final class EmptiedCheck {
+  private interface Query<T> {
+    T run(IntegrityChecker.Reading reading) throws IOException;
+  }
+
+  private final EmptiedDatabase emptied;
+  private final TableCounter counter;
+  private final LiveDatabaseReader reading;
+  private final FileLookup lookup;
+  private final DatabaseFiles db;
+
+  public EmptiedCheck(
+      EmptiedDatabase emptied,
+      TableCounter counter,
+      LiveDatabaseReader reading,
+      FileLookup lookup,
+      DatabaseFiles db) {
+    this.emptied = emptied;
+    this.counter = counter;
+    this.reading = reading;
+    this.lookup = lookup;
+    this.db = db;
+  }
+
+  public static EmptiedCheck of(Ports ports, DescriptorCache descriptorCache, DatabaseFiles db) {
+    return new EmptiedCheck(
+        EmptiedDatabase.of(ports, db),
+        BackupCatalog.of(ports, db).counter(),
+        new LiveDatabaseReader(ports, descriptorCache, db),
+        ports.lookup(),
+        db);
+  }
+
+  /** The loss that shows now, or else the one that was recorded. */
+  public Optional<Emptied> find(Watch watch) throws IOException {
+    return emptied.graverOf(notice(watch), watch);
+  }
+
+  /** The database's rows; empty if they cannot be read without changing a file. */
+  public Optional<RowCounts> rows(Watch watch) throws IOException {
+    return hasNoContent()
+        ? Optional.of(RowCounts.NONE)
+        : inPlace(watch, how -> counter.count(db.main(), how, watch));
+  }
+
+  private Optional<Emptied> notice(Watch watch) throws IOException {
+    // The side folder is read first: an application writes its schema map after its first table.
+    Optional<Emptied> lossIfEmpty = emptied.lossIfEmpty();
+    if (lossIfEmpty.isEmpty() || hasNoContent()) {
+      return lossIfEmpty;
+    }
+    Optional<RowCounter.Outline> now = inPlace(watch, how -> counter.outline(db.main(), how));
+    if (now.isEmpty()) {
+      return Optional.empty();
+    }
+    return RowCounts.tablesIn(now.get().schema()).isEmpty()
+        ? lossIfEmpty
+        : emptied.lossIfRecreated(now.get(), () -> rows(watch), watch);
+  }
+
+  private boolean hasNoContent() throws IOException {
+    return lookup.size(db.main()) == 0
+        && lookup.size(db.wal()) == 0
+        && lookup.size(db.journal()) == 0;
+  }
+
+  private <T> Optional<T> inPlace(Watch watch, Query<T> query) throws IOException {
+    if (lookup.size(db.main()) == 0) {
+      // SQLite would delete the WAL or journal of an empty file.
+      return Optional.empty();
+    }
+    try {
+      return reading.read(
+          watch,
+          false,
+          (main, live) -> {
+            Optional<IntegrityChecker.Reading> how = reading.inPlace(live);
+            return how.isPresent() ? Optional.of(query.run(how.get())) : Optional.<T>empty();
+          });
+    } catch (Refusal | EngineFailure unreadable) {
+      return Optional.empty();
+    }
+  }
+}

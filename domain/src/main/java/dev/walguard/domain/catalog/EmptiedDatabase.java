@@ -1,0 +1,242 @@
+package dev.walguard.domain.catalog;
+
+import dev.walguard.domain.MessageText;
+import dev.walguard.domain.Ports;
+import dev.walguard.model.Finding;
+import dev.walguard.ports.Watch;
+import dev.walguard.ports.engine.IntegrityChecker;
+import dev.walguard.ports.engine.RowCounter;
+import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.Ownership;
+import dev.walguard.ports.runtime.Time;
+import dev.walguard.ports.store.BackupRecords;
+import dev.walguard.ports.store.BackupRecords.Emptied;
+import dev.walguard.ports.store.CopyStore;
+import dev.walguard.ports.store.RepairRecords;
+import dev.walguard.ports.store.SchemaMaps;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/**
+ * Notices that a database has come back without the data that its side folder shows, and remembers
+ * that until the data is back or the user accepts the loss. The application usually creates its
+ * tables again at once, and from then on only the record tells.
+ */
+public final class EmptiedDatabase {
+  /** Counts the database's rows when they are needed; empty if it cannot be read. */
+  public interface CurrentRows {
+    Optional<RowCounts> count() throws IOException;
+  }
+
+  private final SchemaMaps schemas;
+  private final BackupRecords records;
+  private final RepairRecords repairs;
+  private final BackupCatalog backups;
+  private final Time time;
+  private final DatabaseFiles db;
+
+  public EmptiedDatabase(
+      SchemaMaps schemas,
+      BackupRecords records,
+      RepairRecords repairs,
+      BackupCatalog backups,
+      Time time,
+      DatabaseFiles db) {
+    this.schemas = schemas;
+    this.records = records;
+    this.repairs = repairs;
+    this.backups = backups;
+    this.time = time;
+    this.db = db;
+  }
+
+  public static EmptiedDatabase of(Ports ports, DatabaseFiles db) {
+    return new EmptiedDatabase(
+        ports.schemas(),
+        ports.tools().backups(),
+        ports.tools().records(),
+        BackupCatalog.of(ports, db),
+        ports.time(),
+        db);
+  }
+
+  /** The loss that was noticed earlier and is still open. */
+  public Optional<Emptied> recorded() throws IOException {
+    return records.emptied(db);
+  }
+
+  /** What a database that has no tables has lost, if the side folder shows that it had any. */
+  public Optional<Emptied> lossIfEmpty() throws IOException {
+    Optional<Path> backup = backups.newestWithData();
+    List<String> tables =
+        schemas.read(db).map(map -> RowCounts.tablesIn(map.rows())).orElse(List.of());
+    if (tables.isEmpty() && backup.isPresent()) {
+      tables = backups.tablesOf(backup.get());
+    }
+    return tables.isEmpty()
+        ? Optional.empty()
+        : Optional.of(new Emptied(time.now(), tables, backup.map(BackupCatalog::nameOf)));
+  }
+
+  /**
+   * What a database that has tables has lost, if a program without walguard has created it anew
+   * since the newest backup.
+   *
+   * <p>Without auto-vacuum a file shrinks only by VACUUM, which raises the schema cookie. So a file
+   * that is smaller than its backup and has no higher cookie is another file, and not the result of
+   * a DELETE. The exception is a file that walguard has installed since.
+   */
+  public Optional<Emptied> lossIfRecreated(RowCounter.Outline now, CurrentRows rows, Watch watch)
+      throws IOException {
+    Optional<Path> newest = backups.newestWithTables();
+    if (newest.isEmpty() || now.autoVacuum() || installedSince(newest.get())) {
+      return Optional.empty();
+    }
+    Path backup = newest.get();
+    RowCounter.Outline then =
+        backups
+            .counter()
+            .outline(backup.resolve(CopyStore.MAIN), IntegrityChecker.Reading.MAIN_FILE_ONLY);
+    if (now.bytes() >= then.bytes() || now.schemaCookie() > then.schemaCookie()) {
+      return Optional.empty();
+    }
+    Optional<RowCounts> current = rows.count();
+    return current.isPresent()
+            && backups
+                .rowsOf(backup, watch)
+                .filter(old -> !old.collapsedBy(current.get()).isEmpty())
+                .isPresent()
+        ? Optional.of(
+            new Emptied(
+                time.now(),
+                RowCounts.tablesIn(then.schema()),
+                Optional.of(BackupCatalog.nameOf(backup))))
+        : Optional.empty();
+  }
+
+  /**
+   * Chooses between a loss that was just noticed and the recorded one. The recorded one stays
+   * unless a later backup has at least as many rows as its own.
+   */
+  public Optional<Emptied> graverOf(Optional<Emptied> noticed, Watch watch) throws IOException {
+    Optional<Emptied> recorded = recorded();
+    if (noticed.isEmpty() || recorded.isEmpty()) {
+      return noticed.or(() -> recorded);
+    }
+    return !noticed.get().backup().equals(recorded.get().backup())
+            && totalRows(noticed.get(), watch) >= totalRows(recorded.get(), watch)
+        ? noticed
+        : recorded;
+  }
+
+  /** Says whether the record is new. */
+  public boolean remember(Emptied loss, Ownership ownership) throws IOException {
+    boolean isNew = !recorded().equals(Optional.of(loss));
+    if (isNew) {
+      records.setEmptied(db, ownership, Optional.of(loss));
+    }
+    return isNew;
+  }
+
+  public void forget(Ownership ownership) throws IOException {
+    if (isRecorded()) {
+      records.setEmptied(db, ownership, Optional.empty());
+    }
+  }
+
+  /** Whether a database with these rows has the lost data back, as far as counts can show. */
+  public boolean isBack(Emptied loss, RowCounts now, Watch watch) throws IOException {
+    return RowCounts.shareATable(loss.tables(), now.byTable().keySet())
+        && rowsOf(loss, watch).map(then -> then.collapsedBy(now).isEmpty()).orElse(true);
+  }
+
+  /** The backup that has the lost data, if it still exists. */
+  public Optional<Path> backupOf(Emptied loss) throws IOException {
+    return loss.backup().isPresent() ? backups.find(loss.backup().get()) : Optional.empty();
+  }
+
+  /** The command that restores the lost data, if there is a backup of it. */
+  public Optional<String> wayBack(Emptied loss) throws IOException {
+    return backupOf(loss)
+        .map(backup -> MessageText.command("restore", db.main(), "--from", backup));
+  }
+
+  /** One message for the application's log, which ends in the command to run. */
+  public String warning(Emptied loss) throws IOException {
+    return whatHappened(loss)
+        + " If that was deliberate, say so with the verb accept-reset. "
+        + wayBack(loss)
+            .map(
+                command ->
+                    "Otherwise stop the application, and restore the last backup from before: "
+                        + command)
+            .orElse(
+                "The side folder has no backup. To see whether another copy was saved, run: "
+                    + MessageText.command("doctor", db.main()));
+  }
+
+  /**
+   * The problem, and a note on how to accept the loss.
+   *
+   * @param rescue the command that brings back a saved copy, which is newer than any backup
+   */
+  public List<Finding> findings(Emptied loss, Optional<String> rescue) throws IOException {
+    String advice =
+        rescue.isPresent()
+            ? "Data from before that can still be rescued. Run: " + rescue.get()
+            : wayBack(loss)
+                .map(
+                    command ->
+                        "There is a backup from before, and a restore first saves what is there now. Stop the application, and run: "
+                            + command)
+                .orElse(
+                    "The side folder has no backup. If you have a copy elsewhere, stop the application and give that copy to restore with --from.");
+    return List.of(
+        Finding.problem(Finding.Kind.EMPTIED, whatHappened(loss) + " " + advice),
+        Finding.note(
+            Finding.Kind.BACKUP,
+            "If the database was reset on purpose, or you have put its data back, run: "
+                + MessageText.command("accept-reset", db.main())));
+  }
+
+  private String whatHappened(Emptied loss) {
+    return "%s was found empty, missing or newly created at %s, although it had %s before (%s%s)."
+        .formatted(
+            db.main(),
+            loss.noticed().truncatedTo(ChronoUnit.SECONDS),
+            MessageText.count(loss.tables().size(), "table"),
+            loss.tables().stream().limit(3).collect(Collectors.joining(", ")),
+            loss.tables().size() > 3 ? ", and others" : "");
+  }
+
+  /** A record that cannot be read is there all the same. */
+  private boolean isRecorded() {
+    try {
+      return recorded().isPresent();
+    } catch (IOException e) {
+      return true;
+    }
+  }
+
+  /** The names of forensic copies and of backups both start with their time. */
+  private boolean installedSince(Path backup) throws IOException {
+    return repairs
+        .undoPoint(db)
+        .filter(
+            point -> BackupCatalog.nameOf(point.copy()).compareTo(BackupCatalog.nameOf(backup)) > 0)
+        .isPresent();
+  }
+
+  private Optional<RowCounts> rowsOf(Emptied loss, Watch watch) throws IOException {
+    Optional<Path> backup = backupOf(loss);
+    return backup.isPresent() ? backups.rowsOf(backup.get(), watch) : Optional.empty();
+  }
+
+  private long totalRows(Emptied loss, Watch watch) throws IOException {
+    return rowsOf(loss, watch).map(RowCounts::total).orElse(0L);
+  }
+}

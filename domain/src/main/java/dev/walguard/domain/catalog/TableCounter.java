@@ -1,0 +1,71 @@
+package dev.walguard.domain.catalog;
+
+import dev.walguard.ports.Watch;
+import dev.walguard.ports.engine.EngineFailure;
+import dev.walguard.ports.engine.IntegrityChecker;
+import dev.walguard.ports.engine.RowCounter;
+import dev.walguard.ports.engine.SchemaReader;
+import dev.walguard.ports.engine.SchemaRow;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Counts the rows that are the application's data, and so leaves out full-text indexes. */
+public final class TableCounter {
+  private final RowCounter counter;
+  private final SchemaReader catalog;
+
+  public TableCounter(RowCounter counter, SchemaReader catalog) {
+    this.counter = counter;
+    this.catalog = catalog;
+  }
+
+  public RowCounter.Outline outline(Path file, IntegrityChecker.Reading reading)
+      throws IOException {
+    return counter.outline(file, reading);
+  }
+
+  /**
+   * A table that cannot be counted has zero rows here. A virtual table's are in its shadow tables.
+   */
+  public RowCounts count(Path file, IntegrityChecker.Reading reading, Watch watch)
+      throws IOException {
+    List<SchemaRow> schema = counter.outline(file, reading).schema();
+    List<SchemaReader.VirtualTable> virtual = catalog.virtualTables(schema);
+    Map<String, Long> rows = new HashMap<>();
+    List<String> stored = new ArrayList<>();
+    for (String table : RowCounts.tablesIn(schema)) {
+      if (virtual.stream().noneMatch(owner -> owner.fullText() && owner.owns(table))) {
+        rows.put(table, 0L);
+        if (virtual.stream().noneMatch(each -> each.name().equals(table))) {
+          stored.add(table);
+        }
+      }
+    }
+    rows.putAll(counter.count(file, reading, stored, watch));
+    return new RowCounts(rows);
+  }
+
+  /** The counts of a copy that nothing changes; empty if SQLite cannot read it. */
+  public Optional<RowCounts> countCopy(Path file, Watch watch) throws IOException {
+    try {
+      return Optional.of(count(file, IntegrityChecker.Reading.MAIN_FILE_ONLY, watch));
+    } catch (EngineFailure e) {
+      return Optional.empty();
+    }
+  }
+
+  /** The tables of a main file, without regard to its WAL; empty if SQLite cannot read it. */
+  public Optional<List<String>> tablesOf(Path file) throws IOException {
+    try {
+      return Optional.of(
+          RowCounts.tablesIn(outline(file, IntegrityChecker.Reading.MAIN_FILE_ONLY).schema()));
+    } catch (EngineFailure e) {
+      return Optional.empty();
+    }
+  }
+}

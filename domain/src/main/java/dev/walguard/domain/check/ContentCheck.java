@@ -1,0 +1,321 @@
+package dev.walguard.domain.check;
+
+import dev.walguard.domain.MessageText;
+import dev.walguard.domain.Ports;
+import dev.walguard.domain.generation.DescriptorCache;
+import dev.walguard.domain.generation.DiskSpaceCheck;
+import dev.walguard.domain.guard.OpenPreconditions;
+import dev.walguard.domain.refusal.RecoveryOutput;
+import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.refusal.RepairErrors;
+import dev.walguard.domain.repair.RepairForecast;
+import dev.walguard.domain.salvage.RecoverySources;
+import dev.walguard.domain.salvage.VersionDifferences;
+import dev.walguard.domain.snapshot.LiveDatabaseReader;
+import dev.walguard.domain.snapshot.ReservedBytes;
+import dev.walguard.domain.snapshot.Workspace;
+import dev.walguard.model.Finding;
+import dev.walguard.ports.Watch;
+import dev.walguard.ports.engine.IntegrityChecker;
+import dev.walguard.ports.format.FileHeader;
+import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.OpenFile;
+import dev.walguard.ports.store.ScratchSpace;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+
+/**
+ * Checks what is in a database. SQLite reads it in place where that leaves no trace; whatever needs
+ * more, such as naming damage or checking a full-text index, is done on a private copy.
+ */
+public final class ContentCheck {
+  /**
+   * What was found.
+   *
+   * @param checked false if the content could not be looked at
+   * @param cure a command that does better than a plain repair
+   * @param beyondRepair whether a repair was tried on a copy, and failed
+   */
+  public record Result(
+      boolean checked, List<Finding> findings, Optional<String> cure, boolean beyondRepair) {
+    public Result(boolean checked, List<Finding> findings) {
+      this(checked, findings, Optional.empty(), false);
+    }
+
+    /** Whether writing could spread what was found. */
+    public boolean structuralDamage() {
+      return findings.stream()
+          .anyMatch(
+              finding ->
+                  finding.isProblem()
+                      && !Set.of(
+                              Finding.Kind.FTS_INDEX,
+                              Finding.Kind.CONSTRAINT,
+                              Finding.Kind.EMPTY,
+                              Finding.Kind.RESERVED_BYTES)
+                          .contains(finding.kind()));
+    }
+  }
+
+  private interface Check {
+    IntegrityChecker.Inspection run(IntegrityChecker.Reading reading) throws IOException;
+  }
+
+  private static final String STRANDED =
+      "The file is empty, and SQLite would delete the WAL or journal beside it, which holds the database. Open it with nothing else; run: ";
+  private static final String SUPERSEDED =
+      "The file's own first page is bad, but its WAL or journal has a sound one. That is no damage as long as they stay together, and the next program that opens and closes the database mends it.";
+
+  private final Ports ports;
+  private final DescriptorCache descriptorCache;
+  private final DatabaseFiles db;
+  private final Watch watch;
+  private final LiveDatabaseReader reading;
+  private final boolean split;
+
+  /** During a {@code split}, SQLite must not meet the sidecars at the path. */
+  public ContentCheck(
+      Ports ports, DescriptorCache descriptorCache, DatabaseFiles db, Watch watch, boolean split) {
+    this.ports = ports;
+    this.descriptorCache = descriptorCache;
+    this.db = db;
+    this.watch = watch;
+    this.reading = new LiveDatabaseReader(ports, descriptorCache, db);
+    this.split = split;
+  }
+
+  public Result check(Optional<Path> workDir) throws IOException {
+    if (ports.lookup().size(db) == 0) {
+      return empty();
+    }
+    try {
+      Optional<IntegrityChecker.Inspection> quick =
+          inPlace(how -> ports.tools().integrityChecker().probe(db.main(), how))
+              .filter(ContentCheck::isClean);
+      if (quick.isPresent()
+          && !quick.get().hasVirtualTables()
+          && !mayHavePageChecksums()
+          && whole().filter(ContentCheck::isClean).isPresent()) {
+        return new Result(true, List.of());
+      }
+      return onCopyOrInPlace(workDir);
+    } catch (Refusal busy) {
+      return new Result(false, List.of(unchecked("the content", busy.explanation())));
+    }
+  }
+
+  /**
+   * Checks, and tries the repair of any damage on a copy, so that the remedies are the real ones.
+   */
+  public Result checkAndForecast(Optional<Path> workDir) throws IOException {
+    Result found = check(workDir);
+    if (found.findings().stream().allMatch(finding -> finding.remedy() == Finding.Remedy.NONE)) {
+      return found;
+    }
+    RepairForecast forecast =
+        forecast(found.findings(), workDir.orElse(ports.tools().scratches().temporaryFolder()));
+    return new Result(
+        found.checked(),
+        forecast.findings(),
+        found
+            .cure()
+            .or(
+                () ->
+                    forecast
+                        .backup()
+                        .map(
+                            backup ->
+                                MessageText.command(
+                                    "repair", db.main(), "--accept-loss", "--fill-from", backup))),
+        forecast.fails());
+  }
+
+  private RepairForecast forecast(List<Finding> findings, Path folder)
+      throws InterruptedIOException {
+    try {
+      DiskSpaceCheck.require(
+          ports, Map.of(folder, 3 * ports.lookup().size(db)), OptionalLong.of(0));
+      try (ScratchSpace.Scratch scratch = ports.tools().scratches().in(folder)) {
+        Workspace workspace = new Workspace(ports.tools(), scratch, watch);
+        return RepairForecast.of(
+            workspace,
+            db,
+            reading,
+            new RecoverySourceLoader(ports, descriptorCache, workspace, db),
+            findings,
+            recoveryOutput());
+      }
+    } catch (InterruptedIOException cancelled) {
+      throw cancelled;
+    } catch (IOException e) {
+      return RepairForecast.unknown(findings, MessageText.reason(e) + ".");
+    } catch (Refusal e) {
+      return RepairForecast.unknown(findings, e.explanation());
+    }
+  }
+
+  /** Our SQLite does not check them. */
+  private boolean mayHavePageChecksums() throws IOException {
+    try (DescriptorCache.Lease main = descriptorCache.lease(ports, db.main(), false)) {
+      return ports.tools().images().header(main.file()).reservedBytes()
+          == ReservedBytes.CHECKSUM_LENGTH;
+    }
+  }
+
+  /** What can be seen in time that does not grow with the file. */
+  public Result probe() throws IOException {
+    try {
+      return inWords(
+          inPlace(how -> ports.tools().integrityChecker().probe(db.main(), how)), List.of());
+    } catch (Refusal busy) {
+      return new Result(false, List.of(unchecked("the content", busy.explanation())));
+    }
+  }
+
+  private Result onCopyOrInPlace(Optional<Path> workDir) throws Refusal, IOException {
+    String why;
+    try {
+      return onCopy(workDir.orElse(ports.tools().scratches().temporaryFolder()));
+    } catch (InterruptedIOException cancelled) {
+      throw cancelled;
+    } catch (IOException e) {
+      why = MessageText.reason(e) + ".";
+    } catch (Refusal e) {
+      why = e.explanation();
+    }
+    return inWords(
+        whole(), List.of(unchecked("what needs a private copy, such as full-text indexes", why)));
+  }
+
+  private Result onCopy(Path folder) throws Refusal, IOException {
+    DiskSpaceCheck.require(
+        ports,
+        Map.of(folder, 2 * (ports.lookup().size(db.main()) + ports.lookup().size(db.wal()))),
+        OptionalLong.of(0));
+    try (ScratchSpace.Scratch scratch = ports.tools().scratches().in(folder)) {
+      Workspace workspace = new Workspace(ports.tools(), scratch, watch);
+      RecoverySources sources =
+          new RecoverySourceLoader(ports, descriptorCache, workspace, db).schemas(Optional.empty());
+      try (ExaminedSnapshot examined =
+          ExaminedSnapshot.begin(workspace, db, reading, sources, true)) {
+        List<Finding> findings = new ArrayList<>(examined.findings());
+        Path recoverTo = recoveryOutput();
+        Optional<String> cure = examined.nextCommand(recoverTo);
+        if (findings.stream().noneMatch(Finding::isProblem)) {
+          if (new OpenPreconditions(ports, descriptorCache).strandedSidecar(db).isPresent()) {
+            cure = Optional.of(RepairErrors.recovery(db.main(), recoverTo));
+            findings.add(Finding.problem(Finding.Kind.STRANDED_SIDECAR, STRANDED + cure.get()));
+          } else if (examined.checked() && !examined.empty() && lacksHeader()) {
+            findings.add(Finding.note(Finding.Kind.SUPERSEDED_HEADER, SUPERSEDED));
+          }
+        }
+        return new Result(examined.checked(), findings, cure, false);
+      }
+    }
+  }
+
+  private boolean lacksHeader() throws IOException {
+    try (DescriptorCache.Lease main = descriptorCache.lease(ports, db.main(), false)) {
+      return ports.headers().database(main.file()).isEmpty();
+    }
+  }
+
+  /** SQLite takes an empty file for a new database. The side folder may know better. */
+  private Result empty() {
+    boolean hadTables = ports.schemas().read(db).filter(map -> !map.rows().isEmpty()).isPresent();
+    return new Result(
+        true,
+        List.of(
+            hadTables
+                ? Finding.problem(
+                    Finding.Kind.EMPTY,
+                    "The file is empty, but had tables when walguard last saw it. Only a backup can bring them back.")
+                : Finding.note(
+                    Finding.Kind.EMPTY,
+                    "The file is empty: either a new database, or one that was cut to nothing.")));
+  }
+
+  private Optional<IntegrityChecker.Inspection> whole() throws Refusal, IOException {
+    watch.step("checking", 0, 0);
+    return inPlace(how -> ports.tools().integrityChecker().inspect(db.main(), how, watch));
+  }
+
+  /** Empty where opening the file would create, change or delete a sidecar. */
+  private Optional<IntegrityChecker.Inspection> inPlace(Check check) throws Refusal, IOException {
+    return reading.read(
+        watch,
+        false,
+        (main, live) -> {
+          if (split || ports.headers().database(main).isEmpty() || outgrowsItsHeader(main)) {
+            return Optional.<IntegrityChecker.Inspection>empty();
+          }
+          Optional<IntegrityChecker.Reading> how = reading.inPlace(live);
+          return how.isPresent()
+              ? Optional.of(check.run(how.get()))
+              : Optional.<IntegrityChecker.Inspection>empty();
+        });
+  }
+
+  /** SQLite does not look behind the end that the header declares. */
+  private boolean outgrowsItsHeader(OpenFile main) throws IOException {
+    FileHeader header = ports.tools().images().header(main);
+    long declared = (long) header.pageCount() * header.pageSize();
+    return ports.lookup().size(db.wal()) == 0
+        && header.pageCountIsCurrent()
+        && declared > 0
+        && main.size() > declared;
+  }
+
+  private static Result inWords(
+      Optional<IntegrityChecker.Inspection> inspection, List<Finding> notes) {
+    List<Finding> findings = new ArrayList<>(notes);
+    inspection.ifPresent(
+        found -> {
+          found
+              .unchecked()
+              .forEach(
+                  what ->
+                      findings.add(
+                          Finding.note(Finding.Kind.UNCHECKED, "Could not check " + what + ".")));
+          for (IntegrityChecker.Complaint complaint : found.complaints()) {
+            Finding.Kind kind =
+                switch (complaint.topic()) {
+                  case PAGES -> Finding.Kind.STRUCTURE;
+                  case INDEX, ROUNDING -> Finding.Kind.INDEX;
+                  case RULE -> Finding.Kind.CONSTRAINT;
+                  case FULL_TEXT -> Finding.Kind.FTS_INDEX;
+                  case RTREE -> Finding.Kind.RTREE;
+                };
+            findings.add(
+                complaint.topic() == IntegrityChecker.Topic.ROUNDING
+                    ? VersionDifferences.roundingNote(complaint.object())
+                    : new Finding(
+                        Finding.Severity.PROBLEM,
+                        kind,
+                        Optional.of(complaint.object()).filter(name -> !name.isEmpty()),
+                        "SQLite reports: " + complaint.text() + ".",
+                        Finding.Remedy.UNKNOWN));
+          }
+        });
+    return new Result(inspection.isPresent(), findings);
+  }
+
+  private static boolean isClean(IntegrityChecker.Inspection inspection) {
+    return inspection.complaints().isEmpty() && inspection.unchecked().isEmpty();
+  }
+
+  private static Finding unchecked(String what, String why) {
+    return Finding.note(Finding.Kind.UNCHECKED, "Could not check " + what + ": " + why);
+  }
+
+  private Path recoveryOutput() throws IOException {
+    return RecoveryOutput.suggest(ports.lookup(), db, ports.tools().scratches().temporaryFolder());
+  }
+}

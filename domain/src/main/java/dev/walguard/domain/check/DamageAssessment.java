@@ -1,0 +1,357 @@
+package dev.walguard.domain.check;
+
+import dev.walguard.domain.MessageText;
+import dev.walguard.domain.salvage.FileAnalysis;
+import dev.walguard.domain.salvage.PagesOfOwner;
+import dev.walguard.domain.salvage.RecoverySources;
+import dev.walguard.domain.salvage.SqliteVersions;
+import dev.walguard.domain.salvage.VersionDifferences;
+import dev.walguard.domain.snapshot.ReservedBytes;
+import dev.walguard.domain.snapshot.Workspace;
+import dev.walguard.model.Finding;
+import dev.walguard.model.Rung;
+import dev.walguard.ports.engine.IntegrityChecker;
+import dev.walguard.ports.engine.RecordLayout;
+import dev.walguard.ports.engine.SchemaReader;
+import dev.walguard.ports.format.PageFiles;
+import dev.walguard.ports.runtime.Workers;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/** One copy, examined: what is wrong with it, and which rungs could help, gentlest first. */
+public final class DamageAssessment implements AutoCloseable {
+  /** When to ask SQLite as well as reading the pages. */
+  public enum Depth {
+    /** Only if the pages show nothing that has to be mended first. */
+    AS_NEEDED,
+    /** Always, to name all that is wrong. */
+    THOROUGH,
+    /** At the same time, because the copy is expected to be sound. */
+    VERIFYING
+  }
+
+  private static final Pattern LATER_FULL_TEXT =
+      Pattern.compile("invalid fts5 file format|unrecognized (option|parameter)");
+
+  public final Path file;
+  public final FileAnalysis analysis;
+  public final FileOrigin origin;
+  public final VersionDifferences versionDifferences;
+  public final List<Finding> findings = new ArrayList<>();
+  public final List<Rung> rungs = new ArrayList<>();
+  public final Set<String> staleIndexes = new LinkedHashSet<>();
+  public final Set<RecordLayout> suspectTables = new LinkedHashSet<>();
+  public final Set<SchemaReader.VirtualTable> fullText = new LinkedHashSet<>();
+  public final Set<String> rtrees = new LinkedHashSet<>();
+  public final List<Finding> wrongChecksums = new ArrayList<>();
+  private final List<Finding> complaints = new ArrayList<>();
+  private final Set<SchemaReader.VirtualTable> judgedFullText = new HashSet<>();
+  private boolean pagesWrong;
+
+  private DamageAssessment(Workspace workspace, Path file, FileAnalysis analysis)
+      throws IOException {
+    this.file = file;
+    this.analysis = analysis;
+    this.origin = FileOrigin.of(workspace.tools().images(), analysis.bytes(), analysis.header());
+    this.versionDifferences = new VersionDifferences(workspace, file, analysis);
+  }
+
+  public static DamageAssessment of(
+      Workspace workspace, Path file, RecoverySources sources, Depth depth)
+      throws FileAnalysis.Unreadable, IOException {
+    Workers.Task<IntegrityChecker.Inspection> check =
+        () -> {
+          workspace.watch().step("checking", 0, 0);
+          return workspace
+              .tools()
+              .integrityChecker()
+              .inspect(file, IntegrityChecker.Reading.COPY, workspace.watch());
+        };
+    try (Workers.Pending<IntegrityChecker.Inspection> early =
+        depth == Depth.VERIFYING ? workspace.tools().workers().start(check) : null) {
+      FileAnalysis analysis = FileAnalysis.of(workspace, file, sources);
+      try {
+        DamageAssessment assessment = new DamageAssessment(workspace, file, analysis);
+        assessment.checkPageChecksums(workspace.tools().images());
+        if (early != null) {
+          // SQLite's check takes far longer than ours, and leaves the disk idle.
+          workspace.scratch().flush(file);
+        }
+        if (assessment.sqliteCanHelp(depth)) {
+          assessment.addComplaint(early == null ? check.call() : early.join());
+          assessment.checkFullText(workspace);
+        }
+        assessment.conclude();
+        return assessment;
+      } catch (IOException | RuntimeException e) {
+        analysis.close();
+        throw e;
+      }
+    }
+  }
+
+  public List<Finding> problems() {
+    return findings.stream().filter(Finding::isProblem).toList();
+  }
+
+  /** Whether pages are wrong in a way that no SQL statement could have made them. */
+  boolean pagesAreDamaged() {
+    return pagesWrong
+        || analysis.headerMended()
+        || analysis.needsSalvage()
+        || analysis.needsRebuild();
+  }
+
+  @Override
+  public void close() {
+    analysis.close();
+  }
+
+  private boolean sqliteCanHelp(Depth depth) {
+    boolean opens =
+        !analysis.headerMended()
+            && analysis.rejectedSchemaRows().isEmpty()
+            && !analysis.schemaBroken();
+    return opens && (depth == Depth.THOROUGH || !pagesAreDamaged());
+  }
+
+  private void checkPageChecksums(PageFiles images) throws IOException {
+    if (origin.reservedBytes() != ReservedBytes.CHECKSUMS) {
+      return;
+    }
+    for (PagesOfOwner wrong :
+        analysis.pagesFailing(page -> ReservedBytes.hasRightChecksum(images, page))) {
+      String message =
+          "The checksum is wrong on %s of %s, first on page %d, so SQLite's checksum VFS will not read there. Either bytes were changed, or a SQLite without that VFS wrote them.%s"
+              .formatted(
+                  MessageText.count(wrong.pages().size(), "page"),
+                  wrong.owner().isEmpty() ? "the file's own structures" : wrong.owner(),
+                  wrong.pages().get(0),
+                  wrong.holdData() ? " The values there may be wrong." : "");
+      wrongChecksums.add(
+          Finding.damage(Finding.Kind.RESERVED_BYTES, wrong.owner(), message, !wrong.holdData()));
+    }
+  }
+
+  private void checkFullText(Workspace workspace) throws IOException {
+    List<SchemaReader.VirtualTable> tables =
+        analysis.virtualTables().stream().filter(SchemaReader.VirtualTable::fullText).toList();
+    if (!tables.isEmpty()) {
+      addComplaint(
+          workspace.tools().integrityChecker().inspectFullText(file, tables, workspace.watch()));
+    }
+    for (SchemaReader.VirtualTable table : analysis.virtualTables()) {
+      if (!table.fullText()
+          && !table.rtree()
+          && !Set.of("fts5vocab", "fts4aux", "fts3tokenize", "dbstat").contains(table.module())) {
+        complaints.add(
+            unchecked(
+                "table "
+                    + table.name()
+                    + ": its module, "
+                    + table.module()
+                    + ", is not one that walguard can check"));
+      }
+    }
+  }
+
+  private void addComplaint(IntegrityChecker.Inspection inspection) throws IOException {
+    boolean explained = pagesAreDamaged();
+    inspection.unchecked().forEach(what -> complaints.add(unchecked(what)));
+    for (IntegrityChecker.Complaint complaint : inspection.complaints()) {
+      switch (complaint.topic()) {
+        case INDEX -> staleIndex(complaint);
+        case RULE -> brokenRule(complaint);
+        case FULL_TEXT -> {
+          for (SchemaReader.VirtualTable table : analysis.virtualTables()) {
+            if (table.fullText() && table.name().equals(complaint.object())) {
+              damagedFullText(table, complaint);
+            }
+          }
+        }
+        case ROUNDING -> complaints.add(VersionDifferences.roundingNote(complaint.object()));
+        case RTREE -> damagedRtree(complaint.object());
+        case PAGES -> damagedPages(complaint, explained);
+      }
+    }
+  }
+
+  private void staleIndex(IntegrityChecker.Complaint complaint) throws IOException {
+    Optional<RecordLayout> table = shape(complaint.object()).flatMap(index -> shape(index.table()));
+    if (table.filter(shape -> analysis.isBroken(shape.name())).isPresent()) {
+      return;
+    }
+    if (versionDifferences.explainIndex(complaint.object())) {
+      computedDifferently("index " + complaint.object());
+      return;
+    }
+    table.ifPresent(suspectTables::add);
+    staleIndexes.add(complaint.object());
+    analysis.inquireAbout(complaint.object());
+    String message =
+        "Index " + complaint.object() + " does not match its table (" + complaint.text() + ").";
+
+    complaints.add(
+        Finding.damage(
+            Finding.Kind.INDEX,
+            complaint.object(),
+            message,
+            !complaint.text().startsWith("non-unique")));
+  }
+
+  private void brokenRule(IntegrityChecker.Complaint complaint) {
+    Optional<RecordLayout> table =
+        shape(complaint.object())
+            .or(
+                () ->
+                    analysis.shapes().stream()
+                        .filter(
+                            shape ->
+                                shape.kind() != RecordLayout.Kind.INDEX
+                                    && complaint.object().startsWith(shape.name() + "."))
+                        .max(Comparator.comparingInt(shape -> shape.name().length())));
+    table.ifPresent(suspectTables::add);
+    complaints.add(
+        Finding.damage(
+            Finding.Kind.CONSTRAINT,
+            table.map(RecordLayout::name).orElse(""),
+            "Rows break a rule of their table (" + complaint.text() + ").",
+            false));
+  }
+
+  private void damagedFullText(
+      SchemaReader.VirtualTable table, IntegrityChecker.Complaint complaint) throws IOException {
+    if (table.content().filter(analysis::isBroken).isPresent() || !judgedFullText.add(table)) {
+      return;
+    }
+    boolean laterFormat =
+        analysis.versions().writerIsNewer() && LATER_FULL_TEXT.matcher(complaint.text()).find();
+    if (laterFormat || versionDifferences.explainFullText(table)) {
+      computedDifferently("full-text index " + table.name());
+      return;
+    }
+    String message =
+        "Full-text index "
+            + table.name()
+            + " is damaged, or does not match its content ("
+            + complaint.text()
+            + ").";
+    if (analysis.rebuildable().contains(table)) {
+      fullText.add(table);
+      complaints.add(
+          Finding.damage(
+              Finding.Kind.FTS_INDEX, table.name(), message, analysis.lostText(table).isEmpty()));
+    } else {
+      complaints.add(
+          new Finding(
+              Finding.Severity.PROBLEM,
+              Finding.Kind.FTS_INDEX,
+              Optional.of(table.name()),
+              message + " There is no content to build it from, so it is left as it is.",
+              Finding.Remedy.NONE));
+    }
+  }
+
+  private void computedDifferently(String what) {
+    SqliteVersions versions = analysis.versions();
+    complaints.add(
+        Finding.note(
+            Finding.Kind.OTHER_SQLITE,
+            "Could not fully check %s: %s wrote the database, and walguard's %s disagrees with it only where versions are known to compute differently. It is left as it is. PRAGMA integrity_check in the application's own SQLite has the last word."
+                .formatted(what, versions.writerName(), versions.ownName())));
+  }
+
+  private void damagedRtree(String table) {
+    rtrees.add(table);
+    complaints.add(
+        new Finding(
+            Finding.Severity.PROBLEM,
+            Finding.Kind.RTREE,
+            Optional.of(table),
+            "R-tree " + table + " is inconsistent.",
+            Finding.Remedy.UNKNOWN));
+  }
+
+  private void damagedPages(IntegrityChecker.Complaint complaint, boolean explained) {
+    Optional<SchemaReader.VirtualTable> virtual =
+        analysis.virtualTables().stream()
+            .filter(table -> table.name().equals(complaint.object()))
+            .findFirst();
+    // A full-text table's own check will say what is wrong with it.
+    if (virtual.filter(SchemaReader.VirtualTable::rtree).isPresent()) {
+      damagedRtree(complaint.object());
+    } else if (!explained && virtual.filter(SchemaReader.VirtualTable::fullText).isEmpty()) {
+      pagesWrong = true;
+      boolean bookkeeping =
+          Pattern.compile("(?i)freelist|never used|ptr ?map|rootpage|incremental_vacuum")
+              .matcher(complaint.text())
+              .find();
+      complaints.add(
+          new Finding(
+              Finding.Severity.PROBLEM,
+              bookkeeping ? Finding.Kind.FREELIST : Finding.Kind.STRUCTURE,
+              Optional.of(complaint.object()).filter(name -> !name.isEmpty()),
+              "SQLite reports: " + complaint.text() + ".",
+              bookkeeping ? Finding.Remedy.LOSSLESS : Finding.Remedy.UNKNOWN));
+    }
+  }
+
+  private void conclude() {
+    findings.addAll(analysis.damageReporter().findings());
+    findings.addAll(complaints.stream().distinct().filter(this::addsToFindings).toList());
+    findings.addAll(wrongChecksums);
+    if (analysis.needsSalvage()) {
+      rungs.add(Rung.SALVAGE);
+      return;
+    }
+    addStep(Rung.MEND_HEADER, analysis.headerMended());
+    addStep(
+        Rung.MEND_SCHEMA,
+        !analysis.headerMended()
+            && !analysis.needsRebuild()
+            && !analysis.rejectedSchemaRows().isEmpty());
+    if (rungs.isEmpty() && !pagesAreDamaged()) {
+      // An index is mended before a full-text table, whose rebuild may read through it.
+      addStep(Rung.REINDEX, !staleIndexes.isEmpty());
+      addStep(Rung.ENFORCE_RULES, !suspectTables.isEmpty());
+      addStep(Rung.REBUILD_RTREE, !rtrees.isEmpty());
+      addStep(Rung.REBUILD_FULL_TEXT, !fullText.isEmpty());
+    }
+    addStep(Rung.REBUILD_FILE, !rungs.isEmpty() || pagesAreDamaged());
+    // Every other rung ends by writing the checksums.
+    addStep(Rung.REWRITE_CHECKSUMS, rungs.isEmpty() && !wrongChecksums.isEmpty());
+  }
+
+  /** Damage that costs no row does not explain a broken rule, which does cost some. */
+  private boolean addsToFindings(Finding complaint) {
+    return complaint.object().isEmpty()
+        || findings.stream()
+            .filter(finding -> finding.object().equals(complaint.object()))
+            .allMatch(
+                finding ->
+                    complaint.kind() == Finding.Kind.CONSTRAINT
+                        && finding.remedy() == Finding.Remedy.LOSSLESS);
+  }
+
+  private void addStep(Rung rung, boolean wanted) {
+    if (wanted) {
+      rungs.add(rung);
+    }
+  }
+
+  private Optional<RecordLayout> shape(String name) {
+    return analysis.shapes().stream().filter(shape -> shape.name().equals(name)).findFirst();
+  }
+
+  static Finding unchecked(String what) {
+    return Finding.note(Finding.Kind.UNCHECKED, "Could not check " + what + ".");
+  }
+}

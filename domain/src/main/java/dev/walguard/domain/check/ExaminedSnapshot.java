@@ -1,0 +1,350 @@
+package dev.walguard.domain.check;
+
+import dev.walguard.domain.ladder.RepairLadder;
+import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.refusal.RepairErrors;
+import dev.walguard.domain.salvage.EmbeddedDatabase;
+import dev.walguard.domain.salvage.FileAnalysis;
+import dev.walguard.domain.salvage.ForeignFormat;
+import dev.walguard.domain.salvage.RecoverySources;
+import dev.walguard.domain.salvage.RestoredLineEnds;
+import dev.walguard.domain.snapshot.SnapshotSource;
+import dev.walguard.domain.snapshot.Workspace;
+import dev.walguard.model.Finding;
+import dev.walguard.model.ImmutableAccount;
+import dev.walguard.ports.format.PageFiles;
+import dev.walguard.ports.fs.Bytes;
+import dev.walguard.ports.fs.DatabaseFiles;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** From a snapshot to a verified result on scratch. It never touches the database. */
+public final class ExaminedSnapshot implements AutoCloseable {
+  private static final String SHORTENED =
+      "Bytes are missing from the middle of the file. Its line ends were probably converted from CR LF to LF, as by a transfer in text mode. That cannot be reversed: copy the original again, in binary mode.";
+
+  private final Workspace workspace;
+  private final DatabaseFiles db;
+  private final List<Finding> findings = new ArrayList<>();
+  private @Nullable DamageAssessment assessment;
+  private @Nullable FileAnalysis backup;
+  private Optional<Finding> unreadable = Optional.empty();
+  private Optional<Finding> sidecar = Optional.empty();
+  private Optional<Finding> extracted = Optional.empty();
+  private Optional<ForeignFormat> foreignFormat = Optional.empty();
+  private final List<String> doubts = new ArrayList<>();
+  private boolean alone;
+  private Path snapshot;
+
+  private ExaminedSnapshot(Workspace workspace, DatabaseFiles db, Path snapshot) {
+    this.workspace = workspace;
+    this.db = db;
+    this.snapshot = snapshot;
+  }
+
+  /** Takes a snapshot and examines it. {@code thorough} names all damage, not only the first. */
+  public static ExaminedSnapshot begin(
+      Workspace workspace,
+      DatabaseFiles db,
+      SnapshotSource snapshots,
+      RecoverySources sources,
+      boolean thorough)
+      throws Refusal, IOException {
+    ExaminedSnapshot examined =
+        new ExaminedSnapshot(workspace, db, snapshots.take(workspace, true));
+    try {
+      examined.examine(
+          snapshots,
+          sources,
+          thorough ? DamageAssessment.Depth.THOROUGH : DamageAssessment.Depth.AS_NEEDED);
+      return examined;
+    } catch (Refusal | IOException | RuntimeException e) {
+      examined.close();
+      throw e;
+    }
+  }
+
+  public List<Finding> findings() {
+    return List.copyOf(findings);
+  }
+
+  /** Whether the content could be examined at all. */
+  public boolean checked() {
+    return unreadable.filter(finding -> !finding.isProblem()).isEmpty();
+  }
+
+  /** For a file that repair leaves alone, the command that gets a database out of it. */
+  public Optional<String> nextCommand(Path recoverTo) {
+    if (spoilsReservedBytes()) {
+      return Optional.of(RepairErrors.recoveryForPlainSqlite(db.main(), recoverTo));
+    }
+    return extracted.isPresent()
+        ? Optional.of(RepairErrors.recovery(db.main(), recoverTo))
+        : foreignFormat.map(format -> format.command(db.main()));
+  }
+
+  public boolean healthy() {
+    return unreadable.isEmpty() && findings.stream().noneMatch(Finding::isProblem);
+  }
+
+  public boolean empty() {
+    return assessment == null && unreadable.isEmpty();
+  }
+
+  /** Whether it is a database in which nothing has been created. */
+  public boolean hasNoTables() {
+    return assessment != null && assessment.analysis.objects().isEmpty();
+  }
+
+  public boolean losesRows() {
+    return assessment != null && assessment.analysis.needsSalvage();
+  }
+
+  /** Whether the result is the main file without its sidecars. */
+  public boolean mainFileAlone() {
+    return alone;
+  }
+
+  /** The snapshot, which is the result if the database is healthy. */
+  public Path snapshot() {
+    return snapshot;
+  }
+
+  void refuseLookAlikes() throws Refusal {
+    if (unreadable.isPresent()) {
+      throw RepairErrors.leftAlone(db.main(), unreadable.get());
+    }
+  }
+
+  /** A refusal advises recovering into {@code recoverTo}. */
+  public void refuseUnlessRepairableInPlace(Path recoverTo) throws Refusal {
+    refuseLookAlikes();
+    // The bytes around the database may matter to someone, so such a file is never changed.
+    if (extracted.isPresent()) {
+      String advice =
+          " To get it out into a new file, run: " + nextCommand(recoverTo).orElseThrow();
+      throw RepairErrors.leftAlone(
+          db.main(), Finding.problem(extracted.get().kind(), extracted.get().message() + advice));
+    }
+    requireMaintainable(recoverTo);
+  }
+
+  public void requireMaintainable(Path recoverTo) throws Refusal {
+    if (spoilsReservedBytes()) {
+      throw RepairErrors.repairWouldSpoilReservedBytes(db.main(), recoverTo);
+    }
+  }
+
+  /** Whether a repair has to write pages whose reserved bytes it cannot compute. */
+  public boolean spoilsReservedBytes() {
+    return assessment != null && !assessment.rungs.isEmpty() && !assessment.origin.maintainable();
+  }
+
+  /** For a copy that is only of use if nothing is wrong with it. */
+  public void requireSound(String consequence) throws Refusal {
+    refuseLookAlikes();
+    if (assessment == null) {
+      throw RepairErrors.empty(db.main());
+    }
+    if (!healthy()) {
+      throw RepairErrors.notSound(
+          db.main(), findings.stream().filter(Finding::isProblem).toList(), consequence);
+    }
+  }
+
+  public RepairLadder.RepairResult repair(RecoverySources sources) throws Refusal, IOException {
+    if (spoilsReservedBytes()) {
+      throw RepairErrors.unknownReservedBytes(db.main(), "Its files are as they were.");
+    }
+    return repairAtAnyCost(sources);
+  }
+
+  /** The same, even if that spoils the reserved bytes. */
+  public RepairLadder.RepairResult repairAtAnyCost(RecoverySources sources)
+      throws Refusal, IOException {
+    refuseLookAlikes();
+    DamageAssessment start = Objects.requireNonNull(assessment);
+    RepairLadder ladder = new RepairLadder(workspace, db.main());
+    sidecar.ifPresent(ladder::setSidecarAside);
+    extracted.ifPresent(unused -> ladder.extracted());
+    doubts.forEach(ladder::doubt);
+    if (spoilsReservedBytes()) {
+      ladder.doubt(
+          "The reserved bytes of the new file's pages are not maintained. Plain SQLite ignores them; the extension that wrote them may reject the file.");
+    }
+    if (healthy()) {
+      return new RepairLadder.RepairResult(
+          snapshot,
+          List.of(),
+          ImmutableAccount.builder().rowsBack(start.analysis.rows()).build(),
+          List.of());
+    }
+    if (sources.backup().isPresent()) {
+      compareWithBackup(start, sources.backup().get(), sources.fill());
+    }
+    assessment = null;
+    return ladder.repair(start);
+  }
+
+  @Override
+  public void close() {
+    if (backup != null) {
+      backup.close();
+    }
+    if (assessment != null) {
+      assessment.close();
+    }
+  }
+
+  private void examine(
+      SnapshotSource snapshots, RecoverySources sources, DamageAssessment.Depth depth)
+      throws Refusal, IOException {
+    SnapshotSource.SidecarState sidecarState = snapshots.sidecarState();
+    Optional<Path> inner;
+    try (PageFiles.PageFile image = workspace.tools().images().open(snapshot)) {
+      if (image.size() == 0) {
+        return;
+      }
+      inner = examineOrExtract(image, sources, depth);
+    }
+    if (inner.isPresent()) {
+      workspace.scratch().discard(snapshot);
+      snapshot = inner.get();
+      examineSnapshot(sources, depth);
+      if (sidecarState.wal() || sidecarState.journal()) {
+        doubts.add(
+            "The WAL or journal beside the file does not line up with its pages, so rows may be outdated or missing.");
+      }
+      return;
+    }
+    // Frames have checksums, so a WAL of the main file's own cannot break its trees.
+    boolean broken = assessment == null ? checked() : assessment.analysis.treesBroken();
+    boolean suspect =
+        assessment != null
+            && sidecarState.mainIsNewer()
+            && (assessment.pagesAreDamaged() || !assessment.staleIndexes.isEmpty());
+    if ((broken || suspect)
+        && (sidecarState.wal() || sidecarState.journal())
+        && isSoundAlone(snapshots)) {
+      noteSidecar(
+          sidecarState.wal() ? Finding.Kind.STALE_WAL : Finding.Kind.STALE_JOURNAL,
+          broken && !sidecarState.journal(),
+          "The %s does not fit this file, which is sound without it; a backup was probably restored beside it. Any other program that opens the database writes it into the file."
+              .formatted(sidecarState.wal() ? "WAL" : "journal"));
+    } else if (sidecarState.strandedCommits() > 0) {
+      noteSidecar(
+          Finding.Kind.DAMAGED_WAL,
+          false,
+          "The WAL is damaged, and "
+              + sidecarState.strandedCommits()
+              + " commits behind the damage cannot be read. Any other program that opens the database discards them.");
+    }
+  }
+
+  /**
+   * Returns a copy of the database inside the file, if the file is not one itself. A database whose
+   * start was overwritten can look like any other file, so its pages count for more than its first
+   * bytes.
+   */
+  private Optional<Path> examineOrExtract(
+      Bytes file, RecoverySources sources, DamageAssessment.Depth depth) throws IOException {
+    PageFiles images = workspace.tools().images();
+    Optional<RestoredLineEnds> restored = RestoredLineEnds.of(images, file);
+    if (restored.isPresent()) {
+      return Optional.of(extract(Extraction.of(restored.get(), images)));
+    }
+    Optional<ForeignFormat> format = ForeignFormat.of(file);
+    Optional<EmbeddedDatabase> embedded = EmbeddedDatabase.find(images, file);
+    boolean inArchive = embedded.isPresent() && format.filter(ForeignFormat::isArchive).isPresent();
+    if (!inArchive && embedded.filter(EmbeddedDatabase::certain).isEmpty()) {
+      examineSnapshot(sources, depth);
+      if (RestoredLineEnds.seemShortened(images, file)) {
+        findings.add(Finding.note(Finding.Kind.TRUNCATED, SHORTENED));
+      }
+      if (unreadable.isEmpty() || (embedded.isEmpty() && format.isEmpty())) {
+        return Optional.empty();
+      }
+    }
+    findings.clear();
+    if (embedded.isPresent() && !inArchive) {
+      return Optional.of(extract(Extraction.of(embedded.get())));
+    }
+    unreadable = format.map(found -> found.finding(db.main()));
+    foreignFormat = format;
+    unreadable.ifPresent(findings::add);
+    return Optional.empty();
+  }
+
+  private Path extract(Extraction extraction) throws IOException {
+    unreadable = Optional.empty();
+    extracted = Optional.of(Finding.problem(Finding.Kind.NOT_A_DATABASE, extraction.cause()));
+    findings.add(extracted.get());
+
+    if (!extraction.exact()) {
+      doubts.add(
+          "The conversion of the line ends cannot be reversed exactly, so values may be wrong. Copy the original again, in binary mode.");
+    }
+    return workspace.scratch().copyOf(extraction.content(), workspace.watch());
+  }
+
+  private void examineSnapshot(RecoverySources sources, DamageAssessment.Depth depth)
+      throws IOException {
+    try {
+      assessment = DamageAssessment.of(workspace, snapshot, sources, depth);
+      findings.addAll(assessment.findings);
+    } catch (FileAnalysis.Unreadable e) {
+      unreadable = Optional.of(e.finding());
+      findings.add(e.finding());
+    }
+  }
+
+  private void noteSidecar(Finding.Kind kind, boolean lossless, String message) {
+    sidecar = Optional.of(Finding.damage(kind, "", message, lossless));
+    findings.add(0, sidecar.get());
+  }
+
+  /** If the main file is sound without its sidecars, that becomes the snapshot. */
+  private boolean isSoundAlone(SnapshotSource snapshots) throws Refusal, IOException {
+    Path alone = snapshots.take(workspace, false);
+    try {
+      DamageAssessment without =
+          DamageAssessment.of(
+              workspace, alone, RecoverySources.NONE, DamageAssessment.Depth.AS_NEEDED);
+      if (without.problems().isEmpty() && !without.analysis.objects().isEmpty()) {
+        close();
+        workspace.scratch().discard(snapshot);
+        snapshot = alone;
+        assessment = without;
+        this.alone = true;
+        unreadable = Optional.empty();
+        findings.clear();
+
+        findings.addAll(without.findings);
+        return true;
+      }
+      without.close();
+    } catch (FileAnalysis.Unreadable e) {
+      // The main file is no better alone.
+    }
+    workspace.scratch().discard(alone);
+    return false;
+  }
+
+  private void compareWithBackup(DamageAssessment start, Path file, boolean fill)
+      throws Refusal, IOException {
+    try {
+      backup = FileAnalysis.of(workspace, file, RecoverySources.NONE);
+      start.analysis.compareWith(backup, fill);
+    } catch (FileAnalysis.Unreadable e) {
+      // A backup that nobody asked for must not stand in the way of the repair.
+      if (fill) {
+        throw RepairErrors.leftAlone(file, e.finding());
+      }
+    }
+  }
+}

@@ -1,0 +1,52 @@
+package dev.walguard.domain.check;
+
+import dev.walguard.domain.snapshot.ReservedBytes;
+import dev.walguard.ports.Watch;
+import dev.walguard.ports.format.FileHeader;
+import dev.walguard.ports.format.Geometry;
+import dev.walguard.ports.format.PageFiles;
+import dev.walguard.ports.fs.Bytes;
+import java.io.IOException;
+import java.nio.file.Path;
+
+/**
+ * What the application's SQLite has put into a file, and what our SQLite and our page writer would
+ * destroy: its version in the header, and its use of the reserved bytes. It is read before a copy
+ * is changed, and applied again afterwards.
+ */
+public record FileOrigin(int libraryVersion, Geometry geometry, ReservedBytes reservedBytes) {
+  public static FileOrigin of(PageFiles images, Path file) throws IOException {
+    try (PageFiles.PageFile image = images.open(file)) {
+      return of(images, image, images.header(image));
+    }
+  }
+
+  static FileOrigin of(PageFiles images, Bytes file, FileHeader header) throws IOException {
+    return new FileOrigin(
+        header.libraryVersion(),
+        header.geometry(),
+        ReservedBytes.of(images, file, header.geometry()));
+  }
+
+  /** Whether a page that walguard has changed will be one that the application accepts. */
+  public boolean maintainable() {
+    return reservedBytes != ReservedBytes.UNKNOWN;
+  }
+
+  /**
+   * The version stays the application's, because it is the only evidence of which SQLite computed
+   * the indexes.
+   */
+  public void applyTo(PageFiles images, Path file, Watch watch) throws IOException {
+    FileHeader header;
+    try (PageFiles.PageFile image = images.open(file)) {
+      header = images.header(image);
+    }
+    if (header.libraryVersion() != libraryVersion) {
+      images.writeHeader(file, header.toBuilder().libraryVersion(libraryVersion).build());
+    }
+    if (reservedBytes == ReservedBytes.CHECKSUMS) {
+      images.writeChecksums(file, geometry.pageSize(), watch);
+    }
+  }
+}

@@ -1,0 +1,77 @@
+package dev.walguard.domain.doctor;
+
+import dev.walguard.domain.MessageText;
+import dev.walguard.domain.Ports;
+import dev.walguard.domain.backup.Backup;
+import dev.walguard.domain.catalog.BackupCatalog;
+import dev.walguard.domain.catalog.EmptiedCheck;
+import dev.walguard.domain.catalog.EmptiedDatabase;
+import dev.walguard.domain.generation.DescriptorCache;
+import dev.walguard.model.Finding;
+import dev.walguard.ports.Watch;
+import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.store.BackupRecords;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * What a diagnosis says of a database that has lost its data, and of the backups held for it.
+ *
+ * @param wayBack the command that restores the lost data
+ * @param wantedBackup whether there is a backup that the user has not given up
+ * @param newestWillDo whether the newest backup is the one to restore, if any is
+ */
+record BackupFindings(
+    List<Finding> findings, Optional<String> wayBack, boolean wantedBackup, boolean newestWillDo) {
+  /**
+   * Looks at the side folder, and at the database if SQLite may.
+   *
+   * @param split whether a process holds a retired WAL, so that SQLite must not meet the files
+   * @param rescue the command of a rescue that would bring back data that is newer than any backup
+   */
+  static BackupFindings of(
+      Ports ports,
+      DescriptorCache descriptorCache,
+      DatabaseFiles db,
+      boolean split,
+      Optional<String> rescue,
+      Watch watch)
+      throws InterruptedIOException {
+    BackupCatalog backups = BackupCatalog.of(ports, db);
+    EmptiedDatabase emptied = EmptiedDatabase.of(ports, db);
+    try {
+      Optional<BackupRecords.Emptied> loss =
+          split ? emptied.recorded() : EmptiedCheck.of(ports, descriptorCache, db).find(watch);
+      boolean wanted = backups.hasWanted();
+      if (loss.isEmpty()) {
+        return new BackupFindings(
+            backups.describeHolds(backups.storedIndex()), Optional.empty(), wanted, wanted);
+      }
+      List<Finding> findings = new ArrayList<>(emptied.findings(loss.get(), rescue));
+      findings.addAll(
+          backups.listHolds(
+              backups.storedIndex().stream()
+                  .filter(entry -> !loss.get().backup().equals(Optional.of(entry.name())))
+                  .toList()));
+      return new BackupFindings(
+          findings,
+          emptied.wayBack(loss.get()),
+          wanted,
+          wanted && emptied.backupOf(loss.get()).equals(Backup.newest(ports, db)));
+    } catch (InterruptedIOException cancelled) {
+      throw cancelled;
+    } catch (IOException e) {
+      String why =
+          "Could not check whether the database has been emptied: " + MessageText.reason(e) + ".";
+      return new BackupFindings(
+          List.of(Finding.note(Finding.Kind.UNCHECKED, why)), Optional.empty(), false, false);
+    }
+  }
+
+  boolean emptied() {
+    return findings.stream().anyMatch(Finding::isProblem);
+  }
+}

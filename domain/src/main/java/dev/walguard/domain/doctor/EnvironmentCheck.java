@@ -1,0 +1,76 @@
+package dev.walguard.domain.doctor;
+
+import dev.walguard.domain.MessageText;
+import dev.walguard.domain.Ports;
+import dev.walguard.domain.generation.Permissions;
+import dev.walguard.model.Finding;
+import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.FileFacts;
+import dev.walguard.ports.fs.FileLookup;
+import dev.walguard.ports.fs.Mounts;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Findings about the database's permissions and its volume. */
+final class EnvironmentCheck {
+  private static final long LARGE_WAL = 256L << 20;
+  private static final long LOW_SPACE = 64L << 20;
+
+  private final Ports ports;
+  private final DatabaseFiles db;
+
+  EnvironmentCheck(Ports ports, DatabaseFiles db) {
+    this.ports = ports;
+    this.db = db;
+  }
+
+  /** A database that cannot be written at all may be meant so; one that half can be is not. */
+  List<Finding> rights(FileFacts main) throws IOException {
+    List<Finding> findings = new ArrayList<>();
+    boolean meantForWriting = ports.lookup().access(db.main()).writable();
+    for (String obstacle : Permissions.obstacles(ports, db, meantForWriting)) {
+      findings.add(
+          meantForWriting
+              ? Finding.problem(Finding.Kind.PERMISSIONS, obstacle)
+              : Finding.note(Finding.Kind.PERMISSIONS, obstacle));
+    }
+    if (main.links() > 1) {
+      findings.add(
+          Finding.note(
+              Finding.Kind.HARD_LINKED,
+              "The file has "
+                  + main.links()
+                  + " names. SQLite keeps a WAL or journal for each, so use only one."));
+    }
+    return findings;
+  }
+
+  List<Finding> volume(boolean walMode) throws IOException {
+    List<Finding> findings = new ArrayList<>();
+    Optional<Mounts.Mount> mount = ports.mounts().of(db.main());
+    if (mount.isEmpty()) {
+      findings.add(
+          Finding.note(Finding.Kind.UNCHECKED, "Could not find out the type of the file system."));
+    } else {
+      MountWarnings.of(mount.get(), walMode)
+          .forEach(warning -> findings.add(Finding.note(Finding.Kind.FILE_SYSTEM, warning)));
+    }
+    long wal = ports.lookup().size(db.wal());
+    if (wal > LARGE_WAL) {
+      findings.add(
+          Finding.note(
+              Finding.Kind.LARGE_WAL,
+              MessageText.largeWal(wal) + " PRAGMA wal_checkpoint(TRUNCATE) shrinks it."));
+    }
+    Optional<FileLookup.Space> space = ports.lookup().space(db.main());
+    if (space.isEmpty()) {
+      findings.add(
+          Finding.note(Finding.Kind.UNCHECKED, "Could not find out how much space is free."));
+    } else if (space.get().free() < Math.max(LOW_SPACE, wal)) {
+      findings.add(Finding.note(Finding.Kind.LOW_SPACE, MessageText.lowSpace(space.get().free())));
+    }
+    return findings;
+  }
+}

@@ -1,0 +1,129 @@
+package dev.walguard.domain.doctor;
+
+import dev.walguard.model.Finding;
+import dev.walguard.model.Holder;
+import dev.walguard.model.Holders;
+import dev.walguard.ports.fs.DatabaseFiles;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+
+/** What a diagnosis says about the processes that hold a database's deleted or replaced files. */
+final class HolderFindings {
+  private final DatabaseFiles db;
+  private final Holders holders;
+  private final boolean mainFileMissing;
+  private final HeldCopies copies;
+
+  HolderFindings(DatabaseFiles db, Holders holders, boolean mainFileMissing, HeldCopies copies) {
+    this.db = db;
+    this.holders = holders;
+    this.mainFileMissing = mainFileMissing;
+    this.copies = copies;
+  }
+
+  /** One finding for each process that holds a lost file, and what could not be looked at. */
+  List<Finding> list() {
+    List<Holder> lost = holders.holders().stream().filter(Holder::retired).toList();
+    List<Holder> ofPrograms = lost.stream().filter(holder -> !holder.isWalguardReading()).toList();
+    List<Finding> findings = new ArrayList<>();
+    for (long pid : ofPrograms.stream().map(Holder::pid).distinct().toList()) {
+      findings.add(
+          describe(gravest(ofPrograms.stream().filter(held -> held.pid() == pid).toList())));
+    }
+    if (ofPrograms.isEmpty() && !lost.isEmpty()) {
+      findings.add(stillSaving(gravest(lost)));
+    }
+    if (holders.unseenSplit()) {
+      findings.add(
+          Finding.problem(
+              Finding.Kind.DELETED_WAL,
+              "SQLite's locks show that a process uses the database in WAL mode, but its -wal or -shm is no longer at its path. Do not stop it yet; look again as root, outside any container."));
+    }
+    holders.notes().forEach(note -> findings.add(Finding.note(Finding.Kind.UNCHECKED, note)));
+    return findings;
+  }
+
+  /** Of one process's lost files, the one whose loss matters most. */
+  private Holder gravest(List<Holder> lost) {
+    return Collections.min(
+        lost,
+        Comparator.comparing(this::readsReplacedFile)
+            .thenComparing(Holder::role)
+            .thenComparing(holder -> !holder.writable()));
+  }
+
+  private Finding describe(Holder lost) {
+    if (readsReplacedFile(lost)) {
+      return Finding.note(
+          Finding.Kind.REPLACED,
+          "%s still reads the file that was at %s before it was replaced. Restart it to make it use the present file."
+              .formatted(lost.process(), db.main()));
+    }
+    return Finding.problem(
+        kind(lost), "%s holds %s. %s".formatted(lost.process(), name(lost), advice(lost)));
+  }
+
+  private String advice(Holder lost) {
+    Optional<Path> copy = copies.locationOf(lost);
+    boolean followed = copies.isFollowed(lost);
+    if (followed) {
+      return "walguard %s, and saves what it commits until it ends. Stop %s, and open the database with nothing else until you have run rescue."
+          .formatted(
+              copy.map(folder -> "has saved it in " + folder).orElse("follows that process"),
+              lost.process());
+    }
+    if (lost.role() == Holder.Role.SHM) {
+      return "Stop it before anything else opens the database.";
+    }
+    String risk =
+        copy.map(
+                folder ->
+                    "A copy is saved in " + folder + ", but later commits may exist nowhere else")
+            .orElse(
+                lost.role() == Holder.Role.MAIN
+                    ? "Its rows may exist nowhere else"
+                    : "Its commits may exist nowhere else");
+    return risk
+        + ": do not stop it, and open the database with nothing else, until rescue has saved them.";
+  }
+
+  /** The program has ended, and a watch or a rescue has not yet closed its files. */
+  private Finding stillSaving(Holder walguard) {
+    return Finding.problem(
+        kind(walguard),
+        "walguard (pid %d) is still saving %s. No program writes to it any more. If this lasts, that process's output says what prevents the saving."
+            .formatted(walguard.pid(), name(walguard)));
+  }
+
+  /** Swapping a file under a program that only reads it is common practice. */
+  private boolean readsReplacedFile(Holder lost) {
+    return lost.role() == Holder.Role.MAIN
+        && !lost.writable()
+        && !mainFileMissing
+        && holders.holders().stream()
+            .noneMatch(
+                other ->
+                    other.pid() == lost.pid()
+                        && other.role() == Holder.Role.WAL
+                        && !other.retired());
+  }
+
+  private String name(Holder lost) {
+    return switch (lost.role()) {
+      case MAIN ->
+          mainFileMissing
+              ? "the deleted or renamed " + db.main()
+              : "the file that was at " + db.main() + " before it was replaced";
+      case WAL -> "a " + db.wal() + " that is no longer at its path";
+      case SHM -> "a " + db.shm() + " that is no longer at its path";
+    };
+  }
+
+  private static Finding.Kind kind(Holder lost) {
+    return lost.role() == Holder.Role.MAIN ? Finding.Kind.REPLACED : Finding.Kind.DELETED_WAL;
+  }
+}

@@ -1,0 +1,83 @@
+package dev.walguard.domain.event;
+
+import dev.walguard.domain.Ports;
+import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.model.Event;
+import dev.walguard.ports.runtime.Time;
+import dev.walguard.ports.store.EventLog;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.EnumSet;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** Makes events, and writes them to the log. */
+public final class EventPublisher {
+  private static final System.Logger LOGGER = System.getLogger("dev.walguard");
+
+  /** The events that an application's operator has to see even if it has no listener. */
+  private static final Set<Event.Type> WARNINGS =
+      EnumSet.of(
+          Event.Type.HALTED,
+          Event.Type.CAPTURED,
+          Event.Type.CAPTURE_FAILED,
+          Event.Type.CAPTURE_WAITING,
+          Event.Type.HEALED,
+          Event.Type.REPLAYED,
+          Event.Type.EMPTIED);
+
+  private final EventLog log;
+  private final Time time;
+
+  public EventPublisher(Ports ports) {
+    this.log = ports.log();
+    this.time = ports.time();
+  }
+
+  public Event of(Event.Type type, Path database, Refusal refusal) {
+    return new Event(
+        time.now(),
+        type,
+        database,
+        Optional.of(refusal.kind()),
+        refusal.getMessage(),
+        Optional.empty());
+  }
+
+  public Event of(Event.Type type, Path database, String message, Optional<Path> location) {
+    return new Event(time.now(), type, database, Optional.empty(), message, location);
+  }
+
+  /**
+   * Writes the event to the event log and, if it is a warning, to the application's log. Then tells
+   * the listeners. None of that can fail the work that caused the event.
+   */
+  public void publish(Event event, Collection<Consumer<Event>> listeners) {
+    Map<String, String> details = new LinkedHashMap<>();
+    event.cause().ifPresent(cause -> details.put("cause", cause.code()));
+    details.put("message", event.message());
+    event.location().ifPresent(location -> details.put("location", location.toString()));
+    try {
+      log.append(event.time(), event.type().code(), event.database(), details);
+    } catch (IOException e) {
+      LOGGER.log(System.Logger.Level.DEBUG, "The event log cannot be written", e);
+    }
+    if (WARNINGS.contains(event.type())) {
+      LOGGER.log(System.Logger.Level.WARNING, event::message);
+    }
+    listeners.forEach(listener -> notifyListener(listener, event));
+  }
+
+  /** Tells one listener, whose failure is its own. */
+  public static void notifyListener(Consumer<Event> listener, Event event) {
+    try {
+      listener.accept(event);
+    } catch (RuntimeException e) {
+      LOGGER.log(System.Logger.Level.WARNING, "A listener failed", e);
+    }
+  }
+}

@@ -1,0 +1,96 @@
+package dev.walguard.domain.follow;
+
+import dev.walguard.model.Holder;
+import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.FileFacts;
+import dev.walguard.ports.fs.FileLookup;
+import dev.walguard.ports.fs.LockRange;
+import dev.walguard.ports.fs.OpenFile;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Decides whether the checkpoints of a deleted WAL's holders have to be held back, and holds them
+ * back with locks.
+ */
+final class CheckpointHold {
+  private final FileLookup lookup;
+  private final DatabaseFiles db;
+  private final CurrentGenerationSaver current;
+  private boolean held;
+
+  CheckpointHold(FileLookup lookup, DatabaseFiles db, CurrentGenerationSaver current) {
+    this.lookup = lookup;
+    this.db = db;
+    this.current = current;
+  }
+
+  boolean isHeld() {
+    return held;
+  }
+
+  /**
+   * Takes or releases the locks, and returns whether that is a change. {@code main} is the file at
+   * the path.
+   */
+  boolean update(Optional<OpenFile> main, List<FollowedGeneration> followed, List<Holder> holders)
+      throws IOException {
+    List<FollowedGeneration> onMain =
+        followed.stream().filter(generation -> generation.ownMain().isEmpty()).toList();
+    boolean before = held;
+    held =
+        onMain.isEmpty()
+            ? followed.isEmpty() && hasSecondIndex(holders)
+            : isNeeded(onMain, followed, holders);
+    if (main.isPresent() && held) {
+      main.get().tryLock(LockRange.SHARED, OpenFile.Lock.READ);
+    } else if (main.isPresent()) {
+      main.get().unlock(LockRange.SHARED);
+    }
+    for (FollowedGeneration generation : onMain) {
+      if (held) {
+        generation.sidecars().orElseThrow().blockCheckpoints();
+      } else {
+        generation.sidecars().orElseThrow().allowCheckpoints();
+      }
+    }
+    if (held) {
+      current.blockCheckpoints();
+    } else {
+      current.allowCheckpoints();
+    }
+    return held != before;
+  }
+
+  private boolean hasSecondIndex(List<Holder> holders) throws IOException {
+    return DeletedFileFollower.writers(holders).stream()
+            .anyMatch(holder -> holder.role() == Holder.Role.SHM)
+        && lookup.stat(db.shm()).isPresent();
+  }
+
+  /** A second program that has only read and gone has left an empty WAL, and nothing to protect. */
+  private boolean isNeeded(
+      List<FollowedGeneration> onMain, List<FollowedGeneration> followed, List<Holder> holders)
+      throws IOException {
+    Optional<FileFacts> second =
+        lookup
+            .stat(db.wal())
+            .filter(
+                wal ->
+                    followed.stream()
+                        .noneMatch(generation -> generation.files().contains(wal.id())));
+    return onMain.size() > 1
+        || onMain.get(0).endangersMain()
+        || (second.isPresent()
+            && (second.get().size() > 0
+                || !onMain.get(0).hasProvenBase()
+                || holders.stream()
+                    .anyMatch(
+                        holder ->
+                            holder.writable()
+                                && DeletedFileFollower.holdsAny(
+                                    holder, Set.of(second.get().id())))));
+  }
+}

@@ -1,0 +1,160 @@
+package dev.walguard.domain.follow;
+
+import dev.walguard.domain.Ports;
+import dev.walguard.domain.capture.WalCapturer;
+import dev.walguard.domain.generation.CheckpointEvidence;
+import dev.walguard.domain.generation.DescriptorCache;
+import dev.walguard.domain.retired.ReplayClassifier;
+import dev.walguard.model.Cause;
+import dev.walguard.ports.format.WalReader;
+import dev.walguard.ports.fs.Bytes;
+import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.FileFacts;
+import dev.walguard.ports.fs.FileId;
+import dev.walguard.ports.fs.FileStamp;
+import dev.walguard.ports.fs.LockRange;
+import dev.walguard.ports.fs.OpenFile;
+import dev.walguard.ports.store.CaptureStore;
+import dev.walguard.ports.store.CopyStore;
+import dev.walguard.ports.store.ImmutableCaptureManifest;
+import dev.walguard.ports.store.SidecarLinkStore;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * The generation at the path, while a retired one is held. That holder's exit would checkpoint over
+ * its main file and unlink its WAL, should nobody be there to prevent it.
+ */
+final class CurrentGenerationSaver implements AutoCloseable {
+  private final Ports ports;
+  private final DescriptorCache descriptorCache;
+  private final DatabaseFiles db;
+  private final Map<FileId, DescriptorCache.Lease> indexes = new HashMap<>();
+  private final Set<Path> captures = new LinkedHashSet<>();
+  private Optional<FileStamp> savedMain = Optional.empty();
+  private Optional<Path> latestWal = Optional.empty();
+  private List<Object> extent = List.of();
+
+  CurrentGenerationSaver(Ports ports, DescriptorCache descriptorCache, DatabaseFiles db) {
+    this.ports = ports;
+    this.descriptorCache = descriptorCache;
+    this.db = db;
+  }
+
+  /** Keeps the main file the common ancestor. */
+  void blockCheckpoints() throws IOException {
+    try {
+      if (ports.lookup().identity(db.shm()).filter(shm -> !indexes.containsKey(shm)).isPresent()) {
+        DescriptorCache.Lease shm = descriptorCache.lease(ports, db.shm(), false);
+        if (indexes.putIfAbsent(shm.id(), shm) != null) {
+          shm.close();
+        }
+      }
+    } catch (IOException e) {
+      if (ports.lookup().stat(db.shm()).isPresent()) {
+        throw e;
+      }
+    }
+    for (DescriptorCache.Lease shm : indexes.values()) {
+      shm.file().tryLock(LockRange.CHECKPOINT, OpenFile.Lock.READ);
+    }
+  }
+
+  /**
+   * Saves it, unless it has nothing that the retired generations lack. The main file is copied
+   * once.
+   */
+  void save(OpenFile main, Set<FileId> retired, boolean isTheirAncestor) throws IOException {
+    Optional<FileFacts> second =
+        ports.lookup().stat(db.wal()).filter(wal -> !retired.contains(wal.id()));
+    FileFacts facts = main.facts();
+    FileStamp stamp = FileStamp.of(facts);
+    List<Object> now =
+        List.of(stamp, second.map(wal -> List.of(wal.id(), wal.size(), wal.modified())));
+    if (now.equals(extent)) {
+      return;
+    }
+    try (OpenFile open = second.isPresent() ? ports.files().open(db.wal(), false) : null) {
+      Bytes wal = open == null ? Bytes.NONE : open;
+      if (!isTheirAncestor || !ports.frames().read(wal).committed().isEmpty()) {
+        boolean withMain = !savedMain.equals(Optional.of(stamp));
+
+        WalCapturer capturer = new WalCapturer(ports, db);
+        ImmutableCaptureManifest.Builder manifest =
+            capturer
+                .manifest(Cause.DELETED_WAL, main)
+                // Without a second WAL, what changed the file was the holder itself, or a restore.
+                .witnessed(second.isPresent())
+                .base(
+                    Optional.of(new SidecarLinkStore.Baseline(stamp, Optional.empty()))
+                        .filter(unused -> isTheirAncestor));
+        Optional<WalCapturer.Saved> saved =
+            capturer.save(
+                facts.ownership(), manifest, wal, withMain ? Optional.of(main) : Optional.empty());
+        if (saved.isPresent()) {
+          keep(saved.get().folder(), withMain);
+        }
+        savedMain = Optional.of(stamp);
+      }
+    }
+    extent = now;
+  }
+
+  /**
+   * The copies are not needed if the retired generation's holders have gone without a checkpoint.
+   */
+  void removeIfUnharmed(OpenFile main) throws IOException {
+    if (savedMain.equals(Optional.of(FileStamp.of(main.facts()))) && isStillThere()) {
+      for (Path capture : captures) {
+        ports.captures().remove(capture);
+      }
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    allowCheckpoints();
+  }
+
+  void allowCheckpoints() throws IOException {
+    for (DescriptorCache.Lease shm : indexes.values()) {
+      try (shm) {
+        shm.file().unlock(LockRange.CHECKPOINT);
+      }
+    }
+    indexes.clear();
+  }
+
+  private boolean isStillThere() throws IOException {
+    WalReader.Log atPath = ReplayClassifier.current(ports, db);
+    for (CaptureStore.Stored capture : ports.captures().list(db, false)) {
+      try (OpenFile wal =
+          captures.contains(capture.folder()) ? ports.files().open(capture.wal(), false) : null) {
+        if (wal != null && !CheckpointEvidence.startsWith(atPath, ports.frames().read(wal))) {
+          return false;
+        }
+      }
+    }
+    return true;
+  }
+
+  private void keep(Path capture, boolean withMain) throws IOException {
+    captures.add(capture);
+    if (!withMain) {
+      if (latestWal.isPresent()
+          && !latestWal.get().equals(capture)
+          && CheckpointEvidence.startsWith(
+              ports, capture.resolve(CopyStore.WAL), latestWal.get().resolve(CopyStore.WAL))) {
+        ports.captures().remove(latestWal.get());
+        captures.remove(latestWal.get());
+      }
+      latestWal = Optional.of(capture);
+    }
+  }
+}

@@ -1,0 +1,154 @@
+package dev.walguard.domain.follow;
+
+import dev.walguard.domain.MessageText;
+import dev.walguard.domain.Ports;
+import dev.walguard.domain.capture.WalCapturer;
+import dev.walguard.domain.generation.DescriptorCache;
+import dev.walguard.domain.generation.OpenSidecars;
+import dev.walguard.domain.refusal.GuardErrors;
+import dev.walguard.model.Cause;
+import dev.walguard.model.Finding;
+import dev.walguard.model.Holder;
+import dev.walguard.ports.format.HeaderReader;
+import dev.walguard.ports.format.WalReader;
+import dev.walguard.ports.fs.Bytes;
+import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.FileStamp;
+import dev.walguard.ports.fs.OpenFile;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Finds that another program's live {@code -wal} was truncated or overwritten in place, and saves
+ * the database before that program's next checkpoint writes the damage into it.
+ *
+ * <p>The program is not hindered. What it commits behind the damage can reach the main file only
+ * through its own checkpoint, so holding that back could lose more than it protects.
+ */
+public final class DamagedLiveWal {
+  private final Ports ports;
+  private final DescriptorCache descriptorCache;
+  private final DatabaseFiles db;
+
+  public DamagedLiveWal(Ports ports, DescriptorCache descriptorCache, DatabaseFiles db) {
+    this.ports = ports;
+    this.descriptorCache = descriptorCache;
+    this.db = db;
+  }
+
+  /**
+   * Whether the wal-index counts commits that the WAL does not have.
+   *
+   * @param verify whether to verify the checksums of all frames, and not only find the last commit
+   */
+  public boolean exists(boolean verify) throws IOException {
+    if (!ports.lookup().access(db.wal()).readable()
+        || !OpenSidecars.inUse(ports, descriptorCache, db.shm())) {
+      return false;
+    }
+    try (OpenSidecars files = hold()) {
+      return lostFrames(files, verify) > 0;
+    } catch (NoSuchFileException closedMeanwhile) {
+      return false;
+    }
+  }
+
+  /**
+   * Saves the main file with the commits in front of the damage. Empty if it is too late for that.
+   */
+  public Optional<Path> save() throws IOException {
+    try (OpenSidecars files = hold();
+        DescriptorCache.Lease lease = descriptorCache.lease(ports, db.main(), false)) {
+      files.blockCheckpoints();
+      OpenFile main = lease.file();
+      FileStamp before = FileStamp.of(main.facts());
+      long lost = lostFrames(files, true);
+      if (lost == 0) {
+        return Optional.empty();
+      }
+      WalReader.Log log = ports.frames().read(files.wal());
+      // Frames of another WAL, or older ones than the last checkpoint's, would spoil the copy.
+      boolean framesFit =
+          files
+              .index()
+              .filter(
+                  index ->
+                      index.salts() == log.salts() && index.attempted() <= log.committed().size())
+              .isPresent();
+      WalCapturer capturer = new WalCapturer(ports, db);
+      Path capture =
+          capturer
+              .save(
+                  main.facts().ownership(),
+                  capturer.manifest(Cause.REPLACED, main).lostFrames(lost),
+                  framesFit ? files.wal() : Bytes.NONE,
+                  Optional.of(main))
+              .orElseThrow()
+              .folder();
+      if (before.equals(FileStamp.of(main.facts()))) {
+        return Optional.of(capture);
+      }
+      // A connection that closes checkpoints without asking for the checkpoint lock.
+      ports.captures().remove(capture);
+      return Optional.empty();
+    } catch (NoSuchFileException closedMeanwhile) {
+      return Optional.empty();
+    }
+  }
+
+  /** For a caller that has saved nothing. */
+  public Finding finding() {
+    return Finding.problem(
+        Finding.Kind.DAMAGED_WAL,
+        "%s Its program's next checkpoint can damage older rows too, so do not close it yet. Save them first: %s"
+            .formatted(whatHappened(), MessageText.command("rescue", db.main())));
+  }
+
+  /** What is safe, and who has to stop. */
+  public String saved(Path capture, List<Holder> holders) {
+    List<Holder> writers = holders.stream().filter(Holder::writable).toList();
+    return "%s The older rows are saved in %s. Now stop %s."
+        .formatted(
+            whatHappened(),
+            capture,
+            writers.isEmpty() ? "the program that uses it" : GuardErrors.processes(writers));
+  }
+
+  private String whatHappened() {
+    return "The -wal or -shm of %s was truncated or overwritten while it was in use, and recent commits may be lost."
+        .formatted(db.main());
+  }
+
+  private OpenSidecars hold() throws IOException {
+    return OpenSidecars.hold(ports, descriptorCache, db.wal(), Optional.of(db.shm()), false);
+  }
+
+  private long lostFrames(OpenSidecars files, boolean verify) throws IOException {
+    Optional<HeaderReader.WalIndex> index =
+        files.index().filter(found -> found.frames() > found.backfilled());
+    if (index.isEmpty()
+        || (!verify
+            && ports
+                .frames()
+                .hasCommitAt(files.wal(), index.get().salts(), index.get().frames()))) {
+      return 0;
+    }
+    WalReader.Log log = ports.frames().read(files.wal());
+    long intact = log.salts() == index.get().salts() ? log.committed().size() : 0;
+    // SQLite changes the wal-index before it reuses the WAL, and checkpoints before it deletes it.
+    boolean unchanged =
+        files
+                .index()
+                .filter(
+                    again ->
+                        again.salts() == index.get().salts() && again.frames() > again.backfilled())
+                .isPresent()
+            && files.isIndexInUse()
+            && ports.lookup().names(db.wal(), files.walId())
+            && ports.lookup().identity(db.shm()).equals(files.shmId());
+    return unchanged ? Math.max(0, index.get().frames() - intact) : 0;
+  }
+}

@@ -1,0 +1,256 @@
+package dev.walguard.domain.follow;
+
+import dev.walguard.domain.BestEffort;
+import dev.walguard.domain.Ports;
+import dev.walguard.domain.capture.LostMainFileSaver;
+import dev.walguard.domain.capture.WalCapturer;
+import dev.walguard.domain.generation.CheckpointEvidence;
+import dev.walguard.domain.generation.DescriptorCache;
+import dev.walguard.domain.generation.OpenSidecars;
+import dev.walguard.domain.generation.WalBaseProof;
+import dev.walguard.model.Cause;
+import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.FileFacts;
+import dev.walguard.ports.fs.FileId;
+import dev.walguard.ports.fs.OpenFile;
+import dev.walguard.ports.fs.Ownership;
+import dev.walguard.ports.store.CaptureStore;
+import dev.walguard.ports.store.ImmutableCaptureManifest;
+import dev.walguard.ports.store.SidecarLinkStore;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * A lost WAL, a lost main file or both, which are kept open and saved again as their holders
+ * commit.
+ */
+final class FollowedGeneration implements AutoCloseable {
+  private final Ports ports;
+  private final DatabaseFiles db;
+  private final Optional<OpenSidecars> sidecars;
+  private final Set<Long> savedSalts = new HashSet<>();
+
+  /** Its own main file, once that has lost the path. */
+  private Optional<DescriptorCache.Lease> ownMain = Optional.empty();
+
+  private Optional<LostMainFileSaver> lostMain = Optional.empty();
+
+  private Optional<WalCapturer.Saved> saved = Optional.empty();
+  private Optional<WalCapturer.Saved> walAlone = Optional.empty();
+  private Optional<SidecarLinkStore.Baseline> base;
+  private boolean baseIsRecent;
+  private boolean contradicted;
+  private boolean overwritten;
+  private boolean concurrent;
+  private List<Object> extent = List.of();
+
+  /** {@code sidecars} is empty for a database with a rollback journal. */
+  FollowedGeneration(
+      Ports ports,
+      DatabaseFiles db,
+      Optional<OpenSidecars> sidecars,
+      Optional<SidecarLinkStore.Baseline> recorded) {
+    this.ports = ports;
+    this.db = db;
+    this.sidecars = sidecars;
+    this.base = recorded;
+  }
+
+  Optional<OpenSidecars> sidecars() {
+    return sidecars;
+  }
+
+  Optional<DescriptorCache.Lease> ownMain() {
+    return ownMain;
+  }
+
+  Optional<WalCapturer.Saved> saved() {
+    return saved;
+  }
+
+  /** The identities of the files that it keeps open. */
+  Set<FileId> files() {
+    return Stream.of(sidecars.map(OpenSidecars::walId), ownMain.map(DescriptorCache.Lease::id))
+        .flatMap(Optional::stream)
+        .collect(Collectors.toSet());
+  }
+
+  void loseMain(DescriptorCache.Lease main, List<Ownership> folders) {
+    ownMain = Optional.of(main);
+    lostMain = Optional.of(new LostMainFileSaver(ports, db, main.file(), folders));
+    base = Optional.empty();
+  }
+
+  /** For a main file that was moved away and back. */
+  void regainMain() throws IOException {
+    if (lostMain.isPresent()) {
+      lostMain.get().removeCaptures();
+    }
+    ownMain = Optional.empty();
+    lostMain = Optional.empty();
+    saved = walAlone;
+    extent = List.of();
+  }
+
+  void noteOverwritten() {
+    overwritten = true;
+    base = Optional.empty();
+  }
+
+  /** Whether its frames are proven to belong on the main file at the path. */
+  boolean hasProvenBase() {
+    return base.isPresent();
+  }
+
+  /** Whether its checkpoint would damage what something else has written to the main file. */
+  boolean endangersMain() {
+    return overwritten || contradicted || concurrent;
+  }
+
+  /** Brings up to date what is known of how its WAL stands to the main file at the path. */
+  void checkLineage(OpenFile main) throws IOException {
+    if (ownMain.isEmpty() && sidecars.isPresent() && !overwritten) {
+      WalBaseProof baseProof = new WalBaseProof(ports, db, main, sidecars.get());
+      base = baseIsRecent ? baseProof.follow(base.orElseThrow()) : baseProof.prove(base, false);
+      contradicted = base.isEmpty() && baseProof.isContradicted();
+      concurrent = concurrent || baseProof.wasCheckpointedUnderSecondGeneration();
+      base = base.filter(unused -> !concurrent);
+      baseIsRecent = base.isPresent();
+    }
+  }
+
+  /** Saves what is new. {@code main} is the file at the path. */
+  void save(Optional<OpenFile> main, boolean stillHeld) throws IOException {
+    List<Object> now =
+        new ArrayList<>(List.of(base, stillHeld, overwritten, concurrent, ownMain.isPresent()));
+    if (sidecars.isPresent()) {
+      FileFacts wal = sidecars.get().wal().facts();
+      now.addAll(List.of(wal.size(), wal.modified(), sidecars.get().index()));
+    }
+    if (now.equals(extent) && isStillSaved()) {
+      return;
+    }
+    if (lostMain.isEmpty()) {
+      saveWalAlone(main, stillHeld);
+    } else {
+      saveWithMain(lostMain.get(), main, stillHeld);
+    }
+    saved.ifPresent(capture -> savedSalts.add(capture.salts()));
+    extent = now;
+  }
+
+  /**
+   * Whether the main file has all its commits, because its last holder checkpointed as it closed.
+   */
+  boolean isCheckpointed(OpenFile main) throws IOException {
+    return ownMain.isEmpty()
+        && sidecars.isPresent()
+        && !endangersMain()
+        && !wasEmptiedUncheckpointed()
+        && CheckpointEvidence.isCheckpointed(ports, sidecars.get(), main);
+  }
+
+  /** Removes every process's captures of its WAL alone, once the database has all their commits. */
+  void removeCaptures() throws IOException {
+    for (CaptureStore.Stored capture : ports.captures().list(db, false)) {
+      if (!capture.hasMain()
+          && capture.status().state().waits()
+          && capture
+              .manifest()
+              .filter(manifest -> savedSalts.contains(manifest.salts()))
+              .isPresent()) {
+        ports.captures().remove(capture.folder());
+      }
+    }
+    saved = Optional.empty();
+    walAlone = Optional.empty();
+  }
+
+  ImmutableCaptureManifest.Builder manifest(Optional<OpenFile> main, boolean stillHeld)
+      throws IOException {
+    boolean replaced = ownMain.isPresent() || main.isEmpty() || overwritten;
+    return new WalCapturer(ports, db)
+        .manifest(replaced ? Cause.REPLACED : Cause.DELETED_WAL, owner(main))
+        // SQLite refuses to write to a file that has lost its path if it needs a journal for that.
+        .stillHeld(stillHeld && sidecars.isPresent())
+        .concurrent(concurrent)
+        .base(base)
+        .index(sidecars.isPresent() ? sidecars.get().index() : Optional.empty());
+  }
+
+  @Override
+  public void close() throws IOException {
+    if (sidecars.isPresent()) {
+      sidecars.get().close();
+    }
+  }
+
+  private boolean wasEmptiedUncheckpointed() throws IOException {
+    OpenSidecars files = sidecars.orElseThrow();
+    return ports.headers().walSalts(files.wal()).isEmpty()
+        && files.index().filter(index -> index.frames() > index.backfilled()).isPresent();
+  }
+
+  private boolean isStillSaved() throws IOException {
+    return (saved.isEmpty() || ports.lookup().stat(saved.get().folder()).isPresent())
+        && (lostMain.isEmpty() || lostMain.get().isSaved());
+  }
+
+  private void saveWithMain(LostMainFileSaver file, Optional<OpenFile> main, boolean stillHeld)
+      throws IOException {
+    try {
+      if (sidecars.isPresent()) {
+        sidecars.get().blockCheckpoints();
+      }
+      saved = Optional.of(file.save(manifest(main, stillHeld), sidecars.map(OpenSidecars::wal)));
+    } catch (IOException e) {
+      // The main file may be far larger than the WAL, which may still fit.
+      if (sidecars.isPresent()) {
+        BestEffort.run(() -> saveWalAlone(main, stillHeld));
+      }
+      throw e;
+    } finally {
+      if (sidecars.isPresent()) {
+        sidecars.get().allowCheckpoints();
+      }
+    }
+    replaceWalAlone(Optional.empty());
+  }
+
+  private void saveWalAlone(Optional<OpenFile> main, boolean stillHeld) throws IOException {
+    saved =
+        new WalCapturer(ports, db)
+            .save(
+                owner(main).facts().ownership(),
+                manifest(main, stillHeld),
+                sidecars.orElseThrow().wal(),
+                Optional.empty());
+    replaceWalAlone(saved);
+  }
+
+  /**
+   * A WAL starts again only after a checkpoint has written all of it, so its earlier copy is never
+   * needed.
+   */
+  private void replaceWalAlone(Optional<WalCapturer.Saved> newest) throws IOException {
+    Optional<Path> earlier = walAlone.map(WalCapturer.Saved::folder);
+    walAlone = newest;
+    if (earlier.isPresent() && !earlier.equals(saved.map(WalCapturer.Saved::folder))) {
+      ports.captures().remove(earlier.get());
+    }
+  }
+
+  private OpenFile owner(Optional<OpenFile> main) {
+    return ownMain
+        .map(DescriptorCache.Lease::file)
+        .or(() -> main)
+        .orElseGet(() -> sidecars.orElseThrow().wal());
+  }
+}

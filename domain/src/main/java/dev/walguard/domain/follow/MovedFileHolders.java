@@ -1,0 +1,60 @@
+package dev.walguard.domain.follow;
+
+import dev.walguard.model.Holder;
+import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.FileId;
+import dev.walguard.ports.process.Descriptor;
+import dev.walguard.ports.process.OpenFileScanner;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Finds the processes that hold a main file by its identity. Its last name is of no help once the
+ * file or its folder has been renamed.
+ */
+final class MovedFileHolders {
+  private final OpenFileScanner descriptors;
+  private final DatabaseFiles db;
+
+  MovedFileHolders(OpenFileScanner descriptors, DatabaseFiles db) {
+    this.descriptors = descriptors;
+    this.db = db;
+  }
+
+  /** Adds the descriptors on these main files, and on their sidecars, as retired ones. */
+  List<Holder> addTo(List<Holder> known, Set<FileId> mainFiles) {
+    List<Holder> all = new ArrayList<>(known);
+    List<Descriptor> found =
+        mainFiles.isEmpty() ? List.of() : descriptors.scan(db.name(), mainFiles).descriptors();
+    for (Descriptor main : found) {
+      if (main.id().filter(mainFiles::contains).isPresent()) {
+        add(all, main, Holder.Role.MAIN);
+        for (Descriptor other : found) {
+          if (other.pid() == main.pid() && other.path().equals(main.path() + DatabaseFiles.WAL)) {
+            add(all, other, Holder.Role.WAL);
+          } else if (other.pid() == main.pid()
+              && other.path().equals(main.path() + DatabaseFiles.SHM)) {
+            add(all, other, Holder.Role.SHM);
+          }
+        }
+      }
+    }
+    return all;
+  }
+
+  private static void add(List<Holder> holders, Descriptor file, Holder.Role role) {
+    if (holders.stream().noneMatch(holder -> holder.descriptor().equals(file.handle()))) {
+      holders.add(
+          new Holder(
+              file.pid(),
+              file.command(),
+              file.own(),
+              file.writable(),
+              role,
+              true,
+              file.id().map(FileId::toString),
+              file.handle()));
+    }
+  }
+}

@@ -1,0 +1,90 @@
+package dev.walguard.domain.follow;
+
+import dev.walguard.domain.Ports;
+import dev.walguard.domain.generation.CheckpointEvidence;
+import dev.walguard.domain.generation.OpenSidecars;
+import dev.walguard.model.Holder;
+import dev.walguard.ports.Watch;
+import dev.walguard.ports.format.HeaderReader;
+import dev.walguard.ports.format.WalReader;
+import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.FileFacts;
+import dev.walguard.ports.fs.OpenFile;
+import dev.walguard.ports.store.CopyStore;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/**
+ * Takes an older copy of a lost WAL away from that WAL's path. It has no commit of its own, and the
+ * next program would lay its outdated pages over the database.
+ */
+final class OlderWalCopy {
+
+  private final Ports ports;
+  private final DatabaseFiles db;
+
+  OlderWalCopy(Ports ports, DatabaseFiles db) {
+    this.ports = ports;
+    this.db = db;
+  }
+
+  /** Does nothing if the file at the path is anything else, or if a program has it open. */
+  void setAside(OpenSidecars lost, List<Holder> holders) throws IOException {
+    Optional<FileFacts> atPath =
+        ports
+            .lookup()
+            .stat(db.wal())
+            .filter(file -> file.size() > 0 && !file.id().equals(lost.walId()));
+    if (atPath.isEmpty()
+        || holders.stream()
+            .anyMatch(
+                holder ->
+                    holder.writable() && holder.role() == Holder.Role.WAL && !holder.retired())) {
+      return;
+    }
+    try (OpenFile copy = ports.files().open(db.wal(), false)) {
+      if (isOlderCopy(copy, lost)) {
+        ports
+            .tools()
+            .copies()
+            .save(
+                new CopyStore.Place(
+                    db.sideFolder(), CopyStore.CopyKind.SET_ASIDE, atPath.get().ownership()),
+                ports.time().now(),
+                Map.of(CopyStore.WAL, copy),
+                Watch.NONE);
+        if (ports.lookup().stat(db.wal()).equals(atPath)) {
+          ports.paths().remove(db.wal());
+        }
+      }
+    }
+  }
+
+  private boolean isOlderCopy(OpenFile copy, OpenSidecars lost) throws IOException {
+    OptionalLong theirs = ports.headers().walSalts(copy);
+    // After a TRUNCATE checkpoint only the wal-index has the salts.
+    Optional<Long> ours = lost.index().map(HeaderReader.WalIndex::salts);
+    if (theirs.isEmpty() || ours.isEmpty()) {
+      return false;
+    }
+    int restarts = (int) (ours.get() >> Integer.SIZE) - (int) (theirs.getAsLong() >> Integer.SIZE);
+    return (restarts > 0
+            && restarts <= CheckpointEvidence.MAX_RESTARTS
+            && ours.equals(saltsIfAny(lost).or(() -> ours)))
+        || (theirs.getAsLong() == ours.get() && isPrefix(copy, lost));
+  }
+
+  private Optional<Long> saltsIfAny(OpenSidecars files) throws IOException {
+    return ports.headers().walSalts(files.wal()).stream().boxed().findFirst();
+  }
+
+  private boolean isPrefix(OpenFile copy, OpenSidecars lost) throws IOException {
+    WalReader.Log log = ports.frames().read(lost.wal());
+    // A program that shares the wal-index appends its commits behind a hole in the copy.
+    return CheckpointEvidence.startsWith(log, ports.frames().read(copy))
+        && lost.index().filter(index -> index.frames() <= log.committed().size()).isPresent();
+  }
+}

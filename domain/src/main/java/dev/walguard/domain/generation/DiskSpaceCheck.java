@@ -1,0 +1,66 @@
+package dev.walguard.domain.generation;
+
+import dev.walguard.domain.MessageText;
+import dev.walguard.domain.Ports;
+import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.refusal.RepairErrors;
+import dev.walguard.domain.snapshot.Workspace;
+import dev.walguard.ports.fs.FileLookup;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.OptionalLong;
+
+/** Disk admission: work starts only if all of it fits, with room to spare for everyone else. */
+public final class DiskSpaceCheck {
+  private static final long MIN_HEADROOM = 256L << 20;
+  private static final long MAX_HEADROOM = 1L << 30;
+
+  private DiskSpaceCheck() {}
+
+  /** {@code needs} are bytes by folder. Folders on one volume add up. */
+  public static void require(Ports ports, Map<Path, Long> needs, OptionalLong headroom)
+      throws Refusal, IOException {
+    Map<Long, Path> folders = new LinkedHashMap<>();
+    Map<Long, Long> totals = new HashMap<>();
+    for (Map.Entry<Path, Long> need : needs.entrySet()) {
+      long volume =
+          ports
+              .lookup()
+              .identity(need.getKey())
+              .orElseThrow(() -> RepairErrors.noSuchFolder(need.getKey()))
+              .device();
+      folders.putIfAbsent(volume, need.getKey());
+      totals.merge(volume, need.getValue(), Long::sum);
+    }
+    for (Map.Entry<Long, Path> folder : folders.entrySet()) {
+      FileLookup.Space space =
+          ports
+              .lookup()
+              .space(folder.getValue())
+              .orElseThrow(() -> RepairErrors.unknownSpace(folder.getValue()));
+      long spare = headroom.orElse(headroom(space));
+      long work = totals.getOrDefault(folder.getKey(), 0L);
+      if (space.free() - spare < work) {
+        throw RepairErrors.noRoom(folder.getValue(), work, spare, space.free());
+      }
+    }
+  }
+
+  /** A damaged journal can claim any size for its database. */
+  public static void requireOnce(Ports ports, Workspace workspace, long bytes) throws IOException {
+    if (ports
+        .lookup()
+        .space(workspace.scratch().folder())
+        .filter(space -> space.free() < bytes)
+        .isPresent()) {
+      throw new IOException("no space left for a copy of " + MessageText.bytes(bytes));
+    }
+  }
+
+  static long headroom(FileLookup.Space space) {
+    return Math.max(MIN_HEADROOM, Math.min(MAX_HEADROOM, space.total() / 50));
+  }
+}

@@ -1,0 +1,71 @@
+package dev.walguard.domain.generation;
+
+import dev.walguard.domain.Ports;
+import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.refusal.RepairErrors;
+import dev.walguard.domain.repair.Job;
+import dev.walguard.model.Cause;
+import dev.walguard.ports.Watch;
+import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.LockRange;
+import dev.walguard.ports.fs.OpenFile;
+import dev.walguard.ports.fs.Ownership;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Optional;
+
+/** Keeps jobs on one database apart. It dies with its holder. */
+public final class JobLock {
+  private static final Duration PAUSE = Duration.ofMillis(25);
+
+  /** The locks in the lock file. An open must not wait for a backup. */
+  public enum Kind {
+    JOBS(LockRange.DATABASE),
+    GENERATIONS(LockRange.WRITER);
+    private final LockRange range;
+
+    Kind(LockRange range) {
+      this.range = range;
+    }
+  }
+
+  private final OpenFile file;
+
+  private JobLock(OpenFile file) {
+    this.file = file;
+  }
+
+  public static JobLock acquire(
+      Ports ports, DatabaseFiles db, Ownership ownership, Kind kind, Duration wait, Watch watch)
+      throws Refusal, IOException {
+    Optional<String> unprotected = ports.files().whyUnprotected();
+    if (unprotected.isPresent()) {
+      throw new Refusal(
+          Cause.IO,
+          "%s cannot be locked here: %s. Nothing was changed. The verbs recover and backup need no lock when they write a new file with --output."
+              .formatted(db.main(), unprotected.get()));
+    }
+    OpenFile file = ports.files().open(ports.tools().records().lockFile(db, ownership), true);
+    try {
+      for (long start = ports.time().nanos();
+          !file.tryLock(kind.range, OpenFile.Lock.WRITE);
+          ports.time().pause(PAUSE)) {
+        watch.step("waiting for another job", 0, 0);
+        if (Duration.ofNanos(ports.time().nanos() - start).compareTo(wait) >= 0) {
+          throw RepairErrors.anotherJob(db, wait);
+        }
+      }
+      return new JobLock(file);
+    } catch (Refusal | IOException e) {
+      file.close();
+      throw e;
+    }
+  }
+
+  /** Runs the work, and releases the lock. */
+  public <T> T during(Job.Work<T> work) throws Refusal, IOException {
+    try (file) {
+      return work.run();
+    }
+  }
+}

@@ -1,0 +1,82 @@
+package dev.walguard.domain.guard;
+
+import dev.walguard.domain.generation.GenerationStatus;
+import dev.walguard.ports.format.HeaderReader;
+import dev.walguard.ports.format.WalReader;
+import dev.walguard.ports.fs.OpenFile;
+import java.io.IOException;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/**
+ * Notices damage to the WAL of a connection in exclusive locking mode. SQLite keeps that
+ * connection's wal-index in memory, so this class follows the commits by itself.
+ */
+final class ExclusiveWalCheck {
+  /**
+   * The newest commit that was seen.
+   *
+   * @param mainModified the main file's modification time, if no checkpoint had followed the commit
+   */
+  private record LastCommit(long salts, long frame, OptionalLong mainModified) {}
+
+  private final WalReader frames;
+  private final HeaderReader headers;
+  private final OpenFile main;
+  private final OpenFile wal;
+  private Optional<LastCommit> last = Optional.empty();
+
+  ExclusiveWalCheck(WalReader frames, HeaderReader headers, OpenFile main, OpenFile wal) {
+    this.frames = frames;
+    this.headers = headers;
+    this.main = main;
+    this.wal = wal;
+  }
+
+  /** Records the commits that were added since the last call. */
+  void followCommits(long walModified) throws IOException {
+    OptionalLong salts = headers.walSalts(wal);
+    if (salts.isEmpty()) {
+      return;
+    }
+    long known =
+        last.filter(commit -> commit.salts == salts.getAsLong()).map(LastCommit::frame).orElse(0L);
+    long frame = frames.lastCommit(wal, known);
+    if (frame > known && headers.walSalts(wal).equals(salts)) {
+      long modified = main.facts().modified();
+      OptionalLong beforeCheckpoint =
+          modified < walModified ? OptionalLong.of(modified) : OptionalLong.empty();
+      last = Optional.of(new LastCommit(salts.getAsLong(), frame, beforeCheckpoint));
+    }
+  }
+
+  /** The salts of the newest commit that was seen. */
+  Optional<Long> salts() {
+    return last.map(LastCommit::salts);
+  }
+
+  /** {@code verify} also checks the checksums of all frames. */
+  Optional<GenerationStatus> check(boolean verify) throws IOException {
+    if (last.isEmpty()) {
+      return Optional.empty();
+    }
+    LastCommit commit = last.get();
+    return isInWal(commit, verify) || mayBeCheckpointed(commit)
+        ? Optional.empty()
+        : Optional.of(new GenerationStatus.WalDamaged(commit.salts, commit.frame));
+  }
+
+  private boolean isInWal(LastCommit commit, boolean verify) throws IOException {
+    return frames.hasCommitAt(wal, commit.salts, commit.frame)
+        && (!verify || frames.lastCommit(wal, 0) >= commit.frame);
+  }
+
+  /** After a checkpoint, SQLite either gives the WAL new salts or truncates it to nothing. */
+  private boolean mayBeCheckpointed(LastCommit commit) throws IOException {
+    long size = wal.size();
+    OptionalLong salts = headers.walSalts(wal);
+    boolean restarted =
+        salts.isPresent() ? salts.getAsLong() != commit.salts : size == 0 || wal.size() != size;
+    return restarted && !commit.mainModified.equals(OptionalLong.of(main.facts().modified()));
+  }
+}

@@ -1,0 +1,151 @@
+package dev.walguard.domain.guard;
+
+import dev.walguard.domain.Ports;
+import dev.walguard.domain.generation.DescriptorCache;
+import dev.walguard.domain.generation.Generation;
+import dev.walguard.domain.generation.OpenSidecars;
+import dev.walguard.domain.refusal.GuardErrors;
+import dev.walguard.ports.format.WalReader;
+import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.FileId;
+import dev.walguard.ports.fs.FileStamp;
+import dev.walguard.ports.fs.LockRange;
+import dev.walguard.ports.store.SidecarLinkStore;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Links another process's deleted {@code -wal} and {@code -shm} back, so that it carries on without
+ * a restart.
+ *
+ * <p>Linking back a WAL that nobody uses, or one that belongs on other content, would corrupt the
+ * database. So a live process must use the kept {@code -shm}, and the main file must be exactly as
+ * the links' baseline records it.
+ */
+public final class ExternalWalHealer {
+  private final Ports ports;
+  private final DescriptorCache descriptorCache;
+  private final DatabaseFiles db;
+
+  /**
+   * A WAL that has its path back.
+   *
+   * @param hadSecondIndex whether another program has used it with a {@code -shm} of its own
+   *     meanwhile
+   */
+  public record Healed(long salts, long commits, boolean hadSecondIndex) {}
+
+  public ExternalWalHealer(Ports ports, DescriptorCache descriptorCache, DatabaseFiles db) {
+    this.ports = ports;
+    this.descriptorCache = descriptorCache;
+    this.db = db;
+  }
+
+  /** Heals if that is safe. */
+  public Optional<Healed> attempt() throws IOException {
+    return run(false);
+  }
+
+  /** What {@link #attempt} would give now. It changes nothing. */
+  public Optional<Healed> forecast() throws IOException {
+    return run(true);
+  }
+
+  public String message(Healed healed) {
+    return healed.hadSecondIndex()
+        ? GuardErrors.secondIndex(db) + " The first -shm is back, and its program carries on."
+        : "The -wal or -shm of %s was deleted or renamed, and is back with all its commits. Its program carries on; nothing has to be restarted."
+            .formatted(db.main());
+  }
+
+  /**
+   * A connection in WAL mode keeps a shared lock on its main file. Without one, a WAL that is in
+   * use is another file's.
+   */
+  public boolean isMainFileInUse() throws IOException {
+    try (DescriptorCache.Lease main = descriptorCache.lease(ports, db.main(), false)) {
+      return main.file().lockedByAnother(LockRange.SHARED).isPresent();
+    }
+  }
+
+  private Optional<Healed> run(boolean dryRun) throws IOException {
+    Generation atPath = Generation.at(db, ports.lookup());
+    List<SidecarLinkStore.LinkPair> lost = new ArrayList<>();
+    for (SidecarLinkStore.LinkPair links : ports.links().list(db)) {
+      boolean whole =
+          atPath.wal().equals(Optional.of(links.wal())) && atPath.shm().equals(links.shm());
+      if (!whole
+          && links.shm().isPresent()
+          && OpenSidecars.inUse(ports, descriptorCache, links.shmLink())) {
+        lost.add(links);
+      }
+    }
+    if (lost.size() != 1 || atPath.main().isEmpty()) {
+      return Optional.empty();
+    }
+    try (OpenSidecars files = OpenSidecars.ofLinks(ports, descriptorCache, lost.get(0))) {
+      WalHealer heal =
+          new WalHealer(
+              ports,
+              descriptorCache,
+              db,
+              new Linked(lost.get(0), files, atPath.main().get()),
+              files);
+      // The lock keeps the holder from checkpointing as it closes, so it is not taken in vain.
+      if (heal.obstacle().isPresent() || (!dryRun && heal.attempt().isPresent())) {
+        return Optional.empty();
+      }
+      WalReader.Log log = ports.frames().read(files.wal());
+      return Optional.of(
+          new Healed(
+              log.salts(),
+              log.commits(),
+              atPath.wal().equals(Optional.of(files.walId())) && atPath.shm().isPresent()));
+    }
+  }
+
+  /** A generation that is reached through its kept links. */
+  private final class Linked implements WalHealer.Subject {
+    private final SidecarLinkStore.LinkPair links;
+    private final OpenSidecars files;
+    private final FileId mainId;
+
+    Linked(SidecarLinkStore.LinkPair links, OpenSidecars files, FileId mainId) {
+      this.links = links;
+      this.files = files;
+      this.mainId = mainId;
+    }
+
+    @Override
+    public FileId mainId() {
+      return mainId;
+    }
+
+    @Override
+    public Optional<SidecarLinkStore.LinkPair> links() throws IOException {
+      return ports.links().list(db).stream().filter(links::equals).findFirst();
+    }
+
+    @Override
+    public boolean wasHealed() throws IOException {
+      return ports.lookup().names(db.wal(), links.wal())
+          && ports.lookup().identity(db.shm()).equals(links.shm());
+    }
+
+    @Override
+    public void blockCheckpoints() throws IOException {
+      files.blockCheckpoints();
+    }
+
+    @Override
+    public boolean belongsOnMainFile() throws IOException {
+      Optional<FileStamp> now = ports.lookup().stat(db.main()).map(FileStamp::of);
+      return files.isIndexInUse()
+          && isMainFileInUse()
+          && now.isPresent()
+          && ports.links().baseline(links).map(SidecarLinkStore.Baseline::main).equals(now);
+    }
+  }
+}

@@ -1,0 +1,503 @@
+package dev.walguard.domain.guard;
+
+import dev.walguard.domain.BestEffort;
+import dev.walguard.domain.Ports;
+import dev.walguard.domain.capture.LostMainFileSaver;
+import dev.walguard.domain.capture.WalCapturer;
+import dev.walguard.domain.event.EventPublisher;
+import dev.walguard.domain.generation.GenerationStatus;
+import dev.walguard.domain.generation.OpenSidecars;
+import dev.walguard.domain.refusal.GuardErrors;
+import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.model.Cause;
+import dev.walguard.model.Event;
+import dev.walguard.ports.format.HeaderReader;
+import dev.walguard.ports.format.JournalWriter;
+import dev.walguard.ports.format.WalReader;
+import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.FileFacts;
+import dev.walguard.ports.fs.FileId;
+import dev.walguard.ports.fs.FileStamp;
+import dev.walguard.ports.fs.OpenFile;
+import dev.walguard.ports.store.CaptureStore;
+import dev.walguard.ports.store.ImmutableCaptureManifest;
+import dev.walguard.ports.store.SidecarLinkStore;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/**
+ * What a guarded process does once its files were deleted, replaced or overwritten. It saves what
+ * exists nowhere else, and takes its sidecars away from a file that they would damage.
+ */
+final class FileLossHandler {
+  /** Enough to tell that a WAL has not changed since it was saved. */
+  private record Extent(
+      long size,
+      long modified,
+      Optional<HeaderReader.WalIndex> index,
+      Optional<SidecarLinkStore.Baseline> base,
+      GenerationStatus status) {}
+
+  private final Ports ports;
+  private final DatabaseFiles db;
+  private final OpenGeneration held;
+  private final Consumer<Event> eventSink;
+  private final LostMainFileSaver lostMain;
+  private final List<Path> captures = new ArrayList<>();
+  private final Set<Long> savedSalts = new HashSet<>();
+  private GenerationStatus status;
+  private boolean readable = true;
+  private boolean damageHandled;
+
+  /** The main file as it was when a backup's WAL was last seen beside it. */
+  private Optional<FileStamp> restoredMain = Optional.empty();
+
+  private boolean walBelongsToReplacement;
+  private boolean readerFailureReported;
+  private Optional<Extent> saved = Optional.empty();
+  private Optional<IOException> failure = Optional.empty();
+  private Optional<Path> setAside = Optional.empty();
+
+  FileLossHandler(
+      Ports ports,
+      DatabaseFiles db,
+      OpenGeneration held,
+      GenerationStatus status,
+      Consumer<Event> eventSink) {
+    this.ports = ports;
+    this.db = db;
+    this.held = held;
+    this.status = status;
+    this.eventSink = eventSink;
+    this.lostMain =
+        new LostMainFileSaver(
+            ports.with(ports.captures().withHomeAsWorkDir()), db, held.main(), held.folders());
+  }
+
+  Cause cause() {
+    return status instanceof GenerationStatus.Replaced ? Cause.REPLACED : Cause.DELETED_WAL;
+  }
+
+  /** Only a sidecar that lost its name, and not its content, can be linked back. */
+  boolean isHealable() {
+    return status instanceof GenerationStatus.SidecarLost;
+  }
+
+  List<Path> captures() {
+    return List.copyOf(captures);
+  }
+
+  /**
+   * Why the last connection has to stay open, if it has to. A database that was deleted with its
+   * folder may be unwanted, and so keeps no connection open.
+   */
+  Optional<Refusal> obstacleToClosing() {
+    return failure
+        .filter(unused -> !isFolderDeleted())
+        .map(e -> GuardErrors.captureFailed(db, cause(), e));
+  }
+
+  Refusal refusal() {
+    HaltMessages messages = new HaltMessages(ports, db);
+    Optional<Path> newest = captures.stream().reduce((older, newer) -> newer);
+    if (status instanceof GenerationStatus.Replaced replaced) {
+      return messages.replaced(replaced.how(), movedTo(), lostMain.location(), newest, failure);
+    }
+    if (status instanceof GenerationStatus.WalDamaged) {
+      return messages.walDamaged(failure);
+    }
+    if (status instanceof GenerationStatus.SidecarLost && !readable && failure.isEmpty()) {
+      return messages.sidecarLostAndDamaged(newest);
+    }
+    if (status instanceof GenerationStatus.SidecarLost lost) {
+      return messages.sidecarLost(lost.role(), newest, failure, needsNoMerge(), hasLinks());
+    }
+    return messages.indexDamaged();
+  }
+
+  /** Saves whatever is not saved yet. It can be called again after a failure. */
+  void save(boolean savesDeleted) {
+    try {
+      if (!(status instanceof GenerationStatus.IndexDamaged)) {
+        held.blockCheckpoints();
+      }
+      noticeReplacement();
+      if (status instanceof GenerationStatus.Replaced replaced) {
+        saveReplaced(replaced.how(), savesDeleted);
+      } else if (status instanceof GenerationStatus.SidecarLost) {
+        saveWal(held.sidecars().orElseThrow());
+      } else if (!damageHandled) {
+        saveDamaged(held.sidecars().orElseThrow());
+        damageHandled = true;
+      }
+      failure = Optional.empty();
+    } catch (IOException e) {
+      boolean first = failure.isEmpty();
+      failure = Optional.of(e);
+      if (first) {
+        eventSink.accept(
+            new EventPublisher(ports).of(Event.Type.CAPTURE_FAILED, db.main(), refusal()));
+      }
+    }
+  }
+
+  /**
+   * For a process that has only read. It saves a deleted database, and leaves the files at the
+   * paths to the processes that write. A failure is reported, and keeps no connection open.
+   */
+  void saveIfDeleted() {
+    try {
+      if (!status.equals(new GenerationStatus.Replaced(GenerationStatus.How.REMOVED))
+          || held.main().facts().links() > 0) {
+        return;
+      }
+      if (held.sidecars().isPresent()) {
+        saveWal(held.sidecars().get());
+      } else {
+        saveMainAlone(GenerationStatus.How.REMOVED);
+      }
+    } catch (IOException e) {
+      if (!readerFailureReported) {
+        readerFailureReported = true;
+        String message = new HaltMessages(ports, db).notSavedByReader(e);
+        eventSink.accept(
+            new EventPublisher(ports)
+                .of(Event.Type.CAPTURE_FAILED, db.main(), message, Optional.empty()));
+      }
+    }
+  }
+
+  /** Whether everything committed so far will outlive this process. */
+  boolean commitsAreKept() throws IOException {
+    return status instanceof GenerationStatus.IndexDamaged
+        || (isHealable()
+            && readable
+            && (failure.isEmpty() || held.sidecarLinks().present().isPresent()));
+  }
+
+  /** After a heal, any process's captures of this WAL hold nothing that the database lacks. */
+  void removeCaptures() throws IOException {
+    if (held.sidecars().isPresent()) {
+      ports.headers().walSalts(held.sidecars().get().wal()).ifPresent(savedSalts::add);
+    }
+    for (CaptureStore.Stored capture : ports.captures().list(db, false)) {
+      if (!capture.hasMain()
+          && capture.status().equals(CaptureStore.CaptureStatus.NEW)
+          && capture
+              .manifest()
+              .filter(manifest -> savedSalts.contains(manifest.salts()))
+              .isPresent()) {
+        ports.captures().remove(capture.folder());
+      }
+    }
+  }
+
+  /** A database whose WAL was lost is often restored from a backup next. */
+  private void noticeReplacement() throws IOException {
+    if (!(status instanceof GenerationStatus.Replaced)
+        && held.status() instanceof GenerationStatus.Replaced replaced) {
+      status = replaced;
+    }
+  }
+
+  private void saveReplaced(GenerationStatus.How how, boolean savesDeleted) throws IOException {
+    Optional<OpenSidecars> sidecars = held.sidecars();
+    if (how == GenerationStatus.How.REMOVED && !savesDeleted && held.main().facts().links() == 0) {
+      removeCaptures();
+      captures.clear();
+      held.sidecarLinks().abandon();
+      if (sidecars.isPresent()) {
+        removeFromPath(sidecars.get());
+      }
+    } else if (sidecars.isEmpty()) {
+      saveWithoutWal(how);
+    } else if (movedWhole(sidecars.get())) {
+      held.sidecarLinks().abandon();
+    } else if (walBelongsToReplacement || walWasOverwrittenToo(how, sidecars.get())) {
+      walBelongsToReplacement = true;
+      if (ports.lookup().names(db.wal(), sidecars.get().walId())) {
+        restoredMain = Optional.of(FileStamp.of(held.main().facts()));
+      }
+      BestEffort.run(held.sidecarLinks()::abandon);
+      if (how == GenerationStatus.How.COPIED_OVER && !held.isPinned()) {
+        leaveACopyAtThePath(sidecars.get());
+      }
+      saveMainAlone(how);
+      removeIfOurs(db.shm(), sidecars.get().shmId());
+      saveReplacementsWalIfLost(sidecars.get());
+    } else {
+      saveOrSetAside(sidecars.get());
+      if (how == GenerationStatus.How.COPIED_OVER) {
+        empty(sidecars.get().wal());
+      }
+      removeFromPath(sidecars.get());
+    }
+  }
+
+  /** Closing would checkpoint the backup's WAL by our wal-index, which names the wrong pages. */
+  private void leaveACopyAtThePath(OpenSidecars sidecars) throws IOException {
+    if (ports.lookup().names(db.wal(), sidecars.walId())) {
+      try (JournalWriter.Draft copy =
+          ports.tools().journals().draftCopy(db, held.main().facts().ownership(), sidecars.wal())) {
+        copy.publish(db.wal());
+      }
+      empty(sidecars.wal());
+    }
+  }
+
+  /** Our own journal must not be rolled back into the file that has taken the database's place. */
+  private void saveWithoutWal(GenerationStatus.How how) throws IOException {
+    saveMainAlone(how);
+    if (how == GenerationStatus.How.COPIED_OVER && held.ownsJournal()) {
+      try (OpenFile journal = ports.files().open(db.journal(), true)) {
+        journal.resize(0);
+      }
+    } else if (lostMain.isSaved() && held.ownsJournal()) {
+      ports.paths().remove(db.journal());
+    }
+  }
+
+  /** This process keeps a restored WAL from being checkpointed, and so must not let it vanish. */
+  private void saveReplacementsWalIfLost(OpenSidecars sidecars) throws IOException {
+    if (ports.lookup().stat(db.wal()).isEmpty() && ports.lookup().names(db.main(), held.mainId())) {
+      WalCapturer capturer = new WalCapturer(ports, db);
+      FileFacts main = held.main().facts();
+      capturer
+          .save(
+              main.ownership(),
+              capturer
+                  .manifest(Cause.DELETED_WAL, held.main())
+                  .base(
+                      Optional.of(
+                              new SidecarLinkStore.Baseline(FileStamp.of(main), Optional.empty()))
+                          .filter(unused -> restoredMain.equals(Optional.of(FileStamp.of(main))))),
+              sidecars.wal(),
+              Optional.empty())
+          .ifPresent(this::record);
+    }
+  }
+
+  private void saveMainAlone(GenerationStatus.How how) throws IOException {
+    FileFacts main = held.main().facts();
+    if (how != GenerationStatus.How.COPIED_OVER
+        && main.links() == 0
+        && main.size() > 0
+        && !lostMain.isSaved()) {
+      record(
+          lostMain.save(
+              new WalCapturer(ports, db).manifest(cause(), held.main()), Optional.empty()));
+    }
+  }
+
+  private void saveDamaged(OpenSidecars sidecars) throws IOException {
+    if (status instanceof GenerationStatus.IndexDamaged index) {
+      // The WAL is whole and at its path, so a failure here loses nothing.
+      BestEffort.run(() -> held.resetIndex(index.size()));
+      return;
+    }
+    WalReader.Log log = ports.frames().read(sidecars.wal());
+    Optional<HeaderReader.WalIndex> index = sidecars.index();
+    GenerationStatus.WalDamaged expected = (GenerationStatus.WalDamaged) status;
+    boolean foreign = log.commits() > 0 && log.salts() != expected.salts();
+    long lost = expected.frames() - (foreign ? 0 : log.committed().size());
+    WalCapturer capturer = new WalCapturer(ports.with(ports.captures().withHomeAsWorkDir()), db);
+    capturer
+        .save(
+            held.main().facts().ownership(),
+            capturer
+                .manifest(foreign ? Cause.REPLACED : cause(), held.main())
+                .base(foreign ? Optional.empty() : held.provenBase())
+                .index(index)
+                .lostFrames(Math.max(1, lost)),
+            sidecars.wal(),
+            Optional.empty())
+        .ifPresent(this::record);
+    BestEffort.run(held.sidecarLinks()::abandon);
+    empty(sidecars.wal());
+    removeFromPath(sidecars);
+  }
+
+  /**
+   * A checkpoint stops at the first frame that it cannot read, in every process and in exclusive
+   * locking mode.
+   */
+  private static void empty(OpenFile wal) throws IOException {
+    if (wal.size() > 0) {
+      wal.resize(0);
+      wal.sync();
+    }
+  }
+
+  private void removeFromPath(OpenSidecars sidecars) throws IOException {
+    removeIfOurs(setAside.orElse(db.wal()), Optional.of(sidecars.walId()));
+    removeIfOurs(db.shm(), sidecars.shmId());
+  }
+
+  private Optional<Path> movedTo() {
+    return held.main().currentPath().filter(path -> !path.equals(db.main()));
+  }
+
+  /** When the files, or their folder, were moved together, they are still a whole database. */
+  private boolean movedWhole(OpenSidecars sidecars) throws IOException {
+    Optional<Path> moved = movedTo();
+    return moved.isPresent()
+        && ports.lookup().names(new DatabaseFiles(moved.get()).wal(), sidecars.walId());
+  }
+
+  /** Our WAL must not lie beside the replacement, and a rename needs no free space. */
+  private void saveOrSetAside(OpenSidecars sidecars) throws IOException {
+    try {
+      saveWal(sidecars);
+    } catch (IOException e) {
+      if (ports.lookup().names(db.wal(), sidecars.walId())) {
+        Path aside =
+            db.wal()
+                .resolveSibling(db.name() + "-wal.retired-" + ports.time().now().toEpochMilli());
+        ports.paths().rename(db.wal(), aside);
+        setAside = Optional.of(aside);
+        removeIfOurs(db.shm(), sidecars.shmId());
+      }
+      throw e;
+    }
+  }
+
+  /** A backup's own WAL, copied over ours along with its main file, belongs where it is. */
+  private boolean walWasOverwrittenToo(GenerationStatus.How how, OpenSidecars sidecars)
+      throws IOException {
+    if (how != GenerationStatus.How.REMOVED
+        && ports.lookup().names(db.wal(), sidecars.walId())
+        && held.walWasOverwrittenByCopy()) {
+      return true;
+    }
+    OptionalLong salts = ports.headers().walSalts(sidecars.wal());
+    Optional<Long> indexed = sidecars.index().map(HeaderReader.WalIndex::salts);
+    return salts.isPresent()
+        && indexed.isPresent()
+        && salts.getAsLong() != indexed.get()
+        && !held.lastSalts().equals(Optional.of(salts.getAsLong()));
+  }
+
+  private void saveWal(OpenSidecars sidecars) throws IOException {
+    FileFacts wal = sidecars.wal().facts();
+    Optional<HeaderReader.WalIndex> index = sidecars.index();
+    Optional<SidecarLinkStore.Baseline> base =
+        status instanceof GenerationStatus.Replaced ? Optional.empty() : held.provenBase();
+    Optional<Extent> extent =
+        Optional.of(new Extent(wal.size(), wal.modified(), index, base, status));
+    if (extent.equals(saved)
+        && capturesExist()
+        && (held.main().facts().links() > 0 || lostMain.isSaved())) {
+      return;
+    }
+    // With only the -wal lost, another program can move the shared index to a WAL of its own.
+    WalReader.Log log = ports.frames().read(sidecars.wal());
+    readable =
+        index
+                .filter(
+                    found ->
+                        found.salts() == log.salts()
+                            ? found.frames() > log.committed().size()
+                            : found.frames() > 0)
+                .isEmpty()
+            || !sidecars.index().equals(index);
+    ImmutableCaptureManifest.Builder manifest =
+        new WalCapturer(ports, db)
+            .manifest(cause(), held.main())
+            .base(base)
+            .index(index)
+            // A WAL that has kept its path may yet be checkpointed there, without a trace.
+            .witnessed(!ports.lookup().names(db.wal(), sidecars.walId()));
+    store(manifest, sidecars.wal(), log.commits() > 0);
+    saved = extent;
+  }
+
+  /**
+   * A main file that was only moved is saved for the sake of its WAL, which is of no use without
+   * it.
+   */
+  private void store(ImmutableCaptureManifest.Builder manifest, OpenFile wal, boolean hasCommits)
+      throws IOException {
+    FileFacts main = held.main().facts();
+    boolean lastCopy = main.links() == 0;
+    Optional<IOException> mainFailure = Optional.empty();
+    if (!ports.lookup().names(db.main(), main.id()) && (lastCopy || hasCommits)) {
+      try {
+        record(lostMain.save(manifest, Optional.of(wal)));
+        return;
+      } catch (IOException e) {
+        // The main file may be far larger than the WAL, which may still fit.
+        mainFailure = Optional.of(e).filter(unused -> lastCopy);
+      }
+    }
+    if (mainFailure.isEmpty() || !isFolderDeleted()) {
+      new WalCapturer(ports, db)
+          .save(main.ownership(), manifest, wal, Optional.empty())
+          .ifPresent(this::record);
+    }
+    if (mainFailure.isPresent()) {
+      throw mainFailure.get();
+    }
+  }
+
+  /** Whoever deletes a folder may take a capture with it that was made a moment before. */
+  private boolean capturesExist() throws IOException {
+    return captures.isEmpty() || ports.lookup().stat(captures.get(captures.size() - 1)).isPresent();
+  }
+
+  private void removeIfOurs(Path path, Optional<FileId> ours) throws IOException {
+    if (ours.isPresent() && ports.lookup().names(path, ours.get())) {
+      ports.paths().remove(path);
+    }
+  }
+
+  private boolean isFolderDeleted() {
+    return holds(() -> ports.lookup().stat(db.folder()).isEmpty());
+  }
+
+  /**
+   * Whether the WAL still belongs on the main file, and no other program has begun a second one.
+   */
+  private boolean needsNoMerge() {
+    return saved.flatMap(Extent::base).isPresent()
+        && holds(
+            () ->
+                ports.lookup().size(db.wal()) == 0
+                    || ports.lookup().names(db.wal(), held.sidecars().orElseThrow().walId()));
+  }
+
+  private boolean hasLinks() {
+    return holds(() -> held.sidecarLinks().present().isPresent());
+  }
+
+  private interface Condition {
+    boolean holds() throws IOException;
+  }
+
+  /** A condition that cannot be checked counts as false. */
+  private static boolean holds(Condition condition) {
+    try {
+      return condition.holds();
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  private void record(WalCapturer.Saved content) {
+    savedSalts.add(content.salts());
+    if (!captures.contains(content.folder())) {
+      captures.removeIf(earlier -> holds(() -> ports.lookup().stat(earlier).isEmpty()));
+      captures.add(content.folder());
+      String message = new HaltMessages(ports, db).captured(content, lostMain.location());
+      eventSink.accept(
+          new EventPublisher(ports)
+              .of(Event.Type.CAPTURED, db.main(), message, Optional.of(content.folder())));
+    }
+  }
+}

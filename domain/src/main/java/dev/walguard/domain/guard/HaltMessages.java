@@ -1,0 +1,152 @@
+package dev.walguard.domain.guard;
+
+import dev.walguard.domain.MessageText;
+import dev.walguard.domain.Ports;
+import dev.walguard.domain.capture.WalCapturer;
+import dev.walguard.domain.generation.GenerationStatus;
+import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.model.Cause;
+import dev.walguard.model.Holder;
+import dev.walguard.ports.fs.DatabaseFiles;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Optional;
+
+/**
+ * The messages of a guard that has halted: what happened, whether the data is safe, and the easiest
+ * cure.
+ */
+final class HaltMessages {
+  private final Ports ports;
+  private final DatabaseFiles db;
+
+  HaltMessages(Ports ports, DatabaseFiles db) {
+    this.ports = ports;
+    this.db = db;
+  }
+
+  /**
+   * For a deleted or renamed {@code -wal} or {@code -shm}.
+   *
+   * @param needsNoMerge whether nobody else has written since
+   */
+  Refusal sidecarLost(
+      Holder.Role role,
+      Optional<Path> capture,
+      Optional<IOException> failure,
+      boolean needsNoMerge,
+      boolean hasLinks) {
+    String happened = halted(role == Holder.Role.SHM ? db.shm() : db.wal(), "deleted or renamed");
+    if (failure.isPresent() && !hasLinks) {
+      return new Refusal(Cause.DELETED_WAL, happened + notSaved("Its WAL", failure.get()));
+    }
+    String safe =
+        "No commit is lost"
+            + capture.map(folder -> "; the WAL is saved in " + folder).orElse("")
+            + ". ";
+    String cure = "Close its connections, then run: ";
+    if (needsNoMerge) {
+      cure =
+          hasLinks
+              ? "To carry on, call heal() or restart the application. To heal it from outside, run: "
+              : "To carry on, restart the application, or close its connections and run: ";
+    }
+    return new Refusal(Cause.DELETED_WAL, happened + safe + cure + rescue(capture));
+  }
+
+  Refusal sidecarLostAndDamaged(Optional<Path> capture) {
+    return new Refusal(
+        Cause.DELETED_WAL,
+        halted(db.wal(), "deleted or renamed")
+            + "It was also truncated, or another program has written to a new one, so recent commits may be lost. What it still holds is saved. Close its connections, then run: "
+            + rescue(capture));
+  }
+
+  Refusal walDamaged(Optional<IOException> failure) {
+    return new Refusal(
+        Cause.DELETED_WAL,
+        halted(db.wal(), "truncated or overwritten")
+            + "The commits that were in the destroyed part are lost. Older rows are safe, because the damaged WAL is never checkpointed. "
+            + failure
+                .map(e -> notSaved("The rest of it", e))
+                .orElse("Close its connections, then run: " + rescue(Optional.empty())));
+  }
+
+  Refusal indexDamaged() {
+    return new Refusal(
+        Cause.DELETED_WAL,
+        halted(db.shm(), "truncated or overwritten")
+            + "No commit is lost, because that file is only an index of the WAL. To carry on, restart the application, or close all its connections and open them again.");
+  }
+
+  /**
+   * For a main file that was deleted, moved or replaced.
+   *
+   * @param mainCopy the capture that has the main file
+   * @param capture the newest capture
+   */
+  Refusal replaced(
+      GenerationStatus.How how,
+      Optional<Path> movedTo,
+      Optional<Path> mainCopy,
+      Optional<Path> capture,
+      Optional<IOException> failure) {
+    String happened = halted(db.main(), movedTo.map(path -> "moved to " + path).orElse(how.words));
+    if (failure.isPresent()) {
+      return new Refusal(Cause.REPLACED, happened + notSaved("What it held", failure.get()));
+    }
+    String saved =
+        mainCopy
+            .map(folder -> "The whole database is saved in " + folder + expiry(folder) + ". ")
+            .or(() -> capture.map(folder -> "The commits in its WAL are saved in " + folder + ". "))
+            .orElse("");
+    String cure =
+        mainCopy.isPresent() && how == GenerationStatus.How.REMOVED
+            ? "To put it back, close its connections, then run: " + rescue(mainCopy)
+            : "Close its connections, then run: "
+                + MessageText.command(
+                    "doctor",
+                    movedTo
+                        .filter(unused -> capture.isEmpty() && how == GenerationStatus.How.REMOVED)
+                        .orElse(db.main()));
+    return new Refusal(Cause.REPLACED, happened + saved + cure);
+  }
+
+  String captured(WalCapturer.Saved saved, Optional<Path> mainCopy) {
+    return mainCopy
+        .map(
+            folder ->
+                "Saved %s, which has lost its path, in %s%s."
+                    .formatted(db.main(), folder, expiry(folder)))
+        .orElse(
+            "Saved %s from the lost WAL of %s."
+                .formatted(MessageText.count(saved.commits(), "commit"), db.main()));
+  }
+
+  String notSavedByReader(IOException failure) {
+    return "%s was deleted while this process was reading it. ".formatted(db.main())
+        + notSaved("It", failure);
+  }
+
+  private String notSaved(String what, IOException failure) {
+    return "%s could not be saved (%s), and exists only while this process keeps it open. Do not stop the process. Make room, or save it to a folder on another volume, as in: %s"
+        .formatted(
+            what,
+            MessageText.reason(failure),
+            MessageText.command(
+                "rescue", db.main(), "--work-dir", ports.tools().scratches().temporaryFolder()));
+  }
+
+  private String rescue(Optional<Path> capture) {
+    return ports.captures().rescueCommand(db, capture.orElse(db.sideFolder()));
+  }
+
+  private String expiry(Path capture) {
+    return ports.captures().describeExpiry(db, capture);
+  }
+
+  private static String halted(Path file, String how) {
+    return "%s was %s while this process was using it, so this process now refuses the database. "
+        .formatted(file, how);
+  }
+}

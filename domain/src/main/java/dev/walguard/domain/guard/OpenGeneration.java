@@ -1,0 +1,400 @@
+package dev.walguard.domain.guard;
+
+import dev.walguard.domain.BestEffort;
+import dev.walguard.domain.Ports;
+import dev.walguard.domain.capture.FolderOwners;
+import dev.walguard.domain.generation.DescriptorCache;
+import dev.walguard.domain.generation.Generation;
+import dev.walguard.domain.generation.GenerationStatus;
+import dev.walguard.domain.generation.HolderSearch;
+import dev.walguard.domain.generation.OpenSidecars;
+import dev.walguard.model.Holder;
+import dev.walguard.ports.engine.PinConnections;
+import dev.walguard.ports.format.HeaderReader;
+import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.FileFacts;
+import dev.walguard.ports.fs.FileId;
+import dev.walguard.ports.fs.LockRange;
+import dev.walguard.ports.fs.OpenFile;
+import dev.walguard.ports.fs.Ownership;
+import dev.walguard.ports.store.SidecarLinkStore;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The generation that this process holds: the guard's own descriptors on it, and the pin.
+ *
+ * <p>The pin is a read lock on the main file that does not belong to SQLite. While it is held, no
+ * connection in any process can take the exclusive lock that it needs to checkpoint and delete the
+ * WAL as it closes. It would also block rollback-journal commits, so it is held in WAL mode only.
+ * Where a descriptor cannot have a lock of its own, a read-only connection is the pin.
+ */
+final class OpenGeneration implements WalHealer.Subject, AutoCloseable {
+  private static final int WAL_INDEX_HEADER_BYTES = 96;
+
+  private final Ports ports;
+  private final DescriptorCache descriptorCache;
+  private final DatabaseFiles db;
+  private final DescriptorCache.Lease main;
+  private final OverwriteDetector overwriteDetector;
+  private volatile Optional<OpenSidecars> sidecars = Optional.empty();
+  private boolean pinned;
+  private Optional<PinConnections.PinConnection> pinConnection = Optional.empty();
+  private final SidecarLinks sidecarLinks;
+  private final FileCheckCache checkCache;
+  private final List<Ownership> folders;
+  private Optional<WalIntegrityCheck> walIntegrity = Optional.empty();
+
+  /** What the last look saw at the paths. */
+  private Optional<FileFacts> seenMain = Optional.empty();
+
+  private Optional<FileFacts> seenWal = Optional.empty();
+  private Optional<FileFacts> seenShm = Optional.empty();
+
+  OpenGeneration(Ports ports, DescriptorCache descriptorCache, DatabaseFiles db)
+      throws IOException {
+    this.ports = ports;
+    this.descriptorCache = descriptorCache;
+    this.db = db;
+    this.folders = FolderOwners.of(ports.lookup(), db);
+    this.main = descriptorCache.lease(ports, db.main(), false);
+    this.sidecarLinks = new SidecarLinks(ports, descriptorCache, db);
+    this.checkCache = new FileCheckCache(ports.changeNotifier(), db);
+    this.overwriteDetector = new OverwriteDetector(ports, descriptorCache, db, main.file());
+  }
+
+  @Override
+  public FileId mainId() {
+    return main.id();
+  }
+
+  OpenFile main() {
+    return main.file();
+  }
+
+  Optional<OpenSidecars> sidecars() {
+    return sidecars;
+  }
+
+  Optional<Long> lastSalts() {
+    return overwriteDetector.lastSalts();
+  }
+
+  /** The owners of the database's folders when it was opened. */
+  List<Ownership> folders() {
+    return folders;
+  }
+
+  GenerationStatus status() throws IOException {
+    return status(false);
+  }
+
+  /** {@code thorough} also verifies every frame of the WAL, as is needed before a checkpoint. */
+  GenerationStatus status(boolean thorough) throws IOException {
+    checkCache.end();
+    Optional<FileFacts> facts = ports.lookup().stat(db.main());
+    seenMain = facts;
+    seenWal = sidecars.isPresent() ? ports.lookup().stat(db.wal()) : Optional.empty();
+    seenShm =
+        sidecars.flatMap(OpenSidecars::shmId).isPresent()
+            ? ports.lookup().stat(db.shm())
+            : Optional.empty();
+    Generation held =
+        new Generation(
+            Optional.of(main.id()),
+            sidecars.map(OpenSidecars::walId),
+            sidecars.flatMap(OpenSidecars::shmId));
+    GenerationStatus status =
+        held.compareWith(
+            new Generation(
+                facts.map(FileFacts::id), seenWal.map(FileFacts::id), seenShm.map(FileFacts::id)));
+    if (facts.isEmpty() || status instanceof GenerationStatus.Replaced) {
+      return status;
+    }
+    boolean copiedOver;
+    if (status instanceof GenerationStatus.SidecarLost) {
+      copiedOver = overwriteDetector.wasEmptied();
+    } else if (sidecars.isPresent()) {
+      copiedOver = overwriteDetector.happenedInWalMode(facts.get(), sidecars.get());
+    } else {
+      copiedOver = overwriteDetector.happenedInJournalMode(facts.get());
+    }
+    if (copiedOver) {
+      return new GenerationStatus.Replaced(GenerationStatus.How.COPIED_OVER);
+    }
+    return status instanceof GenerationStatus.Intact && walIntegrity.isPresent()
+        ? walIntegrity.get().check(seenWal.orElseThrow(), seenShm, thorough).orElse(status)
+        : status;
+  }
+
+  /** False in exclusive locking mode, where nothing can stop SQLite's checkpoint at close. */
+  boolean isPinned() {
+    return pinned;
+  }
+
+  /** Once the main file has been replaced: whether another WAL was copied over ours too. */
+  boolean walWasOverwrittenByCopy() throws IOException {
+    return walIntegrity.isPresent() && walIntegrity.get().wasOverwrittenByCopy();
+  }
+
+  void noteOwnCommit() throws IOException {
+    if (walIntegrity.isPresent()) {
+      walIntegrity.get().noteOwnCommit();
+    }
+  }
+
+  /**
+   * Gives a damaged {@code -shm} its length back and clears its header. A process that touches its
+   * mapping then does not crash, and SQLite builds the wal-index again from the WAL.
+   */
+  void resetIndex(long size) throws IOException {
+    try (DescriptorCache.Lease shm = descriptorCache.lease(ports, db.shm(), true)) {
+      if (sidecars.flatMap(OpenSidecars::shmId).equals(Optional.of(shm.id()))) {
+        shm.file().resize(Math.max(size, shm.file().size()));
+        shm.file().write(0, new byte[WAL_INDEX_HEADER_BYTES], WAL_INDEX_HEADER_BYTES);
+        sidecars.orElseThrow().allowCheckpoints();
+        walIntegrity.ifPresent(WalIntegrityCheck::noteIndexReset);
+      }
+    }
+  }
+
+  /**
+   * What the last look saw of the three files' rights; empty outside WAL mode. A change time stands
+   * for an access list, but not the WAL's, which every open by root moves.
+   */
+  Optional<List<Object>> rights() {
+    return seenMain.isEmpty() || seenWal.isEmpty() || seenShm.isEmpty()
+        ? Optional.empty()
+        : Optional.of(List.of(seenMain.get(), seenWal.get().ownership(), seenShm.get()));
+  }
+
+  SidecarLinks sidecarLinks() {
+    return sidecarLinks;
+  }
+
+  /** Right after a look that found all intact. */
+  void maintainLinks() throws IOException {
+    if (sidecars.isPresent() && seenMain.isPresent() && seenWal.isPresent()) {
+      sidecarLinks.renew(seenMain.get(), seenWal.get(), sidecars.get());
+    }
+  }
+
+  /** At the end of a look that found all intact. */
+  void beginCachingChecks() {
+    if (pinned && overwriteDetector.atRest()) {
+      checkCache.begin();
+    }
+  }
+
+  boolean expectsRestart() {
+    return overwriteDetector.expectsRestart();
+  }
+
+  /** Whether another look would find what the last one did. */
+  boolean isUnchangedSinceCheck() {
+    return pinned && checkCache.isValid();
+  }
+
+  /** Once SQLite has let go of the WAL. */
+  void releaseLinks() throws IOException {
+    if (sidecars.isEmpty()) {
+      sidecarLinks.release(main.file());
+    }
+  }
+
+  /** Whether the side folder has links to other sidecars than those that are held. */
+  boolean seesOtherLinks() throws IOException {
+    return sidecars.isPresent()
+        && ports.links().list(db).stream()
+            .anyMatch(
+                kept ->
+                    !kept.wal().equals(sidecars.get().walId())
+                        || !kept.shm().equals(sidecars.get().shmId()));
+  }
+
+  /** For a lost WAL: the main file as it is now, if the frames still belong on it. */
+  Optional<SidecarLinkStore.Baseline> provenBase() throws IOException {
+    return sidecars.isEmpty()
+        ? Optional.empty()
+        : sidecarLinks.prove(
+            main.file(), sidecars.get(), pinned && overwriteDetector.isKnownNotEmptied());
+  }
+
+  /** Files that were put back by hand do not count: nobody has checked them. */
+  @Override
+  public boolean wasHealed() throws IOException {
+    return sidecarLinks.healedMeanwhile() && status() instanceof GenerationStatus.Intact;
+  }
+
+  @Override
+  public Optional<SidecarLinkStore.LinkPair> links() throws IOException {
+    return sidecarLinks.present();
+  }
+
+  @Override
+  public boolean belongsOnMainFile() throws IOException {
+    return !(status() instanceof GenerationStatus.Replaced) && provenBase().isPresent();
+  }
+
+  void allowCheckpoints() throws IOException {
+    sidecarLinks.noteHeal();
+    if (sidecars.isPresent()) {
+      sidecars.get().allowCheckpoints();
+    }
+  }
+
+  /** Whether SQLite would use a WAL that the guard does not hold yet. */
+  boolean lacksWal() throws IOException {
+    return sidecars.isEmpty()
+        && (ports
+                .headers()
+                .database(main.file())
+                .filter(HeaderReader.DatabaseHeader::wal)
+                .isPresent()
+            || ports.lookup().size(db.wal()) > 0);
+  }
+
+  /** Takes hold of the sidecars that this process's SQLite has open. */
+  void adoptWal() throws IOException {
+    if (ports.lookup().stat(db.wal()).isPresent()) {
+      hold(db.wal(), ports.lookup().stat(db.shm()).map(unused -> db.shm()));
+    }
+    // They may have lost their paths before we got to them.
+    adoptOwnWal(true);
+  }
+
+  /** Takes hold of the sidecars that this process has open, and says whether there were any. */
+  boolean adoptOwnWal(boolean onlyIfRetired) throws IOException {
+    descriptorCache.sweep();
+    List<Holder> own = new HolderSearch(ports, descriptorCache).findOwn(db);
+    Optional<Holder> wal = choose(own, Holder.Role.WAL);
+    Optional<Holder> shm = choose(own, Holder.Role.SHM);
+    if (wal.isEmpty()
+        || (onlyIfRetired && !wal.get().retired() && shm.filter(Holder::retired).isEmpty())) {
+      return false;
+    }
+    hold(wal.get().descriptor(), shm.map(Holder::descriptor));
+    return true;
+  }
+
+  void releaseWal() throws IOException {
+    Optional<OpenSidecars> held = sidecars;
+    sidecars = Optional.empty();
+    walIntegrity.ifPresent(WalIntegrityCheck::close);
+    walIntegrity = Optional.empty();
+    overwriteDetector.forget();
+    checkCache.close();
+    if (held.isPresent()) {
+      held.get().close();
+    }
+  }
+
+  /** Fails quietly while one of our own connections is in exclusive locking mode. */
+  void pin() throws IOException {
+    if (!pinned && sidecars.isPresent() && !ports.files().hasOwnLocks()) {
+      // After a loss, a new connection would start a second WAL.
+      pinConnection =
+          status() instanceof GenerationStatus.Intact
+              ? Optional.of(ports.pinConnections().open(db.main()))
+              : pinConnection;
+      pinned = pinConnection.isPresent();
+    } else if (!pinned && sidecars.isPresent()) {
+      pinned = main.file().tryLock(LockRange.SHARED, OpenFile.Lock.READ);
+      sidecars.get().showInUse(pinned);
+    }
+  }
+
+  void unpin() throws IOException {
+    Optional<PinConnections.PinConnection> dropped = pinConnection;
+    pinConnection = Optional.empty();
+    if (dropped.isPresent()) {
+      dropped.get().close();
+    }
+    if (pinned) {
+      main.file().unlock(LockRange.SHARED);
+      pinned = false;
+      if (sidecars.isPresent()) {
+        sidecars.get().showInUse(false);
+      }
+    }
+  }
+
+  /** Where this process's write transaction began; empty if it has no write lock. */
+  Optional<List<Object>> writePosition() throws IOException {
+    return holdsWriteLock() ? Optional.of(currentWritePosition()) : Optional.empty();
+  }
+
+  /**
+   * Closing any descriptor on the file drops SQLite's write lock, and ours cannot stand in for that
+   * one. What matters then is whether someone else got in.
+   */
+  boolean wasOvertaken(List<Object> position) throws IOException {
+    return !holdsWriteLock()
+        && (lockFile().lockedByAnother(writeLock()).isPresent() || !standsAt(position));
+  }
+
+  /** Whether the journal at the path is that of this process's transaction. */
+  boolean ownsJournal() throws IOException {
+    Optional<FileId> journal = ports.lookup().identity(db.journal());
+    return journal.isPresent() && ports.descriptors().countOwn(journal.get()).orElse(0) > 0;
+  }
+
+  private boolean holdsWriteLock() throws IOException {
+    return lockFile().lockedByThisProcess(writeLock());
+  }
+
+  private OpenFile lockFile() {
+    return sidecars.flatMap(OpenSidecars::shm).orElse(main.file());
+  }
+
+  private LockRange writeLock() {
+    return sidecars.flatMap(OpenSidecars::shm).isPresent() ? LockRange.WRITER : LockRange.RESERVED;
+  }
+
+  /** A journal that has appeared since is our own: another writer's would come with its lock. */
+  private boolean standsAt(List<Object> position) throws IOException {
+    List<Object> now = currentWritePosition();
+    return now.equals(position) || List.of(now.get(0), Optional.empty()).equals(position);
+  }
+
+  private List<Object> currentWritePosition() throws IOException {
+    return sidecars.isPresent()
+        ? List.of(sidecars.get().index().map(index -> List.of(index.salts(), index.frames())))
+        : List.of(ports.headers().database(main.file()), ports.lookup().identity(db.journal()));
+  }
+
+  /** From here on, nobody writes this generation's frames into the main file. */
+  @Override
+  public void blockCheckpoints() throws IOException {
+    pin();
+    if (sidecars.isPresent()) {
+      sidecars.get().blockCheckpoints();
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    try (main;
+        overwriteDetector) {
+      BestEffort.run(this::unpin);
+      releaseWal();
+    }
+  }
+
+  private void hold(Path wal, Optional<Path> shm) throws IOException {
+    unpin();
+    releaseWal();
+    releaseLinks();
+    sidecars = Optional.of(OpenSidecars.hold(ports, descriptorCache, wal, shm, true));
+    walIntegrity = sidecars.map(files -> new WalIntegrityCheck(ports, main.file(), files));
+  }
+
+  private static Optional<Holder> choose(List<Holder> own, Holder.Role role) {
+    return own.stream()
+        .filter(holder -> holder.role() == role)
+        .max(Comparator.comparing(Holder::retired));
+  }
+}

@@ -1,0 +1,213 @@
+package dev.walguard.domain.guard;
+
+import dev.walguard.domain.Ports;
+import dev.walguard.domain.generation.DescriptorCache;
+import dev.walguard.domain.generation.OpenSidecars;
+import dev.walguard.ports.format.HeaderReader;
+import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.FileFacts;
+import dev.walguard.ports.fs.LockRange;
+import dev.walguard.ports.fs.OpenFile;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.OptionalLong;
+import java.util.zip.CRC32C;
+
+/**
+ * Notices a main file being copied over, which keeps its identity. A changed time proves nothing,
+ * so there are three rules, none of which SQLite's own work can trip:
+ *
+ * <ul>
+ *   <li>the file was cut to length zero, as {@code cp} does first;
+ *   <li>in WAL mode, its content changed although no checkpoint ran;
+ *   <li>with a rollback journal, its commit counter went backwards.
+ * </ul>
+ */
+final class OverwriteDetector implements AutoCloseable {
+  private static final int SAMPLES = 64;
+  private static final int SAMPLE_BYTES = 4096;
+
+  /** The file's content at a moment when no checkpoint was under way. */
+  private record Settled(Checkpoints checkpoints, long sample) {}
+
+  /** The part of the wal-index that every checkpoint changes, and no commit but a restart does. */
+  private record Checkpoints(long salts, long backfilled, long attempted) {
+    static Checkpoints of(HeaderReader.WalIndex index) {
+      return new Checkpoints(index.salts(), index.backfilled(), index.attempted());
+    }
+  }
+
+  private final Ports ports;
+  private final DescriptorCache descriptorCache;
+  private final DatabaseFiles db;
+  private final OpenFile main;
+  private Optional<OpenFile.Mark> mark = Optional.empty();
+  private OptionalLong born;
+  private Optional<FileFacts> seen = Optional.empty();
+  private Optional<Settled> settled = Optional.empty();
+  private OptionalInt commitCounter = OptionalInt.empty();
+  private boolean atRest;
+  private boolean checkpointed;
+
+  OverwriteDetector(Ports ports, DescriptorCache descriptorCache, DatabaseFiles db, OpenFile main) {
+    this.ports = ports;
+    this.descriptorCache = descriptorCache;
+    this.born = main.born();
+    this.db = db;
+    this.main = main;
+  }
+
+  /** The first rule alone, which holds even when a second generation is writing to the file. */
+  boolean wasEmptied() throws IOException {
+    return mark.isPresent() && mark.get().erased();
+  }
+
+  /** Whether the first rule is in force, and has not been tripped. */
+  boolean isKnownNotEmptied() throws IOException {
+    return mark.isPresent() && !wasEmptied();
+  }
+
+  boolean happenedInWalMode(FileFacts facts, OpenSidecars sidecars) throws IOException {
+    commitCounter = OptionalInt.empty();
+    Optional<HeaderReader.WalIndex> index = sidecars.index();
+    Optional<Checkpoints> before = index.map(Checkpoints::of);
+    boolean same =
+        before.isPresent()
+            && before.equals(settled.map(Settled::checkpoints))
+            && seen.equals(Optional.of(facts));
+    atRest = same;
+    checkpointed = same && index.get().backfilled() == index.get().frames();
+    if (same) {
+      return false;
+    }
+    if (wasEmptied()) {
+      return true;
+    }
+    placeMark();
+    // A checkpoint that was killed or failed may be resumed without changing the index.
+    if (before.isEmpty()
+        || before.get().attempted != before.get().backfilled
+        || sidecars.checkpointRunning()) {
+      return false;
+    }
+    Settled now = new Settled(before.get(), sample());
+    if (sidecars.checkpointRunning() || !sidecars.index().map(Checkpoints::of).equals(before)) {
+      return false;
+    }
+    if (settled
+        .filter(then -> then.checkpoints.equals(now.checkpoints) && then.sample != now.sample)
+        .isPresent()) {
+      return true;
+    }
+    settled = Optional.of(now);
+    seen = Optional.of(facts);
+    return false;
+  }
+
+  /** Whether the last look in WAL mode found what the one before it did. */
+  boolean atRest() {
+    return atRest;
+  }
+
+  /** Whether the next commit may start the WAL again, which writes nothing to the main file. */
+  boolean expectsRestart() {
+    return checkpointed;
+  }
+
+  boolean happenedInJournalMode(FileFacts facts) throws IOException {
+    settled = Optional.empty();
+    if (seen.equals(Optional.of(facts))) {
+      return false;
+    }
+    if (wasEmptied()) {
+      return true;
+    }
+    Optional<HeaderReader.DatabaseHeader> header = ports.headers().database(main);
+    // A commit that is under way, or was interrupted, may yet be rolled back.
+    if (header.isEmpty() || commitUnderWay() || !ports.headers().database(main).equals(header)) {
+      return false;
+    }
+    placeMark();
+    int counter = header.get().changeCounter();
+    if (commitCounter.isPresent() && counter - commitCounter.getAsInt() < 0) {
+      return true;
+    }
+    commitCounter = header.get().wal() ? OptionalInt.empty() : OptionalInt.of(counter);
+    seen = Optional.of(facts);
+    return false;
+  }
+
+  /** The salts of the WAL that went with the file's last known content. */
+  Optional<Long> lastSalts() {
+    return settled.map(then -> then.checkpoints.salts);
+  }
+
+  /** Forgets what it knew of the journal mode that is being left. */
+  void forget() {
+    settled = Optional.empty();
+    seen = Optional.empty();
+    commitCounter = OptionalInt.empty();
+  }
+
+  private boolean commitUnderWay() throws IOException {
+    if (main.lockedByAnother(LockRange.RESERVED).isPresent()) {
+      return true;
+    }
+    if (ports.lookup().size(db.journal()) == 0) {
+      return false;
+    }
+    try (OpenFile journal = ports.files().open(db.journal(), false)) {
+      // In PERSIST mode the journal stays, with its header zeroed.
+      return !Arrays.equals(journal.read(0, 1), new byte[1]);
+    } catch (IOException e) {
+      return true;
+    }
+  }
+
+  private void placeMark() throws IOException {
+    OptionalLong now = main.born();
+    if (!now.equals(born)) {
+      markCopiedUpFile(now);
+    } else if (mark.isEmpty()) {
+      mark = main.mark();
+    }
+  }
+
+  /**
+   * When a file in a lower layer of overlayfs is first opened for writing, it is copied to the
+   * upper layer. It keeps its identity and gets a new birth time. A descriptor from before still
+   * maps the lower file, which never changes. A writable descriptor cannot be from before.
+   */
+  private void markCopiedUpFile(OptionalLong now) throws IOException {
+    try (DescriptorCache.Lease upper =
+        descriptorCache.lease(ports, db.main(), ports.lookup().access(db.main()).writable())) {
+      Optional<OpenFile.Mark> renewed =
+          upper.id().equals(main.facts().id()) ? upper.file().mark() : Optional.empty();
+      if (renewed.isPresent()) {
+        mark.ifPresent(OpenFile.Mark::close);
+        mark = renewed;
+        born = now;
+      }
+    }
+  }
+
+  private long sample() throws IOException {
+    long size = main.size();
+    long blocks = (size + SAMPLE_BYTES - 1) / SAMPLE_BYTES;
+    CRC32C sum = new CRC32C();
+    byte[] block = new byte[SAMPLE_BYTES];
+    long count = Math.min(blocks, SAMPLES);
+    for (long i = 0; i < count; i++) {
+      long number = count == 1 ? 0 : i * (blocks - 1) / (count - 1);
+      sum.update(block, 0, main.read(number * SAMPLE_BYTES, block, SAMPLE_BYTES));
+    }
+    return sum.getValue() ^ (size << Integer.SIZE);
+  }
+
+  @Override
+  public void close() {
+    mark.ifPresent(OpenFile.Mark::close);
+  }
+}

@@ -1,0 +1,220 @@
+package dev.walguard.domain.guard;
+
+import dev.walguard.domain.Ports;
+import dev.walguard.domain.generation.CheckpointEvidence;
+import dev.walguard.domain.generation.DescriptorCache;
+import dev.walguard.domain.generation.HolderSearch;
+import dev.walguard.domain.generation.OpenSidecars;
+import dev.walguard.domain.refusal.GuardErrors;
+import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.model.Holder;
+import dev.walguard.ports.format.HeaderReader;
+import dev.walguard.ports.format.WalReader;
+import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.FileId;
+import dev.walguard.ports.fs.LockRange;
+import dev.walguard.ports.fs.OpenFile;
+import dev.walguard.ports.fs.Ownership;
+import dev.walguard.ports.store.SidecarLinkStore;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Gives a generation its paths back, if nobody else has written. New connections are locked out
+ * meanwhile, and every process that has a lock already must be one of the generation's own.
+ */
+final class WalHealer {
+  private static final Duration TIMEOUT = Duration.ofMillis(200);
+  private static final Duration PAUSE = Duration.ofMillis(10);
+
+  /** The generation that is to be healed, as this process holds it. */
+  interface Subject {
+    FileId mainId();
+
+    /** The kept links, if they are still there. */
+    Optional<SidecarLinkStore.LinkPair> links() throws IOException;
+
+    /** Whether another process has healed it. */
+    boolean wasHealed() throws IOException;
+
+    /** Keeps its checkpoints from changing the main file. */
+    void blockCheckpoints() throws IOException;
+
+    /** Whether a live process uses it, and its frames are proven to belong on the main file. */
+    boolean belongsOnMainFile() throws IOException;
+  }
+
+  private final Ports ports;
+  private final DescriptorCache descriptorCache;
+  private final DatabaseFiles db;
+  private final Subject held;
+  private final OpenSidecars own;
+
+  WalHealer(
+      Ports ports,
+      DescriptorCache descriptorCache,
+      DatabaseFiles db,
+      Subject held,
+      OpenSidecars own) {
+    this.ports = ports;
+    this.descriptorCache = descriptorCache;
+    this.db = db;
+    this.held = held;
+    this.own = own;
+  }
+
+  /** Returns why it was not done. */
+  Optional<Refusal> attempt() throws IOException {
+    for (long start = ports.time().nanos(); ; ports.time().pause(PAUSE)) {
+      Optional<Refusal> obstacle = attemptOnce();
+      if (obstacle.filter(Refusal::retryable).isEmpty()
+          || ports.time().nanos() - start > TIMEOUT.toNanos()) {
+        return obstacle;
+      }
+    }
+  }
+
+  private Optional<Refusal> attemptOnce() throws IOException {
+    Optional<SidecarLinkStore.LinkPair> links = held.links();
+    if (links.isEmpty()) {
+      return Optional.of(GuardErrors.cannotHeal(db, "no link in " + db.sideFolder() + " keeps it"));
+    }
+    try (DescriptorCache.Lease main = descriptorCache.lease(ports, db.main(), true)) {
+      try {
+        if (!main.file().tryLock(LockRange.PENDING, OpenFile.Lock.WRITE)) {
+          return Optional.of(
+              GuardErrors.cannotHealYet(db, "another process has the database locked"));
+        }
+        if (held.wasHealed()) {
+          return Optional.empty();
+        }
+        held.blockCheckpoints();
+        Optional<Refusal> obstacle = obstacle();
+        if (obstacle.isEmpty()) {
+          putBack(links.get(), main.file().facts().ownership());
+        }
+        return obstacle;
+      } finally {
+        main.file().unlock(LockRange.PENDING);
+      }
+    }
+  }
+
+  /**
+   * Why it cannot be done now. Without the lock that {@link #attempt} takes, this is only a
+   * forecast.
+   */
+  Optional<Refusal> obstacle() throws IOException {
+    // Once there is no stranger, nothing that is found out next can change.
+    Optional<String> stranger = otherUser();
+    Optional<Refusal> obstacle =
+        foreignCommits()
+            .map(why -> GuardErrors.cannotHeal(db, why))
+            .or(() -> stranger.map(why -> GuardErrors.cannotHealYet(db, why)));
+    return obstacle.isPresent() ? obstacle : obstacleInFiles();
+  }
+
+  /** A connection that has its lock on the main file opens whatever the paths name next. */
+  private Optional<String> otherUser() throws IOException {
+    List<Holder> holders = new HolderSearch(ports, descriptorCache).scanOnce(db);
+    Set<String> ours =
+        Stream.concat(Stream.of(own.walId()), own.shmId().stream())
+            .map(FileId::toString)
+            .collect(Collectors.toSet());
+    Predicate<Holder> sharing = holder -> holder.identity().filter(ours::contains).isPresent();
+    List<Holder> others =
+        holders.stream()
+            .filter(
+                holder ->
+                    holder.role() != Holder.Role.MAIN && holder.writable() && !sharing.test(holder))
+            .toList();
+    if (!others.isEmpty()) {
+      return Optional.of(GuardErrors.processes(others) + " has opened the database since");
+    }
+    Set<Long> strangers =
+        new TreeSet<>(
+            ports
+                .descriptors()
+                .lockers(held.mainId())
+                .orElseGet(() -> pids(holders, Holder::writable)));
+    strangers.removeAll(
+        own.shmId().flatMap(ports.descriptors()::lockers).orElseGet(() -> pids(holders, sharing)));
+    strangers.removeAll(pids(holders, Holder::own));
+    if (!strangers.isEmpty()) {
+      return Optional.of("pid " + strangers.iterator().next() + " is opening the database");
+    }
+    return isForeign(db.shm(), own.shmId()) && OpenSidecars.inUse(ports, descriptorCache, db.shm())
+        ? Optional.of("a process that cannot be seen from here has opened the database since")
+        : Optional.empty();
+  }
+
+  private Optional<String> foreignCommits() throws IOException {
+    if (!isForeign(db.wal(), Optional.of(own.walId()))) {
+      return Optional.empty();
+    }
+    try (OpenFile wal = ports.files().open(db.wal(), false)) {
+      // A copy of our own WAL holds no commit of another program.
+      return CheckpointEvidence.isEarlierState(
+              ports.frames().read(own.wal()), ports.frames().read(wal))
+          ? Optional.empty()
+          : Optional.of("another program has written to a new WAL since");
+    }
+  }
+
+  private Optional<Refusal> obstacleInFiles() throws IOException {
+    if (own.checkpointRunning()) {
+      return Optional.of(GuardErrors.cannotHealYet(db, "a checkpoint is under way"));
+    }
+    if (!held.belongsOnMainFile()) {
+      return Optional.of(GuardErrors.cannotHeal(db, "the database file has changed since"));
+    }
+    // With only one of the two sidecars lost, another program can have written through the other.
+    boolean writing = own.writerRunning();
+    Optional<HeaderReader.WalIndex> index = own.index();
+    WalReader.Log log = ports.frames().read(own.wal());
+    if (own.shmId().isEmpty()
+        || index
+            .filter(
+                found ->
+                    found.frames() == (found.salts() == log.salts() ? log.committed().size() : 0))
+            .isPresent()) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        writing || own.writerRunning() || !own.index().equals(index)
+            ? GuardErrors.cannotHealYet(db, "a commit is under way")
+            : GuardErrors.cannotHeal(db, "its WAL and its -shm no longer agree"));
+  }
+
+  private void putBack(SidecarLinkStore.LinkPair links, Ownership ownership) throws IOException {
+    ports.links().noteHeal(links, ownership);
+    putBack(links.walLink(), links.wal(), db.wal());
+    if (links.shm().isPresent()) {
+      putBack(links.shmLink(), links.shm().get(), db.shm());
+    }
+  }
+
+  private void putBack(Path link, FileId file, Path path) throws IOException {
+    if (!ports.lookup().names(path, file)) {
+      ports.paths().remove(path);
+      ports.links().linkBack(link, path);
+    }
+  }
+
+  private boolean isForeign(Path path, Optional<FileId> ours) throws IOException {
+    Optional<FileId> named = ports.lookup().identity(path);
+    return named.isPresent() && !named.equals(ours);
+  }
+
+  private static Set<Long> pids(List<Holder> holders, Predicate<Holder> which) {
+    return holders.stream().filter(which).map(Holder::pid).collect(Collectors.toSet());
+  }
+}

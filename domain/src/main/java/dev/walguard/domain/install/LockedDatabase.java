@@ -1,0 +1,345 @@
+package dev.walguard.domain.install;
+
+import dev.walguard.domain.BestEffort;
+import dev.walguard.domain.Ports;
+import dev.walguard.domain.backup.PutBack;
+import dev.walguard.domain.capture.CaptureLocator;
+import dev.walguard.domain.generation.DescriptorCache;
+import dev.walguard.domain.generation.DiskSpaceCheck;
+import dev.walguard.domain.generation.ExclusiveLock;
+import dev.walguard.domain.generation.HolderSearch;
+import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.refusal.RepairErrors;
+import dev.walguard.domain.repair.Job;
+import dev.walguard.domain.snapshot.DatabaseFileSet;
+import dev.walguard.domain.snapshot.SnapshotSource;
+import dev.walguard.domain.snapshot.Workspace;
+import dev.walguard.model.Finding;
+import dev.walguard.model.Holder;
+import dev.walguard.model.Holders;
+import dev.walguard.model.RepairOptions;
+import dev.walguard.ports.Watch;
+import dev.walguard.ports.format.FileHeader;
+import dev.walguard.ports.format.PageFiles;
+import dev.walguard.ports.fs.Bytes;
+import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.FileFacts;
+import dev.walguard.ports.fs.Ownership;
+import dev.walguard.ports.store.CopyStore;
+import dev.walguard.ports.store.RepairRecords;
+import dev.walguard.ports.store.ScratchSpace;
+import dev.walguard.ports.store.SidecarLinkStore;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+
+/**
+ * Sole use of a database, from before its snapshot until after its promotion. The lock is SQLite's
+ * own exclusive lock, taken without SQLite, so it also holds when the header cannot be read.
+ */
+public final class LockedDatabase implements SnapshotSource, AutoCloseable {
+  private static final Duration READER_TIMEOUT = Duration.ofMillis(500);
+  private static final int FORENSIC_COPIES = 3;
+
+  private final Ports ports;
+  private final DatabaseFiles db;
+  private final RepairOptions options;
+  private final DescriptorCache.Lease main;
+  private final DatabaseFileSet parts;
+  private final Ownership ownership;
+  private final List<Optional<FileFacts>> asFound;
+  private final List<String> notes;
+  private SidecarState sidecarState = SidecarState.NOTHING;
+
+  private LockedDatabase(
+      Ports ports,
+      DatabaseFiles db,
+      RepairOptions options,
+      DescriptorCache.Lease main,
+      List<String> notes)
+      throws IOException {
+    this.ports = ports;
+    this.db = db;
+    this.options = options;
+    this.main = main;
+    this.notes = notes;
+    this.ownership = main.file().facts().ownership();
+    this.asFound = statFiles();
+    this.parts = new DatabaseFileSet(ports, main.file(), db.wal(), db.journal());
+  }
+
+  /** The caller holds the job lock. */
+  public static LockedDatabase take(
+      Ports ports, DescriptorCache descriptorCache, DatabaseFiles db, RepairOptions options)
+      throws Refusal, IOException {
+    Holders holders = noHolders(ports, descriptorCache, db);
+    DescriptorCache.Lease main = descriptorCache.lease(ports, db.main(), true);
+    try {
+      if (!ExclusiveLock.tryFor(READER_TIMEOUT, ports, main.file())) {
+        throw RepairErrors.lockedByUnseen(db);
+      }
+      return new LockedDatabase(ports, db, options, main, holders.notes());
+    } catch (Refusal | IOException e) {
+      release(main);
+      throw e;
+    }
+  }
+
+  /**
+   * Makes an empty file to take into custody, unless that would be refused. The caller holds the
+   * job lock.
+   */
+  public static void create(Job job, Ownership ownership, long incoming)
+      throws Refusal, IOException {
+    noHolders(job.ports, job.descriptorCache, job.db);
+    requireRoom(job.ports, job.db, job.options, job.size(), incoming);
+    try (ScratchSpace.Scratch scratch = job.ports.tools().scratches().in(job.db.folder())) {
+      scratch.publish(scratch.newFile(), job.db.main(), ownership);
+    }
+  }
+
+  @Override
+  public Path take(Workspace workspace, boolean withSidecars) throws IOException {
+    sidecarState = parts.sidecarState(main.file().facts(), false);
+    return workspace.scratch().copyOf(parts.content(withSidecars), workspace.watch());
+  }
+
+  @Override
+  public SidecarState sidecarState() {
+    return sidecarState;
+  }
+
+  public DatabaseFileSet parts() {
+    return parts;
+  }
+
+  public Ownership ownership() {
+    return ownership;
+  }
+
+  public List<Finding> notes() {
+    return notes.stream().map(note -> Finding.note(Finding.Kind.UNCHECKED, note)).toList();
+  }
+
+  /**
+   * Admits the job to the disk, and clears earlier scratch. Scratch holds at most a copy, the next
+   * copy, and that one's journal; the database's own volume takes the promotion's journal.
+   */
+  public ScratchSpace.Scratch openScratch(long incoming) throws Refusal, IOException {
+    Path work = options.workDir().orElse(db.folder());
+    if (ports.lookup().stat(work).isEmpty()) {
+      throw RepairErrors.noSuchFolder(work);
+    }
+    ScratchSpace.Scratch scratch;
+    try {
+      ports.tools().scratches().inSideFolder(db.sideFolder(), ownership).close();
+      scratch = ports.tools().scratches().inSideFolder(copiesFolder(), ownership);
+    } catch (IOException e) {
+      throw RepairErrors.staleScratch(e);
+    }
+    try {
+      requireRoom(ports, db, options, parts.content(true).size(), incoming);
+      return scratch;
+    } catch (Refusal | IOException e) {
+      scratch.close();
+      throw e;
+    }
+  }
+
+  private static void requireRoom(
+      Ports ports, DatabaseFiles db, RepairOptions options, long content, long incoming)
+      throws Refusal, IOException {
+    long files = ports.lookup().size(db);
+    long size = Math.max(files, content);
+    long largest = Math.max(size, incoming);
+    long installer = size + largest - ports.lookup().size(db.main());
+    Map<Path, Long> needs = new LinkedHashMap<>();
+    needs.put(options.workDir().orElse(db.folder()), files + 3 * largest);
+    needs.merge(db.folder(), options.workDir().isPresent() ? installer : 0, Long::sum);
+    DiskSpaceCheck.require(ports, needs, options.headroom());
+  }
+
+  /** Copies the untouched bytes, and drops all but the newest copies. */
+  public Path forensicCopy(Watch watch) throws IOException {
+    CopyStore copies = ports.tools().copies();
+    Path copy =
+        copies.save(
+            new CopyStore.Place(copiesFolder(), CopyStore.CopyKind.FORENSIC, ownership),
+            ports.time().now(),
+            parts.files(),
+            watch);
+    List<Path> spare = new ArrayList<>(copies.list(copiesFolder(), CopyStore.CopyKind.FORENSIC));
+    int surplus = spare.size() - FORENSIC_COPIES;
+    spare.remove(copy);
+    recordedUndoPoint()
+        .ifPresent(
+            point -> {
+              spare.remove(point.copy());
+              point.earlier().ifPresent(spare::remove);
+            });
+    for (Path old : spare.subList(0, Math.max(0, surplus))) {
+      copies.remove(old);
+    }
+    return copy;
+  }
+
+  /** Unlike a forensic copy, this one is never dropped. */
+  public Path setWalAside(Watch watch) throws IOException {
+    Map<String, Bytes> sidecars = parts.files();
+    sidecars.remove(CopyStore.MAIN);
+    return ports
+        .tools()
+        .copies()
+        .save(
+            new CopyStore.Place(copiesFolder(), CopyStore.CopyKind.SET_ASIDE, ownership),
+            ports.time().now(),
+            sidecars,
+            watch);
+  }
+
+  /** Makes connections that were idle meanwhile drop their cached pages and schema. */
+  public void raiseHeaderCounters(Path result) throws IOException {
+    PageFiles images = ports.tools().images();
+    FileHeader old = images.header(parts.content(true));
+    try (PageFiles.PageFile image = images.open(result)) {
+      FileHeader header = images.header(image);
+      int counter = old.changeCounter() + 1;
+      images.writeHeader(
+          result,
+          header.toBuilder()
+              .changeCounter(counter)
+              .validFor(counter)
+              .schemaCookie(old.schemaCookie() + 1)
+              .pageCount(
+                  header.pageCountIsCurrent()
+                      ? header.pageCount()
+                      : (int) (image.size() / header.pageSize()))
+              .build());
+    }
+  }
+
+  /**
+   * The last point at which the job can be cancelled. {@code replaced} is what undo will put back.
+   */
+  public void install(Path result, Path replaced, boolean keepSidecars, Watch watch)
+      throws Refusal, IOException {
+    try (PageFiles.PageFile content = ports.tools().images().open(result)) {
+      installContent(content, replaced, keepSidecars, watch);
+    }
+  }
+
+  /** The same for any content. */
+  public InPlaceInstaller installContent(
+      Bytes content, Path replaced, boolean keepSidecars, Watch watch) throws Refusal, IOException {
+    watch.step("installing", 0, 0);
+    if (!sameContent(statFiles(), asFound)) {
+      throw RepairErrors.changedMeanwhile(db);
+    }
+    // The WAL at the path goes into the copy, and its links must not make it look lost.
+    for (SidecarLinkStore.LinkPair links : ports.links().list(db)) {
+      if (ports.lookup().names(db.wal(), links.wal())) {
+        ports.links().remove(links);
+      }
+    }
+    Optional<Path> earlier = undoPoint();
+    InPlaceInstaller installer = new InPlaceInstaller(ports, db, main.file(), ownership);
+    try {
+      ports
+          .tools()
+          .records()
+          .setUndoPoint(db, ownership, Optional.of(new RepairRecords.UndoPoint(replaced, earlier)));
+      installer.install(parts, keepSidecars, content);
+    } catch (IOException e) {
+      settleUndoPoint(earlier);
+      throw e;
+    }
+    settleUndoPoint(Optional.of(replaced));
+    return installer;
+  }
+
+  /** What undo puts back. */
+  public Optional<Path> undoPoint() throws IOException {
+    Optional<RepairRecords.UndoPoint> point = recordedUndoPoint();
+    return point.isPresent()
+        ? Optional.of(PutBack.chosen(ports, point.get(), parts))
+        : Optional.empty();
+  }
+
+  @Override
+  public void close() {
+    parts.close();
+    release(main);
+  }
+
+  private void settleUndoPoint(Optional<Path> copy) {
+    BestEffort.run(
+        () ->
+            ports
+                .tools()
+                .records()
+                .setUndoPoint(
+                    db,
+                    ownership,
+                    copy.map(path -> new RepairRecords.UndoPoint(path, Optional.empty()))));
+  }
+
+  private Optional<RepairRecords.UndoPoint> recordedUndoPoint() {
+    try {
+      return ports.tools().records().undoPoint(db);
+    } catch (IOException e) {
+      return Optional.empty();
+    }
+  }
+
+  private Path copiesFolder() throws IOException {
+    if (options.workDir().isEmpty()) {
+      return db.sideFolder();
+    }
+    return CaptureLocator.rootIn(ports.lookup().resolve(options.workDir().get()), db);
+  }
+
+  private List<Optional<FileFacts>> statFiles() throws IOException {
+    return List.of(
+        ports.lookup().stat(db.main()),
+        ports.lookup().stat(db.wal()),
+        ports.lookup().stat(db.journal()));
+  }
+
+  private static boolean sameContent(
+      List<Optional<FileFacts>> now, List<Optional<FileFacts>> then) {
+    Function<Optional<FileFacts>, Optional<List<Object>>> stamp =
+        facts -> facts.map(file -> List.of(file.id(), file.size(), file.modified()));
+    return now.stream().map(stamp).toList().equals(then.stream().map(stamp).toList());
+  }
+
+  private static Holders noHolders(Ports ports, DescriptorCache descriptorCache, DatabaseFiles db)
+      throws Refusal, IOException {
+    for (long start = ports.time().nanos(); ; ports.time().pause(READER_TIMEOUT.dividedBy(5))) {
+      Holders holders = new HolderSearch(ports, descriptorCache).find(db);
+      Optional<Refusal> split = HolderSearch.reasonToRefuse(db, holders);
+      if (split.isPresent()) {
+        throw split.get();
+      }
+      List<Holder> current =
+          holders.holders().stream().filter(holder -> !holder.retired()).toList();
+      if (current.isEmpty()) {
+        return holders;
+      }
+      if (ports.time().nanos() - start > READER_TIMEOUT.toNanos()) {
+        throw RepairErrors.held(db, current);
+      }
+    }
+  }
+
+  private static void release(DescriptorCache.Lease main) {
+    try (main) {
+      ExclusiveLock.end(main.file());
+    }
+  }
+}

@@ -1,0 +1,193 @@
+package dev.walguard.domain.ladder;
+
+import dev.walguard.domain.check.DamageAssessment;
+import dev.walguard.domain.classify.Classifier;
+import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.refusal.RepairErrors;
+import dev.walguard.domain.salvage.DoubtedRows;
+import dev.walguard.domain.salvage.FileAnalysis;
+import dev.walguard.domain.salvage.RecoverySources;
+import dev.walguard.domain.salvage.RowDigest;
+import dev.walguard.domain.snapshot.Workspace;
+import dev.walguard.model.Account;
+import dev.walguard.model.Cause;
+import dev.walguard.model.Finding;
+import dev.walguard.model.Rung;
+import dev.walguard.ports.engine.EngineFailure;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.StringJoiner;
+
+/** Climbs from a damaged copy to a sound one. A rung is kept only if every row is accounted for. */
+public final class RepairLadder {
+  private static final int MAX_STEPS = 16;
+
+  /** A rung did not help. Unlike other I/O failures, this one says something about the damage. */
+  static final class StepFailed extends IOException {
+    private static final long serialVersionUID = 1;
+
+    StepFailed(String why) {
+      super(why);
+    }
+  }
+
+  /** The top of the ladder. {@code notes} are what could not be checked there. */
+  public record RepairResult(Path file, List<Rung> rungs, Account account, List<Finding> notes) {}
+
+  private final Workspace workspace;
+  private final Path database;
+  private final AccountBuilder accountBuilder = new AccountBuilder();
+  private final List<Rung> climbed = new ArrayList<>();
+  private final DoubtedRows doubtedRows = new DoubtedRows();
+  private final Set<String> rebuiltIndexes = new LinkedHashSet<>();
+
+  public RepairLadder(Workspace workspace, Path database) {
+    this.workspace = workspace;
+    this.database = database;
+  }
+
+  public void setSidecarAside(Finding finding) {
+    climbed.add(Rung.SET_WAL_ASIDE);
+    if (finding.remedy() != Finding.Remedy.LOSSLESS) {
+      accountBuilder.doubt(finding.message());
+    }
+  }
+
+  public void extracted() {
+    climbed.add(Rung.EXTRACT);
+  }
+
+  public void doubt(String sentence) {
+    accountBuilder.doubt(sentence);
+  }
+
+  /** Closes the examination, and discards each copy once it has a better one. */
+  public RepairResult repair(DamageAssessment start) throws Refusal, IOException {
+    // New checksums would hide the only sign that a value has changed.
+    start.wrongChecksums.stream()
+        .filter(finding -> finding.remedy() == Finding.Remedy.LOSSY)
+        .forEach(finding -> accountBuilder.doubt(finding.message()));
+    DamageAssessment current = start;
+    try {
+      while (!current.rungs.isEmpty()) {
+        DamageAssessment done = current;
+        current = nextAfter(done);
+        done.close();
+        if (!current.file.equals(done.file)) {
+          workspace.scratch().discard(done.file);
+        }
+      }
+      if (climbed.isEmpty()) {
+        throw RepairErrors.ladderFailed(
+            database, Cause.FTS_INDEX, current.problems().get(0).message());
+      }
+      return finish(current);
+    } finally {
+      current.close();
+    }
+  }
+
+  private RepairResult finish(DamageAssessment top) throws Refusal, IOException {
+    for (String index : rebuiltIndexes) {
+      if (top.versionDifferences.mayReject(index)) {
+        accountBuilder.doubt(rebuiltByAnotherVersion(index, top.analysis));
+      }
+    }
+    Account account = accountBuilder.close(workspace, top);
+    if (top.analysis.objects().isEmpty() && !account.lossless()) {
+      throw RepairErrors.ladderFailed(
+          database, Cause.CORRUPT, "no table and no row of it could be found.");
+    }
+    workspace.tools().sqlRepairs().tryWriting(top.file);
+    return new RepairResult(
+        top.file,
+        List.copyOf(climbed),
+        account,
+        top.findings.stream().filter(finding -> !finding.isProblem()).toList());
+  }
+
+  private static String rebuiltByAnotherVersion(String index, FileAnalysis result) {
+    boolean fullText =
+        result.virtualTables().stream().anyMatch(table -> table.name().equals(index));
+    return "Index %s is rebuilt by %s, and %s, which wrote the database, may compute some of its entries differently. Before the application uses the database, run %s on that index with the application's own SQLite."
+        .formatted(
+            index,
+            result.versions().ownName(),
+            result.versions().writerName(),
+            fullText ? "the full-text command 'rebuild'" : "REINDEX");
+  }
+
+  private DamageAssessment nextAfter(DamageAssessment current) throws Refusal, IOException {
+    StringJoiner failures = new StringJoiner("; ", "", ".");
+    Cause cause = Cause.CORRUPT;
+    for (Rung rung : climbed.size() < MAX_STEPS ? current.rungs : List.<Rung>of()) {
+      try {
+        RepairSteps rungs = new RepairSteps(workspace, current, doubtedRows);
+        StepResult step = rungs.run(rung);
+        current.origin.applyTo(workspace.tools().images(), step.file(), workspace.watch());
+        DamageAssessment next = verify(current, step);
+        step.entries().accept(accountBuilder);
+        rebuiltIndexes.addAll(rungs.rebuiltIndexes());
+        climbed.add(rung);
+        return next;
+      } catch (StepFailed e) {
+        failures.add(rung.code() + ": " + e.getMessage());
+      } catch (EngineFailure e) {
+        Cause why = Classifier.ofSystemFailure(e);
+        if (EnumSet.of(Cause.DISK_FULL, Cause.IO, Cause.LOCKED, Cause.READ_ONLY).contains(why)) {
+          throw e;
+        }
+        cause = why == Cause.MISSING_EXTENSION ? why : cause;
+        failures.add(rung.code() + ": " + e.getMessage());
+      }
+    }
+    String left =
+        current.problems().stream().findFirst().map(problem -> " " + problem.message()).orElse("");
+    throw RepairErrors.ladderFailed(
+        database,
+        cause,
+        failures.setEmptyValue("it is still damaged after " + MAX_STEPS + " steps.") + left);
+  }
+
+  private DamageAssessment verify(DamageAssessment before, StepResult step) throws IOException {
+    String fault;
+    try {
+      DamageAssessment after =
+          DamageAssessment.of(
+              workspace, step.file(), RecoverySources.NONE, DamageAssessment.Depth.VERIFYING);
+      Optional<String> found = fault(before, step, after);
+      if (found.isEmpty()) {
+        return after;
+      }
+      after.close();
+      fault = found.get();
+    } catch (FileAnalysis.Unreadable e) {
+      fault = "its result cannot be read";
+    }
+    workspace.scratch().discard(step.file());
+    throw new StepFailed(fault);
+  }
+
+  private static Optional<String> fault(
+      DamageAssessment before, StepResult step, DamageAssessment after) {
+    Map<String, RowDigest> digests = after.analysis.digests();
+    for (Map.Entry<String, RowDigest> table : step.expected().entrySet()) {
+      if (!table.getValue().equals(digests.get(table.getKey()))) {
+        return Optional.of("it changed the rows of " + table.getKey());
+      }
+    }
+    if (!after.analysis.objects().containsAll(before.analysis.objects())) {
+      return Optional.of("it changed the schema");
+    }
+    return after.problems().equals(before.problems())
+        ? Optional.of("the damage is still there")
+        : Optional.empty();
+  }
+}

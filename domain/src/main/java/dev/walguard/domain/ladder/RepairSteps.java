@@ -1,0 +1,228 @@
+package dev.walguard.domain.ladder;
+
+import dev.walguard.domain.check.DamageAssessment;
+import dev.walguard.domain.classify.Classifier;
+import dev.walguard.domain.salvage.DamageReporter;
+import dev.walguard.domain.salvage.DoubtedRows;
+import dev.walguard.domain.salvage.FileAnalysis;
+import dev.walguard.domain.salvage.Rebuild;
+import dev.walguard.domain.salvage.RowDigest;
+import dev.walguard.domain.snapshot.Workspace;
+import dev.walguard.model.Cause;
+import dev.walguard.model.Rung;
+import dev.walguard.model.TableAccount;
+import dev.walguard.ports.engine.EngineFailure;
+import dev.walguard.ports.engine.RecordLayout;
+import dev.walguard.ports.engine.SchemaReader;
+import dev.walguard.ports.engine.SqlRepairs;
+import dev.walguard.ports.format.PageFiles;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Carries out one rung on a new copy. Only salvage, after which no other rung is tried, may use the
+ * examined copy up.
+ */
+final class RepairSteps {
+  private interface Change {
+    void apply(Path copy) throws IOException;
+  }
+
+  private final Workspace workspace;
+  private final DamageAssessment found;
+  private final FileAnalysis analysis;
+  private final SqlRepairs sqlRepairs;
+  private final DoubtedRows doubtedRows;
+  private final Set<String> rebuiltIndexes = new LinkedHashSet<>();
+
+  RepairSteps(Workspace workspace, DamageAssessment found, DoubtedRows doubtedRows) {
+    this.doubtedRows = doubtedRows;
+    this.workspace = workspace;
+    this.found = found;
+    this.analysis = found.analysis;
+    this.sqlRepairs = workspace.tools().sqlRepairs();
+  }
+
+  StepResult run(Rung rung) throws IOException {
+    workspace.watch().step(rung.code().replace('_', ' '), 0, 0);
+    DamageReporter damageReporter = analysis.damageReporter();
+    return switch (rung) {
+      case MEND_HEADER ->
+          new StepResult(
+              changed(copy -> workspace.tools().images().writeHeader(copy, analysis.header())),
+              analysis.digests(),
+              accountBuilder -> accountBuilder.header(damageReporter));
+      case MEND_SCHEMA ->
+          new StepResult(
+              changed(copy -> sqlRepairs.dropSchemaRows(copy, analysis.rejectedSchemaRows())),
+              analysis.digests(),
+              accountBuilder -> accountBuilder.schema(damageReporter));
+      case REINDEX ->
+          new StepResult(
+              changed(this::reindex),
+              analysis.digests(),
+              accountBuilder -> accountBuilder.reindexed(damageReporter, found.suspectTables));
+      case REBUILD_FULL_TEXT -> rebuildFullText();
+      case REBUILD_RTREE -> rebuildRtrees();
+      case ENFORCE_RULES -> rebuild(ruleBreakers());
+      case REBUILD_FILE, SALVAGE -> rebuild(Map.of());
+      case REWRITE_CHECKSUMS ->
+          new StepResult(changed(copy -> {}), analysis.digests(), accountBuilder -> {});
+      case SET_WAL_ASIDE, EXTRACT ->
+          throw new IllegalArgumentException(rung + " comes before the ladder");
+    };
+  }
+
+  /** The indexes and full-text indexes whose entries our SQLite has computed. */
+  Set<String> rebuiltIndexes() {
+    return rebuiltIndexes;
+  }
+
+  private void reindex(Path copy) throws IOException {
+    for (String index : found.staleIndexes) {
+      sqlRepairs.reindex(copy, index, workspace.watch());
+      rebuiltIndexes.add(index);
+    }
+  }
+
+  private StepResult rebuildFullText() throws IOException {
+    Path file =
+        changed(
+            copy -> {
+              for (SchemaReader.VirtualTable table : found.fullText) {
+                sqlRepairs.rebuildFullText(copy, table, workspace.watch());
+                rebuiltIndexes.add(table.name());
+              }
+            });
+    Map<String, RowDigest> expected = new HashMap<>(analysis.digests());
+    found.fullText.forEach(table -> table.indexTables().forEach(expected::remove));
+    Map<String, SqlRepairs.Entries> lost = new LinkedHashMap<>();
+    for (SchemaReader.VirtualTable table : found.fullText) {
+      RowDigest content = expected.get(table.content().orElse(""));
+      lost.put(
+          table.name(),
+          new SqlRepairs.Entries(
+              content == null ? 0 : content.rows(), analysis.lostText(table), false));
+    }
+    lost.values().removeIf(entries -> entries.lost().isEmpty());
+    return new StepResult(file, expected, accountBuilder -> lost.forEach(accountBuilder::entries));
+  }
+
+  private StepResult rebuildRtrees() throws IOException {
+    Map<String, SqlRepairs.Entries> results = new LinkedHashMap<>();
+    Path file =
+        changed(
+            copy -> {
+              for (String table : found.rtrees) {
+                results.put(table, sqlRepairs.rebuildRtree(copy, table, workspace.watch()));
+              }
+            });
+    Map<String, RowDigest> expected = new HashMap<>(analysis.digests());
+    found.rtrees.forEach(
+        table -> expected.keySet().removeAll(SchemaReader.VirtualTable.rtreeTables(table)));
+    return new StepResult(file, expected, accountBuilder -> results.forEach(accountBuilder::rtree));
+  }
+
+  private Map<String, Set<Long>> ruleBreakers() throws IOException {
+    Map<String, Set<Long>> breakers = new HashMap<>();
+    Path empty = analysis.emptyTwin();
+    try {
+      for (RecordLayout table : found.suspectTables) {
+        breakers.put(
+            table.name(),
+            sqlRepairs.ruleBreakers(found.file, empty, table, doubted(table), workspace.watch()));
+      }
+    } finally {
+      workspace.scratch().discard(empty);
+    }
+    breakers.values().removeIf(Set::isEmpty);
+    if (breakers.isEmpty()) {
+      throw new RepairLadder.StepFailed("no row breaks a rule");
+    }
+    return breakers;
+  }
+
+  /** The rows that give way if they share a unique key with another. */
+  private Set<Long> doubted(RecordLayout table) throws IOException {
+    Set<Long> earlier = doubtedRows.positionsIn(analysis, table.name());
+    return earlier.isEmpty()
+        ? workspace
+            .tools()
+            .integrityChecker()
+            .rowsMissingFromUniqueIndexes(found.file, table.name(), workspace.watch())
+        : earlier;
+  }
+
+  private StepResult rebuild(Map<String, Set<Long>> ruleBreakers) throws IOException {
+    Rebuild.Result result =
+        analysis.rebuild(
+            ruleBreakers,
+            Optional.of(found.file).filter(unused -> found.rungs.equals(List.of(Rung.SALVAGE))));
+    try {
+      for (String index : result.emptyIndexes()) {
+        if (!fill(result.file(), index)) {
+          workspace.scratch().discard(result.file());
+          return rebuild(ruleBreakers);
+        }
+      }
+    } catch (IOException e) {
+      workspace.scratch().discard(result.file());
+      throw e;
+    }
+    DamageReporter damageReporter = analysis.damageReporter();
+    List<TableAccount> tables = damageReporter.tables(result.sideTables(), ruleBreakers);
+    return new StepResult(
+        result.file(),
+        result.expected(),
+        accountBuilder -> {
+          accountBuilder.header(damageReporter);
+          accountBuilder.schema(damageReporter);
+          accountBuilder.salvage(damageReporter, tables);
+        });
+  }
+
+  /**
+   * An index that finds duplicates stays empty, and the next examination takes that up. One that
+   * needs a missing extension is given up, if it would stand in the way of saving rows.
+   */
+  private boolean fill(Path file, String index) throws IOException {
+    try {
+      workspace.watch().step("reindex", 0, 0);
+      sqlRepairs.reindex(file, index, workspace.watch());
+      rebuiltIndexes.add(index);
+    } catch (EngineFailure e) {
+      Cause cause = Classifier.ofSystemFailure(e);
+      if (cause == Cause.MISSING_EXTENSION
+          && analysis.needsSalvage()
+          && analysis.giveUp(index, String.valueOf(e.getMessage()))) {
+        return false;
+      }
+      if (cause != Cause.CONSTRAINT) {
+        throw e;
+      }
+      doubtedRows.remember(analysis, index);
+    }
+    return true;
+  }
+
+  private Path changed(Change change) throws IOException {
+    Path copy;
+    try (PageFiles.PageFile source = workspace.tools().images().open(found.file)) {
+      copy = workspace.scratch().copyOf(source, workspace.watch());
+    }
+    try {
+      change.apply(copy);
+      return copy;
+    } catch (IOException e) {
+      workspace.scratch().discard(copy);
+      throw e;
+    }
+  }
+}

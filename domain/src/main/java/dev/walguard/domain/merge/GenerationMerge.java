@@ -1,0 +1,282 @@
+package dev.walguard.domain.merge;
+
+import dev.walguard.domain.salvage.FileAnalysis;
+import dev.walguard.domain.snapshot.Workspace;
+import dev.walguard.model.ImmutableRescuedGeneration;
+import dev.walguard.model.RescuedGeneration;
+import dev.walguard.model.TableAccount;
+import dev.walguard.model.TableMerge;
+import dev.walguard.ports.engine.EngineFailure;
+import dev.walguard.ports.engine.Merger;
+import dev.walguard.ports.engine.RecordLayout;
+import dev.walguard.ports.engine.SchemaMap;
+import dev.walguard.ports.engine.SchemaReader;
+import dev.walguard.ports.engine.SharedRows;
+import dev.walguard.ports.sessions.SessionRows;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Merges one generation's rows into a copy of the database. */
+final class GenerationMerge {
+  /**
+   * A generation's rows.
+   *
+   * @param schema its own, of which the file may have only the tables
+   * @param doubts what reading it left out
+   */
+  record Side(Path file, SchemaMap schema, List<String> doubts) {
+    static Side whole(Workspace workspace, Path file) throws IOException {
+      return new Side(file, schemaOf(workspace, file), List.of());
+    }
+  }
+
+  /**
+   * {@code complete} is false if the generation has something that is neither merged nor set aside.
+   */
+  record Done(
+      RescuedGeneration entry, boolean changed, boolean complete, List<String> rebuiltIndexes) {}
+
+  private final Workspace workspace;
+  private final String name;
+  private final Path result;
+  private final Side retired;
+  private final Optional<MergeHistory> history;
+  private final Optional<Path> ancestor;
+  private final boolean apart;
+  private boolean isStore;
+  private boolean mended;
+  private boolean sameRowids;
+  private final MergePlan plan = new MergePlan();
+  private final List<String> leftOut = new ArrayList<>();
+  private final List<String> doubts = new ArrayList<>();
+  private final Set<String> withoutAncestor = new HashSet<>();
+
+  /**
+   * Prepares a merge into {@code result}.
+   *
+   * @param history empty if there is no common ancestor
+   * @param apart whether the two sides are known to share no commit
+   */
+  GenerationMerge(
+      Workspace workspace,
+      String name,
+      Path result,
+      Side retired,
+      Optional<MergeHistory> history,
+      boolean apart) {
+    this.workspace = workspace;
+    this.name = name;
+    this.result = result;
+    this.retired = retired;
+    this.history = history;
+    this.ancestor = history.map(MergeHistory::ancestor);
+    this.apart = apart;
+  }
+
+  Done run(ImmutableRescuedGeneration.Builder entry) throws IOException {
+    workspace.watch().step("merging", 0, 0);
+    SchemaMap current = schemaOf(workspace, result);
+    Optional<SchemaMap> common =
+        ancestor.isPresent() ? Optional.of(schemaOf(workspace, ancestor.get())) : Optional.empty();
+    isStore =
+        current.applicationId() == SessionRows.APPLICATION_ID
+            && retired.schema.applicationId() == current.applicationId()
+            && retired.schema.userVersion() == current.userVersion();
+    SchemaDifferences schemas =
+        new SchemaDifferences(current.rows(), retired.schema.rows(), common.map(SchemaMap::rows));
+    // VACUUM renumbers rows that have no key, and counts as a change of the schema.
+    sameRowids =
+        apart
+            && common
+                .filter(
+                    map ->
+                        map.cookie() == current.cookie() && map.cookie() == retired.schema.cookie())
+                .isPresent();
+    leftOut.addAll(retired.doubts);
+    // A store detaches and rebuilds its index by itself.
+    leftOut.addAll(
+        schemas.sentences(object -> !isStore || !object.contains(SessionRows.SEARCH_INDEX)));
+    int version = retired.schema.userVersion();
+    if (version != current.userVersion()
+        && common.filter(map -> map.userVersion() == version).isEmpty()) {
+      leftOut.add(MergeMessages.userVersionLeftOut(version, current.userVersion()));
+    }
+    SchemaReader.Described theirs = describe(retired.file);
+    List<TableMerge> tables =
+        workspace
+            .tools()
+            .merger()
+            .merging(
+                result,
+                retired.file,
+                ancestor,
+                workspace.watch(),
+                comparison -> {
+                  plan(comparison, theirs, schemas);
+                  return carryOut(comparison);
+                });
+    List<String> rebuiltIndexes = reindexText(tables);
+    entry.tables(tables).addAllDoubts(leftOut).addAllDoubts(doubts);
+    if (ancestor.isEmpty()) {
+      entry.addDoubts(MergeMessages.withoutAncestor(tables));
+    } else if (tables.stream()
+        .anyMatch(table -> !apart || withoutAncestor.contains(table.table()))) {
+      entry.addDoubts(MergeMessages.MAY_HAVE_BEEN_APPLIED);
+    }
+    return new Done(entry.build(), mended || !tables.isEmpty(), leftOut.isEmpty(), rebuiltIndexes);
+  }
+
+  private void plan(
+      Merger.Comparison comparison, SchemaReader.Described theirs, SchemaDifferences schemas)
+      throws IOException {
+    List<SchemaReader.VirtualTable> virtualTables =
+        workspace.tools().catalog().virtualTables(retired.schema.rows());
+    Map<String, SchemaReader.VirtualTable> shadows = new HashMap<>();
+    List<String> tables = new ArrayList<>();
+    for (RecordLayout shape : theirs.shapes()) {
+      if (shape.kind() != RecordLayout.Kind.INDEX && !shape.name().startsWith("sqlite_")) {
+        tables.add(shape.name());
+        virtualTables.stream()
+            .filter(table -> table.owns(shape.name()))
+            .forEach(table -> shadows.put(shape.name(), table));
+      }
+    }
+    theirs.virtualTables().stream()
+        .filter(SchemaReader.VirtualTable::rtree)
+        .forEach(table -> tables.add(table.name()));
+    Set<String> opaque = new LinkedHashSet<>();
+    for (String table : tables) {
+      workspace.watch().step("merging", 0, 0);
+      SchemaReader.VirtualTable owner = shadows.get(table);
+      if (owner != null
+          && (owner.fullText() ? owner.content().isPresent() : tables.contains(owner.name()))) {
+        continue;
+      }
+      MergePlan.Basis basis =
+          new MergePlan.Basis(
+              schemas.sameInAncestor(table), schemas.sameInCurrent(table), apart, sameRowids);
+      Merger.Changes changes =
+          comparison.changes(
+              table, new Merger.Sides(basis.withAncestor(), basis.withCurrent(), sameRowids));
+      if (owner == null) {
+        plan.add(table, changes, basis);
+      } else if (changes.rows().stream()
+          .anyMatch(change -> change.current() != Merger.Current.AS_RETIRED)) {
+        opaque.add(owner.name());
+      }
+      if (!basis.withAncestor() && basis.withCurrent()) {
+        withoutAncestor.add(table);
+      }
+    }
+    opaque.forEach(table -> leftOut.add(MergeMessages.virtualTableLeftOut(table)));
+    if (isStore) {
+      plan.agreeOnIds();
+      return;
+    }
+    if (history.isPresent()) {
+      Optional<SharedRows> shared = comparison.sharedRows();
+      if (shared.isPresent()) {
+        doubts.addAll(new MergeKeyCheck(shared.get(), history.get(), plan, apart).run());
+      }
+      plan.deletedByBoth().stream()
+          .filter(schemas::hasTriggers)
+          .forEach(table -> doubts.add(MergeMessages.deletedTwice(table)));
+      if (plan.skippedEqualChanges()) {
+        doubts.add(MergeMessages.EQUAL_CHANGES);
+      }
+    }
+    plan.follow(comparison.dependencies());
+  }
+
+  private List<TableMerge> carryOut(Merger.Comparison comparison) throws IOException {
+    for (Set<Long> refused = comparison.apply(plan.toMake());
+        !refused.isEmpty();
+        refused = comparison.apply(plan.toMake())) {
+      plan.refuse(refused);
+    }
+    comparison.raiseCounters();
+    mended = isStore && comparison.mendSessions();
+    Map<String, List<Merger.Change>> made =
+        plan.toMake().stream().collect(Collectors.groupingBy(Merger.Change::table));
+    Map<String, Map<MergePlan.Conflict, List<Merger.Change>>> aside = plan.toSetAside();
+    List<TableMerge> tables = new ArrayList<>();
+    for (String table :
+        Stream.concat(made.keySet().stream(), aside.keySet().stream())
+            .distinct()
+            .sorted()
+            .toList()) {
+      Optional<String> sideTable = Optional.empty();
+      long conflicts = 0;
+      for (Map.Entry<MergePlan.Conflict, List<Merger.Change>> group :
+          aside.getOrDefault(table, Map.of()).entrySet()) {
+        sideTable = Optional.of(comparison.setAside(group.getValue(), name, group.getKey().words));
+        conflicts += group.getValue().size();
+      }
+      Map<Merger.Kind, List<Merger.Change>> byKind =
+          made.getOrDefault(table, List.of()).stream()
+              .collect(Collectors.groupingBy(Merger.Change::kind));
+      List<Merger.Change> inserted = byKind.getOrDefault(Merger.Kind.INSERTED, List.of());
+      List<String> keys = new ArrayList<>();
+      for (Merger.Change change :
+          inserted.subList(0, Math.min(inserted.size(), TableAccount.MOST_KEYS))) {
+        keys.add(comparison.key(change));
+      }
+      tables.add(
+          new TableMerge(
+              table,
+              inserted.size(),
+              byKind.getOrDefault(Merger.Kind.UPDATED, List.of()).size(),
+              byKind.getOrDefault(Merger.Kind.DELETED, List.of()).size(),
+              conflicts,
+              sideTable,
+              keys));
+    }
+    return tables;
+  }
+
+  /** An index over a view may draw on any table. Returns the indexes that it rebuilt. */
+  private List<String> reindexText(List<TableMerge> tables) throws IOException {
+    List<String> rebuilt = new ArrayList<>();
+    SchemaReader.Described current = describe(result);
+    for (SchemaReader.VirtualTable index : current.virtualTables()) {
+      String content = index.content().orElse("");
+      boolean overTable =
+          current.shapes().stream().anyMatch(shape -> shape.name().equalsIgnoreCase(content));
+      if (index.fullText()
+          && !content.isEmpty()
+          && tables.stream()
+              .anyMatch(table -> !overTable || table.table().equalsIgnoreCase(content))) {
+        try {
+          workspace.tools().sqlRepairs().rebuildFullText(result, index, workspace.watch());
+          rebuilt.add(index.name());
+        } catch (EngineFailure e) {
+          throw new IOException(
+              "full-text index " + index.name() + " cannot be rebuilt: " + e.getMessage(), e);
+        }
+      }
+    }
+    return rebuilt;
+  }
+
+  private SchemaReader.Described describe(Path file) throws IOException {
+    if (workspace.tools().catalog().describe(file) instanceof SchemaReader.Described described) {
+      return described;
+    }
+    throw new IOException("SQLite cannot load the schema of a generation");
+  }
+
+  private static SchemaMap schemaOf(Workspace workspace, Path file) throws IOException {
+    return FileAnalysis.schemaOf(workspace.tools().images(), file)
+        .orElseThrow(() -> new IOException("the schema of a generation cannot be read"));
+  }
+}

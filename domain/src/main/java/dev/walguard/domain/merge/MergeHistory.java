@@ -1,0 +1,123 @@
+package dev.walguard.domain.merge;
+
+import dev.walguard.domain.generation.CheckpointEvidence;
+import dev.walguard.domain.retired.RetiredGeneration;
+import dev.walguard.domain.snapshot.Workspace;
+import dev.walguard.ports.engine.SharedRows;
+import dev.walguard.ports.format.WalReader;
+import dev.walguard.ports.fs.OpenFile;
+import dev.walguard.ports.fs.OpenFiles;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Optional;
+
+/** Steps through the commits that each side of a merge has made since the ancestor. */
+final class MergeHistory {
+  /** Bounds the work for one WAL to several minutes. */
+  private static final long MAX_ROW_LOOKUPS = 100_000_000;
+
+  /** Opening the state after a commit costs about as much as looking up this many rows. */
+  private static final long LOOKUPS_PER_COMMIT = 500;
+
+  /**
+   * A WAL whose frames belong on the ancestor.
+   *
+   * @param checkpointed whether the ancestor may have its first commits already
+   */
+  record Wal(Path file, boolean checkpointed) {
+    /** Only its own wal-index can show that no checkpoint has begun. */
+    static Wal of(RetiredGeneration retired) {
+      return new Wal(
+          retired.wal(),
+          retired
+              .manifest()
+              .index()
+              .filter(
+                  index -> index.salts() == retired.manifest().salts() && index.attempted() == 0)
+              .isEmpty());
+    }
+  }
+
+  /**
+   * The WALs that one side wrote.
+   *
+   * @param complete false if the side has, or may have, commits that are in none of them
+   */
+  record Commits(List<Wal> wals, boolean complete) {}
+
+  private final OpenFiles files;
+  private final WalReader frames;
+  private final Workspace workspace;
+  private final Path ancestor;
+  private final Commits retired;
+  private final Commits current;
+
+  MergeHistory(
+      OpenFiles files,
+      WalReader frames,
+      Workspace workspace,
+      Path ancestor,
+      Commits retired,
+      Commits current) {
+    this.files = files;
+    this.frames = frames;
+    this.workspace = workspace;
+    this.ancestor = ancestor;
+    this.retired = retired;
+    this.current = current;
+  }
+
+  Path ancestor() {
+    return ancestor;
+  }
+
+  /** Has the rows inspected after each commit of a side, and says whether none was left out. */
+  boolean inspect(SharedRows.Side side, SharedRows rows, long rowCount) throws IOException {
+    Commits commits = side == SharedRows.Side.RETIRED ? retired : current;
+    boolean complete = commits.complete;
+    for (Wal wal : commits.wals) {
+      try (OpenFile file = files.open(wal.file, false);
+          OpenFile base = files.open(ancestor, false)) {
+        WalReader.Log log = frames.read(file);
+        Optional<Long> framesInAncestor =
+            wal.checkpointed
+                ? CheckpointEvidence.commitsReached(log, base).stream().min(Long::compare)
+                : Optional.of(0L);
+        if (framesInAncestor.isEmpty()
+            || log.commits() * (rowCount + LOOKUPS_PER_COMMIT) > MAX_ROW_LOOKUPS) {
+          complete = false;
+        } else if (log.committed().size() > framesInAncestor.get()) {
+          Path state = workspace.scratch().copyOf(base, workspace.watch());
+          complete &= replay(log, framesInAncestor.get().intValue(), state, side, rows);
+          workspace.scratch().discard(state);
+        }
+      }
+    }
+    return complete;
+  }
+
+  private boolean replay(
+      WalReader.Log log, int firstFrame, Path state, SharedRows.Side side, SharedRows rows)
+      throws IOException {
+    int pageSize = log.pageSize();
+    int total = log.committed().size();
+    boolean readable = true;
+    BitSet written = new BitSet();
+    try (OpenFile file = files.open(state, true)) {
+      for (int i = firstFrame; i < total; i++) {
+        WalReader.Frame frame = log.committed().get(i);
+        file.write(
+            (frame.page() - 1) * pageSize, log.source().read(frame.offset(), pageSize), pageSize);
+        written.set(Math.toIntExact(frame.page()));
+        if (frame.commit()) {
+          workspace.watch().step("merging", i, total);
+          readable &= rows.inspect(side, state, written);
+          written.clear();
+        }
+      }
+    }
+    return readable;
+  }
+}

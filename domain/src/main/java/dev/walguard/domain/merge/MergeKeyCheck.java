@@ -1,0 +1,129 @@
+package dev.walguard.domain.merge;
+
+import dev.walguard.ports.engine.Merger;
+import dev.walguard.ports.engine.SharedRows;
+import dev.walguard.ports.engine.SharedRows.Side;
+import dev.walguard.ports.engine.SharedRows.Trace;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+
+/**
+ * Finds what a comparison of end states misses: a key that a side deleted and gave to another row,
+ * and a row that a side changed and changed back. It tells the plan of both.
+ */
+final class MergeKeyCheck {
+  /** Whether a side's row is the one that the ancestor had under that key. */
+  enum Identity {
+    SAME_ROW,
+    OTHER_ROW,
+    /** It looks like an update, but could be a delete and an insert in one transaction. */
+    UNCERTAIN
+  }
+
+  private final SharedRows shared;
+  private final MergeHistory history;
+  private final MergePlan plan;
+  private final boolean apart;
+  private final Set<String> uncertainTables = new TreeSet<>();
+  private boolean everyCommitSeen = true;
+
+  /** {@code apart} if the two sides are known to share no commit. */
+  MergeKeyCheck(SharedRows shared, MergeHistory history, MergePlan plan, boolean apart) {
+    this.shared = shared;
+    this.history = history;
+    this.plan = plan;
+    this.apart = apart;
+  }
+
+  /** Returns the doubts that remain. */
+  List<String> run() throws IOException {
+    // A change that one round adds can refer to rows that no earlier round has looked at.
+    for (int changes = -1; changes != plan.size(); ) {
+      changes = plan.size();
+      check(shared.listMore().stream().filter(this::needsCheck).toList());
+    }
+    List<String> doubts = new ArrayList<>();
+    uncertainTables.forEach(table -> doubts.add(MergeMessages.uncertainIdentity(table)));
+    if (!everyCommitSeen) {
+      doubts.add(MergeMessages.COMMITS_NOT_CHECKED);
+    }
+    return doubts;
+  }
+
+  /** Absence after a commit is proof. Within one transaction, only the row itself can tell. */
+  static Identity identity(SharedRows.Version version, Optional<Trace> trace) {
+    if (version.exists() && trace.equals(Optional.of(Trace.ABSENT))) {
+      return Identity.OTHER_ROW;
+    }
+    SharedRows.Evidence crossCheck = version.crossCheck().orElse(null);
+    if (crossCheck == null || crossCheck.rowidKept()) {
+      return Identity.SAME_ROW;
+    }
+    if (crossCheck.uniqueTextKept()) {
+      return crossCheck.textChanged() ? Identity.UNCERTAIN : Identity.SAME_ROW;
+    }
+    return crossCheck.textChanged() ? Identity.OTHER_ROW : Identity.UNCERTAIN;
+  }
+
+  /** If the sides may share commits, a row that is alike on both may be from one of those. */
+  private boolean needsCheck(SharedRows.Row row) {
+    return plan.covers(row.table())
+        && (row.retired().exists() || row.current().exists())
+        && (apart || !row.alike());
+  }
+
+  private void check(List<SharedRows.Row> rows) throws IOException {
+    if (rows.isEmpty()) {
+      return;
+    }
+    for (Side side : Side.values()) {
+      everyCommitSeen &= history.inspect(side, shared, rows.size());
+    }
+    Map<Long, Trace> retired = shared.traces(Side.RETIRED);
+    Map<Long, Trace> current = shared.traces(Side.CURRENT);
+    for (SharedRows.Row row : rows) {
+      check(
+          row,
+          Optional.ofNullable(retired.get(row.id())),
+          Optional.ofNullable(current.get(row.id())));
+    }
+  }
+
+  private void check(SharedRows.Row row, Optional<Trace> retiredTrace, Optional<Trace> currentTrace)
+      throws IOException {
+    boolean reusedByRetired = markIfReused(Side.RETIRED, row, retiredTrace);
+    boolean reusedByCurrent = markIfReused(Side.CURRENT, row, currentTrace);
+    boolean changedBack = retiredTrace.isPresent() && !row.retired().changed();
+    boolean changedBackByCurrent = currentTrace.isPresent() && !row.current().changed();
+    boolean changedByCurrent = row.current().changed() || changedBackByCurrent;
+    if (changedBack && (reusedByRetired || changedByCurrent)) {
+      plan.addUpdate(shared.addChange(row));
+    }
+    if (reusedByRetired || reusedByCurrent || changedBackByCurrent) {
+      Merger.Change change = shared.changeOf(row).orElse(null);
+      if (change != null && reusedByRetired) {
+        plan.replacesRow(change);
+      }
+      if (change != null && (reusedByCurrent || changedBackByCurrent)) {
+        plan.currentWroteToo(change, reusedByCurrent);
+      }
+    }
+  }
+
+  private boolean markIfReused(Side side, SharedRows.Row row, Optional<Trace> trace)
+      throws IOException {
+    Identity identity = identity(row.on(side), trace);
+    if (identity == Identity.OTHER_ROW) {
+      shared.markReused(side, row);
+    } else if (identity == Identity.UNCERTAIN
+        && row.on(side == Side.RETIRED ? Side.CURRENT : Side.RETIRED).referredTo()) {
+      uncertainTables.add(row.table());
+    }
+    return identity == Identity.OTHER_ROW;
+  }
+}

@@ -1,0 +1,238 @@
+package dev.walguard.domain.merge;
+
+import dev.walguard.ports.engine.Merger;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/**
+ * Which of a retired side's changes are made. Where the two sides disagree, the current row stays.
+ */
+final class MergePlan {
+  /** Why a change is not made. */
+  enum Conflict {
+    KEY_TAKEN("the deleted WAL and the database each inserted a row with this key"),
+    DIFFERS("the database's row with this key has other values"),
+    BOTH_CHANGED("the deleted WAL and the database both changed this row"),
+    DELETED_HERE("the deleted WAL changed this row, and the database deleted it"),
+    CHANGED_HERE("the deleted WAL deleted this row, and the database changed it"),
+    REUSED_HERE("the database deleted this row, and seems to have given its key to another row"),
+    STILL_NEEDED("the deleted WAL deleted this row, and rows in the database refer to it"),
+    KEY_STILL_NEEDED(
+        "this row seems to have the key of a deleted row that the database still needs, or refers to a row that was set aside"),
+    REFERS(
+        "this row refers to a row that was set aside, deleted or replaced, or changes a value that rows in the database refer to"),
+    BREAKS_RULE("this row would break a UNIQUE or other constraint in the database"),
+    SCHEMA("this row's table has another definition in the database, or does not exist there");
+
+    final String words;
+
+    Conflict(String words) {
+      this.words = words;
+    }
+  }
+
+  /**
+   * How a table was compared.
+   *
+   * @param apart whether the two sides are known to share no commit
+   * @param sameRowids whether a rowid means the same row on every side
+   */
+  record Basis(boolean withAncestor, boolean withCurrent, boolean apart, boolean sameRowids) {}
+
+  private final Map<Long, Merger.Change> changes = new LinkedHashMap<>();
+  private final Map<Long, Conflict> conflicts = new HashMap<>();
+  private final Map<Long, List<Merger.Dependency>> dependents = new HashMap<>();
+  private final Map<String, Basis> bases = new HashMap<>();
+  private final Set<Long> replacements = new HashSet<>();
+  private final Set<String> deletedByBoth = new TreeSet<>();
+  private boolean skippedEqualChanges;
+
+  void add(String name, Merger.Changes table, Basis basis) {
+    bases.put(name, basis);
+    // Matched by content, an update is a delete and an insert, and nothing says which go together.
+    boolean updatesMayClash =
+        table.key() == Merger.Key.NONE
+            && basis.apart
+            && !basis.sameRowids
+            && has(table, change -> change.kind() == Merger.Kind.INSERTED)
+            && has(
+                table,
+                change ->
+                    change.kind() == Merger.Kind.DELETED
+                        && change.current() != Merger.Current.AS_ANCESTOR);
+    for (Merger.Change change : table.rows()) {
+      boolean inserted = change.kind() == Merger.Kind.INSERTED;
+      if (!basis.withCurrent) {
+        put(change, Optional.of(Conflict.SCHEMA));
+      } else if (change.kind() == Merger.Kind.DELETED
+          && change.current() == Merger.Current.NOTHING) {
+        deletedByBoth.add(name);
+      } else if (change.current() == Merger.Current.AS_RETIRED
+          && !(basis.withAncestor && basis.apart)) {
+        skippedEqualChanges = true;
+      } else if (inserted && table.key() == Merger.Key.NONE) {
+        put(change, updatesMayClash ? Optional.of(Conflict.BOTH_CHANGED) : Optional.empty());
+      } else {
+        put(change, conflictOf(change, table.key(), basis));
+      }
+    }
+  }
+
+  /** Adds the update of a row that the retired side wrote, but left with the ancestor's values. */
+  void addUpdate(Merger.Change change) {
+    Basis basis = Objects.requireNonNull(bases.get(change.table()));
+    put(change, basis.withCurrent ? conflictOfWrite(change) : Optional.of(Conflict.SCHEMA));
+  }
+
+  /** The update is really a delete, and an insert of another row under the same key. */
+  void replacesRow(Merger.Change change) {
+    replacements.add(change.id());
+  }
+
+  /** The current side has written the change's row, whatever its values say. */
+  void currentWroteToo(Merger.Change change, boolean reusedKey) {
+    if (changes.containsKey(change.id())) {
+      conflicts.putIfAbsent(change.id(), reusedKey ? Conflict.REUSED_HERE : changedByBoth(change));
+    }
+  }
+
+  boolean covers(String table) {
+    return bases.containsKey(table);
+  }
+
+  int size() {
+    return changes.size();
+  }
+
+  /** The tables in which both sides deleted the same row. */
+  Set<String> deletedByBoth() {
+    return deletedByBoth;
+  }
+
+  /** Whether a row that both sides wrote alike was taken for the work of one shared commit. */
+  boolean skippedEqualChanges() {
+    return skippedEqualChanges;
+  }
+
+  /** Once all tables are added. */
+  void follow(List<Merger.Dependency> dependencies) {
+    dependencies.forEach(
+        dependency ->
+            dependents
+                .computeIfAbsent(dependency.on(), unused -> new ArrayList<>())
+                .add(dependency));
+    Deque<Long> unmade = new ArrayDeque<>(conflicts.keySet());
+    unmade.add(0L);
+    spread(unmade);
+  }
+
+  /**
+   * Instead, where one id always names one thing: two rows under it are no conflict, and the
+   * current one will do.
+   */
+  void agreeOnIds() {
+    conflicts.forEach(
+        (id, conflict) -> {
+          if (conflict != Conflict.SCHEMA) {
+            changes.remove(id);
+          }
+        });
+    conflicts.keySet().retainAll(changes.keySet());
+  }
+
+  /** For changes that SQLite would not make. */
+  void refuse(Set<Long> ids) {
+    ids.forEach(id -> conflicts.put(id, Conflict.BREAKS_RULE));
+    spread(new ArrayDeque<>(ids));
+  }
+
+  List<Merger.Change> toMake() {
+    return changes.values().stream().filter(change -> !conflicts.containsKey(change.id())).toList();
+  }
+
+  /** By table, then by reason. */
+  Map<String, Map<Conflict, List<Merger.Change>>> toSetAside() {
+    return changes.values().stream()
+        .filter(change -> conflicts.containsKey(change.id()))
+        .collect(
+            Collectors.groupingBy(
+                Merger.Change::table,
+                Collectors.groupingBy(
+                    change -> Objects.requireNonNull(conflicts.get(change.id())),
+                    TreeMap::new,
+                    Collectors.toList())));
+  }
+
+  private void put(Merger.Change change, Optional<Conflict> conflict) {
+    changes.put(change.id(), change);
+    conflict.ifPresent(reason -> conflicts.put(change.id(), reason));
+  }
+
+  private static boolean has(Merger.Changes table, Predicate<Merger.Change> wanted) {
+    return table.rows().stream().anyMatch(wanted);
+  }
+
+  private static Optional<Conflict> conflictOf(Merger.Change change, Merger.Key key, Basis basis) {
+    if (change.kind() == Merger.Kind.INSERTED) {
+      // Without the ancestor, a key that SQLite did not hand out is taken to name one thing.
+      return Optional.of(
+              basis.withAncestor || key == Merger.Key.ROWID ? Conflict.KEY_TAKEN : Conflict.DIFFERS)
+          .filter(unused -> change.current() != Merger.Current.NOTHING);
+    }
+    return conflictOfWrite(change);
+  }
+
+  /** Equal values are no agreement: two payments of 10 each take a balance from 100 to 90. */
+  private static Optional<Conflict> conflictOfWrite(Merger.Change change) {
+    return switch (change.current()) {
+      case AS_ANCESTOR -> Optional.empty();
+      case NOTHING -> Optional.of(Conflict.DELETED_HERE);
+      case AS_RETIRED, OTHER -> Optional.of(changedByBoth(change));
+    };
+  }
+
+  private static Conflict changedByBoth(Merger.Change change) {
+    return change.kind() == Merger.Kind.DELETED ? Conflict.CHANGED_HERE : Conflict.BOTH_CHANGED;
+  }
+
+  private void spread(Deque<Long> unmade) {
+    while (!unmade.isEmpty()) {
+      long id = unmade.remove();
+      Merger.Change cause = changes.get(id);
+      // What the current side has under the key of such a row is something else.
+      boolean stranger =
+          replacements.contains(id)
+              || (cause != null
+                  && cause.kind() == Merger.Kind.INSERTED
+                  && conflicts.get(id) != Conflict.DIFFERS);
+      for (Merger.Dependency dependency : dependents.getOrDefault(id, List.of())) {
+        Merger.Change change = changes.get(dependency.change());
+        if (change != null
+            && (stranger || !dependency.metByCurrent())
+            && conflicts.putIfAbsent(change.id(), unmetDependency(change)) == null) {
+          unmade.add(change.id());
+        }
+      }
+    }
+  }
+
+  private Conflict unmetDependency(Merger.Change change) {
+    if (change.kind() == Merger.Kind.DELETED) {
+      return Conflict.STILL_NEEDED;
+    }
+    return replacements.contains(change.id()) ? Conflict.KEY_STILL_NEEDED : Conflict.REFERS;
+  }
+}

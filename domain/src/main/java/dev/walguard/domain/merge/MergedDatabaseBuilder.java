@@ -1,0 +1,512 @@
+package dev.walguard.domain.merge;
+
+import dev.walguard.domain.Ports;
+import dev.walguard.domain.check.ContentCheck;
+import dev.walguard.domain.check.ExaminedSnapshot;
+import dev.walguard.domain.check.FileOrigin;
+import dev.walguard.domain.generation.CheckpointEvidence;
+import dev.walguard.domain.generation.OverlayBytes;
+import dev.walguard.domain.ladder.RepairLadder;
+import dev.walguard.domain.merge.MergeSides.CurrentSide;
+import dev.walguard.domain.refusal.RecoveryOutput;
+import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.refusal.RepairErrors;
+import dev.walguard.domain.rescue.GenerationSelector;
+import dev.walguard.domain.retired.ReplayClassifier;
+import dev.walguard.domain.retired.RescueMessages;
+import dev.walguard.domain.retired.RetiredGeneration;
+import dev.walguard.domain.retired.RetiredGenerations;
+import dev.walguard.domain.salvage.FileAnalysis;
+import dev.walguard.domain.salvage.RecoverySources;
+import dev.walguard.domain.salvage.VersionDifferences;
+import dev.walguard.domain.salvage.WalRowExtractor;
+import dev.walguard.domain.snapshot.ChecksummedWal;
+import dev.walguard.domain.snapshot.SnapshotSource;
+import dev.walguard.domain.snapshot.Workspace;
+import dev.walguard.model.Account;
+import dev.walguard.model.Finding;
+import dev.walguard.model.ImmutableRescuedGeneration;
+import dev.walguard.model.RescuedGeneration;
+import dev.walguard.model.TableMerge;
+import dev.walguard.ports.engine.IntegrityChecker;
+import dev.walguard.ports.format.FileHeader;
+import dev.walguard.ports.format.JournalReader;
+import dev.walguard.ports.format.PageFiles;
+import dev.walguard.ports.format.WalReader;
+import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.OpenFile;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Puts a database and its retired generations together on scratch, and verifies the result. */
+public final class MergedDatabaseBuilder {
+  /**
+   * The new content.
+   *
+   * @param changed false if it is what the database holds already
+   * @param inPart the generations that hold something which could not be brought over
+   * @param repair the account of a repair that had to come first
+   * @param installedEarlier the generations that an interrupted merge has already put into the
+   *     database, each with the forensic copy that this merge took
+   */
+  public record Result(
+      Path file,
+      boolean changed,
+      List<RescuedGeneration> generations,
+      Set<RetiredGeneration> inPart,
+      Optional<Account> repair,
+      Map<RetiredGeneration, Path> installedEarlier) {}
+
+  /** Content to start from: a generation whole, or else the database as it is. */
+  private record Start(Optional<RetiredGeneration> generation, Optional<Path> savedMain) {}
+
+  private record Begun(Start start, Path file, List<Finding> problems, Optional<Account> repair) {}
+
+  private final Ports ports;
+  private final DatabaseFiles db;
+  private final Workspace workspace;
+  private final SnapshotSource snapshots;
+  private final RetiredGenerations retiredGenerations;
+  private final MergeAttempts attempts;
+  private final MergeSides sides;
+  private final Set<String> rebuiltIndexes = new TreeSet<>();
+  private final List<RescuedGeneration> generations = new ArrayList<>();
+  private final Set<RetiredGeneration> inPart = new HashSet<>();
+  private @Nullable Path mainAlone;
+  private boolean changed;
+
+  public MergedDatabaseBuilder(
+      Ports ports,
+      DatabaseFiles db,
+      Workspace workspace,
+      SnapshotSource snapshots,
+      RetiredGenerations retiredGenerations) {
+    this.ports = ports;
+    this.db = db;
+    this.workspace = workspace;
+    this.snapshots = snapshots;
+    this.retiredGenerations = retiredGenerations;
+    this.attempts =
+        new MergeAttempts(
+            ports.lookup(), ports.files(), ports.tools().overlays(), ports.tools().images());
+    this.sides =
+        new MergeSides(
+            ports.lookup(),
+            ports.files(),
+            ports.frames(),
+            attempts,
+            db.wal(),
+            retiredGenerations.main());
+  }
+
+  public Result build(List<RetiredGeneration> chosen) throws Refusal, IOException {
+    Begun begun = begin(starts(chosen));
+    cutOffLeftoverPages(begun.file);
+    FileOrigin origin = FileOrigin.of(ports.tools().images(), begun.file);
+    Optional<RetiredGeneration> whole = begun.start.generation;
+    List<RetiredGeneration> toMerge = new ArrayList<>(chosen);
+    whole.ifPresent(toMerge::remove);
+    Map<RetiredGeneration, Path> installedEarlier = installedEarlier(toMerge, begun.file);
+    toMerge.removeAll(installedEarlier.keySet());
+    reportAgain(installedEarlier, chosen);
+    Map<RetiredGeneration, CurrentSide> pending =
+        sides.currentSides(toMerge, begun.file, whole, chosen);
+    changed = whole.isPresent() || begun.repair.isPresent();
+    if (whole.isPresent()) {
+      generations.add(
+          GenerationSelector.entry(
+                  whole.get(),
+                  whole.get().replayStatus().replayable()
+                      ? RescuedGeneration.Action.REPLAYED
+                      : RescuedGeneration.Action.INSTALLED)
+              .build());
+      mergeDisplaced(begun);
+    }
+    for (Map.Entry<RetiredGeneration, CurrentSide> side : pending.entrySet()) {
+      changed |= merge(side.getKey(), begun.file, side.getValue());
+    }
+    if (changed && !origin.maintainable()) {
+      throw RepairErrors.mergeWouldSpoilReservedBytes(db.main());
+    }
+    origin.applyTo(ports.tools().images(), begun.file, workspace.watch());
+    doubtRebuiltIndexes(begun.file);
+    try (ExaminedSnapshot examined = examine(begun.file)) {
+      for (Finding finding : examined.findings()) {
+        if (finding.isProblem()
+            && begun.problems.stream()
+                .noneMatch(
+                    old -> old.kind() == finding.kind() && old.object().equals(finding.object()))) {
+          throw RescueMessages.unsoundResult(db, finding);
+        }
+      }
+    }
+    chosen.stream()
+        .filter(retired -> retiredGenerations.damageOf(retired).isPresent())
+        .forEach(inPart::add);
+    return new Result(begun.file, changed, generations, inPart, begun.repair, installedEarlier);
+  }
+
+  /**
+   * In order of preference. Frames go over a file that they may not belong on only if that is
+   * damaged without them.
+   */
+  private List<Start> starts(List<RetiredGeneration> chosen) {
+    List<RetiredGeneration> newestFirst = new ArrayList<>(chosen);
+    Collections.reverse(newestFirst);
+    Function<RetiredGeneration, Start> overMain =
+        retired -> new Start(Optional.of(retired), Optional.empty());
+    return Stream.of(
+            newestFirst.stream()
+                .filter(retired -> retired.replayStatus() != RetiredGeneration.ReplayStatus.WAITING)
+                .sorted(Comparator.comparing(retired -> !retired.replayStatus().blocksUse()))
+                .map(overMain),
+            Stream.of(new Start(Optional.empty(), Optional.empty())),
+            newestFirst.stream()
+                .filter(retired -> retired.main().isPresent())
+                .map(
+                    retired ->
+                        new Start(
+                            Optional.of(retired),
+                            retired.main().map(RetiredGeneration.SavedMain::file))),
+            newestFirst.stream()
+                .filter(
+                    retired ->
+                        retired.isOf(retiredGenerations.main())
+                            && retired.manifest().witnessed()
+                            && retired.main().isEmpty())
+                .map(overMain))
+        .flatMap(stream -> stream)
+        .distinct()
+        .toList();
+  }
+
+  /**
+   * The first that is sound; failing that, the first, repaired. A saved main file stands in for one
+   * without tables.
+   */
+  private Begun begin(List<Start> starts) throws Refusal, IOException {
+    boolean hasSavedMain = starts.stream().anyMatch(start -> start.savedMain.isPresent());
+    for (Start start : starts) {
+      Path file = copyOf(start);
+      try (ExaminedSnapshot examined = examine(file)) {
+        if (examined.checked()
+            && !examined.empty()
+            && !(hasSavedMain && start.savedMain.isEmpty() && examined.hasNoTables())
+            && examined.findings().stream()
+                .noneMatch(finding -> finding.kind() == Finding.Kind.RESERVED_BYTES)
+            && !new ContentCheck.Result(true, examined.findings()).structuralDamage()) {
+          return new Begun(start, file, examined.findings(), Optional.empty());
+        }
+      }
+      workspace.scratch().discard(file);
+    }
+    for (Start start : starts) {
+      if (start.equals(starts.get(0)) || start.savedMain.isPresent()) {
+        try (ExaminedSnapshot examined = examine(copyOf(start))) {
+          if (!examined.empty()) {
+            RepairLadder.RepairResult repairResult = examined.repair(RecoverySources.NONE);
+            return new Begun(
+                start, repairResult.file(), List.of(), Optional.of(repairResult.account()));
+          }
+        }
+      }
+    }
+    throw RepairErrors.nothingInIt(db);
+  }
+
+  /**
+   * The generation at the path has made way for another, and its own rows are merged like a retired
+   * one's.
+   */
+  private void mergeDisplaced(Begun begun) throws Refusal, IOException {
+    WalReader.Log current = ReplayClassifier.current(ports, db);
+    ImmutableRescuedGeneration.Builder entry =
+        RescuedGeneration.of(
+            "current", current.commits(), RescuedGeneration.Action.MERGED_WITHOUT_ANCESTOR);
+    if (begun.start.savedMain.isEmpty() && !current.committed().isEmpty()) {
+      generations.add(mergeFrames("current", mainAlone(), db.wal(), begun.file, entry).entry());
+    } else if (begun.start.savedMain.isPresent() && ports.lookup().size(db.main()) > 0) {
+      try (ExaminedSnapshot examined = examine(snapshots.take(workspace, true))) {
+        Path salvaged = examined.repair(RecoverySources.NONE).file();
+        generations.add(
+            new GenerationMerge(
+                    workspace,
+                    "current",
+                    begun.file,
+                    GenerationMerge.Side.whole(workspace, salvaged),
+                    Optional.empty(),
+                    false)
+                .run(entry)
+                .entry());
+      } catch (Refusal hopeless) {
+        generations.add(
+            entry
+                .addDoubts(
+                    "Nothing could be taken from the damaged file: " + hopeless.explanation())
+                .build());
+      }
+    }
+  }
+
+  /** Our SQLite has rebuilt them, and the application's may split some texts differently. */
+  private void doubtRebuiltIndexes(Path file) throws Refusal, IOException {
+    if (rebuiltIndexes.isEmpty()) {
+      return;
+    }
+    try (FileAnalysis analysis = FileAnalysis.of(workspace, file, RecoverySources.NONE)) {
+      VersionDifferences versions = new VersionDifferences(workspace, file, analysis);
+      int last = generations.size() - 1;
+      for (String index : rebuiltIndexes) {
+        if (versions.mayReject(index)) {
+          generations.set(
+              last,
+              ImmutableRescuedGeneration.builder()
+                  .from(generations.get(last))
+                  .addDoubts(MergeMessages.indexMayBeRejected(index))
+                  .build());
+        }
+      }
+    } catch (FileAnalysis.Unreadable e) {
+      throw RescueMessages.unsoundResult(db, e.finding());
+    }
+  }
+
+  private Map<RetiredGeneration, Path> installedEarlier(
+      List<RetiredGeneration> toMerge, Path content) throws IOException {
+    Map<RetiredGeneration, Path> installed = new LinkedHashMap<>();
+    for (RetiredGeneration retired : toMerge) {
+      Optional<Path> copy = MergeAttempts.replacedCopy(retired);
+      if (copy.isPresent()
+          && attempts.since(copy.get(), content) == MergeAttempts.Progress.MERGE_INSTALLED) {
+        installed.put(retired, copy.get());
+      }
+    }
+    return installed;
+  }
+
+  /** Repeats an interrupted merge on the content that it replaced, only for its report. */
+  private void reportAgain(Map<RetiredGeneration, Path> installed, List<RetiredGeneration> chosen)
+      throws Refusal, IOException {
+    for (Path copy : installed.values().stream().distinct().toList()) {
+      List<RetiredGeneration> merged =
+          installed.keySet().stream().filter(one -> copy.equals(installed.get(one))).toList();
+      Path before =
+          attempts.read(copy, content -> workspace.scratch().copyOf(content, workspace.watch()));
+      if (isSound(before)) {
+        for (Map.Entry<RetiredGeneration, CurrentSide> side :
+            sides.currentSides(merged, before, Optional.empty(), chosen).entrySet()) {
+          merge(side.getKey(), before, side.getValue());
+        }
+      } else {
+        for (RetiredGeneration retired : merged) {
+          generations.add(
+              GenerationSelector.entry(retired, RescuedGeneration.Action.MERGED)
+                  .addDoubts(MergeMessages.INSTALLED_EARLIER)
+                  .build());
+          inPart.add(retired);
+        }
+      }
+      workspace.scratch().discard(before);
+    }
+  }
+
+  /** Returns whether it has changed the result. */
+  private boolean merge(RetiredGeneration retired, Path result, CurrentSide current)
+      throws Refusal, IOException {
+    boolean untouched = retired.belongsOn(retiredGenerations.main());
+    Optional<Path> ancestor =
+        untouched ? Optional.of(mainAlone()) : retiredGenerations.savedAncestor(retired);
+    Optional<Path> under = ancestor.or(() -> retired.main().map(RetiredGeneration.SavedMain::file));
+    if (under.isEmpty() && checkpointedUnderCurrent(retired)) {
+      under = Optional.of(mainAlone());
+    }
+    Optional<Path> theirs =
+        under.isPresent() ? Optional.of(overlaid(under.get(), retired.wal())) : Optional.empty();
+    GenerationMerge.Done done;
+    if (theirs.isPresent() && isSound(theirs.get())) {
+      if (ancestor.isPresent() && !isSound(ancestor.get())) {
+        ancestor = Optional.empty();
+      }
+      MergeHistory.Commits own =
+          new MergeHistory.Commits(List.of(MergeHistory.Wal.of(retired)), true);
+      Optional<MergeHistory> history =
+          ancestor.map(
+              file ->
+                  new MergeHistory(
+                      ports.files(), ports.frames(), workspace, file, own, current.commits()));
+      done =
+          new GenerationMerge(
+                  workspace,
+                  retired.name(),
+                  result,
+                  GenerationMerge.Side.whole(workspace, theirs.get()),
+                  history,
+                  current.apart())
+              .run(
+                  GenerationSelector.entry(
+                      retired,
+                      ancestor.isPresent()
+                          ? RescuedGeneration.Action.MERGED
+                          : RescuedGeneration.Action.MERGED_WITHOUT_ANCESTOR));
+    } else {
+      ImmutableRescuedGeneration.Builder entry =
+          GenerationSelector.entry(retired, RescuedGeneration.Action.MERGED_WITHOUT_ANCESTOR);
+      if (retired.main().isPresent() && !untouched) {
+        entry.addDoubts(describeDamagedMain(retired.main().get().file()));
+        inPart.add(retired);
+      }
+      done = mergeFrames(retired.name(), under.orElse(result), retired.wal(), result, entry);
+    }
+    if (theirs.isPresent()) {
+      workspace.scratch().discard(theirs.get());
+    }
+    generations.add(done.entry());
+    rebuiltIndexes.addAll(done.rebuiltIndexes());
+    if (!done.complete()) {
+      inPart.add(retired);
+    }
+    return done.changed();
+  }
+
+  /** Its older rows are then in the main file, where the current WAL's pages can hide them. */
+  private boolean checkpointedUnderCurrent(RetiredGeneration retired) throws Refusal, IOException {
+    if (!retired.isOf(retiredGenerations.main())
+        || ReplayClassifier.current(ports, db).committed().isEmpty()) {
+      return false;
+    }
+    try (OpenFile wal = ports.files().open(retired.wal(), false);
+        PageFiles.PageFile main = ports.tools().images().open(mainAlone())) {
+      return CheckpointEvidence.showsLastCheckpoint(
+          ports.frames().read(wal), retired.manifest().index(), main);
+    }
+  }
+
+  private GenerationMerge.Done mergeFrames(
+      String name, Path under, Path wal, Path result, ImmutableRescuedGeneration.Builder entry)
+      throws Refusal, IOException {
+    WalRowExtractor.Found found;
+    Path hybrid = overlaid(under, wal);
+    try (OpenFile frames = ports.files().open(wal, false);
+        FileAnalysis current = FileAnalysis.of(workspace, result, RecoverySources.NONE)) {
+      found = WalRowExtractor.read(workspace, hybrid, ports.frames().read(frames), current);
+    } catch (FileAnalysis.Unreadable e) {
+      throw RescueMessages.unsoundResult(db, e.finding());
+    }
+    workspace.scratch().discard(hybrid);
+    GenerationMerge.Done done =
+        new GenerationMerge(
+                workspace,
+                name,
+                result,
+                new GenerationMerge.Side(found.file(), found.schema(), found.doubts()),
+                Optional.empty(),
+                false)
+            .run(entry);
+    workspace.scratch().discard(found.file());
+    done.entry().tables().stream()
+        .map(TableMerge::table)
+        .filter(found.lookAlikes()::contains)
+        .forEach(table -> entry.addDoubts(MergeMessages.sameShape(table)));
+    return new GenerationMerge.Done(
+        entry.build(), done.changed(), done.complete(), done.rebuiltIndexes());
+  }
+
+  /**
+   * A rollback can leave pages behind the declared end. After the merge they would look like lost
+   * rows.
+   */
+  private void cutOffLeftoverPages(Path sound) throws IOException {
+    try (OpenFile file = ports.files().open(sound, true)) {
+      FileHeader header = ports.tools().images().header(file);
+      long declared = (long) header.pageCount() * header.pageSize();
+      if (header.pageCountIsCurrent() && declared > 0 && file.size() > declared) {
+        file.resize(declared);
+      }
+    }
+  }
+
+  private Path copyOf(Start start) throws Refusal, IOException {
+    if (start.generation.isEmpty()) {
+      return snapshots.take(workspace, true);
+    }
+    return overlaid(
+        start.savedMain.isPresent() ? start.savedMain.get() : mainAlone(),
+        start.generation.get().wal());
+  }
+
+  private Path overlaid(Path main, Path wal) throws IOException {
+    try (PageFiles.PageFile base = ports.tools().images().open(main);
+        OpenFile frames = ports.files().open(wal, false)) {
+      Optional<JournalReader.Overlay> overlay = ports.tools().overlays().ofWal(frames);
+      return workspace
+          .scratch()
+          .copyOf(
+              overlay.isPresent()
+                  ? new OverlayBytes(
+                      base, ChecksummedWal.over(ports.tools().images(), base, overlay.get()))
+                  : base,
+              workspace.watch());
+    }
+  }
+
+  private Path mainAlone() throws Refusal, IOException {
+    if (mainAlone == null) {
+      mainAlone = snapshots.take(workspace, false);
+    }
+    return mainAlone;
+  }
+
+  private boolean isSound(Path file) throws Refusal, IOException {
+    if (!ports
+        .tools()
+        .integrityChecker()
+        .inspect(file, IntegrityChecker.Reading.COPY, workspace.watch())
+        .structuralDamage()) {
+      return true;
+    }
+    // An index may only have been computed by another version of SQLite.
+    try (ExaminedSnapshot examined = examine(file)) {
+      return examined.checked()
+          && !new ContentCheck.Result(true, examined.findings()).structuralDamage();
+    }
+  }
+
+  private ExaminedSnapshot examine(Path file) throws Refusal, IOException {
+    return ExaminedSnapshot.begin(
+        workspace,
+        db,
+        new SnapshotSource() {
+          @Override
+          public Path take(Workspace unused, boolean withSidecars) {
+            return file;
+          }
+
+          @Override
+          public SidecarState sidecarState() {
+            return SidecarState.NOTHING;
+          }
+        },
+        RecoverySources.NONE,
+        false);
+  }
+
+  private String describeDamagedMain(Path saved) throws IOException {
+    Path output =
+        RecoveryOutput.suggest(ports.lookup(), db, ports.tools().scratches().temporaryFolder());
+    return "The main file that was saved with it is damaged, so only the rows on the WAL's pages were looked at. For the others, run: "
+        + RepairErrors.recovery(saved, output);
+  }
+}

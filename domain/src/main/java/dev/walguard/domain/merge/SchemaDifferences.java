@@ -1,0 +1,74 @@
+package dev.walguard.domain.merge;
+
+import dev.walguard.ports.engine.SchemaRow;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/** How two generations' schemas differ. The current schema always stays. */
+final class SchemaDifferences {
+  private final Map<String, SchemaRow> current;
+  private final Map<String, SchemaRow> retired;
+  private final Optional<Map<String, SchemaRow>> ancestor;
+
+  SchemaDifferences(
+      List<SchemaRow> current, List<SchemaRow> retired, Optional<List<SchemaRow>> ancestor) {
+    this.current = byName(current);
+    this.retired = byName(retired);
+    this.ancestor = ancestor.map(SchemaDifferences::byName);
+  }
+
+  boolean sameInCurrent(String table) {
+    return current.containsKey("table " + table) && same(current, "table " + table);
+  }
+
+  boolean sameInAncestor(String table) {
+    return ancestor
+        .filter(rows -> rows.containsKey("table " + table) && same(rows, "table " + table))
+        .isPresent();
+  }
+
+  boolean hasTriggers(String table) {
+    return retired.values().stream()
+        .anyMatch(row -> row.type().equals("trigger") && row.table().equalsIgnoreCase(table));
+  }
+
+  /** What the retired side did to its schema, or may have done, and the current side has not. */
+  List<String> sentences(Predicate<String> matters) {
+    Set<String> objects = new LinkedHashSet<>(retired.keySet());
+    ancestor.ifPresent(rows -> objects.addAll(rows.keySet()));
+    return objects.stream()
+        .filter(matters)
+        .filter(
+            object ->
+                !same(current, object) && ancestor.filter(rows -> same(rows, object)).isEmpty())
+        .map(
+            object ->
+                retired.containsKey(object)
+                    ? MergeMessages.definitionLeftOut(
+                        object,
+                        current.containsKey(object),
+                        Objects.requireNonNull(retired.get(object)).sql().orElse(""))
+                    : MergeMessages.dropLeftOut(object))
+        .toList();
+  }
+
+  private boolean same(Map<String, SchemaRow> other, String object) {
+    return Optional.ofNullable(retired.get(object))
+        .flatMap(SchemaRow::sql)
+        .equals(Optional.ofNullable(other.get(object)).flatMap(SchemaRow::sql));
+  }
+
+  private static Map<String, SchemaRow> byName(List<SchemaRow> rows) {
+    Map<String, SchemaRow> named = new LinkedHashMap<>();
+    rows.stream()
+        .filter(row -> !row.name().startsWith("sqlite_"))
+        .forEach(row -> named.put(row.type() + " " + row.name(), row));
+    return named;
+  }
+}

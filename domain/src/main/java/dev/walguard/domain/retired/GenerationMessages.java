@@ -1,0 +1,78 @@
+package dev.walguard.domain.retired;
+
+import dev.walguard.domain.MessageText;
+import dev.walguard.domain.capture.CaptureLocator;
+import dev.walguard.ports.fs.DatabaseFiles;
+
+/** Says what a saved generation is, and what the user can do with it. */
+record GenerationMessages(
+    CaptureLocator captures, DatabaseFiles db, RetiredGeneration retired, Situation situation) {
+  /** How a saved generation stands to the file at the database's path. */
+  enum Situation {
+    /** The database lacks its commits, and a plain rescue brings them back. */
+    DUE,
+    /** It is a whole database, and the path has none. */
+    DELETED_DATABASE,
+    /** It is only a WAL, and the path has no database. */
+    WITHOUT_MAIN_FILE,
+    /** Its holder stopped while nobody followed it, and may have checkpointed it. */
+    POSSIBLY_APPLIED,
+    /** The database was replaced since, or nobody saw the WAL being lost. */
+    POSSIBLY_UNWANTED
+  }
+
+  String describe() {
+    String place =
+        retired
+                .main()
+                .map(saved -> saved.file().resolveSibling(".").normalize())
+                .orElse(retired.folder())
+            + captures.describeExpiry(db, retired.folder());
+    if (situation == Situation.DELETED_DATABASE) {
+      return "%s was deleted or emptied. The whole database is saved in %s."
+          .formatted(db.main(), place);
+    }
+    if (retired.main().isPresent() && retired.manifest().lostFrames() > 0) {
+      return "What %s held before its WAL was damaged is saved in %s, as generation %s. The present file may lack some of those rows."
+          .formatted(db.main(), place, retired.name());
+    }
+    if (situation != Situation.DUE && retired.main().isPresent()) {
+      return "What %s held earlier is saved in %s, as generation %s. The present file may lack those rows, or may have taken its place on purpose."
+          .formatted(db.main(), place, retired.name());
+    }
+    String what =
+        "Generation %s of %s, with %s,"
+            .formatted(
+                retired.name(),
+                db.main(),
+                MessageText.count(retired.manifest().commits(), "commit"));
+    if (retired.replayStatus().blocksUse()) {
+      return what
+          + " lost its WAL before a checkpoint had finished, so the file is not whole without it.";
+    }
+    return what
+        + " waits in "
+        + place
+        + (situation == Situation.DUE
+            ? "; the database lacks them."
+            : "; the database may lack them, or may have been replaced on purpose.");
+  }
+
+  String advice(String bringBack) {
+    String discard =
+        captures.rescueCommand(db, retired.folder(), "--discard", "--generation", retired.name());
+    return switch (situation) {
+      case DUE -> "Run: " + bringBack;
+      case DELETED_DATABASE -> "To put it back, run: " + bringBack;
+      case WITHOUT_MAIN_FILE ->
+          "This WAL is of no use without its database file, so put that file back if you have it. If the database is not wanted any more, run: "
+              + discard;
+      case POSSIBLY_APPLIED ->
+          "If its program stopped cleanly, the database has these commits, and the same command with --discard drops the copy. If the program was killed, merge it: "
+              + bringBack;
+      case POSSIBLY_UNWANTED ->
+          "If its rows are not wanted, the same command with --discard drops it. To merge it, run: "
+              + bringBack;
+    };
+  }
+}

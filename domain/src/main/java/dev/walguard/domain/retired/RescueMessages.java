@@ -1,0 +1,189 @@
+package dev.walguard.domain.retired;
+
+import dev.walguard.domain.MessageText;
+import dev.walguard.domain.capture.WalCapturer;
+import dev.walguard.domain.classify.Classifier;
+import dev.walguard.domain.follow.DeletedFileFollower;
+import dev.walguard.domain.refusal.GuardErrors;
+import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.model.Cause;
+import dev.walguard.model.Finding;
+import dev.walguard.model.Holder;
+import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.store.CaptureStore;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+
+/** The wording of a rescue's refusals and announcements. */
+public final class RescueMessages {
+  private RescueMessages() {}
+
+  public static String untrusted(CaptureStore.Stored capture) {
+    return "The capture "
+        + capture.folder()
+        + " cannot be trusted: "
+        + capture.fault().orElse("")
+        + ".";
+  }
+
+  static Finding damagedWal(DatabaseFiles db, long commits) {
+    return Finding.problem(
+        Finding.Kind.DAMAGED_WAL,
+        "A retired WAL of %s is damaged, and %d commits behind the damage cannot be read. Its capture is kept."
+            .formatted(db.main(), commits));
+  }
+
+  static Finding truncatedWal(DatabaseFiles db) {
+    return Finding.problem(
+        Finding.Kind.DAMAGED_WAL,
+        "The WAL of %s was truncated or overwritten while it was in use. The commits in the destroyed part may be lost; older rows are saved."
+            .formatted(db.main()));
+  }
+
+  static Finding stoppedUnobserved(DatabaseFiles db, RetiredGeneration retired) {
+    return Finding.problem(
+        Finding.Kind.DELETED_WAL,
+        "The program that held the deleted WAL of %s stopped after %s, while walguard was not following it. If another program committed in that time, stopping may have destroyed those commits. Check the newest rows."
+            .formatted(db.main(), retired.manifest().time()));
+  }
+
+  static Finding checkpointedUnobserved(DatabaseFiles db, RetiredGeneration retired) {
+    return Finding.note(
+        Finding.Kind.CAPTURE_WAITING,
+        "%s was written after generation %s was saved, and no other program has opened it, so that WAL's own program has checkpointed it. In case the file was copied over instead, the capture is kept."
+            .formatted(db.main(), retired.name()));
+  }
+
+  /** For a rescue or a watcher that could not save what a process holds. */
+  public static Refusal cannotSave(
+      DatabaseFiles db, List<Holder> holders, IOException failure, Path otherFolder) {
+    return Refusal.failure(
+        Classifier.ofSystemFailure(failure),
+        "What %s holds of %s could not be saved (%s), and may exist nowhere else. Do not stop that process. Make room, or save it to a folder on another volume, as in: %s"
+            .formatted(
+                GuardErrors.processes(
+                    DeletedFileFollower.writers(holders).isEmpty()
+                        ? holders
+                        : DeletedFileFollower.writers(holders)),
+                db.main(),
+                MessageText.reason(failure),
+                MessageText.command("rescue", db.main(), "--work-dir", otherFolder)),
+        failure);
+  }
+
+  public static String noRoomForLastCommits(DatabaseFiles db) {
+    return "There is no room for the last commits of %s, and only this process still has them. Do not stop it; free some space on that volume."
+        .formatted(db.main());
+  }
+
+  public static Refusal lastCommitsLost(DatabaseFiles db, IOException failure) {
+    return Refusal.failure(
+        Classifier.ofSystemFailure(failure),
+        "The deleted WAL of %s could not be saved once more after its holder had stopped (%s). What that committed since the last capture is lost. To bring the rest back, run: %s"
+            .formatted(
+                db.main(), MessageText.reason(failure), MessageText.command("rescue", db.main())),
+        failure);
+  }
+
+  /** What is safe, and who has to stop. */
+  public static String secured(
+      DatabaseFiles db, DeletedFileFollower follower, List<Holder> holders) {
+    List<WalCapturer.Saved> saved = follower.saved();
+    List<Holder> writers = follower.writersAmong(holders);
+    List<Holder> others =
+        holders.stream()
+            .filter(
+                holder ->
+                    holder.writable()
+                        && writers.stream().noneMatch(writer -> writer.pid() == holder.pid()))
+            .toList();
+    String what =
+        follower.hasSavedMainFile()
+            ? "Saved the deleted, moved or replaced database " + db.main()
+            : "Saved %s from the deleted WAL of %s"
+                .formatted(
+                    MessageText.count(
+                        saved.stream().mapToLong(WalCapturer.Saved::commits).sum(), "commit"),
+                    db.main());
+    return "%s. Now stop %s%s."
+        .formatted(
+            follower.followsNothing()
+                ? "The -shm of " + db.main() + " was deleted. Its WAL is still in place"
+                : what,
+            GuardErrors.processes(writers),
+            others.isEmpty()
+                ? ""
+                : ", and " + GuardErrors.processes(others) + ", which uses the new one");
+  }
+
+  public static Refusal blocked(RetiredGenerations retiredGenerations, RetiredGeneration retired) {
+    return new Refusal(
+        Cause.DELETED_WAL,
+        retiredGenerations.describe(retired)
+            + " Nothing was opened or changed. Run: "
+            + retiredGenerations.command(retired));
+  }
+
+  public static Refusal cannotCopy(DatabaseFiles db, Holder holder, IOException failure) {
+    return new Refusal(
+        Cause.DELETED_WAL,
+        "%s holds a deleted %s that cannot be read from here (%s), so nothing was saved. On Linux, run this as that process's user or as root. macOS lets no process read another's deleted file: there, have the program export or back up its data before it stops, and copy the database's files first. A program that uses jdbc:walguard: keeps its WAL by itself, and can be stopped."
+            .formatted(
+                holder.process(),
+                holder.role() == Holder.Role.MAIN ? db.main() : db.wal(),
+                MessageText.reason(failure)));
+  }
+
+  public static Refusal noSuchGeneration(DatabaseFiles db, String name) {
+    return Refusal.badInput(
+        "No generation called %s waits beside %s. To list them, run: %s"
+            .formatted(name, db.main(), MessageText.command("doctor", db.main())));
+  }
+
+  public static Refusal spoiled(CaptureStore.Stored capture) {
+    return new Refusal(Cause.CORRUPT, untrusted(capture) + " Nothing was changed.");
+  }
+
+  public static Refusal discardsTheOnlyCure(
+      RetiredGenerations retiredGenerations, RetiredGeneration retired) {
+    return new Refusal(
+        Cause.DELETED_WAL,
+        retiredGenerations.describe(retired)
+            + " Nothing was discarded. To discard it all the same, add: --generation "
+            + retired.name());
+  }
+
+  public static Refusal unsoundResult(DatabaseFiles db, Finding problem) {
+    return Refusal.failure(
+        Cause.CORRUPT,
+        "The merged copy of %s is not sound, so nothing was changed, and the retired WAL still waits. %s"
+            .formatted(db.main(), problem.message()),
+        null);
+  }
+
+  public static Refusal needsExtension(DatabaseFiles db, IOException failure) {
+    return Refusal.failure(
+        Cause.MISSING_EXTENSION,
+        "Merging rows into %s takes an extension of its application's (%s). Nothing was changed, and the retired WAL still waits. Register it with WalGuard.builder().extensions, and call rescue from there."
+            .formatted(db.main(), MessageText.reason(failure)),
+        failure);
+  }
+
+  /** For a watcher that has the last copy open, and could not save it. */
+  public static Refusal onlyThisProcessHasIt(DatabaseFiles db, IOException failure) {
+    return Refusal.failure(
+        Classifier.ofSystemFailure(failure),
+        "The deleted files of %s could not be saved (%s), and may exist only while walguard keeps them open. Do not stop walguard or the application. Make room on that volume, and saving is tried again."
+            .formatted(db.main(), MessageText.reason(failure)),
+        failure);
+  }
+
+  /** For a rescue that ends while a process still holds a lost file. */
+  public static Finding notFollowed(DatabaseFiles db, List<Holder> writers) {
+    return Finding.problem(
+        Finding.Kind.DELETED_WAL,
+        "What %s commits from now on is not saved. If it stops while no rescue is waiting, it can also destroy what other programs commit to %s meanwhile. Run rescue again and let it wait, and only then stop that process."
+            .formatted(GuardErrors.processes(writers), db.main()));
+  }
+}

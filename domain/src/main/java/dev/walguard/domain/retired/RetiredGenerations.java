@@ -1,0 +1,512 @@
+package dev.walguard.domain.retired;
+
+import dev.walguard.domain.Ports;
+import dev.walguard.domain.capture.WalCapturer;
+import dev.walguard.domain.check.RecoverySourceLoader;
+import dev.walguard.domain.generation.CheckpointEvidence;
+import dev.walguard.domain.generation.DescriptorCache;
+import dev.walguard.domain.generation.OpenSidecars;
+import dev.walguard.model.Cause;
+import dev.walguard.model.Finding;
+import dev.walguard.model.Holder;
+import dev.walguard.model.Holders;
+import dev.walguard.ports.format.HeaderReader;
+import dev.walguard.ports.format.WalReader;
+import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.FileFacts;
+import dev.walguard.ports.fs.FileId;
+import dev.walguard.ports.fs.FileStamp;
+import dev.walguard.ports.fs.OpenFile;
+import dev.walguard.ports.store.CaptureManifest;
+import dev.walguard.ports.store.CaptureStore;
+import dev.walguard.ports.store.CopyStore;
+import dev.walguard.ports.store.ImmutableCaptureManifest;
+import dev.walguard.ports.store.SidecarLinkStore;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** The retired generations in a side folder. Reading it changes nothing. */
+public final class RetiredGenerations {
+  private final Ports ports;
+  private final DescriptorCache descriptorCache;
+  private final DatabaseFiles db;
+  private final Optional<FileStamp> main;
+  private OptionalLong born = OptionalLong.empty();
+  private final List<RetiredGeneration> generations = new ArrayList<>();
+  private final Map<Path, Finding> damage = new HashMap<>();
+  private final List<Path> inPart = new ArrayList<>();
+  private final List<CaptureStore.Stored> untrusted = new ArrayList<>();
+  private final Set<Path> stoppedUnobserved = new HashSet<>();
+  private Optional<RetiredGeneration> toPutBack = Optional.empty();
+
+  private RetiredGenerations(Ports ports, DescriptorCache descriptorCache, DatabaseFiles db)
+      throws IOException {
+    this.ports = ports;
+    this.descriptorCache = descriptorCache;
+    this.db = db;
+    this.main = ports.lookup().stat(db.main()).map(FileStamp::of);
+  }
+
+  /** The kept links whose WAL is not the one at the path. */
+  public static List<SidecarLinkStore.LinkPair> retiredLinks(Ports ports, DatabaseFiles db)
+      throws IOException {
+    List<SidecarLinkStore.LinkPair> all = ports.links().list(db);
+    Optional<FileId> atPath = all.isEmpty() ? Optional.empty() : ports.lookup().identity(db.wal());
+    return all.stream().filter(kept -> !atPath.equals(Optional.of(kept.wal()))).toList();
+  }
+
+  /** Everything that nobody holds, with the captures checked against their manifests. */
+  public static RetiredGenerations readVerified(
+      Ports ports, DescriptorCache descriptorCache, DatabaseFiles db, Holders holders)
+      throws IOException {
+    Set<Optional<String>> held =
+        holders.holders().stream().map(Holder::identity).collect(Collectors.toSet());
+    return read(
+        ports,
+        descriptorCache,
+        db,
+        retiredLinks(ports, db).stream()
+            .filter(kept -> !held.contains(Optional.of(kept.wal().toString())))
+            .toList(),
+        List.of(),
+        true);
+  }
+
+  /**
+   * Without looking for holders, or reading captures whole. A side folder that cannot be read has
+   * nothing.
+   */
+  public static RetiredGenerations readUnverified(
+      Ports ports, DescriptorCache descriptorCache, DatabaseFiles db) throws IOException {
+    try {
+      return read(ports, descriptorCache, db, retiredLinks(ports, db), List.of(), false);
+    } catch (IOException e) {
+      return new RetiredGenerations(ports, descriptorCache, db);
+    }
+  }
+
+  /**
+   * The captures that wait, with these links and further copies. A clean close or a heal may be
+   * removing some just now.
+   */
+  public static RetiredGenerations read(
+      Ports ports,
+      DescriptorCache descriptorCache,
+      DatabaseFiles db,
+      List<SidecarLinkStore.LinkPair> links,
+      List<RetiredGeneration> further,
+      boolean verify)
+      throws IOException {
+    List<CaptureStore.Stored> captures = ports.captures().list(db, verify);
+    try {
+      return classify(ports, descriptorCache, db, links, captures, further);
+    } catch (IOException e) {
+      List<SidecarLinkStore.LinkPair> left =
+          ports.links().list(db).stream().filter(links::contains).toList();
+      List<Path> folders =
+          ports.captures().list(db, false).stream().map(CaptureStore.Stored::folder).toList();
+      if (left.size() == links.size()
+          && captures.stream().allMatch(capture -> folders.contains(capture.folder()))) {
+        throw e;
+      }
+      return read(ports, descriptorCache, db, left, further, verify);
+    }
+  }
+
+  private static RetiredGenerations classify(
+      Ports ports,
+      DescriptorCache descriptorCache,
+      DatabaseFiles db,
+      List<SidecarLinkStore.LinkPair> links,
+      List<CaptureStore.Stored> captures,
+      List<RetiredGeneration> further)
+      throws IOException {
+    RetiredGenerations retiredGenerations = new RetiredGenerations(ports, descriptorCache, db);
+    List<RetiredGeneration> copies = new ArrayList<>(further);
+    for (SidecarLinkStore.LinkPair kept : links) {
+      copies.add(retiredGenerations.ofLinks(kept));
+    }
+    for (CaptureStore.Stored capture : captures) {
+      if (capture.status().state().waits()) {
+        retiredGenerations.born =
+            retiredGenerations.born.isPresent()
+                ? retiredGenerations.born
+                : retiredGenerations.birthOfMain();
+        retiredGenerations.ofCapture(capture).ifPresent(copies::add);
+      } else if (capture.status().state() == CaptureStore.State.MERGED_IN_PART) {
+        retiredGenerations.inPart.add(capture.folder());
+      }
+    }
+    // The longest comes first, and of equals a link, which can be put back without copying.
+    copies.sort(Comparator.comparingLong(copy -> -copy.manifest().frames()));
+    for (RetiredGeneration copy : copies) {
+      retiredGenerations.add(copy);
+    }
+    ReplayClassifier verdict =
+        new ReplayClassifier(ports, descriptorCache, db, retiredGenerations.main);
+    for (int i = 0; i < retiredGenerations.generations.size(); i++) {
+      RetiredGeneration retired =
+          retiredGenerations.unlessMovedBack(retiredGenerations.generations.get(i));
+      retiredGenerations.noteDamage(retired);
+      retiredGenerations.generations.set(
+          i,
+          retiredGenerations.classifyAfterStop(retired.with(verdict.classify(retired)), verdict));
+    }
+    retiredGenerations.generations.sort(Comparator.comparing(retired -> retired.manifest().time()));
+    if (retiredGenerations.main.filter(file -> file.size() > 0).isEmpty()) {
+      for (RetiredGeneration retired : retiredGenerations.waiting()) {
+        retiredGenerations.toPutBack =
+            retiredGenerations.isWholeDatabase(retired)
+                ? Optional.of(retired)
+                : retiredGenerations.toPutBack;
+      }
+    }
+    return retiredGenerations;
+  }
+
+  /** Oldest first, without those that the database has all of. */
+  public List<RetiredGeneration> waiting() {
+    return generations.stream()
+        .filter(retired -> retired.replayStatus() != RetiredGeneration.ReplayStatus.APPLIED)
+        .toList();
+  }
+
+  public List<RetiredGeneration> applied() {
+    return generations.stream()
+        .filter(retired -> retired.replayStatus() == RetiredGeneration.ReplayStatus.APPLIED)
+        .toList();
+  }
+
+  /** The captures that do not match their manifests. */
+  public List<CaptureStore.Stored> untrusted() {
+    return List.copyOf(untrusted);
+  }
+
+  /** A note for each capture that is kept although nothing more can be brought back from it. */
+  public List<Finding> notes() {
+    return inPart.stream()
+        .map(
+            folder ->
+                Finding.note(
+                    Finding.Kind.CAPTURE_WAITING,
+                    "The capture "
+                        + folder
+                        + " may hold changes that could not be brought back. It is kept until you run: "
+                        + ports.captures().rescueCommand(db, folder, "--discard")))
+        .toList();
+  }
+
+  /** What is wrong with the generations that need not be brought back. */
+  public List<Finding> doubtsAboutApplied() {
+    return applied().stream().flatMap(retired -> damageOf(retired).stream()).toList();
+  }
+
+  /** The newest saved database, if the path has no file or an empty one. */
+  public Optional<RetiredGeneration> toPutBack() {
+    return toPutBack;
+  }
+
+  /**
+   * Whether its holder stopped while nobody followed it, and other programs may have committed
+   * meanwhile.
+   */
+  public boolean stoppedUnobserved(RetiredGeneration retired) {
+    return stoppedUnobserved.contains(retired.wal());
+  }
+
+  /** For a job that reads the database without them: a sentence for each generation that is due. */
+  public List<String> lacking() {
+    return waiting().stream().filter(this::isDue).map(this::describeWithAdvice).toList();
+  }
+
+  /** Says if its WAL is damaged, or if its holder stopped while nobody followed it. */
+  public Optional<Finding> damageOf(RetiredGeneration retired) {
+    return Optional.ofNullable(damage.get(retired.wal()));
+  }
+
+  /** The main file as it was when the generations were judged. */
+  public Optional<FileStamp> main() {
+    return main;
+  }
+
+  /**
+   * Whether it is brought back unasked. An unseen loss may be no loss: an outsider can checkpoint a
+   * WAL without leaving proof, and a backup can have been restored on purpose.
+   */
+  public boolean isDue(RetiredGeneration retired) {
+    return retired.replayStatus() != RetiredGeneration.ReplayStatus.WAITING
+        || retired.belongsOn(main)
+        || toPutBack.equals(Optional.of(retired))
+        || (retired.isOf(main) && retired.ancestorCopy().isPresent())
+        || (retired.isOf(main)
+            && retired.manifest().witnessed()
+            && (!stoppedUnobserved(retired) || hasSavedAncestor(retired)));
+  }
+
+  public boolean anyDue() {
+    return waiting().stream().anyMatch(this::isDue);
+  }
+
+  /** The command that brings it back. */
+  public String command(RetiredGeneration retired) {
+    return isDue(retired)
+        ? ports.captures().rescueCommand(db, retired.folder())
+        : ports.captures().rescueCommand(db, retired.folder(), "--generation", retired.name());
+  }
+
+  /** What it is, in a sentence. */
+  public String describe(RetiredGeneration retired) {
+    return wording(retired).describe();
+  }
+
+  /** What it is, and what to run. */
+  public String describeWithAdvice(RetiredGeneration retired) {
+    return describe(retired) + " " + advice(retired);
+  }
+
+  /** What to run, and for a generation that is not due, how to choose. */
+  String advice(RetiredGeneration retired) {
+    return wording(retired).advice(command(retired));
+  }
+
+  private GenerationMessages wording(RetiredGeneration retired) {
+    GenerationMessages.Situation situation = GenerationMessages.Situation.POSSIBLY_UNWANTED;
+    if (toPutBack.equals(Optional.of(retired))) {
+      situation = GenerationMessages.Situation.DELETED_DATABASE;
+    } else if (isDue(retired)) {
+      situation = GenerationMessages.Situation.DUE;
+    } else if (retired.main().isEmpty() && main.filter(file -> file.size() > 0).isEmpty()) {
+      situation = GenerationMessages.Situation.WITHOUT_MAIN_FILE;
+    } else if (stoppedUnobserved(retired)) {
+      situation = GenerationMessages.Situation.POSSIBLY_APPLIED;
+    }
+    return new GenerationMessages(ports.captures(), db, retired, situation);
+  }
+
+  /**
+   * A saved copy of the main file that its frames belong on. One with a part of a commit will not
+   * do: a merge would take that part for old, and repeat only the rest.
+   */
+  public Optional<Path> savedAncestor(RetiredGeneration retired) throws IOException {
+    Optional<Path> file =
+        generations.stream()
+            .flatMap(other -> other.main().stream())
+            .filter(saved -> retired.base().equals(Optional.of(saved.stamp())))
+            .map(RetiredGeneration.SavedMain::file)
+            .findFirst();
+    if (file.isEmpty()) {
+      file = forensicAncestor(retired);
+    }
+    if (file.isEmpty()) {
+      return file;
+    }
+    try (OpenFile saved = ports.files().open(file.get(), false);
+        OpenFile wal = ports.files().open(retired.wal(), false)) {
+      return retired.isHalfIn(saved, ports.frames().read(wal)) ? Optional.empty() : file;
+    }
+  }
+
+  /** A copy with a journal holds pages that the journal takes out again. */
+  private Optional<Path> forensicAncestor(RetiredGeneration retired) throws IOException {
+    Optional<Path> copy = retired.ancestorCopy();
+    return copy.isPresent()
+            && RecoverySourceLoader.isWhole(ports, copy.get())
+            && ports.lookup().size(copy.get().resolve(CopyStore.JOURNAL)) == 0
+        ? Optional.of(copy.get().resolve(CopyStore.MAIN))
+        : Optional.empty();
+  }
+
+  private Optional<RetiredGeneration> ofCapture(CaptureStore.Stored capture) {
+    if (capture.fault().isPresent()) {
+      untrusted.add(capture);
+      return Optional.empty();
+    }
+    return capture
+        .manifest()
+        .map(
+            manifest ->
+                new RetiredGeneration(
+                    isOfAnEarlierFile(manifest)
+                        ? CaptureManifest.builder()
+                            .from(manifest)
+                            .cause(Cause.REPLACED.code())
+                            .build()
+                        : manifest,
+                    capture.wal(),
+                    Optional.of(new RetiredGeneration.SavedMain(capture.main(), manifest.main()))
+                        .filter(unused -> capture.hasMain()),
+                    List.of(capture),
+                    Optional.empty(),
+                    RetiredGeneration.ReplayStatus.WAITING));
+  }
+
+  private void noteDamage(RetiredGeneration retired) throws IOException {
+    long commits = WalCapturer.commitsBehindDamage(ports, retired.wal());
+    if (commits > 0) {
+      damage.put(retired.wal(), RescueMessages.damagedWal(db, commits));
+    } else if (retired.manifest().lostFrames() > 0) {
+      damage.put(retired.wal(), RescueMessages.truncatedWal(db));
+    }
+  }
+
+  /** A saved main file is not needed if the file itself has been moved back unchanged. */
+  private RetiredGeneration unlessMovedBack(RetiredGeneration retired) {
+    boolean movedBack =
+        main.isPresent()
+            && born.isPresent()
+            && born.equals(retired.manifest().born())
+            && retired.manifest().cause().equals(Cause.REPLACED.code())
+            && retired
+                .main()
+                .map(RetiredGeneration.SavedMain::stamp)
+                .filter(
+                    saved ->
+                        saved.inode() == main.get().inode()
+                            && saved.size() == main.get().size()
+                            && saved.modified() == main.get().modified())
+                .isPresent();
+    return movedBack ? retired.basedOn(main.get()) : retired;
+  }
+
+  /**
+   * A holder that went on after its WAL was last saved has checkpointed it if it stopped cleanly.
+   * Merging the capture would then bring old rows back. Any other program would have created
+   * sidecars, and so have changed the folder.
+   */
+  private RetiredGeneration classifyAfterStop(RetiredGeneration retired, ReplayClassifier verdict)
+      throws IOException {
+    if (!retired.manifest().stillHeld()
+        || !retired.isOf(main)
+        || retired.replayStatus().blocksUse()
+        || retired.belongsOn(main)
+        || main.equals(Optional.of(retired.manifest().main()))
+        || retired.ancestorCopy().isPresent()
+        || ReplayClassifier.current(ports, db).salts() == retired.manifest().salts()) {
+      return retired;
+    }
+
+    long saved = ports.lookup().stat(retired.wal()).map(FileFacts::modified).orElse(Long.MIN_VALUE);
+    boolean alone =
+        ports.lookup().stat(db.wal()).isEmpty()
+            && ports
+                .lookup()
+                .stat(db.folder())
+                .filter(folder -> folder.modified() <= saved)
+                .isPresent();
+    if (!alone) {
+      stoppedUnobserved.add(retired.wal());
+      damage.put(retired.wal(), RescueMessages.stoppedUnobserved(db, retired));
+    }
+    if (verdict.isUnsound()) {
+      // The holder's last checkpoint has failed, as it does on a full disk, or has met another
+      // program's.
+      return retired.with(RetiredGeneration.ReplayStatus.UNFINISHED);
+    }
+    if (alone && retired.replayStatus() != RetiredGeneration.ReplayStatus.APPLIED) {
+      damage.put(retired.wal(), RescueMessages.checkpointedUnobserved(db, retired));
+    }
+    return alone ? retired.with(RetiredGeneration.ReplayStatus.APPLIED) : retired;
+  }
+
+  private boolean hasSavedAncestor(RetiredGeneration retired) {
+    return generations.stream()
+        .flatMap(other -> other.main().stream())
+        .anyMatch(saved -> retired.base().equals(Optional.of(saved.stamp())));
+  }
+
+  /** A WAL has every page after a VACUUM, and before a database's first checkpoint. */
+  private boolean isWholeDatabase(RetiredGeneration retired) throws IOException {
+    if (retired.main().isPresent()) {
+      return true;
+    }
+    try (OpenFile wal = ports.files().open(retired.wal(), false)) {
+      return ports
+          .tools()
+          .overlays()
+          .ofWal(wal)
+          .filter(all -> all.pages().size() == all.size() / all.pageSize())
+          .isPresent();
+    }
+  }
+
+  private boolean isOfAnEarlierFile(CaptureManifest manifest) {
+    return born.isPresent() && manifest.born().isPresent() && !born.equals(manifest.born());
+  }
+
+  private OptionalLong birthOfMain() {
+    try (DescriptorCache.Lease file = descriptorCache.lease(ports, db.main(), false)) {
+      return file.file().born();
+    } catch (IOException e) {
+      return OptionalLong.empty();
+    }
+  }
+
+  private RetiredGeneration ofLinks(SidecarLinkStore.LinkPair kept) throws IOException {
+    Optional<SidecarLinkStore.Baseline> baseline = ports.links().baseline(kept);
+    try (OpenSidecars files = OpenSidecars.ofLinks(ports, descriptorCache, kept)) {
+      WalReader.Log log = ports.frames().read(files.wal());
+      // A -shm that stayed at its path may have been reset for another WAL.
+      Optional<HeaderReader.WalIndex> index =
+          files
+              .index()
+              .filter(
+                  found ->
+                      found.salts() == log.salts()
+                          || CheckpointEvidence.checkpointed(log.salts(), Long.MAX_VALUE, found))
+              .or(() -> baseline.flatMap(SidecarLinkStore.Baseline::index));
+      ImmutableCaptureManifest.Builder manifest =
+          CaptureManifest.builder()
+              .time(Instant.EPOCH.plusNanos(files.wal().facts().modified()))
+              .cause(Cause.DELETED_WAL.code())
+              .witnessed(false)
+              .main(baseline.map(SidecarLinkStore.Baseline::main).orElse(new FileStamp(0, 0, 0, 0)))
+              .base(baseline)
+              .index(index);
+      // What was read means nothing if the links were being removed meanwhile.
+      if (!ports.links().list(db).contains(kept)) {
+        throw new IOException(kept.folder() + " is gone");
+      }
+      return new RetiredGeneration(
+          WalCapturer.describe(manifest, log),
+          kept.walLink(),
+          Optional.empty(),
+          List.of(),
+          Optional.of(kept),
+          RetiredGeneration.ReplayStatus.WAITING);
+    }
+  }
+
+  private void add(RetiredGeneration copy) throws IOException {
+    for (int i = 0; i < generations.size(); i++) {
+      RetiredGeneration known = generations.get(i);
+      if (continues(known, copy)) {
+        generations.set(i, known.joinedWith(copy, main));
+        return;
+      }
+      if (known.supersedes(copy) || copy.supersedes(known)) {
+        generations.set(
+            i, known.supersedes(copy) ? known.withCapturesOf(copy) : copy.withCapturesOf(known));
+        return;
+      }
+    }
+    generations.add(copy);
+  }
+
+  private boolean continues(RetiredGeneration longer, RetiredGeneration start) throws IOException {
+    return longer.manifest().salts() == start.manifest().salts()
+        && start.manifest().frames() > 0
+        && (longer.links().isEmpty() || start.links().isEmpty())
+        && CheckpointEvidence.startsWith(ports, longer.wal(), start.wal());
+  }
+}

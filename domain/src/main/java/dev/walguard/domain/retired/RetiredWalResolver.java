@@ -1,0 +1,425 @@
+package dev.walguard.domain.retired;
+
+import dev.walguard.domain.BestEffort;
+import dev.walguard.domain.MessageText;
+import dev.walguard.domain.Ports;
+import dev.walguard.domain.capture.WalCapturer;
+import dev.walguard.domain.event.EventPublisher;
+import dev.walguard.domain.generation.CheckpointEvidence;
+import dev.walguard.domain.generation.DescriptorCache;
+import dev.walguard.domain.generation.ExclusiveLock;
+import dev.walguard.domain.generation.JobLock;
+import dev.walguard.domain.guard.OpenPreconditions;
+import dev.walguard.domain.merge.MergeAttempts;
+import dev.walguard.domain.refusal.GuardErrors;
+import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.repair.Job;
+import dev.walguard.model.Event;
+import dev.walguard.model.Finding;
+import dev.walguard.ports.Watch;
+import dev.walguard.ports.format.JournalWriter;
+import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.FileFacts;
+import dev.walguard.ports.fs.FileStamp;
+import dev.walguard.ports.fs.OpenFile;
+import dev.walguard.ports.fs.Ownership;
+import dev.walguard.ports.store.CaptureManifest;
+import dev.walguard.ports.store.CaptureStore;
+import dev.walguard.ports.store.SidecarLinkStore;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** What is done about retired generations without changing the main file. */
+public final class RetiredWalResolver {
+  private static final Duration LOCK_WAIT = Duration.ofSeconds(60);
+  private static final Duration READER_TIMEOUT = Duration.ofMillis(500);
+
+  private final Ports ports;
+  private final DescriptorCache descriptorCache;
+  private final DatabaseFiles db;
+  private final Consumer<Event> eventSink;
+
+  public RetiredWalResolver(
+      Ports ports, DescriptorCache descriptorCache, DatabaseFiles db, Consumer<Event> eventSink) {
+    this.ports = ports;
+    this.descriptorCache = descriptorCache;
+    this.db = db;
+    this.eventSink = eventSink;
+  }
+
+  /** Refuses as {@link #beforeOpen} would, and changes nothing. */
+  public void check(boolean writable) throws Refusal, IOException {
+    if (anythingWaits()) {
+      RetiredGenerations retiredGenerations =
+          read(RetiredGenerations.retiredLinks(ports, db), false);
+      for (RetiredGeneration retired : retiredGenerations.waiting()) {
+        if (retired.replayStatus().blocksUse()
+            && !(writable && retired.replayStatus().replayable())) {
+          throw RescueMessages.blocked(retiredGenerations, retired);
+        }
+      }
+    }
+  }
+
+  /**
+   * Before an open. A writable one replays what can be replayed, and leaves the rest in captures.
+   */
+  public void beforeOpen(boolean writable) throws Refusal, IOException {
+    if (!writable) {
+      check(false);
+    }
+    if (!writable || !anythingWaits() || ports.lookup().stat(db.main()).isEmpty()) {
+      return;
+    }
+    locked(
+        Watch.NONE,
+        () -> {
+          RetiredGenerations retiredGenerations = removeApplied(false);
+          Optional<RetiredGeneration> newest = newestReplayable(retiredGenerations);
+          if (newest.isPresent() && replay(retiredGenerations, newest.get(), false)) {
+            retiredGenerations = removeApplied(false);
+          }
+          refuseBlocking(retiredGenerations);
+          retiredGenerations.waiting().forEach(this::leaveInCapture);
+          return true;
+        });
+  }
+
+  /**
+   * For a watcher, once nobody holds a lost WAL: writes its commits to the database if no merge is
+   * needed.
+   */
+  public void replayUnattended() throws Refusal, IOException {
+    if (anythingWaits() && ports.lookup().stat(db.main()).isPresent()) {
+      JobLock.acquire(ports, db, ownership(), JobLock.Kind.GENERATIONS, Duration.ZERO, Watch.NONE)
+          .during(
+              () -> {
+                RetiredGenerations retiredGenerations = removeApplied(false);
+                Optional<RetiredGeneration> newest = newestReplayable(retiredGenerations);
+                if (newest.isPresent() && replay(retiredGenerations, newest.get(), true)) {
+                  retiredGenerations = removeApplied(false);
+                }
+                // A kept -shm can be reused by the next program, and would then be false evidence.
+                retiredGenerations.waiting().stream()
+                    .filter(
+                        retired ->
+                            retired.links().isPresent()
+                                && retired.replayStatus() == RetiredGeneration.ReplayStatus.WAITING)
+                    .forEach(this::leaveInCapture);
+                return true;
+              });
+    }
+  }
+
+  private static Optional<RetiredGeneration> newestReplayable(
+      RetiredGenerations retiredGenerations) {
+    return retiredGenerations.waiting().stream()
+        .filter(retired -> retired.replayStatus().replayable())
+        .reduce((older, newer) -> newer);
+  }
+
+  /** Tells of each generation that an open has gone past, and says whether there is any. */
+  public boolean reportWaiting() {
+    try {
+      if (!anythingWaits()) {
+        return false;
+      }
+      RetiredGenerations retiredGenerations =
+          read(RetiredGenerations.retiredLinks(ports, db), false);
+      for (RetiredGeneration retired : retiredGenerations.waiting()) {
+        publish(
+            Event.Type.CAPTURE_WAITING,
+            retiredGenerations.describeWithAdvice(retired),
+            retired.folder());
+      }
+      retiredGenerations
+          .untrusted()
+          .forEach(
+              capture ->
+                  publish(
+                      Event.Type.CAPTURE_WAITING,
+                      RescueMessages.untrusted(capture),
+                      capture.folder()));
+      return !retiredGenerations.waiting().isEmpty() || !retiredGenerations.untrusted().isEmpty();
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  /**
+   * Refuses if any of these links, which were retired during an open, holds commits that the open
+   * cannot see.
+   */
+  public void refuseMissed(List<SidecarLinkStore.LinkPair> links) throws Refusal, IOException {
+    if (!links.isEmpty()
+        && read(links, false).waiting().stream().anyMatch(retired -> retired.links().isPresent())) {
+      throw GuardErrors.lostWhileOpening(db);
+    }
+  }
+
+  /** Keeps openers and rescues from settling the same generation at once. */
+  public <T> T locked(Watch watch, Job.Work<T> work) throws Refusal, IOException {
+    if (ports.lookup().stat(db.folder()).isEmpty()) {
+      // Nothing can open a database whose folder is gone, and there is no place for a lock.
+      return work.run();
+    }
+    Ownership ownership = ownership();
+    return JobLock.acquire(ports, db, ownership, JobLock.Kind.GENERATIONS, LOCK_WAIT, watch)
+        .during(work);
+  }
+
+  /** Under the lock: removes what the database has all of, and returns the rest. */
+  public RetiredGenerations removeApplied(boolean verify) throws Refusal, IOException {
+    List<SidecarLinkStore.LinkPair> links =
+        new ArrayList<>(RetiredGenerations.retiredLinks(ports, db));
+    // A WAL that was lost since the caller looked for holders has one.
+    new OpenPreconditions(ports, descriptorCache).checkHolders(db);
+    links.retainAll(RetiredGenerations.retiredLinks(ports, db));
+    RetiredGenerations retiredGenerations = read(links, verify);
+    for (RetiredGeneration applied : retiredGenerations.applied()) {
+      if (!verify && retiredGenerations.stoppedUnobserved(applied)) {
+        // Only a rescue can report this doubt with its exit code.
+        leaveInCapture(applied);
+      } else {
+        removeOrKeep(retiredGenerations, applied);
+      }
+    }
+    return retiredGenerations;
+  }
+
+  /**
+   * Removes a generation that the database has all of. If there is any doubt about that, its
+   * captures stay.
+   */
+  public void removeOrKeep(RetiredGenerations retiredGenerations, RetiredGeneration applied)
+      throws IOException {
+    Optional<Finding> damage = retiredGenerations.damageOf(applied);
+    if (damage.isPresent()) {
+      keepForGood(capture(applied), damage.get());
+      dropLinks(applied);
+    } else {
+      remove(applied);
+    }
+  }
+
+  /**
+   * Under the lock: puts the WAL back at its path, where any SQLite takes it up. Says false if
+   * someone is connected. After a crash it is at the path, or still waits, or both.
+   *
+   * @param checkpoint whether to write it into the main file too, as no connection is about to
+   */
+  public boolean replay(
+      RetiredGenerations retiredGenerations, RetiredGeneration retired, boolean checkpoint)
+      throws IOException {
+    Optional<Finding> damage = retiredGenerations.damageOf(retired);
+    // SQLite will write over what lies behind the damage.
+    List<Path> kept = damage.isPresent() ? capture(retired) : List.of();
+    try (DescriptorCache.Lease main = descriptorCache.lease(ports, db.main(), true)) {
+      if (!ExclusiveLock.tryFor(READER_TIMEOUT, ports, main.file())) {
+        return false;
+      }
+      try (WalCheckpoint writer = new WalCheckpoint(ports, db, main.file())) {
+        FileFacts facts = main.file().facts();
+        if (!retired.belongsOn(Optional.of(FileStamp.of(facts)))
+            || hasOtherCommitsAtPath(retired)
+            || WalCapturer.commitsBehindDamage(ports, db.wal()) > 0
+            || !isTrusted(retired)) {
+          return false;
+        }
+        ports.paths().remove(db.shm());
+        ports.paths().remove(db.wal());
+        try {
+          putBack(retired, facts.ownership());
+        } catch (IOException e) {
+          // Once the WAL is there its commits are back, even if syncing its folder failed.
+          if (ports.lookup().stat(db.wal()).isEmpty()) {
+            throw e;
+          }
+        }
+        if (checkpoint && !checkpoint(writer, retired)) {
+          return false;
+        }
+      } finally {
+        ExclusiveLock.end(main.file());
+      }
+    }
+    if (damage.isPresent()) {
+      BestEffort.run(() -> keepForGood(kept, damage.get()));
+    } else {
+      for (CaptureStore.Stored capture : retired.captures()) {
+        BestEffort.run(() -> ports.captures().remove(capture.folder()));
+      }
+    }
+    publish(
+        Event.Type.REPLAYED,
+        "Replayed %s from the retired WAL of %s."
+            .formatted(MessageText.count(retired.manifest().commits(), "commit"), db.main()),
+        db.wal());
+    return true;
+  }
+
+  /** An older copy of the same WAL has nothing that a replay would displace. */
+  private boolean hasOtherCommitsAtPath(RetiredGeneration retired) throws IOException {
+    try (OpenFile wal = ports.files().open(retired.wal(), false)) {
+      return !CheckpointEvidence.isEarlierState(
+          ports.frames().read(wal), ReplayClassifier.current(ports, db));
+    }
+  }
+
+  /** Says false if the main file was copied over meanwhile. The WAL then waits again. */
+  private boolean checkpoint(WalCheckpoint writer, RetiredGeneration retired) throws IOException {
+    try {
+      if (writer.run()) {
+        dropLinks(retired);
+        return true;
+      }
+    } catch (IOException e) {
+      // The WAL is at its path or written, so its commits are back either way.
+      return true;
+    }
+    ports.paths().remove(db.wal());
+    return false;
+  }
+
+  /** Copies what only links keep, and returns all its captures. */
+  public List<Path> capture(RetiredGeneration retired) throws IOException {
+    Set<Path> folders = new LinkedHashSet<>();
+    retired.captures().forEach(capture -> folders.add(capture.folder()));
+    if (retired.links().isPresent()) {
+      try (OpenFile wal = ports.files().open(retired.wal(), false)) {
+        new WalCapturer(ports, db)
+            .save(
+                ownership(),
+                CaptureManifest.builder().from(retired.manifest()),
+                wal,
+                Optional.empty())
+            .ifPresent(saved -> folders.add(saved.folder()));
+      }
+    }
+    return List.copyOf(folders);
+  }
+
+  public void remove(RetiredGeneration retired) throws IOException {
+    for (CaptureStore.Stored capture : retired.captures()) {
+      ports.captures().remove(capture.folder());
+    }
+    dropLinks(retired);
+  }
+
+  public void dropLinks(RetiredGeneration retired) throws IOException {
+    if (retired.links().isPresent()) {
+      ports.links().remove(retired.links().get());
+    }
+  }
+
+  /** None if they cannot be listed. */
+  public List<SidecarLinkStore.LinkPair> retiredLinks() {
+    try {
+      return RetiredGenerations.retiredLinks(ports, db);
+    } catch (IOException e) {
+      return List.of();
+    }
+  }
+
+  /** A side folder that cannot be read is for doctor to report; it does not block an open. */
+  public boolean anythingWaits() {
+    try {
+      return !RetiredGenerations.retiredLinks(ports, db).isEmpty()
+          || ports.captures().list(db, false).stream()
+              .anyMatch(capture -> capture.status().state().waits());
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  private void keepForGood(List<Path> captures, Finding damage) throws IOException {
+    for (Path capture : captures) {
+      ports
+          .captures()
+          .setStatus(
+              capture,
+              ownership(),
+              CaptureStore.CaptureStatus.NEW.with(CaptureStore.State.MERGED_IN_PART));
+      publish(Event.Type.CAPTURE_WAITING, damage.message(), capture);
+    }
+  }
+
+  private void putBack(RetiredGeneration retired, Ownership ownership) throws IOException {
+    if (retired.links().filter(links -> links.walLink().equals(retired.wal())).isPresent()) {
+      ports.links().linkBack(retired.wal(), db.wal());
+      return;
+    }
+    try (OpenFile wal = ports.files().open(retired.wal(), false);
+        JournalWriter.Draft draft = ports.tools().journals().draftCopy(db, ownership, wal)) {
+      draft.publish(db.wal());
+    }
+  }
+
+  private boolean isTrusted(RetiredGeneration retired) {
+    try {
+      if (retired.captures().stream().anyMatch(capture -> capture.wal().equals(retired.wal()))) {
+        ports.captures().verify(retired.folder());
+      }
+      return true;
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  private void leaveInCapture(RetiredGeneration retired) {
+    try {
+      List<Path> captures = capture(retired);
+      dropLinks(retired);
+      CaptureStore.CaptureStatus passed =
+          new CaptureStore.CaptureStatus(
+              CaptureStore.State.PASSED,
+              MergeAttempts.replacedCopy(retired),
+              retired.ancestorCopy());
+      for (Path capture : captures) {
+        if (retired.captures().stream()
+            .noneMatch(known -> known.folder().equals(capture) && known.status().equals(passed))) {
+          ports.captures().setStatus(capture, ownership(), passed);
+        }
+      }
+    } catch (IOException e) {
+      // It goes on waiting where it is, and the next open judges it again.
+    }
+  }
+
+  private void refuseBlocking(RetiredGenerations retiredGenerations) throws Refusal {
+    for (RetiredGeneration retired : retiredGenerations.waiting()) {
+      if (retired.replayStatus().blocksUse()) {
+        throw RescueMessages.blocked(retiredGenerations, retired);
+      }
+    }
+  }
+
+  private RetiredGenerations read(List<SidecarLinkStore.LinkPair> links, boolean verify)
+      throws IOException {
+    return RetiredGenerations.read(ports, descriptorCache, db, links, List.of(), verify);
+  }
+
+  private Ownership ownership() throws IOException {
+    Optional<FileFacts> main = ports.lookup().stat(db.main());
+    if (main.isPresent()) {
+      return main.get().ownership();
+    }
+    Optional<Ownership> side = ports.lookup().stat(db.sideFolder()).map(FileFacts::ownership);
+    return ports.captures().list(db, false).stream()
+        .flatMap(capture -> capture.manifest().flatMap(CaptureManifest::owner).stream())
+        .findFirst()
+        .or(() -> side)
+        .orElse(Ownership.PRIVATE);
+  }
+
+  private void publish(Event.Type type, String message, Path location) {
+    eventSink.accept(new EventPublisher(ports).of(type, db.main(), message, Optional.of(location)));
+  }
+}

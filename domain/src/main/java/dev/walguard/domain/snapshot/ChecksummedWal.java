@@ -1,0 +1,46 @@
+package dev.walguard.domain.snapshot;
+
+import dev.walguard.domain.generation.OverlayBytes;
+import dev.walguard.ports.format.Geometry;
+import dev.walguard.ports.format.JournalReader;
+import dev.walguard.ports.format.PageFiles;
+import dev.walguard.ports.fs.Bytes;
+import java.io.IOException;
+import java.util.NavigableSet;
+
+/**
+ * A WAL's pages as a checkpoint through SQLite's checksum VFS writes them. A page in a WAL need not
+ * have its checksum yet, and the frame's own checksum has vouched for it.
+ */
+public record ChecksummedWal(PageFiles images, JournalReader.Overlay wal)
+    implements JournalReader.Overlay {
+  /** The WAL itself, unless the main file's pages have checksums. */
+  public static JournalReader.Overlay over(PageFiles images, Bytes main, JournalReader.Overlay wal)
+      throws IOException {
+    Geometry geometry = images.header(new OverlayBytes(main, wal)).geometry();
+    boolean checksums =
+        geometry.pageSize() == wal.pageSize()
+            && ReservedBytes.of(images, main, geometry) == ReservedBytes.CHECKSUMS;
+    return checksums ? new ChecksummedWal(images, wal) : wal;
+  }
+
+  @Override
+  public int pageSize() {
+    return wal.pageSize();
+  }
+
+  @Override
+  public long size() {
+    return wal.size();
+  }
+
+  @Override
+  public NavigableSet<Long> pages() {
+    return wal.pages();
+  }
+
+  @Override
+  public byte[] page(long number) throws IOException {
+    return images.withChecksum(wal.page(number));
+  }
+}

@@ -1,0 +1,188 @@
+package dev.walguard.domain.snapshot;
+
+import dev.walguard.domain.Ports;
+import dev.walguard.domain.generation.DescriptorCache;
+import dev.walguard.domain.generation.DiskSpaceCheck;
+import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.refusal.RepairErrors;
+import dev.walguard.ports.Watch;
+import dev.walguard.ports.engine.IntegrityChecker;
+import dev.walguard.ports.format.HeaderReader;
+import dev.walguard.ports.fs.Bytes;
+import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.FileFacts;
+import dev.walguard.ports.fs.FileId;
+import dev.walguard.ports.fs.LockRange;
+import dev.walguard.ports.fs.OpenFile;
+import dev.walguard.ports.store.CopyStore;
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/**
+ * Reads a database that others may be using, with the locks that a reader takes but without SQLite.
+ * So it works when the header is damaged, and never creates a sidecar or recovers a WAL.
+ */
+public final class LiveDatabaseReader implements SnapshotSource {
+  private static final Duration TIMEOUT = Duration.ofSeconds(10);
+  private static final Duration PAUSE = Duration.ofMillis(10);
+  private static final int MIN_TRIES = 4;
+
+  /**
+   * Work that is done again if the files changed. {@code live} if SQLite may open them as usual.
+   */
+  public interface Reader<T> {
+    T read(OpenFile main, boolean live) throws IOException;
+  }
+
+  /** What must not change while the main file and the WAL are read. */
+  private record Stamp(Optional<FileId> main, long size, long modified, OptionalLong salts) {}
+
+  private final Ports ports;
+  private final DescriptorCache descriptorCache;
+  private final DatabaseFiles db;
+  private SidecarState sidecarState = SidecarState.NOTHING;
+
+  public LiveDatabaseReader(Ports ports, DescriptorCache descriptorCache, DatabaseFiles db) {
+    this.ports = ports;
+    this.descriptorCache = descriptorCache;
+    this.db = db;
+  }
+
+  @Override
+  public SidecarState sidecarState() {
+    return sidecarState;
+  }
+
+  /**
+   * How SQLite can read the files for a {@link Reader}; empty where that would create, change or
+   * delete a sidecar.
+   */
+  public Optional<IntegrityChecker.Reading> inPlace(boolean live) throws IOException {
+    if (live) {
+      return Optional.of(IntegrityChecker.Reading.SHARED);
+    }
+    return hasWal() || ports.lookup().size(db.journal()) > 0
+        ? Optional.empty()
+        : Optional.of(IntegrityChecker.Reading.MAIN_FILE_ONLY);
+  }
+
+  private boolean hasWal() throws IOException {
+    return ports.lookup().size(db.wal()) > 0;
+  }
+
+  @Override
+  public Path take(Workspace workspace, boolean withSidecars) throws Refusal, IOException {
+    List<Path> copies = new ArrayList<>();
+    return read(
+        workspace.watch(),
+        true,
+        (main, live) -> {
+          for (Path spoiled : copies) {
+            workspace.scratch().discard(spoiled);
+          }
+          try (DatabaseFileSet parts = new DatabaseFileSet(ports, main, db.wal(), db.journal())) {
+            sidecarState = parts.sidecarState(main.facts(), live);
+            Bytes content = parts.content(withSidecars);
+            DiskSpaceCheck.requireOnce(ports, workspace, content.size());
+            copies.add(workspace.scratch().copyOf(content, workspace.watch()));
+            return copies.get(copies.size() - 1);
+          }
+        });
+  }
+
+  /** {@code raw} readers need checkpoints held back; SQLite does that for itself. */
+  public <T> T read(Watch watch, boolean raw, Reader<T> reader) throws Refusal, IOException {
+    long start = ports.time().nanos();
+    for (int tries = 0;
+        tries < MIN_TRIES || ports.time().nanos() - start < TIMEOUT.toNanos();
+        tries++) {
+      watch.step("waiting for other connections", 0, 0);
+      try (DescriptorCache.Lease main = descriptorCache.lease(ports, db.main(), false)) {
+        Optional<T> result = tryLocked(main.file(), raw, reader);
+        if (result.isPresent()) {
+          return result.get();
+        }
+      }
+      ports.time().pause(PAUSE);
+    }
+    throw RepairErrors.staysBusy(db);
+  }
+
+  private <T> Optional<T> tryLocked(OpenFile main, boolean raw, Reader<T> reader)
+      throws IOException {
+    Optional<OpenFile.Lock> others = main.lockedByAnother(LockRange.SHARED);
+    boolean walMode =
+        hasWal()
+            || ports.headers().database(main).filter(HeaderReader.DatabaseHeader::wal).isPresent();
+    if (walMode && (others.isEmpty() || !hasSidecars())) {
+      // Our lock on a WAL database without its sidecars would look like a split to others.
+      return others.equals(Optional.of(OpenFile.Lock.WRITE))
+          ? Optional.empty()
+          : unchanged(main, false, reader);
+    }
+    if (!walMode && !raw && ports.headers().database(main).isPresent()) {
+      // A waiting writer keeps SQLite's reader out, and a lock of ours would keep that writer out.
+      return Optional.of(reader.read(main, true));
+    }
+    if (!main.tryLock(LockRange.SHARED, OpenFile.Lock.READ)) {
+      return Optional.empty();
+    }
+    try {
+      if (!walMode) {
+        return unchanged(main, false, reader);
+      }
+      if (!hasSidecars()) {
+        return Optional.empty();
+      }
+      return raw ? withoutCheckpoints(main, reader) : Optional.of(reader.read(main, true));
+    } finally {
+      main.unlock(LockRange.SHARED);
+    }
+  }
+
+  private <T> Optional<T> withoutCheckpoints(OpenFile main, Reader<T> reader) throws IOException {
+    try (DescriptorCache.Lease shm = descriptorCache.lease(ports, db.shm(), false)) {
+      try {
+        return shm.file().tryLock(LockRange.MAIN_FILE_READER, OpenFile.Lock.READ)
+            ? unchanged(main, true, reader)
+            : Optional.empty();
+      } finally {
+        shm.file().unlock(LockRange.MAIN_FILE_READER);
+      }
+    }
+  }
+
+  private <T> Optional<T> unchanged(OpenFile main, boolean live, Reader<T> reader)
+      throws IOException {
+    Stamp before = stamp(main);
+    try {
+      T result = reader.read(main, live);
+      return stamp(main).equals(before) ? Optional.of(result) : Optional.empty();
+    } catch (EOFException shrank) {
+      return Optional.empty();
+    }
+  }
+
+  /** Frames that are added do no harm, but a WAL that starts again changes its salts. */
+  private Stamp stamp(OpenFile main) throws IOException {
+    FileFacts facts = main.facts();
+    try (DatabaseFileSet parts = new DatabaseFileSet(ports, main, db.wal(), db.journal())) {
+      Optional<Bytes> wal = parts.sidecar(CopyStore.WAL);
+      return new Stamp(
+          ports.lookup().identity(db.main()),
+          facts.size(),
+          facts.modified(),
+          wal.isPresent() ? ports.headers().walSalts(wal.get()) : OptionalLong.empty());
+    }
+  }
+
+  private boolean hasSidecars() throws IOException {
+    return ports.lookup().stat(db.wal()).isPresent() && ports.lookup().stat(db.shm()).isPresent();
+  }
+}

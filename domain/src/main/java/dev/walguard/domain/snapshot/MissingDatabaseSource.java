@@ -1,0 +1,35 @@
+package dev.walguard.domain.snapshot;
+
+import dev.walguard.domain.Ports;
+import dev.walguard.domain.generation.DiskSpaceCheck;
+import dev.walguard.ports.format.PageFiles;
+import dev.walguard.ports.fs.Bytes;
+import dev.walguard.ports.fs.DatabaseFiles;
+import java.io.IOException;
+import java.nio.file.Path;
+
+/** What a missing database would hold once it is created: nothing, or what its sidecars have. */
+public final class MissingDatabaseSource implements SnapshotSource {
+  private final Ports ports;
+  private final DatabaseFiles db;
+
+  public MissingDatabaseSource(Ports ports, DatabaseFiles db) {
+    this.ports = ports;
+    this.db = db;
+  }
+
+  @Override
+  public Path take(Workspace workspace, boolean withSidecars) throws IOException {
+    try (PageFiles.PageFile empty = ports.tools().images().open(workspace.scratch().newFile());
+        DatabaseFileSet parts = new DatabaseFileSet(ports, empty, db.wal(), db.journal())) {
+      Bytes content = parts.content(withSidecars);
+      DiskSpaceCheck.requireOnce(ports, workspace, content.size());
+      return workspace.scratch().copyOf(content, workspace.watch());
+    }
+  }
+
+  @Override
+  public SidecarState sidecarState() {
+    return SidecarState.NOTHING;
+  }
+}

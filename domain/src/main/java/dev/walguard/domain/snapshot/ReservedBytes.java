@@ -1,0 +1,51 @@
+package dev.walguard.domain.snapshot;
+
+import dev.walguard.ports.format.Geometry;
+import dev.walguard.ports.format.PageFiles;
+import dev.walguard.ports.fs.Bytes;
+import java.io.IOException;
+import java.util.Arrays;
+
+/** What the bytes at the end of every page, which SQLite leaves to extensions, are used for. */
+public enum ReservedBytes {
+  /** There are none, or they hold zeros. */
+  UNUSED,
+  /** They hold the checksums of SQLite's checksum VFS. */
+  CHECKSUMS,
+  /** They hold something that walguard cannot compute, such as a nonce or a signature. */
+  UNKNOWN;
+
+  public static final int CHECKSUM_LENGTH = 8;
+  private static final int SAMPLES = 200;
+
+  /**
+   * One right checksum cannot be chance, however many others are wrong. Other bytes count only if
+   * most pages have them, because damage puts garbage there too.
+   */
+  public static ReservedBytes of(PageFiles images, Bytes file, Geometry geometry)
+      throws IOException {
+    int pageSize = geometry.pageSize();
+    if (geometry.reservedBytes() == 0 || !Geometry.isPageSize(pageSize)) {
+      return UNUSED;
+    }
+    byte[] zeros = new byte[pageSize];
+    long pages = file.size() / pageSize;
+    int written = 0;
+    int filled = 0;
+    for (long i = 0; i < pages; i += i < SAMPLES ? 1 : pages / SAMPLES) {
+      byte[] page = Arrays.copyOf(file.read(i * pageSize, pageSize), pageSize);
+      written += Arrays.equals(page, zeros) ? 0 : 1;
+      if (!Arrays.equals(page, geometry.usable(), pageSize, zeros, geometry.usable(), pageSize)) {
+        if (geometry.reservedBytes() == CHECKSUM_LENGTH && hasRightChecksum(images, page)) {
+          return CHECKSUMS;
+        }
+        filled++;
+      }
+    }
+    return filled * 2 > written ? UNKNOWN : UNUSED;
+  }
+
+  public static boolean hasRightChecksum(PageFiles images, byte[] page) {
+    return Arrays.equals(page, images.withChecksum(page));
+  }
+}

@@ -1,0 +1,79 @@
+package dev.walguard.ports.format;
+
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
+import org.immutables.value.Value;
+
+/** The fields of a database's first 100 bytes, as found or as they are to be written. */
+@Value.Immutable
+public interface FileHeader {
+  /** Whether the file starts with SQLite's magic string. */
+  boolean magic();
+
+  int pageSize();
+
+  /** 1 for a rollback journal, 2 for WAL. */
+  int writeVersion();
+
+  int readVersion();
+
+  int reservedBytes();
+
+  /** Whether the three bytes that are the same in every database are. */
+  boolean fractions();
+
+  int changeCounter();
+
+  /** To be believed only if {@link #pageCountIsCurrent}. */
+  int pageCount();
+
+  int firstTrunk();
+
+  int freePages();
+
+  int schemaCookie();
+
+  int schemaFormat();
+
+  int defaultCacheSize();
+
+  /** Not zero in an auto-vacuum database. */
+  int largestRoot();
+
+  /** 1 for UTF-8, 2 for UTF-16le, 3 for UTF-16be. */
+  int encoding();
+
+  int userVersion();
+
+  int incrementalVacuum();
+
+  int applicationId();
+
+  /** Whether the 20 bytes that are kept for later are zero. */
+  boolean spareBytesZero();
+
+  int validFor();
+
+  int libraryVersion();
+
+  /** An old SQLite commits without updating it. */
+  default boolean pageCountIsCurrent() {
+    return validFor() == changeCounter();
+  }
+
+  default Charset charset() {
+    return switch (encoding()) {
+      case 2 -> StandardCharsets.UTF_16LE;
+      case 3 -> StandardCharsets.UTF_16BE;
+      default -> StandardCharsets.UTF_8;
+    };
+  }
+
+  default Geometry geometry() {
+    return new Geometry(pageSize(), reservedBytes(), largestRoot() != 0);
+  }
+
+  default ImmutableFileHeader.Builder toBuilder() {
+    return ImmutableFileHeader.builder().from(this);
+  }
+}

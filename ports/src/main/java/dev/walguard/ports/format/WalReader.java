@@ -1,0 +1,54 @@
+package dev.walguard.ports.format;
+
+import dev.walguard.ports.fs.Bytes;
+import java.io.IOException;
+import java.util.List;
+
+/** Reads a WAL frame by frame. */
+public interface WalReader {
+  /** A file that is no WAL reads as one without frames. The source must stay open. */
+  Log read(Bytes wal) throws IOException;
+
+  /**
+   * Whether the WAL has these salts, and a commit that ends with this frame. It may look at that
+   * frame alone, and so miss damage before it.
+   *
+   * @param frame counts from 1
+   */
+  default boolean hasCommitAt(Bytes wal, long salts, long frame) throws IOException {
+    Log log = read(wal);
+    return log.salts() == salts && log.committed().size() >= frame;
+  }
+
+  /**
+   * The frame that ends the last valid commit, or {@code known} if none follows that frame. It need
+   * not read the frames up to {@code known} again.
+   *
+   * @param known a frame that ends a commit, counted from 1; or zero
+   */
+  default long lastCommit(Bytes wal, long known) throws IOException {
+    return Math.max(known, read(wal).committed().size());
+  }
+
+  /**
+   * A WAL's frames.
+   *
+   * @param length where the last valid commit ends
+   * @param committed the frames up to there
+   * @param previous what is left, behind those, of the commits from before the WAL started again
+   */
+  record Log(
+      Bytes source,
+      long salts,
+      int pageSize,
+      long length,
+      List<Frame> committed,
+      List<Frame> previous) {
+    public long commits() {
+      return committed.stream().filter(Frame::commit).count();
+    }
+  }
+
+  /** One page image. {@code checksum} covers all frames up to this one. */
+  record Frame(long page, boolean commit, long checksum, long offset) {}
+}

@@ -1,0 +1,38 @@
+package dev.walguard.ports.fs;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Arrays;
+
+/** Something that can be read at any offset. */
+public interface Bytes {
+  Bytes NONE =
+      new Bytes() {
+        @Override
+        public long size() {
+          return 0;
+        }
+
+        @Override
+        public int read(long offset, byte[] into, int length) {
+          return 0;
+        }
+      };
+
+  long size() throws IOException;
+
+  /** Fills the start of {@code into}; returns less than {@code length} only at the end. */
+  int read(long offset, byte[] into, int length) throws IOException;
+
+  /** Has the system append a range to a file, and returns how much of it; zero if it cannot. */
+  default long appendTo(Path file, long offset, long length) throws IOException {
+    return 0;
+  }
+
+  /** Up to {@code length} bytes; fewer only at the end. */
+  default byte[] read(long offset, int length) throws IOException {
+    byte[] bytes = new byte[length];
+    int count = read(offset, bytes, length);
+    return count == length ? bytes : Arrays.copyOf(bytes, count);
+  }
+}
