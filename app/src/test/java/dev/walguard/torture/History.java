@@ -60,7 +60,9 @@ final class History {
     return hits.stream().map(Hit::fault).anyMatch(which);
   }
 
-  /** Whether a connection that was open before a restore in place has committed after it. */
+  /**
+   * Whether a program has committed after a restore in place, perhaps into the WAL from before it.
+   */
   boolean committedAcrossRestore() {
     return hits.stream()
         .filter(hit -> hit.fault().deliberate() && hit.fault().isInPlace())
@@ -69,9 +71,7 @@ final class History {
                 attempts.stream()
                     .anyMatch(
                         attempt ->
-                            attempt.answer() != Answer.REFUSED
-                                && attempt.openedAt() < restore.time()
-                                && attempt.time() > restore.time()));
+                            attempt.answer() != Answer.REFUSED && attempt.time() > restore.time()));
   }
 
   boolean isInAnyPlace(Transaction transaction) {

@@ -157,6 +157,7 @@ final class Judge {
     // A -shm holds no data, but a plain program that trusts a wrong one overwrites its own WAL.
     return fault.target() == Target.JOURNAL
         || deletesEarlierCaptures(fault)
+        || spoilsRestoredFolder(fault)
         || mixesPrograms(fault)
         || (fault.isInPlace() && (fault.target() != Target.SHM || !onlyGuardedProgramWrote()));
   }
@@ -168,6 +169,7 @@ final class Judge {
     }
     return fault.target() == Target.JOURNAL
         || deletesEarlierCaptures(fault)
+        || spoilsRestoredFolder(fault)
         || switch (played.way) {
           case WATCH -> fault.target() == Target.SHM || fault.deliberate();
           case RESCUE -> fault.target() != Target.WAL;
@@ -180,6 +182,16 @@ final class Judge {
     return fault.target() == Target.FOLDER
         && !fault.isInPlace()
         && fault != played.hits.get(0).fault();
+  }
+
+  /**
+   * A program that was in a transaction deletes the restored folder's hot journal, taking it for
+   * its own.
+   */
+  private boolean spoilsRestoredFolder(Fault fault) {
+    return fault.target() == Target.FOLDER
+        && fault.isReplacement()
+        && plain.places.get(0).damage().isPresent();
   }
 
   /**

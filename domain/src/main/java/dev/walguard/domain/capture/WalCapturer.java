@@ -104,8 +104,8 @@ public final class WalCapturer {
             .index()
             .filter(
                 index ->
-                    index.frames() > index.backfilled()
-                        && (index.salts() == manifest.salts() || manifest.salts() == 0))
+                    index.salts() == manifest.salts()
+                        || (manifest.salts() == 0 && index.frames() > index.backfilled()))
             .map(index -> index.frames() - manifest.frames())
             .orElse(0L);
     return manifest.witnessed() && lost > manifest.lostFrames()

@@ -180,6 +180,14 @@ final class WatchedWal implements AutoCloseable {
     if (!wal.equals(lastWal) && links.isPresent()) {
       try (OpenSidecars files = OpenSidecars.ofLinks(ports, descriptorCache, links.get())) {
         lastIndex = files.index();
+        if (lastIndex.isPresent()
+            && lastIndex.get().frames() > 0
+            && !ports
+                .frames()
+                .hasCommitAt(files.wal(), lastIndex.get().salts(), lastIndex.get().frames())) {
+          // The next program rebuilds the wal-index of a damaged WAL with fewer frames.
+          lastIndex = Optional.empty();
+        }
       }
       lastWal = wal;
     }
