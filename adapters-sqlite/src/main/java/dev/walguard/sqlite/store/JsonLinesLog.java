@@ -15,7 +15,7 @@ import java.util.Map;
 
 /** The event log: {@code events.jsonl}, and one older file once that is full. */
 public final class JsonLinesLog implements EventLog {
-  public static final long MAX_BYTES = 1 << 20;
+  static final long MAX_BYTES = 1 << 20;
 
   private final Path home;
 

@@ -1,4 +1,4 @@
-/** Decides which backups are kept, and notices a database that has lost its data. */
+/** The verbs backup, restore, undo and accept-reset. */
 @NullMarked
 package dev.walguard.domain.backup;
 

@@ -1,6 +1,4 @@
-/**
- * One generation at a time: who holds which, whether ours is intact, and what to do when it is not.
- */
+/** Tells which files make up a database's generation, who holds them, and whether a WAL belongs on a main file. It also has the locks and the checks of rights and space that the higher layers share. */
 @NullMarked
 package dev.walguard.domain.generation;
 

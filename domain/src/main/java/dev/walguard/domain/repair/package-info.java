@@ -1,6 +1,4 @@
-/**
- * Repair, recovery, backup, restore and undo. All of them work on copies, and install in one step.
- */
+/** The verbs repair and recover. */
 @NullMarked
 package dev.walguard.domain.repair;
 

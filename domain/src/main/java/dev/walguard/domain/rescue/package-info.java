@@ -1,7 +1,4 @@
-/**
- * Brings the commits of retired generations back: by replay where that is proven safe, and
- * otherwise row by row.
- */
+/** The verb rescue: heals, saves, waits for holders, and brings saved generations back. */
 @NullMarked
 package dev.walguard.domain.rescue;
 

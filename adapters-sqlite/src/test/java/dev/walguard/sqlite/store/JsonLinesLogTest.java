@@ -1,4 +1,4 @@
-package dev.walguard.sqlite.files;
+package dev.walguard.sqlite.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

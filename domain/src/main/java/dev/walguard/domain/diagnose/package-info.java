@@ -1,5 +1,0 @@
-/** Looking at a database without changing it. */
-@NullMarked
-package dev.walguard.domain.diagnose;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** The clock and threads. */
+@NullMarked
+package dev.walguard.ports.runtime;
+
+import org.jspecify.annotations.NullMarked;
