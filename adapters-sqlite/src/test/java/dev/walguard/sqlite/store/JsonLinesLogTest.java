@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonParser;
 import dev.walguard.sqlite.io.DurableFiles;
-import dev.walguard.sqlite.store.JsonLinesLog;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

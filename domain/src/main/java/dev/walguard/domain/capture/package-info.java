@@ -1,4 +1,7 @@
-/** Saves a WAL or a main file that has lost its path as a capture, and decides where captures are kept. */
+/**
+ * Saves a WAL or a main file that has lost its path as a capture, and decides where captures are
+ * kept.
+ */
 @NullMarked
 package dev.walguard.domain.capture;
 

@@ -1,4 +1,7 @@
-/** Guards this process's connections: checks the files around every statement, halts on a loss, and heals. */
+/**
+ * Guards this process's connections: checks the files around every statement, halts on a loss, and
+ * heals.
+ */
 @NullMarked
 package dev.walguard.domain.guard;
 

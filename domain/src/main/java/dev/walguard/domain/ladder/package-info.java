@@ -1,4 +1,6 @@
-/** The repair ladder: tries repair steps on a copy, from the mildest up, and verifies each result. */
+/**
+ * The repair ladder: tries repair steps on a copy, from the mildest up, and verifies each result.
+ */
 @NullMarked
 package dev.walguard.domain.ladder;
 

@@ -1,4 +1,6 @@
-/** Lists the generations that have lost their path and that nobody holds, and replays or keeps each. */
+/**
+ * Lists the generations that have lost their path and that nobody holds, and replays or keeps each.
+ */
 @NullMarked
 package dev.walguard.domain.retired;
 

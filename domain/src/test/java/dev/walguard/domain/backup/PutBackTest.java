@@ -237,7 +237,7 @@ class PutBackTest extends RepairCase {
     world.create(World.WAL + World.NOTES);
     world.outsideCrashesAfter(World.notes(1, 6));
     restoreNotes(app, 1);
-    failOnce("Journals.draftCopy", BROKEN);
+    failOnce("JournalWriter.draftCopy", BROKEN);
 
     assertThat(app.workshop().undo().notes())
         .singleElement()
@@ -269,7 +269,7 @@ class PutBackTest extends RepairCase {
   void restoreThatFailedIsNotWhatUndoReverses() throws Exception {
     notes(1);
     restoreNotes(app, 2);
-    failOnce("Journals.draft", BROKEN);
+    failOnce("JournalWriter.draft", BROKEN);
     refusedUnchanged(Cause.IO, () -> restoreNotes(app, 3));
     world.outsideWrites(World.note("since"));
 
@@ -280,7 +280,7 @@ class PutBackTest extends RepairCase {
 
   @ParameterizedTest
   @CsvSource({
-    "Journals.draft, 1, 1",
+    "JournalWriter.draft, 1, 1",
     "OpenFile.sync, 1, 1",
     "PathChanges.remove, 4, 1",
     "RepairRecords.setUndoPoint, 2, 2"
@@ -337,7 +337,7 @@ class PutBackTest extends RepairCase {
   @Test
   void captureThatCannotBeMarkedAgainIsNoted() throws Exception {
     merge();
-    failOnce("Captures.mark", BROKEN);
+    failOnce("CaptureStore.setStatus", BROKEN);
 
     assertThat(app.workshop().undo().notes())
         .extracting(Finding::kind)

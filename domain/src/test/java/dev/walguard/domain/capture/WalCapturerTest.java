@@ -41,7 +41,7 @@ class WalCapturerTest extends RetiredWalFixture {
     Engine writer = connect(gateway, "a");
     for (int nth = 1; nth <= times; nth++) {
       app.program.before(
-          "Captures.save",
+          "CaptureStore.save",
           nth,
           () -> {
             writer.checkpoint();
@@ -96,7 +96,7 @@ class WalCapturerTest extends RetiredWalFixture {
     ByteArrayOutputStream copied = new ByteArrayOutputStream();
     app.program.hook(
         call -> {
-          if (call.name().equals("Captures.save")) {
+          if (call.name().equals("CaptureStore.save")) {
             writer.run(World.note("b"));
             for (int offset = 0; offset < 2 * committed.length; offset += 100) {
               copied.writeBytes(((Bytes) call.arguments().get(4)).read(offset, 100));

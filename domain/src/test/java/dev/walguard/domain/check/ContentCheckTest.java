@@ -34,7 +34,7 @@ class ContentCheckTest extends RepairCase {
   private List<IntegrityChecker.Reading> readings() {
     List<IntegrityChecker.Reading> readings = new ArrayList<>();
     stub(
-        "Inspector.inspect",
+        "IntegrityChecker.inspect",
         call -> {
           readings.add((IntegrityChecker.Reading) call.arguments().get(1));
           return call.proceed();
@@ -43,7 +43,7 @@ class ContentCheckTest extends RepairCase {
   }
 
   private void sqliteSays(IntegrityChecker.Topic topic, String object, String text) {
-    stub("Inspector.inspect", call -> complaint(topic, object, text));
+    stub("IntegrityChecker.inspect", call -> complaint(topic, object, text));
   }
 
   @ParameterizedTest

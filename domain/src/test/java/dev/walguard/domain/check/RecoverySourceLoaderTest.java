@@ -93,7 +93,7 @@ class RecoverySourceLoaderTest extends RepairCase {
     loseSchema();
     disk.write(NEW, SCRIPT.getBytes(encoding));
     List<Path> scratch = new ArrayList<>();
-    app.program.before("Mender.tryWriting", 1, () -> scratch.addAll(world.side("scratch")));
+    app.program.before("SqlRepairs.tryWriting", 1, () -> scratch.addAll(world.side("scratch")));
 
     repairWithSchemaFrom(NEW);
 
@@ -124,7 +124,8 @@ class RecoverySourceLoaderTest extends RepairCase {
 
   @Test
   void scriptOverTheLimitIsNotRead() throws Exception {
-    app.program.before("Images.open", 2, () -> stubOnce("Image.size", call -> (64L << 20) + 1));
+    app.program.before(
+        "PageFiles.open", 2, () -> stubOnce("PageFile.size", call -> (64L << 20) + 1));
 
     assertThat(badSchema(SCRIPT.getBytes(UTF_8))).hasMessageContaining("over 64 MiB");
   }

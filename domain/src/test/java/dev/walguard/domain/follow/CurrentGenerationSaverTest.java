@@ -78,7 +78,7 @@ class CurrentGenerationSaverTest extends RetiredWalFixture {
     touch(db.wal());
     save(true);
     assertThat(commitsSaved()).containsExactly(1L, 3L);
-    app.program.fail("Captures.save", broken);
+    app.program.fail("CaptureStore.save", broken);
     save(true);
     assertThat(app.program.openFiles()).containsOnly(db.main());
   }

@@ -172,7 +172,7 @@ class DeletedFileFollowerTest extends RetiredWalFixture {
   @Test
   void slowCopiesTakeATenthOfTheTimeAtMost() throws Exception {
     Engine holder = holderOfADeletedWal();
-    app.program.before("Captures.save", 1, () -> pass(1000));
+    app.program.before("CaptureStore.save", 1, () -> pass(1000));
     follow();
     holder.run(World.note("b"));
     pass(8900);
@@ -185,7 +185,7 @@ class DeletedFileFollowerTest extends RetiredWalFixture {
   void aWalThatHasNotChangedIsNotCopiedAgain() throws Exception {
     holderOfADeletedWal();
     follow();
-    app.program.fail("Captures.save", broken);
+    app.program.fail("CaptureStore.save", broken);
     pass(2000);
     assertThat(follow()).containsExactly(1L);
   }

@@ -83,7 +83,8 @@ class DescriptorCacheTest extends GuardTestBase {
   @Test
   void whereDescriptorsCannotBeCountedNoneIsClosedAndNoSweepIsAskedFor() throws Exception {
     app.program.hook(
-        call -> call.name().equals("Descriptors.countOwn") ? OptionalInt.empty() : call.proceed());
+        call ->
+            call.name().equals("OpenFileScanner.countOwn") ? OptionalInt.empty() : call.proceed());
     lease(false).close();
 
     assertThat(descriptorCache.sweep()).isFalse();

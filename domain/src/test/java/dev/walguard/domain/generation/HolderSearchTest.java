@@ -179,7 +179,7 @@ class HolderSearchTest extends RetiredWalFixture {
   void holdersAreFoundByNameWhenTheSideFolderCannotBeRead() throws Exception {
     connect(gateway, "a");
     delete("wal");
-    app.program.fail("Links.list", broken);
+    app.program.fail("SidecarLinkStore.list", broken);
     assertThat(inWords(search.find(db).retiredSidecars())).containsExactly("gateway retired WAL");
   }
 
@@ -202,7 +202,7 @@ class HolderSearchTest extends RetiredWalFixture {
   void aScanThatFailedIsSaid() throws Exception {
     app.program.hook(
         call ->
-            call.name().equals("Descriptors.scan")
+            call.name().equals("OpenFileScanner.scan")
                 ? OpenFileScanner.Scan.failed("no /proc")
                 : call.proceed());
     assertThat(search.find(db).notes()).containsExactly("Could not look for holders: no /proc.");
@@ -210,7 +210,7 @@ class HolderSearchTest extends RetiredWalFixture {
 
   @Test
   void aConnectionThatClosesDuringTheScanIsNotTakenForAHiddenOne() throws Exception {
-    app.program.before("Descriptors.scan", 1, connect(gateway, "a")::close);
+    app.program.before("OpenFileScanner.scan", 1, connect(gateway, "a")::close);
     assertThat(search.find(db).unseenHolder()).isFalse();
   }
 
@@ -274,7 +274,7 @@ class HolderSearchTest extends RetiredWalFixture {
     app.program.hook(
         call -> {
           Object result = call.proceed();
-          if (call.name().equals("Descriptors.scan")) {
+          if (call.name().equals("OpenFileScanner.scan")) {
             closing.close();
           }
           return result;

@@ -139,7 +139,7 @@ class WalBaseProofTest extends RetiredWalFixture {
   @Test
   void nothingIsProvenOfAFileThatChangesMeanwhile() throws IOException {
     hold();
-    app.program.before("Headers.walIndex", 1, () -> touch(db.main()));
+    app.program.before("HeaderReader.walIndex", 1, () -> touch(db.main()));
     assertThat(proven(true)).isFalse();
   }
 

@@ -97,7 +97,7 @@ class FileLossHandlerTest extends RetiredWalFixture {
     Engine sharer = connect(gateway);
     world.deleteSidecars();
     app.state();
-    app.program.fail("Captures.save", broken);
+    app.program.fail("CaptureStore.save", broken);
     assertThat(message()).contains("is saved in");
     app.program.hook(Program.Call::proceed);
     sharer.run(World.note("b"));
@@ -122,7 +122,7 @@ class FileLossHandlerTest extends RetiredWalFixture {
   void aCaptureThatFailsIsToldOnceAndKeepsTheConnectionOpenUntilItSucceeds() throws Exception {
     App.Guarded connection = guarded("a");
     world.deleteSidecars();
-    app.program.fail("Captures.save", broken);
+    app.program.fail("CaptureStore.save", broken);
     assertThat(message()).as("its links keep the WAL").contains("No commit is lost");
     assertThat(app.eventTypes()).containsExactly(Event.Type.CAPTURE_FAILED, Event.Type.HALTED);
     assertThat(World.assertRefused(Cause.DELETED_WAL, connection::close))
@@ -135,7 +135,7 @@ class FileLossHandlerTest extends RetiredWalFixture {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"Links.keep", "Captures.save"})
+  @ValueSource(strings = {"SidecarLinkStore.keep", "CaptureStore.save"})
   void aCommitThatRacesTheLossIsAcknowledgedIfALinkOrACaptureKeepsIt(String failing)
       throws Exception {
     app.program.fail(failing, broken);
@@ -149,8 +149,8 @@ class FileLossHandlerTest extends RetiredWalFixture {
 
   @Test
   void aCommitThatNothingKeepsIsNotAcknowledged() throws Exception {
-    app.program.fail("Links.keep", broken);
-    app.program.fail("Captures.save", broken);
+    app.program.fail("SidecarLinkStore.keep", broken);
+    app.program.fail("CaptureStore.save", broken);
     App.Guarded connection = guarded("a");
     world.deleteSidecars();
     assertThat(World.assertRefused(Cause.DELETED_WAL, () -> connection.commit(World.note("b"))))
@@ -304,7 +304,7 @@ class FileLossHandlerTest extends RetiredWalFixture {
   void aWalThatCannotBeSavedIsMovedAwayFromTheReplacementUntilItCanBe() throws Exception {
     guarded("a");
     renameOver();
-    app.program.fail("Captures.save", broken);
+    app.program.fail("CaptureStore.save", broken);
     assertThat(message()).contains("Do not stop the process");
     assertThat(message()).contains("(Input/output error)");
     assertThat(sidecarState())

@@ -209,8 +209,8 @@ class GuardHaltTest extends GuardTestBase {
 
   @Test
   void aCommitThatNothingKeepsIsNotAcknowledged() throws Exception {
-    app.program.fail("Links.keep", BROKEN);
-    app.program.fail("Captures.save", BROKEN);
+    app.program.fail("SidecarLinkStore.keep", BROKEN);
+    app.program.fail("CaptureStore.save", BROKEN);
     App.Guarded connection = inWalMode();
     world.deleteSidecars();
 
@@ -300,7 +300,9 @@ class GuardHaltTest extends GuardTestBase {
             closed.add("alarm");
           }
         };
-    app.program.hook(call -> call.name().equals("Alarms.set") ? Optional.of(deaf) : call.proceed());
+    app.program.hook(
+        call ->
+            call.name().equals("FileChangeNotifier.watch") ? Optional.of(deaf) : call.proceed());
     App.Guarded connection = inWalMode();
     connection.write(World.note("b"));
     world.deleteSidecars();

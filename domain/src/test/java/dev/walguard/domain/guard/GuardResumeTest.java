@@ -101,7 +101,7 @@ class GuardResumeTest extends GuardTestBase {
   void aHealThatFailsMayBeTriedAgain() throws Exception {
     inWalMode();
     world.deleteSidecars();
-    failNext("Links.putBack");
+    failNext("SidecarLinkStore.linkBack");
 
     Refusal refusal = assertRefused(Cause.DELETED_WAL, () -> app.guards.heal(db.main()));
     assertThat(refusal.retryable()).isTrue();

@@ -131,7 +131,7 @@ class GuardedCloseTest extends GuardTestBase {
     App.Guarded first = inWalMode();
     App.Guarded last = app.open();
     world.deleteSidecars();
-    app.program.fail("Captures.save", BROKEN);
+    app.program.fail("CaptureStore.save", BROKEN);
     first.close();
 
     assertThat(assertRefused(Cause.DELETED_WAL, last::close)).hasMessageContaining("kept open");

@@ -61,7 +61,7 @@ class GuardedJournalModeTest extends GuardTestBase {
     assertThat(connection.connectionGuard().holdsWal()).isTrue();
     assertThat(world.side("links")).hasSize(1);
     assertThat(callsDuring(() -> connection.write(World.note("c"))))
-        .doesNotContain("Descriptors.scan");
+        .doesNotContain("OpenFileScanner.scan");
   }
 
   @Test

@@ -84,7 +84,7 @@ class GuardedTransactionTest extends GuardTestBase {
     connection.write(World.note("c"));
     assertThat(connection.connectionGuard().walFrames()).as("one leaf in each commit").isEqualTo(2);
 
-    app.program.fail("Headers.walIndex", BROKEN);
+    app.program.fail("HeaderReader.walIndex", BROKEN);
     assertThat(connection.connectionGuard().walFrames()).isZero();
   }
 
@@ -159,8 +159,8 @@ class GuardedTransactionTest extends GuardTestBase {
   @Test
   void aCommitThatIsNeitherHealedNorSavedIsInDoubtAndNotToBeRetried() throws Exception {
     world.create(World.WAL + World.NOTES);
-    app.program.fail("Links.keep", BROKEN);
-    app.program.fail("Captures.save", BROKEN);
+    app.program.fail("SidecarLinkStore.keep", BROKEN);
+    app.program.fail("CaptureStore.save", BROKEN);
     App.Guarded connection = app.openHealing();
     connection.connectionGuard().beforeWrite(connection.engine());
     world.deleteSidecars();

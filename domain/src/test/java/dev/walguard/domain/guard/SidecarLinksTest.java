@@ -101,7 +101,7 @@ class SidecarLinksTest extends RetiredWalFixture {
   @Test
   void linksThatAreInPlaceAreNotMadeAgain() throws IOException {
     hold("a");
-    app.program.fail("Links.keep", broken);
+    app.program.fail("SidecarLinkStore.keep", broken);
     engine.checkpoint();
     renew();
     assertThat(recorded()).contains(stamp());
@@ -109,7 +109,7 @@ class SidecarLinksTest extends RetiredWalFixture {
 
   @Test
   void withoutLinksTheMainFileIsStillKnownFromMemory() throws IOException {
-    app.program.fail("Links.keep", broken);
+    app.program.fail("SidecarLinkStore.keep", broken);
     hold("a");
     engine.checkpoint();
     renew();
@@ -139,7 +139,7 @@ class SidecarLinksTest extends RetiredWalFixture {
 
   @Test
   void aProofThatFailedDoesNotForgetTheBaseline() throws IOException {
-    app.program.fail("Links.keep", broken);
+    app.program.fail("SidecarLinkStore.keep", broken);
     hold("a");
     disk.chmod(db.main(), true, true);
     assertThat(proven(false)).isEmpty();

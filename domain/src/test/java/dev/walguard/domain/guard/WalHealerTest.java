@@ -94,7 +94,7 @@ class WalHealerTest extends RetiredWalFixture {
 
   @Test
   void withoutKeptLinksThereIsNoHeal() throws Exception {
-    app.program.fail("Links.keep", broken);
+    app.program.fail("SidecarLinkStore.keep", broken);
     guarded("a");
     world.deleteSidecars();
     assertNever("no link in /data/app.db.walguard keeps it");
@@ -106,7 +106,7 @@ class WalHealerTest extends RetiredWalFixture {
     world.deleteSidecars();
     Engine late = other.connect(db.main());
     List<Boolean> joined = new ArrayList<>();
-    app.program.before("Links.putBack", 1, () -> joined.add(late.joinWal(false)));
+    app.program.before("SidecarLinkStore.linkBack", 1, () -> joined.add(late.joinWal(false)));
     assertHeals();
     joined.add(late.joinWal(false));
     assertThat(joined).containsExactly(false, true);
@@ -200,7 +200,7 @@ class WalHealerTest extends RetiredWalFixture {
     assertNotYet("a checkpoint is under way");
     world.machine.after(Duration.ofMillis(50), () -> sharer.release(LockRange.CHECKPOINT));
     List<Boolean> checkpointed = new ArrayList<>();
-    app.program.before("Links.putBack", 1, () -> checkpointed.add(sharer.checkpoint()));
+    app.program.before("SidecarLinkStore.linkBack", 1, () -> checkpointed.add(sharer.checkpoint()));
     assertHeals();
     checkpointed.add(sharer.checkpoint());
     assertThat(checkpointed).containsExactly(false, true);
@@ -241,7 +241,7 @@ class WalHealerTest extends RetiredWalFixture {
     delete("wal");
     assertNotYet("a commit is under way");
     app.program.before(
-        "Frames.read",
+        "WalReader.read",
         1,
         () -> {
           index(salts, 1);
@@ -255,7 +255,7 @@ class WalHealerTest extends RetiredWalFixture {
     guarded();
     Engine sharer = connect(gateway);
     world.deleteSidecars();
-    app.program.before("Frames.read", 1, () -> sharer.run(World.note("a")));
+    app.program.before("WalReader.read", 1, () -> sharer.run(World.note("a")));
     assertHeals();
   }
 

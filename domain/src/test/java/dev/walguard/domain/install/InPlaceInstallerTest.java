@@ -66,7 +66,7 @@ class InPlaceInstallerTest extends RepairCase {
   private List<Integer> journalled() {
     List<Integer> journal = new ArrayList<>();
     stub(
-        "Journals.draft",
+        "JournalWriter.draft",
         call -> {
           journal.add((Integer) call.arguments().get(3));
           ((BitSet) call.arguments().get(4)).stream().forEach(journal::add);
@@ -234,7 +234,7 @@ class InPlaceInstallerTest extends RepairCase {
     notes(2);
     IOException failure = new IOException("Input/output error");
     failOnce("OpenFile.sync", failure);
-    stub("Overlays.ofJournal", call -> Optional.empty());
+    stub("JournalReader.ofJournal", call -> Optional.empty());
 
     assertThatThrownBy(() -> install(withNotes(12)))
         .isSameAs(failure)

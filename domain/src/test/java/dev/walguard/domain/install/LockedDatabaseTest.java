@@ -129,7 +129,7 @@ class LockedDatabaseTest extends RepairCase {
     staleIndex("");
     List<Engine> late = new ArrayList<>();
     app.program.before(
-        "Mender.reindex",
+        "SqlRepairs.reindex",
         1,
         () -> {
           late.add(app.program.connect(db.main()));
@@ -155,7 +155,7 @@ class LockedDatabaseTest extends RepairCase {
   @Test
   void scratchThatCannotBeMadeRefuses() throws Exception {
     notes(1);
-    failOnce("Scratches.inSideFolder", new IOException("in the way"));
+    failOnce("ScratchSpace.inSideFolder", new IOException("in the way"));
 
     assertThat(refusedUnchanged(Cause.IO, () -> app.workshop().repair()))
         .hasMessageContaining("scratch folder cannot be cleared or made (in the way)");
@@ -167,7 +167,7 @@ class LockedDatabaseTest extends RepairCase {
     staleIndex("");
     Path file = Path.of(db.main() + suffix);
     byte[] theirs = bytesOf(World.NOTES + World.BY_BODY);
-    app.program.before("Mender.tryWriting", 1, () -> disk.write(file, theirs));
+    app.program.before("SqlRepairs.tryWriting", 1, () -> disk.write(file, theirs));
 
     assertThat(World.assertRefused(Cause.REPLACED, () -> app.workshop().repair()))
         .hasMessageContaining("nothing was installed");

@@ -68,13 +68,13 @@ class RepairLadderTest extends RepairCase {
   /** How many files are in scratch when the result is installed. */
   private AtomicInteger scratchAtTheEnd() {
     AtomicInteger files = new AtomicInteger();
-    app.program.before("Mender.tryWriting", 1, () -> files.set(world.side("scratch").size()));
+    app.program.before("SqlRepairs.tryWriting", 1, () -> files.set(world.side("scratch").size()));
     return files;
   }
 
   private void afterReindex(String script) {
     stub(
-        "Mender.reindex",
+        "SqlRepairs.reindex",
         call -> {
           call.proceed();
           Path copy = (Path) call.arguments().get(0);
@@ -236,7 +236,7 @@ class RepairLadderTest extends RepairCase {
   void ruleThatNoRowBreaksSetsNothingAside() throws Exception {
     notes(3);
     stubOnce(
-        "Inspector.inspect",
+        "IntegrityChecker.inspect",
         call -> complaint(IntegrityChecker.Topic.RULE, "notes", "CHECK constraint failed"));
 
     assertThat(repairBy(Rung.REBUILD_FILE).outcome()).isEqualTo(RepairReport.Outcome.REPAIRED);
@@ -351,7 +351,7 @@ class RepairLadderTest extends RepairCase {
   @Test
   void foreignKeysThatCannotBeCheckedAreADoubt() throws Exception {
     lostLeaf();
-    failOnce("Mender.danglingKeys", sqlite(1, "foreign key mismatch"));
+    failOnce("SqlRepairs.danglingKeys", sqlite(1, "foreign key mismatch"));
 
     assertThat(repairBy(Rung.SALVAGE).account().doubts())
         .containsExactly("Could not check foreign keys: foreign key mismatch.");
@@ -406,7 +406,7 @@ class RepairLadderTest extends RepairCase {
   @Test
   void rungThatChangesNothingIsNotKept() throws Exception {
     staleIndex("");
-    stub("Mender.reindex", call -> null);
+    stub("SqlRepairs.reindex", call -> null);
 
     assertThat(failure(Cause.CORRUPT))
         .hasMessageContainingAll(
@@ -418,7 +418,7 @@ class RepairLadderTest extends RepairCase {
     notes(3);
     editPage(1, rows -> rows.add(Entry.of(2, rows.get(0).values())));
     stub(
-        "Mender.dropSchemaRows",
+        "SqlRepairs.dropSchemaRows",
         call -> {
           disk.write((Path) call.arguments().get(0), new byte[1024]);
           return null;
@@ -436,7 +436,7 @@ class RepairLadderTest extends RepairCase {
   void troubleOfTheSystemEndsTheClimbAndIsNotHeldAgainstTheDamage(int code, Cause cause)
       throws Exception {
     staleIndex("");
-    failOnce("Mender.reindex", sqlite(code, "trouble"));
+    failOnce("SqlRepairs.reindex", sqlite(code, "trouble"));
 
     assertThat(failure(cause)).hasMessageContaining("The work failed");
     assertThat(app.ports.tools().records().attempts(db)).isEmpty();
@@ -447,7 +447,7 @@ class RepairLadderTest extends RepairCase {
     notes(1);
     AtomicInteger checks = new AtomicInteger();
     stub(
-        "Inspector.inspect",
+        "IntegrityChecker.inspect",
         call -> complaint(IntegrityChecker.Topic.PAGES, "", "fault " + checks.getAndIncrement()));
 
     assertThat(failure(Cause.CORRUPT))

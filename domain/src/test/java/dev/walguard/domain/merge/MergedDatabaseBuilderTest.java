@@ -40,7 +40,7 @@ class MergedDatabaseBuilderTest extends RetiredWalTestBase {
 
   @BeforeEach
   void countScratchFilesAtTheInstall() {
-    app.program.before("Copies.save", 1, () -> scratchFiles.add(world.side("scratch").size()));
+    app.program.before("CopyStore.save", 1, () -> scratchFiles.add(world.side("scratch").size()));
   }
 
   private void interruptCheckpoint(byte[] wal) throws IOException {

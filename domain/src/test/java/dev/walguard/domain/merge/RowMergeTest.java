@@ -259,7 +259,7 @@ class RowMergeTest extends RetiredWalTestBase {
     List<String> rebuilt = new ArrayList<>();
     app.program.hook(
         call -> {
-          if (call.name().equals("Mender.rebuildFullText")) {
+          if (call.name().equals("SqlRepairs.rebuildFullText")) {
             SchemaReader.VirtualTable index = (SchemaReader.VirtualTable) call.arguments().get(1);
             rebuilt.add(index.name());
             // The fake SQLite cannot read a view.
@@ -275,7 +275,7 @@ class RowMergeTest extends RetiredWalTestBase {
   void anIndexThatNeedsTheApplicationsTokenizerLeavesEverythingAsItWas() throws Exception {
     split(World.NOTES + TAGS + SEARCH, World.note("a"), OTHER);
     app.program.fail(
-        "Mender.rebuildFullText",
+        "SqlRepairs.rebuildFullText",
         new EngineFailure(1, "no such tokenizer: mine", new IOException()));
     Map<Path, String> before = world.files();
     assertThat(World.assertRefused(Cause.MISSING_EXTENSION, app::rescue))

@@ -221,7 +221,7 @@ class RepairTest extends RepairCase {
   @Test
   void resultThatCannotBeWrittenToIsNotInstalled() throws Exception {
     staleIndex("");
-    failOnce("Mender.tryWriting", new IOException("No space left on device"));
+    failOnce("SqlRepairs.tryWriting", new IOException("No space left on device"));
 
     assertThat(refusedUnchanged(Cause.DISK_FULL, () -> app.workshop().repair()))
         .hasMessageContainingAll("No space left", "holds what it held");

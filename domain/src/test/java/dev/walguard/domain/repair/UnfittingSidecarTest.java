@@ -46,7 +46,7 @@ class UnfittingSidecarTest extends RepairCase {
     byte[] restored = restoredBesideWal(World.notes(13, 13));
     byte[] wal = disk.read(db.wal());
     List<Path> scratch = new ArrayList<>();
-    app.program.before("Mender.tryWriting", 1, () -> scratch.addAll(world.side("scratch")));
+    app.program.before("SqlRepairs.tryWriting", 1, () -> scratch.addAll(world.side("scratch")));
 
     RepairReport report = app.workshop().repair();
 
@@ -123,7 +123,7 @@ class UnfittingSidecarTest extends RepairCase {
       disk.write(db.main(), new byte[disk.read(db.main()).length]);
     }
     List<Path> scratch = new ArrayList<>();
-    app.program.before("Mender.tryWriting", 1, () -> scratch.addAll(world.side("scratch")));
+    app.program.before("SqlRepairs.tryWriting", 1, () -> scratch.addAll(world.side("scratch")));
 
     RepairReport report = app.acceptingLoss().repair();
 

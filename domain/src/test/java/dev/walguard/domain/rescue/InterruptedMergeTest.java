@@ -79,7 +79,7 @@ class InterruptedMergeTest extends RetiredWalTestBase {
   @Test
   void aMergeThatFailsBeforeItsPromotionKeepsTheLinks() throws Exception {
     split(TWO_TABLES, UPDATE, tag(9, "current"));
-    app.program.fail("Copies.save", BROKEN);
+    app.program.fail("CopyStore.save", BROKEN);
 
     World.assertRefused(Cause.IO, app::rescue);
     assertThat(RetiredGenerations.retiredLinks(ports, db)).hasSize(1);
@@ -105,7 +105,7 @@ class InterruptedMergeTest extends RetiredWalTestBase {
   void anUndoThatFailsLeavesTheCaptureMerged() throws Exception {
     split(TWO_TABLES, World.note("a"), tag(9, "current"));
     app.rescue();
-    app.program.fail("Journals.draft", BROKEN);
+    app.program.fail("JournalWriter.draft", BROKEN);
 
     World.assertRefused(Cause.IO, () -> app.workshop().undo());
 

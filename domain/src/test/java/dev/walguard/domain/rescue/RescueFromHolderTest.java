@@ -125,7 +125,7 @@ class RescueFromHolderTest extends RetiredWalTestBase {
     after(150, holder::kill);
     app.program.hook(
         call -> {
-          if (call.name().equals("Captures.save")
+          if (call.name().equals("CaptureStore.save")
               && !holder.alive()
               && left.getAndDecrement() > 0) {
             throw BROKEN;

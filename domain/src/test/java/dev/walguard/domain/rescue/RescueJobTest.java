@@ -224,7 +224,7 @@ class RescueJobTest extends RetiredWalTestBase {
   void aCaptureThatCannotBeMarkedAfterTheCommitDoesNotFailTheMerge() throws Exception {
     loseBesideAnotherGeneration();
     app.program.before(
-        "Captures.mark",
+        "CaptureStore.setStatus",
         2,
         () -> {
           throw BROKEN;
@@ -242,7 +242,7 @@ class RescueJobTest extends RetiredWalTestBase {
   @Test
   void aFileThatChangesAfterTheVerdictIsNotMergedInto() throws Exception {
     loseBesideAnotherGeneration();
-    app.program.before("Scratches.inSideFolder", 1, this::touchMain);
+    app.program.before("ScratchSpace.inSideFolder", 1, this::touchMain);
     World.assertRefused(Cause.REPLACED, app::rescue);
     assertThat(world.bodies()).doesNotContain("a");
   }

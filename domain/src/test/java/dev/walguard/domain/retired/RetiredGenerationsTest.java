@@ -217,7 +217,7 @@ class RetiredGenerationsTest extends RetiredWalTestBase {
   void linksThatAreDroppedWhileTheyAreReadAreLeftOut() throws IOException {
     SidecarLinkStore.LinkPair going = lose(whole);
     SidecarLinkStore.LinkPair staying = lose(wal(tag(1, "x")));
-    app.program.before("Frames.read", 1, () -> disk.delete(going.folder()));
+    app.program.before("WalReader.read", 1, () -> disk.delete(going.folder()));
     assertThat(single().links()).contains(staying);
   }
 
@@ -234,7 +234,7 @@ class RetiredGenerationsTest extends RetiredWalTestBase {
     lose(whole);
     capture(whole, based());
     app.program.before(
-        "Frames.read",
+        "WalReader.read",
         1,
         () -> {
           throw BROKEN;

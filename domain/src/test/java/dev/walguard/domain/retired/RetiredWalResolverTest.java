@@ -190,7 +190,7 @@ class RetiredWalResolverTest extends RetiredWalTestBase {
   void linksStayIfTheyCannotBeCaptured() throws Exception {
     SidecarLinkStore.LinkPair kept = lose(wal);
     touchMain();
-    app.program.fail("Captures.save", BROKEN);
+    app.program.fail("CaptureStore.save", BROKEN);
     resolver.beforeOpen(true);
     assertThat(resolver.retiredLinks()).containsExactly(kept);
   }
@@ -217,7 +217,7 @@ class RetiredWalResolverTest extends RetiredWalTestBase {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"Links.list", "Frames.read"})
+  @ValueSource(strings = {"SidecarLinkStore.list", "WalReader.read"})
   void aSideFolderThatCannotBeReadIsNotMentioned(String call) throws Exception {
     lose(wal);
     app.program.fail(call, BROKEN);
@@ -227,7 +227,7 @@ class RetiredWalResolverTest extends RetiredWalTestBase {
   @Test
   void aSideFolderThatCannotBeListedDoesNotBlockAnOpen() throws Exception {
     lose(wal);
-    app.program.fail("Links.list", BROKEN);
+    app.program.fail("SidecarLinkStore.list", BROKEN);
     resolver.beforeOpen(true);
     assertThat(resolver.retiredLinks()).isEmpty();
     assertThat(world.bodies()).containsExactly("n001");
@@ -244,7 +244,7 @@ class RetiredWalResolverTest extends RetiredWalTestBase {
   @Test
   void linksThatGoWhileHoldersAreLookedForAreNotSettled() throws Exception {
     SidecarLinkStore.LinkPair kept = lose(wal);
-    app.program.before("Descriptors.scan", 1, () -> disk.link(kept.walLink(), db.wal()));
+    app.program.before("OpenFileScanner.scan", 1, () -> disk.link(kept.walLink(), db.wal()));
     assertThat(resolver.removeApplied(false).applied()).isEmpty();
     assertThat(world.side("links")).containsExactly(kept.folder());
   }
@@ -298,7 +298,7 @@ class RetiredWalResolverTest extends RetiredWalTestBase {
     app.program.hook(
         call -> {
           Object result = call.proceed();
-          if (call.name().equals("Links.putBack")) {
+          if (call.name().equals("SidecarLinkStore.linkBack")) {
             throw BROKEN;
           }
           return result;

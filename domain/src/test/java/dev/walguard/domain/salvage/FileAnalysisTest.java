@@ -327,7 +327,7 @@ class FileAnalysisTest {
             List.of("search_data", "search_docsize", "search_config"));
     lab.app.program.hook(
         call ->
-            call.name().equals("Catalog.describe")
+            call.name().equals("SchemaReader.describe")
                 ? new SchemaReader.Described(shapes, List.of(search))
                 : call.proceed());
     assertThat(lab.of(sheets).rows()).isEqualTo(12 + 1);

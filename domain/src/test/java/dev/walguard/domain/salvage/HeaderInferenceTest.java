@@ -105,7 +105,7 @@ class HeaderInferenceTest {
       List<Object> tried = new ArrayList<>();
       lab.app.program.hook(
           call -> {
-            if (call.name().equals("Image.pages")) {
+            if (call.name().equals("PageFile.pages")) {
               tried.add(call.arguments().get(0));
             }
             return call.proceed();

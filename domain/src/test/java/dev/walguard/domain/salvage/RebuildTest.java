@@ -255,7 +255,7 @@ class RebuildTest {
   void aRebuildThatFailsLeavesNoFile() throws Exception {
     FileAnalysis analysis = lab.of(file(SIXTEEN));
     IOException full = new IOException("No space left on device");
-    lab.app.program.fail("NewImage.finish", full);
+    lab.app.program.fail("NewPageFile.finish", full);
     assertThatThrownBy(() -> analysis.rebuild(Map.of(), Optional.empty())).isSameAs(full);
     assertThat(lab.world.disk.list(lab.workspace.scratch().folder())).hasSize(1);
   }

@@ -193,7 +193,7 @@ class SchemaTest {
   void aRejectionOfNoKnownRowIsAFailureThatLeavesNothingOpen() {
     lab.app.program.hook(
         call ->
-            call.name().equals("Catalog.describe")
+            call.name().equals("SchemaReader.describe")
                 ? new SchemaReader.Rejected("?", "odd")
                 : call.proceed());
     assertThatThrownBy(() -> lab.of(file(INDEXED)))
@@ -342,7 +342,7 @@ class SchemaTest {
     List<RecordLayout> shapes = lab.of(file(INDEXED.replace("by_body", name))).shapes();
     lab.app.program.hook(
         call ->
-            call.name().equals("Catalog.describe")
+            call.name().equals("SchemaReader.describe")
                 ? new SchemaReader.Described(shapes, List.of())
                 : call.proceed());
     FileAnalysis analysis = lab.of(file(World.NOTES));

@@ -448,7 +448,7 @@ class WalRowExtractorTest {
     // The fake SQLite makes no indexes of its own.
     frames.app.program.hook(
         call -> {
-          if (call.name().equals("Mender.reindex")) {
+          if (call.name().equals("SqlRepairs.reindex")) {
             return built.add(call.arguments().get(1));
           }
           Object result = call.proceed();

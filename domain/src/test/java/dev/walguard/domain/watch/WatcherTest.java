@@ -189,7 +189,7 @@ class WatcherTest extends RetiredWalFixture {
     assertLook(watcher, false);
     app.program.hook(
         call -> {
-          if (call.name().equals("Descriptors.scan")) {
+          if (call.name().equals("OpenFileScanner.scan")) {
             throw new AssertionError("scanned");
           }
           return call.proceed();
@@ -388,7 +388,7 @@ class WatcherTest extends RetiredWalFixture {
   @CsvSource({"60,5", "2,2"})
   void aFailedBackupIsTriedAgainWithinFiveMinutes(long every, long retry) throws Exception {
     Watcher watcher = watcher(0, every * MINUTE);
-    app.program.fail("Copies.save", broken);
+    app.program.fail("CopyStore.save", broken);
     assertWorkAfter(0, watcher, "backup_failed");
     assertThat(last.message()).contains("Input/output error");
     assertThat(watcher.gauges().lastBackup()).isEmpty();
