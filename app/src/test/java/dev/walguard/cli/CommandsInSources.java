@@ -19,11 +19,11 @@ import java.util.stream.Stream;
 final class CommandsInSources {
   private static final String LITERAL = "\"(?:[^\"\\\\\\n]++|\\\\.)*+\"";
   private static final Pattern BUILDER =
-      Pattern.compile("Words\\s*\\.command\\(\\s*(?:\"([a-z -]+)\")?|\\.rescueCommand\\(");
+      Pattern.compile("MessageText\\s*\\.command\\(\\s*(?:\"([a-z -]+)\")?|\\.rescueCommand\\(");
   private static final Pattern TOKEN = Pattern.compile(LITERAL + "|[()]");
   private static final Pattern APPENDED_FLAG = Pattern.compile("\" (--[a-z-]+) ?\"");
   private static final Pattern OTHER_PROGRAM =
-      Pattern.compile("\"([a-z0-9]+) (?:[a-zA-Z+-]+ )?\"\\s*\\+\\s*Words\\.quoted\\(");
+      Pattern.compile("\"([a-z0-9]+) (?:[a-zA-Z+-]+ )?\"\\s*\\+\\s*MessageText\\.quoted\\(");
   private static final String SPELLED_OUT =
       "(?:: |[Rr]un |^\")walguard (?:%s) (?!on the )|--[a-z-]+ [A-Z]{2,}\\b";
   private static final Pattern EXAMPLES =
