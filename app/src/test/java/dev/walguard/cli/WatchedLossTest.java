@@ -292,6 +292,19 @@ class WatchedLossTest {
   }
 
   @Test
+  void aSecondProgramCanStartAgainWhileCheckpointsAreHeldBack() throws Exception {
+    begin("WAL", false, true);
+    perform("rm");
+    rig.outsideWrites(insertion("second"));
+    watcher.runRound();
+
+    rig.outsideWrites(insertion("third"));
+    perform("stop");
+    rig.rescue();
+    assertThat(Rig.query(rig.db, "SELECT key FROM notes")).contains("one", "second", "third");
+  }
+
+  @Test
   void aWalThatWasTruncatedAndThenDeletedIsReportedAsDamaged() throws Exception {
     begin("WAL", false, true);
     perform("two");

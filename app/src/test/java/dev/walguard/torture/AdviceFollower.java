@@ -104,8 +104,7 @@ final class AdviceFollower {
   }
 
   /**
-   * Having restored a backup on purpose, the user declines offers to bring other data back, unless
-   * a program that was left running has committed since.
+   * Having only restored a backup on purpose, the user declines offers to bring other data back.
    */
   private boolean wants(String command, String message) {
     boolean isOffer =
@@ -113,16 +112,6 @@ final class AdviceFollower {
             && (command.contains("--generation") || command.startsWith("restore"));
     return WANTED.matcher(command).matches()
         && !GIVES_UP.matcher(command).find()
-        && !(isOffer && hasRestoredLast() && !history.committedAcrossRestore());
-  }
-
-  /** After a further accident, the user cannot tell which of the offers has the missing rows. */
-  private boolean hasRestoredLast() {
-    return history.hits.stream()
-        .map(History.Hit::fault)
-        .filter(fault -> fault.hits(Fault.Target.MAIN))
-        .reduce((earlier, later) -> later)
-        .filter(Fault::deliberate)
-        .isPresent();
+        && !(isOffer && history.hasOnlyRestored());
   }
 }

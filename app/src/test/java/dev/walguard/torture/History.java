@@ -60,18 +60,15 @@ final class History {
     return hits.stream().map(Hit::fault).anyMatch(which);
   }
 
-  /**
-   * Whether a program has committed after a restore in place, perhaps into the WAL from before it.
-   */
-  boolean committedAcrossRestore() {
-    return hits.stream()
-        .filter(hit -> hit.fault().deliberate() && hit.fault().isInPlace())
-        .anyMatch(
-            restore ->
-                attempts.stream()
-                    .anyMatch(
-                        attempt ->
-                            attempt.answer() != Answer.REFUSED && attempt.time() > restore.time()));
+  /** Whether the only fault is a deliberate restore of the main file, with no commit after it. */
+  boolean hasOnlyRestored() {
+    return hits.size() == 1
+        && hits.get(0).fault().deliberate()
+        && hits.get(0).fault().target() == Fault.Target.MAIN
+        && attempts.stream()
+            .noneMatch(
+                attempt ->
+                    attempt.answer() != Answer.REFUSED && attempt.time() > hits.get(0).time());
   }
 
   boolean isInAnyPlace(Transaction transaction) {

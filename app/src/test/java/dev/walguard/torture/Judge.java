@@ -224,6 +224,11 @@ final class Judge {
         && (played.warned || admittedLoss())) {
       return Optional.of(Kind.EXCUSED_DESTROYED_FRAMES);
     }
+    if (played.warned
+        && played.anyHit(
+            fault -> fault.hits(Target.WAL) && !plain.anyHit(other -> other == fault))) {
+      return Optional.of(Kind.EXCUSED_DEFERRED_CHECKPOINT);
+    }
     if (!admittedLoss()) {
       return Optional.empty();
     }
@@ -241,7 +246,7 @@ final class Judge {
     if (effect.writer().isEmpty()) {
       return Optional.empty();
     }
-    if (played.committedAcrossRestore() && played.places.size() > 1) {
+    if (played.anyHit(Fault::deliberate) && played.places.size() > 1) {
       return Optional.of(Kind.EXCUSED_MOVED_AFTER_RESTORE);
     }
     return effect.value().isEmpty() && said("without ancestor")

@@ -29,6 +29,11 @@ record Judgement(Kind kind, String detail) {
      * it.
      */
     EXCUSED_MOVED_AFTER_RESTORE,
+    /**
+     * Exception: a later fault hit a WAL that only walguard's lock had kept from being
+     * checkpointed.
+     */
+    EXCUSED_DEFERRED_CHECKPOINT,
     /** Exception: a merge without the common ancestor could not repeat a deletion, and said so. */
     EXCUSED_UNKNOWN_DELETES,
     /** Exception: a merge kept the current schema, and said so. */

@@ -62,7 +62,13 @@ final class CurrentGenerationSaver implements AutoCloseable {
       }
     }
     for (DescriptorCache.Lease shm : indexes.values()) {
-      shm.file().tryLock(LockRange.CHECKPOINT, OpenFile.Lock.READ);
+      // A program that builds a wal-index needs this lock too, and could not start.
+      if (shm.file().lockedByAnother(LockRange.IN_USE).isPresent()
+          && ports.headers().walIndex(shm.file()).isPresent()) {
+        shm.file().tryLock(LockRange.CHECKPOINT, OpenFile.Lock.READ);
+      } else {
+        shm.file().unlock(LockRange.CHECKPOINT);
+      }
     }
   }
 

@@ -135,6 +135,17 @@ public final class OpenSidecars implements AutoCloseable {
     }
   }
 
+  /**
+   * Stops all checkpoints for good, in exclusive locking mode too: each ends at the first frame
+   * that it cannot read.
+   */
+  public void emptyWal() throws IOException {
+    if (wal.size() > 0) {
+      wal.resize(0);
+      wal.sync();
+    }
+  }
+
   /** Says false if the descriptor is closed. */
   public synchronized boolean syncWal() throws IOException {
     if (!closed) {

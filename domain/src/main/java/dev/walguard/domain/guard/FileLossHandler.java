@@ -235,7 +235,7 @@ final class FileLossHandler {
     } else {
       saveOrSetAside(sidecars.get());
       if (how == GenerationStatus.How.COPIED_OVER) {
-        empty(sidecars.get().wal());
+        sidecars.get().emptyWal();
       }
       removeFromPath(sidecars.get());
     }
@@ -248,7 +248,7 @@ final class FileLossHandler {
           ports.tools().journals().draftCopy(db, held.main().facts().ownership(), sidecars.wal())) {
         copy.publish(db.wal());
       }
-      empty(sidecars.wal());
+      sidecars.emptyWal();
     }
   }
 
@@ -320,19 +320,8 @@ final class FileLossHandler {
             Optional.empty())
         .ifPresent(this::record);
     BestEffort.run(held.sidecarLinks()::abandon);
-    empty(sidecars.wal());
+    sidecars.emptyWal();
     removeFromPath(sidecars);
-  }
-
-  /**
-   * A checkpoint stops at the first frame that it cannot read, in every process and in exclusive
-   * locking mode.
-   */
-  private static void empty(OpenFile wal) throws IOException {
-    if (wal.size() > 0) {
-      wal.resize(0);
-      wal.sync();
-    }
   }
 
   private void removeFromPath(OpenSidecars sidecars) throws IOException {

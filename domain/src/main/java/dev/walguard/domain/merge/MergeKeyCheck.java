@@ -60,7 +60,7 @@ final class MergeKeyCheck {
     if (version.exists() && trace.equals(Optional.of(Trace.ABSENT))) {
       return Identity.OTHER_ROW;
     }
-    SharedRows.Evidence crossCheck = version.crossCheck().orElse(null);
+    SharedRows.Evidence crossCheck = version.evidence().orElse(null);
     if (crossCheck == null || crossCheck.rowidKept()) {
       return Identity.SAME_ROW;
     }

@@ -5,7 +5,6 @@ import dev.walguard.domain.check.ContentCheck;
 import dev.walguard.domain.check.ExaminedSnapshot;
 import dev.walguard.domain.check.FileOrigin;
 import dev.walguard.domain.generation.CheckpointEvidence;
-import dev.walguard.domain.generation.OverlayBytes;
 import dev.walguard.domain.ladder.RepairLadder;
 import dev.walguard.domain.merge.MergeSides.CurrentSide;
 import dev.walguard.domain.refusal.RecoveryOutput;
@@ -20,7 +19,6 @@ import dev.walguard.domain.salvage.FileAnalysis;
 import dev.walguard.domain.salvage.RecoverySources;
 import dev.walguard.domain.salvage.VersionDifferences;
 import dev.walguard.domain.salvage.WalRowExtractor;
-import dev.walguard.domain.snapshot.ChecksummedWal;
 import dev.walguard.domain.snapshot.SnapshotSource;
 import dev.walguard.domain.snapshot.Workspace;
 import dev.walguard.model.Account;
@@ -29,8 +27,6 @@ import dev.walguard.model.ImmutableRescuedGeneration;
 import dev.walguard.model.RescuedGeneration;
 import dev.walguard.model.TableMerge;
 import dev.walguard.ports.engine.IntegrityChecker;
-import dev.walguard.ports.format.FileHeader;
-import dev.walguard.ports.format.JournalReader;
 import dev.walguard.ports.format.PageFiles;
 import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.DatabaseFiles;
@@ -82,6 +78,7 @@ public final class MergedDatabaseBuilder {
   private final RetiredGenerations retiredGenerations;
   private final MergeAttempts attempts;
   private final MergeSides sides;
+  private final MergeCopies copies;
   private final Set<String> rebuiltIndexes = new TreeSet<>();
   private final List<RescuedGeneration> generations = new ArrayList<>();
   private final Set<RetiredGeneration> inPart = new HashSet<>();
@@ -102,6 +99,7 @@ public final class MergedDatabaseBuilder {
     this.attempts =
         new MergeAttempts(
             ports.lookup(), ports.files(), ports.tools().overlays(), ports.tools().images());
+    this.copies = new MergeCopies(ports);
     this.sides =
         new MergeSides(
             ports.lookup(),
@@ -114,7 +112,7 @@ public final class MergedDatabaseBuilder {
 
   public Result build(List<RetiredGeneration> chosen) throws Refusal, IOException {
     Begun begun = begin(starts(chosen));
-    cutOffLeftoverPages(begun.file);
+    copies.cutOffLeftoverPages(begun.file);
     FileOrigin origin = FileOrigin.of(ports.tools().images(), begun.file);
     Optional<RetiredGeneration> whole = begun.start.generation;
     List<RetiredGeneration> toMerge = new ArrayList<>(chosen);
@@ -328,13 +326,17 @@ public final class MergedDatabaseBuilder {
       throws Refusal, IOException {
     boolean untouched = retired.belongsOn(retiredGenerations.main());
     Optional<Path> ancestor =
-        untouched ? Optional.of(mainAlone()) : retiredGenerations.savedAncestor(retired);
+        untouched
+            ? Optional.of(mainAlone())
+            : new SavedAncestors(ports).find(retiredGenerations, retired);
     Optional<Path> under = ancestor.or(() -> retired.main().map(RetiredGeneration.SavedMain::file));
     if (under.isEmpty() && checkpointedUnderCurrent(retired)) {
       under = Optional.of(mainAlone());
     }
     Optional<Path> theirs =
-        under.isPresent() ? Optional.of(overlaid(under.get(), retired.wal())) : Optional.empty();
+        under.isPresent()
+            ? Optional.of(copies.withWal(workspace, under.get(), retired.wal()))
+            : Optional.empty();
     GenerationMerge.Done done;
     if (theirs.isPresent() && isSound(theirs.get())) {
       if (ancestor.isPresent() && !isSound(ancestor.get())) {
@@ -398,7 +400,7 @@ public final class MergedDatabaseBuilder {
       String name, Path under, Path wal, Path result, ImmutableRescuedGeneration.Builder entry)
       throws Refusal, IOException {
     WalRowExtractor.Found found;
-    Path hybrid = overlaid(under, wal);
+    Path hybrid = copies.withWal(workspace, under, wal);
     try (OpenFile frames = ports.files().open(wal, false);
         FileAnalysis current = FileAnalysis.of(workspace, result, RecoverySources.NONE)) {
       found = WalRowExtractor.read(workspace, hybrid, ports.frames().read(frames), current);
@@ -424,42 +426,14 @@ public final class MergedDatabaseBuilder {
         entry.build(), done.changed(), done.complete(), done.rebuiltIndexes());
   }
 
-  /**
-   * A rollback can leave pages behind the declared end. After the merge they would look like lost
-   * rows.
-   */
-  private void cutOffLeftoverPages(Path sound) throws IOException {
-    try (OpenFile file = ports.files().open(sound, true)) {
-      FileHeader header = ports.tools().images().header(file);
-      long declared = (long) header.pageCount() * header.pageSize();
-      if (header.pageCountIsCurrent() && declared > 0 && file.size() > declared) {
-        file.resize(declared);
-      }
-    }
-  }
-
   private Path copyOf(Start start) throws Refusal, IOException {
     if (start.generation.isEmpty()) {
       return snapshots.take(workspace, true);
     }
-    return overlaid(
+    return copies.withWal(
+        workspace,
         start.savedMain.isPresent() ? start.savedMain.get() : mainAlone(),
         start.generation.get().wal());
-  }
-
-  private Path overlaid(Path main, Path wal) throws IOException {
-    try (PageFiles.PageFile base = ports.tools().images().open(main);
-        OpenFile frames = ports.files().open(wal, false)) {
-      Optional<JournalReader.Overlay> overlay = ports.tools().overlays().ofWal(frames);
-      return workspace
-          .scratch()
-          .copyOf(
-              overlay.isPresent()
-                  ? new OverlayBytes(
-                      base, ChecksummedWal.over(ports.tools().images(), base, overlay.get()))
-                  : base,
-              workspace.watch());
-    }
   }
 
   private Path mainAlone() throws Refusal, IOException {

@@ -94,7 +94,7 @@ public record RetiredGeneration(
   }
 
   /** Whether its checkpoint has left this main file with a part of a commit. */
-  boolean isHalfIn(Bytes file, WalReader.Log log) throws IOException {
+  public boolean isHalfIn(Bytes file, WalReader.Log log) throws IOException {
     return wasCheckpointing(log) && CheckpointEvidence.commitsReached(log, file).isEmpty();
   }
 

@@ -2,7 +2,6 @@ package dev.walguard.domain.retired;
 
 import dev.walguard.domain.Ports;
 import dev.walguard.domain.capture.WalCapturer;
-import dev.walguard.domain.check.RecoverySourceLoader;
 import dev.walguard.domain.generation.CheckpointEvidence;
 import dev.walguard.domain.generation.DescriptorCache;
 import dev.walguard.domain.generation.OpenSidecars;
@@ -19,7 +18,6 @@ import dev.walguard.ports.fs.FileStamp;
 import dev.walguard.ports.fs.OpenFile;
 import dev.walguard.ports.store.CaptureManifest;
 import dev.walguard.ports.store.CaptureStore;
-import dev.walguard.ports.store.CopyStore;
 import dev.walguard.ports.store.ImmutableCaptureManifest;
 import dev.walguard.ports.store.SidecarLinkStore;
 import java.io.IOException;
@@ -251,7 +249,7 @@ public final class RetiredGenerations {
         || (retired.isOf(main) && retired.ancestorCopy().isPresent())
         || (retired.isOf(main)
             && retired.manifest().witnessed()
-            && (!stoppedUnobserved(retired) || hasSavedAncestor(retired)));
+            && (!stoppedUnobserved(retired) || capturedAncestor(retired).isPresent()));
   }
 
   public boolean anyDue() {
@@ -294,37 +292,13 @@ public final class RetiredGenerations {
     return new GenerationMessages(ports.captures(), db, retired, situation);
   }
 
-  /**
-   * A saved copy of the main file that its frames belong on. One with a part of a commit will not
-   * do: a merge would take that part for old, and repeat only the rest.
-   */
-  public Optional<Path> savedAncestor(RetiredGeneration retired) throws IOException {
-    Optional<Path> file =
-        generations.stream()
-            .flatMap(other -> other.main().stream())
-            .filter(saved -> retired.base().equals(Optional.of(saved.stamp())))
-            .map(RetiredGeneration.SavedMain::file)
-            .findFirst();
-    if (file.isEmpty()) {
-      file = forensicAncestor(retired);
-    }
-    if (file.isEmpty()) {
-      return file;
-    }
-    try (OpenFile saved = ports.files().open(file.get(), false);
-        OpenFile wal = ports.files().open(retired.wal(), false)) {
-      return retired.isHalfIn(saved, ports.frames().read(wal)) ? Optional.empty() : file;
-    }
-  }
-
-  /** A copy with a journal holds pages that the journal takes out again. */
-  private Optional<Path> forensicAncestor(RetiredGeneration retired) throws IOException {
-    Optional<Path> copy = retired.ancestorCopy();
-    return copy.isPresent()
-            && RecoverySourceLoader.isWhole(ports, copy.get())
-            && ports.lookup().size(copy.get().resolve(CopyStore.JOURNAL)) == 0
-        ? Optional.of(copy.get().resolve(CopyStore.MAIN))
-        : Optional.empty();
+  /** The main file that a generation's frames belong on, if any capture has it. */
+  public Optional<Path> capturedAncestor(RetiredGeneration retired) {
+    return generations.stream()
+        .flatMap(other -> other.main().stream())
+        .filter(saved -> retired.base().equals(Optional.of(saved.stamp())))
+        .map(RetiredGeneration.SavedMain::file)
+        .findFirst();
   }
 
   private Optional<RetiredGeneration> ofCapture(CaptureStore.Stored capture) {
@@ -417,12 +391,6 @@ public final class RetiredGenerations {
       damage.put(retired.wal(), RescueMessages.checkpointedUnobserved(db, retired));
     }
     return alone ? retired.with(RetiredGeneration.ReplayStatus.APPLIED) : retired;
-  }
-
-  private boolean hasSavedAncestor(RetiredGeneration retired) {
-    return generations.stream()
-        .flatMap(other -> other.main().stream())
-        .anyMatch(saved -> retired.base().equals(Optional.of(saved.stamp())));
   }
 
   /** A WAL has every page after a VACUUM, and before a database's first checkpoint. */

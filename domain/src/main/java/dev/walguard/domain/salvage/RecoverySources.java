@@ -9,7 +9,7 @@ import java.util.Optional;
  * What is known about a database from outside its file.
  *
  * @param remembered the schema map, or a donor's header
- * @param donors in order of trust
+ * @param schemaSources in order of trust
  * @param backup a sound copy to look for lost rows in
  * @param fill whether to take those rows
  */

@@ -72,7 +72,7 @@ public interface SharedRows {
    * @param evidence present if the row exists, has changed, and is referred to by either side
    */
   record Version(
-      boolean exists, boolean changed, boolean referredTo, Optional<Evidence> crossCheck) {}
+      boolean exists, boolean changed, boolean referredTo, Optional<Evidence> evidence) {}
 
   /**
    * Facts that tell an update from a delete and an insert in one transaction.

@@ -1,0 +1,51 @@
+package dev.walguard.domain.merge;
+
+import dev.walguard.domain.Ports;
+import dev.walguard.domain.generation.OverlayBytes;
+import dev.walguard.domain.snapshot.ChecksummedWal;
+import dev.walguard.domain.snapshot.Workspace;
+import dev.walguard.ports.format.FileHeader;
+import dev.walguard.ports.format.JournalReader;
+import dev.walguard.ports.format.PageFiles;
+import dev.walguard.ports.fs.Bytes;
+import dev.walguard.ports.fs.OpenFile;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Optional;
+
+/** Prepares the scratch copies that a merge works on. */
+final class MergeCopies {
+  private final Ports ports;
+
+  MergeCopies(Ports ports) {
+    this.ports = ports;
+  }
+
+  /** Copies a main file with the commits of a WAL in place. */
+  Path withWal(Workspace workspace, Path main, Path wal) throws IOException {
+    try (PageFiles.PageFile base = ports.tools().images().open(main);
+        OpenFile frames = ports.files().open(wal, false)) {
+      Optional<JournalReader.Overlay> overlay = ports.tools().overlays().ofWal(frames);
+      Bytes content =
+          overlay.isPresent()
+              ? new OverlayBytes(
+                  base, ChecksummedWal.over(ports.tools().images(), base, overlay.get()))
+              : base;
+      return workspace.scratch().copyOf(content, workspace.watch());
+    }
+  }
+
+  /**
+   * A rollback can leave pages behind the declared end. After the merge they would look like lost
+   * rows.
+   */
+  void cutOffLeftoverPages(Path sound) throws IOException {
+    try (OpenFile file = ports.files().open(sound, true)) {
+      FileHeader header = ports.tools().images().header(file);
+      long declared = (long) header.pageCount() * header.pageSize();
+      if (header.pageCountIsCurrent() && declared > 0 && file.size() > declared) {
+        file.resize(declared);
+      }
+    }
+  }
+}
