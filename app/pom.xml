@@ -215,8 +215,8 @@
             <artifactId>maven-javadoc-plugin</artifactId>
             <version>3.12.0</version>
             <configuration>
-              <!-- The API's values and the ports are in two other modules. -->
-              <sourcepath>src/main/java;target/generated-sources/annotations;../domain/src/main/java;../domain/target/generated-sources/annotations;../ports/src/main/java;../ports/target/generated-sources/annotations</sourcepath>
+              <!-- The values of the API and the ports are in another module. -->
+              <sourcepath>src/main/java;target/generated-sources/annotations;../ports/src/main/java;../ports/target/generated-sources/annotations</sourcepath>
               <excludePackageNames>dev.walguard.cli:dev.walguard.cli.*:dev.walguard.internal:dev.walguard.internal.*:dev.walguard.domain:dev.walguard.domain.*</excludePackageNames>
               <doclint>all,-missing</doclint>
               <failOnWarnings>true</failOnWarnings>

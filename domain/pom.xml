@@ -50,7 +50,6 @@
             </dependencies>
             <configuration>
               <targetClasses>dev.walguard.*</targetClasses>
-              <excludedClasses>dev.walguard.model.Immutable*</excludedClasses>
               <!-- Each of its tests takes seconds. -->
               <excludedTestClasses>dev.walguard.domain.simulation.*</excludedTestClasses>
               <mutationThreshold>90</mutationThreshold>

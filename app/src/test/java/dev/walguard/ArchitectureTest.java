@@ -42,7 +42,7 @@ class ArchitectureTest {
 
   @Test
   void eachModuleUsesOnlyWhatItMay() {
-    mayUse("dev.walguard.ports..", "dev.walguard.model.sessions..");
+    mayUse("dev.walguard.ports..", "dev.walguard.model..");
     mayUse("dev.walguard.model..");
     mayUse("dev.walguard.domain..", "dev.walguard.model..", "dev.walguard.ports..");
     mayUse("dev.walguard.linux..", "dev.walguard.ports..", "com.sun.jna..");
@@ -51,7 +51,7 @@ class ArchitectureTest {
         "dev.walguard.sqlite..",
         "dev.walguard.ports..",
         "org.sqlite..",
-        "dev.walguard.model.sessions..",
+        "dev.walguard.model..",
         "com.google.gson..");
   }
 

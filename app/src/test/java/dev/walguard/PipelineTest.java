@@ -9,10 +9,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.walguard.cli.drill.SqlClientProcess;
 import dev.walguard.linux.ProcOpenFileScanner;
 import dev.walguard.model.Cause;
+import dev.walguard.model.Progress;
 import dev.walguard.model.RepairOptions;
 import dev.walguard.model.RepairReport;
 import dev.walguard.model.Setback;
-import dev.walguard.ports.Watch;
 import dev.walguard.ports.engine.EngineFailure;
 import dev.walguard.ports.engine.SqlRepairs;
 import dev.walguard.ports.fs.Bytes;
@@ -350,7 +350,7 @@ class PipelineTest extends DamagedShop {
     assertThatThrownBy(
             () ->
                 new FolderCopyStore()
-                    .save(place, Instant.EPOCH, Map.of(CopyStore.MAIN, shrinking), Watch.NONE))
+                    .save(place, Instant.EPOCH, Map.of(CopyStore.MAIN, shrinking), Progress.NONE))
         .isInstanceOf(EOFException.class);
     assertThat(rig.files().sideFolder().resolve("forensic")).isEmptyDirectory();
   }

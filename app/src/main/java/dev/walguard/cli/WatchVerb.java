@@ -6,8 +6,8 @@ import dev.walguard.domain.watch.Watcher;
 import dev.walguard.internal.Threads;
 import dev.walguard.internal.wiring.Bootstrap;
 import dev.walguard.internal.wiring.ProcessState;
+import dev.walguard.model.Progress;
 import dev.walguard.model.RepairOptions;
-import dev.walguard.ports.Watch;
 import dev.walguard.ports.fs.DatabaseFiles;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -187,10 +187,10 @@ final class WatchVerb extends Verb {
             lowSpace,
             !noHeal,
             !noSaveDeleted);
-    Watch stop =
-        new Watch() {
+    Progress stop =
+        new Progress() {
           @Override
-          public void report(String stage, long done, long total) {}
+          public void update(String stage, long done, long total) {}
 
           @Override
           public boolean cancelled() {

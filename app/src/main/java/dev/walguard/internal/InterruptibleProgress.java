@@ -1,12 +1,11 @@
 package dev.walguard.internal;
 
 import dev.walguard.model.Progress;
-import dev.walguard.ports.Watch;
 
 /** A caller's progress, with an interrupt of the calling thread as a second way to cancel. */
-public record InterruptibleProgress(Progress progress, Thread caller) implements Watch {
+public record InterruptibleProgress(Progress progress, Thread caller) implements Progress {
   @Override
-  public void report(String stage, long done, long total) {
+  public void update(String stage, long done, long total) {
     progress.update(stage, done, total);
   }
 

@@ -10,11 +10,11 @@ import dev.walguard.cli.drill.SqlClientProcess;
 import dev.walguard.domain.watch.Watcher;
 import dev.walguard.internal.wiring.Bootstrap;
 import dev.walguard.internal.wiring.ProcessState;
+import dev.walguard.model.Progress;
 import dev.walguard.model.RepairOptions;
 import dev.walguard.model.RescueOptions;
 import dev.walguard.model.RescueReport;
 import dev.walguard.model.RescuedGeneration;
-import dev.walguard.ports.Watch;
 import dev.walguard.ports.store.CopyStore;
 import dev.walguard.support.Rig;
 import java.io.IOException;
@@ -63,7 +63,7 @@ class WatchedLossTest {
                 ProcessState.DESCRIPTOR_CACHE,
                 rig.files(),
                 settings,
-                Watch.NONE,
+                Progress.NONE,
                 notice -> events.add(notice.event())));
     program = rig.outsider();
     program.must(insertion("one"));

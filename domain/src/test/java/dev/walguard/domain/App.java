@@ -16,10 +16,10 @@ import dev.walguard.model.Cause;
 import dev.walguard.model.DatabaseState;
 import dev.walguard.model.Diagnosis;
 import dev.walguard.model.Event;
+import dev.walguard.model.Progress;
 import dev.walguard.model.RepairOptions;
 import dev.walguard.model.RescueOptions;
 import dev.walguard.model.RescueReport;
-import dev.walguard.ports.Watch;
 import dev.walguard.ports.engine.EngineFailure;
 import dev.walguard.ports.engine.IntegrityChecker;
 import dev.walguard.ports.engine.Merger;
@@ -65,7 +65,7 @@ public final class App {
   public final DescriptorCache descriptorCache = new DescriptorCache(() -> {});
   public final List<Event> events = new ArrayList<>();
   public final GuardRegistry guards = new GuardRegistry(descriptorCache, events::add);
-  public Watch watch = Watch.NONE;
+  public Progress progress = Progress.NONE;
   private final World world;
 
   App(World world, Program program) {
@@ -145,7 +145,7 @@ public final class App {
   }
 
   public Workshop workshop(RepairOptions options) {
-    return new Workshop(ports, descriptorCache, world.db, options, watch, List.of(events::add));
+    return new Workshop(ports, descriptorCache, world.db, options, progress, List.of(events::add));
   }
 
   public Workshop workshop() {
@@ -161,7 +161,7 @@ public final class App {
   }
 
   public Diagnosis diagnose() throws Refusal, IOException {
-    return new Doctor(ports, descriptorCache, watch).diagnose(world.db, Optional.empty());
+    return new Doctor(ports, descriptorCache, progress).diagnose(world.db, Optional.empty());
   }
 
   public DatabaseState state() {

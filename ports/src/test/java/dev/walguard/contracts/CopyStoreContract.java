@@ -3,7 +3,7 @@ package dev.walguard.contracts;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.walguard.ports.Watch;
+import dev.walguard.model.Progress;
 import dev.walguard.ports.store.CopyStore;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -19,7 +19,7 @@ public interface CopyStoreContract extends Contract {
             new CopyStore.Place(db().sideFolder(), shelf, owner()),
             NOON.plusSeconds(second),
             Map.of(CopyStore.MAIN, bytesOf(text)),
-            Watch.NONE);
+            Progress.NONE);
   }
 
   @Test

@@ -3,7 +3,7 @@ package dev.walguard.contracts;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import dev.walguard.ports.Watch;
+import dev.walguard.model.Progress;
 import dev.walguard.ports.engine.IntegrityChecker;
 import dev.walguard.ports.engine.SchemaReader;
 import java.io.IOException;
@@ -17,12 +17,12 @@ public interface IntegrityCheckerContract extends Contract {
   default void aSoundFileGetsNoComplaintAndAZeroedRootGetsOneEvenFromAProbe() throws IOException {
     IntegrityChecker integrityChecker = port(IntegrityChecker.class);
     Path file = copy(NOTES + notes(1, 2));
-    assertThat(integrityChecker.inspect(file, IntegrityChecker.Reading.COPY, Watch.NONE))
+    assertThat(integrityChecker.inspect(file, IntegrityChecker.Reading.COPY, Progress.NONE))
         .isEqualTo(new IntegrityChecker.Inspection(List.of(), List.of(), false));
     setPage(file, root(file, "notes"), new byte[512]);
     assertThat(
             integrityChecker
-                .inspect(file, IntegrityChecker.Reading.COPY, Watch.NONE)
+                .inspect(file, IntegrityChecker.Reading.COPY, Progress.NONE)
                 .structuralDamage())
         .isTrue();
     assertThat(integrityChecker.probe(file, IntegrityChecker.Reading.COPY).structuralDamage())
@@ -30,7 +30,7 @@ public interface IntegrityCheckerContract extends Contract {
     assertThat(
             integrityChecker
                 .inspect(
-                    file("text", "text ".repeat(200)), IntegrityChecker.Reading.COPY, Watch.NONE)
+                    file("text", "text ".repeat(200)), IntegrityChecker.Reading.COPY, Progress.NONE)
                 .structuralDamage())
         .isTrue();
   }
@@ -40,7 +40,7 @@ public interface IntegrityCheckerContract extends Contract {
     behindTheBackOf(database(db().main(), WAL + NOTES), "by_body", notes(1, 1));
     assertThat(
             port(IntegrityChecker.class)
-                .inspect(db().main(), IntegrityChecker.Reading.MAIN_FILE_ONLY, Watch.NONE)
+                .inspect(db().main(), IntegrityChecker.Reading.MAIN_FILE_ONLY, Progress.NONE)
                 .complaints())
         .extracting(IntegrityChecker.Complaint::topic, IntegrityChecker.Complaint::object)
         .containsExactly(tuple(IntegrityChecker.Topic.INDEX, "by_body"));
@@ -53,11 +53,13 @@ public interface IntegrityCheckerContract extends Contract {
         copy(
             NOTES + "CREATE VIRTUAL TABLE search USING fts5(body, content = notes);" + notes(1, 2));
     assertThat(
-            port(IntegrityChecker.class).inspect(file, IntegrityChecker.Reading.COPY, Watch.NONE))
+            port(IntegrityChecker.class)
+                .inspect(file, IntegrityChecker.Reading.COPY, Progress.NONE))
         .isEqualTo(new IntegrityChecker.Inspection(List.of(), List.of(), true));
     List<SchemaReader.VirtualTable> tables =
         ((SchemaReader.Described) port(SchemaReader.class).describe(file)).virtualTables();
-    assertThat(port(IntegrityChecker.class).inspectFullText(file, tables, Watch.NONE).complaints())
+    assertThat(
+            port(IntegrityChecker.class).inspectFullText(file, tables, Progress.NONE).complaints())
         .extracting(IntegrityChecker.Complaint::topic, IntegrityChecker.Complaint::object)
         .containsExactly(tuple(IntegrityChecker.Topic.FULL_TEXT, "search"));
   }

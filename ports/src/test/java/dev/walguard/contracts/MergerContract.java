@@ -3,7 +3,7 @@ package dev.walguard.contracts;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import dev.walguard.ports.Watch;
+import dev.walguard.model.Progress;
 import dev.walguard.ports.engine.Merger;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -32,7 +32,7 @@ public interface MergerContract extends Contract {
                 current,
                 retired,
                 Optional.of(copy(common)),
-                Watch.NONE,
+                Progress.NONE,
                 comparison -> {
                   Merger.Changes changes = comparison.changes("notes", ALL_SIDES);
                   assertThat(changes.key()).isEqualTo(Merger.Key.ROWID);
@@ -74,7 +74,7 @@ public interface MergerContract extends Contract {
             current,
             retired,
             Optional.of(copy(common)),
-            Watch.NONE,
+            Progress.NONE,
             comparison -> {
               Merger.Change note = comparison.changes("notes", ALL_SIDES).rows().get(0);
               Merger.Changes marks = comparison.changes("marks", ALL_SIDES);
@@ -102,7 +102,7 @@ public interface MergerContract extends Contract {
                 current,
                 retired,
                 Optional.empty(),
-                Watch.NONE,
+                Progress.NONE,
                 comparison -> {
                   List<String> found = new ArrayList<>();
                   for (Merger.Change change :

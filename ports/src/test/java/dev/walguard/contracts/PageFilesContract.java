@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.walguard.fakes.Entry;
 import dev.walguard.fakes.Sheets;
-import dev.walguard.ports.Watch;
+import dev.walguard.model.Progress;
 import dev.walguard.ports.engine.IntegrityChecker;
 import dev.walguard.ports.format.Cell;
 import dev.walguard.ports.format.FileHeader;
@@ -116,7 +116,7 @@ public interface PageFilesContract extends Contract {
     }
     assertThat(
             port(IntegrityChecker.class)
-                .inspect(file, IntegrityChecker.Reading.COPY, Watch.NONE)
+                .inspect(file, IntegrityChecker.Reading.COPY, Progress.NONE)
                 .complaints())
         .isEmpty();
     assertThat(rows(file, "notes")).hasSize(40).contains("2|" + body(2), "40|" + body(40));

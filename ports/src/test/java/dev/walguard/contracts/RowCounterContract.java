@@ -2,7 +2,7 @@ package dev.walguard.contracts;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.walguard.ports.Watch;
+import dev.walguard.model.Progress;
 import dev.walguard.ports.engine.IntegrityChecker;
 import dev.walguard.ports.engine.RowCounter;
 import dev.walguard.ports.engine.SchemaRow;
@@ -27,7 +27,7 @@ public interface RowCounterContract extends Contract {
         .containsExactly("notes", "by_body", "tags");
     assertThat(
             counter.count(
-                file, IntegrityChecker.Reading.COPY, List.of("notes", "tags"), Watch.NONE))
+                file, IntegrityChecker.Reading.COPY, List.of("notes", "tags"), Progress.NONE))
         .isEqualTo(Map.of("notes", 0L, "tags", 2L));
   }
 }

@@ -3,7 +3,7 @@ package dev.walguard.contracts;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.walguard.ports.Watch;
+import dev.walguard.model.Progress;
 import dev.walguard.ports.fs.Bytes;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.store.ScratchSpace;
@@ -20,7 +20,7 @@ public interface ScratchSpaceContract extends Contract {
     Path taken = file("taken", "theirs");
     Path copy;
     try (ScratchSpace.Scratch scratch = port(ScratchSpace.class).in(ground().folder())) {
-      copy = scratch.copyOf(bytesOf("ours"), Watch.NONE);
+      copy = scratch.copyOf(bytesOf("ours"), Progress.NONE);
       assertThatThrownBy(() -> scratch.publish(copy, taken, owner()))
           .isInstanceOf(IOException.class);
       scratch.publish(copy, db().main(), owner());
@@ -59,7 +59,8 @@ public interface ScratchSpaceContract extends Contract {
         };
     try (ScratchSpace.Scratch scratch =
         port(ScratchSpace.class).in(port(ScratchSpace.class).temporaryFolder())) {
-      assertThatThrownBy(() -> scratch.copyOf(shrunk, Watch.NONE)).isInstanceOf(EOFException.class);
+      assertThatThrownBy(() -> scratch.copyOf(shrunk, Progress.NONE))
+          .isInstanceOf(EOFException.class);
     }
   }
 }

@@ -3,7 +3,7 @@ package dev.walguard.contracts;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.walguard.ports.Watch;
+import dev.walguard.model.Progress;
 import dev.walguard.ports.engine.EngineFailure;
 import dev.walguard.ports.engine.IntegrityChecker;
 import dev.walguard.ports.engine.RecordLayout;
@@ -23,15 +23,16 @@ public interface SqlRepairsContract extends Contract {
     behindTheBackOf(file, "by_body", notes(1, 2));
     List<SchemaReader.VirtualTable> tables =
         ((SchemaReader.Described) port(SchemaReader.class).describe(file)).virtualTables();
-    port(SqlRepairs.class).reindex(file, "by_body", Watch.NONE);
-    port(SqlRepairs.class).rebuildFullText(file, tables.get(0), Watch.NONE);
+    port(SqlRepairs.class).reindex(file, "by_body", Progress.NONE);
+    port(SqlRepairs.class).rebuildFullText(file, tables.get(0), Progress.NONE);
     port(SqlRepairs.class).tryWriting(file);
     assertThat(
             port(IntegrityChecker.class)
-                .inspect(file, IntegrityChecker.Reading.COPY, Watch.NONE)
+                .inspect(file, IntegrityChecker.Reading.COPY, Progress.NONE)
                 .complaints())
         .isEmpty();
-    assertThat(port(IntegrityChecker.class).inspectFullText(file, tables, Watch.NONE).complaints())
+    assertThat(
+            port(IntegrityChecker.class).inspectFullText(file, tables, Progress.NONE).complaints())
         .isEmpty();
     assertThat(rows(file, "notes")).hasSize(2);
   }
@@ -46,9 +47,10 @@ public interface SqlRepairsContract extends Contract {
     database(file, "INSERT INTO notes VALUES (9, 'same')");
     RecordLayout notes =
         ((SchemaReader.Described) port(SchemaReader.class).describe(file)).shapes().get(0);
-    assertThat(port(SqlRepairs.class).ruleBreakers(file, copy(schema), notes, Set.of(), Watch.NONE))
+    assertThat(
+            port(SqlRepairs.class).ruleBreakers(file, copy(schema), notes, Set.of(), Progress.NONE))
         .containsExactly(9L);
-    assertThatThrownBy(() -> port(SqlRepairs.class).reindex(file, "once", Watch.NONE))
+    assertThatThrownBy(() -> port(SqlRepairs.class).reindex(file, "once", Progress.NONE))
         .isInstanceOfSatisfying(
             EngineFailure.class,
             failure -> assertThat(failure.facts().code().orElseThrow() & 0xff).isEqualTo(19));
@@ -64,9 +66,9 @@ public interface SqlRepairsContract extends Contract {
                 + "INSERT INTO marks VALUES (1); INSERT INTO marks VALUES (2); INSERT INTO marks VALUES (NULL)");
     port(SqlRepairs.class).dropSchemaRows(file, List.of(3L));
     assertThat(rows(database(file, "CREATE TABLE gone(a)"), "gone")).isEmpty();
-    assertThat(port(SqlRepairs.class).danglingKeys(file, Set.of("notes"), Watch.NONE))
+    assertThat(port(SqlRepairs.class).danglingKeys(file, Set.of("notes"), Progress.NONE))
         .containsExactly(new SqlRepairs.Dangling("marks", "notes", 1));
-    assertThat(port(SqlRepairs.class).danglingKeys(file, Set.of("marks"), Watch.NONE)).isEmpty();
+    assertThat(port(SqlRepairs.class).danglingKeys(file, Set.of("marks"), Progress.NONE)).isEmpty();
   }
 
   @Test
@@ -74,7 +76,7 @@ public interface SqlRepairsContract extends Contract {
     Path file =
         copy(
             "CREATE VIRTUAL TABLE boxes USING rtree(id, low, high); INSERT INTO boxes VALUES (7, 1, 2); INSERT INTO boxes_rowid VALUES (8, 1)");
-    assertThat(port(SqlRepairs.class).rebuildRtree(file, "boxes", Watch.NONE))
+    assertThat(port(SqlRepairs.class).rebuildRtree(file, "boxes", Progress.NONE))
         .isEqualTo(new SqlRepairs.Entries(1, List.of(8L), false));
   }
 }

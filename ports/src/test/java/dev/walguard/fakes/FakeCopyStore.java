@@ -1,6 +1,6 @@
 package dev.walguard.fakes;
 
-import dev.walguard.ports.Watch;
+import dev.walguard.model.Progress;
 import dev.walguard.ports.fs.Bytes;
 import dev.walguard.ports.store.CopyStore;
 import java.io.IOException;
@@ -20,9 +20,9 @@ public final class FakeCopyStore implements CopyStore {
   }
 
   @Override
-  public Path save(Place place, Instant time, Map<String, Bytes> files, Watch watch)
+  public Path save(Place place, Instant time, Map<String, Bytes> files, Progress progress)
       throws IOException {
-    watch.step("copying", 0, 0);
+    progress.step("copying", 0, 0);
     Map<String, ByteBuffer> content = Bundles.read(files);
     List<Path> kept = list(place.sideFolder(), place.shelf());
     for (Path older : place.shelf().standIns(kept)) {

@@ -1,6 +1,6 @@
 package dev.walguard.fakes;
 
-import dev.walguard.ports.Watch;
+import dev.walguard.model.Progress;
 import dev.walguard.ports.engine.EngineFailure;
 import dev.walguard.ports.engine.IntegrityChecker;
 import dev.walguard.ports.engine.RecordLayout;
@@ -72,8 +72,8 @@ public final class FakeIntegrityChecker implements IntegrityChecker {
   }
 
   @Override
-  public Inspection inspect(Path database, Reading reading, Watch watch) throws IOException {
-    watch.step("checking", 0, 0);
+  public Inspection inspect(Path database, Reading reading, Progress progress) throws IOException {
+    progress.step("checking", 0, 0);
     try {
       return check(read(database, reading));
     } catch (EngineFailure e) {
@@ -107,7 +107,7 @@ public final class FakeIntegrityChecker implements IntegrityChecker {
 
   @Override
   public Inspection inspectFullText(
-      Path copy, List<SchemaReader.VirtualTable> fullText, Watch watch) throws IOException {
+      Path copy, List<SchemaReader.VirtualTable> fullText, Progress progress) throws IOException {
     Tables tables = Tables.read(disk.read(copy));
     Inspection found = new Inspection(new ArrayList<>(), new ArrayList<>(), true);
     for (SchemaReader.VirtualTable table : fullText) {
@@ -184,19 +184,19 @@ public final class FakeIntegrityChecker implements IntegrityChecker {
 
   @Override
   public Set<Long> documentsWith(
-      Path copy, SchemaReader.VirtualTable table, Predicate<SqlValue> test, Watch watch) {
+      Path copy, SchemaReader.VirtualTable table, Predicate<SqlValue> test, Progress progress) {
     throw new AssertionError("there is only one version of the fake SQLite");
   }
 
   @Override
   public Optional<Set<Long>> differingDocuments(
-      Path copy, Path rebuilt, SchemaReader.VirtualTable table, Watch watch) {
+      Path copy, Path rebuilt, SchemaReader.VirtualTable table, Progress progress) {
     throw new AssertionError("there is only one version of the fake SQLite");
   }
 
   /** The fake check names no rows. */
   @Override
-  public Set<Long> rowsMissingFromUniqueIndexes(Path copy, String table, Watch watch) {
+  public Set<Long> rowsMissingFromUniqueIndexes(Path copy, String table, Progress progress) {
     return Set.of();
   }
 }

@@ -1,6 +1,6 @@
 package dev.walguard.fakes;
 
-import dev.walguard.ports.Watch;
+import dev.walguard.model.Progress;
 import dev.walguard.ports.engine.EngineFailure;
 import dev.walguard.ports.engine.Merger;
 import dev.walguard.ports.engine.RecordLayout;
@@ -29,7 +29,7 @@ public final class FakeMerger implements Merger {
 
   @Override
   public <T> T merging(
-      Path current, Path retired, Optional<Path> ancestor, Watch watch, Work<T> work)
+      Path current, Path retired, Optional<Path> ancestor, Progress progress, Work<T> work)
       throws IOException {
     Three sides =
         new Three(

@@ -1,6 +1,6 @@
 package dev.walguard.fakes;
 
-import dev.walguard.ports.Watch;
+import dev.walguard.model.Progress;
 import dev.walguard.ports.format.FileHeader;
 import dev.walguard.ports.format.Geometry;
 import dev.walguard.ports.format.PageFiles;
@@ -77,7 +77,7 @@ public final class FakePageFiles implements PageFiles {
   }
 
   @Override
-  public void writeChecksums(Path file, int pageSize, Watch watch) {
+  public void writeChecksums(Path file, int pageSize, Progress progress) {
     throw new AssertionError("fake pages have nothing in their reserved bytes");
   }
 

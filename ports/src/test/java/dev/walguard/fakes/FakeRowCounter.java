@@ -1,6 +1,6 @@
 package dev.walguard.fakes;
 
-import dev.walguard.ports.Watch;
+import dev.walguard.model.Progress;
 import dev.walguard.ports.engine.IntegrityChecker;
 import dev.walguard.ports.engine.RowCounter;
 import java.io.IOException;
@@ -30,7 +30,7 @@ public final class FakeRowCounter implements RowCounter {
 
   @Override
   public Map<String, Long> count(
-      Path database, IntegrityChecker.Reading reading, List<String> names, Watch watch)
+      Path database, IntegrityChecker.Reading reading, List<String> names, Progress progress)
       throws IOException {
     Tables tables = Tables.read(content(database, reading));
     Map<String, Long> rows = new LinkedHashMap<>();

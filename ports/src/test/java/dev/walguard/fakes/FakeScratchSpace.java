@@ -1,6 +1,6 @@
 package dev.walguard.fakes;
 
-import dev.walguard.ports.Watch;
+import dev.walguard.model.Progress;
 import dev.walguard.ports.format.JournalWriter;
 import dev.walguard.ports.fs.Bytes;
 import dev.walguard.ports.fs.DatabaseFiles;
@@ -95,8 +95,8 @@ public final class FakeScratchSpace implements ScratchSpace, JournalWriter {
     }
 
     @Override
-    public Path copyOf(Bytes source, Watch watch) throws IOException {
-      watch.step("copying", 0, source.size());
+    public Path copyOf(Bytes source, Progress progress) throws IOException {
+      progress.step("copying", 0, source.size());
       byte[] bytes = ArrayBytes.all(source);
       disk.admit(bytes.length);
       Path copy = newFile();

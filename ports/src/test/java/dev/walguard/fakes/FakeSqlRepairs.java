@@ -1,6 +1,6 @@
 package dev.walguard.fakes;
 
-import dev.walguard.ports.Watch;
+import dev.walguard.model.Progress;
 import dev.walguard.ports.engine.EngineFailure;
 import dev.walguard.ports.engine.RecordLayout;
 import dev.walguard.ports.engine.SchemaReader;
@@ -49,7 +49,7 @@ public final class FakeSqlRepairs implements SqlRepairs {
   }
 
   @Override
-  public void reindex(Path copy, String index, Watch watch) throws IOException {
+  public void reindex(Path copy, String index, Progress progress) throws IOException {
     Tables tables = Tables.read(disk.read(copy));
     RecordLayout shape = tables.shape(index);
     Optional<String> missing = FakeIntegrityChecker.unknownCollation(shape);
@@ -64,7 +64,7 @@ public final class FakeSqlRepairs implements SqlRepairs {
   }
 
   @Override
-  public void rebuildFullText(Path copy, SchemaReader.VirtualTable table, Watch watch)
+  public void rebuildFullText(Path copy, SchemaReader.VirtualTable table, Progress progress)
       throws IOException {
     Tables tables = Tables.read(disk.read(copy));
     for (String shadow : table.indexTables()) {
@@ -77,7 +77,7 @@ public final class FakeSqlRepairs implements SqlRepairs {
   }
 
   @Override
-  public Entries rebuildRtree(Path copy, String table, Watch watch) throws IOException {
+  public Entries rebuildRtree(Path copy, String table, Progress progress) throws IOException {
     Tables tables = Tables.read(disk.read(copy));
     List<Entry> kept = tables.entries(table + "_node");
     List<Long> lost =
@@ -94,7 +94,7 @@ public final class FakeSqlRepairs implements SqlRepairs {
 
   @Override
   public Set<Long> ruleBreakers(
-      Path copy, Path empty, RecordLayout table, Set<Long> doubted, Watch watch)
+      Path copy, Path empty, RecordLayout table, Set<Long> doubted, Progress progress)
       throws IOException {
     Tables judge = Tables.read(disk.read(requireScratch(empty)));
     List<Entry> rows = Tables.read(disk.read(copy)).entries(table.name());
@@ -119,7 +119,7 @@ public final class FakeSqlRepairs implements SqlRepairs {
   }
 
   @Override
-  public List<Dangling> danglingKeys(Path copy, Set<String> parents, Watch watch)
+  public List<Dangling> danglingKeys(Path copy, Set<String> parents, Progress progress)
       throws IOException {
     Tables tables = Tables.read(disk.read(copy));
     List<Dangling> dangling = new ArrayList<>();

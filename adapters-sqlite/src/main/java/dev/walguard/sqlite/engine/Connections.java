@@ -1,6 +1,6 @@
 package dev.walguard.sqlite.engine;
 
-import dev.walguard.ports.Watch;
+import dev.walguard.model.Progress;
 import dev.walguard.ports.engine.EngineFailure;
 import dev.walguard.ports.engine.IntegrityChecker;
 import dev.walguard.ports.fs.DatabaseFiles;
@@ -43,14 +43,14 @@ public final class Connections {
     this.extensions = extensions;
   }
 
-  public <T> T reading(Path file, IntegrityChecker.Reading reading, Watch watch, Job<T> job)
+  public <T> T reading(Path file, IntegrityChecker.Reading reading, Progress progress, Job<T> job)
       throws IOException {
     String name =
         SqliteName.uri(file)
             + (reading == IntegrityChecker.Reading.SHARED ? "?mode=ro" : "?mode=ro&immutable=1");
     return use(
         name,
-        watch,
+        progress,
         sql -> {
           sql.run(
               reading == IntegrityChecker.Reading.COPY ? "PRAGMA mmap_size = " + (1L << 40) : "");
@@ -58,10 +58,10 @@ public final class Connections {
         });
   }
 
-  <T> T writing(Path copy, Watch watch, Job<T> job) throws IOException {
+  <T> T writing(Path copy, Progress progress, Job<T> job) throws IOException {
     return use(
         SqliteName.uri(copy) + "?mode=rw",
-        watch,
+        progress,
         sql -> {
           T result = job.run(sql);
           // The checkpoint at the close fails in silence, as on a full disk, and copies are read
@@ -95,7 +95,7 @@ public final class Connections {
   }
 
   <T> T inMemory(Job<T> job) throws IOException {
-    return use(":memory:", Watch.NONE, job);
+    return use(":memory:", Progress.NONE, job);
   }
 
   /**
@@ -107,44 +107,44 @@ public final class Connections {
         "PRAGMA writable_schema = ON; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA checkpoint_fullfsync = ON; PRAGMA cache_size = -65536; PRAGMA writable_schema = RESET");
   }
 
-  private <T> T use(String name, Watch watch, Job<T> job) throws IOException {
+  private <T> T use(String name, Progress progress, Job<T> job) throws IOException {
     try (SQLiteConnection connection = connect(name)) {
       // sqlite-jdbc's own limits are lower than what other programs' files may need.
       for (SQLiteLimits limit : LIMITS) {
         connection.setLimit(limit, Integer.MAX_VALUE);
       }
       extensions.register(connection);
-      ProgressHandler.setHandler(connection, STEPS_BETWEEN_LOOKS, new Cancelling(watch));
+      ProgressHandler.setHandler(connection, STEPS_BETWEEN_LOOKS, new Cancelling(progress));
       Sql sql = new Sql(connection);
       takeBarriers(sql);
       T result = job.run(sql);
-      throwIfCancelled(watch);
+      throwIfCancelled(progress);
       return result;
     } catch (SQLException e) {
-      throwIfCancelled(watch);
+      throwIfCancelled(progress);
       throw Failures.of(e);
     } catch (EngineFailure e) {
-      throwIfCancelled(watch);
+      throwIfCancelled(progress);
       throw e;
     }
   }
 
-  private static void throwIfCancelled(Watch watch) throws InterruptedIOException {
-    if (watch.cancelled()) {
+  private static void throwIfCancelled(Progress progress) throws InterruptedIOException {
+    if (progress.cancelled()) {
       throw new InterruptedIOException("cancelled");
     }
   }
 
   private static final class Cancelling extends ProgressHandler {
-    private final Watch watch;
+    private final Progress progress;
 
-    Cancelling(Watch watch) {
-      this.watch = watch;
+    Cancelling(Progress progress) {
+      this.progress = progress;
     }
 
     @Override
     protected int progress() {
-      return watch.cancelled() ? 1 : 0;
+      return progress.cancelled() ? 1 : 0;
     }
   }
 }

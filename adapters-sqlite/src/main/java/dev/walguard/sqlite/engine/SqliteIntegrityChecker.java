@@ -1,6 +1,6 @@
 package dev.walguard.sqlite.engine;
 
-import dev.walguard.ports.Watch;
+import dev.walguard.model.Progress;
 import dev.walguard.ports.engine.EngineFailure;
 import dev.walguard.ports.engine.IntegrityChecker;
 import dev.walguard.ports.engine.SchemaReader;
@@ -31,21 +31,21 @@ public final class SqliteIntegrityChecker implements IntegrityChecker {
   }
 
   @Override
-  public Inspection inspect(Path database, Reading reading, Watch watch) throws IOException {
-    return check(database, reading, watch, IntegrityCheck::whole);
+  public Inspection inspect(Path database, Reading reading, Progress progress) throws IOException {
+    return check(database, reading, progress, IntegrityCheck::whole);
   }
 
   @Override
   public Inspection probe(Path database, Reading reading) throws IOException {
-    return check(database, reading, Watch.NONE, IntegrityCheck::probe);
+    return check(database, reading, Progress.NONE, IntegrityCheck::probe);
   }
 
   @Override
-  public Inspection inspectFullText(Path copy, List<SchemaReader.VirtualTable> tables, Watch watch)
-      throws IOException {
+  public Inspection inspectFullText(
+      Path copy, List<SchemaReader.VirtualTable> tables, Progress progress) throws IOException {
     return connections.writing(
         copy,
-        watch,
+        progress,
         sql -> {
           Inspection found = new Inspection(new ArrayList<>(), new ArrayList<>(), true);
           for (SchemaReader.VirtualTable table : tables) {
@@ -70,35 +70,39 @@ public final class SqliteIntegrityChecker implements IntegrityChecker {
 
   @Override
   public Set<Long> documentsWith(
-      Path copy, SchemaReader.VirtualTable table, Predicate<SqlValue> test, Watch watch)
+      Path copy, SchemaReader.VirtualTable table, Predicate<SqlValue> test, Progress progress)
       throws IOException {
     return connections.reading(
-        copy, Reading.COPY, watch, sql -> new FullTextDocuments(sql, table).with(test));
+        copy, Reading.COPY, progress, sql -> new FullTextDocuments(sql, table).with(test));
   }
 
   @Override
   public Optional<Set<Long>> differingDocuments(
-      Path copy, Path rebuilt, SchemaReader.VirtualTable table, Watch watch) throws IOException {
-    return connections.reading(
-        copy, Reading.COPY, watch, sql -> new FullTextDocuments(sql, table).differingFrom(rebuilt));
-  }
-
-  @Override
-  public Set<Long> rowsMissingFromUniqueIndexes(Path copy, String table, Watch watch)
+      Path copy, Path rebuilt, SchemaReader.VirtualTable table, Progress progress)
       throws IOException {
     return connections.reading(
         copy,
         Reading.COPY,
-        watch,
+        progress,
+        sql -> new FullTextDocuments(sql, table).differingFrom(rebuilt));
+  }
+
+  @Override
+  public Set<Long> rowsMissingFromUniqueIndexes(Path copy, String table, Progress progress)
+      throws IOException {
+    return connections.reading(
+        copy,
+        Reading.COPY,
+        progress,
         sql -> new IntegrityCheck(sql, "main").rowsMissingFromUniqueIndexes(table));
   }
 
   private Inspection check(
-      Path database, Reading reading, Watch watch, Function<IntegrityCheck, Inspection> check)
+      Path database, Reading reading, Progress progress, Function<IntegrityCheck, Inspection> check)
       throws IOException {
     try {
       return connections.reading(
-          database, reading, watch, sql -> check.apply(new IntegrityCheck(sql, "main")));
+          database, reading, progress, sql -> check.apply(new IntegrityCheck(sql, "main")));
     } catch (EngineFailure e) {
       String text = String.valueOf(e.getMessage());
       return e.getCause() instanceof SQLException cause && Failures.isDamage(cause)

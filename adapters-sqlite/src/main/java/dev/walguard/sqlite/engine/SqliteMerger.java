@@ -1,6 +1,6 @@
 package dev.walguard.sqlite.engine;
 
-import dev.walguard.ports.Watch;
+import dev.walguard.model.Progress;
 import dev.walguard.ports.engine.Merger;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -20,11 +20,11 @@ public final class SqliteMerger implements Merger {
 
   @Override
   public <T> T merging(
-      Path current, Path retired, Optional<Path> ancestor, Watch watch, Work<T> work)
+      Path current, Path retired, Optional<Path> ancestor, Progress progress, Work<T> work)
       throws IOException {
     return connections.writing(
         current,
-        watch,
+        progress,
         sql -> {
           attach(sql, retired, MergedTable.RETIRED);
           if (ancestor.isPresent()) {

@@ -1,6 +1,6 @@
 package dev.walguard.sqlite.engine;
 
-import dev.walguard.ports.Watch;
+import dev.walguard.model.Progress;
 import dev.walguard.ports.engine.IntegrityChecker;
 import dev.walguard.ports.engine.RecordLayout;
 import dev.walguard.ports.engine.SchemaReader;
@@ -27,7 +27,7 @@ public final class SqliteRepairs implements SqlRepairs {
     String list = rowids.stream().map(String::valueOf).collect(Collectors.joining(", "));
     rebuilding(
         copy,
-        Watch.NONE,
+        Progress.NONE,
         sql ->
             sql.run(
                 "PRAGMA writable_schema = ON; DELETE FROM sqlite_master WHERE rowid IN ("
@@ -36,23 +36,24 @@ public final class SqliteRepairs implements SqlRepairs {
   }
 
   @Override
-  public void reindex(Path copy, String index, Watch watch) throws IOException {
+  public void reindex(Path copy, String index, Progress progress) throws IOException {
     // Without its schema, the name could be taken for a collation's.
-    rebuilding(copy, watch, sql -> sql.run("PRAGMA threads = 2; REINDEX main." + Sql.name(index)));
+    rebuilding(
+        copy, progress, sql -> sql.run("PRAGMA threads = 2; REINDEX main." + Sql.name(index)));
   }
 
   @Override
-  public void rebuildFullText(Path copy, SchemaReader.VirtualTable table, Watch watch)
+  public void rebuildFullText(Path copy, SchemaReader.VirtualTable table, Progress progress)
       throws IOException {
     String create =
         connections.writing(
             copy,
-            watch,
+            progress,
             sql -> sql.text("SELECT sql FROM sqlite_master WHERE name = ?", table.name()));
     List<String> columns =
         connections.writing(
             copy,
-            watch,
+            progress,
             sql ->
                 sql.list(
                     "SELECT name FROM pragma_table_xinfo(?)",
@@ -61,21 +62,21 @@ public final class SqliteRepairs implements SqlRepairs {
     List<String> script =
         connections.inMemory(
             memory -> FullTextTables.freshIndexTables(memory, table, create, columns));
-    rebuilding(copy, watch, sql -> sql.run("BEGIN;" + String.join(";\n", script) + "; COMMIT"));
-    rebuilding(copy, watch, sql -> FullTextTables.rebuild(sql, table));
+    rebuilding(copy, progress, sql -> sql.run("BEGIN;" + String.join(";\n", script) + "; COMMIT"));
+    rebuilding(copy, progress, sql -> FullTextTables.rebuild(sql, table));
   }
 
   @Override
-  public Entries rebuildRtree(Path copy, String table, Watch watch) throws IOException {
-    return connections.writing(copy, watch, sql -> new Rtrees(sql, table).rebuild());
+  public Entries rebuildRtree(Path copy, String table, Progress progress) throws IOException {
+    return connections.writing(copy, progress, sql -> new Rtrees(sql, table).rebuild());
   }
 
   @Override
   public Set<Long> ruleBreakers(
-      Path copy, Path empty, RecordLayout table, Set<Long> doubted, Watch watch)
+      Path copy, Path empty, RecordLayout table, Set<Long> doubted, Progress progress)
       throws IOException {
     return connections.writing(
-        empty, watch, sql -> ConstraintViolations.find(sql, copy, table, doubted));
+        empty, progress, sql -> ConstraintViolations.find(sql, copy, table, doubted));
   }
 
   @Override
@@ -83,7 +84,7 @@ public final class SqliteRepairs implements SqlRepairs {
     String table = "walguard_probe_" + UUID.randomUUID().toString().replace("-", "");
     rebuilding(
         copy,
-        Watch.NONE,
+        Progress.NONE,
         sql ->
             sql.run(
                 "BEGIN IMMEDIATE; CREATE TABLE %s(a); INSERT INTO %s VALUES (zeroblob(100000)); ROLLBACK"
@@ -91,12 +92,12 @@ public final class SqliteRepairs implements SqlRepairs {
   }
 
   @Override
-  public List<Dangling> danglingKeys(Path copy, Set<String> parents, Watch watch)
+  public List<Dangling> danglingKeys(Path copy, Set<String> parents, Progress progress)
       throws IOException {
     return connections.reading(
         copy,
         IntegrityChecker.Reading.COPY,
-        watch,
+        progress,
         sql -> {
           List<Dangling> dangling = new ArrayList<>();
           for (String parent : parents) {
@@ -122,10 +123,10 @@ public final class SqliteRepairs implements SqlRepairs {
   }
 
   /** An embedder's extensions may have changed the barriers, and so may an earlier step. */
-  private void rebuilding(Path copy, Watch watch, Change change) throws IOException {
+  private void rebuilding(Path copy, Progress progress, Change change) throws IOException {
     connections.writing(
         copy,
-        watch,
+        progress,
         sql -> {
           Connections.takeBarriers(sql);
           change.apply(sql);

@@ -1,6 +1,6 @@
 package dev.walguard.sqlite.engine;
 
-import dev.walguard.ports.Watch;
+import dev.walguard.model.Progress;
 import dev.walguard.ports.engine.IntegrityChecker;
 import dev.walguard.ports.engine.RowCounter;
 import java.io.IOException;
@@ -24,7 +24,7 @@ public final class SqliteRowCounter implements RowCounter {
     return connections.reading(
         database,
         reading,
-        Watch.NONE,
+        Progress.NONE,
         sql -> {
           sql.run("BEGIN");
           return new Outline(
@@ -37,17 +37,17 @@ public final class SqliteRowCounter implements RowCounter {
 
   @Override
   public Map<String, Long> count(
-      Path database, IntegrityChecker.Reading reading, List<String> tables, Watch watch)
+      Path database, IntegrityChecker.Reading reading, List<String> tables, Progress progress)
       throws IOException {
     return connections.reading(
         database,
         reading,
-        watch,
+        progress,
         sql -> {
           Map<String, Long> rows = new LinkedHashMap<>();
           sql.run("BEGIN");
           for (String table : tables) {
-            watch.step("counting rows", rows.size(), tables.size());
+            progress.step("counting rows", rows.size(), tables.size());
             try {
               // SQLite would count the entries of an index instead, and an index can be wrong.
               rows.put(

@@ -1,6 +1,6 @@
 package dev.walguard.sqlite.engine;
 
-import dev.walguard.ports.Watch;
+import dev.walguard.model.Progress;
 import dev.walguard.ports.engine.EngineFailure;
 import dev.walguard.ports.engine.IntegrityChecker;
 import dev.walguard.ports.engine.RecordLayout;
@@ -34,7 +34,7 @@ public final class SqliteSchemaReader implements SchemaReader {
   public Answer describe(Path file) throws IOException {
     try {
       return connections.reading(
-          file, IntegrityChecker.Reading.COPY, Watch.NONE, SqliteSchemaReader::describe);
+          file, IntegrityChecker.Reading.COPY, Progress.NONE, SqliteSchemaReader::describe);
     } catch (EngineFailure e) {
       Matcher malformed = MALFORMED.matcher(String.valueOf(e.getMessage()));
       if (malformed.matches()) {

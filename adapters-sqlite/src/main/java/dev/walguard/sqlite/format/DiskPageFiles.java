@@ -1,6 +1,6 @@
 package dev.walguard.sqlite.format;
 
-import dev.walguard.ports.Watch;
+import dev.walguard.model.Progress;
 import dev.walguard.ports.format.FileHeader;
 import dev.walguard.ports.format.Geometry;
 import dev.walguard.ports.format.PageFiles;
@@ -81,8 +81,8 @@ public final class DiskPageFiles implements PageFiles {
   }
 
   @Override
-  public void writeChecksums(Path file, int pageSize, Watch watch) throws IOException {
-    PageChecksums.writeAll(file, pageSize, watch);
+  public void writeChecksums(Path file, int pageSize, Progress progress) throws IOException {
+    PageChecksums.writeAll(file, pageSize, progress);
   }
 
   @Override

@@ -1,6 +1,6 @@
 package dev.walguard.sqlite.format;
 
-import dev.walguard.ports.Watch;
+import dev.walguard.model.Progress;
 import dev.walguard.ports.format.FileHeader;
 import dev.walguard.ports.format.Geometry;
 import java.io.IOException;
@@ -28,12 +28,12 @@ final class PageChecksums {
     return words.putInt(first).putInt(second).array();
   }
 
-  static void writeAll(Path path, int pageSize, Watch watch) throws IOException {
+  static void writeAll(Path path, int pageSize, Progress progress) throws IOException {
     try (RandomAccessFile file = new RandomAccessFile(path.toFile(), "rw")) {
       long pages = file.length() / pageSize;
       byte[] page = new byte[pageSize];
       for (long done = 0; done < pages; done++) {
-        watch.step("writing page checksums", done, pages);
+        progress.step("writing page checksums", done, pages);
         write(file, done * pageSize, page);
       }
     }

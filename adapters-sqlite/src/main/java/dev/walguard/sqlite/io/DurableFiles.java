@@ -2,7 +2,7 @@ package dev.walguard.sqlite.io;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.walguard.ports.Watch;
+import dev.walguard.model.Progress;
 import dev.walguard.ports.fs.Bytes;
 import java.io.EOFException;
 import java.io.FileOutputStream;
@@ -31,45 +31,46 @@ public final class DurableFiles {
   public record Digest(String name, long size, String sha256) {}
 
   /** Writes {@code source} into {@code target}, which must exist and be empty. */
-  public static Digest copy(Bytes source, Path target, Watch watch) throws IOException {
+  public static Digest copy(Bytes source, Path target, Progress progress) throws IOException {
     try (FileOutputStream out = new FileOutputStream(target.toFile())) {
-      Digest digest = digest(source, String.valueOf(target.getFileName()), out, watch);
+      Digest digest = digest(source, String.valueOf(target.getFileName()), out, progress);
       sync(target);
       return digest;
     }
   }
 
-  public static Digest digest(Bytes source, String name, OutputStream copy, Watch watch)
+  public static Digest digest(Bytes source, String name, OutputStream copy, Progress progress)
       throws IOException {
     MessageDigest sha = sha256();
-    long size = transfer(source, new java.security.DigestOutputStream(copy, sha), watch);
+    long size = transfer(source, new java.security.DigestOutputStream(copy, sha), progress);
     return new Digest(name, size, HexFormat.of().formatHex(sha.digest()));
   }
 
   /** Fills an empty file, without syncing it. */
-  public static void fill(Path target, Bytes source, Watch watch) throws IOException {
+  public static void fill(Path target, Bytes source, Progress progress) throws IOException {
     long size = source.size();
     long done = 0;
     for (long count = 1; done < size && count > 0; done += count) {
-      watch.step("copying", done, size);
+      progress.step("copying", done, size);
       count = source.appendTo(target, done, Math.min(size - done, 32L * BUFFER_BYTES));
     }
     try (OutputStream out = new FileOutputStream(target.toFile(), true)) {
-      transfer(source, done, size, out, watch);
+      transfer(source, done, size, out, progress);
     }
   }
 
   /** Returns the number of bytes. */
-  public static long transfer(Bytes source, OutputStream out, Watch watch) throws IOException {
-    return transfer(source, 0, source.size(), out, watch);
+  public static long transfer(Bytes source, OutputStream out, Progress progress)
+      throws IOException {
+    return transfer(source, 0, source.size(), out, progress);
   }
 
   /** A source that comes up short is an error. */
-  private static long transfer(Bytes source, long from, long size, OutputStream out, Watch watch)
-      throws IOException {
+  private static long transfer(
+      Bytes source, long from, long size, OutputStream out, Progress progress) throws IOException {
     byte[] buffer = new byte[(int) Math.min(BUFFER_BYTES, size - from)];
     for (long done = from; done < size; ) {
-      watch.step("copying", done, size);
+      progress.step("copying", done, size);
       int count = source.read(done, buffer, (int) Math.min(buffer.length, size - done));
       if (count == 0) {
         throw new EOFException("a file shrank while it was being copied");
@@ -83,7 +84,10 @@ public final class DurableFiles {
   public static Digest digest(Path file) throws IOException {
     try (FileBytes bytes = new FileBytes(file)) {
       return digest(
-          bytes, String.valueOf(file.getFileName()), OutputStream.nullOutputStream(), Watch.NONE);
+          bytes,
+          String.valueOf(file.getFileName()),
+          OutputStream.nullOutputStream(),
+          Progress.NONE);
     }
   }
 

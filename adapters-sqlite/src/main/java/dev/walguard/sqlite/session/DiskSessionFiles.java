@@ -1,9 +1,9 @@
 package dev.walguard.sqlite.session;
 
 import com.google.gson.JsonObject;
+import dev.walguard.model.Progress;
 import dev.walguard.model.sessions.Message;
 import dev.walguard.model.sessions.Session;
-import dev.walguard.ports.Watch;
 import dev.walguard.ports.engine.IntegrityChecker;
 import dev.walguard.ports.sessions.SessionFiles;
 import dev.walguard.sqlite.engine.Connections;
@@ -30,7 +30,7 @@ public final class DiskSessionFiles implements SessionFiles {
     return connections.reading(
         store,
         reading,
-        Watch.NONE,
+        Progress.NONE,
         sql -> {
           sql.run("BEGIN");
           return work.run(new SqlSessionRows(sql));
@@ -75,7 +75,7 @@ public final class DiskSessionFiles implements SessionFiles {
     connections.reading(
         copy,
         IntegrityChecker.Reading.COPY,
-        Watch.NONE,
+        Progress.NONE,
         sql -> {
           new HermesTables(sql).read(reader);
           return true;

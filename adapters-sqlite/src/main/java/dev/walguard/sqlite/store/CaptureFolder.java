@@ -2,7 +2,7 @@ package dev.walguard.sqlite.store;
 
 import com.google.gson.JsonArray;
 import com.google.gson.JsonObject;
-import dev.walguard.ports.Watch;
+import dev.walguard.model.Progress;
 import dev.walguard.ports.fs.Bytes;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.Ownership;
@@ -38,9 +38,9 @@ public final class CaptureFolder implements CaptureStore {
       throws IOException {
     try (ChecksummedFolder bundle =
         new ChecksummedFolder(new SideFolder(root, ownership), SECTION)) {
-      bundle.add(CopyStore.WAL, wal, Watch.NONE);
+      bundle.add(CopyStore.WAL, wal, Progress.NONE);
       if (main.isPresent()) {
-        bundle.add(CopyStore.MAIN, main.get(), Watch.NONE);
+        bundle.add(CopyStore.MAIN, main.get(), Progress.NONE);
       }
       for (Stored older : list(root, false)) {
         if (older.status().state().waits()

@@ -3,7 +3,7 @@ package dev.walguard.sqlite.store;
 import com.google.gson.JsonArray;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
-import dev.walguard.ports.Watch;
+import dev.walguard.model.Progress;
 import dev.walguard.ports.fs.Bytes;
 import dev.walguard.sqlite.io.DurableFiles;
 import java.io.IOException;
@@ -30,8 +30,8 @@ final class ChecksummedFolder implements AutoCloseable {
     this.draft = side.draftFolder(section);
   }
 
-  void add(String name, Bytes content, Watch watch) throws IOException {
-    files.add(DurableFiles.copy(content, side.newFile(draft.resolve(name)), watch));
+  void add(String name, Bytes content, Progress progress) throws IOException {
+    files.add(DurableFiles.copy(content, side.newFile(draft.resolve(name)), progress));
   }
 
   void readBack() throws IOException {

@@ -1,6 +1,6 @@
 package dev.walguard.sqlite.store;
 
-import dev.walguard.ports.Watch;
+import dev.walguard.model.Progress;
 import dev.walguard.ports.fs.Bytes;
 import dev.walguard.ports.store.CopyStore;
 import dev.walguard.sqlite.io.DurableFiles;
@@ -21,11 +21,11 @@ public final class FolderCopyStore implements CopyStore {
   }
 
   @Override
-  public Path save(Place place, Instant time, Map<String, Bytes> files, Watch watch)
+  public Path save(Place place, Instant time, Map<String, Bytes> files, Progress progress)
       throws IOException {
     Map<String, Bytes> sorted = new TreeMap<>(files);
     List<Path> kept = list(place.sideFolder(), place.shelf());
-    Optional<Path> same = find(place.shelf().standIns(kept), sorted, watch);
+    Optional<Path> same = find(place.shelf().standIns(kept), sorted, progress);
     if (same.isPresent()) {
       return same.get();
     }
@@ -33,7 +33,7 @@ public final class FolderCopyStore implements CopyStore {
         new ChecksummedFolder(
             new SideFolder(place.sideFolder(), place.ownership()), section(place.shelf()))) {
       for (Map.Entry<String, Bytes> file : sorted.entrySet()) {
-        bundle.add(file.getKey(), file.getValue(), watch);
+        bundle.add(file.getKey(), file.getValue(), progress);
       }
       bundle.readBack();
       return bundle.publish(time, SideFolder.newRecord());
@@ -56,7 +56,7 @@ public final class FolderCopyStore implements CopyStore {
   }
 
   /** Looks before copying, so that a retry needs no room for a second copy. */
-  private static Optional<Path> find(List<Path> copies, Map<String, Bytes> files, Watch watch)
+  private static Optional<Path> find(List<Path> copies, Map<String, Bytes> files, Progress progress)
       throws IOException {
     if (copies.isEmpty()) {
       return Optional.empty();
@@ -65,7 +65,7 @@ public final class FolderCopyStore implements CopyStore {
     for (Map.Entry<String, Bytes> file : files.entrySet()) {
       digests.add(
           DurableFiles.digest(
-              file.getValue(), file.getKey(), OutputStream.nullOutputStream(), watch));
+              file.getValue(), file.getKey(), OutputStream.nullOutputStream(), progress));
     }
     return copies.stream().filter(copy -> ChecksummedFolder.holds(copy, digests)).findFirst();
   }

@@ -1,6 +1,6 @@
 package dev.walguard.sqlite.store;
 
-import dev.walguard.ports.Watch;
+import dev.walguard.model.Progress;
 import dev.walguard.ports.format.JournalWriter;
 import dev.walguard.ports.fs.Bytes;
 import dev.walguard.ports.fs.DatabaseFiles;
@@ -31,7 +31,7 @@ public final class JournalDrafts implements JournalWriter {
   @Override
   public Draft draftCopy(DatabaseFiles database, Ownership ownership, Bytes content)
       throws IOException {
-    return draft(database, ownership, out -> DurableFiles.transfer(content, out, Watch.NONE));
+    return draft(database, ownership, out -> DurableFiles.transfer(content, out, Progress.NONE));
   }
 
   private static Draft draft(DatabaseFiles database, Ownership ownership, Content content)

@@ -1,6 +1,6 @@
 package dev.walguard.sqlite.store;
 
-import dev.walguard.ports.Watch;
+import dev.walguard.model.Progress;
 import dev.walguard.ports.fs.Bytes;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.Ownership;
@@ -62,10 +62,10 @@ public final class ScratchFolders implements ScratchSpace {
     }
 
     @Override
-    public Path copyOf(Bytes source, Watch watch) throws IOException {
+    public Path copyOf(Bytes source, Progress progress) throws IOException {
       Path copy = newFile();
       try {
-        DurableFiles.fill(copy, source, watch);
+        DurableFiles.fill(copy, source, progress);
       } catch (IOException e) {
         discard(copy);
         throw e;

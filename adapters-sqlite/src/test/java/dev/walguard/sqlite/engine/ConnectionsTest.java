@@ -2,7 +2,7 @@ package dev.walguard.sqlite.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.walguard.ports.Watch;
+import dev.walguard.model.Progress;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -30,7 +30,7 @@ class ConnectionsTest {
     List<Long> settings =
         connections.writing(
             file,
-            Watch.NONE,
+            Progress.NONE,
             sql -> {
               sql.run("PRAGMA writable_schema = ON");
               return List.of(

@@ -13,7 +13,7 @@ import dev.walguard.internal.wiring.ProcessState;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Event;
 import dev.walguard.model.Finding;
-import dev.walguard.ports.Watch;
+import dev.walguard.model.Progress;
 import dev.walguard.ports.fs.DatabaseFiles;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -33,10 +33,10 @@ final class IntegrityCheckScheduler {
   private final CountDownLatch stop = new CountDownLatch(1);
   private final ReentrantLock running = new ReentrantLock();
   private final AtomicInteger pauses = new AtomicInteger();
-  private final Watch watch =
-      new Watch() {
+  private final Progress progress =
+      new Progress() {
         @Override
-        public void report(String stage, long done, long total) {}
+        public void update(String stage, long done, long total) {}
 
         @Override
         public boolean cancelled() {
@@ -102,7 +102,7 @@ final class IntegrityCheckScheduler {
   private Optional<ContentCheck.Result> checkNow() {
     running.lock();
     try {
-      return watch.cancelled() || !ProcessState.GUARD_REGISTRY.state(path).readable()
+      return progress.cancelled() || !ProcessState.GUARD_REGISTRY.state(path).readable()
           ? Optional.empty()
           : Optional.of(content().check(Optional.empty()));
     } catch (IOException e) {
@@ -141,6 +141,6 @@ final class IntegrityCheckScheduler {
 
   private ContentCheck content() {
     return new ContentCheck(
-        bootstrap.ports(), ProcessState.DESCRIPTOR_CACHE, new DatabaseFiles(path), watch, false);
+        bootstrap.ports(), ProcessState.DESCRIPTOR_CACHE, new DatabaseFiles(path), progress, false);
   }
 }

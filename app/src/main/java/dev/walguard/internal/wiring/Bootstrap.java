@@ -22,8 +22,8 @@ import dev.walguard.internal.jdbc.JdbcUrl;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Diagnosis;
 import dev.walguard.model.Event;
+import dev.walguard.model.Progress;
 import dev.walguard.model.RepairOptions;
-import dev.walguard.ports.Watch;
 import dev.walguard.ports.engine.IntegrityChecker;
 import dev.walguard.ports.engine.Merger;
 import dev.walguard.ports.engine.PinConnections;
@@ -168,7 +168,7 @@ public final class Bootstrap {
     return SqlErrors.translating(
         database,
         () ->
-            new Doctor(ports, ProcessState.DESCRIPTOR_CACHE, watch(options))
+            new Doctor(ports, ProcessState.DESCRIPTOR_CACHE, progress(options))
                 .diagnose(files(database), options.workDir()));
   }
 
@@ -178,7 +178,7 @@ public final class Bootstrap {
         ProcessState.DESCRIPTOR_CACHE,
         files(database),
         options,
-        watch(options),
+        progress(options),
         List.of(listener, ProcessState::notifyListeners));
   }
 
@@ -189,7 +189,7 @@ public final class Bootstrap {
             List.of(listener, ProcessState::notifyListeners));
   }
 
-  private static Watch watch(RepairOptions options) {
+  private static Progress progress(RepairOptions options) {
     return new InterruptibleProgress(options.progress(), Thread.currentThread());
   }
 }

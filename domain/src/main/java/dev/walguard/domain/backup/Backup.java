@@ -66,7 +66,7 @@ public final class Backup {
       return forecast();
     }
     return JobLock.acquire(
-            job.ports, job.db, ownership, JobLock.Kind.JOBS, job.options.lockWait(), job.watch)
+            job.ports, job.db, ownership, JobLock.Kind.JOBS, job.options.lockWait(), job.progress)
         .during(() -> saveAndRotate(ownership));
   }
 
@@ -75,7 +75,8 @@ public final class Backup {
     Path output = job.requireUnusedPath(wanted);
     refuseSplit();
     List<Finding> notes = missingCommits();
-    notes.addAll(describe(EmptiedCheck.of(job.ports, job.descriptorCache, job.db).find(job.watch)));
+    notes.addAll(
+        describe(EmptiedCheck.of(job.ports, job.descriptorCache, job.db).find(job.progress)));
     try (ScratchSpace.Scratch scratch =
         job.scratchIn(new DatabaseFiles(output).folder(), job.size())) {
       BackupSnapshot snapshot = snapshot(scratch);
@@ -89,13 +90,14 @@ public final class Backup {
   private CopyReport forecast() throws Refusal, IOException {
     List<Finding> notes = missingCommits();
     Optional<Emptied> loss =
-        EmptiedCheck.of(job.ports, job.descriptorCache, job.db).find(job.watch);
+        EmptiedCheck.of(job.ports, job.descriptorCache, job.db).find(job.progress);
     refuseEmptyFile(loss);
     try (ScratchSpace.Scratch scratch = job.scratchIn(job.temporaryFolder(), job.size())) {
       BackupSnapshot snapshot = snapshot(scratch);
-      Optional<RowCounts> rows = catalog.counter().countCopy(snapshot.file(), job.watch);
+      Optional<RowCounts> rows = catalog.counter().countCopy(snapshot.file(), job.progress);
       notes.addAll(describe(loss));
-      notes.addAll(catalog.describeHolds(Rotation.add(catalog.completeIndex(job.watch), "", rows)));
+      notes.addAll(
+          catalog.describeHolds(Rotation.add(catalog.completeIndex(job.progress), "", rows)));
       return done(job.db.sideFolder(), snapshot, notes);
     }
   }
@@ -109,11 +111,12 @@ public final class Backup {
           job.ports, Map.of(job.db.folder(), 2 * job.size()), job.options.headroom());
       BackupSnapshot snapshot = snapshot(scratch);
       // Counting can be cancelled, so it comes before the backup is published.
-      Optional<RowCounts> rows = catalog.counter().countCopy(snapshot.file(), job.watch);
-      List<Entry> index = catalog.completeIndex(job.watch);
+      Optional<RowCounts> rows = catalog.counter().countCopy(snapshot.file(), job.progress);
+      List<Entry> index = catalog.completeIndex(job.progress);
       Path copy;
       try (PageFiles.PageFile image = job.ports.tools().images().open(snapshot.file())) {
-        copy = catalog.save(image, snapshot.doubts(), ownership, job.ports.time().now(), job.watch);
+        copy =
+            catalog.save(image, snapshot.doubts(), ownership, job.ports.time().now(), job.progress);
       }
       String name = BackupCatalog.nameOf(copy);
       // The same bytes are kept once, so the copy may be in the index already.
@@ -137,7 +140,7 @@ public final class Backup {
   /** The backup that is about to be taken would hide that the database has been emptied. */
   private Optional<Emptied> recordLoss(Ownership ownership) throws IOException {
     Optional<Emptied> loss =
-        EmptiedCheck.of(job.ports, job.descriptorCache, job.db).find(job.watch);
+        EmptiedCheck.of(job.ports, job.descriptorCache, job.db).find(job.progress);
     if (loss.isPresent() && emptied.remember(loss.get(), ownership)) {
       job.announce(Event.Type.EMPTIED, emptied.warning(loss.get()), emptied.backupOf(loss.get()));
     }

@@ -94,7 +94,7 @@ public final class PutBack {
         (locked, workspace) -> {
           BackupSnapshot snapshot = snapshot(workspace, file);
           List<Finding> notes = rules.judge(source, snapshot, tables, job.options.acceptLoss());
-          Path replaced = locked.forensicCopy(job.watch);
+          Path replaced = locked.forensicCopy(job.progress);
           job.replace(locked, snapshot.file(), replaced);
           new ResetAcceptance(job).afterRestore(snapshot.file(), locked.ownership());
           job.announce(
@@ -128,13 +128,14 @@ public final class PutBack {
           Path copy = usable(locked.undoPoint().orElseThrow(this::nothingToUndo));
           try (PageFiles.PageFile main = ports.tools().images().open(copy.resolve(CopyStore.MAIN));
               DatabaseFileSet original = DatabaseFileSet.ofCopy(ports, main, copy)) {
-            Path replaced = locked.forensicCopy(job.watch);
+            Path replaced = locked.forensicCopy(job.progress);
             List<Finding> notes = new ArrayList<>(locked.notes());
             // First, or a kill would leave the rows in a capture that counts as merged.
             List<CaptureStore.Stored> reopened = reopenMerged(copy, ownership, notes);
             InPlaceInstaller installer;
             try {
-              installer = locked.installContent(original.content(true), replaced, true, job.watch);
+              installer =
+                  locked.installContent(original.content(true), replaced, true, job.progress);
             } catch (Refusal | IOException e) {
               reopened.forEach(
                   capture ->
@@ -170,7 +171,7 @@ public final class PutBack {
             ? point.copy()
             : job.reading()
                 .read(
-                    job.watch,
+                    job.progress,
                     true,
                     (main, live) -> {
                       try (DatabaseFileSet now =

@@ -11,10 +11,10 @@ import dev.walguard.domain.guard.OpenPreconditions;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.repair.Job;
 import dev.walguard.model.Event;
+import dev.walguard.model.Progress;
 import dev.walguard.model.RescueReport;
 import dev.walguard.model.RescuedGeneration;
 import dev.walguard.model.ResetReport;
-import dev.walguard.ports.Watch;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.FileFacts;
 import dev.walguard.ports.fs.Ownership;
@@ -61,7 +61,7 @@ public final class ResetAcceptance {
     return job.options.dryRun()
         ? accept(ownership)
         : JobLock.acquire(
-                job.ports, db, ownership, JobLock.Kind.JOBS, job.options.lockWait(), job.watch)
+                job.ports, db, ownership, JobLock.Kind.JOBS, job.options.lockWait(), job.progress)
             .during(() -> accept(ownership));
   }
 
@@ -70,7 +70,7 @@ public final class ResetAcceptance {
     BestEffort.run(
         () -> {
           if (hasOpenCase()) {
-            Optional<RowCounts> rows = backups.counter().countCopy(restored, Watch.NONE);
+            Optional<RowCounts> rows = backups.counter().countCopy(restored, Progress.NONE);
             if (rows.isPresent()) {
               closeIfBack(rows.get(), ownership);
             }
@@ -106,7 +106,7 @@ public final class ResetAcceptance {
   private ResetReport accept(Ownership ownership) throws IOException {
     Optional<Emptied> loss = openLoss();
     Optional<RowCounts> now = currentRows();
-    List<Entry> index = new ArrayList<>(backups.completeIndex(job.watch));
+    List<Entry> index = new ArrayList<>(backups.completeIndex(job.progress));
     List<Path> released = new ArrayList<>();
     for (int i = 0; i < index.size(); i++) {
       Entry entry = index.get(i);
@@ -144,7 +144,7 @@ public final class ResetAcceptance {
     } catch (IOException unreadable) {
       return Optional.of(new Emptied(job.ports.time().now(), List.of(), Optional.empty()));
     }
-    return check.find(job.watch);
+    return check.find(job.progress);
   }
 
   /** Such a backup would raise the problem again, or be held by the next rotation. */
@@ -172,19 +172,21 @@ public final class ResetAcceptance {
       backups.setIndex(after, ownership);
     }
     Optional<Emptied> loss = emptied.recorded();
-    if (loss.isPresent() && emptied.isBack(loss.get(), now, Watch.NONE)) {
+    if (loss.isPresent() && emptied.isBack(loss.get(), now, Progress.NONE)) {
       emptied.forget(ownership);
     }
   }
 
   /** A WAL that no process holds can be read only in a copy. */
   private Optional<RowCounts> currentRows() throws IOException {
-    Optional<RowCounts> inPlace = check.rows(job.watch);
+    Optional<RowCounts> inPlace = check.rows(job.progress);
     if (inPlace.isPresent() || job.isMissing()) {
       return inPlace;
     }
     try (ScratchSpace.Scratch scratch = job.scratchIn(job.temporaryFolder(), job.size())) {
-      return backups.counter().countCopy(job.reading().take(job.bench(scratch), true), job.watch);
+      return backups
+          .counter()
+          .countCopy(job.reading().take(job.bench(scratch), true), job.progress);
     } catch (Refusal noRoomOrBusy) {
       return Optional.empty();
     }

@@ -6,7 +6,7 @@ import dev.walguard.domain.MessageText;
 import dev.walguard.domain.Ports;
 import dev.walguard.domain.Tools;
 import dev.walguard.model.Finding;
-import dev.walguard.ports.Watch;
+import dev.walguard.model.Progress;
 import dev.walguard.ports.fs.Bytes;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.FileLookup;
@@ -128,15 +128,16 @@ public final class BackupCatalog {
   }
 
   /** A backup that an earlier release made is not in the index, and is counted now. */
-  public Optional<RowCounts> rowsOf(Path backup, Watch watch) throws IOException {
+  public Optional<RowCounts> rowsOf(Path backup, Progress progress) throws IOException {
     Optional<Entry> entry = entry(backup);
     return entry.isPresent()
         ? entry.get().rows().map(RowCounts::new)
-        : counter.countCopy(backup.resolve(CopyStore.MAIN), watch);
+        : counter.countCopy(backup.resolve(CopyStore.MAIN), progress);
   }
 
   /** The mark of a doubtful backup is one of its files, so the two appear together. */
-  public Path save(Bytes main, List<Finding> doubts, Ownership ownership, Instant time, Watch watch)
+  public Path save(
+      Bytes main, List<Finding> doubts, Ownership ownership, Instant time, Progress progress)
       throws IOException {
     Map<String, Bytes> files = new HashMap<>(Map.of(CopyStore.MAIN, main));
     if (!doubts.isEmpty()) {
@@ -146,7 +147,7 @@ public final class BackupCatalog {
         new CopyStore.Place(db.sideFolder(), CopyStore.CopyKind.BACKUPS, ownership),
         time,
         files,
-        watch);
+        progress);
   }
 
   /** The stored index, less the backups that are gone. It counts nothing. */
@@ -156,13 +157,13 @@ public final class BackupCatalog {
   }
 
   /** The index with every backup in it. Those that it lacked are counted, and may cause holds. */
-  public List<Entry> completeIndex(Watch watch) throws IOException {
+  public List<Entry> completeIndex(Progress progress) throws IOException {
     List<Entry> index = storedIndex();
     for (Path backup : list()) {
       if (index.stream().noneMatch(entry -> entry.name().equals(nameOf(backup)))) {
         index =
             Rotation.add(
-                index, nameOf(backup), counter.countCopy(backup.resolve(CopyStore.MAIN), watch));
+                index, nameOf(backup), counter.countCopy(backup.resolve(CopyStore.MAIN), progress));
       }
     }
     return index;

@@ -3,7 +3,7 @@ package dev.walguard.domain.catalog;
 import dev.walguard.domain.BestEffort;
 import dev.walguard.domain.event.EventPublisher;
 import dev.walguard.model.Event;
-import dev.walguard.ports.Watch;
+import dev.walguard.model.Progress;
 import dev.walguard.ports.engine.ConnectionProbe;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.FileFacts;
@@ -44,7 +44,7 @@ public final class EmptiedAtOpen {
           if (noticed.isEmpty() || !connection.hasNoTables()) {
             return;
           }
-          BackupRecords.Emptied loss = emptied.graverOf(noticed, Watch.NONE).orElseThrow();
+          BackupRecords.Emptied loss = emptied.graverOf(noticed, Progress.NONE).orElseThrow();
           if (first || !emptied.recorded().equals(Optional.of(loss))) {
             events.publish(
                 events.of(

@@ -4,7 +4,7 @@ import dev.walguard.domain.Ports;
 import dev.walguard.domain.generation.DescriptorCache;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.snapshot.LiveDatabaseReader;
-import dev.walguard.ports.Watch;
+import dev.walguard.model.Progress;
 import dev.walguard.ports.engine.EngineFailure;
 import dev.walguard.ports.engine.IntegrityChecker;
 import dev.walguard.ports.engine.RowCounter;
@@ -52,30 +52,30 @@ public final class EmptiedCheck {
   }
 
   /** The loss that shows now, or else the one that was recorded. */
-  public Optional<Emptied> find(Watch watch) throws IOException {
-    return emptied.graverOf(notice(watch), watch);
+  public Optional<Emptied> find(Progress progress) throws IOException {
+    return emptied.graverOf(notice(progress), progress);
   }
 
   /** The database's rows; empty if they cannot be read without changing a file. */
-  public Optional<RowCounts> rows(Watch watch) throws IOException {
+  public Optional<RowCounts> rows(Progress progress) throws IOException {
     return hasNoContent()
         ? Optional.of(RowCounts.NONE)
-        : inPlace(watch, how -> counter.count(db.main(), how, watch));
+        : inPlace(progress, how -> counter.count(db.main(), how, progress));
   }
 
-  private Optional<Emptied> notice(Watch watch) throws IOException {
+  private Optional<Emptied> notice(Progress progress) throws IOException {
     // The side folder is read first: an application writes its schema map after its first table.
     Optional<Emptied> lossIfEmpty = emptied.lossIfEmpty();
     if (lossIfEmpty.isEmpty() || hasNoContent()) {
       return lossIfEmpty;
     }
-    Optional<RowCounter.Outline> now = inPlace(watch, how -> counter.outline(db.main(), how));
+    Optional<RowCounter.Outline> now = inPlace(progress, how -> counter.outline(db.main(), how));
     if (now.isEmpty()) {
       return Optional.empty();
     }
     return RowCounts.tablesIn(now.get().schema()).isEmpty()
         ? lossIfEmpty
-        : emptied.lossIfRecreated(now.get(), () -> rows(watch), watch);
+        : emptied.lossIfRecreated(now.get(), () -> rows(progress), progress);
   }
 
   private boolean hasNoContent() throws IOException {
@@ -84,14 +84,14 @@ public final class EmptiedCheck {
         && lookup.size(db.journal()) == 0;
   }
 
-  private <T> Optional<T> inPlace(Watch watch, Query<T> query) throws IOException {
+  private <T> Optional<T> inPlace(Progress progress, Query<T> query) throws IOException {
     if (lookup.size(db.main()) == 0) {
       // SQLite would delete the WAL or journal of an empty file.
       return Optional.empty();
     }
     try {
       return reading.read(
-          watch,
+          progress,
           false,
           (main, live) -> {
             Optional<IntegrityChecker.Reading> how = reading.inPlace(live);

@@ -3,7 +3,7 @@ package dev.walguard.domain.catalog;
 import dev.walguard.domain.MessageText;
 import dev.walguard.domain.Ports;
 import dev.walguard.model.Finding;
-import dev.walguard.ports.Watch;
+import dev.walguard.model.Progress;
 import dev.walguard.ports.engine.IntegrityChecker;
 import dev.walguard.ports.engine.RowCounter;
 import dev.walguard.ports.fs.DatabaseFiles;
@@ -90,8 +90,8 @@ public final class EmptiedDatabase {
    * that is smaller than its backup and has no higher cookie is another file, and not the result of
    * a DELETE. The exception is a file that walguard has installed since.
    */
-  public Optional<Emptied> lossIfRecreated(RowCounter.Outline now, CurrentRows rows, Watch watch)
-      throws IOException {
+  public Optional<Emptied> lossIfRecreated(
+      RowCounter.Outline now, CurrentRows rows, Progress progress) throws IOException {
     Optional<Path> newest = backups.newestWithTables();
     if (newest.isEmpty() || now.autoVacuum() || installedSince(newest.get())) {
       return Optional.empty();
@@ -107,7 +107,7 @@ public final class EmptiedDatabase {
     Optional<RowCounts> current = rows.count();
     return current.isPresent()
             && backups
-                .rowsOf(backup, watch)
+                .rowsOf(backup, progress)
                 .filter(old -> !old.collapsedBy(current.get()).isEmpty())
                 .isPresent()
         ? Optional.of(
@@ -122,13 +122,14 @@ public final class EmptiedDatabase {
    * Chooses between a loss that was just noticed and the recorded one. The recorded one stays
    * unless a later backup has at least as many rows as its own.
    */
-  public Optional<Emptied> graverOf(Optional<Emptied> noticed, Watch watch) throws IOException {
+  public Optional<Emptied> graverOf(Optional<Emptied> noticed, Progress progress)
+      throws IOException {
     Optional<Emptied> recorded = recorded();
     if (noticed.isEmpty() || recorded.isEmpty()) {
       return noticed.or(() -> recorded);
     }
     return !noticed.get().backup().equals(recorded.get().backup())
-            && totalRows(noticed.get(), watch) >= totalRows(recorded.get(), watch)
+            && totalRows(noticed.get(), progress) >= totalRows(recorded.get(), progress)
         ? noticed
         : recorded;
   }
@@ -149,9 +150,9 @@ public final class EmptiedDatabase {
   }
 
   /** Whether a database with these rows has the lost data back, as far as counts can show. */
-  public boolean isBack(Emptied loss, RowCounts now, Watch watch) throws IOException {
+  public boolean isBack(Emptied loss, RowCounts now, Progress progress) throws IOException {
     return RowCounts.shareATable(loss.tables(), now.byTable().keySet())
-        && rowsOf(loss, watch).map(then -> then.collapsedBy(now).isEmpty()).orElse(true);
+        && rowsOf(loss, progress).map(then -> then.collapsedBy(now).isEmpty()).orElse(true);
   }
 
   /** The backup that has the lost data, if it still exists. */
@@ -231,12 +232,12 @@ public final class EmptiedDatabase {
         .isPresent();
   }
 
-  private Optional<RowCounts> rowsOf(Emptied loss, Watch watch) throws IOException {
+  private Optional<RowCounts> rowsOf(Emptied loss, Progress progress) throws IOException {
     Optional<Path> backup = backupOf(loss);
-    return backup.isPresent() ? backups.rowsOf(backup.get(), watch) : Optional.empty();
+    return backup.isPresent() ? backups.rowsOf(backup.get(), progress) : Optional.empty();
   }
 
-  private long totalRows(Emptied loss, Watch watch) throws IOException {
-    return rowsOf(loss, watch).map(RowCounts::total).orElse(0L);
+  private long totalRows(Emptied loss, Progress progress) throws IOException {
+    return rowsOf(loss, progress).map(RowCounts::total).orElse(0L);
   }
 }

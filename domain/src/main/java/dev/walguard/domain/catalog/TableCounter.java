@@ -1,6 +1,6 @@
 package dev.walguard.domain.catalog;
 
-import dev.walguard.ports.Watch;
+import dev.walguard.model.Progress;
 import dev.walguard.ports.engine.EngineFailure;
 import dev.walguard.ports.engine.IntegrityChecker;
 import dev.walguard.ports.engine.RowCounter;
@@ -32,7 +32,7 @@ public final class TableCounter {
   /**
    * A table that cannot be counted has zero rows here. A virtual table's are in its shadow tables.
    */
-  public RowCounts count(Path file, IntegrityChecker.Reading reading, Watch watch)
+  public RowCounts count(Path file, IntegrityChecker.Reading reading, Progress progress)
       throws IOException {
     List<SchemaRow> schema = counter.outline(file, reading).schema();
     List<SchemaReader.VirtualTable> virtual = catalog.virtualTables(schema);
@@ -46,14 +46,14 @@ public final class TableCounter {
         }
       }
     }
-    rows.putAll(counter.count(file, reading, stored, watch));
+    rows.putAll(counter.count(file, reading, stored, progress));
     return new RowCounts(rows);
   }
 
   /** The counts of a copy that nothing changes; empty if SQLite cannot read it. */
-  public Optional<RowCounts> countCopy(Path file, Watch watch) throws IOException {
+  public Optional<RowCounts> countCopy(Path file, Progress progress) throws IOException {
     try {
-      return Optional.of(count(file, IntegrityChecker.Reading.MAIN_FILE_ONLY, watch));
+      return Optional.of(count(file, IntegrityChecker.Reading.MAIN_FILE_ONLY, progress));
     } catch (EngineFailure e) {
       return Optional.empty();
     }

@@ -15,7 +15,7 @@ import dev.walguard.domain.snapshot.LiveDatabaseReader;
 import dev.walguard.domain.snapshot.ReservedBytes;
 import dev.walguard.domain.snapshot.Workspace;
 import dev.walguard.model.Finding;
-import dev.walguard.ports.Watch;
+import dev.walguard.model.Progress;
 import dev.walguard.ports.engine.IntegrityChecker;
 import dev.walguard.ports.format.FileHeader;
 import dev.walguard.ports.fs.DatabaseFiles;
@@ -76,17 +76,21 @@ public final class ContentCheck {
   private final Ports ports;
   private final DescriptorCache descriptorCache;
   private final DatabaseFiles db;
-  private final Watch watch;
+  private final Progress progress;
   private final LiveDatabaseReader reading;
   private final boolean split;
 
   /** During a {@code split}, SQLite must not meet the sidecars at the path. */
   public ContentCheck(
-      Ports ports, DescriptorCache descriptorCache, DatabaseFiles db, Watch watch, boolean split) {
+      Ports ports,
+      DescriptorCache descriptorCache,
+      DatabaseFiles db,
+      Progress progress,
+      boolean split) {
     this.ports = ports;
     this.descriptorCache = descriptorCache;
     this.db = db;
-    this.watch = watch;
+    this.progress = progress;
     this.reading = new LiveDatabaseReader(ports, descriptorCache, db);
     this.split = split;
   }
@@ -143,7 +147,7 @@ public final class ContentCheck {
       DiskSpaceCheck.require(
           ports, Map.of(folder, 3 * ports.lookup().size(db)), OptionalLong.of(0));
       try (ScratchSpace.Scratch scratch = ports.tools().scratches().in(folder)) {
-        Workspace workspace = new Workspace(ports.tools(), scratch, watch);
+        Workspace workspace = new Workspace(ports.tools(), scratch, progress);
         return RepairForecast.of(
             workspace,
             db,
@@ -200,7 +204,7 @@ public final class ContentCheck {
         Map.of(folder, 2 * (ports.lookup().size(db.main()) + ports.lookup().size(db.wal()))),
         OptionalLong.of(0));
     try (ScratchSpace.Scratch scratch = ports.tools().scratches().in(folder)) {
-      Workspace workspace = new Workspace(ports.tools(), scratch, watch);
+      Workspace workspace = new Workspace(ports.tools(), scratch, progress);
       RecoverySources sources =
           new RecoverySourceLoader(ports, descriptorCache, workspace, db).schemas(Optional.empty());
       try (ExaminedSnapshot examined =
@@ -243,14 +247,14 @@ public final class ContentCheck {
   }
 
   private Optional<IntegrityChecker.Inspection> whole() throws Refusal, IOException {
-    watch.step("checking", 0, 0);
-    return inPlace(how -> ports.tools().integrityChecker().inspect(db.main(), how, watch));
+    progress.step("checking", 0, 0);
+    return inPlace(how -> ports.tools().integrityChecker().inspect(db.main(), how, progress));
   }
 
   /** Empty where opening the file would create, change or delete a sidecar. */
   private Optional<IntegrityChecker.Inspection> inPlace(Check check) throws Refusal, IOException {
     return reading.read(
-        watch,
+        progress,
         false,
         (main, live) -> {
           if (split || ports.headers().database(main).isEmpty() || outgrowsItsHeader(main)) {

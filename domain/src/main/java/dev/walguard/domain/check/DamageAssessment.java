@@ -69,11 +69,11 @@ public final class DamageAssessment implements AutoCloseable {
       throws FileAnalysis.Unreadable, IOException {
     Workers.Task<IntegrityChecker.Inspection> check =
         () -> {
-          workspace.watch().step("checking", 0, 0);
+          workspace.progress().step("checking", 0, 0);
           return workspace
               .tools()
               .integrityChecker()
-              .inspect(file, IntegrityChecker.Reading.COPY, workspace.watch());
+              .inspect(file, IntegrityChecker.Reading.COPY, workspace.progress());
         };
     try (Workers.Pending<IntegrityChecker.Inspection> early =
         depth == Depth.VERIFYING ? workspace.tools().workers().start(check) : null) {
@@ -146,7 +146,7 @@ public final class DamageAssessment implements AutoCloseable {
         analysis.virtualTables().stream().filter(SchemaReader.VirtualTable::fullText).toList();
     if (!tables.isEmpty()) {
       addComplaint(
-          workspace.tools().integrityChecker().inspectFullText(file, tables, workspace.watch()));
+          workspace.tools().integrityChecker().inspectFullText(file, tables, workspace.progress()));
     }
     for (SchemaReader.VirtualTable table : analysis.virtualTables()) {
       if (!table.fullText()

@@ -289,7 +289,7 @@ public final class ExaminedSnapshot implements AutoCloseable {
       doubts.add(
           "The conversion of the line ends cannot be reversed exactly, so values may be wrong. Copy the original again, in binary mode.");
     }
-    return workspace.scratch().copyOf(extraction.content(), workspace.watch());
+    return workspace.scratch().copyOf(extraction.content(), workspace.progress());
   }
 
   private void examineSnapshot(RecoverySources sources, DamageAssessment.Depth depth)

@@ -1,7 +1,7 @@
 package dev.walguard.domain.check;
 
 import dev.walguard.domain.snapshot.ReservedBytes;
-import dev.walguard.ports.Watch;
+import dev.walguard.model.Progress;
 import dev.walguard.ports.format.FileHeader;
 import dev.walguard.ports.format.Geometry;
 import dev.walguard.ports.format.PageFiles;
@@ -37,7 +37,7 @@ public record FileOrigin(int libraryVersion, Geometry geometry, ReservedBytes re
    * The version stays the application's, because it is the only evidence of which SQLite computed
    * the indexes.
    */
-  public void applyTo(PageFiles images, Path file, Watch watch) throws IOException {
+  public void applyTo(PageFiles images, Path file, Progress progress) throws IOException {
     FileHeader header;
     try (PageFiles.PageFile image = images.open(file)) {
       header = images.header(image);
@@ -46,7 +46,7 @@ public record FileOrigin(int libraryVersion, Geometry geometry, ReservedBytes re
       images.writeHeader(file, header.toBuilder().libraryVersion(libraryVersion).build());
     }
     if (reservedBytes == ReservedBytes.CHECKSUMS) {
-      images.writeChecksums(file, geometry.pageSize(), watch);
+      images.writeChecksums(file, geometry.pageSize(), progress);
     }
   }
 }

@@ -8,7 +8,7 @@ import dev.walguard.domain.catalog.EmptiedCheck;
 import dev.walguard.domain.catalog.EmptiedDatabase;
 import dev.walguard.domain.generation.DescriptorCache;
 import dev.walguard.model.Finding;
-import dev.walguard.ports.Watch;
+import dev.walguard.model.Progress;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.store.BackupRecords;
 import java.io.IOException;
@@ -38,13 +38,13 @@ record BackupFindings(
       DatabaseFiles db,
       boolean split,
       Optional<String> rescue,
-      Watch watch)
+      Progress progress)
       throws InterruptedIOException {
     BackupCatalog backups = BackupCatalog.of(ports, db);
     EmptiedDatabase emptied = EmptiedDatabase.of(ports, db);
     try {
       Optional<BackupRecords.Emptied> loss =
-          split ? emptied.recorded() : EmptiedCheck.of(ports, descriptorCache, db).find(watch);
+          split ? emptied.recorded() : EmptiedCheck.of(ports, descriptorCache, db).find(progress);
       boolean wanted = backups.hasWanted();
       if (loss.isEmpty()) {
         return new BackupFindings(

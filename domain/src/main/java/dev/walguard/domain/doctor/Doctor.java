@@ -14,7 +14,7 @@ import dev.walguard.model.Diagnosis;
 import dev.walguard.model.Finding;
 import dev.walguard.model.Holders;
 import dev.walguard.model.ImmutableDiagnosis;
-import dev.walguard.ports.Watch;
+import dev.walguard.model.Progress;
 import dev.walguard.ports.format.HeaderReader;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.FileFacts;
@@ -30,10 +30,10 @@ import java.util.Optional;
 public final class Doctor {
   private final Ports ports;
   private final DescriptorCache descriptorCache;
-  private final Watch watch;
+  private final Progress progress;
 
-  public Doctor(Ports ports, DescriptorCache descriptorCache, Watch watch) {
-    this.watch = watch;
+  public Doctor(Ports ports, DescriptorCache descriptorCache, Progress progress) {
+    this.progress = progress;
     this.ports = ports;
     this.descriptorCache = descriptorCache;
   }
@@ -53,7 +53,7 @@ public final class Doctor {
             db,
             split,
             lost.rescueCommand().filter(command -> lost.hasRows()),
-            watch);
+            progress);
     findings.addAll(backups.findings());
     ContentCheck.Result content = new ContentCheck.Result(false, List.of());
     ImmutableDiagnosis.Builder diagnosis =
@@ -66,7 +66,7 @@ public final class Doctor {
         boolean walMode = header.filter(HeaderReader.DatabaseHeader::wal).isPresent();
         header.ifPresent(found -> diagnosis.pageSize(found.pageSize()));
         content =
-            new ContentCheck(ports, descriptorCache, db, watch, split).checkAndForecast(workDir);
+            new ContentCheck(ports, descriptorCache, db, progress, split).checkAndForecast(workDir);
         diagnosis.walMode(walMode).checked(content.checked());
         findings.addAll(content.findings());
         findings.addAll(surroundings.rights(main.get()));

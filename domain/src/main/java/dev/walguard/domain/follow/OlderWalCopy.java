@@ -4,7 +4,7 @@ import dev.walguard.domain.Ports;
 import dev.walguard.domain.generation.CheckpointEvidence;
 import dev.walguard.domain.generation.OpenSidecars;
 import dev.walguard.model.Holder;
-import dev.walguard.ports.Watch;
+import dev.walguard.model.Progress;
 import dev.walguard.ports.format.HeaderReader;
 import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.DatabaseFiles;
@@ -55,7 +55,7 @@ final class OlderWalCopy {
                     db.sideFolder(), CopyStore.CopyKind.SET_ASIDE, atPath.get().ownership()),
                 ports.time().now(),
                 Map.of(CopyStore.WAL, copy),
-                Watch.NONE);
+                Progress.NONE);
         if (ports.lookup().stat(db.wal()).equals(atPath)) {
           ports.paths().remove(db.wal());
         }

@@ -5,7 +5,7 @@ import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.refusal.RepairErrors;
 import dev.walguard.domain.repair.Job;
 import dev.walguard.model.Cause;
-import dev.walguard.ports.Watch;
+import dev.walguard.model.Progress;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.LockRange;
 import dev.walguard.ports.fs.OpenFile;
@@ -36,7 +36,12 @@ public final class JobLock {
   }
 
   public static JobLock acquire(
-      Ports ports, DatabaseFiles db, Ownership ownership, Kind kind, Duration wait, Watch watch)
+      Ports ports,
+      DatabaseFiles db,
+      Ownership ownership,
+      Kind kind,
+      Duration wait,
+      Progress progress)
       throws Refusal, IOException {
     Optional<String> unprotected = ports.files().whyUnprotected();
     if (unprotected.isPresent()) {
@@ -50,7 +55,7 @@ public final class JobLock {
       for (long start = ports.time().nanos();
           !file.tryLock(kind.range, OpenFile.Lock.WRITE);
           ports.time().pause(PAUSE)) {
-        watch.step("waiting for another job", 0, 0);
+        progress.step("waiting for another job", 0, 0);
         if (Duration.ofNanos(ports.time().nanos() - start).compareTo(wait) >= 0) {
           throw RepairErrors.anotherJob(db, wait);
         }

@@ -8,7 +8,7 @@ import dev.walguard.domain.refusal.GuardErrors;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Event;
-import dev.walguard.ports.Watch;
+import dev.walguard.model.Progress;
 import dev.walguard.ports.engine.ConnectionProbe;
 import dev.walguard.ports.engine.IntegrityChecker;
 import dev.walguard.ports.engine.SchemaMap;
@@ -384,7 +384,7 @@ public final class ConnectionGuard {
       return ports
           .tools()
           .integrityChecker()
-          .inspect(files().main(), IntegrityChecker.Reading.SHARED, Watch.NONE)
+          .inspect(files().main(), IntegrityChecker.Reading.SHARED, Progress.NONE)
           .structuralDamage();
     } catch (IOException e) {
       return true;

@@ -17,8 +17,8 @@ import dev.walguard.domain.snapshot.Workspace;
 import dev.walguard.model.Finding;
 import dev.walguard.model.Holder;
 import dev.walguard.model.Holders;
+import dev.walguard.model.Progress;
 import dev.walguard.model.RepairOptions;
-import dev.walguard.ports.Watch;
 import dev.walguard.ports.format.FileHeader;
 import dev.walguard.ports.format.PageFiles;
 import dev.walguard.ports.fs.Bytes;
@@ -107,7 +107,7 @@ public final class LockedDatabase implements SnapshotSource, AutoCloseable {
   @Override
   public Path take(Workspace workspace, boolean withSidecars) throws IOException {
     sidecarState = parts.sidecarState(main.file().facts(), false);
-    return workspace.scratch().copyOf(parts.content(withSidecars), workspace.watch());
+    return workspace.scratch().copyOf(parts.content(withSidecars), workspace.progress());
   }
 
   @Override
@@ -166,14 +166,14 @@ public final class LockedDatabase implements SnapshotSource, AutoCloseable {
   }
 
   /** Copies the untouched bytes, and drops all but the newest copies. */
-  public Path forensicCopy(Watch watch) throws IOException {
+  public Path forensicCopy(Progress progress) throws IOException {
     CopyStore copies = ports.tools().copies();
     Path copy =
         copies.save(
             new CopyStore.Place(copiesFolder(), CopyStore.CopyKind.FORENSIC, ownership),
             ports.time().now(),
             parts.files(),
-            watch);
+            progress);
     List<Path> spare = new ArrayList<>(copies.list(copiesFolder(), CopyStore.CopyKind.FORENSIC));
     int surplus = spare.size() - FORENSIC_COPIES;
     spare.remove(copy);
@@ -190,7 +190,7 @@ public final class LockedDatabase implements SnapshotSource, AutoCloseable {
   }
 
   /** Unlike a forensic copy, this one is never dropped. */
-  public Path setWalAside(Watch watch) throws IOException {
+  public Path setWalAside(Progress progress) throws IOException {
     Map<String, Bytes> sidecars = parts.files();
     sidecars.remove(CopyStore.MAIN);
     return ports
@@ -200,7 +200,7 @@ public final class LockedDatabase implements SnapshotSource, AutoCloseable {
             new CopyStore.Place(copiesFolder(), CopyStore.CopyKind.SET_ASIDE, ownership),
             ports.time().now(),
             sidecars,
-            watch);
+            progress);
   }
 
   /** Makes connections that were idle meanwhile drop their cached pages and schema. */
@@ -227,17 +227,18 @@ public final class LockedDatabase implements SnapshotSource, AutoCloseable {
   /**
    * The last point at which the job can be cancelled. {@code replaced} is what undo will put back.
    */
-  public void install(Path result, Path replaced, boolean keepSidecars, Watch watch)
+  public void install(Path result, Path replaced, boolean keepSidecars, Progress progress)
       throws Refusal, IOException {
     try (PageFiles.PageFile content = ports.tools().images().open(result)) {
-      installContent(content, replaced, keepSidecars, watch);
+      installContent(content, replaced, keepSidecars, progress);
     }
   }
 
   /** The same for any content. */
   public InPlaceInstaller installContent(
-      Bytes content, Path replaced, boolean keepSidecars, Watch watch) throws Refusal, IOException {
-    watch.step("installing", 0, 0);
+      Bytes content, Path replaced, boolean keepSidecars, Progress progress)
+      throws Refusal, IOException {
+    progress.step("installing", 0, 0);
     if (!sameContent(statFiles(), asFound)) {
       throw RepairErrors.changedMeanwhile(db);
     }

@@ -119,7 +119,7 @@ final class AccountBuilder {
               : workspace
                   .tools()
                   .sqlRepairs()
-                  .danglingKeys(last.file, shortOfRows, workspace.watch())) {
+                  .danglingKeys(last.file, shortOfRows, workspace.progress())) {
         account.addDanglingKeys(
             new Account.DanglingKeys(dangling.table(), dangling.parent(), dangling.rows()));
       }

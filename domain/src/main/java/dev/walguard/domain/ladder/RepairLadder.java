@@ -131,7 +131,7 @@ public final class RepairLadder {
       try {
         RepairSteps rungs = new RepairSteps(workspace, current, doubtedRows);
         StepResult step = rungs.run(rung);
-        current.origin.applyTo(workspace.tools().images(), step.file(), workspace.watch());
+        current.origin.applyTo(workspace.tools().images(), step.file(), workspace.progress());
         DamageAssessment next = verify(current, step);
         step.entries().accept(accountBuilder);
         rebuiltIndexes.addAll(rungs.rebuiltIndexes());

@@ -51,7 +51,7 @@ final class RepairSteps {
   }
 
   StepResult run(Rung rung) throws IOException {
-    workspace.watch().step(rung.code().replace('_', ' '), 0, 0);
+    workspace.progress().step(rung.code().replace('_', ' '), 0, 0);
     DamageReporter damageReporter = analysis.damageReporter();
     return switch (rung) {
       case MEND_HEADER ->
@@ -87,7 +87,7 @@ final class RepairSteps {
 
   private void reindex(Path copy) throws IOException {
     for (String index : found.staleIndexes) {
-      sqlRepairs.reindex(copy, index, workspace.watch());
+      sqlRepairs.reindex(copy, index, workspace.progress());
       rebuiltIndexes.add(index);
     }
   }
@@ -97,7 +97,7 @@ final class RepairSteps {
         changed(
             copy -> {
               for (SchemaReader.VirtualTable table : found.fullText) {
-                sqlRepairs.rebuildFullText(copy, table, workspace.watch());
+                sqlRepairs.rebuildFullText(copy, table, workspace.progress());
                 rebuiltIndexes.add(table.name());
               }
             });
@@ -121,7 +121,7 @@ final class RepairSteps {
         changed(
             copy -> {
               for (String table : found.rtrees) {
-                results.put(table, sqlRepairs.rebuildRtree(copy, table, workspace.watch()));
+                results.put(table, sqlRepairs.rebuildRtree(copy, table, workspace.progress()));
               }
             });
     Map<String, RowDigest> expected = new HashMap<>(analysis.digests());
@@ -137,7 +137,8 @@ final class RepairSteps {
       for (RecordLayout table : found.suspectTables) {
         breakers.put(
             table.name(),
-            sqlRepairs.ruleBreakers(found.file, empty, table, doubted(table), workspace.watch()));
+            sqlRepairs.ruleBreakers(
+                found.file, empty, table, doubted(table), workspace.progress()));
       }
     } finally {
       workspace.scratch().discard(empty);
@@ -156,7 +157,7 @@ final class RepairSteps {
         ? workspace
             .tools()
             .integrityChecker()
-            .rowsMissingFromUniqueIndexes(found.file, table.name(), workspace.watch())
+            .rowsMissingFromUniqueIndexes(found.file, table.name(), workspace.progress())
         : earlier;
   }
 
@@ -194,8 +195,8 @@ final class RepairSteps {
    */
   private boolean fill(Path file, String index) throws IOException {
     try {
-      workspace.watch().step("reindex", 0, 0);
-      sqlRepairs.reindex(file, index, workspace.watch());
+      workspace.progress().step("reindex", 0, 0);
+      sqlRepairs.reindex(file, index, workspace.progress());
       rebuiltIndexes.add(index);
     } catch (EngineFailure e) {
       Cause cause = Classifier.ofSystemFailure(e);
@@ -215,7 +216,7 @@ final class RepairSteps {
   private Path changed(Change change) throws IOException {
     Path copy;
     try (PageFiles.PageFile source = workspace.tools().images().open(found.file)) {
-      copy = workspace.scratch().copyOf(source, workspace.watch());
+      copy = workspace.scratch().copyOf(source, workspace.progress());
     }
     try {
       change.apply(copy);

@@ -84,7 +84,7 @@ final class GenerationMerge {
   }
 
   Done run(ImmutableRescuedGeneration.Builder entry) throws IOException {
-    workspace.watch().step("merging", 0, 0);
+    workspace.progress().step("merging", 0, 0);
     SchemaMap current = schemaOf(workspace, result);
     Optional<SchemaMap> common =
         ancestor.isPresent() ? Optional.of(schemaOf(workspace, ancestor.get())) : Optional.empty();
@@ -120,7 +120,7 @@ final class GenerationMerge {
                 result,
                 retired.file,
                 ancestor,
-                workspace.watch(),
+                workspace.progress(),
                 comparison -> {
                   plan(comparison, theirs, schemas);
                   return carryOut(comparison);
@@ -156,7 +156,7 @@ final class GenerationMerge {
         .forEach(table -> tables.add(table.name()));
     Set<String> opaque = new LinkedHashSet<>();
     for (String table : tables) {
-      workspace.watch().step("merging", 0, 0);
+      workspace.progress().step("merging", 0, 0);
       SchemaReader.VirtualTable owner = shadows.get(table);
       if (owner != null
           && (owner.fullText() ? owner.content().isPresent() : tables.contains(owner.name()))) {
@@ -257,7 +257,7 @@ final class GenerationMerge {
           && tables.stream()
               .anyMatch(table -> !overTable || table.table().equalsIgnoreCase(content))) {
         try {
-          workspace.tools().sqlRepairs().rebuildFullText(result, index, workspace.watch());
+          workspace.tools().sqlRepairs().rebuildFullText(result, index, workspace.progress());
           rebuilt.add(index.name());
         } catch (EngineFailure e) {
           throw new IOException(

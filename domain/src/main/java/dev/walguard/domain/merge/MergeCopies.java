@@ -31,7 +31,7 @@ final class MergeCopies {
               ? new OverlayBytes(
                   base, ChecksummedWal.over(ports.tools().images(), base, overlay.get()))
               : base;
-      return workspace.scratch().copyOf(content, workspace.watch());
+      return workspace.scratch().copyOf(content, workspace.progress());
     }
   }
 

@@ -89,7 +89,7 @@ final class MergeHistory {
             || log.commits() * (rowCount + LOOKUPS_PER_COMMIT) > MAX_ROW_LOOKUPS) {
           complete = false;
         } else if (log.committed().size() > framesInAncestor.get()) {
-          Path state = workspace.scratch().copyOf(base, workspace.watch());
+          Path state = workspace.scratch().copyOf(base, workspace.progress());
           complete &= replay(log, framesInAncestor.get().intValue(), state, side, rows);
           workspace.scratch().discard(state);
         }
@@ -112,7 +112,7 @@ final class MergeHistory {
             (frame.page() - 1) * pageSize, log.source().read(frame.offset(), pageSize), pageSize);
         written.set(Math.toIntExact(frame.page()));
         if (frame.commit()) {
-          workspace.watch().step("merging", i, total);
+          workspace.progress().step("merging", i, total);
           readable &= rows.inspect(side, state, written);
           written.clear();
         }

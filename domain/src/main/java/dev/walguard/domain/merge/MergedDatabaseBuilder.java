@@ -139,7 +139,7 @@ public final class MergedDatabaseBuilder {
     if (changed && !origin.maintainable()) {
       throw RepairErrors.mergeWouldSpoilReservedBytes(db.main());
     }
-    origin.applyTo(ports.tools().images(), begun.file, workspace.watch());
+    origin.applyTo(ports.tools().images(), begun.file, workspace.progress());
     doubtRebuiltIndexes(begun.file);
     try (ExaminedSnapshot examined = examine(begun.file)) {
       for (Finding finding : examined.findings()) {
@@ -302,7 +302,7 @@ public final class MergedDatabaseBuilder {
       List<RetiredGeneration> merged =
           installed.keySet().stream().filter(one -> copy.equals(installed.get(one))).toList();
       Path before =
-          attempts.read(copy, content -> workspace.scratch().copyOf(content, workspace.watch()));
+          attempts.read(copy, content -> workspace.scratch().copyOf(content, workspace.progress()));
       if (isSound(before)) {
         for (Map.Entry<RetiredGeneration, CurrentSide> side :
             sides.currentSides(merged, before, Optional.empty(), chosen).entrySet()) {
@@ -447,7 +447,7 @@ public final class MergedDatabaseBuilder {
     if (!ports
         .tools()
         .integrityChecker()
-        .inspect(file, IntegrityChecker.Reading.COPY, workspace.watch())
+        .inspect(file, IntegrityChecker.Reading.COPY, workspace.progress())
         .structuralDamage()) {
       return true;
     }

@@ -16,9 +16,9 @@ import dev.walguard.domain.refusal.RepairErrors;
 import dev.walguard.domain.snapshot.LiveDatabaseReader;
 import dev.walguard.domain.snapshot.Workspace;
 import dev.walguard.model.Event;
+import dev.walguard.model.Progress;
 import dev.walguard.model.RepairOptions;
 import dev.walguard.model.Setback;
-import dev.walguard.ports.Watch;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.FileFacts;
 import dev.walguard.ports.fs.Ownership;
@@ -47,7 +47,7 @@ public final class Job {
   public final DescriptorCache descriptorCache;
   public final DatabaseFiles db;
   public final RepairOptions options;
-  public final Watch watch;
+  public final Progress progress;
   private final Collection<Consumer<Event>> listeners;
 
   Job(
@@ -55,13 +55,13 @@ public final class Job {
       DescriptorCache descriptorCache,
       DatabaseFiles db,
       RepairOptions options,
-      Watch watch,
+      Progress progress,
       Collection<Consumer<Event>> listeners) {
     this.ports = ports.with(ports.captures().withWorkDir(options.workDir()));
     this.descriptorCache = descriptorCache;
     this.db = db;
     this.options = options;
-    this.watch = watch;
+    this.progress = progress;
     this.listeners = listeners;
   }
 
@@ -72,7 +72,7 @@ public final class Job {
         descriptorCache,
         db,
         RepairOptions.builder().from(options).headroom(options.headroom().orElse(bytes)).build(),
-        watch,
+        progress,
         listeners);
   }
 
@@ -149,7 +149,7 @@ public final class Job {
 
   private <T> T locked(Ownership ownership, Work<T> work) throws Refusal, IOException {
     requireWritable();
-    return JobLock.acquire(ports, db, ownership, JobLock.Kind.JOBS, options.lockWait(), watch)
+    return JobLock.acquire(ports, db, ownership, JobLock.Kind.JOBS, options.lockWait(), progress)
         .during(work);
   }
 
@@ -164,7 +164,7 @@ public final class Job {
   public void replace(LockedDatabase locked, Path result, Path replaced)
       throws Refusal, IOException {
     locked.raiseHeaderCounters(result);
-    locked.install(result, replaced, true, watch);
+    locked.install(result, replaced, true, progress);
     forgetDamage(locked.ownership());
   }
 
@@ -194,7 +194,7 @@ public final class Job {
   }
 
   public Workspace bench(ScratchSpace.Scratch scratch) {
-    return new Workspace(ports.tools(), scratch, watch);
+    return new Workspace(ports.tools(), scratch, progress);
   }
 
   RecoverySourceLoader outside(Workspace workspace) {

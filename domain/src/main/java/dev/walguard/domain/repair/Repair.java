@@ -109,7 +109,7 @@ final class Repair {
       if (!examined.healthy()) {
         refuseBeforeRescue(retiredGenerations);
         admit(attemptLimit);
-        report.forensicCopy(locked.forensicCopy(job.watch));
+        report.forensicCopy(locked.forensicCopy(job.progress));
       }
       RepairLadder.RepairResult repairResult;
       try {
@@ -166,12 +166,12 @@ final class Repair {
       boolean mainFileAlone)
       throws Refusal, IOException {
     if (repairResult.rungs().contains(Rung.SET_WAL_ASIDE)) {
-      report.walSetAside(locked.setWalAside(job.watch));
+      report.walSetAside(locked.setWalAside(job.progress));
     }
     if (!mainFileAlone) {
       locked.raiseHeaderCounters(repairResult.file());
     }
-    locked.install(repairResult.file(), forensicCopy, !mainFileAlone, job.watch);
+    locked.install(repairResult.file(), forensicCopy, !mainFileAlone, job.progress);
   }
 
   private RepairReport onCopy(Optional<Path> output, boolean consent) throws Refusal, IOException {

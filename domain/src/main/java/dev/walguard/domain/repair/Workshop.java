@@ -9,12 +9,12 @@ import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.rescue.Rescue;
 import dev.walguard.model.CopyReport;
 import dev.walguard.model.Event;
+import dev.walguard.model.Progress;
 import dev.walguard.model.RepairOptions;
 import dev.walguard.model.RepairReport;
 import dev.walguard.model.RescueOptions;
 import dev.walguard.model.RescueReport;
 import dev.walguard.model.ResetReport;
-import dev.walguard.ports.Watch;
 import dev.walguard.ports.fs.DatabaseFiles;
 import java.nio.file.Path;
 import java.util.Collection;
@@ -30,9 +30,9 @@ public final class Workshop {
       DescriptorCache descriptorCache,
       DatabaseFiles db,
       RepairOptions options,
-      Watch watch,
+      Progress progress,
       Collection<Consumer<Event>> listeners) {
-    this.job = new Job(ports, descriptorCache, db, options, watch, listeners);
+    this.job = new Job(ports, descriptorCache, db, options, progress, listeners);
   }
 
   public RepairReport repair() throws Refusal {

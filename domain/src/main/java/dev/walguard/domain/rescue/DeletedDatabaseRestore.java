@@ -12,7 +12,7 @@ import dev.walguard.domain.refusal.RepairErrors;
 import dev.walguard.domain.retired.RetiredGeneration;
 import dev.walguard.model.Finding;
 import dev.walguard.model.Holder;
-import dev.walguard.ports.Watch;
+import dev.walguard.model.Progress;
 import dev.walguard.ports.engine.IntegrityChecker;
 import dev.walguard.ports.format.JournalReader;
 import dev.walguard.ports.fs.Bytes;
@@ -36,14 +36,14 @@ final class DeletedDatabaseRestore {
   private final Ports ports;
   private final DescriptorCache descriptorCache;
   private final DatabaseFiles db;
-  private final Watch watch;
+  private final Progress progress;
 
   DeletedDatabaseRestore(
-      Ports ports, DescriptorCache descriptorCache, DatabaseFiles db, Watch watch) {
+      Ports ports, DescriptorCache descriptorCache, DatabaseFiles db, Progress progress) {
     this.ports = ports;
     this.descriptorCache = descriptorCache;
     this.db = db;
-    this.watch = watch;
+    this.progress = progress;
   }
 
   /** Creates the folders that were deleted with the database, with their old owners and modes. */
@@ -64,12 +64,12 @@ final class DeletedDatabaseRestore {
       Optional<JournalReader.Overlay> commits = ports.tools().overlays().ofWal(wal);
       Bytes content = commits.isPresent() ? new OverlayBytes(base, commits.get()) : base;
       DiskSpaceCheck.require(ports, Map.of(db.folder(), content.size()), headroom);
-      Path file = scratch.copyOf(content, watch);
+      Path file = scratch.copyOf(content, progress);
       boolean damaged =
           ports
               .tools()
               .integrityChecker()
-              .inspect(file, IntegrityChecker.Reading.COPY, watch)
+              .inspect(file, IntegrityChecker.Reading.COPY, progress)
               .structuralDamage();
       Ownership owner = owner(saved);
       removeEmptyFile();

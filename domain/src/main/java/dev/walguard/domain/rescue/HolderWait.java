@@ -193,7 +193,7 @@ final class HolderWait {
         boolean waits =
             Classifier.ofSystemFailure(e) == Cause.DISK_FULL
                 && options.waitForHolders()
-                && !job.watch.cancelled();
+                && !job.progress.cancelled();
         if (!waits && tries >= MIN_TRIES) {
           throw RescueMessages.lastCommitsLost(db, e);
         }
@@ -214,9 +214,9 @@ final class HolderWait {
 
   /** Waiting for this very process would never end. */
   private boolean keepsWaiting(List<Holder> holders) {
-    job.watch.report("waiting for " + GuardErrors.processes(holders) + " to stop", 0, 0);
+    job.progress.update("waiting for " + GuardErrors.processes(holders) + " to stop", 0, 0);
     if (!options.waitForHolders()
-        || job.watch.cancelled()
+        || job.progress.cancelled()
         || holders.stream().anyMatch(holder -> holder.own() && holder.writable())) {
       report.holders(holders);
       return false;

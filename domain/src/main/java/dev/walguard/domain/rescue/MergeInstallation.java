@@ -55,7 +55,7 @@ final class MergeInstallation {
       captures.put(retired, resolver.capture(retired));
     }
     Optional<Path> replaced =
-        result.changed() ? Optional.of(locked.forensicCopy(job.watch)) : Optional.empty();
+        result.changed() ? Optional.of(locked.forensicCopy(job.progress)) : Optional.empty();
     // First, because another step of the cookie would hide the step that proves them installed.
     result
         .installedEarlier()
@@ -100,7 +100,7 @@ final class MergeInstallation {
       int cookie = header.schemaCookie() - 1 + MergeAttempts.COOKIE_STEP;
       images.writeHeader(file, header.toBuilder().schemaCookie(cookie).build());
     }
-    locked.install(file, replaced, true, job.watch);
+    locked.install(file, replaced, true, job.progress);
     job.forgetDamage(locked.ownership());
   }
 

@@ -96,7 +96,7 @@ public final class Rescue {
     } else if (job.options.dryRun()) {
       dryRun(holders.holders());
     } else if (options.discard()) {
-      resolver.locked(job.watch, this::discard);
+      resolver.locked(job.progress, this::discard);
     } else if (!held
         || new HolderWait(job, options, resolver, report).awaitExit(holders.holders())) {
       bringBack();
@@ -185,11 +185,11 @@ public final class Rescue {
       return;
     }
     DeletedDatabaseRestore restore =
-        new DeletedDatabaseRestore(ports, job.descriptorCache, db, job.watch);
+        new DeletedDatabaseRestore(ports, job.descriptorCache, db, job.progress);
     restore.restoreFolders(newest.get());
     job.requireWritable();
     resolver.locked(
-        job.watch,
+        job.progress,
         () -> {
           new OpenPreconditions(ports, job.descriptorCache).checkHolders(db);
           // A WAL that was left at the path may have later commits than the capture.
@@ -217,7 +217,7 @@ public final class Rescue {
       job.requireWritable();
     }
     resolver.locked(
-        job.watch,
+        job.progress,
         () -> {
           RetiredGenerations retiredGenerations = resolver.removeApplied(true);
           List<RetiredGeneration> chosen = selector.toBringBack(retiredGenerations);

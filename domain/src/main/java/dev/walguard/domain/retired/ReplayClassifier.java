@@ -5,7 +5,7 @@ import dev.walguard.domain.check.ContentCheck;
 import dev.walguard.domain.generation.CheckpointEvidence;
 import dev.walguard.domain.generation.DescriptorCache;
 import dev.walguard.domain.snapshot.DatabaseFileSet;
-import dev.walguard.ports.Watch;
+import dev.walguard.model.Progress;
 import dev.walguard.ports.format.HeaderReader;
 import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.Bytes;
@@ -201,7 +201,7 @@ public final class ReplayClassifier {
   }
 
   boolean isUnsound() throws IOException {
-    return new ContentCheck(ports, descriptorCache, db, Watch.NONE, true)
+    return new ContentCheck(ports, descriptorCache, db, Progress.NONE, true)
         .check(Optional.empty())
         .structuralDamage();
   }

@@ -16,7 +16,7 @@ import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.repair.Job;
 import dev.walguard.model.Event;
 import dev.walguard.model.Finding;
-import dev.walguard.ports.Watch;
+import dev.walguard.model.Progress;
 import dev.walguard.ports.format.JournalWriter;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.FileFacts;
@@ -79,7 +79,7 @@ public final class RetiredWalResolver {
       return;
     }
     locked(
-        Watch.NONE,
+        Progress.NONE,
         () -> {
           RetiredGenerations retiredGenerations = removeApplied(false);
           Optional<RetiredGeneration> newest = newestReplayable(retiredGenerations);
@@ -98,7 +98,8 @@ public final class RetiredWalResolver {
    */
   public void replayUnattended() throws Refusal, IOException {
     if (anythingWaits() && ports.lookup().stat(db.main()).isPresent()) {
-      JobLock.acquire(ports, db, ownership(), JobLock.Kind.GENERATIONS, Duration.ZERO, Watch.NONE)
+      JobLock.acquire(
+              ports, db, ownership(), JobLock.Kind.GENERATIONS, Duration.ZERO, Progress.NONE)
           .during(
               () -> {
                 RetiredGenerations retiredGenerations = removeApplied(false);
@@ -165,13 +166,13 @@ public final class RetiredWalResolver {
   }
 
   /** Keeps openers and rescues from settling the same generation at once. */
-  public <T> T locked(Watch watch, Job.Work<T> work) throws Refusal, IOException {
+  public <T> T locked(Progress progress, Job.Work<T> work) throws Refusal, IOException {
     if (ports.lookup().stat(db.folder()).isEmpty()) {
       // Nothing can open a database whose folder is gone, and there is no place for a lock.
       return work.run();
     }
     Ownership ownership = ownership();
-    return JobLock.acquire(ports, db, ownership, JobLock.Kind.GENERATIONS, LOCK_WAIT, watch)
+    return JobLock.acquire(ports, db, ownership, JobLock.Kind.GENERATIONS, LOCK_WAIT, progress)
         .during(work);
   }
 

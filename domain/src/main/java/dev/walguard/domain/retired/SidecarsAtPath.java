@@ -12,7 +12,7 @@ import dev.walguard.domain.guard.OpenPreconditions;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Event;
-import dev.walguard.ports.Watch;
+import dev.walguard.model.Progress;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.FileFacts;
 import dev.walguard.ports.fs.FileId;
@@ -97,7 +97,7 @@ public final class SidecarsAtPath {
           new CopyStore.Place(
               db.sideFolder(), CopyStore.CopyKind.SET_ASIDE, open.facts().ownership());
       Path copy =
-          ports.tools().copies().save(place, ports.time().now(), Map.of(name, open), Watch.NONE);
+          ports.tools().copies().save(place, ports.time().now(), Map.of(name, open), Progress.NONE);
       publish(
           Event.Type.CAPTURED,
           "%s had no database beside it, and was moved to %s.".formatted(sidecar, copy),

@@ -1,6 +1,6 @@
 package dev.walguard.domain.salvage;
 
-import dev.walguard.ports.Watch;
+import dev.walguard.model.Progress;
 import dev.walguard.ports.format.Pages;
 import dev.walguard.ports.format.PlainLeaf;
 import dev.walguard.ports.format.TreePage;
@@ -17,7 +17,7 @@ final class BtreeWalker {
   private final Pages pages;
   private final PageOwnership claims;
   private final BtreeScan tree;
-  private final Watch watch;
+  private final Progress progress;
   private final BitSet misfits = new BitSet();
 
   /** The page at each depth above the one being visited. */
@@ -26,11 +26,11 @@ final class BtreeWalker {
   private boolean anyLeafFits;
   private int visited;
 
-  BtreeWalker(Pages pages, PageOwnership claims, BtreeScan tree, Watch watch) {
+  BtreeWalker(Pages pages, PageOwnership claims, BtreeScan tree, Progress progress) {
     this.pages = pages;
     this.claims = claims;
     this.tree = tree;
-    this.watch = watch;
+    this.progress = progress;
   }
 
   /**
@@ -50,7 +50,7 @@ final class BtreeWalker {
   private void visit(int number, @Nullable Key after, @Nullable Key upTo, int depth)
       throws IOException {
     if (++visited % 256 == 0) {
-      watch.step("reading pages", number, pages.count());
+      progress.step("reading pages", number, pages.count());
     }
     PlainLeaf plain = pages.plainLeaf(number).orElse(null);
     if (plain != null && fits(plain, after, upTo) && depth <= DEEPEST && claim(number, depth)) {

@@ -2,7 +2,7 @@ package dev.walguard.domain.salvage;
 
 import dev.walguard.domain.snapshot.Workspace;
 import dev.walguard.model.Finding;
-import dev.walguard.ports.Watch;
+import dev.walguard.model.Progress;
 import dev.walguard.ports.engine.RecordLayout;
 import dev.walguard.ports.engine.SchemaMap;
 import dev.walguard.ports.engine.SchemaReader;
@@ -83,7 +83,7 @@ public final class FileAnalysis implements AutoCloseable {
     derived.addAll(List.of("sqlite_stat1", "sqlite_stat4"));
     for (BtreeScan table : pageScan.tables()) {
       if (table.broken()) {
-        lossOf(table).inquire(workspace.tools().images(), workspace.watch());
+        lossOf(table).inquire(workspace.tools().images(), workspace.progress());
       }
     }
   }
@@ -108,7 +108,7 @@ public final class FileAnalysis implements AutoCloseable {
       }
       FileHeader found = known.header();
       List<SchemaRow> rows =
-          new SchemaTree(image.pages(found.geometry()), found, Watch.NONE)
+          new SchemaTree(image.pages(found.geometry()), found, Progress.NONE)
               .entries.stream().map(SchemaEntry::row).toList();
       return Optional.of(
           new SchemaMap(
@@ -143,7 +143,7 @@ public final class FileAnalysis implements AutoCloseable {
 
   /** The owners of the pages that fail a test, each with those pages. */
   public List<PagesOfOwner> pagesFailing(Predicate<byte[]> test) throws IOException {
-    return PagesOfOwner.failing(pageScan, header.mended(), test, workspace.watch());
+    return PagesOfOwner.failing(pageScan, header.mended(), test, workspace.progress());
   }
 
   public boolean headerMended() {
@@ -267,7 +267,7 @@ public final class FileAnalysis implements AutoCloseable {
       index.contradicted = true;
       new IndexCrossCheck(pageScan.pages, pageScan.claims).noteDisputes(table, index);
       MissingRows loss = lossOf(table);
-      loss.inquireAbout(index, workspace.watch());
+      loss.inquireAbout(index, workspace.progress());
       if (loss.missing.isEmpty()) {
         losses.remove(table);
       }
@@ -335,14 +335,14 @@ public final class FileAnalysis implements AutoCloseable {
         schema.adopt(schemaSource);
       }
     }
-    PageScan found = PageScan.of(pages, header.header(), schema, workspace.watch());
+    PageScan found = PageScan.of(pages, header.header(), schema, workspace.progress());
     for (SchemaSource schemaSource : schemaSources) {
       boolean unexplained =
           !found.byShape.isEmpty()
               || found.tables().stream()
                   .anyMatch(tree -> tree.gaps.isEmpty() && !tree.aside.isEmpty());
       if (unexplained && schema.adopt(schemaSource)) {
-        found = PageScan.of(pages, header.header(), schema, workspace.watch());
+        found = PageScan.of(pages, header.header(), schema, workspace.progress());
       }
     }
     return found;

@@ -1,8 +1,8 @@
 package dev.walguard.domain.salvage;
 
 import dev.walguard.model.ImmutableTableAccount;
+import dev.walguard.model.Progress;
 import dev.walguard.model.TableAccount;
-import dev.walguard.ports.Watch;
 import dev.walguard.ports.engine.RecordLayout;
 import dev.walguard.ports.format.Cell;
 import dev.walguard.ports.format.PageFiles;
@@ -49,9 +49,9 @@ final class MissingRows {
   }
 
   /** For a broken table: names what it lost, and rebuilds the rows that indexes hold whole. */
-  void inquire(PageFiles images, Watch watch) throws IOException {
+  void inquire(PageFiles images, Progress progress) throws IOException {
     for (BtreeScan index : table.ordered() ? table.indexes : List.<BtreeScan>of()) {
-      collect(index, true, watch);
+      collect(index, true, progress);
       exact |= !index.broken() && !index.shape.partial();
     }
     for (Map.Entry<Key, @Nullable SqlValue[]> row : List.copyOf(missing.entrySet())) {
@@ -68,7 +68,7 @@ final class MissingRows {
    * For a table that looks sound beside an index with more entries. Either the index missed a
    * delete or the table missed an insert, and only another index can say which.
    */
-  void inquireAbout(BtreeScan index, Watch watch) throws IOException {
+  void inquireAbout(BtreeScan index, Progress progress) throws IOException {
     boolean outvoted =
         table.indexes.stream()
             .anyMatch(
@@ -80,7 +80,7 @@ final class MissingRows {
         && !outvoted
         && !index.shape.partial()
         && index.digest.rows() > table.digest.rows()) {
-      collect(index, false, watch);
+      collect(index, false, progress);
       exact = true;
     }
   }
@@ -154,7 +154,7 @@ final class MissingRows {
     }
   }
 
-  private void collect(BtreeScan index, boolean inGapsOnly, Watch watch) throws IOException {
+  private void collect(BtreeScan index, boolean inGapsOnly, Progress progress) throws IOException {
     if (table.hasRowids()
         && index.digest.rows() == table.digest.rows()
         && index.rowidSum == table.rowidSum) {
@@ -165,7 +165,7 @@ final class MissingRows {
       if (inGapsOnly && !index.pagesInGaps.get(run.page())) {
         continue;
       }
-      watch.step("comparing indexes", run.page(), pageScan.pages.count());
+      progress.step("comparing indexes", run.page(), pageScan.pages.count());
       for (Cell cell : run.cells(pageScan.pages)) {
         Key key = keyOf(table, index, cell).orElse(null);
         if (key == null

@@ -1,6 +1,6 @@
 package dev.walguard.domain.salvage;
 
-import dev.walguard.ports.Watch;
+import dev.walguard.model.Progress;
 import dev.walguard.ports.format.Cell;
 import dev.walguard.ports.format.Pages;
 import dev.walguard.ports.format.TreePage;
@@ -41,14 +41,14 @@ final class OrphanPagePlacer {
   private final Freelist freelist;
   private final IndexCrossCheck crossCheck;
   private final OrphanOwnerResolver ownerResolver;
-  private final Watch watch;
+  private final Progress progress;
   private final Map<BtreeScan, List<Proposal>> proposals = new LinkedHashMap<>();
   private final BitSet waiting = new BitSet();
   private final BitSet outdated = new BitSet();
   private int rowsAskedAbout;
   private boolean couldAllBeFree;
 
-  OrphanPagePlacer(PageScan pageScan, Watch watch) throws IOException {
+  OrphanPagePlacer(PageScan pageScan, Progress progress) throws IOException {
     this.pageScan = pageScan;
     this.pages = pageScan.pages;
     this.claims = pageScan.claims;
@@ -56,14 +56,14 @@ final class OrphanPagePlacer {
     this.crossCheck = new IndexCrossCheck(pages, claims);
     this.ownerResolver =
         new OrphanOwnerResolver(pageScan.trees, crossCheck, pageScan.counters(), pages.count());
-    this.watch = watch;
+    this.progress = progress;
   }
 
   void place() throws IOException {
     find();
     for (int round = 0; round < ROUNDS && !waiting.isEmpty(); round++) {
       for (int page : waiting.stream().toArray()) {
-        watch.step("placing orphaned pages", page, pages.count());
+        progress.step("placing orphaned pages", page, pages.count());
         consider(pages.tree(page).orElseThrow());
       }
       for (Map.Entry<BtreeScan, List<Proposal>> proposed : proposals.entrySet()) {

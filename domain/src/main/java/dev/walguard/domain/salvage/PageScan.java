@@ -1,6 +1,6 @@
 package dev.walguard.domain.salvage;
 
-import dev.walguard.ports.Watch;
+import dev.walguard.model.Progress;
 import dev.walguard.ports.engine.RecordLayout;
 import dev.walguard.ports.format.Cell;
 import dev.walguard.ports.format.FileHeader;
@@ -56,7 +56,7 @@ final class PageScan {
   boolean everyPageIsExplained;
 
   private PageScan(
-      Pages pages, FileHeader header, Schema schema, ContestedPages contested, Watch watch)
+      Pages pages, FileHeader header, Schema schema, ContestedPages contested, Progress progress)
       throws IOException {
     this.pages = pages;
     this.encoding = header.charset();
@@ -75,7 +75,7 @@ final class PageScan {
       } else {
         tables.put(shape.name(), tree);
       }
-      claims.contested.or(new BtreeWalker(pages, claims, tree, watch).run());
+      claims.contested.or(new BtreeWalker(pages, claims, tree, progress).run());
     }
     for (int root : schema.abandonedRoots()) {
       if (claims.owner(root) == 0) {
@@ -87,19 +87,19 @@ final class PageScan {
                     new RecordLayout("", "", RecordLayout.Kind.INDEX, List.of(), 0, false),
                     root,
                     encoding),
-                watch)
+                progress)
             .run();
       }
     }
     this.freelist = new Freelist(pages, header, claims.claimed());
   }
 
-  static PageScan of(Pages pages, FileHeader header, Schema schema, Watch watch)
+  static PageScan of(Pages pages, FileHeader header, Schema schema, Progress progress)
       throws IOException {
     ContestedPages contested = new ContestedPages(new BitSet());
     for (int pass = 1; ; pass++) {
       contested.beginPass();
-      PageScan pageScan = new PageScan(pages, header, schema, contested, watch);
+      PageScan pageScan = new PageScan(pages, header, schema, contested, progress);
       pageScan.contestFreedLeaves();
       boolean again =
           pass < PASSES
@@ -107,7 +107,7 @@ final class PageScan {
                   || new PageArbiter(pageScan, schema, contested).awardPages());
       if (!again) {
         pageScan.keepRowsThatAnIndexKnows();
-        new OrphanPagePlacer(pageScan, watch).place();
+        new OrphanPagePlacer(pageScan, progress).place();
         pageScan.everyPageIsExplained =
             pageScan.tables().stream().anyMatch(BtreeScan::broken) && pageScan.explainsEveryPage();
         return pageScan;

@@ -1,6 +1,6 @@
 package dev.walguard.domain.salvage;
 
-import dev.walguard.ports.Watch;
+import dev.walguard.model.Progress;
 import dev.walguard.ports.format.Geometry;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -21,12 +21,12 @@ public record PagesOfOwner(String owner, boolean holdData, List<Integer> pages) 
    * known to be damaged.
    */
   static List<PagesOfOwner> failing(
-      PageScan pageScan, boolean headerDamaged, Predicate<byte[]> test, Watch watch)
+      PageScan pageScan, boolean headerDamaged, Predicate<byte[]> test, Progress progress)
       throws IOException {
     Geometry geometry = pageScan.pages.geometry();
     Map<Integer, List<Integer>> byOwner = new TreeMap<>();
     for (int page = headerDamaged ? 2 : 1; page <= pageScan.pages.count(); page++) {
-      watch.step("checking page checksums", page, pageScan.pages.count());
+      progress.step("checking page checksums", page, pageScan.pages.count());
       int owner = pageScan.claims.owner(page);
       boolean inUse =
           owner != 0

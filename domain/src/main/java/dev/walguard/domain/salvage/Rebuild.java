@@ -296,7 +296,7 @@ public final class Rebuild {
 
   private CellRange step(CellRange run) throws IOException {
     rowsWritten += run.to() - run.from();
-    workspace.watch().step("writing rows", rowsWritten, rowsToWrite);
+    workspace.progress().step("writing rows", rowsWritten, rowsToWrite);
     return run;
   }
 }

@@ -57,7 +57,7 @@ final class Schema {
     this.workspace = workspace;
     this.pages = pages;
     this.header = header;
-    this.own = new SchemaTree(pages, header, workspace.watch());
+    this.own = new SchemaTree(pages, header, workspace.progress());
     Map<String, SchemaEntry> first = new LinkedHashMap<>();
     for (SchemaEntry entry : own.entries) {
       SchemaEntry earlier = first.putIfAbsent(entry.identity(), entry);

@@ -1,6 +1,6 @@
 package dev.walguard.domain.salvage;
 
-import dev.walguard.ports.Watch;
+import dev.walguard.model.Progress;
 import dev.walguard.ports.engine.RecordLayout;
 import dev.walguard.ports.format.Cell;
 import dev.walguard.ports.format.FileHeader;
@@ -39,10 +39,10 @@ final class SchemaTree {
   /** Whether its bookkeeping is wrong although all its rows are there. */
   final boolean untidy;
 
-  SchemaTree(Pages pages, FileHeader header, Watch watch) throws IOException {
+  SchemaTree(Pages pages, FileHeader header, Progress progress) throws IOException {
     PageOwnership claims = new PageOwnership(pages, new ContestedPages(new BitSet()));
     BtreeScan tree = new BtreeScan(1, SHAPE, 1, header.charset());
-    new BtreeWalker(pages, claims, tree, watch).run();
+    new BtreeWalker(pages, claims, tree, progress).run();
     boolean unreadableRows = false;
     for (CellRange run : tree.reached) {
       for (Cell cell : run.cells(pages)) {
@@ -52,7 +52,7 @@ final class SchemaTree {
       }
     }
     if (!tree.gaps.isEmpty()) {
-      findOrphans(pages, header, claims, tree, watch);
+      findOrphans(pages, header, claims, tree, progress);
     }
     claims.claim(1, tree.id);
     this.pagesUsed = claims.claimed();
@@ -61,13 +61,13 @@ final class SchemaTree {
   }
 
   private void findOrphans(
-      Pages pages, FileHeader header, PageOwnership claims, BtreeScan tree, Watch watch)
+      Pages pages, FileHeader header, PageOwnership claims, BtreeScan tree, Progress progress)
       throws IOException {
     Freelist freelist = new Freelist(pages, header, claims.claimed());
     Set<String> known =
         entries.stream().map(SchemaEntry::identity).collect(Collectors.toCollection(HashSet::new));
     for (int number = 2; number <= pages.count(); number++) {
-      watch.step("looking for the schema", number, pages.count());
+      progress.step("looking for the schema", number, pages.count());
       boolean unclaimed = claims.owner(number) == 0 && !freelist.probablyFree(number);
       List<Cell> cells =
           unclaimed

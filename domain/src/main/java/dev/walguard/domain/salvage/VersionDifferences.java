@@ -65,7 +65,7 @@ public final class VersionDifferences {
     try {
       rebuilt =
           changedCopy(
-              copy -> workspace.tools().sqlRepairs().reindex(copy, name, workspace.watch()));
+              copy -> workspace.tools().sqlRepairs().reindex(copy, name, workspace.progress()));
       try (FileAnalysis after = FileAnalysis.of(workspace, rebuilt, RecoverySources.NONE)) {
         return new IndexComparison(pageScan, after.pageScan(), name)
             .differsOnlyAs((row, difference) -> isVersions(index, computation, row, difference));
@@ -96,11 +96,14 @@ public final class VersionDifferences {
       rebuilt =
           changedCopy(
               copy ->
-                  workspace.tools().sqlRepairs().rebuildFullText(copy, table, workspace.watch()));
+                  workspace
+                      .tools()
+                      .sqlRepairs()
+                      .rebuildFullText(copy, table, workspace.progress()));
       return workspace
           .tools()
           .integrityChecker()
-          .differingDocuments(file, rebuilt, table, workspace.watch())
+          .differingDocuments(file, rebuilt, table, workspace.progress())
           .filter(differing -> !differing.isEmpty() && sensitive.containsAll(differing))
           .isPresent();
     } catch (EngineFailure e) {
@@ -222,7 +225,10 @@ public final class VersionDifferences {
           .tools()
           .integrityChecker()
           .documentsWith(
-              file, table, value -> portability.tokensMayDiffer(value, trigram), workspace.watch());
+              file,
+              table,
+              value -> portability.tokensMayDiffer(value, trigram),
+              workspace.progress());
     } catch (EngineFailure e) {
       throwIfNotAboutTheFile(e);
       return Set.of();
@@ -256,7 +262,7 @@ public final class VersionDifferences {
   private Path changedCopy(Change change) throws IOException {
     Path copy;
     try (PageFiles.PageFile source = workspace.tools().images().open(file)) {
-      copy = workspace.scratch().copyOf(source, workspace.watch());
+      copy = workspace.scratch().copyOf(source, workspace.progress());
     }
     try {
       change.apply(copy);

@@ -98,7 +98,7 @@ public final class WalRowExtractor {
     explained.or(own.pages());
     leaveOutFreePages();
     for (int top : tops()) {
-      workspace.watch().step("reading frames", top, pages.count());
+      workspace.progress().step("reading frames", top, pages.count());
       List<TreePage> subtree = subtree(top);
       gather(ownerOf(subtree), subtree);
     }
@@ -335,7 +335,7 @@ public final class WalRowExtractor {
             });
     for (SchemaEntry entry : entries) {
       if (entry.row().type().equals("index")) {
-        workspace.tools().sqlRepairs().reindex(file, entry.row().name(), workspace.watch());
+        workspace.tools().sqlRepairs().reindex(file, entry.row().name(), workspace.progress());
       }
     }
     return file;

@@ -9,7 +9,7 @@ import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.snapshot.LiveDatabaseReader;
 import dev.walguard.domain.snapshot.Workspace;
 import dev.walguard.model.Cause;
-import dev.walguard.ports.Watch;
+import dev.walguard.model.Progress;
 import dev.walguard.ports.engine.IntegrityChecker;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.sessions.SessionFiles;
@@ -48,7 +48,7 @@ public final class ReadOnlyStoreDatabase implements StoreDatabase {
       LiveDatabaseReader reading = new LiveDatabaseReader(ports, descriptorCache, db);
       Optional<T> result =
           reading.read(
-              Watch.NONE,
+              Progress.NONE,
               false,
               (main, live) -> {
                 Optional<IntegrityChecker.Reading> how = reading.inPlace(live);
@@ -77,7 +77,7 @@ public final class ReadOnlyStoreDatabase implements StoreDatabase {
           .sessions()
           .files()
           .read(
-              reading.take(new Workspace(ports.tools(), scratch, Watch.NONE), true),
+              reading.take(new Workspace(ports.tools(), scratch, Progress.NONE), true),
               IntegrityChecker.Reading.COPY,
               work);
     }

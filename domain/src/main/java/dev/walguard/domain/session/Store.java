@@ -8,13 +8,13 @@ import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.snapshot.LiveDatabaseReader;
 import dev.walguard.domain.snapshot.Workspace;
 import dev.walguard.model.Cause;
+import dev.walguard.model.Progress;
 import dev.walguard.model.sessions.Hit;
 import dev.walguard.model.sessions.ImmutableSession;
 import dev.walguard.model.sessions.ImportReport;
 import dev.walguard.model.sessions.Message;
 import dev.walguard.model.sessions.Search;
 import dev.walguard.model.sessions.Session;
-import dev.walguard.ports.Watch;
 import dev.walguard.ports.engine.EngineFailure;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.FileFacts;
@@ -270,7 +270,7 @@ public final class Store {
       Path stable =
           hermes
               ? new LiveDatabaseReader(ports, descriptorCache, new DatabaseFiles(source))
-                  .take(new Workspace(ports.tools(), scratch, Watch.NONE), true)
+                  .take(new Workspace(ports.tools(), scratch, Progress.NONE), true)
               : source;
       return write(
           rows -> {

@@ -5,7 +5,7 @@ import dev.walguard.domain.generation.DescriptorCache;
 import dev.walguard.domain.generation.DiskSpaceCheck;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.refusal.RepairErrors;
-import dev.walguard.ports.Watch;
+import dev.walguard.model.Progress;
 import dev.walguard.ports.engine.IntegrityChecker;
 import dev.walguard.ports.format.HeaderReader;
 import dev.walguard.ports.fs.Bytes;
@@ -80,7 +80,7 @@ public final class LiveDatabaseReader implements SnapshotSource {
   public Path take(Workspace workspace, boolean withSidecars) throws Refusal, IOException {
     List<Path> copies = new ArrayList<>();
     return read(
-        workspace.watch(),
+        workspace.progress(),
         true,
         (main, live) -> {
           for (Path spoiled : copies) {
@@ -90,19 +90,19 @@ public final class LiveDatabaseReader implements SnapshotSource {
             sidecarState = parts.sidecarState(main.facts(), live);
             Bytes content = parts.content(withSidecars);
             DiskSpaceCheck.requireOnce(ports, workspace, content.size());
-            copies.add(workspace.scratch().copyOf(content, workspace.watch()));
+            copies.add(workspace.scratch().copyOf(content, workspace.progress()));
             return copies.get(copies.size() - 1);
           }
         });
   }
 
   /** {@code raw} readers need checkpoints held back; SQLite does that for itself. */
-  public <T> T read(Watch watch, boolean raw, Reader<T> reader) throws Refusal, IOException {
+  public <T> T read(Progress progress, boolean raw, Reader<T> reader) throws Refusal, IOException {
     long start = ports.time().nanos();
     for (int tries = 0;
         tries < MIN_TRIES || ports.time().nanos() - start < TIMEOUT.toNanos();
         tries++) {
-      watch.step("waiting for other connections", 0, 0);
+      progress.step("waiting for other connections", 0, 0);
       try (DescriptorCache.Lease main = descriptorCache.lease(ports, db.main(), false)) {
         Optional<T> result = tryLocked(main.file(), raw, reader);
         if (result.isPresent()) {

@@ -24,7 +24,7 @@ public final class MissingDatabaseSource implements SnapshotSource {
         DatabaseFileSet parts = new DatabaseFileSet(ports, empty, db.wal(), db.journal())) {
       Bytes content = parts.content(withSidecars);
       DiskSpaceCheck.requireOnce(ports, workspace, content.size());
-      return workspace.scratch().copyOf(content, workspace.watch());
+      return workspace.scratch().copyOf(content, workspace.progress());
     }
   }
 

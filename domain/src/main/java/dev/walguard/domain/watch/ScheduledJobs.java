@@ -11,7 +11,7 @@ import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.repair.Workshop;
 import dev.walguard.model.CopyReport;
 import dev.walguard.model.Diagnosis;
-import dev.walguard.ports.Watch;
+import dev.walguard.model.Progress;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.FileFacts;
 import dev.walguard.ports.fs.FileStamp;
@@ -41,7 +41,7 @@ final class ScheduledJobs {
   private final DescriptorCache descriptorCache;
   private final DatabaseFiles db;
   private final Watcher.Settings settings;
-  private final Watch stop;
+  private final Progress stop;
   private final WatchEvents events;
   private final AtomicBoolean checkRequested = new AtomicBoolean();
   private long nextCheck;
@@ -58,7 +58,7 @@ final class ScheduledJobs {
       DescriptorCache descriptorCache,
       DatabaseFiles db,
       Watcher.Settings settings,
-      Watch stop,
+      Progress stop,
       WatchEvents events)
       throws IOException {
     this.ports = ports;

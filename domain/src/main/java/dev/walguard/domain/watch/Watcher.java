@@ -6,8 +6,8 @@ import dev.walguard.domain.Ports;
 import dev.walguard.domain.generation.DescriptorCache;
 import dev.walguard.domain.refusal.GuardErrors;
 import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.model.Progress;
 import dev.walguard.model.RepairOptions;
-import dev.walguard.ports.Watch;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.FileLookup;
 import java.io.IOException;
@@ -72,7 +72,7 @@ public final class Watcher implements AutoCloseable {
       DescriptorCache descriptorCache,
       DatabaseFiles db,
       Settings settings,
-      Watch stop,
+      Progress stop,
       Consumer<Notice> notices)
       throws IOException {
     this.ports = ports.with(ports.captures().withWorkDir(settings.jobs.workDir()));

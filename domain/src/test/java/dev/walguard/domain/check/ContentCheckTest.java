@@ -24,7 +24,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class ContentCheckTest extends RepairCase {
   private ContentCheck checker(boolean split) {
-    return new ContentCheck(app.ports, app.descriptorCache, db, app.watch, split);
+    return new ContentCheck(app.ports, app.descriptorCache, db, app.progress, split);
   }
 
   private ContentCheck.Result check() throws IOException {

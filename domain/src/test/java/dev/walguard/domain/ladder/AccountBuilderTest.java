@@ -8,8 +8,8 @@ import dev.walguard.domain.salvage.RecoverySources;
 import dev.walguard.domain.snapshot.Workspace;
 import dev.walguard.fakes.ArrayBytes;
 import dev.walguard.model.Account;
+import dev.walguard.model.Progress;
 import dev.walguard.model.TableAccount;
-import dev.walguard.ports.Watch;
 import dev.walguard.ports.engine.SqlRepairs;
 import dev.walguard.ports.store.ScratchSpace;
 import java.nio.file.Path;
@@ -25,8 +25,8 @@ class AccountBuilderTest extends RepairCase {
   private Account account(BiConsumer<AccountBuilder, DamageAssessment> entries) throws Exception {
     notes(3);
     try (ScratchSpace.Scratch scratch = app.ports.tools().scratches().in(TEMPORARY)) {
-      Workspace workspace = new Workspace(app.ports.tools(), scratch, Watch.NONE);
-      Path copy = scratch.copyOf(new ArrayBytes(content()), Watch.NONE);
+      Workspace workspace = new Workspace(app.ports.tools(), scratch, Progress.NONE);
+      Path copy = scratch.copyOf(new ArrayBytes(content()), Progress.NONE);
       try (DamageAssessment sound =
           DamageAssessment.of(
               workspace, copy, RecoverySources.NONE, DamageAssessment.Depth.AS_NEEDED)) {

@@ -14,13 +14,13 @@ import dev.walguard.fakes.Tables;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Event;
 import dev.walguard.model.Finding;
+import dev.walguard.model.Progress;
 import dev.walguard.model.RepairOptions;
 import dev.walguard.model.RescueReport;
 import dev.walguard.model.RescueReport.Outcome;
 import dev.walguard.model.RescuedGeneration;
 import dev.walguard.model.RescuedGeneration.Action;
 import dev.walguard.model.TableMerge;
-import dev.walguard.ports.Watch;
 import dev.walguard.ports.store.CaptureStore;
 import dev.walguard.ports.store.ImmutableCaptureManifest;
 import java.io.IOException;
@@ -219,7 +219,7 @@ class MergedDatabaseBuilderTest extends RetiredWalTestBase {
             app.descriptorCache,
             db,
             RepairOptions.builder().acceptLoss(true).build(),
-            Watch.NONE,
+            Progress.NONE,
             List.of())
         .repair();
     assertThat(world.rows("tags")).containsExactly("1|a");

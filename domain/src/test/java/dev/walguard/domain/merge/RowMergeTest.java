@@ -367,7 +367,7 @@ class RowMergeTest extends RetiredWalTestBase {
   void progressIsReportedAtTheStartAndForEachTable() throws Exception {
     split(TWO_TABLES, World.note("a"), OTHER);
     List<String> stages = new ArrayList<>();
-    app.watch = (stage, done, total) -> stages.add(stage);
+    app.progress = (stage, done, total) -> stages.add(stage);
     app.rescue();
     assertThat(stages).filteredOn("merging"::equals).hasSize(3);
   }

@@ -18,8 +18,8 @@ import dev.walguard.fakes.Tables;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Event;
 import dev.walguard.model.ImmutableRepairOptions;
+import dev.walguard.model.Progress;
 import dev.walguard.model.RepairOptions;
-import dev.walguard.ports.Watch;
 import dev.walguard.ports.engine.IntegrityChecker;
 import dev.walguard.ports.format.ImmutableFileHeader;
 import dev.walguard.ports.fs.DatabaseFiles;
@@ -106,17 +106,17 @@ public abstract class RepairCase {
   /** The stages that jobs report from now on. */
   protected List<String> stages() {
     List<String> stages = new ArrayList<>();
-    app.watch = (stage, done, total) -> stages.add(stage);
+    app.progress = (stage, done, total) -> stages.add(stage);
     return stages;
   }
 
   protected void cancelAt(String stage) {
-    app.watch =
-        new Watch() {
+    app.progress =
+        new Progress() {
           private boolean reached;
 
           @Override
-          public void report(String now, long done, long total) {
+          public void update(String now, long done, long total) {
             reached |= now.equals(stage);
           }
 

@@ -10,12 +10,12 @@ import dev.walguard.fakes.Program;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Event;
 import dev.walguard.model.Holder;
+import dev.walguard.model.Progress;
 import dev.walguard.model.RescueOptions;
 import dev.walguard.model.RescueReport;
 import dev.walguard.model.RescueReport.Outcome;
 import dev.walguard.model.RescuedGeneration;
 import dev.walguard.model.RescuedGeneration.Action;
-import dev.walguard.ports.Watch;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.time.Duration;
@@ -50,10 +50,10 @@ class RescueFromHolderTest extends RetiredWalTestBase {
   }
 
   private void cancelOnce(BooleanSupplier condition) {
-    app.watch =
-        new Watch() {
+    app.progress =
+        new Progress() {
           @Override
-          public void report(String stage, long done, long total) {}
+          public void update(String stage, long done, long total) {}
 
           @Override
           public boolean cancelled() {
@@ -72,7 +72,7 @@ class RescueFromHolderTest extends RetiredWalTestBase {
   void itSavesTheWalWaitsForTheHolderAndReplaysAllThatThatCommitted() throws Exception {
     List<String> stages = new ArrayList<>();
     List<Long> savedMeanwhile = new ArrayList<>();
-    app.watch = (stage, done, total) -> stages.add(stage);
+    app.progress = (stage, done, total) -> stages.add(stage);
     after(150, () -> held.run(World.note("b")));
     after(
         1350,
@@ -229,10 +229,10 @@ class RescueFromHolderTest extends RetiredWalTestBase {
     Program worker = second("worker");
     after(150, holder::kill);
     List<String> stages = new ArrayList<>();
-    app.watch =
-        new Watch() {
+    app.progress =
+        new Progress() {
           @Override
-          public void report(String stage, long done, long total) {
+          public void update(String stage, long done, long total) {
             stages.add(stage);
           }
 

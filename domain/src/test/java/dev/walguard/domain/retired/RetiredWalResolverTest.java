@@ -9,7 +9,7 @@ import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.rescue.RetiredWalTestBase;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Event;
-import dev.walguard.ports.Watch;
+import dev.walguard.model.Progress;
 import dev.walguard.ports.fs.FileId;
 import dev.walguard.ports.fs.LockRange;
 import dev.walguard.ports.fs.OpenFile;
@@ -312,10 +312,10 @@ class RetiredWalResolverTest extends RetiredWalTestBase {
     App other = world.app();
     RetiredWalResolver second =
         new RetiredWalResolver(other.ports, other.descriptorCache, db, other.events::add);
-    Watch impatient = (stage, done, total) -> world.machine.pass(Duration.ofSeconds(30));
+    Progress impatient = (stage, done, total) -> world.machine.pass(Duration.ofSeconds(30));
     Refusal refusal =
         resolver.locked(
-            Watch.NONE,
+            Progress.NONE,
             () -> World.assertRefused(Cause.LOCKED, () -> second.locked(impatient, () -> "ran")));
     assertThat(refusal).hasMessageContaining("after 60 s");
     assertThat(second.locked(impatient, () -> "ran")).isEqualTo("ran");

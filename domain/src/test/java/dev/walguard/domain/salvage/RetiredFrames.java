@@ -9,7 +9,7 @@ import dev.walguard.fakes.ArrayBytes;
 import dev.walguard.fakes.FakeScratchSpace;
 import dev.walguard.fakes.Sheets;
 import dev.walguard.fakes.Tables;
-import dev.walguard.ports.Watch;
+import dev.walguard.model.Progress;
 import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.store.ScratchSpace;
 import java.io.IOException;
@@ -26,7 +26,7 @@ final class RetiredFrames {
   final App app = world.app();
   Sheets retired;
   Sheets current;
-  Watch watch = Watch.NONE;
+  Progress progress = Progress.NONE;
   private WalRowExtractor.Found found;
 
   RetiredFrames(String script) throws IOException {
@@ -50,12 +50,12 @@ final class RetiredFrames {
             List.of());
     try (FileAnalysis analysis =
         FileAnalysis.of(
-            new Workspace(app.ports.tools(), scratch, Watch.NONE),
+            new Workspace(app.ports.tools(), scratch, Progress.NONE),
             world.db.main(),
             RecoverySources.NONE)) {
       found =
           WalRowExtractor.read(
-              new Workspace(app.ports.tools(), scratch, watch), hybrid, log, analysis);
+              new Workspace(app.ports.tools(), scratch, progress), hybrid, log, analysis);
       return found;
     } finally {
       assertThat(app.openFiles()).isEmpty();

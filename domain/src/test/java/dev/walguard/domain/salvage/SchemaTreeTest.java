@@ -20,7 +20,7 @@ class SchemaTreeTest {
   private SchemaTree read(Sheets sheets) throws IOException {
     try (PageFiles.PageFile image = lab.images.open(lab.save(sheets.bytes()))) {
       return new SchemaTree(
-          image.pages(sheets.header.geometry()), sheets.header, lab.workspace.watch());
+          image.pages(sheets.header.geometry()), sheets.header, lab.workspace.progress());
     }
   }
 

@@ -8,8 +8,8 @@ import dev.walguard.fakes.FakeScratchSpace;
 import dev.walguard.fakes.Sheet;
 import dev.walguard.fakes.Sheets;
 import dev.walguard.fakes.Tables;
+import dev.walguard.model.Progress;
 import dev.walguard.model.TableAccount;
-import dev.walguard.ports.Watch;
 import dev.walguard.ports.format.Cell;
 import dev.walguard.ports.format.Pages;
 import dev.walguard.ports.format.SqlValue;
@@ -194,7 +194,7 @@ final class SurveyedFile {
   FileAnalysis anatomy() throws Exception {
     world.save(sheets);
     progress.clear();
-    Watch watch =
+    Progress watch =
         (stage, done, total) ->
             progress.computeIfAbsent(stage, unused -> new ArrayList<>()).add(done);
     return FileAnalysis.of(

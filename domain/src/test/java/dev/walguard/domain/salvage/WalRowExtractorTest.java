@@ -9,7 +9,7 @@ import dev.walguard.fakes.Entry;
 import dev.walguard.fakes.Sheet;
 import dev.walguard.fakes.Sheets;
 import dev.walguard.fakes.Tables;
-import dev.walguard.ports.Watch;
+import dev.walguard.model.Progress;
 import dev.walguard.ports.engine.RecordLayout;
 import dev.walguard.ports.engine.SchemaMap;
 import dev.walguard.ports.engine.SchemaReader;
@@ -415,12 +415,12 @@ class WalRowExtractorTest {
   @Test
   void readingCanBeCancelled() throws Exception {
     RetiredFrames frames = new RetiredFrames(World.NOTES);
-    frames.watch =
-        new Watch() {
+    frames.progress =
+        new Progress() {
           private boolean reading;
 
           @Override
-          public void report(String stage, long done, long total) {
+          public void update(String stage, long done, long total) {
             reading = stage.equals("reading frames");
           }
 

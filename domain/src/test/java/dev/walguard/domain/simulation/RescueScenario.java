@@ -70,7 +70,7 @@ final class RescueScenario implements Scenario {
   @Override
   public void play(InjectedFault mishap) throws Exception {
     // The user stops the holder when the rescue waits for that, and not before.
-    app.watch =
+    app.progress =
         (stage, done, total) -> {
           if (stage.endsWith("to stop")) {
             holder.kill();

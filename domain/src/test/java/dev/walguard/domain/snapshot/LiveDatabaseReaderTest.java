@@ -8,7 +8,7 @@ import dev.walguard.domain.repair.Job;
 import dev.walguard.domain.repair.RepairCase;
 import dev.walguard.fakes.Engine;
 import dev.walguard.model.Cause;
-import dev.walguard.ports.Watch;
+import dev.walguard.model.Progress;
 import dev.walguard.ports.fs.LockRange;
 import dev.walguard.ports.fs.OpenFile;
 import dev.walguard.ports.store.ScratchSpace;
@@ -32,7 +32,7 @@ class LiveDatabaseReaderTest extends RepairCase {
   /** Returns whether the reading that counted was live. The action happens during the first. */
   private boolean read(boolean raw, Job.Work<?> meanwhile) throws Exception {
     return reading.read(
-        app.watch,
+        app.progress,
         raw,
         (main, live) -> {
           if (tries.incrementAndGet() == 1) {
@@ -153,7 +153,7 @@ class LiveDatabaseReaderTest extends RepairCase {
         Cause.LOCKED,
         () ->
             reading.read(
-                Watch.NONE,
+                Progress.NONE,
                 true,
                 (main, live) -> {
                   world.machine.pass(Duration.ofMinutes(1));
@@ -199,7 +199,7 @@ class LiveDatabaseReaderTest extends RepairCase {
 
     int attempt =
         reading.read(
-            Watch.NONE,
+            Progress.NONE,
             true,
             (main, live) -> {
               if (tries.incrementAndGet() == 1) {
@@ -233,7 +233,7 @@ class LiveDatabaseReaderTest extends RepairCase {
     notes(1);
     app.program.before("Scratch.copyOf", 1, () -> notes(2));
     try (ScratchSpace.Scratch scratch = app.ports.tools().scratches().in(TEMPORARY)) {
-      Path copy = reading.take(new Workspace(app.ports.tools(), scratch, Watch.NONE), true);
+      Path copy = reading.take(new Workspace(app.ports.tools(), scratch, Progress.NONE), true);
 
       assertThat(disk.list(scratch.folder())).containsExactly(copy);
       assertThat(disk.read(copy)).isEqualTo(content());

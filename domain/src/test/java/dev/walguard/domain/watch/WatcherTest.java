@@ -9,8 +9,8 @@ import dev.walguard.domain.World;
 import dev.walguard.fakes.Engine;
 import dev.walguard.fakes.Program;
 import dev.walguard.fakes.Sheet;
+import dev.walguard.model.Progress;
 import dev.walguard.model.RepairOptions;
-import dev.walguard.ports.Watch;
 import dev.walguard.ports.fs.LockRange;
 import dev.walguard.ports.fs.OpenFile;
 import java.io.IOException;
@@ -38,10 +38,10 @@ class WatcherTest extends RetiredWalFixture {
 
   /** Zero is never. */
   private Watcher watcher(long checkMillis, long backupMillis) throws IOException {
-    Watch stop =
-        new Watch() {
+    Progress stop =
+        new Progress() {
           @Override
-          public void report(String stage, long done, long total) {}
+          public void update(String stage, long done, long total) {}
 
           @Override
           public boolean cancelled() {

@@ -1,6 +1,6 @@
 package dev.walguard.ports.engine;
 
-import dev.walguard.ports.Watch;
+import dev.walguard.model.Progress;
 import dev.walguard.ports.format.SqlValue;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -12,13 +12,13 @@ import java.util.function.Predicate;
 /** Has SQLite check a database. */
 public interface IntegrityChecker {
   /** Runs {@code integrity_check}, carrying on past what stops it. It only reads. */
-  Inspection inspect(Path database, Reading reading, Watch watch) throws IOException;
+  Inspection inspect(Path database, Reading reading, Progress progress) throws IOException;
 
   /** Reads the schema and both ends of every table, in time that does not grow with the rows. */
   Inspection probe(Path database, Reading reading) throws IOException;
 
   /** Holds each full-text index against its content. That takes a file that may be written. */
-  Inspection inspectFullText(Path copy, List<SchemaReader.VirtualTable> tables, Watch watch)
+  Inspection inspectFullText(Path copy, List<SchemaReader.VirtualTable> tables, Progress progress)
       throws IOException;
 
   /** The version of the SQLite that checks, as a header stores it: 3040001 for 3.40.1. */
@@ -28,7 +28,7 @@ public interface IntegrityChecker {
    * The rowids of a full-text table's documents that have an indexed value which passes the test.
    */
   Set<Long> documentsWith(
-      Path copy, SchemaReader.VirtualTable table, Predicate<SqlValue> test, Watch watch)
+      Path copy, SchemaReader.VirtualTable table, Predicate<SqlValue> test, Progress progress)
       throws IOException;
 
   /**
@@ -37,10 +37,12 @@ public interface IntegrityChecker {
    * itself.
    */
   Optional<Set<Long>> differingDocuments(
-      Path copy, Path rebuilt, SchemaReader.VirtualTable table, Watch watch) throws IOException;
+      Path copy, Path rebuilt, SchemaReader.VirtualTable table, Progress progress)
+      throws IOException;
 
   /** The positions, from 1 and in key order, of the rows that a unique index has no entry for. */
-  Set<Long> rowsMissingFromUniqueIndexes(Path copy, String table, Watch watch) throws IOException;
+  Set<Long> rowsMissingFromUniqueIndexes(Path copy, String table, Progress progress)
+      throws IOException;
 
   /** The ways to read without creating anything. */
   enum Reading {

@@ -1,6 +1,6 @@
 package dev.walguard.ports.engine;
 
-import dev.walguard.ports.Watch;
+import dev.walguard.model.Progress;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -15,7 +15,8 @@ public interface Merger {
    * Runs the work in one transaction on {@code current}, in which no trigger fires. All the files
    * are walguard's own, and only that one is changed.
    */
-  <T> T merging(Path current, Path retired, Optional<Path> ancestor, Watch watch, Work<T> work)
+  <T> T merging(
+      Path current, Path retired, Optional<Path> ancestor, Progress progress, Work<T> work)
       throws IOException;
 
   /** What is done with a comparison. */

@@ -1,6 +1,6 @@
 package dev.walguard.ports.engine;
 
-import dev.walguard.ports.Watch;
+import dev.walguard.model.Progress;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -16,7 +16,7 @@ public interface RowCounter {
    * is left out.
    */
   Map<String, Long> count(
-      Path database, IntegrityChecker.Reading reading, List<String> tables, Watch watch)
+      Path database, IntegrityChecker.Reading reading, List<String> tables, Progress progress)
       throws IOException;
 
   /** A database's schema, and the header fields that say whether its file can have shrunk. */

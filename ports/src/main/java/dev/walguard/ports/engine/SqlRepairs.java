@@ -1,6 +1,6 @@
 package dev.walguard.ports.engine;
 
-import dev.walguard.ports.Watch;
+import dev.walguard.model.Progress;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -10,13 +10,14 @@ import java.util.Set;
 public interface SqlRepairs {
   void dropSchemaRows(Path copy, List<Long> rowids) throws IOException;
 
-  void reindex(Path copy, String index, Watch watch) throws IOException;
+  void reindex(Path copy, String index, Progress progress) throws IOException;
 
   /** Makes any missing shadow tables, then indexes the content anew. */
-  void rebuildFullText(Path copy, SchemaReader.VirtualTable table, Watch watch) throws IOException;
+  void rebuildFullText(Path copy, SchemaReader.VirtualTable table, Progress progress)
+      throws IOException;
 
   /** Builds an R-tree anew from the leaves that it still has. */
-  Entries rebuildRtree(Path copy, String table, Watch watch) throws IOException;
+  Entries rebuildRtree(Path copy, String table, Progress progress) throws IOException;
 
   /**
    * Finds the rows that a table's own rules would not admit. Of two that clash, that is the doubted
@@ -26,14 +27,15 @@ public interface SqlRepairs {
    * @param doubted positions from 1, in key order
    * @return their rowids, or in a table without rowids their positions from 1
    */
-  Set<Long> ruleBreakers(Path copy, Path empty, RecordLayout table, Set<Long> doubted, Watch watch)
+  Set<Long> ruleBreakers(
+      Path copy, Path empty, RecordLayout table, Set<Long> doubted, Progress progress)
       throws IOException;
 
   /** Writes to a new table, and rolls that back. */
   void tryWriting(Path copy) throws IOException;
 
   /** The rows of other tables that refer to a row that one of these lacks. */
-  List<Dangling> danglingKeys(Path copy, Set<String> parents, Watch watch) throws IOException;
+  List<Dangling> danglingKeys(Path copy, Set<String> parents, Progress progress) throws IOException;
 
   /**
    * A virtual table's entries: those kept, the ids of those gone, and whether it has auxiliary

@@ -1,6 +1,6 @@
 package dev.walguard.ports.format;
 
-import dev.walguard.ports.Watch;
+import dev.walguard.model.Progress;
 import dev.walguard.ports.fs.Bytes;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -35,7 +35,7 @@ public interface PageFiles {
   byte[] withChecksum(byte[] page);
 
   /** Gives every page of a file that checksum. */
-  void writeChecksums(Path file, int pageSize, Watch watch) throws IOException;
+  void writeChecksums(Path file, int pageSize, Progress progress) throws IOException;
 
   Row row(long rowid, List<SqlValue> values);
 

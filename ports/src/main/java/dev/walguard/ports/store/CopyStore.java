@@ -1,6 +1,6 @@
 package dev.walguard.ports.store;
 
-import dev.walguard.ports.Watch;
+import dev.walguard.model.Progress;
 import dev.walguard.ports.fs.Bytes;
 import dev.walguard.ports.fs.Ownership;
 import java.io.IOException;
@@ -44,7 +44,8 @@ public interface CopyStore {
   String JOURNAL = "journal";
 
   /** After a crash the copy is whole or not listed. The same bytes are kept once, and read back. */
-  Path save(Place place, Instant time, Map<String, Bytes> files, Watch watch) throws IOException;
+  Path save(Place place, Instant time, Map<String, Bytes> files, Progress progress)
+      throws IOException;
 
   /** Oldest first. */
   List<Path> list(Path sideFolder, CopyKind shelf) throws IOException;

@@ -1,6 +1,6 @@
 package dev.walguard.ports.store;
 
-import dev.walguard.ports.Watch;
+import dev.walguard.model.Progress;
 import dev.walguard.ports.fs.Bytes;
 import dev.walguard.ports.fs.Ownership;
 import java.io.IOException;
@@ -25,7 +25,7 @@ public interface ScratchSpace {
     Path newFile() throws IOException;
 
     /** Throws if the source turns out shorter than it said. */
-    Path copyOf(Bytes source, Watch watch) throws IOException;
+    Path copyOf(Bytes source, Progress progress) throws IOException;
 
     /** Writes a file to disk ahead of {@link #publish}, which then has less to wait for. */
     void flush(Path file) throws IOException;

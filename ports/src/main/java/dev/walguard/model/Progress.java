@@ -1,5 +1,7 @@
 package dev.walguard.model;
 
+import java.io.InterruptedIOException;
+
 /** Follows long work. It may be called from more than one thread. */
 @FunctionalInterface
 public interface Progress {
@@ -15,5 +17,16 @@ public interface Progress {
    */
   default boolean cancelled() {
     return false;
+  }
+
+  /**
+   * Calls {@link #update}, and then throws if the work is to stop. Walguard calls this between its
+   * steps.
+   */
+  default void step(String stage, long done, long total) throws InterruptedIOException {
+    update(stage, done, total);
+    if (cancelled()) {
+      throw new InterruptedIOException("cancelled");
+    }
   }
 }
