@@ -236,14 +236,21 @@
         </plugins>
       </build>
     </profile>
-    <!-- Fails if the API breaks that of a release: -Dreleased.jar=/path/to/its/walguard.jar -->
+    <!--
+      Fails the build if the public API is incompatible with that of the last release.
+      config/api/make-baseline explains the jar that it is compared with. To compare with another
+      release, add -Dreleased.jar=/path/to/its/walguard.jar. With -Dquick, add -Pcompatibility.
+    -->
     <profile>
       <id>compatibility</id>
       <activation>
         <property>
-          <name>released.jar</name>
+          <name>!quick</name>
         </property>
       </activation>
+      <properties>
+        <released.jar>${project.basedir}/../config/api/released-api.jar</released.jar>
+      </properties>
       <build>
         <plugins>
           <plugin>
