@@ -21,6 +21,7 @@
     <module>domain</module>
     <module>adapters-linux</module>
     <module>adapters-darwin</module>
+    <module>adapters-windows</module>
     <module>adapters-sqlite</module>
     <module>app</module>
     <module>desktop</module>
