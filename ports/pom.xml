@@ -31,7 +31,8 @@
               <skip>false</skip>
               <forceCreation>true</forceCreation>
               <excludes>
-                <exclude>**/FakesTest*</exclude>
+                <exclude>**/*Test.class</exclude>
+                <exclude>**/*Test$*.class</exclude>
               </excludes>
             </configuration>
           </execution>

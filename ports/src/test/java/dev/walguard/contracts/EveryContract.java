@@ -1,33 +1,5 @@
 package dev.walguard.contracts;
 
-/** One contract for each port. */
+/** The contracts of all ports. */
 public interface EveryContract
-    extends SystemContracts,
-        PinConnectionsContract,
-        BackupRecordsContract,
-        CaptureStoreContract,
-        SchemaReaderContract,
-        CopyStoreContract,
-        DamageRecordsContract,
-        EventLogContract,
-        FileLookupContract,
-        WalReaderContract,
-        HeaderReaderContract,
-        PageFilesContract,
-        IntegrityCheckerContract,
-        JournalWriterContract,
-        SidecarLinkStoreContract,
-        SqlRepairsContract,
-        MergerContract,
-        JournalReaderContract,
-        ConnectionProbeContract,
-        PathChangesContract,
-        RepairRecordsContract,
-        RowCounterContract,
-        SchemaMapsContract,
-        ScratchSpaceContract,
-        SessionFilesContract,
-        SessionRowsContract,
-        SpoolContract,
-        TimeContract,
-        WorkersContract {}
+    extends SystemContracts, SqliteContracts, TimeContract, WorkersContract {}
