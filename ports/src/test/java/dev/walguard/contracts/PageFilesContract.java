@@ -131,4 +131,19 @@ public interface PageFilesContract extends Contract {
     assertThat(images.header(bytes(file))).isEqualTo(wanted);
     assertThat(images.header(Bytes.NONE)).isEqualTo(Sheets.NO_HEADER);
   }
+
+  @Test
+  default void pagesCanBeReadFromBytesThatAreInNoFile() throws IOException {
+    Path file = copy(NOTES + notes(1, 30));
+    int root = root(file, "notes");
+    Bytes content = bytes(file);
+    ground().write(file, new byte[0]);
+
+    PageFiles pageFiles = port(PageFiles.class);
+    Pages pages = pageFiles.pages(content, pageFiles.header(content).geometry());
+
+    assertThat(cells(pages, root))
+        .extracting(Cell::rowid)
+        .isEqualTo(LongStream.rangeClosed(1, 30).boxed().toList());
+  }
 }

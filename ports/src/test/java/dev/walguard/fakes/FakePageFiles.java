@@ -56,6 +56,11 @@ public final class FakePageFiles implements PageFiles {
   }
 
   @Override
+  public Pages pages(Bytes content, Geometry geometry) throws IOException {
+    return new FakePages(content, geometry);
+  }
+
+  @Override
   public NewPageFile create(Path file, Geometry geometry, int trees) throws IOException {
     if (disk.read(own(file)).length > 0) {
       throw new AssertionError(file + " is not empty");

@@ -10,7 +10,6 @@ import dev.walguard.ports.format.SqlValue;
 import dev.walguard.ports.fs.Bytes;
 import dev.walguard.sqlite.io.FileBytes;
 import java.io.IOException;
-import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -45,6 +44,11 @@ public final class DiskPageFiles implements PageFiles {
   }
 
   @Override
+  public Pages pages(Bytes content, Geometry geometry) throws IOException {
+    return new FilePages(content, geometry);
+  }
+
+  @Override
   public NewPageFile create(Path file, Geometry geometry, int trees) throws IOException {
     return new PageWriter(file, geometry, trees, 0);
   }
@@ -65,13 +69,15 @@ public final class DiskPageFiles implements PageFiles {
 
   @Override
   public void writeHeader(Path file, FileHeader header) throws IOException {
-    try (RandomAccessFile open = new RandomAccessFile(file.toFile(), "rw")) {
-      boolean checksummed = PageChecksums.firstIsRight(open, header);
-      open.seek(0);
-      open.write(FileHeaderReader.encode(header));
-      if (checksummed) {
-        PageChecksums.write(open, 0, new byte[header.pageSize()]);
-      }
+    // The header of a damaged file may have an impossible page size. Only the header is written
+    // then.
+    int pageSize =
+        Geometry.isPageSize(header.pageSize())
+            ? header.pageSize()
+            : FileHeaderReader.DATABASE_HEADER;
+    try (PageSink sink = new PageSink(file, pageSize)) {
+      sink.writeHeader(header);
+      sink.flush();
     }
   }
 
@@ -82,7 +88,10 @@ public final class DiskPageFiles implements PageFiles {
 
   @Override
   public void writeChecksums(Path file, int pageSize, Progress progress) throws IOException {
-    PageChecksums.writeAll(file, pageSize, progress);
+    try (PageSink sink = new PageSink(file, pageSize)) {
+      sink.writeChecksums(progress);
+      sink.flush();
+    }
   }
 
   @Override

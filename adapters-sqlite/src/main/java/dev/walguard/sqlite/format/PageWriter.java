@@ -5,7 +5,6 @@ import dev.walguard.ports.format.Geometry;
 import dev.walguard.ports.format.PageFiles;
 import dev.walguard.ports.format.Pages;
 import java.io.IOException;
-import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.BitSet;
@@ -19,15 +18,13 @@ final class PageWriter implements PageFiles.NewPageFile {
   static final byte FIRST_OVERFLOW = 3;
   static final byte LATER_OVERFLOW = 4;
   static final byte CHILD = 5;
-  private static final int BUFFER_BYTES = 1 << 17;
 
-  private final RandomAccessFile file;
+  private final PageSink sink;
   private final Geometry geometry;
   private final int[] roots;
-  private final byte[] buffer = new byte[BUFFER_BYTES];
+
   private final Map<Integer, byte[]> pointerMap = new TreeMap<>();
-  private long bufferOffset;
-  private int buffered;
+
   private int last;
 
   /** How many pages the file had before, and which of them are leaves that stay. */
@@ -38,7 +35,7 @@ final class PageWriter implements PageFiles.NewPageFile {
   PageWriter(Path path, Geometry geometry, int trees, int oldPages) throws IOException {
     this.oldPages = oldPages;
     this.last = Math.max(1, oldPages);
-    this.file = new RandomAccessFile(path.toFile(), "rw");
+    this.sink = new PageSink(path, geometry.pageSize());
     this.geometry = geometry;
     this.roots = new int[trees];
     for (int i = 0; i < trees; i++) {
@@ -80,13 +77,7 @@ final class PageWriter implements PageFiles.NewPageFile {
   }
 
   void write(int page, byte[] bytes) throws IOException {
-    long offset = (page - 1L) * geometry.pageSize();
-    if (offset != bufferOffset + buffered || buffered == buffer.length) {
-      flush();
-      bufferOffset = offset;
-    }
-    System.arraycopy(bytes, 0, buffer, buffered, bytes.length);
-    buffered += bytes.length;
+    sink.write(page, bytes);
   }
 
   /** Records what a page is, and which page points to it. */
@@ -110,24 +101,22 @@ final class PageWriter implements PageFiles.NewPageFile {
             .filter(page -> !kept.get(page) && !geometry.isSpecial(page))
             .toArray();
     writeFreelist(free);
-    flush();
     int largestRoot = roots.length == 0 ? 1 : roots[roots.length - 1];
-    file.seek(0);
-    file.write(
-        FileHeaderReader.encode(
-            header.toBuilder()
-                .pageCount(last)
-                .validFor(header.changeCounter())
-                .firstTrunk(free.length == 0 ? 0 : free[0])
-                .freePages(free.length)
-                .largestRoot(geometry.autoVacuum() ? largestRoot : 0)
-                .incrementalVacuum(geometry.autoVacuum() ? header.incrementalVacuum() : 0)
-                .build()));
+    sink.writeHeader(
+        header.toBuilder()
+            .pageCount(last)
+            .validFor(header.changeCounter())
+            .firstTrunk(free.length == 0 ? 0 : free[0])
+            .freePages(free.length)
+            .largestRoot(geometry.autoVacuum() ? largestRoot : 0)
+            .incrementalVacuum(geometry.autoVacuum() ? header.incrementalVacuum() : 0)
+            .build());
+    sink.flush();
   }
 
   @Override
   public void close() throws IOException {
-    file.close();
+    sink.close();
   }
 
   /** The pages are zeroed, so that no later salvage meets what was on them. */
@@ -143,11 +132,5 @@ final class PageWriter implements PageFiles.NewPageFile {
       }
       write(free[i], page.array());
     }
-  }
-
-  private void flush() throws IOException {
-    file.seek(bufferOffset);
-    file.write(buffer, 0, buffered);
-    buffered = 0;
   }
 }

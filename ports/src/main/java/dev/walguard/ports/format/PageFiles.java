@@ -11,6 +11,12 @@ public interface PageFiles {
   PageFile open(Path file) throws IOException;
 
   /**
+   * Reads any bytes as a database's pages, such as a main file with a WAL laid over it. The bytes
+   * must not change while the pages are in use, and remain the caller's to close.
+   */
+  Pages pages(Bytes content, Geometry geometry) throws IOException;
+
+  /**
    * Fills an empty file with new b-trees. Their roots come first, in the order of their numbers.
    */
   NewPageFile create(Path file, Geometry geometry, int trees) throws IOException;
