@@ -42,7 +42,9 @@ final class DoctorVerb extends Verb {
     int worst = Exit.OK;
     for (Path database : databases) {
       worst =
-          Math.max(worst, reporting(output, () -> report(output, diagnose(walGuard, database))));
+          Math.max(
+              worst,
+              runReportingErrors(output, () -> report(output, diagnose(walGuard, database))));
     }
     return worst;
   }

@@ -16,45 +16,46 @@ final class DrillVerb extends Verb {
   @Override
   int run(Output output) throws IOException, SQLException {
     boolean allKept = true;
-    for (DrillScenario scene : DrillScenario.values()) {
-      DrillResult plain = DrillDatabase.play(scene, false);
-      DrillResult guarded = DrillDatabase.play(scene, true);
+    for (DrillScenario scenario : DrillScenario.values()) {
+      DrillResult plain = DrillDatabase.play(scenario, false);
+      DrillResult guarded = DrillDatabase.play(scenario, true);
       allKept &= guarded.lost() == 0 && guarded.sound();
       output.result(
           () ->
               new Json()
-                  .put("scene", scene)
+                  .put("scene", scenario)
                   .put("plain", json(plain))
                   .put("walguard", json(guarded))
                   .object(),
           () ->
               List.of(
-                  scene.title(), text("jdbc:sqlite:", plain), text("jdbc:walguard:", guarded), ""));
+                  scenario.title(),
+                  text("jdbc:sqlite:", plain),
+                  text("jdbc:walguard:", guarded),
+                  ""));
     }
     return allKept ? Exit.OK : Exit.READ_THE_REPORT;
   }
 
-  private static Json json(DrillResult drillResult) {
+  private static Json json(DrillResult result) {
     return new Json()
-        .put("committed", drillResult.committed())
-        .put("inDatabase", drillResult.inDatabase())
-        .put("inCapture", drillResult.inCapture())
-        .put("lost", drillResult.lost())
-        .put("sound", drillResult.sound())
-        .put("said", drillResult.said());
+        .put("committed", result.committed())
+        .put("inDatabase", result.inDatabase())
+        .put("inCapture", result.inCapture())
+        .put("lost", result.lost())
+        .put("sound", result.sound())
+        .put("said", result.said());
   }
 
-  private static String text(String driver, DrillResult drillResult) {
+  private static String text(String driver, DrillResult result) {
     return "  %-15s %4d committed, %4d in the database, %4d in a capture, %4d lost%s  %s"
         .formatted(
             driver,
-            drillResult.committed(),
-            drillResult.inDatabase(),
-            drillResult.inCapture(),
-            drillResult.lost(),
-            drillResult.sound() ? "" : ", file corrupt",
-            drillResult.said().isEmpty()
-                ? "(no error)"
-                : "(" + String.join(", ", drillResult.said()) + ")");
+            result.committed(),
+            result.inDatabase(),
+            result.inCapture(),
+            result.lost(),
+            result.sound() ? "" : ", file corrupt",
+            result.said().isEmpty() ? "(no error)" : "(" + String.join(", ", result.said()) + ")");
   }
 }

@@ -23,7 +23,7 @@ final class Output {
   private final PrintWriter out;
   private final PrintWriter err;
   private final boolean json;
-  private final Queue<Finding> remarks = new ConcurrentLinkedQueue<>();
+  private final Queue<Finding> usageNotes = new ConcurrentLinkedQueue<>();
 
   Output(CommandLine command, boolean json) {
     this.out = command.getOut();
@@ -32,24 +32,24 @@ final class Output {
   }
 
   void result(Supplier<JsonObject> asJson, Supplier<List<String>> asText) {
-    (json ? List.of(withRemarks(asJson.get()).toString()) : asText.get())
-        .forEach(line -> out.println(printable(line)));
+    (json ? List.of(withUsageNotes(asJson.get()).toString()) : asText.get())
+        .forEach(line -> out.println(escapeControlCharacters(line)));
     out.flush();
   }
 
   /**
    * A note on the command line itself: on stderr, or among the findings of the next JSON result.
    */
-  void remark(Finding note) {
+  void addUsageNote(Finding note) {
     if (json) {
-      remarks.add(note);
+      usageNotes.add(note);
     } else {
       note("note: " + note.message());
     }
   }
 
-  private JsonObject withRemarks(JsonObject result) {
-    for (Finding note = remarks.poll(); note != null; note = remarks.poll()) {
+  private JsonObject withUsageNotes(JsonObject result) {
+    for (Finding note = usageNotes.poll(); note != null; note = usageNotes.poll()) {
       if (!result.has("findings")) {
         result.add("findings", new JsonArray());
       }
@@ -60,12 +60,12 @@ final class Output {
 
   /** A line that is the same with and without {@code --json}. */
   void line(String line) {
-    out.println(printable(line));
+    out.println(escapeControlCharacters(line));
   }
 
   /** The same, without flushing. */
-  void buffered(String line) {
-    out.print(printable(line) + "\n");
+  void lineWithoutFlush(String line) {
+    out.print(escapeControlCharacters(line) + "\n");
   }
 
   /**
@@ -79,7 +79,7 @@ final class Output {
   }
 
   void note(String note) {
-    err.println(printable("walguard: " + note));
+    err.println(escapeControlCharacters("walguard: " + note));
   }
 
   void error(Optional<Cause> cause, String message) {
@@ -105,7 +105,7 @@ final class Output {
   }
 
   /** Names are data: no control character reaches the terminal. The escapes are also JSON's. */
-  static String printable(String text) {
+  static String escapeControlCharacters(String text) {
     return UNPRINTABLE
         .matcher(text)
         .replaceAll(match -> "\\\\u" + HexFormat.of().toHexDigits(match.group().charAt(0)));

@@ -72,7 +72,7 @@ abstract class RepairReportVerb extends JobVerb {
     report.walSetAside().ifPresent(folder -> lines.add("What was set aside is kept in " + folder));
     report.forensicCopy().ifPresent(folder -> lines.add("The original bytes are in " + folder));
     if (report.output().isEmpty() && report.outcome() != RepairReport.Outcome.HEALTHY) {
-      lines.add(next(report));
+      lines.add(nextStepLine(report));
     }
     return lines;
   }
@@ -91,7 +91,7 @@ abstract class RepairReportVerb extends JobVerb {
     return !report.dryRun() && report.outcome() != RepairReport.Outcome.NEEDS_CONSENT;
   }
 
-  private String next(RepairReport report) {
+  private String nextStepLine(RepairReport report) {
     if (installed(report)) {
       return "To go back: " + MessageText.command("undo", report.database());
     }
@@ -132,9 +132,9 @@ abstract class RepairReportVerb extends JobVerb {
               + ": "
               + MessageText.account(table)
               + table.sideTable().map(name -> " (see table " + name + ")").orElse(""));
-      list(lines, "lost keys", table.lostKeys(), table.rowsLost());
-      list(lines, "lost ranges", table.lostRanges(), table.lostRanges().size());
-      list(lines, "from the backup", table.keysFromBackup(), table.rowsFromBackup());
+      addKeyList(lines, "lost keys", table.lostKeys(), table.rowsLost());
+      addKeyList(lines, "lost ranges", table.lostRanges(), table.lostRanges().size());
+      addKeyList(lines, "from the backup", table.keysFromBackup(), table.rowsFromBackup());
     }
     account.lostObjects().forEach(object -> lines.add("  lost " + object.replaceAll("\\s+", " ")));
     account
@@ -152,7 +152,7 @@ abstract class RepairReportVerb extends JobVerb {
     return lines;
   }
 
-  static void list(List<String> lines, String label, List<String> keys, long total) {
+  static void addKeyList(List<String> lines, String label, List<String> keys, long total) {
     if (!keys.isEmpty()) {
       List<String> shown = keys.subList(0, Math.min(KEYS_SHOWN, keys.size()));
       lines.add(

@@ -66,7 +66,7 @@ final class RescueVerb extends JobVerb {
             RepairOptions.builder().acceptLoss(acceptLoss),
             job ->
                 WalGuard.builder()
-                    .listener(event -> announce(output, event))
+                    .listener(event -> printCaptureEvent(output, event))
                     .build()
                     .rescue(
                         database,
@@ -86,7 +86,7 @@ final class RescueVerb extends JobVerb {
   }
 
   /** Tells the user at once whether the process may be stopped, as the rescue then waits for it. */
-  private static void announce(Output output, Event event) {
+  private static void printCaptureEvent(Output output, Event event) {
     if (event.type() == Event.Type.SECURED || event.type() == Event.Type.CAPTURE_FAILED) {
       output.result(
           () ->
@@ -143,7 +143,7 @@ final class RescueVerb extends JobVerb {
                     table.deleted(),
                     MessageText.count(table.conflicts(), "conflict"),
                     table.sideTable().map(name -> " (see table " + name + ")").orElse("")));
-        RepairReportVerb.list(
+        RepairReportVerb.addKeyList(
             lines,
             "inserted keys",
             generation.doubts().isEmpty() ? List.of() : table.insertedKeys(),

@@ -12,9 +12,9 @@ import java.util.concurrent.atomic.AtomicLong;
  */
 final class Signals {
   private static final CountDownLatch STOP = new CountDownLatch(1);
-  private static final AtomicLong FIRST = new AtomicLong();
-  private static final Duration SAME_SIGNAL = Duration.ofSeconds(1);
-  private static final int KILLED = 130;
+  private static final AtomicLong FIRST_SIGNAL_NANOS = new AtomicLong();
+  private static final Duration DUPLICATE_SIGNAL_WINDOW = Duration.ofSeconds(1);
+  private static final int EXIT_INTERRUPTED = 130;
 
   private Signals() {}
 
@@ -29,10 +29,12 @@ final class Signals {
               new Class<?>[] {handler},
               (proxy, method, arguments) -> {
                 // The timeout command sends its one signal twice.
-                if (stopRequested() && System.nanoTime() - FIRST.get() > SAME_SIGNAL.toNanos()) {
-                  Runtime.getRuntime().halt(KILLED);
+                if (stopRequested()
+                    && System.nanoTime() - FIRST_SIGNAL_NANOS.get()
+                        > DUPLICATE_SIGNAL_WINDOW.toNanos()) {
+                  Runtime.getRuntime().halt(EXIT_INTERRUPTED);
                 }
-                FIRST.compareAndSet(0, System.nanoTime());
+                FIRST_SIGNAL_NANOS.compareAndSet(0, System.nanoTime());
                 STOP.countDown();
                 return null;
               });

@@ -50,7 +50,7 @@ final class StoreReads {
       if (notCreatedYet()) {
         return Exit.OK;
       }
-      try (SessionStore store = reading()) {
+      try (SessionStore store = openReadOnly()) {
         for (SessionSummary each : store.list(limit, offset)) {
           output.result(
               () ->
@@ -64,7 +64,7 @@ final class StoreReads {
                       "%s  %s  %5d  %s"
                           .formatted(
                               each.session().id(),
-                              local(each.lastActive()),
+                              formatLocalTime(each.lastActive()),
                               each.messages(),
                               oneLine(each.session().title().orElse(each.preview()), 60))));
         }
@@ -83,7 +83,7 @@ final class StoreReads {
 
     @Override
     int run(Output output) throws SQLException {
-      try (SessionStore store = reading()) {
+      try (SessionStore store = openReadOnly()) {
         Session session =
             store
                 .find(id)
@@ -99,7 +99,7 @@ final class StoreReads {
                         + ")"));
         store.transcript(
             id, message -> output.result(() -> SessionJson.of(message), () -> text(message)));
-        mentionWhatIsMissing(store, output);
+        warnOfMissingMessages(store, output);
       }
       return Exit.OK;
     }
@@ -109,7 +109,7 @@ final class StoreReads {
       return Stream.concat(
               Stream.of(
                   "",
-                  local(message.time())
+                  formatLocalTime(message.time())
                       + "  "
                       + message.role()
                       + message.toolName().map(tool -> " (" + tool + ")").orElse("")),
@@ -141,14 +141,14 @@ final class StoreReads {
     @Option(
         names = "--since",
         paramLabel = "WHEN",
-        converter = Units.When.class,
+        converter = Units.TimeConverter.class,
         description = "A time, in UTC unless it has an offset, or an age such as 30d.")
     private @Nullable Instant since;
 
     @Option(
         names = "--before",
         paramLabel = "WHEN",
-        converter = Units.When.class,
+        converter = Units.TimeConverter.class,
         description = "The same.")
     private @Nullable Instant before;
 
@@ -172,7 +172,7 @@ final class StoreReads {
               .before(Optional.ofNullable(before))
               .limit(limit)
               .build();
-      try (SessionStore store = reading()) {
+      try (SessionStore store = openReadOnly()) {
         for (Hit hit : store.search(search)) {
           Message message = hit.message();
           output.result(
@@ -189,7 +189,7 @@ final class StoreReads {
                   List.of(
                       message.session()
                           + "  "
-                          + local(message.time())
+                          + formatLocalTime(message.time())
                           + "  "
                           + message.role()
                           + ": "
@@ -210,10 +210,10 @@ final class StoreReads {
       if (notCreatedYet()) {
         return Exit.OK;
       }
-      try (SessionStore store = reading()) {
-        store.export(output::buffered);
+      try (SessionStore store = openReadOnly()) {
+        store.export(output::lineWithoutFlush);
         output.requireWritten();
-        return mentionWhatIsMissing(store, output) ? Exit.READ_THE_REPORT : Exit.OK;
+        return warnOfMissingMessages(store, output) ? Exit.READ_THE_REPORT : Exit.OK;
       }
     }
   }
@@ -225,7 +225,7 @@ final class StoreReads {
   static final class Stats extends StoreVerb {
     @Override
     int run(Output output) throws SQLException {
-      try (SessionStore store = reading()) {
+      try (SessionStore store = openReadOnly()) {
         StoreStats stats = store.stats();
         StoreHealth health = store.health();
         output.result(

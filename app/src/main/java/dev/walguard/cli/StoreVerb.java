@@ -34,16 +34,16 @@ abstract class StoreVerb extends Verb {
   private @Nullable Path file;
 
   /** A read creates nothing. */
-  SessionStore reading() throws SQLException {
+  SessionStore openReadOnly() throws SQLException {
     return WalGuard.create().sessions(path(), SessionStore.options().readOnly(true).build());
   }
 
-  SessionStore writing(Output output) throws SQLException {
-    Set<String> told = ConcurrentHashMap.newKeySet();
+  SessionStore openOrCreate(Output output) throws SQLException {
+    Set<String> printed = ConcurrentHashMap.newKeySet();
     return WalGuard.builder()
         .listener(
             event -> {
-              if (event.type() == Event.Type.CAPTURE_WAITING && told.add(event.message())) {
+              if (event.type() == Event.Type.CAPTURE_WAITING && printed.add(event.message())) {
                 output.note(event.message());
               }
             })
@@ -52,7 +52,7 @@ abstract class StoreVerb extends Verb {
   }
 
   /** Says whether there are messages that a read cannot see. */
-  static boolean mentionWhatIsMissing(SessionStore store, Output output) {
+  static boolean warnOfMissingMessages(SessionStore store, Output output) {
     StoreHealth health = store.health();
     if (health.spooled() > 0) {
       output.note(
@@ -71,11 +71,11 @@ abstract class StoreVerb extends Verb {
   }
 
   /** For a change that is no reason to create a store. */
-  SessionStore changing(Output output) throws SQLException {
+  SessionStore openExisting(Output output) throws SQLException {
     if (!Files.exists(path())) {
       throw SqlErrors.of(GuardErrors.noSuchFile(path()));
     }
-    return writing(output);
+    return openOrCreate(output);
   }
 
   /** The default store is simply empty until something is written to it. */
@@ -87,15 +87,15 @@ abstract class StoreVerb extends Verb {
     return file == null ? SessionStore.defaultPath() : file;
   }
 
-  static String local(Instant time) {
+  static String formatLocalTime(Instant time) {
     return LOCAL.format(time);
   }
 
-  static String oneLine(String text, int most) {
+  static String oneLine(String text, int maxLength) {
     String line = text.replaceAll("\\s+", " ").strip();
-    return line.codePointCount(0, line.length()) <= most
+    return line.codePointCount(0, line.length()) <= maxLength
         ? line
-        : line.substring(0, line.offsetByCodePoints(0, most - 1)) + "…";
+        : line.substring(0, line.offsetByCodePoints(0, maxLength - 1)) + "…";
   }
 
   static WalGuardException badInput(String message) {

@@ -82,7 +82,7 @@ final class StoreWrites {
       if (tokens != null) {
         message.tokens(tokens);
       }
-      try (SessionStore store = writing(output)) {
+      try (SessionStore store = openOrCreate(output)) {
         Message added =
             store
                 .append(
@@ -127,7 +127,7 @@ final class StoreWrites {
 
     @Override
     int run(Output output) throws SQLException {
-      try (SessionStore store = changing(output)) {
+      try (SessionStore store = openExisting(output)) {
         Session renamed = store.rename(id, String.join(" ", words));
         output.result(() -> SessionJson.of(renamed), () -> List.of("Renamed " + id + "."));
       }
@@ -145,7 +145,7 @@ final class StoreWrites {
 
     @Override
     int run(Output output) throws SQLException {
-      try (SessionStore store = changing(output)) {
+      try (SessionStore store = openExisting(output)) {
         if (!store.delete(id)) {
           throw badInput(store.path() + " has no session " + id + ".");
         }
@@ -169,7 +169,7 @@ final class StoreWrites {
         names = "--older-than",
         required = true,
         paramLabel = "WHEN",
-        converter = Units.When.class,
+        converter = Units.TimeConverter.class,
         description = "An age such as 90d, or a time.")
     private Instant before = Instant.EPOCH;
 
@@ -181,7 +181,7 @@ final class StoreWrites {
 
     @Override
     int run(Output output) throws SQLException {
-      try (SessionStore store = dryRun ? reading() : changing(output)) {
+      try (SessionStore store = dryRun ? openReadOnly() : openExisting(output)) {
         List<String> ids =
             dryRun ? store.idleSince(before, !includeOpen) : store.prune(before, !includeOpen);
         int open =
@@ -224,7 +224,7 @@ final class StoreWrites {
       if (!Files.exists(from)) {
         throw SqlErrors.of(GuardErrors.noSuchFile(from));
       }
-      try (SessionStore store = writing(output)) {
+      try (SessionStore store = openOrCreate(output)) {
         ImportReport report = store.importFrom(from);
         output.result(
             () ->

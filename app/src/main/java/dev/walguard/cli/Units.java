@@ -14,7 +14,7 @@ import picocli.CommandLine;
 /** Reads the spans and times that options take. */
 final class Units {
   private static final Pattern SPAN = Pattern.compile("(?i)(\\d{1,4}) ?([smhdw])");
-  private static final Map<String, Duration> LETTERS =
+  private static final Map<String, Duration> UNIT_DURATIONS =
       Map.of(
           "s",
           Duration.ofSeconds(1),
@@ -29,11 +29,11 @@ final class Units {
 
   private Units() {}
 
-  private static Optional<Duration> span(String text) {
+  private static Optional<Duration> parseSpan(String text) {
     Matcher span = SPAN.matcher(text.strip());
     return span.matches()
         ? Optional.of(
-            Objects.requireNonNull(LETTERS.get(span.group(2).toLowerCase(Locale.ROOT)))
+            Objects.requireNonNull(UNIT_DURATIONS.get(span.group(2).toLowerCase(Locale.ROOT)))
                 .multipliedBy(Long.parseLong(span.group(1))))
         : Optional.empty();
   }
@@ -44,7 +44,7 @@ final class Units {
     public Duration convert(String text) {
       return text.equalsIgnoreCase("off")
           ? Duration.ZERO
-          : span(text)
+          : parseSpan(text)
               .filter(span -> !span.isZero())
               .orElseThrow(
                   () ->
@@ -54,10 +54,10 @@ final class Units {
   }
 
   /** A time, or a span before now. A small bare number is a forgotten unit, not a day in 1970. */
-  static final class When implements CommandLine.ITypeConverter<Instant> {
+  static final class TimeConverter implements CommandLine.ITypeConverter<Instant> {
     @Override
     public Instant convert(String text) {
-      return span(text)
+      return parseSpan(text)
           .map(Instant.now()::minus)
           .or(() -> Times.couldBeADate(text) ? Optional.empty() : Times.parse(text))
           .orElseThrow(

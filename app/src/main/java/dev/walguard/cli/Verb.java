@@ -34,7 +34,7 @@ abstract class Verb implements Callable<Integer> {
   @Override
   public final Integer call() {
     Output output = new Output(Objects.requireNonNull(spec).commandLine(), json);
-    return reporting(output, () -> run(output));
+    return runReportingErrors(output, () -> run(output));
   }
 
   /**
@@ -44,7 +44,8 @@ abstract class Verb implements Callable<Integer> {
    */
   final void noEffect(Output output, String flag, String when) {
     if (Objects.requireNonNull(spec).commandLine().getParseResult().hasMatchedOption(flag)) {
-      output.remark(Finding.note(Finding.Kind.NO_EFFECT, flag + " has no effect " + when + "."));
+      output.addUsageNote(
+          Finding.note(Finding.Kind.NO_EFFECT, flag + " has no effect " + when + "."));
     }
   }
 
@@ -53,13 +54,13 @@ abstract class Verb implements Callable<Integer> {
     Threads.daemon("load", new FutureTask<>(org.sqlite.SQLiteJDBCLoader::initialize));
   }
 
-  static int reporting(Output output, Step step) {
+  static int runReportingErrors(Output output, Step step) {
     try {
       return step.run();
     } catch (WalGuardException e) {
       output.error(
           Optional.of(e.cause()), String.valueOf(e.getMessage()), e instanceof SpooledException);
-      return status(e);
+      return exitCode(e);
     } catch (SQLException | IOException | RuntimeException | OutOfMemoryError | LinkageError e) {
       Cause cause = WalGuard.classify(e).cause();
       output.error(Optional.of(cause), "[" + cause.code() + "] " + e);
@@ -67,7 +68,7 @@ abstract class Verb implements Callable<Integer> {
     }
   }
 
-  private static int status(WalGuardException error) {
+  private static int exitCode(WalGuardException error) {
     return switch (error.setback()) {
       case REFUSED -> Exit.REFUSED;
       case FAILED -> Exit.FAILED;

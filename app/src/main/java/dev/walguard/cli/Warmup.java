@@ -16,8 +16,8 @@ public final class Warmup {
   public static void main(String[] arguments) throws IOException, SQLException {
     PrintWriter nowhere =
         new PrintWriter(new OutputStreamWriter(OutputStream.nullOutputStream(), UTF_8));
-    try (DrillDatabase stage = DrillDatabase.create(true)) {
-      String database = stage.damage().toString();
+    try (DrillDatabase drill = DrillDatabase.create(true)) {
+      String database = drill.damage().toString();
       Main.run(nowhere, nowhere, "doctor", database);
       Main.run(
           nowhere,

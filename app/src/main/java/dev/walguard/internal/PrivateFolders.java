@@ -42,13 +42,13 @@ final class PrivateFolders {
    * @param base the user's home or state folder, which {@code usual} is in
    */
   Path choose(Path usual, Path base, List<Path> temporaryFolders) {
-    if (usual.isAbsolute() && isFit(usual, base)) {
+    if (usual.isAbsolute() && isSafeToUse(usual, base)) {
       return usual;
     }
     for (Path temporary : temporaryFolders) {
       for (int i = 0; i < MAX_NAMES_TRIED && Files.isWritable(temporary); i++) {
         Path folder = temporary.resolve("walguard-" + user + (i == 0 ? "" : "-" + i));
-        if (claim(folder)) {
+        if (tryCreatePrivate(folder)) {
           return folder;
         }
       }
@@ -60,7 +60,7 @@ final class PrivateFolders {
    * Whether all that exists below the base belongs to this user or to the base's owner, and the
    * rest can be created. Where anyone could create it first, it is created now.
    */
-  private boolean isFit(Path folder, Path base) {
+  private boolean isSafeToUse(Path folder, Path base) {
     try {
       Path existing = base;
       while (!Files.exists(existing)) {
@@ -91,7 +91,7 @@ final class PrivateFolders {
    * Creates the folder if need be, and says whether it is a real folder that only this user can
    * use.
    */
-  private boolean claim(Path folder) {
+  private boolean tryCreatePrivate(Path folder) {
     try {
       createPrivately(folder);
       PosixFileAttributes found =

@@ -20,10 +20,10 @@ final class BackgroundExecutor {
   private final Path path;
 
   /** One thread, so that messages go in the order in which they were sent. */
-  private final ExecutorService queue = Executors.newSingleThreadExecutor();
+  private final ExecutorService shortTasks = Executors.newSingleThreadExecutor();
 
   /** A rescue can wait for a long time, and a message can be spooled meanwhile. */
-  private final ExecutorService remedies = Executors.newSingleThreadExecutor();
+  private final ExecutorService longTasks = Executors.newSingleThreadExecutor();
 
   private @Nullable SessionStore store;
 
@@ -31,22 +31,22 @@ final class BackgroundExecutor {
     this.path = path;
   }
 
-  <T> void ask(Task<T> task, Consumer<T> done, Consumer<SQLException> failed) {
-    queue.execute(() -> run(task, done, failed));
+  <T> void submit(Task<T> task, Consumer<T> done, Consumer<SQLException> failed) {
+    shortTasks.execute(() -> run(task, done, failed));
   }
 
-  <T> void askForLong(Task<T> task, Consumer<T> done, Consumer<SQLException> failed) {
-    remedies.execute(() -> run(task, done, failed));
+  <T> void submitLongTask(Task<T> task, Consumer<T> done, Consumer<SQLException> failed) {
+    longTasks.execute(() -> run(task, done, failed));
   }
 
   /** Closing fails if it would lose a WAL that could not be saved. */
   void close(Runnable closed, Consumer<SQLException> failed) {
-    queue.execute(
+    shortTasks.execute(
         () -> {
           try {
             closeStore();
-            queue.shutdown();
-            remedies.shutdown();
+            shortTasks.shutdown();
+            longTasks.shutdown();
             SwingUtilities.invokeLater(closed);
           } catch (SQLException e) {
             SwingUtilities.invokeLater(() -> failed.accept(e));

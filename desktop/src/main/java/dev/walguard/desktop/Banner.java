@@ -35,8 +35,8 @@ final class Banner {
     REPAIR
   }
 
-  private static final Color WELL = new Color(0xe6f4ea);
-  private static final Color HALTED = new Color(0xfde7d9);
+  private static final Color HEALTHY_COLOR = new Color(0xe6f4ea);
+  private static final Color HALTED_COLOR = new Color(0xfde7d9);
 
   final JPanel panel = new JPanel(new BorderLayout(12, 0));
   private final BackgroundExecutor background;
@@ -46,25 +46,25 @@ final class Banner {
   private final JProgressBar bar = new JProgressBar();
   private final JButton button = new JButton();
   private final AtomicBoolean cancelled = new AtomicBoolean();
-  private final AtomicReference<Optional<Runnable>> nextStep =
+  private final AtomicReference<Optional<Runnable>> pendingProgress =
       new AtomicReference<>(Optional.empty());
   private Remedy remedy = Remedy.HEAL;
-  private boolean healIsHopeless;
+  private boolean healCannotSucceed;
   private boolean working;
-  private String lastWord = "";
+  private String lastFailure = "";
 
   Banner(BackgroundExecutor background, Runnable onChange) {
     this.background = background;
     this.onChange = onChange;
-    JPanel words = new JPanel(new BorderLayout(0, 2));
-    words.setOpaque(false);
-    words.add(headline, BorderLayout.NORTH);
-    words.add(detail);
+    JPanel labels = new JPanel(new BorderLayout(0, 2));
+    labels.setOpaque(false);
+    labels.add(headline, BorderLayout.NORTH);
+    labels.add(detail);
     JPanel controls = new JPanel(new FlowLayout(FlowLayout.RIGHT, 8, 3));
     controls.setOpaque(false);
     controls.add(bar);
     controls.add(button);
-    panel.add(words);
+    panel.add(labels);
     panel.add(controls, BorderLayout.EAST);
     panel.setBorder(BorderFactory.createEmptyBorder(10, 16, 10, 10));
     headline.setName("health");
@@ -72,7 +72,7 @@ final class Banner {
     button.setName("remedy");
     button.setVisible(false);
     bar.setVisible(false);
-    button.addActionListener(unused -> press());
+    button.addActionListener(unused -> onButtonClick());
   }
 
   boolean working() {
@@ -88,18 +88,18 @@ final class Banner {
       return;
     }
     Optional<Cause> halt = health.database().halt();
-    healIsHopeless &= halt.isPresent();
-    lastWord = halt.isPresent() || health.rescueDue() ? lastWord : "";
+    healCannotSucceed &= halt.isPresent();
+    lastFailure = halt.isPresent() || health.rescueDue() ? lastFailure : "";
     Cause cause = halt.orElse(Cause.UNKNOWN);
     remedy =
         cause == Cause.CORRUPT
             ? Remedy.REPAIR
-            : cause == Cause.DELETED_WAL && !healIsHopeless ? Remedy.HEAL : Remedy.RESCUE;
+            : cause == Cause.DELETED_WAL && !healCannotSucceed ? Remedy.HEAL : Remedy.RESCUE;
     button.setText(remedy.name().charAt(0) + remedy.name().substring(1).toLowerCase(Locale.ROOT));
     button.setVisible(
         health.rescueDue()
             || EnumSet.of(Cause.CORRUPT, Cause.DELETED_WAL, Cause.REPLACED).contains(cause));
-    panel.setBackground(halt.isPresent() || health.rescueDue() ? HALTED : WELL);
+    panel.setBackground(halt.isPresent() || health.rescueDue() ? HALTED_COLOR : HEALTHY_COLOR);
     headline.setText(
         halt.map(Banner::headline)
             .orElse(health.rescueDue() ? "Some messages wait to be brought back" : "All is well"));
@@ -113,12 +113,13 @@ final class Banner {
                 : health.searchIndexed()
                     ? "Every message is on disk."
                     : "Search is slower until its index is rebuilt.";
-    detail.setText(lastWord.isEmpty() ? usual : lastWord);
-    detail.setToolTipText(lastWord.isEmpty() ? health.database().message().orElse(null) : lastWord);
+    detail.setText(lastFailure.isEmpty() ? usual : lastFailure);
+    detail.setToolTipText(
+        lastFailure.isEmpty() ? health.database().message().orElse(null) : lastFailure);
   }
 
   void showFailure(SQLException failure) {
-    panel.setBackground(HALTED);
+    panel.setBackground(HALTED_COLOR);
     headline.setText("The store cannot be used");
     detail.setText(failure.getMessage());
     detail.setToolTipText(failure.getMessage());
@@ -133,7 +134,7 @@ final class Banner {
     };
   }
 
-  private void press() {
+  private void onButtonClick() {
     if (working) {
       cancel();
       return;
@@ -156,7 +157,7 @@ final class Banner {
         store -> store.rescue(RescueOptions.builder().job(options(acceptLoss)).build()),
         report -> {
           if (report.outcome() == RescueReport.Outcome.NEEDS_CONSENT
-              && consents(report.repair().orElseThrow())) {
+              && confirmLoss(report.repair().orElseThrow())) {
             rescue(true);
           }
         });
@@ -167,13 +168,13 @@ final class Banner {
         store -> store.repair(options(acceptLoss)),
         report -> {
           if (report.outcome() == RepairReport.Outcome.NEEDS_CONSENT
-              && consents(report.account())) {
+              && confirmLoss(report.account())) {
             repair(true);
           }
         });
   }
 
-  private boolean consents(Account account) {
+  private boolean confirmLoss(Account account) {
     long rows =
         account.tables().stream().mapToLong(table -> table.rowsLost() + table.rowsSetAside()).sum();
     return JOptionPane.showConfirmDialog(
@@ -194,21 +195,21 @@ final class Banner {
     button.setText("Cancel");
     bar.setIndeterminate(true);
     bar.setVisible(true);
-    background.askForLong(
+    background.submitLongTask(
         task,
         result -> {
           finish("");
           done.accept(result);
         },
         failure -> {
-          healIsHopeless |= remedy == Remedy.HEAL && !WalGuard.classify(failure).retryable();
+          healCannotSucceed |= remedy == Remedy.HEAL && !WalGuard.classify(failure).retryable();
           finish(cancelled.get() ? "" : String.valueOf(failure.getMessage()));
         });
   }
 
-  private void finish(String word) {
+  private void finish(String failureMessage) {
     working = false;
-    lastWord = word;
+    lastFailure = failureMessage;
     bar.setVisible(false);
     onChange.run();
   }
@@ -221,9 +222,11 @@ final class Banner {
               /** Steps come faster than they can be drawn, so only the latest is. */
               @Override
               public void update(String stage, long done, long total) {
-                if (nextStep.getAndSet(Optional.of(() -> draw(stage, done, total))).isEmpty()) {
+                if (pendingProgress
+                    .getAndSet(Optional.of(() -> drawProgress(stage, done, total)))
+                    .isEmpty()) {
                   SwingUtilities.invokeLater(
-                      () -> nextStep.getAndSet(Optional.empty()).ifPresent(Runnable::run));
+                      () -> pendingProgress.getAndSet(Optional.empty()).ifPresent(Runnable::run));
                 }
               }
 
@@ -235,7 +238,7 @@ final class Banner {
         .build();
   }
 
-  private void draw(String stage, long done, long total) {
+  private void drawProgress(String stage, long done, long total) {
     detail.setText(Character.toUpperCase(stage.charAt(0)) + stage.substring(1) + "…");
     bar.setIndeterminate(total == 0);
     bar.setValue(total == 0 ? 0 : (int) (100 * done / total));

@@ -36,10 +36,10 @@ final class MainWindow {
   private final Transcript transcript;
   private final javax.swing.Timer timer;
   private String session = "";
-  private Optional<String> found = Optional.empty();
+  private Optional<String> foundMessage = Optional.empty();
   private boolean scrollToFound;
   private boolean refreshing;
-  private boolean stale;
+  private boolean refreshAgain;
 
   MainWindow(Path store) {
     background = new BackgroundExecutor(store);
@@ -87,31 +87,31 @@ final class MainWindow {
 
   private void choose(String chosen, Optional<String> message) {
     session = chosen;
-    found = message;
+    foundMessage = message;
     scrollToFound = true;
     refresh();
   }
 
   private void send(String text) {
-    Session begun =
+    Session target =
         session.isEmpty()
             ? SessionStore.session("desktop").build()
             : SessionStore.session("desktop").id(session).build();
-    session = begun.id();
+    session = target.id();
     Message message = SessionStore.message(session, "user", text).build();
-    background.ask(
-        store -> store.append(List.of(begun), List.of(message)),
+    background.submit(
+        store -> store.append(List.of(target), List.of(message)),
         unused -> {
-          transcript.say("");
+          transcript.setStatus("");
           refresh();
         },
         failure -> {
-          transcript.say(
+          transcript.setStatus(
               failure instanceof SpooledException
                   ? "Saved for later: " + text
                   : "Not sent: " + failure.getMessage());
           if (!(failure instanceof SpooledException)) {
-            transcript.giveBack(text);
+            transcript.restoreUnsentText(text);
           }
           refresh();
         });
@@ -119,16 +119,16 @@ final class MainWindow {
 
   /** One look at a time, so that a slow store does not pile them up. */
   private void refresh() {
-    stale = refreshing;
+    refreshAgain = refreshing;
     if (refreshing || banner.working() || !timer.isRunning()) {
       return;
     }
     refreshing = true;
     String query = sidebar.query();
     String chosen = session;
-    Optional<String> wanted = found;
-    background.ask(
-        store -> Map.entry(store.health(), checkFiles(store, query, chosen, wanted)),
+    Optional<String> wanted = foundMessage;
+    background.submit(
+        store -> Map.entry(store.health(), loadView(store, query, chosen, wanted)),
         seen -> {
           banner.show(seen.getKey());
           seen.getValue()
@@ -144,16 +144,16 @@ final class MainWindow {
 
   private void refreshed() {
     refreshing = false;
-    if (stale) {
+    if (refreshAgain) {
       refresh();
     }
   }
 
   private void show(View view) {
     session = view.session;
-    sidebar.show(view.entries, session, found);
+    sidebar.show(view.entries, session, foundMessage);
     transcript.show(view.messages);
-    found.filter(unused -> scrollToFound).ifPresent(transcript::scrollTo);
+    foundMessage.filter(unused -> scrollToFound).ifPresent(transcript::scrollTo);
     scrollToFound = false;
   }
 
@@ -161,7 +161,7 @@ final class MainWindow {
    * Empty if the store cannot be read. The window then keeps what it shows, and the banner says
    * why.
    */
-  private static Optional<View> checkFiles(
+  private static Optional<View> loadView(
       SessionStore store, String query, String chosen, Optional<String> wanted) {
     try {
       List<Sidebar.Entry> entries =

@@ -38,7 +38,7 @@ final class Sidebar {
               + " · "
               + summary.messages()
               + (summary.messages() == 1 ? " message · " : " messages · ")
-              + Texts.when(summary.lastActive()));
+              + Texts.formatTime(summary.lastActive()));
     }
 
     static Entry of(Hit hit) {
@@ -47,7 +47,7 @@ final class Sidebar {
           message.session(),
           Optional.of(message.id()),
           hit.snippet(),
-          message.role() + " · " + Texts.when(message.time()));
+          message.role() + " · " + Texts.formatTime(message.time()));
     }
   }
 
@@ -58,7 +58,7 @@ final class Sidebar {
   private final JLabel title = Texts.label("", "font: bold");
   private final JLabel detail = Texts.label("", "font: -1; foreground: #6b7280");
   private final JPanel cell = new JPanel(new BorderLayout(0, 3));
-  private boolean filling;
+  private boolean updatingList;
 
   Sidebar(Runnable onSearch, Consumer<Entry> onChoice, Runnable onNew) {
     search.setName("search");
@@ -91,7 +91,7 @@ final class Sidebar {
     list.setCellRenderer((unused, entry, index, selected, focused) -> render(entry, selected));
     list.addListSelectionListener(
         event -> {
-          if (!filling && list.getSelectedValue() != null) {
+          if (!updatingList && list.getSelectedValue() != null) {
             onChoice.accept(list.getSelectedValue());
           }
         });
@@ -111,7 +111,7 @@ final class Sidebar {
   }
 
   void show(List<Entry> shown, String session, Optional<String> message) {
-    filling = true;
+    updatingList = true;
     if (!shown.equals(Collections.list(entries.elements()))) {
       entries.clear();
       entries.addAll(shown);
@@ -124,7 +124,7 @@ final class Sidebar {
                     && (entry.message.isEmpty() || entry.message.equals(message)))
         .findFirst()
         .ifPresent(entry -> list.setSelectedValue(entry, false));
-    filling = false;
+    updatingList = false;
   }
 
   private JPanel render(Entry entry, boolean selected) {

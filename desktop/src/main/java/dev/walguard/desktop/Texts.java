@@ -9,7 +9,7 @@ import javax.swing.JLabel;
 
 /** Shows stored text as text. Swing would take a string that starts with an HTML tag for markup. */
 final class Texts {
-  private static final DateTimeFormatter WHEN =
+  private static final DateTimeFormatter TIME_FORMAT =
       DateTimeFormatter.ofPattern("d MMM, HH:mm", Locale.ENGLISH).withZone(ZoneId.systemDefault());
 
   private Texts() {}
@@ -22,7 +22,7 @@ final class Texts {
     return label;
   }
 
-  static String when(Instant time) {
-    return WHEN.format(time);
+  static String formatTime(Instant time) {
+    return TIME_FORMAT.format(time);
   }
 }

@@ -69,14 +69,14 @@ final class Transcript {
     }
     for (Message message : messages.subList(shown.size(), messages.size())) {
       offsets.put(message.id(), text.getDocument().getLength());
-      write(
+      appendStyled(
           message.role() + message.toolName().map(tool -> " · " + tool).orElse(""),
           true,
           new Color(message.role().equals("user") ? 0x1a56c4 : 0x1e7a46),
           14);
-      write("   " + Texts.when(message.time()) + "\n", false, new Color(0x8a9099), 14);
+      appendStyled("   " + Texts.formatTime(message.time()) + "\n", false, new Color(0x8a9099), 14);
       String content = message.content();
-      write(
+      appendStyled(
           (content.length() > MAX_CHARACTERS ? content.substring(0, MAX_CHARACTERS) + "…" : content)
               + "\n",
           false,
@@ -91,16 +91,16 @@ final class Transcript {
     Optional.ofNullable(offsets.get(message)).ifPresent(text::setCaretPosition);
   }
 
-  void say(String words) {
+  void setStatus(String words) {
     status.setText(words.isEmpty() ? " " : words);
   }
 
   /** For a message that is saved nowhere. */
-  void giveBack(String unsent) {
+  void restoreUnsentText(String unsent) {
     field.setText(unsent + field.getText());
   }
 
-  private void write(String words, boolean bold, Color color, float spaceAbove) {
+  private void appendStyled(String words, boolean bold, Color color, float spaceAbove) {
     SimpleAttributeSet style = new SimpleAttributeSet();
     StyleConstants.setBold(style, bold);
     StyleConstants.setForeground(style, color);

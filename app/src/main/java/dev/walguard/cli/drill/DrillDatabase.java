@@ -38,9 +38,9 @@ public final class DrillDatabase implements AutoCloseable {
   private final DatabaseFiles db;
   private final boolean guarded;
   private final List<SqlClientProcess> processes = new ArrayList<>();
-  private final Set<SqlClientProcess> refused = new HashSet<>();
+  private final Set<SqlClientProcess> failedProcesses = new HashSet<>();
   private final Set<String> committed = new HashSet<>();
-  private final Set<String> said = new LinkedHashSet<>();
+  private final Set<String> observations = new LinkedHashSet<>();
 
   private DrillDatabase(boolean guarded) throws IOException {
     this.folder = Files.createTempDirectory("walguard-drill").toRealPath();
@@ -49,36 +49,36 @@ public final class DrillDatabase implements AutoCloseable {
   }
 
   public static DrillDatabase create(boolean guarded) throws IOException, SQLException {
-    DrillDatabase stage = new DrillDatabase(guarded);
-    try (Connection connection = connect(stage.db.main())) {
+    DrillDatabase database = new DrillDatabase(guarded);
+    try (Connection connection = connect(database.db.main())) {
       connection
           .createStatement()
           .executeUpdate(
               "PRAGMA journal_mode = WAL; CREATE TABLE notes(key TEXT, body TEXT); CREATE INDEX by_key ON notes(key)");
     }
-    stage.committed.addAll(fill(stage.db.main(), "base", BASE_ROWS));
-    return stage;
+    database.committed.addAll(fill(database.db.main(), "base", BASE_ROWS));
+    return database;
   }
 
-  public static DrillResult play(DrillScenario scene, boolean guarded)
+  public static DrillResult play(DrillScenario scenario, boolean guarded)
       throws IOException, SQLException {
-    try (DrillDatabase stage = create(guarded)) {
-      scene.play(stage);
-      return stage.count();
+    try (DrillDatabase database = create(guarded)) {
+      scenario.play(database);
+      return database.countRows();
     }
   }
 
-  SqlClientProcess application() throws IOException {
+  SqlClientProcess startApplication() throws IOException {
     return start(guarded ? "jdbc:walguard:" : "jdbc:sqlite:", "");
   }
 
-  SqlClientProcess healingApplication() throws IOException {
-    return guarded ? start("jdbc:walguard:", "?onLoss=heal") : application();
+  SqlClientProcess startHealingApplication() throws IOException {
+    return guarded ? start("jdbc:walguard:", "?onLoss=heal") : startApplication();
   }
 
-  void noteHeal() {
+  void recordIfHealed() {
     if (Files.exists(db.wal())) {
-      said.add("healed");
+      observations.add("healed");
     }
   }
 
@@ -88,7 +88,8 @@ public final class DrillDatabase implements AutoCloseable {
       walGuard()
           .rescue(db.main(), RescueOptions.builder().job(NO_HEADROOM).build())
           .generations()
-          .forEach(generation -> said.add(generation.action().name().toLowerCase(Locale.ROOT)));
+          .forEach(
+              generation -> observations.add(generation.action().name().toLowerCase(Locale.ROOT)));
     }
   }
 
@@ -96,14 +97,14 @@ public final class DrillDatabase implements AutoCloseable {
     return WalGuard.builder().home(folder.resolve("home")).build();
   }
 
-  SqlClientProcess otherProgram() throws IOException {
+  SqlClientProcess startPlainProgram() throws IOException {
     return start("jdbc:sqlite:", "");
   }
 
   /** Commits rows one by one, until the first error. */
   void insert(SqlClientProcess process, String prefix, int count) throws IOException {
-    for (int i = 0; i < count && !refused.contains(process); i++) {
-      if (succeeds(process, insertion(prefix + "-" + i))) {
+    for (int i = 0; i < count && !failedProcesses.contains(process); i++) {
+      if (succeeds(process, insertSql(prefix + "-" + i))) {
         committed.add(prefix + "-" + i);
       }
     }
@@ -141,9 +142,10 @@ public final class DrillDatabase implements AutoCloseable {
   /** With walguard, its repair; without, the usual advice. */
   void repair() throws IOException, SQLException {
     if (guarded) {
-      said.add(walGuard().repair(db.main(), NO_HEADROOM).outcome().name().toLowerCase(Locale.ROOT));
+      observations.add(
+          walGuard().repair(db.main(), NO_HEADROOM).outcome().name().toLowerCase(Locale.ROOT));
     } else {
-      SqlClientProcess plain = otherProgram();
+      SqlClientProcess plain = startPlainProgram();
       succeeds(plain, "REINDEX");
       succeeds(plain, "VACUUM");
     }
@@ -161,13 +163,13 @@ public final class DrillDatabase implements AutoCloseable {
         Statement statement = connection.createStatement()) {
       statement.executeUpdate(
           keys.stream()
-              .map(DrillDatabase::insertion)
+              .map(DrillDatabase::insertSql)
               .collect(Collectors.joining(";", "BEGIN;", ";COMMIT")));
     }
     return keys;
   }
 
-  private DrillResult count() throws IOException, SQLException {
+  private DrillResult countRows() throws IOException, SQLException {
     processes.forEach(SqlClientProcess::exit);
     Set<String> captured = new HashSet<>();
     for (CaptureStore.Stored capture : new CaptureFolder().list(db, true)) {
@@ -189,7 +191,7 @@ public final class DrillDatabase implements AutoCloseable {
     captured.removeAll(kept);
     boolean sound = !exists || query(db.main(), "PRAGMA integrity_check").equals(Set.of("ok"));
     return new DrillResult(
-        committed.size(), kept.size(), captured.size(), sound, List.copyOf(said));
+        committed.size(), kept.size(), captured.size(), sound, List.copyOf(observations));
   }
 
   /** The rows that come back before any damage stops the query. */
@@ -223,13 +225,13 @@ public final class DrillDatabase implements AutoCloseable {
   private boolean succeeds(SqlClientProcess process, String line) throws IOException {
     String answer = process.ask(line);
     if (!answer.startsWith("ok")) {
-      refused.add(process);
-      said.add("error: " + WalGuard.classify(answer).cause().code());
+      failedProcesses.add(process);
+      observations.add("error: " + WalGuard.classify(answer).cause().code());
     }
     return answer.startsWith("ok");
   }
 
-  private static String insertion(String key) {
+  private static String insertSql(String key) {
     return "INSERT INTO notes VALUES ('" + key + "', hex(randomblob(150)))";
   }
 

@@ -25,67 +25,67 @@ public enum DrillScenario {
     return title;
   }
 
-  void play(DrillDatabase stage) throws IOException, SQLException {
+  void play(DrillDatabase database) throws IOException, SQLException {
     switch (this) {
-      case HEALED -> healed(stage);
-      case SECOND_WRITER -> secondWriter(stage);
-      case SECOND_OPENER -> secondOpener(stage);
-      case COPIED_OVER -> copiedOver(stage);
-      case DELETED -> deleted(stage);
+      case HEALED -> healed(database);
+      case SECOND_WRITER -> secondWriter(database);
+      case SECOND_OPENER -> secondOpener(database);
+      case COPIED_OVER -> copiedOver(database);
+      case DELETED -> deleted(database);
       case DAMAGED -> {
-        stage.damage();
-        stage.repair();
+        database.damage();
+        database.repair();
       }
     }
   }
 
-  private static void healed(DrillDatabase stage) throws IOException {
-    SqlClientProcess application = stage.healingApplication();
-    stage.insert(application, "first", 100);
-    stage.deleteSidecars();
-    stage.insert(application, "second", 100);
-    stage.noteHeal();
+  private static void healed(DrillDatabase database) throws IOException {
+    SqlClientProcess application = database.startHealingApplication();
+    database.insert(application, "first", 100);
+    database.deleteSidecars();
+    database.insert(application, "second", 100);
+    database.recordIfHealed();
     application.close();
   }
 
-  private static void secondWriter(DrillDatabase stage) throws IOException, SQLException {
-    SqlClientProcess application = stage.application();
-    stage.insert(application, "first", 100);
-    stage.deleteSidecars();
-    SqlClientProcess other = stage.otherProgram();
-    stage.insert(other, "second", 400);
+  private static void secondWriter(DrillDatabase database) throws IOException, SQLException {
+    SqlClientProcess application = database.startApplication();
+    database.insert(application, "first", 100);
+    database.deleteSidecars();
+    SqlClientProcess other = database.startPlainProgram();
+    database.insert(other, "second", 400);
     other.must("close");
-    stage.insert(application, "third", 10);
+    database.insert(application, "third", 10);
     application.ask("close");
-    stage.rescue();
+    database.rescue();
   }
 
-  private static void secondOpener(DrillDatabase stage) throws IOException {
-    SqlClientProcess other = stage.otherProgram();
-    stage.insert(other, "first", 100);
-    stage.deleteSidecars();
-    SqlClientProcess application = stage.application();
-    stage.insert(application, "second", 400);
+  private static void secondOpener(DrillDatabase database) throws IOException {
+    SqlClientProcess other = database.startPlainProgram();
+    database.insert(other, "first", 100);
+    database.deleteSidecars();
+    SqlClientProcess application = database.startApplication();
+    database.insert(application, "second", 400);
     application.ask("close");
     other.must("close");
   }
 
-  private static void deleted(DrillDatabase stage) throws IOException, SQLException {
-    SqlClientProcess application = stage.application();
-    stage.insert(application, "first", 100);
-    stage.deleteDatabase();
-    stage.insert(application, "second", 10);
+  private static void deleted(DrillDatabase database) throws IOException, SQLException {
+    SqlClientProcess application = database.startApplication();
+    database.insert(application, "first", 100);
+    database.deleteDatabase();
+    database.insert(application, "second", 10);
     application.ask("close");
-    stage.rescue();
+    database.rescue();
   }
 
-  private static void copiedOver(DrillDatabase stage) throws IOException, SQLException {
-    Path backup = stage.backup();
-    SqlClientProcess application = stage.application();
-    stage.insert(application, "first", 100);
+  private static void copiedOver(DrillDatabase database) throws IOException, SQLException {
+    Path backup = database.backup();
+    SqlClientProcess application = database.startApplication();
+    database.insert(application, "first", 100);
     // The restored backup is what the user now wants to find, with whatever is written after it.
-    stage.copyOver(backup);
-    stage.insert(application, "second", 10);
+    database.copyOver(backup);
+    database.insert(application, "second", 10);
     application.ask("close");
   }
 }

@@ -25,19 +25,19 @@ public final class SqlClient {
   private SqlClient() {}
 
   public static void main(String[] arguments) throws IOException {
-    SqlClient actor = new SqlClient();
+    SqlClient client = new SqlClient();
     BufferedReader input = new BufferedReader(new InputStreamReader(System.in, UTF_8));
     PrintWriter output = new PrintWriter(new OutputStreamWriter(System.out, UTF_8), true);
     for (String line = input.readLine(); line != null; line = input.readLine()) {
       try {
-        output.println("ok" + actor.obey(line));
+        output.println("ok" + client.execute(line));
       } catch (SQLException | RuntimeException e) {
         output.println("error " + String.valueOf(e.getMessage()).replace('\n', ' '));
       }
     }
   }
 
-  private String obey(String line) throws SQLException {
+  private String execute(String line) throws SQLException {
     if (line.startsWith("jdbc:")) {
       connection = DriverManager.getConnection(line);
       return "";

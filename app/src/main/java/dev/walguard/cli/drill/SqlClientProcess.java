@@ -17,12 +17,12 @@ import java.util.List;
 public final class SqlClientProcess implements AutoCloseable {
   private final Process process;
   private final BufferedReader answers;
-  private final PrintWriter orders;
+  private final PrintWriter commands;
 
   public SqlClientProcess(Process process) {
     this.process = process;
     this.answers = new BufferedReader(new InputStreamReader(process.getInputStream(), UTF_8));
-    this.orders = new PrintWriter(new OutputStreamWriter(process.getOutputStream(), UTF_8), true);
+    this.commands = new PrintWriter(new OutputStreamWriter(process.getOutputStream(), UTF_8), true);
   }
 
   /**
@@ -47,7 +47,7 @@ public final class SqlClientProcess implements AutoCloseable {
 
   /** Does not wait for the answer. */
   public void tell(String line) {
-    orders.println(line);
+    commands.println(line);
   }
 
   public String ask(String line) throws IOException {
@@ -74,7 +74,7 @@ public final class SqlClientProcess implements AutoCloseable {
 
   /** Lets the JVM exit, whether or not its connection was closed. */
   public void exit() {
-    orders.close();
+    commands.close();
     process.onExit().join();
   }
 

@@ -15,10 +15,10 @@ final class CorruptionHalt {
   private final AttachedGuards connectionGuards;
 
   /** The files that a remedy was let through to in this transaction. */
-  private final Set<AttachedGuards.GuardedSchema> mended = new HashSet<>();
+  private final Set<AttachedGuards.GuardedSchema> remedied = new HashSet<>();
 
   /** Those of them that this connection has since found sound, uncommitted as that is. */
-  private final Set<AttachedGuards.GuardedSchema> sound = new HashSet<>();
+  private final Set<AttachedGuards.GuardedSchema> foundSound = new HashSet<>();
 
   private boolean wroteBeforeHalt;
 
@@ -29,22 +29,22 @@ final class CorruptionHalt {
   /** Before the first write of a transaction, or a write that commits by itself. */
   void beginWriting() {
     wroteBeforeHalt = false;
-    sound.clear();
+    foundSound.clear();
   }
 
   /** Whether a write may go ahead although this file is halted. */
-  boolean admits(AttachedGuards.GuardedSchema place, Optional<String> statement) {
-    if (!place.connectionGuard().haltedAsCorrupt()) {
+  boolean allowsWrite(AttachedGuards.GuardedSchema guarded, Optional<String> statement) {
+    if (!guarded.connectionGuard().haltedAsCorrupt()) {
       wroteBeforeHalt = true;
       return false;
     }
     if (statement.filter(SqlRemedies::isRemedy).isPresent()) {
-      mended.add(place);
-      sound.remove(place);
+      remedied.add(guarded);
+      foundSound.remove(guarded);
       return true;
     }
-    return isSoundForThisTransaction(place)
-        || statement.filter(text -> !place.session().mayBeWrittenBy(text)).isPresent();
+    return isSoundForThisTransaction(guarded)
+        || statement.filter(text -> !guarded.session().mayBeWrittenBy(text)).isPresent();
   }
 
   /**
@@ -52,31 +52,31 @@ final class CorruptionHalt {
    * does not say which of them the writes from before the halt went to, and those to a sound one
    * must not be refused.
    */
-  boolean admitsCommit(AttachedGuards.GuardedSchema place) {
-    return place.connectionGuard().haltedAsCorrupt()
+  boolean allowsCommit(AttachedGuards.GuardedSchema guarded) {
+    return guarded.connectionGuard().haltedAsCorrupt()
         && (!wroteBeforeHalt
             || connectionGuards.all().size() > 1
-            || isSoundForThisTransaction(place));
+            || isSoundForThisTransaction(guarded));
   }
 
   /** After a statement that leaves no transaction open. */
   void afterTransaction() {
-    if (!mended.isEmpty()) {
+    if (!remedied.isEmpty()) {
       List<AttachedGuards.GuardedSchema> toCheck =
-          connectionGuards.all().stream().filter(mended::contains).toList();
-      mended.clear();
-      sound.clear();
-      toCheck.forEach(place -> place.connectionGuard().liftHaltIfSound(place.session()));
+          connectionGuards.all().stream().filter(remedied::contains).toList();
+      remedied.clear();
+      foundSound.clear();
+      toCheck.forEach(guarded -> guarded.connectionGuard().liftHaltIfSound(guarded.session()));
     }
   }
 
   /** CREATE INDEX after DROP INDEX, in one transaction, is such a write. */
-  private boolean isSoundForThisTransaction(AttachedGuards.GuardedSchema place) {
-    if (mended.contains(place)
-        && !sound.contains(place)
-        && !place.session().findsStructuralDamage()) {
-      sound.add(place);
+  private boolean isSoundForThisTransaction(AttachedGuards.GuardedSchema guarded) {
+    if (remedied.contains(guarded)
+        && !foundSound.contains(guarded)
+        && !guarded.session().findsStructuralDamage()) {
+      foundSound.add(guarded);
     }
-    return sound.contains(place);
+    return foundSound.contains(guarded);
   }
 }

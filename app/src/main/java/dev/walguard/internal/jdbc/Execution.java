@@ -15,7 +15,7 @@ final class Execution {
   private final GuardedConnection connection;
   private final StatementInterceptor interceptor;
   private final CoreStatement statement;
-  private @Nullable SqlEffect unfinished;
+  private @Nullable SqlEffect pendingWrite;
 
   Execution(
       GuardedConnection connection, StatementInterceptor interceptor, CoreStatement statement) {
@@ -42,7 +42,7 @@ final class Execution {
     boolean canCommit = effect != SqlEffect.READ;
     T result = interceptor.run(effect, operand, call, () -> !(canCommit && hasRows.getAsBoolean()));
     if (canCommit && hasRows.getAsBoolean()) {
-      unfinished = effect;
+      pendingWrite = effect;
       connection.unfinished().add(this);
     }
     return result;
@@ -50,19 +50,19 @@ final class Execution {
 
   /** Ends a run that could still commit. */
   void finish() throws SQLException {
-    SqlEffect effect = unfinished;
+    SqlEffect effect = pendingWrite;
     if (effect != null) {
-      forget();
-      interceptor.proceed(effect, this::complete, () -> true, this::reset);
+      clearPendingWrite();
+      interceptor.continueWrite(effect, this::resetOrThrow, () -> true, this::reset);
     }
   }
 
-  ResultSet guard(ResultSet rows) {
-    return interceptor.nested() ? rows : new Rows(rows);
+  ResultSet wrap(ResultSet rows) {
+    return interceptor.nested() ? rows : new GuardedResultSet(rows);
   }
 
   /** sqlite-jdbc ignores this result, and with it a commit that failed. */
-  private int complete() throws SQLException {
+  private int resetOrThrow() throws SQLException {
     int result = reset();
     if (result != SQLiteErrorCode.SQLITE_OK.code) {
       statement.getDatabase().throwex(result);
@@ -74,24 +74,24 @@ final class Execution {
     return statement.pointer.isClosed() ? 0 : statement.pointer.safeRunInt(DB::reset);
   }
 
-  private void forget() {
-    unfinished = null;
+  private void clearPendingWrite() {
+    pendingWrite = null;
     connection.unfinished().remove(this);
   }
 
-  private final class Rows extends ForwardingResultSet {
+  private final class GuardedResultSet extends ForwardingResultSet {
     private final ResultSet rows;
 
-    Rows(ResultSet rows) {
+    GuardedResultSet(ResultSet rows) {
       super(rows);
       this.rows = rows;
     }
 
     @Override
     public boolean next() throws SQLException {
-      SqlEffect effect = unfinished;
+      SqlEffect effect = pendingWrite;
       if (effect != null) {
-        return nextOfWrite(effect);
+        return nextReturnedRow(effect);
       }
       try {
         boolean found = rows.next();
@@ -100,26 +100,27 @@ final class Execution {
         }
         return found;
       } catch (SQLException error) {
-        throw interceptor.explain(error, SqlEffect.READ);
+        throw interceptor.translateError(error, SqlEffect.READ);
       }
     }
 
-    private boolean nextOfWrite(SqlEffect effect) throws SQLException {
+    private boolean nextReturnedRow(SqlEffect effect) throws SQLException {
       try {
         boolean found =
-            interceptor.proceed(effect, rows::next, this::ranToItsEnd, Execution.this::reset);
-        if (ranToItsEnd()) {
-          forget();
+            interceptor.continueWrite(
+                effect, rows::next, this::isAfterLastRow, Execution.this::reset);
+        if (isAfterLastRow()) {
+          clearPendingWrite();
         }
         return found;
       } catch (SQLException e) {
-        forget();
+        clearPendingWrite();
         throw e;
       }
     }
 
     /** With a row limit, next() says false although SQLite has not finished. */
-    private boolean ranToItsEnd() {
+    private boolean isAfterLastRow() {
       try {
         return rows.isAfterLast();
       } catch (SQLException e) {

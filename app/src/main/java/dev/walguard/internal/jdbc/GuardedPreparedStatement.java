@@ -40,13 +40,13 @@ final class GuardedPreparedStatement extends JDBC4PreparedStatement {
 
   @Override
   public ResultSet executeQuery() throws SQLException {
-    return execution.guard(start(super::executeQuery, () -> !rs.emptyResultSet));
+    return execution.wrap(start(super::executeQuery, () -> !rs.emptyResultSet));
   }
 
   @Override
   public @Nullable ResultSet getResultSet() throws SQLException {
     ResultSet rows = super.getResultSet();
-    return rows == null ? null : execution.guard(rows);
+    return rows == null ? null : execution.wrap(rows);
   }
 
   @Override

@@ -31,13 +31,13 @@ final class GuardedStatement extends JDBC4Statement {
 
   @Override
   public ResultSet executeQuery(String text) throws SQLException {
-    return execution.guard(start(text, () -> super.executeQuery(text), () -> !rs.emptyResultSet));
+    return execution.wrap(start(text, () -> super.executeQuery(text), () -> !rs.emptyResultSet));
   }
 
   @Override
   public @Nullable ResultSet getResultSet() throws SQLException {
     ResultSet rows = super.getResultSet();
-    return rows == null ? null : execution.guard(rows);
+    return rows == null ? null : execution.wrap(rows);
   }
 
   @Override

@@ -74,7 +74,7 @@ public record JdbcUrl(
         fileName,
         effective,
         known ? path(parsed.file()) : Optional.empty(),
-        intent(parsed, effective));
+        parseOpenMode(parsed, effective));
   }
 
   /** The address of a file, whatever its name holds. */
@@ -125,7 +125,7 @@ public record JdbcUrl(
     }
   }
 
-  private static OpenMode intent(SqliteName name, Properties properties) {
+  private static OpenMode parseOpenMode(SqliteName name, Properties properties) {
     String journal = properties.getProperty("journal_mode", "wal");
     int flags =
         properties.containsKey("open_mode")

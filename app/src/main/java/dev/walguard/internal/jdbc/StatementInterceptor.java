@@ -32,12 +32,12 @@ final class StatementInterceptor implements SQLiteCommitListener {
   private final AttachedGuards connectionGuards;
   private final Sql sql;
   private final Transaction transaction;
-  private final CorruptionHalt halt;
+  private final CorruptionHalt corruptionHalt;
 
   /** Whoever is inside a statement. A thread can see only itself here by having set that. */
-  private @Nullable Thread runner;
+  private @Nullable Thread executingThread;
 
-  private boolean schemaTouched;
+  private boolean schemaMayHaveChanged;
   private boolean lent;
   private volatile boolean committed;
 
@@ -46,7 +46,7 @@ final class StatementInterceptor implements SQLiteCommitListener {
     this.connectionGuards = connectionGuards;
     this.sql = new Sql(connection);
     this.transaction = new Transaction(connectionGuards, sql);
-    this.halt = new CorruptionHalt(connectionGuards);
+    this.corruptionHalt = new CorruptionHalt(connectionGuards);
   }
 
   /** Runs something that is over when the call returns. */
@@ -56,35 +56,35 @@ final class StatementInterceptor implements SQLiteCommitListener {
 
   /**
    * Runs a statement. One that returns rows is not {@code over} until they are read or closed, and
-   * commits only then: see {@link #proceed}.
+   * commits only then: see {@link #continueWrite}.
    */
-  <T> T run(SqlEffect effect, Optional<String> operand, Call<T> call, BooleanSupplier over)
+  <T> T run(SqlEffect effect, Optional<String> operand, Call<T> call, BooleanSupplier isFinished)
       throws SQLException {
     synchronized (connection) {
       // sqlite-jdbc reads the generated key after the commit, when it is too late to refuse.
       if (effect == SqlEffect.READ && nested()) {
         return call.call();
       }
-      Thread outer = runner;
-      runner = Thread.currentThread();
+      Thread outer = executingThread;
+      executingThread = Thread.currentThread();
       try {
         before(effect, operand);
-        return perform(effect, operand, call, over);
+        return execute(effect, operand, call, isFinished);
       } catch (Refusal refusal) {
         throw SqlErrors.of(refusal);
       } finally {
-        runner = outer;
+        executingThread = outer;
       }
     }
   }
 
   /** Steps or closes a write that has rows pending, which may commit it. */
-  <T> T proceed(SqlEffect effect, Call<T> call, BooleanSupplier over, Call<?> abandon)
+  <T> T continueWrite(SqlEffect effect, Call<T> call, BooleanSupplier isFinished, Call<?> abandon)
       throws SQLException {
     synchronized (connection) {
       try {
-        refuseOrGoOn(effect, abandon);
-        return perform(effect, Optional.empty(), call, over);
+        checkBeforePendingCommit(effect, abandon);
+        return execute(effect, Optional.empty(), call, isFinished);
       } catch (Refusal refusal) {
         throw SqlErrors.of(refusal);
       }
@@ -93,7 +93,7 @@ final class StatementInterceptor implements SQLiteCommitListener {
 
   /** Whether this thread is inside a statement of this connection. */
   boolean nested() {
-    return Thread.currentThread().equals(runner);
+    return Thread.currentThread().equals(executingThread);
   }
 
   void lent(boolean toCallback) {
@@ -109,7 +109,7 @@ final class StatementInterceptor implements SQLiteCommitListener {
   }
 
   boolean spent() {
-    return transaction.isSpent();
+    return transaction.isConnectionUnusable();
   }
 
   /**
@@ -121,7 +121,7 @@ final class StatementInterceptor implements SQLiteCommitListener {
     synchronized (connection) {
       try {
         transaction.before(effect);
-        perform(
+        execute(
             effect,
             Optional.empty(),
             () -> {
@@ -137,8 +137,8 @@ final class StatementInterceptor implements SQLiteCommitListener {
 
   void beforeRead() throws SQLException {
     try {
-      for (AttachedGuards.GuardedSchema place : connectionGuards.all()) {
-        place.connectionGuard().beforeRead();
+      for (AttachedGuards.GuardedSchema guarded : connectionGuards.all()) {
+        guarded.connectionGuard().beforeRead();
       }
     } catch (Refusal refusal) {
       throw SqlErrors.of(refusal);
@@ -146,20 +146,20 @@ final class StatementInterceptor implements SQLiteCommitListener {
   }
 
   /** What to throw for an error of SQLite's: itself, unless the files explain it. */
-  SQLException explain(SQLException error, SqlEffect effect) {
+  SQLException translateError(SQLException error, SqlEffect effect) {
     Cause cause =
         error instanceof WalGuardException ? Cause.UNKNOWN : WalGuard.classify(error).cause();
     try {
-      for (AttachedGuards.GuardedSchema place : connectionGuards.all()) {
+      for (AttachedGuards.GuardedSchema guarded : connectionGuards.all()) {
         if (cause != Cause.CORRUPT) {
-          place.connectionGuard().afterFailure(cause, false, place.session());
-        } else if (place.session().isOnDisk()) {
-          place
+          guarded.connectionGuard().afterFailure(cause, false, guarded.session());
+        } else if (guarded.session().isOnDisk()) {
+          guarded
               .connectionGuard()
               .afterFailure(
                   cause,
-                  place.session().hasOneFile() && !involvesAnotherFile(effect),
-                  place.session());
+                  guarded.session().hasOneFile() && !involvesAnotherFile(effect),
+                  guarded.session());
         }
       }
       return error;
@@ -173,7 +173,7 @@ final class StatementInterceptor implements SQLiteCommitListener {
   @Override
   public void onCommit() {
     committed = true;
-    connectionGuards.all().forEach(place -> place.connectionGuard().committing());
+    connectionGuards.all().forEach(guarded -> guarded.connectionGuard().committing());
   }
 
   @Override
@@ -209,17 +209,18 @@ final class StatementInterceptor implements SQLiteCommitListener {
       case READ, EXPORT, BEGIN, BEGIN_WRITE, SAVEPOINT, SET_LOCKING_MODE -> beforeRead();
       case WRITE, DEFINE, MAINTAIN, REWRITE -> {
         if (!hasUncommittedWrites()) {
-          halt.beginWriting();
+          corruptionHalt.beginWriting();
         }
         beforeWrite(
             effect == SqlEffect.WRITE && hasUncommittedWrites(),
-            place -> halt.admits(place, operand));
-        schemaTouched |= effect != SqlEffect.WRITE;
+            guarded -> corruptionHalt.allowsWrite(guarded, operand));
+        schemaMayHaveChanged |= effect != SqlEffect.WRITE;
       }
       case COMMIT, RELEASE -> {
         if (transaction.isWritten()) {
           beforeWrite(
-              effect == SqlEffect.RELEASE && transaction.outlivesSavepoints(), halt::admitsCommit);
+              effect == SqlEffect.RELEASE && transaction.staysOpenAfterRelease(),
+              corruptionHalt::allowsCommit);
         }
       }
       case ENTER_WAL, LEAVE_WAL -> beforeJournalChange(effect);
@@ -235,55 +236,59 @@ final class StatementInterceptor implements SQLiteCommitListener {
   }
 
   private void beforeWrite(
-      boolean cannotCommit, Predicate<AttachedGuards.GuardedSchema> despiteDamage) throws Refusal {
-    for (AttachedGuards.GuardedSchema place : connectionGuards.all()) {
-      if (despiteDamage.test(place)) {
-        place.connectionGuard().beforeWriteDespiteDamage(place.session());
+      boolean cannotCommit, Predicate<AttachedGuards.GuardedSchema> allowedDespiteDamage)
+      throws Refusal {
+    for (AttachedGuards.GuardedSchema guarded : connectionGuards.all()) {
+      if (allowedDespiteDamage.test(guarded)) {
+        guarded.connectionGuard().beforeWriteDespiteDamage(guarded.session());
       } else if (cannotCommit) {
-        place.connectionGuard().beforeUncommittedWrite(place.session());
+        guarded.connectionGuard().beforeUncommittedWrite(guarded.session());
       } else {
-        place.connectionGuard().beforeWrite(place.session());
+        guarded.connectionGuard().beforeWrite(guarded.session());
       }
     }
   }
 
   private void beforeJournalChange(SqlEffect effect) throws Refusal {
-    for (AttachedGuards.GuardedSchema place : connectionGuards.all()) {
-      place.connectionGuard().beforeJournalChange(place.session(), effect == SqlEffect.ENTER_WAL);
+    for (AttachedGuards.GuardedSchema guarded : connectionGuards.all()) {
+      guarded
+          .connectionGuard()
+          .beforeJournalChange(guarded.session(), effect == SqlEffect.ENTER_WAL);
     }
     if (effect == SqlEffect.LEAVE_WAL) {
-      leavingWal(true);
+      setLeavingWal(true);
     }
   }
 
-  private void refuseOrGoOn(SqlEffect effect, Call<?> abandon) throws Refusal, SQLException {
+  private void checkBeforePendingCommit(SqlEffect effect, Call<?> abandon)
+      throws Refusal, SQLException {
     if (effect != SqlEffect.WRITE || inTransaction()) {
       return;
     }
     try {
-      beforeWrite(false, halt::admitsCommit);
+      beforeWrite(false, corruptionHalt::allowsCommit);
     } catch (Refusal refusal) {
 
-      takeBack();
+      rollBackPendingWrite();
       abandon.call();
       throw refusal;
     }
   }
 
   /** Resetting a statement commits it. Only a transaction begun around it can take it back. */
-  private void takeBack() throws SQLException {
+  private void rollBackPendingWrite() throws SQLException {
     sql.run("BEGIN");
     sql.run("ROLLBACK");
   }
 
-  private <T> T perform(
-      SqlEffect effect, Optional<String> operand, Call<T> call, BooleanSupplier over)
+  private <T> T execute(
+      SqlEffect effect, Optional<String> operand, Call<T> call, BooleanSupplier isFinished)
       throws Refusal, SQLException {
     T result;
     try {
       result =
           switch (effect) {
-            case REWRITE -> rewrite(call);
+            case REWRITE -> executeRewrite(call);
             case DETACH -> detach(operand, call);
             default -> call.call();
           };
@@ -291,17 +296,17 @@ final class StatementInterceptor implements SQLiteCommitListener {
       committed = false;
       transaction.afterFailure(effect, WalGuard.classify(error).cause());
       if (effect == SqlEffect.LEAVE_WAL) {
-        leavingWal(false);
+        setLeavingWal(false);
       }
-      throw explain(error, effect);
+      throw translateError(error, effect);
     }
     if (effect == SqlEffect.LEAVE_WAL) {
-      leavingWal(false);
+      setLeavingWal(false);
     }
-    if (over.getAsBoolean()) {
+    if (isFinished.getAsBoolean()) {
       after(effect);
     } else if (effect == SqlEffect.SET_LOCKING_MODE) {
-      followLockingMode();
+      updateLockingMode();
     }
     return result;
   }
@@ -311,8 +316,8 @@ final class StatementInterceptor implements SQLiteCommitListener {
     committed = false;
     transaction.after(effect, wrote);
     switch (effect) {
-      case READ -> connectionGuards.all().forEach(place -> place.connectionGuard().afterRead());
-      case SET_LOCKING_MODE -> followLockingMode();
+      case READ -> connectionGuards.all().forEach(guarded -> guarded.connectionGuard().afterRead());
+      case SET_LOCKING_MODE -> updateLockingMode();
       case ATTACH -> connectionGuards.follow();
       default -> {}
     }
@@ -323,24 +328,24 @@ final class StatementInterceptor implements SQLiteCommitListener {
       afterCommit();
     }
     if (!inTransaction()) {
-      halt.afterTransaction();
+      corruptionHalt.afterTransaction();
     }
-    if (schemaTouched && !inTransaction() && (wrote || effect == SqlEffect.REWRITE)) {
-      schemaTouched = false;
+    if (schemaMayHaveChanged && !inTransaction() && (wrote || effect == SqlEffect.REWRITE)) {
+      schemaMayHaveChanged = false;
       connectionGuards
           .all()
-          .forEach(place -> place.connectionGuard().recordSchema(place.session()));
+          .forEach(guarded -> guarded.connectionGuard().recordSchema(guarded.session()));
     }
   }
 
   private void afterCommit() throws Refusal {
-    for (AttachedGuards.GuardedSchema place : connectionGuards.all()) {
-      place.connectionGuard().afterCommit(place.session());
+    for (AttachedGuards.GuardedSchema guarded : connectionGuards.all()) {
+      guarded.connectionGuard().afterCommit(guarded.session());
     }
   }
 
   /** No hook comes before this commit, so its checkpoint is held back until we have looked. */
-  private <T> T rewrite(Call<T> call) throws Refusal, SQLException {
+  private <T> T executeRewrite(Call<T> call) throws Refusal, SQLException {
     long threshold = sql.number("PRAGMA wal_autocheckpoint");
     sql.run("PRAGMA wal_autocheckpoint = 0");
     T result;
@@ -350,9 +355,9 @@ final class StatementInterceptor implements SQLiteCommitListener {
       sql.run("PRAGMA wal_autocheckpoint = " + threshold);
     }
     afterCommit();
-    for (AttachedGuards.GuardedSchema place : connectionGuards.all()) {
-      if (threshold > 0 && place.connectionGuard().walFrames() >= threshold) {
-        place.session().checkpoint();
+    for (AttachedGuards.GuardedSchema guarded : connectionGuards.all()) {
+      if (threshold > 0 && guarded.connectionGuard().walFrames() >= threshold) {
+        guarded.session().checkpoint();
       }
     }
     return result;
@@ -364,15 +369,15 @@ final class StatementInterceptor implements SQLiteCommitListener {
     return result.get(0);
   }
 
-  private void leavingWal(boolean leaving) throws Refusal {
-    for (AttachedGuards.GuardedSchema place : connectionGuards.all()) {
-      place.connectionGuard().leavingWal(leaving);
+  private void setLeavingWal(boolean leaving) throws Refusal {
+    for (AttachedGuards.GuardedSchema guarded : connectionGuards.all()) {
+      guarded.connectionGuard().leavingWal(leaving);
     }
   }
 
-  private void followLockingMode() throws Refusal, SQLException {
-    for (AttachedGuards.GuardedSchema place : connectionGuards.all()) {
-      place.connectionGuard().exclusive(place.session().inExclusiveMode());
+  private void updateLockingMode() throws Refusal, SQLException {
+    for (AttachedGuards.GuardedSchema guarded : connectionGuards.all()) {
+      guarded.connectionGuard().exclusive(guarded.session().inExclusiveMode());
     }
   }
 

@@ -16,10 +16,10 @@ final class Transaction {
   private final Sql sql;
 
   private boolean open;
-  private boolean bySavepoint;
+  private boolean startedBySavepoint;
   private boolean written;
   private boolean cacheIsStale;
-  private volatile boolean spent;
+  private volatile boolean connectionUnusable;
 
   Transaction(AttachedGuards connectionGuards, Sql sql) {
     this.connectionGuards = connectionGuards;
@@ -36,13 +36,13 @@ final class Transaction {
   }
 
   /** Whether a RELEASE leaves it open for certain. */
-  boolean outlivesSavepoints() {
-    return open && !bySavepoint;
+  boolean staysOpenAfterRelease() {
+    return open && !startedBySavepoint;
   }
 
   /** Whether the connection can do nothing more but roll back and close. */
-  boolean isSpent() {
-    return spent;
+  boolean isConnectionUnusable() {
+    return connectionUnusable;
   }
 
   /** Refuses what would harm the rows of a writer that has overtaken this one. */
@@ -52,15 +52,15 @@ final class Transaction {
       cacheIsStale = false;
     }
     boolean writes = writes(effect);
-    for (AttachedGuards.GuardedSchema place : connectionGuards.all()) {
-      WriteLockTracker lock = place.connectionGuard().lock();
+    for (AttachedGuards.GuardedSchema guarded : connectionGuards.all()) {
+      WriteLockTracker lock = guarded.connectionGuard().lock();
       if (writes || effect == SqlEffect.BEGIN_WRITE) {
         lock.beforeFurtherWrite();
         lock.contend();
       } else if (written && (effect == SqlEffect.COMMIT || effect == SqlEffect.RELEASE)) {
         lock.beforeCommit();
       } else if (effect == SqlEffect.ROLLBACK) {
-        spent |= lock.missesCommits();
+        connectionUnusable |= lock.missesCommits();
       }
     }
     written |= writes;
@@ -71,17 +71,17 @@ final class Transaction {
     if (committed
         || effect == SqlEffect.COMMIT
         || effect == SqlEffect.ROLLBACK
-        || (effect == SqlEffect.RELEASE && bySavepoint && hasEnded())) {
+        || (effect == SqlEffect.RELEASE && startedBySavepoint && hasEnded())) {
       end();
     } else if (!open
         && (effect == SqlEffect.BEGIN
             || effect == SqlEffect.BEGIN_WRITE
             || effect == SqlEffect.SAVEPOINT)) {
       open = true;
-      bySavepoint = effect == SqlEffect.SAVEPOINT;
+      startedBySavepoint = effect == SqlEffect.SAVEPOINT;
       written = false;
     }
-    followLock(
+    updateWriteLock(
         effect,
         switch (effect) {
           case BEGIN_WRITE -> WriteLockTracker.Claim.CERTAIN;
@@ -95,7 +95,7 @@ final class Transaction {
   /** A write that fails may have taken the lock all the same, unless that is why it failed. */
   void afterFailure(SqlEffect effect, Cause cause) {
     if (!open || (cause != Cause.LOCKED && cause != Cause.READ_ONLY)) {
-      followLock(effect, WriteLockTracker.Claim.POSSIBLE);
+      updateWriteLock(effect, WriteLockTracker.Claim.POSSIBLE);
     }
   }
 
@@ -106,11 +106,11 @@ final class Transaction {
   void rolledBack() {
     cacheIsStale |=
         connectionGuards.all().stream()
-            .anyMatch(place -> place.connectionGuard().lock().missesCommits());
+            .anyMatch(guarded -> guarded.connectionGuard().lock().missesCommits());
     end();
   }
 
-  private void followLock(SqlEffect effect, WriteLockTracker.Claim claim) {
+  private void updateWriteLock(SqlEffect effect, WriteLockTracker.Claim claim) {
     if (!writes(effect) && effect != SqlEffect.BEGIN_WRITE) {
       return;
     }
@@ -118,14 +118,14 @@ final class Transaction {
       end();
       return;
     }
-    for (AttachedGuards.GuardedSchema place : connectionGuards.all()) {
+    for (AttachedGuards.GuardedSchema guarded : connectionGuards.all()) {
       // An attached file may be read-only.
-      place
+      guarded
           .connectionGuard()
           .lock()
           .claim(
-              place.schema().equals("main") ? claim : WriteLockTracker.Claim.POSSIBLE,
-              place.session());
+              guarded.schema().equals("main") ? claim : WriteLockTracker.Claim.POSSIBLE,
+              guarded.session());
     }
   }
 
@@ -141,11 +141,11 @@ final class Transaction {
   }
 
   private void end() {
-    for (AttachedGuards.GuardedSchema place : connectionGuards.all()) {
-      place.connectionGuard().lock().end();
+    for (AttachedGuards.GuardedSchema guarded : connectionGuards.all()) {
+      guarded.connectionGuard().lock().end();
     }
     open = false;
-    bySavepoint = false;
+    startedBySavepoint = false;
     written = false;
   }
 

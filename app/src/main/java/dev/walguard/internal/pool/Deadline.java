@@ -19,36 +19,36 @@ final class Deadline {
   private static final long MAX_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
   /** A wait for at most so many nanoseconds. */
-  interface Wait {
-    boolean until(long nanos) throws InterruptedException;
+  interface TimedWait {
+    boolean await(long nanos) throws InterruptedException;
   }
 
   private final Path database;
-  private final Duration allowed;
+  private final Duration timeout;
   private final long start = System.nanoTime();
-  private boolean shared;
+  private boolean uninterruptible;
 
-  Deadline(Path database, Duration allowed) {
+  Deadline(Path database, Duration timeout) {
     this.database = database;
-    this.allowed = allowed;
+    this.timeout = timeout;
   }
 
   /** The same allowance from now: time spent working is not time spent waiting. */
   Deadline restarted() {
-    Deadline again = new Deadline(database, allowed);
-    again.shared = shared;
+    Deadline again = new Deadline(database, timeout);
+    again.uninterruptible = uninterruptible;
     return again;
   }
 
   /** From now on others' work depends on the retries too, so an interrupt does not end them. */
-  void share() {
-    shared = true;
+  void makeRetriesUninterruptible() {
+    uninterruptible = true;
   }
 
-  void await(Wait wait) throws SQLException {
+  void await(TimedWait wait) throws SQLException {
     try {
-      if (!wait.until(nanosLeft())) {
-        throw passed(null);
+      if (!wait.await(nanosLeft())) {
+        throw timeoutError(null);
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
@@ -67,19 +67,19 @@ final class Deadline {
         return;
       } catch (SQLException e) {
         // A write lock that was lost to another writer does not come back.
-        boolean overtaken =
+        boolean writeLockLost =
             e instanceof WalGuardException refusal && refusal.cause() == Cause.LOCKED;
-        if (overtaken || !WalGuard.classify(e).retryable()) {
+        if (writeLockLost || !WalGuard.classify(e).retryable()) {
           throw e;
         }
         if (nanosLeft() <= 0) {
-          throw passed(e);
+          throw timeoutError(e);
         }
       }
       long nanos = ThreadLocalRandom.current().nextLong(pause / 2, pause);
       await(
           left -> {
-            if (shared) {
+            if (uninterruptible) {
               Uninterruptibles.sleepUninterruptibly(Math.min(left, nanos), TimeUnit.NANOSECONDS);
             } else {
               TimeUnit.NANOSECONDS.sleep(Math.min(left, nanos));
@@ -90,14 +90,14 @@ final class Deadline {
   }
 
   private long nanosLeft() {
-    return TimeUnit.NANOSECONDS.convert(allowed) - (System.nanoTime() - start);
+    return TimeUnit.NANOSECONDS.convert(timeout) - (System.nanoTime() - start);
   }
 
-  private WalGuardException passed(@Nullable SQLException last) {
+  private WalGuardException timeoutError(@Nullable SQLException last) {
     return new WalGuardException(
         Cause.LOCKED,
         "%s stayed busy for %d ms. Nothing was committed. Try again; to see who is in the way, run: %s"
-            .formatted(database, allowed.toMillis(), MessageText.command("holders", database)),
+            .formatted(database, timeout.toMillis(), MessageText.command("holders", database)),
         last);
   }
 }

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Up to so many connections, opened when they are needed and used by one thread at a time. */
 final class Pool {
-  private static final long PASSING_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+  private static final long BARGING_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
 
   /** Opens one more connection. */
   interface Opener {
@@ -26,18 +26,18 @@ final class Pool {
 
   private final Opener opener;
   private final int size;
-  private final boolean keep;
+  private final boolean keepOpen;
   private final Semaphore permits;
   private final Deque<GuardedConnection> idle = new ConcurrentLinkedDeque<>();
   private final Map<Thread, GuardedConnection> busy = new ConcurrentHashMap<>();
-  private volatile long lineMoved = System.nanoTime();
+  private volatile long lastQueuedAcquireNanos = System.nanoTime();
   private volatile boolean closed;
 
   /** Without {@code keep}, each connection is closed after its turn. */
-  Pool(Opener opener, int size, boolean keep) {
+  Pool(Opener opener, int size, boolean keepOpen) {
     this.opener = opener;
     this.size = size;
-    this.keep = keep;
+    this.keepOpen = keepOpen;
     this.permits = new Semaphore(size, true);
   }
 
@@ -45,8 +45,8 @@ final class Pool {
     idle.push(connection);
   }
 
-  boolean keeps() {
-    return keep;
+  boolean keepsConnectionsOpen() {
+    return keepOpen;
   }
 
   boolean usedByThisThread() {
@@ -58,7 +58,7 @@ final class Pool {
     if (own != null) {
       return turn.take(own, true);
     }
-    awaitTurn(deadline);
+    acquirePermit(deadline);
     try {
       if (closed) {
         throw new SQLException("This database is closed.");
@@ -89,12 +89,13 @@ final class Pool {
    * Waking the next in line for every turn would halve the rate of short ones. So a thread that
    * finds a connection free may pass the line, as long as the line has moved just now.
    */
-  private void awaitTurn(Deadline deadline) throws SQLException {
-    boolean mayPass =
-        System.nanoTime() - lineMoved < PASSING_NANOS && !Thread.currentThread().isInterrupted();
-    if (!mayPass || !permits.tryAcquire()) {
+  private void acquirePermit(Deadline deadline) throws SQLException {
+    boolean mayBarge =
+        System.nanoTime() - lastQueuedAcquireNanos < BARGING_NANOS
+            && !Thread.currentThread().isInterrupted();
+    if (!mayBarge || !permits.tryAcquire()) {
       deadline.await(nanos -> permits.tryAcquire(nanos, TimeUnit.NANOSECONDS));
-      lineMoved = System.nanoTime();
+      lastQueuedAcquireNanos = System.nanoTime();
     }
   }
 
@@ -107,7 +108,7 @@ final class Pool {
       busy.remove(Thread.currentThread());
       connection.unreserve();
       idle.push(connection);
-      if (!keep) {
+      if (!keepOpen) {
         closeIdle();
       }
     }

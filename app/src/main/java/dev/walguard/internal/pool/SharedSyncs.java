@@ -24,17 +24,17 @@ import org.jspecify.annotations.Nullable;
  * taken out of the commit, and the next writer goes on while it runs.
  */
 final class SharedSyncs implements GroupCommit {
-  private static final long NORMAL = 1;
+  private static final long SYNCHRONOUS_NORMAL = 1;
 
   /** One sync, and the commits that wait for it. */
   private static final class Group {
-    final CountDownLatch over = new CountDownLatch(1);
+    final CountDownLatch finished = new CountDownLatch(1);
     boolean hasLeader;
     volatile boolean synced;
   }
 
   /** The first to join a group does its sync. */
-  private record Member(Group group, ConnectionGuard connectionGuard, boolean leads) {}
+  private record Member(Group group, ConnectionGuard connectionGuard, boolean isLeader) {}
 
   private final Pool pool;
   private final Path database;
@@ -43,13 +43,13 @@ final class SharedSyncs implements GroupCommit {
   /** These three belong to whoever has the writer's turn. */
   private @Nullable GuardedConnection connection;
 
-  private long ownLevel;
-  private boolean deferring;
+  private long configuredSynchronous;
+  private boolean syncDeferred;
 
-  private final Object syncing = new Object();
-  private Group gathering = new Group();
+  private final Object syncLock = new Object();
+  private Group openGroup = new Group();
 
-  private volatile @Nullable IOException failure;
+  private volatile @Nullable IOException syncFailure;
 
   SharedSyncs(Pool pool, Path database) {
     this.pool = pool;
@@ -65,15 +65,15 @@ final class SharedSyncs implements GroupCommit {
       T result =
           pool.use(
               deadline,
-              (lent, nested) -> {
-                Optional<ConnectionGuard> deferred = prepare(lent);
-                T committed = Transactions.write(lent, deadline, work);
-                deferred.map(this::join).ifPresent(joined::add);
+              (writer, nested) -> {
+                Optional<ConnectionGuard> deferred = configureSync(writer);
+                T committed = Transactions.write(writer, deadline, work);
+                deferred.map(this::joinGroup).ifPresent(joined::add);
                 return committed;
               });
 
       if (!joined.isEmpty()) {
-        await(joined.get(0));
+        awaitSync(joined.get(0));
       }
       return result;
     } finally {
@@ -82,8 +82,8 @@ final class SharedSyncs implements GroupCommit {
   }
 
   /** Returns the seat whose WAL has to be synced afterwards. A lone writer syncs in its commit. */
-  private Optional<ConnectionGuard> prepare(GuardedConnection lent) throws SQLException {
-    IOException failed = failure;
+  private Optional<ConnectionGuard> configureSync(GuardedConnection writer) throws SQLException {
+    IOException failed = syncFailure;
     if (failed != null) {
       // A second sync can succeed without the pages that the first one lost.
       throw new WalGuardException(
@@ -93,64 +93,64 @@ final class SharedSyncs implements GroupCommit {
                   database, MessageText.reason(failed), MessageText.command("doctor", database)),
           failed);
     }
-    Sql sql = new Sql(lent);
-    if (!lent.equals(connection)) {
-      connection = lent;
-      ownLevel = 0;
-      deferring = false;
+    Sql sql = new Sql(writer);
+    if (!writer.equals(connection)) {
+      connection = writer;
+      configuredSynchronous = 0;
+      syncDeferred = false;
     }
     // A connection that closes after its turn may take the WAL with it.
     Optional<ConnectionGuard> main =
-        writers.get() > 1 && pool.keeps()
-            ? lent.mainSeat().filter(ConnectionGuard::holdsWal)
+        writers.get() > 1 && pool.keepsConnectionsOpen()
+            ? writer.mainSeat().filter(ConnectionGuard::holdsWal)
             : Optional.empty();
-    if (main.isPresent() && !deferring) {
-      ownLevel = sql.number("PRAGMA main.synchronous");
+    if (main.isPresent() && !syncDeferred) {
+      configuredSynchronous = sql.number("PRAGMA main.synchronous");
     }
-    boolean defer = main.isPresent() && ownLevel > NORMAL;
-    if (defer != deferring) {
-      sql.run("PRAGMA main.synchronous = " + (defer ? NORMAL : ownLevel));
-      deferring = defer;
+    boolean defer = main.isPresent() && configuredSynchronous > SYNCHRONOUS_NORMAL;
+    if (defer != syncDeferred) {
+      sql.run("PRAGMA main.synchronous = " + (defer ? SYNCHRONOUS_NORMAL : configuredSynchronous));
+      syncDeferred = defer;
     }
     return defer ? main : Optional.empty();
   }
 
-  private synchronized Member join(ConnectionGuard connectionGuard) {
-    boolean first = !gathering.hasLeader;
-    gathering.hasLeader = true;
-    return new Member(gathering, connectionGuard, first);
+  private synchronized Member joinGroup(ConnectionGuard connectionGuard) {
+    boolean first = !openGroup.hasLeader;
+    openGroup.hasLeader = true;
+    return new Member(openGroup, connectionGuard, first);
   }
 
   /** The commit is made, so an interrupt cannot take it back, and does not end the wait. */
-  private void await(Member member) throws SQLException {
-    if (member.leads) {
+  private void awaitSync(Member member) throws SQLException {
+    if (member.isLeader) {
       sync(member.group, member.connectionGuard);
     }
-    Uninterruptibles.awaitUninterruptibly(member.group.over);
+    Uninterruptibles.awaitUninterruptibly(member.group.finished);
     if (!member.group.synced) {
       throw new SQLException(
           "[io] The write is committed, but the WAL of %s could not be synced, so a power cut may undo it. Do not repeat it. Close the database, and run: %s"
               .formatted(database, MessageText.command("doctor", database)),
           WalGuardException.IN_DOUBT,
-          failure);
+          syncFailure);
     }
   }
 
   /** The group gathers for as long as the sync before it runs. */
   private void sync(Group group, ConnectionGuard connectionGuard) {
-    synchronized (syncing) {
+    synchronized (syncLock) {
       synchronized (this) {
-        gathering = new Group();
+        openGroup = new Group();
       }
       try {
-        if (failure == null) {
+        if (syncFailure == null) {
           connectionGuard.syncWal();
           group.synced = true;
         }
       } catch (IOException e) {
-        failure = e;
+        syncFailure = e;
       } finally {
-        group.over.countDown();
+        group.finished.countDown();
       }
     }
   }

@@ -28,12 +28,12 @@ import org.jspecify.annotations.Nullable;
  */
 final class SharedTransactions implements GroupCommit {
   /** A group takes no more work after this, so that its first is not kept waiting for ever. */
-  private static final long OPEN_NANOS = Duration.ofMillis(2).toNanos();
+  private static final long MAX_GROUP_OPEN_NANOS = Duration.ofMillis(2).toNanos();
 
   private final Pool pool;
   private final AtomicInteger writers = new AtomicInteger();
   private final Deque<Request<?>> waiting = new ArrayDeque<>();
-  private boolean led;
+  private boolean hasLeader;
 
   SharedTransactions(Pool pool) {
     this.pool = pool;
@@ -44,10 +44,10 @@ final class SharedTransactions implements GroupCommit {
     Request<T> request = new Request<>(work);
     writers.incrementAndGet();
     try {
-      enter(request);
+      enqueue(request);
       await(request, deadline);
-      if (request.leads) {
-        lead(request, deadline);
+      if (request.isLeader) {
+        runAsLeader(request, deadline);
       }
       return request.outcome();
     } finally {
@@ -55,10 +55,10 @@ final class SharedTransactions implements GroupCommit {
     }
   }
 
-  private synchronized void enter(Request<?> request) {
+  private synchronized void enqueue(Request<?> request) {
     waiting.add(request);
-    if (!led) {
-      passTheLead();
+    if (!hasLeader) {
+      electNextLeader();
     }
   }
 
@@ -68,12 +68,12 @@ final class SharedTransactions implements GroupCommit {
    */
   private void await(Request<?> request, Deadline deadline) throws SQLException {
     try {
-      deadline.await(nanos -> request.called.await(nanos, TimeUnit.NANOSECONDS));
+      deadline.await(nanos -> request.wakeUp.await(nanos, TimeUnit.NANOSECONDS));
     } catch (SQLException gaveUp) {
       if (withdraw(request)) {
         throw gaveUp;
       }
-      Uninterruptibles.awaitUninterruptibly(request.called);
+      Uninterruptibles.awaitUninterruptibly(request.wakeUp);
     }
   }
 
@@ -85,40 +85,40 @@ final class SharedTransactions implements GroupCommit {
     return waiting.poll();
   }
 
-  private synchronized void passTheLead() {
+  private synchronized void electNextLeader() {
     Request<?> first = waiting.poll();
-    led = first != null;
+    hasLeader = first != null;
     if (first != null) {
-      first.leads = true;
-      first.called.countDown();
+      first.isLeader = true;
+      first.wakeUp.countDown();
     }
   }
 
-  private void lead(Request<?> own, Deadline deadline) {
+  private void runAsLeader(Request<?> own, Deadline deadline) {
     List<Request<?>> group = new ArrayList<>(List.of(own));
     try {
       pool.use(
           deadline,
           (connection, nested) -> {
-            for (Request<?> again : together(connection, deadline, group)) {
-              again.runAlone(connection, deadline.restarted());
+            for (Request<?> toRepeat : runInOneTransaction(connection, deadline, group)) {
+              toRepeat.runAlone(connection, deadline.restarted());
             }
             return true;
           });
     } catch (SQLException | RuntimeException | Error e) {
       group.forEach(request -> request.failUnlessFailed(e));
     } finally {
-      group.forEach(request -> request.called.countDown());
-      passTheLead();
+      group.forEach(request -> request.wakeUp.countDown());
+      electNextLeader();
     }
   }
 
   /** Returns those whose work was rolled back by another's fault, or perhaps so. */
-  private List<Request<?>> together(
+  private List<Request<?>> runInOneTransaction(
       GuardedConnection connection, Deadline deadline, List<Request<?>> group) throws SQLException {
     try {
       return Transactions.write(
-          connection, deadline, unused -> gather(connection, deadline, group));
+          connection, deadline, unused -> runWaitingRequests(connection, deadline, group));
     } catch (SQLException e) {
       if (group.size() > 1 && GuardedConnection.ROLLED_BACK.equals(e.getSQLState())) {
         return group.subList(0, group.size() - 1);
@@ -134,18 +134,18 @@ final class SharedTransactions implements GroupCommit {
   }
 
   /** Writers that are still on their way out of the last group usually come straight back. */
-  private List<Request<?>> gather(
+  private List<Request<?>> runWaitingRequests(
       GuardedConnection connection, Deadline deadline, List<Request<?>> group) {
     long start = System.nanoTime();
     group.get(0).runInSavepoint(connection);
     while (connection.inTransaction()
         && writers.get() > group.size()
-        && System.nanoTime() - start < OPEN_NANOS) {
+        && System.nanoTime() - start < MAX_GROUP_OPEN_NANOS) {
       Request<?> request = next();
       if (request == null) {
         LockSupport.parkNanos(1);
       } else {
-        deadline.share();
+        deadline.makeRetriesUninterruptible();
         group.add(request);
         request.runInSavepoint(connection);
       }
@@ -155,8 +155,8 @@ final class SharedTransactions implements GroupCommit {
 
   /** One call of {@code write}. Its latch publishes the other fields to its caller. */
   private static final class Request<T extends @Nullable Object> {
-    final CountDownLatch called = new CountDownLatch(1);
-    boolean leads;
+    final CountDownLatch wakeUp = new CountDownLatch(1);
+    boolean isLeader;
     private final Work<T> work;
     private final List<T> result = new ArrayList<>(1);
     private @Nullable Throwable failure;
@@ -186,9 +186,9 @@ final class SharedTransactions implements GroupCommit {
       return result.get(0);
     }
 
-    private void run(GuardedConnection connection, Work<T> framed) {
+    private void run(GuardedConnection connection, Work<T> transactionalWork) {
       try {
-        result.add(0, framed.apply(connection));
+        result.add(0, transactionalWork.apply(connection));
         failure = null;
       } catch (Throwable e) {
         // Whatever it is, it belongs to this caller, and not to the thread that ran the work.

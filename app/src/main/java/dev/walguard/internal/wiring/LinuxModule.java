@@ -25,7 +25,7 @@ final class LinuxModule extends AbstractModule {
     com.google.inject.Provider<FileLookup> lookup = getProvider(FileLookup.class);
     bind(OpenFileScanner.class).toProvider(() -> new ProcOpenFileScanner(PROC, lookup.get()));
     bind(OpenFiles.class).toProvider(() -> openFiles(lookup.get()));
-    bind(FileChangeNotifier.class).toProvider(() -> alarms(lookup.get()));
+    bind(FileChangeNotifier.class).toProvider(() -> changeNotifier(lookup.get()));
     bind(Mounts.class).toInstance(new MountTable(PROC.resolve("self/mountinfo")));
   }
 
@@ -41,7 +41,7 @@ final class LinuxModule extends AbstractModule {
   }
 
   /** An embedder's own lookup may see changes that the kernel knows nothing of. */
-  private static FileChangeNotifier alarms(FileLookup lookup) {
+  private static FileChangeNotifier changeNotifier(FileLookup lookup) {
     return lookup instanceof DiskLookup && openFiles(lookup) instanceof NativeFiles
         ? new Inotify()
         : FileChangeNotifier.NONE;

@@ -15,7 +15,7 @@ import java.util.Set;
 /** For systems where databases can be read and examined, but not protected. */
 public final class UnprotectedModule extends AbstractModule {
   /** Answers every question with "could not look". */
-  private record Unlisted(String reason) implements OpenFileScanner {
+  private record UnavailableScanner(String reason) implements OpenFileScanner {
     @Override
     public Scan scan(String name, Set<FileId> known) {
       return Scan.failed(reason);
@@ -52,7 +52,7 @@ public final class UnprotectedModule extends AbstractModule {
   @Override
   protected void configure() {
     com.google.inject.Provider<FileLookup> lookup = getProvider(FileLookup.class);
-    bind(OpenFileScanner.class).toInstance(new Unlisted(reason));
+    bind(OpenFileScanner.class).toInstance(new UnavailableScanner(reason));
     bind(OpenFiles.class).toProvider(() -> new PortableFiles(lookup.get(), Optional.of(reason)));
     bind(FileChangeNotifier.class).toInstance(FileChangeNotifier.NONE);
     bind(Mounts.class).toInstance(path -> Optional.empty());
