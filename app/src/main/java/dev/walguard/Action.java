@@ -3,9 +3,9 @@ package dev.walguard;
 import java.sql.Connection;
 import java.sql.SQLException;
 
-/** Work that uses a connection and gives no result. */
+/** A callback that uses a database connection and returns no result. */
 @FunctionalInterface
 public interface Action {
-  /** The connection is only lent: it must not be kept, closed, committed or rolled back. */
+  /** Does the work. The callback must not keep, close, commit or roll back the connection. */
   void accept(Connection connection) throws SQLException;
 }

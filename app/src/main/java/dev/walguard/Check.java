@@ -1,14 +1,18 @@
 package dev.walguard;
 
-/** When a database that is being opened is checked for damage. Damage halts writes; reads go on. */
+/**
+ * The policy for when a database's integrity is checked, set by {@link OpenOptions#check}. If a
+ * check finds structural damage, further writes are refused, and reads continue.
+ */
 public enum Check {
-  /** Not at all. Damage halts writes when a statement meets it. */
+  /** No check runs. Writes are still refused once a statement runs into damage. */
   NEVER,
   /**
-   * In full before the open returns, and then in the background at intervals. Above the size limit
-   * the open only probes the file, and the first full check starts in the background at once.
+   * A full check runs before the open returns, and is then repeated in the background. If the file
+   * is larger than {@link OpenOptions#fullCheckLimit}, the open runs only a quick probe, and the
+   * first full check starts in the background at once.
    */
   AT_OPEN,
-  /** In the background: at once, and then at intervals. */
+  /** A full check starts in the background at once, and is then repeated at intervals. */
   IN_BACKGROUND
 }

@@ -12,11 +12,13 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A database under guard, safe to share between threads.
+ * An open SQLite database whose reads and writes are refused if its files have been deleted or
+ * replaced. It is safe to share between threads. A database that refuses work in this way is called
+ * <em>halted</em>.
  *
- * <p>One from {@link WalGuard#open} keeps its own connections. One from {@code
- * connection.unwrap(GuardedDatabase.class)} opens a connection for each call, outlives the one that
- * it came from, and needs closing only to remove its listeners.
+ * <p>An instance from {@link WalGuard#open} keeps its own connections. An instance from {@code
+ * connection.unwrap(GuardedDatabase.class)} opens a connection for each call, remains usable after
+ * the JDBC connection is closed, and needs closing only to remove its listeners.
  */
 public interface GuardedDatabase extends AutoCloseable {
   /** The database file, with links resolved. */
@@ -24,12 +26,13 @@ public interface GuardedDatabase extends AutoCloseable {
 
   /**
    * Runs the work once, in a transaction begun with BEGIN IMMEDIATE, and commits it. While another
-   * writer is in the way, the begin and the commit are retried until the deadline. If the work
-   * throws, nothing is committed. A write inside a write becomes a savepoint of it.
+   * connection holds the lock, the begin and the commit are retried until the deadline. If the work
+   * throws, nothing is committed. A write that is called inside another write runs in a savepoint
+   * of the outer transaction.
    *
-   * <p>Writes that come together share a sync, or with {@link OpenOptions#sharedTransactions} a
-   * transaction. Each returns when its own work is durable, and fails only by its own fault or the
-   * database's.
+   * <p>Concurrent writes share one sync to disk, or with {@link OpenOptions#sharedTransactions} one
+   * transaction. Each call returns when its own work is durable. It fails only if its own work or
+   * the database fails, and never because another caller's work did.
    */
   <T extends @Nullable Object> T write(Work<T> work) throws SQLException;
 
@@ -47,40 +50,45 @@ public interface GuardedDatabase extends AutoCloseable {
 
   /**
    * Repairs the database while the application runs. It waits for this process's transactions,
-   * closes its guarded connections, repairs, and reopens; reads, writes and opens wait meanwhile. A
-   * JDBC connection stays closed, and fails with SQL state 08003, on which a pool replaces it.
+   * closes the process's guarded connections, repairs, and reopens. Reads, writes and opens wait
+   * meanwhile. A JDBC connection stays closed and fails with SQL state 08003, which tells a
+   * connection pool to replace it.
    */
   RepairReport repair(RepairOptions options) throws SQLException;
 
   /**
-   * Puts a deleted or renamed WAL back, if nobody else has written since. The same connections then
-   * carry on, in every process that shares the WAL. It does nothing if all is well, and otherwise
-   * throws why the database stays halted; {@link WalGuard#classify(Throwable)} says whether a retry
-   * can help.
+   * Links a deleted or renamed WAL back to its path, if no other program has written since. The
+   * existing connections then work again, in every process that shares the WAL. This does nothing
+   * if the database is not halted. If it stays halted, the exception gives the reason, and {@link
+   * WalGuard#classify(Throwable)} says whether a retry can help.
    */
   void heal() throws SQLException;
 
   /**
-   * {@link WalGuard#rescue} while the application runs. Its connections are closed and reopened as
-   * for {@link #repair}.
+   * Runs {@link WalGuard#rescue} while the application runs. The process's guarded connections are
+   * closed and reopened as for {@link #repair}.
    */
   RescueReport rescue(RescueOptions options) throws SQLException;
 
-  /** Looks at the files now, so it can report a loss that no write has met yet. */
+  /**
+   * Returns whether the database is halted, and why. It checks the files now, so it can report a
+   * deletion that no write has noticed yet.
+   */
   DatabaseState state();
 
   /**
-   * Tells the listener what happens to this database, through any connection in this process. It is
-   * called on the thread that noticed, and should return quickly.
+   * Adds a listener for the events of this database, from any connection in this process. The
+   * listener is called on the thread that noticed the event, and should return quickly.
    */
   void addListener(Consumer<Event> listener);
 
-  /** Does nothing if the listener was not added. */
+  /** Removes a listener. This does nothing if the listener was not added. */
   void removeListener(Consumer<Event> listener);
 
   /**
-   * Waits for running work, then closes. If a retired WAL cannot be saved, this throws and keeps it
-   * open; call it again once the obstacle is gone. Closing twice is harmless.
+   * Waits for running work, then closes the connections. If a WAL that was deleted or renamed
+   * cannot be saved, this throws and keeps that WAL open. Call it again once the cause, such as a
+   * full disk, is fixed. Closing twice is harmless.
    */
   @Override
   void close() throws SQLException;

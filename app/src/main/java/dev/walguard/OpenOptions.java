@@ -5,52 +5,61 @@ import java.time.Duration;
 import java.util.Map;
 import org.immutables.value.Value;
 
-/** How {@link WalGuard#open(Path, OpenOptions)} opens a database. */
+/** The settings with which {@link WalGuard#open(Path, OpenOptions)} opens a database. */
 @Value.Immutable
 public interface OpenOptions {
-  /** The defaults. */
+  /** Returns the default options. */
   static OpenOptions defaults() {
     return builder().build();
   }
 
-  /** Starts from the defaults. */
+  /** Returns a builder that starts with the default options. */
   static ImmutableOpenOptions.Builder builder() {
     return ImmutableOpenOptions.builder();
   }
 
-  /** By default a new database gets WAL wherever that is safe. */
+  /** The journal mode to use. By default, a new database uses WAL mode wherever that is safe. */
   @Value.Default
   default JournalMode journalMode() {
     return JournalMode.AUTOMATIC;
   }
 
-  /** A read-only open creates no database, and works where walguard cannot protect a writer. */
+  /**
+   * Whether to open the database read-only. A read-only open creates no database, and also works on
+   * systems where walguard cannot protect a writer. The default is false.
+   */
   @Value.Default
   default boolean readOnly() {
     return false;
   }
 
-  /** How long a read or write waits for its turn before it fails with {@code locked}: 30 s. */
+  /**
+   * How long a read or write waits for a connection or a lock before it fails with the cause {@code
+   * locked}. The default is 30 seconds.
+   */
   @Value.Default
   default Duration deadline() {
     return Duration.ofSeconds(30);
   }
 
-  /** How many reads can run at once: 4. */
+  /** How many reads can run at once. The default is 4. */
   @Value.Default
   default int readers() {
     return 4;
   }
 
-  /** Whether a deleted WAL is put back at once if that is safe, as with {@code onLoss=heal}: no. */
+  /**
+   * Whether a deleted WAL is linked back at once if that is safe, as with the JDBC option {@code
+   * onLoss=heal}. The default is false.
+   */
   @Value.Default
   default boolean healOnLoss() {
     return false;
   }
 
   /**
-   * Whether the database is saved if it is deleted while it is open: yes. Turn it off for data that
-   * has to be gone once it is deleted.
+   * Whether a copy of the database is saved if it is deleted while it is open. The default is true.
+   * Turn it off for data that has to be gone once it is deleted.
    */
   @Value.Default
   default boolean saveDeleted() {
@@ -58,37 +67,43 @@ public interface OpenOptions {
   }
 
   /**
-   * Whether writes that come together share one transaction, each in a savepoint: no. It is the
-   * fastest way for many threads, but the work may then run on another writer's thread, and again
-   * if another's failure has rolled it back. So it must do nothing but run statements on its
-   * connection, and set no pragma.
+   * Whether concurrent writes share one transaction, each in its own savepoint. The default is
+   * false.
+   *
+   * <p>This is the fastest setting for many threads. But the work may then run on another writer's
+   * thread, and may run a second time if another writer's failure has rolled it back. The work must
+   * therefore do nothing but run statements on its connection, and must set no pragma.
    */
   @Value.Default
   default boolean sharedTransactions() {
     return false;
   }
 
-  /** When to check for damage: never. */
+  /** When to check the database for damage. The default is {@link Check#NEVER}. */
   @Value.Default
   default Check check() {
     return Check.NEVER;
   }
 
-  /** The largest file that is checked in full before the open returns: 2 GiB. */
+  /**
+   * The size in bytes of the largest file that is checked in full before the open returns. The
+   * default is 2 GiB.
+   */
   @Value.Default
   default long fullCheckLimit() {
     return 2L << 30;
   }
 
-  /** The time between checks in the background: 30 minutes. */
+  /** The time between checks in the background. The default is 30 minutes. */
   @Value.Default
   default Duration checkInterval() {
     return Duration.ofMinutes(30);
   }
 
   /**
-   * Whether to check at open and, if that finds damage, try one repair that loses nothing. If there
-   * is none, the database opens as it is, and the listeners are told.
+   * Whether to check the database at open and, if it is damaged, try one repair that loses nothing.
+   * If no such repair is possible, the database opens unrepaired, and the listeners are told. The
+   * default is false.
    */
   @Value.Default
   default boolean repairAtOpen() {

@@ -7,8 +7,9 @@ import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteErrorCode;
 
 /**
- * Walguard refused or failed to do something. The message starts with the cause in brackets, then
- * says what happened, what walguard did, and what to do. SQLite's own errors are not of this type.
+ * Thrown when walguard refuses an operation or fails to complete it. The message starts with the
+ * cause in brackets, then says what happened, what walguard did, and what to do. SQLite's own
+ * errors are not of this type.
  */
 public class WalGuardException extends SQLException {
   /** The SQL state of an error that came after the commit: the write may well be kept. */
@@ -20,18 +21,21 @@ public class WalGuardException extends SQLException {
 
   private final Setback setback;
 
-  /** A refusal. */
+  /** Creates an exception for an operation that was refused. */
   public WalGuardException(Cause cause, String explanation, @Nullable Throwable underlying) {
     this(Setback.REFUSED, cause, explanation, underlying);
   }
 
-  /** The error code is the nearest of SQLite's primary result codes. */
+  /**
+   * Creates an exception without an SQL state. Its error code is the primary result code of SQLite
+   * that is closest to the cause.
+   */
   public WalGuardException(
       Setback setback, Cause cause, String explanation, @Nullable Throwable underlying) {
     this(setback, cause, explanation, null, underlying);
   }
 
-  /** One with an SQL state, such as {@link #IN_DOUBT}. */
+  /** Creates an exception with an SQL state, such as {@link #IN_DOUBT}. */
   public WalGuardException(
       Setback setback,
       Cause cause,
@@ -43,7 +47,10 @@ public class WalGuardException extends SQLException {
     this.setback = setback;
   }
 
-  /** Whether the work was refused, failed, or was asked of the wrong file. */
+  /**
+   * The kind of failure: the operation was refused, failed, or was given bad input such as a
+   * missing file.
+   */
   public Setback setback() {
     return setback;
   }

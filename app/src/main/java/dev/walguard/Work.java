@@ -4,9 +4,9 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
-/** Work that uses a connection and gives a result. */
+/** A callback that uses a database connection and returns a result. */
 @FunctionalInterface
 public interface Work<T extends @Nullable Object> {
-  /** The connection is only lent: it must not be kept, closed, committed or rolled back. */
+  /** Does the work. The callback must not keep, close, commit or roll back the connection. */
   T apply(Connection connection) throws SQLException;
 }

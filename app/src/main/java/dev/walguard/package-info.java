@@ -1,4 +1,4 @@
-/** The Java API. Start at {@link dev.walguard.WalGuard}. Public surface. */
+/** The public Java API. Start at {@link dev.walguard.WalGuard}. */
 @NullMarked
 package dev.walguard;
 

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
 
+/** Implements {@code walguard accept-reset}, which records that a loss of data was deliberate. */
 @Command(
     description =
         "Say that a database was emptied, or its rows deleted, on purpose. Doctor stops reporting it, and rotation may remove the backups that were held.",

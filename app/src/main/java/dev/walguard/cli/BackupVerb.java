@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
+/** Implements {@code walguard backup}, which takes a verified snapshot of a database. */
 @Command(
     description = "Take a verified snapshot of a database, which may be in use.",
     footer = {

@@ -11,6 +11,7 @@ import java.util.Optional;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
+/** Implements {@code walguard classify}, which gives the cause and remedy of an error message. */
 @Command(
     description =
         "Give the cause and remedy of a SQLite error message, or of the gravest line of a log.",

@@ -2,6 +2,7 @@ package dev.walguard.cli;
 
 import picocli.CommandLine.Command;
 
+/** Implements {@code walguard completion}, which prints a shell completion script. */
 @Command(
     description = "Print a script that completes verbs and flags in bash and zsh.",
     footer = "  source <(walguard completion)")

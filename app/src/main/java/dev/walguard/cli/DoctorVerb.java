@@ -18,6 +18,10 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
+/**
+ * Implements {@code walguard doctor}, which diagnoses databases without changing them. Other verbs
+ * use its methods to print their findings.
+ */
 @Command(
     description = "Say what is wrong with a database, why, and what to run next. Changes nothing.",
     footer = {"  walguard doctor app.db", "  walguard doctor --json data/*.db"})
@@ -71,6 +75,9 @@ final class DoctorVerb extends Verb {
         .put("repair", finding.remedy());
   }
 
+  /**
+   * Formats a finding as one line, followed by whether a repair would lose data if that is known.
+   */
   static String text(Finding finding) {
     String repair =
         switch (finding.remedy()) {
@@ -81,6 +88,7 @@ final class DoctorVerb extends Verb {
     return line(finding) + repair;
   }
 
+  /** Formats a finding as one line. */
   static String line(Finding finding) {
     return "  "
         + (finding.isProblem() ? "[" + finding.kind().code() + "] " : "note: ")

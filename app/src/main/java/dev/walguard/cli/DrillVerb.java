@@ -8,6 +8,10 @@ import java.sql.SQLException;
 import java.util.List;
 import picocli.CommandLine.Command;
 
+/**
+ * Implements {@code walguard drill}, which runs each {@link DrillScenario} with and without
+ * walguard, and prints how many rows survive.
+ */
 @Command(
     description =
         "Stage real failures on a throwaway database, with the plain driver and with walguard, and count the rows that each keeps.",

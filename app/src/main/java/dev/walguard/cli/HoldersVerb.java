@@ -19,6 +19,10 @@ import java.util.Set;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
+/**
+ * Implements {@code walguard holders}, which lists the processes that have a database's files open,
+ * including files that have been deleted.
+ */
 @Command(
     description =
         "List who holds which generation of a database. Exits 1 if a retired WAL is held.",

@@ -11,7 +11,11 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
 
-/** Builds the command's JSON field by field, so that renaming a Java member cannot change it. */
+/**
+ * Builds a JSON object for the command's output. Field names are given explicitly, so that renaming
+ * a Java field or method cannot change them. An enum value is printed as its constant's name in
+ * lower case.
+ */
 final class Json {
   private final JsonObject object;
 

@@ -18,7 +18,9 @@ import java.util.function.Supplier;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
-/** The {@code walguard} command. */
+/**
+ * The entry point of the {@code walguard} command, which parses the arguments and runs one verb.
+ */
 @Command(
     name = "walguard",
     description = "Keeps SQLite databases whole.",
@@ -52,13 +54,15 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] arguments) {
-    // The verbs print what the library logs. This leaves the JDK's logging without a handler, and
-    // unlike LogManager.reset() does not spend time on loading it.
+    // The verbs print the library's warnings themselves, so logging would repeat them. This
+    // property leaves java.util.logging without a handler. Unlike LogManager.reset(), it does not
+    // spend time on loading the logging classes.
     System.setProperty("java.util.logging.config.class", Object.class.getName());
     if (arguments.length > 1
         && VERBS.containsKey(arguments[0])
         && !arguments[0].equals("classify")) {
-      // Reading the arguments takes as long as this, and there is usually a second core.
+      // Building the adapters takes as long as parsing the arguments, so it starts now on another
+      // thread. There is usually a second core to run it.
       Threads.daemon("wire", new FutureTask<>(WalGuard::create));
     }
     PrintWriter out =
@@ -69,7 +73,7 @@ public final class Main {
   }
 
   static int run(PrintWriter out, PrintWriter err, String... arguments) {
-    // Reading a verb's options takes time, so only the verb that was asked for is read.
+    // picocli is slow to read a verb's annotations, so only the requested verb is registered.
     boolean known = arguments.length > 0 && VERBS.containsKey(arguments[0]);
     CommandLine command = withVerbs(name -> !known || name.equals(arguments[0]));
     command
@@ -98,7 +102,10 @@ public final class Main {
     return command;
   }
 
-  /** A -h or -V among the words of a message must not look as if the message had been stored. */
+  /**
+   * Runs the verb. A -h or -V among the words of {@code sessions append} is a usage error: printing
+   * the help and exiting with 0 would suggest that the message had been stored.
+   */
   private static int execute(CommandLine.ParseResult parsed) {
     CommandLine verb = parsed.asCommandLineList().get(parsed.asCommandLineList().size() - 1);
     if (verb.getCommand() instanceof StoreWrites.Append

@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** The gauges of watched databases, as a text file for Prometheus's node exporter. */
+/** Writes the gauges of {@code walguard watch} to a text file for Prometheus's node exporter. */
 final class Metrics {
   private record Gauge(String name, String help, Function<Watcher.Gauges, Optional<Long>> value) {}
 
@@ -41,7 +41,10 @@ final class Metrics {
 
   private Metrics() {}
 
-  /** A reader sees the old file or the new one. What is not known is left out. */
+  /**
+   * Replaces the file atomically, so that a reader never sees part of it. A gauge whose value is
+   * unknown is left out.
+   */
   static void write(Path file, Map<Path, Watcher.Gauges> databases) throws IOException {
     StringBuilder text = new StringBuilder();
     for (Gauge gauge : GAUGES) {

@@ -15,7 +15,9 @@ import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import picocli.CommandLine;
 
-/** Where a verb's results go: text for people, or one line of JSON for each result. */
+/**
+ * Prints a verb's results, notes and errors, either as text or as one line of JSON for each result.
+ */
 final class Output {
   private static final Pattern UNPRINTABLE =
       Pattern.compile("[\\p{Cc}\\p{Zl}\\p{Zp}\\u202A-\\u202E\\u2066-\\u2069]");
@@ -38,7 +40,8 @@ final class Output {
   }
 
   /**
-   * A note on the command line itself: on stderr, or among the findings of the next JSON result.
+   * Reports a note about the command line, such as a flag that has no effect. It goes to stderr, or
+   * with {@code --json} into the findings of the next result.
    */
   void addUsageNote(Finding note) {
     if (json) {
@@ -58,19 +61,19 @@ final class Output {
     return result;
   }
 
-  /** A line that is the same with and without {@code --json}. */
+  /** Prints a line that is the same with and without {@code --json}. */
   void line(String line) {
     out.println(escapeControlCharacters(line));
   }
 
-  /** The same, without flushing. */
+  /** Prints a line as {@link #line} does, but does not flush the output. */
   void lineWithoutFlush(String line) {
     out.print(escapeControlCharacters(line) + "\n");
   }
 
   /**
-   * A print writer keeps its failures to itself, and an export that is cut short must not look
-   * whole.
+   * Throws if any output could not be written. {@link PrintWriter} swallows I/O errors, and a
+   * truncated export must not appear to be complete.
    */
   void requireWritten() throws IOException {
     if (out.checkError()) {
@@ -104,7 +107,10 @@ final class Output {
     }
   }
 
-  /** Names are data: no control character reaches the terminal. The escapes are also JSON's. */
+  /**
+   * Escapes control characters, so that a file name or stored text cannot send commands to the
+   * terminal. The escapes are also valid in JSON.
+   */
   static String escapeControlCharacters(String text) {
     return UNPRINTABLE
         .matcher(text)

@@ -6,6 +6,9 @@ import java.sql.SQLException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
+/**
+ * Implements {@code walguard recover}, which writes a repaired copy of a database to a new file.
+ */
 @Command(
     description = "Repair into a new file. The database is only read. Exits 1 if anything is lost.",
     footer = "  walguard recover app.db --output recovered.db")

@@ -14,7 +14,10 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** What repair and recover share: their sources, and their report. */
+/**
+ * The base class of the {@code repair} and {@code recover} verbs. It declares their shared options
+ * and prints a {@link RepairReport}.
+ */
 abstract class RepairReportVerb extends JobVerb {
   private static final int KEYS_SHOWN = 12;
 
@@ -37,7 +40,9 @@ abstract class RepairReportVerb extends JobVerb {
         .fillFrom(Optional.ofNullable(fillFrom));
   }
 
-  /** Whether a suggested repair needs {@code --force} again. */
+  /**
+   * Returns whether {@code --force} was given, so that a suggested repair command has to repeat it.
+   */
   boolean forced() {
     return false;
   }
@@ -152,6 +157,10 @@ abstract class RepairReportVerb extends JobVerb {
     return lines;
   }
 
+  /**
+   * Adds a line with the first few keys, and the number of the others. It adds nothing if there are
+   * no keys.
+   */
   static void addKeyList(List<String> lines, String label, List<String> keys, long total) {
     if (!keys.isEmpty()) {
       List<String> shown = keys.subList(0, Math.min(KEYS_SHOWN, keys.size()));

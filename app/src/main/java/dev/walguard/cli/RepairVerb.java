@@ -5,6 +5,7 @@ import java.sql.SQLException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
+/** Implements {@code walguard repair}, which repairs a database in place. */
 @Command(
     description =
         "Repair a database in place, working on a copy. Without --accept-loss it loses nothing or changes nothing.",

@@ -18,6 +18,10 @@ import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
+/**
+ * Implements {@code walguard rescue}, which brings back the commits of a deleted WAL or a deleted
+ * database.
+ */
 @Command(
     description =
         "Bring back a deleted WAL or a deleted database. If a program still holds it, save it first, and wait for that program to stop.",
@@ -85,7 +89,10 @@ final class RescueVerb extends JobVerb {
     };
   }
 
-  /** Tells the user at once whether the process may be stopped, as the rescue then waits for it. */
+  /**
+   * Prints at once whether the deleted file has been saved. The rescue then waits for the process
+   * that holds the file, so the user has to know whether it is safe to stop that process.
+   */
   private static void printCaptureEvent(Output output, Event event) {
     if (event.type() == Event.Type.SECURED || event.type() == Event.Type.CAPTURE_FAILED) {
       output.result(

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
+/** Implements {@code walguard restore}, which replaces a database's content with a backup. */
 @Command(
     description =
         "Verify a backup and put it in the database's place. What is there now is saved first.",

@@ -2,6 +2,7 @@ package dev.walguard.cli;
 
 import picocli.CommandLine.Command;
 
+/** Groups the subcommands of {@code walguard sessions}, which read and write a session store. */
 @Command(
     description = "Read and write the session store.",
     synopsisSubcommandLabel = "VERB",

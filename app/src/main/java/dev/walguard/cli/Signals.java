@@ -7,8 +7,9 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * Turns the first Ctrl-C or SIGTERM into a request to stop, so that the work can tidy up and the
- * command can exit with its own status. The second ends the process.
+ * Turns the first Ctrl-C or SIGTERM into a request to stop, so that the work can clean up and the
+ * command can choose its exit code. Another signal, more than a second later, ends the process at
+ * once.
  */
 final class Signals {
   private static final CountDownLatch STOP = new CountDownLatch(1);
@@ -18,7 +19,10 @@ final class Signals {
 
   private Signals() {}
 
-  /** The JDK has signals only in a class that the compiler will not let be named. */
+  /**
+   * Installs the handler. It uses reflection, because the JDK's only signal API is {@code
+   * sun.misc.Signal}, and naming that class in the source fails the build.
+   */
   static void listen() {
     try {
       Class<?> signal = Class.forName("sun.misc.Signal");
@@ -28,7 +32,7 @@ final class Signals {
               Signals.class.getClassLoader(),
               new Class<?>[] {handler},
               (proxy, method, arguments) -> {
-                // The timeout command sends its one signal twice.
+                // timeout(1) sends its signal twice, so a repeat within a second is ignored.
                 if (stopRequested()
                     && System.nanoTime() - FIRST_SIGNAL_NANOS.get()
                         > DUPLICATE_SIGNAL_WINDOW.toNanos()) {
@@ -44,7 +48,7 @@ final class Signals {
             .invoke(null, signal.getConstructor(String.class).newInstance(name), stop);
       }
     } catch (ReflectiveOperationException e) {
-      // A signal then ends the process at once, which every job is built to survive.
+      // Without a handler, a signal ends the process at once. Every job is safe against that.
     }
   }
 
@@ -52,7 +56,7 @@ final class Signals {
     return STOP.getCount() == 0;
   }
 
-  /** Says whether a stop was asked for within that time. */
+  /** Waits up to the given time for a request to stop, and returns whether there has been one. */
   static boolean awaitStop(Duration time) {
     return Uninterruptibles.awaitUninterruptibly(STOP, time);
   }

@@ -22,7 +22,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** The verbs that only read a store. */
+/** The subcommands of {@code walguard sessions} that only read the session store. */
 final class StoreReads {
   private StoreReads() {}
 
@@ -104,7 +104,10 @@ final class StoreReads {
       return Exit.OK;
     }
 
-    /** The text is indented, so that it cannot pass for the head of another message. */
+    /**
+     * Formats a message. Its content is indented, so that no line of it can be mistaken for the
+     * heading of another message.
+     */
     private static List<String> text(Message message) {
       return Stream.concat(
               Stream.of(

@@ -22,7 +22,10 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
 
-/** What the verbs of {@code walguard sessions} share. */
+/**
+ * The base class of the {@code walguard sessions} subcommands. It declares {@code --db} and opens
+ * the session store.
+ */
 abstract class StoreVerb extends Verb {
   private static final DateTimeFormatter LOCAL =
       DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm", Locale.ROOT).withZone(ZoneId.systemDefault());
@@ -33,11 +36,15 @@ abstract class StoreVerb extends Verb {
       description = "The store. Default: state.db in WALGUARD_HOME.")
   private @Nullable Path file;
 
-  /** A read creates nothing. */
+  /** Opens the store read-only, which creates no file. */
   SessionStore openReadOnly() throws SQLException {
     return WalGuard.create().sessions(path(), SessionStore.options().readOnly(true).build());
   }
 
+  /**
+   * Opens the store for writing, and creates it if it is missing. If a saved WAL still waits for a
+   * rescue, a note says so once.
+   */
   SessionStore openOrCreate(Output output) throws SQLException {
     Set<String> printed = ConcurrentHashMap.newKeySet();
     return WalGuard.builder()
@@ -51,7 +58,10 @@ abstract class StoreVerb extends Verb {
         .sessions(path());
   }
 
-  /** Says whether there are messages that a read cannot see. */
+  /**
+   * Prints a note if some messages are not in the store yet, because they wait in the spool or in a
+   * deleted WAL. Returns whether there are any.
+   */
   static boolean warnOfMissingMessages(SessionStore store, Output output) {
     StoreHealth health = store.health();
     if (health.spooled() > 0) {
@@ -70,7 +80,10 @@ abstract class StoreVerb extends Verb {
     return health.spooled() > 0 || health.rescueDue();
   }
 
-  /** For a change that is no reason to create a store. */
+  /**
+   * Opens the store for writing, and fails if it is missing. Renaming or deleting a session must
+   * not create a store.
+   */
   SessionStore openExisting(Output output) throws SQLException {
     if (!Files.exists(path())) {
       throw SqlErrors.of(GuardErrors.noSuchFile(path()));
@@ -78,7 +91,10 @@ abstract class StoreVerb extends Verb {
     return openOrCreate(output);
   }
 
-  /** The default store is simply empty until something is written to it. */
+  /**
+   * Returns whether the default store is meant and does not exist yet. Listing, searching and
+   * exporting then treat it as empty instead of failing.
+   */
   boolean notCreatedYet() {
     return file == null && !Files.exists(path());
   }
@@ -102,7 +118,7 @@ abstract class StoreVerb extends Verb {
     return SqlErrors.of(Refusal.badInput(message));
   }
 
-  /** A count that is not negative. */
+  /** Parses an option's value as a whole number of zero or more. */
   static final class Count implements CommandLine.ITypeConverter<Integer> {
     @Override
     public Integer convert(String text) {

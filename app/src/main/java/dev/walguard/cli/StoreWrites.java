@@ -28,7 +28,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** The verbs that change a store. */
+/** The subcommands of {@code walguard sessions} that change the session store. */
 final class StoreWrites {
   private StoreWrites() {}
 

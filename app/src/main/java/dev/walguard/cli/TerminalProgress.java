@@ -11,7 +11,8 @@ import me.tongfei.progressbar.ProgressBarStyle;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Progress on standard error, if that is a terminal. Ctrl-C cancels the work, and lets it tidy up.
+ * Draws a progress bar on standard error, if that is a terminal. It also reports Ctrl-C as a
+ * cancellation, so that the job can clean up.
  */
 final class TerminalProgress implements Progress, AutoCloseable {
 
@@ -67,7 +68,7 @@ final class TerminalProgress implements Progress, AutoCloseable {
           .toString()
           .matches("/dev/(pts/|tty).*");
     } catch (IOException | UnsupportedOperationException e) {
-      // Without /proc there is no asking about standard error, so no bar is drawn.
+      // Without /proc, Java cannot tell whether standard error is a terminal, so no bar is drawn.
       return false;
     }
   }

@@ -5,6 +5,10 @@ import dev.walguard.model.RepairOptions;
 import java.sql.SQLException;
 import picocli.CommandLine.Command;
 
+/**
+ * Implements {@code walguard undo}, which puts back the content that the last repair, merge,
+ * restore or undo replaced.
+ */
 @Command(
     description =
         "Put back what the last repair, merge, restore or undo replaced. What is there now is saved first.",

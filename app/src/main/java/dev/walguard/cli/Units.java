@@ -11,7 +11,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import picocli.CommandLine;
 
-/** Reads the spans and times that options take. */
+/** Parses the durations and times that command-line options take. */
 final class Units {
   private static final Pattern SPAN = Pattern.compile("(?i)(\\d{1,4}) ?([smhdw])");
   private static final Map<String, Duration> UNIT_DURATIONS =
@@ -38,7 +38,7 @@ final class Units {
         : Optional.empty();
   }
 
-  /** A span such as 30m, or {@code off}, which reads as zero. */
+  /** Parses an interval such as {@code 30m}. The word {@code off} gives a duration of zero. */
   static final class Every implements CommandLine.ITypeConverter<Duration> {
     @Override
     public Duration convert(String text) {
@@ -53,7 +53,10 @@ final class Units {
     }
   }
 
-  /** A time, or a span before now. A small bare number is a forgotten unit, not a day in 1970. */
+  /**
+   * Parses a time, or an age such as {@code 30d}. Digits that could be an age without its unit, a
+   * year, or a date without dashes are rejected, and are not read as seconds since 1970.
+   */
   static final class TimeConverter implements CommandLine.ITypeConverter<Instant> {
     @Override
     public Instant convert(String text) {

@@ -17,9 +17,12 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
-/** What all verbs share: {@code --json}, and errors as one line with the right exit status. */
+/**
+ * The base class of the command's verbs. It declares {@code --json}, and turns an exception into a
+ * one-line error and the matching exit code.
+ */
 abstract class Verb implements Callable<Integer> {
-  /** A step that gives an exit status. */
+  /** A part of a verb's work that returns an exit code. */
   interface Step {
     int run() throws SQLException, IOException;
   }
@@ -38,7 +41,7 @@ abstract class Verb implements Callable<Integer> {
   }
 
   /**
-   * Notes that a flag has no effect, if it was given. The verb goes on.
+   * Reports that a flag has no effect, if the user gave that flag. The verb still runs.
    *
    * @param when completes "--flag has no effect", as in "with --output"
    */
@@ -49,7 +52,10 @@ abstract class Verb implements Callable<Integer> {
     }
   }
 
-  /** Unpacking SQLite's library takes as long as the rest of the start-up. */
+  /**
+   * Starts loading SQLite's native library on another thread, because unpacking it takes as long as
+   * the rest of the start-up.
+   */
   static void loadSqliteMeanwhile() {
     Threads.daemon("load", new FutureTask<>(org.sqlite.SQLiteJDBCLoader::initialize));
   }

@@ -9,7 +9,10 @@ import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
 import java.sql.SQLException;
 
-/** Runs the common verbs once, so that the launcher can archive the classes that they load. */
+/**
+ * Runs the common verbs once, so that the launcher script can put the classes that they load into a
+ * class data sharing archive, which makes the command start faster.
+ */
 public final class Warmup {
   private Warmup() {}
 

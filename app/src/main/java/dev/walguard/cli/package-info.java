@@ -1,4 +1,7 @@
-/** The command. Its verbs, flags, exit codes and JSON are public surface; its classes are not. */
+/**
+ * The {@code walguard} command. Its verbs, flags, exit codes and JSON stay compatible between
+ * releases. Its classes are not part of the public API.
+ */
 @NullMarked
 package dev.walguard.cli;
 

@@ -6,16 +6,25 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Finds {@code WALGUARD_HOME}. */
+/**
+ * Finds {@code WALGUARD_HOME}, the folder for a user's event log, default session store and saved
+ * copies of deleted databases.
+ */
 public final class Home {
   public static final String VARIABLE = "WALGUARD_HOME";
 
-  /** Beats the variable, which a running JVM cannot change. */
+  /**
+   * The system property that overrides the environment variable. It exists because a running JVM
+   * cannot change its environment.
+   */
   public static final String PROPERTY = "walguard.home";
 
   private Home() {}
 
-  /** The folder that was chosen, or else a default that is absolute and this user's own. */
+  /**
+   * Returns the folder that the system property or the environment variable names. Otherwise it
+   * returns a default folder, which is absolute and which no other user has put in place.
+   */
   public static Path resolve() {
     String chosen = System.getProperty(PROPERTY, "");
     if (!chosen.isEmpty()) {
@@ -35,7 +44,8 @@ public final class Home {
   }
 
   /**
-   * The folder that a process of this user with this environment and working folder tries first.
+   * Returns the folder that a process of this user would try first, given that process's
+   * environment and working folder.
    */
   public static Path of(Map<String, String> environment, Path workingFolder) {
     return workingFolder
@@ -59,7 +69,8 @@ public final class Home {
   }
 
   /**
-   * The folder that the environment gives this user. For a uid without an account it may be "?".
+   * Returns the user's home or state folder, which contains the default {@code WALGUARD_HOME}. For
+   * a uid without an account, Java may give "?" as the home folder.
    */
   private static Path base(Map<String, String> environment, String os, String userHome) {
     if (Platform.named(os) == Platform.WINDOWS) {
@@ -76,7 +87,7 @@ public final class Home {
         .filter(path -> path.isAbsolute() && Platform.named(os) != Platform.MAC);
   }
 
-  /** Files in /var/tmp outlast a restart of the system. */
+  /** Lists the fallback folders. /var/tmp comes first, because its files survive a reboot. */
   private static List<Path> temporaryFolders() {
     return List.of(
         Path.of("/var/tmp"),

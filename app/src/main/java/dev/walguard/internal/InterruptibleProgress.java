@@ -2,7 +2,9 @@ package dev.walguard.internal;
 
 import dev.walguard.model.Progress;
 
-/** A caller's progress, with an interrupt of the calling thread as a second way to cancel. */
+/**
+ * Wraps a caller's {@link Progress} so that interrupting the calling thread also cancels the job.
+ */
 public record InterruptibleProgress(Progress progress, Thread caller) implements Progress {
   @Override
   public void update(String stage, long done, long total) {

@@ -18,8 +18,8 @@ import java.util.Objects;
 import java.util.Set;
 
 /**
- * Chooses a folder for one user's state on a Unix system. Copies of databases go there, so it must
- * not be a folder or a link that another user has put in the way.
+ * Chooses a folder for one user's state on a Unix system. Copies of databases are saved there, so
+ * it must not be a folder or a symbolic link that another user has created at that path.
  */
 final class PrivateFolders {
   private static final int MAX_NAMES_TRIED = 20;
@@ -36,10 +36,10 @@ final class PrivateFolders {
   }
 
   /**
-   * The usual folder if it is fit, and otherwise {@code walguard-USER} in a temporary folder. If
-   * there is no place at all, the answer is a path that cannot be created.
+   * Returns the usual folder if it is safe to use, and otherwise {@code walguard-USER} in a
+   * temporary folder. If neither is possible, it returns a path that cannot be created.
    *
-   * @param base the user's home or state folder, which {@code usual} is in
+   * @param base the user's home or state folder, which contains {@code usual}
    */
   Path choose(Path usual, Path base, List<Path> temporaryFolders) {
     if (usual.isAbsolute() && isSafeToUse(usual, base)) {
@@ -57,8 +57,9 @@ final class PrivateFolders {
   }
 
   /**
-   * Whether all that exists below the base belongs to this user or to the base's owner, and the
-   * rest can be created. Where anyone could create it first, it is created now.
+   * Returns whether every existing part of the path below {@code base} belongs to this user or to
+   * the owner of {@code base}, and the missing parts can be created. A missing part whose parent is
+   * world-writable is created now, before another user can create it.
    */
   private boolean isSafeToUse(Path folder, Path base) {
     try {
@@ -88,8 +89,8 @@ final class PrivateFolders {
   }
 
   /**
-   * Creates the folder if need be, and says whether it is a real folder that only this user can
-   * use.
+   * Creates the folder if it is missing. Returns whether it is a real folder (not a link) that
+   * belongs to this user and is not world-writable.
    */
   private boolean tryCreatePrivate(Path folder) {
     try {
@@ -114,7 +115,7 @@ final class PrivateFolders {
           folder,
           PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
     } catch (FileAlreadyExistsException e) {
-      // Another process came first. Its owner decides.
+      // The folder exists already. The caller checks its owner before it uses the folder.
     }
   }
 }

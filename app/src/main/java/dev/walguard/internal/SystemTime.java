@@ -5,7 +5,7 @@ import dev.walguard.ports.runtime.Time;
 import java.time.Duration;
 import java.time.Instant;
 
-/** The real clock. */
+/** Implements the {@link Time} port with the system clock. An interrupt does not end a pause. */
 public final class SystemTime implements Time {
   @Override
   public Instant now() {

@@ -8,7 +8,10 @@ import java.util.Objects;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 
-/** Daemon threads, so that the library never keeps a JVM alive. */
+/**
+ * Starts walguard's background threads. They are daemon threads, so that the library never keeps a
+ * JVM alive.
+ */
 public final class Threads implements Workers {
   public static Thread daemon(String name, Runnable work) {
     Thread thread = new Thread(work, "walguard-" + name);

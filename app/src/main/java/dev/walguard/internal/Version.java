@@ -7,7 +7,7 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.Objects;
 
-/** This build's version. */
+/** Reads walguard's version from a resource that the build fills in. */
 public final class Version {
   private Version() {}
 
@@ -20,6 +20,9 @@ public final class Version {
     }
   }
 
+  /**
+   * Returns one number of the version: index 0 is the major version, and index 1 the minor version.
+   */
   public static int part(int index) {
     return Integer.parseInt(text().split("\\D", -1)[index]);
   }

@@ -1,4 +1,7 @@
-/** The wiring, and what a process has only one of. Not public surface. */
+/**
+ * The home folder, clock, threads and version, which the other internal packages share. Not part of
+ * the public API.
+ */
 @NullMarked
 package dev.walguard.internal;
 

@@ -1,4 +1,4 @@
-/** The JDBC driver and data source. Public surface. */
+/** The JDBC driver and data source, which are part of the public API. */
 @NullMarked
 package dev.walguard.jdbc;
 

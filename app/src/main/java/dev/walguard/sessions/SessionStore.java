@@ -29,8 +29,10 @@ import java.util.Optional;
 import java.util.function.Consumer;
 
 /**
- * Sessions and their messages, in a guarded database. It is safe to share between threads, and the
- * file between processes. Get one from {@link WalGuard#sessions}.
+ * Stores the conversations (sessions) of a chat or agent application, and their messages, in a
+ * guarded database. Threads can share an instance, and processes can share the file. While the
+ * database is halted, appended messages are saved in a folder beside it, the <em>spool</em>, and
+ * are added later. Get a store from {@link WalGuard#sessions}.
  *
  * <pre>{@code
  * try (SessionStore store = WalGuard.create().sessions(SessionStore.defaultPath())) {
@@ -41,25 +43,26 @@ import java.util.function.Consumer;
  * }</pre>
  */
 public interface SessionStore extends AutoCloseable {
-  /** {@code state.db} in {@code WALGUARD_HOME}. */
+  /** Returns the path of the default store, {@code state.db} in {@code WALGUARD_HOME}. */
   static Path defaultPath() {
     return Home.resolve().resolve("state.db");
   }
 
   /**
-   * The options that a store opens with: checked in full up to 64 MiB, and in the background above
-   * that. Damage that a repair loses nothing by is repaired.
+   * Returns a builder with a store's default options. A file of up to 64 MiB is checked in full at
+   * open, and a larger one in the background. Damage is repaired at open if the repair loses
+   * nothing.
    */
   static ImmutableOpenOptions.Builder options() {
     return OpenOptions.builder().check(Check.AT_OPEN).repairAtOpen(true).fullCheckLimit(64L << 20);
   }
 
-  /** Starts a session with a new id, beginning now. */
+  /** Returns a builder for a session that has a new id and starts now. */
   static ImmutableSession.Builder session(String source) {
     return Session.builder().id(Ids.next()).source(source).started(Ids.now());
   }
 
-  /** Starts a message with a new id and the present time. */
+  /** Returns a builder for a message that has a new id and the current time. */
   static ImmutableMessage.Builder message(String session, String role, String content) {
     return Message.builder()
         .id(Ids.next())
@@ -84,19 +87,19 @@ public interface SessionStore extends AutoCloseable {
   /** Gives the session a new title. */
   Session rename(String session, String title) throws SQLException;
 
-  /** A page of sessions, newest first. */
+  /** Returns one page of the sessions, newest first. */
   List<SessionSummary> list(int limit, long offset) throws SQLException;
 
   /** Removes a session with its messages, and says whether there was one. */
   boolean delete(String session) throws SQLException;
 
   /**
-   * The ids of the sessions in which nothing has happened from that time on: what {@link #prune}
-   * would remove.
+   * Returns the ids of the sessions that have had no activity since the given time. {@link #prune}
+   * would remove these sessions.
    */
   List<String> idleSince(Instant time, boolean endedOnly) throws SQLException;
 
-  /** Removes those sessions, and returns their ids. */
+  /** Removes the sessions that {@link #idleSince} lists, and returns their ids. */
   List<String> prune(Instant idleSince, boolean endedOnly) throws SQLException;
 
   /**
@@ -108,23 +111,26 @@ public interface SessionStore extends AutoCloseable {
     return append(List.of(message)).get(0);
   }
 
-  /** The same for several messages: all of them, or none. */
+  /** Appends several messages as {@link #append(Message)} does. Either all are added, or none. */
   default List<Message> append(List<Message> messages) throws SQLException {
     return append(List.of(), messages);
   }
 
   /**
-   * The same, first creating those of the sessions that are not there. Unlike {@link #create}, this
-   * is spooled too.
+   * Creates those of the sessions that do not exist yet, and then appends the messages. Unlike
+   * {@link #create}, this also saves the sessions in the spool if the store is halted.
    */
   List<Message> append(List<Session> sessions, List<Message> messages) throws SQLException;
 
-  /** A page of a session's messages, in order, from behind the one with the id {@code after}. */
+  /**
+   * Returns one page of a session's messages, in order, starting after the message whose id is
+   * {@code after}.
+   */
   List<Message> transcript(String session, Optional<String> after, int limit) throws SQLException;
 
   /**
-   * Hands over all of a session's messages, in order, without holding them all or keeping a
-   * transaction open.
+   * Passes all of a session's messages to the consumer, in order. They are read a page at a time,
+   * so they are never all in memory, and no transaction stays open.
    */
   default void transcript(String session, Consumer<Message> messages) throws SQLException {
     int page = 100;
@@ -137,36 +143,46 @@ public interface SessionStore extends AutoCloseable {
     }
   }
 
-  /** The best matches first; without the index, the newest first. */
+  /**
+   * Returns the messages that match, best first. While the search index is unusable, they come
+   * newest first.
+   */
   List<Hit> search(Search search) throws SQLException;
 
-  /** Makes the search index anew. Other writers wait meanwhile. */
+  /** Rebuilds the search index. Other writers wait meanwhile. */
   void rebuildSearch() throws SQLException;
 
-  /** Hands over one snapshot of the whole store as JSON Lines, without the line ends. */
+  /**
+   * Exports one consistent snapshot of the whole store as JSON Lines. Each line is passed to the
+   * consumer without its line ending.
+   */
   void export(Consumer<String> lines) throws SQLException;
 
   /**
-   * Adds what an export or a Hermes Agent database has and the store lacks: all of it, or nothing.
+   * Imports the sessions and messages that the store lacks from an export or a Hermes Agent
+   * database. Either all are added, or none.
    */
   ImportReport importFrom(Path file) throws SQLException;
 
-  /** Counts what it holds. */
+  /** Returns the numbers of sessions, messages and tokens, and the size of the store. */
   StoreStats stats() throws SQLException;
 
-  /** Looks at the files now. It does not fail. */
+  /**
+   * Checks the files now, and returns the state of the database, the search index and the spool. A
+   * failure is reported in the result, and is not thrown.
+   */
   StoreHealth health();
 
-  /** As {@link GuardedDatabase#heal}; then the spool is replayed. */
+  /** Runs {@link GuardedDatabase#heal}, and then adds the messages that wait in the spool. */
   void heal() throws SQLException;
 
-  /** As {@link GuardedDatabase#rescue}; then the spool is replayed. */
+  /** Runs {@link GuardedDatabase#rescue}, and then adds the messages that wait in the spool. */
   RescueReport rescue(RescueOptions options) throws SQLException;
 
-  /** As {@link GuardedDatabase#repair}; then the spool is replayed. */
+  /** Runs {@link GuardedDatabase#repair}, and then adds the messages that wait in the spool. */
   RepairReport repair(RepairOptions options) throws SQLException;
 
-  /** As {@link GuardedDatabase#close}. */
+  /** Closes the store as {@link GuardedDatabase#close} closes a database. */
   @Override
   void close() throws SQLException;
 }

@@ -5,13 +5,20 @@ import dev.walguard.model.Cause;
 import java.sql.SQLException;
 
 /**
- * An append failed because the store is halted, and its messages are safe in the spool. They need
- * not be sent again.
+ * Thrown when an append to a session store fails because the store is halted. The messages have
+ * been saved in the spool, a folder beside the store, and are added once the store is usable. They
+ * need not be sent again.
  */
 public final class SpooledException extends WalGuardException {
   private static final long serialVersionUID = 1;
 
-  /** {@code halt} is why the store refused. */
+  /**
+   * Creates the exception.
+   *
+   * @param cause why the store is halted
+   * @param file the spool file that holds the messages
+   * @param halt the error with which the store refused the append
+   */
   public SpooledException(Cause cause, String file, SQLException halt) {
     super(
         cause,

@@ -10,7 +10,10 @@ import java.util.function.Consumer;
 import javax.swing.SwingUtilities;
 import org.jspecify.annotations.Nullable;
 
-/** Runs all work on the store off the event thread, and hands the results back to it. */
+/**
+ * Runs all work on the session store on background threads, and passes the results back to Swing's
+ * event thread.
+ */
 final class BackgroundExecutor {
   /** Work on the store. */
   interface Task<T> {
@@ -22,7 +25,10 @@ final class BackgroundExecutor {
   /** One thread, so that messages go in the order in which they were sent. */
   private final ExecutorService shortTasks = Executors.newSingleThreadExecutor();
 
-  /** A rescue can wait for a long time, and a message can be spooled meanwhile. */
+  /**
+   * A separate thread for a heal, rescue or repair. A rescue can wait for a long time, and sending
+   * a message must still work meanwhile.
+   */
   private final ExecutorService longTasks = Executors.newSingleThreadExecutor();
 
   private @Nullable SessionStore store;
@@ -39,7 +45,10 @@ final class BackgroundExecutor {
     longTasks.execute(() -> run(task, done, failed));
   }
 
-  /** Closing fails if it would lose a WAL that could not be saved. */
+  /**
+   * Closes the store after the queued short tasks. Closing fails if the store has a deleted WAL
+   * that could not be saved, because its commits would be lost.
+   */
   void close(Runnable closed, Consumer<SQLException> failed) {
     shortTasks.execute(
         () -> {

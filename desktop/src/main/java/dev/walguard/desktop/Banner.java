@@ -27,7 +27,10 @@ import javax.swing.JPanel;
 import javax.swing.JProgressBar;
 import javax.swing.SwingUtilities;
 
-/** The store's health, with the one button that helps. */
+/**
+ * The strip at the top of the window that shows the session store's health. If something is wrong,
+ * it offers one button, which heals, rescues or repairs the store.
+ */
 final class Banner {
   private enum Remedy {
     HEAL,
@@ -219,7 +222,7 @@ final class Banner {
         .acceptLoss(acceptLoss)
         .progress(
             new Progress() {
-              /** Steps come faster than they can be drawn, so only the latest is. */
+              /** Updates arrive faster than they can be drawn, so only the latest one is drawn. */
               @Override
               public void update(String stage, long done, long total) {
                 if (pendingProgress

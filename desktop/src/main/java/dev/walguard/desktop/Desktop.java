@@ -6,7 +6,10 @@ import java.awt.GraphicsEnvironment;
 import java.nio.file.Path;
 import javax.swing.SwingUtilities;
 
-/** Starts the example on the store that is named, or on the default one. */
+/**
+ * Starts the desktop example, on the session store that the first argument names or on the default
+ * store.
+ */
 public final class Desktop {
   private Desktop() {}
 

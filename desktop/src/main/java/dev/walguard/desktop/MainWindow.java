@@ -19,8 +19,8 @@ import javax.swing.JFrame;
 import javax.swing.WindowConstants;
 
 /**
- * Puts the parts together, and looks at the store once a second, since other processes write to it
- * too.
+ * The desktop example's window, made of a {@link Banner}, a {@link Sidebar} and a {@link
+ * Transcript}. It reloads the session store once a second, because other processes write to it too.
  */
 final class MainWindow {
   private static final int MAX_SESSIONS = 200;
@@ -117,7 +117,10 @@ final class MainWindow {
         });
   }
 
-  /** One look at a time, so that a slow store does not pile them up. */
+  /**
+   * Reloads the view in the background. Only one reload runs at a time, so that reloads do not
+   * queue up behind a slow store.
+   */
   private void refresh() {
     refreshAgain = refreshing;
     if (refreshing || banner.working() || !timer.isRunning()) {
@@ -158,8 +161,8 @@ final class MainWindow {
   }
 
   /**
-   * Empty if the store cannot be read. The window then keeps what it shows, and the banner says
-   * why.
+   * Reads the sidebar's entries and the chosen session's messages. The result is empty if the store
+   * cannot be read. The window then keeps what it shows, and the banner gives the reason.
    */
   private static Optional<View> loadView(
       SessionStore store, String query, String chosen, Optional<String> wanted) {

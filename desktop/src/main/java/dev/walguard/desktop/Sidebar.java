@@ -24,9 +24,12 @@ import javax.swing.ListSelectionModel;
 import javax.swing.event.DocumentEvent;
 import javax.swing.event.DocumentListener;
 
-/** The sessions, or the hits of a search. */
+/** The panel on the left of the window, which lists the sessions or the results of a search. */
 final class Sidebar {
-  /** One line of the list. {@code message} is the one that a search found. */
+  /**
+   * One entry of the list. For a search result, {@code message} is the id of the message that was
+   * found.
+   */
   record Entry(String session, Optional<String> message, String title, String detail) {
     static Entry of(SessionSummary summary) {
       Session session = summary.session();

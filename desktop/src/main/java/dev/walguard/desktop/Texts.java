@@ -7,13 +7,17 @@ import java.time.format.DateTimeFormatter;
 import java.util.Locale;
 import javax.swing.JLabel;
 
-/** Shows stored text as text. Swing would take a string that starts with an HTML tag for markup. */
+/** Creates plain-text labels and formats times for the desktop example. */
 final class Texts {
   private static final DateTimeFormatter TIME_FORMAT =
       DateTimeFormatter.ofPattern("d MMM, HH:mm", Locale.ENGLISH).withZone(ZoneId.systemDefault());
 
   private Texts() {}
 
+  /**
+   * Creates a label with HTML turned off. Swing would otherwise render stored text that starts with
+   * an HTML tag as markup.
+   */
   static JLabel label(String text, String style) {
     JLabel label = new JLabel();
     label.putClientProperty("html.disable", true);

@@ -21,7 +21,7 @@ import javax.swing.text.SimpleAttributeSet;
 import javax.swing.text.StyleConstants;
 import javax.swing.text.StyledDocument;
 
-/** One session's messages, and the field to add one. */
+/** The panel that shows one session's messages, with a field for sending another. */
 final class Transcript {
   private static final int MAX_CHARACTERS = 20_000;
 
@@ -60,7 +60,10 @@ final class Transcript {
     panel.add(composer, BorderLayout.SOUTH);
   }
 
-  /** Adds only what is new, so that a selection and the scroll position stay. */
+  /**
+   * Shows the messages. If they continue those already shown, only the new ones are added, so that
+   * the selection and the scroll position are kept.
+   */
   void show(List<Message> messages) {
     if (messages.size() < shown.size() || !messages.subList(0, shown.size()).equals(shown)) {
       shown.clear();
@@ -95,7 +98,7 @@ final class Transcript {
     status.setText(words.isEmpty() ? " " : words);
   }
 
-  /** For a message that is saved nowhere. */
+  /** Puts the text of a message that was neither stored nor spooled back into the input field. */
   void restoreUnsentText(String unsent) {
     field.setText(unsent + field.getText());
   }

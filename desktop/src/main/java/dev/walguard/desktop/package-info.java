@@ -1,6 +1,6 @@
 /**
- * An example client of the session store. It uses only walguard's public API, and never on the
- * event thread.
+ * An example desktop client of the session store. It uses only walguard's public API, and never
+ * accesses the store on Swing's event thread.
  */
 @NullMarked
 package dev.walguard.desktop;

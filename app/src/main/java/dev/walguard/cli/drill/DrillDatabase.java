@@ -28,7 +28,11 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** One throwaway database, the processes that use it, and the rows they were told are committed. */
+/**
+ * The temporary database on which one {@link DrillScenario} runs. It starts the client processes,
+ * injects the faults, and records which rows were reported as committed, so that it can count the
+ * lost rows afterwards.
+ */
 public final class DrillDatabase implements AutoCloseable {
   private static final String KEYS = "SELECT key FROM notes NOT INDEXED";
   private static final int BASE_ROWS = 50;
@@ -36,7 +40,10 @@ public final class DrillDatabase implements AutoCloseable {
 
   private final Path folder;
   private final DatabaseFiles db;
+
+  /** Whether the application uses walguard's driver instead of plain sqlite-jdbc. */
   private final boolean guarded;
+
   private final List<SqlClientProcess> processes = new ArrayList<>();
   private final Set<SqlClientProcess> failedProcesses = new HashSet<>();
   private final Set<String> committed = new HashSet<>();
@@ -82,7 +89,10 @@ public final class DrillDatabase implements AutoCloseable {
     }
   }
 
-  /** Without walguard, nobody knows that there is anything to rescue. */
+  /**
+   * Runs a rescue in the guarded run. The plain run has no such step, because nothing tells its
+   * user that rows are missing.
+   */
   void rescue() throws SQLException {
     if (guarded) {
       walGuard()
@@ -115,13 +125,19 @@ public final class DrillDatabase implements AutoCloseable {
     Files.delete(db.shm());
   }
 
-  /** As {@code rm drill.db*} does, which leaves the side folder because it is a folder. */
+  /**
+   * Deletes the database and its sidecars as {@code rm drill.db*} would. That command leaves the
+   * side folder, because it does not remove folders.
+   */
   void deleteDatabase() throws IOException {
     Files.delete(db.main());
     deleteSidecars();
   }
 
-  /** A backup of the database with many rows that the live one has since lost. */
+  /**
+   * Creates a backup that has 400 rows which the live database lacks, and counts those rows as
+   * committed.
+   */
   Path backup() throws IOException, SQLException {
     Path backup = Files.copy(db.main(), folder.resolve("backup.db"));
     committed.addAll(fill(backup, "backup", 400));
@@ -139,7 +155,10 @@ public final class DrillDatabase implements AutoCloseable {
     return db.main();
   }
 
-  /** With walguard, its repair; without, the usual advice. */
+  /**
+   * Runs walguard's repair in the guarded run. The plain run follows the usual advice, which is
+   * REINDEX and VACUUM.
+   */
   void repair() throws IOException, SQLException {
     if (guarded) {
       observations.add(
@@ -151,7 +170,10 @@ public final class DrillDatabase implements AutoCloseable {
     }
   }
 
-  /** In place, as {@code cp} does. */
+  /**
+   * Overwrites the database in place, as {@code cp} does. The old content is kept in another file,
+   * so that the rows of a captured WAL can be counted later.
+   */
   void copyOver(Path source) throws IOException {
     Files.copy(db.main(), folder.resolve("before.db"));
     Files.write(db.main(), Files.readAllBytes(source));
@@ -194,7 +216,10 @@ public final class DrillDatabase implements AutoCloseable {
         committed.size(), kept.size(), captured.size(), sound, List.copyOf(observations));
   }
 
-  /** The rows that come back before any damage stops the query. */
+  /**
+   * Returns the first column of a query. If the query runs into damage, it returns the values that
+   * were read until then.
+   */
   private static Set<String> query(Path file, String sql) throws SQLException {
     Set<String> values = new HashSet<>();
     try (Connection connection = connect(file);

@@ -3,10 +3,11 @@ package dev.walguard.cli.drill;
 import java.util.List;
 
 /**
- * What became of the rows that a scene's processes were told are committed.
+ * Counts what happened, in one drill scenario, to the rows that were reported as committed.
  *
- * @param inCapture rows that are in a capture and not in the database
- * @param sound false if the file is corrupt; a file that is gone counts only through its rows
+ * @param inCapture the rows that are in a capture (a saved WAL or database) and not in the database
+ * @param sound false if the file is corrupt; a missing file counts as sound, and shows up as
+ *     missing rows
  * @param said the causes of the errors that the processes saw, and what was done about them
  */
 public record DrillResult(

@@ -4,7 +4,10 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
 
-/** The failures that the drill stages. */
+/**
+ * The failures that {@code walguard drill} reproduces. The constants' names appear in its JSON
+ * output, so they must not change.
+ */
 public enum DrillScenario {
   HEALED("A live WAL is deleted, and the application goes on writing until it is killed"),
   SECOND_WRITER("A live WAL is deleted, and another program goes on writing"),
@@ -83,7 +86,7 @@ public enum DrillScenario {
     Path backup = database.backup();
     SqlClientProcess application = database.startApplication();
     database.insert(application, "first", 100);
-    // The restored backup is what the user now wants to find, with whatever is written after it.
+    // After this restore, the user expects the backup's rows and every row that is written later.
     database.copyOver(backup);
     database.insert(application, "second", 10);
     application.ask("close");

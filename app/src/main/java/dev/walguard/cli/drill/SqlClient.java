@@ -16,8 +16,12 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An application in a process of its own that knows only JDBC. It answers each line of SQL with
- * {@code ok} and the first column of any rows, or with {@code error} and the message.
+ * The main class of a child process that stands in for an application in the drill, and uses only
+ * JDBC.
+ *
+ * <p>It reads lines from standard input. A line is a JDBC URL to connect to, the word {@code
+ * close}, or SQL. It answers each line with {@code ok} and the first column of any rows, or with
+ * {@code error} and the message.
  */
 public final class SqlClient {
   private @Nullable Connection connection;

@@ -13,7 +13,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A running {@link SqlClient}. */
+/** Controls a child process that runs {@link SqlClient}, through its standard input and output. */
 public final class SqlClientProcess implements AutoCloseable {
   private final Process process;
   private final BufferedReader answers;
@@ -26,7 +26,8 @@ public final class SqlClientProcess implements AutoCloseable {
   }
 
   /**
-   * Runs a class of this program in a new JVM that keeps its home and temporary files in a folder.
+   * Prepares the command that runs a main class in a new JVM with this class path. That JVM keeps
+   * its {@code WALGUARD_HOME} and its temporary files in {@code folder}.
    */
   public static ProcessBuilder java(Path folder, Class<?> main, String... options) {
     List<String> command = new ArrayList<>();
@@ -45,11 +46,12 @@ public final class SqlClientProcess implements AutoCloseable {
     return launch;
   }
 
-  /** Does not wait for the answer. */
+  /** Sends a line, and does not wait for the answer. */
   public void tell(String line) {
     commands.println(line);
   }
 
+  /** Sends a line and returns the answer, which starts with {@code ok} or {@code error}. */
   public String ask(String line) throws IOException {
     tell(line);
     String answer = answers.readLine();
@@ -59,7 +61,10 @@ public final class SqlClientProcess implements AutoCloseable {
     return answer;
   }
 
-  /** Returns what follows the {@code ok}. */
+  /**
+   * Sends a line that must succeed, and returns the text after {@code ok}. Any other answer is
+   * thrown as an exception.
+   */
   public String must(String line) throws IOException {
     String answer = ask(line);
     if (!answer.startsWith("ok")) {

@@ -1,4 +1,7 @@
-/** The drill: real processes, real deletions and counted rows. */
+/**
+ * Implements {@code walguard drill}, which reproduces failures with real processes and files, and
+ * counts the rows that survive.
+ */
 @NullMarked
 package dev.walguard.cli.drill;
 

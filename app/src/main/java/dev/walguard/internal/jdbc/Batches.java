@@ -6,11 +6,14 @@ import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.Objects;
 
-/** The exceptions of a batch that is run an entry at a time. */
+/** Builds the exceptions for a JDBC batch that walguard runs one entry at a time. */
 final class Batches {
   private Batches() {}
 
-  /** Once entries have run, the caller must be told how many. */
+  /**
+   * Returns the exception for an entry that walguard refused. If earlier entries have run, it is a
+   * {@link BatchUpdateException}, which gives the caller their update counts.
+   */
   static SQLException refusedAt(int entry, long[] changes, WalGuardException refusal) {
     return entry == 0
         ? refusal
@@ -22,7 +25,10 @@ final class Batches {
             refusal);
   }
 
-  /** What sqlite-jdbc would have thrown had it run the whole batch. */
+  /**
+   * Returns the exception that sqlite-jdbc would have thrown for this entry if it had run the whole
+   * batch itself.
+   */
   static SQLException failedAt(int entry, long[] changes, BatchUpdateException failure) {
     Throwable cause = Objects.requireNonNullElse(failure.getCause(), failure);
     return new BatchUpdateException(

@@ -7,17 +7,23 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * One connection's exceptions to a {@code corrupt} halt. The halt refuses ordinary writes to the
- * damaged file. It lets through writes to the connection's other databases, and the statements with
- * which an application mends the damage, and it lifts when those have worked.
+ * Decides which of one connection's writes may proceed while a database is halted as corrupt.
+ *
+ * <p>The halt refuses ordinary writes to the damaged file. It allows writes to the connection's
+ * other databases. It also allows <em>remedies</em>: statements such as REINDEX or DROP INDEX, with
+ * which an application repairs the damage itself. The halt is lifted if the file passes an
+ * integrity check after a remedy.
  */
 final class CorruptionHalt {
   private final AttachedGuards connectionGuards;
 
-  /** The files that a remedy was let through to in this transaction. */
+  /** The halted files for which a remedy was allowed in the current transaction. */
   private final Set<AttachedGuards.GuardedSchema> remedied = new HashSet<>();
 
-  /** Those of them that this connection has since found sound, uncommitted as that is. */
+  /**
+   * The remedied files that have since passed an integrity check on this connection. The check saw
+   * the transaction's uncommitted changes, so it holds only for this transaction.
+   */
   private final Set<AttachedGuards.GuardedSchema> foundSound = new HashSet<>();
 
   private boolean wroteBeforeHalt;
@@ -26,13 +32,16 @@ final class CorruptionHalt {
     this.connectionGuards = connectionGuards;
   }
 
-  /** Before the first write of a transaction, or a write that commits by itself. */
+  /** Called before the first write of a transaction, and before each write in auto-commit mode. */
   void beginWriting() {
     wroteBeforeHalt = false;
     foundSound.clear();
   }
 
-  /** Whether a write may go ahead although this file is halted. */
+  /**
+   * Returns true if the file is halted as corrupt and the statement may run anyway. If the file is
+   * not halted, it returns false, so that the usual checks apply.
+   */
   boolean allowsWrite(AttachedGuards.GuardedSchema guarded, Optional<String> statement) {
     if (!guarded.connectionGuard().haltedAsCorrupt()) {
       wroteBeforeHalt = true;
@@ -48,9 +57,11 @@ final class CorruptionHalt {
   }
 
   /**
-   * Whether the transaction may commit although this file is halted. With several databases, SQLite
-   * does not say which of them the writes from before the halt went to, and those to a sound one
-   * must not be refused.
+   * Returns true if the file is halted as corrupt and the transaction may commit anyway.
+   *
+   * <p>Writes from before the halt normally prevent the commit. But if the connection has several
+   * databases, SQLite does not say which of them those writes went to, and writes to an undamaged
+   * database must not be refused.
    */
   boolean allowsCommit(AttachedGuards.GuardedSchema guarded) {
     return guarded.connectionGuard().haltedAsCorrupt()
@@ -59,7 +70,10 @@ final class CorruptionHalt {
             || isSoundForThisTransaction(guarded));
   }
 
-  /** After a statement that leaves no transaction open. */
+  /**
+   * Called after a statement that leaves no transaction open. Lifts the halt of each remedied file
+   * that now passes an integrity check.
+   */
   void afterTransaction() {
     if (!remedied.isEmpty()) {
       List<AttachedGuards.GuardedSchema> toCheck =
@@ -70,7 +84,10 @@ final class CorruptionHalt {
     }
   }
 
-  /** CREATE INDEX after DROP INDEX, in one transaction, is such a write. */
+  /**
+   * Returns whether a remedy in this transaction has made the file pass an integrity check.
+   * Ordinary writes are then allowed, such as a CREATE INDEX that follows a DROP INDEX.
+   */
   private boolean isSoundForThisTransaction(AttachedGuards.GuardedSchema guarded) {
     if (remedied.contains(guarded)
         && !foundSound.contains(guarded)

@@ -10,11 +10,17 @@ import org.sqlite.SQLiteErrorCode;
 import org.sqlite.core.CoreStatement;
 import org.sqlite.core.DB;
 
-/** A statement's current run, which for a write that returns rows lasts until they are closed. */
+/**
+ * Tracks the current execution of one JDBC statement. A write that returns rows, such as one with
+ * RETURNING, commits only when its rows have been read or closed, so its execution lasts until
+ * then.
+ */
 final class Execution {
   private final GuardedConnection connection;
   private final StatementInterceptor interceptor;
   private final CoreStatement statement;
+
+  /** The effect of the current execution, if that can still commit and its rows are open. */
   private @Nullable SqlEffect pendingWrite;
 
   Execution(
@@ -24,14 +30,20 @@ final class Execution {
     this.statement = statement;
   }
 
-  /** The file of an ATTACH, the schema of a DETACH, or else the statement itself. */
+  /**
+   * Returns the file name of an ATTACH, the schema name of a DETACH, or for any other statement its
+   * SQL text.
+   */
   static Optional<String> operand(SqlEffect effect, String sql, Optional<String> firstParameter) {
     return effect == SqlEffect.ATTACH || effect == SqlEffect.DETACH
         ? SqlEffect.operand(sql, firstParameter)
         : Optional.of(sql);
   }
 
-  /** Ends the last run and starts the next. {@code hasRows} is asked once the call has returned. */
+  /**
+   * Finishes the previous execution and starts a new one. {@code hasRows} is evaluated after {@code
+   * call} has returned.
+   */
   <T> T start(
       SqlEffect effect,
       Optional<String> operand,
@@ -48,7 +60,9 @@ final class Execution {
     return result;
   }
 
-  /** Ends a run that could still commit. */
+  /**
+   * Finishes a write whose rows are still open, which may commit it. Otherwise this does nothing.
+   */
   void finish() throws SQLException {
     SqlEffect effect = pendingWrite;
     if (effect != null) {
@@ -57,11 +71,18 @@ final class Execution {
     }
   }
 
+  /**
+   * Wraps a result set so that reading and closing it are guarded. The result set of a query that
+   * runs inside another statement of this connection is left unwrapped.
+   */
   ResultSet wrap(ResultSet rows) {
     return interceptor.nested() ? rows : new GuardedResultSet(rows);
   }
 
-  /** sqlite-jdbc ignores this result, and with it a commit that failed. */
+  /**
+   * Resets the statement, and throws if that fails. sqlite-jdbc ignores the result of a reset, and
+   * would thereby hide a failed commit.
+   */
   private int resetOrThrow() throws SQLException {
     int result = reset();
     if (result != SQLiteErrorCode.SQLITE_OK.code) {
@@ -119,7 +140,10 @@ final class Execution {
       }
     }
 
-    /** With a row limit, next() says false although SQLite has not finished. */
+    /**
+     * Returns whether SQLite has finished the statement. With a row limit set, {@code next()}
+     * returns false before that.
+     */
     private boolean isAfterLastRow() {
       try {
         return rows.isAfterLast();

@@ -22,7 +22,10 @@ import java.sql.Timestamp;
 import java.util.Calendar;
 import java.util.Map;
 
-/** Passes every call on, but for the two that step or end the statement. */
+/**
+ * A {@link ResultSet} that delegates to another one. Subclasses implement {@code next} and {@code
+ * close}, the two methods that step or reset the statement and so can commit.
+ */
 abstract class ForwardingResultSet implements ResultSet {
   private final ResultSet rows;
 

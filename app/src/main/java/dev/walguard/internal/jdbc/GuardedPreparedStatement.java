@@ -12,7 +12,11 @@ import org.jspecify.annotations.Nullable;
 import org.sqlite.jdbc4.JDBC4PreparedStatement;
 import org.sqlite.jdbc4.JDBC4Statement;
 
-/** sqlite-jdbc's prepared statement. A batch whose rows commit one by one is checked row by row. */
+/**
+ * Extends sqlite-jdbc's prepared statement so that every execution passes through the {@link
+ * StatementInterceptor}. Outside a transaction, each row of a batch commits separately, so each row
+ * is checked separately.
+ */
 final class GuardedPreparedStatement extends JDBC4PreparedStatement {
   private final GuardedConnection connection;
   private final StatementInterceptor interceptor;
@@ -59,7 +63,8 @@ final class GuardedPreparedStatement extends JDBC4PreparedStatement {
     Object[] rows = batch;
     try {
       if (batchQueryCount == 0) {
-        // It takes no lock, and must not be thought to have another connection's.
+        // An empty batch takes no write lock. If it counted as a write, a lock that another
+        // connection of this process holds could be mistaken for this connection's.
         return execution.start(
             SqlEffect.NONE, Optional.empty(), super::executeLargeBatch, () -> false);
       }
@@ -73,8 +78,8 @@ final class GuardedPreparedStatement extends JDBC4PreparedStatement {
   }
 
   /**
-   * sqlite-jdbc prepares a query for the key after every insert. Noting the number costs a tenth of
-   * that.
+   * Records the rowid of an INSERT. sqlite-jdbc prepares a query for the generated key after every
+   * insert, and recording only the number costs a tenth as much.
    */
   @Override
   public void updateGeneratedKeys() throws SQLException {

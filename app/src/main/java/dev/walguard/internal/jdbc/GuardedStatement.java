@@ -13,7 +13,10 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.sqlite.jdbc4.JDBC4Statement;
 
-/** sqlite-jdbc's statement. Scripts and batches pass the gate a statement at a time. */
+/**
+ * Extends sqlite-jdbc's statement so that every execution passes through the {@link
+ * StatementInterceptor}. Scripts and batches are split, and checked one SQL statement at a time.
+ */
 final class GuardedStatement extends JDBC4Statement {
   private final GuardedConnection connection;
   private final Execution execution;
@@ -49,7 +52,7 @@ final class GuardedStatement extends JDBC4Statement {
     long changes = 0;
     for (String statement : statements) {
       changes += update(statement);
-      // Its open query would stop a later VACUUM or DROP TABLE.
+      // The open query for the generated keys would make a later VACUUM or DROP TABLE fail.
       clearGeneratedKeys();
     }
     sql = script;

@@ -16,11 +16,12 @@ import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteOpenMode;
 
 /**
- * A JDBC URL and its properties, read as sqlite-jdbc reads them.
+ * A JDBC URL and its properties, parsed as sqlite-jdbc parses them.
  *
- * @param name what follows the URL's prefix, less walguard's own options
- * @param fileName the same, less sqlite-jdbc's options, which are among the properties
- * @param file the database's file, if it has one that is known before it is opened
+ * @param name the text after the URL's prefix, without walguard's own options
+ * @param fileName {@code name} without sqlite-jdbc's options, which are moved to {@code properties}
+ * @param file the database file, unless the database is in memory, immutable or a class path
+ *     resource
  */
 public record JdbcUrl(
     String name, String fileName, Properties properties, Optional<Path> file, OpenMode openMode) {
@@ -77,7 +78,7 @@ public record JdbcUrl(
         parseOpenMode(parsed, effective));
   }
 
-  /** The address of a file, whatever its name holds. */
+  /** Returns the URL of a file. Characters in its name that are special in a URL are escaped. */
   public static JdbcUrl of(Path file, Properties properties) throws SQLException {
     return parse(WALGUARD + SqliteName.uri(file), properties);
   }
@@ -93,15 +94,19 @@ public record JdbcUrl(
   }
 
   /**
-   * The name from which sqlite-jdbc's constructor arrives at {@link #fileName}. It has none of
-   * sqlite-jdbc's options, so the properties alone decide those. Each time sqlite-jdbc reads a name
-   * it reverses the parameters that it does not know, so they are reversed once more here.
+   * Returns the name to pass to sqlite-jdbc's constructor so that it opens {@link #fileName}. The
+   * name has none of sqlite-jdbc's options, so only the properties set those. Each time sqlite-jdbc
+   * parses a name, it reverses the order of the parameters that it does not know. Parsing the name
+   * once more here cancels the reversal that the constructor will make.
    */
   String nameToOpen() throws SQLException {
     return GuardedConnection.withoutPragmas(name, fileName, new Properties());
   }
 
-  /** sqlite-jdbc finds the file of a class path resource only as it opens it. */
+  /**
+   * Returns whether the URL names a class path resource, whose file is known only after sqlite-jdbc
+   * has opened it.
+   */
   boolean isResource() {
     return isResource(name);
   }
@@ -140,7 +145,10 @@ public record JdbcUrl(
         !properties.getProperty(SAVE_DELETED, "").equalsIgnoreCase("false"));
   }
 
-  /** sqlite-jdbc would make an option that it does not know part of the file's name. */
+  /**
+   * Moves walguard's own options from the name into the properties. sqlite-jdbc would treat an
+   * option that it does not know as part of the file name.
+   */
   private static String withoutOwnOptions(String name, Properties properties) throws SQLException {
     for (OwnOption own : OWN_OPTIONS) {
       own.check(properties.getProperty(own.name(), own.choices().get(0)));

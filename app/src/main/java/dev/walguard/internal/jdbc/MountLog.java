@@ -8,7 +8,10 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Warns in the application's log of a database on a risky mount, once for each database. */
+/**
+ * Logs a warning, once for each database, if the database is on a mount where SQLite's locks may
+ * not work, or where its WAL or journal may be lost.
+ */
 final class MountLog {
   private static final int MAX_REMEMBERED = 10_000;
   private static final Set<Path> CHECKED = ConcurrentHashMap.newKeySet();

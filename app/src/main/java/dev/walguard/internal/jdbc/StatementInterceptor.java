@@ -19,8 +19,9 @@ import org.sqlite.SQLiteCommitListener;
 import org.sqlite.SQLiteConnection;
 
 /**
- * The one place that every statement of a connection passes, and every error on its way back. It
- * knows when a commit can happen, and asks the guard before and after.
+ * Runs the guard's checks before and after every statement of one connection, and examines every
+ * error that SQLite returns. It works out when a statement can commit, and calls the {@link
+ * ConnectionGuard} of each database file that the connection has open.
  */
 final class StatementInterceptor implements SQLiteCommitListener {
   /** A call into sqlite-jdbc. */
@@ -34,11 +35,21 @@ final class StatementInterceptor implements SQLiteCommitListener {
   private final Transaction transaction;
   private final CorruptionHalt corruptionHalt;
 
-  /** Whoever is inside a statement. A thread can see only itself here by having set that. */
+  /**
+   * The thread that is executing a statement, if any. It needs no lock to be read: a thread can
+   * find itself here only if it wrote the field itself.
+   */
   private @Nullable Thread executingThread;
 
   private boolean schemaMayHaveChanged;
+
+  /**
+   * Whether an application callback is using the connection. A callback must not end the
+   * transaction.
+   */
   private boolean lent;
+
+  /** Whether SQLite's commit hook has fired during the current statement. */
   private volatile boolean committed;
 
   StatementInterceptor(SQLiteConnection connection, AttachedGuards connectionGuards) {
@@ -49,19 +60,23 @@ final class StatementInterceptor implements SQLiteCommitListener {
     this.corruptionHalt = new CorruptionHalt(connectionGuards);
   }
 
-  /** Runs something that is over when the call returns. */
+  /** Runs a statement that has finished by the time {@code call} returns. */
   <T> T run(SqlEffect effect, Call<T> call) throws SQLException {
     return run(effect, Optional.empty(), call, () -> true);
   }
 
   /**
-   * Runs a statement. One that returns rows is not {@code over} until they are read or closed, and
-   * commits only then: see {@link #continueWrite}.
+   * Runs a statement. A write that returns rows is not finished until the rows are read or closed,
+   * and commits only then: see {@link #continueWrite}.
+   *
+   * @param operand the result of {@link Execution#operand}
+   * @param isFinished evaluated after {@code call} has returned
    */
   <T> T run(SqlEffect effect, Optional<String> operand, Call<T> call, BooleanSupplier isFinished)
       throws SQLException {
     synchronized (connection) {
-      // sqlite-jdbc reads the generated key after the commit, when it is too late to refuse.
+      // A nested read is not checked. sqlite-jdbc reads the generated key that way after the
+      // commit, when it is too late to refuse the statement.
       if (effect == SqlEffect.READ && nested()) {
         return call.call();
       }
@@ -78,7 +93,11 @@ final class StatementInterceptor implements SQLiteCommitListener {
     }
   }
 
-  /** Steps or closes a write that has rows pending, which may commit it. */
+  /**
+   * Steps or resets a write whose rows are still open, which may commit it.
+   *
+   * @param abandon resets the statement after a refused write has been rolled back
+   */
   <T> T continueWrite(SqlEffect effect, Call<T> call, BooleanSupplier isFinished, Call<?> abandon)
       throws SQLException {
     synchronized (connection) {
@@ -91,7 +110,7 @@ final class StatementInterceptor implements SQLiteCommitListener {
     }
   }
 
-  /** Whether this thread is inside a statement of this connection. */
+  /** Returns whether the calling thread is already executing a statement on this connection. */
   boolean nested() {
     return Thread.currentThread().equals(executingThread);
   }
@@ -108,13 +127,16 @@ final class StatementInterceptor implements SQLiteCommitListener {
     return transaction.isOpen();
   }
 
+  /**
+   * Returns whether the connection can only roll back and close, because it lost its write lock.
+   */
   boolean spent() {
     return transaction.isConnectionUnusable();
   }
 
   /**
-   * For JDBC's own BEGIN. It is not refused on a halted database: a pool must still be able to hand
-   * the connection out.
+   * Runs the BEGIN that JDBC issues when auto-commit is off. It is not refused on a halted
+   * database, because a connection pool must still be able to hand the connection out.
    */
   void begin(SqlEffect effect, ConnectionGuard.Closing<SQLException> statement)
       throws SQLException {
@@ -145,7 +167,10 @@ final class StatementInterceptor implements SQLiteCommitListener {
     }
   }
 
-  /** What to throw for an error of SQLite's: itself, unless the files explain it. */
+  /**
+   * Returns the exception to throw for an error from SQLite. That is walguard's own exception if
+   * the state of the files explains the error, and otherwise the error itself.
+   */
   SQLException translateError(SQLException error, SqlEffect effect) {
     Cause cause =
         error instanceof WalGuardException ? Cause.UNKNOWN : WalGuard.classify(error).cause();
@@ -181,11 +206,13 @@ final class StatementInterceptor implements SQLiteCommitListener {
     transaction.rolledBack();
   }
 
+  /** Returns the error for a callback that tries to commit, roll back or close its connection. */
   static SQLException notYours() {
     return new SQLException(
         "This connection is lent to a callback, and walguard ends its transaction. Return to commit, or throw to roll back.");
   }
 
+  /** Returns the error for a callback whose transaction SQLite has already rolled back. */
   static SQLException rolledBack() {
     return new SQLException(
         "An earlier error made SQLite roll the whole transaction back, so nothing of it was committed.",
@@ -199,7 +226,8 @@ final class StatementInterceptor implements SQLiteCommitListener {
           GuardedConnection.UNUSABLE);
     }
     if (lent && !inTransaction()) {
-      // Whatever came now would commit by itself.
+      // SQLite has rolled back the callback's transaction, so a further statement would run in
+      // auto-commit mode and be committed alone.
       throw rolledBack();
     }
     if (lent && (effect == SqlEffect.COMMIT || effect == SqlEffect.ROLLBACK)) {
@@ -275,7 +303,10 @@ final class StatementInterceptor implements SQLiteCommitListener {
     }
   }
 
-  /** Resetting a statement commits it. Only a transaction begun around it can take it back. */
+  /**
+   * Rolls back a write in auto-commit mode whose rows are still open. Resetting the statement would
+   * commit it, so the only way is to begin a transaction around it and roll that back.
+   */
   private void rollBackPendingWrite() throws SQLException {
     sql.run("BEGIN");
     sql.run("ROLLBACK");
@@ -344,7 +375,10 @@ final class StatementInterceptor implements SQLiteCommitListener {
     }
   }
 
-  /** No hook comes before this commit, so its checkpoint is held back until we have looked. */
+  /**
+   * Runs a VACUUM or a restore. SQLite's commit hook does not fire for these, so the automatic
+   * checkpoint is turned off until the guard has checked the files after the commit.
+   */
   private <T> T executeRewrite(Call<T> call) throws Refusal, SQLException {
     long threshold = sql.number("PRAGMA wal_autocheckpoint");
     sql.run("PRAGMA wal_autocheckpoint = 0");

@@ -8,8 +8,8 @@ import dev.walguard.sqlite.engine.SqlEffect;
 import java.sql.SQLException;
 
 /**
- * A connection's transaction, as told from its statements and SQLite's hooks: sqlite-jdbc cannot
- * ask for it.
+ * Tracks the transaction state of one connection. The state is inferred from the statements and
+ * from SQLite's commit and rollback hooks, because sqlite-jdbc offers no way to query it.
  */
 final class Transaction {
   private final AttachedGuards connectionGuards;
@@ -18,7 +18,10 @@ final class Transaction {
   private boolean open;
   private boolean startedBySavepoint;
   private boolean written;
+
+  /** Whether SQLite's page cache may lack another writer's commits, and so has to be dropped. */
   private boolean cacheIsStale;
+
   private volatile boolean connectionUnusable;
 
   Transaction(AttachedGuards connectionGuards, Sql sql) {
@@ -35,17 +38,26 @@ final class Transaction {
     return written;
   }
 
-  /** Whether a RELEASE leaves it open for certain. */
+  /**
+   * Returns whether the transaction is certain to stay open after a RELEASE, because BEGIN started
+   * it.
+   */
   boolean staysOpenAfterRelease() {
     return open && !startedBySavepoint;
   }
 
-  /** Whether the connection can do nothing more but roll back and close. */
+  /**
+   * Returns whether the connection can only roll back and close. That is so after it lost its write
+   * lock and another writer committed, because its page cache lacks those commits.
+   */
   boolean isConnectionUnusable() {
     return connectionUnusable;
   }
 
-  /** Refuses what would harm the rows of a writer that has overtaken this one. */
+  /**
+   * Called before a statement. Refuses a write or a commit if this connection has lost its write
+   * lock and another writer has written since, because that writer's rows would be overwritten.
+   */
   void before(SqlEffect effect) throws Refusal, SQLException {
     if (cacheIsStale) {
       sql.run("PRAGMA shrink_memory");
@@ -66,7 +78,11 @@ final class Transaction {
     written |= writes;
   }
 
-  /** After a statement is over. {@code committed} if SQLite's hook has said so. */
+  /**
+   * Called after a statement has finished.
+   *
+   * @param committed whether SQLite's commit hook fired during the statement
+   */
   void after(SqlEffect effect, boolean committed) throws SQLException {
     if (committed
         || effect == SqlEffect.COMMIT
@@ -92,7 +108,10 @@ final class Transaction {
         });
   }
 
-  /** A write that fails may have taken the lock all the same, unless that is why it failed. */
+  /**
+   * Called after a statement has failed. A failed write may still have taken the write lock, unless
+   * it failed because it could not take that lock.
+   */
   void afterFailure(SqlEffect effect, Cause cause) {
     if (!open || (cause != Cause.LOCKED && cause != Cause.READ_ONLY)) {
       updateWriteLock(effect, WriteLockTracker.Claim.POSSIBLE);
@@ -100,8 +119,9 @@ final class Transaction {
   }
 
   /**
-   * From inside SQLite. The lock is gone by now, so this can be a false alarm, and must not cost
-   * the connection.
+   * Called by SQLite's rollback hook. SQLite has released the write lock by now, so another
+   * writer's commit may be a legitimate one that came after the rollback. The page cache is
+   * therefore only marked as stale, and the connection stays usable.
    */
   void rolledBack() {
     cacheIsStale |=
@@ -119,7 +139,7 @@ final class Transaction {
       return;
     }
     for (AttachedGuards.GuardedSchema guarded : connectionGuards.all()) {
-      // An attached file may be read-only.
+      // An attached file may be read-only, so it is never certain that its lock was taken.
       guarded
           .connectionGuard()
           .lock()
@@ -129,7 +149,10 @@ final class Transaction {
     }
   }
 
-  /** No hook tells of the end of a transaction that wrote nothing. */
+  /**
+   * Tests whether the transaction has ended, by trying to begin another. SQLite calls no hook at
+   * the end of a transaction that wrote nothing.
+   */
   private boolean hasEnded() throws SQLException {
     try {
       sql.run("BEGIN");

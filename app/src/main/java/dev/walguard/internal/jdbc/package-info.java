@@ -1,4 +1,7 @@
-/** sqlite-jdbc's own connection and statements, extended to ask the guard. Not public surface. */
+/**
+ * Subclasses of sqlite-jdbc's connection and statements that run the guard's checks around each
+ * statement. Not part of the public API.
+ */
 @NullMarked
 package dev.walguard.internal.jdbc;
 

@@ -13,12 +13,12 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** The time left for one read or write to get its turn. */
+/** Limits how long one read or write may wait for a pooled connection and for SQLite's locks. */
 final class Deadline {
   private static final long FIRST_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
   private static final long MAX_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
-  /** A wait for at most so many nanoseconds. */
+  /** A wait of at most the given nanoseconds, which returns false if it timed out. */
   interface TimedWait {
     boolean await(long nanos) throws InterruptedException;
   }
@@ -33,14 +33,20 @@ final class Deadline {
     this.timeout = timeout;
   }
 
-  /** The same allowance from now: time spent working is not time spent waiting. */
+  /**
+   * Returns a deadline with the same timeout that starts now, so that the time which the work
+   * itself took does not count as waiting.
+   */
   Deadline restarted() {
     Deadline again = new Deadline(database, timeout);
     again.uninterruptible = uninterruptible;
     return again;
   }
 
-  /** From now on others' work depends on the retries too, so an interrupt does not end them. */
+  /**
+   * Stops an interrupt from ending the retries. Called once other callers' work has joined the
+   * transaction, and so depends on the retries too.
+   */
   void makeRetriesUninterruptible() {
     uninterruptible = true;
   }
@@ -59,14 +65,18 @@ final class Deadline {
     }
   }
 
-  /** Runs the statement, again and again while it is busy. Jitter keeps rivals out of step. */
+  /**
+   * Runs the statement, and retries it while the database is busy. The pauses grow and are
+   * randomized, so that competing writers do not retry at the same moments.
+   */
   void retry(GuardedConnection connection, String sql) throws SQLException {
     for (long pause = FIRST_PAUSE_NANOS; ; pause = Math.min(2 * pause, MAX_PAUSE_NANOS)) {
       try {
         connection.executeInternal(sql);
         return;
       } catch (SQLException e) {
-        // A write lock that was lost to another writer does not come back.
+        // walguard reports LOCKED when the write lock was lost to another writer. A retry cannot
+        // get that lock back.
         boolean writeLockLost =
             e instanceof WalGuardException refusal && refusal.cause() == Cause.LOCKED;
         if (writeLockLost || !WalGuard.classify(e).retryable()) {

@@ -4,8 +4,11 @@ import dev.walguard.Work;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
-/** A way for writers that come together to wait for the disk once. */
+/** Commits concurrent writes so that they wait for one sync to disk instead of one each. */
 interface GroupCommit {
-  /** Returns once the work is as durable as the connection's own setting would make it. */
+  /**
+   * Runs the work in a transaction. Returns once the commit is as durable as the connection's
+   * {@code synchronous} setting would make it.
+   */
   <T extends @Nullable Object> T write(Deadline deadline, Work<T> work) throws SQLException;
 }

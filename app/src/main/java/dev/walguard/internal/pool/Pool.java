@@ -10,7 +10,10 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Up to so many connections, opened when they are needed and used by one thread at a time. */
+/**
+ * A connection pool of limited size. It opens connections on demand, and gives each to one thread
+ * at a time.
+ */
 final class Pool {
   private static final long BARGING_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
 
@@ -19,7 +22,10 @@ final class Pool {
     GuardedConnection open() throws SQLException;
   }
 
-  /** A thread's turn with a connection. {@code nested} if it already had that connection. */
+  /**
+   * Work that a thread does while it has a connection to itself. {@code nested} is true if the
+   * thread already held that connection.
+   */
   interface Turn<T extends @Nullable Object> {
     T take(GuardedConnection connection, boolean nested) throws SQLException;
   }
@@ -33,7 +39,7 @@ final class Pool {
   private volatile long lastQueuedAcquireNanos = System.nanoTime();
   private volatile boolean closed;
 
-  /** Without {@code keep}, each connection is closed after its turn. */
+  /** Creates a pool. If {@code keepOpen} is false, each connection is closed after every use. */
   Pool(Opener opener, int size, boolean keepOpen) {
     this.opener = opener;
     this.size = size;
@@ -64,7 +70,7 @@ final class Pool {
         throw new SQLException("This database is closed.");
       }
       GuardedConnection connection = idle.poll();
-      // A repair closes idle connections behind the pool's back.
+      // A repair closes idle connections without telling the pool, so the one taken may be closed.
       while (connection == null || !connection.reserve()) {
         connection = opener.open();
       }
@@ -74,7 +80,10 @@ final class Pool {
     }
   }
 
-  /** Waits for running turns. A connection that refuses to close stays, for the next try. */
+  /**
+   * Waits until no connection is in use, and closes them all. A connection whose close fails stays
+   * in the pool, so that the next call can try again.
+   */
   void close() throws SQLException {
     closed = true;
     permits.acquireUninterruptibly(size);
@@ -86,8 +95,10 @@ final class Pool {
   }
 
   /**
-   * Waking the next in line for every turn would halve the rate of short ones. So a thread that
-   * finds a connection free may pass the line, as long as the line has moved just now.
+   * Waits for a permit to use a connection. Strictly fair queueing wakes another thread for every
+   * use, which would halve the rate of short transactions. So a thread may take a free permit ahead
+   * of the queue, provided that some thread got a permit through the queue within the last
+   * millisecond.
    */
   private void acquirePermit(Deadline deadline) throws SQLException {
     boolean mayBarge =

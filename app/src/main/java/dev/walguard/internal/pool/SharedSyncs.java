@@ -19,9 +19,12 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lets writers that come together share a sync of the WAL. Each still has a transaction of its own,
- * so no failure of one, not even an {@code OR ROLLBACK}, can touch another's work. Only the sync is
- * taken out of the commit, and the next writer goes on while it runs.
+ * Group commit in which concurrent writers share one sync of the WAL.
+ *
+ * <p>Each writer has its own transaction, so one writer's failure, even with {@code OR ROLLBACK},
+ * cannot affect another's work. The transaction commits with {@code synchronous=NORMAL}, which
+ * skips the sync. The writer then releases the connection and waits for a shared sync, while the
+ * next writer proceeds.
  */
 final class SharedSyncs implements GroupCommit {
   private static final long SYNCHRONOUS_NORMAL = 1;
@@ -33,20 +36,25 @@ final class SharedSyncs implements GroupCommit {
     volatile boolean synced;
   }
 
-  /** The first to join a group does its sync. */
+  /**
+   * A commit that waits for a group's sync. The first member of a group leads it, and runs the
+   * sync.
+   */
   private record Member(Group group, ConnectionGuard connectionGuard, boolean isLeader) {}
 
   private final Pool pool;
   private final Path database;
   private final AtomicInteger writers = new AtomicInteger();
 
-  /** These three belong to whoever has the writer's turn. */
+  /** This field and the next two are used only by the thread that holds the writer connection. */
   private @Nullable GuardedConnection connection;
 
   private long configuredSynchronous;
   private boolean syncDeferred;
 
   private final Object syncLock = new Object();
+
+  /** The group that new commits join. Guarded by this object's monitor. */
   private Group openGroup = new Group();
 
   private volatile @Nullable IOException syncFailure;
@@ -81,11 +89,15 @@ final class SharedSyncs implements GroupCommit {
     }
   }
 
-  /** Returns the seat whose WAL has to be synced afterwards. A lone writer syncs in its commit. */
+  /**
+   * Sets {@code synchronous} for the next commit. If the sync is deferred, this returns the guard
+   * whose WAL has to be synced afterwards. A writer that is alone syncs during its commit as usual.
+   */
   private Optional<ConnectionGuard> configureSync(GuardedConnection writer) throws SQLException {
     IOException failed = syncFailure;
     if (failed != null) {
-      // A second sync can succeed without the pages that the first one lost.
+      // After a failed sync, the system may have dropped the unwritten pages. A later sync could
+      // then succeed although they never reached the disk.
       throw new WalGuardException(
           Cause.IO,
           "The WAL of %s could not be synced (%s), so nothing more is written. Close the database, and run: %s"
@@ -99,7 +111,8 @@ final class SharedSyncs implements GroupCommit {
       configuredSynchronous = 0;
       syncDeferred = false;
     }
-    // A connection that closes after its turn may take the WAL with it.
+    // If the pool closes the connection after each use, SQLite may delete the WAL before a deferred
+    // sync can run.
     Optional<ConnectionGuard> main =
         writers.get() > 1 && pool.keepsConnectionsOpen()
             ? writer.mainSeat().filter(ConnectionGuard::holdsWal)
@@ -121,7 +134,10 @@ final class SharedSyncs implements GroupCommit {
     return new Member(openGroup, connectionGuard, first);
   }
 
-  /** The commit is made, so an interrupt cannot take it back, and does not end the wait. */
+  /**
+   * Waits for the group's sync. The commit has already happened and cannot be undone, so an
+   * interrupt does not end the wait.
+   */
   private void awaitSync(Member member) throws SQLException {
     if (member.isLeader) {
       sync(member.group, member.connectionGuard);
@@ -136,7 +152,10 @@ final class SharedSyncs implements GroupCommit {
     }
   }
 
-  /** The group gathers for as long as the sync before it runs. */
+  /**
+   * Syncs the WAL for a group. The group accepts new members until the previous group's sync has
+   * finished.
+   */
   private void sync(Group group, ConnectionGuard connectionGuard) {
     synchronized (syncLock) {
       synchronized (this) {

@@ -22,12 +22,17 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lets writers that come together share a transaction. The first of them runs the work of all, each
- * in a savepoint, which saves a change of threads for each. Where one's failure reaches beyond its
- * savepoint, the others are run again, each alone.
+ * Group commit in which concurrent writers share one transaction.
+ *
+ * <p>The first writer is the leader. It runs every writer's work on its own thread, each in a
+ * savepoint, which avoids a thread switch for each write. If one writer's failure rolls back the
+ * whole transaction, the other writers' work is run again, each in a transaction of its own.
  */
 final class SharedTransactions implements GroupCommit {
-  /** A group takes no more work after this, so that its first is not kept waiting for ever. */
+  /**
+   * A group accepts no more work after this time, so that its leader's commit is not delayed
+   * without limit.
+   */
   private static final long MAX_GROUP_OPEN_NANOS = Duration.ofMillis(2).toNanos();
 
   private final Pool pool;
@@ -63,8 +68,9 @@ final class SharedTransactions implements GroupCommit {
   }
 
   /**
-   * Work that has been taken up cannot be called off, so neither deadline nor interrupt ends that
-   * wait.
+   * Waits until the request has been run or has become the leader. The deadline or an interrupt
+   * ends the wait only while the request is still queued, because work that a leader has taken
+   * cannot be cancelled.
    */
   private void await(Request<?> request, Deadline deadline) throws SQLException {
     try {
@@ -113,7 +119,10 @@ final class SharedTransactions implements GroupCommit {
     }
   }
 
-  /** Returns those whose work was rolled back by another's fault, or perhaps so. */
+  /**
+   * Runs the group's work in one transaction. Returns the requests that have to be run again,
+   * because another request's failure rolled them back or may have done so.
+   */
   private List<Request<?>> runInOneTransaction(
       GuardedConnection connection, Deadline deadline, List<Request<?>> group) throws SQLException {
     try {
@@ -123,7 +132,8 @@ final class SharedTransactions implements GroupCommit {
       if (group.size() > 1 && GuardedConnection.ROLLED_BACK.equals(e.getSQLState())) {
         return group.subList(0, group.size() - 1);
       }
-      // The commit does not say whose row broke a deferred foreign key, or found no room.
+      // A failed commit does not say which request broke a deferred foreign key or filled the disk,
+      // so every request is run again alone.
       if (group.size() > 1
           && !(e instanceof WalGuardException)
           && EnumSet.of(Cause.CONSTRAINT, Cause.DISK_FULL).contains(WalGuard.classify(e).cause())) {
@@ -133,7 +143,11 @@ final class SharedTransactions implements GroupCommit {
     }
   }
 
-  /** Writers that are still on their way out of the last group usually come straight back. */
+  /**
+   * Runs the leader's work, and then the work of each request that arrives while the group is open.
+   * It also waits for writers that are still returning from the previous group, because they
+   * usually write again at once. The result is always empty: no request has to be repeated.
+   */
   private List<Request<?>> runWaitingRequests(
       GuardedConnection connection, Deadline deadline, List<Request<?>> group) {
     long start = System.nanoTime();
@@ -153,7 +167,10 @@ final class SharedTransactions implements GroupCommit {
     return List.of();
   }
 
-  /** One call of {@code write}. Its latch publishes the other fields to its caller. */
+  /**
+   * One call of {@code write}. Counting down the latch wakes the calling thread, and makes the
+   * other fields visible to it.
+   */
   private static final class Request<T extends @Nullable Object> {
     final CountDownLatch wakeUp = new CountDownLatch(1);
     boolean isLeader;
@@ -191,7 +208,8 @@ final class SharedTransactions implements GroupCommit {
         result.add(0, transactionalWork.apply(connection));
         failure = null;
       } catch (Throwable e) {
-        // Whatever it is, it belongs to this caller, and not to the thread that ran the work.
+        // Every failure, even an Error, is passed to the caller that submitted the work. It must
+        // not be thrown on the leader's thread.
         failure = e;
       }
     }

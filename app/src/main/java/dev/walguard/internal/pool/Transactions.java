@@ -5,9 +5,15 @@ import dev.walguard.internal.jdbc.GuardedConnection;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
-/** The transactions around a callback. Whatever it throws, none is left open. */
+/**
+ * Runs a callback inside a write transaction, a savepoint or a read transaction. If the callback
+ * throws, the transaction or savepoint is rolled back.
+ */
 final class Transactions {
-  /** SQLite's own wait for a lock has no jitter and ignores interrupts, so it is kept short. */
+  /**
+   * SQLite's busy timeout is kept short, because its pauses are not randomized and it ignores
+   * interrupts. {@link Deadline#retry} does the longer waiting.
+   */
   private static final int BUSY_MILLIS = 10;
 
   private Transactions() {}

@@ -1,4 +1,7 @@
-/** GuardedDatabase's writer and readers. Not public surface. */
+/**
+ * Implements {@code GuardedDatabase} with one writer connection and a pool of readers. Not part of
+ * the public API.
+ */
 @NullMarked
 package dev.walguard.internal.pool;
 

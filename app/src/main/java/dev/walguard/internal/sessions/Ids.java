@@ -4,13 +4,16 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.UUID;
 
-/** Ids and times for new sessions and messages. */
+/** Generates the ids and timestamps of new sessions and messages. */
 public final class Ids {
   private static final java.security.SecureRandom RANDOM = new java.security.SecureRandom();
 
   private Ids() {}
 
-  /** A version 7 UUID. It starts with the time, so new ids lie together in an index of any size. */
+  /**
+   * Returns a version 7 UUID. It starts with the time, so new ids are inserted next to each other
+   * in an index, however large the index is.
+   */
   public static String next() {
     return new UUID(
             System.currentTimeMillis() << 16 | 0x7000 | RANDOM.nextInt(0x1000),
@@ -18,6 +21,9 @@ public final class Ids {
         .toString();
   }
 
+  /**
+   * Returns the current time in whole microseconds, which is the precision that the store keeps.
+   */
   public static Instant now() {
     return Instant.now().truncatedTo(ChronoUnit.MICROS);
   }

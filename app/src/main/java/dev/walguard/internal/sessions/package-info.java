@@ -1,4 +1,4 @@
-/** The session store on a guarded database. */
+/** Implements the session store on a guarded database. Not part of the public API. */
 @NullMarked
 package dev.walguard.internal.sessions;
 

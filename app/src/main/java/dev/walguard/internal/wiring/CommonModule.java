@@ -57,8 +57,10 @@ import dev.walguard.sqlite.store.SpoolFolder;
 import java.nio.file.Path;
 
 /**
- * The adapters that every system shares. All modules bind instances and lambdas: for anything else
- * Guice generates classes, which is slow and draws warnings from newer JDKs.
+ * The Guice module that binds the adapters which are the same on every operating system.
+ *
+ * <p>All of walguard's modules bind only instances and provider lambdas. For any other binding,
+ * Guice generates classes, which is slow and causes warnings on newer JDKs.
  */
 final class CommonModule extends AbstractModule {
   private final Path home;

@@ -12,7 +12,7 @@ import dev.walguard.ports.fs.OpenFiles;
 import dev.walguard.ports.process.OpenFileScanner;
 import java.time.Duration;
 
-/** macOS's adapters. */
+/** The Guice module that binds the adapters for macOS. */
 public final class DarwinModule extends AbstractModule {
   private static final Duration SCAN_LIMIT = Duration.ofSeconds(10);
 
@@ -22,7 +22,10 @@ public final class DarwinModule extends AbstractModule {
     this.system = system;
   }
 
-  /** Without native code, databases can be read and examined, but not protected. */
+  /**
+   * Returns this module if native code can be loaded. Otherwise it returns a module with which
+   * databases can be read and examined, but writers cannot be protected.
+   */
   static com.google.inject.Module ifLoadable() {
     try {
       return new DarwinModule(LibSystem.load());

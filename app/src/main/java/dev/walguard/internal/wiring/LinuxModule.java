@@ -16,7 +16,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 
-/** Linux's adapters. Without native code or /proc they can still look, but not protect. */
+/**
+ * The Guice module that binds the adapters for Linux. Without native code or /proc, databases can
+ * still be read and examined, but writers cannot be protected.
+ */
 final class LinuxModule extends AbstractModule {
   private static final Path PROC = Path.of("/proc");
 
@@ -40,7 +43,11 @@ final class LinuxModule extends AbstractModule {
     }
   }
 
-  /** An embedder's own lookup may see changes that the kernel knows nothing of. */
+  /**
+   * Uses inotify only with the real file lookup and native code. A {@link FileLookup} that the
+   * application has substituted may report changes that never happen on disk, so inotify would not
+   * announce them.
+   */
   private static FileChangeNotifier changeNotifier(FileLookup lookup) {
     return lookup instanceof DiskLookup && openFiles(lookup) instanceof NativeFiles
         ? new Inotify()

@@ -4,7 +4,10 @@ import java.io.File;
 import java.util.Arrays;
 import java.util.Locale;
 
-/** The operating systems that have a module. */
+/**
+ * The operating systems that walguard tells apart, each with the Guice module that binds its
+ * adapters.
+ */
 public enum Platform {
   LINUX,
   MAC,
@@ -33,8 +36,8 @@ public enum Platform {
   }
 
   /**
-   * JNA unpacks its library under {@code user.home}. For a uid without an account that is "?",
-   * which would become a folder in the working folder.
+   * JNA unpacks its native library under {@code user.home}. For a uid without an account, that
+   * property is "?", so JNA would create a folder named "?" in the working folder.
    */
   private static void keepJnaOutOfTheWorkingFolder() {
     if (!new File(System.getProperty("user.home", "")).isAbsolute()

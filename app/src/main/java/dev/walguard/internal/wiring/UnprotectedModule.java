@@ -12,9 +12,12 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 
-/** For systems where databases can be read and examined, but not protected. */
+/**
+ * The Guice module for a system on which walguard cannot list or lock open files. Databases can be
+ * read and examined there, but writers cannot be protected.
+ */
 public final class UnprotectedModule extends AbstractModule {
-  /** Answers every question with "could not look". */
+  /** Reports every scan as failed, and every lock or count as unknown. */
   private record UnavailableScanner(String reason) implements OpenFileScanner {
     @Override
     public Scan scan(String name, Set<FileId> known) {
