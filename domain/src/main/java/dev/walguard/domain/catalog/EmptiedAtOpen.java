@@ -32,10 +32,13 @@ public final class EmptiedAtOpen {
    * Must run before the connection replaces the schema map.
    *
    * @param writable whether the connection may write the record into the side folder
-   * @param first whether it is the process's only connection, so that a pool warns once
+   * @param onlyConnection whether it is the process's only connection, so that a pool warns once
    */
   public void check(
-      ConnectionProbe connection, boolean writable, boolean first, Consumer<Event> listener) {
+      ConnectionProbe connection,
+      boolean writable,
+      boolean onlyConnection,
+      Consumer<Event> listener) {
     BestEffort.run(
         () -> {
           Optional<BackupRecords.Emptied> noticed =
@@ -45,7 +48,7 @@ public final class EmptiedAtOpen {
             return;
           }
           BackupRecords.Emptied loss = emptied.graverOf(noticed, Progress.NONE).orElseThrow();
-          if (first || !emptied.recorded().equals(Optional.of(loss))) {
+          if (onlyConnection || !emptied.recorded().equals(Optional.of(loss))) {
             events.publish(
                 events.of(
                     Event.Type.EMPTIED, db.main(), emptied.warning(loss), emptied.backupOf(loss)),

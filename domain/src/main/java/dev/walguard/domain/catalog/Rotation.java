@@ -25,8 +25,8 @@ public final class Rotation {
   public static List<Entry> add(List<Entry> index, String name, Optional<RowCounts> rows) {
     List<Entry> entries = new ArrayList<>(index);
     if (rows.isPresent()) {
-      entries.replaceAll(entry -> afterRestore(entry, rows.get()));
-      holdLastFull(entries, rows.get());
+      entries.replaceAll(entry -> updateHoldAfterRestore(entry, rows.get()));
+      holdLastBackupBeforeCollapse(entries, rows.get());
       limitHolds(entries);
     }
     entries.add(new Entry(name, rows.map(RowCounts::byTable), Hold.NONE, 0, ""));
@@ -57,33 +57,33 @@ public final class Rotation {
     return entry.rows().map(rows -> new RowCounts(rows).collapsedBy(later)).orElse(List.of());
   }
 
-  private static Entry afterRestore(Entry entry, RowCounts now) {
+  private static Entry updateHoldAfterRestore(Entry entry, RowCounts now) {
     return entry.hold() == Hold.RESTORED
         ? entry.with(collapse(entry, now).isEmpty() ? Hold.NONE : Hold.HELD)
         : entry;
   }
 
-  private static void holdLastFull(List<Entry> entries, RowCounts now) {
+  private static void holdLastBackupBeforeCollapse(List<Entry> entries, RowCounts now) {
     RowCounts previous =
         entries.stream()
             .flatMap(entry -> entry.rows().stream())
             .reduce((older, newer) -> newer)
             .map(RowCounts::new)
             .orElse(now);
-    Set<String> covered = new HashSet<>();
+    Set<String> lostSinceNewerBackups = new HashSet<>();
     for (int i = entries.size() - 1; i >= 0; i--) {
       Entry entry = entries.get(i);
-      Set<String> known = new HashSet<>(covered);
-      collapse(entry, previous).forEach(loss -> known.add(loss.table()));
+      Set<String> alreadyNoticed = new HashSet<>(lostSinceNewerBackups);
+      collapse(entry, previous).forEach(loss -> alreadyNoticed.add(loss.table()));
       List<RowCounts.Loss> losses = collapse(entry, now);
       if (entry.hold() == Hold.NONE
-          && losses.stream().anyMatch(loss -> !known.contains(loss.table()))) {
+          && losses.stream().anyMatch(loss -> !alreadyNoticed.contains(loss.table()))) {
         long rowsLost = losses.stream().mapToLong(RowCounts.Loss::rows).sum();
         entries.set(
             i,
             new Entry(entry.name(), entry.rows(), Hold.HELD, rowsLost, RowCounts.describe(losses)));
       }
-      losses.forEach(loss -> covered.add(loss.table()));
+      losses.forEach(loss -> lostSinceNewerBackups.add(loss.table()));
     }
   }
 

@@ -86,11 +86,11 @@ public record RowCounts(Map<String, Long> byTable) {
   }
 
   private List<Loss> halvedBy(RowCounts later) {
-    List<Long> newTables = new ArrayList<>();
+    List<Long> newTableSizes = new ArrayList<>();
     later.byTable.forEach(
         (table, rows) -> {
           if (!byTable.containsKey(table)) {
-            newTables.add(rows);
+            newTableSizes.add(rows);
           }
         });
     List<Loss> losses = new ArrayList<>();
@@ -99,7 +99,8 @@ public record RowCounts(Map<String, Long> byTable) {
       long after = later.byTable.getOrDefault(table.getKey(), 0L);
       if (before > 0
           && 2 * after <= before
-          && (later.byTable.containsKey(table.getKey()) || !takeRenamed(newTables, before))) {
+          && (later.byTable.containsKey(table.getKey())
+              || !consumeRenameCandidate(newTableSizes, before))) {
         losses.add(new Loss(table.getKey(), before, after));
       }
     }
@@ -108,11 +109,11 @@ public record RowCounts(Map<String, Long> byTable) {
   }
 
   /** A table that is gone counts as renamed if a new table has about as many rows. */
-  private static boolean takeRenamed(List<Long> newTables, long rows) {
-    return newTables.stream()
+  private static boolean consumeRenameCandidate(List<Long> newTableSizes, long rows) {
+    return newTableSizes.stream()
         .filter(count -> Math.abs(count - rows) <= rows / 10)
         .findFirst()
-        .map(newTables::remove)
+        .map(newTableSizes::remove)
         .orElse(false);
   }
 }

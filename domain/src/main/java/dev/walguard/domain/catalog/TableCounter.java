@@ -17,11 +17,11 @@ import java.util.Optional;
 /** Counts the rows that are the application's data, and so leaves out full-text indexes. */
 public final class TableCounter {
   private final RowCounter counter;
-  private final SchemaReader catalog;
+  private final SchemaReader schemaReader;
 
-  public TableCounter(RowCounter counter, SchemaReader catalog) {
+  public TableCounter(RowCounter counter, SchemaReader schemaReader) {
     this.counter = counter;
-    this.catalog = catalog;
+    this.schemaReader = schemaReader;
   }
 
   public RowCounter.Outline outline(Path file, IntegrityChecker.Reading reading)
@@ -35,7 +35,7 @@ public final class TableCounter {
   public RowCounts count(Path file, IntegrityChecker.Reading reading, Progress progress)
       throws IOException {
     List<SchemaRow> schema = counter.outline(file, reading).schema();
-    List<SchemaReader.VirtualTable> virtual = catalog.virtualTables(schema);
+    List<SchemaReader.VirtualTable> virtual = schemaReader.virtualTables(schema);
     Map<String, Long> rows = new HashMap<>();
     List<String> stored = new ArrayList<>();
     for (String table : RowCounts.tablesIn(schema)) {

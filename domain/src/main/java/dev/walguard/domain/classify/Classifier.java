@@ -15,10 +15,10 @@ import java.util.stream.Collectors;
 /** Finds the cause of an error: by type first, then by result code, then by text. */
 public final class Classifier {
   /** Ends the message of a refusal that may pass by itself. */
-  public static final String RETRY = "A retry can succeed.";
+  public static final String RETRY_HINT = "A retry can succeed.";
 
   /** What may lose data comes first, then what stops all writes, then what fails one statement. */
-  private static final List<Cause> GRAVEST_FIRST =
+  private static final List<Cause> MOST_SEVERE_FIRST =
       List.of(
           Cause.DELETED_WAL,
           Cause.REPLACED,
@@ -37,12 +37,12 @@ public final class Classifier {
   /** Classifies a chain of errors, outermost first. */
   public static Classification classify(List<ErrorFacts> chain) {
     Cause cause =
-        first(chain, Classifier::byType)
-            .or(() -> first(chain, error -> byCode(error.code(), error.text())))
-            .or(() -> first(chain, error -> byText(error.text())))
+        firstMatch(chain, Classifier::byType)
+            .or(() -> firstMatch(chain, error -> byCode(error.code(), error.text())))
+            .or(() -> firstMatch(chain, error -> byText(error.text())))
             .or(
                 () ->
-                    first(
+                    firstMatch(
                         chain,
                         error ->
                             error.type() == ErrorFacts.Type.IO
@@ -56,18 +56,19 @@ public final class Classifier {
    * The text may be a log with several errors. The last line that has the gravest cause decides.
    */
   public static Classification classify(String text) {
-    Classification gravest = null;
+    Classification mostSevere = null;
     for (String line : text.lines().toList()) {
-      Optional<Cause> cause = byWords(line);
+      Optional<Cause> cause = byMessage(line);
       if (cause.isPresent()
-          && (gravest == null
-              || GRAVEST_FIRST.indexOf(cause.get()) <= GRAVEST_FIRST.indexOf(gravest.cause()))) {
-        gravest = of(cause.get(), line);
+          && (mostSevere == null
+              || MOST_SEVERE_FIRST.indexOf(cause.get())
+                  <= MOST_SEVERE_FIRST.indexOf(mostSevere.cause()))) {
+        mostSevere = of(cause.get(), line);
       }
     }
-    return gravest == null || gravest.cause() == Cause.UNKNOWN
+    return mostSevere == null || mostSevere.cause() == Cause.UNKNOWN
         ? classify(List.of(ErrorFacts.ofText(text)))
-        : gravest;
+        : mostSevere;
   }
 
   public static Cause ofSystemFailure(IOException failure) {
@@ -84,11 +85,11 @@ public final class Classifier {
   public static Classification of(Cause cause, String message) {
     return new Classification(
         cause,
-        cause == Cause.LOCKED || (cause == Cause.DELETED_WAL && message.contains(RETRY)),
+        cause == Cause.LOCKED || (cause == Cause.DELETED_WAL && message.contains(RETRY_HINT)),
         remedy(cause));
   }
 
-  private static Optional<Cause> first(
+  private static Optional<Cause> firstMatch(
       List<ErrorFacts> chain, Function<ErrorFacts, Optional<Cause>> rule) {
     return chain.stream().map(rule).flatMap(Optional::stream).findFirst();
   }
@@ -110,14 +111,14 @@ public final class Classifier {
 
   /** Text that crossed a process boundary may still spell out its cause or its result code. */
   private static Optional<Cause> byText(String text) {
-    return byWords(text).or(() -> ErrorPatterns.bracketedCause(text));
+    return byMessage(text).or(() -> ErrorPatterns.taggedCause(text));
   }
 
   /**
    * A log's own "[io]" or "[unknown]" tag must not hide what SQLite said, so it is ignored here.
    */
-  private static Optional<Cause> byWords(String text) {
-    return ErrorPatterns.bracketedCause(text)
+  private static Optional<Cause> byMessage(String text) {
+    return ErrorPatterns.taggedCause(text)
         .filter(cause -> cause != Cause.IO && cause != Cause.UNKNOWN)
         .or(() -> byCode(ResultCodes.namedIn(text), text).filter(cause -> cause != Cause.UNKNOWN))
         .or(() -> ErrorPatterns.cause(text));

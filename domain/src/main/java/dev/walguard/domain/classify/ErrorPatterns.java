@@ -17,7 +17,7 @@ final class ErrorPatterns {
     }
   }
 
-  private static final Pattern BRACKETED = Pattern.compile("\\[([a-z_]{2,20})] ");
+  private static final Pattern CAUSE_TAG = Pattern.compile("\\[([a-z_]{2,20})] ");
 
   private static final Rule FULL_DISK =
       new Rule(
@@ -32,7 +32,7 @@ final class ErrorPatterns {
           Cause.MISSING_EXTENSION);
 
   /** Errors that arrive as SQLITE_ERROR or SQLITE_CORRUPT, and are not what those codes say. */
-  private static final List<Rule> LOOK_ALIKES =
+  private static final List<Rule> CODE_OVERRIDES =
       List.of(
           MISSING_EXTENSION,
           new Rule("malformed JSON|malformed MATCH|fts5: syntax error", Cause.UNKNOWN),
@@ -46,7 +46,7 @@ final class ErrorPatterns {
                   + "|no such table: main\\.\\S{1,200}_(docsize|idx|segdir|segments)\\b",
               Cause.FTS_INDEX));
 
-  private static final List<Rule> BEFORE_LOOK_ALIKES =
+  private static final List<Rule> BEFORE_OVERRIDES =
       List.of(
           new Rule(
               "constraint (failed|violation)|violates.{0,40}constraint|datatype mismatch",
@@ -58,7 +58,7 @@ final class ErrorPatterns {
           new Rule("replaced (underneath|under|beneath|while)\\b", Cause.REPLACED),
           new Rule("\\b(database|table|schema) is (locked|busy)|locking protocol", Cause.LOCKED));
 
-  private static final List<Rule> AFTER_LOOK_ALIKES =
+  private static final List<Rule> AFTER_OVERRIDES =
       List.of(
           // This one says "disk", so it comes before the full disk.
           new Rule(
@@ -73,8 +73,8 @@ final class ErrorPatterns {
 
   private ErrorPatterns() {}
 
-  static Optional<Cause> bracketedCause(String text) {
-    return BRACKETED
+  static Optional<Cause> taggedCause(String text) {
+    return CAUSE_TAG
         .matcher(text)
         .results()
         .flatMap(match -> Cause.ofCode(match.group(1)).stream())
@@ -82,24 +82,24 @@ final class ErrorPatterns {
   }
 
   static Optional<Cause> cause(String text) {
-    return first(BEFORE_LOOK_ALIKES, text)
-        .or(() -> lookAlike(text))
-        .or(() -> first(AFTER_LOOK_ALIKES, text));
+    return firstMatch(BEFORE_OVERRIDES, text)
+        .or(() -> causeOverridingCode(text))
+        .or(() -> firstMatch(AFTER_OVERRIDES, text));
   }
 
-  static Optional<Cause> lookAlike(String text) {
-    return first(LOOK_ALIKES, text);
+  static Optional<Cause> causeOverridingCode(String text) {
+    return firstMatch(CODE_OVERRIDES, text);
   }
 
-  static boolean namesFullDisk(String text) {
+  static boolean mentionsFullDisk(String text) {
     return FULL_DISK.matches(text);
   }
 
-  static boolean namesRtree(String text) {
+  static boolean mentionsRtree(String text) {
     return RTREE.matches(text);
   }
 
-  private static Optional<Cause> first(List<Rule> rules, String text) {
+  private static Optional<Cause> firstMatch(List<Rule> rules, String text) {
     return rules.stream().filter(rule -> rule.matches(text)).map(Rule::cause).findFirst();
   }
 }

@@ -20,14 +20,14 @@ final class ResultCodes {
   private static final int IOERR_SHMSIZE = 4874;
 
   /** The primary codes' names, each at its number. */
-  private static final List<String> PRIMARY =
+  private static final List<String> PRIMARY_NAMES =
       List.of(
           ("OK ERROR INTERNAL PERM ABORT BUSY LOCKED NOMEM READONLY INTERRUPT IOERR CORRUPT NOTFOUND FULL"
                   + " CANTOPEN PROTOCOL EMPTY SCHEMA TOOBIG CONSTRAINT MISMATCH MISUSE NOLFS AUTH FORMAT"
                   + " RANGE NOTADB NOTICE WARNING")
               .split(" ", -1));
 
-  private static final Map<String, Integer> EXTENDED =
+  private static final Map<String, Integer> EXTENDED_BY_NAME =
       Map.of(
           "ERROR_MISSING_COLLSEQ",
           MISSING_COLLSEQ,
@@ -48,7 +48,7 @@ final class ResultCodes {
   static OptionalInt namedIn(String text) {
     Matcher name = NAME.matcher(text);
     while (name.find()) {
-      int code = EXTENDED.getOrDefault(name.group(1), PRIMARY.indexOf(name.group(2)));
+      int code = EXTENDED_BY_NAME.getOrDefault(name.group(1), PRIMARY_NAMES.indexOf(name.group(2)));
       if (code >= 0) {
         return OptionalInt.of(code);
       }
@@ -59,23 +59,24 @@ final class ResultCodes {
   static Cause cause(int code, String text) {
     return switch (code) {
       case MISSING_COLLSEQ -> Cause.MISSING_EXTENSION;
-      case CORRUPT_VTAB -> ErrorPatterns.namesRtree(text) ? Cause.CORRUPT : Cause.FTS_INDEX;
+      case CORRUPT_VTAB -> ErrorPatterns.mentionsRtree(text) ? Cause.CORRUPT : Cause.FTS_INDEX;
       case READONLY_DBMOVED -> Cause.REPLACED;
       case IOERR_NOMEM -> Cause.UNKNOWN;
       case IOERR_SHMSIZE -> Cause.DISK_FULL;
-      default -> primary(code & 0xff, text);
+      default -> causeOfPrimary(code & 0xff, text);
     };
   }
 
-  private static Cause primary(int code, String text) {
+  private static Cause causeOfPrimary(int code, String text) {
     if (code == ERROR || code == CORRUPT) {
-      return ErrorPatterns.lookAlike(text).orElse(code == CORRUPT ? Cause.CORRUPT : Cause.UNKNOWN);
+      return ErrorPatterns.causeOverridingCode(text)
+          .orElse(code == CORRUPT ? Cause.CORRUPT : Cause.UNKNOWN);
     }
-    return switch (code < PRIMARY.size() ? PRIMARY.get(code) : "") {
+    return switch (code < PRIMARY_NAMES.size() ? PRIMARY_NAMES.get(code) : "") {
       case "BUSY", "LOCKED", "PROTOCOL" -> Cause.LOCKED;
       case "PERM", "READONLY" -> Cause.READ_ONLY;
       case "IOERR", "CANTOPEN", "NOLFS" ->
-          ErrorPatterns.namesFullDisk(text) ? Cause.DISK_FULL : Cause.IO;
+          ErrorPatterns.mentionsFullDisk(text) ? Cause.DISK_FULL : Cause.IO;
       case "FULL" -> Cause.DISK_FULL;
       case "CONSTRAINT", "MISMATCH" -> Cause.CONSTRAINT;
       case "NOTADB" -> Cause.CORRUPT;

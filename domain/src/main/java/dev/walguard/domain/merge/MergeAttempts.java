@@ -27,7 +27,7 @@ public final class MergeAttempts {
   /** How many schema changes may follow a merge before its step is no longer recognised. */
   private static final int MAX_LATER_SCHEMA_CHANGES = 1 << 16;
 
-  private static final int CHUNK = 1 << 20;
+  private static final int CHUNK_SIZE = 1 << 20;
 
   /** How the database relates to the forensic copy. */
   enum Progress {
@@ -40,20 +40,21 @@ public final class MergeAttempts {
   }
 
   /** Something done with the content of a forensic copy. */
-  interface Reader<T> {
+  interface ContentReader<T> {
     T read(Bytes content) throws IOException;
   }
 
   private final FileLookup lookup;
   private final OpenFiles files;
-  private final JournalReader overlays;
-  private final PageFiles images;
+  private final JournalReader journalReader;
+  private final PageFiles pageFiles;
 
-  MergeAttempts(FileLookup lookup, OpenFiles files, JournalReader overlays, PageFiles images) {
+  MergeAttempts(
+      FileLookup lookup, OpenFiles files, JournalReader journalReader, PageFiles pageFiles) {
     this.lookup = lookup;
     this.files = files;
-    this.overlays = overlays;
-    this.images = images;
+    this.journalReader = journalReader;
+    this.pageFiles = pageFiles;
   }
 
   /** The forensic copy that the generation's last merge took, whether or not that was installed. */
@@ -68,15 +69,17 @@ public final class MergeAttempts {
     if (lookup.size(forensicCopy.resolve(CopyStore.MAIN)) == 0) {
       return Progress.UNKNOWN;
     }
-    try (OpenFile now = files.open(database, false)) {
+    try (OpenFile current = files.open(database, false)) {
       return read(
           forensicCopy,
-          then -> {
-            int raised = images.header(now).schemaCookie() - images.header(then).schemaCookie();
-            if (raised == 0) {
-              return sameBytes(then, now) ? Progress.UNCHANGED : Progress.WRITTEN_SINCE;
+          earlier -> {
+            int cookieIncrease =
+                pageFiles.header(current).schemaCookie() - pageFiles.header(earlier).schemaCookie();
+            if (cookieIncrease == 0) {
+              return sameBytes(earlier, current) ? Progress.UNCHANGED : Progress.WRITTEN_SINCE;
             }
-            return raised >= COOKIE_STEP && raised < COOKIE_STEP + MAX_LATER_SCHEMA_CHANGES
+            return cookieIncrease >= COOKIE_STEP
+                    && cookieIncrease < COOKIE_STEP + MAX_LATER_SCHEMA_CHANGES
                 ? Progress.MERGE_INSTALLED
                 : Progress.UNKNOWN;
           });
@@ -84,22 +87,26 @@ public final class MergeAttempts {
   }
 
   /** Reads the copy's main file with its journal and its WAL applied. */
-  <T> T read(Path forensicCopy, Reader<T> reader) throws IOException {
+  <T> T read(Path forensicCopy, ContentReader<T> reader) throws IOException {
     try (OpenFile main = files.open(forensicCopy.resolve(CopyStore.MAIN), false)) {
-      return apply(
+      return withSidecarApplied(
           main,
           forensicCopy.resolve(CopyStore.JOURNAL),
-          rolledBack -> apply(rolledBack, forensicCopy.resolve(CopyStore.WAL), reader));
+          rolledBack ->
+              withSidecarApplied(rolledBack, forensicCopy.resolve(CopyStore.WAL), reader));
     }
   }
 
-  private <T> T apply(Bytes base, Path sidecar, Reader<T> reader) throws IOException {
+  private <T> T withSidecarApplied(Bytes base, Path sidecar, ContentReader<T> reader)
+      throws IOException {
     if (lookup.size(sidecar) == 0) {
       return reader.read(base);
     }
     try (OpenFile file = files.open(sidecar, false)) {
       Optional<JournalReader.Overlay> overlay =
-          sidecar.endsWith(CopyStore.WAL) ? overlays.ofWal(file) : overlays.ofJournal(file);
+          sidecar.endsWith(CopyStore.WAL)
+              ? journalReader.ofWal(file)
+              : journalReader.ofJournal(file);
       return reader.read(overlay.isPresent() ? new OverlayBytes(base, overlay.get()) : base);
     }
   }
@@ -107,8 +114,8 @@ public final class MergeAttempts {
   private static boolean sameBytes(Bytes one, Bytes other) throws IOException {
     long size = one.size();
     boolean same = size == other.size();
-    for (long offset = 0; same && offset < size; offset += CHUNK) {
-      int length = (int) Math.min(CHUNK, size - offset);
+    for (long offset = 0; same && offset < size; offset += CHUNK_SIZE) {
+      int length = (int) Math.min(CHUNK_SIZE, size - offset);
       same = Arrays.equals(one.read(offset, length), other.read(offset, length));
     }
     return same;

@@ -48,7 +48,7 @@ final class MergeHistory {
   record Commits(List<Wal> wals, boolean complete) {}
 
   private final OpenFiles files;
-  private final WalReader frames;
+  private final WalReader walReader;
   private final Workspace workspace;
   private final Path ancestor;
   private final Commits retired;
@@ -56,13 +56,13 @@ final class MergeHistory {
 
   MergeHistory(
       OpenFiles files,
-      WalReader frames,
+      WalReader walReader,
       Workspace workspace,
       Path ancestor,
       Commits retired,
       Commits current) {
     this.files = files;
-    this.frames = frames;
+    this.walReader = walReader;
     this.workspace = workspace;
     this.ancestor = ancestor;
     this.retired = retired;
@@ -80,7 +80,7 @@ final class MergeHistory {
     for (Wal wal : commits.wals) {
       try (OpenFile file = files.open(wal.file, false);
           OpenFile base = files.open(ancestor, false)) {
-        WalReader.Log log = frames.read(file);
+        WalReader.Log log = walReader.read(file);
         Optional<Long> framesInAncestor =
             wal.checkpointed
                 ? CheckpointEvidence.commitsReached(log, base).stream().min(Long::compare)

@@ -28,16 +28,16 @@ final class MergeKeyCheck {
   private final SharedRows shared;
   private final MergeHistory history;
   private final MergePlan plan;
-  private final boolean apart;
+  private final boolean noSharedCommits;
   private final Set<String> uncertainTables = new TreeSet<>();
   private boolean everyCommitSeen = true;
 
   /** {@code apart} if the two sides are known to share no commit. */
-  MergeKeyCheck(SharedRows shared, MergeHistory history, MergePlan plan, boolean apart) {
+  MergeKeyCheck(SharedRows shared, MergeHistory history, MergePlan plan, boolean noSharedCommits) {
     this.shared = shared;
     this.history = history;
     this.plan = plan;
-    this.apart = apart;
+    this.noSharedCommits = noSharedCommits;
   }
 
   /** Returns the doubts that remain. */
@@ -60,21 +60,21 @@ final class MergeKeyCheck {
     if (version.exists() && trace.equals(Optional.of(Trace.ABSENT))) {
       return Identity.OTHER_ROW;
     }
-    SharedRows.Evidence crossCheck = version.evidence().orElse(null);
-    if (crossCheck == null || crossCheck.rowidKept()) {
+    SharedRows.Evidence evidence = version.evidence().orElse(null);
+    if (evidence == null || evidence.rowidKept()) {
       return Identity.SAME_ROW;
     }
-    if (crossCheck.uniqueTextKept()) {
-      return crossCheck.textChanged() ? Identity.UNCERTAIN : Identity.SAME_ROW;
+    if (evidence.uniqueTextKept()) {
+      return evidence.textChanged() ? Identity.UNCERTAIN : Identity.SAME_ROW;
     }
-    return crossCheck.textChanged() ? Identity.OTHER_ROW : Identity.UNCERTAIN;
+    return evidence.textChanged() ? Identity.OTHER_ROW : Identity.UNCERTAIN;
   }
 
   /** If the sides may share commits, a row that is alike on both may be from one of those. */
   private boolean needsCheck(SharedRows.Row row) {
     return plan.covers(row.table())
         && (row.retired().exists() || row.current().exists())
-        && (apart || !row.alike());
+        && (noSharedCommits || !row.alike());
   }
 
   private void check(List<SharedRows.Row> rows) throws IOException {
@@ -98,19 +98,19 @@ final class MergeKeyCheck {
       throws IOException {
     boolean reusedByRetired = markIfReused(Side.RETIRED, row, retiredTrace);
     boolean reusedByCurrent = markIfReused(Side.CURRENT, row, currentTrace);
-    boolean changedBack = retiredTrace.isPresent() && !row.retired().changed();
+    boolean changedBackByRetired = retiredTrace.isPresent() && !row.retired().changed();
     boolean changedBackByCurrent = currentTrace.isPresent() && !row.current().changed();
     boolean changedByCurrent = row.current().changed() || changedBackByCurrent;
-    if (changedBack && (reusedByRetired || changedByCurrent)) {
+    if (changedBackByRetired && (reusedByRetired || changedByCurrent)) {
       plan.addUpdate(shared.addChange(row));
     }
     if (reusedByRetired || reusedByCurrent || changedBackByCurrent) {
       Merger.Change change = shared.changeOf(row).orElse(null);
       if (change != null && reusedByRetired) {
-        plan.replacesRow(change);
+        plan.markAsReplacement(change);
       }
       if (change != null && (reusedByCurrent || changedBackByCurrent)) {
-        plan.currentWroteToo(change, reusedByCurrent);
+        plan.markWrittenByCurrent(change, reusedByCurrent);
       }
     }
   }

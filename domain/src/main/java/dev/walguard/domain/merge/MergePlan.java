@@ -26,13 +26,14 @@ final class MergePlan {
     KEY_TAKEN("the deleted WAL and the database each inserted a row with this key"),
     DIFFERS("the database's row with this key has other values"),
     BOTH_CHANGED("the deleted WAL and the database both changed this row"),
-    DELETED_HERE("the deleted WAL changed this row, and the database deleted it"),
-    CHANGED_HERE("the deleted WAL deleted this row, and the database changed it"),
-    REUSED_HERE("the database deleted this row, and seems to have given its key to another row"),
+    DELETED_BY_CURRENT("the deleted WAL changed this row, and the database deleted it"),
+    CHANGED_BY_CURRENT("the deleted WAL deleted this row, and the database changed it"),
+    KEY_REUSED_BY_CURRENT(
+        "the database deleted this row, and seems to have given its key to another row"),
     STILL_NEEDED("the deleted WAL deleted this row, and rows in the database refer to it"),
     KEY_STILL_NEEDED(
         "this row seems to have the key of a deleted row that the database still needs, or refers to a row that was set aside"),
-    REFERS(
+    BROKEN_REFERENCE(
         "this row refers to a row that was set aside, deleted or replaced, or changes a value that rows in the database refer to"),
     BREAKS_RULE("this row would break a UNIQUE or other constraint in the database"),
     SCHEMA("this row's table has another definition in the database, or does not exist there");
@@ -47,10 +48,11 @@ final class MergePlan {
   /**
    * How a table was compared.
    *
-   * @param apart whether the two sides are known to share no commit
+   * @param noSharedCommits whether the two sides are known to share no commit
    * @param sameRowids whether a rowid means the same row on every side
    */
-  record Basis(boolean withAncestor, boolean withCurrent, boolean apart, boolean sameRowids) {}
+  record Basis(
+      boolean withAncestor, boolean withCurrent, boolean noSharedCommits, boolean sameRowids) {}
 
   private final Map<Long, Merger.Change> changes = new LinkedHashMap<>();
   private final Map<Long, Conflict> conflicts = new HashMap<>();
@@ -65,10 +67,10 @@ final class MergePlan {
     // Matched by content, an update is a delete and an insert, and nothing says which go together.
     boolean updatesMayClash =
         table.key() == Merger.Key.NONE
-            && basis.apart
+            && basis.noSharedCommits
             && !basis.sameRowids
-            && has(table, change -> change.kind() == Merger.Kind.INSERTED)
-            && has(
+            && anyChange(table, change -> change.kind() == Merger.Kind.INSERTED)
+            && anyChange(
                 table,
                 change ->
                     change.kind() == Merger.Kind.DELETED
@@ -81,7 +83,7 @@ final class MergePlan {
           && change.current() == Merger.Current.NOTHING) {
         deletedByBoth.add(name);
       } else if (change.current() == Merger.Current.AS_RETIRED
-          && !(basis.withAncestor && basis.apart)) {
+          && !(basis.withAncestor && basis.noSharedCommits)) {
         skippedEqualChanges = true;
       } else if (inserted && table.key() == Merger.Key.NONE) {
         put(change, updatesMayClash ? Optional.of(Conflict.BOTH_CHANGED) : Optional.empty());
@@ -98,14 +100,15 @@ final class MergePlan {
   }
 
   /** The update is really a delete, and an insert of another row under the same key. */
-  void replacesRow(Merger.Change change) {
+  void markAsReplacement(Merger.Change change) {
     replacements.add(change.id());
   }
 
   /** The current side has written the change's row, whatever its values say. */
-  void currentWroteToo(Merger.Change change, boolean reusedKey) {
+  void markWrittenByCurrent(Merger.Change change, boolean reusedKey) {
     if (changes.containsKey(change.id())) {
-      conflicts.putIfAbsent(change.id(), reusedKey ? Conflict.REUSED_HERE : changedByBoth(change));
+      conflicts.putIfAbsent(
+          change.id(), reusedKey ? Conflict.KEY_REUSED_BY_CURRENT : changedByBoth(change));
     }
   }
 
@@ -134,9 +137,9 @@ final class MergePlan {
             dependents
                 .computeIfAbsent(dependency.on(), unused -> new ArrayList<>())
                 .add(dependency));
-    Deque<Long> unmade = new ArrayDeque<>(conflicts.keySet());
-    unmade.add(0L);
-    spread(unmade);
+    Deque<Long> notApplied = new ArrayDeque<>(conflicts.keySet());
+    notApplied.add(0L);
+    propagateConflicts(notApplied);
   }
 
   /**
@@ -156,7 +159,7 @@ final class MergePlan {
   /** For changes that SQLite would not make. */
   void refuse(Set<Long> ids) {
     ids.forEach(id -> conflicts.put(id, Conflict.BREAKS_RULE));
-    spread(new ArrayDeque<>(ids));
+    propagateConflicts(new ArrayDeque<>(ids));
   }
 
   List<Merger.Change> toMake() {
@@ -181,7 +184,7 @@ final class MergePlan {
     conflict.ifPresent(reason -> conflicts.put(change.id(), reason));
   }
 
-  private static boolean has(Merger.Changes table, Predicate<Merger.Change> wanted) {
+  private static boolean anyChange(Merger.Changes table, Predicate<Merger.Change> wanted) {
     return table.rows().stream().anyMatch(wanted);
   }
 
@@ -199,21 +202,23 @@ final class MergePlan {
   private static Optional<Conflict> conflictOfWrite(Merger.Change change) {
     return switch (change.current()) {
       case AS_ANCESTOR -> Optional.empty();
-      case NOTHING -> Optional.of(Conflict.DELETED_HERE);
+      case NOTHING -> Optional.of(Conflict.DELETED_BY_CURRENT);
       case AS_RETIRED, OTHER -> Optional.of(changedByBoth(change));
     };
   }
 
   private static Conflict changedByBoth(Merger.Change change) {
-    return change.kind() == Merger.Kind.DELETED ? Conflict.CHANGED_HERE : Conflict.BOTH_CHANGED;
+    return change.kind() == Merger.Kind.DELETED
+        ? Conflict.CHANGED_BY_CURRENT
+        : Conflict.BOTH_CHANGED;
   }
 
-  private void spread(Deque<Long> unmade) {
-    while (!unmade.isEmpty()) {
-      long id = unmade.remove();
+  private void propagateConflicts(Deque<Long> notApplied) {
+    while (!notApplied.isEmpty()) {
+      long id = notApplied.remove();
       Merger.Change cause = changes.get(id);
       // What the current side has under the key of such a row is something else.
-      boolean stranger =
+      boolean keyNamesAnotherRow =
           replacements.contains(id)
               || (cause != null
                   && cause.kind() == Merger.Kind.INSERTED
@@ -221,9 +226,9 @@ final class MergePlan {
       for (Merger.Dependency dependency : dependents.getOrDefault(id, List.of())) {
         Merger.Change change = changes.get(dependency.change());
         if (change != null
-            && (stranger || !dependency.metByCurrent())
+            && (keyNamesAnotherRow || !dependency.metByCurrent())
             && conflicts.putIfAbsent(change.id(), unmetDependency(change)) == null) {
-          unmade.add(change.id());
+          notApplied.add(change.id());
         }
       }
     }
@@ -233,6 +238,8 @@ final class MergePlan {
     if (change.kind() == Merger.Kind.DELETED) {
       return Conflict.STILL_NEEDED;
     }
-    return replacements.contains(change.id()) ? Conflict.KEY_STILL_NEEDED : Conflict.REFERS;
+    return replacements.contains(change.id())
+        ? Conflict.KEY_STILL_NEEDED
+        : Conflict.BROKEN_REFERENCE;
   }
 }

@@ -29,7 +29,7 @@ final class MergeSides {
 
   private final FileLookup lookup;
   private final OpenFiles files;
-  private final WalReader frames;
+  private final WalReader walReader;
   private final MergeAttempts attempts;
   private final Path currentWal;
   private final Optional<FileStamp> main;
@@ -37,13 +37,13 @@ final class MergeSides {
   MergeSides(
       FileLookup lookup,
       OpenFiles files,
-      WalReader frames,
+      WalReader walReader,
       MergeAttempts attempts,
       Path currentWal,
       Optional<FileStamp> main) {
     this.lookup = lookup;
     this.files = files;
-    this.frames = frames;
+    this.walReader = walReader;
     this.attempts = attempts;
     this.currentWal = currentWal;
     this.main = main;
@@ -53,11 +53,11 @@ final class MergeSides {
   Map<RetiredGeneration, CurrentSide> currentSides(
       List<RetiredGeneration> toMerge,
       Path content,
-      Optional<RetiredGeneration> whole,
+      Optional<RetiredGeneration> startingGeneration,
       List<RetiredGeneration> chosen)
       throws IOException {
     Map<RetiredGeneration, CurrentSide> sides = new LinkedHashMap<>();
-    List<RetiredGeneration> earlier = new ArrayList<>(whole.stream().toList());
+    List<RetiredGeneration> earlier = new ArrayList<>(startingGeneration.stream().toList());
     for (RetiredGeneration retired : toMerge) {
       boolean sharesWal =
           chosen.stream()
@@ -78,10 +78,10 @@ final class MergeSides {
     if (!retired.belongsOn(main)) {
       // A merge that was interrupted or undone has left both the ancestor and that WAL in its copy.
       Optional<Path> copy = retired.ancestorCopy();
-      MergeAttempts.Progress since =
+      MergeAttempts.Progress progress =
           copy.isPresent() ? attempts.since(copy.get(), content) : MergeAttempts.Progress.UNKNOWN;
-      complete = since == MergeAttempts.Progress.UNCHANGED;
-      if (!complete && since != MergeAttempts.Progress.WRITTEN_SINCE) {
+      complete = progress == MergeAttempts.Progress.UNCHANGED;
+      if (!complete && progress != MergeAttempts.Progress.WRITTEN_SINCE) {
         return CurrentSide.UNKNOWN;
       }
       wal = copy.orElseThrow().resolve(CopyStore.WAL);
@@ -89,7 +89,7 @@ final class MergeSides {
     List<MergeHistory.Wal> wals = new ArrayList<>();
     if (lookup.size(wal) > 0) {
       try (OpenFile file = files.open(wal, false)) {
-        if (frames.read(file).salts() == retired.manifest().salts()) {
+        if (walReader.read(file).salts() == retired.manifest().salts()) {
           return CurrentSide.UNKNOWN;
         }
       }

@@ -24,12 +24,12 @@ final class SchemaDifferences {
   }
 
   boolean sameInCurrent(String table) {
-    return current.containsKey("table " + table) && same(current, "table " + table);
+    return current.containsKey("table " + table) && sameAsRetired(current, "table " + table);
   }
 
   boolean sameInAncestor(String table) {
     return ancestor
-        .filter(rows -> rows.containsKey("table " + table) && same(rows, "table " + table))
+        .filter(rows -> rows.containsKey("table " + table) && sameAsRetired(rows, "table " + table))
         .isPresent();
   }
 
@@ -39,14 +39,15 @@ final class SchemaDifferences {
   }
 
   /** What the retired side did to its schema, or may have done, and the current side has not. */
-  List<String> sentences(Predicate<String> matters) {
+  List<String> sentences(Predicate<String> isRelevant) {
     Set<String> objects = new LinkedHashSet<>(retired.keySet());
     ancestor.ifPresent(rows -> objects.addAll(rows.keySet()));
     return objects.stream()
-        .filter(matters)
+        .filter(isRelevant)
         .filter(
             object ->
-                !same(current, object) && ancestor.filter(rows -> same(rows, object)).isEmpty())
+                !sameAsRetired(current, object)
+                    && ancestor.filter(rows -> sameAsRetired(rows, object)).isEmpty())
         .map(
             object ->
                 retired.containsKey(object)
@@ -58,7 +59,7 @@ final class SchemaDifferences {
         .toList();
   }
 
-  private boolean same(Map<String, SchemaRow> other, String object) {
+  private boolean sameAsRetired(Map<String, SchemaRow> other, String object) {
     return Optional.ofNullable(retired.get(object))
         .flatMap(SchemaRow::sql)
         .equals(Optional.ofNullable(other.get(object)).flatMap(SchemaRow::sql));

@@ -19,21 +19,21 @@ public final class GuardErrors {
     return new Refusal(
         Cause.DELETED_WAL,
         "%s still holds a deleted %s. Opening now would start a second WAL, so nothing was opened. Do not stop %s yet; run: %s"
-            .formatted(who, wal ? db.wal() : db.shm(), who, rescue(db)));
+            .formatted(who, wal ? db.wal() : db.shm(), who, rescueCommand(db)));
   }
 
   public static Refusal unseenSplit(DatabaseFiles db) {
     return new Refusal(
         Cause.DELETED_WAL,
         "SQLite's locks show that a process uses %s in WAL mode, but its -wal or -shm is no longer beside it. Opening now would start a second WAL, so nothing was opened. Do not stop that process yet; run as root, outside any container: %s"
-            .formatted(db.main(), rescue(db)));
+            .formatted(db.main(), rescueCommand(db)));
   }
 
   public static Refusal walOfReplacedFile(DatabaseFiles db, List<Holder> holders) {
     return new Refusal(
         Cause.REPLACED,
         "%s was replaced underneath %s, whose WAL still lies beside it. Opening now would lay that WAL over the new file, so nothing was opened. Run: %s"
-            .formatted(db.main(), processes(holders), doctor(db)));
+            .formatted(db.main(), processes(holders), doctorCommand(db)));
   }
 
   public static Refusal secondName(DatabaseFiles db, DatabaseFiles open) {
@@ -47,7 +47,7 @@ public final class GuardErrors {
     return new Refusal(
         Cause.CORRUPT,
         "%s %s, and %s beside it holds data. SQLite could delete that file, so nothing was opened and nothing was changed. Run: %s"
-            .formatted(db.main(), state, sidecar, doctor(db)));
+            .formatted(db.main(), state, sidecar, doctorCommand(db)));
   }
 
   public static Refusal unprotected(DatabaseFiles db, String reason) {
@@ -94,11 +94,11 @@ public final class GuardErrors {
     return new Refusal(
         Cause.DELETED_WAL,
         "%s was deleted or renamed, and cannot be put back: %s. This process refuses the database, and its commits are kept. Close its connections, then run: %s"
-            .formatted(db.wal(), why, rescue(db)));
+            .formatted(db.wal(), why, rescueCommand(db)));
   }
 
   public static Refusal cannotHealYet(DatabaseFiles db, String why) {
-    return Refusal.forNow(
+    return Refusal.temporary(
         Cause.DELETED_WAL,
         "%s was deleted or renamed, and cannot be put back yet: %s. Nothing was done, and the commits so far are kept."
             .formatted(db.wal(), why));
@@ -122,7 +122,7 @@ public final class GuardErrors {
     return new Refusal(
         Cause.CORRUPT,
         "SQLite found damage in %s. Writing could spread it, so writes are refused; reads go on. Run: %s"
-            .formatted(db.main(), doctor(db)));
+            .formatted(db.main(), doctorCommand(db)));
   }
 
   public static Refusal captureFailed(DatabaseFiles db, Cause cause, IOException failure) {
@@ -138,11 +138,11 @@ public final class GuardErrors {
     return String.join(" and ", holders.stream().map(Holder::process).distinct().toList());
   }
 
-  private static String doctor(DatabaseFiles db) {
+  private static String doctorCommand(DatabaseFiles db) {
     return MessageText.command("doctor", db.main());
   }
 
-  private static String rescue(DatabaseFiles db) {
+  private static String rescueCommand(DatabaseFiles db) {
     return MessageText.command("rescue", db.main());
   }
 

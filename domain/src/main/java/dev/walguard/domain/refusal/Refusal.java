@@ -46,9 +46,9 @@ public final class Refusal extends Exception {
    * One that may pass by itself, although its cause usually does not. The words say so too, for
    * those who get only them.
    */
-  public static Refusal forNow(Cause kind, String explanation) {
+  public static Refusal temporary(Cause kind, String explanation) {
     return new Refusal(
-        Setback.REFUSED, kind, explanation + " " + Classifier.RETRY, null, true, false);
+        Setback.REFUSED, kind, explanation + " " + Classifier.RETRY_HINT, null, true, false);
   }
 
   /** The same, found out when it was too late to refuse. */

@@ -34,7 +34,7 @@ final class BtreeScan {
   final List<CellRange> reached = new ArrayList<>();
 
   /** What was found without a parent and put back. */
-  final NavigableMap<Key, CellRange> adopted;
+  final NavigableMap<Key, CellRange> reattached;
 
   /** Rows that are on no page: rebuilt from indexes, or taken from a backup. */
   final NavigableMap<Key, Row> added;
@@ -51,7 +51,7 @@ final class BtreeScan {
   int leafDepth = -1;
 
   /** The rows for which an index has other values, each with the number of such indexes. */
-  final Map<Key, Integer> disputed = new HashMap<>();
+  final Map<Key, Integer> disputedRows = new HashMap<>();
 
   /** An index's table. */
   @Nullable BtreeScan table;
@@ -63,7 +63,7 @@ final class BtreeScan {
   boolean untidy;
 
   /** Set if its leaves are at different depths. */
-  boolean uneven;
+  boolean unevenLeafDepth;
 
   /** Set on an index that SQLite found out of step with its table. */
   boolean contradicted;
@@ -74,7 +74,7 @@ final class BtreeScan {
     this.root = root;
     this.order = new KeyOrder(shape, encoding);
     this.fit = new ShapeMatcher(shape);
-    this.adopted = new TreeMap<>(order);
+    this.reattached = new TreeMap<>(order);
     this.added = new TreeMap<>(order);
     this.asideKeys = new TreeSet<>(order);
     this.spans = new KeyGapIndex(List.of(), order);
@@ -94,7 +94,7 @@ final class BtreeScan {
   }
 
   boolean broken() {
-    return !gaps.isEmpty() || !aside.isEmpty() || !adopted.isEmpty();
+    return !gaps.isEmpty() || !aside.isEmpty() || !reattached.isEmpty();
   }
 
   /** Where a column of the table is in this tree's records; -1 if it is not stored there. */
@@ -109,11 +109,11 @@ final class BtreeScan {
 
   /** All runs, in key order unless this is an index. */
   List<CellRange> runs() {
-    if (adopted.isEmpty()) {
+    if (reattached.isEmpty()) {
       return reached;
     }
     List<CellRange> all = new ArrayList<>(reached);
-    all.addAll(adopted.values());
+    all.addAll(reattached.values());
     if (ordered()) {
       all.sort(Comparator.comparing(CellRange::first, order));
     }
@@ -121,21 +121,23 @@ final class BtreeScan {
   }
 
   boolean overlapsReached(Key first, Key last) {
-    return reachedFloor(last).filter(run -> order.compare(run.last(), first) >= 0).isPresent();
+    return reachedRangeAtOrBefore(last)
+        .filter(range -> order.compare(range.last(), first) >= 0)
+        .isPresent();
   }
 
   boolean overlaps(Key first, Key last) {
-    Map.Entry<Key, CellRange> floor = adopted.floorEntry(last);
+    Map.Entry<Key, CellRange> floor = reattached.floorEntry(last);
     return overlapsReached(first, last)
         || (floor != null && order.compare(floor.getValue().last(), first) >= 0);
   }
 
   boolean has(Key key, Pages pages) throws IOException {
-    Optional<CellRange> run = runAround(key);
-    if (run.isPresent()
+    Optional<CellRange> range = rangeContaining(key);
+    if (range.isPresent()
         && hasRowids()
-        && run.get().last().rowid() - run.get().first().rowid()
-            == run.get().to() - run.get().from() - 1L) {
+        && range.get().last().rowid() - range.get().first().rowid()
+            == range.get().to() - range.get().from() - 1L) {
       return true;
     }
     return added.containsKey(key) || row(key, pages).isPresent();
@@ -143,32 +145,32 @@ final class BtreeScan {
 
   /** The row with this key among the runs. */
   Optional<Cell> row(Key key, Pages pages) throws IOException {
-    Optional<CellRange> run = runAround(key);
-    List<Cell> cells = run.isPresent() ? run.get().cells(pages) : List.of();
+    Optional<CellRange> range = rangeContaining(key);
+    List<Cell> cells = range.isPresent() ? range.get().cells(pages) : List.of();
     for (int low = 0, high = cells.size(); low < high; ) {
       int middle = (low + high) >>> 1;
-      int side = order.compare(order.keyOf(cells.get(middle)).orElseThrow(), key);
-      if (side == 0) {
+      int comparison = order.compare(order.keyOf(cells.get(middle)).orElseThrow(), key);
+      if (comparison == 0) {
         return Optional.of(cells.get(middle));
       }
-      low = side < 0 ? middle + 1 : low;
-      high = side < 0 ? high : middle;
+      low = comparison < 0 ? middle + 1 : low;
+      high = comparison < 0 ? high : middle;
     }
     return Optional.empty();
   }
 
-  private Optional<CellRange> runAround(Key key) {
-    Predicate<CellRange> reaches = run -> order.compare(run.last(), key) >= 0;
-    return reachedFloor(key)
-        .filter(reaches)
+  private Optional<CellRange> rangeContaining(Key key) {
+    Predicate<CellRange> endsAtOrAfterKey = range -> order.compare(range.last(), key) >= 0;
+    return reachedRangeAtOrBefore(key)
+        .filter(endsAtOrAfterKey)
         .or(
             () ->
-                Optional.ofNullable(adopted.floorEntry(key))
+                Optional.ofNullable(reattached.floorEntry(key))
                     .map(Map.Entry::getValue)
-                    .filter(reaches));
+                    .filter(endsAtOrAfterKey));
   }
 
-  private Optional<CellRange> reachedFloor(Key key) {
+  private Optional<CellRange> reachedRangeAtOrBefore(Key key) {
     int found =
         Collections.binarySearch(
             reached,

@@ -12,23 +12,23 @@ import org.jspecify.annotations.Nullable;
 /** Follows one tree down from its root, believing no pointer whose page does not bear it out. */
 final class BtreeWalker {
   /** Twice the depth that SQLite itself can follow. */
-  private static final int DEEPEST = 40;
+  private static final int MAX_DEPTH = 40;
 
   private final Pages pages;
-  private final PageOwnership claims;
+  private final PageOwnership ownership;
   private final BtreeScan tree;
   private final Progress progress;
-  private final BitSet misfits = new BitSet();
+  private final BitSet mismatchedLeaves = new BitSet();
 
   /** The page at each depth above the one being visited. */
-  private final int[] path = new int[DEEPEST + 1];
+  private final int[] path = new int[MAX_DEPTH + 1];
 
-  private boolean anyLeafFits;
-  private int visited;
+  private boolean anyLeafMatchesLayout;
+  private int pagesVisited;
 
-  BtreeWalker(Pages pages, PageOwnership claims, BtreeScan tree, Progress progress) {
+  BtreeWalker(Pages pages, PageOwnership ownership, BtreeScan tree, Progress progress) {
     this.pages = pages;
-    this.claims = claims;
+    this.ownership = ownership;
     this.tree = tree;
     this.progress = progress;
   }
@@ -44,57 +44,60 @@ final class BtreeWalker {
       visit(tree.root, null, null, 0);
     }
     tree.spans = new KeyGapIndex(tree.gaps, tree.order);
-    return anyLeafFits ? misfits : new BitSet();
+    return anyLeafMatchesLayout ? mismatchedLeaves : new BitSet();
   }
 
-  private void visit(int number, @Nullable Key after, @Nullable Key upTo, int depth)
+  private void visit(int pageNumber, @Nullable Key after, @Nullable Key upTo, int depth)
       throws IOException {
-    if (++visited % 256 == 0) {
-      progress.step("reading pages", number, pages.count());
+    if (++pagesVisited % 256 == 0) {
+      progress.step("reading pages", pageNumber, pages.count());
     }
-    PlainLeaf plain = pages.plainLeaf(number).orElse(null);
-    if (plain != null && fits(plain, after, upTo) && depth <= DEEPEST && claim(number, depth)) {
-      noteLeaf(number, depth, true);
-      claims.placeWhole(tree, number, plain);
+    PlainLeaf plainLeaf = pages.plainLeaf(pageNumber).orElse(null);
+    if (plainLeaf != null
+        && belongsHere(plainLeaf, after, upTo)
+        && depth <= MAX_DEPTH
+        && tryClaim(pageNumber, depth)) {
+      recordLeaf(pageNumber, depth, true);
+      ownership.addPlainLeaf(tree, pageNumber, plainLeaf);
       return;
     }
-    TreePage page = pages.tree(number).filter(found -> hasContent(found, depth)).orElse(null);
+    TreePage page = pages.tree(pageNumber).filter(found -> hasContent(found, depth)).orElse(null);
     if (page == null) {
-      tree.gaps.add(new KeyGap(after, upTo, number, depth, KeyGap.Kind.UNREADABLE));
+      tree.gaps.add(new KeyGap(after, upTo, pageNumber, depth, KeyGap.Kind.UNREADABLE));
       return;
     }
 
     CellOrderCheck orderCheck =
         page.rowids() == tree.hasRowids() ? new CellOrderCheck(tree, page, after, upTo) : null;
     if (orderCheck == null
-        || orderCheck.outOfBounds()
-        || depth > DEEPEST
-        || !claim(number, depth)) {
-      tree.gaps.add(new KeyGap(after, upTo, number, depth, KeyGap.Kind.MISPLACED));
+        || orderCheck.isOutOfBounds()
+        || depth > MAX_DEPTH
+        || !tryClaim(pageNumber, depth)) {
+      tree.gaps.add(new KeyGap(after, upTo, pageNumber, depth, KeyGap.Kind.MISPLACED));
       return;
     }
-    tree.untidy |= !page.tidy() || orderCheck.swapped();
-    int doubtful = tree.aside.size();
+    tree.untidy |= !page.tidy() || orderCheck.hasSwappedPair();
+    int setAsideBefore = tree.aside.size();
     if (page.leaf()) {
-      noteLeaf(number, depth, tree.fit.anyPossible(page.cells()));
-      claims.place(tree, page, orderCheck, orderCheck.believed(), tree.reached::add);
-      claims.setDoubtfulAside(tree, page, orderCheck);
+      recordLeaf(pageNumber, depth, tree.fit.anyPossible(page.cells()));
+      ownership.addCells(tree, page, orderCheck, orderCheck.trustedCells(), tree.reached::add);
+      ownership.setAsideUntrustedCells(tree, page, orderCheck);
     } else {
-      interior(page, orderCheck, after, upTo, depth);
+      visitInterior(page, orderCheck, after, upTo, depth);
     }
-    boolean ownDoubts =
-        tree.aside.subList(doubtful, tree.aside.size()).stream()
-            .anyMatch(aside -> aside.page() == number);
-    if (ownDoubts
+    boolean hasSetAsideCells =
+        tree.aside.subList(setAsideBefore, tree.aside.size()).stream()
+            .anyMatch(aside -> aside.page() == pageNumber);
+    if (hasSetAsideCells
         || page.damagedCells() > 0
-        || orderCheck.believed().size() < page.cells().size()) {
+        || orderCheck.trustedCells().size() < page.cells().size()) {
       tree.gaps.add(
           new KeyGap(
               after,
               upTo,
-              number,
+              pageNumber,
               depth,
-              page.damagedCells() > 0 ? KeyGap.Kind.CELLS : KeyGap.Kind.ROWS));
+              page.damagedCells() > 0 ? KeyGap.Kind.DAMAGED_CELLS : KeyGap.Kind.DOUBTFUL_ROWS));
     }
   }
 
@@ -104,59 +107,60 @@ final class BtreeWalker {
             && (page.leaf() ? depth == 0 && page.tidy() : page.number() == 1));
   }
 
-  private boolean claim(int page, int depth) throws IOException {
-    int owner = claims.owner(page);
+  private boolean tryClaim(int page, int depth) throws IOException {
+    int owner = ownership.owner(page);
     if (owner != 0 && owner != tree.id) {
-      claims.contested.set(page);
+      ownership.toWithhold.set(page);
     }
-    if (owner != 0 || !claims.admits(tree, page, depth == 0 ? 0 : path[depth - 1])) {
+    if (owner != 0 || !ownership.requestTreePage(tree, page, depth == 0 ? 0 : path[depth - 1])) {
       return false;
     }
-    claims.claim(page, tree.id);
+    ownership.claim(page, tree.id);
     path[depth] = page;
     return true;
   }
 
   /** Nearly every page is such a one, and needs none of the care that the others get. */
-  private boolean fits(PlainLeaf leaf, @Nullable Key after, @Nullable Key upTo) throws IOException {
+  private boolean belongsHere(PlainLeaf leaf, @Nullable Key after, @Nullable Key upTo)
+      throws IOException {
     BtreeScan table = tree.table;
-    boolean knownByRowid =
+    boolean identifiedByRowid =
         leaf.rowids() ? tree.hasRowids() : tree.isIndex() && table != null && table.hasRowids();
-    return knownByRowid
+    return identifiedByRowid
         && tree.fit.isPossible(leaf.first())
         && (after == null || after.rowid() < leaf.rowid(0))
         && (upTo == null || leaf.rowid(leaf.cells() - 1) <= upTo.rowid());
   }
 
-  private void noteLeaf(int page, int depth, boolean fits) {
-    if (tree.leafDepth >= 0 && tree.leafDepth != depth && !tree.uneven) {
+  private void recordLeaf(int page, int depth, boolean matchesLayout) {
+    if (tree.leafDepth >= 0 && tree.leafDepth != depth && !tree.unevenLeafDepth) {
       // Some pointer skips a level, and so leaves out its page's other children.
-      tree.uneven = true;
+      tree.unevenLeafDepth = true;
       tree.gaps.add(new KeyGap(null, null, page, 0, KeyGap.Kind.MISPLACED));
     }
     tree.leafDepth = depth;
-    if (fits) {
-      anyLeafFits = true;
+    if (matchesLayout) {
+      anyLeafMatchesLayout = true;
     } else {
-      misfits.set(page);
+      mismatchedLeaves.set(page);
     }
   }
 
-  private void interior(
+  private void visitInterior(
       TreePage page, CellOrderCheck orderCheck, @Nullable Key after, @Nullable Key upTo, int depth)
       throws IOException {
-    Key below = after;
-    for (int index : orderCheck.believed()) {
+    Key lowerBound = after;
+    for (int index : orderCheck.trustedCells()) {
       Key divider = tree.ordered() ? orderCheck.key(index) : null;
-      visit(page.cells().get(index).child(), below, divider, depth + 1);
+      visit(page.cells().get(index).child(), lowerBound, divider, depth + 1);
       if (!tree.hasRowids()) {
-        claims.place(tree, page, orderCheck, List.of(index), tree.reached::add);
+        ownership.addCells(tree, page, orderCheck, List.of(index), tree.reached::add);
       }
-      below = divider;
+      lowerBound = divider;
     }
-    visit(page.rightChild(), below, upTo, depth + 1);
+    visit(page.rightChild(), lowerBound, upTo, depth + 1);
     if (!tree.hasRowids()) {
-      claims.setDoubtfulAside(tree, page, orderCheck);
+      ownership.setAsideUntrustedCells(tree, page, orderCheck);
     }
   }
 }

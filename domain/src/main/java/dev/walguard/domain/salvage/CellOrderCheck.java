@@ -22,10 +22,10 @@ final class CellOrderCheck {
   private final KeyOrder order;
 
   /** The cells that can be believed, in key order. */
-  private List<Integer> believed = new ArrayList<>();
+  private List<Integer> trustedCells = new ArrayList<>();
 
-  private boolean swapped;
-  private boolean outOfBounds;
+  private boolean hasSwappedPair;
+  private boolean isOutOfBounds;
 
   CellOrderCheck(BtreeScan tree, TreePage page, @Nullable Key after, @Nullable Key upTo)
       throws IOException {
@@ -35,37 +35,38 @@ final class CellOrderCheck {
       Cell cell = page.cells().get(i);
       keys[i] = tree.isIndex() ? Key.NONE : order.keyOf(cell).orElse(null);
       if (keys[i] != null && !cell.besideDamage()) {
-        believed.add(i);
+        trustedCells.add(i);
       }
     }
-    if (!tree.ordered() || believed.isEmpty()) {
+    if (!tree.ordered() || trustedCells.isEmpty()) {
       return;
     }
     Predicate<Integer> inBounds =
         i ->
             (after == null || order.compare(after, key(i)) < 0)
                 && (upTo == null || order.compare(key(i), upTo) <= 0);
-    if (firstInversion(believed) < 0) {
-      outOfBounds =
-          !inBounds.test(believed.get(0)) || !inBounds.test(believed.get(believed.size() - 1));
+    if (firstInversion(trustedCells) < 0) {
+      isOutOfBounds =
+          !inBounds.test(trustedCells.get(0))
+              || !inBounds.test(trustedCells.get(trustedCells.size() - 1));
     } else {
-      believed = sift(believed.stream().filter(inBounds).toList());
+      trustedCells = resolveInversions(trustedCells.stream().filter(inBounds).toList());
     }
   }
 
-  List<Integer> believed() {
-    return believed;
+  List<Integer> trustedCells() {
+    return trustedCells;
   }
 
   /**
    * Whether the page is in order but reaches past its bounds, as an outdated or foreign one does.
    */
-  boolean outOfBounds() {
-    return outOfBounds;
+  boolean isOutOfBounds() {
+    return isOutOfBounds;
   }
 
-  boolean swapped() {
-    return swapped;
+  boolean hasSwappedPair() {
+    return hasSwappedPair;
   }
 
   Key key(int cell) {
@@ -77,39 +78,39 @@ final class CellOrderCheck {
   }
 
   /** Tries the small explanations first: one wrong key, then two pointers that changed places. */
-  private List<Integer> sift(List<Integer> cells) {
-    int at = firstInversion(cells);
-    if (at < 0) {
+  private List<Integer> resolveInversions(List<Integer> cells) {
+    int inversion = firstInversion(cells);
+    if (inversion < 0) {
       return cells;
     }
     List<Integer> sorted = cells.stream().sorted(Comparator.comparing(this::key, order)).toList();
     if (firstInversion(sorted) < 0
         && IntStream.range(0, cells.size()).filter(i -> !cells.get(i).equals(sorted.get(i))).count()
             == 2) {
-      swapped = true;
+      hasSwappedPair = true;
       return sorted;
     }
-    List<Integer> culprits =
-        Stream.of(cells.get(at), cells.get(at + 1))
+    List<Integer> suspects =
+        Stream.of(cells.get(inversion), cells.get(inversion + 1))
             .filter(cell -> firstInversion(without(cells, List.of(cell))) < 0)
             .toList();
-    return culprits.isEmpty() ? inOrderWithAll(cells) : without(cells, culprits);
+    return suspects.isEmpty() ? cellsInOrderWithAllOthers(cells) : without(cells, suspects);
   }
 
-  private List<Integer> inOrderWithAll(List<Integer> cells) {
-    BitSet wrong = new BitSet();
+  private List<Integer> cellsInOrderWithAllOthers(List<Integer> cells) {
+    BitSet outOfOrder = new BitSet();
     for (int direction : new int[] {1, -1}) {
       Key extreme = null;
       for (int n = 0; n < cells.size(); n++) {
         int cell = cells.get(direction > 0 ? n : cells.size() - 1 - n);
         if (extreme != null && Integer.signum(order.compare(key(cell), extreme)) != direction) {
-          wrong.set(cell);
+          outOfOrder.set(cell);
         } else {
           extreme = key(cell);
         }
       }
     }
-    return cells.stream().filter(cell -> !wrong.get(cell)).toList();
+    return cells.stream().filter(cell -> !outOfOrder.get(cell)).toList();
   }
 
   private int firstInversion(List<Integer> cells) {

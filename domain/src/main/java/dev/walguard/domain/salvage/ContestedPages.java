@@ -27,27 +27,27 @@ final class ContestedPages {
   record Claim(BtreeScan tree, int page, int parent, @Nullable Cell cell, int position) {}
 
   /** A claim as it can be recognized in the next pass. */
-  private record Winner(int tree, int parent, long record) {}
+  private record Winner(int treeId, int parent, long recordHash) {}
 
-  private final BitSet barred;
+  private final BitSet withheld;
   private final Map<Integer, Winner> winners = new HashMap<>();
   private final Map<Integer, List<Claim>> claims = new TreeMap<>();
   private final Map<Integer, List<Integer>> overflowPages = new HashMap<>();
   private final Map<String, String> guesses = new LinkedHashMap<>();
 
-  ContestedPages(BitSet barred) {
-    this.barred = barred;
+  ContestedPages(BitSet withheld) {
+    this.withheld = withheld;
   }
 
-  boolean isBarred(int page) {
-    return page > 0 && barred.get(page);
+  boolean isWithheld(int page) {
+    return page > 0 && withheld.get(page);
   }
 
   /** Says whether any of the pages was not barred yet. */
-  boolean bar(BitSet pages) {
-    int before = barred.cardinality();
-    barred.or(pages);
-    return barred.cardinality() > before;
+  boolean withhold(BitSet pages) {
+    int before = withheld.cardinality();
+    withheld.or(pages);
+    return withheld.cardinality() > before;
   }
 
   void beginPass() {
@@ -55,26 +55,26 @@ final class ContestedPages {
     overflowPages.clear();
   }
 
-  boolean admitsTreePage(BtreeScan tree, int page, int parent) throws IOException {
-    return !isBarred(page) || admits(page, new Claim(tree, page, parent, null, 0));
+  boolean requestTreePage(BtreeScan tree, int page, int parent) throws IOException {
+    return !isWithheld(page) || request(page, new Claim(tree, page, parent, null, 0));
   }
 
   /** Chains that meet go on together, so their last page stands for the whole contest. */
-  boolean admitsChain(BtreeScan tree, int leaf, Cell cell, Pages pages) throws IOException {
-    if (barred.isEmpty()) {
+  boolean requestChain(BtreeScan tree, int leaf, Cell cell, Pages pages) throws IOException {
+    if (withheld.isEmpty()) {
       return true;
     }
     List<Integer> sequence = overflowPages.computeIfAbsent(tree.id, unused -> new ArrayList<>());
     Claim claim = null;
     int last = leaf;
     for (int page = cell.firstOverflowPage(); page != 0; page = pages.link(page)) {
-      if (claim == null && isBarred(page)) {
+      if (claim == null && isWithheld(page)) {
         claim = new Claim(tree, page, last, cell, sequence.size());
       }
       sequence.add(page);
       last = page;
     }
-    return claim == null || admits(last, claim);
+    return claim == null || request(last, claim);
   }
 
   boolean isAwarded(int lastPageOfChain) {
@@ -82,7 +82,7 @@ final class ContestedPages {
   }
 
   /** The claims of this pass that are still open, by contest. */
-  Map<Integer, List<Claim>> open() {
+  Map<Integer, List<Claim>> undecidedClaims() {
     return claims;
   }
 
@@ -95,7 +95,7 @@ final class ContestedPages {
     winners.put(contest, identify(claim));
   }
 
-  void noteGuess(Claim winner, Claim loser) {
+  void recordGuess(Claim winner, Claim loser) {
     guesses.merge(
         winner.tree.shape.name(),
         "Page %d was claimed by %s and by %s. It went to the first, whose other pages lie around it; nothing else confirms that, so check the rows."
@@ -108,14 +108,14 @@ final class ContestedPages {
     return guesses;
   }
 
-  private boolean admits(int contest, Claim claim) throws IOException {
+  private boolean request(int contest, Claim claim) throws IOException {
     Winner winner = winners.get(contest);
     if (winner != null) {
       return winner.equals(identify(claim));
     }
-    List<Claim> rivals = claims.computeIfAbsent(contest, unused -> new ArrayList<>());
-    if (!rivals.contains(claim)) {
-      rivals.add(claim);
+    List<Claim> competingClaims = claims.computeIfAbsent(contest, unused -> new ArrayList<>());
+    if (!competingClaims.contains(claim)) {
+      competingClaims.add(claim);
     }
     return false;
   }

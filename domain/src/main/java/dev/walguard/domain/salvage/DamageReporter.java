@@ -18,20 +18,20 @@ public final class DamageReporter {
   private final HeaderInference.Known header;
   private final Schema schema;
   private final PageScan pageScan;
-  private final Map<BtreeScan, MissingRows> losses;
-  private final Set<String> derived;
+  private final Map<BtreeScan, MissingRows> missingRows;
+  private final Set<String> derivedTables;
 
   DamageReporter(
       HeaderInference.Known header,
       Schema schema,
       PageScan pageScan,
-      Map<BtreeScan, MissingRows> losses,
-      Set<String> derived) {
+      Map<BtreeScan, MissingRows> missingRows,
+      Set<String> derivedTables) {
     this.header = header;
     this.schema = schema;
     this.pageScan = pageScan;
-    this.losses = losses;
-    this.derived = derived;
+    this.missingRows = missingRows;
+    this.derivedTables = derivedTables;
   }
 
   public List<Finding> findings() {
@@ -42,9 +42,9 @@ public final class DamageReporter {
               Finding.Kind.HEADER,
               "",
               "The header is damaged."
-                  + (header.unknown().isEmpty()
+                  + (header.unknownFields().isEmpty()
                       ? ""
-                      : " Not known any more: " + String.join(", ", header.unknown()) + "."),
+                      : " Not known any more: " + String.join(", ", header.unknownFields()) + "."),
               headerDoubts().isEmpty()));
     }
     findings.addAll(schemaFindings());
@@ -55,7 +55,7 @@ public final class DamageReporter {
               "",
               "The file has %d of its %d pages."
                   .formatted(pageScan.pages.count(), header.header().pageCount()),
-              losses.isEmpty()));
+              missingRows.isEmpty()));
     } else if (!pageScan.freelist.sound() && !header.mended()) {
       findings.add(
           Finding.damage(Finding.Kind.FREELIST, "", "The list of free pages is wrong.", true));
@@ -70,7 +70,7 @@ public final class DamageReporter {
             (tree.isIndex() ? "Index " : "Table ")
                 + name
                 + ": "
-                + describe(tree)
+                + describeDamage(tree)
                 + "."
                 + (account == null || account.whole()
                     ? ""
@@ -91,11 +91,12 @@ public final class DamageReporter {
   private List<Finding> ownershipFindings() {
     List<Finding> findings = new ArrayList<>();
     for (BtreeScan table :
-        pageScan.tables().stream().filter(tree -> !tree.disputed.isEmpty()).toList()) {
+        pageScan.tables().stream().filter(tree -> !tree.disputedRows.isEmpty()).toList()) {
       findings.add(
-          isOutvoted(table)
-              ? Finding.damage(Finding.Kind.TABLE, table.shape.name(), dispute(table), false)
-              : Finding.note(Finding.Kind.TABLE, dispute(table)));
+          isContradictedBySeveralIndexes(table)
+              ? Finding.damage(
+                  Finding.Kind.TABLE, table.shape.name(), describeDispute(table), false)
+              : Finding.note(Finding.Kind.TABLE, describeDispute(table)));
     }
     pageScan
         .contested
@@ -110,24 +111,24 @@ public final class DamageReporter {
                     "",
                     "No known table claims %s of %s."
                         .formatted(
-                            MessageText.count(count(cells), "row"),
+                            MessageText.count(countRows(cells), "row"),
                             MessageText.count(shape.columns(), "column")),
                     false)));
     return findings;
   }
 
   public List<TableAccount> tables(
-      Map<String, String> sideTables, Map<String, Set<Long>> ruleBreakers) {
+      Map<String, String> sideTables, Map<String, Set<Long>> constraintViolations) {
 
     List<TableAccount> accounts = new ArrayList<>();
-    losses.forEach(
-        (tree, loss) -> {
+    missingRows.forEach(
+        (tree, missing) -> {
           String name = tree.shape.name();
-          if (!derived.contains(name)) {
+          if (!derivedTables.contains(name)) {
             accounts.add(
-                loss.account(
+                missing.account(
                     Optional.ofNullable(sideTables.get(name)),
-                    ruleBreakers.getOrDefault(name, Set.of()).size(),
+                    constraintViolations.getOrDefault(name, Set.of()).size(),
                     pageScan.everyPageIsExplained));
           }
         });
@@ -135,26 +136,29 @@ public final class DamageReporter {
         (shape, cells) -> {
           String name = sideTables.getOrDefault(shape.tableName(), shape.tableName());
           accounts.add(
-              TableAccount.untouched(name, 0).rowsSetAside(count(cells)).sideTable(name).build());
+              TableAccount.untouched(name, 0)
+                  .rowsSetAside(countRows(cells))
+                  .sideTable(name)
+                  .build());
         });
     return accounts;
   }
 
   public List<String> lostObjects() {
     return schema.dropped.stream()
-        .filter(drop -> drop.reason().isPresent())
-        .map(drop -> drop.entry().describe())
+        .filter(dropped -> dropped.reason().isPresent())
+        .map(dropped -> dropped.entry().describe())
         .toList();
   }
 
   public List<String> unknownHeaderFields() {
-    return header.unknown();
+    return header.unknownFields();
   }
 
   /** An application that reads a wrong user_version may run its migrations again. */
   public List<String> headerDoubts() {
     if (header
-        .lender()
+        .versionSource()
         .filter(
             map ->
                 !map.rows().stream()
@@ -165,7 +169,7 @@ public final class DamageReporter {
       return List.of(
           "user_version and application_id are from a time when the schema was another.");
     }
-    return header.unknown().contains("user_version")
+    return header.unknownFields().contains("user_version")
         ? List.of("user_version and application_id are not known, and are set to 0.")
         : List.of();
   }
@@ -187,36 +191,38 @@ public final class DamageReporter {
   /** Against one index a table is believed. Against two that agree, it may be the stale one. */
   public List<String> disputes() {
     return Stream.concat(
-            pageScan.tables().stream().filter(DamageReporter::isOutvoted).map(this::dispute),
+            pageScan.tables().stream()
+                .filter(DamageReporter::isContradictedBySeveralIndexes)
+                .map(this::describeDispute),
             pageScan.contested.guesses().values().stream())
         .toList();
   }
 
-  private static boolean isOutvoted(BtreeScan table) {
-    return table.disputed.values().stream().anyMatch(indexes -> indexes > 1);
+  private static boolean isContradictedBySeveralIndexes(BtreeScan table) {
+    return table.disputedRows.values().stream().anyMatch(indexes -> indexes > 1);
   }
 
-  private String dispute(BtreeScan table) {
+  private String describeDispute(BtreeScan table) {
     String keys =
-        table.disputed.keySet().stream()
+        table.disputedRows.keySet().stream()
             .sorted(table.order)
             .limit(10)
             .map(key -> key.describe(pageScan.encoding))
             .collect(Collectors.joining(", "));
     return "%s other values than table %s for %s (%s%s). Repair keeps the table's; check them."
         .formatted(
-            isOutvoted(table) ? "Several indexes have" : "An index has",
+            isContradictedBySeveralIndexes(table) ? "Several indexes have" : "An index has",
             table.shape.name(),
-            MessageText.count(table.disputed.size(), "row"),
+            MessageText.count(table.disputedRows.size(), "row"),
             keys,
-            table.disputed.size() > 10 ? " and more" : "");
+            table.disputedRows.size() > 10 ? " and more" : "");
   }
 
   /** The shadow tables that lost part of a full-text index. */
   public List<String> damagedFullTextShadows() {
-    return losses.keySet().stream()
+    return missingRows.keySet().stream()
         .map(tree -> tree.shape.name())
-        .filter(derived::contains)
+        .filter(derivedTables::contains)
         .toList();
   }
 
@@ -227,11 +233,11 @@ public final class DamageReporter {
           Finding.damage(
               Finding.Kind.SCHEMA, "", "The schema is damaged.", schemaDoubts().isEmpty()));
     }
-    for (Schema.Dropped drop : schema.dropped) {
-      SchemaRow row = drop.entry().row();
+    for (Schema.Dropped dropped : schema.dropped) {
+      SchemaRow row = dropped.entry().row();
       String object = row.type() + " " + row.name();
       findings.add(
-          drop.reason().isEmpty()
+          dropped.reason().isEmpty()
               ? Finding.damage(
                   Finding.Kind.DUPLICATE_SCHEMA_ROW,
                   row.name(),
@@ -243,9 +249,9 @@ public final class DamageReporter {
                   "SQLite cannot load "
                       + object
                       + " ("
-                      + drop.reason().get()
+                      + dropped.reason().get()
                       + "), so it cannot be kept"
-                      + (drop.isSyntaxError() && row.type().equals("table")
+                      + (dropped.isSyntaxError() && row.type().equals("table")
                           ? " unless --schema-from supplies its SQL."
                           : "."),
                   false));
@@ -253,7 +259,7 @@ public final class DamageReporter {
     return findings;
   }
 
-  private static String describe(BtreeScan tree) {
+  private static String describeDamage(BtreeScan tree) {
     if (tree.gaps.isEmpty()) {
       if (tree.broken()) {
         return "some of its pages have lost their parent";
@@ -267,13 +273,13 @@ public final class DamageReporter {
             ? "its root page"
             : "page " + Integer.toUnsignedString(first.page()))
         + " "
-        + first.kind().words
+        + first.kind().description
         + (tree.gaps.size() > 1
             ? ", and it is damaged in " + MessageText.count(tree.gaps.size() - 1L, "more place")
             : "");
   }
 
-  private static long count(List<SetAsideCells> cells) {
+  private static long countRows(List<SetAsideCells> cells) {
     return cells.stream().mapToLong(aside -> aside.to() - aside.from()).sum();
   }
 }

@@ -24,9 +24,9 @@ public final class DoubtedRows {
     Set<Key> doubted = byTable.computeIfAbsent(table.shape.name(), unused -> new HashSet<>());
     doubted.addAll(analysis.keysFromBackup(table));
     IndexCrossCheck crossCheck = new IndexCrossCheck(pageScan.pages, pageScan.claims);
-    for (CellRange run : index.reached.isEmpty() ? List.<CellRange>of() : table.runs()) {
-      for (Cell row : run.cells(pageScan.pages)) {
-        if (crossCheck.about(table, index, row) == IndexCrossCheck.Answer.NOT_THERE) {
+    for (CellRange range : index.reached.isEmpty() ? List.<CellRange>of() : table.runs()) {
+      for (Cell row : range.cells(pageScan.pages)) {
+        if (crossCheck.lookUp(table, index, row) == IndexCrossCheck.Answer.ABSENT) {
           table.order.keyOf(row).ifPresent(doubted::add);
         }
       }
@@ -39,8 +39,8 @@ public final class DoubtedRows {
     Set<Long> positions = new HashSet<>();
     BtreeScan table = analysis.pageScan().tree(tableName).orElseThrow();
     long position = 0;
-    for (CellRange run : doubted.isEmpty() ? List.<CellRange>of() : table.runs()) {
-      for (Cell row : run.cells(analysis.pageScan().pages)) {
+    for (CellRange range : doubted.isEmpty() ? List.<CellRange>of() : table.runs()) {
+      for (Cell row : range.cells(analysis.pageScan().pages)) {
         position++;
         if (table.order.keyOf(row).filter(doubted::contains).isPresent()) {
           positions.add(position);

@@ -19,17 +19,18 @@ import java.util.Optional;
 public record EmbeddedDatabase(Bytes file, long offset, long size, boolean certain)
     implements Bytes {
   private static final String MAGIC = "SQLite format 3\0";
-  private static final int HEADER = 100;
-  private static final int TABLE_LEAF = 13;
-  private static final int CHUNK = 1 << 16;
+  private static final int HEADER_SIZE = 100;
+  private static final int TABLE_LEAF_TYPE = 13;
+  private static final int CHUNK_SIZE = 1 << 16;
   private static final long MAX_PREFIX_LENGTH = 64L << 20;
 
-  public static Optional<EmbeddedDatabase> find(PageFiles images, Bytes file) throws IOException {
-    long end = images.header(file).magic() ? 0 : Math.min(file.size(), MAX_PREFIX_LENGTH);
-    for (long start = 0; start < end; start += CHUNK) {
-      String chunk = new String(file.read(start, CHUNK + MAGIC.length() - 1), ISO_8859_1);
+  public static Optional<EmbeddedDatabase> find(PageFiles pageFiles, Bytes file)
+      throws IOException {
+    long end = pageFiles.header(file).magic() ? 0 : Math.min(file.size(), MAX_PREFIX_LENGTH);
+    for (long start = 0; start < end; start += CHUNK_SIZE) {
+      String chunk = new String(file.read(start, CHUNK_SIZE + MAGIC.length() - 1), ISO_8859_1);
       for (int at = chunk.indexOf(MAGIC); at >= 0; at = chunk.indexOf(MAGIC, at + 1)) {
-        Optional<EmbeddedDatabase> found = at(images, file, start + at);
+        Optional<EmbeddedDatabase> found = tryAt(pageFiles, file, start + at);
         if (found.isPresent()) {
           return found;
         }
@@ -38,27 +39,31 @@ public record EmbeddedDatabase(Bytes file, long offset, long size, boolean certa
     return Optional.empty();
   }
 
-  private static Optional<EmbeddedDatabase> at(PageFiles images, Bytes file, long offset)
+  private static Optional<EmbeddedDatabase> tryAt(PageFiles pageFiles, Bytes file, long offset)
       throws IOException {
-    long rest = file.size() - offset;
-    FileHeader header = images.header(new EmbeddedDatabase(file, offset, rest, false));
-    if (rest <= HEADER || !header.fractions() || !Geometry.isPageSize(header.pageSize())) {
+    long remaining = file.size() - offset;
+    FileHeader header = pageFiles.header(new EmbeddedDatabase(file, offset, remaining, false));
+    if (remaining <= HEADER_SIZE
+        || !header.fractions()
+        || !Geometry.isPageSize(header.pageSize())) {
       return Optional.empty();
     }
-    long declared = Integer.toUnsignedLong(header.pageCount()) * header.pageSize();
-    boolean whole = header.pageCountIsCurrent() && declared > 0 && declared <= rest;
+    long declaredSize = Integer.toUnsignedLong(header.pageCount()) * header.pageSize();
+    boolean complete = header.pageCountIsCurrent() && declaredSize > 0 && declaredSize <= remaining;
     boolean certain =
-        whole
+        complete
             && offset % header.pageSize() == 0
-            && rest - declared < header.pageSize()
-            && !mayLieInLastPage(file, rest);
-    return Optional.of(new EmbeddedDatabase(file, offset, whole ? declared : rest, certain));
+            && remaining - declaredSize < header.pageSize()
+            && !mayLieInLastPage(file, remaining);
+    return Optional.of(
+        new EmbeddedDatabase(file, offset, complete ? declaredSize : remaining, certain));
   }
 
   /** A small database that is stored as a value can end exactly where a leaf page does. */
   private static boolean mayLieInLastPage(Bytes file, long length) throws IOException {
     for (int pageSize = 65536; pageSize > length; pageSize /= 2) {
-      if (file.size() % pageSize == 0 && file.read(file.size() - pageSize, 1)[0] == TABLE_LEAF) {
+      if (file.size() % pageSize == 0
+          && file.read(file.size() - pageSize, 1)[0] == TABLE_LEAF_TYPE) {
         return true;
       }
     }

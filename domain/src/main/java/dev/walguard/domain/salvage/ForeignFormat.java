@@ -23,28 +23,28 @@ public enum ForeignFormat {
   SEVEN_ZIP("a 7z archive", "7z\\xbc\\xaf\\x27\\x1c", "7z x -o%2$s %1$s"),
   TAR("a tar archive", ".{257}ustar[\\x00 ]", "tar -xf %1$s -C %2$s"),
   GIT_LFS_POINTER("a Git LFS pointer", "version https://(git-lfs|hawser)\\.github\\.com/spec/", ""),
-  SQL_DUMP("SQL text, such as a dump", ForeignFormat.SQL, "sqlite3 %3$s < %1$s"),
+  SQL_DUMP("SQL text, such as a dump", ForeignFormat.SQL_START, "sqlite3 %3$s < %1$s"),
   UTF16_SQL_DUMP(
       "SQL text in UTF-16, such as a dump",
       "(?!)",
       "iconv -f UTF-16 -t UTF-8 < %1$s | sqlite3 %3$s");
 
-  private static final String SQL =
+  private static final String SQL_START =
       "(?i)(?:\\xef\\xbb\\xbf)?(?:\\s++|--[^\\n]*+\\n|/\\*.*?\\*/|\\.dbconfig[^\\n]*+\\n){0,200}+"
           + "(?:PRAGMA\\s+\\w+\\s*[=;(]|BEGIN(?:\\s+\\w+){0,2}\\s*;|INSERT\\s+(?:INTO|OR)\\s"
           + "|(?:CREATE|DROP)\\s+(?:(?:VIRTUAL|UNIQUE)\\s+)?(?:TABLE|INDEX|VIEW|TRIGGER)\\b)";
   private static final int BYTES_READ = 8192;
 
   private final String description;
-  private final Pattern start;
+  private final Pattern signature;
 
   /** Takes the file, a new folder, and a file in that folder. */
-  private final String unpacking;
+  private final String commandTemplate;
 
-  ForeignFormat(String description, String start, String unpacking) {
+  ForeignFormat(String description, String signature, String commandTemplate) {
     this.description = description;
-    this.start = Pattern.compile(start, Pattern.DOTALL);
-    this.unpacking = unpacking;
+    this.signature = Pattern.compile(signature, Pattern.DOTALL);
+    this.commandTemplate = commandTemplate;
   }
 
   /** Goes by the first bytes alone, which may also have been written over a database's. */
@@ -55,9 +55,14 @@ public enum ForeignFormat {
       return Optional.of(UTF16_SQL_DUMP)
           .filter(
               unused ->
-                  SQL_DUMP.start.matcher(new String(bytes, StandardCharsets.UTF_16)).lookingAt());
+                  SQL_DUMP
+                      .signature
+                      .matcher(new String(bytes, StandardCharsets.UTF_16))
+                      .lookingAt());
     }
-    return Stream.of(values()).filter(format -> format.start.matcher(text).lookingAt()).findFirst();
+    return Stream.of(values())
+        .filter(format -> format.signature.matcher(text).lookingAt())
+        .findFirst();
   }
 
   /** Whether it can hold a database's bytes as they are. */
@@ -92,7 +97,7 @@ public enum ForeignFormat {
     return "mkdir "
         + MessageText.quoted(folder)
         + " && "
-        + unpacking.formatted(
+        + commandTemplate.formatted(
             MessageText.quoted(file),
             MessageText.quoted(folder),
             MessageText.quoted(folder.resolve(name)));

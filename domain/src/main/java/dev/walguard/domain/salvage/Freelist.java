@@ -21,7 +21,7 @@ final class Freelist {
   private final BitSet inferred = new BitSet();
 
   private final BitSet inUse;
-  private long unnamed;
+  private long unlocatedFreePages;
   private boolean sound = true;
 
   Freelist(Pages pages, FileHeader header, BitSet inUse) throws IOException {
@@ -29,11 +29,11 @@ final class Freelist {
     this.inUse = inUse;
     this.declaredPages =
         header.pageCountIsCurrent() && header.pageCount() > 0 ? header.pageCount() : pages.count();
-    unnamed = header.freePages() - follow(header.firstTrunk());
-    sound &= unnamed == 0;
+    unlocatedFreePages = header.freePages() - readTrunkChain(header.firstTrunk());
+    sound &= unlocatedFreePages == 0;
     if (!sound || header.freePages() == 0) {
-      infer();
-      unnamed -= inferred.cardinality();
+      findLostTrunks();
+      unlocatedFreePages -= inferred.cardinality();
     }
   }
 
@@ -41,22 +41,22 @@ final class Freelist {
     return sound && inferred.isEmpty();
   }
 
-  boolean lists(int page) {
+  boolean isListed(int page) {
     return listed.get(page);
   }
 
   /** A page behind the declared end may be left over, or the header may be the outdated one. */
   boolean probablyFree(int page) {
-    return names(page) || page > declaredPages;
+    return isListedOrInferred(page) || page > declaredPages;
   }
 
-  boolean names(int page) {
+  boolean isListedOrInferred(int page) {
     return listed.get(page) || inferred.get(page);
   }
 
   /** How many more pages the header says are free than could be named. */
-  long unnamed() {
-    return Math.max(0, unnamed);
+  long unlocatedFreePages() {
+    return Math.max(0, unlocatedFreePages);
   }
 
   boolean truncated() {
@@ -68,9 +68,9 @@ final class Freelist {
     return trunks.get(page);
   }
 
-  private long follow(int first) throws IOException {
-    long named = 0;
-    for (int number = first; number != 0; ) {
+  private long readTrunkChain(int firstTrunk) throws IOException {
+    long validPages = 0;
+    for (int number = firstTrunk; number != 0; ) {
       Optional<Pages.Trunk> trunk =
           canBeFree(number) && !listed.get(number) ? pages.trunk(number) : Optional.empty();
       if (trunk.isEmpty()) {
@@ -79,27 +79,27 @@ final class Freelist {
       }
       listed.set(number);
       trunks.set(number);
-      named++;
+      validPages++;
       for (int leaf : trunk.get().leaves()) {
-        boolean right =
+        boolean valid =
             leaf > pages.count() ? leaf <= declaredPages : canBeFree(leaf) && !listed.get(leaf);
-        named += right ? 1 : 0;
-        sound &= right;
+        validPages += valid ? 1 : 0;
+        sound &= valid;
         if (leaf > 1 && leaf <= pages.count()) {
           listed.set(leaf);
         }
       }
       number = trunk.get().next();
     }
-    return named;
+    return validPages;
   }
 
-  private void infer() throws IOException {
+  private void findLostTrunks() throws IOException {
     for (int page = inUse.nextClearBit(2);
         page <= pages.count();
         page = inUse.nextClearBit(page + 1)) {
       Optional<Pages.Trunk> trunk =
-          listed.get(page) ? Optional.empty() : pages.trunk(page).filter(this::plausible);
+          listed.get(page) ? Optional.empty() : pages.trunk(page).filter(this::isPlausibleTrunk);
       if (trunk.isPresent()) {
         inferred.set(page);
         trunk.get().leaves().stream()
@@ -109,13 +109,13 @@ final class Freelist {
     }
   }
 
-  private boolean plausible(Pages.Trunk trunk) {
-    int most = Math.max(declaredPages, pages.count());
+  private boolean isPlausibleTrunk(Pages.Trunk trunk) {
+    int highestPage = Math.max(declaredPages, pages.count());
     return !trunk.leaves().isEmpty()
         && trunk.next() >= 0
-        && trunk.next() <= most
+        && trunk.next() <= highestPage
         && trunk.leaves().stream()
-            .allMatch(leaf -> leaf > pages.count() ? leaf <= most : canBeFree(leaf))
+            .allMatch(leaf -> leaf > pages.count() ? leaf <= highestPage : canBeFree(leaf))
         && new HashSet<>(trunk.leaves()).size() == trunk.leaves().size();
   }
 

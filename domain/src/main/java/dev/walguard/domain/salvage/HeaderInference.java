@@ -30,10 +30,14 @@ final class HeaderInference {
   /**
    * A header to work with.
    *
-   * @param unknown the fields that got their defaults
-   * @param lender the record from which user_version and application_id were taken
+   * @param unknownFields the fields that got their defaults
+   * @param versionSource the record from which user_version and application_id were taken
    */
-  record Known(FileHeader header, boolean mended, List<String> unknown, Optional<SchemaMap> lender)
+  record Known(
+      FileHeader header,
+      boolean mended,
+      List<String> unknownFields,
+      Optional<SchemaMap> versionSource)
       implements Result {}
 
   /** No page of it is a page of a database. {@code random} if it looks encrypted. */
@@ -42,120 +46,126 @@ final class HeaderInference {
   /** It says that it is of a later file format. */
   record LaterFormat() implements Result {}
 
-  private final PageFiles.PageFile image;
-  private final FileHeader found;
-  private final Optional<SchemaMap> remembered;
+  private final PageFiles.PageFile pageFile;
+  private final FileHeader stored;
+  private final Optional<SchemaMap> schemaMap;
 
-  HeaderInference(PageFiles.PageFile image, FileHeader found, Optional<SchemaMap> remembered) {
-    this.image = image;
-    this.found = found;
-    this.remembered = remembered;
+  HeaderInference(PageFiles.PageFile pageFile, FileHeader stored, Optional<SchemaMap> schemaMap) {
+    this.pageFile = pageFile;
+    this.stored = stored;
+    this.schemaMap = schemaMap;
   }
 
   Result infer(boolean hasWal) throws IOException {
     boolean wellFormed =
-        found.magic() && found.fractions() && isGeometry(found.pageSize(), found.reservedBytes());
-    if (wellFormed && found.readVersion() == 3 && found.writeVersion() == 3) {
+        stored.magic()
+            && stored.fractions()
+            && isValidGeometry(stored.pageSize(), stored.reservedBytes());
+    if (wellFormed && stored.readVersion() == 3 && stored.writeVersion() == 3) {
       return new LaterFormat();
     }
     boolean valid =
         wellFormed
-            && found.readVersion() <= 2
-            && found.writeVersion() <= 2
-            && within(found.schemaFormat(), 0, NEWEST_SCHEMA_FORMAT)
-            && within(found.encoding(), 0, 3);
-    if (valid && firstPageBearsItOut()) {
-      return new Known(found, false, List.of(), Optional.empty());
+            && stored.readVersion() <= 2
+            && stored.writeVersion() <= 2
+            && within(stored.schemaFormat(), 0, NEWEST_SCHEMA_FORMAT)
+            && within(stored.encoding(), 0, 3);
+    if (valid && firstPageMatchesHeader()) {
+      return new Known(stored, false, List.of(), Optional.empty());
     }
-    Optional<Geometry> geometry = geometry(wellFormed);
+    Optional<Geometry> geometry = inferGeometry(wellFormed);
     if (geometry.isEmpty()) {
       return new Unreadable(looksRandom());
     }
-    Pages pages = image.pages(geometry.get());
-    int encoding = encoding(pages);
+    Pages pages = pageFile.pages(geometry.get());
+    int encoding = inferEncoding(pages);
     boolean autoVacuum =
         pages.startsWithPointerMap()
-            || (valid && found.largestRoot() != 0 && pages.tree(2).isEmpty());
+            || (valid && stored.largestRoot() != 0 && pages.tree(2).isEmpty());
     if (valid
         && new Geometry(pages.geometry().pageSize(), pages.geometry().reservedBytes(), autoVacuum)
-            .equals(found.geometry())
-        && encoding == Math.max(1, found.encoding())) {
-      return new Known(found, false, List.of(), Optional.empty());
+            .equals(stored.geometry())
+        && encoding == Math.max(1, stored.encoding())) {
+      return new Known(stored, false, List.of(), Optional.empty());
     }
-    return mend(pages, encoding, autoVacuum, hasWal);
+    return reconstruct(pages, encoding, autoVacuum, hasWal);
   }
 
-  private boolean firstPageBearsItOut() throws IOException {
-    Pages pages = image.pages(new Geometry(found.pageSize(), found.reservedBytes(), false));
+  private boolean firstPageMatchesHeader() throws IOException {
+    Pages pages = pageFile.pages(new Geometry(stored.pageSize(), stored.reservedBytes(), false));
     Optional<TreePage> first = pages.tree(1).filter(page -> page.tidy() && page.rowids());
     return first.isPresent()
-        && schemaEncoding(pages).orElse(Math.max(1, found.encoding()))
-            == Math.max(1, found.encoding())
-        && (found.largestRoot() == 0 || pages.tree(2).isEmpty());
+        && schemaEncoding(pages).orElse(Math.max(1, stored.encoding()))
+            == Math.max(1, stored.encoding())
+        && (stored.largestRoot() == 0 || pages.tree(2).isEmpty());
   }
 
-  private Known mend(Pages pages, int encoding, boolean autoVacuum, boolean hasWal) {
+  private Known reconstruct(Pages pages, int encoding, boolean autoVacuum, boolean hasWal) {
     // Damage to a header nearly always starts at its front, so its later fields may be whole.
-    boolean tail =
-        found.spareBytesZero()
-            && (within(found.schemaFormat(), 1, NEWEST_SCHEMA_FORMAT)
-                || found.encoding() == encoding);
-    boolean versions =
-        within(found.readVersion(), 1, 2) && found.readVersion() == found.writeVersion();
+    boolean laterFieldsIntact =
+        stored.spareBytesZero()
+            && (within(stored.schemaFormat(), 1, NEWEST_SCHEMA_FORMAT)
+                || stored.encoding() == encoding);
+    boolean versionsValid =
+        within(stored.readVersion(), 1, 2) && stored.readVersion() == stored.writeVersion();
     List<String> unknown = new ArrayList<>();
-    if (!versions && !hasWal && remembered.isEmpty()) {
+    if (!versionsValid && !hasWal && schemaMap.isEmpty()) {
       unknown.add("journal_mode");
     }
-    if (!tail && remembered.isEmpty()) {
+    if (!laterFieldsIntact && schemaMap.isEmpty()) {
       unknown.addAll(List.of("user_version", "application_id"));
     }
-    if (!tail && autoVacuum) {
+    if (!laterFieldsIntact && autoVacuum) {
       unknown.add("auto_vacuum");
     }
     int version =
-        versions
-            ? found.readVersion()
-            : hasWal || remembered.filter(SchemaMap::wal).isPresent() ? 2 : 1;
-    boolean freelist = tail && within(found.freePages(), 0, pages.count());
+        versionsValid
+            ? stored.readVersion()
+            : hasWal || schemaMap.filter(SchemaMap::wal).isPresent() ? 2 : 1;
+    boolean keepFreelist = laterFieldsIntact && within(stored.freePages(), 0, pages.count());
     FileHeader header =
-        found.toBuilder()
+        stored.toBuilder()
             .pageSize(pages.geometry().pageSize())
             .reservedBytes(pages.geometry().reservedBytes())
             .readVersion(version)
             .writeVersion(version)
             .pageCount(pages.count())
-            .validFor(found.changeCounter())
-            .firstTrunk(freelist ? found.firstTrunk() : 0)
-            .freePages(freelist ? found.freePages() : 0)
+            .validFor(stored.changeCounter())
+            .firstTrunk(keepFreelist ? stored.firstTrunk() : 0)
+            .freePages(keepFreelist ? stored.freePages() : 0)
             .schemaFormat(
-                tail && within(found.schemaFormat(), 1, NEWEST_SCHEMA_FORMAT)
-                    ? found.schemaFormat()
+                laterFieldsIntact && within(stored.schemaFormat(), 1, NEWEST_SCHEMA_FORMAT)
+                    ? stored.schemaFormat()
                     : NEWEST_SCHEMA_FORMAT)
-            .defaultCacheSize(tail ? found.defaultCacheSize() : 0)
-            .largestRoot(autoVacuum ? Math.max(1, tail ? found.largestRoot() : 0) : 0)
-            .incrementalVacuum(autoVacuum && tail ? found.incrementalVacuum() : 0)
+            .defaultCacheSize(laterFieldsIntact ? stored.defaultCacheSize() : 0)
+            .largestRoot(autoVacuum ? Math.max(1, laterFieldsIntact ? stored.largestRoot() : 0) : 0)
+            .incrementalVacuum(autoVacuum && laterFieldsIntact ? stored.incrementalVacuum() : 0)
             .encoding(encoding)
             .userVersion(
-                tail ? found.userVersion() : remembered.map(SchemaMap::userVersion).orElse(0))
+                laterFieldsIntact
+                    ? stored.userVersion()
+                    : schemaMap.map(SchemaMap::userVersion).orElse(0))
             .applicationId(
-                tail ? found.applicationId() : remembered.map(SchemaMap::applicationId).orElse(0))
-            .libraryVersion(tail ? found.libraryVersion() : 0)
+                laterFieldsIntact
+                    ? stored.applicationId()
+                    : schemaMap.map(SchemaMap::applicationId).orElse(0))
+            .libraryVersion(laterFieldsIntact ? stored.libraryVersion() : 0)
             .build();
-    return new Known(header, true, unknown, remembered.filter(map -> !tail));
+    return new Known(header, true, unknown, schemaMap.filter(map -> !laterFieldsIntact));
   }
 
   /** The geometry under which most of the file is tidy pages. Under a wrong one, hardly any is. */
-  private Optional<Geometry> geometry(boolean wellFormed) throws IOException {
+  private Optional<Geometry> inferGeometry(boolean wellFormed) throws IOException {
     List<Geometry> candidates = new ArrayList<>();
     if (wellFormed) {
-      candidates.add(new Geometry(found.pageSize(), found.reservedBytes(), false));
+      candidates.add(new Geometry(stored.pageSize(), stored.reservedBytes(), false));
     }
     for (int size = 512; size <= 65536; size *= 2) {
       int pageSize = size;
       candidates.add(new Geometry(size, 0, false));
-      sample(image.pages(new Geometry(size, 0, false))).stream()
+      sample(pageFile.pages(new Geometry(size, 0, false))).stream()
           .map(page -> pageSize - page.end())
-          .filter(reserved -> isGeometry(pageSize, reserved))
+          .filter(reserved -> isValidGeometry(pageSize, reserved))
           .distinct()
           .limit(4)
           .forEach(reserved -> candidates.add(new Geometry(pageSize, reserved, false)));
@@ -164,7 +174,7 @@ final class HeaderInference {
         wellFormed && !looksRandom() ? Optional.of(candidates.get(0)) : Optional.empty();
     long bestScore = 0;
     for (Geometry candidate : candidates) {
-      long score = sample(image.pages(candidate)).stream().filter(TreePage::tidy).count();
+      long score = sample(pageFile.pages(candidate)).stream().filter(TreePage::tidy).count();
       if (score > bestScore) {
         best = Optional.of(candidate);
         bestScore = score;
@@ -183,15 +193,15 @@ final class HeaderInference {
     return sample;
   }
 
-  private int encoding(Pages pages) throws IOException {
+  private int inferEncoding(Pages pages) throws IOException {
     OptionalInt ofSchema = schemaEncoding(pages);
     if (ofSchema.isPresent()) {
       return ofSchema.getAsInt();
     }
-    if (found.spareBytesZero() && within(found.encoding(), 1, 3)) {
-      return found.encoding();
+    if (stored.spareBytesZero() && within(stored.encoding(), 1, 3)) {
+      return stored.encoding();
     }
-    return remembered.isPresent() ? remembered.get().encoding() : guessEncoding(pages);
+    return schemaMap.isPresent() ? schemaMap.get().encoding() : guessEncoding(pages);
   }
 
   /** The first value of a schema row is one of four words. */
@@ -234,7 +244,7 @@ final class HeaderInference {
 
   /** In random bytes, no value is much commoner than the rest. */
   private boolean looksRandom() throws IOException {
-    byte[] bytes = image.read(100, 1 << 16);
+    byte[] bytes = pageFile.read(100, 1 << 16);
     int[] counts = new int[256];
     for (byte value : bytes) {
       counts[value & 0xff]++;
@@ -242,11 +252,11 @@ final class HeaderInference {
     return bytes.length >= 400 && Arrays.stream(counts).max().orElse(0) < 12 + bytes.length / 128;
   }
 
-  private static boolean isGeometry(int pageSize, int reserved) {
+  private static boolean isValidGeometry(int pageSize, int reserved) {
     return Geometry.isPageSize(pageSize) && within(reserved, 0, 255) && pageSize - reserved >= 480;
   }
 
-  private static boolean within(int value, int least, int most) {
-    return value >= least && value <= most;
+  private static boolean within(int value, int min, int max) {
+    return value >= min && value <= max;
   }
 }

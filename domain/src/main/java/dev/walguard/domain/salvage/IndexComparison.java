@@ -21,12 +21,12 @@ final class IndexComparison {
   }
 
   /** Judges the difference for one row. */
-  interface Judge {
+  interface DifferenceFilter {
     boolean accepts(Key row, Difference difference) throws IOException;
   }
 
   /** So many differences are held in memory at a time. */
-  private static final int BATCH = 100_000;
+  private static final int BATCH_SIZE = 100_000;
 
   private final BtreeScan table;
   private final Entries stored;
@@ -42,20 +42,20 @@ final class IndexComparison {
    * Whether there are differences, the judge accepts them all, and the stored index is otherwise
    * sound: its entries are in order, and no row has two.
    */
-  boolean differsOnlyAs(Judge judge) throws IOException {
+  boolean differsOnlyAs(DifferenceFilter filter) throws IOException {
     long differing = stored.countMissingFrom(rebuilt) + rebuilt.countMissingFrom(stored);
     if (differing == 0 || !stored.inOrder()) {
       return false;
     }
-    long batches = differing / BATCH + 1;
+    long batches = differing / BATCH_SIZE + 1;
     for (long batch = 0; batch < batches; batch++) {
       Map<Key, Difference> differences = new HashMap<>();
-      if (!collect(stored, rebuilt, batch, batches, differences)
-          || !collect(rebuilt, stored, batch, batches, differences)) {
+      if (!collectDifferences(stored, rebuilt, batch, batches, differences)
+          || !collectDifferences(rebuilt, stored, batch, batches, differences)) {
         return false;
       }
       for (Map.Entry<Key, Difference> row : differences.entrySet()) {
-        if (!judge.accepts(row.getKey(), row.getValue())) {
+        if (!filter.accepts(row.getKey(), row.getValue())) {
           return false;
         }
       }
@@ -64,11 +64,11 @@ final class IndexComparison {
   }
 
   /** False if an entry names no row, or a row that already has one. */
-  private boolean collect(
+  private boolean collectDifferences(
       Entries side, Entries other, long batch, long batches, Map<Key, Difference> differences)
       throws IOException {
-    for (CellRange run : side.index.reached) {
-      for (Cell entry : run.cells(side.pages)) {
+    for (CellRange range : side.index.reached) {
+      for (Cell entry : range.cells(side.pages)) {
         if (other.has(RowDigest.hash(entry))) {
           continue;
         }
@@ -106,8 +106,8 @@ final class IndexComparison {
     static Entries of(PageScan pageScan, String name) throws IOException {
       BtreeScan index = pageScan.tree(name).orElseThrow();
       LongStream.Builder hashes = LongStream.builder();
-      for (CellRange run : index.reached) {
-        for (Cell entry : run.cells(pageScan.pages)) {
+      for (CellRange range : index.reached) {
+        for (Cell entry : range.cells(pageScan.pages)) {
           hashes.add(RowDigest.hash(entry));
         }
       }
@@ -124,8 +124,8 @@ final class IndexComparison {
 
     boolean inOrder() throws IOException {
       Key previous = null;
-      for (CellRange run : index.order.known() ? index.reached : List.<CellRange>of()) {
-        for (Cell entry : run.cells(pages)) {
+      for (CellRange range : index.order.known() ? index.reached : List.<CellRange>of()) {
+        for (Cell entry : range.cells(pages)) {
           Key key = index.order.keyOf(entry).orElse(null);
           if (key == null || (previous != null && index.order.compare(previous, key) >= 0)) {
             return false;

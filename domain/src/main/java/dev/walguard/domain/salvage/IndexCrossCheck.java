@@ -17,62 +17,65 @@ import java.util.Set;
 final class IndexCrossCheck {
   /** Their answer. */
   enum Answer {
-    THERE,
-    NOT_THERE,
-    NOTHING
+    PRESENT,
+    ABSENT,
+    UNKNOWN
   }
 
-  private static final int DEEPEST = 40;
+  private static final int MAX_DEPTH = 40;
   private static final int MAX_DISPUTES = 10_000;
 
   private final Pages pages;
-  private final PageOwnership claims;
+  private final PageOwnership ownership;
 
-  IndexCrossCheck(Pages pages, PageOwnership claims) {
+  IndexCrossCheck(Pages pages, PageOwnership ownership) {
     this.pages = pages;
-    this.claims = claims;
+    this.ownership = ownership;
   }
 
   /** Indexes that contradict each other say nothing. */
-  Answer about(BtreeScan table, Cell row) throws IOException {
-    return about(table, table.indexes, row);
+  Answer lookUp(BtreeScan table, Cell row) throws IOException {
+    return lookUp(table, table.indexes, row);
   }
 
   /** The answer of one index. */
-  Answer about(BtreeScan table, BtreeScan index, Cell row) throws IOException {
-    return about(table, List.of(index), row);
+  Answer lookUp(BtreeScan table, BtreeScan index, Cell row) throws IOException {
+    return lookUp(table, List.of(index), row);
   }
 
-  private Answer about(BtreeScan table, List<BtreeScan> indexes, Cell row) throws IOException {
+  private Answer lookUp(BtreeScan table, List<BtreeScan> indexes, Cell row) throws IOException {
     Set<Answer> answers = EnumSet.noneOf(Answer.class);
     List<SqlValue> values =
-        indexes.isEmpty() || !claims.chainIsWhole(row) ? List.of() : row.values(KeyOrder.MAX_BYTES);
+        indexes.isEmpty() || !ownership.chainIsWhole(row)
+            ? List.of()
+            : row.values(KeyOrder.MAX_BYTES);
     for (BtreeScan index : indexes) {
       Optional<Key> entry =
           index.order.known() ? entryFor(table, index, row.rowid(), values) : Optional.empty();
-      Answer says = entry.isPresent() ? find(index, entry.get()) : Answer.NOTHING;
-      if (says == Answer.THERE || (says == Answer.NOT_THERE && !index.shape.partial())) {
-        answers.add(says);
+      Answer answer = entry.isPresent() ? search(index, entry.get()) : Answer.UNKNOWN;
+      if (answer == Answer.PRESENT || (answer == Answer.ABSENT && !index.shape.partial())) {
+        answers.add(answer);
       }
     }
-    return answers.size() == 1 ? answers.iterator().next() : Answer.NOTHING;
+    return answers.size() == 1 ? answers.iterator().next() : Answer.UNKNOWN;
   }
 
   /** The answer that all the rows get for which there is one. */
-  Answer about(BtreeScan table, List<Cell> rows) throws IOException {
+  Answer lookUp(BtreeScan table, List<Cell> rows) throws IOException {
     Set<Answer> answers = EnumSet.noneOf(Answer.class);
     for (Cell row : rows) {
-      answers.add(about(table, row));
+      answers.add(lookUp(table, row));
     }
-    answers.remove(Answer.NOTHING);
-    return answers.size() == 1 ? answers.iterator().next() : Answer.NOTHING;
+    answers.remove(Answer.UNKNOWN);
+    return answers.size() == 1 ? answers.iterator().next() : Answer.UNKNOWN;
   }
 
   /**
    * Whether the entry stands for a row of the table, with that row's values. Empty if there is no
    * such row.
    */
-  Optional<Boolean> agrees(BtreeScan table, BtreeScan index, Cell entry) throws IOException {
+  Optional<Boolean> matchesTableRow(BtreeScan table, BtreeScan index, Cell entry)
+      throws IOException {
     Optional<Key> key = table.ordered() ? MissingRows.keyOf(table, index, entry) : Optional.empty();
     Optional<Cell> row = key.isPresent() ? table.row(key.get(), pages) : Optional.empty();
     if (row.isEmpty()) {
@@ -89,14 +92,14 @@ final class IndexCrossCheck {
 
   void noteDisputes(BtreeScan table, BtreeScan index) throws IOException {
     Set<Key> rows = new HashSet<>();
-    for (CellRange run : index.reached) {
-      for (Cell entry : rows.size() < MAX_DISPUTES ? run.cells(pages) : List.<Cell>of()) {
-        if (!agrees(table, index, entry).orElse(true)) {
+    for (CellRange range : index.reached) {
+      for (Cell entry : rows.size() < MAX_DISPUTES ? range.cells(pages) : List.<Cell>of()) {
+        if (!matchesTableRow(table, index, entry).orElse(true)) {
           MissingRows.keyOf(table, index, entry).ifPresent(rows::add);
         }
       }
     }
-    rows.forEach(row -> table.disputed.merge(row, 1, Integer::sum));
+    rows.forEach(row -> table.disputedRows.merge(row, 1, Integer::sum));
   }
 
   private static Optional<Key> entryFor(
@@ -116,12 +119,12 @@ final class IndexCrossCheck {
     return Optional.of(new Key(0, entry));
   }
 
-  private Answer find(BtreeScan index, Key entry) throws IOException {
-    int number = index.root;
-    for (int depth = 0; depth < DEEPEST && claims.owner(number) == index.id; depth++) {
+  private Answer search(BtreeScan index, Key entry) throws IOException {
+    int pageNumber = index.root;
+    for (int depth = 0; depth < MAX_DEPTH && ownership.owner(pageNumber) == index.id; depth++) {
       TreePage page =
           pages
-              .tree(number)
+              .tree(pageNumber)
               .filter(found -> found.damagedCells() == 0 && !found.rowids())
               .orElse(null);
       if (page == null) {
@@ -131,18 +134,18 @@ final class IndexCrossCheck {
       for (int high = page.cells().size(); low < high; ) {
         int middle = (low + high) >>> 1;
         Optional<Key> key = index.order.keyOf(page.cells().get(middle));
-        int side = key.isEmpty() ? 0 : index.order.compare(key.get(), entry);
-        if (side == 0) {
-          return key.isEmpty() ? Answer.NOTHING : Answer.THERE;
+        int comparison = key.isEmpty() ? 0 : index.order.compare(key.get(), entry);
+        if (comparison == 0) {
+          return key.isEmpty() ? Answer.UNKNOWN : Answer.PRESENT;
         }
-        low = side < 0 ? middle + 1 : low;
-        high = side < 0 ? high : middle;
+        low = comparison < 0 ? middle + 1 : low;
+        high = comparison < 0 ? high : middle;
       }
       if (page.leaf()) {
-        return Answer.NOT_THERE;
+        return Answer.ABSENT;
       }
-      number = low < page.cells().size() ? page.cells().get(low).child() : page.rightChild();
+      pageNumber = low < page.cells().size() ? page.cells().get(low).child() : page.rightChild();
     }
-    return Answer.NOTHING;
+    return Answer.UNKNOWN;
   }
 }

@@ -14,14 +14,14 @@ record KeyGap(@Nullable Key after, @Nullable Key upTo, int page, int depth, Kind
   enum Kind {
     UNREADABLE("cannot be read"),
     MISPLACED("does not belong there"),
-    CELLS("has damaged cells"),
-    ROWS("has partial or doubtful rows"),
+    DAMAGED_CELLS("has damaged cells"),
+    DOUBTFUL_ROWS("has partial or doubtful rows"),
     ROOTLESS("is not known");
 
-    final String words;
+    final String description;
 
-    Kind(String words) {
-      this.words = words;
+    Kind(String description) {
+      this.description = description;
     }
   }
 }

@@ -13,7 +13,7 @@ final class KeyGapIndex {
     final List<KeyGap> gaps = new ArrayList<>();
     final @Nullable Key after;
     @Nullable Key upTo;
-    int adopted;
+    int reattachedPages;
 
     Span(KeyGap gap) {
       after = gap.after();
@@ -48,7 +48,7 @@ final class KeyGapIndex {
   }
 
   /** The first span that shares a key with the range. */
-  Optional<Span> touching(Key first, Key last) {
+  Optional<Span> firstOverlapping(Key first, Key last) {
     int found = search(first, last);
     return found < 0 ? Optional.empty() : Optional.of(spans.get(found));
   }
@@ -71,8 +71,8 @@ final class KeyGapIndex {
     return low < spans.size() && startsBefore(spans.get(low), last) ? low : -1;
   }
 
-  Optional<Span> holding(Key first, Key last) {
-    return touching(first, last)
+  Optional<Span> containing(Key first, Key last) {
+    return firstOverlapping(first, last)
         .filter(
             span ->
                 startsBefore(span, first)

@@ -18,7 +18,7 @@ final class KeyOrder implements Comparator<Key> {
   /** The longest record whose values are read into memory. */
   static final int MAX_BYTES = 32 << 20;
 
-  private enum Collating {
+  private enum Collation {
     BINARY,
     NOCASE,
     RTRIM,
@@ -26,7 +26,7 @@ final class KeyOrder implements Comparator<Key> {
   }
 
   private final List<RecordLayout.Field> fields;
-  private final List<Collating> collations;
+  private final List<Collation> collations;
   private final Charset encoding;
 
   KeyOrder(RecordLayout shape, Charset encoding) {
@@ -35,17 +35,17 @@ final class KeyOrder implements Comparator<Key> {
         fields.stream()
             .map(
                 field ->
-                    Arrays.stream(Collating.values())
+                    Arrays.stream(Collation.values())
                         .filter(known -> known.name().equalsIgnoreCase(field.collation()))
                         .findFirst()
-                        .orElse(Collating.UNKNOWN))
+                        .orElse(Collation.UNKNOWN))
             .toList();
     this.encoding = encoding;
   }
 
   /** If not, {@link #compare} tells equal from unequal and nothing more. */
   boolean known() {
-    return !collations.contains(Collating.UNKNOWN);
+    return !collations.contains(Collation.UNKNOWN);
   }
 
   /** Empty if the key cannot be read whole. */
@@ -74,9 +74,9 @@ final class KeyOrder implements Comparator<Key> {
     return Long.compare(left.rowid(), right.rowid());
   }
 
-  private int compare(SqlValue left, SqlValue right, Collating collation) {
-    if (rank(left) != rank(right)) {
-      return Integer.compare(rank(left), rank(right));
+  private int compare(SqlValue left, SqlValue right, Collation collation) {
+    if (storageClassRank(left) != storageClassRank(right)) {
+      return Integer.compare(storageClassRank(left), storageClassRank(right));
     }
     return switch (left.storage()) {
       case NULL -> 0;
@@ -86,7 +86,7 @@ final class KeyOrder implements Comparator<Key> {
     };
   }
 
-  private static int rank(SqlValue value) {
+  private static int storageClassRank(SqlValue value) {
     return switch (value.storage()) {
       case NULL -> 0;
       case INTEGER, REAL -> 1;
@@ -97,9 +97,9 @@ final class KeyOrder implements Comparator<Key> {
 
   private static int compareNumbers(SqlValue left, SqlValue right) {
     // Adding zero makes -0.0 equal to 0.0.
-    int rough = Double.compare(left.asReal() + 0.0, right.asReal() + 0.0);
-    return rough != 0 || !Double.isFinite(left.asReal())
-        ? rough
+    int asDoubles = Double.compare(left.asReal() + 0.0, right.asReal() + 0.0);
+    return asDoubles != 0 || !Double.isFinite(left.asReal())
+        ? asDoubles
         : exact(left).compareTo(exact(right));
   }
 
@@ -109,7 +109,7 @@ final class KeyOrder implements Comparator<Key> {
         : new BigDecimal(number.asReal());
   }
 
-  private int compareText(byte[] left, byte[] right, Collating collation) {
+  private int compareText(byte[] left, byte[] right, Collation collation) {
     return switch (collation) {
       case BINARY, UNKNOWN -> Arrays.compareUnsigned(left, right);
       case RTRIM -> Arrays.compareUnsigned(trimmed(utf8(left)), trimmed(utf8(right)));

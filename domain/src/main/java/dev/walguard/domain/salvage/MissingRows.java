@@ -37,10 +37,10 @@ final class MissingRows {
   final NavigableMap<Key, @Nullable SqlValue[]> missing;
 
   final List<Key> fromBackup = new ArrayList<>();
-  private long unlisted;
-  private long rebuilt;
-  private long inBackup;
-  private boolean exact;
+  private long rowsOverLimit;
+  private long rowsRebuilt;
+  private long rowsInBackup;
+  private boolean countIsExact;
 
   MissingRows(PageScan pageScan, BtreeScan table) {
     this.pageScan = pageScan;
@@ -49,16 +49,16 @@ final class MissingRows {
   }
 
   /** For a broken table: names what it lost, and rebuilds the rows that indexes hold whole. */
-  void inquire(PageFiles images, Progress progress) throws IOException {
+  void inquire(PageFiles pageFiles, Progress progress) throws IOException {
     for (BtreeScan index : table.ordered() ? table.indexes : List.<BtreeScan>of()) {
-      collect(index, true, progress);
-      exact |= !index.broken() && !index.shape.partial();
+      collectFromIndex(index, true, progress);
+      countIsExact |= !index.broken() && !index.shape.partial();
     }
     for (Map.Entry<Key, @Nullable SqlValue[]> row : List.copyOf(missing.entrySet())) {
       if (Arrays.stream(row.getValue()).allMatch(Objects::nonNull)) {
         table.added.put(
-            row.getKey(), images.row(row.getKey().rowid(), Arrays.asList(row.getValue())));
-        rebuilt++;
+            row.getKey(), pageFiles.row(row.getKey().rowid(), Arrays.asList(row.getValue())));
+        rowsRebuilt++;
       }
     }
     missing.keySet().removeIf(key -> table.added.containsKey(key) || table.asideKeys.contains(key));
@@ -69,7 +69,7 @@ final class MissingRows {
    * delete or the table missed an insert, and only another index can say which.
    */
   void inquireAbout(BtreeScan index, Progress progress) throws IOException {
-    boolean outvoted =
+    boolean otherIndexAgreesWithTable =
         table.indexes.stream()
             .anyMatch(
                 other ->
@@ -77,47 +77,47 @@ final class MissingRows {
                         && !other.broken()
                         && other.digest.rows() == table.digest.rows());
     if (table.ordered()
-        && !outvoted
+        && !otherIndexAgreesWithTable
         && !index.shape.partial()
         && index.digest.rows() > table.digest.rows()) {
-      collect(index, false, progress);
-      exact = true;
+      collectFromIndex(index, false, progress);
+      countIsExact = true;
     }
   }
 
   /** Counts the missing rows that the backup's table has, and adds them if {@code fill}. */
-  void compare(BtreeScan older, Pages olderPages, boolean fill) throws IOException {
-    for (CellRange run : table.ordered() ? older.reached : List.<CellRange>of()) {
-      if (table.spans.touching(run.first(), run.last()).isEmpty()
-          && missing.subMap(run.first(), true, run.last(), true).isEmpty()) {
+  void compare(BtreeScan backupTable, Pages backupPages, boolean fill) throws IOException {
+    for (CellRange range : table.ordered() ? backupTable.reached : List.<CellRange>of()) {
+      if (table.spans.firstOverlapping(range.first(), range.last()).isEmpty()
+          && missing.subMap(range.first(), true, range.last(), true).isEmpty()) {
         continue;
       }
-      for (Cell cell : run.cells(olderPages)) {
-        Key key = older.order.keyOf(cell).orElseThrow();
-        boolean known = missing.containsKey(key) || table.asideKeys.contains(key);
-        if ((known || ((!exact || unlisted > 0) && table.spans.touches(key)))
+      for (Cell cell : range.cells(backupPages)) {
+        Key key = backupTable.order.keyOf(cell).orElseThrow();
+        boolean knownMissing = missing.containsKey(key) || table.asideKeys.contains(key);
+        if ((knownMissing || ((!countIsExact || rowsOverLimit > 0) && table.spans.touches(key)))
             && !table.has(key, pageScan.pages)) {
-          take(key, cell, fill && fromBackup.size() < MAX_ROWS);
+          useBackupRow(key, cell, fill && fromBackup.size() < MAX_ROWS);
         }
       }
     }
   }
 
   TableAccount account(
-      Optional<String> sideTable, long ruleBreakers, boolean everyPageIsExplained) {
-    long aside = table.aside.stream().mapToLong(run -> run.to() - run.from()).sum();
+      Optional<String> sideTable, long constraintViolations, boolean everyPageIsExplained) {
+    long rowsSetAside = table.aside.stream().mapToLong(range -> range.to() - range.from()).sum();
     return ImmutableTableAccount.builder()
         .table(table.shape.name())
-        .rowsBack(table.digest.rows() + table.added.size() - ruleBreakers)
-        .rowsRebuilt(rebuilt)
+        .rowsBack(table.digest.rows() + table.added.size() - constraintViolations)
+        .rowsRebuilt(rowsRebuilt)
         .rowsFromBackup(fromBackup.size())
         .keysFromBackup(describe(fromBackup))
-        .rowsSetAside(aside + ruleBreakers)
+        .rowsSetAside(rowsSetAside + constraintViolations)
         .sideTable(sideTable)
-        .rowsLost(missing.size() + unlisted)
+        .rowsLost(missing.size() + rowsOverLimit)
         .lostKeys(describe(missing.keySet()))
-        .lostRanges(exact ? List.of() : openRanges(everyPageIsExplained))
-        .rowsInBackup(inBackup)
+        .lostRanges(countIsExact ? List.of() : lostRanges(everyPageIsExplained))
+        .rowsInBackup(rowsInBackup)
         .build();
   }
 
@@ -143,30 +143,33 @@ final class MissingRows {
                 .toList()));
   }
 
-  private void take(Key key, Row row, boolean fill) {
+  private void useBackupRow(Key key, Row row, boolean fill) {
     if (fill) {
       table.added.put(key, row);
       fromBackup.add(key);
-      unlisted -=
-          missing.remove(key) == null && !table.asideKeys.contains(key) && unlisted > 0 ? 1 : 0;
+      rowsOverLimit -=
+          missing.remove(key) == null && !table.asideKeys.contains(key) && rowsOverLimit > 0
+              ? 1
+              : 0;
     } else {
-      inBackup++;
+      rowsInBackup++;
     }
   }
 
-  private void collect(BtreeScan index, boolean inGapsOnly, Progress progress) throws IOException {
+  private void collectFromIndex(BtreeScan index, boolean inGapsOnly, Progress progress)
+      throws IOException {
     if (table.hasRowids()
         && index.digest.rows() == table.digest.rows()
         && index.rowidSum == table.rowidSum) {
       return;
     }
-    long beyondMemory = 0;
-    for (CellRange run : index.reached) {
-      if (inGapsOnly && !index.pagesInGaps.get(run.page())) {
+    long overLimit = 0;
+    for (CellRange range : index.reached) {
+      if (inGapsOnly && !index.pagesInGaps.get(range.page())) {
         continue;
       }
-      progress.step("comparing indexes", run.page(), pageScan.pages.count());
-      for (Cell cell : run.cells(pageScan.pages)) {
+      progress.step("comparing indexes", range.page(), pageScan.pages.count());
+      for (Cell cell : range.cells(pageScan.pages)) {
         Key key = keyOf(table, index, cell).orElse(null);
         if (key == null
             || (inGapsOnly && !table.spans.touches(key))
@@ -174,16 +177,16 @@ final class MissingRows {
           continue;
         }
         if (missing.size() < MAX_ROWS || missing.containsKey(key)) {
-          remember(key, index, cell);
+          recordColumns(key, index, cell);
         } else if (!table.asideKeys.contains(key)) {
-          beyondMemory++;
+          overLimit++;
         }
       }
     }
-    unlisted = Math.max(unlisted, beyondMemory);
+    rowsOverLimit = Math.max(rowsOverLimit, overLimit);
   }
 
-  private void remember(Key key, BtreeScan index, Cell cell) throws IOException {
+  private void recordColumns(Key key, BtreeScan index, Cell cell) throws IOException {
     List<SqlValue> entry =
         cell.size() <= KeyOrder.MAX_BYTES ? cell.values(KeyOrder.MAX_BYTES) : List.of();
     List<RecordLayout.Field> fields = table.shape.fields();
@@ -199,9 +202,9 @@ final class MissingRows {
     }
   }
 
-  private List<String> openRanges(boolean everyPageIsExplained) {
+  private List<String> lostRanges(boolean everyPageIsExplained) {
     return table.spans.all().stream()
-        .filter(span -> !isClosed(span, everyPageIsExplained))
+        .filter(span -> !isFullyAccountedFor(span, everyPageIsExplained))
         .limit(TableAccount.MOST_KEYS)
         .map(this::describe)
         .toList();
@@ -210,27 +213,30 @@ final class MissingRows {
   /**
    * Without rowids, an interior page holds rows of its own, so finding its children is not enough.
    */
-  private boolean isClosed(KeyGapIndex.Span span, boolean everyPageIsExplained) {
+  private boolean isFullyAccountedFor(KeyGapIndex.Span span, boolean everyPageIsExplained) {
     List<KeyGap.Kind> kinds =
-        span.gaps.stream().map(KeyGap::kind).filter(kind -> kind != KeyGap.Kind.ROWS).toList();
+        span.gaps.stream()
+            .map(KeyGap::kind)
+            .filter(kind -> kind != KeyGap.Kind.DOUBTFUL_ROWS)
+            .toList();
     boolean refilled =
         table.hasRowids()
             && kinds.size() == 1
-            && !kinds.contains(KeyGap.Kind.CELLS)
-            && span.adopted > 0;
+            && !kinds.contains(KeyGap.Kind.DAMAGED_CELLS)
+            && span.reattachedPages > 0;
     return kinds.isEmpty()
         || (everyPageIsExplained && (refilled || kinds.equals(List.of(KeyGap.Kind.ROOTLESS))));
   }
 
   private String describe(KeyGapIndex.Span span) {
-    StringJoiner words = new StringJoiner(" and ").setEmptyValue("any key");
+    StringJoiner bounds = new StringJoiner(" and ").setEmptyValue("any key");
     if (span.after != null) {
-      words.add("after " + span.after.describe(pageScan.encoding));
+      bounds.add("after " + span.after.describe(pageScan.encoding));
     }
     if (span.upTo != null) {
-      words.add("up to " + span.upTo.describe(pageScan.encoding));
+      bounds.add("up to " + span.upTo.describe(pageScan.encoding));
     }
-    return words.toString();
+    return bounds.toString();
   }
 
   private List<String> describe(Collection<Key> keys) {

@@ -28,7 +28,7 @@ final class OrphanPagePlacer {
   private static final int ROUNDS = 3;
 
   /** Past so many rows, a page that fills a gap is judged by its first: each is a search. */
-  private static final int MAX_ROWS_ASKED_ABOUT = 200_000;
+  private static final int MAX_INDEX_LOOKUPS = 200_000;
 
   /** A whole leaf, or one row of an interior page. */
   private record Proposal(int page, int cell, Key first, Key last) {
@@ -37,94 +37,97 @@ final class OrphanPagePlacer {
 
   private final PageScan pageScan;
   private final Pages pages;
-  private final PageOwnership claims;
+  private final PageOwnership ownership;
   private final Freelist freelist;
   private final IndexCrossCheck crossCheck;
   private final OrphanOwnerResolver ownerResolver;
   private final Progress progress;
   private final Map<BtreeScan, List<Proposal>> proposals = new LinkedHashMap<>();
-  private final BitSet waiting = new BitSet();
-  private final BitSet outdated = new BitSet();
-  private int rowsAskedAbout;
+  private final BitSet unplaced = new BitSet();
+  private final BitSet contradictedPages = new BitSet();
+  private int indexLookups;
   private boolean couldAllBeFree;
 
   OrphanPagePlacer(PageScan pageScan, Progress progress) throws IOException {
     this.pageScan = pageScan;
     this.pages = pageScan.pages;
-    this.claims = pageScan.claims;
+    this.ownership = pageScan.claims;
     this.freelist = pageScan.freelist;
-    this.crossCheck = new IndexCrossCheck(pages, claims);
+    this.crossCheck = new IndexCrossCheck(pages, ownership);
     this.ownerResolver =
-        new OrphanOwnerResolver(pageScan.trees, crossCheck, pageScan.counters(), pages.count());
+        new OrphanOwnerResolver(
+            pageScan.trees, crossCheck, pageScan.autoincrementCounters(), pages.count());
     this.progress = progress;
   }
 
   void place() throws IOException {
-    find();
-    for (int round = 0; round < ROUNDS && !waiting.isEmpty(); round++) {
-      for (int page : waiting.stream().toArray()) {
+    findOrphans();
+    for (int round = 0; round < ROUNDS && !unplaced.isEmpty(); round++) {
+      for (int page : unplaced.stream().toArray()) {
         progress.step("placing orphaned pages", page, pages.count());
-        consider(pages.tree(page).orElseThrow());
+        tryToPlace(pages.tree(page).orElseThrow());
       }
       for (Map.Entry<BtreeScan, List<Proposal>> proposed : proposals.entrySet()) {
-        settle(proposed.getKey(), proposed.getValue());
+        applyProposals(proposed.getKey(), proposed.getValue());
       }
       proposals.clear();
     }
-    for (int page : waiting.stream().toArray()) {
-      leaveOver(pages.tree(page).orElseThrow());
+    for (int page : unplaced.stream().toArray()) {
+      setAsideUnplaced(pages.tree(page).orElseThrow());
     }
-    carve();
+    carveDestroyedLeaves();
   }
 
-  private void find() throws IOException {
+  private void findOrphans() throws IOException {
     long unexplained = 0;
     for (int number = 2; number <= pages.count(); number++) {
-      if (claims.owner(number) != 0
-          || freelist.lists(number)
+      if (ownership.owner(number) != 0
+          || freelist.isListed(number)
           || pages.geometry().isSpecial(number)) {
         continue;
       }
       unexplained += freelist.probablyFree(number) ? 0 : 1;
       Optional<TreePage> page = pages.tree(number).filter(found -> !found.cells().isEmpty());
-      page.filter(found -> !found.leaf()).ifPresent(ownerResolver::noteChildren);
-      waiting.set(number, page.filter(found -> found.leaf() || !found.rowids()).isPresent());
+      page.filter(found -> !found.leaf()).ifPresent(ownerResolver::recordChildren);
+      unplaced.set(number, page.filter(found -> found.leaf() || !found.rowids()).isPresent());
     }
     couldAllBeFree =
-        freelist.unnamed() > 0
-            && (unexplained == freelist.unnamed()
-                || (freelist.truncated() && unexplained < freelist.unnamed()));
+        freelist.unlocatedFreePages() > 0
+            && (unexplained == freelist.unlocatedFreePages()
+                || (freelist.truncated() && unexplained < freelist.unlocatedFreePages()));
   }
 
-  private void consider(TreePage page) throws IOException {
-    List<OrphanOwnerResolver.Claimant> withRoom = ownerResolver.withRoom(page);
-    if (withRoom.isEmpty() && isFree(page)) {
-      waiting.clear(page.number());
+  private void tryToPlace(TreePage page) throws IOException {
+    List<OrphanOwnerResolver.Candidate> withGap = ownerResolver.candidatesWithGap(page);
+    if (withGap.isEmpty() && isFree(page)) {
+      unplaced.clear(page.number());
       return;
     }
-    List<OrphanOwnerResolver.Claimant> claimants =
-        ownerResolver.narrow(page, withRoom.isEmpty() ? ownerResolver.byShape(page) : withRoom);
-    if (claimants.size() != 1) {
+    List<OrphanOwnerResolver.Candidate> candidates =
+        ownerResolver.narrowDown(
+            page, withGap.isEmpty() ? ownerResolver.candidatesByShape(page) : withGap);
+    if (candidates.size() != 1) {
       return;
     }
-    OrphanOwnerResolver.Claimant claimant = claimants.get(0);
-    if (!claimant.tree().isIndex()) {
-      propose(page, claimant);
-    } else if (withRoom.size() == 1 && !mayBeForeign(page)) {
-      adoptEntries(page, claimant);
-    } else if (pageScan.schemaComplete && areEntries(page, claimant)) {
-      waiting.clear(page.number());
+    OrphanOwnerResolver.Candidate candidate = candidates.get(0);
+    if (!candidate.tree().isIndex()) {
+      propose(page, candidate);
+    } else if (withGap.size() == 1 && !mayBeFreeOrOfUnknownTable(page)) {
+      reattachIndexEntries(page, candidate);
+    } else if (pageScan.schemaComplete && holdsEntriesOf(page, candidate)) {
+      unplaced.clear(page.number());
     }
   }
 
-  private void propose(TreePage page, OrphanOwnerResolver.Claimant claimant) throws IOException {
-    BtreeScan tree = claimant.tree();
-    CellOrderCheck orderCheck = claimant.orderCheck();
+  private void propose(TreePage page, OrphanOwnerResolver.Candidate candidate) throws IOException {
+    BtreeScan tree = candidate.tree();
+    CellOrderCheck orderCheck = candidate.orderCheck();
     List<Proposal> parts =
         page.leaf()
             ? List.of(
-                new Proposal(page.number(), Proposal.WHOLE_PAGE, claimant.first(), claimant.last()))
-            : orderCheck.believed().stream()
+                new Proposal(
+                    page.number(), Proposal.WHOLE_PAGE, candidate.first(), candidate.last()))
+            : orderCheck.trustedCells().stream()
                 .map(
                     cell ->
                         new Proposal(
@@ -134,27 +137,27 @@ final class OrphanPagePlacer {
       return;
     }
     boolean fillsGap =
-        !mayBeForeign(page)
+        !mayBeFreeOrOfUnknownTable(page)
             && parts.stream()
-                .allMatch(part -> tree.spans.holding(part.first, part.last).isPresent());
-    IndexCrossCheck.Answer says =
-        crossCheck.about(tree, fillsGap ? page.cells().subList(0, 1) : page.cells());
-    if (says == IndexCrossCheck.Answer.THERE
-        || (fillsGap && says == IndexCrossCheck.Answer.NOTHING)) {
+                .allMatch(part -> tree.spans.containing(part.first, part.last).isPresent());
+    IndexCrossCheck.Answer answer =
+        crossCheck.lookUp(tree, fillsGap ? page.cells().subList(0, 1) : page.cells());
+    if (answer == IndexCrossCheck.Answer.PRESENT
+        || (fillsGap && answer == IndexCrossCheck.Answer.UNKNOWN)) {
       proposals.computeIfAbsent(tree, unused -> new ArrayList<>()).addAll(parts);
-      outdated.set(page.number(), fillsGap && hasDeniedRow(tree, page));
-      ownerResolver.noteOwner(page.number(), tree);
-      waiting.clear(page.number());
-      claims.claim(page.number(), tree.id);
-      claims.setDoubtfulAside(tree, page, orderCheck);
-      pageScan.unplacedCells |= page.damagedCells() > 0;
+      contradictedPages.set(page.number(), fillsGap && hasRowAbsentFromIndexes(tree, page));
+      ownerResolver.recordOwner(page.number(), tree);
+      unplaced.clear(page.number());
+      ownership.claim(page.number(), tree.id);
+      ownership.setAsideUntrustedCells(tree, page, orderCheck);
+      pageScan.hasUnreadableOrphanCells |= page.damagedCells() > 0;
     }
   }
 
-  private boolean hasDeniedRow(BtreeScan tree, TreePage page) throws IOException {
-    for (int i = 1; i < page.cells().size() && rowsAskedAbout < MAX_ROWS_ASKED_ABOUT; i++) {
-      rowsAskedAbout++;
-      if (crossCheck.about(tree, page.cells().get(i)) == IndexCrossCheck.Answer.NOT_THERE) {
+  private boolean hasRowAbsentFromIndexes(BtreeScan tree, TreePage page) throws IOException {
+    for (int i = 1; i < page.cells().size() && indexLookups < MAX_INDEX_LOOKUPS; i++) {
+      indexLookups++;
+      if (crossCheck.lookUp(tree, page.cells().get(i)) == IndexCrossCheck.Answer.ABSENT) {
         return true;
       }
     }
@@ -162,19 +165,19 @@ final class OrphanPagePlacer {
   }
 
   /** An index's orphans are of use only for naming the rows that its table has lost. */
-  private void adoptEntries(TreePage page, OrphanOwnerResolver.Claimant claimant)
+  private void reattachIndexEntries(TreePage page, OrphanOwnerResolver.Candidate candidate)
       throws IOException {
-    claims.claim(page.number(), claimant.tree().id);
-    claims.place(
-        claimant.tree(),
+    ownership.claim(page.number(), candidate.tree().id);
+    ownership.addCells(
+        candidate.tree(),
         page,
-        claimant.orderCheck(),
-        claimant.orderCheck().believed(),
-        claimant.tree().reached::add);
-    waiting.clear(page.number());
+        candidate.orderCheck(),
+        candidate.orderCheck().trustedCells(),
+        candidate.tree().reached::add);
+    unplaced.clear(page.number());
   }
 
-  private void settle(BtreeScan tree, List<Proposal> proposed) throws IOException {
+  private void applyProposals(BtreeScan tree, List<Proposal> proposed) throws IOException {
     proposed.sort(Comparator.comparing(Proposal::first, tree.order));
     for (int from = 0, to; from < proposed.size(); from = to) {
       Key last = proposed.get(from).last;
@@ -183,52 +186,54 @@ final class OrphanPagePlacer {
           to++) {
         last = Collections.max(List.of(last, proposed.get(to).last), tree.order);
       }
-      if (to - from == 1 && !outdated.get(proposed.get(from).page)) {
-        adopt(tree, proposed.get(from));
+      if (to - from == 1 && !contradictedPages.get(proposed.get(from).page)) {
+        reattach(tree, proposed.get(from));
       } else {
-        reconcile(tree, proposed.subList(from, to));
+        reattachRowByRow(tree, proposed.subList(from, to));
       }
     }
   }
 
-  private void adopt(BtreeScan tree, Proposal proposal) throws IOException {
+  private void reattach(BtreeScan tree, Proposal proposal) throws IOException {
     TreePage page = pages.tree(proposal.page).orElseThrow();
     CellOrderCheck orderCheck = new CellOrderCheck(tree, page, null, null);
-    claims.place(
+    ownership.addCells(
         tree,
         page,
         orderCheck,
         cells(proposal, orderCheck),
-        run -> tree.adopted.put(run.first(), run));
-    tree.spans.touching(proposal.first, proposal.last).ifPresent(span -> span.adopted++);
+        range -> tree.reattached.put(range.first(), range));
+    tree.spans
+        .firstOverlapping(proposal.first, proposal.last)
+        .ifPresent(span -> span.reattachedPages++);
   }
 
   /**
    * For pages that overlap, or that an index contradicts: a row is kept if an index knows it and
    * its copies agree.
    */
-  private void reconcile(BtreeScan tree, List<Proposal> rivals) throws IOException {
+  private void reattachRowByRow(BtreeScan tree, List<Proposal> overlapping) throws IOException {
     Map<Key, Map<Long, Proposal>> versions = new TreeMap<>(tree.order);
-    Set<Proposal> known = new HashSet<>();
-    for (Proposal rival : rivals) {
-      TreePage page = pages.tree(rival.page).orElseThrow();
+    Set<Proposal> inIndex = new HashSet<>();
+    for (Proposal proposal : overlapping) {
+      TreePage page = pages.tree(proposal.page).orElseThrow();
       CellOrderCheck orderCheck = new CellOrderCheck(tree, page, null, null);
-      for (int index : cells(rival, orderCheck)) {
+      for (int index : cells(proposal, orderCheck)) {
         Cell cell = page.cells().get(index);
         Key key = orderCheck.key(index);
-        Proposal row = new Proposal(rival.page, index, key, key);
-        if (crossCheck.about(tree, cell) == IndexCrossCheck.Answer.THERE) {
-          known.add(row);
+        Proposal row = new Proposal(proposal.page, index, key, key);
+        if (crossCheck.lookUp(tree, cell) == IndexCrossCheck.Answer.PRESENT) {
+          inIndex.add(row);
         }
         versions
             .computeIfAbsent(key, unused -> new HashMap<>())
-            .putIfAbsent(claims.chainIsWhole(cell) ? RowDigest.hash(cell) : 0, row);
+            .putIfAbsent(ownership.chainIsWhole(cell) ? RowDigest.hash(cell) : 0, row);
       }
     }
     for (Map<Long, Proposal> copies : versions.values()) {
-      List<Proposal> confirmed = copies.values().stream().filter(known::contains).toList();
+      List<Proposal> confirmed = copies.values().stream().filter(inIndex::contains).toList();
       if (confirmed.size() == 1) {
-        adopt(tree, confirmed.get(0));
+        reattach(tree, confirmed.get(0));
         continue;
       }
       for (Proposal copy : copies.values()) {
@@ -240,37 +245,43 @@ final class OrphanPagePlacer {
   }
 
   private static List<Integer> cells(Proposal proposal, CellOrderCheck orderCheck) {
-    return proposal.cell == Proposal.WHOLE_PAGE ? orderCheck.believed() : List.of(proposal.cell);
+    return proposal.cell == Proposal.WHOLE_PAGE
+        ? orderCheck.trustedCells()
+        : List.of(proposal.cell);
   }
 
-  private void leaveOver(TreePage page) throws IOException {
-    List<OrphanOwnerResolver.Claimant> byShape = ownerResolver.byShape(page);
-    List<OrphanOwnerResolver.Claimant> withRoom = ownerResolver.withRoom(page);
-    List<OrphanOwnerResolver.Claimant> claimants =
-        ownerResolver.narrow(page, withRoom.isEmpty() ? byShape : withRoom);
-    boolean entries =
-        !claimants.isEmpty() && claimants.stream().allMatch(claimant -> claimant.tree().isIndex());
+  private void setAsideUnplaced(TreePage page) throws IOException {
+    List<OrphanOwnerResolver.Candidate> byShape = ownerResolver.candidatesByShape(page);
+    List<OrphanOwnerResolver.Candidate> withGap = ownerResolver.candidatesWithGap(page);
+    List<OrphanOwnerResolver.Candidate> candidates =
+        ownerResolver.narrowDown(page, withGap.isEmpty() ? byShape : withGap);
+    boolean onlyIndexesMatch =
+        !candidates.isEmpty()
+            && candidates.stream().allMatch(candidate -> candidate.tree().isIndex());
     boolean ofKnownIndex = false;
-    for (OrphanOwnerResolver.Claimant claimant :
-        entries ? claimants : List.<OrphanOwnerResolver.Claimant>of()) {
-      ofKnownIndex |= areEntries(page, claimant);
+    for (OrphanOwnerResolver.Candidate candidate :
+        onlyIndexesMatch ? candidates : List.<OrphanOwnerResolver.Candidate>of()) {
+      ofKnownIndex |= holdsEntriesOf(page, candidate);
     }
     if ((ofKnownIndex && pageScan.schemaComplete) || isCopyOfLiveRows(page, byShape)) {
       return;
     }
-    if (claimants.size() == 1 && !entries && (pageScan.schemaComplete || !withRoom.isEmpty())) {
-      setAside(page, claimants.get(0), !withRoom.isEmpty());
+    if (candidates.size() == 1
+        && !onlyIndexesMatch
+        && (pageScan.schemaComplete || !withGap.isEmpty())) {
+      setAside(page, candidates.get(0), !withGap.isEmpty());
     } else {
       pageScan.setAsideByShape(page);
     }
   }
 
   /** A table without rowids looks like an index, so the shape alone is not enough. */
-  private boolean areEntries(TreePage page, OrphanOwnerResolver.Claimant index) throws IOException {
+  private boolean holdsEntriesOf(TreePage page, OrphanOwnerResolver.Candidate index)
+      throws IOException {
     for (Cell cell : page.cells()) {
-      if (index.touchesGap()
+      if (index.overlapsGap()
           || crossCheck
-              .agrees(Objects.requireNonNull(index.tree().table), index.tree(), cell)
+              .matchesTableRow(Objects.requireNonNull(index.tree().table), index.tree(), cell)
               .orElse(false)) {
         return true;
       }
@@ -279,36 +290,38 @@ final class OrphanPagePlacer {
   }
 
   /** A row whose key is in the table is an older version of that row, and no loss. */
-  private void setAside(TreePage page, OrphanOwnerResolver.Claimant claimant, boolean hasRoom)
+  private void setAside(TreePage page, OrphanOwnerResolver.Candidate candidate, boolean hasGap)
       throws IOException {
-    BtreeScan tree = claimant.tree();
-    boolean stale = tree.ordered() && tree.overlaps(claimant.first(), claimant.last());
-    boolean mayBeFree = freelist.probablyFree(page.number()) || freelist.unnamed() > 0;
+    BtreeScan tree = candidate.tree();
+    boolean stale = tree.ordered() && tree.overlaps(candidate.first(), candidate.last());
+    boolean mayBeFree = freelist.probablyFree(page.number()) || freelist.unlocatedFreePages() > 0;
     for (int i = 0; i < page.cells().size(); i++) {
-      Optional<Key> key = claimant.orderCheck().keyIfReadable(i);
+      Optional<Key> key = candidate.orderCheck().keyIfReadable(i);
       boolean superseded =
-          hasRoom && tree.ordered() && key.isPresent() && tree.has(key.get(), pages);
+          hasGap && tree.ordered() && key.isPresent() && tree.has(key.get(), pages);
       boolean deleted =
           mayBeFree
-              && crossCheck.about(tree, page.cells().get(i)) == IndexCrossCheck.Answer.NOT_THERE;
+              && crossCheck.lookUp(tree, page.cells().get(i)) == IndexCrossCheck.Answer.ABSENT;
       if (!superseded && !deleted && !isLive(page.cells().get(i), key, tree)) {
-        claims.setAside(
+        ownership.setAside(
             tree,
             page,
-            claimant.orderCheck(),
+            candidate.orderCheck(),
             i,
             stale ? SetAsideCells.Reason.STALE : SetAsideCells.Reason.UNCONFIRMED);
       }
     }
   }
 
-  private boolean isCopyOfLiveRows(TreePage page, List<OrphanOwnerResolver.Claimant> claimants)
+  private boolean isCopyOfLiveRows(TreePage page, List<OrphanOwnerResolver.Candidate> candidates)
       throws IOException {
-    for (OrphanOwnerResolver.Claimant claimant : claimants) {
+    for (OrphanOwnerResolver.Candidate candidate : candidates) {
       int live = 0;
       while (live < page.cells().size()
           && isLive(
-              page.cells().get(live), claimant.orderCheck().keyIfReadable(live), claimant.tree())) {
+              page.cells().get(live),
+              candidate.orderCheck().keyIfReadable(live),
+              candidate.tree())) {
         live++;
       }
       if (live == page.cells().size()) {
@@ -322,18 +335,18 @@ final class OrphanPagePlacer {
     Optional<Cell> live =
         key.isPresent() && tree.ordered() ? tree.row(key.get(), pages) : Optional.empty();
     return live.isPresent()
-        && claims.chainIsWhole(cell)
+        && ownership.chainIsWhole(cell)
         && RowDigest.hash(live.get()) == RowDigest.hash(cell);
   }
 
-  private void carve() throws IOException {
+  private void carveDestroyedLeaves() throws IOException {
     for (BtreeScan tree : pageScan.trees.stream().filter(BtreeScan::hasRowids).toList()) {
       for (KeyGap gap : tree.gaps) {
         boolean destroyed =
             gap.kind() == KeyGap.Kind.UNREADABLE
-                && claims.owner(gap.page()) == 0
+                && ownership.owner(gap.page()) == 0
                 && gap.page() > 0
-                && !freelist.lists(gap.page());
+                && !freelist.isListed(gap.page());
         List<Cell> cells =
             destroyed ? pages.carve(gap.page()).map(TreePage::cells).orElse(List.of()) : List.of();
         for (int i = 0;
@@ -342,7 +355,7 @@ final class OrphanPagePlacer {
           Key key = Key.ofRowid(cells.get(i).rowid());
           if (tree.spans.touches(key)
               && !tree.has(key, pages)
-              && crossCheck.about(tree, cells.get(i)) != IndexCrossCheck.Answer.NOT_THERE) {
+              && crossCheck.lookUp(tree, cells.get(i)) != IndexCrossCheck.Answer.ABSENT) {
             tree.aside.add(new SetAsideCells(gap.page(), i, i + 1, SetAsideCells.Reason.CARVED));
             tree.asideKeys.add(key);
           }
@@ -352,13 +365,13 @@ final class OrphanPagePlacer {
   }
 
   private boolean isFree(TreePage page) {
-    return freelist.names(page.number()) || couldAllBeFree;
+    return freelist.isListedOrInferred(page.number()) || couldAllBeFree;
   }
 
   /** Whether the page could be a free one, or one of a table that the schema no longer has. */
-  private boolean mayBeForeign(TreePage page) {
+  private boolean mayBeFreeOrOfUnknownTable(TreePage page) {
     return freelist.probablyFree(page.number())
-        || freelist.unnamed() > 0
+        || freelist.unlocatedFreePages() > 0
         || !pageScan.schemaComplete;
   }
 }

@@ -16,16 +16,16 @@ import java.util.stream.IntStream;
 final class PageOwnership {
   private final Pages pages;
   private final int[] owners;
-  private final ContestedPages barred;
+  private final ContestedPages contestedPages;
 
   /** Pages that two owners want. */
-  final BitSet contested = new BitSet();
+  final BitSet toWithhold = new BitSet();
 
   /** No tree gets a {@code barred} page by pointing to it. */
-  PageOwnership(Pages pages, ContestedPages barred) {
+  PageOwnership(Pages pages, ContestedPages contestedPages) {
     this.pages = pages;
     this.owners = new int[pages.count() + 1];
-    this.barred = barred;
+    this.contestedPages = contestedPages;
   }
 
   /** The owner's id; zero if there is none. */
@@ -33,8 +33,8 @@ final class PageOwnership {
     return page > 0 && page < owners.length ? owners[page] : 0;
   }
 
-  boolean admits(BtreeScan tree, int page, int parent) throws IOException {
-    return barred.admitsTreePage(tree, page, parent);
+  boolean requestTreePage(BtreeScan tree, int page, int parent) throws IOException {
+    return contestedPages.requestTreePage(tree, page, parent);
   }
 
   void claim(int page, int owner) {
@@ -50,12 +50,12 @@ final class PageOwnership {
   /**
    * Gives these cells to the tree, each as a row or, if its overflow chain is broken, set aside.
    */
-  void place(
+  void addCells(
       BtreeScan tree,
       TreePage page,
       CellOrderCheck orderCheck,
       List<Integer> cells,
-      Consumer<CellRange> runs)
+      Consumer<CellRange> ranges)
       throws IOException {
     int from = -1;
     int to = -1;
@@ -66,28 +66,28 @@ final class PageOwnership {
         continue;
       }
       tree.digest =
-          new RowDigest(tree.digest.rows() + 1, tree.digest.sum() + note(tree, page, cell));
+          new RowDigest(tree.digest.rows() + 1, tree.digest.sum() + recordCell(tree, page, cell));
       if (index != to && from >= 0) {
-        runs.accept(
+        ranges.accept(
             new CellRange(page.number(), from, to, orderCheck.key(from), orderCheck.key(to - 1)));
       }
       from = index == to ? from : index;
       to = index + 1;
     }
     if (from >= 0) {
-      runs.accept(
+      ranges.accept(
           new CellRange(page.number(), from, to, orderCheck.key(from), orderCheck.key(to - 1)));
     }
   }
 
   /** The same for all of a plain leaf. */
-  void placeWhole(BtreeScan tree, int page, PlainLeaf leaf) {
+  void addPlainLeaf(BtreeScan tree, int page, PlainLeaf leaf) {
     BtreeScan table = tree.table;
     int cells = leaf.cells();
-    long sum = table == null ? noteRows(tree, leaf) : 0;
+    long sum = table == null ? hashRows(tree, leaf) : 0;
     if (table != null && !table.gaps.isEmpty()) {
       for (int i = 0; i < cells; i++) {
-        noteEntry(tree, table, page, Key.ofRowid(leaf.rowid(i)));
+        recordIndexEntry(tree, table, page, Key.ofRowid(leaf.rowid(i)));
       }
     }
     tree.digest = new RowDigest(tree.digest.rows() + cells, tree.digest.sum() + sum);
@@ -103,7 +103,7 @@ final class PageOwnership {
             : new CellRange(page, 0, cells, Key.NONE, Key.NONE, true));
   }
 
-  private static long noteRows(BtreeScan table, PlainLeaf leaf) {
+  private static long hashRows(BtreeScan table, PlainLeaf leaf) {
     long sum = 0;
     for (int i = 0; i < leaf.cells(); i++) {
       table.rowidSum += RowDigest.mix(leaf.rowid(i));
@@ -112,7 +112,7 @@ final class PageOwnership {
     return sum;
   }
 
-  private static void noteEntry(BtreeScan index, BtreeScan table, int page, Key key) {
+  private static void recordIndexEntry(BtreeScan index, BtreeScan table, int page, Key key) {
     index.rowidSum += RowDigest.mix(key.rowid());
     if (table.spans.touches(key)) {
       index.pagesInGaps.set(page);
@@ -120,7 +120,7 @@ final class PageOwnership {
   }
 
   /** Returns what the cell adds to its tree's digest. A table is walked before its indexes. */
-  private static long note(BtreeScan tree, TreePage page, Cell cell) throws IOException {
+  private static long recordCell(BtreeScan tree, TreePage page, Cell cell) throws IOException {
     BtreeScan table = tree.table;
     if (table == null) {
       tree.rowidSum += RowDigest.mix(cell.rowid());
@@ -128,19 +128,19 @@ final class PageOwnership {
     }
     Key key = table.gaps.isEmpty() ? null : MissingRows.keyOf(table, tree, cell).orElse(null);
     if (key != null) {
-      noteEntry(tree, table, page.number(), key);
+      recordIndexEntry(tree, table, page.number(), key);
     }
     return 0;
   }
 
   /** Sets aside the cells that the sorting does not believe. */
-  void setDoubtfulAside(BtreeScan tree, TreePage page, CellOrderCheck orderCheck) {
-    if (orderCheck.believed().size() == page.cells().size()) {
+  void setAsideUntrustedCells(BtreeScan tree, TreePage page, CellOrderCheck orderCheck) {
+    if (orderCheck.trustedCells().size() == page.cells().size()) {
       return;
     }
-    Set<Integer> believed = new HashSet<>(orderCheck.believed());
+    Set<Integer> trusted = new HashSet<>(orderCheck.trustedCells());
     for (int i = 0; i < page.cells().size(); i++) {
-      if (!believed.contains(i)) {
+      if (!trusted.contains(i)) {
         SetAsideCells.Reason byKey =
             orderCheck.keyIfReadable(i).isEmpty()
                 ? SetAsideCells.Reason.PARTIAL
@@ -190,18 +190,18 @@ final class PageOwnership {
     if (!chainIsWhole(cell)) {
       return false;
     }
-    boolean admitted = barred.admitsChain(tree, leaf, cell, pages);
-    boolean lost = !admitted && barred.isAwarded(lastPage(cell));
-    boolean alone = admitted;
+    boolean granted = contestedPages.requestChain(tree, leaf, cell, pages);
+    boolean awardedToAnother = !granted && contestedPages.isAwarded(lastPage(cell));
+    boolean soleOwner = granted;
     for (int page = cell.firstOverflowPage(); page != 0; page = pages.link(page)) {
       if (owners[page] != 0) {
-        contested.set(page);
-        alone = false;
-      } else if (!(lost && barred.isBarred(page))) {
+        toWithhold.set(page);
+        soleOwner = false;
+      } else if (!(awardedToAnother && contestedPages.isWithheld(page))) {
         owners[page] = tree.id;
       }
     }
-    return alone;
+    return soleOwner;
   }
 
   private int lastPage(Cell cell) throws IOException {

@@ -25,7 +25,7 @@ final class PageScan {
    * A pass that finds pages with two owners is repeated without them, and again once they are
    * awarded.
    */
-  private static final int PASSES = 6;
+  private static final int MAX_PASSES = 6;
 
   static final int SCHEMA_ID = -1;
   private static final int ABANDONED_ID = -2;
@@ -47,7 +47,7 @@ final class PageScan {
   final Freelist freelist;
 
   /** Set if an orphaned page has cells that could not be read. */
-  boolean unplacedCells;
+  boolean hasUnreadableOrphanCells;
 
   /**
    * For a file with a broken table: whether no page is left that could have held rows which nobody
@@ -75,7 +75,7 @@ final class PageScan {
       } else {
         tables.put(shape.name(), tree);
       }
-      claims.contested.or(new BtreeWalker(pages, claims, tree, progress).run());
+      claims.toWithhold.or(new BtreeWalker(pages, claims, tree, progress).run());
     }
     for (int root : schema.abandonedRoots()) {
       if (claims.owner(root) == 0) {
@@ -100,13 +100,13 @@ final class PageScan {
     for (int pass = 1; ; pass++) {
       contested.beginPass();
       PageScan pageScan = new PageScan(pages, header, schema, contested, progress);
-      pageScan.contestFreedLeaves();
-      boolean again =
-          pass < PASSES
-              && (contested.bar(pageScan.claims.contested)
-                  || new PageArbiter(pageScan, schema, contested).awardPages());
-      if (!again) {
-        pageScan.keepRowsThatAnIndexKnows();
+      pageScan.withholdFreedLeaves();
+      boolean repeatScan =
+          pass < MAX_PASSES
+              && (contested.withhold(pageScan.claims.toWithhold)
+                  || new ContestedPageResolver(pageScan, schema, contested).awardPages());
+      if (!repeatScan) {
+        pageScan.reattachRowsConfirmedByIndexes();
         new OrphanPagePlacer(pageScan, progress).place();
         pageScan.everyPageIsExplained =
             pageScan.tables().stream().anyMatch(BtreeScan::broken) && pageScan.explainsEveryPage();
@@ -124,10 +124,10 @@ final class PageScan {
   }
 
   /** The rows of {@code sqlite_sequence}. */
-  Map<String, Long> counters() throws IOException {
+  Map<String, Long> autoincrementCounters() throws IOException {
     Map<String, Long> counters = new HashMap<>();
-    for (CellRange run : tree("sqlite_sequence").map(BtreeScan::runs).orElse(List.of())) {
-      for (Cell cell : run.cells(pages)) {
+    for (CellRange range : tree("sqlite_sequence").map(BtreeScan::runs).orElse(List.of())) {
+      for (Cell cell : range.cells(pages)) {
         List<SqlValue> values = cell.values(KeyOrder.MAX_BYTES);
         if (values.size() == 2 && values.get(1).storage() == SqlValue.Storage.INTEGER) {
           counters.put(new String(values.get(0).bytes(), encoding), values.get(1).bits());
@@ -149,31 +149,31 @@ final class PageScan {
   /**
    * Of two neighbours whose keys are out of order or equal, the indexes may know which is right.
    */
-  private void keepRowsThatAnIndexKnows() throws IOException {
+  private void reattachRowsConfirmedByIndexes() throws IOException {
     IndexCrossCheck crossCheck = new IndexCrossCheck(pages, claims);
     for (BtreeScan table : tables().stream().filter(BtreeScan::ordered).toList()) {
-      Map<Key, List<SetAsideCells>> known = new TreeMap<>(table.order);
+      Map<Key, List<SetAsideCells>> confirmed = new TreeMap<>(table.order);
       for (SetAsideCells aside : table.aside) {
         Cell row =
             aside.reason() == SetAsideCells.Reason.OUT_OF_ORDER ? aside.cells(pages).get(0) : null;
-        if (row != null && crossCheck.about(table, row) == IndexCrossCheck.Answer.THERE) {
-          known
+        if (row != null && crossCheck.lookUp(table, row) == IndexCrossCheck.Answer.PRESENT) {
+          confirmed
               .computeIfAbsent(table.order.keyOf(row).orElseThrow(), unused -> new ArrayList<>())
               .add(aside);
         }
       }
-      for (Map.Entry<Key, List<SetAsideCells>> rows : known.entrySet()) {
+      for (Map.Entry<Key, List<SetAsideCells>> rows : confirmed.entrySet()) {
         Key key = rows.getKey();
         if (rows.getValue().size() == 1 && table.spans.touches(key) && !table.overlaps(key, key)) {
           SetAsideCells row = rows.getValue().get(0);
           TreePage page = pages.tree(row.page()).orElseThrow();
           table.aside.remove(row);
-          claims.place(
+          claims.addCells(
               table,
               page,
               new CellOrderCheck(table, page, null, null),
               List.of(row.from()),
-              run -> table.adopted.put(key, run));
+              range -> table.reattached.put(key, range));
         }
       }
     }
@@ -194,19 +194,19 @@ final class PageScan {
         return false;
       }
     }
-    return byShape.isEmpty() && !unplacedCells && !freelist.truncated();
+    return byShape.isEmpty() && !hasUnreadableOrphanCells && !freelist.truncated();
   }
 
   /**
    * A leaf that is both in a table and free is free, if the table's indexes do not know its rows.
    */
-  private void contestFreedLeaves() throws IOException {
+  private void withholdFreedLeaves() throws IOException {
     IndexCrossCheck crossCheck = new IndexCrossCheck(pages, claims);
     for (BtreeScan table : freelist.sound() ? List.<BtreeScan>of() : tables()) {
-      for (CellRange run : table.reached) {
-        if (freelist.lists(run.page())
-            && crossCheck.about(table, run.cells(pages)) == IndexCrossCheck.Answer.NOT_THERE) {
-          claims.contested.set(run.page());
+      for (CellRange range : table.reached) {
+        if (freelist.isListed(range.page())
+            && crossCheck.lookUp(table, range.cells(pages)) == IndexCrossCheck.Answer.ABSENT) {
+          claims.toWithhold.set(range.page());
         }
       }
     }

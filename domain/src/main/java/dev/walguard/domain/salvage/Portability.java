@@ -19,13 +19,13 @@ import java.util.regex.Pattern;
  */
 final class Portability {
   /** These never turn a number into text. */
-  private static final Set<String> NOT_CONVERTING =
+  private static final Set<String> NON_CONVERTING_FUNCTIONS =
       Set.of("abs", "coalesce", "ifnull", "iif", "max", "min", "nullif", "sign", "typeof");
 
   /** These take a blob for bytes, and all others take it for text. */
-  private static final Set<String> ON_BYTES = Set.of("hex", "length", "substr", "substring");
+  private static final Set<String> BYTE_FUNCTIONS = Set.of("hex", "length", "substr", "substring");
 
-  private static final Set<String> ON_TEXT =
+  private static final Set<String> TEXT_FUNCTIONS =
       Set.of(
           "cast",
           "char",
@@ -44,12 +44,12 @@ final class Portability {
           "trim",
           "unicode",
           "upper");
-  private static final Set<String> ON_DATES =
+  private static final Set<String> DATE_FUNCTIONS =
       Set.of("date", "datetime", "julianday", "strftime", "time", "unixepoch");
 
-  private static final Pattern ODD_CHARACTER = Pattern.compile("[\\x00\\uFFFD-\\uFFFF]");
-  private static final Pattern ODD_JSON = Pattern.compile("\\\\u(?i:0000|d[89a-f])");
-  private static final Pattern ODD_DATE =
+  private static final Pattern UNPORTABLE_CHARACTER = Pattern.compile("[\\x00\\uFFFD-\\uFFFF]");
+  private static final Pattern UNPORTABLE_JSON = Pattern.compile("\\\\u(?i:0000|d[89a-f])");
+  private static final Pattern UNPORTABLE_DATE =
       Pattern.compile("-02-(29|3)|-(04|06|09|11)-31|(^|[ T])24:|:\\d\\d\\.(\\d{4}|999)|^[\\d.]+$");
 
   /**
@@ -70,7 +70,7 @@ final class Portability {
    */
   boolean mayDiffer(SchemaReader.Computation computation, List<SqlValue> inputs, boolean numeric) {
     Set<String> converting = new HashSet<>(computation.functions());
-    converting.removeAll(NOT_CONVERTING);
+    converting.removeAll(NON_CONVERTING_FUNCTIONS);
     if (converting.isEmpty()) {
       return false;
     }
@@ -79,14 +79,14 @@ final class Portability {
       return true;
     }
     for (SqlValue input : inputs) {
-      boolean odd =
+      boolean unportable =
           switch (input.storage()) {
             case NULL, INTEGER -> false;
             case REAL -> !numeric;
-            case BLOB -> !ON_BYTES.containsAll(converting);
-            case TEXT -> isOddFor(converting, text(input));
+            case BLOB -> !BYTE_FUNCTIONS.containsAll(converting);
+            case TEXT -> isUnportableFor(converting, text(input));
           };
-      if (odd) {
+      if (unportable) {
         return true;
       }
     }
@@ -100,7 +100,7 @@ final class Portability {
       case REAL ->
           !(Math.abs(value.asReal()) < 1e15)
               || new BigDecimal(value.asReal()).round(SHORT_NUMBER).doubleValue() != value.asReal();
-      case TEXT, BLOB -> trigram && ODD_CHARACTER.matcher(text(value)).find();
+      case TEXT, BLOB -> trigram && UNPORTABLE_CHARACTER.matcher(text(value)).find();
     };
   }
 
@@ -121,14 +121,17 @@ final class Portability {
   }
 
   private static boolean isListed(String function) {
-    return ON_BYTES.contains(function) || ON_TEXT.contains(function) || ON_DATES.contains(function);
+    return BYTE_FUNCTIONS.contains(function)
+        || TEXT_FUNCTIONS.contains(function)
+        || DATE_FUNCTIONS.contains(function);
   }
 
-  private static boolean isOddFor(Set<String> functions, String text) {
-    return ODD_CHARACTER.matcher(text).find()
+  private static boolean isUnportableFor(Set<String> functions, String text) {
+    return UNPORTABLE_CHARACTER.matcher(text).find()
         || (functions.stream().anyMatch(name -> name.startsWith("json"))
-            && ODD_JSON.matcher(text).find())
-        || (!Collections.disjoint(functions, ON_DATES) && ODD_DATE.matcher(text).find());
+            && UNPORTABLE_JSON.matcher(text).find())
+        || (!Collections.disjoint(functions, DATE_FUNCTIONS)
+            && UNPORTABLE_DATE.matcher(text).find());
   }
 
   private String text(SqlValue value) {

@@ -13,38 +13,39 @@ import java.util.Set;
 
 /** A database that was copied as text, read without the CR that was put before every LF. */
 public final class RestoredLineEnds implements Bytes {
-  private static final int BLOCK = 1 << 16;
+  private static final int BLOCK_SIZE = 1 << 16;
 
   private final Bytes file;
 
   /** Where each block of the file starts in the result. The last one is the result's size. */
-  private final long[] starts;
+  private final long[] blockOffsets;
 
-  private RestoredLineEnds(Bytes file, long[] starts) {
+  private RestoredLineEnds(Bytes file, long[] blockOffsets) {
     this.file = file;
-    this.starts = starts;
+    this.blockOffsets = blockOffsets;
   }
 
   /**
    * Empty unless the file is longer than its header says, by no more than its line ends explain.
    */
-  public static Optional<RestoredLineEnds> of(PageFiles images, Bytes file) throws IOException {
-    FileHeader header = images.header(file);
+  public static Optional<RestoredLineEnds> of(PageFiles pageFiles, Bytes file) throws IOException {
+    FileHeader header = pageFiles.header(file);
     if (!header.magic()
         || !Geometry.isPageSize(header.pageSize())
         || declaredSize(header, file) == file.size()) {
       return Optional.empty();
     }
-    long[] starts = new long[Math.toIntExact((file.size() + BLOCK - 1) / BLOCK) + 1];
-    for (int block = 0; block + 1 < starts.length; block++) {
+    long[] blockOffsets =
+        new long[Math.toIntExact((file.size() + BLOCK_SIZE - 1) / BLOCK_SIZE) + 1];
+    for (int block = 0; block + 1 < blockOffsets.length; block++) {
       String text = textOf(file, block);
       if (hasLoneLineFeed(text)) {
         return Optional.empty();
       }
-      starts[block + 1] = starts[block] + restore(text).length;
+      blockOffsets[block + 1] = blockOffsets[block] + restore(text).length;
     }
-    RestoredLineEnds restored = new RestoredLineEnds(file, starts);
-    long declared = declaredSize(images.header(restored), restored);
+    RestoredLineEnds restored = new RestoredLineEnds(file, blockOffsets);
+    long declared = declaredSize(pageFiles.header(restored), restored);
     return restored.size() <= declared && declared < file.size()
         ? Optional.of(restored)
         : Optional.empty();
@@ -54,8 +55,8 @@ public final class RestoredLineEnds implements Bytes {
    * Whether every CR LF seems to have become an LF, which cannot be reversed: the file is a few
    * bytes short, and its last page starts just that much too early.
    */
-  public static boolean seemShortened(PageFiles images, Bytes file) throws IOException {
-    FileHeader header = images.header(file);
+  public static boolean seemShortened(PageFiles pageFiles, Bytes file) throws IOException {
+    FileHeader header = pageFiles.header(file);
     int pageSize = header.pageSize();
     if (!header.magic() || !Geometry.isPageSize(pageSize) || file.size() < pageSize) {
       return false;
@@ -71,24 +72,24 @@ public final class RestoredLineEnds implements Bytes {
    * False if the database had a CR LF of its own that the conversion left alone, and is now short
    * of it.
    */
-  public boolean isExact(PageFiles images) throws IOException {
-    return size() == declaredSize(images.header(this), this);
+  public boolean isExact(PageFiles pageFiles) throws IOException {
+    return size() == declaredSize(pageFiles.header(this), this);
   }
 
   @Override
   public long size() {
-    return starts[starts.length - 1];
+    return blockOffsets[blockOffsets.length - 1];
   }
 
   @Override
   public int read(long offset, byte[] into, int length) throws IOException {
-    int found = Arrays.binarySearch(starts, offset);
+    int found = Arrays.binarySearch(blockOffsets, offset);
     int done = 0;
     for (int block = found >= 0 ? found : -found - 2;
-        done < length && block + 1 < starts.length;
+        done < length && block + 1 < blockOffsets.length;
         block++) {
       byte[] bytes = restore(textOf(file, block));
-      int from = (int) (offset + done - starts[block]);
+      int from = (int) (offset + done - blockOffsets[block]);
       int count = Math.min(length - done, bytes.length - from);
       System.arraycopy(bytes, from, into, done, count);
       done += count;
@@ -98,10 +99,10 @@ public final class RestoredLineEnds implements Bytes {
 
   /** A CR LF that lies across two blocks goes with the first. */
   private static String textOf(Bytes file, int block) throws IOException {
-    long start = Math.max(0, (long) block * BLOCK - 1);
+    long start = Math.max(0, (long) block * BLOCK_SIZE - 1);
     String text =
-        new String(file.read(start, (int) ((block + 1L) * BLOCK - start) + 1), ISO_8859_1);
-    int end = (int) Math.min(text.length(), (block + 1L) * BLOCK - start);
+        new String(file.read(start, (int) ((block + 1L) * BLOCK_SIZE - start) + 1), ISO_8859_1);
+    int end = (int) Math.min(text.length(), (block + 1L) * BLOCK_SIZE - start);
     int from = block == 0 ? 0 : text.startsWith("\r\n") ? 2 : 1;
     return text.substring(from, Math.max(from, text.startsWith("\r\n", end - 1) ? end + 1 : end));
   }

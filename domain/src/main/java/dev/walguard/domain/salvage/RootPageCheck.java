@@ -17,57 +17,62 @@ final class RootPageCheck {
 
   private final Pages pages;
   private final Map<String, RecordLayout> shapes;
-  private final List<SchemaEntry> all;
-  private final BitSet children = new BitSet();
+  private final List<SchemaEntry> allEntries;
+  private final BitSet childPages = new BitSet();
 
-  RootPageCheck(Pages pages, List<RecordLayout> shapes, List<SchemaEntry> all) {
+  RootPageCheck(Pages pages, List<RecordLayout> shapes, List<SchemaEntry> allEntries) {
     this.pages = pages;
     this.shapes = shapes.stream().collect(Collectors.toMap(RecordLayout::name, shape -> shape));
-    this.all = all;
+    this.allEntries = allEntries;
   }
 
   /** The entries, each with its root if the file bears that out, and with none if not. */
-  List<SchemaEntry> check(List<SchemaEntry> donated, SchemaSource.Origin origin, Freelist freelist)
+  List<SchemaEntry> check(List<SchemaEntry> imported, SchemaSource.Origin origin, Freelist freelist)
       throws IOException {
-    findChildren(freelist);
-    Set<SchemaEntry> own = new HashSet<>(all);
-    donated.forEach(own::remove);
-    Set<Integer> taken = own.stream().map(entry -> entry.row().root()).collect(Collectors.toSet());
-    List<SchemaEntry> trees = donated.stream().filter(SchemaEntry::hasTree).toList();
-    Set<SchemaEntry> wrong = new HashSet<>();
+    findChildPages(freelist);
+    Set<SchemaEntry> ownEntries = new HashSet<>(allEntries);
+    imported.forEach(ownEntries::remove);
+    Set<Integer> rootsInUse =
+        ownEntries.stream().map(entry -> entry.row().root()).collect(Collectors.toSet());
+    List<SchemaEntry> trees = imported.stream().filter(SchemaEntry::hasTree).toList();
+    Set<SchemaEntry> withWrongRoot = new HashSet<>();
     for (SchemaEntry entry : trees) {
       int root = entry.row().root();
       if (root < 2
-          || taken.contains(root)
+          || rootsInUse.contains(root)
           || freelist.probablyFree(root)
-          || !mayBeAtItsRoot(entry)) {
-        wrong.add(entry);
+          || !rootIsPlausible(entry)) {
+        withWrongRoot.add(entry);
       }
     }
     boolean sameLayout =
-        origin == SchemaSource.Origin.SCRIPT ? wrong.isEmpty() : wrong.size() * 4 <= trees.size();
-    return donated.stream()
-        .map(entry -> sameLayout && !wrong.contains(entry) ? entry : entry.withRoot(0))
+        origin == SchemaSource.Origin.SCRIPT
+            ? withWrongRoot.isEmpty()
+            : withWrongRoot.size() * 4 <= trees.size();
+    return imported.stream()
+        .map(entry -> sameLayout && !withWrongRoot.contains(entry) ? entry : entry.withRoot(0))
         .toList();
   }
 
-  private void findChildren(Freelist freelist) throws IOException {
+  private void findChildPages(Freelist freelist) throws IOException {
     for (int number = 2; number <= pages.count(); number++) {
       TreePage page =
           freelist.probablyFree(number)
               ? null
               : pages.tree(number).filter(found -> !found.leaf() && found.tidy()).orElse(null);
       if (page != null) {
-        page.children().filter(child -> child > 0 && child <= pages.count()).forEach(children::set);
+        page.children()
+            .filter(child -> child > 0 && child <= pages.count())
+            .forEach(childPages::set);
       }
     }
   }
 
   /** A tree that is destroyed says nothing against it. */
-  private boolean mayBeAtItsRoot(SchemaEntry entry) throws IOException {
+  private boolean rootIsPlausible(SchemaEntry entry) throws IOException {
     RecordLayout shape = shapes.get(entry.row().name());
     Optional<TreePage> page = pages.tree(entry.row().root());
-    if (shape == null || children.get(entry.row().root())) {
+    if (shape == null || childPages.get(entry.row().root())) {
       return false;
     }
     for (int depth = 0; depth < 20 && page.isPresent() && !page.get().leaf(); depth++) {

@@ -40,35 +40,35 @@ final class SchemaTree {
   final boolean untidy;
 
   SchemaTree(Pages pages, FileHeader header, Progress progress) throws IOException {
-    PageOwnership claims = new PageOwnership(pages, new ContestedPages(new BitSet()));
+    PageOwnership ownership = new PageOwnership(pages, new ContestedPages(new BitSet()));
     BtreeScan tree = new BtreeScan(1, SHAPE, 1, header.charset());
-    new BtreeWalker(pages, claims, tree, progress).run();
+    new BtreeWalker(pages, ownership, tree, progress).run();
     boolean unreadableRows = false;
-    for (CellRange run : tree.reached) {
-      for (Cell cell : run.cells(pages)) {
+    for (CellRange range : tree.reached) {
+      for (Cell cell : range.cells(pages)) {
         Optional<SchemaEntry> entry = SchemaEntry.of(cell, header.charset());
         entry.ifPresent(entries::add);
         unreadableRows |= entry.isEmpty();
       }
     }
     if (!tree.gaps.isEmpty()) {
-      findOrphans(pages, header, claims, tree, progress);
+      findOrphanedRows(pages, header, ownership, tree, progress);
     }
-    claims.claim(1, tree.id);
-    this.pagesUsed = claims.claimed();
+    ownership.claim(1, tree.id);
+    this.pagesUsed = ownership.claimed();
     this.broken = tree.broken() || unreadableRows;
     this.untidy = tree.untidy;
   }
 
-  private void findOrphans(
-      Pages pages, FileHeader header, PageOwnership claims, BtreeScan tree, Progress progress)
+  private void findOrphanedRows(
+      Pages pages, FileHeader header, PageOwnership ownership, BtreeScan tree, Progress progress)
       throws IOException {
-    Freelist freelist = new Freelist(pages, header, claims.claimed());
+    Freelist freelist = new Freelist(pages, header, ownership.claimed());
     Set<String> known =
         entries.stream().map(SchemaEntry::identity).collect(Collectors.toCollection(HashSet::new));
     for (int number = 2; number <= pages.count(); number++) {
       progress.step("looking for the schema", number, pages.count());
-      boolean unclaimed = claims.owner(number) == 0 && !freelist.probablyFree(number);
+      boolean unclaimed = ownership.owner(number) == 0 && !freelist.probablyFree(number);
       List<Cell> cells =
           unclaimed
               ? pages
@@ -79,13 +79,13 @@ final class SchemaTree {
               : List.of();
       if (cells.isEmpty()
           || SchemaEntry.of(cells.get(0), header.charset())
-              .filter(SchemaTree::isConvincing)
+              .filter(SchemaTree::looksLikeSchemaRow)
               .isEmpty()) {
         continue;
       }
-      claims.claim(number, 1);
+      ownership.claim(number, 1);
       for (Cell cell : cells) {
-        if (!cell.besideDamage() && claims.claimChain(tree, number, cell)) {
+        if (!cell.besideDamage() && ownership.claimChain(tree, number, cell)) {
           SchemaEntry.of(cell, header.charset())
               .filter(entry -> known.add(entry.identity()))
               .ifPresent(entries::add);
@@ -95,7 +95,7 @@ final class SchemaTree {
     entries.sort(Comparator.comparingLong(SchemaEntry::rowid));
   }
 
-  private static boolean isConvincing(SchemaEntry entry) {
+  private static boolean looksLikeSchemaRow(SchemaEntry entry) {
     return entry
         .row()
         .sql()

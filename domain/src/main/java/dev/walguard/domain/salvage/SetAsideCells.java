@@ -21,10 +21,10 @@ record SetAsideCells(int page, int from, int to, Reason reason) {
     NO_TABLE("doubtful: its table is not known"),
     BREAKS_RULE("it breaks a UNIQUE, NOT NULL, CHECK or type rule of its table");
 
-    final String words;
+    final String description;
 
-    Reason(String words) {
-      this.words = words;
+    Reason(String description) {
+      this.description = description;
     }
   }
 

@@ -29,7 +29,7 @@ final class ShapeMatcher {
 
   private final RecordLayout shape;
   private final Affinity[] affinities;
-  private final int leastColumns;
+  private final int minColumns;
 
   ShapeMatcher(RecordLayout shape) {
     this.shape = shape;
@@ -42,7 +42,7 @@ final class ShapeMatcher {
       RecordLayout.Field field = shape.fields().get(i);
       least = field.required() || field.rowidAlias() ? Math.max(least, i + 1) : least;
     }
-    this.leastColumns = least;
+    this.minColumns = least;
   }
 
   /** The grade that most of the cells reach. */
@@ -74,7 +74,7 @@ final class ShapeMatcher {
     if (columns == 0) {
       return Grade.POSSIBLE;
     }
-    if (columns > affinities.length || columns < leastColumns) {
+    if (columns > affinities.length || columns < minColumns) {
       return Grade.IMPOSSIBLE;
     }
     boolean natural = columns == affinities.length;

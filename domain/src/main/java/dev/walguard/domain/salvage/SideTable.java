@@ -27,14 +27,15 @@ import org.jspecify.annotations.Nullable;
  * A table for rows that cannot go back: each with its page, the reason, and its values as found.
  */
 final class SideTable {
-  private static final String LOST = "lost: only the columns that an index holds survive";
+  private static final String LOST_ROW_REASON =
+      "lost: only the columns that an index holds survive";
 
   private final String name;
   private final List<String> columns;
   private final int rowidColumn;
   private final boolean rowids;
   private final List<SetAsideCells> cells;
-  private final Map<Key, @Nullable SqlValue[]> remnants;
+  private final Map<Key, @Nullable SqlValue[]> lostRows;
   private RowDigest written = RowDigest.EMPTY;
 
   private SideTable(
@@ -43,20 +44,20 @@ final class SideTable {
       int rowidColumn,
       boolean rowids,
       List<SetAsideCells> cells,
-      Map<Key, @Nullable SqlValue[]> remnants) {
+      Map<Key, @Nullable SqlValue[]> lostRows) {
     this.name = name;
     this.columns = columns;
     this.rowidColumn = rowidColumn;
     this.rowids = rowids;
     this.cells = cells;
-    this.remnants = remnants;
+    this.lostRows = lostRows;
   }
 
   static SideTable of(
       String name,
       BtreeScan table,
       List<SetAsideCells> cells,
-      Map<Key, @Nullable SqlValue[]> remnants) {
+      Map<Key, @Nullable SqlValue[]> lostRows) {
     List<RecordLayout.Field> fields = table.shape.fields();
     int alias =
         IntStream.range(0, fields.size())
@@ -69,7 +70,7 @@ final class SideTable {
         alias,
         table.hasRowids(),
         cells,
-        remnants);
+        lostRows);
   }
 
   static SideTable of(String name, PageScan.RowShape shape, List<SetAsideCells> cells) {
@@ -92,27 +93,32 @@ final class SideTable {
 
   SchemaEntry entry(Charset encoding) {
     Set<String> taken = new HashSet<>();
-    String list =
+    String columnList =
         Stream.concat(
                 Stream.of("walguard_page", "walguard_reason", "walguard_rowid"), columns.stream())
             .map(column -> quoted(unique(column, taken)))
             .collect(Collectors.joining(", "));
     return SchemaEntry.of(
         new SchemaRow(
-            "table", name, name, 0, Optional.of("CREATE TABLE " + quoted(name) + "(" + list + ")")),
+            "table",
+            name,
+            name,
+            0,
+            Optional.of("CREATE TABLE " + quoted(name) + "(" + columnList + ")")),
         encoding);
   }
 
-  void write(PageFiles images, Pages pages, Charset encoding, PageFiles.NewTree tree)
+  void write(PageFiles pageFiles, Pages pages, Charset encoding, PageFiles.NewTree tree)
       throws IOException {
     for (SetAsideCells aside : cells) {
       for (Cell cell : aside.cells(pages)) {
-        boolean cut =
+        boolean truncated =
             aside.reason() != SetAsideCells.Reason.PARTIAL
                 && (cell.size() > KeyOrder.MAX_BYTES || !PageOwnership.chainIsWhole(pages, cell));
-        String reason = aside.reason().words + (cut ? "; partial: only its start is kept" : "");
+        String reason =
+            aside.reason().description + (truncated ? "; partial: only its start is kept" : "");
         append(
-            images,
+            pageFiles,
             tree,
             SqlValue.integer(aside.page()),
             SqlValue.text(reason, encoding),
@@ -120,13 +126,18 @@ final class SideTable {
             cell.values(KeyOrder.MAX_BYTES));
       }
     }
-    for (Map.Entry<Key, @Nullable SqlValue[]> row : remnants.entrySet()) {
+    for (Map.Entry<Key, @Nullable SqlValue[]> row : lostRows.entrySet()) {
       List<SqlValue> values =
           Arrays.stream(row.getValue())
               .map(value -> Objects.requireNonNullElse(value, SqlValue.NULL))
               .toList();
       append(
-          images, tree, SqlValue.NULL, SqlValue.text(LOST, encoding), row.getKey().rowid(), values);
+          pageFiles,
+          tree,
+          SqlValue.NULL,
+          SqlValue.text(LOST_ROW_REASON, encoding),
+          row.getKey().rowid(),
+          values);
     }
   }
 
@@ -140,12 +151,12 @@ final class SideTable {
   }
 
   private void append(
-      PageFiles images,
+      PageFiles pageFiles,
       PageFiles.NewTree tree,
       SqlValue page,
       SqlValue reason,
       long rowid,
-      List<SqlValue> found)
+      List<SqlValue> storedValues)
       throws IOException {
     List<SqlValue> values =
         new ArrayList<>(List.of(page, reason, rowids ? SqlValue.integer(rowid) : SqlValue.NULL));
@@ -153,9 +164,9 @@ final class SideTable {
       values.add(
           i == rowidColumn
               ? SqlValue.integer(rowid)
-              : i < found.size() ? found.get(i) : SqlValue.NULL);
+              : i < storedValues.size() ? storedValues.get(i) : SqlValue.NULL);
     }
-    Row row = images.row(written.rows() + 1, values);
+    Row row = pageFiles.row(written.rows() + 1, values);
     tree.append(row);
     written = written.plus(row);
   }

@@ -31,21 +31,27 @@ final class EntryValidator {
   }
 
   static Session checked(Session session) throws SessionFiles.BadInput {
-    names(Map.of("id", session.id(), "source", session.source()));
-    texts(
+    checkNames(Map.of("id", session.id(), "source", session.source()));
+    checkTexts(
         Stream.of(
             Optional.of(session.id() + " " + session.source()),
             session.title(),
             session.model(),
             session.parent()));
     Optional<Instant> ended =
-        session.ended().isPresent() ? Optional.of(time(session.ended().get())) : Optional.empty();
-    return Session.builder().from(session).started(time(session.started())).ended(ended).build();
+        session.ended().isPresent()
+            ? Optional.of(checkedTime(session.ended().get()))
+            : Optional.empty();
+    return Session.builder()
+        .from(session)
+        .started(checkedTime(session.started()))
+        .ended(ended)
+        .build();
   }
 
   static Message checked(Message message) throws SessionFiles.BadInput {
-    names(Map.of("id", message.id(), "session", message.session(), "role", message.role()));
-    texts(
+    checkNames(Map.of("id", message.id(), "session", message.session(), "role", message.role()));
+    checkTexts(
         Stream.of(
             Optional.of(message.id() + " " + message.session() + " " + message.role()),
             Optional.of(message.content()),
@@ -55,10 +61,10 @@ final class EntryValidator {
     if (message.tokens().orElse(0) < 0 || message.tokens().orElse(0) > Integer.MAX_VALUE) {
       throw new SessionFiles.BadInput("the token count is negative or absurd");
     }
-    return Message.builder().from(message).time(time(message.time())).build();
+    return Message.builder().from(message).time(checkedTime(message.time())).build();
   }
 
-  private static void names(Map<String, String> names) throws SessionFiles.BadInput {
+  private static void checkNames(Map<String, String> names) throws SessionFiles.BadInput {
     for (Map.Entry<String, String> name : names.entrySet()) {
       if (name.getValue().isEmpty() || name.getValue().length() > MAX_ID_LENGTH) {
         throw new SessionFiles.BadInput(
@@ -67,7 +73,7 @@ final class EntryValidator {
     }
   }
 
-  private static void texts(Stream<Optional<String>> texts) throws SessionFiles.BadInput {
+  private static void checkTexts(Stream<Optional<String>> texts) throws SessionFiles.BadInput {
     long bytes = LINE_OVERHEAD;
     for (String text : texts.flatMap(Optional::stream).toList()) {
       if (text.codePoints()
@@ -93,7 +99,7 @@ final class EntryValidator {
     return c < 0x80 ? 1 : c < 0x800 || Character.isSurrogate((char) c) ? 2 : 3;
   }
 
-  private static Instant time(Instant time) throws SessionFiles.BadInput {
+  private static Instant checkedTime(Instant time) throws SessionFiles.BadInput {
     if (time.isBefore(EARLIEST) || time.isAfter(LATEST)) {
       throw new SessionFiles.BadInput("a time is outside the years 1 to 9999");
     }

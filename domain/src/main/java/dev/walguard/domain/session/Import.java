@@ -13,14 +13,14 @@ import java.util.Map;
 /** One import, within one transaction. */
 final class Import implements SessionFiles.Reader {
   private final SessionRows rows;
-  private final MessageAppender appending;
-  private final boolean foreign;
+  private final MessageAppender appender;
+  private final boolean fromOtherProgram;
 
   /**
    * The sessions that messages have named and no line has brought yet, each with the first such
    * line.
    */
-  private final Map<String, String> awaited = new LinkedHashMap<>();
+  private final Map<String, String> missingSessions = new LinkedHashMap<>();
 
   private long sessions;
   private long messages;
@@ -31,57 +31,57 @@ final class Import implements SessionFiles.Reader {
    * Another program's database cannot be corrected by hand, so a {@code foreign} one is taken as it
    * comes.
    */
-  Import(SessionRows rows, Instant time, boolean foreign) {
+  Import(SessionRows rows, Instant time, boolean fromOtherProgram) {
     this.rows = rows;
-    this.appending = new MessageAppender(rows, time);
-    this.foreign = foreign;
+    this.appender = new MessageAppender(rows, time);
+    this.fromOtherProgram = fromOtherProgram;
   }
 
   @Override
-  public void session(Session session, String where) throws IOException {
+  public void session(Session session, String location) throws IOException {
     try {
-      if (awaited.remove(session.id()) != null) {
+      if (missingSessions.remove(session.id()) != null) {
         rows.put(EntryValidator.checked(session));
         sessions++;
-      } else if (appending.addIfMissing(EntryValidator.checked(session))) {
+      } else if (appender.addIfMissing(EntryValidator.checked(session))) {
         sessions++;
       } else {
         alreadyThere++;
       }
     } catch (SessionFiles.BadInput e) {
-      throw new SessionFiles.BadInput(where + ": " + e.getMessage());
+      throw new SessionFiles.BadInput(location + ": " + e.getMessage());
     }
   }
 
   @Override
-  public void message(Message given, boolean active, String where) throws IOException {
+  public void message(Message given, boolean active, String location) throws IOException {
     if (!active) {
       inactive++;
       return;
     }
     try {
       Message message = EntryValidator.checked(given);
-      if (appending.addIfMissing(MessageAppender.standInFor(message))) {
-        awaited.put(message.session(), where);
+      if (appender.addIfMissing(MessageAppender.standInFor(message))) {
+        missingSessions.put(message.session(), location);
       }
       MessageAppender.Result result =
-          foreign ? appending.addUnderAnyId(message) : appending.add(message);
+          fromOtherProgram ? appender.addUnderAnyId(message) : appender.add(message);
       if (result == MessageAppender.Result.ID_TAKEN) {
         throw new SessionFiles.BadInput("another message has its id");
       }
       messages += result == MessageAppender.Result.ADDED ? 1 : 0;
       alreadyThere += result == MessageAppender.Result.ADDED ? 0 : 1;
     } catch (SessionFiles.BadInput e) {
-      throw new SessionFiles.BadInput(where + ": " + e.getMessage());
+      throw new SessionFiles.BadInput(location + ": " + e.getMessage());
     }
   }
 
   ImportReport finish() throws SessionFiles.BadInput {
-    if (!foreign && !awaited.isEmpty()) {
+    if (!fromOtherProgram && !missingSessions.isEmpty()) {
       throw new SessionFiles.BadInput(
-          awaited.values().iterator().next()
+          missingSessions.values().iterator().next()
               + ": its session is neither in the file nor in the store");
     }
-    return new ImportReport(sessions + awaited.size(), messages, alreadyThere, inactive);
+    return new ImportReport(sessions + missingSessions.size(), messages, alreadyThere, inactive);
   }
 }

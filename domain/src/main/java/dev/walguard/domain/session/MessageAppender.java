@@ -18,11 +18,11 @@ final class MessageAppender {
   }
 
   private final SessionRows rows;
-  private final long now;
+  private final long nowMicros;
 
   MessageAppender(SessionRows rows, Instant time) {
     this.rows = rows;
-    this.now =
+    this.nowMicros =
         TimeUnit.SECONDS.toMicros(time.getEpochSecond())
             + TimeUnit.NANOSECONDS.toMicros(time.getNano());
   }
@@ -32,19 +32,19 @@ final class MessageAppender {
    * two generations' messages fall into order when they are merged.
    */
   Result add(Message message) throws IOException {
-    return add(message, next(message));
+    return add(message, nextPosition(message));
   }
 
   /**
    * For a message that was to be appended back then. Nobody is there to be told if its id is taken.
    */
-  void addLate(Message message, int nth) throws IOException {
-    addUnderAnyId(message, now + nth);
+  void addLate(Message message, int indexInBatch) throws IOException {
+    addUnderAnyId(message, nowMicros + indexInBatch);
   }
 
   /** For a message whose id is not its own choice. */
   Result addUnderAnyId(Message message) throws IOException {
-    return addUnderAnyId(message, next(message));
+    return addUnderAnyId(message, nextPosition(message));
   }
 
   private Result addUnderAnyId(Message message, long position) throws IOException {
@@ -58,8 +58,8 @@ final class MessageAppender {
     return result;
   }
 
-  private long next(Message message) throws IOException {
-    return Math.max(now, rows.lastPosition(message.session()) + 1);
+  private long nextPosition(Message message) throws IOException {
+    return Math.max(nowMicros, rows.lastPosition(message.session()) + 1);
   }
 
   /** Says whether it was new. */
@@ -81,13 +81,13 @@ final class MessageAppender {
   }
 
   private Result add(Message message, long position) throws IOException {
-    Optional<Message> known = rows.message(message.id());
-    if (known.isEmpty()) {
+    Optional<Message> existing = rows.message(message.id());
+    if (existing.isEmpty()) {
       rows.insert(message, position, SearchQuery.indexed(message.content()));
       return Result.ADDED;
     }
     // A retry may have been given the time anew.
-    return Message.builder().from(known.get()).time(message.time()).build().equals(message)
+    return Message.builder().from(existing.get()).time(message.time()).build().equals(message)
         ? Result.ALREADY_THERE
         : Result.ID_TAKEN;
   }

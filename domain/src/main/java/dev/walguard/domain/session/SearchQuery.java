@@ -24,7 +24,7 @@ import java.util.stream.Stream;
 final class SearchQuery {
   private static final Pattern TERM =
       Pattern.compile("[\"“”]([^\"“”]*+)[\"“”](\\*?)|[^\\s\\p{Z}\\p{Cc}\"“”]++");
-  private static final Set<Character.UnicodeScript> UNSPACED =
+  private static final Set<Character.UnicodeScript> SCRIPTS_WITHOUT_SPACES =
       EnumSet.of(
           Character.UnicodeScript.HAN,
           Character.UnicodeScript.HIRAGANA,
@@ -36,7 +36,7 @@ final class SearchQuery {
           Character.UnicodeScript.MYANMAR);
 
   /** Text in which SQLite's tokenizer finds the same words by itself. */
-  private static final Pattern PLAIN =
+  private static final Pattern PLAIN_TEXT =
       Pattern.compile(
           "[\\x00-\\x1a\\x1c-\\x7f\\xa0\\xab\\xbb\\xc0-\\u0131\\u0134-\\u013e\\u0141-\\u0148\\u014a-\\u017e\\u2010-\\u2023]*+");
 
@@ -47,9 +47,9 @@ final class SearchQuery {
   private static final Pattern OPTIONAL_MARKS =
       Pattern.compile("[\\u0300-\\u036f\\u0591-\\u05c7\\u064b-\\u065f\\u0670\\ufe00-\\ufe0f]");
 
-  private static final Pattern COLOUR = Pattern.compile("\\e\\[[0-9;?]{0,40}[A-Za-z]");
-  private static final int BEFORE_MATCH = 40;
-  private static final int SNIPPET = 160;
+  private static final Pattern ANSI_ESCAPE = Pattern.compile("\\e\\[[0-9;?]{0,40}[A-Za-z]");
+  private static final int CHARS_BEFORE_MATCH = 40;
+  private static final int SNIPPET_LENGTH = 160;
 
   /** A word or a phrase, as its tokens. */
   private record Term(List<Token> tokens, boolean prefix) {}
@@ -73,7 +73,9 @@ final class SearchQuery {
 
   /** What the index gets for a text; empty if that is the text itself. */
   static Optional<String> indexed(String text) {
-    return PLAIN.matcher(text).matches() ? Optional.empty() : Optional.of(joined(tokens(text)));
+    return PLAIN_TEXT.matcher(text).matches()
+        ? Optional.empty()
+        : Optional.of(joined(tokens(text)));
   }
 
   private static String joined(List<Token> tokens) {
@@ -100,7 +102,7 @@ final class SearchQuery {
       return content.contains(literal);
     }
     List<Token> tokens = tokens(content);
-    return terms.stream().allMatch(term -> places(term, tokens).findAny().isPresent());
+    return terms.stream().allMatch(term -> occurrences(term, tokens).findAny().isPresent());
   }
 
   Hit hit(Message message) {
@@ -111,31 +113,33 @@ final class SearchQuery {
         at >= 0
             ? List.of(new Hit.Span(at, at + literal.length()))
             : terms.stream()
-                .flatMap(term -> places(term, tokens))
+                .flatMap(term -> occurrences(term, tokens))
                 .sorted(Comparator.comparingInt(Hit.Span::start))
                 .toList();
     int start =
-        boundary(content, Math.max(0, all.isEmpty() ? 0 : all.get(0).start() - BEFORE_MATCH));
-    int end = boundary(content, Math.min(content.length(), start + SNIPPET));
-    String lead = start > 0 ? "…" : "";
+        codePointBoundary(
+            content, Math.max(0, all.isEmpty() ? 0 : all.get(0).start() - CHARS_BEFORE_MATCH));
+    int end = codePointBoundary(content, Math.min(content.length(), start + SNIPPET_LENGTH));
+    String ellipsis = start > 0 ? "…" : "";
     List<Hit.Span> shown = new ArrayList<>();
     int covered = start;
     for (Hit.Span span : all) {
       if (span.start() >= covered && span.start() < end) {
         covered = Math.min(end, span.end());
         shown.add(
-            new Hit.Span(span.start() - start + lead.length(), covered - start + lead.length()));
+            new Hit.Span(
+                span.start() - start + ellipsis.length(), covered - start + ellipsis.length()));
       }
     }
     return new Hit(
         message,
-        lead
+        ellipsis
             + content.substring(start, end).replaceAll("\\s", " ")
             + (end < content.length() ? "…" : ""),
         shown);
   }
 
-  private static Stream<Hit.Span> places(Term term, List<Token> tokens) {
+  private static Stream<Hit.Span> occurrences(Term term, List<Token> tokens) {
     int length = term.tokens.size();
     return IntStream.rangeClosed(0, tokens.size() - length)
         .filter(
@@ -154,12 +158,13 @@ final class SearchQuery {
     for (int start = 0, end; start < text.length(); start = end) {
       int first = text.codePointAt(start);
       end = start + Character.charCount(first);
-      Matcher colour = first == 0x1b ? COLOUR.matcher(text).region(start, text.length()) : null;
-      end = colour != null && colour.lookingAt() ? colour.end() : end;
-      if (inWord(first) || standsAlone(first)) {
+      Matcher escape =
+          first == 0x1b ? ANSI_ESCAPE.matcher(text).region(start, text.length()) : null;
+      end = escape != null && escape.lookingAt() ? escape.end() : end;
+      if (isWordCharacter(first) || isSingleCharacterToken(first)) {
         while (end < text.length()
-            && ((inWord(first) && inWord(text.codePointAt(end)))
-                || belongsToLast(text.codePointAt(end)))) {
+            && ((isWordCharacter(first) && isWordCharacter(text.codePointAt(end)))
+                || continuesPreviousCharacter(text.codePointAt(end)))) {
           end += Character.charCount(text.codePointAt(end));
         }
         tokens.add(new Token(fold(text.substring(start, end)), start, end));
@@ -177,26 +182,26 @@ final class SearchQuery {
   }
 
   /** A mark, or the rest of a Korean syllable that is spelled in parts. */
-  private static boolean belongsToLast(int c) {
+  private static boolean continuesPreviousCharacter(int c) {
     return Character.getType(c) == Character.NON_SPACING_MARK
         || Character.getType(c) == Character.COMBINING_SPACING_MARK
         || (c >= 0x1160 && c <= 0x11ff);
   }
 
-  private static boolean inWord(int c) {
-    return Character.isLetterOrDigit(c) && !standsAlone(c);
+  private static boolean isWordCharacter(int c) {
+    return Character.isLetterOrDigit(c) && !isSingleCharacterToken(c);
   }
 
   /** The block of emoji is named, since each JDK knows more of it than the last. */
-  private static boolean standsAlone(int c) {
+  private static boolean isSingleCharacterToken(int c) {
     return c >= 0x80
         && ((c >= 0x1f000 && c <= 0x1faff)
             || Character.getType(c) == Character.OTHER_SYMBOL
             || (Character.isLetter(c)
-                && (c == 'ー' || UNSPACED.contains(Character.UnicodeScript.of(c)))));
+                && (c == 'ー' || SCRIPTS_WITHOUT_SPACES.contains(Character.UnicodeScript.of(c)))));
   }
 
-  private static int boundary(String text, int at) {
+  private static int codePointBoundary(String text, int at) {
     return at > 0 && at < text.length() && Character.isLowSurrogate(text.charAt(at)) ? at - 1 : at;
   }
 }

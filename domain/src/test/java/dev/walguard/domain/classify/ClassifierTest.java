@@ -150,7 +150,7 @@ class ClassifierTest {
   void eachCauseHasItsRemedyAndOnlyALockOrAWaitingHealPassesByItself(Cause cause, String advice) {
     assertThat(Classifier.of(cause, "").remedy()).contains(advice);
     assertThat(Classifier.of(cause, "").retryable()).isEqualTo(cause == Cause.LOCKED);
-    assertThat(Classifier.of(cause, Classifier.RETRY).retryable())
+    assertThat(Classifier.of(cause, Classifier.RETRY_HINT).retryable())
         .isEqualTo(cause == Cause.LOCKED || cause == Cause.DELETED_WAL);
   }
 }

@@ -29,7 +29,7 @@ class MergePlanTest {
     add(id, kind, current, Key.DECLARED, new MergePlan.Basis(true, true, true, true));
   }
 
-  private List<String> fates() {
+  private List<String> outcomes() {
     Map<Long, String> fates = new TreeMap<>();
     plan.toMake().forEach(change -> fates.put(change.id(), "made"));
     plan.toSetAside()
@@ -59,22 +59,22 @@ class MergePlanTest {
     "UPDATED, AS_RETIRED, ROWID, true, true, BOTH_CHANGED",
     "UPDATED, AS_RETIRED, ROWID, true, false, ''",
     "UPDATED, OTHER, NONE, true, true, BOTH_CHANGED",
-    "UPDATED, NOTHING, ROWID, true, true, DELETED_HERE",
+    "UPDATED, NOTHING, ROWID, true, true, DELETED_BY_CURRENT",
     "DELETED, AS_ANCESTOR, ROWID, true, true, made",
     "DELETED, NOTHING, ROWID, true, true, ''",
-    "DELETED, OTHER, ROWID, true, true, CHANGED_HERE"
+    "DELETED, OTHER, ROWID, true, true, CHANGED_BY_CURRENT"
   })
   void aChangeIsMadeUnlessItIsThereAlreadyOrTheCurrentSideDisagrees(
       Kind kind, Current current, Key key, boolean ancestor, boolean apart, String expected) {
     add(1, kind, current, key, new MergePlan.Basis(ancestor, true, apart, true));
-    assertThat(String.join("", fates())).isEqualTo(expected);
+    assertThat(String.join("", outcomes())).isEqualTo(expected);
   }
 
   @ParameterizedTest
   @EnumSource(Kind.class)
   void everyChangeToATableThatDiffersIsSetAside(Kind kind) {
     add(1, kind, Current.NOTHING, Key.NONE, new MergePlan.Basis(true, false, true, true));
-    assertThat(fates()).containsExactly("SCHEMA");
+    assertThat(outcomes()).containsExactly("SCHEMA");
   }
 
   @Test
@@ -89,7 +89,8 @@ class MergePlanTest {
             new Dependency(3, 2, false),
             new Dependency(1, 3, false),
             new Dependency(9, 1, false)));
-    assertThat(fates()).containsExactly("KEY_TAKEN", "REFERS", "REFERS", "made");
+    assertThat(outcomes())
+        .containsExactly("KEY_TAKEN", "BROKEN_REFERENCE", "BROKEN_REFERENCE", "made");
   }
 
   @Test
@@ -105,7 +106,7 @@ class MergePlanTest {
     plan.follow(
         List.of(
             new Dependency(3, 1, true), new Dependency(3, 2, true), new Dependency(3, 0, true)));
-    assertThat(fates()).containsExactly("DIFFERS", "BOTH_CHANGED", "made");
+    assertThat(outcomes()).containsExactly("DIFFERS", "BOTH_CHANGED", "made");
   }
 
   @Test
@@ -113,7 +114,7 @@ class MergePlanTest {
     add(1, Kind.INSERTED, Current.NOTHING);
     add(2, Kind.DELETED, Current.AS_ANCESTOR);
     plan.follow(List.of(new Dependency(1, 0, false), new Dependency(2, 0, false)));
-    assertThat(fates()).containsExactly("REFERS", "STILL_NEEDED");
+    assertThat(outcomes()).containsExactly("BROKEN_REFERENCE", "STILL_NEEDED");
   }
 
   @Test
@@ -121,37 +122,37 @@ class MergePlanTest {
     add(1, Kind.INSERTED, Current.NOTHING);
     add(2, Kind.INSERTED, Current.NOTHING);
     plan.follow(List.of(new Dependency(2, 1, false)));
-    assertThat(fates()).containsExactly("made", "made");
+    assertThat(outcomes()).containsExactly("made", "made");
     plan.refuse(Set.of(1L));
-    assertThat(fates()).containsExactly("BREAKS_RULE", "REFERS");
+    assertThat(outcomes()).containsExactly("BREAKS_RULE", "BROKEN_REFERENCE");
   }
 
   @Test
   void aRowUnderAReusedKeyGoesAsideWithItsChildrenWhileTheOldRowIsNeeded() {
     add(1, Kind.UPDATED, Current.AS_ANCESTOR);
     add(2, Kind.INSERTED, Current.NOTHING);
-    plan.replacesRow(new Change(1, "t", Kind.UPDATED, Current.AS_ANCESTOR));
+    plan.markAsReplacement(new Change(1, "t", Kind.UPDATED, Current.AS_ANCESTOR));
     plan.follow(List.of(new Dependency(1, 0, false), new Dependency(2, 1, true)));
-    assertThat(fates()).containsExactly("KEY_STILL_NEEDED", "REFERS");
+    assertThat(outcomes()).containsExactly("KEY_STILL_NEEDED", "BROKEN_REFERENCE");
   }
 
   @ParameterizedTest
   @CsvSource({
-    "UPDATED, true, REUSED_HERE",
+    "UPDATED, true, KEY_REUSED_BY_CURRENT",
     "UPDATED, false, BOTH_CHANGED",
-    "DELETED, false, CHANGED_HERE"
+    "DELETED, false, CHANGED_BY_CURRENT"
   })
   void aRowThatTheCurrentSideWroteIsAConflictAlthoughItLooksUnchanged(
       Kind kind, boolean reused, String expected) {
     add(1, kind, Current.AS_ANCESTOR);
-    plan.currentWroteToo(new Change(1, "t", kind, Current.AS_ANCESTOR), reused);
-    assertThat(fates()).containsExactly(expected);
+    plan.markWrittenByCurrent(new Change(1, "t", kind, Current.AS_ANCESTOR), reused);
+    assertThat(outcomes()).containsExactly(expected);
   }
 
   @ParameterizedTest
   @CsvSource({
     "NOTHING, true, false, BOTH_CHANGED",
-    "OTHER, true, false, CHANGED_HERE BOTH_CHANGED",
+    "OTHER, true, false, CHANGED_BY_CURRENT BOTH_CHANGED",
     "AS_ANCESTOR, true, false, made made",
     "NOTHING, true, true, made",
     "NOTHING, false, false, made"
@@ -166,7 +167,7 @@ class MergePlanTest {
                 new Change(1, "t", Kind.DELETED, removed),
                 new Change(2, "t", Kind.INSERTED, Current.NOTHING))),
         new MergePlan.Basis(true, true, apart, sameRowids));
-    assertThat(String.join(" ", fates())).isEqualTo(expected);
+    assertThat(String.join(" ", outcomes())).isEqualTo(expected);
   }
 
   @Test
@@ -175,6 +176,6 @@ class MergePlanTest {
     add(2, Kind.INSERTED, Current.NOTHING);
     add(3, Kind.INSERTED, Current.NOTHING, Key.ROWID, new MergePlan.Basis(true, false, true, true));
     plan.agreeOnIds();
-    assertThat(fates()).containsExactly("made", Conflict.SCHEMA.name());
+    assertThat(outcomes()).containsExactly("made", Conflict.SCHEMA.name());
   }
 }

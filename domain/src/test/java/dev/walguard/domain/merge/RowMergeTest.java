@@ -144,7 +144,7 @@ class RowMergeTest extends RetiredWalTestBase {
   }
 
   @Test
-  void aChildIsNotGivenToAStrangerThatHasItsParentsKey() throws Exception {
+  void aChildIsNotAttachedToAnotherRowThatHasItsParentsKey() throws Exception {
     split(
         TWO_TABLES + "CREATE TABLE likes(id INTEGER PRIMARY KEY, note REFERENCES notes);",
         World.note("retired") + "INSERT INTO likes VALUES (1, 3); INSERT INTO likes VALUES (2, 1)",
@@ -322,7 +322,7 @@ class RowMergeTest extends RetiredWalTestBase {
   }
 
   @Test
-  void aStoreMergesByIdWithoutConflictsAndMindsItsOwnSearchIndex() throws Exception {
+  void aStoreMergesByIdWithoutConflictsAndMaintainsItsOwnSearchIndex() throws Exception {
     split(
         STORE + TWO_TABLES,
         World.note("retired") + World.note("more") + "CREATE VIEW messages_fts_source AS SELECT 1",

@@ -44,7 +44,7 @@ class BtreeScanTest {
   }
 
   @Test
-  void aRunOfConsecutiveRowidsIsKnownWithoutReadingItsPage() throws Exception {
+  void aRangeOfConsecutiveRowidsIsKnownWithoutReadingItsPage() throws Exception {
     SurveyedFile file = new SurveyedFile(NOTES);
     file.rewrite(2, note(4).nextToDamage(), note(5), note(6), note(7));
     BtreeScan notes = file.tree("notes");
@@ -76,7 +76,7 @@ class BtreeScanTest {
     "24, 30, false",
     "1, 30, true"
   })
-  void aRangeOverlapsIfItSharesAKeyWithAnyRun(int first, int last, boolean overlaps)
+  void aKeyRangeOverlapsIfItSharesAKeyWithAnyCellRange(int first, int last, boolean overlaps)
       throws Exception {
     SurveyedFile file = new SurveyedFile(NOTES);
     file.sheets.set(
@@ -89,7 +89,7 @@ class BtreeScanTest {
   }
 
   @Test
-  void aRebuiltRowIsHadThoughOnNoPage() throws Exception {
+  void aRebuiltRowCountsAsPresentAlthoughItIsOnNoPage() throws Exception {
     SurveyedFile file = twelveNotes(BY_BODY + BY_SIZE);
     file.zeroLeaf("notes", 1);
     assertThat(file.tree("notes").has(Key.ofRowid(6), file.pages())).isTrue();

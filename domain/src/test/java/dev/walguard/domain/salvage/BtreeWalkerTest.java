@@ -87,7 +87,7 @@ class BtreeWalkerTest {
   }
 
   @Test
-  void anEmptyRootIsBelievedOnlyIfItIsATidyLeaf() throws Exception {
+  void anEmptyRootIsTrustedOnlyIfItIsATidyLeaf() throws Exception {
     for (Sheet root :
         List.of(
             Sheet.leaf(true, List.of()).untidy(0),
@@ -109,7 +109,7 @@ class BtreeWalkerTest {
 
   @ParameterizedTest
   @CsvSource({"4, 7", "6, 9"})
-  void aLeafThatReachesPastItsDividersIsNotBelieved(int from, int to) throws Exception {
+  void aLeafThatReachesPastItsDividersIsNotTrusted(int from, int to) throws Exception {
     SurveyedFile file = twelveNotes("");
     file.sheets.set(file.leaf("notes", 1), Sheet.leaf(true, notes(from, to)));
     assertThat(file.gaps("notes")).containsExactly("4..8 MISPLACED");
@@ -190,7 +190,7 @@ class BtreeWalkerTest {
     int leaf = file.leaf("notes", 1);
     file.rewrite(leaf, note(5), note(6).nextToDamage(), note(8));
     file.untidy(leaf, 1);
-    assertThat(file.gaps("notes")).containsExactly("4..8 CELLS");
+    assertThat(file.gaps("notes")).containsExactly("4..8 DAMAGED_CELLS");
     assertThat(file.aside("notes")).containsExactly("6 BESIDE_DAMAGE");
     assertThat(file.kept("notes")).isEqualTo("1 2 3 4 5 8 9 10 11 12");
     assertThat(file.account("notes").lostRanges()).containsExactly("after 4 and up to 8");
@@ -200,7 +200,7 @@ class BtreeWalkerTest {
   void aKeyOutOfOrderIsSetAside() throws Exception {
     SurveyedFile file = twelveNotes("");
     file.edit(file.leaf("notes", 1), 1, entry -> note(99));
-    assertThat(file.gaps("notes")).containsExactly("4..8 ROWS");
+    assertThat(file.gaps("notes")).containsExactly("4..8 DOUBTFUL_ROWS");
     assertThat(file.aside("notes")).containsExactly("99 OUT_OF_ORDER");
     assertThat(file.account("notes").lostRanges()).isEmpty();
   }
@@ -209,7 +209,7 @@ class BtreeWalkerTest {
   void aDoubtfulDividerCostsNoRowOfATableWithRowids() throws Exception {
     SurveyedFile file = twelveNotes("");
     file.edit(file.sheets.root("notes"), 0, Entry::nextToDamage);
-    assertThat(file.gaps("notes")).containsExactly(".. ROWS");
+    assertThat(file.gaps("notes")).containsExactly(".. DOUBTFUL_ROWS");
     assertThat(file.kept("notes")).isEqualTo(numbers(1, 12));
     assertThat(file.aside("notes")).isEmpty();
   }

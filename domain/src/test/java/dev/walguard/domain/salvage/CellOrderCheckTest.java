@@ -18,7 +18,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class CellOrderCheckTest {
-  private static CellOrderCheck sorting(RecordLayout shape, Entry... entries) throws IOException {
+  private static CellOrderCheck orderCheck(RecordLayout shape, Entry... entries)
+      throws IOException {
     return new CellOrderCheck(
         new BtreeScan(1, shape, 2, UTF_8), leaf(List.of(entries)), null, null);
   }
@@ -41,7 +42,7 @@ class CellOrderCheckTest {
     "a shuffled middle, 1 2 5 6 3 4 7 8, , , 1 2 7 8, false, false",
     "all reversed, 4 3 2 1, , , '', false, false"
   })
-  void onlyRowsThatStandWhereTheyShouldAreBelieved(
+  void onlyRowsInKeyOrderAreTrusted(
       String page,
       String rowids,
       Long after,
@@ -61,30 +62,30 @@ class CellOrderCheckTest {
             upTo == null ? null : Key.ofRowid(upTo));
 
     assertThat(
-            orderCheck.believed().stream()
+            orderCheck.trustedCells().stream()
                 .map(cell -> orderCheck.key(cell).describe(UTF_8))
                 .collect(Collectors.joining(" ")))
         .as(page)
         .isEqualTo(believed);
-    assertThat(orderCheck.outOfBounds()).as(page).isEqualTo(outOfBounds);
-    assertThat(orderCheck.swapped()).as(page).isEqualTo(swapped);
+    assertThat(orderCheck.isOutOfBounds()).as(page).isEqualTo(outOfBounds);
+    assertThat(orderCheck.hasSwappedPair()).as(page).isEqualTo(swapped);
   }
 
   @Test
-  void aCellBesideDamageOrWithoutAReadableKeyIsNotBelieved() throws IOException {
+  void aCellBesideDamageOrWithoutAReadableKeyIsNotTrusted() throws IOException {
     RecordLayout keyed = shape(RecordLayout.Kind.KEYED_TABLE, 1, keyColumn("BINARY", false));
 
     CellOrderCheck orderCheck =
-        sorting(
+        orderCheck(
             keyed,
             Entry.of(0, "a").nextToDamage(),
             Entry.of(0, "b").withChain(9, 1),
             Entry.of(0, "c"));
 
-    assertThat(orderCheck.believed()).containsExactly(2);
+    assertThat(orderCheck.trustedCells()).containsExactly(2);
     assertThat(orderCheck.keyIfReadable(0)).contains(key("a"));
     assertThat(orderCheck.keyIfReadable(1)).isEmpty();
-    assertThat(sorting(keyed).believed()).isEmpty();
+    assertThat(orderCheck(keyed).trustedCells()).isEmpty();
   }
 
   @ParameterizedTest
@@ -92,8 +93,9 @@ class CellOrderCheckTest {
   void theOrderOfAnIndexOrOfAForeignCollationIsNotJudged(RecordLayout.Kind kind, String collation)
       throws IOException {
     assertThat(
-            sorting(shape(kind, 1, keyColumn(collation, false)), Entry.of(0, "b"), Entry.of(0, "a"))
-                .believed())
+            orderCheck(
+                    shape(kind, 1, keyColumn(collation, false)), Entry.of(0, "b"), Entry.of(0, "a"))
+                .trustedCells())
         .containsExactly(0, 1);
   }
 }

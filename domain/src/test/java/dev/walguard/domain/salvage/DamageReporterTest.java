@@ -27,7 +27,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class DamageReporterTest {
-  private final AnalysisFixture lab = new AnalysisFixture();
+  private final AnalysisFixture fixture = new AnalysisFixture();
 
   private FileAnalysis renamedBehindTheIndexes(int rows) throws Exception {
     Sheets sheets =
@@ -40,20 +40,21 @@ class DamageReporterTest {
               cells.replaceAll(
                   row -> row.rowid() <= rows ? Entry.of(row.rowid(), null, "other", 30) : row));
     }
-    return lab.of(sheets);
+    return fixture.of(sheets);
   }
 
   @Test
   void lostRowsAreCountedInTheFinding() throws Exception {
-    assertThat(findings(lab.of(zeroLeaf(file(PEOPLE + BY_NAME + people(12)), "people", 1))))
+    assertThat(findings(fixture.of(zeroLeaf(file(PEOPLE + BY_NAME + people(12)), "people", 1))))
         .containsExactly(
             "LOSSY TABLE [people] Table people: page 5 cannot be read. 8 rows back, 4 lost.");
   }
 
   @Test
   void aFileCutShortOfItsRowsIsLossy() throws Exception {
-    Path file = lab.save(Arrays.copyOf(file(PEOPLE + people(12)).bytes(), 4 * Sheets.PAGE_SIZE));
-    assertThat(findings(FileAnalysis.of(lab.workspace, file, RecoverySources.NONE)))
+    Path file =
+        fixture.save(Arrays.copyOf(file(PEOPLE + people(12)).bytes(), 4 * Sheets.PAGE_SIZE));
+    assertThat(findings(FileAnalysis.of(fixture.workspace, file, RecoverySources.NONE)))
         .containsExactly(
             "LOSSY TRUNCATED [] The file has 4 of its 5 pages.",
             "LOSSY TABLE [people] Table people: page 5 cannot be read. 8 rows back, an unknown number lost in 1 range of keys.");
@@ -63,7 +64,7 @@ class DamageReporterTest {
   void aLeafThatNothingPointsToIsReportedWithItsTable() throws Exception {
     Sheets sheets = file(PEOPLE + people(2));
     sheets.add(Sheet.leaf(true, List.of(Entry.of(9, null, "stray", 30))));
-    assertThat(findings(lab.of(sheets)))
+    assertThat(findings(fixture.of(sheets)))
         .containsExactly(
             "LOSSY TABLE [people] Table people: some of its pages have lost their parent. 2 rows back, 1 set aside.");
   }
@@ -74,7 +75,8 @@ class DamageReporterTest {
     sheets.add(Sheet.leaf(true, List.of(Entry.of(1, 1), Entry.of(2, 2))));
     sheets.add(Sheet.leaf(true, List.of(Entry.of(3, 3))));
     assertThat(
-            lab.of(sheets)
+            fixture
+                .of(sheets)
                 .damageReporter()
                 .tables(Map.of("walguard_rows_1", "walguard_rows_1_2"), Map.of()))
         .containsExactly(
@@ -87,7 +89,7 @@ class DamageReporterTest {
   @Test
   void anIndexWithMoreRowsThanItsTableNamesThemAsLost() throws Exception {
     FileAnalysis analysis =
-        lab.of(edit(file(PEOPLE + BY_NAME + people(3)), 2, rows -> rows.remove(1)));
+        fixture.of(edit(file(PEOPLE + BY_NAME + people(3)), 2, rows -> rows.remove(1)));
     analysis.inquireAbout("people");
     analysis.inquireAbout("absent");
     assertThat(findings(analysis)).isEmpty();
@@ -99,7 +101,7 @@ class DamageReporterTest {
         .asString()
         .startsWith("LOSSY TABLE [people] Table people: an index has rows that it lacks;")
         .endsWith(" 2 rows back, 1 lost.");
-    assertThat(lab.rebuilt(analysis).rows("walguard_aside_people"))
+    assertThat(fixture.rebuilt(analysis).rows("walguard_aside_people"))
         .singleElement()
         .asString()
         .endsWith("|2|2|p002|null");
@@ -108,7 +110,7 @@ class DamageReporterTest {
   @Test
   void aBrokenTableKeepsItsAccountWhenItsIndexIsQuestioned() throws Exception {
     FileAnalysis analysis =
-        lab.of(zeroLeaf(file(World.NOTES + World.BY_BODY + World.notes(1, 12)), "notes", 1));
+        fixture.of(zeroLeaf(file(World.NOTES + World.BY_BODY + World.notes(1, 12)), "notes", 1));
     analysis.inquireAbout("by_body");
     assertThat(accounts(analysis)).extracting(TableAccount::rowsRebuilt).containsExactly(4L);
   }
@@ -140,11 +142,12 @@ class DamageReporterTest {
   }
 
   @Test
-  void aVersionThatNobodyRemembersIsInDoubt() throws Exception {
+  void aUserVersionThatNoSchemaMapHasIsInDoubt() throws Exception {
     Sheets sheets = file(PEOPLE);
     sheets.header = Sheets.NO_HEADER;
     DamageReporter damageReporter =
-        lab.of(
+        fixture
+            .of(
                 sheets,
                 new RecoverySources(Optional.empty(), List.of(), Optional.empty(), false, true))
             .damageReporter();
@@ -156,13 +159,14 @@ class DamageReporterTest {
 
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
-  void aRememberedVersionIsInDoubtOnlyIfTheSchemaHasChangedSince(boolean changed) throws Exception {
+  void aUserVersionFromTheSchemaMapIsInDoubtOnlyIfTheSchemaHasChangedSince(boolean changed)
+      throws Exception {
     SchemaMap map =
-        new SchemaMap(1, 1, 7, 9, false, lab.donor(SchemaSource.Origin.KEPT, PEOPLE).rows());
+        new SchemaMap(1, 1, 7, 9, false, fixture.donor(SchemaSource.Origin.KEPT, PEOPLE).rows());
     Sheets sheets = file(changed ? PEOPLE + BY_NAME : PEOPLE);
     sheets.header = Sheets.NO_HEADER;
     FileAnalysis analysis =
-        lab.of(
+        fixture.of(
             sheets,
             new RecoverySources(Optional.of(map), List.of(), Optional.empty(), false, false));
     assertThat(analysis.header().userVersion()).isEqualTo(7);

@@ -45,7 +45,7 @@ class FileAnalysisTest {
       "CREATE VIRTUAL TABLE search USING fts5(body);"
           + each(12, "INSERT INTO search VALUES ('text %d');");
 
-  private final AnalysisFixture lab = new AnalysisFixture();
+  private final AnalysisFixture fixture = new AnalysisFixture();
 
   private static String needs(FileAnalysis analysis) {
     return ((analysis.headerMended() ? "header " : "")
@@ -56,70 +56,70 @@ class FileAnalysisTest {
         .strip();
   }
 
-  private static Arguments harm(
+  private static Arguments damage(
       String name, Consumer<Sheets> damage, String needs, String... findings) {
     return Arguments.of(Named.of(name, damage), needs, List.of(findings));
   }
 
   static Stream<Arguments> harms() {
     return Stream.of(
-        harm("none", s -> {}, ""),
-        harm(
+        damage("none", s -> {}, ""),
+        damage(
             "magic",
             s -> s.header = s.header.toBuilder().magic(false).build(),
             "header trees",
             "LOSSLESS HEADER [] The header is damaged."),
-        harm(
+        damage(
             "whole header",
             s -> s.header = Sheets.NO_HEADER,
             "header trees",
             "LOSSY HEADER [] The header is damaged. Not known any more: journal_mode, user_version, application_id."),
-        harm(
+        damage(
             "freelist",
             s -> s.header = s.header.toBuilder().freePages(2).build(),
             "rebuild",
             "LOSSLESS FREELIST [] The list of free pages is wrong."),
-        harm(
+        damage(
             "freelist and header",
             s -> s.header = s.header.toBuilder().magic(false).freePages(2).build(),
             "header trees rebuild",
             "LOSSLESS HEADER [] The header is damaged."),
-        harm(
+        damage(
             "length",
             s -> s.header = s.header.toBuilder().pageCount(11).build(),
             "trees",
             "LOSSLESS TRUNCATED [] The file has 9 of its 11 pages."),
-        harm(
+        damage(
             "untidy schema",
             s -> s.set(1, s.tree(1).untidy(0)),
             "rebuild",
             "LOSSLESS SCHEMA [] The schema is damaged."),
-        harm(
+        damage(
             "untidy leaf",
             s -> s.set(4, s.tree(4).untidy(0)),
             "rebuild",
             "LOSSLESS TABLE [notes] Table notes: a page's record of its free space is wrong."),
-        harm(
+        damage(
             "index leaf",
             s -> s.set(8, Sheet.ZEROED),
             "trees rebuild",
             "LOSSLESS INDEX [by_body] Index by_body: page 8 cannot be read."),
-        harm(
+        damage(
             "index leaves",
             s -> s.set(7, Sheet.ZEROED).set(8, Sheet.ZEROED).set(9, Sheet.ZEROED),
             "trees rebuild",
             "LOSSLESS INDEX [by_body] Index by_body: page 7 cannot be read, and it is damaged in 2 more places."),
-        harm(
+        damage(
             "table leaf",
             s -> s.set(5, Sheet.ZEROED),
             "trees rebuild salvage",
             "LOSSLESS TABLE [notes] Table notes: page 5 cannot be read."),
-        harm(
+        damage(
             "null pointer",
             s -> s.set(2, s.tree(2).withRightChild(0)),
             "trees rebuild salvage",
             "LOSSLESS TABLE [notes] Table notes: page 0 cannot be read."),
-        harm(
+        damage(
             "foreign rows",
             s -> s.add(Sheet.leaf(true, List.of(Entry.of(1, 1, 2, 3), Entry.of(2, 4, 5, 6)))),
             "salvage",
@@ -132,27 +132,27 @@ class FileAnalysisTest {
       Consumer<Sheets> damage, String needs, List<String> findings) throws Exception {
     Sheets sheets = file(INDEXED);
     damage.accept(sheets);
-    FileAnalysis analysis = lab.of(sheets);
+    FileAnalysis analysis = fixture.of(sheets);
     assertThat(needs(analysis)).isEqualTo(needs);
     assertThat(findings(analysis)).isEqualTo(findings);
   }
 
   @Test
   void onlyTheTreeThatDamageReachedIsBroken() throws Exception {
-    FileAnalysis analysis = lab.of(zeroLeaf(file(INDEXED), "notes", 0));
+    FileAnalysis analysis = fixture.of(zeroLeaf(file(INDEXED), "notes", 0));
     assertThat(Stream.of("notes", "by_body", "absent").filter(analysis::isBroken))
         .containsExactly("notes");
   }
 
   @Test
-  void lookingLeavesNothingBehindOnceClosed() throws Exception {
+  void anAnalysisLeavesNothingBehindOnceClosed() throws Exception {
     Sheets sheets = file(INDEXED);
-    try (FileAnalysis analysis = lab.of(sheets)) {
+    try (FileAnalysis analysis = fixture.of(sheets)) {
       assertThat(analysis.header()).isEqualTo(sheets.header);
       assertThat(analysis.pageScan().tables()).hasSize(1);
     }
-    assertThat(lab.app.openFiles()).isEmpty();
-    assertThat(lab.world.disk.list(lab.workspace.scratch().folder())).hasSize(1);
+    assertThat(fixture.app.openFiles()).isEmpty();
+    assertThat(fixture.world.disk.list(fixture.workspace.scratch().folder())).hasSize(1);
   }
 
   static Stream<Arguments> unreadable() throws IOException {
@@ -171,18 +171,18 @@ class FileAnalysisTest {
 
   @ParameterizedTest
   @MethodSource("unreadable")
-  void aFileThatCannotBeTakenApartIsClosedAndHasNoSchema(
+  void aFileThatCannotBeAnalysedIsClosedAndHasNoSchema(
       byte[] bytes, Finding.Kind kind, boolean problem) throws IOException {
-    Path file = lab.save(bytes);
-    assertThatThrownBy(() -> FileAnalysis.of(lab.workspace, file, RecoverySources.NONE))
+    Path file = fixture.save(bytes);
+    assertThatThrownBy(() -> FileAnalysis.of(fixture.workspace, file, RecoverySources.NONE))
         .isInstanceOfSatisfying(
             FileAnalysis.Unreadable.class,
             e ->
                 assertThat(e.finding())
                     .extracting(Finding::kind, Finding::isProblem)
                     .containsExactly(kind, problem));
-    assertThat(FileAnalysis.schemaOf(lab.images, file)).isEmpty();
-    assertThat(lab.app.openFiles()).isEmpty();
+    assertThat(FileAnalysis.schemaOf(fixture.images, file)).isEmpty();
+    assertThat(fixture.app.openFiles()).isEmpty();
   }
 
   @ParameterizedTest
@@ -191,7 +191,7 @@ class FileAnalysisTest {
     Sheets sheets =
         file((wal ? World.WAL : "") + "PRAGMA user_version = 7; PRAGMA application_id = 9;" + PLAIN)
             .set(2, Sheet.ZEROED);
-    assertThat(FileAnalysis.schemaOf(lab.images, lab.save(sheets.bytes())))
+    assertThat(FileAnalysis.schemaOf(fixture.images, fixture.save(sheets.bytes())))
         .contains(
             new SchemaMap(
                 1,
@@ -212,13 +212,13 @@ class FileAnalysisTest {
             + Stream.of("sqlite_stat1", "sqlite_sequence", "walguard_rows_1")
                 .map("CREATE TABLE %1$s(a); INSERT INTO %1$s VALUES (1);"::formatted)
                 .collect(Collectors.joining());
-    assertThat(lab.of(file(script)).rows()).isEqualTo(12 + 12);
+    assertThat(fixture.of(file(script)).rows()).isEqualTo(12 + 12);
   }
 
   @Test
   void onlyFullTextIndexesWhoseContentIsThereCanBeRebuilt() throws Exception {
     FileAnalysis analysis =
-        lab.of(
+        fixture.of(
             file(
                 World.NOTES
                     + "CREATE VIRTUAL TABLE own USING fts5(body); CREATE VIRTUAL TABLE outer USING fts5(body, content=NOTES);"
@@ -232,7 +232,7 @@ class FileAnalysisTest {
 
   @Test
   void aFullTextIndexNamesTheRowsThatItsContentLost() throws Exception {
-    FileAnalysis analysis = lab.of(zeroLeaf(file(SEARCH), "search_content", 1));
+    FileAnalysis analysis = fixture.of(zeroLeaf(file(SEARCH), "search_content", 1));
     assertThat(analysis.lostText(analysis.virtualTables().get(0))).containsExactly(5L, 6L, 7L, 8L);
     assertThat(
             analysis.lostText(
@@ -251,18 +251,18 @@ class FileAnalysisTest {
   void damageToAFullTextIndexIsNoLossAndIsNotFilledFromABackup() throws Exception {
     Sheets sheets = zeroLeaf(file(SEARCH), "search_data", 1);
     FileAnalysis analysis =
-        lab.of(
+        fixture.of(
             edit(
                 sheets,
                 sheets.leaves("search_docsize").get(0),
                 rows -> rows.set(0, rows.get(0).nextToDamage())));
-    analysis.compareWith(lab.of(file(SEARCH)), true);
+    analysis.compareWith(fixture.of(file(SEARCH)), true);
     assertThat(accounts(analysis)).isEmpty();
     assertThat(analysis.damageReporter().damagedFullTextShadows())
         .containsExactly("search_data", "search_docsize");
     Rebuild.Result result = analysis.rebuild(Map.of(), Optional.empty());
     assertThat(result.sideTables()).isEmpty();
-    assertThat(lab.read(result).rows("search_data")).hasSize(8);
+    assertThat(fixture.read(result).rows("search_data")).hasSize(8);
   }
 
   @ParameterizedTest
@@ -276,12 +276,12 @@ class FileAnalysisTest {
   void aBackupHelpsOnlyIfTheTableHasAtMostGainedColumnsSince(String columns, long found)
       throws Exception {
     FileAnalysis older =
-        lab.of(
+        fixture.of(
             file(
                 "CREATE TABLE notes(id INTEGER PRIMARY KEY, body TEXT, more);"
                     + World.notes(1, 12)));
     FileAnalysis analysis =
-        lab.of(
+        fixture.of(
             zeroLeaf(
                 file("CREATE TABLE notes(" + columns + ");" + World.notes(1, 12)), "notes", 1));
     analysis.compareWith(older, false);
@@ -292,21 +292,21 @@ class FileAnalysisTest {
 
   @Test
   void aBackupWithoutTheTableIsNoHelp() throws Exception {
-    FileAnalysis analysis = lab.of(zeroLeaf(file(PLAIN), "notes", 1));
-    analysis.compareWith(lab.of(file("CREATE TABLE other(a)")), true);
+    FileAnalysis analysis = fixture.of(zeroLeaf(file(PLAIN), "notes", 1));
+    analysis.compareWith(fixture.of(file("CREATE TABLE other(a)")), true);
     assertThat(analysis.damageReporter().tables(Map.of(), Map.of()).get(0).rowsBack()).isEqualTo(8);
   }
 
   @Test
   void anEmptyTwinHasTheTablesAndIndexesButNoRowsTriggersOrWal() throws Exception {
     FileAnalysis analysis =
-        lab.of(
+        fixture.of(
             file(
                 World.WAL
                     + INDEXED
                     + AnalysisFixture.WORDS
                     + "CREATE TRIGGER noted AFTER INSERT ON notes"));
-    Tables twin = Tables.at(lab.world.disk, analysis.emptyTwin());
+    Tables twin = Tables.at(fixture.world.disk, analysis.emptyTwin());
     assertThat(twin.names()).containsExactly("notes", "by_body", "words");
     assertThat(twin.rows("notes")).isEmpty();
     assertThat(twin.complaints()).isEmpty();
@@ -318,18 +318,18 @@ class FileAnalysisTest {
     Sheets sheets =
         file(
             SEARCH + "CREATE TABLE search_config(k); INSERT INTO search_config VALUES ('version')");
-    List<RecordLayout> shapes = lab.of(sheets).shapes();
+    List<RecordLayout> shapes = fixture.of(sheets).shapes();
     SchemaReader.VirtualTable search =
         new SchemaReader.VirtualTable(
             "search",
             "fts5",
             Optional.of("search_content"),
             List.of("search_data", "search_docsize", "search_config"));
-    lab.app.program.hook(
+    fixture.app.program.hook(
         call ->
             call.name().equals("SchemaReader.describe")
                 ? new SchemaReader.Described(shapes, List.of(search))
                 : call.proceed());
-    assertThat(lab.of(sheets).rows()).isEqualTo(12 + 1);
+    assertThat(fixture.of(sheets).rows()).isEqualTo(12 + 1);
   }
 }

@@ -38,8 +38,8 @@ class FreelistTest {
     Freelist list = freelist(3, 5);
     assertThat(list.sound()).isTrue();
     assertThat(list.truncated()).isFalse();
-    assertThat(list.unnamed()).isZero();
-    assertThat(pages(list::lists)).containsExactly(3, 4, 5, 7, 10);
+    assertThat(list.unlocatedFreePages()).isZero();
+    assertThat(pages(list::isListed)).containsExactly(3, 4, 5, 7, 10);
     assertThat(pages(list::probablyFree)).containsExactly(3, 4, 5, 7, 10, 11, 12);
   }
 
@@ -49,8 +49,8 @@ class FreelistTest {
     trunk(3, 0, 4, 10);
     Freelist list = freelist(3, count);
     assertThat(list.sound()).isEqualTo(sound);
-    assertThat(list.unnamed()).isEqualTo(unnamed);
-    assertThat(pages(list::lists)).containsExactly(3, 4, 10);
+    assertThat(list.unlocatedFreePages()).isEqualTo(unnamed);
+    assertThat(pages(list::isListed)).containsExactly(3, 4, 10);
   }
 
   @ParameterizedTest
@@ -60,7 +60,7 @@ class FreelistTest {
     trunk(3, next, 4);
     Freelist list = freelist(3, 2);
     assertThat(list.sound()).isFalse();
-    assertThat(pages(list::names)).containsExactly(3, 4);
+    assertThat(pages(list::isListedOrInferred)).containsExactly(3, 4);
   }
 
   @ParameterizedTest
@@ -69,8 +69,8 @@ class FreelistTest {
     inUse.clear(1);
     trunk(3, 0, 4, leaf);
     assertThat(freelist(3, 2).sound()).isFalse();
-    assertThat(freelist(3, 3).unnamed()).isOne();
-    assertThat(pages(freelist(3, 3)::lists)).containsExactly(3, 4);
+    assertThat(freelist(3, 3).unlocatedFreePages()).isOne();
+    assertThat(pages(freelist(3, 3)::isListed)).containsExactly(3, 4);
   }
 
   @Test
@@ -78,8 +78,8 @@ class FreelistTest {
     inUse.set(10);
     trunk(3, 0, 2, 10);
     Freelist list = freelist(3, 3);
-    assertThat(pages(list::lists)).containsExactly(2, 3, 10);
-    assertThat(list.unnamed()).isEqualTo(2);
+    assertThat(pages(list::isListed)).containsExactly(2, 3, 10);
+    assertThat(list.unlocatedFreePages()).isEqualTo(2);
   }
 
   @ParameterizedTest
@@ -97,7 +97,7 @@ class FreelistTest {
     file.declare(-2);
     Freelist list = freelist(0, 0);
     assertThat(pages(list::probablyFree)).containsExactly(9, 10, 11, 12);
-    assertThat(pages(list::names)).isEmpty();
+    assertThat(pages(list::isListedOrInferred)).isEmpty();
   }
 
   @ParameterizedTest
@@ -113,21 +113,22 @@ class FreelistTest {
 
   @ParameterizedTest
   @CsvSource({"0, 0", "5, 0", "7, 2"})
-  void trunksThatTheHeaderLostAreFoundByTheirLooks(int count, int unnamed) throws IOException {
+  void trunksThatTheHeaderLostAreRecognizedByTheirContent(int count, int unnamed)
+      throws IOException {
     trunk(3, 10, 4, 5);
     trunk(10, 0, 7);
     Freelist list = freelist(0, count);
     assertThat(list.sound()).isFalse();
-    assertThat(pages(list::names)).containsExactly(3, 4, 5, 7, 10);
-    assertThat(pages(list::lists)).isEmpty();
-    assertThat(list.unnamed()).isEqualTo(unnamed);
+    assertThat(pages(list::isListedOrInferred)).containsExactly(3, 4, 5, 7, 10);
+    assertThat(pages(list::isListed)).isEmpty();
+    assertThat(list.unlocatedFreePages()).isEqualTo(unnamed);
   }
 
   @Test
-  void aSoundListIsNotSecondGuessed() throws IOException {
+  void noTrunksAreInferredBesideASoundList() throws IOException {
     trunk(3, 0, 4);
     trunk(6, 0, 7);
-    assertThat(pages(freelist(3, 2)::names)).containsExactly(3, 4);
+    assertThat(pages(freelist(3, 2)::isListedOrInferred)).containsExactly(3, 4);
   }
 
   @Test
@@ -135,8 +136,8 @@ class FreelistTest {
     trunk(3, 0, 4);
     trunk(6, 0, 4, 10);
     Freelist list = freelist(3, 7);
-    assertThat(pages(list::names)).containsExactly(3, 4, 6, 10);
-    assertThat(list.unnamed()).isEqualTo(3);
+    assertThat(pages(list::isListedOrInferred)).containsExactly(3, 4, 6, 10);
+    assertThat(list.unlocatedFreePages()).isEqualTo(3);
   }
 
   @ParameterizedTest
@@ -146,7 +147,7 @@ class FreelistTest {
     trunk(3, next, 4, leaf);
     file.zero(6);
     Freelist list = freelist(0, 0);
-    assertThat(pages(list::names)).isEmpty();
+    assertThat(pages(list::isListedOrInferred)).isEmpty();
     assertThat(list.sound()).isTrue();
   }
 
@@ -154,7 +155,7 @@ class FreelistTest {
   void aLostTrunkMayNamePagesThatWereCutOff() throws IOException {
     file.declare(2);
     trunk(3, 12, 4, 12);
-    assertThat(pages(freelist(0, 0)::names)).containsExactly(3, 4);
+    assertThat(pages(freelist(0, 0)::isListedOrInferred)).containsExactly(3, 4);
   }
 
   @Test

@@ -36,12 +36,12 @@ class HeaderInferenceTest {
   private static final String SCRIPT = World.NOTES + World.notes(1, 6);
   private static final SchemaMap MAP = new SchemaMap(1, 3, 41, 42, true, List.of());
 
-  private final AnalysisFixture lab = new AnalysisFixture();
+  private final AnalysisFixture fixture = new AnalysisFixture();
 
   private HeaderInference.Result infer(
       byte[] bytes, FileHeader found, Optional<SchemaMap> map, boolean wal) throws IOException {
-    try (PageFiles.PageFile image = lab.images.open(lab.save(bytes))) {
-      return new HeaderInference(image, found, map).infer(wal);
+    try (PageFiles.PageFile pageFile = fixture.images.open(fixture.save(bytes))) {
+      return new HeaderInference(pageFile, found, map).infer(wal);
     }
   }
 
@@ -99,11 +99,11 @@ class HeaderInferenceTest {
   }
 
   @Test
-  void aSoundFileCostsOnlyALookAtItsFirstPages() throws IOException {
+  void onlyTheFirstPagesOfASoundFileAreRead() throws IOException {
     for (Sheets sheets :
         List.of(file(SCRIPT), file("PRAGMA auto_vacuum = FULL;" + SCRIPT), file(""))) {
       List<Object> tried = new ArrayList<>();
-      lab.app.program.hook(
+      fixture.app.program.hook(
           call -> {
             if (call.name().equals("PageFile.pages")) {
               tried.add(call.arguments().get(0));
@@ -130,7 +130,8 @@ class HeaderInferenceTest {
                 .pageCount(5)
                 .build());
     assertThat(known.mended()).isTrue();
-    assertThat(known.unknown()).containsExactly("journal_mode", "user_version", "application_id");
+    assertThat(known.unknownFields())
+        .containsExactly("journal_mode", "user_version", "application_id");
   }
 
   @Test
@@ -174,8 +175,8 @@ class HeaderInferenceTest {
     assertThat(known.header().toBuilder().magic(true).fractions(true).build())
         .isEqualTo(sheets.header);
     assertThat(known.mended()).isTrue();
-    assertThat(known.unknown()).isEmpty();
-    assertThat(known.lender()).isEmpty();
+    assertThat(known.unknownFields()).isEmpty();
+    assertThat(known.versionSource()).isEmpty();
   }
 
   @Test
@@ -183,7 +184,7 @@ class HeaderInferenceTest {
     Sheets sheets = file(SCRIPT);
     FileHeader later = sheets.header.toBuilder().readVersion(3).writeVersion(3).build();
     assertThat(infer(sheets.bytes(), later)).isEqualTo(new HeaderInference.LaterFormat());
-    assertThat(known(sheets, later.toBuilder().magic(false).build()).unknown())
+    assertThat(known(sheets, later.toBuilder().magic(false).build()).unknownFields())
         .containsExactly("journal_mode");
   }
 
@@ -206,12 +207,12 @@ class HeaderInferenceTest {
                 wal);
     assertThat(known.header())
         .isEqualTo(sheets.header.toBuilder().readVersion(version).writeVersion(version).build());
-    assertThat(known.unknown()).isEqualTo(unknown ? List.of("journal_mode") : List.of());
+    assertThat(known.unknownFields()).isEqualTo(unknown ? List.of("journal_mode") : List.of());
   }
 
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
-  void theSchemaMapLendsWhatThePagesCannotTell(boolean wal) throws IOException {
+  void theSchemaMapSuppliesWhatThePagesCannotTell(boolean wal) throws IOException {
     SchemaMap map = new SchemaMap(1, 3, 41, 42, wal, List.of());
     Known known =
         (Known)
@@ -227,8 +228,8 @@ class HeaderInferenceTest {
             FileHeader::applicationId,
             FileHeader::readVersion)
         .containsExactly(3, 41, 42, wal ? 2 : 1);
-    assertThat(known.unknown()).isEmpty();
-    assertThat(known.lender()).contains(map);
+    assertThat(known.unknownFields()).isEmpty();
+    assertThat(known.versionSource()).contains(map);
   }
 
   @Test
@@ -255,7 +256,7 @@ class HeaderInferenceTest {
                 .firstTrunk(0)
                 .freePages(0)
                 .build());
-    assertThat(known.unknown()).containsExactly("user_version", "application_id");
+    assertThat(known.unknownFields()).containsExactly("user_version", "application_id");
   }
 
   @Test
@@ -281,7 +282,7 @@ class HeaderInferenceTest {
     assertThat(guessed.header())
         .extracting(FileHeader::largestRoot, FileHeader::incrementalVacuum)
         .containsExactly(1, 0);
-    assertThat(guessed.unknown()).contains("auto_vacuum");
+    assertThat(guessed.unknownFields()).contains("auto_vacuum");
   }
 
   @ParameterizedTest

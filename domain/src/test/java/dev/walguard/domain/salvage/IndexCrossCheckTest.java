@@ -33,41 +33,42 @@ class IndexCrossCheckTest {
     for (Cell row : pageScan.pages.tree(page).orElseThrow().cells()) {
       assertThat(
               new IndexCrossCheck(pageScan.pages, pageScan.claims)
-                  .about(pageScan.tree("notes").orElseThrow(), row))
+                  .lookUp(pageScan.tree("notes").orElseThrow(), row))
           .as("row %d", row.rowid())
           .isEqualTo(
               row.rowid() % 2 == 0
-                  ? IndexCrossCheck.Answer.THERE
-                  : IndexCrossCheck.Answer.NOT_THERE);
+                  ? IndexCrossCheck.Answer.PRESENT
+                  : IndexCrossCheck.Answer.ABSENT);
     }
   }
 
   @Test
   void aRowWithOtherValuesIsNotTheIndexedOne() throws Exception {
-    assertThat(about(twelveNotes(BY_BODY), edited(3))).isEqualTo(IndexCrossCheck.Answer.NOT_THERE);
+    assertThat(lookUp(twelveNotes(BY_BODY), edited(3))).isEqualTo(IndexCrossCheck.Answer.ABSENT);
   }
 
   @Test
   void withoutAnIndexNothingIsKnown() throws Exception {
-    assertThat(about(twelveNotes(""), note(3))).isEqualTo(IndexCrossCheck.Answer.NOTHING);
+    assertThat(lookUp(twelveNotes(""), note(3))).isEqualTo(IndexCrossCheck.Answer.UNKNOWN);
   }
 
   @Test
   void aPartialIndexCanConfirmButNotDeny() throws Exception {
-    assertThat(about(twelveNotes(SOME_BODIES), note(3))).isEqualTo(IndexCrossCheck.Answer.THERE);
-    assertThat(about(twelveNotes(SOME_BODIES), note(13))).isEqualTo(IndexCrossCheck.Answer.NOTHING);
+    assertThat(lookUp(twelveNotes(SOME_BODIES), note(3))).isEqualTo(IndexCrossCheck.Answer.PRESENT);
+    assertThat(lookUp(twelveNotes(SOME_BODIES), note(13)))
+        .isEqualTo(IndexCrossCheck.Answer.UNKNOWN);
   }
 
   @Test
   void indexesThatContradictEachOtherSayNothing() throws Exception {
-    assertThat(about(twelveNotes(BY_BODY + BY_SIZE), Entry.of(3, null, "n003", 1)))
-        .isEqualTo(IndexCrossCheck.Answer.NOTHING);
+    assertThat(lookUp(twelveNotes(BY_BODY + BY_SIZE), Entry.of(3, null, "n003", 1)))
+        .isEqualTo(IndexCrossCheck.Answer.UNKNOWN);
   }
 
   @Test
   void anIndexInAnUnknownOrderIsNotSearched() throws Exception {
-    assertThat(about(twelveNotes("CREATE INDEX by_body ON notes(body COLLATE runic)"), note(3)))
-        .isEqualTo(IndexCrossCheck.Answer.NOTHING);
+    assertThat(lookUp(twelveNotes("CREATE INDEX by_body ON notes(body COLLATE runic)"), note(3)))
+        .isEqualTo(IndexCrossCheck.Answer.UNKNOWN);
   }
 
   @Test
@@ -75,15 +76,15 @@ class IndexCrossCheckTest {
     SurveyedFile file =
         twelveNotes("CREATE INDEX by_id ON notes(id)")
             .fill("by_id", range(1, 12, id -> Entry.of(0, id, id)));
-    assertThat(about(file, note(3))).isEqualTo(IndexCrossCheck.Answer.THERE);
+    assertThat(lookUp(file, note(3))).isEqualTo(IndexCrossCheck.Answer.PRESENT);
   }
 
   @Test
   void aRowThatLacksTheIndexedColumnOrItsEndCannotBeLookedUp() throws Exception {
-    assertThat(about(twelveNotes(BY_SIZE), Entry.of(3, null, "n003")))
-        .isEqualTo(IndexCrossCheck.Answer.NOTHING);
-    assertThat(about(twelveNotes(BY_BODY), note(3).withChain(99, 1)))
-        .isEqualTo(IndexCrossCheck.Answer.NOTHING);
+    assertThat(lookUp(twelveNotes(BY_SIZE), Entry.of(3, null, "n003")))
+        .isEqualTo(IndexCrossCheck.Answer.UNKNOWN);
+    assertThat(lookUp(twelveNotes(BY_BODY), note(3).withChain(99, 1)))
+        .isEqualTo(IndexCrossCheck.Answer.UNKNOWN);
   }
 
   @Test
@@ -92,21 +93,21 @@ class IndexCrossCheckTest {
     file.untidy(file.leaf("by_body", 0), 1);
     file.edit(file.leaf("by_body", 2), 1, entry -> Entry.of(0, "n011"));
     file.zeroLeaf("by_body", 1);
-    assertThat(about(file, note(2), note(7), note(11))).isEqualTo(IndexCrossCheck.Answer.NOTHING);
-    assertThat(about(file, note(2), note(5), note(7))).isEqualTo(IndexCrossCheck.Answer.THERE);
+    assertThat(lookUp(file, note(2), note(7), note(11))).isEqualTo(IndexCrossCheck.Answer.UNKNOWN);
+    assertThat(lookUp(file, note(2), note(5), note(7))).isEqualTo(IndexCrossCheck.Answer.PRESENT);
   }
 
   @Test
   void aSearchThatGoesInCirclesEnds() throws Exception {
     SurveyedFile file = twelveNotes(BY_BODY);
     file.point("by_body", 0, file.sheets.root("by_body"));
-    assertThat(about(file, note(2))).isEqualTo(IndexCrossCheck.Answer.NOTHING);
+    assertThat(lookUp(file, note(2))).isEqualTo(IndexCrossCheck.Answer.UNKNOWN);
   }
 
   @Test
   void rowsThatGetDifferentAnswersGetNoneTogether() throws Exception {
-    assertThat(about(twelveNotes(BY_BODY), note(12), note(13)))
-        .isEqualTo(IndexCrossCheck.Answer.NOTHING);
+    assertThat(lookUp(twelveNotes(BY_BODY), note(12), note(13)))
+        .isEqualTo(IndexCrossCheck.Answer.UNKNOWN);
   }
 
   @Test
@@ -117,7 +118,7 @@ class IndexCrossCheckTest {
     FileAnalysis analysis = file.anatomy();
     analysis.inquireAbout("by_body");
     analysis.inquireAbout("by_size");
-    assertThat(analysis.pageScan().tree("notes").orElseThrow().disputed)
+    assertThat(analysis.pageScan().tree("notes").orElseThrow().disputedRows)
         .isEqualTo(Map.of(Key.ofRowid(5), 2, Key.ofRowid(6), 1));
   }
 
@@ -130,15 +131,15 @@ class IndexCrossCheckTest {
     file.edit(2, 1, entry -> Entry.of(0, "n002", 7));
     FileAnalysis analysis = file.anatomy();
     analysis.inquireAbout("by_length");
-    assertThat(analysis.pageScan().tree("words").orElseThrow().disputed)
+    assertThat(analysis.pageScan().tree("words").orElseThrow().disputedRows)
         .containsOnlyKeys(new Key(0, List.of(Entry.datum("n002"))));
   }
 
-  private static IndexCrossCheck.Answer about(SurveyedFile file, Entry... rows) throws Exception {
+  private static IndexCrossCheck.Answer lookUp(SurveyedFile file, Entry... rows) throws Exception {
     int page = file.freed(List.of(rows));
     PageScan pageScan = file.pageScan();
     return new IndexCrossCheck(pageScan.pages, pageScan.claims)
-        .about(
+        .lookUp(
             pageScan.tree("notes").orElseThrow(), pageScan.pages.tree(page).orElseThrow().cells());
   }
 }

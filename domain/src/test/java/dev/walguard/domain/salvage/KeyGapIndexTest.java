@@ -75,9 +75,12 @@ class KeyGapIndexTest {
       long first, long last, String touching, String holding) {
     KeyGapIndex spans = spans("..1 3..5 7..8 10..");
 
-    assertThat(spans.touching(Key.ofRowid(first), Key.ofRowid(last)).map(KeyGapIndexTest::text))
+    assertThat(
+            spans
+                .firstOverlapping(Key.ofRowid(first), Key.ofRowid(last))
+                .map(KeyGapIndexTest::text))
         .isEqualTo(Optional.ofNullable(touching));
-    assertThat(spans.holding(Key.ofRowid(first), Key.ofRowid(last)).map(KeyGapIndexTest::text))
+    assertThat(spans.containing(Key.ofRowid(first), Key.ofRowid(last)).map(KeyGapIndexTest::text))
         .isEqualTo(Optional.ofNullable(holding));
   }
 }

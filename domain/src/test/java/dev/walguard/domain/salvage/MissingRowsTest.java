@@ -185,7 +185,7 @@ class MissingRowsTest {
     if (second.equals("broken")) {
       file.untidy(file.leaf("other", 0), 1);
     }
-    assertThat(lostAfterInquiry(file)).isEqualTo(lost == null ? List.of() : List.of(lost));
+    assertThat(lostAfterIndexComparison(file)).isEqualTo(lost == null ? List.of() : List.of(lost));
   }
 
   @Test
@@ -200,7 +200,7 @@ class MissingRowsTest {
         new SurveyedFile(NOTES + BY_BODY).fill("notes", notes(1, 3)).fill("by_body", bodies(2, 4));
     asMany.untidy(asMany.sheets.root("by_body"), 1);
     for (SurveyedFile file : List.of(partial, fewer, asMany)) {
-      assertThat(lostAfterInquiry(file)).isEmpty();
+      assertThat(lostAfterIndexComparison(file)).isEmpty();
     }
   }
 
@@ -254,7 +254,7 @@ class MissingRowsTest {
   }
 
   @Test
-  void aRowThatOnlyAnIndexRemembersIsTakenFromTheBackup() throws Exception {
+  void aRowThatOnlyAnIndexStillHasIsTakenFromTheBackup() throws Exception {
     FileAnalysis analysis =
         new SurveyedFile(NOTES + BY_BODY)
             .fill("notes", notes(1, 3))
@@ -273,7 +273,7 @@ class MissingRowsTest {
     return account(analysis, "notes");
   }
 
-  private static List<String> lostAfterInquiry(SurveyedFile file) throws Exception {
+  private static List<String> lostAfterIndexComparison(SurveyedFile file) throws Exception {
     FileAnalysis analysis = file.anatomy();
     analysis.inquireAbout("by_body");
     return analysis.damageReporter().tables(Map.of(), Map.of()).stream()

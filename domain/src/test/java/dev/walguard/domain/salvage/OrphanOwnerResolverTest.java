@@ -22,7 +22,7 @@ import org.junit.jupiter.api.Test;
 
 class OrphanOwnerResolverTest {
   @Test
-  void onlyATreeWithAGapAtItsKeysHasRoomForAPage() throws Exception {
+  void onlyATreeWithAGapAtThePagesKeysIsACandidate() throws Exception {
     SurveyedFile file = twelveNotes(MEMOS).fill("memos", notes(1, 12));
     file.zeroLeaf("notes", 1);
     file.zeroLeaf("memos", 2);
@@ -32,14 +32,14 @@ class OrphanOwnerResolverTest {
   }
 
   @Test
-  void aTreeThatPointsAtAPageHasRoomForItWhateverItsKeys() throws Exception {
+  void aTreeThatPointsAtAPageIsACandidateWhateverItsKeys() throws Exception {
     SurveyedFile file = twelveNotes(MEMOS).fill("memos", notes(1, 12));
     file.rewrite(file.leaf("notes", 1), note(20), note(21));
     assertThat(file.aside("notes")).containsExactly("20 UNCONFIRMED", "21 UNCONFIRMED");
   }
 
   @Test
-  void twinsThatNothingTellsApartGetNeitherThePage() throws Exception {
+  void neitherOfTwoIndistinguishableTablesGetsThePage() throws Exception {
     SurveyedFile file = rootless(NOTES + MEMOS);
     file.orphan(notes(1, 4));
     assertThat(file.accounts()).containsExactly("notes 0", "memos 0", "walguard_rows_3 4");
@@ -71,7 +71,7 @@ class OrphanOwnerResolverTest {
   }
 
   @Test
-  void aTestThatNobodyPassesDecidesNothing() throws Exception {
+  void aCriterionThatNoCandidateMeetsDecidesNothing() throws Exception {
     SurveyedFile file =
         rootless(NOTES + MEMOS + COUNTERS)
             .fill("sqlite_sequence", List.of(Entry.of(1, "memos", 1), Entry.of(2, "notes", 1)));
@@ -146,7 +146,7 @@ class OrphanOwnerResolverTest {
   }
 
   @Test
-  void aPageThatIsMostlyAJumbleInATablesOrderIsNotItsOwn() throws Exception {
+  void aPageThatIsMostlyOutOfATablesKeyOrderIsNotItsOwn() throws Exception {
     SurveyedFile file = new SurveyedFile(WORDS);
     file.zeroRoot("words");
     List<Entry> words = words(1, 4);
@@ -160,7 +160,7 @@ class OrphanOwnerResolverTest {
   }
 
   @Test
-  void oneBelievableRowidIsEnoughButNoneIsNot() throws Exception {
+  void oneTrustedRowidIsEnoughButNoneIsNot() throws Exception {
     SurveyedFile file = rootless(NOTES + MEMOS);
     assertThat(owners(file, List.of(note(1), note(2).nextToDamage()))).hasSize(2);
     assertThat(owners(file, List.of(note(2).nextToDamage()))).isEmpty();
@@ -181,9 +181,9 @@ class OrphanOwnerResolverTest {
         new OrphanOwnerResolver(
             pageScan.trees,
             new IndexCrossCheck(pageScan.pages, pageScan.claims),
-            pageScan.counters(),
+            pageScan.autoincrementCounters(),
             pageScan.pages.count());
-    return ownerResolver.narrow(page, ownerResolver.withRoom(page)).stream()
+    return ownerResolver.narrowDown(page, ownerResolver.candidatesWithGap(page)).stream()
         .map(claimant -> claimant.tree().shape.name())
         .toList();
   }

@@ -172,7 +172,7 @@ class OrphanPagePlacerTest {
   }
 
   @Test
-  void aWidePageIsTheRivalOfEveryPageWithinIt() throws Exception {
+  void aPageWithAWideKeyRangeOverlapsEveryPageWithinIt() throws Exception {
     SurveyedFile file = withGap("");
     file.orphan(note(5), note(8));
     file.orphan(note(6));
@@ -189,7 +189,7 @@ class OrphanPagePlacerTest {
   }
 
   @Test
-  void ofRivalVersionsTheOnlyOneThatAnIndexKnowsIsKept() throws Exception {
+  void ofSeveralVersionsTheOnlyOneThatAnIndexConfirmsIsKept() throws Exception {
     SurveyedFile file = withGap(BY_BODY);
     file.orphan(note(5), note(6), edited(7));
     file.orphan(notes(6, 8));
@@ -198,7 +198,7 @@ class OrphanPagePlacerTest {
   }
 
   @Test
-  void rivalVersionsThatTheIndexCannotTellApartAreSetAsideAndNotLost() throws Exception {
+  void versionsThatTheIndexCannotTellApartAreSetAsideAndNotLost() throws Exception {
     SurveyedFile file = withGap(BY_BODY);
     file.orphan(notes(5, 7));
     file.orphan(Entry.of(7, null, "n007", 1), note(8));

@@ -31,7 +31,7 @@ class PageOwnershipTest {
     assertThat(IntStream.rangeClosed(-1, 6).map(claims::owner).toArray())
         .containsExactly(0, 0, 7, 0, 0, 0, 8, 0);
     assertThat(claims.claimed().stream().toArray()).containsExactly(1, 5);
-    assertThat(IntStream.rangeClosed(-1, 6).filter(contested::isBarred).toArray())
+    assertThat(IntStream.rangeClosed(-1, 6).filter(contested::isWithheld).toArray())
         .containsExactly(3);
   }
 
@@ -67,7 +67,7 @@ class PageOwnershipTest {
     file.edit(file.leaf("notes", 1), 1, entry -> entry.withChain(first, length));
     assertThat(file.aside("notes")).as(fault).containsExactly("6 PARTIAL");
     assertThat(file.kept("notes")).isEqualTo("1 2 3 4 5 7 8 9 10 11 12");
-    assertThat(file.gaps("notes")).containsExactly("4..8 ROWS");
+    assertThat(file.gaps("notes")).containsExactly("4..8 DOUBTFUL_ROWS");
   }
 
   @Test
@@ -89,7 +89,7 @@ class PageOwnershipTest {
   }
 
   @Test
-  void neitherOfTwoRowsThatShareAChainIsBelieved() throws Exception {
+  void neitherOfTwoRowsThatShareAChainIsTrusted() throws Exception {
     SurveyedFile file = twelveNotes("");
     int chain = file.sheets.add(new Sheet.Overflow(0));
     file.edit(file.leaf("notes", 0), 0, entry -> entry.withChain(chain, 1));
@@ -99,7 +99,7 @@ class PageOwnershipTest {
   }
 
   @Test
-  void aRowSetAsideSplitsItsPageIntoRunsThatKnowTheirKeys() throws Exception {
+  void aRowSetAsideSplitsItsPageIntoCellRangesThatKnowTheirKeys() throws Exception {
     SurveyedFile file = new SurveyedFile(NOTES);
     file.rewrite(2, note(1), note(3), note(5).withChain(99, 1), note(7), note(9));
     BtreeScan notes = file.tree("notes");

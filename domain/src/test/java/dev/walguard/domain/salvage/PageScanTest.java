@@ -81,7 +81,7 @@ class PageScanTest {
                 "sqlite_sequence",
                 List.of(
                     Entry.of(1, "notes", 12), Entry.of(2, "memos", "many"), Entry.of(3, "short")));
-    assertThat(file.pageScan().counters()).isEqualTo(Map.of("notes", 12L));
+    assertThat(file.pageScan().autoincrementCounters()).isEqualTo(Map.of("notes", 12L));
   }
 
   @Test

@@ -34,22 +34,22 @@ class RebuildTest {
   private static final String SIXTEEN = PEOPLE + BY_NAME + people(16);
   private static final String BY_USES = "CREATE INDEX by_uses ON words(uses);";
 
-  private final AnalysisFixture lab = new AnalysisFixture();
+  private final AnalysisFixture fixture = new AnalysisFixture();
 
   private Rebuild.Result rebuild(Sheets sheets) throws Exception {
-    return lab.of(sheets).rebuild(Map.of(), Optional.empty());
+    return fixture.of(sheets).rebuild(Map.of(), Optional.empty());
   }
 
   private List<Object> leavesTakenWhole(Sheets sheets) throws Exception {
     List<Object> pages = new ArrayList<>();
-    lab.app.program.hook(
+    fixture.app.program.hook(
         call -> {
           if (call.name().equals("NewTree.appendLeaf")) {
             pages.add(call.arguments().get(1));
           }
           return call.proceed();
         });
-    lab.read(rebuild(sheets));
+    fixture.read(rebuild(sheets));
     return pages;
   }
 
@@ -72,11 +72,11 @@ class RebuildTest {
   }
 
   private boolean isRebuiltInPlace(Sheets sheets, int rows) throws Exception {
-    Path file = lab.save(sheets.bytes());
+    Path file = fixture.save(sheets.bytes());
     Rebuild.Result result =
-        FileAnalysis.of(lab.workspace, file, RecoverySources.NONE)
+        FileAnalysis.of(fixture.workspace, file, RecoverySources.NONE)
             .rebuild(Map.of(), Optional.of(file));
-    assertThat(lab.read(result).rows("notes")).hasSize(rows);
+    assertThat(fixture.read(result).rows("notes")).hasSize(rows);
     return result.file().equals(file);
   }
 
@@ -92,7 +92,7 @@ class RebuildTest {
             + "CREATE VIEW v";
     Rebuild.Result result = rebuild(file(script));
     assertThat(result.emptyIndexes()).isEmpty();
-    Tables tables = lab.read(result);
+    Tables tables = fixture.read(result);
     assertThat(tables.names()).containsExactly("people", "by_name", "words", "by_uses", "v");
     assertThat(tables.rows("people")).isEqualTo(Tables.of(script).rows("people"));
     assertThat(tables.rows("words")).isEqualTo(Tables.of(script).rows("words"));
@@ -105,7 +105,7 @@ class RebuildTest {
   void progressCountsRowsAndIndexEntries() throws Exception {
     Sheets sheets = file(PEOPLE + BY_NAME + people(8));
     rebuild(sheets);
-    assertThat(lab.steps)
+    assertThat(fixture.steps)
         .containsExactly(
             "writing rows 4/16",
             "writing rows 8/16",
@@ -143,7 +143,7 @@ class RebuildTest {
     left.subList(leaf * 4, leaf * 4 + 4).clear();
     assertThat(result.emptyIndexes()).isEmpty();
     assertThat(result.sideTables()).isEqualTo(Map.of("people", "walguard_aside_people"));
-    assertThat(lab.read(result).rows("people")).isEqualTo(left);
+    assertThat(fixture.read(result).rows("people")).isEqualTo(left);
   }
 
   @ParameterizedTest
@@ -153,7 +153,7 @@ class RebuildTest {
     Rebuild.Result result = rebuild(zeroLeaf(zeroLeaf(file(script), "notes", leaf), "words", leaf));
     assertThat(result.sideTables()).isEmpty();
     assertThat(result.emptyIndexes()).isEmpty();
-    Tables tables = lab.read(result);
+    Tables tables = fixture.read(result);
     assertThat(tables.rows("notes")).isEqualTo(Tables.of(script).rows("notes"));
     assertThat(tables.rows("words")).isEqualTo(Tables.of(script).rows("words"));
   }
@@ -164,7 +164,7 @@ class RebuildTest {
     edit(sheets, 6, last -> edit(sheets, 4, first -> first.add(2, last.remove(3))));
     Rebuild.Result result = rebuild(sheets);
     assertThat(result.emptyIndexes()).isEmpty();
-    Tables tables = lab.read(result);
+    Tables tables = fixture.read(result);
     assertThat(tables.rows("people")).hasSize(11);
     assertThat(tables.rows("walguard_aside_people"))
         .containsExactly("4|doubtful: its key is out of order|99|99|z|30");
@@ -174,7 +174,7 @@ class RebuildTest {
   void aBrokenIndexIsLeftForSqliteToFill() throws Exception {
     Rebuild.Result result = rebuild(zeroLeaf(file(SIXTEEN), "by_name", 1));
     assertThat(result.emptyIndexes()).containsExactly("by_name");
-    assertThat(lab.read(result).rows("people")).hasSize(16);
+    assertThat(fixture.read(result).rows("people")).hasSize(16);
   }
 
   @Test
@@ -186,20 +186,20 @@ class RebuildTest {
 
   @Test
   void rowsFromABackupGoBackAndTheIndexIsFilledAnew() throws Exception {
-    FileAnalysis analysis = lab.of(zeroLeaf(file(SIXTEEN), "people", 1));
-    analysis.compareWith(lab.of(file(SIXTEEN)), true);
+    FileAnalysis analysis = fixture.of(zeroLeaf(file(SIXTEEN), "people", 1));
+    analysis.compareWith(fixture.of(file(SIXTEEN)), true);
     Rebuild.Result result = analysis.rebuild(Map.of(), Optional.empty());
     assertThat(result.emptyIndexes()).containsExactly("by_name");
-    assertThat(lab.read(result).rows("people")).isEqualTo(Tables.of(SIXTEEN).rows("people"));
+    assertThat(fixture.read(result).rows("people")).isEqualTo(Tables.of(SIXTEEN).rows("people"));
   }
 
   @Test
   void rowsThatBreakARuleAreSetAsideByRowidOrElseByPosition() throws Exception {
     FileAnalysis analysis =
-        lab.of(file(World.NOTES + World.BY_BODY + World.notes(11, 18) + WORDS + words(8)));
+        fixture.of(file(World.NOTES + World.BY_BODY + World.notes(11, 18) + WORDS + words(8)));
     Map<String, Set<Long>> breakers = Map.of("notes", Set.of(12L, 17L), "words", Set.of(7L));
     Rebuild.Result result = analysis.rebuild(breakers, Optional.empty());
-    Tables tables = lab.read(result);
+    Tables tables = fixture.read(result);
     String why = "|it breaks a UNIQUE, NOT NULL, CHECK or type rule of its table|";
     assertThat(tables.rows("walguard_aside_notes"))
         .containsExactly("5" + why + "12|12|n012", "6" + why + "17|17|n017");
@@ -219,23 +219,23 @@ class RebuildTest {
   }
 
   @Test
-  void aRuleBreakerIsFoundOnAPageThatDamageHasSplit() throws Exception {
+  void aConstraintViolationIsFoundOnAPageThatDamageHasSplit() throws Exception {
     Sheets sheets =
         edit(file(PEOPLE + people(4)), 2, rows -> rows.set(0, rows.get(0).nextToDamage()));
-    FileAnalysis analysis = lab.of(sheets);
-    Tables tables = lab.read(analysis.rebuild(Map.of("people", Set.of(3L)), Optional.empty()));
+    FileAnalysis analysis = fixture.of(sheets);
+    Tables tables = fixture.read(analysis.rebuild(Map.of("people", Set.of(3L)), Optional.empty()));
     assertThat(tables.rows("people")).containsExactly("2|p002|30", "4|p004|30");
     assertThat(tables.rows("walguard_aside_people"))
         .hasSize(2)
         .last()
         .asString()
         .endsWith("|3|3|p003|30");
-    assertThat(lab.steps).contains("writing rows 3/3");
+    assertThat(fixture.steps).contains("writing rows 3/3");
   }
 
   @ParameterizedTest
   @CsvSource({"17, true", "16, false"})
-  void theFileIsUsedUpOnlyWhereNinePagesInTenAreSoundLeaves(int leaves, boolean inPlace)
+  void theFileIsRebuiltInPlaceOnlyWhereNinePagesInTenAreSoundLeaves(int leaves, boolean inPlace)
       throws Exception {
     assertThat(isRebuiltInPlace(wide("", leaves), leaves)).isEqualTo(inPlace);
   }
@@ -246,17 +246,17 @@ class RebuildTest {
   }
 
   @Test
-  void aFileWithAPointerMapOrAnIndexToFillIsNeverUsedUp() throws Exception {
+  void aFileWithAPointerMapOrAnIndexToFillIsNeverRebuiltInPlace() throws Exception {
     assertThat(isRebuiltInPlace(wide("PRAGMA auto_vacuum = FULL;", 40), 40)).isFalse();
     assertThat(isRebuiltInPlace(wide("", 40).set(3, Sheet.ZEROED), 40)).isFalse();
   }
 
   @Test
   void aRebuildThatFailsLeavesNoFile() throws Exception {
-    FileAnalysis analysis = lab.of(file(SIXTEEN));
+    FileAnalysis analysis = fixture.of(file(SIXTEEN));
     IOException full = new IOException("No space left on device");
-    lab.app.program.fail("NewPageFile.finish", full);
+    fixture.app.program.fail("NewPageFile.finish", full);
     assertThatThrownBy(() -> analysis.rebuild(Map.of(), Optional.empty())).isSameAs(full);
-    assertThat(lab.world.disk.list(lab.workspace.scratch().folder())).hasSize(1);
+    assertThat(fixture.world.disk.list(fixture.workspace.scratch().folder())).hasSize(1);
   }
 }

@@ -24,12 +24,12 @@ class SchemaEntryTest {
   }
 
   private static Optional<SchemaEntry> read(Object... values) throws IOException {
-    AnalysisFixture lab = new AnalysisFixture();
+    AnalysisFixture fixture = new AnalysisFixture();
     Sheets sheets =
         new Sheets(Sheets.NEW_HEADER).set(1, Sheet.leaf(true, List.of(Entry.of(7, values))));
-    try (PageFiles.PageFile image = lab.images.open(lab.save(sheets.bytes()))) {
+    try (PageFiles.PageFile pageFile = fixture.images.open(fixture.save(sheets.bytes()))) {
       return SchemaEntry.of(
-          image.pages(sheets.header.geometry()).tree(1).orElseThrow().cells().get(0), UTF_8);
+          pageFile.pages(sheets.header.geometry()).tree(1).orElseThrow().cells().get(0), UTF_8);
     }
   }
 

@@ -40,7 +40,7 @@ class SchemaTest {
   private static final String GARBLED = "CREATE TABLE notes(id\u0001";
   private static final String NEWER = NOTES_SQL + " FROM THE FUTURE";
 
-  private final AnalysisFixture lab = new AnalysisFixture();
+  private final AnalysisFixture fixture = new AnalysisFixture();
 
   private static Sheets broken(Sheets sheets) {
     return addSchemaRow(sheets, "junk");
@@ -53,7 +53,7 @@ class SchemaTest {
   @Test
   void aDoubledRowIsDroppedWithoutLoss() throws Exception {
     FileAnalysis analysis =
-        lab.of(addSchemaRow(file(INDEXED), "table", "notes", "notes", 2, NOTES_SQL));
+        fixture.of(addSchemaRow(file(INDEXED), "table", "notes", "notes", 2, NOTES_SQL));
     assertThat(findings(analysis))
         .containsExactly(
             "LOSSLESS DUPLICATE_SCHEMA_ROW [notes] The schema lists table notes twice.");
@@ -66,7 +66,7 @@ class SchemaTest {
   @Test
   void aDoubledIndexAbandonsNoPages() throws Exception {
     FileAnalysis analysis =
-        lab.of(
+        fixture.of(
             addSchemaRow(
                 file(INDEXED), "index", "by_body", "notes", 3, World.BY_BODY.replace(";", "")));
     assertThat(analysis.needsRebuild()).isFalse();
@@ -74,13 +74,13 @@ class SchemaTest {
 
   @ParameterizedTest
   @CsvSource({"0, 1, 1", "0, 0, 2", "1, 0, 2", "1, 1, 2"})
-  void ofTwinsTheLaterIsKeptOnlyIfItAloneHasRows(int earlierRows, int laterRows, long rejected)
-      throws Exception {
+  void ofTwoDuplicatesTheLaterIsKeptOnlyIfItAloneHasRows(
+      int earlierRows, int laterRows, long rejected) throws Exception {
     Sheets sheets = file(World.NOTES + World.notes(1, earlierRows));
     int root =
         sheets.add(Sheet.leaf(true, Collections.nCopies(laterRows, Entry.of(9, null, "later"))));
     FileAnalysis analysis =
-        lab.of(addSchemaRow(sheets, "table", "notes", "notes", root, NOTES_SQL));
+        fixture.of(addSchemaRow(sheets, "table", "notes", "notes", root, NOTES_SQL));
     assertThat(analysis.rejectedSchemaRows()).containsExactly(rejected);
     assertThat(analysis.schema().rootOf("notes")).isEqualTo(rejected == 1 ? root : 2);
   }
@@ -90,7 +90,7 @@ class SchemaTest {
     Sheets sheets = file(World.NOTES);
     int root = sheets.add(Sheet.leaf(true, List.of(Entry.of(9, 1, 2, 3))));
     FileAnalysis analysis =
-        lab.of(
+        fixture.of(
             addSchemaRow(sheets, "table", "NOTES", "NOTES", root, "CREATE TABLE NOTES(a, b, c)"));
     assertThat(findings(analysis))
         .startsWith(
@@ -99,24 +99,25 @@ class SchemaTest {
         .containsExactly("table NOTES: CREATE TABLE NOTES(a, b, c)");
     assertThat(analysis.schema().complete()).isFalse();
     assertThat(analysis.damageReporter().schemaDoubts()).isEmpty();
-    assertThat(lab.rebuilt(analysis).rows("walguard_rows_3")).hasSize(1);
+    assertThat(fixture.rebuilt(analysis).rows("walguard_rows_3")).hasSize(1);
   }
 
   @Test
   void anIndexThatCannotBeLoadedIsLostAndItsPagesAreNoOrphans() throws Exception {
-    FileAnalysis analysis = lab.of(setSql(file(INDEXED), 1, "CREATE INDEX by_body ON notes(gone)"));
+    FileAnalysis analysis =
+        fixture.of(setSql(file(INDEXED), 1, "CREATE INDEX by_body ON notes(gone)"));
     assertThat(findings(analysis))
         .containsExactly(
             "LOSSY INDEX_DEFINITION [by_body] SQLite cannot load index by_body (no such column: gone), so it cannot be kept.");
     assertThat(analysis.schema().complete()).isTrue();
     assertThat(analysis.needsRebuild()).isTrue();
     assertThat(analysis.needsSalvage()).isFalse();
-    assertThat(lab.rebuilt(analysis).names()).containsExactly("notes");
+    assertThat(fixture.rebuilt(analysis).names()).containsExactly("notes");
   }
 
   @Test
   void aGarbledTableTakesItsIndexWithIt() throws Exception {
-    FileAnalysis analysis = lab.of(setSql(file(INDEXED), 0, GARBLED));
+    FileAnalysis analysis = fixture.of(setSql(file(INDEXED), 0, GARBLED));
     assertThat(analysis.rejectedSchemaRows()).containsExactly(1L, 2L);
     assertThat(analysis.schema().abandonedRoots()).containsExactly(3);
   }
@@ -124,7 +125,7 @@ class SchemaTest {
   @Test
   void aGarbledTriggerDoesNotCostTheTableOfTheSameName() throws Exception {
     FileAnalysis analysis =
-        lab.of(addSchemaRow(file(INDEXED), "trigger", "notes", "notes", 0, "\u0001"));
+        fixture.of(addSchemaRow(file(INDEXED), "trigger", "notes", "notes", 0, "\u0001"));
     assertThat(analysis.rejectedSchemaRows()).containsExactly(3L);
   }
 
@@ -133,8 +134,8 @@ class SchemaTest {
       throws Exception {
     Sheets sheets = setSql(file(INDEXED), 0, NEWER);
     sheets.header = sheets.header.toBuilder().libraryVersion(3_999_000).build();
-    SchemaSource kept = lab.donor(SchemaSource.Origin.KEPT, INDEXED);
-    assertThatThrownBy(() -> lab.of(sheets, kept))
+    SchemaSource kept = fixture.donor(SchemaSource.Origin.KEPT, INDEXED);
+    assertThatThrownBy(() -> fixture.of(sheets, kept))
         .isInstanceOfSatisfying(
             FileAnalysis.Unreadable.class,
             e -> {
@@ -153,36 +154,37 @@ class SchemaTest {
 
   @ParameterizedTest
   @MethodSource("replaceable")
-  void aDonorsSqlReplacesWhatIsRejectedAndTheRootStays(String sql, SchemaSource.Origin origin)
-      throws Exception {
+  void aSchemaSourcesSqlReplacesWhatIsRejectedAndTheRootStays(
+      String sql, SchemaSource.Origin origin) throws Exception {
     FileAnalysis analysis =
-        lab.of(
+        fixture.of(
             setSql(file(INDEXED), 0, sql),
-            lab.donor(origin, TAGS),
-            lab.donor(origin, TAGS + INDEXED));
+            fixture.donor(origin, TAGS),
+            fixture.donor(origin, TAGS + INDEXED));
     assertThat(analysis.damageReporter().schemaDoubts())
         .containsExactly("1 schema object came from the donor, which may be out of date.");
     assertThat(findings(analysis)).containsExactly("LOSSY SCHEMA [] The schema is damaged.");
     assertThat(analysis.schemaBroken()).isTrue();
     assertThat(analysis.treesBroken()).isFalse();
-    assertThat(lab.rebuilt(analysis).rows("notes")).containsExactly("1|n001", "2|n002");
+    assertThat(fixture.rebuilt(analysis).rows("notes")).containsExactly("1|n001", "2|n002");
   }
 
   @Test
-  void aDonorWithTheSameFaultIsNoHelpAndOneWithAnotherIsTriedOnce() throws Exception {
+  void aSchemaSourceWithTheSameFaultIsNoHelpAndOneWithAnotherIsTriedOnce() throws Exception {
     Sheets sheets = setSql(file(World.NOTES), 0, GARBLED);
-    FileAnalysis same = lab.of(sheets, donorOfNotes(GARBLED));
+    FileAnalysis same = fixture.of(sheets, schemaSourceOfNotes(GARBLED));
     assertThat(same.rejectedSchemaRows()).containsExactly(1L);
     assertThat(same.schemaBroken()).isFalse();
 
     assertThat(
-            lab.of(sheets, donorOfNotes(NEWER), donorOfNotes(GARBLED + "x"))
+            fixture
+                .of(sheets, schemaSourceOfNotes(NEWER), schemaSourceOfNotes(GARBLED + "x"))
                 .damageReporter()
                 .lostObjects())
         .hasSize(1);
   }
 
-  private static SchemaSource donorOfNotes(String sql) {
+  private static SchemaSource schemaSourceOfNotes(String sql) {
     return new SchemaSource(
         "a copy",
         List.of(new SchemaRow("table", "notes", "notes", 2, Optional.of(sql))),
@@ -191,20 +193,20 @@ class SchemaTest {
 
   @Test
   void aRejectionOfNoKnownRowIsAFailureThatLeavesNothingOpen() {
-    lab.app.program.hook(
+    fixture.app.program.hook(
         call ->
             call.name().equals("SchemaReader.describe")
                 ? new SchemaReader.Rejected("?", "odd")
                 : call.proceed());
-    assertThatThrownBy(() -> lab.of(file(INDEXED)))
+    assertThatThrownBy(() -> fixture.of(file(INDEXED)))
         .isInstanceOf(IOException.class)
         .hasMessageEndingWith("cannot be found: odd");
-    assertThat(lab.app.openFiles()).isEmpty();
+    assertThat(fixture.app.openFiles()).isEmpty();
   }
 
   @Test
-  void aBrokenSchemaIsInDoubtUntilADonorVouchesForIt() throws Exception {
-    FileAnalysis alone = lab.of(broken(file(INDEXED)));
+  void aBrokenSchemaIsInDoubtUntilASchemaSourceConfirmsIt() throws Exception {
+    FileAnalysis alone = fixture.of(broken(file(INDEXED)));
     assertThat(findings(alone)).containsExactly("LOSSY SCHEMA [] The schema is damaged.");
     assertThat(alone.damageReporter().schemaDoubts())
         .singleElement()
@@ -214,31 +216,32 @@ class SchemaTest {
         .containsOnly(true);
 
     FileAnalysis vouched =
-        lab.of(broken(file(INDEXED)), lab.donor(SchemaSource.Origin.KEPT, INDEXED));
+        fixture.of(broken(file(INDEXED)), fixture.donor(SchemaSource.Origin.KEPT, INDEXED));
     assertThat(findings(vouched)).containsExactly("LOSSLESS SCHEMA [] The schema is damaged.");
   }
 
   @Test
-  void theFirstDonorThatExplainsTheFileIsTheOnlyOneAsked() throws Exception {
+  void theFirstSchemaSourceThatExplainsTheFileIsTheOnlyOneUsed() throws Exception {
     FileAnalysis analysis =
-        lab.of(
+        fixture.of(
             file(INDEXED).set(1, Sheet.ZEROED),
-            lab.donor(SchemaSource.Origin.KEPT, INDEXED + VIEW),
-            lab.donor(SchemaSource.Origin.KEPT, INDEXED + TAGS));
+            fixture.donor(SchemaSource.Origin.KEPT, INDEXED + VIEW),
+            fixture.donor(SchemaSource.Origin.KEPT, INDEXED + TAGS));
     assertThat(analysis.damageReporter().schemaDoubts())
         .containsExactly("3 schema objects came from the donor, which may be out of date.");
-    Tables result = lab.rebuilt(analysis);
+    Tables result = fixture.rebuilt(analysis);
     assertThat(result.names()).containsExactlyInAnyOrder("notes", "by_body", "recent");
     assertThat(result.rows("notes")).hasSize(2);
   }
 
   @Test
-  void whatADonorHasWrongIsNotCountedAsLost() throws Exception {
-    List<SchemaRow> rows = new ArrayList<>(lab.donor(SchemaSource.Origin.NAMED, INDEXED).rows());
+  void whatASchemaSourceHasWrongIsNotCountedAsLost() throws Exception {
+    List<SchemaRow> rows =
+        new ArrayList<>(fixture.donor(SchemaSource.Origin.NAMED, INDEXED).rows());
     Collections.reverse(rows);
     rows.add(new SchemaRow("table", "odd", "odd", 0, Optional.of("CREATE TABLE odd")));
     FileAnalysis analysis =
-        lab.of(
+        fixture.of(
             file(INDEXED).set(1, Sheet.ZEROED),
             new SchemaSource("a copy", rows, SchemaSource.Origin.NAMED));
     assertThat(names(analysis)).containsExactlyInAnyOrder("notes", "by_body");
@@ -246,22 +249,23 @@ class SchemaTest {
   }
 
   @Test
-  void theFilesOwnLossesAreStillCountedAfterADonation() throws Exception {
+  void theFilesOwnLossesAreStillCountedAfterASchemaSourceIsUsed() throws Exception {
     Sheets sheets = broken(setSql(file(INDEXED), 1, "CREATE INDEX by_body ON notes(gone)"));
     assertThat(
-            lab.of(sheets, lab.donor(SchemaSource.Origin.KEPT, World.NOTES + VIEW))
+            fixture
+                .of(sheets, fixture.donor(SchemaSource.Origin.KEPT, World.NOTES + VIEW))
                 .rejectedSchemaRows())
         .containsExactly(2L);
   }
 
   @Test
-  void aSchemaThatExplainsEveryRowAsksNoDonor() throws Exception {
+  void aSchemaThatExplainsEveryRowNeedsNoSchemaSource() throws Exception {
     Sheets sheets = file(World.NOTES + World.notes(1, 2));
-    SchemaSource schemaSource = lab.donor(SchemaSource.Origin.NAMED, World.NOTES + VIEW);
-    assertThat(names(lab.of(sheets, schemaSource))).containsExactly("notes");
+    SchemaSource schemaSource = fixture.donor(SchemaSource.Origin.NAMED, World.NOTES + VIEW);
+    assertThat(names(fixture.of(sheets, schemaSource))).containsExactly("notes");
     assertThat(
             names(
-                lab.of(
+                fixture.of(
                     edit(sheets, 2, rows -> rows.set(1, rows.get(1).nextToDamage())),
                     schemaSource)))
         .containsExactly("notes");
@@ -276,22 +280,22 @@ class SchemaTest {
   void aVanishedTableComesBackFromTheMapBecauseItsRowsAreThere(String tags) throws Exception {
     String script = World.NOTES + tags + World.notes(1, 2);
     SchemaSource map =
-        lab.donor(
+        fixture.donor(
             SchemaSource.Origin.KEPT,
             script + VIEW + "CREATE TRIGGER tagged AFTER INSERT ON tags;");
-    Tables result = lab.rebuilt(lab.of(withoutSecondSchemaRow(script), map));
+    Tables result = fixture.rebuilt(fixture.of(withoutSecondSchemaRow(script), map));
     assertThat(result.names()).containsExactly("notes", "tags", "tagged");
     assertThat(result.rows("tags")).isEqualTo(Tables.of(script).rows("tags"));
   }
 
   @Test
-  void aDonorThatTheUserNamedGivesAllItHas() throws Exception {
+  void aSchemaSourceThatTheUserNamedSuppliesAllItsObjects() throws Exception {
     String script = World.NOTES + TAGS + "INSERT INTO tags VALUES (1, 2, 3);";
     assertThat(
             names(
-                lab.of(
+                fixture.of(
                     withoutSecondSchemaRow(script),
-                    lab.donor(SchemaSource.Origin.NAMED, script + VIEW))))
+                    fixture.donor(SchemaSource.Origin.NAMED, script + VIEW))))
         .containsExactlyInAnyOrder("notes", "tags", "recent");
   }
 
@@ -299,53 +303,59 @@ class SchemaTest {
   void aTableThatWasDroppedSinceTheMapWasMadeStaysDropped() throws Exception {
     Sheets sheets =
         withoutSecondSchemaRow(World.NOTES + TAGS + "INSERT INTO tags VALUES (1, 2, 3);");
-    FileAnalysis analysis = lab.of(sheets);
-    assertThat(analysis.schema().adopt(lab.donor(SchemaSource.Origin.KEPT, World.NOTES))).isFalse();
+    FileAnalysis analysis = fixture.of(sheets);
+    assertThat(analysis.schema().adopt(fixture.donor(SchemaSource.Origin.KEPT, World.NOTES)))
+        .isFalse();
     assertThat(
             analysis
                 .schema()
-                .adopt(lab.donor(SchemaSource.Origin.KEPT, World.NOTES + "CREATE TABLE old(a);")))
+                .adopt(
+                    fixture.donor(SchemaSource.Origin.KEPT, World.NOTES + "CREATE TABLE old(a);")))
         .isFalse();
     assertThat(names(analysis)).containsExactly("notes");
   }
 
   @Test
   void objectsKeepTheirOrderUnlessTheSchemaIsBroken() throws Exception {
-    assertThat(lab.rebuilt(lab.of(file(INDEXED + TAGS))).names())
+    assertThat(fixture.rebuilt(fixture.of(file(INDEXED + TAGS))).names())
         .containsExactly("notes", "by_body", "tags");
     Sheets indexFirst =
         edit(file(INDEXED), 1, rows -> rows.add(Entry.of(3, rows.remove(0).values())));
-    assertThat(lab.rebuilt(lab.of(broken(indexFirst))).names()).containsExactly("notes", "by_body");
+    assertThat(fixture.rebuilt(fixture.of(broken(indexFirst))).names())
+        .containsExactly("notes", "by_body");
   }
 
   @Test
   void aLostCounterTableIsMadeAnewOnlyIfATableCounts() throws Exception {
     String counting = "CREATE TABLE t(id INTEGER PRIMARY KEY AUTOINCREMENT);";
-    FileAnalysis analysis = lab.of(broken(file(counting)));
+    FileAnalysis analysis = fixture.of(broken(file(counting)));
     assertThat(analysis.shapes())
         .extracting(RecordLayout::name)
         .containsExactly("t", "sqlite_sequence");
     assertThat(findings(analysis))
         .contains(
             "LOSSLESS TABLE [sqlite_sequence] Table sqlite_sequence: its root page is not known.");
-    assertThat(lab.rebuilt(analysis).names()).containsExactly("t", "sqlite_sequence");
+    assertThat(fixture.rebuilt(analysis).names()).containsExactly("t", "sqlite_sequence");
 
-    assertThat(lab.of(broken(file(counting + "CREATE TABLE sqlite_sequence(name,seq)"))).shapes())
+    assertThat(
+            fixture.of(broken(file(counting + "CREATE TABLE sqlite_sequence(name,seq)"))).shapes())
         .hasSize(2);
-    assertThat(names(lab.of(broken(file(World.NOTES + "CREATE VIEW v AS SELECT 'AUTOINCREMENT'")))))
+    assertThat(
+            names(
+                fixture.of(broken(file(World.NOTES + "CREATE VIEW v AS SELECT 'AUTOINCREMENT'")))))
         .containsExactlyInAnyOrder("notes", "v");
   }
 
   @Test
   void theLostIndexOfAConstraintIsMadeAnewAndNeverGivenUp() throws Exception {
     String name = "sqlite_autoindex_notes_1";
-    List<RecordLayout> shapes = lab.of(file(INDEXED.replace("by_body", name))).shapes();
-    lab.app.program.hook(
+    List<RecordLayout> shapes = fixture.of(file(INDEXED.replace("by_body", name))).shapes();
+    fixture.app.program.hook(
         call ->
             call.name().equals("SchemaReader.describe")
                 ? new SchemaReader.Described(shapes, List.of())
                 : call.proceed());
-    FileAnalysis analysis = lab.of(file(World.NOTES));
+    FileAnalysis analysis = fixture.of(file(World.NOTES));
     assertThat(analysis.giveUp(name, "why")).isFalse();
     assertThat(analysis.objects())
         .contains(new SchemaRow("index", name, "notes", 0, Optional.empty()));
@@ -354,19 +364,21 @@ class SchemaTest {
 
   @Test
   void anIndexCanBeGivenUpButATableCannot() throws Exception {
-    FileAnalysis analysis = lab.of(file(INDEXED));
+    FileAnalysis analysis = fixture.of(file(INDEXED));
     assertThat(analysis.giveUp("notes", "why")).isFalse();
     assertThat(analysis.giveUp("other", "why")).isFalse();
     assertThat(analysis.giveUp("by_body", "no such collation")).isTrue();
     assertThat(analysis.damageReporter().lostObjects())
         .containsExactly("index by_body: CREATE INDEX by_body ON notes(body)");
-    assertThat(lab.rebuilt(analysis).names()).containsExactly("notes");
+    assertThat(fixture.rebuilt(analysis).names()).containsExactly("notes");
   }
 
   @Test
-  void aDonorIsNotTriedOnObjectsThatTheFileHasOrHasRejected() throws Exception {
-    FileAnalysis analysis = lab.of(setSql(file(INDEXED), 1, "CREATE INDEX by_body ON notes(gone)"));
-    assertThat(analysis.schema().adopt(lab.donor(SchemaSource.Origin.NAMED, INDEXED))).isFalse();
+  void aSchemaSourceIsNotTriedOnObjectsThatTheFileHasOrHasRejected() throws Exception {
+    FileAnalysis analysis =
+        fixture.of(setSql(file(INDEXED), 1, "CREATE INDEX by_body ON notes(gone)"));
+    assertThat(analysis.schema().adopt(fixture.donor(SchemaSource.Origin.NAMED, INDEXED)))
+        .isFalse();
     assertThat(names(analysis)).containsExactly("notes");
   }
 }

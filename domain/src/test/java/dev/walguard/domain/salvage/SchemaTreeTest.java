@@ -15,12 +15,12 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class SchemaTreeTest {
-  private final AnalysisFixture lab = new AnalysisFixture();
+  private final AnalysisFixture fixture = new AnalysisFixture();
 
   private SchemaTree read(Sheets sheets) throws IOException {
-    try (PageFiles.PageFile image = lab.images.open(lab.save(sheets.bytes()))) {
+    try (PageFiles.PageFile pageFile = fixture.images.open(fixture.save(sheets.bytes()))) {
       return new SchemaTree(
-          image.pages(sheets.header.geometry()), sheets.header, lab.workspace.progress());
+          pageFile.pages(sheets.header.geometry()), sheets.header, fixture.workspace.progress());
     }
   }
 
@@ -73,7 +73,7 @@ class SchemaTreeTest {
     assertThat(names(tree)).containsExactly("b", "c", "A");
     assertThat(tree.pagesUsed.stream()).containsExactly(1, 2, 4);
     assertThat(tree.broken).isTrue();
-    assertThat(lab.steps).endsWith("looking for the schema 4/4");
+    assertThat(fixture.steps).endsWith("looking for the schema 4/4");
   }
 
   @Test
@@ -105,7 +105,7 @@ class SchemaTreeTest {
   }
 
   @Test
-  void rowsBesideDamageOrCutShortAreNotBelieved() throws IOException {
+  void rowsBesideDamageOrCutShortAreNotTrusted() throws IOException {
     SchemaTree tree =
         read(
             orphans(

@@ -25,10 +25,10 @@ import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 class SideTableTest {
-  private final AnalysisFixture lab = new AnalysisFixture();
+  private final AnalysisFixture fixture = new AnalysisFixture();
 
   private String sqlOf(Rebuild.Result result, String table) throws IOException {
-    return FileAnalysis.schemaOf(lab.images, result.file()).orElseThrow().rows().stream()
+    return FileAnalysis.schemaOf(fixture.images, result.file()).orElseThrow().rows().stream()
         .filter(row -> row.name().equals(table))
         .findFirst()
         .flatMap(SchemaRow::sql)
@@ -37,7 +37,8 @@ class SideTableTest {
 
   @Test
   void ofALostRowItKeepsWhatAnIndexKnew() throws Exception {
-    Tables tables = lab.rebuilt(lab.of(zeroLeaf(file(PEOPLE + BY_NAME + people(6)), "people", 1)));
+    Tables tables =
+        fixture.rebuilt(fixture.of(zeroLeaf(file(PEOPLE + BY_NAME + people(6)), "people", 1)));
     String lost = "null|lost: only the columns that an index holds survive|";
     assertThat(tables.rows("walguard_aside_people"))
         .containsExactly(lost + "5|5|p005|null", lost + "6|6|p006|null");
@@ -54,7 +55,7 @@ class SideTableTest {
               rows.set(1, rows.get(1).withChain(99, 1).nextToDamage());
               rows.set(2, rows.get(2).nextToDamage());
             });
-    assertThat(lab.rebuilt(lab.of(sheets)).rows("walguard_aside_people"))
+    assertThat(fixture.rebuilt(fixture.of(sheets)).rows("walguard_aside_people"))
         .containsExactly(
             "2|partial: its overflow chain is broken|1|1|p001|null",
             "2|doubtful: it lies next to damaged bytes; partial: only its start is kept|2|2|p002|null",
@@ -66,8 +67,8 @@ class SideTableTest {
     Sheets sheets = file(PEOPLE);
     sheets.add(Sheet.leaf(true, List.of(Entry.of(7, "a", 1))));
     sheets.add(Sheet.leaf(false, List.of(Entry.of(0, "k"))));
-    Rebuild.Result result = lab.of(sheets).rebuild(Map.of(), Optional.empty());
-    Tables tables = lab.read(result);
+    Rebuild.Result result = fixture.of(sheets).rebuild(Map.of(), Optional.empty());
+    Tables tables = fixture.read(result);
     assertThat(tables.rows("walguard_rows_2"))
         .containsExactly("3|doubtful: its table is not known|7|a|1");
     assertThat(tables.rows("walguard_keyed_1"))
@@ -80,12 +81,12 @@ class SideTableTest {
     Sheets sheets =
         file(
             "CREATE TABLE t(WALGUARD_PAGE TEXT); CREATE TABLE WALGUARD_ASIDE_T(a); CREATE TABLE walguard_aside_t_2(a); INSERT INTO t VALUES ('x')");
-    Rebuild.Result result = lab.of(sheets).rebuild(Map.of("t", Set.of(1L)), Optional.empty());
+    Rebuild.Result result = fixture.of(sheets).rebuild(Map.of("t", Set.of(1L)), Optional.empty());
     assertThat(result.sideTables()).isEqualTo(Map.of("t", "walguard_aside_t_3"));
     assertThat(sqlOf(result, "walguard_aside_t_3"))
         .isEqualTo(
             "CREATE TABLE \"walguard_aside_t_3\"(\"walguard_page\", \"walguard_reason\", \"walguard_rowid\", \"WALGUARD_PAGE_2\")");
-    assertThat(lab.read(result).rows("walguard_aside_t_3"))
+    assertThat(fixture.read(result).rows("walguard_aside_t_3"))
         .singleElement()
         .asString()
         .endsWith("|1|x");
@@ -100,9 +101,9 @@ class SideTableTest {
 
   @Test
   void itsRowsAreNumberedFromOneAndHaveJustItsColumns() throws Exception {
-    FileAnalysis analysis = lab.of(file(PEOPLE + people(2)));
+    FileAnalysis analysis = fixture.of(file(PEOPLE + people(2)));
     Path file = analysis.rebuild(Map.of("people", Set.of(1L, 2L)), Optional.empty()).file();
-    Sheets result = Sheets.read(new ArrayBytes(lab.world.disk.read(file)));
+    Sheets result = Sheets.read(new ArrayBytes(fixture.world.disk.read(file)));
     assertThat(result.tree(result.root("walguard_aside_people")).entries())
         .extracting(Entry::rowid, row -> row.values().size())
         .containsExactly(tuple(1L, 6), tuple(2L, 6));

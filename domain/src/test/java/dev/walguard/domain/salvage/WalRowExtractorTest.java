@@ -54,18 +54,18 @@ class WalRowExtractorTest {
 
   @Test
   void noPointerIsFollowedToAPageOutsideTheWal() throws Exception {
-    RetiredFrames frames = new RetiredFrames(World.NOTES + World.notes(1, 12));
+    RetiredFrames walReader = new RetiredFrames(World.NOTES + World.notes(1, 12));
 
-    WalRowExtractor.Found found = frames.read(2, frames.retired.leaves("notes").get(1), 99);
+    WalRowExtractor.Found found = walReader.read(2, walReader.retired.leaves("notes").get(1), 99);
 
-    assertThat(frames.rows()).isEqualTo(notes(5, 8));
+    assertThat(walReader.rows()).isEqualTo(notes(5, 8));
     assertThat(found.doubts()).isEmpty();
     assertThat(found.lookAlikes()).isEmpty();
   }
 
   @Test
   void theResultHasOnlyTheTablesButTheSchemaIsReportedInFull() throws Exception {
-    RetiredFrames frames =
+    RetiredFrames walReader =
         new RetiredFrames(
             World.WAL
                 + "PRAGMA user_version = 7; PRAGMA application_id = 9; PRAGMA auto_vacuum = 1;"
@@ -73,13 +73,13 @@ class WalRowExtractorTest {
                 + World.BY_BODY
                 + "CREATE VIEW v AS SELECT 1;"
                 + World.notes(1, 20));
-    frames.current = Tables.of(DRAFTS).sheets();
+    walReader.current = Tables.of(DRAFTS).sheets();
 
-    WalRowExtractor.Found found = frames.readAll();
+    WalRowExtractor.Found found = walReader.readAll();
 
-    assertThat(frames.rows()).isEqualTo(notes(1, 20));
-    assertThat(frames.result().names()).containsExactly("notes");
-    assertThat(frames.result().header.readVersion()).isEqualTo(1);
+    assertThat(walReader.rows()).isEqualTo(notes(1, 20));
+    assertThat(walReader.result().names()).containsExactly("notes");
+    assertThat(walReader.result().header.readVersion()).isEqualTo(1);
     assertThat(found.doubts()).isEmpty();
     assertThat(found.schema()).isEqualTo(new SchemaMap(3, 1, 7, 9, true, found.schema().rows()));
     assertThat(found.schema().rows())
@@ -89,21 +89,22 @@ class WalRowExtractorTest {
 
   @Test
   void rowsOfScatteredPagesAreWrittenInKeyOrder() throws Exception {
-    RetiredFrames frames = new RetiredFrames(World.NOTES);
+    RetiredFrames walReader = new RetiredFrames(World.NOTES);
 
-    frames.read(frames.retired.add(leaf(note(3))), frames.retired.add(leaf(note(1), note(2))));
+    walReader.read(
+        walReader.retired.add(leaf(note(3))), walReader.retired.add(leaf(note(1), note(2))));
 
-    assertThat(frames.rows()).isEqualTo(notes(1, 3));
+    assertThat(walReader.rows()).isEqualTo(notes(1, 3));
   }
 
   @Test
   void rowsOfTwoPagesWithOneKeyAreBothSetAside() throws Exception {
-    RetiredFrames frames = new RetiredFrames(World.NOTES + World.notes(1, 1));
-    frames.retired.add(leaf(Entry.of(1, null, "other")));
+    RetiredFrames walReader = new RetiredFrames(World.NOTES + World.notes(1, 1));
+    walReader.retired.add(leaf(Entry.of(1, null, "other")));
 
-    frames.readAll();
+    walReader.readAll();
 
-    assertThat(frames.rows())
+    assertThat(walReader.rows())
         .hasSize(2)
         .allMatch(row -> row.startsWith("walguard_rows_2:"))
         .anyMatch(row -> row.endsWith("other"))
@@ -112,13 +113,13 @@ class WalRowExtractorTest {
 
   @Test
   void aWalOfAnotherPageSizeOrEncodingIsAnotherDatabases() throws Exception {
-    RetiredFrames frames = new RetiredFrames(World.NOTES);
-    ImmutableFileHeader header = frames.retired.header.toBuilder().build();
+    RetiredFrames walReader = new RetiredFrames(World.NOTES);
+    ImmutableFileHeader header = walReader.retired.header.toBuilder().build();
 
     for (FileHeader other :
         List.of(header.withPageSize(1024), header.withEncoding(2), header.withMagic(false))) {
-      frames.retired.header = other;
-      assertThatThrownBy(frames::readAll)
+      walReader.retired.header = other;
+      assertThatThrownBy(walReader::readAll)
           .isInstanceOf(IOException.class)
           .hasMessageEndingWith("is another database's");
     }
@@ -130,126 +131,126 @@ class WalRowExtractorTest {
         List.of(
             Sheet.ZEROED,
             leaf(Entry.of(1, "table", "notes", "notes", 2, "CREATE TABLE notes(id) FUTURE")))) {
-      RetiredFrames frames = new RetiredFrames(World.NOTES + World.notes(1, 2));
-      frames.retired.set(1, first);
+      RetiredFrames walReader = new RetiredFrames(World.NOTES + World.notes(1, 2));
+      walReader.retired.set(1, first);
 
-      frames.read(2);
+      walReader.read(2);
 
-      assertThat(frames.rows()).isEqualTo(notes(1, 2));
+      assertThat(walReader.rows()).isEqualTo(notes(1, 2));
     }
   }
 
   @Test
   void rowsOnPagesThatTheGenerationFreedStayDeleted() throws Exception {
-    RetiredFrames frames = new RetiredFrames(World.NOTES + World.notes(1, 1));
-    Sheets retired = frames.retired;
+    RetiredFrames walReader = new RetiredFrames(World.NOTES + World.notes(1, 1));
+    Sheets retired = walReader.retired;
     retired.free(List.of(retired.add(leaf(note(2))), -1, 0, 99));
     retired.free(List.of(retired.count() + 2));
     retired.add(leaf(note(3)));
 
-    assertThat(frames.readAll().doubts()).isEmpty();
-    assertThat(frames.rows()).isEqualTo(notes(1, 1));
+    assertThat(walReader.readAll().doubts()).isEmpty();
+    assertThat(walReader.rows()).isEqualTo(notes(1, 1));
   }
 
   @Test
   void aFreelistThatLoopsIsWalkedOnce() throws Exception {
-    RetiredFrames frames = new RetiredFrames(World.NOTES);
-    int freed = frames.retired.add(leaf(note(2)));
-    int trunk = frames.retired.free(List.of());
-    frames.retired.set(trunk, new Sheet.Trunk(trunk, List.of(freed)));
+    RetiredFrames walReader = new RetiredFrames(World.NOTES);
+    int freed = walReader.retired.add(leaf(note(2)));
+    int trunk = walReader.retired.free(List.of());
+    walReader.retired.set(trunk, new Sheet.Trunk(trunk, List.of(freed)));
 
-    assertThat(frames.readAll().doubts()).isEmpty();
-    assertThat(frames.rows()).isEmpty();
+    assertThat(walReader.readAll().doubts()).isEmpty();
+    assertThat(walReader.rows()).isEmpty();
   }
 
   @Test
   void anotherGenerationsFreelistCostsNoRows() throws Exception {
-    RetiredFrames frames = new RetiredFrames(World.NOTES);
-    int page = frames.retired.add(leaf(note(2)));
-    int trunk = frames.retired.free(List.of(page));
+    RetiredFrames walReader = new RetiredFrames(World.NOTES);
+    int page = walReader.retired.add(leaf(note(2)));
+    int trunk = walReader.retired.free(List.of(page));
 
-    frames.read(1, page);
-    assertThat(frames.rows()).isEqualTo(notes(2, 2));
+    walReader.read(1, page);
+    assertThat(walReader.rows()).isEqualTo(notes(2, 2));
 
-    frames.read(page, trunk);
-    assertThat(frames.rows()).isEqualTo(notes(2, 2));
+    walReader.read(page, trunk);
+    assertThat(walReader.rows()).isEqualTo(notes(2, 2));
   }
 
   @Test
   void pagesThatBelongToNoRowAreCountedAsADoubt() throws Exception {
-    RetiredFrames frames = new RetiredFrames(World.NOTES);
-    frames.retired.add(new Sheet.Overflow(0));
-    frames.retired.add(leaf(note(1)).untidy(0));
+    RetiredFrames walReader = new RetiredFrames(World.NOTES);
+    walReader.retired.add(new Sheet.Overflow(0));
+    walReader.retired.add(leaf(note(1)).untidy(0));
 
-    assertThat(frames.readAll().doubts()).containsExactly("2 pages" + UNPLACED);
-    assertThat(frames.rows()).isEmpty();
+    assertThat(walReader.readAll().doubts()).containsExactly("2 pages" + UNPLACED);
+    assertThat(walReader.rows()).isEmpty();
   }
 
   /** The only note's body goes on over pages 3 and 4. */
   private static RetiredFrames longNote() throws IOException {
-    RetiredFrames frames = new RetiredFrames(World.NOTES);
-    frames
+    RetiredFrames walReader = new RetiredFrames(World.NOTES);
+    walReader
         .retired
         .set(2, leaf(note(1).withChain(3, 2)))
         .set(3, new Sheet.Overflow(4))
         .set(4, new Sheet.Overflow(0));
-    return frames;
+    return walReader;
   }
 
   @Test
   void aLongValueThatIsAllInTheWalComesBack() throws Exception {
-    RetiredFrames frames = longNote();
+    RetiredFrames walReader = longNote();
 
-    assertThat(frames.readAll().doubts()).isEmpty();
-    assertThat(frames.rows()).isEqualTo(notes(1, 1));
+    assertThat(walReader.readAll().doubts()).isEmpty();
+    assertThat(walReader.rows()).isEqualTo(notes(1, 1));
   }
 
   @Test
   void aLongValueThatLeavesTheWalIsSetAside() throws Exception {
-    RetiredFrames frames = longNote();
+    RetiredFrames walReader = longNote();
 
-    assertThat(frames.read(2, 3).doubts()).isEmpty();
-    assertThat(frames.rows()).containsExactly("walguard_rows_2: the end|1|null|n001");
+    assertThat(walReader.read(2, 3).doubts()).isEmpty();
+    assertThat(walReader.rows()).containsExactly("walguard_rows_2: the end|1|null|n001");
 
-    assertThat(frames.read(2, 4).doubts()).containsExactly("1 page" + UNPLACED);
-    assertThat(frames.rows()).containsExactly("walguard_rows_2: the end|1|null|n001");
+    assertThat(walReader.read(2, 4).doubts()).containsExactly("1 page" + UNPLACED);
+    assertThat(walReader.rows()).containsExactly("walguard_rows_2: the end|1|null|n001");
   }
 
   @ParameterizedTest
   @CsvSource({"0, 0", "99, 0", "-1, 0", "4, 3"})
   void aChainThatEndsEarlyOrLateIsSetAsideWithoutItsValue(int second, int third) throws Exception {
-    RetiredFrames frames = longNote();
-    frames.retired.set(3, new Sheet.Overflow(second)).set(4, new Sheet.Overflow(third));
+    RetiredFrames walReader = longNote();
+    walReader.retired.set(3, new Sheet.Overflow(second)).set(4, new Sheet.Overflow(third));
 
-    frames.readAll();
+    walReader.readAll();
 
-    assertThat(frames.rows()).containsExactly("walguard_rows_2: the end|1|null|null");
+    assertThat(walReader.rows()).containsExactly("walguard_rows_2: the end|1|null|null");
   }
 
   @ParameterizedTest
   @CsvSource({"n001, 0", "changed, 1"})
   void aLongValueThatLeavesTheWalIsNoDoubtIfTheDatabaseHasItUnchanged(String body, int setAside)
       throws Exception {
-    RetiredFrames frames = longNote();
-    frames.current = Tables.of(World.NOTES + World.note(body)).sheets();
+    RetiredFrames walReader = longNote();
+    walReader.current = Tables.of(World.NOTES + World.note(body)).sheets();
 
-    frames.read(2);
+    walReader.read(2);
 
-    assertThat(frames.rows())
+    assertThat(walReader.rows())
         .hasSize(setAside)
         .allMatch(row -> row.startsWith("walguard_rows_2: the end"));
   }
 
   @Test
   void rowsThatFitNoTableAreSetAsideByShapeUnderAFreeName() throws Exception {
-    RetiredFrames frames = new RetiredFrames(World.NOTES + "CREATE TABLE WALGUARD_ROWS_3(a);");
-    frames.retired.set(2, leaf(note(1), note(2), Entry.of(3, null, 7)));
-    frames.retired.add(leaf(Entry.of(4, 1, 2, 3)));
-    frames.retired.add(keyedLeaf(Entry.of(0, "k")));
+    RetiredFrames walReader = new RetiredFrames(World.NOTES + "CREATE TABLE WALGUARD_ROWS_3(a);");
+    walReader.retired.set(2, leaf(note(1), note(2), Entry.of(3, null, 7)));
+    walReader.retired.add(leaf(Entry.of(4, 1, 2, 3)));
+    walReader.retired.add(keyedLeaf(Entry.of(0, "k")));
 
-    frames.readAll();
+    walReader.readAll();
 
-    assertThat(frames.rows())
+    assertThat(walReader.rows())
         .containsExactly(
             "notes: 1|n001",
             "notes: 2|n002",
@@ -260,147 +261,148 @@ class WalRowExtractorTest {
 
   @Test
   void aPageGoesToTheOnlyTableThatItFits() throws Exception {
-    RetiredFrames frames = new RetiredFrames("CREATE TABLE sums(n INTEGER);" + World.NOTES);
+    RetiredFrames walReader = new RetiredFrames("CREATE TABLE sums(n INTEGER);" + World.NOTES);
 
-    WalRowExtractor.Found found = frames.read(frames.retired.add(leaf(note(1))));
+    WalRowExtractor.Found found = walReader.read(walReader.retired.add(leaf(note(1))));
 
-    assertThat(frames.rows()).isEqualTo(notes(1, 1));
+    assertThat(walReader.rows()).isEqualTo(notes(1, 1));
     assertThat(found.lookAlikes()).isEmpty();
   }
 
   @Test
   void aRootTellsTablesOfOneShapeApartForAllBelowIt() throws Exception {
-    RetiredFrames frames = new RetiredFrames(DRAFTS + World.NOTES);
-    frames.retired.set(4, leaf(note(1))).set(5, leaf(note(2)));
-    frames.retired.set(
+    RetiredFrames walReader = new RetiredFrames(DRAFTS + World.NOTES);
+    walReader.retired.set(4, leaf(note(1))).set(5, leaf(note(2)));
+    walReader.retired.set(
         6, Sheet.interior(true, List.of(Entry.of(1).withChild(4), Entry.of(1).withChild(-1)), 5));
-    frames
+    walReader
         .retired
         .set(
             3,
             Sheet.interior(true, List.of(Entry.of(2).withChild(6), Entry.of(3).withChild(3000)), 7))
         .set(7, leaf(note(3)));
 
-    assertThat(frames.readAll().lookAlikes()).isEmpty();
-    assertThat(frames.rows()).isEqualTo(notes(1, 3));
+    assertThat(walReader.readAll().lookAlikes()).isEmpty();
+    assertThat(walReader.rows()).isEqualTo(notes(1, 3));
   }
 
   @Test
   void aSubtreeIsPlacedAsAWholeEvenIfItsTopComesLast() throws Exception {
-    RetiredFrames frames =
+    RetiredFrames walReader =
         new RetiredFrames("CREATE TABLE names(a TEXT); CREATE TABLE sums(n INTEGER, m INTEGER);");
-    frames
+    walReader
         .retired
         .set(4, leaf(Entry.of(1, "a")))
         .set(5, leaf(Entry.of(2, 7, 8), Entry.of(3, 8, 9)));
-    frames.retired.set(6, Sheet.interior(true, List.of(Entry.of(1).withChild(4)), 5));
+    walReader.retired.set(6, Sheet.interior(true, List.of(Entry.of(1).withChild(4)), 5));
 
-    frames.read(4, 5, 6);
+    walReader.read(4, 5, 6);
 
-    assertThat(frames.rows()).containsExactly("sums: a|null", "sums: 7|8", "sums: 8|9");
+    assertThat(walReader.rows()).containsExactly("sums: a|null", "sums: 7|8", "sums: 8|9");
   }
 
   @ParameterizedTest
   @CsvSource({"1, true", "50, true", "70, false"})
   void amongTablesOfOneShapeAPageStaysWithItsHolderUnlessOnlyAnotherHasItsRow(
       int id, boolean placed) throws Exception {
-    RetiredFrames frames =
+    RetiredFrames walReader =
         new RetiredFrames(
             DRAFTS + World.NOTES + World.notes(1, 8) + "INSERT INTO drafts VALUES (70, 'n070');");
-    int page = frames.current.leaves("notes").get(0);
-    frames.retired.set(page, leaf(note(id)));
+    int page = walReader.current.leaves("notes").get(0);
+    walReader.retired.set(page, leaf(note(id)));
 
-    WalRowExtractor.Found found = frames.read(page);
+    WalRowExtractor.Found found = walReader.read(page);
 
-    assertThat(frames.rows())
+    assertThat(walReader.rows())
         .isEqualTo(placed ? notes(id, id) : List.of("walguard_rows_2: its table|70|null|n070"));
     assertThat(found.lookAlikes()).isEqualTo(placed ? Set.of("notes") : Set.of());
   }
 
   @Test
   void amongTablesOfOneShapeASharedRowAloneProvesNothing() throws Exception {
-    RetiredFrames frames = new RetiredFrames(DRAFTS + World.NOTES + World.notes(1, 1));
+    RetiredFrames walReader = new RetiredFrames(DRAFTS + World.NOTES + World.notes(1, 1));
 
-    frames.read(frames.retired.add(leaf(note(1))));
+    walReader.read(walReader.retired.add(leaf(note(1))));
 
-    assertThat(frames.rows()).containsExactly("walguard_rows_2: its table|1|null|n001");
+    assertThat(walReader.rows()).containsExactly("walguard_rows_2: its table|1|null|n001");
   }
 
   @Test
   void aTableThatWasMadeAnewOfAnotherKindSaysNothingOfTheOldOnesPages() throws Exception {
-    RetiredFrames frames = new RetiredFrames(DRAFTS + World.NOTES);
-    frames.current =
+    RetiredFrames walReader = new RetiredFrames(DRAFTS + World.NOTES);
+    walReader.current =
         Tables.of(
                 DRAFTS
                     + "CREATE TABLE notes(id INTEGER PRIMARY KEY, body TEXT) WITHOUT ROWID;"
                     + World.notes(1, 8))
             .sheets();
-    int page = frames.current.leaves("notes").get(0);
-    frames.retired.set(page, leaf(note(1)));
+    int page = walReader.current.leaves("notes").get(0);
+    walReader.retired.set(page, leaf(note(1)));
 
-    frames.read(page);
+    walReader.read(page);
 
-    assertThat(frames.rows()).containsExactly("walguard_rows_2: its table|1|null|n001");
+    assertThat(walReader.rows()).containsExactly("walguard_rows_2: its table|1|null|n001");
   }
 
   @Test
   void aTableWithoutRowidsHasRowsOnItsInteriorPagesToo() throws Exception {
-    RetiredFrames frames = new RetiredFrames(TAGS);
-    frames.retired.build(
+    RetiredFrames walReader = new RetiredFrames(TAGS);
+    walReader.retired.build(
         2, false, Stream.of("a", "b", "c", "d", "e").map(name -> Entry.of(0, name, 1)).toList());
 
-    frames.readAll();
+    walReader.readAll();
 
-    assertThat(frames.rows())
+    assertThat(walReader.rows())
         .containsExactly("tags: a|1", "tags: b|1", "tags: c|1", "tags: d|1", "tags: e|1");
   }
 
   @Test
   void rowsThatOnlyAForeignCollationCouldOrderAreSetAside() throws Exception {
-    RetiredFrames frames =
+    RetiredFrames walReader =
         new RetiredFrames(
             "CREATE TABLE tags(name TEXT PRIMARY KEY COLLATE icu) WITHOUT ROWID; INSERT INTO tags VALUES ('a');");
 
-    frames.readAll();
+    walReader.readAll();
 
-    assertThat(frames.rows()).containsExactly("walguard_keyed_1: its table|null|a");
+    assertThat(walReader.rows()).containsExactly("walguard_keyed_1: its table|null|a");
   }
 
   @Test
   void aPageThatFitsBothAnIndexAndATableGoesByASharedRowThenByItsHolder() throws Exception {
-    RetiredFrames frames =
+    RetiredFrames walReader =
         new RetiredFrames(
             World.NOTES
                 + World.BY_BODY
                 + TAGS
                 + World.notes(1, 8)
                 + "INSERT INTO tags VALUES ('a', 1);");
-    int ofIndex = frames.current.leaves("by_body").get(0);
+    int ofIndex = walReader.current.leaves("by_body").get(0);
 
-    frames.retired.set(ofIndex, keyedLeaf(Entry.of(0, "a", 1), Entry.of(0, "b", 2)));
-    frames.read(ofIndex);
-    assertThat(frames.rows()).containsExactly("tags: a|1", "tags: b|2");
+    walReader.retired.set(ofIndex, keyedLeaf(Entry.of(0, "a", 1), Entry.of(0, "b", 2)));
+    walReader.read(ofIndex);
+    assertThat(walReader.rows()).containsExactly("tags: a|1", "tags: b|2");
 
-    frames.retired.set(ofIndex, keyedLeaf(Entry.of(0, "b", 2)));
-    frames.read(ofIndex);
-    assertThat(frames.rows()).isEmpty();
+    walReader.retired.set(ofIndex, keyedLeaf(Entry.of(0, "b", 2)));
+    walReader.read(ofIndex);
+    assertThat(walReader.rows()).isEmpty();
 
-    frames.read(frames.retired.add(keyedLeaf(Entry.of(0, "b", 2))));
-    assertThat(frames.rows()).containsExactly("walguard_keyed_2: its table|null|b|2");
+    walReader.read(walReader.retired.add(keyedLeaf(Entry.of(0, "b", 2))));
+    assertThat(walReader.rows()).containsExactly("walguard_keyed_2: its table|null|b|2");
   }
 
   @Test
   void aPageThatFitsOnlyIndexesHasNoRows() throws Exception {
-    RetiredFrames frames =
+    RetiredFrames walReader =
         new RetiredFrames(World.NOTES + World.BY_BODY + "CREATE INDEX again ON notes(body);");
 
-    assertThat(frames.read(frames.retired.add(keyedLeaf(Entry.of(0, "a", 1)))).doubts()).isEmpty();
-    assertThat(frames.rows()).isEmpty();
+    assertThat(walReader.read(walReader.retired.add(keyedLeaf(Entry.of(0, "a", 1)))).doubts())
+        .isEmpty();
+    assertThat(walReader.rows()).isEmpty();
   }
 
   @Test
   void anIndexIsNoLookAlike() throws Exception {
-    RetiredFrames frames =
+    RetiredFrames walReader =
         new RetiredFrames(
             World.NOTES
                 + World.BY_BODY
@@ -408,14 +410,14 @@ class WalRowExtractorTest {
                 + TAGS.replace("tags", "labels")
                 + World.notes(1, 8));
 
-    assertThat(frames.read(frames.current.leaves("by_body").get(0)).lookAlikes()).isEmpty();
-    assertThat(frames.rows()).isEmpty();
+    assertThat(walReader.read(walReader.current.leaves("by_body").get(0)).lookAlikes()).isEmpty();
+    assertThat(walReader.rows()).isEmpty();
   }
 
   @Test
   void readingCanBeCancelled() throws Exception {
-    RetiredFrames frames = new RetiredFrames(World.NOTES);
-    frames.progress =
+    RetiredFrames walReader = new RetiredFrames(World.NOTES);
+    walReader.progress =
         new Progress() {
           private boolean reading;
 
@@ -430,12 +432,12 @@ class WalRowExtractorTest {
           }
         };
 
-    assertThatThrownBy(frames::readAll).isInstanceOf(InterruptedIOException.class);
+    assertThatThrownBy(walReader::readAll).isInstanceOf(InterruptedIOException.class);
   }
 
   @Test
   void theIndexBehindAConstraintIsKeptAndBuiltAnew() throws Exception {
-    RetiredFrames frames = new RetiredFrames(World.NOTES + World.notes(1, 2));
+    RetiredFrames walReader = new RetiredFrames(World.NOTES + World.notes(1, 2));
     RecordLayout unique =
         new RecordLayout(
             "sqlite_autoindex_notes_1",
@@ -446,7 +448,7 @@ class WalRowExtractorTest {
             false);
     List<Object> built = new ArrayList<>();
     // The fake SQLite makes no indexes of its own.
-    frames.app.program.hook(
+    walReader.app.program.hook(
         call -> {
           if (call.name().equals("SqlRepairs.reindex")) {
             return built.add(call.arguments().get(1));
@@ -457,7 +459,8 @@ class WalRowExtractorTest {
               : result;
         });
 
-    Sheets file = Sheets.read(new ArrayBytes(frames.world.disk.read(frames.readAll().file())));
+    Sheets file =
+        Sheets.read(new ArrayBytes(walReader.world.disk.read(walReader.readAll().file())));
 
     assertThat(built).containsExactly(unique.name());
     assertThat(file.tree(file.root(unique.name()))).isEqualTo(keyedLeaf());

@@ -20,11 +20,11 @@ import org.jspecify.annotations.Nullable;
  * Decides which of the pointers to a contested page is the undamaged one. Where nothing tells, the
  * page stays barred, and its rows are set aside unless {@link OrphanPagePlacer} can place them.
  */
-final class PageArbiter {
-  private static final int DEEPEST = 40;
+final class ContestedPageResolver {
+  private static final int MAX_DEPTH = 40;
 
-  private interface Test {
-    boolean passes(Claim claim) throws IOException;
+  private interface Criterion {
+    boolean isMetBy(Claim claim) throws IOException;
   }
 
   /** The pages between which a page would lie if pages had been handed out in order. */
@@ -40,9 +40,9 @@ final class PageArbiter {
   private final IndexCrossCheck crossCheck;
   private final List<Integer> roots;
   private final List<String> namesOfRoots;
-  private @Nullable BitSet unreached;
+  private @Nullable BitSet unreferencedPages;
 
-  PageArbiter(PageScan pageScan, Schema schema, ContestedPages contested) {
+  ContestedPageResolver(PageScan pageScan, Schema schema, ContestedPages contested) {
     this.pageScan = pageScan;
     this.pages = pageScan.pages;
     this.contested = contested;
@@ -59,55 +59,56 @@ final class PageArbiter {
   }
 
   private boolean award(boolean chains) throws IOException {
-    boolean any = false;
-    for (Map.Entry<Integer, List<Claim>> contest : contested.open().entrySet()) {
+    boolean anyAwarded = false;
+    for (Map.Entry<Integer, List<Claim>> contest : contested.undecidedClaims().entrySet()) {
       List<Claim> claims = contest.getValue();
       // A b-tree page with one claim was barred as a misfit or as free. Indexes can be rebuilt.
-      boolean open =
+      boolean decidable =
           chains == (claims.get(0).cell() != null)
               && (chains || claims.size() > 1)
               && (claims.size() == 1 || !claims.stream().allMatch(claim -> claim.tree().isIndex()));
-      Optional<Claim> winner = open ? choose(claims, chains) : Optional.empty();
+      Optional<Claim> winner = decidable ? chooseWinner(claims, chains) : Optional.empty();
       if (winner.isPresent()) {
         contested.award(contest.getKey(), winner.get());
-        any = true;
+        anyAwarded = true;
       }
     }
-    return any;
+    return anyAwarded;
   }
 
-  private Optional<Claim> choose(List<Claim> claims, boolean chains) throws IOException {
-    List<Claim> left =
-        passing(
+  private Optional<Claim> chooseWinner(List<Claim> claims, boolean chains) throws IOException {
+    List<Claim> remaining =
+        filter(
             claims,
             claim ->
                 claim.tree().id > 0
-                    && (chains || fit(claim) != ShapeMatcher.Grade.IMPOSSIBLE)
-                    && says(claim) != IndexCrossCheck.Answer.NOT_THERE);
+                    && (chains || shapeGrade(claim) != ShapeMatcher.Grade.IMPOSSIBLE)
+                    && crossCheckAnswer(claim) != IndexCrossCheck.Answer.ABSENT);
     // An index that knows a row says nothing about the end of a long value that it does not hold.
-    List<Test> tests =
+    List<Criterion> criteria =
         List.of(
             claim -> pages.parent(claim.page()).equals(OptionalInt.of(claim.parent())),
             claim ->
-                (!chains || claim.tree().isIndex()) && says(claim) == IndexCrossCheck.Answer.THERE,
-            claim -> !chains && fit(claim) == ShapeMatcher.Grade.NATURAL);
-    for (int i = 0; i < tests.size() && left.size() > 1; i++) {
-      List<Claim> passing = passing(left, tests.get(i));
-      left = passing.isEmpty() ? left : passing;
+                (!chains || claim.tree().isIndex())
+                    && crossCheckAnswer(claim) == IndexCrossCheck.Answer.PRESENT,
+            claim -> !chains && shapeGrade(claim) == ShapeMatcher.Grade.NATURAL);
+    for (int i = 0; i < criteria.size() && remaining.size() > 1; i++) {
+      List<Claim> passing = filter(remaining, criteria.get(i));
+      remaining = passing.isEmpty() ? remaining : passing;
     }
-    if (left.size() == 2) {
-      return byPosition(left.get(0), left.get(1));
+    if (remaining.size() == 2) {
+      return chooseByPosition(remaining.get(0), remaining.get(1));
     }
-    return left.size() == 1 ? Optional.of(left.get(0)) : Optional.empty();
+    return remaining.size() == 1 ? Optional.of(remaining.get(0)) : Optional.empty();
   }
 
   /** A damaged pointer has left its own page unreached, usually between those of its neighbours. */
-  private Optional<Claim> byPosition(Claim first, Claim second) throws IOException {
+  private Optional<Claim> chooseByPosition(Claim first, Claim second) throws IOException {
     boolean firstWins = liesInOrder(first, second);
     if (firstWins == liesInOrder(second, first)) {
       return Optional.empty();
     }
-    contested.noteGuess(firstWins ? first : second, firstWins ? second : first);
+    contested.recordGuess(firstWins ? first : second, firstWins ? second : first);
     return Optional.of(firstWins ? first : second);
   }
 
@@ -116,12 +117,12 @@ final class PageArbiter {
     if (!neighbours(winner).surround(winner.page())) {
       return false;
     }
-    Neighbours room = neighbours(loser);
-    int order = order(loser, winner);
-    BitSet spare = unreached();
-    for (int page = spare.nextSetBit(Math.max(0, room.before));
-        page >= 0 && page < room.after;
-        page = spare.nextSetBit(page + 1)) {
+    Neighbours loserNeighbours = neighbours(loser);
+    int order = expectedOrder(loser, winner);
+    BitSet unreferenced = unreferencedPages();
+    for (int page = unreferenced.nextSetBit(Math.max(0, loserNeighbours.before));
+        page >= 0 && page < loserNeighbours.after;
+        page = unreferenced.nextSetBit(page + 1)) {
       boolean rightKind =
           loser.cell() == null
               ? pages
@@ -137,7 +138,7 @@ final class PageArbiter {
   }
 
   /** Which comes first if both are roots, or chains of one tree; otherwise 0. */
-  private int order(Claim one, Claim other) {
+  private int expectedOrder(Claim one, Claim other) {
     if (one.cell() != null) {
       return one.tree().equals(other.tree())
           ? Integer.compare(one.position(), other.position())
@@ -154,22 +155,23 @@ final class PageArbiter {
 
   private Neighbours neighbours(Claim claim) throws IOException {
     if (claim.cell() != null) {
-      return around(contested.overflowPages(claim.tree()), claim.position(), claim.tree().root);
+      return neighboursIn(
+          contested.overflowPages(claim.tree()), claim.position(), claim.tree().root);
     }
     if (claim.parent() == 0) {
-      return around(roots, rootPosition(claim), 1);
+      return neighboursIn(roots, rootPosition(claim), 1);
     }
     List<Integer> children = pages.tree(claim.parent()).orElseThrow().children().boxed().toList();
-    return around(children, children.indexOf(claim.page()), claim.tree().root);
+    return neighboursIn(children, children.indexOf(claim.page()), claim.tree().root);
   }
 
-  private Neighbours around(List<Integer> sequence, int position, int start) {
+  private Neighbours neighboursIn(List<Integer> sequence, int position, int start) {
     int before = position - 1;
-    while (before >= 0 && contested.isBarred(sequence.get(before))) {
+    while (before >= 0 && contested.isWithheld(sequence.get(before))) {
       before--;
     }
     int after = position + 1;
-    while (after < sequence.size() && contested.isBarred(sequence.get(after))) {
+    while (after < sequence.size() && contested.isWithheld(sequence.get(after))) {
       after++;
     }
     return new Neighbours(
@@ -178,15 +180,15 @@ final class PageArbiter {
   }
 
   /** The pages that nothing points to, not even a page that is itself cut off. */
-  private BitSet unreached() throws IOException {
-    if (unreached == null) {
+  private BitSet unreferencedPages() throws IOException {
+    if (unreferencedPages == null) {
       BitSet found = new BitSet();
       BitSet pointedAt = new BitSet();
       for (int page = 2; page <= pages.count(); page++) {
         if (pageScan.claims.owner(page) == 0
             && !pageScan.freelist.probablyFree(page)
             && !pages.geometry().isSpecial(page)) {
-          found.set(page, !contested.isBarred(page));
+          found.set(page, !contested.isWithheld(page));
           pages
               .tree(page)
               .map(TreePage::children)
@@ -196,56 +198,56 @@ final class PageArbiter {
         }
       }
       found.andNot(pointedAt);
-      unreached = found;
+      unreferencedPages = found;
     }
-    return unreached;
+    return unreferencedPages;
   }
 
-  private ShapeMatcher.Grade fit(Claim claim) throws IOException {
-    return claim.tree().fit.of(records(claim));
+  private ShapeMatcher.Grade shapeGrade(Claim claim) throws IOException {
+    return claim.tree().fit.of(sampleRecords(claim));
   }
 
   /** What the indexes say about a table's rows, or the table about an index's entries. */
-  private IndexCrossCheck.Answer says(Claim claim) throws IOException {
+  private IndexCrossCheck.Answer crossCheckAnswer(Claim claim) throws IOException {
     BtreeScan tree = claim.tree();
     BtreeScan table = tree.table;
-    List<Cell> records = records(claim);
+    List<Cell> records = sampleRecords(claim);
     if (table == null || records.isEmpty()) {
-      return crossCheck.about(tree, records);
+      return crossCheck.lookUp(tree, records);
     }
-    Optional<Boolean> agrees = crossCheck.agrees(table, tree, records.get(0));
+    Optional<Boolean> agrees = crossCheck.matchesTableRow(table, tree, records.get(0));
     if (agrees.isEmpty()) {
       return table.ordered() && table.gaps.isEmpty()
-          ? IndexCrossCheck.Answer.NOT_THERE
-          : IndexCrossCheck.Answer.NOTHING;
+          ? IndexCrossCheck.Answer.ABSENT
+          : IndexCrossCheck.Answer.UNKNOWN;
     }
-    boolean compared =
+    boolean allColumnsCompared =
         tree.shape.fields().stream()
             .allMatch(
                 field ->
                     field.column() == RecordLayout.ROWID || table.positionOf(field.column()) >= 0);
     if (agrees.get()) {
-      return compared ? IndexCrossCheck.Answer.THERE : IndexCrossCheck.Answer.NOTHING;
+      return allColumnsCompared ? IndexCrossCheck.Answer.PRESENT : IndexCrossCheck.Answer.UNKNOWN;
     }
-    return IndexCrossCheck.Answer.NOT_THERE;
+    return IndexCrossCheck.Answer.ABSENT;
   }
 
   /** An interior page is judged by its last leaf. */
-  private List<Cell> records(Claim claim) throws IOException {
+  private List<Cell> sampleRecords(Claim claim) throws IOException {
     if (claim.cell() != null) {
       return List.of(claim.cell());
     }
     Optional<TreePage> page = pages.tree(claim.page());
-    for (int depth = 0; depth < DEEPEST && page.isPresent() && !page.get().leaf(); depth++) {
+    for (int depth = 0; depth < MAX_DEPTH && page.isPresent() && !page.get().leaf(); depth++) {
       page = pages.tree(page.get().rightChild());
     }
     return page.filter(TreePage::leaf).map(TreePage::cells).orElse(List.of());
   }
 
-  private static List<Claim> passing(List<Claim> claims, Test test) throws IOException {
+  private static List<Claim> filter(List<Claim> claims, Criterion criterion) throws IOException {
     List<Claim> passing = new ArrayList<>();
     for (Claim claim : claims) {
-      if (test.passes(claim)) {
+      if (criterion.isMetBy(claim)) {
         passing.add(claim);
       }
     }

@@ -19,8 +19,8 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Tables t1 to t4 have their roots on pages 2 to 5, and t1 has its leaves on pages 6 to 8. */
-class DonatedRootsTest {
-  private final AnalysisFixture lab = new AnalysisFixture();
+class RootPageCheckTest {
+  private final AnalysisFixture fixture = new AnalysisFixture();
 
   private static Sheets fourTables() throws IOException {
     return file(
@@ -33,7 +33,7 @@ class DonatedRootsTest {
     return fourTables().set(1, Sheet.ZEROED);
   }
 
-  private List<Integer> believed(Sheets sheets, SchemaSource.Origin origin, int... roots)
+  private List<Integer> acceptedRoots(Sheets sheets, SchemaSource.Origin origin, int... roots)
       throws Exception {
     List<SchemaRow> rows =
         IntStream.rangeClosed(1, roots.length)
@@ -46,33 +46,33 @@ class DonatedRootsTest {
                         roots[n - 1],
                         Optional.of("CREATE TABLE t" + n + "(x TEXT)")))
             .toList();
-    Schema schema = lab.of(sheets, new SchemaSource("a copy", rows, origin)).schema();
+    Schema schema = fixture.of(sheets, new SchemaSource("a copy", rows, origin)).schema();
     return rows.stream().map(row -> schema.rootOf(row.name())).toList();
   }
 
-  private int believedOfLast(Sheets sheets, int root) throws Exception {
-    List<Integer> roots = believed(sheets, SchemaSource.Origin.NAMED, 2, 3, 4, root);
+  private int acceptedRootOfLast(Sheets sheets, int root) throws Exception {
+    List<Integer> roots = acceptedRoots(sheets, SchemaSource.Origin.NAMED, 2, 3, 4, root);
     assertThat(roots).startsWith(2, 3, 4);
     return roots.get(3);
   }
 
   @ParameterizedTest
   @EnumSource(SchemaSource.Origin.class)
-  void rootsThatTheFileBearsOutAreBelieved(SchemaSource.Origin origin) throws Exception {
-    assertThat(believed(withoutSchema(), origin, 2, 3, 4, 5)).containsExactly(2, 3, 4, 5);
+  void rootsThatMatchTheFileAreAccepted(SchemaSource.Origin origin) throws Exception {
+    assertThat(acceptedRoots(withoutSchema(), origin, 2, 3, 4, 5)).containsExactly(2, 3, 4, 5);
   }
 
   @ParameterizedTest
   @ValueSource(ints = {1, 6, 7, 8, 99})
   void theFirstPageAChildAndAPageBehindTheEndAreNoRoots(int root) throws Exception {
-    assertThat(believedOfLast(withoutSchema(), root)).isZero();
+    assertThat(acceptedRootOfLast(withoutSchema(), root)).isZero();
   }
 
   @Test
   void aChildOfTheLastPageIsNoRoot() throws Exception {
     Sheets sheets = withoutSchema();
     sheets.add(Sheet.interior(true, List.of(Entry.of(1).withChild(-4)), 5));
-    assertThat(believedOfLast(sheets, 5)).isZero();
+    assertThat(acceptedRootOfLast(sheets, 5)).isZero();
   }
 
   @Test
@@ -80,50 +80,53 @@ class DonatedRootsTest {
     Sheets sheets = withoutSchema();
     sheets.add(Sheet.interior(true, List.of(), 5).untidy(0));
     sheets.free(List.of(sheets.add(Sheet.interior(true, List.of(), 5))));
-    assertThat(believedOfLast(sheets, 5)).isEqualTo(5);
+    assertThat(acceptedRootOfLast(sheets, 5)).isEqualTo(5);
   }
 
   @Test
   void aFreePageIsNoRoot() throws Exception {
     Sheets sheets = withoutSchema();
     sheets.free(List.of(5));
-    assertThat(believedOfLast(sheets, 5)).isZero();
+    assertThat(acceptedRootOfLast(sheets, 5)).isZero();
   }
 
   @Test
   void aRootOfOneOfTheFilesOwnTablesIsNotGivenToAnother() throws Exception {
     Sheets sheets = edit(fourTables(), 1, rows -> rows.set(3, Entry.of(4, "junk")));
-    assertThat(believedOfLast(sheets, 3)).isZero();
+    assertThat(acceptedRootOfLast(sheets, 3)).isZero();
   }
 
   @Test
   void aTreeOfAnotherKindOrShapeIsNotTheTables() throws Exception {
     assertThat(
-            believedOfLast(withoutSchema().set(5, Sheet.leaf(false, List.of(Entry.of(0, "a")))), 5))
+            acceptedRootOfLast(
+                withoutSchema().set(5, Sheet.leaf(false, List.of(Entry.of(0, "a")))), 5))
         .isZero();
 
     Sheets sheets = withoutSchema();
     int leaf = sheets.add(Sheet.leaf(true, List.of(Entry.of(1, "a", "b"))));
-    assertThat(believedOfLast(sheets.set(5, Sheet.interior(true, List.of(), leaf)), 5)).isZero();
+    assertThat(acceptedRootOfLast(sheets.set(5, Sheet.interior(true, List.of(), leaf)), 5))
+        .isZero();
   }
 
   @Test
-  void aDestroyedOrCircularRootDoesNotSpeakAgainstTheDonor() throws Exception {
-    assertThat(believedOfLast(withoutSchema().set(5, Sheet.ZEROED), 5)).isEqualTo(5);
+  void aDestroyedOrCircularRootDoesNotDiscreditTheSchemaSource() throws Exception {
+    assertThat(acceptedRootOfLast(withoutSchema().set(5, Sheet.ZEROED), 5)).isEqualTo(5);
     assertThat(
-            believedOfLast(withoutSchema().set(5, Sheet.interior(true, List.of(), 5).untidy(0)), 5))
+            acceptedRootOfLast(
+                withoutSchema().set(5, Sheet.interior(true, List.of(), 5).untidy(0)), 5))
         .isEqualTo(5);
   }
 
   @Test
   void withMoreThanAQuarterOfItsRootsWrongACopyHasAnotherLayout() throws Exception {
-    assertThat(believed(withoutSchema(), SchemaSource.Origin.NAMED, 2, 3, 6))
+    assertThat(acceptedRoots(withoutSchema(), SchemaSource.Origin.NAMED, 2, 3, 6))
         .containsExactly(0, 0, 0);
   }
 
   @Test
-  void oneWrongRootDiscreditsAllOfAScripts() throws Exception {
-    assertThat(believed(withoutSchema(), SchemaSource.Origin.SCRIPT, 2, 3, 4, 6))
+  void oneWrongRootDiscreditsAllRootsOfAScript() throws Exception {
+    assertThat(acceptedRoots(withoutSchema(), SchemaSource.Origin.SCRIPT, 2, 3, 4, 6))
         .containsExactly(0, 0, 0, 0);
   }
 }
