@@ -13,7 +13,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 
-/** Tells of a database that a guarded connection finds empty. It never fails the open. */
+/**
+ * Publishes a warning when a guarded connection opens a database that once had tables and now has
+ * none. A failure of this check never fails the open.
+ */
 public final class EmptiedAtOpen {
   private final EmptiedDatabase emptied;
   private final FileLookup lookup;
@@ -29,10 +32,12 @@ public final class EmptiedAtOpen {
   }
 
   /**
-   * Must run before the connection replaces the schema map.
+   * Warns of the loss and records it, if the database has been emptied. This must run before the
+   * connection replaces the schema map, which shows what tables the database had.
    *
-   * @param writable whether the connection may write the record into the side folder
-   * @param onlyConnection whether it is the process's only connection, so that a pool warns once
+   * @param writable whether the connection may record the loss in the side folder
+   * @param onlyConnection whether this is the process's only connection to the database. Further
+   *     connections do not repeat a recorded warning, so that a pool warns once.
    */
   public void check(
       ConnectionProbe connection,

@@ -10,17 +10,24 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * Decides which backups are held, and which are removed. Every list has the oldest backup first.
+ * Decides which backups to remove, and which to hold beyond the usual number because they are the
+ * last from before a large loss of rows.
+ *
+ * <p>Such a loss is called a collapse, and {@link RowCounts#collapsedBy} defines it. Every list of
+ * backups here has the oldest first.
  */
 public final class Rotation {
-  /** A table that is filled and drained every day must not fill the disk with held backups. */
+  /**
+   * Limits the held backups, so that a table that is filled and drained every day cannot fill the
+   * disk with them.
+   */
   static final int MAX_HELD = 5;
 
   private Rotation() {}
 
   /**
-   * Adds a backup to the index. If it shows a collapse that the backup before it did not, the last
-   * backup from before that collapse is held.
+   * Returns the index with a new backup added. If its row counts show a collapse that the previous
+   * backup did not show, the last backup from before that collapse is held.
    */
   public static List<Entry> add(List<Entry> index, String name, Optional<RowCounts> rows) {
     List<Entry> entries = new ArrayList<>(index);
@@ -34,8 +41,9 @@ public final class Rotation {
   }
 
   /**
-   * The backups that are not held and have {@code keep} newer ones in their place. A doubtful
-   * backup takes the place of doubtful ones only.
+   * Returns the names of the backups to remove: those that are not held and have at least {@code
+   * keep} newer backups. Only newer verified backups count against a verified one, so a doubtful
+   * backup never displaces it.
    */
   public static List<String> surplus(List<Entry> index, Set<String> doubtful, int keep) {
     List<String> surplus = new ArrayList<>();
@@ -52,11 +60,15 @@ public final class Rotation {
     return surplus;
   }
 
-  /** The tables that collapsed between a backup and these counts. */
+  /** Returns the tables that collapsed between a backup and these later counts. */
   public static List<RowCounts.Loss> collapse(Entry entry, RowCounts later) {
     return entry.rows().map(rows -> new RowCounts(rows).collapsedBy(later)).orElse(List.of());
   }
 
+  /**
+   * Ends the hold on a restored backup if its rows are still in the database, and renews the hold
+   * if they are gone again.
+   */
   private static Entry updateHoldAfterRestore(Entry entry, RowCounts now) {
     return entry.hold() == Hold.RESTORED
         ? entry.with(collapse(entry, now).isEmpty() ? Hold.NONE : Hold.HELD)
@@ -87,7 +99,10 @@ public final class Rotation {
     }
   }
 
-  /** The newest hold stays, and so do those whose collapses took the most rows. */
+  /**
+   * Ends the holds beyond {@link #MAX_HELD}. The newest hold stays, and so do those whose collapses
+   * lost the most rows.
+   */
   private static void limitHolds(List<Entry> entries) {
     List<Entry> held = entries.stream().filter(Entry::isHeld).toList();
     if (held.size() > MAX_HELD) {

@@ -12,12 +12,18 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 
-/** How many rows each of the application's tables has, at one moment. */
+/**
+ * The number of rows in each of an application's tables at one moment, used to detect a large loss
+ * of rows between backups.
+ */
 public record RowCounts(Map<String, Long> byTable) {
-  /** Those of a database without tables. */
+  /** The counts of a database without tables. */
   public static final RowCounts NONE = new RowCounts(Map.of());
 
-  /** Smaller tables, such as those of locks and sessions, halve in normal use. */
+  /**
+   * How many rows a halved table must have lost to count as collapsed. Small tables, such as those
+   * of locks and sessions, halve in normal use.
+   */
   private static final long MIN_ROWS_IF_HALVED = 100;
 
   private static final long MIN_ROWS_IF_EMPTIED = 10;
@@ -46,7 +52,7 @@ public record RowCounts(Map<String, Long> byTable) {
     return others.stream().anyMatch(names::contains);
   }
 
-  /** "messages went from 2000 rows to 1". */
+  /** Describes losses for a message, such as "table messages went from 2000 rows to 1". */
   static String describe(List<Loss> losses) {
     String named =
         losses.stream()
@@ -108,7 +114,10 @@ public record RowCounts(Map<String, Long> byTable) {
     return losses;
   }
 
-  /** A table that is gone counts as renamed if a new table has about as many rows. */
+  /**
+   * Returns whether a table that is gone was probably renamed, because a new table has its row
+   * count to within 10%. That new table is removed from the list, so it explains only one rename.
+   */
   private static boolean consumeRenameCandidate(List<Long> newTableSizes, long rows) {
     return newTableSizes.stream()
         .filter(count -> Math.abs(count - rows) <= rows / 10)

@@ -14,7 +14,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Counts the rows that are the application's data, and so leaves out full-text indexes. */
+/**
+ * Counts the rows in each of an application's tables. Full-text tables and their shadow tables are
+ * left out, because they are treated as indexes rather than data.
+ */
 public final class TableCounter {
   private final RowCounter counter;
   private final SchemaReader schemaReader;
@@ -30,7 +33,8 @@ public final class TableCounter {
   }
 
   /**
-   * A table that cannot be counted has zero rows here. A virtual table's are in its shadow tables.
+   * Counts the rows of each table. A table that cannot be counted gets zero. So does a virtual
+   * table, whose rows are counted in its shadow tables.
    */
   public RowCounts count(Path file, IntegrityChecker.Reading reading, Progress progress)
       throws IOException {
@@ -50,7 +54,7 @@ public final class TableCounter {
     return new RowCounts(rows);
   }
 
-  /** The counts of a copy that nothing changes; empty if SQLite cannot read it. */
+  /** Counts the rows of a copy that nothing writes to. Returns empty if SQLite cannot read it. */
   public Optional<RowCounts> countCopy(Path file, Progress progress) throws IOException {
     try {
       return Optional.of(count(file, IntegrityChecker.Reading.MAIN_FILE_ONLY, progress));
@@ -59,7 +63,10 @@ public final class TableCounter {
     }
   }
 
-  /** The tables of a main file, without regard to its WAL; empty if SQLite cannot read it. */
+  /**
+   * Lists the application's tables in a main file, ignoring its WAL. Returns empty if SQLite cannot
+   * read it.
+   */
   public Optional<List<String>> tablesOf(Path file) throws IOException {
     try {
       return Optional.of(

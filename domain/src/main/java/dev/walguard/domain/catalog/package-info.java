@@ -1,6 +1,6 @@
 /**
- * Knows a database's backups and their row counts, rotates them, and notices a database that was
- * emptied.
+ * Keeps track of a database's backups and their row counts, decides which backups to remove, and
+ * detects a database that has been emptied.
  */
 @NullMarked
 package dev.walguard.domain.catalog;

@@ -12,12 +12,21 @@ import java.util.OptionalInt;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
-/** Finds the cause of an error: by type first, then by result code, then by text. */
+/**
+ * Finds the cause of a database error, and the remedy to suggest. It decides by the exception's
+ * type first, then by SQLite's result code, then by the message.
+ */
 public final class Classifier {
-  /** Ends the message of a refusal that may pass by itself. */
+  /**
+   * Ends the message of a temporary refusal, so that the message alone shows that it can be
+   * retried.
+   */
   public static final String RETRY_HINT = "A retry can succeed.";
 
-  /** What may lose data comes first, then what stops all writes, then what fails one statement. */
+  /**
+   * The causes by severity: those that may lose data, then those that stop all writes, then those
+   * that fail one statement.
+   */
   private static final List<Cause> MOST_SEVERE_FIRST =
       List.of(
           Cause.DELETED_WAL,
@@ -53,7 +62,8 @@ public final class Classifier {
   }
 
   /**
-   * The text may be a log with several errors. The last line that has the gravest cause decides.
+   * Classifies a message, or a log with several errors. The last line that has the most severe
+   * cause decides.
    */
   public static Classification classify(String text) {
     Classification mostSevere = null;
@@ -71,6 +81,7 @@ public final class Classifier {
         : mostSevere;
   }
 
+  /** Returns the cause of a failed file operation or call to SQLite. */
   public static Cause ofSystemFailure(IOException failure) {
     if (failure instanceof EngineFailure engine) {
       return classify(List.of(engine.facts())).cause();
@@ -109,13 +120,17 @@ public final class Classifier {
         : Optional.empty();
   }
 
-  /** Text that crossed a process boundary may still spell out its cause or its result code. */
+  /**
+   * Classifies by the message alone. An error that came from another process has no type or code,
+   * but its text may still name walguard's cause or SQLite's result code.
+   */
   private static Optional<Cause> byText(String text) {
     return byMessage(text).or(() -> ErrorPatterns.taggedCause(text));
   }
 
   /**
-   * A log's own "[io]" or "[unknown]" tag must not hide what SQLite said, so it is ignored here.
+   * Like {@link #byText}, but ignores the tags "[io]" and "[unknown]". A log may add such a tag of
+   * its own, which must not hide what SQLite said.
    */
   private static Optional<Cause> byMessage(String text) {
     return ErrorPatterns.taggedCause(text)

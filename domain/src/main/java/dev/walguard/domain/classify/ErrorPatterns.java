@@ -5,7 +5,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
-/** What error text means. Every pattern is bounded, so long input costs linear time. */
+/**
+ * Maps the text of an error message to its cause, using regular expressions. Every repetition in
+ * them is bounded, so matching takes linear time on long input.
+ */
 final class ErrorPatterns {
   private record Rule(Pattern pattern, Cause cause) {
     Rule(String pattern, Cause cause) {
@@ -17,6 +20,7 @@ final class ErrorPatterns {
     }
   }
 
+  /** Matches the tag at the start of walguard's own messages, such as "[corrupt] ". */
   private static final Pattern CAUSE_TAG = Pattern.compile("\\[([a-z_]{2,20})] ");
 
   private static final Rule FULL_DISK =
@@ -31,12 +35,15 @@ final class ErrorPatterns {
           "no such (collation|tokenizer|module|function)|unknown (tokenizer|function)",
           Cause.MISSING_EXTENSION);
 
-  /** Errors that arrive as SQLITE_ERROR or SQLITE_CORRUPT, and are not what those codes say. */
+  /**
+   * The errors that SQLite reports as SQLITE_ERROR or SQLITE_CORRUPT, although their cause is not
+   * what that code suggests.
+   */
   private static final List<Rule> CODE_OVERRIDES =
       List.of(
           MISSING_EXTENSION,
           new Rule("malformed JSON|malformed MATCH|fts5: syntax error", Cause.UNKNOWN),
-          // Syntax from a newer SQLite. Whether it is that or damage takes a diagnosis.
+          // This may be syntax from a newer SQLite, or damage. Only a check of the file can tell.
           new Rule(
               "malformed database schema.{0,300}(syntax error|unknown table option)",
               Cause.UNKNOWN),
@@ -60,7 +67,7 @@ final class ErrorPatterns {
 
   private static final List<Rule> AFTER_OVERRIDES =
       List.of(
-          // This one says "disk", so it comes before the full disk.
+          // This message also mentions the disk, so it is tested before the rule for a full disk.
           new Rule(
               "disk image is malformed|malformed database schema|not a database|database corruption",
               Cause.CORRUPT),

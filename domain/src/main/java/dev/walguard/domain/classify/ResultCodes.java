@@ -7,7 +7,10 @@ import java.util.OptionalInt;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** What SQLite's result codes mean. The text is consulted only where a code covers two causes. */
+/**
+ * Maps SQLite's result codes to causes. The message is consulted only where one code covers several
+ * causes.
+ */
 final class ResultCodes {
   private static final int ERROR = 1;
   private static final int CORRUPT = 11;
@@ -16,10 +19,10 @@ final class ResultCodes {
   private static final int READONLY_DBMOVED = 1032;
   private static final int IOERR_NOMEM = 3082;
 
-  /** The -shm could not be made larger, which is how a full disk shows as a WAL is opened. */
+  /** SQLite could not enlarge the -shm file. A full disk gives this code when a WAL is opened. */
   private static final int IOERR_SHMSIZE = 4874;
 
-  /** The primary codes' names, each at its number. */
+  /** The names of the primary result codes, indexed by code. */
   private static final List<String> PRIMARY_NAMES =
       List.of(
           ("OK ERROR INTERNAL PERM ABORT BUSY LOCKED NOMEM READONLY INTERRUPT IOERR CORRUPT NOTFOUND FULL"
@@ -44,7 +47,10 @@ final class ResultCodes {
 
   private ResultCodes() {}
 
-  /** The first result code that the text names, as Java's and Node's drivers do. */
+  /**
+   * Returns the first result code that the text names, such as SQLITE_BUSY. The Java and Node
+   * drivers put these names into their messages.
+   */
   static OptionalInt namedIn(String text) {
     Matcher name = NAME.matcher(text);
     while (name.find()) {

@@ -1,4 +1,7 @@
-/** From an error to its cause and remedy. */
+/**
+ * Classifies errors from SQLite, JDBC and the operating system: finds the cause of each, and the
+ * advice to give.
+ */
 @NullMarked
 package dev.walguard.domain.classify;
 

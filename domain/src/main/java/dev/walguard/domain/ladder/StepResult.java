@@ -6,9 +6,12 @@ import java.util.Map;
 import java.util.function.Consumer;
 
 /**
- * What one rung made.
+ * The output of one repair step, which {@link RepairLadder} verifies before it keeps it.
  *
- * @param expected what each table that it was not meant to change must be found to hold
- * @param entries what it adds to the account, should it be kept
+ * @param file the copy of the database that the step produced
+ * @param expected the digest that each table must have in that copy, apart from tables that the
+ *     step was meant to change
+ * @param entries adds the step's losses and doubts to the report, and is called only if the result
+ *     is kept
  */
 record StepResult(Path file, Map<String, RowDigest> expected, Consumer<AccountBuilder> entries) {}

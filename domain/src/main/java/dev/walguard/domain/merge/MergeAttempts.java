@@ -15,31 +15,37 @@ import java.util.Arrays;
 import java.util.Optional;
 
 /**
- * Tells how far an earlier merge got, from the forensic copy that it took.
+ * Finds out whether an earlier merge was installed, by comparing the database with the forensic
+ * copy that the merge took first.
  *
- * <p>The side folder cannot change in the same step as the database. So a merge raises the schema
- * cookie by far more than an application's own schema changes do. The cookie is committed with the
- * merged rows, survives later writes, and goes back with an undo.
+ * <p>The side folder and the database cannot be changed in one atomic step, so a record in the side
+ * folder cannot tell. Instead, a merge raises the schema cookie by far more than an application's
+ * own schema changes do. The cookie is committed with the merged rows, survives later writes, and
+ * is reverted by an undo.
  */
 public final class MergeAttempts {
+  /** The amount by which a merge raises the schema cookie. */
   public static final int COOKIE_STEP = 1 << 20;
 
-  /** How many schema changes may follow a merge before its step is no longer recognised. */
+  /**
+   * How many schema changes may follow a merge before its {@link #COOKIE_STEP} is no longer
+   * recognised.
+   */
   private static final int MAX_LATER_SCHEMA_CHANGES = 1 << 16;
 
   private static final int CHUNK_SIZE = 1 << 20;
 
-  /** How the database relates to the forensic copy. */
+  /** What has happened to the database since the forensic copy was taken. */
   enum Progress {
-    /** It holds exactly what the copy holds. */
+    /** The database has exactly the content of the copy. */
     UNCHANGED,
-    /** It has been written to since, but not by a merge. */
+    /** The database has been written to, but not by a merge. */
     WRITTEN_SINCE,
     MERGE_INSTALLED,
     UNKNOWN
   }
 
-  /** Something done with the content of a forensic copy. */
+  /** A callback that reads the content of a forensic copy while its files are open. */
   interface ContentReader<T> {
     T read(Bytes content) throws IOException;
   }
@@ -57,14 +63,21 @@ public final class MergeAttempts {
     this.pageFiles = pageFiles;
   }
 
-  /** The forensic copy that the generation's last merge took, whether or not that was installed. */
+  /**
+   * Returns the forensic copy that the generation's last merge took, whether or not that merge was
+   * installed.
+   */
   public static Optional<Path> replacedCopy(RetiredGeneration retired) {
     return retired.captures().stream()
         .flatMap(capture -> capture.status().replaced().stream())
         .findFirst();
   }
 
-  /** {@code database} is a copy of the database's content, without sidecars. */
+  /**
+   * Compares the database with a forensic copy.
+   *
+   * @param database a copy of the database's present content, which needs no WAL or journal
+   */
   Progress since(Path forensicCopy, Path database) throws IOException {
     if (lookup.size(forensicCopy.resolve(CopyStore.MAIN)) == 0) {
       return Progress.UNKNOWN;

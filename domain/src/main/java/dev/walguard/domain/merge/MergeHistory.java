@@ -13,21 +13,28 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
 
-/** Steps through the commits that each side of a merge has made since the ancestor. */
+/**
+ * Replays the commits that each side of a merge has made since their common ancestor, so that rows
+ * can be inspected after every commit.
+ */
 final class MergeHistory {
-  /** Bounds the work for one WAL to several minutes. */
+  /** Limits the work for one WAL to several minutes. A WAL that would need more is skipped. */
   private static final long MAX_ROW_LOOKUPS = 100_000_000;
 
   /** Opening the state after a commit costs about as much as looking up this many rows. */
   private static final long LOOKUPS_PER_COMMIT = 500;
 
   /**
-   * A WAL whose frames belong on the ancestor.
+   * A WAL that was written on top of the ancestor.
    *
-   * @param checkpointed whether the ancestor may have its first commits already
+   * @param checkpointed whether a checkpoint may already have copied its first commits into the
+   *     ancestor
    */
   record Wal(Path file, boolean checkpointed) {
-    /** Only its own wal-index can show that no checkpoint has begun. */
+    /**
+     * Assumes that a checkpoint has begun, unless the WAL's own wal-index was saved and shows that
+     * none has.
+     */
     static Wal of(RetiredGeneration retired) {
       return new Wal(
           retired.wal(),
@@ -73,7 +80,10 @@ final class MergeHistory {
     return ancestor;
   }
 
-  /** Has the rows inspected after each commit of a side, and says whether none was left out. */
+  /**
+   * Calls {@link SharedRows#inspect} after each commit of one side, and returns whether every
+   * commit could be inspected.
+   */
   boolean inspect(SharedRows.Side side, SharedRows rows, long rowCount) throws IOException {
     Commits commits = side == SharedRows.Side.RETIRED ? retired : current;
     boolean complete = commits.complete;

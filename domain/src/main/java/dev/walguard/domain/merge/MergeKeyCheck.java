@@ -13,15 +13,18 @@ import java.util.Set;
 import java.util.TreeSet;
 
 /**
- * Finds what a comparison of end states misses: a key that a side deleted and gave to another row,
- * and a row that a side changed and changed back. It tells the plan of both.
+ * Finds the conflicts that a merge cannot see by comparing final states, and records them in the
+ * {@link MergePlan}.
+ *
+ * <p>There are two kinds: a side deleted a row and reused its key for another row, or a side
+ * changed a row and later changed it back.
  */
 final class MergeKeyCheck {
   /** Whether a side's row is the one that the ancestor had under that key. */
   enum Identity {
     SAME_ROW,
     OTHER_ROW,
-    /** It looks like an update, but could be a delete and an insert in one transaction. */
+    /** The change looks like an update, but could be a delete and an insert in one transaction. */
     UNCERTAIN
   }
 
@@ -32,7 +35,11 @@ final class MergeKeyCheck {
   private final Set<String> uncertainTables = new TreeSet<>();
   private boolean everyCommitSeen = true;
 
-  /** {@code apart} if the two sides are known to share no commit. */
+  /**
+   * Prepares a check of the changes in {@code plan}.
+   *
+   * @param noSharedCommits whether the two sides are known to have no commit in common
+   */
   MergeKeyCheck(SharedRows shared, MergeHistory history, MergePlan plan, boolean noSharedCommits) {
     this.shared = shared;
     this.history = history;
@@ -40,9 +47,10 @@ final class MergeKeyCheck {
     this.noSharedCommits = noSharedCommits;
   }
 
-  /** Returns the doubts that remain. */
+  /** Runs the check, and returns a warning for each thing that it could not make certain. */
   List<String> run() throws IOException {
-    // A change that one round adds can refer to rows that no earlier round has looked at.
+    // A change that one round adds to the plan can refer to rows that have not been checked yet, so
+    // repeat until the plan stops growing.
     for (int changes = -1; changes != plan.size(); ) {
       changes = plan.size();
       check(shared.listMore().stream().filter(this::needsCheck).toList());
@@ -55,7 +63,11 @@ final class MergeKeyCheck {
     return doubts;
   }
 
-  /** Absence after a commit is proof. Within one transaction, only the row itself can tell. */
+  /**
+   * Decides whether a side's row is still the ancestor's row. A key that was absent after some
+   * commit proves that it is another row. A delete and an insert in one transaction leave no such
+   * trace, so then the row's rowid and text values decide.
+   */
   static Identity identity(SharedRows.Version version, Optional<Trace> trace) {
     if (version.exists() && trace.equals(Optional.of(Trace.ABSENT))) {
       return Identity.OTHER_ROW;
@@ -70,7 +82,10 @@ final class MergeKeyCheck {
     return evidence.textChanged() ? Identity.OTHER_ROW : Identity.UNCERTAIN;
   }
 
-  /** If the sides may share commits, a row that is alike on both may be from one of those. */
+  /**
+   * Whether the row has to be checked. If the sides may share commits, a row that is equal on both
+   * is skipped, because it may come from a shared commit.
+   */
   private boolean needsCheck(SharedRows.Row row) {
     return plan.covers(row.table())
         && (row.retired().exists() || row.current().exists())

@@ -3,7 +3,10 @@ package dev.walguard.domain.merge;
 import dev.walguard.model.TableMerge;
 import java.util.List;
 
-/** What a merge tells the user about the parts that it could not make certain. */
+/**
+ * Builds the warnings in a merge's report, about changes that were not applied or may have been
+ * merged wrongly.
+ */
 final class MergeMessages {
   static final String MAY_HAVE_BEEN_APPLIED =
       "The database may already have had some of the deleted WAL's commits. A restored row may be one that was deleted on purpose since, so check the restored rows.";
@@ -52,7 +55,11 @@ final class MergeMessages {
         .formatted(retired, current);
   }
 
-  /** {@code object} is a type and a name, such as "table notes". */
+  /**
+   * Reports a schema change that was not applied.
+   *
+   * @param object a type and a name, such as "table notes"
+   */
   static String definitionLeftOut(String object, boolean inCurrent, String sql) {
     return "The deleted WAL has %s %s. The database's schema was NOT changed. The WAL's definition is: %s"
         .formatted(inCurrent ? "another" : "the", object, sql);

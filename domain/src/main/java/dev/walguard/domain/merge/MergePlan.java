@@ -18,10 +18,11 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /**
- * Which of a retired side's changes are made. Where the two sides disagree, the current row stays.
+ * Decides which of a retired generation's row changes a merge applies, and which it sets aside as
+ * conflicts. Where the two sides disagree, the database's current row stays.
  */
 final class MergePlan {
-  /** Why a change is not made. */
+  /** Why a change is not applied. The text is stored with the row in the conflict table. */
   enum Conflict {
     KEY_TAKEN("the deleted WAL and the database each inserted a row with this key"),
     DIFFERS("the database's row with this key has other values"),
@@ -46,9 +47,11 @@ final class MergePlan {
   }
 
   /**
-   * How a table was compared.
+   * Describes how a table was compared.
    *
-   * @param noSharedCommits whether the two sides are known to share no commit
+   * @param withAncestor whether the ancestor has the table, with the retired side's definition
+   * @param withCurrent whether the current side has the table, with the retired side's definition
+   * @param noSharedCommits whether the two sides are known to have no commit in common
    * @param sameRowids whether a rowid means the same row on every side
    */
   record Basis(
@@ -64,7 +67,8 @@ final class MergePlan {
 
   void add(String name, Merger.Changes table, Basis basis) {
     bases.put(name, basis);
-    // Matched by content, an update is a delete and an insert, and nothing says which go together.
+    // Rows without a key are matched by content. An update then appears as a delete and an insert,
+    // and nothing shows which of them belong together.
     boolean updatesMayClash =
         table.key() == Merger.Key.NONE
             && basis.noSharedCommits
@@ -99,12 +103,18 @@ final class MergePlan {
     put(change, basis.withCurrent ? conflictOfWrite(change) : Optional.of(Conflict.SCHEMA));
   }
 
-  /** The update is really a delete, and an insert of another row under the same key. */
+  /**
+   * Records that an update is really a delete, followed by an insert of another row with the same
+   * key.
+   */
   void markAsReplacement(Merger.Change change) {
     replacements.add(change.id());
   }
 
-  /** The current side has written the change's row, whatever its values say. */
+  /**
+   * Makes the change a conflict because the current side wrote the same row, even if its final
+   * values do not show that.
+   */
   void markWrittenByCurrent(Merger.Change change, boolean reusedKey) {
     if (changes.containsKey(change.id())) {
       conflicts.putIfAbsent(
@@ -112,6 +122,7 @@ final class MergePlan {
     }
   }
 
+  /** Whether the table has been added to the plan. */
   boolean covers(String table) {
     return bases.containsKey(table);
   }
@@ -120,17 +131,23 @@ final class MergePlan {
     return changes.size();
   }
 
-  /** The tables in which both sides deleted the same row. */
+  /** Returns the tables in which both sides deleted the same row. */
   Set<String> deletedByBoth() {
     return deletedByBoth;
   }
 
-  /** Whether a row that both sides wrote alike was taken for the work of one shared commit. */
+  /**
+   * Whether a change was skipped because the current side has the same values, which were assumed
+   * to come from a commit that both sides share.
+   */
   boolean skippedEqualChanges() {
     return skippedEqualChanges;
   }
 
-  /** Once all tables are added. */
+  /**
+   * Sets aside every change that depends, through a foreign key, on a change that is not applied.
+   * Call it after all tables have been added.
+   */
   void follow(List<Merger.Dependency> dependencies) {
     dependencies.forEach(
         dependency ->
@@ -143,8 +160,9 @@ final class MergePlan {
   }
 
   /**
-   * Instead, where one id always names one thing: two rows under it are no conflict, and the
-   * current one will do.
+   * Drops each conflicting change and keeps the current row, except where the table's definition
+   * differs. This replaces {@link #follow} for a session store, in which two rows with one id
+   * always describe the same thing.
    */
   void agreeOnIds() {
     conflicts.forEach(
@@ -156,7 +174,10 @@ final class MergePlan {
     conflicts.keySet().retainAll(changes.keySet());
   }
 
-  /** For changes that SQLite would not make. */
+  /**
+   * Sets aside the changes that SQLite rejected for breaking a constraint, and the changes that
+   * depend on them.
+   */
   void refuse(Set<Long> ids) {
     ids.forEach(id -> conflicts.put(id, Conflict.BREAKS_RULE));
     propagateConflicts(new ArrayDeque<>(ids));
@@ -166,7 +187,7 @@ final class MergePlan {
     return changes.values().stream().filter(change -> !conflicts.containsKey(change.id())).toList();
   }
 
-  /** By table, then by reason. */
+  /** Returns the conflicting changes, grouped by table and then by reason. */
   Map<String, Map<Conflict, List<Merger.Change>>> toSetAside() {
     return changes.values().stream()
         .filter(change -> conflicts.containsKey(change.id()))
@@ -190,7 +211,8 @@ final class MergePlan {
 
   private static Optional<Conflict> conflictOf(Merger.Change change, Merger.Key key, Basis basis) {
     if (change.kind() == Merger.Kind.INSERTED) {
-      // Without the ancestor, a key that SQLite did not hand out is taken to name one thing.
+      // Without the ancestor, two rows with one key are assumed to be versions of the same row,
+      // unless the key is a rowid, which SQLite may have given to unrelated rows.
       return Optional.of(
               basis.withAncestor || key == Merger.Key.ROWID ? Conflict.KEY_TAKEN : Conflict.DIFFERS)
           .filter(unused -> change.current() != Merger.Current.NOTHING);
@@ -198,7 +220,11 @@ final class MergePlan {
     return conflictOfWrite(change);
   }
 
-  /** Equal values are no agreement: two payments of 10 each take a balance from 100 to 90. */
+  /**
+   * Returns the conflict, if any, for an update or a delete. It is a conflict even if both sides
+   * wrote equal values: two payments of 10 each take a balance from 100 to 90, but together they
+   * should leave 80.
+   */
   private static Optional<Conflict> conflictOfWrite(Merger.Change change) {
     return switch (change.current()) {
       case AS_ANCESTOR -> Optional.empty();
@@ -213,11 +239,16 @@ final class MergePlan {
         : Conflict.BOTH_CHANGED;
   }
 
+  /**
+   * Sets aside the changes that depend on these, directly or indirectly. The id 0 stands for a
+   * needed change that the retired side never made.
+   */
   private void propagateConflicts(Deque<Long> notApplied) {
     while (!notApplied.isEmpty()) {
       long id = notApplied.remove();
       Merger.Change cause = changes.get(id);
-      // What the current side has under the key of such a row is something else.
+      // If this change brought a new row, then the current side's row with the same key is an
+      // unrelated one, and cannot satisfy a foreign key in its place.
       boolean keyNamesAnotherRow =
           replacements.contains(id)
               || (cause != null

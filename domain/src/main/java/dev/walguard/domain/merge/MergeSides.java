@@ -15,12 +15,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Finds the commits that the database has had since each retired generation parted from it. */
+/**
+ * Finds the commits that the database has received since each retired generation split off from it.
+ */
 final class MergeSides {
   /**
-   * What is known of the side that a generation is merged into.
+   * What is known about the history of the database that a generation is merged into.
    *
-   * @param apart whether it shares no commit with the generation
+   * @param apart whether the database is known to have no commit in common with the generation
    */
   record CurrentSide(boolean apart, MergeHistory.Commits commits) {
     static final CurrentSide UNKNOWN =
@@ -49,7 +51,14 @@ final class MergeSides {
     this.main = main;
   }
 
-  /** In the order of merging, so that each side has the commits of the generations before it. */
+  /**
+   * Returns the current side for each generation, in the order of merging. Each side includes the
+   * commits of the generations that are merged before it.
+   *
+   * @param content a copy of the database's present content
+   * @param startingGeneration the generation whose whole content the merge starts from, if any
+   * @param chosen all the generations of this rescue
+   */
   Map<RetiredGeneration, CurrentSide> currentSides(
       List<RetiredGeneration> toMerge,
       Path content,
@@ -70,13 +79,18 @@ final class MergeSides {
     return sides;
   }
 
-  /** Two sides can share commits if they wrote to one WAL, or if the file has moved on unseen. */
+  /**
+   * Returns the current side for one generation. It is unknown if the sides may share commits,
+   * which they may if both wrote to the same WAL, or if the main file has changed in a way that
+   * cannot be traced.
+   */
   private CurrentSide currentSide(
       RetiredGeneration retired, Path content, List<RetiredGeneration> earlier) throws IOException {
     Path wal = currentWal;
     boolean complete = true;
     if (!retired.belongsOn(main)) {
-      // A merge that was interrupted or undone has left both the ancestor and that WAL in its copy.
+      // An earlier merge that was interrupted or undone has left a forensic copy, which holds both
+      // the ancestor and the WAL that the database had then.
       Optional<Path> copy = retired.ancestorCopy();
       MergeAttempts.Progress progress =
           copy.isPresent() ? attempts.since(copy.get(), content) : MergeAttempts.Progress.UNKNOWN;

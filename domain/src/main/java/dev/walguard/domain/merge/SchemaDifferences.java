@@ -10,7 +10,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 
-/** How two generations' schemas differ. The current schema always stays. */
+/**
+ * Compares a retired generation's schema with the database's current schema, and with their
+ * ancestor's. A merge only reports the differences, and always keeps the current schema.
+ */
 final class SchemaDifferences {
   private final Map<String, SchemaRow> current;
   private final Map<String, SchemaRow> retired;
@@ -38,7 +41,13 @@ final class SchemaDifferences {
         .anyMatch(row -> row.type().equals("trigger") && row.table().equalsIgnoreCase(table));
   }
 
-  /** What the retired side did to its schema, or may have done, and the current side has not. */
+  /**
+   * Returns a message for each schema change that the retired side made and the current side did
+   * not. Without an ancestor, every definition on the retired side that the current side lacks
+   * counts as such a change.
+   *
+   * @param isRelevant selects objects by type and name, such as "table notes"
+   */
   List<String> sentences(Predicate<String> isRelevant) {
     Set<String> objects = new LinkedHashSet<>(retired.keySet());
     ancestor.ifPresent(rows -> objects.addAll(rows.keySet()));

@@ -9,10 +9,14 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 
-/** The wording of the guard's refusals. */
+/**
+ * Builds the errors that a guarded connection raises when it refuses to open, use or close a
+ * database.
+ */
 public final class GuardErrors {
   private GuardErrors() {}
 
+  /** Refuses an open because a process still has a deleted -wal or -shm open. */
   public static Refusal retiredSidecarHeld(DatabaseFiles db, List<Holder> retired) {
     boolean wal = retired.stream().anyMatch(holder -> holder.role() == Holder.Role.WAL);
     String who = processes(retired);
@@ -22,6 +26,10 @@ public final class GuardErrors {
             .formatted(who, wal ? db.wal() : db.shm(), who, rescueCommand(db)));
   }
 
+  /**
+   * Refuses an open because SQLite's locks show a process whose -wal or -shm is gone, although that
+   * process cannot be found.
+   */
   public static Refusal unseenSplit(DatabaseFiles db) {
     return new Refusal(
         Cause.DELETED_WAL,
@@ -36,6 +44,7 @@ public final class GuardErrors {
             .formatted(db.main(), processes(holders), doctorCommand(db)));
   }
 
+  /** Refuses to open a database that is already open under another name. */
   public static Refusal secondName(DatabaseFiles db, DatabaseFiles open) {
     return new Refusal(
         Cause.DELETED_WAL,
@@ -43,6 +52,11 @@ public final class GuardErrors {
             .formatted(db.main(), open.main()));
   }
 
+  /**
+   * Refuses an open at which SQLite could delete a -wal or -journal that holds data.
+   *
+   * @param state what is wrong with the main file, as a phrase that follows its name
+   */
   public static Refusal strandedSidecar(DatabaseFiles db, String state, Path sidecar) {
     return new Refusal(
         Cause.CORRUPT,
@@ -90,6 +104,7 @@ public final class GuardErrors {
         .afterCommit();
   }
 
+  /** Reports that a deleted or renamed WAL cannot be linked back to its path. */
   public static Refusal cannotHeal(DatabaseFiles db, String why) {
     return new Refusal(
         Cause.DELETED_WAL,
@@ -133,7 +148,7 @@ public final class GuardErrors {
         failure);
   }
 
-  /** "pid 1 (a) and pid 2 (b)". */
+  /** Names the holders' processes for a message, such as "pid 1 (a) and pid 2 (b)". */
   public static String processes(List<Holder> holders) {
     return String.join(" and ", holders.stream().map(Holder::process).distinct().toList());
   }
@@ -146,7 +161,10 @@ public final class GuardErrors {
     return MessageText.command("rescue", db.main());
   }
 
-  /** Each wal-index knows only of its own programs' commits, and they all append to one WAL. */
+  /**
+   * Warns that two -shm files have been in use for one WAL. Each knows only the commits of the
+   * programs that use it, but all those programs append to the same WAL.
+   */
   public static String secondIndex(DatabaseFiles db) {
     return "The -shm of %s was deleted while it was in use, and another program has opened the database since. If both have written, they may have overwritten each other's commits, so check the newest rows."
         .formatted(db.main());

@@ -13,8 +13,9 @@ public final class RecoveryOutput {
   private RecoveryOutput() {}
 
   /**
-   * A name that is not taken, because {@code recover} overwrites nothing. It lies in the first of
-   * these that can be written: the database's folder, the current folder, and {@code lastResort}.
+   * Returns an unused path, because {@code recover} never overwrites a file. It is in the
+   * database's folder if that is writable, otherwise in the current folder if that is, and
+   * otherwise in {@code lastResort}.
    */
   public static Path suggest(FileLookup lookup, DatabaseFiles db, Path lastResort)
       throws IOException {

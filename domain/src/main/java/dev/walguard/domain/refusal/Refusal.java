@@ -5,7 +5,10 @@ import dev.walguard.model.Cause;
 import dev.walguard.model.Setback;
 import org.jspecify.annotations.Nullable;
 
-/** Work that was not done: it would have put data at risk, or it failed. */
+/**
+ * Thrown when walguard does not do what was asked, because it would put data at risk, because it
+ * failed, or because the input is wrong. {@link #setback} tells these cases apart.
+ */
 public final class Refusal extends Exception {
   private static final long serialVersionUID = 1;
 
@@ -43,15 +46,18 @@ public final class Refusal extends Exception {
   }
 
   /**
-   * One that may pass by itself, although its cause usually does not. The words say so too, for
-   * those who get only them.
+   * Creates a refusal that can be retried, although its cause usually cannot. The message says so
+   * too, for callers that see only the text.
    */
   public static Refusal temporary(Cause kind, String explanation) {
     return new Refusal(
         Setback.REFUSED, kind, explanation + " " + Classifier.RETRY_HINT, null, true, false);
   }
 
-  /** The same, found out when it was too late to refuse. */
+  /**
+   * Returns this refusal as it is reported when the problem was found only after the commit, so
+   * that the write may have taken effect.
+   */
   public Refusal afterCommit() {
     return new Refusal(
         setback,
@@ -62,6 +68,7 @@ public final class Refusal extends Exception {
         true);
   }
 
+  /** Whether the write may have been committed despite this error. */
   public boolean inDoubt() {
     return inDoubt;
   }
@@ -78,7 +85,7 @@ public final class Refusal extends Exception {
     return kind;
   }
 
-  /** The message without its cause. */
+  /** Returns the message without the cause's tag in brackets. */
   public String explanation() {
     return explanation;
   }

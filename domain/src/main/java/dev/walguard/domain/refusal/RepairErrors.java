@@ -14,7 +14,10 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 
-/** The wording of the refusals and failures of repair, backup and their kin. */
+/**
+ * Builds the errors with which repair, recover, backup, restore, undo and rescue refuse to run or
+ * report a failure.
+ */
 public final class RepairErrors {
   private RepairErrors() {}
 
@@ -25,6 +28,7 @@ public final class RepairErrors {
             .formatted(db.main(), waited.toSeconds()));
   }
 
+  /** Refuses a job because other processes have the database open. */
   public static Refusal held(DatabaseFiles db, List<Holder> holders) {
     return new Refusal(
         Cause.LOCKED,
@@ -104,6 +108,7 @@ public final class RepairErrors {
             .formatted(failures, MessageText.command("repair", db.main(), "--force")));
   }
 
+  /** Refuses a file that walguard must not change, such as one that looks encrypted. */
   public static Refusal leftAlone(Path database, Finding finding) {
     return new Refusal(
         finding.isProblem() ? Cause.CORRUPT : Cause.UNKNOWN,
@@ -129,7 +134,7 @@ public final class RepairErrors {
             .formatted(database, advice));
   }
 
-  /** The command that recovers a database into a new file. */
+  /** Returns the command that recovers a database into a new file. */
   public static String recovery(Path database, Path output) {
     return MessageText.command("recover", database, "--output", output);
   }
@@ -177,6 +182,7 @@ public final class RepairErrors {
             + " or a file beside it was changed by something that ignores SQLite's locks, so nothing was installed. Try again.");
   }
 
+  /** Reports that the repair steps could not produce a sound copy. */
   public static Refusal ladderFailed(Path database, Cause cause, String why) {
     return Refusal.failure(
         cause, "%s could not be repaired, and is unchanged: %s".formatted(database, why), null);

@@ -1,4 +1,7 @@
-/** Walguard's refusals: what happened, what walguard did, and what to do. */
+/**
+ * Defines the exception for work that walguard refused or could not do, and builds its messages.
+ * Each message says what happened, whether anything was changed, and what to do next.
+ */
 @NullMarked
 package dev.walguard.domain.refusal;
 

@@ -21,51 +21,94 @@ import java.util.TreeSet;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** One table or index: the rows that are certainly its own, and the places where it is broken. */
+/**
+ * Holds what a scan of a damaged file found out about one table or index: which cells certainly
+ * belong to its b-tree, and where that b-tree is damaged.
+ *
+ * <p>{@link BtreeWalker} fills it first. {@link OrphanPagePlacer} and {@link MissingRows} add to
+ * it.
+ */
 final class BtreeScan {
+  /** The number under which {@link PageOwnership} records this tree's pages. */
   final int id;
+
   final RecordLayout shape;
+
+  /** The number of the root page, or zero if it is not known. */
   final int root;
+
   final KeyOrder order;
   final ShapeMatcher fit;
+
+  /** The indexes on this table. Empty if this tree is an index. */
   final List<BtreeScan> indexes = new ArrayList<>();
 
-  /** What was reached from the root, in key order. */
+  /**
+   * The cells that were reached from the root, in key order. For an index, the entries of
+   * reattached orphan pages follow at the end.
+   */
   final List<CellRange> reached = new ArrayList<>();
 
-  /** What was found without a parent and put back. */
+  /**
+   * The rows that were put back into the table after the walk, by the first key of each range. Most
+   * come from orphan pages.
+   */
   final NavigableMap<Key, CellRange> reattached;
 
-  /** Rows that are on no page: rebuilt from indexes, or taken from a backup. */
+  /**
+   * The rows that are on no page of the file, because they were rebuilt from indexes or taken from
+   * a backup.
+   */
   final NavigableMap<Key, Row> added;
 
   final List<KeyGap> gaps = new ArrayList<>();
+
+  /** The cells that go to a side table instead of back into this tree. */
   final List<SetAsideCells> aside = new ArrayList<>();
+
+  /** The keys of the rows in {@link #aside}, as far as they can be read. */
   final Set<Key> asideKeys;
+
+  /** A searchable form of {@link #gaps}, which is built when the walk ends. */
   KeyGapIndex spans;
+
+  /**
+   * The count and hash of the cells in {@link #reached} and {@link #reattached}. An index's entries
+   * are only counted.
+   */
   RowDigest digest = RowDigest.EMPTY;
 
-  /** A sum over the rowids of a table's rows or, if that table has gaps, of an index's entries. */
+  /**
+   * The sum of the hashed rowids of a table's rows or of an index's entries. For an index it is
+   * computed only if the table has gaps. Equal sums show that both have the same rowids.
+   */
   long rowidSum;
 
+  /** The depth of the leaf that was visited last, or -1 if no leaf was reached. */
   int leafDepth = -1;
 
-  /** The rows for which an index has other values, each with the number of such indexes. */
+  /**
+   * The rows for which an index has other values than the table, each with the number of such
+   * indexes.
+   */
   final Map<Key, Integer> disputedRows = new HashMap<>();
 
-  /** An index's table. */
+  /** The table that this index is on. Null if this tree is a table. */
   @Nullable BtreeScan table;
 
   /** The pages of an index that have entries for rows in its table's gaps. */
   final BitSet pagesInGaps = new BitSet();
 
-  /** Set if a page's bookkeeping is wrong although its cells are whole. */
+  /**
+   * Set if a page's free-space records or the order of its cell pointers are wrong, even if its
+   * cells are intact.
+   */
   boolean untidy;
 
-  /** Set if its leaves are at different depths. */
+  /** Set if the leaves are at different depths, which never happens in a sound b-tree. */
   boolean unevenLeafDepth;
 
-  /** Set on an index that SQLite found out of step with its table. */
+  /** Set on an index that SQLite reported as not matching its table. */
   boolean contradicted;
 
   BtreeScan(int id, RecordLayout shape, int root, Charset encoding) {
@@ -88,16 +131,23 @@ final class BtreeScan {
     return shape.kind() == RecordLayout.Kind.INDEX;
   }
 
-  /** Whether keys are checked and can be searched. An index's order is left to SQLite. */
+  /**
+   * Whether the order of the keys is checked, so that rows can be searched by key. This is false
+   * for a table with an unknown collation, and for an index, whose order is left to SQLite to
+   * check.
+   */
   boolean ordered() {
     return !isIndex() && order.known();
   }
 
+  /** Whether the tree has a gap, or has cells that were set aside or reattached. */
   boolean broken() {
     return !gaps.isEmpty() || !aside.isEmpty() || !reattached.isEmpty();
   }
 
-  /** Where a column of the table is in this tree's records; -1 if it is not stored there. */
+  /**
+   * Returns the position of a table column in this tree's records, or -1 if they do not store it.
+   */
   int positionOf(int column) {
     for (int i = 0; column >= 0 && i < shape.fields().size(); i++) {
       if (shape.fields().get(i).column() == column) {
@@ -107,7 +157,10 @@ final class BtreeScan {
     return -1;
   }
 
-  /** All runs, in key order unless this is an index. */
+  /**
+   * Returns the reached and the reattached cells together, in key order if the tree is {@link
+   * #ordered}.
+   */
   List<CellRange> runs() {
     if (reattached.isEmpty()) {
       return reached;
@@ -126,12 +179,20 @@ final class BtreeScan {
         .isPresent();
   }
 
+  /**
+   * Whether a reached or reattached cell range overlaps the keys from {@code first} to {@code
+   * last}.
+   */
   boolean overlaps(Key first, Key last) {
     Map.Entry<Key, CellRange> floor = reattached.floorEntry(last);
     return overlapsReached(first, last)
         || (floor != null && order.compare(floor.getValue().last(), first) >= 0);
   }
 
+  /**
+   * Whether the table has a row with this key, on a page or in {@link #added}. A range of
+   * consecutive rowids answers without reading its page.
+   */
   boolean has(Key key, Pages pages) throws IOException {
     Optional<CellRange> range = rangeContaining(key);
     if (range.isPresent()
@@ -143,7 +204,7 @@ final class BtreeScan {
     return added.containsKey(key) || row(key, pages).isPresent();
   }
 
-  /** The row with this key among the runs. */
+  /** Finds the row with this key among the reached and reattached cells. */
   Optional<Cell> row(Key key, Pages pages) throws IOException {
     Optional<CellRange> range = rangeContaining(key);
     List<Cell> cells = range.isPresent() ? range.get().cells(pages) : List.of();

@@ -9,9 +9,16 @@ import java.util.BitSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Follows one tree down from its root, believing no pointer whose page does not bear it out. */
+/**
+ * Walks one b-tree of a damaged file from its root, and records the rows and gaps that it finds in
+ * a {@link BtreeScan}.
+ *
+ * <p>A child pointer is followed only if the child is the right kind of page, its keys lie within
+ * the bounds that the parent gives, and no tree owns it yet. The bounds are passed down as {@code
+ * after} (exclusive) and {@code upTo} (inclusive), where null means unbounded.
+ */
 final class BtreeWalker {
-  /** Twice the depth that SQLite itself can follow. */
+  /** Twice the depth of the deepest b-tree that SQLite itself can read. */
   private static final int MAX_DEPTH = 40;
 
   private final Pages pages;
@@ -20,7 +27,7 @@ final class BtreeWalker {
   private final Progress progress;
   private final BitSet mismatchedLeaves = new BitSet();
 
-  /** The page at each depth above the one being visited. */
+  /** The numbers of the current page's ancestors, indexed by depth. */
   private final int[] path = new int[MAX_DEPTH + 1];
 
   private boolean anyLeafMatchesLayout;
@@ -34,8 +41,9 @@ final class BtreeWalker {
   }
 
   /**
-   * Returns the leaves that hold some other table's rows. If no leaf fits, it is the table's
-   * definition that was changed, and they are all its own.
+   * Walks the tree, and returns the leaves whose rows do not match its shape and so belong to
+   * another table. If no leaf matches, the result is empty: then the table's definition has
+   * changed, and all the leaves are its own.
    */
   BitSet run() throws IOException {
     if (tree.root == 0) {
@@ -101,12 +109,20 @@ final class BtreeWalker {
     }
   }
 
+  /**
+   * Whether the page has cells, or may validly have none. Only a root leaf may be empty, and only
+   * page 1 may be an interior page with nothing but a right child.
+   */
   private static boolean hasContent(TreePage page, int depth) {
     return !page.cells().isEmpty()
         || (page.damagedCells() == 0
             && (page.leaf() ? depth == 0 && page.tidy() : page.number() == 1));
   }
 
+  /**
+   * Makes this tree the page's owner, unless the page has an owner or is withheld. A page that
+   * another tree owns is marked to be withheld in the next pass.
+   */
   private boolean tryClaim(int page, int depth) throws IOException {
     int owner = ownership.owner(page);
     if (owner != 0 && owner != tree.id) {
@@ -120,7 +136,10 @@ final class BtreeWalker {
     return true;
   }
 
-  /** Nearly every page is such a one, and needs none of the care that the others get. */
+  /**
+   * Whether a plain leaf has the right kind, shape and rowids for this place in the tree. Nearly
+   * every page does, and can then be added without decoding each cell.
+   */
   private boolean belongsHere(PlainLeaf leaf, @Nullable Key after, @Nullable Key upTo)
       throws IOException {
     BtreeScan table = tree.table;
@@ -134,7 +153,8 @@ final class BtreeWalker {
 
   private void recordLeaf(int page, int depth, boolean matchesLayout) {
     if (tree.leafDepth >= 0 && tree.leafDepth != depth && !tree.unevenLeafDepth) {
-      // Some pointer skips a level, and so leaves out its page's other children.
+      // Some pointer skips a level, so the other children of the skipped page are missing. It is
+      // not known which pointer, so the gap covers all keys.
       tree.unevenLeafDepth = true;
       tree.gaps.add(new KeyGap(null, null, page, 0, KeyGap.Kind.MISPLACED));
     }

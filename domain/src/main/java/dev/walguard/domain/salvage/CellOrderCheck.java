@@ -14,17 +14,29 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Which of a page's cells stand where their keys say they should. */
+/**
+ * Checks the key order of the cells on one b-tree page, and decides which cells can be trusted.
+ *
+ * <p>A cell is trusted if its key is readable, it is not next to damaged bytes, and it is in order
+ * with the other cells. The order is checked only if the tree is {@link BtreeScan#ordered}. Cells
+ * are identified by their position on the page.
+ */
 final class CellOrderCheck {
-  /** Null where a key cannot be read. */
+  /** The key of each cell, or null where it cannot be read. */
   private final @Nullable Key[] keys;
 
   private final KeyOrder order;
 
-  /** The cells that can be believed, in key order. */
+  /** The positions of the trusted cells, in key order. */
   private List<Integer> trustedCells = new ArrayList<>();
 
+  /** Whether two cell pointers had changed places. Both cells are then trusted. */
   private boolean hasSwappedPair;
+
+  /**
+   * Whether the keys are in order but exceed the bounds that the parent page gives. That is typical
+   * of an outdated page, or of another table's page.
+   */
   private boolean isOutOfBounds;
 
   CellOrderCheck(BtreeScan tree, TreePage page, @Nullable Key after, @Nullable Key upTo)
@@ -77,7 +89,11 @@ final class CellOrderCheck {
     return Optional.ofNullable(keys[cell]);
   }
 
-  /** Tries the small explanations first: one wrong key, then two pointers that changed places. */
+  /**
+   * Returns the cells to trust on a page whose keys may be out of order. It assumes the smallest
+   * damage that explains the order: first two swapped cell pointers, then one wrong key. If either
+   * of two neighbours could have the wrong key, both are left out.
+   */
   private List<Integer> resolveInversions(List<Integer> cells) {
     int inversion = firstInversion(cells);
     if (inversion < 0) {
@@ -97,6 +113,7 @@ final class CellOrderCheck {
     return suspects.isEmpty() ? cellsInOrderWithAllOthers(cells) : without(cells, suspects);
   }
 
+  /** Keeps the cells whose key is above every key before it and below every key after it. */
   private List<Integer> cellsInOrderWithAllOthers(List<Integer> cells) {
     BitSet outOfOrder = new BitSet();
     for (int direction : new int[] {1, -1}) {
@@ -113,6 +130,9 @@ final class CellOrderCheck {
     return cells.stream().filter(cell -> !outOfOrder.get(cell)).toList();
   }
 
+  /**
+   * Returns the first list position whose key is not below the next one, or -1 if there is none.
+   */
   private int firstInversion(List<Integer> cells) {
     for (int i = 0; i + 1 < cells.size(); i++) {
       if (order.compare(key(cells.get(i)), key(cells.get(i + 1))) >= 0) {

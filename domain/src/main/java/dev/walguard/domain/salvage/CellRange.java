@@ -6,9 +6,13 @@ import java.io.IOException;
 import java.util.List;
 
 /**
- * Neighbouring cells of one page, {@code to} excluded. The rows themselves stay in the file.
+ * Refers to consecutive cells of one b-tree page. It holds only their positions and bounding keys,
+ * so the rows stay in the file until they are read.
  *
- * @param wholeLeaf whether they are all of a tidy leaf that has no overflow chains
+ * @param from the position of the first cell
+ * @param to the position after the last cell
+ * @param wholeLeaf whether these are all the cells of a tidy leaf without overflow chains, which
+ *     can be copied as a whole page
  */
 record CellRange(int page, int from, int to, Key first, Key last, boolean wholeLeaf) {
   CellRange(int page, int from, int to, Key first, Key last) {

@@ -17,8 +17,11 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides which of the pointers to a contested page is the undamaged one. Where nothing tells, the
- * page stays barred, and its rows are set aside unless {@link OrphanPagePlacer} can place them.
+ * Decides which pointer is the undamaged one when several lead to the same page.
+ *
+ * <p>The evidence is the pointer map, the indexes, the shape of the rows and, as a last resort, the
+ * page's position in the file. If none of these decides, the page stays withheld, and its rows are
+ * set aside unless {@link OrphanPagePlacer} can place them.
  */
 final class ContestedPageResolver {
   private static final int MAX_DEPTH = 40;
@@ -27,7 +30,9 @@ final class ContestedPageResolver {
     boolean isMetBy(Claim claim) throws IOException;
   }
 
-  /** The pages between which a page would lie if pages had been handed out in order. */
+  /**
+   * The two pages between which a page would lie if SQLite had allocated pages in ascending order.
+   */
   private record Neighbours(int before, int after) {
     boolean surround(int page) {
       return before < page && page < after;
@@ -53,7 +58,11 @@ final class ContestedPageResolver {
     this.namesOfRoots = trees.stream().map(SchemaRow::name).toList();
   }
 
-  /** Says whether it awarded any. B-tree pages come first, because their cells claim chains. */
+  /**
+   * Awards the contested pages that can be decided, and returns whether there were any. Overflow
+   * chains wait until no more b-tree pages can be awarded, because the cells on those pages make
+   * further claims on chains.
+   */
   boolean awardPages() throws IOException {
     return award(false) || award(true);
   }
@@ -62,7 +71,8 @@ final class ContestedPageResolver {
     boolean anyAwarded = false;
     for (Map.Entry<Integer, List<Claim>> contest : contested.undecidedClaims().entrySet()) {
       List<Claim> claims = contest.getValue();
-      // A b-tree page with one claim was barred as a misfit or as free. Indexes can be rebuilt.
+      // A b-tree page with only one claim was withheld because its shape is wrong or it is free, so
+      // it is not awarded. Nor is a page that only indexes compete for, since they can be rebuilt.
       boolean decidable =
           chains == (claims.get(0).cell() != null)
               && (chains || claims.size() > 1)
@@ -84,7 +94,8 @@ final class ContestedPageResolver {
                 claim.tree().id > 0
                     && (chains || shapeGrade(claim) != ShapeMatcher.Grade.IMPOSSIBLE)
                     && crossCheckAnswer(claim) != IndexCrossCheck.Answer.ABSENT);
-    // An index that knows a row says nothing about the end of a long value that it does not hold.
+    // For a table's overflow chain, finding the row in an index proves nothing, because the index
+    // need not store the long value.
     List<Criterion> criteria =
         List.of(
             claim -> pages.parent(claim.page()).equals(OptionalInt.of(claim.parent())),
@@ -102,7 +113,10 @@ final class ContestedPageResolver {
     return remaining.size() == 1 ? Optional.of(remaining.get(0)) : Optional.empty();
   }
 
-  /** A damaged pointer has left its own page unreached, usually between those of its neighbours. */
+  /**
+   * Guesses the winner from page numbers. A damaged pointer leaves its real target unreferenced,
+   * and that page usually lies between the targets of the neighbouring pointers.
+   */
   private Optional<Claim> chooseByPosition(Claim first, Claim second) throws IOException {
     boolean firstWins = liesInOrder(first, second);
     if (firstWins == liesInOrder(second, first)) {
@@ -112,7 +126,10 @@ final class ContestedPageResolver {
     return Optional.of(firstWins ? first : second);
   }
 
-  /** Whether all is in order if the winner has the page, and the loser an unreached one. */
+  /**
+   * Whether the page numbers ascend if the winner gets the contested page and the loser gets an
+   * unreferenced one.
+   */
   private boolean liesInOrder(Claim winner, Claim loser) throws IOException {
     if (!neighbours(winner).surround(winner.page())) {
       return false;
@@ -137,7 +154,10 @@ final class ContestedPageResolver {
     return false;
   }
 
-  /** Which comes first if both are roots, or chains of one tree; otherwise 0. */
+  /**
+   * Compares two claims by which should have the lower page number. Returns 0 unless both are
+   * roots, or both are overflow chains of one tree.
+   */
   private int expectedOrder(Claim one, Claim other) {
     if (one.cell() != null) {
       return one.tree().equals(other.tree())
@@ -179,7 +199,7 @@ final class ContestedPageResolver {
         after < sequence.size() ? sequence.get(after) : pages.count() + 1);
   }
 
-  /** The pages that nothing points to, not even a page that is itself cut off. */
+  /** Returns the pages that nothing points to, not even an orphan. */
   private BitSet unreferencedPages() throws IOException {
     if (unreferencedPages == null) {
       BitSet found = new BitSet();
@@ -207,7 +227,9 @@ final class ContestedPageResolver {
     return claim.tree().fit.of(sampleRecords(claim));
   }
 
-  /** What the indexes say about a table's rows, or the table about an index's entries. */
+  /**
+   * Looks a table's claimed rows up in its indexes, or an index's first claimed entry in its table.
+   */
   private IndexCrossCheck.Answer crossCheckAnswer(Claim claim) throws IOException {
     BtreeScan tree = claim.tree();
     BtreeScan table = tree.table;
@@ -232,7 +254,10 @@ final class ContestedPageResolver {
     return IndexCrossCheck.Answer.ABSENT;
   }
 
-  /** An interior page is judged by its last leaf. */
+  /**
+   * Returns the records by which a claim is judged. For an interior page, these are the cells of
+   * its rightmost leaf.
+   */
   private List<Cell> sampleRecords(Claim claim) throws IOException {
     if (claim.cell() != null) {
       return List.of(claim.cell());

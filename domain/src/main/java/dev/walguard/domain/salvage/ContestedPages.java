@@ -13,20 +13,27 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The pages that two owners want, across the passes of a survey. Such a page is barred to all of
- * them until it is awarded to one.
+ * Tracks the pages that more than one pointer leads to, across the passes of a {@link PageScan}.
+ *
+ * <p>Such a page is withheld: every request for it is denied and recorded as a claim, until {@link
+ * ContestedPageResolver} awards it to one claim. The claims on one page are called a contest. A
+ * contest is identified by the number of the b-tree page, or of the last page of the overflow
+ * chain.
  */
 final class ContestedPages {
   /**
-   * One pointer to a barred page.
+   * One pointer to a withheld page.
    *
-   * @param parent the page that holds the pointer; 0 for a root
-   * @param cell the cell whose overflow chain leads here; null for a b-tree page
-   * @param position for a chain, where the page is among its tree's {@link #overflowPages}
+   * @param parent the page that holds the pointer, or 0 for a root
+   * @param cell the cell whose overflow chain leads to the page, or null for a b-tree page
+   * @param position for an overflow chain, the page's position in its tree's {@link #overflowPages}
    */
   record Claim(BtreeScan tree, int page, int parent, @Nullable Cell cell, int position) {}
 
-  /** A claim as it can be recognized in the next pass. */
+  /**
+   * Identifies the winning claim by values that stay the same in the next pass, which creates new
+   * trees and cells.
+   */
   private record Winner(int treeId, int parent, long recordHash) {}
 
   private final BitSet withheld;
@@ -43,7 +50,7 @@ final class ContestedPages {
     return page > 0 && withheld.get(page);
   }
 
-  /** Says whether any of the pages was not barred yet. */
+  /** Withholds these pages, and returns whether any of them was not withheld already. */
   boolean withhold(BitSet pages) {
     int before = withheld.cardinality();
     withheld.or(pages);
@@ -55,11 +62,18 @@ final class ContestedPages {
     overflowPages.clear();
   }
 
+  /**
+   * Returns whether the tree may have the page. A request for a withheld page that has no winner
+   * yet is recorded as a claim.
+   */
   boolean requestTreePage(BtreeScan tree, int page, int parent) throws IOException {
     return !isWithheld(page) || request(page, new Claim(tree, page, parent, null, 0));
   }
 
-  /** Chains that meet go on together, so their last page stands for the whole contest. */
+  /**
+   * Returns whether the cell may have its overflow chain. Two chains that meet share all their
+   * remaining pages, so the last page identifies the contest for all of them.
+   */
   boolean requestChain(BtreeScan tree, int leaf, Cell cell, Pages pages) throws IOException {
     if (withheld.isEmpty()) {
       return true;
@@ -81,12 +95,15 @@ final class ContestedPages {
     return winners.containsKey(lastPageOfChain);
   }
 
-  /** The claims of this pass that are still open, by contest. */
+  /** Returns the claims that this pass made on pages without a winner, by contest. */
   Map<Integer, List<Claim>> undecidedClaims() {
     return claims;
   }
 
-  /** A tree's overflow pages in the order of its rows. */
+  /**
+   * Returns a tree's overflow pages in the order of its rows. They are recorded only while some
+   * page is withheld.
+   */
   List<Integer> overflowPages(BtreeScan tree) {
     return overflowPages.getOrDefault(tree.id, List.of());
   }
@@ -103,7 +120,10 @@ final class ContestedPages {
         (earlier, later) -> earlier + " " + later);
   }
 
-  /** The awards that rest only on where a page lies, in sentences, by the winner's name. */
+  /**
+   * Returns a message about the awards that rest only on a page's position in the file, by the name
+   * of the winning table or index.
+   */
   Map<String, String> guesses() {
     return guesses;
   }

@@ -13,12 +13,20 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** An anatomy in words and numbers: what is damaged, and what a rebuild would lose. */
+/**
+ * Reports the damage that a {@link FileAnalysis} found in a file, and the rows that a rebuild would
+ * lose.
+ */
 public final class DamageReporter {
   private final HeaderInference.Known header;
   private final Schema schema;
   private final PageScan pageScan;
   private final Map<BtreeScan, MissingRows> missingRows;
+
+  /**
+   * The tables whose rows can be computed again, and so are never reported as lost: full-text
+   * indexes and SQLite's statistics.
+   */
   private final Set<String> derivedTables;
 
   DamageReporter(
@@ -87,7 +95,10 @@ public final class DamageReporter {
     return findings;
   }
 
-  /** Rows that a table and its indexes disagree on, and pages whose owner is in doubt. */
+  /**
+   * Reports rows on which a table and its indexes disagree, pages whose owner was guessed, and rows
+   * of no known table.
+   */
   private List<Finding> ownershipFindings() {
     List<Finding> findings = new ArrayList<>();
     for (BtreeScan table :
@@ -117,6 +128,14 @@ public final class DamageReporter {
     return findings;
   }
 
+  /**
+   * Counts the rows that are kept, set aside and lost, for each damaged table and each side table
+   * of unowned rows.
+   *
+   * @param sideTables the names of the side tables, by the table or shape that each is for
+   * @param constraintViolations the rows that were set aside because they break a constraint, by
+   *     table
+   */
   public List<TableAccount> tables(
       Map<String, String> sideTables, Map<String, Set<Long>> constraintViolations) {
 
@@ -155,7 +174,10 @@ public final class DamageReporter {
     return header.unknownFields();
   }
 
-  /** An application that reads a wrong user_version may run its migrations again. */
+  /**
+   * Warns if user_version and application_id are unknown, or come from a schema map with a
+   * different schema. An application that reads a wrong user_version may run its migrations again.
+   */
   public List<String> headerDoubts() {
     if (header
         .versionSource()
@@ -188,7 +210,11 @@ public final class DamageReporter {
     return doubts;
   }
 
-  /** Against one index a table is believed. Against two that agree, it may be the stale one. */
+  /**
+   * Warns of rows that several indexes contradict, and of pages whose owner was guessed. A table is
+   * trusted against a single index. If several indexes contradict it, the table's page may be the
+   * outdated one.
+   */
   public List<String> disputes() {
     return Stream.concat(
             pageScan.tables().stream()
@@ -218,7 +244,10 @@ public final class DamageReporter {
             table.disputedRows.size() > 10 ? " and more" : "");
   }
 
-  /** The shadow tables that lost part of a full-text index. */
+  /**
+   * Returns the names of the derived tables that lost rows. The caller looks among them for the
+   * shadow tables of full-text indexes.
+   */
   public List<String> damagedFullTextShadows() {
     return missingRows.keySet().stream()
         .map(tree -> tree.shape.name())

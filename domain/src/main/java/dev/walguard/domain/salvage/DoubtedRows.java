@@ -10,13 +10,17 @@ import java.util.Objects;
 import java.util.Set;
 
 /**
- * Carries what a damaged unique index says about its table's rows past the step that discards the
- * index, to the step that must choose between two rows with one key.
+ * Remembers which rows should give way if two rows of a table turn out to have the same unique key.
+ *
+ * <p>A damaged unique index is evidence of which row is the right one, but one repair step discards
+ * that index before a later step has to choose. This class carries the evidence between them.
  */
 public final class DoubtedRows {
   private final Map<String, Set<Key>> byTable = new HashMap<>();
 
-  /** Remembers the rows that the index denies, and those that come from a backup. */
+  /**
+   * Remembers the rows that are absent from the index, and the rows that were taken from a backup.
+   */
   public void remember(FileAnalysis analysis, String indexName) throws IOException {
     PageScan pageScan = analysis.pageScan();
     BtreeScan index = pageScan.tree(indexName).orElseThrow();
@@ -33,7 +37,7 @@ public final class DoubtedRows {
     }
   }
 
-  /** Where those rows are in a later copy: their positions in the table, from 1. */
+  /** Returns the positions of the remembered rows in a later copy of the table, counted from 1. */
   public Set<Long> positionsIn(FileAnalysis analysis, String tableName) throws IOException {
     Set<Key> doubted = byTable.getOrDefault(tableName, Set.of());
     Set<Long> positions = new HashSet<>();

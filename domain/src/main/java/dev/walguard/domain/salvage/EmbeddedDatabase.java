@@ -10,11 +10,11 @@ import java.io.IOException;
 import java.util.Optional;
 
 /**
- * A database that begins somewhere inside a file, as it does after an HTTP header was saved with
- * it.
+ * Reads a database that starts in the middle of a file, for example because an HTTP header was
+ * saved in front of it.
  *
- * @param certain whether it cannot be a stray copy of a first page, or a value in a damaged
- *     database
+ * @param certain true if this cannot be a stray copy of a first page, or a database that is stored
+ *     as a value inside a damaged one
  */
 public record EmbeddedDatabase(Bytes file, long offset, long size, boolean certain)
     implements Bytes {
@@ -24,6 +24,10 @@ public record EmbeddedDatabase(Bytes file, long offset, long size, boolean certa
   private static final int CHUNK_SIZE = 1 << 16;
   private static final long MAX_PREFIX_LENGTH = 64L << 20;
 
+  /**
+   * Searches the first 64 MiB for a database header. Returns empty if there is none, or if the file
+   * already starts with one.
+   */
   public static Optional<EmbeddedDatabase> find(PageFiles pageFiles, Bytes file)
       throws IOException {
     long end = pageFiles.header(file).magic() ? 0 : Math.min(file.size(), MAX_PREFIX_LENGTH);
@@ -59,7 +63,10 @@ public record EmbeddedDatabase(Bytes file, long offset, long size, boolean certa
         new EmbeddedDatabase(file, offset, complete ? declaredSize : remaining, certain));
   }
 
-  /** A small database that is stored as a value can end exactly where a leaf page does. */
+  /**
+   * Whether the last {@code length} bytes could be part of a table leaf at the end of the file. A
+   * small database that is stored as a value can end exactly where that page does.
+   */
   private static boolean mayLieInLastPage(Bytes file, long length) throws IOException {
     for (int pageSize = 65536; pageSize > length; pageSize /= 2) {
       if (file.size() % pageSize == 0

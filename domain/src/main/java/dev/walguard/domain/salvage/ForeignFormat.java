@@ -13,7 +13,10 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** The kinds of file that are commonly found where a database was expected. */
+/**
+ * Recognizes the file formats that are commonly found where a database was expected, such as
+ * archives and SQL dumps, and gives the command that gets the database out of each.
+ */
 public enum ForeignFormat {
   GZIP("a gzip file", "\\x1f\\x8b\\x08", "gzip -dc < %1$s > %3$s"),
   XZ("an xz file", "\\xfd7zXZ\\x00", "xz -dc < %1$s > %3$s"),
@@ -38,7 +41,9 @@ public enum ForeignFormat {
   private final String description;
   private final Pattern signature;
 
-  /** Takes the file, a new folder, and a file in that folder. */
+  /**
+   * A format string whose arguments are the file, a new folder, and an output file in that folder.
+   */
   private final String commandTemplate;
 
   ForeignFormat(String description, String signature, String commandTemplate) {
@@ -47,7 +52,10 @@ public enum ForeignFormat {
     this.commandTemplate = commandTemplate;
   }
 
-  /** Goes by the first bytes alone, which may also have been written over a database's. */
+  /**
+   * Recognizes a format by the file's first bytes alone. The file may still be a database whose
+   * start was overwritten with such bytes.
+   */
   public static Optional<ForeignFormat> of(Bytes file) throws IOException {
     byte[] bytes = file.read(0, BYTES_READ);
     String text = new String(bytes, ISO_8859_1);
@@ -65,7 +73,10 @@ public enum ForeignFormat {
         .findFirst();
   }
 
-  /** Whether it can hold a database's bytes as they are. */
+  /**
+   * Whether this format is an archive or compressed file, which can contain a database byte for
+   * byte.
+   */
   public boolean isArchive() {
     return this != GIT_LFS_POINTER && this != SQL_DUMP && this != UTF16_SQL_DUMP;
   }
@@ -84,8 +95,8 @@ public enum ForeignFormat {
   }
 
   /**
-   * A shell command that gets the database, and overwrites no data: mkdir fails on a folder that
-   * exists.
+   * Returns a shell command that gets the database. It cannot overwrite data, because it unpacks
+   * into a new folder and {@code mkdir} fails if that folder exists.
    */
   public String command(Path file) {
     if (this == GIT_LFS_POINTER) {

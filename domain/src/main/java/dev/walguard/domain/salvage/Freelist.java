@@ -7,17 +7,24 @@ import java.util.BitSet;
 import java.util.HashSet;
 import java.util.Optional;
 
-/** Which pages are free, and which may be. A free page can be full of rows that were deleted. */
+/**
+ * Reads a possibly damaged freelist, to tell which pages are free and which may be.
+ *
+ * <p>A free page can still be full of deleted rows, which salvage must not bring back.
+ */
 final class Freelist {
   private final Pages pages;
+
+  /** The page count in the header, or the file's actual page count if the header's is not valid. */
   private final int declaredPages;
 
-  /** The pages that the freelist names. */
+  /** The trunk and leaf pages that the freelist reaches from the header. */
   private final BitSet listed = new BitSet();
 
-  /** The pages that some page names which looks like a trunk that the freelist has lost. */
+  /** The trunk pages among {@link #listed}. */
   private final BitSet trunks = new BitSet();
 
+  /** The unreachable pages that look like freelist trunks, and the leaves that those pages list. */
   private final BitSet inferred = new BitSet();
 
   private final BitSet inUse;
@@ -45,7 +52,10 @@ final class Freelist {
     return listed.get(page);
   }
 
-  /** A page behind the declared end may be left over, or the header may be the outdated one. */
+  /**
+   * Whether the page is listed or inferred as free, or lies past the header's page count. A page
+   * past that count is probably left over, but the count itself may be outdated.
+   */
   boolean probablyFree(int page) {
     return isListedOrInferred(page) || page > declaredPages;
   }
@@ -54,20 +64,24 @@ final class Freelist {
     return listed.get(page) || inferred.get(page);
   }
 
-  /** How many more pages the header says are free than could be named. */
+  /** Returns how many of the free pages that the header counts are neither listed nor inferred. */
   long unlocatedFreePages() {
     return Math.max(0, unlocatedFreePages);
   }
 
+  /** Whether the file has fewer pages than its header says. */
   boolean truncated() {
     return declaredPages > pages.count();
   }
 
-  /** Returns how many pages are rightly named, those cut off the file's end included. */
   boolean isTrunk(int page) {
     return trunks.get(page);
   }
 
+  /**
+   * Follows the chain of trunk pages, and returns how many valid free pages it has. Leaves that
+   * were cut off the end of the file count as valid.
+   */
   private long readTrunkChain(int firstTrunk) throws IOException {
     long validPages = 0;
     for (int number = firstTrunk; number != 0; ) {
@@ -94,6 +108,7 @@ final class Freelist {
     return validPages;
   }
 
+  /** Looks among the unused pages for trunks that the chain no longer reaches. */
   private void findLostTrunks() throws IOException {
     for (int page = inUse.nextClearBit(2);
         page <= pages.count();

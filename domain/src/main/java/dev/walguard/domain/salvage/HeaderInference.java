@@ -19,19 +19,24 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 
-/** Works out what a file's header was, from its pages. */
+/**
+ * Checks a database header against the file's pages, and reconstructs it from them if it is
+ * damaged.
+ */
 final class HeaderInference {
   private static final int SAMPLES = 200;
   private static final int NEWEST_SCHEMA_FORMAT = 4;
 
-  /** What is known of a header. */
+  /** The outcome of {@link #infer}. */
   sealed interface Result {}
 
   /**
-   * A header to work with.
+   * A usable header, either as it was stored or reconstructed.
    *
-   * @param unknownFields the fields that got their defaults
-   * @param versionSource the record from which user_version and application_id were taken
+   * @param mended whether the header was reconstructed
+   * @param unknownFields the fields that could not be inferred, and got their defaults
+   * @param versionSource the schema map from which user_version and application_id were taken, if
+   *     any
    */
   record Known(
       FileHeader header,
@@ -40,10 +45,14 @@ final class HeaderInference {
       Optional<SchemaMap> versionSource)
       implements Result {}
 
-  /** No page of it is a page of a database. {@code random} if it looks encrypted. */
+  /**
+   * No page of the file is a database page.
+   *
+   * @param random whether the bytes look random, as those of an encrypted file do
+   */
   record Unreadable(boolean random) implements Result {}
 
-  /** It says that it is of a later file format. */
+  /** The header is well formed, and names a later file format than walguard can read. */
   record LaterFormat() implements Result {}
 
   private final PageFiles.PageFile pageFile;
@@ -101,7 +110,7 @@ final class HeaderInference {
   }
 
   private Known reconstruct(Pages pages, int encoding, boolean autoVacuum, boolean hasWal) {
-    // Damage to a header nearly always starts at its front, so its later fields may be whole.
+    // Damage to a header nearly always starts at its first byte, so its later fields may be intact.
     boolean laterFieldsIntact =
         stored.spareBytesZero()
             && (within(stored.schemaFormat(), 1, NEWEST_SCHEMA_FORMAT)
@@ -154,7 +163,10 @@ final class HeaderInference {
     return new Known(header, true, unknown, schemaMap.filter(map -> !laterFieldsIntact));
   }
 
-  /** The geometry under which most of the file is tidy pages. Under a wrong one, hardly any is. */
+  /**
+   * Finds the page size and number of reserved bytes under which the most sampled pages are tidy.
+   * With wrong values, hardly any page is.
+   */
   private Optional<Geometry> inferGeometry(boolean wellFormed) throws IOException {
     List<Geometry> candidates = new ArrayList<>();
     if (wellFormed) {
@@ -183,7 +195,10 @@ final class HeaderInference {
     return best;
   }
 
-  /** The first pages, and as many again from all over the file. */
+  /**
+   * Decodes the first {@link #SAMPLES} pages and about as many from all over the file, and returns
+   * those that have cells.
+   */
   private static List<TreePage> sample(Pages pages) throws IOException {
     List<TreePage> sample = new ArrayList<>();
     int step = Math.max(1, pages.count() / SAMPLES);
@@ -204,7 +219,10 @@ final class HeaderInference {
     return schemaMap.isPresent() ? schemaMap.get().encoding() : guessEncoding(pages);
   }
 
-  /** The first value of a schema row is one of four words. */
+  /**
+   * Finds the text encoding from a schema row. Its first value is "table", "index", "view" or
+   * "trigger", and decodes to that word only in the right encoding.
+   */
   private static OptionalInt schemaEncoding(Pages pages) throws IOException {
     Optional<TreePage> page = pages.tree(1);
     for (int depth = 0; depth < 8 && page.isPresent() && !page.get().leaf(); depth++) {
@@ -223,7 +241,11 @@ final class HeaderInference {
     return OptionalInt.empty();
   }
 
-  /** UTF-8 text has no zero bytes, and in UTF-16 every other byte of Latin text is one. */
+  /**
+   * Guesses the encoding from the zero bytes in text values. UTF-8 text has none, while every other
+   * byte of Latin text in UTF-16 is zero. Returns the header's code: 1 for UTF-8, 2 for UTF-16LE
+   * and 3 for UTF-16BE.
+   */
   private static int guessEncoding(Pages pages) throws IOException {
     long[] zeros = new long[2];
     long total = 0;
@@ -242,7 +264,7 @@ final class HeaderInference {
     return zeros[1] > zeros[0] ? 2 : 3;
   }
 
-  /** In random bytes, no value is much commoner than the rest. */
+  /** Whether the file looks encrypted: no byte value is much more common than the others. */
   private boolean looksRandom() throws IOException {
     byte[] bytes = pageFile.read(100, 1 << 16);
     int[] counts = new int[256];

@@ -12,20 +12,26 @@ import java.util.Objects;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
-/** Compares an index with the same index as our SQLite rebuilds it. */
+/**
+ * Compares the entries of a stored index with those of the same index after walguard's SQLite has
+ * rebuilt it.
+ */
 final class IndexComparison {
-  /** One row's entries, each null if that index has none for the row. */
+  /**
+   * The stored and the rebuilt index entry of one row. Either is null if that index has no entry
+   * for the row, apart from one that both indexes share.
+   */
   static final class Difference {
     @Nullable List<SqlValue> stored;
     @Nullable List<SqlValue> rebuilt;
   }
 
-  /** Judges the difference for one row. */
+  /** Decides whether the difference in one row's entries is acceptable. */
   interface DifferenceFilter {
     boolean accepts(Key row, Difference difference) throws IOException;
   }
 
-  /** So many differences are held in memory at a time. */
+  /** About how many differences are held in memory at a time. */
   private static final int BATCH_SIZE = 100_000;
 
   private final BtreeScan table;
@@ -39,8 +45,8 @@ final class IndexComparison {
   }
 
   /**
-   * Whether there are differences, the judge accepts them all, and the stored index is otherwise
-   * sound: its entries are in order, and no row has two.
+   * Returns true if the indexes differ, the filter accepts every difference, and the stored index
+   * is otherwise sound: its entries are in order, and no row has two differing entries.
    */
   boolean differsOnlyAs(DifferenceFilter filter) throws IOException {
     long differing = stored.countMissingFrom(rebuilt) + rebuilt.countMissingFrom(stored);
@@ -63,7 +69,10 @@ final class IndexComparison {
     return true;
   }
 
-  /** False if an entry names no row, or a row that already has one. */
+  /**
+   * Adds this batch's entries that {@code side} has and {@code other} lacks. Returns false if an
+   * entry has no readable row key, or is a second stored entry for one row.
+   */
   private boolean collectDifferences(
       Entries side, Entries other, long batch, long batches, Map<Key, Difference> differences)
       throws IOException {
@@ -91,7 +100,7 @@ final class IndexComparison {
     return true;
   }
 
-  /** An index, with the sorted hashes of its entries. */
+  /** An index with the sorted hashes of its entries, for fast membership tests. */
   private static final class Entries {
     final BtreeScan index;
     final Pages pages;

@@ -13,12 +13,18 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** What a table's indexes say about a row that was found without a parent. */
+/**
+ * Looks a row up in its table's indexes, to find out whether a row from an orphaned or contested
+ * page is a current row of that table.
+ */
 final class IndexCrossCheck {
-  /** Their answer. */
+  /** The result of looking a row up. */
   enum Answer {
+    /** An index has an entry with the row's values. */
     PRESENT,
+    /** An index that covers every row has no such entry. */
     ABSENT,
+    /** No index could be searched for the row, or the answers contradict each other. */
     UNKNOWN
   }
 
@@ -33,12 +39,15 @@ final class IndexCrossCheck {
     this.ownership = ownership;
   }
 
-  /** Indexes that contradict each other say nothing. */
+  /**
+   * Looks the row up in all the table's indexes. The answer is unknown if they contradict each
+   * other.
+   */
   Answer lookUp(BtreeScan table, Cell row) throws IOException {
     return lookUp(table, table.indexes, row);
   }
 
-  /** The answer of one index. */
+  /** Looks the row up in one index. */
   Answer lookUp(BtreeScan table, BtreeScan index, Cell row) throws IOException {
     return lookUp(table, List.of(index), row);
   }
@@ -60,7 +69,10 @@ final class IndexCrossCheck {
     return answers.size() == 1 ? answers.iterator().next() : Answer.UNKNOWN;
   }
 
-  /** The answer that all the rows get for which there is one. */
+  /**
+   * Looks up several rows, ignores the unknown answers, and returns the answer on which the others
+   * agree.
+   */
   Answer lookUp(BtreeScan table, List<Cell> rows) throws IOException {
     Set<Answer> answers = EnumSet.noneOf(Answer.class);
     for (Cell row : rows) {
@@ -71,8 +83,8 @@ final class IndexCrossCheck {
   }
 
   /**
-   * Whether the entry stands for a row of the table, with that row's values. Empty if there is no
-   * such row.
+   * Whether an index entry has the same values as the table row that it points to. Returns empty if
+   * there is no such row, and true if the values cannot be compared.
    */
   Optional<Boolean> matchesTableRow(BtreeScan table, BtreeScan index, Cell entry)
       throws IOException {
@@ -90,6 +102,7 @@ final class IndexCrossCheck {
             || index.order.compare(expected.get(), found.get()) == 0);
   }
 
+  /** Records in the table the rows for which this index has other values. */
   void noteDisputes(BtreeScan table, BtreeScan index) throws IOException {
     Set<Key> rows = new HashSet<>();
     for (CellRange range : index.reached) {
@@ -102,6 +115,10 @@ final class IndexCrossCheck {
     rows.forEach(row -> table.disputedRows.merge(row, 1, Integer::sum));
   }
 
+  /**
+   * Builds the entry that the index should have for a row. Returns empty if it needs a value that
+   * the record lacks, such as an expression's.
+   */
   private static Optional<Key> entryFor(
       BtreeScan table, BtreeScan index, long rowid, List<SqlValue> values) {
     List<SqlValue> entry = new ArrayList<>();
@@ -119,6 +136,10 @@ final class IndexCrossCheck {
     return Optional.of(new Key(0, entry));
   }
 
+  /**
+   * Searches the index's b-tree from its root. The answer is unknown if the search meets a damaged
+   * page.
+   */
   private Answer search(BtreeScan index, Key entry) throws IOException {
     int pageNumber = index.root;
     for (int depth = 0; depth < MAX_DEPTH && ownership.owner(pageNumber) == index.id; depth++) {

@@ -7,14 +7,22 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.Collectors;
 
-/** Where a record stands in its tree: a rowid, or else the key's values. */
+/**
+ * The key by which a b-tree orders a record: a rowid, or the key columns of an index or a WITHOUT
+ * ROWID table.
+ *
+ * @param rowid the rowid, or zero if the key has values
+ * @param values the key columns, or an empty list if the key is a rowid
+ */
 record Key(long rowid, List<SqlValue> values) {
+  /** A placeholder for the keys of an index, whose order is not checked during the walk. */
   static final Key NONE = ofRowid(0);
 
   static Key ofRowid(long rowid) {
     return new Key(rowid, List.of());
   }
 
+  /** Formats the key as SQL literals. Each value is cut off after 200 bytes. */
   String describe(Charset encoding) {
     if (values.isEmpty()) {
       return Long.toString(rowid);

@@ -3,14 +3,16 @@ package dev.walguard.domain.salvage;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A range of keys for which a tree cannot vouch. A bound of null is open.
+ * A range of keys in which a b-tree is damaged, so that rows may be missing from it.
  *
- * @param after the key below the range
- * @param upTo the last key of the range
- * @param page where the tree pointed; zero if it has no root
+ * @param after the exclusive lower bound, or null if there is none
+ * @param upTo the inclusive upper bound, or null if there is none
+ * @param page the damaged page, or the target of the bad pointer; zero if the tree's root is not
+ *     known
+ * @param depth the level of that page in the tree, where the root is 0
  */
 record KeyGap(@Nullable Key after, @Nullable Key upTo, int page, int depth, Kind kind) {
-  /** How the tree breaks there. */
+  /** What is wrong with the page. The description follows the page's name in a message. */
   enum Kind {
     UNREADABLE("cannot be read"),
     MISPLACED("does not belong there"),

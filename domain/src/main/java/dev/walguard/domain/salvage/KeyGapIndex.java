@@ -6,13 +6,18 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A tree's gaps, with those that touch merged, for searching. */
+/**
+ * Finds the gap of a damaged b-tree that a key falls into. Gaps that touch or overlap are merged
+ * into spans, which are searched by bisection.
+ */
 final class KeyGapIndex {
-  /** Merged gaps. {@code adopted} counts the pages that were put back into them. */
+  /** One or more merged gaps, with the same kind of bounds as a {@link KeyGap}. */
   static final class Span {
     final List<KeyGap> gaps = new ArrayList<>();
     final @Nullable Key after;
     @Nullable Key upTo;
+
+    /** How many orphan pages, or single rows of such pages, were put back into this span. */
     int reattachedPages;
 
     Span(KeyGap gap) {
@@ -47,12 +52,13 @@ final class KeyGapIndex {
     return spans;
   }
 
-  /** The first span that shares a key with the range. */
+  /** Returns the first span that overlaps the keys from {@code first} to {@code last}. */
   Optional<Span> firstOverlapping(Key first, Key last) {
     int found = search(first, last);
     return found < 0 ? Optional.empty() : Optional.of(spans.get(found));
   }
 
+  /** Whether the key lies in a gap. */
   boolean touches(Key key) {
     return search(key, key) >= 0;
   }
@@ -71,6 +77,7 @@ final class KeyGapIndex {
     return low < spans.size() && startsBefore(spans.get(low), last) ? low : -1;
   }
 
+  /** Returns the span that contains all the keys from {@code first} to {@code last}. */
   Optional<Span> containing(Key first, Key last) {
     return firstOverlapping(first, last)
         .filter(

@@ -13,7 +13,10 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 
-/** SQLite's order of keys, under its three built-in collations. */
+/**
+ * Compares the keys of one table or index as SQLite does, under its built-in collations BINARY,
+ * NOCASE and RTRIM.
+ */
 final class KeyOrder implements Comparator<Key> {
   /** The longest record whose values are read into memory. */
   static final int MAX_BYTES = 32 << 20;
@@ -43,18 +46,21 @@ final class KeyOrder implements Comparator<Key> {
     this.encoding = encoding;
   }
 
-  /** If not, {@link #compare} tells equal from unequal and nothing more. */
+  /**
+   * Whether every key column has a built-in collation. If not, {@link #compare} can only tell equal
+   * keys from unequal ones.
+   */
   boolean known() {
     return !collations.contains(Collation.UNKNOWN);
   }
 
-  /** Empty if the key cannot be read whole. */
+  /** Reads a cell's key. Returns empty if part of the key cannot be read. */
   Optional<Key> keyOf(Cell cell) throws IOException {
     if (fields.isEmpty()) {
       return Optional.of(Key.ofRowid(cell.rowid()));
     }
     List<SqlValue> values = cell.values(0);
-    // The last value on the page may go on in the overflow chain.
+    // The last value that is stored on the page may continue in the overflow chain.
     if (values.size() <= fields.size() && cell.overflowPages() > 0) {
       values = cell.values(MAX_BYTES);
     }
@@ -117,7 +123,10 @@ final class KeyOrder implements Comparator<Key> {
     };
   }
 
-  /** As in SQLite, only ASCII is folded, and a NUL ends all but the comparison of lengths. */
+  /**
+   * Compares as SQLite's NOCASE does. Only ASCII letters are folded, and after a NUL in both texts
+   * only the lengths are compared.
+   */
   private static int compareFolded(byte[] left, byte[] right) {
     for (int i = 0; i < Math.min(left.length, right.length); i++) {
       int order = fold(left[i]) - fold(right[i]);

@@ -24,22 +24,33 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rows that a table lacks, as far as its indexes know them, and what can be done about them.
+ * Finds the rows that a damaged table has lost, using its indexes. It rebuilds the rows whose
+ * columns are all in indexes, can take others from a backup, and counts the rest.
  */
 final class MissingRows {
-  /** The most missing rows whose keys and columns are held in memory. Further ones are counted. */
+  /**
+   * How many missing rows are held in memory with their keys and columns. Further rows are only
+   * counted.
+   */
   private static final int MAX_ROWS = 200_000;
 
   private final PageScan pageScan;
   private final BtreeScan table;
 
-  /** Each missing row's columns by position, null where no index has them. */
+  /**
+   * The column values of each missing row, in record order. A value is null if no index stores it.
+   */
   final NavigableMap<Key, @Nullable SqlValue[]> missing;
 
   final List<Key> fromBackup = new ArrayList<>();
+
+  /** The number of missing rows that did not fit into {@link #missing}. */
   private long rowsOverLimit;
+
   private long rowsRebuilt;
   private long rowsInBackup;
+
+  /** Whether an index that covers every row was compared, so that every lost row is known. */
   private boolean countIsExact;
 
   MissingRows(PageScan pageScan, BtreeScan table) {
@@ -48,7 +59,10 @@ final class MissingRows {
     this.missing = new TreeMap<>(table.order);
   }
 
-  /** For a broken table: names what it lost, and rebuilds the rows that indexes hold whole. */
+  /**
+   * Finds the keys that a damaged table has lost, and rebuilds each row whose columns are all
+   * stored in indexes.
+   */
   void inquire(PageFiles pageFiles, Progress progress) throws IOException {
     for (BtreeScan index : table.ordered() ? table.indexes : List.<BtreeScan>of()) {
       collectFromIndex(index, true, progress);
@@ -65,8 +79,9 @@ final class MissingRows {
   }
 
   /**
-   * For a table that looks sound beside an index with more entries. Either the index missed a
-   * delete or the table missed an insert, and only another index can say which.
+   * Handles a table that looks sound, although one of its indexes has more entries than it has
+   * rows. Either the index missed a delete or the table missed an insert. The surplus entries count
+   * as lost rows, unless another sound index has the table's row count.
    */
   void inquireAbout(BtreeScan index, Progress progress) throws IOException {
     boolean otherIndexAgreesWithTable =
@@ -85,7 +100,10 @@ final class MissingRows {
     }
   }
 
-  /** Counts the missing rows that the backup's table has, and adds them if {@code fill}. */
+  /**
+   * Counts the missing rows that the backup's table has. If {@code fill} is set, they are added to
+   * the table instead.
+   */
   void compare(BtreeScan backupTable, Pages backupPages, boolean fill) throws IOException {
     for (CellRange range : table.ordered() ? backupTable.reached : List.<CellRange>of()) {
       if (table.spans.firstOverlapping(range.first(), range.last()).isEmpty()
@@ -121,7 +139,10 @@ final class MissingRows {
         .build();
   }
 
-  /** The key of the row that an index entry stands for. */
+  /**
+   * Returns the key of the table row that an index entry points to, or empty if the entry is
+   * malformed.
+   */
   static Optional<Key> keyOf(BtreeScan table, BtreeScan index, Cell cell) throws IOException {
     if (cell.columns() != index.shape.fields().size()) {
       return Optional.empty();
@@ -211,7 +232,9 @@ final class MissingRows {
   }
 
   /**
-   * Without rowids, an interior page holds rows of its own, so finding its children is not enough.
+   * Whether the span cannot have held rows that nobody knows of. A reattached page fills a gap only
+   * in a table with rowids: in a WITHOUT ROWID table, a lost interior page held rows of its own, so
+   * finding its children is not enough.
    */
   private boolean isFullyAccountedFor(KeyGapIndex.Span span, boolean everyPageIsExplained) {
     List<KeyGap.Kind> kinds =

@@ -8,9 +8,16 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Decides whose an orphaned page is: by shape, key range, indexes, counters and siblings. */
+/**
+ * Works out which table or index an orphaned b-tree page belongs to. The evidence is the shape of
+ * its rows, its key range, the indexes, the AUTOINCREMENT counters, and the owner of its sibling
+ * pages.
+ */
 final class OrphanOwnerResolver {
-  /** A tree that the page could belong to, with the page's keys in that tree's terms. */
+  /**
+   * A tree that the page could belong to, with the page's first and last key as that tree would
+   * read them.
+   */
   record Candidate(BtreeScan tree, CellOrderCheck orderCheck, Key first, Key last) {
     boolean overlapsGap() {
       return tree.ordered()
@@ -18,7 +25,11 @@ final class OrphanOwnerResolver {
           : !tree.gaps.isEmpty();
     }
 
-    /** Whether the place where it would go is one where the tree has lost no more than a leaf. */
+    /**
+     * Whether the tree has lost only leaves in the page's key range. Those leaves were damaged
+     * where they are, so an orphan is less likely to belong here than in a tree that lost an
+     * interior page or a pointer.
+     */
     boolean replacesLostLeaf() {
       return tree.ordered()
           && tree.spans.firstOverlapping(first, last).stream()
@@ -36,11 +47,25 @@ final class OrphanOwnerResolver {
   private final List<BtreeScan> treesWithGaps;
   private final IndexCrossCheck crossCheck;
   private final Map<String, Long> autoincrementCounters;
+
+  /** The tree that points to a page but rejected it as misplaced, by page number. */
   private final Map<Integer, BtreeScan> pointedAtBy = new HashMap<>();
+
+  /** The orphaned interior page that points to each page, or zero. */
   private final int[] parents;
+
+  /**
+   * The tree that got one of a parent's children. A page without a known parent is listed under its
+   * own number.
+   */
   private final Map<Integer, BtreeScan> ownersByParent = new HashMap<>();
 
-  /** {@code counters} are the AUTOINCREMENT tables' highest rowids. */
+  /**
+   * Creates a resolver for the trees of one file.
+   *
+   * @param autoincrementCounters the highest rowid that each AUTOINCREMENT table has used, by table
+   *     name
+   */
   OrphanOwnerResolver(
       List<BtreeScan> trees,
       IndexCrossCheck crossCheck,
@@ -58,7 +83,10 @@ final class OrphanOwnerResolver {
                 .forEach(gap -> pointedAtBy.put(gap.page(), tree)));
   }
 
-  /** An orphaned interior page makes siblings of its children. */
+  /**
+   * Records the children of an orphaned interior page as siblings, which probably have the same
+   * owner.
+   */
   void recordChildren(TreePage interior) {
     interior
         .children()
@@ -70,7 +98,10 @@ final class OrphanOwnerResolver {
     ownersByParent.put(parents[page] == 0 ? page : parents[page], tree);
   }
 
-  /** The broken trees that have room for the page. */
+  /**
+   * Returns the damaged trees whose shape the page matches, and that have a gap at its keys or a
+   * pointer to it.
+   */
   List<Candidate> candidatesWithGap(TreePage page) throws IOException {
     return candidatesAmong(treesWithGaps, page).stream()
         .filter(
@@ -79,12 +110,15 @@ final class OrphanOwnerResolver {
         .toList();
   }
 
-  /** Every tree whose shape the page fits. */
+  /** Returns every tree whose shape the page matches. */
   List<Candidate> candidatesByShape(TreePage page) throws IOException {
     return candidatesAmong(trees, page);
   }
 
-  /** Applies each test that some claimant passes, strongest first, until one is left. */
+  /**
+   * Filters the candidates by each criterion in turn, strongest first, until one is left. A
+   * criterion that no candidate meets is skipped.
+   */
   List<Candidate> narrowDown(TreePage page, List<Candidate> candidates) throws IOException {
     List<Cell> cells = page.cells();
     List<Cell> sample =
@@ -125,7 +159,7 @@ final class OrphanOwnerResolver {
           && tree.fit.of(page.cells()) != ShapeMatcher.Grade.IMPOSSIBLE) {
         CellOrderCheck orderCheck = new CellOrderCheck(tree, page, null, null);
         List<Integer> trusted = orderCheck.trustedCells();
-        // Under another tree's order, an index page is a jumble.
+        // Under another tree's key order, most cells of a page without rowids are out of order.
         if (!trusted.isEmpty() && (tree.hasRowids() || trusted.size() * 2 > page.cells().size())) {
           candidates.add(
               new Candidate(

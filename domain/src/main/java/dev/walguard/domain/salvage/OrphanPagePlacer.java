@@ -20,17 +20,26 @@ import java.util.Set;
 import java.util.TreeMap;
 
 /**
- * Finds a place for the pages that no tree reaches. A page goes back into its table only if it
- * fills a gap and cannot be a free page, or if an index knows its rows. All else is set aside.
+ * Decides what becomes of orphans, the b-tree pages that cannot be reached from any root.
+ *
+ * <p>A page is reattached to its table only if an index confirms its rows, or if it fills a gap and
+ * cannot be a free page. The rows of other pages are set aside, unless they are known to be deleted
+ * rows, copies of live rows, or index entries.
  */
 final class OrphanPagePlacer {
-  /** Later rounds learn from the pages that earlier ones placed. */
+  /** Placing is repeated, because a page that one round places can show whose its siblings are. */
   private static final int ROUNDS = 3;
 
-  /** Past so many rows, a page that fills a gap is judged by its first: each is a search. */
+  /**
+   * Limits how many rows are looked up in indexes, since each lookup searches a b-tree. After that,
+   * a page that fills a gap is judged by its first row alone.
+   */
   private static final int MAX_INDEX_LOOKUPS = 200_000;
 
-  /** A whole leaf, or one row of an interior page. */
+  /**
+   * Cells that may be reattached to a table: a whole leaf, or a single row, such as one on an
+   * interior page of a WITHOUT ROWID table.
+   */
   private record Proposal(int page, int cell, Key first, Key last) {
     static final int WHOLE_PAGE = -1;
   }
@@ -44,8 +53,19 @@ final class OrphanPagePlacer {
   private final Progress progress;
   private final Map<BtreeScan, List<Proposal>> proposals = new LinkedHashMap<>();
   private final BitSet unplaced = new BitSet();
+
+  /**
+   * The pages that fill a gap but have a row that is absent from the indexes, and so may be
+   * outdated.
+   */
   private final BitSet contradictedPages = new BitSet();
+
   private int indexLookups;
+
+  /**
+   * Whether the free pages that the header counts, and the freelist has lost, could account for all
+   * the unowned pages.
+   */
   private boolean couldAllBeFree;
 
   OrphanPagePlacer(PageScan pageScan, Progress progress) throws IOException {
@@ -164,7 +184,10 @@ final class OrphanPagePlacer {
     return false;
   }
 
-  /** An index's orphans are of use only for naming the rows that its table has lost. */
+  /**
+   * Adds an orphan's entries to their index. They are used only to identify the rows that its table
+   * has lost.
+   */
   private void reattachIndexEntries(TreePage page, OrphanOwnerResolver.Candidate candidate)
       throws IOException {
     ownership.claim(page.number(), candidate.tree().id);
@@ -177,6 +200,10 @@ final class OrphanPagePlacer {
     unplaced.clear(page.number());
   }
 
+  /**
+   * Reattaches each proposal that overlaps no other and that no index contradicts. The rest are
+   * decided row by row.
+   */
   private void applyProposals(BtreeScan tree, List<Proposal> proposed) throws IOException {
     proposed.sort(Comparator.comparing(Proposal::first, tree.order));
     for (int from = 0, to; from < proposed.size(); from = to) {
@@ -209,8 +236,8 @@ final class OrphanPagePlacer {
   }
 
   /**
-   * For pages that overlap, or that an index contradicts: a row is kept if an index knows it and
-   * its copies agree.
+   * Handles pages that overlap each other, or that an index contradicts. A row is reattached if the
+   * indexes confirm exactly one of its versions. Otherwise each distinct version is set aside.
    */
   private void reattachRowByRow(BtreeScan tree, List<Proposal> overlapping) throws IOException {
     Map<Key, Map<Long, Proposal>> versions = new TreeMap<>(tree.order);
@@ -250,6 +277,10 @@ final class OrphanPagePlacer {
         : List.of(proposal.cell);
   }
 
+  /**
+   * Sets aside the rows of a page that no round could place, unless they are index entries or
+   * copies of live rows.
+   */
   private void setAsideUnplaced(TreePage page) throws IOException {
     List<OrphanOwnerResolver.Candidate> byShape = ownerResolver.candidatesByShape(page);
     List<OrphanOwnerResolver.Candidate> withGap = ownerResolver.candidatesWithGap(page);
@@ -275,7 +306,11 @@ final class OrphanPagePlacer {
     }
   }
 
-  /** A table without rowids looks like an index, so the shape alone is not enough. */
+  /**
+   * Whether the page overlaps a gap of the index, or has an entry that matches a row of its table.
+   * The shape alone is not enough, because the pages of a WITHOUT ROWID table look like those of an
+   * index.
+   */
   private boolean holdsEntriesOf(TreePage page, OrphanOwnerResolver.Candidate index)
       throws IOException {
     for (Cell cell : page.cells()) {
@@ -289,7 +324,11 @@ final class OrphanPagePlacer {
     return false;
   }
 
-  /** A row whose key is in the table is an older version of that row, and no loss. */
+  /**
+   * Sets the page's rows aside for one table. Three kinds of row are no loss, and are skipped: an
+   * older version of a row that the damaged table still has, an exact copy of a live row, and a row
+   * that the indexes lack on a page that may be free.
+   */
   private void setAside(TreePage page, OrphanOwnerResolver.Candidate candidate, boolean hasGap)
       throws IOException {
     BtreeScan tree = candidate.tree();
@@ -339,6 +378,10 @@ final class OrphanPagePlacer {
         && RowDigest.hash(live.get()) == RowDigest.hash(cell);
   }
 
+  /**
+   * Searches table leaves whose page header is destroyed for intact cells, and sets aside those
+   * whose rowids lie in a gap.
+   */
   private void carveDestroyedLeaves() throws IOException {
     for (BtreeScan tree : pageScan.trees.stream().filter(BtreeScan::hasRowids).toList()) {
       for (KeyGap gap : tree.gaps) {
@@ -368,7 +411,10 @@ final class OrphanPagePlacer {
     return freelist.isListedOrInferred(page.number()) || couldAllBeFree;
   }
 
-  /** Whether the page could be a free one, or one of a table that the schema no longer has. */
+  /**
+   * Whether the page could be a free page, or could belong to a table that is missing from the
+   * damaged schema.
+   */
   private boolean mayBeFreeOrOfUnknownTable(TreePage page) {
     return freelist.probablyFree(page.number())
         || freelist.unlocatedFreePages() > 0

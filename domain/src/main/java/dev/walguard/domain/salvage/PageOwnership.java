@@ -12,23 +12,32 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
-/** Which tree owns each page, and the placing of rows, which claims their overflow pages. */
+/**
+ * Records which b-tree owns each page during one pass of a {@link PageScan}. It also adds cells to
+ * their tree, because keeping a cell claims its overflow pages.
+ */
 final class PageOwnership {
   private final Pages pages;
   private final int[] owners;
   private final ContestedPages contestedPages;
 
-  /** Pages that two owners want. */
+  /**
+   * The pages to withhold in the next pass. They have two owners, do not match their tree's shape,
+   * or are really free.
+   */
   final BitSet toWithhold = new BitSet();
 
-  /** No tree gets a {@code barred} page by pointing to it. */
+  /**
+   * Starts with no owners. A page that {@code contestedPages} withholds goes only to the claim that
+   * has won it.
+   */
   PageOwnership(Pages pages, ContestedPages contestedPages) {
     this.pages = pages;
     this.owners = new int[pages.count() + 1];
     this.contestedPages = contestedPages;
   }
 
-  /** The owner's id; zero if there is none. */
+  /** Returns the {@link BtreeScan#id} of the page's owner, or zero if it has none. */
   int owner(int page) {
     return page > 0 && page < owners.length ? owners[page] : 0;
   }
@@ -48,7 +57,8 @@ final class PageOwnership {
   }
 
   /**
-   * Gives these cells to the tree, each as a row or, if its overflow chain is broken, set aside.
+   * Adds these cells to the tree's digest, and passes them to {@code ranges} in groups of
+   * consecutive cells. A cell whose overflow chain is broken or shared is set aside instead.
    */
   void addCells(
       BtreeScan tree,
@@ -80,7 +90,7 @@ final class PageOwnership {
     }
   }
 
-  /** The same for all of a plain leaf. */
+  /** Adds all the cells of a plain leaf to the tree, without decoding each of them. */
   void addPlainLeaf(BtreeScan tree, int page, PlainLeaf leaf) {
     BtreeScan table = tree.table;
     int cells = leaf.cells();
@@ -119,7 +129,10 @@ final class PageOwnership {
     }
   }
 
-  /** Returns what the cell adds to its tree's digest. A table is walked before its indexes. */
+  /**
+   * Updates the tree's rowid sum, and returns the hash that the cell adds to its digest. A table is
+   * walked before its indexes, so its gaps are known when their entries arrive.
+   */
   private static long recordCell(BtreeScan tree, TreePage page, Cell cell) throws IOException {
     BtreeScan table = tree.table;
     if (table == null) {
@@ -133,7 +146,7 @@ final class PageOwnership {
     return 0;
   }
 
-  /** Sets aside the cells that the sorting does not believe. */
+  /** Sets aside the cells that the order check does not trust, each with the reason. */
   void setAsideUntrustedCells(BtreeScan tree, TreePage page, CellOrderCheck orderCheck) {
     if (orderCheck.trustedCells().size() == page.cells().size()) {
       return;
@@ -167,7 +180,10 @@ final class PageOwnership {
     }
   }
 
-  /** Whether the chain has exactly its length. A cycle cannot end, so it fails this too. */
+  /**
+   * Whether the cell's overflow chain has exactly the length that its record needs. A cycle never
+   * ends, so it fails this test too.
+   */
   boolean chainIsWhole(Cell cell) throws IOException {
     return chainIsWhole(pages, cell);
   }
@@ -183,6 +199,10 @@ final class PageOwnership {
     return next == 0 && cell.columns() > 0;
   }
 
+  /**
+   * Claims the cell's overflow pages, and returns whether the chain is intact and belongs to this
+   * cell alone.
+   */
   boolean claimChain(BtreeScan tree, int leaf, Cell cell) throws IOException {
     if (cell.overflowPages() == 0) {
       return true;

@@ -19,18 +19,32 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 
-/** Every page of a file, given to its tree, to the freelist, or to nobody. */
+/**
+ * Assigns every page of a possibly damaged file to a table, an index, the schema or the freelist,
+ * or leaves it without an owner.
+ *
+ * <p>{@link #of} walks every b-tree, resolves the pages that two pointers lead to, and then places
+ * the orphans.
+ */
 final class PageScan {
   /**
-   * A pass that finds pages with two owners is repeated without them, and again once they are
-   * awarded.
+   * Limits how often the trees are walked. A pass that finds pages with two owners is repeated with
+   * those pages withheld, and again once they are awarded.
    */
   private static final int MAX_PASSES = 6;
 
   static final int SCHEMA_ID = -1;
+
+  /**
+   * The owner of the pages of indexes that are dropped from the schema. It keeps those pages from
+   * looking like lost rows.
+   */
   private static final int ABANDONED_ID = -2;
 
-  /** What rows of no known table have in common. */
+  /**
+   * Groups the rows of no known table by whether they have rowids and by their number of columns.
+   * Each group gets one side table.
+   */
   record RowShape(boolean rowids, int columns) {
     String tableName() {
       return (rowids ? "walguard_rows_" : "walguard_keyed_") + columns;
@@ -41,7 +55,10 @@ final class PageScan {
   final Charset encoding;
   final boolean schemaComplete;
   final List<BtreeScan> trees = new ArrayList<>();
+
+  /** The rows that belong to no known table. */
   final Map<RowShape, List<SetAsideCells>> byShape = new LinkedHashMap<>();
+
   final PageOwnership claims;
   final ContestedPages contested;
   final Freelist freelist;
@@ -50,8 +67,8 @@ final class PageScan {
   boolean hasUnreadableOrphanCells;
 
   /**
-   * For a file with a broken table: whether no page is left that could have held rows which nobody
-   * can now name.
+   * Whether no page is left over that could have held unknown rows. It is computed only if a table
+   * is damaged, and is false otherwise.
    */
   boolean everyPageIsExplained;
 
@@ -123,7 +140,9 @@ final class PageScan {
     return trees.stream().filter(tree -> tree.shape.name().equals(name)).findFirst();
   }
 
-  /** The rows of {@code sqlite_sequence}. */
+  /**
+   * Reads the highest rowid that each AUTOINCREMENT table has used from {@code sqlite_sequence}.
+   */
   Map<String, Long> autoincrementCounters() throws IOException {
     Map<String, Long> counters = new HashMap<>();
     for (CellRange range : tree("sqlite_sequence").map(BtreeScan::runs).orElse(List.of())) {
@@ -147,7 +166,8 @@ final class PageScan {
   }
 
   /**
-   * Of two neighbours whose keys are out of order or equal, the indexes may know which is right.
+   * Puts back rows that were set aside because their keys were equal or out of order, if the
+   * indexes confirm exactly one row with that key.
    */
   private void reattachRowsConfirmedByIndexes() throws IOException {
     IndexCrossCheck crossCheck = new IndexCrossCheck(pages, claims);
@@ -198,7 +218,8 @@ final class PageScan {
   }
 
   /**
-   * A leaf that is both in a table and free is free, if the table's indexes do not know its rows.
+   * Finds leaves that are both in a table and on the freelist. Such a leaf counts as free if its
+   * rows are absent from the table's indexes.
    */
   private void withholdFreedLeaves() throws IOException {
     IndexCrossCheck crossCheck = new IndexCrossCheck(pages, claims);

@@ -10,15 +10,18 @@ import java.util.TreeMap;
 import java.util.function.Predicate;
 
 /**
- * Some pages of one table or index, or of the file's own structures.
+ * Lists the pages of one table or index, or of the file's own structures, that failed a test such
+ * as a checksum.
  *
- * @param owner the table's or index's name; empty for the schema, the freelist and the pointer map
- * @param holdData whether a changed byte in them could be a changed value that no check would find
+ * @param owner the name of the table or index; empty for the schema, the freelist and the pointer
+ *     map
+ * @param holdData whether these are table or schema pages, in which a changed byte could be a
+ *     changed value that no other check would find
  */
 public record PagesOfOwner(String owner, boolean holdData, List<Integer> pages) {
   /**
-   * Pages that are free or destroyed are not tested, and neither is a first page whose header is
-   * known to be damaged.
+   * Tests the pages that are in use, and groups the failures by owner. Free leaves and pages
+   * without an owner are skipped, and so is page 1 if its header is known to be damaged.
    */
   static List<PagesOfOwner> failing(
       PageScan pageScan, boolean headerDamaged, Predicate<byte[]> test, Progress progress)

@@ -12,17 +12,18 @@ import java.util.Set;
 import java.util.regex.Pattern;
 
 /**
- * Says for which inputs two versions of SQLite may compute different results. They differ in how
- * they convert between text and floating point, in what they make of a NUL, of invalid text and of
- * impossible dates, and in functions such as round and printf. A function that is not listed here
- * is not trusted.
+ * Tells for which inputs two versions of SQLite may compute different index entries.
+ *
+ * <p>Versions differ in how they convert between text and floating point, in how they treat a NUL,
+ * invalid text and impossible dates, and in functions such as {@code round} and {@code printf}. A
+ * function that is not listed here is assumed to differ.
  */
 final class Portability {
-  /** These never turn a number into text. */
+  /** The functions that never convert a number to text. */
   private static final Set<String> NON_CONVERTING_FUNCTIONS =
       Set.of("abs", "coalesce", "ifnull", "iif", "max", "min", "nullif", "sign", "typeof");
 
-  /** These take a blob for bytes, and all others take it for text. */
+  /** The functions that treat a blob as bytes. The text and date functions read a blob as text. */
   private static final Set<String> BYTE_FUNCTIONS = Set.of("hex", "length", "substr", "substring");
 
   private static final Set<String> TEXT_FUNCTIONS =
@@ -53,7 +54,8 @@ final class Portability {
       Pattern.compile("-02-(29|3)|-(04|06|09|11)-31|(^|[ T])24:|:\\d\\d\\.(\\d{4}|999)|^[\\d.]+$");
 
   /**
-   * Older versions print 15 digits and newer ones up to 17, but all print a shorter number alike.
+   * The precision up to which all versions print a number alike. Older versions print 15 digits,
+   * and newer ones up to 17.
    */
   private static final MathContext SHORT_NUMBER = new MathContext(12);
 
@@ -64,7 +66,8 @@ final class Portability {
   }
 
   /**
-   * Whether the result may differ by more than the rounding of its last digits.
+   * Whether the computation's result for these inputs may differ between versions by more than the
+   * rounding of its last digits.
    *
    * @param numeric whether the result is known to be a floating-point number
    */
@@ -93,7 +96,7 @@ final class Portability {
     return false;
   }
 
-  /** Whether a full-text index may get other tokens for this value. */
+  /** Whether two versions may split this value into different full-text tokens. */
   boolean tokensMayDiffer(SqlValue value, boolean trigram) {
     return switch (value.storage()) {
       case NULL, INTEGER -> false;
@@ -104,7 +107,7 @@ final class Portability {
     };
   }
 
-  /** Whether two values are equal, or numbers that differ only in their last digits. */
+  /** Whether two values are equal, or are numbers that differ only in their last digits. */
   static boolean equalButForRounding(SqlValue one, SqlValue other) {
     if (!isNumber(one) || !isNumber(other) || !(isReal(one) || isReal(other))) {
       return one.equals(other);

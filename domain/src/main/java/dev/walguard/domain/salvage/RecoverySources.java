@@ -6,12 +6,16 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * What is known about a database from outside its file.
+ * Holds the information from outside a damaged file that salvage can use: saved schemas and a
+ * backup.
  *
- * @param remembered the schema map, or a donor's header
- * @param schemaSources in order of trust
- * @param backup a sound copy to look for lost rows in
- * @param fill whether to take those rows
+ * @param remembered the header fields to fall back on, from the schema map in the side folder or
+ *     from another copy of the database
+ * @param schemaSources the schemas that can replace lost schema rows, the most trusted first
+ * @param backup a sound copy in which to look for lost rows
+ * @param fill whether to take lost rows from the backup, rather than only count them
+ * @param hasWal whether the database has a WAL that is not empty, which shows that it is in WAL
+ *     mode
  */
 public record RecoverySources(
     Optional<SchemaMap> remembered,

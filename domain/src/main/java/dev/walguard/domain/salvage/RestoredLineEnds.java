@@ -11,13 +11,16 @@ import java.util.Arrays;
 import java.util.Optional;
 import java.util.Set;
 
-/** A database that was copied as text, read without the CR that was put before every LF. */
+/** Reads a database that was damaged by a text-mode copy, by turning every CR LF back into LF. */
 public final class RestoredLineEnds implements Bytes {
   private static final int BLOCK_SIZE = 1 << 16;
 
   private final Bytes file;
 
-  /** Where each block of the file starts in the result. The last one is the result's size. */
+  /**
+   * The offset in the restored bytes at which each block of the file starts. The last element is
+   * the restored size.
+   */
   private final long[] blockOffsets;
 
   private RestoredLineEnds(Bytes file, long[] blockOffsets) {
@@ -26,7 +29,8 @@ public final class RestoredLineEnds implements Bytes {
   }
 
   /**
-   * Empty unless the file is longer than its header says, by no more than its line ends explain.
+   * Returns the restored view if the file looks converted: it is longer than its header says, every
+   * LF follows a CR, and removing those CRs removes all the excess.
    */
   public static Optional<RestoredLineEnds> of(PageFiles pageFiles, Bytes file) throws IOException {
     FileHeader header = pageFiles.header(file);
@@ -52,8 +56,9 @@ public final class RestoredLineEnds implements Bytes {
   }
 
   /**
-   * Whether every CR LF seems to have become an LF, which cannot be reversed: the file is a few
-   * bytes short, and its last page starts just that much too early.
+   * Whether the file seems to have had the opposite conversion, from CR LF to LF, which cannot be
+   * reversed. The file is then less than a page too short, and its last page starts too early by
+   * the same amount.
    */
   public static boolean seemShortened(PageFiles pageFiles, Bytes file) throws IOException {
     FileHeader header = pageFiles.header(file);
@@ -69,8 +74,8 @@ public final class RestoredLineEnds implements Bytes {
   }
 
   /**
-   * False if the database had a CR LF of its own that the conversion left alone, and is now short
-   * of it.
+   * Whether the restored size is the size that the header declares. It is smaller if the original
+   * had a CR LF that the conversion left alone, because that CR is removed too.
    */
   public boolean isExact(PageFiles pageFiles) throws IOException {
     return size() == declaredSize(pageFiles.header(this), this);
@@ -97,7 +102,10 @@ public final class RestoredLineEnds implements Bytes {
     return done;
   }
 
-  /** A CR LF that lies across two blocks goes with the first. */
+  /**
+   * Reads one block, with one character for each byte. A CR LF that spans two blocks belongs to the
+   * first.
+   */
   private static String textOf(Bytes file, int block) throws IOException {
     long start = Math.max(0, (long) block * BLOCK_SIZE - 1);
     String text =
@@ -115,7 +123,10 @@ public final class RestoredLineEnds implements Bytes {
     return text.replace("\r\n", "").indexOf('\n') >= 0;
   }
 
-  /** Without a current page count, that is the size in whole pages. */
+  /**
+   * Returns the size that the header declares. If its page count is not valid, this is the file's
+   * size rounded down to whole pages.
+   */
   private static long declaredSize(FileHeader header, Bytes file) throws IOException {
     return header.pageCountIsCurrent() && header.pageCount() > 0
         ? (long) header.pageCount() * header.pageSize()

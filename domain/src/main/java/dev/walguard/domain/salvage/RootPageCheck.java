@@ -12,7 +12,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** Tests a donor's root page numbers against the file. A copy from another time may have others. */
+/**
+ * Checks whether the root page numbers in a {@link SchemaSource} are right for the damaged file. A
+ * schema that was saved at another time may have different ones.
+ */
 final class RootPageCheck {
 
   private final Pages pages;
@@ -26,7 +29,10 @@ final class RootPageCheck {
     this.allEntries = allEntries;
   }
 
-  /** The entries, each with its root if the file bears that out, and with none if not. */
+  /**
+   * Returns the imported entries, with root 0 in place of each root that the file contradicts. All
+   * the roots are discarded if more than a quarter are wrong, or if any root from an SQL script is.
+   */
   List<SchemaEntry> check(List<SchemaEntry> imported, SchemaSource.Origin origin, Freelist freelist)
       throws IOException {
     findChildPages(freelist);
@@ -68,7 +74,10 @@ final class RootPageCheck {
     }
   }
 
-  /** A tree that is destroyed says nothing against it. */
+  /**
+   * Whether the root is no other page's child, and its rightmost leaf has the right kind and shape.
+   * A destroyed tree is no evidence against the root, so it passes.
+   */
   private boolean rootIsPlausible(SchemaEntry entry) throws IOException {
     RecordLayout shape = shapes.get(entry.row().name());
     Optional<TreePage> page = pages.tree(entry.row().root());

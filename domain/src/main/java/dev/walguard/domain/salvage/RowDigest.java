@@ -5,7 +5,11 @@ import java.io.IOException;
 import java.util.zip.CRC32C;
 
 /**
- * A count and a sum over rows' rowids and bytes. Equal digests mean the same rows, in any order.
+ * A fingerprint of a table's rows, used to verify that a repair step kept them. Equal digests mean
+ * the same rows, in any order.
+ *
+ * @param rows the number of rows
+ * @param sum the sum of a hash of each row's rowid and record bytes
  */
 public record RowDigest(long rows, long sum) {
   static final RowDigest EMPTY = new RowDigest(0, 0);

@@ -12,9 +12,10 @@ import java.util.Set;
 import java.util.regex.Pattern;
 
 /**
- * A schema row. It keeps its values as stored, so that SQL which is not valid text survives too.
+ * One row of {@code sqlite_schema}, both decoded and as stored. The stored values are kept so that
+ * SQL which is not valid text survives a rebuild.
  *
- * @param rowid zero if the row is not in the file's own schema tree
+ * @param rowid the row's rowid, or zero if the row does not come from the file's own schema table
  */
 record SchemaEntry(SchemaRow row, List<SqlValue> values, long rowid) {
   static final Set<String> TYPES = Set.of("table", "index", "view", "trigger");
@@ -33,7 +34,7 @@ record SchemaEntry(SchemaRow row, List<SqlValue> values, long rowid) {
         0);
   }
 
-  /** Empty unless the cell looks like a schema row. */
+  /** Decodes a cell. Returns empty unless it looks like a schema row. */
   static Optional<SchemaEntry> of(Cell cell, Charset encoding) throws IOException {
     List<SqlValue> values = cell.columns() == 5 ? cell.values(KeyOrder.MAX_BYTES) : List.of();
     List<String> texts = values.stream().map(value -> new String(value.bytes(), encoding)).toList();
@@ -59,12 +60,16 @@ record SchemaEntry(SchemaRow row, List<SqlValue> values, long rowid) {
             cell.rowid()));
   }
 
+  /** Whether the object has a b-tree. Views, triggers and virtual tables have none. */
   boolean hasTree() {
     return row.type().equals("index")
         || (row.type().equals("table") && !VIRTUAL.matcher(row.sql().orElse("")).matches());
   }
 
-  /** What SQLite keeps unique: triggers have names of their own, and only ASCII is folded. */
+  /**
+   * Returns the name in the form that SQLite keeps unique. Triggers have their own namespace, and
+   * case is ignored only for ASCII letters.
+   */
   String identity() {
     StringBuilder folded = new StringBuilder(row.type().equals("trigger") ? "trigger " : "object ");
     row.name()
@@ -73,7 +78,10 @@ record SchemaEntry(SchemaRow row, List<SqlValue> values, long rowid) {
     return folded.toString();
   }
 
-  /** The object, wherever its tree is. */
+  /**
+   * Returns the row without its root page number, so that definitions can be compared between
+   * files.
+   */
   SchemaRow definition() {
     return new SchemaRow(row.type(), row.name(), row.table(), 0, row.sql());
   }

@@ -4,18 +4,24 @@ import dev.walguard.ports.engine.SchemaRow;
 import java.util.List;
 
 /**
- * A schema from elsewhere, for rows that a file has lost.
+ * A schema from outside the damaged file, which can replace the schema rows that the file has lost.
  *
- * @param source where it is from, in words
+ * @param source where the schema comes from, as it is named in messages
  */
 public record SchemaSource(String source, List<SchemaRow> rows, Origin origin) {
-  /** How far its root page numbers and its SQL can be believed. */
+  /**
+   * Where the schema comes from, which decides how far its root page numbers and its SQL are
+   * trusted.
+   */
   public enum Origin {
-    /** Walguard's own record or backup of this database. */
+    /** The schema map or a backup that walguard saved for this database. */
     KEPT,
-    /** A copy that the user named. */
+    /** A copy of the database that the user named. */
     NAMED,
-    /** SQL that the user named. Its root pages are only where a new file would have them. */
+    /**
+     * An SQL script that the user named. Its root page numbers are only those that a new file would
+     * get.
+     */
     SCRIPT
   }
 }

@@ -17,7 +17,10 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** The schema rows that a file still has, those on pages that page 1 no longer reaches included. */
+/**
+ * Reads the rows of {@code sqlite_schema} from a possibly damaged file, including those on pages
+ * that can no longer be reached from page 1.
+ */
 final class SchemaTree {
   private static final RecordLayout SHAPE =
       new RecordLayout(
@@ -33,10 +36,12 @@ final class SchemaTree {
   final List<SchemaEntry> entries = new ArrayList<>();
   final BitSet pagesUsed;
 
-  /** Whether any of it could not be read, so that rows may be missing. */
+  /** Whether part of the schema table could not be read, so that rows may be missing. */
   final boolean broken;
 
-  /** Whether its bookkeeping is wrong although all its rows are there. */
+  /**
+   * Whether a page's free-space records or cell order are wrong, even if all the rows are there.
+   */
   final boolean untidy;
 
   SchemaTree(Pages pages, FileHeader header, Progress progress) throws IOException {

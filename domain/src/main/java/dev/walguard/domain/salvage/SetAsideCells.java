@@ -5,9 +5,18 @@ import dev.walguard.ports.format.Pages;
 import java.io.IOException;
 import java.util.List;
 
-/** Cells that go to a side table, {@code to} excluded. */
+/**
+ * Refers to consecutive cells of one page that go to a side table, because they cannot safely go
+ * back into their own table.
+ *
+ * @param from the position of the first cell
+ * @param to the position after the last cell
+ */
 record SetAsideCells(int page, int from, int to, Reason reason) {
-  /** Why a row is not in its table. */
+  /**
+   * Why a row is not in its table. The description is stored in the side table's {@code
+   * walguard_reason} column.
+   */
   enum Reason {
     PARTIAL("partial: its overflow chain is broken"),
     BESIDE_DAMAGE("doubtful: it lies next to damaged bytes"),

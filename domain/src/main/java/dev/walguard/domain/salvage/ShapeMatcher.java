@@ -7,15 +7,21 @@ import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
 
-/** How well records suit a table's or an index's shape. */
+/**
+ * Grades how well records match the number and the declared types of the columns of one table or
+ * index.
+ */
 final class ShapeMatcher {
-  /** From worst to best. */
+  /** How well a record matches, from worst to best. */
   enum Grade {
-    /** SQLite could not have written this there. */
+    /** SQLite could not have written this record into this table or index. */
     IMPOSSIBLE,
-    /** It could have, with columns added since or values of unusual types. */
+    /**
+     * SQLite could have written it, but it lacks columns that were added later, or has values of
+     * unusual types.
+     */
     POSSIBLE,
-    /** Every column is there, with a value of its declared type. */
+    /** The record has every column, each with a value of its declared type. */
     NATURAL
   }
 
@@ -45,7 +51,10 @@ final class ShapeMatcher {
     this.minColumns = least;
   }
 
-  /** The grade that most of the cells reach. */
+  /**
+   * Returns the grade of more than half of the cells, or {@code POSSIBLE} if no grade has that
+   * many.
+   */
   Grade of(List<Cell> cells) {
     int impossible = 0;
     int natural = 0;
@@ -60,7 +69,9 @@ final class ShapeMatcher {
     return natural * 2 > cells.size() ? Grade.NATURAL : Grade.POSSIBLE;
   }
 
-  /** Stops at the first cell that fits, which on a sound page is the first. */
+  /**
+   * Whether any cell could belong here. On a sound page, only the first cell has to be examined.
+   */
   boolean anyPossible(List<Cell> cells) {
     return cells.stream().anyMatch(this::isPossible);
   }
@@ -108,7 +119,10 @@ final class ShapeMatcher {
     };
   }
 
-  /** SQLite's rules, except that types such as DATETIME, which hold anything, promise nothing. */
+  /**
+   * Applies SQLite's affinity rules, except that types such as DATETIME and POINT, which are used
+   * for all kinds of value, accept anything.
+   */
   private static Affinity affinity(String declared) {
     String type = declared.toUpperCase(Locale.ROOT);
     if (type.contains("INT")) {

@@ -24,7 +24,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A table for rows that cannot go back: each with its page, the reason, and its values as found.
+ * Writes a table for the salvaged rows that cannot go back into their own table. Each row has its
+ * page number, the reason, its rowid, and its values as they were found.
  */
 final class SideTable {
   private static final String LOST_ROW_REASON =
@@ -32,10 +33,16 @@ final class SideTable {
 
   private final String name;
   private final List<String> columns;
+
+  /** The position of the INTEGER PRIMARY KEY column, whose value is the rowid, or -1. */
   private final int rowidColumn;
+
   private final boolean rowids;
   private final List<SetAsideCells> cells;
+
+  /** The lost rows, each with the column values that survive in indexes. */
   private final Map<Key, @Nullable SqlValue[]> lostRows;
+
   private RowDigest written = RowDigest.EMPTY;
 
   private SideTable(
@@ -141,7 +148,10 @@ final class SideTable {
     }
   }
 
-  /** The wanted name, or the first like it that is not taken. It is then taken. */
+  /**
+   * Returns {@code wanted}, with a number appended if that name is taken, and adds the result to
+   * the taken names.
+   */
   static String unique(String wanted, Set<String> takenInLowerCase) {
     String name = wanted;
     for (int n = 2; !takenInLowerCase.add(name.toLowerCase(Locale.ROOT)); n++) {

@@ -4,11 +4,14 @@ import java.util.Locale;
 import java.util.Map;
 
 /**
- * The SQLite that last changed a file's first page, and the one that walguard runs, as header bytes
- * 96 to 99 store them. The writer is 0 if the header was destroyed.
+ * Compares the version of SQLite that wrote a database with the version that walguard runs. Both
+ * are numbers such as 3040001, as in header bytes 96 to 99.
+ *
+ * @param writer the version that last changed the first page, or 0 if the header was destroyed
+ * @param own the version that walguard runs
  */
 public record SqliteVersions(int writer, int own) {
-  /** The version since which each of these words cannot be a name without quotes. */
+  /** The version in which each of these words became a keyword that cannot be an unquoted name. */
   private static final Map<String, Integer> RESERVED_SINCE =
       Map.of("nothing", 3_024_000, "returning", 3_035_000);
 
@@ -22,7 +25,11 @@ public record SqliteVersions(int writer, int own) {
     return writer > own && writer < VERSION_4;
   }
 
-  /** Whether the writer can be expected to understand SQL that gives our SQLite this error. */
+  /**
+   * Whether the difference in versions explains this syntax error from walguard's SQLite. It does
+   * if the writer is newer, or if the error is about a word that was not yet a keyword for the
+   * writer.
+   */
   boolean explainSyntaxError(String error) {
     String lowerCase = error.toLowerCase(Locale.ROOT);
     return writerIsNewer()
@@ -34,7 +41,7 @@ public record SqliteVersions(int writer, int own) {
                             && lowerCase.contains("near \"" + word.getKey() + "\"")));
   }
 
-  /** "SQLite 3.40.1". */
+  /** Returns the writer's version for a message, such as "SQLite 3.40.1". */
   public String writerName() {
     return writer > 0 && writer < VERSION_4 ? name(writer) : "an unknown version of SQLite";
   }

@@ -10,19 +10,23 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * What the store accepts: whatever comes back from it, and from an export, exactly as it went in.
+ * Validates sessions and messages before the session store saves them. It accepts only values that
+ * a read or an export will return unchanged, and truncates times to microseconds.
  */
 final class EntryValidator {
   private static final Instant EARLIEST = Instant.parse("0001-01-01T00:00:00Z");
   private static final Instant LATEST = Instant.parse("9999-12-31T23:59:59Z");
   private static final int MAX_ID_LENGTH = 1024;
 
-  /** For the names, times and numbers on an exported line. */
+  /** The bytes to allow for the field names, times and numbers on an exported JSON line. */
   private static final int LINE_OVERHEAD = 512;
 
   private EntryValidator() {}
 
-  /** An id for a message whose own is taken. It is cut where it would pass the limit. */
+  /**
+   * Makes a replacement id for a message whose id is taken, by appending "#" and a number. The
+   * original is shortened if the result would be too long.
+   */
   static String numbered(String id, int number) {
     String suffix = "#" + number;
     int end = Math.min(id.length(), MAX_ID_LENGTH - suffix.length());
@@ -88,7 +92,10 @@ final class EntryValidator {
     }
   }
 
-  /** At most, with all that a terminal must not get raw escaped. */
+  /**
+   * Returns an upper bound on the bytes that a character takes in an export, where characters that
+   * are unsafe for a terminal are escaped.
+   */
   private static long bytesInJson(int c) {
     if (c == '"' || c == '\\' || c == '\n' || c == '\t') {
       return 2;

@@ -10,15 +10,18 @@ import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/** One import, within one transaction. */
+/**
+ * Imports sessions and messages into the session store within one transaction, and counts what it
+ * added and skipped.
+ */
 final class Import implements SessionFiles.Reader {
   private final SessionRows rows;
   private final MessageAppender appender;
   private final boolean fromOtherProgram;
 
   /**
-   * The sessions that messages have named and no line has brought yet, each with the first such
-   * line.
+   * The ids of the sessions that a message has referred to but that have not been read yet, each
+   * with the location of the first such message. Each has a placeholder in the store.
    */
   private final Map<String, String> missingSessions = new LinkedHashMap<>();
 
@@ -28,8 +31,11 @@ final class Import implements SessionFiles.Reader {
   private long inactive;
 
   /**
-   * Another program's database cannot be corrected by hand, so a {@code foreign} one is taken as it
-   * comes.
+   * Starts an import.
+   *
+   * @param fromOtherProgram whether the source is another program's database. The user cannot
+   *     correct that by hand, so an id that is taken is numbered and a missing session keeps its
+   *     placeholder, instead of failing the import.
    */
   Import(SessionRows rows, Instant time, boolean fromOtherProgram) {
     this.rows = rows;

@@ -8,7 +8,10 @@ import java.time.Instant;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 
-/** Adds messages within one transaction. */
+/**
+ * Appends messages to the session store within one transaction. It gives each a position in its
+ * session, and recognizes a message that was appended before.
+ */
 final class MessageAppender {
   /** What became of a message. */
   enum Result {
@@ -28,21 +31,24 @@ final class MessageAppender {
   }
 
   /**
-   * A position is the time of the append, or one more than the last if the clock has gone back. So
-   * two generations' messages fall into order when they are merged.
+   * Appends a message. Its position is the time of the append in microseconds, or the session's
+   * last position plus one if that is greater, as it is after the clock has gone back. Positions
+   * are times so that the messages of two generations fall into order when they are merged.
    */
   Result add(Message message) throws IOException {
     return add(message, nextPosition(message));
   }
 
   /**
-   * For a message that was to be appended back then. Nobody is there to be told if its id is taken.
+   * Appends a message that was spooled while the store could not be written, at the position that
+   * it would have had then. If its id is taken it gets a numbered one, since the caller is no
+   * longer there to get an error.
    */
   void addLate(Message message, int indexInBatch) throws IOException {
     addUnderAnyId(message, nowMicros + indexInBatch);
   }
 
-  /** For a message whose id is not its own choice. */
+  /** Appends a message, under a numbered id if a different message has its id. */
   Result addUnderAnyId(Message message) throws IOException {
     return addUnderAnyId(message, nextPosition(message));
   }
@@ -62,7 +68,7 @@ final class MessageAppender {
     return Math.max(nowMicros, rows.lastPosition(message.session()) + 1);
   }
 
-  /** Says whether it was new. */
+  /** Adds the session unless the store has one with its id, and returns whether it was added. */
   boolean addIfMissing(Session session) throws IOException {
     boolean missing = rows.session(session.id()).isEmpty();
     if (missing) {
@@ -71,7 +77,7 @@ final class MessageAppender {
     return missing;
   }
 
-  /** For a message whose session is gone. */
+  /** Creates a placeholder session for a message whose session is missing. */
   static Session standInFor(Message message) {
     return Session.builder()
         .id(message.session())
@@ -86,7 +92,7 @@ final class MessageAppender {
       rows.insert(message, position, SearchQuery.indexed(message.content()));
       return Result.ADDED;
     }
-    // A retry may have been given the time anew.
+    // Ignore the time in the comparison, because a retried message may have been given a new one.
     return Message.builder().from(existing.get()).time(message.time()).build().equals(message)
         ? Result.ALREADY_THERE
         : Result.ID_TAKEN;

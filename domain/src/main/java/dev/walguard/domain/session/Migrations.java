@@ -7,11 +7,17 @@ import dev.walguard.ports.sessions.SessionRows;
 import java.io.IOException;
 import java.nio.file.Path;
 
-/** Which files are stores, and how an older one is brought up to date. */
+/**
+ * Checks that a database is a session store, and migrates an older store to the current schema
+ * version.
+ */
 final class Migrations {
   private Migrations() {}
 
-  /** Says whether it is of the newest version. Throws if it cannot become that. */
+  /**
+   * Returns whether the store has the newest schema version. Throws if the database is not a
+   * session store, or was made by a newer walguard.
+   */
   static boolean isCurrent(SessionRows.Format format, Path store) throws StoreDatabase.Refused {
     if (!format.empty() && format.applicationId() != SessionRows.APPLICATION_ID) {
       throw new StoreDatabase.Refused(
@@ -30,7 +36,10 @@ final class Migrations {
     return format.version() == format.newestKnown();
   }
 
-  /** In the caller's transaction, so all steps happen or none. */
+  /**
+   * Runs the missing migrations in the caller's transaction, so that either all of them take effect
+   * or none does.
+   */
   static void bringUpToDate(SessionRows rows, Path store) throws IOException {
     SessionRows.Format format = rows.format();
     if (!isCurrent(format, store)) {

@@ -18,8 +18,11 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * What a person typed, as words to find. Scripts that have no spaces, and emoji, are indexed one
- * character at a time, so that any run of them can be found as a phrase.
+ * Parses a user's search text into words and phrases, for searching the session store with or
+ * without its FTS5 index. It also tokenizes message text for that index.
+ *
+ * <p>Emoji, and scripts that are written without spaces, are indexed one character at a time, so
+ * that any sequence of them can be found as a phrase.
  */
 final class SearchQuery {
   private static final Pattern TERM =
@@ -35,14 +38,14 @@ final class SearchQuery {
           Character.UnicodeScript.KHMER,
           Character.UnicodeScript.MYANMAR);
 
-  /** Text in which SQLite's tokenizer finds the same words by itself. */
+  /** Matches text that SQLite's own tokenizer splits into the same words as this class does. */
   private static final Pattern PLAIN_TEXT =
       Pattern.compile(
           "[\\x00-\\x1a\\x1c-\\x7f\\xa0\\xab\\xbb\\xc0-\\u0131\\u0134-\\u013e\\u0141-\\u0148\\u014a-\\u017e\\u2010-\\u2023]*+");
 
   /**
-   * What people leave out as they type: accents, the vowel marks of Hebrew and Arabic, and
-   * variation selectors.
+   * Matches the marks that people leave out when they type a search: accents, the vowel marks of
+   * Hebrew and Arabic, and variation selectors.
    */
   private static final Pattern OPTIONAL_MARKS =
       Pattern.compile("[\\u0300-\\u036f\\u0591-\\u05c7\\u064b-\\u065f\\u0670\\ufe00-\\ufe0f]");
@@ -51,10 +54,13 @@ final class SearchQuery {
   private static final int CHARS_BEFORE_MATCH = 40;
   private static final int SNIPPET_LENGTH = 160;
 
-  /** A word or a phrase, as its tokens. */
+  /**
+   * A word or a quoted phrase to find. If {@code prefix} is set, its last token matches any token
+   * that starts with it.
+   */
   private record Term(List<Token> tokens, boolean prefix) {}
 
-  /** A token without case or accents, and where it is in its text. */
+  /** A token in lower case and without accents, with its offsets in the original text. */
   private record Token(String folded, int start, int end) {}
 
   private final List<Term> terms = new ArrayList<>();
@@ -71,7 +77,10 @@ final class SearchQuery {
     }
   }
 
-  /** What the index gets for a text; empty if that is the text itself. */
+  /**
+   * Returns the text to put into the index for a message, or empty if its content can be indexed as
+   * it is.
+   */
   static Optional<String> indexed(String text) {
     return PLAIN_TEXT.matcher(text).matches()
         ? Optional.empty()
@@ -86,7 +95,10 @@ final class SearchQuery {
     return literal.isEmpty();
   }
 
-  /** For FTS5. Empty if only punctuation was typed, which no index has. */
+  /**
+   * Returns the FTS5 MATCH expression. It is empty if the query has only punctuation, which is not
+   * indexed.
+   */
   Optional<String> expression() {
     return Optional.of(
             terms.stream()
@@ -96,7 +108,10 @@ final class SearchQuery {
         .filter(expression -> !expression.isEmpty());
   }
 
-  /** The same test, without an index. */
+  /**
+   * Whether the content has every term, tested without the index. A query that has only punctuation
+   * is searched for literally.
+   */
   boolean matches(String content) {
     if (terms.isEmpty()) {
       return content.contains(literal);
@@ -105,6 +120,10 @@ final class SearchQuery {
     return terms.stream().allMatch(term -> occurrences(term, tokens).findAny().isPresent());
   }
 
+  /**
+   * Builds the search result for a message: a snippet around its first match, with the positions of
+   * the matches in it.
+   */
   Hit hit(Message message) {
     String content = message.content();
     List<Token> tokens = tokens(content);
@@ -181,7 +200,10 @@ final class SearchQuery {
         .replace('ς', 'σ');
   }
 
-  /** A mark, or the rest of a Korean syllable that is spelled in parts. */
+  /**
+   * Whether this is a combining mark, or the vowel or final consonant of a decomposed Korean
+   * syllable.
+   */
   private static boolean continuesPreviousCharacter(int c) {
     return Character.getType(c) == Character.NON_SPACING_MARK
         || Character.getType(c) == Character.COMBINING_SPACING_MARK
@@ -192,7 +214,10 @@ final class SearchQuery {
     return Character.isLetterOrDigit(c) && !isSingleCharacterToken(c);
   }
 
-  /** The block of emoji is named, since each JDK knows more of it than the last. */
+  /**
+   * Whether this character is a token by itself: a symbol, an emoji, or a letter of a script
+   * without spaces. The emoji range is explicit because older JDKs know fewer emoji.
+   */
   private static boolean isSingleCharacterToken(int c) {
     return c >= 0x80
         && ((c >= 0x1f000 && c <= 0x1faff)

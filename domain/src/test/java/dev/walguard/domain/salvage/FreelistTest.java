@@ -17,7 +17,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** On a file of ten pages, of which the first two are in use. */
+/**
+ * Tests the reading of damaged freelists, on a file of ten pages of which the first two are in use.
+ */
 class FreelistTest {
   private SurveyedFile file;
   private final BitSet inUse = new BitSet();

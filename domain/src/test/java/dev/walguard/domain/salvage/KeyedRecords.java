@@ -12,7 +12,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 
-/** Shapes, keys and cells, without a database around them. */
+/** Builds record layouts, keys and cells for tests that need no whole database. */
 final class KeyedRecords {
   static final RecordLayout ROWIDS = shape(RecordLayout.Kind.TABLE, 0, column(""));
 

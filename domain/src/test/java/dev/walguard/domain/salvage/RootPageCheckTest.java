@@ -18,7 +18,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Tables t1 to t4 have their roots on pages 2 to 5, and t1 has its leaves on pages 6 to 8. */
+/**
+ * Tests which root page numbers from an outside schema are accepted. Tables t1 to t4 have their
+ * roots on pages 2 to 5, and t1 has its leaves on pages 6 to 8.
+ */
 class RootPageCheckTest {
   private final AnalysisFixture fixture = new AnalysisFixture();
 
