@@ -34,6 +34,11 @@
     </dependency>
     <dependency>
       <groupId>dev.walguard</groupId>
+      <artifactId>walguard-adapters-windows</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.walguard</groupId>
       <artifactId>walguard-adapters-sqlite</artifactId>
       <version>${project.version}</version>
     </dependency>
