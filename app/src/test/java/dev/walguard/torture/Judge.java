@@ -173,7 +173,7 @@ final class Judge {
         || switch (played.way) {
           case WATCH -> fault.target() == Target.SHM || fault.deliberate();
           case RESCUE -> fault.target() != Target.WAL;
-          default -> false;
+          default -> fault.target() == Target.SHM;
         };
   }
 
@@ -229,12 +229,13 @@ final class Judge {
             fault -> fault.hits(Target.WAL) && !plain.anyHit(other -> other == fault))) {
       return Optional.of(Kind.EXCUSED_DEFERRED_CHECKPOINT);
     }
-    if (!admittedLoss()) {
-      return Optional.empty();
-    }
-    if (plain.places.get(0).damage().isPresent()
+    if ((played.warned || admittedLoss())
+        && plain.places.stream().anyMatch(place -> place.damage().isPresent())
         && played.anyHit(fault -> destroysData(fault) && !fault.deliberate())) {
       return Optional.of(Kind.EXCUSED_BOTH_DAMAGED);
+    }
+    if (!admittedLoss()) {
+      return Optional.empty();
     }
     if (effect.key().table().equals(Key.SCHEMA) && said("merged")) {
       return Optional.of(Kind.EXCUSED_SCHEMA_CHANGE);
