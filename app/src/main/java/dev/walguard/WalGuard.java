@@ -119,14 +119,13 @@ public final class WalGuard {
    * when this throws. For a database that is open, see {@link GuardedDatabase#repair}.
    */
   public RepairReport repair(Path database, RepairOptions options) throws SQLException {
-    return SqlErrors.translating(database, () -> bootstrap.workshop(database, options).repair());
+    return SqlErrors.translating(database, () -> bootstrap.jobs(database, options).repair());
   }
 
   /** Repairs into a new file, which must not exist. The database is only read. */
   public RepairReport recover(Path database, Path output, RepairOptions options)
       throws SQLException {
-    return SqlErrors.translating(
-        database, () -> bootstrap.workshop(database, options).recover(output));
+    return SqlErrors.translating(database, () -> bootstrap.jobs(database, options).recover(output));
   }
 
   /**
@@ -136,14 +135,14 @@ public final class WalGuard {
    */
   public RescueReport rescue(Path database, RescueOptions options) throws SQLException {
     return SqlErrors.translating(
-        database, () -> bootstrap.workshop(database, options.job()).rescue(options));
+        database, () -> bootstrap.jobs(database, options.job()).rescue(options));
   }
 
   /**
    * Puts back what the last repair, merge, restore or undo replaced, and saves what is there now.
    */
   public CopyReport undo(Path database, RepairOptions options) throws SQLException {
-    return SqlErrors.translating(database, () -> bootstrap.workshop(database, options).undo());
+    return SqlErrors.translating(database, () -> bootstrap.jobs(database, options).undo());
   }
 
   /**
@@ -153,19 +152,19 @@ public final class WalGuard {
    */
   public CopyReport backup(Path database, RepairOptions options) throws SQLException {
     return SqlErrors.translating(
-        database, () -> bootstrap.workshop(database, options).backup(Optional.empty()));
+        database, () -> bootstrap.jobs(database, options).backup(Optional.empty()));
   }
 
   /** Takes a verified snapshot into a new file, which must not exist. */
   public CopyReport backup(Path database, Path output, RepairOptions options) throws SQLException {
     return SqlErrors.translating(
-        database, () -> bootstrap.workshop(database, options).backup(Optional.of(output)));
+        database, () -> bootstrap.jobs(database, options).backup(Optional.of(output)));
   }
 
   /** Restores the newest backup in the side folder. {@link #undo} reverses it. */
   public CopyReport restore(Path database, RepairOptions options) throws SQLException {
     return SqlErrors.translating(
-        database, () -> bootstrap.workshop(database, options).restore(Optional.empty()));
+        database, () -> bootstrap.jobs(database, options).restore(Optional.empty()));
   }
 
   /**
@@ -174,7 +173,7 @@ public final class WalGuard {
    */
   public CopyReport restore(Path database, Path backup, RepairOptions options) throws SQLException {
     return SqlErrors.translating(
-        database, () -> bootstrap.workshop(database, options).restore(Optional.of(backup)));
+        database, () -> bootstrap.jobs(database, options).restore(Optional.of(backup)));
   }
 
   /**
@@ -183,8 +182,7 @@ public final class WalGuard {
    * use.
    */
   public ResetReport acceptReset(Path database, RepairOptions options) throws SQLException {
-    return SqlErrors.translating(
-        database, () -> bootstrap.workshop(database, options).acceptReset());
+    return SqlErrors.translating(database, () -> bootstrap.jobs(database, options).acceptReset());
   }
 
   /** The cause of an error, or of any error that led to it. */

@@ -7,6 +7,7 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import com.tngtech.archunit.library.dependencies.SlicesRuleDefinition;
 import dev.walguard.internal.jdbc.GuardedConnection;
 import dev.walguard.sqlite.engine.Connections;
 import java.io.File;
@@ -14,6 +15,8 @@ import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.sql.Connection;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import java.util.stream.Stream;
@@ -53,6 +56,59 @@ class ArchitectureTest {
         "org.sqlite..",
         "dev.walguard.model..",
         "com.google.gson..");
+  }
+
+  /** Each package of the domain may use only the domain's root package and those before it here. */
+  private static final List<String> DOMAIN_LAYERS =
+      List.of(
+          "classify",
+          "refusal",
+          "event",
+          "generation",
+          "capture",
+          "snapshot",
+          "salvage",
+          "catalog",
+          "check",
+          "ladder",
+          "retired",
+          "follow",
+          "guard",
+          "install",
+          "job",
+          "merge",
+          "backup",
+          "repair",
+          "doctor",
+          "rescue",
+          "usecase",
+          "watch",
+          "session");
+
+  @Test
+  void eachLayerOfTheDomainUsesOnlyLowerOnes() {
+    List<String> allowed = new ArrayList<>(List.of("dev.walguard.ports..", "dev.walguard.model.."));
+    mayUse("dev.walguard.domain", allowed.toArray(String[]::new));
+    allowed.add("dev.walguard.domain");
+    for (String layer : DOMAIN_LAYERS) {
+      mayUse("dev.walguard.domain." + layer, allowed.toArray(String[]::new));
+      allowed.add("dev.walguard.domain." + layer);
+    }
+    classes()
+        .that()
+        .resideInAPackage("dev.walguard.domain..")
+        .should()
+        .resideInAnyPackage(allowed.toArray(String[]::new))
+        .check(CLASSES);
+  }
+
+  @Test
+  void thePortsHaveNoPackageCycles() {
+    SlicesRuleDefinition.slices()
+        .matching("dev.walguard.ports.(*)..")
+        .should()
+        .beFreeOfCycles()
+        .check(CLASSES);
   }
 
   @Test

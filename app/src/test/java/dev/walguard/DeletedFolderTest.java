@@ -5,7 +5,7 @@ import static dev.walguard.support.Rig.run;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.walguard.cli.drill.SqlClientProcess;
-import dev.walguard.domain.capture.CaptureLocator;
+import dev.walguard.domain.CaptureLocator;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Event;
 import dev.walguard.ports.runtime.Time;

@@ -19,7 +19,6 @@ import dev.walguard.model.RescuedGeneration;
 import dev.walguard.model.Setback;
 import dev.walguard.ports.store.DamageRecords;
 import dev.walguard.ports.store.SidecarLinkStore;
-import dev.walguard.sqlite.format.FileJournalReader;
 import dev.walguard.sqlite.format.FileWalReader;
 import dev.walguard.sqlite.io.FileBytes;
 import dev.walguard.sqlite.store.CaptureFolder;
@@ -305,7 +304,7 @@ class ReplayTest {
           rig.files().shm(),
           128,
           ByteBuffer.allocate(4).order(ByteOrder.nativeOrder()).putInt(frames).array());
-      Damage.write(rig.db, 0, new FileJournalReader().ofWal(wal).orElseThrow().page(1));
+      Damage.write(rig.db, 0, new FileWalReader().ofWal(wal).orElseThrow().page(1));
     }
   }
 

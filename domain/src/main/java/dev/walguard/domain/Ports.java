@@ -1,6 +1,5 @@
 package dev.walguard.domain;
 
-import dev.walguard.domain.capture.CaptureLocator;
 import dev.walguard.ports.engine.PinConnections;
 import dev.walguard.ports.format.HeaderReader;
 import dev.walguard.ports.format.WalReader;

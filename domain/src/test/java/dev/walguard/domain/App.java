@@ -1,6 +1,5 @@
 package dev.walguard.domain;
 
-import dev.walguard.domain.capture.CaptureLocator;
 import dev.walguard.domain.classify.Classifier;
 import dev.walguard.domain.doctor.Doctor;
 import dev.walguard.domain.generation.DescriptorCache;
@@ -9,7 +8,7 @@ import dev.walguard.domain.guard.GuardRegistry;
 import dev.walguard.domain.guard.OpenMode;
 import dev.walguard.domain.refusal.GuardErrors;
 import dev.walguard.domain.refusal.Refusal;
-import dev.walguard.domain.repair.Workshop;
+import dev.walguard.domain.usecase.DatabaseJobs;
 import dev.walguard.fakes.Engine;
 import dev.walguard.fakes.Program;
 import dev.walguard.model.Cause;
@@ -144,20 +143,21 @@ public final class App {
     }
   }
 
-  public Workshop workshop(RepairOptions options) {
-    return new Workshop(ports, descriptorCache, world.db, options, progress, List.of(events::add));
+  public DatabaseJobs jobs(RepairOptions options) {
+    return new DatabaseJobs(
+        ports, descriptorCache, world.db, options, progress, List.of(events::add));
   }
 
-  public Workshop workshop() {
-    return workshop(RepairOptions.defaults());
+  public DatabaseJobs jobs() {
+    return jobs(RepairOptions.defaults());
   }
 
-  public Workshop acceptingLoss() {
-    return workshop(RepairOptions.builder().acceptLoss(true).build());
+  public DatabaseJobs acceptingLoss() {
+    return jobs(RepairOptions.builder().acceptLoss(true).build());
   }
 
   public RescueReport rescue(String... generations) throws Refusal {
-    return workshop().rescue(RescueOptions.builder().addGenerations(generations).build());
+    return jobs().rescue(RescueOptions.builder().addGenerations(generations).build());
   }
 
   public Diagnosis diagnose() throws Refusal, IOException {

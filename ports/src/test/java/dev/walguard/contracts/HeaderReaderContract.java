@@ -3,6 +3,8 @@ package dev.walguard.contracts;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.walguard.ports.format.HeaderReader;
+import dev.walguard.ports.format.JournalReader;
+import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.Bytes;
 import java.io.IOException;
 import java.util.List;
@@ -15,9 +17,9 @@ public interface HeaderReaderContract extends Contract {
     HeaderReader headers = port(HeaderReader.class);
     for (Bytes file : List.of(Bytes.NONE, bytesOf("text ".repeat(200)))) {
       assertThat(headers.database(file)).isEmpty();
-      assertThat(headers.walIndex(file)).isEmpty();
-      assertThat(headers.walSalts(file)).isEmpty();
-      assertThat(headers.journalOfEmptyDatabase(file)).isFalse();
+      assertThat(port(WalReader.class).walIndex(file)).isEmpty();
+      assertThat(port(WalReader.class).walSalts(file)).isEmpty();
+      assertThat(port(JournalReader.class).journalOfEmptyDatabase(file)).isFalse();
     }
   }
 
@@ -36,12 +38,12 @@ public interface HeaderReaderContract extends Contract {
         .isTrue();
     try (Ground.Client client = ground().connect(db().main())) {
       client.run(notes(1, 1));
-      long salts = headers.walSalts(bytes(db().wal())).orElseThrow();
-      assertThat(headers.walIndex(bytes(db().shm())))
-          .contains(new HeaderReader.WalIndex(salts, 2, 0, 0));
+      long salts = port(WalReader.class).walSalts(bytes(db().wal())).orElseThrow();
+      assertThat(port(WalReader.class).walIndex(bytes(db().shm())))
+          .contains(new WalReader.WalIndex(salts, 2, 0, 0));
       client.checkpoint();
-      assertThat(headers.walIndex(bytes(db().shm())))
-          .contains(new HeaderReader.WalIndex(salts, 2, 2, 2));
+      assertThat(port(WalReader.class).walIndex(bytes(db().shm())))
+          .contains(new WalReader.WalIndex(salts, 2, 2, 2));
     }
   }
 }

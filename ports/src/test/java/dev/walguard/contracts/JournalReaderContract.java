@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.walguard.fakes.ArrayBytes;
 import dev.walguard.ports.format.JournalReader;
+import dev.walguard.ports.format.WalReader;
 import java.io.IOException;
 import java.util.Arrays;
 import org.junit.jupiter.api.Test;
@@ -15,7 +16,7 @@ public interface JournalReaderContract extends Contract {
     JournalReader.Overlay overlay;
     try (Ground.Client client = ground().connect(database(db().main(), WAL + NOTES))) {
       client.run(notes(1, 12));
-      overlay = port(JournalReader.class).ofWal(bytes(db().wal())).orElseThrow();
+      overlay = port(WalReader.class).ofWal(bytes(db().wal())).orElseThrow();
     }
     assertThat(overlay.size()).isEqualTo(bytes(db().main()).size());
     assertThat(overlay.pages()).hasSizeGreaterThan(2);
@@ -34,11 +35,11 @@ public interface JournalReaderContract extends Contract {
       }
       byte[] wal = ground().read(db().wal());
       Arrays.fill(wal, 0, 32, (byte) 0);
-      assertThat(port(JournalReader.class).strandedCommits(new ArrayBytes(wal), 0)).isEqualTo(4);
+      assertThat(port(WalReader.class).strandedCommits(new ArrayBytes(wal), 0)).isEqualTo(4);
       Arrays.fill(wal, 0, firstCommit, (byte) 0);
-      assertThat(port(JournalReader.class).strandedCommits(new ArrayBytes(wal), 0)).isEqualTo(3);
+      assertThat(port(WalReader.class).strandedCommits(new ArrayBytes(wal), 0)).isEqualTo(3);
     }
-    assertThat(port(JournalReader.class).strandedCommits(bytesOf("x".repeat(9999)), 0)).isZero();
+    assertThat(port(WalReader.class).strandedCommits(bytesOf("x".repeat(9999)), 0)).isZero();
   }
 
   @Test
@@ -54,7 +55,7 @@ public interface JournalReaderContract extends Contract {
       }
       byte[] wal = ground().read(db().wal());
       Arrays.fill(wal, 0, 32, (byte) 0);
-      assertThat(port(JournalReader.class).strandedCommits(new ArrayBytes(wal), 0)).isEqualTo(1);
+      assertThat(port(WalReader.class).strandedCommits(new ArrayBytes(wal), 0)).isEqualTo(1);
     }
   }
 
@@ -64,10 +65,10 @@ public interface JournalReaderContract extends Contract {
       client.run(notes(1, 1));
       client.run(notes(2, 2));
       byte[] wal = ground().read(db().wal());
-      assertThat(port(JournalReader.class).strandedCommits(new ArrayBytes(wal), 512)).isZero();
+      assertThat(port(WalReader.class).strandedCommits(new ArrayBytes(wal), 512)).isZero();
       wal[100] ^= 1;
-      assertThat(port(JournalReader.class).strandedCommits(new ArrayBytes(wal), 512)).isEqualTo(2);
-      assertThat(port(JournalReader.class).ofWal(new ArrayBytes(wal))).isEmpty();
+      assertThat(port(WalReader.class).strandedCommits(new ArrayBytes(wal), 512)).isEqualTo(2);
+      assertThat(port(WalReader.class).ofWal(new ArrayBytes(wal))).isEmpty();
     }
     assertThat(port(JournalReader.class).ofJournal(bytesOf("no journal ".repeat(99)))).isEmpty();
   }

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.walguard.ports.format.HeaderReader;
+import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.FileId;
 import dev.walguard.ports.fs.FileStamp;
 import dev.walguard.ports.fs.PathChanges;
@@ -57,7 +57,7 @@ public interface SidecarLinkStoreContract extends Contract {
     SidecarLinkStore.Baseline baseline =
         new SidecarLinkStore.Baseline(
             new FileStamp(1, 2, 3, Long.MAX_VALUE),
-            Optional.of(new HeaderReader.WalIndex(-5, 6, 7, 8)));
+            Optional.of(new WalReader.WalIndex(-5, 6, 7, 8)));
     links.setBaseline(kept, owner(), baseline);
     assertThat(links.baseline(kept)).contains(baseline);
     List<String> heals = new ArrayList<>();

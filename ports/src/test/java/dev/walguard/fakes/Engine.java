@@ -4,7 +4,6 @@ import dev.walguard.ports.engine.ConnectionProbe;
 import dev.walguard.ports.engine.EngineFailure;
 import dev.walguard.ports.engine.SchemaMap;
 import dev.walguard.ports.format.FileHeader;
-import dev.walguard.ports.format.HeaderReader;
 import dev.walguard.ports.format.JournalReader;
 import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.Bytes;
@@ -247,9 +246,7 @@ public final class Engine implements ConnectionProbe, AutoCloseable {
     shm = open(db.shm(), true);
     if (shm.lockedByAnother(LockRange.IN_USE).isEmpty() || formats.walIndex(shm).isEmpty()) {
       WalReader.Log log = formats.read(wal);
-      index(
-          new HeaderReader.WalIndex(
-              log.salts(), log.committed().size(), 0, log.committed().size()));
+      index(new WalReader.WalIndex(log.salts(), log.committed().size(), 0, log.committed().size()));
     }
     lock(shm, LockRange.IN_USE, OpenFile.Lock.READ);
   }
@@ -270,13 +267,13 @@ public final class Engine implements ConnectionProbe, AutoCloseable {
   private void append(byte[] before, byte[] after, int pageSize) throws IOException {
     lock(shm, LockRange.WRITER, OpenFile.Lock.WRITE);
     try {
-      HeaderReader.WalIndex index = index();
+      WalReader.WalIndex index = index();
       if (index.frames() == index.backfilled()) {
         long salts =
             index.salts() == 0
                 ? program.machine.tick() * 0x9e3779b97f4a7c15L
                 : index.salts() + (1L << Integer.SIZE) + 7;
-        index = new HeaderReader.WalIndex(salts, 0, 0, 0);
+        index = new WalReader.WalIndex(salts, 0, 0, 0);
         wal.write(0, FakeFormats.walHeader(salts, pageSize), FakeFormats.WAL_HEADER);
       }
       List<Integer> changed =
@@ -306,30 +303,27 @@ public final class Engine implements ConnectionProbe, AutoCloseable {
         wal.write(FakeFormats.WAL_HEADER + frames++ * frame.length, frame, frame.length);
       }
       wal.sync();
-      index(
-          new HeaderReader.WalIndex(index.salts(), frames, index.backfilled(), index.attempted()));
+      index(new WalReader.WalIndex(index.salts(), frames, index.backfilled(), index.attempted()));
     } finally {
       shm.unlock(LockRange.WRITER);
     }
   }
 
   private void backfill(int most) throws IOException {
-    HeaderReader.WalIndex index = index();
+    WalReader.WalIndex index = index();
     if (index.backfilled() == index.frames()) {
       return;
     }
     JournalReader.Overlay overlay = formats.ofWal(indexed()).orElseThrow();
     index(
-        new HeaderReader.WalIndex(
-            index.salts(), index.frames(), index.backfilled(), index.frames()));
+        new WalReader.WalIndex(index.salts(), index.frames(), index.backfilled(), index.frames()));
     for (long page : overlay.pages().stream().limit(most).toList()) {
       main.write((page - 1) * overlay.pageSize(), overlay.page(page), overlay.pageSize());
     }
     if (most >= overlay.pages().size()) {
       main.resize(overlay.size());
       main.sync();
-      index(
-          new HeaderReader.WalIndex(index.salts(), index.frames(), index.frames(), index.frames()));
+      index(new WalReader.WalIndex(index.salts(), index.frames(), index.frames(), index.frames()));
     }
   }
 
@@ -341,14 +335,14 @@ public final class Engine implements ConnectionProbe, AutoCloseable {
     main.unlock(LockRange.DATABASE);
   }
 
-  private HeaderReader.WalIndex index() throws IOException {
+  private WalReader.WalIndex index() throws IOException {
     return formats
         .walIndex(shm)
         .orElseThrow(() -> new EngineFailure(15, "locking protocol", new IOException()));
   }
 
   /** Through a mapping, which changes no time. */
-  private void index(HeaderReader.WalIndex index) {
+  private void index(WalReader.WalIndex index) {
     shm.node.bytes = FakeFormats.index(index);
     shm.node.synced = shm.node.bytes;
   }

@@ -8,19 +8,14 @@ import dev.walguard.ports.format.ImmutableFileHeader;
 import dev.walguard.ports.fs.Bytes;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.Optional;
-import java.util.OptionalLong;
 
-/** Decodes the headers of the main file, the WAL, the wal-index and the journal. */
+/** Decodes and encodes the first 100 bytes of a database. */
 public final class FileHeaderReader implements HeaderReader {
   static final int DATABASE_HEADER = 100;
   private static final byte[] MAGIC = "SQLite format 3\0".getBytes(US_ASCII);
   private static final byte[] FRACTIONS = {64, 32, 32};
-  private static final int INDEX_HEADER = 48;
-  private static final int BACKFILLED = 96;
-  private static final int ATTEMPTED = 128;
 
   @Override
   public Optional<DatabaseHeader> database(Bytes main) throws IOException {
@@ -85,47 +80,5 @@ public final class FileHeaderReader implements HeaderReader {
         .putInt(92, header.validFor())
         .putInt(96, header.libraryVersion());
     return bytes;
-  }
-
-  /** The lock bytes between the two reads are skipped: Windows refuses to read locked bytes. */
-  @Override
-  public Optional<WalIndex> walIndex(Bytes shm) throws IOException {
-    byte[] head = shm.read(0, BACKFILLED + Integer.BYTES);
-    byte[] attempted = shm.read(ATTEMPTED, Integer.BYTES);
-    boolean whole =
-        head.length == BACKFILLED + Integer.BYTES
-            && attempted.length == Integer.BYTES
-            && head[12] == 1
-            && Arrays.equals(head, 0, INDEX_HEADER, head, INDEX_HEADER, 2 * INDEX_HEADER);
-    if (!whole) {
-      return Optional.empty();
-    }
-    return Optional.of(
-        new WalIndex(
-            ByteBuffer.wrap(head).getLong(32),
-            nativeInt(head, 16),
-            nativeInt(head, BACKFILLED),
-            nativeInt(attempted, 0)));
-  }
-
-  @Override
-  public OptionalLong walSalts(Bytes wal) throws IOException {
-    Optional<WalFile> file = WalFile.open(wal);
-    return file.isPresent() ? OptionalLong.of(file.get().salts()) : OptionalLong.empty();
-  }
-
-  @Override
-  public boolean journalOfEmptyDatabase(Bytes journal) throws IOException {
-    return JournalFile.ofEmptyDatabase(journal);
-  }
-
-  private static long nativeInt(byte[] bytes, int offset) {
-    return Integer.toUnsignedLong(
-        ByteBuffer.wrap(bytes).order(ByteOrder.nativeOrder()).getInt(offset));
-  }
-
-  @Override
-  public boolean walWasRestarted(Bytes wal) throws IOException {
-    return WalFile.open(wal).filter(file -> file.checkpointSequence() != 0).isPresent();
   }
 }

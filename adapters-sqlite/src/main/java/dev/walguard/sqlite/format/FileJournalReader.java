@@ -5,26 +5,8 @@ import dev.walguard.ports.fs.Bytes;
 import java.io.IOException;
 import java.util.Optional;
 
-/** WALs and hot journals, as the pages that they hold. */
+/** Decodes SQLite's format of the rollback journal. */
 public final class FileJournalReader implements JournalReader {
-  @Override
-  public Optional<Overlay> ofWal(Bytes wal) throws IOException {
-    Optional<WalFile> file = WalFile.open(wal);
-    if (file.isEmpty()) {
-      return Optional.empty();
-    }
-    WalFile.Committed committed = file.get().committed();
-    return committed.commits() == 0
-        ? Optional.empty()
-        : Optional.of(
-            new PageOverlay(
-                wal, file.get().pageSize(), committed.databasePages(), committed.offsets()));
-  }
-
-  @Override
-  public long strandedCommits(Bytes wal, int pageSize) throws IOException {
-    return StrandedCommits.in(wal, pageSize);
-  }
 
   @Override
   public boolean isOwnJournal(Bytes journal) throws IOException {
@@ -34,5 +16,10 @@ public final class FileJournalReader implements JournalReader {
   @Override
   public Optional<Overlay> ofJournal(Bytes journal) throws IOException {
     return JournalFile.overlay(journal);
+  }
+
+  @Override
+  public boolean journalOfEmptyDatabase(Bytes journal) throws IOException {
+    return JournalFile.ofEmptyDatabase(journal);
   }
 }

@@ -2,7 +2,7 @@ package dev.walguard.sqlite.store;
 
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
-import dev.walguard.ports.format.HeaderReader;
+import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.FileStamp;
 import dev.walguard.ports.fs.Ownership;
 import dev.walguard.ports.store.SidecarLinkStore;
@@ -22,7 +22,7 @@ final class StampJson {
     return json;
   }
 
-  static JsonObject encode(HeaderReader.WalIndex index) {
+  static JsonObject encode(WalReader.WalIndex index) {
     JsonObject json = new JsonObject();
     json.addProperty("salts", HexFormat.of().toHexDigits(index.salts()));
     json.addProperty("frames", index.frames());
@@ -52,11 +52,11 @@ final class StampJson {
                     json.get("changed").getAsLong()));
   }
 
-  static Optional<HeaderReader.WalIndex> index(JsonObject record) {
+  static Optional<WalReader.WalIndex> index(JsonObject record) {
     return Optional.ofNullable(record.getAsJsonObject("index"))
         .map(
             json ->
-                new HeaderReader.WalIndex(
+                new WalReader.WalIndex(
                     salts(json),
                     json.get("frames").getAsLong(),
                     json.get("backfilled").getAsLong(),

@@ -102,12 +102,12 @@ public final class Readers {
   public static final class WalReader {
     public static void fuzzerTestOneInput(byte[] input) throws IOException {
       Bytes file = bytes(input);
-      new FileHeaderReader().walIndex(file);
+      new FileWalReader().walIndex(file);
       check(new FileWalReader().read(file).length() <= input.length);
-      new FileHeaderReader().journalOfEmptyDatabase(file);
+      new FileJournalReader().journalOfEmptyDatabase(file);
       for (JournalReader.Overlay overlay :
           Stream.concat(
-                  new FileJournalReader().ofWal(file).stream(),
+                  new FileWalReader().ofWal(file).stream(),
                   new FileJournalReader().ofJournal(file).stream())
               .toList()) {
         for (long page : overlay.pages()) {

@@ -125,7 +125,7 @@ public final class PooledDatabase implements GuardedDatabase {
 
   @Override
   public RepairReport repair(RepairOptions repair) throws SQLException {
-    return alone("repaired", repair, () -> bootstrap.workshop(path, repair).repair());
+    return alone("repaired", repair, () -> bootstrap.jobs(path, repair).repair());
   }
 
   @Override
@@ -135,8 +135,7 @@ public final class PooledDatabase implements GuardedDatabase {
 
   @Override
   public RescueReport rescue(RescueOptions rescue) throws SQLException {
-    return alone(
-        "rescued", rescue.job(), () -> bootstrap.workshop(path, rescue.job()).rescue(rescue));
+    return alone("rescued", rescue.job(), () -> bootstrap.jobs(path, rescue.job()).rescue(rescue));
   }
 
   /** Runs a job with this process's connections closed. */
@@ -191,7 +190,7 @@ public final class PooledDatabase implements GuardedDatabase {
             .isPresent()) {
       try {
         return SqlErrors.translating(
-                        path, () -> bootstrap.workshop(path, RepairOptions.defaults()).repair())
+                        path, () -> bootstrap.jobs(path, RepairOptions.defaults()).repair())
                     .outcome()
                 == RepairReport.Outcome.NEEDS_CONSENT
             ? found

@@ -251,7 +251,7 @@ public final class GuardedStore implements SessionStore {
         open.isPresent()
             ? open.get().rescue(options)
             : SqlErrors.translating(
-                path(), () -> bootstrap.workshop(path(), options.job()).rescue(options));
+                path(), () -> bootstrap.jobs(path(), options.job()).rescue(options));
     keepUpQuietly();
     return report;
   }
@@ -262,7 +262,7 @@ public final class GuardedStore implements SessionStore {
     RepairReport report =
         open.isPresent()
             ? open.get().repair(options)
-            : SqlErrors.translating(path(), () -> bootstrap.workshop(path(), options).repair());
+            : SqlErrors.translating(path(), () -> bootstrap.jobs(path(), options).repair());
     keepUpQuietly();
     return report;
   }

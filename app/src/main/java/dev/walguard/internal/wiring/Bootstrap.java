@@ -4,16 +4,16 @@ import com.google.inject.Guice;
 import com.google.inject.Injector;
 import com.google.inject.util.Modules;
 import dev.walguard.Action;
+import dev.walguard.domain.CaptureLocator;
 import dev.walguard.domain.Ports;
 import dev.walguard.domain.SessionPorts;
 import dev.walguard.domain.Tools;
-import dev.walguard.domain.capture.CaptureLocator;
 import dev.walguard.domain.doctor.Doctor;
 import dev.walguard.domain.event.EventPublisher;
 import dev.walguard.domain.guard.ConnectionGuard;
 import dev.walguard.domain.guard.OpenMode;
 import dev.walguard.domain.refusal.Refusal;
-import dev.walguard.domain.repair.Workshop;
+import dev.walguard.domain.usecase.DatabaseJobs;
 import dev.walguard.internal.Home;
 import dev.walguard.internal.InterruptibleProgress;
 import dev.walguard.internal.error.SqlErrors;
@@ -172,8 +172,8 @@ public final class Bootstrap {
                 .diagnose(files(database), options.workDir()));
   }
 
-  public Workshop workshop(Path database, RepairOptions options) throws IOException {
-    return new Workshop(
+  public DatabaseJobs jobs(Path database, RepairOptions options) throws IOException {
+    return new DatabaseJobs(
         ports,
         ProcessState.DESCRIPTOR_CACHE,
         files(database),

@@ -1,18 +1,17 @@
 package dev.walguard.domain.backup;
 
-import dev.walguard.domain.Ports;
 import dev.walguard.domain.catalog.BackupCatalog;
 import dev.walguard.domain.catalog.EmptiedCheck;
 import dev.walguard.domain.catalog.EmptiedDatabase;
 import dev.walguard.domain.catalog.Rotation;
 import dev.walguard.domain.catalog.RowCounts;
-import dev.walguard.domain.generation.DiskSpaceCheck;
+import dev.walguard.domain.generation.HolderSearch;
 import dev.walguard.domain.generation.JobLock;
-import dev.walguard.domain.guard.OpenPreconditions;
+import dev.walguard.domain.job.JobContext;
 import dev.walguard.domain.refusal.Refusal;
-import dev.walguard.domain.repair.Job;
 import dev.walguard.domain.retired.RetiredGenerations;
 import dev.walguard.domain.retired.RetiredWalResolver;
+import dev.walguard.domain.snapshot.DiskSpaceCheck;
 import dev.walguard.model.Cause;
 import dev.walguard.model.CopyReport;
 import dev.walguard.model.Event;
@@ -23,7 +22,6 @@ import dev.walguard.ports.fs.Ownership;
 import dev.walguard.ports.store.BackupRecords.Emptied;
 import dev.walguard.ports.store.BackupRecords.Entry;
 import dev.walguard.ports.store.BackupRecords.Hold;
-import dev.walguard.ports.store.CopyStore;
 import dev.walguard.ports.store.ScratchSpace;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -39,24 +37,14 @@ import java.util.stream.Collectors;
 public final class Backup {
   private static final String CONSEQUENCE = "no backup was made, and the older ones are kept";
 
-  private final Job job;
+  private final JobContext job;
   private final BackupCatalog catalog;
   private final EmptiedDatabase emptied;
 
-  public Backup(Job job) {
+  public Backup(JobContext job) {
     this.job = job;
     this.catalog = BackupCatalog.of(job.ports, job.db);
     this.emptied = EmptiedDatabase.of(job.ports, job.db);
-  }
-
-  /** Empty too if the side folder cannot be read. */
-  public static Optional<Path> newest(Ports ports, DatabaseFiles db) {
-    try {
-      return ports.tools().copies().list(db.sideFolder(), CopyStore.CopyKind.BACKUPS).stream()
-          .reduce((older, newer) -> newer);
-    } catch (IOException e) {
-      return Optional.empty();
-    }
   }
 
   public CopyReport toSideFolder() throws Refusal, IOException {
@@ -170,7 +158,7 @@ public final class Backup {
   }
 
   private BackupSnapshot snapshot(ScratchSpace.Scratch scratch) throws Refusal, IOException {
-    return BackupSnapshot.take(job.bench(scratch), job.db, job.reading(), CONSEQUENCE);
+    return BackupSnapshot.take(job.workspace(scratch), job.db, job.reading(), CONSEQUENCE);
   }
 
   private List<Finding> missingCommits() throws IOException {
@@ -193,7 +181,7 @@ public final class Backup {
    * look sound.
    */
   private void refuseSplit() throws Refusal, IOException {
-    new OpenPreconditions(job.ports, job.descriptorCache).checkHolders(job.db);
+    new HolderSearch(job.ports, job.descriptorCache).refuseSplit(job.db);
     new RetiredWalResolver(job.ports, job.descriptorCache, job.db, event -> {}).check(false);
   }
 

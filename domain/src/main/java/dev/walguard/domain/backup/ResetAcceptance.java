@@ -6,10 +6,10 @@ import dev.walguard.domain.catalog.EmptiedCheck;
 import dev.walguard.domain.catalog.EmptiedDatabase;
 import dev.walguard.domain.catalog.Rotation;
 import dev.walguard.domain.catalog.RowCounts;
+import dev.walguard.domain.generation.HolderSearch;
 import dev.walguard.domain.generation.JobLock;
-import dev.walguard.domain.guard.OpenPreconditions;
+import dev.walguard.domain.job.JobContext;
 import dev.walguard.domain.refusal.Refusal;
-import dev.walguard.domain.repair.Job;
 import dev.walguard.model.Event;
 import dev.walguard.model.Progress;
 import dev.walguard.model.RescueReport;
@@ -33,13 +33,13 @@ import java.util.Set;
  * Closes the case of a database that lost its data: the user accepts the loss, or the data is back.
  */
 public final class ResetAcceptance {
-  private final Job job;
+  private final JobContext job;
   private final DatabaseFiles db;
   private final BackupCatalog backups;
   private final EmptiedDatabase emptied;
   private final EmptiedCheck check;
 
-  public ResetAcceptance(Job job) {
+  public ResetAcceptance(JobContext job) {
     this.job = job;
     this.db = job.db;
     this.backups = BackupCatalog.of(job.ports, db);
@@ -57,7 +57,7 @@ public final class ResetAcceptance {
     if (sideFolder.isEmpty()) {
       return new ResetReport(db.main(), false, List.of(), job.options.dryRun());
     }
-    new OpenPreconditions(job.ports, job.descriptorCache).checkHolders(db);
+    new HolderSearch(job.ports, job.descriptorCache).refuseSplit(db);
     return job.options.dryRun()
         ? accept(ownership)
         : JobLock.acquire(
@@ -186,7 +186,7 @@ public final class ResetAcceptance {
     try (ScratchSpace.Scratch scratch = job.scratchIn(job.temporaryFolder(), job.size())) {
       return backups
           .counter()
-          .countCopy(job.reading().take(job.bench(scratch), true), job.progress);
+          .countCopy(job.reading().take(job.workspace(scratch), true), job.progress);
     } catch (Refusal noRoomOrBusy) {
       return Optional.empty();
     }

@@ -87,7 +87,7 @@ public final class WalCapturer {
     }
     long length = damaged ? wal.size() : log.length();
     Path folder = ports.captures().save(db, ownership, described, new Start(wal, length), main);
-    if (ports.headers().walSalts(wal).orElse(0) != log.salts()) {
+    if (ports.frames().walSalts(wal).orElse(0) != log.salts()) {
       ports.captures().remove(folder);
       throw new EOFException("the WAL started again while it was being copied");
     }
@@ -128,7 +128,7 @@ public final class WalCapturer {
 
   /** One commit behind the end is what a failed commit leaves, and no damage. */
   public static long commitsBehindDamage(Ports ports, Bytes wal, int pageSize) throws IOException {
-    long stranded = ports.tools().overlays().strandedCommits(wal, pageSize);
+    long stranded = ports.frames().strandedCommits(wal, pageSize);
     return stranded > 1 ? stranded : 0;
   }
 

@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.walguard.domain.MessageText;
 import dev.walguard.domain.Ports;
 import dev.walguard.domain.Tools;
+import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.refusal.RepairErrors;
 import dev.walguard.model.Finding;
 import dev.walguard.model.Progress;
 import dev.walguard.ports.fs.Bytes;
@@ -260,5 +262,33 @@ public final class BackupCatalog {
         return count;
       }
     };
+  }
+
+  /** The newest backup; empty if there is none, or if the side folder cannot be read. */
+  public static Optional<Path> newest(Ports ports, DatabaseFiles db) {
+    try {
+      return ports.tools().copies().list(db.sideFolder(), CopyStore.CopyKind.BACKUPS).stream()
+          .reduce((older, newer) -> newer);
+    } catch (IOException e) {
+      return Optional.empty();
+    }
+  }
+
+  /** Refuses a backup or forensic copy whose files do not match their checksums. */
+  public static void requireWhole(Ports ports, Path copy) throws Refusal {
+    try {
+      ports.tools().copies().verify(copy);
+    } catch (IOException e) {
+      throw RepairErrors.spoiledCopy(copy, e);
+    }
+  }
+
+  public static boolean isWhole(Ports ports, Path copy) {
+    try {
+      ports.tools().copies().verify(copy);
+      return true;
+    } catch (IOException e) {
+      return false;
+    }
   }
 }

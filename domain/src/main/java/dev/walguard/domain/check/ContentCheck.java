@@ -3,14 +3,13 @@ package dev.walguard.domain.check;
 import dev.walguard.domain.MessageText;
 import dev.walguard.domain.Ports;
 import dev.walguard.domain.generation.DescriptorCache;
-import dev.walguard.domain.generation.DiskSpaceCheck;
-import dev.walguard.domain.guard.OpenPreconditions;
+import dev.walguard.domain.generation.StrandedSidecars;
 import dev.walguard.domain.refusal.RecoveryOutput;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.refusal.RepairErrors;
-import dev.walguard.domain.repair.RepairForecast;
 import dev.walguard.domain.salvage.RecoverySources;
 import dev.walguard.domain.salvage.VersionDifferences;
+import dev.walguard.domain.snapshot.DiskSpaceCheck;
 import dev.walguard.domain.snapshot.LiveDatabaseReader;
 import dev.walguard.domain.snapshot.ReservedBytes;
 import dev.walguard.domain.snapshot.Workspace;
@@ -115,56 +114,6 @@ public final class ContentCheck {
     }
   }
 
-  /**
-   * Checks, and tries the repair of any damage on a copy, so that the remedies are the real ones.
-   */
-  public Result checkAndForecast(Optional<Path> workDir) throws IOException {
-    Result found = check(workDir);
-    if (found.findings().stream().allMatch(finding -> finding.remedy() == Finding.Remedy.NONE)) {
-      return found;
-    }
-    RepairForecast forecast =
-        forecast(found.findings(), workDir.orElse(ports.tools().scratches().temporaryFolder()));
-    return new Result(
-        found.checked(),
-        forecast.findings(),
-        found
-            .cure()
-            .or(
-                () ->
-                    forecast
-                        .backup()
-                        .map(
-                            backup ->
-                                MessageText.command(
-                                    "repair", db.main(), "--accept-loss", "--fill-from", backup))),
-        forecast.fails());
-  }
-
-  private RepairForecast forecast(List<Finding> findings, Path folder)
-      throws InterruptedIOException {
-    try {
-      DiskSpaceCheck.require(
-          ports, Map.of(folder, 3 * ports.lookup().size(db)), OptionalLong.of(0));
-      try (ScratchSpace.Scratch scratch = ports.tools().scratches().in(folder)) {
-        Workspace workspace = new Workspace(ports.tools(), scratch, progress);
-        return RepairForecast.of(
-            workspace,
-            db,
-            reading,
-            new RecoverySourceLoader(ports, descriptorCache, workspace, db),
-            findings,
-            recoveryOutput());
-      }
-    } catch (InterruptedIOException cancelled) {
-      throw cancelled;
-    } catch (IOException e) {
-      return RepairForecast.unknown(findings, MessageText.reason(e) + ".");
-    } catch (Refusal e) {
-      return RepairForecast.unknown(findings, e.explanation());
-    }
-  }
-
   /** Our SQLite does not check them. */
   private boolean mayHavePageChecksums() throws IOException {
     try (DescriptorCache.Lease main = descriptorCache.lease(ports, db.main(), false)) {
@@ -213,7 +162,7 @@ public final class ContentCheck {
         Path recoverTo = recoveryOutput();
         Optional<String> cure = examined.nextCommand(recoverTo);
         if (findings.stream().noneMatch(Finding::isProblem)) {
-          if (new OpenPreconditions(ports, descriptorCache).strandedSidecar(db).isPresent()) {
+          if (new StrandedSidecars(ports, descriptorCache).find(db).isPresent()) {
             cure = Optional.of(RepairErrors.recovery(db.main(), recoverTo));
             findings.add(Finding.problem(Finding.Kind.STRANDED_SIDECAR, STRANDED + cure.get()));
           } else if (examined.checked() && !examined.empty() && lacksHeader()) {

@@ -1,6 +1,5 @@
 package dev.walguard.domain.check;
 
-import dev.walguard.domain.ladder.RepairLadder;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.refusal.RepairErrors;
 import dev.walguard.domain.salvage.EmbeddedDatabase;
@@ -11,7 +10,6 @@ import dev.walguard.domain.salvage.RestoredLineEnds;
 import dev.walguard.domain.snapshot.SnapshotSource;
 import dev.walguard.domain.snapshot.Workspace;
 import dev.walguard.model.Finding;
-import dev.walguard.model.ImmutableAccount;
 import dev.walguard.ports.format.PageFiles;
 import dev.walguard.ports.fs.Bytes;
 import dev.walguard.ports.fs.DatabaseFiles;
@@ -23,7 +21,10 @@ import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** From a snapshot to a verified result on scratch. It never touches the database. */
+/**
+ * A scratch copy of a database, with the findings about it. Examining it never touches the
+ * database.
+ */
 public final class ExaminedSnapshot implements AutoCloseable {
   private static final String SHORTENED =
       "Bytes are missing from the middle of the file. Its line ends were probably converted from CR LF to LF, as by a transfer in text mode. That cannot be reversed: copy the original again, in binary mode.";
@@ -115,7 +116,7 @@ public final class ExaminedSnapshot implements AutoCloseable {
     return snapshot;
   }
 
-  void refuseLookAlikes() throws Refusal {
+  public void refuseLookAlikes() throws Refusal {
     if (unreadable.isPresent()) {
       throw RepairErrors.leftAlone(db.main(), unreadable.get());
     }
@@ -155,40 +156,6 @@ public final class ExaminedSnapshot implements AutoCloseable {
       throw RepairErrors.notSound(
           db.main(), findings.stream().filter(Finding::isProblem).toList(), consequence);
     }
-  }
-
-  public RepairLadder.RepairResult repair(RecoverySources sources) throws Refusal, IOException {
-    if (spoilsReservedBytes()) {
-      throw RepairErrors.unknownReservedBytes(db.main(), "Its files are as they were.");
-    }
-    return repairAtAnyCost(sources);
-  }
-
-  /** The same, even if that spoils the reserved bytes. */
-  public RepairLadder.RepairResult repairAtAnyCost(RecoverySources sources)
-      throws Refusal, IOException {
-    refuseLookAlikes();
-    DamageAssessment start = Objects.requireNonNull(assessment);
-    RepairLadder ladder = new RepairLadder(workspace, db.main());
-    sidecar.ifPresent(ladder::setSidecarAside);
-    extracted.ifPresent(unused -> ladder.extracted());
-    doubts.forEach(ladder::doubt);
-    if (spoilsReservedBytes()) {
-      ladder.doubt(
-          "The reserved bytes of the new file's pages are not maintained. Plain SQLite ignores them; the extension that wrote them may reject the file.");
-    }
-    if (healthy()) {
-      return new RepairLadder.RepairResult(
-          snapshot,
-          List.of(),
-          ImmutableAccount.builder().rowsBack(start.analysis.rows()).build(),
-          List.of());
-    }
-    if (sources.backup().isPresent()) {
-      compareWithBackup(start, sources.backup().get(), sources.fill());
-    }
-    assessment = null;
-    return ladder.repair(start);
   }
 
   @Override
@@ -346,5 +313,27 @@ public final class ExaminedSnapshot implements AutoCloseable {
         throw RepairErrors.leftAlone(file, e.finding());
       }
     }
+  }
+
+  /** What a repair starts from. */
+  public record RepairInput(
+      DamageAssessment assessment,
+      Optional<Finding> unfittingSidecar,
+      boolean extracted,
+      List<String> doubts) {}
+
+  /** How many rows a healthy snapshot has. */
+  public long rows() {
+    return Objects.requireNonNull(assessment).analysis.rows();
+  }
+
+  /** Hands the assessment of a damaged snapshot over to a repair, which then has to close it. */
+  public RepairInput handOver(RecoverySources sources) throws Refusal, IOException {
+    DamageAssessment start = Objects.requireNonNull(assessment);
+    if (sources.backup().isPresent()) {
+      compareWithBackup(start, sources.backup().get(), sources.fill());
+    }
+    assessment = null;
+    return new RepairInput(start, sidecar, extracted.isPresent(), List.copyOf(doubts));
   }
 }

@@ -3,11 +3,10 @@ package dev.walguard.domain.check;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.walguard.domain.Ports;
-import dev.walguard.domain.backup.Backup;
+import dev.walguard.domain.catalog.BackupCatalog;
 import dev.walguard.domain.generation.DescriptorCache;
 import dev.walguard.domain.refusal.GuardErrors;
 import dev.walguard.domain.refusal.Refusal;
-import dev.walguard.domain.refusal.RepairErrors;
 import dev.walguard.domain.salvage.FileAnalysis;
 import dev.walguard.domain.salvage.RecoverySources;
 import dev.walguard.domain.salvage.SchemaSource;
@@ -78,7 +77,7 @@ public final class RecoverySourceLoader {
     Optional<Path> file = Optional.empty();
     if (named.isPresent()) {
       file = Optional.of(soundSnapshot(named.get(), "no rows were taken from it").file());
-    } else if (newestBackup().filter(copy -> isWhole(ports, copy)).isPresent()) {
+    } else if (newestBackup().filter(copy -> BackupCatalog.isWhole(ports, copy)).isPresent()) {
       file = newestBackup().map(folder -> folder.resolve(CopyStore.MAIN));
     }
     return new RecoverySources(
@@ -104,7 +103,7 @@ public final class RecoverySourceLoader {
   }
 
   public Optional<Path> newestBackup() {
-    return Backup.newest(ports, db);
+    return BackupCatalog.newest(ports, db);
   }
 
   /** A file that the user named, or the one in a backup's folder once its checksum is verified. */
@@ -118,25 +117,8 @@ public final class RecoverySourceLoader {
     if (ports.lookup().stat(path.resolve(CopyStore.MAIN)).isEmpty()) {
       throw GuardErrors.notAFile(new DatabaseFiles(path));
     }
-    requireWhole(ports, path);
+    BackupCatalog.requireWhole(ports, path);
     return path.resolve(CopyStore.MAIN);
-  }
-
-  public static void requireWhole(Ports ports, Path copy) throws Refusal {
-    try {
-      ports.tools().copies().verify(copy);
-    } catch (IOException e) {
-      throw RepairErrors.spoiledCopy(copy, e);
-    }
-  }
-
-  public static boolean isWhole(Ports ports, Path copy) {
-    try {
-      ports.tools().copies().verify(copy);
-      return true;
-    } catch (IOException e) {
-      return false;
-    }
   }
 
   private void addNamed(Path file) throws Refusal, IOException {

@@ -2,7 +2,6 @@ package dev.walguard.domain.doctor;
 
 import dev.walguard.domain.MessageText;
 import dev.walguard.domain.Ports;
-import dev.walguard.domain.backup.Backup;
 import dev.walguard.domain.catalog.BackupCatalog;
 import dev.walguard.domain.catalog.EmptiedCheck;
 import dev.walguard.domain.catalog.EmptiedDatabase;
@@ -60,7 +59,7 @@ record BackupFindings(
           findings,
           emptied.wayBack(loss.get()),
           wanted,
-          wanted && emptied.backupOf(loss.get()).equals(Backup.newest(ports, db)));
+          wanted && emptied.backupOf(loss.get()).equals(BackupCatalog.newest(ports, db)));
     } catch (InterruptedIOException cancelled) {
       throw cancelled;
     } catch (IOException e) {

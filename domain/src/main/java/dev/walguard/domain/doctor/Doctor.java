@@ -6,7 +6,7 @@ import dev.walguard.domain.check.ContentCheck;
 import dev.walguard.domain.follow.DamagedLiveWal;
 import dev.walguard.domain.generation.DescriptorCache;
 import dev.walguard.domain.generation.HolderSearch;
-import dev.walguard.domain.guard.OpenPreconditions;
+import dev.walguard.domain.generation.StrandedSidecars;
 import dev.walguard.domain.refusal.GuardErrors;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.retired.RetiredGenerations;
@@ -65,8 +65,8 @@ public final class Doctor {
         Optional<HeaderReader.DatabaseHeader> header = ports.headers().database(lease.file());
         boolean walMode = header.filter(HeaderReader.DatabaseHeader::wal).isPresent();
         header.ifPresent(found -> diagnosis.pageSize(found.pageSize()));
-        content =
-            new ContentCheck(ports, descriptorCache, db, progress, split).checkAndForecast(workDir);
+        content = new ContentCheck(ports, descriptorCache, db, progress, split).check(workDir);
+        content = new TrialRepair(ports, descriptorCache, db, progress).addTo(content, workDir);
         diagnosis.walMode(walMode).checked(content.checked());
         findings.addAll(content.findings());
         findings.addAll(surroundings.rights(main.get()));
@@ -168,8 +168,7 @@ public final class Doctor {
   private List<Finding> withoutMainFile(
       DatabaseFiles db, List<Finding> soFar, boolean hasBackup, boolean canBeRescued)
       throws Refusal, IOException {
-    if (!canBeRescued
-        && new OpenPreconditions(ports, descriptorCache).strandedSidecar(db).isPresent()) {
+    if (!canBeRescued && new StrandedSidecars(ports, descriptorCache).find(db).isPresent()) {
       return List.of(
           Finding.problem(
               Finding.Kind.STRANDED_SIDECAR,

@@ -1,5 +1,6 @@
 package dev.walguard.domain.follow;
 
+import dev.walguard.domain.generation.HolderSearch;
 import dev.walguard.model.Holder;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.FileFacts;
@@ -65,7 +66,7 @@ final class CheckpointHold {
   }
 
   private boolean hasSecondIndex(List<Holder> holders) throws IOException {
-    return DeletedFileFollower.writers(holders).stream()
+    return HolderSearch.retiredWriters(holders).stream()
             .anyMatch(holder -> holder.role() == Holder.Role.SHM)
         && lookup.stat(db.shm()).isPresent();
   }

@@ -64,7 +64,7 @@ final class CurrentGenerationSaver implements AutoCloseable {
     for (DescriptorCache.Lease shm : indexes.values()) {
       // A program that builds a wal-index needs this lock too, and could not start.
       if (shm.file().lockedByAnother(LockRange.IN_USE).isPresent()
-          && ports.headers().walIndex(shm.file()).isPresent()) {
+          && ports.frames().walIndex(shm.file()).isPresent()) {
         shm.file().tryLock(LockRange.CHECKPOINT, OpenFile.Lock.READ);
       } else {
         shm.file().unlock(LockRange.CHECKPOINT);

@@ -9,7 +9,6 @@ import dev.walguard.domain.refusal.GuardErrors;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Finding;
 import dev.walguard.model.Holder;
-import dev.walguard.ports.format.HeaderReader;
 import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.Bytes;
 import dev.walguard.ports.fs.DatabaseFiles;
@@ -127,7 +126,7 @@ public final class DamagedLiveWal {
   }
 
   private long lostFrames(OpenSidecars files, boolean verify) throws IOException {
-    Optional<HeaderReader.WalIndex> index =
+    Optional<WalReader.WalIndex> index =
         files.index().filter(found -> found.frames() > found.backfilled());
     if (index.isEmpty()
         || (!verify

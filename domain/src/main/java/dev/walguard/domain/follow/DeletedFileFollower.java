@@ -65,11 +65,6 @@ public final class DeletedFileFollower implements AutoCloseable {
     this.nextCopy = ports.time().nanos();
   }
 
-  /** The holders that can still write to a file that has lost its path. */
-  public static List<Holder> writers(List<Holder> holders) {
-    return holders.stream().filter(holder -> holder.retired() && holder.writable()).toList();
-  }
-
   /** The same, and those whose WAL has its path but is followed because its main file was moved. */
   public List<Holder> writersAmong(List<Holder> holders) {
     return holders.stream()

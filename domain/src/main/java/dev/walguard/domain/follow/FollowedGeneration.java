@@ -194,7 +194,7 @@ final class FollowedGeneration implements AutoCloseable {
 
   private boolean wasEmptiedUncheckpointed() throws IOException {
     OpenSidecars files = sidecars.orElseThrow();
-    return ports.headers().walSalts(files.wal()).isEmpty()
+    return ports.frames().walSalts(files.wal()).isEmpty()
         && files.index().filter(index -> index.frames() > index.backfilled()).isPresent();
   }
 

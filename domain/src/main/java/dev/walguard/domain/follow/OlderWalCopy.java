@@ -5,7 +5,6 @@ import dev.walguard.domain.generation.CheckpointEvidence;
 import dev.walguard.domain.generation.OpenSidecars;
 import dev.walguard.model.Holder;
 import dev.walguard.model.Progress;
-import dev.walguard.ports.format.HeaderReader;
 import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.FileFacts;
@@ -64,9 +63,9 @@ final class OlderWalCopy {
   }
 
   private boolean isOlderCopy(OpenFile copy, OpenSidecars lost) throws IOException {
-    OptionalLong theirs = ports.headers().walSalts(copy);
+    OptionalLong theirs = ports.frames().walSalts(copy);
     // After a TRUNCATE checkpoint only the wal-index has the salts.
-    Optional<Long> ours = lost.index().map(HeaderReader.WalIndex::salts);
+    Optional<Long> ours = lost.index().map(WalReader.WalIndex::salts);
     if (theirs.isEmpty() || ours.isEmpty()) {
       return false;
     }
@@ -78,7 +77,7 @@ final class OlderWalCopy {
   }
 
   private Optional<Long> saltsIfAny(OpenSidecars files) throws IOException {
-    return ports.headers().walSalts(files.wal()).stream().boxed().findFirst();
+    return ports.frames().walSalts(files.wal()).stream().boxed().findFirst();
   }
 
   private boolean isPrefix(OpenFile copy, OpenSidecars lost) throws IOException {

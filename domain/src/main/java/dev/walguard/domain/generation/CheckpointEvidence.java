@@ -1,7 +1,6 @@
 package dev.walguard.domain.generation;
 
 import dev.walguard.domain.Ports;
-import dev.walguard.ports.format.HeaderReader;
 import dev.walguard.ports.format.JournalReader;
 import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.Bytes;
@@ -60,7 +59,7 @@ public final class CheckpointEvidence {
    * still known.
    */
   public static boolean showsLastCheckpoint(
-      WalReader.Log log, Optional<HeaderReader.WalIndex> index, Bytes main) throws IOException {
+      WalReader.Log log, Optional<WalReader.WalIndex> index, Bytes main) throws IOException {
     Collection<WalReader.Frame> written = lastCheckpoint(log, index);
     for (WalReader.Frame frame : written) {
       if (!holds(main, log, frame)) {
@@ -72,11 +71,11 @@ public final class CheckpointEvidence {
 
   /** The frames that the WAL's last checkpoint wrote, as far as the WAL still has them. */
   static Collection<WalReader.Frame> lastCheckpoint(
-      WalReader.Log log, Optional<HeaderReader.WalIndex> index) {
+      WalReader.Log log, Optional<WalReader.WalIndex> index) {
     long backfilled =
         index
             .filter(found -> found.salts() == log.salts())
-            .map(HeaderReader.WalIndex::backfilled)
+            .map(WalReader.WalIndex::backfilled)
             .orElse(0L);
     List<WalReader.Frame> frames = backfilled > 0 ? log.committed() : log.previous();
     Map<Long, Integer> last = new HashMap<>();
@@ -92,7 +91,7 @@ public final class CheckpointEvidence {
    * Whether the wal-index proves that so many frames were checkpointed. One that was reset reads 0
    * of 0 too.
    */
-  public static boolean checkpointed(long salts, long frames, HeaderReader.WalIndex index) {
+  public static boolean checkpointed(long salts, long frames, WalReader.WalIndex index) {
     // It starts again, with its first salt one higher, only after a full checkpoint.
     boolean startedAgain =
         (int) (index.salts() >> Integer.SIZE) == (int) (salts >> Integer.SIZE) + 1;
@@ -105,7 +104,7 @@ public final class CheckpointEvidence {
   /** Whether the wal-index or the pages prove that the main file has every commit of a WAL. */
   public static boolean isCheckpointed(Ports ports, OpenSidecars files, Bytes main)
       throws IOException {
-    OptionalLong salts = ports.headers().walSalts(files.wal());
+    OptionalLong salts = ports.frames().walSalts(files.wal());
     // A copy of the WAL that went its own way has the same salts, and may have used the same -shm.
     long frames = ports.frames().read(files.wal()).committed().size();
     if (salts.isEmpty()
@@ -115,7 +114,7 @@ public final class CheckpointEvidence {
             .isPresent()) {
       return true;
     }
-    Optional<JournalReader.Overlay> commits = ports.tools().overlays().ofWal(files.wal());
+    Optional<JournalReader.Overlay> commits = ports.frames().ofWal(files.wal());
     if (commits.isEmpty()) {
       return true;
     }

@@ -300,4 +300,17 @@ public final class HolderSearch {
     }
     return notes;
   }
+
+  /** Refuses while any process holds a deleted WAL, or the WAL of a replaced main file. */
+  public void refuseSplit(DatabaseFiles db) throws Refusal, IOException {
+    Optional<Refusal> refusal = reasonToRefuse(db, find(db));
+    if (refusal.isPresent()) {
+      throw refusal.get();
+    }
+  }
+
+  /** The holders that can still write to a file that has lost its path. */
+  public static List<Holder> retiredWriters(List<Holder> holders) {
+    return holders.stream().filter(holder -> holder.retired() && holder.writable()).toList();
+  }
 }

@@ -3,7 +3,6 @@ package dev.walguard.domain.generation;
 import dev.walguard.domain.Ports;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.refusal.RepairErrors;
-import dev.walguard.domain.repair.Job;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Progress;
 import dev.walguard.ports.fs.DatabaseFiles;
@@ -27,6 +26,11 @@ public final class JobLock {
     Kind(LockRange range) {
       this.range = range;
     }
+  }
+
+  /** Work that may be refused, or may fail. */
+  public interface Work<T> {
+    T run() throws Refusal, IOException;
   }
 
   private final OpenFile file;
@@ -68,7 +72,7 @@ public final class JobLock {
   }
 
   /** Runs the work, and releases the lock. */
-  public <T> T during(Job.Work<T> work) throws Refusal, IOException {
+  public <T> T during(Work<T> work) throws Refusal, IOException {
     try (file) {
       return work.run();
     }

@@ -1,7 +1,7 @@
 package dev.walguard.domain.generation;
 
 import dev.walguard.domain.Ports;
-import dev.walguard.ports.format.HeaderReader;
+import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.FileId;
 import dev.walguard.ports.fs.LockRange;
 import dev.walguard.ports.fs.OpenFile;
@@ -15,17 +15,17 @@ public final class OpenSidecars implements AutoCloseable {
   private final OpenFile wal;
   private final FileId walId;
   private final Optional<DescriptorCache.Lease> shm;
-  private final HeaderReader headers;
+  private final WalReader walReader;
   private boolean closed;
   private boolean shownInUse;
   private boolean blocksCheckpoints;
 
-  private OpenSidecars(OpenFile wal, Optional<DescriptorCache.Lease> shm, HeaderReader headers)
+  private OpenSidecars(OpenFile wal, Optional<DescriptorCache.Lease> shm, WalReader walReader)
       throws IOException {
     this.wal = wal;
     this.walId = wal.facts().id();
     this.shm = shm;
-    this.headers = headers;
+    this.walReader = walReader;
   }
 
   /** In exclusive locking mode there may be no {@code -shm}. */
@@ -43,7 +43,7 @@ public final class OpenSidecars implements AutoCloseable {
       if (shmPath.isPresent()) {
         shm = Optional.of(descriptorCache.lease(ports, shmPath.get(), false));
       }
-      return new OpenSidecars(wal, shm, ports.headers());
+      return new OpenSidecars(wal, shm, ports.frames());
     } catch (IOException e) {
       wal.close();
       shm.ifPresent(DescriptorCache.Lease::close);
@@ -87,8 +87,8 @@ public final class OpenSidecars implements AutoCloseable {
     return shm.map(DescriptorCache.Lease::id);
   }
 
-  public Optional<HeaderReader.WalIndex> index() throws IOException {
-    return shm.isPresent() ? headers.walIndex(shm.get().file()) : Optional.empty();
+  public Optional<WalReader.WalIndex> index() throws IOException {
+    return shm.isPresent() ? walReader.walIndex(shm.get().file()) : Optional.empty();
   }
 
   /** A read lock there is only someone who holds checkpoints back. */

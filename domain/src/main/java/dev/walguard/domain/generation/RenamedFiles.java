@@ -145,7 +145,7 @@ final class RenamedFiles {
     try (DescriptorCache.Lease lease = descriptorCache.lease(ports, descriptor.handle(), false)) {
       OpenFile file = lease.file();
       return role == Holder.Role.WAL
-          ? file.size() == 0 || ports.headers().walSalts(file).isPresent()
+          ? file.size() == 0 || ports.frames().walSalts(file).isPresent()
           : file.lockedByAnother(LockRange.IN_USE).isPresent();
     }
   }

@@ -1,7 +1,6 @@
 package dev.walguard.domain.generation;
 
 import dev.walguard.domain.Ports;
-import dev.walguard.ports.format.HeaderReader;
 import dev.walguard.ports.format.JournalReader;
 import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.DatabaseFiles;
@@ -41,7 +40,7 @@ public final class WalBaseProof {
     if (recorded.filter(baseline -> baseline.main().equals(now)).isPresent()) {
       return recorded;
     }
-    Optional<HeaderReader.WalIndex> index = sidecars.index();
+    Optional<WalReader.WalIndex> index = sidecars.index();
     boolean proven =
         (watched && recorded.filter(then -> hasSameContent(then.main(), now)).isPresent())
             || now.changed() <= sidecars.wal().born().orElse(Long.MIN_VALUE)
@@ -60,7 +59,7 @@ public final class WalBaseProof {
    */
   public Optional<SidecarLinkStore.Baseline> follow(SidecarLinkStore.Baseline recent)
       throws IOException {
-    Optional<HeaderReader.WalIndex> before = sidecars.index();
+    Optional<WalReader.WalIndex> before = sidecars.index();
     FileStamp now = FileStamp.of(main.facts());
     if (now.equals(recent.main())) {
       return Optional.of(recent);
@@ -77,7 +76,7 @@ public final class WalBaseProof {
    * Whether there is evidence that something else than this WAL's checkpoints has written the file.
    */
   public boolean isContradicted() throws IOException {
-    Optional<HeaderReader.WalIndex> index = sidecars.index();
+    Optional<WalReader.WalIndex> index = sidecars.index();
     if (index.isEmpty()
         || index.get().frames() == 0
         || index.get().attempted() != index.get().backfilled()) {
@@ -132,7 +131,7 @@ public final class WalBaseProof {
 
   /** A connection in exclusive locking mode has no {@code -shm}, and keeps all others out. */
   private boolean mayHaveCheckpointedSince(SidecarLinkStore.Baseline recent) throws IOException {
-    Optional<HeaderReader.WalIndex> index = sidecars.index();
+    Optional<WalReader.WalIndex> index = sidecars.index();
     if (index.isPresent() && !sidecars.isIndexInUse() && !describesWal(index.get())) {
       return false;
     }
@@ -148,13 +147,13 @@ public final class WalBaseProof {
    * delete it, without touching the {@code -shm}. The next connection then uses that {@code -shm}
    * for another WAL. What the wal-index says after either is no evidence about this WAL.
    */
-  private boolean describesWal(HeaderReader.WalIndex index) throws IOException {
+  private boolean describesWal(WalReader.WalIndex index) throws IOException {
     WalReader.Log log = ports.frames().read(sidecars.wal());
     return log.committed().isEmpty()
         || (index.salts() == log.salts() && index.frames() >= log.committed().size());
   }
 
-  private static List<Long> checkpoints(HeaderReader.WalIndex index) {
+  private static List<Long> checkpoints(WalReader.WalIndex index) {
     return List.of(index.salts(), index.attempted(), index.backfilled());
   }
 
@@ -162,13 +161,13 @@ public final class WalBaseProof {
    * A TRUNCATE checkpoint leaves no frames to compare. The file must then have every page that the
    * WAL lacks.
    */
-  private boolean fitsLastCheckpoint(Optional<HeaderReader.WalIndex> index) throws IOException {
+  private boolean fitsLastCheckpoint(Optional<WalReader.WalIndex> index) throws IOException {
     WalReader.Log log = ports.frames().read(sidecars.wal());
     if (!CheckpointEvidence.lastCheckpoint(log, index).isEmpty()) {
       return CheckpointEvidence.showsLastCheckpoint(log, index, main);
     }
-    Optional<JournalReader.Overlay> pages = ports.tools().overlays().ofWal(sidecars.wal());
-    if (pages.isEmpty() || !ports.headers().walWasRestarted(sidecars.wal())) {
+    Optional<JournalReader.Overlay> pages = ports.frames().ofWal(sidecars.wal());
+    if (pages.isEmpty() || !ports.frames().walWasRestarted(sidecars.wal())) {
       return false;
     }
     long inFile = main.size() / log.pageSize();

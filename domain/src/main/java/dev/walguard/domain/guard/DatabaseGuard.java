@@ -13,7 +13,7 @@ import dev.walguard.model.Cause;
 import dev.walguard.model.DatabaseState;
 import dev.walguard.model.Event;
 import dev.walguard.ports.engine.SchemaMap;
-import dev.walguard.ports.format.HeaderReader;
+import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.FileId;
 import dev.walguard.ports.fs.OpenFile;
@@ -300,7 +300,7 @@ final class DatabaseGuard {
     Optional<OpenSidecars> sidecars = held == null ? Optional.empty() : held.sidecars();
     return sidecars.isEmpty()
         ? 0
-        : sidecars.get().index().map(HeaderReader.WalIndex::frames).orElse(0L);
+        : sidecars.get().index().map(WalReader.WalIndex::frames).orElse(0L);
   }
 
   /** Whether the database is in WAL mode without the guard holding that WAL. */

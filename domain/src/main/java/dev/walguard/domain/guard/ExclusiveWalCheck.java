@@ -1,7 +1,6 @@
 package dev.walguard.domain.guard;
 
 import dev.walguard.domain.generation.GenerationStatus;
-import dev.walguard.ports.format.HeaderReader;
 import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.OpenFile;
 import java.io.IOException;
@@ -21,28 +20,26 @@ final class ExclusiveWalCheck {
   private record LastCommit(long salts, long frame, OptionalLong mainModified) {}
 
   private final WalReader frames;
-  private final HeaderReader headers;
   private final OpenFile main;
   private final OpenFile wal;
   private Optional<LastCommit> last = Optional.empty();
 
-  ExclusiveWalCheck(WalReader frames, HeaderReader headers, OpenFile main, OpenFile wal) {
+  ExclusiveWalCheck(WalReader frames, OpenFile main, OpenFile wal) {
     this.frames = frames;
-    this.headers = headers;
     this.main = main;
     this.wal = wal;
   }
 
   /** Records the commits that were added since the last call. */
   void followCommits(long walModified) throws IOException {
-    OptionalLong salts = headers.walSalts(wal);
+    OptionalLong salts = frames.walSalts(wal);
     if (salts.isEmpty()) {
       return;
     }
     long known =
         last.filter(commit -> commit.salts == salts.getAsLong()).map(LastCommit::frame).orElse(0L);
     long frame = frames.lastCommit(wal, known);
-    if (frame > known && headers.walSalts(wal).equals(salts)) {
+    if (frame > known && frames.walSalts(wal).equals(salts)) {
       long modified = main.facts().modified();
       OptionalLong beforeCheckpoint =
           modified < walModified ? OptionalLong.of(modified) : OptionalLong.empty();
@@ -74,7 +71,7 @@ final class ExclusiveWalCheck {
   /** After a checkpoint, SQLite either gives the WAL new salts or truncates it to nothing. */
   private boolean mayBeCheckpointed(LastCommit commit) throws IOException {
     long size = wal.size();
-    OptionalLong salts = headers.walSalts(wal);
+    OptionalLong salts = frames.walSalts(wal);
     boolean restarted =
         salts.isPresent() ? salts.getAsLong() != commit.salts : size == 0 || wal.size() != size;
     return restarted && !commit.mainModified.equals(OptionalLong.of(main.facts().modified()));

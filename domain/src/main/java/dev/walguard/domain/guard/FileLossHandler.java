@@ -11,7 +11,6 @@ import dev.walguard.domain.refusal.GuardErrors;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Event;
-import dev.walguard.ports.format.HeaderReader;
 import dev.walguard.ports.format.JournalWriter;
 import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.DatabaseFiles;
@@ -41,7 +40,7 @@ final class FileLossHandler {
   private record Extent(
       long size,
       long modified,
-      Optional<HeaderReader.WalIndex> index,
+      Optional<WalReader.WalIndex> index,
       Optional<SidecarLinkStore.Baseline> base,
       GenerationStatus status) {}
 
@@ -185,7 +184,7 @@ final class FileLossHandler {
   /** After a heal, any process's captures of this WAL hold nothing that the database lacks. */
   void removeCaptures() throws IOException {
     if (held.sidecars().isPresent()) {
-      ports.headers().walSalts(held.sidecars().get().wal()).ifPresent(savedSalts::add);
+      ports.frames().walSalts(held.sidecars().get().wal()).ifPresent(savedSalts::add);
     }
     for (CaptureStore.Stored capture : ports.captures().list(db, false)) {
       if (!capture.hasMain()
@@ -303,7 +302,7 @@ final class FileLossHandler {
       return;
     }
     WalReader.Log log = ports.frames().read(sidecars.wal());
-    Optional<HeaderReader.WalIndex> index = sidecars.index();
+    Optional<WalReader.WalIndex> index = sidecars.index();
     GenerationStatus.WalDamaged expected = (GenerationStatus.WalDamaged) status;
     boolean foreign = log.commits() > 0 && log.salts() != expected.salts();
     long lost = expected.frames() - (foreign ? 0 : log.committed().size());
@@ -365,8 +364,8 @@ final class FileLossHandler {
         && held.walWasOverwrittenByCopy()) {
       return true;
     }
-    OptionalLong salts = ports.headers().walSalts(sidecars.wal());
-    Optional<Long> indexed = sidecars.index().map(HeaderReader.WalIndex::salts);
+    OptionalLong salts = ports.frames().walSalts(sidecars.wal());
+    Optional<Long> indexed = sidecars.index().map(WalReader.WalIndex::salts);
     return salts.isPresent()
         && indexed.isPresent()
         && salts.getAsLong() != indexed.get()
@@ -375,7 +374,7 @@ final class FileLossHandler {
 
   private void saveWal(OpenSidecars sidecars) throws IOException {
     FileFacts wal = sidecars.wal().facts();
-    Optional<HeaderReader.WalIndex> index = sidecars.index();
+    Optional<WalReader.WalIndex> index = sidecars.index();
     Optional<SidecarLinkStore.Baseline> base =
         status instanceof GenerationStatus.Replaced ? Optional.empty() : held.provenBase();
     Optional<Extent> extent =

@@ -4,6 +4,7 @@ import dev.walguard.domain.BestEffort;
 import dev.walguard.domain.Ports;
 import dev.walguard.domain.event.EventPublisher;
 import dev.walguard.domain.generation.DescriptorCache;
+import dev.walguard.domain.generation.HolderSearch;
 import dev.walguard.domain.generation.Permissions;
 import dev.walguard.domain.refusal.GuardErrors;
 import dev.walguard.domain.refusal.Refusal;
@@ -244,7 +245,7 @@ public final class GuardRegistry {
       throw GuardErrors.secondName(db, guard.files());
     }
     if (guard.lacksWal()) {
-      preconditions.checkHolders(db);
+      new HolderSearch(ports, descriptorCache).refuseSplit(db);
     }
     if (openMode.writable() && !guard.rightsAreChecked()) {
       preconditions.checkRights(db, openMode);

@@ -3,20 +3,14 @@ package dev.walguard.domain.guard;
 import dev.walguard.domain.Ports;
 import dev.walguard.domain.generation.DescriptorCache;
 import dev.walguard.domain.generation.HolderSearch;
-import dev.walguard.domain.generation.OverlayBytes;
 import dev.walguard.domain.generation.Permissions;
+import dev.walguard.domain.generation.StrandedSidecars;
 import dev.walguard.domain.refusal.GuardErrors;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.retired.RetiredWalResolver;
-import dev.walguard.ports.format.JournalReader;
-import dev.walguard.ports.fs.Bytes;
 import dev.walguard.ports.fs.DatabaseFiles;
-import dev.walguard.ports.fs.FileFacts;
-import dev.walguard.ports.fs.LockRange;
-import dev.walguard.ports.fs.OpenFile;
 import dev.walguard.ports.store.SidecarLinkStore;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -33,8 +27,8 @@ public final class OpenPreconditions {
 
   void check(DatabaseFiles db, OpenMode openMode) throws Refusal, IOException {
 
-    checkHolders(db);
-    raise(strandedSidecar(db));
+    new HolderSearch(ports, descriptorCache).refuseSplit(db);
+    raise(new StrandedSidecars(ports, descriptorCache).find(db));
     checkRights(db, openMode);
   }
 
@@ -50,10 +44,6 @@ public final class OpenPreconditions {
     new RetiredWalResolver(ports, descriptorCache, db, event -> {}).check(false);
   }
 
-  public void checkHolders(DatabaseFiles db) throws Refusal, IOException {
-    raise(HolderSearch.reasonToRefuse(db, new HolderSearch(ports, descriptorCache).find(db)));
-  }
-
   /**
    * For a WAL that may have been opened just after another was lost. {@code passed} were retired
    * before.
@@ -62,7 +52,7 @@ public final class OpenPreconditions {
       throws Refusal, IOException {
     RetiredWalResolver resolver = new RetiredWalResolver(ports, descriptorCache, db, event -> {});
     List<SidecarLinkStore.LinkPair> since = new ArrayList<>(resolver.retiredLinks());
-    checkHolders(db);
+    new HolderSearch(ports, descriptorCache).refuseSplit(db);
     since.removeAll(passed);
     since.retainAll(resolver.retiredLinks());
     resolver.refuseMissed(since);
@@ -75,68 +65,6 @@ public final class OpenPreconditions {
             : Optional.empty();
     if (obstacle.isPresent()) {
       throw GuardErrors.unwritable(obstacle.get().message());
-    }
-  }
-
-  /** SQLite deletes the WAL or journal of a database that it takes for empty, even read-only. */
-  public Optional<Refusal> strandedSidecar(DatabaseFiles db) throws IOException {
-    Optional<FileFacts> main = ports.lookup().stat(db.main());
-    Optional<Path> sidecar = sidecarWithData(db);
-    if (sidecar.isEmpty() || (main.isPresent() && isInOrder(db))) {
-      return Optional.empty();
-    }
-    // A database that someone is creating passes through this state, and out of it.
-    if (!ports.lookup().stat(db.main()).equals(main) || !sidecarWithData(db).equals(sidecar)) {
-      return Optional.empty();
-    }
-    String state =
-        main.map(facts -> facts.size() == 0 ? "is empty" : "has no SQLite header")
-            .orElse("is missing");
-    return Optional.of(GuardErrors.strandedSidecar(db, state, sidecar.get()));
-  }
-
-  private boolean isInOrder(DatabaseFiles db) throws IOException {
-    try (DescriptorCache.Lease main = descriptorCache.lease(ports, db.main(), false)) {
-      return main.file().lockedByAnother(LockRange.RESERVED).isPresent()
-          || ports.headers().database(main.file()).isPresent()
-          || sidecarHasFirstPage(db, main.file().size());
-    }
-  }
-
-  /**
-   * SQLite then never looks at the main file's own first page, and writes the sound one over it. A
-   * file that is not made of whole pages is some other file, which that would destroy.
-   */
-  private boolean sidecarHasFirstPage(DatabaseFiles db, long size) throws IOException {
-    boolean wal = ports.lookup().size(db.wal()) > 0;
-    Path path = wal ? db.wal() : db.journal();
-    try (OpenFile sidecar = ports.files().open(path, false)) {
-      JournalReader overlays = ports.tools().overlays();
-      Optional<JournalReader.Overlay> pages =
-          wal ? overlays.ofWal(sidecar) : overlays.ofJournal(sidecar);
-      return pages.isPresent()
-          && size > 0
-          && size % pages.get().pageSize() == 0
-          && ports.headers().database(new OverlayBytes(Bytes.NONE, pages.get())).isPresent();
-    } catch (IOException e) {
-      // The caller looks again, in case the sidecar has just been removed.
-      return false;
-    }
-  }
-
-  private Optional<Path> sidecarWithData(DatabaseFiles db) throws IOException {
-    if (ports.lookup().size(db.wal()) > 0) {
-      return Optional.of(db.wal());
-    }
-    if (ports.lookup().size(db.journal()) == 0) {
-      return Optional.empty();
-    }
-    try (OpenFile journal = ports.files().open(db.journal(), false)) {
-      return ports.headers().journalOfEmptyDatabase(journal)
-          ? Optional.empty()
-          : Optional.of(db.journal());
-    } catch (IOException e) {
-      return ports.lookup().size(db.journal()) == 0 ? Optional.empty() : Optional.of(db.journal());
     }
   }
 

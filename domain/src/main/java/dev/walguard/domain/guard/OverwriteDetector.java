@@ -4,6 +4,7 @@ import dev.walguard.domain.Ports;
 import dev.walguard.domain.generation.DescriptorCache;
 import dev.walguard.domain.generation.OpenSidecars;
 import dev.walguard.ports.format.HeaderReader;
+import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.FileFacts;
 import dev.walguard.ports.fs.LockRange;
@@ -34,7 +35,7 @@ final class OverwriteDetector implements AutoCloseable {
 
   /** The part of the wal-index that every checkpoint changes, and no commit but a restart does. */
   private record Checkpoints(long salts, long backfilled, long attempted) {
-    static Checkpoints of(HeaderReader.WalIndex index) {
+    static Checkpoints of(WalReader.WalIndex index) {
       return new Checkpoints(index.salts(), index.backfilled(), index.attempted());
     }
   }
@@ -71,7 +72,7 @@ final class OverwriteDetector implements AutoCloseable {
 
   boolean happenedInWalMode(FileFacts facts, OpenSidecars sidecars) throws IOException {
     commitCounter = OptionalInt.empty();
-    Optional<HeaderReader.WalIndex> index = sidecars.index();
+    Optional<WalReader.WalIndex> index = sidecars.index();
     Optional<Checkpoints> before = index.map(Checkpoints::of);
     boolean same =
         before.isPresent()

@@ -6,7 +6,6 @@ import dev.walguard.domain.generation.CheckpointEvidence;
 import dev.walguard.domain.generation.DescriptorCache;
 import dev.walguard.domain.generation.OpenSidecars;
 import dev.walguard.domain.generation.WalBaseProof;
-import dev.walguard.ports.format.HeaderReader;
 import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.FileFacts;
@@ -122,7 +121,7 @@ final class SidecarLinks {
     }
     try (OpenSidecars files = OpenSidecars.ofLinks(ports, descriptorCache, links)) {
       // Building a wal-index from a WAL counts all its frames as attempted.
-      long attemptedBefore = before.index().map(HeaderReader.WalIndex::attempted).orElse(0L);
+      long attemptedBefore = before.index().map(WalReader.WalIndex::attempted).orElse(0L);
       return !files.isIndexInUse()
           && files
               .index()

@@ -1,7 +1,6 @@
 package dev.walguard.domain.guard;
 
 import dev.walguard.domain.generation.OpenSidecars;
-import dev.walguard.ports.format.HeaderReader;
 import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.OpenFile;
 import java.io.IOException;
@@ -18,7 +17,6 @@ final class SidecarOverwrites implements AutoCloseable {
   private static final int FRAME_HEADER_BYTES = 24;
 
   private final WalReader frames;
-  private final HeaderReader headers;
   private final OpenSidecars sidecars;
 
   /** SQLite never truncates a {@code -shm} that is in use. */
@@ -29,9 +27,8 @@ final class SidecarOverwrites implements AutoCloseable {
 
   private OptionalLong markedSalts = OptionalLong.empty();
 
-  SidecarOverwrites(WalReader frames, HeaderReader headers, OpenSidecars sidecars) {
+  SidecarOverwrites(WalReader frames, OpenSidecars sidecars) {
     this.frames = frames;
-    this.headers = headers;
     this.sidecars = sidecars;
   }
 
@@ -46,7 +43,7 @@ final class SidecarOverwrites implements AutoCloseable {
     }
     walMark.ifPresent(OpenFile.Mark::close);
     walMark = sidecars.wal().mark();
-    markedSalts = headers.walSalts(sidecars.wal()).equals(current) ? current : OptionalLong.empty();
+    markedSalts = frames.walSalts(sidecars.wal()).equals(current) ? current : OptionalLong.empty();
   }
 
   /** Forgets what has happened to the {@code -shm} so far. */
@@ -56,8 +53,8 @@ final class SidecarOverwrites implements AutoCloseable {
   }
 
   /** {@code lastSeen} is the wal-index from before the main file was replaced. */
-  boolean happened(Optional<HeaderReader.WalIndex> lastSeen) throws IOException {
-    Optional<HeaderReader.WalIndex> index = sidecars.index();
+  boolean happened(Optional<WalReader.WalIndex> lastSeen) throws IOException {
+    Optional<WalReader.WalIndex> index = sidecars.index();
     WalReader.Log log = frames.read(sidecars.wal());
     if (log.commits() == 0) {
       return false;
@@ -70,7 +67,7 @@ final class SidecarOverwrites implements AutoCloseable {
   }
 
   /** A copy ends with a whole frame, and a WAL that was merely cut short seldom does. */
-  private boolean wentBack(WalReader.Log log, Optional<HeaderReader.WalIndex> index)
+  private boolean wentBack(WalReader.Log log, Optional<WalReader.WalIndex> index)
       throws IOException {
     return index
             .filter(then -> then.salts() == log.salts() && then.frames() > log.committed().size())

@@ -8,7 +8,6 @@ import dev.walguard.domain.generation.OpenSidecars;
 import dev.walguard.domain.refusal.GuardErrors;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.model.Holder;
-import dev.walguard.ports.format.HeaderReader;
 import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.FileId;
@@ -178,7 +177,7 @@ final class WalHealer {
     }
     // With only one of the two sidecars lost, another program can have written through the other.
     boolean writing = own.writerRunning();
-    Optional<HeaderReader.WalIndex> index = own.index();
+    Optional<WalReader.WalIndex> index = own.index();
     WalReader.Log log = ports.frames().read(own.wal());
     if (own.shmId().isEmpty()
         || index

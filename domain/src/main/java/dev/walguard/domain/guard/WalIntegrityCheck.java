@@ -3,7 +3,6 @@ package dev.walguard.domain.guard;
 import dev.walguard.domain.Ports;
 import dev.walguard.domain.generation.GenerationStatus;
 import dev.walguard.domain.generation.OpenSidecars;
-import dev.walguard.ports.format.HeaderReader;
 import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.FileFacts;
 import dev.walguard.ports.fs.OpenFile;
@@ -41,10 +40,10 @@ final class WalIntegrityCheck implements AutoCloseable {
 
   private final ExclusiveWalCheck exclusive;
   private final SidecarOverwrites overwriteDetector;
-  private Optional<HeaderReader.WalIndex> lastIndex = Optional.empty();
+  private Optional<WalReader.WalIndex> lastIndex = Optional.empty();
 
   /** The wal-index at the last check. Unlike {@code lastIndex}, it is never taken on trust. */
-  private Optional<HeaderReader.WalIndex> lastChecked = Optional.empty();
+  private Optional<WalReader.WalIndex> lastChecked = Optional.empty();
 
   private Optional<WalState> lastSeen = Optional.empty();
 
@@ -59,8 +58,8 @@ final class WalIntegrityCheck implements AutoCloseable {
   private long nextNotedCommit;
 
   WalIntegrityCheck(Ports ports, OpenFile main, OpenSidecars sidecars) {
-    this.exclusive = new ExclusiveWalCheck(ports.frames(), ports.headers(), main, sidecars.wal());
-    this.overwriteDetector = new SidecarOverwrites(ports.frames(), ports.headers(), sidecars);
+    this.exclusive = new ExclusiveWalCheck(ports.frames(), main, sidecars.wal());
+    this.overwriteDetector = new SidecarOverwrites(ports.frames(), sidecars);
     this.ports = ports;
     this.sidecars = sidecars;
     this.nextVerification = ports.time().nanos();
@@ -110,7 +109,7 @@ final class WalIntegrityCheck implements AutoCloseable {
   }
 
   private Optional<GenerationStatus> checkWal(WalState now, boolean thorough) throws IOException {
-    Optional<HeaderReader.WalIndex> index = sidecars.index();
+    Optional<WalReader.WalIndex> index = sidecars.index();
     boolean committed = exclusiveCommitPending;
     exclusiveCommitPending = false;
     if (trusted.isEmpty() || (committed && trusted.equals(lastSeen))) {
@@ -146,8 +145,8 @@ final class WalIntegrityCheck implements AutoCloseable {
     return found;
   }
 
-  private Optional<GenerationStatus> checkShared(
-      Optional<HeaderReader.WalIndex> index, boolean verify) throws IOException {
+  private Optional<GenerationStatus> checkShared(Optional<WalReader.WalIndex> index, boolean verify)
+      throws IOException {
     if (index.isEmpty()) {
       return Optional.empty();
     }
@@ -173,7 +172,7 @@ final class WalIntegrityCheck implements AutoCloseable {
     return found;
   }
 
-  private Optional<GenerationStatus> compareWith(HeaderReader.WalIndex index, boolean verify)
+  private Optional<GenerationStatus> compareWith(WalReader.WalIndex index, boolean verify)
       throws IOException {
     boolean wentBack =
         lastIndex
@@ -194,7 +193,7 @@ final class WalIntegrityCheck implements AutoCloseable {
     if (indexIsForeign && walHas(lastIndex.orElseThrow(), true)) {
       return Optional.of(new GenerationStatus.IndexDamaged(shmSize));
     }
-    HeaderReader.WalIndex expected = wentBack ? lastIndex.orElseThrow() : index;
+    WalReader.WalIndex expected = wentBack ? lastIndex.orElseThrow() : index;
     return Optional.of(new GenerationStatus.WalDamaged(expected.salts(), expected.frames()));
   }
 
@@ -202,8 +201,8 @@ final class WalIntegrityCheck implements AutoCloseable {
    * A busy writer extends a truncated WAL before the next check. Its newest commit is then in
    * place, and the one that was checked last is in the hole.
    */
-  private boolean hasAllCommits(HeaderReader.WalIndex index, boolean verify) throws IOException {
-    Optional<HeaderReader.WalIndex> earlier =
+  private boolean hasAllCommits(WalReader.WalIndex index, boolean verify) throws IOException {
+    Optional<WalReader.WalIndex> earlier =
         lastChecked.filter(
             last ->
                 !verify
@@ -213,7 +212,7 @@ final class WalIntegrityCheck implements AutoCloseable {
     return walHas(index, verify) && (earlier.isEmpty() || walHas(earlier.get(), false));
   }
 
-  private boolean walHas(HeaderReader.WalIndex index, boolean verify) throws IOException {
+  private boolean walHas(WalReader.WalIndex index, boolean verify) throws IOException {
     if (!verify) {
       return ports.frames().hasCommitAt(sidecars.wal(), index.salts(), index.frames());
     }

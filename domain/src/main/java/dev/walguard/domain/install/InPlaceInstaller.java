@@ -2,19 +2,17 @@ package dev.walguard.domain.install;
 
 import dev.walguard.domain.Ports;
 import dev.walguard.domain.snapshot.DatabaseFileSet;
+import dev.walguard.domain.snapshot.PageComparison;
 import dev.walguard.ports.format.Geometry;
 import dev.walguard.ports.format.JournalReader;
 import dev.walguard.ports.format.JournalWriter;
 import dev.walguard.ports.fs.Bytes;
 import dev.walguard.ports.fs.DatabaseFiles;
-import dev.walguard.ports.fs.LockRange;
 import dev.walguard.ports.fs.OpenFile;
 import dev.walguard.ports.fs.Ownership;
 import dev.walguard.ports.store.CopyStore;
-import java.io.EOFException;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
@@ -26,11 +24,6 @@ import java.util.Set;
  * any point, any SQLite reads the old content or the new.
  */
 public final class InPlaceInstaller {
-  private static final int CHUNK = 1 << 20;
-
-  private interface Difference {
-    void at(long offset, byte[] page, int length) throws IOException;
-  }
 
   private final Ports ports;
   private final DatabaseFiles db;
@@ -52,7 +45,7 @@ public final class InPlaceInstaller {
     int stated = ports.tools().images().header(content).pageSize();
     int pageSize = Geometry.isPageSize(stated) ? stated : 512;
     Bytes before = old.content(keepSidecars);
-    BitSet changing = differing(before, content, pageSize);
+    BitSet changing = PageComparison.differing(before, content, pageSize);
     try (JournalWriter.Draft journal =
         ports.tools().journals().draft(db, ownership, before, pageSize, changing)) {
       applySidecars(old.overlays(keepSidecars));
@@ -132,13 +125,13 @@ public final class InPlaceInstaller {
   }
 
   private void overwrite(Bytes content, int pageSize) throws IOException {
-    differences(content, main, pageSize, main::write);
+    PageComparison.differences(content, main, pageSize, main::write);
     main.resize(content.size());
     main.sync();
   }
 
   private void readBack(Bytes content, int pageSize) throws IOException {
-    differences(
+    PageComparison.differences(
         content,
         main,
         pageSize,
@@ -165,39 +158,6 @@ public final class InPlaceInstaller {
       ports.paths().remove(db.journal());
     } catch (IOException e) {
       cause.addSuppressed(e);
-    }
-  }
-
-  public static boolean same(Bytes one, Bytes other) throws IOException {
-    return one.size() == other.size() && differing(one, other, 1 << 16).isEmpty();
-  }
-
-  private static BitSet differing(Bytes one, Bytes other, int pageSize) throws IOException {
-    BitSet pages = new BitSet();
-    differences(
-        one, other, pageSize, (offset, page, length) -> pages.set((int) (offset / pageSize) + 1));
-    return pages;
-  }
-
-  /** Reports each page of {@code one} that {@code other} lacks or has otherwise. */
-  private static void differences(Bytes one, Bytes other, int pageSize, Difference difference)
-      throws IOException {
-    long size = one.size();
-    byte[] ours = new byte[(int) Math.min(CHUNK, size)];
-    byte[] theirs = new byte[ours.length];
-    for (long offset = 0; offset < size; offset += CHUNK) {
-      int length = one.read(offset, ours, ours.length);
-      int otherLength = other.read(offset, theirs, theirs.length);
-      if (length < Math.min(CHUNK, size - offset)) {
-        throw new EOFException("a file shrank while it was being compared");
-      }
-      for (int at = 0; at < length; at += pageSize) {
-        int end = Math.min(length, at + pageSize);
-        boolean same = end <= otherLength && Arrays.equals(ours, at, end, theirs, at, end);
-        if (!same && offset + at != LockRange.DATABASE.start()) {
-          difference.at(offset + at, Arrays.copyOfRange(ours, at, end), end - at);
-        }
-      }
     }
   }
 }

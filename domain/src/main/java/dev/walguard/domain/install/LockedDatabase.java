@@ -1,17 +1,15 @@
 package dev.walguard.domain.install;
 
 import dev.walguard.domain.BestEffort;
+import dev.walguard.domain.CaptureLocator;
 import dev.walguard.domain.Ports;
-import dev.walguard.domain.backup.PutBack;
-import dev.walguard.domain.capture.CaptureLocator;
 import dev.walguard.domain.generation.DescriptorCache;
-import dev.walguard.domain.generation.DiskSpaceCheck;
 import dev.walguard.domain.generation.ExclusiveLock;
 import dev.walguard.domain.generation.HolderSearch;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.refusal.RepairErrors;
-import dev.walguard.domain.repair.Job;
 import dev.walguard.domain.snapshot.DatabaseFileSet;
+import dev.walguard.domain.snapshot.DiskSpaceCheck;
 import dev.walguard.domain.snapshot.SnapshotSource;
 import dev.walguard.domain.snapshot.Workspace;
 import dev.walguard.model.Finding;
@@ -95,12 +93,18 @@ public final class LockedDatabase implements SnapshotSource, AutoCloseable {
    * Makes an empty file to take into custody, unless that would be refused. The caller holds the
    * job lock.
    */
-  public static void create(Job job, Ownership ownership, long incoming)
+  public static void createEmpty(
+      Ports ports,
+      DescriptorCache descriptorCache,
+      DatabaseFiles db,
+      RepairOptions options,
+      Ownership ownership,
+      long incoming)
       throws Refusal, IOException {
-    noHolders(job.ports, job.descriptorCache, job.db);
-    requireRoom(job.ports, job.db, job.options, job.size(), incoming);
-    try (ScratchSpace.Scratch scratch = job.ports.tools().scratches().in(job.db.folder())) {
-      scratch.publish(scratch.newFile(), job.db.main(), ownership);
+    noHolders(ports, descriptorCache, db);
+    requireRoom(ports, db, options, ports.lookup().size(db), incoming);
+    try (ScratchSpace.Scratch scratch = ports.tools().scratches().in(db.folder())) {
+      scratch.publish(scratch.newFile(), db.main(), ownership);
     }
   }
 
@@ -268,7 +272,7 @@ public final class LockedDatabase implements SnapshotSource, AutoCloseable {
   public Optional<Path> undoPoint() throws IOException {
     Optional<RepairRecords.UndoPoint> point = recordedUndoPoint();
     return point.isPresent()
-        ? Optional.of(PutBack.chosen(ports, point.get(), parts))
+        ? Optional.of(UndoPoints.chosen(ports, point.get(), parts))
         : Optional.empty();
   }
 

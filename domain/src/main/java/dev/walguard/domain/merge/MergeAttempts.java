@@ -1,9 +1,9 @@
 package dev.walguard.domain.merge;
 
 import dev.walguard.domain.generation.OverlayBytes;
-import dev.walguard.domain.retired.RetiredGeneration;
 import dev.walguard.ports.format.JournalReader;
 import dev.walguard.ports.format.PageFiles;
+import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.Bytes;
 import dev.walguard.ports.fs.FileLookup;
 import dev.walguard.ports.fs.OpenFile;
@@ -52,25 +52,21 @@ public final class MergeAttempts {
 
   private final FileLookup lookup;
   private final OpenFiles files;
+  private final WalReader walReader;
   private final JournalReader journalReader;
   private final PageFiles pageFiles;
 
   MergeAttempts(
-      FileLookup lookup, OpenFiles files, JournalReader journalReader, PageFiles pageFiles) {
+      FileLookup lookup,
+      OpenFiles files,
+      WalReader walReader,
+      JournalReader journalReader,
+      PageFiles pageFiles) {
     this.lookup = lookup;
     this.files = files;
+    this.walReader = walReader;
     this.journalReader = journalReader;
     this.pageFiles = pageFiles;
-  }
-
-  /**
-   * Returns the forensic copy that the generation's last merge took, whether or not that merge was
-   * installed.
-   */
-  public static Optional<Path> replacedCopy(RetiredGeneration retired) {
-    return retired.captures().stream()
-        .flatMap(capture -> capture.status().replaced().stream())
-        .findFirst();
   }
 
   /**
@@ -117,9 +113,7 @@ public final class MergeAttempts {
     }
     try (OpenFile file = files.open(sidecar, false)) {
       Optional<JournalReader.Overlay> overlay =
-          sidecar.endsWith(CopyStore.WAL)
-              ? journalReader.ofWal(file)
-              : journalReader.ofJournal(file);
+          sidecar.endsWith(CopyStore.WAL) ? walReader.ofWal(file) : journalReader.ofJournal(file);
       return reader.read(overlay.isPresent() ? new OverlayBytes(base, overlay.get()) : base);
     }
   }

@@ -25,7 +25,7 @@ final class MergeCopies {
   Path withWal(Workspace workspace, Path main, Path wal) throws IOException {
     try (PageFiles.PageFile base = ports.tools().images().open(main);
         OpenFile frames = ports.files().open(wal, false)) {
-      Optional<JournalReader.Overlay> overlay = ports.tools().overlays().ofWal(frames);
+      Optional<JournalReader.Overlay> overlay = ports.frames().ofWal(frames);
       Bytes content =
           overlay.isPresent()
               ? new OverlayBytes(

@@ -6,11 +6,10 @@ import dev.walguard.domain.check.ExaminedSnapshot;
 import dev.walguard.domain.check.FileOrigin;
 import dev.walguard.domain.generation.CheckpointEvidence;
 import dev.walguard.domain.ladder.RepairLadder;
-import dev.walguard.domain.merge.MergeSides.CurrentSide;
+import dev.walguard.domain.ladder.SnapshotRepairer;
 import dev.walguard.domain.refusal.RecoveryOutput;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.refusal.RepairErrors;
-import dev.walguard.domain.rescue.GenerationSelector;
 import dev.walguard.domain.retired.ReplayClassifier;
 import dev.walguard.domain.retired.RescueMessages;
 import dev.walguard.domain.retired.RetiredGeneration;
@@ -98,7 +97,11 @@ public final class MergedDatabaseBuilder {
     this.retiredGenerations = retiredGenerations;
     this.attempts =
         new MergeAttempts(
-            ports.lookup(), ports.files(), ports.tools().overlays(), ports.tools().images());
+            ports.lookup(),
+            ports.files(),
+            ports.frames(),
+            ports.tools().overlays(),
+            ports.tools().images());
     this.copies = new MergeCopies(ports);
     this.sides =
         new MergeSides(
@@ -120,20 +123,21 @@ public final class MergedDatabaseBuilder {
     Map<RetiredGeneration, Path> installedEarlier = installedEarlier(toMerge, begun.file);
     toMerge.removeAll(installedEarlier.keySet());
     reportAgain(installedEarlier, chosen);
-    Map<RetiredGeneration, CurrentSide> pending =
+    Map<RetiredGeneration, MergeSides.CurrentSide> pending =
         sides.currentSides(toMerge, begun.file, whole, chosen);
     changed = whole.isPresent() || begun.repair.isPresent();
     if (whole.isPresent()) {
       generations.add(
-          GenerationSelector.entry(
-                  whole.get(),
+          whole
+              .get()
+              .reportEntry(
                   whole.get().replayStatus().replayable()
                       ? RescuedGeneration.Action.REPLAYED
                       : RescuedGeneration.Action.INSTALLED)
               .build());
       mergeDisplaced(begun);
     }
-    for (Map.Entry<RetiredGeneration, CurrentSide> side : pending.entrySet()) {
+    for (Map.Entry<RetiredGeneration, MergeSides.CurrentSide> side : pending.entrySet()) {
       changed |= merge(side.getKey(), begun.file, side.getValue());
     }
     if (changed && !origin.maintainable()) {
@@ -215,7 +219,8 @@ public final class MergedDatabaseBuilder {
       if (start.equals(starts.get(0)) || start.savedMain.isPresent()) {
         try (ExaminedSnapshot examined = examine(copyOf(start))) {
           if (!examined.empty()) {
-            RepairLadder.RepairResult repairResult = examined.repair(RecoverySources.NONE);
+            RepairLadder.RepairResult repairResult =
+                new SnapshotRepairer(workspace, db).repair(examined, RecoverySources.NONE);
             return new Begun(
                 start, repairResult.file(), List.of(), Optional.of(repairResult.account()));
           }
@@ -238,7 +243,8 @@ public final class MergedDatabaseBuilder {
       generations.add(mergeFrames("current", mainAlone(), db.wal(), begun.file, entry).entry());
     } else if (begun.start.savedMain.isPresent() && ports.lookup().size(db.main()) > 0) {
       try (ExaminedSnapshot examined = examine(snapshots.take(workspace, true))) {
-        Path salvaged = examined.repair(RecoverySources.NONE).file();
+        Path salvaged =
+            new SnapshotRepairer(workspace, db).repair(examined, RecoverySources.NONE).file();
         generations.add(
             new GenerationMerge(
                     workspace,
@@ -286,7 +292,7 @@ public final class MergedDatabaseBuilder {
       List<RetiredGeneration> toMerge, Path content) throws IOException {
     Map<RetiredGeneration, Path> installed = new LinkedHashMap<>();
     for (RetiredGeneration retired : toMerge) {
-      Optional<Path> copy = MergeAttempts.replacedCopy(retired);
+      Optional<Path> copy = retired.replacedCopy();
       if (copy.isPresent()
           && attempts.since(copy.get(), content) == MergeAttempts.Progress.MERGE_INSTALLED) {
         installed.put(retired, copy.get());
@@ -304,14 +310,15 @@ public final class MergedDatabaseBuilder {
       Path before =
           attempts.read(copy, content -> workspace.scratch().copyOf(content, workspace.progress()));
       if (isSound(before)) {
-        for (Map.Entry<RetiredGeneration, CurrentSide> side :
+        for (Map.Entry<RetiredGeneration, MergeSides.CurrentSide> side :
             sides.currentSides(merged, before, Optional.empty(), chosen).entrySet()) {
           merge(side.getKey(), before, side.getValue());
         }
       } else {
         for (RetiredGeneration retired : merged) {
           generations.add(
-              GenerationSelector.entry(retired, RescuedGeneration.Action.MERGED)
+              retired
+                  .reportEntry(RescuedGeneration.Action.MERGED)
                   .addDoubts(MergeMessages.INSTALLED_EARLIER)
                   .build());
           inPart.add(retired);
@@ -322,7 +329,7 @@ public final class MergedDatabaseBuilder {
   }
 
   /** Returns whether it has changed the result. */
-  private boolean merge(RetiredGeneration retired, Path result, CurrentSide current)
+  private boolean merge(RetiredGeneration retired, Path result, MergeSides.CurrentSide current)
       throws Refusal, IOException {
     boolean untouched = retired.belongsOn(retiredGenerations.main());
     Optional<Path> ancestor =
@@ -358,14 +365,13 @@ public final class MergedDatabaseBuilder {
                   history,
                   current.apart())
               .run(
-                  GenerationSelector.entry(
-                      retired,
+                  retired.reportEntry(
                       ancestor.isPresent()
                           ? RescuedGeneration.Action.MERGED
                           : RescuedGeneration.Action.MERGED_WITHOUT_ANCESTOR));
     } else {
       ImmutableRescuedGeneration.Builder entry =
-          GenerationSelector.entry(retired, RescuedGeneration.Action.MERGED_WITHOUT_ANCESTOR);
+          retired.reportEntry(RescuedGeneration.Action.MERGED_WITHOUT_ANCESTOR);
       if (retired.main().isPresent() && !untouched) {
         entry.addDoubts(describeDamagedMain(retired.main().get().file()));
         inPart.add(retired);

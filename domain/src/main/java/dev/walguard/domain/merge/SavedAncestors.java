@@ -1,7 +1,7 @@
 package dev.walguard.domain.merge;
 
 import dev.walguard.domain.Ports;
-import dev.walguard.domain.check.RecoverySourceLoader;
+import dev.walguard.domain.catalog.BackupCatalog;
 import dev.walguard.domain.retired.RetiredGeneration;
 import dev.walguard.domain.retired.RetiredGenerations;
 import dev.walguard.ports.fs.OpenFile;
@@ -41,7 +41,7 @@ final class SavedAncestors {
   private Optional<Path> inForensicCopy(RetiredGeneration retired) throws IOException {
     Optional<Path> copy = retired.ancestorCopy();
     return copy.isPresent()
-            && RecoverySourceLoader.isWhole(ports, copy.get())
+            && BackupCatalog.isWhole(ports, copy.get())
             && ports.lookup().size(copy.get().resolve(CopyStore.JOURNAL)) == 0
         ? Optional.of(copy.get().resolve(CopyStore.MAIN))
         : Optional.empty();

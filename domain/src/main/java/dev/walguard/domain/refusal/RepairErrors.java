@@ -2,7 +2,6 @@ package dev.walguard.domain.refusal;
 
 import dev.walguard.domain.MessageText;
 import dev.walguard.domain.classify.Classifier;
-import dev.walguard.domain.generation.Permissions;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Finding;
 import dev.walguard.model.Holder;
@@ -12,7 +11,6 @@ import java.io.InterruptedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 
 /**
  * Builds the errors with which repair, recover, backup, restore, undo and rescue refuse to run or
@@ -48,21 +46,6 @@ public final class RepairErrors {
         Cause.LOCKED,
         "%s stayed locked, or kept changing, so it could not be read. To see who has it, run: %s"
             .formatted(db.main(), MessageText.command("holders", db.main())));
-  }
-
-  public static Refusal unwritable(
-      DatabaseFiles db, Permissions.Obstacle obstacle, Optional<Path> recoverTo) {
-    String advice = obstacle.message();
-    if (recoverTo.isPresent()) {
-      advice =
-          obstacle.fix().isPresent()
-              ? "Only walguard recover, which writes a repaired copy elsewhere, needs no right to write here. "
-                  + advice
-              : advice
-                  + " To write a repaired copy elsewhere, run: "
-                  + recovery(db.main(), recoverTo.get());
-    }
-    return new Refusal(Cause.READ_ONLY, "Nothing was changed. " + advice);
   }
 
   public static Refusal isTheDatabaseItself(Path source) {

@@ -6,7 +6,9 @@ import dev.walguard.domain.check.RecoverySourceLoader;
 import dev.walguard.domain.generation.DescriptorCache;
 import dev.walguard.domain.generation.HolderSearch;
 import dev.walguard.domain.install.LockedDatabase;
+import dev.walguard.domain.job.JobContext;
 import dev.walguard.domain.ladder.RepairLadder;
+import dev.walguard.domain.ladder.SnapshotRepairer;
 import dev.walguard.domain.refusal.GuardErrors;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.refusal.RepairErrors;
@@ -32,19 +34,19 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The ladder, in place or into a new file. */
-final class Repair {
-  private final Job job;
+public final class Repair {
+  private final JobContext job;
   private final ImmutableRepairReport.Builder report;
   private boolean forceNeeded;
   private boolean reservedBytesSpoiled;
 
-  Repair(Job job) {
+  public Repair(JobContext job) {
     this.job = job;
     this.report =
         ImmutableRepairReport.builder().database(job.db.main()).dryRun(job.options.dryRun());
   }
 
-  RepairReport inPlace() throws Refusal, IOException {
+  public RepairReport inPlace() throws Refusal, IOException {
     RepairReport done = repairInPlace();
     return withNotes(done, !done.account().lossless());
   }
@@ -57,11 +59,11 @@ final class Repair {
     }
     RetiredGenerations retiredGenerations =
         RetiredGenerations.readUnverified(job.ports, job.descriptorCache, job.db);
-    return job.inCustody(
+    return job.withLockedDatabase(
         ownership, 0, (locked, workspace) -> repairLocked(locked, workspace, retiredGenerations));
   }
 
-  RepairReport into(Path wanted) throws Refusal, IOException {
+  public RepairReport into(Path wanted) throws Refusal, IOException {
     job.mainFile();
     RepairReport done = onCopy(Optional.of(job.requireUnusedPath(wanted)), true);
     return withNotes(done, reservedBytesSpoiled);
@@ -101,7 +103,7 @@ final class Repair {
     RepairAttemptLimit attemptLimit =
         new RepairAttemptLimit(
             job.ports.tools().records(), job.db, locked.ownership(), locked.parts().main());
-    RecoverySourceLoader sourceLoader = job.outside(workspace);
+    RecoverySourceLoader sourceLoader = job.sourceLoader(workspace);
     RecoverySources sources = sourceLoader.schemas(job.options.schemaFrom());
     try (ExaminedSnapshot examined =
         ExaminedSnapshot.begin(workspace, job.db, locked, sources, false)) {
@@ -113,7 +115,7 @@ final class Repair {
       }
       RepairLadder.RepairResult repairResult;
       try {
-        repairResult = runLadder(examined, sourceLoader, sources);
+        repairResult = runLadder(workspace, examined, sourceLoader, sources);
       } catch (Refusal refusal) {
         if (refusal.setback() == Setback.FAILED) {
           attemptLimit.recordFailure();
@@ -179,8 +181,8 @@ final class Repair {
     Path folder =
         output.map(path -> new DatabaseFiles(path).folder()).orElseGet(job::temporaryFolder);
     try (ScratchSpace.Scratch scratch = job.scratchIn(folder, 3 * job.size())) {
-      Workspace workspace = job.bench(scratch);
-      RecoverySourceLoader sourceLoader = job.outside(workspace);
+      Workspace workspace = job.workspace(scratch);
+      RecoverySourceLoader sourceLoader = job.sourceLoader(workspace);
       RecoverySources sources = sourceLoader.schemas(job.options.schemaFrom());
       try (ExaminedSnapshot examined =
           ExaminedSnapshot.begin(workspace, job.db, job.reading(), sources, false)) {
@@ -189,7 +191,8 @@ final class Repair {
         } else if (!job.options.acceptLoss()) {
           examined.requireMaintainable(output.get());
         }
-        RepairLadder.RepairResult repairResult = runLadder(examined, sourceLoader, sources);
+        RepairLadder.RepairResult repairResult =
+            runLadder(workspace, examined, sourceLoader, sources);
         if (output.isPresent() && !job.options.dryRun()) {
           scratch.publish(repairResult.file(), output.get(), job.mainFile().ownership());
           job.announce(
@@ -242,7 +245,10 @@ final class Repair {
   }
 
   private RepairLadder.RepairResult runLadder(
-      ExaminedSnapshot examined, RecoverySourceLoader sourceLoader, RecoverySources schemas)
+      Workspace workspace,
+      ExaminedSnapshot examined,
+      RecoverySourceLoader sourceLoader,
+      RecoverySources schemas)
       throws Refusal, IOException {
     if (examined.empty()) {
       throw RepairErrors.nothingInIt(job.db);
@@ -252,10 +258,13 @@ final class Repair {
       refuseItselfAsSource(job.options.fillFrom());
       sources = sourceLoader.withBackup(schemas, job.options.fillFrom());
     }
+    SnapshotRepairer repairer = new SnapshotRepairer(workspace, job.db);
     reservedBytesSpoiled = examined.spoilsReservedBytes();
     // A repair in place has been refused by now, with consent or without.
     RepairLadder.RepairResult repairResult =
-        job.options.acceptLoss() ? examined.repairAtAnyCost(sources) : examined.repair(sources);
+        job.options.acceptLoss()
+            ? repairer.repairAtAnyCost(examined, sources)
+            : repairer.repair(examined, sources);
     report
         .findings(
             Stream.concat(examined.findings().stream(), repairResult.notes().stream())

@@ -3,6 +3,7 @@ package dev.walguard.domain.repair;
 import dev.walguard.domain.MessageText;
 import dev.walguard.domain.check.ExaminedSnapshot;
 import dev.walguard.domain.check.RecoverySourceLoader;
+import dev.walguard.domain.ladder.SnapshotRepairer;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.refusal.RepairErrors;
 import dev.walguard.domain.salvage.RecoverySources;
@@ -47,7 +48,7 @@ public record RepairForecast(List<Finding> findings, Optional<Path> backup, bool
         }
         RecoverySources sources =
             examined.losesRows() ? sourceLoader.withBackup(schemas, Optional.empty()) : schemas;
-        Account account = examined.repair(sources).account();
+        Account account = new SnapshotRepairer(workspace, db).repair(examined, sources).account();
         boolean inBackup = account.tables().stream().anyMatch(table -> table.rowsInBackup() > 0);
         return new RepairForecast(
             borneOut(findings, account),

@@ -4,12 +4,12 @@ import dev.walguard.domain.MessageText;
 import dev.walguard.domain.Ports;
 import dev.walguard.domain.capture.FolderOwners;
 import dev.walguard.domain.generation.DescriptorCache;
-import dev.walguard.domain.generation.DiskSpaceCheck;
 import dev.walguard.domain.generation.HolderSearch;
 import dev.walguard.domain.generation.OverlayBytes;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.refusal.RepairErrors;
 import dev.walguard.domain.retired.RetiredGeneration;
+import dev.walguard.domain.snapshot.DiskSpaceCheck;
 import dev.walguard.model.Finding;
 import dev.walguard.model.Holder;
 import dev.walguard.model.Progress;
@@ -61,7 +61,7 @@ final class DeletedDatabaseRestore {
         OpenFile wal = ports.files().open(saved.wal(), false);
         ScratchSpace.Scratch scratch = ports.tools().scratches().in(db.folder())) {
       Bytes base = main == null ? Bytes.NONE : main;
-      Optional<JournalReader.Overlay> commits = ports.tools().overlays().ofWal(wal);
+      Optional<JournalReader.Overlay> commits = ports.frames().ofWal(wal);
       Bytes content = commits.isPresent() ? new OverlayBytes(base, commits.get()) : base;
       DiskSpaceCheck.require(ports, Map.of(db.folder(), content.size()), headroom);
       Path file = scratch.copyOf(content, progress);

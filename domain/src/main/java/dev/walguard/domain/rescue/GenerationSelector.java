@@ -6,7 +6,6 @@ import dev.walguard.domain.retired.RetiredGeneration;
 import dev.walguard.domain.retired.RetiredGenerations;
 import dev.walguard.model.Finding;
 import dev.walguard.model.ImmutableRescueReport;
-import dev.walguard.model.ImmutableRescuedGeneration;
 import dev.walguard.model.RescueOptions;
 import dev.walguard.model.RescuedGeneration;
 import dev.walguard.ports.fs.DatabaseFiles;
@@ -74,7 +73,8 @@ public final class GenerationSelector {
       } else {
         retiredGenerations.damageOf(retired).ifPresent(report::addFindings);
         report.addGenerations(
-            entry(retired, RescuedGeneration.Action.LEFT)
+            retired
+                .reportEntry(RescuedGeneration.Action.LEFT)
                 .location(retired.folder())
                 .addDoubts(retiredGenerations.describeWithAdvice(retired))
                 .build());
@@ -93,7 +93,7 @@ public final class GenerationSelector {
       if (retired.replayStatus().blocksUse() && !isNamed(retired)) {
         throw RescueMessages.discardsTheOnlyCure(retiredGenerations, retired);
       }
-      report.addGenerations(entry(retired, RescuedGeneration.Action.DISCARDED).build());
+      report.addGenerations(retired.reportEntry(RescuedGeneration.Action.DISCARDED).build());
     }
     retiredGenerations.untrusted().stream()
         .filter(capture -> options.generations().isEmpty() || isNamed(capture))
@@ -138,10 +138,5 @@ public final class GenerationSelector {
   boolean isNamed(CaptureStore.Stored capture) {
     return options.generations().stream()
         .anyMatch(name -> RetiredGeneration.isCalled(capture, name));
-  }
-
-  public static ImmutableRescuedGeneration.Builder entry(
-      RetiredGeneration retired, RescuedGeneration.Action action) {
-    return RescuedGeneration.of(retired.name(), retired.manifest().commits(), action);
   }
 }

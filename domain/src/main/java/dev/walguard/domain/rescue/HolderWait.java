@@ -5,10 +5,11 @@ import dev.walguard.domain.capture.WalCapturer;
 import dev.walguard.domain.classify.Classifier;
 import dev.walguard.domain.follow.DamagedLiveWal;
 import dev.walguard.domain.follow.DeletedFileFollower;
+import dev.walguard.domain.follow.FollowerMessages;
 import dev.walguard.domain.generation.HolderSearch;
+import dev.walguard.domain.job.JobContext;
 import dev.walguard.domain.refusal.GuardErrors;
 import dev.walguard.domain.refusal.Refusal;
-import dev.walguard.domain.repair.Job;
 import dev.walguard.domain.retired.RescueMessages;
 import dev.walguard.domain.retired.RetiredGenerations;
 import dev.walguard.domain.retired.RetiredWalResolver;
@@ -36,7 +37,7 @@ final class HolderWait {
   private static final Duration BETWEEN_TRIES = Duration.ofSeconds(1);
   private static final int MIN_TRIES = 3;
 
-  private final Job job;
+  private final JobContext job;
   private final Ports ports;
   private final DatabaseFiles db;
   private final RescueOptions options;
@@ -47,7 +48,7 @@ final class HolderWait {
   private boolean failing;
 
   HolderWait(
-      Job job,
+      JobContext job,
       RescueOptions options,
       RetiredWalResolver resolver,
       ImmutableRescueReport.Builder report) {
@@ -74,15 +75,15 @@ final class HolderWait {
       if (follower.sawSecondIndex()) {
         report.addFindings(Finding.problem(Finding.Kind.DELETED_WAL, GuardErrors.secondIndex(db)));
       }
-      if (!DeletedFileFollower.writers(holders).isEmpty()) {
+      if (!HolderSearch.retiredWriters(holders).isEmpty()) {
         secured(
-            RescueMessages.secured(db, follower, holders),
+            FollowerMessages.secured(db, follower, holders),
             holders,
             follower.saved().stream().map(WalCapturer.Saved::folder).findFirst());
       }
-      for (; !DeletedFileFollower.writers(holders).isEmpty(); holders = follower.findHolders()) {
+      for (; !HolderSearch.retiredWriters(holders).isEmpty(); holders = follower.findHolders()) {
         keepSaving(follower, holders);
-        if (!keepsWaiting(DeletedFileFollower.writers(holders))) {
+        if (!keepsWaiting(HolderSearch.retiredWriters(holders))) {
           try {
             follower.save();
           } catch (IOException e) {
@@ -96,7 +97,7 @@ final class HolderWait {
                           entry(saved, RescuedGeneration.Action.HELD)
                               .location(saved.folder())
                               .build()));
-          report.addFindings(RescueMessages.notFollowed(db, DeletedFileFollower.writers(holders)));
+          report.addFindings(RescueMessages.notFollowed(db, HolderSearch.retiredWriters(holders)));
           return false;
         }
       }

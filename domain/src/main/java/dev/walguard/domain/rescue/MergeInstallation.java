@@ -3,10 +3,10 @@ package dev.walguard.domain.rescue;
 import dev.walguard.domain.BestEffort;
 import dev.walguard.domain.MessageText;
 import dev.walguard.domain.install.LockedDatabase;
+import dev.walguard.domain.job.JobContext;
 import dev.walguard.domain.merge.MergeAttempts;
 import dev.walguard.domain.merge.MergedDatabaseBuilder;
 import dev.walguard.domain.refusal.Refusal;
-import dev.walguard.domain.repair.Job;
 import dev.walguard.domain.retired.RetiredGeneration;
 import dev.walguard.domain.retired.RetiredGenerations;
 import dev.walguard.domain.retired.RetiredWalResolver;
@@ -28,13 +28,13 @@ import java.util.function.Function;
  * after it. After a crash in between, {@link MergeAttempts} tells whether the commit took place.
  */
 final class MergeInstallation {
-  private final Job job;
+  private final JobContext job;
   private final LockedDatabase locked;
   private final RetiredWalResolver resolver;
   private final ImmutableRescueReport.Builder report;
 
   MergeInstallation(
-      Job job,
+      JobContext job,
       LockedDatabase locked,
       RetiredWalResolver resolver,
       ImmutableRescueReport.Builder report) {

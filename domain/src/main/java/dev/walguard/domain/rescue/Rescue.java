@@ -6,20 +6,19 @@ import dev.walguard.domain.Ports;
 import dev.walguard.domain.classify.Classifier;
 import dev.walguard.domain.follow.DamagedLiveWal;
 import dev.walguard.domain.follow.DeletedFileFollower;
-import dev.walguard.domain.generation.DiskSpaceCheck;
 import dev.walguard.domain.generation.HolderSearch;
 import dev.walguard.domain.guard.ExternalWalHealer;
-import dev.walguard.domain.guard.OpenPreconditions;
+import dev.walguard.domain.job.JobContext;
 import dev.walguard.domain.merge.MergedDatabaseBuilder;
 import dev.walguard.domain.refusal.GuardErrors;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.refusal.RepairErrors;
-import dev.walguard.domain.repair.Job;
 import dev.walguard.domain.retired.RescueMessages;
 import dev.walguard.domain.retired.RetiredGeneration;
 import dev.walguard.domain.retired.RetiredGenerations;
 import dev.walguard.domain.retired.RetiredWalResolver;
 import dev.walguard.domain.retired.SidecarsAtPath;
+import dev.walguard.domain.snapshot.DiskSpaceCheck;
 import dev.walguard.domain.snapshot.MissingDatabaseSource;
 import dev.walguard.domain.snapshot.SnapshotSource;
 import dev.walguard.domain.snapshot.Workspace;
@@ -50,7 +49,7 @@ import java.util.function.Predicate;
  * for it to stop, and brings back what is saved.
  */
 public final class Rescue {
-  private final Job job;
+  private final JobContext job;
   private final Ports ports;
   private final DatabaseFiles db;
   private final RescueOptions options;
@@ -59,7 +58,7 @@ public final class Rescue {
   private final GenerationSelector selector;
   private boolean needsConsent;
 
-  public Rescue(Job job, RescueOptions options) {
+  public Rescue(JobContext job, RescueOptions options) {
     this.job = job;
     this.ports = job.ports;
     this.db = job.db;
@@ -164,7 +163,7 @@ public final class Rescue {
   }
 
   private void reportNothingWaiting(Holders holders) throws Refusal, IOException {
-    new OpenPreconditions(ports, job.descriptorCache).checkHolders(db);
+    new HolderSearch(ports, job.descriptorCache).refuseSplit(db);
     RetiredGenerations retiredGenerations =
         RetiredGenerations.readVerified(ports, job.descriptorCache, db, holders);
     if (retiredGenerations.notes().isEmpty()) {
@@ -191,7 +190,7 @@ public final class Rescue {
     resolver.locked(
         job.progress,
         () -> {
-          new OpenPreconditions(ports, job.descriptorCache).checkHolders(db);
+          new HolderSearch(ports, job.descriptorCache).refuseSplit(db);
           // A WAL that was left at the path may have later commits than the capture.
           new SidecarsAtPath(ports, job.descriptorCache, db, event -> {}).saveAndRemove();
           RetiredGenerations retiredGenerations = resolver.removeApplied(true);
@@ -199,7 +198,7 @@ public final class Rescue {
           if (saved.isPresent()) {
             restore.run(saved.get(), job.options.headroom()).ifPresent(report::addFindings);
             report.addGenerations(
-                GenerationSelector.entry(saved.get(), RescuedGeneration.Action.INSTALLED).build());
+                saved.get().reportEntry(RescuedGeneration.Action.INSTALLED).build());
             job.announce(
                 Event.Type.RESTORED,
                 "Put the deleted database %s back.".formatted(db.main()),
@@ -225,7 +224,7 @@ public final class Rescue {
               && chosen.get(0).replayStatus().replayable()
               && resolver.replay(retiredGenerations, chosen.get(0), true)) {
             report.addGenerations(
-                GenerationSelector.entry(chosen.get(0), RescuedGeneration.Action.REPLAYED).build());
+                chosen.get(0).reportEntry(RescuedGeneration.Action.REPLAYED).build());
           } else if (!chosen.isEmpty()) {
             merge(retiredGenerations, chosen);
           }
@@ -247,7 +246,7 @@ public final class Rescue {
       }
     }
     Optional<FileStamp> judged = retiredGenerations.main();
-    job.inCustodyCreating(
+    job.withLockedDatabaseCreating(
         ownership,
         0,
         (locked, workspace) -> {
@@ -296,7 +295,7 @@ public final class Rescue {
               RetiredGenerations.retiredLinks(ports, db),
               follower.describeWithoutSaving(holders),
               true);
-      report.holders(DeletedFileFollower.writers(holders));
+      report.holders(HolderSearch.retiredWriters(holders));
       if (options.discard()) {
         selector.toDiscard(retiredGenerations);
         return;
@@ -305,7 +304,7 @@ public final class Rescue {
       saved.ifPresent(
           retired ->
               report.addGenerations(
-                  GenerationSelector.entry(retired, RescuedGeneration.Action.INSTALLED).build()));
+                  retired.reportEntry(RescuedGeneration.Action.INSTALLED).build()));
       List<RetiredGeneration> chosen = selector.toBringBack(retiredGenerations);
       if (!chosen.isEmpty() && saved.isEmpty()) {
         // As in the real run, a missing file is refused unless one was saved.
@@ -321,7 +320,7 @@ public final class Rescue {
       throws Refusal, IOException {
     try (ScratchSpace.Scratch scratch = job.scratchIn(folder, spaceFor(chosen))) {
       return assemble(
-          job.bench(scratch),
+          job.workspace(scratch),
           job.isMissing() ? new MissingDatabaseSource(ports, db) : job.reading(),
           retiredGenerations,
           chosen);

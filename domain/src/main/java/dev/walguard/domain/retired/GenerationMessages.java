@@ -1,7 +1,7 @@
 package dev.walguard.domain.retired;
 
+import dev.walguard.domain.CaptureLocator;
 import dev.walguard.domain.MessageText;
-import dev.walguard.domain.capture.CaptureLocator;
 import dev.walguard.ports.fs.DatabaseFiles;
 
 /** Says what a saved generation is, and what the user can do with it. */

@@ -6,7 +6,6 @@ import dev.walguard.domain.generation.CheckpointEvidence;
 import dev.walguard.domain.generation.DescriptorCache;
 import dev.walguard.domain.snapshot.DatabaseFileSet;
 import dev.walguard.model.Progress;
-import dev.walguard.ports.format.HeaderReader;
 import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.Bytes;
 import dev.walguard.ports.fs.DatabaseFiles;
@@ -99,7 +98,7 @@ public final class ReplayClassifier {
    * checkpointed.
    */
   private static boolean hasOnlyCheckpointedFramesLeft(
-      RetiredGeneration retired, WalReader.Log log, HeaderReader.WalIndex index) {
+      RetiredGeneration retired, WalReader.Log log, WalReader.WalIndex index) {
     return index.salts() == log.salts()
         && index.backfilled() > log.committed().size()
         && retired.manifest().lostFrames() > 0
@@ -121,7 +120,7 @@ public final class ReplayClassifier {
   private RetiredGeneration.ReplayStatus byPages(
       RetiredGeneration retired, WalReader.Log log, boolean checkpointed, boolean writtenSince)
       throws IOException {
-    Optional<HeaderReader.WalIndex> index = retired.indexOf(log);
+    Optional<WalReader.WalIndex> index = retired.indexOf(log);
     Set<Long> reached;
     boolean anyFrameInMain;
     try (DescriptorCache.Lease file = descriptorCache.lease(ports, db.main(), false)) {
@@ -163,8 +162,7 @@ public final class ReplayClassifier {
    * second generation can write only after the unlink, which is the last change to the kept WAL.
    */
   private boolean wasInterrupted(
-      RetiredGeneration retired, HeaderReader.WalIndex index, Set<Long> reached)
-      throws IOException {
+      RetiredGeneration retired, WalReader.WalIndex index, Set<Long> reached) throws IOException {
     boolean begunSince =
         retired
             .manifest()

@@ -1,9 +1,8 @@
 package dev.walguard.domain.retired;
 
 import dev.walguard.domain.MessageText;
-import dev.walguard.domain.capture.WalCapturer;
 import dev.walguard.domain.classify.Classifier;
-import dev.walguard.domain.follow.DeletedFileFollower;
+import dev.walguard.domain.generation.HolderSearch;
 import dev.walguard.domain.refusal.GuardErrors;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.model.Cause;
@@ -63,9 +62,9 @@ public final class RescueMessages {
         "What %s holds of %s could not be saved (%s), and may exist nowhere else. Do not stop that process. Make room, or save it to a folder on another volume, as in: %s"
             .formatted(
                 GuardErrors.processes(
-                    DeletedFileFollower.writers(holders).isEmpty()
+                    HolderSearch.retiredWriters(holders).isEmpty()
                         ? holders
-                        : DeletedFileFollower.writers(holders)),
+                        : HolderSearch.retiredWriters(holders)),
                 db.main(),
                 MessageText.reason(failure),
                 MessageText.command("rescue", db.main(), "--work-dir", otherFolder)),
@@ -84,37 +83,6 @@ public final class RescueMessages {
             .formatted(
                 db.main(), MessageText.reason(failure), MessageText.command("rescue", db.main())),
         failure);
-  }
-
-  /** What is safe, and who has to stop. */
-  public static String secured(
-      DatabaseFiles db, DeletedFileFollower follower, List<Holder> holders) {
-    List<WalCapturer.Saved> saved = follower.saved();
-    List<Holder> writers = follower.writersAmong(holders);
-    List<Holder> others =
-        holders.stream()
-            .filter(
-                holder ->
-                    holder.writable()
-                        && writers.stream().noneMatch(writer -> writer.pid() == holder.pid()))
-            .toList();
-    String what =
-        follower.hasSavedMainFile()
-            ? "Saved the deleted, moved or replaced database " + db.main()
-            : "Saved %s from the deleted WAL of %s"
-                .formatted(
-                    MessageText.count(
-                        saved.stream().mapToLong(WalCapturer.Saved::commits).sum(), "commit"),
-                    db.main());
-    return "%s. Now stop %s%s."
-        .formatted(
-            follower.followsNothing()
-                ? "The -shm of " + db.main() + " was deleted. Its WAL is still in place"
-                : what,
-            GuardErrors.processes(writers),
-            others.isEmpty()
-                ? ""
-                : ", and " + GuardErrors.processes(others) + ", which uses the new one");
   }
 
   public static Refusal blocked(RetiredGenerations retiredGenerations, RetiredGeneration retired) {

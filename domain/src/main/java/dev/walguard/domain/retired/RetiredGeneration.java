@@ -2,7 +2,8 @@ package dev.walguard.domain.retired;
 
 import dev.walguard.domain.generation.CheckpointEvidence;
 import dev.walguard.model.Cause;
-import dev.walguard.ports.format.HeaderReader;
+import dev.walguard.model.ImmutableRescuedGeneration;
+import dev.walguard.model.RescuedGeneration;
 import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.Bytes;
 import dev.walguard.ports.fs.FileStamp;
@@ -85,7 +86,7 @@ public record RetiredGeneration(
   }
 
   /** Its wal-index, if that describes these frames. */
-  Optional<HeaderReader.WalIndex> indexOf(WalReader.Log log) {
+  Optional<WalReader.WalIndex> indexOf(WalReader.Log log) {
     return manifest.index().filter(index -> index.salts() == log.salts());
   }
 
@@ -195,5 +196,15 @@ public record RetiredGeneration(
         Stream.concat(captures().stream(), start.captures().stream()).toList(),
         links().or(start::links),
         replayStatus());
+  }
+
+  /** Begins its entry in a rescue's report. */
+  public ImmutableRescuedGeneration.Builder reportEntry(RescuedGeneration.Action action) {
+    return RescuedGeneration.of(name(), manifest.commits(), action);
+  }
+
+  /** The forensic copy that the generation's last merge took, whether or not that was installed. */
+  public Optional<Path> replacedCopy() {
+    return captures().stream().flatMap(capture -> capture.status().replaced().stream()).findFirst();
   }
 }

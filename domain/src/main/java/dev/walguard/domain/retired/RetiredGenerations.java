@@ -9,7 +9,6 @@ import dev.walguard.model.Cause;
 import dev.walguard.model.Finding;
 import dev.walguard.model.Holder;
 import dev.walguard.model.Holders;
-import dev.walguard.ports.format.HeaderReader;
 import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.FileFacts;
@@ -400,8 +399,7 @@ public final class RetiredGenerations {
     }
     try (OpenFile wal = ports.files().open(retired.wal(), false)) {
       return ports
-          .tools()
-          .overlays()
+          .frames()
           .ofWal(wal)
           .filter(all -> all.pages().size() == all.size() / all.pageSize())
           .isPresent();
@@ -425,7 +423,7 @@ public final class RetiredGenerations {
     try (OpenSidecars files = OpenSidecars.ofLinks(ports, descriptorCache, kept)) {
       WalReader.Log log = ports.frames().read(files.wal());
       // A -shm that stayed at its path may have been reset for another WAL.
-      Optional<HeaderReader.WalIndex> index =
+      Optional<WalReader.WalIndex> index =
           files
               .index()
               .filter(

@@ -8,12 +8,10 @@ import dev.walguard.domain.event.EventPublisher;
 import dev.walguard.domain.generation.CheckpointEvidence;
 import dev.walguard.domain.generation.DescriptorCache;
 import dev.walguard.domain.generation.ExclusiveLock;
+import dev.walguard.domain.generation.HolderSearch;
 import dev.walguard.domain.generation.JobLock;
-import dev.walguard.domain.guard.OpenPreconditions;
-import dev.walguard.domain.merge.MergeAttempts;
 import dev.walguard.domain.refusal.GuardErrors;
 import dev.walguard.domain.refusal.Refusal;
-import dev.walguard.domain.repair.Job;
 import dev.walguard.model.Event;
 import dev.walguard.model.Finding;
 import dev.walguard.model.Progress;
@@ -166,7 +164,7 @@ public final class RetiredWalResolver {
   }
 
   /** Keeps openers and rescues from settling the same generation at once. */
-  public <T> T locked(Progress progress, Job.Work<T> work) throws Refusal, IOException {
+  public <T> T locked(Progress progress, JobLock.Work<T> work) throws Refusal, IOException {
     if (ports.lookup().stat(db.folder()).isEmpty()) {
       // Nothing can open a database whose folder is gone, and there is no place for a lock.
       return work.run();
@@ -181,7 +179,7 @@ public final class RetiredWalResolver {
     List<SidecarLinkStore.LinkPair> links =
         new ArrayList<>(RetiredGenerations.retiredLinks(ports, db));
     // A WAL that was lost since the caller looked for holders has one.
-    new OpenPreconditions(ports, descriptorCache).checkHolders(db);
+    new HolderSearch(ports, descriptorCache).refuseSplit(db);
     links.retainAll(RetiredGenerations.retiredLinks(ports, db));
     RetiredGenerations retiredGenerations = read(links, verify);
     for (RetiredGeneration applied : retiredGenerations.applied()) {
@@ -380,9 +378,7 @@ public final class RetiredWalResolver {
       dropLinks(retired);
       CaptureStore.CaptureStatus passed =
           new CaptureStore.CaptureStatus(
-              CaptureStore.State.PASSED,
-              MergeAttempts.replacedCopy(retired),
-              retired.ancestorCopy());
+              CaptureStore.State.PASSED, retired.replacedCopy(), retired.ancestorCopy());
       for (Path capture : captures) {
         if (retired.captures().stream()
             .noneMatch(known -> known.folder().equals(capture) && known.status().equals(passed))) {

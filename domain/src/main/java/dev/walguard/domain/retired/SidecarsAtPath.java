@@ -6,9 +6,10 @@ import dev.walguard.domain.capture.WalCapturer;
 import dev.walguard.domain.event.EventPublisher;
 import dev.walguard.domain.generation.DescriptorCache;
 import dev.walguard.domain.generation.ExclusiveLock;
+import dev.walguard.domain.generation.HolderSearch;
 import dev.walguard.domain.generation.OpenSidecars;
+import dev.walguard.domain.generation.StrandedSidecars;
 import dev.walguard.domain.generation.WalBaseProof;
-import dev.walguard.domain.guard.OpenPreconditions;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Event;
@@ -51,12 +52,11 @@ public final class SidecarsAtPath {
 
   /** Before the first writable open in this process. */
   public void beforeOpen() throws Refusal, IOException {
-    OpenPreconditions preconditions = new OpenPreconditions(ports, descriptorCache);
     if (ports.lookup().size(db.main()) == 0) {
       // A program may reset its database by deleting the main file alone, and must then be able to
       // start.
-      if (preconditions.strandedSidecar(db).isPresent()) {
-        preconditions.checkHolders(db);
+      if (new StrandedSidecars(ports, descriptorCache).find(db).isPresent()) {
+        new HolderSearch(ports, descriptorCache).refuseSplit(db);
         saveAndRemove();
       }
     } else if (ports.lookup().size(db.wal()) > 0

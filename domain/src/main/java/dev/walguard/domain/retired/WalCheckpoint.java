@@ -37,7 +37,7 @@ final class WalCheckpoint implements AutoCloseable {
    */
   boolean run() throws IOException {
     try (OpenFile wal = ports.files().open(db.wal(), false)) {
-      Optional<JournalReader.Overlay> commits = ports.tools().overlays().ofWal(wal);
+      Optional<JournalReader.Overlay> commits = ports.frames().ofWal(wal);
       if (commits.isPresent() && !write(commits.get())) {
         return false;
       }

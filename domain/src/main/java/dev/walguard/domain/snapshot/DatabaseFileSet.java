@@ -3,7 +3,6 @@ package dev.walguard.domain.snapshot;
 import dev.walguard.domain.Ports;
 import dev.walguard.domain.capture.WalCapturer;
 import dev.walguard.domain.generation.OverlayBytes;
-import dev.walguard.domain.install.InPlaceInstaller;
 import dev.walguard.ports.format.JournalReader;
 import dev.walguard.ports.fs.Bytes;
 import dev.walguard.ports.fs.FileFacts;
@@ -74,7 +73,7 @@ public final class DatabaseFileSet implements AutoCloseable {
 
   /** Whether SQLite would read just this. */
   public boolean holds(Bytes content) throws IOException {
-    return InPlaceInstaller.same(content, content(true));
+    return PageComparison.same(content, content(true));
   }
 
   /** A WAL that is {@code live} grows while it is read, which would look like damage. */
@@ -106,7 +105,7 @@ public final class DatabaseFileSet implements AutoCloseable {
   private Optional<JournalReader.Overlay> wal() throws IOException {
     OpenFile wal = sidecars.get(CopyStore.WAL);
     Optional<JournalReader.Overlay> frames =
-        wal == null ? Optional.empty() : ports.tools().overlays().ofWal(wal);
+        wal == null ? Optional.empty() : ports.frames().ofWal(wal);
     return frames.isEmpty()
         ? frames
         : Optional.of(ChecksummedWal.over(ports.tools().images(), main, frames.get()));

@@ -2,7 +2,6 @@ package dev.walguard.domain.snapshot;
 
 import dev.walguard.domain.Ports;
 import dev.walguard.domain.generation.DescriptorCache;
-import dev.walguard.domain.generation.DiskSpaceCheck;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.refusal.RepairErrors;
 import dev.walguard.model.Progress;
@@ -178,7 +177,7 @@ public final class LiveDatabaseReader implements SnapshotSource {
           ports.lookup().identity(db.main()),
           facts.size(),
           facts.modified(),
-          wal.isPresent() ? ports.headers().walSalts(wal.get()) : OptionalLong.empty());
+          wal.isPresent() ? ports.frames().walSalts(wal.get()) : OptionalLong.empty());
     }
   }
 

@@ -1,7 +1,6 @@
 package dev.walguard.domain.snapshot;
 
 import dev.walguard.domain.Ports;
-import dev.walguard.domain.generation.DiskSpaceCheck;
 import dev.walguard.ports.format.PageFiles;
 import dev.walguard.ports.fs.Bytes;
 import dev.walguard.ports.fs.DatabaseFiles;

@@ -5,6 +5,7 @@ import dev.walguard.domain.Ports;
 import dev.walguard.domain.capture.WalCapturer;
 import dev.walguard.domain.event.EventPublisher;
 import dev.walguard.domain.follow.DeletedFileFollower;
+import dev.walguard.domain.follow.FollowerMessages;
 import dev.walguard.domain.generation.DescriptorCache;
 import dev.walguard.domain.generation.Generation;
 import dev.walguard.domain.generation.HolderSearch;
@@ -91,7 +92,7 @@ final class LostFileResponse implements AutoCloseable {
   /** Keeps the holders' deleted WALs from being checkpointed into a file that was copied over. */
   void noteCopiedOver() throws Refusal, IOException {
     List<Holder> holders = search.scanOnce(db);
-    if (!DeletedFileFollower.writers(holders).isEmpty()) {
+    if (!HolderSearch.retiredWriters(holders).isEmpty()) {
       start().noteOverwritten(holders);
     }
   }
@@ -107,10 +108,10 @@ final class LostFileResponse implements AutoCloseable {
     observed = Optional.empty();
     List<Holder> holders = current == null ? scanForNewLoss() : current.findHolders();
     boolean held =
-        !(current == null ? DeletedFileFollower.writers(holders) : current.writersAmong(holders))
+        !(current == null ? HolderSearch.retiredWriters(holders) : current.writersAmong(holders))
             .isEmpty();
     holdsDeletedWal =
-        DeletedFileFollower.writers(holders).stream()
+        HolderSearch.retiredWriters(holders).stream()
             .anyMatch(holder -> holder.role() != Holder.Role.MAIN);
     try {
       if (held) {
@@ -140,13 +141,13 @@ final class LostFileResponse implements AutoCloseable {
 
   private List<Holder> scanForNewLoss() throws Refusal, IOException {
     List<Holder> holders = search.scanOnce(db);
-    if (!DeletedFileFollower.writers(holders).isEmpty()) {
+    if (!HolderSearch.retiredWriters(holders).isEmpty()) {
       // A connection that closes holds its deleted -shm for an instant.
       holders = search.find(db).holders();
     }
     events.condition(
         "unseen_split",
-        DeletedFileFollower.writers(holders).isEmpty()
+        HolderSearch.retiredWriters(holders).isEmpty()
             && search.locksShowSplit(db)
             && search.find(db).unseenSplit(),
         () -> GuardErrors.unseenSplit(db).getMessage());
@@ -189,7 +190,7 @@ final class LostFileResponse implements AutoCloseable {
     current.writersAmong(holders).forEach(holder -> news.add(event + " " + holder.pid()));
     if (announced.addAll(news)) {
       String message =
-          RescueMessages.secured(db, current, holders)
+          FollowerMessages.secured(db, current, holders)
               + " Then run: "
               + ports.captures().rescueCommand(db, capture.orElse(db.sideFolder()));
       events.report(event, message, capture);

@@ -2,13 +2,13 @@ package dev.walguard.domain.watch;
 
 import dev.walguard.domain.BestEffort;
 import dev.walguard.domain.Ports;
-import dev.walguard.domain.backup.Backup;
+import dev.walguard.domain.catalog.BackupCatalog;
 import dev.walguard.domain.catalog.EmptiedCheck;
 import dev.walguard.domain.catalog.EmptiedDatabase;
 import dev.walguard.domain.doctor.Doctor;
 import dev.walguard.domain.generation.DescriptorCache;
 import dev.walguard.domain.refusal.Refusal;
-import dev.walguard.domain.repair.Workshop;
+import dev.walguard.domain.usecase.DatabaseJobs;
 import dev.walguard.model.CopyReport;
 import dev.walguard.model.Diagnosis;
 import dev.walguard.model.Progress;
@@ -67,7 +67,7 @@ final class ScheduledJobs {
     this.settings = settings;
     this.stop = stop;
     this.events = events;
-    Optional<Path> backup = Backup.newest(ports, db);
+    Optional<Path> backup = BackupCatalog.newest(ports, db);
     this.lastBackup =
         (backup.isPresent() ? ports.lookup().stat(backup.get()) : Optional.<FileFacts>empty())
             .map(facts -> Instant.EPOCH.plusNanos(facts.modified()));
@@ -180,7 +180,7 @@ final class ScheduledJobs {
   private boolean backUp() {
     try {
       CopyReport backup =
-          new Workshop(ports, descriptorCache, db, settings.jobs(), stop, List.of())
+          new DatabaseJobs(ports, descriptorCache, db, settings.jobs(), stop, List.of())
               .backup(Optional.empty());
       lastBackup = Optional.of(ports.time().now());
       backupNeedsAttention = !backup.certain();

@@ -7,7 +7,7 @@ import dev.walguard.domain.generation.DescriptorCache;
 import dev.walguard.domain.generation.Generation;
 import dev.walguard.domain.generation.OpenSidecars;
 import dev.walguard.domain.generation.WalBaseProof;
-import dev.walguard.ports.format.HeaderReader;
+import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.FileFacts;
 import dev.walguard.ports.fs.FileId;
@@ -45,7 +45,7 @@ final class WatchedWal implements AutoCloseable {
   private final SidecarReferences references;
 
   /** The wal-index and the WAL as the last round saw them at their paths. */
-  private Optional<HeaderReader.WalIndex> lastIndex = Optional.empty();
+  private Optional<WalReader.WalIndex> lastIndex = Optional.empty();
 
   private Optional<FileFacts> lastWal = Optional.empty();
 
@@ -136,7 +136,7 @@ final class WatchedWal implements AutoCloseable {
       return false;
     }
     try (OpenSidecars files = OpenSidecars.ofLinks(ports, descriptorCache, kept.get())) {
-      OptionalLong salts = ports.headers().walSalts(files.wal());
+      OptionalLong salts = ports.frames().walSalts(files.wal());
       boolean foreign =
           salts.isPresent()
               && files.index().filter(index -> index.salts() != salts.getAsLong()).isPresent();
@@ -198,7 +198,7 @@ final class WatchedWal implements AutoCloseable {
    * salt.
    */
   private boolean wasRewritten(OpenSidecars files) throws IOException {
-    Optional<HeaderReader.WalIndex> index = files.index();
+    Optional<WalReader.WalIndex> index = files.index();
     if (index.isEmpty()
         || lastIndex.isEmpty()
         || lastWal.orElseThrow().modified() == files.wal().facts().modified()) {

@@ -3,6 +3,7 @@ package dev.walguard.domain.backup;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.walguard.domain.World;
+import dev.walguard.domain.catalog.BackupCatalog;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.repair.RepairCase;
 import dev.walguard.fakes.Tables;
@@ -23,7 +24,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class BackupTest extends RepairCase {
   private Path backUpKeeping(int count) throws Refusal {
-    return app.workshop(options().keepBackups(count).build()).backup(Optional.empty()).copy();
+    return app.jobs(options().keepBackups(count).build()).backup(Optional.empty()).copy();
   }
 
   @Test
@@ -32,7 +33,7 @@ class BackupTest extends RepairCase {
     world.outsider().run(World.notes(3, 6));
     Map<Path, String> before = world.files();
 
-    CopyReport report = app.workshop().backup(Optional.empty());
+    CopyReport report = app.jobs().backup(Optional.empty());
 
     assertThat(world.side("backups")).containsExactly(report.copy());
     assertThat(Tables.at(disk, report.copy().resolve(CopyStore.MAIN)).rows("notes")).hasSize(6);
@@ -50,7 +51,7 @@ class BackupTest extends RepairCase {
     }
 
     assertThat(world.side("backups")).isEqualTo(made.subList(2, 4));
-    assertThat(Backup.newest(app.ports, db)).contains(made.get(3));
+    assertThat(BackupCatalog.newest(app.ports, db)).contains(made.get(3));
   }
 
   @Test
@@ -93,14 +94,14 @@ class BackupTest extends RepairCase {
     world.deleteSidecars();
 
     refusedUnchanged(
-        Cause.DELETED_WAL, () -> app.workshop().backup(Optional.of(NEW).filter(path -> toFile)));
+        Cause.DELETED_WAL, () -> app.jobs().backup(Optional.of(NEW).filter(path -> toFile)));
   }
 
   @Test
   void backupIntoANewFileNeedsNoSideFolderAndSaysWhatWasNotChecked() throws Exception {
     world.create(World.NOTES + "CREATE VIRTUAL TABLE vectors USING vec0(a)");
 
-    CopyReport report = app.workshop().backup(Optional.of(NEW));
+    CopyReport report = app.jobs().backup(Optional.of(NEW));
 
     assertThat(report.copy()).isEqualTo(NEW);
     assertThat(report.notes()).extracting(Finding::kind).containsExactly(Finding.Kind.UNCHECKED);
@@ -124,6 +125,6 @@ class BackupTest extends RepairCase {
     notes(1);
     disk.chmod(backUp().getParent(), false, false);
 
-    assertThat(Backup.newest(app.ports, db)).isEmpty();
+    assertThat(BackupCatalog.newest(app.ports, db)).isEmpty();
   }
 }

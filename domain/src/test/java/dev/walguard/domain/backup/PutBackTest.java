@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.walguard.domain.App;
 import dev.walguard.domain.World;
 import dev.walguard.domain.repair.RepairCase;
-import dev.walguard.domain.repair.Workshop;
+import dev.walguard.domain.usecase.DatabaseJobs;
 import dev.walguard.fakes.Disk;
 import dev.walguard.fakes.Program;
 import dev.walguard.model.Cause;
@@ -32,7 +32,7 @@ class PutBackTest extends RepairCase {
 
   private CopyReport restoreNotes(App by, int count) throws Exception {
     disk.write(NEW, bytesOf(World.NOTES + World.notes(1, count)));
-    return by.workshop().restore(Optional.of(NEW));
+    return by.jobs().restore(Optional.of(NEW));
   }
 
   /** The fourth removal is the commit, and the undo point is set before and after it. */
@@ -72,7 +72,7 @@ class PutBackTest extends RepairCase {
     byte[] damaged = content();
     app.ports.damage().write(db, Disk.OWNER, world.machine.now());
 
-    CopyReport report = app.workshop().restore(Optional.empty());
+    CopyReport report = app.jobs().restore(Optional.empty());
 
     assertThat(report.copy()).isEqualTo(newest);
     assertThat(world.bodies()).isEqualTo(bodies(1, 2));
@@ -90,7 +90,7 @@ class PutBackTest extends RepairCase {
     backUp();
     notes(1);
 
-    app.workshop().restore(Optional.empty());
+    app.jobs().restore(Optional.empty());
 
     assertThat(world.sheets().header.pageCount()).isEqualTo(world.sheets().count());
   }
@@ -102,7 +102,7 @@ class PutBackTest extends RepairCase {
     disk.delete(db.main());
     disk.delete(TEMPORARY);
 
-    app.workshop().restore(Optional.empty());
+    app.jobs().restore(Optional.empty());
 
     assertThat(world.bodies()).isEqualTo(bodies(1, 2));
   }
@@ -116,8 +116,7 @@ class PutBackTest extends RepairCase {
     freeSpace(2 * size);
 
     refusedUnchanged(
-        Cause.DISK_FULL,
-        () -> app.workshop(options().headroom(0).build()).restore(Optional.empty()));
+        Cause.DISK_FULL, () -> app.jobs(options().headroom(0).build()).restore(Optional.empty()));
   }
 
   @Test
@@ -128,7 +127,7 @@ class PutBackTest extends RepairCase {
     disk.delete(db.main());
     world.deleteSidecars();
 
-    refusedUnchanged(Cause.DELETED_WAL, () -> app.workshop().restore(Optional.empty()));
+    refusedUnchanged(Cause.DELETED_WAL, () -> app.jobs().restore(Optional.empty()));
   }
 
   @Test
@@ -136,7 +135,7 @@ class PutBackTest extends RepairCase {
     disk.write(db.main(), new byte[0]);
     restoreNotes(app, 2);
 
-    assertThat(refusedUnchanged(Cause.CORRUPT, () -> app.workshop().undo()))
+    assertThat(refusedUnchanged(Cause.CORRUPT, () -> app.jobs().undo()))
         .hasMessageContaining("nothing is ever replaced by an empty database");
     assertThat(refusedUnchanged(Cause.CORRUPT, () -> dryRun().undo()))
         .hasMessageContaining("nothing is ever replaced by an empty database");
@@ -151,7 +150,7 @@ class PutBackTest extends RepairCase {
       notes(1);
     }
 
-    assertThat(refusedUnchanged(Cause.CORRUPT, () -> app.workshop().restore(Optional.of(NEW))))
+    assertThat(refusedUnchanged(Cause.CORRUPT, () -> app.jobs().restore(Optional.of(NEW))))
         .hasMessageContaining("so it was not restored");
   }
 
@@ -160,22 +159,22 @@ class PutBackTest extends RepairCase {
     notes(1);
     disk.write(backUp().resolve(CopyStore.MAIN), bytesOf(World.NOTES));
 
-    assertThat(refusedUnchanged(Cause.CORRUPT, () -> app.workshop().restore(Optional.empty())))
+    assertThat(refusedUnchanged(Cause.CORRUPT, () -> app.jobs().restore(Optional.empty())))
         .hasMessageContaining("cannot be trusted");
   }
 
   @Test
   void restoreSaysWhyItHasNothingToRestore() throws Exception {
     notes(1);
-    Workshop workshop = app.workshop();
+    DatabaseJobs jobs = app.jobs();
 
-    assertThat(refusedUnchanged(Cause.IO, () -> workshop.restore(Optional.empty())))
+    assertThat(refusedUnchanged(Cause.IO, () -> jobs.restore(Optional.empty())))
         .hasMessageContaining("There is no backup of");
-    assertThat(refusedUnchanged(Cause.IO, () -> workshop.restore(Optional.of(db.main()))))
+    assertThat(refusedUnchanged(Cause.IO, () -> jobs.restore(Optional.of(db.main()))))
         .hasMessageContaining("is the database itself");
-    assertThat(refusedUnchanged(Cause.IO, () -> workshop.restore(Optional.of(NEW))))
+    assertThat(refusedUnchanged(Cause.IO, () -> jobs.restore(Optional.of(NEW))))
         .hasMessageContaining(NEW.toString());
-    assertThat(refusedUnchanged(Cause.IO, () -> workshop.restore(Optional.of(TEMPORARY))).setback())
+    assertThat(refusedUnchanged(Cause.IO, () -> jobs.restore(Optional.of(TEMPORARY))).setback())
         .isEqualTo(Setback.BAD_INPUT);
   }
 
@@ -201,13 +200,13 @@ class PutBackTest extends RepairCase {
     Path forensic = app.acceptingLoss().repair().forensicCopy().orElseThrow();
     byte[] repaired = content();
 
-    CopyReport report = app.workshop().undo();
+    CopyReport report = app.jobs().undo();
 
     assertThat(report.copy()).isEqualTo(forensic);
     assertThat(report.notes()).isEmpty();
     assertThat(content()).isEqualTo(damaged);
     assertThat(lastEvent().type()).isEqualTo(Event.Type.RESTORED);
-    app.workshop().undo();
+    app.jobs().undo();
     assertThat(content()).isEqualTo(repaired);
   }
 
@@ -226,7 +225,7 @@ class PutBackTest extends RepairCase {
     byte[] sidecarState = disk.read(sidecar);
     restoreNotes(app, 1);
 
-    app.workshop().undo();
+    app.jobs().undo();
 
     assertThat(disk.read(db.main())).isEqualTo(main);
     assertThat(disk.read(sidecar)).isEqualTo(sidecarState);
@@ -239,7 +238,7 @@ class PutBackTest extends RepairCase {
     restoreNotes(app, 1);
     failOnce("JournalWriter.draftCopy", BROKEN);
 
-    assertThat(app.workshop().undo().notes())
+    assertThat(app.jobs().undo().notes())
         .singleElement()
         .asString()
         .contains("not as the very same files: Input/output error");
@@ -250,7 +249,7 @@ class PutBackTest extends RepairCase {
   void thereIsNothingToUndoAtFirst() throws Exception {
     notes(1);
 
-    assertThat(refusedUnchanged(Cause.IO, () -> app.workshop().undo()))
+    assertThat(refusedUnchanged(Cause.IO, () -> app.jobs().undo()))
         .hasMessageContaining("no repair or restore to undo");
   }
 
@@ -261,7 +260,7 @@ class PutBackTest extends RepairCase {
         restoreNotes(app, 2).replaced().orElseThrow().resolve(CopyStore.MAIN),
         bytesOf(World.NOTES));
 
-    assertThat(refusedUnchanged(Cause.CORRUPT, () -> app.workshop().undo()))
+    assertThat(refusedUnchanged(Cause.CORRUPT, () -> app.jobs().undo()))
         .hasMessageContaining("cannot be trusted");
   }
 
@@ -273,7 +272,7 @@ class PutBackTest extends RepairCase {
     refusedUnchanged(Cause.IO, () -> restoreNotes(app, 3));
     world.outsideWrites(World.note("since"));
 
-    app.workshop().undo();
+    app.jobs().undo();
 
     assertThat(world.bodies()).isEqualTo(bodies(1, 1));
   }
@@ -289,7 +288,7 @@ class PutBackTest extends RepairCase {
       throws Exception {
     killedRestore(call, nth);
 
-    app.workshop().undo();
+    app.jobs().undo();
 
     assertThat(world.bodies()).isEqualTo(bodies(1, rows));
   }
@@ -299,7 +298,7 @@ class PutBackTest extends RepairCase {
     killedRestore("RepairRecords.setUndoPoint", 2);
     disk.delete(world.side("forensic").get(1));
 
-    assertThat(refusedUnchanged(Cause.CORRUPT, () -> app.workshop().undo()))
+    assertThat(refusedUnchanged(Cause.CORRUPT, () -> app.jobs().undo()))
         .hasMessageContaining("cannot be trusted");
   }
 
@@ -318,7 +317,7 @@ class PutBackTest extends RepairCase {
   void undoneMergeLetsItsCaptureWaitAgain() throws Exception {
     merge();
 
-    app.workshop().undo();
+    app.jobs().undo();
 
     assertThat(world.bodies()).containsExactly("n002");
     assertThat(captureState()).isEqualTo(CaptureStore.State.NEW);
@@ -329,7 +328,7 @@ class PutBackTest extends RepairCase {
     merge();
     restoreNotes(app, 3);
 
-    app.workshop().undo();
+    app.jobs().undo();
 
     assertThat(captureState()).isEqualTo(CaptureStore.State.MERGED);
   }
@@ -339,7 +338,7 @@ class PutBackTest extends RepairCase {
     merge();
     failOnce("CaptureStore.setStatus", BROKEN);
 
-    assertThat(app.workshop().undo().notes())
+    assertThat(app.jobs().undo().notes())
         .extracting(Finding::kind)
         .containsExactly(Finding.Kind.CAPTURE_WAITING);
   }

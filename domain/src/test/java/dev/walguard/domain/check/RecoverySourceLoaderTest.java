@@ -32,7 +32,7 @@ class RecoverySourceLoaderTest extends RepairCase {
   }
 
   private RepairReport repairWithSchemaFrom(Path file) throws Refusal {
-    return app.workshop(options().acceptLoss(true).schemaFrom(file).build()).repair();
+    return app.jobs(options().acceptLoss(true).schemaFrom(file).build()).repair();
   }
 
   private Refusal badSchema(byte[] bytes) throws IOException {
@@ -70,7 +70,7 @@ class RecoverySourceLoaderTest extends RepairCase {
     rememberSchema();
     header(header -> Sheets.NO_HEADER.toBuilder());
 
-    assertThat(app.workshop().repair().outcome()).isEqualTo(RepairReport.Outcome.REPAIRED);
+    assertThat(app.jobs().repair().outcome()).isEqualTo(RepairReport.Outcome.REPAIRED);
     assertThat(world.tables().header.userVersion()).isEqualTo(9);
   }
 
@@ -135,7 +135,7 @@ class RecoverySourceLoaderTest extends RepairCase {
     staleIndex("");
     disk.folder(db.sideFolder().resolve("backups/unfinished"));
 
-    assertThat(app.workshop().repair().outcome()).isEqualTo(RepairReport.Outcome.REPAIRED);
+    assertThat(app.jobs().repair().outcome()).isEqualTo(RepairReport.Outcome.REPAIRED);
   }
 
   @Test
@@ -159,7 +159,7 @@ class RecoverySourceLoaderTest extends RepairCase {
     disk.write(NEW, content());
     zeroLeaf("notes", 1);
 
-    RepairReport report = app.workshop(options().acceptLoss(true).fillFrom(NEW).build()).repair();
+    RepairReport report = app.jobs(options().acceptLoss(true).fillFrom(NEW).build()).repair();
 
     assertThat(report.outcome()).isEqualTo(RepairReport.Outcome.REPAIRED_WITH_LOSS);
     assertThat(report.backup()).contains(NEW);
@@ -170,7 +170,7 @@ class RecoverySourceLoaderTest extends RepairCase {
   void backupIsNotLookedAtWhenNoRowIsLost() throws Exception {
     staleIndex("");
 
-    assertThat(app.workshop(options().fillFrom(NEW).build()).repair().backup()).isEmpty();
+    assertThat(app.jobs(options().fillFrom(NEW).build()).repair().backup()).isEmpty();
   }
 
   @ParameterizedTest

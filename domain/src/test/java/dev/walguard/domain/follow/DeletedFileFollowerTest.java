@@ -15,7 +15,7 @@ import dev.walguard.fakes.Engine;
 import dev.walguard.fakes.Program;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Holder;
-import dev.walguard.ports.format.HeaderReader;
+import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.FileId;
 import dev.walguard.ports.fs.FileLookup;
 import dev.walguard.ports.fs.FileStamp;
@@ -112,7 +112,7 @@ class DeletedFileFollowerTest extends RetiredWalFixture {
     connect(gateway, "a");
     other.open(db.wal(), false);
     delete("main wal");
-    assertThat(DeletedFileFollower.writers(holders()))
+    assertThat(HolderSearch.retiredWriters(holders()))
         .extracting(Holder::pid, Holder::role)
         .containsExactly(tuple(gateway.pid, Holder.Role.MAIN), tuple(gateway.pid, Holder.Role.WAL));
   }
@@ -126,7 +126,7 @@ class DeletedFileFollowerTest extends RetiredWalFixture {
         .extracting(CaptureManifest::cause, CaptureManifest::stillHeld, CaptureManifest::main)
         .containsExactly("deleted_wal", true, stamp());
     assertThat(onlyManifest().base().map(SidecarLinkStore.Baseline::main)).contains(stamp());
-    assertThat(onlyManifest().index().map(HeaderReader.WalIndex::frames)).contains(1L);
+    assertThat(onlyManifest().index().map(WalReader.WalIndex::frames)).contains(1L);
   }
 
   @Test
@@ -211,7 +211,7 @@ class DeletedFileFollowerTest extends RetiredWalFixture {
     assertThat(manifests())
         .allSatisfy(
             manifest ->
-                assertThat(manifest.index().map(HeaderReader.WalIndex::salts))
+                assertThat(manifest.index().map(WalReader.WalIndex::salts))
                     .contains(manifest.salts()));
   }
 
@@ -220,7 +220,7 @@ class DeletedFileFollowerTest extends RetiredWalFixture {
     holderOfADeletedWal();
     connect(gateway);
     assertThat(follow()).containsExactly(1L);
-    assertThat(onlyManifest().index().map(HeaderReader.WalIndex::frames)).contains(1L);
+    assertThat(onlyManifest().index().map(WalReader.WalIndex::frames)).contains(1L);
   }
 
   @Test

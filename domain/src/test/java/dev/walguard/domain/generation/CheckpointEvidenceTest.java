@@ -3,7 +3,6 @@ package dev.walguard.domain.generation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.walguard.fakes.ArrayBytes;
-import dev.walguard.ports.format.HeaderReader;
 import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.Bytes;
 import java.io.IOException;
@@ -79,8 +78,8 @@ class CheckpointEvidenceTest {
   void aCheckpointShowsInThePagesThatItCannotHaveSkipped(
       String frames, long backfilled, String main, boolean shown) throws IOException {
     WalReader.Log log = log(SALTS, frames, "");
-    HeaderReader.WalIndex index =
-        new HeaderReader.WalIndex(SALTS, log.committed().size(), backfilled, backfilled);
+    WalReader.WalIndex index =
+        new WalReader.WalIndex(SALTS, log.committed().size(), backfilled, backfilled);
     assertThat(CheckpointEvidence.showsLastCheckpoint(log, Optional.of(index), pages(main)))
         .isEqualTo(shown);
   }
@@ -90,11 +89,11 @@ class CheckpointEvidenceTest {
   void withoutACheckpointOfItsOwnAWalIsJudgedByTheFramesFromBeforeItStartedAgain(
       String main, boolean shown) throws IOException {
     WalReader.Log log = log(SALTS, "1z.", "1a 2b. 1c.");
-    for (Optional<HeaderReader.WalIndex> index :
+    for (Optional<WalReader.WalIndex> index :
         List.of(
-            Optional.<HeaderReader.WalIndex>empty(),
-            Optional.of(new HeaderReader.WalIndex(SALTS, 1, 0, 0)),
-            Optional.of(new HeaderReader.WalIndex(SALTS + 1, 1, 1, 1)))) {
+            Optional.<WalReader.WalIndex>empty(),
+            Optional.of(new WalReader.WalIndex(SALTS, 1, 0, 0)),
+            Optional.of(new WalReader.WalIndex(SALTS + 1, 1, 1, 1)))) {
       assertThat(CheckpointEvidence.showsLastCheckpoint(log, index, pages(main)))
           .as("%s", index)
           .isEqualTo(shown);
@@ -114,9 +113,8 @@ class CheckpointEvidenceTest {
   })
   void theIndexProvesACheckpointOfAllThreeFramesByItsCountsOrByTheNextSalt(
       long firstSalt, long secondSalt, long frames, long backfilled, boolean proven) {
-    HeaderReader.WalIndex index =
-        new HeaderReader.WalIndex(
-            firstSalt << Integer.SIZE | secondSalt, frames, backfilled, frames);
+    WalReader.WalIndex index =
+        new WalReader.WalIndex(firstSalt << Integer.SIZE | secondSalt, frames, backfilled, frames);
     assertThat(CheckpointEvidence.checkpointed(SALTS, 3, index)).isEqualTo(proven);
   }
 

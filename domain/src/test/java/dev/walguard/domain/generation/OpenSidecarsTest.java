@@ -8,7 +8,7 @@ import dev.walguard.domain.World;
 import dev.walguard.domain.guard.GuardTestBase;
 import dev.walguard.fakes.Disk;
 import dev.walguard.fakes.Engine;
-import dev.walguard.ports.format.HeaderReader;
+import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.LockRange;
 import dev.walguard.ports.store.SidecarLinkStore;
 import java.io.IOException;
@@ -65,7 +65,7 @@ class OpenSidecarsTest extends GuardTestBase {
 
     assertThat(live.wal()).contains(sidecars.walId());
     assertThat(sidecars.shmId()).isEqualTo(live.shm());
-    assertThat(sidecars.index().map(HeaderReader.WalIndex::frames)).contains(1L);
+    assertThat(sidecars.index().map(WalReader.WalIndex::frames)).contains(1L);
   }
 
   @Test

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.walguard.domain.RetiredWalFixture;
 import dev.walguard.domain.World;
 import dev.walguard.fakes.Engine;
-import dev.walguard.ports.format.HeaderReader;
+import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.FileFacts;
 import dev.walguard.ports.fs.FileStamp;
 import dev.walguard.ports.fs.LockRange;
@@ -77,7 +77,7 @@ class WalBaseProofTest extends RetiredWalFixture {
   @Test
   void aFileThatIsOlderThanTheWalIsItsBase() throws IOException {
     hold();
-    HeaderReader.WalIndex index = new HeaderReader.WalIndex(log(db.wal()).salts(), 2, 0, 0);
+    WalReader.WalIndex index = new WalReader.WalIndex(log(db.wal()).salts(), 2, 0, 0);
     world.deleteSidecars();
     assertThat(baseProof.prove(Optional.empty(), false))
         .contains(new SidecarLinkStore.Baseline(stamp(), Optional.of(index)));
@@ -139,7 +139,7 @@ class WalBaseProofTest extends RetiredWalFixture {
   @Test
   void nothingIsProvenOfAFileThatChangesMeanwhile() throws IOException {
     hold();
-    app.program.before("HeaderReader.walIndex", 1, () -> touch(db.main()));
+    app.program.before("WalReader.walIndex", 1, () -> touch(db.main()));
     assertThat(proven(true)).isFalse();
   }
 

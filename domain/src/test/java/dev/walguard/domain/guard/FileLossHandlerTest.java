@@ -13,7 +13,7 @@ import dev.walguard.fakes.FakeFormats;
 import dev.walguard.fakes.Program;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Event;
-import dev.walguard.ports.format.HeaderReader;
+import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.Bytes;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.LockRange;
@@ -66,7 +66,7 @@ class FileLossHandlerTest extends RetiredWalFixture {
     assertThat(capture.hasMain()).isFalse();
     assertThat(onlyManifest().witnessed()).isEqualTo(witnessed);
     assertThat(onlyManifest().base().map(SidecarLinkStore.Baseline::main)).contains(stamp());
-    assertThat(onlyManifest().index()).contains(new HeaderReader.WalIndex(salts, 2, 0, 0));
+    assertThat(onlyManifest().index()).contains(new WalReader.WalIndex(salts, 2, 0, 0));
     assertThat(app.eventTypes()).containsExactly(Event.Type.CAPTURED, Event.Type.HALTED);
     assertThat(app.events.get(0))
         .extracting(Event::message, Event::location)
@@ -174,7 +174,7 @@ class FileLossHandlerTest extends RetiredWalFixture {
         db.shm(),
         0,
         FakeFormats.index(
-            new HeaderReader.WalIndex(log(db.wal()).salts() + otherSalts, frames, 0, 0)));
+            new WalReader.WalIndex(log(db.wal()).salts() + otherSalts, frames, 0, 0)));
     delete("wal");
     Throwable thrown =
         org.assertj.core.api.Assertions.catchThrowable(
@@ -335,7 +335,7 @@ class FileLossHandlerTest extends RetiredWalFixture {
   void ourWalIsStillWithdrawnWhenOnlyTheShmWasCopiedOver() throws Exception {
     guarded("a");
     disk.write(db.main(), backup());
-    disk.write(db.shm(), FakeFormats.index(new HeaderReader.WalIndex(1, 1, 0, 0)));
+    disk.write(db.shm(), FakeFormats.index(new WalReader.WalIndex(1, 1, 0, 0)));
     assertThat(app.state().captures()).hasSize(1);
     assertThat(world.bodies()).containsExactly("restored");
   }

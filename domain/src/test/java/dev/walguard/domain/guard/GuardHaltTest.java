@@ -11,7 +11,7 @@ import dev.walguard.fakes.FakeFormats;
 import dev.walguard.model.Cause;
 import dev.walguard.model.DatabaseState;
 import dev.walguard.model.Event;
-import dev.walguard.ports.format.HeaderReader;
+import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.FileChangeNotifier;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -83,7 +83,7 @@ class GuardHaltTest extends GuardTestBase {
   void ourWalIsSavedAlthoughABackupsIndexWasCopiedOverOurs() throws Exception {
     inWalMode();
     copyOver();
-    disk.write(db.shm(), FakeFormats.index(new HeaderReader.WalIndex(99, 0, 0, 0)));
+    disk.write(db.shm(), FakeFormats.index(new WalReader.WalIndex(99, 0, 0, 0)));
 
     assertThat(app.state().captures()).hasSize(1);
     assertThat(world.bodies()).containsExactly("backup");

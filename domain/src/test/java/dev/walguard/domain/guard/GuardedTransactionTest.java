@@ -84,7 +84,7 @@ class GuardedTransactionTest extends GuardTestBase {
     connection.write(World.note("c"));
     assertThat(connection.connectionGuard().walFrames()).as("one leaf in each commit").isEqualTo(2);
 
-    app.program.fail("HeaderReader.walIndex", BROKEN);
+    app.program.fail("WalReader.walIndex", BROKEN);
     assertThat(connection.connectionGuard().walFrames()).isZero();
   }
 

@@ -9,6 +9,7 @@ import dev.walguard.domain.App;
 import dev.walguard.domain.MessageText;
 import dev.walguard.domain.World;
 import dev.walguard.domain.generation.Permissions;
+import dev.walguard.domain.generation.StrandedSidecars;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.fakes.FakeFormats;
 import dev.walguard.model.Cause;
@@ -262,7 +263,7 @@ class OpenPreconditionsTest extends GuardTestBase {
   }
 
   private Optional<Refusal> stranded() throws IOException {
-    return new OpenPreconditions(app.ports, app.descriptorCache).strandedSidecar(db);
+    return new StrandedSidecars(app.ports, app.descriptorCache).find(db);
   }
 
   private void loseWalDuringCheckpoint() throws Exception {

@@ -12,7 +12,7 @@ import dev.walguard.fakes.FakeFormats;
 import dev.walguard.model.Cause;
 import dev.walguard.model.DatabaseState;
 import dev.walguard.model.Event;
-import dev.walguard.ports.format.HeaderReader;
+import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.LockRange;
 import dev.walguard.ports.fs.OpenFile;
 import java.io.IOException;
@@ -56,7 +56,7 @@ class WalHealerTest extends RetiredWalFixture {
 
   /** With only the -wal lost, its index is still at the path. */
   private void index(long salts, long frames) throws IOException {
-    disk.patch(db.shm(), 0, FakeFormats.index(new HeaderReader.WalIndex(salts, frames, 0, 0)));
+    disk.patch(db.shm(), 0, FakeFormats.index(new WalReader.WalIndex(salts, frames, 0, 0)));
   }
 
   @ParameterizedTest

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.walguard.domain.World;
 import dev.walguard.domain.repair.RepairCase;
 import dev.walguard.domain.snapshot.DatabaseFileSet;
+import dev.walguard.domain.snapshot.PageComparison;
 import dev.walguard.fakes.ArrayBytes;
 import dev.walguard.fakes.Disk;
 import dev.walguard.fakes.Program;
@@ -272,8 +273,8 @@ class InPlaceInstallerTest extends RepairCase {
     byte[] other = new byte[MIB + 3];
     other[MIB + 2] = 1;
 
-    assertThat(InPlaceInstaller.same(zeros, zeros)).isTrue();
-    assertThat(InPlaceInstaller.same(zeros, new ArrayBytes(other))).isFalse();
-    assertThat(InPlaceInstaller.same(new ArrayBytes(new byte[MIB]), zeros)).isFalse();
+    assertThat(PageComparison.same(zeros, zeros)).isTrue();
+    assertThat(PageComparison.same(zeros, new ArrayBytes(other))).isFalse();
+    assertThat(PageComparison.same(new ArrayBytes(new byte[MIB]), zeros)).isFalse();
   }
 }

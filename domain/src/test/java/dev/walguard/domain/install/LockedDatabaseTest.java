@@ -40,7 +40,7 @@ class LockedDatabaseTest extends RepairCase {
   private Path refusedRepairOf(int version) throws Exception {
     lostLeaf();
     header(header -> header.userVersion(version));
-    return app.workshop().repair().forensicCopy().orElseThrow();
+    return app.jobs().repair().forensicCopy().orElseThrow();
   }
 
   @Test
@@ -53,7 +53,7 @@ class LockedDatabaseTest extends RepairCase {
     assertThat(
             refusedUnchanged(
                 Cause.LOCKED,
-                () -> app.workshop(options().lockWait(Duration.ofSeconds(1)).build()).repair()))
+                () -> app.jobs(options().lockWait(Duration.ofSeconds(1)).build()).repair()))
         .hasMessageContaining("still running after 1 s");
     assertThat(since(start)).isBetween(Duration.ofSeconds(1), Duration.ofMillis(1100));
     assertThat(stages).containsOnly("waiting for another job");
@@ -64,7 +64,7 @@ class LockedDatabaseTest extends RepairCase {
     staleIndex("");
     world.machine.after(Duration.ofMillis(200), anotherJob()::kill);
 
-    assertThat(app.workshop().repair().outcome()).isEqualTo(RepairReport.Outcome.REPAIRED);
+    assertThat(app.jobs().repair().outcome()).isEqualTo(RepairReport.Outcome.REPAIRED);
   }
 
   @Test
@@ -72,7 +72,7 @@ class LockedDatabaseTest extends RepairCase {
     notes(1);
     app.program.whyUnprotected = Optional.of("no native calls");
 
-    assertThat(refusedUnchanged(Cause.IO, () -> app.workshop().repair()))
+    assertThat(refusedUnchanged(Cause.IO, () -> app.jobs().repair()))
         .hasMessageContainingAll("no native calls", "--output");
   }
 
@@ -82,7 +82,7 @@ class LockedDatabaseTest extends RepairCase {
     world.outsider();
     Instant start = world.machine.now();
 
-    assertThat(refusedUnchanged(Cause.LOCKED, () -> app.workshop().repair()))
+    assertThat(refusedUnchanged(Cause.LOCKED, () -> app.jobs().repair()))
         .hasMessageContainingAll("is open in", "outsider");
     assertThat(since(start)).isBetween(Duration.ofMillis(500), Duration.ofSeconds(1));
     assertThat(dryRun().repair().outcome()).isEqualTo(RepairReport.Outcome.REPAIRED);
@@ -93,7 +93,7 @@ class LockedDatabaseTest extends RepairCase {
     staleIndex("");
     world.machine.after(Duration.ofMillis(300), world.outsider()::close);
 
-    assertThat(app.workshop().repair().outcome()).isEqualTo(RepairReport.Outcome.REPAIRED);
+    assertThat(app.jobs().repair().outcome()).isEqualTo(RepairReport.Outcome.REPAIRED);
   }
 
   @Test
@@ -102,7 +102,7 @@ class LockedDatabaseTest extends RepairCase {
     world.outsider().run(World.note("held"));
     world.deleteSidecars();
 
-    refusedUnchanged(Cause.DELETED_WAL, () -> app.workshop().repair());
+    refusedUnchanged(Cause.DELETED_WAL, () -> app.jobs().repair());
   }
 
   @Test
@@ -112,7 +112,7 @@ class LockedDatabaseTest extends RepairCase {
     hidden.hidden = true;
     hidden.connect(db.main()).lockShared();
 
-    assertThat(refusedUnchanged(Cause.LOCKED, () -> app.workshop().repair()))
+    assertThat(refusedUnchanged(Cause.LOCKED, () -> app.jobs().repair()))
         .hasMessageContainingAll("cannot be seen from here", "walguard holders");
   }
 
@@ -121,7 +121,7 @@ class LockedDatabaseTest extends RepairCase {
     notes(1);
     world.machine.start("hidden").hidden = true;
 
-    assertThat(app.workshop().repair().findings()).isEmpty();
+    assertThat(app.jobs().repair().findings()).isEmpty();
   }
 
   @Test
@@ -136,7 +136,7 @@ class LockedDatabaseTest extends RepairCase {
           assertThatThrownBy(() -> late.get(0).rows("notes")).hasMessageContaining("locked");
         });
 
-    app.workshop().repair();
+    app.jobs().repair();
 
     try (Engine engine = late.get(0)) {
       assertThat(engine.rows("notes")).hasSize(3);
@@ -148,7 +148,7 @@ class LockedDatabaseTest extends RepairCase {
     staleIndex("");
     disk.chmod(db.main(), true, false);
 
-    assertThat(refusedUnchanged(Cause.READ_ONLY, () -> app.workshop().repair()))
+    assertThat(refusedUnchanged(Cause.READ_ONLY, () -> app.jobs().repair()))
         .hasMessageContainingAll("chmod u+rw", "walguard recover");
   }
 
@@ -157,7 +157,7 @@ class LockedDatabaseTest extends RepairCase {
     notes(1);
     failOnce("ScratchSpace.inSideFolder", new IOException("in the way"));
 
-    assertThat(refusedUnchanged(Cause.IO, () -> app.workshop().repair()))
+    assertThat(refusedUnchanged(Cause.IO, () -> app.jobs().repair()))
         .hasMessageContaining("scratch folder cannot be cleared or made (in the way)");
   }
 
@@ -169,7 +169,7 @@ class LockedDatabaseTest extends RepairCase {
     byte[] theirs = bytesOf(World.NOTES + World.BY_BODY);
     app.program.before("SqlRepairs.tryWriting", 1, () -> disk.write(file, theirs));
 
-    assertThat(World.assertRefused(Cause.REPLACED, () -> app.workshop().repair()))
+    assertThat(World.assertRefused(Cause.REPLACED, () -> app.jobs().repair()))
         .hasMessageContaining("nothing was installed");
     assertThat(disk.read(file)).isEqualTo(theirs);
   }
@@ -180,7 +180,7 @@ class LockedDatabaseTest extends RepairCase {
     disk.folder(db.sideFolder().resolve("scratch/left"));
 
     Path copy =
-        app.workshop(options().workDir(TEMPORARY).build()).repair().forensicCopy().orElseThrow();
+        app.jobs(options().workDir(TEMPORARY).build()).repair().forensicCopy().orElseThrow();
 
     assertThat(copy.startsWith(TEMPORARY)).isTrue();
     assertThat(copy.getName(1).toString()).matches("app\\.db-\\p{XDigit}{8}\\.walguard");
@@ -224,7 +224,7 @@ class LockedDatabaseTest extends RepairCase {
     staleIndex("");
     app.program.fail("RepairRecords.undoPoint", new IOException("garbled"));
 
-    assertThat(app.workshop().repair().outcome()).isEqualTo(RepairReport.Outcome.REPAIRED);
+    assertThat(app.jobs().repair().outcome()).isEqualTo(RepairReport.Outcome.REPAIRED);
   }
 
   @Test
@@ -239,7 +239,7 @@ class LockedDatabaseTest extends RepairCase {
             db, Disk.OWNER, app.ports.lookup().identity(db.wal()).orElseThrow(), Optional.empty());
     disk.write(NEW, bytesOf(World.NOTES));
 
-    app.workshop().restore(Optional.of(NEW));
+    app.jobs().restore(Optional.of(NEW));
 
     assertThat(world.side("links")).hasSize(1).isEqualTo(retired);
   }
@@ -251,6 +251,6 @@ class LockedDatabaseTest extends RepairCase {
     disk.delete(db.main());
     staleIndex("");
 
-    assertThat(app.workshop().repair().outcome()).isEqualTo(RepairReport.Outcome.REPAIRED);
+    assertThat(app.jobs().repair().outcome()).isEqualTo(RepairReport.Outcome.REPAIRED);
   }
 }

@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import dev.walguard.domain.World;
 import dev.walguard.domain.refusal.Refusal;
-import dev.walguard.domain.repair.Workshop;
 import dev.walguard.domain.rescue.RetiredWalTestBase;
+import dev.walguard.domain.usecase.DatabaseJobs;
 import dev.walguard.fakes.Engine;
 import dev.walguard.fakes.Program;
 import dev.walguard.fakes.Tables;
@@ -214,7 +214,7 @@ class MergedDatabaseBuilderTest extends RetiredWalTestBase {
     assertThat(report.outcome()).isEqualTo(RescueReport.Outcome.DONE_WITH_DOUBT);
     assertThat(actions(report)).containsExactly(Action.INSTALLED);
     assertThat(report.findings()).extracting(Finding::kind).containsExactly(Finding.Kind.STRUCTURE);
-    new Workshop(
+    new DatabaseJobs(
             ports,
             app.descriptorCache,
             db,

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.walguard.domain.App;
 import dev.walguard.domain.World;
 import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.usecase.DatabaseJobs;
 import dev.walguard.fakes.ArrayBytes;
 import dev.walguard.fakes.Disk;
 import dev.walguard.fakes.Engine;
@@ -68,8 +69,8 @@ public abstract class RepairCase {
     return RepairOptions.builder();
   }
 
-  protected Workshop dryRun() {
-    return app.workshop(options().dryRun(true).build());
+  protected DatabaseJobs dryRun() {
+    return app.jobs(options().dryRun(true).build());
   }
 
   protected void stub(String call, Program.Hook answer) {
@@ -204,7 +205,7 @@ public abstract class RepairCase {
   }
 
   protected Path backUp() throws Refusal {
-    return world.app().workshop().backup(Optional.empty()).copy();
+    return world.app().jobs().backup(Optional.empty()).copy();
   }
 
   protected Event lastEvent() {

@@ -34,7 +34,7 @@ class RepairTest extends RepairCase {
     app.ports.damage().write(db, Disk.OWNER, world.machine.now());
     Map<Path, String> before = world.files();
 
-    RepairReport report = app.workshop().repair();
+    RepairReport report = app.jobs().repair();
 
     assertThat(report.outcome()).isEqualTo(RepairReport.Outcome.HEALTHY);
     assertThat(report.account().rowsBack()).isEqualTo(6);
@@ -51,7 +51,7 @@ class RepairTest extends RepairCase {
     byte[] damaged = content();
     Optional<FileId> inode = app.ports.lookup().identity(db.main());
 
-    RepairReport report = app.workshop().repair();
+    RepairReport report = app.jobs().repair();
 
     assertThat(report.outcome()).isEqualTo(RepairReport.Outcome.REPAIRED);
     assertThat(report.walSetAside()).isEmpty();
@@ -69,7 +69,7 @@ class RepairTest extends RepairCase {
     staleIndex("");
     header(header -> header.changeCounter(40).validFor(40).schemaCookie(7));
 
-    app.workshop().repair();
+    app.jobs().repair();
 
     FileHeader header = world.sheets().header;
     assertThat(List.of(header.changeCounter(), header.validFor(), header.schemaCookie()))
@@ -82,7 +82,7 @@ class RepairTest extends RepairCase {
     lostLeaf();
     Map<Path, String> before = world.files();
 
-    RepairReport report = app.workshop().repair();
+    RepairReport report = app.jobs().repair();
 
     assertThat(report.outcome()).isEqualTo(RepairReport.Outcome.NEEDS_CONSENT);
     assertThat(report.account().rowsBack()).isEqualTo(8);
@@ -114,7 +114,7 @@ class RepairTest extends RepairCase {
     lostLeaf();
     Map<Path, String> before = disk.snapshot(Path.of("/"));
 
-    RepairReport report = app.workshop(options().dryRun(true).acceptLoss(consent).build()).repair();
+    RepairReport report = app.jobs(options().dryRun(true).acceptLoss(consent).build()).repair();
 
     assertThat(report.outcome()).isEqualTo(outcome);
     assertThat(report.dryRun()).isTrue();
@@ -127,7 +127,7 @@ class RepairTest extends RepairCase {
     lostLeaf();
     Map<Path, String> before = disk.snapshot(db.folder());
 
-    RepairReport report = app.workshop().recover(NEW);
+    RepairReport report = app.jobs().recover(NEW);
 
     assertThat(report.outcome()).isEqualTo(RepairReport.Outcome.REPAIRED_WITH_LOSS);
     assertThat(report.output()).contains(NEW);
@@ -150,7 +150,7 @@ class RepairTest extends RepairCase {
     notes(1);
     disk.write(TEMPORARY.resolve(name), new byte[] {1});
 
-    assertThat(World.assertRefused(Cause.IO, () -> app.workshop().recover(NEW)))
+    assertThat(World.assertRefused(Cause.IO, () -> app.jobs().recover(NEW)))
         .hasMessageContaining(name + " already exists");
     assertThat(disk.list(TEMPORARY)).containsExactly(TEMPORARY.resolve(name));
   }
@@ -159,13 +159,13 @@ class RepairTest extends RepairCase {
   void recoveryWillNotTakeTheNameOfASidecar() throws Exception {
     notes(1);
 
-    assertThat(refusedUnchanged(Cause.IO, () -> app.workshop().recover(db.wal())))
+    assertThat(refusedUnchanged(Cause.IO, () -> app.jobs().recover(db.wal())))
         .hasMessageContaining("a name that SQLite keeps");
   }
 
   @Test
   void missingFileIsBadInputAndNoEvent() {
-    Refusal refusal = refusedUnchanged(Cause.IO, () -> app.workshop().repair());
+    Refusal refusal = refusedUnchanged(Cause.IO, () -> app.jobs().repair());
 
     assertThat(refusal.setback()).isEqualTo(Setback.BAD_INPUT);
     assertThat(app.events).isEmpty();
@@ -175,7 +175,7 @@ class RepairTest extends RepairCase {
   void folderIsNoDatabase() throws Exception {
     disk.folder(db.main());
 
-    assertThat(refusedUnchanged(Cause.IO, () -> app.workshop().recover(NEW)).setback())
+    assertThat(refusedUnchanged(Cause.IO, () -> app.jobs().recover(NEW)).setback())
         .isEqualTo(Setback.BAD_INPUT);
   }
 
@@ -183,7 +183,7 @@ class RepairTest extends RepairCase {
   void emptyFileIsReferredToDoctor() throws Exception {
     disk.write(db.main(), new byte[0]);
 
-    assertThat(refusedUnchanged(Cause.CORRUPT, () -> app.workshop().repair()))
+    assertThat(refusedUnchanged(Cause.CORRUPT, () -> app.jobs().repair()))
         .hasMessageContainingAll("is empty", "walguard doctor");
     assertThat(app.eventTypes()).containsExactly(Event.Type.REFUSED);
   }
@@ -192,7 +192,7 @@ class RepairTest extends RepairCase {
   void fileThatIsNoDatabaseIsLeftAloneAndNotCopied() throws Exception {
     disk.write(db.main(), new byte[2048]);
 
-    assertThat(refusedUnchanged(Cause.CORRUPT, () -> app.workshop().repair()))
+    assertThat(refusedUnchanged(Cause.CORRUPT, () -> app.jobs().repair()))
         .hasMessageContainingAll("was left as it is", "not a SQLite database");
     assertThat(world.side("forensic")).isEmpty();
   }
@@ -213,7 +213,7 @@ class RepairTest extends RepairCase {
     staleIndex("");
     cancelAt(stage);
 
-    assertThat(refusedUnchanged(Cause.UNKNOWN, () -> app.workshop().repair()))
+    assertThat(refusedUnchanged(Cause.UNKNOWN, () -> app.jobs().repair()))
         .hasMessageContaining("was cancelled");
     assertThat(app.eventTypes()).containsExactly(Event.Type.FAILED);
   }
@@ -223,7 +223,7 @@ class RepairTest extends RepairCase {
     staleIndex("");
     failOnce("SqlRepairs.tryWriting", new IOException("No space left on device"));
 
-    assertThat(refusedUnchanged(Cause.DISK_FULL, () -> app.workshop().repair()))
+    assertThat(refusedUnchanged(Cause.DISK_FULL, () -> app.jobs().repair()))
         .hasMessageContainingAll("No space left", "holds what it held");
   }
 
@@ -232,16 +232,16 @@ class RepairTest extends RepairCase {
     world.create(SEARCH.replace("(body)", "(body, content='')"));
     dropLastEntry("search_data");
     for (int attempt = 0; attempt < 3; attempt++) {
-      assertThat(refusedUnchanged(Cause.FTS_INDEX, () -> app.workshop().repair()))
+      assertThat(refusedUnchanged(Cause.FTS_INDEX, () -> app.jobs().repair()))
           .hasMessageContainingAll("could not be repaired", "no content to build it from");
     }
 
-    assertThat(refusedUnchanged(Cause.CORRUPT, () -> app.workshop().repair()))
+    assertThat(refusedUnchanged(Cause.CORRUPT, () -> app.jobs().repair()))
         .hasMessageContainingAll("failed 3 times", "--force");
     refusedUnchanged(Cause.CORRUPT, () -> dryRun().repair());
     refusedUnchanged(
-        Cause.FTS_INDEX, () -> app.workshop(options().force(true).dryRun(true).build()).repair());
-    refusedUnchanged(Cause.FTS_INDEX, () -> app.workshop(options().force(true).build()).repair());
+        Cause.FTS_INDEX, () -> app.jobs(options().force(true).dryRun(true).build()).repair());
+    refusedUnchanged(Cause.FTS_INDEX, () -> app.jobs(options().force(true).build()).repair());
     assertThat(world.side("forensic")).hasSize(1);
   }
 
@@ -249,7 +249,7 @@ class RepairTest extends RepairCase {
   void refusalIsNoFailedAttempt() throws Exception {
     lostLeaf();
 
-    refusedUnchanged(Cause.IO, () -> app.workshop(options().fillFrom(NEW).build()).repair());
+    refusedUnchanged(Cause.IO, () -> app.jobs(options().fillFrom(NEW).build()).repair());
 
     assertThat(app.ports.tools().records().attempts(db)).isEmpty();
   }
@@ -262,7 +262,7 @@ class RepairTest extends RepairCase {
         .records()
         .setAttempts(db, Disk.OWNER, Optional.of(new RepairRecords.Attempts("other", 2)));
 
-    app.workshop().repair();
+    app.jobs().repair();
 
     assertThat(app.ports.tools().records().attempts(db)).isEmpty();
   }
@@ -273,7 +273,7 @@ class RepairTest extends RepairCase {
     header(header -> header.freePages(3));
     retireGeneration();
 
-    assertThat(refusedUnchanged(Cause.DELETED_WAL, () -> app.workshop().repair()))
+    assertThat(refusedUnchanged(Cause.DELETED_WAL, () -> app.jobs().repair()))
         .hasMessageContaining("walguard rescue");
     refusedUnchanged(Cause.DELETED_WAL, () -> dryRun().repair());
   }
@@ -284,7 +284,7 @@ class RepairTest extends RepairCase {
     retireGeneration();
     header(header -> header.freePages(3));
 
-    assertThat(app.workshop().repair().outcome()).isEqualTo(RepairReport.Outcome.REPAIRED);
+    assertThat(app.jobs().repair().outcome()).isEqualTo(RepairReport.Outcome.REPAIRED);
   }
 
   @Test

@@ -48,7 +48,7 @@ class UnfittingSidecarTest extends RepairCase {
     List<Path> scratch = new ArrayList<>();
     app.program.before("SqlRepairs.tryWriting", 1, () -> scratch.addAll(world.side("scratch")));
 
-    RepairReport report = app.workshop().repair();
+    RepairReport report = app.jobs().repair();
 
     assertThat(report.outcome()).isEqualTo(RepairReport.Outcome.REPAIRED);
     assertThat(report.rungs()).containsExactly(Rung.SET_WAL_ASIDE);
@@ -67,7 +67,7 @@ class UnfittingSidecarTest extends RepairCase {
   void olderWalThatOnlyLeavesStrayPagesTakesConsent() throws Exception {
     restoredBesideWal("UPDATE notes SET body = 'new' WHERE id = 12");
 
-    RepairReport report = app.workshop().repair();
+    RepairReport report = app.jobs().repair();
 
     assertThat(report.outcome()).isEqualTo(RepairReport.Outcome.NEEDS_CONSENT);
     assertThat(report.account().doubts())
@@ -84,7 +84,7 @@ class UnfittingSidecarTest extends RepairCase {
     world.outsideCrashesAfter("UPDATE notes SET more = 1 WHERE id = 1");
     world.create(schema + "INSERT INTO notes VALUES (1, 'b', 0)");
 
-    assertThat(app.workshop().repair().findings())
+    assertThat(app.jobs().repair().findings())
         .extracting(Finding::kind, Finding::remedy)
         .containsExactly(tuple(Finding.Kind.STALE_WAL, Finding.Remedy.LOSSY));
   }
@@ -95,7 +95,7 @@ class UnfittingSidecarTest extends RepairCase {
     world.outsideCrashesAfter(World.notes(1, 2));
     disk.chmod(db.main(), true, true);
 
-    RepairReport report = app.workshop().repair();
+    RepairReport report = app.jobs().repair();
 
     assertThat(report.outcome()).isEqualTo(RepairReport.Outcome.HEALTHY);
     assertThat(report.account().rowsBack()).isEqualTo(2);
@@ -108,7 +108,7 @@ class UnfittingSidecarTest extends RepairCase {
     disk.write(db.wal(), FakeFormats.walHeader(7, 512));
     disk.patch(db.wal(), FakeFormats.WAL_HEADER, FakeFormats.frame(7, 7, 2, 3, page));
 
-    assertThat(app.workshop().repair().rungs()).containsExactly(Rung.REINDEX);
+    assertThat(app.jobs().repair().rungs()).containsExactly(Rung.REINDEX);
     assertThat(world.bodies()).isEqualTo(bodies(1, 3));
   }
 
@@ -186,7 +186,7 @@ class UnfittingSidecarTest extends RepairCase {
   void tornLastCommitIsNoDamage() throws Exception {
     walDamagedInFrame(3);
 
-    assertThat(app.workshop().repair().outcome()).isEqualTo(RepairReport.Outcome.HEALTHY);
+    assertThat(app.jobs().repair().outcome()).isEqualTo(RepairReport.Outcome.HEALTHY);
   }
 
   @Test
@@ -195,7 +195,7 @@ class UnfittingSidecarTest extends RepairCase {
     disk.write(db.journal(), new byte[1]);
     disk.chmod(db.wal(), false, true);
 
-    assertThatThrownBy(() -> app.workshop().recover(NEW))
+    assertThatThrownBy(() -> app.jobs().recover(NEW))
         .hasMessageContaining("-wal: permission denied");
   }
 
@@ -205,7 +205,7 @@ class UnfittingSidecarTest extends RepairCase {
     disk.write(db.journal(), new byte[1]);
     app.program.before("OpenFiles.open", 2, () -> disk.delete(db.journal()));
 
-    assertThat(app.workshop().recover(NEW).account().rowsBack()).isEqualTo(2);
+    assertThat(app.jobs().recover(NEW).account().rowsBack()).isEqualTo(2);
   }
 
   @Test
@@ -213,7 +213,7 @@ class UnfittingSidecarTest extends RepairCase {
     byte[] restored = restoredBesideWal(World.notes(13, 13));
     failOnce("Draft.publish", new IOException("Input/output error"));
 
-    World.assertRefused(Cause.IO, () -> app.workshop().repair());
+    World.assertRefused(Cause.IO, () -> app.jobs().repair());
 
     assertThat(disk.read(db.main())).isEqualTo(restored);
   }
@@ -228,7 +228,7 @@ class UnfittingSidecarTest extends RepairCase {
           throw new IOException("Input/output error");
         });
 
-    assertThat(refusedUnchanged(Cause.IO, () -> app.workshop().repair()).setback())
+    assertThat(refusedUnchanged(Cause.IO, () -> app.jobs().repair()).setback())
         .isEqualTo(Setback.FAILED);
   }
 }

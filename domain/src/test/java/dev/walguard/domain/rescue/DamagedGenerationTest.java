@@ -118,11 +118,11 @@ class DamagedGenerationTest extends RetiredWalTestBase {
   void recoverAndBackupSayThatTheyLackAGenerationThatIsDue() throws Exception {
     split(TWO_TABLES, World.note("a"), tag(9, "current"));
 
-    RepairReport recovered = app.workshop().recover(db.folder().resolve("new.db"));
+    RepairReport recovered = app.jobs().recover(db.folder().resolve("new.db"));
 
     assertThat(recovered.outcome()).isEqualTo(RepairReport.Outcome.REPAIRED_WITH_LOSS);
     assertThat(recovered.account().doubts()).singleElement().asString().contains("walguard rescue");
-    assertThat(app.workshop().backup(Optional.empty()).notes())
+    assertThat(app.jobs().backup(Optional.empty()).notes())
         .singleElement()
         .asString()
         .contains("walguard rescue");
@@ -134,7 +134,7 @@ class DamagedGenerationTest extends RetiredWalTestBase {
     world.outsider().run(World.note("held"));
     world.deleteSidecars();
 
-    assertThat(app.workshop().recover(db.folder().resolve("new.db")).account().doubts())
+    assertThat(app.jobs().recover(db.folder().resolve("new.db")).account().doubts())
         .singleElement()
         .asString()
         .contains("(outsider)", "walguard rescue");
@@ -147,6 +147,6 @@ class DamagedGenerationTest extends RetiredWalTestBase {
     backfill(wal, 0);
     capture(wal, based().index(index(wal, 0, 2)));
 
-    World.assertRefused(Cause.DELETED_WAL, () -> app.workshop().backup(Optional.empty()));
+    World.assertRefused(Cause.DELETED_WAL, () -> app.jobs().backup(Optional.empty()));
   }
 }

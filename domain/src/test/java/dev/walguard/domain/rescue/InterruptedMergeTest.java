@@ -57,7 +57,7 @@ class InterruptedMergeTest extends RetiredWalTestBase {
     app.rescue();
 
     for (int round = 0; round < 2; round++) {
-      app.workshop().undo();
+      app.jobs().undo();
       app.open().close();
       assertThat(world.bodies()).containsExactly("n001", "n002");
       app.rescue(name);
@@ -69,7 +69,7 @@ class InterruptedMergeTest extends RetiredWalTestBase {
   void anAncestorThatFailsItsChecksumIsNotUsed() throws Exception {
     String name = split(TWO_TABLES, World.note("a"), tag(9, "current"));
     Path copy = app.rescue().forensicCopy().orElseThrow();
-    app.workshop().undo();
+    app.jobs().undo();
     spoil(copy);
 
     assertThat(actions(app.rescue(name)))
@@ -95,7 +95,7 @@ class InterruptedMergeTest extends RetiredWalTestBase {
     app.rescue();
     App victim = world.app();
 
-    killedAt("RepairRecords.setUndoPoint", 2, () -> victim.workshop().undo(), victim);
+    killedAt("RepairRecords.setUndoPoint", 2, () -> victim.jobs().undo(), victim);
 
     assertThat(world.bodies()).doesNotContain("a");
     assertThat(states()).containsExactly(CaptureStore.State.NEW);
@@ -107,7 +107,7 @@ class InterruptedMergeTest extends RetiredWalTestBase {
     app.rescue();
     app.program.fail("JournalWriter.draft", BROKEN);
 
-    World.assertRefused(Cause.IO, () -> app.workshop().undo());
+    World.assertRefused(Cause.IO, () -> app.jobs().undo());
 
     assertThat(states()).containsExactly(CaptureStore.State.MERGED);
   }
@@ -116,7 +116,7 @@ class InterruptedMergeTest extends RetiredWalTestBase {
   void aMainFileThatHadMovedOnIsNeverTakenForTheAncestor() throws Exception {
     String name = splitWithoutAncestor(TWO_TABLES, World.note("a"), tag(9, "current"));
     app.rescue();
-    app.workshop().undo();
+    app.jobs().undo();
 
     assertThat(actions(app.rescue(name)))
         .containsExactly(RescuedGeneration.Action.MERGED_WITHOUT_ANCESTOR);
@@ -154,7 +154,7 @@ class InterruptedMergeTest extends RetiredWalTestBase {
   void halfACheckpointBlocksAgainAfterUndo() throws Exception {
     halfACheckpoint();
     app.rescue();
-    app.workshop().undo();
+    app.jobs().undo();
     assertBlockedUntilRescued();
   }
 
@@ -162,7 +162,7 @@ class InterruptedMergeTest extends RetiredWalTestBase {
   void halfACheckpointThatWasWrittenToSinceIsMergedByRows() throws Exception {
     halfACheckpoint();
     String name = only(app.rescue()).name();
-    app.workshop().undo();
+    app.jobs().undo();
     world.outsideWrites(tag(9, "later"));
 
     app.rescue(name);
@@ -195,7 +195,7 @@ class InterruptedMergeTest extends RetiredWalTestBase {
         killARescueAtItsCommit();
       } else {
         app.rescue();
-        app.workshop().undo();
+        app.jobs().undo();
       }
       World.assertRefused(Cause.DELETED_WAL, world.app()::open);
     }
@@ -206,7 +206,7 @@ class InterruptedMergeTest extends RetiredWalTestBase {
   void halfACheckpointIsNoAncestorForARestoredBackup() throws Exception {
     byte[] backup = halfACheckpoint();
     String name = only(app.rescue()).name();
-    app.workshop().undo();
+    app.jobs().undo();
     disk.patch(db.main(), 0, backup);
 
     assertAllOfTheCommitIsMerged(name);
@@ -217,7 +217,7 @@ class InterruptedMergeTest extends RetiredWalTestBase {
     byte[] backup = halfACheckpoint();
     killARescueAtItsCommit();
     String name = only(app.rescue()).name();
-    app.workshop().undo();
+    app.jobs().undo();
     disk.patch(db.main(), 0, backup);
 
     assertAllOfTheCommitIsMerged(name);

@@ -144,7 +144,7 @@ class RescueFromHolderTest extends RetiredWalTestBase {
 
   @Test
   void withoutWaitingItSavesAndALaterRunFinishes() throws Exception {
-    RescueReport report = app.workshop().rescue(NO_WAIT);
+    RescueReport report = app.jobs().rescue(NO_WAIT);
     assertThat(report.outcome()).isEqualTo(Outcome.STILL_HELD);
     assertThat(report.holders()).extracting(Holder::pid).containsOnly(holder.pid);
     assertThat(only(report))

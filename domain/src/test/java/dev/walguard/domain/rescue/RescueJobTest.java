@@ -46,7 +46,7 @@ class RescueJobTest extends RetiredWalTestBase {
   }
 
   private RescueReport discard(RepairOptions job, String... names) throws Refusal {
-    return app.workshop(job)
+    return app.jobs(job)
         .rescue(RescueOptions.builder().job(job).discard(true).addGenerations(names).build());
   }
 
@@ -76,7 +76,7 @@ class RescueJobTest extends RetiredWalTestBase {
     }
     assertThatThrownBy(
             () ->
-                app.workshop()
+                app.jobs()
                     .rescue(
                         RescueOptions.builder().discard(discarding).addGenerations("beef").build()))
         .hasMessageEndingWith(
@@ -180,7 +180,7 @@ class RescueJobTest extends RetiredWalTestBase {
     RescueReport report = app.rescue();
     assertThat(report.forensicCopy()).contains(world.side("forensic").get(0));
     assertThat(app.rescue().outcome()).isEqualTo(Outcome.NOTHING_WAITS);
-    app.workshop().undo();
+    app.jobs().undo();
     assertThat(world.bodies()).doesNotContain("a");
     assertThat(backlog().waiting()).extracting(RetiredGeneration::name).containsExactly(name(wal));
     app.rescue(name(wal));

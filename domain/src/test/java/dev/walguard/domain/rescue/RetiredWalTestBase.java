@@ -20,7 +20,6 @@ import dev.walguard.model.RepairOptions;
 import dev.walguard.model.RescueOptions;
 import dev.walguard.model.RescueReport;
 import dev.walguard.model.RescuedGeneration;
-import dev.walguard.ports.format.HeaderReader;
 import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.Bytes;
 import dev.walguard.ports.fs.DatabaseFiles;
@@ -61,9 +60,9 @@ public abstract class RetiredWalTestBase {
     return "%016x".formatted(log(wal).salts());
   }
 
-  public static HeaderReader.WalIndex index(byte[] wal, long backfilled, long attempted)
+  public static WalReader.WalIndex index(byte[] wal, long backfilled, long attempted)
       throws IOException {
-    return new HeaderReader.WalIndex(
+    return new WalReader.WalIndex(
         log(wal).salts(), log(wal).committed().size(), backfilled, attempted);
   }
 
@@ -143,8 +142,7 @@ public abstract class RetiredWalTestBase {
   }
 
   /** Puts the WAL at its path, with kept links whose baseline is the main file as it is now. */
-  public SidecarLinkStore.LinkPair keep(byte[] wal, HeaderReader.WalIndex index)
-      throws IOException {
+  public SidecarLinkStore.LinkPair keep(byte[] wal, WalReader.WalIndex index) throws IOException {
     disk.write(db.wal(), wal);
     disk.write(db.shm(), FakeFormats.index(index));
     SidecarLinkStore.LinkPair kept =
@@ -233,7 +231,7 @@ public abstract class RetiredWalTestBase {
   }
 
   public RescueReport rescue(RepairOptions job, String... names) throws Refusal {
-    return app.workshop(job).rescue(RescueOptions.builder().job(job).addGenerations(names).build());
+    return app.jobs(job).rescue(RescueOptions.builder().job(job).addGenerations(names).build());
   }
 
   public List<String> told(Event.Type type) {

@@ -7,7 +7,7 @@ import dev.walguard.domain.World;
 import dev.walguard.domain.rescue.RetiredWalTestBase;
 import dev.walguard.domain.retired.RetiredGeneration.ReplayStatus;
 import dev.walguard.fakes.Disk;
-import dev.walguard.ports.format.HeaderReader;
+import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.store.CaptureStore;
 import dev.walguard.ports.store.CopyStore;
 import dev.walguard.ports.store.SidecarLinkStore;
@@ -170,8 +170,7 @@ class ReplayClassifierTest extends RetiredWalTestBase {
     byte[] wal = twoCommits(false);
     backfill(wal, mixed ? new int[] {0} : new int[] {0, 1});
     capture(
-        wal,
-        based().index(new HeaderReader.WalIndex(log(wal).salts() + otherSalts, 4, 0, attempted)));
+        wal, based().index(new WalReader.WalIndex(log(wal).salts() + otherSalts, 4, 0, attempted)));
     assertThat(fate()).isEqualTo(expected);
   }
 
@@ -206,8 +205,7 @@ class ReplayClassifierTest extends RetiredWalTestBase {
             new SidecarLinkStore.Baseline(
                 stamp(),
                 Optional.of(
-                    new HeaderReader.WalIndex(
-                        log(wal).salts() + otherSalts, 4, 0, attemptedThen))));
+                    new WalReader.WalIndex(log(wal).salts() + otherSalts, 4, 0, attemptedThen))));
     backfill(wal, 0);
     world.deleteSidecars();
     assertThat(fate()).isEqualTo(expected);

@@ -9,7 +9,7 @@ import dev.walguard.domain.generation.HolderSearch;
 import dev.walguard.domain.rescue.RetiredWalTestBase;
 import dev.walguard.domain.retired.RetiredGeneration.ReplayStatus;
 import dev.walguard.fakes.Disk;
-import dev.walguard.ports.format.HeaderReader;
+import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.FileStamp;
 import dev.walguard.ports.fs.OpenFile;
 import dev.walguard.ports.store.CaptureStore;
@@ -194,7 +194,7 @@ class RetiredGenerationsTest extends RetiredWalTestBase {
 
   @Test
   void anIndexThatWasResetForAnotherWalGivesWayToTheBaselines() throws IOException {
-    SidecarLinkStore.LinkPair kept = keep(whole, new HeaderReader.WalIndex(5, 0, 0, 0));
+    SidecarLinkStore.LinkPair kept = keep(whole, new WalReader.WalIndex(5, 0, 0, 0));
     ports
         .links()
         .setBaseline(
@@ -207,7 +207,7 @@ class RetiredGenerationsTest extends RetiredWalTestBase {
 
   @Test
   void anIndexThatStartedAgainProvesTheCheckpoint() throws IOException {
-    keep(whole, new HeaderReader.WalIndex(log(whole).salts() + (1L << 32), 0, 0, 0));
+    keep(whole, new WalReader.WalIndex(log(whole).salts() + (1L << 32), 0, 0, 0));
     world.deleteSidecars();
     assertThat(backlog().waiting()).isEmpty();
     assertThat(backlog().applied()).hasSize(1);

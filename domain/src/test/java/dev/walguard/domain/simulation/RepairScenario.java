@@ -24,7 +24,7 @@ import java.util.stream.Stream;
 
 /** One job on a damaged database. */
 final class RepairScenario implements Scenario {
-  private enum Job {
+  private enum JobContext {
     REPAIR,
     REPAIR_WITH_CONSENT,
     RESTORE,
@@ -44,11 +44,11 @@ final class RepairScenario implements Scenario {
     TABLE_LEAF
   }
 
-  static final int JOBS = Job.values().length;
+  static final int JOBS = JobContext.values().length;
   private static final Path OUTPUT = FakeScratchSpace.TEMPORARY.resolve("new.db");
 
   private final World world;
-  private final Job job;
+  private final JobContext job;
   private final Harm harm;
   private final boolean wal;
   private final int count;
@@ -63,10 +63,12 @@ final class RepairScenario implements Scenario {
   RepairScenario(World world, long seed) {
     Random random = new Random(seed * 7919);
     this.world = world;
-    this.job = Job.values()[(int) (seed % JOBS)];
+    this.job = JobContext.values()[(int) (seed % JOBS)];
     Harm any = Harm.values()[1 + random.nextInt(Harm.values().length - 1)];
     this.harm =
-        job == Job.BACKUP ? Harm.NONE : job == Job.REPAIR_WITH_CONSENT ? Harm.TABLE_LEAF : any;
+        job == JobContext.BACKUP
+            ? Harm.NONE
+            : job == JobContext.REPAIR_WITH_CONSENT ? Harm.TABLE_LEAF : any;
     this.wal = random.nextInt(3) > 0;
     this.count = 9 + random.nextInt(6);
   }
@@ -79,14 +81,14 @@ final class RepairScenario implements Scenario {
             + "CREATE TABLE late(a); CREATE INDEX by_id ON notes(id);"
             + World.notes(1, count));
     backedUp = content();
-    if (job == Job.RESTORE || job == Job.BACKUP) {
-      world.app().workshop().backup(Optional.empty());
+    if (job == JobContext.RESTORE || job == JobContext.BACKUP) {
+      world.app().jobs().backup(Optional.empty());
     }
     world.outsideCrashesAfter("INSERT INTO late VALUES ('in the WAL')");
     truth = content();
     damage(world.sheets());
     damaged = asSqliteReadsIt();
-    if (job == Job.UNDO) {
+    if (job == JobContext.UNDO) {
       world.app().acceptingLoss().repair();
     }
     before = asSqliteReadsIt();
@@ -108,7 +110,7 @@ final class RepairScenario implements Scenario {
 
   @Override
   public void check(InjectedFault mishap) throws Exception {
-    if (job.compareTo(Job.RECOVER) >= 0) {
+    if (job.compareTo(JobContext.RECOVER) >= 0) {
       assertThat(world.files()).as("looking is harmless").isEqualTo(files);
       if (world.disk.exists(OUTPUT)) {
         assertThat(Tables.at(world.disk, OUTPUT).complaints()).as("a new file is whole").isEmpty();
@@ -138,22 +140,22 @@ final class RepairScenario implements Scenario {
   private boolean perform(App by) throws Refusal, IOException {
     switch (job) {
       case REPAIR -> {
-        return by.workshop().repair().outcome() != RepairReport.Outcome.NEEDS_CONSENT;
+        return by.jobs().repair().outcome() != RepairReport.Outcome.NEEDS_CONSENT;
       }
       case REPAIR_WITH_CONSENT ->
           assertThat(by.acceptingLoss().repair().account().tables())
               .as("loss is counted")
               .extracting(TableAccount::lostKeys)
               .containsExactly(List.of("5", "6", "7", "8"));
-      case RESTORE -> by.workshop().restore(Optional.empty());
+      case RESTORE -> by.jobs().restore(Optional.empty());
       case UNDO -> {
-        Path announced = by.workshop(RepairOptions.builder().dryRun(true).build()).undo().copy();
-        assertThat(by.workshop().undo().copy()).isEqualTo(announced);
+        Path announced = by.jobs(RepairOptions.builder().dryRun(true).build()).undo().copy();
+        assertThat(by.jobs().undo().copy()).isEqualTo(announced);
       }
-      case RECOVER -> by.workshop().recover(OUTPUT);
+      case RECOVER -> by.jobs().recover(OUTPUT);
       case DRY_RUN ->
-          by.workshop(RepairOptions.builder().dryRun(true).acceptLoss(true).build()).repair();
-      case BACKUP -> by.workshop().backup(Optional.empty());
+          by.jobs(RepairOptions.builder().dryRun(true).acceptLoss(true).build()).repair();
+      case BACKUP -> by.jobs().backup(Optional.empty());
       case DOCTOR ->
           assertThat(by.diagnose().findings())
               .as("unknown is said")

@@ -104,7 +104,7 @@ final class RescueScenario implements Scenario {
   @Override
   public void check(InjectedFault mishap) throws Exception {
     if (holder.alive()) {
-      world.app().workshop().rescue(RescueOptions.builder().waitForHolders(false).build());
+      world.app().jobs().rescue(RescueOptions.builder().waitForHolders(false).build());
       holder.kill();
     } else if (split == Split.STILL_HELD
         && mishap.kind == InjectedFault.Kind.POWER_CUT

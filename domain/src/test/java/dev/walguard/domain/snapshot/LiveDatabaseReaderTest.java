@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
 import dev.walguard.domain.World;
-import dev.walguard.domain.repair.Job;
+import dev.walguard.domain.generation.JobLock;
 import dev.walguard.domain.repair.RepairCase;
 import dev.walguard.fakes.Engine;
 import dev.walguard.model.Cause;
@@ -30,7 +30,7 @@ class LiveDatabaseReaderTest extends RepairCase {
   private final AtomicInteger tries = new AtomicInteger();
 
   /** Returns whether the reading that counted was live. The action happens during the first. */
-  private boolean read(boolean raw, Job.Work<?> meanwhile) throws Exception {
+  private boolean read(boolean raw, JobLock.Work<?> meanwhile) throws Exception {
     return reading.read(
         app.progress,
         raw,

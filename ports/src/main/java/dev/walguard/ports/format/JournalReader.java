@@ -5,17 +5,8 @@ import java.io.IOException;
 import java.util.NavigableSet;
 import java.util.Optional;
 
-/** Reads the pages that a WAL or a hot journal lays over a main file. */
+/** Reads a rollback journal without SQLite. */
 public interface JournalReader {
-  /** Up to the last valid commit; empty if there is none. */
-  Optional<Overlay> ofWal(Bytes wal) throws IOException;
-
-  /**
-   * How many commit frames of the WAL lie behind its last valid one, also if its header is gone.
-   * The page size is a fallback, and may be 0.
-   */
-  long strandedCommits(Bytes wal, int pageSize) throws IOException;
-
   /** Whether the journal is that of a promotion which did not finish. */
   boolean isOwnJournal(Bytes journal) throws IOException;
 
@@ -33,4 +24,7 @@ public interface JournalReader {
 
     byte[] page(long number) throws IOException;
   }
+
+  /** Whether a journal is that of the first transaction of an empty database. */
+  boolean journalOfEmptyDatabase(Bytes journal) throws IOException;
 }

@@ -3,8 +3,10 @@ package dev.walguard.ports.format;
 import dev.walguard.ports.fs.Bytes;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
 
-/** Reads a WAL frame by frame. */
+/** Reads a WAL and its wal-index without SQLite. */
 public interface WalReader {
   /** A file that is no WAL reads as one without frames. The source must stay open. */
   Log read(Bytes wal) throws IOException;
@@ -51,4 +53,30 @@ public interface WalReader {
 
   /** One page image. {@code checksum} covers all frames up to this one. */
   record Frame(long page, boolean commit, long checksum, long offset) {}
+
+  /** Up to the last valid commit; empty if there is none. */
+  Optional<JournalReader.Overlay> ofWal(Bytes wal) throws IOException;
+
+  /**
+   * How many commit frames of the WAL lie behind its last valid one, also if its header is gone.
+   * The page size is a fallback, and may be 0.
+   */
+  long strandedCommits(Bytes wal, int pageSize) throws IOException;
+
+  /** Empty if the {@code -shm} is not set up, or is being rewritten this instant. */
+  Optional<WalReader.WalIndex> walIndex(Bytes shm) throws IOException;
+
+  /** The salts that tie a WAL's frames together; empty if it has no header. */
+  OptionalLong walSalts(Bytes wal) throws IOException;
+
+  /**
+   * Whether the WAL's header shows that it has started again after a checkpoint. False proves
+   * nothing.
+   */
+  default boolean walWasRestarted(Bytes wal) throws IOException {
+    return false;
+  }
+
+  /** How far a WAL reaches, and how far checkpoints have come and tried to come. */
+  record WalIndex(long salts, long frames, long backfilled, long attempted) {}
 }

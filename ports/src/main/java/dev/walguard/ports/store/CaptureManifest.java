@@ -1,6 +1,6 @@
 package dev.walguard.ports.store;
 
-import dev.walguard.ports.format.HeaderReader;
+import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.FileStamp;
 import dev.walguard.ports.fs.Ownership;
 import java.time.Instant;
@@ -41,7 +41,7 @@ public interface CaptureManifest {
 
   long commits();
 
-  Optional<HeaderReader.WalIndex> index();
+  Optional<WalReader.WalIndex> index();
 
   /** Whether its holders committed or checkpointed after another program had begun a second WAL. */
   @Value.Default

@@ -1,6 +1,6 @@
 package dev.walguard.ports.store;
 
-import dev.walguard.ports.format.HeaderReader;
+import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.FileId;
 import dev.walguard.ports.fs.FileStamp;
@@ -51,5 +51,5 @@ public interface SidecarLinkStore {
   }
 
   /** The main file and the wal-index, as last seen while the paths named this generation. */
-  record Baseline(FileStamp main, Optional<HeaderReader.WalIndex> index) {}
+  record Baseline(FileStamp main, Optional<WalReader.WalIndex> index) {}
 }

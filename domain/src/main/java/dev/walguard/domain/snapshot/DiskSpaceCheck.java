@@ -1,10 +1,9 @@
-package dev.walguard.domain.generation;
+package dev.walguard.domain.snapshot;
 
 import dev.walguard.domain.MessageText;
 import dev.walguard.domain.Ports;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.refusal.RepairErrors;
-import dev.walguard.domain.snapshot.Workspace;
 import dev.walguard.ports.fs.FileLookup;
 import java.io.IOException;
 import java.nio.file.Path;

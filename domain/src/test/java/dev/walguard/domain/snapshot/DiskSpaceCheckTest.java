@@ -1,12 +1,12 @@
-package dev.walguard.domain.generation;
+package dev.walguard.domain.snapshot;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
 import dev.walguard.domain.World;
-import dev.walguard.domain.repair.Job;
+import dev.walguard.domain.generation.JobLock;
 import dev.walguard.domain.repair.RepairCase;
-import dev.walguard.domain.repair.Workshop;
+import dev.walguard.domain.usecase.DatabaseJobs;
 import dev.walguard.model.Cause;
 import dev.walguard.model.ImmutableRepairOptions;
 import dev.walguard.model.RepairReport;
@@ -31,7 +31,7 @@ class DiskSpaceCheckTest extends RepairCase {
     return options().headroom(0).acceptLoss(true);
   }
 
-  private void needs(long bytes, Job.Work<?> job) {
+  private void needs(long bytes, JobLock.Work<?> job) {
     freeSpace(bytes - 1);
     assertThat(refusedUnchanged(Cause.DISK_FULL, job::run).setback()).isEqualTo(Setback.REFUSED);
     assertThat(disk.exists(db.sideFolder().resolve("scratch"))).isFalse();
@@ -60,29 +60,29 @@ class DiskSpaceCheckTest extends RepairCase {
 
     assertThat(
             refusedUnchanged(
-                Cause.DISK_FULL, () -> app.workshop(options().headroom(2048).build()).repair()))
+                Cause.DISK_FULL, () -> app.jobs(options().headroom(2048).build()).repair()))
         .hasMessageContaining(
             "needs 6.0 KiB free (4.0 KiB for the work and 2.0 KiB to spare) and has 4.9 KiB");
   }
 
   @Test
   void repairNeedsFourTimesTheFilesAndHeadroom() throws Exception {
-    needs(4 * databaseWithWal() + 1024 * MIB, () -> app.workshop().repair());
+    needs(4 * databaseWithWal() + 1024 * MIB, () -> app.jobs().repair());
   }
 
   @Test
   void recoveryNeedsThreeTimes() throws Exception {
-    needs(3 * databaseWithWal(), () -> app.workshop(tight().build()).recover(NEW));
+    needs(3 * databaseWithWal(), () -> app.jobs(tight().build()).recover(NEW));
   }
 
   @Test
   void backupOntoTheShelfNeedsTwice() throws Exception {
-    needs(2 * databaseWithWal(), () -> app.workshop(tight().build()).backup(Optional.empty()));
+    needs(2 * databaseWithWal(), () -> app.jobs(tight().build()).backup(Optional.empty()));
   }
 
   @Test
   void backupIntoANewFileNeedsOnce() throws Exception {
-    needs(databaseWithWal(), () -> app.workshop(tight().build()).backup(Optional.of(NEW)));
+    needs(databaseWithWal(), () -> app.jobs(tight().build()).backup(Optional.of(NEW)));
   }
 
   @Test
@@ -92,23 +92,23 @@ class DiskSpaceCheckTest extends RepairCase {
 
     needs(
         1024 + 3L * disk.read(NEW).length,
-        () -> app.workshop(tight().build()).restore(Optional.of(NEW)));
+        () -> app.jobs(tight().build()).restore(Optional.of(NEW)));
   }
 
   @Test
   void undoMakesRoomForTheFileAndTheWalThatComeBack() throws Exception {
     long incoming = databaseWithWal() - 100;
     disk.write(NEW, bytesOf(World.NOTES));
-    app.workshop().restore(Optional.of(NEW));
+    app.jobs().restore(Optional.of(NEW));
 
-    needs(1024 + 3 * incoming, () -> app.workshop(tight().build()).undo());
+    needs(1024 + 3 * incoming, () -> app.jobs(tight().build()).undo());
   }
 
   @Test
   void workFolderOnTheSameVolumeAddsToThePromotion() throws Exception {
     notes(1);
 
-    needs(5 * 1024, () -> app.workshop(tight().workDir(TEMPORARY).build()).repair());
+    needs(5 * 1024, () -> app.jobs(tight().workDir(TEMPORARY).build()).repair());
   }
 
   @Test
@@ -125,12 +125,12 @@ class DiskSpaceCheckTest extends RepairCase {
             Optional.of(
                 new FileLookup.Space(
                     call.arguments().contains(OTHER) ? 4 * size : free.get(), MIB)));
-    Workshop workshop = app.workshop(tight().workDir(OTHER).build());
+    DatabaseJobs jobs = app.jobs(tight().workDir(OTHER).build());
 
-    assertThat(refusedUnchanged(Cause.DISK_FULL, workshop::repair))
+    assertThat(refusedUnchanged(Cause.DISK_FULL, jobs::repair))
         .hasMessageContaining(db.folder() + " needs");
     free.incrementAndGet();
-    assertThat(workshop.repair().outcome()).isEqualTo(RepairReport.Outcome.HEALTHY);
+    assertThat(jobs.repair().outcome()).isEqualTo(RepairReport.Outcome.HEALTHY);
   }
 
   @Test
@@ -138,7 +138,7 @@ class DiskSpaceCheckTest extends RepairCase {
     notes(1);
     disk.capacity = -1;
 
-    assertThat(refusedUnchanged(Cause.DISK_FULL, () -> app.workshop().repair()))
+    assertThat(refusedUnchanged(Cause.DISK_FULL, () -> app.jobs().repair()))
         .hasMessageContaining("cannot be found out");
   }
 
@@ -149,8 +149,7 @@ class DiskSpaceCheckTest extends RepairCase {
 
     assertThat(
             refusedUnchanged(
-                Cause.IO,
-                () -> app.workshop(options().workDir(OTHER).dryRun(dryRun).build()).repair()))
+                Cause.IO, () -> app.jobs(options().workDir(OTHER).dryRun(dryRun).build()).repair()))
         .hasMessageContaining(OTHER + " does not exist");
     assertThat(disk.exists(OTHER)).isFalse();
   }
@@ -161,9 +160,9 @@ class DiskSpaceCheckTest extends RepairCase {
     journal(true, Arrays.copyOf(content(), 16 * 1024), 1);
     freeSpace(16 * 1024 - 1);
 
-    assertThat(refusedUnchanged(Cause.DISK_FULL, () -> app.workshop(tight().build()).recover(NEW)))
+    assertThat(refusedUnchanged(Cause.DISK_FULL, () -> app.jobs(tight().build()).recover(NEW)))
         .hasMessageContaining("no space left for a copy of 16.0 KiB");
     freeSpace(16 * 1024);
-    assertThat(app.workshop(tight().build()).recover(NEW).account().rowsBack()).isEqualTo(1);
+    assertThat(app.jobs(tight().build()).recover(NEW).account().rowsBack()).isEqualTo(1);
   }
 }

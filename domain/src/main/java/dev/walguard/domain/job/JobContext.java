@@ -1,11 +1,10 @@
-package dev.walguard.domain.repair;
+package dev.walguard.domain.job;
 
 import dev.walguard.domain.BestEffort;
 import dev.walguard.domain.Ports;
 import dev.walguard.domain.check.RecoverySourceLoader;
 import dev.walguard.domain.event.EventPublisher;
 import dev.walguard.domain.generation.DescriptorCache;
-import dev.walguard.domain.generation.DiskSpaceCheck;
 import dev.walguard.domain.generation.JobLock;
 import dev.walguard.domain.generation.Permissions;
 import dev.walguard.domain.install.LockedDatabase;
@@ -13,8 +12,10 @@ import dev.walguard.domain.refusal.GuardErrors;
 import dev.walguard.domain.refusal.RecoveryOutput;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.refusal.RepairErrors;
+import dev.walguard.domain.snapshot.DiskSpaceCheck;
 import dev.walguard.domain.snapshot.LiveDatabaseReader;
 import dev.walguard.domain.snapshot.Workspace;
+import dev.walguard.model.Cause;
 import dev.walguard.model.Event;
 import dev.walguard.model.Progress;
 import dev.walguard.model.RepairOptions;
@@ -32,14 +33,10 @@ import java.util.Optional;
 import java.util.function.Consumer;
 
 /** What every job on a database starts from, and how each ends. */
-public final class Job {
-  /** Work that may be refused, or may fail. */
-  public interface Work<T> {
-    T run() throws Refusal, IOException;
-  }
+public final class JobContext {
 
   /** Work on a database that nobody else can use. */
-  public interface Surgery<T> {
+  public interface ExclusiveWork<T> {
     T perform(LockedDatabase locked, Workspace workspace) throws Refusal, IOException;
   }
 
@@ -50,7 +47,7 @@ public final class Job {
   public final Progress progress;
   private final Collection<Consumer<Event>> listeners;
 
-  Job(
+  public JobContext(
       Ports ports,
       DescriptorCache descriptorCache,
       DatabaseFiles db,
@@ -66,8 +63,8 @@ public final class Job {
   }
 
   /** The same job, which leaves so many bytes free unless its options name another figure. */
-  Job withDefaultHeadroom(long bytes) {
-    return new Job(
+  public JobContext withDefaultHeadroom(long bytes) {
+    return new JobContext(
         ports,
         descriptorCache,
         db,
@@ -77,7 +74,7 @@ public final class Job {
   }
 
   /** Turns a failure into words, and logs a setback. */
-  <T> T run(Work<T> work) throws Refusal {
+  public <T> T run(JobLock.Work<T> work) throws Refusal {
     try {
       return work.run();
     } catch (Refusal | IOException e) {
@@ -117,7 +114,7 @@ public final class Job {
   public void requireWritable() throws Refusal, IOException {
     Optional<Permissions.Obstacle> obstacle = Permissions.combined(ports, db, true);
     if (obstacle.isPresent()) {
-      throw RepairErrors.unwritable(
+      throw unwritable(
           db, obstacle.get(), isMissing() ? Optional.empty() : Optional.of(recoveryOutput()));
     }
   }
@@ -125,21 +122,21 @@ public final class Job {
   /**
    * For a job that changes the database: lock, no holders, sole use, and room for what comes in.
    */
-  public <T> T inCustody(Ownership ownership, long incoming, Surgery<T> surgery)
+  public <T> T withLockedDatabase(Ownership ownership, long incoming, ExclusiveWork<T> work)
       throws Refusal, IOException {
-    return locked(ownership, () -> operate(incoming, surgery));
+    return locked(ownership, () -> operate(incoming, work));
   }
 
   /** The same for a database that may be missing. If it is, a refusal leaves it so. */
-  public <T> T inCustodyCreating(Ownership ownership, long incoming, Surgery<T> surgery)
+  public <T> T withLockedDatabaseCreating(Ownership ownership, long incoming, ExclusiveWork<T> work)
       throws Refusal, IOException {
     return locked(
         ownership,
         () -> {
           if (isMissing()) {
-            LockedDatabase.create(this, ownership, incoming);
+            LockedDatabase.createEmpty(ports, descriptorCache, db, options, ownership, incoming);
           }
-          return operate(incoming, surgery);
+          return operate(incoming, work);
         });
   }
 
@@ -147,16 +144,16 @@ public final class Job {
     return ports.lookup().stat(db.main()).isEmpty();
   }
 
-  private <T> T locked(Ownership ownership, Work<T> work) throws Refusal, IOException {
+  private <T> T locked(Ownership ownership, JobLock.Work<T> work) throws Refusal, IOException {
     requireWritable();
     return JobLock.acquire(ports, db, ownership, JobLock.Kind.JOBS, options.lockWait(), progress)
         .during(work);
   }
 
-  private <T> T operate(long incoming, Surgery<T> surgery) throws Refusal, IOException {
+  private <T> T operate(long incoming, ExclusiveWork<T> work) throws Refusal, IOException {
     try (LockedDatabase locked = LockedDatabase.take(ports, descriptorCache, db, options);
         ScratchSpace.Scratch scratch = locked.openScratch(incoming)) {
-      return surgery.perform(locked, bench(scratch));
+      return work.perform(locked, workspace(scratch));
     }
   }
 
@@ -193,11 +190,11 @@ public final class Job {
     return output.main();
   }
 
-  public Workspace bench(ScratchSpace.Scratch scratch) {
+  public Workspace workspace(ScratchSpace.Scratch scratch) {
     return new Workspace(ports.tools(), scratch, progress);
   }
 
-  RecoverySourceLoader outside(Workspace workspace) {
+  public RecoverySourceLoader sourceLoader(Workspace workspace) {
     return new RecoverySourceLoader(ports, descriptorCache, workspace, db);
   }
 
@@ -215,7 +212,22 @@ public final class Job {
   }
 
   /** The file that a suggested {@code recover} command writes. */
-  Path recoveryOutput() throws IOException {
+  public Path recoveryOutput() throws IOException {
     return RecoveryOutput.suggest(ports.lookup(), db, ports.tools().scratches().temporaryFolder());
+  }
+
+  private static Refusal unwritable(
+      DatabaseFiles db, Permissions.Obstacle obstacle, Optional<Path> recoverTo) {
+    String advice = obstacle.message();
+    if (recoverTo.isPresent()) {
+      advice =
+          obstacle.fix().isPresent()
+              ? "Only walguard recover, which writes a repaired copy elsewhere, needs no right to write here. "
+                  + advice
+              : advice
+                  + " To write a repaired copy elsewhere, run: "
+                  + RepairErrors.recovery(db.main(), recoverTo.get());
+    }
+    return new Refusal(Cause.READ_ONLY, "Nothing was changed. " + advice);
   }
 }

@@ -1,9 +1,7 @@
-package dev.walguard.domain.capture;
+package dev.walguard.domain;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.walguard.domain.BestEffort;
-import dev.walguard.domain.MessageText;
 import dev.walguard.ports.fs.Bytes;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.FileLookup;

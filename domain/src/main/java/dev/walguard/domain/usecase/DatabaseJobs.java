@@ -1,11 +1,14 @@
-package dev.walguard.domain.repair;
+package dev.walguard.domain.usecase;
 
 import dev.walguard.domain.Ports;
 import dev.walguard.domain.backup.Backup;
-import dev.walguard.domain.backup.PutBack;
 import dev.walguard.domain.backup.ResetAcceptance;
+import dev.walguard.domain.backup.Restore;
+import dev.walguard.domain.backup.Undo;
 import dev.walguard.domain.generation.DescriptorCache;
+import dev.walguard.domain.job.JobContext;
 import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.repair.Repair;
 import dev.walguard.domain.rescue.Rescue;
 import dev.walguard.model.CopyReport;
 import dev.walguard.model.Event;
@@ -22,17 +25,17 @@ import java.util.Optional;
 import java.util.function.Consumer;
 
 /** The jobs that can be done on one database. */
-public final class Workshop {
-  private final Job job;
+public final class DatabaseJobs {
+  private final JobContext job;
 
-  public Workshop(
+  public DatabaseJobs(
       Ports ports,
       DescriptorCache descriptorCache,
       DatabaseFiles db,
       RepairOptions options,
       Progress progress,
       Collection<Consumer<Event>> listeners) {
-    this.job = new Job(ports, descriptorCache, db, options, progress, listeners);
+    this.job = new JobContext(ports, descriptorCache, db, options, progress, listeners);
   }
 
   public RepairReport repair() throws Refusal {
@@ -52,7 +55,7 @@ public final class Workshop {
   }
 
   public CopyReport restore(Optional<Path> backup) throws Refusal {
-    return job.run(() -> new PutBack(job).restore(backup));
+    return job.run(() -> new Restore(job).run(backup));
   }
 
   /**
@@ -60,13 +63,13 @@ public final class Workshop {
    * told to.
    */
   public RescueReport rescue(RescueOptions options) throws Refusal {
-    Job withoutHeadroom = job.withDefaultHeadroom(0);
+    JobContext withoutHeadroom = job.withDefaultHeadroom(0);
     return withoutHeadroom.run(
         () -> new ResetAcceptance(job).afterRescue(new Rescue(withoutHeadroom, options).run()));
   }
 
   public CopyReport undo() throws Refusal {
-    return job.run(() -> new PutBack(job).undo());
+    return job.run(() -> new Undo(job).run());
   }
 
   public ResetReport acceptReset() throws Refusal {

@@ -1,0 +1,44 @@
+package dev.walguard.domain.follow;
+
+import dev.walguard.domain.MessageText;
+import dev.walguard.domain.capture.WalCapturer;
+import dev.walguard.domain.refusal.GuardErrors;
+import dev.walguard.model.Holder;
+import dev.walguard.ports.fs.DatabaseFiles;
+import java.util.List;
+
+/** Tells the user what a {@link DeletedFileFollower} has saved, and which processes to stop. */
+public final class FollowerMessages {
+  private FollowerMessages() {}
+
+  /** What is safe, and who has to stop. */
+  public static String secured(
+      DatabaseFiles db, DeletedFileFollower follower, List<Holder> holders) {
+    List<WalCapturer.Saved> saved = follower.saved();
+    List<Holder> writers = follower.writersAmong(holders);
+    List<Holder> others =
+        holders.stream()
+            .filter(
+                holder ->
+                    holder.writable()
+                        && writers.stream().noneMatch(writer -> writer.pid() == holder.pid()))
+            .toList();
+    String what =
+        follower.hasSavedMainFile()
+            ? "Saved the deleted, moved or replaced database " + db.main()
+            : "Saved %s from the deleted WAL of %s"
+                .formatted(
+                    MessageText.count(
+                        saved.stream().mapToLong(WalCapturer.Saved::commits).sum(), "commit"),
+                    db.main());
+    return "%s. Now stop %s%s."
+        .formatted(
+            follower.followsNothing()
+                ? "The -shm of " + db.main() + " was deleted. Its WAL is still in place"
+                : what,
+            GuardErrors.processes(writers),
+            others.isEmpty()
+                ? ""
+                : ", and " + GuardErrors.processes(others) + ", which uses the new one");
+  }
+}

@@ -1,0 +1,30 @@
+package dev.walguard.domain.install;
+
+import dev.walguard.domain.Ports;
+import dev.walguard.domain.snapshot.DatabaseFileSet;
+import dev.walguard.ports.format.PageFiles;
+import dev.walguard.ports.store.CopyStore;
+import dev.walguard.ports.store.RepairRecords;
+import java.io.IOException;
+import java.nio.file.Path;
+
+/** Chooses the forensic copy that {@code undo} puts back. */
+public final class UndoPoints {
+  private UndoPoints() {}
+
+  /**
+   * An installation that was killed does not count, as long as the database holds what it would
+   * have replaced.
+   */
+  public static Path chosen(Ports ports, RepairRecords.UndoPoint point, DatabaseFileSet now)
+      throws IOException {
+    Path copy = point.copy();
+    if (point.earlier().isEmpty() || ports.lookup().stat(copy).isEmpty()) {
+      return copy;
+    }
+    try (PageFiles.PageFile saved = ports.tools().images().open(copy.resolve(CopyStore.MAIN));
+        DatabaseFileSet then = DatabaseFileSet.ofCopy(ports, saved, copy)) {
+      return now.holds(then.content(true)) ? point.earlier().get() : copy;
+    }
+  }
+}

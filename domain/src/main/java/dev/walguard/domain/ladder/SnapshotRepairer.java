@@ -1,0 +1,57 @@
+package dev.walguard.domain.ladder;
+
+import dev.walguard.domain.check.ExaminedSnapshot;
+import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.refusal.RepairErrors;
+import dev.walguard.domain.salvage.RecoverySources;
+import dev.walguard.domain.snapshot.Workspace;
+import dev.walguard.model.ImmutableAccount;
+import dev.walguard.ports.fs.DatabaseFiles;
+import java.io.IOException;
+import java.util.List;
+
+/** Repairs an examined snapshot in scratch space. It never touches the database. */
+public final class SnapshotRepairer {
+  private final Workspace workspace;
+  private final DatabaseFiles db;
+
+  public SnapshotRepairer(Workspace workspace, DatabaseFiles db) {
+    this.workspace = workspace;
+    this.db = db;
+  }
+
+  /** Returns the verified result, which for a healthy snapshot is the snapshot itself. */
+  public RepairLadder.RepairResult repair(ExaminedSnapshot examined, RecoverySources sources)
+      throws Refusal, IOException {
+    if (examined.spoilsReservedBytes()) {
+      throw RepairErrors.unknownReservedBytes(db.main(), "Its files are as they were.");
+    }
+    return repairAtAnyCost(examined, sources);
+  }
+
+  /** The same, even if that spoils the reserved bytes of the pages. */
+  public RepairLadder.RepairResult repairAtAnyCost(
+      ExaminedSnapshot examined, RecoverySources sources) throws Refusal, IOException {
+    examined.refuseLookAlikes();
+    if (examined.healthy()) {
+      return new RepairLadder.RepairResult(
+          examined.snapshot(),
+          List.of(),
+          ImmutableAccount.builder().rowsBack(examined.rows()).build(),
+          List.of());
+    }
+    boolean spoilsReservedBytes = examined.spoilsReservedBytes();
+    ExaminedSnapshot.RepairInput input = examined.handOver(sources);
+    RepairLadder ladder = new RepairLadder(workspace, db.main());
+    input.unfittingSidecar().ifPresent(ladder::setSidecarAside);
+    if (input.extracted()) {
+      ladder.extracted();
+    }
+    input.doubts().forEach(ladder::doubt);
+    if (spoilsReservedBytes) {
+      ladder.doubt(
+          "The reserved bytes of the new file's pages are not maintained. Plain SQLite ignores them; the extension that wrote them may reject the file.");
+    }
+    return ladder.repair(input.assessment());
+  }
+}
