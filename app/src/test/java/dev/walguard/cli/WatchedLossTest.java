@@ -305,6 +305,15 @@ class WatchedLossTest {
   }
 
   @Test
+  void aTruncatedMainFileIsReported() throws Exception {
+    begin();
+    shell("truncate", "--size=-4096", rig.db.toString());
+    watcher.runRound();
+
+    assertThat(events).contains("damage_found");
+  }
+
+  @Test
   void aWalThatWasTruncatedAndThenDeletedIsReportedAsDamaged() throws Exception {
     begin("WAL", false, true);
     perform("two");

@@ -43,6 +43,10 @@ import java.util.function.Function;
  */
 public final class LockedDatabase implements SnapshotSource, AutoCloseable {
   private static final Duration READER_TIMEOUT = Duration.ofMillis(500);
+
+  /** A watcher keeps the file open for a moment after the program that it followed has gone. */
+  private static final Duration WATCHER_TIMEOUT = Duration.ofSeconds(10);
+
   private static final int FORENSIC_COPIES = 3;
 
   private final Ports ports;
@@ -336,7 +340,9 @@ public final class LockedDatabase implements SnapshotSource, AutoCloseable {
       if (current.isEmpty()) {
         return holders;
       }
-      if (ports.time().nanos() - start > READER_TIMEOUT.toNanos()) {
+      Duration timeout =
+          current.stream().allMatch(Holder::isWalguardReading) ? WATCHER_TIMEOUT : READER_TIMEOUT;
+      if (ports.time().nanos() - start > timeout.toNanos()) {
         throw RepairErrors.held(db, current);
       }
     }

@@ -1,6 +1,7 @@
 package dev.walguard.domain.watch;
 
 import dev.walguard.domain.BestEffort;
+import dev.walguard.domain.MessageText;
 import dev.walguard.domain.Ports;
 import dev.walguard.domain.event.EventPublisher;
 import dev.walguard.domain.generation.DescriptorCache;
@@ -76,6 +77,14 @@ final class LossResponse implements AutoCloseable {
   boolean respond() throws Refusal, IOException {
     boolean mainChanged = respondToMainFile();
     boolean orphaned = respondToWal();
+    if (mainFile.takeTruncation()) {
+      mainChanged = true;
+      events.report(
+          "damage_found",
+          "%s was truncated. The rows in the part that was cut off may be lost, and a program that goes on writing can leave zeros in their place. Run: %s"
+              .formatted(db.main(), MessageText.command("doctor", db.main())),
+          Optional.empty());
+    }
     boolean released = follower.follow();
     if (!follower.isFollowing() && wal.sharesIndexWithAnotherWal()) {
       // Nobody holds the linked WAL, although its -shm is in use.

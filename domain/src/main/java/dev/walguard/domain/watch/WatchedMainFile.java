@@ -3,6 +3,7 @@ package dev.walguard.domain.watch;
 import dev.walguard.domain.Ports;
 import dev.walguard.domain.capture.FolderOwners;
 import dev.walguard.domain.generation.DescriptorCache;
+import dev.walguard.ports.format.FileHeader;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.FileFacts;
 import dev.walguard.ports.fs.FileReference;
@@ -41,6 +42,8 @@ final class WatchedMainFile implements AutoCloseable {
   /** A change within the same tick of the file system's clock leaves the times as they are. */
   private boolean changedLately;
 
+  private boolean truncated;
+
   WatchedMainFile(Ports ports, DescriptorCache descriptorCache, DatabaseFiles db) {
     this.ports = ports;
     this.descriptorCache = descriptorCache;
@@ -68,9 +71,17 @@ final class WatchedMainFile implements AutoCloseable {
     if (changed && (mark.isEmpty() || !changedLately) && now.get().size() > 0 && !renewMark()) {
       return Status.COPIED_OVER;
     }
+    truncated |= now.get().size() < seen.get().size() && isShorterThanDeclared();
     changedLately = changed;
     seen = now;
     return Status.IN_PLACE;
+  }
+
+  /** Whether the end of the file was cut off since this was last asked. */
+  boolean takeTruncation() {
+    boolean happened = truncated;
+    truncated = false;
+    return happened;
   }
 
   /** The file as it was last seen in place. No copy over it had begun by then. */
@@ -141,6 +152,21 @@ final class WatchedMainFile implements AutoCloseable {
       (intact ? mark : renewed).ifPresent(OpenFile.Mark::close);
       mark = intact ? renewed : mark;
       return intact;
+    }
+  }
+
+  /** SQLite lowers the page count in the header before it shrinks a file, except in a rollback. */
+  private boolean isShorterThanDeclared() throws IOException {
+    if (!ports.lookup().access(db.main()).readable() || ports.lookup().size(db.journal()) > 0) {
+      return false;
+    }
+    try (DescriptorCache.Lease main = descriptorCache.lease(ports, db.main(), false)) {
+      FileHeader header = ports.tools().images().header(main.file());
+      return header.magic()
+          && header.pageCountIsCurrent()
+          && main.file().size() < (long) header.pageCount() * header.pageSize()
+          && header.equals(ports.tools().images().header(main.file()))
+          && main.file().size() < seen.orElseThrow().size();
     }
   }
 
