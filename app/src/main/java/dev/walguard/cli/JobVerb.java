@@ -62,7 +62,7 @@ abstract class JobVerb extends Verb {
   }
 
   /** The options about disk space, to repeat in a suggested command. */
-  String placement() {
+  String diskSpaceFlags() {
     return (workDir == null ? "" : " --work-dir " + MessageText.quoted(workDir))
         + (headroom == null ? "" : " --headroom " + headroom);
   }

@@ -106,7 +106,7 @@ abstract class RepairReportVerb extends JobVerb {
         + (forced() ? " --force" : "")
         + (schemaFrom == null ? "" : " --schema-from " + MessageText.quoted(schemaFrom))
         + report.backup().map(backup -> " --fill-from " + MessageText.quoted(backup)).orElse("")
-        + placement();
+        + diskSpaceFlags();
   }
 
   private static String headline(RepairReport report) {

@@ -165,7 +165,7 @@ final class RescueVerb extends JobVerb {
             + generations.stream()
                 .map(name -> " --generation " + MessageText.quoted(name))
                 .collect(Collectors.joining())
-            + placement();
+            + diskSpaceFlags();
     if (report.outcome() == RescueReport.Outcome.STILL_HELD) {
       lines.add("Next: " + again);
     } else if (report.outcome() == RescueReport.Outcome.NEEDS_CONSENT) {

@@ -97,14 +97,14 @@ final class WatchVerb extends Verb {
   @Option(names = "--no-save-deleted", description = "Do not save a database that is deleted.")
   private boolean noSaveDeleted;
 
-  private final AtomicBoolean anyNews = new AtomicBoolean(true);
+  private final AtomicBoolean metricsOutdated = new AtomicBoolean(true);
   private final Map<Path, Watcher> watchers = new LinkedHashMap<>();
   private long metricsWritten;
   private boolean metricsFailing;
 
   @Override
   int run(Output output) throws IOException {
-    Optional<String> mistake = findMistake();
+    Optional<String> mistake = findUsageError();
     if (mistake.isPresent()) {
       output.error(Optional.empty(), mistake.get());
       return Exit.USAGE;
@@ -124,7 +124,7 @@ final class WatchVerb extends Verb {
                   .put("location", notice.location())
                   .object()
                   .toString());
-          anyNews.set(true);
+          metricsOutdated.set(true);
         };
     for (Path database : databases) {
       add(Bootstrap.defaults().files(database), print);
@@ -132,7 +132,7 @@ final class WatchVerb extends Verb {
     writeMetrics();
     watchers.values().forEach(Watcher::runRound);
     reportForAll(print, "watching", "Watching.");
-    Thread jobs = Threads.daemon("jobs", this::work);
+    Thread jobs = Threads.daemon("jobs", this::runScheduledJobs);
     runRounds(print);
     for (Watcher watcher : watchers.values()) {
       watcher.close();
@@ -142,7 +142,7 @@ final class WatchVerb extends Verb {
     return Exit.OK;
   }
 
-  private Optional<String> findMistake() {
+  private Optional<String> findUsageError() {
     if (keep < 1) {
       return Optional.of("--keep must be at least 1.");
     }
@@ -208,7 +208,7 @@ final class WatchVerb extends Verb {
             print));
   }
 
-  private void work() {
+  private void runScheduledJobs() {
     do {
       watchers.values().forEach(Watcher::runScheduledJobs);
     } while (!Signals.awaitStop(Duration.ofSeconds(1)));
@@ -216,7 +216,7 @@ final class WatchVerb extends Verb {
 
   private void updateMetrics(Consumer<Watcher.Notice> print) {
     try {
-      if (anyNews.getAndSet(false)
+      if (metricsOutdated.getAndSet(false)
           || System.nanoTime() - metricsWritten > MAX_BETWEEN_METRICS.toNanos()) {
         writeMetrics();
         metricsFailing = false;

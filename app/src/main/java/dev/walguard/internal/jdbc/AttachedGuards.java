@@ -25,14 +25,13 @@ import org.sqlite.SQLiteConnection;
 /** A connection's seats: one for each file that it has open, attached ones included. */
 final class AttachedGuards {
   /** A seat, and the connection's view of that file. */
-  record GuardedSchema(
-      String schema, ConnectionGuard connectionGuard, JdbcConnectionProbe session) {}
+  record GuardedSchema(String schema, ConnectionGuard connectionGuard, JdbcConnectionProbe probe) {}
 
   private final Bootstrap bootstrap;
   private final SQLiteConnection connection;
   private final OpenMode openMode;
   private final Set<Path> immutable = new HashSet<>();
-  private volatile List<GuardedSchema> places = List.of();
+  private volatile List<GuardedSchema> guardedSchemas = List.of();
 
   AttachedGuards(Bootstrap bootstrap, SQLiteConnection connection, OpenMode openMode) {
     this.bootstrap = bootstrap;
@@ -41,24 +40,24 @@ final class AttachedGuards {
   }
 
   List<GuardedSchema> all() {
-    return places;
+    return guardedSchemas;
   }
 
   /** Takes over a seat whose file SQLite has just opened. */
-  void take(String schema, ConnectionGuard connectionGuard) throws Refusal, SQLException {
-    GuardedSchema place =
+  void add(String schema, ConnectionGuard connectionGuard) throws Refusal, SQLException {
+    GuardedSchema guarded =
         new GuardedSchema(schema, connectionGuard, new JdbcConnectionProbe(connection, schema));
     // Closing takes all their guards' monitors, so every connection takes them in one order.
-    places =
-        Stream.concat(places.stream(), Stream.of(place))
+    guardedSchemas =
+        Stream.concat(guardedSchemas.stream(), Stream.of(guarded))
             .sorted(Comparator.comparing(p -> p.connectionGuard.files().main()))
             .toList();
     boolean mayBeExclusive = openMode.needsSoleUse() || !schema.equals("main");
-    connectionGuard.opened(place.session, mayBeExclusive && place.session.inExclusiveMode());
+    connectionGuard.opened(guarded.probe, mayBeExclusive && guarded.probe.inExclusiveMode());
     MountLog.warnOnce(
         bootstrap.ports().mounts(), connectionGuard.files(), connectionGuard.holdsWal());
     if (bootstrap.ports().files().needsFullSync()) {
-      place.session.syncInFull();
+      guarded.probe.syncInFull();
     }
   }
 
@@ -83,28 +82,28 @@ final class AttachedGuards {
   }
 
   /** Brings the seats into line with the files that SQLite says are open. */
-  void follow() throws Refusal, SQLException {
+  void syncWithOpenFiles() throws Refusal, SQLException {
     Map<String, String> files = new LinkedHashMap<>();
     new Sql(connection)
         .collect(
             "PRAGMA database_list",
             row -> Map.entry(row.getString("name"), row.getString("file")),
             entry -> files.put(entry.getKey(), entry.getValue()));
-    for (GuardedSchema place : places) {
-      if (!files.containsKey(place.schema)) {
-        leave(place, () -> {});
+    for (GuardedSchema guarded : guardedSchemas) {
+      if (!files.containsKey(guarded.schema)) {
+        release(guarded, () -> {});
       }
     }
     for (Map.Entry<String, String> entry : files.entrySet()) {
       Path file = Path.of(entry.getValue());
       if (Files.isRegularFile(file)
           && !immutable.contains(file)
-          && places.stream()
+          && guardedSchemas.stream()
               .noneMatch(
                   p ->
                       p.schema.equals(entry.getKey())
                           || p.connectionGuard.files().main().equals(file))) {
-        join(entry.getKey(), file);
+        guardFile(entry.getKey(), file);
       }
     }
   }
@@ -112,23 +111,23 @@ final class AttachedGuards {
   /** Detaching closes a file, and so needs the same care as closing the connection. */
   void detach(Optional<String> schema, ConnectionGuard.Closing<SQLException> statement)
       throws Refusal, SQLException {
-    Optional<GuardedSchema> place =
-        places.stream()
+    Optional<GuardedSchema> guarded =
+        guardedSchemas.stream()
             .filter(p -> schema.filter(p.schema::equalsIgnoreCase).isPresent())
             .findFirst();
-    if (place.isPresent()) {
-      leave(place.get(), statement);
+    if (guarded.isPresent()) {
+      release(guarded.get(), statement);
     } else {
       statement.close();
     }
-    follow();
+    syncWithOpenFiles();
   }
 
   void close(ConnectionGuard.Closing<SQLException> sqlite) throws SQLException {
-    for (GuardedSchema place : places) {
-      place.connectionGuard.beforeClose(place.session);
+    for (GuardedSchema guarded : guardedSchemas) {
+      guarded.connectionGuard.beforeClose(guarded.probe);
     }
-    closeFrom(places, sqlite);
+    closeFrom(guardedSchemas, sqlite);
   }
 
   private void closeFrom(List<GuardedSchema> rest, ConnectionGuard.Closing<SQLException> sqlite)
@@ -137,11 +136,11 @@ final class AttachedGuards {
       sqlite.close();
     } else {
       SqlErrors.translating(
-          () -> leave(rest.get(0), () -> closeFrom(rest.subList(1, rest.size()), sqlite)));
+          () -> release(rest.get(0), () -> closeFrom(rest.subList(1, rest.size()), sqlite)));
     }
   }
 
-  private void join(String schema, Path file) throws Refusal, SQLException {
+  private void guardFile(String schema, Path file) throws Refusal, SQLException {
     try {
       Optional<ConnectionGuard> connectionGuard =
           bootstrap.guardConnection(
@@ -153,7 +152,7 @@ final class AttachedGuards {
                   openMode.heals(),
                   openMode.savesDeleted()));
       if (connectionGuard.isPresent()) {
-        take(schema, connectionGuard.get());
+        add(schema, connectionGuard.get());
       }
     } catch (Refusal refusal) {
       if (!schema.equals("main")) {
@@ -163,11 +162,11 @@ final class AttachedGuards {
     }
   }
 
-  private void leave(GuardedSchema place, ConnectionGuard.Closing<SQLException> closing)
+  private void release(GuardedSchema guarded, ConnectionGuard.Closing<SQLException> closing)
       throws Refusal, SQLException {
     synchronized (connection.getDatabase()) {
-      place.connectionGuard.close(closing);
+      guarded.connectionGuard.close(closing);
     }
-    places = places.stream().filter(other -> !other.equals(place)).toList();
+    guardedSchemas = guardedSchemas.stream().filter(other -> !other.equals(guarded)).toList();
   }
 }

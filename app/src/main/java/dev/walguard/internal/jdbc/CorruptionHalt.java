@@ -53,7 +53,7 @@ final class CorruptionHalt {
       return true;
     }
     return isSoundForThisTransaction(guarded)
-        || statement.filter(text -> !guarded.session().mayBeWrittenBy(text)).isPresent();
+        || statement.filter(text -> !guarded.probe().mayBeWrittenBy(text)).isPresent();
   }
 
   /**
@@ -80,7 +80,7 @@ final class CorruptionHalt {
           connectionGuards.all().stream().filter(remedied::contains).toList();
       remedied.clear();
       foundSound.clear();
-      toCheck.forEach(guarded -> guarded.connectionGuard().liftHaltIfSound(guarded.session()));
+      toCheck.forEach(guarded -> guarded.connectionGuard().liftHaltIfSound(guarded.probe()));
     }
   }
 
@@ -91,7 +91,7 @@ final class CorruptionHalt {
   private boolean isSoundForThisTransaction(AttachedGuards.GuardedSchema guarded) {
     if (remedied.contains(guarded)
         && !foundSound.contains(guarded)
-        && !guarded.session().findsStructuralDamage()) {
+        && !guarded.probe().findsStructuralDamage()) {
       foundSound.add(guarded);
     }
     return foundSound.contains(guarded);

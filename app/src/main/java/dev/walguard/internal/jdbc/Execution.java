@@ -55,7 +55,7 @@ final class Execution {
     T result = interceptor.run(effect, operand, call, () -> !(canCommit && hasRows.getAsBoolean()));
     if (canCommit && hasRows.getAsBoolean()) {
       pendingWrite = effect;
-      connection.unfinished().add(this);
+      connection.pendingWrites().add(this);
     }
     return result;
   }
@@ -76,7 +76,7 @@ final class Execution {
    * runs inside another statement of this connection is left unwrapped.
    */
   ResultSet wrap(ResultSet rows) {
-    return interceptor.nested() ? rows : new GuardedResultSet(rows);
+    return interceptor.isInsideStatement() ? rows : new GuardedResultSet(rows);
   }
 
   /**
@@ -97,7 +97,7 @@ final class Execution {
 
   private void clearPendingWrite() {
     pendingWrite = null;
-    connection.unfinished().remove(this);
+    connection.pendingWrites().remove(this);
   }
 
   private final class GuardedResultSet extends ForwardingResultSet {

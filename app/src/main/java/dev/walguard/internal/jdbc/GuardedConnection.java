@@ -48,9 +48,9 @@ public final class GuardedConnection extends JDBC4Connection {
           "incremental_vacuum");
 
   private final Bootstrap bootstrap;
-  private final JdbcUrl address;
+  private final JdbcUrl jdbcUrl;
   private final AttachedGuards connectionGuards;
-  private final Set<Execution> unfinished = ConcurrentHashMap.newKeySet();
+  private final Set<Execution> pendingWrites = ConcurrentHashMap.newKeySet();
 
   /** Null while sqlite-jdbc's constructor applies the properties. */
   private final @Nullable StatementInterceptor interceptor;
@@ -62,41 +62,42 @@ public final class GuardedConnection extends JDBC4Connection {
   private boolean reserved;
   private volatile boolean closedForRepair;
 
-  private GuardedConnection(Bootstrap bootstrap, JdbcUrl address, Properties properties)
+  private GuardedConnection(Bootstrap bootstrap, JdbcUrl jdbcUrl, Properties properties)
       throws SQLException {
     // Tools choose their SQL dialect by the URL in the metadata.
-    super(JdbcUrl.SQLITE + address.name(), address.nameToOpen(), properties);
+    super(JdbcUrl.SQLITE + jdbcUrl.name(), jdbcUrl.nameToOpen(), properties);
     this.bootstrap = bootstrap;
-    this.address = address;
-    this.connectionGuards = new AttachedGuards(bootstrap, this, address.openMode());
+    this.jdbcUrl = jdbcUrl;
+    this.connectionGuards = new AttachedGuards(bootstrap, this, jdbcUrl.openMode());
     this.interceptor = new StatementInterceptor(this, connectionGuards);
     addCommitListener(interceptor);
   }
 
-  public static GuardedConnection open(Bootstrap bootstrap, JdbcUrl address) throws SQLException {
-    Path file = address.file().orElse(null);
+  public static GuardedConnection open(Bootstrap bootstrap, JdbcUrl jdbcUrl) throws SQLException {
+    Path file = jdbcUrl.file().orElse(null);
     if (file == null) {
-      return join(bootstrap, address, Optional.empty());
+      return openWithGuard(bootstrap, jdbcUrl, Optional.empty());
     }
     while (true) {
       // After a wait for a repair, a link may name another file.
       DatabaseFiles db = SqlErrors.translating(file, () -> bootstrap.files(file));
       Optional<GuardedConnection> opened =
-          OpenConnections.opening(db.main(), () -> join(bootstrap, address, Optional.of(db)));
+          OpenConnections.openUnlessDraining(
+              db.main(), () -> openWithGuard(bootstrap, jdbcUrl, Optional.of(db)));
       if (opened.isPresent()) {
         return opened.get();
       }
     }
   }
 
-  private static GuardedConnection join(
-      Bootstrap bootstrap, JdbcUrl address, Optional<DatabaseFiles> db) throws SQLException {
+  private static GuardedConnection openWithGuard(
+      Bootstrap bootstrap, JdbcUrl jdbcUrl, Optional<DatabaseFiles> db) throws SQLException {
     try {
       return open(
           bootstrap,
-          address,
+          jdbcUrl,
           db.isPresent()
-              ? bootstrap.guardConnection(db.get(), address.openMode())
+              ? bootstrap.guardConnection(db.get(), jdbcUrl.openMode())
               : Optional.empty());
     } catch (Refusal refusal) {
       throw SqlErrors.of(refusal);
@@ -104,19 +105,21 @@ public final class GuardedConnection extends JDBC4Connection {
   }
 
   private static GuardedConnection open(
-      Bootstrap bootstrap, JdbcUrl address, Optional<ConnectionGuard> connectionGuard)
+      Bootstrap bootstrap, JdbcUrl jdbcUrl, Optional<ConnectionGuard> connectionGuard)
       throws Refusal, SQLException {
-    Properties now = new Properties();
-    now.putAll(address.properties());
+    Properties initialProperties = new Properties();
+    initialProperties.putAll(jdbcUrl.properties());
     // On a database that may be damaged, the properties that write must wait for the guard.
-    List<String> later =
+    List<String> deferredProperties =
         connectionGuard.filter(ConnectionGuard::suspectsDamage).isEmpty()
             ? List.of()
-            : now.stringPropertyNames().stream().filter(WRITING_PROPERTIES::contains).toList();
-    later.forEach(now::remove);
+            : initialProperties.stringPropertyNames().stream()
+                .filter(WRITING_PROPERTIES::contains)
+                .toList();
+    deferredProperties.forEach(initialProperties::remove);
     GuardedConnection connection;
     try {
-      connection = new GuardedConnection(bootstrap, address, now);
+      connection = new GuardedConnection(bootstrap, jdbcUrl, initialProperties);
     } catch (SQLException | RuntimeException e) {
       if (connectionGuard.isPresent()) {
         connectionGuard.get().close(() -> {});
@@ -125,15 +128,15 @@ public final class GuardedConnection extends JDBC4Connection {
     }
     try {
       if (connectionGuard.isPresent()) {
-        connection.connectionGuards.take("main", connectionGuard.get());
-      } else if (address.isResource()) {
-        connection.connectionGuards.follow();
+        connection.connectionGuards.add("main", connectionGuard.get());
+      } else if (jdbcUrl.isResource()) {
+        connection.connectionGuards.syncWithOpenFiles();
       }
       bootstrap.registerExtensions(connection);
       try (Statement statement = connection.createStatement()) {
-        for (String name : later) {
+        for (String name : deferredProperties) {
           statement.executeUpdate(
-              "PRAGMA " + name + " = " + address.properties().getProperty(name));
+              "PRAGMA " + name + " = " + jdbcUrl.properties().getProperty(name));
         }
       }
       OpenConnections.opened(connection);
@@ -166,7 +169,9 @@ public final class GuardedConnection extends JDBC4Connection {
     // SQLite changes the locking mode as it prepares the pragma.
     SqlEffect ofPreparing = effect == SqlEffect.SET_LOCKING_MODE ? effect : SqlEffect.READ;
     return opened(
-        gate().run(ofPreparing, () -> new GuardedPreparedStatement(this, gate(), sql, effect)));
+        interceptor()
+            .run(
+                ofPreparing, () -> new GuardedPreparedStatement(this, interceptor(), sql, effect)));
   }
 
   @Override
@@ -190,7 +195,7 @@ public final class GuardedConnection extends JDBC4Connection {
       if (automatic) {
         run(SqlEffect.COMMIT, () -> super.setAutoCommit(true));
       } else {
-        gate().begin(SqlEffect.of(transactionPrefix()), () -> super.setAutoCommit(false));
+        interceptor().begin(SqlEffect.of(transactionPrefix()), () -> super.setAutoCommit(false));
       }
       done = true;
     } finally {
@@ -203,12 +208,12 @@ public final class GuardedConnection extends JDBC4Connection {
 
   @Override
   public Savepoint setSavepoint() throws SQLException {
-    return gate().run(SqlEffect.SAVEPOINT, super::setSavepoint);
+    return interceptor().run(SqlEffect.SAVEPOINT, super::setSavepoint);
   }
 
   @Override
   public Savepoint setSavepoint(String name) throws SQLException {
-    return gate().run(SqlEffect.SAVEPOINT, () -> super.setSavepoint(name));
+    return interceptor().run(SqlEffect.SAVEPOINT, () -> super.setSavepoint(name));
   }
 
   @Override
@@ -219,7 +224,7 @@ public final class GuardedConnection extends JDBC4Connection {
   /** SQLite closes the schema's file for this, as it does for a DETACH. */
   @Override
   public void deserialize(String schema, byte[] content) throws SQLException {
-    gate()
+    interceptor()
         .run(
             SqlEffect.DETACH,
             Optional.of(schema),
@@ -233,24 +238,24 @@ public final class GuardedConnection extends JDBC4Connection {
   /** True on a halted database too, or a pool would swap the halt for a silent reopen. */
   @Override
   public boolean isValid(int timeout) throws SQLException {
-    return !isClosed() && !gate().spent();
+    return !isClosed() && !interceptor().isConnectionUnusable();
   }
 
   @Override
   public boolean isWrapperFor(Class<?> type) {
-    return type.isInstance(this) || (type == GuardedDatabase.class && address.file().isPresent());
+    return type.isInstance(this) || (type == GuardedDatabase.class && jdbcUrl.file().isPresent());
   }
 
   @Override
   public <T> T unwrap(Class<T> type) {
-    if (type != GuardedDatabase.class || address.file().isEmpty()) {
+    if (type != GuardedDatabase.class || jdbcUrl.file().isEmpty()) {
       return type.cast(this);
     }
     Path main =
-        mainSeat()
+        mainGuard()
             .map(connectionGuard -> connectionGuard.files().main())
-            .orElse(address.file().get());
-    return type.cast(PooledDatabase.behind(bootstrap, main, address));
+            .orElse(jdbcUrl.file().get());
+    return type.cast(PooledDatabase.forJdbcConnection(bootstrap, main, jdbcUrl));
   }
 
   @Override
@@ -261,7 +266,7 @@ public final class GuardedConnection extends JDBC4Connection {
       }
       refuseIfLent();
       try {
-        for (Execution execution : List.copyOf(unfinished)) {
+        for (Execution execution : List.copyOf(pendingWrites)) {
           execution.finish();
         }
       } finally {
@@ -277,15 +282,15 @@ public final class GuardedConnection extends JDBC4Connection {
     Set<Statement> statements = ConcurrentHashMap.newKeySet();
     lentStatements = statements;
     getConnectionConfig().setAutoCommit(false);
-    gate().lent(true);
+    interceptor().lent(true);
     try {
       T result = work.apply(this);
       if (!inTransaction()) {
-        throw StatementInterceptor.rolledBack();
+        throw StatementInterceptor.rolledBackError();
       }
       return result;
     } finally {
-      gate().lent(outer != null);
+      interceptor().lent(outer != null);
       getConnectionConfig().setAutoCommit(outer == null);
       lentStatements = outer;
       for (Statement statement : statements) {
@@ -314,7 +319,7 @@ public final class GuardedConnection extends JDBC4Connection {
    * Keeps a repair from closing the connection, and says false if it is closed or of no more use.
    */
   public synchronized boolean reserve() throws SQLException {
-    if (gate().spent()) {
+    if (interceptor().isConnectionUnusable()) {
       close();
     }
     reserved = !isClosed();
@@ -325,20 +330,20 @@ public final class GuardedConnection extends JDBC4Connection {
     reserved = false;
   }
 
-  public Optional<ConnectionGuard> mainSeat() {
+  public Optional<ConnectionGuard> mainGuard() {
     return connectionGuards.all().stream()
-        .filter(place -> place.schema().equals("main"))
+        .filter(guarded -> guarded.schema().equals("main"))
         .map(AttachedGuards.GuardedSchema::connectionGuard)
         .findFirst();
   }
 
   boolean uses(Path database) {
     return connectionGuards.all().stream()
-        .anyMatch(place -> place.connectionGuard().files().main().equals(database));
+        .anyMatch(guarded -> guarded.connectionGuard().files().main().equals(database));
   }
 
   synchronized void closeIfIdle() throws SQLException {
-    if (!reserved && unfinished.isEmpty() && !gate().hasUncommittedWrites()) {
+    if (!reserved && pendingWrites.isEmpty() && !interceptor().hasUncommittedWrites()) {
       closedForRepair = true;
       close();
     }
@@ -355,11 +360,11 @@ public final class GuardedConnection extends JDBC4Connection {
 
   /** Whether a transaction begun by SQL or JDBC is open. */
   public boolean inTransaction() {
-    return gate().inTransaction();
+    return interceptor().inTransaction();
   }
 
-  Set<Execution> unfinished() {
-    return unfinished;
+  Set<Execution> pendingWrites() {
+    return pendingWrites;
   }
 
   void closed(Statement statement) {
@@ -369,7 +374,7 @@ public final class GuardedConnection extends JDBC4Connection {
   }
 
   private <S extends Statement> S opened(S statement) {
-    if (lentStatements != null && !gate().nested()) {
+    if (lentStatements != null && !interceptor().isInsideStatement()) {
       lentStatements.add(statement);
     }
     return statement;
@@ -414,12 +419,12 @@ public final class GuardedConnection extends JDBC4Connection {
   }
 
   private void begin(String sql) throws SQLException {
-    gate().begin(SqlEffect.of(sql), () -> getDatabase().exec(sql, false));
+    interceptor().begin(SqlEffect.of(sql), () -> getDatabase().exec(sql, false));
   }
 
   private void run(SqlEffect effect, ConnectionGuard.Closing<SQLException> step)
       throws SQLException {
-    gate()
+    interceptor()
         .run(
             effect,
             () -> {
@@ -430,11 +435,11 @@ public final class GuardedConnection extends JDBC4Connection {
 
   private void refuseIfLent() throws SQLException {
     if (lentStatements != null) {
-      throw StatementInterceptor.notYours();
+      throw StatementInterceptor.forbiddenInCallbackError();
     }
   }
 
-  private StatementInterceptor gate() {
+  private StatementInterceptor interceptor() {
     return Objects.requireNonNull(interceptor);
   }
 }

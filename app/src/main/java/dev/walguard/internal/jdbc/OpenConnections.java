@@ -20,19 +20,20 @@ public final class OpenConnections {
   private static final Duration PAUSE = Duration.ofMillis(10);
   private static final Set<GuardedConnection> OPEN = ConcurrentHashMap.newKeySet();
   private static final Multiset<Path> OPENING = ConcurrentHashMultiset.create();
-  private static final Map<Path, CountDownLatch> DRAINED = new ConcurrentHashMap<>();
+  private static final Map<Path, CountDownLatch> DRAINING = new ConcurrentHashMap<>();
 
   /** Work that needs the database to itself. */
-  public interface Sole<T> {
+  public interface SqlCallable<T> {
     T run() throws SQLException;
   }
 
   private OpenConnections() {}
 
   /** Waits for each connection to finish its transaction, closes it, and runs the work. */
-  public static <T> T drained(Path database, Duration wait, Sole<T> work) throws SQLException {
+  public static <T> T runWithConnectionsClosed(Path database, Duration wait, SqlCallable<T> work)
+      throws SQLException {
     CountDownLatch done = new CountDownLatch(1);
-    while (DRAINED.putIfAbsent(database, done) != null) {
+    while (DRAINING.putIfAbsent(database, done) != null) {
       awaitReopening(database);
     }
     try {
@@ -50,7 +51,7 @@ public final class OpenConnections {
       }
       return work.run();
     } finally {
-      DRAINED.remove(database);
+      DRAINING.remove(database);
       done.countDown();
     }
   }
@@ -59,10 +60,11 @@ public final class OpenConnections {
    * Opens a connection before any drain, which then closes it. During one, it waits, and gives
    * none.
    */
-  static <T> Optional<T> opening(Path database, Sole<T> open) throws SQLException {
+  static <T> Optional<T> openUnlessDraining(Path database, SqlCallable<T> open)
+      throws SQLException {
     OPENING.add(database);
     try {
-      if (!DRAINED.containsKey(database)) {
+      if (!DRAINING.containsKey(database)) {
         return Optional.of(open.run());
       }
     } finally {
@@ -73,7 +75,7 @@ public final class OpenConnections {
   }
 
   private static void awaitReopening(Path database) throws SQLException {
-    CountDownLatch done = DRAINED.get(database);
+    CountDownLatch done = DRAINING.get(database);
     try {
       if (done != null) {
         done.await();

@@ -77,7 +77,7 @@ final class StatementInterceptor implements SQLiteCommitListener {
     synchronized (connection) {
       // A nested read is not checked. sqlite-jdbc reads the generated key that way after the
       // commit, when it is too late to refuse the statement.
-      if (effect == SqlEffect.READ && nested()) {
+      if (effect == SqlEffect.READ && isInsideStatement()) {
         return call.call();
       }
       Thread outer = executingThread;
@@ -111,7 +111,7 @@ final class StatementInterceptor implements SQLiteCommitListener {
   }
 
   /** Returns whether the calling thread is already executing a statement on this connection. */
-  boolean nested() {
+  boolean isInsideStatement() {
     return Thread.currentThread().equals(executingThread);
   }
 
@@ -130,7 +130,7 @@ final class StatementInterceptor implements SQLiteCommitListener {
   /**
    * Returns whether the connection can only roll back and close, because it lost its write lock.
    */
-  boolean spent() {
+  boolean isConnectionUnusable() {
     return transaction.isConnectionUnusable();
   }
 
@@ -177,14 +177,14 @@ final class StatementInterceptor implements SQLiteCommitListener {
     try {
       for (AttachedGuards.GuardedSchema guarded : connectionGuards.all()) {
         if (cause != Cause.CORRUPT) {
-          guarded.connectionGuard().afterFailure(cause, false, guarded.session());
-        } else if (guarded.session().isOnDisk()) {
+          guarded.connectionGuard().afterFailure(cause, false, guarded.probe());
+        } else if (guarded.probe().isOnDisk()) {
           guarded
               .connectionGuard()
               .afterFailure(
                   cause,
-                  guarded.session().hasOneFile() && !involvesAnotherFile(effect),
-                  guarded.session());
+                  guarded.probe().hasOneFile() && !involvesAnotherFile(effect),
+                  guarded.probe());
         }
       }
       return error;
@@ -207,20 +207,20 @@ final class StatementInterceptor implements SQLiteCommitListener {
   }
 
   /** Returns the error for a callback that tries to commit, roll back or close its connection. */
-  static SQLException notYours() {
+  static SQLException forbiddenInCallbackError() {
     return new SQLException(
         "This connection is lent to a callback, and walguard ends its transaction. Return to commit, or throw to roll back.");
   }
 
   /** Returns the error for a callback whose transaction SQLite has already rolled back. */
-  static SQLException rolledBack() {
+  static SQLException rolledBackError() {
     return new SQLException(
         "An earlier error made SQLite roll the whole transaction back, so nothing of it was committed.",
         GuardedConnection.ROLLED_BACK);
   }
 
   private void before(SqlEffect effect, Optional<String> operand) throws Refusal, SQLException {
-    if (spent() && effect != SqlEffect.ROLLBACK && effect != SqlEffect.NONE) {
+    if (isConnectionUnusable() && effect != SqlEffect.ROLLBACK && effect != SqlEffect.NONE) {
       throw new SQLException(
           "This connection lost its write lock to another writer, and would overwrite that one's rows. Close it, and open a new one.",
           GuardedConnection.UNUSABLE);
@@ -228,10 +228,10 @@ final class StatementInterceptor implements SQLiteCommitListener {
     if (lent && !inTransaction()) {
       // SQLite has rolled back the callback's transaction, so a further statement would run in
       // auto-commit mode and be committed alone.
-      throw rolledBack();
+      throw rolledBackError();
     }
     if (lent && (effect == SqlEffect.COMMIT || effect == SqlEffect.ROLLBACK)) {
-      throw notYours();
+      throw forbiddenInCallbackError();
     }
     switch (effect) {
       case READ, EXPORT, BEGIN, BEGIN_WRITE, SAVEPOINT, SET_LOCKING_MODE -> beforeRead();
@@ -268,20 +268,18 @@ final class StatementInterceptor implements SQLiteCommitListener {
       throws Refusal {
     for (AttachedGuards.GuardedSchema guarded : connectionGuards.all()) {
       if (allowedDespiteDamage.test(guarded)) {
-        guarded.connectionGuard().beforeWriteDespiteDamage(guarded.session());
+        guarded.connectionGuard().beforeWriteDespiteDamage(guarded.probe());
       } else if (cannotCommit) {
-        guarded.connectionGuard().beforeUncommittedWrite(guarded.session());
+        guarded.connectionGuard().beforeUncommittedWrite(guarded.probe());
       } else {
-        guarded.connectionGuard().beforeWrite(guarded.session());
+        guarded.connectionGuard().beforeWrite(guarded.probe());
       }
     }
   }
 
   private void beforeJournalChange(SqlEffect effect) throws Refusal {
     for (AttachedGuards.GuardedSchema guarded : connectionGuards.all()) {
-      guarded
-          .connectionGuard()
-          .beforeJournalChange(guarded.session(), effect == SqlEffect.ENTER_WAL);
+      guarded.connectionGuard().beforeJournalChange(guarded.probe(), effect == SqlEffect.ENTER_WAL);
     }
     if (effect == SqlEffect.LEAVE_WAL) {
       setLeavingWal(true);
@@ -349,7 +347,7 @@ final class StatementInterceptor implements SQLiteCommitListener {
     switch (effect) {
       case READ -> connectionGuards.all().forEach(guarded -> guarded.connectionGuard().afterRead());
       case SET_LOCKING_MODE -> updateLockingMode();
-      case ATTACH -> connectionGuards.follow();
+      case ATTACH -> connectionGuards.syncWithOpenFiles();
       default -> {}
     }
     if (wrote
@@ -365,13 +363,13 @@ final class StatementInterceptor implements SQLiteCommitListener {
       schemaMayHaveChanged = false;
       connectionGuards
           .all()
-          .forEach(guarded -> guarded.connectionGuard().recordSchema(guarded.session()));
+          .forEach(guarded -> guarded.connectionGuard().recordSchema(guarded.probe()));
     }
   }
 
   private void afterCommit() throws Refusal {
     for (AttachedGuards.GuardedSchema guarded : connectionGuards.all()) {
-      guarded.connectionGuard().afterCommit(guarded.session());
+      guarded.connectionGuard().afterCommit(guarded.probe());
     }
   }
 
@@ -391,7 +389,7 @@ final class StatementInterceptor implements SQLiteCommitListener {
     afterCommit();
     for (AttachedGuards.GuardedSchema guarded : connectionGuards.all()) {
       if (threshold > 0 && guarded.connectionGuard().walFrames() >= threshold) {
-        guarded.session().checkpoint();
+        guarded.probe().checkpoint();
       }
     }
     return result;
@@ -411,7 +409,7 @@ final class StatementInterceptor implements SQLiteCommitListener {
 
   private void updateLockingMode() throws Refusal, SQLException {
     for (AttachedGuards.GuardedSchema guarded : connectionGuards.all()) {
-      guarded.connectionGuard().exclusive(guarded.session().inExclusiveMode());
+      guarded.connectionGuard().exclusive(guarded.probe().inExclusiveMode());
     }
   }
 

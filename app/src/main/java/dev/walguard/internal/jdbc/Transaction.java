@@ -145,7 +145,7 @@ final class Transaction {
           .lock()
           .claim(
               guarded.schema().equals("main") ? claim : WriteLockTracker.Claim.POSSIBLE,
-              guarded.session());
+              guarded.probe());
     }
   }
 

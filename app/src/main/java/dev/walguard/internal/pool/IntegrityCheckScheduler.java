@@ -58,7 +58,9 @@ final class IntegrityCheckScheduler {
     }
     return Optional.of(
         SqlErrors.translating(
-            path, () -> checksInFull() ? content().check(Optional.empty()) : content().probe()));
+            path,
+            () ->
+                checksInFull() ? contentCheck().check(Optional.empty()) : contentCheck().probe()));
   }
 
   /** {@code found} is what the check at open saw, unless that has been repaired. */
@@ -71,7 +73,7 @@ final class IntegrityCheckScheduler {
   }
 
   /** Runs work that no check may overlap. */
-  <T> T paused(OpenConnections.Sole<T> work) throws SQLException {
+  <T> T runWithChecksPaused(OpenConnections.SqlCallable<T> work) throws SQLException {
     pauses.incrementAndGet();
     running.lock();
     try {
@@ -85,7 +87,7 @@ final class IntegrityCheckScheduler {
   void stop() throws SQLException {
     stop.countDown();
     // A listener may close the database from the checking thread itself.
-    paused(() -> true);
+    runWithChecksPaused(() -> true);
   }
 
   private void repeat(boolean atOnce) {
@@ -104,7 +106,7 @@ final class IntegrityCheckScheduler {
     try {
       return progress.cancelled() || !ProcessState.GUARD_REGISTRY.state(path).readable()
           ? Optional.empty()
-          : Optional.of(content().check(Optional.empty()));
+          : Optional.of(contentCheck().check(Optional.empty()));
     } catch (IOException e) {
       System.getLogger("dev.walguard").log(System.Logger.Level.DEBUG, "A check did not finish", e);
       return Optional.empty();
@@ -139,7 +141,7 @@ final class IntegrityCheckScheduler {
     return path.toFile().length() <= options.fullCheckLimit();
   }
 
-  private ContentCheck content() {
+  private ContentCheck contentCheck() {
     return new ContentCheck(
         bootstrap.ports(), ProcessState.DESCRIPTOR_CACHE, new DatabaseFiles(path), progress, false);
   }

@@ -39,30 +39,30 @@ import org.sqlite.SQLiteConfig;
 public final class PooledDatabase implements GuardedDatabase {
   private final Bootstrap bootstrap;
   private final Path path;
-  private final JdbcUrl address;
+  private final JdbcUrl jdbcUrl;
   private final OpenOptions options;
   private final Pool writer;
   private final Pool readers;
   private final IntegrityCheckScheduler checks;
   private final GroupCommit commits;
-  private final boolean keep;
+  private final boolean keepOpen;
   private final Set<Consumer<Event>> listeners = ConcurrentHashMap.newKeySet();
 
   private PooledDatabase(
-      Bootstrap bootstrap, Path path, JdbcUrl address, OpenOptions options, boolean keep) {
+      Bootstrap bootstrap, Path path, JdbcUrl jdbcUrl, OpenOptions options, boolean keepOpen) {
     this.bootstrap = bootstrap;
     this.path = path;
-    this.address = address;
+    this.jdbcUrl = jdbcUrl;
     this.options = options;
-    this.keep = keep;
+    this.keepOpen = keepOpen;
     this.checks = new IntegrityCheckScheduler(bootstrap, path, options);
 
-    this.writer = new Pool(() -> bootstrap.connect(address), 1, keep);
+    this.writer = new Pool(() -> bootstrap.connect(jdbcUrl), 1, keepOpen);
     this.commits =
         options.sharedTransactions()
             ? new SharedTransactions(writer)
             : new SharedSyncs(writer, path);
-    this.readers = new Pool(this::openReader, options.readers(), keep);
+    this.readers = new Pool(this::openReader, options.readers(), keepOpen);
   }
 
   public static GuardedDatabase open(Bootstrap bootstrap, Path database, OpenOptions options)
@@ -88,12 +88,12 @@ public final class PooledDatabase implements GuardedDatabase {
   }
 
   /** The database behind a JDBC connection. It keeps no connections, so it needs no closing. */
-  public static GuardedDatabase behind(Bootstrap bootstrap, Path path, JdbcUrl address) {
+  public static GuardedDatabase forJdbcConnection(Bootstrap bootstrap, Path path, JdbcUrl jdbcUrl) {
     return new PooledDatabase(
         bootstrap,
         path,
-        address,
-        OpenOptions.builder().readOnly(!address.openMode().writable()).build(),
+        jdbcUrl,
+        OpenOptions.builder().readOnly(!jdbcUrl.openMode().writable()).build(),
         false);
   }
 
@@ -125,7 +125,7 @@ public final class PooledDatabase implements GuardedDatabase {
 
   @Override
   public RepairReport repair(RepairOptions repair) throws SQLException {
-    return alone("repaired", repair, () -> bootstrap.jobs(path, repair).repair());
+    return runExclusively("repaired", repair, () -> bootstrap.jobs(path, repair).repair());
   }
 
   @Override
@@ -135,19 +135,21 @@ public final class PooledDatabase implements GuardedDatabase {
 
   @Override
   public RescueReport rescue(RescueOptions rescue) throws SQLException {
-    return alone("rescued", rescue.job(), () -> bootstrap.jobs(path, rescue.job()).rescue(rescue));
+    return runExclusively(
+        "rescued", rescue.job(), () -> bootstrap.jobs(path, rescue.job()).rescue(rescue));
   }
 
   /** Runs a job with this process's connections closed. */
-  private <T> T alone(String what, RepairOptions job, SqlErrors.Job<T> work) throws SQLException {
-    refuseFromInside(what);
+  private <T> T runExclusively(String what, RepairOptions job, SqlErrors.Job<T> work)
+      throws SQLException {
+    refuseInsideCallback(what);
     if (job.dryRun()) {
       return SqlErrors.translating(path, work);
     }
     try {
-      return checks.paused(
+      return checks.runWithChecksPaused(
           () ->
-              OpenConnections.drained(
+              OpenConnections.runWithConnectionsClosed(
                   path, job.lockWait(), () -> SqlErrors.translating(path, work)));
     } finally {
       reopen();
@@ -173,7 +175,7 @@ public final class PooledDatabase implements GuardedDatabase {
 
   @Override
   public void close() throws SQLException {
-    refuseFromInside("closed");
+    refuseInsideCallback("closed");
     checks.stop();
     readers.close();
     writer.close();
@@ -213,7 +215,7 @@ public final class PooledDatabase implements GuardedDatabase {
           });
     }
     boolean isNew = path.toFile().length() == 0;
-    GuardedConnection connection = bootstrap.connect(address);
+    GuardedConnection connection = bootstrap.connect(jdbcUrl);
     try {
       if (sound
           && JournalPolicy.switchToWal(
@@ -231,7 +233,7 @@ public final class PooledDatabase implements GuardedDatabase {
   }
 
   private GuardedConnection openReader() throws SQLException {
-    GuardedConnection connection = bootstrap.connect(address.forReading());
+    GuardedConnection connection = bootstrap.connect(jdbcUrl.forReading());
     new Sql(connection).run("PRAGMA query_only = ON");
     return connection;
   }
@@ -245,7 +247,7 @@ public final class PooledDatabase implements GuardedDatabase {
    */
   private void reopen() {
     try {
-      if (keep) {
+      if (keepOpen) {
         (options.readOnly() ? readers : writer).use(deadline(), (connection, nested) -> true);
       }
     } catch (SQLException e) {
@@ -254,7 +256,7 @@ public final class PooledDatabase implements GuardedDatabase {
     }
   }
 
-  private void refuseFromInside(String what) throws SQLException {
+  private void refuseInsideCallback(String what) throws SQLException {
     if (writer.usedByThisThread() || readers.usedByThisThread()) {
       throw new SQLException(
           "A database cannot be " + what + " from inside its own read or write.");

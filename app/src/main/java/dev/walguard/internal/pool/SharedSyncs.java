@@ -115,7 +115,7 @@ final class SharedSyncs implements GroupCommit {
     // sync can run.
     Optional<ConnectionGuard> main =
         writers.get() > 1 && pool.keepsConnectionsOpen()
-            ? writer.mainSeat().filter(ConnectionGuard::holdsWal)
+            ? writer.mainGuard().filter(ConnectionGuard::holdsWal)
             : Optional.empty();
     if (main.isPresent() && !syncDeferred) {
       configuredSynchronous = sql.number("PRAGMA main.synchronous");

@@ -54,20 +54,20 @@ public final class GuardedStore implements SessionStore {
     T run() throws IOException, Refusal;
   }
 
-  private static final Duration UPKEEP = Duration.ofSeconds(1);
+  private static final Duration MAINTENANCE_INTERVAL = Duration.ofSeconds(1);
 
   private final Bootstrap bootstrap;
   private final DatabaseFiles db;
   private final StoreFile file;
   private final Optional<LazyDatabase> writable;
   private final Store store;
-  private final Consumer<Event> listener = this::hear;
+  private final Consumer<Event> listener = this::onEvent;
   private final CountDownLatch closing = new CountDownLatch(1);
 
   /**
    * Set when a check has just found all but the index sound, which is when rebuilding that is safe.
    */
-  private final AtomicBoolean checked = new AtomicBoolean();
+  private final AtomicBoolean indexRebuildIsSafe = new AtomicBoolean();
 
   private volatile boolean indexSuspect;
 
@@ -119,7 +119,7 @@ public final class GuardedStore implements SessionStore {
             opened.store.prepare(!options.readOnly());
             return true;
           });
-      opened.keepUp();
+      opened.maintain();
     } catch (SQLException e) {
       if (options.readOnly()
           || !Store.isHalt(WalGuard.classify(e).cause())
@@ -129,7 +129,7 @@ public final class GuardedStore implements SessionStore {
       }
     }
     if (!options.readOnly()) {
-      Threads.daemon("store", opened::keepUpUntilClosed);
+      Threads.daemon("store", opened::maintainUntilClosed);
     }
     return opened;
   }
@@ -241,7 +241,7 @@ public final class GuardedStore implements SessionStore {
   @Override
   public void heal() throws SQLException {
     database().open().heal();
-    keepUp();
+    maintain();
   }
 
   @Override
@@ -252,7 +252,7 @@ public final class GuardedStore implements SessionStore {
             ? open.get().rescue(options)
             : SqlErrors.translating(
                 path(), () -> bootstrap.jobs(path(), options.job()).rescue(options));
-    keepUpQuietly();
+    maintainQuietly();
     return report;
   }
 
@@ -263,7 +263,7 @@ public final class GuardedStore implements SessionStore {
         open.isPresent()
             ? open.get().repair(options)
             : SqlErrors.translating(path(), () -> bootstrap.jobs(path(), options).repair());
-    keepUpQuietly();
+    maintainQuietly();
     return report;
   }
 
@@ -276,17 +276,17 @@ public final class GuardedStore implements SessionStore {
     }
   }
 
-  private void hear(Event event) {
+  private void onEvent(Event event) {
     boolean onlyTheIndex =
         event.type() == Event.Type.DAMAGE_FOUND
             && event.cause().equals(Optional.of(Cause.FTS_INDEX));
     if (onlyTheIndex || event.type() == Event.Type.CHECKED || event.type() == Event.Type.REPAIRED) {
       indexSuspect = onlyTheIndex;
-      checked.set(true);
+      indexRebuildIsSafe.set(true);
     }
   }
 
-  private void keepUp() throws SQLException {
+  private void maintain() throws SQLException {
     if (writable.isEmpty()) {
       return;
     }
@@ -295,7 +295,7 @@ public final class GuardedStore implements SessionStore {
           store.replaySpool();
           return true;
         });
-    if (checked.getAndSet(false)) {
+    if (indexRebuildIsSafe.getAndSet(false)) {
       rebuild(indexSuspect);
     }
   }
@@ -313,17 +313,17 @@ public final class GuardedStore implements SessionStore {
    * Another process may have spooled, or healed. A store that could not be opened is left to its
    * callers.
    */
-  private void keepUpUntilClosed() {
-    while (!Uninterruptibles.awaitUninterruptibly(closing, UPKEEP)) {
+  private void maintainUntilClosed() {
+    while (!Uninterruptibles.awaitUninterruptibly(closing, MAINTENANCE_INTERVAL)) {
       if (ProcessState.GUARD_REGISTRY.isOpen(path())) {
-        keepUpQuietly();
+        maintainQuietly();
       }
     }
   }
 
-  private void keepUpQuietly() {
+  private void maintainQuietly() {
     try {
-      keepUp();
+      maintain();
     } catch (SQLException e) {
       System.getLogger("dev.walguard")
           .log(System.Logger.Level.DEBUG, "The store is not usable yet", e);

@@ -66,7 +66,8 @@ import java.util.function.Consumer;
 /** One {@code WalGuard}'s adapters, listeners and extensions. */
 public final class Bootstrap {
   private static final class Defaults {
-    static final Bootstrap WIRING = new Bootstrap(Home.resolve(), List.of(), List.of(), List.of());
+    static final Bootstrap INSTANCE =
+        new Bootstrap(Home.resolve(), List.of(), List.of(), List.of());
   }
 
   private final Ports ports;
@@ -128,7 +129,7 @@ public final class Bootstrap {
   }
 
   public static Bootstrap defaults() {
-    return Defaults.WIRING;
+    return Defaults.INSTANCE;
   }
 
   public Consumer<Event> listener() {
@@ -143,8 +144,8 @@ public final class Bootstrap {
     return new DatabaseFiles(ports.lookup().resolve(database));
   }
 
-  public GuardedConnection connect(JdbcUrl address) throws SQLException {
-    return GuardedConnection.open(this, address);
+  public GuardedConnection connect(JdbcUrl jdbcUrl) throws SQLException {
+    return GuardedConnection.open(this, jdbcUrl);
   }
 
   /** A seat at the file's guard. A reader that cannot be protected is checked, and gets none. */

@@ -18,10 +18,10 @@ public final class ProcessState {
   private static final long SWEEP_MILLIS = 50;
   private static final long SLOWEST_SWEEP_MILLIS = 800;
   private static final AtomicBoolean SWEEPING = new AtomicBoolean();
-  private static final AtomicBoolean PARKED = new AtomicBoolean();
-  private static final AtomicBoolean FOLLOWING = new AtomicBoolean();
-  private static final AtomicBoolean HOOKED = new AtomicBoolean();
-  private static final Set<Listening> LISTENERS = ConcurrentHashMap.newKeySet();
+  private static final AtomicBoolean SWEEP_REQUESTED = new AtomicBoolean();
+  private static final AtomicBoolean POLLING_FOR_HEALS = new AtomicBoolean();
+  private static final AtomicBoolean EXIT_HOOK_REGISTERED = new AtomicBoolean();
+  private static final Set<Subscription> LISTENERS = ConcurrentHashMap.newKeySet();
 
   public static final DescriptorCache DESCRIPTOR_CACHE =
       new DescriptorCache(ProcessState::sweepLater);
@@ -30,21 +30,21 @@ public final class ProcessState {
 
   private ProcessState() {}
 
-  private record Listening(Path database, Consumer<Event> listener) {}
+  private record Subscription(Path database, Consumer<Event> listener) {}
 
   public static void listen(Path database, Consumer<Event> listener) {
-    LISTENERS.add(new Listening(database, listener));
+    LISTENERS.add(new Subscription(database, listener));
   }
 
   public static void stopListening(Path database, Consumer<Event> listener) {
-    LISTENERS.remove(new Listening(database, listener));
+    LISTENERS.remove(new Subscription(database, listener));
   }
 
   /**
    * Connections that are never closed must not leave their WAL unsaved, or beside a replacement.
    */
   static void registerExitHook() {
-    if (!HOOKED.getAndSet(true)) {
+    if (!EXIT_HOOK_REGISTERED.getAndSet(true)) {
       try {
         Runtime.getRuntime()
             .addShutdownHook(new Thread(GUARD_REGISTRY::beforeExit, "walguard-exit"));
@@ -55,8 +55,8 @@ public final class ProcessState {
   }
 
   static void notifyListeners(Event event) {
-    if (event.type() == Event.Type.HALTED && !FOLLOWING.getAndSet(true)) {
-      Threads.daemon("heals", ProcessState::followHeals);
+    if (event.type() == Event.Type.HALTED && !POLLING_FOR_HEALS.getAndSet(true)) {
+      Threads.daemon("heals", ProcessState::pollForHeals);
     }
     LISTENERS.stream()
         .filter(each -> each.database.equals(event.database()))
@@ -65,7 +65,7 @@ public final class ProcessState {
 
   /** A parked descriptor on a deleted -shm would make this process look like a holder. */
   private static void sweepLater() {
-    PARKED.set(true);
+    SWEEP_REQUESTED.set(true);
     if (!SWEEPING.getAndSet(true)) {
       Threads.daemon("sweeper", ProcessState::sweep);
     }
@@ -76,18 +76,18 @@ public final class ProcessState {
     do {
       new SystemTime().pause(Duration.ofMillis(pause));
       pause = Math.min(2 * pause, SLOWEST_SWEEP_MILLIS);
-      PARKED.set(false);
+      SWEEP_REQUESTED.set(false);
     } while (DESCRIPTOR_CACHE.sweep());
     SWEEPING.set(false);
-    if (PARKED.get()) {
+    if (SWEEP_REQUESTED.get()) {
       sweepLater();
     }
   }
 
-  private static void followHeals() {
+  private static void pollForHeals() {
     do {
       new SystemTime().pause(Duration.ofMillis(SLOWEST_SWEEP_MILLIS));
-      FOLLOWING.set(false);
-    } while (GUARD_REGISTRY.followHeals() && !FOLLOWING.getAndSet(true));
+      POLLING_FOR_HEALS.set(false);
+    } while (GUARD_REGISTRY.followHeals() && !POLLING_FOR_HEALS.getAndSet(true));
   }
 }
