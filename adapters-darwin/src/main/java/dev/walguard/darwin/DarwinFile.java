@@ -19,8 +19,8 @@ import java.util.OptionalLong;
 import java.util.function.LongSupplier;
 
 /**
- * A descriptor. Without locks of its own, it grants read locks without taking them: releasing one
- * would release SQLite's.
+ * An open file on macOS. Where descriptors cannot have locks of their own (before macOS 14), it
+ * grants read locks without taking them, because releasing one would also release SQLite's.
  */
 final class DarwinFile implements OpenFile {
   private static final ProcessLocks PROCESS_LOCKS = new ProcessLocks();
@@ -94,7 +94,10 @@ final class DarwinFile implements OpenFile {
     call(() -> system.ftruncate(fd, size));
   }
 
-  /** A plain fsync orders nothing, but is all that some network file systems have. */
+  /**
+   * Uses F_FULLFSYNC. A plain fsync does not order writes on the drive, but some network file
+   * systems support nothing else.
+   */
   @Override
   public void sync() throws IOException {
     call(
@@ -111,12 +114,14 @@ final class DarwinFile implements OpenFile {
   @Override
   public boolean tryLock(LockRange range, Lock lock) throws IOException {
     if (ownLocks) {
-      return set(Layout.F_OFD_SETLK, lock == Lock.READ ? Layout.F_RDLCK : Layout.F_WRLCK, range);
+      return setLock(
+          Layout.F_OFD_SETLK, lock == Lock.READ ? Layout.F_RDLCK : Layout.F_WRLCK, range);
     }
     if (lock == Lock.READ) {
       return true;
     }
-    // This process's own connections do not stand in its way, so their descriptors have to.
+    // POSIX locks never conflict within one process. To notice this process's own SQLite
+    // connections, count their descriptors instead.
     if ((range == LockRange.DATABASE
             && new Processes(system).countOwn(id) > PROCESS_LOCKS.descriptors(id))
         || !PROCESS_LOCKS.claim(id, range, this)) {
@@ -124,7 +129,7 @@ final class DarwinFile implements OpenFile {
     }
     boolean taken = false;
     try {
-      taken = set(Layout.F_SETLK, Layout.F_WRLCK, range);
+      taken = setLock(Layout.F_SETLK, Layout.F_WRLCK, range);
       return taken;
     } finally {
       if (!taken) {
@@ -136,10 +141,10 @@ final class DarwinFile implements OpenFile {
   @Override
   public void unlock(LockRange range) throws IOException {
     if (ownLocks) {
-      set(Layout.F_OFD_SETLK, Layout.F_UNLCK, range);
+      setLock(Layout.F_OFD_SETLK, Layout.F_UNLCK, range);
     } else if (PROCESS_LOCKS.holds(id, range, this)) {
       try {
-        set(Layout.F_SETLK, Layout.F_UNLCK, range);
+        setLock(Layout.F_SETLK, Layout.F_UNLCK, range);
       } finally {
         PROCESS_LOCKS.release(id, range, this);
       }
@@ -148,7 +153,7 @@ final class DarwinFile implements OpenFile {
 
   @Override
   public Optional<Lock> lockedByAnother(LockRange range) throws IOException {
-    int type = obstacle(range).getShort(Layout.FLOCK_TYPE);
+    int type = conflictingLock(range).getShort(Layout.FLOCK_TYPE);
     return type == Layout.F_UNLCK
         ? Optional.empty()
         : Optional.of(type == Layout.F_RDLCK ? Lock.READ : Lock.WRITE);
@@ -156,12 +161,15 @@ final class DarwinFile implements OpenFile {
 
   @Override
   public boolean lockedByThisProcess(LockRange range) throws IOException {
-    ByteBuffer flock = obstacle(range);
+    ByteBuffer flock = conflictingLock(range);
     return flock.getShort(Layout.FLOCK_TYPE) != Layout.F_UNLCK
         && flock.getInt(Layout.FLOCK_PID) == Processes.SELF;
   }
 
-  /** Nothing says that macOS drops a private page when its file is emptied. */
+  /**
+   * Marks are not supported, because macOS does not promise to drop a privately mapped page when
+   * its file is truncated.
+   */
   @Override
   public Optional<Mark> mark() {
     return Optional.empty();
@@ -211,7 +219,7 @@ final class DarwinFile implements OpenFile {
     return call(system, openedAs, call);
   }
 
-  private boolean set(int command, int type, LockRange range) throws IOException {
+  private boolean setLock(int command, int type, LockRange range) throws IOException {
     return call(
             () -> {
               int result = system.fcntl(fd, command, (Object) flock(type, range));
@@ -224,7 +232,7 @@ final class DarwinFile implements OpenFile {
         == 0;
   }
 
-  private ByteBuffer obstacle(LockRange range) throws IOException {
+  private ByteBuffer conflictingLock(LockRange range) throws IOException {
     byte[] flock = flock(Layout.F_WRLCK, range);
     call(() -> system.fcntl(fd, ownLocks ? Layout.F_OFD_GETLK : Layout.F_GETLK, (Object) flock));
     return Layout.fields(flock);

@@ -8,7 +8,10 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
 
-/** Opens files through the C library, for the locks and the full sync that Java cannot have. */
+/**
+ * Opens files on macOS through the C library, because Java offers neither the locks nor the full
+ * sync that walguard needs.
+ */
 public final class DarwinFiles implements OpenFiles {
   private final LibSystem system;
   private final FileLookup lookup;
@@ -17,7 +20,7 @@ public final class DarwinFiles implements OpenFiles {
   public DarwinFiles(LibSystem system, FileLookup lookup) {
     this.system = system;
     this.lookup = lookup;
-    this.ownLocks = knowsOwnLocks(system);
+    this.ownLocks = supportsOwnLocks(system);
   }
 
   @Override
@@ -46,8 +49,11 @@ public final class DarwinFiles implements OpenFiles {
     return true;
   }
 
-  /** They are public from macOS 14 on. Any file will do for asking. */
-  private static boolean knowsOwnLocks(LibSystem system) {
+  /**
+   * Tests for open-file-description locks, which are public from macOS 14 on. The test works on any
+   * file.
+   */
+  private static boolean supportsOwnLocks(LibSystem system) {
     int fd =
         system.open(
             Layout.name(Path.of(System.getProperty("java.home"), "lib", "modules")),

@@ -5,7 +5,7 @@ import dev.walguard.ports.fs.Mounts;
 import java.nio.file.Path;
 import java.util.Optional;
 
-/** Asks {@code statfs}. */
+/** Finds the file system of a path on macOS, by calling {@code statfs}. */
 public final class DarwinMounts implements Mounts {
   private final LibSystem system;
 

@@ -7,8 +7,8 @@ import java.nio.ByteOrder;
 import java.nio.file.Path;
 
 /**
- * macOS's numbers, which are the same on arm64 and x86-64. A name with a struct in front is an
- * offset in it, or its size.
+ * The constants and struct layouts of macOS, which are the same on arm64 and x86-64. A constant
+ * whose name starts with a struct's name is an offset in that struct, or its size.
  */
 public final class Layout {
   public static final int PROC_ALL_PIDS = 1;
@@ -77,9 +77,9 @@ public final class Layout {
     return ByteBuffer.wrap(struct).order(ByteOrder.LITTLE_ENDIAN);
   }
 
-  static String text(byte[] bytes, int offset, int most) {
+  static String text(byte[] bytes, int offset, int maxLength) {
     int length = 0;
-    while (length < most && bytes[offset + length] != 0) {
+    while (length < maxLength && bytes[offset + length] != 0) {
       length++;
     }
     return new String(bytes, offset, length, UTF_8);

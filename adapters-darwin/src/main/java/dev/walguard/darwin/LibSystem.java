@@ -4,8 +4,8 @@ import com.sun.jna.Native;
 import java.util.Map;
 
 /**
- * The C calls that Java lacks, under their C names. The {@code proc_} calls return zero on failure,
- * and cut their answer to the buffer.
+ * The C functions of macOS that Java lacks, under their C names. The {@code proc_} functions return
+ * zero on failure, and truncate their result to fit the buffer.
  */
 @SuppressWarnings("checkstyle:MethodName")
 public interface LibSystem extends com.sun.jna.Library {

@@ -23,13 +23,13 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 
-/** Reads descriptors through libproc. */
+/** Finds the files that processes have open on macOS, through libproc. */
 public final class LibprocOpenFileScanner implements OpenFileScanner {
   private final Processes processes;
   private final FileLookup lookup;
   private final Duration timeLimit;
 
-  /** A process that has not been looked at within the limit is reported as uninspected. */
+  /** A process that has not been inspected within the time limit is reported as uninspected. */
   public LibprocOpenFileScanner(LibSystem system, FileLookup lookup, Duration timeLimit) {
     this.processes = new Processes(system);
     this.lookup = lookup;
@@ -48,8 +48,9 @@ public final class LibprocOpenFileScanner implements OpenFileScanner {
       return Scan.failed(String.valueOf(e.getMessage()));
     }
     Map<Integer, List<Descriptor>> inspected = new ConcurrentHashMap<>();
-    // A file on a dead network mount blocks the call that asks about it.
-    FutureTask<Boolean> looking =
+    // The scan runs on its own thread, because a file on a dead network mount blocks the call that
+    // asks about it.
+    FutureTask<Boolean> scanTask =
         new FutureTask<>(
             () -> {
               pids.stream()
@@ -60,10 +61,10 @@ public final class LibprocOpenFileScanner implements OpenFileScanner {
                               .ifPresent(found -> inspected.put(pid, found)));
               return true;
             });
-    Thread thread = new Thread(looking, "walguard-scan");
+    Thread thread = new Thread(scanTask, "walguard-scan");
     thread.setDaemon(true);
     thread.start();
-    await(looking);
+    await(scanTask);
     Map<Integer, List<Descriptor>> seen = Map.copyOf(inspected);
     return new Scan(
         pids.stream().flatMap(pid -> seen.getOrDefault(pid, List.of()).stream()).toList(),
@@ -93,16 +94,19 @@ public final class LibprocOpenFileScanner implements OpenFileScanner {
     }
   }
 
-  /** An interrupt must not turn a holder into an uninspected process. */
-  private void await(FutureTask<Boolean> looking) {
+  /**
+   * Keeps waiting when interrupted, so that an interrupt cannot make a holder appear as
+   * uninspected.
+   */
+  private void await(FutureTask<Boolean> scanTask) {
     boolean interrupted = false;
-    for (long end = System.nanoTime() + timeLimit.toNanos(); !looking.isDone(); ) {
+    for (long end = System.nanoTime() + timeLimit.toNanos(); !scanTask.isDone(); ) {
       try {
-        looking.get(end - System.nanoTime(), TimeUnit.NANOSECONDS);
+        scanTask.get(end - System.nanoTime(), TimeUnit.NANOSECONDS);
       } catch (InterruptedException e) {
         interrupted = true;
       } catch (ExecutionException | java.util.concurrent.TimeoutException e) {
-        looking.cancel(true);
+        scanTask.cancel(true);
       }
     }
     if (interrupted) {
@@ -154,7 +158,8 @@ public final class LibprocOpenFileScanner implements OpenFileScanner {
   }
 
   /**
-   * The path with the database's name as the caller spells it, if the volume takes both for one.
+   * Returns the path with the database's name as the caller spells it, if the volume treats both
+   * spellings as the same file.
    */
   private String respelled(String path, String name) {
     String main = DatabaseFiles.stem(path).orElse(path);

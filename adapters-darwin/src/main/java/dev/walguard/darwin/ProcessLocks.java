@@ -9,8 +9,9 @@ import java.util.Map;
 import java.util.Objects;
 
 /**
- * Before macOS 14, a lock belongs to the process. This keeps its threads apart as well, and keeps a
- * descriptor open while closing it would drop another thread's lock.
+ * Coordinates this process's POSIX locks before macOS 14, where a lock belongs to the whole
+ * process. It makes the locks exclude other threads too, and defers closing a descriptor while that
+ * would drop another thread's lock.
  */
 final class ProcessLocks {
   private record Place(FileId file, LockRange range) {}

@@ -25,7 +25,8 @@ final class Processes {
 
   List<Integer> all() throws IOException {
     ByteBuffer list =
-        whole(buffer -> system.proc_listpids(Layout.PROC_ALL_PIDS, 0, buffer, buffer.length));
+        callWithGrowingBuffer(
+            buffer -> system.proc_listpids(Layout.PROC_ALL_PIDS, 0, buffer, buffer.length));
     if (!list.hasRemaining()) {
       throw new IOException("proc_listpids failed: " + system.strerror(Native.getLastError()));
     }
@@ -36,10 +37,14 @@ final class Processes {
         .toList();
   }
 
-  /** By descriptor; none for a process that is gone. Throws if any cannot be looked at. */
+  /**
+   * Returns the process's open files by descriptor number, or none if the process is gone. Throws
+   * if any of them cannot be inspected.
+   */
   Map<Integer, Vnode> files(int pid) throws IOException {
     ByteBuffer list =
-        whole(buffer -> system.proc_pidinfo(pid, Layout.PROC_PIDLISTFDS, 0, buffer, buffer.length));
+        callWithGrowingBuffer(
+            buffer -> system.proc_pidinfo(pid, Layout.PROC_PIDLISTFDS, 0, buffer, buffer.length));
     if (!list.hasRemaining()) {
       requireVanished();
     }
@@ -67,7 +72,10 @@ final class Processes {
     return system.proc_name(pid, name, name.length) > 0 ? Layout.text(name, 0, name.length) : "?";
   }
 
-  /** Zero is also the answer for a process without descriptors, and then there is no error. */
+  /**
+   * Throws unless the last call returned zero because the process or descriptor is gone, or because
+   * the process has no descriptors, which sets no error.
+   */
   private void requireVanished() throws IOException {
     int error = Native.getLastError();
     if (!Set.of(0, Layout.ESRCH, Layout.EBADF, Layout.ENOENT).contains(error)) {
@@ -75,8 +83,11 @@ final class Processes {
     }
   }
 
-  /** An answer that fills its buffer may have been cut. */
-  private static ByteBuffer whole(java.util.function.ToIntFunction<byte[]> call)
+  /**
+   * Repeats the call with larger buffers, because a result that fills its buffer may have been
+   * truncated.
+   */
+  private static ByteBuffer callWithGrowingBuffer(java.util.function.ToIntFunction<byte[]> call)
       throws IOException {
     for (int size = 1024; size <= MAX_BYTES; size *= 4) {
       byte[] buffer = new byte[size];

@@ -12,10 +12,10 @@ import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 
 /**
- * What a {@code vnode_fdinfowithpath} says.
+ * The facts about an open file that libproc returns in a {@code vnode_fdinfowithpath}.
  *
- * @param path the file's last name, resolved, in its opener's letter case, and with no sign of an
- *     unlink
+ * @param path the file's last path, with links resolved and in the letter case that its opener
+ *     used; it does not show whether the file was deleted
  */
 record Vnode(FileFacts facts, long born, boolean writable, String path) {
   /** Empty on failure, with the reason in errno. */
@@ -30,7 +30,8 @@ record Vnode(FileFacts facts, long born, boolean writable, String path) {
   static Vnode decode(byte[] struct) {
     ByteBuffer fields = Layout.fields(struct);
     int mode = fields.getChar(Layout.VNODE_MODE);
-    // The device is unsigned here, and signed in the stat that it is compared with.
+    // The device is read as signed. It is unsigned in this struct, but signed in the stat result
+    // that it is compared with.
     FileId id = new FileId(fields.getInt(Layout.VNODE_DEV), fields.getLong(Layout.VNODE_INO));
     FileFacts facts =
         new FileFacts(
@@ -49,7 +50,7 @@ record Vnode(FileFacts facts, long born, boolean writable, String path) {
         Layout.text(struct, Layout.VNODE_PATH, Layout.VNODE_SIZE - Layout.VNODE_PATH));
   }
 
-  /** Its path, if that still names it. */
+  /** Returns the file's path, if that path still names this file. */
   Optional<Path> named(FileLookup lookup) {
     try {
       return lookup.names(Path.of(path), facts.id())

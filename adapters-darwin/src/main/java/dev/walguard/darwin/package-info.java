@@ -1,4 +1,4 @@
-/** macOS. Walguard cannot list descriptors there, and says so instead of reporting none. */
+/** The adapters for macOS: open files through libproc, locks, full syncs and mount types. */
 @NullMarked
 package dev.walguard.darwin;
 

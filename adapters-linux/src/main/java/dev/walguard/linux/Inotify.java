@@ -17,39 +17,49 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Alarms through one inotify instance for the whole process: a user has only about a hundred. */
+/**
+ * Watches database files through inotify. The whole process shares one inotify instance, because
+ * each user may have only about a hundred.
+ */
 public final class Inotify implements FileChangeNotifier {
-  private static final int NAMES = LibC.IN_ATTRIB | LibC.IN_MOVE_SELF | LibC.IN_DELETE_SELF;
+  private static final int NAME_EVENTS = LibC.IN_ATTRIB | LibC.IN_MOVE_SELF | LibC.IN_DELETE_SELF;
 
-  /** A {@code struct inotify_event} has its watch at 0, and the length of its name at 12. */
-  private static final int EVENT = 16;
+  /**
+   * The size of a {@code struct inotify_event} without its name. The watch descriptor is at offset
+   * 0, and the length of the name at offset 12.
+   */
+  private static final int EVENT_BYTES = 16;
 
-  private static final Map<Integer, Set<Bell>> BELLS = new HashMap<>();
+  private static final Map<Integer, Set<InotifySubscription>> SUBSCRIPTIONS = new HashMap<>();
 
-  /** A {@code struct pollfd}. The instance is never closed, which would take milliseconds. */
+  /**
+   * The {@code struct pollfd} of the inotify instance. The instance is never closed, because that
+   * takes milliseconds.
+   */
   private static @Nullable Memory poll;
 
   @Override
   public Optional<Subscription> watch(DatabaseFiles database) {
-    synchronized (BELLS) {
+    synchronized (SUBSCRIPTIONS) {
       Memory instance = instance();
       if (instance == null) {
         return Optional.empty();
       }
-      Bell bell = new Bell(instance);
-      // Every commit writes to the sidecars, so a program that overwrites one is heard as it closes
-      // it.
-      if (!bell.watch(database.main(), NAMES | LibC.IN_MODIFY)
-          || !bell.watch(database.wal(), NAMES | LibC.IN_CLOSE_WRITE)
-          || !bell.watch(database.shm(), NAMES | LibC.IN_CLOSE_WRITE)) {
-        bell.close();
+      InotifySubscription subscription = new InotifySubscription(instance);
+      // Every commit writes to the sidecars, so their writes are not watched. A program that
+      // overwrites one is noticed when it closes the file.
+      if (!subscription.watch(database.main(), NAME_EVENTS | LibC.IN_MODIFY)
+          || !subscription.watch(database.wal(), NAME_EVENTS | LibC.IN_CLOSE_WRITE)
+          || !subscription.watch(database.shm(), NAME_EVENTS | LibC.IN_CLOSE_WRITE)) {
+        subscription.close();
         return Optional.empty();
       }
       for (Path folder = database.folder(); folder != null; folder = folder.getParent()) {
-        // One that may not be read cannot be watched. The files stay together when it moves.
-        bell.watch(folder, LibC.IN_MOVE_SELF);
+        // A folder that may not be read cannot be watched. That is tolerable, because the files
+        // stay together when it moves.
+        subscription.watch(folder, LibC.IN_MOVE_SELF);
       }
-      return Optional.of(bell);
+      return Optional.of(subscription);
     }
   }
 
@@ -63,7 +73,10 @@ public final class Inotify implements FileChangeNotifier {
     return poll;
   }
 
-  /** Whatever cannot be told apart, such as an overflow of the queue, rings them all. */
+  /**
+   * Reads the pending events, and flags their subscriptions. If events may be missing or have no
+   * watch, as after an overflow of the queue, it flags every subscription.
+   */
   private static void deliver(int fd) {
     byte[] events = new byte[4096];
     ByteBuffer fields = ByteBuffer.wrap(events).order(ByteOrder.nativeOrder());
@@ -71,25 +84,30 @@ public final class Inotify implements FileChangeNotifier {
     try {
       long length = LibC.read(fd, events, events.length);
       all = length > events.length / 2;
-      for (int at = 0; at < length; at += EVENT + fields.getInt(at + 12)) {
+      for (int at = 0; at < length; at += EVENT_BYTES + fields.getInt(at + 12)) {
         all |= fields.getInt(at) < 0;
-        BELLS.getOrDefault(fields.getInt(at), Set.of()).forEach(bell -> bell.rung = true);
+        SUBSCRIPTIONS
+            .getOrDefault(fields.getInt(at), Set.of())
+            .forEach(subscription -> subscription.changed = true);
       }
     } catch (LastErrorException e) {
       all = true;
     }
     if (all) {
-      BELLS.values().forEach(bells -> bells.forEach(bell -> bell.rung = true));
+      SUBSCRIPTIONS
+          .values()
+          .forEach(
+              subscriptions -> subscriptions.forEach(subscription -> subscription.changed = true));
     }
   }
 
-  private static final class Bell implements Subscription {
+  private static final class InotifySubscription implements Subscription {
     private final long address;
     private final int fd;
     private final List<Integer> watches = new ArrayList<>();
-    private boolean rung;
+    private boolean changed;
 
-    Bell(Memory instance) {
+    InotifySubscription(Memory instance) {
       this.address = Pointer.nativeValue(instance);
       this.fd = instance.getInt(0);
     }
@@ -98,30 +116,30 @@ public final class Inotify implements FileChangeNotifier {
       int watch = LibC.inotify_add_watch(fd, LibC.name(path), events | LibC.IN_MASK_ADD);
       if (watch >= 0) {
         watches.add(watch);
-        BELLS.computeIfAbsent(watch, unused -> new HashSet<>()).add(this);
+        SUBSCRIPTIONS.computeIfAbsent(watch, unused -> new HashSet<>()).add(this);
       }
       return watch >= 0;
     }
 
     @Override
     public boolean hasChanged() {
-      synchronized (BELLS) {
+      synchronized (SUBSCRIPTIONS) {
         if (LibC.poll(address, 1, 0) != 0) {
           deliver(fd);
         }
-        boolean was = rung;
-        rung = false;
+        boolean was = changed;
+        changed = false;
         return was;
       }
     }
 
     @Override
     public void close() {
-      synchronized (BELLS) {
+      synchronized (SUBSCRIPTIONS) {
         for (int watch : watches) {
-          Set<Bell> bells = BELLS.get(watch);
-          if (bells != null && bells.remove(this) && bells.isEmpty()) {
-            BELLS.remove(watch);
+          Set<InotifySubscription> subscriptions = SUBSCRIPTIONS.get(watch);
+          if (subscriptions != null && subscriptions.remove(this) && subscriptions.isEmpty()) {
+            SUBSCRIPTIONS.remove(watch);
             LibC.inotify_rm_watch(fd, watch);
           }
         }

@@ -121,7 +121,8 @@ final class LibC {
   static OptionalLong birthTime(int fd) {
     byte[] statx = new byte[256];
     try {
-      // An older C library has no such call, so it is not among those that must be there.
+      // Older C libraries lack statx, so it is looked up here and not bound with the required
+      // functions.
       int result =
           com.sun.jna.Function.getFunction("c", "statx")
               .invokeInt(new Object[] {fd, "", AT_EMPTY_PATH, STATX_BTIME, statx});

@@ -17,7 +17,10 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.LongSupplier;
 
-/** A descriptor with open-file-description locks. */
+/**
+ * An open file on Linux. It takes open-file-description locks, which belong to the descriptor and
+ * not to the process.
+ */
 final class NativeFile implements OpenFile {
   private final Path openedAs;
   private final FileLookup lookup;
@@ -80,8 +83,8 @@ final class NativeFile implements OpenFile {
   }
 
   /**
-   * Whatever stops this, such as a full disk, also stops the plain copy that follows, and is named
-   * there.
+   * Returns zero on any failure, such as a full disk. The ordinary copy that follows meets the same
+   * failure, and reports it.
    */
   @Override
   public long appendTo(Path file, long offset, long length) throws IOException {
@@ -133,7 +136,7 @@ final class NativeFile implements OpenFile {
 
   @Override
   public Optional<Lock> lockedByAnother(LockRange range) throws IOException {
-    return switch (LibC.lockType(obstacle(range))) {
+    return switch (LibC.lockType(conflictingLock(range))) {
       case LibC.F_UNLCK -> Optional.empty();
       case LibC.F_RDLCK -> Optional.of(Lock.READ);
       default -> Optional.of(Lock.WRITE);
@@ -142,7 +145,7 @@ final class NativeFile implements OpenFile {
 
   @Override
   public boolean lockedByThisProcess(LockRange range) throws IOException {
-    byte[] flock = obstacle(range);
+    byte[] flock = conflictingLock(range);
     return LibC.lockType(flock) != LibC.F_UNLCK
         && LibC.lockOwner(flock) == ProcessHandle.current().pid();
   }
@@ -161,7 +164,7 @@ final class NativeFile implements OpenFile {
     }
   }
 
-  private byte[] obstacle(LockRange range) throws IOException {
+  private byte[] conflictingLock(LockRange range) throws IOException {
     byte[] flock = flock(LibC.F_WRLCK, range);
     call(() -> LibC.fcntl(fd, LibC.F_OFD_GETLK, flock));
     return flock;

@@ -9,7 +9,9 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
 
-/** Opens files through the C library, for the locks that Java cannot take. */
+/**
+ * Opens files on Linux through the C library, because Java cannot take open-file-description locks.
+ */
 public final class NativeFiles implements OpenFiles {
 
   private final FileLookup lookup;

@@ -11,11 +11,11 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Reads {@code /proc/locks}. */
+/** Finds the processes that hold POSIX locks on a file, by reading {@code /proc/locks}. */
 final class ProcLocks {
   /**
-   * A held lock of a process's own. The device is skipped: on btrfs it is not the one that stat
-   * gives.
+   * Matches a POSIX lock that is held, and not awaited. The device is ignored, because on btrfs it
+   * differs from the one that stat reports.
    */
   private static final Pattern POSIX =
       Pattern.compile("\\d+: POSIX +\\w+ +\\w+ +(\\d{1,18}) \\p{XDigit}+:\\p{XDigit}+:(\\d+) .*");
@@ -25,7 +25,8 @@ final class ProcLocks {
   static Set<Long> lockers(Path table, FileId file) throws IOException {
     String inode = Long.toUnsignedString(file.inode());
     Set<Long> pids = new HashSet<>();
-    // The table comes in pieces, and a line can slip between two while other locks come and go.
+    // Read twice: the kernel returns the table in pieces, and a line can be skipped between two
+    // pieces while other locks change.
     for (int reading = 0; reading < 2; reading++) {
       for (String line : Files.readAllLines(table, US_ASCII)) {
         Matcher lock = POSIX.matcher(line);

@@ -26,7 +26,10 @@ import java.util.OptionalInt;
 import java.util.Set;
 import java.util.regex.Pattern;
 
-/** Reads descriptors from {@code /proc}. Needs no native code. */
+/**
+ * Finds the files that processes have open on Linux, by reading {@code /proc}. It needs no native
+ * code.
+ */
 public final class ProcOpenFileScanner implements OpenFileScanner {
   private static final String DELETED = " (deleted)";
 
@@ -47,7 +50,7 @@ public final class ProcOpenFileScanner implements OpenFileScanner {
   @Override
   public Scan scan(String name, Set<FileId> known) {
     try {
-      return scan(numbered(proc), name, known);
+      return scan(numericEntries(proc), name, known);
     } catch (IOException e) {
       return Scan.failed(proc + " cannot be read: " + e);
     }
@@ -127,10 +130,10 @@ public final class ProcOpenFileScanner implements OpenFileScanner {
     Map<Path, String> links = links(process);
     Set<String> stems = new HashSet<>();
     for (String link : links.values()) {
-      DatabaseFiles.stem(withoutMarker(link)).ifPresent(stems::add);
+      DatabaseFiles.stem(withoutDeletedSuffix(link)).ifPresent(stems::add);
     }
     boolean holdsName =
-        links.values().stream().anyMatch(link -> withoutMarker(link).endsWith("/" + name));
+        links.values().stream().anyMatch(link -> withoutDeletedSuffix(link).endsWith("/" + name));
     // The main file may have been renamed to anything.
     boolean holdsWalAlone =
         stems.stream()
@@ -138,11 +141,11 @@ public final class ProcOpenFileScanner implements OpenFileScanner {
                 stem ->
                     stem.endsWith("/" + name)
                         && links.values().stream()
-                            .noneMatch(link -> withoutMarker(link).equals(stem)));
+                            .noneMatch(link -> withoutDeletedSuffix(link).equals(stem)));
     List<Descriptor> found = new ArrayList<>();
     links.forEach(
         (handle, link) -> {
-          String path = withoutMarker(link);
+          String path = withoutDeletedSuffix(link);
           if (OpenFileScanner.isWanted(path, name, stems)
               || (holdsWalAlone && isWritable(handle) && Files.isRegularFile(handle))
               || (holdsName && OpenFileScanner.mayBeRenamedSidecar(path))
@@ -173,8 +176,8 @@ public final class ProcOpenFileScanner implements OpenFileScanner {
       return Optional.empty();
     }
     Path root = process.resolve("root");
-    boolean markerIsPartOfName = id.isPresent() && identity(root, link).equals(id);
-    String path = markerIsPartOfName ? link : withoutMarker(link);
+    boolean suffixIsPartOfName = id.isPresent() && identity(root, link).equals(id);
+    String path = suffixIsPartOfName ? link : withoutDeletedSuffix(link);
     Optional<FileId> folder = identity(root, path.substring(0, path.lastIndexOf('/') + 1));
     return Optional.of(
         new Descriptor(
@@ -206,10 +209,13 @@ public final class ProcOpenFileScanner implements OpenFileScanner {
     }
   }
 
-  /** The process's descriptors on things that have paths, each with its link's text. */
+  /**
+   * Returns the process's descriptors that refer to paths, each with the target of its link in
+   * {@code /proc}.
+   */
   private static Map<Path, String> links(Path process) throws IOException {
     Map<Path, String> links = new LinkedHashMap<>();
-    for (Path handle : numbered(process.resolve("fd"))) {
+    for (Path handle : numericEntries(process.resolve("fd"))) {
       try {
         String link = Files.readSymbolicLink(handle).toString();
         if (link.startsWith("/")) {
@@ -226,7 +232,8 @@ public final class ProcOpenFileScanner implements OpenFileScanner {
 
   private static boolean stillLinks(Path handle, String link) {
     try {
-      return withoutMarker(Files.readSymbolicLink(handle).toString()).equals(withoutMarker(link));
+      return withoutDeletedSuffix(Files.readSymbolicLink(handle).toString())
+          .equals(withoutDeletedSuffix(link));
     } catch (IOException e) {
       return Files.exists(handle, LinkOption.NOFOLLOW_LINKS);
     }
@@ -266,11 +273,11 @@ public final class ProcOpenFileScanner implements OpenFileScanner {
     return Long.parseLong(String.valueOf(process.getFileName()));
   }
 
-  private static String withoutMarker(String link) {
+  private static String withoutDeletedSuffix(String link) {
     return link.endsWith(DELETED) ? link.substring(0, link.length() - DELETED.length()) : link;
   }
 
-  private static List<Path> numbered(Path folder) throws IOException {
+  private static List<Path> numericEntries(Path folder) throws IOException {
     List<Path> entries = new ArrayList<>();
     try (DirectoryStream<Path> listing = Files.newDirectoryStream(folder)) {
       for (Path entry : listing) {

@@ -10,11 +10,14 @@ import java.util.Optional;
 import java.util.function.Predicate;
 
 /**
- * A few bytes written into a private mapping of a file's first page. The file never sees them, and
- * writes to the file never disturb them, but the kernel drops the page when the file is emptied.
+ * Detects that a file was truncated to zero, as {@code cp} does before it overwrites a file. It
+ * writes a few bytes into a private mapping of the file's first page. Those bytes never reach the
+ * file, and writes to the file never disturb them, but the kernel drops the page when the file is
+ * emptied.
  *
- * <p>Touching that page while the file is empty would kill the process with SIGBUS, so the bytes go
- * in and out through a pipe: the kernel does the touching, and reports EFAULT instead.
+ * <p>Accessing that page while the file is empty would kill the process with SIGBUS. The bytes are
+ * therefore copied in and out through a pipe, so that the kernel makes the access and reports
+ * EFAULT instead.
  */
 final class TruncationMarker implements OpenFile.Mark {
   private static final byte[] MARK = "walguard's mark.".getBytes(US_ASCII);

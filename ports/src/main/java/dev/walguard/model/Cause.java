@@ -3,7 +3,10 @@ package dev.walguard.model;
 import java.util.Arrays;
 import java.util.Optional;
 
-/** Why something failed. Walguard's own error messages start with the {@link #code} in brackets. */
+/**
+ * The cause of an error or of a halt. walguard's own error messages start with the {@link #code} in
+ * brackets.
+ */
 public enum Cause {
   /** A live {@code -wal} or {@code -shm} was deleted or renamed. */
   DELETED_WAL("deleted_wal"),
@@ -13,7 +16,7 @@ public enum Cause {
   CORRUPT("corrupt"),
   /** A full-text index is damaged; the rows that it indexes are not. */
   FTS_INDEX("fts_index"),
-  /** Another connection is in the way. */
+  /** Another connection holds a conflicting lock. */
   LOCKED("locked"),
   /** The volume or a quota is full. */
   DISK_FULL("disk_full"),
@@ -21,7 +24,7 @@ public enum Cause {
   READ_ONLY("read_only"),
   /** The operating system could not do what was asked. */
   IO("io"),
-  /** The data breaks a rule of the schema. */
+  /** The data violates a constraint of the schema. */
   CONSTRAINT("constraint"),
   /** The database needs a collation, function, tokenizer or module that is not loaded. */
   MISSING_EXTENSION("missing_extension"),

@@ -1,7 +1,7 @@
 package dev.walguard.model;
 
 /**
- * What an error means.
+ * The cause of an error, and what to do about it.
  *
  * @param retryable whether trying again, with nothing else changed, can succeed
  */

@@ -5,11 +5,12 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * What a backup, restore or undo did.
+ * The result of a backup, restore or undo.
  *
- * @param copy the backup that was made, or the copy that was put back
- * @param replaced the folder that holds what a restore or undo replaced
- * @param notes what could not be checked, and as problems any reasons to doubt the result
+ * @param copy the backup that was made, or the copy that was restored
+ * @param replaced the folder that holds the content which a restore or undo replaced
+ * @param notes notes on what could not be checked, and a problem for each reason to doubt the
+ *     result
  */
 public record CopyReport(
     Path database, Path copy, Optional<Path> replaced, boolean dryRun, List<Finding> notes) {

@@ -5,11 +5,11 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Whether a guarded database is in service.
+ * Whether a database that was opened through walguard accepts reads and writes.
  *
- * @param halt why writes are refused, if they are
- * @param message the refusal's text
- * @param captures where this process has saved the retired WAL, oldest first
+ * @param halt the reason why writes are refused; empty if they are accepted
+ * @param message the text of the error that a refused write gets
+ * @param captures the folders in which this process has saved the retired WAL, oldest first
  */
 public record DatabaseState(Optional<Cause> halt, Optional<String> message, List<Path> captures) {
   /** Nothing is wrong. */
@@ -21,7 +21,10 @@ public record DatabaseState(Optional<Cause> halt, Optional<String> message, List
     return halt.isEmpty();
   }
 
-  /** Whether reads are accepted. They go on in a corrupt database, and stop in a retired one. */
+  /**
+   * Whether reads are accepted. A corrupt database can still be read, but one whose files were
+   * deleted or replaced cannot.
+   */
   public boolean readable() {
     return halt.isEmpty() || halt.get() == Cause.CORRUPT;
   }

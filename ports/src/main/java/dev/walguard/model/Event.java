@@ -5,9 +5,10 @@ import java.time.Instant;
 import java.util.Optional;
 
 /**
- * Something that walguard did or noticed. It never holds row content.
+ * Something that walguard did or noticed, as delivered to listeners and written to the event log.
+ * An event never contains the content of rows.
  *
- * @param location the capture or copy that the event is about
+ * @param location the folder of the capture or copy that the event is about
  */
 public record Event(
     Instant time,
@@ -29,23 +30,25 @@ public record Event(
     CAPTURED("captured"),
     /** A retired WAL could not be saved yet. */
     CAPTURE_FAILED("capture_failed"),
-    /** The database was opened although it lacks commits that wait in a capture. */
+    /** The database was opened, although it lacks commits that are saved in a capture. */
     CAPTURE_WAITING("capture_waiting"),
-    /** A lost WAL has its path again, and the same connections carry on. */
+    /** A deleted WAL was linked back to its path, and the open connections continue to use it. */
     HEALED("healed"),
-    /** A retired WAL was put back beside its untouched main file. */
+    /** A retired WAL was put back beside its main file, which had not changed in the meantime. */
     REPLAYED("replayed"),
-    /** All that a deleted WAL's holder has committed is saved, and it can be stopped. */
+    /**
+     * Every commit of a process that holds a deleted WAL is saved, so the process can be stopped.
+     */
     SECURED("secured"),
     /** Retired generations were merged into the database. */
     MERGED("merged"),
-    /** A retired generation was dropped, as asked. */
+    /** A retired generation was discarded at the user's request. */
     DISCARDED("discarded"),
     /** A check found no problem. */
     CHECKED("checked"),
     /** A check found a problem. */
     DAMAGE_FOUND("damage_found"),
-    /** A session store has given up its damaged search index, and goes on without. */
+    /** A session store has stopped using its damaged search index, and continues without it. */
     SEARCH_DETACHED("search_detached"),
     /** A repair was installed. */
     REPAIRED("repaired"),
@@ -53,7 +56,7 @@ public record Event(
     RECOVERED("recovered"),
     /** A backup was made. */
     BACKED_UP("backed_up"),
-    /** A backup or a forensic copy was put back. */
+    /** A backup or a forensic copy was restored. */
     RESTORED("restored"),
     /** A repair or another job failed, or was cancelled. */
     FAILED("failed"),

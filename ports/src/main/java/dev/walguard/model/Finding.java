@@ -3,28 +3,28 @@ package dev.walguard.model;
 import java.util.Optional;
 
 /**
- * One thing that a diagnosis found, or could not find out.
+ * A problem that a diagnosis found, or a note about something that it could not check.
  *
- * @param object the table or index that it is about
+ * @param object the table or index that the finding is about
  */
 public record Finding(
     Severity severity, Kind kind, Optional<String> object, String message, Remedy remedy) {
 
-  /** A note alone never makes a database unhealthy. */
+  /** How serious a finding is. Notes alone never make a database unhealthy. */
   public enum Severity {
     PROBLEM,
     NOTE
   }
 
-  /** What a repair can do about it. */
+  /** What a repair can do about a finding. */
   public enum Remedy {
-    /** Nothing: it is not damage, or not damage that can be repaired. */
+    /** A repair cannot help: the finding is not damage, or the damage cannot be repaired. */
     NONE,
-    /** Mend it, and keep every row and schema object. */
+    /** A repair can fix it, and keep every row and schema object. */
     LOSSLESS,
-    /** Mend it with loss or doubt, given consent. */
+    /** A repair can fix it only with loss or doubt, and so needs consent. */
     LOSSY,
-    /** That could not be found out. */
+    /** It could not be determined whether a repair can help. */
     UNKNOWN
   }
 
@@ -85,7 +85,9 @@ public record Finding(
     return new Finding(Severity.PROBLEM, kind, Optional.empty(), message, Remedy.NONE);
   }
 
-  /** Damage that repair can mend. {@code object} is empty if it is the file's as a whole. */
+  /**
+   * Damage that a repair can fix. {@code object} is empty if the damage concerns the whole file.
+   */
   public static Finding damage(Kind kind, String object, String message, boolean lossless) {
     return new Finding(
         Severity.PROBLEM,
@@ -95,7 +97,7 @@ public record Finding(
         lossless ? Remedy.LOSSLESS : Remedy.LOSSY);
   }
 
-  /** Something worth knowing. */
+  /** A note, which does not make the database unhealthy. */
   public static Finding note(Kind kind, String message) {
     return new Finding(Severity.NOTE, kind, Optional.empty(), message, Remedy.NONE);
   }

@@ -5,11 +5,12 @@ import java.nio.file.Path;
 import java.util.Optional;
 
 /**
- * A process's descriptor on one of a database's files.
+ * A descriptor that some process has open on a database's main file, {@code -wal} or {@code -shm}.
  *
- * @param own whether the process is this one
- * @param writable whether it can write; a rescue that is copying the file cannot
- * @param retired whether the path no longer names the file that is held
+ * @param own whether the descriptor belongs to this process
+ * @param writable whether the descriptor can write; that of a rescue which is copying the file
+ *     cannot
+ * @param retired whether the file was deleted or replaced, so that the path no longer names it
  * @param identity the file's {@code device:inode}; empty if it could not be examined
  * @param descriptor a path that opens the held file for as long as the process lives
  */

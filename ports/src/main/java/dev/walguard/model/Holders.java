@@ -4,7 +4,9 @@ import java.nio.file.Path;
 import java.util.List;
 import org.immutables.value.Value;
 
-/** Who holds which generation of a database. */
+/**
+ * The processes that have a database's files open, including files that were deleted or replaced.
+ */
 @Value.Immutable
 public interface Holders {
   /** The database, with links resolved. */
@@ -19,13 +21,16 @@ public interface Holders {
   /** Whether SQLite's locks show a holder that is not among {@link #holders}. */
   boolean unseenHolder();
 
-  /** Whether those locks show that its {@code -wal} or {@code -shm} is no longer at the path. */
+  /**
+   * Whether SQLite's locks show that the unseen holder's {@code -wal} or {@code -shm} is no longer
+   * at its path.
+   */
   boolean unseenSplit();
 
-  /** What could not be looked at, in sentences. */
+  /** One sentence for each thing that could not be inspected. */
   List<String> notes();
 
-  /** The descriptors on a {@code -wal} or {@code -shm} that has lost its path. */
+  /** The descriptors on a {@code -wal} or {@code -shm} that was deleted, renamed or replaced. */
   default List<Holder> retiredSidecars() {
     return holders().stream().filter(h -> h.retired() && h.role() != Holder.Role.MAIN).toList();
   }

@@ -4,7 +4,7 @@ package dev.walguard.model;
 public enum JournalMode {
   /** A new database gets WAL wherever that is safe. An existing one keeps its mode. */
   AUTOMATIC,
-  /** WAL, for new and existing databases, wherever they are. */
+  /** New and existing databases get WAL, on any file system. */
   WAL,
   /** A new database gets a rollback journal. An existing one keeps its mode. */
   DELETE

@@ -2,13 +2,16 @@ package dev.walguard.model;
 
 import java.io.InterruptedIOException;
 
-/** Follows long work. It may be called from more than one thread. */
+/**
+ * Receives the progress of a long job, and can cancel the job. It may be called from more than one
+ * thread.
+ */
 @FunctionalInterface
 public interface Progress {
-  /** Follows nothing, and never cancels. */
+  /** Ignores progress, and never cancels. */
   Progress NONE = (stage, done, total) -> {};
 
-  /** {@code total} is zero if it is not known. */
+  /** Reports how far a stage of the job has come. {@code total} is zero if it is not known. */
   void update(String stage, long done, long total);
 
   /**

@@ -7,7 +7,9 @@ import java.util.OptionalLong;
 import org.immutables.value.Value;
 
 /**
- * How to repair, recover, back up, restore or undo. Each job reads the options that apply to it.
+ * The options of every job on a database, despite the name: repair, recover, backup, restore, undo
+ * and, through {@link RescueOptions#job}, rescue. Each job reads the options that apply to it, and
+ * ignores the others.
  */
 @Value.Immutable
 public interface RepairOptions {
@@ -21,49 +23,59 @@ public interface RepairOptions {
     return ImmutableRepairOptions.builder();
   }
 
-  /** Consent to install a result that has less than the original. */
+  /**
+   * Whether a result that lacks some of the original's data may be installed. The default is false.
+   */
   @Value.Default
   default boolean acceptLoss() {
     return false;
   }
 
-  /** Do the work on a temporary copy, report, and keep nothing. */
+  /** Whether to work on a temporary copy and report the result, without keeping anything. */
   @Value.Default
   default boolean dryRun() {
     return false;
   }
 
-  /** Try even though repair has failed three times on the same damage. */
+  /** Whether to try again even though repair has failed three times on the same damage. */
   @Value.Default
   default boolean force() {
     return false;
   }
 
-  /** Another copy of the database, or a file of SQL, for schema rows that are lost. */
+  /**
+   * Another copy of the database, or a SQL script, from which to take the definitions of lost
+   * schema objects.
+   */
   Optional<Path> schemaFrom();
 
-  /** A backup whose older copies of lost rows are to be added. */
+  /** A backup from which to add older versions of the rows that were lost. */
   Optional<Path> fillFrom();
 
-  /** A folder, usually on another volume, for the forensic copy and scratch. */
+  /**
+   * A folder, usually on another volume, for temporary files and for the forensic copy (the
+   * database's bytes as they were before the job).
+   */
   Optional<Path> workDir();
 
   /** The bytes to leave free. By default 2% of the volume, between 256 MiB and 1 GiB. */
   OptionalLong headroom();
 
-  /** How long to wait for another repair, or for connections to finish: 60 s. */
+  /**
+   * How long to wait for another repair, or for connections to finish. The default is 60 seconds.
+   */
   @Value.Default
   default Duration lockWait() {
     return Duration.ofSeconds(60);
   }
 
-  /** How many backups to keep in the side folder: 7. */
+  /** How many backups to keep in the side folder. The default is 7. */
   @Value.Default
   default int keepBackups() {
     return 7;
   }
 
-  /** Follows the work, and can cancel it. */
+  /** Receives the job's progress, and can cancel the job. */
   @Value.Default
   default Progress progress() {
     return Progress.NONE;

@@ -8,45 +8,48 @@ import org.immutables.value.Value;
 /** What a repair or recovery found, did, and lost. */
 @Value.Immutable
 public interface RepairReport {
-  /** How it ended. A refusal or a failure is an exception instead. */
+  /** How the job ended. A refusal or a failure is thrown as an exception instead. */
   enum Outcome {
     /** Nothing was wrong. */
     HEALTHY,
     /** Repaired, and every row and schema object is accounted for. */
     REPAIRED,
-    /** Repaired with the loss or doubt that the account lists. */
+    /** Repaired, with the loss or doubt that {@link RepairReport#account} lists. */
     REPAIRED_WITH_LOSS,
-    /** A repair exists, but loses what the account lists. Nothing was changed. */
+    /**
+     * A repair is possible, but would lose what {@link RepairReport#account} lists. Nothing was
+     * changed.
+     */
     NEEDS_CONSENT
   }
 
   /** The database, with links resolved. */
   Path database();
 
-  /** After a dry run, what the real run's would be. */
+  /** How the job ended. After a dry run, this is how the real run would end. */
   Outcome outcome();
 
-  /** Whether nothing was kept, whatever the outcome. */
+  /** Whether this was a dry run, which keeps nothing whatever its outcome. */
   boolean dryRun();
 
   /** What was wrong, and what could not be checked. */
   List<Finding> findings();
 
-  /** The steps that led to the result, in order. */
+  /** The repair steps that produced the result, in order. */
   List<Rung> rungs();
 
-  /** What the result lacks. */
+  /** The rows and schema objects that the result lacks, or that could not be verified. */
   Account account();
 
-  /** The folder with the bytes as they were. */
+  /** The folder that holds the database's files as they were before the repair. */
   Optional<Path> forensicCopy();
 
-  /** The folder with a WAL that was taken away. */
+  /** The folder that holds a WAL which the repair moved away from the database. */
   Optional<Path> walSetAside();
 
-  /** The backup that has rows which are lost here. */
+  /** A backup that has rows which the repair could not recover. */
   Optional<Path> backup();
 
-  /** The new file of a recovery. */
+  /** The new file that a recovery wrote. */
   Optional<Path> output();
 }

@@ -3,7 +3,11 @@ package dev.walguard.model;
 import java.util.Set;
 import org.immutables.value.Value;
 
-/** How to rescue retired generations. */
+/**
+ * The options of a rescue, which brings back the commits of retired generations. A generation is a
+ * main file with its {@code -wal} and {@code -shm}. It is retired when one of them is deleted or
+ * replaced while it is in use.
+ */
 @Value.Immutable
 public interface RescueOptions {
   /** The defaults. */
@@ -17,24 +21,30 @@ public interface RescueOptions {
   }
 
   /**
-   * Whether to wait for the processes that hold a deleted WAL to stop: yes. Cancelling ends the
-   * wait.
+   * Whether to wait until the processes that hold a deleted WAL have stopped. The default is true.
+   * Cancelling ends the wait.
    */
   @Value.Default
   default boolean waitForHolders() {
     return true;
   }
 
-  /** Whether a deleted WAL is linked back under its running program where that is safe: yes. */
+  /**
+   * Whether to link a deleted WAL back to its path while its program is running, where that is
+   * safe. The default is true.
+   */
   @Value.Default
   default boolean heal() {
     return true;
   }
 
-  /** Generations to merge although they would be left alone, or the only ones to discard. */
+  /**
+   * The names of generations to merge although a rescue would leave them alone. With {@link
+   * #discard}, the names of the only generations to discard.
+   */
   Set<String> generations();
 
-  /** Drop the generations that wait, and their commits, for good. */
+  /** Whether to delete the waiting generations, with their commits, permanently. */
   @Value.Default
   default boolean discard() {
     return false;

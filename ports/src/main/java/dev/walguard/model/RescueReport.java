@@ -8,7 +8,7 @@ import org.immutables.value.Value;
 /** What a rescue found and did. */
 @Value.Immutable
 public interface RescueReport {
-  /** How it ended. A refusal or a failure is an exception instead. */
+  /** How the rescue ended. A refusal or a failure is thrown as an exception instead. */
   enum Outcome {
     /** There is no retired generation. */
     NOTHING_WAITS,
@@ -17,7 +17,7 @@ public interface RescueReport {
     /** The generations list conflicts or doubts, or one was left waiting. */
     DONE_WITH_DOUBT,
     /**
-     * A holder has not stopped. What it has committed so far is saved, and the database is
+     * A process still holds a deleted WAL. Its commits so far are saved, and the database is
      * unchanged.
      */
     STILL_HELD,
@@ -28,22 +28,25 @@ public interface RescueReport {
   /** The database, with links resolved. */
   Path database();
 
-  /** After a dry run, what the real run's would be once the holders have stopped. */
+  /**
+   * How the rescue ended. After a dry run, this is how the real run would end once the holders have
+   * stopped.
+   */
   Outcome outcome();
 
-  /** Whether nothing was kept, whatever the outcome. */
+  /** Whether this was a dry run, which keeps nothing whatever its outcome. */
   boolean dryRun();
 
   /** What became of each retired generation. */
   List<RescuedGeneration> generations();
 
-  /** Those that have yet to stop. */
+  /** The holders that are still running. */
   List<Holder> holders();
 
-  /** Captures that cannot be trusted, and what could not be looked at. */
+  /** Captures that cannot be trusted, and notes on what could not be inspected. */
   List<Finding> findings();
 
-  /** The account of a repair that had to come first. */
+  /** The loss report of a repair, if the database had to be repaired first. */
   Optional<Account> repair();
 
   /** The folder with the database as it was before a merge. */

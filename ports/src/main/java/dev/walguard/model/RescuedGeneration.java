@@ -5,28 +5,37 @@ import java.util.List;
 import java.util.Optional;
 import org.immutables.value.Value;
 
-/** What became of one retired generation. */
+/**
+ * What a rescue did with one retired generation: a WAL or main file that was deleted or replaced
+ * while it was in use.
+ */
 @Value.Immutable
 public interface RescuedGeneration {
-  /** The things that can be done with one. Later releases may add more. */
+  /** What a rescue can do with a generation. Later releases may add more. */
   enum Action {
-    /** Its WAL is the database's again. */
+    /** Its WAL was put back beside the main file, and is the database's WAL again. */
     REPLAYED,
-    /** The database was missing, or not whole without it, and has been installed from it. */
+    /**
+     * The database was missing, or incomplete without this generation, and was installed from it.
+     */
     INSTALLED,
-    /** Its inserts, updates and deletes were repeated. */
+    /** Its inserts, updates and deletes were applied to the database. */
     MERGED,
-    /** Those of its rows that the database lacked were restored. */
+    /**
+     * Its rows that the database lacked were restored. Its updates and deletes were not applied.
+     */
     MERGED_WITHOUT_ANCESTOR,
-    /** It is saved as far as it goes, and its holder is still running. */
+    /** Its commits so far are saved, and the process that holds it is still running. */
     HELD,
-    /** It is merged only when asked for by name. */
+    /**
+     * It was left alone, and is merged only when it is named in {@link RescueOptions#generations}.
+     */
     LEFT,
-    /** It is gone. */
+    /** It was deleted at the user's request. */
     DISCARDED,
-    /** Its WAL was linked back under the running program, which carries on. */
+    /** Its WAL was linked back to its path, and the running program continues to use it. */
     HEALED,
-    /** Its program wrote it into the database as it stopped. */
+    /** The program that held it checkpointed it into the database while stopping. */
     CHECKPOINTED
   }
 
@@ -35,7 +44,7 @@ public interface RescuedGeneration {
     return ImmutableRescuedGeneration.builder().name(name).commits(commits).action(action);
   }
 
-  /** The name to ask for it by. */
+  /** The name by which {@link RescueOptions#generations} selects it. */
   String name();
 
   /** How many commits its WAL has. */
@@ -44,13 +53,15 @@ public interface RescuedGeneration {
   /** What was done. */
   Action action();
 
-  /** Where it is, if it goes on waiting. */
+  /** Where the generation is stored, if it is still waiting to be rescued. */
   Optional<Path> location();
 
   /** The tables that a merge touched. */
   List<TableMerge> tables();
 
-  /** Schema differences, and all else that could not be made certain, in sentences. */
+  /**
+   * One sentence for each schema difference, and for each other thing that could not be verified.
+   */
   List<String> doubts();
 
   /** Whether there is neither a conflict nor a doubt. */

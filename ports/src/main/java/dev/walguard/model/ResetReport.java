@@ -4,7 +4,7 @@ import java.nio.file.Path;
 import java.util.List;
 
 /**
- * What accepting a deliberate loss of data did.
+ * The result of confirming that a database was emptied on purpose.
  *
  * @param wasEmptied whether the database was reported as emptied until now
  * @param released the backups from before the loss, which rotation may now remove

@@ -2,30 +2,37 @@ package dev.walguard.model;
 
 import java.util.Locale;
 
-/** The steps of a repair. Later releases may add more. */
+/**
+ * A step of a repair. The steps are the rungs of the "repair ladder": walguard tries the least
+ * invasive steps that fit the damage, and goes on to more invasive ones only if those do not help.
+ * {@link RepairReport#rungs} lists the steps that were used. Later releases may add more.
+ */
 public enum Rung {
   /**
-   * Take a WAL or journal that is damaged, or belongs to other content, away from the database, and
+   * Move a WAL or journal that is damaged, or belongs to other content, away from the database, and
    * keep it.
    */
   SET_WAL_ASIDE,
-  /** Write the header anew, from what the pages show. */
+  /** Write a new database header, with values that are inferred from the pages. */
   MEND_HEADER,
-  /** Remove schema rows that are doubled or that SQLite cannot load. */
+  /** Remove schema rows that are duplicates, or that SQLite cannot load. */
   MEND_SCHEMA,
-  /** Index a full-text table's content anew. */
+  /** Rebuild a full-text index from its table's content. */
   REBUILD_FULL_TEXT,
-  /** Build an R-tree anew from its leaves. */
+  /** Rebuild an R-tree from its leaves. */
   REBUILD_RTREE,
-  /** Build indexes anew from tables that are known to be sound. */
+  /** Rebuild indexes from tables that are known to be sound. */
   REINDEX,
-  /** Move rows that break a table's own rules to a side table. */
+  /** Move rows that violate their table's constraints to a side table. */
   ENFORCE_RULES,
   /** Write every record into a new file. */
   REBUILD_FILE,
-  /** The same, with the rows that can be found on and around damaged pages. */
+  /** Write a new file, including the rows that can be found on and around damaged pages. */
   SALVAGE,
-  /** Take the database out from behind other bytes, or reverse a conversion of its line ends. */
+  /**
+   * Extract the database from a file that has other bytes before it, or reverse a conversion of its
+   * line ends.
+   */
   EXTRACT,
   /** Give every page the checksum that SQLite's checksum VFS expects. */
   REWRITE_CHECKSUMS;

@@ -1,11 +1,15 @@
 package dev.walguard.model;
 
-/** The ways in which work is not done. In all of them the database holds what it held. */
+/**
+ * The kind of failure behind a job that was not done: walguard refused it, it failed, or its input
+ * was wrong. In every case the database holds what it held before. {@link Cause} says why it
+ * happened.
+ */
 public enum Setback {
-  /** Walguard would not do it. */
+  /** walguard declined to do the job. */
   REFUSED,
-  /** Walguard tried and could not, or was cancelled. */
+  /** walguard tried and could not finish, or the job was cancelled. */
   FAILED,
-  /** A file that was named does not exist, or is not what it has to be. */
+  /** A file that the caller named does not exist, or is not of the required kind. */
   BAD_INPUT
 }

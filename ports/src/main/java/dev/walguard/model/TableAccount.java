@@ -4,10 +4,10 @@ import java.util.List;
 import java.util.Optional;
 import org.immutables.value.Value;
 
-/** What became of the rows of one table that damage reached. */
+/** The loss report of one damaged table: how many of its rows a repair kept, set aside and lost. */
 @Value.Immutable
 public interface TableAccount {
-  /** The most keys that are listed. */
+  /** The maximum number of keys in a list of keys. */
   int MOST_KEYS = 1000;
 
   /** Starts the account of a table that has lost nothing. */
@@ -25,28 +25,37 @@ public interface TableAccount {
   /** The table's name; for rows whose table is not known, the side table's. */
   String table();
 
-  /** The rows that are in the table, those rebuilt and those from a backup included. */
+  /** The number of rows in the repaired table, including rebuilt rows and rows from a backup. */
   long rowsBack();
 
-  /** The rows whose page is gone, and whose every column was found in indexes. */
+  /** The number of rows whose page was lost, but whose every column was found in indexes. */
   long rowsRebuilt();
 
-  /** The rows that were taken from a backup, and so may be older than what was lost. */
+  /** The number of rows that were taken from a backup, and so may be older than the lost rows. */
   long rowsFromBackup();
 
-  /** The first {@link #MOST_KEYS} of their keys. */
+  /** The first {@link #MOST_KEYS} keys of the rows that were taken from a backup. */
   List<String> keysFromBackup();
 
-  /** The rows that are doubtful, partial or against the table's rules, and are in a side table. */
+  /**
+   * The number of rows that were moved to a side table because they are doubtful or partial, or
+   * violate a constraint.
+   */
   long rowsSetAside();
 
-  /** Holds the rows set aside, and what indexes still knew of lost rows. */
+  /**
+   * The name of the table that holds the rows set aside, and the values that indexes still had for
+   * lost rows.
+   */
   Optional<String> sideTable();
 
-  /** The rows that are known to be gone. More may be, if {@link #lostRanges} is not empty. */
+  /**
+   * The number of rows that are known to be lost. More may be lost if {@link #lostRanges} is not
+   * empty.
+   */
   long rowsLost();
 
-  /** The first {@link #MOST_KEYS} of their keys. */
+  /** The first {@link #MOST_KEYS} keys of the lost rows. */
   List<String> lostKeys();
 
   /** The ranges of keys in which an unknown number of rows is gone. */

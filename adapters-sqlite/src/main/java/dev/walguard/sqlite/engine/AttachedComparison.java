@@ -16,22 +16,26 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.sqlite.SQLiteErrorCode;
 
-/** The changes of all tables, under one numbering. */
+/**
+ * Compares the files of a merge, which are attached to one connection. It numbers the changes of
+ * all tables in one sequence.
+ */
 final class AttachedComparison implements Merger.Comparison {
 
   /**
-   * A row may have to wait for another to give up a unique value. Rounds go up and down in turn.
+   * A change may fail until another change frees a unique value, so failed changes are retried in
+   * rounds. Each round reverses the order.
    */
   private static final int MAX_ROUNDS = 32;
 
   private final Sql sql;
   private final Map<String, MergedTable> tables = new LinkedHashMap<>();
   private final AttachedSharedRows sharedRows;
-  private long listed;
+  private long lastChangeId;
 
   AttachedComparison(Sql sql) {
     this.sql = sql;
-    this.sharedRows = new AttachedSharedRows(sql, tables.values(), () -> ++listed);
+    this.sharedRows = new AttachedSharedRows(sql, tables.values(), () -> ++lastChangeId);
   }
 
   @Override
@@ -41,8 +45,8 @@ final class AttachedComparison implements Merger.Comparison {
           MergedTable table =
               new MergedTable(sql, name, "walguard_changes_" + tables.size(), sides);
           tables.put(name, table);
-          Merger.Changes changes = table.list(listed);
-          listed += changes.rows().size();
+          Merger.Changes changes = table.list(lastChangeId);
+          lastChangeId += changes.rows().size();
           return changes;
         });
   }
@@ -67,7 +71,7 @@ final class AttachedComparison implements Merger.Comparison {
               changes.stream().sorted(Comparator.comparing(Merger.Change::kind)).toList();
           for (int round = 0, before = -1; round < MAX_ROUNDS && left.size() != before; round++) {
             before = left.size();
-            left = refused(left);
+            left = applyAndCollectRejected(left);
             Collections.reverse(left);
           }
           sql.run((left.isEmpty() ? "" : "ROLLBACK TO changes;") + "RELEASE changes");
@@ -104,7 +108,8 @@ final class AttachedComparison implements Merger.Comparison {
         });
   }
 
-  private List<Merger.Change> refused(List<Merger.Change> changes) throws SQLException {
+  private List<Merger.Change> applyAndCollectRejected(List<Merger.Change> changes)
+      throws SQLException {
     List<Merger.Change> refused = new ArrayList<>();
     for (Merger.Change change : changes) {
       try {

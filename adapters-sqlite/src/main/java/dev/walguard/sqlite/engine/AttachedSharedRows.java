@@ -17,7 +17,10 @@ import java.util.Optional;
 import java.util.function.LongSupplier;
 import org.sqlite.SQLiteErrorCode;
 
-/** The shared rows of all tables of a comparison, under one numbering. */
+/**
+ * Tracks the ancestor's rows for all tables of an {@link AttachedComparison}, and numbers them in
+ * one sequence.
+ */
 final class AttachedSharedRows implements SharedRows {
   private final Sql sql;
   private final Collection<MergedTable> tables;
@@ -27,7 +30,7 @@ final class AttachedSharedRows implements SharedRows {
   /** The tables with rows in the latest list, whose ids are above {@link #listedEarlier}. */
   private final List<TrackedTable> inspected = new ArrayList<>();
 
-  /** After a change of the schema, a table may be on any pages. */
+  /** Once the schema has changed, a table may be on any pages, so every table must be inspected. */
   private boolean schemaChanged;
 
   private long listedEarlier;
@@ -143,7 +146,10 @@ final class AttachedSharedRows implements SharedRows {
     }
   }
 
-  /** The rows that a side inserted or updated, as {@code r}; all, if it has a table of its own. */
+  /**
+   * Returns a FROM clause, with the alias {@code r}, for the rows that a side inserted or updated.
+   * For a table that is not being merged, that is every row.
+   */
   private String writtenRows(Side side, String name) throws SQLException {
     String all = TrackedTable.schema(side) + "." + Sql.name(name) + " r";
     MergedTable table = MergedTable.named(name, tables).orElse(null);
@@ -151,7 +157,7 @@ final class AttachedSharedRows implements SharedRows {
       return all;
     }
     return side == Side.RETIRED
-        ? "%s c CROSS JOIN %s ON %s".formatted(table.changes, all, table.standsFor("c", "t", "r"))
+        ? "%s c CROSS JOIN %s ON %s".formatted(table.changes, all, table.isRowOf("c", "t", "r"))
         : "(SELECT * FROM %s WHERE NOT %s) r".formatted(all, table.isAsInAncestor("r"));
   }
 

@@ -11,7 +11,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** Reads what the expressions of an index are made of. SQLite has no pragma for it. */
+/**
+ * Finds the functions and columns that an index's expressions use, by tokenizing its SQL. SQLite
+ * has no pragma that reports them.
+ */
 final class Computations {
   private static final Set<String> OPERATORS = Set.of("like", "glob", "regexp", "match");
   private static final Set<String> FLOATING_POINT =
@@ -29,7 +32,7 @@ final class Computations {
 
   private Computations(String table) {
     SqlTokens tokens = new SqlTokens(table);
-    for (String definition : list(table, tokens)) {
+    for (String definition : readList(table, tokens)) {
       readDefinition(definition);
     }
   }
@@ -42,7 +45,7 @@ final class Computations {
     }
     if (index.isPresent()) {
       SqlTokens tokens = new SqlTokens(index.get());
-      list(index.get(), tokens).stream().filter(term -> !isColumn(term)).forEach(found::read);
+      readList(index.get(), tokens).stream().filter(term -> !isColumn(term)).forEach(found::read);
       found.read(index.get().substring(tokens.end()));
     }
     return found.result();
@@ -60,7 +63,7 @@ final class Computations {
     String column = tokens.lowerCase();
     for (int depth = 0; tokens.next(); depth += tokens.is("(") ? 1 : tokens.is(")") ? -1 : 0) {
       if (depth == 0 && tokens.is("as")) {
-        String expression = String.join(",", list(definition, tokens));
+        String expression = String.join(",", readList(definition, tokens));
         if (!(tokens.next() && tokens.is("stored"))) {
           generated.put(column, expression);
         }
@@ -93,8 +96,11 @@ final class Computations {
     return !tokens.next() || tokens.is("collate") || tokens.is("asc") || tokens.is("desc");
   }
 
-  /** The items of the next list in parentheses. The tokens are left on the closing one. */
-  private static List<String> list(String sql, SqlTokens tokens) {
+  /**
+   * Returns the items of the next list in parentheses, and leaves the tokenizer on the closing
+   * parenthesis.
+   */
+  private static List<String> readList(String sql, SqlTokens tokens) {
     List<String> items = new ArrayList<>();
     int depth = 0;
     int start = 0;

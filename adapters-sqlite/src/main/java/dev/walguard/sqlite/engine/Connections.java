@@ -16,10 +16,10 @@ import org.sqlite.SQLiteConnection;
 import org.sqlite.SQLiteLimits;
 import org.sqlite.jdbc4.JDBC4Connection;
 
-/** The one source of walguard's own connections: for checks, and for work on copies. */
+/** Opens all of walguard's own SQLite connections, which run checks and work on copies. */
 public final class Connections {
   private static final int BUSY_MILLIS = 10_000;
-  private static final int STEPS_BETWEEN_LOOKS = 200_000;
+  private static final int STEPS_BETWEEN_CANCEL_CHECKS = 200_000;
   private static final List<SQLiteLimits> LIMITS =
       List.of(
           SQLiteLimits.SQLITE_LIMIT_COLUMN,
@@ -48,7 +48,7 @@ public final class Connections {
     String name =
         SqliteName.uri(file)
             + (reading == IntegrityChecker.Reading.SHARED ? "?mode=ro" : "?mode=ro&immutable=1");
-    return use(
+    return withConnection(
         name,
         progress,
         sql -> {
@@ -59,13 +59,13 @@ public final class Connections {
   }
 
   <T> T writing(Path copy, Progress progress, Job<T> job) throws IOException {
-    return use(
+    return withConnection(
         SqliteName.uri(copy) + "?mode=rw",
         progress,
         sql -> {
           T result = job.run(sql);
-          // The checkpoint at the close fails in silence, as on a full disk, and copies are read
-          // without their WAL.
+          // The checkpoint at close fails silently, for example on a full disk, and copies are
+          // later read without their WAL. An explicit checkpoint reports the failure.
           if (new DatabaseFiles(copy).wal().toFile().length() > 0) {
             sql.run("PRAGMA writable_schema = ON; PRAGMA main.wal_checkpoint(TRUNCATE)");
           }
@@ -74,10 +74,10 @@ public final class Connections {
   }
 
   /**
-   * A read-only connection that has joined the WAL, and is the caller's to close. It writes
-   * nothing, so it needs no barriers.
+   * Opens a read-only connection that has the WAL open. The caller must close it. It writes
+   * nothing, so it needs no sync settings.
    */
-  SQLiteConnection joined(Path database) throws SQLException {
+  SQLiteConnection openWithWal(Path database) throws SQLException {
     SQLiteConnection connection = connect(SqliteName.uri(database) + "?mode=ro");
     try {
       new Sql(connection).number("PRAGMA schema_version");
@@ -95,28 +95,29 @@ public final class Connections {
   }
 
   <T> T inMemory(Job<T> job) throws IOException {
-    return use(":memory:", Progress.NONE, job);
+    return withConnection(":memory:", Progress.NONE, job);
   }
 
   /**
-   * Makes commits durable. On a malformed schema these pragmas work only under writable_schema, and
-   * RESET then has SQLite read the schema strictly again.
+   * Makes commits durable by turning on full syncs. On a malformed schema these pragmas work only
+   * under writable_schema, and RESET then has SQLite read the schema strictly again.
    */
-  static void takeBarriers(Sql sql) throws SQLException {
+  static void enableFullSync(Sql sql) throws SQLException {
     sql.run(
         "PRAGMA writable_schema = ON; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA checkpoint_fullfsync = ON; PRAGMA cache_size = -65536; PRAGMA writable_schema = RESET");
   }
 
-  private <T> T use(String name, Progress progress, Job<T> job) throws IOException {
+  private <T> T withConnection(String name, Progress progress, Job<T> job) throws IOException {
     try (SQLiteConnection connection = connect(name)) {
       // sqlite-jdbc's own limits are lower than what other programs' files may need.
       for (SQLiteLimits limit : LIMITS) {
         connection.setLimit(limit, Integer.MAX_VALUE);
       }
       extensions.register(connection);
-      ProgressHandler.setHandler(connection, STEPS_BETWEEN_LOOKS, new Cancelling(progress));
+      ProgressHandler.setHandler(
+          connection, STEPS_BETWEEN_CANCEL_CHECKS, new CancellationHandler(progress));
       Sql sql = new Sql(connection);
-      takeBarriers(sql);
+      enableFullSync(sql);
       T result = job.run(sql);
       throwIfCancelled(progress);
       return result;
@@ -135,10 +136,10 @@ public final class Connections {
     }
   }
 
-  private static final class Cancelling extends ProgressHandler {
+  private static final class CancellationHandler extends ProgressHandler {
     private final Progress progress;
 
-    Cancelling(Progress progress) {
+    CancellationHandler(Progress progress) {
       this.progress = progress;
     }
 

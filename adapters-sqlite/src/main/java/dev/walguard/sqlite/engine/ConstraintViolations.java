@@ -14,7 +14,10 @@ import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Lets SQLite judge a table's rows, by offering them all to an empty table of the same kind. */
+/**
+ * Finds the rows that violate a table's constraints, by having SQLite insert them all into an empty
+ * table with the same definition.
+ */
 final class ConstraintViolations {
   private static final Map<String, String> STRICT_TYPES =
       Map.of(
@@ -47,9 +50,10 @@ final class ConstraintViolations {
                     empty.text(
                         "SELECT name FROM pragma_index_list(?, 'source') WHERE origin = 'pk'",
                         table.name()));
-    offer(empty, name, inserted, inOrder, strict ? admitted(columns) : "1", doubted);
+    insertAllOrIgnore(
+        empty, name, inserted, inOrder, strict ? typeCondition(columns) : "1", doubted);
 
-    // A value that affinity changed on the way in was not of its column's type.
+    // A value that type affinity converted during the insert did not have its column's type.
     String query =
         "SELECT %s, EXISTS (SELECT 1 FROM main.%s m WHERE (%s) IS (%s) AND (%s) = (%s)) FROM source.%s s %s"
             .formatted(
@@ -61,7 +65,7 @@ final class ConstraintViolations {
                 Sql.each("typeof(s.%s)", columns.keySet()),
                 name,
                 inOrder);
-    Set<Long> breakers = new HashSet<>();
+    Set<Long> violations = new HashSet<>();
     empty.collect(
         query,
         row ->
@@ -69,17 +73,20 @@ final class ConstraintViolations {
                 ? OptionalLong.empty()
                 : OptionalLong.of(
                     table.kind() == RecordLayout.Kind.TABLE ? row.getLong(1) : row.getRow()),
-        found -> found.ifPresent(breakers::add));
-    return breakers;
+        found -> found.ifPresent(violations::add));
+    return violations;
   }
 
-  /** Of two rows that clash, the one that is offered first stays, so the doubted rows come last. */
-  private static void offer(
+  /**
+   * Of two conflicting rows, SQLite keeps the one that is inserted first, so the doubted rows are
+   * inserted last.
+   */
+  private static void insertAllOrIgnore(
       Sql empty,
       String table,
       List<String> columns,
       String inOrder,
-      String admitted,
+      String typeCondition,
       Set<Long> doubted)
       throws SQLException {
     String list = String.join(", ", columns);
@@ -87,7 +94,7 @@ final class ConstraintViolations {
         "INSERT OR IGNORE INTO main.%s(%s) SELECT %s FROM ".formatted(table, list, list);
     String rows = "source." + table + " " + inOrder;
     if (doubted.isEmpty()) {
-      empty.run(insert + rows + " WHERE " + admitted);
+      empty.run(insert + rows + " WHERE " + typeCondition);
       return;
     }
     String position = Sql.name("position " + UUID.randomUUID());
@@ -98,7 +105,7 @@ final class ConstraintViolations {
       empty.update(
           insert
               + "%s WHERE %s AND %s %s (SELECT value FROM json_each(?))"
-                  .formatted(numbered, admitted, position, test),
+                  .formatted(numbered, typeCondition, position, test),
           doubted.toString());
     }
   }
@@ -125,8 +132,11 @@ final class ConstraintViolations {
                 () -> new SQLException("the columns of " + table.name() + " hide its rowid")));
   }
 
-  /** A wrong type in a STRICT table aborts the statement, whatever OR IGNORE says. */
-  private static String admitted(Map<String, String> columns) {
+  /**
+   * Returns the condition that a row has the types that a STRICT table requires. A wrong type would
+   * abort the statement even with OR IGNORE.
+   */
+  private static String typeCondition(Map<String, String> columns) {
     return "0 NOT IN ("
         + columns.entrySet().stream()
             .map(

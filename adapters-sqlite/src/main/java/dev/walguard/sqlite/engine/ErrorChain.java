@@ -13,7 +13,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteException;
 
-/** Reads the facts out of an exception and its causes. */
+/**
+ * Converts an exception and its causes into the {@link ErrorFacts} from which the domain classifies
+ * an error.
+ */
 public final class ErrorChain {
   private static final int MAX_LINKS = 64;
 

@@ -6,14 +6,14 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.sqlite.SQLiteErrorCode;
 
-/** Facts about sqlite-jdbc's exceptions. */
+/** Interprets sqlite-jdbc's exceptions, and converts them to {@link EngineFailure}. */
 final class Failures {
   private static final Pattern WRAPPED =
       Pattern.compile("^\\[\\w+] [^(]*\\((.*)\\)$", Pattern.DOTALL);
 
   private Failures() {}
 
-  /** SQLite's own words, without the driver's around them. */
+  /** Returns SQLite's own message, without the text that the driver puts around it. */
   static String text(SQLException error) {
     String message = String.valueOf(error.getMessage());
     Matcher wrapped = WRAPPED.matcher(message);

@@ -7,7 +7,10 @@ import java.util.List;
 
 /** A foreign key whose parent table is being merged. Its columns are quoted. */
 record ForeignKey(String child, List<String> from, MergedTable parent, List<String> to) {
-  /** The keys of all tables in a schema that SQLite could enforce. */
+  /**
+   * Lists the foreign keys in a schema that SQLite could enforce and whose parent is among the
+   * merged tables.
+   */
   static List<ForeignKey> in(Sql sql, String schema, Collection<MergedTable> tables)
       throws SQLException {
     List<ForeignKey> keys = new ArrayList<>();
@@ -20,7 +23,10 @@ record ForeignKey(String child, List<String> from, MergedTable parent, List<Stri
     return keys;
   }
 
-  /** The plus leaves the comparison to the parent's affinity, and so to its index. */
+  /**
+   * Returns the condition that the child row refers to the parent row. The unary plus removes the
+   * child's affinity, so that the parent's affinity applies and its index can be used.
+   */
   String refers(String childRow, String parentRow) {
     return "("
         + Sql.each(parentRow + ".%s", to)

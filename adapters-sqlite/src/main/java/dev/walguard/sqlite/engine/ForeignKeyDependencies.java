@@ -8,7 +8,10 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 
-/** Follows foreign keys from changed rows to the changes that they depend on. */
+/**
+ * Finds the changes of a merge that depend on other changes through foreign keys. The SQL uses the
+ * aliases that {@link MergedTable} defines.
+ */
 final class ForeignKeyDependencies {
   private final Sql sql;
   private final Collection<MergedTable> tables;
@@ -25,23 +28,26 @@ final class ForeignKeyDependencies {
     for (ForeignKey key : ForeignKey.in(sql, MergedTable.RETIRED, tables)) {
       Optional<MergedTable> child = MergedTable.named(key.child(), tables);
       if (child.isPresent()) {
-        all.addAll(ask(onParents(child.get(), key)));
+        all.addAll(queryDependencies(parentQuery(child.get(), key)));
       }
     }
     for (ForeignKey key : ForeignKey.in(sql, "main", tables)) {
       if (key.parent().withAncestor && key.parent().withCurrent) {
-        all.addAll(ask(onChildren(key)));
+        all.addAll(queryDependencies(childQuery(key)));
         Optional<TrackedTable> parent = sharedRows.tracking(key.parent());
         if (parent.isPresent() && parent.get().hasReusedKeys(SharedRows.Side.RETIRED)) {
-          all.addAll(ask(onChildrenOfReusedKeys(key, parent.get())));
+          all.addAll(queryDependencies(reusedKeyQuery(key, parent.get())));
         }
       }
     }
     return all;
   }
 
-  /** A reference that dangled on the retired side already is none of the merge's doing. */
-  private String onParents(MergedTable child, ForeignKey key) throws SQLException {
+  /**
+   * Returns the query for changed rows that need their parent row. A reference that already dangled
+   * on the retired side is ignored, because the merge did not cause it.
+   */
+  private String parentQuery(MergedTable child, ForeignKey key) throws SQLException {
     MergedTable parent = key.parent();
     String name = Sql.name(parent.name);
     String met =
@@ -57,7 +63,7 @@ final class ForeignKeyDependencies {
             met,
             child.changes,
             Sql.name(child.name),
-            child.standsFor("c", "t", "t"),
+            child.isRowOf("c", "t", "t"),
             name,
             key.refers("t", "p"),
             parent.changes,
@@ -82,8 +88,11 @@ final class ForeignKeyDependencies {
         : "0";
   }
 
-  /** For the rows that a change deletes, or robs of the value that they are referred to by. */
-  private String onChildren(ForeignKey key) {
+  /**
+   * Returns the query for changes that delete a parent row, or change the value by which current
+   * rows refer to it.
+   */
+  private String childQuery(ForeignKey key) {
     MergedTable parent = key.parent();
     String name = Sql.name(key.child());
     MergedTable child =
@@ -106,7 +115,7 @@ final class ForeignKeyDependencies {
                         + " cc ON "
                         + child.isChangeOf("cc", "m", "m")
                         + " AND cc.kind <> 'INSERTED'",
-                parent.standsFor("c", "t", "t"),
+                parent.isRowOf("c", "t", "t"),
                 Sql.each("t.%s", key.to()),
                 Sql.each("p.%s", key.to()));
     return child == null
@@ -121,10 +130,10 @@ final class ForeignKeyDependencies {
   }
 
   /**
-   * For the changes that put another row under a key. A current row that refers to the key means
-   * the old row, unless both sides have left it as it was.
+   * Returns the query for changes that put a different row under an existing key. A current row
+   * that refers to the key means the old row, unless neither side has changed the referring row.
    */
-  private String onChildrenOfReusedKeys(ForeignKey key, TrackedTable tracked) throws SQLException {
+  private String reusedKeyQuery(ForeignKey key, TrackedTable tracked) throws SQLException {
     MergedTable parent = key.parent();
     MergedTable child = MergedTable.named(key.child(), tables).orElse(null);
     String parents =
@@ -148,7 +157,7 @@ final class ForeignKeyDependencies {
             child.isAsInAncestor("m"));
   }
 
-  private List<Merger.Dependency> ask(String query) throws SQLException {
+  private List<Merger.Dependency> queryDependencies(String query) throws SQLException {
     return sql.list(
         query, row -> new Merger.Dependency(row.getLong(1), row.getLong(2), row.getBoolean(3)));
   }

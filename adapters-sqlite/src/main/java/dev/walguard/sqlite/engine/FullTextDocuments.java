@@ -26,7 +26,7 @@ final class FullTextDocuments {
     this.name = Sql.name(table.name());
   }
 
-  Set<Long> with(Predicate<SqlValue> test) throws SQLException, IOException {
+  Set<Long> matching(Predicate<SqlValue> test) throws SQLException, IOException {
     List<String> columns = indexedColumns();
     Set<Long> rowids = new HashSet<>();
     if (columns.isEmpty()) {
@@ -67,7 +67,8 @@ final class FullTextDocuments {
         CREATE VIRTUAL TABLE temp.fresh USING fts5vocab(rebuilt, %1$s, instance);
         CREATE VIRTUAL TABLE temp.terms USING fts5vocab(main, %1$s, row)"""
             .formatted(name));
-    // A scan reads only the leaves. A search for one term also goes through the table above them.
+    // A scan reads only the index's leaves. A search for one term also uses the idx table above
+    // them, and so reveals damage there.
     long unsearchable =
         sql.number(
             """

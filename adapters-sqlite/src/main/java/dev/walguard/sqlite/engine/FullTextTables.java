@@ -9,11 +9,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
-/** The commands of FTS3, FTS4 and FTS5. */
+/** Parses, checks and rebuilds FTS3, FTS4 and FTS5 tables. */
 final class FullTextTables {
   private FullTextTables() {}
 
-  /** SQLite has no way to ask a virtual table for its module or its options. */
+  /**
+   * Parses a CREATE VIRTUAL TABLE statement, because SQLite cannot be asked for a virtual table's
+   * module or options.
+   */
   static SchemaReader.VirtualTable describe(String name, String create) {
     SqlTokens tokens = new SqlTokens(create);
     while (!tokens.is("using") && tokens.next()) {
@@ -49,11 +52,14 @@ final class FullTextTables {
             .toList());
   }
 
-  /** Without the rank of 1, FTS5 does not look at external content. */
+  /**
+   * Runs the module's integrity check. FTS5 compares external content only if {@code rank} is 1.
+   */
   static void check(Sql sql, SchemaReader.VirtualTable table) throws SQLException {
     String name = Sql.name(table.name());
     if (table.content().isPresent()) {
-      // If the content table has lost a column, this says so, and the check itself would not.
+      // This query fails if the content table has lost a column. The integrity check would not
+      // notice.
       sql.number("SELECT 1 FROM (SELECT * FROM " + name + " LIMIT 1)");
     }
     if (table.module().equals("fts5")) {
@@ -65,7 +71,10 @@ final class FullTextTables {
     }
   }
 
-  /** What a new table of this definition has in its index: statements that make and fill them. */
+  /**
+   * Returns the statements that create the table's index shadow tables, and reset them to the
+   * content that they have in a new table.
+   */
   static List<String> freshIndexTables(
       Sql memory, SchemaReader.VirtualTable table, String create, List<String> contentColumns)
       throws SQLException {
@@ -88,7 +97,7 @@ final class FullTextTables {
       }
       script.add(definition.replaceFirst("^CREATE TABLE", "CREATE TABLE IF NOT EXISTS"));
       String name = Sql.name(shadow);
-      // The rest of the configuration is the user's.
+      // The other rows of the configuration table are the user's settings, and must stay.
       script.add(
           "DELETE FROM " + name + (shadow.endsWith("_config") ? " WHERE k = 'version'" : ""));
       String values =

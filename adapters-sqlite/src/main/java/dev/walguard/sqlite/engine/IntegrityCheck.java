@@ -14,7 +14,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** SQLite's checks of one database, carried on past what stops them, and sorted by topic. */
+/**
+ * Runs SQLite's integrity check on one database, and groups the complaints by topic. If an error
+ * stops the check, it continues table by table.
+ */
 final class IntegrityCheck {
   private static final int MAX_COMPLAINTS = 100_000;
   private static final Pattern MISSING_ROW =
@@ -59,13 +62,13 @@ final class IntegrityCheck {
     this.schema = Sql.name(schema);
   }
 
-  IntegrityChecker.Inspection whole() {
+  IntegrityChecker.Inspection checkAll() {
     Optional<List<String>> tables = tables();
     if (tables.isPresent()) {
       try {
-        ask("(" + MAX_COMPLAINTS + ")");
+        runCheck("(" + MAX_COMPLAINTS + ")");
       } catch (SQLException stopped) {
-        byTable(tables.get(), stopped);
+        checkEachTable(tables.get(), stopped);
       }
     }
     return result();
@@ -82,7 +85,7 @@ final class IntegrityCheck {
         }
       } catch (SQLException e) {
         if (Failures.isDamage(e)) {
-          fail(e, table);
+          recordFailure(e, table);
         }
       }
     }
@@ -108,16 +111,16 @@ final class IntegrityCheck {
     return positions;
   }
 
-  private void byTable(List<String> tables, SQLException stopped) {
+  private void checkEachTable(List<String> tables, SQLException stopped) {
     for (String table : tables) {
       try {
-        ask("(" + Sql.name(table) + ")");
+        runCheck("(" + Sql.name(table) + ")");
       } catch (SQLException e) {
-        fail(e, table);
+        recordFailure(e, table);
       }
     }
     if (complaints.isEmpty() && unchecked.isEmpty()) {
-      fail(stopped, "");
+      recordFailure(stopped, "");
     }
   }
 
@@ -128,28 +131,29 @@ final class IntegrityCheck {
           sql.number("SELECT count(*)" + from + " AND coalesce(rootpage, 0) = 0") > 0;
       return Optional.of(sql.list("SELECT name" + from, row -> String.valueOf(row.getString(1))));
     } catch (SQLException e) {
-      fail(e, "");
+      recordFailure(e, "");
       return Optional.empty();
     }
   }
 
-  private void ask(String argument) throws SQLException {
+  private void runCheck(String argument) throws SQLException {
     sql.collect(
         "PRAGMA " + schema + ".integrity_check" + argument,
         row -> row.getString(1),
         report -> {
           if (!report.equals("ok")) {
-            IntegrityChecker.Complaint complaint = sort(report).orElseGet(() -> pages("", report));
+            IntegrityChecker.Complaint complaint =
+                classify(report).orElseGet(() -> pageComplaint("", report));
             complaints.putIfAbsent(List.of(complaint.topic(), complaint.object()), complaint);
           }
         });
   }
 
-  private void fail(SQLException error, String table) {
+  private void recordFailure(SQLException error, String table) {
     String text = Failures.text(error);
     Optional<IntegrityChecker.Complaint> complaint =
         Failures.isDamage(error)
-            ? sort(text).or(() -> Optional.of(pages(table, text)))
+            ? classify(text).or(() -> Optional.of(pageComplaint(table, text)))
             : Optional.empty();
     if (complaint.isPresent()) {
       complaints.putIfAbsent(
@@ -159,7 +163,7 @@ final class IntegrityCheck {
     }
   }
 
-  private static Optional<IntegrityChecker.Complaint> sort(String report) {
+  private static Optional<IntegrityChecker.Complaint> classify(String report) {
     for (Map.Entry<IntegrityChecker.Topic, Pattern> topic : TOPICS.entrySet()) {
       Matcher match = topic.getValue().matcher(report);
       if (match.find()) {
@@ -173,7 +177,7 @@ final class IntegrityCheck {
     return Optional.empty();
   }
 
-  private static IntegrityChecker.Complaint pages(String table, String report) {
+  private static IntegrityChecker.Complaint pageComplaint(String table, String report) {
     return new IntegrityChecker.Complaint(
         IntegrityChecker.Topic.PAGES,
         table,

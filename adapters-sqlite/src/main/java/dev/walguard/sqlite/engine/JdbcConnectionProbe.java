@@ -15,9 +15,12 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.sqlite.SQLiteConnection;
 
-/** One of a connection's databases: {@code main}, or an attached one. */
+/**
+ * Queries one database of a JDBC connection, either {@code main} or an attached one, without going
+ * through walguard's guard.
+ */
 public final class JdbcConnectionProbe implements ConnectionProbe {
-  private static final int BRIEF_MILLIS = 100;
+  private static final int SHORT_TIMEOUT_MILLIS = 100;
   private static final int ALL_DATABASES = -1;
 
   private final SQLiteConnection connection;
@@ -32,12 +35,12 @@ public final class JdbcConnectionProbe implements ConnectionProbe {
 
   @Override
   public boolean joinWal(boolean patient) {
-    return patient ? joinWal() : briefly(this::joinWal);
+    return patient ? joinWal() : withShortTimeout(this::joinWal);
   }
 
   @Override
   public void touchWal() {
-    briefly(this::readHeader);
+    withShortTimeout(this::readHeader);
   }
 
   private boolean readHeader() {
@@ -63,22 +66,23 @@ public final class JdbcConnectionProbe implements ConnectionProbe {
 
   @Override
   public boolean findsStructuralDamage() {
-    return new IntegrityCheck(sql, schema).whole().structuralDamage();
+    return new IntegrityCheck(sql, schema).checkAll().structuralDamage();
   }
 
   @Override
   public Optional<SchemaMap> schemaMap() {
-    return briefly(this::readSchemaMap);
+    return withShortTimeout(this::readSchemaMap);
   }
 
   @Override
   public boolean hasNoTables() {
-    return briefly(this::readsNoTables);
+    return withShortTimeout(this::readsNoTables);
   }
 
   private boolean readsNoTables() {
     try {
-      // Reading the schema of a new database would fix its encoding.
+      // Check the version first: reading the schema of a new database would make its encoding
+      // final.
       return sql.number(pragma("schema_version")) == 0
           || sql.number(
                   "SELECT 1 FROM "
@@ -92,7 +96,8 @@ public final class JdbcConnectionProbe implements ConnectionProbe {
 
   private Optional<SchemaMap> readSchemaMap() {
     try {
-      // Reading the schema of a new database would fix its encoding.
+      // Check the version first: reading the schema of a new database would make its encoding
+      // final.
       if (sql.number(pragma("schema_version")) == 0) {
         return Optional.empty();
       }
@@ -116,7 +121,7 @@ public final class JdbcConnectionProbe implements ConnectionProbe {
     try {
       List<SchemaRow> rows = SqliteSchemaReader.rows(sql, schema);
       Set<String> names = rows.stream().map(SchemaRow::name).collect(Collectors.toSet());
-      return SqliteSchemaReader.virtualAmong(rows).stream()
+      return SqliteSchemaReader.virtualTablesIn(rows).stream()
           .anyMatch(
               table -> table.module().equals("fts5") && !names.containsAll(table.indexTables()));
     } catch (SQLException e) {
@@ -133,7 +138,7 @@ public final class JdbcConnectionProbe implements ConnectionProbe {
     }
   }
 
-  /** False once {@code deserialize} has put a database in memory in the file's place. */
+  /** Returns false once {@code deserialize} has replaced the file by an in-memory database. */
   public boolean isOnDisk() {
     try {
       return !sql.list(
@@ -145,7 +150,9 @@ public final class JdbcConnectionProbe implements ConnectionProbe {
     }
   }
 
-  /** False only if SQLite's program for the statement shows that it leaves this database alone. */
+  /**
+   * Returns false only if the statement's bytecode shows that it does not write to this database.
+   */
   public boolean mayBeWrittenBy(String statement) {
     try {
       int number =
@@ -176,7 +183,10 @@ public final class JdbcConnectionProbe implements ConnectionProbe {
     };
   }
 
-  /** Raises the barriers. A malformed schema refuses these pragmas, and all writing too. */
+  /**
+   * Turns on full syncs for commits and checkpoints. With a malformed schema these pragmas fail,
+   * but so does every write.
+   */
   public void syncInFull() {
     try {
       sql.run("PRAGMA checkpoint_fullfsync = ON");
@@ -185,7 +195,7 @@ public final class JdbcConnectionProbe implements ConnectionProbe {
       }
     } catch (SQLException e) {
       System.getLogger("dev.walguard")
-          .log(System.Logger.Level.DEBUG, "The barriers were not raised", e);
+          .log(System.Logger.Level.DEBUG, "Full syncs could not be turned on", e);
     }
   }
 
@@ -206,11 +216,14 @@ public final class JdbcConnectionProbe implements ConnectionProbe {
     return "PRAGMA " + Sql.name(schema) + "." + name;
   }
 
-  /** For reads that plain sqlite-jdbc would not make, and so would not wait for. */
-  private <T> T briefly(Supplier<T> read) {
+  /**
+   * Runs a read with a short busy timeout. Plain sqlite-jdbc would not make these reads, so the
+   * application must not have to wait for them.
+   */
+  private <T> T withShortTimeout(Supplier<T> read) {
     try {
       long timeout = Long.parseLong(sql.pragma("PRAGMA busy_timeout"));
-      connection.getDatabase().busy_timeout((int) Math.min(timeout, BRIEF_MILLIS));
+      connection.getDatabase().busy_timeout((int) Math.min(timeout, SHORT_TIMEOUT_MILLIS));
       T result = read.get();
       connection.getDatabase().busy_timeout((int) timeout);
       return result;

@@ -12,9 +12,11 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * One table's changes, in a temporary table that holds where each row is on each side. In the SQL,
- * {@code t} is the retired side's row, {@code a} the ancestor's, {@code m} the current one, and
- * {@code c} the change.
+ * Lists and applies the retired side's changes to one table during a merge. The changes are kept in
+ * a temporary table that records where each row is on each side.
+ *
+ * <p>In the SQL, {@code t} is the retired side's row, {@code a} the ancestor's row, {@code m} the
+ * current row, and {@code c} the change.
  */
 final class MergedTable {
   static final String RETIRED = "retired";
@@ -46,7 +48,7 @@ final class MergedTable {
     return tables.stream().filter(table -> table.name.equalsIgnoreCase(name)).findFirst();
   }
 
-  /** The changes are numbered from {@code after} on. */
+  /** Finds the table's changes, and numbers them starting above {@code after}. */
   Merger.Changes list(long after) throws SQLException {
     String columns =
         "kind, state, "
@@ -56,7 +58,7 @@ final class MergedTable {
     sql.run(
         "CREATE TABLE %1$s(id INTEGER PRIMARY KEY, %2$s); INSERT INTO %1$s(id) VALUES (%3$s)"
             .formatted(changes, columns, after));
-    for (String query : queries()) {
+    for (String query : changeQueries()) {
       sql.run("INSERT INTO " + changes + "(" + columns + ") " + query);
     }
     sql.run("DELETE FROM " + changes + " WHERE kind IS NULL");
@@ -67,7 +69,8 @@ final class MergedTable {
   }
 
   /**
-   * {@code from} is a FROM clause in which the entry {@code k} has the ancestor's row {@code a}.
+   * Returns the change to a tracked row. {@code from} is a FROM clause that joins the {@link
+   * TrackedTable} entry {@code k} to the ancestor's row {@code a}.
    */
   Optional<Merger.Change> changeOf(String from, long entry) throws SQLException {
     return read(
@@ -78,19 +81,22 @@ final class MergedTable {
         .findFirst();
   }
 
-  /** Lists the same kind of entry as an update, although its row has the ancestor's values. */
+  /**
+   * Adds an update for a tracked row, although the row has the ancestor's values. {@code from} is
+   * as in {@link #changeOf}.
+   */
   void addUpdate(long id, String from, long entry) throws SQLException {
     sql.update(
         "INSERT INTO %s SELECT ?, 'UPDATED', %s, %s, %s, %s FROM %s %s %s WHERE k.id = ?"
             .formatted(
                 changes,
-                state(List.of("a")),
+                currentStateExpression(List.of("a")),
                 rows.placeOf("t"),
                 rows.placeOf("a"),
-                withCurrent ? rows.placeOf("m") : nowhere(),
+                withCurrent ? rows.placeOf("m") : nullPlace(),
                 from,
-                lookUp(RETIRED, "t", "a"),
-                lookUp("main", "m", "a")),
+                joinByKey(RETIRED, "t", "a"),
+                joinByKey("main", "m", "a")),
         id,
         entry);
   }
@@ -117,7 +123,8 @@ final class MergedTable {
 
   void apply(Merger.Change change) throws SQLException {
     String columns = String.join(", ", rows.columns());
-    String retired = Sql.each("t.%s", rows.columns()) + " FROM " + joined("t") + " WHERE c.id = ?1";
+    String retired =
+        Sql.each("t.%s", rows.columns()) + " FROM " + joinedToChanges("t") + " WHERE c.id = ?1";
     String current =
         " WHERE "
             + rows.isAt(quoted, i -> "(SELECT m" + i + " FROM " + changes + " WHERE id = ?1)");
@@ -169,7 +176,7 @@ final class MergedTable {
                   Sql.name(side),
                   rows.rowids() ? rows.placeOf(row) : "NULL",
                   Sql.each("+" + row + ".%s COLLATE BINARY", rows.columns()),
-                  joined(row),
+                  joinedToChanges(row),
                   row.equals("a") ? 1 : 0,
                   String.join(", ", kept)),
           reason,
@@ -185,22 +192,22 @@ final class MergedTable {
             "SELECT concat_ws(', ', "
                 + Sql.each("substr(quote(t.%s), 1, 200)", rows.key())
                 + ") FROM "
-                + joined("t")
+                + joinedToChanges("t")
                 + " WHERE c.id = ?",
             change.id());
     return rows.key().size() == 1 ? key : "(" + key + ")";
   }
 
   /**
-   * The condition that a change stands for this row, which is on the side {@code t}, {@code a} or
-   * {@code m}.
+   * Returns the condition that finds a change's row on the side {@code t}, {@code a} or {@code m}.
    */
-  String standsFor(String change, String side, String row) {
+  String isRowOf(String change, String side, String row) {
     return rows.isAt(row, i -> change + "." + side + i);
   }
 
   /**
-   * The same, for finding the change from the row. Without the plus, affinity rules out the index.
+   * Returns the condition that finds a row's change. Without the unary plus, type affinity would
+   * keep SQLite from using the index on the changes.
    */
   String isChangeOf(String change, String side, String row) {
     return "("
@@ -210,7 +217,7 @@ final class MergedTable {
         + ")";
   }
 
-  /** A column that the current side has added is no obstacle. */
+  /** The comparison is possible even if the current side has added a column. */
   private boolean canCompareCurrentWithAncestor() throws SQLException {
     if (!withAncestor || withCurrent) {
       return withAncestor;
@@ -234,18 +241,14 @@ final class MergedTable {
         parameters);
   }
 
-  private String nowhere() {
+  private String nullPlace() {
     return String.join(", ", Collections.nCopies(rows.place().size(), "NULL"));
   }
 
-  private String joined(String side) {
+  private String joinedToChanges(String side) {
     return "%s c CROSS JOIN %s.%s %s ON %s"
         .formatted(
-            changes,
-            side.equals("t") ? RETIRED : ANCESTOR,
-            quoted,
-            side,
-            standsFor("c", side, side));
+            changes, side.equals("t") ? RETIRED : ANCESTOR, quoted, side, isRowOf("c", side, side));
   }
 
   String places(String prefix, String side) {
@@ -254,12 +257,12 @@ final class MergedTable {
         .collect(Collectors.joining(", "));
   }
 
-  private List<String> queries() {
-    String nowhere = nowhere();
+  private List<String> changeQueries() {
+    String nullPlace = nullPlace();
     if (rows.kind() == Merger.Key.NONE && withCurrent && !(withAncestor && sameRowids)) {
-      return byContent();
+      return queriesByContent();
     }
-    String current = withCurrent ? rows.placeOf("m") : nowhere;
+    String current = withCurrent ? rows.placeOf("m") : nullPlace;
     String changed =
         withAncestor
             ? "NOT (" + rows.exists("a") + " AND " + rows.sameValues("a", "t") + ")"
@@ -272,34 +275,36 @@ final class MergedTable {
                 withAncestor
                     ? "iif(" + rows.exists("a") + ", 'UPDATED', 'INSERTED')"
                     : "'INSERTED'",
-                state(withAncestor ? List.of("t", "a") : List.of("t")),
+                currentStateExpression(withAncestor ? List.of("t", "a") : List.of("t")),
                 rows.placeOf("t"),
-                withAncestor ? rows.placeOf("a") : nowhere,
+                withAncestor ? rows.placeOf("a") : nullPlace,
                 current,
                 quoted,
-                withAncestor ? lookUp(ANCESTOR, "a", "t") : "",
-                withCurrent ? lookUp("main", "m", "t") : "",
+                withAncestor ? joinByKey(ANCESTOR, "a", "t") : "",
+                withCurrent ? joinByKey("main", "m", "t") : "",
                 changed,
                 rows.placeOf("t"));
     String deleted =
         "SELECT 'DELETED', %s, %s, %s, %s FROM ancestor.%s a %s %s WHERE NOT %s"
             .formatted(
-                state(List.of("a")),
-                nowhere,
+                currentStateExpression(List.of("a")),
+                nullPlace,
                 rows.placeOf("a"),
                 current,
                 quoted,
-                lookUp(RETIRED, "t", "a"),
-                withCurrent ? lookUp("main", "m", "a") : "",
+                joinByKey(RETIRED, "t", "a"),
+                withCurrent ? joinByKey("main", "m", "a") : "",
                 rows.exists("t"));
     return withAncestor ? List.of(written, deleted) : List.of(written);
   }
 
   /**
-   * Equal rows are numbered, and the n-th on one side is the n-th on another. An update shows as a
-   * delete and an insert, so a row that the current side lacks may be any of that side's new rows.
+   * Returns the queries that find changes by content, for a table without a usable key. Equal rows
+   * are numbered, and the n-th on one side matches the n-th on another. An update appears as a
+   * delete and an insert, so a row that the current side lacks may have become any of that side's
+   * new rows.
    */
-  private List<String> byContent() {
+  private List<String> queriesByContent() {
     String surplus =
         """
     WITH walguard_more AS MATERIALIZED (%s), walguard_fewer AS MATERIALIZED (%s), walguard_current AS MATERIALIZED (%s)
@@ -307,15 +312,15 @@ final class MergedTable {
     WHERE f.place IS NULL ORDER BY s.place""";
     String inserted =
         surplus.formatted(
-            numbered(RETIRED, false),
-            numbered(withAncestor ? ANCESTOR : "main", true),
-            numbered("main", true),
+            numberEqualRows(RETIRED, false),
+            numberEqualRows(withAncestor ? ANCESTOR : "main", true),
+            numberEqualRows("main", true),
             "'INSERTED', iif(m.place IS NULL, 'NOTHING', 'AS_RETIRED'), s.place, NULL, NULL");
     String deleted =
         surplus.formatted(
-            numbered(ANCESTOR, false),
-            numbered(RETIRED, true),
-            numbered("main", true),
+            numberEqualRows(ANCESTOR, false),
+            numberEqualRows(RETIRED, true),
+            numberEqualRows("main", true),
             """
             'DELETED', CASE WHEN m.place IS NOT NULL THEN 'AS_ANCESTOR'
               WHEN EXISTS (SELECT %1$s FROM main.%2$s r EXCEPT SELECT %1$s FROM ancestor.%2$s r) THEN 'OTHER'
@@ -324,7 +329,7 @@ final class MergedTable {
     return withAncestor ? List.of(inserted, deleted) : List.of(inserted);
   }
 
-  private String numbered(String schema, boolean onlyOfInterest) {
+  private String numberEqualRows(String schema, boolean onlyOfInterest) {
     return "SELECT %1$s AS place, %2$s AS content, row_number() OVER (PARTITION BY %2$s) AS nth FROM %3$s.%4$s r"
             .formatted(rows.placeOf("r"), rows.content("r"), schema, quoted)
         + (onlyOfInterest
@@ -332,11 +337,11 @@ final class MergedTable {
             : "");
   }
 
-  private String lookUp(String schema, String found, String given) {
+  private String joinByKey(String schema, String found, String given) {
     return "LEFT JOIN %s.%s %s ON %s".formatted(schema, quoted, found, rows.sameKey(found, given));
   }
 
-  private String state(List<String> sides) {
+  private String currentStateExpression(List<String> sides) {
     if (!withCurrent) {
       return "'NOTHING'";
     }
@@ -353,7 +358,10 @@ final class MergedTable {
                 "", "CASE WHEN NOT " + rows.exists("m") + " THEN 'NOTHING'", " ELSE 'OTHER' END"));
   }
 
-  /** The first side table that has these columns or does not exist yet. */
+  /**
+   * Returns the name of the table for conflicting rows. It is the first candidate that has these
+   * columns or does not exist yet, and is created if necessary.
+   */
   private String sideTable(List<String> kept) throws SQLException {
     List<String> columns = Stream.concat(Stream.of("\"walguard_reason\""), kept.stream()).toList();
     for (int n = 1; ; n++) {

@@ -8,12 +8,14 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * How one table's rows are found and compared, as SQL.
+ * Builds the SQL that finds and compares one table's rows across the files of a merge. All column
+ * names are quoted.
  *
- * @param columns those that can be written, quoted
- * @param key those that name a row on every side
- * @param collations the key's
- * @param place those that find a row within one file: the rowid, if there is one
+ * @param columns the columns that can be written
+ * @param key the columns that identify a row on every side
+ * @param collations the collations of the key's columns
+ * @param place the columns that locate a row within one file: the rowid if there is one, or else
+ *     the key
  */
 record RowIdentity(
     Merger.Key kind,
@@ -54,7 +56,10 @@ record RowIdentity(
         rowids);
   }
 
-  /** A table with rowids allows NULL in its key, and then only the rowid tells such rows apart. */
+  /**
+   * Returns the condition that two rows have the same key. A table with rowids allows NULL in its
+   * key, and only the rowid tells such rows apart.
+   */
   String sameKey(String found, String given) {
     if (kind != Merger.Key.DECLARED) {
       return "%1$s.%3$s = %2$s.%3$s".formatted(found, given, key.get(0));
@@ -73,7 +78,10 @@ record RowIdentity(
         : same;
   }
 
-  /** 1 and 1.0 differ, and so do two texts that a collation would call equal. */
+  /**
+   * Returns the condition that two rows have identical values. 1 and 1.0 differ, and so do two
+   * texts that a collation would call equal.
+   */
   String sameValues(String one, String other) {
     String values = "%1$s.%%1$s COLLATE BINARY";
     String types = "typeof(%1$s.%%1$s)";
@@ -87,7 +95,9 @@ record RowIdentity(
     return sameKey(found, given) + " AND " + sameValues(found, given);
   }
 
-  /** One text that is equal for exactly the rows with the same values. */
+  /**
+   * Returns a text expression that is equal for two rows exactly when they have identical values.
+   */
   String content(String row) {
     return "json_array("
         + Sql.each(
@@ -96,7 +106,10 @@ record RowIdentity(
         + ")";
   }
 
-  /** Only under the key's own collation is its index used. */
+  /**
+   * Returns the condition that a row is at the given place. It names the key's collation, because
+   * SQLite uses the key's index only under that collation.
+   */
   String isAt(String row, java.util.function.IntFunction<String> values) {
     return IntStream.range(0, place.size())
         .mapToObj(

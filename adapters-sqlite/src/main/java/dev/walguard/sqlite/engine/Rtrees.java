@@ -72,7 +72,10 @@ final class Rtrees {
     return new SqlRepairs.Entries(sql.number("SELECT count(*) FROM " + rowid), lost, extras > 0);
   }
 
-  /** A leaf's cells are entries and an inner node's are nodes; either table may say which. */
+  /**
+   * The cells of a leaf are entries, and the cells of an inner node are nodes. Either the rowid
+   * table or the parent table can tell which kind this node has.
+   */
   private boolean isLeaf(long number, byte[] data, List<Object[]> cells) throws SQLException {
     if (number == 1 && data.length >= 2) {
       return data[0] == 0 && data[1] == 0;

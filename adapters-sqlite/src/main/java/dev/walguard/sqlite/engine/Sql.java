@@ -29,17 +29,17 @@ public final class Sql {
     T read(ResultSet row) throws SQLException;
   }
 
-  /** Takes the current row, and says whether to go on. */
+  /** Receives the current row, and returns whether to continue. */
   public interface Visitor {
     boolean visit(ResultSet row) throws SQLException, IOException;
   }
 
-  /** Statements with a result. */
+  /** JDBC calls that return a result. */
   public interface Query<T> {
     T run() throws SQLException;
   }
 
-  /** Statements without one. */
+  /** JDBC calls that return no result. */
   public interface Order {
     void run() throws SQLException;
   }
@@ -47,7 +47,7 @@ public final class Sql {
   private final SQLiteConnection connection;
   private final boolean guarded;
 
-  /** Goes past any guard on the connection. */
+  /** Runs statements directly on the connection, bypassing any guard on it. */
   public Sql(SQLiteConnection connection) {
     this(connection, false);
   }
@@ -57,12 +57,12 @@ public final class Sql {
     this.guarded = guarded;
   }
 
-  /** Goes through the guard, as an application's statements do. */
+  /** Runs statements through the connection's guard, like an application's statements. */
   public static Sql through(Connection connection) throws SQLException {
     return new Sql(connection.unwrap(SQLiteConnection.class), true);
   }
 
-  /** Runs statements on behalf of a port. */
+  /** Runs JDBC calls, and converts their {@link SQLException} to the exception that ports throw. */
   public static <T> T callTranslated(Query<T> query) throws EngineFailure {
     try {
       return query.run();
@@ -83,12 +83,12 @@ public final class Sql {
     return Optional.ofNullable(row.getString(column));
   }
 
-  /** The name as an identifier, whatever it holds. */
+  /** Quotes a name as a SQL identifier, whatever characters it contains. */
   public static String name(String name) {
     return '"' + name.replace("\"", "\"\"") + '"';
   }
 
-  /** The columns, each put into the format, between commas. */
+  /** Applies the format to each column, and joins the results with commas. */
   static String each(String format, Collection<String> columns) {
     return columns.stream().map(format::formatted).collect(Collectors.joining(", "));
   }
@@ -114,7 +114,7 @@ public final class Sql {
     return values;
   }
 
-  /** Hands over rows as they come, so that those before a failure are not lost. */
+  /** Passes on each row as it is read, so that the rows before a failure are not lost. */
   public <T> void collect(String query, Row<T> row, Consumer<T> sink, Object... parameters)
       throws SQLException {
     try (PreparedStatement statement = prepare(query, parameters);
@@ -142,7 +142,10 @@ public final class Sql {
         .orElse("");
   }
 
-  /** The one value of a pragma, past any guard and without the cost of a result set. */
+  /**
+   * Returns the single value of a pragma. It bypasses any guard, and avoids the cost of a result
+   * set.
+   */
   String pragma(String pragma) throws SQLException {
     try (JDBC4PreparedStatement statement = new JDBC4PreparedStatement(connection, pragma)) {
       return value(statement, (db, handle) -> db.column_text(handle, 0));

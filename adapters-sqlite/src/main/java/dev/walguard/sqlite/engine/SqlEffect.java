@@ -5,19 +5,23 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * What a statement can do to the files, told from its words because sqlite-jdbc cannot ask SQLite.
- * Whatever is not known to be harmless is a write.
+ * What a SQL statement can do to the database's files. It is derived from the statement's text,
+ * because sqlite-jdbc cannot ask SQLite. A statement that is not known to be harmless counts as a
+ * write.
  */
 public enum SqlEffect {
   READ,
-  /** A read that involves another file, whose faults are not this database's. */
+  /** A read that also involves another file. Errors in that file are not this database's errors. */
   EXPORT,
   WRITE,
   /** A write that changes the schema. */
   DEFINE,
   /** A pragma that writes or checkpoints, with or without a commit. */
   MAINTAIN,
-  /** VACUUM, or sqlite-jdbc's restore: the whole file in one commit that no hook announces. */
+  /**
+   * VACUUM, or sqlite-jdbc's restore: rewrites the whole file in one commit, for which SQLite calls
+   * no commit hook.
+   */
   REWRITE,
   BEGIN,
   /** BEGIN IMMEDIATE or EXCLUSIVE, which takes the write lock. */

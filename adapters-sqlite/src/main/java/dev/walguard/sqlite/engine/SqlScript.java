@@ -3,7 +3,7 @@ package dev.walguard.sqlite.engine;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Cuts a script into its statements. */
+/** Splits a SQL script into its statements. */
 public final class SqlScript {
   private SqlScript() {}
 

@@ -2,7 +2,7 @@ package dev.walguard.sqlite.engine;
 
 import java.util.Locale;
 
-/** Steps through SQL a token at a time, past white space and comments. */
+/** Tokenizes SQL, one token at a time, skipping white space and comments. */
 final class SqlTokens {
   private final String sql;
   private int start;

@@ -18,7 +18,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.sqlite.SQLiteErrorCode;
 
-/** Runs SQLite's checks on connections of their own. */
+/** Runs SQLite's integrity checks, each on a new connection of walguard's own. */
 public final class SqliteIntegrityChecker implements IntegrityChecker {
   private static final Pattern MISSING =
       Pattern.compile(
@@ -32,7 +32,7 @@ public final class SqliteIntegrityChecker implements IntegrityChecker {
 
   @Override
   public Inspection inspect(Path database, Reading reading, Progress progress) throws IOException {
-    return check(database, reading, progress, IntegrityCheck::whole);
+    return check(database, reading, progress, IntegrityCheck::checkAll);
   }
 
   @Override
@@ -52,7 +52,7 @@ public final class SqliteIntegrityChecker implements IntegrityChecker {
             try {
               FullTextTables.check(sql, table);
             } catch (SQLException e) {
-              sort(e, table, found);
+              recordFailure(e, table, found);
             }
           }
           return found;
@@ -73,7 +73,7 @@ public final class SqliteIntegrityChecker implements IntegrityChecker {
       Path copy, SchemaReader.VirtualTable table, Predicate<SqlValue> test, Progress progress)
       throws IOException {
     return connections.reading(
-        copy, Reading.COPY, progress, sql -> new FullTextDocuments(sql, table).with(test));
+        copy, Reading.COPY, progress, sql -> new FullTextDocuments(sql, table).matching(test));
   }
 
   @Override
@@ -111,8 +111,12 @@ public final class SqliteIntegrityChecker implements IntegrityChecker {
     }
   }
 
-  /** Missing shadow tables come as SQLITE_ERROR, as a missing tokenizer does. */
-  private static void sort(SQLException error, SchemaReader.VirtualTable table, Inspection found) {
+  /**
+   * Records an error as damage or as unchecked. The message has to decide, because a missing shadow
+   * table and a missing tokenizer both give SQLITE_ERROR.
+   */
+  private static void recordFailure(
+      SQLException error, SchemaReader.VirtualTable table, Inspection found) {
     String text = Failures.text(error);
     boolean plainError = error.getErrorCode() == SQLiteErrorCode.SQLITE_ERROR.code;
     if (Failures.isDamage(error) || (plainError && !MISSING.matcher(text).find())) {

@@ -8,7 +8,10 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 
-/** Merges with the other two files attached to the current one. */
+/**
+ * Merges through one SQLite connection on the current file, with the retired file and the ancestor
+ * attached to it.
+ */
 public final class SqliteMerger implements Merger {
   private record Trigger(String name, String sql) {}
 
@@ -33,7 +36,8 @@ public final class SqliteMerger implements Merger {
             sql.run("PRAGMA ancestor.cache_size = -65536");
           }
           sql.run("PRAGMA foreign_keys = OFF; BEGIN");
-          // What the triggers did on the retired side is among its rows already.
+          // Triggers are dropped for the merge, because their effects on the retired side are
+          // already among its rows.
           List<Trigger> triggers =
               sql.list(
                   "SELECT name, sql FROM main.sqlite_master WHERE type = 'trigger' ORDER BY rowid",

@@ -13,9 +13,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * What SQLite makes of a file name or a {@code file:} URI.
+ * A file name or {@code file:} URI, parsed as SQLite parses it.
  *
- * @param file empty for a database in memory, and for a temporary one
+ * @param file the file's path; empty for an in-memory or temporary database
  * @param immutable whether SQLite was told to ignore locks, WAL and journal
  */
 public record SqliteName(Optional<String> file, boolean readOnly, boolean immutable) {
@@ -50,7 +50,7 @@ public record SqliteName(Optional<String> file, boolean readOnly, boolean immuta
         inMemory ? Optional.empty() : onDisk(path), immutable || mode.equals("ro"), immutable);
   }
 
-  /** A URI for the file, whatever its name holds. */
+  /** Returns a {@code file:} URI for the file, with every special character escaped. */
   public static String uri(Path file) {
     StringBuilder uri = new StringBuilder("file:");
     for (byte b :

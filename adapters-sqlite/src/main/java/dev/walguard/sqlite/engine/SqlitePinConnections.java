@@ -5,7 +5,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import org.sqlite.SQLiteConnection;
 
-/** Read-only connections. */
+/** Blocks the checkpoint at close by keeping a read-only SQLite connection open. */
 public final class SqlitePinConnections implements PinConnections {
   private final Connections connections;
 
@@ -15,7 +15,7 @@ public final class SqlitePinConnections implements PinConnections {
 
   @Override
   public PinConnection open(Path database) throws IOException {
-    SQLiteConnection connection = Sql.callTranslated(() -> connections.joined(database));
+    SQLiteConnection connection = Sql.callTranslated(() -> connections.openWithWal(database));
     return () -> Sql.runTranslated(connection::close);
   }
 }

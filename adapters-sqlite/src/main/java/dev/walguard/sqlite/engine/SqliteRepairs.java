@@ -14,7 +14,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
 
-/** Changes copies through SQLite. */
+/** Repairs walguard's private copies by running SQL on them through sqlite-jdbc. */
 public final class SqliteRepairs implements SqlRepairs {
   private final Connections connections;
 
@@ -25,7 +25,7 @@ public final class SqliteRepairs implements SqlRepairs {
   @Override
   public void dropSchemaRows(Path copy, List<Long> rowids) throws IOException {
     String list = rowids.stream().map(String::valueOf).collect(Collectors.joining(", "));
-    rebuilding(
+    modifyCopy(
         copy,
         Progress.NONE,
         sql ->
@@ -37,8 +37,8 @@ public final class SqliteRepairs implements SqlRepairs {
 
   @Override
   public void reindex(Path copy, String index, Progress progress) throws IOException {
-    // Without its schema, the name could be taken for a collation's.
-    rebuilding(
+    // Without the schema prefix, SQLite could take the index's name for a collation's.
+    modifyCopy(
         copy, progress, sql -> sql.run("PRAGMA threads = 2; REINDEX main." + Sql.name(index)));
   }
 
@@ -62,8 +62,8 @@ public final class SqliteRepairs implements SqlRepairs {
     List<String> script =
         connections.inMemory(
             memory -> FullTextTables.freshIndexTables(memory, table, create, columns));
-    rebuilding(copy, progress, sql -> sql.run("BEGIN;" + String.join(";\n", script) + "; COMMIT"));
-    rebuilding(copy, progress, sql -> FullTextTables.rebuild(sql, table));
+    modifyCopy(copy, progress, sql -> sql.run("BEGIN;" + String.join(";\n", script) + "; COMMIT"));
+    modifyCopy(copy, progress, sql -> FullTextTables.rebuild(sql, table));
   }
 
   @Override
@@ -82,7 +82,7 @@ public final class SqliteRepairs implements SqlRepairs {
   @Override
   public void tryWriting(Path copy) throws IOException {
     String table = "walguard_probe_" + UUID.randomUUID().toString().replace("-", "");
-    rebuilding(
+    modifyCopy(
         copy,
         Progress.NONE,
         sql ->
@@ -122,13 +122,16 @@ public final class SqliteRepairs implements SqlRepairs {
     void apply(Sql sql) throws SQLException;
   }
 
-  /** An embedder's extensions may have changed the barriers, and so may an earlier step. */
-  private void rebuilding(Path copy, Progress progress, Change change) throws IOException {
+  /**
+   * Turns full syncs on again before the change, because an embedder's extensions or an earlier
+   * step may have turned them off.
+   */
+  private void modifyCopy(Path copy, Progress progress, Change change) throws IOException {
     connections.writing(
         copy,
         progress,
         sql -> {
-          Connections.takeBarriers(sql);
+          Connections.enableFullSync(sql);
           change.apply(sql);
           return true;
         });

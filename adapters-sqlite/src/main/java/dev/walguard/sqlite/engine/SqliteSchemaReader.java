@@ -16,7 +16,7 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Asks SQLite's pragmas for the shapes of tables and indexes. */
+/** Reads the record layouts of tables and indexes from SQLite's pragmas. */
 public final class SqliteSchemaReader implements SchemaReader {
   private static final Pattern MALFORMED =
       Pattern.compile("malformed database schema \\((.*?)\\)(?: - (.*))?", Pattern.DOTALL);
@@ -47,7 +47,7 @@ public final class SqliteSchemaReader implements SchemaReader {
 
   @Override
   public List<VirtualTable> virtualTables(List<SchemaRow> schema) {
-    return virtualAmong(schema);
+    return virtualTablesIn(schema);
   }
 
   @Override
@@ -56,7 +56,7 @@ public final class SqliteSchemaReader implements SchemaReader {
     return Computations.ofIndex(table, index, columns);
   }
 
-  static List<VirtualTable> virtualAmong(List<SchemaRow> schema) {
+  static List<VirtualTable> virtualTablesIn(List<SchemaRow> schema) {
     return schema.stream()
         .filter(row -> row.type().equals("table") && row.root() == 0)
         .map(row -> FullTextTables.describe(row.name(), row.sql().orElse("")))
@@ -97,22 +97,22 @@ public final class SqliteSchemaReader implements SchemaReader {
   }
 
   private static Answer describe(Sql sql) throws SQLException {
-    List<RecordLayout> shapes = new ArrayList<>();
+    List<RecordLayout> layouts = new ArrayList<>();
     List<SchemaRow> schema = rows(sql, "main");
     for (SchemaRow row : schema) {
       if (row.type().equals("table") && row.root() != 0) {
-        shapes.addAll(shapes(sql, row.name()));
+        layouts.addAll(layouts(sql, row.name()));
       }
     }
-    return new Described(shapes, virtualAmong(schema));
+    return new Described(layouts, virtualTablesIn(schema));
   }
 
   private record Column(RecordLayout.Field field, boolean stored, boolean inKey) {}
 
   private record Index(String name, boolean primary, boolean partial) {}
 
-  /** The table's shape, then those of its indexes. */
-  private static List<RecordLayout> shapes(Sql sql, String table) throws SQLException {
+  /** Returns the table's layout, followed by the layouts of its indexes. */
+  private static List<RecordLayout> layouts(Sql sql, String table) throws SQLException {
     List<Column> columns =
         sql.list(
             "SELECT name, cid, type, \"notnull\" AND dflt_value IS NULL, hidden, pk FROM pragma_table_xinfo(?)",
@@ -134,9 +134,9 @@ public final class SqliteSchemaReader implements SchemaReader {
             "SELECT name, origin = 'pk', partial FROM pragma_index_list(?)",
             row -> new Index(row.getString(1), row.getBoolean(2), row.getBoolean(3)),
             table);
-    // Asked about a table, this pragma answers only for one without rowids.
+    // For a table's name, index_xinfo returns rows only if the table is WITHOUT ROWID.
     List<RecordLayout.Field> keyed = fields(sql, table, columns);
-    List<RecordLayout> shapes = new ArrayList<>();
+    List<RecordLayout> layouts = new ArrayList<>();
     if (keyed.isEmpty()) {
       boolean keyIsRowid = indexes.stream().noneMatch(Index::primary);
       List<RecordLayout.Field> fields =
@@ -144,21 +144,21 @@ public final class SqliteSchemaReader implements SchemaReader {
               .filter(Column::stored)
               .map(column -> keyIsRowid && column.inKey ? asRowid(column.field) : column.field)
               .toList();
-      shapes.add(new RecordLayout(table, table, RecordLayout.Kind.TABLE, fields, 0, false));
+      layouts.add(new RecordLayout(table, table, RecordLayout.Kind.TABLE, fields, 0, false));
     } else {
       int keyFields = (int) sql.number("SELECT count(*) FROM pragma_index_info(?)", table);
-      shapes.add(
+      layouts.add(
           new RecordLayout(table, table, RecordLayout.Kind.KEYED_TABLE, keyed, keyFields, false));
     }
     for (Index index : indexes) {
       if (keyed.isEmpty() || !index.primary) {
         List<RecordLayout.Field> fields = fields(sql, index.name, columns);
-        shapes.add(
+        layouts.add(
             new RecordLayout(
                 index.name, table, RecordLayout.Kind.INDEX, fields, fields.size(), index.partial));
       }
     }
-    return shapes;
+    return layouts;
   }
 
   private static List<RecordLayout.Field> fields(Sql sql, String index, List<Column> columns)

@@ -2,7 +2,10 @@ package dev.walguard.sqlite.engine;
 
 import java.sql.SQLException;
 
-/** The part of merging two generations of a session store that goes beyond whole rows. */
+/**
+ * Completes the merge of a session store: restores sessions that messages refer to, and combines
+ * the fields of sessions that both sides have.
+ */
 final class StoreMerge {
   private StoreMerge() {}
 

@@ -13,8 +13,11 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One table's {@link SharedRows}, in a temporary table that holds where each is in the ancestor. In
- * the SQL, {@code k} is the entry, {@code a} the ancestor's row and {@code s} a side's row.
+ * Tracks one table's {@link SharedRows} during a merge, in a temporary table that records where
+ * each row is in the ancestor.
+ *
+ * <p>In the SQL, {@code k} is the entry in that temporary table, {@code a} the ancestor's row, and
+ * {@code s} a side's row.
  */
 final class TrackedTable {
   /** Longer values are not searched for duplicates, which would sort all of them. */
@@ -26,7 +29,7 @@ final class TrackedTable {
   private final String quoted;
   private final String entries;
 
-  /** Has every page that the table has had in any state so far, and perhaps others. */
+  /** A superset of the pages that the table has had in any state inspected so far. */
   private @Nullable BitSet pages;
 
   TrackedTable(Sql sql, MergedTable table) throws SQLException {
@@ -71,7 +74,10 @@ final class TrackedTable {
                 key.refers("r", "a")));
   }
 
-  /** Notes the rows that a child still refers to which the side cannot have inserted again. */
+  /**
+   * Flags the rows that are still referred to by a child row which the side cannot have deleted and
+   * inserted again.
+   */
   void noteKeptChildren(Side side, ForeignKey key, TrackedTable child) throws SQLException {
     if (sql.number(
             "SELECT EXISTS (SELECT 1 FROM %s WHERE id IS NULL AND (RETIRED_refers OR CURRENT_refers))"
@@ -119,8 +125,9 @@ final class TrackedTable {
   }
 
   /**
-   * Whether a commit that left the schema alone can have changed the table. To get a new page, a
-   * table must write one that it has, so the new page is among those of such a commit.
+   * Whether a commit that did not change the schema can have changed this table. To get a new page,
+   * a table must write a page that it already has, so its new pages are always among the pages of a
+   * commit that passes this test.
    */
   boolean mayBeWrittenBy(BitSet writtenPages) throws SQLException {
     if (pages == null) {
@@ -143,7 +150,10 @@ final class TrackedTable {
     return true;
   }
 
-  /** The schema {@code state} is the side's after one commit. A trace only ever goes up. */
+  /**
+   * Updates the traces from the attached schema {@code state}, which is the side's state after one
+   * commit. A trace only increases: 0 is unchanged, 1 is changed, and 2 is absent.
+   */
   void inspect(Side side, long after) throws SQLException {
     String trace =
         "coalesce((SELECT NOT %s FROM ancestor.%s a CROSS JOIN state.%2$s s ON %s WHERE %s), 2)"
@@ -151,7 +161,7 @@ final class TrackedTable {
                 rows.sameValues("s", "a"),
                 quoted,
                 rows.sameKey("s", "a"),
-                table.standsFor("k", "a", "a"));
+                table.isRowOf("k", "a", "a"));
     sql.update(
         "UPDATE %s AS k SET %s_trace = %s WHERE id > ? AND %2$s_trace < 2 AND %2$s_trace < %3$s"
             .formatted(entries, side, trace),
@@ -186,7 +196,7 @@ final class TrackedTable {
   /** A FROM clause for the entries and their rows in the ancestor. */
   String withAncestorRow() {
     return "%s k CROSS JOIN ancestor.%s a ON %s"
-        .formatted(entries, quoted, table.standsFor("k", "a", "a"));
+        .formatted(entries, quoted, table.isRowOf("k", "a", "a"));
   }
 
   MergedTable table() {
@@ -194,7 +204,8 @@ final class TrackedTable {
   }
 
   /**
-   * Four columns. The last has the evidence as three bits, and is computed only where it counts.
+   * Returns the four result columns of a {@link SharedRows.Version}. The last holds the evidence as
+   * three bits, and is computed only for rows that need it.
    */
   private String version(Side side, String row) throws SQLException {
     String same = rows.sameValues(row, "a");
@@ -219,15 +230,18 @@ final class TrackedTable {
 
   private static SharedRows.Version version(ResultSet row, int first) throws SQLException {
     int bits = row.getInt(first + 3);
-    Optional<SharedRows.Evidence> crossCheck =
+    Optional<SharedRows.Evidence> evidence =
         row.wasNull()
             ? Optional.empty()
             : Optional.of(new SharedRows.Evidence((bits & 1) > 0, (bits & 2) > 0, (bits & 4) > 0));
     return new SharedRows.Version(
-        row.getBoolean(first), row.getBoolean(first + 1), row.getBoolean(first + 2), crossCheck);
+        row.getBoolean(first), row.getBoolean(first + 1), row.getBoolean(first + 2), evidence);
   }
 
-  /** Whether any text or blob outside the key meets a condition on column, row and table. */
+  /**
+   * Returns the condition that any text or blob outside the key meets {@code condition}, which is a
+   * format whose arguments are the column, the row and the table.
+   */
   private String anyText(String condition, String row) {
     List<String> cases = new ArrayList<>();
     for (String column : rows.columns()) {
@@ -243,8 +257,9 @@ final class TrackedTable {
   }
 
   /**
-   * SQLite gives a new row the highest rowid plus one, so it cannot hand out a rowid again while a
-   * higher one stays. With AUTOINCREMENT it never does.
+   * Returns the condition that a row still has a rowid that SQLite could not have reused. SQLite
+   * gives a new row the highest rowid plus one, so it cannot reuse a rowid while a higher one
+   * remains. With AUTOINCREMENT it never reuses one.
    */
   private String keepsRowid(Side side, String row, String ancestorRow) throws SQLException {
     if (!rows.rowids()) {

@@ -1,4 +1,4 @@
-/** SQLite itself, through sqlite-jdbc, and the SQL that it takes. */
+/** The adapters that run SQL through sqlite-jdbc, and the tokenizer that classifies statements. */
 @NullMarked
 package dev.walguard.sqlite.engine;
 

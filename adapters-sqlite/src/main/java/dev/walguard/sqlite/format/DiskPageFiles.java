@@ -14,7 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
-/** Database files on disk, as pages. */
+/** Reads and writes database files on disk page by page, without SQLite. */
 public final class DiskPageFiles implements PageFiles {
   @Override
   public PageFile open(Path file) throws IOException {

@@ -15,7 +15,10 @@ import java.util.OptionalInt;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A file's pages. Those that are asked for again and again are kept decoded, for lookups. */
+/**
+ * Reads and decodes the pages of a database from any {@link Bytes}. Pages that are requested
+ * repeatedly, as in key lookups, are cached in decoded form.
+ */
 final class FilePages implements Pages {
   private static final int CACHE_BYTES = 2 << 20;
 
@@ -23,7 +26,10 @@ final class FilePages implements Pages {
   private final Geometry geometry;
   private final int count;
 
-  /** Pages that were decoded once. Keeping those too would have a walk copy them in every GC. */
+  /**
+   * The numbers of recently decoded pages. A page is cached only on its second use, because caching
+   * every page of a tree walk would make each garbage collection copy them.
+   */
   private final int[] seen = new int[4096];
 
   private final Map<Integer, Optional<TreePage>> recent = new LinkedHashMap<>(16, 0.75f, true);
@@ -67,7 +73,7 @@ final class FilePages implements Pages {
 
   @Override
   public Optional<PlainLeaf> plainLeaf(int page) throws IOException {
-    byte[] bytes = whole(page);
+    byte[] bytes = completePage(page);
     return bytes == null ? Optional.empty() : LeafScan.of(this, bytes);
   }
 
@@ -83,13 +89,13 @@ final class FilePages implements Pages {
 
   @Override
   public int link(int page) throws IOException {
-    byte[] bytes = whole(page);
+    byte[] bytes = completePage(page);
     return bytes == null ? -1 : (int) Varints.fixed(bytes, 0, 4);
   }
 
   @Override
   public Optional<Trunk> trunk(int page) throws IOException {
-    byte[] bytes = whole(page);
+    byte[] bytes = completePage(page);
     long leaves = bytes == null ? -1 : Varints.fixed(bytes, 4, 4);
     if (bytes == null || leaves < 0 || leaves > geometry.usable() / 4 - 2) {
       return Optional.empty();
@@ -120,8 +126,11 @@ final class FilePages implements Pages {
     return inUse ? OptionalInt.of((int) Varints.fixed(entry, 1, 4)) : OptionalInt.empty();
   }
 
-  /** An overflow or freelist page; null if it cannot be one, or is not all there. */
-  byte @Nullable [] whole(int page) throws IOException {
+  /**
+   * Returns the bytes of an overflow or freelist page; null if the page cannot be one, or is cut
+   * short.
+   */
+  byte @Nullable [] completePage(int page) throws IOException {
     byte[] bytes =
         page > 1 && holdsData(page) ? file.read(offset(page), geometry.pageSize()) : null;
     return bytes == null || bytes.length < geometry.pageSize() ? null : bytes;

@@ -20,14 +20,17 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.ThreadLocalRandom;
 
-/** A rollback journal: segments, each a header on a sector boundary and then old pages. */
+/**
+ * Reads and writes rollback journals. A journal is a series of segments, each a header on a sector
+ * boundary followed by old pages.
+ */
 public final class JournalFile {
   private static final long MAGIC = 0xd9d505f920a163d7L;
   private static final int HEADER = 28;
   private static final int SECTOR = 512;
   private static final int MAX_NAME_LENGTH = 4096;
 
-  /** In the padding of the header, which SQLite ignores. */
+  /** Marks a journal as walguard's. It lies in the padding of the header, which SQLite ignores. */
   private static final byte[] SIGNATURE = "walguard".getBytes(US_ASCII);
 
   private JournalFile() {}
@@ -58,7 +61,7 @@ public final class JournalFile {
 
   static Optional<JournalReader.Overlay> overlay(Bytes journal) throws IOException {
     ByteBuffer first = ByteBuffer.wrap(journal.read(0, HEADER));
-    if (!isHeader(first) || awaitsNoSuperJournal(journal)) {
+    if (!isHeader(first) || namesMissingSuperJournal(journal)) {
       return Optional.empty();
     }
     int sector = first.getInt(20);
@@ -119,8 +122,11 @@ public final class JournalFile {
     return (at + sector - 1) / sector * sector;
   }
 
-  /** A transaction over several databases has committed once its super-journal is gone. */
-  private static boolean awaitsNoSuperJournal(Bytes journal) throws IOException {
+  /**
+   * Whether the journal names a super-journal that no longer exists, which means that its
+   * transaction over several databases has committed.
+   */
+  private static boolean namesMissingSuperJournal(Bytes journal) throws IOException {
     ByteBuffer tail = ByteBuffer.wrap(journal.read(journal.size() - 16, 16));
     int length = tail.limit() == 16 && tail.getLong(8) == MAGIC ? tail.getInt(0) : 0;
     if (length <= 0 || length > MAX_NAME_LENGTH || length > journal.size() - 16) {

@@ -8,7 +8,10 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.zip.CRC32C;
 
-/** One pass over a leaf. Whatever it does not accept is left to {@link PageDecoder}. */
+/**
+ * Validates and summarizes an undamaged b-tree leaf in one fast pass. Any page that it rejects is
+ * left to {@link PageDecoder}.
+ */
 final class LeafScan implements PlainLeaf {
   private static final int POINTERS = 8;
 
@@ -31,7 +34,7 @@ final class LeafScan implements PlainLeaf {
     this.sizes = new int[cells];
   }
 
-  /** {@code page} is a whole page, and not the first. */
+  /** {@code page} must be a complete page, and not page 1. */
   static Optional<PlainLeaf> of(FilePages file, byte[] page) {
     int cells = Varints.unsignedShort(page, 3);
     int content = Varints.unsignedShort(page, 5);
@@ -50,9 +53,9 @@ final class LeafScan implements PlainLeaf {
     int unexplained = usable - content - (page[7] & 0xff);
     for (int cell = 0; cell < rowids.length; cell++) {
       int start = Varints.unsignedShort(page, POINTERS + 2 * cell);
-      int end = start < content ? -1 : read(cell, start);
+      int end = start < content ? -1 : parseCell(cell, start);
       if (end < 0
-          || !take(used, start, end)
+          || !markUsed(used, start, end)
           || (table && cell > 0 && rowids[cell] <= rowids[cell - 1])) {
         return false;
       }
@@ -61,7 +64,7 @@ final class LeafScan implements PlainLeaf {
     int floor = content;
     for (int at = Varints.unsignedShort(page, 1); at != 0; at = Varints.unsignedShort(page, at)) {
       int end = at < floor || at + 4 > usable ? -1 : at + Varints.unsignedShort(page, at + 2);
-      if (end < at + 4 || end > usable || !take(used, at, end)) {
+      if (end < at + 4 || end > usable || !markUsed(used, at, end)) {
         return false;
       }
       unexplained -= end - at;
@@ -71,7 +74,7 @@ final class LeafScan implements PlainLeaf {
   }
 
   /** Returns where the cell ends; -1 unless it is well formed and all on the page. */
-  private int read(int cell, int start) {
+  private int parseCell(int cell, int start) {
     int length = Varints.lengthAt(page, start, usable);
     long size = length < 0 ? -1 : Varints.read(page, start, length);
     int record = start + length;
@@ -104,8 +107,8 @@ final class LeafScan implements PlainLeaf {
     return Math.max(end, start + 4);
   }
 
-  /** Marks the bytes as used, and says whether none of them was. */
-  private static boolean take(long[] used, int start, int end) {
+  /** Marks the range of bytes as used, and returns whether all of them were unused before. */
+  private static boolean markUsed(long[] used, int start, int end) {
     int last = (end - 1) / Long.SIZE;
     long clash = 0;
     long mask = -1L << start;

@@ -9,7 +9,10 @@ import java.util.List;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
-/** A cell in a page's bytes. The rest of a long record is read when it is asked for. */
+/**
+ * A cell, decoded from the bytes of a b-tree page. The overflow pages of a long record are read
+ * only when they are needed.
+ */
 final class PageCell implements Cell {
   private static final long[] NO_TYPES = new long[0];
 
@@ -171,13 +174,16 @@ final class PageCell implements Cell {
     return bytes.toByteArray();
   }
 
-  /** Stops before a page whose link is wrong, since its bytes are not to be believed either. */
+  /**
+   * Passes the record's bytes to the sink, and returns how many. It stops before an overflow page
+   * whose link is wrong, because that page's content cannot be trusted either.
+   */
   private long stream(Sink sink, long wanted) throws IOException {
     sink.accept(page, record, local);
     long done = local;
     int next = firstOverflowPage();
     for (int steps = 0; done < wanted && steps < file.count(); steps++) {
-      byte[] overflow = file.whole(next);
+      byte[] overflow = file.completePage(next);
       int length = (int) Math.min(file.geometry().usable() - 4, size - done);
       next = overflow == null ? -1 : (int) Varints.fixed(overflow, 0, 4);
       if (overflow == null

@@ -6,13 +6,16 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 
-/** The checksum that SQLite's checksum VFS keeps in the last 8 bytes of every page. */
+/** Computes the checksum that SQLite's checksum VFS keeps in the last 8 bytes of every page. */
 final class PageChecksums {
   private static final int LENGTH = 8;
 
   private PageChecksums() {}
 
-  /** Two running sums over the page's little-endian words, as in a WAL frame. */
+  /**
+   * Returns a copy of the page that ends in its checksum: two running sums over the page's
+   * little-endian words, as in a WAL frame.
+   */
   static byte[] withChecksum(byte[] page) {
     ByteBuffer words = ByteBuffer.wrap(page.clone()).order(ByteOrder.LITTLE_ENDIAN);
     int first = 0;

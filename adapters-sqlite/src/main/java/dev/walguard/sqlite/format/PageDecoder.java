@@ -11,7 +11,10 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Takes one b-tree page apart, and accounts for its bytes. */
+/**
+ * Decodes one b-tree page, which may be damaged, into its cells. It checks that every byte of the
+ * page belongs to a cell, a free block or a fragment.
+ */
 final class PageDecoder {
   static final int INDEX_INTERIOR = 2;
   static final int TABLE_INTERIOR = 5;
@@ -26,14 +29,17 @@ final class PageDecoder {
   private final int limit;
   private final List<PageCell> cells = new ArrayList<>();
 
-  /** The bytes in use by cells, then by free blocks too. */
+  /** The bytes that belong to cells and, once {@link #markFreeBlocks} has run, to free blocks. */
   private final BitSet used;
 
   private boolean rowids = true;
   private boolean leaf = true;
   private int damaged;
 
-  /** {@code length} is how much of the page the file has. */
+  /**
+   * {@code length} is the number of the page's bytes that the file has, which is less than a page
+   * if the file is truncated.
+   */
   PageDecoder(FilePages file, byte[] page, int length, int number) {
     this.file = file;
     this.page = page;
@@ -63,7 +69,7 @@ final class PageDecoder {
     boolean freeBlocksSound = markFreeBlocks(pointersEnd);
     boolean tidy = damaged == 0 && freeBlocksSound && isAllAccountedFor(content, pointersEnd);
     if (!tidy) {
-      lookBetweenCells(Math.max(pointersEnd, Math.min(content, usable)));
+      examineGaps(Math.max(pointersEnd, Math.min(content, usable)));
     }
     int right = leaf ? 0 : (int) Varints.fixed(page, head + 8, 4);
     return Optional.of(
@@ -71,7 +77,10 @@ final class PageDecoder {
             number, rowids, leaf, right, List.copyOf(cells), damaged, tidy, used.length()));
   }
 
-  /** Cells are packed against the end of a page, so the search goes backwards from there. */
+  /**
+   * Finds the cells of a table leaf without using its header. Cells are packed against the end of a
+   * page, so they are chained backwards from there.
+   */
   Optional<TreePage> carve() throws IOException {
     Map<Integer, PageCell> byEnd = new HashMap<>();
     for (int start = head + 8; start < limit; start++) {
@@ -97,7 +106,7 @@ final class PageDecoder {
     }
     if (isUsed(cell.start, cell.end)) {
       damaged++;
-      // Two pointers to one cell leave that cell as it was.
+      // An overlap casts doubt on the other cell, unless this is just a second pointer to it.
       cells.stream()
           .filter(
               other ->
@@ -134,8 +143,11 @@ final class PageDecoder {
         && usable - content - used.cardinality() == (page[head + 7] & 0xff);
   }
 
-  /** Bytes that nothing claims are a damaged cell, a cell that lost its pointer, or free space. */
-  private void lookBetweenCells(int content) throws IOException {
+  /**
+   * Examines the bytes that belong to no cell or free block. They are a damaged cell, a cell that
+   * lost its pointer, or free space.
+   */
+  private void examineGaps(int content) throws IOException {
     boolean cellsWereDamaged = damaged > 0;
     for (PageCell cell : cells) {
       int next = used.nextSetBit(cell.end);

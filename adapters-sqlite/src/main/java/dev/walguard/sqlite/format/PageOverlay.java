@@ -9,7 +9,10 @@ import java.util.NavigableSet;
 import java.util.Objects;
 import java.util.TreeMap;
 
-/** Page images that lie at known offsets in a WAL or a journal. */
+/**
+ * The page images that a WAL or a journal lays over a main file, read from known offsets in that
+ * WAL or journal.
+ */
 record PageOverlay(Bytes source, int pageSize, long databasePages, NavigableMap<Long, Long> offsets)
     implements JournalReader.Overlay {
   PageOverlay {

@@ -12,7 +12,10 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 
-/** Writes a new database from front to back. Only roots and the pointer map are filled in later. */
+/**
+ * Allocates and writes the pages of a new database file, from front to back. Only the root pages,
+ * the pointer map, the freelist and the header are written out of order.
+ */
 final class PageWriter implements PageFiles.NewPageFile {
   static final byte ROOT = 1;
   static final byte FIRST_OVERFLOW = 3;
@@ -25,22 +28,22 @@ final class PageWriter implements PageFiles.NewPageFile {
 
   private final Map<Integer, byte[]> pointerMap = new TreeMap<>();
 
-  private int last;
+  private int lastPage;
 
-  /** How many pages the file had before, and which of them are leaves that stay. */
+  /** How many pages the file had before it was extended; zero for a new file. */
   private final int oldPages;
 
-  private final BitSet kept = new BitSet();
+  private final BitSet keptLeaves = new BitSet();
 
   PageWriter(Path path, Geometry geometry, int trees, int oldPages) throws IOException {
     this.oldPages = oldPages;
-    this.last = Math.max(1, oldPages);
+    this.lastPage = Math.max(1, oldPages);
     this.sink = new PageSink(path, geometry.pageSize());
     this.geometry = geometry;
     this.roots = new int[trees];
     for (int i = 0; i < trees; i++) {
       roots[i] = allocate();
-      point(roots[i], ROOT, 0);
+      setPointerMapEntry(roots[i], ROOT, 0);
     }
   }
 
@@ -60,15 +63,18 @@ final class PageWriter implements PageFiles.NewPageFile {
 
   int allocate() {
     do {
-      last = Math.incrementExact(last);
-    } while (geometry.isSpecial(last));
-    return last;
+      lastPage = Math.incrementExact(lastPage);
+    } while (geometry.isSpecial(lastPage));
+    return lastPage;
   }
 
-  /** Returns the page that holds the source's leaf from now on. */
-  int place(Pages source, int leaf) throws IOException {
+  /**
+   * Copies a leaf to a new page, or keeps it in place if the file is being extended. Returns the
+   * leaf's page number.
+   */
+  int placeLeaf(Pages source, int leaf) throws IOException {
     if (oldPages > 0) {
-      kept.set(leaf);
+      keptLeaves.set(leaf);
       return leaf;
     }
     int page = allocate();
@@ -80,8 +86,8 @@ final class PageWriter implements PageFiles.NewPageFile {
     sink.write(page, bytes);
   }
 
-  /** Records what a page is, and which page points to it. */
-  void point(int page, byte type, int parent) {
+  /** Records a page's type and parent in the pointer map, if the file has one. */
+  void setPointerMapEntry(int page, byte type, int parent) {
     if (geometry.autoVacuum()) {
       int map = geometry.mapPageOf(page);
       byte[] entries = pointerMap.computeIfAbsent(map, unused -> new byte[geometry.pageSize()]);
@@ -98,13 +104,13 @@ final class PageWriter implements PageFiles.NewPageFile {
     }
     int[] free =
         IntStream.rangeClosed(2, oldPages)
-            .filter(page -> !kept.get(page) && !geometry.isSpecial(page))
+            .filter(page -> !keptLeaves.get(page) && !geometry.isSpecial(page))
             .toArray();
     writeFreelist(free);
     int largestRoot = roots.length == 0 ? 1 : roots[roots.length - 1];
     sink.writeHeader(
         header.toBuilder()
-            .pageCount(last)
+            .pageCount(lastPage)
             .validFor(header.changeCounter())
             .firstTrunk(free.length == 0 ? 0 : free[0])
             .freePages(free.length)
@@ -119,9 +125,9 @@ final class PageWriter implements PageFiles.NewPageFile {
     sink.close();
   }
 
-  /** The pages are zeroed, so that no later salvage meets what was on them. */
+  /** Free pages are zeroed, so that a later salvage cannot find their old rows. */
   private void writeFreelist(int[] free) throws IOException {
-    // Old versions of SQLite take a trunk that uses its last six slots for corrupt.
+    // Old versions of SQLite report a trunk page as corrupt if it uses its last six slots.
     int span = 1 + geometry.usable() / 4 - 8;
     for (int i = 0; i < free.length; i++) {
       ByteBuffer page = ByteBuffer.allocate(geometry.pageSize());

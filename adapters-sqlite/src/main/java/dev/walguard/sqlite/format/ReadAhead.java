@@ -3,7 +3,10 @@ package dev.walguard.sqlite.format;
 import dev.walguard.ports.fs.Bytes;
 import java.io.IOException;
 
-/** Reads a file that does not change, in larger pieces for as long as the reads move forward. */
+/**
+ * Buffers the reads of a file that does not change. It reads ahead for as long as the reads move
+ * forward.
+ */
 final class ReadAhead implements Bytes {
   private static final int WINDOW_BYTES = 64 << 10;
 
@@ -39,7 +42,7 @@ final class ReadAhead implements Bytes {
     return count;
   }
 
-  /** Other trees' pages lie between a table's own. */
+  /** Small gaps count as moving forward, because other trees' pages lie between a table's pages. */
   private static boolean follows(long offset, long end) {
     return offset >= end && offset - end < WINDOW_BYTES / 4;
   }

@@ -6,7 +6,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.OptionalLong;
 
-/** The record format: a header of serial types, then the values. */
+/** Decodes and encodes SQLite's record format: a header of serial types, followed by the values. */
 final class Records {
   /** Three bytes for each of SQLite's 32,767 columns, and the header's own length. */
   static final int MAX_HEADER_LENGTH = 98_307;
@@ -122,7 +122,10 @@ final class Records {
     return record;
   }
 
-  /** 0 and 1 get a byte too, which every schema format can read. */
+  /**
+   * The integers 0 and 1 are stored in one byte, because the serial types 8 and 9 do not exist in
+   * every schema format.
+   */
   private static long typeOf(SqlValue value) {
     return switch (value.storage()) {
       case NULL -> 0;
@@ -149,12 +152,12 @@ final class Records {
 
   /** How much of a record stays on its b-tree page. */
   static int localBytes(long size, int usable, boolean rowids) {
-    int most = rowids ? usable - 35 : (usable - 12) * 64 / 255 - 23;
-    if (size <= most) {
+    int maxLocal = rowids ? usable - 35 : (usable - 12) * 64 / 255 - 23;
+    if (size <= maxLocal) {
       return (int) size;
     }
-    int least = (usable - 12) * 32 / 255 - 23;
-    int filling = least + (int) ((size - least) % (usable - 4));
-    return filling <= most ? filling : least;
+    int minLocal = (usable - 12) * 32 / 255 - 23;
+    int filling = minLocal + (int) ((size - minLocal) % (usable - 4));
+    return filling <= maxLocal ? filling : minLocal;
   }
 }

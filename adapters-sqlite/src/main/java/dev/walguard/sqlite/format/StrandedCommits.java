@@ -30,8 +30,9 @@ final class StrandedCommits {
   }
 
   /**
-   * Without a valid header, the page size and the salts are those of the first two frames whose
-   * checksums chain. Failing that, they are the fallback and the first frame's.
+   * Counts the commits after the damage. If the WAL's header is invalid, the page size and salts
+   * are taken from the first two frames whose checksums chain. If no frames chain, the fallback
+   * page size and the first frame's salts are used.
    */
   static long in(Bytes wal, int fallbackPageSize) throws IOException {
     Optional<WalFile> file = WalFile.open(wal);
@@ -43,7 +44,7 @@ final class StrandedCommits {
       StrandedCommits frames = new StrandedCommits(wal, pageSize);
       OptionalLong salts = frames.saltsOfFirstChain();
       if (salts.isPresent()) {
-        return frames.count(0, frames.newest(salts.getAsLong()));
+        return frames.count(0, frames.newestSalts(salts.getAsLong()));
       }
     }
     StrandedCommits frames = new StrandedCommits(wal, fallbackPageSize);
@@ -53,10 +54,11 @@ final class StrandedCommits {
   }
 
   /**
-   * A commit of one frame chains with nothing, so the first chain may be left over from before the
-   * WAL started again. Each new start raises the first salt by one.
+   * Returns the salts of the WAL's latest restart. A commit of one frame chains with nothing, so
+   * the first chain may be left over from before a restart. Each restart raises the first salt by
+   * one.
    */
-  private long newest(long chained) throws IOException {
+  private long newestSalts(long chained) throws IOException {
     ByteBuffer first = header(0);
     int restarts = first.getInt(SALTS) - (int) (chained >> Integer.SIZE);
     return first.getInt(0) > 0 && restarts > 0 && restarts <= MAX_RESTARTS

@@ -8,7 +8,10 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Builds a b-tree from the bottom up, holding one unfinished page for each level. */
+/**
+ * Builds a b-tree from rows in key order, from the bottom up. It keeps one unfinished page in
+ * memory for each level.
+ */
 final class TreeWriter implements PageFiles.NewTree {
   /** A cell without its child pointer. {@code overflow} is the first page of its chain, or zero. */
   private static final class Entry {
@@ -52,7 +55,10 @@ final class TreeWriter implements PageFiles.NewTree {
   private final int usable;
   private final List<Level> levels = new ArrayList<>(List.of(new Level(true)));
 
-  /** Held back until it is known whether it is the last leaf, which needs no divider. */
+  /**
+   * A leaf to be copied unchanged. It is held back until it is known whether it is the last leaf,
+   * which needs no divider in its parent.
+   */
   private @Nullable WholeLeaf wholeLeaf;
 
   TreeWriter(PageWriter file, int root, boolean rowids) {
@@ -75,7 +81,7 @@ final class TreeWriter implements PageFiles.NewTree {
       divider.child = write(file.allocate(), levels.get(0), 0);
       levels.get(0).clear();
     } else {
-      divider.child = file.place(wholeLeaf.source, wholeLeaf.page);
+      divider.child = file.placeLeaf(wholeLeaf.source, wholeLeaf.page);
       wholeLeaf = null;
     }
     add(1, divider);
@@ -89,16 +95,16 @@ final class TreeWriter implements PageFiles.NewTree {
     if (rowids) {
       Varints.write(body, at, row.rowid());
     }
-    Spill spill = new Spill(body, head, head + local);
-    row.writeTo(spill);
-    spill.finish();
-    return new Entry(body, row.rowid(), spill.first);
+    OverflowWriter overflow = new OverflowWriter(body, head, head + local);
+    row.writeTo(overflow);
+    overflow.finish();
+    return new Entry(body, row.rowid(), overflow.first);
   }
 
   @Override
   public void appendLeaf(Pages source, int page, long lastRowid) throws IOException {
     if (!levels.get(0).entries.isEmpty()) {
-      add(1, close(levels.get(0)));
+      add(1, writeFullPage(levels.get(0)));
     }
     writeWholeLeaf();
     wholeLeaf = new WholeLeaf(source, page, lastRowid);
@@ -111,13 +117,14 @@ final class TreeWriter implements PageFiles.NewTree {
       file.write(root, last.source.bytes(last.page));
       return;
     }
-    int right = last == null ? 0 : file.place(last.source, last.page);
+    int right = last == null ? 0 : file.placeLeaf(last.source, last.page);
     for (Level level : levels.subList(last == null ? 0 : 1, levels.size() - 1)) {
       right = write(file.allocate(), level, right);
     }
     Level top = levels.get(levels.size() - 1);
     if (root == 1 && top.bytes + FileHeaderReader.DATABASE_HEADER > usable) {
-      // Page 1 alone may be an interior page without cells.
+      // The cells do not fit beside the database header, so they move to a child. Only page 1 may
+      // be an interior page without cells.
       write(root, new Level(false), write(file.allocate(), top, right));
     } else {
       write(root, top, right);
@@ -127,7 +134,7 @@ final class TreeWriter implements PageFiles.NewTree {
   private void writeWholeLeaf() throws IOException {
     if (wholeLeaf != null) {
       Entry divider = dividerAfter(wholeLeaf.lastRowid);
-      divider.child = file.place(wholeLeaf.source, wholeLeaf.page);
+      divider.child = file.placeLeaf(wholeLeaf.source, wholeLeaf.page);
       wholeLeaf = null;
       add(1, divider);
     }
@@ -145,14 +152,14 @@ final class TreeWriter implements PageFiles.NewTree {
     }
     Level level = levels.get(depth);
     if (level.bytes + level.cellBytes(entry) + 2 > usable) {
-      add(depth + 1, close(level));
+      add(depth + 1, writeFullPage(level));
     }
     level.entries.add(entry);
     level.bytes += level.cellBytes(entry) + 2;
   }
 
-  /** Writes a full page, and returns the entry that stands for it one level up. */
-  private Entry close(Level level) throws IOException {
+  /** Writes a full page, and returns the divider that points to it from the level above. */
+  private Entry writeFullPage(Level level) throws IOException {
     Entry divider = level.entries.get(level.entries.size() - 1);
     if (rowids && level.leaf) {
       divider = dividerAfter(divider.rowid);
@@ -178,7 +185,7 @@ final class TreeWriter implements PageFiles.NewTree {
         link(page, content, entry.child, number);
       }
       if (entry.overflow != 0) {
-        file.point(entry.overflow, PageWriter.FIRST_OVERFLOW, number);
+        file.setPointerMapEntry(entry.overflow, PageWriter.FIRST_OVERFLOW, number);
       }
     }
     int interior = rowids ? PageDecoder.TABLE_INTERIOR : PageDecoder.INDEX_INTERIOR;
@@ -195,18 +202,21 @@ final class TreeWriter implements PageFiles.NewTree {
 
   private void link(byte[] page, int at, int child, int parent) {
     Varints.putFixed(page, at, 4, child);
-    file.point(child, PageWriter.CHILD, parent);
+    file.setPointerMapEntry(child, PageWriter.CHILD, parent);
   }
 
-  /** Takes a record's bytes: the first into its cell, the rest into overflow pages. */
-  private final class Spill implements Row.Sink {
+  /**
+   * Receives a record's bytes, and writes the first part into the cell and the rest into overflow
+   * pages.
+   */
+  private final class OverflowWriter implements Row.Sink {
     private byte[] target;
     private int at;
     private int limit;
     private int page;
     int first;
 
-    Spill(byte[] cell, int start, int limit) {
+    OverflowWriter(byte[] cell, int start, int limit) {
       this.target = cell;
       this.at = start;
       this.limit = limit;
@@ -216,7 +226,7 @@ final class TreeWriter implements PageFiles.NewTree {
     public void accept(byte[] bytes, int offset, int length) throws IOException {
       for (int done = 0; done < length; ) {
         if (at == limit) {
-          turnPage();
+          startOverflowPage();
         }
         int count = Math.min(length - done, limit - at);
         System.arraycopy(bytes, offset + done, target, at, count);
@@ -225,14 +235,14 @@ final class TreeWriter implements PageFiles.NewTree {
       }
     }
 
-    private void turnPage() throws IOException {
+    private void startOverflowPage() throws IOException {
       int next = file.allocate();
       if (page == 0) {
         first = next;
         Varints.putFixed(target, limit, 4, next);
       } else {
         Varints.putFixed(target, 0, 4, next);
-        file.point(next, PageWriter.LATER_OVERFLOW, page);
+        file.setPointerMapEntry(next, PageWriter.LATER_OVERFLOW, page);
       }
       finish();
       page = next;

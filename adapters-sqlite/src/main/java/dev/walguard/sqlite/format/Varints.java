@@ -1,6 +1,9 @@
 package dev.walguard.sqlite.format;
 
-/** SQLite's variable-length integers: seven bits a byte, and eight in a ninth. */
+/**
+ * Reads and writes SQLite's integers: fixed-size big-endian ones, and varints, which have seven
+ * bits in each byte and eight in a ninth.
+ */
 final class Varints {
   private Varints() {}
 
@@ -29,7 +32,7 @@ final class Varints {
     return Math.min(9, Math.max(1, (Long.SIZE - Long.numberOfLeadingZeros(value) + 6) / 7));
   }
 
-  /** Returns the offset after it. */
+  /** Writes a varint, and returns the offset after it. */
   static int write(byte[] bytes, int offset, long value) {
     int length = lengthOf(value);
     long rest = length == 9 ? value >>> 8 : value >>> 7;

@@ -13,7 +13,10 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
 
-/** A write-ahead log: a header, then frames that are chained by salts and a running checksum. */
+/**
+ * Parses a write-ahead log: a header, followed by frames that are chained by salts and a running
+ * checksum.
+ */
 public final class WalFile {
   static final int HEADER = 32;
   static final int FRAME_HEADER = 24;
@@ -76,7 +79,10 @@ public final class WalFile {
         frames.size(), frames.stream().filter(WalReader.Frame::commit).count(), pages, latest);
   }
 
-  /** Looks at the frame's header and its last byte, and not at its checksum. */
+  /**
+   * Whether the frame, counted from 1, is a complete commit frame. This reads the frame's header
+   * and last byte, and does not verify its checksum.
+   */
   boolean hasCommitAt(long frame) throws IOException {
     ByteBuffer fields = frameHeader(frame - 1);
     return fields.getInt(4) != 0
@@ -99,7 +105,10 @@ public final class WalFile {
         bytes, salts(), pageSize(), offset(committed.size()), committed, upToLastCommit(previous));
   }
 
-  /** The committed frames that follow the first {@code skipped}, whose checksum is trusted. */
+  /**
+   * Returns the committed frames after the first {@code skipped} frames. The checksum of the last
+   * skipped frame is trusted.
+   */
   List<WalReader.Frame> validFramesAfter(long skipped) throws IOException {
     List<WalReader.Frame> frames = new ArrayList<>();
     byte[] frame = new byte[FRAME_HEADER + pageSize()];
@@ -144,7 +153,9 @@ public final class WalFile {
     return checksum(order, sum, frame, FRAME_HEADER, frame.length - FRAME_HEADER);
   }
 
-  /** Carries on a checksum, whose two halves are packed as they are stored. */
+  /**
+   * Continues a running checksum, whose two halves are packed into a long in their stored order.
+   */
   private static long checksum(ByteOrder order, long sum, byte[] data, int offset, int length) {
     ByteBuffer words = ByteBuffer.wrap(data).order(order);
     int first = (int) (sum >>> Integer.SIZE);

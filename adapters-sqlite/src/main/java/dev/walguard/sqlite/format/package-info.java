@@ -1,4 +1,4 @@
-/** SQLite's file formats, read without SQLite. No length found in a file is trusted. */
+/** Reads and writes SQLite's file formats without SQLite. No length found in a file is trusted. */
 @NullMarked
 package dev.walguard.sqlite.format;
 

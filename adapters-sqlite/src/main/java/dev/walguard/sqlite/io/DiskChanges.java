@@ -9,7 +9,7 @@ import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** Removes and renames, and syncs the folder after. */
+/** Creates, removes and renames files through the JDK, and syncs their folder afterwards. */
 public final class DiskChanges implements PathChanges {
   @Override
   public void remove(Path path) throws IOException {
@@ -31,7 +31,7 @@ public final class DiskChanges implements PathChanges {
       Files.createFile(file, SideFolder.privately("rw-------"));
       DurableFiles.syncFolderOf(file);
     } catch (FileAlreadyExistsException e) {
-      // Another process was quicker.
+      // The file exists already, perhaps because another process has just created it.
     }
   }
 

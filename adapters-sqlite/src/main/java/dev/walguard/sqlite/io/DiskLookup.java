@@ -22,7 +22,7 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 
-/** Facts about paths, from the JDK alone. */
+/** Looks up facts about paths, using only the JDK. */
 public final class DiskLookup implements FileLookup {
   public static final boolean UNIX =
       FileSystems.getDefault().supportedFileAttributeViews().contains("unix");
@@ -67,7 +67,7 @@ public final class DiskLookup implements FileLookup {
 
   @Override
   public Access access(Path path) {
-    // These do not throw, and so are much cheaper for the usual answers.
+    // The methods of java.io.File throw no exceptions, and so are much cheaper in the usual cases.
     File file = path.toFile();
     boolean usable = file.canWrite() ? file.canRead() : !file.exists();
     boolean readable = usable || permits(path, AccessMode.READ);
@@ -116,7 +116,10 @@ public final class DiskLookup implements FileLookup {
         : ((Number) value).longValue();
   }
 
-  /** Windows does not let a held file lose its path, so there the path stands for the identity. */
+  /**
+   * Windows cannot delete or rename a file that is held open, so the path serves as the file's
+   * identity.
+   */
   private static FileFacts basicFacts(Path path) throws IOException {
     BasicFileAttributes found = Files.readAttributes(path, BasicFileAttributes.class);
     UUID name = UUID.nameUUIDFromBytes(path.toRealPath().toString().getBytes(UTF_8));

@@ -21,7 +21,10 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** File operations that are on disk when they return. An interrupt does not break them. */
+/**
+ * Copies, writes and renames files so that the result is on disk when a method returns. An
+ * interrupt does not break these operations.
+ */
 public final class DurableFiles {
   private static final int BUFFER_BYTES = 1 << 20;
 
@@ -59,13 +62,13 @@ public final class DurableFiles {
     }
   }
 
-  /** Returns the number of bytes. */
+  /** Copies all of the source to the stream, and returns the number of bytes. */
   public static long transfer(Bytes source, OutputStream out, Progress progress)
       throws IOException {
     return transfer(source, 0, source.size(), out, progress);
   }
 
-  /** A source that comes up short is an error. */
+  /** Throws if the source ends before {@code size}. */
   private static long transfer(
       Bytes source, long from, long size, OutputStream out, Progress progress) throws IOException {
     byte[] buffer = new byte[(int) Math.min(BUFFER_BYTES, size - from)];
@@ -110,14 +113,18 @@ public final class DurableFiles {
     }
   }
 
-  /** Not for a file that SQLite has locks on. */
+  /**
+   * Syncs a file. Never use it on a file that SQLite has locks on: closing the descriptor would
+   * drop them.
+   */
   public static void sync(Path file) throws IOException {
     force(file, StandardOpenOption.WRITE);
   }
 
   /**
-   * On macOS a channel's force is F_FULLFSYNC, and a descriptor's sync is not. No interrupt closes
-   * this kind of channel.
+   * A channel is used because on macOS its {@code force} is F_FULLFSYNC, and {@code
+   * FileDescriptor.sync} is not. It is asynchronous because an interrupt does not close such a
+   * channel.
    */
   private static void force(Path path, StandardOpenOption mode) throws IOException {
     try (java.nio.channels.AsynchronousFileChannel channel =
@@ -136,7 +143,7 @@ public final class DurableFiles {
     Files.deleteIfExists(root);
   }
 
-  /** A folder's entries by name; none if there is no such folder. */
+  /** Lists a folder's entries, sorted by name. The list is empty if there is no such folder. */
   public static List<Path> list(Path folder) throws IOException {
     try (Stream<Path> entries = Files.list(folder)) {
       return entries.sorted().toList();

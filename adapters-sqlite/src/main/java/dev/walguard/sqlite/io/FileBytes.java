@@ -5,7 +5,10 @@ import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Path;
 
-/** Reads a file of walguard's own. Closing it would drop SQLite's locks on a live database. */
+/**
+ * Reads one of walguard's private files. Never use it on a live database: closing it would drop
+ * SQLite's POSIX locks.
+ */
 public final class FileBytes implements Bytes, AutoCloseable {
   private final RandomAccessFile file;
 
@@ -41,7 +44,7 @@ public final class FileBytes implements Bytes, AutoCloseable {
     try {
       file.close();
     } catch (IOException e) {
-      // It was only read.
+      // The file was only read, so nothing is lost.
     }
   }
 }

@@ -17,8 +17,11 @@ import java.util.Optional;
 import java.util.OptionalLong;
 
 /**
- * Descriptors from the JDK alone. Their write locks mean what the port says on Windows only. They
- * see no one's locks, and grant read locks without taking them: readers check that nothing changed.
+ * Opens files using only the JDK, for Windows and for systems where native code cannot be loaded.
+ *
+ * <p>Write locks keep the contract of {@link OpenFile} only on Windows. These descriptors cannot
+ * see other locks, and grant read locks without taking them, so a reader must check afterwards that
+ * nothing changed.
  */
 public final class PortableFiles implements OpenFiles {
   private final FileLookup lookup;
@@ -41,7 +44,10 @@ public final class PortableFiles implements OpenFiles {
     return whyUnprotected;
   }
 
-  /** Not a FileChannel: an interrupt would close that, and so drop SQLite's locks. */
+  /**
+   * Uses a RandomAccessFile, because an interrupt would close a FileChannel, and so drop SQLite's
+   * locks.
+   */
   private final class PortableFile implements OpenFile {
     private final Path path;
     private final FileFacts opened;

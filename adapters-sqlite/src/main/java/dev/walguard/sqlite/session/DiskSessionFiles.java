@@ -17,7 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** Stores, exports and Hermes Agent databases on disk. */
+/** Reads session stores, JSON Lines exports and Hermes Agent databases from disk. */
 public final class DiskSessionFiles implements SessionFiles {
   private final Connections connections;
 
@@ -41,7 +41,7 @@ public final class DiskSessionFiles implements SessionFiles {
   public void drain(Path pipe, Path file) throws IOException {
     try (InputStream in = new java.io.FileInputStream(pipe.toFile());
         OutputStream out = Files.newOutputStream(file)) {
-      // Not transferTo, which asks a file for its position.
+      // transferTo would ask for the file's position, which a pipe does not have.
       byte[] buffer = new byte[1 << 16];
       for (int count = in.read(buffer); count >= 0; count = in.read(buffer)) {
         out.write(buffer, 0, count);
@@ -59,7 +59,7 @@ public final class DiskSessionFiles implements SessionFiles {
         try {
           SessionJson.read(line.get(), session::add, message::add);
         } catch (IllegalArgumentException e) {
-          throw lines.bad(String.valueOf(e.getMessage()));
+          throw lines.badInput(String.valueOf(e.getMessage()));
         }
         if (session.isEmpty()) {
           reader.message(message.get(0), true, lines.where());

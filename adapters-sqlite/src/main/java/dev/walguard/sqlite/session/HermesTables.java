@@ -14,7 +14,10 @@ import java.util.OptionalLong;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The tables of a Hermes Agent {@code state.db}, whose other columns vary by version. */
+/**
+ * Reads the sessions and messages of a Hermes Agent {@code state.db}. Only a few columns are
+ * required, because the others vary by version.
+ */
 final class HermesTables {
   private final Sql sql;
 
@@ -57,7 +60,8 @@ final class HermesTables {
         "SELECT " + messages + " FROM messages ORDER BY id",
         row -> {
           String where = "message " + row.getString(1);
-          // Its message_uid repeats, and its id is unique only in this file.
+          // Hermes's message_uid is not unique, and its id is unique only within this file, so the
+          // new id includes the session's id.
           reader.message(
               Message.builder()
                   .id("hermes:" + text(row, 2, where) + ":" + text(row, 1, where))
@@ -79,7 +83,9 @@ final class HermesTables {
         });
   }
 
-  /** The list to select, with NULL for an optional column that is not there. */
+  /**
+   * Returns the columns to select, with NULL in place of an optional column that the table lacks.
+   */
   private String columns(String table, List<String> required, List<String> optional)
       throws SQLException, IOException {
     List<String> present =
@@ -106,7 +112,10 @@ final class HermesTables {
         .orElseThrow(() -> new SessionFiles.BadInput(where + ": " + name + " is NULL"));
   }
 
-  /** As text, SQLite may round a REAL to 15 digits, which is short of microseconds. */
+  /**
+   * Reads the value as an object, because SQLite may round a REAL to 15 digits when it converts it
+   * to text, which loses microseconds.
+   */
   private static Instant time(ResultSet row, int column, String where)
       throws SQLException, IOException {
     String name = row.getMetaData().getColumnName(column);

@@ -23,9 +23,9 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Reads one JSON object after another, and knows which line it is on. */
+/** Reads a JSON Lines file one object at a time, and tracks the line number for error messages. */
 final class JsonLines {
-  private static final int DEEPEST = 200;
+  private static final int MAX_NESTING = 200;
 
   private final InputStream in;
   private final Charset charset;
@@ -50,7 +50,7 @@ final class JsonLines {
     return "line " + number;
   }
 
-  /** Empty at the end. Blank lines are passed over. */
+  /** Returns the next object, skipping blank lines; empty at the end of the file. */
   Optional<JsonObject> next() throws IOException {
     for (Optional<String> line = line(); line.isPresent(); line = line()) {
       String text = line.get().startsWith("\uFEFF") ? line.get().substring(1) : line.get();
@@ -76,7 +76,7 @@ final class JsonLines {
       }
       line.write(chunk, 0, Math.min(end, count));
       if (line.size() > SessionFiles.MAX_LINE_LENGTH) {
-        throw bad("it is over 64 MiB");
+        throw badInput("it is over 64 MiB");
       }
       if (end < count) {
         in.reset();
@@ -94,14 +94,14 @@ final class JsonLines {
     try {
       return charset.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
     } catch (CharacterCodingException e) {
-      throw bad("it is not " + charset + ". Save the file as UTF-8");
+      throw badInput("it is not " + charset + ". Save the file as UTF-8");
     }
   }
 
   private JsonObject parse(String text) throws IOException {
     JsonReader reader = new JsonReader(new StringReader(text));
     reader.setStrictness(Strictness.STRICT);
-    reader.setNestingLimit(DEEPEST);
+    reader.setNestingLimit(MAX_NESTING);
     JsonObject object = new JsonObject();
     String repeated = "";
     try {
@@ -117,20 +117,20 @@ final class JsonLines {
       }
     } catch (IOException | com.google.gson.JsonParseException | IllegalStateException e) {
       Matcher column = Pattern.compile("column (\\d+)").matcher(String.valueOf(e.getMessage()));
-      throw bad(
+      throw badInput(
           String.valueOf(e.getMessage()).contains("Nesting limit")
-              ? "it is nested deeper than " + DEEPEST
+              ? "it is nested deeper than " + MAX_NESTING
               : "it is not one whole JSON object"
                   + (column.find() ? " (near column " + column.group(1) + ")" : "")
                   + ". Each line has to be one");
     }
     if (!repeated.isEmpty()) {
-      throw bad("it has a field twice");
+      throw badInput("it has a field twice");
     }
     return object;
   }
 
-  SessionFiles.BadInput bad(String why) {
+  SessionFiles.BadInput badInput(String why) {
     return new SessionFiles.BadInput(where() + ": " + why);
   }
 }

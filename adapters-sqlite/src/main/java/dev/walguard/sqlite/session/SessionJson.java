@@ -11,12 +11,12 @@ import java.time.Instant;
 import java.util.Optional;
 import java.util.function.Consumer;
 
-/** Sessions and messages as JSON: in an export, and in the spool. */
+/** Converts sessions and messages to and from the JSON of exports and of the spool. */
 public final class SessionJson {
-  private final JsonObject left;
+  private final JsonObject unreadFields;
 
   private SessionJson(JsonObject object) {
-    this.left = object;
+    this.unreadFields = object;
   }
 
   public static JsonObject of(Session session) {
@@ -48,15 +48,16 @@ public final class SessionJson {
   }
 
   /**
-   * Uses the object up. A field that the store has no place for is an error, or it would be lost.
+   * Decodes a session or a message, and removes its fields from the object. An unknown field is an
+   * error, because the store would otherwise drop it silently.
    */
   public static void read(
       JsonObject object, Consumer<Session> sessions, Consumer<Message> messages) {
     SessionJson fields = new SessionJson(object);
     String type = fields.required("type");
     switch (type) {
-      case "session" -> sessions.accept(fields.whole(fields.session()));
-      case "message" -> messages.accept(fields.whole(fields.message()));
+      case "session" -> sessions.accept(fields.requireAllFieldsRead(fields.session()));
+      case "message" -> messages.accept(fields.requireAllFieldsRead(fields.message()));
       default ->
           throw new IllegalArgumentException("\"type\" is neither \"session\" nor \"message\"");
     }
@@ -75,9 +76,9 @@ public final class SessionJson {
   }
 
   private Message message() {
-    JsonElement calls = left.get("toolCalls");
+    JsonElement calls = unreadFields.get("toolCalls");
     if (calls != null && (calls.isJsonArray() || calls.isJsonObject())) {
-      left.addProperty("toolCalls", calls.toString());
+      unreadFields.addProperty("toolCalls", calls.toString());
     }
     ImmutableMessage.Builder message =
         Message.builder()
@@ -101,9 +102,9 @@ public final class SessionJson {
     return message.build();
   }
 
-  private <T> T whole(T value) {
-    if (!left.isEmpty()) {
-      String name = left.keySet().iterator().next();
+  private <T> T requireAllFieldsRead(T value) {
+    if (!unreadFields.isEmpty()) {
+      String name = unreadFields.keySet().iterator().next();
       throw new IllegalArgumentException(
           "the store has no field \"" + name.substring(0, Math.min(60, name.length())) + "\"");
     }
@@ -111,7 +112,7 @@ public final class SessionJson {
   }
 
   private Optional<String> text(String name) {
-    JsonElement value = left.remove(name);
+    JsonElement value = unreadFields.remove(name);
     if (value == null || value.isJsonNull()) {
       return Optional.empty();
     }
@@ -130,7 +131,7 @@ public final class SessionJson {
   }
 
   private Optional<Instant> time(String name) {
-    boolean quoted = left.get(name) instanceof JsonPrimitive value && value.isString();
+    boolean quoted = unreadFields.get(name) instanceof JsonPrimitive value && value.isString();
     return text(name)
         .map(
             text ->

@@ -18,7 +18,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Predicate;
 
-/** The store's statements. Times are microseconds since the epoch. */
+/** Runs the SQL statements of a session store. Times are stored as microseconds since the epoch. */
 public final class SqlSessionRows implements SessionRows {
   private static final String SESSION =
       "s.id, s.source, s.title, s.model, s.parent, s.started, s.ended";
@@ -28,8 +28,11 @@ public final class SqlSessionRows implements SessionRows {
   private static final String FILTERS =
       "(?1 IS NULL OR m.session = ?1) AND (?2 IS NULL OR m.role = ?2) AND m.time >= ?3 AND m.time < ?4";
 
-  /** A repair can lose a session's row and keep its messages. */
-  private static final String STAND_INS =
+  /**
+   * Selects a placeholder for a session that has messages but no row. A repair can lose a session's
+   * row and keep its messages.
+   */
+  private static final String PLACEHOLDER_SESSIONS =
       "SELECT session, 'unknown', NULL, NULL, NULL, min(time), NULL FROM messages WHERE %s GROUP BY session";
 
   private final Sql sql;
@@ -56,7 +59,7 @@ public final class SqlSessionRows implements SessionRows {
             "SELECT "
                 + SESSION
                 + " FROM sessions s WHERE id = ?1 UNION ALL "
-                + STAND_INS.formatted("session = ?1")
+                + PLACEHOLDER_SESSIONS.formatted("session = ?1")
                 + " LIMIT 1",
             SqlSessionRows::sessionOf,
             id)
@@ -172,7 +175,7 @@ public final class SqlSessionRows implements SessionRows {
         "SELECT "
             + SESSION
             + " FROM sessions s UNION ALL "
-            + STAND_INS.formatted(
+            + PLACEHOLDER_SESSIONS.formatted(
                 "session IN (SELECT session FROM messages EXCEPT SELECT id FROM sessions)")
             + " ORDER BY 6, 1",
         row -> {
@@ -303,7 +306,10 @@ public final class SqlSessionRows implements SessionRows {
     return search.before().map(SqlSessionRows::micros).orElse(Long.MAX_VALUE);
   }
 
-  /** A bound may lie further off than any time that is stored. */
+  /**
+   * Clamps the time to avoid overflow, because a search's bound may lie far outside the stored
+   * times.
+   */
   private static long micros(Instant time) {
     long seconds = Math.max(-1L << 42, Math.min(1L << 42, time.getEpochSecond()));
     return seconds * 1_000_000 + time.getNano() / 1000;

@@ -5,9 +5,12 @@ import dev.walguard.sqlite.engine.Sql;
 import java.sql.SQLException;
 import java.util.List;
 
-/** The store's tables. Every key is an id that no two generations hand out twice. */
+/**
+ * Creates and migrates a session store's tables and search index. Every key is a globally unique
+ * id, so that two generations of a store can be merged without collisions.
+ */
 final class StoreSchema {
-  /** One script for each version. A released one is never changed. */
+  /** One script for each schema version. A script that has been released must never change. */
   private static final List<String> MIGRATIONS =
       List.of(
           """

@@ -14,7 +14,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
-/** Reads times as people and programs write them. */
+/** Parses timestamps in the forms that people and other programs write. */
 public final class Times {
   private static final Pattern EPOCH =
       Pattern.compile("-?\\d{1,20}(\\.\\d{1,40})?([eE][+-]?\\d{1,2})?");
@@ -31,14 +31,17 @@ public final class Times {
           .toFormatter(Locale.ROOT)
           .withResolverStyle(java.time.format.ResolverStyle.STRICT);
 
-  /** As seconds this is the year 5138, and as the next finer unit 1973. */
-  private static final BigDecimal TOO_LATE = new BigDecimal("1e11");
+  /**
+   * A number this large is read in the next finer unit. As seconds it would be the year 5138, and
+   * as milliseconds it is 1973.
+   */
+  private static final BigDecimal FINER_UNIT_THRESHOLD = new BigDecimal("1e11");
 
   private Times() {}
 
   /**
-   * ISO 8601, in UTC unless it has an offset; or seconds, or finer thousandths of them, since the
-   * epoch.
+   * Parses ISO 8601, in UTC unless the text has an offset, or a number of seconds, milliseconds,
+   * microseconds or nanoseconds since the epoch.
    */
   public static Optional<Instant> parse(String text) {
     try {
@@ -51,14 +54,14 @@ public final class Times {
     }
   }
 
-  /** Whether digits might as well be a year, or a date without its dashes. */
+  /** Whether the digits could also be read as a year, or as a date without its dashes. */
   public static boolean couldBeADate(String text) {
     return text.strip().matches("\\d{1,8}|(19|20)(\\d{10}|\\d{12})");
   }
 
   private static Instant epoch(BigDecimal number) {
     BigDecimal seconds = number;
-    for (int finer = 0; finer < 3 && seconds.abs().compareTo(TOO_LATE) >= 0; finer++) {
+    for (int finer = 0; finer < 3 && seconds.abs().compareTo(FINER_UNIT_THRESHOLD) >= 0; finer++) {
       seconds = seconds.movePointLeft(3);
     }
     return Instant.EPOCH.plus(

@@ -16,8 +16,8 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 
 /**
- * The index of the backups as {@code backups.json}, and the record of a wipe as {@code
- * emptied.json}.
+ * Stores the index of the backups as {@code backups.json}, and the record of an emptied database as
+ * {@code emptied.json}.
  */
 public final class BackupRecordFiles implements BackupRecords {
   private static final String INDEX = "backups.json";

@@ -21,10 +21,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 
-/** Captures, as bundles under {@code captures/}. */
+/** Stores each capture as a {@link ChecksummedFolder} under {@code captures/}. */
 public final class CaptureFolder implements CaptureStore {
   private static final String SECTION = "captures";
-  private static final String MARK = "state.json";
+  private static final String STATUS_FILE = "state.json";
   private static final String OTHER_ROOTS = "elsewhere.json";
 
   @Override
@@ -36,20 +36,20 @@ public final class CaptureFolder implements CaptureStore {
       Bytes wal,
       Optional<Bytes> main)
       throws IOException {
-    try (ChecksummedFolder bundle =
+    try (ChecksummedFolder draft =
         new ChecksummedFolder(new SideFolder(root, ownership), SECTION)) {
-      bundle.add(CopyStore.WAL, wal, Progress.NONE);
+      draft.add(CopyStore.WAL, wal, Progress.NONE);
       if (main.isPresent()) {
-        bundle.add(CopyStore.MAIN, main.get(), Progress.NONE);
+        draft.add(CopyStore.MAIN, main.get(), Progress.NONE);
       }
       for (Stored older : list(root, false)) {
         if (older.status().state().waits()
             && older.manifest().filter(other -> other.covers(manifest)).isPresent()
-            && bundle.isTwinOf(older.folder())) {
+            && draft.hasSameFilesAs(older.folder())) {
           return older.folder();
         }
       }
-      return bundle.publish(manifest.time(), encode(database, manifest));
+      return draft.publish(manifest.time(), encode(database, manifest));
     }
   }
 
@@ -58,13 +58,13 @@ public final class CaptureFolder implements CaptureStore {
     List<Stored> stored = new ArrayList<>();
     for (Path folder : ChecksummedFolder.published(root.resolve(SECTION))) {
       Optional<CaptureManifest> manifest = Optional.empty();
-      CaptureStatus mark = CaptureStatus.NEW;
+      CaptureStatus status = CaptureStatus.NEW;
       Optional<String> fault = Optional.empty();
       try {
         manifest =
             Optional.of(
                 SideFolder.read(folder.resolve(ChecksummedFolder.MANIFEST), CaptureFolder::decode));
-        mark = markOf(folder);
+        status = readStatus(folder);
         if (verify) {
           verify(folder);
         }
@@ -74,7 +74,7 @@ public final class CaptureFolder implements CaptureStore {
       if (Files.exists(folder)) {
         stored.add(
             new Stored(
-                folder, manifest, Files.exists(folder.resolve(CopyStore.MAIN)), mark, fault));
+                folder, manifest, Files.exists(folder.resolve(CopyStore.MAIN)), status, fault));
       }
     }
     return stored;
@@ -130,14 +130,17 @@ public final class CaptureFolder implements CaptureStore {
   }
 
   @Override
-  public void setStatus(Path capture, Ownership ownership, CaptureStatus mark) throws IOException {
+  public void setStatus(Path capture, Ownership ownership, CaptureStatus status)
+      throws IOException {
     JsonObject record = SideFolder.newRecord();
-    record.addProperty("state", mark.state().code());
-    mark.replaced()
+    record.addProperty("state", status.state().code());
+    status
+        .replaced()
         .ifPresent(copy -> record.addProperty("replaced", capture.relativize(copy).toString()));
-    mark.ancestor()
+    status
+        .ancestor()
         .ifPresent(copy -> record.addProperty("ancestor", capture.relativize(copy).toString()));
-    new SideFolder(capture, ownership).publish(capture.resolve(MARK), record);
+    new SideFolder(capture, ownership).publish(capture.resolve(STATUS_FILE), record);
   }
 
   @Override
@@ -145,14 +148,14 @@ public final class CaptureFolder implements CaptureStore {
     try {
       ChecksummedFolder.remove(capture);
     } catch (NoSuchFileException e) {
-      // Another process that shares the generation was quicker.
+      // Another process that uses the same generation has just removed it.
     }
   }
 
-  private static CaptureStatus markOf(Path folder) throws IOException {
+  private static CaptureStatus readStatus(Path folder) throws IOException {
     try {
       return SideFolder.read(
-          folder.resolve(MARK),
+          folder.resolve(STATUS_FILE),
           json ->
               new CaptureStatus(
                   State.ofCode(json.get("state").getAsString()).orElseThrow(),
@@ -163,8 +166,8 @@ public final class CaptureFolder implements CaptureStore {
     }
   }
 
-  private static Optional<Path> copy(Path capture, JsonObject mark, String field) {
-    return Optional.ofNullable(mark.get(field))
+  private static Optional<Path> copy(Path capture, JsonObject status, String field) {
+    return Optional.ofNullable(status.get(field))
         .map(path -> capture.resolve(path.getAsString()).normalize());
   }
 

@@ -14,7 +14,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 
-/** A folder of copied files, with a manifest of their checksums. It appears whole or not at all. */
+/**
+ * Writes a folder of copied files, with a manifest of their checksums. The folder appears either
+ * complete or not at all.
+ */
 final class ChecksummedFolder implements AutoCloseable {
   static final String MANIFEST = "manifest.json";
 
@@ -38,12 +41,17 @@ final class ChecksummedFolder implements AutoCloseable {
     verify(draft, files);
   }
 
-  /** Whether an older bundle holds the same bytes and is still whole. */
-  boolean isTwinOf(Path older) {
+  /**
+   * Whether an older folder holds the same bytes as this draft, and still matches its checksums.
+   */
+  boolean hasSameFilesAs(Path older) {
     return holds(older, files);
   }
 
-  /** The rename comes first, so that a crash leaves no half of a folder among the whole ones. */
+  /**
+   * Renames the folder to a draft before deleting it, so that a crash cannot leave a partly deleted
+   * folder among the complete ones.
+   */
   static void remove(Path folder) throws IOException {
     DurableFiles.removeTree(
         Files.move(folder, folder.resolveSibling(SideFolder.DRAFT + UUID.randomUUID())));
@@ -73,7 +81,7 @@ final class ChecksummedFolder implements AutoCloseable {
     DurableFiles.removeTree(draft);
   }
 
-  /** The bundles of a section, oldest first. */
+  /** Lists the folders in a section that are not drafts, oldest first. */
   static List<Path> published(Path section) throws IOException {
     return DurableFiles.list(section).stream()
         .filter(path -> !SideFolder.isDraft(path) && Files.isDirectory(path))
@@ -82,7 +90,7 @@ final class ChecksummedFolder implements AutoCloseable {
 
   /** Throws unless every file matches the manifest. */
   static void verify(Path folder) throws IOException {
-    verify(folder, listed(folder));
+    verify(folder, readManifest(folder));
   }
 
   private static void verify(Path folder, List<DurableFiles.Digest> files) throws IOException {
@@ -96,7 +104,7 @@ final class ChecksummedFolder implements AutoCloseable {
 
   static boolean holds(Path folder, List<DurableFiles.Digest> files) {
     try {
-      if (!listed(folder).equals(files)) {
+      if (!readManifest(folder).equals(files)) {
         return false;
       }
       verify(folder);
@@ -106,7 +114,7 @@ final class ChecksummedFolder implements AutoCloseable {
     }
   }
 
-  static List<DurableFiles.Digest> listed(Path folder) throws IOException {
+  static List<DurableFiles.Digest> readManifest(Path folder) throws IOException {
     return SideFolder.read(
         folder.resolve(MANIFEST),
         manifest ->

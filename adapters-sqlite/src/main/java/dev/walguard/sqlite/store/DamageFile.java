@@ -10,7 +10,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Optional;
 
-/** The record of damage, as {@code damaged.json}. */
+/** Records that a database was found corrupt, as {@code damaged.json} in its side folder. */
 public final class DamageFile implements DamageRecords {
   private static final String NAME = "damaged.json";
 

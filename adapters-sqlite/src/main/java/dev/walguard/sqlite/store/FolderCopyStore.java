@@ -14,7 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 
-/** Forensic copies, backups and WALs that were set aside, as bundles. */
+/** Stores each forensic copy, backup and set-aside WAL as a {@link ChecksummedFolder}. */
 public final class FolderCopyStore implements CopyStore {
   static String section(CopyKind shelf) {
     return shelf.code();
@@ -29,14 +29,14 @@ public final class FolderCopyStore implements CopyStore {
     if (same.isPresent()) {
       return same.get();
     }
-    try (ChecksummedFolder bundle =
+    try (ChecksummedFolder draft =
         new ChecksummedFolder(
             new SideFolder(place.sideFolder(), place.ownership()), section(place.shelf()))) {
       for (Map.Entry<String, Bytes> file : sorted.entrySet()) {
-        bundle.add(file.getKey(), file.getValue(), progress);
+        draft.add(file.getKey(), file.getValue(), progress);
       }
-      bundle.readBack();
-      return bundle.publish(time, SideFolder.newRecord());
+      draft.readBack();
+      return draft.publish(time, SideFolder.newRecord());
     }
   }
 
@@ -55,7 +55,10 @@ public final class FolderCopyStore implements CopyStore {
     ChecksummedFolder.remove(copy);
   }
 
-  /** Looks before copying, so that a retry needs no room for a second copy. */
+  /**
+   * Searches for an identical copy before copying, so that a retry needs no space for a second
+   * copy.
+   */
   private static Optional<Path> find(List<Path> copies, Map<String, Bytes> files, Progress progress)
       throws IOException {
     if (copies.isEmpty()) {

@@ -15,7 +15,10 @@ import java.nio.file.Path;
 import java.util.BitSet;
 import java.util.UUID;
 
-/** Drafts journals in the side folder, which is on the database's volume. */
+/**
+ * Writes draft journals in the side folder. That folder is on the database's volume, so one rename
+ * can publish a draft.
+ */
 public final class JournalDrafts implements JournalWriter {
   private interface Content {
     void writeTo(OutputStream out) throws IOException;

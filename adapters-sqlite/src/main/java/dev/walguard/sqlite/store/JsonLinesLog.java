@@ -13,7 +13,10 @@ import java.nio.file.StandardCopyOption;
 import java.time.Instant;
 import java.util.Map;
 
-/** The event log: {@code events.jsonl}, and one older file once that is full. */
+/**
+ * Writes the event log to {@code events.jsonl}. A full log is renamed to {@code events.1.jsonl},
+ * which replaces the previous one.
+ */
 public final class JsonLinesLog implements EventLog {
   static final long MAX_BYTES = 1 << 20;
 

@@ -20,7 +20,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 
-/** Hard links under {@code links/}, in a folder that is named after the WAL's inode. */
+/**
+ * Stores the hard links to a {@code -wal} and {@code -shm} under {@code links/}, in a folder that
+ * is named after the WAL's inode.
+ */
 public final class LinkFolders implements SidecarLinkStore {
   private static final String SECTION = "links";
   private static final String BASELINE = "generation.json";
@@ -114,7 +117,10 @@ public final class LinkFolders implements SidecarLinkStore {
     DurableFiles.syncFolderOf(path);
   }
 
-  /** While its link lasts, the inode cannot be a new WAL's, so the folder goes in one step. */
+  /**
+   * Removes the folder in one step. Once the link is gone, a new WAL could get the same inode, and
+   * so the same folder.
+   */
   @Override
   public void remove(LinkPair kept) throws IOException {
     try {
@@ -122,11 +128,14 @@ public final class LinkFolders implements SidecarLinkStore {
         ChecksummedFolder.remove(kept.folder());
       }
     } catch (NoSuchFileException e) {
-      // Another process was quicker.
+      // Another process has just removed the folder.
     }
   }
 
-  /** The path may name another file by now, which must not be taken for this one even briefly. */
+  /**
+   * Links under a draft name and checks the identity first. The path may name another file by now,
+   * and that file must not appear under the link's name even briefly.
+   */
   private void link(Path path, FileId expected, Path link) throws IOException {
     if (lookup.names(link, expected)) {
       return;

@@ -11,9 +11,12 @@ import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** {@code lock}, {@code ledger.json} and {@code undo.json}. */
+/**
+ * Stores the records of repairs in the side folder: the file {@code lock}, the failed attempts in
+ * {@code ledger.json}, and the undo point in {@code undo.json}.
+ */
 public final class RepairFiles implements RepairRecords {
-  private static final String LEDGER = "ledger.json";
+  private static final String ATTEMPTS = "ledger.json";
   private static final String UNDO = "undo.json";
 
   @Override
@@ -32,7 +35,7 @@ public final class RepairFiles implements RepairRecords {
     try {
       return Optional.of(
           SideFolder.read(
-              database.sideFolder().resolve(LEDGER),
+              database.sideFolder().resolve(ATTEMPTS),
               json ->
                   new Attempts(
                       json.get("fingerprint").getAsString(), json.get("failures").getAsInt())));
@@ -46,7 +49,7 @@ public final class RepairFiles implements RepairRecords {
       throws IOException {
     new SideFolder(database.sideFolder(), ownership)
         .set(
-            LEDGER,
+            ATTEMPTS,
             attempts.map(
                 known -> {
                   JsonObject record = SideFolder.newRecord();
@@ -72,7 +75,10 @@ public final class RepairFiles implements RepairRecords {
     }
   }
 
-  /** A copy in the side folder is named from there, so that the folder can be moved. */
+  /**
+   * A copy inside the side folder is recorded by its relative path, so that the folder can be
+   * moved.
+   */
   @Override
   public void setUndoPoint(DatabaseFiles database, Ownership ownership, Optional<UndoPoint> point)
       throws IOException {

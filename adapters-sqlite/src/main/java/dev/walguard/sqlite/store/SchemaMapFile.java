@@ -13,7 +13,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 
-/** The schema map, as {@code schema.json}. */
+/** Stores the schema map as {@code schema.json} in the side folder. */
 public final class SchemaMapFile implements SchemaMaps {
   private static final String NAME = "schema.json";
 

@@ -15,15 +15,15 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** Scratch folders on disk. */
+/** Creates temporary folders on disk for working copies of a database. */
 public final class ScratchFolders implements ScratchSpace {
   static final String SECTION = "scratch";
 
   @Override
   public Scratch inSideFolder(Path sideFolder, Ownership ownership) throws IOException {
     DurableFiles.removeTree(sideFolder.resolve(SECTION));
-    for (CopyStore.CopyKind shelf : CopyStore.CopyKind.values()) {
-      for (Path entry : DurableFiles.list(sideFolder.resolve(FolderCopyStore.section(shelf)))) {
+    for (CopyStore.CopyKind kind : CopyStore.CopyKind.values()) {
+      for (Path entry : DurableFiles.list(sideFolder.resolve(FolderCopyStore.section(kind)))) {
         if (SideFolder.isDraft(entry)) {
           DurableFiles.removeTree(entry);
         }
@@ -89,9 +89,9 @@ public final class ScratchFolders implements ScratchSpace {
     @Override
     public void publish(Path file, Path target, Ownership ownership) throws IOException {
       flush(file);
-      new SideFolder(folder, ownership).adoptFile(file);
+      new SideFolder(folder, ownership).applyFileOwnership(file);
       try {
-        // Unlike a rename, a link fails if the name was taken a moment ago.
+        // Unlike a rename, a link fails if another process has just created the target.
         Files.createLink(target, file);
       } catch (FileAlreadyExistsException e) {
         throw e;

@@ -24,7 +24,10 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Function;
 
-/** Creates things in a side folder: no more readable than the database, and with its owner. */
+/**
+ * Creates files, folders and JSON records in a database's side folder. They get the database's
+ * owner, and are no more readable than the database.
+ */
 public final class SideFolder {
   static final int FORMAT = 1;
   static final String DRAFT = ".draft-";
@@ -41,7 +44,7 @@ public final class SideFolder {
     this.ownership = ownership;
   }
 
-  /** A name that sorts by time. */
+  /** Formats a time for a file name, so that names sort by time. */
   static String stamp(Instant time) {
     return STAMP.format(time);
   }
@@ -50,7 +53,10 @@ public final class SideFolder {
     return String.valueOf(path.getFileName()).startsWith(DRAFT);
   }
 
-  /** The folder that holds it is never created: that may have been deleted on purpose. */
+  /**
+   * Creates the side folder if necessary. Its parent is never created, because that may have been
+   * deleted on purpose.
+   */
   Path root() throws IOException {
     return folder(root);
   }
@@ -59,18 +65,18 @@ public final class SideFolder {
     return folder(root().resolve(name));
   }
 
-  /** A new folder that readers pass over until it is renamed. */
+  /** Creates a folder that readers ignore until it is renamed. */
   Path draftFolder(Path section) throws IOException {
     return folder(section.resolve(DRAFT + UUID.randomUUID()));
   }
 
   Path newFile(Path path) throws IOException {
     Files.createFile(path, privately("rw-------"));
-    adoptFile(path);
+    applyFileOwnership(path);
     return path;
   }
 
-  void adoptFile(Path path) {
+  void applyFileOwnership(Path path) {
     adopt(path, (ownership.mode() & 0066) | 0600);
   }
 
@@ -83,7 +89,10 @@ public final class SideFolder {
     }
   }
 
-  /** After a crash, the old record or the new one is there, whole. */
+  /**
+   * Writes a record atomically. After a crash, either the old record or the new one is there,
+   * complete.
+   */
   void publish(Path target, JsonObject record) throws IOException {
     Path draft = newFile(target.resolveSibling(DRAFT + UUID.randomUUID()));
     try {
@@ -100,7 +109,7 @@ public final class SideFolder {
     return record;
   }
 
-  /** Reads a record; whatever is wrong with it comes out as an IOException. */
+  /** Reads and decodes a record. Any malformed content is reported as an IOException. */
   static <T> T read(Path file, Function<JsonObject, T> decode) throws IOException {
     try {
       JsonObject record = JsonParser.parseString(Files.readString(file)).getAsJsonObject();
@@ -115,7 +124,7 @@ public final class SideFolder {
   }
 
   Path folder(Path path) throws IOException {
-    // Following a link would let the database's owner steer what root writes.
+    // Following a symbolic link would let the database's owner redirect what root writes.
     if (Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS)) {
       return path;
     }
@@ -141,7 +150,10 @@ public final class SideFolder {
     }
   }
 
-  /** Only root may give a file away; anyone else keeps it, as private as it was made. */
+  /**
+   * Returns false on failure. Only root may change a file's owner; for anyone else the file stays
+   * their own, and as private as it was created.
+   */
   private static boolean set(Path path, String attribute, int value) {
     try {
       Files.setAttribute(path, attribute, value, LinkOption.NOFOLLOW_LINKS);

@@ -16,7 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 
-/** The spool, as one record for each batch under {@code spool/}. */
+/** Stores the spool as one JSON file for each batch, under {@code spool/}. */
 public final class SpoolFolder implements Spool {
   private static final String SECTION = "spool";
 
@@ -28,7 +28,8 @@ public final class SpoolFolder implements Spool {
     JsonObject record = SideFolder.newRecord();
     record.addProperty("time", batch.time().toString());
     record.add("entries", entries);
-    // The spool has the only copy of an append, even if the store's folder was deleted.
+    // The spool holds the only copy of an append, so it recreates the store's folder if that was
+    // deleted.
     Files.createDirectories(store.folder());
     SideFolder side = new SideFolder(store.sideFolder(), ownership);
     Path file =

@@ -9,7 +9,10 @@ import dev.walguard.ports.store.SidecarLinkStore;
 import java.util.HexFormat;
 import java.util.Optional;
 
-/** The parts that the records of links and captures share. */
+/**
+ * Converts file stamps, wal-index headers and ownership to and from JSON, for the records of links
+ * and captures.
+ */
 final class StampJson {
   private StampJson() {}
 

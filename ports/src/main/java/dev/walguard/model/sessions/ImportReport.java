@@ -1,10 +1,11 @@
 package dev.walguard.model.sessions;
 
 /**
- * What an import added.
+ * What an import added to a session store.
  *
- * @param alreadyThere the sessions and messages whose ids the store had
- * @param inactive the messages that a Hermes Agent file marks as no longer part of their
- *     conversation, which are left out
+ * @param alreadyThere the number of sessions and messages that were skipped because the store
+ *     already had their ids
+ * @param inactive the number of messages that were skipped because a Hermes Agent file marks them
+ *     as no longer part of their conversation
  */
 public record ImportReport(long sessions, long messages, long alreadyThere, long inactive) {}

@@ -28,15 +28,18 @@ public interface Message {
   /** The tool whose result this is. */
   Optional<String> toolName();
 
-  /** The calls that it asks for, usually as JSON. The store does not read them. */
+  /** The tool calls that the message requests, usually as JSON. The store does not parse them. */
   Optional<String> toolCalls();
 
-  /** The call that it answers. */
+  /** The id of the tool call that the message answers. */
   Optional<String> toolCallId();
 
   /** Its length in tokens, if known. */
   OptionalLong tokens();
 
-  /** When it was written. A transcript goes by the order of appending, not by this. */
+  /**
+   * When the message was written. A transcript is ordered by when messages were appended, not by
+   * this time.
+   */
   Instant time();
 }

@@ -4,7 +4,7 @@ import java.time.Instant;
 import java.util.Optional;
 import org.immutables.value.Value;
 
-/** What to look for. */
+/** A search of a session store's messages: the words to find, and optional filters. */
 @Value.Immutable
 public interface Search {
   /** Starts a search for what a person typed. */
@@ -30,7 +30,7 @@ public interface Search {
   /** Only before this time. */
   Optional<Instant> before();
 
-  /** The most hits: 20. */
+  /** The maximum number of hits. The default is 20. */
   @Value.Default
   default int limit() {
     return 20;

@@ -4,7 +4,7 @@ import java.time.Instant;
 import java.util.Optional;
 import org.immutables.value.Value;
 
-/** A conversation. */
+/** A conversation in a session store. */
 @Value.Immutable
 public interface Session {
   /** Starts with nothing set. {@code SessionStore.session} fills in a new id and the time. */
@@ -18,7 +18,7 @@ public interface Session {
   /** Where it takes place, such as {@code cli} or {@code desktop}. */
   String source();
 
-  /** What people know it by. */
+  /** The title that is shown to people. */
   Optional<String> title();
 
   /** The model that answers in it. */
@@ -30,6 +30,6 @@ public interface Session {
   /** When it began. */
   Instant started();
 
-  /** Empty while it goes on. */
+  /** When the session ended; empty while it is still going on. */
   Optional<Instant> ended();
 }

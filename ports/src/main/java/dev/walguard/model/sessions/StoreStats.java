@@ -1,8 +1,8 @@
 package dev.walguard.model.sessions;
 
 /**
- * What a store holds.
+ * The totals of a session store.
  *
- * @param bytes the size of its content
+ * @param bytes the size of the store's database
  */
 public record StoreStats(long sessions, long messages, long tokens, long bytes) {}

@@ -2,15 +2,21 @@ package dev.walguard.ports.engine;
 
 import java.util.Optional;
 
-/** The SQLite connection on whose behalf the guard is working. */
+/**
+ * Queries a database through the application's own SQLite connection, on behalf of the guard that
+ * protects that connection.
+ */
 public interface ConnectionProbe {
   /**
-   * Makes SQLite open the WAL if the database has one, and says whether it now holds it. Unless
-   * {@code patient}, it waits only a moment for a lock.
+   * Makes SQLite open the WAL if the database has one, and returns whether the connection now has
+   * it open. Unless {@code patient} is set, it waits only briefly for a lock.
    */
   boolean joinWal(boolean patient);
 
-  /** The same, briefly, and for less where the answer is not needed. */
+  /**
+   * Makes SQLite open the WAL, waiting only briefly. This is cheaper than {@link #joinWal}, because
+   * it returns no answer.
+   */
   default void touchWal() {
     joinWal(false);
   }
@@ -18,13 +24,16 @@ public interface ConnectionProbe {
   /** Whether SQLite's own check finds damage outside the full-text indexes. */
   boolean findsStructuralDamage();
 
-  /** FTS5 reports a missing shadow table with the code of structural damage. */
+  /**
+   * Whether an FTS5 table lacks one of its shadow tables. FTS5 reports that with the same result
+   * code as structural damage.
+   */
   boolean lacksFullTextTables();
 
-  /** Whether it is known to have neither a temporary nor an attached database. */
+  /** Whether the connection is known to have neither a temporary nor an attached database. */
   boolean hasOneFile();
 
-  /** Whether it is known to have no tables besides SQLite's own. */
+  /** Whether the database is known to have no tables besides SQLite's own. */
   boolean hasNoTables();
 
   /** Empty if there is no schema, or it cannot be read just now. */

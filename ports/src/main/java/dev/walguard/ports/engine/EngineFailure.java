@@ -3,7 +3,7 @@ package dev.walguard.ports.engine;
 import java.io.IOException;
 import java.util.OptionalInt;
 
-/** SQLite could not do what it was asked. */
+/** An error that SQLite reported, with its extended result code and without any JDBC type. */
 public final class EngineFailure extends IOException {
   private static final long serialVersionUID = 1;
 

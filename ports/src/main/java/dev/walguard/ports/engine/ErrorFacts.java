@@ -3,12 +3,12 @@ package dev.walguard.ports.engine;
 import java.util.OptionalInt;
 
 /**
- * One link in a chain of errors.
+ * The facts about one exception in a chain of causes, from which the domain classifies an error.
  *
- * @param code SQLite's extended result code, if the error carries one
+ * @param code SQLite's extended result code, if the exception carries one
  */
 public record ErrorFacts(Type type, OptionalInt code, String text) {
-  /** What the error's class alone says. */
+  /** The kind of error, as far as the exception's class tells. */
   public enum Type {
     CONSTRAINT,
     TIMEOUT,

@@ -9,15 +9,21 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 
-/** Has SQLite check a database. */
+/** Runs SQLite's own integrity checks on a database, and reports what they say. */
 public interface IntegrityChecker {
-  /** Runs {@code integrity_check}, carrying on past what stops it. It only reads. */
+  /**
+   * Runs {@code integrity_check}. If an error stops the check, it continues table by table. It only
+   * reads.
+   */
   Inspection inspect(Path database, Reading reading, Progress progress) throws IOException;
 
   /** Reads the schema and both ends of every table, in time that does not grow with the rows. */
   Inspection probe(Path database, Reading reading) throws IOException;
 
-  /** Holds each full-text index against its content. That takes a file that may be written. */
+  /**
+   * Compares each full-text index with its content. SQLite needs a writable file for that, so this
+   * takes a copy.
+   */
   Inspection inspectFullText(Path copy, List<SchemaReader.VirtualTable> tables, Progress progress)
       throws IOException;
 
@@ -32,9 +38,9 @@ public interface IntegrityChecker {
       throws IOException;
 
   /**
-   * The rowids of the documents for which a full-text index has other tokens in one file than in
-   * the other. Empty if the two do not index the same documents, or if the first contradicts
-   * itself.
+   * Returns the rowids of the documents whose tokens differ between the full-text indexes of two
+   * files. The result is empty if the two do not index the same documents, or if the index in
+   * {@code copy} contradicts itself.
    */
   Optional<Set<Long>> differingDocuments(
       Path copy, Path rebuilt, SchemaReader.VirtualTable table, Progress progress)
@@ -44,9 +50,12 @@ public interface IntegrityChecker {
   Set<Long> rowsMissingFromUniqueIndexes(Path copy, String table, Progress progress)
       throws IOException;
 
-  /** The ways to read without creating anything. */
+  /** The ways to read a database without creating any file beside it. */
   enum Reading {
-    /** As any reader does. A WAL database must have its sidecars already. */
+    /**
+     * With SQLite's usual locks. A WAL database must already have its {@code -wal} and {@code
+     * -shm}.
+     */
     SHARED,
     /** The main file alone, without locks. The result is void if the file changes meanwhile. */
     MAIN_FILE_ONLY,
@@ -55,12 +64,15 @@ public interface IntegrityChecker {
   }
 
   /**
-   * What SQLite said.
+   * The result of a check.
    *
-   * @param unchecked what it could not check, and why
+   * @param unchecked what SQLite could not check, and why
    */
   record Inspection(List<Complaint> complaints, List<String> unchecked, boolean hasVirtualTables) {
-    /** Rows that break a rule, full-text indexes and rounding do not make writing dangerous. */
+    /**
+     * Whether the damage makes writing dangerous. Constraint violations, damaged full-text indexes
+     * and rounding differences do not.
+     */
     public boolean structuralDamage() {
       return complaints.stream()
           .anyMatch(c -> !Set.of(Topic.RULE, Topic.FULL_TEXT, Topic.ROUNDING).contains(c.topic()));
@@ -68,8 +80,7 @@ public interface IntegrityChecker {
   }
 
   /**
-   * The first thing that SQLite said on one topic about one object, which may be {@code
-   * table.column}.
+   * SQLite's first complaint on one topic about one object. The object may be {@code table.column}.
    */
   record Complaint(Topic topic, String object, String text) {}
 

@@ -8,46 +8,54 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * Compares copies of a database row by row, and moves rows between them. Values never leave SQLite.
+ * Compares copies of a database row by row, and moves rows between them. The values never leave
+ * SQLite.
+ *
+ * <p>A merge has up to three files. The <em>current</em> side is the database as it is now. The
+ * <em>retired</em> side is the database as a deleted WAL would have left it. The <em>ancestor</em>
+ * is the state from which both sides started.
  */
 public interface Merger {
   /**
    * Runs the work in one transaction on {@code current}, in which no trigger fires. All the files
-   * are walguard's own, and only that one is changed.
+   * are walguard's private copies, and only {@code current} is changed.
    */
   <T> T merging(
       Path current, Path retired, Optional<Path> ancestor, Progress progress, Work<T> work)
       throws IOException;
 
-  /** What is done with a comparison. */
+  /** Work that uses a comparison while its transaction is open. */
   interface Work<T> {
     T run(Comparison comparison) throws IOException;
   }
 
-  /** The three files, open together. */
+  /** The current side, the retired side and the ancestor, open on one connection. */
   interface Comparison {
     /**
-     * The rows of a table that the retired side has changed: against the ancestor, or else all that
-     * the current side does not have. A side that is not compared counts as empty.
+     * Lists the rows of a table that the retired side has changed since the ancestor. Without an
+     * ancestor, it lists every row that the current side does not have. A side that is not compared
+     * counts as empty.
      */
     Changes changes(String table, Sides sides) throws IOException;
 
     /**
-     * For the tables whose changes are listed; empty if this merger cannot track rows. Use it
-     * before {@link #dependencies}.
+     * Returns the tracker of the ancestor's rows for the tables whose changes are listed; empty if
+     * this merger cannot track rows. Use it before {@link #dependencies}.
      */
     Optional<SharedRows> sharedRows();
 
-    /** What foreign keys say about the changes listed so far. */
+    /** Returns the dependencies that foreign keys create between the changes listed so far. */
     List<Dependency> dependencies() throws IOException;
 
     /**
-     * Makes all these changes and returns none, or makes none and returns those that break a rule.
+     * Applies all of these changes or none of them. Returns the ids of the changes that violate a
+     * constraint, which is empty if all were applied.
      */
     Set<Long> apply(List<Change> changes) throws IOException;
 
     /**
-     * Copies rows of one table into its side table, unless they are there, and returns its name.
+     * Copies rows of one table into its side table of conflicts, unless they are there already, and
+     * returns the side table's name.
      */
     String setAside(List<Change> changes, String generation, String reason) throws IOException;
 
@@ -55,8 +63,8 @@ public interface Merger {
     String key(Change change) throws IOException;
 
     /**
-     * In a session store: brings back the sessions that messages lack, fills in what only the
-     * retired side knows of the others, and says whether there was any.
+     * For a session store: restores the sessions that messages refer to but that are missing, and
+     * fills in session fields that only the retired side has. Returns whether anything changed.
      */
     boolean mendSessions() throws IOException;
 
@@ -65,12 +73,12 @@ public interface Merger {
   }
 
   /**
-   * Which sides have the table as the retired one has it, and whether their rowids mean the same.
-   * If not, rows without a key are told apart by content.
+   * Which sides define the table as the retired side does, and whether equal rowids mean the same
+   * row on every side. If they do not, rows without a key are identified by their content.
    */
   record Sides(boolean withAncestor, boolean withCurrent, boolean sameRowids) {}
 
-  /** A table's changes, and how its rows are told apart. */
+  /** A table's changes, and the kind of key that identifies its rows. */
   record Changes(Key key, List<Change> rows) {}
 
   /** The kinds of key. */
@@ -82,10 +90,10 @@ public interface Merger {
     DECLARED
   }
 
-  /** One row. {@code id} is positive, and unique in the comparison. */
+  /** The retired side's change to one row. {@code id} is positive, and unique in the comparison. */
   record Change(long id, String table, Kind kind, Current current) {}
 
-  /** What the retired side did, in the order in which that is repeated. */
+  /** What the retired side did to a row. Changes are applied in the order of these constants. */
   enum Kind {
     DELETED,
     UPDATED,
@@ -101,10 +109,11 @@ public interface Merger {
   }
 
   /**
-   * A change that would leave a foreign key dangling without another: a row needs the one that it
-   * refers to, and a deletion needs those that refer to its row to go.
+   * A change that would leave a foreign key dangling unless another change is applied too. A
+   * written row needs the row that it refers to. A deletion needs the removal of the references to
+   * its row.
    *
-   * @param on zero if the retired side made no such change
+   * @param on the id of the change that is needed; zero if the retired side made no such change
    * @param metByCurrent whether the current side has the row that is referred to, and not just
    *     another row with the same value
    */

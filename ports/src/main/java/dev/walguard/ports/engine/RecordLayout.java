@@ -12,14 +12,17 @@ import java.util.List;
  */
 public record RecordLayout(
     String name, String table, Kind kind, List<Field> fields, int keyFields, boolean partial) {
-  /** The three kinds of b-tree. */
+  /** The three kinds of b-tree: a table with rowids, a WITHOUT ROWID table, and an index. */
   public enum Kind {
     TABLE,
     KEYED_TABLE,
     INDEX
   }
 
-  /** The {@link Field#column} of an index's rowid. An expression's is lower still. */
+  /**
+   * The {@link Field#column} of the rowid in an index. The column of an expression is less than
+   * this.
+   */
   public static final int ROWID = -1;
 
   /**

@@ -3,7 +3,8 @@ package dev.walguard.ports.engine;
 import java.util.List;
 
 /**
- * What a salvage needs to know when the first page is gone. {@code encoding} is the header's code.
+ * A saved copy of a database's schema and header fields, which a salvage needs when the first page
+ * is lost. {@code encoding} is the header's code for the text encoding.
  */
 public record SchemaMap(
     int cookie,

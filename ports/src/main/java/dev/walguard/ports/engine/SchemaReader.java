@@ -6,15 +6,18 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** Has SQLite read a schema. */
+/** Has SQLite parse a schema, and reports the record layouts and virtual tables that it defines. */
 public interface SchemaReader {
-  /** Reads only the schema of a file of walguard's own. */
+  /** Reads the schema, and nothing else, of one of walguard's private files. */
   Answer describe(Path file) throws IOException;
 
   /** The virtual tables among these rows. */
   List<VirtualTable> virtualTables(List<SchemaRow> schema);
 
-  /** The rows that a script's CREATE statements make in an empty database. The rest is not run. */
+  /**
+   * Returns the schema rows that a script's CREATE statements make in an empty database. The
+   * script's other statements are not run.
+   */
   List<SchemaRow> compile(String script) throws IOException;
 
   /**
@@ -38,20 +41,20 @@ public interface SchemaReader {
     public static final Computation NONE = new Computation(Set.of(), Set.of(), false);
   }
 
-  /** SQLite's answer. */
+  /** The result of reading a schema. */
   sealed interface Answer {}
 
-  /** It understood every row. */
+  /** SQLite accepted every schema row. */
   record Described(List<RecordLayout> shapes, List<VirtualTable> virtualTables) implements Answer {}
 
-  /** It stopped at the row of this name. */
+  /** SQLite rejected the schema row of this name. */
   record Rejected(String name, String reason) implements Answer {}
 
   /**
    * A virtual table.
    *
-   * @param module in lower case
-   * @param content where a full-text table's text is kept; empty if it keeps none
+   * @param module the module's name, in lower case
+   * @param content the table in which a full-text table keeps its text; empty if it keeps none
    * @param indexTables the shadow tables that a rebuild of a full-text index writes
    */
   record VirtualTable(
@@ -66,8 +69,8 @@ public interface SchemaReader {
     }
 
     /**
-     * Whether the table holds this one's workings, rather than its text. Of an unknown module, the
-     * name is all there is to go by.
+     * Whether the named table is a shadow table that holds this virtual table's index, and not its
+     * text. For an unknown module, only the name's prefix can tell.
      */
     public boolean owns(String table) {
       if (fullText()) {

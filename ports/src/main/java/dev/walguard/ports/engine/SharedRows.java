@@ -8,9 +8,10 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * The rows of a merge's ancestor that matter to its result: those that a side has changed or
- * deleted, and those that a side's changes refer to by a foreign key. It reports what each side has
- * done to them, so that an update can be told from a key that was deleted and used again.
+ * Tracks what each side of a merge did to rows of the common ancestor, so that an update can be
+ * told from a key that was deleted and used again. It covers the rows that a side has changed or
+ * deleted, and the rows that a side's changes refer to by a foreign key. {@link Merger} defines the
+ * sides.
  */
 public interface SharedRows {
   /** Lists the rows that no earlier call has listed. Only these are inspected from then on. */
@@ -26,17 +27,24 @@ public interface SharedRows {
   boolean inspect(Side side, Path state, BitSet writtenPages) throws IOException;
 
   /**
-   * What {@link #inspect} has found, by the row's id. A row that it never found changed has none.
+   * Returns what {@link #inspect} has found, by row id. A row that was never found changed has no
+   * entry.
    */
   Map<Long, Trace> traces(Side side) throws IOException;
 
   /** The retired side's change to the row, if it has made one. */
   Optional<Merger.Change> changeOf(Row row) throws IOException;
 
-  /** Lists an update for a row that the retired side wrote, but left with the ancestor's values. */
+  /**
+   * Adds an update to the comparison for a row that the retired side wrote, but left with the
+   * ancestor's values.
+   */
   Merger.Change addChange(Row row) throws IOException;
 
-  /** Has the comparison's dependencies treat the side's row under this key as a different row. */
+  /**
+   * Records that the side reused this row's key, so that the comparison's dependencies treat the
+   * side's row as a different row.
+   */
   void markReused(Side side, Row row) throws IOException;
 
   /** The two sides of a merge. */

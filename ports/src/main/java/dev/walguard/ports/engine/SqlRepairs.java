@@ -6,40 +6,43 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 
-/** Has SQLite change a file of walguard's own. After a failure, that file is of no further use. */
+/**
+ * Repairs one of walguard's private copies by running SQL on it. After a failure, the copy must be
+ * discarded.
+ */
 public interface SqlRepairs {
   void dropSchemaRows(Path copy, List<Long> rowids) throws IOException;
 
   void reindex(Path copy, String index, Progress progress) throws IOException;
 
-  /** Makes any missing shadow tables, then indexes the content anew. */
+  /** Creates any missing shadow tables, and then rebuilds the full-text index from the content. */
   void rebuildFullText(Path copy, SchemaReader.VirtualTable table, Progress progress)
       throws IOException;
 
-  /** Builds an R-tree anew from the leaves that it still has. */
+  /** Rebuilds an R-tree from the leaves that it still has. */
   Entries rebuildRtree(Path copy, String table, Progress progress) throws IOException;
 
   /**
-   * Finds the rows that a table's own rules would not admit. Of two that clash, that is the doubted
-   * one, or else the later.
+   * Finds the rows that violate a table's own constraints. Of two rows that conflict, the doubted
+   * row is reported, or else the later row.
    *
    * @param empty a file with the same tables and indexes, and no rows or triggers
-   * @param doubted positions from 1, in key order
-   * @return their rowids, or in a table without rowids their positions from 1
+   * @param doubted the positions of the doubted rows, from 1 and in key order @return the rowids of
+   *     the violating rows, or in a table without rowids their positions from 1
    */
   Set<Long> ruleBreakers(
       Path copy, Path empty, RecordLayout table, Set<Long> doubted, Progress progress)
       throws IOException;
 
-  /** Writes to a new table, and rolls that back. */
+  /** Tests that the file can be written, by filling a new table and rolling that back. */
   void tryWriting(Path copy) throws IOException;
 
-  /** The rows of other tables that refer to a row that one of these lacks. */
+  /** Counts the rows whose foreign keys refer to missing rows of these parent tables. */
   List<Dangling> danglingKeys(Path copy, Set<String> parents, Progress progress) throws IOException;
 
   /**
-   * A virtual table's entries: those kept, the ids of those gone, and whether it has auxiliary
-   * columns.
+   * The result of rebuilding an R-tree: the number of entries kept, the ids of the entries lost,
+   * and whether the table has auxiliary columns.
    */
   record Entries(long kept, List<Long> lost, boolean auxiliary) {}
 

@@ -1,4 +1,6 @@
-/** What walguard asks SQLite itself to do. */
+/**
+ * The ports through which the domain has SQLite itself check, query, repair and merge databases.
+ */
 @NullMarked
 package dev.walguard.ports.engine;
 

@@ -13,7 +13,10 @@ public interface Cell extends Row {
   /** How many overflow pages a record of this size needs. */
   int overflowPages();
 
-  /** Zero if the record's header is cut off by a broken overflow chain. */
+  /**
+   * The number of values in the record; zero if a broken overflow chain cuts off the record's
+   * header.
+   */
   int columns();
 
   SqlValue.Storage storage(int column);
@@ -21,6 +24,8 @@ public interface Cell extends Row {
   /** The last value if it is an integer, as the rowid in an index entry is. */
   OptionalLong lastInteger() throws IOException;
 
-  /** Whether damage lies right behind it, and so may have begun inside it. */
+  /**
+   * Whether the cell borders on damaged bytes, so that the damage may have begun inside the cell.
+   */
   boolean besideDamage();
 }

@@ -19,12 +19,12 @@ public interface FileHeader {
 
   int reservedBytes();
 
-  /** Whether the three bytes that are the same in every database are. */
+  /** Whether the three payload fractions have their fixed values: 64, 32 and 32. */
   boolean fractions();
 
   int changeCounter();
 
-  /** To be believed only if {@link #pageCountIsCurrent}. */
+  /** The database's size in pages. It is valid only if {@link #pageCountIsCurrent}. */
   int pageCount();
 
   int firstTrunk();
@@ -49,14 +49,14 @@ public interface FileHeader {
 
   int applicationId();
 
-  /** Whether the 20 bytes that are kept for later are zero. */
+  /** Whether the 20 bytes that are reserved for expansion are zero. */
   boolean spareBytesZero();
 
   int validFor();
 
   int libraryVersion();
 
-  /** An old SQLite commits without updating it. */
+  /** Whether {@link #pageCount} is valid. Old versions of SQLite commit without updating it. */
   default boolean pageCountIsCurrent() {
     return validFor() == changeCounter();
   }

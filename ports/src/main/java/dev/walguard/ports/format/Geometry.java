@@ -2,7 +2,7 @@ package dev.walguard.ports.format;
 
 import dev.walguard.ports.fs.LockRange;
 
-/** How a file is divided into pages. */
+/** How a database file is divided into pages, and which pages hold no data. */
 public record Geometry(int pageSize, int reservedBytes, boolean autoVacuum) {
   public static boolean isPageSize(long size) {
     return size >= 512 && size <= 65536 && Long.bitCount(size) == 1;

@@ -6,7 +6,10 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 
-/** Reads and writes database files that SQLite does not have open. */
+/**
+ * Reads and writes database files page by page, without SQLite. SQLite must not have the files
+ * open.
+ */
 public interface PageFiles {
   PageFile open(Path file) throws IOException;
 
@@ -17,35 +20,36 @@ public interface PageFiles {
   Pages pages(Bytes content, Geometry geometry) throws IOException;
 
   /**
-   * Fills an empty file with new b-trees. Their roots come first, in the order of their numbers.
+   * Starts to fill an empty file with new b-trees. Their root pages come first in the file, in the
+   * order of the trees' numbers.
    */
   NewPageFile create(Path file, Geometry geometry, int trees) throws IOException;
 
   /**
-   * The same behind the end of a file without a pointer map, whose leaves stay where they are. Its
-   * old pages but the first can be read until {@link NewImage#finish} frees those that are no such
-   * leaf.
+   * Starts to write new b-trees after the end of an existing file, which must not have a pointer
+   * map. Leaves passed to {@link NewTree#appendLeaf} stay where they are. The old pages, except
+   * page 1, can be read until {@link NewPageFile#finish} frees all of them but those leaves.
    */
   NewPageFile extend(Path file, Geometry geometry, int trees) throws IOException;
 
-  /** A file shorter than a header reads as if zeros followed. */
+  /** Decodes the database header. A file shorter than a header reads as if zeros followed. */
   FileHeader header(Bytes file) throws IOException;
 
   /**
-   * Writes the magic string and fixed bytes, whatever the header says of them. A first page whose
-   * checksum was right keeps a right one.
+   * Overwrites the database header. The magic string and the fixed bytes get their proper values,
+   * whatever {@code header} says. If page 1 had a valid checksum, it gets a valid one again.
    */
   void writeHeader(Path file, FileHeader header) throws IOException;
 
   /** A copy of the page that ends in the 8 bytes which SQLite's checksum VFS expects. */
   byte[] withChecksum(byte[] page);
 
-  /** Gives every page of a file that checksum. */
+  /** Gives every page of a file the checksum that SQLite's checksum VFS expects. */
   void writeChecksums(Path file, int pageSize, Progress progress) throws IOException;
 
   Row row(long rowid, List<SqlValue> values);
 
-  /** A file of walguard's own, open for reading. */
+  /** One of walguard's private files, open for reading. */
   interface PageFile extends Bytes, AutoCloseable {
     Pages pages(Geometry geometry) throws IOException;
 
@@ -53,33 +57,38 @@ public interface PageFiles {
     void close();
   }
 
-  /** A file being written, one tree after another. */
+  /** A database file that is being written, one b-tree after another. */
   interface NewPageFile extends AutoCloseable {
     /** The root page of the tree with this number, counted from zero. */
     int root(int tree);
 
-    /** The schema's root is page 1. */
+    /** Starts the b-tree with this root page. The schema's root is page 1. */
     NewTree tree(int root, boolean rowids);
 
-    /** Writes the header, with the page count, freelist and largest root made true. */
+    /**
+     * Completes the file, and writes the header with the actual page count, freelist and largest
+     * root page.
+     */
     void finish(FileHeader header) throws IOException;
 
     @Override
     void close() throws IOException;
   }
 
-  /** A tree being written, in key order. */
+  /** A b-tree that is being written. Its rows must be appended in key order. */
   interface NewTree {
     void append(Row row) throws IOException;
 
     /**
-     * Takes a leaf without overflow chains as it is, from a file of the same geometry. In an index
-     * it must stand between calls of {@link #divide}, or at an end.
+     * Appends a whole leaf, unchanged, from a file of the same geometry. The leaf must have no
+     * overflow chains. In an index, each side of the leaf must be a call of {@link #divide} or an
+     * end of the tree.
      */
     void appendLeaf(Pages source, int page, long lastRowid) throws IOException;
 
     /**
-     * Appends an index entry so that it ends the current leaf. Entries must come before and after.
+     * Ends the current leaf of an index, and appends the entry that separates it from the next
+     * leaf. Other entries must come before and after this one.
      */
     void divide(Row entry) throws IOException;
 

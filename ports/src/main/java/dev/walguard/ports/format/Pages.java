@@ -5,29 +5,38 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 
-/** A file's pages under one geometry, for one thread. A number out of range reads as nothing. */
+/**
+ * Reads and decodes the pages of a database file, which may be damaged. It is for one thread. A
+ * page number out of range gives an empty result.
+ */
 public interface Pages {
   Geometry geometry();
 
-  /** Counts a last page that is cut short. */
+  /** The number of pages, including a last page that is cut short. */
   int count();
 
-  /** Empty if the page does not start as a b-tree page does. */
+  /** Decodes a b-tree page; empty if the page has no valid b-tree header. */
   Optional<TreePage> tree(int page) throws IOException;
 
-  /** Empty unless the page is such a leaf. An index's entries must each end in an integer. */
+  /**
+   * Decodes a page quickly if it is a {@link PlainLeaf}, and is empty otherwise. On an index leaf,
+   * every entry must end in an integer.
+   */
   Optional<PlainLeaf> plainLeaf(int page) throws IOException;
 
   /** The page as it is in the file. */
   byte[] bytes(int page) throws IOException;
 
-  /** The cells that lie whole on a table leaf whose page header is gone, found by trying. */
+  /**
+   * Searches a table leaf whose page header is destroyed for complete cells, by trying to parse one
+   * at every offset.
+   */
   Optional<TreePage> carve(int page) throws IOException;
 
   /** The page's first four bytes, which link an overflow chain; -1 if the page is not all there. */
   int link(int page) throws IOException;
 
-  /** Empty if the page cannot be a trunk of the freelist. */
+  /** Decodes a trunk page of the freelist; empty if the page cannot be one. */
   Optional<Trunk> trunk(int page) throws IOException;
 
   /** Whether the pointer map's first entry is that of a root, as in every auto-vacuum file. */

@@ -3,14 +3,14 @@ package dev.walguard.ports.format;
 import java.io.IOException;
 
 /**
- * A leaf with nothing wrong or unusual about it: every byte accounted for, no overflow chains, and
- * rowids in order. It says what a walk needs without an object for each cell.
+ * An undamaged b-tree leaf: every byte is accounted for, no cell overflows, and the rowids are in
+ * order. It gives a tree walk what it needs without creating an object for each cell.
  */
 public interface PlainLeaf {
-  /** Whether it is of the kind that tables with rowids use. */
+  /** Whether this is a leaf of a table with rowids, and not of an index. */
   boolean rowids();
 
-  /** At least one. */
+  /** The number of cells, which is at least one. */
   int cells();
 
   /** A row's rowid, or the integer that ends an index entry. */

@@ -10,13 +10,13 @@ public interface Row {
   /** The record's length in bytes. */
   long size();
 
-  /** Hands over the record's bytes in order, without holding them all. */
+  /** Passes the record's bytes to the sink in order, without holding all of them in memory. */
   void writeTo(Sink sink) throws IOException;
 
   /** The values, as far as they can be read within {@code mostBytes} of the record. */
   List<SqlValue> values(int mostBytes) throws IOException;
 
-  /** Takes bytes. */
+  /** Receives a record's bytes, piece by piece. */
   interface Sink {
     void accept(byte[] bytes, int offset, int length) throws IOException;
   }

@@ -5,7 +5,10 @@ import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** A stored value. Text keeps its bytes, in the database's encoding, valid or not. */
+/**
+ * A value as SQLite stores it in a record. Text keeps its bytes in the database's encoding, whether
+ * or not they are valid in it.
+ */
 public final class SqlValue {
   /** SQLite's storage classes. */
   public enum Storage {
@@ -37,7 +40,7 @@ public final class SqlValue {
     return new SqlValue(Storage.REAL, Double.doubleToRawLongBits(value), NO_BYTES);
   }
 
-  /** Takes the array over. */
+  /** Wraps the array without copying it, so the caller must not change it afterwards. */
   public static SqlValue text(byte[] bytes) {
     return new SqlValue(Storage.TEXT, 0, bytes);
   }
@@ -46,7 +49,7 @@ public final class SqlValue {
     return text(text.getBytes(encoding));
   }
 
-  /** Takes the array over. */
+  /** Wraps the array without copying it, so the caller must not change it afterwards. */
   public static SqlValue blob(byte[] bytes) {
     return new SqlValue(Storage.BLOB, 0, bytes);
   }

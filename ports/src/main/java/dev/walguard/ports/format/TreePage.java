@@ -4,13 +4,13 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * A b-tree page.
+ * A decoded b-tree page, which may be damaged.
  *
- * @param rowids whether it is of the kind that tables with rowids use
+ * @param rowids whether the page belongs to a table with rowids, and not to an index
  * @param cells the cells that are well formed, in the page's order
- * @param damagedCells how many others there are, at least
- * @param tidy whether every byte of it is accounted for
- * @param end where its last cell or free block ends
+ * @param damagedCells a lower bound on the number of damaged cells
+ * @param tidy whether every byte of the page is accounted for
+ * @param end the offset at which the last cell or free block ends
  */
 public record TreePage(
     int number,

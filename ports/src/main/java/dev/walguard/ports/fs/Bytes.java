@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
 
-/** Something that can be read at any offset. */
+/** A sequence of bytes that can be read at any offset, such as an open file. */
 public interface Bytes {
   Bytes NONE =
       new Bytes() {
@@ -24,7 +24,10 @@ public interface Bytes {
   /** Fills the start of {@code into}; returns less than {@code length} only at the end. */
   int read(long offset, byte[] into, int length) throws IOException;
 
-  /** Has the system append a range to a file, and returns how much of it; zero if it cannot. */
+  /**
+   * Has the operating system append a range of these bytes to a file directly. Returns how many
+   * bytes it appended, which is zero if it cannot.
+   */
   default long appendTo(Path file, long offset, long length) throws IOException {
     return 0;
   }

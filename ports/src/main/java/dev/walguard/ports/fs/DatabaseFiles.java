@@ -4,7 +4,7 @@ import java.nio.file.Path;
 import java.util.Objects;
 import java.util.Optional;
 
-/** The names that belong to one database. {@code main} has its symbolic links resolved. */
+/** The paths of one database's files. {@code main} has its symbolic links resolved. */
 public record DatabaseFiles(Path main) {
   public static final String WAL = "-wal";
   public static final String SHM = "-shm";
@@ -26,23 +26,23 @@ public record DatabaseFiles(Path main) {
   }
 
   public Path wal() {
-    return sidecarState(WAL);
+    return withSuffix(WAL);
   }
 
   public Path shm() {
-    return sidecarState(SHM);
+    return withSuffix(SHM);
   }
 
   public Path journal() {
-    return sidecarState(JOURNAL);
+    return withSuffix(JOURNAL);
   }
 
-  /** Where walguard keeps all that it knows about this database. */
+  /** The folder beside the database in which walguard keeps its records, captures and backups. */
   public Path sideFolder() {
-    return sidecarState(".walguard");
+    return withSuffix(".walguard");
   }
 
-  private Path sidecarState(String suffix) {
+  private Path withSuffix(String suffix) {
     return main.resolveSibling(name() + suffix);
   }
 }

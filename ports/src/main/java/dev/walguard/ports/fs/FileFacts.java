@@ -1,6 +1,6 @@
 package dev.walguard.ports.fs;
 
-/** One look at a file. Times are nanoseconds since the epoch. */
+/** The result of one {@code stat} of a file. Times are nanoseconds since the epoch. */
 public record FileFacts(
     FileId id, Kind kind, long size, long modified, long changed, int links, Ownership ownership) {
 

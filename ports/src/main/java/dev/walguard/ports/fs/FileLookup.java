@@ -4,21 +4,28 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
 
-/** Facts about paths. Nothing here opens a file, so nothing here can drop a lock. */
+/**
+ * Looks up facts about paths. No method opens a file, so no method can drop SQLite's POSIX locks.
+ */
 public interface FileLookup {
   /** What the path names now, following links; empty only if it names nothing. */
   Optional<FileFacts> stat(Path path) throws IOException;
 
-  /** The absolute path with every link resolved, as SQLite does. Its end need not exist. */
+  /**
+   * Returns the absolute path with every link resolved, as SQLite does. The file itself need not
+   * exist.
+   */
   Path resolve(Path path) throws IOException;
 
   /**
-   * What this process may do with a path. Sidecars come and go, and one that is gone denies
-   * nothing.
+   * Returns what this process may do with a path. A missing file counts as readable and writable,
+   * because a {@code -wal} or {@code -shm} may vanish at any time.
    */
   Access access(Path path) throws IOException;
 
-  /** The volume that holds the path; empty if it will not say. */
+  /**
+   * Returns the space on the volume that holds the path; empty if the system does not report it.
+   */
   Optional<Space> space(Path path);
 
   default Optional<FileId> identity(Path path) throws IOException {
@@ -41,7 +48,8 @@ public interface FileLookup {
   }
 
   /**
-   * This process's rights, with the names of its user and, if it lacks one, of the file's owner.
+   * This process's permissions on a file, and the name of its user. {@code owner} names the file's
+   * owner only if a permission is missing.
    */
   record Access(boolean readable, boolean writable, String owner, String user) {}
 

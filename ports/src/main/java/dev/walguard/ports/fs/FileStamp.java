@@ -1,8 +1,8 @@
 package dev.walguard.ports.fs;
 
 /**
- * What changes whenever a file is written, replaced or given other rights. The device is left out,
- * because its number may be another after a restart.
+ * The attributes that change whenever a file is written or replaced, or its permissions change. The
+ * device is left out, because its number may differ after a restart.
  */
 public record FileStamp(long inode, long size, long modified, long changed) {
   public static FileStamp of(FileFacts facts) {

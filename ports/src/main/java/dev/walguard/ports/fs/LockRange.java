@@ -13,7 +13,8 @@ public enum LockRange {
   /** In the {@code -shm}. Write-locked during a checkpoint. */
   CHECKPOINT(121, 1),
   /**
-   * In the {@code -shm}. Read-locked by its users; an opener that finds it free resets the file.
+   * In the {@code -shm}. Read-locked by every process that uses it. An opener that finds it
+   * unlocked resets the file.
    */
   IN_USE(128, 1),
   /** In the {@code -shm}. Write-locked by the one writer. */

@@ -6,7 +6,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 
 /**
- * A descriptor, which stays with its file whatever happens to the path.
+ * An open file descriptor, which keeps referring to its file whatever happens to the path.
  *
  * <p>Its locks belong to the descriptor, not to the process: they survive other descriptors being
  * closed, and they conflict with this process's own SQLite. Closing it drops every lock that this
@@ -31,10 +31,13 @@ public interface OpenFile extends WritableBytes, AutoCloseable {
   /** A lock that anyone but this descriptor holds on the range; empty if there is none. */
   Optional<Lock> lockedByAnother(LockRange range) throws IOException;
 
-  /** Whether the lock that stands in the way of the range is one of this process's SQLite. */
+  /** Whether the lock that conflicts with the range is held by this process's own SQLite. */
   boolean lockedByThisProcess(LockRange range) throws IOException;
 
-  /** Marks the file's first page in memory alone; empty where that cannot be done. */
+  /**
+   * Marks the file's first page in this process's memory, without changing the file, in order to
+   * detect truncation. Empty where that cannot be done.
+   */
   Optional<Mark> mark();
 
   @Override

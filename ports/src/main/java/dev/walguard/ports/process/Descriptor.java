@@ -5,14 +5,15 @@ import java.nio.file.Path;
 import java.util.Optional;
 
 /**
- * An open file in some process.
+ * A file descriptor that some process has open.
  *
- * @param own whether the process is this one
- * @param writable whether it was opened for writing, or that could not be found out
- * @param handle a path that opens this very file, whatever became of its name
- * @param path the file's last name, as its holder sees the file system
- * @param id empty if the descriptor is there but could not be examined
- * @param folder the folder of {@code path} as its holder sees it; empty if gone or unknown
+ * @param own whether the descriptor belongs to this process
+ * @param writable whether it was opened for writing; true if that could not be determined
+ * @param handle a path that opens this very file, even if it was deleted or renamed
+ * @param path the file's last path, as the holding process sees the file system
+ * @param id the file's identity; empty if the descriptor could not be examined
+ * @param folder the identity of the folder of {@code path}, as the holding process sees it; empty
+ *     if the folder is gone or unknown
  */
 public record Descriptor(
     long pid,

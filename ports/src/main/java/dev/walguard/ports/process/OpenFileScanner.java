@@ -7,21 +7,24 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 
-/** Lists who has which database files open. */
+/** Finds the processes that have a database's files open, including files that were deleted. */
 public interface OpenFileScanner {
   /**
-   * Every process's descriptors on files that are called {@code name} or are its rollback journal,
-   * that end in {@code -wal} or {@code -shm}, or that such a file is named after; and, in a process
-   * with a file called {@code name}, those on the {@code known} files and on files that may be
-   * renamed sidecars. What vanishes during the scan is left out, and so is a descriptor that can
-   * neither read nor write ({@code O_PATH}).
+   * Lists every process's descriptors on files that are called {@code name}, on their rollback
+   * journals, on any file whose name ends in {@code -wal} or {@code -shm}, and on the main file
+   * that such a file is named after. For a process that has a file called {@code name} open, it
+   * also lists the descriptors on the {@code known} files and on files that may be renamed
+   * sidecars.
+   *
+   * <p>Descriptors that vanish during the scan are left out, and so are those that can neither read
+   * nor write ({@code O_PATH}).
    *
    * <p>A system that can read other processes' files also reports every writable descriptor of a
-   * process that has a sidecar of {@code name} without its main file.
+   * process that has a sidecar of {@code name} open without its main file.
    */
   Scan scan(String name, Set<FileId> known);
 
-  /** The same for this process alone. */
+  /** Does the same as {@link #scan}, for this process alone. */
   Scan scanOwn(String name, Set<FileId> known);
 
   /**
@@ -44,8 +47,8 @@ public interface OpenFileScanner {
   OptionalInt countOwn(FileId file);
 
   /**
-   * Whether a scan reports a file by its path. {@code stems} are what the process's sidecars are
-   * named after.
+   * Whether a scan reports a file because of its path. {@code stems} are the paths of the process's
+   * open {@code -wal} and {@code -shm} files, without those suffixes.
    */
   static boolean isWanted(String path, String name, Set<String> stems) {
     return path.endsWith("/" + name)
@@ -61,10 +64,10 @@ public interface OpenFileScanner {
   }
 
   /**
-   * What a scan saw, and what it could not.
+   * The result of a scan.
    *
-   * @param uninspected processes whose descriptors may not be read
-   * @param failure why no process at all could be looked at
+   * @param uninspected the processes whose descriptors could not be read
+   * @param failure the reason why no process at all could be inspected
    */
   record Scan(List<Descriptor> descriptors, List<Long> uninspected, Optional<String> failure) {
     public static Scan failed(String reason) {

@@ -2,7 +2,7 @@ package dev.walguard.ports.runtime;
 
 import java.io.IOException;
 
-/** Runs a task beside the caller. */
+/** Runs a task concurrently with the caller, so that the domain needs no threads of its own. */
 public interface Workers {
   <T> Pending<T> start(Task<T> task);
 

@@ -6,9 +6,12 @@ import dev.walguard.ports.engine.IntegrityChecker;
 import java.io.IOException;
 import java.nio.file.Path;
 
-/** Reads and writes the files that sessions travel in. */
+/**
+ * Reads session stores, and reads and formats the files that sessions are imported from and
+ * exported to.
+ */
 public interface SessionFiles {
-  /** The most bytes of one line of JSON Lines. */
+  /** The maximum length of one line of JSON Lines, in bytes. */
   int MAX_LINE_LENGTH = 64 << 20;
 
   /** Runs the work on a store, in one read transaction. */
@@ -17,13 +20,16 @@ public interface SessionFiles {
   /** Copies a pipe, to its end, into an empty file. */
   void drain(Path pipe, Path file) throws IOException;
 
-  /** Hands over what a file of JSON Lines holds, in its order. */
+  /** Passes the sessions and messages of a JSON Lines file to the reader, in the file's order. */
   void readLines(Path file, Reader reader) throws IOException;
 
-  /** Hands over the sessions of a private copy of a Hermes Agent database, then its messages. */
+  /**
+   * Passes the sessions of a private copy of a Hermes Agent database to the reader, and then its
+   * messages.
+   */
   void readHermes(Path copy, Reader reader) throws IOException;
 
-  /** One line of JSON, without its end. */
+  /** Formats a session as one line of JSON, without a line terminator. */
   String line(Session session);
 
   String line(Message message);
@@ -33,14 +39,17 @@ public interface SessionFiles {
     T run(SessionRows rows) throws IOException;
   }
 
-  /** Takes what a file holds. {@code where} names the line or row. */
+  /**
+   * Receives the sessions and messages of a file. {@code where} names the line or row, for error
+   * messages.
+   */
   interface Reader {
     void session(Session session, String where) throws IOException;
 
     void message(Message message, boolean active, String where) throws IOException;
   }
 
-  /** The input is not what it has to be. The message says where and why. */
+  /** Thrown for a file that is not in the expected format. The message says where and why. */
   final class BadInput extends IOException {
     private static final long serialVersionUID = 1;
 

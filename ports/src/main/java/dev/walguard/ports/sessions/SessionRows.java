@@ -11,45 +11,51 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 
-/** A store's tables, within one transaction. */
+/** Reads and writes the tables of a session store, within one transaction. */
 public interface SessionRows {
   /** SQLite's application id of a store: "WGSS". */
   int APPLICATION_ID = 0x57475353;
 
-  /** The start of the names of the search index and all that belongs to it. */
+  /** The prefix of the names of the search index, its shadow tables and its triggers. */
   String SEARCH_INDEX = "messages_fts";
 
   Format format() throws IOException;
 
-  /** Takes the schema from the version before to this one. */
+  /** Migrates the schema to this version from the version before it. */
   void migrateTo(int version) throws IOException;
 
   Optional<Session> session(String id) throws IOException;
 
-  /** Adds it, or replaces the one with its id. */
+  /** Adds the session, or replaces the session with the same id. */
   void put(Session session) throws IOException;
 
-  /** Newest first. */
+  /** Lists sessions, newest first. */
   List<SessionSummary> list(int limit, long offset) throws IOException;
 
-  /** Those without a message, start or end from that time on. */
+  /**
+   * Returns the ids of the sessions that have not started, ended or had a message since that time.
+   */
   List<String> idleSince(Instant time, boolean endedOnly) throws IOException;
 
-  /** With its messages. */
+  /** Deletes a session with its messages. */
   void delete(String session) throws IOException;
 
   Optional<Message> message(String id) throws IOException;
 
-  /** Zero if the session has no message. */
+  /** Returns the position of the session's last message; zero if it has none. */
   long lastPosition(String session) throws IOException;
 
-  /** {@code terms} is what the index gets, if that is not the content. */
+  /**
+   * Adds a message. {@code terms} is the text to index, if that differs from the message's content.
+   */
   void insert(Message message, long position, Optional<String> terms) throws IOException;
 
-  /** By position, from behind the message {@code after}. */
+  /**
+   * Returns a session's messages in order, starting after the message whose id is {@code after}.
+   */
   List<Message> transcript(String session, Optional<String> after, int limit) throws IOException;
 
-  /** Each session, oldest first, and then its messages. */
+  /** Passes on every session, oldest first, each followed by its messages. */
   void everything(Sink<Session> sessions, Sink<Message> messages) throws IOException;
 
   /** The best matches of an FTS5 expression, within the search's filters. */
@@ -60,18 +66,21 @@ public interface SessionRows {
 
   boolean indexAttached() throws IOException;
 
-  /** From now on, writing does not touch the index. */
+  /** Drops the triggers of the search index, so that writes no longer touch it. */
   void detachIndex() throws IOException;
 
-  /** Makes the index anew, whatever is left of it, and attaches it. */
+  /** Rebuilds the search index, however damaged it is, and attaches it. */
   void rebuildIndex() throws IOException;
 
-  /** Says false if this batch of the spool was noted before. */
+  /** Records that this batch of the spool was replayed. Returns false if it was recorded before. */
   boolean noteReplayed(String batch) throws IOException;
 
   StoreStats stats() throws IOException;
 
-  /** What kind of file it is, and the newest version that {@link #migrateTo} knows. */
+  /**
+   * The file's application id and schema version, and the newest version that {@link #migrateTo}
+   * knows.
+   */
   record Format(int applicationId, int version, boolean empty, int newestKnown) {}
 
   /** Takes values one by one. */

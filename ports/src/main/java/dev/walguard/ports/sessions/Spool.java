@@ -9,12 +9,17 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 
-/** Messages that a halted store could not take, in its side folder. */
+/**
+ * Keeps the messages that a halted session store could not accept, in its side folder, until they
+ * can be replayed.
+ */
 public interface Spool {
-  /** After a crash the batch is whole or not listed. Returns its file. */
+  /**
+   * Saves a batch, and returns its file. After a crash, the batch is either complete or not listed.
+   */
   Path add(DatabaseFiles store, Ownership ownership, Batch batch) throws IOException;
 
-  /** Oldest first. */
+  /** Lists the files of the waiting batches, oldest first. */
   List<Path> list(DatabaseFiles store) throws IOException;
 
   Batch read(Path file) throws IOException;
@@ -22,6 +27,6 @@ public interface Spool {
   /** Does nothing if it is gone already. */
   void remove(Path file) throws IOException;
 
-  /** One append, with the sessions that it was to create if need be. */
+  /** The messages of one append, with the sessions to create for them if those do not exist. */
   record Batch(Instant time, List<Session> sessions, List<Message> messages) {}
 }

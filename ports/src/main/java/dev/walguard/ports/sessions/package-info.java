@@ -1,4 +1,6 @@
-/** What the session store needs. */
+/**
+ * The ports of the session store: its tables, its spool, and the files that it imports and exports.
+ */
 @NullMarked
 package dev.walguard.ports.sessions;
 

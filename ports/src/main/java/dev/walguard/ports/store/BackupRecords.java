@@ -9,8 +9,9 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * Keeps the side folder's records of what each backup holds, and of a database that came back
- * empty. After a crash, a record is the old one or the new one, whole.
+ * Keeps two records in the side folder: the index of what each backup holds, and the record that a
+ * database was found emptied. After a crash, each record is either the old one or the new one,
+ * complete.
  */
 public interface BackupRecords {
   /** Empty if there is no index, or it cannot be read. */
@@ -29,21 +30,26 @@ public interface BackupRecords {
   /** Whether a backup is kept beyond the number that rotation keeps. */
   enum Hold {
     NONE,
-    /** It is the last backup from before a collapse in the number of rows. */
+    /**
+     * The backup is kept because it is the last one from before a sharp drop in the number of rows.
+     */
     HELD,
-    /** It is held, and its rows have been restored. The next backup shows whether they stayed. */
+    /**
+     * The backup is kept, and its rows have been restored. The next backup shows whether they
+     * stayed.
+     */
     RESTORED,
-    /** The user has said that the loss of its rows was deliberate. */
+    /** The user has confirmed that the loss of the backup's rows was deliberate. */
     RELEASED
   }
 
   /**
    * What is known about one backup.
    *
-   * @param name the name of its folder
-   * @param rows the rows of each table; empty if they could not be counted
-   * @param rowsLost how many rows the collapse after it took, if there was one
-   * @param reason that collapse in words
+   * @param name the name of the backup's folder
+   * @param rows the number of rows in each table; empty if they could not be counted
+   * @param rowsLost how many rows disappeared in a sharp drop after this backup, if there was one
+   * @param reason a description of that drop
    */
   record Entry(
       String name, Optional<Map<String, Long>> rows, Hold hold, long rowsLost, String reason) {
@@ -57,10 +63,10 @@ public interface BackupRecords {
   }
 
   /**
-   * A database was found without the data that it had.
+   * The record that a database was found without the data that it had.
    *
    * @param tables the tables that it had
-   * @param backup the name of the last backup that has them
+   * @param backup the name of the last backup that has those tables
    */
   record Emptied(Instant noticed, List<String> tables, Optional<String> backup) {}
 }

@@ -9,7 +9,10 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import org.immutables.value.Value;
 
-/** What a capture is of, and the state of the database when it was taken. */
+/**
+ * Describes a capture (a saved copy of a deleted or replaced WAL or main file), and the state of
+ * the database when the capture was taken.
+ */
 @Value.Immutable
 public interface CaptureManifest {
   Instant time();
@@ -17,13 +20,16 @@ public interface CaptureManifest {
   /** The code of the cause that retired the generation. */
   String cause();
 
-  /** Whether a running process saw the WAL held without its path. */
+  /** Whether a running process saw the WAL held open after it had lost its path. */
   boolean witnessed();
 
-  /** The generation's own main file, which the path may no longer name. */
+  /** The generation's own main file, which may no longer be the file at the path. */
   FileStamp main();
 
-  /** When that file was created, which tells it from a later one that got its inode. */
+  /**
+   * When that main file was created, which distinguishes it from a later file that reuses its
+   * inode.
+   */
   OptionalLong born();
 
   /** Whether a holder was still running, and so may have committed more. */
@@ -32,7 +38,7 @@ public interface CaptureManifest {
     return false;
   }
 
-  /** The state of the main file that these frames are known to belong on. */
+  /** The state of the main file to which the captured frames are known to apply. */
   Optional<SidecarLinkStore.Baseline> base();
 
   long salts();
@@ -69,7 +75,10 @@ public interface CaptureManifest {
    */
   Optional<Instant> expires();
 
-  /** Whether a capture of the same bytes with that manifest would add nothing to this one. */
+  /**
+   * Whether a new capture of the same bytes, with the manifest {@code newer}, would add nothing to
+   * this one.
+   */
   default boolean covers(CaptureManifest newer) {
     return cause().equals(newer.cause())
         && base().equals(newer.base())

@@ -11,16 +11,17 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Keeps captures: copies of a WAL or a main file that has lost its path. They lie under a root,
- * which is the database's side folder or a folder elsewhere with the same layout.
+ * Stores captures: copies of a WAL or a main file that was deleted or replaced while it was in use.
+ * Captures lie under a root, which is the database's side folder or a folder elsewhere with the
+ * same layout.
  */
 public interface CaptureStore {
   /**
-   * Copies a WAL, and its main file if given. After a crash or a failure the capture is either
-   * whole and durable or not listed. The same bytes with the same history are kept once.
+   * Copies a WAL, and its main file if given. After a crash or a failure, the capture is either
+   * complete and durable or not listed. The same bytes with the same history are stored only once.
    *
-   * @param root is created if need be, but the folder that holds it is not
-   * @return the capture's folder
+   * @param root the root to store it under, which is created if necessary; its parent folder is
+   *     not @return the capture's folder
    */
   Path save(
       Path root,
@@ -39,7 +40,10 @@ public interface CaptureStore {
     return list(database.sideFolder(), verify);
   }
 
-  /** The roots in a folder that holds nothing else; none if there is no such folder. */
+  /**
+   * Lists the roots in a folder that holds only roots. The list is empty if there is no such
+   * folder.
+   */
   List<Path> roots(Path folder) throws IOException;
 
   /** Records in one root which other roots hold captures of the same database. */
@@ -83,10 +87,10 @@ public interface CaptureStore {
   }
 
   /**
-   * What has become of a capture.
+   * Whether a capture has been merged, and which copies belong to that merge.
    *
-   * @param replaced the copy of what its merge replaced
-   * @param ancestor a copy whose main file is the one that its frames belong on
+   * @param replaced the copy of the content that the merge replaced
+   * @param ancestor a copy of the main file to which the capture's frames apply
    */
   record CaptureStatus(State state, Optional<Path> replaced, Optional<Path> ancestor) {
     public static final CaptureStatus NEW = new CaptureStatus(State.NEW, Optional.empty());
@@ -100,13 +104,13 @@ public interface CaptureStore {
     }
   }
 
-  /** The stations of a capture. */
+  /** The states of a capture. */
   enum State {
     NEW("new"),
-    /** The database was found whole without it, and has been used since. */
+    /** The database was found sound without the capture, and has been used since. */
     PASSED("passed"),
     MERGED("merged"),
-    /** Merged, but it holds something that the merge could not bring over. */
+    /** The capture was merged, but it holds something that the merge could not apply. */
     MERGED_IN_PART("merged_in_part");
 
     private final String code;

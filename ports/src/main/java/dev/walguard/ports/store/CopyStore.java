@@ -9,9 +9,12 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 
-/** Keeps checksummed copies of a database's files in a side folder. */
+/**
+ * Stores checksummed copies of a database's files in a side folder: backups, forensic copies, and
+ * WALs that were set aside.
+ */
 public interface CopyStore {
-  /** The shelves. */
+  /** The kinds of copy. Each kind has its own folder. */
   enum CopyKind {
     FORENSIC("forensic"),
     BACKUPS("backups"),
@@ -29,8 +32,8 @@ public interface CopyStore {
     }
 
     /**
-     * Of its copies, oldest first, those that can stand in for a new one. Restore takes the newest
-     * backup.
+     * Returns those of the existing copies, given oldest first, that may be reused for a new copy
+     * of the same bytes. Only the newest backup may be, because a restore takes the newest.
      */
     public List<Path> standIns(List<Path> kept) {
       return this == BACKUPS ? kept.subList(Math.max(0, kept.size() - 1), kept.size()) : kept;
@@ -43,11 +46,14 @@ public interface CopyStore {
   String WAL = "wal";
   String JOURNAL = "journal";
 
-  /** After a crash the copy is whole or not listed. The same bytes are kept once, and read back. */
+  /**
+   * Saves a copy, and verifies it by reading it back. After a crash, the copy is either complete or
+   * not listed. The same bytes are stored only once.
+   */
   Path save(Place place, Instant time, Map<String, Bytes> files, Progress progress)
       throws IOException;
 
-  /** Oldest first. */
+  /** Lists the folders of the copies of one kind, oldest first. */
   List<Path> list(Path sideFolder, CopyKind shelf) throws IOException;
 
   /** Throws unless every file matches the manifest. */
@@ -55,6 +61,6 @@ public interface CopyStore {
 
   void remove(Path copy) throws IOException;
 
-  /** Where a copy goes, and whose it is. */
+  /** Where a copy is stored, and the owner and mode that it gets. */
   record Place(Path sideFolder, CopyKind shelf, Ownership ownership) {}
 }

@@ -6,7 +6,10 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
 
-/** The small files that repairs keep in the side folder. */
+/**
+ * Keeps the records of repairs in the side folder: the lock file, the count of failed attempts, and
+ * the copy that an undo restores.
+ */
 public interface RepairRecords {
   /** An empty file to take locks on, created if need be. */
   Path lockFile(DatabaseFiles database, Ownership ownership) throws IOException;
@@ -26,9 +29,10 @@ public interface RepairRecords {
   record Attempts(String fingerprint, int failures) {}
 
   /**
-   * The copy of what the last promotion replaced.
+   * The copy that an undo restores: the content that the last installation replaced.
    *
-   * @param earlier the one before it, until that promotion is known to have finished
+   * @param earlier the previous undo point, which is kept until that installation is known to have
+   *     finished
    */
   record UndoPoint(Path copy, Optional<Path> earlier) {}
 }

@@ -11,12 +11,13 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Keeps a generation's {@code -wal} and {@code -shm} alive under second names in the side folder.
+ * Keeps hard links to a database's {@code -wal} and {@code -shm} in the side folder, so that the
+ * files survive being deleted.
  */
 public interface SidecarLinkStore {
   /**
-   * Links the files at the database's paths, unless they are linked already. Throws if those are
-   * not the files with these identities, or if links are impossible there.
+   * Creates links to the files at the database's paths, unless the links exist already. Throws if
+   * the paths do not name the files with these identities, or if the file system has no hard links.
    */
   LinkPair keep(DatabaseFiles database, Ownership ownership, FileId wal, Optional<FileId> shm)
       throws IOException;
@@ -28,18 +29,21 @@ public interface SidecarLinkStore {
 
   void setBaseline(LinkPair kept, Ownership ownership, Baseline baseline) throws IOException;
 
-  /** A text that changes with each {@link #noteHeal}. */
+  /**
+   * Returns a token that changes with each {@link #noteHeal}, which records that a deleted WAL was
+   * linked back.
+   */
   String lastHeal(LinkPair kept);
 
   void noteHeal(LinkPair kept, Ownership ownership) throws IOException;
 
-  /** Gives a kept file its path back. Never replaces a file. */
+  /** Links a kept file back to its original path. It never replaces a file. */
   void linkBack(Path link, Path path) throws IOException;
 
-  /** Does nothing if they are gone already. */
+  /** Removes the links. Does nothing if they are gone already. */
   void remove(LinkPair kept) throws IOException;
 
-  /** One generation's links. */
+  /** The hard links to one generation's {@code -wal} and {@code -shm}. */
   record LinkPair(Path folder, FileId wal, Optional<FileId> shm) {
     public Path walLink() {
       return folder.resolve("wal");
@@ -50,6 +54,9 @@ public interface SidecarLinkStore {
     }
   }
 
-  /** The main file and the wal-index, as last seen while the paths named this generation. */
+  /**
+   * The state of the main file and the wal-index, as last seen while the linked files were still at
+   * their paths.
+   */
   record Baseline(FileStamp main, Optional<WalReader.WalIndex> index) {}
 }
