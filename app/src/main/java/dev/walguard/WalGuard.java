@@ -31,7 +31,8 @@ import java.util.function.Consumer;
 import javax.sql.DataSource;
 
 /**
- * Opens databases under guard, and examines them. It holds no resources, and is safe to share.
+ * The entry point of the Java API, which opens guarded SQLite databases, and diagnoses, repairs,
+ * rescues and backs up any database. It holds no resources, and is safe to share between threads.
  *
  * <pre>{@code
  * try (GuardedDatabase db = WalGuard.create().open(path)) {
@@ -47,12 +48,12 @@ public final class WalGuard {
     this.bootstrap = bootstrap;
   }
 
-  /** One with the defaults. */
+  /** Returns an instance with the default settings. */
   public static WalGuard create() {
     return new WalGuard(Bootstrap.defaults());
   }
 
-  /** Starts from the defaults. */
+  /** Returns a builder that starts with the default settings. */
   public static Builder builder() {
     return new Builder();
   }
@@ -68,33 +69,39 @@ public final class WalGuard {
   }
 
   /**
-   * Opens a session store, creating it if need be. A halted one opens too, so that appends can be
-   * spooled.
+   * Opens a session store, creating it if need be. A halted store opens too, so that appended
+   * messages can be saved in its spool.
    */
   public SessionStore sessions(Path store) throws SQLException {
     return sessions(store, SessionStore.options().build());
   }
 
-  /** The same with other options, which usually start from {@link SessionStore#options}. */
+  /**
+   * Opens a session store with other options, which usually start from {@link
+   * SessionStore#options}.
+   */
   public SessionStore sessions(Path store, OpenOptions options) throws SQLException {
     return GuardedStore.open(bootstrap, store, options);
   }
 
-  /** A data source for a {@code jdbc:walguard:} URL, with this instance's listeners. */
+  /** Returns a data source for a {@code jdbc:walguard:} URL, with this instance's listeners. */
   public DataSource dataSource(String url) {
     return new WiredDataSource(bootstrap, url);
   }
 
   /**
-   * Throws what a writable open would be refused with. It creates nothing, so it can stand before
-   * any other way of opening the file.
+   * Throws the exception with which a writable open of the database would be refused, if any. It
+   * creates nothing, so it can be called before the file is opened in any other way.
    */
   public void checkBeforeOpen(Path database) throws SQLException {
     SqlErrors.translating(
         () -> ProcessState.GUARD_REGISTRY.check(bootstrap.ports(), database, OpenMode.WRITE));
   }
 
-  /** Who holds which generation of the database. The file itself need not exist any more. */
+  /**
+   * Lists the processes that have the database's files open, and whether each of those files is
+   * still at its path. The database file itself need not exist any more.
+   */
   public Holders holders(Path database) throws SQLException {
     return SqlErrors.translating(
         database,
@@ -103,20 +110,26 @@ public final class WalGuard {
                 .list(bootstrap.files(database)));
   }
 
-  /** Says what is wrong with a database. It changes nothing, and works beside a live writer. */
+  /**
+   * Reports what is wrong with a database. It changes nothing, and works while another process
+   * writes.
+   */
   public Diagnosis diagnose(Path database) throws SQLException {
     return diagnose(database, RepairOptions.defaults());
   }
 
-  /** The same, with the options' progress and work folder. */
+  /**
+   * Diagnoses a database as {@link #diagnose(Path)} does, using the options' progress callback and
+   * work folder.
+   */
   public Diagnosis diagnose(Path database, RepairOptions options) throws SQLException {
     return bootstrap.diagnose(database, options);
   }
 
   /**
-   * Repairs a database that nobody has open. If the result would have less than the original and
-   * the options give no consent, the report says so and nothing is changed. Nor is anything changed
-   * when this throws. For a database that is open, see {@link GuardedDatabase#repair}.
+   * Repairs a database that nobody has open. If the result would lose data and {@link
+   * RepairOptions#acceptLoss} is not set, the report says so and nothing is changed. Nothing is
+   * changed either if this throws. For a database that is open, see {@link GuardedDatabase#repair}.
    */
   public RepairReport repair(Path database, RepairOptions options) throws SQLException {
     return SqlErrors.translating(database, () -> bootstrap.jobs(database, options).repair());
@@ -129,9 +142,9 @@ public final class WalGuard {
   }
 
   /**
-   * Saves a deleted WAL out of any process that holds it, tells the listeners which one to stop,
-   * waits for that, and brings back the commits of every retired generation. For a database that
-   * this process has open, see {@link GuardedDatabase#rescue}.
+   * Brings back the commits of deleted WALs and deleted databases. If a process still has such a
+   * file open, this saves the file, tells the listeners which process to stop, and waits for that
+   * process. For a database that this process has open, see {@link GuardedDatabase#rescue}.
    */
   public RescueReport rescue(Path database, RescueOptions options) throws SQLException {
     return SqlErrors.translating(
@@ -177,15 +190,17 @@ public final class WalGuard {
   }
 
   /**
-   * Says that the database was emptied, or its rows were deleted, on purpose. That clears the
-   * problem from its diagnosis, and lets rotation remove the backups that were held. It may be in
-   * use.
+   * Records that the database was emptied, or its rows were deleted, on purpose. That clears the
+   * problem from its diagnosis, and lets rotation remove the backups that were kept because of the
+   * loss. The database may be in use.
    */
   public ResetReport acceptReset(Path database, RepairOptions options) throws SQLException {
     return SqlErrors.translating(database, () -> bootstrap.jobs(database, options).acceptReset());
   }
 
-  /** The cause of an error, or of any error that led to it. */
+  /**
+   * Finds the cause and remedy of an exception, taking the exceptions that led to it into account.
+   */
   public static Classification classify(Throwable error) {
     for (Throwable link : ErrorChain.links(error)) {
       if (link instanceof WalGuardException own) {
@@ -195,7 +210,10 @@ public final class WalGuard {
     return Classifier.classify(ErrorChain.of(error));
   }
 
-  /** The cause of an error of which only the text is left, from any language's driver. */
+  /**
+   * Finds the cause and remedy of an error from its text alone, which may come from any language's
+   * SQLite driver.
+   */
   public static Classification classify(String text) {
     return Classifier.classify(text);
   }
@@ -209,31 +227,42 @@ public final class WalGuard {
 
     private Builder() {}
 
-    /** Adds a listener. It is called on the thread that noticed, and should return quickly. */
+    /**
+     * Adds a listener for events. It is called on the thread that noticed the event, and should
+     * return quickly.
+     */
     public Builder listener(Consumer<Event> listener) {
       listeners.add(listener);
       return this;
     }
 
-    /** Registers the collations and functions that the databases need, on every connection. */
+    /**
+     * Adds a callback that registers the collations and functions that the databases need. It runs
+     * on every connection.
+     */
     public Builder extensions(Action register) {
       extensions.add(register);
       return this;
     }
 
-    /** Where the event log goes, instead of {@code WALGUARD_HOME}. */
+    /**
+     * Sets the folder for the event log and for saved copies of deleted databases, instead of
+     * {@code WALGUARD_HOME}.
+     */
     public Builder home(Path folder) {
       home = Optional.of(folder);
       return this;
     }
 
-    /** Replaces the adapters that the module binds. */
+    /**
+     * Replaces walguard's adapters with those that the Guice module binds, for example in a test.
+     */
     public Builder override(com.google.inject.Module module) {
       overrides.add(module);
       return this;
     }
 
-    /** Wires the adapters for this operating system. */
+    /** Builds the instance, with the adapters for this operating system. */
     public WalGuard build() {
       return new WalGuard(
           new Bootstrap(home.orElseGet(Home::resolve), overrides, listeners, extensions));

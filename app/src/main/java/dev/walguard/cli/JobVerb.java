@@ -19,7 +19,10 @@ import picocli.CommandLine;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** What the verbs that copy a database share. */
+/**
+ * The base class of the verbs that run a job on one database, such as {@code repair} and {@code
+ * backup}. It declares the database argument, {@code --dry-run} and the options about disk space.
+ */
 abstract class JobVerb extends Verb {
   /** A job that takes options. */
   interface Job<T> {
@@ -108,7 +111,7 @@ abstract class JobVerb extends Verb {
         .anyMatch(name -> copy.resolve(name).toFile().length() > 0);
   }
 
-  /** Bytes, or binary multiples of them. */
+  /** Parses a size in bytes, with an optional suffix K, M, G or T for a power of 1024. */
   static final class Size implements CommandLine.ITypeConverter<Long> {
     @Override
     public Long convert(String text) {

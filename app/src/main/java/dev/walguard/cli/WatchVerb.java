@@ -27,6 +27,10 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
+/**
+ * Implements {@code walguard watch}. It runs a {@link Watcher} for each database until a signal
+ * stops the process, and prints their events.
+ */
 @Command(
     description =
         "Watch databases until stopped: link deleted WALs back, save deleted databases, check, back up and warn. Prints one line of JSON for each event.",
@@ -35,7 +39,10 @@ import picocli.CommandLine.Parameters;
       "  walguard watch data/*.db --backup-every 6h --metrics /var/lib/node_exporter/walguard.prom"
     })
 final class WatchVerb extends Verb {
-  /** Between a deletion and the next round, a second program can start a WAL of its own. */
+  /**
+   * The time between checks of the files. It is short because, between a deletion and the next
+   * check, a second program can start a WAL of its own.
+   */
   private static final Duration ROUND = Duration.ofMillis(200);
 
   private static final Duration FREQUENT_ROUND = Duration.ofMillis(20);

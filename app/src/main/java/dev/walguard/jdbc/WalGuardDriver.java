@@ -13,7 +13,10 @@ import java.util.Properties;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Takes {@code jdbc:walguard:} wherever sqlite-jdbc takes {@code jdbc:sqlite:}. */
+/**
+ * The JDBC driver for {@code jdbc:walguard:} URLs. It accepts the same file names and properties as
+ * sqlite-jdbc's {@code jdbc:sqlite:}, and returns guarded connections.
+ */
 public final class WalGuardDriver implements java.sql.Driver {
   static {
     try {

@@ -7,14 +7,17 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
 
-/** The one place where the domain's refusals become the API's exceptions. */
+/**
+ * Converts the domain's {@link Refusal} and I/O errors into the {@link WalGuardException} that the
+ * API throws.
+ */
 public final class SqlErrors {
-  /** Something that the domain may refuse. */
+  /** A call into the domain that returns nothing and may be refused. */
   public interface Step {
     void run() throws Refusal, SQLException;
   }
 
-  /** Something that the domain may refuse, or fail to look at. */
+  /** A call into the domain that returns a result, and may be refused or fail with an I/O error. */
   public interface Job<T> {
     T call() throws Refusal, IOException;
   }

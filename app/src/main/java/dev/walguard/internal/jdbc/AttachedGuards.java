@@ -22,9 +22,15 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.sqlite.SQLiteConnection;
 
-/** A connection's seats: one for each file that it has open, attached ones included. */
+/**
+ * Keeps one connection's guards: a {@link ConnectionGuard} for its main database file, and one for
+ * each attached file.
+ */
 final class AttachedGuards {
-  /** A seat, and the connection's view of that file. */
+  /**
+   * One database file of the connection: its schema name, its guard, and a probe that queries it
+   * through the connection.
+   */
   record GuardedSchema(String schema, ConnectionGuard connectionGuard, JdbcConnectionProbe probe) {}
 
   private final Bootstrap bootstrap;
@@ -43,11 +49,12 @@ final class AttachedGuards {
     return guardedSchemas;
   }
 
-  /** Takes over a seat whose file SQLite has just opened. */
+  /** Adds the guard of a file that SQLite has just opened. */
   void add(String schema, ConnectionGuard connectionGuard) throws Refusal, SQLException {
     GuardedSchema guarded =
         new GuardedSchema(schema, connectionGuard, new JdbcConnectionProbe(connection, schema));
-    // Closing takes all their guards' monitors, so every connection takes them in one order.
+    // Closing locks the monitor of every file's guard. Sorting by path makes all connections lock
+    // them in the same order, which prevents a deadlock.
     guardedSchemas =
         Stream.concat(guardedSchemas.stream(), Stream.of(guarded))
             .sorted(Comparator.comparing(p -> p.connectionGuard.files().main()))
@@ -81,7 +88,7 @@ final class AttachedGuards {
     }
   }
 
-  /** Brings the seats into line with the files that SQLite says are open. */
+  /** Adds and removes guards to match the files that {@code PRAGMA database_list} reports. */
   void syncWithOpenFiles() throws Refusal, SQLException {
     Map<String, String> files = new LinkedHashMap<>();
     new Sql(connection)

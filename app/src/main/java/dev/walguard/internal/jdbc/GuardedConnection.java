@@ -29,14 +29,15 @@ import org.sqlite.jdbc4.JDBC4PreparedStatement;
 import org.sqlite.jdbc4.JDBC4Statement;
 
 /**
- * sqlite-jdbc's own connection, extended rather than wrapped, so that code which casts to it, or
- * reaches it through a statement or metadata, stays behind the guard.
+ * A JDBC connection whose statements pass through the {@link StatementInterceptor}. It extends
+ * sqlite-jdbc's connection instead of wrapping it, so that code which casts the connection, or gets
+ * it from a statement or the metadata, is still guarded.
  */
 public final class GuardedConnection extends JDBC4Connection {
   /** The SQL state when SQLite has rolled back the transaction of a callback. */
   public static final String ROLLED_BACK = "40000";
 
-  /** The SQL state on which a pool replaces a connection. */
+  /** The SQL state that tells a connection pool to replace the connection. */
   static final String UNUSABLE = "08003";
 
   private static final Set<String> WRITING_PROPERTIES =
@@ -55,7 +56,7 @@ public final class GuardedConnection extends JDBC4Connection {
   /** Null while sqlite-jdbc's constructor applies the properties. */
   private final @Nullable StatementInterceptor interceptor;
 
-  /** While the connection is lent to a callback: the statements that it has left open. */
+  /** The statements that the current callback has left open, or null if no callback is running. */
   private @Nullable Set<Statement> lentStatements;
 
   private @Nullable JDBC4PreparedStatement lastRowid;
@@ -79,7 +80,8 @@ public final class GuardedConnection extends JDBC4Connection {
       return openWithGuard(bootstrap, jdbcUrl, Optional.empty());
     }
     while (true) {
-      // After a wait for a repair, a link may name another file.
+      // The path is resolved on every attempt, because a symbolic link may point to another file
+      // after a wait for a repair.
       DatabaseFiles db = SqlErrors.translating(file, () -> bootstrap.files(file));
       Optional<GuardedConnection> opened =
           OpenConnections.openUnlessDraining(
@@ -109,7 +111,8 @@ public final class GuardedConnection extends JDBC4Connection {
       throws Refusal, SQLException {
     Properties initialProperties = new Properties();
     initialProperties.putAll(jdbcUrl.properties());
-    // On a database that may be damaged, the properties that write must wait for the guard.
+    // If the database may be damaged, the properties that write to it are applied later, as guarded
+    // statements. sqlite-jdbc's constructor would apply them unchecked.
     List<String> deferredProperties =
         connectionGuard.filter(ConnectionGuard::suspectsDamage).isEmpty()
             ? List.of()
@@ -199,7 +202,8 @@ public final class GuardedConnection extends JDBC4Connection {
       }
       done = true;
     } finally {
-      // sqlite-jdbc switches before it commits or begins, whatever comes of that.
+      // sqlite-jdbc changes its auto-commit flag before it commits or begins, and leaves it changed
+      // if that fails.
       if (!done) {
         getConnectionConfig().setAutoCommit(!inTransaction());
       }
@@ -221,7 +225,7 @@ public final class GuardedConnection extends JDBC4Connection {
     run(SqlEffect.RELEASE, () -> super.releaseSavepoint(savepoint));
   }
 
-  /** SQLite closes the schema's file for this, as it does for a DETACH. */
+  /** Treated as a DETACH, because SQLite closes the schema's file here too. */
   @Override
   public void deserialize(String schema, byte[] content) throws SQLException {
     interceptor()
@@ -235,7 +239,10 @@ public final class GuardedConnection extends JDBC4Connection {
             () -> true);
   }
 
-  /** True on a halted database too, or a pool would swap the halt for a silent reopen. */
+  /**
+   * Returns true on a halted database too. Otherwise a pool would replace the connection, and the
+   * application would never see the halt.
+   */
   @Override
   public boolean isValid(int timeout) throws SQLException {
     return !isClosed() && !interceptor().isConnectionUnusable();
@@ -276,7 +283,10 @@ public final class GuardedConnection extends JDBC4Connection {
     }
   }
 
-  /** Runs a callback that may use the connection, but not end its transaction or its life. */
+  /**
+   * Runs a callback that may use this connection, but may not commit, roll back or close it.
+   * Statements that the callback leaves open are closed afterwards.
+   */
   public <T extends @Nullable Object> T lend(Work<T> work) throws SQLException {
     Set<Statement> outer = lentStatements;
     Set<Statement> statements = ConcurrentHashMap.newKeySet();
@@ -300,14 +310,18 @@ public final class GuardedConnection extends JDBC4Connection {
   }
 
   /**
-   * Runs one statement of walguard's own through the guard, for less than a JDBC statement costs.
+   * Runs one of walguard's own statements with the guard's checks, at less cost than a JDBC
+   * statement.
    */
   public void executeInternal(String sql) throws SQLException {
     checkOpen();
     run(SqlEffect.of(sql), () -> getDatabase().exec(sql, false));
   }
 
-  /** Past the guard: it is asked after a commit, when it is too late to refuse. */
+  /**
+   * Returns the rowid of the last insert. The query skips the guard, because it runs after the
+   * commit, when it is too late to refuse.
+   */
   synchronized long lastInsertRowid() throws SQLException {
     if (lastRowid == null) {
       lastRowid = new JDBC4PreparedStatement(this, "SELECT last_insert_rowid()");
@@ -316,7 +330,8 @@ public final class GuardedConnection extends JDBC4Connection {
   }
 
   /**
-   * Keeps a repair from closing the connection, and says false if it is closed or of no more use.
+   * Marks the connection as in use, so that a repair does not close it. Returns false if the
+   * connection is closed, or is unusable and has now been closed.
    */
   public synchronized boolean reserve() throws SQLException {
     if (interceptor().isConnectionUnusable()) {
@@ -380,7 +395,10 @@ public final class GuardedConnection extends JDBC4Connection {
     return statement;
   }
 
-  /** As sqlite-jdbc does it, but the guard looks before the next transaction begins. */
+  /**
+   * Commits or rolls back, and begins the next transaction, as sqlite-jdbc does. The difference is
+   * that the guard checks the files between the two steps.
+   */
   private void endTransaction(SqlEffect effect, String sql) throws SQLException {
     refuseIfLent();
     if (getAutoCommit()) {
@@ -404,8 +422,9 @@ public final class GuardedConnection extends JDBC4Connection {
   }
 
   /**
-   * The last transaction is over, so a busy lock must not look like its failure. The first write
-   * will ask again.
+   * Begins the next transaction. If the write lock is busy, it begins a deferred transaction
+   * instead of throwing, because the caller would take an error to mean that the commit failed. The
+   * first write then asks for the lock again.
    */
   private void beginNext() throws SQLException {
     setFirstStatementExecuted(false);

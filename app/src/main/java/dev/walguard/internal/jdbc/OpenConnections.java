@@ -15,14 +15,17 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 
-/** This process's guarded connections, so that a repair can close them and hold new ones back. */
+/**
+ * Tracks this process's guarded connections, so that a repair or rescue can <em>drain</em> a
+ * database: close its connections, and make new ones wait until the job has finished.
+ */
 public final class OpenConnections {
   private static final Duration PAUSE = Duration.ofMillis(10);
   private static final Set<GuardedConnection> OPEN = ConcurrentHashMap.newKeySet();
   private static final Multiset<Path> OPENING = ConcurrentHashMultiset.create();
   private static final Map<Path, CountDownLatch> DRAINING = new ConcurrentHashMap<>();
 
-  /** Work that needs the database to itself. */
+  /** Work that returns a result and may throw an SQLException. */
   public interface SqlCallable<T> {
     T run() throws SQLException;
   }
@@ -57,8 +60,9 @@ public final class OpenConnections {
   }
 
   /**
-   * Opens a connection before any drain, which then closes it. During one, it waits, and gives
-   * none.
+   * Opens a connection unless the database is being drained. A drain that starts later closes that
+   * connection. During a drain, this waits for the drain to end and returns empty, so that the
+   * caller tries again.
    */
   static <T> Optional<T> openUnlessDraining(Path database, SqlCallable<T> open)
       throws SQLException {
@@ -99,7 +103,7 @@ public final class OpenConnections {
     OPEN.remove(connection);
   }
 
-  /** Says whether none is left, and none is on its way. */
+  /** Closes the database's idle connections. Returns true if none is still open or being opened. */
   private static boolean closeIdle(Path database) throws SQLException {
     for (GuardedConnection connection : OPEN) {
       if (connection.uses(database)) {

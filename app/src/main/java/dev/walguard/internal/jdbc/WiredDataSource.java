@@ -8,7 +8,10 @@ import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteConnection;
 import org.sqlite.SQLiteDataSource;
 
-/** sqlite-jdbc's data source, opening its connections through one wiring. */
+/**
+ * Extends sqlite-jdbc's data source to open guarded connections, with the adapters and listeners of
+ * one {@link Bootstrap}.
+ */
 public class WiredDataSource extends SQLiteDataSource {
   private final Bootstrap bootstrap;
   private String url;
@@ -33,7 +36,8 @@ public class WiredDataSource extends SQLiteDataSource {
       throws SQLException {
     Properties properties = new Properties();
     properties.putAll(getConfig().toProperties());
-    // A property beats the URL, and one that nobody set must not.
+    // A property overrides the same option in the URL, so properties that still have their default
+    // values are removed.
     properties.entrySet().removeAll(new SQLiteConfig().toProperties().entrySet());
     return bootstrap.connect(JdbcUrl.parse(url, properties));
   }

@@ -25,7 +25,10 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReentrantLock;
 
-/** The check at open, and the checks in the background. */
+/**
+ * Runs a {@code GuardedDatabase}'s integrity checks, at open and at intervals in the background. It
+ * reports each result as an event, and halts writes if it finds structural damage.
+ */
 final class IntegrityCheckScheduler {
   private final Bootstrap bootstrap;
   private final Path path;
@@ -50,7 +53,10 @@ final class IntegrityCheckScheduler {
     this.options = options;
   }
 
-  /** Before any connection is opened: closing one could checkpoint a stale WAL into the file. */
+  /**
+   * Runs the check at open, if the options ask for one. It must run before any connection is
+   * opened, because closing a connection could checkpoint a stale WAL into the file.
+   */
   Optional<ContentCheck.Result> beforeOpen() throws SQLException {
     if ((options.check() != Check.AT_OPEN && !options.repairAtOpen())
         || !Files.isRegularFile(path)) {
@@ -63,7 +69,12 @@ final class IntegrityCheckScheduler {
                 checksInFull() ? contentCheck().check(Optional.empty()) : contentCheck().probe()));
   }
 
-  /** {@code found} is what the check at open saw, unless that has been repaired. */
+  /**
+   * Reports the check at open, and starts the background checks.
+   *
+   * @param found the result of the check at open, or empty if there was none or the damage has been
+   *     repaired
+   */
   void afterOpen(Optional<ContentCheck.Result> found) {
     found.ifPresent(this::report);
     if (options.check() != Check.NEVER) {
@@ -72,7 +83,7 @@ final class IntegrityCheckScheduler {
     }
   }
 
-  /** Runs work that no check may overlap. */
+  /** Cancels any running check, and runs the work while no check can start. */
   <T> T runWithChecksPaused(OpenConnections.SqlCallable<T> work) throws SQLException {
     pauses.incrementAndGet();
     running.lock();

@@ -35,7 +35,9 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteConfig;
 
-/** One writer and a few readers. */
+/**
+ * Implements {@link GuardedDatabase} with one writer connection and a pool of reader connections.
+ */
 public final class PooledDatabase implements GuardedDatabase {
   private final Bootstrap bootstrap;
   private final Path path;
@@ -87,7 +89,10 @@ public final class PooledDatabase implements GuardedDatabase {
     return opened;
   }
 
-  /** The database behind a JDBC connection. It keeps no connections, so it needs no closing. */
+  /**
+   * Returns the instance for {@code connection.unwrap(GuardedDatabase.class)}. It keeps no
+   * connection open between calls, so it needs no closing.
+   */
   public static GuardedDatabase forJdbcConnection(Bootstrap bootstrap, Path path, JdbcUrl jdbcUrl) {
     return new PooledDatabase(
         bootstrap,
@@ -243,7 +248,8 @@ public final class PooledDatabase implements GuardedDatabase {
   }
 
   /**
-   * With a connection open, {@link #state} speaks again. One that cannot be is tried again on use.
+   * Opens a connection again after a repair or rescue, because {@link #state} can report on the
+   * database only while one is open. If that fails, the next read or write tries again.
    */
   private void reopen() {
     try {

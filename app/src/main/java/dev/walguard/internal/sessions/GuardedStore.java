@@ -48,7 +48,10 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 
-/** The store's API. Between calls, a thread of its own replays the spool and rebuilds the index. */
+/**
+ * Implements {@link SessionStore} by calling the domain's {@link Store} and converting its errors.
+ * For a writable store, a background thread adds spooled messages and rebuilds the search index.
+ */
 public final class GuardedStore implements SessionStore {
   private interface Call<T> {
     T run() throws IOException, Refusal;
@@ -65,7 +68,8 @@ public final class GuardedStore implements SessionStore {
   private final CountDownLatch closing = new CountDownLatch(1);
 
   /**
-   * Set when a check has just found all but the index sound, which is when rebuilding that is safe.
+   * Set when a check has just found no damage outside the search index. Only then is it safe to
+   * rebuild the index automatically.
    */
   private final AtomicBoolean indexRebuildIsSafe = new AtomicBoolean();
 
@@ -310,8 +314,9 @@ public final class GuardedStore implements SessionStore {
   }
 
   /**
-   * Another process may have spooled, or healed. A store that could not be opened is left to its
-   * callers.
+   * Runs the maintenance at intervals, because another process may have spooled messages or healed
+   * the store. If the store could not be opened, this thread does not retry; the application's next
+   * call does.
    */
   private void maintainUntilClosed() {
     while (!Uninterruptibles.awaitUninterruptibly(closing, MAINTENANCE_INTERVAL)) {

@@ -23,11 +23,12 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A store's guarded database. While its open is refused, each use tries again, so that appends can
- * be spooled meanwhile.
+ * Opens a session store's database on first use, and runs the store's transactions on it. If the
+ * open is refused, each later use tries again, so that the store can exist and spool messages
+ * meanwhile.
  */
 final class LazyDatabase implements StoreDatabase {
-  /** Carries a failure of the work through the transaction, which rolls back. */
+  /** Wraps an I/O error from the work in an SQLException, so that the transaction rolls back. */
   private static final class Abort extends SQLException {
     private static final long serialVersionUID = 1;
 
@@ -65,7 +66,10 @@ final class LazyDatabase implements StoreDatabase {
     return Optional.ofNullable(opened);
   }
 
-  /** Not under the monitor: running work may still ask for the database. */
+  /**
+   * Closes the database without holding this object's monitor. Closing waits for running work, and
+   * that work may still call {@link #open}.
+   */
   void close() throws SQLException {
     Optional<GuardedDatabase> database;
     synchronized (this) {
@@ -118,7 +122,10 @@ final class LazyDatabase implements StoreDatabase {
         : new EngineFailure(error.getErrorCode(), String.valueOf(error.getMessage()), error);
   }
 
-  /** SQLite would make the file readable by all, and gives its sidecars the same rights. */
+  /**
+   * Creates the file so that only its owner can read it. SQLite would make it readable by everyone,
+   * and gives the -wal and -shm the same permissions as the database.
+   */
   private void createPrivately() throws SQLException {
     if (Files.exists(path)) {
       return;

@@ -63,7 +63,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 
-/** One {@code WalGuard}'s adapters, listeners and extensions. */
+/**
+ * Builds the adapters of one {@code WalGuard} instance with Guice, and holds them together with its
+ * listeners and extensions. It also creates the connections and jobs that use them.
+ */
 public final class Bootstrap {
   private static final class Defaults {
     static final Bootstrap INSTANCE =
@@ -148,7 +151,10 @@ public final class Bootstrap {
     return GuardedConnection.open(this, jdbcUrl);
   }
 
-  /** A seat at the file's guard. A reader that cannot be protected is checked, and gets none. */
+  /**
+   * Returns the guard for a new connection to the database. On a system where walguard cannot
+   * protect databases, a read-only connection gets only the checks before an open, and no guard.
+   */
   public Optional<ConnectionGuard> guardConnection(DatabaseFiles db, OpenMode openMode)
       throws Refusal {
     if (!openMode.writable() && ports.files().whyUnprotected().isPresent()) {

@@ -13,7 +13,11 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 
-/** What a process has one of, because its locks are the process's and not a connection's. */
+/**
+ * Holds the objects that all {@code WalGuard} instances in a process share, and starts their
+ * background threads. They must be shared because POSIX locks belong to the process, and not to a
+ * connection.
+ */
 public final class ProcessState {
   private static final long SWEEP_MILLIS = 50;
   private static final long SLOWEST_SWEEP_MILLIS = 800;
@@ -41,7 +45,8 @@ public final class ProcessState {
   }
 
   /**
-   * Connections that are never closed must not leave their WAL unsaved, or beside a replacement.
+   * Checks every open database when the JVM exits. Otherwise a connection that is never closed
+   * could leave a deleted WAL unsaved, or leave its WAL beside a file that replaced the database.
    */
   static void registerExitHook() {
     if (!EXIT_HOOK_REGISTERED.getAndSet(true)) {
@@ -63,7 +68,10 @@ public final class ProcessState {
         .forEach(each -> EventPublisher.notifyListener(each.listener, event));
   }
 
-  /** A parked descriptor on a deleted -shm would make this process look like a holder. */
+  /**
+   * Starts the thread that closes unused descriptors once that can drop no lock. A leftover
+   * descriptor on a deleted -shm would make this process appear to be using a deleted WAL.
+   */
   private static void sweepLater() {
     SWEEP_REQUESTED.set(true);
     if (!SWEEPING.getAndSet(true)) {
@@ -84,6 +92,10 @@ public final class ProcessState {
     }
   }
 
+  /**
+   * Polls while any database is halted by a lost WAL, so that an idle process stops blocking
+   * checkpoints once another process has linked that WAL back.
+   */
   private static void pollForHeals() {
     do {
       new SystemTime().pause(Duration.ofMillis(SLOWEST_SWEEP_MILLIS));
