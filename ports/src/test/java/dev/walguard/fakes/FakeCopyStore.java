@@ -24,19 +24,19 @@ public final class FakeCopyStore implements CopyStore {
       throws IOException {
     progress.step("copying", 0, 0);
     Map<String, ByteBuffer> content = Bundles.read(files);
-    List<Path> kept = list(place.sideFolder(), place.shelf());
-    for (Path older : place.shelf().standIns(kept)) {
+    List<Path> kept = list(place.sideFolder(), place.kind());
+    for (Path older : place.kind().standIns(kept)) {
       if (Bundles.holds(disk, older, content)) {
         return older;
       }
     }
     return Bundles.publish(
-        disk, section(place.sideFolder(), place.shelf()), time, place.ownership(), content);
+        disk, section(place.sideFolder(), place.kind()), time, place.ownership(), content);
   }
 
   @Override
-  public List<Path> list(Path sideFolder, CopyKind shelf) throws IOException {
-    return disk.list(section(sideFolder, shelf));
+  public List<Path> list(Path sideFolder, CopyKind kind) throws IOException {
+    return disk.list(section(sideFolder, kind));
   }
 
   @Override
@@ -50,7 +50,7 @@ public final class FakeCopyStore implements CopyStore {
     disk.delete(copy);
   }
 
-  private static Path section(Path sideFolder, CopyKind shelf) {
-    return sideFolder.resolve(shelf.name().toLowerCase(Locale.ROOT).replace('_', '-'));
+  private static Path section(Path sideFolder, CopyKind kind) {
+    return sideFolder.resolve(kind.name().toLowerCase(Locale.ROOT).replace('_', '-'));
   }
 }

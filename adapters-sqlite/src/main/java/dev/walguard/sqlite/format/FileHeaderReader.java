@@ -11,7 +11,7 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Optional;
 
-/** Decodes and encodes the first 100 bytes of a database. */
+/** Decodes and encodes the database header, which is the first 100 bytes of a main file. */
 public final class FileHeaderReader implements HeaderReader {
   static final int DATABASE_HEADER = 100;
   private static final byte[] MAGIC = "SQLite format 3\0".getBytes(US_ASCII);

@@ -5,7 +5,7 @@ import dev.walguard.ports.fs.Bytes;
 import java.io.IOException;
 import java.util.Optional;
 
-/** Decodes SQLite's format of the rollback journal. */
+/** Decodes rollback journals without SQLite. */
 public final class FileJournalReader implements JournalReader {
 
   @Override

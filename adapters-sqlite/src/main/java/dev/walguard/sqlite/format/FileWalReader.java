@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 
-/** Decodes SQLite's formats of the WAL and the wal-index. */
+/** Decodes WALs and wal-indexes without SQLite. */
 public final class FileWalReader implements WalReader {
   private static final int INDEX_HEADER = 48;
   private static final int BACKFILLED = 96;
@@ -54,7 +54,7 @@ public final class FileWalReader implements WalReader {
     return StrandedCommits.in(wal, pageSize);
   }
 
-  /** The lock bytes between the two reads are skipped: Windows refuses to read locked bytes. */
+  /** Reads in two parts to skip the lock bytes between them, because Windows refuses to read locked bytes. */
   @Override
   public Optional<WalIndex> walIndex(Bytes shm) throws IOException {
     byte[] head = shm.read(0, BACKFILLED + Integer.BYTES);

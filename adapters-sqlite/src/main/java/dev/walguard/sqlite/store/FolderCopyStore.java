@@ -16,22 +16,22 @@ import java.util.TreeMap;
 
 /** Stores each forensic copy, backup and set-aside WAL as a {@link ChecksummedFolder}. */
 public final class FolderCopyStore implements CopyStore {
-  static String section(CopyKind shelf) {
-    return shelf.code();
+  static String section(CopyKind kind) {
+    return kind.code();
   }
 
   @Override
   public Path save(Place place, Instant time, Map<String, Bytes> files, Progress progress)
       throws IOException {
     Map<String, Bytes> sorted = new TreeMap<>(files);
-    List<Path> kept = list(place.sideFolder(), place.shelf());
-    Optional<Path> same = find(place.shelf().standIns(kept), sorted, progress);
+    List<Path> kept = list(place.sideFolder(), place.kind());
+    Optional<Path> same = find(place.kind().standIns(kept), sorted, progress);
     if (same.isPresent()) {
       return same.get();
     }
     try (ChecksummedFolder draft =
         new ChecksummedFolder(
-            new SideFolder(place.sideFolder(), place.ownership()), section(place.shelf()))) {
+            new SideFolder(place.sideFolder(), place.ownership()), section(place.kind()))) {
       for (Map.Entry<String, Bytes> file : sorted.entrySet()) {
         draft.add(file.getKey(), file.getValue(), progress);
       }
@@ -41,8 +41,8 @@ public final class FolderCopyStore implements CopyStore {
   }
 
   @Override
-  public List<Path> list(Path sideFolder, CopyKind shelf) throws IOException {
-    return ChecksummedFolder.published(sideFolder.resolve(section(shelf)));
+  public List<Path> list(Path sideFolder, CopyKind kind) throws IOException {
+    return ChecksummedFolder.published(sideFolder.resolve(section(kind)));
   }
 
   @Override

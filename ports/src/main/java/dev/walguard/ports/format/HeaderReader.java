@@ -9,6 +9,6 @@ public interface HeaderReader {
   /** Empty if the file does not start like a SQLite database. */
   Optional<DatabaseHeader> database(Bytes main) throws IOException;
 
-  /** What the guard needs of a database's first 100 bytes. */
+  /** The fields of the database header that the guard needs. */
   record DatabaseHeader(int pageSize, boolean wal, int changeCounter) {}
 }

@@ -7,13 +7,13 @@ import java.util.Optional;
 
 /** Reads a rollback journal without SQLite. */
 public interface JournalReader {
-  /** Whether the journal is that of a promotion which did not finish. */
+  /** Whether walguard wrote the journal, for an in-place installation that did not finish. */
   boolean isOwnJournal(Bytes journal) throws IOException;
 
-  /** What rolling it back would write; empty if SQLite would not roll it back. */
+  /** Returns the pages that rolling the journal back would write; empty if SQLite would not roll it back. */
   Optional<Overlay> ofJournal(Bytes journal) throws IOException;
 
-  /** Pages that replace a main file's own. It reads from its source, which must stay open. */
+  /** Pages from a WAL or journal that replace the main file's pages. They are read on demand, so that WAL or journal must stay open. */
   interface Overlay {
     int pageSize();
 
@@ -25,6 +25,6 @@ public interface JournalReader {
     byte[] page(long number) throws IOException;
   }
 
-  /** Whether a journal is that of the first transaction of an empty database. */
+  /** Whether the journal belongs to the first transaction of an empty database. */
   boolean journalOfEmptyDatabase(Bytes journal) throws IOException;
 }

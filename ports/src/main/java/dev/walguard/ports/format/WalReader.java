@@ -8,37 +8,26 @@ import java.util.OptionalLong;
 
 /** Reads a WAL and its wal-index without SQLite. */
 public interface WalReader {
-  /** A file that is no WAL reads as one without frames. The source must stay open. */
+  /** Lists the WAL's frames. A file that is not a WAL reads as a WAL without frames. The source must stay open while the result is in use. */
   Log read(Bytes wal) throws IOException;
 
-  /**
-   * Whether the WAL has these salts, and a commit that ends with this frame. It may look at that
-   * frame alone, and so miss damage before it.
-   *
-   * @param frame counts from 1
-   */
+  /** Whether the WAL has these salts, and a commit that ends with this frame. An implementation may read that frame alone, and so miss damage before it.
+ * @param frame the frame's number, counted from 1 */
   default boolean hasCommitAt(Bytes wal, long salts, long frame) throws IOException {
     Log log = read(wal);
     return log.salts() == salts && log.committed().size() >= frame;
   }
 
-  /**
-   * The frame that ends the last valid commit, or {@code known} if none follows that frame. It need
-   * not read the frames up to {@code known} again.
-   *
-   * @param known a frame that ends a commit, counted from 1; or zero
-   */
+  /** Returns the number of the frame that ends the last valid commit, or {@code known} if no commit follows that frame. The frames up to {@code known} need not be read again.
+ * @param known a frame that ends a commit, counted from 1; or zero */
   default long lastCommit(Bytes wal, long known) throws IOException {
     return Math.max(known, read(wal).committed().size());
   }
 
-  /**
-   * A WAL's frames.
-   *
-   * @param length where the last valid commit ends
-   * @param committed the frames up to there
-   * @param previous what is left, behind those, of the commits from before the WAL started again
-   */
+  /** The frames of a WAL.
+ * @param length the offset at which the last valid commit ends
+ * @param committed the frames up to that offset
+ * @param previous the frames after that offset that remain of commits from before the WAL's last restart */
   record Log(
       Bytes source,
       long salts,
@@ -54,29 +43,26 @@ public interface WalReader {
   /** One page image. {@code checksum} covers all frames up to this one. */
   record Frame(long page, boolean commit, long checksum, long offset) {}
 
-  /** Up to the last valid commit; empty if there is none. */
+  /** Returns the newest image of each page up to the WAL's last valid commit; empty if there is no such commit. */
   Optional<JournalReader.Overlay> ofWal(Bytes wal) throws IOException;
 
-  /**
-   * How many commit frames of the WAL lie behind its last valid one, also if its header is gone.
-   * The page size is a fallback, and may be 0.
-   */
+  /** Counts the commit frames after the last valid one, which SQLite would ignore. This works even if the WAL's header is destroyed. The page size is a fallback, and may be 0. */
   long strandedCommits(Bytes wal, int pageSize) throws IOException;
 
-  /** Empty if the {@code -shm} is not set up, or is being rewritten this instant. */
+  /** Reads the wal-index header; empty if the {@code -shm} is not initialized, or is being rewritten at this instant. */
   Optional<WalReader.WalIndex> walIndex(Bytes shm) throws IOException;
 
   /** The salts that tie a WAL's frames together; empty if it has no header. */
   OptionalLong walSalts(Bytes wal) throws IOException;
 
-  /**
-   * Whether the WAL's header shows that it has started again after a checkpoint. False proves
-   * nothing.
-   */
+  /** Whether the WAL's header shows that the WAL was restarted after a checkpoint. A result of false proves nothing. */
   default boolean walWasRestarted(Bytes wal) throws IOException {
     return false;
   }
 
-  /** How far a WAL reaches, and how far checkpoints have come and tried to come. */
+  /** The state of a WAL according to its wal-index.
+ * @param frames the number of committed frames in the WAL
+ * @param backfilled the number of frames that checkpoints have copied to the main file
+ * @param attempted the number of frames that a checkpoint has begun to copy */
   record WalIndex(long salts, long frames, long backfilled, long attempted) {}
 }

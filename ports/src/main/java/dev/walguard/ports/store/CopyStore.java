@@ -54,7 +54,7 @@ public interface CopyStore {
       throws IOException;
 
   /** Lists the folders of the copies of one kind, oldest first. */
-  List<Path> list(Path sideFolder, CopyKind shelf) throws IOException;
+  List<Path> list(Path sideFolder, CopyKind kind) throws IOException;
 
   /** Throws unless every file matches the manifest. */
   void verify(Path copy) throws IOException;
@@ -62,5 +62,5 @@ public interface CopyStore {
   void remove(Path copy) throws IOException;
 
   /** Where a copy is stored, and the owner and mode that it gets. */
-  record Place(Path sideFolder, CopyKind shelf, Ownership ownership) {}
+  record Place(Path sideFolder, CopyKind kind, Ownership ownership) {}
 }
