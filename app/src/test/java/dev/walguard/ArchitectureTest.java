@@ -50,6 +50,7 @@ class ArchitectureTest {
     mayUse("dev.walguard.domain..", "dev.walguard.model..", "dev.walguard.ports..");
     mayUse("dev.walguard.linux..", "dev.walguard.ports..", "com.sun.jna..");
     mayUse("dev.walguard.darwin..", "dev.walguard.ports..", "com.sun.jna..");
+    mayUse("dev.walguard.windows..", "dev.walguard.ports..");
     mayUse(
         "dev.walguard.sqlite..",
         "dev.walguard.ports..",
@@ -106,6 +107,15 @@ class ArchitectureTest {
   void thePortsHaveNoPackageCycles() {
     SlicesRuleDefinition.slices()
         .matching("dev.walguard.ports.(*)..")
+        .should()
+        .beFreeOfCycles()
+        .check(CLASSES);
+  }
+
+  @Test
+  void theSqliteAdaptersHaveNoPackageCycles() {
+    SlicesRuleDefinition.slices()
+        .matching("dev.walguard.sqlite.(*)..")
         .should()
         .beFreeOfCycles()
         .check(CLASSES);

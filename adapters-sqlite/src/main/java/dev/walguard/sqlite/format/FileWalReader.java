@@ -54,7 +54,10 @@ public final class FileWalReader implements WalReader {
     return StrandedCommits.in(wal, pageSize);
   }
 
-  /** Reads in two parts to skip the lock bytes between them, because Windows refuses to read locked bytes. */
+  /**
+   * Reads in two parts to skip the lock bytes between them, because Windows refuses to read locked
+   * bytes.
+   */
   @Override
   public Optional<WalIndex> walIndex(Bytes shm) throws IOException {
     byte[] head = shm.read(0, BACKFILLED + Integer.BYTES);

@@ -3,7 +3,6 @@ package dev.walguard.sqlite.io;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.Ownership;
 import dev.walguard.ports.fs.PathChanges;
-import dev.walguard.sqlite.store.SideFolder;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
@@ -26,9 +25,9 @@ public final class DiskChanges implements PathChanges {
 
   @Override
   public void createPrivately(Path file) throws IOException {
-    Files.createDirectories(new DatabaseFiles(file).folder(), SideFolder.privately("rwx------"));
+    Files.createDirectories(new DatabaseFiles(file).folder(), FilePermissions.initial("rwx------"));
     try {
-      Files.createFile(file, SideFolder.privately("rw-------"));
+      Files.createFile(file, FilePermissions.initial("rw-------"));
       DurableFiles.syncFolderOf(file);
     } catch (FileAlreadyExistsException e) {
       // The file exists already, perhaps because another process has just created it.
@@ -38,7 +37,7 @@ public final class DiskChanges implements PathChanges {
   @Override
   public void createFolder(Path folder, Ownership ownership) throws IOException {
     if (!Files.isDirectory(folder)) {
-      Files.createDirectories(folder, SideFolder.privately("rwx------"));
+      Files.createDirectories(folder, FilePermissions.initial("rwx------"));
       setOwnership(folder, ownership);
       DurableFiles.syncFolderOf(folder);
     }
@@ -46,6 +45,6 @@ public final class DiskChanges implements PathChanges {
 
   @Override
   public void setOwnership(Path file, Ownership ownership) {
-    new SideFolder(file, ownership).adopt(file, ownership.mode());
+    FilePermissions.apply(file, ownership, ownership.mode());
   }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.gson.JsonObject;
 import dev.walguard.ports.store.EventLog;
+import dev.walguard.sqlite.io.FilePermissions;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -40,7 +41,7 @@ public final class JsonLinesLog implements EventLog {
     Path file = home.resolve("events.jsonl");
     synchronized (JsonLinesLog.class) {
       if (!Files.isDirectory(home)) {
-        Files.createDirectories(home, SideFolder.privately("rwx------"));
+        Files.createDirectories(home, FilePermissions.initial("rwx------"));
       }
       if (file.toFile().length() + bytes.length > MAX_BYTES && Files.exists(file)) {
         Files.move(file, home.resolve("events.1.jsonl"), StandardCopyOption.ATOMIC_MOVE);

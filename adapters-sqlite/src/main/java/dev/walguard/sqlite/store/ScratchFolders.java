@@ -7,6 +7,7 @@ import dev.walguard.ports.fs.Ownership;
 import dev.walguard.ports.store.CopyStore;
 import dev.walguard.ports.store.ScratchSpace;
 import dev.walguard.sqlite.io.DurableFiles;
+import dev.walguard.sqlite.io.FilePermissions;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
@@ -58,7 +59,7 @@ public final class ScratchFolders implements ScratchSpace {
     @Override
     public Path newFile() throws IOException {
       return Files.createFile(
-          folder.resolve(files.incrementAndGet() + ".db"), SideFolder.privately("rw-------"));
+          folder.resolve(files.incrementAndGet() + ".db"), FilePermissions.initial("rw-------"));
     }
 
     @Override

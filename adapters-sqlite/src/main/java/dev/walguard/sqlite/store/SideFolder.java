@@ -6,16 +6,14 @@ import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
 import dev.walguard.ports.fs.Ownership;
 import dev.walguard.sqlite.io.DiskChanges;
-import dev.walguard.sqlite.io.DiskLookup;
 import dev.walguard.sqlite.io.DurableFiles;
+import dev.walguard.sqlite.io.FilePermissions;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.nio.file.attribute.FileAttribute;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
@@ -28,7 +26,7 @@ import java.util.function.Function;
  * Creates files, folders and JSON records in a database's side folder. They get the database's
  * owner, and are no more readable than the database.
  */
-public final class SideFolder {
+final class SideFolder {
   static final int FORMAT = 1;
   static final String DRAFT = ".draft-";
   private static final Gson GSON =
@@ -39,7 +37,7 @@ public final class SideFolder {
   private final Path root;
   private final Ownership ownership;
 
-  public SideFolder(Path root, Ownership ownership) {
+  SideFolder(Path root, Ownership ownership) {
     this.root = root;
     this.ownership = ownership;
   }
@@ -71,13 +69,13 @@ public final class SideFolder {
   }
 
   Path newFile(Path path) throws IOException {
-    Files.createFile(path, privately("rw-------"));
+    Files.createFile(path, FilePermissions.initial("rw-------"));
     applyFileOwnership(path);
     return path;
   }
 
   void applyFileOwnership(Path path) {
-    adopt(path, (ownership.mode() & 0066) | 0600);
+    FilePermissions.apply(path, ownership, (ownership.mode() & 0066) | 0600);
   }
 
   /** Publishes a record at the top of the side folder, or removes it. */
@@ -129,7 +127,7 @@ public final class SideFolder {
       return path;
     }
     try {
-      Files.createDirectory(path, privately("rwx------"));
+      Files.createDirectory(path, FilePermissions.initial("rwx------"));
     } catch (FileAlreadyExistsException e) {
       if (Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS)) {
         return path;
@@ -137,37 +135,8 @@ public final class SideFolder {
       throw new FileSystemException(path.toString(), null, "not a folder");
     }
     int mode = ownership.mode() & 0066;
-    adopt(path, 0700 | mode | ((mode & 0044) >> 2));
+    FilePermissions.apply(path, ownership, 0700 | mode | ((mode & 0044) >> 2));
     DurableFiles.syncFolderOf(path);
     return path;
-  }
-
-  public void adopt(Path path, int mode) {
-    if (DiskLookup.UNIX) {
-      boolean sameGroup = set(path, "unix:gid", ownership.group());
-      set(path, "unix:mode", sameGroup ? mode : mode & 0707);
-      set(path, "unix:uid", ownership.user());
-    }
-  }
-
-  /**
-   * Returns false on failure. Only root may change a file's owner; for anyone else the file stays
-   * their own, and as private as it was created.
-   */
-  private static boolean set(Path path, String attribute, int value) {
-    try {
-      Files.setAttribute(path, attribute, value, LinkOption.NOFOLLOW_LINKS);
-      return true;
-    } catch (IOException e) {
-      return false;
-    }
-  }
-
-  public static FileAttribute<?>[] privately(String permissions) {
-    return DiskLookup.UNIX
-        ? new FileAttribute<?>[] {
-          PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString(permissions))
-        }
-        : new FileAttribute<?>[0];
   }
 }

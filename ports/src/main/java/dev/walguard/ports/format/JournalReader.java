@@ -10,10 +10,16 @@ public interface JournalReader {
   /** Whether walguard wrote the journal, for an in-place installation that did not finish. */
   boolean isOwnJournal(Bytes journal) throws IOException;
 
-  /** Returns the pages that rolling the journal back would write; empty if SQLite would not roll it back. */
+  /**
+   * Returns the pages that rolling the journal back would write; empty if SQLite would not roll it
+   * back.
+   */
   Optional<Overlay> ofJournal(Bytes journal) throws IOException;
 
-  /** Pages from a WAL or journal that replace the main file's pages. They are read on demand, so that WAL or journal must stay open. */
+  /**
+   * Pages from a WAL or journal that replace the main file's pages. They are read on demand, so
+   * that WAL or journal must stay open.
+   */
   interface Overlay {
     int pageSize();
 
