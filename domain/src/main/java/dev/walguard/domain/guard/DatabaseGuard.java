@@ -61,7 +61,7 @@ final class DatabaseGuard {
   private volatile boolean corrupt;
   private volatile long lastCheckNanos;
 
-  private List<Object> checkedRights = List.of();
+  private Optional<FileRights> checkedRights = Optional.empty();
 
   private boolean haltAnnounced;
   private boolean ended;
@@ -122,11 +122,11 @@ final class DatabaseGuard {
 
   /** Whether the last look saw the very rights that were found to allow writing. */
   synchronized boolean rightsAreChecked() {
-    return held != null && held.rights().filter(checkedRights::equals).isPresent();
+    return held != null && checkedRights.isPresent() && held.rights().equals(checkedRights);
   }
 
   synchronized void rightsChecked() {
-    checkedRights = Optional.ofNullable(held).flatMap(OpenGeneration::rights).orElse(List.of());
+    checkedRights = Optional.ofNullable(held).flatMap(OpenGeneration::rights);
   }
 
   synchronized void checkFilesAfterCommit() throws IOException {
@@ -331,14 +331,14 @@ final class DatabaseGuard {
   }
 
   /** Empty if the process has no write lock, or if that may be another connection's. */
-  synchronized Optional<List<Object>> writePosition(WriteLockTracker lock, boolean certain)
+  synchronized Optional<WritePosition> writePosition(WriteLockTracker lock, boolean certain)
       throws IOException {
     return held != null && (certain || !contenders.hasOtherThan(lock))
         ? held.writePosition()
         : Optional.empty();
   }
 
-  synchronized boolean wasOvertaken(List<Object> position) throws IOException {
+  synchronized boolean wasOvertaken(WritePosition position) throws IOException {
     return held != null && held.wasOvertaken(position);
   }
 

@@ -161,14 +161,11 @@ final class OpenGeneration implements WalHealer.Subject, AutoCloseable {
     }
   }
 
-  /**
-   * What the last look saw of the three files' rights; empty outside WAL mode. A change time stands
-   * for an access list, but not the WAL's, which every open by root moves.
-   */
-  Optional<List<Object>> rights() {
+  /** The permissions of the three files at the last file check; empty outside WAL mode. */
+  Optional<FileRights> rights() {
     return seenMain.isEmpty() || seenWal.isEmpty() || seenShm.isEmpty()
         ? Optional.empty()
-        : Optional.of(List.of(seenMain.get(), seenWal.get().ownership(), seenShm.get()));
+        : Optional.of(new FileRights(seenMain.get(), seenWal.get().ownership(), seenShm.get()));
   }
 
   SidecarLinks sidecarLinks() {
@@ -323,7 +320,7 @@ final class OpenGeneration implements WalHealer.Subject, AutoCloseable {
   }
 
   /** Where this process's write transaction began; empty if it has no write lock. */
-  Optional<List<Object>> writePosition() throws IOException {
+  Optional<WritePosition> writePosition() throws IOException {
     return holdsWriteLock() ? Optional.of(currentWritePosition()) : Optional.empty();
   }
 
@@ -331,9 +328,10 @@ final class OpenGeneration implements WalHealer.Subject, AutoCloseable {
    * Closing any descriptor on the file drops SQLite's write lock, and ours cannot stand in for that
    * one. What matters then is whether someone else got in.
    */
-  boolean wasOvertaken(List<Object> position) throws IOException {
+  boolean wasOvertaken(WritePosition position) throws IOException {
     return !holdsWriteLock()
-        && (lockFile().lockedByAnother(writeLock()).isPresent() || !standsAt(position));
+        && (lockFile().lockedByAnother(writeLock()).isPresent()
+            || !currentWritePosition().isUnchangedSince(position));
   }
 
   /** Whether the journal at the path is that of this process's transaction. */
@@ -354,16 +352,11 @@ final class OpenGeneration implements WalHealer.Subject, AutoCloseable {
     return sidecars.flatMap(OpenSidecars::shm).isPresent() ? LockRange.WRITER : LockRange.RESERVED;
   }
 
-  /** A journal that has appeared since is our own: another writer's would come with its lock. */
-  private boolean standsAt(List<Object> position) throws IOException {
-    List<Object> now = currentWritePosition();
-    return now.equals(position) || List.of(now.get(0), Optional.empty()).equals(position);
-  }
-
-  private List<Object> currentWritePosition() throws IOException {
+  private WritePosition currentWritePosition() throws IOException {
     return sidecars.isPresent()
-        ? List.of(sidecars.get().index().map(index -> List.of(index.salts(), index.frames())))
-        : List.of(ports.headers().database(main.file()), ports.lookup().identity(db.journal()));
+        ? WritePosition.inWalMode(sidecars.get().index())
+        : WritePosition.inJournalMode(
+            ports.headers().database(main.file()), ports.lookup().identity(db.journal()));
   }
 
   /** From here on, nobody writes this generation's frames into the main file. */

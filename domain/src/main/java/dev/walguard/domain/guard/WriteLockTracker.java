@@ -7,7 +7,6 @@ import dev.walguard.ports.engine.ConnectionProbe;
 import dev.walguard.ports.runtime.Time;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
 
 /**
@@ -32,7 +31,7 @@ public final class WriteLockTracker {
   private final boolean writable;
 
   /** Where the file stood when the lock was seen to be held. */
-  private Optional<List<Object>> position = Optional.empty();
+  private Optional<WritePosition> position = Optional.empty();
 
   private boolean contending;
   private long lastClaim;
@@ -113,7 +112,7 @@ public final class WriteLockTracker {
     }
   }
 
-  private void held(List<Object> at) {
+  private void held(WritePosition at) {
     position = Optional.of(at);
     lastClaim = time.nanos();
     lastCheck = lastClaim;
