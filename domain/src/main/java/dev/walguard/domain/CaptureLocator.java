@@ -87,7 +87,7 @@ public record CaptureLocator(
       if (chosen.isPresent()) {
         Path root = rootIn(lookup.resolve(chosen.get()), db);
         Path capture = saveIn(root, db, ownership, manifest, wal, main);
-        BestEffort.run(() -> remember(db, root));
+        BestEffort.run(() -> recordWorkFolder(db, root));
         return capture;
       }
       if (folderDeleted) {
@@ -119,9 +119,9 @@ public record CaptureLocator(
     captures.verify(capture);
   }
 
-  public void setStatus(Path capture, Ownership ownership, CaptureStore.CaptureStatus mark)
+  public void setStatus(Path capture, Ownership ownership, CaptureStore.CaptureStatus status)
       throws IOException {
-    captures.setStatus(capture, isInHome(capture) ? Ownership.PRIVATE : ownership, mark);
+    captures.setStatus(capture, isInHome(capture) ? Ownership.PRIVATE : ownership, status);
   }
 
   /** Does nothing if the capture is gone already. */
@@ -132,7 +132,7 @@ public record CaptureLocator(
   /** Removes the expired captures of all databases from the home, and what is then empty. */
   public void removeExpired() throws IOException {
     Instant now = time.now();
-    for (CaptureStore.Stored capture : expiring()) {
+    for (CaptureStore.Stored capture : expiringCaptures()) {
       if (expiry(capture).isBefore(now)) {
         captures.remove(capture.folder());
       }
@@ -192,7 +192,7 @@ public record CaptureLocator(
   }
 
   /** Lets a later open, doctor or rescue find a work folder without being told of it. */
-  private void remember(DatabaseFiles db, Path root) throws IOException {
+  private void recordWorkFolder(DatabaseFiles db, Path root) throws IOException {
     Path inHome = rootIn(homeFolder(), db);
     Set<Path> known = new LinkedHashSet<>(captures.otherRoots(inHome));
     if (known.add(root)) {
@@ -224,7 +224,7 @@ public record CaptureLocator(
   }
 
   private void removeOldestBeyondLimit() throws IOException {
-    List<CaptureStore.Stored> newestFirst = expiring();
+    List<CaptureStore.Stored> newestFirst = expiringCaptures();
     newestFirst.sort(Comparator.comparing(CaptureLocator::expiry).reversed());
     long total = 0;
     for (CaptureStore.Stored capture : newestFirst) {
@@ -235,7 +235,7 @@ public record CaptureLocator(
     }
   }
 
-  private List<CaptureStore.Stored> expiring() throws IOException {
+  private List<CaptureStore.Stored> expiringCaptures() throws IOException {
     List<CaptureStore.Stored> found = new ArrayList<>();
     for (Path root : captures.roots(homeFolder())) {
       found.addAll(captures.list(root, false));

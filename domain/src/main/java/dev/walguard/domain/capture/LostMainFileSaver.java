@@ -32,26 +32,28 @@ import java.util.Set;
 public final class LostMainFileSaver {
   private static final Duration LOCK_TIMEOUT = Duration.ofMillis(100);
   private static final Duration PAUSE = Duration.ofMillis(5);
-  private static final int TRIES = 5;
+  private static final int MAX_TRIES = 5;
 
   /** What tells two states of the main file's content apart. */
-  private record Content(long size, long modified, Optional<HeaderReader.DatabaseHeader> header) {}
+  private record MainFileState(
+      long size, long modified, Optional<HeaderReader.DatabaseHeader> header) {}
 
-  private record MainCopy(WalCapturer.Saved saved, Content content, boolean stillHeld) {}
+  private record MainCopy(WalCapturer.Saved saved, MainFileState content, boolean stillHeld) {}
 
   private final Ports ports;
   private final DatabaseFiles db;
   private final OpenFile main;
-  private final List<Ownership> folders;
+  private final List<Ownership> folderOwners;
   private Optional<MainCopy> mainCopy = Optional.empty();
   private Optional<WalCapturer.Saved> laterWal = Optional.empty();
 
-  /** {@code folders} are the {@link FolderOwners} from before the loss, if they are known. */
-  public LostMainFileSaver(Ports ports, DatabaseFiles db, OpenFile main, List<Ownership> folders) {
+  /** {@code folderOwners} are the {@link FolderOwners} from before the loss, if they are known. */
+  public LostMainFileSaver(
+      Ports ports, DatabaseFiles db, OpenFile main, List<Ownership> folderOwners) {
     this.ports = ports;
     this.db = db;
     this.main = main;
-    this.folders = folders;
+    this.folderOwners = folderOwners;
   }
 
   /**
@@ -59,7 +61,7 @@ public final class LostMainFileSaver {
    * folder since.
    */
   public boolean isSaved() throws IOException {
-    return hasMainCopy() && mainCopy.orElseThrow().content.equals(content());
+    return hasMainCopy() && mainCopy.orElseThrow().content.equals(mainFileState());
   }
 
   /** The capture that has the main file. */
@@ -70,7 +72,7 @@ public final class LostMainFileSaver {
   /** Returns the newest capture. {@code wal} is empty for a database with a rollback journal. */
   public WalCapturer.Saved save(ImmutableCaptureManifest.Builder manifest, Optional<OpenFile> wal)
       throws IOException {
-    manifest.owner(main.facts().ownership()).folders(folders);
+    manifest.owner(main.facts().ownership()).folders(folderOwners);
     WalReader.Log log = ports.frames().read(wal.isPresent() ? wal.get() : Bytes.NONE);
     if (hasMainCopy()
         && log.commits() > 0
@@ -111,15 +113,15 @@ public final class LostMainFileSaver {
 
   private void copyMain(ImmutableCaptureManifest.Builder manifest, Optional<OpenFile> wal)
       throws IOException {
-    for (int tries = 1; tries <= TRIES; tries++) {
+    for (int tries = 1; tries <= MAX_TRIES; tries++) {
       boolean locked = wal.isEmpty() && lockForReading();
       try {
-        Content before = content();
+        MainFileState before = mainFileState();
         manifest.main(FileStamp.of(main.facts()));
         WalCapturer.Saved saved =
-            wal.isPresent() ? copy(manifest, wal.get(), main) : copyCommittedState(manifest);
-        if (before.equals(content())) {
-          keepOnly(new MainCopy(saved, before, manifest.build().stillHeld()));
+            wal.isPresent() ? saveCapture(manifest, wal.get(), main) : copyCommittedState(manifest);
+        if (before.equals(mainFileState())) {
+          replaceMainCopy(new MainCopy(saved, before, manifest.build().stillHeld()));
           return;
         }
         if (!location().equals(Optional.of(saved.folder()))) {
@@ -140,11 +142,11 @@ public final class LostMainFileSaver {
    */
   private WalCapturer.Saved copyCommittedState(ImmutableCaptureManifest.Builder manifest)
       throws IOException {
-    Optional<Path> journal = journal();
+    Optional<Path> journal = findJournal();
     try (OpenFile open = journal.isPresent() ? ports.files().open(journal.get(), false) : null) {
       Optional<JournalReader.Overlay> oldPages =
           open == null ? Optional.empty() : ports.tools().overlays().ofJournal(open);
-      return copy(
+      return saveCapture(
           manifest,
           Bytes.NONE,
           oldPages.isPresent() ? new OverlayBytes(main, oldPages.get()) : main);
@@ -152,7 +154,7 @@ public final class LostMainFileSaver {
   }
 
   /** A journal at the path may be that of a file which has taken the database's place. */
-  private Optional<Path> journal() throws IOException {
+  private Optional<Path> findJournal() throws IOException {
     FileId id = main.facts().id();
     List<Descriptor> all = ports.descriptors().scan(db.name(), Set.of()).descriptors();
     for (Descriptor onMain : all) {
@@ -177,7 +179,7 @@ public final class LostMainFileSaver {
         : Optional.empty();
   }
 
-  private WalCapturer.Saved copy(
+  private WalCapturer.Saved saveCapture(
       ImmutableCaptureManifest.Builder manifest, Bytes wal, Bytes content) throws IOException {
     return new WalCapturer(ports, db)
         .save(main.facts().ownership(), manifest, wal, Optional.of(content))
@@ -198,7 +200,7 @@ public final class LostMainFileSaver {
     return true;
   }
 
-  private void keepOnly(MainCopy newest) throws IOException {
+  private void replaceMainCopy(MainCopy newest) throws IOException {
     Optional<Path> earlier = location().filter(folder -> !folder.equals(newest.saved.folder()));
     mainCopy = Optional.of(newest);
     replaceLaterWal(Optional.empty());
@@ -215,8 +217,8 @@ public final class LostMainFileSaver {
     }
   }
 
-  private Content content() throws IOException {
+  private MainFileState mainFileState() throws IOException {
     FileFacts facts = main.facts();
-    return new Content(facts.size(), facts.modified(), ports.headers().database(main));
+    return new MainFileState(facts.size(), facts.modified(), ports.headers().database(main));
   }
 }

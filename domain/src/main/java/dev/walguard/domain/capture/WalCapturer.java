@@ -18,12 +18,12 @@ import java.util.Optional;
 
 /** Copies a WAL up to its last valid commit, even while it is being written. */
 public final class WalCapturer {
-  private static final int TRIES = 5;
+  private static final int MAX_TRIES = 5;
 
   /** A capture, and what it holds. */
   public record Saved(Path folder, long salts, long commits) {}
 
-  private record Start(Bytes whole, long size) implements Bytes {
+  private record Prefix(Bytes whole, long size) implements Bytes {
     @Override
     public int read(long offset, byte[] into, int length) throws IOException {
       return whole.read(offset, into, (int) Math.max(0, Math.min(length, size - offset)));
@@ -58,9 +58,9 @@ public final class WalCapturer {
     for (int tries = 1; ; tries++) {
       try {
         return saveOnce(ownership, manifest, wal, main);
-      } catch (EOFException startedAgain) {
-        if (tries == TRIES) {
-          throw startedAgain;
+      } catch (EOFException walRestarted) {
+        if (tries == MAX_TRIES) {
+          throw walRestarted;
         }
       }
     }
@@ -86,7 +86,7 @@ public final class WalCapturer {
       return Optional.empty();
     }
     long length = damaged ? wal.size() : log.length();
-    Path folder = ports.captures().save(db, ownership, described, new Start(wal, length), main);
+    Path folder = ports.captures().save(db, ownership, described, new Prefix(wal, length), main);
     if (ports.frames().walSalts(wal).orElse(0) != log.salts()) {
       ports.captures().remove(folder);
       throw new EOFException("the WAL started again while it was being copied");

@@ -33,21 +33,21 @@ public final class CheckpointEvidence {
     List<WalReader.Frame> frames = log.committed();
     BitSet inMain = new BitSet();
     // The pages that speak against the commit that the loop below has come to.
-    Set<Long> against = new HashSet<>();
+    Set<Long> contradictingPages = new HashSet<>();
     for (int i = 0; i < frames.size(); i++) {
-      if (holds(main, log, frames.get(i))) {
+      if (mainHasFrame(main, log, frames.get(i))) {
         inMain.set(i);
-        against.add(frames.get(i).page());
+        contradictingPages.add(frames.get(i).page());
       }
     }
-    Set<Long> reached = new HashSet<>(against.isEmpty() ? Set.of(0L) : Set.of());
+    Set<Long> reached = new HashSet<>(contradictingPages.isEmpty() ? Set.of(0L) : Set.of());
     for (int i = 0; i < frames.size(); i++) {
       if (inMain.get(i)) {
-        against.remove(frames.get(i).page());
+        contradictingPages.remove(frames.get(i).page());
       } else {
-        against.add(frames.get(i).page());
+        contradictingPages.add(frames.get(i).page());
       }
-      if (frames.get(i).commit() && against.isEmpty()) {
+      if (frames.get(i).commit() && contradictingPages.isEmpty()) {
         reached.add(i + 1L);
       }
     }
@@ -60,9 +60,9 @@ public final class CheckpointEvidence {
    */
   public static boolean showsLastCheckpoint(
       WalReader.Log log, Optional<WalReader.WalIndex> index, Bytes main) throws IOException {
-    Collection<WalReader.Frame> written = lastCheckpoint(log, index);
+    Collection<WalReader.Frame> written = framesOfLastCheckpoint(log, index);
     for (WalReader.Frame frame : written) {
-      if (!holds(main, log, frame)) {
+      if (!mainHasFrame(main, log, frame)) {
         return false;
       }
     }
@@ -70,7 +70,7 @@ public final class CheckpointEvidence {
   }
 
   /** The frames that the WAL's last checkpoint wrote, as far as the WAL still has them. */
-  static Collection<WalReader.Frame> lastCheckpoint(
+  static Collection<WalReader.Frame> framesOfLastCheckpoint(
       WalReader.Log log, Optional<WalReader.WalIndex> index) {
     long backfilled =
         index
@@ -78,13 +78,13 @@ public final class CheckpointEvidence {
             .map(WalReader.WalIndex::backfilled)
             .orElse(0L);
     List<WalReader.Frame> frames = backfilled > 0 ? log.committed() : log.previous();
-    Map<Long, Integer> last = new HashMap<>();
+    Map<Long, Integer> lastFrameOfPage = new HashMap<>();
     for (int i = 0; i < frames.size(); i++) {
-      last.put(frames.get(i).page(), i);
+      lastFrameOfPage.put(frames.get(i).page(), i);
     }
     // A checkpoint may skip a page that has a later frame.
-    last.values().removeIf(frame -> backfilled > 0 && frame >= backfilled);
-    return last.values().stream().map(frames::get).toList();
+    lastFrameOfPage.values().removeIf(frame -> backfilled > 0 && frame >= backfilled);
+    return lastFrameOfPage.values().stream().map(frames::get).toList();
   }
 
   /**
@@ -93,9 +93,8 @@ public final class CheckpointEvidence {
    */
   public static boolean checkpointed(long salts, long frames, WalReader.WalIndex index) {
     // It starts again, with its first salt one higher, only after a full checkpoint.
-    boolean startedAgain =
-        (int) (index.salts() >> Integer.SIZE) == (int) (salts >> Integer.SIZE) + 1;
-    return startedAgain
+    boolean restarted = (int) (index.salts() >> Integer.SIZE) == (int) (salts >> Integer.SIZE) + 1;
+    return restarted
         || (index.salts() == salts
             && index.backfilled() == index.frames()
             && index.frames() == frames);
@@ -175,7 +174,7 @@ public final class CheckpointEvidence {
     }
   }
 
-  private static boolean holds(Bytes main, WalReader.Log log, WalReader.Frame frame)
+  private static boolean mainHasFrame(Bytes main, WalReader.Log log, WalReader.Frame frame)
       throws IOException {
     return Arrays.equals(
         main.read((frame.page() - 1) * log.pageSize(), log.pageSize()),

@@ -19,39 +19,39 @@ import java.util.OptionalInt;
  * one keeper.
  */
 public final class DescriptorCache {
-  private record Parked(OpenFile file, boolean writable) {}
+  private record CachedDescriptor(OpenFile file, boolean writable) {}
 
-  private static final class Kept {
+  private static final class FileEntry {
     final OpenFileScanner descriptors;
-    final List<Parked> parked = new ArrayList<>();
+    final List<CachedDescriptor> cached = new ArrayList<>();
     int leases;
 
-    Kept(OpenFileScanner descriptors) {
+    FileEntry(OpenFileScanner descriptors) {
       this.descriptors = descriptors;
     }
   }
 
-  private final Map<FileId, Kept> kept = new HashMap<>();
+  private final Map<FileId, FileEntry> entries = new HashMap<>();
 
   /** Until it is known which file one is on, it is not known whose locks closing it would drop. */
-  private final Map<Parked, OpenFileScanner> unidentified = new HashMap<>();
+  private final Map<CachedDescriptor, OpenFileScanner> unidentified = new HashMap<>();
 
-  private final Runnable onParked;
+  private final Runnable onSweepNeeded;
 
-  /** {@code onParked} is told when a later {@link #sweep} has something to do. */
-  public DescriptorCache(Runnable onParked) {
-    this.onParked = onParked;
+  /** {@code onSweepNeeded} is told when a later {@link #sweep} has something to do. */
+  public DescriptorCache(Runnable onSweepNeeded) {
+    this.onSweepNeeded = onSweepNeeded;
   }
 
   /** Borrows a descriptor on the file that the path names now, for the caller's use alone. */
   public synchronized Lease lease(Ports ports, Path path, boolean writable) throws IOException {
-    FileId named = ports.lookup().identity(path).orElse(null);
-    Kept known = kept.get(named);
-    if (named != null && known != null) {
-      for (Parked parked : known.parked) {
-        if (parked.writable || !writable) {
-          known.parked.remove(parked);
-          return new Lease(named, known, parked);
+    FileId idAtPath = ports.lookup().identity(path).orElse(null);
+    FileEntry known = entries.get(idAtPath);
+    if (idAtPath != null && known != null) {
+      for (CachedDescriptor cached : known.cached) {
+        if (cached.writable || !writable) {
+          known.cached.remove(cached);
+          return new Lease(idAtPath, known, cached);
         }
       }
     }
@@ -60,58 +60,59 @@ public final class DescriptorCache {
     try {
       id = opened.facts().id();
     } catch (IOException e) {
-      unidentified.put(new Parked(opened, writable), ports.descriptors());
-      onParked.run();
+      unidentified.put(new CachedDescriptor(opened, writable), ports.descriptors());
+      onSweepNeeded.run();
       throw e;
     }
     return new Lease(
         id,
-        kept.computeIfAbsent(id, unused -> new Kept(ports.descriptors())),
-        new Parked(opened, writable));
+        entries.computeIfAbsent(id, unused -> new FileEntry(ports.descriptors())),
+        new CachedDescriptor(opened, writable));
   }
 
   /** Closes the parked descriptors that can be closed, and says whether to try again later. */
   public synchronized boolean sweep() {
-    unidentified.entrySet().removeIf(entry -> park(entry.getKey(), entry.getValue()));
-    boolean again = !unidentified.isEmpty();
-    for (FileId id : List.copyOf(kept.keySet())) {
-      again |= staysParked(id);
+    unidentified.entrySet().removeIf(entry -> identifyAndCache(entry.getKey(), entry.getValue()));
+    boolean retryLater = !unidentified.isEmpty();
+    for (FileId id : List.copyOf(entries.keySet())) {
+      retryLater |= closeOrRetryLater(id);
     }
-    return again;
+    return retryLater;
   }
 
-  private boolean park(Parked descriptor, OpenFileScanner descriptors) {
+  private boolean identifyAndCache(CachedDescriptor descriptor, OpenFileScanner descriptors) {
     try {
-      return kept.computeIfAbsent(descriptor.file.facts().id(), unused -> new Kept(descriptors))
-          .parked
+      return entries
+          .computeIfAbsent(descriptor.file.facts().id(), unused -> new FileEntry(descriptors))
+          .cached
           .add(descriptor);
     } catch (IOException e) {
       return false;
     }
   }
 
-  private boolean staysParked(FileId id) {
-    Kept entry = kept.get(id);
+  private boolean closeOrRetryLater(FileId id) {
+    FileEntry entry = entries.get(id);
     if (entry == null || entry.leases > 0) {
       return false;
     }
     OptionalInt open = entry.descriptors.countOwn(id);
-    if (open.isEmpty() || open.getAsInt() > entry.parked.size()) {
+    if (open.isEmpty() || open.getAsInt() > entry.cached.size()) {
       return open.isPresent();
     }
-    entry.parked.forEach(parked -> parked.file.close());
-    kept.remove(id);
+    entry.cached.forEach(cached -> cached.file.close());
+    entries.remove(id);
     return false;
   }
 
   /** The use of a kept descriptor. Whoever takes a lock through it releases that lock too. */
   public final class Lease implements AutoCloseable {
     private final FileId id;
-    private final Kept entry;
-    private final Parked descriptor;
+    private final FileEntry entry;
+    private final CachedDescriptor descriptor;
     private boolean returned;
 
-    private Lease(FileId id, Kept entry, Parked descriptor) {
+    private Lease(FileId id, FileEntry entry, CachedDescriptor descriptor) {
       this.id = id;
       this.entry = entry;
       this.descriptor = descriptor;
@@ -134,9 +135,9 @@ public final class DescriptorCache {
         }
         returned = true;
         entry.leases--;
-        entry.parked.add(descriptor);
-        if (staysParked(id)) {
-          onParked.run();
+        entry.cached.add(descriptor);
+        if (closeOrRetryLater(id)) {
+          onSweepNeeded.run();
         }
       }
     }

@@ -14,21 +14,22 @@ public final class HolderClassifier {
   private final DatabaseFiles db;
   private final Optional<FileId> folder;
   private final Generation atPath;
-  private final List<SidecarLinkStore.LinkPair> kept;
+  private final List<SidecarLinkStore.LinkPair> linkPairs;
 
   public HolderClassifier(
       DatabaseFiles db,
       Optional<FileId> folder,
       Generation atPath,
-      List<SidecarLinkStore.LinkPair> kept) {
-    this.kept = kept;
+      List<SidecarLinkStore.LinkPair> linkPairs) {
+    this.linkPairs = linkPairs;
     this.db = db;
     this.folder = folder;
     this.atPath = atPath;
   }
 
   public List<Holder> holders(List<Descriptor> descriptors) {
-    List<Descriptor> onMain = descriptors.stream().filter(d -> is(d, Holder.Role.MAIN)).toList();
+    List<Descriptor> onMain =
+        descriptors.stream().filter(d -> isFileAtPath(d, Holder.Role.MAIN)).toList();
     List<Holder> holders = new ArrayList<>();
     for (Descriptor d : descriptors) {
       role(d, onMain)
@@ -40,7 +41,7 @@ public final class HolderClassifier {
                       d.own(),
                       d.writable(),
                       role,
-                      !is(d, role),
+                      !isFileAtPath(d, role),
                       d.id().map(FileId::toString),
                       d.handle()))
           .ifPresent(holders::add);
@@ -50,8 +51,8 @@ public final class HolderClassifier {
 
   private Optional<Holder.Role> role(Descriptor descriptor, List<Descriptor> onMain) {
     for (Holder.Role role : Holder.Role.values()) {
-      if (is(descriptor, role)
-          || wasAt(descriptor, role)
+      if (isFileAtPath(descriptor, role)
+          || wasOpenedAtPath(descriptor, role)
           || isNamedAfter(onMain, descriptor, role)
           || wasRenamed(onMain, descriptor, role)) {
         return Optional.of(role);
@@ -61,12 +62,12 @@ public final class HolderClassifier {
   }
 
   /** Identity alone decides this. A descriptor that could not be examined is never current. */
-  private boolean is(Descriptor descriptor, Holder.Role role) {
+  private boolean isFileAtPath(Descriptor descriptor, Holder.Role role) {
     return descriptor.id().isPresent() && descriptor.id().equals(atPath.of(role));
   }
 
   /** Two containers may each have their own /data, so the folder's identity beats its name. */
-  private boolean wasAt(Descriptor descriptor, Holder.Role role) {
+  private boolean wasOpenedAtPath(Descriptor descriptor, Holder.Role role) {
     return descriptor.folder().isPresent()
         ? descriptor.folder().equals(folder) && descriptor.name().equals(db.name() + suffix(role))
         : descriptor.path().equals(db.main() + suffix(role));
@@ -88,7 +89,7 @@ public final class HolderClassifier {
     return role != Holder.Role.MAIN
         && descriptor.id().isPresent()
         && onMain.stream().anyMatch(main -> main.pid() == descriptor.pid())
-        && kept.stream()
+        && linkPairs.stream()
             .anyMatch(
                 links ->
                     descriptor

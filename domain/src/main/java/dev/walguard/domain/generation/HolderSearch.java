@@ -61,7 +61,7 @@ public final class HolderSearch {
     return search(db, true);
   }
 
-  private Holders search(DatabaseFiles db, boolean idleMatters) throws Refusal, IOException {
+  private Holders search(DatabaseFiles db, boolean includeIdle) throws Refusal, IOException {
     if (ports
         .lookup()
         .stat(db.main())
@@ -70,38 +70,39 @@ public final class HolderSearch {
       throw GuardErrors.notAFile(db);
     }
     descriptorCache.sweep();
-    Locks before = locks(db);
-    OpenFileScanner.Scan scan = ports.descriptors().scan(db.name(), identities(db));
-    List<Holder> holders = withoutTransient(db, confirm(db, scan.descriptors()));
-    Locks after = before.held ? locks(db) : before;
-    boolean explained =
+    Locks before = readLocks(db);
+    OpenFileScanner.Scan scan = ports.descriptors().scan(db.name(), linkedFileIds(db));
+    List<Holder> holders = withoutTransient(db, classifyAndConfirm(db, scan.descriptors()));
+    Locks after = before.held ? readLocks(db) : before;
+    boolean retiredSidecarSeen =
         holders.stream().anyMatch(holder -> holder.retired() && holder.role() != Holder.Role.MAIN);
     boolean unseen =
         after.held && holders.stream().noneMatch(holder -> holder.role() == Holder.Role.MAIN);
     boolean ruledOut =
         scan.uninspected().isEmpty()
             || (!unseen
-                && (after.walMode || !idleMatters)
+                && (after.walMode || !includeIdle)
                 && locksRuleOut(scan.uninspected(), after));
     return ImmutableHolders.builder()
         .database(db.main())
         .holders(holders)
         .uninspected(scan.uninspected())
         .unseenHolder(unseen)
-        .unseenSplit(!explained && after.withoutSidecars && staysWithoutSidecars(db))
+        .unseenSplit(!retiredSidecarSeen && after.withoutSidecars && staysWithoutSidecars(db))
         .notes(notes(scan, unseen, ruledOut, holders.stream().allMatch(Holder::own)))
         .build();
   }
 
   /** This process's own descriptors, as they are this instant. */
   public List<Holder> findOwn(DatabaseFiles db) throws IOException {
-    return classify(db, ports.descriptors().scanOwn(db.name(), identities(db)).descriptors());
+    return classify(db, ports.descriptors().scanOwn(db.name(), linkedFileIds(db)).descriptors());
   }
 
   /** Every process's, as they are this instant. */
   public List<Holder> scanOnce(DatabaseFiles db) throws IOException {
     descriptorCache.sweep();
-    return confirm(db, ports.descriptors().scan(db.name(), identities(db)).descriptors());
+    return classifyAndConfirm(
+        db, ports.descriptors().scan(db.name(), linkedFileIds(db)).descriptors());
   }
 
   /**
@@ -109,17 +110,17 @@ public final class HolderSearch {
    * scan.
    */
   public boolean locksShowSplit(DatabaseFiles db) throws IOException {
-    return locks(db).withoutSidecars;
+    return readLocks(db).withoutSidecars;
   }
 
-  private Set<FileId> identities(DatabaseFiles db) {
-    return kept(db).stream()
+  private Set<FileId> linkedFileIds(DatabaseFiles db) {
+    return linkPairs(db).stream()
         .flatMap(links -> Stream.concat(Stream.of(links.wal()), links.shm().stream()))
         .collect(Collectors.toSet());
   }
 
   /** Without the side folder, holders are still found by name. */
-  private List<SidecarLinkStore.LinkPair> kept(DatabaseFiles db) {
+  private List<SidecarLinkStore.LinkPair> linkPairs(DatabaseFiles db) {
     try {
       return ports.links().list(db);
     } catch (IOException e) {
@@ -130,7 +131,7 @@ public final class HolderSearch {
   /** Why an open must not go ahead beside these holders, if it must not. */
   public static Optional<Refusal> reasonToRefuse(DatabaseFiles db, Holders found) {
     List<Holder> all = found.holders();
-    List<Holder> replacedUnder =
+    List<Holder> holdersOfReplacedFile =
         all.stream()
             .filter(
                 h ->
@@ -146,8 +147,8 @@ public final class HolderSearch {
           GuardErrors.retiredSidecarHeld(
               db, programs.isEmpty() ? found.retiredSidecars() : programs));
     }
-    if (!replacedUnder.isEmpty()) {
-      return Optional.of(GuardErrors.walOfReplacedFile(db, replacedUnder));
+    if (!holdersOfReplacedFile.isEmpty()) {
+      return Optional.of(GuardErrors.walOfReplacedFile(db, holdersOfReplacedFile));
     }
     return found.unseenSplit() ? Optional.of(GuardErrors.unseenSplit(db)) : Optional.empty();
   }
@@ -157,63 +158,67 @@ public final class HolderSearch {
    * get the same descriptor and inode number. So a file counts as lost only if it is still open
    * between two moments at which it is not at its path.
    */
-  private List<Holder> confirm(DatabaseFiles db, List<Descriptor> scanned) throws IOException {
-    List<Holder> before = judgeWithRenamed(db, scanned);
+  private List<Holder> classifyAndConfirm(DatabaseFiles db, List<Descriptor> scanned)
+      throws IOException {
+    List<Holder> before = classifyWithRenamed(db, scanned);
     if (before.stream().noneMatch(Holder::retired)) {
       return before;
     }
-    return judgeWithRenamed(db, scanned.stream().filter(ports.descriptors()::isStillOpen).toList())
+    return classifyWithRenamed(
+            db, scanned.stream().filter(ports.descriptors()::isStillOpen).toList())
         .stream()
         .filter(holder -> !holder.retired() || before.contains(holder))
         .toList();
   }
 
-  private List<Holder> judgeWithRenamed(DatabaseFiles db, List<Descriptor> descriptors)
+  private List<Holder> classifyWithRenamed(DatabaseFiles db, List<Descriptor> descriptors)
       throws IOException {
     List<Holder> known = classify(db, descriptors);
     return Stream.concat(
             known.stream(),
-            new RenamedFiles(ports, descriptorCache).among(descriptors, known).stream())
+            new RenamedFiles(ports, descriptorCache).findAmong(descriptors, known).stream())
         .toList();
   }
 
   private List<Holder> classify(DatabaseFiles db, List<Descriptor> descriptors) throws IOException {
     FileLookup lookup = ports.lookup();
     return new HolderClassifier(
-            db, lookup.identity(db.folder()), Generation.at(db, lookup), kept(db))
+            db, lookup.identity(db.folder()), Generation.at(db, lookup), linkPairs(db))
         .holders(descriptors);
   }
 
   /** The holders, less those retired ones that go away when looked at again. */
   private List<Holder> withoutTransient(DatabaseFiles db, List<Holder> first) throws IOException {
-    Set<Holder> suspects =
+    Set<Holder> stillRetired =
         first.stream().filter(Holder::retired).collect(Collectors.toCollection(HashSet::new));
     List<Holder> holders = first;
     long start = ports.time().nanos();
-    for (boolean again = !suspects.isEmpty(); again; ) {
+    for (boolean again = !stillRetired.isEmpty(); again; ) {
       ports.time().pause(PAUSE);
       holders = scanOnce(db);
-      suspects.retainAll(holders);
-      again = mayBeTransient(suspects, holders) && ports.time().nanos() - start < TIMEOUT.toNanos();
+      stillRetired.retainAll(holders);
+      again =
+          mayBeTransient(stillRetired, holders) && ports.time().nanos() - start < TIMEOUT.toNanos();
     }
     return holders.stream()
-        .filter(holder -> !holder.retired() || suspects.contains(holder))
+        .filter(holder -> !holder.retired() || stillRetired.contains(holder))
         .toList();
   }
 
   /**
    * SQLite closes a WAL before it deletes it, so a connection with a deleted one is no accident.
    */
-  private static boolean mayBeTransient(Set<Holder> suspects, List<Holder> all) {
+  private static boolean mayBeTransient(Set<Holder> stillRetired, List<Holder> all) {
     boolean certain =
-        suspects.stream()
+        stillRetired.stream()
             .anyMatch(
                 s ->
                     s.role() == Holder.Role.WAL
                         && s.writable()
                         && all.stream()
                             .anyMatch(h -> h.pid() == s.pid() && h.role() == Holder.Role.MAIN));
-    return !certain && suspects.stream().anyMatch(suspect -> suspect.role() != Holder.Role.MAIN);
+    return !certain
+        && stillRetired.stream().anyMatch(suspect -> suspect.role() != Holder.Role.MAIN);
   }
 
   private static boolean holdsCurrentWal(List<Holder> all, long pid) {
@@ -225,7 +230,7 @@ public final class HolderSearch {
   private boolean staysWithoutSidecars(DatabaseFiles db) throws IOException {
     for (long start = ports.time().nanos(); ports.time().nanos() - start < TIMEOUT.toNanos(); ) {
       ports.time().pause(PAUSE);
-      if (!locks(db).withoutSidecars) {
+      if (!readLocks(db).withoutSidecars) {
         return false;
       }
     }
@@ -247,7 +252,7 @@ public final class HolderSearch {
                 .isPresent());
   }
 
-  private Locks locks(DatabaseFiles db) throws IOException {
+  private Locks readLocks(DatabaseFiles db) throws IOException {
     Generation atPath = Generation.at(db, ports.lookup());
     if (atPath.main().isEmpty() || !ports.lookup().access(db.main()).readable()) {
       return new Locks(Optional.empty(), false, false, false);
@@ -264,14 +269,16 @@ public final class HolderSearch {
       boolean withoutSidecars =
           walMode
               && lock.equals(Optional.of(OpenFile.Lock.READ))
-              && (atPath.wal().isEmpty() || atPath.shm().isEmpty() || usesKeptIndex(db, atPath));
+              && (atPath.wal().isEmpty()
+                  || atPath.shm().isEmpty()
+                  || isDisplacedShmInUse(db, atPath));
       return new Locks(Optional.of(main.id()), lock.isPresent(), walMode, withoutSidecars);
     }
   }
 
   /** A kept link shows the locks on a -shm that new sidecars have displaced. */
-  private boolean usesKeptIndex(DatabaseFiles db, Generation atPath) throws IOException {
-    for (SidecarLinkStore.LinkPair links : kept(db)) {
+  private boolean isDisplacedShmInUse(DatabaseFiles db, Generation atPath) throws IOException {
+    for (SidecarLinkStore.LinkPair links : linkPairs(db)) {
       if (links.shm().isPresent()
           && !links.shm().equals(atPath.shm())
           && OpenSidecars.inUse(ports, descriptorCache, links.shmLink())) {

@@ -17,7 +17,7 @@ public final class OpenSidecars implements AutoCloseable {
   private final Optional<DescriptorCache.Lease> shm;
   private final WalReader walReader;
   private boolean closed;
-  private boolean shownInUse;
+  private boolean holdsInUseLock;
   private boolean blocksCheckpoints;
 
   private OpenSidecars(OpenFile wal, Optional<DescriptorCache.Lease> shm, WalReader walReader)
@@ -102,7 +102,7 @@ public final class OpenSidecars implements AutoCloseable {
 
   /** Whether any connection, in any process, uses this {@code -shm}. */
   public boolean isIndexInUse() throws IOException {
-    return shownInUse
+    return holdsInUseLock
         || (shm.isPresent() && shm.get().file().lockedByAnother(LockRange.IN_USE).isPresent());
   }
 
@@ -113,7 +113,7 @@ public final class OpenSidecars implements AutoCloseable {
 
   /** SQLite's own lock of this kind is lost as soon as the application reads the {@code -shm}. */
   public void showInUse(boolean inUse) throws IOException {
-    shownInUse = inUse && shm.isPresent();
+    holdsInUseLock = inUse && shm.isPresent();
     if (shm.isPresent() && inUse) {
       shm.get().file().tryLock(LockRange.IN_USE, OpenFile.Lock.READ);
     } else if (shm.isPresent()) {
@@ -162,7 +162,7 @@ public final class OpenSidecars implements AutoCloseable {
       try (DescriptorCache.Lease lease = shm.get()) {
         // The descriptor is shared within the process, so the locks of its other users must stay.
         allowCheckpoints();
-        if (shownInUse) {
+        if (holdsInUseLock) {
           lease.file().unlock(LockRange.IN_USE);
         }
       }

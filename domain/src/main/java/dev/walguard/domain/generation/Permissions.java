@@ -66,12 +66,12 @@ public final class Permissions {
 
   private static Optional<Obstacle> obstacle(FileLookup lookup, Path path) throws IOException {
     FileLookup.Access access = lookup.access(path);
-    Optional<FileFacts> before =
+    Optional<FileFacts> facts =
         access.readable() && access.writable() ? Optional.empty() : lookup.stat(path);
-    if (before.isEmpty()) {
+    if (facts.isEmpty()) {
       return Optional.empty();
     }
-    int mode = before.get().ownership().mode();
+    int mode = facts.get().ownership().mode();
     boolean owned = access.owner().equals(access.user());
     List<String> steps = new ArrayList<>();
     if (!owned) {

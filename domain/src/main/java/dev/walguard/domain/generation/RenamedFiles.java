@@ -52,7 +52,7 @@ final class RenamedFiles {
   }
 
   /** The holders to add to those that are {@code known} by name or identity. */
-  List<Holder> among(List<Descriptor> scanned, List<Holder> known) {
+  List<Holder> findAmong(List<Descriptor> scanned, List<Holder> known) {
     List<Holder> found = new ArrayList<>();
     for (long pid : known.stream().filter(Holder::writable).map(Holder::pid).distinct().toList()) {
       HeldByProcess held =

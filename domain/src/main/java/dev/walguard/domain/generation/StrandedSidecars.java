@@ -29,7 +29,7 @@ public final class StrandedSidecars {
   public Optional<Refusal> find(DatabaseFiles db) throws IOException {
     Optional<FileFacts> main = ports.lookup().stat(db.main());
     Optional<Path> sidecar = sidecarWithData(db);
-    if (sidecar.isEmpty() || (main.isPresent() && isInOrder(db))) {
+    if (sidecar.isEmpty() || (main.isPresent() && isSafeToOpen(db))) {
       return Optional.empty();
     }
     // A database that someone is creating passes through this state, and out of it.
@@ -42,7 +42,7 @@ public final class StrandedSidecars {
     return Optional.of(GuardErrors.strandedSidecar(db, state, sidecar.get()));
   }
 
-  private boolean isInOrder(DatabaseFiles db) throws IOException {
+  private boolean isSafeToOpen(DatabaseFiles db) throws IOException {
     try (DescriptorCache.Lease main = descriptorCache.lease(ports, db.main(), false)) {
       return main.file().lockedByAnother(LockRange.RESERVED).isPresent()
           || ports.headers().database(main.file()).isPresent()

@@ -31,20 +31,22 @@ public final class WalBaseProof {
   /**
    * Returns the main file's state if the WAL belongs on it, and nothing if that is in doubt.
    *
-   * @param watched whether the file is known not to have been copied over; otherwise it must not
-   *     have changed since the WAL's last write
+   * @param knownNotOverwritten whether the file is known not to have been copied over; otherwise it
+   *     must not have changed since the WAL's last write
    */
   public Optional<SidecarLinkStore.Baseline> prove(
-      Optional<SidecarLinkStore.Baseline> recorded, boolean watched) throws IOException {
+      Optional<SidecarLinkStore.Baseline> recorded, boolean knownNotOverwritten)
+      throws IOException {
     FileStamp now = FileStamp.of(main.facts());
     if (recorded.filter(baseline -> baseline.main().equals(now)).isPresent()) {
       return recorded;
     }
     Optional<WalReader.WalIndex> index = sidecars.index();
     boolean proven =
-        (watched && recorded.filter(then -> hasSameContent(then.main(), now)).isPresent())
+        (knownNotOverwritten
+                && recorded.filter(then -> hasSameContent(then.main(), now)).isPresent())
             || now.changed() <= sidecars.wal().born().orElse(Long.MIN_VALUE)
-            || ((watched || now.changed() <= sidecars.wal().facts().modified())
+            || ((knownNotOverwritten || now.changed() <= sidecars.wal().facts().modified())
                 && !sidecars.checkpointRunning()
                 && noSecondGenerationBy(now.changed())
                 && fitsLastCheckpoint(index));
@@ -86,13 +88,13 @@ public final class WalBaseProof {
     boolean contradicted =
         (index.get().attempted() == 0
                 && main.facts().modified() > sidecars.wal().facts().modified())
-            || (!CheckpointEvidence.lastCheckpoint(log, index).isEmpty()
+            || (!CheckpointEvidence.framesOfLastCheckpoint(log, index).isEmpty()
                 && !CheckpointEvidence.showsLastCheckpoint(log, index, main));
     return contradicted
         && sidecars
             .index()
-            .map(WalBaseProof::checkpoints)
-            .equals(index.map(WalBaseProof::checkpoints));
+            .map(WalBaseProof::checkpointCounters)
+            .equals(index.map(WalBaseProof::checkpointCounters));
   }
 
   /**
@@ -109,15 +111,15 @@ public final class WalBaseProof {
         || sidecars.shm().isEmpty()) {
       return false;
     }
-    try (OpenFile second = ports.files().open(db.wal(), false)) {
-      long begun = second.born().orElse(Long.MAX_VALUE);
-      WalReader.Log theirs = ports.frames().read(second);
+    try (OpenFile secondWal = ports.files().open(db.wal(), false)) {
+      long secondWalCreated = secondWal.born().orElse(Long.MAX_VALUE);
+      WalReader.Log secondLog = ports.frames().read(secondWal);
       // If none of the second WAL's frames is in the main file, this one's checkpoint has written
       // it.
-      return main.facts().modified() > begun
-          && (sidecars.wal().facts().modified() > begun
-              || CheckpointEvidence.commitsReached(theirs, main).contains(0L))
-          && !CheckpointEvidence.isEarlierState(ports.frames().read(sidecars.wal()), theirs);
+      return main.facts().modified() > secondWalCreated
+          && (sidecars.wal().facts().modified() > secondWalCreated
+              || CheckpointEvidence.commitsReached(secondLog, main).contains(0L))
+          && !CheckpointEvidence.isEarlierState(ports.frames().read(sidecars.wal()), secondLog);
     } catch (NoSuchFileException closedMeanwhile) {
       return false;
     }
@@ -138,8 +140,8 @@ public final class WalBaseProof {
     return index.isEmpty()
         || index.get().attempted() != index.get().backfilled()
         || !index
-            .map(WalBaseProof::checkpoints)
-            .equals(recent.index().map(WalBaseProof::checkpoints));
+            .map(WalBaseProof::checkpointCounters)
+            .equals(recent.index().map(WalBaseProof::checkpointCounters));
   }
 
   /**
@@ -153,7 +155,7 @@ public final class WalBaseProof {
         || (index.salts() == log.salts() && index.frames() >= log.committed().size());
   }
 
-  private static List<Long> checkpoints(WalReader.WalIndex index) {
+  private static List<Long> checkpointCounters(WalReader.WalIndex index) {
     return List.of(index.salts(), index.attempted(), index.backfilled());
   }
 
@@ -163,15 +165,15 @@ public final class WalBaseProof {
    */
   private boolean fitsLastCheckpoint(Optional<WalReader.WalIndex> index) throws IOException {
     WalReader.Log log = ports.frames().read(sidecars.wal());
-    if (!CheckpointEvidence.lastCheckpoint(log, index).isEmpty()) {
+    if (!CheckpointEvidence.framesOfLastCheckpoint(log, index).isEmpty()) {
       return CheckpointEvidence.showsLastCheckpoint(log, index, main);
     }
     Optional<JournalReader.Overlay> pages = ports.frames().ofWal(sidecars.wal());
     if (pages.isEmpty() || !ports.frames().walWasRestarted(sidecars.wal())) {
       return false;
     }
-    long inFile = main.size() / log.pageSize();
-    return inFile + pages.get().pages().tailSet(inFile, false).size()
+    long pagesInMainFile = main.size() / log.pageSize();
+    return pagesInMainFile + pages.get().pages().tailSet(pagesInMainFile, false).size()
         >= pages.get().size() / log.pageSize();
   }
 
@@ -197,9 +199,9 @@ public final class WalBaseProof {
         .anyMatch(file -> file.changed() > file.modified() && time <= file.changed())) {
       return true;
     }
-    boolean wentOnCommitting = wal.changed() == wal.modified() && time <= wal.modified();
+    boolean keptCommitting = wal.changed() == wal.modified() && time <= wal.modified();
     return !secondGenerationMayHaveWritten()
-        && (wentOnCommitting
+        && (keptCommitting
             || ports
                 .lookup()
                 .stat(db.folder())

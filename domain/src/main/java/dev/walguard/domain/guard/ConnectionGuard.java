@@ -22,7 +22,7 @@ import java.util.function.Consumer;
 /** One connection's place at a database's guard. The connection asks here before it acts. */
 public final class ConnectionGuard {
 
-  private static final long READS_UNWATCHED_NANOS = Duration.ofMillis(10).toNanos();
+  private static final long READ_CHECK_INTERVAL_NANOS = Duration.ofMillis(10).toNanos();
 
   /** Closes the SQLite connection. */
   public interface Closing<X extends Exception> {
@@ -72,31 +72,31 @@ public final class ConnectionGuard {
 
   /** Before SQLite opens the file: the identity seen now is the one that must stay. */
   void beforeOpen() throws Refusal {
-    checked(this::checkAndRefuseIfRetired);
+    runCheck(this::checkAndRefuseIfRetired);
     recordedAsDamaged = writable && recordedAsDamaged();
   }
 
   /** Once SQLite has opened the file. */
-  public void opened(ConnectionProbe session, boolean inExclusiveMode) throws Refusal {
+  public void opened(ConnectionProbe probe, boolean inExclusiveMode) throws Refusal {
     leavingWal = false;
     exclusive = inExclusiveMode;
-    checked(
+    runCheck(
         () -> {
           checkAndRefuseIfRetired();
           // A connection that first met the WAL after its deletion would start a second one.
           // The order matters: another connection can adopt the WAL between the two questions.
-          if (guard.lacksWal() && session.joinWal(false)) {
+          if (guard.lacksWal() && probe.joinWal(false)) {
             guard.adoptWal();
           } else if (guard.holdsWal()) {
-            session.touchWal();
+            probe.touchWal();
           }
           checkAndRefuseIfRetired();
           if (guard.hasUncheckedHolders()) {
-            followIntoWal(session);
+            joinWalIfNeeded(probe);
             checkAndRefuseIfRetired();
           }
           if (suspectsDamage()) {
-            recheck(session);
+            recheckIntegrity(probe);
           }
           if (!guard.schemaRecorded()) {
             new EmptiedAtOpen(
@@ -104,8 +104,8 @@ public final class ConnectionGuard {
                     ports.lookup(),
                     new EventPublisher(ports),
                     files())
-                .check(session, writable, guard.isLast(), listener);
-            recordSchema(session);
+                .check(probe, writable, guard.isLast(), listener);
+            recordSchema(probe);
           }
         });
   }
@@ -119,16 +119,16 @@ public final class ConnectionGuard {
   }
 
   /** Outside a transaction, after something that may have changed the schema. */
-  public void recordSchema(ConnectionProbe session) {
+  public void recordSchema(ConnectionProbe probe) {
     if (writable && !guard.retired()) {
-      session.schemaMap().ifPresent(guard::recordSchema);
+      probe.schemaMap().ifPresent(guard::recordSchema);
     }
   }
 
   /** A read opens the WAL by itself if another connection has switched the database to it. */
   public void afterRead() {
     try {
-      if (!guard.holdsWal() && guard.nanosSinceLastCheck() > READS_UNWATCHED_NANOS) {
+      if (!guard.holdsWal() && guard.nanosSinceLastCheck() > READ_CHECK_INTERVAL_NANOS) {
         guard.adoptOwnWal();
         guard.checkFiles();
       }
@@ -143,17 +143,17 @@ public final class ConnectionGuard {
 
   public void beforeRead() throws Refusal {
     if (guard.retired()) {
-      checked(this::refuseIfRetired);
+      runCheck(this::refuseIfRetired);
     }
   }
 
   /** Before anything that can commit or checkpoint. */
-  public void beforeWrite(ConnectionProbe session) throws Refusal {
-    checked(
+  public void beforeWrite(ConnectionProbe probe) throws Refusal {
+    runCheck(
         () -> {
-          checkFilesAndFollowWal(session);
-          if (guard.corrupt() && schemaChangedSinceDamage(session)) {
-            recheck(session);
+          checkFilesAndJoinWal(probe);
+          if (guard.corrupt() && schemaChangedSinceDamage(probe)) {
+            recheckIntegrity(probe);
           }
           if (guard.corrupt()) {
             throw GuardErrors.corrupt(files());
@@ -162,8 +162,8 @@ public final class ConnectionGuard {
   }
 
   /** The same for a write that a {@code corrupt} halt must not stop. */
-  public void beforeWriteDespiteDamage(ConnectionProbe session) throws Refusal {
-    checked(() -> checkFilesAndFollowWal(session));
+  public void beforeWriteDespiteDamage(ConnectionProbe probe) throws Refusal {
+    runCheck(() -> checkFilesAndJoinWal(probe));
   }
 
   public boolean haltedAsCorrupt() {
@@ -171,26 +171,26 @@ public final class ConnectionGuard {
   }
 
   /** After the application has tried to mend the damage by itself. It runs SQLite's full check. */
-  public void liftHaltIfSound(ConnectionProbe session) {
+  public void liftHaltIfSound(ConnectionProbe probe) {
     if (guard.corrupt()) {
-      recheck(session);
-      guard.announce(listener);
+      recheckIntegrity(probe);
+      guard.publishEvents(listener);
     }
   }
 
   /** Applications set their journal mode on every connection, and must still get to read. */
-  public void beforeJournalChange(ConnectionProbe session, boolean toWal) throws Refusal {
+  public void beforeJournalChange(ConnectionProbe probe, boolean toWal) throws Refusal {
     if (guard.corrupt() && toWal == guard.holdsWal()) {
       beforeRead();
     } else {
-      beforeWrite(session);
+      beforeWrite(probe);
     }
   }
 
   /** Before a further write in a transaction, whose commit will be checked in its turn. */
-  public void beforeUncommittedWrite(ConnectionProbe session) throws Refusal {
+  public void beforeUncommittedWrite(ConnectionProbe probe) throws Refusal {
     if (guard.retired() || guard.corrupt() || !guard.wasCheckedJustNow()) {
-      beforeWrite(session);
+      beforeWrite(probe);
     }
   }
 
@@ -209,13 +209,13 @@ public final class ConnectionGuard {
   }
 
   /** Throws unless what was just committed will outlive this process. */
-  public void afterCommit(ConnectionProbe session) throws Refusal {
+  public void afterCommit(ConnectionProbe probe) throws Refusal {
     try {
-      if (guard.lacksWal() && !guard.adoptOwnWal() && session.joinWal(true)) {
+      if (guard.lacksWal() && !guard.adoptOwnWal() && probe.joinWal(true)) {
         guard.adoptWal();
       }
       guard.checkFilesAfterCommit();
-      if (guard.retired() && guard.halt(heals).isPresent() && !guard.commitsAreKept()) {
+      if (guard.retired() && guard.halt(heals).isPresent() && !guard.commitsAreSafe()) {
         // An obstacle to healing would say that nothing was done.
         Optional<Refusal> loss = guard.saveRetiredFiles();
         if (loss.isPresent()) {
@@ -225,7 +225,7 @@ public final class ConnectionGuard {
     } catch (IOException e) {
       throw GuardErrors.couldNotCheckAfterCommit(files().main(), e);
     } finally {
-      guard.announce(listener);
+      guard.publishEvents(listener);
     }
   }
 
@@ -250,7 +250,7 @@ public final class ConnectionGuard {
   /** The pin would stop SQLite from leaving WAL mode, so it steps aside while this is set. */
   public void leavingWal(boolean leaving) throws Refusal {
     leavingWal = leaving;
-    checked(guard::adoptOwnWal);
+    runCheck(guard::adoptOwnWal);
   }
 
   boolean leavingWal() {
@@ -260,7 +260,7 @@ public final class ConnectionGuard {
   /** The pin would stop SQLite's exclusive locking mode too. */
   public void exclusive(boolean inExclusiveMode) throws Refusal {
     exclusive = inExclusiveMode;
-    checked(guard::applyPin);
+    runCheck(guard::updatePin);
   }
 
   boolean exclusive() {
@@ -269,27 +269,28 @@ public final class ConnectionGuard {
 
   /**
    * After SQLite failed. A lost or replaced file often shows as damage first. Unless the statement
-   * used this file {@code alone}, the damage may be another's.
+   * used this file {@code onlyFileUsed}, the damage may be another's.
    */
-  public void afterFailure(Cause cause, boolean alone, ConnectionProbe session) throws Refusal {
+  public void afterFailure(Cause cause, boolean onlyFileUsed, ConnectionProbe probe)
+      throws Refusal {
     if (!EnumSet.of(Cause.CORRUPT, Cause.IO, Cause.REPLACED, Cause.READ_ONLY).contains(cause)) {
       return;
     }
     boolean damaged =
         cause == Cause.CORRUPT
-            && (alone ? !session.lacksFullTextTables() : isDamagedItself(session));
-    checked(
+            && (onlyFileUsed ? !probe.lacksFullTextTables() : isThisFileDamaged(probe));
+    runCheck(
         () -> {
           guard.checkFiles();
           refuseIfRetired();
           if (damaged) {
-            haltAsCorrupt(session);
+            haltAsCorrupt(probe);
           }
         });
   }
 
   /** SQLite cleans up a WAL only through a connection that has it open. */
-  public void beforeClose(ConnectionProbe session) {
+  public void beforeClose(ConnectionProbe probe) {
     try {
       guard.adoptOwnWal();
       if (!guard.isLast()) {
@@ -301,9 +302,9 @@ public final class ConnectionGuard {
     }
     if (!guard.retired() && !guard.corrupt()) {
       if (guard.holdsWal()) {
-        session.touchWal();
+        probe.touchWal();
       }
-      recordSchema(session);
+      recordSchema(probe);
     }
   }
 
@@ -314,7 +315,7 @@ public final class ConnectionGuard {
         onLastClose.run();
       }
     } finally {
-      guard.announce(listener);
+      guard.publishEvents(listener);
     }
   }
 
@@ -331,15 +332,15 @@ public final class ConnectionGuard {
   }
 
   /** Another connection may have switched the database to WAL. */
-  private boolean followIntoWal(ConnectionProbe session) throws Refusal, IOException {
+  private boolean joinWalIfNeeded(ConnectionProbe probe) throws Refusal, IOException {
     if (!guard.lacksWal() && !guard.hasUncheckedHolders()) {
       return false;
     }
     guard.adoptOwnWal();
     checkAndRefuseIfRetired();
-    preconditions.recheckHolders(files(), guard.opens.passedLinks());
+    preconditions.recheckHolders(files(), guard.opens.previouslyRetiredLinks());
     guard.markHoldersChecked();
-    if (guard.lacksWal() && session.joinWal(true)) {
+    if (guard.lacksWal() && probe.joinWal(true)) {
       guard.adoptWal();
     }
     return true;
@@ -353,31 +354,31 @@ public final class ConnectionGuard {
     }
   }
 
-  private void recheck(ConnectionProbe session) {
-    if (isDamagedItself(session)) {
-      haltAsCorrupt(session);
+  private void recheckIntegrity(ConnectionProbe probe) {
+    if (isThisFileDamaged(probe)) {
+      haltAsCorrupt(probe);
     } else {
       guard.markSound();
     }
   }
 
-  private void haltAsCorrupt(ConnectionProbe session) {
-    cookieWhenDamaged = session.schemaMap().map(SchemaMap::cookie);
+  private void haltAsCorrupt(ConnectionProbe probe) {
+    cookieWhenDamaged = probe.schemaMap().map(SchemaMap::cookie);
     guard.markCorrupt();
   }
 
   /** A restore through SQLite's backup API, or by another process, changes the schema cookie. */
-  private boolean schemaChangedSinceDamage(ConnectionProbe session) {
+  private boolean schemaChangedSinceDamage(ConnectionProbe probe) {
     return cookieWhenDamaged.isPresent()
-        && session.schemaMap().filter(map -> map.cookie() != cookieWhenDamaged.get()).isPresent();
+        && probe.schemaMap().filter(map -> map.cookie() != cookieWhenDamaged.get()).isPresent();
   }
 
   /** One database's malformed schema fails every statement of a connection, this check included. */
-  private boolean isDamagedItself(ConnectionProbe session) {
-    if (!session.findsStructuralDamage()) {
+  private boolean isThisFileDamaged(ConnectionProbe probe) {
+    if (!probe.findsStructuralDamage()) {
       return false;
     }
-    if (session.hasOneFile() || session.schemaMap().isPresent()) {
+    if (probe.hasOneFile() || probe.schemaMap().isPresent()) {
       return true;
     }
     try {
@@ -391,9 +392,9 @@ public final class ConnectionGuard {
     }
   }
 
-  private void checkFilesAndFollowWal(ConnectionProbe session) throws Refusal, IOException {
+  private void checkFilesAndJoinWal(ConnectionProbe probe) throws Refusal, IOException {
     checkAndRefuseIfRetired();
-    if (followIntoWal(session)) {
+    if (joinWalIfNeeded(probe)) {
       checkAndRefuseIfRetired();
     }
   }
@@ -410,13 +411,13 @@ public final class ConnectionGuard {
     }
   }
 
-  private void checked(Check check) throws Refusal {
+  private void runCheck(Check check) throws Refusal {
     try {
       check.run();
     } catch (IOException e) {
       throw GuardErrors.couldNotCheck(files().main(), e);
     } finally {
-      guard.announce(listener);
+      guard.publishEvents(listener);
     }
   }
 }

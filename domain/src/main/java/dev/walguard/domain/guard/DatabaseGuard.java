@@ -38,18 +38,18 @@ import org.jspecify.annotations.Nullable;
  */
 final class DatabaseGuard {
   /** A look this recent leaves a window no longer than a checkpoint's own. */
-  private static final long RECENT_NANOS = Duration.ofMillis(1).toNanos();
+  private static final long RECENT_CHECK_NANOS = Duration.ofMillis(1).toNanos();
 
   private final Ports ports;
   private final DescriptorCache descriptorCache;
   private final DatabaseFiles db;
   private final Consumer<Event> listener;
-  private final List<ConnectionGuard> connectionGuards = new CopyOnWriteArrayList<>();
+  private final List<ConnectionGuard> connections = new CopyOnWriteArrayList<>();
 
   final LockContenders contenders = new LockContenders(this);
   final OpenHistory opens = new OpenHistory();
 
-  private final Queue<Event> eventSink = new ConcurrentLinkedQueue<>();
+  private final Queue<Event> events = new ConcurrentLinkedQueue<>();
 
   /** Null until the main file exists. */
   private volatile @Nullable OpenGeneration held;
@@ -63,8 +63,8 @@ final class DatabaseGuard {
 
   private Optional<FileRights> checkedRights = Optional.empty();
 
-  private boolean haltAnnounced;
-  private boolean ended;
+  private boolean haltReported;
+  private boolean closed;
 
   DatabaseGuard(
       Ports ports, DescriptorCache descriptorCache, DatabaseFiles db, Consumer<Event> listener) {
@@ -84,11 +84,11 @@ final class DatabaseGuard {
 
   /** Says false if the last connection has closed in the meantime. */
   synchronized boolean register(ConnectionGuard connectionGuard) {
-    if (!ended) {
-      connectionGuards.add(connectionGuard);
+    if (!closed) {
+      connections.add(connectionGuard);
       opens.add(connectionGuard);
     }
-    return !ended;
+    return !closed;
   }
 
   boolean retired() {
@@ -104,7 +104,7 @@ final class DatabaseGuard {
   }
 
   boolean wasCheckedJustNow() {
-    return nanosSinceLastCheck() <= RECENT_NANOS;
+    return nanosSinceLastCheck() <= RECENT_CHECK_NANOS;
   }
 
   /**
@@ -125,7 +125,7 @@ final class DatabaseGuard {
     return held != null && checkedRights.isPresent() && held.rights().equals(checkedRights);
   }
 
-  synchronized void rightsChecked() {
+  synchronized void markRightsChecked() {
     checkedRights = Optional.ofNullable(held).flatMap(OpenGeneration::rights);
   }
 
@@ -147,7 +147,7 @@ final class DatabaseGuard {
 
   private void checkFiles(boolean thorough) throws IOException {
     resumeIfHealed();
-    if (ended
+    if (closed
         || lossHandler != null
         || (held == null && ports.lookup().stat(db.main()).isEmpty())) {
       return;
@@ -161,7 +161,7 @@ final class DatabaseGuard {
         && !everWritable()) {
       // Readers without a WAL can harm nothing, and swapping a file under them is common practice.
       if (opens.savesDeleted()) {
-        new FileLossHandler(ports, db, files, status, eventSink::add).saveIfDeleted();
+        new FileLossHandler(ports, db, files, status, events::add).saveIfDeleted();
       }
       held = null;
       files.close();
@@ -170,13 +170,13 @@ final class DatabaseGuard {
     }
     lastCheckNanos = ports.time().nanos();
     if (status instanceof GenerationStatus.Intact) {
-      applyPin();
+      updatePin();
       if (everWritable() && !holdersUnchecked) {
         files.maintainLinks();
         files.beginCachingChecks();
       }
     } else {
-      lossHandler = new FileLossHandler(ports, db, files, status, eventSink::add);
+      lossHandler = new FileLossHandler(ports, db, files, status, events::add);
       files.blockCheckpoints();
     }
   }
@@ -188,21 +188,21 @@ final class DatabaseGuard {
     if (retired == null) {
       return Optional.empty();
     }
-    if (everWritable() && !ended) {
+    if (everWritable() && !closed) {
       retired.save(opens.savesDeleted());
-    } else if (opens.savesDeleted() && !ended) {
+    } else if (opens.savesDeleted() && !closed) {
       retired.saveIfDeleted();
     }
-    if (!haltAnnounced) {
-      haltAnnounced = true;
-      eventSink.add(new EventPublisher(ports).of(Event.Type.HALTED, db.main(), retired.refusal()));
+    if (!haltReported) {
+      haltReported = true;
+      events.add(new EventPublisher(ports).of(Event.Type.HALTED, db.main(), retired.refusal()));
     }
     return Optional.of(retired.refusal());
   }
 
   /** Whether everything committed so far is at the path or in a capture of it. */
-  synchronized boolean commitsAreKept() throws IOException {
-    return lossHandler == null || lossHandler.commitsAreKept();
+  synchronized boolean commitsAreSafe() throws IOException {
+    return lossHandler == null || lossHandler.commitsAreSafe();
   }
 
   /** The same, after trying to heal it if that is wanted. */
@@ -223,7 +223,7 @@ final class DatabaseGuard {
   private Optional<Refusal> heal() throws IOException {
     resumeIfHealed();
     OpenGeneration files = held;
-    if (ended
+    if (closed
         || lossHandler == null
         || !lossHandler.isHealable()
         || files == null
@@ -241,7 +241,7 @@ final class DatabaseGuard {
   /** Says whether it is still halted by a loss that another process could heal. */
   synchronized boolean resumeIfHealed() {
     OpenGeneration files = held;
-    if (ended || lossHandler == null || !lossHandler.isHealable() || files == null) {
+    if (closed || lossHandler == null || !lossHandler.isHealable() || files == null) {
       return false;
     }
     BestEffort.run(
@@ -257,8 +257,8 @@ final class DatabaseGuard {
     BestEffort.run(Objects.requireNonNull(lossHandler)::removeCaptures);
     files.allowCheckpoints();
     lossHandler = null;
-    haltAnnounced = false;
-    eventSink.add(
+    haltReported = false;
+    events.add(
         new EventPublisher(ports)
             .of(
                 Event.Type.HEALED,
@@ -308,8 +308,8 @@ final class DatabaseGuard {
     return held != null
         && !holdsWal()
         && lossHandler == null
-        && !ended
-        && connectionGuards.stream().noneMatch(ConnectionGuard::leavingWal)
+        && !closed
+        && connections.stream().noneMatch(ConnectionGuard::leavingWal)
         && held.lacksWal();
   }
 
@@ -317,7 +317,7 @@ final class DatabaseGuard {
   synchronized boolean adoptOwnWal() throws IOException {
     boolean adopted = held != null && lacksWal() && held.adoptOwnWal(false);
     holdersUnchecked |= adopted;
-    applyPin();
+    updatePin();
     return adopted;
   }
 
@@ -363,29 +363,30 @@ final class DatabaseGuard {
   }
 
   boolean isLast() {
-    return connectionGuards.size() == 1;
+    return connections.size() == 1;
   }
 
   synchronized void adoptWal() throws IOException {
     if (held != null && lacksWal()) {
       held.adoptWal();
-      applyPin();
-      BestEffort.run(() -> holdersUnchecked |= Objects.requireNonNull(held).seesOtherLinks());
+      updatePin();
+      BestEffort.run(
+          () -> holdersUnchecked |= Objects.requireNonNull(held).hasLinksToOtherSidecars());
     }
   }
 
   /** Brings the pin and the sidecars into line with what the connections need. */
-  synchronized void applyPin() throws IOException {
-    if (held == null || lossHandler != null || ended) {
+  synchronized void updatePin() throws IOException {
+    if (held == null || lossHandler != null || closed) {
       return;
     }
-    if (connectionGuards.stream().anyMatch(ConnectionGuard::leavingWal)) {
+    if (connections.stream().anyMatch(ConnectionGuard::leavingWal)) {
       held.unpin();
       held.releaseWal();
       return;
     }
     BestEffort.run(held::releaseLinks);
-    if (connectionGuards.stream().anyMatch(ConnectionGuard::exclusive)) {
+    if (connections.stream().anyMatch(ConnectionGuard::exclusive)) {
       held.unpin();
     } else {
       held.pin();
@@ -393,12 +394,11 @@ final class DatabaseGuard {
   }
 
   synchronized void markCorrupt() {
-    if (corrupt || lossHandler != null || held == null || ended) {
+    if (corrupt || lossHandler != null || held == null || closed) {
       return;
     }
     corrupt = true;
-    eventSink.add(
-        new EventPublisher(ports).of(Event.Type.HALTED, db.main(), GuardErrors.corrupt(db)));
+    events.add(new EventPublisher(ports).of(Event.Type.HALTED, db.main(), GuardErrors.corrupt(db)));
     try {
       if (everWritable()) {
         ports.damage().write(db, held.main().facts().ownership(), ports.time().now());
@@ -410,7 +410,7 @@ final class DatabaseGuard {
 
   synchronized void markSound() {
     corrupt = false;
-    eventSink.add(
+    events.add(
         new EventPublisher(ports)
             .of(
                 Event.Type.RESUMED,
@@ -432,14 +432,14 @@ final class DatabaseGuard {
    */
   synchronized <X extends Exception> boolean close(
       ConnectionGuard connectionGuard, ConnectionGuard.Closing<X> connection) throws Refusal, X {
-    boolean last = connectionGuards.size() == 1;
+    boolean last = connections.size() == 1;
     if (!last) {
       BestEffort.run(this::checkFilesIfNeeded);
     }
     boolean clean = last && checkIsIntact(everWritable());
     saveRetiredFiles();
     Optional<Refusal> obstacle =
-        Optional.ofNullable(lossHandler).flatMap(FileLossHandler::obstacleToClosing);
+        Optional.ofNullable(lossHandler).flatMap(FileLossHandler::reasonToStayOpen);
     if (last && obstacle.isPresent()) {
       throw obstacle.get();
     }
@@ -449,19 +449,19 @@ final class DatabaseGuard {
       BestEffort.run(files::unpin);
     }
     connection.close();
-    connectionGuards.remove(connectionGuard);
+    connections.remove(connectionGuard);
     connectionGuard.lock().end();
     if (last) {
       // Closing has rolled back an open transaction, which may have changed a deleted file.
       saveRetiredFiles();
-      ended = true;
+      closed = true;
       if (files != null) {
         BestEffort.run(files::releaseLinks);
         BestEffort.run(files::close);
       }
       descriptorCache.sweep();
     } else {
-      BestEffort.run(this::applyPin);
+      BestEffort.run(this::updatePin);
     }
     return last;
   }
@@ -487,10 +487,10 @@ final class DatabaseGuard {
   }
 
   /** Delivers the waiting events. {@code caller} may have left its seat by now. */
-  void announce(Consumer<Event> caller) {
-    for (Event event = eventSink.poll(); event != null; event = eventSink.poll()) {
+  void publishEvents(Consumer<Event> caller) {
+    for (Event event = events.poll(); event != null; event = events.poll()) {
       Set<Consumer<Event>> listeners = new LinkedHashSet<>(List.of(caller));
-      connectionGuards.forEach(connectionGuard -> listeners.add(connectionGuard.listener()));
+      connections.forEach(connectionGuard -> listeners.add(connectionGuard.listener()));
       listeners.add(listener);
       new EventPublisher(ports).publish(event, listeners);
     }

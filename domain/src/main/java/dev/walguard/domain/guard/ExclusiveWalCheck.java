@@ -19,59 +19,62 @@ final class ExclusiveWalCheck {
    */
   private record LastCommit(long salts, long frame, OptionalLong mainModified) {}
 
-  private final WalReader frames;
+  private final WalReader walReader;
   private final OpenFile main;
   private final OpenFile wal;
-  private Optional<LastCommit> last = Optional.empty();
+  private Optional<LastCommit> lastCommit = Optional.empty();
 
-  ExclusiveWalCheck(WalReader frames, OpenFile main, OpenFile wal) {
-    this.frames = frames;
+  ExclusiveWalCheck(WalReader walReader, OpenFile main, OpenFile wal) {
+    this.walReader = walReader;
     this.main = main;
     this.wal = wal;
   }
 
   /** Records the commits that were added since the last call. */
   void followCommits(long walModified) throws IOException {
-    OptionalLong salts = frames.walSalts(wal);
+    OptionalLong salts = walReader.walSalts(wal);
     if (salts.isEmpty()) {
       return;
     }
     long known =
-        last.filter(commit -> commit.salts == salts.getAsLong()).map(LastCommit::frame).orElse(0L);
-    long frame = frames.lastCommit(wal, known);
-    if (frame > known && frames.walSalts(wal).equals(salts)) {
+        lastCommit
+            .filter(commit -> commit.salts == salts.getAsLong())
+            .map(LastCommit::frame)
+            .orElse(0L);
+    long frame = walReader.lastCommit(wal, known);
+    if (frame > known && walReader.walSalts(wal).equals(salts)) {
       long modified = main.facts().modified();
       OptionalLong beforeCheckpoint =
           modified < walModified ? OptionalLong.of(modified) : OptionalLong.empty();
-      last = Optional.of(new LastCommit(salts.getAsLong(), frame, beforeCheckpoint));
+      lastCommit = Optional.of(new LastCommit(salts.getAsLong(), frame, beforeCheckpoint));
     }
   }
 
   /** The salts of the newest commit that was seen. */
   Optional<Long> salts() {
-    return last.map(LastCommit::salts);
+    return lastCommit.map(LastCommit::salts);
   }
 
   /** {@code verify} also checks the checksums of all frames. */
   Optional<GenerationStatus> check(boolean verify) throws IOException {
-    if (last.isEmpty()) {
+    if (lastCommit.isEmpty()) {
       return Optional.empty();
     }
-    LastCommit commit = last.get();
+    LastCommit commit = lastCommit.get();
     return isInWal(commit, verify) || mayBeCheckpointed(commit)
         ? Optional.empty()
         : Optional.of(new GenerationStatus.WalDamaged(commit.salts, commit.frame));
   }
 
   private boolean isInWal(LastCommit commit, boolean verify) throws IOException {
-    return frames.hasCommitAt(wal, commit.salts, commit.frame)
-        && (!verify || frames.lastCommit(wal, 0) >= commit.frame);
+    return walReader.hasCommitAt(wal, commit.salts, commit.frame)
+        && (!verify || walReader.lastCommit(wal, 0) >= commit.frame);
   }
 
   /** After a checkpoint, SQLite either gives the WAL new salts or truncates it to nothing. */
   private boolean mayBeCheckpointed(LastCommit commit) throws IOException {
     long size = wal.size();
-    OptionalLong salts = frames.walSalts(wal);
+    OptionalLong salts = walReader.walSalts(wal);
     boolean restarted =
         salts.isPresent() ? salts.getAsLong() != commit.salts : size == 0 || wal.size() != size;
     return restarted && !commit.mainModified.equals(OptionalLong.of(main.facts().modified()));

@@ -74,9 +74,9 @@ public final class ExternalWalHealer {
     Generation atPath = Generation.at(db, ports.lookup());
     List<SidecarLinkStore.LinkPair> lost = new ArrayList<>();
     for (SidecarLinkStore.LinkPair links : ports.links().list(db)) {
-      boolean whole =
+      boolean atTheirPaths =
           atPath.wal().equals(Optional.of(links.wal())) && atPath.shm().equals(links.shm());
-      if (!whole
+      if (!atTheirPaths
           && links.shm().isPresent()
           && OpenSidecars.inUse(ports, descriptorCache, links.shmLink())) {
         lost.add(links);
@@ -86,15 +86,15 @@ public final class ExternalWalHealer {
       return Optional.empty();
     }
     try (OpenSidecars files = OpenSidecars.ofLinks(ports, descriptorCache, lost.get(0))) {
-      WalHealer heal =
+      WalHealer healer =
           new WalHealer(
               ports,
               descriptorCache,
               db,
-              new Linked(lost.get(0), files, atPath.main().get()),
+              new LinkedGeneration(lost.get(0), files, atPath.main().get()),
               files);
       // The lock keeps the holder from checkpointing as it closes, so it is not taken in vain.
-      if (heal.obstacle().isPresent() || (!dryRun && heal.attempt().isPresent())) {
+      if (healer.obstacle().isPresent() || (!dryRun && healer.attempt().isPresent())) {
         return Optional.empty();
       }
       WalReader.Log log = ports.frames().read(files.wal());
@@ -107,12 +107,12 @@ public final class ExternalWalHealer {
   }
 
   /** A generation that is reached through its kept links. */
-  private final class Linked implements WalHealer.Subject {
+  private final class LinkedGeneration implements WalHealer.LostGeneration {
     private final SidecarLinkStore.LinkPair links;
     private final OpenSidecars files;
     private final FileId mainId;
 
-    Linked(SidecarLinkStore.LinkPair links, OpenSidecars files, FileId mainId) {
+    LinkedGeneration(SidecarLinkStore.LinkPair links, OpenSidecars files, FileId mainId) {
       this.links = links;
       this.files = files;
       this.mainId = mainId;

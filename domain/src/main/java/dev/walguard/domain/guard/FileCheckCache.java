@@ -12,8 +12,8 @@ final class FileCheckCache implements AutoCloseable {
   private final FileChangeNotifier changeNotifier;
   private final DatabaseFiles db;
   private Optional<FileChangeNotifier.Subscription> subscription = Optional.empty();
-  private boolean asked;
-  private boolean calm;
+  private boolean subscribeAttempted;
+  private boolean valid;
 
   FileCheckCache(FileChangeNotifier changeNotifier, DatabaseFiles db) {
     this.changeNotifier = changeNotifier;
@@ -22,7 +22,7 @@ final class FileCheckCache implements AutoCloseable {
 
   /** Before a look, which will see whatever has rung the alarm so far. */
   void end() {
-    calm = false;
+    valid = false;
     hasChanged();
   }
 
@@ -30,17 +30,17 @@ final class FileCheckCache implements AutoCloseable {
    * After a look that left nothing to follow up. An alarm that is new has not covered that look.
    */
   void begin() {
-    calm = subscription.isPresent();
+    valid = subscription.isPresent();
   }
 
   /** The alarm is set when it is first wanted, which for most databases is never. */
   boolean isValid() {
-    if (!asked) {
-      asked = true;
+    if (!subscribeAttempted) {
+      subscribeAttempted = true;
       subscription = changeNotifier.watch(db);
     }
-    calm = calm && !hasChanged();
-    return calm;
+    valid = valid && !hasChanged();
+    return valid;
   }
 
   /** It can be used again, for other sidecars. */
@@ -48,8 +48,8 @@ final class FileCheckCache implements AutoCloseable {
   public void close() {
     subscription.ifPresent(FileChangeNotifier.Subscription::close);
     subscription = Optional.empty();
-    asked = false;
-    calm = false;
+    subscribeAttempted = false;
+    valid = false;
   }
 
   private boolean hasChanged() {

@@ -37,7 +37,7 @@ import java.util.function.Consumer;
  */
 final class FileLossHandler {
   /** Enough to tell that a WAL has not changed since it was saved. */
-  private record Extent(
+  private record WalState(
       long size,
       long modified,
       Optional<WalReader.WalIndex> index,
@@ -48,11 +48,11 @@ final class FileLossHandler {
   private final DatabaseFiles db;
   private final OpenGeneration held;
   private final Consumer<Event> eventSink;
-  private final LostMainFileSaver lostMain;
+  private final LostMainFileSaver mainSaver;
   private final List<Path> captures = new ArrayList<>();
   private final Set<Long> savedSalts = new HashSet<>();
   private GenerationStatus status;
-  private boolean readable = true;
+  private boolean walIsComplete = true;
   private boolean damageHandled;
 
   /** The main file as it was when a backup's WAL was last seen beside it. */
@@ -60,9 +60,9 @@ final class FileLossHandler {
 
   private boolean walBelongsToReplacement;
   private boolean readerFailureReported;
-  private Optional<Extent> saved = Optional.empty();
+  private Optional<WalState> savedState = Optional.empty();
   private Optional<IOException> failure = Optional.empty();
-  private Optional<Path> setAside = Optional.empty();
+  private Optional<Path> setAsidePath = Optional.empty();
 
   FileLossHandler(
       Ports ports,
@@ -75,7 +75,7 @@ final class FileLossHandler {
     this.held = held;
     this.status = status;
     this.eventSink = eventSink;
-    this.lostMain =
+    this.mainSaver =
         new LostMainFileSaver(
             ports.with(ports.captures().withHomeAsWorkDir()), db, held.main(), held.folders());
   }
@@ -97,7 +97,7 @@ final class FileLossHandler {
    * Why the last connection has to stay open, if it has to. A database that was deleted with its
    * folder may be unwanted, and so keeps no connection open.
    */
-  Optional<Refusal> obstacleToClosing() {
+  Optional<Refusal> reasonToStayOpen() {
     return failure
         .filter(unused -> !isFolderDeleted())
         .map(e -> GuardErrors.captureFailed(db, cause(), e));
@@ -107,12 +107,12 @@ final class FileLossHandler {
     HaltMessages messages = new HaltMessages(ports, db);
     Optional<Path> newest = captures.stream().reduce((older, newer) -> newer);
     if (status instanceof GenerationStatus.Replaced replaced) {
-      return messages.replaced(replaced.how(), movedTo(), lostMain.location(), newest, failure);
+      return messages.replaced(replaced.how(), movedTo(), mainSaver.location(), newest, failure);
     }
     if (status instanceof GenerationStatus.WalDamaged) {
       return messages.walDamaged(failure);
     }
-    if (status instanceof GenerationStatus.SidecarLost && !readable && failure.isEmpty()) {
+    if (status instanceof GenerationStatus.SidecarLost && !walIsComplete && failure.isEmpty()) {
       return messages.sidecarLostAndDamaged(newest);
     }
     if (status instanceof GenerationStatus.SidecarLost lost) {
@@ -174,10 +174,10 @@ final class FileLossHandler {
   }
 
   /** Whether everything committed so far will outlive this process. */
-  boolean commitsAreKept() throws IOException {
+  boolean commitsAreSafe() throws IOException {
     return status instanceof GenerationStatus.IndexDamaged
         || (isHealable()
-            && readable
+            && walIsComplete
             && (failure.isEmpty() || held.sidecarLinks().present().isPresent()));
   }
 
@@ -217,7 +217,7 @@ final class FileLossHandler {
       }
     } else if (sidecars.isEmpty()) {
       saveWithoutWal(how);
-    } else if (movedWhole(sidecars.get())) {
+    } else if (wereMovedTogether(sidecars.get())) {
       held.sidecarLinks().abandon();
     } else if (walBelongsToReplacement || walWasOverwrittenToo(how, sidecars.get())) {
       walBelongsToReplacement = true;
@@ -258,7 +258,7 @@ final class FileLossHandler {
       try (OpenFile journal = ports.files().open(db.journal(), true)) {
         journal.resize(0);
       }
-    } else if (lostMain.isSaved() && held.ownsJournal()) {
+    } else if (mainSaver.isSaved() && held.ownsJournal()) {
       ports.paths().remove(db.journal());
     }
   }
@@ -279,7 +279,7 @@ final class FileLossHandler {
                           .filter(unused -> restoredMain.equals(Optional.of(FileStamp.of(main))))),
               sidecars.wal(),
               Optional.empty())
-          .ifPresent(this::record);
+          .ifPresent(this::noteCapture);
     }
   }
 
@@ -288,9 +288,9 @@ final class FileLossHandler {
     if (how != GenerationStatus.How.COPIED_OVER
         && main.links() == 0
         && main.size() > 0
-        && !lostMain.isSaved()) {
-      record(
-          lostMain.save(
+        && !mainSaver.isSaved()) {
+      noteCapture(
+          mainSaver.save(
               new WalCapturer(ports, db).manifest(cause(), held.main()), Optional.empty()));
     }
   }
@@ -317,14 +317,14 @@ final class FileLossHandler {
                 .lostFrames(Math.max(1, lost)),
             sidecars.wal(),
             Optional.empty())
-        .ifPresent(this::record);
+        .ifPresent(this::noteCapture);
     BestEffort.run(held.sidecarLinks()::abandon);
     sidecars.emptyWal();
     removeFromPath(sidecars);
   }
 
   private void removeFromPath(OpenSidecars sidecars) throws IOException {
-    removeIfOurs(setAside.orElse(db.wal()), Optional.of(sidecars.walId()));
+    removeIfOurs(setAsidePath.orElse(db.wal()), Optional.of(sidecars.walId()));
     removeIfOurs(db.shm(), sidecars.shmId());
   }
 
@@ -333,7 +333,7 @@ final class FileLossHandler {
   }
 
   /** When the files, or their folder, were moved together, they are still a whole database. */
-  private boolean movedWhole(OpenSidecars sidecars) throws IOException {
+  private boolean wereMovedTogether(OpenSidecars sidecars) throws IOException {
     Optional<Path> moved = movedTo();
     return moved.isPresent()
         && ports.lookup().names(new DatabaseFiles(moved.get()).wal(), sidecars.walId());
@@ -349,7 +349,7 @@ final class FileLossHandler {
             db.wal()
                 .resolveSibling(db.name() + "-wal.retired-" + ports.time().now().toEpochMilli());
         ports.paths().rename(db.wal(), aside);
-        setAside = Optional.of(aside);
+        setAsidePath = Optional.of(aside);
         removeIfOurs(db.shm(), sidecars.shmId());
       }
       throw e;
@@ -377,16 +377,16 @@ final class FileLossHandler {
     Optional<WalReader.WalIndex> index = sidecars.index();
     Optional<SidecarLinkStore.Baseline> base =
         status instanceof GenerationStatus.Replaced ? Optional.empty() : held.provenBase();
-    Optional<Extent> extent =
-        Optional.of(new Extent(wal.size(), wal.modified(), index, base, status));
-    if (extent.equals(saved)
+    Optional<WalState> state =
+        Optional.of(new WalState(wal.size(), wal.modified(), index, base, status));
+    if (state.equals(savedState)
         && capturesExist()
-        && (held.main().facts().links() > 0 || lostMain.isSaved())) {
+        && (held.main().facts().links() > 0 || mainSaver.isSaved())) {
       return;
     }
     // With only the -wal lost, another program can move the shared index to a WAL of its own.
     WalReader.Log log = ports.frames().read(sidecars.wal());
-    readable =
+    walIsComplete =
         index
                 .filter(
                     found ->
@@ -402,22 +402,23 @@ final class FileLossHandler {
             .index(index)
             // A WAL that has kept its path may yet be checkpointed there, without a trace.
             .witnessed(!ports.lookup().names(db.wal(), sidecars.walId()));
-    store(manifest, sidecars.wal(), log.commits() > 0);
-    saved = extent;
+    writeCapture(manifest, sidecars.wal(), log.commits() > 0);
+    savedState = state;
   }
 
   /**
    * A main file that was only moved is saved for the sake of its WAL, which is of no use without
    * it.
    */
-  private void store(ImmutableCaptureManifest.Builder manifest, OpenFile wal, boolean hasCommits)
+  private void writeCapture(
+      ImmutableCaptureManifest.Builder manifest, OpenFile wal, boolean hasCommits)
       throws IOException {
     FileFacts main = held.main().facts();
     boolean lastCopy = main.links() == 0;
     Optional<IOException> mainFailure = Optional.empty();
     if (!ports.lookup().names(db.main(), main.id()) && (lastCopy || hasCommits)) {
       try {
-        record(lostMain.save(manifest, Optional.of(wal)));
+        noteCapture(mainSaver.save(manifest, Optional.of(wal)));
         return;
       } catch (IOException e) {
         // The main file may be far larger than the WAL, which may still fit.
@@ -427,7 +428,7 @@ final class FileLossHandler {
     if (mainFailure.isEmpty() || !isFolderDeleted()) {
       new WalCapturer(ports, db)
           .save(main.ownership(), manifest, wal, Optional.empty())
-          .ifPresent(this::record);
+          .ifPresent(this::noteCapture);
     }
     if (mainFailure.isPresent()) {
       throw mainFailure.get();
@@ -446,43 +447,43 @@ final class FileLossHandler {
   }
 
   private boolean isFolderDeleted() {
-    return holds(() -> ports.lookup().stat(db.folder()).isEmpty());
+    return isTrue(() -> ports.lookup().stat(db.folder()).isEmpty());
   }
 
   /**
    * Whether the WAL still belongs on the main file, and no other program has begun a second one.
    */
   private boolean needsNoMerge() {
-    return saved.flatMap(Extent::base).isPresent()
-        && holds(
+    return savedState.flatMap(WalState::base).isPresent()
+        && isTrue(
             () ->
                 ports.lookup().size(db.wal()) == 0
                     || ports.lookup().names(db.wal(), held.sidecars().orElseThrow().walId()));
   }
 
   private boolean hasLinks() {
-    return holds(() -> held.sidecarLinks().present().isPresent());
+    return isTrue(() -> held.sidecarLinks().present().isPresent());
   }
 
   private interface Condition {
-    boolean holds() throws IOException;
+    boolean isTrue() throws IOException;
   }
 
   /** A condition that cannot be checked counts as false. */
-  private static boolean holds(Condition condition) {
+  private static boolean isTrue(Condition condition) {
     try {
-      return condition.holds();
+      return condition.isTrue();
     } catch (IOException e) {
       return false;
     }
   }
 
-  private void record(WalCapturer.Saved content) {
+  private void noteCapture(WalCapturer.Saved content) {
     savedSalts.add(content.salts());
     if (!captures.contains(content.folder())) {
-      captures.removeIf(earlier -> holds(() -> ports.lookup().stat(earlier).isEmpty()));
+      captures.removeIf(earlier -> isTrue(() -> ports.lookup().stat(earlier).isEmpty()));
       captures.add(content.folder());
-      String message = new HaltMessages(ports, db).captured(content, lostMain.location());
+      String message = new HaltMessages(ports, db).captured(content, mainSaver.location());
       eventSink.accept(
           new EventPublisher(ports)
               .of(Event.Type.CAPTURED, db.main(), message, Optional.of(content.folder())));

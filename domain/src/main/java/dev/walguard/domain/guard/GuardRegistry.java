@@ -28,16 +28,16 @@ import org.jspecify.annotations.Nullable;
 
 /** A process's guards, one for each open database. A process needs exactly one of these. */
 public final class GuardRegistry {
-  private static final Duration BETWEEN_EXPIRY_CHECKS = Duration.ofHours(1);
+  private static final Duration EXPIRY_CHECK_INTERVAL = Duration.ofHours(1);
 
   private volatile @Nullable Long lastExpiryCheck;
-  private final Map<Path, DatabaseGuard> live = new ConcurrentHashMap<>();
+  private final Map<Path, DatabaseGuard> guards = new ConcurrentHashMap<>();
   private final DescriptorCache descriptorCache;
-  private final Consumer<Event> everyEvent;
+  private final Consumer<Event> processListener;
 
-  public GuardRegistry(DescriptorCache descriptorCache, Consumer<Event> everyEvent) {
+  public GuardRegistry(DescriptorCache descriptorCache, Consumer<Event> processListener) {
     this.descriptorCache = descriptorCache;
-    this.everyEvent = everyEvent;
+    this.processListener = processListener;
   }
 
   /** Refuses as {@link #join} would, and leaves no trace. */
@@ -61,7 +61,7 @@ public final class GuardRegistry {
     try {
       DatabaseFiles db = new DatabaseFiles(database);
       if (checkPreconditions(ports, db, OpenMode.READ).isEmpty()) {
-        settlement(ports, db, listener).beforeOpen(writable);
+        retiredWalResolver(ports, db, listener).beforeOpen(writable);
       }
     } catch (IOException e) {
       throw GuardErrors.couldNotCheck(database, e);
@@ -80,38 +80,38 @@ public final class GuardRegistry {
               : (Refusal) e;
       EventPublisher events = new EventPublisher(ports);
       events.publish(
-          events.of(Event.Type.REFUSED, db.main(), refusal), List.of(listener, everyEvent));
+          events.of(Event.Type.REFUSED, db.main(), refusal), List.of(listener, processListener));
       throw refusal;
     }
   }
 
   /** Looks at the files now. A database that this process does not have open is not halted. */
   public DatabaseState state(Path database) {
-    DatabaseGuard guard = live.get(database);
+    DatabaseGuard guard = guards.get(database);
     if (guard == null) {
       return DatabaseState.LIVE;
     }
     guard.checkFilesAndSave();
-    guard.announce(everyEvent);
+    guard.publishEvents(processListener);
     return guard.state();
   }
 
   public boolean isOpen(Path database) {
-    return live.containsKey(database);
+    return guards.containsKey(database);
   }
 
   /** For damage that a check found before any statement met it. */
   public void haltAsCorrupt(Path database) {
-    DatabaseGuard guard = live.get(database);
+    DatabaseGuard guard = guards.get(database);
     if (guard != null) {
       guard.markCorrupt();
-      guard.announce(everyEvent);
+      guard.publishEvents(processListener);
     }
   }
 
   /** Puts a lost WAL back, or throws why the database stays halted. */
   public void heal(Path database) throws Refusal {
-    DatabaseGuard guard = live.get(database);
+    DatabaseGuard guard = guards.get(database);
     if (guard == null) {
       return;
     }
@@ -123,7 +123,7 @@ public final class GuardRegistry {
                 () ->
                     Optional.of(GuardErrors.corrupt(guard.files()))
                         .filter(unused -> guard.corrupt()));
-    guard.announce(everyEvent);
+    guard.publishEvents(processListener);
     if (halt.isPresent()) {
       throw halt.get();
     }
@@ -135,10 +135,10 @@ public final class GuardRegistry {
    */
   public boolean followHeals() {
     boolean anyHalted = false;
-    for (DatabaseGuard guard : live.values()) {
+    for (DatabaseGuard guard : guards.values()) {
       if (guard.retired()) {
         anyHalted |= guard.resumeIfHealed();
-        guard.announce(everyEvent);
+        guard.publishEvents(processListener);
       }
     }
     return anyHalted;
@@ -146,7 +146,7 @@ public final class GuardRegistry {
 
   /** Saves and withdraws what was retired unnoticed. The connections stay usable. */
   public void beforeExit() {
-    live.keySet().forEach(this::state);
+    guards.keySet().forEach(this::state);
   }
 
   private ConnectionGuard connect(
@@ -157,22 +157,23 @@ public final class GuardRegistry {
     }
     while (true) {
       Optional<DatabaseGuard> known = checkPreconditions(ports, db, openMode);
-      boolean settles = known.isEmpty() || (openMode.writable() && !known.get().everWritable());
-      RetiredWalResolver resolver = settlement(ports, db, listener);
+      boolean resolvesRetiredWals =
+          known.isEmpty() || (openMode.writable() && !known.get().everWritable());
+      RetiredWalResolver resolver = retiredWalResolver(ports, db, listener);
       // Links that are retired after this may have been lost under the open.
-      List<SidecarLinkStore.LinkPair> passed =
-          new ArrayList<>(settles ? resolver.retiredLinks() : List.of());
-      if (settles) {
+      List<SidecarLinkStore.LinkPair> alreadyRetired =
+          new ArrayList<>(resolvesRetiredWals ? resolver.retiredLinks() : List.of());
+      if (resolvesRetiredWals) {
         resolver.beforeOpen(openMode.writable());
-        passed.retainAll(resolver.retiredLinks());
+        alreadyRetired.retainAll(resolver.retiredLinks());
       }
       DatabaseGuard guard =
           known.orElseGet(
               () ->
-                  live.computeIfAbsent(
+                  guards.computeIfAbsent(
                       db.main(),
-                      unused -> new DatabaseGuard(ports, descriptorCache, db, everyEvent)));
-      Runnable forget = () -> live.remove(guard.files().main(), guard);
+                      unused -> new DatabaseGuard(ports, descriptorCache, db, processListener)));
+      Runnable unregister = () -> guards.remove(guard.files().main(), guard);
       ConnectionGuard connectionGuard =
           new ConnectionGuard(
               ports,
@@ -180,14 +181,15 @@ public final class GuardRegistry {
               guard,
               openMode,
               listener,
-              forget);
+              unregister);
       if (!guard.register(connectionGuard)) {
-        forget.run();
+        unregister.run();
         continue;
       }
-      if (settles || guard.opens.rescuePending()) {
-        guard.opens.recordPassed(
-            settles ? passed : guard.opens.passedLinks(), resolver.reportWaiting());
+      if (resolvesRetiredWals || guard.opens.rescuePending()) {
+        guard.opens.recordOpen(
+            resolvesRetiredWals ? alreadyRetired : guard.opens.previouslyRetiredLinks(),
+            resolver.reportWaiting());
       }
       try {
         connectionGuard.beforeOpen();
@@ -200,17 +202,17 @@ public final class GuardRegistry {
   }
 
   private boolean isWritingTo(DatabaseFiles db) {
-    DatabaseGuard guard = live.get(db.main());
+    DatabaseGuard guard = guards.get(db.main());
     return guard != null && guard.everWritable();
   }
 
   private void prepareFirstOpen(
       Ports ports, DatabaseFiles db, OpenMode openMode, Consumer<Event> listener)
       throws Refusal, IOException {
-    new OpenPreconditions(ports, descriptorCache).checkProtection(db, openMode);
+    new OpenPreconditions(ports, descriptorCache).checkPlatformSupport(db, openMode);
     long now = ports.time().nanos();
     Long last = lastExpiryCheck;
-    if (last == null || now - last > BETWEEN_EXPIRY_CHECKS.toNanos()) {
+    if (last == null || now - last > EXPIRY_CHECK_INTERVAL.toNanos()) {
       lastExpiryCheck = now;
       BestEffort.run(ports.captures()::removeExpired);
     }
@@ -219,7 +221,7 @@ public final class GuardRegistry {
               ports.with(ports.captures().withHomeAsWorkDir()),
               descriptorCache,
               db,
-              event -> new EventPublisher(ports).publish(event, List.of(listener, everyEvent)))
+              event -> new EventPublisher(ports).publish(event, List.of(listener, processListener)))
           .beforeOpen();
     }
   }
@@ -228,7 +230,7 @@ public final class GuardRegistry {
   private Optional<DatabaseGuard> checkPreconditions(
       Ports ports, DatabaseFiles db, OpenMode openMode) throws Refusal, IOException {
     OpenPreconditions preconditions = new OpenPreconditions(ports, descriptorCache);
-    preconditions.checkProtection(db, openMode);
+    preconditions.checkPlatformSupport(db, openMode);
     Optional<DatabaseGuard> known = findGuard(ports, db);
     if (known.isEmpty()) {
       preconditions.check(db, openMode);
@@ -237,7 +239,7 @@ public final class GuardRegistry {
     DatabaseGuard guard = known.get();
     guard.checkFilesIfNeeded();
     Optional<Refusal> halt = guard.halt(openMode.heals());
-    guard.announce(everyEvent);
+    guard.publishEvents(processListener);
     if (halt.isPresent()) {
       throw halt.get();
     }
@@ -249,18 +251,18 @@ public final class GuardRegistry {
     }
     if (openMode.writable() && !guard.rightsAreChecked()) {
       preconditions.checkRights(db, openMode);
-      guard.rightsChecked();
+      guard.markRightsChecked();
     }
     return known;
   }
 
   private Optional<DatabaseGuard> findGuard(Ports ports, DatabaseFiles db) throws IOException {
-    DatabaseGuard byPath = live.get(db.main());
+    DatabaseGuard byPath = guards.get(db.main());
     if (byPath != null) {
       return Optional.of(byPath);
     }
     Optional<FileId> main = ports.lookup().identity(db.main());
-    return live.values().stream()
+    return guards.values().stream()
         .filter(guard -> main.isPresent() && guard.mainId().equals(main))
         .findFirst();
   }
@@ -276,11 +278,12 @@ public final class GuardRegistry {
                 .equals(ports.lookup().identity(other.folder())));
   }
 
-  private RetiredWalResolver settlement(Ports ports, DatabaseFiles db, Consumer<Event> listener) {
+  private RetiredWalResolver retiredWalResolver(
+      Ports ports, DatabaseFiles db, Consumer<Event> listener) {
     return new RetiredWalResolver(
         ports,
         descriptorCache,
         db,
-        event -> new EventPublisher(ports).publish(event, List.of(listener, everyEvent)));
+        event -> new EventPublisher(ports).publish(event, List.of(listener, processListener)));
   }
 }

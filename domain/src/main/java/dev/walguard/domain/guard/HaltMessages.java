@@ -44,14 +44,14 @@ final class HaltMessages {
         "No commit is lost"
             + capture.map(folder -> "; the WAL is saved in " + folder).orElse("")
             + ". ";
-    String cure = "Close its connections, then run: ";
+    String nextStep = "Close its connections, then run: ";
     if (needsNoMerge) {
-      cure =
+      nextStep =
           hasLinks
               ? "To carry on, call heal() or restart the application. To heal it from outside, run: "
               : "To carry on, restart the application, or close its connections and run: ";
     }
-    return new Refusal(Cause.DELETED_WAL, happened + safe + cure + rescue(capture));
+    return new Refusal(Cause.DELETED_WAL, happened + safe + nextStep + rescue(capture));
   }
 
   Refusal sidecarLostAndDamaged(Optional<Path> capture) {
@@ -100,7 +100,7 @@ final class HaltMessages {
             .map(folder -> "The whole database is saved in " + folder + expiry(folder) + ". ")
             .or(() -> capture.map(folder -> "The commits in its WAL are saved in " + folder + ". "))
             .orElse("");
-    String cure =
+    String nextStep =
         mainCopy.isPresent() && how == GenerationStatus.How.REMOVED
             ? "To put it back, close its connections, then run: " + rescue(mainCopy)
             : "Close its connections, then run: "
@@ -109,7 +109,7 @@ final class HaltMessages {
                     movedTo
                         .filter(unused -> capture.isEmpty() && how == GenerationStatus.How.REMOVED)
                         .orElse(db.main()));
-    return new Refusal(Cause.REPLACED, happened + saved + cure);
+    return new Refusal(Cause.REPLACED, happened + saved + nextStep);
   }
 
   String captured(WalCapturer.Saved saved, Optional<Path> mainCopy) {

@@ -32,7 +32,7 @@ import java.util.Optional;
  * WAL as it closes. It would also block rollback-journal commits, so it is held in WAL mode only.
  * Where a descriptor cannot have a lock of its own, a read-only connection is the pin.
  */
-final class OpenGeneration implements WalHealer.Subject, AutoCloseable {
+final class OpenGeneration implements WalHealer.LostGeneration, AutoCloseable {
   private static final int WAL_INDEX_HEADER_BYTES = 96;
 
   private final Ports ports;
@@ -118,9 +118,9 @@ final class OpenGeneration implements WalHealer.Subject, AutoCloseable {
     if (status instanceof GenerationStatus.SidecarLost) {
       copiedOver = overwriteDetector.wasEmptied();
     } else if (sidecars.isPresent()) {
-      copiedOver = overwriteDetector.happenedInWalMode(facts.get(), sidecars.get());
+      copiedOver = overwriteDetector.wasOverwrittenInWalMode(facts.get(), sidecars.get());
     } else {
-      copiedOver = overwriteDetector.happenedInJournalMode(facts.get());
+      copiedOver = overwriteDetector.wasOverwrittenInJournalMode(facts.get());
     }
     if (copiedOver) {
       return new GenerationStatus.Replaced(GenerationStatus.How.COPIED_OVER);
@@ -181,7 +181,7 @@ final class OpenGeneration implements WalHealer.Subject, AutoCloseable {
 
   /** At the end of a look that found all intact. */
   void beginCachingChecks() {
-    if (pinned && overwriteDetector.atRest()) {
+    if (pinned && overwriteDetector.unchangedAtLastCheck()) {
       checkCache.begin();
     }
   }
@@ -203,7 +203,7 @@ final class OpenGeneration implements WalHealer.Subject, AutoCloseable {
   }
 
   /** Whether the side folder has links to other sidecars than those that are held. */
-  boolean seesOtherLinks() throws IOException {
+  boolean hasLinksToOtherSidecars() throws IOException {
     return sidecars.isPresent()
         && ports.links().list(db).stream()
             .anyMatch(
@@ -223,7 +223,7 @@ final class OpenGeneration implements WalHealer.Subject, AutoCloseable {
   /** Files that were put back by hand do not count: nobody has checked them. */
   @Override
   public boolean wasHealed() throws IOException {
-    return sidecarLinks.healedMeanwhile() && status() instanceof GenerationStatus.Intact;
+    return sidecarLinks.wasHealedSinceNoted() && status() instanceof GenerationStatus.Intact;
   }
 
   @Override
@@ -257,7 +257,7 @@ final class OpenGeneration implements WalHealer.Subject, AutoCloseable {
   /** Takes hold of the sidecars that this process's SQLite has open. */
   void adoptWal() throws IOException {
     if (ports.lookup().stat(db.wal()).isPresent()) {
-      hold(db.wal(), ports.lookup().stat(db.shm()).map(unused -> db.shm()));
+      openSidecars(db.wal(), ports.lookup().stat(db.shm()).map(unused -> db.shm()));
     }
     // They may have lost their paths before we got to them.
     adoptOwnWal(true);
@@ -267,13 +267,13 @@ final class OpenGeneration implements WalHealer.Subject, AutoCloseable {
   boolean adoptOwnWal(boolean onlyIfRetired) throws IOException {
     descriptorCache.sweep();
     List<Holder> own = new HolderSearch(ports, descriptorCache).findOwn(db);
-    Optional<Holder> wal = choose(own, Holder.Role.WAL);
-    Optional<Holder> shm = choose(own, Holder.Role.SHM);
+    Optional<Holder> wal = preferRetired(own, Holder.Role.WAL);
+    Optional<Holder> shm = preferRetired(own, Holder.Role.SHM);
     if (wal.isEmpty()
         || (onlyIfRetired && !wal.get().retired() && shm.filter(Holder::retired).isEmpty())) {
       return false;
     }
-    hold(wal.get().descriptor(), shm.map(Holder::descriptor));
+    openSidecars(wal.get().descriptor(), shm.map(Holder::descriptor));
     return true;
   }
 
@@ -377,7 +377,7 @@ final class OpenGeneration implements WalHealer.Subject, AutoCloseable {
     }
   }
 
-  private void hold(Path wal, Optional<Path> shm) throws IOException {
+  private void openSidecars(Path wal, Optional<Path> shm) throws IOException {
     unpin();
     releaseWal();
     releaseLinks();
@@ -385,7 +385,7 @@ final class OpenGeneration implements WalHealer.Subject, AutoCloseable {
     walIntegrity = sidecars.map(files -> new WalIntegrityCheck(ports, main.file(), files));
   }
 
-  private static Optional<Holder> choose(List<Holder> own, Holder.Role role) {
+  private static Optional<Holder> preferRetired(List<Holder> own, Holder.Role role) {
     return own.stream()
         .filter(holder -> holder.role() == role)
         .max(Comparator.comparing(Holder::retired));

@@ -7,7 +7,7 @@ import java.util.List;
 final class OpenHistory {
   private volatile boolean everWritable;
   private volatile boolean savesDeleted;
-  private volatile List<SidecarLinkStore.LinkPair> passedLinks = List.of();
+  private volatile List<SidecarLinkStore.LinkPair> previouslyRetiredLinks = List.of();
   private volatile boolean rescuePending;
 
   /** The guard calls this under its monitor. */
@@ -29,14 +29,14 @@ final class OpenHistory {
     return savesDeleted;
   }
 
-  void recordPassed(List<SidecarLinkStore.LinkPair> links, boolean pending) {
-    passedLinks = links;
+  void recordOpen(List<SidecarLinkStore.LinkPair> links, boolean pending) {
+    previouslyRetiredLinks = links;
     rescuePending = pending;
   }
 
   /** The kept links that were retired before the guard began. */
-  List<SidecarLinkStore.LinkPair> passedLinks() {
-    return passedLinks;
+  List<SidecarLinkStore.LinkPair> previouslyRetiredLinks() {
+    return previouslyRetiredLinks;
   }
 
   /** Whether anything waited for a rescue at the last open. */

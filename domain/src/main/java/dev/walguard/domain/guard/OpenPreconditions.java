@@ -28,13 +28,14 @@ public final class OpenPreconditions {
   void check(DatabaseFiles db, OpenMode openMode) throws Refusal, IOException {
 
     new HolderSearch(ports, descriptorCache).refuseSplit(db);
-    raise(new StrandedSidecars(ports, descriptorCache).find(db));
+    throwIfPresent(new StrandedSidecars(ports, descriptorCache).find(db));
     checkRights(db, openMode);
   }
 
-  void checkProtection(DatabaseFiles db, OpenMode openMode) throws Refusal {
+  void checkPlatformSupport(DatabaseFiles db, OpenMode openMode) throws Refusal {
     if (openMode.writable()) {
-      raise(ports.files().whyUnprotected().map(reason -> GuardErrors.unprotected(db, reason)));
+      throwIfPresent(
+          ports.files().whyUnprotected().map(reason -> GuardErrors.unprotected(db, reason)));
     }
   }
 
@@ -45,17 +46,17 @@ public final class OpenPreconditions {
   }
 
   /**
-   * For a WAL that may have been opened just after another was lost. {@code passed} were retired
-   * before.
+   * For a WAL that may have been opened just after another was lost. {@code alreadyRetired} were
+   * retired before.
    */
-  void recheckHolders(DatabaseFiles db, List<SidecarLinkStore.LinkPair> passed)
+  void recheckHolders(DatabaseFiles db, List<SidecarLinkStore.LinkPair> alreadyRetired)
       throws Refusal, IOException {
     RetiredWalResolver resolver = new RetiredWalResolver(ports, descriptorCache, db, event -> {});
-    List<SidecarLinkStore.LinkPair> since = new ArrayList<>(resolver.retiredLinks());
+    List<SidecarLinkStore.LinkPair> newlyRetired = new ArrayList<>(resolver.retiredLinks());
     new HolderSearch(ports, descriptorCache).refuseSplit(db);
-    since.removeAll(passed);
-    since.retainAll(resolver.retiredLinks());
-    resolver.refuseMissed(since);
+    newlyRetired.removeAll(alreadyRetired);
+    newlyRetired.retainAll(resolver.retiredLinks());
+    resolver.refuseMissed(newlyRetired);
   }
 
   void checkRights(DatabaseFiles db, OpenMode openMode) throws Refusal, IOException {
@@ -68,7 +69,7 @@ public final class OpenPreconditions {
     }
   }
 
-  private static void raise(Optional<Refusal> refusal) throws Refusal {
+  private static void throwIfPresent(Optional<Refusal> refusal) throws Refusal {
     if (refusal.isPresent()) {
       throw refusal.get();
     }

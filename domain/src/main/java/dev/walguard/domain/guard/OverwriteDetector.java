@@ -31,12 +31,12 @@ final class OverwriteDetector implements AutoCloseable {
   private static final int SAMPLE_BYTES = 4096;
 
   /** The file's content at a moment when no checkpoint was under way. */
-  private record Settled(Checkpoints checkpoints, long sample) {}
+  private record ContentSample(CheckpointCounters checkpoints, long checksum) {}
 
   /** The part of the wal-index that every checkpoint changes, and no commit but a restart does. */
-  private record Checkpoints(long salts, long backfilled, long attempted) {
-    static Checkpoints of(WalReader.WalIndex index) {
-      return new Checkpoints(index.salts(), index.backfilled(), index.attempted());
+  private record CheckpointCounters(long salts, long backfilled, long attempted) {
+    static CheckpointCounters of(WalReader.WalIndex index) {
+      return new CheckpointCounters(index.salts(), index.backfilled(), index.attempted());
     }
   }
 
@@ -44,13 +44,13 @@ final class OverwriteDetector implements AutoCloseable {
   private final DescriptorCache descriptorCache;
   private final DatabaseFiles db;
   private final OpenFile main;
-  private Optional<OpenFile.Mark> mark = Optional.empty();
+  private Optional<OpenFile.Mark> truncationMark = Optional.empty();
   private OptionalLong born;
-  private Optional<FileFacts> seen = Optional.empty();
-  private Optional<Settled> settled = Optional.empty();
+  private Optional<FileFacts> lastFacts = Optional.empty();
+  private Optional<ContentSample> lastSample = Optional.empty();
   private OptionalInt commitCounter = OptionalInt.empty();
-  private boolean atRest;
-  private boolean checkpointed;
+  private boolean unchangedAtLastCheck;
+  private boolean fullyCheckpointed;
 
   OverwriteDetector(Ports ports, DescriptorCache descriptorCache, DatabaseFiles db, OpenFile main) {
     this.ports = ports;
@@ -62,64 +62,65 @@ final class OverwriteDetector implements AutoCloseable {
 
   /** The first rule alone, which holds even when a second generation is writing to the file. */
   boolean wasEmptied() throws IOException {
-    return mark.isPresent() && mark.get().erased();
+    return truncationMark.isPresent() && truncationMark.get().erased();
   }
 
   /** Whether the first rule is in force, and has not been tripped. */
   boolean isKnownNotEmptied() throws IOException {
-    return mark.isPresent() && !wasEmptied();
+    return truncationMark.isPresent() && !wasEmptied();
   }
 
-  boolean happenedInWalMode(FileFacts facts, OpenSidecars sidecars) throws IOException {
+  boolean wasOverwrittenInWalMode(FileFacts facts, OpenSidecars sidecars) throws IOException {
     commitCounter = OptionalInt.empty();
     Optional<WalReader.WalIndex> index = sidecars.index();
-    Optional<Checkpoints> before = index.map(Checkpoints::of);
+    Optional<CheckpointCounters> before = index.map(CheckpointCounters::of);
     boolean same =
         before.isPresent()
-            && before.equals(settled.map(Settled::checkpoints))
-            && seen.equals(Optional.of(facts));
-    atRest = same;
-    checkpointed = same && index.get().backfilled() == index.get().frames();
+            && before.equals(lastSample.map(ContentSample::checkpoints))
+            && lastFacts.equals(Optional.of(facts));
+    unchangedAtLastCheck = same;
+    fullyCheckpointed = same && index.get().backfilled() == index.get().frames();
     if (same) {
       return false;
     }
     if (wasEmptied()) {
       return true;
     }
-    placeMark();
+    placeTruncationMark();
     // A checkpoint that was killed or failed may be resumed without changing the index.
     if (before.isEmpty()
         || before.get().attempted != before.get().backfilled
         || sidecars.checkpointRunning()) {
       return false;
     }
-    Settled now = new Settled(before.get(), sample());
-    if (sidecars.checkpointRunning() || !sidecars.index().map(Checkpoints::of).equals(before)) {
+    ContentSample now = new ContentSample(before.get(), sampleChecksum());
+    if (sidecars.checkpointRunning()
+        || !sidecars.index().map(CheckpointCounters::of).equals(before)) {
       return false;
     }
-    if (settled
-        .filter(then -> then.checkpoints.equals(now.checkpoints) && then.sample != now.sample)
+    if (lastSample
+        .filter(then -> then.checkpoints.equals(now.checkpoints) && then.checksum != now.checksum)
         .isPresent()) {
       return true;
     }
-    settled = Optional.of(now);
-    seen = Optional.of(facts);
+    lastSample = Optional.of(now);
+    lastFacts = Optional.of(facts);
     return false;
   }
 
   /** Whether the last look in WAL mode found what the one before it did. */
-  boolean atRest() {
-    return atRest;
+  boolean unchangedAtLastCheck() {
+    return unchangedAtLastCheck;
   }
 
   /** Whether the next commit may start the WAL again, which writes nothing to the main file. */
   boolean expectsRestart() {
-    return checkpointed;
+    return fullyCheckpointed;
   }
 
-  boolean happenedInJournalMode(FileFacts facts) throws IOException {
-    settled = Optional.empty();
-    if (seen.equals(Optional.of(facts))) {
+  boolean wasOverwrittenInJournalMode(FileFacts facts) throws IOException {
+    lastSample = Optional.empty();
+    if (lastFacts.equals(Optional.of(facts))) {
       return false;
     }
     if (wasEmptied()) {
@@ -130,25 +131,25 @@ final class OverwriteDetector implements AutoCloseable {
     if (header.isEmpty() || commitUnderWay() || !ports.headers().database(main).equals(header)) {
       return false;
     }
-    placeMark();
+    placeTruncationMark();
     int counter = header.get().changeCounter();
     if (commitCounter.isPresent() && counter - commitCounter.getAsInt() < 0) {
       return true;
     }
     commitCounter = header.get().wal() ? OptionalInt.empty() : OptionalInt.of(counter);
-    seen = Optional.of(facts);
+    lastFacts = Optional.of(facts);
     return false;
   }
 
   /** The salts of the WAL that went with the file's last known content. */
   Optional<Long> lastSalts() {
-    return settled.map(then -> then.checkpoints.salts);
+    return lastSample.map(then -> then.checkpoints.salts);
   }
 
   /** Forgets what it knew of the journal mode that is being left. */
   void forget() {
-    settled = Optional.empty();
-    seen = Optional.empty();
+    lastSample = Optional.empty();
+    lastFacts = Optional.empty();
     commitCounter = OptionalInt.empty();
   }
 
@@ -167,12 +168,12 @@ final class OverwriteDetector implements AutoCloseable {
     }
   }
 
-  private void placeMark() throws IOException {
+  private void placeTruncationMark() throws IOException {
     OptionalLong now = main.born();
     if (!now.equals(born)) {
       markCopiedUpFile(now);
-    } else if (mark.isEmpty()) {
-      mark = main.mark();
+    } else if (truncationMark.isEmpty()) {
+      truncationMark = main.mark();
     }
   }
 
@@ -187,14 +188,14 @@ final class OverwriteDetector implements AutoCloseable {
       Optional<OpenFile.Mark> renewed =
           upper.id().equals(main.facts().id()) ? upper.file().mark() : Optional.empty();
       if (renewed.isPresent()) {
-        mark.ifPresent(OpenFile.Mark::close);
-        mark = renewed;
+        truncationMark.ifPresent(OpenFile.Mark::close);
+        truncationMark = renewed;
         born = now;
       }
     }
   }
 
-  private long sample() throws IOException {
+  private long sampleChecksum() throws IOException {
     long size = main.size();
     long blocks = (size + SAMPLE_BYTES - 1) / SAMPLE_BYTES;
     CRC32C sum = new CRC32C();
@@ -209,6 +210,6 @@ final class OverwriteDetector implements AutoCloseable {
 
   @Override
   public void close() {
-    mark.ifPresent(OpenFile.Mark::close);
+    truncationMark.ifPresent(OpenFile.Mark::close);
   }
 }

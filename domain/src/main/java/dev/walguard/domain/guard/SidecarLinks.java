@@ -23,7 +23,7 @@ final class SidecarLinks {
   private final Ports ports;
   private final DescriptorCache descriptorCache;
   private final DatabaseFiles db;
-  private Optional<SidecarLinkStore.LinkPair> kept = Optional.empty();
+  private Optional<SidecarLinkStore.LinkPair> linkPair = Optional.empty();
   private Optional<SidecarLinkStore.Baseline> baseline = Optional.empty();
   private String lastHeal = "";
 
@@ -39,7 +39,7 @@ final class SidecarLinks {
    */
   void renew(FileFacts main, FileFacts wal, OpenSidecars sidecars) throws IOException {
     FileStamp stamp = FileStamp.of(main);
-    boolean linksRemoved = kept.isPresent() && wal.links() < 2;
+    boolean linksRemoved = linkPair.isPresent() && wal.links() < 2;
     if (baseline.isPresent()
         && !linksRemoved
         && (baseline.get().main().equals(stamp) || sidecars.checkpointRunning())) {
@@ -48,44 +48,46 @@ final class SidecarLinks {
     baseline = Optional.of(new SidecarLinkStore.Baseline(stamp, sidecars.index()));
     BestEffort.run(
         () -> {
-          if (kept.isEmpty() || linksRemoved) {
-            kept = Optional.empty();
-            kept =
+          if (linkPair.isEmpty() || linksRemoved) {
+            linkPair = Optional.empty();
+            linkPair =
                 Optional.of(
                     ports.links().keep(db, main.ownership(), sidecars.walId(), sidecars.shmId()));
-            lastHeal = ports.links().lastHeal(kept.get());
+            lastHeal = ports.links().lastHeal(linkPair.get());
           }
-          record(baseline.get(), main.ownership());
+          storeBaseline(baseline.get(), main.ownership());
         });
   }
 
   /** For a retired generation: the main file as it is now, if its frames still belong on it. */
-  Optional<SidecarLinkStore.Baseline> prove(OpenFile main, OpenSidecars sidecars, boolean watched)
-      throws IOException {
+  Optional<SidecarLinkStore.Baseline> prove(
+      OpenFile main, OpenSidecars sidecars, boolean knownNotOverwritten) throws IOException {
     FileFacts facts = main.facts();
     Optional<SidecarLinkStore.Baseline> byAnyProcess =
-        kept.flatMap(ports.links()::baseline)
+        linkPair
+            .flatMap(ports.links()::baseline)
             .filter(found -> found.main().equals(FileStamp.of(facts)));
     Optional<SidecarLinkStore.Baseline> proven =
-        new WalBaseProof(ports, db, main, sidecars).prove(byAnyProcess.or(() -> baseline), watched);
+        new WalBaseProof(ports, db, main, sidecars)
+            .prove(byAnyProcess.or(() -> baseline), knownNotOverwritten);
     baseline = proven.or(() -> baseline);
     return proven;
   }
 
   /** The links, if they are still there. */
   Optional<SidecarLinkStore.LinkPair> present() throws IOException {
-    return kept.isPresent() && ports.links().list(db).contains(kept.get())
-        ? kept
+    return linkPair.isPresent() && ports.links().list(db).contains(linkPair.get())
+        ? linkPair
         : Optional.empty();
   }
 
   /** Whether any process has healed the generation since this one last took note. */
-  boolean healedMeanwhile() {
-    return kept.filter(links -> !ports.links().lastHeal(links).equals(lastHeal)).isPresent();
+  boolean wasHealedSinceNoted() {
+    return linkPair.filter(links -> !ports.links().lastHeal(links).equals(lastHeal)).isPresent();
   }
 
   void noteHeal() {
-    lastHeal = kept.map(ports.links()::lastHeal).orElse("");
+    lastHeal = linkPair.map(ports.links()::lastHeal).orElse("");
   }
 
   /**
@@ -98,7 +100,7 @@ final class SidecarLinks {
     }
     SidecarLinkStore.Baseline before = baseline.get();
     Optional<SidecarLinkStore.LinkPair> links = present();
-    kept = Optional.empty();
+    linkPair = Optional.empty();
     baseline = Optional.empty();
     if (links.isPresent()
         && (isLeftAtPath(links.get(), before)
@@ -135,10 +137,10 @@ final class SidecarLinks {
 
   /** For files that were moved away together, and are a whole database where they are now. */
   void abandon() throws IOException {
-    if (kept.isPresent()) {
-      ports.links().remove(kept.get());
+    if (linkPair.isPresent()) {
+      ports.links().remove(linkPair.get());
     }
-    kept = Optional.empty();
+    linkPair = Optional.empty();
   }
 
   /**
@@ -170,14 +172,15 @@ final class SidecarLinks {
         .isEmpty();
   }
 
-  private void record(SidecarLinkStore.Baseline now, Ownership ownership) throws IOException {
-    if (kept.isPresent()
+  private void storeBaseline(SidecarLinkStore.Baseline now, Ownership ownership)
+      throws IOException {
+    if (linkPair.isPresent()
         && !ports
             .links()
-            .baseline(kept.get())
+            .baseline(linkPair.get())
             .map(SidecarLinkStore.Baseline::main)
             .equals(Optional.of(now.main()))) {
-      ports.links().setBaseline(kept.get(), ownership, now);
+      ports.links().setBaseline(linkPair.get(), ownership, now);
     }
   }
 }

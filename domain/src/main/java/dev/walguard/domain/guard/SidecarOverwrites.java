@@ -16,7 +16,7 @@ final class SidecarOverwrites implements AutoCloseable {
   private static final int WAL_HEADER_BYTES = 32;
   private static final int FRAME_HEADER_BYTES = 24;
 
-  private final WalReader frames;
+  private final WalReader walReader;
   private final OpenSidecars sidecars;
 
   /** SQLite never truncates a {@code -shm} that is in use. */
@@ -27,8 +27,8 @@ final class SidecarOverwrites implements AutoCloseable {
 
   private OptionalLong markedSalts = OptionalLong.empty();
 
-  SidecarOverwrites(WalReader frames, OpenSidecars sidecars) {
-    this.frames = frames;
+  SidecarOverwrites(WalReader walReader, OpenSidecars sidecars) {
+    this.walReader = walReader;
     this.sidecars = sidecars;
   }
 
@@ -43,7 +43,8 @@ final class SidecarOverwrites implements AutoCloseable {
     }
     walMark.ifPresent(OpenFile.Mark::close);
     walMark = sidecars.wal().mark();
-    markedSalts = frames.walSalts(sidecars.wal()).equals(current) ? current : OptionalLong.empty();
+    markedSalts =
+        walReader.walSalts(sidecars.wal()).equals(current) ? current : OptionalLong.empty();
   }
 
   /** Forgets what has happened to the {@code -shm} so far. */
@@ -53,9 +54,9 @@ final class SidecarOverwrites implements AutoCloseable {
   }
 
   /** {@code lastSeen} is the wal-index from before the main file was replaced. */
-  boolean happened(Optional<WalReader.WalIndex> lastSeen) throws IOException {
+  boolean walWasOverwritten(Optional<WalReader.WalIndex> lastSeen) throws IOException {
     Optional<WalReader.WalIndex> index = sidecars.index();
-    WalReader.Log log = frames.read(sidecars.wal());
+    WalReader.Log log = walReader.read(sidecars.wal());
     if (log.commits() == 0) {
       return false;
     }
@@ -63,11 +64,14 @@ final class SidecarOverwrites implements AutoCloseable {
     boolean walRewritten = isErased(walMark) && (sameSalts || sidecars.shm().isEmpty());
     boolean shmRewritten =
         isErased(shmMark) && index.filter(found -> found.salts() == log.salts()).isPresent();
-    return walRewritten || shmRewritten || wentBack(log, lastSeen) || wentBack(log, index);
+    return walRewritten
+        || shmRewritten
+        || hasFewerFramesThan(log, lastSeen)
+        || hasFewerFramesThan(log, index);
   }
 
   /** A copy ends with a whole frame, and a WAL that was merely cut short seldom does. */
-  private boolean wentBack(WalReader.Log log, Optional<WalReader.WalIndex> index)
+  private boolean hasFewerFramesThan(WalReader.Log log, Optional<WalReader.WalIndex> index)
       throws IOException {
     return index
             .filter(then -> then.salts() == log.salts() && then.frames() > log.committed().size())

@@ -35,7 +35,7 @@ final class WalHealer {
   private static final Duration PAUSE = Duration.ofMillis(10);
 
   /** The generation that is to be healed, as this process holds it. */
-  interface Subject {
+  interface LostGeneration {
     FileId mainId();
 
     /** The kept links, if they are still there. */
@@ -54,20 +54,20 @@ final class WalHealer {
   private final Ports ports;
   private final DescriptorCache descriptorCache;
   private final DatabaseFiles db;
-  private final Subject held;
-  private final OpenSidecars own;
+  private final LostGeneration generation;
+  private final OpenSidecars sidecars;
 
   WalHealer(
       Ports ports,
       DescriptorCache descriptorCache,
       DatabaseFiles db,
-      Subject held,
-      OpenSidecars own) {
+      LostGeneration generation,
+      OpenSidecars sidecars) {
     this.ports = ports;
     this.descriptorCache = descriptorCache;
     this.db = db;
-    this.held = held;
-    this.own = own;
+    this.generation = generation;
+    this.sidecars = sidecars;
   }
 
   /** Returns why it was not done. */
@@ -82,7 +82,7 @@ final class WalHealer {
   }
 
   private Optional<Refusal> attemptOnce() throws IOException {
-    Optional<SidecarLinkStore.LinkPair> links = held.links();
+    Optional<SidecarLinkStore.LinkPair> links = generation.links();
     if (links.isEmpty()) {
       return Optional.of(GuardErrors.cannotHeal(db, "no link in " + db.sideFolder() + " keeps it"));
     }
@@ -92,13 +92,13 @@ final class WalHealer {
           return Optional.of(
               GuardErrors.cannotHealYet(db, "another process has the database locked"));
         }
-        if (held.wasHealed()) {
+        if (generation.wasHealed()) {
           return Optional.empty();
         }
-        held.blockCheckpoints();
+        generation.blockCheckpoints();
         Optional<Refusal> obstacle = obstacle();
         if (obstacle.isEmpty()) {
-          putBack(links.get(), main.file().facts().ownership());
+          linkBack(links.get(), main.file().facts().ownership());
         }
         return obstacle;
       } finally {
@@ -113,11 +113,11 @@ final class WalHealer {
    */
   Optional<Refusal> obstacle() throws IOException {
     // Once there is no stranger, nothing that is found out next can change.
-    Optional<String> stranger = otherUser();
+    Optional<String> otherUser = otherUser();
     Optional<Refusal> obstacle =
         foreignCommits()
             .map(why -> GuardErrors.cannotHeal(db, why))
-            .or(() -> stranger.map(why -> GuardErrors.cannotHealYet(db, why)));
+            .or(() -> otherUser.map(why -> GuardErrors.cannotHealYet(db, why)));
     return obstacle.isPresent() ? obstacle : obstacleInFiles();
   }
 
@@ -125,61 +125,68 @@ final class WalHealer {
   private Optional<String> otherUser() throws IOException {
     List<Holder> holders = new HolderSearch(ports, descriptorCache).scanOnce(db);
     Set<String> ours =
-        Stream.concat(Stream.of(own.walId()), own.shmId().stream())
+        Stream.concat(Stream.of(sidecars.walId()), sidecars.shmId().stream())
             .map(FileId::toString)
             .collect(Collectors.toSet());
-    Predicate<Holder> sharing = holder -> holder.identity().filter(ours::contains).isPresent();
+    Predicate<Holder> sharesSidecars =
+        holder -> holder.identity().filter(ours::contains).isPresent();
     List<Holder> others =
         holders.stream()
             .filter(
                 holder ->
-                    holder.role() != Holder.Role.MAIN && holder.writable() && !sharing.test(holder))
+                    holder.role() != Holder.Role.MAIN
+                        && holder.writable()
+                        && !sharesSidecars.test(holder))
             .toList();
     if (!others.isEmpty()) {
       return Optional.of(GuardErrors.processes(others) + " has opened the database since");
     }
-    Set<Long> strangers =
+    Set<Long> openingPids =
         new TreeSet<>(
             ports
                 .descriptors()
-                .lockers(held.mainId())
+                .lockers(generation.mainId())
                 .orElseGet(() -> pids(holders, Holder::writable)));
-    strangers.removeAll(
-        own.shmId().flatMap(ports.descriptors()::lockers).orElseGet(() -> pids(holders, sharing)));
-    strangers.removeAll(pids(holders, Holder::own));
-    if (!strangers.isEmpty()) {
-      return Optional.of("pid " + strangers.iterator().next() + " is opening the database");
+    openingPids.removeAll(
+        sidecars
+            .shmId()
+            .flatMap(ports.descriptors()::lockers)
+            .orElseGet(() -> pids(holders, sharesSidecars)));
+    openingPids.removeAll(pids(holders, Holder::own));
+    if (!openingPids.isEmpty()) {
+      return Optional.of("pid " + openingPids.iterator().next() + " is opening the database");
     }
-    return isForeign(db.shm(), own.shmId()) && OpenSidecars.inUse(ports, descriptorCache, db.shm())
+    return isForeign(db.shm(), sidecars.shmId())
+            && OpenSidecars.inUse(ports, descriptorCache, db.shm())
         ? Optional.of("a process that cannot be seen from here has opened the database since")
         : Optional.empty();
   }
 
   private Optional<String> foreignCommits() throws IOException {
-    if (!isForeign(db.wal(), Optional.of(own.walId()))) {
+    if (!isForeign(db.wal(), Optional.of(sidecars.walId()))) {
       return Optional.empty();
     }
     try (OpenFile wal = ports.files().open(db.wal(), false)) {
       // A copy of our own WAL holds no commit of another program.
       return CheckpointEvidence.isEarlierState(
-              ports.frames().read(own.wal()), ports.frames().read(wal))
+              ports.frames().read(sidecars.wal()), ports.frames().read(wal))
           ? Optional.empty()
           : Optional.of("another program has written to a new WAL since");
     }
   }
 
   private Optional<Refusal> obstacleInFiles() throws IOException {
-    if (own.checkpointRunning()) {
+    if (sidecars.checkpointRunning()) {
       return Optional.of(GuardErrors.cannotHealYet(db, "a checkpoint is under way"));
     }
-    if (!held.belongsOnMainFile()) {
+    if (!generation.belongsOnMainFile()) {
       return Optional.of(GuardErrors.cannotHeal(db, "the database file has changed since"));
     }
     // With only one of the two sidecars lost, another program can have written through the other.
-    boolean writing = own.writerRunning();
-    Optional<WalReader.WalIndex> index = own.index();
-    WalReader.Log log = ports.frames().read(own.wal());
-    if (own.shmId().isEmpty()
+    boolean writing = sidecars.writerRunning();
+    Optional<WalReader.WalIndex> index = sidecars.index();
+    WalReader.Log log = ports.frames().read(sidecars.wal());
+    if (sidecars.shmId().isEmpty()
         || index
             .filter(
                 found ->
@@ -188,20 +195,20 @@ final class WalHealer {
       return Optional.empty();
     }
     return Optional.of(
-        writing || own.writerRunning() || !own.index().equals(index)
+        writing || sidecars.writerRunning() || !sidecars.index().equals(index)
             ? GuardErrors.cannotHealYet(db, "a commit is under way")
             : GuardErrors.cannotHeal(db, "its WAL and its -shm no longer agree"));
   }
 
-  private void putBack(SidecarLinkStore.LinkPair links, Ownership ownership) throws IOException {
+  private void linkBack(SidecarLinkStore.LinkPair links, Ownership ownership) throws IOException {
     ports.links().noteHeal(links, ownership);
-    putBack(links.walLink(), links.wal(), db.wal());
+    linkBack(links.walLink(), links.wal(), db.wal());
     if (links.shm().isPresent()) {
-      putBack(links.shmLink(), links.shm().get(), db.shm());
+      linkBack(links.shmLink(), links.shm().get(), db.shm());
     }
   }
 
-  private void putBack(Path link, FileId file, Path path) throws IOException {
+  private void linkBack(Path link, FileId file, Path path) throws IOException {
     if (!ports.lookup().names(path, file)) {
       ports.paths().remove(path);
       ports.links().linkBack(link, path);

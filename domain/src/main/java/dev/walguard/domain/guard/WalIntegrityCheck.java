@@ -24,10 +24,10 @@ final class WalIntegrityCheck implements AutoCloseable {
    * While other writers are active, verifying checksums takes at most one part in so many of the
    * time.
    */
-  private static final int TIME_SHARE = 100;
+  private static final int PAUSE_TO_VERIFY_RATIO = 100;
 
   /** Calling stat after every commit of a busy writer would slow it down. */
-  private static final long BETWEEN_NOTED_COMMITS_NANOS = Duration.ofMillis(5).toNanos();
+  private static final long NOTE_COMMIT_INTERVAL_NANOS = Duration.ofMillis(5).toNanos();
 
   private record WalState(long size, long modified) {
     static WalState of(FileFacts facts) {
@@ -38,17 +38,17 @@ final class WalIntegrityCheck implements AutoCloseable {
   private final Ports ports;
   private final OpenSidecars sidecars;
 
-  private final ExclusiveWalCheck exclusive;
-  private final SidecarOverwrites overwriteDetector;
+  private final ExclusiveWalCheck exclusiveCheck;
+  private final SidecarOverwrites sidecarOverwrites;
   private Optional<WalReader.WalIndex> lastIndex = Optional.empty();
 
   /** The wal-index at the last check. Unlike {@code lastIndex}, it is never taken on trust. */
-  private Optional<WalReader.WalIndex> lastChecked = Optional.empty();
+  private Optional<WalReader.WalIndex> lastCheckedIndex = Optional.empty();
 
-  private Optional<WalState> lastSeen = Optional.empty();
+  private Optional<WalState> lastWalState = Optional.empty();
 
   /** The newest state of the WAL that was verified, or that this process's commit produced. */
-  private Optional<WalState> trusted = Optional.empty();
+  private Optional<WalState> trustedWalState = Optional.empty();
 
   private Optional<GenerationStatus> damage = Optional.empty();
 
@@ -58,8 +58,8 @@ final class WalIntegrityCheck implements AutoCloseable {
   private long nextNotedCommit;
 
   WalIntegrityCheck(Ports ports, OpenFile main, OpenSidecars sidecars) {
-    this.exclusive = new ExclusiveWalCheck(ports.frames(), main, sidecars.wal());
-    this.overwriteDetector = new SidecarOverwrites(ports.frames(), sidecars);
+    this.exclusiveCheck = new ExclusiveWalCheck(ports.frames(), main, sidecars.wal());
+    this.sidecarOverwrites = new SidecarOverwrites(ports.frames(), sidecars);
     this.ports = ports;
     this.sidecars = sidecars;
     this.nextVerification = ports.time().nanos();
@@ -85,41 +85,41 @@ final class WalIntegrityCheck implements AutoCloseable {
     if (!sidecars.isIndexInUse()) {
       // In exclusive locking mode, a check follows every commit.
       exclusiveCommitPending = true;
-    } else if (now - nextNotedCommit >= 0 && trusted.equals(lastSeen)) {
-      nextNotedCommit = now + BETWEEN_NOTED_COMMITS_NANOS;
-      trusted = Optional.of(WalState.of(sidecars.wal().facts()));
-      lastSeen = Optional.empty();
+    } else if (now - nextNotedCommit >= 0 && trustedWalState.equals(lastWalState)) {
+      nextNotedCommit = now + NOTE_COMMIT_INTERVAL_NANOS;
+      trustedWalState = Optional.of(WalState.of(sidecars.wal().facts()));
+      lastWalState = Optional.empty();
       lastIndex = sidecars.index().or(() -> lastIndex);
     }
   }
 
   /** Once the main file has been replaced: whether another WAL was copied over this one too. */
   boolean wasOverwrittenByCopy() throws IOException {
-    return overwriteDetector.happened(lastChecked);
+    return sidecarOverwrites.walWasOverwritten(lastCheckedIndex);
   }
 
   /** After the guard has reset a damaged {@code -shm}. */
   void noteIndexReset() {
-    overwriteDetector.markShm();
+    sidecarOverwrites.markShm();
   }
 
   @Override
   public void close() {
-    overwriteDetector.close();
+    sidecarOverwrites.close();
   }
 
   private Optional<GenerationStatus> checkWal(WalState now, boolean thorough) throws IOException {
     Optional<WalReader.WalIndex> index = sidecars.index();
     boolean committed = exclusiveCommitPending;
     exclusiveCommitPending = false;
-    if (trusted.isEmpty() || (committed && trusted.equals(lastSeen))) {
-      trusted = Optional.of(now);
+    if (trustedWalState.isEmpty() || (committed && trustedWalState.equals(lastWalState))) {
+      trustedWalState = Optional.of(now);
     }
-    boolean changed = !trusted.get().equals(now);
+    boolean changed = !trustedWalState.get().equals(now);
     if (!changed
         && !thorough
         && !committed
-        && lastSeen.equals(trusted)
+        && lastWalState.equals(trustedWalState)
         && index.equals(lastIndex)) {
       return Optional.empty();
     }
@@ -127,7 +127,7 @@ final class WalIntegrityCheck implements AutoCloseable {
         changed
             && index.isPresent()
             && index.equals(lastIndex)
-            && !lastSeen.equals(Optional.of(now))
+            && !lastWalState.equals(Optional.of(now))
             && !sidecars.writerRunning();
     long start = ports.time().nanos();
     boolean verify = thorough || unexplained || (changed && start - nextVerification >= 0);
@@ -137,10 +137,10 @@ final class WalIntegrityCheck implements AutoCloseable {
             : checkExclusive(now, committed, verify);
     if (verify) {
       long end = ports.time().nanos();
-      nextVerification = end + TIME_SHARE * (end - start);
-      trusted = Optional.of(now);
+      nextVerification = end + PAUSE_TO_VERIFY_RATIO * (end - start);
+      trustedWalState = Optional.of(now);
     }
-    lastSeen = Optional.of(now);
+    lastWalState = Optional.of(now);
     lastIndex = index.or(() -> lastIndex);
     return found;
   }
@@ -152,9 +152,9 @@ final class WalIntegrityCheck implements AutoCloseable {
     }
     Optional<GenerationStatus> found = compareWith(index.get(), verify);
     if (found.isEmpty()) {
-      lastChecked = index;
+      lastCheckedIndex = index;
       if (index.get().frames() > 0) {
-        overwriteDetector.noteIntact(index.get().salts());
+        sidecarOverwrites.noteIntact(index.get().salts());
       }
     }
     return found;
@@ -162,11 +162,11 @@ final class WalIntegrityCheck implements AutoCloseable {
 
   private Optional<GenerationStatus> checkExclusive(WalState now, boolean committed, boolean verify)
       throws IOException {
-    Optional<GenerationStatus> found = exclusive.check(verify);
-    if (found.isEmpty() && (committed || exclusive.salts().isEmpty())) {
-      exclusive.followCommits(now.modified);
-      if (exclusive.salts().isPresent()) {
-        overwriteDetector.noteIntact(exclusive.salts().get());
+    Optional<GenerationStatus> found = exclusiveCheck.check(verify);
+    if (found.isEmpty() && (committed || exclusiveCheck.salts().isEmpty())) {
+      exclusiveCheck.followCommits(now.modified);
+      if (exclusiveCheck.salts().isPresent()) {
+        sidecarOverwrites.noteIntact(exclusiveCheck.salts().get());
       }
     }
     return found;
@@ -190,7 +190,7 @@ final class WalIntegrityCheck implements AutoCloseable {
             || lastIndex
                 .filter(last -> last.salts() != index.salts() && last.frames() > 0)
                 .isPresent();
-    if (indexIsForeign && walHas(lastIndex.orElseThrow(), true)) {
+    if (indexIsForeign && walHasFramesOf(lastIndex.orElseThrow(), true)) {
       return Optional.of(new GenerationStatus.IndexDamaged(shmSize));
     }
     WalReader.WalIndex expected = wentBack ? lastIndex.orElseThrow() : index;
@@ -203,16 +203,17 @@ final class WalIntegrityCheck implements AutoCloseable {
    */
   private boolean hasAllCommits(WalReader.WalIndex index, boolean verify) throws IOException {
     Optional<WalReader.WalIndex> earlier =
-        lastChecked.filter(
+        lastCheckedIndex.filter(
             last ->
                 !verify
                     && last.salts() == index.salts()
                     && last.frames() > 0
                     && last.frames() < index.frames());
-    return walHas(index, verify) && (earlier.isEmpty() || walHas(earlier.get(), false));
+    return walHasFramesOf(index, verify)
+        && (earlier.isEmpty() || walHasFramesOf(earlier.get(), false));
   }
 
-  private boolean walHas(WalReader.WalIndex index, boolean verify) throws IOException {
+  private boolean walHasFramesOf(WalReader.WalIndex index, boolean verify) throws IOException {
     if (!verify) {
       return ports.frames().hasCommitAt(sidecars.wal(), index.salts(), index.frames());
     }

@@ -15,7 +15,7 @@ import java.util.Optional;
  * taken for this connection's only where it can be no other's.
  */
 public final class WriteLockTracker {
-  private static final long CHECK_NANOS = Duration.ofMillis(1).toNanos();
+  private static final long CHECK_INTERVAL_NANOS = Duration.ofMillis(1).toNanos();
 
   /** What a statement has done about the lock. */
   public enum Claim {
@@ -55,7 +55,8 @@ public final class WriteLockTracker {
   public void claim(Claim claim, ConnectionProbe session) {
     // A journal belongs to the position, and appears only with the first change.
     boolean known =
-        position.isPresent() && (guard.holdsWal() || time.nanos() - lastClaim <= CHECK_NANOS);
+        position.isPresent()
+            && (guard.holdsWal() || time.nanos() - lastClaim <= CHECK_INTERVAL_NANOS);
     if (!writable || known) {
       return;
     }
@@ -66,7 +67,7 @@ public final class WriteLockTracker {
                 && guard.contenders.hasOtherThan(this)
                 && session.hasOneFile());
     // It is tried again after the next statement.
-    BestEffort.run(() -> guard.writePosition(this, certain).ifPresent(this::held));
+    BestEffort.run(() -> guard.writePosition(this, certain).ifPresent(this::recordPosition));
   }
 
   /** Outside a transaction. */
@@ -94,7 +95,7 @@ public final class WriteLockTracker {
    * much as the row.
    */
   public void beforeFurtherWrite() throws Refusal {
-    if (position.isPresent() && time.nanos() - lastCheck > CHECK_NANOS) {
+    if (position.isPresent() && time.nanos() - lastCheck > CHECK_INTERVAL_NANOS) {
       beforeCommit();
       lastCheck = time.nanos();
     }
@@ -112,8 +113,8 @@ public final class WriteLockTracker {
     }
   }
 
-  private void held(WritePosition at) {
-    position = Optional.of(at);
+  private void recordPosition(WritePosition current) {
+    position = Optional.of(current);
     lastClaim = time.nanos();
     lastCheck = lastClaim;
   }

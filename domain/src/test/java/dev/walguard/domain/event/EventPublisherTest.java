@@ -97,7 +97,7 @@ class EventPublisherTest {
   }
 
   @Test
-  void aChoreThatFailsIsOnlyLogged() {
+  void aCleanupThatFailsIsOnlyLogged() {
     IOException busy = new IOException("busy");
 
     BestEffort.run(

@@ -37,7 +37,7 @@ class DescriptorCacheTest extends GuardTestBase {
   }
 
   @Test
-  void aDescriptorIsParkedForAsLongAsClosingItWouldDropSqlitesLocks() throws Exception {
+  void aDescriptorIsCachedForAsLongAsClosingItWouldDropSqlitesLocks() throws Exception {
     Engine engine = connect();
     lease(false).close();
 
@@ -52,10 +52,10 @@ class DescriptorCacheTest extends GuardTestBase {
 
   @ParameterizedTest
   @CsvSource({"false, false, true", "true, false, true", "true, true, true", "false, true, false"})
-  void aParkedDescriptorIsLentAgainIfItCanDoTheJob(
-      boolean parkedWritable, boolean wantedWritable, boolean reused) throws Exception {
+  void aCachedDescriptorIsLentAgainIfItCanDoTheJob(
+      boolean cachedWritable, boolean wantedWritable, boolean reused) throws Exception {
     connect();
-    DescriptorCache.Lease first = lease(parkedWritable);
+    DescriptorCache.Lease first = lease(cachedWritable);
     first.close();
 
     assertThat(lease(wantedWritable).file().equals(first.file())).isEqualTo(reused);

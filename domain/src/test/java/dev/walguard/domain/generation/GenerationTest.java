@@ -28,7 +28,7 @@ class GenerationTest {
 
   @ParameterizedTest
   @MethodSource("comparisons")
-  void theGravestDifferenceInWhatIsHeldDecides(
+  void theMostSeriousDifferenceInWhatIsHeldDecides(
       Generation held, Generation atPath, GenerationStatus status) {
     assertThat(held.compareWith(atPath)).isEqualTo(status);
   }

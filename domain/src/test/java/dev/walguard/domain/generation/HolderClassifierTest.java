@@ -19,11 +19,11 @@ class HolderClassifierTest {
   private static final FileId WAL = new FileId(1, 3);
   private static final FileId OTHER = new FileId(1, 9);
 
-  private static List<Holder> judge(Descriptor... descriptors) {
-    return judge(List.of(), descriptors);
+  private static List<Holder> classify(Descriptor... descriptors) {
+    return classify(List.of(), descriptors);
   }
 
-  private static List<Holder> judge(
+  private static List<Holder> classify(
       List<SidecarLinkStore.LinkPair> kept, Descriptor... descriptors) {
     Generation atPath = new Generation(Optional.of(MAIN), Optional.of(WAL), Optional.empty());
     return new HolderClassifier(
@@ -46,14 +46,15 @@ class HolderClassifierTest {
   @Test
   void identityAloneSaysWhetherASidecarIsRetired() {
     assertThat(
-            judge(held(1, "/srv/a.db-wal", WAL, FOLDER), held(2, "/srv/a.db-wal", OTHER, FOLDER)))
+            classify(
+                held(1, "/srv/a.db-wal", WAL, FOLDER), held(2, "/srv/a.db-wal", OTHER, FOLDER)))
         .extracting(Holder::retired)
         .containsExactly(false, true);
   }
 
   @Test
   void aCandidateThatCouldNotBeExaminedCountsAsRetired() {
-    assertThat(judge(held(1, "/srv/a.db-wal", null, FOLDER)))
+    assertThat(classify(held(1, "/srv/a.db-wal", null, FOLDER)))
         .extracting(Holder::retired)
         .containsExactly(true);
   }
@@ -61,7 +62,7 @@ class HolderClassifierTest {
   @Test
   void aSidecarUnderAnotherNameBelongsToTheMainFileThatTheSameProcessHolds() {
     assertThat(
-            judge(
+            classify(
                 held(1, "/data/x", MAIN, null),
                 held(1, "/data/x-wal", OTHER, null),
                 held(2, "/data/x-wal", OTHER, null)))
@@ -72,14 +73,15 @@ class HolderClassifierTest {
   @Test
   void theSameNameInAnotherFolderAndAnotherNameInThisOneAreOtherDatabases() {
     assertThat(
-            judge(held(1, "/srv/a.db-wal", OTHER, OTHER), held(1, "/srv/b.db-wal", OTHER, FOLDER)))
+            classify(
+                held(1, "/srv/a.db-wal", OTHER, OTHER), held(1, "/srv/b.db-wal", OTHER, FOLDER)))
         .isEmpty();
   }
 
   @Test
   void whereTheFolderIsUnknownTheWholePathDecides() {
     assertThat(
-            judge(
+            classify(
                 held(1, "/srv/a.db", OTHER, null),
                 held(2, "/srv/a.db-shm", OTHER, null),
                 held(3, "/opt/a.db-shm", OTHER, null)))
@@ -96,7 +98,7 @@ class HolderClassifierTest {
             new SidecarLinkStore.LinkPair(Path.of("one"), wal, Optional.of(shm)),
             new SidecarLinkStore.LinkPair(Path.of("two"), new FileId(1, 6), Optional.empty()));
     assertThat(
-            judge(
+            classify(
                 kept,
                 held(1, "/srv/a.db", MAIN, FOLDER),
                 held(1, "/srv/x", wal, FOLDER),

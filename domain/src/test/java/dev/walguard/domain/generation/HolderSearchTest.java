@@ -27,17 +27,17 @@ import org.junit.jupiter.params.provider.ValueSource;
 class HolderSearchTest extends RetiredWalFixture {
   private final HolderSearch search = new HolderSearch(ports, app.descriptorCache);
 
-  private static List<String> inWords(List<Holder> holders) {
+  private static List<String> describe(List<Holder> holders) {
     return holders.stream()
         .map(holder -> holder.command() + (holder.retired() ? " retired " : " ") + holder.role())
         .toList();
   }
 
-  private String objection() throws Refusal, IOException {
+  private String reasonToRefuse() throws Refusal, IOException {
     return HolderSearch.reasonToRefuse(db, search.find(db)).map(Refusal::getMessage).orElse("none");
   }
 
-  private void parkADescriptorOnTheShm() throws IOException {
+  private void cacheADescriptorOnTheShm() throws IOException {
     try (OpenFile inUse = app.program.open(db.shm(), false)) {
       app.descriptorCache.lease(ports, db.shm(), false).close();
       assertThat(ports.descriptors().countOwn(inUse.facts().id())).hasValue(2);
@@ -45,15 +45,15 @@ class HolderSearchTest extends RetiredWalFixture {
   }
 
   @Test
-  void aLiveConnectionIsListedAtOnceAndIsNoObjection() throws Exception {
+  void aLiveConnectionIsListedAtOnceAndIsNoReasonToRefuse() throws Exception {
     connect(gateway, "a");
     Holders found = search.find(db);
-    assertThat(inWords(found.holders()))
+    assertThat(describe(found.holders()))
         .containsExactly("gateway MAIN", "gateway WAL", "gateway SHM");
     assertThat(found.unseenHolder()).isFalse();
     assertThat(found.notes()).isEmpty();
     assertThat(search.locksShowSplit(db)).isFalse();
-    assertThat(millisOf(() -> assertThat(objection()).isEqualTo("none"))).isZero();
+    assertThat(millisOf(() -> assertThat(reasonToRefuse()).isEqualTo("none"))).isZero();
     assertThat(app.program.openFiles()).isEmpty();
   }
 
@@ -68,11 +68,11 @@ class HolderSearchTest extends RetiredWalFixture {
   }
 
   @Test
-  void theKeepersParkedDescriptorsAreNoHolders() throws Exception {
+  void cachedDescriptorsAreNoHolders() throws Exception {
     connect(gateway, "a");
-    parkADescriptorOnTheShm();
+    cacheADescriptorOnTheShm();
     assertThat(search.find(db).holders()).noneMatch(Holder::own);
-    parkADescriptorOnTheShm();
+    cacheADescriptorOnTheShm();
     assertThat(search.scanOnce(db)).hasSize(3).noneMatch(Holder::own);
   }
 
@@ -80,7 +80,7 @@ class HolderSearchTest extends RetiredWalFixture {
   void aProcessCanAskForItsOwnDescriptorsAlone() throws Exception {
     connect(gateway, "a");
     app.program.open(db.wal(), false);
-    assertThat(inWords(search.findOwn(db))).containsExactly("app WAL");
+    assertThat(describe(search.findOwn(db))).containsExactly("app WAL");
   }
 
   @ParameterizedTest
@@ -91,7 +91,7 @@ class HolderSearchTest extends RetiredWalFixture {
     assertThat(
             millisOf(
                 () ->
-                    assertThat(objection())
+                    assertThat(reasonToRefuse())
                         .startsWith(
                             "[deleted_wal] pid 101 (gateway) still holds a deleted /data/app.db-wal")))
         .isLessThan(100);
@@ -104,7 +104,9 @@ class HolderSearchTest extends RetiredWalFixture {
     delete("shm");
     assertThat(
             millisOf(
-                () -> assertThat(objection()).contains("still holds a deleted /data/app.db-shm")))
+                () ->
+                    assertThat(reasonToRefuse())
+                        .contains("still holds a deleted /data/app.db-shm")))
         .isBetween(2000L, 2100L);
   }
 
@@ -122,12 +124,13 @@ class HolderSearchTest extends RetiredWalFixture {
     world.machine.after(Duration.ofMillis(500), gateway::kill);
     assertThat(
             millisOf(
-                () -> assertThat(inWords(search.find(db).holders())).containsExactly("other MAIN")))
+                () ->
+                    assertThat(describe(search.find(db).holders())).containsExactly("other MAIN")))
         .isBetween(500L, 600L);
   }
 
   @Test
-  void aConnectionThatHappensToBeClosingAtTheLastLookIsNotListed() throws Exception {
+  void aConnectionThatHappensToBeClosingAtTheLastScanIsNotListed() throws Exception {
     disk.write(db.shm(), new byte[1]);
     gateway.open(db.shm(), true);
     delete("shm");
@@ -150,19 +153,19 @@ class HolderSearchTest extends RetiredWalFixture {
     assertThat(
             millisOf(
                 () ->
-                    assertThat(objection())
+                    assertThat(reasonToRefuse())
                         .startsWith(
                             "[replaced] /data/app.db was replaced underneath pid 101 (gateway) and pid 102 (other),")))
         .isLessThan(100);
   }
 
   @Test
-  void aReaderOfAReplacedFileWithoutAWalIsNoObjection() throws Exception {
+  void aReaderOfAReplacedFileWithoutAWalIsNoReasonToRefuse() throws Exception {
     gateway.open(db.main(), false);
     renameOver();
     connect(other, "a");
-    assertThat(inWords(search.find(db).holders())).contains("gateway retired MAIN");
-    assertThat(objection()).isEqualTo("none");
+    assertThat(describe(search.find(db).holders())).contains("gateway retired MAIN");
+    assertThat(reasonToRefuse()).isEqualTo("none");
   }
 
   @Test
@@ -171,7 +174,7 @@ class HolderSearchTest extends RetiredWalFixture {
     ports.links().keep(db, Disk.OWNER, facts(db.wal()).id(), Optional.of(facts(db.shm()).id()));
     disk.rename(db.wal(), Path.of("/data/one"));
     disk.rename(db.shm(), Path.of("/data/two"));
-    assertThat(inWords(search.find(db).holders()))
+    assertThat(describe(search.find(db).holders()))
         .containsExactly("gateway MAIN", "gateway retired WAL", "gateway retired SHM");
   }
 
@@ -180,11 +183,11 @@ class HolderSearchTest extends RetiredWalFixture {
     connect(gateway, "a");
     delete("wal");
     app.program.fail("SidecarLinkStore.list", broken);
-    assertThat(inWords(search.find(db).retiredSidecars())).containsExactly("gateway retired WAL");
+    assertThat(describe(search.find(db).retiredSidecars())).containsExactly("gateway retired WAL");
   }
 
   @Test
-  void aHiddenHolderIsANoteAndNoObjection() throws Exception {
+  void aHiddenHolderIsANoteAndNoReasonToRefuse() throws Exception {
     gateway.hidden = true;
     connect(gateway, "a");
     other.open(db.wal(), false);
@@ -195,7 +198,7 @@ class HolderSearchTest extends RetiredWalFixture {
         .hasSize(2)
         .startsWith("Could not inspect 1 process, for lack of permission.");
     assertThat(found.notes().get(1)).contains("a holder that cannot be seen from here");
-    assertThat(objection()).isEqualTo("none");
+    assertThat(reasonToRefuse()).isEqualTo("none");
   }
 
   @Test
@@ -216,14 +219,15 @@ class HolderSearchTest extends RetiredWalFixture {
 
   @ParameterizedTest
   @ValueSource(strings = {"wal", "shm"})
-  void theLocksGiveAwayAHiddenHolderOfADeletedSidecar(String lost) throws Exception {
+  void theLocksRevealAHiddenHolderOfADeletedSidecar(String lost) throws Exception {
     gateway.hidden = true;
     connect(gateway, "a");
     other.open(db.main(), false);
     delete(lost);
     assertThat(search.locksShowSplit(db)).isTrue();
     assertThat(
-            millisOf(() -> assertThat(objection()).startsWith("[deleted_wal] SQLite's locks show")))
+            millisOf(
+                () -> assertThat(reasonToRefuse()).startsWith("[deleted_wal] SQLite's locks show")))
         .isBetween(2000L, 2100L);
   }
 
@@ -232,7 +236,8 @@ class HolderSearchTest extends RetiredWalFixture {
     Engine opening = gateway.connect(db.main());
     opening.lockShared();
     world.machine.after(Duration.ofMillis(500), () -> opening.rows("notes"));
-    assertThat(millisOf(() -> assertThat(objection()).isEqualTo("none"))).isBetween(500L, 600L);
+    assertThat(millisOf(() -> assertThat(reasonToRefuse()).isEqualTo("none")))
+        .isBetween(500L, 600L);
   }
 
   @Test

@@ -84,7 +84,7 @@ class OpenSidecarsTest extends GuardTestBase {
   }
 
   @Test
-  void closingGivesUpTheLocksAlthoughTheDescriptorStaysParked() throws Exception {
+  void closingGivesUpTheLocksAlthoughTheDescriptorStaysCached() throws Exception {
     outsider.release(LockRange.IN_USE);
     app.program.open(db.shm(), false);
     OpenSidecars sidecars = hold();

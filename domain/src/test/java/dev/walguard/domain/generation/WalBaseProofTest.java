@@ -94,7 +94,7 @@ class WalBaseProofTest extends RetiredWalFixture {
   }
 
   @Test
-  void aChangeOfRightsIsForgivenOnlyInAWatchedFileOfTheSameSize() throws IOException {
+  void aChangeOfRightsIsAcceptedOnlyIfTheFileHasItsSizeAndWasNotOverwritten() throws IOException {
     hold();
     FileStamp then = stamp();
     disk.chmod(db.main(), true, true);

@@ -17,7 +17,7 @@ class FileCheckCacheTest extends GuardTestBase {
   }
 
   @Test
-  void aLookFromBeforeTheAlarmWasSetStartsNoLull() {
+  void aCheckFromBeforeTheSubscriptionIsNotCached() {
     checkCache.begin();
     assertThat(checkCache.isValid()).isFalse();
 
@@ -26,8 +26,8 @@ class FileCheckCacheTest extends GuardTestBase {
   }
 
   @Test
-  void aLullIsOverForGoodOnceTheAlarmHasRung() throws Exception {
-    settle();
+  void theCacheStaysInvalidOnceAChangeWasReported() throws Exception {
+    startCaching();
     touch();
 
     assertThat(checkCache.isValid()).isFalse();
@@ -35,8 +35,8 @@ class FileCheckCacheTest extends GuardTestBase {
   }
 
   @Test
-  void whatALookHasSeenDoesNotEndTheNextLull() throws Exception {
-    settle();
+  void aChangeFromBeforeACheckDoesNotInvalidateIt() throws Exception {
+    startCaching();
     touch();
 
     checkCache.end();
@@ -46,18 +46,18 @@ class FileCheckCacheTest extends GuardTestBase {
   }
 
   @Test
-  void withoutAnAlarmThereIsNoLullUntilOtherSidecarsAreHeld() throws Exception {
+  void withoutASubscriptionNothingIsCachedUntilOtherSidecarsAreHeld() throws Exception {
     world.deleteSidecars();
-    settle();
+    startCaching();
     assertThat(checkCache.isValid()).isFalse();
 
     connectedOutsider();
     checkCache.close();
-    settle();
+    startCaching();
     assertThat(checkCache.isValid()).isTrue();
   }
 
-  private void settle() {
+  private void startCaching() {
     checkCache.isValid();
     checkCache.end();
     checkCache.begin();

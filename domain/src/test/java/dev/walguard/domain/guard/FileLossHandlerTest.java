@@ -332,7 +332,7 @@ class FileLossHandlerTest extends RetiredWalFixture {
   }
 
   @Test
-  void ourWalIsStillWithdrawnWhenOnlyTheShmWasCopiedOver() throws Exception {
+  void ourWalIsStillRemovedFromItsPathWhenOnlyTheShmWasCopiedOver() throws Exception {
     guarded("a");
     disk.write(db.main(), backup());
     disk.write(db.shm(), FakeFormats.index(new WalReader.WalIndex(1, 1, 0, 0)));

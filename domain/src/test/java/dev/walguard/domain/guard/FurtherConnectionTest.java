@@ -34,7 +34,7 @@ class FurtherConnectionTest {
   }
 
   @Test
-  void whileNothingHappensToTheFilesNeitherTheyNorTheirRightsAreLookedAt() throws Exception {
+  void whileNothingHappensToTheFilesNeitherTheyNorTheirRightsAreChecked() throws Exception {
     app.open().close();
 
     assertThat(calls)
@@ -43,7 +43,7 @@ class FurtherConnectionTest {
   }
 
   @Test
-  void aLookThatFindsTheSameRightsSparesTheirCheck() throws Exception {
+  void aFileCheckThatFindsTheSameRightsSkipsThePermissionCheck() throws Exception {
     // As SQLite does at each open by root.
     world.disk.chmod(world.db.wal(), true, true);
     app.ports.time().pause(Duration.ofSeconds(1));

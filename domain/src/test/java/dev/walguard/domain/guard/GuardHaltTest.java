@@ -102,7 +102,7 @@ class GuardHaltTest extends GuardTestBase {
   }
 
   @Test
-  void eachListenerHearsOfAHaltOnceWhoeverNoticesIt() throws Exception {
+  void eachListenerIsToldOfAHaltOnceWhoeverNoticesIt() throws Exception {
     App.Guarded writer = inWalMode();
     List<Event> heard = new ArrayList<>();
     Consumer<Event> listener = heard::add;
@@ -220,8 +220,8 @@ class GuardHaltTest extends GuardTestBase {
 
   @ParameterizedTest
   @CsvSource({"1000000, true", "1000001, false"})
-  void aStatementOfOverAMillisecondIsNotFollowedByABlindCheckpoint(long nanos, boolean checkpoints)
-      throws Exception {
+  void aStatementOfOverAMillisecondIsNotFollowedByAnUncheckedCheckpoint(
+      long nanos, boolean checkpoints) throws Exception {
     App.Guarded connection = inWalMode();
     AtomicLong clock = stopTheClock();
     app.state();
@@ -234,7 +234,7 @@ class GuardHaltTest extends GuardTestBase {
   }
 
   @Test
-  void aLookThatFailsInsideACommitIsLeftToTheCheckAfterIt() throws Exception {
+  void aFileCheckThatFailsInsideACommitIsLeftToTheCheckAfterIt() throws Exception {
     App.Guarded connection = inWalMode();
     later();
     app.program.fail("FileLookup.stat", BROKEN);
@@ -248,7 +248,7 @@ class GuardHaltTest extends GuardTestBase {
   }
 
   @Test
-  void writesInsideATransactionLookOnlyNowAndThen() throws Exception {
+  void writesInsideATransactionCheckTheFilesOnlyNowAndThen() throws Exception {
     App.Guarded connection = inWalMode();
     world.deleteSidecars();
     connection.connectionGuard().beforeUncommittedWrite(connection.engine());
@@ -273,7 +273,7 @@ class GuardHaltTest extends GuardTestBase {
   }
 
   @Test
-  void writesInQuickSuccessionRelyOnTheAlarm() throws Exception {
+  void writesInQuickSuccessionRelyOnTheChangeNotifier() throws Exception {
     App.Guarded connection = inWalMode();
     touch();
     app.state();
@@ -286,7 +286,7 @@ class GuardHaltTest extends GuardTestBase {
   }
 
   @Test
-  void whatTheAlarmCannotHearIsSeenALittleLater() throws Exception {
+  void aChangeThatTheNotifierMissesIsFoundALittleLater() throws Exception {
     List<String> closed = new ArrayList<>();
     FileChangeNotifier.Subscription deaf =
         new FileChangeNotifier.Subscription() {
@@ -297,7 +297,7 @@ class GuardHaltTest extends GuardTestBase {
 
           @Override
           public void close() {
-            closed.add("alarm");
+            closed.add("subscription");
           }
         };
     app.program.hook(
@@ -310,6 +310,6 @@ class GuardHaltTest extends GuardTestBase {
 
     assertRefused(Cause.DELETED_WAL, () -> connection.write(World.note("c")));
     connection.close();
-    assertThat(closed).containsExactly("alarm");
+    assertThat(closed).containsExactly("subscription");
   }
 }

@@ -37,7 +37,7 @@ class GuardResumeTest extends GuardTestBase {
   }
 
   @Test
-  void aHealLooksForItself() throws Exception {
+  void aHealChecksTheFilesFirst() throws Exception {
     inWalMode();
     world.deleteSidecars();
 

@@ -144,7 +144,7 @@ class GuardedCloseTest extends GuardTestBase {
   }
 
   @Test
-  void aCloseThatCannotLookDoesNotCheckpoint() throws Exception {
+  void aCloseThatCannotCheckTheFilesDoesNotCheckpoint() throws Exception {
     App.Guarded connection = inWalMode();
     byte[] main = disk.read(db.main());
     app.program.fail("FileLookup.stat", BROKEN);
@@ -156,7 +156,7 @@ class GuardedCloseTest extends GuardTestBase {
   }
 
   @Test
-  void aConnectionThatFailsToCloseKeepsItsSeat() throws Exception {
+  void aConnectionThatFailsToCloseStaysRegistered() throws Exception {
     App.Guarded connection = inWalMode();
 
     assertThatThrownBy(

@@ -105,7 +105,7 @@ class GuardedJournalModeTest extends GuardTestBase {
 
   @ParameterizedTest
   @CsvSource({"10000000, false", "10000001, true"})
-  void readsLookForAWalEveryTenMilliseconds(long nanos, boolean held) throws Exception {
+  void readsCheckForAWalEveryTenMilliseconds(long nanos, boolean held) throws Exception {
     App.Guarded connection = inJournalMode();
     AtomicLong clock = stopTheClock();
     app.state();
@@ -117,7 +117,7 @@ class GuardedJournalModeTest extends GuardTestBase {
   }
 
   @Test
-  void aReadDoesNotFailForALookThatDoes() throws Exception {
+  void aFailedFileCheckDoesNotFailARead() throws Exception {
     App.Guarded connection = inJournalMode();
     later();
     app.program.fail("FileLookup.stat", BROKEN);
@@ -171,7 +171,7 @@ class GuardedJournalModeTest extends GuardTestBase {
   }
 
   @Test
-  void thePinStandsAsideForExclusiveLockingMode() throws Exception {
+  void thePinIsReleasedForExclusiveLockingMode() throws Exception {
     App.Guarded connection = inWalMode();
 
     connection.connectionGuard().exclusive(true);
@@ -197,7 +197,7 @@ class GuardedJournalModeTest extends GuardTestBase {
   }
 
   @Test
-  void aPinThatWasNotToBeHadIsTakenAtTheNextWrite() throws Exception {
+  void aPinThatCouldNotBeTakenIsTakenAtTheNextWrite() throws Exception {
     app.program.hook(call -> call.name().equals("OpenFile.tryLock") ? false : call.proceed());
     App.Guarded connection = inWalMode();
     connection.write(World.note("b"));

@@ -142,7 +142,7 @@ class GuardedTransactionTest extends GuardTestBase {
   }
 
   @Test
-  void aLookThatFailsAfterTheCommitDoesNotClaimThatNothingWasDone() throws Exception {
+  void aFileCheckThatFailsAfterTheCommitDoesNotClaimThatNothingWasDone() throws Exception {
     App.Guarded connection = inJournalMode();
     connection.connectionGuard().beforeWrite(connection.engine());
     app.program.fail("FileLookup.stat", BROKEN);

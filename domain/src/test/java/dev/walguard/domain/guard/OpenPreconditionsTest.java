@@ -35,18 +35,18 @@ class OpenPreconditionsTest extends GuardTestBase {
     OPEN,
     CHECK,
     ATTACH,
-    LOOK
+    READ_CHECK
   }
 
   @ParameterizedTest
   @EnumSource
-  void nobodyEntersWhileADeletedWalIsHeld(Door door) throws Exception {
+  void noOpenSucceedsWhileADeletedWalIsHeld(Door door) throws Exception {
     world.create(World.WAL + World.NOTES);
     world.outsider().run(World.note("held"));
     world.deleteSidecars();
     Map<Path, String> before = disk.snapshot(db.folder());
 
-    assertThat(assertRefused(Cause.DELETED_WAL, () -> enter(door)))
+    assertThat(assertRefused(Cause.DELETED_WAL, () -> checkOpen(door)))
         .hasMessageContaining("(outsider) still holds a deleted " + db.wal());
     assertThat(disk.snapshot(db.folder())).isEqualTo(before);
     assertThat(app.guards.isOpen(db.main())).isFalse();
@@ -55,11 +55,11 @@ class OpenPreconditionsTest extends GuardTestBase {
 
   @ParameterizedTest
   @EnumSource
-  void nobodyEntersADatabaseThatIsHaltedInThisProcess(Door door) throws Exception {
+  void nobodyOpensADatabaseThatIsHaltedInThisProcess(Door door) throws Exception {
     inWalMode();
     world.deleteSidecars();
 
-    assertRefused(Cause.DELETED_WAL, () -> enter(door));
+    assertRefused(Cause.DELETED_WAL, () -> checkOpen(door));
     assertThat(disk.exists(db.wal())).isFalse();
   }
 
@@ -69,12 +69,12 @@ class OpenPreconditionsTest extends GuardTestBase {
     loseWalDuringCheckpoint();
     Map<Path, String> before = world.files();
 
-    assertRefused(Cause.DELETED_WAL, () -> enter(door));
+    assertRefused(Cause.DELETED_WAL, () -> checkOpen(door));
     assertThat(world.files()).isEqualTo(before);
   }
 
   @Test
-  void aWriterMayEnterAHalfCheckpointedFileBecauseItReplaysTheWal() throws Exception {
+  void aWriterMayOpenAHalfCheckpointedFileBecauseItReplaysTheWal() throws Exception {
     loseWalDuringCheckpoint();
 
     app.guards.check(app.ports, db.main(), OpenMode.WRITE);
@@ -85,12 +85,12 @@ class OpenPreconditionsTest extends GuardTestBase {
   }
 
   @ParameterizedTest
-  @EnumSource(names = "LOOK", mode = EnumSource.Mode.EXCLUDE)
-  void filesThatCannotBeLookedAtAreNotTakenForSound(Door door) throws Exception {
+  @EnumSource(names = "READ_CHECK", mode = EnumSource.Mode.EXCLUDE)
+  void filesThatCannotBeCheckedAreNotTakenForSound(Door door) throws Exception {
     world.create(World.NOTES);
     app.program.fail("FileLookup.identity", BROKEN);
 
-    assertThat(assertRefused(Cause.IO, () -> enter(door)))
+    assertThat(assertRefused(Cause.IO, () -> checkOpen(door)))
         .hasMessageContaining(db.main() + " could not be checked")
         .hasCause(BROKEN);
   }
@@ -277,12 +277,12 @@ class OpenPreconditionsTest extends GuardTestBase {
     earlier.program.kill();
   }
 
-  private void enter(Door door) throws Exception {
+  private void checkOpen(Door door) throws Exception {
     switch (door) {
       case OPEN -> app.open(OpenMode.READ);
       case CHECK -> app.guards.check(app.ports, db.main(), OpenMode.READ);
       case ATTACH -> app.guards.beforeAttach(app.ports, db.main(), false, event -> {});
-      case LOOK -> new OpenPreconditions(app.ports, app.descriptorCache).checkReading(db);
+      case READ_CHECK -> new OpenPreconditions(app.ports, app.descriptorCache).checkReading(db);
     }
   }
 }

@@ -151,7 +151,7 @@ class OverwriteDetectorTest extends GuardTestBase {
 
   @ParameterizedTest
   @CsvSource({"1, true, false", "0, false, false", "0, true, true"})
-  void aJournalThatMayYetBeRolledBackSuspendsTheVerdict(
+  void aJournalThatMayYetBeRolledBackSuspendsTheCounterCheck(
       byte first, boolean readable, boolean overwritten) throws Exception {
     goBackOneCommit();
     disk.write(db.journal(), new byte[] {first, 1});
@@ -175,7 +175,7 @@ class OverwriteDetectorTest extends GuardTestBase {
   }
 
   @Test
-  void aHeaderThatChangesDuringTheLookIsNotRemembered() throws Exception {
+  void aHeaderThatChangesDuringTheCheckIsNotRemembered() throws Exception {
     inJournalMode();
     byte[] before = disk.read(db.main());
     world.outsideWrites(World.note("b"));
@@ -186,14 +186,14 @@ class OverwriteDetectorTest extends GuardTestBase {
   }
 
   @Test
-  void theMarkIsInForceFromTheFirstLookUntilItIsErasedOrClosed() throws Exception {
+  void theMarkIsInForceFromTheFirstCheckUntilItIsErasedOrClosed() throws Exception {
     world.create(World.NOTES);
     OpenFile main = app.program.open(db.main(), false);
     OverwriteDetector overwriteDetector =
         new OverwriteDetector(app.ports, app.descriptorCache, db, main);
     assertThat(overwriteDetector.isKnownNotEmptied()).isFalse();
 
-    overwriteDetector.happenedInJournalMode(main.facts());
+    overwriteDetector.wasOverwrittenInJournalMode(main.facts());
     assertThat(overwriteDetector.isKnownNotEmptied()).isTrue();
 
     copyOver();

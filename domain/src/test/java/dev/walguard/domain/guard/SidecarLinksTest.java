@@ -114,7 +114,7 @@ class SidecarLinksTest extends RetiredWalFixture {
     engine.checkpoint();
     renew();
     assertThat(sidecarLinks.present()).isEmpty();
-    assertThat(sidecarLinks.healedMeanwhile()).isFalse();
+    assertThat(sidecarLinks.wasHealedSinceNoted()).isFalse();
     assertThat(proven(false)).contains(stamp());
   }
 
@@ -147,16 +147,16 @@ class SidecarLinksTest extends RetiredWalFixture {
   }
 
   @Test
-  void aHealIsNewsOnlyOnceAndNotToThoseWhoCameLater() throws IOException {
+  void aHealIsReportedOnceAndNotToProcessesThatOpenedLater() throws IOException {
     hold("a");
-    assertThat(sidecarLinks.healedMeanwhile()).isFalse();
+    assertThat(sidecarLinks.wasHealedSinceNoted()).isFalse();
     ports.links().noteHeal(links(), Disk.OWNER);
-    assertThat(sidecarLinks.healedMeanwhile()).isTrue();
+    assertThat(sidecarLinks.wasHealedSinceNoted()).isTrue();
     sidecarLinks.noteHeal();
-    assertThat(sidecarLinks.healedMeanwhile()).isFalse();
+    assertThat(sidecarLinks.wasHealedSinceNoted()).isFalse();
     SidecarLinks later = new SidecarLinks(ports, app.descriptorCache, db);
     later.renew(facts(db.main()), facts(db.wal()), sidecars);
-    assertThat(later.healedMeanwhile()).isFalse();
+    assertThat(later.wasHealedSinceNoted()).isFalse();
   }
 
   @ParameterizedTest

@@ -135,7 +135,7 @@ class WalHealerTest extends RetiredWalFixture {
 
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
-  void aCommitToANewWalEndsAllHopeOfAHeal(boolean stillThere) throws Exception {
+  void aCommitToANewWalRulesOutAHeal(boolean stillThere) throws Exception {
     guarded("a");
     world.deleteSidecars();
     connect(other, "b");
@@ -251,7 +251,7 @@ class WalHealerTest extends RetiredWalFixture {
   }
 
   @Test
-  void aWholeCommitBetweenTwoLooksIsNoDisagreement() throws Exception {
+  void aWholeCommitBetweenTwoReadsIsNoDisagreement() throws Exception {
     guarded();
     Engine sharer = connect(gateway);
     world.deleteSidecars();
