@@ -26,6 +26,8 @@ class ArchitectureTest {
   private static final JavaClasses CLASSES =
       new ClassFileImporter()
           .withImportOption(new ImportOption.DoNotIncludeTests())
+          // That option misses the contracts and fakes once Maven has packaged them as a test jar.
+          .withImportOption(location -> !location.contains("-tests.jar"))
           .importPackages("dev.walguard");
 
   private static void mayUse(String module, String... allowed) {
