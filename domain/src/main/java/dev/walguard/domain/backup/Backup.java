@@ -1,9 +1,9 @@
 package dev.walguard.domain.backup;
 
 import dev.walguard.domain.catalog.BackupCatalog;
+import dev.walguard.domain.catalog.BackupRotation;
 import dev.walguard.domain.catalog.EmptiedCheck;
 import dev.walguard.domain.catalog.EmptiedDatabase;
-import dev.walguard.domain.catalog.Rotation;
 import dev.walguard.domain.catalog.RowCounts;
 import dev.walguard.domain.generation.HolderSearch;
 import dev.walguard.domain.generation.JobLock;
@@ -85,7 +85,7 @@ public final class Backup {
       Optional<RowCounts> rows = catalog.counter().countCopy(snapshot.file(), job.progress);
       notes.addAll(describe(loss));
       notes.addAll(
-          catalog.describeHolds(Rotation.add(catalog.completeIndex(job.progress), "", rows)));
+          catalog.describeHolds(BackupRotation.add(catalog.completeIndex(job.progress), "", rows)));
       return done(job.db.sideFolder(), snapshot, notes);
     }
   }
@@ -109,7 +109,7 @@ public final class Backup {
       String name = BackupCatalog.nameOf(copy);
       // The same bytes are kept once, so the copy may be in the index already.
       index =
-          Rotation.add(
+          BackupRotation.add(
               index.stream().filter(entry -> !entry.name().equals(name)).toList(), name, rows);
       storeIndex(index, ownership);
       List<Finding> notes = missingCommits();

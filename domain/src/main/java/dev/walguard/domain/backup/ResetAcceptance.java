@@ -2,9 +2,9 @@ package dev.walguard.domain.backup;
 
 import dev.walguard.domain.BestEffort;
 import dev.walguard.domain.catalog.BackupCatalog;
+import dev.walguard.domain.catalog.BackupRotation;
 import dev.walguard.domain.catalog.EmptiedCheck;
 import dev.walguard.domain.catalog.EmptiedDatabase;
-import dev.walguard.domain.catalog.Rotation;
 import dev.walguard.domain.catalog.RowCounts;
 import dev.walguard.domain.generation.HolderSearch;
 import dev.walguard.domain.generation.JobLock;
@@ -149,7 +149,7 @@ public final class ResetAcceptance {
 
   /** Such a backup would raise the problem again, or be held by the next rotation. */
   private static boolean hasMore(Entry backup, RowCounts now) {
-    return !Rotation.collapse(backup, now).isEmpty()
+    return !BackupRotation.collapse(backup, now).isEmpty()
         || (now.equals(RowCounts.NONE)
             && backup.rows().filter(rows -> !rows.isEmpty()).isPresent());
   }
@@ -164,7 +164,7 @@ public final class ResetAcceptance {
         index.stream()
             .map(
                 entry ->
-                    entry.isHeld() && Rotation.collapse(entry, now).isEmpty()
+                    entry.isHeld() && BackupRotation.collapse(entry, now).isEmpty()
                         ? entry.with(Hold.RESTORED)
                         : entry)
             .toList();
@@ -172,7 +172,7 @@ public final class ResetAcceptance {
       backups.setIndex(after, ownership);
     }
     Optional<Emptied> loss = emptied.recorded();
-    if (loss.isPresent() && emptied.isBack(loss.get(), now, Progress.NONE)) {
+    if (loss.isPresent() && emptied.isRestored(loss.get(), now, Progress.NONE)) {
       emptied.forget(ownership);
     }
   }

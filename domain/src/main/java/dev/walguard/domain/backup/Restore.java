@@ -42,7 +42,7 @@ public final class Restore {
         named.isPresent()
             ? ports.lookup().resolve(named.get())
             : BackupCatalog.newest(ports, db)
-                .orElseThrow(() -> RepairErrors.nothingToPutBack(db, "backup"));
+                .orElseThrow(() -> RepairErrors.nothingToRestore(db, "backup"));
     Path file =
         ports.lookup().stat(source.resolve(CopyStore.MAIN)).isPresent()
             ? source.resolve(CopyStore.MAIN)

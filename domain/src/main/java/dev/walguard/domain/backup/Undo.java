@@ -140,7 +140,7 @@ public final class Undo {
   }
 
   private Refusal nothingToUndo() {
-    return RepairErrors.nothingToPutBack(db, "repair or restore to undo");
+    return RepairErrors.nothingToRestore(db, "repair or restore to undo");
   }
 
   private Path usable(Path copy) throws Refusal, IOException {

@@ -32,7 +32,7 @@ import java.util.stream.Collectors;
 /** The backups in one database's side folder, and what is known about each. */
 public final class BackupCatalog {
   /** The file in a backup's folder that marks it as doubtful, and says why. */
-  private static final String DOUBTFUL = "doubtful";
+  private static final String DOUBTFUL_MARKER = "doubtful";
 
   private final CopyStore copies;
   private final BackupRecords records;
@@ -69,9 +69,9 @@ public final class BackupCatalog {
 
   /** Whether a backup's folder, or the main file in it, is marked as doubtful. */
   public static boolean isDoubtful(FileLookup lookup, Path backup) throws IOException {
-    return lookup.stat(backup.resolve(DOUBTFUL)).isPresent()
+    return lookup.stat(backup.resolve(DOUBTFUL_MARKER)).isPresent()
         || (backup.endsWith(CopyStore.MAIN)
-            && lookup.stat(backup.resolveSibling(DOUBTFUL)).isPresent());
+            && lookup.stat(backup.resolveSibling(DOUBTFUL_MARKER)).isPresent());
   }
 
   public TableCounter counter() {
@@ -88,7 +88,7 @@ public final class BackupCatalog {
   }
 
   public Optional<Path> newestVerified() throws IOException {
-    Set<String> doubtful = doubtful();
+    Set<String> doubtful = doubtfulNames();
     return list().stream()
         .filter(backup -> !doubtful.contains(nameOf(backup)))
         .reduce((older, newer) -> newer);
@@ -120,7 +120,7 @@ public final class BackupCatalog {
   }
 
   /** Whether there is a backup that the user has not given up. */
-  public boolean hasWanted() throws IOException {
+  public boolean hasUnreleasedBackup() throws IOException {
     return list().stream().anyMatch(backup -> !isReleased(backup));
   }
 
@@ -143,7 +143,7 @@ public final class BackupCatalog {
       throws IOException {
     Map<String, Bytes> files = new HashMap<>(Map.of(CopyStore.MAIN, main));
     if (!doubts.isEmpty()) {
-      files.put(DOUBTFUL, textOf(doubts));
+      files.put(DOUBTFUL_MARKER, textOf(doubts));
     }
     return copies.save(
         new CopyStore.Place(db.sideFolder(), CopyStore.CopyKind.BACKUPS, ownership),
@@ -164,7 +164,7 @@ public final class BackupCatalog {
     for (Path backup : list()) {
       if (index.stream().noneMatch(entry -> entry.name().equals(nameOf(backup)))) {
         index =
-            Rotation.add(
+            BackupRotation.add(
                 index, nameOf(backup), counter.countCopy(backup.resolve(CopyStore.MAIN), progress));
       }
     }
@@ -177,7 +177,7 @@ public final class BackupCatalog {
 
   /** Removes the backups beyond {@code keep}, but never a held one or one that is spared. */
   public void rotate(List<Entry> index, int keep, Set<String> spared) throws IOException {
-    Set<String> surplus = new HashSet<>(Rotation.surplus(index, doubtful(), keep));
+    Set<String> surplus = new HashSet<>(BackupRotation.surplus(index, doubtfulNames(), keep));
     surplus.removeAll(spared);
     for (Path backup : list()) {
       if (surplus.contains(nameOf(backup))) {
@@ -232,7 +232,7 @@ public final class BackupCatalog {
         .findFirst();
   }
 
-  private Set<String> doubtful() throws IOException {
+  private Set<String> doubtfulNames() throws IOException {
     Set<String> names = new HashSet<>();
     for (Path backup : list()) {
       if (isDoubtful(lookup, backup)) {
@@ -279,7 +279,7 @@ public final class BackupCatalog {
     try {
       ports.tools().copies().verify(copy);
     } catch (IOException e) {
-      throw RepairErrors.spoiledCopy(copy, e);
+      throw RepairErrors.damagedCopy(copy, e);
     }
   }
 

@@ -52,7 +52,7 @@ public final class EmptiedAtOpen {
           if (noticed.isEmpty() || !connection.hasNoTables()) {
             return;
           }
-          BackupRecords.Emptied loss = emptied.graverOf(noticed, Progress.NONE).orElseThrow();
+          BackupRecords.Emptied loss = emptied.chooseLoss(noticed, Progress.NONE).orElseThrow();
           if (onlyConnection || !emptied.recorded().equals(Optional.of(loss))) {
             events.publish(
                 events.of(

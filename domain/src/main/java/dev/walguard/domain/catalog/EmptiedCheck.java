@@ -20,24 +20,24 @@ import java.util.Optional;
  */
 public final class EmptiedCheck {
   private interface Query<T> {
-    T run(IntegrityChecker.Reading reading) throws IOException;
+    T run(IntegrityChecker.Reading liveReader) throws IOException;
   }
 
   private final EmptiedDatabase emptied;
   private final TableCounter counter;
-  private final LiveDatabaseReader reading;
+  private final LiveDatabaseReader liveReader;
   private final FileLookup lookup;
   private final DatabaseFiles db;
 
   public EmptiedCheck(
       EmptiedDatabase emptied,
       TableCounter counter,
-      LiveDatabaseReader reading,
+      LiveDatabaseReader liveReader,
       FileLookup lookup,
       DatabaseFiles db) {
     this.emptied = emptied;
     this.counter = counter;
-    this.reading = reading;
+    this.liveReader = liveReader;
     this.lookup = lookup;
     this.db = db;
   }
@@ -53,23 +53,24 @@ public final class EmptiedCheck {
 
   /** The loss that shows now, or else the one that was recorded. */
   public Optional<Emptied> find(Progress progress) throws IOException {
-    return emptied.graverOf(notice(progress), progress);
+    return emptied.chooseLoss(detectLoss(progress), progress);
   }
 
   /** The database's rows; empty if they cannot be read without changing a file. */
   public Optional<RowCounts> rows(Progress progress) throws IOException {
     return hasNoContent()
         ? Optional.of(RowCounts.NONE)
-        : inPlace(progress, how -> counter.count(db.main(), how, progress));
+        : queryInPlace(progress, how -> counter.count(db.main(), how, progress));
   }
 
-  private Optional<Emptied> notice(Progress progress) throws IOException {
+  private Optional<Emptied> detectLoss(Progress progress) throws IOException {
     // The side folder is read first: an application writes its schema map after its first table.
     Optional<Emptied> lossIfEmpty = emptied.lossIfEmpty();
     if (lossIfEmpty.isEmpty() || hasNoContent()) {
       return lossIfEmpty;
     }
-    Optional<RowCounter.Outline> now = inPlace(progress, how -> counter.outline(db.main(), how));
+    Optional<RowCounter.Outline> now =
+        queryInPlace(progress, how -> counter.outline(db.main(), how));
     if (now.isEmpty()) {
       return Optional.empty();
     }
@@ -84,17 +85,17 @@ public final class EmptiedCheck {
         && lookup.size(db.journal()) == 0;
   }
 
-  private <T> Optional<T> inPlace(Progress progress, Query<T> query) throws IOException {
+  private <T> Optional<T> queryInPlace(Progress progress, Query<T> query) throws IOException {
     if (lookup.size(db.main()) == 0) {
       // SQLite would delete the WAL or journal of an empty file.
       return Optional.empty();
     }
     try {
-      return reading.read(
+      return liveReader.read(
           progress,
           false,
           (main, live) -> {
-            Optional<IntegrityChecker.Reading> how = reading.inPlace(live);
+            Optional<IntegrityChecker.Reading> how = liveReader.inPlace(live);
             return how.isPresent() ? Optional.of(query.run(how.get())) : Optional.<T>empty();
           });
     } catch (Refusal | EngineFailure unreadable) {

@@ -122,7 +122,7 @@ public final class EmptiedDatabase {
    * Chooses between a loss that was just noticed and the recorded one. The recorded one stays
    * unless a later backup has at least as many rows as its own.
    */
-  public Optional<Emptied> graverOf(Optional<Emptied> noticed, Progress progress)
+  public Optional<Emptied> chooseLoss(Optional<Emptied> noticed, Progress progress)
       throws IOException {
     Optional<Emptied> recorded = recorded();
     if (noticed.isEmpty() || recorded.isEmpty()) {
@@ -150,7 +150,7 @@ public final class EmptiedDatabase {
   }
 
   /** Whether a database with these rows has the lost data back, as far as counts can show. */
-  public boolean isBack(Emptied loss, RowCounts now, Progress progress) throws IOException {
+  public boolean isRestored(Emptied loss, RowCounts now, Progress progress) throws IOException {
     return RowCounts.shareATable(loss.tables(), now.byTable().keySet())
         && rowsOf(loss, progress).map(then -> then.collapsedBy(now).isEmpty()).orElse(true);
   }
@@ -161,7 +161,7 @@ public final class EmptiedDatabase {
   }
 
   /** The command that restores the lost data, if there is a backup of it. */
-  public Optional<String> wayBack(Emptied loss) throws IOException {
+  public Optional<String> restoreCommand(Emptied loss) throws IOException {
     return backupOf(loss)
         .map(backup -> MessageText.command("restore", db.main(), "--from", backup));
   }
@@ -170,7 +170,7 @@ public final class EmptiedDatabase {
   public String warning(Emptied loss) throws IOException {
     return whatHappened(loss)
         + " If that was deliberate, say so with the verb accept-reset. "
-        + wayBack(loss)
+        + restoreCommand(loss)
             .map(
                 command ->
                     "Otherwise stop the application, and restore the last backup from before: "
@@ -189,7 +189,7 @@ public final class EmptiedDatabase {
     String advice =
         rescue.isPresent()
             ? "Data from before that can still be rescued. Run: " + rescue.get()
-            : wayBack(loss)
+            : restoreCommand(loss)
                 .map(
                     command ->
                         "There is a backup from before, and a restore first saves what is there now. Stop the application, and run: "

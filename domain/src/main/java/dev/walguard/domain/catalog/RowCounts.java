@@ -53,9 +53,9 @@ public record RowCounts(Map<String, Long> byTable) {
   }
 
   /** Describes losses for a message, such as "table messages went from 2000 rows to 1". */
-  static String describe(List<Loss> losses) {
+  static String describe(List<Loss> missingRows) {
     String named =
-        losses.stream()
+        missingRows.stream()
             .limit(MAX_TABLES_NAMED)
             .map(
                 loss ->
@@ -63,11 +63,11 @@ public record RowCounts(Map<String, Long> byTable) {
                         .formatted(
                             loss.table(), MessageText.count(loss.before(), "row"), loss.after()))
             .collect(Collectors.joining(", "));
-    return losses.size() <= MAX_TABLES_NAMED
+    return missingRows.size() <= MAX_TABLES_NAMED
         ? named
         : named
             + ", and "
-            + MessageText.count(losses.size() - MAX_TABLES_NAMED, "more table")
+            + MessageText.count(missingRows.size() - MAX_TABLES_NAMED, "more table")
             + " shrank";
   }
 
@@ -99,7 +99,7 @@ public record RowCounts(Map<String, Long> byTable) {
             newTableSizes.add(rows);
           }
         });
-    List<Loss> losses = new ArrayList<>();
+    List<Loss> missingRows = new ArrayList<>();
     for (Map.Entry<String, Long> table : new TreeMap<>(byTable).entrySet()) {
       long before = table.getValue();
       long after = later.byTable.getOrDefault(table.getKey(), 0L);
@@ -107,11 +107,11 @@ public record RowCounts(Map<String, Long> byTable) {
           && 2 * after <= before
           && (later.byTable.containsKey(table.getKey())
               || !consumeRenameCandidate(newTableSizes, before))) {
-        losses.add(new Loss(table.getKey(), before, after));
+        missingRows.add(new Loss(table.getKey(), before, after));
       }
     }
-    losses.sort(Comparator.comparingLong(Loss::rows).reversed());
-    return losses;
+    missingRows.sort(Comparator.comparingLong(Loss::rows).reversed());
+    return missingRows;
   }
 
   /**

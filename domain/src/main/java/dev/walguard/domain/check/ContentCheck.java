@@ -163,7 +163,7 @@ public final class ContentCheck {
         Optional<String> cure = examined.nextCommand(recoverTo);
         if (findings.stream().noneMatch(Finding::isProblem)) {
           if (new StrandedSidecars(ports, descriptorCache).find(db).isPresent()) {
-            cure = Optional.of(RepairErrors.recovery(db.main(), recoverTo));
+            cure = Optional.of(RepairErrors.recoverCommand(db.main(), recoverTo));
             findings.add(Finding.problem(Finding.Kind.STRANDED_SIDECAR, STRANDED + cure.get()));
           } else if (examined.checked() && !examined.empty() && lacksHeader()) {
             findings.add(Finding.note(Finding.Kind.SUPERSEDED_HEADER, SUPERSEDED));

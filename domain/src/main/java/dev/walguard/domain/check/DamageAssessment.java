@@ -105,7 +105,7 @@ public final class DamageAssessment implements AutoCloseable {
   /** Whether pages are wrong in a way that no SQL statement could have made them. */
   boolean pagesAreDamaged() {
     return pagesWrong
-        || analysis.headerMended()
+        || analysis.headerReconstructed()
         || analysis.needsSalvage()
         || analysis.needsRebuild();
   }
@@ -117,7 +117,7 @@ public final class DamageAssessment implements AutoCloseable {
 
   private boolean sqliteCanHelp(Depth depth) {
     boolean opens =
-        !analysis.headerMended()
+        !analysis.headerReconstructed()
             && analysis.rejectedSchemaRows().isEmpty()
             && !analysis.schemaBroken();
     return opens && (depth == Depth.THOROUGH || !pagesAreDamaged());
@@ -195,7 +195,7 @@ public final class DamageAssessment implements AutoCloseable {
     }
     table.ifPresent(suspectTables::add);
     staleIndexes.add(complaint.object());
-    analysis.inquireAbout(complaint.object());
+    analysis.checkAgainstIndex(complaint.object());
     String message =
         "Index " + complaint.object() + " does not match its table (" + complaint.text() + ").";
 
@@ -244,11 +244,14 @@ public final class DamageAssessment implements AutoCloseable {
             + " is damaged, or does not match its content ("
             + complaint.text()
             + ").";
-    if (analysis.rebuildable().contains(table)) {
+    if (analysis.rebuildableFullTextTables().contains(table)) {
       fullText.add(table);
       complaints.add(
           Finding.damage(
-              Finding.Kind.FTS_INDEX, table.name(), message, analysis.lostText(table).isEmpty()));
+              Finding.Kind.FTS_INDEX,
+              table.name(),
+              message,
+              analysis.lostDocuments(table).isEmpty()));
     } else {
       complaints.add(
           new Finding(
@@ -312,10 +315,10 @@ public final class DamageAssessment implements AutoCloseable {
       rungs.add(Rung.SALVAGE);
       return;
     }
-    addStep(Rung.MEND_HEADER, analysis.headerMended());
+    addStep(Rung.MEND_HEADER, analysis.headerReconstructed());
     addStep(
         Rung.MEND_SCHEMA,
-        !analysis.headerMended()
+        !analysis.headerReconstructed()
             && !analysis.needsRebuild()
             && !analysis.rejectedSchemaRows().isEmpty());
     if (rungs.isEmpty() && !pagesAreDamaged()) {

@@ -82,10 +82,10 @@ public final class ExaminedSnapshot implements AutoCloseable {
   /** For a file that repair leaves alone, the command that gets a database out of it. */
   public Optional<String> nextCommand(Path recoverTo) {
     if (spoilsReservedBytes()) {
-      return Optional.of(RepairErrors.recoveryForPlainSqlite(db.main(), recoverTo));
+      return Optional.of(RepairErrors.recoverForPlainSqliteCommand(db.main(), recoverTo));
     }
     return extracted.isPresent()
-        ? Optional.of(RepairErrors.recovery(db.main(), recoverTo))
+        ? Optional.of(RepairErrors.recoverCommand(db.main(), recoverTo))
         : foreignFormat.map(format -> format.command(db.main()));
   }
 
@@ -331,7 +331,7 @@ public final class ExaminedSnapshot implements AutoCloseable {
   public RepairInput handOver(RecoverySources sources) throws Refusal, IOException {
     DamageAssessment start = Objects.requireNonNull(assessment);
     if (sources.backup().isPresent()) {
-      compareWithBackup(start, sources.backup().get(), sources.fill());
+      compareWithBackup(start, sources.backup().get(), sources.fillFromBackup());
     }
     assessment = null;
     return new RepairInput(start, sidecar, extracted.isPresent(), List.copyOf(doubts));

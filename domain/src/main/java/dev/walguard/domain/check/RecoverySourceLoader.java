@@ -81,7 +81,7 @@ public final class RecoverySourceLoader {
       file = newestBackup().map(folder -> folder.resolve(CopyStore.MAIN));
     }
     return new RecoverySources(
-        sources.remembered(), sources.schemaSources(), file, named.isPresent(), sources.hasWal());
+        sources.schemaMap(), sources.schemaSources(), file, named.isPresent(), sources.hasWal());
   }
 
   /** A copy on scratch, and what could not be checked in it. */

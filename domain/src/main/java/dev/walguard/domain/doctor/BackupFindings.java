@@ -44,7 +44,7 @@ record BackupFindings(
     try {
       Optional<BackupRecords.Emptied> loss =
           split ? emptied.recorded() : EmptiedCheck.of(ports, descriptorCache, db).find(progress);
-      boolean wanted = backups.hasWanted();
+      boolean wanted = backups.hasUnreleasedBackup();
       if (loss.isEmpty()) {
         return new BackupFindings(
             backups.describeHolds(backups.storedIndex()), Optional.empty(), wanted, wanted);
@@ -57,7 +57,7 @@ record BackupFindings(
                   .toList()));
       return new BackupFindings(
           findings,
-          emptied.wayBack(loss.get()),
+          emptied.restoreCommand(loss.get()),
           wanted,
           wanted && emptied.backupOf(loss.get()).equals(BackupCatalog.newest(ports, db)));
     } catch (InterruptedIOException cancelled) {

@@ -84,7 +84,7 @@ public final class LockedDatabase implements SnapshotSource, AutoCloseable {
     DescriptorCache.Lease main = descriptorCache.lease(ports, db.main(), true);
     try {
       if (!ExclusiveLock.tryFor(READER_TIMEOUT, ports, main.file())) {
-        throw RepairErrors.lockedByUnseen(db);
+        throw RepairErrors.lockedByHiddenProcess(db);
       }
       return new LockedDatabase(ports, db, options, main, holders.notes());
     } catch (Refusal | IOException e) {
@@ -149,7 +149,7 @@ public final class LockedDatabase implements SnapshotSource, AutoCloseable {
       ports.tools().scratches().inSideFolder(db.sideFolder(), ownership).close();
       scratch = ports.tools().scratches().inSideFolder(copiesFolder(), ownership);
     } catch (IOException e) {
-      throw RepairErrors.staleScratch(e);
+      throw RepairErrors.scratchUnusable(e);
     }
     try {
       requireRoom(ports, db, options, parts.content(true).size(), incoming);

@@ -226,7 +226,7 @@ public final class JobContext {
                   + advice
               : advice
                   + " To write a repaired copy elsewhere, run: "
-                  + RepairErrors.recovery(db.main(), recoverTo.get());
+                  + RepairErrors.recoverCommand(db.main(), recoverTo.get());
     }
     return new Refusal(Cause.READ_ONLY, "Nothing was changed. " + advice);
   }

@@ -30,51 +30,52 @@ final class AccountBuilder {
   private final Set<String> doubts = new LinkedHashSet<>();
   private final Set<String> damagedShadows = new HashSet<>();
 
-  void header(DamageReporter damageReporter) {
+  void addHeaderRepair(DamageReporter damageReporter) {
     unknownFields.addAll(damageReporter.unknownHeaderFields());
     doubts.addAll(damageReporter.headerDoubts());
   }
 
-  void schema(DamageReporter damageReporter) {
+  void addSchemaRepair(DamageReporter damageReporter) {
     lostObjects.addAll(damageReporter.lostObjects());
     doubts.addAll(damageReporter.schemaDoubts());
   }
 
-  void salvage(DamageReporter damageReporter, List<TableAccount> accounts) {
+  void addSalvage(DamageReporter damageReporter, List<TableAccount> accounts) {
     accounts.forEach(account -> tables.merge(account.table(), account, AccountBuilder::sum));
     doubts.addAll(damageReporter.disputes());
     damagedShadows.addAll(damageReporter.damagedFullTextShadows());
   }
 
-  void doubt(String sentence) {
+  void addDoubt(String sentence) {
     doubts.add(sentence);
   }
 
-  void reindexed(DamageReporter damageReporter, Set<RecordLayout> ofTables) {
+  void addReindex(DamageReporter damageReporter, Set<RecordLayout> ofTables) {
     doubts.addAll(damageReporter.disputes());
     ofTables.stream()
         .map(shape -> tables.get(shape.name()))
         .filter(table -> table != null && table.rowsRebuilt() > 0)
         .forEach(
             table ->
-                doubt(
+                addDoubt(
                     "Rows of "
                         + table.table()
                         + " were rebuilt from an index that proved to be out of step, so they may be outdated."));
   }
 
   /** Two of its shadow tables hold nothing that the leaves do not, but for auxiliary columns. */
-  void rtree(String table, SqlRepairs.Entries entries) {
+  void addRtreeRebuild(String table, SqlRepairs.Entries entries) {
     tables.remove(table + "_parent");
     if (!entries.auxiliary()) {
       tables.remove(table + "_rowid");
     } else {
-      doubt("Entries of R-tree " + table + " whose auxiliary columns were lost have NULL in them.");
+      addDoubt(
+          "Entries of R-tree " + table + " whose auxiliary columns were lost have NULL in them.");
     }
-    entries(table, entries);
+    addLostEntries(table, entries);
   }
 
-  void entries(String table, SqlRepairs.Entries entries) {
+  void addLostEntries(String table, SqlRepairs.Entries entries) {
     List<String> keys =
         entries.lost().stream().limit(TableAccount.MOST_KEYS).map(String::valueOf).toList();
     tables.put(
@@ -85,7 +86,7 @@ final class AccountBuilder {
             .build());
   }
 
-  Account close(Workspace workspace, DamageAssessment last) throws IOException {
+  Account build(Workspace workspace, DamageAssessment last) throws IOException {
     last.problems().forEach(problem -> doubts.add("Still damaged: " + problem.message()));
     for (SchemaReader.VirtualTable table : last.analysis.virtualTables()) {
       boolean unchecked =
@@ -107,19 +108,19 @@ final class AccountBuilder {
             .tables(tables.values())
             .lostObjects(lostObjects)
             .unknownHeaderFields(unknownFields);
-    Set<String> shortOfRows =
+    Set<String> incompleteTables =
         tables.values().stream()
             .filter(table -> !table.whole())
             .map(TableAccount::table)
             .collect(Collectors.toCollection(LinkedHashSet::new));
     try {
       for (SqlRepairs.Dangling dangling :
-          shortOfRows.isEmpty()
+          incompleteTables.isEmpty()
               ? List.<SqlRepairs.Dangling>of()
               : workspace
                   .tools()
                   .sqlRepairs()
-                  .danglingKeys(last.file, shortOfRows, workspace.progress())) {
+                  .danglingKeys(last.file, incompleteTables, workspace.progress())) {
         account.addDanglingKeys(
             new Account.DanglingKeys(dangling.table(), dangling.parent(), dangling.rows()));
       }

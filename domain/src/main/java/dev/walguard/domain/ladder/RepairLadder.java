@@ -44,7 +44,7 @@ public final class RepairLadder {
   private final Workspace workspace;
   private final Path database;
   private final AccountBuilder accountBuilder = new AccountBuilder();
-  private final List<Rung> climbed = new ArrayList<>();
+  private final List<Rung> keptSteps = new ArrayList<>();
   private final DoubtedRows doubtedRows = new DoubtedRows();
   private final Set<String> rebuiltIndexes = new LinkedHashSet<>();
 
@@ -53,19 +53,19 @@ public final class RepairLadder {
     this.database = database;
   }
 
-  public void setSidecarAside(Finding finding) {
-    climbed.add(Rung.SET_WAL_ASIDE);
+  public void recordSidecarSetAside(Finding finding) {
+    keptSteps.add(Rung.SET_WAL_ASIDE);
     if (finding.remedy() != Finding.Remedy.LOSSLESS) {
-      accountBuilder.doubt(finding.message());
+      accountBuilder.addDoubt(finding.message());
     }
   }
 
-  public void extracted() {
-    climbed.add(Rung.EXTRACT);
+  public void recordExtraction() {
+    keptSteps.add(Rung.EXTRACT);
   }
 
-  public void doubt(String sentence) {
-    accountBuilder.doubt(sentence);
+  public void addDoubt(String sentence) {
+    accountBuilder.addDoubt(sentence);
   }
 
   /** Closes the examination, and discards each copy once it has a better one. */
@@ -73,18 +73,18 @@ public final class RepairLadder {
     // New checksums would hide the only sign that a value has changed.
     start.wrongChecksums.stream()
         .filter(finding -> finding.remedy() == Finding.Remedy.LOSSY)
-        .forEach(finding -> accountBuilder.doubt(finding.message()));
+        .forEach(finding -> accountBuilder.addDoubt(finding.message()));
     DamageAssessment current = start;
     try {
       while (!current.rungs.isEmpty()) {
-        DamageAssessment done = current;
-        current = nextAfter(done);
-        done.close();
-        if (!current.file.equals(done.file)) {
-          workspace.scratch().discard(done.file);
+        DamageAssessment previous = current;
+        current = runNextStep(previous);
+        previous.close();
+        if (!current.file.equals(previous.file)) {
+          workspace.scratch().discard(previous.file);
         }
       }
-      if (climbed.isEmpty()) {
+      if (keptSteps.isEmpty()) {
         throw RepairErrors.ladderFailed(
             database, Cause.FTS_INDEX, current.problems().get(0).message());
       }
@@ -94,23 +94,23 @@ public final class RepairLadder {
     }
   }
 
-  private RepairResult finish(DamageAssessment top) throws Refusal, IOException {
+  private RepairResult finish(DamageAssessment last) throws Refusal, IOException {
     for (String index : rebuiltIndexes) {
-      if (top.versionDifferences.mayReject(index)) {
-        accountBuilder.doubt(rebuiltByAnotherVersion(index, top.analysis));
+      if (last.versionDifferences.mayReject(index)) {
+        accountBuilder.addDoubt(rebuiltByAnotherVersion(index, last.analysis));
       }
     }
-    Account account = accountBuilder.close(workspace, top);
-    if (top.analysis.objects().isEmpty() && !account.lossless()) {
+    Account account = accountBuilder.build(workspace, last);
+    if (last.analysis.objects().isEmpty() && !account.lossless()) {
       throw RepairErrors.ladderFailed(
           database, Cause.CORRUPT, "no table and no row of it could be found.");
     }
-    workspace.tools().sqlRepairs().tryWriting(top.file);
+    workspace.tools().sqlRepairs().tryWriting(last.file);
     return new RepairResult(
-        top.file,
-        List.copyOf(climbed),
+        last.file,
+        List.copyOf(keptSteps),
         account,
-        top.findings.stream().filter(finding -> !finding.isProblem()).toList());
+        last.findings.stream().filter(finding -> !finding.isProblem()).toList());
   }
 
   private static String rebuiltByAnotherVersion(String index, FileAnalysis result) {
@@ -124,18 +124,18 @@ public final class RepairLadder {
             fullText ? "the full-text command 'rebuild'" : "REINDEX");
   }
 
-  private DamageAssessment nextAfter(DamageAssessment current) throws Refusal, IOException {
+  private DamageAssessment runNextStep(DamageAssessment current) throws Refusal, IOException {
     StringJoiner failures = new StringJoiner("; ", "", ".");
     Cause cause = Cause.CORRUPT;
-    for (Rung rung : climbed.size() < MAX_STEPS ? current.rungs : List.<Rung>of()) {
+    for (Rung rung : keptSteps.size() < MAX_STEPS ? current.rungs : List.<Rung>of()) {
       try {
         RepairSteps rungs = new RepairSteps(workspace, current, doubtedRows);
         StepResult step = rungs.run(rung);
         current.origin.applyTo(workspace.tools().images(), step.file(), workspace.progress());
         DamageAssessment next = verify(current, step);
-        step.entries().accept(accountBuilder);
+        step.accountUpdate().accept(accountBuilder);
         rebuiltIndexes.addAll(rungs.rebuiltIndexes());
-        climbed.add(rung);
+        keptSteps.add(rung);
         return next;
       } catch (StepFailed e) {
         failures.add(rung.code() + ": " + e.getMessage());
@@ -148,34 +148,35 @@ public final class RepairLadder {
         failures.add(rung.code() + ": " + e.getMessage());
       }
     }
-    String left =
+    String remainingProblem =
         current.problems().stream().findFirst().map(problem -> " " + problem.message()).orElse("");
     throw RepairErrors.ladderFailed(
         database,
         cause,
-        failures.setEmptyValue("it is still damaged after " + MAX_STEPS + " steps.") + left);
+        failures.setEmptyValue("it is still damaged after " + MAX_STEPS + " steps.")
+            + remainingProblem);
   }
 
   private DamageAssessment verify(DamageAssessment before, StepResult step) throws IOException {
-    String fault;
+    String failure;
     try {
       DamageAssessment after =
           DamageAssessment.of(
               workspace, step.file(), RecoverySources.NONE, DamageAssessment.Depth.VERIFYING);
-      Optional<String> found = fault(before, step, after);
+      Optional<String> found = verificationFailure(before, step, after);
       if (found.isEmpty()) {
         return after;
       }
       after.close();
-      fault = found.get();
+      failure = found.get();
     } catch (FileAnalysis.Unreadable e) {
-      fault = "its result cannot be read";
+      failure = "its result cannot be read";
     }
     workspace.scratch().discard(step.file());
-    throw new StepFailed(fault);
+    throw new StepFailed(failure);
   }
 
-  private static Optional<String> fault(
+  private static Optional<String> verificationFailure(
       DamageAssessment before, StepResult step, DamageAssessment after) {
     Map<String, RowDigest> digests = after.analysis.digests();
     for (Map.Entry<String, RowDigest> table : step.expected().entrySet()) {

@@ -36,17 +36,17 @@ final class RepairSteps {
   }
 
   private final Workspace workspace;
-  private final DamageAssessment found;
+  private final DamageAssessment assessment;
   private final FileAnalysis analysis;
   private final SqlRepairs sqlRepairs;
   private final DoubtedRows doubtedRows;
   private final Set<String> rebuiltIndexes = new LinkedHashSet<>();
 
-  RepairSteps(Workspace workspace, DamageAssessment found, DoubtedRows doubtedRows) {
+  RepairSteps(Workspace workspace, DamageAssessment assessment, DoubtedRows doubtedRows) {
     this.doubtedRows = doubtedRows;
     this.workspace = workspace;
-    this.found = found;
-    this.analysis = found.analysis;
+    this.assessment = assessment;
+    this.analysis = assessment.analysis;
     this.sqlRepairs = workspace.tools().sqlRepairs();
   }
 
@@ -56,25 +56,26 @@ final class RepairSteps {
     return switch (rung) {
       case MEND_HEADER ->
           new StepResult(
-              changed(copy -> workspace.tools().images().writeHeader(copy, analysis.header())),
+              changedCopy(copy -> workspace.tools().images().writeHeader(copy, analysis.header())),
               analysis.digests(),
-              accountBuilder -> accountBuilder.header(damageReporter));
+              accountBuilder -> accountBuilder.addHeaderRepair(damageReporter));
       case MEND_SCHEMA ->
           new StepResult(
-              changed(copy -> sqlRepairs.dropSchemaRows(copy, analysis.rejectedSchemaRows())),
+              changedCopy(copy -> sqlRepairs.dropSchemaRows(copy, analysis.rejectedSchemaRows())),
               analysis.digests(),
-              accountBuilder -> accountBuilder.schema(damageReporter));
+              accountBuilder -> accountBuilder.addSchemaRepair(damageReporter));
       case REINDEX ->
           new StepResult(
-              changed(this::reindex),
+              changedCopy(this::reindex),
               analysis.digests(),
-              accountBuilder -> accountBuilder.reindexed(damageReporter, found.suspectTables));
+              accountBuilder ->
+                  accountBuilder.addReindex(damageReporter, assessment.suspectTables));
       case REBUILD_FULL_TEXT -> rebuildFullText();
       case REBUILD_RTREE -> rebuildRtrees();
-      case ENFORCE_RULES -> rebuild(ruleBreakers());
+      case ENFORCE_RULES -> rebuild(findConstraintViolations());
       case REBUILD_FILE, SALVAGE -> rebuild(Map.of());
       case REWRITE_CHECKSUMS ->
-          new StepResult(changed(copy -> {}), analysis.digests(), accountBuilder -> {});
+          new StepResult(changedCopy(copy -> {}), analysis.digests(), accountBuilder -> {});
       case SET_WAL_ASIDE, EXTRACT ->
           throw new IllegalArgumentException(rung + " comes before the ladder");
     };
@@ -86,7 +87,7 @@ final class RepairSteps {
   }
 
   private void reindex(Path copy) throws IOException {
-    for (String index : found.staleIndexes) {
+    for (String index : assessment.staleIndexes) {
       sqlRepairs.reindex(copy, index, workspace.progress());
       rebuiltIndexes.add(index);
     }
@@ -94,83 +95,86 @@ final class RepairSteps {
 
   private StepResult rebuildFullText() throws IOException {
     Path file =
-        changed(
+        changedCopy(
             copy -> {
-              for (SchemaReader.VirtualTable table : found.fullText) {
+              for (SchemaReader.VirtualTable table : assessment.fullText) {
                 sqlRepairs.rebuildFullText(copy, table, workspace.progress());
                 rebuiltIndexes.add(table.name());
               }
             });
     Map<String, RowDigest> expected = new HashMap<>(analysis.digests());
-    found.fullText.forEach(table -> table.indexTables().forEach(expected::remove));
+    assessment.fullText.forEach(table -> table.indexTables().forEach(expected::remove));
     Map<String, SqlRepairs.Entries> lost = new LinkedHashMap<>();
-    for (SchemaReader.VirtualTable table : found.fullText) {
+    for (SchemaReader.VirtualTable table : assessment.fullText) {
       RowDigest content = expected.get(table.content().orElse(""));
       lost.put(
           table.name(),
           new SqlRepairs.Entries(
-              content == null ? 0 : content.rows(), analysis.lostText(table), false));
+              content == null ? 0 : content.rows(), analysis.lostDocuments(table), false));
     }
     lost.values().removeIf(entries -> entries.lost().isEmpty());
-    return new StepResult(file, expected, accountBuilder -> lost.forEach(accountBuilder::entries));
+    return new StepResult(
+        file, expected, accountBuilder -> lost.forEach(accountBuilder::addLostEntries));
   }
 
   private StepResult rebuildRtrees() throws IOException {
     Map<String, SqlRepairs.Entries> results = new LinkedHashMap<>();
     Path file =
-        changed(
+        changedCopy(
             copy -> {
-              for (String table : found.rtrees) {
+              for (String table : assessment.rtrees) {
                 results.put(table, sqlRepairs.rebuildRtree(copy, table, workspace.progress()));
               }
             });
     Map<String, RowDigest> expected = new HashMap<>(analysis.digests());
-    found.rtrees.forEach(
+    assessment.rtrees.forEach(
         table -> expected.keySet().removeAll(SchemaReader.VirtualTable.rtreeTables(table)));
-    return new StepResult(file, expected, accountBuilder -> results.forEach(accountBuilder::rtree));
+    return new StepResult(
+        file, expected, accountBuilder -> results.forEach(accountBuilder::addRtreeRebuild));
   }
 
-  private Map<String, Set<Long>> ruleBreakers() throws IOException {
-    Map<String, Set<Long>> breakers = new HashMap<>();
-    Path empty = analysis.emptyTwin();
+  private Map<String, Set<Long>> findConstraintViolations() throws IOException {
+    Map<String, Set<Long>> violations = new HashMap<>();
+    Path empty = analysis.createEmptyCopy();
     try {
-      for (RecordLayout table : found.suspectTables) {
-        breakers.put(
+      for (RecordLayout table : assessment.suspectTables) {
+        violations.put(
             table.name(),
             sqlRepairs.ruleBreakers(
-                found.file, empty, table, doubted(table), workspace.progress()));
+                assessment.file, empty, table, doubtedRowsOf(table), workspace.progress()));
       }
     } finally {
       workspace.scratch().discard(empty);
     }
-    breakers.values().removeIf(Set::isEmpty);
-    if (breakers.isEmpty()) {
+    violations.values().removeIf(Set::isEmpty);
+    if (violations.isEmpty()) {
       throw new RepairLadder.StepFailed("no row breaks a rule");
     }
-    return breakers;
+    return violations;
   }
 
   /** The rows that give way if they share a unique key with another. */
-  private Set<Long> doubted(RecordLayout table) throws IOException {
+  private Set<Long> doubtedRowsOf(RecordLayout table) throws IOException {
     Set<Long> earlier = doubtedRows.positionsIn(analysis, table.name());
     return earlier.isEmpty()
         ? workspace
             .tools()
             .integrityChecker()
-            .rowsMissingFromUniqueIndexes(found.file, table.name(), workspace.progress())
+            .rowsMissingFromUniqueIndexes(assessment.file, table.name(), workspace.progress())
         : earlier;
   }
 
-  private StepResult rebuild(Map<String, Set<Long>> ruleBreakers) throws IOException {
+  private StepResult rebuild(Map<String, Set<Long>> constraintViolations) throws IOException {
     Rebuild.Result result =
         analysis.rebuild(
-            ruleBreakers,
-            Optional.of(found.file).filter(unused -> found.rungs.equals(List.of(Rung.SALVAGE))));
+            constraintViolations,
+            Optional.of(assessment.file)
+                .filter(unused -> assessment.rungs.equals(List.of(Rung.SALVAGE))));
     try {
       for (String index : result.emptyIndexes()) {
-        if (!fill(result.file(), index)) {
+        if (!fillIndex(result.file(), index)) {
           workspace.scratch().discard(result.file());
-          return rebuild(ruleBreakers);
+          return rebuild(constraintViolations);
         }
       }
     } catch (IOException e) {
@@ -178,14 +182,15 @@ final class RepairSteps {
       throw e;
     }
     DamageReporter damageReporter = analysis.damageReporter();
-    List<TableAccount> tables = damageReporter.tables(result.sideTables(), ruleBreakers);
+    List<TableAccount> tables =
+        damageReporter.tableAccounts(result.sideTables(), constraintViolations);
     return new StepResult(
         result.file(),
         result.expected(),
         accountBuilder -> {
-          accountBuilder.header(damageReporter);
-          accountBuilder.schema(damageReporter);
-          accountBuilder.salvage(damageReporter, tables);
+          accountBuilder.addHeaderRepair(damageReporter);
+          accountBuilder.addSchemaRepair(damageReporter);
+          accountBuilder.addSalvage(damageReporter, tables);
         });
   }
 
@@ -193,7 +198,7 @@ final class RepairSteps {
    * An index that finds duplicates stays empty, and the next examination takes that up. One that
    * needs a missing extension is given up, if it would stand in the way of saving rows.
    */
-  private boolean fill(Path file, String index) throws IOException {
+  private boolean fillIndex(Path file, String index) throws IOException {
     try {
       workspace.progress().step("reindex", 0, 0);
       sqlRepairs.reindex(file, index, workspace.progress());
@@ -202,7 +207,7 @@ final class RepairSteps {
       Cause cause = Classifier.ofSystemFailure(e);
       if (cause == Cause.MISSING_EXTENSION
           && analysis.needsSalvage()
-          && analysis.giveUp(index, String.valueOf(e.getMessage()))) {
+          && analysis.dropIndex(index, String.valueOf(e.getMessage()))) {
         return false;
       }
       if (cause != Cause.CONSTRAINT) {
@@ -213,9 +218,9 @@ final class RepairSteps {
     return true;
   }
 
-  private Path changed(Change change) throws IOException {
+  private Path changedCopy(Change change) throws IOException {
     Path copy;
-    try (PageFiles.PageFile source = workspace.tools().images().open(found.file)) {
+    try (PageFiles.PageFile source = workspace.tools().images().open(assessment.file)) {
       copy = workspace.scratch().copyOf(source, workspace.progress());
     }
     try {

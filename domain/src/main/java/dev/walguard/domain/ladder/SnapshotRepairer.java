@@ -43,13 +43,13 @@ public final class SnapshotRepairer {
     boolean spoilsReservedBytes = examined.spoilsReservedBytes();
     ExaminedSnapshot.RepairInput input = examined.handOver(sources);
     RepairLadder ladder = new RepairLadder(workspace, db.main());
-    input.unfittingSidecar().ifPresent(ladder::setSidecarAside);
+    input.unfittingSidecar().ifPresent(ladder::recordSidecarSetAside);
     if (input.extracted()) {
-      ladder.extracted();
+      ladder.recordExtraction();
     }
-    input.doubts().forEach(ladder::doubt);
+    input.doubts().forEach(ladder::addDoubt);
     if (spoilsReservedBytes) {
-      ladder.doubt(
+      ladder.addDoubt(
           "The reserved bytes of the new file's pages are not maintained. Plain SQLite ignores them; the extension that wrote them may reject the file.");
     }
     return ladder.repair(input.assessment());

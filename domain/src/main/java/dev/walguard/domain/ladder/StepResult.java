@@ -11,7 +11,8 @@ import java.util.function.Consumer;
  * @param file the copy of the database that the step produced
  * @param expected the digest that each table must have in that copy, apart from tables that the
  *     step was meant to change
- * @param entries adds the step's losses and doubts to the report, and is called only if the result
- *     is kept
+ * @param accountUpdate adds the step's losses and doubts to the report, and is called only if the
+ *     result is kept
  */
-record StepResult(Path file, Map<String, RowDigest> expected, Consumer<AccountBuilder> entries) {}
+record StepResult(
+    Path file, Map<String, RowDigest> expected, Consumer<AccountBuilder> accountUpdate) {}

@@ -43,7 +43,7 @@ final class GenerationMerge {
   /**
    * {@code complete} is false if the generation has something that is neither merged nor set aside.
    */
-  record Done(
+  record Outcome(
       RescuedGeneration entry, boolean changed, boolean complete, List<String> rebuiltIndexes) {}
 
   private final Workspace workspace;
@@ -52,12 +52,12 @@ final class GenerationMerge {
   private final Side retired;
   private final Optional<MergeHistory> history;
   private final Optional<Path> ancestor;
-  private final boolean apart;
-  private boolean isStore;
-  private boolean mended;
+  private final boolean noSharedCommits;
+  private boolean isSessionStore;
+  private boolean sessionsRepaired;
   private boolean sameRowids;
   private final MergePlan plan = new MergePlan();
-  private final List<String> leftOut = new ArrayList<>();
+  private final List<String> notApplied = new ArrayList<>();
   private final List<String> doubts = new ArrayList<>();
   private final Set<String> withoutAncestor = new HashSet<>();
 
@@ -65,7 +65,7 @@ final class GenerationMerge {
    * Prepares a merge into {@code result}.
    *
    * @param history empty if there is no common ancestor
-   * @param apart whether the two sides are known to share no commit
+   * @param noSharedCommits whether the two sides are known to share no commit
    */
   GenerationMerge(
       Workspace workspace,
@@ -73,45 +73,47 @@ final class GenerationMerge {
       Path result,
       Side retired,
       Optional<MergeHistory> history,
-      boolean apart) {
+      boolean noSharedCommits) {
     this.workspace = workspace;
     this.name = name;
     this.result = result;
     this.retired = retired;
     this.history = history;
     this.ancestor = history.map(MergeHistory::ancestor);
-    this.apart = apart;
+    this.noSharedCommits = noSharedCommits;
   }
 
-  Done run(ImmutableRescuedGeneration.Builder entry) throws IOException {
+  Outcome run(ImmutableRescuedGeneration.Builder entry) throws IOException {
     workspace.progress().step("merging", 0, 0);
     SchemaMap current = schemaOf(workspace, result);
-    Optional<SchemaMap> common =
+    Optional<SchemaMap> ancestorSchema =
         ancestor.isPresent() ? Optional.of(schemaOf(workspace, ancestor.get())) : Optional.empty();
-    isStore =
+    isSessionStore =
         current.applicationId() == SessionRows.APPLICATION_ID
             && retired.schema.applicationId() == current.applicationId()
             && retired.schema.userVersion() == current.userVersion();
     SchemaDifferences schemas =
-        new SchemaDifferences(current.rows(), retired.schema.rows(), common.map(SchemaMap::rows));
+        new SchemaDifferences(
+            current.rows(), retired.schema.rows(), ancestorSchema.map(SchemaMap::rows));
     // VACUUM renumbers rows that have no key, and counts as a change of the schema.
     sameRowids =
-        apart
-            && common
+        noSharedCommits
+            && ancestorSchema
                 .filter(
                     map ->
                         map.cookie() == current.cookie() && map.cookie() == retired.schema.cookie())
                 .isPresent();
-    leftOut.addAll(retired.doubts);
+    notApplied.addAll(retired.doubts);
     // A store detaches and rebuilds its index by itself.
-    leftOut.addAll(
-        schemas.sentences(object -> !isStore || !object.contains(SessionRows.SEARCH_INDEX)));
+    notApplied.addAll(
+        schemas.describeUnapplied(
+            object -> !isSessionStore || !object.contains(SessionRows.SEARCH_INDEX)));
     int version = retired.schema.userVersion();
     if (version != current.userVersion()
-        && common.filter(map -> map.userVersion() == version).isEmpty()) {
-      leftOut.add(MergeMessages.userVersionLeftOut(version, current.userVersion()));
+        && ancestorSchema.filter(map -> map.userVersion() == version).isEmpty()) {
+      notApplied.add(MergeMessages.userVersionLeftOut(version, current.userVersion()));
     }
-    SchemaReader.Described theirs = describe(retired.file);
+    SchemaReader.Described retiredLayout = describe(retired.file);
     List<TableMerge> tables =
         workspace
             .tools()
@@ -122,28 +124,29 @@ final class GenerationMerge {
                 ancestor,
                 workspace.progress(),
                 comparison -> {
-                  plan(comparison, theirs, schemas);
-                  return carryOut(comparison);
+                  plan(comparison, retiredLayout, schemas);
+                  return applyPlan(comparison);
                 });
-    List<String> rebuiltIndexes = reindexText(tables);
-    entry.tables(tables).addAllDoubts(leftOut).addAllDoubts(doubts);
+    List<String> rebuiltIndexes = rebuildFullTextIndexes(tables);
+    entry.tables(tables).addAllDoubts(notApplied).addAllDoubts(doubts);
     if (ancestor.isEmpty()) {
       entry.addDoubts(MergeMessages.withoutAncestor(tables));
     } else if (tables.stream()
-        .anyMatch(table -> !apart || withoutAncestor.contains(table.table()))) {
+        .anyMatch(table -> !noSharedCommits || withoutAncestor.contains(table.table()))) {
       entry.addDoubts(MergeMessages.MAY_HAVE_BEEN_APPLIED);
     }
-    return new Done(entry.build(), mended || !tables.isEmpty(), leftOut.isEmpty(), rebuiltIndexes);
+    return new Outcome(
+        entry.build(), sessionsRepaired || !tables.isEmpty(), notApplied.isEmpty(), rebuiltIndexes);
   }
 
   private void plan(
-      Merger.Comparison comparison, SchemaReader.Described theirs, SchemaDifferences schemas)
+      Merger.Comparison comparison, SchemaReader.Described retiredLayout, SchemaDifferences schemas)
       throws IOException {
     List<SchemaReader.VirtualTable> virtualTables =
         workspace.tools().catalog().virtualTables(retired.schema.rows());
     Map<String, SchemaReader.VirtualTable> shadows = new HashMap<>();
     List<String> tables = new ArrayList<>();
-    for (RecordLayout shape : theirs.shapes()) {
+    for (RecordLayout shape : retiredLayout.shapes()) {
       if (shape.kind() != RecordLayout.Kind.INDEX && !shape.name().startsWith("sqlite_")) {
         tables.add(shape.name());
         virtualTables.stream()
@@ -151,7 +154,7 @@ final class GenerationMerge {
             .forEach(table -> shadows.put(shape.name(), table));
       }
     }
-    theirs.virtualTables().stream()
+    retiredLayout.virtualTables().stream()
         .filter(SchemaReader.VirtualTable::rtree)
         .forEach(table -> tables.add(table.name()));
     Set<String> opaque = new LinkedHashSet<>();
@@ -164,7 +167,10 @@ final class GenerationMerge {
       }
       MergePlan.Basis basis =
           new MergePlan.Basis(
-              schemas.sameInAncestor(table), schemas.sameInCurrent(table), apart, sameRowids);
+              schemas.sameInAncestor(table),
+              schemas.sameInCurrent(table),
+              noSharedCommits,
+              sameRowids);
       Merger.Changes changes =
           comparison.changes(
               table, new Merger.Sides(basis.withAncestor(), basis.withCurrent(), sameRowids));
@@ -178,15 +184,15 @@ final class GenerationMerge {
         withoutAncestor.add(table);
       }
     }
-    opaque.forEach(table -> leftOut.add(MergeMessages.virtualTableLeftOut(table)));
-    if (isStore) {
-      plan.agreeOnIds();
+    opaque.forEach(table -> notApplied.add(MergeMessages.virtualTableLeftOut(table)));
+    if (isSessionStore) {
+      plan.keepCurrentOnConflict();
       return;
     }
     if (history.isPresent()) {
       Optional<SharedRows> shared = comparison.sharedRows();
       if (shared.isPresent()) {
-        doubts.addAll(new MergeKeyCheck(shared.get(), history.get(), plan, apart).run());
+        doubts.addAll(new MergeKeyCheck(shared.get(), history.get(), plan, noSharedCommits).run());
       }
       plan.deletedByBoth().stream()
           .filter(schemas::hasTriggers)
@@ -195,35 +201,36 @@ final class GenerationMerge {
         doubts.add(MergeMessages.EQUAL_CHANGES);
       }
     }
-    plan.follow(comparison.dependencies());
+    plan.applyDependencies(comparison.dependencies());
   }
 
-  private List<TableMerge> carryOut(Merger.Comparison comparison) throws IOException {
-    for (Set<Long> refused = comparison.apply(plan.toMake());
+  private List<TableMerge> applyPlan(Merger.Comparison comparison) throws IOException {
+    for (Set<Long> refused = comparison.apply(plan.toApply());
         !refused.isEmpty();
-        refused = comparison.apply(plan.toMake())) {
-      plan.refuse(refused);
+        refused = comparison.apply(plan.toApply())) {
+      plan.markConstraintViolations(refused);
     }
     comparison.raiseCounters();
-    mended = isStore && comparison.mendSessions();
-    Map<String, List<Merger.Change>> made =
-        plan.toMake().stream().collect(Collectors.groupingBy(Merger.Change::table));
-    Map<String, Map<MergePlan.Conflict, List<Merger.Change>>> aside = plan.toSetAside();
+    sessionsRepaired = isSessionStore && comparison.mendSessions();
+    Map<String, List<Merger.Change>> applied =
+        plan.toApply().stream().collect(Collectors.groupingBy(Merger.Change::table));
+    Map<String, Map<MergePlan.Conflict, List<Merger.Change>>> setAside = plan.toSetAside();
     List<TableMerge> tables = new ArrayList<>();
     for (String table :
-        Stream.concat(made.keySet().stream(), aside.keySet().stream())
+        Stream.concat(applied.keySet().stream(), setAside.keySet().stream())
             .distinct()
             .sorted()
             .toList()) {
       Optional<String> sideTable = Optional.empty();
       long conflicts = 0;
       for (Map.Entry<MergePlan.Conflict, List<Merger.Change>> group :
-          aside.getOrDefault(table, Map.of()).entrySet()) {
-        sideTable = Optional.of(comparison.setAside(group.getValue(), name, group.getKey().words));
+          setAside.getOrDefault(table, Map.of()).entrySet()) {
+        sideTable =
+            Optional.of(comparison.setAside(group.getValue(), name, group.getKey().description));
         conflicts += group.getValue().size();
       }
       Map<Merger.Kind, List<Merger.Change>> byKind =
-          made.getOrDefault(table, List.of()).stream()
+          applied.getOrDefault(table, List.of()).stream()
               .collect(Collectors.groupingBy(Merger.Change::kind));
       List<Merger.Change> inserted = byKind.getOrDefault(Merger.Kind.INSERTED, List.of());
       List<String> keys = new ArrayList<>();
@@ -245,7 +252,7 @@ final class GenerationMerge {
   }
 
   /** An index over a view may draw on any table. Returns the indexes that it rebuilt. */
-  private List<String> reindexText(List<TableMerge> tables) throws IOException {
+  private List<String> rebuildFullTextIndexes(List<TableMerge> tables) throws IOException {
     List<String> rebuilt = new ArrayList<>();
     SchemaReader.Described current = describe(result);
     for (SchemaReader.VirtualTable index : current.virtualTables()) {

@@ -74,7 +74,7 @@ public final class MergeAttempts {
    *
    * @param database a copy of the database's present content, which needs no WAL or journal
    */
-  Progress since(Path forensicCopy, Path database) throws IOException {
+  Progress progressSince(Path forensicCopy, Path database) throws IOException {
     if (lookup.size(forensicCopy.resolve(CopyStore.MAIN)) == 0) {
       return Progress.UNKNOWN;
     }

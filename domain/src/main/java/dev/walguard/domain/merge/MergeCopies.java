@@ -39,7 +39,7 @@ final class MergeCopies {
    * A rollback can leave pages behind the declared end. After the merge they would look like lost
    * rows.
    */
-  void cutOffLeftoverPages(Path sound) throws IOException {
+  void truncateToDeclaredSize(Path sound) throws IOException {
     try (OpenFile file = ports.files().open(sound, true)) {
       FileHeader header = ports.tools().images().header(file);
       long declared = (long) header.pageCount() * header.pageSize();

@@ -39,10 +39,10 @@ final class MergePlan {
     BREAKS_RULE("this row would break a UNIQUE or other constraint in the database"),
     SCHEMA("this row's table has another definition in the database, or does not exist there");
 
-    final String words;
+    final String description;
 
-    Conflict(String words) {
-      this.words = words;
+    Conflict(String description) {
+      this.description = description;
     }
   }
 
@@ -148,7 +148,7 @@ final class MergePlan {
    * Sets aside every change that depends, through a foreign key, on a change that is not applied.
    * Call it after all tables have been added.
    */
-  void follow(List<Merger.Dependency> dependencies) {
+  void applyDependencies(List<Merger.Dependency> dependencies) {
     dependencies.forEach(
         dependency ->
             dependents
@@ -161,10 +161,10 @@ final class MergePlan {
 
   /**
    * Drops each conflicting change and keeps the current row, except where the table's definition
-   * differs. This replaces {@link #follow} for a session store, in which two rows with one id
-   * always describe the same thing.
+   * differs. This replaces {@link #applyDependencies} for a session store, in which two rows with
+   * one id always describe the same thing.
    */
-  void agreeOnIds() {
+  void keepCurrentOnConflict() {
     conflicts.forEach(
         (id, conflict) -> {
           if (conflict != Conflict.SCHEMA) {
@@ -178,12 +178,12 @@ final class MergePlan {
    * Sets aside the changes that SQLite rejected for breaking a constraint, and the changes that
    * depend on them.
    */
-  void refuse(Set<Long> ids) {
+  void markConstraintViolations(Set<Long> ids) {
     ids.forEach(id -> conflicts.put(id, Conflict.BREAKS_RULE));
     propagateConflicts(new ArrayDeque<>(ids));
   }
 
-  List<Merger.Change> toMake() {
+  List<Merger.Change> toApply() {
     return changes.values().stream().filter(change -> !conflicts.containsKey(change.id())).toList();
   }
 

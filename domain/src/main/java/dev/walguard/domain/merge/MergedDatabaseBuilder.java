@@ -66,9 +66,10 @@ public final class MergedDatabaseBuilder {
       Map<RetiredGeneration, Path> installedEarlier) {}
 
   /** Content to start from: a generation whole, or else the database as it is. */
-  private record Start(Optional<RetiredGeneration> generation, Optional<Path> savedMain) {}
+  private record StartingPoint(Optional<RetiredGeneration> generation, Optional<Path> savedMain) {}
 
-  private record Begun(Start start, Path file, List<Finding> problems, Optional<Account> repair) {}
+  private record StartingCopy(
+      StartingPoint start, Path file, List<Finding> problems, Optional<Account> repair) {}
 
   private final Ports ports;
   private final DatabaseFiles db;
@@ -76,11 +77,11 @@ public final class MergedDatabaseBuilder {
   private final SnapshotSource snapshots;
   private final RetiredGenerations retiredGenerations;
   private final MergeAttempts attempts;
-  private final MergeSides sides;
+  private final CurrentSideFinder sides;
   private final MergeCopies copies;
   private final Set<String> rebuiltIndexes = new TreeSet<>();
   private final List<RescuedGeneration> generations = new ArrayList<>();
-  private final Set<RetiredGeneration> inPart = new HashSet<>();
+  private final Set<RetiredGeneration> partlyMerged = new HashSet<>();
   private @Nullable Path mainAlone;
   private boolean changed;
 
@@ -104,7 +105,7 @@ public final class MergedDatabaseBuilder {
             ports.tools().images());
     this.copies = new MergeCopies(ports);
     this.sides =
-        new MergeSides(
+        new CurrentSideFinder(
             ports.lookup(),
             ports.files(),
             ports.frames(),
@@ -114,41 +115,41 @@ public final class MergedDatabaseBuilder {
   }
 
   public Result build(List<RetiredGeneration> chosen) throws Refusal, IOException {
-    Begun begun = begin(starts(chosen));
-    copies.cutOffLeftoverPages(begun.file);
-    FileOrigin origin = FileOrigin.of(ports.tools().images(), begun.file);
-    Optional<RetiredGeneration> whole = begun.start.generation;
+    StartingCopy startingCopy = prepareStartingCopy(startingPoints(chosen));
+    copies.truncateToDeclaredSize(startingCopy.file);
+    FileOrigin origin = FileOrigin.of(ports.tools().images(), startingCopy.file);
+    Optional<RetiredGeneration> startingGeneration = startingCopy.start.generation;
     List<RetiredGeneration> toMerge = new ArrayList<>(chosen);
-    whole.ifPresent(toMerge::remove);
-    Map<RetiredGeneration, Path> installedEarlier = installedEarlier(toMerge, begun.file);
+    startingGeneration.ifPresent(toMerge::remove);
+    Map<RetiredGeneration, Path> installedEarlier = installedEarlier(toMerge, startingCopy.file);
     toMerge.removeAll(installedEarlier.keySet());
-    reportAgain(installedEarlier, chosen);
-    Map<RetiredGeneration, MergeSides.CurrentSide> pending =
-        sides.currentSides(toMerge, begun.file, whole, chosen);
-    changed = whole.isPresent() || begun.repair.isPresent();
-    if (whole.isPresent()) {
+    recreateReports(installedEarlier, chosen);
+    Map<RetiredGeneration, CurrentSideFinder.CurrentSide> pending =
+        sides.currentSides(toMerge, startingCopy.file, startingGeneration, chosen);
+    changed = startingGeneration.isPresent() || startingCopy.repair.isPresent();
+    if (startingGeneration.isPresent()) {
       generations.add(
-          whole
+          startingGeneration
               .get()
               .reportEntry(
-                  whole.get().replayStatus().replayable()
+                  startingGeneration.get().replayStatus().replayable()
                       ? RescuedGeneration.Action.REPLAYED
                       : RescuedGeneration.Action.INSTALLED)
               .build());
-      mergeDisplaced(begun);
+      mergeDisplacedGeneration(startingCopy);
     }
-    for (Map.Entry<RetiredGeneration, MergeSides.CurrentSide> side : pending.entrySet()) {
-      changed |= merge(side.getKey(), begun.file, side.getValue());
+    for (Map.Entry<RetiredGeneration, CurrentSideFinder.CurrentSide> side : pending.entrySet()) {
+      changed |= merge(side.getKey(), startingCopy.file, side.getValue());
     }
     if (changed && !origin.maintainable()) {
       throw RepairErrors.mergeWouldSpoilReservedBytes(db.main());
     }
-    origin.applyTo(ports.tools().images(), begun.file, workspace.progress());
-    doubtRebuiltIndexes(begun.file);
-    try (ExaminedSnapshot examined = examine(begun.file)) {
+    origin.applyTo(ports.tools().images(), startingCopy.file, workspace.progress());
+    warnAboutRebuiltIndexes(startingCopy.file);
+    try (ExaminedSnapshot examined = examine(startingCopy.file)) {
       for (Finding finding : examined.findings()) {
         if (finding.isProblem()
-            && begun.problems.stream()
+            && startingCopy.problems.stream()
                 .noneMatch(
                     old -> old.kind() == finding.kind() && old.object().equals(finding.object()))) {
           throw RescueMessages.unsoundResult(db, finding);
@@ -157,30 +158,36 @@ public final class MergedDatabaseBuilder {
     }
     chosen.stream()
         .filter(retired -> retiredGenerations.damageOf(retired).isPresent())
-        .forEach(inPart::add);
-    return new Result(begun.file, changed, generations, inPart, begun.repair, installedEarlier);
+        .forEach(partlyMerged::add);
+    return new Result(
+        startingCopy.file,
+        changed,
+        generations,
+        partlyMerged,
+        startingCopy.repair,
+        installedEarlier);
   }
 
   /**
    * In order of preference. Frames go over a file that they may not belong on only if that is
    * damaged without them.
    */
-  private List<Start> starts(List<RetiredGeneration> chosen) {
+  private List<StartingPoint> startingPoints(List<RetiredGeneration> chosen) {
     List<RetiredGeneration> newestFirst = new ArrayList<>(chosen);
     Collections.reverse(newestFirst);
-    Function<RetiredGeneration, Start> overMain =
-        retired -> new Start(Optional.of(retired), Optional.empty());
+    Function<RetiredGeneration, StartingPoint> overMain =
+        retired -> new StartingPoint(Optional.of(retired), Optional.empty());
     return Stream.of(
             newestFirst.stream()
                 .filter(retired -> retired.replayStatus() != RetiredGeneration.ReplayStatus.WAITING)
                 .sorted(Comparator.comparing(retired -> !retired.replayStatus().blocksUse()))
                 .map(overMain),
-            Stream.of(new Start(Optional.empty(), Optional.empty())),
+            Stream.of(new StartingPoint(Optional.empty(), Optional.empty())),
             newestFirst.stream()
                 .filter(retired -> retired.main().isPresent())
                 .map(
                     retired ->
-                        new Start(
+                        new StartingPoint(
                             Optional.of(retired),
                             retired.main().map(RetiredGeneration.SavedMain::file))),
             newestFirst.stream()
@@ -199,9 +206,9 @@ public final class MergedDatabaseBuilder {
    * The first that is sound; failing that, the first, repaired. A saved main file stands in for one
    * without tables.
    */
-  private Begun begin(List<Start> starts) throws Refusal, IOException {
+  private StartingCopy prepareStartingCopy(List<StartingPoint> starts) throws Refusal, IOException {
     boolean hasSavedMain = starts.stream().anyMatch(start -> start.savedMain.isPresent());
-    for (Start start : starts) {
+    for (StartingPoint start : starts) {
       Path file = copyOf(start);
       try (ExaminedSnapshot examined = examine(file)) {
         if (examined.checked()
@@ -210,38 +217,39 @@ public final class MergedDatabaseBuilder {
             && examined.findings().stream()
                 .noneMatch(finding -> finding.kind() == Finding.Kind.RESERVED_BYTES)
             && !new ContentCheck.Result(true, examined.findings()).structuralDamage()) {
-          return new Begun(start, file, examined.findings(), Optional.empty());
+          return new StartingCopy(start, file, examined.findings(), Optional.empty());
         }
       }
       workspace.scratch().discard(file);
     }
-    for (Start start : starts) {
+    for (StartingPoint start : starts) {
       if (start.equals(starts.get(0)) || start.savedMain.isPresent()) {
         try (ExaminedSnapshot examined = examine(copyOf(start))) {
           if (!examined.empty()) {
             RepairLadder.RepairResult repairResult =
                 new SnapshotRepairer(workspace, db).repair(examined, RecoverySources.NONE);
-            return new Begun(
+            return new StartingCopy(
                 start, repairResult.file(), List.of(), Optional.of(repairResult.account()));
           }
         }
       }
     }
-    throw RepairErrors.nothingInIt(db);
+    throw RepairErrors.nothingToRepair(db);
   }
 
   /**
    * The generation at the path has made way for another, and its own rows are merged like a retired
    * one's.
    */
-  private void mergeDisplaced(Begun begun) throws Refusal, IOException {
+  private void mergeDisplacedGeneration(StartingCopy startingCopy) throws Refusal, IOException {
     WalReader.Log current = ReplayClassifier.current(ports, db);
     ImmutableRescuedGeneration.Builder entry =
         RescuedGeneration.of(
             "current", current.commits(), RescuedGeneration.Action.MERGED_WITHOUT_ANCESTOR);
-    if (begun.start.savedMain.isEmpty() && !current.committed().isEmpty()) {
-      generations.add(mergeFrames("current", mainAlone(), db.wal(), begun.file, entry).entry());
-    } else if (begun.start.savedMain.isPresent() && ports.lookup().size(db.main()) > 0) {
+    if (startingCopy.start.savedMain.isEmpty() && !current.committed().isEmpty()) {
+      generations.add(
+          mergeWalPages("current", mainAlone(), db.wal(), startingCopy.file, entry).entry());
+    } else if (startingCopy.start.savedMain.isPresent() && ports.lookup().size(db.main()) > 0) {
       try (ExaminedSnapshot examined = examine(snapshots.take(workspace, true))) {
         Path salvaged =
             new SnapshotRepairer(workspace, db).repair(examined, RecoverySources.NONE).file();
@@ -249,24 +257,24 @@ public final class MergedDatabaseBuilder {
             new GenerationMerge(
                     workspace,
                     "current",
-                    begun.file,
+                    startingCopy.file,
                     GenerationMerge.Side.whole(workspace, salvaged),
                     Optional.empty(),
                     false)
                 .run(entry)
                 .entry());
-      } catch (Refusal hopeless) {
+      } catch (Refusal unrepairable) {
         generations.add(
             entry
                 .addDoubts(
-                    "Nothing could be taken from the damaged file: " + hopeless.explanation())
+                    "Nothing could be taken from the damaged file: " + unrepairable.explanation())
                 .build());
       }
     }
   }
 
   /** Our SQLite has rebuilt them, and the application's may split some texts differently. */
-  private void doubtRebuiltIndexes(Path file) throws Refusal, IOException {
+  private void warnAboutRebuiltIndexes(Path file) throws Refusal, IOException {
     if (rebuiltIndexes.isEmpty()) {
       return;
     }
@@ -294,7 +302,8 @@ public final class MergedDatabaseBuilder {
     for (RetiredGeneration retired : toMerge) {
       Optional<Path> copy = retired.replacedCopy();
       if (copy.isPresent()
-          && attempts.since(copy.get(), content) == MergeAttempts.Progress.MERGE_INSTALLED) {
+          && attempts.progressSince(copy.get(), content)
+              == MergeAttempts.Progress.MERGE_INSTALLED) {
         installed.put(retired, copy.get());
       }
     }
@@ -302,7 +311,8 @@ public final class MergedDatabaseBuilder {
   }
 
   /** Repeats an interrupted merge on the content that it replaced, only for its report. */
-  private void reportAgain(Map<RetiredGeneration, Path> installed, List<RetiredGeneration> chosen)
+  private void recreateReports(
+      Map<RetiredGeneration, Path> installed, List<RetiredGeneration> chosen)
       throws Refusal, IOException {
     for (Path copy : installed.values().stream().distinct().toList()) {
       List<RetiredGeneration> merged =
@@ -310,7 +320,7 @@ public final class MergedDatabaseBuilder {
       Path before =
           attempts.read(copy, content -> workspace.scratch().copyOf(content, workspace.progress()));
       if (isSound(before)) {
-        for (Map.Entry<RetiredGeneration, MergeSides.CurrentSide> side :
+        for (Map.Entry<RetiredGeneration, CurrentSideFinder.CurrentSide> side :
             sides.currentSides(merged, before, Optional.empty(), chosen).entrySet()) {
           merge(side.getKey(), before, side.getValue());
         }
@@ -321,7 +331,7 @@ public final class MergedDatabaseBuilder {
                   .reportEntry(RescuedGeneration.Action.MERGED)
                   .addDoubts(MergeMessages.INSTALLED_EARLIER)
                   .build());
-          inPart.add(retired);
+          partlyMerged.add(retired);
         }
       }
       workspace.scratch().discard(before);
@@ -329,41 +339,48 @@ public final class MergedDatabaseBuilder {
   }
 
   /** Returns whether it has changed the result. */
-  private boolean merge(RetiredGeneration retired, Path result, MergeSides.CurrentSide current)
+  private boolean merge(
+      RetiredGeneration retired, Path result, CurrentSideFinder.CurrentSide current)
       throws Refusal, IOException {
     boolean untouched = retired.belongsOn(retiredGenerations.main());
     Optional<Path> ancestor =
         untouched
             ? Optional.of(mainAlone())
             : new SavedAncestors(ports).find(retiredGenerations, retired);
-    Optional<Path> under = ancestor.or(() -> retired.main().map(RetiredGeneration.SavedMain::file));
-    if (under.isEmpty() && checkpointedUnderCurrent(retired)) {
-      under = Optional.of(mainAlone());
+    Optional<Path> baseFile =
+        ancestor.or(() -> retired.main().map(RetiredGeneration.SavedMain::file));
+    if (baseFile.isEmpty() && checkpointedUnderCurrent(retired)) {
+      baseFile = Optional.of(mainAlone());
     }
-    Optional<Path> theirs =
-        under.isPresent()
-            ? Optional.of(copies.withWal(workspace, under.get(), retired.wal()))
+    Optional<Path> retiredCopy =
+        baseFile.isPresent()
+            ? Optional.of(copies.withWal(workspace, baseFile.get(), retired.wal()))
             : Optional.empty();
-    GenerationMerge.Done done;
-    if (theirs.isPresent() && isSound(theirs.get())) {
+    GenerationMerge.Outcome outcome;
+    if (retiredCopy.isPresent() && isSound(retiredCopy.get())) {
       if (ancestor.isPresent() && !isSound(ancestor.get())) {
         ancestor = Optional.empty();
       }
-      MergeHistory.Commits own =
+      MergeHistory.Commits retiredCommits =
           new MergeHistory.Commits(List.of(MergeHistory.Wal.of(retired)), true);
       Optional<MergeHistory> history =
           ancestor.map(
               file ->
                   new MergeHistory(
-                      ports.files(), ports.frames(), workspace, file, own, current.commits()));
-      done =
+                      ports.files(),
+                      ports.frames(),
+                      workspace,
+                      file,
+                      retiredCommits,
+                      current.commits()));
+      outcome =
           new GenerationMerge(
                   workspace,
                   retired.name(),
                   result,
-                  GenerationMerge.Side.whole(workspace, theirs.get()),
+                  GenerationMerge.Side.whole(workspace, retiredCopy.get()),
                   history,
-                  current.apart())
+                  current.noSharedCommits())
               .run(
                   retired.reportEntry(
                       ancestor.isPresent()
@@ -374,19 +391,20 @@ public final class MergedDatabaseBuilder {
           retired.reportEntry(RescuedGeneration.Action.MERGED_WITHOUT_ANCESTOR);
       if (retired.main().isPresent() && !untouched) {
         entry.addDoubts(describeDamagedMain(retired.main().get().file()));
-        inPart.add(retired);
+        partlyMerged.add(retired);
       }
-      done = mergeFrames(retired.name(), under.orElse(result), retired.wal(), result, entry);
+      outcome =
+          mergeWalPages(retired.name(), baseFile.orElse(result), retired.wal(), result, entry);
     }
-    if (theirs.isPresent()) {
-      workspace.scratch().discard(theirs.get());
+    if (retiredCopy.isPresent()) {
+      workspace.scratch().discard(retiredCopy.get());
     }
-    generations.add(done.entry());
-    rebuiltIndexes.addAll(done.rebuiltIndexes());
-    if (!done.complete()) {
-      inPart.add(retired);
+    generations.add(outcome.entry());
+    rebuiltIndexes.addAll(outcome.rebuiltIndexes());
+    if (!outcome.complete()) {
+      partlyMerged.add(retired);
     }
-    return done.changed();
+    return outcome.changed();
   }
 
   /** Its older rows are then in the main file, where the current WAL's pages can hide them. */
@@ -402,19 +420,19 @@ public final class MergedDatabaseBuilder {
     }
   }
 
-  private GenerationMerge.Done mergeFrames(
-      String name, Path under, Path wal, Path result, ImmutableRescuedGeneration.Builder entry)
+  private GenerationMerge.Outcome mergeWalPages(
+      String name, Path baseFile, Path wal, Path result, ImmutableRescuedGeneration.Builder entry)
       throws Refusal, IOException {
-    WalRowExtractor.Found found;
-    Path hybrid = copies.withWal(workspace, under, wal);
+    WalRowExtractor.ExtractedRows found;
+    Path mainWithWal = copies.withWal(workspace, baseFile, wal);
     try (OpenFile frames = ports.files().open(wal, false);
         FileAnalysis current = FileAnalysis.of(workspace, result, RecoverySources.NONE)) {
-      found = WalRowExtractor.read(workspace, hybrid, ports.frames().read(frames), current);
+      found = WalRowExtractor.read(workspace, mainWithWal, ports.frames().read(frames), current);
     } catch (FileAnalysis.Unreadable e) {
       throw RescueMessages.unsoundResult(db, e.finding());
     }
-    workspace.scratch().discard(hybrid);
-    GenerationMerge.Done done =
+    workspace.scratch().discard(mainWithWal);
+    GenerationMerge.Outcome outcome =
         new GenerationMerge(
                 workspace,
                 name,
@@ -424,15 +442,15 @@ public final class MergedDatabaseBuilder {
                 false)
             .run(entry);
     workspace.scratch().discard(found.file());
-    done.entry().tables().stream()
+    outcome.entry().tables().stream()
         .map(TableMerge::table)
-        .filter(found.lookAlikes()::contains)
+        .filter(found.ambiguousTables()::contains)
         .forEach(table -> entry.addDoubts(MergeMessages.sameShape(table)));
-    return new GenerationMerge.Done(
-        entry.build(), done.changed(), done.complete(), done.rebuiltIndexes());
+    return new GenerationMerge.Outcome(
+        entry.build(), outcome.changed(), outcome.complete(), outcome.rebuiltIndexes());
   }
 
-  private Path copyOf(Start start) throws Refusal, IOException {
+  private Path copyOf(StartingPoint start) throws Refusal, IOException {
     if (start.generation.isEmpty()) {
       return snapshots.take(workspace, true);
     }
@@ -487,6 +505,6 @@ public final class MergedDatabaseBuilder {
     Path output =
         RecoveryOutput.suggest(ports.lookup(), db, ports.tools().scratches().temporaryFolder());
     return "The main file that was saved with it is damaged, so only the rows on the WAL's pages were looked at. For the others, run: "
-        + RepairErrors.recovery(saved, output);
+        + RepairErrors.recoverCommand(saved, output);
   }
 }

@@ -48,7 +48,7 @@ final class SchemaDifferences {
    *
    * @param isRelevant selects objects by type and name, such as "table notes"
    */
-  List<String> sentences(Predicate<String> isRelevant) {
+  List<String> describeUnapplied(Predicate<String> isRelevant) {
     Set<String> objects = new LinkedHashSet<>(retired.keySet());
     ancestor.ifPresent(rows -> objects.addAll(rows.keySet()));
     return objects.stream()

@@ -34,7 +34,7 @@ public final class RepairErrors {
             .formatted(db.main(), GuardErrors.processes(holders)));
   }
 
-  public static Refusal lockedByUnseen(DatabaseFiles db) {
+  public static Refusal lockedByHiddenProcess(DatabaseFiles db) {
     return new Refusal(
         Cause.LOCKED,
         "A process that cannot be seen from here has a lock on %s, so nothing was changed. To find it, run as root: %s"
@@ -52,7 +52,7 @@ public final class RepairErrors {
     return Refusal.badInput(source + " is the database itself.");
   }
 
-  public static Refusal staleScratch(IOException failure) {
+  public static Refusal scratchUnusable(IOException failure) {
     return new Refusal(
         Cause.IO,
         "The scratch folder cannot be cleared or made ("
@@ -60,7 +60,7 @@ public final class RepairErrors {
             + "), so nothing was changed. Remove what is in the way, and try again.");
   }
 
-  public static Refusal noRoom(Path folder, long work, long headroom, long free) {
+  public static Refusal notEnoughSpace(Path folder, long work, long headroom, long free) {
     return new Refusal(
         Cause.DISK_FULL,
         "%s needs %s free (%s for the work and %s to spare) and has %s, so nothing was changed. Free some space, or use a smaller --headroom, or another volume: --output for a new file or a backup, and otherwise --work-dir."
@@ -102,7 +102,7 @@ public final class RepairErrors {
     return unknownReservedBytes(
         database,
         "To get the rows into a new file for plain SQLite, run: "
-            + recoveryForPlainSqlite(database, recoverTo));
+            + recoverForPlainSqliteCommand(database, recoverTo));
   }
 
   public static Refusal mergeWouldSpoilReservedBytes(Path database) {
@@ -118,11 +118,11 @@ public final class RepairErrors {
   }
 
   /** Returns the command that recovers a database into a new file. */
-  public static String recovery(Path database, Path output) {
+  public static String recoverCommand(Path database, Path output) {
     return MessageText.command("recover", database, "--output", output);
   }
 
-  public static String recoveryForPlainSqlite(Path database, Path output) {
+  public static String recoverForPlainSqliteCommand(Path database, Path output) {
     return MessageText.command("recover", database, "--output", output, "--accept-loss");
   }
 
@@ -146,12 +146,12 @@ public final class RepairErrors {
         Cause.IO, output + " already exists, and is never overwritten. Choose another name.");
   }
 
-  public static Refusal nothingToPutBack(DatabaseFiles db, String what) {
+  public static Refusal nothingToRestore(DatabaseFiles db, String what) {
     return new Refusal(
         Cause.IO, "There is no " + what + " of " + db.main() + ", so nothing was changed.");
   }
 
-  public static Refusal spoiledCopy(Path copy, IOException failure) {
+  public static Refusal damagedCopy(Path copy, IOException failure) {
     return new Refusal(
         Cause.CORRUPT,
         "The copy %s cannot be trusted (%s), so nothing was changed."
@@ -183,7 +183,7 @@ public final class RepairErrors {
         failure);
   }
 
-  public static Refusal nothingInIt(DatabaseFiles db) {
+  public static Refusal nothingToRepair(DatabaseFiles db) {
     return new Refusal(
         Cause.CORRUPT,
         "%s is empty, so there is nothing to repair. To see whether a backup or a saved copy has its data, run: %s"

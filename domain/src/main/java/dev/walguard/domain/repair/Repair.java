@@ -251,7 +251,7 @@ public final class Repair {
       RecoverySources schemas)
       throws Refusal, IOException {
     if (examined.empty()) {
-      throw RepairErrors.nothingInIt(job.db);
+      throw RepairErrors.nothingToRepair(job.db);
     }
     RecoverySources sources = schemas;
     if (examined.losesRows()) {

@@ -44,7 +44,7 @@ public record RepairForecast(List<Finding> findings, Optional<Path> backup, bool
       try {
         examined.refuseUnlessRepairableInPlace(recoverTo);
         if (examined.empty()) {
-          throw RepairErrors.nothingInIt(db);
+          throw RepairErrors.nothingToRepair(db);
         }
         RecoverySources sources =
             examined.losesRows() ? sourceLoader.withBackup(schemas, Optional.empty()) : schemas;

@@ -38,7 +38,7 @@ final class BtreeScan {
   final int root;
 
   final KeyOrder order;
-  final ShapeMatcher fit;
+  final ShapeMatcher shapeMatcher;
 
   /** The indexes on this table. Empty if this tree is an index. */
   final List<BtreeScan> indexes = new ArrayList<>();
@@ -53,24 +53,24 @@ final class BtreeScan {
    * The rows that were put back into the table after the walk, by the first key of each range. Most
    * come from orphan pages.
    */
-  final NavigableMap<Key, CellRange> reattached;
+  final NavigableMap<RecordKey, CellRange> reattached;
 
   /**
    * The rows that are on no page of the file, because they were rebuilt from indexes or taken from
    * a backup.
    */
-  final NavigableMap<Key, Row> added;
+  final NavigableMap<RecordKey, Row> added;
 
   final List<KeyGap> gaps = new ArrayList<>();
 
   /** The cells that go to a side table instead of back into this tree. */
-  final List<SetAsideCells> aside = new ArrayList<>();
+  final List<SetAsideCells> setAside = new ArrayList<>();
 
-  /** The keys of the rows in {@link #aside}, as far as they can be read. */
-  final Set<Key> asideKeys;
+  /** The keys of the rows in {@link #setAside}, as far as they can be read. */
+  final Set<RecordKey> setAsideKeys;
 
   /** A searchable form of {@link #gaps}, which is built when the walk ends. */
-  KeyGapIndex spans;
+  KeyGapIndex gapIndex;
 
   /**
    * The count and hash of the cells in {@link #reached} and {@link #reattached}. An index's entries
@@ -91,7 +91,7 @@ final class BtreeScan {
    * The rows for which an index has other values than the table, each with the number of such
    * indexes.
    */
-  final Map<Key, Integer> disputedRows = new HashMap<>();
+  final Map<RecordKey, Integer> disputedRows = new HashMap<>();
 
   /** The table that this index is on. Null if this tree is a table. */
   @Nullable BtreeScan table;
@@ -116,11 +116,11 @@ final class BtreeScan {
     this.shape = shape;
     this.root = root;
     this.order = new KeyOrder(shape, encoding);
-    this.fit = new ShapeMatcher(shape);
+    this.shapeMatcher = new ShapeMatcher(shape);
     this.reattached = new TreeMap<>(order);
     this.added = new TreeMap<>(order);
-    this.asideKeys = new TreeSet<>(order);
-    this.spans = new KeyGapIndex(List.of(), order);
+    this.setAsideKeys = new TreeSet<>(order);
+    this.gapIndex = new KeyGapIndex(List.of(), order);
   }
 
   boolean hasRowids() {
@@ -136,13 +136,13 @@ final class BtreeScan {
    * for a table with an unknown collation, and for an index, whose order is left to SQLite to
    * check.
    */
-  boolean ordered() {
-    return !isIndex() && order.known();
+  boolean isSearchable() {
+    return !isIndex() && order.isKnown();
   }
 
   /** Whether the tree has a gap, or has cells that were set aside or reattached. */
   boolean broken() {
-    return !gaps.isEmpty() || !aside.isEmpty() || !reattached.isEmpty();
+    return !gaps.isEmpty() || !setAside.isEmpty() || !reattached.isEmpty();
   }
 
   /**
@@ -159,21 +159,21 @@ final class BtreeScan {
 
   /**
    * Returns the reached and the reattached cells together, in key order if the tree is {@link
-   * #ordered}.
+   * #isSearchable}.
    */
-  List<CellRange> runs() {
+  List<CellRange> cellRanges() {
     if (reattached.isEmpty()) {
       return reached;
     }
     List<CellRange> all = new ArrayList<>(reached);
     all.addAll(reattached.values());
-    if (ordered()) {
+    if (isSearchable()) {
       all.sort(Comparator.comparing(CellRange::first, order));
     }
     return all;
   }
 
-  boolean overlapsReached(Key first, Key last) {
+  boolean overlapsReached(RecordKey first, RecordKey last) {
     return reachedRangeAtOrBefore(last)
         .filter(range -> order.compare(range.last(), first) >= 0)
         .isPresent();
@@ -183,8 +183,8 @@ final class BtreeScan {
    * Whether a reached or reattached cell range overlaps the keys from {@code first} to {@code
    * last}.
    */
-  boolean overlaps(Key first, Key last) {
-    Map.Entry<Key, CellRange> floor = reattached.floorEntry(last);
+  boolean overlaps(RecordKey first, RecordKey last) {
+    Map.Entry<RecordKey, CellRange> floor = reattached.floorEntry(last);
     return overlapsReached(first, last)
         || (floor != null && order.compare(floor.getValue().last(), first) >= 0);
   }
@@ -193,7 +193,7 @@ final class BtreeScan {
    * Whether the table has a row with this key, on a page or in {@link #added}. A range of
    * consecutive rowids answers without reading its page.
    */
-  boolean has(Key key, Pages pages) throws IOException {
+  boolean hasRow(RecordKey key, Pages pages) throws IOException {
     Optional<CellRange> range = rangeContaining(key);
     if (range.isPresent()
         && hasRowids()
@@ -201,11 +201,11 @@ final class BtreeScan {
             == range.get().to() - range.get().from() - 1L) {
       return true;
     }
-    return added.containsKey(key) || row(key, pages).isPresent();
+    return added.containsKey(key) || findRow(key, pages).isPresent();
   }
 
   /** Finds the row with this key among the reached and reattached cells. */
-  Optional<Cell> row(Key key, Pages pages) throws IOException {
+  Optional<Cell> findRow(RecordKey key, Pages pages) throws IOException {
     Optional<CellRange> range = rangeContaining(key);
     List<Cell> cells = range.isPresent() ? range.get().cells(pages) : List.of();
     for (int low = 0, high = cells.size(); low < high; ) {
@@ -220,7 +220,7 @@ final class BtreeScan {
     return Optional.empty();
   }
 
-  private Optional<CellRange> rangeContaining(Key key) {
+  private Optional<CellRange> rangeContaining(RecordKey key) {
     Predicate<CellRange> endsAtOrAfterKey = range -> order.compare(range.last(), key) >= 0;
     return reachedRangeAtOrBefore(key)
         .filter(endsAtOrAfterKey)
@@ -231,7 +231,7 @@ final class BtreeScan {
                     .filter(endsAtOrAfterKey));
   }
 
-  private Optional<CellRange> reachedRangeAtOrBefore(Key key) {
+  private Optional<CellRange> reachedRangeAtOrBefore(RecordKey key) {
     int found =
         Collections.binarySearch(
             reached,

@@ -51,11 +51,11 @@ final class BtreeWalker {
     } else {
       visit(tree.root, null, null, 0);
     }
-    tree.spans = new KeyGapIndex(tree.gaps, tree.order);
+    tree.gapIndex = new KeyGapIndex(tree.gaps, tree.order);
     return anyLeafMatchesLayout ? mismatchedLeaves : new BitSet();
   }
 
-  private void visit(int pageNumber, @Nullable Key after, @Nullable Key upTo, int depth)
+  private void visit(int pageNumber, @Nullable RecordKey after, @Nullable RecordKey upTo, int depth)
       throws IOException {
     if (++pagesVisited % 256 == 0) {
       progress.step("reading pages", pageNumber, pages.count());
@@ -85,16 +85,16 @@ final class BtreeWalker {
       return;
     }
     tree.untidy |= !page.tidy() || orderCheck.hasSwappedPair();
-    int setAsideBefore = tree.aside.size();
+    int setAsideBefore = tree.setAside.size();
     if (page.leaf()) {
-      recordLeaf(pageNumber, depth, tree.fit.anyPossible(page.cells()));
+      recordLeaf(pageNumber, depth, tree.shapeMatcher.anyPossible(page.cells()));
       ownership.addCells(tree, page, orderCheck, orderCheck.trustedCells(), tree.reached::add);
       ownership.setAsideUntrustedCells(tree, page, orderCheck);
     } else {
       visitInterior(page, orderCheck, after, upTo, depth);
     }
     boolean hasSetAsideCells =
-        tree.aside.subList(setAsideBefore, tree.aside.size()).stream()
+        tree.setAside.subList(setAsideBefore, tree.setAside.size()).stream()
             .anyMatch(aside -> aside.page() == pageNumber);
     if (hasSetAsideCells
         || page.damagedCells() > 0
@@ -140,13 +140,13 @@ final class BtreeWalker {
    * Whether a plain leaf has the right kind, shape and rowids for this place in the tree. Nearly
    * every page does, and can then be added without decoding each cell.
    */
-  private boolean belongsHere(PlainLeaf leaf, @Nullable Key after, @Nullable Key upTo)
+  private boolean belongsHere(PlainLeaf leaf, @Nullable RecordKey after, @Nullable RecordKey upTo)
       throws IOException {
     BtreeScan table = tree.table;
     boolean identifiedByRowid =
         leaf.rowids() ? tree.hasRowids() : tree.isIndex() && table != null && table.hasRowids();
     return identifiedByRowid
-        && tree.fit.isPossible(leaf.first())
+        && tree.shapeMatcher.isPossible(leaf.first())
         && (after == null || after.rowid() < leaf.rowid(0))
         && (upTo == null || leaf.rowid(leaf.cells() - 1) <= upTo.rowid());
   }
@@ -167,11 +167,15 @@ final class BtreeWalker {
   }
 
   private void visitInterior(
-      TreePage page, CellOrderCheck orderCheck, @Nullable Key after, @Nullable Key upTo, int depth)
+      TreePage page,
+      CellOrderCheck orderCheck,
+      @Nullable RecordKey after,
+      @Nullable RecordKey upTo,
+      int depth)
       throws IOException {
-    Key lowerBound = after;
+    RecordKey lowerBound = after;
     for (int index : orderCheck.trustedCells()) {
-      Key divider = tree.ordered() ? orderCheck.key(index) : null;
+      RecordKey divider = tree.isSearchable() ? orderCheck.key(index) : null;
       visit(page.cells().get(index).child(), lowerBound, divider, depth + 1);
       if (!tree.hasRowids()) {
         ownership.addCells(tree, page, orderCheck, List.of(index), tree.reached::add);

@@ -18,12 +18,12 @@ import org.jspecify.annotations.Nullable;
  * Checks the key order of the cells on one b-tree page, and decides which cells can be trusted.
  *
  * <p>A cell is trusted if its key is readable, it is not next to damaged bytes, and it is in order
- * with the other cells. The order is checked only if the tree is {@link BtreeScan#ordered}. Cells
- * are identified by their position on the page.
+ * with the other cells. The order is checked only if the tree is {@link BtreeScan#isSearchable}.
+ * Cells are identified by their position on the page.
  */
 final class CellOrderCheck {
   /** The key of each cell, or null where it cannot be read. */
-  private final @Nullable Key[] keys;
+  private final @Nullable RecordKey[] keys;
 
   private final KeyOrder order;
 
@@ -39,18 +39,18 @@ final class CellOrderCheck {
    */
   private boolean isOutOfBounds;
 
-  CellOrderCheck(BtreeScan tree, TreePage page, @Nullable Key after, @Nullable Key upTo)
+  CellOrderCheck(BtreeScan tree, TreePage page, @Nullable RecordKey after, @Nullable RecordKey upTo)
       throws IOException {
     this.order = tree.order;
-    this.keys = new Key[page.cells().size()];
+    this.keys = new RecordKey[page.cells().size()];
     for (int i = 0; i < keys.length; i++) {
       Cell cell = page.cells().get(i);
-      keys[i] = tree.isIndex() ? Key.NONE : order.keyOf(cell).orElse(null);
+      keys[i] = tree.isIndex() ? RecordKey.NONE : order.keyOf(cell).orElse(null);
       if (keys[i] != null && !cell.besideDamage()) {
         trustedCells.add(i);
       }
     }
-    if (!tree.ordered() || trustedCells.isEmpty()) {
+    if (!tree.isSearchable() || trustedCells.isEmpty()) {
       return;
     }
     Predicate<Integer> inBounds =
@@ -81,11 +81,11 @@ final class CellOrderCheck {
     return hasSwappedPair;
   }
 
-  Key key(int cell) {
+  RecordKey key(int cell) {
     return Objects.requireNonNull(keys[cell]);
   }
 
-  Optional<Key> keyIfReadable(int cell) {
+  Optional<RecordKey> keyIfReadable(int cell) {
     return Optional.ofNullable(keys[cell]);
   }
 
@@ -117,7 +117,7 @@ final class CellOrderCheck {
   private List<Integer> cellsInOrderWithAllOthers(List<Integer> cells) {
     BitSet outOfOrder = new BitSet();
     for (int direction : new int[] {1, -1}) {
-      Key extreme = null;
+      RecordKey extreme = null;
       for (int n = 0; n < cells.size(); n++) {
         int cell = cells.get(direction > 0 ? n : cells.size() - 1 - n);
         if (extreme != null && Integer.signum(order.compare(key(cell), extreme)) != direction) {

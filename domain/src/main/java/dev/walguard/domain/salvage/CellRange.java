@@ -14,8 +14,8 @@ import java.util.List;
  * @param wholeLeaf whether these are all the cells of a tidy leaf without overflow chains, which
  *     can be copied as a whole page
  */
-record CellRange(int page, int from, int to, Key first, Key last, boolean wholeLeaf) {
-  CellRange(int page, int from, int to, Key first, Key last) {
+record CellRange(int page, int from, int to, RecordKey first, RecordKey last, boolean wholeLeaf) {
+  CellRange(int page, int from, int to, RecordKey first, RecordKey last) {
     this(page, from, to, first, last, false);
   }
 

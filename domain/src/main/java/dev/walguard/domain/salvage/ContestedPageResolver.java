@@ -51,7 +51,7 @@ final class ContestedPageResolver {
     this.pageScan = pageScan;
     this.pages = pageScan.pages;
     this.contested = contested;
-    this.crossCheck = new IndexCrossCheck(pages, pageScan.claims);
+    this.crossCheck = new IndexCrossCheck(pages, pageScan.ownership);
     List<SchemaRow> trees =
         schema.entries.stream().filter(SchemaEntry::hasTree).map(SchemaEntry::row).toList();
     this.roots = trees.stream().map(SchemaRow::root).toList();
@@ -205,7 +205,7 @@ final class ContestedPageResolver {
       BitSet found = new BitSet();
       BitSet pointedAt = new BitSet();
       for (int page = 2; page <= pages.count(); page++) {
-        if (pageScan.claims.owner(page) == 0
+        if (pageScan.ownership.owner(page) == 0
             && !pageScan.freelist.probablyFree(page)
             && !pages.geometry().isSpecial(page)) {
           found.set(page, !contested.isWithheld(page));
@@ -224,7 +224,7 @@ final class ContestedPageResolver {
   }
 
   private ShapeMatcher.Grade shapeGrade(Claim claim) throws IOException {
-    return claim.tree().fit.of(sampleRecords(claim));
+    return claim.tree().shapeMatcher.grade(sampleRecords(claim));
   }
 
   /**
@@ -239,7 +239,7 @@ final class ContestedPageResolver {
     }
     Optional<Boolean> agrees = crossCheck.matchesTableRow(table, tree, records.get(0));
     if (agrees.isEmpty()) {
-      return table.ordered() && table.gaps.isEmpty()
+      return table.isSearchable() && table.gaps.isEmpty()
           ? IndexCrossCheck.Answer.ABSENT
           : IndexCrossCheck.Answer.UNKNOWN;
     }

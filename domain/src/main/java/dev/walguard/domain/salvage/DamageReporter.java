@@ -44,7 +44,7 @@ public final class DamageReporter {
 
   public List<Finding> findings() {
     List<Finding> findings = new ArrayList<>();
-    if (header.mended()) {
+    if (header.reconstructed()) {
       findings.add(
           Finding.damage(
               Finding.Kind.HEADER,
@@ -64,12 +64,12 @@ public final class DamageReporter {
               "The file has %d of its %d pages."
                   .formatted(pageScan.pages.count(), header.header().pageCount()),
               missingRows.isEmpty()));
-    } else if (!pageScan.freelist.sound() && !header.mended()) {
+    } else if (!pageScan.freelist.sound() && !header.reconstructed()) {
       findings.add(
           Finding.damage(Finding.Kind.FREELIST, "", "The list of free pages is wrong.", true));
     }
     Map<String, TableAccount> accounts = new HashMap<>();
-    tables(Map.of(), Map.of()).forEach(account -> accounts.put(account.table(), account));
+    tableAccounts(Map.of(), Map.of()).forEach(account -> accounts.put(account.table(), account));
     for (BtreeScan tree : pageScan.trees) {
       TableAccount account = accounts.get(tree.shape.name());
       if (tree.broken() || tree.untidy || account != null) {
@@ -114,7 +114,7 @@ public final class DamageReporter {
         .guesses()
         .forEach(
             (name, guess) -> findings.add(Finding.damage(Finding.Kind.TABLE, name, guess, false)));
-    pageScan.byShape.forEach(
+    pageScan.unownedRows.forEach(
         (shape, cells) ->
             findings.add(
                 Finding.damage(
@@ -136,7 +136,7 @@ public final class DamageReporter {
    * @param constraintViolations the rows that were set aside because they break a constraint, by
    *     table
    */
-  public List<TableAccount> tables(
+  public List<TableAccount> tableAccounts(
       Map<String, String> sideTables, Map<String, Set<Long>> constraintViolations) {
 
     List<TableAccount> accounts = new ArrayList<>();
@@ -151,7 +151,7 @@ public final class DamageReporter {
                     pageScan.everyPageIsExplained));
           }
         });
-    pageScan.byShape.forEach(
+    pageScan.unownedRows.forEach(
         (shape, cells) -> {
           String name = sideTables.getOrDefault(shape.tableName(), shape.tableName());
           accounts.add(
@@ -198,7 +198,7 @@ public final class DamageReporter {
 
   public List<String> schemaDoubts() {
     List<String> doubts = new ArrayList<>();
-    if (schema.own.broken && !schema.complete()) {
+    if (schema.stored.broken && !schema.complete()) {
       doubts.add(
           "Part of the schema is destroyed, so objects may be missing. --schema-from can supply them.");
     }
@@ -257,7 +257,7 @@ public final class DamageReporter {
 
   private List<Finding> schemaFindings() {
     List<Finding> findings = new ArrayList<>();
-    if (schema.own.broken || schema.own.untidy || !schema.added.isEmpty()) {
+    if (schema.stored.broken || schema.stored.untidy || !schema.added.isEmpty()) {
       findings.add(
           Finding.damage(
               Finding.Kind.SCHEMA, "", "The schema is damaged.", schemaDoubts().isEmpty()));

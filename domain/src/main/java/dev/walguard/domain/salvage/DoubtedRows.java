@@ -16,7 +16,7 @@ import java.util.Set;
  * that index before a later step has to choose. This class carries the evidence between them.
  */
 public final class DoubtedRows {
-  private final Map<String, Set<Key>> byTable = new HashMap<>();
+  private final Map<String, Set<RecordKey>> byTable = new HashMap<>();
 
   /**
    * Remembers the rows that are absent from the index, and the rows that were taken from a backup.
@@ -25,10 +25,10 @@ public final class DoubtedRows {
     PageScan pageScan = analysis.pageScan();
     BtreeScan index = pageScan.tree(indexName).orElseThrow();
     BtreeScan table = Objects.requireNonNull(index.table);
-    Set<Key> doubted = byTable.computeIfAbsent(table.shape.name(), unused -> new HashSet<>());
+    Set<RecordKey> doubted = byTable.computeIfAbsent(table.shape.name(), unused -> new HashSet<>());
     doubted.addAll(analysis.keysFromBackup(table));
-    IndexCrossCheck crossCheck = new IndexCrossCheck(pageScan.pages, pageScan.claims);
-    for (CellRange range : index.reached.isEmpty() ? List.<CellRange>of() : table.runs()) {
+    IndexCrossCheck crossCheck = new IndexCrossCheck(pageScan.pages, pageScan.ownership);
+    for (CellRange range : index.reached.isEmpty() ? List.<CellRange>of() : table.cellRanges()) {
       for (Cell row : range.cells(pageScan.pages)) {
         if (crossCheck.lookUp(table, index, row) == IndexCrossCheck.Answer.ABSENT) {
           table.order.keyOf(row).ifPresent(doubted::add);
@@ -39,11 +39,11 @@ public final class DoubtedRows {
 
   /** Returns the positions of the remembered rows in a later copy of the table, counted from 1. */
   public Set<Long> positionsIn(FileAnalysis analysis, String tableName) throws IOException {
-    Set<Key> doubted = byTable.getOrDefault(tableName, Set.of());
+    Set<RecordKey> doubted = byTable.getOrDefault(tableName, Set.of());
     Set<Long> positions = new HashSet<>();
     BtreeScan table = analysis.pageScan().tree(tableName).orElseThrow();
     long position = 0;
-    for (CellRange range : doubted.isEmpty() ? List.<CellRange>of() : table.runs()) {
+    for (CellRange range : doubted.isEmpty() ? List.<CellRange>of() : table.cellRanges()) {
       for (Cell row : range.cells(analysis.pageScan().pages)) {
         position++;
         if (table.order.keyOf(row).filter(doubted::contains).isPresent()) {

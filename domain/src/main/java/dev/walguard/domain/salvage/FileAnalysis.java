@@ -43,26 +43,26 @@ public final class FileAnalysis implements AutoCloseable {
   }
 
   private final Workspace workspace;
-  private final PageFiles.PageFile image;
+  private final PageFiles.PageFile pageFile;
   private final HeaderInference.Known header;
   private final SqliteVersions versions;
   private final Schema schema;
   private final PageScan pageScan;
-  private final Map<BtreeScan, MissingRows> losses = new LinkedHashMap<>();
-  private final Set<String> derived = new HashSet<>();
+  private final Map<BtreeScan, MissingRows> missingRows = new LinkedHashMap<>();
+  private final Set<String> derivedTables = new HashSet<>();
 
-  private FileAnalysis(Workspace workspace, PageFiles.PageFile image, RecoverySources sources)
+  private FileAnalysis(Workspace workspace, PageFiles.PageFile pageFile, RecoverySources sources)
       throws Unreadable, IOException {
     this.workspace = workspace;
-    this.image = image;
-    FileHeader found = workspace.tools().images().header(image);
+    this.pageFile = pageFile;
+    FileHeader found = workspace.tools().images().header(pageFile);
     int ownVersion = workspace.tools().integrityChecker().version();
     this.header =
-        known(
-            new HeaderInference(image, found, sources.remembered()).infer(sources.hasWal()),
+        requireKnown(
+            new HeaderInference(pageFile, found, sources.schemaMap()).infer(sources.hasWal()),
             new SqliteVersions(found.libraryVersion(), ownVersion));
     this.versions = new SqliteVersions(header.header().libraryVersion(), ownVersion);
-    Pages pages = image.pages(header.header().geometry());
+    Pages pages = pageFile.pages(header.header().geometry());
     this.schema = new Schema(workspace, pages, header.header());
     schema.load(sources.schemaSources());
     if (schema.newerSyntax().isPresent()) {
@@ -74,41 +74,41 @@ public final class FileAnalysis implements AutoCloseable {
                       versions.writerName(), versions.ownName(), schema.newerSyntax().get())));
     }
     this.pageScan = pageScan(pages, sources.schemaSources());
-    rebuildable()
+    rebuildableFullTextTables()
         .forEach(
             table ->
                 table.indexTables().stream()
                     .filter(name -> !name.equals(table.name() + "_config"))
-                    .forEach(derived::add));
-    derived.addAll(List.of("sqlite_stat1", "sqlite_stat4"));
+                    .forEach(derivedTables::add));
+    derivedTables.addAll(List.of("sqlite_stat1", "sqlite_stat4"));
     for (BtreeScan table : pageScan.tables()) {
       if (table.broken()) {
-        lossOf(table).inquire(workspace.tools().images(), workspace.progress());
+        missingRowsOf(table).findUsingIndexes(workspace.tools().images(), workspace.progress());
       }
     }
   }
 
   public static FileAnalysis of(Workspace workspace, Path file, RecoverySources sources)
       throws Unreadable, IOException {
-    PageFiles.PageFile image = workspace.tools().images().open(file);
+    PageFiles.PageFile pageFile = workspace.tools().images().open(file);
     try {
-      return new FileAnalysis(workspace, image, sources);
+      return new FileAnalysis(workspace, pageFile, sources);
     } catch (Unreadable | IOException | RuntimeException e) {
-      image.close();
+      pageFile.close();
       throw e;
     }
   }
 
   /** The schema of a file, however damaged its tables are. Empty if not even that can be read. */
-  public static Optional<SchemaMap> schemaOf(PageFiles images, Path file) throws IOException {
-    try (PageFiles.PageFile image = images.open(file)) {
-      if (!(new HeaderInference(image, images.header(image), Optional.empty()).infer(false)
+  public static Optional<SchemaMap> schemaOf(PageFiles pageFiles, Path file) throws IOException {
+    try (PageFiles.PageFile pageFile = pageFiles.open(file)) {
+      if (!(new HeaderInference(pageFile, pageFiles.header(pageFile), Optional.empty()).infer(false)
           instanceof HeaderInference.Known known)) {
         return Optional.empty();
       }
       FileHeader found = known.header();
       List<SchemaRow> rows =
-          new SchemaTree(image.pages(found.geometry()), found, Progress.NONE)
+          new SchemaTree(pageFile.pages(found.geometry()), found, Progress.NONE)
               .entries.stream().map(SchemaEntry::row).toList();
       return Optional.of(
           new SchemaMap(
@@ -134,7 +134,7 @@ public final class FileAnalysis implements AutoCloseable {
   }
 
   public Bytes bytes() {
-    return image;
+    return pageFile;
   }
 
   public SqliteVersions versions() {
@@ -143,26 +143,26 @@ public final class FileAnalysis implements AutoCloseable {
 
   /** The owners of the pages that fail a test, each with those pages. */
   public List<PagesOfOwner> pagesFailing(Predicate<byte[]> test) throws IOException {
-    return PagesOfOwner.failing(pageScan, header.mended(), test, workspace.progress());
+    return PagesOfOwner.failing(pageScan, header.reconstructed(), test, workspace.progress());
   }
 
-  public boolean headerMended() {
-    return header.mended();
+  public boolean headerReconstructed() {
+    return header.reconstructed();
   }
 
   public boolean schemaBroken() {
-    return schema.own.broken || !schema.added.isEmpty();
+    return schema.stored.broken || !schema.added.isEmpty();
   }
 
   /** Whether rows or schema rows have to be found, rebuilt or set aside. */
   public boolean needsSalvage() {
-    return !losses.isEmpty() || !pageScan.byShape.isEmpty() || schemaBroken();
+    return !missingRows.isEmpty() || !pageScan.unownedRows.isEmpty() || schemaBroken();
   }
 
   /** Whether pointers or pages are wrong in a way that no SQL statement could have made them. */
   public boolean treesBroken() {
-    return header.mended()
-        || schema.own.broken
+    return header.reconstructed()
+        || schema.stored.broken
         || pageScan.freelist.truncated()
         || pageScan.trees.stream().anyMatch(tree -> !tree.gaps.isEmpty());
   }
@@ -172,7 +172,7 @@ public final class FileAnalysis implements AutoCloseable {
   }
 
   /** The rowids that a full-text index knows and its own content table lacks. */
-  public List<Long> lostText(SchemaReader.VirtualTable table) throws IOException {
+  public List<Long> lostDocuments(SchemaReader.VirtualTable table) throws IOException {
     BtreeScan content =
         table
             .content()
@@ -185,9 +185,9 @@ public final class FileAnalysis implements AutoCloseable {
             .flatMap(pageScan::tree)
             .orElse(null);
     List<Long> lost = new ArrayList<>();
-    for (CellRange run : sizes == null ? List.<CellRange>of() : sizes.reached) {
-      for (Cell cell : run.cells(pageScan.pages)) {
-        if (content != null && !content.has(Key.ofRowid(cell.rowid()), pageScan.pages)) {
+    for (CellRange range : sizes == null ? List.<CellRange>of() : sizes.reached) {
+      for (Cell cell : range.cells(pageScan.pages)) {
+        if (content != null && !content.hasRow(RecordKey.ofRowid(cell.rowid()), pageScan.pages)) {
           lost.add(cell.rowid());
         }
       }
@@ -196,15 +196,15 @@ public final class FileAnalysis implements AutoCloseable {
   }
 
   /** Leaves an index out of the rebuild, unless a constraint needs it. Says whether it did. */
-  public boolean giveUp(String index, String reason) {
-    return schema.giveUp(index, reason);
+  public boolean dropIndex(String index, String reason) {
+    return schema.dropIndex(index, reason);
   }
 
   /** Whether anything but rows is wrong with the pages. */
   public boolean needsRebuild() {
     return !pageScan.freelist.sound()
         || !schema.abandonedRoots().isEmpty()
-        || schema.own.untidy
+        || schema.stored.untidy
         || pageScan.trees.stream().anyMatch(tree -> tree.untidy || tree.broken());
   }
 
@@ -226,7 +226,7 @@ public final class FileAnalysis implements AutoCloseable {
   }
 
   /** The full-text tables whose content is there to index. */
-  public List<SchemaReader.VirtualTable> rebuildable() {
+  public List<SchemaReader.VirtualTable> rebuildableFullTextTables() {
     return virtualTables().stream()
         .filter(
             table ->
@@ -253,23 +253,23 @@ public final class FileAnalysis implements AutoCloseable {
     return pageScan.tables().stream()
         .filter(
             tree ->
-                !derived.contains(tree.shape.name())
+                !derivedTables.contains(tree.shape.name())
                     && !tree.shape.name().matches("(?s)(sqlite|walguard)_.*"))
         .mapToLong(tree -> tree.digest.rows())
         .sum();
   }
 
   /** For an index that SQLite finds out of step: looks whether it is the table that lacks rows. */
-  public void inquireAbout(String name) throws IOException {
+  public void checkAgainstIndex(String name) throws IOException {
     BtreeScan index = pageScan.tree(name).filter(BtreeScan::isIndex).orElse(null);
     BtreeScan table = index == null ? null : pageScan.tree(index.shape.table()).orElse(null);
     if (index != null && table != null && !table.broken()) {
       index.contradicted = true;
-      new IndexCrossCheck(pageScan.pages, pageScan.claims).noteDisputes(table, index);
-      MissingRows loss = lossOf(table);
-      loss.inquireAbout(index, workspace.progress());
+      new IndexCrossCheck(pageScan.pages, pageScan.ownership).recordDisputes(table, index);
+      MissingRows loss = missingRowsOf(table);
+      loss.findSurplusEntries(index, workspace.progress());
       if (loss.missing.isEmpty()) {
-        losses.remove(table);
+        missingRows.remove(table);
       }
     }
   }
@@ -277,19 +277,19 @@ public final class FileAnalysis implements AutoCloseable {
   /**
    * Looks for the lost rows in an older copy. If they are taken, it must stay open for the rebuild.
    */
-  public void compareWith(FileAnalysis older, boolean fill) throws IOException {
-    for (Map.Entry<BtreeScan, MissingRows> loss : losses.entrySet()) {
+  public void compareWith(FileAnalysis backup, boolean fill) throws IOException {
+    for (Map.Entry<BtreeScan, MissingRows> loss : missingRows.entrySet()) {
       RecordLayout shape = loss.getKey().shape;
       Optional<BtreeScan> same =
-          older
+          backup
               .pageScan
               .tree(shape.name())
               .filter(
                   tree ->
                       isEarlierFormOf(tree.shape, shape)
-                          && older.pageScan.encoding.equals(pageScan.encoding));
-      if (same.isPresent() && !derived.contains(shape.name())) {
-        loss.getValue().compare(same.get(), older.pageScan.pages, fill);
+                          && backup.pageScan.encoding.equals(pageScan.encoding));
+      if (same.isPresent() && !derivedTables.contains(shape.name())) {
+        loss.getValue().compareWithBackup(same.get(), backup.pageScan.pages, fill);
       }
     }
   }
@@ -297,19 +297,21 @@ public final class FileAnalysis implements AutoCloseable {
   /**
    * Writes the rows into sound b-trees.
    *
-   * @param ruleBreakers rows to set aside, by table, as the mender names them
-   * @param spare this anatomy's own file, if the result may take its place. Only the {@link
+   * @param constraintViolations rows to set aside, by table, as the mender names them
+   * @param reusableFile this anatomy's own file, if the result may take its place. Only the {@link
    *     #damageReporter} is of use after that.
    */
-  public Rebuild.Result rebuild(Map<String, Set<Long>> ruleBreakers, Optional<Path> spare)
-      throws IOException {
-    ruleBreakers.keySet().forEach(name -> pageScan.tree(name).ifPresent(this::lossOf));
-    return new Rebuild(workspace, pageScan, ruleBreakers)
-        .run(header.header(), schema, losses, derived, spare);
+  public Rebuild.Result rebuild(
+      Map<String, Set<Long>> constraintViolations, Optional<Path> reusableFile) throws IOException {
+    constraintViolations
+        .keySet()
+        .forEach(name -> pageScan.tree(name).ifPresent(this::missingRowsOf));
+    return new Rebuild(workspace, pageScan, constraintViolations)
+        .run(header.header(), schema, missingRows, derivedTables, reusableFile);
   }
 
   /** A file with the same tables and indexes, and no rows or triggers. */
-  public Path emptyTwin() throws IOException {
+  public Path createEmptyCopy() throws IOException {
     return Rebuild.skeleton(
         workspace,
         header.header(),
@@ -318,55 +320,56 @@ public final class FileAnalysis implements AutoCloseable {
   }
 
   public DamageReporter damageReporter() {
-    return new DamageReporter(header, schema, pageScan, losses, derived);
+    return new DamageReporter(header, schema, pageScan, missingRows, derivedTables);
   }
 
   @Override
   public void close() {
-    image.close();
+    pageFile.close();
   }
 
   /**
    * Donors are asked when the schema is broken, or when there are rows that it does not explain.
    */
   private PageScan pageScan(Pages pages, List<SchemaSource> schemaSources) throws IOException {
-    for (SchemaSource schemaSource : schema.own.broken ? schemaSources : List.<SchemaSource>of()) {
+    for (SchemaSource schemaSource :
+        schema.stored.broken ? schemaSources : List.<SchemaSource>of()) {
       if (!schema.complete()) {
-        schema.adopt(schemaSource);
+        schema.addMissingFrom(schemaSource);
       }
     }
     PageScan found = PageScan.of(pages, header.header(), schema, workspace.progress());
     for (SchemaSource schemaSource : schemaSources) {
       boolean unexplained =
-          !found.byShape.isEmpty()
+          !found.unownedRows.isEmpty()
               || found.tables().stream()
-                  .anyMatch(tree -> tree.gaps.isEmpty() && !tree.aside.isEmpty());
-      if (unexplained && schema.adopt(schemaSource)) {
+                  .anyMatch(tree -> tree.gaps.isEmpty() && !tree.setAside.isEmpty());
+      if (unexplained && schema.addMissingFrom(schemaSource)) {
         found = PageScan.of(pages, header.header(), schema, workspace.progress());
       }
     }
     return found;
   }
 
-  List<Key> keysFromBackup(BtreeScan table) {
-    MissingRows loss = losses.get(table);
+  List<RecordKey> keysFromBackup(BtreeScan table) {
+    MissingRows loss = missingRows.get(table);
     return loss == null ? List.of() : loss.fromBackup;
   }
 
-  private MissingRows lossOf(BtreeScan table) {
-    return losses.computeIfAbsent(table, unused -> new MissingRows(pageScan, table));
+  private MissingRows missingRowsOf(BtreeScan table) {
+    return missingRows.computeIfAbsent(table, unused -> new MissingRows(pageScan, table));
   }
 
   /** Columns may have been added since. */
-  private static boolean isEarlierFormOf(RecordLayout older, RecordLayout now) {
-    return older.kind() == now.kind()
-        && older.keyFields() == now.keyFields()
-        && older.fields().size() <= now.fields().size()
-        && older.fields().equals(now.fields().subList(0, older.fields().size()));
+  private static boolean isEarlierFormOf(RecordLayout backup, RecordLayout now) {
+    return backup.kind() == now.kind()
+        && backup.keyFields() == now.keyFields()
+        && backup.fields().size() <= now.fields().size()
+        && backup.fields().equals(now.fields().subList(0, backup.fields().size()));
   }
 
-  private static HeaderInference.Known known(HeaderInference.Result result, SqliteVersions versions)
-      throws Unreadable {
+  private static HeaderInference.Known requireKnown(
+      HeaderInference.Result result, SqliteVersions versions) throws Unreadable {
     if (result instanceof HeaderInference.Known known) {
       return known;
     }

@@ -33,14 +33,14 @@ final class HeaderInference {
   /**
    * A usable header, either as it was stored or reconstructed.
    *
-   * @param mended whether the header was reconstructed
+   * @param reconstructed whether the header was reconstructed
    * @param unknownFields the fields that could not be inferred, and got their defaults
    * @param versionSource the schema map from which user_version and application_id were taken, if
    *     any
    */
   record Known(
       FileHeader header,
-      boolean mended,
+      boolean reconstructed,
       List<String> unknownFields,
       Optional<SchemaMap> versionSource)
       implements Result {}

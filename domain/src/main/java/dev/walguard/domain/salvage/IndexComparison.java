@@ -28,7 +28,7 @@ final class IndexComparison {
 
   /** Decides whether the difference in one row's entries is acceptable. */
   interface DifferenceFilter {
-    boolean accepts(Key row, Difference difference) throws IOException;
+    boolean accepts(RecordKey row, Difference difference) throws IOException;
   }
 
   /** About how many differences are held in memory at a time. */
@@ -55,12 +55,12 @@ final class IndexComparison {
     }
     long batches = differing / BATCH_SIZE + 1;
     for (long batch = 0; batch < batches; batch++) {
-      Map<Key, Difference> differences = new HashMap<>();
+      Map<RecordKey, Difference> differences = new HashMap<>();
       if (!collectDifferences(stored, rebuilt, batch, batches, differences)
           || !collectDifferences(rebuilt, stored, batch, batches, differences)) {
         return false;
       }
-      for (Map.Entry<Key, Difference> row : differences.entrySet()) {
+      for (Map.Entry<RecordKey, Difference> row : differences.entrySet()) {
         if (!filter.accepts(row.getKey(), row.getValue())) {
           return false;
         }
@@ -74,14 +74,14 @@ final class IndexComparison {
    * entry has no readable row key, or is a second stored entry for one row.
    */
   private boolean collectDifferences(
-      Entries side, Entries other, long batch, long batches, Map<Key, Difference> differences)
+      Entries side, Entries other, long batch, long batches, Map<RecordKey, Difference> differences)
       throws IOException {
     for (CellRange range : side.index.reached) {
       for (Cell entry : range.cells(side.pages)) {
         if (other.has(RowDigest.hash(entry))) {
           continue;
         }
-        Key row = MissingRows.keyOf(table, side.index, entry).orElse(null);
+        RecordKey row = MissingRows.keyOf(table, side.index, entry).orElse(null);
         if (row == null) {
           return false;
         }
@@ -132,10 +132,10 @@ final class IndexComparison {
     }
 
     boolean inOrder() throws IOException {
-      Key previous = null;
-      for (CellRange range : index.order.known() ? index.reached : List.<CellRange>of()) {
+      RecordKey previous = null;
+      for (CellRange range : index.order.isKnown() ? index.reached : List.<CellRange>of()) {
         for (Cell entry : range.cells(pages)) {
-          Key key = index.order.keyOf(entry).orElse(null);
+          RecordKey key = index.order.keyOf(entry).orElse(null);
           if (key == null || (previous != null && index.order.compare(previous, key) >= 0)) {
             return false;
           }

@@ -55,12 +55,12 @@ final class IndexCrossCheck {
   private Answer lookUp(BtreeScan table, List<BtreeScan> indexes, Cell row) throws IOException {
     Set<Answer> answers = EnumSet.noneOf(Answer.class);
     List<SqlValue> values =
-        indexes.isEmpty() || !ownership.chainIsWhole(row)
+        indexes.isEmpty() || !ownership.isChainIntact(row)
             ? List.of()
             : row.values(KeyOrder.MAX_BYTES);
     for (BtreeScan index : indexes) {
-      Optional<Key> entry =
-          index.order.known() ? entryFor(table, index, row.rowid(), values) : Optional.empty();
+      Optional<RecordKey> entry =
+          index.order.isKnown() ? entryFor(table, index, row.rowid(), values) : Optional.empty();
       Answer answer = entry.isPresent() ? search(index, entry.get()) : Answer.UNKNOWN;
       if (answer == Answer.PRESENT || (answer == Answer.ABSENT && !index.shape.partial())) {
         answers.add(answer);
@@ -88,14 +88,15 @@ final class IndexCrossCheck {
    */
   Optional<Boolean> matchesTableRow(BtreeScan table, BtreeScan index, Cell entry)
       throws IOException {
-    Optional<Key> key = table.ordered() ? MissingRows.keyOf(table, index, entry) : Optional.empty();
-    Optional<Cell> row = key.isPresent() ? table.row(key.get(), pages) : Optional.empty();
+    Optional<RecordKey> key =
+        table.isSearchable() ? MissingRows.keyOf(table, index, entry) : Optional.empty();
+    Optional<Cell> row = key.isPresent() ? table.findRow(key.get(), pages) : Optional.empty();
     if (row.isEmpty()) {
       return Optional.empty();
     }
-    Optional<Key> expected =
+    Optional<RecordKey> expected =
         entryFor(table, index, row.get().rowid(), row.get().values(KeyOrder.MAX_BYTES));
-    Optional<Key> found = index.order.keyOf(entry);
+    Optional<RecordKey> found = index.order.keyOf(entry);
     return Optional.of(
         expected.isEmpty()
             || found.isEmpty()
@@ -103,8 +104,8 @@ final class IndexCrossCheck {
   }
 
   /** Records in the table the rows for which this index has other values. */
-  void noteDisputes(BtreeScan table, BtreeScan index) throws IOException {
-    Set<Key> rows = new HashSet<>();
+  void recordDisputes(BtreeScan table, BtreeScan index) throws IOException {
+    Set<RecordKey> rows = new HashSet<>();
     for (CellRange range : index.reached) {
       for (Cell entry : rows.size() < MAX_DISPUTES ? range.cells(pages) : List.<Cell>of()) {
         if (!matchesTableRow(table, index, entry).orElse(true)) {
@@ -119,7 +120,7 @@ final class IndexCrossCheck {
    * Builds the entry that the index should have for a row. Returns empty if it needs a value that
    * the record lacks, such as an expression's.
    */
-  private static Optional<Key> entryFor(
+  private static Optional<RecordKey> entryFor(
       BtreeScan table, BtreeScan index, long rowid, List<SqlValue> values) {
     List<SqlValue> entry = new ArrayList<>();
     for (RecordLayout.Field field : index.shape.fields()) {
@@ -133,14 +134,14 @@ final class IndexCrossCheck {
         return Optional.empty();
       }
     }
-    return Optional.of(new Key(0, entry));
+    return Optional.of(new RecordKey(0, entry));
   }
 
   /**
    * Searches the index's b-tree from its root. The answer is unknown if the search meets a damaged
    * page.
    */
-  private Answer search(BtreeScan index, Key entry) throws IOException {
+  private Answer search(BtreeScan index, RecordKey entry) throws IOException {
     int pageNumber = index.root;
     for (int depth = 0; depth < MAX_DEPTH && ownership.owner(pageNumber) == index.id; depth++) {
       TreePage page =
@@ -154,7 +155,7 @@ final class IndexCrossCheck {
       int low = 0;
       for (int high = page.cells().size(); low < high; ) {
         int middle = (low + high) >>> 1;
-        Optional<Key> key = index.order.keyOf(page.cells().get(middle));
+        Optional<RecordKey> key = index.order.keyOf(page.cells().get(middle));
         int comparison = key.isEmpty() ? 0 : index.order.compare(key.get(), entry);
         if (comparison == 0) {
           return key.isEmpty() ? Answer.UNKNOWN : Answer.PRESENT;

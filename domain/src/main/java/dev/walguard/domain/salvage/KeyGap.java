@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  *     known
  * @param depth the level of that page in the tree, where the root is 0
  */
-record KeyGap(@Nullable Key after, @Nullable Key upTo, int page, int depth, Kind kind) {
+record KeyGap(@Nullable RecordKey after, @Nullable RecordKey upTo, int page, int depth, Kind kind) {
   /** What is wrong with the page. The description follows the page's name in a message. */
   enum Kind {
     UNREADABLE("cannot be read"),

@@ -14,8 +14,8 @@ final class KeyGapIndex {
   /** One or more merged gaps, with the same kind of bounds as a {@link KeyGap}. */
   static final class Span {
     final List<KeyGap> gaps = new ArrayList<>();
-    final @Nullable Key after;
-    @Nullable Key upTo;
+    final @Nullable RecordKey after;
+    @Nullable RecordKey upTo;
 
     /** How many orphan pages, or single rows of such pages, were put back into this span. */
     int reattachedPages;
@@ -53,21 +53,21 @@ final class KeyGapIndex {
   }
 
   /** Returns the first span that overlaps the keys from {@code first} to {@code last}. */
-  Optional<Span> firstOverlapping(Key first, Key last) {
+  Optional<Span> firstOverlapping(RecordKey first, RecordKey last) {
     int found = search(first, last);
     return found < 0 ? Optional.empty() : Optional.of(spans.get(found));
   }
 
   /** Whether the key lies in a gap. */
-  boolean touches(Key key) {
+  boolean contains(RecordKey key) {
     return search(key, key) >= 0;
   }
 
-  private int search(Key first, Key last) {
+  private int search(RecordKey first, RecordKey last) {
     int low = 0;
     for (int high = spans.size(); low < high; ) {
       int middle = (low + high) >>> 1;
-      Key upTo = spans.get(middle).upTo;
+      RecordKey upTo = spans.get(middle).upTo;
       if (upTo != null && order.compare(upTo, first) < 0) {
         low = middle + 1;
       } else {
@@ -78,7 +78,7 @@ final class KeyGapIndex {
   }
 
   /** Returns the span that contains all the keys from {@code first} to {@code last}. */
-  Optional<Span> containing(Key first, Key last) {
+  Optional<Span> containing(RecordKey first, RecordKey last) {
     return firstOverlapping(first, last)
         .filter(
             span ->
@@ -86,7 +86,7 @@ final class KeyGapIndex {
                     && (span.upTo == null || order.compare(last, span.upTo) <= 0));
   }
 
-  private boolean startsBefore(Span span, Key key) {
+  private boolean startsBefore(Span span, RecordKey key) {
     return span.after == null || order.compare(span.after, key) < 0;
   }
 }

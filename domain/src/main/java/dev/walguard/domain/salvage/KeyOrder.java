@@ -17,7 +17,7 @@ import java.util.Optional;
  * Compares the keys of one table or index as SQLite does, under its built-in collations BINARY,
  * NOCASE and RTRIM.
  */
-final class KeyOrder implements Comparator<Key> {
+final class KeyOrder implements Comparator<RecordKey> {
   /** The longest record whose values are read into memory. */
   static final int MAX_BYTES = 32 << 20;
 
@@ -50,14 +50,14 @@ final class KeyOrder implements Comparator<Key> {
    * Whether every key column has a built-in collation. If not, {@link #compare} can only tell equal
    * keys from unequal ones.
    */
-  boolean known() {
+  boolean isKnown() {
     return !collations.contains(Collation.UNKNOWN);
   }
 
   /** Reads a cell's key. Returns empty if part of the key cannot be read. */
-  Optional<Key> keyOf(Cell cell) throws IOException {
+  Optional<RecordKey> keyOf(Cell cell) throws IOException {
     if (fields.isEmpty()) {
-      return Optional.of(Key.ofRowid(cell.rowid()));
+      return Optional.of(RecordKey.ofRowid(cell.rowid()));
     }
     List<SqlValue> values = cell.values(0);
     // The last value that is stored on the page may continue in the overflow chain.
@@ -66,11 +66,11 @@ final class KeyOrder implements Comparator<Key> {
     }
     return values.size() < fields.size()
         ? Optional.empty()
-        : Optional.of(new Key(0, List.copyOf(values.subList(0, fields.size()))));
+        : Optional.of(new RecordKey(0, List.copyOf(values.subList(0, fields.size()))));
   }
 
   @Override
-  public int compare(Key left, Key right) {
+  public int compare(RecordKey left, RecordKey right) {
     for (int i = 0; i < fields.size(); i++) {
       int order = compare(left.values().get(i), right.values().get(i), collations.get(i));
       if (order != 0) {

@@ -40,9 +40,9 @@ final class MissingRows {
   /**
    * The column values of each missing row, in record order. A value is null if no index stores it.
    */
-  final NavigableMap<Key, @Nullable SqlValue[]> missing;
+  final NavigableMap<RecordKey, @Nullable SqlValue[]> missing;
 
-  final List<Key> fromBackup = new ArrayList<>();
+  final List<RecordKey> fromBackup = new ArrayList<>();
 
   /** The number of missing rows that did not fit into {@link #missing}. */
   private long rowsOverLimit;
@@ -63,19 +63,21 @@ final class MissingRows {
    * Finds the keys that a damaged table has lost, and rebuilds each row whose columns are all
    * stored in indexes.
    */
-  void inquire(PageFiles pageFiles, Progress progress) throws IOException {
-    for (BtreeScan index : table.ordered() ? table.indexes : List.<BtreeScan>of()) {
+  void findUsingIndexes(PageFiles pageFiles, Progress progress) throws IOException {
+    for (BtreeScan index : table.isSearchable() ? table.indexes : List.<BtreeScan>of()) {
       collectFromIndex(index, true, progress);
       countIsExact |= !index.broken() && !index.shape.partial();
     }
-    for (Map.Entry<Key, @Nullable SqlValue[]> row : List.copyOf(missing.entrySet())) {
+    for (Map.Entry<RecordKey, @Nullable SqlValue[]> row : List.copyOf(missing.entrySet())) {
       if (Arrays.stream(row.getValue()).allMatch(Objects::nonNull)) {
         table.added.put(
             row.getKey(), pageFiles.row(row.getKey().rowid(), Arrays.asList(row.getValue())));
         rowsRebuilt++;
       }
     }
-    missing.keySet().removeIf(key -> table.added.containsKey(key) || table.asideKeys.contains(key));
+    missing
+        .keySet()
+        .removeIf(key -> table.added.containsKey(key) || table.setAsideKeys.contains(key));
   }
 
   /**
@@ -83,7 +85,7 @@ final class MissingRows {
    * rows. Either the index missed a delete or the table missed an insert. The surplus entries count
    * as lost rows, unless another sound index has the table's row count.
    */
-  void inquireAbout(BtreeScan index, Progress progress) throws IOException {
+  void findSurplusEntries(BtreeScan index, Progress progress) throws IOException {
     boolean otherIndexAgreesWithTable =
         table.indexes.stream()
             .anyMatch(
@@ -91,7 +93,7 @@ final class MissingRows {
                     !other.shape.partial()
                         && !other.broken()
                         && other.digest.rows() == table.digest.rows());
-    if (table.ordered()
+    if (table.isSearchable()
         && !otherIndexAgreesWithTable
         && !index.shape.partial()
         && index.digest.rows() > table.digest.rows()) {
@@ -104,17 +106,18 @@ final class MissingRows {
    * Counts the missing rows that the backup's table has. If {@code fill} is set, they are added to
    * the table instead.
    */
-  void compare(BtreeScan backupTable, Pages backupPages, boolean fill) throws IOException {
-    for (CellRange range : table.ordered() ? backupTable.reached : List.<CellRange>of()) {
-      if (table.spans.firstOverlapping(range.first(), range.last()).isEmpty()
+  void compareWithBackup(BtreeScan backupTable, Pages backupPages, boolean fill)
+      throws IOException {
+    for (CellRange range : table.isSearchable() ? backupTable.reached : List.<CellRange>of()) {
+      if (table.gapIndex.firstOverlapping(range.first(), range.last()).isEmpty()
           && missing.subMap(range.first(), true, range.last(), true).isEmpty()) {
         continue;
       }
       for (Cell cell : range.cells(backupPages)) {
-        Key key = backupTable.order.keyOf(cell).orElseThrow();
-        boolean knownMissing = missing.containsKey(key) || table.asideKeys.contains(key);
-        if ((knownMissing || ((!countIsExact || rowsOverLimit > 0) && table.spans.touches(key)))
-            && !table.has(key, pageScan.pages)) {
+        RecordKey key = backupTable.order.keyOf(cell).orElseThrow();
+        boolean knownMissing = missing.containsKey(key) || table.setAsideKeys.contains(key);
+        if ((knownMissing || ((!countIsExact || rowsOverLimit > 0) && table.gapIndex.contains(key)))
+            && !table.hasRow(key, pageScan.pages)) {
           useBackupRow(key, cell, fill && fromBackup.size() < MAX_ROWS);
         }
       }
@@ -123,7 +126,7 @@ final class MissingRows {
 
   TableAccount account(
       Optional<String> sideTable, long constraintViolations, boolean everyPageIsExplained) {
-    long rowsSetAside = table.aside.stream().mapToLong(range -> range.to() - range.from()).sum();
+    long rowsSetAside = table.setAside.stream().mapToLong(range -> range.to() - range.from()).sum();
     return ImmutableTableAccount.builder()
         .table(table.shape.name())
         .rowsBack(table.digest.rows() + table.added.size() - constraintViolations)
@@ -143,20 +146,22 @@ final class MissingRows {
    * Returns the key of the table row that an index entry points to, or empty if the entry is
    * malformed.
    */
-  static Optional<Key> keyOf(BtreeScan table, BtreeScan index, Cell cell) throws IOException {
+  static Optional<RecordKey> keyOf(BtreeScan table, BtreeScan index, Cell cell) throws IOException {
     if (cell.columns() != index.shape.fields().size()) {
       return Optional.empty();
     }
     if (table.hasRowids()) {
       OptionalLong rowid = cell.lastInteger();
-      return rowid.isPresent() ? Optional.of(Key.ofRowid(rowid.getAsLong())) : Optional.empty();
+      return rowid.isPresent()
+          ? Optional.of(RecordKey.ofRowid(rowid.getAsLong()))
+          : Optional.empty();
     }
     List<SqlValue> entry = cell.values(KeyOrder.MAX_BYTES);
     if (entry.size() < cell.columns()) {
       return Optional.empty();
     }
     return Optional.of(
-        new Key(
+        new RecordKey(
             0,
             table.shape.fields().stream()
                 .limit(table.shape.keyFields())
@@ -164,12 +169,12 @@ final class MissingRows {
                 .toList()));
   }
 
-  private void useBackupRow(Key key, Row row, boolean fill) {
+  private void useBackupRow(RecordKey key, Row row, boolean fill) {
     if (fill) {
       table.added.put(key, row);
       fromBackup.add(key);
       rowsOverLimit -=
-          missing.remove(key) == null && !table.asideKeys.contains(key) && rowsOverLimit > 0
+          missing.remove(key) == null && !table.setAsideKeys.contains(key) && rowsOverLimit > 0
               ? 1
               : 0;
     } else {
@@ -191,15 +196,15 @@ final class MissingRows {
       }
       progress.step("comparing indexes", range.page(), pageScan.pages.count());
       for (Cell cell : range.cells(pageScan.pages)) {
-        Key key = keyOf(table, index, cell).orElse(null);
+        RecordKey key = keyOf(table, index, cell).orElse(null);
         if (key == null
-            || (inGapsOnly && !table.spans.touches(key))
-            || table.has(key, pageScan.pages)) {
+            || (inGapsOnly && !table.gapIndex.contains(key))
+            || table.hasRow(key, pageScan.pages)) {
           continue;
         }
         if (missing.size() < MAX_ROWS || missing.containsKey(key)) {
           recordColumns(key, index, cell);
-        } else if (!table.asideKeys.contains(key)) {
+        } else if (!table.setAsideKeys.contains(key)) {
           overLimit++;
         }
       }
@@ -207,7 +212,7 @@ final class MissingRows {
     rowsOverLimit = Math.max(rowsOverLimit, overLimit);
   }
 
-  private void recordColumns(Key key, BtreeScan index, Cell cell) throws IOException {
+  private void recordColumns(RecordKey key, BtreeScan index, Cell cell) throws IOException {
     List<SqlValue> entry =
         cell.size() <= KeyOrder.MAX_BYTES ? cell.values(KeyOrder.MAX_BYTES) : List.of();
     List<RecordLayout.Field> fields = table.shape.fields();
@@ -224,7 +229,7 @@ final class MissingRows {
   }
 
   private List<String> lostRanges(boolean everyPageIsExplained) {
-    return table.spans.all().stream()
+    return table.gapIndex.all().stream()
         .filter(span -> !isFullyAccountedFor(span, everyPageIsExplained))
         .limit(TableAccount.MOST_KEYS)
         .map(this::describe)
@@ -262,7 +267,7 @@ final class MissingRows {
     return bounds.toString();
   }
 
-  private List<String> describe(Collection<Key> keys) {
+  private List<String> describe(Collection<RecordKey> keys) {
     return keys.stream()
         .limit(TableAccount.MOST_KEYS)
         .map(key -> key.describe(pageScan.encoding))

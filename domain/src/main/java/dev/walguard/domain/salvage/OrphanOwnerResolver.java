@@ -18,10 +18,10 @@ final class OrphanOwnerResolver {
    * A tree that the page could belong to, with the page's first and last key as that tree would
    * read them.
    */
-  record Candidate(BtreeScan tree, CellOrderCheck orderCheck, Key first, Key last) {
+  record Candidate(BtreeScan tree, CellOrderCheck orderCheck, RecordKey first, RecordKey last) {
     boolean overlapsGap() {
-      return tree.ordered()
-          ? tree.spans.firstOverlapping(first, last).isPresent()
+      return tree.isSearchable()
+          ? tree.gapIndex.firstOverlapping(first, last).isPresent()
           : !tree.gaps.isEmpty();
     }
 
@@ -31,8 +31,8 @@ final class OrphanOwnerResolver {
      * interior page or a pointer.
      */
     boolean replacesLostLeaf() {
-      return tree.ordered()
-          && tree.spans.firstOverlapping(first, last).stream()
+      return tree.isSearchable()
+          && tree.gapIndex.firstOverlapping(first, last).stream()
               .flatMap(span -> span.gaps.stream())
               .allMatch(
                   gap -> gap.depth() == tree.leafDepth && gap.kind() != KeyGap.Kind.MISPLACED);
@@ -134,9 +134,9 @@ final class OrphanOwnerResolver {
                     || c.last.rowid()
                         <= autoincrementCounters.getOrDefault(c.tree.shape.name(), Long.MAX_VALUE),
             c -> c.tree.equals(siblingsOwner),
-            c -> !c.tree.ordered() || !page.leaf() || !c.tree.overlaps(c.first, c.last),
+            c -> !c.tree.isSearchable() || !page.leaf() || !c.tree.overlaps(c.first, c.last),
             c -> !c.replacesLostLeaf(),
-            c -> c.tree.fit.of(cells) == ShapeMatcher.Grade.NATURAL,
+            c -> c.tree.shapeMatcher.grade(cells) == ShapeMatcher.Grade.NATURAL,
             c -> cells.stream().anyMatch(cell -> cell.columns() == c.tree.shape.fields().size()));
     List<Candidate> remaining = candidates;
     for (int i = 0; i < criteria.size() && remaining.size() > 1; i++) {
@@ -156,7 +156,7 @@ final class OrphanOwnerResolver {
     List<Candidate> candidates = new ArrayList<>();
     for (BtreeScan tree : among) {
       if (tree.hasRowids() == page.rowids()
-          && tree.fit.of(page.cells()) != ShapeMatcher.Grade.IMPOSSIBLE) {
+          && tree.shapeMatcher.grade(page.cells()) != ShapeMatcher.Grade.IMPOSSIBLE) {
         CellOrderCheck orderCheck = new CellOrderCheck(tree, page, null, null);
         List<Integer> trusted = orderCheck.trustedCells();
         // Under another tree's key order, most cells of a page without rowids are out of order.

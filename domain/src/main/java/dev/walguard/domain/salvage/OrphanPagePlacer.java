@@ -40,7 +40,7 @@ final class OrphanPagePlacer {
    * Cells that may be reattached to a table: a whole leaf, or a single row, such as one on an
    * interior page of a WITHOUT ROWID table.
    */
-  private record Proposal(int page, int cell, Key first, Key last) {
+  private record Proposal(int page, int cell, RecordKey first, RecordKey last) {
     static final int WHOLE_PAGE = -1;
   }
 
@@ -71,7 +71,7 @@ final class OrphanPagePlacer {
   OrphanPagePlacer(PageScan pageScan, Progress progress) throws IOException {
     this.pageScan = pageScan;
     this.pages = pageScan.pages;
-    this.ownership = pageScan.claims;
+    this.ownership = pageScan.ownership;
     this.freelist = pageScan.freelist;
     this.crossCheck = new IndexCrossCheck(pages, ownership);
     this.ownerResolver =
@@ -153,13 +153,14 @@ final class OrphanPagePlacer {
                         new Proposal(
                             page.number(), cell, orderCheck.key(cell), orderCheck.key(cell)))
                 .toList();
-    if (!tree.ordered() || parts.stream().anyMatch(part -> tree.overlaps(part.first, part.last))) {
+    if (!tree.isSearchable()
+        || parts.stream().anyMatch(part -> tree.overlaps(part.first, part.last))) {
       return;
     }
     boolean fillsGap =
         !mayBeFreeOrOfUnknownTable(page)
             && parts.stream()
-                .allMatch(part -> tree.spans.containing(part.first, part.last).isPresent());
+                .allMatch(part -> tree.gapIndex.containing(part.first, part.last).isPresent());
     IndexCrossCheck.Answer answer =
         crossCheck.lookUp(tree, fillsGap ? page.cells().subList(0, 1) : page.cells());
     if (answer == IndexCrossCheck.Answer.PRESENT
@@ -207,7 +208,7 @@ final class OrphanPagePlacer {
   private void applyProposals(BtreeScan tree, List<Proposal> proposed) throws IOException {
     proposed.sort(Comparator.comparing(Proposal::first, tree.order));
     for (int from = 0, to; from < proposed.size(); from = to) {
-      Key last = proposed.get(from).last;
+      RecordKey last = proposed.get(from).last;
       for (to = from + 1;
           to < proposed.size() && tree.order.compare(proposed.get(to).first, last) <= 0;
           to++) {
@@ -230,7 +231,7 @@ final class OrphanPagePlacer {
         orderCheck,
         cells(proposal, orderCheck),
         range -> tree.reattached.put(range.first(), range));
-    tree.spans
+    tree.gapIndex
         .firstOverlapping(proposal.first, proposal.last)
         .ifPresent(span -> span.reattachedPages++);
   }
@@ -240,21 +241,21 @@ final class OrphanPagePlacer {
    * indexes confirm exactly one of its versions. Otherwise each distinct version is set aside.
    */
   private void reattachRowByRow(BtreeScan tree, List<Proposal> overlapping) throws IOException {
-    Map<Key, Map<Long, Proposal>> versions = new TreeMap<>(tree.order);
+    Map<RecordKey, Map<Long, Proposal>> versions = new TreeMap<>(tree.order);
     Set<Proposal> inIndex = new HashSet<>();
     for (Proposal proposal : overlapping) {
       TreePage page = pages.tree(proposal.page).orElseThrow();
       CellOrderCheck orderCheck = new CellOrderCheck(tree, page, null, null);
       for (int index : cells(proposal, orderCheck)) {
         Cell cell = page.cells().get(index);
-        Key key = orderCheck.key(index);
+        RecordKey key = orderCheck.key(index);
         Proposal row = new Proposal(proposal.page, index, key, key);
         if (crossCheck.lookUp(tree, cell) == IndexCrossCheck.Answer.PRESENT) {
           inIndex.add(row);
         }
         versions
             .computeIfAbsent(key, unused -> new HashMap<>())
-            .putIfAbsent(ownership.chainIsWhole(cell) ? RowDigest.hash(cell) : 0, row);
+            .putIfAbsent(ownership.isChainIntact(cell) ? RowDigest.hash(cell) : 0, row);
       }
     }
     for (Map<Long, Proposal> copies : versions.values()) {
@@ -264,9 +265,9 @@ final class OrphanPagePlacer {
         continue;
       }
       for (Proposal copy : copies.values()) {
-        tree.aside.add(
+        tree.setAside.add(
             new SetAsideCells(copy.page, copy.cell, copy.cell + 1, SetAsideCells.Reason.STALE));
-        tree.asideKeys.add(copy.first);
+        tree.setAsideKeys.add(copy.first);
       }
     }
   }
@@ -332,12 +333,12 @@ final class OrphanPagePlacer {
   private void setAside(TreePage page, OrphanOwnerResolver.Candidate candidate, boolean hasGap)
       throws IOException {
     BtreeScan tree = candidate.tree();
-    boolean stale = tree.ordered() && tree.overlaps(candidate.first(), candidate.last());
+    boolean stale = tree.isSearchable() && tree.overlaps(candidate.first(), candidate.last());
     boolean mayBeFree = freelist.probablyFree(page.number()) || freelist.unlocatedFreePages() > 0;
     for (int i = 0; i < page.cells().size(); i++) {
-      Optional<Key> key = candidate.orderCheck().keyIfReadable(i);
+      Optional<RecordKey> key = candidate.orderCheck().keyIfReadable(i);
       boolean superseded =
-          hasGap && tree.ordered() && key.isPresent() && tree.has(key.get(), pages);
+          hasGap && tree.isSearchable() && key.isPresent() && tree.hasRow(key.get(), pages);
       boolean deleted =
           mayBeFree
               && crossCheck.lookUp(tree, page.cells().get(i)) == IndexCrossCheck.Answer.ABSENT;
@@ -370,11 +371,11 @@ final class OrphanPagePlacer {
     return false;
   }
 
-  private boolean isLive(Cell cell, Optional<Key> key, BtreeScan tree) throws IOException {
+  private boolean isLive(Cell cell, Optional<RecordKey> key, BtreeScan tree) throws IOException {
     Optional<Cell> live =
-        key.isPresent() && tree.ordered() ? tree.row(key.get(), pages) : Optional.empty();
+        key.isPresent() && tree.isSearchable() ? tree.findRow(key.get(), pages) : Optional.empty();
     return live.isPresent()
-        && ownership.chainIsWhole(cell)
+        && ownership.isChainIntact(cell)
         && RowDigest.hash(live.get()) == RowDigest.hash(cell);
   }
 
@@ -393,14 +394,14 @@ final class OrphanPagePlacer {
         List<Cell> cells =
             destroyed ? pages.carve(gap.page()).map(TreePage::cells).orElse(List.of()) : List.of();
         for (int i = 0;
-            i < cells.size() && tree.fit.of(cells) != ShapeMatcher.Grade.IMPOSSIBLE;
+            i < cells.size() && tree.shapeMatcher.grade(cells) != ShapeMatcher.Grade.IMPOSSIBLE;
             i++) {
-          Key key = Key.ofRowid(cells.get(i).rowid());
-          if (tree.spans.touches(key)
-              && !tree.has(key, pages)
+          RecordKey key = RecordKey.ofRowid(cells.get(i).rowid());
+          if (tree.gapIndex.contains(key)
+              && !tree.hasRow(key, pages)
               && crossCheck.lookUp(tree, cells.get(i)) != IndexCrossCheck.Answer.ABSENT) {
-            tree.aside.add(new SetAsideCells(gap.page(), i, i + 1, SetAsideCells.Reason.CARVED));
-            tree.asideKeys.add(key);
+            tree.setAside.add(new SetAsideCells(gap.page(), i, i + 1, SetAsideCells.Reason.CARVED));
+            tree.setAsideKeys.add(key);
           }
         }
       }

@@ -97,7 +97,7 @@ final class PageOwnership {
     long sum = table == null ? hashRows(tree, leaf) : 0;
     if (table != null && !table.gaps.isEmpty()) {
       for (int i = 0; i < cells; i++) {
-        recordIndexEntry(tree, table, page, Key.ofRowid(leaf.rowid(i)));
+        recordIndexEntry(tree, table, page, RecordKey.ofRowid(leaf.rowid(i)));
       }
     }
     tree.digest = new RowDigest(tree.digest.rows() + cells, tree.digest.sum() + sum);
@@ -107,10 +107,10 @@ final class PageOwnership {
                 page,
                 0,
                 cells,
-                Key.ofRowid(leaf.rowid(0)),
-                Key.ofRowid(leaf.rowid(cells - 1)),
+                RecordKey.ofRowid(leaf.rowid(0)),
+                RecordKey.ofRowid(leaf.rowid(cells - 1)),
                 true)
-            : new CellRange(page, 0, cells, Key.NONE, Key.NONE, true));
+            : new CellRange(page, 0, cells, RecordKey.NONE, RecordKey.NONE, true));
   }
 
   private static long hashRows(BtreeScan table, PlainLeaf leaf) {
@@ -122,9 +122,9 @@ final class PageOwnership {
     return sum;
   }
 
-  private static void recordIndexEntry(BtreeScan index, BtreeScan table, int page, Key key) {
+  private static void recordIndexEntry(BtreeScan index, BtreeScan table, int page, RecordKey key) {
     index.rowidSum += RowDigest.mix(key.rowid());
-    if (table.spans.touches(key)) {
+    if (table.gapIndex.contains(key)) {
       index.pagesInGaps.set(page);
     }
   }
@@ -139,7 +139,7 @@ final class PageOwnership {
       tree.rowidSum += RowDigest.mix(cell.rowid());
       return RowDigest.hash(cell);
     }
-    Key key = table.gaps.isEmpty() ? null : MissingRows.keyOf(table, tree, cell).orElse(null);
+    RecordKey key = table.gaps.isEmpty() ? null : MissingRows.keyOf(table, tree, cell).orElse(null);
     if (key != null) {
       recordIndexEntry(tree, table, page.number(), key);
     }
@@ -174,9 +174,9 @@ final class PageOwnership {
       CellOrderCheck orderCheck,
       int cell,
       SetAsideCells.Reason reason) {
-    tree.aside.add(new SetAsideCells(page.number(), cell, cell + 1, reason));
+    tree.setAside.add(new SetAsideCells(page.number(), cell, cell + 1, reason));
     if (!tree.isIndex()) {
-      orderCheck.keyIfReadable(cell).ifPresent(tree.asideKeys::add);
+      orderCheck.keyIfReadable(cell).ifPresent(tree.setAsideKeys::add);
     }
   }
 
@@ -184,11 +184,11 @@ final class PageOwnership {
    * Whether the cell's overflow chain has exactly the length that its record needs. A cycle never
    * ends, so it fails this test too.
    */
-  boolean chainIsWhole(Cell cell) throws IOException {
-    return chainIsWhole(pages, cell);
+  boolean isChainIntact(Cell cell) throws IOException {
+    return isChainIntact(pages, cell);
   }
 
-  static boolean chainIsWhole(Pages pages, Cell cell) throws IOException {
+  static boolean isChainIntact(Pages pages, Cell cell) throws IOException {
     int next = cell.firstOverflowPage();
     for (int left = cell.overflowPages(); left > 0; left--) {
       if (next <= 0 || left > pages.count()) {
@@ -207,7 +207,7 @@ final class PageOwnership {
     if (cell.overflowPages() == 0) {
       return true;
     }
-    if (!chainIsWhole(cell)) {
+    if (!isChainIntact(cell)) {
       return false;
     }
     boolean granted = contestedPages.requestChain(tree, leaf, cell, pages);

@@ -57,9 +57,9 @@ final class PageScan {
   final List<BtreeScan> trees = new ArrayList<>();
 
   /** The rows that belong to no known table. */
-  final Map<RowShape, List<SetAsideCells>> byShape = new LinkedHashMap<>();
+  final Map<RowShape, List<SetAsideCells>> unownedRows = new LinkedHashMap<>();
 
-  final PageOwnership claims;
+  final PageOwnership ownership;
   final ContestedPages contested;
   final Freelist freelist;
 
@@ -79,8 +79,8 @@ final class PageScan {
     this.encoding = header.charset();
     this.schemaComplete = schema.complete();
     this.contested = contested;
-    this.claims = new PageOwnership(pages, contested);
-    schema.pages().stream().forEach(page -> claims.claim(page, SCHEMA_ID));
+    this.ownership = new PageOwnership(pages, contested);
+    schema.pages().stream().forEach(page -> ownership.claim(page, SCHEMA_ID));
     Map<String, BtreeScan> tables = new HashMap<>();
     for (RecordLayout shape : schema.shapes()) {
       BtreeScan tree =
@@ -92,13 +92,13 @@ final class PageScan {
       } else {
         tables.put(shape.name(), tree);
       }
-      claims.toWithhold.or(new BtreeWalker(pages, claims, tree, progress).run());
+      ownership.toWithhold.or(new BtreeWalker(pages, ownership, tree, progress).run());
     }
     for (int root : schema.abandonedRoots()) {
-      if (claims.owner(root) == 0) {
+      if (ownership.owner(root) == 0) {
         new BtreeWalker(
                 pages,
-                claims,
+                ownership,
                 new BtreeScan(
                     ABANDONED_ID,
                     new RecordLayout("", "", RecordLayout.Kind.INDEX, List.of(), 0, false),
@@ -108,7 +108,7 @@ final class PageScan {
             .run();
       }
     }
-    this.freelist = new Freelist(pages, header, claims.claimed());
+    this.freelist = new Freelist(pages, header, ownership.claimed());
   }
 
   static PageScan of(Pages pages, FileHeader header, Schema schema, Progress progress)
@@ -120,7 +120,7 @@ final class PageScan {
       pageScan.withholdFreedLeaves();
       boolean repeatScan =
           pass < MAX_PASSES
-              && (contested.withhold(pageScan.claims.toWithhold)
+              && (contested.withhold(pageScan.ownership.toWithhold)
                   || new ContestedPageResolver(pageScan, schema, contested).awardPages());
       if (!repeatScan) {
         pageScan.reattachRowsConfirmedByIndexes();
@@ -145,7 +145,7 @@ final class PageScan {
    */
   Map<String, Long> autoincrementCounters() throws IOException {
     Map<String, Long> counters = new HashMap<>();
-    for (CellRange range : tree("sqlite_sequence").map(BtreeScan::runs).orElse(List.of())) {
+    for (CellRange range : tree("sqlite_sequence").map(BtreeScan::cellRanges).orElse(List.of())) {
       for (Cell cell : range.cells(pages)) {
         List<SqlValue> values = cell.values(KeyOrder.MAX_BYTES);
         if (values.size() == 2 && values.get(1).storage() == SqlValue.Storage.INTEGER) {
@@ -158,7 +158,7 @@ final class PageScan {
 
   void setAsideByShape(TreePage page) {
     int columns = page.cells().stream().mapToInt(Cell::columns).max().orElse(0);
-    byShape
+    unownedRows
         .computeIfAbsent(new RowShape(page.rowids(), columns), unused -> new ArrayList<>())
         .add(
             new SetAsideCells(
@@ -170,10 +170,10 @@ final class PageScan {
    * indexes confirm exactly one row with that key.
    */
   private void reattachRowsConfirmedByIndexes() throws IOException {
-    IndexCrossCheck crossCheck = new IndexCrossCheck(pages, claims);
-    for (BtreeScan table : tables().stream().filter(BtreeScan::ordered).toList()) {
-      Map<Key, List<SetAsideCells>> confirmed = new TreeMap<>(table.order);
-      for (SetAsideCells aside : table.aside) {
+    IndexCrossCheck crossCheck = new IndexCrossCheck(pages, ownership);
+    for (BtreeScan table : tables().stream().filter(BtreeScan::isSearchable).toList()) {
+      Map<RecordKey, List<SetAsideCells>> confirmed = new TreeMap<>(table.order);
+      for (SetAsideCells aside : table.setAside) {
         Cell row =
             aside.reason() == SetAsideCells.Reason.OUT_OF_ORDER ? aside.cells(pages).get(0) : null;
         if (row != null && crossCheck.lookUp(table, row) == IndexCrossCheck.Answer.PRESENT) {
@@ -182,13 +182,15 @@ final class PageScan {
               .add(aside);
         }
       }
-      for (Map.Entry<Key, List<SetAsideCells>> rows : confirmed.entrySet()) {
-        Key key = rows.getKey();
-        if (rows.getValue().size() == 1 && table.spans.touches(key) && !table.overlaps(key, key)) {
+      for (Map.Entry<RecordKey, List<SetAsideCells>> rows : confirmed.entrySet()) {
+        RecordKey key = rows.getKey();
+        if (rows.getValue().size() == 1
+            && table.gapIndex.contains(key)
+            && !table.overlaps(key, key)) {
           SetAsideCells row = rows.getValue().get(0);
           TreePage page = pages.tree(row.page()).orElseThrow();
-          table.aside.remove(row);
-          claims.addCells(
+          table.setAside.remove(row);
+          ownership.addCells(
               table,
               page,
               new CellOrderCheck(table, page, null, null),
@@ -200,7 +202,7 @@ final class PageScan {
   }
 
   private boolean explainsEveryPage() throws IOException {
-    BitSet explained = claims.claimed();
+    BitSet explained = ownership.claimed();
     trees.stream()
         .flatMap(tree -> tree.gaps.stream())
         .filter(gap -> gap.page() > 0 && gap.page() <= pages.count())
@@ -214,7 +216,7 @@ final class PageScan {
         return false;
       }
     }
-    return byShape.isEmpty() && !hasUnreadableOrphanCells && !freelist.truncated();
+    return unownedRows.isEmpty() && !hasUnreadableOrphanCells && !freelist.truncated();
   }
 
   /**
@@ -222,12 +224,12 @@ final class PageScan {
    * rows are absent from the table's indexes.
    */
   private void withholdFreedLeaves() throws IOException {
-    IndexCrossCheck crossCheck = new IndexCrossCheck(pages, claims);
+    IndexCrossCheck crossCheck = new IndexCrossCheck(pages, ownership);
     for (BtreeScan table : freelist.sound() ? List.<BtreeScan>of() : tables()) {
       for (CellRange range : table.reached) {
         if (freelist.isListed(range.page())
             && crossCheck.lookUp(table, range.cells(pages)) == IndexCrossCheck.Answer.ABSENT) {
-          claims.toWithhold.set(range.page());
+          ownership.toWithhold.set(range.page());
         }
       }
     }

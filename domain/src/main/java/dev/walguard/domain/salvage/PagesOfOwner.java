@@ -30,7 +30,7 @@ public record PagesOfOwner(String owner, boolean holdData, List<Integer> pages) 
     Map<Integer, List<Integer>> byOwner = new TreeMap<>();
     for (int page = headerDamaged ? 2 : 1; page <= pageScan.pages.count(); page++) {
       progress.step("checking page checksums", page, pageScan.pages.count());
-      int owner = pageScan.claims.owner(page);
+      int owner = pageScan.ownership.owner(page);
       boolean inUse =
           owner != 0
               || pageScan.freelist.isTrunk(page)

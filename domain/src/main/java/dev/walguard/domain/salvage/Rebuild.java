@@ -43,17 +43,17 @@ public final class Rebuild {
 
   private final Workspace workspace;
   private final PageScan pageScan;
-  private final Map<String, Set<Long>> ruleBreakers;
+  private final Map<String, Set<Long>> constraintViolations;
   private final Map<String, RowDigest> expected = new HashMap<>();
   private final List<String> emptyIndexes = new ArrayList<>();
-  private final Map<String, List<SetAsideCells>> aside = new HashMap<>();
+  private final Map<String, List<SetAsideCells>> setAside = new HashMap<>();
   private final long rowsToWrite;
   private long rowsWritten;
 
-  Rebuild(Workspace workspace, PageScan pageScan, Map<String, Set<Long>> ruleBreakers) {
+  Rebuild(Workspace workspace, PageScan pageScan, Map<String, Set<Long>> constraintViolations) {
     this.workspace = workspace;
     this.pageScan = pageScan;
-    this.ruleBreakers = ruleBreakers;
+    this.constraintViolations = constraintViolations;
     this.rowsToWrite = pageScan.trees.stream().mapToLong(tree -> tree.digest.rows()).sum();
   }
 
@@ -63,7 +63,7 @@ public final class Rebuild {
   static Path skeleton(
       Workspace workspace, FileHeader header, List<SchemaEntry> entries, List<RecordLayout> shapes)
       throws IOException {
-    Set<String> keyed =
+    Set<String> withoutRowids =
         shapes.stream()
             .filter(shape -> shape.kind() != RecordLayout.Kind.TABLE)
             .map(RecordLayout::name)
@@ -74,85 +74,88 @@ public final class Rebuild {
         Optional.empty(),
         plain,
         entries,
-        (entry, image, root) -> image.tree(root, !keyed.contains(entry.row().name())).finish());
+        (entry, pageFile, root) ->
+            pageFile.tree(root, !withoutRowids.contains(entry.row().name())).finish());
   }
 
   /**
-   * @param unaccounted the tables whose doubtful rows are not worth keeping
-   * @param spare the surveyed file, if it may be used up
+   * @param derivedTables the tables whose doubtful rows are not worth keeping
+   * @param reusableFile the surveyed file, if it may be used up
    */
   Result run(
       FileHeader header,
       Schema schema,
-      Map<BtreeScan, MissingRows> losses,
-      Set<String> unaccounted,
-      Optional<Path> spare)
+      Map<BtreeScan, MissingRows> missingRows,
+      Set<String> derivedTables,
+      Optional<Path> reusableFile)
       throws IOException {
     Set<String> taken =
         schema.entries.stream()
             .map(entry -> entry.row().name().toLowerCase(Locale.ROOT))
             .collect(Collectors.toCollection(HashSet::new));
-    Map<String, SideTable> sides = new LinkedHashMap<>();
-    Map<String, String> sideNames = new HashMap<>();
+    Map<String, SideTable> sideTables = new LinkedHashMap<>();
+    Map<String, String> sideTableNames = new HashMap<>();
     for (BtreeScan table : pageScan.tables()) {
       String name = table.shape.name();
-      MissingRows loss = losses.get(table);
-      aside.put(name, new ArrayList<>(table.aside));
+      MissingRows loss = missingRows.get(table);
+      setAside.put(name, new ArrayList<>(table.setAside));
       boolean needed =
-          !table.aside.isEmpty()
-              || ruleBreakers.containsKey(name)
+          !table.setAside.isEmpty()
+              || constraintViolations.containsKey(name)
               || (loss != null && !loss.missing.isEmpty());
-      if (needed && !unaccounted.contains(name)) {
-        SideTable side =
+      if (needed && !derivedTables.contains(name)) {
+        SideTable sideTable =
             SideTable.of(
-                SideTable.unique("walguard_aside_" + name, taken),
+                SideTable.reserveName("walguard_aside_" + name, taken),
                 table,
-                Objects.requireNonNull(aside.get(name)),
+                Objects.requireNonNull(setAside.get(name)),
                 loss == null ? Map.of() : loss.missing);
-        sides.put(side.name(), side);
-        sideNames.put(name, side.name());
+        sideTables.put(sideTable.name(), sideTable);
+        sideTableNames.put(name, sideTable.name());
       }
     }
-    pageScan.byShape.forEach(
+    pageScan.unownedRows.forEach(
         (shape, cells) -> {
-          SideTable side = SideTable.of(SideTable.unique(shape.tableName(), taken), shape, cells);
-          sides.put(side.name(), side);
-          sideNames.put(shape.tableName(), side.name());
+          SideTable sideTable =
+              SideTable.of(SideTable.reserveName(shape.tableName(), taken), shape, cells);
+          sideTables.put(sideTable.name(), sideTable);
+          sideTableNames.put(shape.tableName(), sideTable.name());
         });
     List<SchemaEntry> entries = new ArrayList<>(schema.entries);
-    sides.values().forEach(side -> entries.add(side.entry(pageScan.encoding)));
+    sideTables.values().forEach(sideTable -> entries.add(sideTable.entry(pageScan.encoding)));
     Map<String, BtreeScan> trees =
         pageScan.trees.stream().collect(Collectors.toMap(tree -> tree.shape.name(), tree -> tree));
 
     Path file =
         write(
             workspace,
-            spare.filter(unused -> staysMostlyInPlace(losses)),
+            reusableFile.filter(unused -> staysMostlyInPlace(missingRows)),
             header,
             entries,
-            (entry, image, root) -> {
-              SideTable side = sides.get(entry.row().name());
+            (entry, pageFile, root) -> {
+              SideTable sideTable = sideTables.get(entry.row().name());
               BtreeScan tree = trees.get(entry.row().name());
-              PageFiles.NewTree target = image.tree(root, tree == null || tree.hasRowids());
-              if (side != null) {
-                side.write(workspace.tools().images(), pageScan.pages, pageScan.encoding, target);
-                expected.put(side.name(), side.written());
+              PageFiles.NewTree target = pageFile.tree(root, tree == null || tree.hasRowids());
+              if (sideTable != null) {
+                sideTable.write(
+                    workspace.tools().images(), pageScan.pages, pageScan.encoding, target);
+                expected.put(sideTable.name(), sideTable.written());
               } else if (tree != null && tree.isIndex()) {
-                copyIndex(tree, losses, target);
+                copyIndex(tree, missingRows, target);
               } else if (tree != null) {
                 copyTable(tree, target);
               }
               target.finish();
             });
-    return new Result(file, expected, emptyIndexes, sideNames);
+    return new Result(file, expected, emptyIndexes, sideTableNames);
   }
 
-  interface Filler {
-    void fill(SchemaEntry entry, PageFiles.NewPageFile image, int root) throws IOException;
+  interface TreeFiller {
+    void fill(SchemaEntry entry, PageFiles.NewPageFile pageFile, int root) throws IOException;
   }
 
   /** SQLite would fill an index into the freed pages, and that may have to be taken back. */
-  private boolean staysMostlyInPlace(Map<BtreeScan, MissingRows> losses) {
+  private boolean staysMostlyInPlace(Map<BtreeScan, MissingRows> missingRows) {
     long leaves =
         pageScan.trees.stream()
             .flatMap(tree -> tree.reached.stream())
@@ -160,16 +163,17 @@ public final class Rebuild {
             .count();
     return !pageScan.pages.geometry().autoVacuum()
         && leaves * 10 >= pageScan.pages.count() * 9L
-        && pageScan.trees.stream().noneMatch(tree -> tree.isIndex() && mustBeFilled(tree, losses));
+        && pageScan.trees.stream()
+            .noneMatch(tree -> tree.isIndex() && mustBeFilled(tree, missingRows));
   }
 
-  private boolean mustBeFilled(BtreeScan index, Map<BtreeScan, MissingRows> losses) {
+  private boolean mustBeFilled(BtreeScan index, Map<BtreeScan, MissingRows> missingRows) {
     BtreeScan table = Objects.requireNonNull(index.table);
     return index.broken()
         || index.contradicted
-        || (losses.containsKey(table) && !losses.get(table).fromBackup.isEmpty())
-        || ruleBreakers.containsKey(table.shape.name())
-        || (table.broken() && !table.ordered());
+        || (missingRows.containsKey(table) && !missingRows.get(table).fromBackup.isEmpty())
+        || constraintViolations.containsKey(table.shape.name())
+        || (table.broken() && !table.isSearchable());
   }
 
   static Path write(
@@ -177,30 +181,30 @@ public final class Rebuild {
       Optional<Path> inPlace,
       FileHeader header,
       List<SchemaEntry> entries,
-      Filler filler)
+      TreeFiller filler)
       throws IOException {
-    PageFiles images = workspace.tools().images();
+    PageFiles pageFiles = workspace.tools().images();
     Path file = inPlace.isPresent() ? inPlace.get() : workspace.scratch().newFile();
     int roots = (int) entries.stream().filter(SchemaEntry::hasTree).count();
-    try (PageFiles.NewPageFile image =
+    try (PageFiles.NewPageFile pageFile =
         inPlace.isPresent()
-            ? images.extend(file, header.geometry(), roots)
-            : images.create(file, header.geometry(), roots)) {
+            ? pageFiles.extend(file, header.geometry(), roots)
+            : pageFiles.create(file, header.geometry(), roots)) {
       List<SchemaEntry> placed = new ArrayList<>();
       int trees = 0;
       for (SchemaEntry entry : entries) {
-        int root = entry.hasTree() ? image.root(trees++) : 0;
+        int root = entry.hasTree() ? pageFile.root(trees++) : 0;
         if (root != 0) {
-          filler.fill(entry, image, root);
+          filler.fill(entry, pageFile, root);
         }
         placed.add(entry.withRoot(root));
       }
-      PageFiles.NewTree schema = image.tree(1, true);
+      PageFiles.NewTree schema = pageFile.tree(1, true);
       for (int i = 0; i < placed.size(); i++) {
-        schema.append(images.row(i + 1L, placed.get(i).values()));
+        schema.append(pageFiles.row(i + 1L, placed.get(i).values()));
       }
       schema.finish();
-      image.finish(header);
+      pageFile.finish(header);
       return file;
     } catch (IOException e) {
       workspace.scratch().discard(file);
@@ -209,22 +213,22 @@ public final class Rebuild {
   }
 
   private void copyTable(BtreeScan table, PageFiles.NewTree target) throws IOException {
-    Set<Long> breakers = ruleBreakers.getOrDefault(table.shape.name(), Set.of());
+    Set<Long> violations = constraintViolations.getOrDefault(table.shape.name(), Set.of());
     RowDigest digest = table.digest;
-    NavigableMap<Key, Row> added = new TreeMap<>(table.added);
+    NavigableMap<RecordKey, Row> added = new TreeMap<>(table.added);
     for (Row row : added.values()) {
       digest = digest.plus(row);
     }
     long position = 0;
-    for (CellRange run : table.runs()) {
-      if (run.wholeLeaf()
-          && breakers.isEmpty()
-          && (added.isEmpty() || added.firstKey().rowid() > run.last().rowid())) {
-        step(run);
-        target.appendLeaf(pageScan.pages, run.page(), run.last().rowid());
+    for (CellRange range : table.cellRanges()) {
+      if (range.wholeLeaf()
+          && violations.isEmpty()
+          && (added.isEmpty() || added.firstKey().rowid() > range.last().rowid())) {
+        reportProgress(range);
+        target.appendLeaf(pageScan.pages, range.page(), range.last().rowid());
         continue;
       }
-      List<Cell> cells = step(run).cells(pageScan.pages);
+      List<Cell> cells = reportProgress(range).cells(pageScan.pages);
       for (int i = 0; i < cells.size(); i++) {
         Cell cell = cells.get(i);
         position++;
@@ -232,13 +236,14 @@ public final class Rebuild {
             && table.order.compare(added.firstKey(), table.order.keyOf(cell).orElseThrow()) < 0) {
           target.append(added.pollFirstEntry().getValue());
         }
-        if (!breakers.isEmpty() && breakers.contains(table.hasRowids() ? cell.rowid() : position)) {
-          Objects.requireNonNull(aside.get(table.shape.name()))
+        if (!violations.isEmpty()
+            && violations.contains(table.hasRowids() ? cell.rowid() : position)) {
+          Objects.requireNonNull(setAside.get(table.shape.name()))
               .add(
                   new SetAsideCells(
-                      run.page(),
-                      run.from() + i,
-                      run.from() + i + 1,
+                      range.page(),
+                      range.from() + i,
+                      range.from() + i + 1,
                       SetAsideCells.Reason.BREAKS_RULE));
           digest = digest.minus(cell);
         } else {
@@ -254,31 +259,32 @@ public final class Rebuild {
 
   /** A sound index is kept, less the entries of rows that are gone. SQLite checks the result. */
   private void copyIndex(
-      BtreeScan index, Map<BtreeScan, MissingRows> losses, PageFiles.NewTree target)
+      BtreeScan index, Map<BtreeScan, MissingRows> missingRows, PageFiles.NewTree target)
       throws IOException {
     BtreeScan table = Objects.requireNonNull(index.table);
-    if (mustBeFilled(index, losses)) {
+    if (mustBeFilled(index, missingRows)) {
       emptyIndexes.add(index.shape.name());
       return;
     }
-    boolean asideElsewhere = !table.asideKeys.stream().allMatch(table.spans::touches);
+    boolean setAsideOutsideGaps = !table.setAsideKeys.stream().allMatch(table.gapIndex::contains);
     List<CellRange> runs = index.reached;
-    IntPredicate untouched = i -> !asideElsewhere && !index.pagesInGaps.get(runs.get(i).page());
+    IntPredicate untouched =
+        i -> !setAsideOutsideGaps && !index.pagesInGaps.get(runs.get(i).page());
     IntPredicate keptLeaf =
         i -> i >= 0 && i < runs.size() && runs.get(i).wholeLeaf() && untouched.test(i);
     // Between two leaves lies one entry of an interior page.
     IntPredicate divides = i -> keptLeaf.test(i - 1) && keptLeaf.test(i + 1) && untouched.test(i);
     for (int i = 0; i < runs.size(); i++) {
-      CellRange run = step(runs.get(i));
+      CellRange range = reportProgress(runs.get(i));
       if (keptLeaf.test(i)
           && (i == 0 || divides.test(i - 1))
           && (i == runs.size() - 1 || divides.test(i + 1))) {
-        target.appendLeaf(pageScan.pages, run.page(), 0);
+        target.appendLeaf(pageScan.pages, range.page(), 0);
       } else if (divides.test(i)) {
-        target.divide(run.cells(pageScan.pages).get(0));
+        target.divide(range.cells(pageScan.pages).get(0));
       } else {
-        for (Cell cell : run.cells(pageScan.pages)) {
-          if (untouched.test(i) || !standsForMissingRow(table, index, cell)) {
+        for (Cell cell : range.cells(pageScan.pages)) {
+          if (untouched.test(i) || !pointsToMissingRow(table, index, cell)) {
             target.append(cell);
           }
         }
@@ -286,17 +292,17 @@ public final class Rebuild {
     }
   }
 
-  private boolean standsForMissingRow(BtreeScan table, BtreeScan index, Cell entry)
+  private boolean pointsToMissingRow(BtreeScan table, BtreeScan index, Cell entry)
       throws IOException {
-    Key key = MissingRows.keyOf(table, index, entry).orElse(null);
+    RecordKey key = MissingRows.keyOf(table, index, entry).orElse(null);
     return key != null
-        && (table.spans.touches(key) || table.asideKeys.contains(key))
-        && !table.has(key, pageScan.pages);
+        && (table.gapIndex.contains(key) || table.setAsideKeys.contains(key))
+        && !table.hasRow(key, pageScan.pages);
   }
 
-  private CellRange step(CellRange run) throws IOException {
-    rowsWritten += run.to() - run.from();
+  private CellRange reportProgress(CellRange range) throws IOException {
+    rowsWritten += range.to() - range.from();
     workspace.progress().step("writing rows", rowsWritten, rowsToWrite);
-    return run;
+    return range;
   }
 }

@@ -89,6 +89,6 @@ final class RootPageCheck {
     }
     return page.isEmpty()
         || (page.get().rowids() == (shape.kind() == RecordLayout.Kind.TABLE)
-            && new ShapeMatcher(shape).of(page.get().cells()) != ShapeMatcher.Grade.IMPOSSIBLE);
+            && new ShapeMatcher(shape).grade(page.get().cells()) != ShapeMatcher.Grade.IMPOSSIBLE);
   }
 }

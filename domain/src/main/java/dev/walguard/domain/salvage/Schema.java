@@ -44,22 +44,22 @@ final class Schema {
   /** The names of what was added, by where it came from. */
   final Map<String, List<String>> added = new LinkedHashMap<>();
 
-  final SchemaTree own;
+  final SchemaTree stored;
   private final Workspace workspace;
   private final Pages pages;
   private final FileHeader header;
   private final Map<String, Integer> roots = new HashMap<>();
   private SchemaReader.Described described = new SchemaReader.Described(List.of(), List.of());
   private Optional<String> newerSyntax = Optional.empty();
-  private boolean donated;
+  private boolean schemaSourceUsed;
 
   Schema(Workspace workspace, Pages pages, FileHeader header) throws IOException {
     this.workspace = workspace;
     this.pages = pages;
     this.header = header;
-    this.own = new SchemaTree(pages, header, workspace.progress());
+    this.stored = new SchemaTree(pages, header, workspace.progress());
     Map<String, SchemaEntry> first = new LinkedHashMap<>();
-    for (SchemaEntry entry : own.entries) {
+    for (SchemaEntry entry : stored.entries) {
       SchemaEntry earlier = first.putIfAbsent(entry.identity(), entry);
       if (earlier != null) {
         boolean prefersLater =
@@ -83,7 +83,7 @@ final class Schema {
     for (SchemaReader.Answer answer = describe(); newerSyntax.isEmpty(); answer = describe()) {
       if (answer instanceof SchemaReader.Described all) {
         described = all;
-        addImplied();
+        addImplicitObjects();
         entries.forEach(
             entry ->
                 roots.put(
@@ -93,12 +93,12 @@ final class Schema {
                         : roots.getOrDefault(entry.row().name(), 0)));
         return;
       }
-      reject((SchemaReader.Rejected) answer, schemaSources);
+      replaceOrDrop((SchemaReader.Rejected) answer, schemaSources);
     }
   }
 
   /** Adds the donor's objects that are missing here, and says whether there were any. */
-  boolean adopt(SchemaSource schemaSource) throws IOException {
+  boolean addMissingFrom(SchemaSource schemaSource) throws IOException {
     Set<String> known =
         Stream.concat(entries.stream(), dropped.stream().map(Dropped::entry))
             .map(SchemaEntry::identity)
@@ -109,7 +109,7 @@ final class Schema {
             .filter(entry -> !known.contains(entry.identity()))
             .toList();
     if (missing.isEmpty()) {
-      donated = true;
+      schemaSourceUsed = true;
       return false;
     }
     entries.addAll(missing);
@@ -119,7 +119,7 @@ final class Schema {
             .check(
                 missing.stream().filter(entries::contains).toList(),
                 schemaSource.origin(),
-                new Freelist(pages, header, own.pagesUsed));
+                new Freelist(pages, header, stored.pagesUsed));
     entries.removeAll(missing);
     // A schema that was read whole has lost an object only if that object's rows are still there.
     Set<String> found =
@@ -131,7 +131,7 @@ final class Schema {
         placed.stream()
             .filter(
                 entry ->
-                    own.broken
+                    stored.broken
                         || schemaSource.origin() != SchemaSource.Origin.KEPT
                         || found.contains(entry.row().table()))
             .toList();
@@ -142,12 +142,12 @@ final class Schema {
             added
                 .computeIfAbsent(schemaSource.source(), unused -> new ArrayList<>())
                 .add(entry.row().name()));
-    donated = true;
+    schemaSourceUsed = true;
     load(List.of());
     return !wanted.isEmpty();
   }
 
-  boolean giveUp(String index, String reason) {
+  boolean dropIndex(String index, String reason) {
     Optional<SchemaEntry> entry =
         entries.stream()
             .filter(
@@ -186,12 +186,12 @@ final class Schema {
   }
 
   BitSet pages() {
-    return own.pagesUsed;
+    return stored.pagesUsed;
   }
 
   /** Whether every table that has pages in the file is probably known. */
   boolean complete() {
-    return (!own.broken || donated)
+    return (!stored.broken || schemaSourceUsed)
         && dropped.stream()
             .noneMatch(drop -> drop.reason.isPresent() && drop.entry.row().type().equals("table"));
   }
@@ -209,7 +209,9 @@ final class Schema {
   }
 
   private SchemaReader.Answer describe() throws IOException {
-    if (own.broken || donated || entries.stream().anyMatch(entry -> entry.rowid() == 0)) {
+    if (stored.broken
+        || schemaSourceUsed
+        || entries.stream().anyMatch(entry -> entry.rowid() == 0)) {
       // SQLite must meet a table before its indexes and triggers.
       entries.sort(
           Comparator.comparing(entry -> Set.of("index", "trigger").contains(entry.row().type())));
@@ -229,7 +231,7 @@ final class Schema {
   /**
    * SQLite gives only a name, which a trigger can share. It stops at the first row that it rejects.
    */
-  private SchemaEntry blamed(SchemaReader.Rejected rejected) throws IOException {
+  private SchemaEntry findRejectedEntry(SchemaReader.Rejected rejected) throws IOException {
     List<SchemaEntry> named =
         entries.stream().filter(each -> each.row().name().equals(rejected.name())).toList();
     if (named.isEmpty()) {
@@ -242,9 +244,9 @@ final class Schema {
     return stopsEarlier ? named.get(0) : last;
   }
 
-  private void reject(SchemaReader.Rejected rejected, List<SchemaSource> schemaSources)
+  private void replaceOrDrop(SchemaReader.Rejected rejected, List<SchemaSource> schemaSources)
       throws IOException {
-    SchemaEntry entry = blamed(rejected);
+    SchemaEntry entry = findRejectedEntry(rejected);
     boolean newer =
         NEWER_SYNTAX.matcher(rejected.reason()).find()
             && PRINTABLE_SQL.matcher(entry.row().sql().orElse("")).matches()
@@ -252,7 +254,7 @@ final class Schema {
                     header.libraryVersion(), workspace.tools().integrityChecker().version())
                 .explainSyntaxError(rejected.reason());
     for (SchemaSource schemaSource : entry.rowid() == 0 ? List.<SchemaSource>of() : schemaSources) {
-      Optional<SchemaEntry> whole =
+      Optional<SchemaEntry> replacement =
           schemaSource.rows().stream()
               .map(row -> SchemaEntry.of(row, header.charset()))
               .filter(
@@ -260,8 +262,9 @@ final class Schema {
                       other.identity().equals(entry.identity())
                           && !other.definition().equals(entry.definition()))
               .findFirst();
-      if (whole.isPresent() && (!newer || schemaSource.origin() != SchemaSource.Origin.KEPT)) {
-        entries.set(entries.indexOf(entry), whole.get().withRoot(entry.row().root()));
+      if (replacement.isPresent()
+          && (!newer || schemaSource.origin() != SchemaSource.Origin.KEPT)) {
+        entries.set(entries.indexOf(entry), replacement.get().withRoot(entry.row().root()));
         added
             .computeIfAbsent(schemaSource.source(), unused -> new ArrayList<>())
             .add(entry.row().name());
@@ -278,7 +281,7 @@ final class Schema {
   }
 
   /** The rows that SQLite writes for itself along with a table. */
-  private void addImplied() {
+  private void addImplicitObjects() {
     Set<String> names =
         entries.stream().map(entry -> entry.row().name()).collect(Collectors.toSet());
     for (RecordLayout shape : described.shapes()) {
@@ -289,13 +292,13 @@ final class Schema {
                 header.charset()));
       }
     }
-    boolean counts =
+    boolean hasAutoincrement =
         entries.stream()
             .anyMatch(
                 entry ->
                     entry.row().type().equals("table")
                         && AUTOINCREMENT.matcher(entry.row().sql().orElse("")).find());
-    if (own.broken && counts && !names.contains("sqlite_sequence")) {
+    if (stored.broken && hasAutoincrement && !names.contains("sqlite_sequence")) {
       entries.add(
           SchemaEntry.of(
               new SchemaRow(

@@ -55,11 +55,11 @@ final class ShapeMatcher {
    * Returns the grade of more than half of the cells, or {@code POSSIBLE} if no grade has that
    * many.
    */
-  Grade of(List<Cell> cells) {
+  Grade grade(List<Cell> cells) {
     int impossible = 0;
     int natural = 0;
     for (Cell cell : cells) {
-      Grade grade = of(cell);
+      Grade grade = grade(cell);
       impossible += grade == Grade.IMPOSSIBLE ? 1 : 0;
       natural += grade == Grade.NATURAL ? 1 : 0;
     }
@@ -77,10 +77,10 @@ final class ShapeMatcher {
   }
 
   boolean isPossible(Cell cell) {
-    return of(cell) != Grade.IMPOSSIBLE;
+    return grade(cell) != Grade.IMPOSSIBLE;
   }
 
-  private Grade of(Cell cell) {
+  private Grade grade(Cell cell) {
     int columns = cell.columns();
     if (columns == 0) {
       return Grade.POSSIBLE;

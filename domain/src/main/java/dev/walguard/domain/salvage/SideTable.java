@@ -41,7 +41,7 @@ final class SideTable {
   private final List<SetAsideCells> cells;
 
   /** The lost rows, each with the column values that survive in indexes. */
-  private final Map<Key, @Nullable SqlValue[]> lostRows;
+  private final Map<RecordKey, @Nullable SqlValue[]> lostRows;
 
   private RowDigest written = RowDigest.EMPTY;
 
@@ -51,7 +51,7 @@ final class SideTable {
       int rowidColumn,
       boolean rowids,
       List<SetAsideCells> cells,
-      Map<Key, @Nullable SqlValue[]> lostRows) {
+      Map<RecordKey, @Nullable SqlValue[]> lostRows) {
     this.name = name;
     this.columns = columns;
     this.rowidColumn = rowidColumn;
@@ -64,7 +64,7 @@ final class SideTable {
       String name,
       BtreeScan table,
       List<SetAsideCells> cells,
-      Map<Key, @Nullable SqlValue[]> lostRows) {
+      Map<RecordKey, @Nullable SqlValue[]> lostRows) {
     List<RecordLayout.Field> fields = table.shape.fields();
     int alias =
         IntStream.range(0, fields.size())
@@ -103,7 +103,7 @@ final class SideTable {
     String columnList =
         Stream.concat(
                 Stream.of("walguard_page", "walguard_reason", "walguard_rowid"), columns.stream())
-            .map(column -> quoted(unique(column, taken)))
+            .map(column -> quoted(reserveName(column, taken)))
             .collect(Collectors.joining(", "));
     return SchemaEntry.of(
         new SchemaRow(
@@ -121,7 +121,7 @@ final class SideTable {
       for (Cell cell : aside.cells(pages)) {
         boolean truncated =
             aside.reason() != SetAsideCells.Reason.PARTIAL
-                && (cell.size() > KeyOrder.MAX_BYTES || !PageOwnership.chainIsWhole(pages, cell));
+                && (cell.size() > KeyOrder.MAX_BYTES || !PageOwnership.isChainIntact(pages, cell));
         String reason =
             aside.reason().description + (truncated ? "; partial: only its start is kept" : "");
         append(
@@ -133,7 +133,7 @@ final class SideTable {
             cell.values(KeyOrder.MAX_BYTES));
       }
     }
-    for (Map.Entry<Key, @Nullable SqlValue[]> row : lostRows.entrySet()) {
+    for (Map.Entry<RecordKey, @Nullable SqlValue[]> row : lostRows.entrySet()) {
       List<SqlValue> values =
           Arrays.stream(row.getValue())
               .map(value -> Objects.requireNonNullElse(value, SqlValue.NULL))
@@ -152,7 +152,7 @@ final class SideTable {
    * Returns {@code wanted}, with a number appended if that name is taken, and adds the result to
    * the taken names.
    */
-  static String unique(String wanted, Set<String> takenInLowerCase) {
+  static String reserveName(String wanted, Set<String> takenInLowerCase) {
     String name = wanted;
     for (int n = 2; !takenInLowerCase.add(name.toLowerCase(Locale.ROOT)); n++) {
       name = wanted + "_" + n;

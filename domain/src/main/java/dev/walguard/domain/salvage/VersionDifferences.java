@@ -23,7 +23,8 @@ import java.util.stream.IntStream;
 /**
  * Tells damage from what another version of SQLite only computes differently. An index that our
  * SQLite complains of is rebuilt on a copy, and the two are compared row by row. The complaint is
- * put down to the versions only if every row that differs is one that {@link Portability} names.
+ * put down to the versions only if every row that differs is one that {@link VersionDependence}
+ * names.
  */
 public final class VersionDifferences {
   private interface Change {
@@ -34,14 +35,14 @@ public final class VersionDifferences {
   private final Path file;
   private final FileAnalysis analysis;
   private final PageScan pageScan;
-  private final Portability portability;
+  private final VersionDependence versionDependence;
 
   public VersionDifferences(Workspace workspace, Path file, FileAnalysis analysis) {
     this.workspace = workspace;
     this.file = file;
     this.analysis = analysis;
     this.pageScan = analysis.pageScan();
-    this.portability = new Portability(pageScan.encoding);
+    this.versionDependence = new VersionDependence(pageScan.encoding);
   }
 
   /** For an entry that SQLite calls imprecise, and tolerates. */
@@ -57,7 +58,11 @@ public final class VersionDifferences {
   public boolean explainIndex(String name) throws IOException {
     BtreeScan index = computedIndex(name).orElse(null);
     BtreeScan table = index == null ? null : index.table;
-    if (index == null || table == null || index.broken() || table.broken() || !table.ordered()) {
+    if (index == null
+        || table == null
+        || index.broken()
+        || table.broken()
+        || !table.isSearchable()) {
       return false;
     }
     SchemaReader.Computation computation = computation(index);
@@ -68,10 +73,11 @@ public final class VersionDifferences {
               copy -> workspace.tools().sqlRepairs().reindex(copy, name, workspace.progress()));
       try (FileAnalysis after = FileAnalysis.of(workspace, rebuilt, RecoverySources.NONE)) {
         return new IndexComparison(pageScan, after.pageScan(), name)
-            .differsOnlyAs((row, difference) -> isVersions(index, computation, row, difference));
+            .differsOnlyAs(
+                (row, difference) -> isExplainedByVersions(index, computation, row, difference));
       }
     } catch (EngineFailure e) {
-      throwIfNotAboutTheFile(e);
+      rethrowSystemFailure(e);
       // Two values that differ for the writer can be equal for us.
       return Classifier.ofSystemFailure(e) == Cause.CONSTRAINT
           && (index.shape.partial() || index.digest.rows() == table.digest.rows())
@@ -87,7 +93,7 @@ public final class VersionDifferences {
 
   /** The same for a full-text index. */
   public boolean explainFullText(SchemaReader.VirtualTable table) throws IOException {
-    Set<Long> sensitive = sensitiveDocuments(table);
+    Set<Long> sensitive = versionDependentDocuments(table);
     if (sensitive.isEmpty() || table.indexTables().stream().anyMatch(analysis::isBroken)) {
       return false;
     }
@@ -107,7 +113,7 @@ public final class VersionDifferences {
           .filter(differing -> !differing.isEmpty() && sensitive.containsAll(differing))
           .isPresent();
     } catch (EngineFailure e) {
-      throwIfNotAboutTheFile(e);
+      rethrowSystemFailure(e);
       return false;
     } finally {
       if (rebuilt != null) {
@@ -120,7 +126,7 @@ public final class VersionDifferences {
   public boolean mayReject(String name) throws IOException {
     for (SchemaReader.VirtualTable table : analysis.virtualTables()) {
       if (table.name().equals(name)) {
-        return !sensitiveDocuments(table).isEmpty();
+        return !versionDependentDocuments(table).isEmpty();
       }
     }
     return indexMayDiffer(name);
@@ -134,13 +140,13 @@ public final class VersionDifferences {
     }
     SchemaReader.Computation computation = computation(index);
     boolean fractions = computesFractions(index);
-    for (CellRange run : table.reached) {
-      for (Cell row : run.cells(pageScan.pages)) {
+    for (CellRange range : table.reached) {
+      for (Cell row : range.cells(pageScan.pages)) {
         List<SqlValue> inputs = inputs(table, computation, row);
         boolean parsesText =
             fractions
                 && inputs.stream().anyMatch(input -> input.storage() == SqlValue.Storage.TEXT);
-        if (parsesText || portability.mayDiffer(computation, inputs, fractions)) {
+        if (parsesText || versionDependence.mayDiffer(computation, inputs, fractions)) {
           return true;
         }
       }
@@ -149,8 +155,8 @@ public final class VersionDifferences {
   }
 
   private boolean computesFractions(BtreeScan index) throws IOException {
-    for (CellRange run : index.reached) {
-      for (Cell entry : run.cells(pageScan.pages)) {
+    for (CellRange range : index.reached) {
+      for (Cell entry : range.cells(pageScan.pages)) {
         for (int i = 0; i < Math.min(entry.columns(), index.shape.fields().size()); i++) {
           if (entry.storage(i) == SqlValue.Storage.REAL && isComputed(index, i)) {
             return true;
@@ -161,14 +167,14 @@ public final class VersionDifferences {
     return false;
   }
 
-  private boolean isVersions(
+  private boolean isExplainedByVersions(
       BtreeScan index,
       SchemaReader.Computation computation,
-      Key key,
+      RecordKey key,
       IndexComparison.Difference difference)
       throws IOException {
     BtreeScan table = Objects.requireNonNull(index.table);
-    Optional<Cell> row = table.row(key, pageScan.pages);
+    Optional<Cell> row = table.findRow(key, pageScan.pages);
     if (row.isEmpty()) {
       return false;
     }
@@ -176,19 +182,19 @@ public final class VersionDifferences {
     List<SqlValue> stored = difference.stored;
     List<SqlValue> rebuilt = difference.rebuilt;
     if (stored == null || rebuilt == null || stored.size() != rebuilt.size()) {
-      return index.shape.partial() && portability.mayDiffer(computation, inputs, false);
+      return index.shape.partial() && versionDependence.mayDiffer(computation, inputs, false);
     }
     for (int i = 0; i < stored.size(); i++) {
       SqlValue before = stored.get(i);
       SqlValue after = rebuilt.get(i);
       boolean numeric =
-          Portability.isNumber(before)
-              && Portability.isNumber(after)
-              && (Portability.isReal(before) || Portability.isReal(after));
+          VersionDependence.isNumber(before)
+              && VersionDependence.isNumber(after)
+              && (VersionDependence.isReal(before) || VersionDependence.isReal(after));
       boolean accepted =
           isComputed(index, i)
-              ? Portability.equalButForRounding(before, after)
-                  || portability.mayDiffer(computation, inputs, numeric)
+              ? VersionDependence.equalButForRounding(before, after)
+                  || versionDependence.mayDiffer(computation, inputs, numeric)
               : before.equals(after);
       if (!accepted) {
         return false;
@@ -215,8 +221,8 @@ public final class VersionDifferences {
             index.shape.fields().stream().map(RecordLayout.Field::name).toList());
   }
 
-  private Set<Long> sensitiveDocuments(SchemaReader.VirtualTable table) throws IOException {
-    if (!analysis.versions().differ() || !analysis.rebuildable().contains(table)) {
+  private Set<Long> versionDependentDocuments(SchemaReader.VirtualTable table) throws IOException {
+    if (!analysis.versions().differ() || !analysis.rebuildableFullTextTables().contains(table)) {
       return Set.of();
     }
     boolean trigram = sql(table.name()).orElse("").toLowerCase(Locale.ROOT).contains("trigram");
@@ -227,10 +233,10 @@ public final class VersionDifferences {
           .documentsWith(
               file,
               table,
-              value -> portability.tokensMayDiffer(value, trigram),
+              value -> versionDependence.tokensMayDiffer(value, trigram),
               workspace.progress());
     } catch (EngineFailure e) {
-      throwIfNotAboutTheFile(e);
+      rethrowSystemFailure(e);
       return Set.of();
     }
   }
@@ -273,7 +279,7 @@ public final class VersionDifferences {
     }
   }
 
-  private static void throwIfNotAboutTheFile(EngineFailure failure) throws EngineFailure {
+  private static void rethrowSystemFailure(EngineFailure failure) throws EngineFailure {
     Cause cause = Classifier.ofSystemFailure(failure);
     if (cause == Cause.DISK_FULL || cause == Cause.IO) {
       throw failure;

@@ -37,22 +37,23 @@ public final class WalRowExtractor {
    * A database with only those rows.
    *
    * @param schema the generation's own
-   * @param lookAlikes the tables that got rows which would fit another as well
+   * @param ambiguousTables the tables that got rows which would fit another as well
    */
-  public record Found(Path file, SchemaMap schema, List<String> doubts, Set<String> lookAlikes) {}
+  public record ExtractedRows(
+      Path file, SchemaMap schema, List<String> doubts, Set<String> ambiguousTables) {}
 
-  private record Place(Key key, int page, int cell) {}
+  private record RowLocation(RecordKey key, int page, int cell) {}
 
   private final Workspace workspace;
   private final Pages pages;
   private final FileHeader header;
   private final PageScan current;
   private final List<BtreeScan> trees = new ArrayList<>();
-  private final BitSet written = new BitSet();
-  private final Set<String> lookAlikes = new TreeSet<>();
+  private final BitSet pagesInWal = new BitSet();
+  private final Set<String> ambiguousTables = new TreeSet<>();
   private final BitSet explained = new BitSet();
-  private final Map<BtreeScan, List<Place>> rows = new HashMap<>();
-  private final Map<PageScan.RowShape, List<SetAsideCells>> strays = new LinkedHashMap<>();
+  private final Map<BtreeScan, List<RowLocation>> rows = new HashMap<>();
+  private final Map<PageScan.RowShape, List<SetAsideCells>> unownedRows = new LinkedHashMap<>();
 
   private WalRowExtractor(Workspace workspace, Pages pages, FileHeader header, PageScan current) {
     this.workspace = workspace;
@@ -61,12 +62,12 @@ public final class WalRowExtractor {
     this.current = current;
   }
 
-  /** {@code hybrid} is some main file with the frames over it. */
-  public static Found read(
-      Workspace workspace, Path hybrid, WalReader.Log log, FileAnalysis current)
+  /** {@code mainWithWal} is some main file with the frames over it. */
+  public static ExtractedRows read(
+      Workspace workspace, Path mainWithWal, WalReader.Log log, FileAnalysis current)
       throws IOException {
-    try (PageFiles.PageFile image = workspace.tools().images().open(hybrid)) {
-      FileHeader header = workspace.tools().images().header(image);
+    try (PageFiles.PageFile pageFile = workspace.tools().images().open(mainWithWal)) {
+      FileHeader header = workspace.tools().images().header(pageFile);
       if (!header.magic()
           || header.pageSize() != log.pageSize()
           || !header.charset().equals(current.header().charset())) {
@@ -75,19 +76,20 @@ public final class WalRowExtractor {
       }
       WalRowExtractor reader =
           new WalRowExtractor(
-              workspace, image.pages(header.geometry()), header, current.pageScan());
+              workspace, pageFile.pages(header.geometry()), header, current.pageScan());
       log.committed().stream()
           .mapToLong(WalReader.Frame::page)
           .filter(page -> page <= reader.pages.count())
-          .forEach(page -> reader.written.set((int) page));
+          .forEach(page -> reader.pagesInWal.set((int) page));
       return reader.read(current.schema());
     }
   }
 
-  private Found read(Schema ofCurrent) throws IOException {
-    Schema own = new Schema(workspace, pages, header);
-    own.load(List.of());
-    Schema schema = own.own.broken || own.hasSyntaxError() ? ofCurrent : own;
+  private ExtractedRows read(Schema currentSchema) throws IOException {
+    Schema walSchema = new Schema(workspace, pages, header);
+    walSchema.load(List.of());
+    Schema schema =
+        walSchema.stored.broken || walSchema.hasSyntaxError() ? currentSchema : walSchema;
     schema
         .shapes()
         .forEach(
@@ -95,21 +97,21 @@ public final class WalRowExtractor {
                 trees.add(
                     new BtreeScan(
                         trees.size() + 1, shape, schema.rootOf(shape.name()), header.charset())));
-    explained.or(own.pages());
+    explained.or(walSchema.pages());
     leaveOutFreePages();
-    for (int top : tops()) {
+    for (int top : subtreeRoots()) {
       workspace.progress().step("reading frames", top, pages.count());
       List<TreePage> subtree = subtree(top);
-      gather(ownerOf(subtree), subtree);
+      collectRows(ownerOf(subtree), subtree);
     }
     for (BtreeScan tree : trees) {
       sortAndSetDuplicatesAside(tree);
     }
     long unexplained =
-        written.stream()
+        pagesInWal.stream()
             .filter(page -> !explained.get(page) && !pages.geometry().isSpecial(page))
             .count();
-    return new Found(
+    return new ExtractedRows(
         write(schema),
         new SchemaMap(
             header.schemaCookie(),
@@ -123,7 +125,7 @@ public final class WalRowExtractor {
             : List.of(
                 MessageText.count(unexplained, "page")
                     + " of the retired WAL held part of a long value whose row is not in it, and could not be placed."),
-        lookAlikes);
+        ambiguousTables);
   }
 
   /**
@@ -131,8 +133,8 @@ public final class WalRowExtractor {
    * lists it.
    */
   private void leaveOutFreePages() throws IOException {
-    for (int number = written.get(1) ? header.firstTrunk() : 0;
-        number > 0 && written.get(number) && !explained.get(number); ) {
+    for (int number = pagesInWal.get(1) ? header.firstTrunk() : 0;
+        number > 0 && pagesInWal.get(number) && !explained.get(number); ) {
       explained.set(number);
       Pages.Trunk trunk = pages.trunk(number).orElse(new Pages.Trunk(0, List.of()));
       trunk.leaves().stream()
@@ -143,10 +145,10 @@ public final class WalRowExtractor {
   }
 
   /** The b-tree pages to which no other of the WAL's points. */
-  private List<Integer> tops() throws IOException {
+  private List<Integer> subtreeRoots() throws IOException {
     BitSet tops = new BitSet();
     BitSet children = new BitSet();
-    for (int number : written.stream().toArray()) {
+    for (int number : pagesInWal.stream().toArray()) {
       Optional<TreePage> page = page(number);
       tops.set(number, page.isPresent());
       page.ifPresent(found -> childrenOf(found).forEach(children::set));
@@ -190,23 +192,23 @@ public final class WalRowExtractor {
             .filter(
                 tree ->
                     tree.hasRowids() == top.rowids()
-                        && tree.fit.of(sample) != ShapeMatcher.Grade.IMPOSSIBLE)
+                        && tree.shapeMatcher.grade(sample) != ShapeMatcher.Grade.IMPOSSIBLE)
             .toList();
     List<BtreeScan> withSameRow = new ArrayList<>();
     for (BtreeScan tree : fitting) {
       if (tree.root == top.number()) {
         return Optional.of(tree);
       }
-      if (!tree.isIndex() && anyIsCurrent(tree, sample)) {
+      if (!tree.isIndex() && anyIsInCurrentDatabase(tree, sample)) {
         withSameRow.add(tree);
       }
     }
-    Optional<BtreeScan> holder =
+    Optional<BtreeScan> currentOwner =
         fitting.stream()
             .filter(
                 tree ->
                     inCurrent(tree)
-                        .filter(same -> same.id == current.claims.owner(top.number()))
+                        .filter(same -> same.id == current.ownership.owner(top.number()))
                         .isPresent())
             .findFirst();
     List<BtreeScan> tables = fitting.stream().filter(tree -> !tree.isIndex()).toList();
@@ -214,13 +216,15 @@ public final class WalRowExtractor {
       // Rows get moved between tables of one shape, so a row that is found in one proves nothing by
       // itself.
       Optional<BtreeScan> owner =
-          holder.filter(tree -> withSameRow.isEmpty() || withSameRow.contains(tree));
-      owner.filter(tree -> !tree.isIndex()).ifPresent(tree -> lookAlikes.add(tree.shape.name()));
+          currentOwner.filter(tree -> withSameRow.isEmpty() || withSameRow.contains(tree));
+      owner
+          .filter(tree -> !tree.isIndex())
+          .ifPresent(tree -> ambiguousTables.add(tree.shape.name()));
       return owner;
     }
     return withSameRow.stream()
         .findFirst()
-        .or(() -> holder)
+        .or(() -> currentOwner)
         .or(
             () ->
                 fitting.stream()
@@ -228,7 +232,7 @@ public final class WalRowExtractor {
                     .filter(first -> fitting.size() == 1 || tables.isEmpty()));
   }
 
-  private void gather(Optional<BtreeScan> owner, List<TreePage> subtree) throws IOException {
+  private void collectRows(Optional<BtreeScan> owner, List<TreePage> subtree) throws IOException {
     for (TreePage listed : subtree) {
       TreePage page = pages.tree(listed.number()).orElseThrow();
       for (int i = 0; hasRecords(page) && i < page.cells().size(); i++) {
@@ -238,16 +242,16 @@ public final class WalRowExtractor {
         if (tree != null && tree.isIndex()) {
           continue;
         }
-        Optional<Key> key = tree == null ? Optional.empty() : tree.order.keyOf(cell);
+        Optional<RecordKey> key = tree == null ? Optional.empty() : tree.order.keyOf(cell);
         if (tree != null
             && key.isPresent()
             && whole
-            && tree.order.known()
-            && tree.fit.isPossible(cell)) {
+            && tree.order.isKnown()
+            && tree.shapeMatcher.isPossible(cell)) {
           rows.computeIfAbsent(tree, unused -> new ArrayList<>())
-              .add(new Place(key.get(), page.number(), i));
-        } else if (tree == null || !anyIsCurrent(tree, List.of(cell))) {
-          strays
+              .add(new RowLocation(key.get(), page.number(), i));
+        } else if (tree == null || !anyIsInCurrentDatabase(tree, List.of(cell))) {
+          unownedRows
               .computeIfAbsent(
                   new PageScan.RowShape(page.rowids(), cell.columns()), unused -> new ArrayList<>())
               .add(
@@ -269,23 +273,25 @@ public final class WalRowExtractor {
       if (next <= 0 || next > pages.count()) {
         return false;
       }
-      whole &= written.get(next);
+      whole &= pagesInWal.get(next);
       explained.set(next, explained.get(next) || whole);
       next = pages.link(next);
     }
     return whole && next == 0;
   }
 
-  private boolean anyIsCurrent(BtreeScan tree, List<Cell> cells) throws IOException {
-    BtreeScan same = inCurrent(tree).filter(BtreeScan::ordered).orElse(null);
+  private boolean anyIsInCurrentDatabase(BtreeScan tree, List<Cell> cells) throws IOException {
+    BtreeScan same = inCurrent(tree).filter(BtreeScan::isSearchable).orElse(null);
 
     for (Cell cell : cells) {
-      Optional<Key> key =
-          same == null || !PageOwnership.chainIsWhole(pages, cell)
+      Optional<RecordKey> key =
+          same == null || !PageOwnership.isChainIntact(pages, cell)
               ? Optional.empty()
               : same.order.keyOf(cell);
       Optional<Cell> row =
-          same != null && key.isPresent() ? same.row(key.get(), current.pages) : Optional.empty();
+          same != null && key.isPresent()
+              ? same.findRow(key.get(), current.pages)
+              : Optional.empty();
       if (row.isPresent() && RowDigest.hash(row.get()) == RowDigest.hash(cell)) {
         return true;
       }
@@ -307,12 +313,13 @@ public final class WalRowExtractor {
         entries.stream()
             .map(entry -> entry.row().name().toLowerCase(Locale.ROOT))
             .collect(Collectors.toCollection(HashSet::new));
-    Map<String, SideTable> sides = new HashMap<>();
-    strays.forEach(
+    Map<String, SideTable> sideTables = new HashMap<>();
+    unownedRows.forEach(
         (shape, cells) -> {
-          SideTable side = SideTable.of(SideTable.unique(shape.tableName(), taken), shape, cells);
-          sides.put(side.name(), side);
-          entries.add(side.entry(header.charset()));
+          SideTable sideTable =
+              SideTable.of(SideTable.reserveName(shape.tableName(), taken), shape, cells);
+          sideTables.put(sideTable.name(), sideTable);
+          entries.add(sideTable.entry(header.charset()));
         });
     Map<String, BtreeScan> byName =
         trees.stream().collect(Collectors.toMap(tree -> tree.shape.name(), tree -> tree));
@@ -322,12 +329,12 @@ public final class WalRowExtractor {
             Optional.empty(),
             header.toBuilder().readVersion(1).writeVersion(1).build(),
             entries,
-            (entry, image, root) -> {
+            (entry, pageFile, root) -> {
               BtreeScan tree = byName.get(entry.row().name());
-              SideTable side = sides.get(entry.row().name());
-              PageFiles.NewTree target = image.tree(root, tree == null || tree.hasRowids());
-              if (side != null) {
-                side.write(workspace.tools().images(), pages, header.charset(), target);
+              SideTable sideTable = sideTables.get(entry.row().name());
+              PageFiles.NewTree target = pageFile.tree(root, tree == null || tree.hasRowids());
+              if (sideTable != null) {
+                sideTable.write(workspace.tools().images(), pages, header.charset(), target);
               } else if (tree != null) {
                 append(tree, target);
               }
@@ -346,37 +353,41 @@ public final class WalRowExtractor {
    * pages.
    */
   private void sortAndSetDuplicatesAside(BtreeScan tree) throws IOException {
-    List<Place> places =
+    List<RowLocation> locations =
         rows.getOrDefault(tree, List.of()).stream()
-            .sorted(Comparator.comparing(Place::key, tree.order))
+            .sorted(Comparator.comparing(RowLocation::key, tree.order))
             .toList();
-    List<Place> unique = new ArrayList<>();
-    for (int i = 0; i < places.size(); i++) {
-      Place place = places.get(i);
-      if ((i > 0 && tree.order.compare(places.get(i - 1).key, place.key) == 0)
-          || (i + 1 < places.size() && tree.order.compare(place.key, places.get(i + 1).key) == 0)) {
-        strays
+    List<RowLocation> unique = new ArrayList<>();
+    for (int i = 0; i < locations.size(); i++) {
+      RowLocation location = locations.get(i);
+      if ((i > 0 && tree.order.compare(locations.get(i - 1).key, location.key) == 0)
+          || (i + 1 < locations.size()
+              && tree.order.compare(location.key, locations.get(i + 1).key) == 0)) {
+        unownedRows
             .computeIfAbsent(
-                new PageScan.RowShape(tree.hasRowids(), cellAt(place).columns()),
+                new PageScan.RowShape(tree.hasRowids(), cellAt(location).columns()),
                 unused -> new ArrayList<>())
             .add(
                 new SetAsideCells(
-                    place.page, place.cell, place.cell + 1, SetAsideCells.Reason.CLAIMED_TWICE));
+                    location.page,
+                    location.cell,
+                    location.cell + 1,
+                    SetAsideCells.Reason.CLAIMED_TWICE));
       } else {
-        unique.add(place);
+        unique.add(location);
       }
     }
     rows.put(tree, unique);
   }
 
   private void append(BtreeScan tree, PageFiles.NewTree target) throws IOException {
-    for (Place place : rows.getOrDefault(tree, List.of())) {
-      target.append(cellAt(place));
+    for (RowLocation location : rows.getOrDefault(tree, List.of())) {
+      target.append(cellAt(location));
     }
   }
 
-  private Cell cellAt(Place place) throws IOException {
-    return pages.tree(place.page).orElseThrow().cells().get(place.cell);
+  private Cell cellAt(RowLocation location) throws IOException {
+    return pages.tree(location.page).orElseThrow().cells().get(location.cell);
   }
 
   private Optional<BtreeScan> inCurrent(BtreeScan tree) {
@@ -389,7 +400,7 @@ public final class WalRowExtractor {
   }
 
   private Optional<TreePage> page(int number) throws IOException {
-    return written.get(number) && !explained.get(number)
+    return pagesInWal.get(number) && !explained.get(number)
         ? pages.tree(number).filter(TreePage::tidy)
         : Optional.empty();
   }

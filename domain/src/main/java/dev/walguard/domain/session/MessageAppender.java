@@ -44,7 +44,7 @@ final class MessageAppender {
    * it would have had then. If its id is taken it gets a numbered one, since the caller is no
    * longer there to get an error.
    */
-  void addLate(Message message, int indexInBatch) throws IOException {
+  void addSpooled(Message message, int indexInBatch) throws IOException {
     addUnderAnyId(message, nowMicros + indexInBatch);
   }
 
@@ -78,7 +78,7 @@ final class MessageAppender {
   }
 
   /** Creates a placeholder session for a message whose session is missing. */
-  static Session standInFor(Message message) {
+  static Session placeholderSessionFor(Message message) {
     return Session.builder()
         .id(message.session())
         .source("unknown")

@@ -56,7 +56,7 @@ public final class ReadOnlyStoreDatabase implements StoreDatabase {
                     ? Optional.of(ports.sessions().files().read(db.main(), how.get(), work))
                     : Optional.<T>empty();
               });
-      return result.isPresent() ? result.get() : onCopy(reading, work);
+      return result.isPresent() ? result.get() : readFromCopy(reading, work);
     } catch (Refusal refusal) {
       throw new Refused(refusal);
     }
@@ -69,7 +69,7 @@ public final class ReadOnlyStoreDatabase implements StoreDatabase {
         : Classifier.ofSystemFailure(failure);
   }
 
-  private <T> T onCopy(LiveDatabaseReader reading, SessionFiles.Work<T> work)
+  private <T> T readFromCopy(LiveDatabaseReader reading, SessionFiles.Work<T> work)
       throws Refusal, IOException {
     try (ScratchSpace.Scratch scratch =
         ports.tools().scratches().in(ports.tools().scratches().temporaryFolder())) {

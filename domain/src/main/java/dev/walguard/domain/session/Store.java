@@ -36,11 +36,11 @@ import java.util.function.UnaryOperator;
 
 /** Sessions and messages. No failure of the database or of its search index costs a message. */
 public final class Store {
-  private static final Set<Cause> HALTS =
+  private static final Set<Cause> HALTING_CAUSES =
       EnumSet.of(Cause.DELETED_WAL, Cause.REPLACED, Cause.CORRUPT);
 
   /** A damaged index fails with any of these. The store's own rules are checked before SQLite's. */
-  private static final Set<Cause> PERHAPS_THE_INDEX =
+  private static final Set<Cause> POSSIBLE_INDEX_FAILURES =
       EnumSet.of(
           Cause.FTS_INDEX, Cause.CORRUPT, Cause.CONSTRAINT, Cause.MISSING_EXTENSION, Cause.UNKNOWN);
 
@@ -81,7 +81,7 @@ public final class Store {
   }
 
   public static boolean isHalt(Cause cause) {
-    return HALTS.contains(cause);
+    return HALTING_CAUSES.contains(cause);
   }
 
   /** Refuses what is no store or a newer one. A writable one is created or migrated. */
@@ -98,7 +98,7 @@ public final class Store {
     return write(
         rows -> {
           if (rows.session(session.id()).isPresent()) {
-            throw taken("session", session.id());
+            throw idTaken("session", session.id());
           }
           rows.put(session);
           return session;
@@ -170,7 +170,8 @@ public final class Store {
         // Another process has replayed it; or it stays, and goes on being counted.
         continue;
       }
-      write(rows -> rows.noteReplayed(String.valueOf(file.getFileName())) && addLate(rows, batch));
+      write(
+          rows -> rows.noteReplayed(String.valueOf(file.getFileName())) && addSpooled(rows, batch));
       try {
         ports.sessions().spool().remove(file);
       } catch (IOException e) {
@@ -222,7 +223,7 @@ public final class Store {
                       ? rows.match(expression.get(), search)
                       : rows.scan(terms::matches, search));
     } catch (IOException e) {
-      if (expression.isEmpty() || !mayBeTheIndex(e)) {
+      if (expression.isEmpty() || !mayBeIndexFailure(e)) {
         throw e;
       }
       found = read(true, rows -> rows.scan(terms::matches, search));
@@ -274,7 +275,7 @@ public final class Store {
               : source;
       return write(
           rows -> {
-            Import entries = new Import(rows, ports.time().now(), hermes);
+            SessionImport entries = new SessionImport(rows, ports.time().now(), hermes);
             if (hermes) {
               ports.sessions().files().readHermes(stable, entries);
             } else {
@@ -310,16 +311,16 @@ public final class Store {
   }
 
   private List<Message> append(SessionRows rows, Spool.Batch batch) throws IOException {
-    MessageAppender appending = new MessageAppender(rows, ports.time().now());
+    MessageAppender appender = new MessageAppender(rows, ports.time().now());
     for (Session session : batch.sessions()) {
-      appending.addIfMissing(session);
+      appender.addIfMissing(session);
     }
     for (String session : batch.messages().stream().map(Message::session).distinct().toList()) {
       require(rows, session);
     }
     for (Message message : batch.messages()) {
-      if (appending.add(message) == MessageAppender.Result.ID_TAKEN) {
-        throw taken("message", message.id());
+      if (appender.add(message) == MessageAppender.Result.ID_TAKEN) {
+        throw idTaken("message", message.id());
       }
     }
     return List.copyOf(batch.messages());
@@ -329,15 +330,15 @@ public final class Store {
    * Nobody is there to be told of a fault any more, so the message is kept whatever stands in its
    * way.
    */
-  private static boolean addLate(SessionRows rows, Spool.Batch batch) throws IOException {
-    MessageAppender appending = new MessageAppender(rows, batch.time());
+  private static boolean addSpooled(SessionRows rows, Spool.Batch batch) throws IOException {
+    MessageAppender appender = new MessageAppender(rows, batch.time());
     for (Session session : batch.sessions()) {
-      appending.addIfMissing(session);
+      appender.addIfMissing(session);
     }
     for (int i = 0; i < batch.messages().size(); i++) {
       Message message = batch.messages().get(i);
-      appending.addIfMissing(MessageAppender.standInFor(message));
-      appending.addLate(message, i);
+      appender.addIfMissing(MessageAppender.placeholderSessionFor(message));
+      appender.addSpooled(message, i);
     }
     return true;
   }
@@ -375,7 +376,7 @@ public final class Store {
     try {
       return writeOnce(work);
     } catch (IOException e) {
-      if (!mayBeTheIndex(e)) {
+      if (!mayBeIndexFailure(e)) {
         throw e;
       }
       T result =
@@ -397,9 +398,9 @@ public final class Store {
         });
   }
 
-  private boolean mayBeTheIndex(IOException failure) {
+  private boolean mayBeIndexFailure(IOException failure) {
     return failure instanceof EngineFailure
-        && PERHAPS_THE_INDEX.contains(database.causeOf(failure));
+        && POSSIBLE_INDEX_FAILURES.contains(database.causeOf(failure));
   }
 
   private Session require(SessionRows rows, String id) throws IOException {
@@ -411,7 +412,7 @@ public final class Store {
                         db.main() + " has no session " + id + ". Nothing was changed.")));
   }
 
-  private static IOException taken(String what, String id) {
+  private static IOException idTaken(String what, String id) {
     return new StoreDatabase.Refused(
         new Refusal(
             Cause.CONSTRAINT, "Another " + what + " has the id " + id + ". Nothing was added."));

@@ -43,7 +43,7 @@ public final class DiskSpaceCheck {
       long spare = headroom.orElse(headroom(space));
       long work = totals.getOrDefault(folder.getKey(), 0L);
       if (space.free() - spare < work) {
-        throw RepairErrors.noRoom(folder.getValue(), work, spare, space.free());
+        throw RepairErrors.notEnoughSpace(folder.getValue(), work, spare, space.free());
       }
     }
   }

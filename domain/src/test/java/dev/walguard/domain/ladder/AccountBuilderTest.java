@@ -32,13 +32,13 @@ class AccountBuilderTest extends RepairCase {
               workspace, copy, RecoverySources.NONE, DamageAssessment.Depth.AS_NEEDED)) {
         AccountBuilder accountBuilder = new AccountBuilder();
         entries.accept(accountBuilder, sound);
-        return accountBuilder.close(workspace, sound);
+        return accountBuilder.build(workspace, sound);
       }
     }
   }
 
   @Test
-  void lossesOfTwoRungsInOneTableAddUp() throws Exception {
+  void lossesOfTwoStepsInOneTableAddUp() throws Exception {
     TableAccount first =
         TableAccount.untouched("notes", 9)
             .rowsRebuilt(5)
@@ -61,7 +61,7 @@ class AccountBuilderTest extends RepairCase {
     Account account =
         account(
             (accountBuilder, sound) ->
-                accountBuilder.salvage(sound.analysis.damageReporter(), List.of(first, second)));
+                accountBuilder.addSalvage(sound.analysis.damageReporter(), List.of(first, second)));
 
     assertThat(account.tables())
         .containsExactly(
@@ -82,10 +82,10 @@ class AccountBuilderTest extends RepairCase {
     Account account =
         account(
             (accountBuilder, sound) -> {
-              accountBuilder.salvage(
+              accountBuilder.addSalvage(
                   sound.analysis.damageReporter(),
                   List.of(TableAccount.untouched(table, 3).rowsRebuilt(rebuilt).build()));
-              accountBuilder.reindexed(
+              accountBuilder.addReindex(
                   sound.analysis.damageReporter(), Set.copyOf(sound.analysis.shapes()));
             });
 
@@ -101,7 +101,7 @@ class AccountBuilderTest extends RepairCase {
     TableAccount table =
         account(
                 (accountBuilder, sound) ->
-                    accountBuilder.entries("search", new SqlRepairs.Entries(2, lost, false)))
+                    accountBuilder.addLostEntries("search", new SqlRepairs.Entries(2, lost, false)))
             .tables()
             .get(0);
 

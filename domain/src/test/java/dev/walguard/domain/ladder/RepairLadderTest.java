@@ -386,7 +386,7 @@ class RepairLadderTest extends RepairCase {
   }
 
   @Test
-  void rungThatChangesRowsIsNotKept() throws Exception {
+  void stepThatChangesRowsIsNotKept() throws Exception {
     staleIndex("");
     afterReindex("DELETE FROM notes WHERE id = 2");
 
@@ -396,7 +396,7 @@ class RepairLadderTest extends RepairCase {
   }
 
   @Test
-  void rungThatChangesTheSchemaIsNotKept() throws Exception {
+  void stepThatChangesTheSchemaIsNotKept() throws Exception {
     staleIndex("");
     afterReindex("DROP INDEX by_body");
 
@@ -404,7 +404,7 @@ class RepairLadderTest extends RepairCase {
   }
 
   @Test
-  void rungThatChangesNothingIsNotKept() throws Exception {
+  void stepThatChangesNothingIsNotKept() throws Exception {
     staleIndex("");
     stub("SqlRepairs.reindex", call -> null);
 
@@ -414,7 +414,7 @@ class RepairLadderTest extends RepairCase {
   }
 
   @Test
-  void rungThatRuinsItsCopyLeavesNothingForTheNext() throws Exception {
+  void stepThatRuinsItsCopyLeavesNothingForTheNext() throws Exception {
     notes(3);
     editPage(1, rows -> rows.add(Entry.of(2, rows.get(0).values())));
     stub(
@@ -433,7 +433,7 @@ class RepairLadderTest extends RepairCase {
 
   @ParameterizedTest
   @CsvSource({"13, DISK_FULL", "10, IO", "5, LOCKED", "8, READ_ONLY"})
-  void troubleOfTheSystemEndsTheClimbAndIsNotHeldAgainstTheDamage(int code, Cause cause)
+  void systemFailureEndsTheRepairAndDoesNotCountAsAFailedAttempt(int code, Cause cause)
       throws Exception {
     staleIndex("");
     failOnce("SqlRepairs.reindex", sqlite(code, "trouble"));

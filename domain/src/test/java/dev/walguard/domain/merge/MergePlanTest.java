@@ -31,7 +31,7 @@ class MergePlanTest {
 
   private List<String> outcomes() {
     Map<Long, String> fates = new TreeMap<>();
-    plan.toMake().forEach(change -> fates.put(change.id(), "made"));
+    plan.toApply().forEach(change -> fates.put(change.id(), "made"));
     plan.toSetAside()
         .getOrDefault("t", Map.of())
         .forEach(
@@ -83,7 +83,7 @@ class MergePlanTest {
     add(2, Kind.INSERTED, Current.NOTHING);
     add(3, Kind.INSERTED, Current.NOTHING);
     add(4, Kind.INSERTED, Current.NOTHING);
-    plan.follow(
+    plan.applyDependencies(
         List.of(
             new Dependency(2, 1, true),
             new Dependency(3, 2, false),
@@ -103,7 +103,7 @@ class MergePlanTest {
         new MergePlan.Basis(false, true, false, true));
     add(2, Kind.UPDATED, Current.OTHER);
     add(3, Kind.INSERTED, Current.NOTHING);
-    plan.follow(
+    plan.applyDependencies(
         List.of(
             new Dependency(3, 1, true), new Dependency(3, 2, true), new Dependency(3, 0, true)));
     assertThat(outcomes()).containsExactly("DIFFERS", "BOTH_CHANGED", "made");
@@ -113,7 +113,7 @@ class MergePlanTest {
   void whatNeedsAChangeThatNobodyMadeIsSetAside() {
     add(1, Kind.INSERTED, Current.NOTHING);
     add(2, Kind.DELETED, Current.AS_ANCESTOR);
-    plan.follow(List.of(new Dependency(1, 0, false), new Dependency(2, 0, false)));
+    plan.applyDependencies(List.of(new Dependency(1, 0, false), new Dependency(2, 0, false)));
     assertThat(outcomes()).containsExactly("BROKEN_REFERENCE", "STILL_NEEDED");
   }
 
@@ -121,9 +121,9 @@ class MergePlanTest {
   void aRowThatSqliteRefusesTakesItsDependentsAlong() {
     add(1, Kind.INSERTED, Current.NOTHING);
     add(2, Kind.INSERTED, Current.NOTHING);
-    plan.follow(List.of(new Dependency(2, 1, false)));
+    plan.applyDependencies(List.of(new Dependency(2, 1, false)));
     assertThat(outcomes()).containsExactly("made", "made");
-    plan.refuse(Set.of(1L));
+    plan.markConstraintViolations(Set.of(1L));
     assertThat(outcomes()).containsExactly("BREAKS_RULE", "BROKEN_REFERENCE");
   }
 
@@ -132,7 +132,7 @@ class MergePlanTest {
     add(1, Kind.UPDATED, Current.AS_ANCESTOR);
     add(2, Kind.INSERTED, Current.NOTHING);
     plan.markAsReplacement(new Change(1, "t", Kind.UPDATED, Current.AS_ANCESTOR));
-    plan.follow(List.of(new Dependency(1, 0, false), new Dependency(2, 1, true)));
+    plan.applyDependencies(List.of(new Dependency(1, 0, false), new Dependency(2, 1, true)));
     assertThat(outcomes()).containsExactly("KEY_STILL_NEEDED", "BROKEN_REFERENCE");
   }
 
@@ -175,7 +175,7 @@ class MergePlanTest {
     add(1, Kind.INSERTED, Current.OTHER);
     add(2, Kind.INSERTED, Current.NOTHING);
     add(3, Kind.INSERTED, Current.NOTHING, Key.ROWID, new MergePlan.Basis(true, false, true, true));
-    plan.agreeOnIds();
+    plan.keepCurrentOnConflict();
     assertThat(outcomes()).containsExactly("made", Conflict.SCHEMA.name());
   }
 }

@@ -38,7 +38,7 @@ final class AnalysisFixture {
   final World world = new World();
   final App app = world.app();
   final List<String> steps = new ArrayList<>();
-  final PageFiles images = app.ports.tools().images();
+  final PageFiles pageFiles = app.ports.tools().images();
   final Workspace workspace;
 
   AnalysisFixture() {
@@ -108,7 +108,7 @@ final class AnalysisFixture {
   }
 
   static List<TableAccount> accounts(FileAnalysis analysis) {
-    return analysis.damageReporter().tables(Map.of(), Map.of());
+    return analysis.damageReporter().tableAccounts(Map.of(), Map.of());
   }
 
   static List<String> names(FileAnalysis analysis) {
@@ -132,7 +132,7 @@ final class AnalysisFixture {
     return FileAnalysis.of(workspace, save(sheets.bytes()), sources);
   }
 
-  SchemaSource donor(SchemaSource.Origin origin, String script) throws IOException {
+  SchemaSource schemaSource(SchemaSource.Origin origin, String script) throws IOException {
     return new SchemaSource("the donor", workspace.tools().catalog().compile(script), origin);
   }
 

@@ -47,7 +47,7 @@ class CellOrderCheckTest {
       String rowids,
       Long after,
       Long upTo,
-      String believed,
+      String trusted,
       boolean outOfBounds,
       boolean swapped)
       throws IOException {
@@ -58,15 +58,15 @@ class CellOrderCheckTest {
                 Stream.of(rowids.split(" "))
                     .map(rowid -> Entry.of(Long.parseLong(rowid), "x"))
                     .toList()),
-            after == null ? null : Key.ofRowid(after),
-            upTo == null ? null : Key.ofRowid(upTo));
+            after == null ? null : RecordKey.ofRowid(after),
+            upTo == null ? null : RecordKey.ofRowid(upTo));
 
     assertThat(
             orderCheck.trustedCells().stream()
                 .map(cell -> orderCheck.key(cell).describe(UTF_8))
                 .collect(Collectors.joining(" ")))
         .as(page)
-        .isEqualTo(believed);
+        .isEqualTo(trusted);
     assertThat(orderCheck.isOutOfBounds()).as(page).isEqualTo(outOfBounds);
     assertThat(orderCheck.hasSwappedPair()).as(page).isEqualTo(swapped);
   }

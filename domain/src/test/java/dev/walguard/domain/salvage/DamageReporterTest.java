@@ -78,7 +78,7 @@ class DamageReporterTest {
             fixture
                 .of(sheets)
                 .damageReporter()
-                .tables(Map.of("walguard_rows_1", "walguard_rows_1_2"), Map.of()))
+                .tableAccounts(Map.of("walguard_rows_1", "walguard_rows_1_2"), Map.of()))
         .containsExactly(
             TableAccount.untouched("walguard_rows_1_2", 0)
                 .rowsSetAside(3)
@@ -90,11 +90,11 @@ class DamageReporterTest {
   void anIndexWithMoreRowsThanItsTableNamesThemAsLost() throws Exception {
     FileAnalysis analysis =
         fixture.of(edit(file(PEOPLE + BY_NAME + people(3)), 2, rows -> rows.remove(1)));
-    analysis.inquireAbout("people");
-    analysis.inquireAbout("absent");
+    analysis.checkAgainstIndex("people");
+    analysis.checkAgainstIndex("absent");
     assertThat(findings(analysis)).isEmpty();
 
-    analysis.inquireAbout("by_name");
+    analysis.checkAgainstIndex("by_name");
     assertThat(accounts(analysis)).extracting(TableAccount::lostKeys).containsExactly(List.of("2"));
     assertThat(findings(analysis))
         .singleElement()
@@ -111,14 +111,14 @@ class DamageReporterTest {
   void aBrokenTableKeepsItsAccountWhenItsIndexIsQuestioned() throws Exception {
     FileAnalysis analysis =
         fixture.of(zeroLeaf(file(World.NOTES + World.BY_BODY + World.notes(1, 12)), "notes", 1));
-    analysis.inquireAbout("by_body");
+    analysis.checkAgainstIndex("by_body");
     assertThat(accounts(analysis)).extracting(TableAccount::rowsRebuilt).containsExactly(4L);
   }
 
   @Test
-  void againstOneIndexTheTableIsBelievedWithANote() throws Exception {
+  void againstOneIndexTheTableIsTrustedWithANote() throws Exception {
     FileAnalysis analysis = renamedBehindTheIndexes(10);
-    analysis.inquireAbout("by_name");
+    analysis.checkAgainstIndex("by_name");
     assertThat(analysis.damageReporter().findings())
         .containsExactly(
             Finding.note(
@@ -133,8 +133,8 @@ class DamageReporterTest {
   @Test
   void twoIndexesThatAgreeAgainstTheTableTakeConsent() throws Exception {
     FileAnalysis analysis = renamedBehindTheIndexes(11);
-    analysis.inquireAbout("by_name");
-    analysis.inquireAbout("by_both");
+    analysis.checkAgainstIndex("by_name");
+    analysis.checkAgainstIndex("by_both");
     String dispute =
         "Several indexes have other values than table people for 11 rows (1, 2, 3, 4, 5, 6, 7, 8, 9, 10 and more). Repair keeps the table's; check them.";
     assertThat(analysis.damageReporter().disputes()).containsExactly(dispute);
@@ -162,7 +162,8 @@ class DamageReporterTest {
   void aUserVersionFromTheSchemaMapIsInDoubtOnlyIfTheSchemaHasChangedSince(boolean changed)
       throws Exception {
     SchemaMap map =
-        new SchemaMap(1, 1, 7, 9, false, fixture.donor(SchemaSource.Origin.KEPT, PEOPLE).rows());
+        new SchemaMap(
+            1, 1, 7, 9, false, fixture.schemaSource(SchemaSource.Origin.KEPT, PEOPLE).rows());
     Sheets sheets = file(changed ? PEOPLE + BY_NAME : PEOPLE);
     sheets.header = Sheets.NO_HEADER;
     FileAnalysis analysis =

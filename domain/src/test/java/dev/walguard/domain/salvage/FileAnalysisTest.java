@@ -48,7 +48,7 @@ class FileAnalysisTest {
   private final AnalysisFixture fixture = new AnalysisFixture();
 
   private static String needs(FileAnalysis analysis) {
-    return ((analysis.headerMended() ? "header " : "")
+    return ((analysis.headerReconstructed() ? "header " : "")
             + (analysis.schemaBroken() ? "schema " : "")
             + (analysis.treesBroken() ? "trees " : "")
             + (analysis.needsRebuild() ? "rebuild " : "")
@@ -181,7 +181,7 @@ class FileAnalysisTest {
                 assertThat(e.finding())
                     .extracting(Finding::kind, Finding::isProblem)
                     .containsExactly(kind, problem));
-    assertThat(FileAnalysis.schemaOf(fixture.images, file)).isEmpty();
+    assertThat(FileAnalysis.schemaOf(fixture.pageFiles, file)).isEmpty();
     assertThat(fixture.app.openFiles()).isEmpty();
   }
 
@@ -191,7 +191,7 @@ class FileAnalysisTest {
     Sheets sheets =
         file((wal ? World.WAL : "") + "PRAGMA user_version = 7; PRAGMA application_id = 9;" + PLAIN)
             .set(2, Sheet.ZEROED);
-    assertThat(FileAnalysis.schemaOf(fixture.images, fixture.save(sheets.bytes())))
+    assertThat(FileAnalysis.schemaOf(fixture.pageFiles, fixture.save(sheets.bytes())))
         .contains(
             new SchemaMap(
                 1,
@@ -225,7 +225,7 @@ class FileAnalysisTest {
                     + "CREATE VIRTUAL TABLE bare USING fts5(body, content=''); CREATE VIRTUAL TABLE stray USING fts5(body, content=gone);"
                     + "CREATE VIRTUAL TABLE boxes USING rtree(id, content=notes);"));
     assertThat(analysis.virtualTables()).hasSize(5);
-    assertThat(analysis.rebuildable())
+    assertThat(analysis.rebuildableFullTextTables())
         .extracting(SchemaReader.VirtualTable::name)
         .containsExactly("own", "outer");
   }
@@ -233,14 +233,15 @@ class FileAnalysisTest {
   @Test
   void aFullTextIndexNamesTheRowsThatItsContentLost() throws Exception {
     FileAnalysis analysis = fixture.of(zeroLeaf(file(SEARCH), "search_content", 1));
-    assertThat(analysis.lostText(analysis.virtualTables().get(0))).containsExactly(5L, 6L, 7L, 8L);
+    assertThat(analysis.lostDocuments(analysis.virtualTables().get(0)))
+        .containsExactly(5L, 6L, 7L, 8L);
     assertThat(
-            analysis.lostText(
+            analysis.lostDocuments(
                 new SchemaReader.VirtualTable(
                     "search", "fts5", Optional.of("search_content"), List.of())))
         .isEmpty();
     assertThat(
-            analysis.lostText(
+            analysis.lostDocuments(
                 new SchemaReader.VirtualTable(
                     "search", "fts5", Optional.of("other"), List.of("search_docsize"))))
         .isEmpty();
@@ -294,11 +295,12 @@ class FileAnalysisTest {
   void aBackupWithoutTheTableIsNoHelp() throws Exception {
     FileAnalysis analysis = fixture.of(zeroLeaf(file(PLAIN), "notes", 1));
     analysis.compareWith(fixture.of(file("CREATE TABLE other(a)")), true);
-    assertThat(analysis.damageReporter().tables(Map.of(), Map.of()).get(0).rowsBack()).isEqualTo(8);
+    assertThat(analysis.damageReporter().tableAccounts(Map.of(), Map.of()).get(0).rowsBack())
+        .isEqualTo(8);
   }
 
   @Test
-  void anEmptyTwinHasTheTablesAndIndexesButNoRowsTriggersOrWal() throws Exception {
+  void anEmptyCopyHasTheTablesAndIndexesButNoRowsTriggersOrWal() throws Exception {
     FileAnalysis analysis =
         fixture.of(
             file(
@@ -306,7 +308,7 @@ class FileAnalysisTest {
                     + INDEXED
                     + AnalysisFixture.WORDS
                     + "CREATE TRIGGER noted AFTER INSERT ON notes"));
-    Tables twin = Tables.at(fixture.world.disk, analysis.emptyTwin());
+    Tables twin = Tables.at(fixture.world.disk, analysis.createEmptyCopy());
     assertThat(twin.names()).containsExactly("notes", "by_body", "words");
     assertThat(twin.rows("notes")).isEmpty();
     assertThat(twin.complaints()).isEmpty();

@@ -1,7 +1,7 @@
 package dev.walguard.domain.salvage;
 
-import static dev.walguard.domain.salvage.SurveyedFile.NOTES;
-import static dev.walguard.domain.salvage.SurveyedFile.note;
+import static dev.walguard.domain.salvage.DamagedFileFixture.NOTES;
+import static dev.walguard.domain.salvage.DamagedFileFixture.note;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.walguard.fakes.Sheet;
@@ -21,12 +21,12 @@ import org.junit.jupiter.params.provider.ValueSource;
  * Tests the reading of damaged freelists, on a file of ten pages of which the first two are in use.
  */
 class FreelistTest {
-  private SurveyedFile file;
+  private DamagedFileFixture file;
   private final BitSet inUse = new BitSet();
 
   @BeforeEach
   void tenPages() throws IOException {
-    file = new SurveyedFile(NOTES);
+    file = new DamagedFileFixture(NOTES);
     while (file.sheets.count() < 10) {
       file.orphan(note(1));
     }

@@ -40,7 +40,7 @@ class HeaderInferenceTest {
 
   private HeaderInference.Result infer(
       byte[] bytes, FileHeader found, Optional<SchemaMap> map, boolean wal) throws IOException {
-    try (PageFiles.PageFile pageFile = fixture.images.open(fixture.save(bytes))) {
+    try (PageFiles.PageFile pageFile = fixture.pageFiles.open(fixture.save(bytes))) {
       return new HeaderInference(pageFile, found, map).infer(wal);
     }
   }
@@ -129,7 +129,7 @@ class HeaderInferenceTest {
                 .reservedBytes(reserved)
                 .pageCount(5)
                 .build());
-    assertThat(known.mended()).isTrue();
+    assertThat(known.reconstructed()).isTrue();
     assertThat(known.unknownFields())
         .containsExactly("journal_mode", "user_version", "application_id");
   }
@@ -174,13 +174,13 @@ class HeaderInferenceTest {
                 false);
     assertThat(known.header().toBuilder().magic(true).fractions(true).build())
         .isEqualTo(sheets.header);
-    assertThat(known.mended()).isTrue();
+    assertThat(known.reconstructed()).isTrue();
     assertThat(known.unknownFields()).isEmpty();
     assertThat(known.versionSource()).isEmpty();
   }
 
   @Test
-  void aLaterFormatIsBelievedOnlyFromAWellFormedHeader() throws IOException {
+  void aLaterFormatIsAcceptedOnlyFromAWellFormedHeader() throws IOException {
     Sheets sheets = file(SCRIPT);
     FileHeader later = sheets.header.toBuilder().readVersion(3).writeVersion(3).build();
     assertThat(infer(sheets.bytes(), later)).isEqualTo(new HeaderInference.LaterFormat());
@@ -296,7 +296,7 @@ class HeaderInferenceTest {
   }
 
   @Test
-  void anImpossiblePageSizeIsNotBelievedWhenNoPageIsLeft() throws IOException {
+  void anImpossiblePageSizeIsRejectedWhenNoPageIsLeft() throws IOException {
     for (int size : new int[] {256, 768, 131_072}) {
       assertThat(infer(new byte[2048], Sheets.NEW_HEADER.toBuilder().pageSize(size).build()))
           .isEqualTo(new HeaderInference.Unreadable(false));
@@ -313,7 +313,7 @@ class HeaderInferenceTest {
                 inEncoding(encodings.get(real - 1)),
                 Sheets.NEW_HEADER.toBuilder().encoding(said).build());
         assertThat(known.header().encoding()).isEqualTo(real);
-        assertThat(known.mended()).isEqualTo(real != said);
+        assertThat(known.reconstructed()).isEqualTo(real != said);
       }
     }
   }

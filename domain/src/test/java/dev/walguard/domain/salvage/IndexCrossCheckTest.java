@@ -1,19 +1,19 @@
 package dev.walguard.domain.salvage;
 
-import static dev.walguard.domain.salvage.SurveyedFile.BY_BODY;
-import static dev.walguard.domain.salvage.SurveyedFile.BY_LENGTH;
-import static dev.walguard.domain.salvage.SurveyedFile.BY_SIZE;
-import static dev.walguard.domain.salvage.SurveyedFile.NOTES;
-import static dev.walguard.domain.salvage.SurveyedFile.SOME_BODIES;
-import static dev.walguard.domain.salvage.SurveyedFile.WORDS;
-import static dev.walguard.domain.salvage.SurveyedFile.edited;
-import static dev.walguard.domain.salvage.SurveyedFile.lengths;
-import static dev.walguard.domain.salvage.SurveyedFile.note;
-import static dev.walguard.domain.salvage.SurveyedFile.notes;
-import static dev.walguard.domain.salvage.SurveyedFile.range;
-import static dev.walguard.domain.salvage.SurveyedFile.text;
-import static dev.walguard.domain.salvage.SurveyedFile.twelveNotes;
-import static dev.walguard.domain.salvage.SurveyedFile.words;
+import static dev.walguard.domain.salvage.DamagedFileFixture.BY_BODY;
+import static dev.walguard.domain.salvage.DamagedFileFixture.BY_LENGTH;
+import static dev.walguard.domain.salvage.DamagedFileFixture.BY_SIZE;
+import static dev.walguard.domain.salvage.DamagedFileFixture.NOTES;
+import static dev.walguard.domain.salvage.DamagedFileFixture.SOME_BODIES;
+import static dev.walguard.domain.salvage.DamagedFileFixture.WORDS;
+import static dev.walguard.domain.salvage.DamagedFileFixture.edited;
+import static dev.walguard.domain.salvage.DamagedFileFixture.lengths;
+import static dev.walguard.domain.salvage.DamagedFileFixture.note;
+import static dev.walguard.domain.salvage.DamagedFileFixture.notes;
+import static dev.walguard.domain.salvage.DamagedFileFixture.range;
+import static dev.walguard.domain.salvage.DamagedFileFixture.text;
+import static dev.walguard.domain.salvage.DamagedFileFixture.twelveNotes;
+import static dev.walguard.domain.salvage.DamagedFileFixture.words;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.walguard.fakes.Entry;
@@ -25,14 +25,14 @@ import org.junit.jupiter.api.Test;
 class IndexCrossCheckTest {
   @Test
   void aSoundIndexKnowsEachOfItsRowsAndNoOther() throws Exception {
-    SurveyedFile file =
-        new SurveyedFile(NOTES + BY_BODY)
+    DamagedFileFixture file =
+        new DamagedFileFixture(NOTES + BY_BODY)
             .fill("by_body", range(1, 24, id -> Entry.of(0, text(id * 2), id * 2)));
     int page = file.freed(notes(1, 49));
     PageScan pageScan = file.pageScan();
     for (Cell row : pageScan.pages.tree(page).orElseThrow().cells()) {
       assertThat(
-              new IndexCrossCheck(pageScan.pages, pageScan.claims)
+              new IndexCrossCheck(pageScan.pages, pageScan.ownership)
                   .lookUp(pageScan.tree("notes").orElseThrow(), row))
           .as("row %d", row.rowid())
           .isEqualTo(
@@ -73,7 +73,7 @@ class IndexCrossCheckTest {
 
   @Test
   void anIndexOnTheRowidsAliasIsAskedForTheRowid() throws Exception {
-    SurveyedFile file =
+    DamagedFileFixture file =
         twelveNotes("CREATE INDEX by_id ON notes(id)")
             .fill("by_id", range(1, 12, id -> Entry.of(0, id, id)));
     assertThat(lookUp(file, note(3))).isEqualTo(IndexCrossCheck.Answer.PRESENT);
@@ -89,7 +89,7 @@ class IndexCrossCheckTest {
 
   @Test
   void anIndexSaysNothingWhereItIsDamaged() throws Exception {
-    SurveyedFile file = twelveNotes(BY_BODY);
+    DamagedFileFixture file = twelveNotes(BY_BODY);
     file.untidy(file.leaf("by_body", 0), 1);
     file.edit(file.leaf("by_body", 2), 1, entry -> Entry.of(0, "n011"));
     file.zeroLeaf("by_body", 1);
@@ -99,7 +99,7 @@ class IndexCrossCheckTest {
 
   @Test
   void aSearchThatGoesInCirclesEnds() throws Exception {
-    SurveyedFile file = twelveNotes(BY_BODY);
+    DamagedFileFixture file = twelveNotes(BY_BODY);
     file.point("by_body", 0, file.sheets.root("by_body"));
     assertThat(lookUp(file, note(2))).isEqualTo(IndexCrossCheck.Answer.UNKNOWN);
   }
@@ -112,33 +112,34 @@ class IndexCrossCheckTest {
 
   @Test
   void aRowIsDisputedOnceByEachIndexThatHasOtherValues() throws Exception {
-    SurveyedFile file = twelveNotes(BY_BODY + BY_SIZE);
+    DamagedFileFixture file = twelveNotes(BY_BODY + BY_SIZE);
     file.rewrite(
         file.leaf("notes", 1), edited(5), Entry.of(6, null, "n006", 1), Entry.of(7, null, "n007"));
-    FileAnalysis analysis = file.anatomy();
-    analysis.inquireAbout("by_body");
-    analysis.inquireAbout("by_size");
+    FileAnalysis analysis = file.analysis();
+    analysis.checkAgainstIndex("by_body");
+    analysis.checkAgainstIndex("by_size");
     assertThat(analysis.pageScan().tree("notes").orElseThrow().disputedRows)
-        .isEqualTo(Map.of(Key.ofRowid(5), 2, Key.ofRowid(6), 1));
+        .isEqualTo(Map.of(RecordKey.ofRowid(5), 2, RecordKey.ofRowid(6), 1));
   }
 
   @Test
   void aRowWithoutARowidIsDisputedByItsKey() throws Exception {
-    SurveyedFile file =
-        new SurveyedFile(WORDS + BY_LENGTH)
+    DamagedFileFixture file =
+        new DamagedFileFixture(WORDS + BY_LENGTH)
             .fill("words", words(1, 3))
             .fill("by_length", lengths(1, 3));
     file.edit(2, 1, entry -> Entry.of(0, "n002", 7));
-    FileAnalysis analysis = file.anatomy();
-    analysis.inquireAbout("by_length");
+    FileAnalysis analysis = file.analysis();
+    analysis.checkAgainstIndex("by_length");
     assertThat(analysis.pageScan().tree("words").orElseThrow().disputedRows)
-        .containsOnlyKeys(new Key(0, List.of(Entry.datum("n002"))));
+        .containsOnlyKeys(new RecordKey(0, List.of(Entry.datum("n002"))));
   }
 
-  private static IndexCrossCheck.Answer lookUp(SurveyedFile file, Entry... rows) throws Exception {
+  private static IndexCrossCheck.Answer lookUp(DamagedFileFixture file, Entry... rows)
+      throws Exception {
     int page = file.freed(List.of(rows));
     PageScan pageScan = file.pageScan();
-    return new IndexCrossCheck(pageScan.pages, pageScan.claims)
+    return new IndexCrossCheck(pageScan.pages, pageScan.ownership)
         .lookUp(
             pageScan.tree("notes").orElseThrow(), pageScan.pages.tree(page).orElseThrow().cells());
   }

@@ -22,8 +22,8 @@ class KeyGapIndexTest {
         new KeyOrder(KeyedRecords.ROWIDS, UTF_8));
   }
 
-  private static Key bound(String rowid) {
-    return rowid.isEmpty() ? null : Key.ofRowid(Long.parseLong(rowid));
+  private static RecordKey bound(String rowid) {
+    return rowid.isEmpty() ? null : RecordKey.ofRowid(Long.parseLong(rowid));
   }
 
   private static String text(KeyGapIndex.Span span) {
@@ -54,9 +54,10 @@ class KeyGapIndexTest {
   void aSpanHasItsUpperBoundButNotItsLower() {
     KeyGapIndex spans = spans("..1 3..5 7..8 10..");
 
-    assertThat(IntStream.rangeClosed(0, 12).filter(rowid -> spans.touches(Key.ofRowid(rowid))))
+    assertThat(
+            IntStream.rangeClosed(0, 12).filter(rowid -> spans.contains(RecordKey.ofRowid(rowid))))
         .containsExactly(0, 1, 4, 5, 8, 11, 12);
-    assertThat(spans("1..2").touches(Key.ofRowid(3))).isFalse();
+    assertThat(spans("1..2").contains(RecordKey.ofRowid(3))).isFalse();
   }
 
   @ParameterizedTest
@@ -77,10 +78,13 @@ class KeyGapIndexTest {
 
     assertThat(
             spans
-                .firstOverlapping(Key.ofRowid(first), Key.ofRowid(last))
+                .firstOverlapping(RecordKey.ofRowid(first), RecordKey.ofRowid(last))
                 .map(KeyGapIndexTest::text))
         .isEqualTo(Optional.ofNullable(touching));
-    assertThat(spans.containing(Key.ofRowid(first), Key.ofRowid(last)).map(KeyGapIndexTest::text))
+    assertThat(
+            spans
+                .containing(RecordKey.ofRowid(first), RecordKey.ofRowid(last))
+                .map(KeyGapIndexTest::text))
         .isEqualTo(Optional.ofNullable(holding));
   }
 }

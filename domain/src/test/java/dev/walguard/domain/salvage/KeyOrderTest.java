@@ -39,7 +39,7 @@ class KeyOrderTest {
         shape(RecordLayout.Kind.KEYED_TABLE, 1, keyColumn(collation, false)), encoding);
   }
 
-  private static void assertAscending(KeyOrder order, List<Key> keys) {
+  private static void assertAscending(KeyOrder order, List<RecordKey> keys) {
     for (int i = 0; i < keys.size(); i++) {
       for (int j = 0; j < keys.size(); j++) {
         assertThat(Integer.signum(order.compare(keys.get(i), keys.get(j))))
@@ -49,7 +49,7 @@ class KeyOrderTest {
     }
   }
 
-  private static List<Key> keys(Object... values) {
+  private static List<RecordKey> keys(Object... values) {
     return Stream.of(values).map(value -> key(value)).toList();
   }
 
@@ -105,8 +105,8 @@ class KeyOrderTest {
   void textFollowsItsCollationInEveryEncoding(
       String collation, String left, String right, int sign) {
     for (Charset encoding : List.of(UTF_8, UTF_16LE)) {
-      Key one = key(SqlValue.text(left, encoding));
-      Key other = key(SqlValue.text(right, encoding));
+      RecordKey one = key(SqlValue.text(left, encoding));
+      RecordKey other = key(SqlValue.text(right, encoding));
 
       assertThat(Integer.signum(order(collation, encoding).compare(one, other))).isEqualTo(sign);
       assertThat(Integer.signum(order(collation, encoding).compare(other, one))).isEqualTo(-sign);
@@ -123,8 +123,8 @@ class KeyOrderTest {
 
   @Test
   void onlyBinaryComparesUtf16AsItIsStored() {
-    Key low = key(SqlValue.text("a", UTF_16LE));
-    Key high = key(SqlValue.text("Ā", UTF_16LE));
+    RecordKey low = key(SqlValue.text("a", UTF_16LE));
+    RecordKey high = key(SqlValue.text("Ā", UTF_16LE));
 
     assertAscending(order("BINARY", UTF_16LE), List.of(high, low));
     assertAscending(order("RTRIM", UTF_16LE), List.of(low, high));
@@ -137,22 +137,26 @@ class KeyOrderTest {
 
   @Test
   void theOrderIsKnownUnlessAKeyColumnHasAForeignCollation() {
-    assertThat(TWO_COLUMNS.known()).isTrue();
-    assertThat(order("icu", UTF_8).known()).isFalse();
+    assertThat(TWO_COLUMNS.isKnown()).isTrue();
+    assertThat(order("icu", UTF_8).isKnown()).isFalse();
   }
 
   @Test
   void aTableWithRowidsGoesByThem() throws IOException {
     KeyOrder order = new KeyOrder(KeyedRecords.ROWIDS, UTF_8);
 
-    assertThat(order.keyOf(cells(Entry.of(7, "a")).get(0))).contains(Key.ofRowid(7));
+    assertThat(order.keyOf(cells(Entry.of(7, "a")).get(0))).contains(RecordKey.ofRowid(7));
     assertAscending(
-        order, List.of(Key.ofRowid(Long.MIN_VALUE), Key.ofRowid(0), Key.ofRowid(Long.MAX_VALUE)));
+        order,
+        List.of(
+            RecordKey.ofRowid(Long.MIN_VALUE),
+            RecordKey.ofRowid(0),
+            RecordKey.ofRowid(Long.MAX_VALUE)));
   }
 
   @Test
   void aKeyIsReadFromItsOverflowChainIfThatIsWhole() throws IOException {
-    List<Optional<Key>> keys = new ArrayList<>();
+    List<Optional<RecordKey>> keys = new ArrayList<>();
     for (Cell cell :
         cells(
             Entry.of(0, "a", "b", "c"),
@@ -163,13 +167,13 @@ class KeyOrderTest {
       keys.add(TWO_COLUMNS.keyOf(cell));
     }
 
-    Optional<Key> whole = Optional.of(key("a", "b"));
+    Optional<RecordKey> whole = Optional.of(key("a", "b"));
     assertThat(keys).containsExactly(whole, whole, whole, Optional.empty(), Optional.empty());
   }
 
   @Test
   void aKeyIsDescribedAsSqlWouldSpellItUpToTwoHundredBytesAValue() {
-    assertThat(Key.ofRowid(-7).describe(UTF_8)).isEqualTo("-7");
+    assertThat(RecordKey.ofRowid(-7).describe(UTF_8)).isEqualTo("-7");
     assertThat(key(null, 1, 2.5, "it's", new byte[] {10, -1}).describe(UTF_8))
         .isEqualTo("(NULL, 1, 2.5, 'it''s', x'0aff')");
     assertThat(key(SqlValue.text("é".repeat(101), UTF_16LE)).describe(UTF_16LE))

@@ -30,8 +30,8 @@ final class KeyedRecords {
     return new RecordLayout("t", "t", kind, List.of(fields), keyFields, false);
   }
 
-  static Key key(Object... values) {
-    return new Key(0, Entry.of(0, values).values());
+  static RecordKey key(Object... values) {
+    return new RecordKey(0, Entry.of(0, values).values());
   }
 
   /** A leaf of these entries. Page 2 is there for an overflow chain of one page. */

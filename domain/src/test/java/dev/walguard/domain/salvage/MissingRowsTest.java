@@ -1,18 +1,18 @@
 package dev.walguard.domain.salvage;
 
-import static dev.walguard.domain.salvage.SurveyedFile.BY_BODY;
-import static dev.walguard.domain.salvage.SurveyedFile.BY_LENGTH;
-import static dev.walguard.domain.salvage.SurveyedFile.BY_SIZE;
-import static dev.walguard.domain.salvage.SurveyedFile.NOTES;
-import static dev.walguard.domain.salvage.SurveyedFile.SOME_BODIES;
-import static dev.walguard.domain.salvage.SurveyedFile.WORDS;
-import static dev.walguard.domain.salvage.SurveyedFile.account;
-import static dev.walguard.domain.salvage.SurveyedFile.bodies;
-import static dev.walguard.domain.salvage.SurveyedFile.lengths;
-import static dev.walguard.domain.salvage.SurveyedFile.note;
-import static dev.walguard.domain.salvage.SurveyedFile.notes;
-import static dev.walguard.domain.salvage.SurveyedFile.twelveNotes;
-import static dev.walguard.domain.salvage.SurveyedFile.words;
+import static dev.walguard.domain.salvage.DamagedFileFixture.BY_BODY;
+import static dev.walguard.domain.salvage.DamagedFileFixture.BY_LENGTH;
+import static dev.walguard.domain.salvage.DamagedFileFixture.BY_SIZE;
+import static dev.walguard.domain.salvage.DamagedFileFixture.NOTES;
+import static dev.walguard.domain.salvage.DamagedFileFixture.SOME_BODIES;
+import static dev.walguard.domain.salvage.DamagedFileFixture.WORDS;
+import static dev.walguard.domain.salvage.DamagedFileFixture.account;
+import static dev.walguard.domain.salvage.DamagedFileFixture.bodies;
+import static dev.walguard.domain.salvage.DamagedFileFixture.lengths;
+import static dev.walguard.domain.salvage.DamagedFileFixture.note;
+import static dev.walguard.domain.salvage.DamagedFileFixture.notes;
+import static dev.walguard.domain.salvage.DamagedFileFixture.twelveNotes;
+import static dev.walguard.domain.salvage.DamagedFileFixture.words;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.walguard.fakes.Entry;
@@ -31,7 +31,7 @@ class MissingRowsTest {
   @ParameterizedTest
   @CsvSource({"0, up to 4", "1, after 4 and up to 8", "2, after 8"})
   void withoutAnIndexOnlyTheRangeOfALostLeafIsKnown(int leaf, String range) throws Exception {
-    SurveyedFile file = twelveNotes("");
+    DamagedFileFixture file = twelveNotes("");
     file.zeroLeaf("notes", leaf);
     assertThat(file.account("notes"))
         .isEqualTo(TableAccount.untouched("notes", 8).addLostRanges(range).build());
@@ -39,7 +39,7 @@ class MissingRowsTest {
 
   @Test
   void aSoundIndexNamesEveryLostRow() throws Exception {
-    SurveyedFile file = twelveNotes(BY_BODY);
+    DamagedFileFixture file = twelveNotes(BY_BODY);
     file.zeroLeaf("notes", 1);
     assertThat(file.account("notes"))
         .isEqualTo(
@@ -51,9 +51,9 @@ class MissingRowsTest {
 
   @Test
   void aPartialOrBrokenIndexLeavesTheRangeOpen() throws Exception {
-    SurveyedFile broken = twelveNotes(BY_BODY);
+    DamagedFileFixture broken = twelveNotes(BY_BODY);
     broken.zeroLeaf("by_body", 2);
-    for (SurveyedFile file : List.of(broken, twelveNotes(SOME_BODIES))) {
+    for (DamagedFileFixture file : List.of(broken, twelveNotes(SOME_BODIES))) {
       file.zeroLeaf("notes", 1);
       assertThat(file.account("notes").rowsLost()).isEqualTo(4);
       assertThat(file.account("notes").lostRanges()).containsExactly("after 4 and up to 8");
@@ -62,18 +62,18 @@ class MissingRowsTest {
 
   @Test
   void aRowWhoseEveryColumnIsInAnIndexIsRebuilt() throws Exception {
-    SurveyedFile file = twelveNotes(BY_BODY + BY_SIZE);
+    DamagedFileFixture file = twelveNotes(BY_BODY + BY_SIZE);
     file.zeroLeaf("notes", 1);
     assertThat(file.account("notes"))
         .isEqualTo(TableAccount.untouched("notes", 12).rowsRebuilt(4).build());
-    assertThat(file.tree("notes").added.get(Key.ofRowid(6)).values(Integer.MAX_VALUE))
+    assertThat(file.tree("notes").added.get(RecordKey.ofRowid(6)).values(Integer.MAX_VALUE))
         .isEqualTo(note(6).values());
   }
 
   @Test
   void aRowWithoutARowidIsRebuiltAroundItsKey() throws Exception {
-    SurveyedFile file =
-        new SurveyedFile(WORDS + BY_LENGTH)
+    DamagedFileFixture file =
+        new DamagedFileFixture(WORDS + BY_LENGTH)
             .fill("words", words(1, 12))
             .fill("by_length", lengths(1, 12));
     file.edit(file.leaf("by_length", 1), 2, entry -> entry.withChain(99, 1));
@@ -89,7 +89,7 @@ class MissingRowsTest {
 
   @Test
   void aMalformedIndexEntryNamesNoRow() throws Exception {
-    SurveyedFile file = twelveNotes(BY_BODY);
+    DamagedFileFixture file = twelveNotes(BY_BODY);
     file.rewrite(
         file.leaf("by_body", 1),
         Entry.of(0, "n006", 6),
@@ -101,7 +101,7 @@ class MissingRowsTest {
 
   @Test
   void anEntryOutsideTheGapsIsNoLostRow() throws Exception {
-    SurveyedFile file = twelveNotes(BY_BODY);
+    DamagedFileFixture file = twelveNotes(BY_BODY);
     file.rewrite(file.leaf("notes", 2), note(10), note(11), note(12));
     file.zeroLeaf("notes", 1);
     assertThat(file.account("notes").lostKeys()).containsExactly("5", "6", "7", "8");
@@ -109,15 +109,17 @@ class MissingRowsTest {
 
   @Test
   void anIndexWithAsManyEntriesButOtherRowidsIsStillCompared() throws Exception {
-    SurveyedFile file =
-        new SurveyedFile(NOTES + BY_BODY).fill("notes", notes(1, 12)).fill("by_body", bodies(1, 8));
+    DamagedFileFixture file =
+        new DamagedFileFixture(NOTES + BY_BODY)
+            .fill("notes", notes(1, 12))
+            .fill("by_body", bodies(1, 8));
     file.zeroLeaf("notes", 1);
     assertThat(file.account("notes").rowsLost()).isEqualTo(4);
   }
 
   @Test
   void anIndexWithTheSameRowidsIsNotReadAgain() throws Exception {
-    SurveyedFile file = twelveNotes(BY_BODY);
+    DamagedFileFixture file = twelveNotes(BY_BODY);
     file.untidy(file.leaf("notes", 0), 1);
     assertThat(file.account("notes").whole()).isTrue();
     assertThat(file.progress).doesNotContainKey("comparing indexes");
@@ -125,19 +127,19 @@ class MissingRowsTest {
 
   @Test
   void rowsThatBreakARuleMoveFromTheTableToTheSideTable() throws Exception {
-    SurveyedFile file = twelveNotes("");
+    DamagedFileFixture file = twelveNotes("");
     file.edit(file.leaf("notes", 1), 2, Entry::nextToDamage);
     assertThat(
-            file.anatomy()
+            file.analysis()
                 .damageReporter()
-                .tables(Map.of("notes", "side"), Map.of("notes", Set.of(1L, 2L))))
+                .tableAccounts(Map.of("notes", "side"), Map.of("notes", Set.of(1L, 2L))))
         .containsExactly(
             TableAccount.untouched("notes", 9).rowsSetAside(3).sideTable("side").build());
   }
 
   @Test
   void aTableWithoutARootHasLostNothingIfEveryPageIsExplained() throws Exception {
-    SurveyedFile file = new SurveyedFile(NOTES);
+    DamagedFileFixture file = new DamagedFileFixture(NOTES);
     file.editSchema(0, 3, 0);
     assertThat(file.gaps("notes")).containsExactly(".. ROOTLESS");
     assertThat(file.account("notes").lostRanges()).isEmpty();
@@ -147,7 +149,7 @@ class MissingRowsTest {
 
   @Test
   void onePageDoesNotCloseTwoGaps() throws Exception {
-    SurveyedFile file = twelveNotes("");
+    DamagedFileFixture file = twelveNotes("");
     file.zeroLeaf("notes", 0);
     file.point("notes", 1, 0);
     assertThat(file.account("notes").lostRanges()).containsExactly("up to 8");
@@ -155,7 +157,7 @@ class MissingRowsTest {
 
   @Test
   void aPageDoesNotCloseTheGapOfDamagedCells() throws Exception {
-    SurveyedFile file = twelveNotes("");
+    DamagedFileFixture file = twelveNotes("");
     int leaf = file.leaf("notes", 1);
     file.rewrite(leaf, note(5));
     file.untidy(leaf, 3);
@@ -171,13 +173,13 @@ class MissingRowsTest {
     "broken, 13",
     "agrees with the table,"
   })
-  void anIndexWithMoreRowsIsBelievedUnlessASoundOneSidesWithTheTable(String second, String lost)
+  void anIndexWithMoreRowsIsTrustedUnlessASoundOneAgreesWithTheTable(String second, String lost)
       throws Exception {
     String other =
         second.equals("partial")
             ? "CREATE INDEX other ON notes(body) WHERE body IS NOT NULL"
             : "CREATE INDEX other ON notes(body)";
-    SurveyedFile file = twelveNotes(second.equals("none") ? BY_BODY : BY_BODY + other);
+    DamagedFileFixture file = twelveNotes(second.equals("none") ? BY_BODY : BY_BODY + other);
     file.rewrite(file.leaf("by_body", 2), bodies(10, 13).toArray(Entry[]::new));
     if (!second.equals("none")) {
       file.fill("other", bodies(1, second.equals("agrees with the index") ? 13 : 12));
@@ -189,24 +191,28 @@ class MissingRowsTest {
   }
 
   @Test
-  void aTableIsBelievedAgainstAPartialIndexOrOneWithNoMoreRows() throws Exception {
-    SurveyedFile partial =
-        new SurveyedFile(NOTES + SOME_BODIES)
+  void aTableIsTrustedAgainstAPartialIndexOrOneWithNoMoreRows() throws Exception {
+    DamagedFileFixture partial =
+        new DamagedFileFixture(NOTES + SOME_BODIES)
             .fill("notes", notes(1, 2))
             .fill("by_body", bodies(1, 3));
-    SurveyedFile fewer =
-        new SurveyedFile(NOTES + BY_BODY).fill("notes", notes(1, 3)).fill("by_body", bodies(3, 4));
-    SurveyedFile asMany =
-        new SurveyedFile(NOTES + BY_BODY).fill("notes", notes(1, 3)).fill("by_body", bodies(2, 4));
+    DamagedFileFixture fewer =
+        new DamagedFileFixture(NOTES + BY_BODY)
+            .fill("notes", notes(1, 3))
+            .fill("by_body", bodies(3, 4));
+    DamagedFileFixture asMany =
+        new DamagedFileFixture(NOTES + BY_BODY)
+            .fill("notes", notes(1, 3))
+            .fill("by_body", bodies(2, 4));
     asMany.untidy(asMany.sheets.root("by_body"), 1);
-    for (SurveyedFile file : List.of(partial, fewer, asMany)) {
+    for (DamagedFileFixture file : List.of(partial, fewer, asMany)) {
       assertThat(lostAfterIndexComparison(file)).isEmpty();
     }
   }
 
   @Test
   void aBackupsRowsInALostRangeAreCountedOrTaken() throws Exception {
-    SurveyedFile file = twelveNotes("");
+    DamagedFileFixture file = twelveNotes("");
     file.zeroLeaf("notes", 1);
     file.orphan(note(6));
     assertThat(compared(file, false).rowsInBackup()).isEqualTo(3);
@@ -221,7 +227,7 @@ class MissingRowsTest {
 
   @Test
   void aRowDeletedSinceTheBackupStaysDeletedOutsideTheGaps() throws Exception {
-    SurveyedFile file = new SurveyedFile(NOTES).fill("notes", notes(3, 14));
+    DamagedFileFixture file = new DamagedFileFixture(NOTES).fill("notes", notes(3, 14));
     file.rewrite(file.leaf("notes", 0), note(3), note(4));
     file.zeroLeaf("notes", 1);
     assertThat(compared(file, true).keysFromBackup()).containsExactly("7", "8", "9", "10");
@@ -229,7 +235,7 @@ class MissingRowsTest {
 
   @Test
   void aRowThatASoundIndexNoLongerHasIsNotTakenFromTheBackup() throws Exception {
-    SurveyedFile file = twelveNotes(BY_BODY);
+    DamagedFileFixture file = twelveNotes(BY_BODY);
     file.rewrite(file.leaf("by_body", 1), bodies(7, 8).toArray(Entry[]::new));
     file.zeroLeaf("notes", 1);
     assertThat(compared(file, true))
@@ -242,7 +248,7 @@ class MissingRowsTest {
 
   @Test
   void aRowSetAsideGetsItsOlderCopyFromTheBackup() throws Exception {
-    SurveyedFile file = twelveNotes(BY_BODY);
+    DamagedFileFixture file = twelveNotes(BY_BODY);
     file.edit(file.leaf("notes", 1), 1, entry -> entry.withChain(99, 1));
     assertThat(compared(file, true))
         .isEqualTo(
@@ -256,27 +262,27 @@ class MissingRowsTest {
   @Test
   void aRowThatOnlyAnIndexStillHasIsTakenFromTheBackup() throws Exception {
     FileAnalysis analysis =
-        new SurveyedFile(NOTES + BY_BODY)
+        new DamagedFileFixture(NOTES + BY_BODY)
             .fill("notes", notes(1, 3))
             .fill("by_body", bodies(1, 4))
-            .anatomy();
-    analysis.inquireAbout("by_body");
-    analysis.compareWith(twelveNotes("").anatomy(), true);
+            .analysis();
+    analysis.checkAgainstIndex("by_body");
+    analysis.compareWith(twelveNotes("").analysis(), true);
     assertThat(account(analysis, "notes"))
         .isEqualTo(
             TableAccount.untouched("notes", 4).rowsFromBackup(1).addKeysFromBackup("4").build());
   }
 
-  private static TableAccount compared(SurveyedFile file, boolean fill) throws Exception {
-    FileAnalysis analysis = file.anatomy();
-    analysis.compareWith(twelveNotes("").anatomy(), fill);
+  private static TableAccount compared(DamagedFileFixture file, boolean fill) throws Exception {
+    FileAnalysis analysis = file.analysis();
+    analysis.compareWith(twelveNotes("").analysis(), fill);
     return account(analysis, "notes");
   }
 
-  private static List<String> lostAfterIndexComparison(SurveyedFile file) throws Exception {
-    FileAnalysis analysis = file.anatomy();
-    analysis.inquireAbout("by_body");
-    return analysis.damageReporter().tables(Map.of(), Map.of()).stream()
+  private static List<String> lostAfterIndexComparison(DamagedFileFixture file) throws Exception {
+    FileAnalysis analysis = file.analysis();
+    analysis.checkAgainstIndex("by_body");
+    return analysis.damageReporter().tableAccounts(Map.of(), Map.of()).stream()
         .flatMap(account -> account.lostKeys().stream())
         .toList();
   }

@@ -1,16 +1,16 @@
 package dev.walguard.domain.salvage;
 
-import static dev.walguard.domain.salvage.SurveyedFile.BY_BODY;
-import static dev.walguard.domain.salvage.SurveyedFile.COUNTERS;
-import static dev.walguard.domain.salvage.SurveyedFile.MEMOS;
-import static dev.walguard.domain.salvage.SurveyedFile.NOTES;
-import static dev.walguard.domain.salvage.SurveyedFile.SOME_BODIES;
-import static dev.walguard.domain.salvage.SurveyedFile.WORDS;
-import static dev.walguard.domain.salvage.SurveyedFile.bodies;
-import static dev.walguard.domain.salvage.SurveyedFile.note;
-import static dev.walguard.domain.salvage.SurveyedFile.notes;
-import static dev.walguard.domain.salvage.SurveyedFile.twelveNotes;
-import static dev.walguard.domain.salvage.SurveyedFile.words;
+import static dev.walguard.domain.salvage.DamagedFileFixture.BY_BODY;
+import static dev.walguard.domain.salvage.DamagedFileFixture.COUNTERS;
+import static dev.walguard.domain.salvage.DamagedFileFixture.MEMOS;
+import static dev.walguard.domain.salvage.DamagedFileFixture.NOTES;
+import static dev.walguard.domain.salvage.DamagedFileFixture.SOME_BODIES;
+import static dev.walguard.domain.salvage.DamagedFileFixture.WORDS;
+import static dev.walguard.domain.salvage.DamagedFileFixture.bodies;
+import static dev.walguard.domain.salvage.DamagedFileFixture.note;
+import static dev.walguard.domain.salvage.DamagedFileFixture.notes;
+import static dev.walguard.domain.salvage.DamagedFileFixture.twelveNotes;
+import static dev.walguard.domain.salvage.DamagedFileFixture.words;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.walguard.fakes.Entry;
@@ -23,7 +23,7 @@ import org.junit.jupiter.api.Test;
 class OrphanOwnerResolverTest {
   @Test
   void onlyATreeWithAGapAtThePagesKeysIsACandidate() throws Exception {
-    SurveyedFile file = twelveNotes(MEMOS).fill("memos", notes(1, 12));
+    DamagedFileFixture file = twelveNotes(MEMOS).fill("memos", notes(1, 12));
     file.zeroLeaf("notes", 1);
     file.zeroLeaf("memos", 2);
     assertThat(owners(file, notes(5, 8))).containsExactly("notes");
@@ -33,21 +33,21 @@ class OrphanOwnerResolverTest {
 
   @Test
   void aTreeThatPointsAtAPageIsACandidateWhateverItsKeys() throws Exception {
-    SurveyedFile file = twelveNotes(MEMOS).fill("memos", notes(1, 12));
+    DamagedFileFixture file = twelveNotes(MEMOS).fill("memos", notes(1, 12));
     file.rewrite(file.leaf("notes", 1), note(20), note(21));
-    assertThat(file.aside("notes")).containsExactly("20 UNCONFIRMED", "21 UNCONFIRMED");
+    assertThat(file.setAside("notes")).containsExactly("20 UNCONFIRMED", "21 UNCONFIRMED");
   }
 
   @Test
   void neitherOfTwoIndistinguishableTablesGetsThePage() throws Exception {
-    SurveyedFile file = rootless(NOTES + MEMOS);
+    DamagedFileFixture file = rootless(NOTES + MEMOS);
     file.orphan(notes(1, 4));
     assertThat(file.accounts()).containsExactly("notes 0", "memos 0", "walguard_rows_3 4");
   }
 
   @Test
   void anIndexThatKnowsTheRowsDecidesForItsTableAndOneThatDoesNotAgainst() throws Exception {
-    SurveyedFile file = rootless(NOTES + MEMOS + BY_BODY).fill("by_body", bodies(1, 4));
+    DamagedFileFixture file = rootless(NOTES + MEMOS + BY_BODY).fill("by_body", bodies(1, 4));
     assertThat(owners(file, notes(1, 4))).containsExactly("notes");
     assertThat(owners(file, notes(5, 8))).containsExactly("memos");
   }
@@ -55,7 +55,7 @@ class OrphanOwnerResolverTest {
   @Test
   void theFirstMiddleAndLastRowAreEachLookedUp() throws Exception {
     for (int known : List.of(1, 3, 5)) {
-      SurveyedFile file =
+      DamagedFileFixture file =
           rootless(NOTES + MEMOS + SOME_BODIES).fill("by_body", bodies(known, known));
       assertThat(owners(file, notes(1, 5))).containsExactly("notes");
     }
@@ -63,7 +63,7 @@ class OrphanOwnerResolverTest {
 
   @Test
   void aTableHasNoRowidAboveItsCounter() throws Exception {
-    SurveyedFile file =
+    DamagedFileFixture file =
         rootless(NOTES + MEMOS + COUNTERS)
             .fill("sqlite_sequence", List.of(Entry.of(1, "memos", 8)));
     assertThat(owners(file, notes(5, 8))).containsExactly("notes", "memos");
@@ -72,7 +72,7 @@ class OrphanOwnerResolverTest {
 
   @Test
   void aCriterionThatNoCandidateMeetsDecidesNothing() throws Exception {
-    SurveyedFile file =
+    DamagedFileFixture file =
         rootless(NOTES + MEMOS + COUNTERS)
             .fill("sqlite_sequence", List.of(Entry.of(1, "memos", 1), Entry.of(2, "notes", 1)));
     assertThat(owners(file, notes(5, 8))).containsExactly("notes", "memos");
@@ -80,7 +80,7 @@ class OrphanOwnerResolverTest {
 
   @Test
   void siblingsFollowThePageWhoseTableIsKnown() throws Exception {
-    SurveyedFile file =
+    DamagedFileFixture file =
         rootless(NOTES + MEMOS + COUNTERS)
             .fill("sqlite_sequence", List.of(Entry.of(1, "memos", 8)));
     int parent = file.sheets.add(Sheet.ZEROED);
@@ -97,7 +97,7 @@ class OrphanOwnerResolverTest {
 
   @Test
   void pagesWithoutAParentAreNoSiblings() throws Exception {
-    SurveyedFile file =
+    DamagedFileFixture file =
         rootless(NOTES + MEMOS + COUNTERS)
             .fill("sqlite_sequence", List.of(Entry.of(1, "memos", 8)));
     file.orphan(notes(9, 12));
@@ -107,7 +107,7 @@ class OrphanOwnerResolverTest {
 
   @Test
   void aTableThatHasTheKeysAlreadyYields() throws Exception {
-    SurveyedFile file = twelveNotes(MEMOS).fill("memos", notes(1, 12));
+    DamagedFileFixture file = twelveNotes(MEMOS).fill("memos", notes(1, 12));
     file.zeroLeaf("notes", 1);
     file.rewrite(file.sheets.root("memos"), Entry.of(4).withChild(0), Entry.of(8).withChild(0));
     file.zero(file.sheets.count() - 2);
@@ -117,7 +117,7 @@ class OrphanOwnerResolverTest {
 
   @Test
   void aTableThatLostAParentIsLikelierThanOneWhoseLeafWasDestroyed() throws Exception {
-    SurveyedFile file = twelveNotes(MEMOS);
+    DamagedFileFixture file = twelveNotes(MEMOS);
     file.zeroLeaf("notes", 1);
     file.zeroRoot("memos");
     assertThat(owners(file, notes(5, 8))).containsExactly("memos");
@@ -125,7 +125,7 @@ class OrphanOwnerResolverTest {
 
   @Test
   void aTableWhosePointerWentAstrayIsLikelierThanOneWhoseLeafWasDestroyed() throws Exception {
-    SurveyedFile file = twelveNotes(MEMOS).fill("memos", notes(1, 12));
+    DamagedFileFixture file = twelveNotes(MEMOS).fill("memos", notes(1, 12));
     file.zeroLeaf("notes", 1);
     int first = file.leaf("memos", 0);
     file.zeroLeaf("memos", 1);
@@ -141,13 +141,13 @@ class OrphanOwnerResolverTest {
 
   @Test
   void failingThatTheNumberOfColumnsDecides() throws Exception {
-    SurveyedFile file = rootless(NOTES + MEMOS.replace("size INTEGER", "size INTEGER, more"));
+    DamagedFileFixture file = rootless(NOTES + MEMOS.replace("size INTEGER", "size INTEGER, more"));
     assertThat(owners(file, List.of(Entry.of(1, null, "a", "large")))).containsExactly("notes");
   }
 
   @Test
   void aPageThatIsMostlyOutOfATablesKeyOrderIsNotItsOwn() throws Exception {
-    SurveyedFile file = new SurveyedFile(WORDS);
+    DamagedFileFixture file = new DamagedFileFixture(WORDS);
     file.zeroRoot("words");
     List<Entry> words = words(1, 4);
     assertThat(
@@ -161,30 +161,30 @@ class OrphanOwnerResolverTest {
 
   @Test
   void oneTrustedRowidIsEnoughButNoneIsNot() throws Exception {
-    SurveyedFile file = rootless(NOTES + MEMOS);
+    DamagedFileFixture file = rootless(NOTES + MEMOS);
     assertThat(owners(file, List.of(note(1), note(2).nextToDamage()))).hasSize(2);
     assertThat(owners(file, List.of(note(2).nextToDamage()))).isEmpty();
   }
 
-  private static SurveyedFile rootless(String schema) throws IOException {
-    SurveyedFile file = new SurveyedFile(schema);
+  private static DamagedFileFixture rootless(String schema) throws IOException {
+    DamagedFileFixture file = new DamagedFileFixture(schema);
     file.zeroRoot("notes");
     file.zeroRoot("memos");
     return file;
   }
 
-  private static List<String> owners(SurveyedFile file, List<Entry> rows) throws Exception {
+  private static List<String> owners(DamagedFileFixture file, List<Entry> rows) throws Exception {
     int number = file.freed(rows);
     PageScan pageScan = file.pageScan();
     TreePage page = pageScan.pages.tree(number).orElseThrow();
     OrphanOwnerResolver ownerResolver =
         new OrphanOwnerResolver(
             pageScan.trees,
-            new IndexCrossCheck(pageScan.pages, pageScan.claims),
+            new IndexCrossCheck(pageScan.pages, pageScan.ownership),
             pageScan.autoincrementCounters(),
             pageScan.pages.count());
     return ownerResolver.narrowDown(page, ownerResolver.candidatesWithGap(page)).stream()
-        .map(claimant -> claimant.tree().shape.name())
+        .map(candidate -> candidate.tree().shape.name())
         .toList();
   }
 }

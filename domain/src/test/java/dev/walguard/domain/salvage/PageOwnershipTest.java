@@ -1,13 +1,13 @@
 package dev.walguard.domain.salvage;
 
-import static dev.walguard.domain.salvage.SurveyedFile.BY_BODY;
-import static dev.walguard.domain.salvage.SurveyedFile.NOTES;
-import static dev.walguard.domain.salvage.SurveyedFile.WORDS;
-import static dev.walguard.domain.salvage.SurveyedFile.note;
-import static dev.walguard.domain.salvage.SurveyedFile.notes;
-import static dev.walguard.domain.salvage.SurveyedFile.numbers;
-import static dev.walguard.domain.salvage.SurveyedFile.twelveNotes;
-import static dev.walguard.domain.salvage.SurveyedFile.words;
+import static dev.walguard.domain.salvage.DamagedFileFixture.BY_BODY;
+import static dev.walguard.domain.salvage.DamagedFileFixture.NOTES;
+import static dev.walguard.domain.salvage.DamagedFileFixture.WORDS;
+import static dev.walguard.domain.salvage.DamagedFileFixture.note;
+import static dev.walguard.domain.salvage.DamagedFileFixture.notes;
+import static dev.walguard.domain.salvage.DamagedFileFixture.numbers;
+import static dev.walguard.domain.salvage.DamagedFileFixture.twelveNotes;
+import static dev.walguard.domain.salvage.DamagedFileFixture.words;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.walguard.fakes.Entry;
@@ -22,9 +22,9 @@ import org.junit.jupiter.params.provider.CsvSource;
 class PageOwnershipTest {
   @Test
   void aPageHasAnOwnerOnlyOnceItIsClaimed() throws Exception {
-    BitSet barred = new BitSet();
-    barred.set(3);
-    ContestedPages contested = new ContestedPages(barred);
+    BitSet withheld = new BitSet();
+    withheld.set(3);
+    ContestedPages contested = new ContestedPages(withheld);
     PageOwnership claims = new PageOwnership(twelveNotes("").pages(), contested);
     claims.claim(1, 7);
     claims.claim(5, 8);
@@ -37,7 +37,7 @@ class PageOwnershipTest {
 
   @Test
   void aRowWithAWholeChainKeepsItsPages() throws Exception {
-    SurveyedFile file = twelveNotes("");
+    DamagedFileFixture file = twelveNotes("");
     RowDigest plain = file.tree("notes").digest;
     int last = file.sheets.add(new Sheet.Overflow(0));
     int first = file.sheets.add(new Sheet.Overflow(last));
@@ -47,7 +47,7 @@ class PageOwnershipTest {
     assertThat(notes.broken()).isFalse();
     assertThat(notes.digest).isEqualTo(plain);
     assertThat(notes.reached).hasSize(3);
-    assertThat(List.of(first, last)).allMatch(page -> pageScan.claims.owner(page) == notes.id);
+    assertThat(List.of(first, last)).allMatch(page -> pageScan.ownership.owner(page) == notes.id);
   }
 
   @ParameterizedTest(name = "{0}")
@@ -61,58 +61,58 @@ class PageOwnershipTest {
   })
   void aRowWithABrokenChainIsPartial(String fault, int first, int afterSecond, int length)
       throws Exception {
-    SurveyedFile file = twelveNotes("");
+    DamagedFileFixture file = twelveNotes("");
     file.sheets.add(new Sheet.Overflow(7));
     file.sheets.add(new Sheet.Overflow(afterSecond));
     file.edit(file.leaf("notes", 1), 1, entry -> entry.withChain(first, length));
-    assertThat(file.aside("notes")).as(fault).containsExactly("6 PARTIAL");
+    assertThat(file.setAside("notes")).as(fault).containsExactly("6 PARTIAL");
     assertThat(file.kept("notes")).isEqualTo("1 2 3 4 5 7 8 9 10 11 12");
     assertThat(file.gaps("notes")).containsExactly("4..8 DOUBTFUL_ROWS");
   }
 
   @Test
   void aRowWhoseRecordHeaderIsCutOffIsPartial() throws Exception {
-    SurveyedFile file = twelveNotes("");
+    DamagedFileFixture file = twelveNotes("");
     int chain = file.sheets.add(new Sheet.Overflow(0));
     file.edit(file.leaf("notes", 1), 1, entry -> Entry.of(6).withChain(chain, 1));
-    assertThat(file.aside("notes")).containsExactly("6 PARTIAL");
+    assertThat(file.setAside("notes")).containsExactly("6 PARTIAL");
   }
 
   @Test
   void aRowWhoseKeyCannotBeReadIsPartial() throws Exception {
-    SurveyedFile file = new SurveyedFile(WORDS).fill("words", words(1, 3));
+    DamagedFileFixture file = new DamagedFileFixture(WORDS).fill("words", words(1, 3));
     file.edit(2, 1, entry -> Entry.of(0, "n002").withChain(99, 1));
     BtreeScan words = file.tree("words");
-    assertThat(words.aside)
+    assertThat(words.setAside)
         .containsExactly(new SetAsideCells(2, 1, 2, SetAsideCells.Reason.PARTIAL));
-    assertThat(words.asideKeys).isEmpty();
+    assertThat(words.setAsideKeys).isEmpty();
   }
 
   @Test
   void neitherOfTwoRowsThatShareAChainIsTrusted() throws Exception {
-    SurveyedFile file = twelveNotes("");
+    DamagedFileFixture file = twelveNotes("");
     int chain = file.sheets.add(new Sheet.Overflow(0));
     file.edit(file.leaf("notes", 0), 0, entry -> entry.withChain(chain, 1));
     file.edit(file.leaf("notes", 2), 3, entry -> entry.withChain(chain, 1));
-    assertThat(file.aside("notes")).containsExactly("1 PARTIAL", "12 PARTIAL");
+    assertThat(file.setAside("notes")).containsExactly("1 PARTIAL", "12 PARTIAL");
     assertThat(file.kept("notes")).isEqualTo(numbers(2, 11));
   }
 
   @Test
   void aRowSetAsideSplitsItsPageIntoCellRangesThatKnowTheirKeys() throws Exception {
-    SurveyedFile file = new SurveyedFile(NOTES);
+    DamagedFileFixture file = new DamagedFileFixture(NOTES);
     file.rewrite(2, note(1), note(3), note(5).withChain(99, 1), note(7), note(9));
     BtreeScan notes = file.tree("notes");
     assertThat(notes.reached)
         .containsExactly(
-            new CellRange(2, 0, 2, Key.ofRowid(1), Key.ofRowid(3)),
-            new CellRange(2, 3, 5, Key.ofRowid(7), Key.ofRowid(9)));
-    assertThat(notes.asideKeys).containsExactly(Key.ofRowid(5));
+            new CellRange(2, 0, 2, RecordKey.ofRowid(1), RecordKey.ofRowid(3)),
+            new CellRange(2, 3, 5, RecordKey.ofRowid(7), RecordKey.ofRowid(9)));
+    assertThat(notes.setAsideKeys).containsExactly(RecordKey.ofRowid(5));
   }
 
   @Test
   void aLoneRowBeforeOneSetAsideIsKept() throws Exception {
-    SurveyedFile file = new SurveyedFile(NOTES);
+    DamagedFileFixture file = new DamagedFileFixture(NOTES);
     file.rewrite(2, note(1), note(2).nextToDamage(), note(3));
     assertThat(file.kept("notes")).isEqualTo("1 3");
   }
@@ -123,19 +123,19 @@ class PageOwnershipTest {
     for (Entry row : notes(1, 12)) {
       expected = expected.plus(row);
     }
-    SurveyedFile file = twelveNotes(BY_BODY);
+    DamagedFileFixture file = twelveNotes(BY_BODY);
     assertThat(file.tree("notes").digest).isEqualTo(expected);
     assertThat(file.tree("by_body").digest).isEqualTo(new RowDigest(12, 0));
   }
 
   @Test
   void anIndexEntrySetAsideNamesNoRow() throws Exception {
-    SurveyedFile file = twelveNotes(BY_BODY);
+    DamagedFileFixture file = twelveNotes(BY_BODY);
     file.edit(file.leaf("by_body", 0), 1, Entry::nextToDamage);
     BtreeScan index = file.tree("by_body");
-    assertThat(index.aside)
+    assertThat(index.setAside)
         .extracting(SetAsideCells::reason)
         .containsExactly(SetAsideCells.Reason.BESIDE_DAMAGE);
-    assertThat(index.asideKeys).isEmpty();
+    assertThat(index.setAsideKeys).isEmpty();
   }
 }

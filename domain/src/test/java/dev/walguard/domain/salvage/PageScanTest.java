@@ -1,17 +1,17 @@
 package dev.walguard.domain.salvage;
 
-import static dev.walguard.domain.salvage.SurveyedFile.BY_BODY;
-import static dev.walguard.domain.salvage.SurveyedFile.BY_LENGTH;
-import static dev.walguard.domain.salvage.SurveyedFile.COUNTERS;
-import static dev.walguard.domain.salvage.SurveyedFile.MEMOS;
-import static dev.walguard.domain.salvage.SurveyedFile.NOTES;
-import static dev.walguard.domain.salvage.SurveyedFile.WORDS;
-import static dev.walguard.domain.salvage.SurveyedFile.bodies;
-import static dev.walguard.domain.salvage.SurveyedFile.edited;
-import static dev.walguard.domain.salvage.SurveyedFile.notes;
-import static dev.walguard.domain.salvage.SurveyedFile.numbers;
-import static dev.walguard.domain.salvage.SurveyedFile.twelveNotes;
-import static dev.walguard.domain.salvage.SurveyedFile.words;
+import static dev.walguard.domain.salvage.DamagedFileFixture.BY_BODY;
+import static dev.walguard.domain.salvage.DamagedFileFixture.BY_LENGTH;
+import static dev.walguard.domain.salvage.DamagedFileFixture.COUNTERS;
+import static dev.walguard.domain.salvage.DamagedFileFixture.MEMOS;
+import static dev.walguard.domain.salvage.DamagedFileFixture.NOTES;
+import static dev.walguard.domain.salvage.DamagedFileFixture.WORDS;
+import static dev.walguard.domain.salvage.DamagedFileFixture.bodies;
+import static dev.walguard.domain.salvage.DamagedFileFixture.edited;
+import static dev.walguard.domain.salvage.DamagedFileFixture.notes;
+import static dev.walguard.domain.salvage.DamagedFileFixture.numbers;
+import static dev.walguard.domain.salvage.DamagedFileFixture.twelveNotes;
+import static dev.walguard.domain.salvage.DamagedFileFixture.words;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.walguard.fakes.Entry;
@@ -25,8 +25,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 class PageScanTest {
   @Test
   void aLeafThatTwoTablesPointToGoesToTheOneWhoseIndexKnowsIt() throws Exception {
-    SurveyedFile file =
-        new SurveyedFile(MEMOS + NOTES + BY_BODY)
+    DamagedFileFixture file =
+        new DamagedFileFixture(MEMOS + NOTES + BY_BODY)
             .fill("memos", notes(1, 12))
             .fill("notes", notes(1, 12))
             .fill("by_body", bodies(1, 12));
@@ -39,7 +39,7 @@ class PageScanTest {
 
   @Test
   void aPageOfTheSchemaIsNoTables() throws Exception {
-    SurveyedFile file = new SurveyedFile("CREATE TABLE wide(a, b, c, d, e)");
+    DamagedFileFixture file = new DamagedFileFixture("CREATE TABLE wide(a, b, c, d, e)");
     file.editSchema(0, 3, 1);
     assertThat(file.kept("wide")).isEmpty();
     assertThat(file.gaps("wide")).containsExactly(".. MISPLACED");
@@ -47,15 +47,15 @@ class PageScanTest {
 
   @Test
   void thePagesOfAnIndexThatCannotBeLoadedAreNoLostRows() throws Exception {
-    SurveyedFile file = twelveNotes(BY_BODY);
+    DamagedFileFixture file = twelveNotes(BY_BODY);
     file.editSchema(1, 4, "CREATE INDEX by_body ON notes(gone)");
-    assertThat(file.anatomy().damageReporter().lostObjects()).hasSize(1);
+    assertThat(file.analysis().damageReporter().lostObjects()).hasSize(1);
     assertThat(file.accounts()).isEmpty();
   }
 
   @Test
   void suchAnIndexDoesNotContestAnotherTreesRoot() throws Exception {
-    SurveyedFile file = new SurveyedFile(WORDS + BY_LENGTH).fill("words", words(1, 3));
+    DamagedFileFixture file = new DamagedFileFixture(WORDS + BY_LENGTH).fill("words", words(1, 3));
     file.editSchema(1, 4, "CREATE INDEX by_length ON words(gone)");
     file.editSchema(1, 3, 2);
     assertThat(file.tree("words").broken()).isFalse();
@@ -63,7 +63,7 @@ class PageScanTest {
 
   @Test
   void aLeafThatIsAlsoOnTheFreelistIsFreeOnlyIfTheIndexDeniesItsRows() throws Exception {
-    SurveyedFile file = twelveNotes(BY_BODY);
+    DamagedFileFixture file = twelveNotes(BY_BODY);
     int leaf = file.leaf("notes", 1);
     file.rewrite(file.leaf("notes", 0), edited(1));
     file.sheets.free(List.of(leaf));
@@ -75,8 +75,8 @@ class PageScanTest {
 
   @Test
   void onlyWellFormedCountersAreRead() throws Exception {
-    SurveyedFile file =
-        new SurveyedFile(COUNTERS)
+    DamagedFileFixture file =
+        new DamagedFileFixture(COUNTERS)
             .fill(
                 "sqlite_sequence",
                 List.of(
@@ -86,7 +86,7 @@ class PageScanTest {
 
   @Test
   void rowsOfNoTableAreGatheredByShape() throws Exception {
-    SurveyedFile file = twelveNotes("");
+    DamagedFileFixture file = twelveNotes("");
     file.orphan(Entry.of(1, 1, 2), Entry.of(2, 1, 2));
     file.orphan(Entry.of(0, 1, 2));
     file.orphan(Entry.of(9, 1, 2));
@@ -105,7 +105,7 @@ class PageScanTest {
   })
   void aRefilledGapIsClosedOnlyIfNoPageIsLeftThatCouldHaveHeldRows(String rest, boolean closed)
       throws Exception {
-    SurveyedFile file = twelveNotes("");
+    DamagedFileFixture file = twelveNotes("");
     file.point("notes", 1, 0);
     Sheet.Tree interior = Sheet.interior(true, List.of(Entry.of(1).withChild(0)), 0);
     switch (rest) {
@@ -124,8 +124,8 @@ class PageScanTest {
 
   @Test
   void thePointerMapNeedsNoExplaining() throws Exception {
-    SurveyedFile file =
-        new SurveyedFile("PRAGMA auto_vacuum = FULL;" + NOTES).fill("notes", notes(1, 12));
+    DamagedFileFixture file =
+        new DamagedFileFixture("PRAGMA auto_vacuum = FULL;" + NOTES).fill("notes", notes(1, 12));
     file.zeroRoot("notes");
     assertThat(file.account("notes").whole()).isTrue();
   }

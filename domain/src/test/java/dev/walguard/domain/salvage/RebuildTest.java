@@ -206,7 +206,7 @@ class RebuildTest {
     assertThat(tables.rows("walguard_aside_words")).containsExactly("10" + why + "null|w007|7");
     assertThat(tables.rows("notes")).hasSize(6).doesNotContain("12|n012", "17|n017");
     assertThat(result.emptyIndexes()).containsExactly("by_body");
-    assertThat(analysis.damageReporter().tables(result.sideTables(), breakers))
+    assertThat(analysis.damageReporter().tableAccounts(result.sideTables(), breakers))
         .containsExactlyInAnyOrder(
             TableAccount.untouched("notes", 6)
                 .rowsSetAside(2)

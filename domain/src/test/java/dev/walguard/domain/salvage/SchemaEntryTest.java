@@ -27,7 +27,7 @@ class SchemaEntryTest {
     AnalysisFixture fixture = new AnalysisFixture();
     Sheets sheets =
         new Sheets(Sheets.NEW_HEADER).set(1, Sheet.leaf(true, List.of(Entry.of(7, values))));
-    try (PageFiles.PageFile pageFile = fixture.images.open(fixture.save(sheets.bytes()))) {
+    try (PageFiles.PageFile pageFile = fixture.pageFiles.open(fixture.save(sheets.bytes()))) {
       return SchemaEntry.of(
           pageFile.pages(sheets.header.geometry()).tree(1).orElseThrow().cells().get(0), UTF_8);
     }

@@ -134,7 +134,7 @@ class SchemaTest {
       throws Exception {
     Sheets sheets = setSql(file(INDEXED), 0, NEWER);
     sheets.header = sheets.header.toBuilder().libraryVersion(3_999_000).build();
-    SchemaSource kept = fixture.donor(SchemaSource.Origin.KEPT, INDEXED);
+    SchemaSource kept = fixture.schemaSource(SchemaSource.Origin.KEPT, INDEXED);
     assertThatThrownBy(() -> fixture.of(sheets, kept))
         .isInstanceOfSatisfying(
             FileAnalysis.Unreadable.class,
@@ -159,8 +159,8 @@ class SchemaTest {
     FileAnalysis analysis =
         fixture.of(
             setSql(file(INDEXED), 0, sql),
-            fixture.donor(origin, TAGS),
-            fixture.donor(origin, TAGS + INDEXED));
+            fixture.schemaSource(origin, TAGS),
+            fixture.schemaSource(origin, TAGS + INDEXED));
     assertThat(analysis.damageReporter().schemaDoubts())
         .containsExactly("1 schema object came from the donor, which may be out of date.");
     assertThat(findings(analysis)).containsExactly("LOSSY SCHEMA [] The schema is damaged.");
@@ -216,7 +216,7 @@ class SchemaTest {
         .containsOnly(true);
 
     FileAnalysis vouched =
-        fixture.of(broken(file(INDEXED)), fixture.donor(SchemaSource.Origin.KEPT, INDEXED));
+        fixture.of(broken(file(INDEXED)), fixture.schemaSource(SchemaSource.Origin.KEPT, INDEXED));
     assertThat(findings(vouched)).containsExactly("LOSSLESS SCHEMA [] The schema is damaged.");
   }
 
@@ -225,8 +225,8 @@ class SchemaTest {
     FileAnalysis analysis =
         fixture.of(
             file(INDEXED).set(1, Sheet.ZEROED),
-            fixture.donor(SchemaSource.Origin.KEPT, INDEXED + VIEW),
-            fixture.donor(SchemaSource.Origin.KEPT, INDEXED + TAGS));
+            fixture.schemaSource(SchemaSource.Origin.KEPT, INDEXED + VIEW),
+            fixture.schemaSource(SchemaSource.Origin.KEPT, INDEXED + TAGS));
     assertThat(analysis.damageReporter().schemaDoubts())
         .containsExactly("3 schema objects came from the donor, which may be out of date.");
     Tables result = fixture.rebuilt(analysis);
@@ -237,7 +237,7 @@ class SchemaTest {
   @Test
   void whatASchemaSourceHasWrongIsNotCountedAsLost() throws Exception {
     List<SchemaRow> rows =
-        new ArrayList<>(fixture.donor(SchemaSource.Origin.NAMED, INDEXED).rows());
+        new ArrayList<>(fixture.schemaSource(SchemaSource.Origin.NAMED, INDEXED).rows());
     Collections.reverse(rows);
     rows.add(new SchemaRow("table", "odd", "odd", 0, Optional.of("CREATE TABLE odd")));
     FileAnalysis analysis =
@@ -253,7 +253,7 @@ class SchemaTest {
     Sheets sheets = broken(setSql(file(INDEXED), 1, "CREATE INDEX by_body ON notes(gone)"));
     assertThat(
             fixture
-                .of(sheets, fixture.donor(SchemaSource.Origin.KEPT, World.NOTES + VIEW))
+                .of(sheets, fixture.schemaSource(SchemaSource.Origin.KEPT, World.NOTES + VIEW))
                 .rejectedSchemaRows())
         .containsExactly(2L);
   }
@@ -261,7 +261,7 @@ class SchemaTest {
   @Test
   void aSchemaThatExplainsEveryRowNeedsNoSchemaSource() throws Exception {
     Sheets sheets = file(World.NOTES + World.notes(1, 2));
-    SchemaSource schemaSource = fixture.donor(SchemaSource.Origin.NAMED, World.NOTES + VIEW);
+    SchemaSource schemaSource = fixture.schemaSource(SchemaSource.Origin.NAMED, World.NOTES + VIEW);
     assertThat(names(fixture.of(sheets, schemaSource))).containsExactly("notes");
     assertThat(
             names(
@@ -280,7 +280,7 @@ class SchemaTest {
   void aVanishedTableComesBackFromTheMapBecauseItsRowsAreThere(String tags) throws Exception {
     String script = World.NOTES + tags + World.notes(1, 2);
     SchemaSource map =
-        fixture.donor(
+        fixture.schemaSource(
             SchemaSource.Origin.KEPT,
             script + VIEW + "CREATE TRIGGER tagged AFTER INSERT ON tags;");
     Tables result = fixture.rebuilt(fixture.of(withoutSecondSchemaRow(script), map));
@@ -295,7 +295,7 @@ class SchemaTest {
             names(
                 fixture.of(
                     withoutSecondSchemaRow(script),
-                    fixture.donor(SchemaSource.Origin.NAMED, script + VIEW))))
+                    fixture.schemaSource(SchemaSource.Origin.NAMED, script + VIEW))))
         .containsExactlyInAnyOrder("notes", "tags", "recent");
   }
 
@@ -304,13 +304,17 @@ class SchemaTest {
     Sheets sheets =
         withoutSecondSchemaRow(World.NOTES + TAGS + "INSERT INTO tags VALUES (1, 2, 3);");
     FileAnalysis analysis = fixture.of(sheets);
-    assertThat(analysis.schema().adopt(fixture.donor(SchemaSource.Origin.KEPT, World.NOTES)))
+    assertThat(
+            analysis
+                .schema()
+                .addMissingFrom(fixture.schemaSource(SchemaSource.Origin.KEPT, World.NOTES)))
         .isFalse();
     assertThat(
             analysis
                 .schema()
-                .adopt(
-                    fixture.donor(SchemaSource.Origin.KEPT, World.NOTES + "CREATE TABLE old(a);")))
+                .addMissingFrom(
+                    fixture.schemaSource(
+                        SchemaSource.Origin.KEPT, World.NOTES + "CREATE TABLE old(a);")))
         .isFalse();
     assertThat(names(analysis)).containsExactly("notes");
   }
@@ -356,7 +360,7 @@ class SchemaTest {
                 ? new SchemaReader.Described(shapes, List.of())
                 : call.proceed());
     FileAnalysis analysis = fixture.of(file(World.NOTES));
-    assertThat(analysis.giveUp(name, "why")).isFalse();
+    assertThat(analysis.dropIndex(name, "why")).isFalse();
     assertThat(analysis.objects())
         .contains(new SchemaRow("index", name, "notes", 0, Optional.empty()));
     assertThat(analysis.rebuild(Map.of(), Optional.empty()).emptyIndexes()).containsExactly(name);
@@ -365,9 +369,9 @@ class SchemaTest {
   @Test
   void anIndexCanBeGivenUpButATableCannot() throws Exception {
     FileAnalysis analysis = fixture.of(file(INDEXED));
-    assertThat(analysis.giveUp("notes", "why")).isFalse();
-    assertThat(analysis.giveUp("other", "why")).isFalse();
-    assertThat(analysis.giveUp("by_body", "no such collation")).isTrue();
+    assertThat(analysis.dropIndex("notes", "why")).isFalse();
+    assertThat(analysis.dropIndex("other", "why")).isFalse();
+    assertThat(analysis.dropIndex("by_body", "no such collation")).isTrue();
     assertThat(analysis.damageReporter().lostObjects())
         .containsExactly("index by_body: CREATE INDEX by_body ON notes(body)");
     assertThat(fixture.rebuilt(analysis).names()).containsExactly("notes");
@@ -377,7 +381,10 @@ class SchemaTest {
   void aSchemaSourceIsNotTriedOnObjectsThatTheFileHasOrHasRejected() throws Exception {
     FileAnalysis analysis =
         fixture.of(setSql(file(INDEXED), 1, "CREATE INDEX by_body ON notes(gone)"));
-    assertThat(analysis.schema().adopt(fixture.donor(SchemaSource.Origin.NAMED, INDEXED)))
+    assertThat(
+            analysis
+                .schema()
+                .addMissingFrom(fixture.schemaSource(SchemaSource.Origin.NAMED, INDEXED)))
         .isFalse();
     assertThat(names(analysis)).containsExactly("notes");
   }

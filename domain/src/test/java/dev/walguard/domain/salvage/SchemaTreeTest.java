@@ -18,7 +18,7 @@ class SchemaTreeTest {
   private final AnalysisFixture fixture = new AnalysisFixture();
 
   private SchemaTree read(Sheets sheets) throws IOException {
-    try (PageFiles.PageFile pageFile = fixture.images.open(fixture.save(sheets.bytes()))) {
+    try (PageFiles.PageFile pageFile = fixture.pageFiles.open(fixture.save(sheets.bytes()))) {
       return new SchemaTree(
           pageFile.pages(sheets.header.geometry()), sheets.header, fixture.workspace.progress());
     }

@@ -28,7 +28,7 @@ class ShapeMatcherTest {
   }
 
   private static ShapeMatcher.Grade grade(ShapeMatcher fit, Object... values) throws IOException {
-    return fit.of(cells(Entry.of(1, values)));
+    return fit.grade(cells(Entry.of(1, values)));
   }
 
   @ParameterizedTest
@@ -102,9 +102,9 @@ class ShapeMatcherTest {
     Entry good = Entry.of(1, "a");
     Entry bad = Entry.of(2, 7);
 
-    assertThat(fit.of(cells(good, good, bad))).isEqualTo(ShapeMatcher.Grade.NATURAL);
-    assertThat(fit.of(cells(good, bad))).isEqualTo(ShapeMatcher.Grade.POSSIBLE);
-    assertThat(fit.of(cells(good, bad, bad))).isEqualTo(ShapeMatcher.Grade.IMPOSSIBLE);
+    assertThat(fit.grade(cells(good, good, bad))).isEqualTo(ShapeMatcher.Grade.NATURAL);
+    assertThat(fit.grade(cells(good, bad))).isEqualTo(ShapeMatcher.Grade.POSSIBLE);
+    assertThat(fit.grade(cells(good, bad, bad))).isEqualTo(ShapeMatcher.Grade.IMPOSSIBLE);
     assertThat(fit.anyPossible(cells(bad, bad, good))).isTrue();
     assertThat(fit.anyPossible(cells(bad, bad))).isFalse();
   }

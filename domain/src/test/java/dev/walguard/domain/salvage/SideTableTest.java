@@ -28,7 +28,7 @@ class SideTableTest {
   private final AnalysisFixture fixture = new AnalysisFixture();
 
   private String sqlOf(Rebuild.Result result, String table) throws IOException {
-    return FileAnalysis.schemaOf(fixture.images, result.file()).orElseThrow().rows().stream()
+    return FileAnalysis.schemaOf(fixture.pageFiles, result.file()).orElseThrow().rows().stream()
         .filter(row -> row.name().equals(table))
         .findFirst()
         .flatMap(SchemaRow::sql)

@@ -54,19 +54,20 @@ class WalRowExtractorTest {
 
   @Test
   void noPointerIsFollowedToAPageOutsideTheWal() throws Exception {
-    RetiredFrames walReader = new RetiredFrames(World.NOTES + World.notes(1, 12));
+    RetiredWalPages walReader = new RetiredWalPages(World.NOTES + World.notes(1, 12));
 
-    WalRowExtractor.Found found = walReader.read(2, walReader.retired.leaves("notes").get(1), 99);
+    WalRowExtractor.ExtractedRows found =
+        walReader.read(2, walReader.retired.leaves("notes").get(1), 99);
 
     assertThat(walReader.rows()).isEqualTo(notes(5, 8));
     assertThat(found.doubts()).isEmpty();
-    assertThat(found.lookAlikes()).isEmpty();
+    assertThat(found.ambiguousTables()).isEmpty();
   }
 
   @Test
   void theResultHasOnlyTheTablesButTheSchemaIsReportedInFull() throws Exception {
-    RetiredFrames walReader =
-        new RetiredFrames(
+    RetiredWalPages walReader =
+        new RetiredWalPages(
             World.WAL
                 + "PRAGMA user_version = 7; PRAGMA application_id = 9; PRAGMA auto_vacuum = 1;"
                 + World.NOTES
@@ -75,7 +76,7 @@ class WalRowExtractorTest {
                 + World.notes(1, 20));
     walReader.current = Tables.of(DRAFTS).sheets();
 
-    WalRowExtractor.Found found = walReader.readAll();
+    WalRowExtractor.ExtractedRows found = walReader.readAll();
 
     assertThat(walReader.rows()).isEqualTo(notes(1, 20));
     assertThat(walReader.result().names()).containsExactly("notes");
@@ -89,7 +90,7 @@ class WalRowExtractorTest {
 
   @Test
   void rowsOfScatteredPagesAreWrittenInKeyOrder() throws Exception {
-    RetiredFrames walReader = new RetiredFrames(World.NOTES);
+    RetiredWalPages walReader = new RetiredWalPages(World.NOTES);
 
     walReader.read(
         walReader.retired.add(leaf(note(3))), walReader.retired.add(leaf(note(1), note(2))));
@@ -99,7 +100,7 @@ class WalRowExtractorTest {
 
   @Test
   void rowsOfTwoPagesWithOneKeyAreBothSetAside() throws Exception {
-    RetiredFrames walReader = new RetiredFrames(World.NOTES + World.notes(1, 1));
+    RetiredWalPages walReader = new RetiredWalPages(World.NOTES + World.notes(1, 1));
     walReader.retired.add(leaf(Entry.of(1, null, "other")));
 
     walReader.readAll();
@@ -113,7 +114,7 @@ class WalRowExtractorTest {
 
   @Test
   void aWalOfAnotherPageSizeOrEncodingIsAnotherDatabases() throws Exception {
-    RetiredFrames walReader = new RetiredFrames(World.NOTES);
+    RetiredWalPages walReader = new RetiredWalPages(World.NOTES);
     ImmutableFileHeader header = walReader.retired.header.toBuilder().build();
 
     for (FileHeader other :
@@ -131,7 +132,7 @@ class WalRowExtractorTest {
         List.of(
             Sheet.ZEROED,
             leaf(Entry.of(1, "table", "notes", "notes", 2, "CREATE TABLE notes(id) FUTURE")))) {
-      RetiredFrames walReader = new RetiredFrames(World.NOTES + World.notes(1, 2));
+      RetiredWalPages walReader = new RetiredWalPages(World.NOTES + World.notes(1, 2));
       walReader.retired.set(1, first);
 
       walReader.read(2);
@@ -142,7 +143,7 @@ class WalRowExtractorTest {
 
   @Test
   void rowsOnPagesThatTheGenerationFreedStayDeleted() throws Exception {
-    RetiredFrames walReader = new RetiredFrames(World.NOTES + World.notes(1, 1));
+    RetiredWalPages walReader = new RetiredWalPages(World.NOTES + World.notes(1, 1));
     Sheets retired = walReader.retired;
     retired.free(List.of(retired.add(leaf(note(2))), -1, 0, 99));
     retired.free(List.of(retired.count() + 2));
@@ -154,7 +155,7 @@ class WalRowExtractorTest {
 
   @Test
   void aFreelistThatLoopsIsWalkedOnce() throws Exception {
-    RetiredFrames walReader = new RetiredFrames(World.NOTES);
+    RetiredWalPages walReader = new RetiredWalPages(World.NOTES);
     int freed = walReader.retired.add(leaf(note(2)));
     int trunk = walReader.retired.free(List.of());
     walReader.retired.set(trunk, new Sheet.Trunk(trunk, List.of(freed)));
@@ -165,7 +166,7 @@ class WalRowExtractorTest {
 
   @Test
   void anotherGenerationsFreelistCostsNoRows() throws Exception {
-    RetiredFrames walReader = new RetiredFrames(World.NOTES);
+    RetiredWalPages walReader = new RetiredWalPages(World.NOTES);
     int page = walReader.retired.add(leaf(note(2)));
     int trunk = walReader.retired.free(List.of(page));
 
@@ -178,7 +179,7 @@ class WalRowExtractorTest {
 
   @Test
   void pagesThatBelongToNoRowAreCountedAsADoubt() throws Exception {
-    RetiredFrames walReader = new RetiredFrames(World.NOTES);
+    RetiredWalPages walReader = new RetiredWalPages(World.NOTES);
     walReader.retired.add(new Sheet.Overflow(0));
     walReader.retired.add(leaf(note(1)).untidy(0));
 
@@ -187,8 +188,8 @@ class WalRowExtractorTest {
   }
 
   /** The only note's body goes on over pages 3 and 4. */
-  private static RetiredFrames longNote() throws IOException {
-    RetiredFrames walReader = new RetiredFrames(World.NOTES);
+  private static RetiredWalPages longNote() throws IOException {
+    RetiredWalPages walReader = new RetiredWalPages(World.NOTES);
     walReader
         .retired
         .set(2, leaf(note(1).withChain(3, 2)))
@@ -199,7 +200,7 @@ class WalRowExtractorTest {
 
   @Test
   void aLongValueThatIsAllInTheWalComesBack() throws Exception {
-    RetiredFrames walReader = longNote();
+    RetiredWalPages walReader = longNote();
 
     assertThat(walReader.readAll().doubts()).isEmpty();
     assertThat(walReader.rows()).isEqualTo(notes(1, 1));
@@ -207,7 +208,7 @@ class WalRowExtractorTest {
 
   @Test
   void aLongValueThatLeavesTheWalIsSetAside() throws Exception {
-    RetiredFrames walReader = longNote();
+    RetiredWalPages walReader = longNote();
 
     assertThat(walReader.read(2, 3).doubts()).isEmpty();
     assertThat(walReader.rows()).containsExactly("walguard_rows_2: the end|1|null|n001");
@@ -219,7 +220,7 @@ class WalRowExtractorTest {
   @ParameterizedTest
   @CsvSource({"0, 0", "99, 0", "-1, 0", "4, 3"})
   void aChainThatEndsEarlyOrLateIsSetAsideWithoutItsValue(int second, int third) throws Exception {
-    RetiredFrames walReader = longNote();
+    RetiredWalPages walReader = longNote();
     walReader.retired.set(3, new Sheet.Overflow(second)).set(4, new Sheet.Overflow(third));
 
     walReader.readAll();
@@ -231,7 +232,7 @@ class WalRowExtractorTest {
   @CsvSource({"n001, 0", "changed, 1"})
   void aLongValueThatLeavesTheWalIsNoDoubtIfTheDatabaseHasItUnchanged(String body, int setAside)
       throws Exception {
-    RetiredFrames walReader = longNote();
+    RetiredWalPages walReader = longNote();
     walReader.current = Tables.of(World.NOTES + World.note(body)).sheets();
 
     walReader.read(2);
@@ -243,7 +244,8 @@ class WalRowExtractorTest {
 
   @Test
   void rowsThatFitNoTableAreSetAsideByShapeUnderAFreeName() throws Exception {
-    RetiredFrames walReader = new RetiredFrames(World.NOTES + "CREATE TABLE WALGUARD_ROWS_3(a);");
+    RetiredWalPages walReader =
+        new RetiredWalPages(World.NOTES + "CREATE TABLE WALGUARD_ROWS_3(a);");
     walReader.retired.set(2, leaf(note(1), note(2), Entry.of(3, null, 7)));
     walReader.retired.add(leaf(Entry.of(4, 1, 2, 3)));
     walReader.retired.add(keyedLeaf(Entry.of(0, "k")));
@@ -261,17 +263,17 @@ class WalRowExtractorTest {
 
   @Test
   void aPageGoesToTheOnlyTableThatItFits() throws Exception {
-    RetiredFrames walReader = new RetiredFrames("CREATE TABLE sums(n INTEGER);" + World.NOTES);
+    RetiredWalPages walReader = new RetiredWalPages("CREATE TABLE sums(n INTEGER);" + World.NOTES);
 
-    WalRowExtractor.Found found = walReader.read(walReader.retired.add(leaf(note(1))));
+    WalRowExtractor.ExtractedRows found = walReader.read(walReader.retired.add(leaf(note(1))));
 
     assertThat(walReader.rows()).isEqualTo(notes(1, 1));
-    assertThat(found.lookAlikes()).isEmpty();
+    assertThat(found.ambiguousTables()).isEmpty();
   }
 
   @Test
   void aRootTellsTablesOfOneShapeApartForAllBelowIt() throws Exception {
-    RetiredFrames walReader = new RetiredFrames(DRAFTS + World.NOTES);
+    RetiredWalPages walReader = new RetiredWalPages(DRAFTS + World.NOTES);
     walReader.retired.set(4, leaf(note(1))).set(5, leaf(note(2)));
     walReader.retired.set(
         6, Sheet.interior(true, List.of(Entry.of(1).withChild(4), Entry.of(1).withChild(-1)), 5));
@@ -282,14 +284,14 @@ class WalRowExtractorTest {
             Sheet.interior(true, List.of(Entry.of(2).withChild(6), Entry.of(3).withChild(3000)), 7))
         .set(7, leaf(note(3)));
 
-    assertThat(walReader.readAll().lookAlikes()).isEmpty();
+    assertThat(walReader.readAll().ambiguousTables()).isEmpty();
     assertThat(walReader.rows()).isEqualTo(notes(1, 3));
   }
 
   @Test
   void aSubtreeIsPlacedAsAWholeEvenIfItsTopComesLast() throws Exception {
-    RetiredFrames walReader =
-        new RetiredFrames("CREATE TABLE names(a TEXT); CREATE TABLE sums(n INTEGER, m INTEGER);");
+    RetiredWalPages walReader =
+        new RetiredWalPages("CREATE TABLE names(a TEXT); CREATE TABLE sums(n INTEGER, m INTEGER);");
     walReader
         .retired
         .set(4, leaf(Entry.of(1, "a")))
@@ -303,24 +305,24 @@ class WalRowExtractorTest {
 
   @ParameterizedTest
   @CsvSource({"1, true", "50, true", "70, false"})
-  void amongTablesOfOneShapeAPageStaysWithItsHolderUnlessOnlyAnotherHasItsRow(
+  void amongTablesOfOneShapeAPageStaysWithItsCurrentOwnerUnlessOnlyAnotherHasItsRow(
       int id, boolean placed) throws Exception {
-    RetiredFrames walReader =
-        new RetiredFrames(
+    RetiredWalPages walReader =
+        new RetiredWalPages(
             DRAFTS + World.NOTES + World.notes(1, 8) + "INSERT INTO drafts VALUES (70, 'n070');");
     int page = walReader.current.leaves("notes").get(0);
     walReader.retired.set(page, leaf(note(id)));
 
-    WalRowExtractor.Found found = walReader.read(page);
+    WalRowExtractor.ExtractedRows found = walReader.read(page);
 
     assertThat(walReader.rows())
         .isEqualTo(placed ? notes(id, id) : List.of("walguard_rows_2: its table|70|null|n070"));
-    assertThat(found.lookAlikes()).isEqualTo(placed ? Set.of("notes") : Set.of());
+    assertThat(found.ambiguousTables()).isEqualTo(placed ? Set.of("notes") : Set.of());
   }
 
   @Test
   void amongTablesOfOneShapeASharedRowAloneProvesNothing() throws Exception {
-    RetiredFrames walReader = new RetiredFrames(DRAFTS + World.NOTES + World.notes(1, 1));
+    RetiredWalPages walReader = new RetiredWalPages(DRAFTS + World.NOTES + World.notes(1, 1));
 
     walReader.read(walReader.retired.add(leaf(note(1))));
 
@@ -329,7 +331,7 @@ class WalRowExtractorTest {
 
   @Test
   void aTableThatWasMadeAnewOfAnotherKindSaysNothingOfTheOldOnesPages() throws Exception {
-    RetiredFrames walReader = new RetiredFrames(DRAFTS + World.NOTES);
+    RetiredWalPages walReader = new RetiredWalPages(DRAFTS + World.NOTES);
     walReader.current =
         Tables.of(
                 DRAFTS
@@ -346,7 +348,7 @@ class WalRowExtractorTest {
 
   @Test
   void aTableWithoutRowidsHasRowsOnItsInteriorPagesToo() throws Exception {
-    RetiredFrames walReader = new RetiredFrames(TAGS);
+    RetiredWalPages walReader = new RetiredWalPages(TAGS);
     walReader.retired.build(
         2, false, Stream.of("a", "b", "c", "d", "e").map(name -> Entry.of(0, name, 1)).toList());
 
@@ -358,8 +360,8 @@ class WalRowExtractorTest {
 
   @Test
   void rowsThatOnlyAForeignCollationCouldOrderAreSetAside() throws Exception {
-    RetiredFrames walReader =
-        new RetiredFrames(
+    RetiredWalPages walReader =
+        new RetiredWalPages(
             "CREATE TABLE tags(name TEXT PRIMARY KEY COLLATE icu) WITHOUT ROWID; INSERT INTO tags VALUES ('a');");
 
     walReader.readAll();
@@ -368,9 +370,9 @@ class WalRowExtractorTest {
   }
 
   @Test
-  void aPageThatFitsBothAnIndexAndATableGoesByASharedRowThenByItsHolder() throws Exception {
-    RetiredFrames walReader =
-        new RetiredFrames(
+  void aPageThatFitsBothAnIndexAndATableGoesByASharedRowThenByItsCurrentOwner() throws Exception {
+    RetiredWalPages walReader =
+        new RetiredWalPages(
             World.NOTES
                 + World.BY_BODY
                 + TAGS
@@ -392,8 +394,8 @@ class WalRowExtractorTest {
 
   @Test
   void aPageThatFitsOnlyIndexesHasNoRows() throws Exception {
-    RetiredFrames walReader =
-        new RetiredFrames(World.NOTES + World.BY_BODY + "CREATE INDEX again ON notes(body);");
+    RetiredWalPages walReader =
+        new RetiredWalPages(World.NOTES + World.BY_BODY + "CREATE INDEX again ON notes(body);");
 
     assertThat(walReader.read(walReader.retired.add(keyedLeaf(Entry.of(0, "a", 1)))).doubts())
         .isEmpty();
@@ -401,22 +403,23 @@ class WalRowExtractorTest {
   }
 
   @Test
-  void anIndexIsNoLookAlike() throws Exception {
-    RetiredFrames walReader =
-        new RetiredFrames(
+  void anIndexIsNotReportedAsAnAmbiguousTable() throws Exception {
+    RetiredWalPages walReader =
+        new RetiredWalPages(
             World.NOTES
                 + World.BY_BODY
                 + TAGS
                 + TAGS.replace("tags", "labels")
                 + World.notes(1, 8));
 
-    assertThat(walReader.read(walReader.current.leaves("by_body").get(0)).lookAlikes()).isEmpty();
+    assertThat(walReader.read(walReader.current.leaves("by_body").get(0)).ambiguousTables())
+        .isEmpty();
     assertThat(walReader.rows()).isEmpty();
   }
 
   @Test
   void readingCanBeCancelled() throws Exception {
-    RetiredFrames walReader = new RetiredFrames(World.NOTES);
+    RetiredWalPages walReader = new RetiredWalPages(World.NOTES);
     walReader.progress =
         new Progress() {
           private boolean reading;
@@ -437,7 +440,7 @@ class WalRowExtractorTest {
 
   @Test
   void theIndexBehindAConstraintIsKeptAndBuiltAnew() throws Exception {
-    RetiredFrames walReader = new RetiredFrames(World.NOTES + World.notes(1, 2));
+    RetiredWalPages walReader = new RetiredWalPages(World.NOTES + World.notes(1, 2));
     RecordLayout unique =
         new RecordLayout(
             "sqlite_autoindex_notes_1",

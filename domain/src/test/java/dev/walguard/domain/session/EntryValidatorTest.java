@@ -1,8 +1,8 @@
 package dev.walguard.domain.session;
 
-import static dev.walguard.domain.session.StagedStore.THEN;
-import static dev.walguard.domain.session.StagedStore.message;
-import static dev.walguard.domain.session.StagedStore.session;
+import static dev.walguard.domain.session.StoreFixture.THEN;
+import static dev.walguard.domain.session.StoreFixture.message;
+import static dev.walguard.domain.session.StoreFixture.session;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 

@@ -1,7 +1,7 @@
 package dev.walguard.domain.session;
 
-import static dev.walguard.domain.session.StagedStore.failure;
-import static dev.walguard.domain.session.StagedStore.refusalOf;
+import static dev.walguard.domain.session.StoreFixture.failure;
+import static dev.walguard.domain.session.StoreFixture.refusalOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.walguard.domain.App;
@@ -27,18 +27,18 @@ import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
 class ReadOnlyStoreDatabaseTest {
-  private final StagedStore staged = new StagedStore();
-  private final World world = staged.world;
-  private final App app = staged.app;
+  private final StoreFixture fixture = new StoreFixture();
+  private final World world = fixture.world;
+  private final App app = fixture.app;
   private final ReadOnlyStoreDatabase reading =
       new ReadOnlyStoreDatabase(app.ports, app.descriptorCache, world.db);
   private final Store store =
-      new Store(app.ports, app.descriptorCache, world.db, reading, staged.detachments::add);
+      new Store(app.ports, app.descriptorCache, world.db, reading, fixture.detachments::add);
 
   private void saveStore() throws IOException {
-    staged.say("a");
+    fixture.appendTexts("a");
     world.create(World.WAL + World.NOTES);
-    staged.rows.saveAs(world.disk, world.db.main());
+    fixture.rows.saveAs(world.disk, world.db.main());
   }
 
   /** Reads the store, which must leave no trace, and says how it was opened. */
@@ -80,10 +80,10 @@ class ReadOnlyStoreDatabaseTest {
 
   @Test
   void aWalLeftByACrashIsAppliedToACopy() throws IOException {
-    staged.say("a");
+    fixture.appendTexts("a");
     world.create(World.WAL + World.NOTES);
     world.outsideCrashesAfter(World.note("x"));
-    staged.rows.saveAs(world.disk, world.db.main());
+    fixture.rows.saveAs(world.disk, world.db.main());
 
     assertThat(waysOfReading(true)).containsExactly(IntegrityChecker.Reading.COPY);
   }
@@ -102,7 +102,7 @@ class ReadOnlyStoreDatabaseTest {
   }
 
   @Test
-  void lookingAtAnIdleStoreNeedsNoRoomForACopy() throws IOException {
+  void readingAnIdleStoreNeedsNoSpaceForACopy() throws IOException {
     saveStore();
     world.disk.capacity = world.disk.used();
 

@@ -10,7 +10,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class SearchQueryTest {
   private static Hit hit(String typed, String content) {
-    return new SearchQuery(typed).hit(StagedStore.message("m", "s", content));
+    return new SearchQuery(typed).hit(StoreFixture.message("m", "s", content));
   }
 
   /** The snippet, with its matches in brackets. */

@@ -1,10 +1,10 @@
 package dev.walguard.domain.session;
 
-import static dev.walguard.domain.session.StagedStore.THEN;
-import static dev.walguard.domain.session.StagedStore.failure;
-import static dev.walguard.domain.session.StagedStore.message;
-import static dev.walguard.domain.session.StagedStore.refusalOf;
-import static dev.walguard.domain.session.StagedStore.session;
+import static dev.walguard.domain.session.StoreFixture.THEN;
+import static dev.walguard.domain.session.StoreFixture.failure;
+import static dev.walguard.domain.session.StoreFixture.message;
+import static dev.walguard.domain.session.StoreFixture.refusalOf;
+import static dev.walguard.domain.session.StoreFixture.session;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.walguard.domain.World;
@@ -26,16 +26,16 @@ import org.junit.jupiter.api.Test;
 class SpoolingTest {
   private static final IOException DAMAGE = failure(11, "database disk image is malformed");
 
-  private final StagedStore staged = new StagedStore();
-  private final Store store = staged.store;
-  private final World world = staged.world;
+  private final StoreFixture fixture = new StoreFixture();
+  private final Store store = fixture.store;
+  private final World world = fixture.world;
 
   private Path spool(List<Session> sessions, Message... messages) {
-    staged.writeFault = Optional.of(DAMAGE);
+    fixture.writeFault = Optional.of(DAMAGE);
     Throwable thrown =
         org.assertj.core.api.Assertions.catchThrowable(
             () -> store.append(sessions, List.of(messages)));
-    staged.writeFault = Optional.empty();
+    fixture.writeFault = Optional.empty();
     assertThat(thrown)
         .isInstanceOf(Store.Spooled.class)
         .hasMessage(DAMAGE.getMessage())
@@ -48,7 +48,7 @@ class SpoolingTest {
   }
 
   private Ownership ownershipOf(Path file) throws IOException {
-    return staged.app.ports.lookup().stat(file).orElseThrow().ownership();
+    return fixture.app.ports.lookup().stat(file).orElseThrow().ownership();
   }
 
   @Test
@@ -63,61 +63,61 @@ class SpoolingTest {
         spool(
             List.of(session("s").withTitle("Trip")), message("b", "s", ""), message("a", "s", ""));
     assertThat(store.spooled()).containsExactly(file);
-    assertThat(staged.detachments).isEmpty();
+    assertThat(fixture.detachments).isEmpty();
 
-    staged.say("c");
+    fixture.appendTexts("c");
 
-    assertThat(staged.ids("s")).containsExactly("b", "a", "c");
-    assertThat(staged.rows.session("s")).contains(session("s").withTitle("Trip"));
+    assertThat(fixture.ids("s")).containsExactly("b", "a", "c");
+    assertThat(fixture.rows.session("s")).contains(session("s").withTitle("Trip"));
     assertThat(store.spooled()).isEmpty();
   }
 
   @Test
   void spooledMessagesTakeThePlaceOfTheirTime() throws IOException {
-    staged.say("before");
+    fixture.appendTexts("before");
     world.machine.pass(Duration.ofSeconds(1));
     spoolOne();
     world.machine.pass(Duration.ofSeconds(1));
-    new MessageAppender(staged.rows, world.machine.now()).add(message("after", "s", ""));
+    new MessageAppender(fixture.rows, world.machine.now()).add(message("after", "s", ""));
 
     store.replaySpool();
 
-    assertThat(staged.ids("s")).containsExactly("before", "late", "after");
+    assertThat(fixture.ids("s")).containsExactly("before", "late", "after");
   }
 
   @Test
   void aSpooledMessageIsKeptThoughItsIdIsTakenOrItsSessionGone() throws IOException {
-    staged.say("a", "a#2");
+    fixture.appendTexts("a", "a#2");
     world.machine.pass(Duration.ofSeconds(1));
     spool(List.of(), message("a", "s", "other"), message("b", "gone", ""));
 
     store.replaySpool();
 
-    assertThat(staged.ids("s")).containsExactly("a", "a#2", "a#3");
-    assertThat(staged.rows.message("a#3")).contains(message("a#3", "s", "other"));
-    assertThat(staged.rows.session("gone")).contains(session("gone").withSource("unknown"));
-    assertThat(staged.ids("gone")).containsExactly("b");
+    assertThat(fixture.ids("s")).containsExactly("a", "a#2", "a#3");
+    assertThat(fixture.rows.message("a#3")).contains(message("a#3", "s", "other"));
+    assertThat(fixture.rows.session("gone")).contains(session("gone").withSource("unknown"));
+    assertThat(fixture.ids("gone")).containsExactly("b");
   }
 
   @Test
   void theSpoolDoesNotBringBackADeletedSessionEvenIfItsFileStays() throws IOException {
     Path file = spoolOne();
-    staged.app.program.fail("Spool.remove", new IOException("busy"));
+    fixture.app.program.fail("Spool.remove", new IOException("busy"));
 
     assertThat(store.delete("s")).isTrue();
     store.replaySpool();
 
     assertThat(store.spooled()).containsExactly(file);
-    assertThat(staged.rows.session("s")).isEmpty();
+    assertThat(fixture.rows.session("s")).isEmpty();
   }
 
   @Test
   void pruningCountsSpooledMessagesAsActivity() throws IOException {
-    staged.say("a");
+    fixture.appendTexts("a");
     spool(List.of(), message("b", "s", "").withTime(THEN.plusSeconds(90)));
 
     assertThat(store.prune(THEN.plusSeconds(60), false)).isEmpty();
-    assertThat(staged.ids("s")).containsExactly("a", "b");
+    assertThat(fixture.ids("s")).containsExactly("a", "b");
   }
 
   @Test
@@ -127,17 +127,17 @@ class SpoolingTest {
 
     store.replaySpool();
 
-    assertThat(staged.ids("s")).containsExactly("late");
+    assertThat(fixture.ids("s")).containsExactly("late");
     assertThat(store.spooled()).containsExactly(junk);
   }
 
   @Test
   void aSpoolThatCannotBeListedDoesNotStopAnAppend() throws IOException {
-    staged.app.program.fail("Spool.list", new IOException("denied"));
+    fixture.app.program.fail("Spool.list", new IOException("denied"));
 
-    staged.say("a");
+    fixture.appendTexts("a");
 
-    assertThat(staged.ids("s")).containsExactly("a");
+    assertThat(fixture.ids("s")).containsExactly("a");
   }
 
   @Test
@@ -150,10 +150,10 @@ class SpoolingTest {
 
   @Test
   void aMessageThatCannotBeSpooledIsSaidToBeSavedNowhere() {
-    staged.writeFault = Optional.of(DAMAGE);
+    fixture.writeFault = Optional.of(DAMAGE);
     world.disk.delete(world.db.folder());
 
-    Refusal refusal = refusalOf(() -> staged.say("a"));
+    Refusal refusal = refusalOf(() -> fixture.appendTexts("a"));
 
     assertThat(refusal.setback()).isEqualTo(Setback.FAILED);
     assertThat(refusal)

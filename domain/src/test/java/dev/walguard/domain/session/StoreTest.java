@@ -1,10 +1,10 @@
 package dev.walguard.domain.session;
 
-import static dev.walguard.domain.session.StagedStore.THEN;
-import static dev.walguard.domain.session.StagedStore.failure;
-import static dev.walguard.domain.session.StagedStore.message;
-import static dev.walguard.domain.session.StagedStore.refusalOf;
-import static dev.walguard.domain.session.StagedStore.session;
+import static dev.walguard.domain.session.StoreFixture.THEN;
+import static dev.walguard.domain.session.StoreFixture.failure;
+import static dev.walguard.domain.session.StoreFixture.message;
+import static dev.walguard.domain.session.StoreFixture.refusalOf;
+import static dev.walguard.domain.session.StoreFixture.session;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -25,46 +25,46 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class StoreTest {
-  private final StagedStore staged = new StagedStore();
-  private final Store store = staged.store;
+  private final StoreFixture fixture = new StoreFixture();
+  private final Store store = fixture.store;
 
   @Test
   void anEmptyFileBecomesAStoreOnlyWhenOpenedForWriting() throws IOException {
     assertThat(refusalOf(() -> store.prepare(false)))
         .hasMessageStartingWith("[read_only] /data/app.db is empty or of an older version")
         .hasMessageEndingWith("walguard doctor /data/app.db");
-    assertThat(staged.rows.empty).isTrue();
+    assertThat(fixture.rows.empty).isTrue();
 
     store.prepare(true);
 
-    assertThat(staged.rows.format())
+    assertThat(fixture.rows.format())
         .isEqualTo(new SessionRows.Format(SessionRows.APPLICATION_ID, 1, false, 1));
-    assertThat(staged.rows.indexAttached()).isTrue();
+    assertThat(fixture.rows.indexAttached()).isTrue();
   }
 
   @Test
   void anOlderStoreIsMigratedWithItsMessages() throws IOException {
-    staged.say("a");
-    staged.rows.newestKnown = 3;
+    fixture.appendTexts("a");
+    fixture.rows.newestKnown = 3;
 
     store.prepare(true);
 
-    assertThat(staged.rows.version).isEqualTo(3);
-    assertThat(staged.ids("s")).containsExactly("a");
+    assertThat(fixture.rows.version).isEqualTo(3);
+    assertThat(fixture.ids("s")).containsExactly("a");
   }
 
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void anotherProgramsDatabaseAndANewerStoreAreLeftAlone(boolean writable) {
-    staged.rows.empty = false;
+    fixture.rows.empty = false;
     Refusal foreign = refusalOf(() -> store.prepare(writable));
     assertThat(foreign.setback()).isEqualTo(Setback.BAD_INPUT);
     assertThat(foreign)
         .hasMessageContaining("is not a session store")
         .hasMessageEndingWith("walguard sessions import /data/app.db");
 
-    staged.rows.applicationId = SessionRows.APPLICATION_ID;
-    staged.rows.version = 2;
+    fixture.rows.applicationId = SessionRows.APPLICATION_ID;
+    fixture.rows.version = 2;
     assertThat(refusalOf(() -> store.prepare(writable)))
         .hasMessageContaining("of version 2, and this walguard knows up to 1");
   }
@@ -75,8 +75,8 @@ class StoreTest {
 
     assertThat(refusalOf(() -> store.create(session("s").withTitle("other"))))
         .hasMessage("[constraint] Another session has the id s. Nothing was added.");
-    assertThat(staged.rows.session("s")).contains(session("s"));
-    assertThat(staged.detachments).isEmpty();
+    assertThat(fixture.rows.session("s")).contains(session("s"));
+    assertThat(fixture.detachments).isEmpty();
   }
 
   @Test
@@ -90,16 +90,16 @@ class StoreTest {
         .isInstanceOf(SessionFiles.BadInput.class);
     assertThat(refusalOf(() -> store.change("x", fields -> fields)))
         .hasMessageContaining("has no session x");
-    assertThat(staged.rows.session("s")).contains(renamed);
+    assertThat(fixture.rows.session("s")).contains(renamed);
   }
 
   @Test
   void deletingTakesTheMessagesAndSaysWhetherThereWasASession() throws IOException {
-    staged.say("a");
+    fixture.appendTexts("a");
 
     assertThat(store.delete("s")).isTrue();
     assertThat(store.delete("s")).isFalse();
-    assertThat(staged.rows.message("a")).isEmpty();
+    assertThat(fixture.rows.message("a")).isEmpty();
   }
 
   @Test
@@ -111,27 +111,27 @@ class StoreTest {
 
     assertThat(store.prune(limit, true)).containsExactly("ended");
     assertThat(store.prune(limit, false)).containsExactly("open");
-    assertThat(staged.rows.list(9, 0))
+    assertThat(fixture.rows.list(9, 0))
         .extracting(summary -> summary.session().id())
         .containsExactly("recent");
   }
 
   @Test
   void aTranscriptIsInTheOrderOfAppendingAndCanBeReadInParts() throws IOException {
-    assertThat(staged.say("c", "a"))
+    assertThat(fixture.appendTexts("c", "a"))
         .containsExactly(message("c", "s", "c"), message("a", "s", "a"));
-    staged.say("b");
+    fixture.appendTexts("b");
 
-    assertThat(staged.ids("s")).containsExactly("c", "a", "b");
+    assertThat(fixture.ids("s")).containsExactly("c", "a", "b");
     assertThat(store.transcript("s", Optional.of("c"), 1)).containsExactly(message("a", "s", "a"));
   }
 
   @Test
   void aTranscriptNeedsItsSessionAndAMessageOfThatSessionToStartAfter() throws IOException {
-    staged.say("a");
+    fixture.appendTexts("a");
     store.create(session("t"));
 
-    assertThat(refusalOf(() -> staged.ids("x"))).hasMessageContaining("has no session x");
+    assertThat(refusalOf(() -> fixture.ids("x"))).hasMessageContaining("has no session x");
     assertThat(refusalOf(() -> store.transcript("t", Optional.of("a"), 9)))
         .hasMessageContaining("Session t has no message a.");
     assertThat(refusalOf(() -> store.transcript("s", Optional.of("z"), 9)))
@@ -151,43 +151,43 @@ class StoreTest {
 
   @Test
   void aRetriedAppendAddsNothingEvenWithANewTime() throws IOException {
-    staged.say("a");
+    fixture.appendTexts("a");
 
     store.append(
         List.of(session("s").withTitle("new")),
         List.of(message("a", "s", "a").withTime(THEN.plusSeconds(1))));
 
     assertThat(store.transcript("s", Optional.empty(), 9)).containsExactly(message("a", "s", "a"));
-    assertThat(staged.rows.session("s")).contains(session("s"));
+    assertThat(fixture.rows.session("s")).contains(session("s"));
   }
 
   @Test
   void oneBadMessageKeepsItsWholeBatchOut() throws IOException {
-    staged.say("a");
+    fixture.appendTexts("a");
     Message good = message("b", "s", "b");
 
     assertThat(refusalOf(() -> store.append(List.of(), List.of(good, message("a", "s", "other")))))
         .hasMessage("[constraint] Another message has the id a. Nothing was added.");
     assertThat(refusalOf(() -> store.append(List.of(), List.of(good, message("c", "x", "")))))
         .hasMessageContaining("has no session x");
-    assertThat(staged.ids("s")).containsExactly("a");
+    assertThat(fixture.ids("s")).containsExactly("a");
     assertThat(store.spooled()).isEmpty();
   }
 
   @Test
   void aSearchUsesTheIndexUnlessItIsSuspectAndThenFindsTheNewestFirst() throws IOException {
-    staged.say("Café ☕", "tea", "cafe two");
+    fixture.appendTexts("Café ☕", "tea", "cafe two");
 
-    assertThat(staged.found("CAFE", false)).containsExactly("Café ☕", "cafe two");
-    assertThat(staged.found("CAFE", true)).containsExactly("cafe two", "Café ☕");
+    assertThat(fixture.found("CAFE", false)).containsExactly("Café ☕", "cafe two");
+    assertThat(fixture.found("CAFE", true)).containsExactly("cafe two", "Café ☕");
   }
 
   @Test
   void punctuationIsFoundByAScanAndNothingByABlank() throws IOException {
-    staged.say("a -> b", "a b");
+    fixture.appendTexts("a -> b", "a b");
 
-    assertThat(staged.found("->", false)).containsExactly("a -> b");
-    assertThat(staged.found("  ", false)).isEmpty();
+    assertThat(fixture.found("->", false)).containsExactly("a -> b");
+    assertThat(fixture.found("  ", false)).isEmpty();
   }
 
   @ParameterizedTest
@@ -199,52 +199,52 @@ class StoreTest {
   @ParameterizedTest
   @ValueSource(ints = {1, 11, 19, 257, 267})
   void aFailingIndexCostsNeitherASearchNorAMessage(int code) throws IOException {
-    staged.say("x 1", "y", "x 2");
-    staged.rows.indexFault = Optional.of(failure(code, "the index broke"));
+    fixture.appendTexts("x 1", "y", "x 2");
+    fixture.rows.indexFault = Optional.of(failure(code, "the index broke"));
 
-    assertThat(staged.found("x", false)).containsExactly("x 2", "x 1");
-    assertThat(staged.detachments).isEmpty();
+    assertThat(fixture.found("x", false)).containsExactly("x 2", "x 1");
+    assertThat(fixture.detachments).isEmpty();
 
-    assertThat(staged.say("x 3")).containsExactly(message("x 3", "s", "x 3"));
-    assertThat(staged.detachments).containsExactly("the index broke");
-    assertThat(staged.rows.indexAttached()).isFalse();
-    assertThat(staged.found("x", false)).containsExactly("x 3", "x 2", "x 1");
+    assertThat(fixture.appendTexts("x 3")).containsExactly(message("x 3", "s", "x 3"));
+    assertThat(fixture.detachments).containsExactly("the index broke");
+    assertThat(fixture.rows.indexAttached()).isFalse();
+    assertThat(fixture.found("x", false)).containsExactly("x 3", "x 2", "x 1");
   }
 
   @ParameterizedTest
   @ValueSource(ints = {5, 8, 10, 13})
   void aFailureThatNoIndexCausesIsPassedOnAndTheIndexStays(int code) throws IOException {
-    staged.say("a");
+    fixture.appendTexts("a");
     IOException fault = failure(code, "not now");
-    staged.rows.indexFault = Optional.of(fault);
+    fixture.rows.indexFault = Optional.of(fault);
 
-    assertThatThrownBy(() -> staged.say("b")).isSameAs(fault);
-    assertThatThrownBy(() -> staged.found("a", false)).isSameAs(fault);
-    assertThat(staged.rows.indexAttached()).isTrue();
+    assertThatThrownBy(() -> fixture.appendTexts("b")).isSameAs(fault);
+    assertThatThrownBy(() -> fixture.found("a", false)).isSameAs(fault);
+    assertThat(fixture.rows.indexAttached()).isTrue();
     assertThat(store.spooled()).isEmpty();
   }
 
   @Test
   void aScanThatMeetsDamageIsNotTriedAgain() throws IOException {
-    staged.say("a");
+    fixture.appendTexts("a");
     IOException damage = failure(11, "database disk image is malformed");
-    staged.nextReadFault = Optional.of(damage);
+    fixture.nextReadFault = Optional.of(damage);
 
-    assertThatThrownBy(() -> staged.found("a", true)).isSameAs(damage);
+    assertThatThrownBy(() -> fixture.found("a", true)).isSameAs(damage);
   }
 
   @Test
   void anAttachedIndexIsRebuiltOnlyOnDemandAndADetachedOneAlways() throws IOException {
-    staged.say("a");
-    staged.rows.indexFault = Optional.of(failure(267, "broken"));
+    fixture.appendTexts("a");
+    fixture.rows.indexFault = Optional.of(failure(267, "broken"));
 
     store.rebuildIndex(false);
-    assertThat(staged.rows.indexFault).isPresent();
+    assertThat(fixture.rows.indexFault).isPresent();
     store.rebuildIndex(true);
-    assertThat(staged.rows.indexFault).isEmpty();
+    assertThat(fixture.rows.indexFault).isEmpty();
 
-    staged.rows.detachIndex();
+    fixture.rows.detachIndex();
     store.rebuildIndex(false);
-    assertThat(staged.rows.indexAttached()).isTrue();
+    assertThat(fixture.rows.indexAttached()).isTrue();
   }
 }

@@ -14,12 +14,12 @@ import java.util.stream.Collectors;
  * @param rowid the rowid, or zero if the key has values
  * @param values the key columns, or an empty list if the key is a rowid
  */
-record Key(long rowid, List<SqlValue> values) {
+record RecordKey(long rowid, List<SqlValue> values) {
   /** A placeholder for the keys of an index, whose order is not checked during the walk. */
-  static final Key NONE = ofRowid(0);
+  static final RecordKey NONE = ofRowid(0);
 
-  static Key ofRowid(long rowid) {
-    return new Key(rowid, List.of());
+  static RecordKey ofRowid(long rowid) {
+    return new RecordKey(rowid, List.of());
   }
 
   /** Formats the key as SQL literals. Each value is cut off after 200 bytes. */

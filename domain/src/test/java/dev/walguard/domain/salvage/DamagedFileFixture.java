@@ -26,7 +26,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** A file to lay out and damage page by page. Every question takes it apart anew. */
-final class SurveyedFile {
+final class DamagedFileFixture {
   static final String NOTES =
       "CREATE TABLE notes(id INTEGER PRIMARY KEY, body TEXT, size INTEGER);";
   static final String MEMOS = NOTES.replace("notes", "memos");
@@ -46,15 +46,15 @@ final class SurveyedFile {
   private final World world = new World();
   private final Tools tools = world.app().ports.tools();
 
-  SurveyedFile(String schema) throws IOException {
+  DamagedFileFixture(String schema) throws IOException {
     sheets = Tables.of(schema).sheets();
   }
 
   /**
    * Notes 1 to 12 on three leaves. An index has 5 and 9 in its root, and the rest on three leaves.
    */
-  static SurveyedFile twelveNotes(String more) throws IOException {
-    SurveyedFile file = new SurveyedFile(NOTES + more).fill("notes", notes(1, 12));
+  static DamagedFileFixture twelveNotes(String more) throws IOException {
+    DamagedFileFixture file = new DamagedFileFixture(NOTES + more).fill("notes", notes(1, 12));
     if (more.contains("by_body")) {
       file.fill("by_body", bodies(1, 12));
     }
@@ -74,7 +74,7 @@ final class SurveyedFile {
   }
 
   static List<Entry> notes(int from, int to) {
-    return range(from, to, SurveyedFile::note);
+    return range(from, to, DamagedFileFixture::note);
   }
 
   static List<Entry> bodies(int from, int to) {
@@ -101,7 +101,7 @@ final class SurveyedFile {
     return "n" + String.valueOf(1000 + id).substring(1);
   }
 
-  SurveyedFile fill(String name, List<Entry> entries) {
+  DamagedFileFixture fill(String name, List<Entry> entries) {
     sheets.build(sheets.root(name), entries.get(0).rowid() != 0, entries);
     return this;
   }
@@ -170,7 +170,7 @@ final class SurveyedFile {
   }
 
   /** Leaves in doubt whether all tables are known. */
-  void spoilSchema() {
+  void damageSchema() {
     List<Entry> rows = new ArrayList<>(sheets.tree(1).entries());
     rows.add(Entry.of(99, "garbage"));
     sheets.set(1, sheets.tree(1).with(rows));
@@ -191,7 +191,7 @@ final class SurveyedFile {
     return tools.images().open(world.db.main()).pages(sheets.header.geometry());
   }
 
-  FileAnalysis anatomy() throws Exception {
+  FileAnalysis analysis() throws Exception {
     world.save(sheets);
     progress.clear();
     Progress watch =
@@ -204,7 +204,7 @@ final class SurveyedFile {
   }
 
   PageScan pageScan() throws Exception {
-    return anatomy().pageScan();
+    return analysis().pageScan();
   }
 
   BtreeScan tree(String name) throws Exception {
@@ -212,11 +212,11 @@ final class SurveyedFile {
   }
 
   TableAccount account(String name) throws Exception {
-    return account(anatomy(), name);
+    return account(analysis(), name);
   }
 
   static TableAccount account(FileAnalysis analysis, String name) {
-    return analysis.damageReporter().tables(Map.of(), Map.of()).stream()
+    return analysis.damageReporter().tableAccounts(Map.of(), Map.of()).stream()
         .filter(account -> account.table().equals(name))
         .findFirst()
         .orElseThrow();
@@ -226,8 +226,8 @@ final class SurveyedFile {
   String kept(String name) throws Exception {
     PageScan pageScan = pageScan();
     StringJoiner kept = new StringJoiner(" ");
-    for (CellRange run : pageScan.tree(name).orElseThrow().runs()) {
-      for (Cell cell : run.cells(pageScan.pages)) {
+    for (CellRange range : pageScan.tree(name).orElseThrow().cellRanges()) {
+      for (Cell cell : range.cells(pageScan.pages)) {
         kept.add(number(cell));
       }
     }
@@ -235,10 +235,10 @@ final class SurveyedFile {
   }
 
   /** Each row that is set aside, as its number and the reason. */
-  List<String> aside(String name) throws Exception {
+  List<String> setAside(String name) throws Exception {
     PageScan pageScan = pageScan();
     List<String> rows = new ArrayList<>();
-    for (SetAsideCells aside : pageScan.tree(name).orElseThrow().aside) {
+    for (SetAsideCells aside : pageScan.tree(name).orElseThrow().setAside) {
       for (Cell cell : aside.cells(pageScan.pages)) {
         rows.add(number(cell) + " " + aside.reason());
       }
@@ -255,7 +255,7 @@ final class SurveyedFile {
 
   /** What the account lists, as each table's name and its rows set aside. */
   List<String> accounts() throws Exception {
-    return anatomy().damageReporter().tables(Map.of(), Map.of()).stream()
+    return analysis().damageReporter().tableAccounts(Map.of(), Map.of()).stream()
         .map(account -> account.table() + " " + account.rowsSetAside())
         .toList();
   }
@@ -266,7 +266,7 @@ final class SurveyedFile {
         .collect(Collectors.joining(" "));
   }
 
-  private static String bound(Key key) {
+  private static String bound(RecordKey key) {
     return key == null ? "" : String.valueOf(key.rowid());
   }
 

@@ -23,7 +23,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** A store whose database is a set of fake rows, and can be halted. */
-final class StagedStore implements StoreDatabase {
+final class StoreFixture implements StoreDatabase {
   static final Instant THEN = Instant.parse("2025-06-01T12:00:00Z");
 
   final World world = new World();
@@ -59,7 +59,7 @@ final class StagedStore implements StoreDatabase {
   }
 
   /** Appends to the session "s" a message for each text, which is also its id. */
-  List<Message> say(String... texts) throws IOException {
+  List<Message> appendTexts(String... texts) throws IOException {
     return store.append(
         List.of(session("s")),
         Stream.of(texts).<Message>map(text -> message(text, "s", text)).toList());

@@ -1,7 +1,7 @@
 package dev.walguard.domain.session;
 
-import static dev.walguard.domain.session.StagedStore.message;
-import static dev.walguard.domain.session.StagedStore.session;
+import static dev.walguard.domain.session.StoreFixture.message;
+import static dev.walguard.domain.session.StoreFixture.session;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -26,17 +26,17 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-class ImportTest {
+class SessionImportTest {
   private static final Path FILE = Path.of("/data/export");
   private static final String HERMES =
       "CREATE TABLE sessions(id, started_at); CREATE TABLE messages(id, session_id, role, timestamp, content, active); INSERT INTO sessions VALUES ('h', 5);";
 
-  private final StagedStore staged = new StagedStore();
-  private final Store store = staged.store;
-  private final Disk disk = staged.world.disk;
+  private final StoreFixture fixture = new StoreFixture();
+  private final Store store = fixture.store;
+  private final Disk disk = fixture.world.disk;
 
   private byte[] lines(Object... entries) {
-    SessionFiles files = staged.app.ports.sessions().files();
+    SessionFiles files = fixture.app.ports.sessions().files();
     return Stream.of(entries)
         .map(
             entry ->
@@ -53,49 +53,49 @@ class ImportTest {
   }
 
   private void assertNothingImported(String why, Object... entries) {
-    StoreStats before = staged.rows.stats();
+    StoreStats before = fixture.rows.stats();
     Refusal refusal = World.assertRefused(Cause.IO, () -> importing(entries));
     assertThat(refusal.setback()).isEqualTo(Setback.BAD_INPUT);
     assertThat(refusal.explanation()).isEqualTo("/data/export, " + why + ". Nothing was imported.");
-    assertThat(staged.rows.stats()).isEqualTo(before);
+    assertThat(fixture.rows.stats()).isEqualTo(before);
   }
 
   @Test
   void anExportHasEachEntryOnceAndImportsAsItWas() throws IOException, Refusal {
-    StagedStore source = new StagedStore();
+    StoreFixture source = new StoreFixture();
     source.store.create(session("s").withTitle("Trip"));
-    List<Message> messages = source.say("b", "a");
+    List<Message> messages = source.appendTexts("b", "a");
     List<String> exported = new ArrayList<>();
 
     source.store.export(exported::add);
 
     assertThat(importing(exported.toArray())).isEqualTo(new ImportReport(1, 2, 0, 0));
-    assertThat(staged.rows.session("s")).contains(session("s").withTitle("Trip"));
+    assertThat(fixture.rows.session("s")).contains(session("s").withTitle("Trip"));
     assertThat(store.transcript("s", Optional.empty(), 9)).isEqualTo(messages);
     assertThat(disk.list(FakeScratchSpace.TEMPORARY)).isEmpty();
-    assertThat(staged.app.openFiles()).isEmpty();
+    assertThat(fixture.app.openFiles()).isEmpty();
   }
 
   @Test
   void whatIsThereAlreadyIsCountedAndStaysAsItIs() throws IOException, Refusal {
-    staged.say("a");
+    fixture.appendTexts("a");
 
     assertThat(
             importing(session("s").withTitle("new"), message("a", "s", "a"), message("b", "s", "")))
         .isEqualTo(new ImportReport(0, 1, 2, 0));
-    assertThat(staged.rows.session("s")).contains(session("s"));
+    assertThat(fixture.rows.session("s")).contains(session("s"));
   }
 
   @Test
   void aSessionMayComeAfterItsMessages() throws IOException, Refusal {
     assertThat(importing(message("a", "s", ""), session("s").withTitle("Trip")))
         .isEqualTo(new ImportReport(1, 1, 0, 0));
-    assertThat(staged.rows.session("s")).contains(session("s").withTitle("Trip"));
+    assertThat(fixture.rows.session("s")).contains(session("s").withTitle("Trip"));
   }
 
   @Test
   void aBadLineIsNamedAndNothingIsImported() throws IOException {
-    staged.say("a");
+    fixture.appendTexts("a");
 
     assertNothingImported("line 2: it is not JSON", session("t"), "{");
     assertNothingImported(
@@ -122,7 +122,7 @@ class ImportTest {
   @Test
   void aPipeIsReadToItsEndBeforeTheTransaction() throws IOException, Refusal {
     disk.pipe(FILE, lines(session("s"), message("a", "s", "")));
-    staged.app.program.before("SessionFiles.readLines", 1, () -> disk.truncate(FILE, 0));
+    fixture.app.program.before("SessionFiles.readLines", 1, () -> disk.truncate(FILE, 0));
 
     assertThat(store.importFrom(FILE)).isEqualTo(new ImportReport(1, 1, 0, 0));
     assertThat(disk.list(FakeScratchSpace.TEMPORARY)).isEmpty();
@@ -130,7 +130,7 @@ class ImportTest {
 
   @Test
   void aHermesDatabaseIsTakenAsItComesWithItsWalAndLeftAsFound() throws IOException, Refusal {
-    World elsewhere = staged.world;
+    World elsewhere = fixture.world;
     elsewhere.create(World.WAL + HERMES);
     elsewhere.outsideCrashesAfter(
         "INSERT INTO messages VALUES (1, 'h', 'user', 6, 'hello', 1);"
@@ -142,8 +142,8 @@ class ImportTest {
     assertThat(store.importFrom(elsewhere.db.main())).isEqualTo(new ImportReport(2, 2, 0, 1));
     assertThat(store.importFrom(elsewhere.db.main())).isEqualTo(new ImportReport(0, 0, 3, 1));
 
-    assertThat(staged.ids("h")).containsExactly("hermes:h:1#2");
-    assertThat(staged.ids("gone")).containsExactly("hermes:gone:3");
+    assertThat(fixture.ids("h")).containsExactly("hermes:h:1#2");
+    assertThat(fixture.ids("gone")).containsExactly("hermes:gone:3");
     assertThat(elsewhere.files()).isEqualTo(before);
   }
 }

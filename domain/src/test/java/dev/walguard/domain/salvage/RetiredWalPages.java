@@ -21,21 +21,21 @@ import java.util.stream.IntStream;
 /**
  * A retired generation's pages beside the current database's, both of which start from one script.
  */
-final class RetiredFrames {
+final class RetiredWalPages {
   final World world = new World();
   final App app = world.app();
   Sheets retired;
   Sheets current;
   Progress progress = Progress.NONE;
-  private WalRowExtractor.Found found;
+  private WalRowExtractor.ExtractedRows found;
 
-  RetiredFrames(String script) throws IOException {
+  RetiredWalPages(String script) throws IOException {
     retired = Tables.of(script).sheets();
     current = Tables.of(script).sheets();
   }
 
   /** Reads a WAL that has these of the retired generation's pages. */
-  WalRowExtractor.Found read(int... written) throws Exception {
+  WalRowExtractor.ExtractedRows read(int... written) throws Exception {
     Path hybrid = world.db.folder().resolve("hybrid");
     world.disk.write(hybrid, retired.bytes());
     world.save(current);
@@ -62,7 +62,7 @@ final class RetiredFrames {
     }
   }
 
-  WalRowExtractor.Found readAll() throws Exception {
+  WalRowExtractor.ExtractedRows readAll() throws Exception {
     return read(IntStream.rangeClosed(1, retired.count()).toArray());
   }
 

@@ -18,13 +18,14 @@ import java.util.Optional;
 /**
  * Finds the commits that the database has received since each retired generation split off from it.
  */
-final class MergeSides {
+final class CurrentSideFinder {
   /**
    * What is known about the history of the database that a generation is merged into.
    *
-   * @param apart whether the database is known to have no commit in common with the generation
+   * @param noSharedCommits whether the database is known to have no commit in common with the
+   *     generation
    */
-  record CurrentSide(boolean apart, MergeHistory.Commits commits) {
+  record CurrentSide(boolean noSharedCommits, MergeHistory.Commits commits) {
     static final CurrentSide UNKNOWN =
         new CurrentSide(false, new MergeHistory.Commits(List.of(), false));
   }
@@ -36,7 +37,7 @@ final class MergeSides {
   private final Path currentWal;
   private final Optional<FileStamp> main;
 
-  MergeSides(
+  CurrentSideFinder(
       FileLookup lookup,
       OpenFiles files,
       WalReader walReader,
@@ -93,7 +94,9 @@ final class MergeSides {
       // the ancestor and the WAL that the database had then.
       Optional<Path> copy = retired.ancestorCopy();
       MergeAttempts.Progress progress =
-          copy.isPresent() ? attempts.since(copy.get(), content) : MergeAttempts.Progress.UNKNOWN;
+          copy.isPresent()
+              ? attempts.progressSince(copy.get(), content)
+              : MergeAttempts.Progress.UNKNOWN;
       complete = progress == MergeAttempts.Progress.UNCHANGED;
       if (!complete && progress != MergeAttempts.Progress.WRITTEN_SINCE) {
         return CurrentSide.UNKNOWN;

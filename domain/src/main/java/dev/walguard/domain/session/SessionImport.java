@@ -14,7 +14,7 @@ import java.util.Map;
  * Imports sessions and messages into the session store within one transaction, and counts what it
  * added and skipped.
  */
-final class Import implements SessionFiles.Reader {
+final class SessionImport implements SessionFiles.Reader {
   private final SessionRows rows;
   private final MessageAppender appender;
   private final boolean fromOtherProgram;
@@ -37,7 +37,7 @@ final class Import implements SessionFiles.Reader {
    *     correct that by hand, so an id that is taken is numbered and a missing session keeps its
    *     placeholder, instead of failing the import.
    */
-  Import(SessionRows rows, Instant time, boolean fromOtherProgram) {
+  SessionImport(SessionRows rows, Instant time, boolean fromOtherProgram) {
     this.rows = rows;
     this.appender = new MessageAppender(rows, time);
     this.fromOtherProgram = fromOtherProgram;
@@ -67,7 +67,7 @@ final class Import implements SessionFiles.Reader {
     }
     try {
       Message message = EntryValidator.checked(given);
-      if (appender.addIfMissing(MessageAppender.standInFor(message))) {
+      if (appender.addIfMissing(MessageAppender.placeholderSessionFor(message))) {
         missingSessions.put(message.session(), location);
       }
       MessageAppender.Result result =

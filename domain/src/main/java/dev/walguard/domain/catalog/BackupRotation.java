@@ -16,14 +16,14 @@ import java.util.Set;
  * <p>Such a loss is called a collapse, and {@link RowCounts#collapsedBy} defines it. Every list of
  * backups here has the oldest first.
  */
-public final class Rotation {
+public final class BackupRotation {
   /**
    * Limits the held backups, so that a table that is filled and drained every day cannot fill the
    * disk with them.
    */
   static final int MAX_HELD = 5;
 
-  private Rotation() {}
+  private BackupRotation() {}
 
   /**
    * Returns the index with a new backup added. If its row counts show a collapse that the previous
@@ -87,15 +87,16 @@ public final class Rotation {
       Entry entry = entries.get(i);
       Set<String> alreadyNoticed = new HashSet<>(lostSinceNewerBackups);
       collapse(entry, previous).forEach(loss -> alreadyNoticed.add(loss.table()));
-      List<RowCounts.Loss> losses = collapse(entry, now);
+      List<RowCounts.Loss> missingRows = collapse(entry, now);
       if (entry.hold() == Hold.NONE
-          && losses.stream().anyMatch(loss -> !alreadyNoticed.contains(loss.table()))) {
-        long rowsLost = losses.stream().mapToLong(RowCounts.Loss::rows).sum();
+          && missingRows.stream().anyMatch(loss -> !alreadyNoticed.contains(loss.table()))) {
+        long rowsLost = missingRows.stream().mapToLong(RowCounts.Loss::rows).sum();
         entries.set(
             i,
-            new Entry(entry.name(), entry.rows(), Hold.HELD, rowsLost, RowCounts.describe(losses)));
+            new Entry(
+                entry.name(), entry.rows(), Hold.HELD, rowsLost, RowCounts.describe(missingRows)));
       }
-      losses.forEach(loss -> lostSinceNewerBackups.add(loss.table()));
+      missingRows.forEach(loss -> lostSinceNewerBackups.add(loss.table()));
     }
   }
 

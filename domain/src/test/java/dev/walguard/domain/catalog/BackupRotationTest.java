@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class RotationTest {
+class BackupRotationTest {
   /** Backups named 0, 1, 2 and so on, each given as the rows of its tables, such as "100/5". */
   private static List<Entry> history(String backups) {
     List<Entry> index = List.of();
@@ -22,7 +22,8 @@ class RotationTest {
       for (String count : backup.split("/", -1)) {
         rows.put("t" + rows.size(), Long.parseLong(count));
       }
-      index = Rotation.add(index, String.valueOf(index.size()), Optional.of(new RowCounts(rows)));
+      index =
+          BackupRotation.add(index, String.valueOf(index.size()), Optional.of(new RowCounts(rows)));
     }
     return index;
   }
@@ -56,15 +57,17 @@ class RotationTest {
   @ParameterizedTest
   @CsvSource({"'', 2, 0 1 2", "3 4, 2, 0", "2 3 4, 1, 0 2 3", "0 1, 3, 0 1", "0 1 2 3 4, 4, 0"})
   void onlyVerifiedBackupsDisplaceAVerifiedOne(String doubtful, int keep, String removed) {
-    assertThat(Rotation.surplus(history("1 2 3 4 5"), Set.of(doubtful.split(" ", -1)), keep))
+    assertThat(BackupRotation.surplus(history("1 2 3 4 5"), Set.of(doubtful.split(" ", -1)), keep))
         .containsExactly(removed.split(" ", -1));
   }
 
   @Test
   void aBackupThatCannotBeCountedDoesNotHideACollapse() {
-    List<Entry> index = Rotation.add(history("1000"), "1", Optional.empty());
+    List<Entry> index = BackupRotation.add(history("1000"), "1", Optional.empty());
 
-    assertThat(Rotation.surplus(Rotation.add(index, "2", Optional.of(RowCounts.NONE)), Set.of(), 1))
+    assertThat(
+            BackupRotation.surplus(
+                BackupRotation.add(index, "2", Optional.of(RowCounts.NONE)), Set.of(), 1))
         .containsExactly("1");
   }
 }

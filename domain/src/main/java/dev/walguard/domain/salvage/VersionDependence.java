@@ -18,7 +18,7 @@ import java.util.regex.Pattern;
  * invalid text and impossible dates, and in functions such as {@code round} and {@code printf}. A
  * function that is not listed here is assumed to differ.
  */
-final class Portability {
+final class VersionDependence {
   /** The functions that never convert a number to text. */
   private static final Set<String> NON_CONVERTING_FUNCTIONS =
       Set.of("abs", "coalesce", "ifnull", "iif", "max", "min", "nullif", "sign", "typeof");
@@ -61,7 +61,7 @@ final class Portability {
 
   private final Charset encoding;
 
-  Portability(Charset encoding) {
+  VersionDependence(Charset encoding) {
     this.encoding = encoding;
   }
 
@@ -77,7 +77,7 @@ final class Portability {
     if (converting.isEmpty()) {
       return false;
     }
-    if (!converting.stream().allMatch(Portability::isListed)
+    if (!converting.stream().allMatch(VersionDependence::isListed)
         || (computation.floatingPoint() && !numeric)) {
       return true;
     }
