@@ -33,8 +33,6 @@ import dev.walguard.ports.fs.OpenFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -42,8 +40,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.Function;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Puts a database and its retired generations together on scratch, and verifies the result. */
@@ -64,9 +60,6 @@ public final class MergedDatabaseBuilder {
       Set<RetiredGeneration> inPart,
       Optional<Account> repair,
       Map<RetiredGeneration, Path> installedEarlier) {}
-
-  /** Content to start from: a generation whole, or else the database as it is. */
-  private record StartingPoint(Optional<RetiredGeneration> generation, Optional<Path> savedMain) {}
 
   private record StartingCopy(
       StartingPoint start, Path file, List<Finding> problems, Optional<Account> repair) {}
@@ -115,10 +108,11 @@ public final class MergedDatabaseBuilder {
   }
 
   public Result build(List<RetiredGeneration> chosen) throws Refusal, IOException {
-    StartingCopy startingCopy = prepareStartingCopy(startingPoints(chosen));
+    StartingCopy startingCopy =
+        prepareStartingCopy(StartingPoint.inOrderOfPreference(chosen, retiredGenerations));
     copies.truncateToDeclaredSize(startingCopy.file);
     FileOrigin origin = FileOrigin.of(ports.tools().images(), startingCopy.file);
-    Optional<RetiredGeneration> startingGeneration = startingCopy.start.generation;
+    Optional<RetiredGeneration> startingGeneration = startingCopy.start.generation();
     List<RetiredGeneration> toMerge = new ArrayList<>(chosen);
     startingGeneration.ifPresent(toMerge::remove);
     Map<RetiredGeneration, Path> installedEarlier = installedEarlier(toMerge, startingCopy.file);
@@ -169,51 +163,17 @@ public final class MergedDatabaseBuilder {
   }
 
   /**
-   * In order of preference. Frames go over a file that they may not belong on only if that is
-   * damaged without them.
-   */
-  private List<StartingPoint> startingPoints(List<RetiredGeneration> chosen) {
-    List<RetiredGeneration> newestFirst = new ArrayList<>(chosen);
-    Collections.reverse(newestFirst);
-    Function<RetiredGeneration, StartingPoint> overMain =
-        retired -> new StartingPoint(Optional.of(retired), Optional.empty());
-    return Stream.of(
-            newestFirst.stream()
-                .filter(retired -> retired.replayStatus() != RetiredGeneration.ReplayStatus.WAITING)
-                .sorted(Comparator.comparing(retired -> !retired.replayStatus().blocksUse()))
-                .map(overMain),
-            Stream.of(new StartingPoint(Optional.empty(), Optional.empty())),
-            newestFirst.stream()
-                .filter(retired -> retired.main().isPresent())
-                .map(
-                    retired ->
-                        new StartingPoint(
-                            Optional.of(retired),
-                            retired.main().map(RetiredGeneration.SavedMain::file))),
-            newestFirst.stream()
-                .filter(
-                    retired ->
-                        retired.isOf(retiredGenerations.main())
-                            && retired.manifest().witnessed()
-                            && retired.main().isEmpty())
-                .map(overMain))
-        .flatMap(stream -> stream)
-        .distinct()
-        .toList();
-  }
-
-  /**
    * The first that is sound; failing that, the first, repaired. A saved main file stands in for one
    * without tables.
    */
   private StartingCopy prepareStartingCopy(List<StartingPoint> starts) throws Refusal, IOException {
-    boolean hasSavedMain = starts.stream().anyMatch(start -> start.savedMain.isPresent());
+    boolean hasSavedMain = starts.stream().anyMatch(start -> start.savedMain().isPresent());
     for (StartingPoint start : starts) {
       Path file = copyOf(start);
       try (ExaminedSnapshot examined = examine(file)) {
         if (examined.checked()
             && !examined.empty()
-            && !(hasSavedMain && start.savedMain.isEmpty() && examined.hasNoTables())
+            && !(hasSavedMain && start.savedMain().isEmpty() && examined.hasNoTables())
             && examined.findings().stream()
                 .noneMatch(finding -> finding.kind() == Finding.Kind.RESERVED_BYTES)
             && !new ContentCheck.Result(true, examined.findings()).structuralDamage()) {
@@ -223,7 +183,7 @@ public final class MergedDatabaseBuilder {
       workspace.scratch().discard(file);
     }
     for (StartingPoint start : starts) {
-      if (start.equals(starts.get(0)) || start.savedMain.isPresent()) {
+      if (start.equals(starts.get(0)) || start.savedMain().isPresent()) {
         try (ExaminedSnapshot examined = examine(copyOf(start))) {
           if (!examined.empty()) {
             RepairLadder.RepairResult repairResult =
@@ -246,10 +206,10 @@ public final class MergedDatabaseBuilder {
     ImmutableRescuedGeneration.Builder entry =
         RescuedGeneration.of(
             "current", current.commits(), RescuedGeneration.Action.MERGED_WITHOUT_ANCESTOR);
-    if (startingCopy.start.savedMain.isEmpty() && !current.committed().isEmpty()) {
+    if (startingCopy.start.savedMain().isEmpty() && !current.committed().isEmpty()) {
       generations.add(
           mergeWalPages("current", mainAlone(), db.wal(), startingCopy.file, entry).entry());
-    } else if (startingCopy.start.savedMain.isPresent() && ports.lookup().size(db.main()) > 0) {
+    } else if (startingCopy.start.savedMain().isPresent() && ports.lookup().size(db.main()) > 0) {
       try (ExaminedSnapshot examined = examine(snapshots.take(workspace, true))) {
         Path salvaged =
             new SnapshotRepairer(workspace, db).repair(examined, RecoverySources.NONE).file();
@@ -451,13 +411,13 @@ public final class MergedDatabaseBuilder {
   }
 
   private Path copyOf(StartingPoint start) throws Refusal, IOException {
-    if (start.generation.isEmpty()) {
+    if (start.generation().isEmpty()) {
       return snapshots.take(workspace, true);
     }
     return copies.withWal(
         workspace,
-        start.savedMain.isPresent() ? start.savedMain.get() : mainAlone(),
-        start.generation.get().wal());
+        start.savedMain().isPresent() ? start.savedMain().get() : mainAlone(),
+        start.generation().get().wal());
   }
 
   private Path mainAlone() throws Refusal, IOException {
