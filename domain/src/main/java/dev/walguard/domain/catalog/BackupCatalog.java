@@ -29,7 +29,14 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** The backups in one database's side folder, and what is known about each. */
+/**
+ * Lists, saves and removes the backups in one database's side folder, and keeps the index of their
+ * row counts and holds.
+ *
+ * <p>A backup is <em>doubtful</em> if it was saved with findings against it, and <em>verified</em>
+ * otherwise. It is <em>held</em> if {@link BackupRotation} keeps it because of a large loss of
+ * rows, and <em>released</em> once the user has accepted that loss.
+ */
 public final class BackupCatalog {
   /** The file in a backup's folder that marks it as doubtful, and says why. */
   private static final String DOUBTFUL_MARKER = "doubtful";
@@ -78,7 +85,7 @@ public final class BackupCatalog {
     return counter;
   }
 
-  /** The backups' folders, oldest first. */
+  /** Returns the backups' folders, oldest first. */
   public List<Path> list() throws IOException {
     return copies.list(db.sideFolder(), CopyStore.CopyKind.BACKUPS);
   }
@@ -94,7 +101,7 @@ public final class BackupCatalog {
         .reduce((older, newer) -> newer);
   }
 
-  /** The newest backup that has tables, unless the user has given it up. */
+  /** Returns the newest backup that has tables and has not been released. */
   public Optional<Path> newestWithTables() throws IOException {
     List<Path> backups = list();
     for (int i = backups.size() - 1; i >= 0; i--) {
@@ -106,7 +113,10 @@ public final class BackupCatalog {
     return Optional.empty();
   }
 
-  /** The same, but past backups whose tables are all empty if an older one has rows. */
+  /**
+   * Like {@link #newestWithTables}, but if that backup has no rows, it prefers the newest one that
+   * has.
+   */
   public Optional<Path> newestWithData() throws IOException {
     Optional<Path> newest = newestWithTables();
     if (newest.flatMap(this::entry).filter(entry -> !hasRows(entry)).isEmpty()) {
@@ -119,17 +129,22 @@ public final class BackupCatalog {
     return older.isPresent() ? find(older.get().name()) : newest;
   }
 
-  /** Whether there is a backup that the user has not given up. */
+  /** Whether there is a backup that the user has not released. */
   public boolean hasUnreleasedBackup() throws IOException {
     return list().stream().anyMatch(backup -> !isReleased(backup));
   }
 
-  /** Empty too if SQLite cannot read the backup. */
+  /**
+   * Lists the application's tables in a backup. The list is empty if SQLite cannot read the backup.
+   */
   public List<String> tablesOf(Path backup) throws IOException {
     return counter.tablesOf(backup.resolve(CopyStore.MAIN)).orElse(List.of());
   }
 
-  /** A backup that an earlier release made is not in the index, and is counted now. */
+  /**
+   * Returns a backup's row counts from the index. A backup that an earlier release made is not in
+   * the index, and is counted now.
+   */
   public Optional<RowCounts> rowsOf(Path backup, Progress progress) throws IOException {
     Optional<Entry> entry = entry(backup);
     return entry.isPresent()
@@ -137,7 +152,10 @@ public final class BackupCatalog {
         : counter.countCopy(backup.resolve(CopyStore.MAIN), progress);
   }
 
-  /** The mark of a doubtful backup is one of its files, so the two appear together. */
+  /**
+   * Saves a backup, and marks it as doubtful if there are doubts. The marker is one of the backup's
+   * files, so the backup never appears without it.
+   */
   public Path save(
       Bytes main, List<Finding> doubts, Ownership ownership, Instant time, Progress progress)
       throws IOException {
@@ -152,13 +170,16 @@ public final class BackupCatalog {
         progress);
   }
 
-  /** The stored index, less the backups that are gone. It counts nothing. */
+  /** Returns the stored index, without the backups that no longer exist. No rows are counted. */
   public List<Entry> storedIndex() throws IOException {
     Set<String> names = list().stream().map(BackupCatalog::nameOf).collect(Collectors.toSet());
     return records.index(db).stream().filter(entry -> names.contains(entry.name())).toList();
   }
 
-  /** The index with every backup in it. Those that it lacked are counted, and may cause holds. */
+  /**
+   * Returns the index with every backup in it. The backups that it lacked are counted now, which
+   * may put others on hold.
+   */
   public List<Entry> completeIndex(Progress progress) throws IOException {
     List<Entry> index = storedIndex();
     for (Path backup : list()) {
@@ -175,7 +196,10 @@ public final class BackupCatalog {
     records.setIndex(db, ownership, index);
   }
 
-  /** Removes the backups beyond {@code keep}, but never a held one or one that is spared. */
+  /**
+   * Removes the backups beyond the newest {@code keep}, except those that are held or named in
+   * {@code spared}.
+   */
   public void rotate(List<Entry> index, int keep, Set<String> spared) throws IOException {
     Set<String> surplus = new HashSet<>(BackupRotation.surplus(index, doubtfulNames(), keep));
     surplus.removeAll(spared);
@@ -186,7 +210,7 @@ public final class BackupCatalog {
     }
   }
 
-  /** A note for each held backup. */
+  /** Returns a note for each held backup. */
   public List<Finding> listHolds(List<Entry> index) throws IOException {
     List<Finding> notes = new ArrayList<>();
     for (Entry entry : index) {
@@ -197,7 +221,9 @@ public final class BackupCatalog {
     return notes;
   }
 
-  /** The same notes, and then one that says how to release the backups. */
+  /**
+   * Returns the notes of {@link #listHolds}, followed by one that says how to release the backups.
+   */
   public List<Finding> describeHolds(List<Entry> index) throws IOException {
     List<Finding> notes = listHolds(index);
     if (!notes.isEmpty()) {
@@ -264,7 +290,10 @@ public final class BackupCatalog {
     };
   }
 
-  /** The newest backup; empty if there is none, or if the side folder cannot be read. */
+  /**
+   * Returns the newest backup. The result is empty if there is none, or if the side folder cannot
+   * be read.
+   */
   public static Optional<Path> newest(Ports ports, DatabaseFiles db) {
     try {
       return ports.tools().copies().list(db.sideFolder(), CopyStore.CopyKind.BACKUPS).stream()
@@ -283,6 +312,7 @@ public final class BackupCatalog {
     }
   }
 
+  /** Whether the files of a backup or forensic copy can be read and match their checksums. */
   public static boolean isWhole(Ports ports, Path copy) {
     try {
       ports.tools().copies().verify(copy);

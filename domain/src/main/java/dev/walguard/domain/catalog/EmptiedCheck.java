@@ -15,8 +15,11 @@ import java.io.IOException;
 import java.util.Optional;
 
 /**
- * Looks from outside at whether a database has lost its data, without changing any file. It must
- * not be used during a split, when SQLite must not meet the sidecars at the path.
+ * Checks whether a database has been emptied or recreated, without a guarded connection and without
+ * changing any file.
+ *
+ * <p>It must not be used during a split, because SQLite must not open the -wal and -shm that are
+ * then at the database's path.
  */
 public final class EmptiedCheck {
   private interface Query<T> {
@@ -51,12 +54,15 @@ public final class EmptiedCheck {
         db);
   }
 
-  /** The loss that shows now, or else the one that was recorded. */
+  /**
+   * Returns the loss that can be seen now or the one that was recorded earlier, as {@link
+   * EmptiedDatabase#chooseLoss} decides.
+   */
   public Optional<Emptied> find(Progress progress) throws IOException {
     return emptied.chooseLoss(detectLoss(progress), progress);
   }
 
-  /** The database's rows; empty if they cannot be read without changing a file. */
+  /** Counts the database's rows. Returns empty if they cannot be read without changing a file. */
   public Optional<RowCounts> rows(Progress progress) throws IOException {
     return hasNoContent()
         ? Optional.of(RowCounts.NONE)
@@ -64,7 +70,8 @@ public final class EmptiedCheck {
   }
 
   private Optional<Emptied> detectLoss(Progress progress) throws IOException {
-    // The side folder is read first: an application writes its schema map after its first table.
+    // Read the side folder before the database. An application writes its schema map after its
+    // first table, so in this order a new database is never mistaken for an emptied one.
     Optional<Emptied> lossIfEmpty = emptied.lossIfEmpty();
     if (lossIfEmpty.isEmpty() || hasNoContent()) {
       return lossIfEmpty;

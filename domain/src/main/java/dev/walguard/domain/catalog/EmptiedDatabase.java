@@ -22,12 +22,14 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 
 /**
- * Notices that a database has come back without the data that its side folder shows, and remembers
- * that until the data is back or the user accepts the loss. The application usually creates its
- * tables again at once, and from then on only the record tells.
+ * Detects that a database has lost the data that its side folder shows it had, and keeps a record
+ * of that until the data is restored or the user accepts the loss.
+ *
+ * <p>The record is needed because an application usually creates its tables again at once, after
+ * which the database looks normal.
  */
 public final class EmptiedDatabase {
-  /** Counts the database's rows when they are needed; empty if it cannot be read. */
+  /** Counts the database's rows on demand. The result is empty if the database cannot be read. */
   public interface CurrentRows {
     Optional<RowCounts> count() throws IOException;
   }
@@ -64,12 +66,15 @@ public final class EmptiedDatabase {
         db);
   }
 
-  /** The loss that was noticed earlier and is still open. */
+  /** Returns the loss that was recorded earlier, and has been neither restored nor accepted. */
   public Optional<Emptied> recorded() throws IOException {
     return records.emptied(db);
   }
 
-  /** What a database that has no tables has lost, if the side folder shows that it had any. */
+  /**
+   * Returns what the database has lost, on the assumption that it has no tables now. The result is
+   * empty unless the side folder shows that it had some.
+   */
   public Optional<Emptied> lossIfEmpty() throws IOException {
     Optional<Path> backup = backups.newestWithData();
     List<String> tables =
@@ -83,12 +88,12 @@ public final class EmptiedDatabase {
   }
 
   /**
-   * What a database that has tables has lost, if a program without walguard has created it anew
-   * since the newest backup.
+   * Returns what a database with tables has lost, if a program without walguard has created it
+   * again since the newest backup.
    *
-   * <p>Without auto-vacuum a file shrinks only by VACUUM, which raises the schema cookie. So a file
-   * that is smaller than its backup and has no higher cookie is another file, and not the result of
-   * a DELETE. The exception is a file that walguard has installed since.
+   * <p>Without auto-vacuum, only VACUUM shrinks a file, and VACUUM raises the schema cookie. So a
+   * file that is smaller than its backup and has no higher cookie is a different file, and not the
+   * result of a DELETE. The exception is content that walguard has installed since the backup.
    */
   public Optional<Emptied> lossIfRecreated(
       RowCounter.Outline now, CurrentRows rows, Progress progress) throws IOException {
@@ -119,8 +124,8 @@ public final class EmptiedDatabase {
   }
 
   /**
-   * Chooses between a loss that was just noticed and the recorded one. The recorded one stays
-   * unless a later backup has at least as many rows as its own.
+   * Chooses between a loss that was just noticed and the recorded one. The recorded loss stays,
+   * unless the new one has a different backup with at least as many rows.
    */
   public Optional<Emptied> chooseLoss(Optional<Emptied> noticed, Progress progress)
       throws IOException {
@@ -134,7 +139,7 @@ public final class EmptiedDatabase {
         : recorded;
   }
 
-  /** Says whether the record is new. */
+  /** Records the loss, and returns whether that changed the record. */
   public boolean remember(Emptied loss, Ownership ownership) throws IOException {
     boolean isNew = !recorded().equals(Optional.of(loss));
     if (isNew) {
@@ -149,7 +154,9 @@ public final class EmptiedDatabase {
     }
   }
 
-  /** Whether a database with these rows has the lost data back, as far as counts can show. */
+  /**
+   * Whether a database with these row counts has the lost data again, as far as counts can show.
+   */
   public boolean isRestored(Emptied loss, RowCounts now, Progress progress) throws IOException {
     return RowCounts.shareATable(loss.tables(), now.byTable().keySet())
         && rowsOf(loss, progress).map(then -> then.collapsedBy(now).isEmpty()).orElse(true);
@@ -166,7 +173,7 @@ public final class EmptiedDatabase {
         .map(backup -> MessageText.command("restore", db.main(), "--from", backup));
   }
 
-  /** One message for the application's log, which ends in the command to run. */
+  /** Returns a warning for the application's log, which ends with the command to run. */
   public String warning(Emptied loss) throws IOException {
     return whatHappened(loss)
         + " If that was deliberate, say so with the verb accept-reset. "
@@ -181,9 +188,10 @@ public final class EmptiedDatabase {
   }
 
   /**
-   * The problem, and a note on how to accept the loss.
+   * Returns the loss as a problem, followed by a note on how to accept it.
    *
-   * @param rescue the command that brings back a saved copy, which is newer than any backup
+   * @param rescue the command that brings back a saved copy, if there is one. Such a copy is newer
+   *     than any backup.
    */
   public List<Finding> findings(Emptied loss, Optional<String> rescue) throws IOException {
     String advice =
@@ -214,7 +222,7 @@ public final class EmptiedDatabase {
             loss.tables().size() > 3 ? ", and others" : "");
   }
 
-  /** A record that cannot be read is there all the same. */
+  /** Whether a record exists, even one that cannot be read. */
   private boolean isRecorded() {
     try {
       return recorded().isPresent();
@@ -223,7 +231,10 @@ public final class EmptiedDatabase {
     }
   }
 
-  /** The names of forensic copies and of backups both start with their time. */
+  /**
+   * Whether walguard has replaced the database's content since the backup. The names of forensic
+   * copies and backups both start with their time, so they can be compared.
+   */
   private boolean installedSince(Path backup) throws IOException {
     return repairs
         .undoPoint(db)

@@ -15,8 +15,8 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * Counts the rows in each of an application's tables. Full-text tables and their shadow tables are
- * left out, because they are treated as indexes rather than data.
+ * Counts the rows in each of an application's tables. The shadow tables that hold a full-text index
+ * are left out, because their rows are not the application's data.
  */
 public final class TableCounter {
   private final RowCounter counter;

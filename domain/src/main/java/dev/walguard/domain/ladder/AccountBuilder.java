@@ -22,7 +22,10 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The account of a climb, added to by each rung that is kept. */
+/**
+ * Adds up the rows kept and lost, and the doubts, over all the steps of a repair, to build the
+ * {@link Account} in its report.
+ */
 final class AccountBuilder {
   private final Map<String, TableAccount> tables = new LinkedHashMap<>();
   private final Set<String> lostObjects = new LinkedHashSet<>();
@@ -63,7 +66,11 @@ final class AccountBuilder {
                         + " were rebuilt from an index that proved to be out of step, so they may be outdated."));
   }
 
-  /** Two of its shadow tables hold nothing that the leaves do not, but for auxiliary columns. */
+  /**
+   * Records the rebuild of an R-tree. Losses in its {@code _parent} and {@code _rowid} tables no
+   * longer count, because both are derived from the leaves. The exception is {@code _rowid} if it
+   * stores auxiliary columns.
+   */
   void addRtreeRebuild(String table, SqlRepairs.Entries entries) {
     tables.remove(table + "_parent");
     if (!entries.auxiliary()) {

@@ -25,11 +25,20 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
 
-/** Climbs from a damaged copy to a sound one. A rung is kept only if every row is accounted for. */
+/**
+ * Repairs a damaged copy of a database one step at a time, until no step applies any more.
+ *
+ * <p>{@link DamageAssessment} lists the steps that may help, and {@link RepairSteps} carries one
+ * out. Its result is kept only if every table has the expected rows and no schema object has gone.
+ * The public API calls a step a {@link Rung}.
+ */
 public final class RepairLadder {
   private static final int MAX_STEPS = 16;
 
-  /** A rung did not help. Unlike other I/O failures, this one says something about the damage. */
+  /**
+   * Thrown when a step did not help, so that the next one is tried. Unlike other I/O failures, it
+   * is caused by the damage and not by the system.
+   */
   static final class StepFailed extends IOException {
     private static final long serialVersionUID = 1;
 
@@ -38,7 +47,13 @@ public final class RepairLadder {
     }
   }
 
-  /** The top of the ladder. {@code notes} are what could not be checked there. */
+  /**
+   * The repaired copy.
+   *
+   * @param rungs the steps that were kept, in order
+   * @param notes the findings about the copy that are not problems, such as what could not be
+   *     checked
+   */
   public record RepairResult(Path file, List<Rung> rungs, Account account, List<Finding> notes) {}
 
   private final Workspace workspace;
@@ -68,9 +83,13 @@ public final class RepairLadder {
     accountBuilder.addDoubt(sentence);
   }
 
-  /** Closes the examination, and discards each copy once it has a better one. */
+  /**
+   * Runs the steps. It closes {@code start}, and discards each copy as soon as a step has produced
+   * a better one.
+   */
   public RepairResult repair(DamageAssessment start) throws Refusal, IOException {
-    // New checksums would hide the only sign that a value has changed.
+    // Record these as doubts first, because rewriting the checksums hides the only sign that a
+    // value has changed.
     start.wrongChecksums.stream()
         .filter(finding -> finding.remedy() == Finding.Remedy.LOSSY)
         .forEach(finding -> accountBuilder.addDoubt(finding.message()));
@@ -124,6 +143,10 @@ public final class RepairLadder {
             fullText ? "the full-text command 'rebuild'" : "REINDEX");
   }
 
+  /**
+   * Tries the applicable steps in order, and returns the assessment of the first result that passes
+   * verification.
+   */
   private DamageAssessment runNextStep(DamageAssessment current) throws Refusal, IOException {
     StringJoiner failures = new StringJoiner("; ", "", ".");
     Cause cause = Cause.CORRUPT;

@@ -27,8 +27,8 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * Carries out one rung on a new copy. Only salvage, after which no other rung is tried, may use the
- * examined copy up.
+ * Carries out one step of a {@link RepairLadder}, on a new copy of the database. Only the salvage
+ * step may overwrite the assessed copy instead, because no other step is tried if it fails.
  */
 final class RepairSteps {
   private interface Change {
@@ -81,7 +81,10 @@ final class RepairSteps {
     };
   }
 
-  /** The indexes and full-text indexes whose entries our SQLite has computed. */
+  /**
+   * Returns the indexes and full-text indexes whose entries walguard's SQLite has computed in this
+   * step.
+   */
   Set<String> rebuiltIndexes() {
     return rebuiltIndexes;
   }
@@ -153,7 +156,7 @@ final class RepairSteps {
     return violations;
   }
 
-  /** The rows that give way if they share a unique key with another. */
+  /** Returns the rows to set aside first if they share a unique key with another row. */
   private Set<Long> doubtedRowsOf(RecordLayout table) throws IOException {
     Set<Long> earlier = doubtedRows.positionsIn(analysis, table.name());
     return earlier.isEmpty()
@@ -195,8 +198,11 @@ final class RepairSteps {
   }
 
   /**
-   * An index that finds duplicates stays empty, and the next examination takes that up. One that
-   * needs a missing extension is given up, if it would stand in the way of saving rows.
+   * Has SQLite fill an empty index, and returns false if the index was dropped, so that the rebuild
+   * must be repeated.
+   *
+   * <p>A unique index that finds duplicates stays empty, for the next assessment to find. An index
+   * that needs a missing extension is dropped only if rows could not be salvaged otherwise.
    */
   private boolean fillIndex(Path file, String index) throws IOException {
     try {

@@ -10,7 +10,10 @@ import dev.walguard.ports.fs.DatabaseFiles;
 import java.io.IOException;
 import java.util.List;
 
-/** Repairs an examined snapshot in scratch space. It never touches the database. */
+/**
+ * Repairs a snapshot of a database in the scratch folder, by running a {@link RepairLadder} on it.
+ * It never changes the database itself.
+ */
 public final class SnapshotRepairer {
   private final Workspace workspace;
   private final DatabaseFiles db;
@@ -20,7 +23,10 @@ public final class SnapshotRepairer {
     this.db = db;
   }
 
-  /** Returns the verified result, which for a healthy snapshot is the snapshot itself. */
+  /**
+   * Returns the verified result, which for a healthy snapshot is the snapshot itself. Refuses if
+   * the repair would invalidate reserved bytes that an extension of SQLite maintains.
+   */
   public RepairLadder.RepairResult repair(ExaminedSnapshot examined, RecoverySources sources)
       throws Refusal, IOException {
     if (examined.spoilsReservedBytes()) {
@@ -29,7 +35,9 @@ public final class SnapshotRepairer {
     return repairAtAnyCost(examined, sources);
   }
 
-  /** The same, even if that spoils the reserved bytes of the pages. */
+  /**
+   * Like {@link #repair}, but reports invalidated reserved bytes as a doubt instead of refusing.
+   */
   public RepairLadder.RepairResult repairAtAnyCost(
       ExaminedSnapshot examined, RecoverySources sources) throws Refusal, IOException {
     examined.refuseLookAlikes();

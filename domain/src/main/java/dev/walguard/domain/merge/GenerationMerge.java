@@ -26,13 +26,16 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Merges one generation's rows into a copy of the database. */
+/**
+ * Merges the rows of one retired generation into a copy of the database. It compares the tables,
+ * builds a {@link MergePlan}, applies it, and rebuilds the affected full-text indexes.
+ */
 final class GenerationMerge {
   /**
-   * A generation's rows.
+   * A database file that holds a generation's rows.
    *
-   * @param schema its own, of which the file may have only the tables
-   * @param doubts what reading it left out
+   * @param schema the generation's whole schema, of which the file may have only the tables
+   * @param doubts warnings about what could not be read into the file
    */
   record Side(Path file, SchemaMap schema, List<String> doubts) {
     static Side whole(Workspace workspace, Path file) throws IOException {
@@ -41,7 +44,12 @@ final class GenerationMerge {
   }
 
   /**
-   * {@code complete} is false if the generation has something that is neither merged nor set aside.
+   * The result of the merge.
+   *
+   * @param entry the generation's entry in the rescue report
+   * @param changed whether the merge changed the copy
+   * @param complete false if the generation has something that was neither merged nor set aside
+   * @param rebuiltIndexes the full-text indexes that were rebuilt
    */
   record Outcome(
       RescuedGeneration entry, boolean changed, boolean complete, List<String> rebuiltIndexes) {}
@@ -64,8 +72,8 @@ final class GenerationMerge {
   /**
    * Prepares a merge into {@code result}.
    *
-   * @param history empty if there is no common ancestor
-   * @param noSharedCommits whether the two sides are known to share no commit
+   * @param history the commits of both sides, or empty if there is no common ancestor
+   * @param noSharedCommits whether the two sides are known to have no commit in common
    */
   GenerationMerge(
       Workspace workspace,
@@ -95,7 +103,8 @@ final class GenerationMerge {
     SchemaDifferences schemas =
         new SchemaDifferences(
             current.rows(), retired.schema.rows(), ancestorSchema.map(SchemaMap::rows));
-    // VACUUM renumbers rows that have no key, and counts as a change of the schema.
+    // VACUUM renumbers the rows of tables without a key, and raises the schema cookie. Equal
+    // cookies therefore show that the rowids still match.
     sameRowids =
         noSharedCommits
             && ancestorSchema
@@ -104,7 +113,8 @@ final class GenerationMerge {
                         map.cookie() == current.cookie() && map.cookie() == retired.schema.cookie())
                 .isPresent();
     notApplied.addAll(retired.doubts);
-    // A store detaches and rebuilds its index by itself.
+    // A session store detaches and rebuilds its own search index, so differences in that index are
+    // not reported.
     notApplied.addAll(
         schemas.describeUnapplied(
             object -> !isSessionStore || !object.contains(SessionRows.SEARCH_INDEX)));
@@ -251,7 +261,10 @@ final class GenerationMerge {
     return tables;
   }
 
-  /** An index over a view may draw on any table. Returns the indexes that it rebuilt. */
+  /**
+   * Rebuilds the full-text indexes whose content may have changed, and returns their names. An
+   * index over a view is rebuilt if any table changed, since the view may read any of them.
+   */
   private List<String> rebuildFullTextIndexes(List<TableMerge> tables) throws IOException {
     List<String> rebuilt = new ArrayList<>();
     SchemaReader.Described current = describe(result);

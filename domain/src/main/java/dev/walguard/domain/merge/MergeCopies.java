@@ -21,7 +21,7 @@ final class MergeCopies {
     this.ports = ports;
   }
 
-  /** Copies a main file with the commits of a WAL in place. */
+  /** Copies a main file to the scratch folder, with a WAL's commits applied to it. */
   Path withWal(Workspace workspace, Path main, Path wal) throws IOException {
     try (PageFiles.PageFile base = ports.tools().images().open(main);
         OpenFile frames = ports.files().open(wal, false)) {
@@ -36,8 +36,8 @@ final class MergeCopies {
   }
 
   /**
-   * A rollback can leave pages behind the declared end. After the merge they would look like lost
-   * rows.
+   * Removes the pages beyond the header's page count, which a rollback can leave. After the merge
+   * they would look like lost rows.
    */
   void truncateToDeclaredSize(Path sound) throws IOException {
     try (OpenFile file = ports.files().open(sound, true)) {

@@ -42,16 +42,19 @@ import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** Puts a database and its retired generations together on scratch, and verifies the result. */
+/**
+ * Builds the database that a rescue will install, by merging retired generations into a copy in the
+ * scratch folder, and verifies it. It never changes the database itself.
+ */
 public final class MergedDatabaseBuilder {
   /**
-   * The new content.
+   * The merged copy, with what the rescue needs to install and report it.
    *
-   * @param changed false if it is what the database holds already
-   * @param inPart the generations that hold something which could not be brought over
-   * @param repair the account of a repair that had to come first
+   * @param changed false if the database already has this content
+   * @param inPart the generations that hold something which could not be merged
+   * @param repair the rows kept and lost by a repair, if one was needed before the merge
    * @param installedEarlier the generations that an interrupted merge has already put into the
-   *     database, each with the forensic copy that this merge took
+   *     database, each with the forensic copy that the interrupted merge took
    */
   public record Result(
       Path file,
@@ -61,6 +64,10 @@ public final class MergedDatabaseBuilder {
       Optional<Account> repair,
       Map<RetiredGeneration, Path> installedEarlier) {}
 
+  /**
+   * A copy of the chosen starting point, with the problems that it already had or the repair that
+   * it needed.
+   */
   private record StartingCopy(
       StartingPoint start, Path file, List<Finding> problems, Optional<Account> repair) {}
 
@@ -163,8 +170,8 @@ public final class MergedDatabaseBuilder {
   }
 
   /**
-   * The first that is sound; failing that, the first, repaired. A saved main file stands in for one
-   * without tables.
+   * Copies the first starting point that is sound or, if none is, repairs one. A database without
+   * tables is skipped if a saved main file can take its place.
    */
   private StartingCopy prepareStartingCopy(List<StartingPoint> starts) throws Refusal, IOException {
     boolean hasSavedMain = starts.stream().anyMatch(start -> start.savedMain().isPresent());
@@ -198,8 +205,8 @@ public final class MergedDatabaseBuilder {
   }
 
   /**
-   * The generation at the path has made way for another, and its own rows are merged like a retired
-   * one's.
+   * Merges the rows of the generation that is at the database's path, after a retired generation
+   * has taken its place as the starting point.
    */
   private void mergeDisplacedGeneration(StartingCopy startingCopy) throws Refusal, IOException {
     WalReader.Log current = ReplayClassifier.current(ports, db);
@@ -233,7 +240,10 @@ public final class MergedDatabaseBuilder {
     }
   }
 
-  /** Our SQLite has rebuilt them, and the application's may split some texts differently. */
+  /**
+   * Warns of each full-text index that walguard's SQLite rebuilt, if the application's SQLite may
+   * tokenize some of its texts differently.
+   */
   private void warnAboutRebuiltIndexes(Path file) throws Refusal, IOException {
     if (rebuiltIndexes.isEmpty()) {
       return;
@@ -270,7 +280,10 @@ public final class MergedDatabaseBuilder {
     return installed;
   }
 
-  /** Repeats an interrupted merge on the content that it replaced, only for its report. */
+  /**
+   * Recreates the report of a merge that was installed and then interrupted, by repeating that
+   * merge on a copy of the content that it replaced.
+   */
   private void recreateReports(
       Map<RetiredGeneration, Path> installed, List<RetiredGeneration> chosen)
       throws Refusal, IOException {
@@ -298,7 +311,7 @@ public final class MergedDatabaseBuilder {
     }
   }
 
-  /** Returns whether it has changed the result. */
+  /** Merges one generation into {@code result}, and returns whether that changed it. */
   private boolean merge(
       RetiredGeneration retired, Path result, CurrentSideFinder.CurrentSide current)
       throws Refusal, IOException {
@@ -367,7 +380,11 @@ public final class MergedDatabaseBuilder {
     return outcome.changed();
   }
 
-  /** Its older rows are then in the main file, where the current WAL's pages can hide them. */
+  /**
+   * Whether the retired generation was checkpointed into the main file, and the current WAL has
+   * commits too. The generation's older rows are then in the main file, where the current WAL's
+   * pages can hide them.
+   */
   private boolean checkpointedUnderCurrent(RetiredGeneration retired) throws Refusal, IOException {
     if (!retired.isOf(retiredGenerations.main())
         || ReplayClassifier.current(ports, db).committed().isEmpty()) {
@@ -380,6 +397,9 @@ public final class MergedDatabaseBuilder {
     }
   }
 
+  /**
+   * Merges only the rows on a WAL's own pages, for when there is no sound main file to apply it to.
+   */
   private GenerationMerge.Outcome mergeWalPages(
       String name, Path baseFile, Path wal, Path result, ImmutableRescuedGeneration.Builder entry)
       throws Refusal, IOException {
@@ -435,7 +455,8 @@ public final class MergedDatabaseBuilder {
         .structuralDamage()) {
       return true;
     }
-    // An index may only have been computed by another version of SQLite.
+    // SQLite also reports an index that another version merely computed differently, so examine the
+    // file further.
     try (ExaminedSnapshot examined = examine(file)) {
       return examined.checked()
           && !new ContentCheck.Result(true, examined.findings()).structuralDamage();

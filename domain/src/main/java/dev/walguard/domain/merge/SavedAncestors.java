@@ -10,7 +10,10 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
 
-/** Finds a saved copy of the main file that a retired generation's frames belong on. */
+/**
+ * Finds a saved copy of the main file that a retired generation's WAL was written on, to serve as
+ * the ancestor in a merge.
+ */
 final class SavedAncestors {
   private final Ports ports;
 
@@ -19,7 +22,8 @@ final class SavedAncestors {
   }
 
   /**
-   * A copy that has part of a commit will not do: a merge would take that part for old, and repeat
+   * Looks in the captures, and then in the forensic copy of an earlier merge. A copy that has part
+   * of a checkpointed commit is rejected: the merge would treat that part as old data, and apply
    * only the rest.
    */
   Optional<Path> find(RetiredGenerations generations, RetiredGeneration retired)
@@ -37,7 +41,10 @@ final class SavedAncestors {
     }
   }
 
-  /** A copy with a journal holds pages that the journal takes out again. */
+  /**
+   * Returns the main file of an earlier merge's forensic copy. A copy with a journal is not used,
+   * because its main file has pages that the journal would roll back.
+   */
   private Optional<Path> inForensicCopy(RetiredGeneration retired) throws IOException {
     Optional<Path> copy = retired.ancestorCopy();
     return copy.isPresent()

@@ -24,9 +24,18 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
-/** A file of walguard's own, taken apart without SQLite: header, schema, and every page. */
+/**
+ * Parses a possibly damaged database file page by page, to find what is damaged and which rows
+ * survive. It is the entry point to salvage.
+ *
+ * <p>The file must be a copy that belongs to walguard. SQLite never opens it: only its schema rows
+ * are given to SQLite, in a separate empty database. {@link #damageReporter} reports the result,
+ * and {@link #rebuild} writes the surviving rows into sound b-trees.
+ */
 public final class FileAnalysis implements AutoCloseable {
-  /** A file that cannot be taken apart, and is to be left alone. */
+  /**
+   * Thrown for a file that cannot be analysed and must be left unchanged, such as an encrypted one.
+   */
   public static final class Unreadable extends Exception {
     private static final long serialVersionUID = 1;
 
@@ -49,6 +58,11 @@ public final class FileAnalysis implements AutoCloseable {
   private final Schema schema;
   private final PageScan pageScan;
   private final Map<BtreeScan, MissingRows> missingRows = new LinkedHashMap<>();
+
+  /**
+   * The tables whose rows can be computed again, and so are never reported as lost: full-text
+   * indexes and SQLite's statistics.
+   */
   private final Set<String> derivedTables = new HashSet<>();
 
   private FileAnalysis(Workspace workspace, PageFiles.PageFile pageFile, RecoverySources sources)
@@ -99,7 +113,10 @@ public final class FileAnalysis implements AutoCloseable {
     }
   }
 
-  /** The schema of a file, however damaged its tables are. Empty if not even that can be read. */
+  /**
+   * Reads a file's schema, however damaged its tables are. Returns empty if no usable header can be
+   * inferred.
+   */
   public static Optional<SchemaMap> schemaOf(PageFiles pageFiles, Path file) throws IOException {
     try (PageFiles.PageFile pageFile = pageFiles.open(file)) {
       if (!(new HeaderInference(pageFile, pageFiles.header(pageFile), Optional.empty()).infer(false)
@@ -141,7 +158,7 @@ public final class FileAnalysis implements AutoCloseable {
     return versions;
   }
 
-  /** The owners of the pages that fail a test, each with those pages. */
+  /** Applies a test to the bytes of each page in use, and returns the failing pages by owner. */
   public List<PagesOfOwner> pagesFailing(Predicate<byte[]> test) throws IOException {
     return PagesOfOwner.failing(pageScan, header.reconstructed(), test, workspace.progress());
   }
@@ -154,7 +171,7 @@ public final class FileAnalysis implements AutoCloseable {
     return schema.stored.broken || !schema.added.isEmpty();
   }
 
-  /** Whether rows or schema rows have to be found, rebuilt or set aside. */
+  /** Whether any table rows or schema rows have to be recovered, rebuilt or set aside. */
   public boolean needsSalvage() {
     return !missingRows.isEmpty() || !pageScan.unownedRows.isEmpty() || schemaBroken();
   }
@@ -171,7 +188,9 @@ public final class FileAnalysis implements AutoCloseable {
     return pageScan.tree(table).filter(BtreeScan::broken).isPresent();
   }
 
-  /** The rowids that a full-text index knows and its own content table lacks. */
+  /**
+   * Returns the rowids of the documents that a full-text index has and its own content table lacks.
+   */
   public List<Long> lostDocuments(SchemaReader.VirtualTable table) throws IOException {
     BtreeScan content =
         table
@@ -195,12 +214,15 @@ public final class FileAnalysis implements AutoCloseable {
     return lost;
   }
 
-  /** Leaves an index out of the rebuild, unless a constraint needs it. Says whether it did. */
+  /**
+   * Leaves an index out of the rebuild unless it implements a constraint of its table, and returns
+   * whether it was left out.
+   */
   public boolean dropIndex(String index, String reason) {
     return schema.dropIndex(index, reason);
   }
 
-  /** Whether anything but rows is wrong with the pages. */
+  /** Whether the b-trees or the freelist have to be rewritten, even if no row is lost. */
   public boolean needsRebuild() {
     return !pageScan.freelist.sound()
         || !schema.abandonedRoots().isEmpty()
@@ -208,7 +230,7 @@ public final class FileAnalysis implements AutoCloseable {
         || pageScan.trees.stream().anyMatch(tree -> tree.untidy || tree.broken());
   }
 
-  /** The schema rows to delete. */
+  /** Returns the rowids of the schema rows that must be deleted. */
   public List<Long> rejectedSchemaRows() {
     return schema.dropped.stream().map(drop -> drop.entry().rowid()).toList();
   }
@@ -225,7 +247,10 @@ public final class FileAnalysis implements AutoCloseable {
     return schema.virtualTables();
   }
 
-  /** The full-text tables whose content is there to index. */
+  /**
+   * Returns the full-text tables whose index can be rebuilt, because the table or view with their
+   * content exists.
+   */
   public List<SchemaReader.VirtualTable> rebuildableFullTextTables() {
     return virtualTables().stream()
         .filter(
@@ -242,13 +267,16 @@ public final class FileAnalysis implements AutoCloseable {
         .toList();
   }
 
-  /** What each table holds. */
+  /** Returns the digest of each table's rows, by table name. */
   public Map<String, RowDigest> digests() {
     return pageScan.tables().stream()
         .collect(Collectors.toMap(tree -> tree.shape.name(), tree -> tree.digest));
   }
 
-  /** The rows in all tables but SQLite's own, side tables and full-text indexes. */
+  /**
+   * Counts the application's rows, leaving out SQLite's own tables, side tables and full-text
+   * indexes.
+   */
   public long rows() {
     return pageScan.tables().stream()
         .filter(
@@ -259,7 +287,10 @@ public final class FileAnalysis implements AutoCloseable {
         .sum();
   }
 
-  /** For an index that SQLite finds out of step: looks whether it is the table that lacks rows. */
+  /**
+   * Checks whether the table is the one that has lost rows, when SQLite reports that an index does
+   * not match it.
+   */
   public void checkAgainstIndex(String name) throws IOException {
     BtreeScan index = pageScan.tree(name).filter(BtreeScan::isIndex).orElse(null);
     BtreeScan table = index == null ? null : pageScan.tree(index.shape.table()).orElse(null);
@@ -275,7 +306,8 @@ public final class FileAnalysis implements AutoCloseable {
   }
 
   /**
-   * Looks for the lost rows in an older copy. If they are taken, it must stay open for the rebuild.
+   * Looks for the lost rows in a backup. If {@code fill} is set they are taken from it, and the
+   * backup must then stay open until the rebuild has finished.
    */
   public void compareWith(FileAnalysis backup, boolean fill) throws IOException {
     for (Map.Entry<BtreeScan, MissingRows> loss : missingRows.entrySet()) {
@@ -295,11 +327,12 @@ public final class FileAnalysis implements AutoCloseable {
   }
 
   /**
-   * Writes the rows into sound b-trees.
+   * Writes the surviving rows into sound b-trees.
    *
-   * @param constraintViolations rows to set aside, by table, as the mender names them
-   * @param reusableFile this anatomy's own file, if the result may take its place. Only the {@link
-   *     #damageReporter} is of use after that.
+   * @param constraintViolations the rows to set aside, by table: their rowids or, in a WITHOUT
+   *     ROWID table, their positions counted from 1
+   * @param reusableFile the analysed file, if it may be rebuilt in place. After that, only {@link
+   *     #damageReporter} may be called on this analysis.
    */
   public Rebuild.Result rebuild(
       Map<String, Set<Long>> constraintViolations, Optional<Path> reusableFile) throws IOException {
@@ -310,7 +343,7 @@ public final class FileAnalysis implements AutoCloseable {
         .run(header.header(), schema, missingRows, derivedTables, reusableFile);
   }
 
-  /** A file with the same tables and indexes, and no rows or triggers. */
+  /** Creates a database with the same tables and indexes, and no rows or triggers. */
   public Path createEmptyCopy() throws IOException {
     return Rebuild.skeleton(
         workspace,
@@ -329,7 +362,8 @@ public final class FileAnalysis implements AutoCloseable {
   }
 
   /**
-   * Donors are asked when the schema is broken, or when there are rows that it does not explain.
+   * Scans the pages. It first adds objects from the schema sources if the schema is damaged, and
+   * tries them again if the scan finds rows that the schema does not explain.
    */
   private PageScan pageScan(Pages pages, List<SchemaSource> schemaSources) throws IOException {
     for (SchemaSource schemaSource :
@@ -360,7 +394,7 @@ public final class FileAnalysis implements AutoCloseable {
     return missingRows.computeIfAbsent(table, unused -> new MissingRows(pageScan, table));
   }
 
-  /** Columns may have been added since. */
+  /** Whether the two layouts are the same, apart from columns that have been added since. */
   private static boolean isEarlierFormOf(RecordLayout backup, RecordLayout now) {
     return backup.kind() == now.kind()
         && backup.keyFields() == now.keyFields()

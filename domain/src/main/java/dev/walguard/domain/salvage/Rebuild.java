@@ -24,16 +24,18 @@ import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
 
 /**
- * Writes a new file from the records that a survey placed. No SQL touches them, so they keep their
- * bytes and rowids, no trigger fires, and no collation or function is needed.
+ * Writes a sound database file from the records that a {@link PageScan} assigned to their tables.
+ *
+ * <p>The records are copied without SQL, so they keep their bytes and rowids, no trigger fires, and
+ * no collation or function is needed.
  */
 public final class Rebuild {
   /**
-   * The new file.
+   * The rebuilt file, with what is needed to finish and verify it.
    *
-   * @param expected what each of its tables must be found to hold
-   * @param emptyIndexes the indexes that SQLite has to fill
-   * @param sideTables the side tables' names, by the table or shape that each is for
+   * @param expected the digest that each of its tables must have
+   * @param emptyIndexes the indexes that were left empty, for SQLite to fill
+   * @param sideTables the names of the side tables, by the table or shape that each is for
    */
   public record Result(
       Path file,
@@ -58,7 +60,8 @@ public final class Rebuild {
   }
 
   /**
-   * A file with this schema and no rows. {@code shapes} may be left out if only the schema is read.
+   * Writes a database with this schema and no rows. {@code shapes} may be empty if only the schema
+   * will be read.
    */
   static Path skeleton(
       Workspace workspace, FileHeader header, List<SchemaEntry> entries, List<RecordLayout> shapes)
@@ -79,8 +82,10 @@ public final class Rebuild {
   }
 
   /**
-   * @param derivedTables the tables whose doubtful rows are not worth keeping
-   * @param reusableFile the surveyed file, if it may be used up
+   * Writes the tables, the indexes and the side tables.
+   *
+   * @param derivedTables the tables that can be computed again, and so get no side table
+   * @param reusableFile the scanned file, if it may be rebuilt in place
    */
   Result run(
       FileHeader header,
@@ -150,11 +155,16 @@ public final class Rebuild {
     return new Result(file, expected, emptyIndexes, sideTableNames);
   }
 
+  /** Writes the b-tree of one schema entry at the given root page. */
   interface TreeFiller {
     void fill(SchemaEntry entry, PageFiles.NewPageFile pageFile, int root) throws IOException;
   }
 
-  /** SQLite would fill an index into the freed pages, and that may have to be taken back. */
+  /**
+   * Whether to rebuild in place, which needs nine pages in ten to be sound leaves and no
+   * auto-vacuum. No index may need filling either: SQLite would write it into the freed pages, and
+   * that might have to be undone.
+   */
   private boolean staysMostlyInPlace(Map<BtreeScan, MissingRows> missingRows) {
     long leaves =
         pageScan.trees.stream()
@@ -167,6 +177,7 @@ public final class Rebuild {
             .noneMatch(tree -> tree.isIndex() && mustBeFilled(tree, missingRows));
   }
 
+  /** Whether SQLite has to build the index again, because its entries cannot be copied. */
   private boolean mustBeFilled(BtreeScan index, Map<BtreeScan, MissingRows> missingRows) {
     BtreeScan table = Objects.requireNonNull(index.table);
     return index.broken()
@@ -257,7 +268,10 @@ public final class Rebuild {
     expected.put(table.shape.name(), digest);
   }
 
-  /** A sound index is kept, less the entries of rows that are gone. SQLite checks the result. */
+  /**
+   * Copies a sound index, without the entries of rows that are gone. SQLite checks the result
+   * later.
+   */
   private void copyIndex(
       BtreeScan index, Map<BtreeScan, MissingRows> missingRows, PageFiles.NewTree target)
       throws IOException {
@@ -272,7 +286,7 @@ public final class Rebuild {
         i -> !setAsideOutsideGaps && !index.pagesInGaps.get(runs.get(i).page());
     IntPredicate keptLeaf =
         i -> i >= 0 && i < runs.size() && runs.get(i).wholeLeaf() && untouched.test(i);
-    // Between two leaves lies one entry of an interior page.
+    // In key order, one entry of an interior page lies between every two index leaves.
     IntPredicate divides = i -> keptLeaf.test(i - 1) && keptLeaf.test(i + 1) && untouched.test(i);
     for (int i = 0; i < runs.size(); i++) {
       CellRange range = reportProgress(runs.get(i));

@@ -22,7 +22,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * The schema that a file should have: its own rows, less what SQLite rejects, plus what donors add.
+ * Works out the schema that a damaged file should have: its stored schema rows, without those that
+ * SQLite rejects, and with the objects that a {@link SchemaSource} can supply.
  */
 final class Schema {
   private static final Pattern NEWER_SYNTAX =
@@ -31,7 +32,11 @@ final class Schema {
       Pattern.compile("CREATE [^\\x00-\\x08\\x0e-\\x1f\\x7f\\uFFFD]*+");
   private static final Pattern AUTOINCREMENT = Pattern.compile("(?i)\\bAUTOINCREMENT\\b");
 
-  /** A row that cannot stay. {@code reason} is empty for a mere duplicate. */
+  /**
+   * A schema row that cannot be kept.
+   *
+   * @param reason why not, or empty if the row only duplicates another
+   */
   record Dropped(SchemaEntry entry, Optional<String> reason) {
     boolean isSyntaxError() {
       return reason.filter(text -> NEWER_SYNTAX.matcher(text).find()).isPresent();
@@ -41,10 +46,12 @@ final class Schema {
   final List<SchemaEntry> entries = new ArrayList<>();
   final List<Dropped> dropped = new ArrayList<>();
 
-  /** The names of what was added, by where it came from. */
+  /** The names of the objects that were taken from schema sources, by source. */
   final Map<String, List<String>> added = new LinkedHashMap<>();
 
+  /** The schema as it was read from the file. */
   final SchemaTree stored;
+
   private final Workspace workspace;
   private final Pages pages;
   private final FileHeader header;
@@ -78,7 +85,10 @@ final class Schema {
     entries.addAll(first.values());
   }
 
-  /** Has SQLite load the rows, setting right or dropping each one that it rejects. */
+  /**
+   * Has SQLite load the schema rows. Each row that it rejects is replaced from a schema source, or
+   * dropped.
+   */
   void load(List<SchemaSource> schemaSources) throws IOException {
     for (SchemaReader.Answer answer = describe(); newerSyntax.isEmpty(); answer = describe()) {
       if (answer instanceof SchemaReader.Described all) {
@@ -97,7 +107,7 @@ final class Schema {
     }
   }
 
-  /** Adds the donor's objects that are missing here, and says whether there were any. */
+  /** Adds the source's objects that this schema lacks, and returns whether any were added. */
   boolean addMissingFrom(SchemaSource schemaSource) throws IOException {
     Set<String> known =
         Stream.concat(entries.stream(), dropped.stream().map(Dropped::entry))
@@ -121,7 +131,8 @@ final class Schema {
                 schemaSource.origin(),
                 new Freelist(pages, header, stored.pagesUsed));
     entries.removeAll(missing);
-    // A schema that was read whole has lost an object only if that object's rows are still there.
+    // If the stored schema is intact, an object that only walguard's saved schema has was probably
+    // dropped on purpose. It counts as lost only if its table's rows are still in the file.
     Set<String> found =
         placed.stream()
             .filter(entry -> entry.row().type().equals("table") && entry.row().root() != 0)
@@ -147,6 +158,7 @@ final class Schema {
     return !wanted.isEmpty();
   }
 
+  /** Drops an index that CREATE INDEX made, and returns whether there was one with this name. */
   boolean dropIndex(String index, String reason) {
     Optional<SchemaEntry> entry =
         entries.stream()
@@ -161,7 +173,9 @@ final class Schema {
     return entry.isPresent();
   }
 
-  /** The roots of indexes that cannot stay, whose pages hold nothing that their tables do not. */
+  /**
+   * Returns the root pages of the dropped indexes. Their pages hold no data that their tables lack.
+   */
   List<Integer> abandonedRoots() {
     return dropped.stream()
         .filter(drop -> drop.reason.isPresent() && drop.entry.row().type().equals("index"))
@@ -197,13 +211,14 @@ final class Schema {
   }
 
   /**
-   * What our SQLite said of SQL that looks whole, and that the header shows another version wrote.
+   * Returns the error with which walguard's SQLite rejected SQL that looks undamaged, if the
+   * version of SQLite that wrote the file explains that error.
    */
   Optional<String> newerSyntax() {
     return newerSyntax;
   }
 
-  /** Whether our SQLite could not parse some row, whoever wrote it. */
+  /** Whether walguard's SQLite could not parse some schema row, whichever version wrote it. */
   boolean hasSyntaxError() {
     return newerSyntax.isPresent() || dropped.stream().anyMatch(Dropped::isSyntaxError);
   }
@@ -212,7 +227,7 @@ final class Schema {
     if (stored.broken
         || schemaSourceUsed
         || entries.stream().anyMatch(entry -> entry.rowid() == 0)) {
-      // SQLite must meet a table before its indexes and triggers.
+      // SQLite must load a table before its indexes and triggers.
       entries.sort(
           Comparator.comparing(entry -> Set.of("index", "trigger").contains(entry.row().type())));
     }
@@ -229,7 +244,9 @@ final class Schema {
   }
 
   /**
-   * SQLite gives only a name, which a trigger can share. It stops at the first row that it rejects.
+   * Finds the row that SQLite rejected. SQLite reports only a name, which a trigger can share with
+   * another object. It stops at the first bad row, so loading the rows before the last match shows
+   * which of them it was.
    */
   private SchemaEntry findRejectedEntry(SchemaReader.Rejected rejected) throws IOException {
     List<SchemaEntry> named =
@@ -280,7 +297,10 @@ final class Schema {
     }
   }
 
-  /** The rows that SQLite writes for itself along with a table. */
+  /**
+   * Adds the missing schema rows that SQLite creates along with a table: the indexes of its
+   * constraints, and {@code sqlite_sequence}.
+   */
   private void addImplicitObjects() {
     Set<String> names =
         entries.stream().map(entry -> entry.row().name()).collect(Collectors.toSet());

@@ -21,10 +21,11 @@ import java.util.Set;
 import java.util.stream.IntStream;
 
 /**
- * Tells damage from what another version of SQLite only computes differently. An index that our
- * SQLite complains of is rebuilt on a copy, and the two are compared row by row. The complaint is
- * put down to the versions only if every row that differs is one that {@link VersionDependence}
- * names.
+ * Tells a damaged index from one that another version of SQLite has merely computed differently.
+ *
+ * <p>An index that walguard's SQLite reports as wrong is rebuilt on a copy, and the two are
+ * compared row by row. The versions explain the report only if every differing row has values that
+ * {@link VersionDependence} recognizes as version-dependent.
  */
 public final class VersionDifferences {
   private interface Change {
@@ -45,7 +46,7 @@ public final class VersionDifferences {
     this.versionDependence = new VersionDependence(pageScan.encoding);
   }
 
-  /** For an entry that SQLite calls imprecise, and tolerates. */
+  /** Returns the note for an index entry that SQLite reports as imprecise but tolerates. */
   public static Finding roundingNote(String index) {
     return Finding.note(
         Finding.Kind.OTHER_SQLITE,
@@ -54,7 +55,10 @@ public final class VersionDifferences {
             + " holds numbers whose last digits another version of SQLite rounded differently. That is no damage, and it is left as it is.");
   }
 
-  /** Whether the versions can account for all that our SQLite finds wrong with the index. */
+  /**
+   * Whether the difference in versions explains everything that walguard's SQLite finds wrong with
+   * the index.
+   */
   public boolean explainIndex(String name) throws IOException {
     BtreeScan index = computedIndex(name).orElse(null);
     BtreeScan table = index == null ? null : index.table;
@@ -78,7 +82,8 @@ public final class VersionDifferences {
       }
     } catch (EngineFailure e) {
       rethrowSystemFailure(e);
-      // Two values that differ for the writer can be equal for us.
+      // A unique index can fail to rebuild because two values that differ in the writer's SQLite
+      // are equal in walguard's.
       return Classifier.ofSystemFailure(e) == Cause.CONSTRAINT
           && (index.shape.partial() || index.digest.rows() == table.digest.rows())
           && indexMayDiffer(name);
@@ -91,7 +96,10 @@ public final class VersionDifferences {
     }
   }
 
-  /** The same for a full-text index. */
+  /**
+   * Whether the difference in versions explains everything that walguard's SQLite finds wrong with
+   * a full-text index.
+   */
   public boolean explainFullText(SchemaReader.VirtualTable table) throws IOException {
     Set<Long> sensitive = versionDependentDocuments(table);
     if (sensitive.isEmpty() || table.indexTables().stream().anyMatch(analysis::isBroken)) {
@@ -122,7 +130,10 @@ public final class VersionDifferences {
     }
   }
 
-  /** Whether the writer's SQLite may reject this index or full-text index as ours has built it. */
+  /**
+   * Whether the SQLite that wrote the file may reject this index or full-text index after
+   * walguard's SQLite has rebuilt it.
+   */
   public boolean mayReject(String name) throws IOException {
     for (SchemaReader.VirtualTable table : analysis.virtualTables()) {
       if (table.name().equals(name)) {
@@ -203,7 +214,10 @@ public final class VersionDifferences {
     return true;
   }
 
-  /** Empty if the versions are the same, or if the index only copies columns. */
+  /**
+   * Returns the index if its entries could depend on the version. Returns empty if the versions are
+   * the same, or if the index only copies columns.
+   */
   private Optional<BtreeScan> computedIndex(String name) {
     return pageScan
         .tree(name)

@@ -29,15 +29,18 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * Reads the rows on a WAL's own pages, when the main file that it belonged on is gone. No pointer
- * is followed to a page outside the WAL, since that is another generation's by now.
+ * Extracts the rows on a retired WAL's own pages, for when the main file that the WAL was written
+ * on no longer exists.
+ *
+ * <p>Rows are never taken from a page outside the WAL, because another generation may have reused
+ * that page.
  */
 public final class WalRowExtractor {
   /**
-   * A database with only those rows.
+   * A new database that holds only the extracted rows.
    *
-   * @param schema the generation's own
-   * @param ambiguousTables the tables that got rows which would fit another as well
+   * @param schema the retired generation's schema, or the current one if that cannot be read
+   * @param ambiguousTables the tables that were given rows which would also fit another table
    */
   public record ExtractedRows(
       Path file, SchemaMap schema, List<String> doubts, Set<String> ambiguousTables) {}
@@ -51,7 +54,10 @@ public final class WalRowExtractor {
   private final List<BtreeScan> trees = new ArrayList<>();
   private final BitSet pagesInWal = new BitSet();
   private final Set<String> ambiguousTables = new TreeSet<>();
+
+  /** The pages that have been accounted for, as schema, free, b-tree or overflow pages. */
   private final BitSet explained = new BitSet();
+
   private final Map<BtreeScan, List<RowLocation>> rows = new HashMap<>();
   private final Map<PageScan.RowShape, List<SetAsideCells>> unownedRows = new LinkedHashMap<>();
 
@@ -62,7 +68,12 @@ public final class WalRowExtractor {
     this.current = current;
   }
 
-  /** {@code mainWithWal} is some main file with the frames over it. */
+  /**
+   * Extracts the rows into a new database.
+   *
+   * @param mainWithWal any main file, with the WAL's frames applied to it
+   * @param current the database as it is now, which helps to tell which table a page belongs to
+   */
   public static ExtractedRows read(
       Workspace workspace, Path mainWithWal, WalReader.Log log, FileAnalysis current)
       throws IOException {
@@ -129,8 +140,8 @@ public final class WalRowExtractor {
   }
 
   /**
-   * A page that the generation freed still has its deleted rows. Freeing it wrote the trunk that
-   * lists it.
+   * Excludes the pages that the generation freed, which still hold their deleted rows. Freeing a
+   * page wrote the trunk that lists it, so that trunk is in the WAL.
    */
   private void leaveOutFreePages() throws IOException {
     for (int number = pagesInWal.get(1) ? header.firstTrunk() : 0;
@@ -144,7 +155,7 @@ public final class WalRowExtractor {
     }
   }
 
-  /** The b-tree pages to which no other of the WAL's points. */
+  /** Returns the b-tree pages in the WAL that no other page in the WAL points to. */
   private List<Integer> subtreeRoots() throws IOException {
     BitSet tops = new BitSet();
     BitSet children = new BitSet();
@@ -157,7 +168,10 @@ public final class WalRowExtractor {
     return tops.stream().boxed().toList();
   }
 
-  /** Without the cells of any but a few, which would not fit in memory. */
+  /**
+   * Lists the WAL's pages from this one down. Only a few keep their cells, as a sample, because all
+   * the cells might not fit in memory.
+   */
   private List<TreePage> subtree(int top) throws IOException {
     List<TreePage> found = new ArrayList<>();
     Deque<Integer> waiting = new ArrayDeque<>(List.of(top));
@@ -183,7 +197,10 @@ public final class WalRowExtractor {
     return found;
   }
 
-  /** A top that is no root was in its tree before the split, and probably still is. */
+  /**
+   * Finds the tree that a subtree belongs to. If its top page is not a root, that page was in its
+   * tree before the generations split, and probably still is in the current database.
+   */
   private Optional<BtreeScan> ownerOf(List<TreePage> subtree) throws IOException {
     TreePage top = subtree.get(0);
     List<Cell> sample = subtree.stream().flatMap(page -> page.cells().stream()).toList();
@@ -213,8 +230,8 @@ public final class WalRowExtractor {
             .findFirst();
     List<BtreeScan> tables = fitting.stream().filter(tree -> !tree.isIndex()).toList();
     if (tables.size() > 1) {
-      // Rows get moved between tables of one shape, so a row that is found in one proves nothing by
-      // itself.
+      // Applications move rows between tables of the same shape, so finding a row in one of them
+      // proves nothing by itself.
       Optional<BtreeScan> owner =
           currentOwner.filter(tree -> withSameRow.isEmpty() || withSameRow.contains(tree));
       owner
@@ -265,7 +282,10 @@ public final class WalRowExtractor {
     }
   }
 
-  /** Says whether all of the record is in the WAL. */
+  /**
+   * Marks the cell's overflow pages as explained, and returns whether the whole record is in the
+   * WAL.
+   */
   private boolean followChain(Cell cell) throws IOException {
     int next = cell.firstOverflowPage();
     boolean whole = true;
@@ -299,7 +319,10 @@ public final class WalRowExtractor {
     return false;
   }
 
-  /** Only the tables and the indexes behind their constraints are written. */
+  /**
+   * Writes the result. It has the tables and the indexes of their constraints, and no other
+   * objects.
+   */
   private Path write(Schema schema) throws IOException {
     List<SchemaEntry> entries =
         new ArrayList<>(
@@ -349,8 +372,8 @@ public final class WalRowExtractor {
   }
 
   /**
-   * A program that went on writing after its main file was overwritten can leave one key on two
-   * pages.
+   * Sorts a table's rows by key, and sets aside all rows that share a key. A program that kept
+   * writing after its main file was overwritten can leave one key on two pages.
    */
   private void sortAndSetDuplicatesAside(BtreeScan tree) throws IOException {
     List<RowLocation> locations =

@@ -18,8 +18,10 @@ import java.io.IOException;
 import java.util.Optional;
 
 /**
- * Reads a store and creates nothing. A read-only connection would leave a {@code -wal} and a {@code
- * -shm} beside a store that nobody has open, so such a one is read without them.
+ * Reads a session store without creating or changing any file beside it.
+ *
+ * <p>An ordinary read-only connection would leave a {@code -wal} and a {@code -shm} beside a store
+ * that no process has open. Such a store is therefore read without them, or from a temporary copy.
  */
 public final class ReadOnlyStoreDatabase implements StoreDatabase {
   private final Ports ports;

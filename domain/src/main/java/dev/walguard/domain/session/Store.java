@@ -34,17 +34,28 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 
-/** Sessions and messages. No failure of the database or of its search index costs a message. */
+/**
+ * Implements the session store's operations on sessions and messages, so that a failure of the
+ * database or its search index does not lose a message.
+ *
+ * <p>If the database is halted, an append is saved to the spool, a folder of pending messages, and
+ * is replayed later. If the search index fails, it is detached and searches scan the messages
+ * instead.
+ */
 public final class Store {
+  /** The causes after which the database refuses writes, so that appends go to the spool. */
   private static final Set<Cause> HALTING_CAUSES =
       EnumSet.of(Cause.DELETED_WAL, Cause.REPLACED, Cause.CORRUPT);
 
-  /** A damaged index fails with any of these. The store's own rules are checked before SQLite's. */
+  /**
+   * The causes with which a damaged search index can fail. Even a constraint failure may come from
+   * the index, because the store checks its own rules before SQLite does.
+   */
   private static final Set<Cause> POSSIBLE_INDEX_FAILURES =
       EnumSet.of(
           Cause.FTS_INDEX, Cause.CORRUPT, Cause.CONSTRAINT, Cause.MISSING_EXTENSION, Cause.UNKNOWN);
 
-  /** An append failed, and its messages are in the spool. */
+  /** Thrown when an append failed and its messages were saved to the spool. */
   public static final class Spooled extends IOException {
     private static final long serialVersionUID = 1;
 
@@ -66,7 +77,11 @@ public final class Store {
   private final StoreDatabase database;
   private final Consumer<String> onDetached;
 
-  /** {@code onDetached} is told why the search index was given up. */
+  /**
+   * Creates the store for one database.
+   *
+   * @param onDetached is called with the reason when the search index is detached
+   */
   public Store(
       Ports ports,
       DescriptorCache descriptorCache,
@@ -84,7 +99,10 @@ public final class Store {
     return HALTING_CAUSES.contains(cause);
   }
 
-  /** Refuses what is no store or a newer one. A writable one is created or migrated. */
+  /**
+   * Checks that the database is a session store of a known version. If {@code writable} is set, it
+   * also creates or migrates the schema.
+   */
   public void prepare(boolean writable) throws IOException {
     if (!writable) {
       read(true, rows -> true);
@@ -117,7 +135,10 @@ public final class Store {
         });
   }
 
-  /** Says whether there was one. What the spool has for it must not bring it back. */
+  /**
+   * Deletes a session, and returns whether it existed. The spool is replayed first, so that its
+   * messages cannot bring the session back later.
+   */
   public boolean delete(String id) throws IOException {
     replaySpool();
     return write(
@@ -140,7 +161,7 @@ public final class Store {
         });
   }
 
-  /** All or none. The sessions are created unless they are there. */
+  /** Appends all the messages or none, and creates the given sessions unless they exist. */
   public List<Message> append(List<Session> givenSessions, List<Message> given) throws IOException {
     Spool.Batch batch = new Spool.Batch(ports.time().now(), new ArrayList<>(), new ArrayList<>());
     for (Session session : givenSessions) {
@@ -158,8 +179,8 @@ public final class Store {
   }
 
   /**
-   * Each batch is noted in the transaction that adds it, so it is added once, whoever tries and
-   * however often.
+   * Appends the spooled batches. Each is marked as replayed in the transaction that adds it, so it
+   * is added only once, however many processes try.
    */
   public void replaySpool() throws IOException {
     for (Path file : spooled()) {
@@ -167,7 +188,8 @@ public final class Store {
       try {
         batch = ports.sessions().spool().read(file);
       } catch (IOException e) {
-        // Another process has replayed it; or it stays, and goes on being counted.
+        // Either another process has replayed and removed the file, or it is unreadable. Then it
+        // stays, and is still counted as spooled.
         continue;
       }
       write(
@@ -175,12 +197,15 @@ public final class Store {
       try {
         ports.sessions().spool().remove(file);
       } catch (IOException e) {
-        // It is noted, so it adds nothing more.
+        // The batch is marked as replayed, so a leftover file adds nothing again.
       }
     }
   }
 
-  /** A spool that cannot be listed must not stop an append. */
+  /**
+   * Lists the spooled batches. A spool that cannot be listed counts as empty, because it must not
+   * stop an append.
+   */
   public List<Path> spooled() {
     try {
       return ports.sessions().spool().list(db);
@@ -206,7 +231,11 @@ public final class Store {
         });
   }
 
-  /** {@code indexSuspect} if a check has found fault with the index. */
+  /**
+   * Searches the messages, by scanning them if the index cannot be used.
+   *
+   * @param indexSuspect whether an integrity check has found a problem in the index
+   */
   public List<Hit> search(Search search, boolean indexSuspect) throws IOException {
     SearchQuery terms = new SearchQuery(search.text());
     if (terms.blank() || search.limit() <= 0) {
@@ -231,7 +260,10 @@ public final class Store {
     return found.stream().map(terms::hit).toList();
   }
 
-  /** For when a check has found the rest of the file sound. */
+  /**
+   * Rebuilds the search index if it is detached, or always if {@code evenIfAttached} is set. Call
+   * it only after a check has found the rest of the file sound.
+   */
   public void rebuildIndex(boolean evenIfAttached) throws IOException {
     if (evenIfAttached || !read(true, SessionRows::indexAttached)) {
       write(
@@ -261,7 +293,8 @@ public final class Store {
     }
     try (ScratchSpace.Scratch scratch =
         ports.tools().scratches().in(ports.tools().scratches().temporaryFolder())) {
-      // A slow pipe must not keep other writers waiting.
+      // Copy a pipe to a file before the transaction starts, so that a slow pipe does not keep
+      // other writers waiting.
       boolean pipe = facts.kind() != FileFacts.Kind.FILE;
       Path source = pipe ? scratch.newFile() : ports.lookup().resolve(file);
       if (pipe) {
@@ -327,8 +360,8 @@ public final class Store {
   }
 
   /**
-   * Nobody is there to be told of a fault any more, so the message is kept whatever stands in its
-   * way.
+   * Adds a spooled batch. Its caller is no longer there to get an error, so a message is kept even
+   * if its id is taken or its session is gone.
    */
   private static boolean addSpooled(SessionRows rows, Spool.Batch batch) throws IOException {
     MessageAppender appender = new MessageAppender(rows, batch.time());
@@ -371,7 +404,10 @@ public final class Store {
     }
   }
 
-  /** If the work succeeds once the index is out of the way, it was the index. */
+  /**
+   * Runs the work, and retries it with the search index detached if the index may have caused its
+   * failure. If the retry succeeds, the index was the cause.
+   */
   private <T> T write(SessionFiles.Work<T> work) throws IOException {
     try {
       return writeOnce(work);

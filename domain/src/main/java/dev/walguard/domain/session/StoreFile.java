@@ -6,7 +6,10 @@ import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.sessions.SessionRows;
 import java.io.IOException;
 
-/** What the file at a store's path says of itself. One that cannot be read says nothing. */
+/**
+ * Reads the header of the file at a session store's path, to tell whether it is a store. Both tests
+ * return false if the file cannot be read.
+ */
 public final class StoreFile {
   private final Ports ports;
   private final DescriptorCache descriptorCache;
@@ -18,7 +21,10 @@ public final class StoreFile {
     this.db = db;
   }
 
-  /** A database that is named by mistake is not for a store to repair. */
+  /**
+   * Whether the header marks the file as a session store. A store must not repair another database
+   * that was named by mistake.
+   */
   public boolean saysItIsAStore() {
     try (DescriptorCache.Lease main = descriptorCache.lease(ports, db.main(), false)) {
       return ports.tools().images().header(main.file()).applicationId()
@@ -28,7 +34,10 @@ public final class StoreFile {
     }
   }
 
-  /** A path that never was a store is a mistake, and nothing to spool for. */
+  /**
+   * Whether the file has no database header, and no schema map shows that it ever was a database.
+   * Such a path is a mistake, so messages are not spooled for it.
+   */
   public boolean isNoDatabase() {
     try (DescriptorCache.Lease main = descriptorCache.lease(ports, db.main(), false)) {
       return ports.headers().database(main.file()).isEmpty() && ports.schemas().read(db).isEmpty();

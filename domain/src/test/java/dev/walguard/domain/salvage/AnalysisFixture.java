@@ -25,7 +25,7 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** A bench on which fake files are damaged, taken apart and rebuilt. */
+/** Builds fake database files for tests, and damages, analyses and rebuilds them. */
 final class AnalysisFixture {
   /** Its index holds only some of the columns, so that a lost row cannot be rebuilt. */
   static final String PEOPLE =
@@ -136,7 +136,10 @@ final class AnalysisFixture {
     return new SchemaSource("the donor", workspace.tools().catalog().compile(script), origin);
   }
 
-  /** What SQLite finds in the result, which must hold what it promises and be sound once filled. */
+  /**
+   * Reads a rebuilt file with the fake SQLite. It asserts that the file has the expected digests,
+   * and that it is sound unless an index is still to be filled.
+   */
   Tables read(Rebuild.Result result) throws Exception {
     try (FileAnalysis again = FileAnalysis.of(workspace, result.file(), RecoverySources.NONE)) {
       assertThat(again.digests()).isEqualTo(result.expected());

@@ -25,7 +25,10 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** A file to lay out and damage page by page. Every question takes it apart anew. */
+/**
+ * A fake database file that a test lays out and damages page by page. Every query analyses the file
+ * again.
+ */
 final class DamagedFileFixture {
   static final String NOTES =
       "CREATE TABLE notes(id INTEGER PRIMARY KEY, body TEXT, size INTEGER);";
@@ -40,7 +43,7 @@ final class DamagedFileFixture {
 
   final Sheets sheets;
 
-  /** The pages that each stage of the last survey reported. */
+  /** The pages that each stage of the last analysis reported. */
   final Map<String, List<Long>> progress = new HashMap<>();
 
   private final World world = new World();
@@ -119,7 +122,7 @@ final class DamagedFileFixture {
     return orphan(List.of(entries));
   }
 
-  /** A leaf that a survey passes over. */
+  /** Adds a leaf that is on the freelist, and so is ignored by a scan. */
   int freed(List<Entry> entries) {
     int page = orphan(entries);
     sheets.free(List.of(page));
@@ -169,7 +172,7 @@ final class DamagedFileFixture {
         });
   }
 
-  /** Leaves in doubt whether all tables are known. */
+  /** Adds a garbage schema row, so that it is no longer certain that all tables are known. */
   void damageSchema() {
     List<Entry> rows = new ArrayList<>(sheets.tree(1).entries());
     rows.add(Entry.of(99, "garbage"));

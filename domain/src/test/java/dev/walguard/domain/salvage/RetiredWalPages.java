@@ -19,7 +19,8 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * A retired generation's pages beside the current database's, both of which start from one script.
+ * Holds the pages of a retired generation and of the current database for a test. Both start from
+ * the same SQL script.
  */
 final class RetiredWalPages {
   final World world = new World();

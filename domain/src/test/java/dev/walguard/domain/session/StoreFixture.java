@@ -22,7 +22,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** A store whose database is a set of fake rows, and can be halted. */
+/** A session store for tests, whose database is a set of fake rows that can be made to fail. */
 final class StoreFixture implements StoreDatabase {
   static final Instant THEN = Instant.parse("2025-06-01T12:00:00Z");
 
@@ -86,7 +86,7 @@ final class StoreFixture implements StoreDatabase {
     return result;
   }
 
-  /** Work that may be repeated is. */
+  /** Runs repeatable work twice, to show that it can be repeated. */
   @Override
   public <T> T read(boolean repeatable, SessionFiles.Work<T> work) throws IOException {
     Optional<IOException> fault = nextReadFault;
