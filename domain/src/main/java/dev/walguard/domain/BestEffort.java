@@ -2,9 +2,12 @@ package dev.walguard.domain;
 
 import java.io.IOException;
 
-/** For tidying up, whose failure harms no data and must not be taken for a failure of the work. */
+/**
+ * Runs cleanup or another optional step, and only logs its I/O failure. It is for steps whose
+ * failure harms no data and must not be reported as a failure of the main work.
+ */
 public final class BestEffort {
-  /** Something to try. */
+  /** A step that is allowed to fail. */
   public interface Cleanup {
     void run() throws IOException;
   }

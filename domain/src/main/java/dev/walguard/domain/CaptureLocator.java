@@ -26,10 +26,11 @@ import java.util.Set;
 import java.util.UUID;
 
 /**
- * Decides where a database's captures are kept, and finds them again in all of those places.
+ * Decides where a database's captures (saved copies of a lost WAL or main file) are stored, and
+ * finds them again in all of those places.
  *
  * <ul>
- *   <li>The side folder is the usual place.
+ *   <li>The side folder, next to the database, is the usual place.
  *   <li>If the side folder cannot take a capture, it goes to the work folder.
  *   <li>If the database's folder was deleted, the capture goes to walguard's home. The deletion may
  *       have been deliberate, so such a capture is private, expires, and counts towards a size
@@ -53,17 +54,25 @@ public record CaptureLocator(
 
   private static final Ownership PRIVATE_FOLDER = new Ownership(-1, -1, 0700);
 
-  /** The same store with a folder for the captures that the side folder cannot take. */
+  /**
+   * Returns a locator that falls back on this folder when the side folder cannot take a capture.
+   */
   public CaptureLocator withWorkDir(Optional<Path> folder) {
     return new CaptureLocator(captures, lookup, paths, time, home, folder);
   }
 
-  /** For a guarded process, which has no work folder of its own. */
+  /**
+   * Returns a locator that falls back on walguard's home. A guarded process uses it, because it has
+   * no work folder of its own.
+   */
   public CaptureLocator withHomeAsWorkDir() {
     return withWorkDir(Optional.of(homeFolder()));
   }
 
-  /** A database's folder within a shared one. Two databases of one name get different folders. */
+  /**
+   * The folder for one database's captures inside a shared folder. Its name includes a hash of the
+   * path, so that two databases with the same file name get different folders.
+   */
   public static Path rootIn(Path shared, DatabaseFiles db) {
     String hash = UUID.nameUUIDFromBytes(db.main().toString().getBytes(UTF_8)).toString();
     return shared.resolve(db.name() + "-" + hash.substring(0, 8) + ".walguard");
@@ -99,7 +108,7 @@ public record CaptureLocator(
       try {
         return saveInHome(db, manifest, wal, main);
       } catch (IOException alsoInHome) {
-        // The side folder is the place that the user can make room in.
+        // Report the side folder's failure, because that is where the user can make room.
 
         throw failure;
       }
@@ -129,7 +138,10 @@ public record CaptureLocator(
     captures.remove(capture);
   }
 
-  /** Removes the expired captures of all databases from the home, and what is then empty. */
+  /**
+   * Removes the expired captures of all databases from walguard's home, and the folders that this
+   * leaves empty.
+   */
   public void removeExpired() throws IOException {
     Instant now = time.now();
     for (CaptureStore.Stored capture : expiringCaptures()) {
@@ -174,7 +186,10 @@ public record CaptureLocator(
     return home.resolve("saved");
   }
 
-  /** A home that belongs to another user, or a work folder that is not mounted, has no captures. */
+  /**
+   * The places besides the side folder that may have captures of this database. A home that belongs
+   * to another user, or a work folder that is not mounted, counts as having none.
+   */
   private Set<Path> otherRoots(DatabaseFiles db) throws IOException {
     Set<Path> roots = new LinkedHashSet<>();
     Path inHome = rootIn(homeFolder(), db);
@@ -191,7 +206,10 @@ public record CaptureLocator(
     return roots;
   }
 
-  /** Lets a later open, doctor or rescue find a work folder without being told of it. */
+  /**
+   * Records a work folder in walguard's home, so that a later open, doctor or rescue finds it
+   * without {@code --work-dir}.
+   */
   private void recordWorkFolder(DatabaseFiles db, Path root) throws IOException {
     Path inHome = rootIn(homeFolder(), db);
     Set<Path> known = new LinkedHashSet<>(captures.otherRoots(inHome));
@@ -256,8 +274,8 @@ public record CaptureLocator(
   }
 
   /**
-   * A copy that cannot fit is not begun, because filling the volume would fail the application's
-   * writes.
+   * Saves a capture under {@code root}. It fails before writing if there is not enough space,
+   * because filling the volume would make the application's writes fail.
    */
   private Path saveIn(
       Path root,

@@ -11,7 +11,7 @@ import java.util.Objects;
 import java.util.StringJoiner;
 import java.util.regex.Pattern;
 
-/** Small pieces of wording that messages share. */
+/** Formats the counts, sizes, shell commands and phrases that several messages share. */
 public final class MessageText {
   private static final Pattern NEEDS_NO_QUOTES = Pattern.compile("[\\p{L}\\p{N}_@%+=:,./-]+");
   private static final List<String> UNITS = List.of("KiB", "MiB", "GiB", "TiB");
@@ -32,7 +32,10 @@ public final class MessageText {
     return line.toString();
   }
 
-  /** The value as one shell word. A relative path never looks like a flag or an argument file. */
+  /**
+   * Quotes the value as one shell word. A path that starts with "-" or "@" gets "./" in front, so
+   * that it is not read as a flag or an argument file.
+   */
   public static String quoted(Object value) {
     String text = value.toString();
     if (value instanceof Path && (text.startsWith("-") || text.startsWith("@"))) {
@@ -41,13 +44,13 @@ public final class MessageText {
     return NEEDS_NO_QUOTES.matcher(text).matches() ? text : "'" + text.replace("'", "'\\''") + "'";
   }
 
-  /** "1 row", "2 rows". */
+  /** A number with its noun, such as "1 row" or "2 rows". */
   public static String count(long count, String noun) {
     String plural = noun.endsWith("s") || noun.endsWith("x") ? "es" : "s";
     return count + " " + noun + (count == 1 ? "" : plural);
   }
 
-  /** "8 rows back, 2 lost". */
+  /** Summarizes what a repair kept and lost of a table, such as "8 rows back, 2 lost". */
   public static String account(TableAccount table) {
     StringJoiner words = new StringJoiner(", ").add(count(table.rowsBack(), "row") + " back");
     Map<String, Long> parts = new LinkedHashMap<>();
@@ -76,7 +79,7 @@ public final class MessageText {
     }
     double size = count / 1024.0;
     int unit = 0;
-    // Anything larger would be rounded to 1024.0.
+    // A size of 1023.95 or more would be printed as 1024.0, so it takes the next unit.
     for (; size >= 1023.95 && unit < UNITS.size() - 1; unit++) {
       size /= 1024;
     }
@@ -93,7 +96,10 @@ public final class MessageText {
     return "Only " + bytes(free) + " are free on the database's volume.";
   }
 
-  /** An I/O failure in words. Some of Java's say nothing but the path. */
+  /**
+   * Describes an I/O failure. It adds the reason for those Java exceptions whose message is only a
+   * path.
+   */
   public static String reason(IOException failure) {
     String text = Objects.requireNonNullElse(failure.getMessage(), failure.toString());
     return switch (failure.getClass().getSimpleName()) {

@@ -15,7 +15,7 @@ import dev.walguard.ports.store.EventLog;
 import dev.walguard.ports.store.SchemaMaps;
 import dev.walguard.ports.store.SidecarLinkStore;
 
-/** The world, as the guard sees it. */
+/** All the ports through which the domain reaches files, processes, SQLite and the clock. */
 public record Ports(
     FileLookup lookup,
     OpenFiles files,
@@ -34,7 +34,7 @@ public record Ports(
     SessionPorts sessions,
     EventLog log,
     Time time) {
-  /** The same ports with another store of captures. */
+  /** Returns the same ports with a different capture locator. */
   public Ports with(CaptureLocator other) {
     return new Ports(
         lookup,

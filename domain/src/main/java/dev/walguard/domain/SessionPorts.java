@@ -3,5 +3,5 @@ package dev.walguard.domain;
 import dev.walguard.ports.sessions.SessionFiles;
 import dev.walguard.ports.sessions.Spool;
 
-/** The ports that the session store needs besides the others. */
+/** The ports that only the session store uses. */
 public record SessionPorts(SessionFiles files, Spool spool) {}

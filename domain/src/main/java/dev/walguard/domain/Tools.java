@@ -14,7 +14,7 @@ import dev.walguard.ports.store.CopyStore;
 import dev.walguard.ports.store.RepairRecords;
 import dev.walguard.ports.store.ScratchSpace;
 
-/** The ports that diagnosis, repair and backup need besides the guard's. */
+/** The ports that are mainly used by diagnosis, repair, merge and backup. */
 public record Tools(
     PageFiles images,
     JournalReader overlays,

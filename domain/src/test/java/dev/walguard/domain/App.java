@@ -172,13 +172,13 @@ public final class App {
     return events.stream().map(Event::type).toList();
   }
 
-  /** The files that it has open once the keeper has closed all that it can. */
+  /** The files that it has open once the descriptor cache has closed all that it can. */
   public List<Path> openFiles() {
     descriptorCache.sweep();
     return program.openFiles();
   }
 
-  /** A connection, which asks its seat where the JDBC driver does. */
+  /** A connection that calls its guard at the same points as the JDBC driver. */
   public record Guarded(ConnectionGuard connectionGuard, Engine engine) implements AutoCloseable {
     public void write(String script) throws Refusal, IOException {
       connectionGuard.beforeWrite(engine);

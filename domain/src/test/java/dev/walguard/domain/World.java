@@ -66,14 +66,14 @@ public final class World {
     return machine.start("outsider").connect(db.main());
   }
 
-  /** Such a one connects, commits and closes. */
+  /** A plain SQLite program connects, commits and closes. */
   public void outsideWrites(String script) throws IOException {
     try (Engine outsider = outsider()) {
       outsider.run(script);
     }
   }
 
-  /** Such a one commits each script, and is killed. */
+  /** A plain SQLite program commits each script, and is killed. */
   public void outsideCrashesAfter(String... scripts) throws IOException {
     Program program = machine.start("outsider");
     Engine outsider = program.connect(db.main());

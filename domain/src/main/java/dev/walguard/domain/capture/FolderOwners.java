@@ -13,11 +13,16 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Records who owns the folders on a database's path, so that they can be created again. */
+/**
+ * Records the owners and modes of the folders on a database's path, so that deleted folders can be
+ * created again as they were.
+ */
 public final class FolderOwners {
   private FolderOwners() {}
 
-  /** Innermost first. Empty if the database's folder is gone. */
+  /**
+   * Returns the ownership of each folder, innermost first; empty if the database's folder is gone.
+   */
   public static List<Ownership> of(FileLookup lookup, DatabaseFiles db) throws IOException {
     List<Ownership> owners = new ArrayList<>();
     for (Path folder = db.folder(); folder != null; folder = folder.getParent()) {
@@ -31,8 +36,8 @@ public final class FolderOwners {
   }
 
   /**
-   * Creates the folders that are missing. One that was not recorded is for the database's owner and
-   * whoever may read the database.
+   * Creates the folders that are missing. A folder whose ownership was not recorded gets the
+   * database's owner and group, and is accessible to whoever may read the database.
    */
   public static void restore(
       PathChanges paths, DatabaseFiles db, List<Ownership> recorded, Ownership database)

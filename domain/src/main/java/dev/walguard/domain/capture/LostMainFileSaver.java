@@ -25,16 +25,16 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * Saves a main file that has lost its path from an open descriptor, together with its WAL. It can
- * be asked again as the holders go on committing, and copies the main file again only if the
- * earlier copy does not go with the WAL any more.
+ * Saves a deleted or replaced main file, together with its WAL, by copying it from a descriptor
+ * that is still open. It can be called repeatedly while connections keep committing. It copies the
+ * main file again only if the WAL no longer belongs on the earlier copy.
  */
 public final class LostMainFileSaver {
   private static final Duration LOCK_TIMEOUT = Duration.ofMillis(100);
   private static final Duration PAUSE = Duration.ofMillis(5);
   private static final int MAX_TRIES = 5;
 
-  /** What tells two states of the main file's content apart. */
+  /** The facts that change when the main file's content does. */
   private record MainFileState(
       long size, long modified, Optional<HeaderReader.DatabaseHeader> header) {}
 
@@ -57,8 +57,8 @@ public final class LostMainFileSaver {
   }
 
   /**
-   * Whether the main file's newest state is saved. Its capture may have been deleted with the
-   * folder since.
+   * Whether the main file's current content is saved. This also checks that the capture still
+   * exists, because it may have been deleted with the database's folder.
    */
   public boolean isSaved() throws IOException {
     return hasMainCopy() && mainCopy.orElseThrow().content.equals(mainFileState());
@@ -69,7 +69,10 @@ public final class LostMainFileSaver {
     return mainCopy.map(copy -> copy.saved.folder());
   }
 
-  /** Returns the newest capture. {@code wal} is empty for a database with a rollback journal. */
+  /**
+   * Saves whatever has changed, and returns the newest capture. {@code wal} is empty for a database
+   * with a rollback journal.
+   */
   public WalCapturer.Saved save(ImmutableCaptureManifest.Builder manifest, Optional<OpenFile> wal)
       throws IOException {
     manifest.owner(main.facts().ownership()).folders(folderOwners);
@@ -91,13 +94,16 @@ public final class LostMainFileSaver {
       copyMain(manifest, wal);
     } else if (mainCopy.orElseThrow().stillHeld
         && !manifest.salts(0).frames(0).commits(0).build().stillHeld()) {
-      // Only the manifest would differ: it records that no commit can follow.
+      // The content is saved already. Save it again so that the manifest records that no process
+      // holds the file, and so no commit can follow.
       BestEffort.run(() -> copyMain(manifest, wal));
     }
     return mainCopy.orElseThrow().saved;
   }
 
-  /** For a file that has its path again, or whose copy is not wanted. */
+  /**
+   * Removes the captures made so far, because the file is back at its path or no copy is wanted.
+   */
   public void removeCaptures() throws IOException {
     replaceLaterWal(Optional.empty());
     if (mainCopy.isPresent()) {
@@ -137,8 +143,9 @@ public final class LostMainFileSaver {
   }
 
   /**
-   * A transaction that outgrows its cache writes to the main file before it commits. Its journal
-   * has the old pages.
+   * Copies a rollback-journal database without its uncommitted changes. A transaction that outgrows
+   * SQLite's page cache writes to the main file before it commits, so the original pages are taken
+   * from its journal.
    */
   private WalCapturer.Saved copyCommittedState(ImmutableCaptureManifest.Builder manifest)
       throws IOException {
@@ -153,7 +160,11 @@ public final class LostMainFileSaver {
     }
   }
 
-  /** A journal at the path may be that of a file which has taken the database's place. */
+  /**
+   * Finds the rollback journal of the lost main file, preferably among the descriptors of a process
+   * that holds that file. The journal at the path is used only if no main file is there, because it
+   * could belong to a replacement.
+   */
   private Optional<Path> findJournal() throws IOException {
     FileId id = main.facts().id();
     List<Descriptor> all = ports.descriptors().scan(db.name(), Set.of()).descriptors();
@@ -187,7 +198,9 @@ public final class LostMainFileSaver {
   }
 
   /**
-   * A connection in exclusive locking mode, or in a large transaction, does not give the lock up.
+   * Tries briefly to take a shared lock on the main file, and returns whether it succeeded. It does
+   * not wait longer, because a connection in exclusive locking mode or in a large transaction keeps
+   * its lock.
    */
   private boolean lockForReading() throws IOException {
     long start = ports.time().nanos();

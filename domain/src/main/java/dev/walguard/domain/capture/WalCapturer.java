@@ -16,13 +16,17 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Optional;
 
-/** Copies a WAL up to its last valid commit, even while it is being written. */
+/**
+ * Saves a copy of a WAL as a capture, even while the WAL is being written. The copy ends at the
+ * last valid commit, unless the WAL is damaged, in which case all of it is saved.
+ */
 public final class WalCapturer {
   private static final int MAX_TRIES = 5;
 
-  /** A capture, and what it holds. */
+  /** A capture's folder, with the salts and the number of commits of the WAL in it. */
   public record Saved(Path folder, long salts, long commits) {}
 
+  /** The first {@code size} bytes of {@code whole}. */
   private record Prefix(Bytes whole, long size) implements Bytes {
     @Override
     public int read(long offset, byte[] into, int length) throws IOException {
@@ -38,7 +42,10 @@ public final class WalCapturer {
     this.db = db;
   }
 
-  /** A manifest for a WAL that was seen to be lost. What the WAL holds is added as it is saved. */
+  /**
+   * Starts the manifest for a WAL whose loss this process has seen. {@link #save} adds the salts
+   * and the counts of frames and commits.
+   */
   public ImmutableCaptureManifest.Builder manifest(Cause cause, OpenFile main) throws IOException {
     return CaptureManifest.builder()
         .time(ports.time().now())
@@ -48,7 +55,10 @@ public final class WalCapturer {
         .born(main.born());
   }
 
-  /** Empty if there is neither a commit, nor damage, nor a main file to save. */
+  /**
+   * Saves the WAL, and the main file if one is given. It tries again if SQLite restarts the WAL
+   * during the copy. Returns empty if there is no commit, no damage and no main file to save.
+   */
   public Optional<Saved> save(
       Ownership ownership,
       ImmutableCaptureManifest.Builder manifest,
@@ -66,7 +76,10 @@ public final class WalCapturer {
     }
   }
 
-  /** Committed frames never change until the WAL starts again, and then its salts change first. */
+  /**
+   * Makes one attempt. Committed frames change only when SQLite restarts the WAL, and it changes
+   * the salts first, so the copy is consistent if the salts are the same afterwards.
+   */
   private Optional<Saved> saveOnce(
       Ownership ownership,
       ImmutableCaptureManifest.Builder manifest,
@@ -74,10 +87,11 @@ public final class WalCapturer {
       Optional<Bytes> main)
       throws IOException {
     WalReader.Log log = ports.frames().read(wal);
-    // Commits behind a damaged frame cannot be merged, but are not for a capture to drop.
+    // Commits that follow a damaged frame cannot be merged, but the capture must still keep them.
     boolean damaged = commitsBehindDamage(ports, wal, log.pageSize()) > 0;
     CaptureManifest described = describe(manifest, log);
-    // A guard empties the WAL of an overwritten database itself, once it has saved it.
+    // The guard itself empties the WAL of an overwritten database after saving it, so missing
+    // frames are no loss in that case.
     if (main.isPresent() || !described.cause().equals(Cause.REPLACED.code())) {
       described = withLostFrames(described);
     }
@@ -95,8 +109,9 @@ public final class WalCapturer {
   }
 
   /**
-   * A WAL can be truncated before it is deleted. Its wal-index was read first, and so is never
-   * ahead of it otherwise.
+   * Records how many frames the wal-index counts beyond those in the WAL, which happens if the WAL
+   * was truncated before it was deleted. The wal-index was read before the WAL, so a concurrent
+   * commit cannot cause the difference.
    */
   private static CaptureManifest withLostFrames(CaptureManifest manifest) {
     long lost =
@@ -113,7 +128,10 @@ public final class WalCapturer {
         : manifest;
   }
 
-  /** None if there is no such file. */
+  /**
+   * Counts the commits that follow a damaged frame in the WAL at this path; zero if there is no
+   * such file.
+   */
   public static long commitsBehindDamage(Ports ports, Path file) throws IOException {
     if (ports.lookup().size(file) == 0) {
       return 0;
@@ -121,12 +139,15 @@ public final class WalCapturer {
     try (OpenFile wal = ports.files().open(file, false)) {
       return commitsBehindDamage(ports, wal, ports.frames().read(wal).pageSize());
     } catch (NoSuchFileException e) {
-      // Its last connection has just closed.
+      // The last connection has just closed and deleted the WAL.
       return 0;
     }
   }
 
-  /** One commit behind the end is what a failed commit leaves, and no damage. */
+  /**
+   * Counts the commits that follow the last valid one. A single such commit counts as zero, because
+   * a failed commit leaves one behind in an undamaged WAL.
+   */
   public static long commitsBehindDamage(Ports ports, Bytes wal, int pageSize) throws IOException {
     long stranded = ports.frames().strandedCommits(wal, pageSize);
     return stranded > 1 ? stranded : 0;

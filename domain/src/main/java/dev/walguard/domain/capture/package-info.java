@@ -1,6 +1,7 @@
 /**
- * Saves a WAL or a main file that has lost its path as a capture, and decides where captures are
- * kept.
+ * Saves a WAL or a main file that was deleted, renamed or replaced while it was open. The saved
+ * copy, a folder with a manifest and checksums, is called a capture. {@link
+ * dev.walguard.domain.CaptureLocator} decides where it is stored.
  */
 @NullMarked
 package dev.walguard.domain.capture;

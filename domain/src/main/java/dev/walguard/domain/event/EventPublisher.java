@@ -15,7 +15,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 
-/** Makes events, and writes them to the log. */
+/** Creates events, writes them to the event log, and delivers them to listeners. */
 public final class EventPublisher {
   private static final System.Logger LOGGER = System.getLogger("dev.walguard");
 
@@ -72,7 +72,9 @@ public final class EventPublisher {
     listeners.forEach(listener -> notifyListener(listener, event));
   }
 
-  /** Tells one listener, whose failure is its own. */
+  /**
+   * Delivers an event to one listener. An exception from the listener is logged and not rethrown.
+   */
   public static void notifyListener(Consumer<Event> listener, Event event) {
     try {
       listener.accept(event);

@@ -18,21 +18,29 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 
-/** What a main file's pages say about the checkpoints of a WAL. */
+/**
+ * Works out how much of a WAL has been checkpointed, by comparing its frames with the main file's
+ * pages and with the wal-index.
+ */
 public final class CheckpointEvidence {
-  /** Random salts are this close to each other once in four million times. */
+  /**
+   * The largest difference between first salts that is still taken for restarts of the same WAL.
+   * The random salts of two unrelated WALs are this close once in four million times.
+   */
   public static final int MAX_RESTARTS = 1 << 10;
 
   private CheckpointEvidence() {}
 
   /**
-   * The commits, by their number of frames, at which the main file may stand; zero for none of
-   * them. If this is empty, it is a mix of several, or something else has written to it as well.
+   * Returns the commits up to which the WAL may have been checkpointed into the main file. Each is
+   * given as its frame count, and zero means that nothing was checkpointed. The set is empty if the
+   * main file mixes pages of several commits, or if something else has also written to it.
    */
   public static Set<Long> commitsReached(WalReader.Log log, Bytes main) throws IOException {
     List<WalReader.Frame> frames = log.committed();
     BitSet inMain = new BitSet();
-    // The pages that speak against the commit that the loop below has come to.
+    // The pages whose content in the main file does not fit the commit that the second loop has
+    // reached.
     Set<Long> contradictingPages = new HashSet<>();
     for (int i = 0; i < frames.size(); i++) {
       if (mainHasFrame(main, log, frames.get(i))) {
@@ -55,8 +63,8 @@ public final class CheckpointEvidence {
   }
 
   /**
-   * Whether the main file has what the WAL's last checkpoint must have put there, as far as that is
-   * still known.
+   * Whether the main file has the pages that the WAL's last checkpoint wrote. Only the frames that
+   * are still in the WAL can be compared, and the result is false if there are none.
    */
   public static boolean showsLastCheckpoint(
       WalReader.Log log, Optional<WalReader.WalIndex> index, Bytes main) throws IOException {
@@ -88,11 +96,12 @@ public final class CheckpointEvidence {
   }
 
   /**
-   * Whether the wal-index proves that so many frames were checkpointed. One that was reset reads 0
-   * of 0 too.
+   * Whether the wal-index proves that all {@code frames} frames of the WAL with these salts were
+   * checkpointed. Equal counters are not enough, because a wal-index that was reset also reads 0 of
+   * 0.
    */
   public static boolean checkpointed(long salts, long frames, WalReader.WalIndex index) {
-    // It starts again, with its first salt one higher, only after a full checkpoint.
+    // SQLite restarts a WAL, and adds one to its first salt, only after a full checkpoint.
     boolean restarted = (int) (index.salts() >> Integer.SIZE) == (int) (salts >> Integer.SIZE) + 1;
     return restarted
         || (index.salts() == salts
@@ -104,7 +113,8 @@ public final class CheckpointEvidence {
   public static boolean isCheckpointed(Ports ports, OpenSidecars files, Bytes main)
       throws IOException {
     OptionalLong salts = ports.frames().walSalts(files.wal());
-    // A copy of the WAL that went its own way has the same salts, and may have used the same -shm.
+    // Count the frames in the WAL itself. A copy of this WAL that was then written separately has
+    // the same salts, and may have used the same -shm.
     long frames = ports.frames().read(files.wal()).committed().size();
     if (salts.isEmpty()
         || files
@@ -121,7 +131,7 @@ public final class CheckpointEvidence {
         ports.headers().database(main).filter(header -> !header.wal()).isPresent();
     Bytes newest = new OverlayBytes(Bytes.NONE, commits.get());
     int pageSize = commits.get().pageSize();
-    // A checkpoint skips the pages that a VACUUM has cut off.
+    // A checkpoint skips the pages beyond the end of a database that VACUUM has shrunk.
     for (long page : commits.get().pages().headSet(commits.get().size() / pageSize, true)) {
       byte[] expected = newest.read((page - 1) * pageSize, pageSize);
       byte[] found = main.read((page - 1) * pageSize, pageSize);
@@ -137,8 +147,8 @@ public final class CheckpointEvidence {
   }
 
   /**
-   * After its last checkpoint, leaving WAL mode rewrites these fields of the header: the format
-   * versions, the change counter with its copy, and SQLite's version.
+   * Zeroes the header fields that SQLite rewrites after the last checkpoint when it leaves WAL
+   * mode: the format versions, the change counter and its copy, and the SQLite version.
    */
   private static void clearJournalModeChange(byte[] firstPage) {
     Arrays.fill(firstPage, 18, 20, (byte) 0);
@@ -166,7 +176,10 @@ public final class CheckpointEvidence {
         || (log.pageSize() > 0 && restarts > 0 && restarts <= MAX_RESTARTS);
   }
 
-  /** Whether the first of two WALs that nothing writes to has every commit of the second. */
+  /**
+   * Whether the file {@code wal} has every commit of the file {@code start}. Nothing may be writing
+   * to either.
+   */
   public static boolean startsWith(Ports ports, Path wal, Path start) throws IOException {
     try (OpenFile one = ports.files().open(wal, false);
         OpenFile other = ports.files().open(start, false)) {

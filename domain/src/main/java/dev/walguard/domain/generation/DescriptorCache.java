@@ -13,14 +13,15 @@ import java.util.Map;
 import java.util.OptionalInt;
 
 /**
- * Keeps walguard's descriptors on main files and {@code -shm} files. Closing any descriptor on one
- * drops every lock that this process's SQLite holds on it, so a descriptor that is no longer needed
- * stays parked here until nothing else in the process has that file open. A process needs exactly
- * one keeper.
+ * Lends out descriptors on main files and {@code -shm} files, and delays closing them until that is
+ * safe. Closing any descriptor on a file drops every POSIX lock that this process's SQLite holds on
+ * it. A returned descriptor therefore stays cached here until nothing else in the process has that
+ * file open. A process must have exactly one instance.
  */
 public final class DescriptorCache {
   private record CachedDescriptor(OpenFile file, boolean writable) {}
 
+  /** One file's idle descriptors, and the number that are lent out. */
   private static final class FileEntry {
     final OpenFileScanner descriptors;
     final List<CachedDescriptor> cached = new ArrayList<>();
@@ -33,12 +34,15 @@ public final class DescriptorCache {
 
   private final Map<FileId, FileEntry> entries = new HashMap<>();
 
-  /** Until it is known which file one is on, it is not known whose locks closing it would drop. */
+  /**
+   * The descriptors whose file could not be identified. They stay open, because closing one could
+   * drop the locks on any file.
+   */
   private final Map<CachedDescriptor, OpenFileScanner> unidentified = new HashMap<>();
 
   private final Runnable onSweepNeeded;
 
-  /** {@code onSweepNeeded} is told when a later {@link #sweep} has something to do. */
+  /** {@code onSweepNeeded} is called when a descriptor has to wait for a later {@link #sweep}. */
   public DescriptorCache(Runnable onSweepNeeded) {
     this.onSweepNeeded = onSweepNeeded;
   }
@@ -70,7 +74,10 @@ public final class DescriptorCache {
         new CachedDescriptor(opened, writable));
   }
 
-  /** Closes the parked descriptors that can be closed, and says whether to try again later. */
+  /**
+   * Closes the cached descriptors that can safely be closed, and returns whether to sweep again
+   * later.
+   */
   public synchronized boolean sweep() {
     unidentified.entrySet().removeIf(entry -> identifyAndCache(entry.getKey(), entry.getValue()));
     boolean retryLater = !unidentified.isEmpty();
@@ -91,6 +98,10 @@ public final class DescriptorCache {
     }
   }
 
+  /**
+   * Closes a file's cached descriptors if they are the only ones that this process has on it.
+   * Returns true if others are open, so that a later sweep has to try again.
+   */
   private boolean closeOrRetryLater(FileId id) {
     FileEntry entry = entries.get(id);
     if (entry == null || entry.leases > 0) {
@@ -105,7 +116,10 @@ public final class DescriptorCache {
     return false;
   }
 
-  /** The use of a kept descriptor. Whoever takes a lock through it releases that lock too. */
+  /**
+   * A borrowed descriptor. Closing the lease returns the descriptor to the cache and releases no
+   * lock, so the borrower must release the locks that it took.
+   */
   public final class Lease implements AutoCloseable {
     private final FileId id;
     private final FileEntry entry;

@@ -8,13 +8,16 @@ import java.io.IOException;
 import java.time.Duration;
 
 /**
- * SQLite's exclusive lock, taken without SQLite. It proves that nobody is connected, seen or
- * unseen.
+ * Takes SQLite's exclusive lock on a main file directly, without a connection. Getting the lock
+ * proves that no connection is using the database, even in a process that cannot be inspected.
  */
 public final class ExclusiveLock {
   private ExclusiveLock() {}
 
-  /** Says whether the lock is now held. The caller has to {@link #end} it. */
+  /**
+   * Waits up to {@code timeout} for the lock, and returns whether it is now held. The caller must
+   * release it with {@link #end}.
+   */
   public static boolean tryFor(Duration timeout, Ports ports, OpenFile main) throws IOException {
     for (long start = ports.time().nanos();
         !main.tryLock(LockRange.DATABASE, OpenFile.Lock.WRITE);
@@ -26,7 +29,10 @@ public final class ExclusiveLock {
     return true;
   }
 
-  /** The work is done by now, and must not be reported as failed. */
+  /**
+   * Releases the lock. A failure is only logged, because the work under the lock is complete and
+   * must not be reported as failed.
+   */
   public static void end(OpenFile main) {
     BestEffort.run(() -> main.unlock(LockRange.DATABASE));
   }

@@ -7,10 +7,13 @@ import dev.walguard.ports.fs.FileLookup;
 import java.io.IOException;
 import java.util.Optional;
 
-/** The identities of a main file, a {@code -wal} and a {@code -shm} that belong together. */
+/**
+ * The file identities (device and inode) of a main file, a {@code -wal} and a {@code -shm} that
+ * belong together.
+ */
 public record Generation(Optional<FileId> main, Optional<FileId> wal, Optional<FileId> shm) {
 
-  /** What the paths name now. */
+  /** Returns the identities of the files that are at the database's paths now. */
   public static Generation at(DatabaseFiles db, FileLookup lookup) throws IOException {
     return new Generation(
         lookup.identity(db.main()), lookup.identity(db.wal()), lookup.identity(db.shm()));
@@ -24,7 +27,10 @@ public record Generation(Optional<FileId> main, Optional<FileId> wal, Optional<F
     };
   }
 
-  /** Replacement is tested first: it also makes the sidecars look lost. */
+  /**
+   * Compares this generation, which is held open, with the files at the paths. Replacement is
+   * tested first, because it also makes the sidecars look lost.
+   */
   public GenerationStatus compareWith(Generation atPath) {
     if (!main.equals(atPath.main)) {
       return new GenerationStatus.Replaced(

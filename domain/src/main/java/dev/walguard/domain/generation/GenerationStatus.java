@@ -2,9 +2,12 @@ package dev.walguard.domain.generation;
 
 import dev.walguard.model.Holder;
 
-/** Whether the paths still name the generation that is held. */
+/**
+ * The result of checking whether the database files that a process has open are still at their
+ * paths and undamaged.
+ */
 public sealed interface GenerationStatus {
-  /** They do. */
+  /** The paths still name the open files, and no damage was found. */
   record Intact() implements GenerationStatus {}
 
   /** The {@code -wal} or {@code -shm} was deleted or renamed. */
@@ -25,7 +28,9 @@ public sealed interface GenerationStatus {
    */
   record IndexDamaged(long size) implements GenerationStatus {}
 
-  /** The main file is not the one that was opened, or no longer holds what it held. */
+  /**
+   * The path no longer names the main file that was opened, or that file was overwritten in place.
+   */
   record Replaced(How how) implements GenerationStatus {}
 
   /** The ways to lose a main file. */

@@ -9,7 +9,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** Decides which descriptors belong to a database, and to which generation. */
+/**
+ * Decides which open descriptors are on a database's main file, {@code -wal} or {@code -shm}, and
+ * whether each of those files is still at its path or is retired.
+ */
 public final class HolderClassifier {
   private final DatabaseFiles db;
   private final Optional<FileId> folder;
@@ -61,19 +64,28 @@ public final class HolderClassifier {
     return Optional.empty();
   }
 
-  /** Identity alone decides this. A descriptor that could not be examined is never current. */
+  /**
+   * Whether the descriptor is on the file that is at this role's path now. Only file identities are
+   * compared, so the result is false for a descriptor that could not be examined.
+   */
   private boolean isFileAtPath(Descriptor descriptor, Holder.Role role) {
     return descriptor.id().isPresent() && descriptor.id().equals(atPath.of(role));
   }
 
-  /** Two containers may each have their own /data, so the folder's identity beats its name. */
+  /**
+   * Whether the descriptor has this role's file name in the database's folder. The folder is
+   * compared by identity where that is known, because two containers may each have their own /data.
+   */
   private boolean wasOpenedAtPath(Descriptor descriptor, Holder.Role role) {
     return descriptor.folder().isPresent()
         ? descriptor.folder().equals(folder) && descriptor.name().equals(db.name() + suffix(role))
         : descriptor.path().equals(db.main() + suffix(role));
   }
 
-  /** Whatever a process calls the main file, SQLite names its sidecars after that. */
+  /**
+   * Whether the descriptor's path is the same process's path for the main file plus this role's
+   * suffix. SQLite names the sidecars after whichever path it opened.
+   */
   private static boolean isNamedAfter(
       List<Descriptor> onMain, Descriptor descriptor, Holder.Role role) {
     return role != Holder.Role.MAIN
@@ -84,7 +96,10 @@ public final class HolderClassifier {
                         && descriptor.path().equals(main.path() + suffix(role)));
   }
 
-  /** A renamed sidecar is known by its kept link. */
+  /**
+   * Whether the descriptor is on a renamed sidecar, which is recognized by having the same identity
+   * as a kept link.
+   */
   private boolean wasRenamed(List<Descriptor> onMain, Descriptor descriptor, Holder.Role role) {
     return role != Holder.Role.MAIN
         && descriptor.id().isPresent()

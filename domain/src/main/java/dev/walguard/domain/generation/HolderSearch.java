@@ -29,9 +29,12 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Finds a database's holders, and waits out the ones that only look retired. A connection that
- * closes cleanly holds its deleted {@code -shm} for an instant, and so may a program that was
- * copying the WAL at that moment.
+ * Finds the processes that have a database's files open, including files that were deleted or
+ * replaced.
+ *
+ * <p>A holder of such a retired file is reported only if it is still there in a later scan. A
+ * connection that closes cleanly holds its deleted {@code -shm} for an instant, and a program that
+ * was copying the WAL at that moment may hold a deleted file briefly too.
  */
 public final class HolderSearch {
   static final Duration TIMEOUT = Duration.ofSeconds(2);
@@ -46,16 +49,17 @@ public final class HolderSearch {
   }
 
   /**
-   * For a check or a job. Processes that cannot be inspected are noted only if they may be using
-   * the database.
+   * Finds the holders for a check or a job. Processes that cannot be inspected are mentioned in the
+   * notes only if they may be using the database.
    */
   public Holders find(DatabaseFiles db) throws Refusal, IOException {
     return search(db, false);
   }
 
   /**
-   * For a user who asks who has the database open. That includes idle rollback-journal connections,
-   * which hold no lock.
+   * Finds the holders for a user who asks who has the database open. Unlike {@link #find}, it
+   * allows for idle rollback-journal connections, which hold no lock, in processes that cannot be
+   * inspected.
    */
   public Holders list(DatabaseFiles db) throws Refusal, IOException {
     return search(db, true);
@@ -93,12 +97,12 @@ public final class HolderSearch {
         .build();
   }
 
-  /** This process's own descriptors, as they are this instant. */
+  /** Returns this process's own holders from a single scan, without waiting. */
   public List<Holder> findOwn(DatabaseFiles db) throws IOException {
     return classify(db, ports.descriptors().scanOwn(db.name(), linkedFileIds(db)).descriptors());
   }
 
-  /** Every process's, as they are this instant. */
+  /** Returns the holders in all processes from a single scan, without waiting. */
   public List<Holder> scanOnce(DatabaseFiles db) throws IOException {
     descriptorCache.sweep();
     return classifyAndConfirm(
@@ -106,8 +110,8 @@ public final class HolderSearch {
   }
 
   /**
-   * Whether SQLite's locks show a WAL connection without its sidecars this instant, which takes no
-   * scan.
+   * Whether SQLite's locks show, at this instant, a WAL connection whose sidecars are not at their
+   * paths. This needs no scan of the processes.
    */
   public boolean locksShowSplit(DatabaseFiles db) throws IOException {
     return readLocks(db).withoutSidecars;
@@ -119,7 +123,10 @@ public final class HolderSearch {
         .collect(Collectors.toSet());
   }
 
-  /** Without the side folder, holders are still found by name. */
+  /**
+   * Returns the kept links, or none if the side folder cannot be read. Holders are then still found
+   * by name.
+   */
   private List<SidecarLinkStore.LinkPair> linkPairs(DatabaseFiles db) {
     try {
       return ports.links().list(db);
@@ -128,7 +135,7 @@ public final class HolderSearch {
     }
   }
 
-  /** Why an open must not go ahead beside these holders, if it must not. */
+  /** Returns the reason why these holders make an open unsafe; empty if the open may proceed. */
   public static Optional<Refusal> reasonToRefuse(DatabaseFiles db, Holders found) {
     List<Holder> all = found.holders();
     List<Holder> holdersOfReplacedFile =
@@ -154,8 +161,9 @@ public final class HolderSearch {
   }
 
   /**
-   * A scan takes long enough for a connection to close and delete its WAL, and for the next one to
-   * get the same descriptor and inode number. So a file counts as lost only if it is still open
+   * Classifies the descriptors, and confirms those that look retired. A scan takes long enough for
+   * a connection to close and delete its WAL, and for the next connection to get the same
+   * descriptor and inode number. A file therefore counts as retired only if it is still open
    * between two moments at which it is not at its path.
    */
   private List<Holder> classifyAndConfirm(DatabaseFiles db, List<Descriptor> scanned)
@@ -187,7 +195,7 @@ public final class HolderSearch {
         .holders(descriptors);
   }
 
-  /** The holders, less those retired ones that go away when looked at again. */
+  /** Scans again, for up to {@link #TIMEOUT}, and leaves out the retired holders that go away. */
   private List<Holder> withoutTransient(DatabaseFiles db, List<Holder> first) throws IOException {
     Set<Holder> stillRetired =
         first.stream().filter(Holder::retired).collect(Collectors.toCollection(HashSet::new));
@@ -206,7 +214,8 @@ public final class HolderSearch {
   }
 
   /**
-   * SQLite closes a WAL before it deletes it, so a connection with a deleted one is no accident.
+   * Whether the retired holders may go away by themselves. SQLite closes a WAL before it deletes
+   * it, so a connection that has a deleted WAL open for writing is not merely closing.
    */
   private static boolean mayBeTransient(Set<Holder> stillRetired, List<Holder> all) {
     boolean certain =
@@ -226,7 +235,10 @@ public final class HolderSearch {
         .anyMatch(h -> h.pid() == pid && h.role() == Holder.Role.WAL && !h.retired());
   }
 
-  /** A connection that is just opening also has its lock before it has its sidecars. */
+  /**
+   * Whether the locks keep showing a connection without sidecars until the timeout. One reading is
+   * not enough, because a connection that is opening takes its lock before it creates its sidecars.
+   */
   private boolean staysWithoutSidecars(DatabaseFiles db) throws IOException {
     for (long start = ports.time().nanos(); ports.time().nanos() - start < TIMEOUT.toNanos(); ) {
       ports.time().pause(PAUSE);
@@ -237,7 +249,13 @@ public final class HolderSearch {
     return true;
   }
 
-  /** {@code file} is empty if there is no main file whose locks can be read. */
+  /**
+   * What the locks on the main file show.
+   *
+   * @param file empty if there is no main file whose locks can be read
+   * @param held whether any connection has a shared or exclusive lock
+   * @param withoutSidecars whether a WAL connection uses sidecars that are not at their paths
+   */
   private record Locks(
       Optional<FileId> file, boolean held, boolean walMode, boolean withoutSidecars) {}
 
@@ -265,7 +283,7 @@ public final class HolderSearch {
               .database(main.file())
               .filter(HeaderReader.DatabaseHeader::wal)
               .isPresent();
-      // A write lock is exclusive locking mode, which needs no -shm.
+      // A write lock means exclusive locking mode, which needs no -shm.
       boolean withoutSidecars =
           walMode
               && lock.equals(Optional.of(OpenFile.Lock.READ))
@@ -276,7 +294,10 @@ public final class HolderSearch {
     }
   }
 
-  /** A kept link shows the locks on a -shm that new sidecars have displaced. */
+  /**
+   * Whether a connection still uses a {@code -shm} that is no longer at its path. Its locks are
+   * read through its kept link.
+   */
   private boolean isDisplacedShmInUse(DatabaseFiles db, Generation atPath) throws IOException {
     for (SidecarLinkStore.LinkPair links : linkPairs(db)) {
       if (links.shm().isPresent()

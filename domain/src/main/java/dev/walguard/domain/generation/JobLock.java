@@ -13,11 +13,18 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
 
-/** Keeps jobs on one database apart. It dies with its holder. */
+/**
+ * A file lock that keeps two jobs, such as a repair and a backup, from working on one database at
+ * once. The operating system releases it if its process dies.
+ */
 public final class JobLock {
   private static final Duration PAUSE = Duration.ofMillis(25);
 
-  /** The locks in the lock file. An open must not wait for a backup. */
+  /**
+   * The independent locks in the lock file. {@code GENERATIONS} covers work on retired WALs, which
+   * an open may have to do. It is separate from {@code JOBS} so that an open never waits for a
+   * backup.
+   */
   public enum Kind {
     JOBS(LockRange.DATABASE),
     GENERATIONS(LockRange.WRITER);

@@ -10,7 +10,10 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
 
-/** Walguard's own descriptors on a generation's {@code -wal} and {@code -shm}. */
+/**
+ * Walguard's own descriptors on a database's {@code -wal} and {@code -shm}, through which it reads
+ * them and tests and takes their locks even after they were deleted.
+ */
 public final class OpenSidecars implements AutoCloseable {
   private final OpenFile wal;
   private final FileId walId;
@@ -28,7 +31,10 @@ public final class OpenSidecars implements AutoCloseable {
     this.walReader = walReader;
   }
 
-  /** In exclusive locking mode there may be no {@code -shm}. */
+  /**
+   * Opens the sidecars at these paths. {@code shmPath} may be empty, because exclusive locking mode
+   * needs no {@code -shm}.
+   */
   public static OpenSidecars hold(
       Ports ports,
       DescriptorCache descriptorCache,
@@ -91,7 +97,10 @@ public final class OpenSidecars implements AutoCloseable {
     return shm.isPresent() ? walReader.walIndex(shm.get().file()) : Optional.empty();
   }
 
-  /** A read lock there is only someone who holds checkpoints back. */
+  /**
+   * Whether a connection is checkpointing. Only a write lock counts, because a read lock on that
+   * byte comes from {@link #blockCheckpoints}.
+   */
   public boolean checkpointRunning() throws IOException {
     return isWriteLocked(LockRange.CHECKPOINT);
   }
@@ -111,7 +120,11 @@ public final class OpenSidecars implements AutoCloseable {
         && shm.get().file().lockedByAnother(range).equals(Optional.of(OpenFile.Lock.WRITE));
   }
 
-  /** SQLite's own lock of this kind is lost as soon as the application reads the {@code -shm}. */
+  /**
+   * Takes or releases the read lock that marks the {@code -shm} as in use, so that a new connection
+   * does not reset it. SQLite holds such a lock too, but loses it as soon as the application itself
+   * opens and closes the {@code -shm}.
+   */
   public void showInUse(boolean inUse) throws IOException {
     holdsInUseLock = inUse && shm.isPresent();
     if (shm.isPresent() && inUse) {
@@ -136,8 +149,8 @@ public final class OpenSidecars implements AutoCloseable {
   }
 
   /**
-   * Stops all checkpoints for good, in exclusive locking mode too: each ends at the first frame
-   * that it cannot read.
+   * Truncates the WAL to nothing. This stops its checkpoints permanently, in exclusive locking mode
+   * too, because a checkpoint ends at the first frame that it cannot read.
    */
   public void emptyWal() throws IOException {
     if (wal.size() > 0) {
@@ -146,7 +159,9 @@ public final class OpenSidecars implements AutoCloseable {
     }
   }
 
-  /** Says false if the descriptor is closed. */
+  /**
+   * Syncs the WAL to disk. Returns false, and does nothing, if the descriptor is already closed.
+   */
   public synchronized boolean syncWal() throws IOException {
     if (!closed) {
       wal.sync();
@@ -160,7 +175,8 @@ public final class OpenSidecars implements AutoCloseable {
     wal.close();
     if (shm.isPresent()) {
       try (DescriptorCache.Lease lease = shm.get()) {
-        // The descriptor is shared within the process, so the locks of its other users must stay.
+        // The descriptor stays open in the cache. Release only the locks that this object took,
+        // because those of its other users must stay.
         allowCheckpoints();
         if (holdsInUseLock) {
           lease.file().unlock(LockRange.IN_USE);

@@ -5,7 +5,7 @@ import dev.walguard.ports.fs.Bytes;
 import java.io.IOException;
 import java.util.Arrays;
 
-/** A main file as it reads with a WAL's or a journal's pages in place. */
+/** A read-only view of a main file with the pages of a WAL or a rollback journal applied. */
 public record OverlayBytes(Bytes base, JournalReader.Overlay overlay) implements Bytes {
   @Override
   public long size() {

@@ -12,9 +12,15 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** Names the files that this process would need to write and cannot, each with its fix. */
+/**
+ * Finds the database files that this process needs to write but may not, and gives the command that
+ * fixes each.
+ */
 public final class Permissions {
-  /** What stands in the way, and the command that removes it. A read-only mount has none. */
+  /**
+   * A permission problem and the shell command that fixes it. There is no command for a read-only
+   * mount.
+   */
   public record Obstacle(String description, Optional<String> fix) {
     public String message() {
       return description + fix.map(command -> " To fix that, run: " + command).orElse("");
@@ -31,13 +37,16 @@ public final class Permissions {
 
   private Permissions() {}
 
-  /** {@code needsFolder} is false for a connection that keeps no journal on disk. */
+  /**
+   * Returns one message for each problem. {@code needsFolder} is false for a connection that keeps
+   * no journal on disk, and so creates no file in the folder.
+   */
   public static List<String> obstacles(Ports ports, DatabaseFiles db, boolean needsFolder)
       throws IOException {
     return find(ports, db, needsFolder).stream().map(Obstacle::message).toList();
   }
 
-  /** All the obstacles as one, for a refusal, which ends in a single command. */
+  /** Combines all problems into one, because a refusal's message ends in a single command. */
   public static Optional<Obstacle> combined(Ports ports, DatabaseFiles db, boolean needsFolder)
       throws IOException {
     return find(ports, db, needsFolder).stream().reduce(Obstacle::and);

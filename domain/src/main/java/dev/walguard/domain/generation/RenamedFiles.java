@@ -15,12 +15,12 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Finds a main file, {@code -wal} or {@code -shm} that was renamed under a process, where no kept
- * link identifies it.
+ * Finds a main file, {@code -wal} or {@code -shm} that was renamed while a process had it open, and
+ * that no kept link identifies.
  *
- * <p>A connection in WAL mode holds these files together. If a process holds some of them, and has
- * exactly one file of the missing kind that belongs to none of its other databases, then that is
- * the missing one.
+ * <p>A connection in WAL mode has all three files open. Suppose that a process holds only some of a
+ * database's files, and has exactly one open file of the missing kind that belongs to none of its
+ * other databases. That file is taken to be the renamed one.
  */
 final class RenamedFiles {
   private final Ports ports;
@@ -118,7 +118,10 @@ final class RenamedFiles {
         && hasContentOf(role, descriptor);
   }
 
-  /** A connection in WAL mode keeps its lock on the main file for as long as it is open. */
+  /**
+   * Whether the descriptor is on a WAL-mode main file that its process has locked. A connection in
+   * WAL mode keeps that lock for as long as it is open.
+   */
   private boolean isOpenInWalMode(Descriptor descriptor) throws IOException {
     if (!isRegularFile(descriptor)
         || descriptor
@@ -137,7 +140,10 @@ final class RenamedFiles {
     }
   }
 
-  /** The file may be any database of this process, so it is opened through the keeper. */
+  /**
+   * Whether the file looks like a WAL, or like a {@code -shm} in use. It is opened through the
+   * descriptor cache, because it may be a file on which this process's SQLite holds locks.
+   */
   private boolean hasContentOf(Holder.Role role, Descriptor descriptor) throws IOException {
     if (!isRegularFile(descriptor)) {
       return false;

@@ -14,7 +14,7 @@ import java.nio.file.Path;
 import java.util.Optional;
 
 /**
- * Finds a WAL or journal that has data, beside a main file that is missing, empty or no database.
+ * Detects a WAL or journal that holds data while its main file is missing, empty or not a database.
  */
 public final class StrandedSidecars {
   private final Ports ports;
@@ -25,14 +25,17 @@ public final class StrandedSidecars {
     this.descriptorCache = descriptorCache;
   }
 
-  /** SQLite deletes the WAL or journal of a database that it takes for empty, even read-only. */
+  /**
+   * Returns a refusal if a sidecar is stranded. Opening the database would lose that data: SQLite
+   * deletes the WAL or journal of a database that it considers empty, even in a read-only open.
+   */
   public Optional<Refusal> find(DatabaseFiles db) throws IOException {
     Optional<FileFacts> main = ports.lookup().stat(db.main());
     Optional<Path> sidecar = sidecarWithData(db);
     if (sidecar.isEmpty() || (main.isPresent() && isSafeToOpen(db))) {
       return Optional.empty();
     }
-    // A database that someone is creating passes through this state, and out of it.
+    // A database that is being created is briefly in this state, so check that nothing has changed.
     if (!ports.lookup().stat(db.main()).equals(main) || !sidecarWithData(db).equals(sidecar)) {
       return Optional.empty();
     }
@@ -51,8 +54,10 @@ public final class StrandedSidecars {
   }
 
   /**
-   * SQLite then never looks at the main file's own first page, and writes the sound one over it. A
-   * file that is not made of whole pages is some other file, which that would destroy.
+   * Whether the WAL or journal has a valid first page for a main file of this size. SQLite then
+   * ignores the main file's own first page, and writes the valid page over it. A main file that is
+   * not a whole number of pages is rejected, because it is some other file, which that write would
+   * destroy.
    */
   private boolean sidecarHasFirstPage(DatabaseFiles db, long size) throws IOException {
     boolean wal = ports.lookup().size(db.wal()) > 0;
@@ -66,7 +71,7 @@ public final class StrandedSidecars {
           && size % pages.get().pageSize() == 0
           && ports.headers().database(new OverlayBytes(Bytes.NONE, pages.get())).isPresent();
     } catch (IOException e) {
-      // The caller looks again, in case the sidecar has just been removed.
+      // The sidecar may just have been removed. The caller checks for that.
       return false;
     }
   }

@@ -14,7 +14,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** Decides whether a WAL that is held open still belongs on the main file as that is now. */
+/**
+ * Decides whether an open WAL's frames still belong on the main file in its current state. They do
+ * not if the main file was overwritten, or if another WAL was checkpointed into it.
+ */
 public final class WalBaseProof {
   private final Ports ports;
   private final DatabaseFiles db;
@@ -29,10 +32,11 @@ public final class WalBaseProof {
   }
 
   /**
-   * Returns the main file's state if the WAL belongs on it, and nothing if that is in doubt.
+   * Returns the main file's current state if the WAL belongs on it, and empty if that is in doubt.
    *
-   * @param knownNotOverwritten whether the file is known not to have been copied over; otherwise it
-   *     must not have changed since the WAL's last write
+   * @param recorded an earlier state that the WAL is known to belong on
+   * @param knownNotOverwritten whether the main file is known not to have been copied over;
+   *     otherwise it must not have changed since the WAL's last write
    */
   public Optional<SidecarLinkStore.Baseline> prove(
       Optional<SidecarLinkStore.Baseline> recorded, boolean knownNotOverwritten)
@@ -56,8 +60,9 @@ public final class WalBaseProof {
   }
 
   /**
-   * The same for a caller that proved {@code recent} a moment ago, and has seen no copy over the
-   * file since. Only a checkpoint can have changed the file then, and the question is whose it was.
+   * Like {@link #prove}, for a caller that proved {@code recent} a moment ago and has seen no copy
+   * over the main file since. Only a checkpoint can then have changed the file, so this checks that
+   * the checkpoint was of this WAL.
    */
   public Optional<SidecarLinkStore.Baseline> follow(SidecarLinkStore.Baseline recent)
       throws IOException {
@@ -75,7 +80,8 @@ public final class WalBaseProof {
   }
 
   /**
-   * Whether there is evidence that something else than this WAL's checkpoints has written the file.
+   * Whether there is evidence that something other than this WAL's checkpoints has written to the
+   * main file.
    */
   public boolean isContradicted() throws IOException {
     Optional<WalReader.WalIndex> index = sidecars.index();
@@ -98,8 +104,8 @@ public final class WalBaseProof {
   }
 
   /**
-   * Whether this WAL was checkpointed after another program had begun one at the path, which has
-   * commits.
+   * Whether this WAL was checkpointed after another program had created a second WAL at the path,
+   * and that second WAL has commits.
    */
   public boolean wasCheckpointedUnderSecondGeneration() throws IOException {
     if (sidecars.index().filter(index -> index.backfilled() > 0).isEmpty()
@@ -114,8 +120,8 @@ public final class WalBaseProof {
     try (OpenFile secondWal = ports.files().open(db.wal(), false)) {
       long secondWalCreated = secondWal.born().orElse(Long.MAX_VALUE);
       WalReader.Log secondLog = ports.frames().read(secondWal);
-      // If none of the second WAL's frames is in the main file, this one's checkpoint has written
-      // it.
+      // If none of the second WAL's frames is in the main file, then a checkpoint of the first WAL
+      // made the change.
       return main.facts().modified() > secondWalCreated
           && (sidecars.wal().facts().modified() > secondWalCreated
               || CheckpointEvidence.commitsReached(secondLog, main).contains(0L))
@@ -131,7 +137,11 @@ public final class WalBaseProof {
         && then.modified() == now.modified();
   }
 
-  /** A connection in exclusive locking mode has no {@code -shm}, and keeps all others out. */
+  /**
+   * Whether a checkpoint of this WAL may have run since {@code recent}. Without a wal-index that is
+   * assumed: a connection in exclusive locking mode has no {@code -shm}, and keeps all other
+   * connections out.
+   */
   private boolean mayHaveCheckpointedSince(SidecarLinkStore.Baseline recent) throws IOException {
     Optional<WalReader.WalIndex> index = sidecars.index();
     if (index.isPresent() && !sidecars.isIndexInUse() && !describesWal(index.get())) {
@@ -145,9 +155,10 @@ public final class WalBaseProof {
   }
 
   /**
-   * A connection in exclusive locking mode can take over a WAL that nobody uses, checkpoint it and
-   * delete it, without touching the {@code -shm}. The next connection then uses that {@code -shm}
-   * for another WAL. What the wal-index says after either is no evidence about this WAL.
+   * Whether the wal-index is that of this WAL and covers all its commits. A connection in exclusive
+   * locking mode can take over an unused WAL, checkpoint it and delete it without touching the
+   * {@code -shm}. The next connection then uses that {@code -shm} for another WAL. After either
+   * step, the wal-index is no evidence about this WAL.
    */
   private boolean describesWal(WalReader.WalIndex index) throws IOException {
     WalReader.Log log = ports.frames().read(sidecars.wal());
@@ -160,8 +171,9 @@ public final class WalBaseProof {
   }
 
   /**
-   * A TRUNCATE checkpoint leaves no frames to compare. The file must then have every page that the
-   * WAL lacks.
+   * Whether the main file fits this WAL's last checkpoint. A TRUNCATE checkpoint leaves no frames
+   * to compare, so in that case the main file must be long enough to have every page that the WAL
+   * lacks.
    */
   private boolean fitsLastCheckpoint(Optional<WalReader.WalIndex> index) throws IOException {
     WalReader.Log log = ports.frames().read(sidecars.wal());
@@ -178,11 +190,15 @@ public final class WalBaseProof {
   }
 
   /**
-   * A second generation can only follow the loss. It has to make sidecars before it writes, and
-   * while this one is held they stay, unless they too are deleted, which changes the folder again.
+   * Whether no second WAL can have been checkpointed into the main file by {@code time}.
    *
-   * <p>A sidecar's ctime is the time of its loss only until it is written again. A holder that has
-   * gone on committing has wiped that time out, and has had every reason to checkpoint by itself.
+   * <p>A second generation can start only after a sidecar was lost, and it must create its own
+   * sidecars before it writes. Those stay while the first generation is open, unless they are
+   * deleted too, which updates the folder's modification time.
+   *
+   * <p>A lost sidecar's ctime is the time of its loss only until it is written again. If a holder
+   * kept committing, that time is unknown, but the holder's own checkpoints then explain a change
+   * to the main file.
    */
   private boolean noSecondGenerationBy(long time) throws IOException {
     Generation atPath = Generation.at(db, ports.lookup());
@@ -194,7 +210,7 @@ public final class WalBaseProof {
     if (sidecars.shm().isPresent() && !atPath.shm().equals(sidecars.shmId())) {
       lost.add(sidecars.shm().get().facts());
     }
-    // An unlink changes a file without modifying it, and a later write does both.
+    // An unlink updates only ctime, whereas a later write updates both ctime and mtime.
     if (lost.stream()
         .anyMatch(file -> file.changed() > file.modified() && time <= file.changed())) {
       return true;
@@ -209,7 +225,10 @@ public final class WalBaseProof {
                 .isPresent());
   }
 
-  /** A program that only reads leaves sidecars too, but its WAL has never been written. */
+  /**
+   * Whether other sidecars at the paths suggest that another program has written. A program that
+   * only reads creates sidecars too, but its WAL has never been written.
+   */
   private boolean secondGenerationMayHaveWritten() throws IOException {
     Generation atPath = Generation.at(db, ports.lookup());
     if (atPath.wal().filter(wal -> !wal.equals(sidecars.walId())).isEmpty()) {

@@ -19,7 +19,11 @@ import java.util.EnumSet;
 import java.util.Optional;
 import java.util.function.Consumer;
 
-/** One connection's place at a database's guard. The connection asks here before it acts. */
+/**
+ * Checks a database's files before and after one connection's statements, and refuses those that
+ * would be unsafe. The JDBC driver calls it at each step. The state that the connections to one
+ * database share is in {@link DatabaseGuard}.
+ */
 public final class ConnectionGuard {
 
   private static final long READ_CHECK_INTERVAL_NANOS = Duration.ofMillis(10).toNanos();
@@ -70,21 +74,28 @@ public final class ConnectionGuard {
     return guard.files();
   }
 
-  /** Before SQLite opens the file: the identity seen now is the one that must stay. */
+  /**
+   * Called before SQLite opens the file. The file identity that is seen now must still be at the
+   * path afterwards.
+   */
   void beforeOpen() throws Refusal {
     runCheck(this::checkAndRefuseIfRetired);
     recordedAsDamaged = writable && recordedAsDamaged();
   }
 
-  /** Once SQLite has opened the file. */
+  /**
+   * Called after SQLite has opened the file. It takes hold of the WAL, rechecks a database that was
+   * found damaged, and records the schema.
+   */
   public void opened(ConnectionProbe probe, boolean inExclusiveMode) throws Refusal {
     leavingWal = false;
     exclusive = inExclusiveMode;
     runCheck(
         () -> {
           checkAndRefuseIfRetired();
-          // A connection that first met the WAL after its deletion would start a second one.
-          // The order matters: another connection can adopt the WAL between the two questions.
+          // Make SQLite open the WAL now: if it first did so after a deletion, it would start a
+          // second WAL. The order of the two tests matters, because another connection can adopt
+          // the WAL between them.
           if (guard.lacksWal() && probe.joinWal(false)) {
             guard.adoptWal();
           } else if (guard.holdsWal()) {
@@ -111,21 +122,27 @@ public final class ConnectionGuard {
   }
 
   /**
-   * While it opens: whether the database has been found damaged, and may not be written until it is
-   * checked.
+   * Whether this connection is writable and the database was found damaged, so that it must be
+   * checked before any write. It is meant to be called during the open.
    */
   public boolean suspectsDamage() {
     return writable && (guard.corrupt() || recordedAsDamaged);
   }
 
-  /** Outside a transaction, after something that may have changed the schema. */
+  /**
+   * Records the schema for a later repair. Called outside a transaction, after a statement that may
+   * have changed the schema.
+   */
   public void recordSchema(ConnectionProbe probe) {
     if (writable && !guard.retired()) {
       probe.schemaMap().ifPresent(guard::recordSchema);
     }
   }
 
-  /** A read opens the WAL by itself if another connection has switched the database to it. */
+  /**
+   * Called after a read. If another connection has switched the database to WAL mode, the read has
+   * made SQLite open the WAL, and the guard must take hold of it too.
+   */
   public void afterRead() {
     try {
       if (!guard.holdsWal() && guard.nanosSinceLastCheck() > READ_CHECK_INTERVAL_NANOS) {
@@ -133,7 +150,7 @@ public final class ConnectionGuard {
         guard.checkFiles();
       }
     } catch (IOException e) {
-      // The next write looks again, and can throw.
+      // The next write checks the files again, and can report the failure.
     }
   }
 
@@ -147,7 +164,7 @@ public final class ConnectionGuard {
     }
   }
 
-  /** Before anything that can commit or checkpoint. */
+  /** Called before any statement that can commit or checkpoint. */
   public void beforeWrite(ConnectionProbe probe) throws Refusal {
     runCheck(
         () -> {
@@ -161,7 +178,9 @@ public final class ConnectionGuard {
         });
   }
 
-  /** The same for a write that a {@code corrupt} halt must not stop. */
+  /**
+   * Like {@link #beforeWrite}, for a write that is allowed while the database is halted as corrupt.
+   */
   public void beforeWriteDespiteDamage(ConnectionProbe probe) throws Refusal {
     runCheck(() -> checkFilesAndJoinWal(probe));
   }
@@ -170,7 +189,10 @@ public final class ConnectionGuard {
     return guard.corrupt();
   }
 
-  /** After the application has tried to mend the damage by itself. It runs SQLite's full check. */
+  /**
+   * Called after the application has tried to repair the damage itself. It runs SQLite's integrity
+   * check, and accepts writes again if that passes.
+   */
   public void liftHaltIfSound(ConnectionProbe probe) {
     if (guard.corrupt()) {
       recheckIntegrity(probe);
@@ -178,7 +200,11 @@ public final class ConnectionGuard {
     }
   }
 
-  /** Applications set their journal mode on every connection, and must still get to read. */
+  /**
+   * Called before the journal mode is set. On a corrupt database, setting the mode that it already
+   * has counts as a read, because applications set it on every connection and must still be able to
+   * read.
+   */
   public void beforeJournalChange(ConnectionProbe probe, boolean toWal) throws Refusal {
     if (guard.corrupt() && toWal == guard.holdsWal()) {
       beforeRead();
@@ -187,7 +213,10 @@ public final class ConnectionGuard {
     }
   }
 
-  /** Before a further write in a transaction, whose commit will be checked in its turn. */
+  /**
+   * Called before a further write inside a transaction. A recent file check is enough here, because
+   * the commit is checked again.
+   */
   public void beforeUncommittedWrite(ConnectionProbe probe) throws Refusal {
     if (guard.retired() || guard.corrupt() || !guard.wasCheckedJustNow()) {
       beforeWrite(probe);
@@ -195,8 +224,8 @@ public final class ConnectionGuard {
   }
 
   /**
-   * From inside SQLite, as a commit begins. It cannot be refused any more, but after a long
-   * statement the checkpoint that may follow it can still be stopped.
+   * Called from SQLite's commit hook. The commit can no longer be refused, but if the files were
+   * lost during a long statement, the checkpoint that may follow the commit can still be blocked.
    */
   public void committing() {
     try {
@@ -204,7 +233,7 @@ public final class ConnectionGuard {
         guard.checkFiles();
       }
     } catch (IOException e) {
-      // afterCommit looks again, and can throw.
+      // afterCommit checks the files again, and can report the failure.
     }
   }
 
@@ -216,7 +245,8 @@ public final class ConnectionGuard {
       }
       guard.checkFilesAfterCommit();
       if (guard.retired() && guard.halt(heals).isPresent() && !guard.commitsAreSafe()) {
-        // An obstacle to healing would say that nothing was done.
+        // Report the loss itself. The refusal from halt may be about healing, and would wrongly say
+        // that nothing was done.
         Optional<Refusal> loss = guard.saveRetiredFiles();
         if (loss.isPresent()) {
           throw loss.get().afterCommit();
@@ -247,7 +277,10 @@ public final class ConnectionGuard {
     }
   }
 
-  /** The pin would stop SQLite from leaving WAL mode, so it steps aside while this is set. */
+  /**
+   * Sets whether this connection is leaving WAL mode. The pin (the guard's read lock on the main
+   * file) would prevent that, so it is released meanwhile.
+   */
   public void leavingWal(boolean leaving) throws Refusal {
     leavingWal = leaving;
     runCheck(guard::adoptOwnWal);
@@ -257,7 +290,10 @@ public final class ConnectionGuard {
     return leavingWal;
   }
 
-  /** The pin would stop SQLite's exclusive locking mode too. */
+  /**
+   * Sets whether this connection is in exclusive locking mode. The pin would prevent that mode, so
+   * it is released meanwhile.
+   */
   public void exclusive(boolean inExclusiveMode) throws Refusal {
     exclusive = inExclusiveMode;
     runCheck(guard::updatePin);
@@ -268,8 +304,11 @@ public final class ConnectionGuard {
   }
 
   /**
-   * After SQLite failed. A lost or replaced file often shows as damage first. Unless the statement
-   * used this file {@code onlyFileUsed}, the damage may be another's.
+   * Called after SQLite has reported an error. It checks the files first, because a lost or
+   * replaced file often shows up as corruption.
+   *
+   * @param onlyFileUsed whether the statement used no other database file; otherwise the damage may
+   *     be in another file, and this one is checked before it is halted
    */
   public void afterFailure(Cause cause, boolean onlyFileUsed, ConnectionProbe probe)
       throws Refusal {
@@ -289,7 +328,10 @@ public final class ConnectionGuard {
         });
   }
 
-  /** SQLite cleans up a WAL only through a connection that has it open. */
+  /**
+   * Called before the connection closes. The last connection is made to open the WAL, because
+   * SQLite checkpoints and deletes a WAL only through a connection that has it open.
+   */
   public void beforeClose(ConnectionProbe probe) {
     try {
       guard.adoptOwnWal();
@@ -331,7 +373,10 @@ public final class ConnectionGuard {
     return listener;
   }
 
-  /** Another connection may have switched the database to WAL. */
+  /**
+   * Takes hold of the WAL, after checking its holders, if another connection has switched the
+   * database to WAL mode. Returns whether there was anything to do.
+   */
   private boolean joinWalIfNeeded(ConnectionProbe probe) throws Refusal, IOException {
     if (!guard.lacksWal() && !guard.hasUncheckedHolders()) {
       return false;
@@ -373,7 +418,11 @@ public final class ConnectionGuard {
         && probe.schemaMap().filter(map -> map.cookie() != cookieWhenDamaged.get()).isPresent();
   }
 
-  /** One database's malformed schema fails every statement of a connection, this check included. */
+  /**
+   * Whether the damage is in this file and not in another attached one. A malformed schema in one
+   * database fails every statement of a connection, including the integrity check, so in that case
+   * the file is checked through a separate connection.
+   */
   private boolean isThisFileDamaged(ConnectionProbe probe) {
     if (!probe.findsStructuralDamage()) {
       return false;

@@ -33,11 +33,11 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The state that all of a process's connections to one database share. Its monitor is taken after a
- * connection's, never before, and listeners are called outside it.
+ * The open files and the halt state that all of a process's connections to one database share. To
+ * avoid deadlock, take its monitor after a connection's, and call listeners outside it.
  */
 final class DatabaseGuard {
-  /** A look this recent leaves a window no longer than a checkpoint's own. */
+  /** A file check this recent still counts, since a checkpoint has a race window as long. */
   private static final long RECENT_CHECK_NANOS = Duration.ofMillis(1).toNanos();
 
   private final Ports ports;
@@ -82,7 +82,7 @@ final class DatabaseGuard {
     return Optional.ofNullable(held).map(OpenGeneration::mainId);
   }
 
-  /** Says false if the last connection has closed in the meantime. */
+  /** Adds a connection. Returns false if the last connection has closed in the meantime. */
   synchronized boolean register(ConnectionGuard connectionGuard) {
     if (!closed) {
       connections.add(connectionGuard);
@@ -108,8 +108,8 @@ final class DatabaseGuard {
   }
 
   /**
-   * Looks, unless that was done just now and no alarm has rung since. An alarm cannot hear
-   * everything.
+   * Checks the files, unless that was done in the last millisecond and the change notifier has
+   * reported nothing since. The time limit is needed because the notifier misses some changes.
    */
   synchronized void checkFilesIfNeeded() throws IOException {
     if (held == null
@@ -120,7 +120,7 @@ final class DatabaseGuard {
     }
   }
 
-  /** Whether the last look saw the very rights that were found to allow writing. */
+  /** Whether the last file check saw the same permissions that were found to allow writing. */
   synchronized boolean rightsAreChecked() {
     return held != null && checkedRights.isPresent() && held.rights().equals(checkedRights);
   }
@@ -140,7 +140,7 @@ final class DatabaseGuard {
     }
   }
 
-  /** Compares the generation with its paths, and freezes it if they differ. It saves nothing. */
+  /** Checks the files. On a loss it halts and blocks checkpoints, but leaves saving for later. */
   synchronized void checkFiles() throws IOException {
     checkFiles(false);
   }
@@ -159,7 +159,8 @@ final class DatabaseGuard {
         && files.sidecars().isEmpty()
         && !files.adoptOwnWal(false)
         && !everWritable()) {
-      // Readers without a WAL can harm nothing, and swapping a file under them is common practice.
+      // Reopen without halting: readers without a WAL do no harm, and often have their file
+      // swapped.
       if (opens.savesDeleted()) {
         new FileLossHandler(ports, db, files, status, events::add).saveIfDeleted();
       }
@@ -181,7 +182,7 @@ final class DatabaseGuard {
     }
   }
 
-  /** Saves a retired generation as far as that can be done, and gives the refusal for it. */
+  /** Saves what it can of the lost files, and returns the refusal; empty if nothing is lost. */
   synchronized Optional<Refusal> saveRetiredFiles() {
     resumeIfHealed();
     FileLossHandler retired = lossHandler;
@@ -205,7 +206,7 @@ final class DatabaseGuard {
     return lossHandler == null || lossHandler.commitsAreSafe();
   }
 
-  /** The same, after trying to heal it if that is wanted. */
+  /** Like {@link #saveRetiredFiles}, but first tries to heal the WAL if that is wanted. */
   synchronized Optional<Refusal> halt(boolean tryHealing) {
     Optional<Refusal> obstacle = Optional.empty();
     try {
@@ -219,7 +220,7 @@ final class DatabaseGuard {
         : refusal;
   }
 
-  /** Puts a lost WAL back, and returns why that was tried in vain. */
+  /** Links a lost WAL back to its path. Returns the reason if an attempt was refused. */
   private Optional<Refusal> heal() throws IOException {
     resumeIfHealed();
     OpenGeneration files = held;
@@ -238,7 +239,7 @@ final class DatabaseGuard {
     return obstacle;
   }
 
-  /** Says whether it is still halted by a loss that another process could heal. */
+  /** Resumes if another process has healed the WAL. Returns whether a heal is still awaited. */
   synchronized boolean resumeIfHealed() {
     OpenGeneration files = held;
     if (closed || lossHandler == null || !lossHandler.isHealable() || files == null) {
@@ -282,8 +283,8 @@ final class DatabaseGuard {
   }
 
   /**
-   * Not under the monitor: others commit meanwhile. A WAL that was let go of is at its path, or its
-   * commits are durable elsewhere.
+   * Syncs the WAL without the monitor, so that other connections can commit meanwhile. A WAL that
+   * the guard has released is either at its path, or its commits are durable elsewhere.
    */
   void syncWal() throws IOException {
     Optional<OpenSidecars> sidecars = Optional.ofNullable(held).flatMap(OpenGeneration::sidecars);
@@ -313,7 +314,7 @@ final class DatabaseGuard {
         && held.lacksWal();
   }
 
-  /** For a WAL that SQLite opened by itself, during a read. */
+  /** Takes hold of a WAL that SQLite opened during a read. Returns whether there was one. */
   synchronized boolean adoptOwnWal() throws IOException {
     boolean adopted = held != null && lacksWal() && held.adoptOwnWal(false);
     holdersUnchecked |= adopted;
@@ -346,7 +347,7 @@ final class DatabaseGuard {
     return schema.isPresent();
   }
 
-  /** A map that cannot be written costs a later salvage one donor, and must not fail a commit. */
+  /** Stores the schema for a later salvage. A failure is ignored, so that it fails no commit. */
   synchronized void recordSchema(SchemaMap map) {
     OpenGeneration files = held;
     if (files != null
@@ -375,7 +376,7 @@ final class DatabaseGuard {
     }
   }
 
-  /** Brings the pin and the sidecars into line with what the connections need. */
+  /** Takes or releases the pin (see {@link OpenGeneration}) and the WAL as connections need. */
   synchronized void updatePin() throws IOException {
     if (held == null || lossHandler != null || closed) {
       return;
@@ -404,7 +405,7 @@ final class DatabaseGuard {
         ports.damage().write(db, held.main().facts().ownership(), ports.time().now());
       }
     } catch (IOException e) {
-      // The halt stands in this process, and the next one will meet the damage itself.
+      // This process stays halted, and the next process will find the damage by itself.
     }
   }
 
@@ -420,15 +421,13 @@ final class DatabaseGuard {
     try {
       ports.damage().clear(db);
     } catch (IOException e) {
-      // A record that stays costs the next open one more check.
+      // A leftover damage record only makes the next open run one more integrity check.
     }
   }
 
   /**
-   * Closes one connection. Only the last, and only on an intact and sound database, is let
-   * checkpoint and delete the WAL.
-   *
-   * @return whether it was the last
+   * Closes one connection, and returns whether it was the last. SQLite may checkpoint and delete
+   * the WAL only when the last connection closes and the database is intact and not corrupt.
    */
   synchronized <X extends Exception> boolean close(
       ConnectionGuard connectionGuard, ConnectionGuard.Closing<X> connection) throws Refusal, X {
@@ -480,13 +479,13 @@ final class DatabaseGuard {
     }
   }
 
-  /** Notices and saves a retirement without any connection asking. */
+  /** Checks the files and saves any that were lost, without waiting for a statement. */
   synchronized void checkFilesAndSave() {
     checkIsIntact();
     saveRetiredFiles();
   }
 
-  /** Delivers the waiting events. {@code caller} may have left its seat by now. */
+  /** Delivers the queued events, also to {@code caller}, whose connection may have closed. */
   void publishEvents(Consumer<Event> caller) {
     for (Event event = events.poll(); event != null; event = events.poll()) {
       Set<Consumer<Event>> listeners = new LinkedHashSet<>(List.of(caller));

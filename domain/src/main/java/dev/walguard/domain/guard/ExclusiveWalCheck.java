@@ -8,8 +8,8 @@ import java.util.Optional;
 import java.util.OptionalLong;
 
 /**
- * Notices damage to the WAL of a connection in exclusive locking mode. SQLite keeps that
- * connection's wal-index in memory, so this class follows the commits by itself.
+ * Detects damage to the WAL of a connection in exclusive locking mode. SQLite keeps that
+ * connection's wal-index in private memory, so this class tracks the commits by reading the WAL.
  */
 final class ExclusiveWalCheck {
   /**
@@ -55,7 +55,10 @@ final class ExclusiveWalCheck {
     return lastCommit.map(LastCommit::salts);
   }
 
-  /** {@code verify} also checks the checksums of all frames. */
+  /**
+   * Returns the damage if the last known commit has gone from the WAL without a checkpoint. {@code
+   * verify} also checks the checksums of all frames.
+   */
   Optional<GenerationStatus> check(boolean verify) throws IOException {
     if (lastCommit.isEmpty()) {
       return Optional.empty();
@@ -71,7 +74,10 @@ final class ExclusiveWalCheck {
         && (!verify || walReader.lastCommit(wal, 0) >= commit.frame);
   }
 
-  /** After a checkpoint, SQLite either gives the WAL new salts or truncates it to nothing. */
+  /**
+   * Whether a checkpoint can explain the commit's absence. After a checkpoint, SQLite either gives
+   * the WAL new salts or truncates it to nothing.
+   */
   private boolean mayBeCheckpointed(LastCommit commit) throws IOException {
     long size = wal.size();
     OptionalLong salts = walReader.walSalts(wal);

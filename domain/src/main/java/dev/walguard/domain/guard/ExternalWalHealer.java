@@ -17,12 +17,12 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Links another process's deleted {@code -wal} and {@code -shm} back, so that it carries on without
- * a restart.
+ * Links another process's deleted {@code -wal} and {@code -shm} back to their paths, so that the
+ * process can continue without a restart.
  *
  * <p>Linking back a WAL that nobody uses, or one that belongs on other content, would corrupt the
- * database. So a live process must use the kept {@code -shm}, and the main file must be exactly as
- * the links' baseline records it.
+ * database. It is therefore done only if a live process uses the {@code -shm} behind the kept link,
+ * and the main file exactly matches the baseline that was stored with the links.
  */
 public final class ExternalWalHealer {
   private final Ports ports;
@@ -30,10 +30,10 @@ public final class ExternalWalHealer {
   private final DatabaseFiles db;
 
   /**
-   * A WAL that has its path back.
+   * Describes a WAL that was linked back to its path.
    *
-   * @param hadSecondIndex whether another program has used it with a {@code -shm} of its own
-   *     meanwhile
+   * @param hadSecondIndex whether another program has meanwhile used the WAL with a {@code -shm} of
+   *     its own
    */
   public record Healed(long salts, long commits, boolean hadSecondIndex) {}
 
@@ -43,12 +43,12 @@ public final class ExternalWalHealer {
     this.db = db;
   }
 
-  /** Heals if that is safe. */
+  /** Links the sidecars back if that is safe. Returns empty if it is not, or if none are lost. */
   public Optional<Healed> attempt() throws IOException {
     return run(false);
   }
 
-  /** What {@link #attempt} would give now. It changes nothing. */
+  /** Returns what {@link #attempt} would return now, and changes nothing. */
   public Optional<Healed> forecast() throws IOException {
     return run(true);
   }
@@ -61,8 +61,9 @@ public final class ExternalWalHealer {
   }
 
   /**
-   * A connection in WAL mode keeps a shared lock on its main file. Without one, a WAL that is in
-   * use is another file's.
+   * Whether any connection has a lock on the main file at the path. A connection in WAL mode always
+   * keeps a shared lock on its main file, so if there is no lock, a WAL that is in use belongs to
+   * another file.
    */
   public boolean isMainFileInUse() throws IOException {
     try (DescriptorCache.Lease main = descriptorCache.lease(ports, db.main(), false)) {
@@ -93,7 +94,8 @@ public final class ExternalWalHealer {
               db,
               new LinkedGeneration(lost.get(0), files, atPath.main().get()),
               files);
-      // The lock keeps the holder from checkpointing as it closes, so it is not taken in vain.
+      // Check for obstacles before attempt() takes its lock. That lock keeps the holder from
+      // checkpointing as it closes, so it is taken only when the heal is likely to succeed.
       if (healer.obstacle().isPresent() || (!dryRun && healer.attempt().isPresent())) {
         return Optional.empty();
       }

@@ -5,8 +5,8 @@ import dev.walguard.ports.fs.FileChangeNotifier;
 import java.util.Optional;
 
 /**
- * The time after a look in which nothing has happened to the files, so that another would see the
- * same.
+ * Tracks whether the last check of a database's files is still valid, so that the guard can skip
+ * calling {@code stat} while the change notifier (inotify on Linux) reports nothing.
  */
 final class FileCheckCache implements AutoCloseable {
   private final FileChangeNotifier changeNotifier;
@@ -20,20 +20,27 @@ final class FileCheckCache implements AutoCloseable {
     this.db = db;
   }
 
-  /** Before a look, which will see whatever has rung the alarm so far. */
+  /**
+   * Called before a file check. It invalidates the cache and discards the pending notifications,
+   * because the check will see those changes itself.
+   */
   void end() {
     valid = false;
     hasChanged();
   }
 
   /**
-   * After a look that left nothing to follow up. An alarm that is new has not covered that look.
+   * Called after a file check that needs no follow-up. The result is cached only if the
+   * subscription already existed, because a later one would miss changes made since the check.
    */
   void begin() {
     valid = subscription.isPresent();
   }
 
-  /** The alarm is set when it is first wanted, which for most databases is never. */
+  /**
+   * Whether no change was reported since the cached check. The first call subscribes to the
+   * notifier, so the many databases that never need the cache have no subscription.
+   */
   boolean isValid() {
     if (!subscribeAttempted) {
       subscribeAttempted = true;
@@ -43,7 +50,7 @@ final class FileCheckCache implements AutoCloseable {
     return valid;
   }
 
-  /** It can be used again, for other sidecars. */
+  /** Ends the subscription. The cache can be used again afterwards, for other sidecars. */
   @Override
   public void close() {
     subscription.ifPresent(FileChangeNotifier.Subscription::close);

@@ -32,11 +32,12 @@ import java.util.Set;
 import java.util.function.Consumer;
 
 /**
- * What a guarded process does once its files were deleted, replaced or overwritten. It saves what
- * exists nowhere else, and takes its sidecars away from a file that they would damage.
+ * Handles the deletion, replacement or overwriting of files that this process has open. It saves
+ * the data that exists nowhere else, and removes its sidecars from beside a replacement main file,
+ * which they would corrupt.
  */
 final class FileLossHandler {
-  /** Enough to tell that a WAL has not changed since it was saved. */
+  /** The facts that show whether a WAL has changed since it was saved. */
   private record WalState(
       long size,
       long modified,
@@ -55,7 +56,7 @@ final class FileLossHandler {
   private boolean walIsComplete = true;
   private boolean damageHandled;
 
-  /** The main file as it was when a backup's WAL was last seen beside it. */
+  /** The main file's state when a restored backup's WAL was last seen beside it. */
   private Optional<FileStamp> restoredMain = Optional.empty();
 
   private boolean walBelongsToReplacement;
@@ -84,7 +85,7 @@ final class FileLossHandler {
     return status instanceof GenerationStatus.Replaced ? Cause.REPLACED : Cause.DELETED_WAL;
   }
 
-  /** Only a sidecar that lost its name, and not its content, can be linked back. */
+  /** Only a sidecar that was deleted or renamed, and not overwritten, can be linked back. */
   boolean isHealable() {
     return status instanceof GenerationStatus.SidecarLost;
   }
@@ -94,8 +95,8 @@ final class FileLossHandler {
   }
 
   /**
-   * Why the last connection has to stay open, if it has to. A database that was deleted with its
-   * folder may be unwanted, and so keeps no connection open.
+   * Returns a refusal if saving failed, so that the last connection must stay open. A database that
+   * was deleted with its folder may be unwanted, and so keeps no connection open.
    */
   Optional<Refusal> reasonToStayOpen() {
     return failure
@@ -148,8 +149,8 @@ final class FileLossHandler {
   }
 
   /**
-   * For a process that has only read. It saves a deleted database, and leaves the files at the
-   * paths to the processes that write. A failure is reported, and keeps no connection open.
+   * Saves a deleted database for a process that has only read, and leaves the files at the paths to
+   * the processes that write. A failure is reported, but keeps no connection open.
    */
   void saveIfDeleted() {
     try {
@@ -181,7 +182,7 @@ final class FileLossHandler {
             && (failure.isEmpty() || held.sidecarLinks().present().isPresent()));
   }
 
-  /** After a heal, any process's captures of this WAL hold nothing that the database lacks. */
+  /** Removes all processes' captures of this WAL, which are redundant once it is healed. */
   void removeCaptures() throws IOException {
     if (held.sidecars().isPresent()) {
       ports.frames().walSalts(held.sidecars().get().wal()).ifPresent(savedSalts::add);
@@ -198,7 +199,7 @@ final class FileLossHandler {
     }
   }
 
-  /** A database whose WAL was lost is often restored from a backup next. */
+  /** Checks for a replaced main file, since users often restore a backup after losing a WAL. */
   private void noticeReplacement() throws IOException {
     if (!(status instanceof GenerationStatus.Replaced)
         && held.status() instanceof GenerationStatus.Replaced replaced) {
@@ -240,7 +241,10 @@ final class FileLossHandler {
     }
   }
 
-  /** Closing would checkpoint the backup's WAL by our wal-index, which names the wrong pages. */
+  /**
+   * Puts a copy of the restored backup's WAL at the path, and empties the one that SQLite has open.
+   * Closing would otherwise checkpoint it using our wal-index, which names the wrong pages.
+   */
   private void leaveACopyAtThePath(OpenSidecars sidecars) throws IOException {
     if (ports.lookup().names(db.wal(), sidecars.walId())) {
       try (JournalWriter.Draft copy =
@@ -251,7 +255,7 @@ final class FileLossHandler {
     }
   }
 
-  /** Our own journal must not be rolled back into the file that has taken the database's place. */
+  /** Saves the main file, and keeps our journal from being rolled back into its replacement. */
   private void saveWithoutWal(GenerationStatus.How how) throws IOException {
     saveMainAlone(how);
     if (how == GenerationStatus.How.COPIED_OVER && held.ownsJournal()) {
@@ -263,7 +267,7 @@ final class FileLossHandler {
     }
   }
 
-  /** This process keeps a restored WAL from being checkpointed, and so must not let it vanish. */
+  /** Saves a restored WAL that was then deleted, because this process blocked its checkpoint. */
   private void saveReplacementsWalIfLost(OpenSidecars sidecars) throws IOException {
     if (ports.lookup().stat(db.wal()).isEmpty() && ports.lookup().names(db.main(), held.mainId())) {
       WalCapturer capturer = new WalCapturer(ports, db);
@@ -297,7 +301,7 @@ final class FileLossHandler {
 
   private void saveDamaged(OpenSidecars sidecars) throws IOException {
     if (status instanceof GenerationStatus.IndexDamaged index) {
-      // The WAL is whole and at its path, so a failure here loses nothing.
+      // The WAL is undamaged and at its path, so a failure here loses nothing.
       BestEffort.run(() -> held.resetIndex(index.size()));
       return;
     }
@@ -332,14 +336,14 @@ final class FileLossHandler {
     return held.main().currentPath().filter(path -> !path.equals(db.main()));
   }
 
-  /** When the files, or their folder, were moved together, they are still a whole database. */
+  /** Whether the main file and WAL were moved together, and so are still a complete database. */
   private boolean wereMovedTogether(OpenSidecars sidecars) throws IOException {
     Optional<Path> moved = movedTo();
     return moved.isPresent()
         && ports.lookup().names(new DatabaseFiles(moved.get()).wal(), sidecars.walId());
   }
 
-  /** Our WAL must not lie beside the replacement, and a rename needs no free space. */
+  /** Saves the WAL, or else renames it (which needs no space) away from the replacement. */
   private void saveOrSetAside(OpenSidecars sidecars) throws IOException {
     try {
       saveWal(sidecars);
@@ -356,7 +360,7 @@ final class FileLossHandler {
     }
   }
 
-  /** A backup's own WAL, copied over ours along with its main file, belongs where it is. */
+  /** Whether a backup's WAL was copied over ours with its main file, and so must stay there. */
   private boolean walWasOverwrittenToo(GenerationStatus.How how, OpenSidecars sidecars)
       throws IOException {
     if (how != GenerationStatus.How.REMOVED
@@ -384,7 +388,7 @@ final class FileLossHandler {
         && (held.main().facts().links() > 0 || mainSaver.isSaved())) {
       return;
     }
-    // With only the -wal lost, another program can move the shared index to a WAL of its own.
+    // If only the -wal was lost, another program may have reused the -shm for a new WAL.
     WalReader.Log log = ports.frames().read(sidecars.wal());
     walIsComplete =
         index
@@ -400,15 +404,15 @@ final class FileLossHandler {
             .manifest(cause(), held.main())
             .base(base)
             .index(index)
-            // A WAL that has kept its path may yet be checkpointed there, without a trace.
+            // A WAL that is still at its path may later be checkpointed there unnoticed.
             .witnessed(!ports.lookup().names(db.wal(), sidecars.walId()));
     writeCapture(manifest, sidecars.wal(), log.commits() > 0);
     savedState = state;
   }
 
   /**
-   * A main file that was only moved is saved for the sake of its WAL, which is of no use without
-   * it.
+   * Saves the WAL, with the main file if that has left its path. A main file that was only moved is
+   * saved too if the WAL has commits, because the WAL is useless without it.
    */
   private void writeCapture(
       ImmutableCaptureManifest.Builder manifest, OpenFile wal, boolean hasCommits)
@@ -435,7 +439,7 @@ final class FileLossHandler {
     }
   }
 
-  /** Whoever deletes a folder may take a capture with it that was made a moment before. */
+  /** Whether the newest capture still exists. It may have been deleted with the folder. */
   private boolean capturesExist() throws IOException {
     return captures.isEmpty() || ports.lookup().stat(captures.get(captures.size() - 1)).isPresent();
   }
@@ -450,9 +454,7 @@ final class FileLossHandler {
     return isTrue(() -> ports.lookup().stat(db.folder()).isEmpty());
   }
 
-  /**
-   * Whether the WAL still belongs on the main file, and no other program has begun a second one.
-   */
+  /** Whether the WAL still belongs on the main file, and no second WAL has been written. */
   private boolean needsNoMerge() {
     return savedState.flatMap(WalState::base).isPresent()
         && isTrue(

@@ -26,7 +26,10 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A process's guards, one for each open database. A process needs exactly one of these. */
+/**
+ * Finds or creates the {@link DatabaseGuard} of each database that this process opens, and runs the
+ * checks that precede an open. A process must have exactly one registry.
+ */
 public final class GuardRegistry {
   private static final Duration EXPIRY_CHECK_INTERVAL = Duration.ofHours(1);
 
@@ -40,7 +43,10 @@ public final class GuardRegistry {
     this.processListener = processListener;
   }
 
-  /** Refuses as {@link #join} would, and leaves no trace. */
+  /**
+   * Throws the refusal that {@link #join} would throw, without registering a connection, replaying
+   * a WAL or publishing that refusal.
+   */
   public void check(Ports ports, Path path, OpenMode openMode) throws Refusal {
     try {
       DatabaseFiles db = new DatabaseFiles(ports.lookup().resolve(path));
@@ -53,8 +59,9 @@ public final class GuardRegistry {
   }
 
   /**
-   * SQLite reads a file as it attaches it, which is before there is a seat, and too late for a
-   * replay.
+   * Runs the checks before an ATTACH, and replays a lost WAL if needed. SQLite reads the file while
+   * it attaches it, before a {@link ConnectionGuard} exists, and a replay after that would be too
+   * late.
    */
   public void beforeAttach(Ports ports, Path database, boolean writable, Consumer<Event> listener)
       throws Refusal {
@@ -68,7 +75,7 @@ public final class GuardRegistry {
     }
   }
 
-  /** Gives a seat to a connection that is about to be opened. The seat must be closed. */
+  /** Returns the guard for a connection that is about to be opened. The caller must close it. */
   public ConnectionGuard join(
       Ports ports, DatabaseFiles db, OpenMode openMode, Consumer<Event> listener) throws Refusal {
     try {
@@ -85,7 +92,10 @@ public final class GuardRegistry {
     }
   }
 
-  /** Looks at the files now. A database that this process does not have open is not halted. */
+  /**
+   * Checks the files now, saves any that were lost, and returns the state. A database that this
+   * process does not have open is reported as live.
+   */
   public DatabaseState state(Path database) {
     DatabaseGuard guard = guards.get(database);
     if (guard == null) {
@@ -100,7 +110,10 @@ public final class GuardRegistry {
     return guards.containsKey(database);
   }
 
-  /** For damage that a check found before any statement met it. */
+  /**
+   * Stops writes to an open database in which an integrity check found damage before any statement
+   * did.
+   */
   public void haltAsCorrupt(Path database) {
     DatabaseGuard guard = guards.get(database);
     if (guard != null) {
@@ -109,7 +122,7 @@ public final class GuardRegistry {
     }
   }
 
-  /** Puts a lost WAL back, or throws why the database stays halted. */
+  /** Links a lost WAL back to its path, or throws the reason why the database stays halted. */
   public void heal(Path database) throws Refusal {
     DatabaseGuard guard = guards.get(database);
     if (guard == null) {
@@ -130,8 +143,8 @@ public final class GuardRegistry {
   }
 
   /**
-   * Lets go of the checkpoints that an idle, halted guard holds back, once another process has
-   * healed. Says whether any may still need that.
+   * Resumes the halted guards whose WAL another process has healed, so that an idle guard does not
+   * keep blocking checkpoints. Returns whether any guard is still waiting for a heal.
    */
   public boolean followHeals() {
     boolean anyHalted = false;
@@ -144,7 +157,10 @@ public final class GuardRegistry {
     return anyHalted;
   }
 
-  /** Saves and withdraws what was retired unnoticed. The connections stay usable. */
+  /**
+   * Called as the JVM exits, to handle losses that no statement has noticed. It saves the lost
+   * files, and removes sidecars from beside a replaced main file. The connections stay usable.
+   */
   public void beforeExit() {
     guards.keySet().forEach(this::state);
   }
@@ -160,7 +176,8 @@ public final class GuardRegistry {
       boolean resolvesRetiredWals =
           known.isEmpty() || (openMode.writable() && !known.get().everWritable());
       RetiredWalResolver resolver = retiredWalResolver(ports, db, listener);
-      // Links that are retired after this may have been lost under the open.
+      // Note the links that are already retired. Any that are retired later may belong to a WAL
+      // that was lost during this open.
       List<SidecarLinkStore.LinkPair> alreadyRetired =
           new ArrayList<>(resolvesRetiredWals ? resolver.retiredLinks() : List.of());
       if (resolvesRetiredWals) {
@@ -226,7 +243,11 @@ public final class GuardRegistry {
     }
   }
 
-  /** While this process holds an intact generation, no other can be the retired one. */
+  /**
+   * Runs the checks before an open, and returns the database's guard if it has one. The search for
+   * holders is skipped while that guard holds an intact WAL, because no other generation can then
+   * be the retired one.
+   */
   private Optional<DatabaseGuard> checkPreconditions(
       Ports ports, DatabaseFiles db, OpenMode openMode) throws Refusal, IOException {
     OpenPreconditions preconditions = new OpenPreconditions(ports, descriptorCache);
@@ -267,7 +288,10 @@ public final class GuardRegistry {
         .findFirst();
   }
 
-  /** A bind mount gives a file a second path with the same sidecars; a hard link does not. */
+  /**
+   * Whether two paths to one main file lead to the same sidecars. That is so for a bind mount, but
+   * not for a hard link.
+   */
   private static boolean sharesSidecars(Ports ports, DatabaseFiles one, DatabaseFiles other)
       throws IOException {
     return one.equals(other)

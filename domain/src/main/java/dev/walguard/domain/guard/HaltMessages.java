@@ -13,8 +13,8 @@ import java.nio.file.Path;
 import java.util.Optional;
 
 /**
- * The messages of a guard that has halted: what happened, whether the data is safe, and the easiest
- * cure.
+ * Builds the messages of a guard that has halted. Each says what happened, whether the data is
+ * safe, and the simplest way to recover.
  */
 final class HaltMessages {
   private final Ports ports;
@@ -26,9 +26,10 @@ final class HaltMessages {
   }
 
   /**
-   * For a deleted or renamed {@code -wal} or {@code -shm}.
+   * The refusal for a deleted or renamed {@code -wal} or {@code -shm}.
    *
-   * @param needsNoMerge whether nobody else has written since
+   * @param needsNoMerge whether no other program has written to the database since the loss
+   * @param hasLinks whether kept links still lead to the sidecars, so that they can be healed
    */
   Refusal sidecarLost(
       Holder.Role role,
@@ -80,7 +81,7 @@ final class HaltMessages {
   }
 
   /**
-   * For a main file that was deleted, moved or replaced.
+   * The refusal for a main file that was deleted, moved or replaced.
    *
    * @param mainCopy the capture that has the main file
    * @param capture the newest capture

@@ -16,7 +16,7 @@ public final class JournalPolicy {
 
   private JournalPolicy() {}
 
-  /** Whether to switch to WAL. The answer "no" leaves the mode as it is. */
+  /** Whether to switch the database to WAL mode. If false, its journal mode is left as it is. */
   public static boolean switchToWal(
       JournalMode wanted, boolean isNew, Optional<Mounts.Mount> mount, String sqlite) {
     return switch (wanted) {
@@ -28,15 +28,19 @@ public final class JournalPolicy {
   }
 
   /**
-   * WAL needs memory that all users share, which network file systems and the mounts of virtual
-   * machines cannot give. A file that is mounted alone does not share its WAL either.
+   * Whether WAL mode is unsafe on this mount. It needs memory that all connections share, which
+   * network file systems and the shared folders of virtual machines cannot provide. If the main
+   * file is itself a mount point, its WAL is not shared either.
    */
   public static boolean unsafeForWal(Mounts.Mount mount) {
     return mount.mountPoint()
         || SHARED_WITH_OTHER_KERNELS.matcher(mount.type().toLowerCase(Locale.ROOT)).matches();
   }
 
-  /** In these versions a write that races a checkpoint can corrupt the database. */
+  /**
+   * Whether this SQLite version has the bug in which a write that races a checkpoint can corrupt
+   * the database.
+   */
   public static boolean hasWalResetBug(String sqlite) {
     Matcher version = VERSION.matcher(sqlite);
     if (!version.matches()) {

@@ -3,11 +3,14 @@ package dev.walguard.domain.guard;
 import java.util.HashSet;
 import java.util.Set;
 
-/** The connections of this process that may have a database's write lock. */
+/** The set of this process's connections that may currently hold a database's write lock. */
 final class LockContenders {
   private final Set<WriteLockTracker> locks = new HashSet<>();
 
-  /** The guard's monitor, so that the set stays the same while the guard asks who has the lock. */
+  /**
+   * The {@link DatabaseGuard}'s monitor, so that the set cannot change while the guard works out
+   * which connection has the lock.
+   */
   private final Object monitor;
 
   LockContenders(Object monitor) {

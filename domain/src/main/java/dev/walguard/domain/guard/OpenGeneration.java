@@ -25,12 +25,14 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * The generation that this process holds: the guard's own descriptors on it, and the pin.
+ * Holds the guard's own descriptors on an open database's main file, {@code -wal} and {@code -shm},
+ * and checks whether those files are still at their paths and undamaged.
  *
- * <p>The pin is a read lock on the main file that does not belong to SQLite. While it is held, no
- * connection in any process can take the exclusive lock that it needs to checkpoint and delete the
- * WAL as it closes. It would also block rollback-journal commits, so it is held in WAL mode only.
- * Where a descriptor cannot have a lock of its own, a read-only connection is the pin.
+ * <p>It also holds the <em>pin</em>, a read lock on the main file that is independent of SQLite's
+ * locks. While the pin is held, no connection in any process can take the exclusive lock that it
+ * needs to checkpoint and delete the WAL as it closes. The pin would also block rollback-journal
+ * commits, so it is held only in WAL mode. On systems where a descriptor cannot have a lock of its
+ * own, a read-only connection serves as the pin.
  */
 final class OpenGeneration implements WalHealer.LostGeneration, AutoCloseable {
   private static final int WAL_INDEX_HEADER_BYTES = 96;
@@ -48,7 +50,7 @@ final class OpenGeneration implements WalHealer.LostGeneration, AutoCloseable {
   private final List<Ownership> folders;
   private Optional<WalIntegrityCheck> walIntegrity = Optional.empty();
 
-  /** What the last look saw at the paths. */
+  /** The files that the last call of {@link #status} found at the paths. */
   private Optional<FileFacts> seenMain = Optional.empty();
 
   private Optional<FileFacts> seenWal = Optional.empty();
@@ -92,7 +94,10 @@ final class OpenGeneration implements WalHealer.LostGeneration, AutoCloseable {
     return status(false);
   }
 
-  /** {@code thorough} also verifies every frame of the WAL, as is needed before a checkpoint. */
+  /**
+   * Compares the open files with their paths, and checks them for overwrites. {@code thorough} also
+   * verifies every frame of the WAL, which is needed before a checkpoint.
+   */
   GenerationStatus status(boolean thorough) throws IOException {
     checkCache.end();
     Optional<FileFacts> facts = ports.lookup().stat(db.main());
@@ -130,12 +135,15 @@ final class OpenGeneration implements WalHealer.LostGeneration, AutoCloseable {
         : status;
   }
 
-  /** False in exclusive locking mode, where nothing can stop SQLite's checkpoint at close. */
+  /**
+   * Whether the pin is held. It is not in exclusive locking mode, where nothing can stop SQLite's
+   * checkpoint at close.
+   */
   boolean isPinned() {
     return pinned;
   }
 
-  /** Once the main file has been replaced: whether another WAL was copied over ours too. */
+  /** Whether another WAL was copied over ours too. Called after the main file was replaced. */
   boolean walWasOverwrittenByCopy() throws IOException {
     return walIntegrity.isPresent() && walIntegrity.get().wasOverwrittenByCopy();
   }
@@ -147,8 +155,8 @@ final class OpenGeneration implements WalHealer.LostGeneration, AutoCloseable {
   }
 
   /**
-   * Gives a damaged {@code -shm} its length back and clears its header. A process that touches its
-   * mapping then does not crash, and SQLite builds the wal-index again from the WAL.
+   * Restores the length of a damaged {@code -shm} and zeroes its header. A process that accesses
+   * its memory mapping then does not crash, and SQLite rebuilds the wal-index from the WAL.
    */
   void resetIndex(long size) throws IOException {
     try (DescriptorCache.Lease shm = descriptorCache.lease(ports, db.shm(), true)) {
@@ -172,14 +180,19 @@ final class OpenGeneration implements WalHealer.LostGeneration, AutoCloseable {
     return sidecarLinks;
   }
 
-  /** Right after a look that found all intact. */
+  /**
+   * Creates or updates the kept links. Called right after {@link #status} found the files intact.
+   */
   void maintainLinks() throws IOException {
     if (sidecars.isPresent() && seenMain.isPresent() && seenWal.isPresent()) {
       sidecarLinks.renew(seenMain.get(), seenWal.get(), sidecars.get());
     }
   }
 
-  /** At the end of a look that found all intact. */
+  /**
+   * Allows later file checks to be skipped until a change is reported. Called at the end of a check
+   * that found the files intact.
+   */
   void beginCachingChecks() {
     if (pinned && overwriteDetector.unchangedAtLastCheck()) {
       checkCache.begin();
@@ -190,12 +203,12 @@ final class OpenGeneration implements WalHealer.LostGeneration, AutoCloseable {
     return overwriteDetector.expectsRestart();
   }
 
-  /** Whether another look would find what the last one did. */
+  /** Whether another file check would give the same result as the last one. */
   boolean isUnchangedSinceCheck() {
     return pinned && checkCache.isValid();
   }
 
-  /** Once SQLite has let go of the WAL. */
+  /** Removes the kept links if the WAL has been released and they are no longer needed. */
   void releaseLinks() throws IOException {
     if (sidecars.isEmpty()) {
       sidecarLinks.release(main.file());
@@ -212,7 +225,7 @@ final class OpenGeneration implements WalHealer.LostGeneration, AutoCloseable {
                         || !kept.shm().equals(sidecars.get().shmId()));
   }
 
-  /** For a lost WAL: the main file as it is now, if the frames still belong on it. */
+  /** Returns the main file's current state if the lost WAL's frames still belong on it. */
   Optional<SidecarLinkStore.Baseline> provenBase() throws IOException {
     return sidecars.isEmpty()
         ? Optional.empty()
@@ -220,7 +233,10 @@ final class OpenGeneration implements WalHealer.LostGeneration, AutoCloseable {
             main.file(), sidecars.get(), pinned && overwriteDetector.isKnownNotEmptied());
   }
 
-  /** Files that were put back by hand do not count: nobody has checked them. */
+  /**
+   * Whether a walguard process has healed the WAL. Files that a user moved back do not count,
+   * because nothing has verified them.
+   */
   @Override
   public boolean wasHealed() throws IOException {
     return sidecarLinks.wasHealedSinceNoted() && status() instanceof GenerationStatus.Intact;
@@ -254,16 +270,23 @@ final class OpenGeneration implements WalHealer.LostGeneration, AutoCloseable {
             || ports.lookup().size(db.wal()) > 0);
   }
 
-  /** Takes hold of the sidecars that this process's SQLite has open. */
+  /**
+   * Opens the guard's own descriptors on the sidecars that this process's SQLite has just opened.
+   */
   void adoptWal() throws IOException {
     if (ports.lookup().stat(db.wal()).isPresent()) {
       openSidecars(db.wal(), ports.lookup().stat(db.shm()).map(unused -> db.shm()));
     }
-    // They may have lost their paths before we got to them.
+    // SQLite's sidecars may have been deleted or replaced before the paths were opened above.
     adoptOwnWal(true);
   }
 
-  /** Takes hold of the sidecars that this process has open, and says whether there were any. */
+  /**
+   * Opens the sidecars through the descriptors that this process already has on them, which works
+   * even if they were deleted. Returns whether it did.
+   *
+   * @param onlyIfRetired whether to do nothing while both sidecars are still at their paths
+   */
   boolean adoptOwnWal(boolean onlyIfRetired) throws IOException {
     descriptorCache.sweep();
     List<Holder> own = new HolderSearch(ports, descriptorCache).findOwn(db);
@@ -289,10 +312,14 @@ final class OpenGeneration implements WalHealer.LostGeneration, AutoCloseable {
     }
   }
 
-  /** Fails quietly while one of our own connections is in exclusive locking mode. */
+  /**
+   * Takes the pin if a WAL is held. While one of this process's connections is in exclusive locking
+   * mode, the lock is not granted, and no error is thrown.
+   */
   void pin() throws IOException {
     if (!pinned && sidecars.isPresent() && !ports.files().hasOwnLocks()) {
-      // After a loss, a new connection would start a second WAL.
+      // Open the connection only if the files are intact. After a loss, it would start a second
+      // WAL.
       pinConnection =
           status() instanceof GenerationStatus.Intact
               ? Optional.of(ports.pinConnections().open(db.main()))
@@ -319,14 +346,19 @@ final class OpenGeneration implements WalHealer.LostGeneration, AutoCloseable {
     }
   }
 
-  /** Where this process's write transaction began; empty if it has no write lock. */
+  /**
+   * Returns the state that this process's write transaction builds on; empty if the process has no
+   * write lock.
+   */
   Optional<WritePosition> writePosition() throws IOException {
     return holdsWriteLock() ? Optional.of(currentWritePosition()) : Optional.empty();
   }
 
   /**
-   * Closing any descriptor on the file drops SQLite's write lock, and ours cannot stand in for that
-   * one. What matters then is whether someone else got in.
+   * Whether this process has lost its write lock and another writer has taken it or has written
+   * since {@code position}. Closing any descriptor on the file drops SQLite's write lock, and the
+   * guard cannot hold that lock on SQLite's behalf. The loss is harmless unless another writer came
+   * in.
    */
   boolean wasOvertaken(WritePosition position) throws IOException {
     return !holdsWriteLock()
@@ -359,7 +391,7 @@ final class OpenGeneration implements WalHealer.LostGeneration, AutoCloseable {
             ports.headers().database(main.file()), ports.lookup().identity(db.journal()));
   }
 
-  /** From here on, nobody writes this generation's frames into the main file. */
+  /** Keeps every process from checkpointing this generation's WAL into the main file. */
   @Override
   public void blockCheckpoints() throws IOException {
     pin();

@@ -3,14 +3,16 @@ package dev.walguard.domain.guard;
 import dev.walguard.ports.store.SidecarLinkStore;
 import java.util.List;
 
-/** What a guard remembers of the opens that it has admitted. */
+/**
+ * Records what a {@link DatabaseGuard} needs to know about the connections that were opened so far.
+ */
 final class OpenHistory {
   private volatile boolean everWritable;
   private volatile boolean savesDeleted;
   private volatile List<SidecarLinkStore.LinkPair> previouslyRetiredLinks = List.of();
   private volatile boolean rescuePending;
 
-  /** The guard calls this under its monitor. */
+  /** Records a new connection. The guard calls this under its monitor. */
   void add(ConnectionGuard connectionGuard) {
     if (connectionGuard.writable() && !everWritable) {
       everWritable = true;
@@ -24,7 +26,10 @@ final class OpenHistory {
     return everWritable;
   }
 
-  /** Whether any connection wants it. Read-only ones count only until a writable one has opened. */
+  /**
+   * Whether any connection wants a deleted database to be saved. Read-only connections count only
+   * until a writable one has opened.
+   */
   boolean savesDeleted() {
     return savesDeleted;
   }
@@ -34,12 +39,12 @@ final class OpenHistory {
     rescuePending = pending;
   }
 
-  /** The kept links that were retired before the guard began. */
+  /** The kept links that were already retired before the open, and so are no sign of a new loss. */
   List<SidecarLinkStore.LinkPair> previouslyRetiredLinks() {
     return previouslyRetiredLinks;
   }
 
-  /** Whether anything waited for a rescue at the last open. */
+  /** Whether the last open found a lost WAL that still needs a rescue. */
   boolean rescuePending() {
     return rescuePending;
   }

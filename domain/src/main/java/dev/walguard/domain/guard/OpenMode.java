@@ -1,11 +1,11 @@
 package dev.walguard.domain.guard;
 
 /**
- * What a connection is opened for.
+ * The settings of a connection that determine how the guard checks and protects it.
  *
  * @param journalOnDisk whether SQLite may create a journal or WAL for it
- * @param needsSoleUse whether its settings leave WAL mode or lock everyone else out
- * @param heals whether it puts a lost WAL back by itself
+ * @param needsSoleUse whether its settings leave WAL mode or lock all other connections out
+ * @param heals whether it links a lost WAL back automatically
  * @param savesDeleted whether the database is saved if it is deleted while this connection is open
  */
 public record OpenMode(
@@ -17,7 +17,7 @@ public record OpenMode(
   public static final OpenMode READ = new OpenMode(false, true, false, false);
   public static final OpenMode WRITE = new OpenMode(true, true, false, false);
 
-  /** An intent with the default of saving a deleted database. */
+  /** Creates a mode that saves a deleted database, which is the default. */
   public OpenMode(boolean writable, boolean journalOnDisk, boolean needsSoleUse, boolean heals) {
     this(writable, journalOnDisk, needsSoleUse, heals, true);
   }

@@ -15,7 +15,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** The checks before an open. They create and change nothing. */
+/**
+ * Checks that a database is safe to open: no process holds a deleted WAL, no WAL or journal lacks
+ * its main file, and the permissions suffice. The checks create and change nothing.
+ */
 public final class OpenPreconditions {
   private final Ports ports;
   private final DescriptorCache descriptorCache;
@@ -39,15 +42,17 @@ public final class OpenPreconditions {
     }
   }
 
-  /** What a read-only open checks. */
+  /** Runs the checks of a read-only open. */
   public void checkReading(DatabaseFiles db) throws Refusal, IOException {
     check(db, OpenMode.READ);
     new RetiredWalResolver(ports, descriptorCache, db, event -> {}).check(false);
   }
 
   /**
-   * For a WAL that may have been opened just after another was lost. {@code alreadyRetired} were
-   * retired before.
+   * Checks the holders again after SQLite has opened a WAL, in case another WAL was lost just
+   * before.
+   *
+   * @param alreadyRetired the kept links that were retired before the open, which are ignored
    */
   void recheckHolders(DatabaseFiles db, List<SidecarLinkStore.LinkPair> alreadyRetired)
       throws Refusal, IOException {

@@ -17,23 +17,27 @@ import java.util.OptionalLong;
 import java.util.zip.CRC32C;
 
 /**
- * Notices a main file being copied over, which keeps its identity. A changed time proves nothing,
- * so there are three rules, none of which SQLite's own work can trip:
+ * Detects that an open main file was overwritten in place, as by {@code cp}, which keeps its inode.
+ * A new modification time proves nothing, so it uses three rules that SQLite's own writes never
+ * trigger:
  *
  * <ul>
- *   <li>the file was cut to length zero, as {@code cp} does first;
+ *   <li>the file was truncated to length zero, as {@code cp} does first;
  *   <li>in WAL mode, its content changed although no checkpoint ran;
- *   <li>with a rollback journal, its commit counter went backwards.
+ *   <li>with a rollback journal, its change counter went backwards.
  * </ul>
  */
 final class OverwriteDetector implements AutoCloseable {
   private static final int SAMPLES = 64;
   private static final int SAMPLE_BYTES = 4096;
 
-  /** The file's content at a moment when no checkpoint was under way. */
+  /** A checksum of samples of the main file, taken while no checkpoint was running. */
   private record ContentSample(CheckpointCounters checkpoints, long checksum) {}
 
-  /** The part of the wal-index that every checkpoint changes, and no commit but a restart does. */
+  /**
+   * The wal-index fields that every checkpoint changes. A commit changes them only if it restarts
+   * the WAL.
+   */
   private record CheckpointCounters(long salts, long backfilled, long attempted) {
     static CheckpointCounters of(WalReader.WalIndex index) {
       return new CheckpointCounters(index.salts(), index.backfilled(), index.attempted());
@@ -60,12 +64,15 @@ final class OverwriteDetector implements AutoCloseable {
     this.main = main;
   }
 
-  /** The first rule alone, which holds even when a second generation is writing to the file. */
+  /**
+   * Whether the file was truncated to length zero. Unlike the other rules, this one is valid even
+   * while a second generation is writing to the file.
+   */
   boolean wasEmptied() throws IOException {
     return truncationMark.isPresent() && truncationMark.get().erased();
   }
 
-  /** Whether the first rule is in force, and has not been tripped. */
+  /** Whether a truncation to length zero would have been detected, and none was. */
   boolean isKnownNotEmptied() throws IOException {
     return truncationMark.isPresent() && !wasEmptied();
   }
@@ -108,12 +115,17 @@ final class OverwriteDetector implements AutoCloseable {
     return false;
   }
 
-  /** Whether the last look in WAL mode found what the one before it did. */
+  /**
+   * Whether the last check in WAL mode found the main file and the checkpoint counters unchanged.
+   */
   boolean unchangedAtLastCheck() {
     return unchangedAtLastCheck;
   }
 
-  /** Whether the next commit may start the WAL again, which writes nothing to the main file. */
+  /**
+   * Whether the WAL is fully checkpointed, so that the next commit may restart it. A restart
+   * changes the checkpoint counters without writing to the main file, so no change is notified.
+   */
   boolean expectsRestart() {
     return fullyCheckpointed;
   }
@@ -141,12 +153,12 @@ final class OverwriteDetector implements AutoCloseable {
     return false;
   }
 
-  /** The salts of the WAL that went with the file's last known content. */
+  /** The salts that the WAL had when the main file was last sampled. */
   Optional<Long> lastSalts() {
     return lastSample.map(then -> then.checkpoints.salts);
   }
 
-  /** Forgets what it knew of the journal mode that is being left. */
+  /** Discards the recorded state, because the journal mode or the sidecars are changing. */
   void forget() {
     lastSample = Optional.empty();
     lastFacts = Optional.empty();
@@ -178,9 +190,10 @@ final class OverwriteDetector implements AutoCloseable {
   }
 
   /**
-   * When a file in a lower layer of overlayfs is first opened for writing, it is copied to the
-   * upper layer. It keeps its identity and gets a new birth time. A descriptor from before still
-   * maps the lower file, which never changes. A writable descriptor cannot be from before.
+   * Moves the truncation mark to the upper file after an overlayfs copy-up. When a file in a lower
+   * layer is first opened for writing, it is copied to the upper layer, keeps its identity, and
+   * gets a new birth time. A descriptor from before the copy still maps the lower file, which never
+   * changes. A writable descriptor is requested because it cannot date from before the copy.
    */
   private void markCopiedUpFile(OptionalLong now) throws IOException {
     try (DescriptorCache.Lease upper =

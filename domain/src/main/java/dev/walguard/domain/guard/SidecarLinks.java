@@ -17,7 +17,9 @@ import java.io.IOException;
 import java.util.Optional;
 
 /**
- * The kept links of the generation that this process holds, and the baseline that goes with them.
+ * Maintains hard links to this process's {@code -wal} and {@code -shm} in the side folder, so that
+ * their content survives a deletion. With these kept links it stores a baseline: the state of the
+ * main file that the WAL belongs on.
  */
 final class SidecarLinks {
   private final Ports ports;
@@ -34,8 +36,9 @@ final class SidecarLinks {
   }
 
   /**
-   * For a generation that was at its paths after {@code main} was looked at. Without links the
-   * guard still captures before it acknowledges, so failing to make them fails nothing.
+   * Creates the links if they are missing, and updates the baseline. The sidecars must have been
+   * seen at their paths after {@code main} was read. A failure to link is ignored, because without
+   * links the guard still saves a lost WAL before it acknowledges a commit.
    */
   void renew(FileFacts main, FileFacts wal, OpenSidecars sidecars) throws IOException {
     FileStamp stamp = FileStamp.of(main);
@@ -59,7 +62,7 @@ final class SidecarLinks {
         });
   }
 
-  /** For a retired generation: the main file as it is now, if its frames still belong on it. */
+  /** Returns the main file's current state if the retired WAL's frames still belong on it. */
   Optional<SidecarLinkStore.Baseline> prove(
       OpenFile main, OpenSidecars sidecars, boolean knownNotOverwritten) throws IOException {
     FileFacts facts = main.facts();
@@ -81,7 +84,10 @@ final class SidecarLinks {
         : Optional.empty();
   }
 
-  /** Whether any process has healed the generation since this one last took note. */
+  /**
+   * Whether any process has healed the generation since the links were made or {@link #noteHeal}
+   * was last called.
+   */
   boolean wasHealedSinceNoted() {
     return linkPair.filter(links -> !ports.links().lastHeal(links).equals(lastHeal)).isPresent();
   }
@@ -91,8 +97,8 @@ final class SidecarLinks {
   }
 
   /**
-   * Once SQLite has let go of the WAL: the links go if it was checkpointed and deleted, or if it
-   * was left whole at its path with no user.
+   * Called after SQLite has closed the WAL. It removes the links if the WAL was checkpointed and
+   * deleted, or if it was left intact at its path and nobody uses it.
    */
   void release(OpenFile main) throws IOException {
     if (baseline.isEmpty()) {
@@ -112,9 +118,10 @@ final class SidecarLinks {
 
   /**
    * Whether the WAL stayed at its path only because another connection's lock prevented the last
-   * checkpoint. A connection in exclusive locking mode may checkpoint and delete it next, without
-   * recording that in the {@code -shm}, and links that stayed would then look exactly like a lost
-   * WAL. After a checkpoint that failed, as on a full disk, the links stay.
+   * checkpoint. The links must then be removed: a connection in exclusive locking mode may next
+   * checkpoint and delete the WAL without recording that in the {@code -shm}, and the links would
+   * look exactly like those of a lost WAL. After a checkpoint that failed, as on a full disk, the
+   * links stay.
    */
   private boolean isLeftAtPath(SidecarLinkStore.LinkPair links, SidecarLinkStore.Baseline before)
       throws IOException {
@@ -135,7 +142,11 @@ final class SidecarLinks {
     }
   }
 
-  /** For files that were moved away together, and are a whole database where they are now. */
+  /**
+   * Removes the links unconditionally, because the WAL must not be linked back or replayed from
+   * them. One example is files that were moved away together, and are a complete database in their
+   * new place.
+   */
   void abandon() throws IOException {
     if (linkPair.isPresent()) {
       ports.links().remove(linkPair.get());
@@ -144,8 +155,9 @@ final class SidecarLinks {
   }
 
   /**
-   * The WAL was at its path a moment ago, as SQLite let go of it. If the main file has been written
-   * since, a connection in exclusive locking mode has taken the WAL over and checkpointed it.
+   * Whether the deleted WAL's commits have reached the main file. The WAL was at its path a moment
+   * ago, when SQLite closed it. If the main file has been written since, a connection in exclusive
+   * locking mode has taken the WAL over and checkpointed it.
    */
   private boolean isCheckpointed(SidecarLinkStore.LinkPair links, OpenFile main, FileStamp before)
       throws IOException {
@@ -161,8 +173,9 @@ final class SidecarLinks {
   }
 
   /**
-   * A connection in exclusive locking mode keeps its wal-index in memory, and leaves the {@code
-   * -shm} to the next program.
+   * Whether the {@code -shm} fails to describe the WAL. A connection in exclusive locking mode
+   * causes that: it keeps its wal-index in memory, and leaves the {@code -shm} for the next program
+   * to reuse.
    */
   private boolean wasWrittenWithoutItsIndex(OpenSidecars files) throws IOException {
     WalReader.Log log = ports.frames().read(files.wal());

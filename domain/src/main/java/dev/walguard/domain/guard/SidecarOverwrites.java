@@ -8,9 +8,10 @@ import java.util.Optional;
 import java.util.OptionalLong;
 
 /**
- * Decides, once the main file has been replaced, whether a backup's WAL was copied over ours too.
- * Such a WAL belongs on the new main file, and ours would damage it. The salts alone cannot tell,
- * because the backup may have been taken from this very WAL.
+ * Decides, after the main file was replaced, whether a backup's WAL was copied over this process's
+ * WAL too. A backup's WAL belongs on the new main file, whereas this process's WAL would corrupt
+ * it. The salts alone cannot tell them apart, because the backup may have been taken from this same
+ * WAL.
  */
 final class SidecarOverwrites implements AutoCloseable {
   private static final int WAL_HEADER_BYTES = 32;
@@ -19,10 +20,14 @@ final class SidecarOverwrites implements AutoCloseable {
   private final WalReader walReader;
   private final OpenSidecars sidecars;
 
-  /** SQLite never truncates a {@code -shm} that is in use. */
+  /**
+   * Detects that the {@code -shm} was emptied, which SQLite never does while the file is in use.
+   */
   private Optional<OpenFile.Mark> shmMark = Optional.empty();
 
-  /** SQLite never empties a WAL and then uses the same salts again. */
+  /**
+   * Detects that the WAL was emptied. SQLite does that too, but never reuses the salts afterwards.
+   */
   private Optional<OpenFile.Mark> walMark = Optional.empty();
 
   private OptionalLong markedSalts = OptionalLong.empty();
@@ -47,13 +52,16 @@ final class SidecarOverwrites implements AutoCloseable {
         walReader.walSalts(sidecars.wal()).equals(current) ? current : OptionalLong.empty();
   }
 
-  /** Forgets what has happened to the {@code -shm} so far. */
+  /** Places a new mark on the {@code -shm}, so that earlier truncations no longer count. */
   void markShm() {
     shmMark.ifPresent(OpenFile.Mark::close);
     shmMark = sidecars.shm().flatMap(OpenFile::mark);
   }
 
-  /** {@code lastSeen} is the wal-index from before the main file was replaced. */
+  /**
+   * Whether another WAL was copied over this one. {@code lastSeen} is the wal-index from before the
+   * main file was replaced.
+   */
   boolean walWasOverwritten(Optional<WalReader.WalIndex> lastSeen) throws IOException {
     Optional<WalReader.WalIndex> index = sidecars.index();
     WalReader.Log log = walReader.read(sidecars.wal());
@@ -70,7 +78,10 @@ final class SidecarOverwrites implements AutoCloseable {
         || hasFewerFramesThan(log, index);
   }
 
-  /** A copy ends with a whole frame, and a WAL that was merely cut short seldom does. */
+  /**
+   * Whether the WAL has fewer frames than this wal-index counts, and ends at a frame boundary. An
+   * older copy ends with a whole frame, whereas a WAL that was merely truncated seldom does.
+   */
   private boolean hasFewerFramesThan(WalReader.Log log, Optional<WalReader.WalIndex> index)
       throws IOException {
     return index

@@ -27,8 +27,9 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Gives a generation its paths back, if nobody else has written. New connections are locked out
- * meanwhile, and every process that has a lock already must be one of the generation's own.
+ * Links a deleted or renamed {@code -wal} and {@code -shm} back to their paths, provided that no
+ * other program has written to the database since. New connections are locked out meanwhile, and
+ * every process that already has a lock must be using these same sidecars.
  */
 final class WalHealer {
   private static final Duration TIMEOUT = Duration.ofMillis(200);
@@ -70,7 +71,10 @@ final class WalHealer {
     this.sidecars = sidecars;
   }
 
-  /** Returns why it was not done. */
+  /**
+   * Tries to heal, and retries briefly while the obstacle is temporary. Returns the reason if it
+   * gave up, and empty on success.
+   */
   Optional<Refusal> attempt() throws IOException {
     for (long start = ports.time().nanos(); ; ports.time().pause(PAUSE)) {
       Optional<Refusal> obstacle = attemptOnce();
@@ -108,11 +112,11 @@ final class WalHealer {
   }
 
   /**
-   * Why it cannot be done now. Without the lock that {@link #attempt} takes, this is only a
-   * forecast.
+   * Returns the reason why healing is not possible now. Without the lock that {@link #attempt}
+   * takes, the answer is only a forecast.
    */
   Optional<Refusal> obstacle() throws IOException {
-    // Once there is no stranger, nothing that is found out next can change.
+    // Check for other processes first. With none attached, the checks below cannot race.
     Optional<String> otherUser = otherUser();
     Optional<Refusal> obstacle =
         foreignCommits()
@@ -121,7 +125,11 @@ final class WalHealer {
     return obstacle.isPresent() ? obstacle : obstacleInFiles();
   }
 
-  /** A connection that has its lock on the main file opens whatever the paths name next. */
+  /**
+   * Describes a process that uses the database without these sidecars, if there is one. That
+   * includes a connection that so far has only its lock on the main file, because it will open
+   * whichever sidecars are at the paths next.
+   */
   private Optional<String> otherUser() throws IOException {
     List<Holder> holders = new HolderSearch(ports, descriptorCache).scanOnce(db);
     Set<String> ours =

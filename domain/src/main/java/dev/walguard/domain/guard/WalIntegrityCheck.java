@@ -11,9 +11,9 @@ import java.time.Duration;
 import java.util.Optional;
 
 /**
- * Notices that a live {@code -wal} or {@code -shm} was truncated or overwritten in place. The files
- * keep their identities then, and SQLite would checkpoint whatever the WAL now holds, zeros
- * included.
+ * Detects that an open {@code -wal} or {@code -shm} was truncated or overwritten in place. The
+ * files keep their inodes in that case, and SQLite would checkpoint whatever the WAL now holds,
+ * even zeros.
  *
  * <p>Each check compares the wal-index with the WAL's header and last commit. The checksums of all
  * frames are verified if the WAL has changed in a way that no commit of this process explains, and
@@ -21,12 +21,15 @@ import java.util.Optional;
  */
 final class WalIntegrityCheck implements AutoCloseable {
   /**
-   * While other writers are active, verifying checksums takes at most one part in so many of the
-   * time.
+   * While other writers are active, the pause after verifying checksums is this many times as long
+   * as the verification took.
    */
   private static final int PAUSE_TO_VERIFY_RATIO = 100;
 
-  /** Calling stat after every commit of a busy writer would slow it down. */
+  /**
+   * The least time between two {@code stat} calls in {@link #noteOwnCommit}. Calling it after every
+   * commit would slow a busy writer down.
+   */
   private static final long NOTE_COMMIT_INTERVAL_NANOS = Duration.ofMillis(5).toNanos();
 
   private record WalState(long size, long modified) {
@@ -42,7 +45,10 @@ final class WalIntegrityCheck implements AutoCloseable {
   private final SidecarOverwrites sidecarOverwrites;
   private Optional<WalReader.WalIndex> lastIndex = Optional.empty();
 
-  /** The wal-index at the last check. Unlike {@code lastIndex}, it is never taken on trust. */
+  /**
+   * The last wal-index that was compared with the WAL. By contrast, {@code lastIndex} is also
+   * updated after this process's commits, without a comparison.
+   */
   private Optional<WalReader.WalIndex> lastCheckedIndex = Optional.empty();
 
   private Optional<WalState> lastWalState = Optional.empty();
@@ -66,7 +72,10 @@ final class WalIntegrityCheck implements AutoCloseable {
     this.nextNotedCommit = nextVerification;
   }
 
-  /** Returns the damage, now and in every later call. {@code thorough} verifies all checksums. */
+  /**
+   * Returns the damage, if any. Once found, it is returned by every later call too. {@code
+   * thorough} verifies all checksums.
+   */
   Optional<GenerationStatus> check(FileFacts wal, Optional<FileFacts> shm, boolean thorough)
       throws IOException {
     if (damage.isEmpty()) {
@@ -79,7 +88,7 @@ final class WalIntegrityCheck implements AutoCloseable {
     return damage;
   }
 
-  /** Spares the next check from verifying what this process has just written. */
+  /** Records a commit of this process, so that the next check need not verify what it wrote. */
   void noteOwnCommit() throws IOException {
     long now = ports.time().nanos();
     if (!sidecars.isIndexInUse()) {
@@ -93,12 +102,15 @@ final class WalIntegrityCheck implements AutoCloseable {
     }
   }
 
-  /** Once the main file has been replaced: whether another WAL was copied over this one too. */
+  /** Whether another WAL was copied over this one too. Called after the main file was replaced. */
   boolean wasOverwrittenByCopy() throws IOException {
     return sidecarOverwrites.walWasOverwritten(lastCheckedIndex);
   }
 
-  /** After the guard has reset a damaged {@code -shm}. */
+  /**
+   * Called after the guard has reset a damaged {@code -shm}, so that the damage is not later taken
+   * for a restored backup.
+   */
   void noteIndexReset() {
     sidecarOverwrites.markShm();
   }
@@ -181,7 +193,8 @@ final class WalIntegrityCheck implements AutoCloseable {
     if (!wentBack && (index.frames() == index.backfilled() || hasAllCommits(index, verify))) {
       return Optional.empty();
     }
-    // SQLite changes the wal-index before it reuses the WAL.
+    // SQLite changes the wal-index before it reuses the WAL, so new salts there mean a normal
+    // restart.
     if (sidecars.index().filter(again -> again.salts() == index.salts()).isEmpty()) {
       return Optional.empty();
     }
@@ -198,8 +211,9 @@ final class WalIntegrityCheck implements AutoCloseable {
   }
 
   /**
-   * A busy writer extends a truncated WAL before the next check. Its newest commit is then in
-   * place, and the one that was checked last is in the hole.
+   * Whether the WAL has both the newest commit and the one that was checked last. A busy writer can
+   * extend a truncated WAL before the next check. The newest commit is then in place, but the
+   * earlier one lies in the zero-filled gap.
    */
   private boolean hasAllCommits(WalReader.WalIndex index, boolean verify) throws IOException {
     Optional<WalReader.WalIndex> earlier =

@@ -10,19 +10,21 @@ import java.time.Duration;
 import java.util.Optional;
 
 /**
- * One connection's write lock on one file. Closing any descriptor on the file drops that lock, and
- * SQLite goes on as if it had it. The system knows only that the process has the lock, so it is
- * taken for this connection's only where it can be no other's.
+ * Detects that a connection lost its write lock during a transaction and that another writer came
+ * in. Closing any descriptor on the file drops that POSIX lock, and SQLite continues as if it still
+ * had it. The operating system reports only that the process has the lock, so the lock is
+ * attributed to this connection only when no other connection in the process can have it.
  */
 public final class WriteLockTracker {
   private static final long CHECK_INTERVAL_NANOS = Duration.ofMillis(1).toNanos();
 
-  /** What a statement has done about the lock. */
+  /** How certain it is that a statement has taken the write lock on this file. */
   public enum Claim {
-    /** It has it. */
+    /** The statement has taken the lock. */
     CERTAIN,
-    /** It has it, unless it wrote to a temporary or an attached database. */
+    /** The statement has taken the lock, unless it wrote to a temporary or an attached database. */
     ON_SOME_FILE,
+    /** The statement may or may not have taken the lock. */
     POSSIBLE
   }
 
@@ -30,7 +32,7 @@ public final class WriteLockTracker {
   private final DatabaseGuard guard;
   private final boolean writable;
 
-  /** Where the file stood when the lock was seen to be held. */
+  /** The database's state when the lock was last seen to be held; empty if it has not been seen. */
   private Optional<WritePosition> position = Optional.empty();
 
   private boolean contending;
@@ -43,7 +45,7 @@ public final class WriteLockTracker {
     this.writable = writable;
   }
 
-  /** Before a statement that may take the lock. */
+  /** Called before a statement that may take the write lock. */
   public void contend() {
     if (writable && !contending) {
       contending = true;
@@ -51,9 +53,13 @@ public final class WriteLockTracker {
     }
   }
 
-  /** After such a statement has left a transaction open. */
+  /**
+   * Called when such a statement has left a transaction open. It records the write position if this
+   * connection has the lock.
+   */
   public void claim(Claim claim, ConnectionProbe session) {
-    // A journal belongs to the position, and appears only with the first change.
+    // In rollback-journal mode the position is read again from time to time, because it includes
+    // the journal, which SQLite creates only with the first change.
     boolean known =
         position.isPresent()
             && (guard.holdsWal() || time.nanos() - lastClaim <= CHECK_INTERVAL_NANOS);
@@ -66,11 +72,11 @@ public final class WriteLockTracker {
             || (claim == Claim.ON_SOME_FILE
                 && guard.contenders.hasOtherThan(this)
                 && session.hasOneFile());
-    // It is tried again after the next statement.
+    // A failure is ignored, because this is tried again after the next statement.
     BestEffort.run(() -> guard.writePosition(this, certain).ifPresent(this::recordPosition));
   }
 
-  /** Outside a transaction. */
+  /** Called when the connection is no longer in a transaction. */
   public void end() {
     position = Optional.empty();
     if (contending) {
@@ -91,8 +97,9 @@ public final class WriteLockTracker {
   }
 
   /**
-   * A full cache would be written over the other writer's pages. Asking for every row would cost as
-   * much as the row.
+   * Refuses a further write in a transaction that was overtaken, because SQLite would spill a full
+   * page cache over the other writer's pages. It checks at most once a millisecond, since a check
+   * for every row would cost as much as writing the row.
    */
   public void beforeFurtherWrite() throws Refusal {
     if (position.isPresent() && time.nanos() - lastCheck > CHECK_INTERVAL_NANOS) {
@@ -102,8 +109,9 @@ public final class WriteLockTracker {
   }
 
   /**
-   * For a transaction that is rolled back. If it was overtaken in WAL mode, SQLite takes the other
-   * writer's commits for seen, and would go on from the pages that it had cached before them.
+   * Whether the connection's page cache will be stale after this transaction is rolled back. If it
+   * was overtaken in WAL mode, SQLite treats the other writer's commits as already seen, and would
+   * keep using the pages that it cached before them.
    */
   public boolean missesCommits() {
     try {

@@ -42,7 +42,7 @@ public abstract class GuardTestBase {
     return wal ? inWalMode() : inJournalMode();
   }
 
-  /** A connection that SQLite has opened, and whose seat has not been told so. */
+  /** A connection that SQLite has opened, but whose guard has not been told so yet. */
   App.Guarded halfOpen(OpenMode openMode, Consumer<Event> listener) throws Exception {
     return new App.Guarded(
         app.guards.join(app.ports, db, openMode, listener), app.program.connect(db.main()));
