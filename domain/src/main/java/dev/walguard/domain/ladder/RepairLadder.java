@@ -152,12 +152,12 @@ public final class RepairLadder {
     Cause cause = Cause.CORRUPT;
     for (Rung rung : keptSteps.size() < MAX_STEPS ? current.rungs : List.<Rung>of()) {
       try {
-        RepairSteps rungs = new RepairSteps(workspace, current, doubtedRows);
-        StepResult step = rungs.run(rung);
+        RepairSteps steps = new RepairSteps(workspace, current, doubtedRows);
+        StepResult step = steps.run(rung);
         current.origin.applyTo(workspace.tools().images(), step.file(), workspace.progress());
         DamageAssessment next = verify(current, step);
         step.accountUpdate().accept(accountBuilder);
-        rebuiltIndexes.addAll(rungs.rebuiltIndexes());
+        rebuiltIndexes.addAll(steps.rebuiltIndexes());
         keptSteps.add(rung);
         return next;
       } catch (StepFailed e) {

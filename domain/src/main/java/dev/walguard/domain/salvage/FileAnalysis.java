@@ -395,11 +395,11 @@ public final class FileAnalysis implements AutoCloseable {
   }
 
   /** Whether the two layouts are the same, apart from columns that have been added since. */
-  private static boolean isEarlierFormOf(RecordLayout backup, RecordLayout now) {
-    return backup.kind() == now.kind()
-        && backup.keyFields() == now.keyFields()
-        && backup.fields().size() <= now.fields().size()
-        && backup.fields().equals(now.fields().subList(0, backup.fields().size()));
+  private static boolean isEarlierFormOf(RecordLayout older, RecordLayout now) {
+    return older.kind() == now.kind()
+        && older.keyFields() == now.keyFields()
+        && older.fields().size() <= now.fields().size()
+        && older.fields().equals(now.fields().subList(0, older.fields().size()));
   }
 
   private static HeaderInference.Known requireKnown(

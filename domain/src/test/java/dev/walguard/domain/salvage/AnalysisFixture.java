@@ -133,7 +133,7 @@ final class AnalysisFixture {
   }
 
   SchemaSource schemaSource(SchemaSource.Origin origin, String script) throws IOException {
-    return new SchemaSource("the donor", workspace.tools().catalog().compile(script), origin);
+    return new SchemaSource("the other copy", workspace.tools().catalog().compile(script), origin);
   }
 
   /**

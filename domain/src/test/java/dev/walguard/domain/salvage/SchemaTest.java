@@ -162,7 +162,7 @@ class SchemaTest {
             fixture.schemaSource(origin, TAGS),
             fixture.schemaSource(origin, TAGS + INDEXED));
     assertThat(analysis.damageReporter().schemaDoubts())
-        .containsExactly("1 schema object came from the donor, which may be out of date.");
+        .containsExactly("1 schema object came from the other copy, which may be out of date.");
     assertThat(findings(analysis)).containsExactly("LOSSY SCHEMA [] The schema is damaged.");
     assertThat(analysis.schemaBroken()).isTrue();
     assertThat(analysis.treesBroken()).isFalse();
@@ -228,7 +228,7 @@ class SchemaTest {
             fixture.schemaSource(SchemaSource.Origin.KEPT, INDEXED + VIEW),
             fixture.schemaSource(SchemaSource.Origin.KEPT, INDEXED + TAGS));
     assertThat(analysis.damageReporter().schemaDoubts())
-        .containsExactly("3 schema objects came from the donor, which may be out of date.");
+        .containsExactly("3 schema objects came from the other copy, which may be out of date.");
     Tables result = fixture.rebuilt(analysis);
     assertThat(result.names()).containsExactlyInAnyOrder("notes", "by_body", "recent");
     assertThat(result.rows("notes")).hasSize(2);
