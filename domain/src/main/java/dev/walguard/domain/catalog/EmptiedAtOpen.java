@@ -48,7 +48,8 @@ public final class EmptiedAtOpen {
         () -> {
           Optional<BackupRecords.Emptied> noticed =
               connection.hasNoTables() ? emptied.lossIfEmpty() : Optional.empty();
-          // Another process may have created the first tables, and the schema map, in between.
+          // Check again, because another process may have created the first tables and the schema
+          // map since the first check.
           if (noticed.isEmpty() || !connection.hasNoTables()) {
             return;
           }

@@ -13,7 +13,10 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
 
-/** Prepares the scratch copies that a merge works on. */
+/**
+ * Prepares the copies of a database, in the scratch folder, that a merge of retired generations
+ * works on.
+ */
 final class MergeCopies {
   private final Ports ports;
 

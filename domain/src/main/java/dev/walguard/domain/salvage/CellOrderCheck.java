@@ -30,13 +30,8 @@ final class CellOrderCheck {
   /** The positions of the trusted cells, in key order. */
   private List<Integer> trustedCells = new ArrayList<>();
 
-  /** Whether two cell pointers had changed places. Both cells are then trusted. */
   private boolean hasSwappedPair;
 
-  /**
-   * Whether the keys are in order but exceed the bounds that the parent page gives. That is typical
-   * of an outdated page, or of another table's page.
-   */
   private boolean isOutOfBounds;
 
   CellOrderCheck(BtreeScan tree, TreePage page, @Nullable RecordKey after, @Nullable RecordKey upTo)
@@ -71,12 +66,14 @@ final class CellOrderCheck {
   }
 
   /**
-   * Whether the page is in order but reaches past its bounds, as an outdated or foreign one does.
+   * Whether the keys are in order but exceed the bounds that the parent page gives. That is typical
+   * of an outdated page, or of another table's page.
    */
   boolean isOutOfBounds() {
     return isOutOfBounds;
   }
 
+  /** Whether two cell pointers had changed places. Both cells are then trusted. */
   boolean hasSwappedPair() {
     return hasSwappedPair;
   }
