@@ -13,8 +13,8 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * Decides whether the checkpoints of a deleted WAL's holders have to be held back, and holds them
- * back with locks.
+ * Blocks checkpoints with file locks while a checkpoint by the holder of a deleted WAL could damage
+ * the database, and allows them otherwise.
  */
 final class CheckpointHold {
   private final FileLookup lookup;
@@ -33,8 +33,9 @@ final class CheckpointHold {
   }
 
   /**
-   * Takes or releases the locks, and returns whether that is a change. {@code main} is the file at
-   * the path.
+   * Takes or releases the locks as needed, and returns whether that changed anything.
+   *
+   * @param main the main file that is now at the path
    */
   boolean update(Optional<OpenFile> main, List<FollowedGeneration> followed, List<Holder> holders)
       throws IOException {
@@ -71,7 +72,10 @@ final class CheckpointHold {
         && lookup.stat(db.shm()).isPresent();
   }
 
-  /** A second program that has only read and gone has left an empty WAL, and nothing to protect. */
+  /**
+   * Whether checkpoints must be blocked. A second program that only read and then exited leaves an
+   * empty WAL, which needs no protection.
+   */
   private boolean isNeeded(
       List<FollowedGeneration> onMain, List<FollowedGeneration> followed, List<Holder> holders)
       throws IOException {

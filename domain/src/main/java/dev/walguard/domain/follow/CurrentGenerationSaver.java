@@ -28,8 +28,9 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * The generation at the path, while a retired one is held. That holder's exit would checkpoint over
- * its main file and unlink its WAL, should nobody be there to prevent it.
+ * Saves the main file and WAL that are at the database's path while another process holds a retired
+ * generation. Unless walguard is there to prevent it, that holder's exit would checkpoint into this
+ * main file and unlink this WAL.
  */
 final class CurrentGenerationSaver implements AutoCloseable {
   private final Ports ports;
@@ -47,7 +48,10 @@ final class CurrentGenerationSaver implements AutoCloseable {
     this.db = db;
   }
 
-  /** Keeps the main file the common ancestor. */
+  /**
+   * Blocks the current generation's checkpoints, so that the main file remains the common ancestor
+   * of both generations for a merge.
+   */
   void blockCheckpoints() throws IOException {
     try {
       if (ports.lookup().identity(db.shm()).filter(shm -> !indexes.containsKey(shm)).isPresent()) {
@@ -62,7 +66,8 @@ final class CurrentGenerationSaver implements AutoCloseable {
       }
     }
     for (DescriptorCache.Lease shm : indexes.values()) {
-      // A program that builds a wal-index needs this lock too, and could not start.
+      // Lock only a wal-index that is complete and in use. A program needs this lock to build the
+      // wal-index, and could not start otherwise.
       if (shm.file().lockedByAnother(LockRange.IN_USE).isPresent()
           && ports.frames().walIndex(shm.file()).isPresent()) {
         shm.file().tryLock(LockRange.CHECKPOINT, OpenFile.Lock.READ);
@@ -73,8 +78,11 @@ final class CurrentGenerationSaver implements AutoCloseable {
   }
 
   /**
-   * Saves it, unless it has nothing that the retired generations lack. The main file is copied
-   * once.
+   * Saves the current generation, unless it has nothing that the retired generations lack. The main
+   * file is copied again only if it has changed.
+   *
+   * @param retired the files of the retired generations
+   * @param isTheirAncestor whether the main file is the proven base of all retired generations
    */
   void save(OpenFile main, Set<FileId> retired, boolean isTheirAncestor) throws IOException {
     Optional<FileFacts> second =
@@ -95,7 +103,8 @@ final class CurrentGenerationSaver implements AutoCloseable {
         ImmutableCaptureManifest.Builder manifest =
             capturer
                 .manifest(Cause.DELETED_WAL, main)
-                // Without a second WAL, what changed the file was the holder itself, or a restore.
+                // Without a second WAL, the main file was changed by the holder itself, or by a
+                // restore.
                 .witnessed(second.isPresent())
                 .base(
                     Optional.of(new SidecarLinkStore.Baseline(stamp, Optional.empty()))
@@ -113,7 +122,8 @@ final class CurrentGenerationSaver implements AutoCloseable {
   }
 
   /**
-   * The copies are not needed if the retired generation's holders have gone without a checkpoint.
+   * Removes this object's captures if the main file is unchanged and the WAL still has their
+   * commits. That is so when the holders of the retired generation exited without a checkpoint.
    */
   void removeIfUnharmed(OpenFile main) throws IOException {
     if (savedMain.equals(Optional.of(FileStamp.of(main.facts()))) && isStillThere()) {

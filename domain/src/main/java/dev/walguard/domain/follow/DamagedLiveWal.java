@@ -21,11 +21,12 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Finds that another program's live {@code -wal} was truncated or overwritten in place, and saves
- * the database before that program's next checkpoint writes the damage into it.
+ * Detects that another program's live {@code -wal} was truncated or overwritten in place, and saves
+ * the database before that program's next checkpoint writes the damage into the main file.
  *
- * <p>The program is not hindered. What it commits behind the damage can reach the main file only
- * through its own checkpoint, so holding that back could lose more than it protects.
+ * <p>Checkpoints are blocked only during the save. The commits that the program makes after the
+ * damage can reach the main file only through its own checkpoint, so blocking that for longer could
+ * lose more than it protects.
  */
 public final class DamagedLiveWal {
   private final Ports ports;
@@ -41,7 +42,8 @@ public final class DamagedLiveWal {
   /**
    * Whether the wal-index counts commits that the WAL does not have.
    *
-   * @param verify whether to verify the checksums of all frames, and not only find the last commit
+   * @param verify whether to verify the checksums of all frames, instead of only finding the last
+   *     commit
    */
   public boolean exists(boolean verify) throws IOException {
     if (!ports.lookup().access(db.wal()).readable()
@@ -56,7 +58,8 @@ public final class DamagedLiveWal {
   }
 
   /**
-   * Saves the main file with the commits in front of the damage. Empty if it is too late for that.
+   * Saves the main file with the commits that precede the damage, and returns the capture's folder.
+   * Returns empty if it is too late: the damaged WAL was checkpointed or closed.
    */
   public Optional<Path> save() throws IOException {
     try (OpenSidecars files = hold();
@@ -69,7 +72,8 @@ public final class DamagedLiveWal {
         return Optional.empty();
       }
       WalReader.Log log = ports.frames().read(files.wal());
-      // Frames of another WAL, or older ones than the last checkpoint's, would spoil the copy.
+      // Leave out the frames if they belong to another WAL, or are older than the last checkpoint.
+      // Applying them would corrupt the copy.
       boolean framesFit =
           files
               .index()
@@ -90,7 +94,8 @@ public final class DamagedLiveWal {
       if (before.equals(FileStamp.of(main.facts()))) {
         return Optional.of(capture);
       }
-      // A connection that closes checkpoints without asking for the checkpoint lock.
+      // The main file changed during the copy. That can happen because a closing connection
+      // checkpoints without taking the checkpoint lock.
       ports.captures().remove(capture);
       return Optional.empty();
     } catch (NoSuchFileException closedMeanwhile) {
@@ -98,7 +103,7 @@ public final class DamagedLiveWal {
     }
   }
 
-  /** For a caller that has saved nothing. */
+  /** The finding for a caller that has detected the damage but saved nothing. */
   public Finding finding() {
     return Finding.problem(
         Finding.Kind.DAMAGED_WAL,
@@ -106,7 +111,7 @@ public final class DamagedLiveWal {
             .formatted(whatHappened(), MessageText.command("rescue", db.main())));
   }
 
-  /** What is safe, and who has to stop. */
+  /** The message that says where the rows are saved, and which processes to stop. */
   public String saved(Path capture, List<Holder> holders) {
     List<Holder> writers = holders.stream().filter(Holder::writable).toList();
     return "%s The older rows are saved in %s. Now stop %s."
@@ -137,7 +142,8 @@ public final class DamagedLiveWal {
     }
     WalReader.Log log = ports.frames().read(files.wal());
     long intact = log.salts() == index.get().salts() ? log.committed().size() : 0;
-    // SQLite changes the wal-index before it reuses the WAL, and checkpoints before it deletes it.
+    // Rule out a race with normal use by reading the state again. SQLite changes the wal-index
+    // before it reuses the WAL, and checkpoints before it deletes the WAL.
     boolean unchanged =
         files
                 .index()

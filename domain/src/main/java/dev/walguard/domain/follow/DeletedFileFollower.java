@@ -33,12 +33,12 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Follows the processes that hold a deleted WAL, or a deleted or replaced main file. It keeps those
- * files open and saves them as they change. It signals nobody.
+ * Keeps open the deleted WALs and the deleted or replaced main files that other processes hold, and
+ * saves them again as they change. It never signals a process.
  *
- * <p>A holder that is alone with its database is left to checkpoint, so that stopping it gives what
- * it would give without walguard. Checkpoints are held back only while one would damage what
- * another program or a copy has written.
+ * <p>A holder that is the database's only user may checkpoint, so that stopping it has the same
+ * result as without walguard. Checkpoints are blocked only while one would damage what another
+ * program, or a copy over the main file, has written.
  */
 public final class DeletedFileFollower implements AutoCloseable {
   private static final Duration MIN_BETWEEN_COPIES = Duration.ofSeconds(1);
@@ -65,7 +65,10 @@ public final class DeletedFileFollower implements AutoCloseable {
     this.nextCopy = ports.time().nanos();
   }
 
-  /** The same, and those whose WAL has its path but is followed because its main file was moved. */
+  /**
+   * The holders that can write to a retired file. This includes holders of a WAL that still has its
+   * path but is followed because its main file was moved.
+   */
   public List<Holder> writersAmong(List<Holder> holders) {
     return holders.stream()
         .filter(
@@ -81,8 +84,7 @@ public final class DeletedFileFollower implements AutoCloseable {
   }
 
   /**
-   * The database's holders this instant, and those of the followed main files wherever they are
-   * now.
+   * Scans for the database's holders, including those of followed main files that have been moved.
    */
   public List<Holder> findHolders() throws IOException {
     return findHolders(Stream.empty());
@@ -100,8 +102,8 @@ public final class DeletedFileFollower implements AutoCloseable {
   }
 
   /**
-   * Takes hold of the lost files that these holders have, and saves what is new, unless that was
-   * done just now.
+   * Opens the lost files of these holders, blocks or allows checkpoints, and saves new commits.
+   * Saving is skipped if the last save was recent and nothing but the files' content has changed.
    */
   public void follow(List<Holder> holders) throws Refusal, IOException {
     boolean replaced = noticeReplacement();
@@ -122,10 +124,10 @@ public final class DeletedFileFollower implements AutoCloseable {
   }
 
   /**
-   * Takes hold of a main file that has lost its path, whether or not a process still holds it.
+   * Starts to follow a main file that has lost its path, whether or not a process still holds it.
    *
    * @param handle a path that opens the file
-   * @param lastSeen its sidecars, if it had any. This follower closes them
+   * @param lastSeen the file's sidecars, if it had any. This follower closes them
    */
   public void takeLostMain(Path handle, Optional<OpenSidecars> lastSeen)
       throws Refusal, IOException {
@@ -142,7 +144,7 @@ public final class DeletedFileFollower implements AutoCloseable {
                           .filter(files -> generation.files().contains(files.walId()))
                           .isPresent())
               .findFirst();
-      // The file may have been written since a WAL that was checkpointed and closed.
+      // Ignore a WAL that was checkpointed and closed: the main file may have been written since.
       adopted =
           known.isEmpty()
               && lastSeen.isPresent()
@@ -159,14 +161,16 @@ public final class DeletedFileFollower implements AutoCloseable {
     nextCopy = ports.time().nanos();
   }
 
-  /** For a caller that saw the folders before they were deleted. */
+  /**
+   * Records the owners of the database's folders, as the caller saw them before they were deleted.
+   */
   public void rememberFolders(List<Ownership> owners) {
     folders = owners.isEmpty() ? folders : owners;
   }
 
   /**
-   * For a caller that has seen a copy over the main file. The WALs of these holders do not belong
-   * on it.
+   * Records that the main file was copied over, so that the WALs of these holders no longer belong
+   * to it.
    */
   public void noteOverwritten(List<Holder> holders) throws Refusal, IOException {
     takeHold(holders);
@@ -174,7 +178,7 @@ public final class DeletedFileFollower implements AutoCloseable {
     nextCopy = ports.time().nanos();
   }
 
-  /** Saves all that is new. */
+  /** Saves everything that has changed since the last save. */
   public void save() throws IOException {
     long start = ports.time().nanos();
     noticeReplacement();
@@ -195,8 +199,8 @@ public final class DeletedFileFollower implements AutoCloseable {
   }
 
   /**
-   * Once the holders are gone or healed: saves the rest, and removes the copies that are not needed
-   * any more.
+   * Saves the last commits, and removes the captures that are no longer needed. Call this once the
+   * holders have exited, or their WAL has been linked back.
    */
   public void finish() throws IOException {
     noticeReplacement();
@@ -227,7 +231,7 @@ public final class DeletedFileFollower implements AutoCloseable {
     return followed.stream().flatMap(generation -> generation.saved().stream()).toList();
   }
 
-  /** Whether only a {@code -shm} is lost, and another program has made a new one. */
+  /** Whether only a {@code -shm} is lost, and another program has created a new one. */
   public boolean sawSecondIndex() {
     return followed.isEmpty() && checkpointHold.isHeld();
   }
@@ -247,15 +251,16 @@ public final class DeletedFileFollower implements AutoCloseable {
   }
 
   /**
-   * After {@link #finish}: the last captures of the WALs that their holders checkpointed. They are
-   * removed.
+   * After {@link #finish}, describes the last capture of each WAL that its holder checkpointed.
+   * Those captures have been removed from disk.
    */
   public List<WalCapturer.Saved> checkpointed() {
     return List.copyOf(checkpointed);
   }
 
   /**
-   * What would be saved, for a run that must leave no trace. It can be read until this is closed.
+   * Describes what would be saved, for a dry run. The files of the result can be read until this
+   * follower is closed.
    */
   public List<RetiredGeneration> describeWithoutSaving(List<Holder> holders)
       throws Refusal, IOException {
@@ -271,7 +276,7 @@ public final class DeletedFileFollower implements AutoCloseable {
       CaptureManifest manifest =
           WalCapturer.describe(generation.manifest(mainFile(), true), ports.frames().read(frames));
       if (wal.isPresent() || lostMain.isPresent()) {
-        // A main file has no frames, and so can stand for the WAL that it does not have.
+        // If there is no WAL, use the main file in its place: it reads as a WAL without frames.
         found.add(
             new RetiredGeneration(
                 manifest,
@@ -306,7 +311,7 @@ public final class DeletedFileFollower implements AutoCloseable {
     }
   }
 
-  /** Says whether any file is new. */
+  /** Opens and follows the lost files of these holders. Returns whether any of them is new. */
   private boolean takeHold(List<Holder> holders) throws Refusal, IOException {
     rememberFolders(FolderOwners.of(ports.lookup(), db));
     if (main.isEmpty() && ports.lookup().stat(db.main()).isPresent()) {
@@ -316,7 +321,8 @@ public final class DeletedFileFollower implements AutoCloseable {
     int before = followed.size();
     for (Holder.Role role : List.of(Holder.Role.WAL, Holder.Role.MAIN)) {
       for (Holder holder : holders) {
-        // Swapping a file under a program that only reads it is common practice.
+        // Do not save a replaced main file that is only being read: swapping a file under a reader
+        // is common practice.
         boolean wanted = role == Holder.Role.WAL || holder.writable() || main.isEmpty();
         if (holder.retired()
             && holder.role() == role
@@ -329,7 +335,10 @@ public final class DeletedFileFollower implements AutoCloseable {
     return followed.size() > before;
   }
 
-  /** During a split, a lost main file has two WALs. */
+  /**
+   * Whether the holder of a lost main file also writes to a WAL that is not followed yet. During a
+   * split, one main file has two WALs.
+   */
   private boolean hasUnfollowedWal(Holder lost, List<Holder> holders) {
     List<Holder> its =
         holders.stream().filter(holder -> holder.pid() == lost.pid() && holder.writable()).toList();
@@ -380,7 +389,7 @@ public final class DeletedFileFollower implements AutoCloseable {
       }
       FollowedGeneration generation = follow(sidecars, links.flatMap(ports.links()::baseline));
       file.ifPresent(lease -> generation.loseMain(lease, folders));
-      // A descriptor's number may be another file's by now.
+      // The holder may have closed the descriptor and reused its number for another file.
       if (!Stream.concat(wal.stream(), lostMain.stream())
           .allMatch(holder -> holdsAny(holder, generation.files()))) {
         followed.remove(generation);
@@ -407,8 +416,8 @@ public final class DeletedFileFollower implements AutoCloseable {
   }
 
   /**
-   * Says whether the main file was deleted, replaced, copied over or moved back since the last
-   * call.
+   * Updates the followed generations if the main file was deleted, replaced, copied over or moved
+   * back since the last call, and returns whether it was.
    */
   private boolean noticeReplacement() throws IOException {
     Optional<FileId> atPath = ports.lookup().identity(db.main());
@@ -446,7 +455,10 @@ public final class DeletedFileFollower implements AutoCloseable {
     }
   }
 
-  /** The next program to open a replacement would lay the old file's WAL over it. */
+  /**
+   * Removes a replaced main file's saved WAL and its {@code -shm} from their paths. Otherwise the
+   * next program to open the new main file would apply the old WAL to it.
+   */
   private void withdrawSidecars(List<Holder> holders) throws IOException {
     for (FollowedGeneration generation : followed) {
       Optional<OpenSidecars> files = generation.sidecars();

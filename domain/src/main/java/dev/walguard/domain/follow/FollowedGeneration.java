@@ -28,8 +28,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * A lost WAL, a lost main file or both, which are kept open and saved again as their holders
- * commit.
+ * Keeps one generation's lost WAL, lost main file or both open, and saves them again as their
+ * holders commit.
  */
 final class FollowedGeneration implements AutoCloseable {
   private final Ports ports;
@@ -37,7 +37,7 @@ final class FollowedGeneration implements AutoCloseable {
   private final Optional<OpenSidecars> sidecars;
   private final Set<Long> savedSalts = new HashSet<>();
 
-  /** Its own main file, once that has lost the path. */
+  /** The generation's own main file, once that file has lost its path. */
   private Optional<DescriptorCache.Lease> ownMain = Optional.empty();
 
   private Optional<LostMainFileSaver> lostMain = Optional.empty();
@@ -51,7 +51,12 @@ final class FollowedGeneration implements AutoCloseable {
   private boolean concurrent;
   private List<Object> extent = List.of();
 
-  /** {@code sidecars} is empty for a database with a rollback journal. */
+  /**
+   * Starts to follow a generation.
+   *
+   * @param sidecars empty for a database that uses a rollback journal
+   * @param recorded the baseline that was stored with the WAL's hard links, if any
+   */
   FollowedGeneration(
       Ports ports,
       DatabaseFiles db,
@@ -75,7 +80,7 @@ final class FollowedGeneration implements AutoCloseable {
     return saved;
   }
 
-  /** The identities of the files that it keeps open. */
+  /** The identities of the WAL and the lost main file that are kept open. */
   Set<FileId> files() {
     return Stream.of(sidecars.map(OpenSidecars::walId), ownMain.map(DescriptorCache.Lease::id))
         .flatMap(Optional::stream)
@@ -88,7 +93,7 @@ final class FollowedGeneration implements AutoCloseable {
     base = Optional.empty();
   }
 
-  /** For a main file that was moved away and back. */
+  /** Records that the main file was moved back to its path, and removes the captures of it. */
   void regainMain() throws IOException {
     if (lostMain.isPresent()) {
       lostMain.get().removeCaptures();
@@ -104,17 +109,19 @@ final class FollowedGeneration implements AutoCloseable {
     base = Optional.empty();
   }
 
-  /** Whether its frames are proven to belong on the main file at the path. */
+  /** Whether the main file at the path is proven to be the base of this WAL's frames. */
   boolean hasProvenBase() {
     return base.isPresent();
   }
 
-  /** Whether its checkpoint would damage what something else has written to the main file. */
+  /**
+   * Whether a checkpoint of this WAL would damage what something else has written to the main file.
+   */
   boolean endangersMain() {
     return overwritten || contradicted || concurrent;
   }
 
-  /** Brings up to date what is known of how its WAL stands to the main file at the path. */
+  /** Checks again whether the main file at the path is the base of this WAL's frames. */
   void checkLineage(OpenFile main) throws IOException {
     if (ownMain.isEmpty() && sidecars.isPresent() && !overwritten) {
       WalBaseProof baseProof = new WalBaseProof(ports, db, main, sidecars.get());
@@ -126,7 +133,11 @@ final class FollowedGeneration implements AutoCloseable {
     }
   }
 
-  /** Saves what is new. {@code main} is the file at the path. */
+  /**
+   * Saves the generation if it has changed, or if its capture has disappeared.
+   *
+   * @param main the main file that is now at the path
+   */
   void save(Optional<OpenFile> main, boolean stillHeld) throws IOException {
     List<Object> now =
         new ArrayList<>(List.of(base, stillHeld, overwritten, concurrent, ownMain.isPresent()));
@@ -147,7 +158,8 @@ final class FollowedGeneration implements AutoCloseable {
   }
 
   /**
-   * Whether the main file has all its commits, because its last holder checkpointed as it closed.
+   * Whether the main file has all of this WAL's commits, because the last holder checkpointed on
+   * closing.
    */
   boolean isCheckpointed(OpenFile main) throws IOException {
     return ownMain.isEmpty()
@@ -157,7 +169,10 @@ final class FollowedGeneration implements AutoCloseable {
         && CheckpointEvidence.isCheckpointed(ports, sidecars.get(), main);
   }
 
-  /** Removes every process's captures of its WAL alone, once the database has all their commits. */
+  /**
+   * Removes the captures that hold only this WAL, whichever process saved them. Call this once the
+   * database has all their commits.
+   */
   void removeCaptures() throws IOException {
     for (CaptureStore.Stored capture : ports.captures().list(db, false)) {
       if (!capture.hasMain()
@@ -178,7 +193,8 @@ final class FollowedGeneration implements AutoCloseable {
     boolean replaced = ownMain.isPresent() || main.isEmpty() || overwritten;
     return new WalCapturer(ports, db)
         .manifest(replaced ? Cause.REPLACED : Cause.DELETED_WAL, owner(main))
-        // SQLite refuses to write to a file that has lost its path if it needs a journal for that.
+        // Without a WAL the holder cannot commit any more: SQLite refuses a write that needs a
+        // rollback journal once the file has lost its path.
         .stillHeld(stillHeld && sidecars.isPresent())
         .concurrent(concurrent)
         .base(base)
@@ -211,7 +227,7 @@ final class FollowedGeneration implements AutoCloseable {
       }
       saved = Optional.of(file.save(manifest(main, stillHeld), sidecars.map(OpenSidecars::wal)));
     } catch (IOException e) {
-      // The main file may be far larger than the WAL, which may still fit.
+      // Try the WAL alone. It may fit on the disk even if the much larger main file does not.
       if (sidecars.isPresent()) {
         BestEffort.run(() -> saveWalAlone(main, stillHeld));
       }
@@ -236,8 +252,8 @@ final class FollowedGeneration implements AutoCloseable {
   }
 
   /**
-   * A WAL starts again only after a checkpoint has written all of it, so its earlier copy is never
-   * needed.
+   * Records the newest WAL-only capture and removes the previous one. SQLite restarts a WAL only
+   * after checkpointing all of it, so the earlier capture is never needed.
    */
   private void replaceWalAlone(Optional<WalCapturer.Saved> newest) throws IOException {
     Optional<Path> earlier = walAlone.map(WalCapturer.Saved::folder);

@@ -11,7 +11,7 @@ import java.util.List;
 public final class FollowerMessages {
   private FollowerMessages() {}
 
-  /** What is safe, and who has to stop. */
+  /** The message that says what has been saved, and which processes to stop. */
   public static String secured(
       DatabaseFiles db, DeletedFileFollower follower, List<Holder> holders) {
     List<WalCapturer.Saved> saved = follower.saved();

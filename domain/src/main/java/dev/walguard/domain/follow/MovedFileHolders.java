@@ -10,8 +10,8 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * Finds the processes that hold a main file by its identity. Its last name is of no help once the
- * file or its folder has been renamed.
+ * Finds the processes that hold a main file, by the file's identity instead of its path. The path
+ * is of no use once the file or its folder has been renamed.
  */
 final class MovedFileHolders {
   private final OpenFileScanner descriptors;
@@ -22,7 +22,10 @@ final class MovedFileHolders {
     this.db = db;
   }
 
-  /** Adds the descriptors on these main files, and on their sidecars, as retired ones. */
+  /**
+   * Returns the known holders, plus a retired holder for each further descriptor on these main
+   * files or their sidecars.
+   */
   List<Holder> addTo(List<Holder> known, Set<FileId> mainFiles) {
     List<Holder> all = new ArrayList<>(known);
     List<Descriptor> found =

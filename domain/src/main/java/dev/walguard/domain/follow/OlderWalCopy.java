@@ -17,8 +17,8 @@ import java.util.Optional;
 import java.util.OptionalLong;
 
 /**
- * Takes an older copy of a lost WAL away from that WAL's path. It has no commit of its own, and the
- * next program would lay its outdated pages over the database.
+ * Moves an outdated copy of a lost WAL from the {@code -wal} path to the side folder. Such a copy
+ * has no commit of its own, and the next program would apply its outdated pages to the database.
  */
 final class OlderWalCopy {
 
@@ -30,7 +30,10 @@ final class OlderWalCopy {
     this.db = db;
   }
 
-  /** Does nothing if the file at the path is anything else, or if a program has it open. */
+  /**
+   * Moves the copy aside. Does nothing if the file at the path is not an older copy of {@code
+   * lost}, or if a program has it open for writing.
+   */
   void setAside(OpenSidecars lost, List<Holder> holders) throws IOException {
     Optional<FileFacts> atPath =
         ports
@@ -82,7 +85,8 @@ final class OlderWalCopy {
 
   private boolean isPrefix(OpenFile copy, OpenSidecars lost) throws IOException {
     WalReader.Log log = ports.frames().read(lost.wal());
-    // A program that shares the wal-index appends its commits behind a hole in the copy.
+    // Check the wal-index too. A program that shares it appends its commits to the copy after a
+    // gap, where reading the copy does not find them.
     return CheckpointEvidence.startsWith(log, ports.frames().read(copy))
         && lost.index().filter(index -> index.frames() <= log.committed().size()).isPresent();
   }

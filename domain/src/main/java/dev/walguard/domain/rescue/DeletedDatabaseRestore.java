@@ -30,7 +30,7 @@ import java.util.OptionalLong;
 
 /**
  * Puts a saved database back at a path that has no file, or an empty one. After a crash the path
- * has the whole database or none, and the captures are removed last.
+ * has either the whole database or none. The caller removes the captures only afterwards.
  */
 final class DeletedDatabaseRestore {
   private final Ports ports;
@@ -52,7 +52,8 @@ final class DeletedDatabaseRestore {
   }
 
   /**
-   * Returns a problem if the database was damaged when it was saved. It is put back all the same.
+   * Puts the database back. If it was already damaged when it was saved, it is still put back, and
+   * a problem is returned.
    */
   Optional<Finding> run(RetiredGeneration saved, OptionalLong headroom)
       throws Refusal, IOException {
@@ -84,7 +85,10 @@ final class DeletedDatabaseRestore {
     }
   }
 
-  /** Any SQLite leaves an empty file behind when it opens a path that has none. */
+  /**
+   * Removes an empty main file and its sidecars, and refuses if they are in use or have content.
+   * SQLite leaves an empty file behind when it opens a path that has none.
+   */
   private void removeEmptyFile() throws Refusal, IOException {
     List<Holder> holders =
         new HolderSearch(ports, descriptorCache)
@@ -102,7 +106,10 @@ final class DeletedDatabaseRestore {
     }
   }
 
-  /** A capture from an earlier release has no record of the owner, but was given to that owner. */
+  /**
+   * The owner to give the restored file. An earlier release did not record the owner in the
+   * manifest, but gave the capture's files to that owner.
+   */
   private Ownership owner(RetiredGeneration saved) throws IOException {
     Optional<Ownership> ofCapture = ports.lookup().stat(saved.wal()).map(FileFacts::ownership);
     return saved.manifest().owner().or(() -> ofCapture).orElse(Ownership.PRIVATE);

@@ -15,7 +15,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Which generations a rescue takes up. What it leaves, or drops, goes into its report. */
+/**
+ * Selects the retired generations that a rescue restores or discards, and adds those that it leaves
+ * or discards to the rescue's report.
+ */
 public final class GenerationSelector {
   private final DatabaseFiles db;
   private final RescueOptions options;
@@ -29,7 +32,10 @@ public final class GenerationSelector {
     this.report = report;
   }
 
-  /** The saved database to put at an empty path: the one that is named, or else the newest. */
+  /**
+   * Selects the saved database to put at an empty path: the one named by {@code --generation}, or
+   * else the newest.
+   */
   Optional<RetiredGeneration> toPutBack(RetiredGenerations retiredGenerations) throws Refusal {
     requireNames(retiredGenerations);
     Optional<RetiredGeneration> chosen =
@@ -47,7 +53,10 @@ public final class GenerationSelector {
     return chosen;
   }
 
-  /** Those that are due or named. The others go into the report. */
+  /**
+   * Selects the generations to replay or merge: those that are due, or named by {@code
+   * --generation}. The others are reported as left.
+   */
   List<RetiredGeneration> toBringBack(RetiredGenerations retiredGenerations) throws Refusal {
     requireNames(retiredGenerations);
     report.addAllFindings(retiredGenerations.notes());

@@ -31,7 +31,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** A rescue's wait for the programs that have to stop. Those that do not go into its report. */
+/**
+ * Waits, during a rescue, for the processes that have to exit, and keeps saving the files that they
+ * hold. Processes that are still running when the wait ends are added to the report.
+ */
 final class HolderWait {
   private static final Duration PAUSE = Duration.ofMillis(100);
   private static final Duration BETWEEN_TRIES = Duration.ofSeconds(1);
@@ -62,7 +65,8 @@ final class HolderWait {
   }
 
   /**
-   * Says whether the holders are gone. Either way, all that they have committed so far is saved.
+   * Waits for the holders to exit, and returns whether they did. In both cases, everything that
+   * they have committed so far is saved.
    */
   boolean awaitExit(List<Holder> first) throws Refusal, IOException {
     List<Holder> holders = first;
@@ -109,7 +113,8 @@ final class HolderWait {
                   report.addGenerations(
                       entry(saved, RescuedGeneration.Action.CHECKPOINTED).build()));
     }
-    // A guarded program that starts again now does the replay itself.
+    // Wait for the users of the current files too, but only while there is something to restore. A
+    // program that restarts now and uses walguard replays the WAL itself.
     for (holders = currentHolders();
         !holders.isEmpty() && needsSoleUse();
         holders = currentHolders()) {
@@ -131,7 +136,7 @@ final class HolderWait {
     return true;
   }
 
-  /** Says whether the damaged WAL has gone out of use. */
+  /** Waits for a damaged WAL to go out of use, and returns whether it did. */
   boolean awaitExit(DamagedLiveWal damage) throws IOException {
     while (damage.exists(true)) {
       if (!keepsWaiting(currentHolders())) {
@@ -145,7 +150,7 @@ final class HolderWait {
     return search.scanOnce(db).stream().filter(holder -> !holder.retired()).toList();
   }
 
-  /** Whether anything is going to be brought back. */
+  /** Whether a generation is going to be replayed or merged, which needs exclusive access. */
   private boolean needsSoleUse() throws IOException {
     return resolver.anythingWaits()
         && (!options.generations().isEmpty()
@@ -153,8 +158,8 @@ final class HolderWait {
   }
 
   /**
-   * A failure must not end the wait: this process keeps the files open, and can still save them
-   * later.
+   * Saves new commits, and announces a failure instead of throwing it. The wait must go on: this
+   * process keeps the files open, and can still save them later.
    */
   private void keepSaving(DeletedFileFollower follower, List<Holder> holders) throws Refusal {
     try {
@@ -183,7 +188,10 @@ final class HolderWait {
     return RescuedGeneration.of(name, saved.commits(), action);
   }
 
-  /** The holders are gone, so closing the vigil is the end of whatever it has not saved. */
+  /**
+   * Saves the last commits, with retries. The holders have exited, so whatever is still unsaved
+   * when the follower closes is lost.
+   */
   private void finish(DeletedFileFollower follower) throws Refusal {
     boolean told = false;
     for (int tries = 1; ; tries++) {
@@ -213,7 +221,10 @@ final class HolderWait {
     job.announce(Event.Type.SECURED, message, capture);
   }
 
-  /** Waiting for this very process would never end. */
+  /**
+   * Pauses and returns true if the wait should go on. Otherwise adds the holders to the report. It
+   * never waits for a writer in this process, because that wait would not end.
+   */
   private boolean keepsWaiting(List<Holder> holders) {
     job.progress.update("waiting for " + GuardErrors.processes(holders) + " to stop", 0, 0);
     if (!options.waitForHolders()

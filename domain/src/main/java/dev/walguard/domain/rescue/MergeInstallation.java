@@ -24,8 +24,9 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /**
- * Installs a merge. Its captures name the forensic copy before the commit, and are marked as merged
- * after it. After a crash in between, {@link MergeAttempts} tells whether the commit took place.
+ * Installs a merged database and records the merge in its captures. The captures record the
+ * forensic copy before the commit, and are marked as merged after it. After a crash in between,
+ * {@link MergeAttempts} finds out whether the commit took place.
  */
 final class MergeInstallation {
   private final JobContext job;
@@ -44,7 +45,10 @@ final class MergeInstallation {
     this.report = report;
   }
 
-  /** Returns the copy of what the merge has replaced, if it has changed anything. */
+  /**
+   * Installs the result. Returns the forensic copy of the replaced content, if this merge or an
+   * interrupted earlier one changed the database.
+   */
   Optional<Path> run(
       RetiredGenerations retiredGenerations,
       List<RetiredGeneration> chosen,
@@ -56,7 +60,8 @@ final class MergeInstallation {
     }
     Optional<Path> replaced =
         result.changed() ? Optional.of(locked.forensicCopy(job.progress)) : Optional.empty();
-    // First, because another step of the cookie would hide the step that proves them installed.
+    // Mark these first. Raising the schema cookie again would hide the earlier increase that proves
+    // that they were installed.
     result
         .installedEarlier()
         .forEach(
@@ -96,7 +101,7 @@ final class MergeInstallation {
     PageFiles images = job.ports.tools().images();
     try (PageFiles.PageFile image = images.open(file)) {
       FileHeader header = images.header(image);
-      // The stamp has raised the cookie by one.
+      // raiseHeaderCounters has already raised the schema cookie by one.
       int cookie = header.schemaCookie() - 1 + MergeAttempts.COOKIE_STEP;
       images.writeHeader(file, header.toBuilder().schemaCookie(cookie).build());
     }
@@ -104,7 +109,11 @@ final class MergeInstallation {
     job.forgetDamage(locked.ownership());
   }
 
-  /** A generation whose merge was undone must not take this merge's cookie for its own. */
+  /**
+   * Clears the record of earlier merge attempts from the generations that are not being merged.
+   * Otherwise a generation whose merge was undone would take this merge's schema cookie as proof of
+   * its own.
+   */
   private void forgetOtherAttempts(
       RetiredGenerations retiredGenerations, List<RetiredGeneration> chosen) throws IOException {
     for (RetiredGeneration other : retiredGenerations.waiting()) {
@@ -132,19 +141,25 @@ final class MergeInstallation {
         result.inPart().contains(retired)
             ? CaptureStore.State.MERGED_IN_PART
             : CaptureStore.State.MERGED;
-    // Not before: their times tell whether a checkpoint was cut short.
+    // The links had to stay until now, because their timestamps show whether a checkpoint was
+    // interrupted.
     BestEffort.run(() -> resolver.dropLinks(retired));
     captures.forEach(
         capture -> markMerged(capture, new CaptureStore.CaptureStatus(state, replaced, ancestor)));
   }
 
-  /** Half a checkpoint has changed the file, but its frames still belong on it. */
+  /**
+   * Whether the current main file is the generation's base. That is still so if the generation's
+   * own unfinished checkpoint has changed the file.
+   */
   private static boolean isOverMain(
       RetiredGenerations retiredGenerations, RetiredGeneration retired) {
     return retired.belongsOn(retiredGenerations.main()) || retired.replayStatus().blocksUse();
   }
 
-  /** The rows are in, so this must not fail the job. */
+  /**
+   * Stores a capture's status. The rows are already in the database, so a failure is only a note.
+   */
   private void markMerged(Path capture, CaptureStore.CaptureStatus mark) {
     try {
       job.ports.captures().setStatus(capture, locked.ownership(), mark);

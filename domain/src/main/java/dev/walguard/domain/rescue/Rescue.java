@@ -45,8 +45,9 @@ import java.util.Optional;
 import java.util.function.Predicate;
 
 /**
- * Heals a deleted WAL under its running program. Failing that, saves what the program holds, waits
- * for it to stop, and brings back what is saved.
+ * Brings the commits of a deleted WAL, or a deleted database, back to the database's path. It first
+ * tries to link the WAL back while its program runs (a heal). Failing that, it saves the files that
+ * the program holds, waits for the program to exit, and replays or merges what was saved.
  */
 public final class Rescue {
   private final JobContext job;
@@ -104,7 +105,10 @@ public final class Rescue {
     return report.outcome(outcome(done)).build();
   }
 
-  /** Links a deleted WAL back under its running program, if that is wanted and safe. */
+  /**
+   * Links a deleted WAL back while its program runs, if the options allow it and it is safe.
+   * Returns whether it did, or in a dry run whether it would.
+   */
   private boolean heal() {
     ExternalWalHealer heal = new ExternalWalHealer(ports, job.descriptorCache, db);
     Optional<ExternalWalHealer.Healed> healed = Optional.empty();
@@ -113,7 +117,7 @@ public final class Rescue {
         healed = job.options.dryRun() ? heal.forecast() : heal.attempt();
       }
     } catch (IOException e) {
-      // Saving the WAL is still possible, and reports what is wrong.
+      // The rescue goes on to save the WAL instead, and that step reports any failure.
       return false;
     }
     healed.ifPresent(
@@ -133,7 +137,10 @@ public final class Rescue {
     return healed.isPresent();
   }
 
-  /** Saves the database if its live WAL is damaged. Returns false if that WAL is still in use. */
+  /**
+   * If the live WAL is damaged, saves the database and waits for the WAL to be closed. Returns
+   * false if a damaged WAL is still in use.
+   */
   private boolean awaitDamagedWalsClose(List<Holder> holders) throws IOException {
     DamagedLiveWal damage = new DamagedLiveWal(ports, job.descriptorCache, db);
     if (!damage.exists(true)) {
@@ -152,7 +159,10 @@ public final class Rescue {
     return new HolderWait(job, options, resolver, report).awaitExit(damage);
   }
 
-  /** Even a program that only reads may have the last copy of a deleted database. */
+  /**
+   * Whether a process holds a lost file that must be saved. Even a program that only reads may have
+   * the last copy of a deleted database.
+   */
   private boolean holdsLostFile(Holders holders) throws IOException {
     boolean missing = job.isMissing();
     return holders.holders().stream()
@@ -237,7 +247,8 @@ public final class Rescue {
       throws Refusal, IOException {
     Ownership ownership = ownership(chosen);
     if (job.isMissing()) {
-      // Whatever would stop the merge must do so before there is an empty file to show for it.
+      // Try the merge on a scratch copy first. A real merge creates an empty main file, which a
+      // refusal or failure would leave behind.
       MergedDatabaseBuilder.Result trial =
           buildOnScratch(job.options.workDir().orElse(db.folder()), retiredGenerations, chosen);
       if (lacksConsent(trial)) {
@@ -276,7 +287,10 @@ public final class Rescue {
         });
   }
 
-  /** A database that was deleted can come back from a capture that has its main file. */
+  /**
+   * The ownership of the main file. If the main file is missing, that of a saved copy from which it
+   * can be restored; refuses if there is none.
+   */
   private Ownership ownership(List<RetiredGeneration> chosen) throws Refusal, IOException {
     Optional<RetiredGeneration.SavedMain> saved =
         chosen.stream().flatMap(retired -> retired.main().stream()).findFirst();
@@ -314,7 +328,10 @@ public final class Rescue {
     }
   }
 
-  /** The result's file is gone when this returns. */
+  /**
+   * Builds the merge in a temporary folder without installing it. The result's file is deleted
+   * before this returns.
+   */
   private MergedDatabaseBuilder.Result buildOnScratch(
       Path folder, RetiredGenerations retiredGenerations, List<RetiredGeneration> chosen)
       throws Refusal, IOException {
@@ -354,7 +371,10 @@ public final class Rescue {
         && !job.options.acceptLoss();
   }
 
-  /** The ancestor, the result, its journal, one retired side at a time, and the forensic copy. */
+  /**
+   * The bytes that a merge needs: room for the common ancestor, the result, its journal, one
+   * retired generation at a time, and the forensic copy.
+   */
   private long spaceFor(List<RetiredGeneration> chosen) throws IOException {
     long largest = job.size();
     long wals = 0;
@@ -393,8 +413,8 @@ public final class Rescue {
   }
 
   /**
-   * Undoing a merge makes its captures wait again, so they stay as long as the copy that it
-   * replaced.
+   * Whether a capture was merged and the merge can no longer be undone. An undo makes the captures
+   * wait again, so they are kept as long as the merge's forensic copy exists.
    */
   private boolean isPastUndo(CaptureStore.Stored capture) {
     try {

@@ -1,4 +1,7 @@
-/** The verb rescue: heals, saves, waits for holders, and brings saved generations back. */
+/**
+ * Implements {@code walguard rescue}: links a deleted WAL back, or saves it, waits for its holders
+ * to exit, and restores its commits. {@link dev.walguard.domain.retired} defines the terms.
+ */
 @NullMarked
 package dev.walguard.domain.rescue;
 

@@ -4,20 +4,22 @@ import dev.walguard.domain.CaptureLocator;
 import dev.walguard.domain.MessageText;
 import dev.walguard.ports.fs.DatabaseFiles;
 
-/** Says what a saved generation is, and what the user can do with it. */
+/** Builds the messages that describe a saved generation and tell the user what to do with it. */
 record GenerationMessages(
     CaptureLocator captures, DatabaseFiles db, RetiredGeneration retired, Situation situation) {
-  /** How a saved generation stands to the file at the database's path. */
+  /** How a saved generation relates to the file that is now at the database's path. */
   enum Situation {
-    /** The database lacks its commits, and a plain rescue brings them back. */
+    /** The database lacks the generation's commits, and a rescue without options restores them. */
     DUE,
-    /** It is a whole database, and the path has none. */
+    /** The generation is a whole database, and the path has no file or an empty one. */
     DELETED_DATABASE,
-    /** It is only a WAL, and the path has no database. */
+    /** The generation is only a WAL, and the path has no file or an empty one. */
     WITHOUT_MAIN_FILE,
-    /** Its holder stopped while nobody followed it, and may have checkpointed it. */
+    /**
+     * The holder stopped while walguard was not following it, and may have checkpointed the WAL.
+     */
     POSSIBLY_APPLIED,
-    /** The database was replaced since, or nobody saw the WAL being lost. */
+    /** The database has been replaced since, or no walguard process saw the WAL being lost. */
     POSSIBLY_UNWANTED
   }
 

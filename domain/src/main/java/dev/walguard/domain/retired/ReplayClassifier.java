@@ -21,8 +21,9 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * Decides a retired generation's fate from the files as they are now. Any doubt means that it
- * waits.
+ * Decides whether a retired generation is already in the database, can be replayed, or has to wait
+ * for a merge. It compares the generation with the files as they are now, and changes nothing. In
+ * case of doubt the generation keeps waiting.
  */
 public final class ReplayClassifier {
   private final Ports ports;
@@ -39,7 +40,8 @@ public final class ReplayClassifier {
   }
 
   RetiredGeneration.ReplayStatus classify(RetiredGeneration retired) throws IOException {
-    // What the database's later use does to its pages says nothing about an old checkpoint.
+    // The database has been used since these captures were set aside. Later writes have changed its
+    // pages, so the pages are no evidence about an old checkpoint.
     boolean passed =
         retired.links().isEmpty()
             && !retired.captures().isEmpty()
@@ -77,8 +79,8 @@ public final class ReplayClassifier {
               .indexOf(log)
               .filter(index -> index.backfilled() > log.committed().size())
               .isPresent()) {
-        // Either the WAL has lost frames, or the wal-index is that of a copy of it that went its
-        // own way.
+        // The wal-index counts more checkpointed frames than the WAL has. Either the WAL has lost
+        // frames, or the wal-index belongs to a copy of the WAL that has diverged.
         return RetiredGeneration.ReplayStatus.WAITING;
       }
       if (isBackAtUnfinished(retired, log)) {
@@ -94,8 +96,8 @@ public final class ReplayClassifier {
   }
 
   /**
-   * Replaying the start of a truncated WAL would put old pages over the newer ones that were
-   * checkpointed.
+   * Whether the WAL was truncated, and all of its remaining frames have been checkpointed.
+   * Replaying them would write old pages over the newer ones that were checkpointed too.
    */
   private static boolean hasOnlyCheckpointedFramesLeft(
       RetiredGeneration retired, WalReader.Log log, WalReader.WalIndex index) {
@@ -105,7 +107,10 @@ public final class ReplayClassifier {
         && retired.main().isEmpty();
   }
 
-  /** The frames of the WAL at the path. Its pages cannot be read through the result. */
+  /**
+   * Reads the frame list of the WAL that is now at the {@code -wal} path. The file is closed on
+   * return, so page contents cannot be read through the result.
+   */
   public static WalReader.Log current(Ports ports, DatabaseFiles db) throws IOException {
     try (OpenFile wal = ports.files().open(db.wal(), false)) {
       return ports.frames().read(wal);
@@ -117,6 +122,12 @@ public final class ReplayClassifier {
     }
   }
 
+  /**
+   * Classifies a generation by comparing its frames with the pages of the main file.
+   *
+   * @param checkpointed whether the wal-index shows that all frames were checkpointed
+   * @param writtenSince whether the WAL at the path has commits of its own, or a journal exists
+   */
   private RetiredGeneration.ReplayStatus byPages(
       RetiredGeneration retired, WalReader.Log log, boolean checkpointed, boolean writtenSince)
       throws IOException {
@@ -128,13 +139,15 @@ public final class ReplayClassifier {
       anyFrameInMain =
           !reached.contains(0L) || CheckpointEvidence.showsLastCheckpoint(log, index, file.file());
     }
-    // A journal may take the pages out again, as that of a merge which was killed does.
+    // Matching pages prove nothing while a journal exists, because a rollback may remove them
+    // again. A merge that was killed leaves such a journal.
     boolean applied =
         checkpointed
             || (reached.contains((long) log.committed().size())
                 && ports.lookup().size(db.journal()) == 0
                 && !isEqualByChance(retired, log));
-    // A checkpoint that a reader holds back skips pages, so it need not be killed to leave a mix.
+    // The main file can mix pages of several commits even if no process was killed: a checkpoint
+    // skips pages when a reader prevents it from finishing.
     boolean mixed = !applied && reached.isEmpty() && retired.wasCheckpointing(log);
     boolean untouched = retired.belongsOn(main);
     if (untouched && !writtenSince && !applied) {
@@ -151,15 +164,18 @@ public final class ReplayClassifier {
         || ((mixed || underSecondGeneration) && isUnsound())) {
       return RetiredGeneration.ReplayStatus.UNFINISHED;
     }
-    // The other generation's pages hide or overwrite what a checkpoint has written beneath it.
+    // If two generations were written concurrently, the pages of the other generation hide or
+    // overwrite what this generation's checkpoint wrote, so a merge is still needed.
     return applied && !retired.manifest().concurrent()
         ? RetiredGeneration.ReplayStatus.APPLIED
         : RetiredGeneration.ReplayStatus.WAITING;
   }
 
   /**
-   * Whether a checkpoint began after the baseline and is the last thing that wrote to the file. A
-   * second generation can write only after the unlink, which is the last change to the kept WAL.
+   * Whether an unfinished checkpoint began after the baseline and was the last writer of the main
+   * file. A second generation can write only after the WAL was unlinked, and the unlink is the last
+   * change to the linked WAL's inode. So a main file that changed no later than that inode was not
+   * written by a second generation.
    */
   private boolean wasInterrupted(
       RetiredGeneration retired, WalReader.WalIndex index, Set<Long> reached) throws IOException {
@@ -180,7 +196,10 @@ public final class ReplayClassifier {
         && link.filter(wal -> main.orElseThrow().changed() <= wal.changed()).isPresent();
   }
 
-  /** Whether a kill or an undo has left the half a checkpoint that a rescue had found. */
+  /**
+   * Whether the main file is back in the partly checkpointed state in which an earlier rescue found
+   * it, because that rescue was killed or undone.
+   */
   private boolean isBackAtUnfinished(RetiredGeneration retired, WalReader.Log log)
       throws IOException {
     Optional<Path> copy = retired.ancestorCopy();
@@ -198,6 +217,7 @@ public final class ReplayClassifier {
     }
   }
 
+  /** Whether the database has structural damage. This may copy and check the whole database. */
   boolean isUnsound() throws IOException {
     return new ContentCheck(ports, descriptorCache, db, Progress.NONE, true)
         .check(Optional.empty())
@@ -205,8 +225,9 @@ public final class ReplayClassifier {
   }
 
   /**
-   * A second generation can write the same pages, as two equal payments do. That is for a merge to
-   * judge.
+   * Whether the main file may match the WAL's pages although the WAL was never checkpointed. A
+   * second generation can write identical pages, for example by recording two equal payments. Only
+   * a merge can decide that case.
    */
   private boolean isEqualByChance(RetiredGeneration retired, WalReader.Log log) {
     return retired.manifest().witnessed()

@@ -14,7 +14,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 
-/** The wording of a rescue's refusals and announcements. */
+/** Builds the refusals, findings and announcements about retired generations and their rescue. */
 public final class RescueMessages {
   private RescueMessages() {}
 
@@ -54,7 +54,7 @@ public final class RescueMessages {
             .formatted(db.main(), retired.name()));
   }
 
-  /** For a rescue or a watcher that could not save what a process holds. */
+  /** The failure of a rescue or a watcher that could not save the files that a process holds. */
   public static Refusal cannotSave(
       DatabaseFiles db, List<Holder> holders, IOException failure, Path otherFolder) {
     return Refusal.failure(
@@ -138,7 +138,7 @@ public final class RescueMessages {
         failure);
   }
 
-  /** For a watcher that has the last copy open, and could not save it. */
+  /** The failure of a watcher that has the last copy of the files open, and could not save it. */
   public static Refusal onlyThisProcessHasIt(DatabaseFiles db, IOException failure) {
     return Refusal.failure(
         Classifier.ofSystemFailure(failure),
@@ -147,7 +147,7 @@ public final class RescueMessages {
         failure);
   }
 
-  /** For a rescue that ends while a process still holds a lost file. */
+  /** The warning of a rescue that ends while a process still holds a lost file. */
   public static Finding notFollowed(DatabaseFiles db, List<Holder> writers) {
     return Finding.problem(
         Finding.Kind.DELETED_WAL,

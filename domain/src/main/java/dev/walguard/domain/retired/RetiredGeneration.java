@@ -20,11 +20,12 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * A retired generation that is on disk, in one copy or in several of growing length.
+ * A WAL or main file that has lost its path and survives on disk, in hard links or captures.
+ * Several copies of the same WAL, taken as it grew, count as one generation.
  *
- * @param manifest that of the longest, with what any of them knows
- * @param wal the longest
- * @param main the main file, if that was saved with it
+ * @param manifest the manifest of the longest copy, combined with the facts of the other copies
+ * @param wal the longest copy of the WAL
+ * @param main the generation's own main file, if it was saved too
  */
 public record RetiredGeneration(
     CaptureManifest manifest,
@@ -34,19 +35,28 @@ public record RetiredGeneration(
     Optional<SidecarLinkStore.LinkPair> links,
     ReplayStatus replayStatus) {
 
-  /** A copy of the main file, and the state that it is a copy of. */
+  /** A saved main file, with the stamp that the original had when it was copied. */
   public record SavedMain(Path file, FileStamp stamp) {}
 
-  /** What has to happen to it. */
+  /** What must be done to bring the generation's commits into the database. */
   public enum ReplayStatus {
-    /** The database has all its commits. */
+    /** The database already has all of the generation's commits. */
     APPLIED,
-    /** The main file is untouched, and nothing has been written since. */
+    /**
+     * The WAL can be replayed: the main file is still its base, and nothing has been written since.
+     */
     REPLAYABLE,
-    /** The same, and the main file is not whole without it. */
+    /**
+     * The WAL can be replayed, and must be: a partial checkpoint has left the main file
+     * inconsistent without it.
+     */
     NEEDED,
-    /** Its checkpoint left the main file between two states, and a replay is not proven safe. */
+    /**
+     * The WAL's checkpoint left the main file between two commits, and a replay is not proven safe.
+     */
     UNFINISHED,
+
+    /** The database may lack the commits, and only a merge can bring them in. */
     WAITING;
 
     public boolean replayable() {
@@ -58,7 +68,10 @@ public record RetiredGeneration(
     }
   }
 
-  /** Its salts, which stay the same from a link to a capture. */
+  /**
+   * The name shown to users: the WAL's salts in hexadecimal, which are the same for a link and a
+   * capture. A generation without frames is named after its folder.
+   */
   public String name() {
     return manifest.frames() == 0
         ? String.valueOf(folder().getFileName())
@@ -80,12 +93,14 @@ public record RetiredGeneration(
         .endsWith("/" + capture.folder().getFileName() + "/");
   }
 
-  /** The copy that an earlier merge has left of the main file that its frames belong on. */
+  /**
+   * The forensic copy, left by an earlier merge, of the main file that is this generation's base.
+   */
   public Optional<Path> ancestorCopy() {
     return captures.stream().flatMap(capture -> capture.status().ancestor().stream()).findFirst();
   }
 
-  /** Its wal-index, if that describes these frames. */
+  /** The saved wal-index, if its salts are those of {@code log}. */
   Optional<WalReader.WalIndex> indexOf(WalReader.Log log) {
     return manifest.index().filter(index -> index.salts() == log.salts());
   }
@@ -94,7 +109,7 @@ public record RetiredGeneration(
     return indexOf(log).filter(index -> index.attempted() > 0).isPresent();
   }
 
-  /** Whether its checkpoint has left this main file with a part of a commit. */
+  /** Whether a checkpoint of this WAL has left only part of a commit in the given main file. */
   public boolean isHalfIn(Bytes file, WalReader.Log log) throws IOException {
     return wasCheckpointing(log) && CheckpointEvidence.commitsReached(log, file).isEmpty();
   }
@@ -103,19 +118,23 @@ public record RetiredGeneration(
     return manifest.base().map(SidecarLinkStore.Baseline::main);
   }
 
-  /** Whether it was a generation of this very file, which nobody saw being replaced. */
+  /**
+   * Whether this generation belonged to the given main file: the inode is the same, and no
+   * replacement was seen.
+   */
   public boolean isOf(Optional<FileStamp> file) {
     return !manifest.cause().equals(Cause.REPLACED.code())
         && file.filter(stamp -> stamp.inode() == manifest.main().inode()).isPresent();
   }
 
+  /** Whether the given main file is this generation's base, unchanged. */
   public boolean belongsOn(Optional<FileStamp> file) {
     return isOf(file) && base().equals(file);
   }
 
   /**
-   * Whether both are copies of one deleted or replaced main file, and this one has all that the
-   * other has.
+   * Whether both generations are copies of the same deleted or replaced main file, and this one
+   * contains everything that {@code other} does.
    */
   boolean supersedes(RetiredGeneration other) {
     if (main.isEmpty()
@@ -152,7 +171,7 @@ public record RetiredGeneration(
         replayStatus);
   }
 
-  /** The same as a lost WAL whose frames belong on this main file. */
+  /** Returns this generation as a deleted WAL whose base is the given main file. */
   RetiredGeneration basedOn(FileStamp file) {
     CaptureManifest based =
         CaptureManifest.builder()
@@ -169,7 +188,9 @@ public record RetiredGeneration(
   }
 
   /**
-   * Adds what a shorter copy of the same WAL knows. {@code atPath} is the main file as it is now.
+   * Returns this generation with the facts of a shorter copy of the same WAL added.
+   *
+   * @param atPath the main file as it is now
    */
   RetiredGeneration joinedWith(RetiredGeneration start, Optional<FileStamp> atPath) {
     CaptureManifest other = start.manifest();
@@ -198,12 +219,15 @@ public record RetiredGeneration(
         replayStatus());
   }
 
-  /** Begins its entry in a rescue's report. */
+  /** Starts this generation's entry in a rescue report. */
   public ImmutableRescuedGeneration.Builder reportEntry(RescuedGeneration.Action action) {
     return RescuedGeneration.of(name(), manifest.commits(), action);
   }
 
-  /** The forensic copy that the generation's last merge took, whether or not that was installed. */
+  /**
+   * The forensic copy that the generation's last merge took, whether or not the merge was
+   * installed.
+   */
   public Optional<Path> replacedCopy() {
     return captures().stream().flatMap(capture -> capture.status().replaced().stream()).findFirst();
   }

@@ -33,7 +33,10 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** The retired generations in a side folder. Reading it changes nothing. */
+/**
+ * Lists a database's retired generations from its hard links and captures, and classifies each
+ * against the current main file. Reading the list changes no file.
+ */
 public final class RetiredGenerations {
   private final Ports ports;
   private final DescriptorCache descriptorCache;
@@ -55,7 +58,7 @@ public final class RetiredGenerations {
     this.main = ports.lookup().stat(db.main()).map(FileStamp::of);
   }
 
-  /** The kept links whose WAL is not the one at the path. */
+  /** The hard links in the side folder whose WAL is no longer the file at the {@code -wal} path. */
   public static List<SidecarLinkStore.LinkPair> retiredLinks(Ports ports, DatabaseFiles db)
       throws IOException {
     List<SidecarLinkStore.LinkPair> all = ports.links().list(db);
@@ -63,7 +66,10 @@ public final class RetiredGenerations {
     return all.stream().filter(kept -> !atPath.equals(Optional.of(kept.wal()))).toList();
   }
 
-  /** Everything that nobody holds, with the captures checked against their manifests. */
+  /**
+   * Reads all captures, and the links whose WAL no process holds. Each capture is verified against
+   * its manifest.
+   */
   public static RetiredGenerations readVerified(
       Ports ports, DescriptorCache descriptorCache, DatabaseFiles db, Holders holders)
       throws IOException {
@@ -81,8 +87,8 @@ public final class RetiredGenerations {
   }
 
   /**
-   * Without looking for holders, or reading captures whole. A side folder that cannot be read has
-   * nothing.
+   * Reads the generations without searching for holders or verifying the captures. Returns an empty
+   * list of generations if the side folder cannot be read.
    */
   public static RetiredGenerations readUnverified(
       Ports ports, DescriptorCache descriptorCache, DatabaseFiles db) throws IOException {
@@ -94,8 +100,8 @@ public final class RetiredGenerations {
   }
 
   /**
-   * The captures that wait, with these links and further copies. A clean close or a heal may be
-   * removing some just now.
+   * Reads the waiting captures, together with the given links and further copies. A clean close or
+   * a heal may remove some of them during the read, which is then repeated without them.
    */
   public static RetiredGenerations read(
       Ports ports,
@@ -145,7 +151,8 @@ public final class RetiredGenerations {
         retiredGenerations.inPart.add(capture.folder());
       }
     }
-    // The longest comes first, and of equals a link, which can be put back without copying.
+    // Sort the longest copy first. Among copies of equal length a link stays first, because it can
+    // be put back without copying.
     copies.sort(Comparator.comparingLong(copy -> -copy.manifest().frames()));
     for (RetiredGeneration copy : copies) {
       retiredGenerations.add(copy);
@@ -172,7 +179,7 @@ public final class RetiredGenerations {
     return retiredGenerations;
   }
 
-  /** Oldest first, without those that the database has all of. */
+  /** The generations whose commits the database may lack, oldest first. */
   public List<RetiredGeneration> waiting() {
     return generations.stream()
         .filter(retired -> retired.replayStatus() != RetiredGeneration.ReplayStatus.APPLIED)
@@ -190,7 +197,7 @@ public final class RetiredGenerations {
     return List.copyOf(untrusted);
   }
 
-  /** A note for each capture that is kept although nothing more can be brought back from it. */
+  /** Returns a note for each capture that is kept although nothing more can be merged from it. */
   public List<Finding> notes() {
     return inPart.stream()
         .map(
@@ -204,42 +211,49 @@ public final class RetiredGenerations {
         .toList();
   }
 
-  /** What is wrong with the generations that need not be brought back. */
+  /** The findings about generations that count as applied, and so need no replay or merge. */
   public List<Finding> doubtsAboutApplied() {
     return applied().stream().flatMap(retired -> damageOf(retired).stream()).toList();
   }
 
-  /** The newest saved database, if the path has no file or an empty one. */
+  /** The newest generation that is a whole database, if the path has no file or an empty one. */
   public Optional<RetiredGeneration> toPutBack() {
     return toPutBack;
   }
 
   /**
-   * Whether its holder stopped while nobody followed it, and other programs may have committed
-   * meanwhile.
+   * Whether the generation's holder stopped while walguard was not following it, and other programs
+   * may have committed in that time.
    */
   public boolean stoppedUnobserved(RetiredGeneration retired) {
     return stoppedUnobserved.contains(retired.wal());
   }
 
-  /** For a job that reads the database without them: a sentence for each generation that is due. */
+  /**
+   * Returns a warning for each generation that is {@linkplain #isDue due}, for jobs that read the
+   * database without those commits.
+   */
   public List<String> lacking() {
     return waiting().stream().filter(this::isDue).map(this::describeWithAdvice).toList();
   }
 
-  /** Says if its WAL is damaged, or if its holder stopped while nobody followed it. */
+  /**
+   * Returns a finding if the generation's WAL is damaged, or if its holder stopped while walguard
+   * was not following it.
+   */
   public Optional<Finding> damageOf(RetiredGeneration retired) {
     return Optional.ofNullable(damage.get(retired.wal()));
   }
 
-  /** The main file as it was when the generations were judged. */
+  /** The stamp of the main file when the generations were classified. */
   public Optional<FileStamp> main() {
     return main;
   }
 
   /**
-   * Whether it is brought back unasked. An unseen loss may be no loss: an outsider can checkpoint a
-   * WAL without leaving proof, and a backup can have been restored on purpose.
+   * Whether a rescue restores this generation without {@code --generation}. A loss that walguard
+   * did not witness may be no loss at all: another program can checkpoint a WAL without leaving
+   * proof, and the user may have restored a backup on purpose.
    */
   public boolean isDue(RetiredGeneration retired) {
     return retired.replayStatus() != RetiredGeneration.ReplayStatus.WAITING
@@ -255,24 +269,27 @@ public final class RetiredGenerations {
     return waiting().stream().anyMatch(this::isDue);
   }
 
-  /** The command that brings it back. */
+  /** The rescue command that restores this generation. */
   public String command(RetiredGeneration retired) {
     return isDue(retired)
         ? ports.captures().rescueCommand(db, retired.folder())
         : ports.captures().rescueCommand(db, retired.folder(), "--generation", retired.name());
   }
 
-  /** What it is, in a sentence. */
+  /** Describes the generation for the user. */
   public String describe(RetiredGeneration retired) {
     return wording(retired).describe();
   }
 
-  /** What it is, and what to run. */
+  /** Describes the generation for the user, and says which command to run. */
   public String describeWithAdvice(RetiredGeneration retired) {
     return describe(retired) + " " + advice(retired);
   }
 
-  /** What to run, and for a generation that is not due, how to choose. */
+  /**
+   * Says which command to run. For a generation that is not due, also says how to choose between
+   * merging and discarding it.
+   */
   String advice(RetiredGeneration retired) {
     return wording(retired).advice(command(retired));
   }
@@ -291,7 +308,7 @@ public final class RetiredGenerations {
     return new GenerationMessages(ports.captures(), db, retired, situation);
   }
 
-  /** The main file that a generation's frames belong on, if any capture has it. */
+  /** A saved copy of the main file that is this generation's base, if any capture has one. */
   public Optional<Path> capturedAncestor(RetiredGeneration retired) {
     return generations.stream()
         .flatMap(other -> other.main().stream())
@@ -333,7 +350,10 @@ public final class RetiredGenerations {
     }
   }
 
-  /** A saved main file is not needed if the file itself has been moved back unchanged. */
+  /**
+   * Treats the generation as a deleted WAL if its main file has been moved back unchanged. The
+   * saved copy of the main file is then not needed.
+   */
   private RetiredGeneration unlessMovedBack(RetiredGeneration retired) {
     boolean movedBack =
         main.isPresent()
@@ -353,9 +373,10 @@ public final class RetiredGenerations {
   }
 
   /**
-   * A holder that went on after its WAL was last saved has checkpointed it if it stopped cleanly.
-   * Merging the capture would then bring old rows back. Any other program would have created
-   * sidecars, and so have changed the folder.
+   * Corrects the status of a generation whose holder was still running when the WAL was last saved.
+   * If the holder then stopped cleanly, it checkpointed the WAL, and merging the capture would
+   * bring outdated rows back. The holder is known to be the only writer if the database's folder is
+   * unchanged, because any other program would have created sidecars there.
    */
   private RetiredGeneration classifyAfterStop(RetiredGeneration retired, ReplayClassifier verdict)
       throws IOException {
@@ -382,8 +403,8 @@ public final class RetiredGenerations {
       damage.put(retired.wal(), RescueMessages.stoppedUnobserved(db, retired));
     }
     if (verdict.isUnsound()) {
-      // The holder's last checkpoint has failed, as it does on a full disk, or has met another
-      // program's.
+      // The holder's last checkpoint failed, as it does on a full disk, or collided with another
+      // program's checkpoint.
       return retired.with(RetiredGeneration.ReplayStatus.UNFINISHED);
     }
     if (alone && retired.replayStatus() != RetiredGeneration.ReplayStatus.APPLIED) {
@@ -392,7 +413,10 @@ public final class RetiredGenerations {
     return alone ? retired.with(RetiredGeneration.ReplayStatus.APPLIED) : retired;
   }
 
-  /** A WAL has every page after a VACUUM, and before a database's first checkpoint. */
+  /**
+   * Whether the generation has every page of the database. A WAL alone has them after a VACUUM, and
+   * before a database's first checkpoint.
+   */
   private boolean isWholeDatabase(RetiredGeneration retired) throws IOException {
     if (retired.main().isPresent()) {
       return true;
@@ -406,6 +430,10 @@ public final class RetiredGenerations {
     }
   }
 
+  /**
+   * Whether the creation times show that the capture is of another file, even if the inode was
+   * reused.
+   */
   private boolean isOfAnEarlierFile(CaptureManifest manifest) {
     return born.isPresent() && manifest.born().isPresent() && !born.equals(manifest.born());
   }
@@ -439,7 +467,7 @@ public final class RetiredGenerations {
               .main(baseline.map(SidecarLinkStore.Baseline::main).orElse(new FileStamp(0, 0, 0, 0)))
               .base(baseline)
               .index(index);
-      // What was read means nothing if the links were being removed meanwhile.
+      // If the links were being removed during the read, the result cannot be trusted.
       if (!ports.links().list(db).contains(kept)) {
         throw new IOException(kept.folder() + " is gone");
       }

@@ -34,7 +34,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 
-/** What is done about retired generations without changing the main file. */
+/**
+ * Replays, captures or removes retired WALs, before an open and for a rescue or a watcher. It never
+ * merges rows, and writes to the main file only to checkpoint a WAL that it has replayed.
+ */
 public final class RetiredWalResolver {
   private static final Duration LOCK_WAIT = Duration.ofSeconds(60);
   private static final Duration READER_TIMEOUT = Duration.ofMillis(500);
@@ -52,7 +55,7 @@ public final class RetiredWalResolver {
     this.eventSink = eventSink;
   }
 
-  /** Refuses as {@link #beforeOpen} would, and changes nothing. */
+  /** Throws the refusal that {@link #beforeOpen} would throw, but changes nothing. */
   public void check(boolean writable) throws Refusal, IOException {
     if (anythingWaits()) {
       RetiredGenerations retiredGenerations =
@@ -67,7 +70,8 @@ public final class RetiredWalResolver {
   }
 
   /**
-   * Before an open. A writable one replays what can be replayed, and leaves the rest in captures.
+   * Prepares the database for an open. For a writable open, replays the newest WAL that can be
+   * replayed, and leaves the other waiting generations in captures.
    */
   public void beforeOpen(boolean writable) throws Refusal, IOException {
     if (!writable) {
@@ -91,8 +95,8 @@ public final class RetiredWalResolver {
   }
 
   /**
-   * For a watcher, once nobody holds a lost WAL: writes its commits to the database if no merge is
-   * needed.
+   * Writes a retired WAL's commits to the database if no merge is needed. The watcher calls this
+   * once no process holds the WAL.
    */
   public void replayUnattended() throws Refusal, IOException {
     if (anythingWaits() && ports.lookup().stat(db.main()).isPresent()) {
@@ -105,7 +109,8 @@ public final class RetiredWalResolver {
                 if (newest.isPresent() && replay(retiredGenerations, newest.get(), true)) {
                   retiredGenerations = removeApplied(false);
                 }
-                // A kept -shm can be reused by the next program, and would then be false evidence.
+                // Copy the rest into captures. The next program may reuse a linked -shm, which
+                // would then be false evidence about this WAL.
                 retiredGenerations.waiting().stream()
                     .filter(
                         retired ->
@@ -124,7 +129,10 @@ public final class RetiredWalResolver {
         .reduce((older, newer) -> newer);
   }
 
-  /** Tells of each generation that an open has gone past, and says whether there is any. */
+  /**
+   * Publishes an event for each generation that is still waiting after an open, and for each
+   * untrusted capture. Returns whether there was any.
+   */
   public boolean reportWaiting() {
     try {
       if (!anythingWaits()) {
@@ -153,8 +161,8 @@ public final class RetiredWalResolver {
   }
 
   /**
-   * Refuses if any of these links, which were retired during an open, holds commits that the open
-   * cannot see.
+   * Refuses if any of these links, which were retired during an open, has commits that the new
+   * connection cannot see.
    */
   public void refuseMissed(List<SidecarLinkStore.LinkPair> links) throws Refusal, IOException {
     if (!links.isEmpty()
@@ -163,7 +171,10 @@ public final class RetiredWalResolver {
     }
   }
 
-  /** Keeps openers and rescues from settling the same generation at once. */
+  /**
+   * Runs work under the generations lock, so that two opens or rescues never resolve the same
+   * generation at once.
+   */
   public <T> T locked(Progress progress, JobLock.Work<T> work) throws Refusal, IOException {
     if (ports.lookup().stat(db.folder()).isEmpty()) {
       // Nothing can open a database whose folder is gone, and there is no place for a lock.
@@ -174,11 +185,16 @@ public final class RetiredWalResolver {
         .during(work);
   }
 
-  /** Under the lock: removes what the database has all of, and returns the rest. */
+  /**
+   * Removes the generations whose commits are all in the database. The caller must hold the lock of
+   * {@link #locked}.
+   *
+   * @return the generations as they were classified before the removal
+   */
   public RetiredGenerations removeApplied(boolean verify) throws Refusal, IOException {
     List<SidecarLinkStore.LinkPair> links =
         new ArrayList<>(RetiredGenerations.retiredLinks(ports, db));
-    // A WAL that was lost since the caller looked for holders has one.
+    // Search again: a WAL that was deleted after the caller's search may still have a holder.
     new HolderSearch(ports, descriptorCache).refuseSplit(db);
     links.retainAll(RetiredGenerations.retiredLinks(ports, db));
     RetiredGenerations retiredGenerations = read(links, verify);
@@ -194,8 +210,8 @@ public final class RetiredWalResolver {
   }
 
   /**
-   * Removes a generation that the database has all of. If there is any doubt about that, its
-   * captures stay.
+   * Removes a generation whose commits are all in the database. If there is any doubt about that,
+   * its captures are kept.
    */
   public void removeOrKeep(RetiredGenerations retiredGenerations, RetiredGeneration applied)
       throws IOException {
@@ -209,16 +225,17 @@ public final class RetiredWalResolver {
   }
 
   /**
-   * Under the lock: puts the WAL back at its path, where any SQLite takes it up. Says false if
-   * someone is connected. After a crash it is at the path, or still waits, or both.
+   * Puts the WAL back at its path, where any SQLite will recover it. The caller must hold the lock
+   * of {@link #locked}. After a crash the WAL is at its path, or is still waiting, or both.
    *
-   * @param checkpoint whether to write it into the main file too, as no connection is about to
+   * @param checkpoint whether to checkpoint the WAL too, because no connection is about to open
+   * @return false if a process is connected, or if the replay is no longer safe
    */
   public boolean replay(
       RetiredGenerations retiredGenerations, RetiredGeneration retired, boolean checkpoint)
       throws IOException {
     Optional<Finding> damage = retiredGenerations.damageOf(retired);
-    // SQLite will write over what lies behind the damage.
+    // Capture a damaged WAL first, because SQLite will overwrite the frames after the damage.
     List<Path> kept = damage.isPresent() ? capture(retired) : List.of();
     try (DescriptorCache.Lease main = descriptorCache.lease(ports, db.main(), true)) {
       if (!ExclusiveLock.tryFor(READER_TIMEOUT, ports, main.file())) {
@@ -237,7 +254,8 @@ public final class RetiredWalResolver {
         try {
           putBack(retired, facts.ownership());
         } catch (IOException e) {
-          // Once the WAL is there its commits are back, even if syncing its folder failed.
+          // Once the WAL is at its path its commits are restored, even if syncing the folder
+          // failed.
           if (ports.lookup().stat(db.wal()).isEmpty()) {
             throw e;
           }
@@ -264,7 +282,10 @@ public final class RetiredWalResolver {
     return true;
   }
 
-  /** An older copy of the same WAL has nothing that a replay would displace. */
+  /**
+   * Whether the WAL at the path has commits that a replay would destroy. An older copy of the
+   * retired WAL has none.
+   */
   private boolean hasOtherCommitsAtPath(RetiredGeneration retired) throws IOException {
     try (OpenFile wal = ports.files().open(retired.wal(), false)) {
       return !CheckpointEvidence.isEarlierState(
@@ -272,7 +293,10 @@ public final class RetiredWalResolver {
     }
   }
 
-  /** Says false if the main file was copied over meanwhile. The WAL then waits again. */
+  /**
+   * Checkpoints the replayed WAL. Returns false if the main file was copied over meanwhile; the WAL
+   * is then removed from its path, and the generation keeps waiting.
+   */
   private boolean checkpoint(WalCheckpoint writer, RetiredGeneration retired) throws IOException {
     try {
       if (writer.run()) {
@@ -280,14 +304,17 @@ public final class RetiredWalResolver {
         return true;
       }
     } catch (IOException e) {
-      // The WAL is at its path or written, so its commits are back either way.
+      // The WAL is either still at its path or fully checkpointed, so its commits are restored.
       return true;
     }
     ports.paths().remove(db.wal());
     return false;
   }
 
-  /** Copies what only links keep, and returns all its captures. */
+  /**
+   * Saves a capture of the generation if it has hard links, and returns the folders of all its
+   * captures.
+   */
   public List<Path> capture(RetiredGeneration retired) throws IOException {
     Set<Path> folders = new LinkedHashSet<>();
     retired.captures().forEach(capture -> folders.add(capture.folder()));
@@ -318,7 +345,7 @@ public final class RetiredWalResolver {
     }
   }
 
-  /** None if they cannot be listed. */
+  /** The links whose WAL has lost its path, or an empty list if they cannot be listed. */
   public List<SidecarLinkStore.LinkPair> retiredLinks() {
     try {
       return RetiredGenerations.retiredLinks(ports, db);
@@ -327,7 +354,10 @@ public final class RetiredWalResolver {
     }
   }
 
-  /** A side folder that cannot be read is for doctor to report; it does not block an open. */
+  /**
+   * Whether any retired link or waiting capture exists. Returns false if the side folder cannot be
+   * read: doctor reports that, and it must not block an open.
+   */
   public boolean anythingWaits() {
     try {
       return !RetiredGenerations.retiredLinks(ports, db).isEmpty()
@@ -338,6 +368,7 @@ public final class RetiredWalResolver {
     }
   }
 
+  /** Marks captures so that they stop waiting, but stay until the user discards them. */
   private void keepForGood(List<Path> captures, Finding damage) throws IOException {
     for (Path capture : captures) {
       ports
@@ -372,6 +403,10 @@ public final class RetiredWalResolver {
     }
   }
 
+  /**
+   * Replaces the generation's links by a capture, and records that the database was used without
+   * it.
+   */
   private void leaveInCapture(RetiredGeneration retired) {
     try {
       List<Path> captures = capture(retired);
@@ -386,7 +421,7 @@ public final class RetiredWalResolver {
         }
       }
     } catch (IOException e) {
-      // It goes on waiting where it is, and the next open judges it again.
+      // The generation keeps waiting where it is, and the next open classifies it again.
     }
   }
 

@@ -34,7 +34,7 @@ import java.util.function.Consumer;
 
 /**
  * Saves the {@code -wal} or {@code -journal} beside a database when SQLite would destroy it, or
- * when it would damage the file that now has the path.
+ * when it would damage the main file that is now at the path.
  */
 public final class SidecarsAtPath {
   private final Ports ports;
@@ -50,11 +50,11 @@ public final class SidecarsAtPath {
     this.eventSink = eventSink;
   }
 
-  /** Before the first writable open in this process. */
+  /** Saves any endangered sidecar before this process first opens the database for writing. */
   public void beforeOpen() throws Refusal, IOException {
     if (ports.lookup().size(db.main()) == 0) {
-      // A program may reset its database by deleting the main file alone, and must then be able to
-      // start.
+      // A program may reset its database by deleting only the main file. It must still be able to
+      // start, so the leftover sidecars are saved and removed instead of refusing the open.
       if (new StrandedSidecars(ports, descriptorCache).find(db).isPresent()) {
         new HolderSearch(ports, descriptorCache).refuseSplit(db);
         saveAndRemove();
@@ -67,7 +67,8 @@ public final class SidecarsAtPath {
   }
 
   /**
-   * Saves both and takes them away, because they do not belong on what is at the main file's path.
+   * Saves and removes the journal and the WAL, which do not belong to the file that is now at the
+   * main file's path.
    */
   public void saveAndRemove() throws IOException {
     if (ports.lookup().size(db.journal()) > 0) {
@@ -80,7 +81,10 @@ public final class SidecarsAtPath {
     saveAndRemoveWal();
   }
 
-  /** A capture would keep nothing of such a WAL. */
+  /**
+   * Whether the WAL has content but no readable commit. A capture would keep nothing of such a WAL,
+   * so it needs a plain copy.
+   */
   private boolean hasOnlyUnreadableFrames() throws IOException {
     if (ports.lookup().size(db.wal()) == 0) {
       return false;
@@ -105,7 +109,7 @@ public final class SidecarsAtPath {
     }
   }
 
-  /** The same for the WAL alone. */
+  /** Saves the WAL in a capture, and removes it and the {@code -shm}. Leaves the journal alone. */
   public void saveAndRemoveWal() throws IOException {
     Optional<FileId> wal = ports.lookup().identity(db.wal());
     Optional<WalCapturer.Saved> saved =
@@ -125,11 +129,11 @@ public final class SidecarsAtPath {
   }
 
   /**
-   * Deals with a WAL that was linked back, once its last holder has died. The user believes that it
-   * is gone. If a backup has been copied over the main file it is taken away, and otherwise it is
-   * checkpointed if that is asked for.
+   * Resolves a healed WAL (one that was deleted and linked back) after its last holder has died.
+   * The user believes that this WAL is gone. If a backup has been copied over the main file, the
+   * WAL is saved and removed. Otherwise it is checkpointed if {@code checkpoint} is set.
    *
-   * @return whether such a WAL is still at the path
+   * @return whether a healed WAL is still at the path
    */
   public boolean resolveHealedWal(boolean checkpoint) throws IOException {
     Optional<FileId> wal = ports.lookup().identity(db.wal());
@@ -194,8 +198,8 @@ public final class SidecarsAtPath {
   }
 
   /**
-   * SQLite stops reading a WAL at the first damaged frame, and writes its next commit over what
-   * follows.
+   * Captures the WAL if it has commits after a damaged frame. SQLite stops reading at the first
+   * damaged frame, and its next commit would overwrite the rest.
    */
   private void saveCommitsBehindDamage() throws IOException {
     long commits = WalCapturer.commitsBehindDamage(ports, db.wal());

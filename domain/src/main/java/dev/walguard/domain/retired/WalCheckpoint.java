@@ -8,12 +8,12 @@ import java.io.IOException;
 import java.util.Optional;
 
 /**
- * Writes the commits of the WAL at the path into the main file, and removes the WAL. It is for a
- * WAL that the user believes to be gone: if that stayed, it would corrupt a backup that is copied
- * over the main file.
+ * Checkpoints the WAL at the path into the main file without SQLite, and removes the WAL. It is
+ * used for a WAL that the user believes to be gone. Left in place, such a WAL would corrupt a
+ * backup that is later copied over the main file.
  *
  * <p>The caller holds SQLite's exclusive lock. After a crash the WAL is still at its path, and any
- * SQLite finishes the work.
+ * SQLite finishes the checkpoint.
  */
 final class WalCheckpoint implements AutoCloseable {
   private final Ports ports;
@@ -22,8 +22,8 @@ final class WalCheckpoint implements AutoCloseable {
   private final Optional<OpenFile.Mark> mark;
 
   /**
-   * Create it before checking that the WAL belongs on the file. A copy takes no lock, but one that
-   * begins later is noticed.
+   * Starts to detect copies over the main file. Call this before checking that the WAL belongs to
+   * the file: {@code cp} takes no lock, and only a copy that begins after this call is noticed.
    */
   WalCheckpoint(Ports ports, DatabaseFiles db, OpenFile main) {
     this.ports = ports;
@@ -33,7 +33,8 @@ final class WalCheckpoint implements AutoCloseable {
   }
 
   /**
-   * Says false, and leaves the WAL at its path, if something has begun to copy over the main file.
+   * Runs the checkpoint. Returns false, and leaves the WAL at its path, if something has begun to
+   * copy over the main file.
    */
   boolean run() throws IOException {
     try (OpenFile wal = ports.files().open(db.wal(), false)) {
@@ -47,7 +48,10 @@ final class WalCheckpoint implements AutoCloseable {
     return true;
   }
 
-  /** The last page goes first, so that a full disk shows before an existing page is changed. */
+  /**
+   * Writes the highest page first, so that a full disk is detected before any existing page
+   * changes.
+   */
   private boolean write(JournalReader.Overlay commits) throws IOException {
     for (long number : commits.pages().descendingSet()) {
       byte[] page = commits.page(number);

@@ -24,13 +24,14 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * What the watcher does when a database's files are deleted, moved, replaced or copied over. It
- * prefers what needs nothing of the user: linking a WAL back, or replaying it once its program is
- * gone. Otherwise it saves the files, and says what to run.
+ * Responds, for the watcher, when a database's files are deleted, moved, replaced or copied over.
+ * It prefers remedies that need no action from the user: linking a WAL back, or replaying it once
+ * its program has exited. Otherwise it saves the files, and reports which command to run.
  */
 final class LossResponse implements AutoCloseable {
   /**
-   * Files are often deleted or moved one after another, and acting in between would get in the way.
+   * How long the folder must be unchanged before the watcher acts. Files are often deleted or moved
+   * one after another, and acting in between would interfere.
    */
   private static final Duration QUIET_PERIOD = Duration.ofMillis(20);
 
@@ -73,7 +74,10 @@ final class LossResponse implements AutoCloseable {
     this.nextCaptureListing = ports.time().nanos();
   }
 
-  /** One round. Returns whether the database's content may be another than before. */
+  /**
+   * Runs one round. Returns whether the database's content may have changed in a way that calls for
+   * a check.
+   */
   boolean respond() throws Refusal, IOException {
     boolean mainChanged = respondToMainFile();
     boolean orphaned = respondToWal();
@@ -87,7 +91,7 @@ final class LossResponse implements AutoCloseable {
     }
     boolean released = follower.follow();
     if (!follower.isFollowing() && wal.sharesIndexWithAnotherWal()) {
-      // Nobody holds the linked WAL, although its -shm is in use.
+      // No process holds the linked WAL, although its -shm is in use with another WAL.
       wal.forget();
       orphaned = true;
     }
@@ -155,7 +159,10 @@ final class LossResponse implements AutoCloseable {
     return true;
   }
 
-  /** The next program to open the new content would lay the old WAL over it. */
+  /**
+   * After a copy over the main file, saves and removes the old WAL. Otherwise the next program
+   * would apply that WAL to the new content.
+   */
   private void withdrawStaleWal() throws Refusal, IOException {
     if (wal.isStaleAtPath()) {
       sidecars.saveAndRemoveWal();
@@ -183,7 +190,10 @@ final class LossResponse implements AutoCloseable {
     wal.forget();
   }
 
-  /** A file that still has a name needs saving only if its WAL did not go with it. */
+  /**
+   * Whether a main file that has lost its path must be saved. A file that was only moved needs
+   * saving only if its WAL was not moved with it.
+   */
   private boolean needsSaving(Path handle) throws IOException {
     Optional<FileId> itsWal = wal.walId();
     Optional<FileFacts> file = ports.lookup().stat(handle).filter(facts -> facts.size() > 0);
@@ -205,7 +215,10 @@ final class LossResponse implements AutoCloseable {
     }
   }
 
-  /** Returns whether a lost WAL has just been left without a holder. */
+  /**
+   * Heals a deleted WAL if possible. Returns whether a lost WAL has just been left without a
+   * holder.
+   */
   private boolean respondToWal() throws Refusal, IOException {
     WatchedWal.Status status = updateWal();
     if (status == WatchedWal.Status.LOST_IN_USE && settings.heals()) {
@@ -222,7 +235,10 @@ final class LossResponse implements AutoCloseable {
     return status == WatchedWal.Status.ORPHANED;
   }
 
-  /** A change of the main file in this very round is left to the next one. */
+  /**
+   * Updates the WAL's links. If the main file has changed during this round, does nothing and
+   * leaves the change to the next round.
+   */
   private WatchedWal.Status updateWal() throws IOException {
     return mainFile.check() == WatchedMainFile.Status.IN_PLACE
             && mainFile.lastSeen().isPresent()
@@ -238,7 +254,8 @@ final class LossResponse implements AutoCloseable {
   }
 
   /**
-   * The WAL of a replaced database stays at its path, and must never be tied to the replacement.
+   * Whether the WAL at the path may belong to an earlier main file. The WAL of a replaced database
+   * stays at its path, and must never be recorded as belonging to the replacement.
    */
   private boolean isWalOfAnotherFile() throws IOException {
     Optional<FileId> atPath = ports.lookup().identity(db.wal());
@@ -252,11 +269,14 @@ final class LossResponse implements AutoCloseable {
     try {
       new RetiredWalResolver(ports, descriptorCache, db, this::publish).replayUnattended();
     } catch (Refusal inUse) {
-      // Another process is at work on it, or it is reported as waiting.
+      // Another process is resolving the generation, or it will be reported as waiting.
     }
   }
 
-  /** Judging the captures reads them, so that is done only when the list has changed. */
+  /**
+   * Reports the captures that wait for a rescue. Classifying captures reads them, so it is done
+   * only when something has changed.
+   */
   private void reportWaitingCaptures(boolean afterChange) throws IOException {
     if (!afterChange && ports.time().nanos() - nextCaptureListing < 0) {
       return;
@@ -266,8 +286,8 @@ final class LossResponse implements AutoCloseable {
     List<Path> captures =
         ports.captures().list(db, false).stream()
             .filter(capture -> capture.status().state().waits())
-            // A database that was deleted with its folder and has been started afresh was not
-            // wanted.
+            // Skip a database that was deleted with its folder and has been created again: the old
+            // one was not wanted.
             .filter(
                 capture ->
                     !exists || capture.manifest().flatMap(CaptureManifest::expires).isEmpty())

@@ -30,8 +30,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the processes that hold a watched database's lost files, and saves those files until the
- * processes are gone.
+ * Finds the processes that hold a watched database's deleted or replaced files, and keeps saving
+ * those files until the processes have exited.
  */
 final class LostFileResponse implements AutoCloseable {
   private static final Duration MAX_BETWEEN_SCANS = Duration.ofMinutes(1);
@@ -79,8 +79,8 @@ final class LostFileResponse implements AutoCloseable {
   }
 
   /**
-   * Takes a main file that has lost its path, and its sidecars. The next {@link #follow} saves
-   * them.
+   * Starts to follow a main file that has lost its path, and its sidecars. The next {@link #follow}
+   * saves them.
    */
   void takeLostMain(Path handle, Optional<OpenSidecars> sidecars, List<Ownership> folders)
       throws Refusal, IOException {
@@ -97,14 +97,17 @@ final class LostFileResponse implements AutoCloseable {
     }
   }
 
-  /** Returns true if it has just stopped following. */
+  /**
+   * Runs one round of finding holders and saving their files. Returns true if following has just
+   * ended.
+   */
   boolean follow() throws Refusal, IOException {
     DeletedFileFollower current = follower;
     if (current == null && !isWorthScanning()) {
       return false;
     }
     Optional<Observation> scanned = observed;
-    // After a failure the next round scans again.
+    // Cleared until this round succeeds, so that the next round scans again after a failure.
     observed = Optional.empty();
     List<Holder> holders = current == null ? scanForNewLoss() : current.findHolders();
     boolean held =
@@ -142,7 +145,7 @@ final class LostFileResponse implements AutoCloseable {
   private List<Holder> scanForNewLoss() throws Refusal, IOException {
     List<Holder> holders = search.scanOnce(db);
     if (!HolderSearch.retiredWriters(holders).isEmpty()) {
-      // A connection that closes holds its deleted -shm for an instant.
+      // Confirm the result, because a closing connection holds its deleted -shm for an instant.
       holders = search.find(db).holders();
     }
     events.condition(
@@ -154,15 +157,18 @@ final class LostFileResponse implements AutoCloseable {
     return savesDeleted || ports.lookup().stat(db.main()).isPresent() ? holders : List.of();
   }
 
-  /** Reading the descriptors of every process costs too much to do in each round. */
+  /**
+   * Whether this round should scan for holders. Reading the descriptors of every process is too
+   * expensive to do in each round.
+   */
   private boolean isWorthScanning() throws IOException {
     Optional<Observation> before = observed;
     Observation now =
         new Observation(
             Generation.at(db, ports.lookup()),
             ports.lookup().stat(db.folder()).map(FileFacts::modified));
-    // A WAL that came and went between two rounds shows only in its folder's time, and in SQLite's
-    // locks.
+    // A WAL that was created and deleted between two rounds shows only in the folder's modification
+    // time and in SQLite's locks.
     boolean worth =
         before.isEmpty()
             || !before.get().files.equals(now.files)

@@ -26,14 +26,15 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
 
 /**
- * The checks and backups of one watched database. They take long, and so run on a thread of their
- * own.
+ * Runs the scheduled checks and backups of one watched database. They are slow, so they run on a
+ * different thread from the watcher's rounds.
  */
 final class ScheduledJobs {
   private static final Duration BACKUP_RETRY = Duration.ofMinutes(5);
 
   /**
-   * A problem that the user has dealt with should not be reported until the next scheduled check.
+   * The minimum time between extra checks of a database with a problem. Without them, a problem
+   * that the user has fixed would still be reported until the next scheduled check.
    */
   private static final Duration BETWEEN_RECHECKS = Duration.ofMinutes(1);
 
@@ -73,7 +74,8 @@ final class ScheduledJobs {
             .map(facts -> Instant.EPOCH.plusNanos(facts.modified()));
     this.nextCheck = ports.time().nanos();
     this.nextRecheck = nextCheck;
-    // A restart must not push a good older backup out.
+    // Continue the schedule from the newest backup, so that restarting the watcher does not rotate
+    // a good older backup out.
     this.nextBackup =
         nextCheck
             + lastBackup
@@ -87,7 +89,7 @@ final class ScheduledJobs {
                 .orElse(0L);
   }
 
-  /** For a database whose content was replaced. */
+  /** Asks for a check ahead of schedule, because the database's content may have been replaced. */
   void requestCheck() {
     checkRequested.set(true);
   }
@@ -113,7 +115,9 @@ final class ScheduledJobs {
     }
   }
 
-  /** Empty if no check has come to a result. */
+  /**
+   * Whether the last check and backup found nothing wrong. Empty if no check has reached a result.
+   */
   Optional<Boolean> healthy() {
     return backupNeedsAttention ? Optional.of(false) : healthy;
   }
@@ -127,8 +131,8 @@ final class ScheduledJobs {
   }
 
   /**
-   * The loss is recorded, because it no longer shows once the application has filled its tables
-   * again.
+   * Reports and records that the database has lost most of its rows. The record is needed because
+   * the loss no longer shows once the application has filled its tables again.
    */
   private void checkWhetherEmptied() {
     BestEffort.run(

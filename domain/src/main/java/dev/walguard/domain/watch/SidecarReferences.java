@@ -11,8 +11,8 @@ import java.nio.file.NoSuchFileException;
 import java.util.Optional;
 
 /**
- * Keeps a watched program's {@code -wal} and {@code -shm} readable when their folder is deleted,
- * which takes the hard links with it.
+ * Keeps a watched program's {@code -wal} and {@code -shm} readable even if their folder is deleted,
+ * which also deletes walguard's hard links to them.
  */
 final class SidecarReferences implements AutoCloseable {
   private final Ports ports;
@@ -27,7 +27,7 @@ final class SidecarReferences implements AutoCloseable {
     this.db = db;
   }
 
-  /** Refers to the files that are at the paths now. */
+  /** Replaces the references by references to the files that are at the paths now. */
   void renew() throws IOException {
     close();
     try {
@@ -42,7 +42,7 @@ final class SidecarReferences implements AutoCloseable {
     return wal.isPresent() ? ports.lookup().identity(wal.get().handle()) : Optional.empty();
   }
 
-  /** The caller closes the result. */
+  /** Opens the referenced sidecars, if there are any. The caller closes the result. */
   Optional<OpenSidecars> open() throws IOException {
     return wal.isPresent()
         ? Optional.of(

@@ -12,11 +12,14 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 
-/** What the watcher does when a program's live WAL is truncated or overwritten in place. */
+/**
+ * Saves the database and warns the user when the watcher finds that a program's live WAL was
+ * truncated or overwritten in place.
+ */
 final class WalDamageResponse {
   /**
-   * Verifying the checksums of a WAL that keeps changing takes at most one part in so many of the
-   * time.
+   * The pause after verifying a WAL's checksums, as a multiple of the time that it took. This
+   * limits verification of a busy WAL to about 1% of the time.
    */
   private static final int TIME_SHARE = 100;
 
@@ -40,8 +43,8 @@ final class WalDamageResponse {
   }
 
   /**
-   * One round. Returns whether a damaged WAL has just gone out of use, so that the database needs a
-   * check.
+   * Runs one round. Returns whether a damaged WAL has just gone out of use, in which case the
+   * database needs a check.
    */
   boolean respond() throws IOException {
     Optional<FileFacts> wal = ports.lookup().stat(db.wal());

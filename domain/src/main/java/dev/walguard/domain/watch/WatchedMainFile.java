@@ -21,7 +21,7 @@ import java.util.Optional;
  * holder.
  */
 final class WatchedMainFile implements AutoCloseable {
-  /** What has happened to the file that was at the path. */
+  /** What has happened to the main file that was last seen at the path. */
   enum Status {
     IN_PLACE,
     LOST_ITS_PATH,
@@ -32,14 +32,23 @@ final class WatchedMainFile implements AutoCloseable {
   private final DescriptorCache descriptorCache;
   private final DatabaseFiles db;
   private Optional<FileReference> reference = Optional.empty();
+
+  /**
+   * An in-memory mark that the system erases when the file is truncated to zero, as {@code cp}
+   * does.
+   */
   private Optional<OpenFile.Mark> mark = Optional.empty();
+
   private Optional<FileFacts> seen = Optional.empty();
   private List<Ownership> folders = List.of();
 
-  /** The file as it was when it took another's place; empty for one that did not. */
+  /** The state of the file when it replaced another file. Empty if it did not replace one. */
   private Optional<FileFacts> swappedIn = Optional.empty();
 
-  /** A change within the same tick of the file system's clock leaves the times as they are. */
+  /**
+   * Whether the last check saw a change. The next check then tests the mark even if the timestamps
+   * are equal, because a change within one tick of the file system's clock does not alter them.
+   */
   private boolean changedLately;
 
   private boolean truncated;
@@ -50,7 +59,10 @@ final class WatchedMainFile implements AutoCloseable {
     this.db = db;
   }
 
-  /** Gives the same answer until {@link #acceptChange} is called, unless the file comes back. */
+  /**
+   * Checks the file at the path. After a change, returns the same status until {@link
+   * #acceptChange} is called or the file is moved back.
+   */
   Status check() throws IOException {
     Optional<FileFacts> now = ports.lookup().stat(db.main());
     if (seen.isEmpty()) {
@@ -66,8 +78,8 @@ final class WatchedMainFile implements AutoCloseable {
     if ((changed || changedLately) && isMarkErased()) {
       return Status.COPIED_OVER;
     }
-    // An empty file has no page to mark, and overlayfs swaps the file underneath at its first
-    // write.
+    // Renew the mark after a change: an empty file had no page to mark, and overlayfs replaces the
+    // underlying file at the first write.
     if (changed && (mark.isEmpty() || !changedLately) && now.get().size() > 0 && !renewMark()) {
       return Status.COPIED_OVER;
     }
@@ -77,7 +89,7 @@ final class WatchedMainFile implements AutoCloseable {
     return Status.IN_PLACE;
   }
 
-  /** Whether the end of the file was cut off since this was last asked. */
+  /** Returns whether the file was truncated since the last call, and clears that flag. */
   boolean takeTruncation() {
     boolean happened = truncated;
     truncated = false;
@@ -100,8 +112,8 @@ final class WatchedMainFile implements AutoCloseable {
   }
 
   /**
-   * Whether it took another file's place and was never written, as happens to a dataset that is
-   * swapped regularly.
+   * Whether the file replaced another one and has not been written since, as is usual for a dataset
+   * that is swapped regularly.
    */
   boolean isUnwrittenReplacement(FileFacts now) {
     return swappedIn
@@ -109,7 +121,7 @@ final class WatchedMainFile implements AutoCloseable {
         .isPresent();
   }
 
-  /** Lets go of the old file, and watches whatever is at the path now. */
+  /** Releases the old file, and starts to watch the file that is now at the path. */
   void acceptChange() throws IOException {
     close();
     if (ports.lookup().stat(db.main()).isPresent()) {
@@ -140,7 +152,10 @@ final class WatchedMainFile implements AutoCloseable {
     }
   }
 
-  /** Returns false if the earlier mark was erased before the new one was in place. */
+  /**
+   * Sets a new mark on the file. Returns false if the earlier mark was erased before the new one
+   * was in place, which means that the file was copied over.
+   */
   private boolean renewMark() throws IOException {
     Path file = handle().orElse(db.main());
     if (reference.isEmpty() || !ports.lookup().access(file).readable()) {
@@ -155,7 +170,10 @@ final class WatchedMainFile implements AutoCloseable {
     }
   }
 
-  /** SQLite lowers the page count in the header before it shrinks a file, except in a rollback. */
+  /**
+   * Whether the file has shrunk below the page count in its header. SQLite itself lowers that count
+   * before it shrinks a file, except in a rollback.
+   */
   private boolean isShorterThanDeclared() throws IOException {
     if (!ports.lookup().access(db.main()).readable() || ports.lookup().size(db.journal()) > 0) {
       return false;

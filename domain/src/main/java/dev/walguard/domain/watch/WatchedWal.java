@@ -19,16 +19,16 @@ import java.util.Optional;
 import java.util.OptionalLong;
 
 /**
- * Keeps hard links to the {@code -wal} and {@code -shm} that a watched program uses, and records
- * with them which state of the main file they belong on. With these a deleted WAL can be linked
- * back, or replayed after its program has died.
+ * Keeps hard links to the {@code -wal} and {@code -shm} that a watched program uses, with a
+ * baseline: the state of the main file that the WAL's frames apply to. The links and the baseline
+ * allow a deleted WAL to be linked back, or replayed after its program has died.
  */
 final class WatchedWal implements AutoCloseable {
-  /** How the linked files stand to their paths. */
+  /** Whether the linked sidecars are still at their paths. */
   enum Status {
-    /** They are at their paths, or there are none. */
+    /** The sidecars are at their paths, or there are none. */
     IN_PLACE,
-    /** A live process uses them, and one or both have lost their paths. */
+    /** A live process uses the sidecars, and one or both have lost their paths. */
     LOST_IN_USE,
     /** The WAL has lost its path, nobody uses it, and the main file lacks its commits. */
     ORPHANED
@@ -49,7 +49,7 @@ final class WatchedWal implements AutoCloseable {
 
   private Optional<FileFacts> lastWal = Optional.empty();
 
-  /** The sidecars for which links could not be made, as on a file system that has none. */
+  /** The sidecars for which linking failed, as it does on a file system without hard links. */
   private Optional<Generation> unlinkable = Optional.empty();
 
   WatchedWal(Ports ports, DescriptorCache descriptorCache, DatabaseFiles db) {
@@ -59,7 +59,11 @@ final class WatchedWal implements AutoCloseable {
     this.references = new SidecarReferences(ports, descriptorCache, db);
   }
 
-  /** {@code main} is the main file as it was just seen, when no copy over it had begun. */
+  /**
+   * Brings the links and the baseline up to date, and returns the status of the linked sidecars.
+   *
+   * @param main the main file as it was just seen, before any copy over it had begun
+   */
   Status update(FileFacts main) throws IOException {
     Optional<FileFacts> wal = ports.lookup().stat(db.wal());
     Generation atPath =
@@ -121,14 +125,14 @@ final class WatchedWal implements AutoCloseable {
             .isPresent();
   }
 
-  /** Whether any process has linked these files back. */
+  /** Whether any process has healed these sidecars, by linking them back to their paths. */
   boolean wasHealed() {
     return links.filter(kept -> !ports.links().lastHeal(kept).isEmpty()).isPresent();
   }
 
   /**
-   * After a copy over the main file: whether the WAL at the path is still the one that belonged on
-   * the old content. A backup's own WAL may have been copied over it too.
+   * Whether, after a copy over the main file, the WAL at the path still belongs to the old content.
+   * It does not if a backup's own WAL was copied over it too.
    */
   boolean isStaleAtPath() throws IOException {
     Optional<SidecarLinkStore.LinkPair> kept = present();
@@ -147,7 +151,10 @@ final class WatchedWal implements AutoCloseable {
     }
   }
 
-  /** Removes the links of files that are not wanted, or that are a whole database elsewhere. */
+  /**
+   * Deletes the hard links. Use this for files that are not wanted, or that are part of a whole
+   * database elsewhere.
+   */
   void drop() throws IOException {
     if (links.isPresent()) {
       ports.links().remove(links.get());
@@ -155,7 +162,7 @@ final class WatchedWal implements AutoCloseable {
     forget();
   }
 
-  /** Leaves the links to whoever brings their commits back. */
+  /** Stops tracking the hard links but leaves them on disk, for a later replay or rescue. */
   void forget() {
     links = Optional.empty();
     baseline = Optional.empty();
@@ -164,7 +171,10 @@ final class WatchedWal implements AutoCloseable {
     references.close();
   }
 
-  /** Links that nobody maintains would keep the WAL's disk space after SQLite has deleted it. */
+  /**
+   * Deletes the links that this watcher created, if their WAL is still in place and was never
+   * healed. Abandoned links would keep the WAL's disk space in use after SQLite has deleted it.
+   */
   @Override
   public void close() throws IOException {
     references.close();
@@ -185,7 +195,8 @@ final class WatchedWal implements AutoCloseable {
             && !ports
                 .frames()
                 .hasCommitAt(files.wal(), lastIndex.get().salts(), lastIndex.get().frames())) {
-          // The next program rebuilds the wal-index of a damaged WAL with fewer frames.
+          // Forget the position in a damaged WAL: the next program will rebuild the wal-index with
+          // fewer frames.
           lastIndex = Optional.empty();
         }
       }
@@ -194,8 +205,9 @@ final class WatchedWal implements AutoCloseable {
   }
 
   /**
-   * A program's own writes only ever lead to a later commit. SQLite counts restarts in the first
-   * salt.
+   * Whether something other than SQLite has overwritten the WAL since the last round. SQLite's own
+   * writes always lead to a later commit: either more frames, or a restart, which increments the
+   * first salt.
    */
   private boolean wasRewritten(OpenSidecars files) throws IOException {
     Optional<WalReader.WalIndex> index = files.index();
@@ -217,7 +229,7 @@ final class WatchedWal implements AutoCloseable {
       return Status.LOST_IN_USE;
     }
     if (atPath.wal().equals(Optional.of(kept.wal()))) {
-      // Only the index is gone, and the next program builds a new one.
+      // Only the -shm is gone, and the next program builds a new one.
       return Status.IN_PLACE;
     }
     try (OpenSidecars files = OpenSidecars.ofLinks(ports, descriptorCache, kept);
@@ -231,7 +243,7 @@ final class WatchedWal implements AutoCloseable {
     return Status.ORPHANED;
   }
 
-  /** Moves the baseline on if this WAL's own checkpoints explain how the main file has changed. */
+  /** Advances the baseline if this WAL's own checkpoints explain how the main file has changed. */
   private void followCheckpoints(SidecarLinkStore.LinkPair kept, FileFacts seen)
       throws IOException {
     FileStamp stamp = FileStamp.of(seen);
@@ -250,7 +262,10 @@ final class WatchedWal implements AutoCloseable {
     }
   }
 
-  /** A WAL that nobody uses is left alone: nothing shows that it belongs on this main file. */
+  /**
+   * Creates hard links to the sidecars if they are in use. An unused WAL is not linked, because
+   * nothing shows that it belongs to this main file.
+   */
   private void link(FileFacts main, Generation atPath) throws IOException {
     if (atPath.wal().isEmpty()
         || atPath.shm().isEmpty()
@@ -269,7 +284,7 @@ final class WatchedWal implements AutoCloseable {
         record(kept, main, new SidecarLinkStore.Baseline(FileStamp.of(main), files.index()));
       }
     } catch (IOException e) {
-      // A deleted WAL is still saved from its holder's descriptor.
+      // Without links, a deleted WAL can still be saved through its holder's descriptor.
       unlinkable = Optional.of(atPath);
     }
   }
@@ -277,7 +292,7 @@ final class WatchedWal implements AutoCloseable {
   private void record(
       SidecarLinkStore.LinkPair kept, FileFacts main, SidecarLinkStore.Baseline now) {
     baseline = Optional.of(now);
-    // On a full disk the stored baseline stays behind, which only prevents a heal.
+    // On a full disk the stored baseline becomes outdated. The only effect is to prevent a heal.
     BestEffort.run(() -> ports.links().setBaseline(kept, main.ownership(), now));
   }
 }

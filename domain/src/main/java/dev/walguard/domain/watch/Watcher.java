@@ -24,10 +24,13 @@ import java.util.function.Consumer;
  */
 public final class Watcher implements AutoCloseable {
   /**
-   * What to do, and when to warn.
+   * What the watcher does, and the thresholds at which it warns.
    *
-   * @param checkEvery empty for never, as is {@code backupEvery}
-   * @param heals whether a deleted WAL is linked back under its running program
+   * @param checkEvery the time between checks, or empty for no checks
+   * @param backupEvery the time between backups, or empty for no backups
+   * @param largeWal the size of the WAL, in bytes, above which to warn
+   * @param lowSpace the free space, in bytes, below which to warn
+   * @param heals whether a deleted WAL is linked back while its program runs
    * @param savesDeleted whether a deleted database is saved
    */
   public record Settings(
@@ -39,15 +42,15 @@ public final class Watcher implements AutoCloseable {
       boolean heals,
       boolean savesDeleted) {}
 
-  /** Something that happened. {@code event} is its name in lower case. */
+  /** An event that the watcher reports. {@code event} is the event's name in lower case. */
   public record Notice(
       Instant time, String event, Path database, String message, Optional<Path> location) {}
 
   /**
-   * The database as last seen.
+   * The current measurements of the database, for metrics.
    *
-   * @param healthy false whenever anything needs attention, and empty until a check has found it
-   *     sound
+   * @param healthy false whenever anything needs attention, and empty until a check has found the
+   *     database sound
    */
   public record Gauges(
       boolean deletedWalHeld,
@@ -84,7 +87,10 @@ public final class Watcher implements AutoCloseable {
     this.nextExpiryCheck = ports.time().nanos();
   }
 
-  /** One quick round. Returns whether a process holds lost files. */
+  /**
+   * Checks the files once and responds to any change, which is quick. Returns whether a process
+   * holds lost files.
+   */
   public boolean runRound() {
     Optional<String> failure = Optional.empty();
     try {
@@ -112,7 +118,10 @@ public final class Watcher implements AutoCloseable {
     return losses.hasHealedWal();
   }
 
-  /** The long work that is due, on another thread than {@link #runRound}. */
+  /**
+   * Runs the checks, backups and capture expiry that are due. These are slow, so call this on a
+   * different thread from {@link #runRound}.
+   */
   public void runScheduledJobs() {
     if (ports.time().nanos() - nextExpiryCheck >= 0) {
       nextExpiryCheck = ports.time().nanos() + BETWEEN_EXPIRY_CHECKS.toNanos();
