@@ -19,17 +19,17 @@ import java.util.Set;
 final class CheckpointHold {
   private final FileLookup lookup;
   private final DatabaseFiles db;
-  private final CurrentGenerationSaver current;
-  private boolean held;
+  private final CurrentGenerationSaver currentSaver;
+  private boolean blocking;
 
-  CheckpointHold(FileLookup lookup, DatabaseFiles db, CurrentGenerationSaver current) {
+  CheckpointHold(FileLookup lookup, DatabaseFiles db, CurrentGenerationSaver currentSaver) {
     this.lookup = lookup;
     this.db = db;
-    this.current = current;
+    this.currentSaver = currentSaver;
   }
 
   boolean isHeld() {
-    return held;
+    return blocking;
   }
 
   /**
@@ -39,31 +39,31 @@ final class CheckpointHold {
    */
   boolean update(Optional<OpenFile> main, List<FollowedGeneration> followed, List<Holder> holders)
       throws IOException {
-    List<FollowedGeneration> onMain =
+    List<FollowedGeneration> onMainAtPath =
         followed.stream().filter(generation -> generation.ownMain().isEmpty()).toList();
-    boolean before = held;
-    held =
-        onMain.isEmpty()
+    boolean before = blocking;
+    blocking =
+        onMainAtPath.isEmpty()
             ? followed.isEmpty() && hasSecondIndex(holders)
-            : isNeeded(onMain, followed, holders);
-    if (main.isPresent() && held) {
+            : isNeeded(onMainAtPath, followed, holders);
+    if (main.isPresent() && blocking) {
       main.get().tryLock(LockRange.SHARED, OpenFile.Lock.READ);
     } else if (main.isPresent()) {
       main.get().unlock(LockRange.SHARED);
     }
-    for (FollowedGeneration generation : onMain) {
-      if (held) {
+    for (FollowedGeneration generation : onMainAtPath) {
+      if (blocking) {
         generation.sidecars().orElseThrow().blockCheckpoints();
       } else {
         generation.sidecars().orElseThrow().allowCheckpoints();
       }
     }
-    if (held) {
-      current.blockCheckpoints();
+    if (blocking) {
+      currentSaver.blockCheckpoints();
     } else {
-      current.allowCheckpoints();
+      currentSaver.allowCheckpoints();
     }
-    return held != before;
+    return blocking != before;
   }
 
   private boolean hasSecondIndex(List<Holder> holders) throws IOException {
@@ -77,25 +77,27 @@ final class CheckpointHold {
    * empty WAL, which needs no protection.
    */
   private boolean isNeeded(
-      List<FollowedGeneration> onMain, List<FollowedGeneration> followed, List<Holder> holders)
+      List<FollowedGeneration> onMainAtPath,
+      List<FollowedGeneration> followed,
+      List<Holder> holders)
       throws IOException {
-    Optional<FileFacts> second =
+    Optional<FileFacts> secondWal =
         lookup
             .stat(db.wal())
             .filter(
                 wal ->
                     followed.stream()
                         .noneMatch(generation -> generation.files().contains(wal.id())));
-    return onMain.size() > 1
-        || onMain.get(0).endangersMain()
-        || (second.isPresent()
-            && (second.get().size() > 0
-                || !onMain.get(0).hasProvenBase()
+    return onMainAtPath.size() > 1
+        || onMainAtPath.get(0).endangersMain()
+        || (secondWal.isPresent()
+            && (secondWal.get().size() > 0
+                || !onMainAtPath.get(0).hasProvenBase()
                 || holders.stream()
                     .anyMatch(
                         holder ->
                             holder.writable()
                                 && DeletedFileFollower.holdsAny(
-                                    holder, Set.of(second.get().id())))));
+                                    holder, Set.of(secondWal.get().id())))));
   }
 }

@@ -36,7 +36,7 @@ final class CurrentGenerationSaver implements AutoCloseable {
   private final Ports ports;
   private final DescriptorCache descriptorCache;
   private final DatabaseFiles db;
-  private final Map<FileId, DescriptorCache.Lease> indexes = new HashMap<>();
+  private final Map<FileId, DescriptorCache.Lease> shmLeases = new HashMap<>();
   private final Set<Path> captures = new LinkedHashSet<>();
   private Optional<FileStamp> savedMain = Optional.empty();
   private Optional<Path> latestWal = Optional.empty();
@@ -54,9 +54,13 @@ final class CurrentGenerationSaver implements AutoCloseable {
    */
   void blockCheckpoints() throws IOException {
     try {
-      if (ports.lookup().identity(db.shm()).filter(shm -> !indexes.containsKey(shm)).isPresent()) {
+      if (ports
+          .lookup()
+          .identity(db.shm())
+          .filter(shm -> !shmLeases.containsKey(shm))
+          .isPresent()) {
         DescriptorCache.Lease shm = descriptorCache.lease(ports, db.shm(), false);
-        if (indexes.putIfAbsent(shm.id(), shm) != null) {
+        if (shmLeases.putIfAbsent(shm.id(), shm) != null) {
           shm.close();
         }
       }
@@ -65,7 +69,7 @@ final class CurrentGenerationSaver implements AutoCloseable {
         throw e;
       }
     }
-    for (DescriptorCache.Lease shm : indexes.values()) {
+    for (DescriptorCache.Lease shm : shmLeases.values()) {
       // Lock only a wal-index that is complete and in use. A program needs this lock to build the
       // wal-index, and could not start otherwise.
       if (shm.file().lockedByAnother(LockRange.IN_USE).isPresent()
@@ -82,21 +86,21 @@ final class CurrentGenerationSaver implements AutoCloseable {
    * file is copied again only if it has changed.
    *
    * @param retired the files of the retired generations
-   * @param isTheirAncestor whether the main file is the proven base of all retired generations
+   * @param mainIsCommonAncestor whether the main file is the proven base of all retired generations
    */
-  void save(OpenFile main, Set<FileId> retired, boolean isTheirAncestor) throws IOException {
-    Optional<FileFacts> second =
+  void save(OpenFile main, Set<FileId> retired, boolean mainIsCommonAncestor) throws IOException {
+    Optional<FileFacts> secondWal =
         ports.lookup().stat(db.wal()).filter(wal -> !retired.contains(wal.id()));
     FileFacts facts = main.facts();
     FileStamp stamp = FileStamp.of(facts);
     List<Object> now =
-        List.of(stamp, second.map(wal -> List.of(wal.id(), wal.size(), wal.modified())));
+        List.of(stamp, secondWal.map(wal -> List.of(wal.id(), wal.size(), wal.modified())));
     if (now.equals(extent)) {
       return;
     }
-    try (OpenFile open = second.isPresent() ? ports.files().open(db.wal(), false) : null) {
-      Bytes wal = open == null ? Bytes.NONE : open;
-      if (!isTheirAncestor || !ports.frames().read(wal).committed().isEmpty()) {
+    try (OpenFile walFile = secondWal.isPresent() ? ports.files().open(db.wal(), false) : null) {
+      Bytes wal = walFile == null ? Bytes.NONE : walFile;
+      if (!mainIsCommonAncestor || !ports.frames().read(wal).committed().isEmpty()) {
         boolean withMain = !savedMain.equals(Optional.of(stamp));
 
         WalCapturer capturer = new WalCapturer(ports, db);
@@ -105,15 +109,15 @@ final class CurrentGenerationSaver implements AutoCloseable {
                 .manifest(Cause.DELETED_WAL, main)
                 // Without a second WAL, the main file was changed by the holder itself, or by a
                 // restore.
-                .witnessed(second.isPresent())
+                .witnessed(secondWal.isPresent())
                 .base(
                     Optional.of(new SidecarLinkStore.Baseline(stamp, Optional.empty()))
-                        .filter(unused -> isTheirAncestor));
+                        .filter(unused -> mainIsCommonAncestor));
         Optional<WalCapturer.Saved> saved =
             capturer.save(
                 facts.ownership(), manifest, wal, withMain ? Optional.of(main) : Optional.empty());
         if (saved.isPresent()) {
-          keep(saved.get().folder(), withMain);
+          recordCapture(saved.get().folder(), withMain);
         }
         savedMain = Optional.of(stamp);
       }
@@ -126,7 +130,7 @@ final class CurrentGenerationSaver implements AutoCloseable {
    * commits. That is so when the holders of the retired generation exited without a checkpoint.
    */
   void removeIfUnharmed(OpenFile main) throws IOException {
-    if (savedMain.equals(Optional.of(FileStamp.of(main.facts()))) && isStillThere()) {
+    if (savedMain.equals(Optional.of(FileStamp.of(main.facts()))) && walAtPathHasSavedCommits()) {
       for (Path capture : captures) {
         ports.captures().remove(capture);
       }
@@ -139,15 +143,15 @@ final class CurrentGenerationSaver implements AutoCloseable {
   }
 
   void allowCheckpoints() throws IOException {
-    for (DescriptorCache.Lease shm : indexes.values()) {
+    for (DescriptorCache.Lease shm : shmLeases.values()) {
       try (shm) {
         shm.file().unlock(LockRange.CHECKPOINT);
       }
     }
-    indexes.clear();
+    shmLeases.clear();
   }
 
-  private boolean isStillThere() throws IOException {
+  private boolean walAtPathHasSavedCommits() throws IOException {
     WalReader.Log atPath = ReplayClassifier.current(ports, db);
     for (CaptureStore.Stored capture : ports.captures().list(db, false)) {
       try (OpenFile wal =
@@ -160,7 +164,7 @@ final class CurrentGenerationSaver implements AutoCloseable {
     return true;
   }
 
-  private void keep(Path capture, boolean withMain) throws IOException {
+  private void recordCapture(Path capture, boolean withMain) throws IOException {
     captures.add(capture);
     if (!withMain) {
       if (latestWal.isPresent()

@@ -50,7 +50,7 @@ public final class DamagedLiveWal {
         || !OpenSidecars.inUse(ports, descriptorCache, db.shm())) {
       return false;
     }
-    try (OpenSidecars files = hold()) {
+    try (OpenSidecars files = openSidecars()) {
       return lostFrames(files, verify) > 0;
     } catch (NoSuchFileException closedMeanwhile) {
       return false;
@@ -62,7 +62,7 @@ public final class DamagedLiveWal {
    * Returns empty if it is too late: the damaged WAL was checkpointed or closed.
    */
   public Optional<Path> save() throws IOException {
-    try (OpenSidecars files = hold();
+    try (OpenSidecars files = openSidecars();
         DescriptorCache.Lease lease = descriptorCache.lease(ports, db.main(), false)) {
       files.blockCheckpoints();
       OpenFile main = lease.file();
@@ -126,7 +126,7 @@ public final class DamagedLiveWal {
         .formatted(db.main());
   }
 
-  private OpenSidecars hold() throws IOException {
+  private OpenSidecars openSidecars() throws IOException {
     return OpenSidecars.hold(ports, descriptorCache, db.wal(), Optional.of(db.shm()), false);
   }
 

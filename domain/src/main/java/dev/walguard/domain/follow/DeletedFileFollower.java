@@ -49,20 +49,20 @@ public final class DeletedFileFollower implements AutoCloseable {
   private final List<FollowedGeneration> followed = new ArrayList<>();
   private final List<WalCapturer.Saved> checkpointed = new ArrayList<>();
   private final List<DescriptorCache.Lease> leases = new ArrayList<>();
-  private final CurrentGenerationSaver current;
+  private final CurrentGenerationSaver currentSaver;
   private Optional<DescriptorCache.Lease> main = Optional.empty();
-  private Optional<OpenFile.Mark> mark = Optional.empty();
-  private List<Ownership> folders = List.of();
+  private Optional<OpenFile.Mark> overwriteMark = Optional.empty();
+  private List<Ownership> folderOwners = List.of();
   private final CheckpointHold checkpointHold;
-  private long nextCopy;
+  private long nextSaveNanos;
 
   public DeletedFileFollower(Ports ports, DescriptorCache descriptorCache, DatabaseFiles db) {
     this.ports = ports;
     this.descriptorCache = descriptorCache;
     this.db = db;
-    this.current = new CurrentGenerationSaver(ports, descriptorCache, db);
-    this.checkpointHold = new CheckpointHold(ports.lookup(), db, current);
-    this.nextCopy = ports.time().nanos();
+    this.currentSaver = new CurrentGenerationSaver(ports, descriptorCache, db);
+    this.checkpointHold = new CheckpointHold(ports.lookup(), db, currentSaver);
+    this.nextSaveNanos = ports.time().nanos();
   }
 
   /**
@@ -106,8 +106,8 @@ public final class DeletedFileFollower implements AutoCloseable {
    * Saving is skipped if the last save was recent and nothing but the files' content has changed.
    */
   public void follow(List<Holder> holders) throws Refusal, IOException {
-    boolean replaced = noticeReplacement();
-    boolean changed = takeHold(holders) || replaced;
+    boolean replaced = detectMainFileChange();
+    boolean changed = openLostFiles(holders) || replaced;
     for (FollowedGeneration generation : onMainAtPath()) {
       if (!generation.endangersMain()) {
         BestEffort.run(
@@ -115,12 +115,12 @@ public final class DeletedFileFollower implements AutoCloseable {
                 new OlderWalCopy(ports, db).setAside(generation.sidecars().orElseThrow(), holders));
       }
     }
-    checkLineage();
+    updateBaseProof();
     changed |= checkpointHold.update(mainFile(), followed, holders);
-    if (changed || ports.time().nanos() - nextCopy >= 0) {
+    if (changed || ports.time().nanos() - nextSaveNanos >= 0) {
       save();
     }
-    withdrawSidecars(holders);
+    removeReplacedFilesSidecars(holders);
   }
 
   /**
@@ -132,8 +132,8 @@ public final class DeletedFileFollower implements AutoCloseable {
   public void takeLostMain(Path handle, Optional<OpenSidecars> lastSeen)
       throws Refusal, IOException {
     DescriptorCache.Lease lost = lease(handle);
-    noticeReplacement();
-    takeHold(findHolders(Stream.of(lost.id())));
+    detectMainFileChange();
+    openLostFiles(findHolders(Stream.of(lost.id())));
     boolean adopted = false;
     if (!followedFiles().contains(lost.id())) {
       Optional<FollowedGeneration> known =
@@ -153,19 +153,19 @@ public final class DeletedFileFollower implements AutoCloseable {
       (known.isPresent()
               ? known.get()
               : follow(adopted ? lastSeen : Optional.empty(), Optional.empty()))
-          .loseMain(lost, folders);
+          .noteMainLost(lost, folderOwners);
     }
     if (lastSeen.isPresent() && !adopted) {
       lastSeen.get().close();
     }
-    nextCopy = ports.time().nanos();
+    nextSaveNanos = ports.time().nanos();
   }
 
   /**
    * Records the owners of the database's folders, as the caller saw them before they were deleted.
    */
   public void rememberFolders(List<Ownership> owners) {
-    folders = owners.isEmpty() ? folders : owners;
+    folderOwners = owners.isEmpty() ? folderOwners : owners;
   }
 
   /**
@@ -173,29 +173,29 @@ public final class DeletedFileFollower implements AutoCloseable {
    * to it.
    */
   public void noteOverwritten(List<Holder> holders) throws Refusal, IOException {
-    takeHold(holders);
+    openLostFiles(holders);
     followed.forEach(FollowedGeneration::noteOverwritten);
-    nextCopy = ports.time().nanos();
+    nextSaveNanos = ports.time().nanos();
   }
 
   /** Saves everything that has changed since the last save. */
   public void save() throws IOException {
     long start = ports.time().nanos();
-    noticeReplacement();
-    checkLineage();
+    detectMainFileChange();
+    updateBaseProof();
     for (FollowedGeneration generation : followed) {
       generation.save(mainFile(), true);
     }
     List<FollowedGeneration> onMain = onMainAtPath();
     if (main.isPresent() && !onMain.isEmpty()) {
-      current.save(
+      currentSaver.save(
           main.get().file(),
           followedFiles(),
           onMain.stream().allMatch(FollowedGeneration::hasProvenBase));
     }
     // A large WAL is copied less often, so that copying takes a tenth of the time at most.
     long now = ports.time().nanos();
-    nextCopy = now + Math.max(MIN_BETWEEN_COPIES.toNanos(), 9 * (now - start));
+    nextSaveNanos = now + Math.max(MIN_BETWEEN_COPIES.toNanos(), 9 * (now - start));
   }
 
   /**
@@ -203,8 +203,8 @@ public final class DeletedFileFollower implements AutoCloseable {
    * holders have exited, or their WAL has been linked back.
    */
   public void finish() throws IOException {
-    noticeReplacement();
-    checkLineage();
+    detectMainFileChange();
+    updateBaseProof();
     for (FollowedGeneration generation : followed) {
       Optional<FileId> wal = generation.sidecars().map(OpenSidecars::walId);
       if (generation.ownMain().isEmpty() && ports.lookup().identity(db.wal()).equals(wal)) {
@@ -220,9 +220,9 @@ public final class DeletedFileFollower implements AutoCloseable {
     }
     if (main.isPresent()) {
       if (followed.size() > onMainAtPath().size()) {
-        withdrawSidecars(findHolders());
+        removeReplacedFilesSidecars(findHolders());
       }
-      current.removeIfUnharmed(main.get().file());
+      currentSaver.removeIfUnharmed(main.get().file());
     }
   }
 
@@ -264,8 +264,8 @@ public final class DeletedFileFollower implements AutoCloseable {
    */
   public List<RetiredGeneration> describeWithoutSaving(List<Holder> holders)
       throws Refusal, IOException {
-    takeHold(holders);
-    checkLineage();
+    openLostFiles(holders);
+    updateBaseProof();
     List<RetiredGeneration> found = new ArrayList<>();
     for (FollowedGeneration generation : followed) {
       Optional<Path> wal = descriptorOn(holders, generation.sidecars().map(OpenSidecars::walId));
@@ -292,14 +292,14 @@ public final class DeletedFileFollower implements AutoCloseable {
 
   @Override
   public void close() throws IOException {
-    try (current) {
+    try (currentSaver) {
       for (FollowedGeneration generation : followed) {
         generation.close();
       }
     } finally {
       followed.clear();
-      mark.ifPresent(OpenFile.Mark::close);
-      mark = Optional.empty();
+      overwriteMark.ifPresent(OpenFile.Mark::close);
+      overwriteMark = Optional.empty();
       for (DescriptorCache.Lease lease : leases) {
         try (lease) {
           BestEffort.run(() -> lease.file().unlock(LockRange.SHARED));
@@ -312,11 +312,11 @@ public final class DeletedFileFollower implements AutoCloseable {
   }
 
   /** Opens and follows the lost files of these holders. Returns whether any of them is new. */
-  private boolean takeHold(List<Holder> holders) throws Refusal, IOException {
+  private boolean openLostFiles(List<Holder> holders) throws Refusal, IOException {
     rememberFolders(FolderOwners.of(ports.lookup(), db));
     if (main.isEmpty() && ports.lookup().stat(db.main()).isPresent()) {
       main = Optional.of(lease(db.main()));
-      mark = main.get().file().mark();
+      overwriteMark = main.get().file().mark();
     }
     int before = followed.size();
     for (Holder.Role role : List.of(Holder.Role.WAL, Holder.Role.MAIN)) {
@@ -328,7 +328,8 @@ public final class DeletedFileFollower implements AutoCloseable {
             && holder.role() == role
             && wanted
             && (!holdsAny(holder, followedFiles()) || hasUnfollowedWal(holder, holders))) {
-          takeHold(holder, holders.stream().filter(other -> other.pid() == holder.pid()).toList());
+          openLostFiles(
+              holder, holders.stream().filter(other -> other.pid() == holder.pid()).toList());
         }
       }
     }
@@ -340,33 +341,36 @@ public final class DeletedFileFollower implements AutoCloseable {
    * split, one main file has two WALs.
    */
   private boolean hasUnfollowedWal(Holder lost, List<Holder> holders) {
-    List<Holder> its =
+    List<Holder> sameProcess =
         holders.stream().filter(holder -> holder.pid() == lost.pid() && holder.writable()).toList();
     return lost.role() == Holder.Role.MAIN
-        && its.stream().noneMatch(holder -> holder.role() == Holder.Role.MAIN && !holder.retired())
-        && its.stream()
+        && sameProcess.stream()
+            .noneMatch(holder -> holder.role() == Holder.Role.MAIN && !holder.retired())
+        && sameProcess.stream()
             .anyMatch(
                 holder -> holder.role() == Holder.Role.WAL && !holdsAny(holder, followedFiles()));
   }
 
-  private void takeHold(Holder lost, List<Holder> ofItsProcess) throws Refusal, IOException {
-    Function<Holder.Role, Optional<Holder>> its =
+  private void openLostFiles(Holder lost, List<Holder> holdersOfProcess)
+      throws Refusal, IOException {
+    Function<Holder.Role, Optional<Holder>> sameProcess =
         role ->
-            ofItsProcess.stream()
+            holdersOfProcess.stream()
                 .filter(holder -> holder.role() == role)
                 .max(Comparator.comparing(Holder::retired));
     boolean hasNewMain =
-        ofItsProcess.stream()
+        holdersOfProcess.stream()
             .anyMatch(holder -> holder.role() == Holder.Role.MAIN && !holder.retired());
     Optional<Holder> wal =
         lost.role() == Holder.Role.WAL
             ? Optional.of(lost)
-            : its.apply(Holder.Role.WAL)
+            : sameProcess
+                .apply(Holder.Role.WAL)
                 .filter(holder -> !hasNewMain && !holdsAny(holder, followedFiles()));
     Optional<Holder> lostMain =
         lost.role() == Holder.Role.MAIN
             ? Optional.of(lost)
-            : its.apply(Holder.Role.MAIN).filter(Holder::retired);
+            : sameProcess.apply(Holder.Role.MAIN).filter(Holder::retired);
     Optional<SidecarLinkStore.LinkPair> links =
         ports.links().list(db).stream()
             .filter(kept -> wal.filter(holder -> holdsAny(holder, Set.of(kept.wal()))).isPresent())
@@ -384,11 +388,11 @@ public final class DeletedFileFollower implements AutoCloseable {
                         ports,
                         descriptorCache,
                         wal.get().descriptor(),
-                        its.apply(Holder.Role.SHM).map(Holder::descriptor),
+                        sameProcess.apply(Holder.Role.SHM).map(Holder::descriptor),
                         false));
       }
       FollowedGeneration generation = follow(sidecars, links.flatMap(ports.links()::baseline));
-      file.ifPresent(lease -> generation.loseMain(lease, folders));
+      file.ifPresent(lease -> generation.noteMainLost(lease, folderOwners));
       // The holder may have closed the descriptor and reused its number for another file.
       if (!Stream.concat(wal.stream(), lostMain.stream())
           .allMatch(holder -> holdsAny(holder, generation.files()))) {
@@ -419,27 +423,27 @@ public final class DeletedFileFollower implements AutoCloseable {
    * Updates the followed generations if the main file was deleted, replaced, copied over or moved
    * back since the last call, and returns whether it was.
    */
-  private boolean noticeReplacement() throws IOException {
+  private boolean detectMainFileChange() throws IOException {
     Optional<FileId> atPath = ports.lookup().identity(db.main());
     boolean changed = false;
     if (main.isPresent() && !atPath.equals(main.map(DescriptorCache.Lease::id))) {
       DescriptorCache.Lease lost = main.get();
-      onMainAtPath().forEach(generation -> generation.loseMain(lost, folders));
+      onMainAtPath().forEach(generation -> generation.noteMainLost(lost, folderOwners));
       main = Optional.empty();
       changed = true;
-    } else if (mark.isPresent() && mark.get().erased()) {
+    } else if (overwriteMark.isPresent() && overwriteMark.get().erased()) {
       onMainAtPath().forEach(FollowedGeneration::noteOverwritten);
       changed = true;
     }
     if (changed) {
-      mark.ifPresent(OpenFile.Mark::close);
-      mark = Optional.empty();
+      overwriteMark.ifPresent(OpenFile.Mark::close);
+      overwriteMark = Optional.empty();
     }
     for (FollowedGeneration generation : List.copyOf(followed)) {
       if (atPath.isPresent()
           && generation.ownMain().map(DescriptorCache.Lease::id).equals(atPath)) {
         main = generation.ownMain();
-        generation.regainMain();
+        generation.noteMainMovedBack();
         followed.removeIf(other -> other.files().isEmpty());
         changed = true;
       }
@@ -447,10 +451,10 @@ public final class DeletedFileFollower implements AutoCloseable {
     return changed;
   }
 
-  private void checkLineage() throws IOException {
+  private void updateBaseProof() throws IOException {
     if (main.isPresent()) {
       for (FollowedGeneration generation : followed) {
-        generation.checkLineage(main.get().file());
+        generation.updateBaseProof(main.get().file());
       }
     }
   }
@@ -459,7 +463,7 @@ public final class DeletedFileFollower implements AutoCloseable {
    * Removes a replaced main file's saved WAL and its {@code -shm} from their paths. Otherwise the
    * next program to open the new main file would apply the old WAL to it.
    */
-  private void withdrawSidecars(List<Holder> holders) throws IOException {
+  private void removeReplacedFilesSidecars(List<Holder> holders) throws IOException {
     for (FollowedGeneration generation : followed) {
       Optional<OpenSidecars> files = generation.sidecars();
       if (main.isPresent()

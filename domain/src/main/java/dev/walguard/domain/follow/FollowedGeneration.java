@@ -40,12 +40,12 @@ final class FollowedGeneration implements AutoCloseable {
   /** The generation's own main file, once that file has lost its path. */
   private Optional<DescriptorCache.Lease> ownMain = Optional.empty();
 
-  private Optional<LostMainFileSaver> lostMain = Optional.empty();
+  private Optional<LostMainFileSaver> lostMainSaver = Optional.empty();
 
   private Optional<WalCapturer.Saved> saved = Optional.empty();
-  private Optional<WalCapturer.Saved> walAlone = Optional.empty();
+  private Optional<WalCapturer.Saved> walOnlyCapture = Optional.empty();
   private Optional<SidecarLinkStore.Baseline> base;
-  private boolean baseIsRecent;
+  private boolean baseProvenAtLastCheck;
   private boolean contradicted;
   private boolean overwritten;
   private boolean concurrent;
@@ -87,20 +87,20 @@ final class FollowedGeneration implements AutoCloseable {
         .collect(Collectors.toSet());
   }
 
-  void loseMain(DescriptorCache.Lease main, List<Ownership> folders) {
+  void noteMainLost(DescriptorCache.Lease main, List<Ownership> folders) {
     ownMain = Optional.of(main);
-    lostMain = Optional.of(new LostMainFileSaver(ports, db, main.file(), folders));
+    lostMainSaver = Optional.of(new LostMainFileSaver(ports, db, main.file(), folders));
     base = Optional.empty();
   }
 
   /** Records that the main file was moved back to its path, and removes the captures of it. */
-  void regainMain() throws IOException {
-    if (lostMain.isPresent()) {
-      lostMain.get().removeCaptures();
+  void noteMainMovedBack() throws IOException {
+    if (lostMainSaver.isPresent()) {
+      lostMainSaver.get().removeCaptures();
     }
     ownMain = Optional.empty();
-    lostMain = Optional.empty();
-    saved = walAlone;
+    lostMainSaver = Optional.empty();
+    saved = walOnlyCapture;
     extent = List.of();
   }
 
@@ -122,14 +122,17 @@ final class FollowedGeneration implements AutoCloseable {
   }
 
   /** Checks again whether the main file at the path is the base of this WAL's frames. */
-  void checkLineage(OpenFile main) throws IOException {
+  void updateBaseProof(OpenFile main) throws IOException {
     if (ownMain.isEmpty() && sidecars.isPresent() && !overwritten) {
       WalBaseProof baseProof = new WalBaseProof(ports, db, main, sidecars.get());
-      base = baseIsRecent ? baseProof.follow(base.orElseThrow()) : baseProof.prove(base, false);
+      base =
+          baseProvenAtLastCheck
+              ? baseProof.follow(base.orElseThrow())
+              : baseProof.prove(base, false);
       contradicted = base.isEmpty() && baseProof.isContradicted();
       concurrent = concurrent || baseProof.wasCheckpointedUnderSecondGeneration();
       base = base.filter(unused -> !concurrent);
-      baseIsRecent = base.isPresent();
+      baseProvenAtLastCheck = base.isPresent();
     }
   }
 
@@ -148,10 +151,10 @@ final class FollowedGeneration implements AutoCloseable {
     if (now.equals(extent) && isStillSaved()) {
       return;
     }
-    if (lostMain.isEmpty()) {
+    if (lostMainSaver.isEmpty()) {
       saveWalAlone(main, stillHeld);
     } else {
-      saveWithMain(lostMain.get(), main, stillHeld);
+      saveWithMain(lostMainSaver.get(), main, stillHeld);
     }
     saved.ifPresent(capture -> savedSalts.add(capture.salts()));
     extent = now;
@@ -185,14 +188,14 @@ final class FollowedGeneration implements AutoCloseable {
       }
     }
     saved = Optional.empty();
-    walAlone = Optional.empty();
+    walOnlyCapture = Optional.empty();
   }
 
   ImmutableCaptureManifest.Builder manifest(Optional<OpenFile> main, boolean stillHeld)
       throws IOException {
     boolean replaced = ownMain.isPresent() || main.isEmpty() || overwritten;
     return new WalCapturer(ports, db)
-        .manifest(replaced ? Cause.REPLACED : Cause.DELETED_WAL, owner(main))
+        .manifest(replaced ? Cause.REPLACED : Cause.DELETED_WAL, ownershipSource(main))
         // Without a WAL the holder cannot commit any more: SQLite refuses a write that needs a
         // rollback journal once the file has lost its path.
         .stillHeld(stillHeld && sidecars.isPresent())
@@ -216,7 +219,7 @@ final class FollowedGeneration implements AutoCloseable {
 
   private boolean isStillSaved() throws IOException {
     return (saved.isEmpty() || ports.lookup().stat(saved.get().folder()).isPresent())
-        && (lostMain.isEmpty() || lostMain.get().isSaved());
+        && (lostMainSaver.isEmpty() || lostMainSaver.get().isSaved());
   }
 
   private void saveWithMain(LostMainFileSaver file, Optional<OpenFile> main, boolean stillHeld)
@@ -244,7 +247,7 @@ final class FollowedGeneration implements AutoCloseable {
     saved =
         new WalCapturer(ports, db)
             .save(
-                owner(main).facts().ownership(),
+                ownershipSource(main).facts().ownership(),
                 manifest(main, stillHeld),
                 sidecars.orElseThrow().wal(),
                 Optional.empty());
@@ -256,14 +259,14 @@ final class FollowedGeneration implements AutoCloseable {
    * after checkpointing all of it, so the earlier capture is never needed.
    */
   private void replaceWalAlone(Optional<WalCapturer.Saved> newest) throws IOException {
-    Optional<Path> earlier = walAlone.map(WalCapturer.Saved::folder);
-    walAlone = newest;
+    Optional<Path> earlier = walOnlyCapture.map(WalCapturer.Saved::folder);
+    walOnlyCapture = newest;
     if (earlier.isPresent() && !earlier.equals(saved.map(WalCapturer.Saved::folder))) {
       ports.captures().remove(earlier.get());
     }
   }
 
-  private OpenFile owner(Optional<OpenFile> main) {
+  private OpenFile ownershipSource(Optional<OpenFile> main) {
     return ownMain
         .map(DescriptorCache.Lease::file)
         .or(() -> main)

@@ -66,17 +66,18 @@ final class OlderWalCopy {
   }
 
   private boolean isOlderCopy(OpenFile copy, OpenSidecars lost) throws IOException {
-    OptionalLong theirs = ports.frames().walSalts(copy);
+    OptionalLong copySalts = ports.frames().walSalts(copy);
     // After a TRUNCATE checkpoint only the wal-index has the salts.
-    Optional<Long> ours = lost.index().map(WalReader.WalIndex::salts);
-    if (theirs.isEmpty() || ours.isEmpty()) {
+    Optional<Long> lostSalts = lost.index().map(WalReader.WalIndex::salts);
+    if (copySalts.isEmpty() || lostSalts.isEmpty()) {
       return false;
     }
-    int restarts = (int) (ours.get() >> Integer.SIZE) - (int) (theirs.getAsLong() >> Integer.SIZE);
+    int restarts =
+        (int) (lostSalts.get() >> Integer.SIZE) - (int) (copySalts.getAsLong() >> Integer.SIZE);
     return (restarts > 0
             && restarts <= CheckpointEvidence.MAX_RESTARTS
-            && ours.equals(saltsIfAny(lost).or(() -> ours)))
-        || (theirs.getAsLong() == ours.get() && isPrefix(copy, lost));
+            && lostSalts.equals(saltsIfAny(lost).or(() -> lostSalts)))
+        || (copySalts.getAsLong() == lostSalts.get() && isPrefix(copy, lost));
   }
 
   private Optional<Long> saltsIfAny(OpenSidecars files) throws IOException {

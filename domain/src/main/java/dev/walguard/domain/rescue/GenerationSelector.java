@@ -23,7 +23,7 @@ public final class GenerationSelector {
   private final DatabaseFiles db;
   private final RescueOptions options;
   private final ImmutableRescueReport.Builder report;
-  private Optional<RetiredGeneration> putBack = Optional.empty();
+  private Optional<RetiredGeneration> selectedToPutBack = Optional.empty();
 
   GenerationSelector(
       DatabaseFiles db, RescueOptions options, ImmutableRescueReport.Builder report) {
@@ -47,7 +47,7 @@ public final class GenerationSelector {
                         .filter(retired -> retired.main().isPresent() && isNamed(retired))
                         .reduce((older, newer) -> newer)
                         .orElse(newest));
-    putBack = chosen;
+    selectedToPutBack = chosen;
     chosen.flatMap(retiredGenerations::damageOf).ifPresent(report::addFindings);
     chosen.filter(retired -> retired.manifest().stillHeld()).ifPresent(this::noteStillHeld);
     return chosen;
@@ -70,7 +70,7 @@ public final class GenerationSelector {
     report.addAllFindings(retiredGenerations.doubtsAboutApplied());
     List<RetiredGeneration> chosen = new ArrayList<>();
     for (RetiredGeneration retired : retiredGenerations.waiting()) {
-      if (putBack.equals(Optional.of(retired))) {
+      if (selectedToPutBack.equals(Optional.of(retired))) {
         continue;
       }
       if (retiredGenerations.isDue(retired) || isNamed(retired)) {
@@ -94,11 +94,11 @@ public final class GenerationSelector {
 
   List<RetiredGeneration> toDiscard(RetiredGenerations retiredGenerations) throws Refusal {
     requireNames(retiredGenerations);
-    List<RetiredGeneration> doomed =
+    List<RetiredGeneration> discarded =
         retiredGenerations.waiting().stream()
             .filter(retired -> options.generations().isEmpty() || isNamed(retired))
             .toList();
-    for (RetiredGeneration retired : doomed) {
+    for (RetiredGeneration retired : discarded) {
       if (retired.replayStatus().blocksUse() && !isNamed(retired)) {
         throw RescueMessages.discardsTheOnlyCure(retiredGenerations, retired);
       }
@@ -114,7 +114,7 @@ public final class GenerationSelector {
                             0,
                             RescuedGeneration.Action.DISCARDED)
                         .build()));
-    return doomed;
+    return discarded;
   }
 
   private void noteStillHeld(RetiredGeneration retired) {
@@ -132,7 +132,7 @@ public final class GenerationSelector {
       if (Stream.concat(
                   retiredGenerations.waiting().stream(), retiredGenerations.applied().stream())
               .noneMatch(retired -> retired.isCalled(name))
-          && putBack.filter(retired -> retired.isCalled(name)).isEmpty()
+          && selectedToPutBack.filter(retired -> retired.isCalled(name)).isEmpty()
           && retiredGenerations.untrusted().stream()
               .noneMatch(capture -> RetiredGeneration.isCalled(capture, name))) {
         throw RescueMessages.noSuchGeneration(db, name);

@@ -47,8 +47,8 @@ final class HolderWait {
   private final RetiredWalResolver resolver;
   private final HolderSearch search;
   private final ImmutableRescueReport.Builder report;
-  private final Set<Long> named = new HashSet<>();
-  private boolean failing;
+  private final Set<Long> announcedPids = new HashSet<>();
+  private boolean lastSaveFailed;
 
   HolderWait(
       JobContext job,
@@ -68,8 +68,8 @@ final class HolderWait {
    * Waits for the holders to exit, and returns whether they did. In both cases, everything that
    * they have committed so far is saved.
    */
-  boolean awaitExit(List<Holder> first) throws Refusal, IOException {
-    List<Holder> holders = first;
+  boolean awaitExit(List<Holder> initialHolders) throws Refusal, IOException {
+    List<Holder> holders = initialHolders;
     try (DeletedFileFollower follower = new DeletedFileFollower(ports, job.descriptorCache, db)) {
       try {
         follower.follow(holders);
@@ -80,14 +80,14 @@ final class HolderWait {
         report.addFindings(Finding.problem(Finding.Kind.DELETED_WAL, GuardErrors.secondIndex(db)));
       }
       if (!HolderSearch.retiredWriters(holders).isEmpty()) {
-        secured(
+        announceSaved(
             FollowerMessages.secured(db, follower, holders),
             holders,
             follower.saved().stream().map(WalCapturer.Saved::folder).findFirst());
       }
       for (; !HolderSearch.retiredWriters(holders).isEmpty(); holders = follower.findHolders()) {
         keepSaving(follower, holders);
-        if (!keepsWaiting(HolderSearch.retiredWriters(holders))) {
+        if (!pauseOrGiveUp(HolderSearch.retiredWriters(holders))) {
           try {
             follower.save();
           } catch (IOException e) {
@@ -98,7 +98,7 @@ final class HolderWait {
               .forEach(
                   saved ->
                       report.addGenerations(
-                          entry(saved, RescuedGeneration.Action.HELD)
+                          reportEntry(saved, RescuedGeneration.Action.HELD)
                               .location(saved.folder())
                               .build()));
           report.addFindings(RescueMessages.notFollowed(db, HolderSearch.retiredWriters(holders)));
@@ -111,17 +111,17 @@ final class HolderWait {
           .forEach(
               saved ->
                   report.addGenerations(
-                      entry(saved, RescuedGeneration.Action.CHECKPOINTED).build()));
+                      reportEntry(saved, RescuedGeneration.Action.CHECKPOINTED).build()));
     }
     // Wait for the users of the current files too, but only while there is something to restore. A
     // program that restarts now and uses walguard replays the WAL itself.
     for (holders = currentHolders();
-        !holders.isEmpty() && needsSoleUse();
+        !holders.isEmpty() && needsExclusiveAccess();
         holders = currentHolders()) {
       if (holders.stream()
           .filter(Holder::writable)
-          .anyMatch(holder -> !named.contains(holder.pid()))) {
-        secured(
+          .anyMatch(holder -> !announcedPids.contains(holder.pid()))) {
+        announceSaved(
             db.main()
                 + " is open in "
                 + GuardErrors.processes(holders)
@@ -129,7 +129,7 @@ final class HolderWait {
             holders,
             Optional.empty());
       }
-      if (!keepsWaiting(holders)) {
+      if (!pauseOrGiveUp(holders)) {
         return false;
       }
     }
@@ -139,7 +139,7 @@ final class HolderWait {
   /** Waits for a damaged WAL to go out of use, and returns whether it did. */
   boolean awaitExit(DamagedLiveWal damage) throws IOException {
     while (damage.exists(true)) {
-      if (!keepsWaiting(currentHolders())) {
+      if (!pauseOrGiveUp(currentHolders())) {
         return false;
       }
     }
@@ -151,7 +151,7 @@ final class HolderWait {
   }
 
   /** Whether a generation is going to be replayed or merged, which needs exclusive access. */
-  private boolean needsSoleUse() throws IOException {
+  private boolean needsExclusiveAccess() throws IOException {
     return resolver.anythingWaits()
         && (!options.generations().isEmpty()
             || RetiredGenerations.readUnverified(ports, job.descriptorCache, db).anyDue());
@@ -164,13 +164,13 @@ final class HolderWait {
   private void keepSaving(DeletedFileFollower follower, List<Holder> holders) throws Refusal {
     try {
       follower.follow(holders);
-      failing = false;
+      lastSaveFailed = false;
     } catch (IOException e) {
-      if (!failing) {
+      if (!lastSaveFailed) {
         job.announce(
             Event.Type.CAPTURE_FAILED, cannotSave(holders, e).explanation(), Optional.empty());
       }
-      failing = true;
+      lastSaveFailed = true;
     }
   }
 
@@ -179,7 +179,7 @@ final class HolderWait {
         db, holders, failure, ports.tools().scratches().temporaryFolder());
   }
 
-  private static ImmutableRescuedGeneration.Builder entry(
+  private static ImmutableRescuedGeneration.Builder reportEntry(
       WalCapturer.Saved saved, RescuedGeneration.Action action) {
     String name =
         saved.commits() == 0
@@ -193,7 +193,7 @@ final class HolderWait {
    * when the follower closes is lost.
    */
   private void finish(DeletedFileFollower follower) throws Refusal {
-    boolean told = false;
+    boolean announcedFullDisk = false;
     for (int tries = 1; ; tries++) {
       try {
         follower.finish();
@@ -206,18 +206,18 @@ final class HolderWait {
         if (!waits && tries >= MIN_TRIES) {
           throw RescueMessages.lastCommitsLost(db, e);
         }
-        if (waits && !told) {
+        if (waits && !announcedFullDisk) {
           job.announce(
               Event.Type.CAPTURE_FAILED, RescueMessages.noRoomForLastCommits(db), Optional.empty());
-          told = true;
+          announcedFullDisk = true;
         }
         ports.time().pause(BETWEEN_TRIES);
       }
     }
   }
 
-  private void secured(String message, List<Holder> holders, Optional<Path> capture) {
-    holders.forEach(holder -> named.add(holder.pid()));
+  private void announceSaved(String message, List<Holder> holders, Optional<Path> capture) {
+    holders.forEach(holder -> announcedPids.add(holder.pid()));
     job.announce(Event.Type.SECURED, message, capture);
   }
 
@@ -225,7 +225,7 @@ final class HolderWait {
    * Pauses and returns true if the wait should go on. Otherwise adds the holders to the report. It
    * never waits for a writer in this process, because that wait would not end.
    */
-  private boolean keepsWaiting(List<Holder> holders) {
+  private boolean pauseOrGiveUp(List<Holder> holders) {
     job.progress.update("waiting for " + GuardErrors.processes(holders) + " to stop", 0, 0);
     if (!options.waitForHolders()
         || job.progress.cancelled()

@@ -76,16 +76,16 @@ final class MergeInstallation {
     Function<RetiredGeneration, Optional<Path>> ancestor =
         retired ->
             replaced
-                .filter(unused -> isOverMain(retiredGenerations, retired))
+                .filter(unused -> isBasedOnCurrentMain(retiredGenerations, retired))
                 .or(retired::ancestorCopy);
     if (replaced.isPresent()) {
       forgetOtherAttempts(retiredGenerations, chosen);
       for (Map.Entry<RetiredGeneration, List<Path>> entry : captures.entrySet()) {
-        CaptureStore.CaptureStatus begun =
+        CaptureStore.CaptureStatus mergeStarted =
             new CaptureStore.CaptureStatus(
                 CaptureStore.State.NEW, replaced, ancestor.apply(entry.getKey()));
         for (Path capture : entry.getValue()) {
-          job.ports.captures().setStatus(capture, locked.ownership(), begun);
+          job.ports.captures().setStatus(capture, locked.ownership(), mergeStarted);
         }
       }
       install(result.file(), replaced.get());
@@ -98,12 +98,12 @@ final class MergeInstallation {
 
   private void install(Path file, Path replaced) throws Refusal, IOException {
     locked.raiseHeaderCounters(file);
-    PageFiles images = job.ports.tools().images();
-    try (PageFiles.PageFile image = images.open(file)) {
-      FileHeader header = images.header(image);
+    PageFiles pageFiles = job.ports.tools().images();
+    try (PageFiles.PageFile image = pageFiles.open(file)) {
+      FileHeader header = pageFiles.header(image);
       // raiseHeaderCounters has already raised the schema cookie by one.
       int cookie = header.schemaCookie() - 1 + MergeAttempts.COOKIE_STEP;
-      images.writeHeader(file, header.toBuilder().schemaCookie(cookie).build());
+      pageFiles.writeHeader(file, header.toBuilder().schemaCookie(cookie).build());
     }
     locked.install(file, replaced, true, job.progress);
     job.forgetDamage(locked.ownership());
@@ -118,14 +118,15 @@ final class MergeInstallation {
       RetiredGenerations retiredGenerations, List<RetiredGeneration> chosen) throws IOException {
     for (RetiredGeneration other : retiredGenerations.waiting()) {
       for (CaptureStore.Stored capture : other.captures()) {
-        CaptureStore.CaptureStatus mark = capture.status();
-        if (!chosen.contains(other) && mark.replaced().isPresent()) {
+        CaptureStore.CaptureStatus status = capture.status();
+        if (!chosen.contains(other) && status.replaced().isPresent()) {
           job.ports
               .captures()
               .setStatus(
                   capture.folder(),
                   locked.ownership(),
-                  new CaptureStore.CaptureStatus(mark.state(), Optional.empty(), mark.ancestor()));
+                  new CaptureStore.CaptureStatus(
+                      status.state(), Optional.empty(), status.ancestor()));
         }
       }
     }
@@ -152,7 +153,7 @@ final class MergeInstallation {
    * Whether the current main file is the generation's base. That is still so if the generation's
    * own unfinished checkpoint has changed the file.
    */
-  private static boolean isOverMain(
+  private static boolean isBasedOnCurrentMain(
       RetiredGenerations retiredGenerations, RetiredGeneration retired) {
     return retired.belongsOn(retiredGenerations.main()) || retired.replayStatus().blocksUse();
   }
@@ -160,9 +161,9 @@ final class MergeInstallation {
   /**
    * Stores a capture's status. The rows are already in the database, so a failure is only a note.
    */
-  private void markMerged(Path capture, CaptureStore.CaptureStatus mark) {
+  private void markMerged(Path capture, CaptureStore.CaptureStatus status) {
     try {
-      job.ports.captures().setStatus(capture, locked.ownership(), mark);
+      job.ports.captures().setStatus(capture, locked.ownership(), status);
     } catch (IOException e) {
       report.addFindings(
           Finding.note(

@@ -84,7 +84,7 @@ public final class Rescue {
     boolean held = holdsLostFile(holders);
     if (healed && job.options.dryRun()) {
       return report.outcome(RescueReport.Outcome.DONE).build();
-    } else if (!held && !options.discard() && !awaitDamagedWalsClose(holders.holders())) {
+    } else if (!held && !options.discard() && !saveDamagedWalAndAwaitClose(holders.holders())) {
       return report
           .outcome(
               job.options.dryRun()
@@ -99,7 +99,7 @@ public final class Rescue {
       resolver.locked(job.progress, this::discard);
     } else if (!held
         || new HolderWait(job, options, resolver, report).awaitExit(holders.holders())) {
-      bringBack();
+      restoreSavedGenerations();
     }
     RescueReport done = report.outcome(RescueReport.Outcome.NOTHING_WAITS).build();
     return report.outcome(outcome(done)).build();
@@ -110,11 +110,11 @@ public final class Rescue {
    * Returns whether it did, or in a dry run whether it would.
    */
   private boolean heal() {
-    ExternalWalHealer heal = new ExternalWalHealer(ports, job.descriptorCache, db);
+    ExternalWalHealer healer = new ExternalWalHealer(ports, job.descriptorCache, db);
     Optional<ExternalWalHealer.Healed> healed = Optional.empty();
     try {
       if (options.heal() && !options.discard()) {
-        healed = job.options.dryRun() ? heal.forecast() : heal.attempt();
+        healed = job.options.dryRun() ? healer.forecast() : healer.attempt();
       }
     } catch (IOException e) {
       // The rescue goes on to save the WAL instead, and that step reports any failure.
@@ -132,7 +132,7 @@ public final class Rescue {
       report.addFindings(Finding.problem(Finding.Kind.DELETED_WAL, GuardErrors.secondIndex(db)));
     }
     if (healed.isPresent() && !job.options.dryRun()) {
-      job.announce(Event.Type.HEALED, heal.message(healed.get()), Optional.empty());
+      job.announce(Event.Type.HEALED, healer.message(healed.get()), Optional.empty());
     }
     return healed.isPresent();
   }
@@ -141,7 +141,7 @@ public final class Rescue {
    * If the live WAL is damaged, saves the database and waits for the WAL to be closed. Returns
    * false if a damaged WAL is still in use.
    */
-  private boolean awaitDamagedWalsClose(List<Holder> holders) throws IOException {
+  private boolean saveDamagedWalAndAwaitClose(List<Holder> holders) throws IOException {
     DamagedLiveWal damage = new DamagedLiveWal(ports, job.descriptorCache, db);
     if (!damage.exists(true)) {
       return true;
@@ -220,7 +220,7 @@ public final class Rescue {
         });
   }
 
-  private void bringBack() throws Refusal, IOException {
+  private void restoreSavedGenerations() throws Refusal, IOException {
     restoreDeletedDatabase();
     if (ports.lookup().stat(db.folder()).isPresent()) {
       job.requireWritable();
@@ -238,7 +238,7 @@ public final class Rescue {
           } else if (!chosen.isEmpty()) {
             merge(retiredGenerations, chosen);
           }
-          BestEffort.run(() -> removeMerged(this::isPastUndo));
+          BestEffort.run(() -> removeMerged(this::isMergedBeyondUndo));
           return true;
         });
   }
@@ -252,16 +252,17 @@ public final class Rescue {
       MergedDatabaseBuilder.Result trial =
           buildOnScratch(job.options.workDir().orElse(db.folder()), retiredGenerations, chosen);
       if (lacksConsent(trial)) {
-        record(trial);
+        addToReport(trial);
         return;
       }
     }
-    Optional<FileStamp> judged = retiredGenerations.main();
+    Optional<FileStamp> classifiedMain = retiredGenerations.main();
     job.withLockedDatabaseCreating(
         ownership,
         0,
         (locked, workspace) -> {
-          if (judged.isPresent() && !judged.get().equals(FileStamp.of(job.mainFile()))) {
+          if (classifiedMain.isPresent()
+              && !classifiedMain.get().equals(FileStamp.of(job.mainFile()))) {
             throw RepairErrors.changedMeanwhile(db);
           }
           DiskSpaceCheck.require(
@@ -269,8 +270,8 @@ public final class Rescue {
               Map.of(workspace.scratch().folder(), spaceFor(chosen)),
               job.options.headroom());
           MergedDatabaseBuilder.Result result =
-              assemble(workspace, locked, retiredGenerations, chosen);
-          record(result);
+              buildMergedDatabase(workspace, locked, retiredGenerations, chosen);
+          addToReport(result);
           if (needsConsent) {
             return false;
           }
@@ -323,7 +324,7 @@ public final class Rescue {
       if (!chosen.isEmpty() && saved.isEmpty()) {
         // As in the real run, a missing file is refused unless one was saved.
         ownership(chosen);
-        record(buildOnScratch(job.temporaryFolder(), retiredGenerations, chosen));
+        addToReport(buildOnScratch(job.temporaryFolder(), retiredGenerations, chosen));
       }
     }
   }
@@ -336,7 +337,7 @@ public final class Rescue {
       Path folder, RetiredGenerations retiredGenerations, List<RetiredGeneration> chosen)
       throws Refusal, IOException {
     try (ScratchSpace.Scratch scratch = job.scratchIn(folder, spaceFor(chosen))) {
-      return assemble(
+      return buildMergedDatabase(
           job.workspace(scratch),
           job.isMissing() ? new MissingDatabaseSource(ports, db) : job.reading(),
           retiredGenerations,
@@ -344,7 +345,7 @@ public final class Rescue {
     }
   }
 
-  private MergedDatabaseBuilder.Result assemble(
+  private MergedDatabaseBuilder.Result buildMergedDatabase(
       Workspace workspace,
       SnapshotSource snapshots,
       RetiredGenerations retiredGenerations,
@@ -361,7 +362,7 @@ public final class Rescue {
     }
   }
 
-  private void record(MergedDatabaseBuilder.Result result) {
+  private void addToReport(MergedDatabaseBuilder.Result result) {
     report.addAllGenerations(result.generations()).repair(result.repair());
     needsConsent = lacksConsent(result);
   }
@@ -416,7 +417,7 @@ public final class Rescue {
    * Whether a capture was merged and the merge can no longer be undone. An undo makes the captures
    * wait again, so they are kept as long as the merge's forensic copy exists.
    */
-  private boolean isPastUndo(CaptureStore.Stored capture) {
+  private boolean isMergedBeyondUndo(CaptureStore.Stored capture) {
     try {
       Optional<Path> replaced = capture.status().replaced();
       return capture.status().state() == CaptureStore.State.MERGED

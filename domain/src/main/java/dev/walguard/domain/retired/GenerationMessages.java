@@ -24,7 +24,7 @@ record GenerationMessages(
   }
 
   String describe() {
-    String place =
+    String location =
         retired
                 .main()
                 .map(saved -> saved.file().resolveSibling(".").normalize())
@@ -32,49 +32,49 @@ record GenerationMessages(
             + captures.describeExpiry(db, retired.folder());
     if (situation == Situation.DELETED_DATABASE) {
       return "%s was deleted or emptied. The whole database is saved in %s."
-          .formatted(db.main(), place);
+          .formatted(db.main(), location);
     }
     if (retired.main().isPresent() && retired.manifest().lostFrames() > 0) {
       return "What %s held before its WAL was damaged is saved in %s, as generation %s. The present file may lack some of those rows."
-          .formatted(db.main(), place, retired.name());
+          .formatted(db.main(), location, retired.name());
     }
     if (situation != Situation.DUE && retired.main().isPresent()) {
       return "What %s held earlier is saved in %s, as generation %s. The present file may lack those rows, or may have taken its place on purpose."
-          .formatted(db.main(), place, retired.name());
+          .formatted(db.main(), location, retired.name());
     }
-    String what =
+    String subject =
         "Generation %s of %s, with %s,"
             .formatted(
                 retired.name(),
                 db.main(),
                 MessageText.count(retired.manifest().commits(), "commit"));
     if (retired.replayStatus().blocksUse()) {
-      return what
+      return subject
           + " lost its WAL before a checkpoint had finished, so the file is not whole without it.";
     }
-    return what
+    return subject
         + " waits in "
-        + place
+        + location
         + (situation == Situation.DUE
             ? "; the database lacks them."
             : "; the database may lack them, or may have been replaced on purpose.");
   }
 
-  String advice(String bringBack) {
+  String advice(String rescueCommand) {
     String discard =
         captures.rescueCommand(db, retired.folder(), "--discard", "--generation", retired.name());
     return switch (situation) {
-      case DUE -> "Run: " + bringBack;
-      case DELETED_DATABASE -> "To put it back, run: " + bringBack;
+      case DUE -> "Run: " + rescueCommand;
+      case DELETED_DATABASE -> "To put it back, run: " + rescueCommand;
       case WITHOUT_MAIN_FILE ->
           "This WAL is of no use without its database file, so put that file back if you have it. If the database is not wanted any more, run: "
               + discard;
       case POSSIBLY_APPLIED ->
           "If its program stopped cleanly, the database has these commits, and the same command with --discard drops the copy. If the program was killed, merge it: "
-              + bringBack;
+              + rescueCommand;
       case POSSIBLY_UNWANTED ->
           "If its rows are not wanted, the same command with --discard drops it. To merge it, run: "
-              + bringBack;
+              + rescueCommand;
     };
   }
 }

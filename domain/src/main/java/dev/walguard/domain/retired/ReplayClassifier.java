@@ -42,12 +42,12 @@ public final class ReplayClassifier {
   RetiredGeneration.ReplayStatus classify(RetiredGeneration retired) throws IOException {
     // The database has been used since these captures were set aside. Later writes have changed its
     // pages, so the pages are no evidence about an old checkpoint.
-    boolean passed =
+    boolean usedSinceCapture =
         retired.links().isEmpty()
             && !retired.captures().isEmpty()
             && retired.captures().stream()
                 .allMatch(capture -> capture.status().state() == CaptureStore.State.PASSED);
-    if (passed && !retired.belongsOn(main)) {
+    if (usedSinceCapture && !retired.belongsOn(main)) {
       return RetiredGeneration.ReplayStatus.WAITING;
     }
     try (OpenFile wal = ports.files().open(retired.wal(), false)) {
@@ -83,10 +83,10 @@ public final class ReplayClassifier {
         // frames, or the wal-index belongs to a copy of the WAL that has diverged.
         return RetiredGeneration.ReplayStatus.WAITING;
       }
-      if (isBackAtUnfinished(retired, log)) {
+      if (isBackAtPartialCheckpoint(retired, log)) {
         return RetiredGeneration.ReplayStatus.UNFINISHED;
       }
-      return byPages(
+      return classifyByPages(
           retired,
           log,
           checkpointed,
@@ -128,40 +128,41 @@ public final class ReplayClassifier {
    * @param checkpointed whether the wal-index shows that all frames were checkpointed
    * @param writtenSince whether the WAL at the path has commits of its own, or a journal exists
    */
-  private RetiredGeneration.ReplayStatus byPages(
+  private RetiredGeneration.ReplayStatus classifyByPages(
       RetiredGeneration retired, WalReader.Log log, boolean checkpointed, boolean writtenSince)
       throws IOException {
     Optional<WalReader.WalIndex> index = retired.indexOf(log);
-    Set<Long> reached;
+    Set<Long> matchingCommits;
     boolean anyFrameInMain;
     try (DescriptorCache.Lease file = descriptorCache.lease(ports, db.main(), false)) {
-      reached = CheckpointEvidence.commitsReached(log, file.file());
+      matchingCommits = CheckpointEvidence.commitsReached(log, file.file());
       anyFrameInMain =
-          !reached.contains(0L) || CheckpointEvidence.showsLastCheckpoint(log, index, file.file());
+          !matchingCommits.contains(0L)
+              || CheckpointEvidence.showsLastCheckpoint(log, index, file.file());
     }
     // Matching pages prove nothing while a journal exists, because a rollback may remove them
     // again. A merge that was killed leaves such a journal.
     boolean applied =
         checkpointed
-            || (reached.contains((long) log.committed().size())
+            || (matchingCommits.contains((long) log.committed().size())
                 && ports.lookup().size(db.journal()) == 0
                 && !isEqualByChance(retired, log));
     // The main file can mix pages of several commits even if no process was killed: a checkpoint
     // skips pages when a reader prevents it from finishing.
-    boolean mixed = !applied && reached.isEmpty() && retired.wasCheckpointing(log);
-    boolean untouched = retired.belongsOn(main);
-    if (untouched && !writtenSince && !applied) {
-      return mixed
+    boolean mixesCommits = !applied && matchingCommits.isEmpty() && retired.wasCheckpointing(log);
+    boolean mainIsBase = retired.belongsOn(main);
+    if (mainIsBase && !writtenSince && !applied) {
+      return mixesCommits
           ? RetiredGeneration.ReplayStatus.NEEDED
           : RetiredGeneration.ReplayStatus.REPLAYABLE;
     }
     boolean underSecondGeneration =
-        retired.manifest().witnessed() && !untouched && writtenSince && anyFrameInMain;
+        retired.manifest().witnessed() && !mainIsBase && writtenSince && anyFrameInMain;
     if ((!applied
-            && !untouched
+            && !mainIsBase
             && index.isPresent()
-            && wasInterrupted(retired, index.get(), reached))
-        || ((mixed || underSecondGeneration) && isUnsound())) {
+            && wasInterrupted(retired, index.get(), matchingCommits))
+        || ((mixesCommits || underSecondGeneration) && hasStructuralDamage())) {
       return RetiredGeneration.ReplayStatus.UNFINISHED;
     }
     // If two generations were written concurrently, the pages of the other generation hide or
@@ -178,13 +179,16 @@ public final class ReplayClassifier {
    * written by a second generation.
    */
   private boolean wasInterrupted(
-      RetiredGeneration retired, WalReader.WalIndex index, Set<Long> reached) throws IOException {
+      RetiredGeneration retired, WalReader.WalIndex index, Set<Long> matchingCommits)
+      throws IOException {
     boolean begunSince =
         retired
             .manifest()
             .base()
             .flatMap(SidecarLinkStore.Baseline::index)
-            .filter(then -> then.salts() == index.salts() && then.attempted() == index.attempted())
+            .filter(
+                earlier ->
+                    earlier.salts() == index.salts() && earlier.attempted() == index.attempted())
             .isEmpty();
     Optional<FileFacts> link =
         retired.links().isPresent()
@@ -192,7 +196,7 @@ public final class ReplayClassifier {
             : Optional.empty();
     return begunSince
         && index.attempted() > index.backfilled()
-        && (reached.isEmpty() || reached.contains(index.attempted()))
+        && (matchingCommits.isEmpty() || matchingCommits.contains(index.attempted()))
         && link.filter(wal -> main.orElseThrow().changed() <= wal.changed()).isPresent();
   }
 
@@ -200,7 +204,7 @@ public final class ReplayClassifier {
    * Whether the main file is back in the partly checkpointed state in which an earlier rescue found
    * it, because that rescue was killed or undone.
    */
-  private boolean isBackAtUnfinished(RetiredGeneration retired, WalReader.Log log)
+  private boolean isBackAtPartialCheckpoint(RetiredGeneration retired, WalReader.Log log)
       throws IOException {
     Optional<Path> copy = retired.ancestorCopy();
     if (copy.isEmpty()
@@ -209,16 +213,16 @@ public final class ReplayClassifier {
       return false;
     }
     try (OpenFile saved = ports.files().open(copy.get().resolve(CopyStore.MAIN), false);
-        DatabaseFileSet then = DatabaseFileSet.ofCopy(ports, saved, copy.get());
+        DatabaseFileSet earlier = DatabaseFileSet.ofCopy(ports, saved, copy.get());
         DescriptorCache.Lease file = descriptorCache.lease(ports, db.main(), false);
         DatabaseFileSet now = new DatabaseFileSet(ports, file.file(), db.wal(), db.journal())) {
-      Bytes found = then.mainAlone();
+      Bytes found = earlier.mainAlone();
       return retired.isHalfIn(found, log) && now.holds(found);
     }
   }
 
   /** Whether the database has structural damage. This may copy and check the whole database. */
-  boolean isUnsound() throws IOException {
+  boolean hasStructuralDamage() throws IOException {
     return new ContentCheck(ports, descriptorCache, db, Progress.NONE, true)
         .check(Optional.empty())
         .structuralDamage();

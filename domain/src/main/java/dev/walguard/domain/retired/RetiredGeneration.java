@@ -183,8 +183,8 @@ public record RetiredGeneration(
     return new RetiredGeneration(based, wal, Optional.empty(), captures, links, replayStatus);
   }
 
-  RetiredGeneration with(ReplayStatus judged) {
-    return new RetiredGeneration(manifest, wal, main, captures, links, judged);
+  RetiredGeneration with(ReplayStatus status) {
+    return new RetiredGeneration(manifest, wal, main, captures, links, status);
   }
 
   /**
@@ -192,8 +192,8 @@ public record RetiredGeneration(
    *
    * @param atPath the main file as it is now
    */
-  RetiredGeneration joinedWith(RetiredGeneration start, Optional<FileStamp> atPath) {
-    CaptureManifest other = start.manifest();
+  RetiredGeneration joinedWith(RetiredGeneration shorter, Optional<FileStamp> atPath) {
+    CaptureManifest other = shorter.manifest();
     ImmutableCaptureManifest.Builder joined =
         CaptureManifest.builder()
             .from(manifest)
@@ -201,21 +201,21 @@ public record RetiredGeneration(
     joined.lostFrames(Math.max(manifest.lostFrames(), other.lostFrames()));
     joined.concurrent(manifest.concurrent() || other.concurrent());
     joined.stillHeld(manifest.stillHeld() && other.stillHeld());
-    if (main().isEmpty() && start.main().isPresent()) {
+    if (main().isEmpty() && shorter.main().isPresent()) {
       joined.owner(other.owner()).folders(other.folders()).born(other.born());
     }
     if (other.cause().equals(Cause.REPLACED.code())) {
       joined.cause(other.cause());
     }
-    if (other.base().isPresent() && (base().isEmpty() || start.base().equals(atPath))) {
+    if (other.base().isPresent() && (base().isEmpty() || shorter.base().equals(atPath))) {
       joined.base(other.base()).main(other.main());
     }
     return new RetiredGeneration(
         joined.build(),
         wal(),
-        main().or(start::main),
-        Stream.concat(captures().stream(), start.captures().stream()).toList(),
-        links().or(start::links),
+        main().or(shorter::main),
+        Stream.concat(captures().stream(), shorter.captures().stream()).toList(),
+        links().or(shorter::links),
         replayStatus());
   }
 

@@ -42,10 +42,10 @@ public final class RetiredGenerations {
   private final DescriptorCache descriptorCache;
   private final DatabaseFiles db;
   private final Optional<FileStamp> main;
-  private OptionalLong born = OptionalLong.empty();
+  private OptionalLong mainCreationTime = OptionalLong.empty();
   private final List<RetiredGeneration> generations = new ArrayList<>();
   private final Map<Path, Finding> damage = new HashMap<>();
-  private final List<Path> inPart = new ArrayList<>();
+  private final List<Path> partlyMergedCaptures = new ArrayList<>();
   private final List<CaptureStore.Stored> untrusted = new ArrayList<>();
   private final Set<Path> stoppedUnobserved = new HashSet<>();
   private Optional<RetiredGeneration> toPutBack = Optional.empty();
@@ -63,7 +63,7 @@ public final class RetiredGenerations {
       throws IOException {
     List<SidecarLinkStore.LinkPair> all = ports.links().list(db);
     Optional<FileId> atPath = all.isEmpty() ? Optional.empty() : ports.lookup().identity(db.wal());
-    return all.stream().filter(kept -> !atPath.equals(Optional.of(kept.wal()))).toList();
+    return all.stream().filter(linkPair -> !atPath.equals(Optional.of(linkPair.wal()))).toList();
   }
 
   /**
@@ -80,7 +80,7 @@ public final class RetiredGenerations {
         descriptorCache,
         db,
         retiredLinks(ports, db).stream()
-            .filter(kept -> !held.contains(Optional.of(kept.wal().toString())))
+            .filter(linkPair -> !held.contains(Optional.of(linkPair.wal().toString())))
             .toList(),
         List.of(),
         true);
@@ -108,22 +108,22 @@ public final class RetiredGenerations {
       DescriptorCache descriptorCache,
       DatabaseFiles db,
       List<SidecarLinkStore.LinkPair> links,
-      List<RetiredGeneration> further,
+      List<RetiredGeneration> extraCopies,
       boolean verify)
       throws IOException {
     List<CaptureStore.Stored> captures = ports.captures().list(db, verify);
     try {
-      return classify(ports, descriptorCache, db, links, captures, further);
+      return classify(ports, descriptorCache, db, links, captures, extraCopies);
     } catch (IOException e) {
-      List<SidecarLinkStore.LinkPair> left =
+      List<SidecarLinkStore.LinkPair> remainingLinks =
           ports.links().list(db).stream().filter(links::contains).toList();
       List<Path> folders =
           ports.captures().list(db, false).stream().map(CaptureStore.Stored::folder).toList();
-      if (left.size() == links.size()
+      if (remainingLinks.size() == links.size()
           && captures.stream().allMatch(capture -> folders.contains(capture.folder()))) {
         throw e;
       }
-      return read(ports, descriptorCache, db, left, further, verify);
+      return read(ports, descriptorCache, db, remainingLinks, extraCopies, verify);
     }
   }
 
@@ -133,39 +133,40 @@ public final class RetiredGenerations {
       DatabaseFiles db,
       List<SidecarLinkStore.LinkPair> links,
       List<CaptureStore.Stored> captures,
-      List<RetiredGeneration> further)
+      List<RetiredGeneration> extraCopies)
       throws IOException {
     RetiredGenerations retiredGenerations = new RetiredGenerations(ports, descriptorCache, db);
-    List<RetiredGeneration> copies = new ArrayList<>(further);
-    for (SidecarLinkStore.LinkPair kept : links) {
-      copies.add(retiredGenerations.ofLinks(kept));
+    List<RetiredGeneration> copies = new ArrayList<>(extraCopies);
+    for (SidecarLinkStore.LinkPair linkPair : links) {
+      copies.add(retiredGenerations.ofLinks(linkPair));
     }
     for (CaptureStore.Stored capture : captures) {
       if (capture.status().state().waits()) {
-        retiredGenerations.born =
-            retiredGenerations.born.isPresent()
-                ? retiredGenerations.born
-                : retiredGenerations.birthOfMain();
+        retiredGenerations.mainCreationTime =
+            retiredGenerations.mainCreationTime.isPresent()
+                ? retiredGenerations.mainCreationTime
+                : retiredGenerations.readMainCreationTime();
         retiredGenerations.ofCapture(capture).ifPresent(copies::add);
       } else if (capture.status().state() == CaptureStore.State.MERGED_IN_PART) {
-        retiredGenerations.inPart.add(capture.folder());
+        retiredGenerations.partlyMergedCaptures.add(capture.folder());
       }
     }
     // Sort the longest copy first. Among copies of equal length a link stays first, because it can
     // be put back without copying.
     copies.sort(Comparator.comparingLong(copy -> -copy.manifest().frames()));
     for (RetiredGeneration copy : copies) {
-      retiredGenerations.add(copy);
+      retiredGenerations.addOrJoin(copy);
     }
-    ReplayClassifier verdict =
+    ReplayClassifier classifier =
         new ReplayClassifier(ports, descriptorCache, db, retiredGenerations.main);
     for (int i = 0; i < retiredGenerations.generations.size(); i++) {
       RetiredGeneration retired =
-          retiredGenerations.unlessMovedBack(retiredGenerations.generations.get(i));
+          retiredGenerations.rebaseIfMovedBack(retiredGenerations.generations.get(i));
       retiredGenerations.noteDamage(retired);
       retiredGenerations.generations.set(
           i,
-          retiredGenerations.classifyAfterStop(retired.with(verdict.classify(retired)), verdict));
+          retiredGenerations.classifyAfterStop(
+              retired.with(classifier.classify(retired)), classifier));
     }
     retiredGenerations.generations.sort(Comparator.comparing(retired -> retired.manifest().time()));
     if (retiredGenerations.main.filter(file -> file.size() > 0).isEmpty()) {
@@ -199,7 +200,7 @@ public final class RetiredGenerations {
 
   /** Returns a note for each capture that is kept although nothing more can be merged from it. */
   public List<Finding> notes() {
-    return inPart.stream()
+    return partlyMergedCaptures.stream()
         .map(
             folder ->
                 Finding.note(
@@ -278,7 +279,7 @@ public final class RetiredGenerations {
 
   /** Describes the generation for the user. */
   public String describe(RetiredGeneration retired) {
-    return wording(retired).describe();
+    return messagesFor(retired).describe();
   }
 
   /** Describes the generation for the user, and says which command to run. */
@@ -291,10 +292,10 @@ public final class RetiredGenerations {
    * merging and discarding it.
    */
   String advice(RetiredGeneration retired) {
-    return wording(retired).advice(command(retired));
+    return messagesFor(retired).advice(command(retired));
   }
 
-  private GenerationMessages wording(RetiredGeneration retired) {
+  private GenerationMessages messagesFor(RetiredGeneration retired) {
     GenerationMessages.Situation situation = GenerationMessages.Situation.POSSIBLY_UNWANTED;
     if (toPutBack.equals(Optional.of(retired))) {
       situation = GenerationMessages.Situation.DELETED_DATABASE;
@@ -354,11 +355,11 @@ public final class RetiredGenerations {
    * Treats the generation as a deleted WAL if its main file has been moved back unchanged. The
    * saved copy of the main file is then not needed.
    */
-  private RetiredGeneration unlessMovedBack(RetiredGeneration retired) {
+  private RetiredGeneration rebaseIfMovedBack(RetiredGeneration retired) {
     boolean movedBack =
         main.isPresent()
-            && born.isPresent()
-            && born.equals(retired.manifest().born())
+            && mainCreationTime.isPresent()
+            && mainCreationTime.equals(retired.manifest().born())
             && retired.manifest().cause().equals(Cause.REPLACED.code())
             && retired
                 .main()
@@ -378,8 +379,8 @@ public final class RetiredGenerations {
    * bring outdated rows back. The holder is known to be the only writer if the database's folder is
    * unchanged, because any other program would have created sidecars there.
    */
-  private RetiredGeneration classifyAfterStop(RetiredGeneration retired, ReplayClassifier verdict)
-      throws IOException {
+  private RetiredGeneration classifyAfterStop(
+      RetiredGeneration retired, ReplayClassifier classifier) throws IOException {
     if (!retired.manifest().stillHeld()
         || !retired.isOf(main)
         || retired.replayStatus().blocksUse()
@@ -391,26 +392,26 @@ public final class RetiredGenerations {
     }
 
     long saved = ports.lookup().stat(retired.wal()).map(FileFacts::modified).orElse(Long.MIN_VALUE);
-    boolean alone =
+    boolean holderWasOnlyUser =
         ports.lookup().stat(db.wal()).isEmpty()
             && ports
                 .lookup()
                 .stat(db.folder())
                 .filter(folder -> folder.modified() <= saved)
                 .isPresent();
-    if (!alone) {
+    if (!holderWasOnlyUser) {
       stoppedUnobserved.add(retired.wal());
       damage.put(retired.wal(), RescueMessages.stoppedUnobserved(db, retired));
     }
-    if (verdict.isUnsound()) {
+    if (classifier.hasStructuralDamage()) {
       // The holder's last checkpoint failed, as it does on a full disk, or collided with another
       // program's checkpoint.
       return retired.with(RetiredGeneration.ReplayStatus.UNFINISHED);
     }
-    if (alone && retired.replayStatus() != RetiredGeneration.ReplayStatus.APPLIED) {
+    if (holderWasOnlyUser && retired.replayStatus() != RetiredGeneration.ReplayStatus.APPLIED) {
       damage.put(retired.wal(), RescueMessages.checkpointedUnobserved(db, retired));
     }
-    return alone ? retired.with(RetiredGeneration.ReplayStatus.APPLIED) : retired;
+    return holderWasOnlyUser ? retired.with(RetiredGeneration.ReplayStatus.APPLIED) : retired;
   }
 
   /**
@@ -435,10 +436,12 @@ public final class RetiredGenerations {
    * reused.
    */
   private boolean isOfAnEarlierFile(CaptureManifest manifest) {
-    return born.isPresent() && manifest.born().isPresent() && !born.equals(manifest.born());
+    return mainCreationTime.isPresent()
+        && manifest.born().isPresent()
+        && !mainCreationTime.equals(manifest.born());
   }
 
-  private OptionalLong birthOfMain() {
+  private OptionalLong readMainCreationTime() {
     try (DescriptorCache.Lease file = descriptorCache.lease(ports, db.main(), false)) {
       return file.file().born();
     } catch (IOException e) {
@@ -446,9 +449,9 @@ public final class RetiredGenerations {
     }
   }
 
-  private RetiredGeneration ofLinks(SidecarLinkStore.LinkPair kept) throws IOException {
-    Optional<SidecarLinkStore.Baseline> baseline = ports.links().baseline(kept);
-    try (OpenSidecars files = OpenSidecars.ofLinks(ports, descriptorCache, kept)) {
+  private RetiredGeneration ofLinks(SidecarLinkStore.LinkPair linkPair) throws IOException {
+    Optional<SidecarLinkStore.Baseline> baseline = ports.links().baseline(linkPair);
+    try (OpenSidecars files = OpenSidecars.ofLinks(ports, descriptorCache, linkPair)) {
       WalReader.Log log = ports.frames().read(files.wal());
       // A -shm that stayed at its path may have been reset for another WAL.
       Optional<WalReader.WalIndex> index =
@@ -468,23 +471,23 @@ public final class RetiredGenerations {
               .base(baseline)
               .index(index);
       // If the links were being removed during the read, the result cannot be trusted.
-      if (!ports.links().list(db).contains(kept)) {
-        throw new IOException(kept.folder() + " is gone");
+      if (!ports.links().list(db).contains(linkPair)) {
+        throw new IOException(linkPair.folder() + " is gone");
       }
       return new RetiredGeneration(
           WalCapturer.describe(manifest, log),
-          kept.walLink(),
+          linkPair.walLink(),
           Optional.empty(),
           List.of(),
-          Optional.of(kept),
+          Optional.of(linkPair),
           RetiredGeneration.ReplayStatus.WAITING);
     }
   }
 
-  private void add(RetiredGeneration copy) throws IOException {
+  private void addOrJoin(RetiredGeneration copy) throws IOException {
     for (int i = 0; i < generations.size(); i++) {
       RetiredGeneration known = generations.get(i);
-      if (continues(known, copy)) {
+      if (extendsWal(known, copy)) {
         generations.set(i, known.joinedWith(copy, main));
         return;
       }
@@ -497,10 +500,11 @@ public final class RetiredGenerations {
     generations.add(copy);
   }
 
-  private boolean continues(RetiredGeneration longer, RetiredGeneration start) throws IOException {
-    return longer.manifest().salts() == start.manifest().salts()
-        && start.manifest().frames() > 0
-        && (longer.links().isEmpty() || start.links().isEmpty())
-        && CheckpointEvidence.startsWith(ports, longer.wal(), start.wal());
+  private boolean extendsWal(RetiredGeneration longer, RetiredGeneration shorter)
+      throws IOException {
+    return longer.manifest().salts() == shorter.manifest().salts()
+        && shorter.manifest().frames() > 0
+        && (longer.links().isEmpty() || shorter.links().isEmpty())
+        && CheckpointEvidence.startsWith(ports, longer.wal(), shorter.wal());
   }
 }

@@ -217,7 +217,7 @@ public final class RetiredWalResolver {
       throws IOException {
     Optional<Finding> damage = retiredGenerations.damageOf(applied);
     if (damage.isPresent()) {
-      keepForGood(capture(applied), damage.get());
+      keepUntilDiscarded(capture(applied), damage.get());
       dropLinks(applied);
     } else {
       remove(applied);
@@ -236,7 +236,7 @@ public final class RetiredWalResolver {
       throws IOException {
     Optional<Finding> damage = retiredGenerations.damageOf(retired);
     // Capture a damaged WAL first, because SQLite will overwrite the frames after the damage.
-    List<Path> kept = damage.isPresent() ? capture(retired) : List.of();
+    List<Path> damageCaptures = damage.isPresent() ? capture(retired) : List.of();
     try (DescriptorCache.Lease main = descriptorCache.lease(ports, db.main(), true)) {
       if (!ExclusiveLock.tryFor(READER_TIMEOUT, ports, main.file())) {
         return false;
@@ -268,7 +268,7 @@ public final class RetiredWalResolver {
       }
     }
     if (damage.isPresent()) {
-      BestEffort.run(() -> keepForGood(kept, damage.get()));
+      BestEffort.run(() -> keepUntilDiscarded(damageCaptures, damage.get()));
     } else {
       for (CaptureStore.Stored capture : retired.captures()) {
         BestEffort.run(() -> ports.captures().remove(capture.folder()));
@@ -369,7 +369,7 @@ public final class RetiredWalResolver {
   }
 
   /** Marks captures so that they stop waiting, but stay until the user discards them. */
-  private void keepForGood(List<Path> captures, Finding damage) throws IOException {
+  private void keepUntilDiscarded(List<Path> captures, Finding damage) throws IOException {
     for (Path capture : captures) {
       ports
           .captures()
@@ -443,11 +443,12 @@ public final class RetiredWalResolver {
     if (main.isPresent()) {
       return main.get().ownership();
     }
-    Optional<Ownership> side = ports.lookup().stat(db.sideFolder()).map(FileFacts::ownership);
+    Optional<Ownership> sideFolderOwner =
+        ports.lookup().stat(db.sideFolder()).map(FileFacts::ownership);
     return ports.captures().list(db, false).stream()
         .flatMap(capture -> capture.manifest().flatMap(CaptureManifest::owner).stream())
         .findFirst()
-        .or(() -> side)
+        .or(() -> sideFolderOwner)
         .orElse(Ownership.PRIVATE);
   }
 

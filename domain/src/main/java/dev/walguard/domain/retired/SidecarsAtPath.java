@@ -192,7 +192,7 @@ public final class SidecarsAtPath {
     try (OpenSidecars files = OpenSidecars.ofLinks(ports, descriptorCache, links)) {
       return recorded.equals(Optional.of(now))
           || (now.size() > 0
-              && recorded.filter(then -> then.inode() != now.inode()).isEmpty()
+              && recorded.filter(recordedStamp -> recordedStamp.inode() != now.inode()).isEmpty()
               && !new WalBaseProof(ports, db, main, files).isContradicted());
     }
   }

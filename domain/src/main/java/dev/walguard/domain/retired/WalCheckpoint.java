@@ -19,7 +19,7 @@ final class WalCheckpoint implements AutoCloseable {
   private final Ports ports;
   private final DatabaseFiles db;
   private final OpenFile main;
-  private final Optional<OpenFile.Mark> mark;
+  private final Optional<OpenFile.Mark> overwriteMark;
 
   /**
    * Starts to detect copies over the main file. Call this before checking that the WAL belongs to
@@ -29,7 +29,7 @@ final class WalCheckpoint implements AutoCloseable {
     this.ports = ports;
     this.db = db;
     this.main = main;
-    this.mark = main.mark();
+    this.overwriteMark = main.mark();
   }
 
   /**
@@ -69,11 +69,11 @@ final class WalCheckpoint implements AutoCloseable {
   }
 
   private boolean isCopiedOver() throws IOException {
-    return mark.isPresent() && mark.get().erased();
+    return overwriteMark.isPresent() && overwriteMark.get().erased();
   }
 
   @Override
   public void close() {
-    mark.ifPresent(OpenFile.Mark::close);
+    overwriteMark.ifPresent(OpenFile.Mark::close);
   }
 }

@@ -45,9 +45,9 @@ final class LossResponse implements AutoCloseable {
   private final WatchEvents events;
   private final WatchedMainFile mainFile;
   private final WatchedWal wal;
-  private final LostFileResponse follower;
+  private final LostFileResponse lostFiles;
   private final SidecarsAtPath sidecars;
-  private final ExternalWalHealer heal;
+  private final ExternalWalHealer healer;
   private final WalDamageResponse walDamage;
   private Optional<List<Path>> knownCaptures = Optional.empty();
   private long nextCaptureListing;
@@ -66,10 +66,10 @@ final class LossResponse implements AutoCloseable {
     this.events = events;
     this.mainFile = new WatchedMainFile(ports, descriptorCache, db);
     this.wal = new WatchedWal(ports, descriptorCache, db);
-    this.follower =
+    this.lostFiles =
         new LostFileResponse(ports, descriptorCache, db, events, settings.savesDeleted());
     this.sidecars = new SidecarsAtPath(ports, descriptorCache, db, this::publish);
-    this.heal = new ExternalWalHealer(ports, descriptorCache, db);
+    this.healer = new ExternalWalHealer(ports, descriptorCache, db);
     this.walDamage = new WalDamageResponse(ports, descriptorCache, db, events);
     this.nextCaptureListing = ports.time().nanos();
   }
@@ -89,16 +89,16 @@ final class LossResponse implements AutoCloseable {
               .formatted(db.main(), MessageText.command("doctor", db.main())),
           Optional.empty());
     }
-    boolean released = follower.follow();
-    if (!follower.isFollowing() && wal.sharesIndexWithAnotherWal()) {
+    boolean released = lostFiles.follow();
+    if (!lostFiles.isFollowing() && wal.sharesIndexWithAnotherWal()) {
       // No process holds the linked WAL, although its -shm is in use with another WAL.
       wal.forget();
       orphaned = true;
     }
-    if (!follower.isFollowing()) {
+    if (!lostFiles.isFollowing()) {
       released |= walDamage.respond();
     }
-    if (!follower.isFollowing() && !walDamage.isDamaged()) {
+    if (!lostFiles.isFollowing() && !walDamage.isDamaged()) {
       if (orphaned || released) {
         replay();
       }
@@ -108,11 +108,11 @@ final class LossResponse implements AutoCloseable {
   }
 
   boolean followsLostFiles() {
-    return follower.isFollowing();
+    return lostFiles.isFollowing();
   }
 
   boolean followsDeletedWal() {
-    return follower.followsDeletedWal();
+    return lostFiles.followsDeletedWal();
   }
 
   /**
@@ -127,7 +127,7 @@ final class LossResponse implements AutoCloseable {
   public void close() throws Refusal, IOException {
     try (mainFile;
         wal) {
-      follower.close();
+      lostFiles.close();
     }
   }
 
@@ -142,7 +142,7 @@ final class LossResponse implements AutoCloseable {
     }
     boolean hadContent = mainFile.lastSeen().filter(file -> file.size() > 0).isPresent();
     if (status == WatchedMainFile.Status.COPIED_OVER) {
-      withdrawStaleWal();
+      removeStaleWal();
     } else {
       takeLostMain();
     }
@@ -163,13 +163,13 @@ final class LossResponse implements AutoCloseable {
    * After a copy over the main file, saves and removes the old WAL. Otherwise the next program
    * would apply that WAL to the new content.
    */
-  private void withdrawStaleWal() throws Refusal, IOException {
+  private void removeStaleWal() throws Refusal, IOException {
     if (wal.isStaleAtPath()) {
       sidecars.saveAndRemoveWal();
     } else if (ports.lookup().stat(db.wal()).isPresent()) {
       dropLinksIfAtPath();
     }
-    follower.noteCopiedOver();
+    lostFiles.noteCopiedOver();
     wal.forget();
   }
 
@@ -183,7 +183,7 @@ final class LossResponse implements AutoCloseable {
   private void takeLostMain() throws Refusal, IOException {
     Optional<Path> handle = mainFile.handle();
     if (handle.isPresent() && needsSaving(handle.get())) {
-      follower.takeLostMain(handle.get(), wal.open(), mainFile.folders());
+      lostFiles.takeLostMain(handle.get(), wal.open(), mainFile.folders());
     } else if (handle.isPresent()) {
       wal.drop();
     }
@@ -195,7 +195,7 @@ final class LossResponse implements AutoCloseable {
    * saving only if its WAL was not moved with it.
    */
   private boolean needsSaving(Path handle) throws IOException {
-    Optional<FileId> itsWal = wal.walId();
+    Optional<FileId> walId = wal.walId();
     Optional<FileFacts> file = ports.lookup().stat(handle).filter(facts -> facts.size() > 0);
     if (file.isEmpty()) {
       return false;
@@ -203,15 +203,15 @@ final class LossResponse implements AutoCloseable {
     if (file.get().links() == 0) {
       boolean deleted = ports.lookup().stat(db.main()).isEmpty();
       return (settings.savesDeleted() || !deleted)
-          && (deleted || itsWal.isPresent() || !mainFile.isUnwrittenReplacement(file.get()));
+          && (deleted || walId.isPresent() || !mainFile.isUnwrittenReplacement(file.get()));
     }
-    if (itsWal.isEmpty()) {
+    if (walId.isEmpty()) {
       return false;
     }
     try (DescriptorCache.Lease moved = descriptorCache.lease(ports, handle, false)) {
       Optional<Path> path = moved.file().currentPath();
       return path.isEmpty()
-          || !ports.lookup().names(new DatabaseFiles(path.get()).wal(), itsWal.get());
+          || !ports.lookup().names(new DatabaseFiles(path.get()).wal(), walId.get());
     }
   }
 
@@ -222,13 +222,13 @@ final class LossResponse implements AutoCloseable {
   private boolean respondToWal() throws Refusal, IOException {
     WatchedWal.Status status = updateWal();
     if (status == WatchedWal.Status.LOST_IN_USE && settings.heals()) {
-      if (!follower.isFollowing()) {
+      if (!lostFiles.isFollowing()) {
         awaitQuietFolder();
       }
       status = updateWal();
       if (status == WatchedWal.Status.LOST_IN_USE) {
         // If this fails, the WAL is saved instead, and a failure of that is reported.
-        BestEffort.run(() -> heal.attempt().ifPresent(this::publishHeal));
+        BestEffort.run(() -> healer.attempt().ifPresent(this::publishHeal));
       }
     }
     healedWalAtPath = wal.wasHealed() && sidecars.resolveHealedWal(true);
@@ -250,7 +250,7 @@ final class LossResponse implements AutoCloseable {
   private void publishHeal(ExternalWalHealer.Healed healed) {
     publish(
         new EventPublisher(ports)
-            .of(Event.Type.HEALED, db.main(), heal.message(healed), Optional.empty()));
+            .of(Event.Type.HEALED, db.main(), healer.message(healed), Optional.empty()));
   }
 
   /**
@@ -262,7 +262,7 @@ final class LossResponse implements AutoCloseable {
     return atPath.isPresent()
         && wal.walId().isEmpty()
         && wal.present().isEmpty()
-        && (follower.follows(atPath.get()) || !heal.isMainFileInUse());
+        && (lostFiles.follows(atPath.get()) || !healer.isMainFileInUse());
   }
 
   private void replay() throws IOException {

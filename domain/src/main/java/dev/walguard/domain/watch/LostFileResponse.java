@@ -84,7 +84,7 @@ final class LostFileResponse implements AutoCloseable {
    */
   void takeLostMain(Path handle, Optional<OpenSidecars> sidecars, List<Ownership> folders)
       throws Refusal, IOException {
-    DeletedFileFollower current = start();
+    DeletedFileFollower current = startFollowing();
     current.rememberFolders(folders);
     current.takeLostMain(handle, sidecars);
   }
@@ -93,7 +93,7 @@ final class LostFileResponse implements AutoCloseable {
   void noteCopiedOver() throws Refusal, IOException {
     List<Holder> holders = search.scanOnce(db);
     if (!HolderSearch.retiredWriters(holders).isEmpty()) {
-      start().noteOverwritten(holders);
+      startFollowing().noteOverwritten(holders);
     }
   }
 
@@ -118,7 +118,7 @@ final class LostFileResponse implements AutoCloseable {
             .anyMatch(holder -> holder.role() != Holder.Role.MAIN);
     try {
       if (held) {
-        save(start(), holders);
+        save(startFollowing(), holders);
       } else if (current != null) {
         finish(current);
       }
@@ -169,17 +169,17 @@ final class LostFileResponse implements AutoCloseable {
             ports.lookup().stat(db.folder()).map(FileFacts::modified));
     // A WAL that was created and deleted between two rounds shows only in the folder's modification
     // time and in SQLite's locks.
-    boolean worth =
+    boolean shouldScan =
         before.isEmpty()
             || !before.get().files.equals(now.files)
             || ports.time().nanos() - lastScan > MAX_BETWEEN_SCANS.toNanos()
             || (!before.get().equals(now) && search.locksShowSplit(db));
     observed = Optional.of(now);
-    lastScan = worth ? ports.time().nanos() : lastScan;
-    return worth;
+    lastScan = shouldScan ? ports.time().nanos() : lastScan;
+    return shouldScan;
   }
 
-  private DeletedFileFollower start() {
+  private DeletedFileFollower startFollowing() {
     DeletedFileFollower current =
         follower == null ? new DeletedFileFollower(ports, descriptorCache, db) : follower;
     follower = current;
@@ -192,9 +192,11 @@ final class LostFileResponse implements AutoCloseable {
     Optional<Path> capture = newestCapture(current);
     String event = holdsDeletedWal ? "deleted_wal" : "deleted_database";
     // A program that was restarted, or a file that was replaced once more, needs new advice.
-    List<String> news = new ArrayList<>(List.of(event));
-    current.writersAmong(holders).forEach(holder -> news.add(event + " " + holder.pid()));
-    if (announced.addAll(news)) {
+    List<String> announcementKeys = new ArrayList<>(List.of(event));
+    current
+        .writersAmong(holders)
+        .forEach(holder -> announcementKeys.add(event + " " + holder.pid()));
+    if (announced.addAll(announcementKeys)) {
       String message =
           FollowerMessages.secured(db, current, holders)
               + " Then run: "
@@ -216,11 +218,11 @@ final class LostFileResponse implements AutoCloseable {
     }
   }
 
-  private void finish(DeletedFileFollower ending) throws IOException {
-    ending.finish();
-    Optional<Path> capture = newestCapture(ending);
+  private void finish(DeletedFileFollower finishedFollower) throws IOException {
+    finishedFollower.finish();
+    Optional<Path> capture = newestCapture(finishedFollower);
     follower = null;
-    ending.close();
+    finishedFollower.close();
     if (!announced.isEmpty()) {
       events.report(
           "released", "No process holds a deleted file of this database any more.", capture);

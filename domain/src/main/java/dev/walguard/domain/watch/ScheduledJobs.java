@@ -42,7 +42,7 @@ final class ScheduledJobs {
   private final DescriptorCache descriptorCache;
   private final DatabaseFiles db;
   private final Watcher.Settings settings;
-  private final Progress stop;
+  private final Progress cancellation;
   private final WatchEvents events;
   private final AtomicBoolean checkRequested = new AtomicBoolean();
   private long nextCheck;
@@ -59,14 +59,14 @@ final class ScheduledJobs {
       DescriptorCache descriptorCache,
       DatabaseFiles db,
       Watcher.Settings settings,
-      Progress stop,
+      Progress cancellation,
       WatchEvents events)
       throws IOException {
     this.ports = ports;
     this.descriptorCache = descriptorCache;
     this.db = db;
     this.settings = settings;
-    this.stop = stop;
+    this.cancellation = cancellation;
     this.events = events;
     Optional<Path> backup = BackupCatalog.newest(ports, db);
     this.lastBackup =
@@ -80,11 +80,11 @@ final class ScheduledJobs {
         nextCheck
             + lastBackup
                 .map(
-                    then ->
+                    backupTime ->
                         settings
                             .backupEvery()
                             .orElse(Duration.ZERO)
-                            .minus(Duration.between(then, ports.time().now()))
+                            .minus(Duration.between(backupTime, ports.time().now()))
                             .toNanos())
                 .orElse(0L);
   }
@@ -107,7 +107,7 @@ final class ScheduledJobs {
       settings.checkEvery().ifPresent(this::check);
       nextRecheck = ports.time().nanos() + BETWEEN_RECHECKS.toNanos();
     }
-    if (settings.backupEvery().isPresent() && now - nextBackup >= 0 && !stop.cancelled()) {
+    if (settings.backupEvery().isPresent() && now - nextBackup >= 0 && !cancellation.cancelled()) {
       Duration every = settings.backupEvery().get();
       nextBackup =
           (backUp() || every.compareTo(BACKUP_RETRY) < 0 ? every : BACKUP_RETRY).toNanos()
@@ -140,7 +140,7 @@ final class ScheduledJobs {
           Optional<FileFacts> main = ports.lookup().stat(db.main());
           Optional<BackupRecords.Emptied> loss =
               main.isPresent()
-                  ? EmptiedCheck.of(ports, descriptorCache, db).find(stop)
+                  ? EmptiedCheck.of(ports, descriptorCache, db).find(cancellation)
                   : Optional.empty();
           EmptiedDatabase emptied = EmptiedDatabase.of(ports, db);
           String warning = loss.isPresent() ? emptied.warning(loss.get()) : "";
@@ -155,7 +155,7 @@ final class ScheduledJobs {
     checkedFile = stamp();
     try {
       Diagnosis found =
-          new Doctor(ports, descriptorCache, stop).diagnose(db, settings.jobs().workDir());
+          new Doctor(ports, descriptorCache, cancellation).diagnose(db, settings.jobs().workDir());
       healthy = Optional.of(found.healthy()).filter(sound -> !sound || found.checked());
       lastCheck = Optional.of(ports.time().now());
       events.report(
@@ -184,7 +184,7 @@ final class ScheduledJobs {
   private boolean backUp() {
     try {
       CopyReport backup =
-          new DatabaseJobs(ports, descriptorCache, db, settings.jobs(), stop, List.of())
+          new DatabaseJobs(ports, descriptorCache, db, settings.jobs(), cancellation, List.of())
               .backup(Optional.empty());
       lastBackup = Optional.of(ports.time().now());
       backupNeedsAttention = !backup.certain();
@@ -194,7 +194,7 @@ final class ScheduledJobs {
           "backed_up", "Backed up " + db.main() + "." + notes, Optional.of(backup.copy()));
       return true;
     } catch (Refusal e) {
-      backupNeedsAttention = !stop.cancelled();
+      backupNeedsAttention = !cancellation.cancelled();
       reportUnlessStopping("backup_failed", e);
       return false;
     }
@@ -209,7 +209,7 @@ final class ScheduledJobs {
   }
 
   private void reportUnlessStopping(String event, Exception failure) {
-    if (!stop.cancelled()) {
+    if (!cancellation.cancelled()) {
       events.report(event, String.valueOf(failure.getMessage()), Optional.empty());
     }
   }

@@ -21,15 +21,15 @@ final class WalDamageResponse {
    * The pause after verifying a WAL's checksums, as a multiple of the time that it took. This
    * limits verification of a busy WAL to about 1% of the time.
    */
-  private static final int TIME_SHARE = 100;
+  private static final int VERIFICATION_PAUSE_FACTOR = 100;
 
   private final Ports ports;
   private final DatabaseFiles db;
   private final WatchEvents events;
   private final DamagedLiveWal damage;
   private final HolderSearch search;
-  private Optional<FileFacts> checked = Optional.empty();
-  private Optional<FileFacts> verified = Optional.empty();
+  private Optional<FileFacts> lastCheckedWal = Optional.empty();
+  private Optional<FileFacts> lastVerifiedWal = Optional.empty();
   private long nextVerification;
 
   WalDamageResponse(
@@ -48,18 +48,18 @@ final class WalDamageResponse {
    */
   boolean respond() throws IOException {
     Optional<FileFacts> wal = ports.lookup().stat(db.wal());
-    boolean known = events.holds("damaged_wal");
+    boolean alreadyReported = events.holds("damaged_wal");
     long start = ports.time().nanos();
-    boolean verify = !wal.equals(verified) && start - nextVerification >= 0;
-    if (!known && !verify && wal.equals(checked)) {
+    boolean verify = !wal.equals(lastVerifiedWal) && start - nextVerification >= 0;
+    if (!alreadyReported && !verify && wal.equals(lastCheckedWal)) {
       return false;
     }
-    boolean damaged = damage.exists(verify || known);
+    boolean damaged = damage.exists(verify || alreadyReported);
     if (verify) {
       long end = ports.time().nanos();
-      nextVerification = end + TIME_SHARE * (end - start);
+      nextVerification = end + VERIFICATION_PAUSE_FACTOR * (end - start);
     }
-    if (damaged && !known) {
+    if (damaged && !alreadyReported) {
       Optional<Path> capture = damage.save();
       List<Holder> holders = search.scanOnce(db);
       events.condition(
@@ -72,9 +72,9 @@ final class WalDamageResponse {
     } else if (!damaged) {
       events.condition("damaged_wal", false, String::new);
     }
-    checked = wal;
-    verified = verify ? wal : verified;
-    return known && !damaged;
+    lastCheckedWal = wal;
+    lastVerifiedWal = verify ? wal : lastVerifiedWal;
+    return alreadyReported && !damaged;
   }
 
   boolean isDamaged() {

@@ -37,9 +37,9 @@ final class WatchedMainFile implements AutoCloseable {
    * An in-memory mark that the system erases when the file is truncated to zero, as {@code cp}
    * does.
    */
-  private Optional<OpenFile.Mark> mark = Optional.empty();
+  private Optional<OpenFile.Mark> overwriteMark = Optional.empty();
 
-  private Optional<FileFacts> seen = Optional.empty();
+  private Optional<FileFacts> lastSeen = Optional.empty();
   private List<Ownership> folders = List.of();
 
   /** The state of the file when it replaced another file. Empty if it did not replace one. */
@@ -49,7 +49,7 @@ final class WatchedMainFile implements AutoCloseable {
    * Whether the last check saw a change. The next check then tests the mark even if the timestamps
    * are equal, because a change within one tick of the file system's clock does not alter them.
    */
-  private boolean changedLately;
+  private boolean changedAtLastCheck;
 
   private boolean truncated;
 
@@ -65,27 +65,30 @@ final class WatchedMainFile implements AutoCloseable {
    */
   Status check() throws IOException {
     Optional<FileFacts> now = ports.lookup().stat(db.main());
-    if (seen.isEmpty()) {
+    if (lastSeen.isEmpty()) {
       if (now.isPresent()) {
-        attach();
+        startWatching();
       }
       return Status.IN_PLACE;
     }
-    if (!now.map(FileFacts::id).equals(seen.map(FileFacts::id))) {
+    if (!now.map(FileFacts::id).equals(lastSeen.map(FileFacts::id))) {
       return Status.LOST_ITS_PATH;
     }
-    boolean changed = !now.equals(seen);
-    if ((changed || changedLately) && isMarkErased()) {
+    boolean changed = !now.equals(lastSeen);
+    if ((changed || changedAtLastCheck) && isMarkErased()) {
       return Status.COPIED_OVER;
     }
     // Renew the mark after a change: an empty file had no page to mark, and overlayfs replaces the
     // underlying file at the first write.
-    if (changed && (mark.isEmpty() || !changedLately) && now.get().size() > 0 && !renewMark()) {
+    if (changed
+        && (overwriteMark.isEmpty() || !changedAtLastCheck)
+        && now.get().size() > 0
+        && !renewMark()) {
       return Status.COPIED_OVER;
     }
-    truncated |= now.get().size() < seen.get().size() && isShorterThanDeclared();
-    changedLately = changed;
-    seen = now;
+    truncated |= now.get().size() < lastSeen.get().size() && isShorterThanDeclared();
+    changedAtLastCheck = changed;
+    lastSeen = now;
     return Status.IN_PLACE;
   }
 
@@ -98,7 +101,7 @@ final class WatchedMainFile implements AutoCloseable {
 
   /** The file as it was last seen in place. No copy over it had begun by then. */
   Optional<FileFacts> lastSeen() {
-    return seen;
+    return lastSeen;
   }
 
   /** The owners of the database's folders, from before any deletion. */
@@ -117,7 +120,7 @@ final class WatchedMainFile implements AutoCloseable {
    */
   boolean isUnwrittenReplacement(FileFacts now) {
     return swappedIn
-        .filter(then -> then.size() == now.size() && then.modified() == now.modified())
+        .filter(original -> original.size() == now.size() && original.modified() == now.modified())
         .isPresent();
   }
 
@@ -125,27 +128,27 @@ final class WatchedMainFile implements AutoCloseable {
   void acceptChange() throws IOException {
     close();
     if (ports.lookup().stat(db.main()).isPresent()) {
-      attach();
+      startWatching();
     }
-    swappedIn = seen;
+    swappedIn = lastSeen;
   }
 
   @Override
   public void close() {
     reference.ifPresent(FileReference::close);
-    mark.ifPresent(OpenFile.Mark::close);
+    overwriteMark.ifPresent(OpenFile.Mark::close);
     reference = Optional.empty();
-    mark = Optional.empty();
-    seen = Optional.empty();
+    overwriteMark = Optional.empty();
+    lastSeen = Optional.empty();
   }
 
-  private void attach() throws IOException {
+  private void startWatching() throws IOException {
     close();
     try {
       folders = FolderOwners.of(ports.lookup(), db);
       reference = ports.files().reference(db.main());
-      seen = ports.lookup().stat(handle().orElse(db.main()));
-      changedLately = true;
+      lastSeen = ports.lookup().stat(handle().orElse(db.main()));
+      changedAtLastCheck = true;
       renewMark();
     } catch (NoSuchFileException deletedAgain) {
       close();
@@ -164,8 +167,8 @@ final class WatchedMainFile implements AutoCloseable {
     try (DescriptorCache.Lease main = descriptorCache.lease(ports, file, false)) {
       Optional<OpenFile.Mark> renewed = main.file().mark();
       boolean intact = !isMarkErased();
-      (intact ? mark : renewed).ifPresent(OpenFile.Mark::close);
-      mark = intact ? renewed : mark;
+      (intact ? overwriteMark : renewed).ifPresent(OpenFile.Mark::close);
+      overwriteMark = intact ? renewed : overwriteMark;
       return intact;
     }
   }
@@ -184,11 +187,11 @@ final class WatchedMainFile implements AutoCloseable {
           && header.pageCountIsCurrent()
           && main.file().size() < (long) header.pageCount() * header.pageSize()
           && header.equals(ports.tools().images().header(main.file()))
-          && main.file().size() < seen.orElseThrow().size();
+          && main.file().size() < lastSeen.orElseThrow().size();
     }
   }
 
   private boolean isMarkErased() throws IOException {
-    return mark.isPresent() && mark.get().erased();
+    return overwriteMark.isPresent() && overwriteMark.get().erased();
   }
 }

@@ -72,8 +72,9 @@ final class WatchedWal implements AutoCloseable {
     boolean inPlace =
         links
             .filter(
-                kept ->
-                    atPath.wal().equals(Optional.of(kept.wal())) && atPath.shm().equals(kept.shm()))
+                linkPair ->
+                    atPath.wal().equals(Optional.of(linkPair.wal()))
+                        && atPath.shm().equals(linkPair.shm()))
             .isPresent();
     if (links.isPresent() && !(inPlace && wal.orElseThrow().links() > 1) && present().isEmpty()) {
       forget();
@@ -82,18 +83,18 @@ final class WatchedWal implements AutoCloseable {
       references.close();
     }
     if (links.isPresent()) {
-      followCheckpoints(links.get(), main);
+      advanceBaseline(links.get(), main);
       if (inPlace) {
-        notePosition(wal);
+        recordWalPosition(wal);
         return Status.IN_PLACE;
       }
-      Status status = judgeLoss(links.get(), atPath);
+      Status status = classifyLoss(links.get(), atPath);
       if (status != Status.IN_PLACE) {
         return status;
       }
     }
     link(main, atPath);
-    notePosition(wal);
+    recordWalPosition(wal);
     return Status.IN_PLACE;
   }
 
@@ -127,7 +128,7 @@ final class WatchedWal implements AutoCloseable {
 
   /** Whether any process has healed these sidecars, by linking them back to their paths. */
   boolean wasHealed() {
-    return links.filter(kept -> !ports.links().lastHeal(kept).isEmpty()).isPresent();
+    return links.filter(linkPair -> !ports.links().lastHeal(linkPair).isEmpty()).isPresent();
   }
 
   /**
@@ -135,19 +136,20 @@ final class WatchedWal implements AutoCloseable {
    * It does not if a backup's own WAL was copied over it too.
    */
   boolean isStaleAtPath() throws IOException {
-    Optional<SidecarLinkStore.LinkPair> kept = present();
-    if (kept.isEmpty() || !ports.lookup().names(db.wal(), kept.get().wal())) {
+    Optional<SidecarLinkStore.LinkPair> linkPair = present();
+    if (linkPair.isEmpty() || !ports.lookup().names(db.wal(), linkPair.get().wal())) {
       return false;
     }
-    try (OpenSidecars files = OpenSidecars.ofLinks(ports, descriptorCache, kept.get())) {
+    try (OpenSidecars files = OpenSidecars.ofLinks(ports, descriptorCache, linkPair.get())) {
       OptionalLong salts = ports.frames().walSalts(files.wal());
       boolean foreign =
           salts.isPresent()
               && files.index().filter(index -> index.salts() != salts.getAsLong()).isPresent();
-      long copied = ports.lookup().stat(db.main()).map(FileFacts::changed).orElse(Long.MAX_VALUE);
+      long overwriteTime =
+          ports.lookup().stat(db.main()).map(FileFacts::changed).orElse(Long.MAX_VALUE);
       return !foreign
           && !wasRewritten(files)
-          && (files.isIndexInUse() || files.wal().facts().changed() < copied);
+          && (files.isIndexInUse() || files.wal().facts().changed() < overwriteTime);
     }
   }
 
@@ -186,7 +188,7 @@ final class WatchedWal implements AutoCloseable {
     }
   }
 
-  private void notePosition(Optional<FileFacts> wal) throws IOException {
+  private void recordWalPosition(Optional<FileFacts> wal) throws IOException {
     if (!wal.equals(lastWal) && links.isPresent()) {
       try (OpenSidecars files = OpenSidecars.ofLinks(ports, descriptorCache, links.get())) {
         lastIndex = files.index();
@@ -224,15 +226,16 @@ final class WatchedWal implements AutoCloseable {
         : restarts <= 0 || restarts > MAX_RESTARTS_IN_A_ROUND;
   }
 
-  private Status judgeLoss(SidecarLinkStore.LinkPair kept, Generation atPath) throws IOException {
-    if (OpenSidecars.inUse(ports, descriptorCache, kept.shmLink())) {
+  private Status classifyLoss(SidecarLinkStore.LinkPair linkPair, Generation atPath)
+      throws IOException {
+    if (OpenSidecars.inUse(ports, descriptorCache, linkPair.shmLink())) {
       return Status.LOST_IN_USE;
     }
-    if (atPath.wal().equals(Optional.of(kept.wal()))) {
+    if (atPath.wal().equals(Optional.of(linkPair.wal()))) {
       // Only the -shm is gone, and the next program builds a new one.
       return Status.IN_PLACE;
     }
-    try (OpenSidecars files = OpenSidecars.ofLinks(ports, descriptorCache, kept);
+    try (OpenSidecars files = OpenSidecars.ofLinks(ports, descriptorCache, linkPair);
         DescriptorCache.Lease main = descriptorCache.lease(ports, db.main(), false)) {
       if (CheckpointEvidence.isCheckpointed(ports, files, main.file())) {
         drop();
@@ -244,20 +247,20 @@ final class WatchedWal implements AutoCloseable {
   }
 
   /** Advances the baseline if this WAL's own checkpoints explain how the main file has changed. */
-  private void followCheckpoints(SidecarLinkStore.LinkPair kept, FileFacts seen)
+  private void advanceBaseline(SidecarLinkStore.LinkPair linkPair, FileFacts seen)
       throws IOException {
     FileStamp stamp = FileStamp.of(seen);
     if (baseline.isEmpty() || baseline.get().main().equals(stamp)) {
       return;
     }
-    try (OpenSidecars files = OpenSidecars.ofLinks(ports, descriptorCache, kept);
+    try (OpenSidecars files = OpenSidecars.ofLinks(ports, descriptorCache, linkPair);
         DescriptorCache.Lease main = descriptorCache.lease(ports, db.main(), false)) {
       Optional<SidecarLinkStore.Baseline> next =
           new WalBaseProof(ports, db, main.file(), files)
               .follow(baseline.get())
               .filter(found -> found.main().equals(stamp));
       if (next.isPresent()) {
-        record(kept, seen, next.get());
+        storeBaseline(linkPair, seen, next.get());
       }
     }
   }
@@ -276,12 +279,13 @@ final class WatchedWal implements AutoCloseable {
     references.renew();
     try {
       List<SidecarLinkStore.LinkPair> before = ports.links().list(db);
-      SidecarLinkStore.LinkPair kept =
+      SidecarLinkStore.LinkPair linkPair =
           ports.links().keep(db, main.ownership(), atPath.wal().get(), atPath.shm());
-      createdLinks = !before.contains(kept);
-      links = Optional.of(kept);
-      try (OpenSidecars files = OpenSidecars.ofLinks(ports, descriptorCache, kept)) {
-        record(kept, main, new SidecarLinkStore.Baseline(FileStamp.of(main), files.index()));
+      createdLinks = !before.contains(linkPair);
+      links = Optional.of(linkPair);
+      try (OpenSidecars files = OpenSidecars.ofLinks(ports, descriptorCache, linkPair)) {
+        storeBaseline(
+            linkPair, main, new SidecarLinkStore.Baseline(FileStamp.of(main), files.index()));
       }
     } catch (IOException e) {
       // Without links, a deleted WAL can still be saved through its holder's descriptor.
@@ -289,10 +293,10 @@ final class WatchedWal implements AutoCloseable {
     }
   }
 
-  private void record(
-      SidecarLinkStore.LinkPair kept, FileFacts main, SidecarLinkStore.Baseline now) {
+  private void storeBaseline(
+      SidecarLinkStore.LinkPair linkPair, FileFacts main, SidecarLinkStore.Baseline now) {
     baseline = Optional.of(now);
     // On a full disk the stored baseline becomes outdated. The only effect is to prevent a heal.
-    BestEffort.run(() -> ports.links().setBaseline(kept, main.ownership(), now));
+    BestEffort.run(() -> ports.links().setBaseline(linkPair, main.ownership(), now));
   }
 }

@@ -92,7 +92,7 @@ class DeletedFileFollowerTest extends RetiredWalFixture {
   }
 
   @Test
-  void anEarlierCaptureThatAnotherVigilHasRemovedIsNoFailure() throws Exception {
+  void anEarlierCaptureThatAnotherFollowerHasRemovedIsNoFailure() throws Exception {
     Engine holder = holderOfADeletedWal();
     renameOver();
     follow();
@@ -143,7 +143,7 @@ class DeletedFileFollowerTest extends RetiredWalFixture {
   }
 
   @Test
-  void closingLetsGoOfEveryLockAlthoughADescriptorMustStayParked() throws Exception {
+  void closingReleasesEveryLockAlthoughADescriptorMustStayOpen() throws Exception {
     Engine holder = holderOfADeletedWal();
     Engine second = connect(other);
     app.program.open(db.main(), false);
@@ -306,7 +306,7 @@ class DeletedFileFollowerTest extends RetiredWalFixture {
 
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
-  void aMainFileThatLosesItsNameDuringTheVigilIsSavedAndStays(boolean attendedSince)
+  void aMainFileThatLosesItsNameWhileFollowedIsSavedAndStays(boolean attendedSince)
       throws Exception {
     Engine holder = holderOfADeletedWal();
     follow();
@@ -423,7 +423,7 @@ class DeletedFileFollowerTest extends RetiredWalFixture {
   }
 
   @Test
-  void aGlimpseDescribesTheWalWithoutSavingOrLockingAnything() throws Exception {
+  void aDryRunDescribesTheWalWithoutSavingOrLockingAnything() throws Exception {
     Engine holder = holderOfADeletedWal();
     List<RetiredGeneration> found = follower.describeWithoutSaving(holders());
     assertThat(found)

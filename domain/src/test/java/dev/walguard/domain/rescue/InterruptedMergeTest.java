@@ -70,14 +70,14 @@ class InterruptedMergeTest extends RetiredWalTestBase {
     String name = split(TWO_TABLES, World.note("a"), tag(9, "current"));
     Path copy = app.rescue().forensicCopy().orElseThrow();
     app.jobs().undo();
-    spoil(copy);
+    corruptCapture(copy);
 
     assertThat(actions(app.rescue(name)))
         .containsExactly(RescuedGeneration.Action.MERGED_WITHOUT_ANCESTOR);
   }
 
   @Test
-  void aMergeThatFailsBeforeItsPromotionKeepsTheLinks() throws Exception {
+  void aMergeThatFailsBeforeItsInstallationKeepsTheLinks() throws Exception {
     split(TWO_TABLES, UPDATE, tag(9, "current"));
     app.program.fail("CopyStore.save", BROKEN);
 
@@ -172,7 +172,7 @@ class InterruptedMergeTest extends RetiredWalTestBase {
   }
 
   @Test
-  void whatAKilledPromotionHasWrittenIsNotBuiltOn() throws Exception {
+  void whatAKilledInstallationHasWrittenIsNotBuiltOn() throws Exception {
     halfACheckpoint();
     killARescueAtItsCommit();
     // The schema's page is in the journal, and in no frame.
@@ -213,7 +213,7 @@ class InterruptedMergeTest extends RetiredWalTestBase {
   }
 
   @Test
-  void whatAKilledPromotionHasWrittenIsNoAncestor() throws Exception {
+  void whatAKilledInstallationHasWrittenIsNoAncestor() throws Exception {
     byte[] backup = halfACheckpoint();
     killARescueAtItsCommit();
     String name = only(app.rescue()).name();

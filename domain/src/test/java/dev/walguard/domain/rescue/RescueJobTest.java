@@ -72,7 +72,7 @@ class RescueJobTest extends RetiredWalTestBase {
   void anUnknownNameIsRefused(boolean othersWait, boolean discarding) throws Exception {
     if (othersWait) {
       capture(wal, based());
-      spoil(capture(wal(tag(1, "x")), based()));
+      corruptCapture(capture(wal(tag(1, "x")), based()));
     }
     assertThatThrownBy(
             () ->
@@ -129,9 +129,9 @@ class RescueJobTest extends RetiredWalTestBase {
   }
 
   @Test
-  void aSpoiledCaptureIsAProblemAndIsRefusedByName() throws Exception {
+  void aCorruptCaptureIsAProblemAndIsRefusedByName() throws Exception {
     Path folder = capture(wal, based());
-    spoil(folder);
+    corruptCapture(folder);
     RescueReport report = app.rescue();
     assertThat(report.outcome()).isEqualTo(Outcome.DONE_WITH_DOUBT);
     assertThat(report.findings())
@@ -240,7 +240,7 @@ class RescueJobTest extends RetiredWalTestBase {
   }
 
   @Test
-  void aFileThatChangesAfterTheVerdictIsNotMergedInto() throws Exception {
+  void aFileThatChangesAfterClassificationIsNotMergedInto() throws Exception {
     loseBesideAnotherGeneration();
     app.program.before("ScratchSpace.inSideFolder", 1, this::touchMain);
     World.assertRefused(Cause.REPLACED, app::rescue);
@@ -280,7 +280,7 @@ class RescueJobTest extends RetiredWalTestBase {
   @Test
   void discardingDropsEverythingInTheSideFolderAndNothingElse() throws Exception {
     lose(wal);
-    spoil(capture(wal(tag(1, "x")), seen()));
+    corruptCapture(capture(wal(tag(1, "x")), seen()));
     mark(capture(wal(tag(2, "y")), seen()), CaptureStore.State.MERGED_IN_PART);
     Map<Path, String> before = disk.snapshot(db.folder());
     RescueReport rehearsed = discard(DRY);
@@ -305,8 +305,8 @@ class RescueJobTest extends RetiredWalTestBase {
             capture(wal(tag(2, "x")), seen()),
             capture(wal(tag(3, "x")), seen()),
             capture(wal(tag(4, "x")), seen()));
-    spoil(spoiled);
-    spoil(spared.get(0));
+    corruptCapture(spoiled);
+    corruptCapture(spared.get(0));
     mark(spared.get(1), CaptureStore.State.MERGED_IN_PART);
     assertThat(discard(name(wal), spoiled.toString()).generations())
         .extracting(RescuedGeneration::name)

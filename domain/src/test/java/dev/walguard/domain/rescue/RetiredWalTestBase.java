@@ -201,7 +201,7 @@ public abstract class RetiredWalTestBase {
     world.save(world.sheets().set(world.sheets().root(tree), Sheet.ZEROED));
   }
 
-  public void spoil(Path capture) throws IOException {
+  public void corruptCapture(Path capture) throws IOException {
     disk.patch(
         capture.resolve(CopyStore.WAL),
         disk.read(capture.resolve(CopyStore.WAL)).length,

@@ -31,7 +31,7 @@ class ReplayClassifierTest extends RetiredWalTestBase {
         World.note("b") + (indexed ? "" : tag(2, "y")));
   }
 
-  private ReplayStatus fate() throws IOException {
+  private ReplayStatus classifiedStatus() throws IOException {
     RetiredGenerations retiredGenerations = backlog();
     List<RetiredGeneration> all =
         Stream.concat(retiredGenerations.waiting().stream(), retiredGenerations.applied().stream())
@@ -44,15 +44,15 @@ class ReplayClassifierTest extends RetiredWalTestBase {
   @Test
   void aWalBesideAnUntouchedMainFileIsReplayableUntilTheFilesRightsChange() throws IOException {
     lose(twoCommits(false));
-    assertThat(fate()).isEqualTo(ReplayStatus.REPLAYABLE);
+    assertThat(classifiedStatus()).isEqualTo(ReplayStatus.REPLAYABLE);
     touchMain();
-    assertThat(fate()).isEqualTo(ReplayStatus.WAITING);
+    assertThat(classifiedStatus()).isEqualTo(ReplayStatus.WAITING);
   }
 
   @Test
   void anotherGenerationsCommitRulesAReplayOut() throws IOException {
     split(TWO_TABLES, World.note("a"), tag(1, "x"));
-    assertThat(fate()).isEqualTo(ReplayStatus.WAITING);
+    assertThat(classifiedStatus()).isEqualTo(ReplayStatus.WAITING);
   }
 
   @ParameterizedTest
@@ -60,7 +60,7 @@ class ReplayClassifierTest extends RetiredWalTestBase {
   void aJournalRulesAReplayOutUnlessItIsEmpty(int size, ReplayStatus expected) throws IOException {
     lose(twoCommits(false));
     disk.write(db.journal(), new byte[size]);
-    assertThat(fate()).isEqualTo(expected);
+    assertThat(classifiedStatus()).isEqualTo(expected);
   }
 
   @Test
@@ -68,7 +68,7 @@ class ReplayClassifierTest extends RetiredWalTestBase {
     byte[] wal = twoCommits(false);
     capture(wal, based());
     disk.write(db.wal(), continued(wal, World.note("c")));
-    assertThat(fate()).isEqualTo(ReplayStatus.APPLIED);
+    assertThat(classifiedStatus()).isEqualTo(ReplayStatus.APPLIED);
   }
 
   @Test
@@ -82,16 +82,16 @@ class ReplayClassifierTest extends RetiredWalTestBase {
   void aCaptureThatHasLostFramesIsNotReplayed() throws IOException {
     byte[] wal = twoCommits(false);
     disk.truncate(capture(wal, based()).resolve(CopyStore.WAL), wal.length - 1);
-    assertThat(fate()).isEqualTo(ReplayStatus.WAITING);
+    assertThat(classifiedStatus()).isEqualTo(ReplayStatus.WAITING);
   }
 
   @Test
-  void aCaptureWithItsOwnMainFileIsJudgedOnlyAgainstThatState() throws IOException {
+  void aCaptureWithItsOwnMainFileIsComparedOnlyWithThatState() throws IOException {
     byte[] wal = twoCommits(false);
     captureWithMain(wal, based());
-    assertThat(fate()).isEqualTo(ReplayStatus.REPLAYABLE);
+    assertThat(classifiedStatus()).isEqualTo(ReplayStatus.REPLAYABLE);
     backfill(wal, 2, 3);
-    assertThat(fate()).isEqualTo(ReplayStatus.WAITING);
+    assertThat(classifiedStatus()).isEqualTo(ReplayStatus.WAITING);
   }
 
   @Test
@@ -99,9 +99,9 @@ class ReplayClassifierTest extends RetiredWalTestBase {
     byte[] wal = twoCommits(false);
     capture(wal, based());
     backfill(wal, 0, 1);
-    assertThat(fate()).isEqualTo(ReplayStatus.WAITING);
+    assertThat(classifiedStatus()).isEqualTo(ReplayStatus.WAITING);
     backfill(wal, 2, 3);
-    assertThat(fate()).isEqualTo(ReplayStatus.APPLIED);
+    assertThat(classifiedStatus()).isEqualTo(ReplayStatus.APPLIED);
   }
 
   @Test
@@ -109,7 +109,7 @@ class ReplayClassifierTest extends RetiredWalTestBase {
     byte[] wal = twoCommits(false);
     backfill(wal, 2, 3);
     capture(wal, based());
-    assertThat(fate()).isEqualTo(ReplayStatus.APPLIED);
+    assertThat(classifiedStatus()).isEqualTo(ReplayStatus.APPLIED);
   }
 
   @Test
@@ -118,12 +118,12 @@ class ReplayClassifierTest extends RetiredWalTestBase {
     capture(wal, based().index(index(wal, 4, 4)));
     backfill(wal, 2, 3);
     world.outsideWrites(World.note("c"));
-    assertThat(fate()).isEqualTo(ReplayStatus.APPLIED);
+    assertThat(classifiedStatus()).isEqualTo(ReplayStatus.APPLIED);
   }
 
   @ParameterizedTest
   @CsvSource({"4, false, APPLIED", "2, false, WAITING", "4, true, WAITING"})
-  void onceTheFileIsReplacedOnlyCheckpointedLinksAreLetGo(
+  void onceTheFileIsReplacedOnlyCheckpointedLinksCountAsApplied(
       int backfilled, boolean captured, ReplayStatus expected) throws IOException {
     byte[] wal = twoCommits(false);
     keep(wal, index(wal, backfilled, backfilled));
@@ -132,21 +132,21 @@ class ReplayClassifierTest extends RetiredWalTestBase {
       capture(wal, based());
     }
     replaceMain();
-    assertThat(fate()).isEqualTo(expected);
+    assertThat(classifiedStatus()).isEqualTo(expected);
   }
 
   @Test
   void aPassedCaptureStaysReplayableButIsNotJudgedByPagesThatWereWrittenLater() throws IOException {
     byte[] wal = twoCommits(false);
     mark(capture(wal, based()), CaptureStore.State.PASSED);
-    assertThat(fate()).isEqualTo(ReplayStatus.REPLAYABLE);
+    assertThat(classifiedStatus()).isEqualTo(ReplayStatus.REPLAYABLE);
     backfill(wal, 2, 3);
-    assertThat(fate()).isEqualTo(ReplayStatus.WAITING);
+    assertThat(classifiedStatus()).isEqualTo(ReplayStatus.WAITING);
   }
 
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
-  void aCopyThatNoOpenHasPassedHasItJudgedAgain(boolean linked) throws IOException {
+  void aNewCopyOfAPassedGenerationMakesItBeClassifiedAgain(boolean linked) throws IOException {
     byte[] wal = twoCommits(false);
     mark(capture(wal, based()), CaptureStore.State.PASSED);
     if (linked) {
@@ -155,7 +155,7 @@ class ReplayClassifierTest extends RetiredWalTestBase {
       capture(wal, seen());
     }
     backfill(wal, 2, 3);
-    assertThat(fate()).isEqualTo(ReplayStatus.APPLIED);
+    assertThat(classifiedStatus()).isEqualTo(ReplayStatus.APPLIED);
   }
 
   @ParameterizedTest
@@ -171,7 +171,7 @@ class ReplayClassifierTest extends RetiredWalTestBase {
     backfill(wal, mixed ? new int[] {0} : new int[] {0, 1});
     capture(
         wal, based().index(new WalReader.WalIndex(log(wal).salts() + otherSalts, 4, 0, attempted)));
-    assertThat(fate()).isEqualTo(expected);
+    assertThat(classifiedStatus()).isEqualTo(expected);
   }
 
   @ParameterizedTest
@@ -188,7 +188,7 @@ class ReplayClassifierTest extends RetiredWalTestBase {
     keep(wal, index(wal, backfilled, attempted));
     backfill(wal, IntStream.range(0, copied).toArray());
     world.deleteSidecars();
-    assertThat(fate()).isEqualTo(expected);
+    assertThat(classifiedStatus()).isEqualTo(expected);
   }
 
   @ParameterizedTest
@@ -208,7 +208,7 @@ class ReplayClassifierTest extends RetiredWalTestBase {
                     new WalReader.WalIndex(log(wal).salts() + otherSalts, 4, 0, attemptedThen))));
     backfill(wal, 0);
     world.deleteSidecars();
-    assertThat(fate()).isEqualTo(expected);
+    assertThat(classifiedStatus()).isEqualTo(expected);
   }
 
   @ParameterizedTest
@@ -219,7 +219,7 @@ class ReplayClassifierTest extends RetiredWalTestBase {
     keep(wal, index(wal, 0, 4));
     world.deleteSidecars();
     backfill(wal, 0);
-    assertThat(fate()).isEqualTo(expected);
+    assertThat(classifiedStatus()).isEqualTo(expected);
   }
 
   @ParameterizedTest
@@ -252,6 +252,6 @@ class ReplayClassifierTest extends RetiredWalTestBase {
     if (second) {
       disk.write(db.wal(), current);
     }
-    assertThat(fate()).isEqualTo(expected);
+    assertThat(classifiedStatus()).isEqualTo(expected);
   }
 }

@@ -53,7 +53,7 @@ class RetiredGenerationsTest extends RetiredWalTestBase {
   }
 
   @Test
-  void linksThatAProcessStillHoldsAreNotInTheBacklog() throws Exception {
+  void linksThatAProcessStillHoldsAreNotListed() throws Exception {
     App holder = world.app();
     holder.open().write(World.note("a"));
     world.deleteSidecars();

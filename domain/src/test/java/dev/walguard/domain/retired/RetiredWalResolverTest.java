@@ -102,7 +102,7 @@ class RetiredWalResolverTest extends RetiredWalTestBase {
   }
 
   @Test
-  void anOpenWithNothingToSettleMakesNoSideFolder() throws Exception {
+  void anOpenWithNothingToResolveMakesNoSideFolder() throws Exception {
     resolver.beforeOpen(true);
     assertThat(disk.exists(db.sideFolder())).isFalse();
   }
@@ -116,7 +116,7 @@ class RetiredWalResolverTest extends RetiredWalTestBase {
   }
 
   @Test
-  void aFileThatNeedsItsWalIsRefusedToReadersAndMendedForWriters() throws Exception {
+  void aFileThatNeedsItsWalIsRefusedToReadersAndReplayedForWriters() throws Exception {
     backfill(wal, 0);
     capture(wal, based().index(index(wal, 0, 2)));
     assertThat(World.assertRefused(Cause.DELETED_WAL, () -> resolver.beforeOpen(false)))
@@ -161,7 +161,7 @@ class RetiredWalResolverTest extends RetiredWalTestBase {
   }
 
   @Test
-  void whatCannotBeReplayedBecomesACaptureOfWhichEachOpenTells() throws Exception {
+  void whatCannotBeReplayedBecomesACaptureThatEachOpenReports() throws Exception {
     lose(wal);
     touchMain();
     resolver.beforeOpen(true);
@@ -234,7 +234,7 @@ class RetiredWalResolverTest extends RetiredWalTestBase {
   }
 
   @Test
-  void aWalThatIsStillHeldIsNotSettled() throws Exception {
+  void aWalThatIsStillHeldIsNotResolved() throws Exception {
     world.app().open().write(World.note("held"));
     world.deleteSidecars();
     World.assertRefused(Cause.DELETED_WAL, () -> resolver.beforeOpen(true));
@@ -242,7 +242,7 @@ class RetiredWalResolverTest extends RetiredWalTestBase {
   }
 
   @Test
-  void linksThatGoWhileHoldersAreLookedForAreNotSettled() throws Exception {
+  void linksThatAreRemovedDuringTheHolderSearchAreNotResolved() throws Exception {
     SidecarLinkStore.LinkPair kept = lose(wal);
     app.program.before("OpenFileScanner.scan", 1, () -> disk.link(kept.walLink(), db.wal()));
     assertThat(resolver.removeApplied(false).applied()).isEmpty();
@@ -261,14 +261,14 @@ class RetiredWalResolverTest extends RetiredWalTestBase {
 
   @ParameterizedTest
   @ValueSource(strings = {"connected", "touched", "written", "spoiled"})
-  void aReplayIsCalledOffIfThingsHaveChangedSinceTheVerdict(String change) throws Exception {
+  void aReplayIsCalledOffIfTheFilesChangedAfterClassification(String change) throws Exception {
     Path folder = capture(wal, based());
     RetiredGeneration retired = waiting();
     switch (change) {
       case "connected" -> world.outsider().rows("notes");
       case "touched" -> touchMain();
       case "written" -> world.outsideCrashesAfter(World.note("other"));
-      default -> spoil(folder);
+      default -> corruptCapture(folder);
     }
     Map<Path, String> before = disk.snapshot(db.folder());
     assertThat(resolver.replay(backlog(), retired, false)).isFalse();
@@ -276,9 +276,9 @@ class RetiredWalResolverTest extends RetiredWalTestBase {
   }
 
   @Test
-  void aSpoiledCaptureDoesNotStopTheReplayOfItsLink() throws Exception {
+  void aCorruptCaptureDoesNotStopTheReplayOfItsLink() throws Exception {
     lose(wal);
-    spoil(capture(wal, seen()));
+    corruptCapture(capture(wal, seen()));
     resolver.beforeOpen(true);
     assertReplayed();
   }
@@ -308,7 +308,7 @@ class RetiredWalResolverTest extends RetiredWalTestBase {
   }
 
   @Test
-  void theLockIsHeldForTheWorkAndKeepsASecondSettlerOut() throws Exception {
+  void theLockIsHeldForTheWorkAndKeepsASecondResolverOut() throws Exception {
     App other = world.app();
     RetiredWalResolver second =
         new RetiredWalResolver(other.ports, other.descriptorCache, db, other.events::add);

@@ -69,28 +69,28 @@ class WatcherTest extends RetiredWalFixture {
   }
 
   /** Since this was last asked. */
-  private void assertTold(String... events) {
+  private void assertReported(String... events) {
     assertThat(notices).extracting(Watcher.Notice::event).containsExactly(events);
     notices.forEach(notice -> last = notice);
     notices.clear();
   }
 
-  private void assertLook(Watcher watcher, boolean held, String... events) {
+  private void assertRound(Watcher watcher, boolean held, String... events) {
     assertThat(watcher.runRound()).as("a deleted WAL is held").isEqualTo(held);
-    assertTold(events);
+    assertReported(events);
   }
 
   private void assertWorkAfter(long millis, Watcher watcher, String... events) {
     pass(millis);
     watcher.runScheduledJobs();
-    assertTold(events);
+    assertReported(events);
   }
 
   @Test
   void aQuietDatabaseIsNeitherMentionedNorHeld() throws Exception {
     connect(gateway, "a");
     try (Watcher watcher = watcher(0, 0)) {
-      assertLook(watcher, false);
+      assertRound(watcher, false);
       assertWorkAfter(HOUR, watcher);
       assertThat(app.program.openFiles()).isEmpty();
       assertThat(watcher.gauges())
@@ -103,50 +103,50 @@ class WatcherTest extends RetiredWalFixture {
                   Optional.empty(),
                   Optional.empty()));
     }
-    assertTold();
+    assertReported();
   }
 
   @Test
   void aDeletedWalIsSavedAsItGrowsUntilItsLoneHolderCheckpointsIt() throws Exception {
     Engine holder = connect(gateway, "a");
     Watcher watcher = watcher(0, 0);
-    assertLook(watcher, false);
+    assertRound(watcher, false);
     world.deleteSidecars();
-    assertLook(watcher, true, "deleted_wal");
+    assertRound(watcher, true, "deleted_wal");
     assertThat(last.message())
         .isEqualTo(
             "Saved 1 commit from the deleted WAL of /data/app.db. Now stop pid 101 (gateway). Then run: walguard rescue /data/app.db");
     assertThat(last.location()).contains(captures().get(0).folder());
     assertThat(world.machine.log).containsExactly("secured: " + last.message());
     assertThat(watcher.gauges().deletedWalHeld()).isTrue();
-    assertLook(watcher, true);
+    assertRound(watcher, true);
 
     holder.run(World.note("b"));
     pass(1000);
-    assertLook(watcher, true, "captured");
+    assertRound(watcher, true, "captured");
     assertThat(last.message()).isEqualTo("Saved 2 commits so far.");
 
     holder.run(World.note("c"));
     holder.close();
-    assertLook(watcher, false, "released");
+    assertRound(watcher, false, "released");
     assertThat(captures()).isEmpty();
     assertThat(app.program.openFiles()).isEmpty();
     assertThat(world.bodies()).containsExactly("n001", "a", "b", "c");
   }
 
   @Test
-  void aHealLeavesNothingToRescueAndTheNextLossIsToldAnew() throws Exception {
+  void aHealLeavesNothingToRescueAndTheNextLossIsReportedAgain() throws Exception {
     App holder = world.app();
     holder.open().write(World.note("a"));
     Watcher watcher = watcher(0, 0);
     world.deleteSidecars();
-    assertLook(watcher, true, "deleted_wal");
+    assertRound(watcher, true, "deleted_wal");
     holder.guards.heal(db.main());
-    assertLook(watcher, false, "released");
+    assertRound(watcher, false, "released");
 
     assertThat(captures()).isEmpty();
     world.deleteSidecars();
-    assertLook(watcher, true, "deleted_wal");
+    assertRound(watcher, true, "deleted_wal");
   }
 
   @Test
@@ -154,7 +154,7 @@ class WatcherTest extends RetiredWalFixture {
     connect(gateway, "a");
     delete("shm");
     world.machine.after(Duration.ofMillis(10), gateway::kill);
-    assertLook(watcher(0, 0), false);
+    assertRound(watcher(0, 0), false);
   }
 
   @Test
@@ -162,7 +162,7 @@ class WatcherTest extends RetiredWalFixture {
     Engine holder = connect(gateway, "a");
     world.deleteSidecars();
     try (Watcher watcher = watcher(0, 0)) {
-      assertLook(watcher, true, "deleted_wal");
+      assertRound(watcher, true, "deleted_wal");
       holder.run(World.note("b"));
     }
     assertThat(onlyManifest().commits()).isEqualTo(2);
@@ -170,15 +170,15 @@ class WatcherTest extends RetiredWalFixture {
   }
 
   @Test
-  void aLastSaveThatIsRefusedIsTold() throws Exception {
+  void aLastSaveThatIsRefusedIsReported() throws Exception {
     connect(gateway, "a");
     world.deleteSidecars();
     try (Watcher watcher = watcher(0, 0)) {
-      assertLook(watcher, true, "deleted_wal");
+      assertRound(watcher, true, "deleted_wal");
       connect(other, "b");
       disk.capacity = disk.used();
     }
-    assertTold("failed");
+    assertReported("failed");
     assertThat(last.message()).startsWith("[disk_full]");
   }
 
@@ -186,7 +186,7 @@ class WatcherTest extends RetiredWalFixture {
   void unchangedFilesAreScannedOnlyOnceAMinute() throws Exception {
     connect(gateway, "a");
     Watcher watcher = watcher(0, 0);
-    assertLook(watcher, false);
+    assertRound(watcher, false);
     app.program.hook(
         call -> {
           if (call.name().equals("OpenFileScanner.scan")) {
@@ -195,9 +195,9 @@ class WatcherTest extends RetiredWalFixture {
           return call.proceed();
         });
     disk.write(Path.of("/data/unrelated"), new byte[0]);
-    assertLook(watcher, false);
+    assertRound(watcher, false);
     pass(MINUTE - 1000);
-    assertLook(watcher, false);
+    assertRound(watcher, false);
     pass(2000);
     assertThatThrownBy(watcher::runRound).hasMessage("scanned");
   }
@@ -205,23 +205,23 @@ class WatcherTest extends RetiredWalFixture {
   @Test
   void aWalThatCameAndWentBetweenTwoRoundsIsFound() throws Exception {
     Watcher watcher = watcher(0, 0);
-    assertLook(watcher, false);
+    assertRound(watcher, false);
     connect(gateway, "a");
     world.deleteSidecars();
-    assertLook(watcher, true, "deleted_wal");
+    assertRound(watcher, true, "deleted_wal");
   }
 
   @Test
-  void aSplitThatOnlyTheLocksShowIsToldUntilItEnds() throws Exception {
+  void aSplitThatOnlyTheLocksShowIsReportedUntilItEnds() throws Exception {
     gateway.hidden = true;
     connect(gateway, "a");
     world.deleteSidecars();
     Watcher watcher = watcher(0, 0);
-    assertLook(watcher, false, "unseen_split");
+    assertRound(watcher, false, "unseen_split");
     assertThat(last.message()).contains("run as root");
     gateway.kill();
     pass(MINUTE);
-    assertLook(watcher, false, "cleared");
+    assertRound(watcher, false, "cleared");
   }
 
   @Test
@@ -229,18 +229,18 @@ class WatcherTest extends RetiredWalFixture {
     Engine opening = gateway.connect(db.main());
     opening.lockShared();
     world.machine.after(Duration.ofMillis(10), () -> opening.rows("notes"));
-    assertLook(watcher(0, 0), false);
+    assertRound(watcher(0, 0), false);
   }
 
   @Test
-  void aLookThatFailsIsToldOnceAndCleared() throws Exception {
+  void aRoundThatFailsIsReportedOnceAndCleared() throws Exception {
     Watcher watcher = watcher(0, 0);
     app.program.fail("FileLookup.stat", broken);
-    assertLook(watcher, false, "failed");
+    assertRound(watcher, false, "failed");
     assertThat(last.message()).contains("could not be checked (Input/output error)");
-    assertLook(watcher, false);
+    assertRound(watcher, false);
     app.program.hook(Program.Call::proceed);
-    assertLook(watcher, false, "cleared");
+    assertRound(watcher, false, "cleared");
     assertThat(last.message()).isEqualTo("No longer: failed.");
   }
 
@@ -249,7 +249,7 @@ class WatcherTest extends RetiredWalFixture {
     connect(gateway, "a");
     disk.chmod(db.wal(), false, false);
     world.deleteSidecars();
-    assertLook(watcher(0, 0), true, "failed");
+    assertRound(watcher(0, 0), true, "failed");
     assertThat(last.message()).startsWith("[deleted_wal] pid 101 (gateway) holds a deleted");
   }
 
@@ -257,38 +257,38 @@ class WatcherTest extends RetiredWalFixture {
   void aMissingDatabaseIsWatchedFromWhenItExists() throws Exception {
     delete("main");
     Watcher watcher = watcher(HOUR, HOUR);
-    assertLook(watcher, false, "missing");
+    assertRound(watcher, false, "missing");
     assertThat(last.message()).startsWith("/data/app.db does not exist");
     assertWorkAfter(0, watcher);
     createDatabase();
-    assertLook(watcher, false, "cleared");
+    assertRound(watcher, false, "cleared");
     assertWorkAfter(0, watcher, "checked", "backed_up");
   }
 
   @Test
-  void aWalAboveTheLimitIsToldOnce() throws Exception {
+  void aWalAboveTheLimitIsReportedOnce() throws Exception {
     Engine writer = connect(gateway, "a");
     largeWal = facts(db.wal()).size();
     Watcher watcher = watcher(0, 0);
-    assertLook(watcher, false);
+    assertRound(watcher, false);
     writer.run(World.note("b"));
-    assertLook(watcher, false, "large_wal");
+    assertRound(watcher, false, "large_wal");
     assertThat(last.message()).startsWith("The WAL is 1.1 KiB;");
-    assertLook(watcher, false);
+    assertRound(watcher, false);
     writer.close();
-    assertLook(watcher, false, "cleared");
+    assertRound(watcher, false, "cleared");
   }
 
   @Test
-  void freeSpaceBelowTheLimitIsToldButUnknownSpaceIsNot() throws Exception {
+  void freeSpaceBelowTheLimitIsReportedButUnknownSpaceIsNot() throws Exception {
     lowSpace = 1000;
     Watcher watcher = watcher(0, 0);
     disk.capacity = -1;
-    assertLook(watcher, false);
+    assertRound(watcher, false);
     disk.capacity = disk.used() + 1000;
-    assertLook(watcher, false);
+    assertRound(watcher, false);
     disk.capacity--;
-    assertLook(watcher, false, "low_space");
+    assertRound(watcher, false, "low_space");
     assertThat(last.message()).startsWith("Only 999 bytes are free");
   }
 
@@ -297,7 +297,7 @@ class WatcherTest extends RetiredWalFixture {
     connect(gateway, "a");
     world.deleteSidecars();
     Watcher watcher = watcher(HOUR, HOUR);
-    assertLook(watcher, true, "deleted_wal");
+    assertRound(watcher, true, "deleted_wal");
     assertWorkAfter(0, watcher);
   }
 
@@ -315,7 +315,7 @@ class WatcherTest extends RetiredWalFixture {
   }
 
   @Test
-  void aHealthyDatabasesNotesAreTold() throws Exception {
+  void aHealthyDatabasesNotesAreReported() throws Exception {
     disk.mount = Optional.empty();
     assertWorkAfter(0, watcher(HOUR, 0), "checked");
     assertThat(last.message())
@@ -323,7 +323,7 @@ class WatcherTest extends RetiredWalFixture {
   }
 
   @Test
-  void damageIsToldWithTheNextCommandAndWithoutTheNotes() throws Exception {
+  void damageIsReportedWithTheNextCommandAndWithoutTheNotes() throws Exception {
     disk.mount = Optional.empty();
     world.save(world.sheets().set(2, Sheet.ZEROED));
     Watcher watcher = watcher(HOUR, 0);
@@ -344,7 +344,7 @@ class WatcherTest extends RetiredWalFixture {
   }
 
   @Test
-  void aCheckThatFailsIsTold() throws Exception {
+  void aCheckThatFailsIsReported() throws Exception {
     Watcher watcher = watcher(HOUR, 0);
     app.program.fail("OpenFiles.open", broken);
     assertWorkAfter(0, watcher, "not_checked");
@@ -401,7 +401,7 @@ class WatcherTest extends RetiredWalFixture {
   void aScanThatFailsIsMadeAgainInTheNextRound() throws Exception {
     connect(gateway, "a");
     Watcher watcher = watcher(0, 0);
-    assertLook(watcher, false);
+    assertRound(watcher, false);
     world.deleteSidecars();
     app.program.before(
         "FileLookup.identity",
@@ -409,7 +409,7 @@ class WatcherTest extends RetiredWalFixture {
         () -> {
           throw new IOException("passing");
         });
-    assertLook(watcher, false, "failed");
+    assertRound(watcher, false, "failed");
     assertThat(watcher.runRound()).isTrue();
   }
 }
