@@ -22,7 +22,6 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -33,6 +32,11 @@ import java.util.Set;
  * main file and unlink this WAL.
  */
 final class CurrentGenerationSaver implements AutoCloseable {
+  /** The state that is compared to decide whether the generation must be saved again. */
+  private record SavedState(FileStamp main, Optional<WalState> wal) {}
+
+  private record WalState(FileId id, long size, long modified) {}
+
   private final Ports ports;
   private final DescriptorCache descriptorCache;
   private final DatabaseFiles db;
@@ -40,7 +44,7 @@ final class CurrentGenerationSaver implements AutoCloseable {
   private final Set<Path> captures = new LinkedHashSet<>();
   private Optional<FileStamp> savedMain = Optional.empty();
   private Optional<Path> latestWal = Optional.empty();
-  private List<Object> extent = List.of();
+  private Optional<SavedState> lastSaved = Optional.empty();
 
   CurrentGenerationSaver(Ports ports, DescriptorCache descriptorCache, DatabaseFiles db) {
     this.ports = ports;
@@ -93,9 +97,10 @@ final class CurrentGenerationSaver implements AutoCloseable {
         ports.lookup().stat(db.wal()).filter(wal -> !retired.contains(wal.id()));
     FileFacts facts = main.facts();
     FileStamp stamp = FileStamp.of(facts);
-    List<Object> now =
-        List.of(stamp, secondWal.map(wal -> List.of(wal.id(), wal.size(), wal.modified())));
-    if (now.equals(extent)) {
+    SavedState now =
+        new SavedState(
+            stamp, secondWal.map(wal -> new WalState(wal.id(), wal.size(), wal.modified())));
+    if (lastSaved.equals(Optional.of(now))) {
       return;
     }
     try (OpenFile walFile = secondWal.isPresent() ? ports.files().open(db.wal(), false) : null) {
@@ -122,7 +127,7 @@ final class CurrentGenerationSaver implements AutoCloseable {
         savedMain = Optional.of(stamp);
       }
     }
-    extent = now;
+    lastSaved = Optional.of(now);
   }
 
   /**

@@ -9,6 +9,7 @@ import dev.walguard.domain.generation.DescriptorCache;
 import dev.walguard.domain.generation.OpenSidecars;
 import dev.walguard.domain.generation.WalBaseProof;
 import dev.walguard.model.Cause;
+import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.FileFacts;
 import dev.walguard.ports.fs.FileId;
@@ -19,7 +20,6 @@ import dev.walguard.ports.store.ImmutableCaptureManifest;
 import dev.walguard.ports.store.SidecarLinkStore;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -32,6 +32,17 @@ import java.util.stream.Stream;
  * holders commit.
  */
 final class FollowedGeneration implements AutoCloseable {
+  /** The state that is compared to decide whether the generation must be saved again. */
+  private record SavedState(
+      Optional<SidecarLinkStore.Baseline> base,
+      boolean stillHeld,
+      boolean overwritten,
+      boolean concurrent,
+      boolean mainLost,
+      Optional<WalState> wal) {}
+
+  private record WalState(long size, long modified, Optional<WalReader.WalIndex> index) {}
+
   private final Ports ports;
   private final DatabaseFiles db;
   private final Optional<OpenSidecars> sidecars;
@@ -49,7 +60,7 @@ final class FollowedGeneration implements AutoCloseable {
   private boolean contradicted;
   private boolean overwritten;
   private boolean concurrent;
-  private List<Object> extent = List.of();
+  private Optional<SavedState> lastSaved = Optional.empty();
 
   /**
    * Starts to follow a generation.
@@ -101,7 +112,7 @@ final class FollowedGeneration implements AutoCloseable {
     ownMain = Optional.empty();
     lostMainSaver = Optional.empty();
     saved = walOnlyCapture;
-    extent = List.of();
+    lastSaved = Optional.empty();
   }
 
   void noteOverwritten() {
@@ -142,13 +153,14 @@ final class FollowedGeneration implements AutoCloseable {
    * @param main the main file that is now at the path
    */
   void save(Optional<OpenFile> main, boolean stillHeld) throws IOException {
-    List<Object> now =
-        new ArrayList<>(List.of(base, stillHeld, overwritten, concurrent, ownMain.isPresent()));
+    Optional<WalState> wal = Optional.empty();
     if (sidecars.isPresent()) {
-      FileFacts wal = sidecars.get().wal().facts();
-      now.addAll(List.of(wal.size(), wal.modified(), sidecars.get().index()));
+      FileFacts facts = sidecars.get().wal().facts();
+      wal = Optional.of(new WalState(facts.size(), facts.modified(), sidecars.get().index()));
     }
-    if (now.equals(extent) && isStillSaved()) {
+    SavedState now =
+        new SavedState(base, stillHeld, overwritten, concurrent, ownMain.isPresent(), wal);
+    if (lastSaved.equals(Optional.of(now)) && isStillSaved()) {
       return;
     }
     if (lostMainSaver.isEmpty()) {
@@ -157,7 +169,7 @@ final class FollowedGeneration implements AutoCloseable {
       saveWithMain(lostMainSaver.get(), main, stillHeld);
     }
     saved.ifPresent(capture -> savedSalts.add(capture.salts()));
-    extent = now;
+    lastSaved = Optional.of(now);
   }
 
   /**
