@@ -83,9 +83,7 @@ public final class DeletedFileFollower implements AutoCloseable {
         .toList();
   }
 
-  /**
-   * Scans for the database's holders, including those of followed main files that have been moved.
-   */
+  /** Scans for the database's holders, including those of followed main files that were moved. */
   public List<Holder> findHolders() throws IOException {
     return findHolders(Stream.empty());
   }
@@ -161,17 +159,12 @@ public final class DeletedFileFollower implements AutoCloseable {
     nextSaveNanos = ports.time().nanos();
   }
 
-  /**
-   * Records the owners of the database's folders, as the caller saw them before they were deleted.
-   */
+  /** Records the owners of the database's folders, as seen before they were deleted. */
   public void rememberFolders(List<Ownership> owners) {
     folderOwners = owners.isEmpty() ? folderOwners : owners;
   }
 
-  /**
-   * Records that the main file was copied over, so that the WALs of these holders no longer belong
-   * to it.
-   */
+  /** Records that the main file was copied over, so these holders' WALs no longer belong to it. */
   public void noteOverwritten(List<Holder> holders) throws Refusal, IOException {
     openLostFiles(holders);
     followed.forEach(FollowedGeneration::noteOverwritten);
@@ -258,10 +251,7 @@ public final class DeletedFileFollower implements AutoCloseable {
     return List.copyOf(checkpointed);
   }
 
-  /**
-   * Describes what would be saved, for a dry run. The files of the result can be read until this
-   * follower is closed.
-   */
+  /** Describes what would be saved, for a dry run. The files stay readable until {@link #close}. */
   public List<RetiredGeneration> describeWithoutSaving(List<Holder> holders)
       throws Refusal, IOException {
     openLostFiles(holders);
@@ -321,8 +311,7 @@ public final class DeletedFileFollower implements AutoCloseable {
     int before = followed.size();
     for (Holder.Role role : List.of(Holder.Role.WAL, Holder.Role.MAIN)) {
       for (Holder holder : holders) {
-        // Do not save a replaced main file that is only being read: swapping a file under a reader
-        // is common practice.
+        // Swapping a main file under a program that only reads it is common, and needs no copy.
         boolean wanted = role == Holder.Role.WAL || holder.writable() || main.isEmpty();
         if (holder.retired()
             && holder.role() == role
@@ -419,10 +408,7 @@ public final class DeletedFileFollower implements AutoCloseable {
     return lease;
   }
 
-  /**
-   * Updates the followed generations if the main file was deleted, replaced, copied over or moved
-   * back since the last call, and returns whether it was.
-   */
+  /** Returns whether the main file was newly deleted, replaced, copied over or moved back. */
   private boolean detectMainFileChange() throws IOException {
     Optional<FileId> atPath = ports.lookup().identity(db.main());
     boolean changed = false;

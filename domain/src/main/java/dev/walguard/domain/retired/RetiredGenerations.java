@@ -58,7 +58,7 @@ public final class RetiredGenerations {
     this.main = ports.lookup().stat(db.main()).map(FileStamp::of);
   }
 
-  /** The hard links in the side folder whose WAL is no longer the file at the {@code -wal} path. */
+  /** The hard links in the side folder whose WAL is no longer at the {@code -wal} path. */
   public static List<SidecarLinkStore.LinkPair> retiredLinks(Ports ports, DatabaseFiles db)
       throws IOException {
     List<SidecarLinkStore.LinkPair> all = ports.links().list(db);
@@ -66,10 +66,7 @@ public final class RetiredGenerations {
     return all.stream().filter(linkPair -> !atPath.equals(Optional.of(linkPair.wal()))).toList();
   }
 
-  /**
-   * Reads all captures, and the links whose WAL no process holds. Each capture is verified against
-   * its manifest.
-   */
+  /** Reads and verifies all captures, and reads the links whose WAL no process holds. */
   public static RetiredGenerations readVerified(
       Ports ports, DescriptorCache descriptorCache, DatabaseFiles db, Holders holders)
       throws IOException {
@@ -151,8 +148,7 @@ public final class RetiredGenerations {
         retiredGenerations.partlyMergedCaptures.add(capture.folder());
       }
     }
-    // Sort the longest copy first. Among copies of equal length a link stays first, because it can
-    // be put back without copying.
+    // Longest copy first. Among equals a link stays first: it can be put back without copying.
     copies.sort(Comparator.comparingLong(copy -> -copy.manifest().frames()));
     for (RetiredGeneration copy : copies) {
       retiredGenerations.addOrJoin(copy);
@@ -238,10 +234,7 @@ public final class RetiredGenerations {
     return waiting().stream().filter(this::isDue).map(this::describeWithAdvice).toList();
   }
 
-  /**
-   * Returns a finding if the generation's WAL is damaged, or if its holder stopped while walguard
-   * was not following it.
-   */
+  /** Reports a damaged WAL, or a holder that stopped while walguard was not following it. */
   public Optional<Finding> damageOf(RetiredGeneration retired) {
     return Optional.ofNullable(damage.get(retired.wal()));
   }
@@ -287,10 +280,7 @@ public final class RetiredGenerations {
     return describe(retired) + " " + advice(retired);
   }
 
-  /**
-   * Says which command to run. For a generation that is not due, also says how to choose between
-   * merging and discarding it.
-   */
+  /** Says which command to run and, if the generation is not due, when to discard it instead. */
   String advice(RetiredGeneration retired) {
     return messagesFor(retired).advice(command(retired));
   }
@@ -431,10 +421,7 @@ public final class RetiredGenerations {
     }
   }
 
-  /**
-   * Whether the creation times show that the capture is of another file, even if the inode was
-   * reused.
-   */
+  /** Whether creation times show that the capture is of an earlier file with the same inode. */
   private boolean isOfAnEarlierFile(CaptureManifest manifest) {
     return mainCreationTime.isPresent()
         && manifest.born().isPresent()
