@@ -33,7 +33,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** Takes snapshots of a database that may be in use, verifies them, and rotates the older ones. */
+/**
+ * Backs up a database that may be in use: takes a snapshot, verifies it, and rotates the older
+ * backups.
+ */
 public final class Backup {
   private static final String CONSEQUENCE = "no backup was made, and the older ones are kept";
 
@@ -107,13 +110,14 @@ public final class Backup {
             catalog.save(image, snapshot.doubts(), ownership, job.ports.time().now(), job.progress);
       }
       String name = BackupCatalog.nameOf(copy);
-      // The same bytes are kept once, so the copy may be in the index already.
+      // Identical backups are stored only once, so this copy may be in the index already.
       index =
           BackupRotation.add(
               index.stream().filter(entry -> !entry.name().equals(name)).toList(), name, rows);
       storeIndex(index, ownership);
       List<Finding> notes = missingCommits();
-      // A snapshot that lacks a retired generation's commits may be worse than an older one.
+      // Rotate only if the snapshot is complete. One that lacks a retired generation's commits may
+      // be worse than an older backup.
       if (notes.isEmpty()) {
         Set<String> spared = new HashSet<>(Set.of(name));
         loss.flatMap(Emptied::backup).ifPresent(spared::add);
@@ -125,7 +129,10 @@ public final class Backup {
     }
   }
 
-  /** The backup that is about to be taken would hide that the database has been emptied. */
+  /**
+   * Records whether the database has lost its data. This comes first, because the new backup would
+   * hide the loss.
+   */
   private Optional<Emptied> recordLoss(Ownership ownership) throws IOException {
     Optional<Emptied> loss =
         EmptiedCheck.of(job.ports, job.descriptorCache, job.db).find(job.progress);
@@ -169,7 +176,10 @@ public final class Backup {
         .collect(Collectors.toCollection(ArrayList::new));
   }
 
-  /** The backup itself is whole, so the loss is a note here and a problem in the diagnosis. */
+  /**
+   * Describes a loss of data. The backup itself is complete, so the loss is only a note here,
+   * whereas doctor reports it as a problem.
+   */
   private List<Finding> describe(Optional<Emptied> loss) throws IOException {
     return loss.isPresent()
         ? List.of(Finding.note(Finding.Kind.EMPTIED, emptied.warning(loss.get())))
@@ -177,8 +187,8 @@ public final class Backup {
   }
 
   /**
-   * During a split, or after half a checkpoint, the files at the path lack commits although they
-   * look sound.
+   * Refuses while a process holds a deleted WAL, or after an unfinished checkpoint. The files at
+   * the path then lack commits although they look sound.
    */
   private void refuseSplit() throws Refusal, IOException {
     new HolderSearch(job.ports, job.descriptorCache).refuseSplit(job.db);

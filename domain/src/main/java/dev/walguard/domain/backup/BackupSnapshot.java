@@ -13,17 +13,18 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * A private copy of a database that is fit to be kept as a backup, or restored from.
+ * A verified private copy of a database, which can be kept as a backup or restored from.
  *
- * @param findings the reasons to doubt it as problems, and what could not be checked as notes
+ * @param findings problems for the reasons to doubt the copy, and notes for what could not be
+ *     checked
  */
 record BackupSnapshot(Path file, List<Finding> findings) {
   private static final Set<Finding.Kind> DOUBTFUL =
       Set.of(Finding.Kind.OTHER_SQLITE, Finding.Kind.NEWER_SQLITE);
 
   /**
-   * Copies a database and examines the copy. Damage is refused. What only another version of SQLite
-   * can judge is a doubt.
+   * Copies a database and examines the copy. Refuses if it is damaged. A finding that only another
+   * version of SQLite could confirm makes the copy doubtful instead.
    *
    * @param consequence what a refusal means, such as "it was not restored"
    */

@@ -30,7 +30,9 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * Closes the case of a database that lost its data: the user accepts the loss, or the data is back.
+ * Clears the warning that a database has lost its data, and ends the hold that keeps its earlier
+ * backups out of rotation. That happens when the user accepts the loss, or when a restore or rescue
+ * brings the data back.
  */
 public final class ResetAcceptance {
   private final JobContext job;
@@ -47,7 +49,10 @@ public final class ResetAcceptance {
     this.check = EmptiedCheck.of(job.ports, job.descriptorCache, db);
   }
 
-  /** Clears the problem and releases the held backups. It removes no backup; rotation does. */
+  /**
+   * Accepts the loss: clears the warning and releases the held backups. No backup is removed until
+   * the next rotation.
+   */
   public ResetReport accept() throws Refusal, IOException {
     Optional<FileFacts> sideFolder = job.ports.lookup().stat(db.sideFolder());
     Ownership ownership =
@@ -65,7 +70,10 @@ public final class ResetAcceptance {
             .during(() -> accept(ownership));
   }
 
-  /** The restore has succeeded, so a failure here only leaves the problem for the user to clear. */
+  /**
+   * Clears the warning if a restore has brought the data back. The restore has already succeeded,
+   * so a failure here only leaves the warning for the user to clear.
+   */
   void afterRestore(Path restored, Ownership ownership) {
     BestEffort.run(
         () -> {
@@ -78,7 +86,7 @@ public final class ResetAcceptance {
         });
   }
 
-  /** The same after a rescue, whose report it passes on. */
+  /** Clears the warning if a rescue has brought the data back. Returns the report unchanged. */
   public RescueReport afterRescue(RescueReport report) {
     Set<RescuedGeneration.Action> nothingCameBack =
         Set.of(
@@ -137,7 +145,10 @@ public final class ResetAcceptance {
     return report;
   }
 
-  /** A record that cannot be read is removed too. */
+  /**
+   * The loss to accept, if there is one. An unreadable record counts as a loss, so that it is
+   * removed too.
+   */
   private Optional<Emptied> openLoss() throws IOException {
     try {
       emptied.recorded();
@@ -147,7 +158,10 @@ public final class ResetAcceptance {
     return check.find(job.progress);
   }
 
-  /** Such a backup would raise the problem again, or be held by the next rotation. */
+  /**
+   * Whether a backup has so much more data than the database that it would raise the warning again,
+   * or be held by the next rotation.
+   */
   private static boolean hasMore(Entry backup, RowCounts now) {
     return !BackupRotation.collapse(backup, now).isEmpty()
         || (now.equals(RowCounts.NONE)
@@ -177,7 +191,10 @@ public final class ResetAcceptance {
     }
   }
 
-  /** A WAL that no process holds can be read only in a copy. */
+  /**
+   * Counts the database's rows, in place if possible. A WAL that no process holds can be read only
+   * in a copy.
+   */
   private Optional<RowCounts> currentRows() throws IOException {
     Optional<RowCounts> inPlace = check.rows(job.progress);
     if (inPlace.isPresent() || job.isMissing()) {

@@ -21,8 +21,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Replaces a database's content with a backup's. It first saves what it replaces, so that undo can
- * reverse it.
+ * Replaces a database's content with that of a backup. It first saves the old content, so that an
+ * undo can reverse the restore.
  */
 public final class Restore {
   private static final String CONSEQUENCE = "it was not restored";
@@ -65,10 +65,11 @@ public final class Restore {
     BackupCatalog backups = BackupCatalog.of(ports, db);
     RestoreSource rules = new RestoreSource(backups, ports.schemas(), ports.lookup(), db);
     List<String> tables = rules.currentTables();
-    // The newest backup may be from after the loss that the user wants to reverse.
+    // Mention the held backups, because the newest backup may have been taken after the loss that
+    // the user wants to reverse.
     List<Finding> held = byDefault ? backups.describeHolds(backups.storedIndex()) : List.of();
     if (job.options.dryRun() || job.isMissing()) {
-      // A missing database is created only for a backup that is known to be fit.
+      // Check the backup first, so that a missing database is not created for an unusable backup.
       try (ScratchSpace.Scratch scratch =
           job.scratchIn(
               job.options.dryRun() ? job.temporaryFolder() : db.folder(), backup.size())) {

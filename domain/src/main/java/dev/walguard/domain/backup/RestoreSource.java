@@ -29,7 +29,7 @@ final class RestoreSource {
     this.db = db;
   }
 
-  /** The tables that the database has, or else those that it last had. Its WAL is not read. */
+  /** The tables in the main file, or else those in the recorded schema map. The WAL is not read. */
   List<String> currentTables() throws IOException {
     List<String> tables = new ArrayList<>();
     if (lookup.size(db.main()) > 0) {
@@ -41,7 +41,10 @@ final class RestoreSource {
     return tables;
   }
 
-  /** The findings to report. It refuses a source without tables unless the loss is accepted. */
+  /**
+   * Returns the findings to report about the backup. Refuses a backup without tables unless the
+   * loss is accepted.
+   */
   List<Finding> judge(
       Path source, BackupSnapshot snapshot, List<String> currentTables, boolean acceptLoss)
       throws Refusal, IOException {
@@ -78,7 +81,10 @@ final class RestoreSource {
     return findings;
   }
 
-  /** A newer walguard, or one with the application's extensions, may verify what was doubtful. */
+  /**
+   * The finding for a backup that is or was doubtful. A newer walguard, or one with the
+   * application's extensions, may verify a backup that was doubtful when it was taken.
+   */
   private Finding doubt(Path source, boolean stillDoubtful) throws IOException {
     if (!stillDoubtful) {
       return Finding.note(

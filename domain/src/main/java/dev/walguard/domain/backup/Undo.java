@@ -26,8 +26,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Puts back what the last repair, restore, merge or undo replaced. It first saves what it replaces
- * itself, so a second undo reverses the first.
+ * Puts back the content that the last repair, restore, merge or undo replaced. It first saves the
+ * current content, so a second undo reverses the first.
  */
 public final class Undo {
   private final JobContext job;
@@ -57,7 +57,8 @@ public final class Undo {
               DatabaseFileSet original = DatabaseFileSet.ofCopy(ports, main, copy)) {
             Path replaced = locked.forensicCopy(job.progress);
             List<Finding> notes = new ArrayList<>(locked.notes());
-            // First, or a kill would leave the rows in a capture that counts as merged.
+            // Do this before installing. Otherwise a kill in between would leave the rows only in a
+            // capture that is marked as merged.
             List<CaptureStore.Stored> reopened = reopenMerged(copy, ownership, notes);
             InPlaceInstaller installer;
             try {
@@ -109,7 +110,10 @@ public final class Undo {
     return new CopyReport(db.main(), usable(copy), Optional.empty(), true, List.of());
   }
 
-  /** The rows of a merge that is undone are in its captures alone again. */
+  /**
+   * Marks the captures of the merge that is being undone as waiting again, because their rows will
+   * exist only in them. Returns those captures with their previous status.
+   */
   private List<CaptureStore.Stored> reopenMerged(
       Path undone, Ownership ownership, List<Finding> notes) {
     List<CaptureStore.Stored> reopened = new ArrayList<>();

@@ -1,4 +1,6 @@
-/** The verbs backup, restore, undo and accept-reset. */
+/**
+ * Implements the {@code backup}, {@code restore}, {@code undo} and {@code accept-reset} commands.
+ */
 @NullMarked
 package dev.walguard.domain.backup;
 

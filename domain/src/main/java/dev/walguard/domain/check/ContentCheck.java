@@ -31,15 +31,16 @@ import java.util.OptionalLong;
 import java.util.Set;
 
 /**
- * Checks what is in a database. SQLite reads it in place where that leaves no trace; whatever needs
- * more, such as naming damage or checking a full-text index, is done on a private copy.
+ * Checks the integrity of a database's content. SQLite reads the database in place where that
+ * changes no file. Anything more, such as locating damage or checking a full-text index, is done on
+ * a private copy.
  */
 public final class ContentCheck {
   /**
-   * What was found.
+   * The result of a check.
    *
-   * @param checked false if the content could not be looked at
-   * @param cure a command that does better than a plain repair
+   * @param checked false if the content could not be examined
+   * @param cure a command that is a better next step than a plain repair
    * @param beyondRepair whether a repair was tried on a copy, and failed
    */
   public record Result(
@@ -48,7 +49,7 @@ public final class ContentCheck {
       this(checked, findings, Optional.empty(), false);
     }
 
-    /** Whether writing could spread what was found. */
+    /** Whether the check found damage that further writes could spread. */
     public boolean structuralDamage() {
       return findings.stream()
           .anyMatch(
@@ -79,7 +80,12 @@ public final class ContentCheck {
   private final LiveDatabaseReader reading;
   private final boolean split;
 
-  /** During a {@code split}, SQLite must not meet the sidecars at the path. */
+  /**
+   * Creates a check.
+   *
+   * @param split whether a process may hold a retired WAL. SQLite must then not open the sidecars
+   *     at the path, so only copies are checked
+   */
   public ContentCheck(
       Ports ports,
       DescriptorCache descriptorCache,
@@ -114,7 +120,7 @@ public final class ContentCheck {
     }
   }
 
-  /** Our SQLite does not check them. */
+  /** Whether the pages may have checksums, which walguard's own SQLite does not verify. */
   private boolean mayHavePageChecksums() throws IOException {
     try (DescriptorCache.Lease main = descriptorCache.lease(ports, db.main(), false)) {
       return ports.tools().images().header(main.file()).reservedBytes()
@@ -122,7 +128,7 @@ public final class ContentCheck {
     }
   }
 
-  /** What can be seen in time that does not grow with the file. */
+  /** Runs only the checks whose duration does not grow with the size of the file. */
   public Result probe() throws IOException {
     try {
       return inWords(
@@ -180,7 +186,10 @@ public final class ContentCheck {
     }
   }
 
-  /** SQLite takes an empty file for a new database. The side folder may know better. */
+  /**
+   * The result for an empty file. SQLite treats such a file as a new database, but the schema
+   * recorded in the side folder may show that it had tables.
+   */
   private Result empty() {
     boolean hadTables = ports.schemas().read(db).filter(map -> !map.rows().isEmpty()).isPresent();
     return new Result(
@@ -200,7 +209,10 @@ public final class ContentCheck {
     return inPlace(how -> ports.tools().integrityChecker().inspect(db.main(), how, progress));
   }
 
-  /** Empty where opening the file would create, change or delete a sidecar. */
+  /**
+   * Runs a check on the database itself. Returns empty if only a copy can be checked, for example
+   * because opening the file would create, change or delete a sidecar.
+   */
   private Optional<IntegrityChecker.Inspection> inPlace(Check check) throws Refusal, IOException {
     return reading.read(
         progress,
@@ -216,7 +228,9 @@ public final class ContentCheck {
         });
   }
 
-  /** SQLite does not look behind the end that the header declares. */
+  /**
+   * Whether the file is longer than its header declares. SQLite would not check the extra pages.
+   */
   private boolean outgrowsItsHeader(OpenFile main) throws IOException {
     FileHeader header = ports.tools().images().header(main);
     long declared = (long) header.pageCount() * header.pageSize();

@@ -26,15 +26,18 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 
-/** One copy, examined: what is wrong with it, and which rungs could help, gentlest first. */
+/**
+ * Examines one copy of a database: finds what is wrong with it, and lists the repair steps ({@link
+ * Rung}s) that could help, least invasive first.
+ */
 public final class DamageAssessment implements AutoCloseable {
-  /** When to ask SQLite as well as reading the pages. */
+  /** When to run SQLite's integrity check in addition to walguard's own page analysis. */
   public enum Depth {
-    /** Only if the pages show nothing that has to be mended first. */
+    /** Only if the page analysis finds nothing that must be repaired first. */
     AS_NEEDED,
-    /** Always, to name all that is wrong. */
+    /** Whenever SQLite can open the copy, so that all damage is reported. */
     THOROUGH,
-    /** At the same time, because the copy is expected to be sound. */
+    /** In parallel with the page analysis, because the copy is expected to be sound. */
     VERIFYING
   }
 
@@ -82,7 +85,8 @@ public final class DamageAssessment implements AutoCloseable {
         DamageAssessment assessment = new DamageAssessment(workspace, file, analysis);
         assessment.checkPageChecksums(workspace.tools().images());
         if (early != null) {
-          // SQLite's check takes far longer than ours, and leaves the disk idle.
+          // Sync the copy now: SQLite's check takes far longer than the page analysis, and leaves
+          // the disk idle.
           workspace.scratch().flush(file);
         }
         if (assessment.sqliteCanHelp(depth)) {
@@ -322,18 +326,21 @@ public final class DamageAssessment implements AutoCloseable {
             && !analysis.needsRebuild()
             && !analysis.rejectedSchemaRows().isEmpty());
     if (rungs.isEmpty() && !pagesAreDamaged()) {
-      // An index is mended before a full-text table, whose rebuild may read through it.
+      // Indexes are repaired before full-text tables, whose rebuild may read through an index.
       addStep(Rung.REINDEX, !staleIndexes.isEmpty());
       addStep(Rung.ENFORCE_RULES, !suspectTables.isEmpty());
       addStep(Rung.REBUILD_RTREE, !rtrees.isEmpty());
       addStep(Rung.REBUILD_FULL_TEXT, !fullText.isEmpty());
     }
     addStep(Rung.REBUILD_FILE, !rungs.isEmpty() || pagesAreDamaged());
-    // Every other rung ends by writing the checksums.
+    // This step is needed only on its own, because every other step also writes the checksums.
     addStep(Rung.REWRITE_CHECKSUMS, rungs.isEmpty() && !wrongChecksums.isEmpty());
   }
 
-  /** Damage that costs no row does not explain a broken rule, which does cost some. */
+  /**
+   * Whether a complaint from SQLite adds anything to the findings about the same object. A
+   * constraint violation does if those findings are all lossless, because repairing it loses rows.
+   */
   private boolean addsToFindings(Finding complaint) {
     return complaint.object().isEmpty()
         || findings.stream()

@@ -22,8 +22,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A scratch copy of a database, with the findings about it. Examining it never touches the
- * database.
+ * A temporary copy of a database, with the findings about its damage. Examining it never changes
+ * the database.
  */
 public final class ExaminedSnapshot implements AutoCloseable {
   private static final String SHORTENED =
@@ -48,7 +48,11 @@ public final class ExaminedSnapshot implements AutoCloseable {
     this.snapshot = snapshot;
   }
 
-  /** Takes a snapshot and examines it. {@code thorough} names all damage, not only the first. */
+  /**
+   * Takes a snapshot and examines it.
+   *
+   * @param thorough whether to report all damage, instead of only what must be repaired first
+   */
   public static ExaminedSnapshot begin(
       Workspace workspace,
       DatabaseFiles db,
@@ -79,7 +83,10 @@ public final class ExaminedSnapshot implements AutoCloseable {
     return unreadable.filter(finding -> !finding.isProblem()).isEmpty();
   }
 
-  /** For a file that repair leaves alone, the command that gets a database out of it. */
+  /**
+   * The command that gets a usable database out of a file that repair will not change, if there is
+   * one.
+   */
   public Optional<String> nextCommand(Path recoverTo) {
     if (spoilsReservedBytes()) {
       return Optional.of(RepairErrors.recoverForPlainSqliteCommand(db.main(), recoverTo));
@@ -97,7 +104,7 @@ public final class ExaminedSnapshot implements AutoCloseable {
     return assessment == null && unreadable.isEmpty();
   }
 
-  /** Whether it is a database in which nothing has been created. */
+  /** Whether the snapshot is a database in which nothing has been created. */
   public boolean hasNoTables() {
     return assessment != null && assessment.analysis.objects().isEmpty();
   }
@@ -106,26 +113,32 @@ public final class ExaminedSnapshot implements AutoCloseable {
     return assessment != null && assessment.analysis.needsSalvage();
   }
 
-  /** Whether the result is the main file without its sidecars. */
+  /** Whether the snapshot is the main file alone, because its WAL or journal did not fit it. */
   public boolean mainFileAlone() {
     return alone;
   }
 
-  /** The snapshot, which is the result if the database is healthy. */
+  /** The snapshot's file. If the database is healthy, it can be used as it is. */
   public Path snapshot() {
     return snapshot;
   }
 
+  /** Refuses a file that cannot be read as a SQLite database. */
   public void refuseLookAlikes() throws Refusal {
     if (unreadable.isPresent()) {
       throw RepairErrors.leftAlone(db.main(), unreadable.get());
     }
   }
 
-  /** A refusal advises recovering into {@code recoverTo}. */
+  /**
+   * Refuses unless the file may be repaired in place.
+   *
+   * @param recoverTo the output file for the {@code recover} command that a refusal suggests
+   */
   public void refuseUnlessRepairableInPlace(Path recoverTo) throws Refusal {
     refuseLookAlikes();
-    // The bytes around the database may matter to someone, so such a file is never changed.
+    // A database that had to be extracted is never repaired in place, because the bytes around it
+    // may matter to someone.
     if (extracted.isPresent()) {
       String advice =
           " To get it out into a new file, run: " + nextCommand(recoverTo).orElseThrow();
@@ -146,7 +159,11 @@ public final class ExaminedSnapshot implements AutoCloseable {
     return assessment != null && !assessment.rungs.isEmpty() && !assessment.origin.maintainable();
   }
 
-  /** For a copy that is only of use if nothing is wrong with it. */
+  /**
+   * Refuses unless the snapshot is a database without problems.
+   *
+   * @param consequence what the refusal means for the user, such as "it was not restored"
+   */
   public void requireSound(String consequence) throws Refusal {
     refuseLookAlikes();
     if (assessment == null) {
@@ -189,7 +206,8 @@ public final class ExaminedSnapshot implements AutoCloseable {
       }
       return;
     }
-    // Frames have checksums, so a WAL of the main file's own cannot break its trees.
+    // WAL frames have checksums, so a WAL that belongs to the main file cannot break its b-trees.
+    // If they are broken, the sidecars may belong to another file.
     boolean broken = assessment == null ? checked() : assessment.analysis.treesBroken();
     boolean suspect =
         assessment != null
@@ -214,9 +232,9 @@ public final class ExaminedSnapshot implements AutoCloseable {
   }
 
   /**
-   * Returns a copy of the database inside the file, if the file is not one itself. A database whose
-   * start was overwritten can look like any other file, so its pages count for more than its first
-   * bytes.
+   * Examines the snapshot, or returns a copy of the database inside it if the file is not itself a
+   * database. A database whose start was overwritten can look like any other kind of file, so its
+   * pages count for more than its first bytes.
    */
   private Optional<Path> examineOrExtract(
       Bytes file, RecoverySources sources, DamageAssessment.Depth depth) throws IOException {
@@ -275,7 +293,10 @@ public final class ExaminedSnapshot implements AutoCloseable {
     findings.add(0, sidecar.get());
   }
 
-  /** If the main file is sound without its sidecars, that becomes the snapshot. */
+  /**
+   * Returns whether the main file is sound without its sidecars. If it is, it replaces the
+   * snapshot.
+   */
   private boolean isSoundAlone(SnapshotSource snapshots) throws Refusal, IOException {
     Path alone = snapshots.take(workspace, false);
     try {
@@ -308,14 +329,14 @@ public final class ExaminedSnapshot implements AutoCloseable {
       backup = FileAnalysis.of(workspace, file, RecoverySources.NONE);
       start.analysis.compareWith(backup, fill);
     } catch (FileAnalysis.Unreadable e) {
-      // A backup that nobody asked for must not stand in the way of the repair.
+      // An unreadable backup stops the repair only if the user asked to fill rows from it.
       if (fill) {
         throw RepairErrors.leftAlone(file, e.finding());
       }
     }
   }
 
-  /** What a repair starts from. */
+  /** The assessment and the other facts that a repair starts from. */
   public record RepairInput(
       DamageAssessment assessment,
       Optional<Finding> unfittingSidecar,

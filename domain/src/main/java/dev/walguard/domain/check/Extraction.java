@@ -8,7 +8,7 @@ import dev.walguard.ports.fs.Bytes;
 import java.io.IOException;
 
 /**
- * A database that has to be taken out of a file before anything can read it.
+ * A database that must be extracted from a file, or converted back, before SQLite can read it.
  *
  * @param cause what happened to the file, in a sentence
  * @param exact whether the content is known to have the original's length

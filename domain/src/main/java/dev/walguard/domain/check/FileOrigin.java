@@ -10,9 +10,9 @@ import java.io.IOException;
 import java.nio.file.Path;
 
 /**
- * What the application's SQLite has put into a file, and what our SQLite and our page writer would
- * destroy: its version in the header, and its use of the reserved bytes. It is read before a copy
- * is changed, and applied again afterwards.
+ * Preserves what the application's SQLite wrote into a file, and walguard's SQLite and page writer
+ * would destroy: the library version in the header, and the use of the reserved bytes. These facts
+ * are read before a copy is changed, and applied again afterwards.
  */
 public record FileOrigin(int libraryVersion, Geometry geometry, ReservedBytes reservedBytes) {
   public static FileOrigin of(PageFiles images, Path file) throws IOException {
@@ -28,14 +28,14 @@ public record FileOrigin(int libraryVersion, Geometry geometry, ReservedBytes re
         ReservedBytes.of(images, file, header.geometry()));
   }
 
-  /** Whether a page that walguard has changed will be one that the application accepts. */
+  /** Whether the application will accept pages that walguard has changed. */
   public boolean maintainable() {
     return reservedBytes != ReservedBytes.UNKNOWN;
   }
 
   /**
-   * The version stays the application's, because it is the only evidence of which SQLite computed
-   * the indexes.
+   * Restores the library version and the page checksums. The application's version is kept because
+   * it is the only evidence of which SQLite computed the indexes.
    */
   public void applyTo(PageFiles images, Path file, Progress progress) throws IOException {
     FileHeader header;

@@ -29,7 +29,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** Gathers what is known about a database from outside its file: schema map, backups and donors. */
+/**
+ * Loads the information from outside a database's file that can help to repair it: the recorded
+ * schema map, backups, and a schema file that the user names.
+ */
 public final class RecoverySourceLoader {
   private static final int MAX_SCRIPT_BYTES = 64 << 20;
 
@@ -48,7 +51,10 @@ public final class RecoverySourceLoader {
     this.db = db;
   }
 
-  /** The schemas, which cost little to read. */
+  /**
+   * Loads only the schemas, which are cheap to read: from the named file, the schema map and the
+   * newest backup, in that order.
+   */
   public RecoverySources schemas(Optional<Path> named) throws Refusal, IOException {
     if (named.isPresent()) {
       addNamed(fileOf(named.get()));
@@ -61,7 +67,7 @@ public final class RecoverySourceLoader {
             .ifPresent(map -> add("the backup " + backup.get(), map, SchemaSource.Origin.KEPT));
       }
     } catch (IOException e) {
-      // A backup that cannot be read is one donor fewer.
+      // The repair can go on without the schema of an unreadable backup.
     }
     return new RecoverySources(
         headers.stream().findFirst(),
@@ -71,7 +77,7 @@ public final class RecoverySourceLoader {
         ports.lookup().size(db.wal()) > 0);
   }
 
-  /** Adds the backup to look for lost rows in: the one that was named, or else the newest. */
+  /** Adds the backup in which to search for lost rows: the named one, or else the newest. */
   public RecoverySources withBackup(RecoverySources sources, Optional<Path> named)
       throws Refusal, IOException {
     Optional<Path> file = Optional.empty();
@@ -84,7 +90,7 @@ public final class RecoverySourceLoader {
         sources.schemaMap(), sources.schemaSources(), file, named.isPresent(), sources.hasWal());
   }
 
-  /** A copy on scratch, and what could not be checked in it. */
+  /** A temporary copy of a sound database, with notes on what could not be checked. */
   record Sound(Path file, List<Finding> notes) {}
 
   /** Copies a database, or a backup's folder, and refuses it unless it is sound. */
@@ -106,7 +112,10 @@ public final class RecoverySourceLoader {
     return BackupCatalog.newest(ports, db);
   }
 
-  /** A file that the user named, or the one in a backup's folder once its checksum is verified. */
+  /**
+   * Resolves a path that the user named to a file. For a backup's folder, verifies the checksum and
+   * returns the main file in it.
+   */
   private Path fileOf(Path named) throws Refusal, IOException {
     Path path = ports.lookup().resolve(named);
     FileFacts.Kind kind =
@@ -155,7 +164,10 @@ public final class RecoverySourceLoader {
     }
   }
 
-  /** Windows PowerShell writes redirected output as UTF-16. */
+  /**
+   * Decodes UTF-8, or UTF-16 with a byte order mark, which Windows PowerShell writes for redirected
+   * output.
+   */
   private static String decode(byte[] bytes) throws CharacterCodingException {
     boolean marked = bytes.length >= 2 && (bytes[0] & 0xfe) == 0xfe && (bytes[1] & 0xfe) == 0xfe;
     String text =

@@ -1,4 +1,6 @@
-/** Examines a database or a copy of it, and says what is damaged. It changes nothing. */
+/**
+ * Examines a database or a copy of it, and reports what is damaged. It never changes the database.
+ */
 @NullMarked
 package dev.walguard.domain.check;
 

@@ -17,19 +17,20 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * What a diagnosis says of a database that has lost its data, and of the backups held for it.
+ * The part of a diagnosis that reports whether a database has lost its data, and which backups are
+ * kept out of rotation because of that.
  *
  * @param wayBack the command that restores the lost data
  * @param wantedBackup whether there is a backup that the user has not given up
- * @param newestWillDo whether the newest backup is the one to restore, if any is
+ * @param newestWillDo whether a restore should use the newest backup
  */
 record BackupFindings(
     List<Finding> findings, Optional<String> wayBack, boolean wantedBackup, boolean newestWillDo) {
   /**
-   * Looks at the side folder, and at the database if SQLite may.
+   * Reads the side folder, and the database too if SQLite may open it.
    *
-   * @param split whether a process holds a retired WAL, so that SQLite must not meet the files
-   * @param rescue the command of a rescue that would bring back data that is newer than any backup
+   * @param split whether a process holds a retired WAL, so that SQLite must not open the files
+   * @param rescue the rescue command that would bring back data that is newer than any backup
    */
   static BackupFindings of(
       Ports ports,

@@ -26,7 +26,10 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 
-/** Diagnoses a database. It leaves every file as found, and creates nothing beside them. */
+/**
+ * Diagnoses a database for {@code walguard doctor}. It changes no file, and creates nothing beside
+ * the database.
+ */
 public final class Doctor {
   private final Ports ports;
   private final DescriptorCache descriptorCache;
@@ -74,7 +77,8 @@ public final class Doctor {
       }
     }
     if (backups.emptied()) {
-      // That note asks whether the database is new, which the side folder has answered.
+      // Drop the note that the empty file may be a new database: the side folder shows that it is
+      // not.
       findings.removeIf(finding -> finding.kind() == Finding.Kind.EMPTY && !finding.isProblem());
     }
     findings.sort(Comparator.comparing(Finding::severity));
@@ -141,7 +145,10 @@ public final class Doctor {
         walDamaged);
   }
 
-  /** What exists only in a process or in a capture comes first. */
+  /**
+   * Chooses the command to run next. A rescue comes first, because its data exists only in a
+   * process or a capture.
+   */
   private static Optional<String> nextCommand(
       DatabaseFiles db,
       List<Finding> findings,
@@ -164,7 +171,10 @@ public final class Doctor {
     return diagnosis;
   }
 
-  /** A missing file is worth a diagnosis only if it has left something behind. */
+  /**
+   * The findings for a missing main file. Refuses with "no such file" if the database has left
+   * nothing behind.
+   */
   private List<Finding> withoutMainFile(
       DatabaseFiles db, List<Finding> soFar, boolean hasBackup, boolean canBeRescued)
       throws Refusal, IOException {

@@ -13,7 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** Findings about the database's permissions and its volume. */
+/** Checks a database's permissions, file system, WAL size and free disk space for a diagnosis. */
 final class EnvironmentCheck {
   private static final long LARGE_WAL = 256L << 20;
   private static final long LOW_SPACE = 64L << 20;
@@ -26,7 +26,10 @@ final class EnvironmentCheck {
     this.db = db;
   }
 
-  /** A database that cannot be written at all may be meant so; one that half can be is not. */
+  /**
+   * Checks permissions and hard links. A read-only database may be deliberate, so its obstacles are
+   * notes. A writable one with unwritable sidecars is a problem.
+   */
   List<Finding> rights(FileFacts main) throws IOException {
     List<Finding> findings = new ArrayList<>();
     boolean meantForWriting = ports.lookup().access(db.main()).writable();

@@ -32,7 +32,7 @@ final class HeldCopies {
       List<RetiredGeneration> saved) {
     this.holders = holders;
     for (Holder lost : holders.stream().filter(Holder::retired).toList()) {
-      // A file that cannot be read from here is not known to be saved.
+      // Failures are ignored: a file that this process cannot read counts as not saved.
       if (lost.role() == Holder.Role.MAIN) {
         BestEffort.run(
             () ->
@@ -50,7 +50,7 @@ final class HeldCopies {
     return Optional.ofNullable(copies.get(lost)).map(RetiredGeneration::folder);
   }
 
-  /** Whether this is a copy of a file that is still held. */
+  /** Whether the generation is a copy of a file that is still held. */
   boolean contains(RetiredGeneration saved) {
     return copies.containsValue(saved);
   }
@@ -88,8 +88,9 @@ final class HeldCopies {
   }
 
   /**
-   * Inode numbers are reused, so the copy must also be up to date, or be of a file that was still
-   * being written.
+   * Whether the generation's saved main file is a copy of this file. Inode numbers are reused, so
+   * the copy must also have the same modification time, or be of a file that was still being
+   * written.
    */
   private static boolean isCopyOf(FileFacts file, RetiredGeneration copy) {
     return copy.main()

@@ -11,7 +11,10 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 
-/** What a diagnosis says about the processes that hold a database's deleted or replaced files. */
+/**
+ * Builds the part of a diagnosis that reports the processes that hold a database's deleted or
+ * replaced files.
+ */
 final class HolderFindings {
   private final DatabaseFiles db;
   private final Holders holders;
@@ -25,7 +28,10 @@ final class HolderFindings {
     this.copies = copies;
   }
 
-  /** One finding for each process that holds a lost file, and what could not be looked at. */
+  /**
+   * Returns one finding for each process that holds a lost file, and notes on what could not be
+   * inspected.
+   */
   List<Finding> list() {
     List<Holder> lost = holders.holders().stream().filter(Holder::retired).toList();
     List<Holder> ofPrograms = lost.stream().filter(holder -> !holder.isWalguardReading()).toList();
@@ -47,7 +53,7 @@ final class HolderFindings {
     return findings;
   }
 
-  /** Of one process's lost files, the one whose loss matters most. */
+  /** Picks the file whose loss matters most among one process's lost files. */
   private Holder gravest(List<Holder> lost) {
     return Collections.min(
         lost,
@@ -91,7 +97,9 @@ final class HolderFindings {
         + ": do not stop it, and open the database with nothing else, until rescue has saved them.";
   }
 
-  /** The program has ended, and a watch or a rescue has not yet closed its files. */
+  /**
+   * The finding for a watch or a rescue that still holds the files after the program has exited.
+   */
   private Finding stillSaving(Holder walguard) {
     return Finding.problem(
         kind(walguard),
@@ -99,7 +107,10 @@ final class HolderFindings {
             .formatted(walguard.pid(), name(walguard)));
   }
 
-  /** Swapping a file under a program that only reads it is common practice. */
+  /**
+   * Whether the holder only reads a main file that has been replaced. That is no problem, because
+   * swapping a file under a reader is common practice.
+   */
   private boolean readsReplacedFile(Holder lost) {
     return lost.role() == Holder.Role.MAIN
         && !lost.writable()

@@ -6,17 +6,21 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 
-/** Says what a database risks on the mount that it is on. */
+/**
+ * Warns about mounts on which a SQLite database is at risk, such as a single-file mount or a
+ * network file system.
+ */
 public final class MountWarnings {
   private static final Set<String> DOCKER_DESKTOP =
       Set.of("fakeowner", "fuse.grpcfuse", "fuse.osxfs");
 
   private MountWarnings() {}
 
-  /** The warnings, as sentences. {@code mount} is that of the main file. */
+  /** Returns the warnings for the mount that holds the main file. */
   public static List<String> of(Mounts.Mount mount, boolean walMode) {
     List<String> warnings = new ArrayList<>();
-    // A read-only mount of a file loses nothing, but it cannot see its owner's WAL.
+    // A read-only mount of a single file loses nothing, but matters in WAL mode, because the reader
+    // cannot see the writer's WAL.
     if (mount.mountPoint() && (walMode || !mount.readOnly())) {
       warnings.add(
           "Only the database file is mounted, so its %s outside that mount. %s Mount the folder that holds the file instead."

@@ -13,13 +13,17 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * What a diagnosis says about saved generations and saved copies of a deleted database.
+ * The part of a diagnosis that reports saved generations, including saved copies of a deleted
+ * database.
  *
- * @param rescueCommand the command to run next, if a plain rescue has something to do
+ * @param rescueCommand the command to run next, if a rescue without options has something to do
  * @param lacksRows whether that rescue brings rows back
  */
 record SavedFindings(List<Finding> findings, Optional<String> rescueCommand, boolean lacksRows) {
-  /** Copies of files that are still held are left to {@link HolderFindings}. */
+  /**
+   * Builds the findings. Copies of files that are still held are reported by {@link HolderFindings}
+   * instead.
+   */
   static SavedFindings of(
       DatabaseFiles db,
       RetiredGenerations retiredGenerations,
@@ -29,8 +33,8 @@ record SavedFindings(List<Finding> findings, Optional<String> rescueCommand, boo
     List<Finding> findings = new ArrayList<>(retiredGenerations.notes());
     Optional<String> command = Optional.empty();
     for (RetiredGeneration retired : retiredGenerations.waiting()) {
-      // A database that was deleted with its folder and has been started afresh was probably not
-      // wanted.
+      // If a database was deleted with its folder and has been created again, the old one was
+      // probably not wanted.
       boolean startedAfresh = !mainFileMissing && retired.manifest().expires().isPresent();
       if (!held.contains(retired)) {
         String message = retiredGenerations.describeWithAdvice(retired);
@@ -48,7 +52,7 @@ record SavedFindings(List<Finding> findings, Optional<String> rescueCommand, boo
           Finding.problem(Finding.Kind.CAPTURE_WAITING, RescueMessages.untrusted(capture)));
     }
     boolean lacksRows = command.isPresent();
-    // These doubts assume that the WAL's program has stopped.
+    // These doubts assume that the WAL's holder has stopped, so omit them while a sidecar is held.
     List<Finding> doubts = sidecarHeld ? List.of() : retiredGenerations.doubtsAboutApplied();
     findings.addAll(doubts);
     if (command.isEmpty() && doubts.stream().anyMatch(Finding::isProblem)) {

@@ -40,7 +40,7 @@ final class TrialRepair {
     this.progress = progress;
   }
 
-  /** Returns the findings with the remedies that the trial has borne out. */
+  /** Returns the result with the remedies that the trial repair has confirmed. */
   ContentCheck.Result addTo(ContentCheck.Result found, Optional<Path> workDir) throws IOException {
     if (found.findings().stream().allMatch(finding -> finding.remedy() == Finding.Remedy.NONE)) {
       return found;

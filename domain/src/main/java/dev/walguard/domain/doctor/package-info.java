@@ -1,4 +1,7 @@
-/** The verb doctor: collects the findings about a database, and chooses the next step. */
+/**
+ * Implements {@code walguard doctor}: collects the findings about a database, and chooses the
+ * command to run next.
+ */
 @NullMarked
 package dev.walguard.domain.doctor;
 

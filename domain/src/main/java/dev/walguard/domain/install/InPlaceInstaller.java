@@ -19,9 +19,9 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * Puts new content into the database's own inode, as one transaction of SQLite's own kind: the old
- * pages go into a rollback journal first, and deleting that journal is the commit. After a crash at
- * any point, any SQLite reads the old content or the new.
+ * Writes new content into the database's existing inode, as one SQLite rollback-journal
+ * transaction. The old pages are written to the journal first, and deleting the journal is the
+ * commit. After a crash at any point, any SQLite reads either the old content or the new.
  */
 public final class InPlaceInstaller {
 
@@ -38,8 +38,10 @@ public final class InPlaceInstaller {
   }
 
   /**
-   * If this throws, the database holds its old content. Without {@code keepSidecars}, they are
-   * dropped.
+   * Installs the content. If this throws, the database still has its old content.
+   *
+   * @param keepSidecars whether the pages in the WAL and the journal count as part of the old
+   *     content. If not, they are discarded
    */
   void install(DatabaseFileSet old, boolean keepSidecars, Bytes content) throws IOException {
     int stated = ports.tools().images().header(content).pageSize();
@@ -50,7 +52,8 @@ public final class InPlaceInstaller {
         ports.tools().journals().draft(db, ownership, before, pageSize, changing)) {
       applySidecars(old.overlays(keepSidecars));
       old.close();
-      // SQLite would lay a WAL over whatever the journal restores, so the WAL must go first.
+      // Remove the WAL before publishing the journal. Otherwise SQLite would apply the WAL on top
+      // of whatever the journal restores.
       for (Path sidecar : List.of(db.journal(), db.wal(), db.shm())) {
         ports.paths().remove(sidecar);
       }
@@ -68,8 +71,9 @@ public final class InPlaceInstaller {
   }
 
   /**
-   * Turns installed content back into the very files that it was read from. Each step leaves the
-   * content as it is, since the sidecars cover every page in which the main file differs.
+   * After an undo has installed the content of {@code original}, recreates its exact main file and
+   * sidecars. No step changes the content that SQLite reads, because the sidecars cover every page
+   * in which the main files differ.
    */
   public void restoreSidecars(DatabaseFileSet original) throws IOException {
     Bytes raw = original.main();
@@ -88,7 +92,10 @@ public final class InPlaceInstaller {
     overwrite(raw, 512);
   }
 
-  /** Once the journal is gone the content is the new one, even if syncing its folder fails. */
+  /**
+   * Commits by deleting the journal. Once it is gone the new content counts, even if syncing the
+   * folder fails.
+   */
   private void commit() throws IOException {
     try {
       ports.paths().remove(db.journal());
@@ -100,7 +107,8 @@ public final class InPlaceInstaller {
   }
 
   /**
-   * Checkpoints the WAL, or rolls the journal back. Until they are removed, this can be repeated.
+   * Checkpoints the WAL, or rolls the journal back. This can safely be repeated after a crash,
+   * until the sidecars are removed.
    */
   private void applySidecars(List<JournalReader.Overlay> overlays) throws IOException {
     for (JournalReader.Overlay overlay : overlays) {
@@ -140,7 +148,10 @@ public final class InPlaceInstaller {
         });
   }
 
-  /** If this fails too, the journal stays, and the next connection rolls it back. */
+  /**
+   * Restores the old content from the journal. If that fails too, the journal stays, and the next
+   * connection rolls it back.
+   */
   private void rollBack(long size, IOException cause) {
     try {
       try (OpenFile journal = ports.files().open(db.journal(), false)) {

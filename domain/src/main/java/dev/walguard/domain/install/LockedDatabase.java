@@ -38,13 +38,17 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /**
- * Sole use of a database, from before its snapshot until after its promotion. The lock is SQLite's
- * own exclusive lock, taken without SQLite, so it also holds when the header cannot be read.
+ * Holds exclusive access to a database from before its snapshot is taken until new content has been
+ * installed. It takes SQLite's own exclusive lock without using SQLite, so it also works when the
+ * header cannot be read.
  */
 public final class LockedDatabase implements SnapshotSource, AutoCloseable {
   private static final Duration READER_TIMEOUT = Duration.ofMillis(500);
 
-  /** A watcher keeps the file open for a moment after the program that it followed has gone. */
+  /**
+   * How long to wait if the only holders are walguard's own readers. A watcher keeps the file open
+   * for a moment after the program that it followed has exited.
+   */
   private static final Duration WATCHER_TIMEOUT = Duration.ofSeconds(10);
 
   private static final int FORENSIC_COPIES = 3;
@@ -76,7 +80,9 @@ public final class LockedDatabase implements SnapshotSource, AutoCloseable {
     this.parts = new DatabaseFileSet(ports, main.file(), db.wal(), db.journal());
   }
 
-  /** The caller holds the job lock. */
+  /**
+   * Locks the database, or refuses if another process uses it. The caller must hold the job lock.
+   */
   public static LockedDatabase take(
       Ports ports, DescriptorCache descriptorCache, DatabaseFiles db, RepairOptions options)
       throws Refusal, IOException {
@@ -94,7 +100,8 @@ public final class LockedDatabase implements SnapshotSource, AutoCloseable {
   }
 
   /**
-   * Makes an empty file to take into custody, unless that would be refused. The caller holds the
+   * Creates an empty main file so that a missing database can be locked. It first checks for
+   * holders and disk space, so that those refusals leave no file behind. The caller must hold the
    * job lock.
    */
   public static void createEmpty(
@@ -136,8 +143,11 @@ public final class LockedDatabase implements SnapshotSource, AutoCloseable {
   }
 
   /**
-   * Admits the job to the disk, and clears earlier scratch. Scratch holds at most a copy, the next
-   * copy, and that one's journal; the database's own volume takes the promotion's journal.
+   * Clears leftover temporary files, opens a temporary folder, and refuses if the job would not fit
+   * on the disk. The folder holds at most a copy, the next copy, and that copy's journal. The
+   * installation's journal goes on the database's own volume.
+   *
+   * @param incoming the size of any content that comes from elsewhere, such as a backup
    */
   public ScratchSpace.Scratch openScratch(long incoming) throws Refusal, IOException {
     Path work = options.workDir().orElse(db.folder());
@@ -173,7 +183,10 @@ public final class LockedDatabase implements SnapshotSource, AutoCloseable {
     DiskSpaceCheck.require(ports, needs, options.headroom());
   }
 
-  /** Copies the untouched bytes, and drops all but the newest copies. */
+  /**
+   * Saves a forensic copy: the exact bytes of the main file and its sidecars. Then removes the
+   * oldest forensic copies, except those that an undo may need.
+   */
   public Path forensicCopy(Progress progress) throws IOException {
     CopyStore copies = ports.tools().copies();
     Path copy =
@@ -197,7 +210,7 @@ public final class LockedDatabase implements SnapshotSource, AutoCloseable {
     return copy;
   }
 
-  /** Unlike a forensic copy, this one is never dropped. */
+  /** Saves a copy of the sidecars. Unlike a forensic copy, it is never removed automatically. */
   public Path setWalAside(Progress progress) throws IOException {
     Map<String, Bytes> sidecars = parts.files();
     sidecars.remove(CopyStore.MAIN);
@@ -211,7 +224,10 @@ public final class LockedDatabase implements SnapshotSource, AutoCloseable {
             progress);
   }
 
-  /** Makes connections that were idle meanwhile drop their cached pages and schema. */
+  /**
+   * Sets the result's change counter and schema cookie above the database's, so that connections
+   * that were idle during the job discard their cached pages and schema.
+   */
   public void raiseHeaderCounters(Path result) throws IOException {
     PageFiles images = ports.tools().images();
     FileHeader old = images.header(parts.content(true));
@@ -233,7 +249,10 @@ public final class LockedDatabase implements SnapshotSource, AutoCloseable {
   }
 
   /**
-   * The last point at which the job can be cancelled. {@code replaced} is what undo will put back.
+   * Replaces the database's content with the file {@code result}. The start of this call is the
+   * last point at which the job can be cancelled.
+   *
+   * @param replaced the forensic copy that an undo will put back
    */
   public void install(Path result, Path replaced, boolean keepSidecars, Progress progress)
       throws Refusal, IOException {
@@ -242,7 +261,7 @@ public final class LockedDatabase implements SnapshotSource, AutoCloseable {
     }
   }
 
-  /** The same for any content. */
+  /** Does what {@link #install} does, for content that need not be a single file. */
   public InPlaceInstaller installContent(
       Bytes content, Path replaced, boolean keepSidecars, Progress progress)
       throws Refusal, IOException {
@@ -250,7 +269,8 @@ public final class LockedDatabase implements SnapshotSource, AutoCloseable {
     if (!sameContent(statFiles(), asFound)) {
       throw RepairErrors.changedMeanwhile(db);
     }
-    // The WAL at the path goes into the copy, and its links must not make it look lost.
+    // The WAL at the path is in the forensic copy and is about to be removed. Remove its hard links
+    // too, or they would make it look like a lost WAL.
     for (SidecarLinkStore.LinkPair links : ports.links().list(db)) {
       if (ports.lookup().names(db.wal(), links.wal())) {
         ports.links().remove(links);
@@ -272,7 +292,7 @@ public final class LockedDatabase implements SnapshotSource, AutoCloseable {
     return installer;
   }
 
-  /** What undo puts back. */
+  /** The forensic copy that an undo would put back, if there is one. */
   public Optional<Path> undoPoint() throws IOException {
     Optional<RepairRecords.UndoPoint> point = recordedUndoPoint();
     return point.isPresent()

@@ -13,8 +13,9 @@ public final class UndoPoints {
   private UndoPoints() {}
 
   /**
-   * An installation that was killed does not count, as long as the database holds what it would
-   * have replaced.
+   * Returns the copy to put back. If the last installation was killed and the database still has
+   * the content that it would have replaced, that installation is ignored and the earlier copy is
+   * chosen.
    */
   public static Path chosen(Ports ports, RepairRecords.UndoPoint point, DatabaseFileSet now)
       throws IOException {

@@ -32,10 +32,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 
-/** What every job on a database starts from, and how each ends. */
+/**
+ * Gives a job (repair, recover, backup, restore, undo or rescue) its database, options and ports,
+ * and the steps that jobs share: locking, temporary space, and reporting events and failures.
+ */
 public final class JobContext {
 
-  /** Work on a database that nobody else can use. */
+  /** Work that runs while the database is locked exclusively. */
   public interface ExclusiveWork<T> {
     T perform(LockedDatabase locked, Workspace workspace) throws Refusal, IOException;
   }
@@ -62,7 +65,10 @@ public final class JobContext {
     this.listeners = listeners;
   }
 
-  /** The same job, which leaves so many bytes free unless its options name another figure. */
+  /**
+   * Returns a context that leaves this many bytes of disk space free, unless the options set a
+   * headroom.
+   */
   public JobContext withDefaultHeadroom(long bytes) {
     return new JobContext(
         ports,
@@ -73,7 +79,10 @@ public final class JobContext {
         listeners);
   }
 
-  /** Turns a failure into words, and logs a setback. */
+  /**
+   * Runs the work, and converts an I/O failure to a {@link Refusal}. Publishes an event for each
+   * refusal or failure, except for bad input and in a dry run.
+   */
   public <T> T run(JobLock.Work<T> work) throws Refusal {
     try {
       return work.run();
@@ -120,14 +129,20 @@ public final class JobContext {
   }
 
   /**
-   * For a job that changes the database: lock, no holders, sole use, and room for what comes in.
+   * Runs work that changes the database. First takes the job lock, checks that no process holds the
+   * database, takes the exclusive lock, and checks the disk space.
+   *
+   * @param incoming the size of any content that comes from elsewhere, such as a backup
    */
   public <T> T withLockedDatabase(Ownership ownership, long incoming, ExclusiveWork<T> work)
       throws Refusal, IOException {
     return locked(ownership, () -> operate(incoming, work));
   }
 
-  /** The same for a database that may be missing. If it is, a refusal leaves it so. */
+  /**
+   * Does what {@link #withLockedDatabase} does, but creates an empty database if it is missing. A
+   * refusal because of holders or disk space leaves it missing.
+   */
   public <T> T withLockedDatabaseCreating(Ownership ownership, long incoming, ExclusiveWork<T> work)
       throws Refusal, IOException {
     return locked(
@@ -157,7 +172,11 @@ public final class JobContext {
     }
   }
 
-  /** Installs a whole new content. {@code replaced} is the forensic copy of the old one. */
+  /**
+   * Replaces the database's whole content with the file {@code result}.
+   *
+   * @param replaced the forensic copy of the old content
+   */
   public void replace(LockedDatabase locked, Path result, Path replaced)
       throws Refusal, IOException {
     locked.raiseHeaderCounters(result);
@@ -165,7 +184,9 @@ public final class JobContext {
     forgetDamage(locked.ownership());
   }
 
-  /** Scratch outside the side folder, once so many bytes have been admitted there. */
+  /**
+   * Opens a temporary folder inside {@code folder}, after checking that this many bytes fit there.
+   */
   public ScratchSpace.Scratch scratchIn(Path folder, long bytes) throws Refusal, IOException {
     DiskSpaceCheck.require(ports, Map.of(folder, bytes), options.headroom());
     return ports.tools().scratches().in(folder);
@@ -175,7 +196,10 @@ public final class JobContext {
     return options.workDir().orElse(ports.tools().scratches().temporaryFolder());
   }
 
-  /** A sidecar left under the new name would be laid over the new file. */
+  /**
+   * Resolves an output path, and refuses it if the file or one of its sidecars exists. SQLite would
+   * apply a leftover sidecar to the new file.
+   */
   public Path requireUnusedPath(Path wanted) throws Refusal, IOException {
     DatabaseFiles output = new DatabaseFiles(ports.lookup().resolve(wanted));
     for (Path path : List.of(output.main(), output.wal(), output.journal())) {
@@ -202,7 +226,10 @@ public final class JobContext {
     return new LiveDatabaseReader(ports, descriptorCache, db);
   }
 
-  /** Records that outlive a success do no harm, so failing to clear them does not fail the job. */
+  /**
+   * Clears the records of damage and of failed repairs. Stale records do no harm, so a failure to
+   * clear them does not fail the job.
+   */
   public void forgetDamage(Ownership ownership) {
     BestEffort.run(
         () -> {

@@ -1,6 +1,6 @@
 /**
- * What all jobs on one database share: their options, their checks of paths and space, and their
- * events.
+ * Provides what all jobs on one database share: their options, locking, checks of paths and disk
+ * space, and events.
  */
 @NullMarked
 package dev.walguard.domain.job;

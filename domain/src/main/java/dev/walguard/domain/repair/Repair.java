@@ -33,7 +33,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The ladder, in place or into a new file. */
+/**
+ * Repairs a damaged database by running the {@link RepairLadder} on a snapshot. The result is
+ * installed in place ({@code repair}) or written to a new file ({@code recover}).
+ */
 public final class Repair {
   private final JobContext job;
   private final ImmutableRepairReport.Builder report;
@@ -69,7 +72,10 @@ public final class Repair {
     return withNotes(done, reservedBytesSpoiled);
   }
 
-  /** The repair locks the database, and would then wait for itself. */
+  /**
+   * Refuses the database itself as a source of schema or rows. The repair locks the database, so
+   * reading the source would wait for that lock.
+   */
   private void refuseItselfAsSource(Optional<Path> source) throws Refusal, IOException {
     if (source.isPresent() && job.ports.lookup().names(source.get(), job.mainFile().id())) {
       throw RepairErrors.isTheDatabaseItself(source.get());
@@ -85,7 +91,10 @@ public final class Repair {
         .build();
   }
 
-  /** The repair is done by now, so a failure to look only costs a piece of advice. */
+  /**
+   * Whether {@code --fill-from} names an existing file other than the database. The repair has
+   * finished by now, so a failure to find out only costs a piece of advice.
+   */
   private boolean fillSourceIsAnotherFile() {
     try {
       Optional<Path> source = job.options.fillFrom();
@@ -150,8 +159,8 @@ public final class Repair {
   }
 
   /**
-   * The damage may be only what a retired WAL covers, and a repair would end all proof that it
-   * belongs here.
+   * Refuses if a retired WAL can be replayed or has an unfinished checkpoint. That WAL may cover
+   * the damage, and a repair would destroy the proof that it belongs to this main file.
    */
   private static void refuseBeforeRescue(RetiredGenerations retiredGenerations) throws Refusal {
     for (RetiredGeneration retired : retiredGenerations.waiting()) {
@@ -214,7 +223,10 @@ public final class Repair {
     }
   }
 
-  /** The commits that the files at the path are without, and so the new file too. */
+  /**
+   * Warnings about commits that the files at the path lack, and that the new file will therefore
+   * lack too.
+   */
   private List<String> lacking() throws Refusal, IOException {
     List<Holder> holders =
         new HolderSearch(job.ports, job.descriptorCache).find(job.db).retiredSidecars();
@@ -260,7 +272,8 @@ public final class Repair {
     }
     SnapshotRepairer repairer = new SnapshotRepairer(workspace, job.db);
     reservedBytesSpoiled = examined.spoilsReservedBytes();
-    // A repair in place has been refused by now, with consent or without.
+    // Only a recovery can get here with reserved bytes that it would spoil. A repair in place has
+    // been refused already, even with consent.
     RepairLadder.RepairResult repairResult =
         job.options.acceptLoss()
             ? repairer.repairAtAnyCost(examined, sources)

@@ -11,7 +11,10 @@ import java.util.Arrays;
 import java.util.Optional;
 import java.util.zip.CRC32C;
 
-/** Stops a retry loop from running a hopeless repair for ever. */
+/**
+ * Refuses a repair after three failures on the same damage, so that a retry loop does not run a
+ * hopeless repair for ever.
+ */
 final class RepairAttemptLimit {
   private static final int MAX_FAILURES = 3;
   private static final int SAMPLES = 8;
@@ -54,8 +57,9 @@ final class RepairAttemptLimit {
   }
 
   /**
-   * The size, the first page less the counters that every commit moves, and the type of a few pages
-   * from all over the file. An ordinary write changes what is on a page, and hardly ever its type.
+   * Identifies the damage in a way that survives ordinary writes. It covers the file's size, its
+   * first 512 bytes without the header counters that commits change, and the type byte of a few
+   * pages across the file. An ordinary write changes a page's content, but hardly ever its type.
    */
   private static String fingerprint(Bytes main) throws IOException {
     byte[] first = Arrays.copyOf(main.read(0, 512), 512);

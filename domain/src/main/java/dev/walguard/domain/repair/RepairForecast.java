@@ -21,12 +21,12 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
- * What a repair will do, found out by running it on a copy. Examining the damage cannot tell: one
- * step often uncovers the need for another.
+ * Predicts what a repair will do, by running it on a copy. Examining the damage is not enough,
+ * because one step often reveals the need for another.
  *
- * @param findings the diagnosis, with the remedies that the run has borne out
+ * @param findings the diagnosis, with the remedies that the trial run has confirmed
  * @param backup a backup that has rows which the repair would lose
- * @param fails whether the repair finds no way
+ * @param fails whether the repair fails or is refused
  */
 public record RepairForecast(List<Finding> findings, Optional<Path> backup, boolean fails) {
   /** Runs the same steps as a repair without options. */
@@ -65,7 +65,9 @@ public record RepairForecast(List<Finding> findings, Optional<Path> backup, bool
     }
   }
 
-  /** For when the repair could not be tried, and so cannot be promised to lose nothing. */
+  /**
+   * The forecast when the repair could not be tried. No finding is then promised to be lossless.
+   */
   public static RepairForecast unknown(List<Finding> findings, String why) {
     List<Finding> unsure =
         withRemedy(
@@ -85,7 +87,7 @@ public record RepairForecast(List<Finding> findings, Optional<Path> backup, bool
     if (findings.stream().anyMatch(finding -> finding.remedy() == Finding.Remedy.LOSSY)) {
       return findings;
     }
-    // The loss came to light only during the repair, and no one finding accounts for it.
+    // The loss showed only during the repair, and no single finding accounts for it.
     List<String> losses = new ArrayList<>();
     account.tables().stream()
         .filter(table -> !table.whole())

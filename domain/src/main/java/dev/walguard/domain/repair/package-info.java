@@ -1,4 +1,4 @@
-/** The verbs repair and recover. */
+/** Implements the {@code repair} and {@code recover} commands. */
 @NullMarked
 package dev.walguard.domain.repair;
 

@@ -9,12 +9,13 @@ import java.io.IOException;
 import java.util.NavigableSet;
 
 /**
- * A WAL's pages as a checkpoint through SQLite's checksum VFS writes them. A page in a WAL need not
- * have its checksum yet, and the frame's own checksum has vouched for it.
+ * Presents a WAL's pages with page checksums added, as a checkpoint through SQLite's checksum VFS
+ * would write them. A page in a WAL may not have its checksum yet. Adding it is safe, because the
+ * frame's own checksum has verified the page.
  */
 public record ChecksummedWal(PageFiles images, JournalReader.Overlay wal)
     implements JournalReader.Overlay {
-  /** The WAL itself, unless the main file's pages have checksums. */
+  /** Wraps the WAL if the main file's pages have checksums, and otherwise returns it unchanged. */
   public static JournalReader.Overlay over(PageFiles images, Bytes main, JournalReader.Overlay wal)
       throws IOException {
     Geometry geometry = images.header(new OverlayBytes(main, wal)).geometry();

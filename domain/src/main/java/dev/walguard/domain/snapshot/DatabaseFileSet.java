@@ -16,13 +16,16 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** A main file with the WAL and journal that lie beside it, read without SQLite. */
+/** Reads a main file together with its WAL and rollback journal, without SQLite. */
 public final class DatabaseFileSet implements AutoCloseable {
   private final Ports ports;
   private final Bytes main;
   private final Map<String, OpenFile> sidecars = new LinkedHashMap<>();
 
-  /** The caller keeps {@code main}: closing that could drop locks. */
+  /**
+   * Opens the sidecars. The caller still owns {@code main}, because closing it here could drop
+   * POSIX locks.
+   */
   public DatabaseFileSet(Ports ports, Bytes main, Path wal, Path journal) throws IOException {
     this.ports = ports;
     this.main = main;
@@ -40,7 +43,7 @@ public final class DatabaseFileSet implements AutoCloseable {
         ports, main, copy.resolve(CopyStore.WAL), copy.resolve(CopyStore.JOURNAL));
   }
 
-  /** The untouched bytes, by their names in a copy. */
+  /** The raw bytes of each file, keyed by the name that the file has in a stored copy. */
   public Map<String, Bytes> files() {
     Map<String, Bytes> files = new LinkedHashMap<>(sidecars);
     files.put(CopyStore.MAIN, main);
@@ -56,8 +59,9 @@ public final class DatabaseFileSet implements AutoCloseable {
   }
 
   /**
-   * What lies over the main file, in the order that SQLite applies it. An unfinished promotion's
-   * journal is never left out: the file is half written without it.
+   * The sidecars' pages to apply to the main file, in the order in which SQLite applies them. The
+   * journal of an unfinished installation by walguard is included even without {@code
+   * withSidecars}, because the main file is half written without it.
    */
   public List<JournalReader.Overlay> overlays(boolean withSidecars) throws IOException {
     if (withSidecars) {
@@ -66,17 +70,20 @@ public final class DatabaseFileSet implements AutoCloseable {
     return hasOwnJournal() ? journal().stream().toList() : List.of();
   }
 
-  /** The main file without its WAL, and without what an unfinished promotion has written. */
+  /** The main file without its sidecars, except that an unfinished installation is rolled back. */
   public Bytes mainAlone() throws IOException {
     return content(false);
   }
 
-  /** Whether SQLite would read just this. */
+  /** Whether SQLite would read exactly the given content from these files. */
   public boolean holds(Bytes content) throws IOException {
     return PageComparison.same(content, content(true));
   }
 
-  /** A WAL that is {@code live} grows while it is read, which would look like damage. */
+  /**
+   * Describes the sidecars. A {@code live} WAL is not searched for damage, because it grows while
+   * it is read, which would look like damage.
+   */
   public SnapshotSource.SidecarState sidecarState(FileFacts mainFile, boolean live)
       throws IOException {
     OpenFile wal = sidecars.get(CopyStore.WAL);

@@ -12,14 +12,19 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.OptionalLong;
 
-/** Disk admission: work starts only if all of it fits, with room to spare for everyone else. */
+/** Checks that a job fits on the disk before it starts, with free space left for other programs. */
 public final class DiskSpaceCheck {
   private static final long MIN_HEADROOM = 256L << 20;
   private static final long MAX_HEADROOM = 1L << 30;
 
   private DiskSpaceCheck() {}
 
-  /** {@code needs} are bytes by folder. Folders on one volume add up. */
+  /**
+   * Refuses unless every volume has room for its needs plus the headroom.
+   *
+   * @param needs the bytes needed in each folder; folders on the same volume are added up
+   * @param headroom the bytes to leave free, or empty for 2% of the volume, from 256 MiB to 1 GiB
+   */
   public static void require(Ports ports, Map<Path, Long> needs, OptionalLong headroom)
       throws Refusal, IOException {
     Map<Long, Path> folders = new LinkedHashMap<>();
@@ -48,7 +53,10 @@ public final class DiskSpaceCheck {
     }
   }
 
-  /** A damaged journal can claim any size for its database. */
+  /**
+   * Throws if one copy of this size would not fit in the workspace. An earlier check by file sizes
+   * is not enough, because a damaged journal can claim any size for its database.
+   */
   public static void requireOnce(Ports ports, Workspace workspace, long bytes) throws IOException {
     if (ports
         .lookup()

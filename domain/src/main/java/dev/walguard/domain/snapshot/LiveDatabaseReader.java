@@ -24,8 +24,9 @@ import java.util.Optional;
 import java.util.OptionalLong;
 
 /**
- * Reads a database that others may be using, with the locks that a reader takes but without SQLite.
- * So it works when the header is damaged, and never creates a sidecar or recovers a WAL.
+ * Reads a database that other processes may be using, with the locks that a SQLite reader takes but
+ * without SQLite. It therefore works when the header is damaged, and never creates a sidecar or
+ * recovers a WAL.
  */
 public final class LiveDatabaseReader implements SnapshotSource {
   private static final Duration TIMEOUT = Duration.ofSeconds(10);
@@ -33,13 +34,14 @@ public final class LiveDatabaseReader implements SnapshotSource {
   private static final int MIN_TRIES = 4;
 
   /**
-   * Work that is done again if the files changed. {@code live} if SQLite may open them as usual.
+   * A callback that reads the files, and is run again if they changed meanwhile. {@code live} is
+   * true if SQLite may open the files in the usual way.
    */
   public interface Reader<T> {
     T read(OpenFile main, boolean live) throws IOException;
   }
 
-  /** What must not change while the main file and the WAL are read. */
+  /** The facts that must stay the same while the main file and the WAL are read. */
   private record Stamp(Optional<FileId> main, long size, long modified, OptionalLong salts) {}
 
   private final Ports ports;
@@ -59,8 +61,8 @@ public final class LiveDatabaseReader implements SnapshotSource {
   }
 
   /**
-   * How SQLite can read the files for a {@link Reader}; empty where that would create, change or
-   * delete a sidecar.
+   * The mode in which a {@link Reader} may open the files with SQLite. Empty if any open would
+   * create, change or delete a sidecar.
    */
   public Optional<IntegrityChecker.Reading> inPlace(boolean live) throws IOException {
     if (live) {
@@ -95,7 +97,12 @@ public final class LiveDatabaseReader implements SnapshotSource {
         });
   }
 
-  /** {@code raw} readers need checkpoints held back; SQLite does that for itself. */
+  /**
+   * Runs a reader under the appropriate locks, and retries while the database is busy or changing.
+   *
+   * @param raw whether the reader reads bytes without SQLite. Checkpoints must then be blocked
+   *     here, whereas SQLite blocks them for its own readers
+   */
   public <T> T read(Progress progress, boolean raw, Reader<T> reader) throws Refusal, IOException {
     long start = ports.time().nanos();
     for (int tries = 0;
@@ -120,13 +127,15 @@ public final class LiveDatabaseReader implements SnapshotSource {
         hasWal()
             || ports.headers().database(main).filter(HeaderReader.DatabaseHeader::wal).isPresent();
     if (walMode && (others.isEmpty() || !hasSidecars())) {
-      // Our lock on a WAL database without its sidecars would look like a split to others.
+      // Take no lock. To other processes, a lock on a WAL database without its sidecars would look
+      // like a process that holds a deleted WAL.
       return others.equals(Optional.of(OpenFile.Lock.WRITE))
           ? Optional.empty()
           : unchanged(main, false, reader);
     }
     if (!walMode && !raw && ports.headers().database(main).isPresent()) {
-      // A waiting writer keeps SQLite's reader out, and a lock of ours would keep that writer out.
+      // Take no lock, to avoid a deadlock: a waiting writer blocks SQLite's reader, and a lock
+      // taken here would block that writer.
       return Optional.of(reader.read(main, true));
     }
     if (!main.tryLock(LockRange.SHARED, OpenFile.Lock.READ)) {
@@ -168,7 +177,10 @@ public final class LiveDatabaseReader implements SnapshotSource {
     }
   }
 
-  /** Frames that are added do no harm, but a WAL that starts again changes its salts. */
+  /**
+   * Takes the stamp. Appended frames do no harm and are ignored, but a restart of the WAL is
+   * detected by its new salts.
+   */
   private Stamp stamp(OpenFile main) throws IOException {
     FileFacts facts = main.facts();
     try (DatabaseFileSet parts = new DatabaseFileSet(ports, main, db.wal(), db.journal())) {

@@ -7,7 +7,10 @@ import dev.walguard.ports.fs.DatabaseFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 
-/** What a missing database would hold once it is created: nothing, or what its sidecars have. */
+/**
+ * Takes the snapshot of a database whose main file is missing. The snapshot is empty, or has the
+ * pages of the sidecars that were left behind.
+ */
 public final class MissingDatabaseSource implements SnapshotSource {
   private final Ports ports;
   private final DatabaseFiles db;

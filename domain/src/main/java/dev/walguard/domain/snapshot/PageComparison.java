@@ -31,7 +31,7 @@ public final class PageComparison {
     return pages;
   }
 
-  /** Reports each page of {@code one} that {@code other} lacks or has otherwise. */
+  /** Reports each page of {@code one} that is missing or different in {@code other}. */
   public static void differences(Bytes one, Bytes other, int pageSize, Difference difference)
       throws IOException {
     long size = one.size();

@@ -6,9 +6,12 @@ import dev.walguard.ports.fs.Bytes;
 import java.io.IOException;
 import java.util.Arrays;
 
-/** What the bytes at the end of every page, which SQLite leaves to extensions, are used for. */
+/**
+ * How a database uses the reserved bytes at the end of each page, which SQLite leaves to
+ * extensions.
+ */
 public enum ReservedBytes {
-  /** There are none, or they hold zeros. */
+  /** There are no reserved bytes, or they hold zeros. */
   UNUSED,
   /** They hold the checksums of SQLite's checksum VFS. */
   CHECKSUMS,
@@ -19,8 +22,9 @@ public enum ReservedBytes {
   private static final int SAMPLES = 200;
 
   /**
-   * One right checksum cannot be chance, however many others are wrong. Other bytes count only if
-   * most pages have them, because damage puts garbage there too.
+   * Samples the file's pages to find out how the reserved bytes are used. One correct checksum
+   * cannot be chance, however many others are wrong. Any other content counts only if most pages
+   * have it, because damage also puts garbage there.
    */
   public static ReservedBytes of(PageFiles images, Bytes file, Geometry geometry)
       throws IOException {

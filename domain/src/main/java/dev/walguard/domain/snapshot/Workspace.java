@@ -4,5 +4,7 @@ import dev.walguard.domain.Tools;
 import dev.walguard.model.Progress;
 import dev.walguard.ports.store.ScratchSpace;
 
-/** Where one job works on copies, and who follows it. */
+/**
+ * The temporary folder in which one job works on copies, with its tools and its progress callback.
+ */
 public record Workspace(Tools tools, ScratchSpace.Scratch scratch, Progress progress) {}

@@ -24,7 +24,10 @@ import java.util.Collection;
 import java.util.Optional;
 import java.util.function.Consumer;
 
-/** The jobs that can be done on one database. */
+/**
+ * Runs the jobs that work on one database: repair, recover, backup, restore, rescue, undo and
+ * accept-reset. Each method reports a failure as a {@link Refusal}.
+ */
 public final class DatabaseJobs {
   private final JobContext job;
 
@@ -59,8 +62,8 @@ public final class DatabaseJobs {
   }
 
   /**
-   * Rows that exist nowhere else matter more than spare room, so a rescue leaves none unless it is
-   * told to.
+   * Runs a rescue. Unless the options set a headroom, it may use all free disk space, because rows
+   * that exist nowhere else matter more than spare room.
    */
   public RescueReport rescue(RescueOptions options) throws Refusal {
     JobContext withoutHeadroom = job.withDefaultHeadroom(0);

@@ -1,4 +1,4 @@
-/** The entry point to the jobs that can be done on a database. */
+/** Provides the entry point to the jobs that work on one database. */
 @NullMarked
 package dev.walguard.domain.usecase;
 

@@ -39,7 +39,8 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 
 /**
- * A database to damage and a program to treat it. No test may leave a file open or scratch behind.
+ * A test fixture with a database to damage and a program to repair it. No test may leave a file
+ * open or a temporary folder behind.
  */
 public abstract class RepairCase {
   protected static final Path TEMPORARY = FakeScratchSpace.TEMPORARY;
