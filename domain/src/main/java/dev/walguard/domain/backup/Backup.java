@@ -52,9 +52,9 @@ public final class Backup {
 
   public CopyReport toSideFolder() throws Refusal, IOException {
     Ownership ownership = job.mainFile().ownership();
-    refuseSplit();
+    refuseIfCommitsAreMissing();
     if (job.options.dryRun()) {
-      return forecast();
+      return dryRun();
     }
     return JobLock.acquire(
             job.ports, job.db, ownership, JobLock.Kind.JOBS, job.options.lockWait(), job.progress)
@@ -64,7 +64,7 @@ public final class Backup {
   public CopyReport toFile(Path wanted) throws Refusal, IOException {
     Ownership ownership = job.mainFile().ownership();
     Path output = job.requireUnusedPath(wanted);
-    refuseSplit();
+    refuseIfCommitsAreMissing();
     List<Finding> notes = missingCommits();
     notes.addAll(
         describe(EmptiedCheck.of(job.ports, job.descriptorCache, job.db).find(job.progress)));
@@ -74,11 +74,11 @@ public final class Backup {
       if (!job.options.dryRun()) {
         scratch.publish(snapshot.file(), output, ownership);
       }
-      return done(output, snapshot, notes);
+      return announceAndReport(output, snapshot, notes);
     }
   }
 
-  private CopyReport forecast() throws Refusal, IOException {
+  private CopyReport dryRun() throws Refusal, IOException {
     List<Finding> notes = missingCommits();
     Optional<Emptied> loss =
         EmptiedCheck.of(job.ports, job.descriptorCache, job.db).find(job.progress);
@@ -89,7 +89,7 @@ public final class Backup {
       notes.addAll(describe(loss));
       notes.addAll(
           catalog.describeHolds(BackupRotation.add(catalog.completeIndex(job.progress), "", rows)));
-      return done(job.db.sideFolder(), snapshot, notes);
+      return announceAndReport(job.db.sideFolder(), snapshot, notes);
     }
   }
 
@@ -119,13 +119,13 @@ public final class Backup {
       // Rotate only if the snapshot is complete. One that lacks a retired generation's commits may
       // be worse than an older backup.
       if (notes.isEmpty()) {
-        Set<String> spared = new HashSet<>(Set.of(name));
-        loss.flatMap(Emptied::backup).ifPresent(spared::add);
-        catalog.rotate(index, job.options.keepBackups(), spared);
+        Set<String> exemptFromRotation = new HashSet<>(Set.of(name));
+        loss.flatMap(Emptied::backup).ifPresent(exemptFromRotation::add);
+        catalog.rotate(index, job.options.keepBackups(), exemptFromRotation);
       }
       notes.addAll(describe(loss));
       notes.addAll(catalog.describeHolds(index));
-      return done(copy, snapshot, notes);
+      return announceAndReport(copy, snapshot, notes);
     }
   }
 
@@ -190,12 +190,12 @@ public final class Backup {
    * Refuses while a process holds a deleted WAL, or after an unfinished checkpoint. The files at
    * the path then lack commits although they look sound.
    */
-  private void refuseSplit() throws Refusal, IOException {
+  private void refuseIfCommitsAreMissing() throws Refusal, IOException {
     new HolderSearch(job.ports, job.descriptorCache).refuseSplit(job.db);
     new RetiredWalResolver(job.ports, job.descriptorCache, job.db, event -> {}).check(false);
   }
 
-  private CopyReport done(Path copy, BackupSnapshot snapshot, List<Finding> notes) {
+  private CopyReport announceAndReport(Path copy, BackupSnapshot snapshot, List<Finding> notes) {
     boolean doubtful = !snapshot.doubts().isEmpty();
     List<Finding> findings = new ArrayList<>(snapshot.findings());
     if (doubtful) {

@@ -29,17 +29,17 @@ record BackupSnapshot(Path file, List<Finding> findings) {
    * @param consequence what a refusal means, such as "it was not restored"
    */
   static BackupSnapshot take(
-      Workspace workspace, DatabaseFiles db, LiveDatabaseReader reading, String consequence)
+      Workspace workspace, DatabaseFiles db, LiveDatabaseReader reader, String consequence)
       throws Refusal, IOException {
     try (ExaminedSnapshot examined =
-        ExaminedSnapshot.begin(workspace, db, reading, RecoverySources.NONE, false)) {
+        ExaminedSnapshot.begin(workspace, db, reader, RecoverySources.NONE, false)) {
       List<Finding> found = examined.findings();
       if (found.stream().anyMatch(Finding::isProblem)
           || found.stream().noneMatch(finding -> DOUBTFUL.contains(finding.kind()))) {
         examined.requireSound(consequence);
       }
       return new BackupSnapshot(
-          examined.snapshot(), found.stream().map(BackupSnapshot::weigh).toList());
+          examined.snapshot(), found.stream().map(BackupSnapshot::raiseDoubtToProblem).toList());
     }
   }
 
@@ -47,7 +47,7 @@ record BackupSnapshot(Path file, List<Finding> findings) {
     return findings.stream().filter(Finding::isProblem).toList();
   }
 
-  private static Finding weigh(Finding finding) {
+  private static Finding raiseDoubtToProblem(Finding finding) {
     return DOUBTFUL.contains(finding.kind())
         ? new Finding(
             Finding.Severity.PROBLEM,

@@ -77,10 +77,10 @@ public final class ResetAcceptance {
   void afterRestore(Path restored, Ownership ownership) {
     BestEffort.run(
         () -> {
-          if (hasOpenCase()) {
+          if (hasUnresolvedLoss()) {
             Optional<RowCounts> rows = backups.counter().countCopy(restored, Progress.NONE);
             if (rows.isPresent()) {
-              closeIfBack(rows.get(), ownership);
+              resolveIfDataIsBack(rows.get(), ownership);
             }
           }
         });
@@ -102,9 +102,9 @@ public final class ResetAcceptance {
           () -> {
             Optional<FileFacts> main = job.ports.lookup().stat(db.main());
             Optional<RowCounts> rows =
-                main.isPresent() && hasOpenCase() ? currentRows() : Optional.empty();
+                main.isPresent() && hasUnresolvedLoss() ? currentRows() : Optional.empty();
             if (rows.isPresent()) {
-              closeIfBack(rows.get(), main.get().ownership());
+              resolveIfDataIsBack(rows.get(), main.get().ownership());
             }
           });
     }
@@ -112,15 +112,17 @@ public final class ResetAcceptance {
   }
 
   private ResetReport accept(Ownership ownership) throws IOException {
-    Optional<Emptied> loss = openLoss();
+    Optional<Emptied> loss = unresolvedLoss();
     Optional<RowCounts> now = currentRows();
     List<Entry> index = new ArrayList<>(backups.completeIndex(job.progress));
     List<Path> released = new ArrayList<>();
     for (int i = 0; i < index.size(); i++) {
       Entry entry = index.get(i);
-      boolean wayBack = loss.flatMap(Emptied::backup).equals(Optional.of(entry.name()));
+      boolean containsLostData = loss.flatMap(Emptied::backup).equals(Optional.of(entry.name()));
       if (entry.hold() != Hold.RELEASED
-          && (entry.isHeld() || wayBack || now.filter(rows -> hasMore(entry, rows)).isPresent())) {
+          && (entry.isHeld()
+              || containsLostData
+              || now.filter(rows -> hasFarMoreData(entry, rows)).isPresent())) {
         index.set(i, entry.with(Hold.RELEASED));
         backups.find(entry.name()).ifPresent(released::add);
       }
@@ -149,7 +151,7 @@ public final class ResetAcceptance {
    * The loss to accept, if there is one. An unreadable record counts as a loss, so that it is
    * removed too.
    */
-  private Optional<Emptied> openLoss() throws IOException {
+  private Optional<Emptied> unresolvedLoss() throws IOException {
     try {
       emptied.recorded();
     } catch (IOException unreadable) {
@@ -162,17 +164,17 @@ public final class ResetAcceptance {
    * Whether a backup has so much more data than the database that it would raise the warning again,
    * or be held by the next rotation.
    */
-  private static boolean hasMore(Entry backup, RowCounts now) {
+  private static boolean hasFarMoreData(Entry backup, RowCounts now) {
     return !BackupRotation.collapse(backup, now).isEmpty()
         || (now.equals(RowCounts.NONE)
             && backup.rows().filter(rows -> !rows.isEmpty()).isPresent());
   }
 
-  private boolean hasOpenCase() throws IOException {
+  private boolean hasUnresolvedLoss() throws IOException {
     return emptied.recorded().isPresent() || backups.storedIndex().stream().anyMatch(Entry::isHeld);
   }
 
-  private void closeIfBack(RowCounts now, Ownership ownership) throws IOException {
+  private void resolveIfDataIsBack(RowCounts now, Ownership ownership) throws IOException {
     List<Entry> index = backups.storedIndex();
     List<Entry> after =
         index.stream()

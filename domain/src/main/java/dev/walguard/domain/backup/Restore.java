@@ -60,21 +60,22 @@ public final class Restore {
     return restore(source, file, backup, named.isEmpty());
   }
 
-  private CopyReport restore(Path source, Path file, FileFacts backup, boolean byDefault)
+  private CopyReport restore(Path source, Path file, FileFacts backup, boolean usesNewestBackup)
       throws Refusal, IOException {
     BackupCatalog backups = BackupCatalog.of(ports, db);
     RestoreSource rules = new RestoreSource(backups, ports.schemas(), ports.lookup(), db);
     List<String> tables = rules.currentTables();
     // Mention the held backups, because the newest backup may have been taken after the loss that
     // the user wants to reverse.
-    List<Finding> held = byDefault ? backups.describeHolds(backups.storedIndex()) : List.of();
+    List<Finding> held =
+        usesNewestBackup ? backups.describeHolds(backups.storedIndex()) : List.of();
     if (job.options.dryRun() || job.isMissing()) {
       // Check the backup first, so that a missing database is not created for an unusable backup.
       try (ScratchSpace.Scratch scratch =
           job.scratchIn(
               job.options.dryRun() ? job.temporaryFolder() : db.folder(), backup.size())) {
         List<Finding> notes =
-            rules.judge(
+            rules.checkRestorable(
                 source, snapshot(job.workspace(scratch), file), tables, job.options.acceptLoss());
         if (job.options.dryRun()) {
           notes.addAll(held);
@@ -87,7 +88,8 @@ public final class Restore {
         backup.size(),
         (locked, workspace) -> {
           BackupSnapshot snapshot = snapshot(workspace, file);
-          List<Finding> notes = rules.judge(source, snapshot, tables, job.options.acceptLoss());
+          List<Finding> notes =
+              rules.checkRestorable(source, snapshot, tables, job.options.acceptLoss());
           Path replaced = locked.forensicCopy(job.progress);
           job.replace(locked, snapshot.file(), replaced);
           new ResetAcceptance(job).afterRestore(snapshot.file(), locked.ownership());

@@ -45,7 +45,7 @@ final class RestoreSource {
    * Returns the findings to report about the backup. Refuses a backup without tables unless the
    * loss is accepted.
    */
-  List<Finding> judge(
+  List<Finding> checkRestorable(
       Path source, BackupSnapshot snapshot, List<String> currentTables, boolean acceptLoss)
       throws Refusal, IOException {
     List<Finding> findings = new ArrayList<>(snapshot.findings());

@@ -52,14 +52,14 @@ public final class Undo {
         ownership,
         incoming,
         (locked, workspace) -> {
-          Path copy = usable(locked.undoPoint().orElseThrow(this::nothingToUndo));
+          Path copy = requireUsable(locked.undoPoint().orElseThrow(this::nothingToUndo));
           try (PageFiles.PageFile main = ports.tools().images().open(copy.resolve(CopyStore.MAIN));
               DatabaseFileSet original = DatabaseFileSet.ofCopy(ports, main, copy)) {
             Path replaced = locked.forensicCopy(job.progress);
             List<Finding> notes = new ArrayList<>(locked.notes());
             // Do this before installing. Otherwise a kill in between would leave the rows only in a
             // capture that is marked as merged.
-            List<CaptureStore.Stored> reopened = reopenMerged(copy, ownership, notes);
+            List<CaptureStore.Stored> reopened = markCapturesWaitingAgain(copy, ownership, notes);
             InPlaceInstaller installer;
             try {
               installer =
@@ -107,14 +107,14 @@ public final class Undo {
                         return UndoPoints.chosen(ports, point, now);
                       }
                     });
-    return new CopyReport(db.main(), usable(copy), Optional.empty(), true, List.of());
+    return new CopyReport(db.main(), requireUsable(copy), Optional.empty(), true, List.of());
   }
 
   /**
    * Marks the captures of the merge that is being undone as waiting again, because their rows will
    * exist only in them. Returns those captures with their previous status.
    */
-  private List<CaptureStore.Stored> reopenMerged(
+  private List<CaptureStore.Stored> markCapturesWaitingAgain(
       Path undone, Ownership ownership, List<Finding> notes) {
     List<CaptureStore.Stored> reopened = new ArrayList<>();
     try {
@@ -147,11 +147,11 @@ public final class Undo {
     return RepairErrors.nothingToRestore(db, "repair or restore to undo");
   }
 
-  private Path usable(Path copy) throws Refusal, IOException {
+  private Path requireUsable(Path copy) throws Refusal, IOException {
     BackupCatalog.requireWhole(ports, copy);
     try (PageFiles.PageFile main = ports.tools().images().open(copy.resolve(CopyStore.MAIN));
-        DatabaseFileSet parts = DatabaseFileSet.ofCopy(ports, main, copy)) {
-      if (parts.content(true).size() == 0) {
+        DatabaseFileSet fileSet = DatabaseFileSet.ofCopy(ports, main, copy)) {
+      if (fileSet.content(true).size() == 0) {
         throw RepairErrors.empty(copy.resolve(CopyStore.MAIN));
       }
     }

@@ -65,19 +65,19 @@ public final class ContentCheck {
   }
 
   private interface Check {
-    IntegrityChecker.Inspection run(IntegrityChecker.Reading reading) throws IOException;
+    IntegrityChecker.Inspection run(IntegrityChecker.Reading reader) throws IOException;
   }
 
-  private static final String STRANDED =
+  private static final String STRANDED_SIDECAR_MESSAGE =
       "The file is empty, and SQLite would delete the WAL or journal beside it, which holds the database. Open it with nothing else; run: ";
-  private static final String SUPERSEDED =
+  private static final String SUPERSEDED_HEADER_MESSAGE =
       "The file's own first page is bad, but its WAL or journal has a sound one. That is no damage as long as they stay together, and the next program that opens and closes the database mends it.";
 
   private final Ports ports;
   private final DescriptorCache descriptorCache;
   private final DatabaseFiles db;
   private final Progress progress;
-  private final LiveDatabaseReader reading;
+  private final LiveDatabaseReader reader;
   private final boolean split;
 
   /**
@@ -96,7 +96,7 @@ public final class ContentCheck {
     this.descriptorCache = descriptorCache;
     this.db = db;
     this.progress = progress;
-    this.reading = new LiveDatabaseReader(ports, descriptorCache, db);
+    this.reader = new LiveDatabaseReader(ports, descriptorCache, db);
     this.split = split;
   }
 
@@ -105,13 +105,13 @@ public final class ContentCheck {
       return empty();
     }
     try {
-      Optional<IntegrityChecker.Inspection> quick =
-          inPlace(how -> ports.tools().integrityChecker().probe(db.main(), how))
+      Optional<IntegrityChecker.Inspection> probeResult =
+          inPlace(mode -> ports.tools().integrityChecker().probe(db.main(), mode))
               .filter(ContentCheck::isClean);
-      if (quick.isPresent()
-          && !quick.get().hasVirtualTables()
+      if (probeResult.isPresent()
+          && !probeResult.get().hasVirtualTables()
           && !mayHavePageChecksums()
-          && whole().filter(ContentCheck::isClean).isPresent()) {
+          && fullCheckInPlace().filter(ContentCheck::isClean).isPresent()) {
         return new Result(true, List.of());
       }
       return onCopyOrInPlace(workDir);
@@ -131,26 +131,27 @@ public final class ContentCheck {
   /** Runs only the checks whose duration does not grow with the size of the file. */
   public Result probe() throws IOException {
     try {
-      return inWords(
-          inPlace(how -> ports.tools().integrityChecker().probe(db.main(), how)), List.of());
+      return toResult(
+          inPlace(mode -> ports.tools().integrityChecker().probe(db.main(), mode)), List.of());
     } catch (Refusal busy) {
       return new Result(false, List.of(unchecked("the content", busy.explanation())));
     }
   }
 
   private Result onCopyOrInPlace(Optional<Path> workDir) throws Refusal, IOException {
-    String why;
+    String reason;
     try {
       return onCopy(workDir.orElse(ports.tools().scratches().temporaryFolder()));
     } catch (InterruptedIOException cancelled) {
       throw cancelled;
     } catch (IOException e) {
-      why = MessageText.reason(e) + ".";
+      reason = MessageText.reason(e) + ".";
     } catch (Refusal e) {
-      why = e.explanation();
+      reason = e.explanation();
     }
-    return inWords(
-        whole(), List.of(unchecked("what needs a private copy, such as full-text indexes", why)));
+    return toResult(
+        fullCheckInPlace(),
+        List.of(unchecked("what needs a private copy, such as full-text indexes", reason)));
   }
 
   private Result onCopy(Path folder) throws Refusal, IOException {
@@ -163,16 +164,18 @@ public final class ContentCheck {
       RecoverySources sources =
           new RecoverySourceLoader(ports, descriptorCache, workspace, db).schemas(Optional.empty());
       try (ExaminedSnapshot examined =
-          ExaminedSnapshot.begin(workspace, db, reading, sources, true)) {
+          ExaminedSnapshot.begin(workspace, db, reader, sources, true)) {
         List<Finding> findings = new ArrayList<>(examined.findings());
         Path recoverTo = recoveryOutput();
         Optional<String> cure = examined.nextCommand(recoverTo);
         if (findings.stream().noneMatch(Finding::isProblem)) {
           if (new StrandedSidecars(ports, descriptorCache).find(db).isPresent()) {
             cure = Optional.of(RepairErrors.recoverCommand(db.main(), recoverTo));
-            findings.add(Finding.problem(Finding.Kind.STRANDED_SIDECAR, STRANDED + cure.get()));
+            findings.add(
+                Finding.problem(
+                    Finding.Kind.STRANDED_SIDECAR, STRANDED_SIDECAR_MESSAGE + cure.get()));
           } else if (examined.checked() && !examined.empty() && lacksHeader()) {
-            findings.add(Finding.note(Finding.Kind.SUPERSEDED_HEADER, SUPERSEDED));
+            findings.add(Finding.note(Finding.Kind.SUPERSEDED_HEADER, SUPERSEDED_HEADER_MESSAGE));
           }
         }
         return new Result(examined.checked(), findings, cure, false);
@@ -204,9 +207,9 @@ public final class ContentCheck {
                     "The file is empty: either a new database, or one that was cut to nothing.")));
   }
 
-  private Optional<IntegrityChecker.Inspection> whole() throws Refusal, IOException {
+  private Optional<IntegrityChecker.Inspection> fullCheckInPlace() throws Refusal, IOException {
     progress.step("checking", 0, 0);
-    return inPlace(how -> ports.tools().integrityChecker().inspect(db.main(), how, progress));
+    return inPlace(mode -> ports.tools().integrityChecker().inspect(db.main(), mode, progress));
   }
 
   /**
@@ -214,16 +217,18 @@ public final class ContentCheck {
    * because opening the file would create, change or delete a sidecar.
    */
   private Optional<IntegrityChecker.Inspection> inPlace(Check check) throws Refusal, IOException {
-    return reading.read(
+    return reader.read(
         progress,
         false,
         (main, live) -> {
-          if (split || ports.headers().database(main).isEmpty() || outgrowsItsHeader(main)) {
+          if (split
+              || ports.headers().database(main).isEmpty()
+              || isLongerThanHeaderDeclares(main)) {
             return Optional.<IntegrityChecker.Inspection>empty();
           }
-          Optional<IntegrityChecker.Reading> how = reading.inPlace(live);
-          return how.isPresent()
-              ? Optional.of(check.run(how.get()))
+          Optional<IntegrityChecker.Reading> mode = reader.inPlace(live);
+          return mode.isPresent()
+              ? Optional.of(check.run(mode.get()))
               : Optional.<IntegrityChecker.Inspection>empty();
         });
   }
@@ -231,7 +236,7 @@ public final class ContentCheck {
   /**
    * Whether the file is longer than its header declares. SQLite would not check the extra pages.
    */
-  private boolean outgrowsItsHeader(OpenFile main) throws IOException {
+  private boolean isLongerThanHeaderDeclares(OpenFile main) throws IOException {
     FileHeader header = ports.tools().images().header(main);
     long declared = (long) header.pageCount() * header.pageSize();
     return ports.lookup().size(db.wal()) == 0
@@ -240,7 +245,7 @@ public final class ContentCheck {
         && main.size() > declared;
   }
 
-  private static Result inWords(
+  private static Result toResult(
       Optional<IntegrityChecker.Inspection> inspection, List<Finding> notes) {
     List<Finding> findings = new ArrayList<>(notes);
     inspection.ifPresent(
@@ -278,8 +283,8 @@ public final class ContentCheck {
     return inspection.complaints().isEmpty() && inspection.unchecked().isEmpty();
   }
 
-  private static Finding unchecked(String what, String why) {
-    return Finding.note(Finding.Kind.UNCHECKED, "Could not check " + what + ": " + why);
+  private static Finding unchecked(String what, String reason) {
+    return Finding.note(Finding.Kind.UNCHECKED, "Could not check " + what + ": " + reason);
   }
 
   private Path recoveryOutput() throws IOException {

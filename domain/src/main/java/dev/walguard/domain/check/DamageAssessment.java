@@ -41,7 +41,7 @@ public final class DamageAssessment implements AutoCloseable {
     VERIFYING
   }
 
-  private static final Pattern LATER_FULL_TEXT =
+  private static final Pattern NEWER_FULL_TEXT_FORMAT =
       Pattern.compile("invalid fts5 file format|unrecognized (option|parameter)");
 
   public final Path file;
@@ -56,7 +56,7 @@ public final class DamageAssessment implements AutoCloseable {
   public final Set<String> rtrees = new LinkedHashSet<>();
   public final List<Finding> wrongChecksums = new ArrayList<>();
   private final List<Finding> complaints = new ArrayList<>();
-  private final Set<SchemaReader.VirtualTable> judgedFullText = new HashSet<>();
+  private final Set<SchemaReader.VirtualTable> reportedFullText = new HashSet<>();
   private boolean pagesWrong;
 
   private DamageAssessment(Workspace workspace, Path file, FileAnalysis analysis)
@@ -78,22 +78,22 @@ public final class DamageAssessment implements AutoCloseable {
               .integrityChecker()
               .inspect(file, IntegrityChecker.Reading.COPY, workspace.progress());
         };
-    try (Workers.Pending<IntegrityChecker.Inspection> early =
+    try (Workers.Pending<IntegrityChecker.Inspection> parallelCheck =
         depth == Depth.VERIFYING ? workspace.tools().workers().start(check) : null) {
       FileAnalysis analysis = FileAnalysis.of(workspace, file, sources);
       try {
         DamageAssessment assessment = new DamageAssessment(workspace, file, analysis);
         assessment.checkPageChecksums(workspace.tools().images());
-        if (early != null) {
+        if (parallelCheck != null) {
           // Sync the copy now: SQLite's check takes far longer than the page analysis, and leaves
           // the disk idle.
           workspace.scratch().flush(file);
         }
         if (assessment.sqliteCanHelp(depth)) {
-          assessment.addComplaint(early == null ? check.call() : early.join());
+          assessment.addComplaints(parallelCheck == null ? check.call() : parallelCheck.join());
           assessment.checkFullText(workspace);
         }
-        assessment.conclude();
+        assessment.collectFindingsAndSteps();
         return assessment;
       } catch (IOException | RuntimeException e) {
         analysis.close();
@@ -127,12 +127,12 @@ public final class DamageAssessment implements AutoCloseable {
     return opens && (depth == Depth.THOROUGH || !pagesAreDamaged());
   }
 
-  private void checkPageChecksums(PageFiles images) throws IOException {
+  private void checkPageChecksums(PageFiles pageFiles) throws IOException {
     if (origin.reservedBytes() != ReservedBytes.CHECKSUMS) {
       return;
     }
     for (PagesOfOwner wrong :
-        analysis.pagesFailing(page -> ReservedBytes.hasRightChecksum(images, page))) {
+        analysis.pagesFailing(page -> ReservedBytes.hasRightChecksum(pageFiles, page))) {
       String message =
           "The checksum is wrong on %s of %s, first on page %d, so SQLite's checksum VFS will not read there. Either bytes were changed, or a SQLite without that VFS wrote them.%s"
               .formatted(
@@ -149,7 +149,7 @@ public final class DamageAssessment implements AutoCloseable {
     List<SchemaReader.VirtualTable> tables =
         analysis.virtualTables().stream().filter(SchemaReader.VirtualTable::fullText).toList();
     if (!tables.isEmpty()) {
-      addComplaint(
+      addComplaints(
           workspace.tools().integrityChecker().inspectFullText(file, tables, workspace.progress()));
     }
     for (SchemaReader.VirtualTable table : analysis.virtualTables()) {
@@ -167,34 +167,35 @@ public final class DamageAssessment implements AutoCloseable {
     }
   }
 
-  private void addComplaint(IntegrityChecker.Inspection inspection) throws IOException {
+  private void addComplaints(IntegrityChecker.Inspection inspection) throws IOException {
     boolean explained = pagesAreDamaged();
     inspection.unchecked().forEach(what -> complaints.add(unchecked(what)));
     for (IntegrityChecker.Complaint complaint : inspection.complaints()) {
       switch (complaint.topic()) {
-        case INDEX -> staleIndex(complaint);
-        case RULE -> brokenRule(complaint);
+        case INDEX -> addStaleIndex(complaint);
+        case RULE -> addConstraintViolation(complaint);
         case FULL_TEXT -> {
           for (SchemaReader.VirtualTable table : analysis.virtualTables()) {
             if (table.fullText() && table.name().equals(complaint.object())) {
-              damagedFullText(table, complaint);
+              addDamagedFullText(table, complaint);
             }
           }
         }
         case ROUNDING -> complaints.add(VersionDifferences.roundingNote(complaint.object()));
-        case RTREE -> damagedRtree(complaint.object());
-        case PAGES -> damagedPages(complaint, explained);
+        case RTREE -> addDamagedRtree(complaint.object());
+        case PAGES -> addDamagedPages(complaint, explained);
       }
     }
   }
 
-  private void staleIndex(IntegrityChecker.Complaint complaint) throws IOException {
-    Optional<RecordLayout> table = shape(complaint.object()).flatMap(index -> shape(index.table()));
-    if (table.filter(shape -> analysis.isBroken(shape.name())).isPresent()) {
+  private void addStaleIndex(IntegrityChecker.Complaint complaint) throws IOException {
+    Optional<RecordLayout> table =
+        layoutOf(complaint.object()).flatMap(index -> layoutOf(index.table()));
+    if (table.filter(layout -> analysis.isBroken(layout.name())).isPresent()) {
       return;
     }
     if (versionDifferences.explainIndex(complaint.object())) {
-      computedDifferently("index " + complaint.object());
+      addVersionDifferenceNote("index " + complaint.object());
       return;
     }
     table.ifPresent(suspectTables::add);
@@ -211,17 +212,17 @@ public final class DamageAssessment implements AutoCloseable {
             !complaint.text().startsWith("non-unique")));
   }
 
-  private void brokenRule(IntegrityChecker.Complaint complaint) {
+  private void addConstraintViolation(IntegrityChecker.Complaint complaint) {
     Optional<RecordLayout> table =
-        shape(complaint.object())
+        layoutOf(complaint.object())
             .or(
                 () ->
                     analysis.shapes().stream()
                         .filter(
-                            shape ->
-                                shape.kind() != RecordLayout.Kind.INDEX
-                                    && complaint.object().startsWith(shape.name() + "."))
-                        .max(Comparator.comparingInt(shape -> shape.name().length())));
+                            layout ->
+                                layout.kind() != RecordLayout.Kind.INDEX
+                                    && complaint.object().startsWith(layout.name() + "."))
+                        .max(Comparator.comparingInt(layout -> layout.name().length())));
     table.ifPresent(suspectTables::add);
     complaints.add(
         Finding.damage(
@@ -231,15 +232,16 @@ public final class DamageAssessment implements AutoCloseable {
             false));
   }
 
-  private void damagedFullText(
+  private void addDamagedFullText(
       SchemaReader.VirtualTable table, IntegrityChecker.Complaint complaint) throws IOException {
-    if (table.content().filter(analysis::isBroken).isPresent() || !judgedFullText.add(table)) {
+    if (table.content().filter(analysis::isBroken).isPresent() || !reportedFullText.add(table)) {
       return;
     }
     boolean laterFormat =
-        analysis.versions().writerIsNewer() && LATER_FULL_TEXT.matcher(complaint.text()).find();
+        analysis.versions().writerIsNewer()
+            && NEWER_FULL_TEXT_FORMAT.matcher(complaint.text()).find();
     if (laterFormat || versionDifferences.explainFullText(table)) {
-      computedDifferently("full-text index " + table.name());
+      addVersionDifferenceNote("full-text index " + table.name());
       return;
     }
     String message =
@@ -267,7 +269,7 @@ public final class DamageAssessment implements AutoCloseable {
     }
   }
 
-  private void computedDifferently(String what) {
+  private void addVersionDifferenceNote(String what) {
     SqliteVersions versions = analysis.versions();
     complaints.add(
         Finding.note(
@@ -276,7 +278,7 @@ public final class DamageAssessment implements AutoCloseable {
                 .formatted(what, versions.writerName(), versions.ownName())));
   }
 
-  private void damagedRtree(String table) {
+  private void addDamagedRtree(String table) {
     rtrees.add(table);
     complaints.add(
         new Finding(
@@ -287,14 +289,14 @@ public final class DamageAssessment implements AutoCloseable {
             Finding.Remedy.UNKNOWN));
   }
 
-  private void damagedPages(IntegrityChecker.Complaint complaint, boolean explained) {
+  private void addDamagedPages(IntegrityChecker.Complaint complaint, boolean explained) {
     Optional<SchemaReader.VirtualTable> virtual =
         analysis.virtualTables().stream()
             .filter(table -> table.name().equals(complaint.object()))
             .findFirst();
     // A full-text table's own check will say what is wrong with it.
     if (virtual.filter(SchemaReader.VirtualTable::rtree).isPresent()) {
-      damagedRtree(complaint.object());
+      addDamagedRtree(complaint.object());
     } else if (!explained && virtual.filter(SchemaReader.VirtualTable::fullText).isEmpty()) {
       pagesWrong = true;
       boolean bookkeeping =
@@ -311,7 +313,7 @@ public final class DamageAssessment implements AutoCloseable {
     }
   }
 
-  private void conclude() {
+  private void collectFindingsAndSteps() {
     findings.addAll(analysis.damageReporter().findings());
     findings.addAll(complaints.stream().distinct().filter(this::addsToFindings).toList());
     findings.addAll(wrongChecksums);
@@ -357,8 +359,8 @@ public final class DamageAssessment implements AutoCloseable {
     }
   }
 
-  private Optional<RecordLayout> shape(String name) {
-    return analysis.shapes().stream().filter(shape -> shape.name().equals(name)).findFirst();
+  private Optional<RecordLayout> layoutOf(String name) {
+    return analysis.shapes().stream().filter(layout -> layout.name().equals(name)).findFirst();
   }
 
   static Finding unchecked(String what) {

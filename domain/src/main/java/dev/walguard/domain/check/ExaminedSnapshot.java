@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * the database.
  */
 public final class ExaminedSnapshot implements AutoCloseable {
-  private static final String SHORTENED =
+  private static final String LINE_ENDS_REMOVED_MESSAGE =
       "Bytes are missing from the middle of the file. Its line ends were probably converted from CR LF to LF, as by a transfer in text mode. That cannot be reversed: copy the original again, in binary mode.";
 
   private final Workspace workspace;
@@ -35,7 +35,7 @@ public final class ExaminedSnapshot implements AutoCloseable {
   private @Nullable DamageAssessment assessment;
   private @Nullable FileAnalysis backup;
   private Optional<Finding> unreadable = Optional.empty();
-  private Optional<Finding> sidecar = Optional.empty();
+  private Optional<Finding> sidecarFinding = Optional.empty();
   private Optional<Finding> extracted = Optional.empty();
   private Optional<ForeignFormat> foreignFormat = Optional.empty();
   private final List<String> doubts = new ArrayList<>();
@@ -189,16 +189,16 @@ public final class ExaminedSnapshot implements AutoCloseable {
       SnapshotSource snapshots, RecoverySources sources, DamageAssessment.Depth depth)
       throws Refusal, IOException {
     SnapshotSource.SidecarState sidecarState = snapshots.sidecarState();
-    Optional<Path> inner;
+    Optional<Path> extractedFile;
     try (PageFiles.PageFile image = workspace.tools().images().open(snapshot)) {
       if (image.size() == 0) {
         return;
       }
-      inner = examineOrExtract(image, sources, depth);
+      extractedFile = examineOrExtract(image, sources, depth);
     }
-    if (inner.isPresent()) {
+    if (extractedFile.isPresent()) {
       workspace.scratch().discard(snapshot);
-      snapshot = inner.get();
+      snapshot = extractedFile.get();
       examineSnapshot(sources, depth);
       if (sidecarState.wal() || sidecarState.journal()) {
         doubts.add(
@@ -215,7 +215,7 @@ public final class ExaminedSnapshot implements AutoCloseable {
             && (assessment.pagesAreDamaged() || !assessment.staleIndexes.isEmpty());
     if ((broken || suspect)
         && (sidecarState.wal() || sidecarState.journal())
-        && isSoundAlone(snapshots)) {
+        && switchToMainFileIfSound(snapshots)) {
       noteSidecar(
           sidecarState.wal() ? Finding.Kind.STALE_WAL : Finding.Kind.STALE_JOURNAL,
           broken && !sidecarState.journal(),
@@ -238,18 +238,18 @@ public final class ExaminedSnapshot implements AutoCloseable {
    */
   private Optional<Path> examineOrExtract(
       Bytes file, RecoverySources sources, DamageAssessment.Depth depth) throws IOException {
-    PageFiles images = workspace.tools().images();
-    Optional<RestoredLineEnds> restored = RestoredLineEnds.of(images, file);
+    PageFiles pageFiles = workspace.tools().images();
+    Optional<RestoredLineEnds> restored = RestoredLineEnds.of(pageFiles, file);
     if (restored.isPresent()) {
-      return Optional.of(extract(Extraction.of(restored.get(), images)));
+      return Optional.of(extract(Extraction.of(restored.get(), pageFiles)));
     }
     Optional<ForeignFormat> format = ForeignFormat.of(file);
-    Optional<EmbeddedDatabase> embedded = EmbeddedDatabase.find(images, file);
+    Optional<EmbeddedDatabase> embedded = EmbeddedDatabase.find(pageFiles, file);
     boolean inArchive = embedded.isPresent() && format.filter(ForeignFormat::isArchive).isPresent();
     if (!inArchive && embedded.filter(EmbeddedDatabase::certain).isEmpty()) {
       examineSnapshot(sources, depth);
-      if (RestoredLineEnds.seemShortened(images, file)) {
-        findings.add(Finding.note(Finding.Kind.TRUNCATED, SHORTENED));
+      if (RestoredLineEnds.seemShortened(pageFiles, file)) {
+        findings.add(Finding.note(Finding.Kind.TRUNCATED, LINE_ENDS_REMOVED_MESSAGE));
       }
       if (unreadable.isEmpty() || (embedded.isEmpty() && format.isEmpty())) {
         return Optional.empty();
@@ -289,33 +289,33 @@ public final class ExaminedSnapshot implements AutoCloseable {
   }
 
   private void noteSidecar(Finding.Kind kind, boolean lossless, String message) {
-    sidecar = Optional.of(Finding.damage(kind, "", message, lossless));
-    findings.add(0, sidecar.get());
+    sidecarFinding = Optional.of(Finding.damage(kind, "", message, lossless));
+    findings.add(0, sidecarFinding.get());
   }
 
   /**
    * Returns whether the main file is sound without its sidecars. If it is, it replaces the
    * snapshot.
    */
-  private boolean isSoundAlone(SnapshotSource snapshots) throws Refusal, IOException {
+  private boolean switchToMainFileIfSound(SnapshotSource snapshots) throws Refusal, IOException {
     Path alone = snapshots.take(workspace, false);
     try {
-      DamageAssessment without =
+      DamageAssessment withoutSidecars =
           DamageAssessment.of(
               workspace, alone, RecoverySources.NONE, DamageAssessment.Depth.AS_NEEDED);
-      if (without.problems().isEmpty() && !without.analysis.objects().isEmpty()) {
+      if (withoutSidecars.problems().isEmpty() && !withoutSidecars.analysis.objects().isEmpty()) {
         close();
         workspace.scratch().discard(snapshot);
         snapshot = alone;
-        assessment = without;
+        assessment = withoutSidecars;
         this.alone = true;
         unreadable = Optional.empty();
         findings.clear();
 
-        findings.addAll(without.findings);
+        findings.addAll(withoutSidecars.findings);
         return true;
       }
-      without.close();
+      withoutSidecars.close();
     } catch (FileAnalysis.Unreadable e) {
       // The main file is no better alone.
     }
@@ -323,11 +323,11 @@ public final class ExaminedSnapshot implements AutoCloseable {
     return false;
   }
 
-  private void compareWithBackup(DamageAssessment start, Path file, boolean fill)
+  private void compareWithBackup(DamageAssessment damage, Path file, boolean fill)
       throws Refusal, IOException {
     try {
       backup = FileAnalysis.of(workspace, file, RecoverySources.NONE);
-      start.analysis.compareWith(backup, fill);
+      damage.analysis.compareWith(backup, fill);
     } catch (FileAnalysis.Unreadable e) {
       // An unreadable backup stops the repair only if the user asked to fill rows from it.
       if (fill) {
@@ -350,11 +350,11 @@ public final class ExaminedSnapshot implements AutoCloseable {
 
   /** Hands the assessment of a damaged snapshot over to a repair, which then has to close it. */
   public RepairInput handOver(RecoverySources sources) throws Refusal, IOException {
-    DamageAssessment start = Objects.requireNonNull(assessment);
+    DamageAssessment damage = Objects.requireNonNull(assessment);
     if (sources.backup().isPresent()) {
-      compareWithBackup(start, sources.backup().get(), sources.fillFromBackup());
+      compareWithBackup(damage, sources.backup().get(), sources.fillFromBackup());
     }
     assessment = null;
-    return new RepairInput(start, sidecar, extracted.isPresent(), List.copyOf(doubts));
+    return new RepairInput(damage, sidecarFinding, extracted.isPresent(), List.copyOf(doubts));
   }
 }

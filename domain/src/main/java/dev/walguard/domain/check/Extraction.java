@@ -25,10 +25,10 @@ record Extraction(Bytes content, String cause, boolean exact) {
         true);
   }
 
-  static Extraction of(RestoredLineEnds database, PageFiles images) throws IOException {
+  static Extraction of(RestoredLineEnds database, PageFiles pageFiles) throws IOException {
     return new Extraction(
         database,
         "The line ends in this database were converted from LF to CR LF, as by a transfer in text mode, so SQLite cannot read it.",
-        database.isExact(images));
+        database.isExact(pageFiles));
   }
 }

@@ -15,17 +15,17 @@ import java.nio.file.Path;
  * are read before a copy is changed, and applied again afterwards.
  */
 public record FileOrigin(int libraryVersion, Geometry geometry, ReservedBytes reservedBytes) {
-  public static FileOrigin of(PageFiles images, Path file) throws IOException {
-    try (PageFiles.PageFile image = images.open(file)) {
-      return of(images, image, images.header(image));
+  public static FileOrigin of(PageFiles pageFiles, Path file) throws IOException {
+    try (PageFiles.PageFile image = pageFiles.open(file)) {
+      return of(pageFiles, image, pageFiles.header(image));
     }
   }
 
-  static FileOrigin of(PageFiles images, Bytes file, FileHeader header) throws IOException {
+  static FileOrigin of(PageFiles pageFiles, Bytes file, FileHeader header) throws IOException {
     return new FileOrigin(
         header.libraryVersion(),
         header.geometry(),
-        ReservedBytes.of(images, file, header.geometry()));
+        ReservedBytes.of(pageFiles, file, header.geometry()));
   }
 
   /** Whether the application will accept pages that walguard has changed. */
@@ -37,16 +37,16 @@ public record FileOrigin(int libraryVersion, Geometry geometry, ReservedBytes re
    * Restores the library version and the page checksums. The application's version is kept because
    * it is the only evidence of which SQLite computed the indexes.
    */
-  public void applyTo(PageFiles images, Path file, Progress progress) throws IOException {
+  public void applyTo(PageFiles pageFiles, Path file, Progress progress) throws IOException {
     FileHeader header;
-    try (PageFiles.PageFile image = images.open(file)) {
-      header = images.header(image);
+    try (PageFiles.PageFile image = pageFiles.open(file)) {
+      header = pageFiles.header(image);
     }
     if (header.libraryVersion() != libraryVersion) {
-      images.writeHeader(file, header.toBuilder().libraryVersion(libraryVersion).build());
+      pageFiles.writeHeader(file, header.toBuilder().libraryVersion(libraryVersion).build());
     }
     if (reservedBytes == ReservedBytes.CHECKSUMS) {
-      images.writeChecksums(file, geometry.pageSize(), progress);
+      pageFiles.writeChecksums(file, geometry.pageSize(), progress);
     }
   }
 }

@@ -41,7 +41,7 @@ public final class RecoverySourceLoader {
   private final Workspace workspace;
   private final DatabaseFiles db;
   private final List<SchemaSource> schemaSources = new ArrayList<>();
-  private final List<SchemaMap> headers = new ArrayList<>();
+  private final List<SchemaMap> schemaMaps = new ArrayList<>();
 
   public RecoverySourceLoader(
       Ports ports, DescriptorCache descriptorCache, Workspace workspace, DatabaseFiles db) {
@@ -70,7 +70,7 @@ public final class RecoverySourceLoader {
       // The repair can go on without the schema of an unreadable backup.
     }
     return new RecoverySources(
-        headers.stream().findFirst(),
+        schemaMaps.stream().findFirst(),
         List.copyOf(schemaSources),
         Optional.empty(),
         false,
@@ -169,9 +169,10 @@ public final class RecoverySourceLoader {
    * output.
    */
   private static String decode(byte[] bytes) throws CharacterCodingException {
-    boolean marked = bytes.length >= 2 && (bytes[0] & 0xfe) == 0xfe && (bytes[1] & 0xfe) == 0xfe;
+    boolean hasByteOrderMark =
+        bytes.length >= 2 && (bytes[0] & 0xfe) == 0xfe && (bytes[1] & 0xfe) == 0xfe;
     String text =
-        (marked ? StandardCharsets.UTF_16 : UTF_8)
+        (hasByteOrderMark ? StandardCharsets.UTF_16 : UTF_8)
             .newDecoder()
             .decode(ByteBuffer.wrap(bytes))
             .toString();
@@ -180,6 +181,6 @@ public final class RecoverySourceLoader {
 
   private void add(String source, SchemaMap map, SchemaSource.Origin origin) {
     schemaSources.add(new SchemaSource(source, map.rows(), origin));
-    headers.add(map);
+    schemaMaps.add(map);
   }
 }

@@ -21,11 +21,14 @@ import java.util.Optional;
  * kept out of rotation because of that.
  *
  * @param wayBack the command that restores the lost data
- * @param wantedBackup whether there is a backup that the user has not given up
- * @param newestWillDo whether a restore should use the newest backup
+ * @param hasWantedBackup whether there is a backup that the user has not given up
+ * @param shouldRestoreNewest whether a restore should use the newest backup
  */
 record BackupFindings(
-    List<Finding> findings, Optional<String> wayBack, boolean wantedBackup, boolean newestWillDo) {
+    List<Finding> findings,
+    Optional<String> wayBack,
+    boolean hasWantedBackup,
+    boolean shouldRestoreNewest) {
   /**
    * Reads the side folder, and the database too if SQLite may open it.
    *

@@ -44,7 +44,7 @@ public final class Doctor {
   public Diagnosis diagnose(DatabaseFiles db, Optional<Path> workDir) throws Refusal, IOException {
     Optional<FileFacts> main = ports.lookup().stat(db.main());
 
-    EnvironmentCheck surroundings = new EnvironmentCheck(ports, db);
+    EnvironmentCheck environment = new EnvironmentCheck(ports, db);
     Holders holders = new HolderSearch(ports, descriptorCache).find(db);
     LostFiles lost = lostFiles(db, holders, main.isEmpty());
     List<Finding> findings = new ArrayList<>(lost.findings());
@@ -62,7 +62,7 @@ public final class Doctor {
     ImmutableDiagnosis.Builder diagnosis =
         describe(db).holders(holders).checked(false).walMode(false);
     if (main.isEmpty()) {
-      findings.addAll(withoutMainFile(db, findings, backups.wantedBackup(), lost.hasRows()));
+      findings.addAll(withoutMainFile(db, findings, backups.hasWantedBackup(), lost.hasRows()));
     } else {
       try (DescriptorCache.Lease lease = descriptorCache.lease(ports, db.main(), false)) {
         Optional<HeaderReader.DatabaseHeader> header = ports.headers().database(lease.file());
@@ -72,8 +72,8 @@ public final class Doctor {
         content = new TrialRepair(ports, descriptorCache, db, progress).addTo(content, workDir);
         diagnosis.walMode(walMode).checked(content.checked());
         findings.addAll(content.findings());
-        findings.addAll(surroundings.rights(main.get()));
-        findings.addAll(surroundings.volume(walMode));
+        findings.addAll(environment.permissionFindings(main.get()));
+        findings.addAll(environment.volumeFindings(walMode));
       }
     }
     if (backups.emptied()) {
@@ -156,7 +156,7 @@ public final class Doctor {
       BackupFindings backups,
       ContentCheck.Result content) {
     return lost.rescueCommand()
-        .or(() -> NextStep.after(db, findings, backups.newestWillDo(), content))
+        .or(() -> NextStep.after(db, findings, backups.shouldRestoreNewest(), content))
         .or(backups::wayBack);
   }
 
@@ -176,7 +176,7 @@ public final class Doctor {
    * nothing behind.
    */
   private List<Finding> withoutMainFile(
-      DatabaseFiles db, List<Finding> soFar, boolean hasBackup, boolean canBeRescued)
+      DatabaseFiles db, List<Finding> earlierFindings, boolean hasBackup, boolean canBeRescued)
       throws Refusal, IOException {
     if (!canBeRescued && new StrandedSidecars(ports, descriptorCache).find(db).isPresent()) {
       return List.of(
@@ -184,7 +184,7 @@ public final class Doctor {
               Finding.Kind.STRANDED_SIDECAR,
               "The file is missing, and its WAL or journal is still there. Put the file back before anything opens this path, or SQLite will delete them."));
     }
-    if (soFar.stream().noneMatch(Finding::isProblem) && !hasBackup) {
+    if (earlierFindings.stream().noneMatch(Finding::isProblem) && !hasBackup) {
       throw GuardErrors.noSuchFile(db.main());
     }
     return List.of(Finding.problem(Finding.Kind.MISSING, "The file is missing."));

@@ -30,7 +30,7 @@ final class EnvironmentCheck {
    * Checks permissions and hard links. A read-only database may be deliberate, so its obstacles are
    * notes. A writable one with unwritable sidecars is a problem.
    */
-  List<Finding> rights(FileFacts main) throws IOException {
+  List<Finding> permissionFindings(FileFacts main) throws IOException {
     List<Finding> findings = new ArrayList<>();
     boolean meantForWriting = ports.lookup().access(db.main()).writable();
     for (String obstacle : Permissions.obstacles(ports, db, meantForWriting)) {
@@ -50,7 +50,7 @@ final class EnvironmentCheck {
     return findings;
   }
 
-  List<Finding> volume(boolean walMode) throws IOException {
+  List<Finding> volumeFindings(boolean walMode) throws IOException {
     List<Finding> findings = new ArrayList<>();
     Optional<Mounts.Mount> mount = ports.mounts().of(db.main());
     if (mount.isEmpty()) {

@@ -27,7 +27,7 @@ final class HeldCopies {
   HeldCopies(
       FileLookup lookup,
       OpenFiles files,
-      WalReader frames,
+      WalReader walReader,
       List<Holder> holders,
       List<RetiredGeneration> saved) {
     this.holders = holders;
@@ -40,7 +40,7 @@ final class HeldCopies {
                     .stat(lost.descriptor())
                     .ifPresent(file -> match(lost, saved, copy -> isCopyOf(file, copy))));
       } else if (lost.role() == Holder.Role.WAL) {
-        BestEffort.run(() -> matchWal(files, frames, lost, saved));
+        BestEffort.run(() -> matchWal(files, walReader, lost, saved));
       }
     }
   }
@@ -70,10 +70,10 @@ final class HeldCopies {
   }
 
   private void matchWal(
-      OpenFiles files, WalReader frames, Holder lost, List<RetiredGeneration> saved)
+      OpenFiles files, WalReader walReader, Holder lost, List<RetiredGeneration> saved)
       throws IOException {
     try (OpenFile wal = files.open(lost.descriptor(), false)) {
-      WalReader.Log log = frames.read(wal);
+      WalReader.Log log = walReader.read(wal);
       if (log.commits() == 0) {
         withoutCommits.add(lost);
       } else {

@@ -38,10 +38,10 @@ final class HolderFindings {
     List<Finding> findings = new ArrayList<>();
     for (long pid : ofPrograms.stream().map(Holder::pid).distinct().toList()) {
       findings.add(
-          describe(gravest(ofPrograms.stream().filter(held -> held.pid() == pid).toList())));
+          describe(mostSerious(ofPrograms.stream().filter(held -> held.pid() == pid).toList())));
     }
     if (ofPrograms.isEmpty() && !lost.isEmpty()) {
-      findings.add(stillSaving(gravest(lost)));
+      findings.add(stillSaving(mostSerious(lost)));
     }
     if (holders.unseenSplit()) {
       findings.add(
@@ -54,7 +54,7 @@ final class HolderFindings {
   }
 
   /** Picks the file whose loss matters most among one process's lost files. */
-  private Holder gravest(List<Holder> lost) {
+  private Holder mostSerious(List<Holder> lost) {
     return Collections.min(
         lost,
         Comparator.comparing(this::readsReplacedFile)

@@ -44,12 +44,12 @@ public final class InPlaceInstaller {
    *     content. If not, they are discarded
    */
   void install(DatabaseFileSet old, boolean keepSidecars, Bytes content) throws IOException {
-    int stated = ports.tools().images().header(content).pageSize();
-    int pageSize = Geometry.isPageSize(stated) ? stated : 512;
+    int declaredPageSize = ports.tools().images().header(content).pageSize();
+    int pageSize = Geometry.isPageSize(declaredPageSize) ? declaredPageSize : 512;
     Bytes before = old.content(keepSidecars);
-    BitSet changing = PageComparison.differing(before, content, pageSize);
+    BitSet changedPages = PageComparison.differing(before, content, pageSize);
     try (JournalWriter.Draft journal =
-        ports.tools().journals().draft(db, ownership, before, pageSize, changing)) {
+        ports.tools().journals().draft(db, ownership, before, pageSize, changedPages)) {
       applySidecars(old.overlays(keepSidecars));
       old.close();
       // Remove the WAL before publishing the journal. Otherwise SQLite would apply the WAL on top
@@ -62,7 +62,7 @@ public final class InPlaceInstaller {
     long size = main.size();
     try {
       overwrite(content, pageSize);
-      readBack(content, pageSize);
+      verifyWritten(content, pageSize);
       commit();
     } catch (IOException e) {
       rollBack(size, e);
@@ -138,7 +138,7 @@ public final class InPlaceInstaller {
     main.sync();
   }
 
-  private void readBack(Bytes content, int pageSize) throws IOException {
+  private void verifyWritten(Bytes content, int pageSize) throws IOException {
     PageComparison.differences(
         content,
         main,

@@ -51,15 +51,15 @@ public final class LockedDatabase implements SnapshotSource, AutoCloseable {
    */
   private static final Duration WATCHER_TIMEOUT = Duration.ofSeconds(10);
 
-  private static final int FORENSIC_COPIES = 3;
+  private static final int MAX_FORENSIC_COPIES = 3;
 
   private final Ports ports;
   private final DatabaseFiles db;
   private final RepairOptions options;
   private final DescriptorCache.Lease main;
-  private final DatabaseFileSet parts;
+  private final DatabaseFileSet fileSet;
   private final Ownership ownership;
-  private final List<Optional<FileFacts>> asFound;
+  private final List<Optional<FileFacts>> factsWhenLocked;
   private final List<String> notes;
   private SidecarState sidecarState = SidecarState.NOTHING;
 
@@ -76,8 +76,8 @@ public final class LockedDatabase implements SnapshotSource, AutoCloseable {
     this.main = main;
     this.notes = notes;
     this.ownership = main.file().facts().ownership();
-    this.asFound = statFiles();
-    this.parts = new DatabaseFileSet(ports, main.file(), db.wal(), db.journal());
+    this.factsWhenLocked = statFiles();
+    this.fileSet = new DatabaseFileSet(ports, main.file(), db.wal(), db.journal());
   }
 
   /**
@@ -86,7 +86,7 @@ public final class LockedDatabase implements SnapshotSource, AutoCloseable {
   public static LockedDatabase take(
       Ports ports, DescriptorCache descriptorCache, DatabaseFiles db, RepairOptions options)
       throws Refusal, IOException {
-    Holders holders = noHolders(ports, descriptorCache, db);
+    Holders holders = requireNoHolders(ports, descriptorCache, db);
     DescriptorCache.Lease main = descriptorCache.lease(ports, db.main(), true);
     try {
       if (!ExclusiveLock.tryFor(READER_TIMEOUT, ports, main.file())) {
@@ -112,7 +112,7 @@ public final class LockedDatabase implements SnapshotSource, AutoCloseable {
       Ownership ownership,
       long incoming)
       throws Refusal, IOException {
-    noHolders(ports, descriptorCache, db);
+    requireNoHolders(ports, descriptorCache, db);
     requireRoom(ports, db, options, ports.lookup().size(db), incoming);
     try (ScratchSpace.Scratch scratch = ports.tools().scratches().in(db.folder())) {
       scratch.publish(scratch.newFile(), db.main(), ownership);
@@ -121,8 +121,8 @@ public final class LockedDatabase implements SnapshotSource, AutoCloseable {
 
   @Override
   public Path take(Workspace workspace, boolean withSidecars) throws IOException {
-    sidecarState = parts.sidecarState(main.file().facts(), false);
-    return workspace.scratch().copyOf(parts.content(withSidecars), workspace.progress());
+    sidecarState = fileSet.sidecarState(main.file().facts(), false);
+    return workspace.scratch().copyOf(fileSet.content(withSidecars), workspace.progress());
   }
 
   @Override
@@ -131,7 +131,7 @@ public final class LockedDatabase implements SnapshotSource, AutoCloseable {
   }
 
   public DatabaseFileSet parts() {
-    return parts;
+    return fileSet;
   }
 
   public Ownership ownership() {
@@ -162,7 +162,7 @@ public final class LockedDatabase implements SnapshotSource, AutoCloseable {
       throw RepairErrors.scratchUnusable(e);
     }
     try {
-      requireRoom(ports, db, options, parts.content(true).size(), incoming);
+      requireRoom(ports, db, options, fileSet.content(true).size(), incoming);
       return scratch;
     } catch (Refusal | IOException e) {
       scratch.close();
@@ -176,10 +176,10 @@ public final class LockedDatabase implements SnapshotSource, AutoCloseable {
     long files = ports.lookup().size(db);
     long size = Math.max(files, content);
     long largest = Math.max(size, incoming);
-    long installer = size + largest - ports.lookup().size(db.main());
+    long installationBytes = size + largest - ports.lookup().size(db.main());
     Map<Path, Long> needs = new LinkedHashMap<>();
     needs.put(options.workDir().orElse(db.folder()), files + 3 * largest);
-    needs.merge(db.folder(), options.workDir().isPresent() ? installer : 0, Long::sum);
+    needs.merge(db.folder(), options.workDir().isPresent() ? installationBytes : 0, Long::sum);
     DiskSpaceCheck.require(ports, needs, options.headroom());
   }
 
@@ -193,18 +193,19 @@ public final class LockedDatabase implements SnapshotSource, AutoCloseable {
         copies.save(
             new CopyStore.Place(copiesFolder(), CopyStore.CopyKind.FORENSIC, ownership),
             ports.time().now(),
-            parts.files(),
+            fileSet.files(),
             progress);
-    List<Path> spare = new ArrayList<>(copies.list(copiesFolder(), CopyStore.CopyKind.FORENSIC));
-    int surplus = spare.size() - FORENSIC_COPIES;
-    spare.remove(copy);
+    List<Path> removable =
+        new ArrayList<>(copies.list(copiesFolder(), CopyStore.CopyKind.FORENSIC));
+    int surplus = removable.size() - MAX_FORENSIC_COPIES;
+    removable.remove(copy);
     recordedUndoPoint()
         .ifPresent(
             point -> {
-              spare.remove(point.copy());
-              point.earlier().ifPresent(spare::remove);
+              removable.remove(point.copy());
+              point.earlier().ifPresent(removable::remove);
             });
-    for (Path old : spare.subList(0, Math.max(0, surplus))) {
+    for (Path old : removable.subList(0, Math.max(0, surplus))) {
       copies.remove(old);
     }
     return copy;
@@ -212,7 +213,7 @@ public final class LockedDatabase implements SnapshotSource, AutoCloseable {
 
   /** Saves a copy of the sidecars. Unlike a forensic copy, it is never removed automatically. */
   public Path setWalAside(Progress progress) throws IOException {
-    Map<String, Bytes> sidecars = parts.files();
+    Map<String, Bytes> sidecars = fileSet.files();
     sidecars.remove(CopyStore.MAIN);
     return ports
         .tools()
@@ -229,12 +230,12 @@ public final class LockedDatabase implements SnapshotSource, AutoCloseable {
    * that were idle during the job discard their cached pages and schema.
    */
   public void raiseHeaderCounters(Path result) throws IOException {
-    PageFiles images = ports.tools().images();
-    FileHeader old = images.header(parts.content(true));
-    try (PageFiles.PageFile image = images.open(result)) {
-      FileHeader header = images.header(image);
+    PageFiles pageFiles = ports.tools().images();
+    FileHeader old = pageFiles.header(fileSet.content(true));
+    try (PageFiles.PageFile image = pageFiles.open(result)) {
+      FileHeader header = pageFiles.header(image);
       int counter = old.changeCounter() + 1;
-      images.writeHeader(
+      pageFiles.writeHeader(
           result,
           header.toBuilder()
               .changeCounter(counter)
@@ -266,7 +267,7 @@ public final class LockedDatabase implements SnapshotSource, AutoCloseable {
       Bytes content, Path replaced, boolean keepSidecars, Progress progress)
       throws Refusal, IOException {
     progress.step("installing", 0, 0);
-    if (!sameContent(statFiles(), asFound)) {
+    if (!sameContent(statFiles(), factsWhenLocked)) {
       throw RepairErrors.changedMeanwhile(db);
     }
     // The WAL at the path is in the forensic copy and is about to be removed. Remove its hard links
@@ -277,36 +278,36 @@ public final class LockedDatabase implements SnapshotSource, AutoCloseable {
       }
     }
     Optional<Path> earlier = undoPoint();
-    InPlaceInstaller installer = new InPlaceInstaller(ports, db, main.file(), ownership);
+    InPlaceInstaller installationBytes = new InPlaceInstaller(ports, db, main.file(), ownership);
     try {
       ports
           .tools()
           .records()
           .setUndoPoint(db, ownership, Optional.of(new RepairRecords.UndoPoint(replaced, earlier)));
-      installer.install(parts, keepSidecars, content);
+      installationBytes.install(fileSet, keepSidecars, content);
     } catch (IOException e) {
-      settleUndoPoint(earlier);
+      finalizeUndoPoint(earlier);
       throw e;
     }
-    settleUndoPoint(Optional.of(replaced));
-    return installer;
+    finalizeUndoPoint(Optional.of(replaced));
+    return installationBytes;
   }
 
   /** The forensic copy that an undo would put back, if there is one. */
   public Optional<Path> undoPoint() throws IOException {
     Optional<RepairRecords.UndoPoint> point = recordedUndoPoint();
     return point.isPresent()
-        ? Optional.of(UndoPoints.chosen(ports, point.get(), parts))
+        ? Optional.of(UndoPoints.chosen(ports, point.get(), fileSet))
         : Optional.empty();
   }
 
   @Override
   public void close() {
-    parts.close();
+    fileSet.close();
     release(main);
   }
 
-  private void settleUndoPoint(Optional<Path> copy) {
+  private void finalizeUndoPoint(Optional<Path> copy) {
     BestEffort.run(
         () ->
             ports
@@ -347,8 +348,8 @@ public final class LockedDatabase implements SnapshotSource, AutoCloseable {
     return now.stream().map(stamp).toList().equals(then.stream().map(stamp).toList());
   }
 
-  private static Holders noHolders(Ports ports, DescriptorCache descriptorCache, DatabaseFiles db)
-      throws Refusal, IOException {
+  private static Holders requireNoHolders(
+      Ports ports, DescriptorCache descriptorCache, DatabaseFiles db) throws Refusal, IOException {
     for (long start = ports.time().nanos(); ; ports.time().pause(READER_TIMEOUT.dividedBy(5))) {
       Holders holders = new HolderSearch(ports, descriptorCache).find(db);
       Optional<Refusal> split = HolderSearch.reasonToRefuse(db, holders);

@@ -17,15 +17,15 @@ public final class UndoPoints {
    * the content that it would have replaced, that installation is ignored and the earlier copy is
    * chosen.
    */
-  public static Path chosen(Ports ports, RepairRecords.UndoPoint point, DatabaseFileSet now)
-      throws IOException {
+  public static Path chosen(
+      Ports ports, RepairRecords.UndoPoint point, DatabaseFileSet currentFiles) throws IOException {
     Path copy = point.copy();
     if (point.earlier().isEmpty() || ports.lookup().stat(copy).isEmpty()) {
       return copy;
     }
     try (PageFiles.PageFile saved = ports.tools().images().open(copy.resolve(CopyStore.MAIN));
-        DatabaseFileSet then = DatabaseFileSet.ofCopy(ports, saved, copy)) {
-      return now.holds(then.content(true)) ? point.earlier().get() : copy;
+        DatabaseFileSet savedFiles = DatabaseFileSet.ofCopy(ports, saved, copy)) {
+      return currentFiles.holds(savedFiles.content(true)) ? point.earlier().get() : copy;
     }
   }
 }

@@ -136,7 +136,7 @@ public final class JobContext {
    */
   public <T> T withLockedDatabase(Ownership ownership, long incoming, ExclusiveWork<T> work)
       throws Refusal, IOException {
-    return locked(ownership, () -> operate(incoming, work));
+    return withJobLock(ownership, () -> withExclusiveLock(incoming, work));
   }
 
   /**
@@ -145,13 +145,13 @@ public final class JobContext {
    */
   public <T> T withLockedDatabaseCreating(Ownership ownership, long incoming, ExclusiveWork<T> work)
       throws Refusal, IOException {
-    return locked(
+    return withJobLock(
         ownership,
         () -> {
           if (isMissing()) {
             LockedDatabase.createEmpty(ports, descriptorCache, db, options, ownership, incoming);
           }
-          return operate(incoming, work);
+          return withExclusiveLock(incoming, work);
         });
   }
 
@@ -159,13 +159,14 @@ public final class JobContext {
     return ports.lookup().stat(db.main()).isEmpty();
   }
 
-  private <T> T locked(Ownership ownership, JobLock.Work<T> work) throws Refusal, IOException {
+  private <T> T withJobLock(Ownership ownership, JobLock.Work<T> work) throws Refusal, IOException {
     requireWritable();
     return JobLock.acquire(ports, db, ownership, JobLock.Kind.JOBS, options.lockWait(), progress)
         .during(work);
   }
 
-  private <T> T operate(long incoming, ExclusiveWork<T> work) throws Refusal, IOException {
+  private <T> T withExclusiveLock(long incoming, ExclusiveWork<T> work)
+      throws Refusal, IOException {
     try (LockedDatabase locked = LockedDatabase.take(ports, descriptorCache, db, options);
         ScratchSpace.Scratch scratch = locked.openScratch(incoming)) {
       return work.perform(locked, workspace(scratch));

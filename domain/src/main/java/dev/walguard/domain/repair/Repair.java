@@ -58,7 +58,7 @@ public final class Repair {
     Ownership ownership = job.mainFile().ownership();
     refuseItselfAsSource(job.options.schemaFrom());
     if (job.options.dryRun()) {
-      return onCopy(Optional.empty(), job.options.acceptLoss());
+      return repairCopy(Optional.empty(), job.options.acceptLoss());
     }
     RetiredGenerations retiredGenerations =
         RetiredGenerations.readUnverified(job.ports, job.descriptorCache, job.db);
@@ -68,7 +68,7 @@ public final class Repair {
 
   public RepairReport into(Path wanted) throws Refusal, IOException {
     job.mainFile();
-    RepairReport done = onCopy(Optional.of(job.requireUnusedPath(wanted)), true);
+    RepairReport done = repairCopy(Optional.of(job.requireUnusedPath(wanted)), true);
     return withNotes(done, reservedBytesSpoiled);
   }
 
@@ -118,8 +118,8 @@ public final class Repair {
         ExaminedSnapshot.begin(workspace, job.db, locked, sources, false)) {
       examined.refuseUnlessRepairableInPlace(job.recoveryOutput());
       if (!examined.healthy()) {
-        refuseBeforeRescue(retiredGenerations);
-        admit(attemptLimit);
+        refuseIfRescueComesFirst(retiredGenerations);
+        checkAttemptLimit(attemptLimit);
         report.forensicCopy(locked.forensicCopy(job.progress));
       }
       RepairLadder.RepairResult repairResult;
@@ -162,7 +162,8 @@ public final class Repair {
    * Refuses if a retired WAL can be replayed or has an unfinished checkpoint. That WAL may cover
    * the damage, and a repair would destroy the proof that it belongs to this main file.
    */
-  private static void refuseBeforeRescue(RetiredGenerations retiredGenerations) throws Refusal {
+  private static void refuseIfRescueComesFirst(RetiredGenerations retiredGenerations)
+      throws Refusal {
     for (RetiredGeneration retired : retiredGenerations.waiting()) {
       if (retired.replayStatus() != RetiredGeneration.ReplayStatus.WAITING) {
         throw RescueMessages.blocked(retiredGenerations, retired);
@@ -185,8 +186,9 @@ public final class Repair {
     locked.install(repairResult.file(), forensicCopy, !mainFileAlone, job.progress);
   }
 
-  private RepairReport onCopy(Optional<Path> output, boolean consent) throws Refusal, IOException {
-    List<String> lacking = output.isPresent() ? lacking() : List.of();
+  private RepairReport repairCopy(Optional<Path> output, boolean consent)
+      throws Refusal, IOException {
+    List<String> missingCommits = output.isPresent() ? missingCommitWarnings() : List.of();
     Path folder =
         output.map(path -> new DatabaseFiles(path).folder()).orElseGet(job::temporaryFolder);
     try (ScratchSpace.Scratch scratch = job.scratchIn(folder, 3 * job.size())) {
@@ -212,10 +214,10 @@ public final class Repair {
             .account(
                 ImmutableAccount.builder()
                     .from(repairResult.account())
-                    .addAllDoubts(lacking)
+                    .addAllDoubts(missingCommits)
                     .build())
             .outcome(
-                lacking.isEmpty()
+                missingCommits.isEmpty()
                     ? outcome(repairResult, consent)
                     : RepairReport.Outcome.REPAIRED_WITH_LOSS)
             .build();
@@ -227,7 +229,7 @@ public final class Repair {
    * Warnings about commits that the files at the path lack, and that the new file will therefore
    * lack too.
    */
-  private List<String> lacking() throws Refusal, IOException {
+  private List<String> missingCommitWarnings() throws Refusal, IOException {
     List<Holder> holders =
         new HolderSearch(job.ports, job.descriptorCache).find(job.db).retiredSidecars();
     return holders.isEmpty()
@@ -241,17 +243,18 @@ public final class Repair {
   private void refuseAsTheRealRunWould(ExaminedSnapshot examined) throws Refusal, IOException {
     examined.refuseUnlessRepairableInPlace(job.recoveryOutput());
     if (!examined.healthy()) {
-      refuseBeforeRescue(RetiredGenerations.readUnverified(job.ports, job.descriptorCache, job.db));
+      refuseIfRescueComesFirst(
+          RetiredGenerations.readUnverified(job.ports, job.descriptorCache, job.db));
       try (DescriptorCache.Lease main =
           job.descriptorCache.lease(job.ports, job.db.main(), false)) {
-        admit(
+        checkAttemptLimit(
             new RepairAttemptLimit(
                 job.ports.tools().records(), job.db, job.mainFile().ownership(), main.file()));
       }
     }
   }
 
-  private void admit(RepairAttemptLimit attemptLimit) throws Refusal {
+  private void checkAttemptLimit(RepairAttemptLimit attemptLimit) throws Refusal {
     attemptLimit.refuseIfExhausted(job.options.force());
     forceNeeded = attemptLimit.exhausted();
   }

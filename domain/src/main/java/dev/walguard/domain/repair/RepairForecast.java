@@ -51,7 +51,7 @@ public record RepairForecast(List<Finding> findings, Optional<Path> backup, bool
         Account account = new SnapshotRepairer(workspace, db).repair(examined, sources).account();
         boolean inBackup = account.tables().stream().anyMatch(table -> table.rowsInBackup() > 0);
         return new RepairForecast(
-            borneOut(findings, account),
+            withConfirmedRemedies(findings, account),
             inBackup ? sourceLoader.newestBackup() : Optional.empty(),
             false);
       } catch (Refusal refusal) {
@@ -80,7 +80,7 @@ public record RepairForecast(List<Finding> findings, Optional<Path> backup, bool
         withNote(unsure, "Could not try the repair on a copy: " + why), Optional.empty(), false);
   }
 
-  private static List<Finding> borneOut(List<Finding> findings, Account account) {
+  private static List<Finding> withConfirmedRemedies(List<Finding> findings, Account account) {
     if (account.lossless()) {
       return withRemedy(findings, unused -> Finding.Remedy.LOSSLESS);
     }

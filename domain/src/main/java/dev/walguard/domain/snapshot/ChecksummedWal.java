@@ -19,10 +19,10 @@ public record ChecksummedWal(PageFiles images, JournalReader.Overlay wal)
   public static JournalReader.Overlay over(PageFiles images, Bytes main, JournalReader.Overlay wal)
       throws IOException {
     Geometry geometry = images.header(new OverlayBytes(main, wal)).geometry();
-    boolean checksums =
+    boolean hasChecksums =
         geometry.pageSize() == wal.pageSize()
             && ReservedBytes.of(images, main, geometry) == ReservedBytes.CHECKSUMS;
-    return checksums ? new ChecksummedWal(images, wal) : wal;
+    return hasChecksums ? new ChecksummedWal(images, wal) : wal;
   }
 
   @Override

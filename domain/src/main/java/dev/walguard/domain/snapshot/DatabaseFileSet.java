@@ -67,7 +67,7 @@ public final class DatabaseFileSet implements AutoCloseable {
     if (withSidecars) {
       return Stream.concat(journal().stream(), wal().stream()).toList();
     }
-    return hasOwnJournal() ? journal().stream().toList() : List.of();
+    return hasInstallationJournal() ? journal().stream().toList() : List.of();
   }
 
   /** The main file without its sidecars, except that an unfinished installation is rolled back. */
@@ -87,19 +87,19 @@ public final class DatabaseFileSet implements AutoCloseable {
   public SnapshotSource.SidecarState sidecarState(FileFacts mainFile, boolean live)
       throws IOException {
     OpenFile wal = sidecars.get(CopyStore.WAL);
-    long stranded =
+    long commitsAfterDamage =
         wal == null || live
             ? 0
             : WalCapturer.commitsBehindDamage(
                 ports, wal, ports.tools().images().header(main).pageSize());
     return new SnapshotSource.SidecarState(
         wal().isPresent(),
-        journal().isPresent() && !hasOwnJournal(),
-        stranded,
+        journal().isPresent() && !hasInstallationJournal(),
+        commitsAfterDamage,
         wal != null && mainFile.changed() > wal.facts().modified());
   }
 
-  private boolean hasOwnJournal() throws IOException {
+  private boolean hasInstallationJournal() throws IOException {
     OpenFile journal = sidecars.get(CopyStore.JOURNAL);
     return journal != null && ports.tools().overlays().isOwnJournal(journal);
   }

@@ -45,10 +45,11 @@ public final class DiskSpaceCheck {
               .lookup()
               .space(folder.getValue())
               .orElseThrow(() -> RepairErrors.unknownSpace(folder.getValue()));
-      long spare = headroom.orElse(headroom(space));
-      long work = totals.getOrDefault(folder.getKey(), 0L);
-      if (space.free() - spare < work) {
-        throw RepairErrors.notEnoughSpace(folder.getValue(), work, spare, space.free());
+      long headroomBytes = headroom.orElse(headroom(space));
+      long neededBytes = totals.getOrDefault(folder.getKey(), 0L);
+      if (space.free() - headroomBytes < neededBytes) {
+        throw RepairErrors.notEnoughSpace(
+            folder.getValue(), neededBytes, headroomBytes, space.free());
       }
     }
   }

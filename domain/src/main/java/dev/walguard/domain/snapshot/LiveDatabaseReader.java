@@ -84,12 +84,12 @@ public final class LiveDatabaseReader implements SnapshotSource {
         workspace.progress(),
         true,
         (main, live) -> {
-          for (Path spoiled : copies) {
-            workspace.scratch().discard(spoiled);
+          for (Path outdatedCopy : copies) {
+            workspace.scratch().discard(outdatedCopy);
           }
-          try (DatabaseFileSet parts = new DatabaseFileSet(ports, main, db.wal(), db.journal())) {
-            sidecarState = parts.sidecarState(main.facts(), live);
-            Bytes content = parts.content(withSidecars);
+          try (DatabaseFileSet fileSet = new DatabaseFileSet(ports, main, db.wal(), db.journal())) {
+            sidecarState = fileSet.sidecarState(main.facts(), live);
+            Bytes content = fileSet.content(withSidecars);
             DiskSpaceCheck.requireOnce(ports, workspace, content.size());
             copies.add(workspace.scratch().copyOf(content, workspace.progress()));
             return copies.get(copies.size() - 1);
@@ -122,16 +122,16 @@ public final class LiveDatabaseReader implements SnapshotSource {
 
   private <T> Optional<T> tryLocked(OpenFile main, boolean raw, Reader<T> reader)
       throws IOException {
-    Optional<OpenFile.Lock> others = main.lockedByAnother(LockRange.SHARED);
+    Optional<OpenFile.Lock> otherLock = main.lockedByAnother(LockRange.SHARED);
     boolean walMode =
         hasWal()
             || ports.headers().database(main).filter(HeaderReader.DatabaseHeader::wal).isPresent();
-    if (walMode && (others.isEmpty() || !hasSidecars())) {
+    if (walMode && (otherLock.isEmpty() || !hasSidecars())) {
       // Take no lock. To other processes, a lock on a WAL database without its sidecars would look
       // like a process that holds a deleted WAL.
-      return others.equals(Optional.of(OpenFile.Lock.WRITE))
+      return otherLock.equals(Optional.of(OpenFile.Lock.WRITE))
           ? Optional.empty()
-          : unchanged(main, false, reader);
+          : readIfUnchanged(main, false, reader);
     }
     if (!walMode && !raw && ports.headers().database(main).isPresent()) {
       // Take no lock, to avoid a deadlock: a waiting writer blocks SQLite's reader, and a lock
@@ -143,22 +143,23 @@ public final class LiveDatabaseReader implements SnapshotSource {
     }
     try {
       if (!walMode) {
-        return unchanged(main, false, reader);
+        return readIfUnchanged(main, false, reader);
       }
       if (!hasSidecars()) {
         return Optional.empty();
       }
-      return raw ? withoutCheckpoints(main, reader) : Optional.of(reader.read(main, true));
+      return raw ? readWithCheckpointsBlocked(main, reader) : Optional.of(reader.read(main, true));
     } finally {
       main.unlock(LockRange.SHARED);
     }
   }
 
-  private <T> Optional<T> withoutCheckpoints(OpenFile main, Reader<T> reader) throws IOException {
+  private <T> Optional<T> readWithCheckpointsBlocked(OpenFile main, Reader<T> reader)
+      throws IOException {
     try (DescriptorCache.Lease shm = descriptorCache.lease(ports, db.shm(), false)) {
       try {
         return shm.file().tryLock(LockRange.MAIN_FILE_READER, OpenFile.Lock.READ)
-            ? unchanged(main, true, reader)
+            ? readIfUnchanged(main, true, reader)
             : Optional.empty();
       } finally {
         shm.file().unlock(LockRange.MAIN_FILE_READER);
@@ -166,7 +167,7 @@ public final class LiveDatabaseReader implements SnapshotSource {
     }
   }
 
-  private <T> Optional<T> unchanged(OpenFile main, boolean live, Reader<T> reader)
+  private <T> Optional<T> readIfUnchanged(OpenFile main, boolean live, Reader<T> reader)
       throws IOException {
     Stamp before = stamp(main);
     try {
@@ -183,8 +184,8 @@ public final class LiveDatabaseReader implements SnapshotSource {
    */
   private Stamp stamp(OpenFile main) throws IOException {
     FileFacts facts = main.facts();
-    try (DatabaseFileSet parts = new DatabaseFileSet(ports, main, db.wal(), db.journal())) {
-      Optional<Bytes> wal = parts.sidecar(CopyStore.WAL);
+    try (DatabaseFileSet fileSet = new DatabaseFileSet(ports, main, db.wal(), db.journal())) {
+      Optional<Bytes> wal = fileSet.sidecar(CopyStore.WAL);
       return new Stamp(
           ports.lookup().identity(db.main()),
           facts.size(),

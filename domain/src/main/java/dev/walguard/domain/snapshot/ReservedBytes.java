@@ -26,7 +26,7 @@ public enum ReservedBytes {
    * cannot be chance, however many others are wrong. Any other content counts only if most pages
    * have it, because damage also puts garbage there.
    */
-  public static ReservedBytes of(PageFiles images, Bytes file, Geometry geometry)
+  public static ReservedBytes of(PageFiles pageFiles, Bytes file, Geometry geometry)
       throws IOException {
     int pageSize = geometry.pageSize();
     if (geometry.reservedBytes() == 0 || !Geometry.isPageSize(pageSize)) {
@@ -34,22 +34,22 @@ public enum ReservedBytes {
     }
     byte[] zeros = new byte[pageSize];
     long pages = file.size() / pageSize;
-    int written = 0;
-    int filled = 0;
+    int nonZeroPages = 0;
+    int pagesUsingReservedBytes = 0;
     for (long i = 0; i < pages; i += i < SAMPLES ? 1 : pages / SAMPLES) {
       byte[] page = Arrays.copyOf(file.read(i * pageSize, pageSize), pageSize);
-      written += Arrays.equals(page, zeros) ? 0 : 1;
+      nonZeroPages += Arrays.equals(page, zeros) ? 0 : 1;
       if (!Arrays.equals(page, geometry.usable(), pageSize, zeros, geometry.usable(), pageSize)) {
-        if (geometry.reservedBytes() == CHECKSUM_LENGTH && hasRightChecksum(images, page)) {
+        if (geometry.reservedBytes() == CHECKSUM_LENGTH && hasRightChecksum(pageFiles, page)) {
           return CHECKSUMS;
         }
-        filled++;
+        pagesUsingReservedBytes++;
       }
     }
-    return filled * 2 > written ? UNKNOWN : UNUSED;
+    return pagesUsingReservedBytes * 2 > nonZeroPages ? UNKNOWN : UNUSED;
   }
 
-  public static boolean hasRightChecksum(PageFiles images, byte[] page) {
-    return Arrays.equals(page, images.withChecksum(page));
+  public static boolean hasRightChecksum(PageFiles pageFiles, byte[] page) {
+    return Arrays.equals(page, pageFiles.withChecksum(page));
   }
 }

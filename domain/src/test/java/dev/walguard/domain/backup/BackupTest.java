@@ -121,7 +121,7 @@ class BackupTest extends RepairCase {
   }
 
   @Test
-  void shelfThatCannotBeReadHasNoNewestBackup() throws Exception {
+  void backupFolderThatCannotBeReadHasNoNewestBackup() throws Exception {
     notes(1);
     disk.chmod(backUp().getParent(), false, false);
 

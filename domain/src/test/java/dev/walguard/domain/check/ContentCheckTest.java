@@ -308,8 +308,8 @@ class ContentCheckTest extends RepairCase {
 
   @ParameterizedTest
   @CsvSource({"a, a", "a.x, a", "a.b.x, a.b", "by_x.x, ", "gone, "})
-  void brokenRuleIsLaidToTheTableWithTheLongestMatchingName(String object, String table)
-      throws Exception {
+  void constraintViolationIsAttributedToTheTableWithTheLongestMatchingName(
+      String object, String table) throws Exception {
     world.create("CREATE TABLE a(x); CREATE TABLE \"a.b\"(x); CREATE INDEX by_x ON a(x)");
     sqliteSays(IntegrityChecker.Topic.RULE, object, "NULL value");
 
@@ -319,7 +319,7 @@ class ContentCheckTest extends RepairCase {
   }
 
   @Test
-  void brokenRuleIsToldBesideDamageThatCostsNothing() throws Exception {
+  void constraintViolationIsReportedBesideLosslessDamage() throws Exception {
     notes(2);
     int page = world.sheets().leaves("notes").get(0);
     world.save(world.sheets().set(page, world.sheets().tree(page).untidy(0)));

@@ -131,7 +131,7 @@ class RecoverySourceLoaderTest extends RepairCase {
   }
 
   @Test
-  void backupThatCannotBeReadIsOneDonorFewer() throws Exception {
+  void backupThatCannotBeReadIsSkippedAsASchemaSource() throws Exception {
     staleIndex("");
     disk.folder(db.sideFolder().resolve("backups/unfinished"));
 

@@ -285,7 +285,7 @@ class DoctorTest extends RepairCase {
 
     assertThat(
             new EnvironmentCheck(app.ports, db)
-                .volume(true).stream()
+                .volumeFindings(true).stream()
                     .map(finding -> finding.kind().code())
                     .collect(Collectors.joining()))
         .isEqualTo(note);

@@ -152,7 +152,7 @@ class InPlaceInstallerTest extends RepairCase {
   }
 
   @Test
-  void walThatShrankTheDatabaseIsFoldedToItsLength() throws Exception {
+  void walThatShrankTheDatabaseIsCheckpointedToItsLength() throws Exception {
     world.create(World.WAL + World.NOTES + World.notes(1, 5));
     world.outsideCrashesAfter("DELETE FROM notes WHERE id = 5");
     byte[] before = content();
@@ -164,7 +164,7 @@ class InPlaceInstallerTest extends RepairCase {
   }
 
   @Test
-  void diskThatFillsWhileTheWalIsFoldedLeavesTheMainFileAsItWas() throws Exception {
+  void diskThatFillsWhileTheWalIsCheckpointedLeavesTheMainFileAsItWas() throws Exception {
     walThatGrowsTheFile();
     byte[] main = disk.read(db.main());
     app.program.before("OpenFile.write", 2, () -> disk.capacity = disk.used());

@@ -16,7 +16,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class RepairAttemptLimitTest extends RepairCase {
   private static final int PAGE = 4096;
 
-  private RepairAttemptLimit ledger(byte[] main) throws IOException {
+  private RepairAttemptLimit attemptLimit(byte[] main) throws IOException {
     return new RepairAttemptLimit(
         app.ports.tools().records(), db, Disk.OWNER, new ArrayBytes(main));
   }
@@ -24,8 +24,8 @@ class RepairAttemptLimitTest extends RepairCase {
   private byte[] failedThreeTimes() throws Exception {
     byte[] main = new byte[9 * PAGE];
     for (int attempt = 0; attempt < 3; attempt++) {
-      ledger(main).refuseIfExhausted(false);
-      ledger(main).recordFailure();
+      attemptLimit(main).refuseIfExhausted(false);
+      attemptLimit(main).recordFailure();
     }
     return main;
   }
@@ -36,7 +36,7 @@ class RepairAttemptLimitTest extends RepairCase {
     byte[] main = failedThreeTimes();
     main[offset] = 1;
 
-    World.assertRefused(Cause.CORRUPT, () -> ledger(main).refuseIfExhausted(false));
+    World.assertRefused(Cause.CORRUPT, () -> attemptLimit(main).refuseIfExhausted(false));
   }
 
   @ParameterizedTest
@@ -45,12 +45,12 @@ class RepairAttemptLimitTest extends RepairCase {
     byte[] main = failedThreeTimes();
     main[offset] = 1;
 
-    assertThatCode(() -> ledger(main).refuseIfExhausted(false)).doesNotThrowAnyException();
+    assertThatCode(() -> attemptLimit(main).refuseIfExhausted(false)).doesNotThrowAnyException();
   }
 
   @Test
   void otherDamageIsCountedFromOne() throws Exception {
-    ledger(Arrays.copyOf(failedThreeTimes(), 9 * PAGE + 1)).recordFailure();
+    attemptLimit(Arrays.copyOf(failedThreeTimes(), 9 * PAGE + 1)).recordFailure();
 
     assertThat(app.ports.tools().records().attempts(db).orElseThrow().failures()).isEqualTo(1);
   }

@@ -158,7 +158,7 @@ class UnfittingSidecarTest extends RepairCase {
   }
 
   @Test
-  void unfinishedPromotionIsRolledBackHoweverSoundTheFileLooks() throws Exception {
+  void unfinishedInstallationIsRolledBackHoweverSoundTheFileLooks() throws Exception {
     lostLeaf();
     byte[] damaged = content();
     notes(12);

@@ -76,7 +76,7 @@ class DiskSpaceCheckTest extends RepairCase {
   }
 
   @Test
-  void backupOntoTheShelfNeedsTwice() throws Exception {
+  void backupIntoTheSideFolderNeedsTwice() throws Exception {
     needs(2 * databaseWithWal(), () -> app.jobs(tight().build()).backup(Optional.empty()));
   }
 
@@ -105,14 +105,14 @@ class DiskSpaceCheckTest extends RepairCase {
   }
 
   @Test
-  void workFolderOnTheSameVolumeAddsToThePromotion() throws Exception {
+  void workFolderOnTheSameVolumeAddsToTheInstallation() throws Exception {
     notes(1);
 
     needs(5 * 1024, () -> app.jobs(tight().workDir(TEMPORARY).build()).repair());
   }
 
   @Test
-  void withWorkOnAnotherVolumeOnlyThePromotionNeedsRoomBesideTheDatabase() throws Exception {
+  void withWorkOnAnotherVolumeOnlyTheInstallationNeedsRoomBesideTheDatabase() throws Exception {
     long size = databaseWithWal();
     disk.folder(OTHER);
     stub(

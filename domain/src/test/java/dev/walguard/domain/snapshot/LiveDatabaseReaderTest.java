@@ -102,7 +102,7 @@ class LiveDatabaseReaderTest extends RepairCase {
   }
 
   @Test
-  void locksAreGivenBackEvenThoughTheDescriptorsStayParked() throws Exception {
+  void locksAreReleasedEvenThoughTheDescriptorsStayOpen() throws Exception {
     world.create(World.WAL + World.NOTES);
     try (Engine own = app.program.connect(db.main())) {
       own.run(World.notes(1, 1));
@@ -179,7 +179,7 @@ class LiveDatabaseReaderTest extends RepairCase {
   }
 
   @Test
-  void walThatStartsAgainDoes() throws Exception {
+  void walThatRestartsSpoilsAReading() throws Exception {
     Engine writer = liveWriter();
     writer.checkpoint();
 

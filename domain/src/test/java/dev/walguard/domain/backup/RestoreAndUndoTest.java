@@ -27,7 +27,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class PutBackTest extends RepairCase {
+class RestoreAndUndoTest extends RepairCase {
   private static final IOException BROKEN = new IOException("Input/output error");
 
   private CopyReport restoreNotes(App by, int count) throws Exception {
