@@ -102,7 +102,7 @@ class MergedDatabaseBuilderTest extends RetiredWalTestBase {
         .containsExactly(tuple(name(newer), Action.REPLAYED), tuple(name(older), Action.MERGED));
     assertThat(world.bodies()).containsExactly("n001", "n002", "newer");
     assertThat(world.rows("tags")).containsExactly("1|x");
-    assertThat(told(Event.Type.MERGED))
+    assertThat(eventMessages(Event.Type.MERGED))
         .containsExactly("Merged 2 retired generations into /data/app.db.");
     assertThat(scratchFiles).containsExactly(2);
   }

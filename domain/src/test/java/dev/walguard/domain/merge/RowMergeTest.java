@@ -282,7 +282,7 @@ class RowMergeTest extends RetiredWalTestBase {
         .hasMessageContaining("search cannot be rebuilt")
         .hasMessageContaining("WalGuard.builder().extensions");
     assertThat(world.files()).isEqualTo(before);
-    assertThat(backlog().anyDue()).isTrue();
+    assertThat(readGenerations().anyDue()).isTrue();
   }
 
   @ParameterizedTest

@@ -63,7 +63,7 @@ class DamagedGenerationTest extends RetiredWalTestBase {
 
     assertThat(app.open().rows("notes")).hasSize(frame);
 
-    assertThat(told(Event.Type.CAPTURE_WAITING))
+    assertThat(eventMessages(Event.Type.CAPTURE_WAITING))
         .singleElement()
         .asString()
         .contains(4 - frame + " commits");

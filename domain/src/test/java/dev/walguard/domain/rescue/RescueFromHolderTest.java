@@ -83,7 +83,7 @@ class RescueFromHolderTest extends RetiredWalTestBase {
           holder.kill();
         });
     RescueReport report = app.rescue();
-    assertThat(told(Event.Type.SECURED))
+    assertThat(eventMessages(Event.Type.SECURED))
         .containsExactly(
             "Saved 1 commit from the deleted WAL of /data/app.db. Now stop pid 101 (gateway).");
     assertThat(app.events.get(0).location()).isPresent();
@@ -102,7 +102,7 @@ class RescueFromHolderTest extends RetiredWalTestBase {
 
     assertThat(app.rescue().outcome()).isEqualTo(Outcome.DONE);
 
-    assertThat(told(Event.Type.CAPTURE_FAILED))
+    assertThat(eventMessages(Event.Type.CAPTURE_FAILED))
         .singleElement()
         .asString()
         .contains("free some space");
@@ -112,7 +112,7 @@ class RescueFromHolderTest extends RetiredWalTestBase {
   @Test
   void givingUpOnThatSaysWhatIsLost() {
     after(150, this::commitExitAndFillTheDisk);
-    cancelOnce(() -> !told(Event.Type.CAPTURE_FAILED).isEmpty());
+    cancelOnce(() -> !eventMessages(Event.Type.CAPTURE_FAILED).isEmpty());
 
     assertThat(World.assertRefused(Cause.DISK_FULL, app::rescue))
         .hasMessageContaining("since the last capture is lost");
@@ -196,7 +196,7 @@ class RescueFromHolderTest extends RetiredWalTestBase {
     after(150, holder::kill);
     after(450, worker::kill);
     assertThat(app.rescue().outcome()).isEqualTo(Outcome.DONE);
-    assertThat(told(Event.Type.SECURED))
+    assertThat(eventMessages(Event.Type.SECURED))
         .singleElement()
         .asString()
         .endsWith("Now stop pid 101 (gateway), and pid 102 (worker), which uses the new one.");
@@ -216,9 +216,9 @@ class RescueFromHolderTest extends RetiredWalTestBase {
         });
     after(1000, backup::kill);
     app.rescue();
-    assertThat(told(Event.Type.SECURED)).hasSize(2);
-    assertThat(told(Event.Type.SECURED).get(0)).doesNotContain("backup");
-    assertThat(told(Event.Type.SECURED).get(1))
+    assertThat(eventMessages(Event.Type.SECURED)).hasSize(2);
+    assertThat(eventMessages(Event.Type.SECURED).get(0)).doesNotContain("backup");
+    assertThat(eventMessages(Event.Type.SECURED).get(1))
         .contains("pid 103 (late)")
         .endsWith("Its rows can be merged once that has stopped.");
     assertThat(world.bodies()).contains("a");
@@ -244,7 +244,7 @@ class RescueFromHolderTest extends RetiredWalTestBase {
     RescueReport report = app.rescue();
     assertThat(report.outcome()).isEqualTo(Outcome.STILL_HELD);
     assertThat(report.holders()).extracting(Holder::pid).containsOnly(worker.pid);
-    assertThat(backlog().anyDue()).isTrue();
+    assertThat(readGenerations().anyDue()).isTrue();
   }
 
   @Test

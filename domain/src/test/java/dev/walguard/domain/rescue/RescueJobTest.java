@@ -101,7 +101,7 @@ class RescueJobTest extends RetiredWalTestBase {
     lose(wal);
     world.outsider().rows("notes");
     World.assertRefused(Cause.LOCKED, app::rescue);
-    assertThat(backlog().anyDue()).isTrue();
+    assertThat(readGenerations().anyDue()).isTrue();
   }
 
   @Test
@@ -182,7 +182,9 @@ class RescueJobTest extends RetiredWalTestBase {
     assertThat(app.rescue().outcome()).isEqualTo(Outcome.NOTHING_WAITS);
     app.jobs().undo();
     assertThat(world.bodies()).doesNotContain("a");
-    assertThat(backlog().waiting()).extracting(RetiredGeneration::name).containsExactly(name(wal));
+    assertThat(readGenerations().waiting())
+        .extracting(RetiredGeneration::name)
+        .containsExactly(name(wal));
     app.rescue(name(wal));
     assertThat(world.bodies()).contains("a");
   }
@@ -289,7 +291,7 @@ class RescueJobTest extends RetiredWalTestBase {
     assertThat(actions(report)).containsExactly(Action.DISCARDED, Action.DISCARDED);
     assertThat(rehearsed.generations()).isEqualTo(report.generations());
     assertThat(report.outcome()).isEqualTo(Outcome.DONE);
-    assertThat(told(Event.Type.DISCARDED))
+    assertThat(eventMessages(Event.Type.DISCARDED))
         .containsExactly("Discarded generation " + name(wal) + " of /data/app.db.");
     assertThat(states()).isEmpty();
     assertThat(world.side("links")).isEmpty();

@@ -220,7 +220,7 @@ public abstract class RetiredWalTestBase {
         .toList();
   }
 
-  public RetiredGenerations backlog() throws IOException {
+  public RetiredGenerations readGenerations() throws IOException {
     return RetiredGenerations.read(
         ports,
         app.descriptorCache,
@@ -234,7 +234,7 @@ public abstract class RetiredWalTestBase {
     return app.jobs(job).rescue(RescueOptions.builder().job(job).addGenerations(names).build());
   }
 
-  public List<String> told(Event.Type type) {
+  public List<String> eventMessages(Event.Type type) {
     return app.events.stream().filter(event -> event.type() == type).map(Event::message).toList();
   }
 

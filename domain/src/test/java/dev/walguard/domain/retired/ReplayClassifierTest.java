@@ -32,7 +32,7 @@ class ReplayClassifierTest extends RetiredWalTestBase {
   }
 
   private ReplayStatus classifiedStatus() throws IOException {
-    RetiredGenerations retiredGenerations = backlog();
+    RetiredGenerations retiredGenerations = readGenerations();
     List<RetiredGeneration> all =
         Stream.concat(retiredGenerations.waiting().stream(), retiredGenerations.applied().stream())
             .toList();
@@ -75,7 +75,7 @@ class ReplayClassifierTest extends RetiredWalTestBase {
   void aWalAtThePathThatCannotBeReadIsNotTakenForAnEmptyOne() throws IOException {
     split(TWO_TABLES, World.note("a"), tag(1, "x"));
     disk.chmod(db.wal(), false, false);
-    assertThatThrownBy(this::backlog).isInstanceOf(AccessDeniedException.class);
+    assertThatThrownBy(this::readGenerations).isInstanceOf(AccessDeniedException.class);
   }
 
   @Test

@@ -39,7 +39,7 @@ class RetiredGenerationsTest extends RetiredWalTestBase {
   }
 
   private RetiredGeneration single() throws IOException {
-    List<RetiredGeneration> waiting = backlog().waiting();
+    List<RetiredGeneration> waiting = readGenerations().waiting();
     assertThat(waiting).hasSize(1);
     return waiting.get(0);
   }
@@ -125,7 +125,7 @@ class RetiredGenerationsTest extends RetiredWalTestBase {
     assertThat(single().main())
         .contains(new RetiredGeneration.SavedMain(first.resolve(CopyStore.MAIN), stamp()));
     assertThat(single().replayStatus()).isEqualTo(ReplayStatus.WAITING);
-    assertThat(backlog().anyDue()).isFalse();
+    assertThat(readGenerations().anyDue()).isFalse();
   }
 
   @ParameterizedTest
@@ -153,14 +153,16 @@ class RetiredGenerationsTest extends RetiredWalTestBase {
             capture(wal(tag(1, "x")), seen()),
             capture(whole, seen()),
             capture(continued(start, World.note("c"), World.note("d")), seen()));
-    assertThat(backlog().waiting()).extracting(RetiredGeneration::folder).isEqualTo(folders);
+    assertThat(readGenerations().waiting())
+        .extracting(RetiredGeneration::folder)
+        .isEqualTo(folders);
   }
 
   @Test
   void twoSetsOfLinksStayApartSoThatEachIsDropped() throws IOException {
     lose(start);
     lose(whole);
-    assertThat(backlog().waiting()).hasSize(2);
+    assertThat(readGenerations().waiting()).hasSize(2);
   }
 
   @Test
@@ -169,7 +171,7 @@ class RetiredGenerationsTest extends RetiredWalTestBase {
     world.outsideWrites(World.note("a"));
     Path second = captureWithMain(new byte[0], seen());
     touchMain();
-    assertThat(backlog().waiting())
+    assertThat(readGenerations().waiting())
         .extracting(RetiredGeneration::name)
         .containsExactly(first.getFileName().toString(), second.getFileName().toString());
   }
@@ -209,8 +211,8 @@ class RetiredGenerationsTest extends RetiredWalTestBase {
   void anIndexThatStartedAgainProvesTheCheckpoint() throws IOException {
     keep(whole, new WalReader.WalIndex(log(whole).salts() + (1L << 32), 0, 0, 0));
     world.deleteSidecars();
-    assertThat(backlog().waiting()).isEmpty();
-    assertThat(backlog().applied()).hasSize(1);
+    assertThat(readGenerations().waiting()).isEmpty();
+    assertThat(readGenerations().applied()).hasSize(1);
   }
 
   @Test
@@ -239,20 +241,20 @@ class RetiredGenerationsTest extends RetiredWalTestBase {
         () -> {
           throw BROKEN;
         });
-    assertThatThrownBy(this::backlog).isSameAs(BROKEN);
+    assertThatThrownBy(this::readGenerations).isSameAs(BROKEN);
   }
 
   @Test
   void aGenerationThatIsDueIsDescribedAsLacking() throws IOException {
     Path folder = capture(whole, seen());
-    assertThat(backlog().describe(single()))
+    assertThat(readGenerations().describe(single()))
         .isEqualTo(
             "Generation "
                 + name(whole)
                 + " of /data/app.db, with 2 commits, waits in "
                 + folder
                 + "; the database lacks them.");
-    assertThat(backlog().command(single())).isEqualTo("walguard rescue /data/app.db");
+    assertThat(readGenerations().command(single())).isEqualTo("walguard rescue /data/app.db");
   }
 
   @ParameterizedTest
@@ -262,10 +264,10 @@ class RetiredGenerationsTest extends RetiredWalTestBase {
     if (replaced) {
       replaceMain();
     }
-    assertThat(backlog().anyDue()).isFalse();
-    assertThat(backlog().describe(single()))
+    assertThat(readGenerations().anyDue()).isFalse();
+    assertThat(readGenerations().describe(single()))
         .endsWith("may lack them, or may have been replaced on purpose.");
-    assertThat(backlog().command(single()))
+    assertThat(readGenerations().command(single()))
         .isEqualTo("walguard rescue /data/app.db --generation " + name(whole));
   }
 
@@ -288,8 +290,8 @@ class RetiredGenerationsTest extends RetiredWalTestBase {
     mark(capture(whole, seen()), CaptureStore.State.MERGED);
     Path inPart = capture(wal(tag(1, "x")), seen());
     mark(inPart, CaptureStore.State.MERGED_IN_PART);
-    assertThat(backlog().waiting()).isEmpty();
-    assertThat(backlog().notes())
+    assertThat(readGenerations().waiting()).isEmpty();
+    assertThat(readGenerations().notes())
         .singleElement()
         .satisfies(
             note -> {

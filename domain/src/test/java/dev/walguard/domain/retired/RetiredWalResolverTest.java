@@ -40,12 +40,12 @@ class RetiredWalResolverTest extends RetiredWalTestBase {
   }
 
   private RetiredGeneration waiting() throws IOException {
-    return backlog().waiting().get(0);
+    return readGenerations().waiting().get(0);
   }
 
   private void assertReplayed() throws IOException {
     assertThat(world.bodies()).containsExactly("n001", "a", "b");
-    assertThat(told(Event.Type.REPLAYED))
+    assertThat(eventMessages(Event.Type.REPLAYED))
         .containsExactly("Replayed 2 commits from the retired WAL of /data/app.db.");
   }
 
@@ -77,7 +77,7 @@ class RetiredWalResolverTest extends RetiredWalTestBase {
   void theDatabaseCanBeUsedAfterAReplayThoughADescriptorStaysOpen() throws Exception {
     capture(wal, based());
     try (OpenFile other = app.program.open(db.main(), false)) {
-      assertThat(resolver.replay(backlog(), waiting(), false)).isTrue();
+      assertThat(resolver.replay(readGenerations(), waiting(), false)).isTrue();
       assertThat(other.lockedByAnother(LockRange.DATABASE)).isEmpty();
     }
     assertThat(states()).isEmpty();
@@ -171,7 +171,7 @@ class RetiredWalResolverTest extends RetiredWalTestBase {
     resolver.beforeOpen(true);
     assertThat(disk.snapshot(db.folder())).isEqualTo(passed);
     assertThat(resolver.reportWaiting()).isTrue();
-    assertThat(told(Event.Type.CAPTURE_WAITING))
+    assertThat(eventMessages(Event.Type.CAPTURE_WAITING))
         .singleElement()
         .asString()
         .endsWith(" run: walguard rescue /data/app.db --generation " + name(wal));
@@ -200,7 +200,7 @@ class RetiredWalResolverTest extends RetiredWalTestBase {
     Path folder = capture(wal, based());
     disk.delete(folder.resolve("manifest.json"));
     assertThat(resolver.reportWaiting()).isTrue();
-    assertThat(told(Event.Type.CAPTURE_WAITING))
+    assertThat(eventMessages(Event.Type.CAPTURE_WAITING))
         .singleElement()
         .asString()
         .startsWith("The capture " + folder + " cannot be trusted: ");
@@ -271,7 +271,7 @@ class RetiredWalResolverTest extends RetiredWalTestBase {
       default -> corruptCapture(folder);
     }
     Map<Path, String> before = disk.snapshot(db.folder());
-    assertThat(resolver.replay(backlog(), retired, false)).isFalse();
+    assertThat(resolver.replay(readGenerations(), retired, false)).isFalse();
     assertThat(disk.snapshot(db.folder())).isEqualTo(before);
   }
 
