@@ -131,8 +131,8 @@ final class ScheduledJobs {
   }
 
   /**
-   * Reports and records that the database has lost most of its rows. The record is needed because
-   * the loss no longer shows once the application has filled its tables again.
+   * Reports and records that the database has lost its data. The record is needed because the loss
+   * no longer shows once the application has filled its tables again.
    */
   private void checkWhetherEmptied() {
     BestEffort.run(

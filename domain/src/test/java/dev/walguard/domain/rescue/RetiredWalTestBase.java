@@ -34,7 +34,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 
-/** A database, and ways to leave retired generations beside it. */
+/** A test fixture with a database, and methods that leave retired generations beside it. */
 public abstract class RetiredWalTestBase {
   public static final String TAGS = "CREATE TABLE tags(id INTEGER PRIMARY KEY, name TEXT);";
   public static final String TWO_TABLES = World.NOTES + TAGS + World.notes(1, 2);
@@ -177,7 +177,9 @@ public abstract class RetiredWalTestBase {
     return name(wal);
   }
 
-  /** The same once the current side has checkpointed. */
+  /**
+   * Like {@code split}, but the current generation has checkpointed, so no common ancestor is left.
+   */
   public String splitWithoutAncestor(String base, String retired, String current)
       throws IOException {
     create(base);
