@@ -22,6 +22,7 @@ import dev.walguard.ports.format.PageFiles;
 import dev.walguard.ports.fs.Bytes;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.FileFacts;
+import dev.walguard.ports.fs.FileId;
 import dev.walguard.ports.fs.Ownership;
 import dev.walguard.ports.store.CopyStore;
 import dev.walguard.ports.store.RepairRecords;
@@ -52,6 +53,9 @@ public final class LockedDatabase implements SnapshotSource, AutoCloseable {
   private static final Duration WATCHER_TIMEOUT = Duration.ofSeconds(10);
 
   private static final int MAX_FORENSIC_COPIES = 3;
+
+  /** The facts about a file that change when it is written to or replaced. */
+  private record ContentStamp(FileId id, long size, long modified) {}
 
   private final Ports ports;
   private final DatabaseFiles db;
@@ -343,8 +347,8 @@ public final class LockedDatabase implements SnapshotSource, AutoCloseable {
 
   private static boolean sameContent(
       List<Optional<FileFacts>> now, List<Optional<FileFacts>> then) {
-    Function<Optional<FileFacts>, Optional<List<Object>>> stamp =
-        facts -> facts.map(file -> List.of(file.id(), file.size(), file.modified()));
+    Function<Optional<FileFacts>, Optional<ContentStamp>> stamp =
+        facts -> facts.map(file -> new ContentStamp(file.id(), file.size(), file.modified()));
     return now.stream().map(stamp).toList().equals(then.stream().map(stamp).toList());
   }
 
