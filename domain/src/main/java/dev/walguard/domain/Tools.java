@@ -16,15 +16,15 @@ import dev.walguard.ports.store.ScratchSpace;
 
 /** The ports that are mainly used by diagnosis, repair, merge and backup. */
 public record Tools(
-    PageFiles images,
-    JournalReader overlays,
-    JournalWriter journals,
-    ScratchSpace scratches,
+    PageFiles pageFiles,
+    JournalReader journalReader,
+    JournalWriter journalWriter,
+    ScratchSpace scratchSpace,
     CopyStore copies,
     BackupRecords backups,
     RowCounter rowCounter,
     RepairRecords records,
-    SchemaReader catalog,
+    SchemaReader schemaReader,
     IntegrityChecker integrityChecker,
     SqlRepairs sqlRepairs,
     Merger merger,

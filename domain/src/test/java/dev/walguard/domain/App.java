@@ -124,7 +124,8 @@ public final class App {
   }
 
   public Guarded open(Path database, OpenMode openMode) throws Refusal, IOException {
-    ConnectionGuard connectionGuard = guards.join(ports, resolved(database), openMode, event -> {});
+    ConnectionGuard connectionGuard =
+        guards.register(ports, resolved(database), openMode, event -> {});
     Guarded connection = new Guarded(connectionGuard, program.connect(database));
     try {
       connectionGuard.opened(connection.engine, false);

@@ -59,7 +59,7 @@ final class AttachedGuards {
         Stream.concat(guardedSchemas.stream(), Stream.of(guarded))
             .sorted(Comparator.comparing(p -> p.connectionGuard.files().main()))
             .toList();
-    boolean mayBeExclusive = openMode.needsSoleUse() || !schema.equals("main");
+    boolean mayBeExclusive = openMode.needsExclusiveAccess() || !schema.equals("main");
     connectionGuard.opened(guarded.probe, mayBeExclusive && guarded.probe.inExclusiveMode());
     MountLog.warnOnce(
         bootstrap.ports().mounts(), connectionGuard.files(), connectionGuard.holdsWal());

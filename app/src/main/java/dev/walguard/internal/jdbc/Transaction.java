@@ -68,11 +68,11 @@ final class Transaction {
       WriteLockTracker lock = guarded.connectionGuard().lock();
       if (writes || effect == SqlEffect.BEGIN_WRITE) {
         lock.beforeFurtherWrite();
-        lock.contend();
+        lock.beforeLocking();
       } else if (written && (effect == SqlEffect.COMMIT || effect == SqlEffect.RELEASE)) {
         lock.beforeCommit();
       } else if (effect == SqlEffect.ROLLBACK) {
-        connectionUnusable |= lock.missesCommits();
+        connectionUnusable |= lock.hasStaleCache();
       }
     }
     written |= writes;
@@ -126,7 +126,7 @@ final class Transaction {
   void rolledBack() {
     cacheIsStale |=
         connectionGuards.all().stream()
-            .anyMatch(guarded -> guarded.connectionGuard().lock().missesCommits());
+            .anyMatch(guarded -> guarded.connectionGuard().lock().hasStaleCache());
     end();
   }
 
@@ -143,7 +143,7 @@ final class Transaction {
       guarded
           .connectionGuard()
           .lock()
-          .claim(
+          .afterLocking(
               guarded.schema().equals("main") ? claim : WriteLockTracker.Claim.POSSIBLE,
               guarded.probe());
     }

@@ -88,7 +88,7 @@ public final class GuardedStore implements SessionStore {
                     db.main(),
                     OpenOptions.builder()
                         .from(options)
-                        .repairAtOpen(options.repairAtOpen() && file.saysItIsAStore())
+                        .repairAtOpen(options.repairAtOpen() && file.hasStoreApplicationId())
                         .build()));
     StoreDatabase database =
         writable.isPresent()

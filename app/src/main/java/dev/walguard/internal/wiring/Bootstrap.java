@@ -162,7 +162,7 @@ public final class Bootstrap {
       return Optional.empty();
     }
     ProcessState.registerExitHook();
-    return Optional.of(ProcessState.GUARD_REGISTRY.join(ports, db, openMode, listener));
+    return Optional.of(ProcessState.GUARD_REGISTRY.register(ports, db, openMode, listener));
   }
 
   public void registerExtensions(Connection connection) throws SQLException {

@@ -100,6 +100,6 @@ public final class ProcessState {
     do {
       new SystemTime().pause(Duration.ofMillis(SLOWEST_SWEEP_MILLIS));
       POLLING_FOR_HEALS.set(false);
-    } while (GUARD_REGISTRY.followHeals() && !POLLING_FOR_HEALS.getAndSet(true));
+    } while (GUARD_REGISTRY.resumeHealedGuards() && !POLLING_FOR_HEALS.getAndSet(true));
   }
 }

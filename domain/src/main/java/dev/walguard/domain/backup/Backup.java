@@ -58,7 +58,7 @@ public final class Backup {
     }
     return JobLock.acquire(
             job.ports, job.db, ownership, JobLock.Kind.JOBS, job.options.lockWait(), job.progress)
-        .during(() -> saveAndRotate(ownership));
+        .runAndRelease(() -> saveAndRotate(ownership));
   }
 
   public CopyReport toFile(Path wanted) throws Refusal, IOException {
@@ -97,7 +97,7 @@ public final class Backup {
     Optional<Emptied> loss = recordLoss(ownership);
     refuseEmptyFile(loss);
     try (ScratchSpace.Scratch scratch =
-        job.ports.tools().scratches().inSideFolder(job.db.sideFolder(), ownership)) {
+        job.ports.tools().scratchSpace().inSideFolder(job.db.sideFolder(), ownership)) {
       DiskSpaceCheck.require(
           job.ports, Map.of(job.db.folder(), 2 * job.size()), job.options.headroom());
       BackupSnapshot snapshot = snapshot(scratch);
@@ -105,7 +105,7 @@ public final class Backup {
       Optional<RowCounts> rows = catalog.counter().countCopy(snapshot.file(), job.progress);
       List<Entry> index = catalog.completeIndex(job.progress);
       Path copy;
-      try (PageFiles.PageFile image = job.ports.tools().images().open(snapshot.file())) {
+      try (PageFiles.PageFile image = job.ports.tools().pageFiles().open(snapshot.file())) {
         copy =
             catalog.save(image, snapshot.doubts(), ownership, job.ports.time().now(), job.progress);
       }
@@ -165,12 +165,12 @@ public final class Backup {
   }
 
   private BackupSnapshot snapshot(ScratchSpace.Scratch scratch) throws Refusal, IOException {
-    return BackupSnapshot.take(job.workspace(scratch), job.db, job.reading(), CONSEQUENCE);
+    return BackupSnapshot.take(job.workspace(scratch), job.db, job.liveReader(), CONSEQUENCE);
   }
 
   private List<Finding> missingCommits() throws IOException {
     return RetiredGenerations.readUnverified(job.ports, job.descriptorCache, job.db)
-        .lacking()
+        .missingCommitWarnings()
         .stream()
         .map(what -> Finding.note(Finding.Kind.CAPTURE_WAITING, what))
         .collect(Collectors.toCollection(ArrayList::new));

@@ -67,7 +67,7 @@ public final class ResetAcceptance {
         ? accept(ownership)
         : JobLock.acquire(
                 job.ports, db, ownership, JobLock.Kind.JOBS, job.options.lockWait(), job.progress)
-            .during(() -> accept(ownership));
+            .runAndRelease(() -> accept(ownership));
   }
 
   /**
@@ -205,7 +205,7 @@ public final class ResetAcceptance {
     try (ScratchSpace.Scratch scratch = job.scratchIn(job.temporaryFolder(), job.size())) {
       return backups
           .counter()
-          .countCopy(job.reading().take(job.workspace(scratch), true), job.progress);
+          .countCopy(job.liveReader().take(job.workspace(scratch), true), job.progress);
     } catch (Refusal noRoomOrBusy) {
       return Optional.empty();
     }

@@ -53,7 +53,8 @@ public final class Undo {
         incoming,
         (locked, workspace) -> {
           Path copy = requireUsable(locked.undoPoint().orElseThrow(this::nothingToUndo));
-          try (PageFiles.PageFile main = ports.tools().images().open(copy.resolve(CopyStore.MAIN));
+          try (PageFiles.PageFile main =
+                  ports.tools().pageFiles().open(copy.resolve(CopyStore.MAIN));
               DatabaseFileSet original = DatabaseFileSet.ofCopy(ports, main, copy)) {
             Path replaced = locked.forensicCopy(job.progress);
             List<Finding> notes = new ArrayList<>(locked.notes());
@@ -97,7 +98,7 @@ public final class Undo {
     Path copy =
         point.earlier().isEmpty()
             ? point.copy()
-            : job.reading()
+            : job.liveReader()
                 .read(
                     job.progress,
                     true,
@@ -149,7 +150,7 @@ public final class Undo {
 
   private Path requireUsable(Path copy) throws Refusal, IOException {
     BackupCatalog.requireWhole(ports, copy);
-    try (PageFiles.PageFile main = ports.tools().images().open(copy.resolve(CopyStore.MAIN));
+    try (PageFiles.PageFile main = ports.tools().pageFiles().open(copy.resolve(CopyStore.MAIN));
         DatabaseFileSet fileSet = DatabaseFileSet.ofCopy(ports, main, copy)) {
       if (fileSet.content(true).size() == 0) {
         throw RepairErrors.empty(copy.resolve(CopyStore.MAIN));

@@ -76,7 +76,7 @@ public final class LostMainFileSaver {
   public WalCapturer.Saved save(ImmutableCaptureManifest.Builder manifest, Optional<OpenFile> wal)
       throws IOException {
     manifest.owner(main.facts().ownership()).folders(folderOwners);
-    WalReader.Log log = ports.frames().read(wal.isPresent() ? wal.get() : Bytes.NONE);
+    WalReader.Log log = ports.walReader().read(wal.isPresent() ? wal.get() : Bytes.NONE);
     if (hasMainCopy()
         && log.commits() > 0
         && mainCopy.orElseThrow().saved.commits() > 0
@@ -152,7 +152,7 @@ public final class LostMainFileSaver {
     Optional<Path> journal = findJournal();
     try (OpenFile open = journal.isPresent() ? ports.files().open(journal.get(), false) : null) {
       Optional<JournalReader.Overlay> oldPages =
-          open == null ? Optional.empty() : ports.tools().overlays().ofJournal(open);
+          open == null ? Optional.empty() : ports.tools().journalReader().ofJournal(open);
       return saveCapture(
           manifest,
           Bytes.NONE,
@@ -167,7 +167,7 @@ public final class LostMainFileSaver {
    */
   private Optional<Path> findJournal() throws IOException {
     FileId id = main.facts().id();
-    List<Descriptor> all = ports.descriptors().scan(db.name(), Set.of()).descriptors();
+    List<Descriptor> all = ports.openFileScanner().scan(db.name(), Set.of()).descriptors();
     for (Descriptor onMain : all) {
       for (Descriptor other : all) {
         if (onMain.id().equals(Optional.of(id))
@@ -232,6 +232,6 @@ public final class LostMainFileSaver {
 
   private MainFileState mainFileState() throws IOException {
     FileFacts facts = main.facts();
-    return new MainFileState(facts.size(), facts.modified(), ports.headers().database(main));
+    return new MainFileState(facts.size(), facts.modified(), ports.headerReader().database(main));
   }
 }

@@ -86,7 +86,7 @@ public final class WalCapturer {
       Bytes wal,
       Optional<Bytes> main)
       throws IOException {
-    WalReader.Log log = ports.frames().read(wal);
+    WalReader.Log log = ports.walReader().read(wal);
     // Commits that follow a damaged frame cannot be merged, but the capture must still keep them.
     boolean damaged = commitsBehindDamage(ports, wal, log.pageSize()) > 0;
     CaptureManifest described = describe(manifest, log);
@@ -101,7 +101,7 @@ public final class WalCapturer {
     }
     long length = damaged ? wal.size() : log.length();
     Path folder = ports.captures().save(db, ownership, described, new Prefix(wal, length), main);
-    if (ports.frames().walSalts(wal).orElse(0) != log.salts()) {
+    if (ports.walReader().walSalts(wal).orElse(0) != log.salts()) {
       ports.captures().remove(folder);
       throw new EOFException("the WAL started again while it was being copied");
     }
@@ -137,7 +137,7 @@ public final class WalCapturer {
       return 0;
     }
     try (OpenFile wal = ports.files().open(file, false)) {
-      return commitsBehindDamage(ports, wal, ports.frames().read(wal).pageSize());
+      return commitsBehindDamage(ports, wal, ports.walReader().read(wal).pageSize());
     } catch (NoSuchFileException e) {
       // The last connection has just closed and deleted the WAL.
       return 0;
@@ -149,7 +149,7 @@ public final class WalCapturer {
    * a failed commit leaves one behind in an undamaged WAL.
    */
   public static long commitsBehindDamage(Ports ports, Bytes wal, int pageSize) throws IOException {
-    long stranded = ports.frames().strandedCommits(wal, pageSize);
+    long stranded = ports.walReader().strandedCommits(wal, pageSize);
     return stranded > 1 ? stranded : 0;
   }
 

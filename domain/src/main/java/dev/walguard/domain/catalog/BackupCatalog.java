@@ -66,7 +66,7 @@ public final class BackupCatalog {
         tools.copies(),
         tools.backups(),
         ports.lookup(),
-        new TableCounter(tools.rowCounter(), tools.catalog()),
+        new TableCounter(tools.rowCounter(), tools.schemaReader()),
         db);
   }
 

@@ -44,7 +44,7 @@ public final class ContentCheck {
    * @param beyondRepair whether a repair was tried on a copy, and failed
    */
   public record Result(
-      boolean checked, List<Finding> findings, Optional<String> cure, boolean beyondRepair) {
+      boolean checked, List<Finding> findings, Optional<String> nextCommand, boolean beyondRepair) {
     public Result(boolean checked, List<Finding> findings) {
       this(checked, findings, Optional.empty(), false);
     }
@@ -123,7 +123,7 @@ public final class ContentCheck {
   /** Whether the pages may have checksums, which walguard's own SQLite does not verify. */
   private boolean mayHavePageChecksums() throws IOException {
     try (DescriptorCache.Lease main = descriptorCache.lease(ports, db.main(), false)) {
-      return ports.tools().images().header(main.file()).reservedBytes()
+      return ports.tools().pageFiles().header(main.file()).reservedBytes()
           == ReservedBytes.CHECKSUM_LENGTH;
     }
   }
@@ -141,7 +141,7 @@ public final class ContentCheck {
   private Result onCopyOrInPlace(Optional<Path> workDir) throws Refusal, IOException {
     String reason;
     try {
-      return onCopy(workDir.orElse(ports.tools().scratches().temporaryFolder()));
+      return onCopy(workDir.orElse(ports.tools().scratchSpace().temporaryFolder()));
     } catch (InterruptedIOException cancelled) {
       throw cancelled;
     } catch (IOException e) {
@@ -159,7 +159,7 @@ public final class ContentCheck {
         ports,
         Map.of(folder, 2 * (ports.lookup().size(db.main()) + ports.lookup().size(db.wal()))),
         OptionalLong.of(0));
-    try (ScratchSpace.Scratch scratch = ports.tools().scratches().in(folder)) {
+    try (ScratchSpace.Scratch scratch = ports.tools().scratchSpace().in(folder)) {
       Workspace workspace = new Workspace(ports.tools(), scratch, progress);
       RecoverySources sources =
           new RecoverySourceLoader(ports, descriptorCache, workspace, db).schemas(Optional.empty());
@@ -185,7 +185,7 @@ public final class ContentCheck {
 
   private boolean lacksHeader() throws IOException {
     try (DescriptorCache.Lease main = descriptorCache.lease(ports, db.main(), false)) {
-      return ports.headers().database(main.file()).isEmpty();
+      return ports.headerReader().database(main.file()).isEmpty();
     }
   }
 
@@ -222,7 +222,7 @@ public final class ContentCheck {
         false,
         (main, live) -> {
           if (split
-              || ports.headers().database(main).isEmpty()
+              || ports.headerReader().database(main).isEmpty()
               || isLongerThanHeaderDeclares(main)) {
             return Optional.<IntegrityChecker.Inspection>empty();
           }
@@ -237,7 +237,7 @@ public final class ContentCheck {
    * Whether the file is longer than its header declares. SQLite would not check the extra pages.
    */
   private boolean isLongerThanHeaderDeclares(OpenFile main) throws IOException {
-    FileHeader header = ports.tools().images().header(main);
+    FileHeader header = ports.tools().pageFiles().header(main);
     long declared = (long) header.pageCount() * header.pageSize();
     return ports.lookup().size(db.wal()) == 0
         && header.pageCountIsCurrent()
@@ -288,6 +288,7 @@ public final class ContentCheck {
   }
 
   private Path recoveryOutput() throws IOException {
-    return RecoveryOutput.suggest(ports.lookup(), db, ports.tools().scratches().temporaryFolder());
+    return RecoveryOutput.suggest(
+        ports.lookup(), db, ports.tools().scratchSpace().temporaryFolder());
   }
 }

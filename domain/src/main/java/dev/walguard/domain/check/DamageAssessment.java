@@ -63,7 +63,7 @@ public final class DamageAssessment implements AutoCloseable {
       throws IOException {
     this.file = file;
     this.analysis = analysis;
-    this.origin = FileOrigin.of(workspace.tools().images(), analysis.bytes(), analysis.header());
+    this.origin = FileOrigin.of(workspace.tools().pageFiles(), analysis.bytes(), analysis.header());
     this.versionDifferences = new VersionDifferences(workspace, file, analysis);
   }
 
@@ -83,7 +83,7 @@ public final class DamageAssessment implements AutoCloseable {
       FileAnalysis analysis = FileAnalysis.of(workspace, file, sources);
       try {
         DamageAssessment assessment = new DamageAssessment(workspace, file, analysis);
-        assessment.checkPageChecksums(workspace.tools().images());
+        assessment.checkPageChecksums(workspace.tools().pageFiles());
         if (parallelCheck != null) {
           // Sync the copy now: SQLite's check takes far longer than the page analysis, and leaves
           // the disk idle.

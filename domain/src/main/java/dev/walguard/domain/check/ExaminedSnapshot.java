@@ -124,7 +124,7 @@ public final class ExaminedSnapshot implements AutoCloseable {
   }
 
   /** Refuses a file that cannot be read as a SQLite database. */
-  public void refuseLookAlikes() throws Refusal {
+  public void refuseIfUnreadable() throws Refusal {
     if (unreadable.isPresent()) {
       throw RepairErrors.leftAlone(db.main(), unreadable.get());
     }
@@ -136,7 +136,7 @@ public final class ExaminedSnapshot implements AutoCloseable {
    * @param recoverTo the output file for the {@code recover} command that a refusal suggests
    */
   public void refuseUnlessRepairableInPlace(Path recoverTo) throws Refusal {
-    refuseLookAlikes();
+    refuseIfUnreadable();
     // A database that had to be extracted is never repaired in place, because the bytes around it
     // may matter to someone.
     if (extracted.isPresent()) {
@@ -165,7 +165,7 @@ public final class ExaminedSnapshot implements AutoCloseable {
    * @param consequence what the refusal means for the user, such as "it was not restored"
    */
   public void requireSound(String consequence) throws Refusal {
-    refuseLookAlikes();
+    refuseIfUnreadable();
     if (assessment == null) {
       throw RepairErrors.empty(db.main());
     }
@@ -190,7 +190,7 @@ public final class ExaminedSnapshot implements AutoCloseable {
       throws Refusal, IOException {
     SnapshotSource.SidecarState sidecarState = snapshots.sidecarState();
     Optional<Path> extractedFile;
-    try (PageFiles.PageFile image = workspace.tools().images().open(snapshot)) {
+    try (PageFiles.PageFile image = workspace.tools().pageFiles().open(snapshot)) {
       if (image.size() == 0) {
         return;
       }
@@ -238,7 +238,7 @@ public final class ExaminedSnapshot implements AutoCloseable {
    */
   private Optional<Path> examineOrExtract(
       Bytes file, RecoverySources sources, DamageAssessment.Depth depth) throws IOException {
-    PageFiles pageFiles = workspace.tools().images();
+    PageFiles pageFiles = workspace.tools().pageFiles();
     Optional<RestoredLineEnds> restored = RestoredLineEnds.of(pageFiles, file);
     if (restored.isPresent()) {
       return Optional.of(extract(Extraction.of(restored.get(), pageFiles)));

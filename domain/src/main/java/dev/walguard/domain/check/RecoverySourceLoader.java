@@ -63,7 +63,7 @@ public final class RecoverySourceLoader {
     Optional<Path> backup = newestBackup();
     try {
       if (backup.isPresent()) {
-        FileAnalysis.schemaOf(ports.tools().images(), backup.get().resolve(CopyStore.MAIN))
+        FileAnalysis.schemaOf(ports.tools().pageFiles(), backup.get().resolve(CopyStore.MAIN))
             .ifPresent(map -> add("the backup " + backup.get(), map, SchemaSource.Origin.KEPT));
       }
     } catch (IOException e) {
@@ -134,7 +134,7 @@ public final class RecoverySourceLoader {
     Path copy =
         new LiveDatabaseReader(ports, descriptorCache, new DatabaseFiles(file))
             .take(workspace, true);
-    Optional<SchemaMap> map = FileAnalysis.schemaOf(ports.tools().images(), copy);
+    Optional<SchemaMap> map = FileAnalysis.schemaOf(ports.tools().pageFiles(), copy);
     if (map.isPresent()) {
       add(file.toString(), map.get(), SchemaSource.Origin.NAMED);
     } else {
@@ -150,12 +150,12 @@ public final class RecoverySourceLoader {
   }
 
   private List<SchemaRow> compile(Path file, Path copy) throws Refusal, IOException {
-    try (PageFiles.PageFile image = ports.tools().images().open(copy)) {
+    try (PageFiles.PageFile image = ports.tools().pageFiles().open(copy)) {
       if (image.size() > MAX_SCRIPT_BYTES) {
         throw Refusal.badInput(
             file + " is no database, and is over 64 MiB. Give its CREATE statements alone.");
       }
-      return ports.tools().catalog().compile(decode(image.read(0, (int) image.size())));
+      return ports.tools().schemaReader().compile(decode(image.read(0, (int) image.size())));
     } catch (CharacterCodingException e) {
       throw Refusal.badInput(
           file + " is neither a database nor text in UTF-8 or UTF-16. Save it as UTF-8.");

@@ -65,7 +65,7 @@ public final class Doctor {
       findings.addAll(withoutMainFile(db, findings, backups.hasWantedBackup(), lost.hasRows()));
     } else {
       try (DescriptorCache.Lease lease = descriptorCache.lease(ports, db.main(), false)) {
-        Optional<HeaderReader.DatabaseHeader> header = ports.headers().database(lease.file());
+        Optional<HeaderReader.DatabaseHeader> header = ports.headerReader().database(lease.file());
         boolean walMode = header.filter(HeaderReader.DatabaseHeader::wal).isPresent();
         header.ifPresent(found -> diagnosis.pageSize(found.pageSize()));
         content = new ContentCheck(ports, descriptorCache, db, progress, split).check(workDir);
@@ -111,7 +111,7 @@ public final class Doctor {
           new HeldCopies(
               ports.lookup(),
               ports.files(),
-              ports.frames(),
+              ports.walReader(),
               holders.holders(),
               retiredGenerations.waiting());
       saved =
@@ -124,7 +124,7 @@ public final class Doctor {
     } catch (IOException e) {
       copies =
           new HeldCopies(
-              ports.lookup(), ports.files(), ports.frames(), holders.holders(), List.of());
+              ports.lookup(), ports.files(), ports.walReader(), holders.holders(), List.of());
       saved = SavedFindings.unreadable(e);
     }
     List<Finding> findings =

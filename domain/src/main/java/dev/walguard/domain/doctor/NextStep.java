@@ -15,8 +15,8 @@ final class NextStep {
 
   static Optional<String> after(
       DatabaseFiles db, List<Finding> findings, boolean hasBackup, ContentCheck.Result content) {
-    if (content.cure().isPresent()) {
-      return content.cure();
+    if (content.nextCommand().isPresent()) {
+      return content.nextCommand();
     }
     Set<Finding.Remedy> remedies =
         findings.stream()

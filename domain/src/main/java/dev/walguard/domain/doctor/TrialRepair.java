@@ -46,12 +46,12 @@ final class TrialRepair {
       return found;
     }
     RepairForecast forecast =
-        forecast(found.findings(), workDir.orElse(ports.tools().scratches().temporaryFolder()));
+        forecast(found.findings(), workDir.orElse(ports.tools().scratchSpace().temporaryFolder()));
     return new ContentCheck.Result(
         found.checked(),
         forecast.findings(),
         found
-            .cure()
+            .nextCommand()
             .or(
                 () ->
                     forecast
@@ -68,7 +68,7 @@ final class TrialRepair {
     try {
       DiskSpaceCheck.require(
           ports, Map.of(folder, 3 * ports.lookup().size(db)), OptionalLong.of(0));
-      try (ScratchSpace.Scratch scratch = ports.tools().scratches().in(folder)) {
+      try (ScratchSpace.Scratch scratch = ports.tools().scratchSpace().in(folder)) {
         Workspace workspace = new Workspace(ports.tools(), scratch, progress);
         return RepairForecast.of(
             workspace,
@@ -77,7 +77,7 @@ final class TrialRepair {
             new RecoverySourceLoader(ports, descriptorCache, workspace, db),
             findings,
             RecoveryOutput.suggest(
-                ports.lookup(), db, ports.tools().scratches().temporaryFolder()));
+                ports.lookup(), db, ports.tools().scratchSpace().temporaryFolder()));
       }
     } catch (InterruptedIOException cancelled) {
       throw cancelled;

@@ -77,7 +77,7 @@ final class CurrentGenerationSaver implements AutoCloseable {
       // Lock only a wal-index that is complete and in use. A program needs this lock to build the
       // wal-index, and could not start otherwise.
       if (shm.file().lockedByAnother(LockRange.IN_USE).isPresent()
-          && ports.frames().walIndex(shm.file()).isPresent()) {
+          && ports.walReader().walIndex(shm.file()).isPresent()) {
         shm.file().tryLock(LockRange.CHECKPOINT, OpenFile.Lock.READ);
       } else {
         shm.file().unlock(LockRange.CHECKPOINT);
@@ -105,7 +105,7 @@ final class CurrentGenerationSaver implements AutoCloseable {
     }
     try (OpenFile walFile = secondWal.isPresent() ? ports.files().open(db.wal(), false) : null) {
       Bytes wal = walFile == null ? Bytes.NONE : walFile;
-      if (!mainIsCommonAncestor || !ports.frames().read(wal).committed().isEmpty()) {
+      if (!mainIsCommonAncestor || !ports.walReader().read(wal).committed().isEmpty()) {
         boolean withMain = !savedMain.equals(Optional.of(stamp));
 
         WalCapturer capturer = new WalCapturer(ports, db);
@@ -157,11 +157,11 @@ final class CurrentGenerationSaver implements AutoCloseable {
   }
 
   private boolean walAtPathHasSavedCommits() throws IOException {
-    WalReader.Log atPath = ReplayClassifier.current(ports, db);
+    WalReader.Log atPath = ReplayClassifier.readWalAtPath(ports, db);
     for (CaptureStore.Stored capture : ports.captures().list(db, false)) {
       try (OpenFile wal =
           captures.contains(capture.folder()) ? ports.files().open(capture.wal(), false) : null) {
-        if (wal != null && !CheckpointEvidence.startsWith(atPath, ports.frames().read(wal))) {
+        if (wal != null && !CheckpointEvidence.startsWith(atPath, ports.walReader().read(wal))) {
           return false;
         }
       }

@@ -71,7 +71,7 @@ public final class DamagedLiveWal {
       if (lost == 0) {
         return Optional.empty();
       }
-      WalReader.Log log = ports.frames().read(files.wal());
+      WalReader.Log log = ports.walReader().read(files.wal());
       // Leave out the frames if they belong to another WAL, or are older than the last checkpoint.
       // Applying them would corrupt the copy.
       boolean framesFit =
@@ -127,7 +127,7 @@ public final class DamagedLiveWal {
   }
 
   private OpenSidecars openSidecars() throws IOException {
-    return OpenSidecars.hold(ports, descriptorCache, db.wal(), Optional.of(db.shm()), false);
+    return OpenSidecars.open(ports, descriptorCache, db.wal(), Optional.of(db.shm()), false);
   }
 
   private long lostFrames(OpenSidecars files, boolean verify) throws IOException {
@@ -136,11 +136,11 @@ public final class DamagedLiveWal {
     if (index.isEmpty()
         || (!verify
             && ports
-                .frames()
+                .walReader()
                 .hasCommitAt(files.wal(), index.get().salts(), index.get().frames()))) {
       return 0;
     }
-    WalReader.Log log = ports.frames().read(files.wal());
+    WalReader.Log log = ports.walReader().read(files.wal());
     long intact = log.salts() == index.get().salts() ? log.committed().size() : 0;
     // Rule out a race with normal use by reading the state again. SQLite changes the wal-index
     // before it reuses the WAL, and checkpoints before it deletes the WAL.

@@ -93,7 +93,7 @@ public final class DeletedFileFollower implements AutoCloseable {
         followed.stream()
             .flatMap(generation -> generation.ownMain().stream())
             .map(DescriptorCache.Lease::id);
-    return new MovedFileHolders(ports.descriptors(), db)
+    return new MovedFileHolders(ports.openFileScanner(), db)
         .addTo(
             new HolderSearch(ports, descriptorCache).scanOnce(db),
             Stream.concat(followedMainFiles, furtherMainFiles).collect(Collectors.toSet()));
@@ -264,7 +264,8 @@ public final class DeletedFileFollower implements AutoCloseable {
       Bytes frames =
           generation.sidecars().isPresent() ? generation.sidecars().get().wal() : Bytes.NONE;
       CaptureManifest manifest =
-          WalCapturer.describe(generation.manifest(mainFile(), true), ports.frames().read(frames));
+          WalCapturer.describe(
+              generation.manifest(mainFile(), true), ports.walReader().read(frames));
       if (wal.isPresent() || lostMain.isPresent()) {
         // If there is no WAL, use the main file in its place: it reads as a WAL without frames.
         found.add(
@@ -373,7 +374,7 @@ public final class DeletedFileFollower implements AutoCloseable {
             Optional.of(
                 links.isPresent()
                     ? OpenSidecars.ofLinks(ports, descriptorCache, links.get())
-                    : OpenSidecars.hold(
+                    : OpenSidecars.open(
                         ports,
                         descriptorCache,
                         wal.get().descriptor(),

@@ -138,7 +138,7 @@ final class FollowedGeneration implements AutoCloseable {
       WalBaseProof baseProof = new WalBaseProof(ports, db, main, sidecars.get());
       base =
           baseProvenAtLastCheck
-              ? baseProof.follow(base.orElseThrow())
+              ? baseProof.proveSince(base.orElseThrow())
               : baseProof.prove(base, false);
       contradicted = base.isEmpty() && baseProof.isContradicted();
       concurrent = concurrent || baseProof.wasCheckpointedUnderSecondGeneration();
@@ -225,7 +225,7 @@ final class FollowedGeneration implements AutoCloseable {
 
   private boolean wasEmptiedUncheckpointed() throws IOException {
     OpenSidecars files = sidecars.orElseThrow();
-    return ports.frames().walSalts(files.wal()).isEmpty()
+    return ports.walReader().walSalts(files.wal()).isEmpty()
         && files.index().filter(index -> index.frames() > index.backfilled()).isPresent();
   }
 

@@ -12,7 +12,7 @@ public final class FollowerMessages {
   private FollowerMessages() {}
 
   /** The message that says what has been saved, and which processes to stop. */
-  public static String secured(
+  public static String savedAndWhatToStop(
       DatabaseFiles db, DeletedFileFollower follower, List<Holder> holders) {
     List<WalCapturer.Saved> saved = follower.saved();
     List<Holder> writers = follower.writersAmong(holders);

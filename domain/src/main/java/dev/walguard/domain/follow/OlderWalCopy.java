@@ -66,7 +66,7 @@ final class OlderWalCopy {
   }
 
   private boolean isOlderCopy(OpenFile copy, OpenSidecars lost) throws IOException {
-    OptionalLong copySalts = ports.frames().walSalts(copy);
+    OptionalLong copySalts = ports.walReader().walSalts(copy);
     // After a TRUNCATE checkpoint only the wal-index has the salts.
     Optional<Long> lostSalts = lost.index().map(WalReader.WalIndex::salts);
     if (copySalts.isEmpty() || lostSalts.isEmpty()) {
@@ -81,14 +81,14 @@ final class OlderWalCopy {
   }
 
   private Optional<Long> saltsIfAny(OpenSidecars files) throws IOException {
-    return ports.frames().walSalts(files.wal()).stream().boxed().findFirst();
+    return ports.walReader().walSalts(files.wal()).stream().boxed().findFirst();
   }
 
   private boolean isPrefix(OpenFile copy, OpenSidecars lost) throws IOException {
-    WalReader.Log log = ports.frames().read(lost.wal());
+    WalReader.Log log = ports.walReader().read(lost.wal());
     // Check the wal-index too. A program that shares it appends its commits to the copy after a
     // gap, where reading the copy does not find them.
-    return CheckpointEvidence.startsWith(log, ports.frames().read(copy))
+    return CheckpointEvidence.startsWith(log, ports.walReader().read(copy))
         && lost.index().filter(index -> index.frames() <= log.committed().size()).isPresent();
   }
 }

@@ -112,10 +112,10 @@ public final class CheckpointEvidence {
   /** Whether the wal-index or the pages prove that the main file has every commit of a WAL. */
   public static boolean isCheckpointed(Ports ports, OpenSidecars files, Bytes main)
       throws IOException {
-    OptionalLong salts = ports.frames().walSalts(files.wal());
+    OptionalLong salts = ports.walReader().walSalts(files.wal());
     // Count the frames in the WAL itself. A copy of this WAL that was then written separately has
     // the same salts, and may have used the same -shm.
-    long frames = ports.frames().read(files.wal()).committed().size();
+    long frames = ports.walReader().read(files.wal()).committed().size();
     if (salts.isEmpty()
         || files
             .index()
@@ -123,12 +123,12 @@ public final class CheckpointEvidence {
             .isPresent()) {
       return true;
     }
-    Optional<JournalReader.Overlay> commits = ports.frames().ofWal(files.wal());
+    Optional<JournalReader.Overlay> commits = ports.walReader().ofWal(files.wal());
     if (commits.isEmpty()) {
       return true;
     }
     boolean leftWalMode =
-        ports.headers().database(main).filter(header -> !header.wal()).isPresent();
+        ports.headerReader().database(main).filter(header -> !header.wal()).isPresent();
     Bytes newest = new OverlayBytes(Bytes.NONE, commits.get());
     int pageSize = commits.get().pageSize();
     // A checkpoint skips the pages beyond the end of a database that VACUUM has shrunk.
@@ -183,7 +183,7 @@ public final class CheckpointEvidence {
   public static boolean startsWith(Ports ports, Path wal, Path start) throws IOException {
     try (OpenFile one = ports.files().open(wal, false);
         OpenFile other = ports.files().open(start, false)) {
-      return startsWith(ports.frames().read(one), ports.frames().read(other));
+      return startsWith(ports.walReader().read(one), ports.walReader().read(other));
     }
   }
 

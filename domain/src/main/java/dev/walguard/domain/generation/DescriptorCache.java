@@ -64,13 +64,13 @@ public final class DescriptorCache {
     try {
       id = opened.facts().id();
     } catch (IOException e) {
-      unidentified.put(new CachedDescriptor(opened, writable), ports.descriptors());
+      unidentified.put(new CachedDescriptor(opened, writable), ports.openFileScanner());
       onSweepNeeded.run();
       throw e;
     }
     return new Lease(
         id,
-        entries.computeIfAbsent(id, unused -> new FileEntry(ports.descriptors())),
+        entries.computeIfAbsent(id, unused -> new FileEntry(ports.openFileScanner())),
         new CachedDescriptor(opened, writable));
   }
 

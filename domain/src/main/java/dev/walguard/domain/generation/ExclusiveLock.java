@@ -16,9 +16,10 @@ public final class ExclusiveLock {
 
   /**
    * Waits up to {@code timeout} for the lock, and returns whether it is now held. The caller must
-   * release it with {@link #end}.
+   * release it with {@link #release}.
    */
-  public static boolean tryFor(Duration timeout, Ports ports, OpenFile main) throws IOException {
+  public static boolean tryAcquire(Duration timeout, Ports ports, OpenFile main)
+      throws IOException {
     for (long start = ports.time().nanos();
         !main.tryLock(LockRange.DATABASE, OpenFile.Lock.WRITE);
         ports.time().pause(timeout.dividedBy(20))) {
@@ -33,7 +34,7 @@ public final class ExclusiveLock {
    * Releases the lock. A failure is only logged, because the work under the lock is complete and
    * must not be reported as failed.
    */
-  public static void end(OpenFile main) {
+  public static void release(OpenFile main) {
     BestEffort.run(() -> main.unlock(LockRange.DATABASE));
   }
 }

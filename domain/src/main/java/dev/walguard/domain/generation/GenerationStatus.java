@@ -39,10 +39,10 @@ public sealed interface GenerationStatus {
     RENAMED_OVER("replaced by another file"),
     COPIED_OVER("overwritten");
 
-    public final String words;
+    public final String description;
 
     How(String words) {
-      this.words = words;
+      this.description = words;
     }
   }
 }

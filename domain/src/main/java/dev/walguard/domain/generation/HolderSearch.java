@@ -75,7 +75,7 @@ public final class HolderSearch {
     }
     descriptorCache.sweep();
     Locks before = readLocks(db);
-    OpenFileScanner.Scan scan = ports.descriptors().scan(db.name(), linkedFileIds(db));
+    OpenFileScanner.Scan scan = ports.openFileScanner().scan(db.name(), linkedFileIds(db));
     List<Holder> holders = withoutTransient(db, classifyAndConfirm(db, scan.descriptors()));
     Locks after = before.held ? readLocks(db) : before;
     boolean retiredSidecarSeen =
@@ -99,14 +99,15 @@ public final class HolderSearch {
 
   /** Returns this process's own holders from a single scan, without waiting. */
   public List<Holder> findOwn(DatabaseFiles db) throws IOException {
-    return classify(db, ports.descriptors().scanOwn(db.name(), linkedFileIds(db)).descriptors());
+    return classify(
+        db, ports.openFileScanner().scanOwn(db.name(), linkedFileIds(db)).descriptors());
   }
 
   /** Returns the holders in all processes from a single scan, without waiting. */
   public List<Holder> scanOnce(DatabaseFiles db) throws IOException {
     descriptorCache.sweep();
     return classifyAndConfirm(
-        db, ports.descriptors().scan(db.name(), linkedFileIds(db)).descriptors());
+        db, ports.openFileScanner().scan(db.name(), linkedFileIds(db)).descriptors());
   }
 
   /**
@@ -157,7 +158,9 @@ public final class HolderSearch {
     if (!holdersOfReplacedFile.isEmpty()) {
       return Optional.of(GuardErrors.walOfReplacedFile(db, holdersOfReplacedFile));
     }
-    return found.unseenSplit() ? Optional.of(GuardErrors.unseenSplit(db)) : Optional.empty();
+    return found.unseenSplit()
+        ? Optional.of(GuardErrors.hiddenHolderOfDeletedWal(db))
+        : Optional.empty();
   }
 
   /**
@@ -173,7 +176,7 @@ public final class HolderSearch {
       return before;
     }
     return classifyWithRenamed(
-            db, scanned.stream().filter(ports.descriptors()::isStillOpen).toList())
+            db, scanned.stream().filter(ports.openFileScanner()::isStillOpen).toList())
         .stream()
         .filter(holder -> !holder.retired() || before.contains(holder))
         .toList();
@@ -264,7 +267,7 @@ public final class HolderSearch {
     return locks.file.isPresent()
         && (!locks.held
             || ports
-                .descriptors()
+                .openFileScanner()
                 .lockers(locks.file.get())
                 .filter(lockers -> Collections.disjoint(lockers, processes))
                 .isPresent());
@@ -279,7 +282,7 @@ public final class HolderSearch {
       Optional<OpenFile.Lock> lock = main.file().lockedByAnother(LockRange.SHARED);
       boolean walMode =
           ports
-              .headers()
+              .headerReader()
               .database(main.file())
               .filter(HeaderReader.DatabaseHeader::wal)
               .isPresent();
@@ -322,7 +325,7 @@ public final class HolderSearch {
     if (unseen) {
       notes.add(
           "SQLite's locks show a holder that cannot be seen from here: another user's process, or one in another container.");
-    } else if (noneSeen && ports.descriptors().isConfined()) {
+    } else if (noneSeen && ports.openFileScanner().isConfined()) {
       notes.add(
           "This is a pid namespace, such as a container's. Holders outside it cannot be seen from here.");
     }

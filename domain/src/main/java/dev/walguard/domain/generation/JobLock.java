@@ -68,7 +68,7 @@ public final class JobLock {
           ports.time().pause(PAUSE)) {
         progress.step("waiting for another job", 0, 0);
         if (Duration.ofNanos(ports.time().nanos() - start).compareTo(wait) >= 0) {
-          throw RepairErrors.anotherJob(db, wait);
+          throw RepairErrors.anotherJobRunning(db, wait);
         }
       }
       return new JobLock(file);
@@ -79,7 +79,7 @@ public final class JobLock {
   }
 
   /** Runs the work, and releases the lock. */
-  public <T> T during(Work<T> work) throws Refusal, IOException {
+  public <T> T runAndRelease(Work<T> work) throws Refusal, IOException {
     try (file) {
       return work.run();
     }

@@ -35,7 +35,7 @@ public final class OpenSidecars implements AutoCloseable {
    * Opens the sidecars at these paths. {@code shmPath} may be empty, because exclusive locking mode
    * needs no {@code -shm}.
    */
-  public static OpenSidecars hold(
+  public static OpenSidecars open(
       Ports ports,
       DescriptorCache descriptorCache,
       Path walPath,
@@ -49,7 +49,7 @@ public final class OpenSidecars implements AutoCloseable {
       if (shmPath.isPresent()) {
         shm = Optional.of(descriptorCache.lease(ports, shmPath.get(), false));
       }
-      return new OpenSidecars(wal, shm, ports.frames());
+      return new OpenSidecars(wal, shm, ports.walReader());
     } catch (IOException e) {
       wal.close();
       shm.ifPresent(DescriptorCache.Lease::close);
@@ -60,7 +60,7 @@ public final class OpenSidecars implements AutoCloseable {
   public static OpenSidecars ofLinks(
       Ports ports, DescriptorCache descriptorCache, SidecarLinkStore.LinkPair links)
       throws IOException {
-    return hold(
+    return open(
         ports, descriptorCache, links.walLink(), links.shm().map(unused -> links.shmLink()), false);
   }
 
@@ -125,7 +125,7 @@ public final class OpenSidecars implements AutoCloseable {
    * does not reset it. SQLite holds such a lock too, but loses it as soon as the application itself
    * opens and closes the {@code -shm}.
    */
-  public void showInUse(boolean inUse) throws IOException {
+  public void setInUseLock(boolean inUse) throws IOException {
     holdsInUseLock = inUse && shm.isPresent();
     if (shm.isPresent() && inUse) {
       shm.get().file().tryLock(LockRange.IN_USE, OpenFile.Lock.READ);

@@ -126,14 +126,14 @@ final class RenamedFiles {
     if (!isRegularFile(descriptor)
         || descriptor
             .id()
-            .flatMap(ports.descriptors()::lockers)
+            .flatMap(ports.openFileScanner()::lockers)
             .filter(pids -> pids.contains(descriptor.pid()))
             .isEmpty()) {
       return false;
     }
     try (DescriptorCache.Lease main = descriptorCache.lease(ports, descriptor.handle(), false)) {
       return ports
-          .headers()
+          .headerReader()
           .database(main.file())
           .filter(HeaderReader.DatabaseHeader::wal)
           .isPresent();
@@ -151,7 +151,7 @@ final class RenamedFiles {
     try (DescriptorCache.Lease lease = descriptorCache.lease(ports, descriptor.handle(), false)) {
       OpenFile file = lease.file();
       return role == Holder.Role.WAL
-          ? file.size() == 0 || ports.frames().walSalts(file).isPresent()
+          ? file.size() == 0 || ports.walReader().walSalts(file).isPresent()
           : file.lockedByAnother(LockRange.IN_USE).isPresent();
     }
   }

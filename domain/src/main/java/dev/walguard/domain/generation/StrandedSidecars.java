@@ -48,7 +48,7 @@ public final class StrandedSidecars {
   private boolean isSafeToOpen(DatabaseFiles db) throws IOException {
     try (DescriptorCache.Lease main = descriptorCache.lease(ports, db.main(), false)) {
       return main.file().lockedByAnother(LockRange.RESERVED).isPresent()
-          || ports.headers().database(main.file()).isPresent()
+          || ports.headerReader().database(main.file()).isPresent()
           || sidecarHasFirstPage(db, main.file().size());
     }
   }
@@ -63,13 +63,13 @@ public final class StrandedSidecars {
     boolean wal = ports.lookup().size(db.wal()) > 0;
     Path path = wal ? db.wal() : db.journal();
     try (OpenFile sidecar = ports.files().open(path, false)) {
-      JournalReader overlays = ports.tools().overlays();
+      JournalReader overlays = ports.tools().journalReader();
       Optional<JournalReader.Overlay> pages =
-          wal ? ports.frames().ofWal(sidecar) : overlays.ofJournal(sidecar);
+          wal ? ports.walReader().ofWal(sidecar) : overlays.ofJournal(sidecar);
       return pages.isPresent()
           && size > 0
           && size % pages.get().pageSize() == 0
-          && ports.headers().database(new OverlayBytes(Bytes.NONE, pages.get())).isPresent();
+          && ports.headerReader().database(new OverlayBytes(Bytes.NONE, pages.get())).isPresent();
     } catch (IOException e) {
       // The sidecar may just have been removed. The caller checks for that.
       return false;
@@ -84,7 +84,7 @@ public final class StrandedSidecars {
       return Optional.empty();
     }
     try (OpenFile journal = ports.files().open(db.journal(), false)) {
-      return ports.tools().overlays().journalOfEmptyDatabase(journal)
+      return ports.tools().journalReader().journalOfEmptyDatabase(journal)
           ? Optional.empty()
           : Optional.of(db.journal());
     } catch (IOException e) {

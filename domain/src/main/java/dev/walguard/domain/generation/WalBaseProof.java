@@ -64,7 +64,7 @@ public final class WalBaseProof {
    * over the main file since. Only a checkpoint can then have changed the file, so this checks that
    * the checkpoint was of this WAL.
    */
-  public Optional<SidecarLinkStore.Baseline> follow(SidecarLinkStore.Baseline recent)
+  public Optional<SidecarLinkStore.Baseline> proveSince(SidecarLinkStore.Baseline recent)
       throws IOException {
     Optional<WalReader.WalIndex> before = sidecars.index();
     FileStamp now = FileStamp.of(main.facts());
@@ -90,7 +90,7 @@ public final class WalBaseProof {
         || index.get().attempted() != index.get().backfilled()) {
       return false;
     }
-    WalReader.Log log = ports.frames().read(sidecars.wal());
+    WalReader.Log log = ports.walReader().read(sidecars.wal());
     boolean contradicted =
         (index.get().attempted() == 0
                 && main.facts().modified() > sidecars.wal().facts().modified())
@@ -119,13 +119,13 @@ public final class WalBaseProof {
     }
     try (OpenFile secondWal = ports.files().open(db.wal(), false)) {
       long secondWalCreated = secondWal.born().orElse(Long.MAX_VALUE);
-      WalReader.Log secondLog = ports.frames().read(secondWal);
+      WalReader.Log secondLog = ports.walReader().read(secondWal);
       // If none of the second WAL's frames is in the main file, then a checkpoint of the first WAL
       // made the change.
       return main.facts().modified() > secondWalCreated
           && (sidecars.wal().facts().modified() > secondWalCreated
               || CheckpointEvidence.commitsReached(secondLog, main).contains(0L))
-          && !CheckpointEvidence.isEarlierState(ports.frames().read(sidecars.wal()), secondLog);
+          && !CheckpointEvidence.isEarlierState(ports.walReader().read(sidecars.wal()), secondLog);
     } catch (NoSuchFileException closedMeanwhile) {
       return false;
     }
@@ -161,7 +161,7 @@ public final class WalBaseProof {
    * step, the wal-index is no evidence about this WAL.
    */
   private boolean describesWal(WalReader.WalIndex index) throws IOException {
-    WalReader.Log log = ports.frames().read(sidecars.wal());
+    WalReader.Log log = ports.walReader().read(sidecars.wal());
     return log.committed().isEmpty()
         || (index.salts() == log.salts() && index.frames() >= log.committed().size());
   }
@@ -176,12 +176,12 @@ public final class WalBaseProof {
    * lacks.
    */
   private boolean fitsLastCheckpoint(Optional<WalReader.WalIndex> index) throws IOException {
-    WalReader.Log log = ports.frames().read(sidecars.wal());
+    WalReader.Log log = ports.walReader().read(sidecars.wal());
     if (!CheckpointEvidence.framesOfLastCheckpoint(log, index).isEmpty()) {
       return CheckpointEvidence.showsLastCheckpoint(log, index, main);
     }
-    Optional<JournalReader.Overlay> pages = ports.frames().ofWal(sidecars.wal());
-    if (pages.isEmpty() || !ports.frames().walWasRestarted(sidecars.wal())) {
+    Optional<JournalReader.Overlay> pages = ports.walReader().ofWal(sidecars.wal());
+    if (pages.isEmpty() || !ports.walReader().walWasRestarted(sidecars.wal())) {
       return false;
     }
     long pagesInMainFile = main.size() / log.pageSize();

@@ -1,8 +1,8 @@
 package dev.walguard.domain.guard;
 
 import dev.walguard.domain.Ports;
-import dev.walguard.domain.catalog.EmptiedAtOpen;
 import dev.walguard.domain.catalog.EmptiedDatabase;
+import dev.walguard.domain.catalog.EmptiedDatabaseWarning;
 import dev.walguard.domain.event.EventPublisher;
 import dev.walguard.domain.refusal.GuardErrors;
 import dev.walguard.domain.refusal.Refusal;
@@ -65,7 +65,7 @@ public final class ConnectionGuard {
     this.writable = openMode.writable();
     this.heals = openMode.heals();
     this.savesDeleted = openMode.savesDeleted();
-    this.leavingWal = openMode.needsSoleUse();
+    this.leavingWal = openMode.needsExclusiveAccess();
     this.listener = listener;
     this.onLastClose = onLastClose;
   }
@@ -110,7 +110,7 @@ public final class ConnectionGuard {
             recheckIntegrity(probe);
           }
           if (!guard.schemaRecorded()) {
-            new EmptiedAtOpen(
+            new EmptiedDatabaseWarning(
                     EmptiedDatabase.of(ports, files()),
                     ports.lookup(),
                     new EventPublisher(ports),

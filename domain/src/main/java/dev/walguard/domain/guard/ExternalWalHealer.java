@@ -55,7 +55,7 @@ public final class ExternalWalHealer {
 
   public String message(Healed healed) {
     return healed.hadSecondIndex()
-        ? GuardErrors.secondIndex(db) + " The first -shm is back, and its program carries on."
+        ? GuardErrors.secondShmWarning(db) + " The first -shm is back, and its program carries on."
         : "The -wal or -shm of %s was deleted or renamed, and is back with all its commits. Its program carries on; nothing has to be restarted."
             .formatted(db.main());
   }
@@ -99,7 +99,7 @@ public final class ExternalWalHealer {
       if (healer.obstacle().isPresent() || (!dryRun && healer.attempt().isPresent())) {
         return Optional.empty();
       }
-      WalReader.Log log = ports.frames().read(files.wal());
+      WalReader.Log log = ports.walReader().read(files.wal());
       return Optional.of(
           new Healed(
               log.salts(),

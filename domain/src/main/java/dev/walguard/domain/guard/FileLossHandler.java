@@ -185,7 +185,7 @@ final class FileLossHandler {
   /** Removes all processes' captures of this WAL, which are redundant once it is healed. */
   void removeCaptures() throws IOException {
     if (held.sidecars().isPresent()) {
-      ports.frames().walSalts(held.sidecars().get().wal()).ifPresent(savedSalts::add);
+      ports.walReader().walSalts(held.sidecars().get().wal()).ifPresent(savedSalts::add);
     }
     for (CaptureStore.Stored capture : ports.captures().list(db, false)) {
       if (!capture.hasMain()
@@ -248,7 +248,10 @@ final class FileLossHandler {
   private void leaveACopyAtThePath(OpenSidecars sidecars) throws IOException {
     if (ports.lookup().names(db.wal(), sidecars.walId())) {
       try (JournalWriter.Draft copy =
-          ports.tools().journals().draftCopy(db, held.main().facts().ownership(), sidecars.wal())) {
+          ports
+              .tools()
+              .journalWriter()
+              .draftCopy(db, held.main().facts().ownership(), sidecars.wal())) {
         copy.publish(db.wal());
       }
       sidecars.emptyWal();
@@ -305,7 +308,7 @@ final class FileLossHandler {
       BestEffort.run(() -> held.resetIndex(index.size()));
       return;
     }
-    WalReader.Log log = ports.frames().read(sidecars.wal());
+    WalReader.Log log = ports.walReader().read(sidecars.wal());
     Optional<WalReader.WalIndex> index = sidecars.index();
     GenerationStatus.WalDamaged expected = (GenerationStatus.WalDamaged) status;
     boolean foreign = log.commits() > 0 && log.salts() != expected.salts();
@@ -368,7 +371,7 @@ final class FileLossHandler {
         && held.walWasOverwrittenByCopy()) {
       return true;
     }
-    OptionalLong salts = ports.frames().walSalts(sidecars.wal());
+    OptionalLong salts = ports.walReader().walSalts(sidecars.wal());
     Optional<Long> indexed = sidecars.index().map(WalReader.WalIndex::salts);
     return salts.isPresent()
         && indexed.isPresent()
@@ -389,7 +392,7 @@ final class FileLossHandler {
       return;
     }
     // If only the -wal was lost, another program may have reused the -shm for a new WAL.
-    WalReader.Log log = ports.frames().read(sidecars.wal());
+    WalReader.Log log = ports.walReader().read(sidecars.wal());
     walIsComplete =
         index
                 .filter(

@@ -44,8 +44,8 @@ public final class GuardRegistry {
   }
 
   /**
-   * Throws the refusal that {@link #join} would throw, without registering a connection, replaying
-   * a WAL or publishing that refusal.
+   * Throws the refusal that {@link #register} would throw, without registering a connection,
+   * replaying a WAL or publishing that refusal.
    */
   public void check(Ports ports, Path path, OpenMode openMode) throws Refusal {
     try {
@@ -76,7 +76,7 @@ public final class GuardRegistry {
   }
 
   /** Returns the guard for a connection that is about to be opened. The caller must close it. */
-  public ConnectionGuard join(
+  public ConnectionGuard register(
       Ports ports, DatabaseFiles db, OpenMode openMode, Consumer<Event> listener) throws Refusal {
     try {
       return connect(ports, db, openMode, listener);
@@ -146,7 +146,7 @@ public final class GuardRegistry {
    * Resumes the halted guards whose WAL another process has healed, so that an idle guard does not
    * keep blocking checkpoints. Returns whether any guard is still waiting for a heal.
    */
-  public boolean followHeals() {
+  public boolean resumeHealedGuards() {
     boolean anyHalted = false;
     for (DatabaseGuard guard : guards.values()) {
       if (guard.retired()) {

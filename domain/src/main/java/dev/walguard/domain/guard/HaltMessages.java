@@ -92,7 +92,8 @@ final class HaltMessages {
       Optional<Path> mainCopy,
       Optional<Path> capture,
       Optional<IOException> failure) {
-    String happened = halted(db.main(), movedTo.map(path -> "moved to " + path).orElse(how.words));
+    String happened =
+        halted(db.main(), movedTo.map(path -> "moved to " + path).orElse(how.description));
     if (failure.isPresent()) {
       return new Refusal(Cause.REPLACED, happened + notSaved("What it held", failure.get()));
     }
@@ -135,7 +136,7 @@ final class HaltMessages {
             what,
             MessageText.reason(failure),
             MessageText.command(
-                "rescue", db.main(), "--work-dir", ports.tools().scratches().temporaryFolder()));
+                "rescue", db.main(), "--work-dir", ports.tools().scratchSpace().temporaryFolder()));
   }
 
   private String rescue(Optional<Path> capture) {

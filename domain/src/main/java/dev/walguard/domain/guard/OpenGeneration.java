@@ -263,7 +263,7 @@ final class OpenGeneration implements WalHealer.LostGeneration, AutoCloseable {
   boolean lacksWal() throws IOException {
     return sidecars.isEmpty()
         && (ports
-                .headers()
+                .headerReader()
                 .database(main.file())
                 .filter(HeaderReader.DatabaseHeader::wal)
                 .isPresent()
@@ -327,7 +327,7 @@ final class OpenGeneration implements WalHealer.LostGeneration, AutoCloseable {
       pinned = pinConnection.isPresent();
     } else if (!pinned && sidecars.isPresent()) {
       pinned = main.file().tryLock(LockRange.SHARED, OpenFile.Lock.READ);
-      sidecars.get().showInUse(pinned);
+      sidecars.get().setInUseLock(pinned);
     }
   }
 
@@ -341,7 +341,7 @@ final class OpenGeneration implements WalHealer.LostGeneration, AutoCloseable {
       main.file().unlock(LockRange.SHARED);
       pinned = false;
       if (sidecars.isPresent()) {
-        sidecars.get().showInUse(false);
+        sidecars.get().setInUseLock(false);
       }
     }
   }
@@ -369,7 +369,7 @@ final class OpenGeneration implements WalHealer.LostGeneration, AutoCloseable {
   /** Whether the journal at the path is that of this process's transaction. */
   boolean ownsJournal() throws IOException {
     Optional<FileId> journal = ports.lookup().identity(db.journal());
-    return journal.isPresent() && ports.descriptors().countOwn(journal.get()).orElse(0) > 0;
+    return journal.isPresent() && ports.openFileScanner().countOwn(journal.get()).orElse(0) > 0;
   }
 
   private boolean holdsWriteLock() throws IOException {
@@ -388,7 +388,7 @@ final class OpenGeneration implements WalHealer.LostGeneration, AutoCloseable {
     return sidecars.isPresent()
         ? WritePosition.inWalMode(sidecars.get().index())
         : WritePosition.inJournalMode(
-            ports.headers().database(main.file()), ports.lookup().identity(db.journal()));
+            ports.headerReader().database(main.file()), ports.lookup().identity(db.journal()));
   }
 
   /** Keeps every process from checkpointing this generation's WAL into the main file. */
@@ -413,7 +413,7 @@ final class OpenGeneration implements WalHealer.LostGeneration, AutoCloseable {
     unpin();
     releaseWal();
     releaseLinks();
-    sidecars = Optional.of(OpenSidecars.hold(ports, descriptorCache, wal, shm, true));
+    sidecars = Optional.of(OpenSidecars.open(ports, descriptorCache, wal, shm, true));
     walIntegrity = sidecars.map(files -> new WalIntegrityCheck(ports, main.file(), files));
   }
 

@@ -11,14 +11,15 @@ package dev.walguard.domain.guard;
 public record OpenMode(
     boolean writable,
     boolean journalOnDisk,
-    boolean needsSoleUse,
+    boolean needsExclusiveAccess,
     boolean heals,
     boolean savesDeleted) {
   public static final OpenMode READ = new OpenMode(false, true, false, false);
   public static final OpenMode WRITE = new OpenMode(true, true, false, false);
 
   /** Creates a mode that saves a deleted database, which is the default. */
-  public OpenMode(boolean writable, boolean journalOnDisk, boolean needsSoleUse, boolean heals) {
-    this(writable, journalOnDisk, needsSoleUse, heals, true);
+  public OpenMode(
+      boolean writable, boolean journalOnDisk, boolean needsExclusiveAccess, boolean heals) {
+    this(writable, journalOnDisk, needsExclusiveAccess, heals, true);
   }
 }

@@ -138,9 +138,11 @@ final class OverwriteDetector implements AutoCloseable {
     if (wasEmptied()) {
       return true;
     }
-    Optional<HeaderReader.DatabaseHeader> header = ports.headers().database(main);
+    Optional<HeaderReader.DatabaseHeader> header = ports.headerReader().database(main);
     // A commit that is under way, or was interrupted, may yet be rolled back.
-    if (header.isEmpty() || commitUnderWay() || !ports.headers().database(main).equals(header)) {
+    if (header.isEmpty()
+        || commitUnderWay()
+        || !ports.headerReader().database(main).equals(header)) {
       return false;
     }
     placeTruncationMark();

@@ -178,7 +178,7 @@ final class SidecarLinks {
    * to reuse.
    */
   private boolean wasWrittenWithoutItsIndex(OpenSidecars files) throws IOException {
-    WalReader.Log log = ports.frames().read(files.wal());
+    WalReader.Log log = ports.walReader().read(files.wal());
     return files
         .index()
         .filter(index -> index.salts() == log.salts() && index.frames() >= log.committed().size())

@@ -152,13 +152,13 @@ final class WalHealer {
     Set<Long> openingPids =
         new TreeSet<>(
             ports
-                .descriptors()
+                .openFileScanner()
                 .lockers(generation.mainId())
                 .orElseGet(() -> pids(holders, Holder::writable)));
     openingPids.removeAll(
         sidecars
             .shmId()
-            .flatMap(ports.descriptors()::lockers)
+            .flatMap(ports.openFileScanner()::lockers)
             .orElseGet(() -> pids(holders, sharesSidecars)));
     openingPids.removeAll(pids(holders, Holder::own));
     if (!openingPids.isEmpty()) {
@@ -177,7 +177,7 @@ final class WalHealer {
     try (OpenFile wal = ports.files().open(db.wal(), false)) {
       // A copy of our own WAL holds no commit of another program.
       return CheckpointEvidence.isEarlierState(
-              ports.frames().read(sidecars.wal()), ports.frames().read(wal))
+              ports.walReader().read(sidecars.wal()), ports.walReader().read(wal))
           ? Optional.empty()
           : Optional.of("another program has written to a new WAL since");
     }
@@ -193,7 +193,7 @@ final class WalHealer {
     // With only one of the two sidecars lost, another program can have written through the other.
     boolean writing = sidecars.writerRunning();
     Optional<WalReader.WalIndex> index = sidecars.index();
-    WalReader.Log log = ports.frames().read(sidecars.wal());
+    WalReader.Log log = ports.walReader().read(sidecars.wal());
     if (sidecars.shmId().isEmpty()
         || index
             .filter(

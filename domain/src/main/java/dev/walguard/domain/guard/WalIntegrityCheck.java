@@ -64,8 +64,8 @@ final class WalIntegrityCheck implements AutoCloseable {
   private long nextNotedCommit;
 
   WalIntegrityCheck(Ports ports, OpenFile main, OpenSidecars sidecars) {
-    this.exclusiveCheck = new ExclusiveWalCheck(ports.frames(), main, sidecars.wal());
-    this.sidecarOverwrites = new SidecarOverwrites(ports.frames(), sidecars);
+    this.exclusiveCheck = new ExclusiveWalCheck(ports.walReader(), main, sidecars.wal());
+    this.sidecarOverwrites = new SidecarOverwrites(ports.walReader(), sidecars);
     this.ports = ports;
     this.sidecars = sidecars;
     this.nextVerification = ports.time().nanos();
@@ -229,9 +229,9 @@ final class WalIntegrityCheck implements AutoCloseable {
 
   private boolean walHasFramesOf(WalReader.WalIndex index, boolean verify) throws IOException {
     if (!verify) {
-      return ports.frames().hasCommitAt(sidecars.wal(), index.salts(), index.frames());
+      return ports.walReader().hasCommitAt(sidecars.wal(), index.salts(), index.frames());
     }
-    WalReader.Log log = ports.frames().read(sidecars.wal());
+    WalReader.Log log = ports.walReader().read(sidecars.wal());
     return log.salts() == index.salts() && log.committed().size() >= index.frames();
   }
 }

@@ -46,7 +46,7 @@ public final class WriteLockTracker {
   }
 
   /** Called before a statement that may take the write lock. */
-  public void contend() {
+  public void beforeLocking() {
     if (writable && !contending) {
       contending = true;
       guard.contenders.add(this);
@@ -57,7 +57,7 @@ public final class WriteLockTracker {
    * Called when such a statement has left a transaction open. It records the write position if this
    * connection has the lock.
    */
-  public void claim(Claim claim, ConnectionProbe session) {
+  public void afterLocking(Claim claim, ConnectionProbe session) {
     // In rollback-journal mode the position is read again from time to time, because it includes
     // the journal, which SQLite creates only with the first change.
     boolean known =
@@ -113,7 +113,7 @@ public final class WriteLockTracker {
    * was overtaken in WAL mode, SQLite treats the other writer's commits as already seen, and would
    * keep using the pages that it cached before them.
    */
-  public boolean missesCommits() {
+  public boolean hasStaleCache() {
     try {
       return guard.holdsWal() && wasOvertaken();
     } catch (IOException e) {

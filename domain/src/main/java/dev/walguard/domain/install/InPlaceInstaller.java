@@ -44,12 +44,12 @@ public final class InPlaceInstaller {
    *     content. If not, they are discarded
    */
   void install(DatabaseFileSet old, boolean keepSidecars, Bytes content) throws IOException {
-    int declaredPageSize = ports.tools().images().header(content).pageSize();
+    int declaredPageSize = ports.tools().pageFiles().header(content).pageSize();
     int pageSize = Geometry.isPageSize(declaredPageSize) ? declaredPageSize : 512;
     Bytes before = old.content(keepSidecars);
     BitSet changedPages = PageComparison.differing(before, content, pageSize);
     try (JournalWriter.Draft journal =
-        ports.tools().journals().draft(db, ownership, before, pageSize, changedPages)) {
+        ports.tools().journalWriter().draft(db, ownership, before, pageSize, changedPages)) {
       applySidecars(old.overlays(keepSidecars));
       old.close();
       // Remove the WAL before publishing the journal. Otherwise SQLite would apply the WAL on top
@@ -84,7 +84,7 @@ public final class InPlaceInstaller {
       Optional<Bytes> sidecar = original.sidecar(name);
       if (sidecar.isPresent()) {
         try (JournalWriter.Draft draft =
-            ports.tools().journals().draftCopy(db, ownership, sidecar.get())) {
+            ports.tools().journalWriter().draftCopy(db, ownership, sidecar.get())) {
           draft.publish(name.equals(CopyStore.WAL) ? db.wal() : db.journal());
         }
       }
@@ -158,7 +158,7 @@ public final class InPlaceInstaller {
         JournalReader.Overlay old =
             ports
                 .tools()
-                .overlays()
+                .journalReader()
                 .ofJournal(journal)
                 .orElseThrow(() -> new IOException("the journal cannot be read"));
         main.resize(size);

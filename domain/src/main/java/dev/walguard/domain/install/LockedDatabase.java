@@ -93,7 +93,7 @@ public final class LockedDatabase implements SnapshotSource, AutoCloseable {
     Holders holders = requireNoHolders(ports, descriptorCache, db);
     DescriptorCache.Lease main = descriptorCache.lease(ports, db.main(), true);
     try {
-      if (!ExclusiveLock.tryFor(READER_TIMEOUT, ports, main.file())) {
+      if (!ExclusiveLock.tryAcquire(READER_TIMEOUT, ports, main.file())) {
         throw RepairErrors.lockedByHiddenProcess(db);
       }
       return new LockedDatabase(ports, db, options, main, holders.notes());
@@ -118,7 +118,7 @@ public final class LockedDatabase implements SnapshotSource, AutoCloseable {
       throws Refusal, IOException {
     requireNoHolders(ports, descriptorCache, db);
     requireRoom(ports, db, options, ports.lookup().size(db), incoming);
-    try (ScratchSpace.Scratch scratch = ports.tools().scratches().in(db.folder())) {
+    try (ScratchSpace.Scratch scratch = ports.tools().scratchSpace().in(db.folder())) {
       scratch.publish(scratch.newFile(), db.main(), ownership);
     }
   }
@@ -134,7 +134,7 @@ public final class LockedDatabase implements SnapshotSource, AutoCloseable {
     return sidecarState;
   }
 
-  public DatabaseFileSet parts() {
+  public DatabaseFileSet fileSet() {
     return fileSet;
   }
 
@@ -160,8 +160,8 @@ public final class LockedDatabase implements SnapshotSource, AutoCloseable {
     }
     ScratchSpace.Scratch scratch;
     try {
-      ports.tools().scratches().inSideFolder(db.sideFolder(), ownership).close();
-      scratch = ports.tools().scratches().inSideFolder(copiesFolder(), ownership);
+      ports.tools().scratchSpace().inSideFolder(db.sideFolder(), ownership).close();
+      scratch = ports.tools().scratchSpace().inSideFolder(copiesFolder(), ownership);
     } catch (IOException e) {
       throw RepairErrors.scratchUnusable(e);
     }
@@ -234,7 +234,7 @@ public final class LockedDatabase implements SnapshotSource, AutoCloseable {
    * that were idle during the job discard their cached pages and schema.
    */
   public void raiseHeaderCounters(Path result) throws IOException {
-    PageFiles pageFiles = ports.tools().images();
+    PageFiles pageFiles = ports.tools().pageFiles();
     FileHeader old = pageFiles.header(fileSet.content(true));
     try (PageFiles.PageFile image = pageFiles.open(result)) {
       FileHeader header = pageFiles.header(image);
@@ -261,7 +261,7 @@ public final class LockedDatabase implements SnapshotSource, AutoCloseable {
    */
   public void install(Path result, Path replaced, boolean keepSidecars, Progress progress)
       throws Refusal, IOException {
-    try (PageFiles.PageFile content = ports.tools().images().open(result)) {
+    try (PageFiles.PageFile content = ports.tools().pageFiles().open(result)) {
       installContent(content, replaced, keepSidecars, progress);
     }
   }
@@ -375,7 +375,7 @@ public final class LockedDatabase implements SnapshotSource, AutoCloseable {
 
   private static void release(DescriptorCache.Lease main) {
     try (main) {
-      ExclusiveLock.end(main.file());
+      ExclusiveLock.release(main.file());
     }
   }
 }

@@ -23,9 +23,9 @@ public final class UndoPoints {
     if (point.earlier().isEmpty() || ports.lookup().stat(copy).isEmpty()) {
       return copy;
     }
-    try (PageFiles.PageFile saved = ports.tools().images().open(copy.resolve(CopyStore.MAIN));
+    try (PageFiles.PageFile saved = ports.tools().pageFiles().open(copy.resolve(CopyStore.MAIN));
         DatabaseFileSet savedFiles = DatabaseFileSet.ofCopy(ports, saved, copy)) {
-      return currentFiles.holds(savedFiles.content(true)) ? point.earlier().get() : copy;
+      return currentFiles.hasContent(savedFiles.content(true)) ? point.earlier().get() : copy;
     }
   }
 }

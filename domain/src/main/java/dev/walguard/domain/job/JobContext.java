@@ -162,7 +162,7 @@ public final class JobContext {
   private <T> T withJobLock(Ownership ownership, JobLock.Work<T> work) throws Refusal, IOException {
     requireWritable();
     return JobLock.acquire(ports, db, ownership, JobLock.Kind.JOBS, options.lockWait(), progress)
-        .during(work);
+        .runAndRelease(work);
   }
 
   private <T> T withExclusiveLock(long incoming, ExclusiveWork<T> work)
@@ -190,11 +190,11 @@ public final class JobContext {
    */
   public ScratchSpace.Scratch scratchIn(Path folder, long bytes) throws Refusal, IOException {
     DiskSpaceCheck.require(ports, Map.of(folder, bytes), options.headroom());
-    return ports.tools().scratches().in(folder);
+    return ports.tools().scratchSpace().in(folder);
   }
 
   public Path temporaryFolder() {
-    return options.workDir().orElse(ports.tools().scratches().temporaryFolder());
+    return options.workDir().orElse(ports.tools().scratchSpace().temporaryFolder());
   }
 
   /**
@@ -223,7 +223,7 @@ public final class JobContext {
     return new RecoverySourceLoader(ports, descriptorCache, workspace, db);
   }
 
-  public LiveDatabaseReader reading() {
+  public LiveDatabaseReader liveReader() {
     return new LiveDatabaseReader(ports, descriptorCache, db);
   }
 
@@ -241,7 +241,8 @@ public final class JobContext {
 
   /** The file that a suggested {@code recover} command writes. */
   public Path recoveryOutput() throws IOException {
-    return RecoveryOutput.suggest(ports.lookup(), db, ports.tools().scratches().temporaryFolder());
+    return RecoveryOutput.suggest(
+        ports.lookup(), db, ports.tools().scratchSpace().temporaryFolder());
   }
 
   private static Refusal unwritable(

@@ -154,7 +154,7 @@ public final class RepairLadder {
       try {
         RepairSteps steps = new RepairSteps(workspace, current, doubtedRows);
         StepResult step = steps.run(rung);
-        current.origin.applyTo(workspace.tools().images(), step.file(), workspace.progress());
+        current.origin.applyTo(workspace.tools().pageFiles(), step.file(), workspace.progress());
         DamageAssessment next = verify(current, step);
         step.accountUpdate().accept(accountBuilder);
         rebuiltIndexes.addAll(steps.rebuiltIndexes());

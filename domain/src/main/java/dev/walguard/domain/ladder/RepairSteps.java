@@ -56,7 +56,8 @@ final class RepairSteps {
     return switch (rung) {
       case MEND_HEADER ->
           new StepResult(
-              changedCopy(copy -> workspace.tools().images().writeHeader(copy, analysis.header())),
+              changedCopy(
+                  copy -> workspace.tools().pageFiles().writeHeader(copy, analysis.header())),
               analysis.digests(),
               accountBuilder -> accountBuilder.addHeaderRepair(damageReporter));
       case MEND_SCHEMA ->
@@ -226,7 +227,7 @@ final class RepairSteps {
 
   private Path changedCopy(Change change) throws IOException {
     Path copy;
-    try (PageFiles.PageFile source = workspace.tools().images().open(assessment.file)) {
+    try (PageFiles.PageFile source = workspace.tools().pageFiles().open(assessment.file)) {
       copy = workspace.scratch().copyOf(source, workspace.progress());
     }
     try {

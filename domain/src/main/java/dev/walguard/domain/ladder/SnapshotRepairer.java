@@ -40,7 +40,7 @@ public final class SnapshotRepairer {
    */
   public RepairLadder.RepairResult repairAtAnyCost(
       ExaminedSnapshot examined, RecoverySources sources) throws Refusal, IOException {
-    examined.refuseLookAlikes();
+    examined.refuseIfUnreadable();
     if (examined.healthy()) {
       return new RepairLadder.RepairResult(
           examined.snapshot(),

@@ -153,7 +153,7 @@ final class GenerationMerge {
       Merger.Comparison comparison, SchemaReader.Described retiredLayout, SchemaDifferences schemas)
       throws IOException {
     List<SchemaReader.VirtualTable> virtualTables =
-        workspace.tools().catalog().virtualTables(retired.schema.rows());
+        workspace.tools().schemaReader().virtualTables(retired.schema.rows());
     Map<String, SchemaReader.VirtualTable> shadows = new HashMap<>();
     List<String> tables = new ArrayList<>();
     for (RecordLayout shape : retiredLayout.shapes()) {
@@ -289,14 +289,15 @@ final class GenerationMerge {
   }
 
   private SchemaReader.Described describe(Path file) throws IOException {
-    if (workspace.tools().catalog().describe(file) instanceof SchemaReader.Described described) {
+    if (workspace.tools().schemaReader().describe(file)
+        instanceof SchemaReader.Described described) {
       return described;
     }
     throw new IOException("SQLite cannot load the schema of a generation");
   }
 
   private static SchemaMap schemaOf(Workspace workspace, Path file) throws IOException {
-    return FileAnalysis.schemaOf(workspace.tools().images(), file)
+    return FileAnalysis.schemaOf(workspace.tools().pageFiles(), file)
         .orElseThrow(() -> new IOException("the schema of a generation cannot be read"));
   }
 }

@@ -26,13 +26,13 @@ final class MergeCopies {
 
   /** Copies a main file to the scratch folder, with a WAL's commits applied to it. */
   Path withWal(Workspace workspace, Path main, Path wal) throws IOException {
-    try (PageFiles.PageFile base = ports.tools().images().open(main);
+    try (PageFiles.PageFile base = ports.tools().pageFiles().open(main);
         OpenFile frames = ports.files().open(wal, false)) {
-      Optional<JournalReader.Overlay> overlay = ports.frames().ofWal(frames);
+      Optional<JournalReader.Overlay> overlay = ports.walReader().ofWal(frames);
       Bytes content =
           overlay.isPresent()
               ? new OverlayBytes(
-                  base, ChecksummedWal.over(ports.tools().images(), base, overlay.get()))
+                  base, ChecksummedWal.over(ports.tools().pageFiles(), base, overlay.get()))
               : base;
       return workspace.scratch().copyOf(content, workspace.progress());
     }
@@ -44,7 +44,7 @@ final class MergeCopies {
    */
   void truncateToDeclaredSize(Path sound) throws IOException {
     try (OpenFile file = ports.files().open(sound, true)) {
-      FileHeader header = ports.tools().images().header(file);
+      FileHeader header = ports.tools().pageFiles().header(file);
       long declared = (long) header.pageCount() * header.pageSize();
       if (header.pageCountIsCurrent() && declared > 0 && file.size() > declared) {
         file.resize(declared);

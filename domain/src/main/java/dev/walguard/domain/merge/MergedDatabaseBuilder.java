@@ -100,15 +100,15 @@ public final class MergedDatabaseBuilder {
         new MergeAttempts(
             ports.lookup(),
             ports.files(),
-            ports.frames(),
-            ports.tools().overlays(),
-            ports.tools().images());
+            ports.walReader(),
+            ports.tools().journalReader(),
+            ports.tools().pageFiles());
     this.copies = new MergeCopies(ports);
     this.sides =
         new CurrentSideFinder(
             ports.lookup(),
             ports.files(),
-            ports.frames(),
+            ports.walReader(),
             attempts,
             db.wal(),
             retiredGenerations.main());
@@ -118,7 +118,7 @@ public final class MergedDatabaseBuilder {
     StartingCopy startingCopy =
         prepareStartingCopy(StartingPoint.inOrderOfPreference(chosen, retiredGenerations));
     copies.truncateToDeclaredSize(startingCopy.file);
-    FileOrigin origin = FileOrigin.of(ports.tools().images(), startingCopy.file);
+    FileOrigin origin = FileOrigin.of(ports.tools().pageFiles(), startingCopy.file);
     Optional<RetiredGeneration> startingGeneration = startingCopy.start.generation();
     List<RetiredGeneration> toMerge = new ArrayList<>(chosen);
     startingGeneration.ifPresent(toMerge::remove);
@@ -145,7 +145,7 @@ public final class MergedDatabaseBuilder {
     if (changed && !origin.maintainable()) {
       throw RepairErrors.mergeWouldSpoilReservedBytes(db.main());
     }
-    origin.applyTo(ports.tools().images(), startingCopy.file, workspace.progress());
+    origin.applyTo(ports.tools().pageFiles(), startingCopy.file, workspace.progress());
     warnAboutRebuiltIndexes(startingCopy.file);
     try (ExaminedSnapshot examined = examine(startingCopy.file)) {
       for (Finding finding : examined.findings()) {
@@ -209,7 +209,7 @@ public final class MergedDatabaseBuilder {
    * has taken its place as the starting point.
    */
   private void mergeDisplacedGeneration(StartingCopy startingCopy) throws Refusal, IOException {
-    WalReader.Log current = ReplayClassifier.current(ports, db);
+    WalReader.Log current = ReplayClassifier.readWalAtPath(ports, db);
     ImmutableRescuedGeneration.Builder entry =
         RescuedGeneration.of(
             "current", current.commits(), RescuedGeneration.Action.MERGED_WITHOUT_ANCESTOR);
@@ -341,7 +341,7 @@ public final class MergedDatabaseBuilder {
               file ->
                   new MergeHistory(
                       ports.files(),
-                      ports.frames(),
+                      ports.walReader(),
                       workspace,
                       file,
                       retiredCommits,
@@ -386,14 +386,14 @@ public final class MergedDatabaseBuilder {
    * pages can hide them.
    */
   private boolean checkpointedUnderCurrent(RetiredGeneration retired) throws Refusal, IOException {
-    if (!retired.isOf(retiredGenerations.main())
-        || ReplayClassifier.current(ports, db).committed().isEmpty()) {
+    if (!retired.isOfFile(retiredGenerations.main())
+        || ReplayClassifier.readWalAtPath(ports, db).committed().isEmpty()) {
       return false;
     }
     try (OpenFile wal = ports.files().open(retired.wal(), false);
-        PageFiles.PageFile main = ports.tools().images().open(mainAlone())) {
+        PageFiles.PageFile main = ports.tools().pageFiles().open(mainAlone())) {
       return CheckpointEvidence.showsLastCheckpoint(
-          ports.frames().read(wal), retired.manifest().index(), main);
+          ports.walReader().read(wal), retired.manifest().index(), main);
     }
   }
 
@@ -407,7 +407,7 @@ public final class MergedDatabaseBuilder {
     Path mainWithWal = copies.withWal(workspace, baseFile, wal);
     try (OpenFile frames = ports.files().open(wal, false);
         FileAnalysis current = FileAnalysis.of(workspace, result, RecoverySources.NONE)) {
-      found = WalRowExtractor.read(workspace, mainWithWal, ports.frames().read(frames), current);
+      found = WalRowExtractor.read(workspace, mainWithWal, ports.walReader().read(frames), current);
     } catch (FileAnalysis.Unreadable e) {
       throw RescueMessages.unsoundResult(db, e.finding());
     }
@@ -484,7 +484,7 @@ public final class MergedDatabaseBuilder {
 
   private String describeDamagedMain(Path saved) throws IOException {
     Path output =
-        RecoveryOutput.suggest(ports.lookup(), db, ports.tools().scratches().temporaryFolder());
+        RecoveryOutput.suggest(ports.lookup(), db, ports.tools().scratchSpace().temporaryFolder());
     return "The main file that was saved with it is damaged, so only the rows on the WAL's pages were looked at. For the others, run: "
         + RepairErrors.recoverCommand(saved, output);
   }

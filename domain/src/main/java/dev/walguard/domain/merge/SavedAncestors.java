@@ -37,7 +37,9 @@ final class SavedAncestors {
     }
     try (OpenFile saved = ports.files().open(file.get(), false);
         OpenFile wal = ports.files().open(retired.wal(), false)) {
-      return retired.isHalfIn(saved, ports.frames().read(wal)) ? Optional.empty() : file;
+      return retired.isPartlyCheckpointedInto(saved, ports.walReader().read(wal))
+          ? Optional.empty()
+          : file;
     }
   }
 

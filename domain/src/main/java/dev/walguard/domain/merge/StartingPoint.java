@@ -46,7 +46,7 @@ record StartingPoint(Optional<RetiredGeneration> generation, Optional<Path> save
             newestFirst.stream()
                 .filter(
                     retired ->
-                        retired.isOf(retiredGenerations.main())
+                        retired.isOfFile(retiredGenerations.main())
                             && retired.manifest().witnessed()
                             && retired.main().isEmpty())
                 .map(overMain))

@@ -30,7 +30,7 @@ public final class GuardErrors {
    * Refuses an open because SQLite's locks show a process whose -wal or -shm is gone, although that
    * process cannot be found.
    */
-  public static Refusal unseenSplit(DatabaseFiles db) {
+  public static Refusal hiddenHolderOfDeletedWal(DatabaseFiles db) {
     return new Refusal(
         Cause.DELETED_WAL,
         "SQLite's locks show that a process uses %s in WAL mode, but its -wal or -shm is no longer beside it. Opening now would start a second WAL, so nothing was opened. Do not stop that process yet; run as root, outside any container: %s"
@@ -165,7 +165,7 @@ public final class GuardErrors {
    * Warns that two -shm files have been in use for one WAL. Each knows only the commits of the
    * programs that use it, but all those programs append to the same WAL.
    */
-  public static String secondIndex(DatabaseFiles db) {
+  public static String secondShmWarning(DatabaseFiles db) {
     return "The -shm of %s was deleted while it was in use, and another program has opened the database since. If both have written, they may have overwritten each other's commits, so check the newest rows."
         .formatted(db.main());
   }

@@ -19,7 +19,7 @@ import java.util.List;
 public final class RepairErrors {
   private RepairErrors() {}
 
-  public static Refusal anotherJob(DatabaseFiles db, Duration waited) {
+  public static Refusal anotherJobRunning(DatabaseFiles db, Duration waited) {
     return new Refusal(
         Cause.LOCKED,
         "Another repair, rescue, restore or backup of %s is still running after %d s, so nothing was changed. Try again when it is done."

@@ -111,7 +111,7 @@ public final class Repair {
       throws Refusal, IOException {
     RepairAttemptLimit attemptLimit =
         new RepairAttemptLimit(
-            job.ports.tools().records(), job.db, locked.ownership(), locked.parts().main());
+            job.ports.tools().records(), job.db, locked.ownership(), locked.fileSet().main());
     RecoverySourceLoader sourceLoader = job.sourceLoader(workspace);
     RecoverySources sources = sourceLoader.schemas(job.options.schemaFrom());
     try (ExaminedSnapshot examined =
@@ -196,7 +196,7 @@ public final class Repair {
       RecoverySourceLoader sourceLoader = job.sourceLoader(workspace);
       RecoverySources sources = sourceLoader.schemas(job.options.schemaFrom());
       try (ExaminedSnapshot examined =
-          ExaminedSnapshot.begin(workspace, job.db, job.reading(), sources, false)) {
+          ExaminedSnapshot.begin(workspace, job.db, job.liveReader(), sources, false)) {
         if (output.isEmpty()) {
           refuseAsTheRealRunWould(examined);
         } else if (!job.options.acceptLoss()) {
@@ -233,7 +233,8 @@ public final class Repair {
     List<Holder> holders =
         new HolderSearch(job.ports, job.descriptorCache).find(job.db).retiredSidecars();
     return holders.isEmpty()
-        ? RetiredGenerations.readUnverified(job.ports, job.descriptorCache, job.db).lacking()
+        ? RetiredGenerations.readUnverified(job.ports, job.descriptorCache, job.db)
+            .missingCommitWarnings()
         : List.of(
             "%s holds a deleted WAL, whose commits the new file may lack. Do not stop it yet; run: %s"
                 .formatted(

@@ -60,9 +60,9 @@ final class DeletedDatabaseRestore {
     try (OpenFile main =
             saved.main().isPresent() ? ports.files().open(saved.main().get().file(), false) : null;
         OpenFile wal = ports.files().open(saved.wal(), false);
-        ScratchSpace.Scratch scratch = ports.tools().scratches().in(db.folder())) {
+        ScratchSpace.Scratch scratch = ports.tools().scratchSpace().in(db.folder())) {
       Bytes base = main == null ? Bytes.NONE : main;
-      Optional<JournalReader.Overlay> commits = ports.frames().ofWal(wal);
+      Optional<JournalReader.Overlay> commits = ports.walReader().ofWal(wal);
       Bytes content = commits.isPresent() ? new OverlayBytes(base, commits.get()) : base;
       DiskSpaceCheck.require(ports, Map.of(db.folder(), content.size()), headroom);
       Path file = scratch.copyOf(content, progress);

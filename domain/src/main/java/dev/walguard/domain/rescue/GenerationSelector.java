@@ -40,7 +40,7 @@ public final class GenerationSelector {
     requireNames(retiredGenerations);
     Optional<RetiredGeneration> chosen =
         retiredGenerations
-            .toPutBack()
+            .deletedDatabaseToRestore()
             .map(
                 newest ->
                     retiredGenerations.waiting().stream()
@@ -62,7 +62,7 @@ public final class GenerationSelector {
     report.addAllFindings(retiredGenerations.notes());
     for (CaptureStore.Stored capture : retiredGenerations.untrusted()) {
       if (isNamed(capture)) {
-        throw RescueMessages.spoiled(capture);
+        throw RescueMessages.corruptCapture(capture);
       }
       report.addFindings(
           Finding.problem(Finding.Kind.CAPTURE_WAITING, RescueMessages.untrusted(capture)));
@@ -100,7 +100,7 @@ public final class GenerationSelector {
             .toList();
     for (RetiredGeneration retired : discarded) {
       if (retired.replayStatus().blocksUse() && !isNamed(retired)) {
-        throw RescueMessages.discardsTheOnlyCure(retiredGenerations, retired);
+        throw RescueMessages.discardsNeededWal(retiredGenerations, retired);
       }
       report.addGenerations(retired.reportEntry(RescuedGeneration.Action.DISCARDED).build());
     }

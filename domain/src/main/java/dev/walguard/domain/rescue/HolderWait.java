@@ -77,11 +77,12 @@ final class HolderWait {
         throw cannotSave(holders, e);
       }
       if (follower.sawSecondIndex()) {
-        report.addFindings(Finding.problem(Finding.Kind.DELETED_WAL, GuardErrors.secondIndex(db)));
+        report.addFindings(
+            Finding.problem(Finding.Kind.DELETED_WAL, GuardErrors.secondShmWarning(db)));
       }
       if (!HolderSearch.retiredWriters(holders).isEmpty()) {
         announceSaved(
-            FollowerMessages.secured(db, follower, holders),
+            FollowerMessages.savedAndWhatToStop(db, follower, holders),
             holders,
             follower.saved().stream().map(WalCapturer.Saved::folder).findFirst());
       }
@@ -176,7 +177,7 @@ final class HolderWait {
 
   private Refusal cannotSave(List<Holder> holders, IOException failure) {
     return RescueMessages.cannotSave(
-        db, holders, failure, ports.tools().scratches().temporaryFolder());
+        db, holders, failure, ports.tools().scratchSpace().temporaryFolder());
   }
 
   private static ImmutableRescuedGeneration.Builder reportEntry(

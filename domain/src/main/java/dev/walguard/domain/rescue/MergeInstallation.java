@@ -98,7 +98,7 @@ final class MergeInstallation {
 
   private void install(Path file, Path replaced) throws Refusal, IOException {
     locked.raiseHeaderCounters(file);
-    PageFiles pageFiles = job.ports.tools().images();
+    PageFiles pageFiles = job.ports.tools().pageFiles();
     try (PageFiles.PageFile image = pageFiles.open(file)) {
       FileHeader header = pageFiles.header(image);
       // raiseHeaderCounters has already raised the schema cookie by one.

@@ -129,7 +129,8 @@ public final class Rescue {
                         RescuedGeneration.Action.HEALED)
                     .build()));
     if (healed.filter(ExternalWalHealer.Healed::hadSecondIndex).isPresent()) {
-      report.addFindings(Finding.problem(Finding.Kind.DELETED_WAL, GuardErrors.secondIndex(db)));
+      report.addFindings(
+          Finding.problem(Finding.Kind.DELETED_WAL, GuardErrors.secondShmWarning(db)));
     }
     if (healed.isPresent() && !job.options.dryRun()) {
       job.announce(Event.Type.HEALED, healer.message(healed.get()), Optional.empty());
@@ -189,7 +190,8 @@ public final class Rescue {
   /** Puts the newest saved database back if the path has none. */
   private void restoreDeletedDatabase() throws Refusal, IOException {
     Optional<RetiredGeneration> newest =
-        RetiredGenerations.readUnverified(ports, job.descriptorCache, db).toPutBack();
+        RetiredGenerations.readUnverified(ports, job.descriptorCache, db)
+            .deletedDatabaseToRestore();
     if (newest.isEmpty()) {
       return;
     }
@@ -339,7 +341,7 @@ public final class Rescue {
     try (ScratchSpace.Scratch scratch = job.scratchIn(folder, spaceFor(chosen))) {
       return buildMergedDatabase(
           job.workspace(scratch),
-          job.isMissing() ? new MissingDatabaseSource(ports, db) : job.reading(),
+          job.isMissing() ? new MissingDatabaseSource(ports, db) : job.liveReader(),
           retiredGenerations,
           chosen);
     }

@@ -51,8 +51,8 @@ public final class ReplayClassifier {
       return RetiredGeneration.ReplayStatus.WAITING;
     }
     try (OpenFile wal = ports.files().open(retired.wal(), false)) {
-      WalReader.Log log = ports.frames().read(wal);
-      WalReader.Log current = current(ports, db);
+      WalReader.Log log = ports.walReader().read(wal);
+      WalReader.Log current = readWalAtPath(ports, db);
       if (log.committed().size() < retired.manifest().frames()
           || retired.main().filter(saved -> !main.equals(Optional.of(saved.stamp()))).isPresent()) {
         return RetiredGeneration.ReplayStatus.WAITING;
@@ -69,7 +69,7 @@ public final class ReplayClassifier {
                       CheckpointEvidence.checkpointed(log.salts(), log.committed().size(), index)
                           || hasOnlyCheckpointedFramesLeft(retired, log, index))
               .isPresent();
-      if (!retired.isOf(main)) {
+      if (!retired.isOfFile(main)) {
         return checkpointed && retired.captures().isEmpty()
             ? RetiredGeneration.ReplayStatus.APPLIED
             : RetiredGeneration.ReplayStatus.WAITING;
@@ -111,14 +111,14 @@ public final class ReplayClassifier {
    * Reads the frame list of the WAL that is now at the {@code -wal} path. The file is closed on
    * return, so page contents cannot be read through the result.
    */
-  public static WalReader.Log current(Ports ports, DatabaseFiles db) throws IOException {
+  public static WalReader.Log readWalAtPath(Ports ports, DatabaseFiles db) throws IOException {
     try (OpenFile wal = ports.files().open(db.wal(), false)) {
-      return ports.frames().read(wal);
+      return ports.walReader().read(wal);
     } catch (IOException e) {
       if (ports.lookup().size(db.wal()) > 0) {
         throw e;
       }
-      return ports.frames().read(Bytes.NONE);
+      return ports.walReader().read(Bytes.NONE);
     }
   }
 
@@ -217,7 +217,7 @@ public final class ReplayClassifier {
         DescriptorCache.Lease file = descriptorCache.lease(ports, db.main(), false);
         DatabaseFileSet now = new DatabaseFileSet(ports, file.file(), db.wal(), db.journal())) {
       Bytes found = earlier.mainAlone();
-      return retired.isHalfIn(found, log) && now.holds(found);
+      return retired.isPartlyCheckpointedInto(found, log) && now.hasContent(found);
     }
   }
 

@@ -109,11 +109,11 @@ public final class RescueMessages {
             .formatted(name, db.main(), MessageText.command("doctor", db.main())));
   }
 
-  public static Refusal spoiled(CaptureStore.Stored capture) {
+  public static Refusal corruptCapture(CaptureStore.Stored capture) {
     return new Refusal(Cause.CORRUPT, untrusted(capture) + " Nothing was changed.");
   }
 
-  public static Refusal discardsTheOnlyCure(
+  public static Refusal discardsNeededWal(
       RetiredGenerations retiredGenerations, RetiredGeneration retired) {
     return new Refusal(
         Cause.DELETED_WAL,

@@ -110,7 +110,7 @@ public record RetiredGeneration(
   }
 
   /** Whether a checkpoint of this WAL has left only part of a commit in the given main file. */
-  public boolean isHalfIn(Bytes file, WalReader.Log log) throws IOException {
+  public boolean isPartlyCheckpointedInto(Bytes file, WalReader.Log log) throws IOException {
     return wasCheckpointing(log) && CheckpointEvidence.commitsReached(log, file).isEmpty();
   }
 
@@ -122,14 +122,14 @@ public record RetiredGeneration(
    * Whether this generation belonged to the given main file: the inode is the same, and no
    * replacement was seen.
    */
-  public boolean isOf(Optional<FileStamp> file) {
+  public boolean isOfFile(Optional<FileStamp> file) {
     return !manifest.cause().equals(Cause.REPLACED.code())
         && file.filter(stamp -> stamp.inode() == manifest.main().inode()).isPresent();
   }
 
   /** Whether the given main file is this generation's base, unchanged. */
   public boolean belongsOn(Optional<FileStamp> file) {
-    return isOf(file) && base().equals(file);
+    return isOfFile(file) && base().equals(file);
   }
 
   /**

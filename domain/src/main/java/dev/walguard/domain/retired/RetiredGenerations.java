@@ -48,7 +48,7 @@ public final class RetiredGenerations {
   private final List<Path> partlyMergedCaptures = new ArrayList<>();
   private final List<CaptureStore.Stored> untrusted = new ArrayList<>();
   private final Set<Path> stoppedUnobserved = new HashSet<>();
-  private Optional<RetiredGeneration> toPutBack = Optional.empty();
+  private Optional<RetiredGeneration> deletedDatabaseToRestore = Optional.empty();
 
   private RetiredGenerations(Ports ports, DescriptorCache descriptorCache, DatabaseFiles db)
       throws IOException {
@@ -167,10 +167,10 @@ public final class RetiredGenerations {
     retiredGenerations.generations.sort(Comparator.comparing(retired -> retired.manifest().time()));
     if (retiredGenerations.main.filter(file -> file.size() > 0).isEmpty()) {
       for (RetiredGeneration retired : retiredGenerations.waiting()) {
-        retiredGenerations.toPutBack =
+        retiredGenerations.deletedDatabaseToRestore =
             retiredGenerations.isWholeDatabase(retired)
                 ? Optional.of(retired)
-                : retiredGenerations.toPutBack;
+                : retiredGenerations.deletedDatabaseToRestore;
       }
     }
     return retiredGenerations;
@@ -214,8 +214,8 @@ public final class RetiredGenerations {
   }
 
   /** The newest generation that is a whole database, if the path has no file or an empty one. */
-  public Optional<RetiredGeneration> toPutBack() {
-    return toPutBack;
+  public Optional<RetiredGeneration> deletedDatabaseToRestore() {
+    return deletedDatabaseToRestore;
   }
 
   /**
@@ -230,7 +230,7 @@ public final class RetiredGenerations {
    * Returns a warning for each generation that is {@linkplain #isDue due}, for jobs that read the
    * database without those commits.
    */
-  public List<String> lacking() {
+  public List<String> missingCommitWarnings() {
     return waiting().stream().filter(this::isDue).map(this::describeWithAdvice).toList();
   }
 
@@ -252,9 +252,9 @@ public final class RetiredGenerations {
   public boolean isDue(RetiredGeneration retired) {
     return retired.replayStatus() != RetiredGeneration.ReplayStatus.WAITING
         || retired.belongsOn(main)
-        || toPutBack.equals(Optional.of(retired))
-        || (retired.isOf(main) && retired.ancestorCopy().isPresent())
-        || (retired.isOf(main)
+        || deletedDatabaseToRestore.equals(Optional.of(retired))
+        || (retired.isOfFile(main) && retired.ancestorCopy().isPresent())
+        || (retired.isOfFile(main)
             && retired.manifest().witnessed()
             && (!stoppedUnobserved(retired) || capturedAncestor(retired).isPresent()));
   }
@@ -287,7 +287,7 @@ public final class RetiredGenerations {
 
   private GenerationMessages messagesFor(RetiredGeneration retired) {
     GenerationMessages.Situation situation = GenerationMessages.Situation.POSSIBLY_UNWANTED;
-    if (toPutBack.equals(Optional.of(retired))) {
+    if (deletedDatabaseToRestore.equals(Optional.of(retired))) {
       situation = GenerationMessages.Situation.DELETED_DATABASE;
     } else if (isDue(retired)) {
       situation = GenerationMessages.Situation.DUE;
@@ -372,12 +372,12 @@ public final class RetiredGenerations {
   private RetiredGeneration classifyAfterStop(
       RetiredGeneration retired, ReplayClassifier classifier) throws IOException {
     if (!retired.manifest().stillHeld()
-        || !retired.isOf(main)
+        || !retired.isOfFile(main)
         || retired.replayStatus().blocksUse()
         || retired.belongsOn(main)
         || main.equals(Optional.of(retired.manifest().main()))
         || retired.ancestorCopy().isPresent()
-        || ReplayClassifier.current(ports, db).salts() == retired.manifest().salts()) {
+        || ReplayClassifier.readWalAtPath(ports, db).salts() == retired.manifest().salts()) {
       return retired;
     }
 
@@ -414,7 +414,7 @@ public final class RetiredGenerations {
     }
     try (OpenFile wal = ports.files().open(retired.wal(), false)) {
       return ports
-          .frames()
+          .walReader()
           .ofWal(wal)
           .filter(all -> all.pages().size() == all.size() / all.pageSize())
           .isPresent();
@@ -439,7 +439,7 @@ public final class RetiredGenerations {
   private RetiredGeneration ofLinks(SidecarLinkStore.LinkPair linkPair) throws IOException {
     Optional<SidecarLinkStore.Baseline> baseline = ports.links().baseline(linkPair);
     try (OpenSidecars files = OpenSidecars.ofLinks(ports, descriptorCache, linkPair)) {
-      WalReader.Log log = ports.frames().read(files.wal());
+      WalReader.Log log = ports.walReader().read(files.wal());
       // A -shm that stayed at its path may have been reset for another WAL.
       Optional<WalReader.WalIndex> index =
           files

@@ -102,7 +102,7 @@ public final class RetiredWalResolver {
     if (anythingWaits() && ports.lookup().stat(db.main()).isPresent()) {
       JobLock.acquire(
               ports, db, ownership(), JobLock.Kind.GENERATIONS, Duration.ZERO, Progress.NONE)
-          .during(
+          .runAndRelease(
               () -> {
                 RetiredGenerations retiredGenerations = removeApplied(false);
                 Optional<RetiredGeneration> newest = newestReplayable(retiredGenerations);
@@ -182,7 +182,7 @@ public final class RetiredWalResolver {
     }
     Ownership ownership = ownership();
     return JobLock.acquire(ports, db, ownership, JobLock.Kind.GENERATIONS, LOCK_WAIT, progress)
-        .during(work);
+        .runAndRelease(work);
   }
 
   /**
@@ -238,7 +238,7 @@ public final class RetiredWalResolver {
     // Capture a damaged WAL first, because SQLite will overwrite the frames after the damage.
     List<Path> damageCaptures = damage.isPresent() ? capture(retired) : List.of();
     try (DescriptorCache.Lease main = descriptorCache.lease(ports, db.main(), true)) {
-      if (!ExclusiveLock.tryFor(READER_TIMEOUT, ports, main.file())) {
+      if (!ExclusiveLock.tryAcquire(READER_TIMEOUT, ports, main.file())) {
         return false;
       }
       try (WalCheckpoint writer = new WalCheckpoint(ports, db, main.file())) {
@@ -264,7 +264,7 @@ public final class RetiredWalResolver {
           return false;
         }
       } finally {
-        ExclusiveLock.end(main.file());
+        ExclusiveLock.release(main.file());
       }
     }
     if (damage.isPresent()) {
@@ -289,7 +289,7 @@ public final class RetiredWalResolver {
   private boolean hasOtherCommitsAtPath(RetiredGeneration retired) throws IOException {
     try (OpenFile wal = ports.files().open(retired.wal(), false)) {
       return !CheckpointEvidence.isEarlierState(
-          ports.frames().read(wal), ReplayClassifier.current(ports, db));
+          ports.walReader().read(wal), ReplayClassifier.readWalAtPath(ports, db));
     }
   }
 
@@ -387,7 +387,7 @@ public final class RetiredWalResolver {
       return;
     }
     try (OpenFile wal = ports.files().open(retired.wal(), false);
-        JournalWriter.Draft draft = ports.tools().journals().draftCopy(db, ownership, wal)) {
+        JournalWriter.Draft draft = ports.tools().journalWriter().draftCopy(db, ownership, wal)) {
       draft.publish(db.wal());
     }
   }

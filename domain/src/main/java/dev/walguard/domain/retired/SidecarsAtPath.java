@@ -90,7 +90,7 @@ public final class SidecarsAtPath {
       return false;
     }
     try (OpenFile wal = ports.files().open(db.wal(), false)) {
-      return ports.frames().read(wal).commits() == 0
+      return ports.walReader().read(wal).commits() == 0
           && WalCapturer.commitsBehindDamage(ports, db.wal()) == 0;
     }
   }
@@ -158,7 +158,7 @@ public final class SidecarsAtPath {
         return ports.lookup().names(db.wal(), healed.get().wal())
             && resolve(healed.get(), main.file(), checkpoint);
       } finally {
-        ExclusiveLock.end(main.file());
+        ExclusiveLock.release(main.file());
       }
     }
   }

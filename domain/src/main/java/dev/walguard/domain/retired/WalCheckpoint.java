@@ -38,7 +38,7 @@ final class WalCheckpoint implements AutoCloseable {
    */
   boolean run() throws IOException {
     try (OpenFile wal = ports.files().open(db.wal(), false)) {
-      Optional<JournalReader.Overlay> commits = ports.frames().ofWal(wal);
+      Optional<JournalReader.Overlay> commits = ports.walReader().ofWal(wal);
       if (commits.isPresent() && !write(commits.get())) {
         return false;
       }

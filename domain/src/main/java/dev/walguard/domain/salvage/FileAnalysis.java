@@ -69,7 +69,7 @@ public final class FileAnalysis implements AutoCloseable {
       throws Unreadable, IOException {
     this.workspace = workspace;
     this.pageFile = pageFile;
-    FileHeader found = workspace.tools().images().header(pageFile);
+    FileHeader found = workspace.tools().pageFiles().header(pageFile);
     int ownVersion = workspace.tools().integrityChecker().version();
     this.header =
         requireKnown(
@@ -97,14 +97,14 @@ public final class FileAnalysis implements AutoCloseable {
     derivedTables.addAll(List.of("sqlite_stat1", "sqlite_stat4"));
     for (BtreeScan table : pageScan.tables()) {
       if (table.broken()) {
-        missingRowsOf(table).findUsingIndexes(workspace.tools().images(), workspace.progress());
+        missingRowsOf(table).findUsingIndexes(workspace.tools().pageFiles(), workspace.progress());
       }
     }
   }
 
   public static FileAnalysis of(Workspace workspace, Path file, RecoverySources sources)
       throws Unreadable, IOException {
-    PageFiles.PageFile pageFile = workspace.tools().images().open(file);
+    PageFiles.PageFile pageFile = workspace.tools().pageFiles().open(file);
     try {
       return new FileAnalysis(workspace, pageFile, sources);
     } catch (Unreadable | IOException | RuntimeException e) {

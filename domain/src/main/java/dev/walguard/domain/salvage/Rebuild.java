@@ -143,7 +143,7 @@ public final class Rebuild {
               PageFiles.NewTree target = pageFile.tree(root, tree == null || tree.hasRowids());
               if (sideTable != null) {
                 sideTable.write(
-                    workspace.tools().images(), pageScan.pages, pageScan.encoding, target);
+                    workspace.tools().pageFiles(), pageScan.pages, pageScan.encoding, target);
                 expected.put(sideTable.name(), sideTable.written());
               } else if (tree != null && tree.isIndex()) {
                 copyIndex(tree, missingRows, target);
@@ -194,7 +194,7 @@ public final class Rebuild {
       List<SchemaEntry> entries,
       TreeFiller filler)
       throws IOException {
-    PageFiles pageFiles = workspace.tools().images();
+    PageFiles pageFiles = workspace.tools().pageFiles();
     Path file = inPlace.isPresent() ? inPlace.get() : workspace.scratch().newFile();
     int roots = (int) entries.stream().filter(SchemaEntry::hasTree).count();
     try (PageFiles.NewPageFile pageFile =

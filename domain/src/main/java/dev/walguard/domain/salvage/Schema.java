@@ -237,7 +237,7 @@ final class Schema {
   private SchemaReader.Answer describe(List<SchemaEntry> rows) throws IOException {
     Path skeleton = Rebuild.skeleton(workspace, header, rows, List.of());
     try {
-      return workspace.tools().catalog().describe(skeleton);
+      return workspace.tools().schemaReader().describe(skeleton);
     } finally {
       workspace.scratch().discard(skeleton);
     }

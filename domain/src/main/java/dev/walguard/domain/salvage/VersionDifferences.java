@@ -228,7 +228,7 @@ public final class VersionDifferences {
   private SchemaReader.Computation computation(BtreeScan index) {
     return workspace
         .tools()
-        .catalog()
+        .schemaReader()
         .computationOfIndex(
             sql(index.shape.table()).orElse(""),
             sql(index.shape.name()),
@@ -281,7 +281,7 @@ public final class VersionDifferences {
 
   private Path changedCopy(Change change) throws IOException {
     Path copy;
-    try (PageFiles.PageFile source = workspace.tools().images().open(file)) {
+    try (PageFiles.PageFile source = workspace.tools().pageFiles().open(file)) {
       copy = workspace.scratch().copyOf(source, workspace.progress());
     }
     try {

@@ -77,8 +77,8 @@ public final class WalRowExtractor {
   public static ExtractedRows read(
       Workspace workspace, Path mainWithWal, WalReader.Log log, FileAnalysis current)
       throws IOException {
-    try (PageFiles.PageFile pageFile = workspace.tools().images().open(mainWithWal)) {
-      FileHeader header = workspace.tools().images().header(pageFile);
+    try (PageFiles.PageFile pageFile = workspace.tools().pageFiles().open(mainWithWal)) {
+      FileHeader header = workspace.tools().pageFiles().header(pageFile);
       if (!header.magic()
           || header.pageSize() != log.pageSize()
           || !header.charset().equals(current.header().charset())) {
@@ -357,7 +357,7 @@ public final class WalRowExtractor {
               SideTable sideTable = sideTables.get(entry.row().name());
               PageFiles.NewTree target = pageFile.tree(root, tree == null || tree.hasRowids());
               if (sideTable != null) {
-                sideTable.write(workspace.tools().images(), pages, header.charset(), target);
+                sideTable.write(workspace.tools().pageFiles(), pages, header.charset(), target);
               } else if (tree != null) {
                 append(tree, target);
               }

@@ -74,7 +74,7 @@ public final class ReadOnlyStoreDatabase implements StoreDatabase {
   private <T> T readFromCopy(LiveDatabaseReader reading, SessionFiles.Work<T> work)
       throws Refusal, IOException {
     try (ScratchSpace.Scratch scratch =
-        ports.tools().scratches().in(ports.tools().scratches().temporaryFolder())) {
+        ports.tools().scratchSpace().in(ports.tools().scratchSpace().temporaryFolder())) {
       return ports
           .sessions()
           .files()

@@ -292,7 +292,7 @@ public final class Store {
       throw Refusal.badInput(file + " is a folder. Name the file to import.");
     }
     try (ScratchSpace.Scratch scratch =
-        ports.tools().scratches().in(ports.tools().scratches().temporaryFolder())) {
+        ports.tools().scratchSpace().in(ports.tools().scratchSpace().temporaryFolder())) {
       // Copy a pipe to a file before the transaction starts, so that a slow pipe does not keep
       // other writers waiting.
       boolean pipe = facts.kind() != FileFacts.Kind.FILE;
@@ -339,7 +339,7 @@ public final class Store {
 
   private boolean isDatabase(Path file) throws IOException {
     try (DescriptorCache.Lease lease = descriptorCache.lease(ports, file, false)) {
-      return ports.headers().database(lease.file()).isPresent();
+      return ports.headerReader().database(lease.file()).isPresent();
     }
   }
 

@@ -25,9 +25,9 @@ public final class StoreFile {
    * Whether the header marks the file as a session store. A store must not repair another database
    * that was named by mistake.
    */
-  public boolean saysItIsAStore() {
+  public boolean hasStoreApplicationId() {
     try (DescriptorCache.Lease main = descriptorCache.lease(ports, db.main(), false)) {
-      return ports.tools().images().header(main.file()).applicationId()
+      return ports.tools().pageFiles().header(main.file()).applicationId()
           == SessionRows.APPLICATION_ID;
     } catch (IOException e) {
       return false;
@@ -40,7 +40,8 @@ public final class StoreFile {
    */
   public boolean isNoDatabase() {
     try (DescriptorCache.Lease main = descriptorCache.lease(ports, db.main(), false)) {
-      return ports.headers().database(main.file()).isEmpty() && ports.schemas().read(db).isEmpty();
+      return ports.headerReader().database(main.file()).isEmpty()
+          && ports.schemas().read(db).isEmpty();
     } catch (IOException e) {
       return false;
     }

@@ -76,7 +76,7 @@ public final class DatabaseFileSet implements AutoCloseable {
   }
 
   /** Whether SQLite would read exactly the given content from these files. */
-  public boolean holds(Bytes content) throws IOException {
+  public boolean hasContent(Bytes content) throws IOException {
     return PageComparison.same(content, content(true));
   }
 
@@ -91,7 +91,7 @@ public final class DatabaseFileSet implements AutoCloseable {
         wal == null || live
             ? 0
             : WalCapturer.commitsBehindDamage(
-                ports, wal, ports.tools().images().header(main).pageSize());
+                ports, wal, ports.tools().pageFiles().header(main).pageSize());
     return new SnapshotSource.SidecarState(
         wal().isPresent(),
         journal().isPresent() && !hasInstallationJournal(),
@@ -101,21 +101,21 @@ public final class DatabaseFileSet implements AutoCloseable {
 
   private boolean hasInstallationJournal() throws IOException {
     OpenFile journal = sidecars.get(CopyStore.JOURNAL);
-    return journal != null && ports.tools().overlays().isOwnJournal(journal);
+    return journal != null && ports.tools().journalReader().isOwnJournal(journal);
   }
 
   private Optional<JournalReader.Overlay> journal() throws IOException {
     OpenFile journal = sidecars.get(CopyStore.JOURNAL);
-    return journal == null ? Optional.empty() : ports.tools().overlays().ofJournal(journal);
+    return journal == null ? Optional.empty() : ports.tools().journalReader().ofJournal(journal);
   }
 
   private Optional<JournalReader.Overlay> wal() throws IOException {
     OpenFile wal = sidecars.get(CopyStore.WAL);
     Optional<JournalReader.Overlay> frames =
-        wal == null ? Optional.empty() : ports.frames().ofWal(wal);
+        wal == null ? Optional.empty() : ports.walReader().ofWal(wal);
     return frames.isEmpty()
         ? frames
-        : Optional.of(ChecksummedWal.over(ports.tools().images(), main, frames.get()));
+        : Optional.of(ChecksummedWal.over(ports.tools().pageFiles(), main, frames.get()));
   }
 
   /** The database as SQLite would read it. */

@@ -58,7 +58,8 @@ public final class DiskSpaceCheck {
    * Throws if one copy of this size would not fit in the workspace. An earlier check by file sizes
    * is not enough, because a damaged journal can claim any size for its database.
    */
-  public static void requireOnce(Ports ports, Workspace workspace, long bytes) throws IOException {
+  public static void requireRoomForCopy(Ports ports, Workspace workspace, long bytes)
+      throws IOException {
     if (ports
         .lookup()
         .space(workspace.scratch().folder())

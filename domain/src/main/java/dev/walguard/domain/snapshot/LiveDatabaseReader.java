@@ -90,7 +90,7 @@ public final class LiveDatabaseReader implements SnapshotSource {
           try (DatabaseFileSet fileSet = new DatabaseFileSet(ports, main, db.wal(), db.journal())) {
             sidecarState = fileSet.sidecarState(main.facts(), live);
             Bytes content = fileSet.content(withSidecars);
-            DiskSpaceCheck.requireOnce(ports, workspace, content.size());
+            DiskSpaceCheck.requireRoomForCopy(ports, workspace, content.size());
             copies.add(workspace.scratch().copyOf(content, workspace.progress()));
             return copies.get(copies.size() - 1);
           }
@@ -125,7 +125,11 @@ public final class LiveDatabaseReader implements SnapshotSource {
     Optional<OpenFile.Lock> otherLock = main.lockedByAnother(LockRange.SHARED);
     boolean walMode =
         hasWal()
-            || ports.headers().database(main).filter(HeaderReader.DatabaseHeader::wal).isPresent();
+            || ports
+                .headerReader()
+                .database(main)
+                .filter(HeaderReader.DatabaseHeader::wal)
+                .isPresent();
     if (walMode && (otherLock.isEmpty() || !hasSidecars())) {
       // Take no lock. To other processes, a lock on a WAL database without its sidecars would look
       // like a process that holds a deleted WAL.
@@ -133,7 +137,7 @@ public final class LiveDatabaseReader implements SnapshotSource {
           ? Optional.empty()
           : readIfUnchanged(main, false, reader);
     }
-    if (!walMode && !raw && ports.headers().database(main).isPresent()) {
+    if (!walMode && !raw && ports.headerReader().database(main).isPresent()) {
       // Take no lock, to avoid a deadlock: a waiting writer blocks SQLite's reader, and a lock
       // taken here would block that writer.
       return Optional.of(reader.read(main, true));
@@ -190,7 +194,7 @@ public final class LiveDatabaseReader implements SnapshotSource {
           ports.lookup().identity(db.main()),
           facts.size(),
           facts.modified(),
-          wal.isPresent() ? ports.frames().walSalts(wal.get()) : OptionalLong.empty());
+          wal.isPresent() ? ports.walReader().walSalts(wal.get()) : OptionalLong.empty());
     }
   }
 

@@ -22,10 +22,10 @@ public final class MissingDatabaseSource implements SnapshotSource {
 
   @Override
   public Path take(Workspace workspace, boolean withSidecars) throws IOException {
-    try (PageFiles.PageFile empty = ports.tools().images().open(workspace.scratch().newFile());
+    try (PageFiles.PageFile empty = ports.tools().pageFiles().open(workspace.scratch().newFile());
         DatabaseFileSet fileSet = new DatabaseFileSet(ports, empty, db.wal(), db.journal())) {
       Bytes content = fileSet.content(withSidecars);
-      DiskSpaceCheck.requireOnce(ports, workspace, content.size());
+      DiskSpaceCheck.requireRoomForCopy(ports, workspace, content.size());
       return workspace.scratch().copyOf(content, workspace.progress());
     }
   }

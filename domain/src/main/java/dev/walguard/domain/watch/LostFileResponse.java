@@ -153,7 +153,7 @@ final class LostFileResponse implements AutoCloseable {
         HolderSearch.retiredWriters(holders).isEmpty()
             && search.locksShowSplit(db)
             && search.find(db).unseenSplit(),
-        () -> GuardErrors.unseenSplit(db).getMessage());
+        () -> GuardErrors.hiddenHolderOfDeletedWal(db).getMessage());
     return savesDeleted || ports.lookup().stat(db.main()).isPresent() ? holders : List.of();
   }
 
@@ -198,7 +198,7 @@ final class LostFileResponse implements AutoCloseable {
         .forEach(holder -> announcementKeys.add(event + " " + holder.pid()));
     if (announced.addAll(announcementKeys)) {
       String message =
-          FollowerMessages.secured(db, current, holders)
+          FollowerMessages.savedAndWhatToStop(db, current, holders)
               + " Then run: "
               + ports.captures().rescueCommand(db, capture.orElse(db.sideFolder()));
       events.report(event, message, capture);
@@ -234,7 +234,7 @@ final class LostFileResponse implements AutoCloseable {
     return holders.isEmpty()
         ? RescueMessages.onlyThisProcessHasIt(db, failure)
         : RescueMessages.cannotSave(
-            db, holders, failure, ports.tools().scratches().temporaryFolder());
+            db, holders, failure, ports.tools().scratchSpace().temporaryFolder());
   }
 
   private static Optional<Path> newestCapture(DeletedFileFollower follower) {

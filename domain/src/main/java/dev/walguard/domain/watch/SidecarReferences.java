@@ -46,7 +46,7 @@ final class SidecarReferences implements AutoCloseable {
   Optional<OpenSidecars> open() throws IOException {
     return wal.isPresent()
         ? Optional.of(
-            OpenSidecars.hold(
+            OpenSidecars.open(
                 ports, descriptorCache, wal.get().handle(), shm.map(FileReference::handle), false))
         : Optional.empty();
   }

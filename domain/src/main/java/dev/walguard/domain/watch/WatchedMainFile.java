@@ -182,11 +182,11 @@ final class WatchedMainFile implements AutoCloseable {
       return false;
     }
     try (DescriptorCache.Lease main = descriptorCache.lease(ports, db.main(), false)) {
-      FileHeader header = ports.tools().images().header(main.file());
+      FileHeader header = ports.tools().pageFiles().header(main.file());
       return header.magic()
           && header.pageCountIsCurrent()
           && main.file().size() < (long) header.pageCount() * header.pageSize()
-          && header.equals(ports.tools().images().header(main.file()))
+          && header.equals(ports.tools().pageFiles().header(main.file()))
           && main.file().size() < lastSeen.orElseThrow().size();
     }
   }

@@ -141,7 +141,7 @@ final class WatchedWal implements AutoCloseable {
       return false;
     }
     try (OpenSidecars files = OpenSidecars.ofLinks(ports, descriptorCache, linkPair.get())) {
-      OptionalLong salts = ports.frames().walSalts(files.wal());
+      OptionalLong salts = ports.walReader().walSalts(files.wal());
       boolean foreign =
           salts.isPresent()
               && files.index().filter(index -> index.salts() != salts.getAsLong()).isPresent();
@@ -195,7 +195,7 @@ final class WatchedWal implements AutoCloseable {
         if (lastIndex.isPresent()
             && lastIndex.get().frames() > 0
             && !ports
-                .frames()
+                .walReader()
                 .hasCommitAt(files.wal(), lastIndex.get().salts(), lastIndex.get().frames())) {
           // Forget the position in a damaged WAL: the next program will rebuild the wal-index with
           // fewer frames.
@@ -257,7 +257,7 @@ final class WatchedWal implements AutoCloseable {
         DescriptorCache.Lease main = descriptorCache.lease(ports, db.main(), false)) {
       Optional<SidecarLinkStore.Baseline> next =
           new WalBaseProof(ports, db, main.file(), files)
-              .follow(baseline.get())
+              .proveSince(baseline.get())
               .filter(found -> found.main().equals(stamp));
       if (next.isPresent()) {
         storeBaseline(linkPair, seen, next.get());

@@ -223,7 +223,7 @@ class ContentCheckTest extends RepairCase {
         .containsExactly(tuple(kind, problem));
     assertThat(
             result
-                .cure()
+                .nextCommand()
                 .filter(command -> command.startsWith(MessageText.command("recover", db.main())))
                 .isPresent())
         .isEqualTo(problem);

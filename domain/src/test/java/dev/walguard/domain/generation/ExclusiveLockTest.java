@@ -25,10 +25,10 @@ class ExclusiveLockTest extends GuardTestBase {
 
   @Test
   void nobodyCanConnectUntilItEnds() throws Exception {
-    assertThat(ExclusiveLock.tryFor(TIMEOUT, app.ports, main)).isTrue();
+    assertThat(ExclusiveLock.tryAcquire(TIMEOUT, app.ports, main)).isTrue();
     assertThat(world.outsider().joinWal(true)).isFalse();
 
-    ExclusiveLock.end(main);
+    ExclusiveLock.release(main);
     assertThat(world.outsider().joinWal(true)).isTrue();
   }
 
@@ -37,13 +37,13 @@ class ExclusiveLockTest extends GuardTestBase {
   void aConnectionIsWaitedForButNotForEver(long millis, boolean had) throws Exception {
     world.machine.after(Duration.ofMillis(millis), connectedOutsider()::close);
 
-    assertThat(ExclusiveLock.tryFor(TIMEOUT, app.ports, main)).isEqualTo(had);
+    assertThat(ExclusiveLock.tryAcquire(TIMEOUT, app.ports, main)).isEqualTo(had);
   }
 
   @Test
   void aFailureToUnlockDoesNotFailTheWork() {
     app.program.fail("OpenFile.unlock", BROKEN);
 
-    assertThatCode(() -> ExclusiveLock.end(main)).doesNotThrowAnyException();
+    assertThatCode(() -> ExclusiveLock.release(main)).doesNotThrowAnyException();
   }
 }

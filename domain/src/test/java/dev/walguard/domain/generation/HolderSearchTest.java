@@ -40,7 +40,7 @@ class HolderSearchTest extends RetiredWalFixture {
   private void cacheADescriptorOnTheShm() throws IOException {
     try (OpenFile inUse = app.program.open(db.shm(), false)) {
       app.descriptorCache.lease(ports, db.shm(), false).close();
-      assertThat(ports.descriptors().countOwn(inUse.facts().id())).hasValue(2);
+      assertThat(ports.openFileScanner().countOwn(inUse.facts().id())).hasValue(2);
     }
   }
 

@@ -35,7 +35,7 @@ class OpenSidecarsTest extends GuardTestBase {
       boolean wanted, boolean allowed, boolean writable) throws Exception {
     disk.chmod(db.wal(), true, allowed);
     OpenSidecars sidecars =
-        OpenSidecars.hold(app.ports, app.descriptorCache, db.wal(), Optional.empty(), wanted);
+        OpenSidecars.open(app.ports, app.descriptorCache, db.wal(), Optional.empty(), wanted);
 
     assertThat(catchThrowable(() -> sidecars.wal().resize(0)) == null).isEqualTo(writable);
   }
@@ -89,7 +89,7 @@ class OpenSidecarsTest extends GuardTestBase {
     app.program.open(db.shm(), false);
     OpenSidecars sidecars = hold();
     sidecars.blockCheckpoints();
-    sidecars.showInUse(true);
+    sidecars.setInUseLock(true);
     assertThat(outsider.checkpoint()).isFalse();
     assertThat(sidecars.syncWal()).isTrue();
 
@@ -103,8 +103,8 @@ class OpenSidecarsTest extends GuardTestBase {
   @Test
   void withoutAnIndexThereIsNothingToLockOrToSee() throws Exception {
     try (OpenSidecars sidecars =
-        OpenSidecars.hold(app.ports, app.descriptorCache, db.wal(), Optional.empty(), false)) {
-      sidecars.showInUse(true);
+        OpenSidecars.open(app.ports, app.descriptorCache, db.wal(), Optional.empty(), false)) {
+      sidecars.setInUseLock(true);
       sidecars.blockCheckpoints();
       assertThat(outsider.checkpoint()).isTrue();
       sidecars.allowCheckpoints();
@@ -137,7 +137,7 @@ class OpenSidecarsTest extends GuardTestBase {
   }
 
   private OpenSidecars hold() throws IOException {
-    return OpenSidecars.hold(
+    return OpenSidecars.open(
         app.ports, app.descriptorCache, db.wal(), Optional.of(db.shm()), false);
   }
 }

@@ -28,7 +28,7 @@ class WalBaseProofTest extends RetiredWalFixture {
             ports,
             db,
             ports.files().open(db.main(), false),
-            OpenSidecars.hold(ports, app.descriptorCache, db.wal(), Optional.of(db.shm()), false));
+            OpenSidecars.open(ports, app.descriptorCache, db.wal(), Optional.of(db.shm()), false));
   }
 
   private void checkpointAndCommit() throws IOException {

@@ -53,7 +53,7 @@ class GuardResumeTest extends GuardTestBase {
     app.guards.heal(db.main());
 
     assertThat(app.events).isEmpty();
-    assertThat(app.guards.followHeals()).isFalse();
+    assertThat(app.guards.resumeHealedGuards()).isFalse();
   }
 
   @Test
@@ -123,7 +123,7 @@ class GuardResumeTest extends GuardTestBase {
 
     assertRefused(Cause.REPLACED, () -> app.guards.heal(db.main()));
     assertThat(world.bodies()).containsExactly("backup");
-    assertThat(app.guards.followHeals()).isFalse();
+    assertThat(app.guards.resumeHealedGuards()).isFalse();
   }
 
   @ParameterizedTest
@@ -150,11 +150,11 @@ class GuardResumeTest extends GuardTestBase {
     App.Guarded busy = other.open();
     world.deleteSidecars();
     app.state();
-    assertThat(app.guards.followHeals()).isTrue();
+    assertThat(app.guards.resumeHealedGuards()).isTrue();
     other.guards.heal(db.main());
     assertThat(busy.engine().checkpoint()).isFalse();
 
-    assertThat(app.guards.followHeals()).isFalse();
+    assertThat(app.guards.resumeHealedGuards()).isFalse();
 
     assertThat(app.eventTypes()).endsWith(Event.Type.HEALED);
     assertThat(busy.engine().checkpoint()).isTrue();

@@ -45,7 +45,7 @@ public abstract class GuardTestBase {
   /** A connection that SQLite has opened, but whose guard has not been told so yet. */
   App.Guarded halfOpen(OpenMode openMode, Consumer<Event> listener) throws Exception {
     return new App.Guarded(
-        app.guards.join(app.ports, db, openMode, listener), app.program.connect(db.main()));
+        app.guards.register(app.ports, db, openMode, listener), app.program.connect(db.main()));
   }
 
   public void renameOver() throws IOException {

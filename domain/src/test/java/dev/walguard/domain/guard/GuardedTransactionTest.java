@@ -29,7 +29,7 @@ class GuardedTransactionTest extends GuardTestBase {
     dropSqlitesLocks();
 
     connection.connectionGuard().lock().beforeCommit();
-    assertThat(connection.connectionGuard().lock().missesCommits()).isFalse();
+    assertThat(connection.connectionGuard().lock().hasStaleCache()).isFalse();
     connection.commit(World.note("b"));
 
     assertThat(world.bodies()).containsExactly("a", "b");
@@ -50,7 +50,7 @@ class GuardedTransactionTest extends GuardTestBase {
 
     assertThat(assertRefused(Cause.LOCKED, connection.connectionGuard().lock()::beforeCommit))
         .hasMessageContaining("another writer got in");
-    assertThat(connection.connectionGuard().lock().missesCommits()).isEqualTo(wal);
+    assertThat(connection.connectionGuard().lock().hasStaleCache()).isEqualTo(wal);
   }
 
   @Test
@@ -184,14 +184,14 @@ class GuardedTransactionTest extends GuardTestBase {
   void besideAnotherContenderTheLockIsWatchedOnlyIfItMustBeOurs(
       WriteLockTracker.Claim claim, boolean otherFiles, boolean watched) throws Exception {
     App.Guarded connection = inWalMode();
-    app.open().connectionGuard().lock().contend();
+    app.open().connectionGuard().lock().beforeLocking();
     connection.engine().hasOtherFiles = otherFiles;
     connection.engine().begin();
     claim(connection, claim);
     dropSqlitesLocks();
     world.outsideWrites(World.note("other"));
 
-    assertThat(connection.connectionGuard().lock().missesCommits()).isEqualTo(watched);
+    assertThat(connection.connectionGuard().lock().hasStaleCache()).isEqualTo(watched);
   }
 
   @Test
@@ -199,8 +199,8 @@ class GuardedTransactionTest extends GuardTestBase {
     App.Guarded connection = inWalMode();
     App.Guarded ended = app.open();
     App.Guarded closed = app.open();
-    ended.connectionGuard().lock().contend();
-    closed.connectionGuard().lock().contend();
+    ended.connectionGuard().lock().beforeLocking();
+    closed.connectionGuard().lock().beforeLocking();
     ended.connectionGuard().lock().end();
     closed.close();
     begin(connection);
@@ -248,11 +248,11 @@ class GuardedTransactionTest extends GuardTestBase {
     claim(reader, WriteLockTracker.Claim.CERTAIN);
     writer.commit(World.note("b"));
 
-    assertThat(reader.connectionGuard().lock().missesCommits()).isFalse();
+    assertThat(reader.connectionGuard().lock().hasStaleCache()).isFalse();
   }
 
   private static void claim(App.Guarded connection, WriteLockTracker.Claim claim) {
-    connection.connectionGuard().lock().contend();
-    connection.connectionGuard().lock().claim(claim, connection.engine());
+    connection.connectionGuard().lock().beforeLocking();
+    connection.connectionGuard().lock().afterLocking(claim, connection.engine());
   }
 }

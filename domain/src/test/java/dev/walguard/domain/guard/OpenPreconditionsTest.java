@@ -103,7 +103,8 @@ class OpenPreconditionsTest extends GuardTestBase {
     List<Event> heard = new ArrayList<>();
 
     assertRefused(Cause.CORRUPT, () -> app.guards.check(app.ports, alias, OpenMode.READ));
-    assertRefused(Cause.CORRUPT, () -> app.guards.join(app.ports, db, OpenMode.READ, heard::add));
+    assertRefused(
+        Cause.CORRUPT, () -> app.guards.register(app.ports, db, OpenMode.READ, heard::add));
 
     assertThat(heard)
         .isEqualTo(app.events)

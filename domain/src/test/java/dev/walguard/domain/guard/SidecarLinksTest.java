@@ -29,7 +29,7 @@ class SidecarLinksTest extends RetiredWalFixture {
   private void hold(String... bodies) throws IOException {
     engine = connect(gateway, bodies);
     sidecars =
-        OpenSidecars.hold(ports, app.descriptorCache, db.wal(), Optional.of(db.shm()), false);
+        OpenSidecars.open(ports, app.descriptorCache, db.wal(), Optional.of(db.shm()), false);
     renew();
   }
 

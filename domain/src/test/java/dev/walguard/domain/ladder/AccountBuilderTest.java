@@ -24,7 +24,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class AccountBuilderTest extends RepairCase {
   private Account account(BiConsumer<AccountBuilder, DamageAssessment> entries) throws Exception {
     notes(3);
-    try (ScratchSpace.Scratch scratch = app.ports.tools().scratches().in(TEMPORARY)) {
+    try (ScratchSpace.Scratch scratch = app.ports.tools().scratchSpace().in(TEMPORARY)) {
       Workspace workspace = new Workspace(app.ports.tools(), scratch, Progress.NONE);
       Path copy = scratch.copyOf(new ArrayBytes(content()), Progress.NONE);
       try (DamageAssessment sound =

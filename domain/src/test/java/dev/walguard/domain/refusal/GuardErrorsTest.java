@@ -43,7 +43,7 @@ class GuardErrorsTest {
             "pid 7 (gateway) and pid 8 (gateway)",
             RESCUE),
         Arguments.of(
-            GuardErrors.unseenSplit(DATABASE),
+            GuardErrors.hiddenHolderOfDeletedWal(DATABASE),
             Cause.DELETED_WAL,
             "uses /srv/a.db in WAL mode",
             "outside any container: " + RESCUE),

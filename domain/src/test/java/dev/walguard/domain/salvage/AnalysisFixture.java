@@ -38,7 +38,7 @@ final class AnalysisFixture {
   final World world = new World();
   final App app = world.app();
   final List<String> steps = new ArrayList<>();
-  final PageFiles pageFiles = app.ports.tools().images();
+  final PageFiles pageFiles = app.ports.tools().pageFiles();
   final Workspace workspace;
 
   AnalysisFixture() {
@@ -46,7 +46,7 @@ final class AnalysisFixture {
       workspace =
           new Workspace(
               app.ports.tools(),
-              app.ports.tools().scratches().in(FakeScratchSpace.TEMPORARY),
+              app.ports.tools().scratchSpace().in(FakeScratchSpace.TEMPORARY),
               (stage, done, total) -> steps.add(stage + " " + done + "/" + total));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -133,7 +133,8 @@ final class AnalysisFixture {
   }
 
   SchemaSource schemaSource(SchemaSource.Origin origin, String script) throws IOException {
-    return new SchemaSource("the other copy", workspace.tools().catalog().compile(script), origin);
+    return new SchemaSource(
+        "the other copy", workspace.tools().schemaReader().compile(script), origin);
   }
 
   /**

@@ -191,7 +191,7 @@ final class DamagedFileFixture {
 
   Pages pages() throws IOException {
     world.save(sheets);
-    return tools.images().open(world.db.main()).pages(sheets.header.geometry());
+    return tools.pageFiles().open(world.db.main()).pages(sheets.header.geometry());
   }
 
   FileAnalysis analysis() throws Exception {
@@ -201,7 +201,7 @@ final class DamagedFileFixture {
         (stage, done, total) ->
             progress.computeIfAbsent(stage, unused -> new ArrayList<>()).add(done);
     return FileAnalysis.of(
-        new Workspace(tools, tools.scratches().in(FakeScratchSpace.TEMPORARY), watch),
+        new Workspace(tools, tools.scratchSpace().in(FakeScratchSpace.TEMPORARY), watch),
         world.db.main(),
         RecoverySources.NONE);
   }

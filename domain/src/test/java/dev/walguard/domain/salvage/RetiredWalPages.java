@@ -40,7 +40,7 @@ final class RetiredWalPages {
     Path hybrid = world.db.folder().resolve("hybrid");
     world.disk.write(hybrid, retired.bytes());
     world.save(current);
-    ScratchSpace.Scratch scratch = app.ports.tools().scratches().in(FakeScratchSpace.TEMPORARY);
+    ScratchSpace.Scratch scratch = app.ports.tools().scratchSpace().in(FakeScratchSpace.TEMPORARY);
     WalReader.Log log =
         new WalReader.Log(
             new ArrayBytes(new byte[0]),

@@ -20,13 +20,13 @@ class StoreFileTest {
   @Test
   void onlyItsApplicationIdMakesADatabaseAStore() throws IOException {
     world.create(World.NOTES);
-    assertThat(file.saysItIsAStore()).isFalse();
+    assertThat(file.hasStoreApplicationId()).isFalse();
 
     Sheets sheets = world.sheets();
     sheets.header = sheets.header.toBuilder().applicationId(SessionRows.APPLICATION_ID).build();
     world.save(sheets);
 
-    assertThat(file.saysItIsAStore()).isTrue();
+    assertThat(file.hasStoreApplicationId()).isTrue();
     assertThat(file.isNoDatabase()).isFalse();
   }
 
@@ -42,7 +42,7 @@ class StoreFileTest {
 
   @Test
   void aFileThatCannotBeReadSaysNothing() {
-    assertThat(file.saysItIsAStore()).isFalse();
+    assertThat(file.hasStoreApplicationId()).isFalse();
     assertThat(file.isNoDatabase()).isFalse();
   }
 }

@@ -232,7 +232,7 @@ class LiveDatabaseReaderTest extends RepairCase {
   void snapshotOfAFileThatChangedIsDiscardedAndTakenAgain() throws Exception {
     notes(1);
     app.program.before("Scratch.copyOf", 1, () -> notes(2));
-    try (ScratchSpace.Scratch scratch = app.ports.tools().scratches().in(TEMPORARY)) {
+    try (ScratchSpace.Scratch scratch = app.ports.tools().scratchSpace().in(TEMPORARY)) {
       Path copy = reading.take(new Workspace(app.ports.tools(), scratch, Progress.NONE), true);
 
       assertThat(disk.list(scratch.folder())).containsExactly(copy);

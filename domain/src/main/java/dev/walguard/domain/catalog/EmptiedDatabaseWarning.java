@@ -17,13 +17,13 @@ import java.util.function.Consumer;
  * Publishes a warning when a guarded connection opens a database that once had tables and now has
  * none. A failure of this check never fails the open.
  */
-public final class EmptiedAtOpen {
+public final class EmptiedDatabaseWarning {
   private final EmptiedDatabase emptied;
   private final FileLookup lookup;
   private final EventPublisher events;
   private final DatabaseFiles db;
 
-  public EmptiedAtOpen(
+  public EmptiedDatabaseWarning(
       EmptiedDatabase emptied, FileLookup lookup, EventPublisher events, DatabaseFiles db) {
     this.emptied = emptied;
     this.lookup = lookup;
