@@ -40,7 +40,7 @@ public final class ContentCheck {
    * The result of a check.
    *
    * @param checked false if the content could not be examined
-   * @param cure a command that is a better next step than a plain repair
+   * @param nextCommand a command that is a better next step than a plain repair
    * @param beyondRepair whether a repair was tried on a copy, and failed
    */
   public record Result(

@@ -122,7 +122,7 @@ public final class GenerationSelector {
       report.addFindings(
           Finding.note(
               Finding.Kind.DELETED_WAL,
-              "Generation %s was last saved at %s, while its holder ran. If that was killed, what it committed later is gone."
+              "Generation %s was last saved at %s, while its program was still running. If the program was killed, commits made after this time are lost."
                   .formatted(retired.name(), retired.manifest().time())));
     }
   }

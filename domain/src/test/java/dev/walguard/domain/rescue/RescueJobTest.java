@@ -154,7 +154,7 @@ class RescueJobTest extends RetiredWalTestBase {
         .singleElement()
         .extracting(Finding::message)
         .asString()
-        .contains(name(wal), "what it committed later is gone");
+        .contains(name(wal), "commits made after this time are lost");
   }
 
   @Test
