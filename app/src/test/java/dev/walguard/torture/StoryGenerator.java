@@ -17,6 +17,9 @@ import java.util.stream.Stream;
 
 /** Makes up a story. The same seed always gives the same story. */
 final class StoryGenerator {
+  /** Whether further faults can strike before the user has followed the advice about the first. */
+  private static final boolean COMPOUND = Boolean.getBoolean("torture.compound");
+
   private final Random random;
   private final Workload workload;
   private final String journalMode;
@@ -37,7 +40,7 @@ final class StoryGenerator {
   private Story story(long seed) {
     List<Transaction> initialRows = workload.initialRows();
     List<Story.Incident> incidents = new ArrayList<>();
-    for (int left = oneOf(1, 2, 3); left > 0; left--) {
+    for (int left = COMPOUND ? oneOf(1, 2, 3) : oneOf(2, 3, 4); left > 0; left--) {
       incidents.add(incident());
     }
     return new Story(
@@ -57,7 +60,7 @@ final class StoryGenerator {
     ordinaryUse(twoPrograms);
     strike(fault(true));
     aftermath(twoPrograms);
-    for (int more = oneOf(0, 0, 1, 1, 2); more > 0; more--) {
+    for (int more = COMPOUND ? oneOf(0, 0, 1, 1, 2) : 0; more > 0; more--) {
       strike(fault(false));
       aftermath(twoPrograms);
     }

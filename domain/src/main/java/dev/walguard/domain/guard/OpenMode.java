@@ -4,7 +4,7 @@ package dev.walguard.domain.guard;
  * The settings of a connection that determine how the guard checks and protects it.
  *
  * @param journalOnDisk whether SQLite may create a journal or WAL for it
- * @param needsSoleUse whether its settings leave WAL mode or lock all other connections out
+ * @param needsExclusiveAccess whether its settings leave WAL mode or lock all other connections out
  * @param heals whether it links a lost WAL back automatically
  * @param savesDeleted whether the database is saved if it is deleted while this connection is open
  */

@@ -36,6 +36,7 @@ import java.util.Set;
  * hold. Processes that are still running when the wait ends are added to the report.
  */
 final class HolderWait {
+  private static final Duration FOLLOWER_TIMEOUT = Duration.ofSeconds(10);
   private static final Duration PAUSE = Duration.ofMillis(100);
   private static final Duration BETWEEN_TRIES = Duration.ofSeconds(1);
   private static final int MIN_TRIES = 3;
@@ -145,6 +146,26 @@ final class HolderWait {
       }
     }
     return true;
+  }
+
+  /**
+   * A watcher saves a program's last commits just after that program has gone. Its earlier capture
+   * lacks them.
+   */
+  void awaitOtherFollower() throws IOException {
+    long start = ports.time().nanos();
+    while (!job.options.dryRun()
+        && !job.progress.cancelled()
+        && ports.time().nanos() - start < FOLLOWER_TIMEOUT.toNanos()) {
+      List<Holder> holders = search.scanOnce(db);
+      if (!HolderSearch.retiredWriters(holders).isEmpty()
+          || holders.stream()
+              .noneMatch(
+                  holder -> holder.retired() && holder.isWalguardReading() && !holder.own())) {
+        return;
+      }
+      ports.time().pause(PAUSE);
+    }
   }
 
   private List<Holder> currentHolders() throws IOException {

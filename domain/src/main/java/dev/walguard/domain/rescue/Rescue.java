@@ -79,6 +79,7 @@ public final class Rescue {
       BestEffort.run(ports.captures()::removeExpired);
     }
     boolean healed = heal();
+    new HolderWait(job, options, resolver, report).awaitOtherFollower();
     Holders holders = new HolderSearch(ports, job.descriptorCache).find(db);
     holders.notes().forEach(note -> report.addFindings(Finding.note(Finding.Kind.UNCHECKED, note)));
     boolean held = holdsLostFile(holders);
