@@ -44,8 +44,8 @@ final class WatchBenchmark {
         Files.delete(db.wal());
         Files.delete(db.shm());
         System.out.printf(
-            "watch, from the unlink to the capture: %.0f ms%n",
-            Benchmarks.time(1, unused -> await(lines, "deleted_wal"))[0]);
+            "watch, from the unlink to the heal: %.0f ms%n",
+            Benchmarks.time(1, unused -> await(lines, "healed"))[0]);
       } finally {
         watch.destroyForcibly().waitFor();
       }
