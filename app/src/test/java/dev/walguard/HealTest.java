@@ -195,7 +195,7 @@ class HealTest {
             SidecarLinkStore.class,
             new LinkFolders(),
             (method, unused) -> {
-              if (method.equals("putBack")) {
+              if (method.equals("linkBack")) {
                 opener.must("jdbc:sqlite:" + rig.db + "?busy_timeout=1");
                 answers.add(opener.ask(insertion("racer")));
               }

@@ -113,7 +113,7 @@ class KilledMergeTest {
     AtomicInteger taken = new AtomicInteger();
     Faults.Before dying =
         (method, arguments) -> {
-          if ((taken.get() > 0 || method.equals("mark")) && taken.getAndIncrement() >= step) {
+          if ((taken.get() > 0 || method.equals("setStatus")) && taken.getAndIncrement() >= step) {
             throw new Killed();
           }
         };
@@ -122,7 +122,7 @@ class KilledMergeTest {
             CaptureStore.class,
             new CaptureFolder(),
             (method, arguments) -> {
-              if (method.equals("mark")) {
+              if (method.equals("setStatus")) {
                 dying.call(method, arguments);
               }
             });

@@ -174,6 +174,17 @@ class RescueTest {
   }
 
   @Test
+  void aDeletedDatabaseThatWasSavedWithoutWaitingComesBackWithADoubt() throws Exception {
+    shell("rm", rig.db.toString(), rig.db + "-wal", rig.db + "-shm");
+    assertThat(Cli.run(rig, "rescue", rig.db, "--no-wait").status()).isEqualTo(3);
+    holder.must(insertion("later"));
+    holder.must("close");
+
+    assertThat(rig.rescue().outcome()).isEqualTo(RescueReport.Outcome.DONE_WITH_DOUBT);
+    assertThat(keys(rig.db)).containsExactly("base", "old");
+  }
+
+  @Test
   void aWalIsCopiedUpToItsLastCommitWhileATransactionIsBeingWritten() throws Exception {
     rig.deleteSidecars();
     holder.must("PRAGMA cache_size = 1");

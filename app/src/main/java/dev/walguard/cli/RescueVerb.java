@@ -134,10 +134,13 @@ final class RescueVerb extends JobVerb {
     List<String> lines = new ArrayList<>(List.of(report.database() + ": " + headline(report)));
     for (RescuedGeneration generation : report.generations()) {
       lines.add(
-          "Generation %s, %s: %s%s"
+          "Generation %s%s: %s%s"
               .formatted(
                   generation.name(),
-                  MessageText.count(generation.commits(), "commit"),
+                  // A saved database that has no WAL has all its rows in its main file.
+                  generation.commits() == 0
+                      ? ""
+                      : ", " + MessageText.count(generation.commits(), "commit"),
                   describe(generation.action()),
                   generation.location().map(folder -> ", saved in " + folder).orElse("")));
       for (TableMerge table : generation.tables()) {

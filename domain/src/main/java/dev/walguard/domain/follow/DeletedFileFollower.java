@@ -198,6 +198,9 @@ public final class DeletedFileFollower implements AutoCloseable {
   public void finish() throws IOException {
     detectMainFileChange();
     updateBaseProof();
+    if (main.isPresent()) {
+      currentSaver.removeIfUnharmed(main.get().file());
+    }
     for (FollowedGeneration generation : followed) {
       Optional<FileId> wal = generation.sidecars().map(OpenSidecars::walId);
       if (generation.ownMain().isEmpty() && ports.lookup().identity(db.wal()).equals(wal)) {
@@ -211,11 +214,8 @@ public final class DeletedFileFollower implements AutoCloseable {
         generation.save(mainFile(), false);
       }
     }
-    if (main.isPresent()) {
-      if (followed.size() > onMainAtPath().size()) {
-        removeReplacedFilesSidecars(findHolders());
-      }
-      currentSaver.removeIfUnharmed(main.get().file());
+    if (main.isPresent() && followed.size() > onMainAtPath().size()) {
+      removeReplacedFilesSidecars(findHolders());
     }
   }
 

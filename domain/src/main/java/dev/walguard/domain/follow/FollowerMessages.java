@@ -14,7 +14,6 @@ public final class FollowerMessages {
   /** The message that says what has been saved, and which processes to stop. */
   public static String savedAndWhatToStop(
       DatabaseFiles db, DeletedFileFollower follower, List<Holder> holders) {
-    List<WalCapturer.Saved> saved = follower.saved();
     List<Holder> writers = follower.writersAmong(holders);
     List<Holder> others =
         holders.stream()
@@ -23,22 +22,33 @@ public final class FollowerMessages {
                     holder.writable()
                         && writers.stream().noneMatch(writer -> writer.pid() == holder.pid()))
             .toList();
-    String what =
-        follower.hasSavedMainFile()
-            ? "Saved the deleted, moved or replaced database " + db.main()
-            : "Saved %s from the deleted WAL of %s"
-                .formatted(
-                    MessageText.count(
-                        saved.stream().mapToLong(WalCapturer.Saved::commits).sum(), "commit"),
-                    db.main());
     return "%s. Now stop %s%s."
         .formatted(
-            follower.followsNothing()
-                ? "The -shm of " + db.main() + " was deleted. Its WAL is still in place"
-                : what,
+            describeSaved(db, follower),
             GuardErrors.processes(writers),
             others.isEmpty()
                 ? ""
                 : ", and " + GuardErrors.processes(others) + ", which uses the new one");
+  }
+
+  /**
+   * For a rescue that does not wait, and so would not save what a stopping process commits last.
+   */
+  public static String savedAndWhoHoldsIt(
+      DatabaseFiles db, DeletedFileFollower follower, List<Holder> holders) {
+    return "%s. It is still in use by %s."
+        .formatted(
+            describeSaved(db, follower), GuardErrors.processes(follower.writersAmong(holders)));
+  }
+
+  private static String describeSaved(DatabaseFiles db, DeletedFileFollower follower) {
+    if (follower.followsNothing()) {
+      return "The -shm of " + db.main() + " was deleted. Its WAL is still in place";
+    }
+    long commits = follower.saved().stream().mapToLong(WalCapturer.Saved::commits).sum();
+    return follower.hasSavedMainFile()
+        ? "Saved the deleted, moved or replaced database " + db.main()
+        : "Saved %s from the deleted WAL of %s"
+            .formatted(MessageText.count(commits, "commit"), db.main());
   }
 }

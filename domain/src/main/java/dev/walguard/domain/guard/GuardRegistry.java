@@ -151,7 +151,10 @@ public final class GuardRegistry {
     for (DatabaseGuard guard : guards.values()) {
       if (guard.retired()) {
         anyHalted |= guard.resumeIfHealed();
-        guard.publishEvents(processListener);
+        // Other waiting events are left to the connection that caused them, which may be closing.
+        if (!guard.retired()) {
+          guard.publishEvents(processListener);
+        }
       }
     }
     return anyHalted;

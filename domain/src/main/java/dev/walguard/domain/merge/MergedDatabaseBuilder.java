@@ -21,6 +21,7 @@ import dev.walguard.domain.salvage.WalRowExtractor;
 import dev.walguard.domain.snapshot.SnapshotSource;
 import dev.walguard.domain.snapshot.Workspace;
 import dev.walguard.model.Account;
+import dev.walguard.model.Cause;
 import dev.walguard.model.Finding;
 import dev.walguard.model.ImmutableRescuedGeneration;
 import dev.walguard.model.RescuedGeneration;
@@ -365,6 +366,10 @@ public final class MergedDatabaseBuilder {
       if (retired.main().isPresent() && !untouched) {
         entry.addDoubts(describeDamagedMain(retired.main().get().file()));
         partlyMerged.add(retired);
+      } else if (retired.main().isEmpty()
+          && retired.manifest().cause().equals(Cause.REPLACED.code())) {
+        entry.addDoubts(
+            "Only the WAL of the earlier database was saved. Rows that were only in its main file are lost, unless a backup has them.");
       }
       outcome =
           mergeWalPages(retired.name(), baseFile.orElse(result), retired.wal(), result, entry);

@@ -4,6 +4,7 @@ import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.retired.RescueMessages;
 import dev.walguard.domain.retired.RetiredGeneration;
 import dev.walguard.domain.retired.RetiredGenerations;
+import dev.walguard.model.Cause;
 import dev.walguard.model.Finding;
 import dev.walguard.model.ImmutableRescueReport;
 import dev.walguard.model.RescueOptions;
@@ -23,6 +24,7 @@ public final class GenerationSelector {
   private final DatabaseFiles db;
   private final RescueOptions options;
   private final ImmutableRescueReport.Builder report;
+  private boolean holdersAreRunning;
   private Optional<RetiredGeneration> selectedToPutBack = Optional.empty();
 
   GenerationSelector(
@@ -117,14 +119,31 @@ public final class GenerationSelector {
     return discarded;
   }
 
+  /** For a dry run. The real run would wait for these holders, and save all their commits. */
+  void assumeHoldersAreFollowed() {
+    holdersAreRunning = true;
+  }
+
+  /**
+   * A clean stop checkpoints a deleted WAL, so only a kill loses its later commits. Those of a
+   * deleted database are lost however its program stops.
+   */
   private void noteStillHeld(RetiredGeneration retired) {
-    if (!options.job().dryRun()) {
-      report.addFindings(
-          Finding.note(
-              Finding.Kind.DELETED_WAL,
-              "Generation %s was last saved at %s, while its program was still running. If the program was killed, commits made after this time are lost."
-                  .formatted(retired.name(), retired.manifest().time())));
+    if (holdersAreRunning) {
+      return;
     }
+    String saved =
+        "Generation %s was last saved at %s, while its program was still running."
+            .formatted(retired.name(), retired.manifest().time());
+    report.addFindings(
+        retired.main().isPresent() && retired.manifest().cause().equals(Cause.REPLACED.code())
+            ? Finding.problem(
+                Finding.Kind.DELETED_WAL,
+                saved + " If the program committed anything after this time, that is lost.")
+            : Finding.note(
+                Finding.Kind.DELETED_WAL,
+                saved
+                    + " If the program ended without closing the database, as after a kill, commits made after this time are lost."));
   }
 
   private void requireNames(RetiredGenerations retiredGenerations) throws Refusal {

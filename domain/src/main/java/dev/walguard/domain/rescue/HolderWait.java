@@ -22,6 +22,7 @@ import dev.walguard.model.ImmutableRescuedGeneration;
 import dev.walguard.model.RescueOptions;
 import dev.walguard.model.RescuedGeneration;
 import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.store.CaptureManifest;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -36,7 +37,7 @@ import java.util.Set;
  * hold. Processes that are still running when the wait ends are added to the report.
  */
 final class HolderWait {
-  private static final Duration FOLLOWER_TIMEOUT = Duration.ofSeconds(10);
+  private static final Duration FOLLOWER_TIMEOUT = Duration.ofSeconds(3);
   private static final Duration PAUSE = Duration.ofMillis(100);
   private static final Duration BETWEEN_TRIES = Duration.ofSeconds(1);
   private static final int MIN_TRIES = 3;
@@ -83,7 +84,9 @@ final class HolderWait {
       }
       if (!HolderSearch.retiredWriters(holders).isEmpty()) {
         announceSaved(
-            FollowerMessages.savedAndWhatToStop(db, follower, holders),
+            options.waitForHolders()
+                ? FollowerMessages.savedAndWhatToStop(db, follower, holders)
+                : FollowerMessages.savedAndWhoHoldsIt(db, follower, holders),
             holders,
             follower.saved().stream().map(WalCapturer.Saved::folder).findFirst());
       }
@@ -149,23 +152,38 @@ final class HolderWait {
   }
 
   /**
-   * A watcher saves a program's last commits just after that program has gone. Its earlier capture
-   * lacks them.
+   * A watcher saves a program's last commits just after that program has gone. Until then, its
+   * capture says that the program is still running.
    */
-  void awaitOtherFollower() throws IOException {
+  void awaitOtherFollower(List<Holder> holders) throws IOException {
+    if (job.options.dryRun()
+        || !HolderSearch.retiredWriters(holders).isEmpty()
+        || !resolver.anythingWaits()) {
+      return;
+    }
     long start = ports.time().nanos();
-    while (!job.options.dryRun()
+    boolean saving = true;
+    while (saving
         && !job.progress.cancelled()
         && ports.time().nanos() - start < FOLLOWER_TIMEOUT.toNanos()) {
-      List<Holder> holders = search.scanOnce(db);
-      if (!HolderSearch.retiredWriters(holders).isEmpty()
-          || holders.stream()
-              .noneMatch(
-                  holder -> holder.retired() && holder.isWalguardReading() && !holder.own())) {
-        return;
-      }
+      saving = hasCaptureOfRunningProgram();
+      // The watcher removes the earlier capture just after it has published the last one.
       ports.time().pause(PAUSE);
     }
+  }
+
+  private boolean hasCaptureOfRunningProgram() throws IOException {
+    List<CaptureManifest> waiting =
+        ports.captures().list(db, false).stream()
+            .filter(capture -> capture.status().state().waits())
+            .flatMap(capture -> capture.manifest().stream())
+            .toList();
+    return waiting.stream()
+        .anyMatch(
+            one ->
+                one.stillHeld()
+                    && waiting.stream()
+                        .noneMatch(later -> !later.stillHeld() && later.salts() == one.salts()));
   }
 
   private List<Holder> currentHolders() throws IOException {

@@ -79,9 +79,10 @@ public final class Rescue {
       BestEffort.run(ports.captures()::removeExpired);
     }
     boolean healed = heal();
-    new HolderWait(job, options, resolver, report).awaitOtherFollower();
+
     Holders holders = new HolderSearch(ports, job.descriptorCache).find(db);
     holders.notes().forEach(note -> report.addFindings(Finding.note(Finding.Kind.UNCHECKED, note)));
+    new HolderWait(job, options, resolver, report).awaitOtherFollower(holders.holders());
     boolean held = holdsLostFile(holders);
     if (healed && job.options.dryRun()) {
       return report.outcome(RescueReport.Outcome.DONE).build();
@@ -314,6 +315,9 @@ public final class Rescue {
               follower.describeWithoutSaving(holders),
               true);
       report.holders(HolderSearch.retiredWriters(holders));
+      if (!HolderSearch.retiredWriters(holders).isEmpty()) {
+        selector.assumeHoldersAreFollowed();
+      }
       if (options.discard()) {
         selector.toDiscard(retiredGenerations);
         return;
@@ -412,6 +416,11 @@ public final class Rescue {
     for (CaptureStore.Stored capture : ports.captures().list(db, false)) {
       if (!capture.status().state().waits() && which.test(capture)) {
         ports.captures().remove(capture.folder());
+        if (options.discard()) {
+          report.addFindings(
+              Finding.note(
+                  Finding.Kind.CAPTURE_WAITING, "Removed the capture " + capture.folder() + "."));
+        }
       }
     }
   }

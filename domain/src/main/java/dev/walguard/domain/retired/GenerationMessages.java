@@ -70,10 +70,13 @@ record GenerationMessages(
           "This WAL is of no use without its database file, so put that file back if you have it. If the database is not wanted any more, run: "
               + discard;
       case POSSIBLY_APPLIED ->
-          "If its program stopped cleanly, the database has these commits, and the same command with --discard drops the copy. If the program was killed, merge it: "
+          "If its program stopped cleanly, the database has these commits, and you can add --discard to the following command. If the program was killed, merge it: "
               + rescueCommand;
       case POSSIBLY_UNWANTED ->
-          "If its rows are not wanted, the same command with --discard drops it. To merge it, run: "
+          (retired.main().isPresent()
+                  ? "To have it back exactly as it was, move the present file away before you run rescue. "
+                  : "")
+              + "If its rows are not wanted, add --discard to the following command. To merge it, run: "
               + rescueCommand;
     };
   }

@@ -152,7 +152,7 @@ final class LossResponse implements AutoCloseable {
           "replaced",
           db.main()
               + (status == WatchedMainFile.Status.COPIED_OVER
-                  ? " was overwritten."
+                  ? " was overwritten. Rows that were only in the old file are lost, unless a backup has them."
                   : " was replaced by another file."),
           Optional.empty());
     }

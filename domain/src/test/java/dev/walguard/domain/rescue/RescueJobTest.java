@@ -145,9 +145,9 @@ class RescueJobTest extends RetiredWalTestBase {
   }
 
   @Test
-  void aCaptureTakenWhileItsHolderRanComesWithAWarningInTheRealRun() throws Exception {
+  void aCaptureTakenWhileItsHolderRanComesWithAWarning() throws Exception {
     capture(wal, based().stillHeld(true));
-    assertThat(rescue(DRY).findings()).isEmpty();
+    assertThat(rescue(DRY).findings()).hasSize(1);
     RescueReport report = app.rescue();
     assertThat(report.outcome()).isEqualTo(Outcome.DONE);
     assertThat(report.findings())
