@@ -97,7 +97,8 @@ class DesktopTest {
 
   @Test
   void withWatchAndTheCommandBesideItEveryMessageEndsUpInTheStoreOnce() throws Exception {
-    BufferedReader watch = walguard("watch", store.toString()).inputReader(UTF_8);
+    // By default, watch heals the WAL before the window can offer its Heal button.
+    BufferedReader watch = walguard("watch", "--no-heal", store.toString()).inputReader(UTF_8);
     assertThat(watch.lines().anyMatch(line -> line.contains("\"backed_up\""))).isTrue();
     send("add a tea ceremony");
     assertThat(append("Booked the train to Nara")).isZero();
