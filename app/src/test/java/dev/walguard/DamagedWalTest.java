@@ -31,13 +31,16 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A {@code -wal} or {@code -shm} keeps its path and loses its content. */
@@ -117,9 +120,10 @@ class DamagedWalTest {
   }
 
   @ParameterizedTest
-  @EnumSource
-  void closingDoesNotCheckpointIt(Harm harm) throws Exception {
-    Connection connection = Accounts.change(rig.guarded());
+  @MethodSource("everyHarmInBothLockingModes")
+  void closingLeavesACommittedState(Harm harm, String lockingMode) throws Exception {
+    Connection connection = Accounts.change(rig.guarded("?locking_mode=" + lockingMode));
+
     harm.doTo(rig.files().wal());
     connection.close();
 
@@ -127,15 +131,9 @@ class DamagedWalTest {
     assertRescueKeepsTheCommitsBefore(harm);
   }
 
-  @ParameterizedTest
-  @EnumSource
-  void closingInExclusiveLockingModeLeavesACommittedState(Harm harm) throws Exception {
-    Connection connection = Accounts.change(rig.guarded("?locking_mode=EXCLUSIVE"));
-    harm.doTo(rig.files().wal());
-    connection.close();
-
-    assertThat(rig.eventTypes()).contains(Event.Type.HALTED);
-    assertRescueKeepsTheCommitsBefore(harm);
+  static Stream<Arguments> everyHarmInBothLockingModes() {
+    return Stream.of(Harm.values())
+        .flatMap(harm -> Stream.of(Arguments.of(harm, "NORMAL"), Arguments.of(harm, "EXCLUSIVE")));
   }
 
   @ParameterizedTest
@@ -365,5 +363,40 @@ class DamagedWalTest {
     String[] all =
         Collections.nCopies(rounds * writers.size(), Accounts.LATE_CHANGE).toArray(String[]::new);
     assertThat(Accounts.rows(rig.db)).isEqualTo(Accounts.expectedAfter(0, all));
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aCommitSurvivesAnOlderShmBeingCopiedOverTheLiveOne(boolean writesAgain) throws Exception {
+    Path older = rig.root.resolve("older-shm");
+    try (Connection connection = Accounts.change(rig.guarded())) {
+      Rig.shell("cp", rig.files().shm().toString(), older.toString());
+      // Another process commits, so the guard has never seen the wal-index that is overwritten.
+      rig.outsideWrites(Accounts.LATE_CHANGE);
+
+      Rig.shell("cp", older.toString(), rig.files().shm().toString());
+
+      if (writesAgain) {
+        assertRefused(Cause.DELETED_WAL, () -> run(connection, "DELETE FROM accounts"));
+      }
+    }
+
+    assertThat(Accounts.rows(rig.db)).isEqualTo(Accounts.expected(Accounts.LATE_CHANGE));
+  }
+
+  @Test
+  void aMainFileThatLostOnlyPagesWhichTheWalHasComesBackWhole() throws Exception {
+    String everyRow = "UPDATE accounts SET balance = balance + 1, note = note || 'x'";
+    try (Connection connection = Accounts.change(rig.guarded())) {
+      run(connection, everyRow);
+      Rig.shell("truncate", "-s", "-6000", rig.db.toString());
+      assertRefused(Cause.REPLACED, () -> run(connection, Accounts.LATE_CHANGE));
+    }
+
+    Cli rescue =
+        Cli.run(rig, "rescue", rig.db, "--generation", rig.rescue().generations().get(0).name());
+
+    assertThat(rescue.status()).as(rescue.toString()).isOne();
+    assertThat(Accounts.rows(rig.db)).isEqualTo(Accounts.expected(everyRow));
   }
 }

@@ -477,4 +477,18 @@ class MergeTest {
     assertThat(rows("SELECT name FROM customers WHERE id = 1 UNION ALL SELECT code FROM orders"))
         .containsExactly("ada", "b");
   }
+
+  @Test
+  void theConflictsOfAnEarlierMergeCanBeSetAsideThemselves() throws Exception {
+    merge(
+        SHOP,
+        "CREATE TABLE walguard_conflicts_orders(walguard_reason, _walguard_reason, code); INSERT INTO walguard_conflicts_orders VALUES ('one', 'two', 'three')",
+        "INSERT INTO customers(name) VALUES ('fay')",
+        false);
+
+    assertThat(
+            rows(
+                "SELECT _walguard_reason || __walguard_reason || code FROM walguard_conflicts_walguard_conflicts_orders"))
+        .containsExactly("onetwothree");
+  }
 }

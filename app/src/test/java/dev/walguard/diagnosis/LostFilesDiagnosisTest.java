@@ -162,8 +162,8 @@ class LostFilesDiagnosisTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"app.db-*", "app.db app.db-*"})
-  void theAdviceWorksAfterTheFolderWasMoved(String deleted) throws Exception {
+  @CsvSource({"app.db-*, 0", "app.db app.db-*, 1"})
+  void theAdviceWorksAfterTheFolderWasMoved(String deleted, int exitCode) throws Exception {
     SqlClientProcess holder = holder("WAL");
     Rig.shell("sh", "-c", "cd \"$0\" && rm " + deleted, rig.folder.toString());
     Cli.run(rig, "rescue", rig.db, "--no-wait");
@@ -178,7 +178,8 @@ class LostFilesDiagnosisTest {
     Diagnosis found = diagnose();
 
     assertThat(problems(found)).doesNotContain(before.toString());
-    assertThat(paste(found).process.waitFor()).isZero();
+    // The rescue of a deleted database warns that commits made after the last save would be lost.
+    assertThat(paste(found).process.waitFor()).isEqualTo(exitCode);
     assertThat(Rig.keys(rig.db)).containsExactly("base", "held");
   }
 

@@ -105,6 +105,8 @@ final class AdviceFollower {
 
   /**
    * Having only restored a backup on purpose, the user declines offers to bring other data back.
+   * The user also declines a note's offer to go back to before a mass delete, which the workload
+   * made on purpose.
    */
   private boolean wants(String command, String message) {
     boolean isOffer =
@@ -112,6 +114,6 @@ final class AdviceFollower {
             && (command.contains("--generation") || command.startsWith("restore"));
     return WANTED.matcher(command).matches()
         && !GIVES_UP.matcher(command).find()
-        && !(isOffer && history.hasOnlyRestored());
+        && !(isOffer && (history.hasOnlyRestored() || message.strip().startsWith("note:")));
   }
 }

@@ -162,6 +162,11 @@ final class Judge {
         || (fault.isInPlace() && (fault.target() != Target.SHM || !onlyGuardedProgramWrote()));
   }
 
+  /** A main file that was replaced is gone once its last holder has ended unobserved. */
+  private boolean lostMainFileUnseen(Fault fault) {
+    return fault.hits(Target.MAIN) && fault.isReplacement() && !played.reach.sawEveryFault();
+  }
+
   /** Whether the destruction leaves files that look right to anyone who was not there before. */
   private boolean destroysInvisibly(Fault fault) {
     if (!destroysData(fault)) {
@@ -231,13 +236,15 @@ final class Judge {
     }
     if ((played.warned || admittedLoss())
         && plain.places.stream().anyMatch(place -> place.damage().isPresent())
-        && played.anyHit(fault -> destroysData(fault) && !fault.deliberate())) {
+        && played.anyHit(
+            fault -> (destroysData(fault) || lostMainFileUnseen(fault)) && !fault.deliberate())) {
       return Optional.of(Kind.EXCUSED_BOTH_DAMAGED);
     }
     if (!admittedLoss()) {
       return Optional.empty();
     }
-    if (effect.key().table().equals(Key.SCHEMA) && said("merged")) {
+    if ((effect.key().table().equals(Key.SCHEMA) && said("merged"))
+        || isDeleteFromChangedTable(effect)) {
       return Optional.of(Kind.EXCUSED_SCHEMA_CHANGE);
     }
     if (played.commands.stream()
@@ -253,6 +260,12 @@ final class Judge {
     return effect.value().isEmpty() && said("without ancestor")
         ? Optional.of(Kind.EXCUSED_UNKNOWN_DELETES)
         : Optional.empty();
+  }
+
+  private boolean isDeleteFromChangedTable(Effect effect) {
+    String table = "table " + effect.key().table();
+    return effect.value().isEmpty()
+        && (said("dropped " + table + ".") || said(table + " were NOT deleted"));
   }
 
   private boolean said(String words) {

@@ -7,6 +7,7 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -21,6 +22,13 @@ import java.util.stream.Stream;
 final class MergedTable {
   static final String RETIRED = "retired";
   static final String ANCESTOR = "ancestor";
+
+  /**
+   * The quoted column names that get one more underscore in a conflict table, so that they cannot
+   * clash with that table's own columns or with each other.
+   */
+  private static final Pattern RESERVED_COLUMN =
+      Pattern.compile("\"_*walguard_", Pattern.CASE_INSENSITIVE);
 
   final String name;
   final String changes;
@@ -158,8 +166,7 @@ final class MergedTable {
   String setAside(List<Merger.Change> aside, String generation, String reason) throws SQLException {
     List<String> kept = new ArrayList<>(List.of("\"walguard_generation\"", "\"walguard_rowid\""));
     for (String column : rows.columns()) {
-      kept.add(
-          column.regionMatches(true, 1, "walguard_", 0, 9) ? "\"_" + column.substring(1) : column);
+      kept.add(RESERVED_COLUMN.matcher(column).lookingAt() ? "\"_" + column.substring(1) : column);
     }
     String side = sideTable(kept);
     String ids =

@@ -216,6 +216,9 @@ public final class WalBaseProof {
       return true;
     }
     boolean keptCommitting = wal.changed() == wal.modified() && time <= wal.modified();
+    if (keptCommitting && wasSecondWalCreatedAfter(time)) {
+      return true;
+    }
     return !secondGenerationMayHaveWritten()
         && (keptCommitting
             || ports
@@ -239,6 +242,15 @@ public final class WalBaseProof {
       return facts.size() > 0 || facts.modified() > other.born().orElse(Long.MIN_VALUE);
     } catch (IOException e) {
       return true;
+    }
+  }
+
+  private boolean wasSecondWalCreatedAfter(long time) {
+    try (OpenFile other = ports.files().open(db.wal(), false)) {
+      return !other.facts().id().equals(sidecars.walId())
+          && other.born().orElse(Long.MIN_VALUE) > time;
+    } catch (IOException e) {
+      return false;
     }
   }
 }

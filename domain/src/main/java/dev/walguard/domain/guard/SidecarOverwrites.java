@@ -43,13 +43,21 @@ final class SidecarOverwrites implements AutoCloseable {
     if (markedSalts.equals(current)) {
       return;
     }
-    if (shmMark.isEmpty()) {
-      markShm();
-    }
     walMark.ifPresent(OpenFile.Mark::close);
     walMark = sidecars.wal().mark();
     markedSalts =
         walReader.walSalts(sidecars.wal()).equals(current) ? current : OptionalLong.empty();
+  }
+
+  /**
+   * Whether the {@code -shm} was emptied since the first call, as it is when another file is copied
+   * over it. The copy can be a valid wal-index that lacks the newest commits.
+   */
+  boolean shmWasEmptied() throws IOException {
+    if (shmMark.isEmpty()) {
+      markShm();
+    }
+    return isErased(shmMark);
   }
 
   /** Places a new mark on the {@code -shm}, so that earlier truncations no longer count. */

@@ -81,6 +81,7 @@ final class WalIntegrityCheck implements AutoCloseable {
     if (damage.isEmpty()) {
       damage =
           shm.filter(facts -> facts.size() < shmSize).isPresent()
+                  || (sidecars.isIndexInUse() && sidecarOverwrites.shmWasEmptied())
               ? Optional.of(new GenerationStatus.IndexDamaged(shmSize))
               : checkWal(WalState.of(wal), thorough);
       shmSize = shm.map(FileFacts::size).orElse(0L);

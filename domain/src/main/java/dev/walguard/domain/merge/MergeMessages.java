@@ -20,6 +20,9 @@ final class MergeMessages {
   static final String INSTALLED_EARLIER =
       "An earlier rescue merged these commits, and was stopped before it could report. Any conflicts are in the tables whose names start with walguard_conflicts_.";
 
+  static final String APPLIED_TO_OVERWRITTEN_FILE =
+      "The main file was truncated or overwritten, and was damaged without this WAL. The two together pass SQLite's checks. If another file was copied over the main file, some rows may be that file's, so check the data.";
+
   private MergeMessages() {}
 
   static String withoutAncestor(List<TableMerge> tables) {
@@ -63,6 +66,11 @@ final class MergeMessages {
   static String definitionLeftOut(String object, boolean inCurrent, String sql) {
     return "The deleted WAL has %s %s. The database's schema was NOT changed. The WAL's definition is: %s"
         .formatted(inCurrent ? "another" : "the", object, sql);
+  }
+
+  static String deletesLeftOut(String object) {
+    return "Any rows that the deleted WAL deleted from %s were NOT deleted, because it also changed that table's definition."
+        .formatted(object);
   }
 
   static String dropLeftOut(String object) {

@@ -130,14 +130,7 @@ public final class MergedDatabaseBuilder {
         sides.currentSides(toMerge, startingCopy.file, startingGeneration, chosen);
     changed = startingGeneration.isPresent() || startingCopy.repair.isPresent();
     if (startingGeneration.isPresent()) {
-      generations.add(
-          startingGeneration
-              .get()
-              .reportEntry(
-                  startingGeneration.get().replayStatus().replayable()
-                      ? RescuedGeneration.Action.REPLAYED
-                      : RescuedGeneration.Action.INSTALLED)
-              .build());
+      generations.add(startingCopy.start.reportEntry(retiredGenerations.main()));
       mergeDisplacedGeneration(startingCopy);
     }
     for (Map.Entry<RetiredGeneration, CurrentSideFinder.CurrentSide> side : pending.entrySet()) {

@@ -5,7 +5,6 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -57,15 +56,22 @@ final class SchemaDifferences {
             object ->
                 !sameAsRetired(current, object)
                     && ancestor.filter(rows -> sameAsRetired(rows, object)).isEmpty())
-        .map(
-            object ->
-                retired.containsKey(object)
-                    ? MergeMessages.definitionLeftOut(
-                        object,
-                        current.containsKey(object),
-                        Objects.requireNonNull(retired.get(object)).sql().orElse(""))
-                    : MergeMessages.dropLeftOut(object))
+        .map(this::describe)
         .toList();
+  }
+
+  private String describe(String object) {
+    SchemaRow definition = retired.get(object);
+    if (definition == null) {
+      return MergeMessages.dropLeftOut(object);
+    }
+    String leftOut =
+        MergeMessages.definitionLeftOut(
+            object, current.containsKey(object), definition.sql().orElse(""));
+    return definition.type().equals("table")
+            && ancestor.filter(rows -> rows.containsKey(object)).isPresent()
+        ? MergeMessages.deletesLeftOut(object) + " " + leftOut
+        : leftOut;
   }
 
   private boolean sameAsRetired(Map<String, SchemaRow> other, String object) {

@@ -2,6 +2,9 @@ package dev.walguard.domain.merge;
 
 import dev.walguard.domain.retired.RetiredGeneration;
 import dev.walguard.domain.retired.RetiredGenerations;
+import dev.walguard.model.ImmutableRescuedGeneration;
+import dev.walguard.model.RescuedGeneration;
+import dev.walguard.ports.fs.FileStamp;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -22,7 +25,8 @@ import java.util.stream.Stream;
 record StartingPoint(Optional<RetiredGeneration> generation, Optional<Path> savedMain) {
   /**
    * Lists the possible starting points, the best first. Applying a WAL to a main file that it may
-   * not belong to comes last, so it happens only if that file is damaged without it.
+   * not belong to comes last, so it happens only if that file is damaged without it. That includes
+   * a file that was truncated in place, whose lost pages may all be in the WAL.
    */
   static List<StartingPoint> inOrderOfPreference(
       List<RetiredGeneration> chosen, RetiredGenerations retiredGenerations) {
@@ -44,14 +48,29 @@ record StartingPoint(Optional<RetiredGeneration> generation, Optional<Path> save
                             Optional.of(retired),
                             retired.main().map(RetiredGeneration.SavedMain::file))),
             newestFirst.stream()
-                .filter(
-                    retired ->
-                        retired.isOfFile(retiredGenerations.main())
-                            && retired.manifest().witnessed()
-                            && retired.main().isEmpty())
+                .filter(retired -> mayCompleteMainFile(retired, retiredGenerations.main()))
                 .map(overMain))
         .flatMap(stream -> stream)
         .distinct()
         .toList();
+  }
+
+  /** The rescue report's entry for this starting point's generation, which must be present. */
+  RescuedGeneration reportEntry(Optional<FileStamp> main) {
+    RetiredGeneration retired = generation.orElseThrow();
+    ImmutableRescuedGeneration.Builder entry =
+        retired.reportEntry(
+            retired.replayStatus().replayable()
+                ? RescuedGeneration.Action.REPLAYED
+                : RescuedGeneration.Action.INSTALLED);
+    if (savedMain.isEmpty() && !retired.isOfFile(main)) {
+      entry.addDoubts(MergeMessages.APPLIED_TO_OVERWRITTEN_FILE);
+    }
+    return entry.build();
+  }
+
+  private static boolean mayCompleteMainFile(RetiredGeneration retired, Optional<FileStamp> main) {
+    return retired.main().isEmpty()
+        && (retired.isOfFile(main) ? retired.manifest().witnessed() : retired.hasInodeOf(main));
   }
 }

@@ -123,8 +123,12 @@ public record RetiredGeneration(
    * replacement was seen.
    */
   public boolean isOfFile(Optional<FileStamp> file) {
-    return !manifest.cause().equals(Cause.REPLACED.code())
-        && file.filter(stamp -> stamp.inode() == manifest.main().inode()).isPresent();
+    return !manifest.cause().equals(Cause.REPLACED.code()) && hasInodeOf(file);
+  }
+
+  /** Whether the given file is this generation's main file, though it may have been overwritten. */
+  public boolean hasInodeOf(Optional<FileStamp> file) {
+    return file.filter(stamp -> stamp.inode() == manifest.main().inode()).isPresent();
   }
 
   /** Whether the given main file is this generation's base, unchanged. */

@@ -175,6 +175,7 @@ class WalBaseProofTest extends RetiredWalFixture {
     assertThat(proven(false)).isTrue();
 
     disk.write(lost.equals("shm") ? db.shm() : db.wal(), new byte[] {1});
+    checkpointAndCommit();
     assertThat(proven(false)).isFalse();
   }
 
@@ -203,6 +204,17 @@ class WalBaseProofTest extends RetiredWalFixture {
     pass(1000);
     checkpointAndCommit();
     world.deleteSidecars();
+    assertThat(proven(false)).isTrue();
+  }
+
+  @Test
+  void aSecondWalThatWasCreatedAfterTheCheckpointDidNotWriteIt() throws IOException {
+    hold();
+    world.deleteSidecars();
+    checkpointAndCommit();
+
+    disk.write(db.wal(), new byte[] {1});
+
     assertThat(proven(false)).isTrue();
   }
 }
