@@ -1,15 +1,13 @@
 package dev.walguard;
 
 import dev.walguard.domain.classify.Classifier;
-import dev.walguard.domain.generation.HolderSearch;
 import dev.walguard.domain.guard.OpenMode;
+import dev.walguard.domain.job.JobRequest;
 import dev.walguard.internal.Home;
+import dev.walguard.internal.JobRequests;
 import dev.walguard.internal.error.SqlErrors;
 import dev.walguard.internal.jdbc.WiredDataSource;
-import dev.walguard.internal.pool.PooledDatabase;
-import dev.walguard.internal.sessions.GuardedStore;
 import dev.walguard.internal.wiring.Bootstrap;
-import dev.walguard.internal.wiring.ProcessState;
 import dev.walguard.model.Classification;
 import dev.walguard.model.CopyReport;
 import dev.walguard.model.Diagnosis;
@@ -21,7 +19,7 @@ import dev.walguard.model.RescueOptions;
 import dev.walguard.model.RescueReport;
 import dev.walguard.model.ResetReport;
 import dev.walguard.sessions.SessionStore;
-import dev.walguard.sqlite.engine.ErrorChain;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -65,7 +63,7 @@ public final class WalGuard {
 
   /** Opens the database as the options say. */
   public GuardedDatabase open(Path database, OpenOptions options) throws SQLException {
-    return PooledDatabase.open(bootstrap, database, options);
+    return bootstrap.databaseOpener().open(database, options);
   }
 
   /**
@@ -81,12 +79,12 @@ public final class WalGuard {
    * SessionStore#options}.
    */
   public SessionStore sessions(Path store, OpenOptions options) throws SQLException {
-    return GuardedStore.open(bootstrap, store, options);
+    return bootstrap.storeOpener().open(store, options);
   }
 
   /** Returns a data source for a {@code jdbc:walguard:} URL, with this instance's listeners. */
   public DataSource dataSource(String url) {
-    return new WiredDataSource(bootstrap, url);
+    return new WiredDataSource(bootstrap.connectionFactory(), url);
   }
 
   /**
@@ -94,8 +92,7 @@ public final class WalGuard {
    * creates nothing, so it can be called before the file is opened in any other way.
    */
   public void checkBeforeOpen(Path database) throws SQLException {
-    SqlErrors.translating(
-        () -> ProcessState.GUARD_REGISTRY.check(bootstrap.ports(), database, OpenMode.WRITE));
+    SqlErrors.translating(() -> bootstrap.openPreconditions().check(database, OpenMode.WRITE));
   }
 
   /**
@@ -104,10 +101,7 @@ public final class WalGuard {
    */
   public Holders holders(Path database) throws SQLException {
     return SqlErrors.translating(
-        database,
-        () ->
-            new HolderSearch(bootstrap.ports(), ProcessState.DESCRIPTOR_CACHE)
-                .list(bootstrap.files(database)));
+        database, () -> bootstrap.holderSearch().list(bootstrap.jobRequests().files(database)));
   }
 
   /**
@@ -123,7 +117,15 @@ public final class WalGuard {
    * work folder.
    */
   public Diagnosis diagnose(Path database, RepairOptions options) throws SQLException {
-    return bootstrap.diagnose(database, options);
+    return SqlErrors.translating(
+        database,
+        () ->
+            bootstrap
+                .doctor()
+                .diagnose(
+                    bootstrap.jobRequests().files(database),
+                    JobRequests.progress(options),
+                    options.workDir()));
   }
 
   /**
@@ -132,13 +134,15 @@ public final class WalGuard {
    * changed either if this throws. For a database that is open, see {@link GuardedDatabase#repair}.
    */
   public RepairReport repair(Path database, RepairOptions options) throws SQLException {
-    return SqlErrors.translating(database, () -> bootstrap.jobs(database, options).repair());
+    return SqlErrors.translating(
+        database, () -> bootstrap.repairJobs().repair(request(database, options)));
   }
 
   /** Repairs into a new file, which must not exist. The database is only read. */
   public RepairReport recover(Path database, Path output, RepairOptions options)
       throws SQLException {
-    return SqlErrors.translating(database, () -> bootstrap.jobs(database, options).recover(output));
+    return SqlErrors.translating(
+        database, () -> bootstrap.repairJobs().recover(request(database, options), output));
   }
 
   /**
@@ -148,14 +152,15 @@ public final class WalGuard {
    */
   public RescueReport rescue(Path database, RescueOptions options) throws SQLException {
     return SqlErrors.translating(
-        database, () -> bootstrap.jobs(database, options.job()).rescue(options));
+        database, () -> bootstrap.repairJobs().rescue(request(database, options.job()), options));
   }
 
   /**
    * Puts back what the last repair, merge, restore or undo replaced, and saves what is there now.
    */
   public CopyReport undo(Path database, RepairOptions options) throws SQLException {
-    return SqlErrors.translating(database, () -> bootstrap.jobs(database, options).undo());
+    return SqlErrors.translating(
+        database, () -> bootstrap.backupJobs().undo(request(database, options)));
   }
 
   /**
@@ -165,19 +170,22 @@ public final class WalGuard {
    */
   public CopyReport backup(Path database, RepairOptions options) throws SQLException {
     return SqlErrors.translating(
-        database, () -> bootstrap.jobs(database, options).backup(Optional.empty()));
+        database,
+        () -> bootstrap.backupJobs().backup(request(database, options), Optional.empty()));
   }
 
   /** Takes a verified snapshot into a new file, which must not exist. */
   public CopyReport backup(Path database, Path output, RepairOptions options) throws SQLException {
     return SqlErrors.translating(
-        database, () -> bootstrap.jobs(database, options).backup(Optional.of(output)));
+        database,
+        () -> bootstrap.backupJobs().backup(request(database, options), Optional.of(output)));
   }
 
   /** Restores the newest backup in the side folder. {@link #undo} reverses it. */
   public CopyReport restore(Path database, RepairOptions options) throws SQLException {
     return SqlErrors.translating(
-        database, () -> bootstrap.jobs(database, options).restore(Optional.empty()));
+        database,
+        () -> bootstrap.backupJobs().restore(request(database, options), Optional.empty()));
   }
 
   /**
@@ -186,7 +194,8 @@ public final class WalGuard {
    */
   public CopyReport restore(Path database, Path backup, RepairOptions options) throws SQLException {
     return SqlErrors.translating(
-        database, () -> bootstrap.jobs(database, options).restore(Optional.of(backup)));
+        database,
+        () -> bootstrap.backupJobs().restore(request(database, options), Optional.of(backup)));
   }
 
   /**
@@ -195,19 +204,15 @@ public final class WalGuard {
    * loss. The database may be in use.
    */
   public ResetReport acceptReset(Path database, RepairOptions options) throws SQLException {
-    return SqlErrors.translating(database, () -> bootstrap.jobs(database, options).acceptReset());
+    return SqlErrors.translating(
+        database, () -> bootstrap.backupJobs().acceptReset(request(database, options)));
   }
 
   /**
    * Finds the cause and remedy of an exception, taking the exceptions that led to it into account.
    */
   public static Classification classify(Throwable error) {
-    for (Throwable link : ErrorChain.links(error)) {
-      if (link instanceof WalGuardException own) {
-        return Classifier.of(own.cause(), String.valueOf(own.getMessage()));
-      }
-    }
-    return Classifier.classify(ErrorChain.of(error));
+    return SqlErrors.classify(error);
   }
 
   /**
@@ -216,6 +221,10 @@ public final class WalGuard {
    */
   public static Classification classify(String text) {
     return Classifier.classify(text);
+  }
+
+  private JobRequest request(Path database, RepairOptions options) throws IOException {
+    return bootstrap.jobRequests().of(database, options);
   }
 
   /** Collects a {@link WalGuard}'s settings. */

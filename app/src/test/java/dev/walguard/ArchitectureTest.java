@@ -1,14 +1,24 @@
 package dev.walguard;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.methods;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 
+import com.google.inject.Injector;
+import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import com.tngtech.archunit.library.dependencies.SlicesRuleDefinition;
+import dev.walguard.domain.install.ContentInstaller;
+import dev.walguard.domain.install.DatabaseReplacer;
+import dev.walguard.domain.install.InPlaceInstaller;
+import dev.walguard.internal.jdbc.ConnectionFactory;
 import dev.walguard.internal.jdbc.GuardedConnection;
+import dev.walguard.internal.sessions.Ids;
+import dev.walguard.internal.wiring.ProcessState;
+import dev.walguard.sessions.SessionStore;
 import dev.walguard.sqlite.engine.Connections;
 import java.io.File;
 import java.io.RandomAccessFile;
@@ -77,8 +87,8 @@ class ArchitectureTest {
           "retired",
           "follow",
           "guard",
-          "install",
           "job",
+          "install",
           "merge",
           "backup",
           "repair",
@@ -102,6 +112,92 @@ class ArchitectureTest {
         .resideInAPackage("dev.walguard.domain..")
         .should()
         .resideInAnyPackage(allowed.toArray(String[]::new))
+        .check(CLASSES);
+  }
+
+  @Test
+  void theLibraryHasNoPackageCyclesButThroughItsEntryPoints() {
+    SlicesRuleDefinition.slices()
+        .matching("dev.(**)")
+        .should()
+        .beFreeOfCycles()
+        .ignoreDependency(
+            JavaClass.Predicates.belongToAnyOf(WalGuard.class), DescribedPredicate.alwaysTrue())
+        .ignoreDependency(SessionStore.class, Ids.class)
+        .check(CLASSES);
+  }
+
+  @Test
+  void eachInternalPackageUsesOnlyLowerOnes() {
+    List<String> layers =
+        Stream.of("", ".error", ".jdbc", ".pool", ".sessions", ".wiring")
+            .map(layer -> "dev.walguard.internal" + layer)
+            .toList();
+    for (int i = 0; i < layers.size() - 1; i++) {
+      noClasses()
+          .that()
+          .resideInAPackage(layers.get(i))
+          .should()
+          .dependOnClassesThat()
+          .resideInAnyPackage(layers.subList(i + 1, layers.size()).toArray(String[]::new))
+          .check(CLASSES);
+    }
+    noClasses()
+        .that()
+        .resideInAPackage("dev.walguard.internal..")
+        .should()
+        .dependOnClassesThat()
+        .belongToAnyOf(WalGuard.class)
+        .check(CLASSES);
+  }
+
+  @Test
+  void onlyTheWiringLooksObjectsUp() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("dev.walguard.internal.wiring")
+        .should()
+        .dependOnClassesThat()
+        .belongToAnyOf(ProcessState.class, Injector.class)
+        .check(CLASSES);
+  }
+
+  @Test
+  void theCommandUsesNoPortOrAdapterButTheExportFormat() {
+    noClasses()
+        .that()
+        .resideInAPackage("dev.walguard.cli")
+        .should()
+        .dependOnClassesThat(
+            JavaClass.Predicates.resideInAnyPackage(
+                    "dev.walguard.ports..",
+                    "dev.walguard.sqlite..",
+                    "dev.walguard.linux..",
+                    "dev.walguard.darwin..",
+                    "dev.walguard.windows..")
+                .and(
+                    JavaClass.Predicates.resideOutsideOfPackages(
+                        "dev.walguard.ports.sessions", "dev.walguard.sqlite.session")))
+        .check(CLASSES);
+  }
+
+  @Test
+  void onlyTheDatabaseReplacerInstallsContent() {
+    methods()
+        .that()
+        .areDeclaredIn(InPlaceInstaller.class)
+        .should()
+        .onlyBeCalled()
+        .byClassesThat()
+        .belongToAnyOf(InPlaceInstaller.class, ContentInstaller.class)
+        .check(CLASSES);
+    methods()
+        .that()
+        .areDeclaredIn(ContentInstaller.class)
+        .should()
+        .onlyBeCalled()
+        .byClassesThat()
+        .belongToAnyOf(ContentInstaller.class, DatabaseReplacer.class)
         .check(CLASSES);
   }
 
@@ -173,10 +269,10 @@ class ArchitectureTest {
         .that()
         .resideOutsideOfPackage("dev.walguard.cli.drill..")
         .and()
-        .doNotBelongToAnyOf(Connections.class, GuardedConnection.class)
+        .doNotBelongToAnyOf(Connections.class, ConnectionFactory.class, GuardedConnection.class)
         .should()
         .callCodeUnitWhere(
-            com.tngtech.archunit.base.DescribedPredicate.describe(
+            DescribedPredicate.describe(
                 "opens a connection",
                 call ->
                     call.getTargetOwner().isAssignableTo(Connection.class)

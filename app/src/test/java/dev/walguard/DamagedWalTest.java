@@ -359,7 +359,8 @@ class DamagedWalTest {
       threads.shutdown();
     }
 
-    assertThat(rig.root.resolve("home/events.jsonl")).doesNotExist();
+    Path log = rig.root.resolve("home/events.jsonl");
+    assertThat(Files.exists(log) ? Files.readAllLines(log) : List.of()).as("events").isEmpty();
     String[] all =
         Collections.nCopies(rounds * writers.size(), Accounts.LATE_CHANGE).toArray(String[]::new);
     assertThat(Accounts.rows(rig.db)).isEqualTo(Accounts.expectedAfter(0, all));

@@ -7,7 +7,6 @@ import dev.walguard.domain.refusal.GuardErrors;
 import dev.walguard.internal.error.SqlErrors;
 import dev.walguard.model.Holder;
 import dev.walguard.model.Holders;
-import dev.walguard.ports.fs.DatabaseFiles;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -38,9 +37,7 @@ final class HoldersVerb extends Verb {
       throw SqlErrors.of(GuardErrors.noSuchFile(database));
     }
     output.result(() -> json(found).object(), () -> text(found));
-    return HolderSearch.reasonToRefuse(new DatabaseFiles(found.database()), found).isPresent()
-        ? Exit.READ_THE_REPORT
-        : Exit.OK;
+    return HolderSearch.blocksOpen(found) ? Exit.READ_THE_REPORT : Exit.OK;
   }
 
   static Json json(Holders found) {

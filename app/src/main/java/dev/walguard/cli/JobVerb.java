@@ -1,10 +1,10 @@
 package dev.walguard.cli;
 
 import dev.walguard.domain.MessageText;
+import dev.walguard.domain.install.UndoPoints;
 import dev.walguard.model.CopyReport;
 import dev.walguard.model.ImmutableRepairOptions;
 import dev.walguard.model.RepairOptions;
-import dev.walguard.ports.store.CopyStore;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -13,7 +13,6 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
@@ -107,8 +106,7 @@ abstract class JobVerb extends Verb {
 
   /** Undo refuses to put an empty database back, so it is not offered for one. */
   private static boolean holdsData(Path copy) {
-    return Stream.of(CopyStore.MAIN, CopyStore.WAL, CopyStore.JOURNAL)
-        .anyMatch(name -> copy.resolve(name).toFile().length() > 0);
+    return UndoPoints.filesOf(copy).stream().anyMatch(file -> file.toFile().length() > 0);
   }
 
   /** Parses a size in bytes, with an optional suffix K, M, G or T for a power of 1024. */

@@ -2,18 +2,16 @@ package dev.walguard.cli;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.walguard.domain.MessageText;
+import dev.walguard.domain.watch.WatchLoop;
 import dev.walguard.domain.watch.Watcher;
 import dev.walguard.internal.Threads;
 import dev.walguard.internal.wiring.Bootstrap;
-import dev.walguard.internal.wiring.ProcessState;
 import dev.walguard.model.Progress;
 import dev.walguard.model.RepairOptions;
-import dev.walguard.ports.fs.DatabaseFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -39,13 +37,6 @@ import picocli.CommandLine.Parameters;
       "  walguard watch data/*.db --backup-every 6h --metrics /var/lib/node_exporter/walguard.prom"
     })
 final class WatchVerb extends Verb {
-  /**
-   * The time between checks of the files. It is short because, between a deletion and the next
-   * check, a second program can start a WAL of its own.
-   */
-  private static final Duration ROUND = Duration.ofMillis(200);
-
-  private static final Duration FREQUENT_ROUND = Duration.ofMillis(20);
 
   private static final Duration MAX_BETWEEN_METRICS = Duration.ofSeconds(15);
 
@@ -134,18 +125,20 @@ final class WatchVerb extends Verb {
           metricsOutdated.set(true);
         };
     for (Path database : databases) {
-      add(Bootstrap.defaults().files(database), print);
+      add(database, print);
     }
     writeMetrics();
     watchers.values().forEach(Watcher::runRound);
-    reportForAll(print, "watching", "Watching.");
-    Thread jobs = Threads.daemon("jobs", this::runScheduledJobs);
-    runRounds(print);
+    reportForAll("watching", "Watching.");
+    WatchLoop loop = Bootstrap.defaults().watchLoop();
+    Thread jobs =
+        Threads.daemon("jobs", () -> loop.runScheduledJobs(watchers.values(), Signals::awaitStop));
+    loop.runRounds(watchers.values(), Signals::awaitStop, this::updateMetrics);
     for (Watcher watcher : watchers.values()) {
       watcher.close();
     }
     Uninterruptibles.joinUninterruptibly(jobs);
-    reportForAll(print, "stopped", "Stopped.");
+    reportForAll("stopped", "Stopped.");
     return Exit.OK;
   }
 
@@ -165,26 +158,7 @@ final class WatchVerb extends Verb {
         .map(file -> file + " is a folder, or in none that exists. Name the file itself.");
   }
 
-  private void runRounds(Consumer<Watcher.Notice> print) {
-    long nextFullRound = System.nanoTime();
-    while (!Signals.awaitStop(
-        watchers.values().stream().anyMatch(Watcher::needsFrequentRounds)
-            ? FREQUENT_ROUND
-            : ROUND)) {
-      boolean full = System.nanoTime() - nextFullRound >= 0;
-      nextFullRound = full ? System.nanoTime() + ROUND.toNanos() : nextFullRound;
-      for (Watcher watcher : watchers.values()) {
-        if (full || watcher.needsFrequentRounds()) {
-          watcher.runRound();
-        }
-      }
-      updateMetrics(print);
-    }
-    // A file may have been deleted since the last round, and this process may have the last copy.
-    watchers.values().forEach(Watcher::runRound);
-  }
-
-  private void add(DatabaseFiles db, Consumer<Watcher.Notice> print) throws IOException {
+  private void add(Path database, Consumer<Watcher.Notice> print) throws IOException {
     Watcher.Settings settings =
         new Watcher.Settings(
             Optional.of(checkEvery).filter(every -> !every.isZero()),
@@ -204,24 +178,11 @@ final class WatchVerb extends Verb {
             return Signals.stopRequested();
           }
         };
-    watchers.put(
-        db.main(),
-        new Watcher(
-            Bootstrap.defaults().ports(),
-            ProcessState.DESCRIPTOR_CACHE,
-            db,
-            settings,
-            stop,
-            print));
+    Watcher watcher = Bootstrap.defaults().watcher(database, settings, stop, print);
+    watchers.put(watcher.database(), watcher);
   }
 
-  private void runScheduledJobs() {
-    do {
-      watchers.values().forEach(Watcher::runScheduledJobs);
-    } while (!Signals.awaitStop(Duration.ofSeconds(1)));
-  }
-
-  private void updateMetrics(Consumer<Watcher.Notice> print) {
+  private void updateMetrics() {
     try {
       if (metricsOutdated.getAndSet(false)
           || System.nanoTime() - metricsWritten > MAX_BETWEEN_METRICS.toNanos()) {
@@ -230,8 +191,7 @@ final class WatchVerb extends Verb {
       }
     } catch (IOException e) {
       if (!metricsFailing) {
-        reportForAll(
-            print, "failed", "The metrics cannot be written: " + MessageText.reason(e) + ".");
+        reportForAll("failed", "The metrics cannot be written: " + MessageText.reason(e) + ".");
       }
       metricsFailing = true;
     }
@@ -248,12 +208,7 @@ final class WatchVerb extends Verb {
     }
   }
 
-  private void reportForAll(Consumer<Watcher.Notice> print, String event, String message) {
-    watchers
-        .keySet()
-        .forEach(
-            database ->
-                print.accept(
-                    new Watcher.Notice(Instant.now(), event, database, message, Optional.empty())));
+  private void reportForAll(String event, String message) {
+    watchers.values().forEach(watcher -> watcher.report(event, message));
   }
 }

@@ -1,6 +1,5 @@
 package dev.walguard.internal;
 
-import dev.walguard.internal.wiring.Platform;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

@@ -29,7 +29,9 @@ public final class WalGuardDriver implements java.sql.Driver {
   @Override
   public @Nullable Connection connect(String url, @Nullable Properties info) throws SQLException {
     return acceptsURL(url)
-        ? Bootstrap.defaults().connect(JdbcUrl.parse(url, info == null ? new Properties() : info))
+        ? Bootstrap.defaults()
+            .connectionFactory()
+            .connect(JdbcUrl.parse(url, info == null ? new Properties() : info))
         : null;
   }
 

@@ -9,7 +9,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.walguard.cli.drill.SqlClientProcess;
 import dev.walguard.domain.watch.Watcher;
 import dev.walguard.internal.wiring.Bootstrap;
-import dev.walguard.internal.wiring.ProcessState;
 import dev.walguard.model.Progress;
 import dev.walguard.model.RepairOptions;
 import dev.walguard.model.RescueOptions;
@@ -58,13 +57,8 @@ class WatchedLossTest {
             savesDeleted);
     watcher =
         rig.closeLater(
-            new Watcher(
-                Bootstrap.defaults().ports(),
-                ProcessState.DESCRIPTOR_CACHE,
-                rig.files(),
-                settings,
-                Progress.NONE,
-                notice -> events.add(notice.event())));
+            Bootstrap.defaults()
+                .watcher(rig.db, settings, Progress.NONE, notice -> events.add(notice.event())));
     program = rig.outsider();
     program.must(insertion("one"));
     watcher.runRound();

@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decides where a database's captures (saved copies of a lost WAL or main file) are stored, and
@@ -36,16 +37,8 @@ import java.util.UUID;
  *       have been deliberate, so such a capture is private, expires, and counts towards a size
  *       limit.
  * </ul>
- *
- * @param home the value of {@code WALGUARD_HOME}
  */
-public record CaptureLocator(
-    CaptureStore captures,
-    FileLookup lookup,
-    PathChanges paths,
-    Time time,
-    Path home,
-    Optional<Path> workDir) {
+public final class CaptureLocator {
   /** How long the copy of a database that was deleted with its folder is kept. */
   public static final Duration RETENTION = Duration.ofDays(30);
 
@@ -54,19 +47,31 @@ public record CaptureLocator(
 
   private static final Ownership PRIVATE_FOLDER = new Ownership(-1, -1, 0700);
 
-  /**
-   * Returns a locator that falls back on this folder when the side folder cannot take a capture.
-   */
-  public CaptureLocator withWorkDir(Optional<Path> folder) {
-    return new CaptureLocator(captures, lookup, paths, time, home, folder);
+  private static final Duration BETWEEN_EXPIRY_CHECKS = Duration.ofHours(1);
+
+  private final FileLookup lookup;
+  private final PathChanges pathChanges;
+  private final Time time;
+  private final CaptureStore captureStore;
+  private final Path home;
+  private volatile @Nullable Long lastExpiryCheck;
+
+  /** {@code home} is the value of {@code WALGUARD_HOME}. */
+  public CaptureLocator(
+      FileLookup lookup, PathChanges pathChanges, Time time, CaptureStore captureStore, Path home) {
+    this.lookup = lookup;
+    this.pathChanges = pathChanges;
+    this.time = time;
+    this.captureStore = captureStore;
+    this.home = home;
   }
 
   /**
-   * Returns a locator that falls back on walguard's home. A guarded process uses it, because it has
-   * no work folder of its own.
+   * Returns the database with walguard's home as its work folder. A guarded process uses that,
+   * because it has no work folder of its own.
    */
-  public CaptureLocator withHomeAsWorkDir() {
-    return withWorkDir(Optional.of(homeFolder()));
+  public DatabaseFiles withHomeAsWorkDir(DatabaseFiles db) {
+    return db.withWorkDir(Optional.of(homeFolder()));
   }
 
   /**
@@ -92,7 +97,7 @@ public record CaptureLocator(
       throw sourceChanged;
     } catch (IOException failure) {
       boolean folderDeleted = lookup.stat(db.folder()).isEmpty();
-      Optional<Path> chosen = workDir.filter(folder -> !folder.equals(homeFolder()));
+      Optional<Path> chosen = db.workDir().filter(folder -> !folder.equals(homeFolder()));
       if (chosen.isPresent()) {
         Path root = rootIn(lookup.resolve(chosen.get()), db);
         Path capture = saveIn(root, db, ownership, manifest, wal, main);
@@ -102,7 +107,7 @@ public record CaptureLocator(
       if (folderDeleted) {
         return saveUntilExpiry(db, manifest, wal, main);
       }
-      if (workDir.isEmpty()) {
+      if (db.workDir().isEmpty()) {
         throw failure;
       }
       try {
@@ -117,25 +122,25 @@ public record CaptureLocator(
 
   /** Every capture of the database, each checked against its manifest if {@code verify} is set. */
   public List<CaptureStore.Stored> list(DatabaseFiles db, boolean verify) throws IOException {
-    List<CaptureStore.Stored> all = new ArrayList<>(captures.list(db.sideFolder(), verify));
+    List<CaptureStore.Stored> all = new ArrayList<>(captureStore.list(db.sideFolder(), verify));
     for (Path root : otherRoots(db)) {
-      all.addAll(captures.list(root, verify));
+      all.addAll(captureStore.list(root, verify));
     }
     return all;
   }
 
   public void verify(Path capture) throws IOException {
-    captures.verify(capture);
+    captureStore.verify(capture);
   }
 
   public void setStatus(Path capture, Ownership ownership, CaptureStore.CaptureStatus status)
       throws IOException {
-    captures.setStatus(capture, isInHome(capture) ? Ownership.PRIVATE : ownership, status);
+    captureStore.setStatus(capture, isInHome(capture) ? Ownership.PRIVATE : ownership, status);
   }
 
   /** Does nothing if the capture is gone already. */
   public void remove(Path capture) throws IOException {
-    captures.remove(capture);
+    captureStore.remove(capture);
   }
 
   /**
@@ -146,11 +151,24 @@ public record CaptureLocator(
     Instant now = time.now();
     for (CaptureStore.Stored capture : expiringCaptures()) {
       if (expiry(capture).isBefore(now)) {
-        captures.remove(capture.folder());
+        captureStore.remove(capture.folder());
       }
     }
-    for (Path root : captures.roots(homeFolder())) {
-      captures.tidy(root, now.minus(RETENTION));
+    for (Path root : captureStore.roots(homeFolder())) {
+      captureStore.tidy(root, now.minus(RETENTION));
+    }
+  }
+
+  /**
+   * Removes the expired captures, unless that was tried within the last hour. A failure is only
+   * logged.
+   */
+  public void removeExpiredIfDue() {
+    long now = time.nanos();
+    Long last = lastExpiryCheck;
+    if (last == null || now - last > BETWEEN_EXPIRY_CHECKS.toNanos()) {
+      lastExpiryCheck = now;
+      BestEffort.run(this::removeExpired);
     }
   }
 
@@ -197,11 +215,11 @@ public record CaptureLocator(
         () -> {
           if (lookup.stat(inHome).isPresent()) {
             roots.add(inHome);
-            roots.addAll(captures.otherRoots(inHome));
+            roots.addAll(captureStore.otherRoots(inHome));
           }
         });
-    if (workDir.isPresent() && !workDir.get().equals(homeFolder())) {
-      roots.add(rootIn(lookup.resolve(workDir.get()), db));
+    if (db.workDir().isPresent() && !db.workDir().get().equals(homeFolder())) {
+      roots.add(rootIn(lookup.resolve(db.workDir().get()), db));
     }
     return roots;
   }
@@ -212,10 +230,10 @@ public record CaptureLocator(
    */
   private void recordWorkFolder(DatabaseFiles db, Path root) throws IOException {
     Path inHome = rootIn(homeFolder(), db);
-    Set<Path> known = new LinkedHashSet<>(captures.otherRoots(inHome));
+    Set<Path> known = new LinkedHashSet<>(captureStore.otherRoots(inHome));
     if (known.add(root)) {
-      paths.createFolder(homeFolder(), PRIVATE_FOLDER);
-      captures.setOtherRoots(inHome, List.copyOf(known));
+      pathChanges.createFolder(homeFolder(), PRIVATE_FOLDER);
+      captureStore.setOtherRoots(inHome, List.copyOf(known));
     }
   }
 
@@ -248,15 +266,15 @@ public record CaptureLocator(
     for (CaptureStore.Stored capture : newestFirst) {
       total += lookup.size(capture.main()) + lookup.size(capture.wal());
       if (total > SIZE_LIMIT) {
-        captures.remove(capture.folder());
+        captureStore.remove(capture.folder());
       }
     }
   }
 
   private List<CaptureStore.Stored> expiringCaptures() throws IOException {
     List<CaptureStore.Stored> found = new ArrayList<>();
-    for (Path root : captures.roots(homeFolder())) {
-      found.addAll(captures.list(root, false));
+    for (Path root : captureStore.roots(homeFolder())) {
+      found.addAll(captureStore.list(root, false));
     }
     found.removeIf(capture -> expiry(capture).equals(Instant.MAX));
     return found;
@@ -269,7 +287,7 @@ public record CaptureLocator(
   private Path saveInHome(
       DatabaseFiles db, CaptureManifest manifest, Bytes wal, Optional<Bytes> main)
       throws IOException {
-    paths.createFolder(homeFolder(), PRIVATE_FOLDER);
+    pathChanges.createFolder(homeFolder(), PRIVATE_FOLDER);
     return saveIn(rootIn(homeFolder(), db), db, Ownership.PRIVATE, manifest, wal, main);
   }
 
@@ -289,7 +307,7 @@ public record CaptureLocator(
     if (lookup.space(root).filter(space -> space.free() < size).isPresent()) {
       throw new IOException("no space left for %s in %s".formatted(MessageText.bytes(size), root));
     }
-    return captures.save(root, db, ownership, manifest, wal, main);
+    return captureStore.save(root, db, ownership, manifest, wal, main);
   }
 
   private static long sizeOf(Bytes wal, Optional<Bytes> main) throws IOException {

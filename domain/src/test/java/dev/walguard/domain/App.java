@@ -2,13 +2,18 @@ package dev.walguard.domain;
 
 import dev.walguard.domain.classify.Classifier;
 import dev.walguard.domain.doctor.Doctor;
+import dev.walguard.domain.event.EventPublisher;
+import dev.walguard.domain.event.EventSink;
 import dev.walguard.domain.generation.DescriptorCache;
 import dev.walguard.domain.guard.ConnectionGuard;
+import dev.walguard.domain.guard.ConnectionRegistrar;
 import dev.walguard.domain.guard.GuardRegistry;
 import dev.walguard.domain.guard.OpenMode;
+import dev.walguard.domain.job.JobRequest;
 import dev.walguard.domain.refusal.GuardErrors;
 import dev.walguard.domain.refusal.Refusal;
-import dev.walguard.domain.usecase.DatabaseJobs;
+import dev.walguard.domain.usecase.BackupJobs;
+import dev.walguard.domain.usecase.RepairJobs;
 import dev.walguard.fakes.Engine;
 import dev.walguard.fakes.Program;
 import dev.walguard.model.Cause;
@@ -20,37 +25,8 @@ import dev.walguard.model.RepairOptions;
 import dev.walguard.model.RescueOptions;
 import dev.walguard.model.RescueReport;
 import dev.walguard.ports.engine.EngineFailure;
-import dev.walguard.ports.engine.IntegrityChecker;
-import dev.walguard.ports.engine.Merger;
-import dev.walguard.ports.engine.PinConnections;
-import dev.walguard.ports.engine.RowCounter;
-import dev.walguard.ports.engine.SchemaReader;
-import dev.walguard.ports.engine.SqlRepairs;
-import dev.walguard.ports.format.HeaderReader;
-import dev.walguard.ports.format.JournalReader;
-import dev.walguard.ports.format.JournalWriter;
-import dev.walguard.ports.format.PageFiles;
-import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.DatabaseFiles;
-import dev.walguard.ports.fs.FileChangeNotifier;
 import dev.walguard.ports.fs.FileLookup;
-import dev.walguard.ports.fs.Mounts;
-import dev.walguard.ports.fs.OpenFiles;
-import dev.walguard.ports.fs.PathChanges;
-import dev.walguard.ports.process.OpenFileScanner;
-import dev.walguard.ports.runtime.Time;
-import dev.walguard.ports.runtime.Workers;
-import dev.walguard.ports.sessions.SessionFiles;
-import dev.walguard.ports.sessions.Spool;
-import dev.walguard.ports.store.BackupRecords;
-import dev.walguard.ports.store.CaptureStore;
-import dev.walguard.ports.store.CopyStore;
-import dev.walguard.ports.store.DamageRecords;
-import dev.walguard.ports.store.EventLog;
-import dev.walguard.ports.store.RepairRecords;
-import dev.walguard.ports.store.SchemaMaps;
-import dev.walguard.ports.store.ScratchSpace;
-import dev.walguard.ports.store.SidecarLinkStore;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -60,54 +36,33 @@ import java.util.Optional;
 /** A program with the domain wired to the fakes, as the API wires it to the adapters. */
 public final class App {
   public final Program program;
-  public final Ports ports;
+  private final ObjectGraph graph;
   public final DescriptorCache descriptorCache = new DescriptorCache(() -> {});
   public final List<Event> events = new ArrayList<>();
-  public final GuardRegistry guards = new GuardRegistry(descriptorCache, events::add);
+  public final GuardRegistry guards = new GuardRegistry(events::add, () -> {});
   public Progress progress = Progress.NONE;
   private final World world;
 
   App(World world, Program program) {
     this.world = world;
     this.program = program;
-    this.ports =
-        new Ports(
-            program.port(FileLookup.class),
-            program.port(OpenFiles.class),
-            program.port(PathChanges.class),
-            program.port(OpenFileScanner.class),
-            program.port(Mounts.class),
-            program.port(HeaderReader.class),
-            program.port(PinConnections.class),
-            program.port(FileChangeNotifier.class),
-            program.port(WalReader.class),
-            program.port(SidecarLinkStore.class),
-            new CaptureLocator(
-                program.port(CaptureStore.class),
-                program.port(FileLookup.class),
-                program.port(PathChanges.class),
-                program.port(Time.class),
-                World.HOME,
-                Optional.empty()),
-            program.port(DamageRecords.class),
-            program.port(SchemaMaps.class),
-            new Tools(
-                program.port(PageFiles.class),
-                program.port(JournalReader.class),
-                program.port(JournalWriter.class),
-                program.port(ScratchSpace.class),
-                program.port(CopyStore.class),
-                program.port(BackupRecords.class),
-                program.port(RowCounter.class),
-                program.port(RepairRecords.class),
-                program.port(SchemaReader.class),
-                program.port(IntegrityChecker.class),
-                program.port(SqlRepairs.class),
-                program.port(Merger.class),
-                program.port(Workers.class)),
-            new SessionPorts(program.port(SessionFiles.class), program.port(Spool.class)),
-            program.port(EventLog.class),
-            program.port(Time.class));
+    this.graph = new ObjectGraph(program, descriptorCache, guards);
+    graph.add(graph.build(CaptureLocator.class, World.HOME));
+  }
+
+  /** This program's port, service or factory of the given type. */
+  public <T> T get(Class<T> type) {
+    return graph.get(type);
+  }
+
+  /** Builds an object from this program's collaborators, followed by these arguments. */
+  public <T> T build(Class<T> type, Object... arguments) {
+    return graph.build(type, arguments);
+  }
+
+  /** A sink that adds the database's events to {@link #events}, without logging them. */
+  public EventSink sink() {
+    return get(EventPublisher.class).deferredSinkFor(world.db.main(), events::add);
   }
 
   public Guarded open() throws Refusal, IOException {
@@ -125,7 +80,7 @@ public final class App {
 
   public Guarded open(Path database, OpenMode openMode) throws Refusal, IOException {
     ConnectionGuard connectionGuard =
-        guards.register(ports, resolved(database), openMode, event -> {});
+        get(ConnectionRegistrar.class).register(resolved(database), openMode, event -> {});
     Guarded connection = new Guarded(connectionGuard, program.connect(database));
     try {
       connectionGuard.opened(connection.engine, false);
@@ -138,22 +93,32 @@ public final class App {
 
   private DatabaseFiles resolved(Path database) throws Refusal {
     try {
-      return new DatabaseFiles(ports.lookup().resolve(database));
+      return new DatabaseFiles(get(FileLookup.class).resolve(database));
     } catch (IOException e) {
       throw GuardErrors.couldNotCheck(database, e);
     }
   }
 
-  public DatabaseJobs jobs(RepairOptions options) {
-    return new DatabaseJobs(
-        ports, descriptorCache, world.db, options, progress, List.of(events::add));
+  public Jobs jobs(RepairOptions options) {
+    return jobs(world.db, options);
   }
 
-  public DatabaseJobs jobs() {
+  public Jobs jobs(DatabaseFiles db, RepairOptions options) {
+    return new Jobs(
+        get(RepairJobs.class),
+        get(BackupJobs.class),
+        new JobRequest(
+            db,
+            options,
+            progress,
+            get(EventPublisher.class).sinkFor(db.main(), List.of(events::add))));
+  }
+
+  public Jobs jobs() {
     return jobs(RepairOptions.defaults());
   }
 
-  public DatabaseJobs acceptingLoss() {
+  public Jobs acceptingLoss() {
     return jobs(RepairOptions.builder().acceptLoss(true).build());
   }
 
@@ -162,7 +127,7 @@ public final class App {
   }
 
   public Diagnosis diagnose() throws Refusal, IOException {
-    return new Doctor(ports, descriptorCache, progress).diagnose(world.db, Optional.empty());
+    return get(Doctor.class).diagnose(world.db, progress, Optional.empty());
   }
 
   public DatabaseState state() {

@@ -32,7 +32,7 @@ public abstract class RetiredWalFixture {
   protected final Disk disk = world.disk;
   protected final DatabaseFiles db = world.db;
   protected final App app = world.app();
-  protected final Ports ports = app.ports;
+
   protected final Program gateway = world.machine.start("gateway");
   protected final Program other = world.machine.start("other");
 

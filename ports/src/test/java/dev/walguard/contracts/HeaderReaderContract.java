@@ -2,6 +2,7 @@ package dev.walguard.contracts;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.walguard.ports.format.FileHeader;
 import dev.walguard.ports.format.HeaderReader;
 import dev.walguard.ports.format.JournalReader;
 import dev.walguard.ports.format.WalReader;
@@ -25,10 +26,13 @@ public interface HeaderReaderContract extends Contract {
 
   @Test
   default void eachCommitWithARollbackJournalRaisesTheCounter() throws IOException {
-    HeaderReader.DatabaseHeader first =
+    FileHeader first =
         port(HeaderReader.class).database(bytes(database(db().main(), NOTES))).orElseThrow();
-    assertThat(port(HeaderReader.class).database(bytes(database(db().main(), notes(1, 1)))))
-        .contains(new HeaderReader.DatabaseHeader(512, false, first.changeCounter() + 1));
+    FileHeader second =
+        port(HeaderReader.class).database(bytes(database(db().main(), notes(1, 1)))).orElseThrow();
+    assertThat(second.pageSize()).isEqualTo(512);
+    assertThat(second.wal()).isFalse();
+    assertThat(second.changeCounter()).isEqualTo(first.changeCounter() + 1);
   }
 
   @Test

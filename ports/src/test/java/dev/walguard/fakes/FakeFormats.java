@@ -90,13 +90,8 @@ public final class FakeFormats implements HeaderReader, WalReader, JournalReader
   }
 
   @Override
-  public Optional<DatabaseHeader> database(Bytes main) throws IOException {
-    return Optional.of(Sheets.header(main))
-        .filter(FileHeader::magic)
-        .map(
-            header ->
-                new DatabaseHeader(
-                    header.pageSize(), header.readVersion() == 2, header.changeCounter()));
+  public Optional<FileHeader> database(Bytes main) throws IOException {
+    return Optional.of(Sheets.header(main)).filter(FileHeader::magic);
   }
 
   @Override

@@ -18,13 +18,11 @@ public final class FileHeaderReader implements HeaderReader {
   private static final byte[] FRACTIONS = {64, 32, 32};
 
   @Override
-  public Optional<DatabaseHeader> database(Bytes main) throws IOException {
+  public Optional<FileHeader> database(Bytes main) throws IOException {
     byte[] bytes = main.read(0, DATABASE_HEADER);
     FileHeader header = decode(bytes);
     return bytes.length == DATABASE_HEADER && header.magic()
-        ? Optional.of(
-            new DatabaseHeader(
-                header.pageSize(), header.readVersion() == 2, header.changeCounter()))
+        ? Optional.of(header)
         : Optional.empty();
   }
 

@@ -1,8 +1,11 @@
 package dev.walguard.internal.error;
 
 import dev.walguard.WalGuardException;
+import dev.walguard.domain.classify.Classifier;
 import dev.walguard.domain.refusal.GuardErrors;
 import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.model.Classification;
+import dev.walguard.sqlite.engine.ErrorChain;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -49,5 +52,17 @@ public final class SqlErrors {
     } catch (IOException e) {
       throw of(GuardErrors.couldNotCheck(database, e));
     }
+  }
+
+  /**
+   * Finds the cause and remedy of an exception, taking the exceptions that led to it into account.
+   */
+  public static Classification classify(Throwable error) {
+    for (Throwable link : ErrorChain.links(error)) {
+      if (link instanceof WalGuardException own) {
+        return Classifier.of(own.cause(), String.valueOf(own.getMessage()));
+      }
+    }
+    return Classifier.classify(ErrorChain.of(error));
   }
 }

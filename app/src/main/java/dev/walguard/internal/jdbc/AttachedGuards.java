@@ -4,8 +4,6 @@ import dev.walguard.domain.guard.ConnectionGuard;
 import dev.walguard.domain.guard.OpenMode;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.internal.error.SqlErrors;
-import dev.walguard.internal.wiring.Bootstrap;
-import dev.walguard.internal.wiring.ProcessState;
 import dev.walguard.sqlite.engine.JdbcConnectionProbe;
 import dev.walguard.sqlite.engine.Sql;
 import dev.walguard.sqlite.engine.SqliteName;
@@ -33,14 +31,14 @@ final class AttachedGuards {
    */
   record GuardedSchema(String schema, ConnectionGuard connectionGuard, JdbcConnectionProbe probe) {}
 
-  private final Bootstrap bootstrap;
+  private final FileGuards fileGuards;
   private final SQLiteConnection connection;
   private final OpenMode openMode;
   private final Set<Path> immutable = new HashSet<>();
   private volatile List<GuardedSchema> guardedSchemas = List.of();
 
-  AttachedGuards(Bootstrap bootstrap, SQLiteConnection connection, OpenMode openMode) {
-    this.bootstrap = bootstrap;
+  AttachedGuards(FileGuards fileGuards, SQLiteConnection connection, OpenMode openMode) {
+    this.fileGuards = fileGuards;
     this.connection = connection;
     this.openMode = openMode;
   }
@@ -61,11 +59,7 @@ final class AttachedGuards {
             .toList();
     boolean mayBeExclusive = openMode.needsExclusiveAccess() || !schema.equals("main");
     connectionGuard.opened(guarded.probe, mayBeExclusive && guarded.probe.inExclusiveMode());
-    MountLog.warnOnce(
-        bootstrap.ports().mounts(), connectionGuard.files(), connectionGuard.holdsWal());
-    if (bootstrap.ports().files().needsFullSync()) {
-      guarded.probe.syncInFull();
-    }
+    fileGuards.afterOpen(connectionGuard, guarded.probe);
   }
 
   /** Refuses an ATTACH for the reasons that would refuse an open. */
@@ -75,16 +69,12 @@ final class AttachedGuards {
     if (file.isEmpty()) {
       return;
     }
-    Path real = SqlErrors.translating(file.get(), () -> bootstrap.files(file.get()).main());
+    Path real = fileGuards.files(file.get()).main();
     if (parsed.immutable()) {
       immutable.add(real);
     } else {
       immutable.remove(real);
-      ProcessState.GUARD_REGISTRY.beforeAttach(
-          bootstrap.ports(),
-          real,
-          openMode.writable() && Files.isWritable(real),
-          bootstrap.listener());
+      fileGuards.beforeAttach(real, openMode.writable() && Files.isWritable(real));
     }
   }
 
@@ -150,8 +140,8 @@ final class AttachedGuards {
   private void guardFile(String schema, Path file) throws Refusal, SQLException {
     try {
       Optional<ConnectionGuard> connectionGuard =
-          bootstrap.guardConnection(
-              SqlErrors.translating(file, () -> bootstrap.files(file)),
+          fileGuards.register(
+              fileGuards.files(file),
               new OpenMode(
                   openMode.writable() && Files.isWritable(file),
                   true,

@@ -3,11 +3,6 @@ package dev.walguard.internal.jdbc;
 import dev.walguard.GuardedDatabase;
 import dev.walguard.Work;
 import dev.walguard.domain.guard.ConnectionGuard;
-import dev.walguard.domain.refusal.Refusal;
-import dev.walguard.internal.error.SqlErrors;
-import dev.walguard.internal.pool.PooledDatabase;
-import dev.walguard.internal.wiring.Bootstrap;
-import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.sqlite.engine.Sql;
 import dev.walguard.sqlite.engine.SqlEffect;
 import java.nio.file.Path;
@@ -40,15 +35,7 @@ public final class GuardedConnection extends JDBC4Connection {
   /** The SQL state that tells a connection pool to replace the connection. */
   static final String UNUSABLE = "08003";
 
-  private static final Set<String> WRITING_PROPERTIES =
-      Set.of(
-          "journal_mode",
-          "user_version",
-          "application_id",
-          "default_cache_size",
-          "incremental_vacuum");
-
-  private final Bootstrap bootstrap;
+  private final ConnectionFactory.DatabaseView databaseView;
   private final JdbcUrl jdbcUrl;
   private final AttachedGuards connectionGuards;
   private final Set<Execution> pendingWrites = ConcurrentHashMap.newKeySet();
@@ -63,91 +50,23 @@ public final class GuardedConnection extends JDBC4Connection {
   private boolean reserved;
   private volatile boolean closedForRepair;
 
-  private GuardedConnection(Bootstrap bootstrap, JdbcUrl jdbcUrl, Properties properties)
+  GuardedConnection(
+      FileGuards fileGuards,
+      ConnectionFactory.DatabaseView databaseView,
+      JdbcUrl jdbcUrl,
+      Properties properties)
       throws SQLException {
     // Tools choose their SQL dialect by the URL in the metadata.
     super(JdbcUrl.SQLITE + jdbcUrl.name(), jdbcUrl.nameToOpen(), properties);
-    this.bootstrap = bootstrap;
+    this.databaseView = databaseView;
     this.jdbcUrl = jdbcUrl;
-    this.connectionGuards = new AttachedGuards(bootstrap, this, jdbcUrl.openMode());
+    this.connectionGuards = new AttachedGuards(fileGuards, this, jdbcUrl.openMode());
     this.interceptor = new StatementInterceptor(this, connectionGuards);
     addCommitListener(interceptor);
   }
 
-  public static GuardedConnection open(Bootstrap bootstrap, JdbcUrl jdbcUrl) throws SQLException {
-    Path file = jdbcUrl.file().orElse(null);
-    if (file == null) {
-      return openWithGuard(bootstrap, jdbcUrl, Optional.empty());
-    }
-    while (true) {
-      // The path is resolved on every attempt, because a symbolic link may point to another file
-      // after a wait for a repair.
-      DatabaseFiles db = SqlErrors.translating(file, () -> bootstrap.files(file));
-      Optional<GuardedConnection> opened =
-          OpenConnections.openUnlessDraining(
-              db.main(), () -> openWithGuard(bootstrap, jdbcUrl, Optional.of(db)));
-      if (opened.isPresent()) {
-        return opened.get();
-      }
-    }
-  }
-
-  private static GuardedConnection openWithGuard(
-      Bootstrap bootstrap, JdbcUrl jdbcUrl, Optional<DatabaseFiles> db) throws SQLException {
-    try {
-      return open(
-          bootstrap,
-          jdbcUrl,
-          db.isPresent()
-              ? bootstrap.guardConnection(db.get(), jdbcUrl.openMode())
-              : Optional.empty());
-    } catch (Refusal refusal) {
-      throw SqlErrors.of(refusal);
-    }
-  }
-
-  private static GuardedConnection open(
-      Bootstrap bootstrap, JdbcUrl jdbcUrl, Optional<ConnectionGuard> connectionGuard)
-      throws Refusal, SQLException {
-    Properties initialProperties = new Properties();
-    initialProperties.putAll(jdbcUrl.properties());
-    // If the database may be damaged, the properties that write to it are applied later, as guarded
-    // statements. sqlite-jdbc's constructor would apply them unchecked.
-    List<String> deferredProperties =
-        connectionGuard.filter(ConnectionGuard::suspectsDamage).isEmpty()
-            ? List.of()
-            : initialProperties.stringPropertyNames().stream()
-                .filter(WRITING_PROPERTIES::contains)
-                .toList();
-    deferredProperties.forEach(initialProperties::remove);
-    GuardedConnection connection;
-    try {
-      connection = new GuardedConnection(bootstrap, jdbcUrl, initialProperties);
-    } catch (SQLException | RuntimeException e) {
-      if (connectionGuard.isPresent()) {
-        connectionGuard.get().close(() -> {});
-      }
-      throw e;
-    }
-    try {
-      if (connectionGuard.isPresent()) {
-        connection.connectionGuards.add("main", connectionGuard.get());
-      } else if (jdbcUrl.isResource()) {
-        connection.connectionGuards.syncWithOpenFiles();
-      }
-      bootstrap.registerExtensions(connection);
-      try (Statement statement = connection.createStatement()) {
-        for (String name : deferredProperties) {
-          statement.executeUpdate(
-              "PRAGMA " + name + " = " + jdbcUrl.properties().getProperty(name));
-        }
-      }
-      OpenConnections.opened(connection);
-      return connection;
-    } catch (Refusal | SQLException | RuntimeException e) {
-      connection.close();
-      throw e;
-    }
+  AttachedGuards guards() {
+    return connectionGuards;
   }
 
   static String withoutPragmas(String url, String name, Properties properties) throws SQLException {
@@ -262,7 +181,7 @@ public final class GuardedConnection extends JDBC4Connection {
         mainGuard()
             .map(connectionGuard -> connectionGuard.files().main())
             .orElse(jdbcUrl.file().get());
-    return type.cast(PooledDatabase.forJdbcConnection(bootstrap, main, jdbcUrl));
+    return type.cast(databaseView.of(main, jdbcUrl));
   }
 
   @Override

@@ -4,7 +4,7 @@ import com.google.common.collect.ConcurrentHashMultiset;
 import com.google.common.collect.Multiset;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.walguard.WalGuardException;
-import dev.walguard.internal.wiring.ProcessState;
+import dev.walguard.domain.guard.GuardRegistry;
 import dev.walguard.model.Cause;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -33,7 +33,8 @@ public final class OpenConnections {
   private OpenConnections() {}
 
   /** Waits for each connection to finish its transaction, closes it, and runs the work. */
-  public static <T> T runWithConnectionsClosed(Path database, Duration wait, SqlCallable<T> work)
+  public static <T> T runWithConnectionsClosed(
+      GuardRegistry guardRegistry, Path database, Duration wait, SqlCallable<T> work)
       throws SQLException {
     CountDownLatch done = new CountDownLatch(1);
     while (DRAINING.putIfAbsent(database, done) != null) {
@@ -41,7 +42,7 @@ public final class OpenConnections {
     }
     try {
       for (long start = System.nanoTime();
-          !closeIdle(database);
+          !closeIdle(guardRegistry, database);
           Uninterruptibles.sleepUninterruptibly(PAUSE)) {
         if (Duration.ofNanos(System.nanoTime() - start).compareTo(wait) >= 0) {
           throw new WalGuardException(
@@ -104,12 +105,12 @@ public final class OpenConnections {
   }
 
   /** Closes the database's idle connections. Returns true if none is still open or being opened. */
-  private static boolean closeIdle(Path database) throws SQLException {
+  private static boolean closeIdle(GuardRegistry guardRegistry, Path database) throws SQLException {
     for (GuardedConnection connection : OPEN) {
       if (connection.uses(database)) {
         connection.closeIfIdle();
       }
     }
-    return !OPENING.contains(database) && !ProcessState.GUARD_REGISTRY.isOpen(database);
+    return !OPENING.contains(database) && !guardRegistry.isOpen(database);
   }
 }

@@ -1,6 +1,5 @@
 package dev.walguard.internal.jdbc;
 
-import dev.walguard.WalGuard;
 import dev.walguard.WalGuardException;
 import dev.walguard.domain.guard.ConnectionGuard;
 import dev.walguard.domain.refusal.Refusal;
@@ -173,7 +172,7 @@ final class StatementInterceptor implements SQLiteCommitListener {
    */
   SQLException translateError(SQLException error, SqlEffect effect) {
     Cause cause =
-        error instanceof WalGuardException ? Cause.UNKNOWN : WalGuard.classify(error).cause();
+        error instanceof WalGuardException ? Cause.UNKNOWN : SqlErrors.classify(error).cause();
     try {
       for (AttachedGuards.GuardedSchema guarded : connectionGuards.all()) {
         if (cause != Cause.CORRUPT) {
@@ -323,7 +322,7 @@ final class StatementInterceptor implements SQLiteCommitListener {
           };
     } catch (SQLException error) {
       committed = false;
-      transaction.afterFailure(effect, WalGuard.classify(error).cause());
+      transaction.afterFailure(effect, SqlErrors.classify(error).cause());
       if (effect == SqlEffect.LEAVE_WAL) {
         setLeavingWal(false);
       }

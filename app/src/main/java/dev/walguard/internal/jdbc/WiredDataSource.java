@@ -1,6 +1,5 @@
 package dev.walguard.internal.jdbc;
 
-import dev.walguard.internal.wiring.Bootstrap;
 import java.sql.SQLException;
 import java.util.Properties;
 import org.jspecify.annotations.Nullable;
@@ -10,14 +9,14 @@ import org.sqlite.SQLiteDataSource;
 
 /**
  * Extends sqlite-jdbc's data source to open guarded connections, with the adapters and listeners of
- * one {@link Bootstrap}.
+ * one {@code WalGuard} instance.
  */
 public class WiredDataSource extends SQLiteDataSource {
-  private final Bootstrap bootstrap;
+  private final ConnectionFactory connectionFactory;
   private String url;
 
-  public WiredDataSource(Bootstrap bootstrap, String url) {
-    this.bootstrap = bootstrap;
+  public WiredDataSource(ConnectionFactory connectionFactory, String url) {
+    this.connectionFactory = connectionFactory;
     this.url = url;
   }
 
@@ -39,6 +38,6 @@ public class WiredDataSource extends SQLiteDataSource {
     // A property overrides the same option in the URL, so properties that still have their default
     // values are removed.
     properties.entrySet().removeAll(new SQLiteConfig().toProperties().entrySet());
-    return bootstrap.connect(JdbcUrl.parse(url, properties));
+    return connectionFactory.connect(JdbcUrl.parse(url, properties));
   }
 }

@@ -1,9 +1,9 @@
 package dev.walguard.internal.pool;
 
 import com.google.common.util.concurrent.Uninterruptibles;
-import dev.walguard.WalGuard;
 import dev.walguard.WalGuardException;
 import dev.walguard.domain.MessageText;
+import dev.walguard.internal.error.SqlErrors;
 import dev.walguard.internal.jdbc.GuardedConnection;
 import dev.walguard.model.Cause;
 import java.nio.file.Path;
@@ -79,7 +79,7 @@ final class Deadline {
         // get that lock back.
         boolean writeLockLost =
             e instanceof WalGuardException refusal && refusal.cause() == Cause.LOCKED;
-        if (writeLockLost || !WalGuard.classify(e).retryable()) {
+        if (writeLockLost || !SqlErrors.classify(e).retryable()) {
           throw e;
         }
         if (nanosLeft() <= 0) {

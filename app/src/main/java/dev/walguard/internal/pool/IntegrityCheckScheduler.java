@@ -3,23 +3,19 @@ package dev.walguard.internal.pool;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.walguard.Check;
 import dev.walguard.OpenOptions;
-import dev.walguard.domain.MessageText;
 import dev.walguard.domain.check.ContentCheck;
+import dev.walguard.domain.check.OpenDatabaseChecks;
+import dev.walguard.domain.guard.GuardRegistry;
+import dev.walguard.internal.JobRequests;
 import dev.walguard.internal.Threads;
 import dev.walguard.internal.error.SqlErrors;
 import dev.walguard.internal.jdbc.OpenConnections;
-import dev.walguard.internal.wiring.Bootstrap;
-import dev.walguard.internal.wiring.ProcessState;
-import dev.walguard.model.Cause;
-import dev.walguard.model.Event;
-import dev.walguard.model.Finding;
 import dev.walguard.model.Progress;
 import dev.walguard.ports.fs.DatabaseFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -29,8 +25,15 @@ import java.util.concurrent.locks.ReentrantLock;
  * Runs a {@code GuardedDatabase}'s integrity checks, at open and at intervals in the background. It
  * reports each result as an event, and halts writes if it finds structural damage.
  */
-final class IntegrityCheckScheduler {
-  private final Bootstrap bootstrap;
+public final class IntegrityCheckScheduler {
+  /** Supplies the collaborators, so that a caller passes only its own arguments. */
+  public interface Factory {
+    IntegrityCheckScheduler create(Path path, OpenOptions options);
+  }
+
+  private final ContentCheck contentCheck;
+  private final GuardRegistry guardRegistry;
+  private final JobRequests jobRequests;
   private final Path path;
   private final OpenOptions options;
   private final CountDownLatch stop = new CountDownLatch(1);
@@ -47,8 +50,15 @@ final class IntegrityCheckScheduler {
         }
       };
 
-  IntegrityCheckScheduler(Bootstrap bootstrap, Path path, OpenOptions options) {
-    this.bootstrap = bootstrap;
+  public IntegrityCheckScheduler(
+      ContentCheck contentCheck,
+      GuardRegistry guardRegistry,
+      JobRequests jobRequests,
+      Path path,
+      OpenOptions options) {
+    this.contentCheck = contentCheck;
+    this.guardRegistry = guardRegistry;
+    this.jobRequests = jobRequests;
     this.path = path;
     this.options = options;
   }
@@ -66,7 +76,9 @@ final class IntegrityCheckScheduler {
         SqlErrors.translating(
             path,
             () ->
-                checksInFull() ? contentCheck().check(Optional.empty()) : contentCheck().probe()));
+                checksInFull()
+                    ? contentCheck.check(new DatabaseFiles(path), progress, false, Optional.empty())
+                    : contentCheck.probe(new DatabaseFiles(path), progress, false)));
   }
 
   /**
@@ -115,9 +127,10 @@ final class IntegrityCheckScheduler {
   private Optional<ContentCheck.Result> checkNow() {
     running.lock();
     try {
-      return progress.cancelled() || !ProcessState.GUARD_REGISTRY.state(path).readable()
+      return progress.cancelled() || !guardRegistry.state(path).readable()
           ? Optional.empty()
-          : Optional.of(contentCheck().check(Optional.empty()));
+          : Optional.of(
+              contentCheck.check(new DatabaseFiles(path), progress, false, Optional.empty()));
     } catch (IOException e) {
       System.getLogger("dev.walguard").log(System.Logger.Level.DEBUG, "A check did not finish", e);
       return Optional.empty();
@@ -127,33 +140,13 @@ final class IntegrityCheckScheduler {
   }
 
   private void report(ContentCheck.Result result) {
-    if (result.structuralDamage()) {
-      ProcessState.GUARD_REGISTRY.haltAsCorrupt(path);
+    if (OpenDatabaseChecks.haltsWrites(result)) {
+      guardRegistry.haltAsCorrupt(path);
     }
-    List<Finding> problems = result.findings().stream().filter(Finding::isProblem).toList();
-    String outcome =
-        problems.isEmpty()
-            ? (result.checked() ? "nothing wrong" : "that it could not be read")
-            : MessageText.count(problems.size(), "problem")
-                + ". Run: "
-                + MessageText.command("doctor", path);
-    bootstrap.announce(
-        problems.isEmpty() ? Event.Type.CHECKED : Event.Type.DAMAGE_FOUND,
-        path,
-        Optional.of(
-                problems.stream().allMatch(problem -> problem.kind() == Finding.Kind.FTS_INDEX)
-                    ? Cause.FTS_INDEX
-                    : Cause.CORRUPT)
-            .filter(unused -> !problems.isEmpty()),
-        "A check of " + path + " found " + outcome);
+    OpenDatabaseChecks.announce(jobRequests.eventsOf(path), path, result);
   }
 
   private boolean checksInFull() {
     return path.toFile().length() <= options.fullCheckLimit();
-  }
-
-  private ContentCheck contentCheck() {
-    return new ContentCheck(
-        bootstrap.ports(), ProcessState.DESCRIPTOR_CACHE, new DatabaseFiles(path), progress, false);
   }
 }

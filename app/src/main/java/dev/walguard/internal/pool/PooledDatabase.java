@@ -5,41 +5,52 @@ import dev.walguard.OpenOptions;
 import dev.walguard.WalGuardException;
 import dev.walguard.Work;
 import dev.walguard.domain.check.ContentCheck;
+import dev.walguard.domain.check.OpenDatabaseChecks;
+import dev.walguard.domain.event.DatabaseListeners;
+import dev.walguard.domain.guard.GuardRegistry;
 import dev.walguard.domain.guard.JournalPolicy;
 import dev.walguard.domain.guard.OpenMode;
+import dev.walguard.domain.guard.OpenPreconditions;
 import dev.walguard.internal.error.SqlErrors;
+import dev.walguard.internal.jdbc.ConnectionFactory;
 import dev.walguard.internal.jdbc.GuardedConnection;
 import dev.walguard.internal.jdbc.JdbcUrl;
 import dev.walguard.internal.jdbc.OpenConnections;
-import dev.walguard.internal.wiring.Bootstrap;
-import dev.walguard.internal.wiring.ProcessState;
 import dev.walguard.model.Cause;
 import dev.walguard.model.DatabaseState;
 import dev.walguard.model.Event;
-import dev.walguard.model.Finding;
 import dev.walguard.model.RepairOptions;
 import dev.walguard.model.RepairReport;
 import dev.walguard.model.RescueOptions;
 import dev.walguard.model.RescueReport;
 import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.Mounts;
 import dev.walguard.sqlite.engine.Sql;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
-import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.sqlite.SQLiteConfig;
 
 /**
  * Implements {@link GuardedDatabase} with one writer connection and a pool of reader connections.
  */
 public final class PooledDatabase implements GuardedDatabase {
-  private final Bootstrap bootstrap;
+  /** Supplies the collaborators, so that a caller passes only its own arguments. */
+  public interface Factory {
+    PooledDatabase create(Path path, JdbcUrl jdbcUrl, OpenOptions options, boolean keepOpen);
+  }
+
+  private final OpenDatabaseJobs openDatabaseJobs;
+  private final GuardRegistry guardRegistry;
+  private final OpenPreconditions openPreconditions;
+  private final Mounts mounts;
+  private final ConnectionFactory connectionFactory;
+  private final DatabaseListeners databaseListeners;
   private final Path path;
   private final JdbcUrl jdbcUrl;
   private final OpenOptions options;
@@ -50,16 +61,30 @@ public final class PooledDatabase implements GuardedDatabase {
   private final boolean keepOpen;
   private final Set<Consumer<Event>> listeners = ConcurrentHashMap.newKeySet();
 
-  private PooledDatabase(
-      Bootstrap bootstrap, Path path, JdbcUrl jdbcUrl, OpenOptions options, boolean keepOpen) {
-    this.bootstrap = bootstrap;
+  public PooledDatabase(
+      IntegrityCheckScheduler.Factory integrityCheckSchedulerFactory,
+      OpenDatabaseJobs openDatabaseJobs,
+      GuardRegistry guardRegistry,
+      OpenPreconditions openPreconditions,
+      Mounts mounts,
+      ConnectionFactory connectionFactory,
+      DatabaseListeners databaseListeners,
+      Path path,
+      JdbcUrl jdbcUrl,
+      OpenOptions options,
+      boolean keepOpen) {
+    this.openDatabaseJobs = openDatabaseJobs;
+    this.guardRegistry = guardRegistry;
+    this.openPreconditions = openPreconditions;
+    this.mounts = mounts;
+    this.connectionFactory = connectionFactory;
+    this.databaseListeners = databaseListeners;
     this.path = path;
     this.jdbcUrl = jdbcUrl;
     this.options = options;
     this.keepOpen = keepOpen;
-    this.checks = new IntegrityCheckScheduler(bootstrap, path, options);
-
-    this.writer = new Pool(() -> bootstrap.connect(jdbcUrl), 1, keepOpen);
+    this.checks = integrityCheckSchedulerFactory.create(path, options);
+    this.writer = new Pool(() -> connectionFactory.connect(jdbcUrl), 1, keepOpen);
     this.commits =
         options.sharedTransactions()
             ? new SharedTransactions(writer)
@@ -67,39 +92,17 @@ public final class PooledDatabase implements GuardedDatabase {
     this.readers = new Pool(this::openReader, options.readers(), keepOpen);
   }
 
-  public static GuardedDatabase open(Bootstrap bootstrap, Path database, OpenOptions options)
-      throws SQLException {
-    Path path = SqlErrors.translating(database, () -> bootstrap.files(database).main());
-    SQLiteConfig config = new SQLiteConfig();
-    config.setReadOnly(options.readOnly());
-    config.setBusyTimeout((int) Math.min(options.deadline().toMillis(), Integer.MAX_VALUE));
-    Properties properties = config.toProperties();
-    properties.setProperty(JdbcUrl.ON_LOSS, options.healOnLoss() ? "heal" : "halt");
-    properties.setProperty(JdbcUrl.SAVE_DELETED, String.valueOf(options.saveDeleted()));
-    properties.putAll(options.properties());
-    PooledDatabase opened =
-        new PooledDatabase(bootstrap, path, JdbcUrl.of(path, properties), options, true);
-    Optional<ContentCheck.Result> found = opened.checkAndRepair();
-    if (options.readOnly()) {
-      opened.readers.add(opened.openReader());
-    } else {
-      opened.setUp(found.filter(ContentCheck.Result::structuralDamage).isEmpty());
-    }
-    opened.checks.afterOpen(found);
-    return opened;
-  }
-
   /**
-   * Returns the instance for {@code connection.unwrap(GuardedDatabase.class)}. It keeps no
-   * connection open between calls, so it needs no closing.
+   * Runs the check and any repair that the options ask for at open, and opens the first connection.
    */
-  public static GuardedDatabase forJdbcConnection(Bootstrap bootstrap, Path path, JdbcUrl jdbcUrl) {
-    return new PooledDatabase(
-        bootstrap,
-        path,
-        jdbcUrl,
-        OpenOptions.builder().readOnly(!jdbcUrl.openMode().writable()).build(),
-        false);
+  void start() throws SQLException {
+    Optional<ContentCheck.Result> found = checkAndRepair();
+    if (options.readOnly()) {
+      readers.add(openReader());
+    } else {
+      setUp(found.filter(OpenDatabaseChecks::haltsWrites).isEmpty());
+    }
+    checks.afterOpen(found);
   }
 
   @Override
@@ -130,32 +133,30 @@ public final class PooledDatabase implements GuardedDatabase {
 
   @Override
   public RepairReport repair(RepairOptions repair) throws SQLException {
-    return runExclusively("repaired", repair, () -> bootstrap.jobs(path, repair).repair());
+    return runExclusively("repaired", repair, () -> openDatabaseJobs.repair(path, repair));
   }
 
   @Override
   public void heal() throws SQLException {
-    SqlErrors.translating(() -> ProcessState.GUARD_REGISTRY.heal(path));
+    SqlErrors.translating(() -> guardRegistry.heal(path));
   }
 
   @Override
   public RescueReport rescue(RescueOptions rescue) throws SQLException {
-    return runExclusively(
-        "rescued", rescue.job(), () -> bootstrap.jobs(path, rescue.job()).rescue(rescue));
+    return runExclusively("rescued", rescue.job(), () -> openDatabaseJobs.rescue(path, rescue));
   }
 
   /** Runs a job with this process's connections closed. */
-  private <T> T runExclusively(String what, RepairOptions job, SqlErrors.Job<T> work)
+  private <T> T runExclusively(String what, RepairOptions job, OpenConnections.SqlCallable<T> work)
       throws SQLException {
     refuseInsideCallback(what);
     if (job.dryRun()) {
-      return SqlErrors.translating(path, work);
+      return work.run();
     }
     try {
       return checks.runWithChecksPaused(
           () ->
-              OpenConnections.runWithConnectionsClosed(
-                  path, job.lockWait(), () -> SqlErrors.translating(path, work)));
+              OpenConnections.runWithConnectionsClosed(guardRegistry, path, job.lockWait(), work));
     } finally {
       reopen();
     }
@@ -163,19 +164,19 @@ public final class PooledDatabase implements GuardedDatabase {
 
   @Override
   public DatabaseState state() {
-    return ProcessState.GUARD_REGISTRY.state(path);
+    return guardRegistry.state(path);
   }
 
   @Override
   public void addListener(Consumer<Event> listener) {
     listeners.add(listener);
-    ProcessState.listen(path, listener);
+    databaseListeners.add(path, listener);
   }
 
   @Override
   public void removeListener(Consumer<Event> listener) {
     listeners.remove(listener);
-    ProcessState.stopListening(path, listener);
+    databaseListeners.remove(path, listener);
   }
 
   @Override
@@ -192,14 +193,10 @@ public final class PooledDatabase implements GuardedDatabase {
     Optional<ContentCheck.Result> found = checks.beforeOpen();
     if (options.repairAtOpen()
         && !options.readOnly()
-        && found
-            .filter(result -> result.findings().stream().anyMatch(Finding::isProblem))
-            .isPresent()) {
+        && found.filter(OpenDatabaseChecks::callsForRepair).isPresent()) {
       try {
-        return SqlErrors.translating(
-                        path, () -> bootstrap.jobs(path, RepairOptions.defaults()).repair())
-                    .outcome()
-                == RepairReport.Outcome.NEEDS_CONSENT
+        return OpenDatabaseChecks.staysDamaged(
+                openDatabaseJobs.repair(path, RepairOptions.defaults()))
             ? found
             : Optional.empty();
       } catch (WalGuardException e) {
@@ -215,19 +212,16 @@ public final class PooledDatabase implements GuardedDatabase {
       SqlErrors.translating(
           path,
           () -> {
-            ProcessState.GUARD_REGISTRY.check(bootstrap.ports(), path, OpenMode.WRITE);
+            openPreconditions.check(path, OpenMode.WRITE);
             return Files.createDirectories(folder);
           });
     }
     boolean isNew = path.toFile().length() == 0;
-    GuardedConnection connection = bootstrap.connect(jdbcUrl);
+    GuardedConnection connection = connectionFactory.connect(jdbcUrl);
     try {
       if (sound
           && JournalPolicy.switchToWal(
-              options.journalMode(),
-              isNew,
-              bootstrap.ports().mounts().of(path),
-              connection.libversion())) {
+              options.journalMode(), isNew, mounts.of(path), connection.libversion())) {
         deadline().retry(connection, "PRAGMA journal_mode = WAL");
       }
     } catch (SQLException e) {
@@ -238,7 +232,7 @@ public final class PooledDatabase implements GuardedDatabase {
   }
 
   private GuardedConnection openReader() throws SQLException {
-    GuardedConnection connection = bootstrap.connect(jdbcUrl.forReading());
+    GuardedConnection connection = connectionFactory.connect(jdbcUrl.forReading());
     new Sql(connection).run("PRAGMA query_only = ON");
     return connection;
   }

@@ -2,9 +2,9 @@ package dev.walguard.internal.pool;
 
 import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.Uninterruptibles;
-import dev.walguard.WalGuard;
 import dev.walguard.WalGuardException;
 import dev.walguard.Work;
+import dev.walguard.internal.error.SqlErrors;
 import dev.walguard.internal.jdbc.GuardedConnection;
 import dev.walguard.model.Cause;
 import java.sql.SQLException;
@@ -136,7 +136,8 @@ final class SharedTransactions implements GroupCommit {
       // so every request is run again alone.
       if (group.size() > 1
           && !(e instanceof WalGuardException)
-          && EnumSet.of(Cause.CONSTRAINT, Cause.DISK_FULL).contains(WalGuard.classify(e).cause())) {
+          && EnumSet.of(Cause.CONSTRAINT, Cause.DISK_FULL)
+              .contains(SqlErrors.classify(e).cause())) {
         return group;
       }
       throw e;

@@ -1,24 +1,20 @@
 package dev.walguard.internal.sessions;
 
 import com.google.common.util.concurrent.Uninterruptibles;
-import dev.walguard.GuardedDatabase;
-import dev.walguard.OpenOptions;
-import dev.walguard.WalGuard;
 import dev.walguard.WalGuardException;
+import dev.walguard.domain.event.DatabaseListeners;
+import dev.walguard.domain.guard.GuardRegistry;
 import dev.walguard.domain.refusal.GuardErrors;
 import dev.walguard.domain.refusal.Refusal;
-import dev.walguard.domain.retired.RetiredGenerations;
-import dev.walguard.domain.session.ReadOnlyStoreDatabase;
+import dev.walguard.domain.retired.RetiredGenerationReader;
+import dev.walguard.domain.session.SearchIndexState;
 import dev.walguard.domain.session.Store;
 import dev.walguard.domain.session.StoreDatabase;
 import dev.walguard.domain.session.StoreFile;
 import dev.walguard.internal.Threads;
 import dev.walguard.internal.error.SqlErrors;
-import dev.walguard.internal.wiring.Bootstrap;
-import dev.walguard.internal.wiring.ProcessState;
 import dev.walguard.model.Cause;
 import dev.walguard.model.DatabaseState;
-import dev.walguard.model.Event;
 import dev.walguard.model.RepairOptions;
 import dev.walguard.model.RepairReport;
 import dev.walguard.model.RescueOptions;
@@ -45,7 +41,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 
 /**
@@ -59,83 +54,63 @@ public final class GuardedStore implements SessionStore {
 
   private static final Duration MAINTENANCE_INTERVAL = Duration.ofSeconds(1);
 
-  private final Bootstrap bootstrap;
-  private final DatabaseFiles db;
-  private final StoreFile file;
-  private final Optional<LazyDatabase> writable;
-  private final Store store;
-  private final Consumer<Event> listener = this::onEvent;
-  private final CountDownLatch closing = new CountDownLatch(1);
-
-  /**
-   * Set when a check has just found no damage outside the search index. Only then is it safe to
-   * rebuild the index automatically.
-   */
-  private final AtomicBoolean indexRebuildIsSafe = new AtomicBoolean();
-
-  private volatile boolean indexSuspect;
-
-  private GuardedStore(Bootstrap bootstrap, DatabaseFiles db, OpenOptions options) {
-    this.bootstrap = bootstrap;
-    this.db = db;
-    this.file = new StoreFile(bootstrap.ports(), ProcessState.DESCRIPTOR_CACHE, db);
-    this.writable =
-        options.readOnly()
-            ? Optional.empty()
-            : Optional.of(
-                new LazyDatabase(
-                    bootstrap,
-                    db.main(),
-                    OpenOptions.builder()
-                        .from(options)
-                        .repairAtOpen(options.repairAtOpen() && file.hasStoreApplicationId())
-                        .build()));
-    StoreDatabase database =
-        writable.isPresent()
-            ? writable.get()
-            : new ReadOnlyStoreDatabase(bootstrap.ports(), ProcessState.DESCRIPTOR_CACHE, db);
-    this.store =
-        new Store(
-            bootstrap.ports(),
-            ProcessState.DESCRIPTOR_CACHE,
-            db,
-            database,
-            why ->
-                bootstrap.announce(
-                    Event.Type.SEARCH_DETACHED,
-                    db.main(),
-                    Optional.of(Cause.FTS_INDEX),
-                    "The search index of "
-                        + db.main()
-                        + " is damaged, and was detached. Messages are still stored, and searches scan them until it is rebuilt. "
-                        + why));
+  /** Supplies the collaborators, so that a caller passes only its own arguments. */
+  public interface Factory {
+    GuardedStore create(DatabaseFiles db, Optional<LazyDatabase> writable, Store store);
   }
 
-  public static SessionStore open(Bootstrap bootstrap, Path path, OpenOptions options)
-      throws SQLException {
-    GuardedStore opened =
-        new GuardedStore(
-            bootstrap, SqlErrors.translating(path, () -> bootstrap.files(path)), options);
-    ProcessState.listen(opened.path(), opened.listener);
+  private final StoreFile storeFile;
+  private final GuardRegistry guardRegistry;
+  private final RetiredGenerationReader retiredGenerationReader;
+  private final DatabaseListeners databaseListeners;
+  private final DatabaseFiles db;
+  private final Optional<LazyDatabase> writable;
+  private final Store store;
+  private final SearchIndexState searchIndex = new SearchIndexState();
+  private final CountDownLatch closing = new CountDownLatch(1);
+
+  /** Creates the store. {@code writable} is empty for one that is opened read-only. */
+  public GuardedStore(
+      StoreFile storeFile,
+      GuardRegistry guardRegistry,
+      RetiredGenerationReader retiredGenerationReader,
+      DatabaseListeners databaseListeners,
+      DatabaseFiles db,
+      Optional<LazyDatabase> writable,
+      Store store) {
+    this.storeFile = storeFile;
+    this.guardRegistry = guardRegistry;
+    this.retiredGenerationReader = retiredGenerationReader;
+    this.databaseListeners = databaseListeners;
+    this.db = db;
+    this.writable = writable;
+    this.store = store;
+  }
+
+  /**
+   * Creates or checks the schema, and starts the maintenance. A writable store that is halted stays
+   * open, so that it can spool messages.
+   */
+  void start() throws SQLException {
+    databaseListeners.add(path(), searchIndex);
     try {
-      opened.call(
+      call(
           () -> {
-            opened.store.prepare(!options.readOnly());
+            store.prepare(writable.isPresent());
             return true;
           });
-      opened.maintain();
+      maintain();
     } catch (SQLException e) {
-      if (options.readOnly()
-          || !Store.isHalt(WalGuard.classify(e).cause())
-          || opened.file.isNoDatabase()) {
-        opened.close();
+      if (writable.isEmpty()
+          || !Store.isHalt(SqlErrors.classify(e).cause())
+          || storeFile.isNoDatabase(db)) {
+        close();
         throw e;
       }
     }
-    if (!options.readOnly()) {
-      Threads.daemon("store", opened::maintainUntilClosed);
+    if (writable.isPresent()) {
+      Threads.daemon("store", this::maintainUntilClosed);
     }
-    return opened;
   }
 
   @Override
@@ -196,12 +171,16 @@ public final class GuardedStore implements SessionStore {
 
   @Override
   public List<Hit> search(Search search) throws SQLException {
-    return call(() -> store.search(search, indexSuspect));
+    return call(() -> store.search(search, searchIndex.isSuspect()));
   }
 
   @Override
   public void rebuildSearch() throws SQLException {
-    rebuild(true);
+    call(
+        () -> {
+          searchIndex.rebuild(store);
+          return true;
+        });
   }
 
   @Override
@@ -225,16 +204,17 @@ public final class GuardedStore implements SessionStore {
 
   @Override
   public StoreHealth health() {
-    DatabaseState state = ProcessState.GUARD_REGISTRY.state(path());
+    DatabaseState state = guardRegistry.state(path());
     boolean indexed = false;
     try {
-      indexed = call(() -> store.read(true, SessionRows::indexAttached)) && !indexSuspect;
-      state = ProcessState.GUARD_REGISTRY.state(path());
+      indexed =
+          call(() -> store.read(true, SessionRows::indexAttached)) && !searchIndex.isSuspect();
+      state = guardRegistry.state(path());
     } catch (SQLException e) {
       state =
           state.writable()
               ? new DatabaseState(
-                  Optional.of(WalGuard.classify(e).cause()),
+                  Optional.of(SqlErrors.classify(e).cause()),
                   Optional.of(String.valueOf(e.getMessage())),
                   List.of())
               : state;
@@ -250,23 +230,14 @@ public final class GuardedStore implements SessionStore {
 
   @Override
   public RescueReport rescue(RescueOptions options) throws SQLException {
-    Optional<GuardedDatabase> open = database().ifOpen();
-    RescueReport report =
-        open.isPresent()
-            ? open.get().rescue(options)
-            : SqlErrors.translating(
-                path(), () -> bootstrap.jobs(path(), options.job()).rescue(options));
+    RescueReport report = database().rescue(options);
     maintainQuietly();
     return report;
   }
 
   @Override
   public RepairReport repair(RepairOptions options) throws SQLException {
-    Optional<GuardedDatabase> open = database().ifOpen();
-    RepairReport report =
-        open.isPresent()
-            ? open.get().repair(options)
-            : SqlErrors.translating(path(), () -> bootstrap.jobs(path(), options).repair());
+    RepairReport report = database().repair(options);
     maintainQuietly();
     return report;
   }
@@ -274,19 +245,9 @@ public final class GuardedStore implements SessionStore {
   @Override
   public void close() throws SQLException {
     closing.countDown();
-    ProcessState.stopListening(path(), listener);
+    databaseListeners.remove(path(), searchIndex);
     if (writable.isPresent()) {
       writable.get().close();
-    }
-  }
-
-  private void onEvent(Event event) {
-    boolean onlyTheIndex =
-        event.type() == Event.Type.DAMAGE_FOUND
-            && event.cause().equals(Optional.of(Cause.FTS_INDEX));
-    if (onlyTheIndex || event.type() == Event.Type.CHECKED || event.type() == Event.Type.REPAIRED) {
-      indexSuspect = onlyTheIndex;
-      indexRebuildIsSafe.set(true);
     }
   }
 
@@ -297,20 +258,9 @@ public final class GuardedStore implements SessionStore {
     call(
         () -> {
           store.replaySpool();
+          searchIndex.rebuildIfSafe(store);
           return true;
         });
-    if (indexRebuildIsSafe.getAndSet(false)) {
-      rebuild(indexSuspect);
-    }
-  }
-
-  private void rebuild(boolean evenIfAttached) throws SQLException {
-    call(
-        () -> {
-          store.rebuildIndex(evenIfAttached);
-          return true;
-        });
-    indexSuspect = false;
   }
 
   /**
@@ -320,7 +270,7 @@ public final class GuardedStore implements SessionStore {
    */
   private void maintainUntilClosed() {
     while (!Uninterruptibles.awaitUninterruptibly(closing, MAINTENANCE_INTERVAL)) {
-      if (ProcessState.GUARD_REGISTRY.isOpen(path())) {
+      if (guardRegistry.isOpen(path())) {
         maintainQuietly();
       }
     }
@@ -337,8 +287,7 @@ public final class GuardedStore implements SessionStore {
 
   private boolean rescueDue() {
     try {
-      return RetiredGenerations.readUnverified(bootstrap.ports(), ProcessState.DESCRIPTOR_CACHE, db)
-          .anyDue();
+      return retiredGenerationReader.readUnverified(db).anyDue();
     } catch (IOException e) {
       return false;
     }
@@ -365,7 +314,7 @@ public final class GuardedStore implements SessionStore {
     if (failure instanceof Store.Spooled spooled
         && spooled.getCause() instanceof IOException cause) {
       SQLException halt = translate(cause);
-      return new SpooledException(WalGuard.classify(halt).cause(), spooled.file(), halt);
+      return new SpooledException(SqlErrors.classify(halt).cause(), spooled.file(), halt);
     }
     if (failure instanceof StoreDatabase.Refused refused) {
       return SqlErrors.of(refused.refusal());

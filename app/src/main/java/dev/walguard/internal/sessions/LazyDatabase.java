@@ -2,14 +2,19 @@ package dev.walguard.internal.sessions;
 
 import dev.walguard.GuardedDatabase;
 import dev.walguard.OpenOptions;
-import dev.walguard.WalGuard;
 import dev.walguard.domain.guard.OpenMode;
+import dev.walguard.domain.guard.OpenPreconditions;
 import dev.walguard.domain.session.StoreDatabase;
-import dev.walguard.internal.pool.PooledDatabase;
-import dev.walguard.internal.wiring.Bootstrap;
-import dev.walguard.internal.wiring.ProcessState;
+import dev.walguard.internal.error.SqlErrors;
+import dev.walguard.internal.pool.DatabaseOpener;
+import dev.walguard.internal.pool.OpenDatabaseJobs;
 import dev.walguard.model.Cause;
+import dev.walguard.model.RepairOptions;
+import dev.walguard.model.RepairReport;
+import dev.walguard.model.RescueOptions;
+import dev.walguard.model.RescueReport;
 import dev.walguard.ports.engine.EngineFailure;
+import dev.walguard.ports.fs.PathChanges;
 import dev.walguard.ports.sessions.SessionFiles;
 import dev.walguard.sqlite.engine.Sql;
 import dev.walguard.sqlite.session.SqlSessionRows;
@@ -27,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * open is refused, each later use tries again, so that the store can exist and spool messages
  * meanwhile.
  */
-final class LazyDatabase implements StoreDatabase {
+public final class LazyDatabase implements StoreDatabase {
   /** Wraps an I/O error from the work in an SQLException, so that the transaction rolls back. */
   private static final class Abort extends SQLException {
     private static final long serialVersionUID = 1;
@@ -39,14 +44,31 @@ final class LazyDatabase implements StoreDatabase {
     }
   }
 
-  private final Bootstrap bootstrap;
+  /** Supplies the collaborators, so that a caller passes only its own arguments. */
+  public interface Factory {
+    LazyDatabase create(Path path, OpenOptions options);
+  }
+
+  private final DatabaseOpener databaseOpener;
+  private final OpenDatabaseJobs openDatabaseJobs;
+  private final OpenPreconditions openPreconditions;
+  private final PathChanges pathChanges;
   private final Path path;
   private final OpenOptions options;
   private @Nullable GuardedDatabase opened;
   private boolean closed;
 
-  LazyDatabase(Bootstrap bootstrap, Path path, OpenOptions options) {
-    this.bootstrap = bootstrap;
+  public LazyDatabase(
+      DatabaseOpener databaseOpener,
+      OpenDatabaseJobs openDatabaseJobs,
+      OpenPreconditions openPreconditions,
+      PathChanges pathChanges,
+      Path path,
+      OpenOptions options) {
+    this.databaseOpener = databaseOpener;
+    this.openDatabaseJobs = openDatabaseJobs;
+    this.openPreconditions = openPreconditions;
+    this.pathChanges = pathChanges;
     this.path = path;
     this.options = options;
   }
@@ -57,13 +79,23 @@ final class LazyDatabase implements StoreDatabase {
     }
     if (opened == null) {
       createPrivately();
-      opened = PooledDatabase.open(bootstrap, path, options);
+      opened = databaseOpener.open(path, options);
     }
     return opened;
   }
 
-  synchronized Optional<GuardedDatabase> ifOpen() {
+  private synchronized Optional<GuardedDatabase> ifOpen() {
     return Optional.ofNullable(opened);
+  }
+
+  RescueReport rescue(RescueOptions rescue) throws SQLException {
+    Optional<GuardedDatabase> open = ifOpen();
+    return open.isPresent() ? open.get().rescue(rescue) : openDatabaseJobs.rescue(path, rescue);
+  }
+
+  RepairReport repair(RepairOptions repair) throws SQLException {
+    Optional<GuardedDatabase> open = ifOpen();
+    return open.isPresent() ? open.get().repair(repair) : openDatabaseJobs.repair(path, repair);
   }
 
   /**
@@ -104,7 +136,7 @@ final class LazyDatabase implements StoreDatabase {
     return failure instanceof Refused refused
         ? refused.refusal().kind()
         : failure instanceof EngineFailure
-            ? WalGuard.classify(Objects.requireNonNull(failure.getCause())).cause()
+            ? SqlErrors.classify(Objects.requireNonNull(failure.getCause())).cause()
             : Cause.IO;
   }
 
@@ -131,11 +163,11 @@ final class LazyDatabase implements StoreDatabase {
       return;
     }
 
-    dev.walguard.internal.error.SqlErrors.translating(
+    SqlErrors.translating(
         path,
         () -> {
-          ProcessState.GUARD_REGISTRY.check(bootstrap.ports(), path, OpenMode.WRITE);
-          bootstrap.ports().paths().createPrivately(path);
+          openPreconditions.check(path, OpenMode.WRITE);
+          pathChanges.createPrivately(path);
           return true;
         });
   }

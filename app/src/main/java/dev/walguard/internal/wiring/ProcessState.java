@@ -1,17 +1,13 @@
 package dev.walguard.internal.wiring;
 
-import dev.walguard.domain.event.EventPublisher;
+import dev.walguard.domain.event.DatabaseListeners;
 import dev.walguard.domain.generation.DescriptorCache;
 import dev.walguard.domain.guard.GuardRegistry;
 import dev.walguard.internal.SystemTime;
 import dev.walguard.internal.Threads;
 import dev.walguard.model.Event;
-import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Consumer;
 
 /**
  * Holds the objects that all {@code WalGuard} instances in a process share, and starts their
@@ -25,30 +21,20 @@ public final class ProcessState {
   private static final AtomicBoolean SWEEP_REQUESTED = new AtomicBoolean();
   private static final AtomicBoolean POLLING_FOR_HEALS = new AtomicBoolean();
   private static final AtomicBoolean EXIT_HOOK_REGISTERED = new AtomicBoolean();
-  private static final Set<Subscription> LISTENERS = ConcurrentHashMap.newKeySet();
 
+  static final DatabaseListeners LISTENERS = new DatabaseListeners();
   public static final DescriptorCache DESCRIPTOR_CACHE =
       new DescriptorCache(ProcessState::sweepLater);
   public static final GuardRegistry GUARD_REGISTRY =
-      new GuardRegistry(DESCRIPTOR_CACHE, ProcessState::notifyListeners);
+      new GuardRegistry(ProcessState::notifyListeners, ProcessState::registerExitHook);
 
   private ProcessState() {}
-
-  private record Subscription(Path database, Consumer<Event> listener) {}
-
-  public static void listen(Path database, Consumer<Event> listener) {
-    LISTENERS.add(new Subscription(database, listener));
-  }
-
-  public static void stopListening(Path database, Consumer<Event> listener) {
-    LISTENERS.remove(new Subscription(database, listener));
-  }
 
   /**
    * Checks every open database when the JVM exits. Otherwise a connection that is never closed
    * could leave a deleted WAL unsaved, or leave its WAL beside a file that replaced the database.
    */
-  static void registerExitHook() {
+  private static void registerExitHook() {
     if (!EXIT_HOOK_REGISTERED.getAndSet(true)) {
       try {
         Runtime.getRuntime()
@@ -63,9 +49,7 @@ public final class ProcessState {
     if (event.type() == Event.Type.HALTED && !POLLING_FOR_HEALS.getAndSet(true)) {
       Threads.daemon("heals", ProcessState::pollForHeals);
     }
-    LISTENERS.stream()
-        .filter(each -> each.database.equals(event.database()))
-        .forEach(each -> EventPublisher.notifyListener(each.listener, event));
+    LISTENERS.accept(event);
   }
 
   /**

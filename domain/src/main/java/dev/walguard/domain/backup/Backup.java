@@ -1,36 +1,24 @@
 package dev.walguard.domain.backup;
 
-import dev.walguard.domain.catalog.BackupCatalog;
-import dev.walguard.domain.catalog.BackupRotation;
 import dev.walguard.domain.catalog.EmptiedCheck;
-import dev.walguard.domain.catalog.EmptiedDatabase;
-import dev.walguard.domain.catalog.RowCounts;
-import dev.walguard.domain.generation.HolderSearch;
 import dev.walguard.domain.generation.JobLock;
-import dev.walguard.domain.job.JobContext;
+import dev.walguard.domain.job.JobFiles;
+import dev.walguard.domain.job.JobRequest;
 import dev.walguard.domain.refusal.Refusal;
-import dev.walguard.domain.retired.RetiredGenerations;
-import dev.walguard.domain.retired.RetiredWalResolver;
-import dev.walguard.domain.snapshot.DiskSpaceCheck;
+import dev.walguard.domain.retired.MissingCommits;
+import dev.walguard.domain.snapshot.Workspace;
+import dev.walguard.domain.snapshot.WorkspaceOpener;
 import dev.walguard.model.Cause;
 import dev.walguard.model.CopyReport;
 import dev.walguard.model.Event;
 import dev.walguard.model.Finding;
-import dev.walguard.ports.format.PageFiles;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.Ownership;
-import dev.walguard.ports.store.BackupRecords.Emptied;
-import dev.walguard.ports.store.BackupRecords.Entry;
-import dev.walguard.ports.store.BackupRecords.Hold;
-import dev.walguard.ports.store.ScratchSpace;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
@@ -40,92 +28,102 @@ import java.util.stream.Collectors;
 public final class Backup {
   private static final String CONSEQUENCE = "no backup was made, and the older ones are kept";
 
-  private final JobContext job;
-  private final BackupCatalog catalog;
-  private final EmptiedDatabase emptied;
+  private final JobLock jobLock;
+  private final MissingCommits missingCommits;
+  private final JobFiles jobFiles;
+  private final WorkspaceOpener workspaceOpener;
+  private final EmptiedCheck emptiedCheck;
+  private final BackupSnapshots backupSnapshots;
+  private final BackupSaver backupSaver;
 
-  public Backup(JobContext job) {
-    this.job = job;
-    this.catalog = BackupCatalog.of(job.ports, job.db);
-    this.emptied = EmptiedDatabase.of(job.ports, job.db);
+  public Backup(
+      JobLock jobLock,
+      MissingCommits missingCommits,
+      JobFiles jobFiles,
+      WorkspaceOpener workspaceOpener,
+      EmptiedCheck emptiedCheck,
+      BackupSnapshots backupSnapshots,
+      BackupSaver backupSaver) {
+    this.jobLock = jobLock;
+    this.missingCommits = missingCommits;
+    this.jobFiles = jobFiles;
+    this.workspaceOpener = workspaceOpener;
+    this.emptiedCheck = emptiedCheck;
+    this.backupSnapshots = backupSnapshots;
+    this.backupSaver = backupSaver;
   }
 
-  public CopyReport toSideFolder() throws Refusal, IOException {
-    Ownership ownership = job.mainFile().ownership();
-    refuseIfCommitsAreMissing();
-    if (job.options.dryRun()) {
-      return dryRun();
+  public CopyReport toSideFolder(JobRequest job) throws Refusal, IOException {
+    Ownership ownership = jobFiles.mainFile(job.db()).ownership();
+    missingCommits.refuseIfIncomplete(job.db());
+    if (job.dryRun()) {
+      return dryRun(job);
     }
-    return JobLock.acquire(
-            job.ports, job.db, ownership, JobLock.Kind.JOBS, job.options.lockWait(), job.progress)
-        .runAndRelease(() -> saveAndRotate(ownership));
+    return jobLock.run(
+        job.db(),
+        ownership,
+        JobLock.Kind.JOBS,
+        job.options().lockWait(),
+        job.progress(),
+        () -> saveAndRotate(job, ownership));
   }
 
-  public CopyReport toFile(Path wanted) throws Refusal, IOException {
-    Ownership ownership = job.mainFile().ownership();
-    Path output = job.requireUnusedPath(wanted);
-    refuseIfCommitsAreMissing();
-    List<Finding> notes = missingCommits();
-    notes.addAll(
-        describe(EmptiedCheck.of(job.ports, job.descriptorCache, job.db).find(job.progress)));
-    try (ScratchSpace.Scratch scratch =
-        job.scratchIn(new DatabaseFiles(output).folder(), job.size())) {
-      BackupSnapshot snapshot = snapshot(scratch);
-      if (!job.options.dryRun()) {
-        scratch.publish(snapshot.file(), output, ownership);
+  public CopyReport toFile(JobRequest job, Path wanted) throws Refusal, IOException {
+    Ownership ownership = jobFiles.mainFile(job.db()).ownership();
+    Path output = jobFiles.requireUnusedPath(job.db(), wanted);
+    missingCommits.refuseIfIncomplete(job.db());
+    List<Finding> notes = missingCommitNotes(job);
+    notes.addAll(describe(emptiedCheck.warning(job.db(), job.progress())));
+    try (Workspace workspace =
+        workspaceOpener.open(
+            new DatabaseFiles(output).folder(),
+            jobFiles.size(job.db()),
+            job.options().headroom(),
+            job.progress())) {
+      BackupSnapshot snapshot = backupSnapshots.take(workspace, job.db(), CONSEQUENCE);
+      if (!job.dryRun()) {
+        workspace.scratch().publish(snapshot.file(), output, ownership);
       }
-      return announceAndReport(output, snapshot, notes);
+      return announceAndReport(job, output, snapshot, notes);
     }
   }
 
-  private CopyReport dryRun() throws Refusal, IOException {
-    List<Finding> notes = missingCommits();
-    Optional<Emptied> loss =
-        EmptiedCheck.of(job.ports, job.descriptorCache, job.db).find(job.progress);
-    refuseEmptyFile(loss);
-    try (ScratchSpace.Scratch scratch = job.scratchIn(job.temporaryFolder(), job.size())) {
-      BackupSnapshot snapshot = snapshot(scratch);
-      Optional<RowCounts> rows = catalog.counter().countCopy(snapshot.file(), job.progress);
+  private CopyReport dryRun(JobRequest job) throws Refusal, IOException {
+    List<Finding> notes = missingCommitNotes(job);
+    Optional<EmptiedCheck.Warning> loss = emptiedCheck.warning(job.db(), job.progress());
+    refuseEmptyFile(job, loss);
+    try (Workspace workspace =
+        workspaceOpener.open(
+            workspaceOpener.temporaryFolder(job.options().workDir()),
+            jobFiles.size(job.db()),
+            job.options().headroom(),
+            job.progress())) {
+      BackupSnapshot snapshot = backupSnapshots.take(workspace, job.db(), CONSEQUENCE);
       notes.addAll(describe(loss));
-      notes.addAll(
-          catalog.describeHolds(BackupRotation.add(catalog.completeIndex(job.progress), "", rows)));
-      return announceAndReport(job.db.sideFolder(), snapshot, notes);
+      notes.addAll(backupSaver.forecastHolds(job, snapshot));
+      return announceAndReport(job, job.db().sideFolder(), snapshot, notes);
     }
   }
 
-  private CopyReport saveAndRotate(Ownership ownership) throws Refusal, IOException {
-    Optional<Emptied> loss = recordLoss(ownership);
-    refuseEmptyFile(loss);
-    try (ScratchSpace.Scratch scratch =
-        job.ports.tools().scratchSpace().inSideFolder(job.db.sideFolder(), ownership)) {
-      DiskSpaceCheck.require(
-          job.ports, Map.of(job.db.folder(), 2 * job.size()), job.options.headroom());
-      BackupSnapshot snapshot = snapshot(scratch);
-      // Counting can be cancelled, so it comes before the backup is published.
-      Optional<RowCounts> rows = catalog.counter().countCopy(snapshot.file(), job.progress);
-      List<Entry> index = catalog.completeIndex(job.progress);
-      Path copy;
-      try (PageFiles.PageFile image = job.ports.tools().pageFiles().open(snapshot.file())) {
-        copy =
-            catalog.save(image, snapshot.doubts(), ownership, job.ports.time().now(), job.progress);
-      }
-      String name = BackupCatalog.nameOf(copy);
-      // Identical backups are stored only once, so this copy may be in the index already.
-      index =
-          BackupRotation.add(
-              index.stream().filter(entry -> !entry.name().equals(name)).toList(), name, rows);
-      storeIndex(index, ownership);
-      List<Finding> notes = missingCommits();
+  private CopyReport saveAndRotate(JobRequest job, Ownership ownership)
+      throws Refusal, IOException {
+    Optional<EmptiedCheck.Warning> loss = recordLoss(job, ownership);
+    refuseEmptyFile(job, loss);
+    try (Workspace workspace =
+        workspaceOpener.openInSideFolder(job.db().sideFolder(), ownership, job.progress())) {
+      workspaceOpener.requireRoom(
+          job.db().folder(), 2 * jobFiles.size(job.db()), job.options().headroom());
+      BackupSnapshot snapshot = backupSnapshots.take(workspace, job.db(), CONSEQUENCE);
+      BackupSaver.Saved saved = backupSaver.save(job, snapshot, ownership);
+      List<Finding> notes = missingCommitNotes(job);
       // Rotate only if the snapshot is complete. One that lacks a retired generation's commits may
       // be worse than an older backup.
       if (notes.isEmpty()) {
-        Set<String> exemptFromRotation = new HashSet<>(Set.of(name));
-        loss.flatMap(Emptied::backup).ifPresent(exemptFromRotation::add);
-        catalog.rotate(index, job.options.keepBackups(), exemptFromRotation);
+        backupSaver.rotate(job, saved, loss.flatMap(warning -> warning.loss().backup()));
       }
       notes.addAll(describe(loss));
-      notes.addAll(catalog.describeHolds(index));
-      return announceAndReport(copy, snapshot, notes);
+      notes.addAll(backupSaver.describeHolds(job, saved));
+      return announceAndReport(job, saved.folder(), snapshot, notes);
     }
   }
 
@@ -133,45 +131,25 @@ public final class Backup {
    * Records whether the database has lost its data. This comes first, because the new backup would
    * hide the loss.
    */
-  private Optional<Emptied> recordLoss(Ownership ownership) throws IOException {
-    Optional<Emptied> loss =
-        EmptiedCheck.of(job.ports, job.descriptorCache, job.db).find(job.progress);
-    if (loss.isPresent() && emptied.remember(loss.get(), ownership)) {
-      job.announce(Event.Type.EMPTIED, emptied.warning(loss.get()), emptied.backupOf(loss.get()));
+  private Optional<EmptiedCheck.Warning> recordLoss(JobRequest job, Ownership ownership)
+      throws IOException {
+    Optional<EmptiedCheck.Warning> loss = emptiedCheck.warning(job.db(), job.progress());
+    if (loss.isPresent() && emptiedCheck.remember(job.db(), loss.get(), ownership)) {
+      job.events().announce(Event.Type.EMPTIED, loss.get().message(), loss.get().backup());
     }
     return loss;
   }
 
-  private void refuseEmptyFile(Optional<Emptied> loss) throws Refusal, IOException {
-    if (loss.isPresent() && job.size() == 0) {
+  private void refuseEmptyFile(JobRequest job, Optional<EmptiedCheck.Warning> loss)
+      throws Refusal, IOException {
+    if (loss.isPresent() && jobFiles.size(job.db()) == 0) {
       throw new Refusal(
-          Cause.CORRUPT,
-          "The file is empty, so " + CONSEQUENCE + ". " + emptied.warning(loss.get()));
+          Cause.CORRUPT, "The file is empty, so " + CONSEQUENCE + ". " + loss.get().message());
     }
   }
 
-  private void storeIndex(List<Entry> index, Ownership ownership) throws IOException {
-    List<Entry> before = catalog.storedIndex();
-    catalog.setIndex(index, ownership);
-    for (Entry entry : index) {
-      Optional<Path> backup =
-          entry.hold() == Hold.HELD && !before.contains(entry)
-              ? catalog.find(entry.name())
-              : Optional.empty();
-      if (backup.isPresent()) {
-        job.announce(Event.Type.BACKUP_HELD, catalog.describeHold(entry, backup.get()), backup);
-      }
-    }
-  }
-
-  private BackupSnapshot snapshot(ScratchSpace.Scratch scratch) throws Refusal, IOException {
-    return BackupSnapshot.take(job.workspace(scratch), job.db, job.liveReader(), CONSEQUENCE);
-  }
-
-  private List<Finding> missingCommits() throws IOException {
-    return RetiredGenerations.readUnverified(job.ports, job.descriptorCache, job.db)
-        .missingCommitWarnings()
-        .stream()
+  private List<Finding> missingCommitNotes(JobRequest job) throws IOException {
+    return missingCommits.saved(job.db()).stream()
         .map(what -> Finding.note(Finding.Kind.CAPTURE_WAITING, what))
         .collect(Collectors.toCollection(ArrayList::new));
   }
@@ -180,22 +158,14 @@ public final class Backup {
    * Describes a loss of data. The backup itself is complete, so the loss is only a note here,
    * whereas doctor reports it as a problem.
    */
-  private List<Finding> describe(Optional<Emptied> loss) throws IOException {
+  private static List<Finding> describe(Optional<EmptiedCheck.Warning> loss) {
     return loss.isPresent()
-        ? List.of(Finding.note(Finding.Kind.EMPTIED, emptied.warning(loss.get())))
+        ? List.of(Finding.note(Finding.Kind.EMPTIED, loss.get().message()))
         : List.of();
   }
 
-  /**
-   * Refuses while a process holds a deleted WAL, or after an unfinished checkpoint. The files at
-   * the path then lack commits although they look sound.
-   */
-  private void refuseIfCommitsAreMissing() throws Refusal, IOException {
-    new HolderSearch(job.ports, job.descriptorCache).refuseSplit(job.db);
-    new RetiredWalResolver(job.ports, job.descriptorCache, job.db, event -> {}).check(false);
-  }
-
-  private CopyReport announceAndReport(Path copy, BackupSnapshot snapshot, List<Finding> notes) {
+  private CopyReport announceAndReport(
+      JobRequest job, Path copy, BackupSnapshot snapshot, List<Finding> notes) {
     boolean doubtful = !snapshot.doubts().isEmpty();
     List<Finding> findings = new ArrayList<>(snapshot.findings());
     if (doubtful) {
@@ -205,13 +175,16 @@ public final class Backup {
               "The copy has every page of the database, but walguard cannot verify all of it. It counts as doubtful, and never takes the place of a verified backup."));
     }
     findings.addAll(notes);
-    if (!job.options.dryRun()) {
-      job.announce(
-          Event.Type.BACKED_UP,
-          "Backed up " + job.db.main() + (doubtful ? ", but could not verify the copy." : "."),
-          Optional.of(copy));
+    if (!job.dryRun()) {
+      job.events()
+          .announce(
+              Event.Type.BACKED_UP,
+              "Backed up "
+                  + job.db().main()
+                  + (doubtful ? ", but could not verify the copy." : "."),
+              Optional.of(copy));
     }
     return new CopyReport(
-        job.db.main(), copy, Optional.empty(), job.options.dryRun(), List.copyOf(findings));
+        job.db().main(), copy, Optional.empty(), job.dryRun(), List.copyOf(findings));
   }
 }

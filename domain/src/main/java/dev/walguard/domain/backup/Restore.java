@@ -1,111 +1,114 @@
 package dev.walguard.domain.backup;
 
-import dev.walguard.domain.Ports;
 import dev.walguard.domain.catalog.BackupCatalog;
-import dev.walguard.domain.job.JobContext;
-import dev.walguard.domain.refusal.GuardErrors;
+import dev.walguard.domain.install.DatabaseReplacer;
+import dev.walguard.domain.install.LockedDatabase;
+import dev.walguard.domain.job.JobFiles;
+import dev.walguard.domain.job.JobRequest;
 import dev.walguard.domain.refusal.Refusal;
-import dev.walguard.domain.refusal.RepairErrors;
-import dev.walguard.domain.snapshot.LiveDatabaseReader;
 import dev.walguard.domain.snapshot.Workspace;
+import dev.walguard.domain.snapshot.WorkspaceOpener;
 import dev.walguard.model.CopyReport;
 import dev.walguard.model.Event;
 import dev.walguard.model.Finding;
 import dev.walguard.ports.fs.DatabaseFiles;
-import dev.walguard.ports.fs.FileFacts;
-import dev.walguard.ports.store.CopyStore;
-import dev.walguard.ports.store.ScratchSpace;
+import dev.walguard.ports.fs.Ownership;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 
 /**
- * Replaces a database's content with that of a backup. It first saves the old content, so that an
+ * Replaces a database's content with that of a backup. The old content is saved first, so that an
  * undo can reverse the restore.
  */
 public final class Restore {
   private static final String CONSEQUENCE = "it was not restored";
 
-  private final JobContext job;
-  private final Ports ports;
-  private final DatabaseFiles db;
+  private final WorkspaceOpener workspaceOpener;
+  private final BackupCatalog backupCatalog;
+  private final JobFiles jobFiles;
+  private final DatabaseReplacer databaseReplacer;
+  private final LossResolution lossResolution;
+  private final RestoreSource restoreSource;
+  private final BackupSnapshots backupSnapshots;
 
-  public Restore(JobContext job) {
-    this.job = job;
-    this.ports = job.ports;
-    this.db = job.db;
+  public Restore(
+      WorkspaceOpener workspaceOpener,
+      BackupCatalog backupCatalog,
+      JobFiles jobFiles,
+      DatabaseReplacer databaseReplacer,
+      LossResolution lossResolution,
+      RestoreSource restoreSource,
+      BackupSnapshots backupSnapshots) {
+    this.workspaceOpener = workspaceOpener;
+    this.backupCatalog = backupCatalog;
+    this.jobFiles = jobFiles;
+    this.databaseReplacer = databaseReplacer;
+    this.lossResolution = lossResolution;
+    this.restoreSource = restoreSource;
+    this.backupSnapshots = backupSnapshots;
   }
 
-  public CopyReport run(Optional<Path> named) throws Refusal, IOException {
-    Path source =
-        named.isPresent()
-            ? ports.lookup().resolve(named.get())
-            : BackupCatalog.newest(ports, db)
-                .orElseThrow(() -> RepairErrors.nothingToRestore(db, "backup"));
-    Path file =
-        ports.lookup().stat(source.resolve(CopyStore.MAIN)).isPresent()
-            ? source.resolve(CopyStore.MAIN)
-            : source;
-    FileFacts backup = ports.lookup().stat(file).orElseThrow(() -> GuardErrors.noSuchFile(source));
-    if (ports.lookup().names(db.main(), backup.id())) {
-      throw Refusal.badInput(source + " is the database itself.");
-    }
-    if (backup.kind() != FileFacts.Kind.FILE) {
-      throw GuardErrors.notAFile(new DatabaseFiles(source));
-    }
-    if (!file.equals(source)) {
-      BackupCatalog.requireWhole(ports, source);
-    }
-    return restore(source, file, backup, named.isEmpty());
-  }
-
-  private CopyReport restore(Path source, Path file, FileFacts backup, boolean usesNewestBackup)
-      throws Refusal, IOException {
-    BackupCatalog backups = BackupCatalog.of(ports, db);
-    RestoreSource rules = new RestoreSource(backups, ports.schemas(), ports.lookup(), db);
-    List<String> tables = rules.currentTables();
+  public CopyReport run(JobRequest job, Optional<Path> named) throws Refusal, IOException {
+    DatabaseFiles db = job.db();
+    RestoreSource.Located backup = restoreSource.locate(db, named);
+    List<String> tables = restoreSource.currentTables(db);
     // Mention the held backups, because the newest backup may have been taken after the loss that
     // the user wants to reverse.
     List<Finding> held =
-        usesNewestBackup ? backups.describeHolds(backups.storedIndex()) : List.of();
-    if (job.options.dryRun() || job.isMissing()) {
-      // Check the backup first, so that a missing database is not created for an unusable backup.
-      try (ScratchSpace.Scratch scratch =
-          job.scratchIn(
-              job.options.dryRun() ? job.temporaryFolder() : db.folder(), backup.size())) {
-        List<Finding> notes =
-            rules.checkRestorable(
-                source, snapshot(job.workspace(scratch), file), tables, job.options.acceptLoss());
-        if (job.options.dryRun()) {
-          notes.addAll(held);
-          return new CopyReport(db.main(), source, Optional.empty(), true, notes);
-        }
-      }
+        named.isEmpty()
+            ? backupCatalog.describeHolds(db, backupCatalog.storedIndex(db))
+            : List.of();
+    if (job.dryRun()) {
+      List<Finding> notes =
+          checkOnly(job, backup, tables, workspaceOpener.temporaryFolder(db.workDir()));
+      notes.addAll(held);
+      return new CopyReport(db.main(), backup.source(), Optional.empty(), true, notes);
     }
-    return job.withLockedDatabaseCreating(
-        (job.isMissing() ? backup : job.mainFile()).ownership(),
-        backup.size(),
-        (locked, workspace) -> {
-          BackupSnapshot snapshot = snapshot(workspace, file);
-          List<Finding> notes =
-              rules.checkRestorable(source, snapshot, tables, job.options.acceptLoss());
-          Path replaced = locked.forensicCopy(job.progress);
-          job.replace(locked, snapshot.file(), replaced);
-          new ResetAcceptance(job).afterRestore(snapshot.file(), locked.ownership());
-          job.announce(
+    if (jobFiles.isMissing(db)) {
+      // Check the backup first, so that a missing database is not created for an unusable backup.
+      checkOnly(job, backup, tables, db.folder());
+    }
+    Ownership ownership =
+        (jobFiles.isMissing(db) ? backup.facts() : jobFiles.mainFile(db)).ownership();
+    try (LockedDatabase locked =
+        databaseReplacer.lockCreating(job, ownership, backup.facts().size())) {
+      BackupSnapshot snapshot = snapshot(locked.workspace(), backup);
+      List<Finding> notes =
+          restoreSource.checkRestorable(
+              db, backup.source(), snapshot, tables, job.options().acceptLoss());
+      Path replaced = databaseReplacer.install(locked, snapshot.file());
+      lossResolution.afterRestore(job, snapshot.file(), locked.ownership());
+      job.events()
+          .announce(
               Event.Type.RESTORED,
-              "Restored " + db.main() + " from " + source + ".",
+              "Restored " + db.main() + " from " + backup.source() + ".",
               Optional.of(replaced));
-          notes.addAll(locked.notes());
-          notes.addAll(held);
-          return new CopyReport(db.main(), source, Optional.of(replaced), false, notes);
-        });
+      notes.addAll(locked.notes());
+      notes.addAll(held);
+      return new CopyReport(db.main(), backup.source(), Optional.of(replaced), false, notes);
+    }
   }
 
-  private BackupSnapshot snapshot(Workspace workspace, Path file) throws Refusal, IOException {
-    DatabaseFiles source = new DatabaseFiles(file);
-    return BackupSnapshot.take(
-        workspace, source, new LiveDatabaseReader(ports, job.descriptorCache, source), CONSEQUENCE);
+  /** Copies the backup into this folder and checks it there, without touching the database. */
+  private List<Finding> checkOnly(
+      JobRequest job, RestoreSource.Located backup, List<String> tables, Path folder)
+      throws Refusal, IOException {
+    try (Workspace workspace =
+        workspaceOpener.open(
+            folder, backup.facts().size(), job.options().headroom(), job.progress())) {
+      return restoreSource.checkRestorable(
+          job.db(),
+          backup.source(),
+          snapshot(workspace, backup),
+          tables,
+          job.options().acceptLoss());
+    }
+  }
+
+  private BackupSnapshot snapshot(Workspace workspace, RestoreSource.Located backup)
+      throws Refusal, IOException {
+    return backupSnapshots.take(workspace, new DatabaseFiles(backup.file()), CONSEQUENCE);
   }
 }

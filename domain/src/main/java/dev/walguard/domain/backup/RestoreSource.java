@@ -3,11 +3,16 @@ package dev.walguard.domain.backup;
 import dev.walguard.domain.MessageText;
 import dev.walguard.domain.catalog.BackupCatalog;
 import dev.walguard.domain.catalog.RowCounts;
+import dev.walguard.domain.catalog.TableCounter;
+import dev.walguard.domain.refusal.GuardErrors;
 import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.refusal.RepairErrors;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Finding;
 import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.FileFacts;
 import dev.walguard.ports.fs.FileLookup;
+import dev.walguard.ports.store.CopyStore;
 import dev.walguard.ports.store.SchemaMaps;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -15,28 +20,68 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** Decides whether a backup may be restored, and what the user must be told about it. */
-final class RestoreSource {
-  private final BackupCatalog backups;
-  private final SchemaMaps schemas;
+/**
+ * Finds the backup to restore, and decides whether it may be restored and what the user must be
+ * told about it.
+ */
+public final class RestoreSource {
+  private final BackupCatalog backupCatalog;
+  private final TableCounter tableCounter;
   private final FileLookup lookup;
-  private final DatabaseFiles db;
+  private final SchemaMaps schemaMaps;
 
-  RestoreSource(BackupCatalog backups, SchemaMaps schemas, FileLookup lookup, DatabaseFiles db) {
-    this.backups = backups;
-    this.schemas = schemas;
+  public RestoreSource(
+      BackupCatalog backupCatalog,
+      TableCounter tableCounter,
+      FileLookup lookup,
+      SchemaMaps schemaMaps) {
+    this.backupCatalog = backupCatalog;
+    this.tableCounter = tableCounter;
     this.lookup = lookup;
-    this.db = db;
+    this.schemaMaps = schemaMaps;
+  }
+
+  /**
+   * A backup that exists and matches its checksums.
+   *
+   * @param source the folder or file that the user named, or the newest backup's folder
+   * @param file the database file
+   */
+  record Located(Path source, Path file, FileFacts facts) {}
+
+  /** Finds the named backup, or else the newest one in the side folder. */
+  Located locate(DatabaseFiles db, Optional<Path> named) throws Refusal, IOException {
+    Path source =
+        named.isPresent()
+            ? lookup.resolve(named.get())
+            : backupCatalog
+                .newest(db)
+                .orElseThrow(() -> RepairErrors.nothingToRestore(db, "backup"));
+    Path file =
+        lookup.stat(source.resolve(CopyStore.MAIN)).isPresent()
+            ? source.resolve(CopyStore.MAIN)
+            : source;
+    FileFacts backup = lookup.stat(file).orElseThrow(() -> GuardErrors.noSuchFile(source));
+    if (lookup.names(db.main(), backup.id())) {
+      throw Refusal.badInput(source + " is the database itself.");
+    }
+    if (backup.kind() != FileFacts.Kind.FILE) {
+      throw GuardErrors.notAFile(new DatabaseFiles(source));
+    }
+    if (!file.equals(source)) {
+      backupCatalog.requireWhole(source);
+    }
+    return new Located(source, file, backup);
   }
 
   /** The tables in the main file, or else those in the recorded schema map. The WAL is not read. */
-  List<String> currentTables() throws IOException {
+  List<String> currentTables(DatabaseFiles db) throws IOException {
     List<String> tables = new ArrayList<>();
     if (lookup.size(db.main()) > 0) {
-      backups.counter().tablesOf(db.main()).ifPresent(tables::addAll);
+      tableCounter.tablesOf(db.main()).ifPresent(tables::addAll);
     }
     if (tables.isEmpty()) {
-      schemas.read(db).ifPresent(map -> tables.addAll(RowCounts.tablesIn(map.rows())));
+      schemaMaps.read(db).ifPresent(map -> tables.addAll(RowCounts.tablesIn(map.rows())));
     }
     return tables;
   }
@@ -46,16 +91,20 @@ final class RestoreSource {
    * loss is accepted.
    */
   List<Finding> checkRestorable(
-      Path source, BackupSnapshot snapshot, List<String> currentTables, boolean acceptLoss)
+      DatabaseFiles db,
+      Path source,
+      BackupSnapshot snapshot,
+      List<String> currentTables,
+      boolean acceptLoss)
       throws Refusal, IOException {
     List<Finding> findings = new ArrayList<>(snapshot.findings());
-    if (!snapshot.doubts().isEmpty() || BackupCatalog.isDoubtful(lookup, source)) {
-      findings.add(doubt(source, !snapshot.doubts().isEmpty()));
+    if (!snapshot.doubts().isEmpty() || backupCatalog.isDoubtful(source)) {
+      findings.add(doubt(db, source, !snapshot.doubts().isEmpty()));
     }
-    Optional<List<String>> tables = backups.counter().tablesOf(snapshot.file());
+    Optional<List<String>> tables = tableCounter.tablesOf(snapshot.file());
     if (tables.filter(List::isEmpty).isPresent()) {
       if (!acceptLoss) {
-        throw noTables(source);
+        throw noTables(db, source);
       }
       findings.add(
           Finding.problem(
@@ -85,7 +134,7 @@ final class RestoreSource {
    * The finding for a backup that is or was doubtful. A newer walguard, or one with the
    * application's extensions, may verify a backup that was doubtful when it was taken.
    */
-  private Finding doubt(Path source, boolean stillDoubtful) throws IOException {
+  private Finding doubt(DatabaseFiles db, Path source, boolean stillDoubtful) throws IOException {
     if (!stillDoubtful) {
       return Finding.note(
           Finding.Kind.BACKUP,
@@ -95,8 +144,8 @@ final class RestoreSource {
         Finding.Kind.BACKUP,
         source
             + " is doubtful: walguard cannot verify all of it. Check the database with the application's own SQLite."
-            + backups
-                .newestVerified()
+            + backupCatalog
+                .newestVerified(db)
                 .filter(other -> !source.startsWith(other))
                 .map(
                     other ->
@@ -105,13 +154,13 @@ final class RestoreSource {
                 .orElse(""));
   }
 
-  private Refusal noTables(Path source) throws IOException {
+  private Refusal noTables(DatabaseFiles db, Path source) throws IOException {
     return new Refusal(
         Cause.CORRUPT,
         source
             + " has no tables, so nothing was changed. A copy that was made without its -wal file can look like that. "
-            + backups
-                .newestWithData()
+            + backupCatalog
+                .newestWithData(db)
                 .map(
                     other ->
                         "To use it anyway takes --accept-loss. To restore a backup that has tables, run: "

@@ -1,19 +1,21 @@
 package dev.walguard.domain.backup;
 
 import dev.walguard.domain.BestEffort;
+import dev.walguard.domain.CaptureLocator;
 import dev.walguard.domain.MessageText;
-import dev.walguard.domain.Ports;
 import dev.walguard.domain.catalog.BackupCatalog;
-import dev.walguard.domain.install.InPlaceInstaller;
+import dev.walguard.domain.install.DatabaseReplacer;
+import dev.walguard.domain.install.LockedDatabase;
 import dev.walguard.domain.install.UndoPoints;
-import dev.walguard.domain.job.JobContext;
+import dev.walguard.domain.job.JobFiles;
+import dev.walguard.domain.job.JobRequest;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.refusal.RepairErrors;
 import dev.walguard.domain.snapshot.DatabaseFileSet;
+import dev.walguard.domain.snapshot.LiveDatabaseReader;
 import dev.walguard.model.CopyReport;
 import dev.walguard.model.Event;
 import dev.walguard.model.Finding;
-import dev.walguard.ports.format.PageFiles;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.Ownership;
 import dev.walguard.ports.store.CaptureStore;
@@ -30,85 +32,102 @@ import java.util.Optional;
  * current content, so a second undo reverses the first.
  */
 public final class Undo {
-  private final JobContext job;
-  private final Ports ports;
-  private final DatabaseFiles db;
+  private final JobFiles jobFiles;
+  private final UndoPoints undoPoints;
+  private final DatabaseReplacer databaseReplacer;
+  private final CaptureLocator captureLocator;
+  private final DatabaseFileSet.Factory databaseFileSetFactory;
+  private final LiveDatabaseReader.Factory liveDatabaseReaderFactory;
+  private final BackupCatalog backupCatalog;
 
-  public Undo(JobContext job) {
-    this.job = job;
-    this.ports = job.ports;
-    this.db = job.db;
+  public Undo(
+      JobFiles jobFiles,
+      UndoPoints undoPoints,
+      DatabaseReplacer databaseReplacer,
+      CaptureLocator captureLocator,
+      DatabaseFileSet.Factory databaseFileSetFactory,
+      LiveDatabaseReader.Factory liveDatabaseReaderFactory,
+      BackupCatalog backupCatalog) {
+    this.jobFiles = jobFiles;
+    this.undoPoints = undoPoints;
+    this.databaseReplacer = databaseReplacer;
+    this.captureLocator = captureLocator;
+    this.databaseFileSetFactory = databaseFileSetFactory;
+    this.liveDatabaseReaderFactory = liveDatabaseReaderFactory;
+    this.backupCatalog = backupCatalog;
   }
 
-  public CopyReport run() throws Refusal, IOException {
-    Ownership ownership = job.mainFile().ownership();
+  public CopyReport run(JobRequest job) throws Refusal, IOException {
+    Ownership ownership = jobFiles.mainFile(job.db()).ownership();
     RepairRecords.UndoPoint point =
-        ports.tools().records().undoPoint(db).orElseThrow(this::nothingToUndo);
-    if (job.options.dryRun()) {
-      return dryRun(point);
+        undoPoints.recorded(job.db()).orElseThrow(() -> nothingToUndo(job.db()));
+    if (job.dryRun()) {
+      return dryRun(job, point);
     }
-    long incoming = Math.max(sizeOf(point.copy()), sizeOf(point.earlier().orElse(point.copy())));
-    return job.withLockedDatabase(
-        ownership,
-        incoming,
-        (locked, workspace) -> {
-          Path copy = requireUsable(locked.undoPoint().orElseThrow(this::nothingToUndo));
-          try (PageFiles.PageFile main =
-                  ports.tools().pageFiles().open(copy.resolve(CopyStore.MAIN));
-              DatabaseFileSet original = DatabaseFileSet.ofCopy(ports, main, copy)) {
-            Path replaced = locked.forensicCopy(job.progress);
-            List<Finding> notes = new ArrayList<>(locked.notes());
-            // Do this before installing. Otherwise a kill in between would leave the rows only in a
-            // capture that is marked as merged.
-            List<CaptureStore.Stored> reopened = markCapturesWaitingAgain(copy, ownership, notes);
-            InPlaceInstaller installer;
-            try {
-              installer =
-                  locked.installContent(original.content(true), replaced, true, job.progress);
-            } catch (Refusal | IOException e) {
-              reopened.forEach(
-                  capture ->
-                      BestEffort.run(
-                          () ->
-                              ports
-                                  .captures()
-                                  .setStatus(capture.folder(), ownership, capture.status())));
-              throw e;
-            }
-            try {
-              installer.restoreSidecars(original);
-            } catch (IOException e) {
-              notes.add(
-                  Finding.note(
-                      Finding.Kind.UNCHECKED,
-                      "The content is back, but not as the very same files: "
-                          + MessageText.reason(e)
-                          + "."));
-            }
-            job.announce(
-                Event.Type.RESTORED,
-                "Put " + copy + " back as " + db.main() + ".",
-                Optional.of(replaced));
-            return new CopyReport(db.main(), copy, Optional.of(replaced), false, notes);
-          }
-        });
+    try (LockedDatabase locked = databaseReplacer.lock(job, ownership, undoPoints.sizeOf(point))) {
+      Path copy =
+          requireUsable(
+              undoPoints
+                  .find(job.db(), locked.fileSet())
+                  .orElseThrow(() -> nothingToUndo(job.db())));
+      return undoPoints.read(copy, original -> putBack(job, locked, copy, original));
+    }
   }
 
-  private CopyReport dryRun(RepairRecords.UndoPoint point) throws Refusal, IOException {
+  private CopyReport putBack(
+      JobRequest job, LockedDatabase locked, Path copy, DatabaseFileSet original)
+      throws Refusal, IOException {
+    Path replaced = databaseReplacer.forensicCopy(locked);
+    List<Finding> notes = new ArrayList<>(locked.notes());
+    // Do this before installing. Otherwise a kill in between would leave the rows only in a capture
+    // that is marked as merged.
+    List<CaptureStore.Stored> reopened =
+        markCapturesWaitingAgain(job, copy, locked.ownership(), notes);
+    try {
+      databaseReplacer
+          .installExactly(locked, original)
+          .ifPresent(
+              failure ->
+                  notes.add(
+                      Finding.note(
+                          Finding.Kind.UNCHECKED,
+                          "The content is back, but not as the very same files: "
+                              + MessageText.reason(failure)
+                              + ".")));
+    } catch (Refusal | IOException e) {
+      reopened.forEach(
+          capture ->
+              BestEffort.run(
+                  () ->
+                      captureLocator.setStatus(
+                          capture.folder(), locked.ownership(), capture.status())));
+      throw e;
+    }
+    job.events()
+        .announce(
+            Event.Type.RESTORED,
+            "Put " + copy + " back as " + job.db().main() + ".",
+            Optional.of(replaced));
+    return new CopyReport(job.db().main(), copy, Optional.of(replaced), false, notes);
+  }
+
+  private CopyReport dryRun(JobRequest job, RepairRecords.UndoPoint point)
+      throws Refusal, IOException {
     Path copy =
         point.earlier().isEmpty()
             ? point.copy()
-            : job.liveReader()
+            : liveDatabaseReaderFactory
+                .create(job.db())
                 .read(
-                    job.progress,
+                    job.progress(),
                     true,
                     (main, live) -> {
                       try (DatabaseFileSet now =
-                          new DatabaseFileSet(ports, main, db.wal(), db.journal())) {
-                        return UndoPoints.chosen(ports, point, now);
+                          databaseFileSetFactory.create(main, job.db().wal(), job.db().journal())) {
+                        return undoPoints.chosen(point, now);
                       }
                     });
-    return new CopyReport(db.main(), requireUsable(copy), Optional.empty(), true, List.of());
+    return new CopyReport(job.db().main(), requireUsable(copy), Optional.empty(), true, List.of());
   }
 
   /**
@@ -116,15 +135,13 @@ public final class Undo {
    * exist only in them. Returns those captures with their previous status.
    */
   private List<CaptureStore.Stored> markCapturesWaitingAgain(
-      Path undone, Ownership ownership, List<Finding> notes) {
+      JobRequest job, Path undone, Ownership ownership, List<Finding> notes) {
     List<CaptureStore.Stored> reopened = new ArrayList<>();
     try {
-      for (CaptureStore.Stored capture : ports.captures().list(db, false)) {
+      for (CaptureStore.Stored capture : captureLocator.list(job.db(), false)) {
         if (capture.status().replaced().equals(Optional.of(undone))) {
-          ports
-              .captures()
-              .setStatus(
-                  capture.folder(), ownership, capture.status().with(CaptureStore.State.NEW));
+          captureLocator.setStatus(
+              capture.folder(), ownership, capture.status().with(CaptureStore.State.NEW));
           reopened.add(capture);
         }
       }
@@ -139,22 +156,14 @@ public final class Undo {
     return reopened;
   }
 
-  private long sizeOf(Path copy) throws IOException {
-    return ports.lookup().size(copy.resolve(CopyStore.MAIN))
-        + ports.lookup().size(copy.resolve(CopyStore.WAL));
-  }
-
-  private Refusal nothingToUndo() {
+  private static Refusal nothingToUndo(DatabaseFiles db) {
     return RepairErrors.nothingToRestore(db, "repair or restore to undo");
   }
 
   private Path requireUsable(Path copy) throws Refusal, IOException {
-    BackupCatalog.requireWhole(ports, copy);
-    try (PageFiles.PageFile main = ports.tools().pageFiles().open(copy.resolve(CopyStore.MAIN));
-        DatabaseFileSet fileSet = DatabaseFileSet.ofCopy(ports, main, copy)) {
-      if (fileSet.content(true).size() == 0) {
-        throw RepairErrors.empty(copy.resolve(CopyStore.MAIN));
-      }
+    backupCatalog.requireWhole(copy);
+    if (undoPoints.read(copy, files -> files.content(true).size()) == 0) {
+      throw RepairErrors.empty(copy.resolve(CopyStore.MAIN));
     }
     return copy;
   }

@@ -1,20 +1,19 @@
 package dev.walguard.domain.capture;
 
 import dev.walguard.domain.BestEffort;
-import dev.walguard.domain.Ports;
-import dev.walguard.domain.generation.OverlayBytes;
+import dev.walguard.domain.CaptureLocator;
+import dev.walguard.ports.format.FileHeader;
 import dev.walguard.ports.format.HeaderReader;
-import dev.walguard.ports.format.JournalReader;
 import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.Bytes;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.FileFacts;
-import dev.walguard.ports.fs.FileId;
+import dev.walguard.ports.fs.FileLookup;
 import dev.walguard.ports.fs.FileStamp;
 import dev.walguard.ports.fs.LockRange;
 import dev.walguard.ports.fs.OpenFile;
 import dev.walguard.ports.fs.Ownership;
-import dev.walguard.ports.process.Descriptor;
+import dev.walguard.ports.runtime.Time;
 import dev.walguard.ports.store.CopyStore;
 import dev.walguard.ports.store.ImmutableCaptureManifest;
 import java.io.IOException;
@@ -22,7 +21,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 
 /**
  * Saves a deleted or replaced main file, together with its WAL, by copying it from a descriptor
@@ -35,12 +33,22 @@ public final class LostMainFileSaver {
   private static final int MAX_TRIES = 5;
 
   /** The facts that change when the main file's content does. */
-  private record MainFileState(
-      long size, long modified, Optional<HeaderReader.DatabaseHeader> header) {}
+  private record MainFileState(long size, long modified, Optional<FileHeader> header) {}
 
   private record MainCopy(WalCapturer.Saved saved, MainFileState content, boolean stillHeld) {}
 
-  private final Ports ports;
+  /** Supplies the collaborators, so that a caller passes only its own arguments. */
+  public interface Factory {
+    LostMainFileSaver create(DatabaseFiles db, OpenFile main, List<Ownership> folderOwners);
+  }
+
+  private final WalCapturer walCapturer;
+  private final CaptureLocator captureLocator;
+  private final CommittedContent committedContent;
+  private final FileLookup lookup;
+  private final Time time;
+  private final HeaderReader headerReader;
+  private final WalReader walReader;
   private final DatabaseFiles db;
   private final OpenFile main;
   private final List<Ownership> folderOwners;
@@ -49,8 +57,23 @@ public final class LostMainFileSaver {
 
   /** {@code folderOwners} are the {@link FolderOwners} from before the loss, if they are known. */
   public LostMainFileSaver(
-      Ports ports, DatabaseFiles db, OpenFile main, List<Ownership> folderOwners) {
-    this.ports = ports;
+      WalCapturer walCapturer,
+      CaptureLocator captureLocator,
+      CommittedContent committedContent,
+      FileLookup lookup,
+      Time time,
+      HeaderReader headerReader,
+      WalReader walReader,
+      DatabaseFiles db,
+      OpenFile main,
+      List<Ownership> folderOwners) {
+    this.walCapturer = walCapturer;
+    this.captureLocator = captureLocator;
+    this.committedContent = committedContent;
+    this.lookup = lookup;
+    this.time = time;
+    this.headerReader = headerReader;
+    this.walReader = walReader;
     this.db = db;
     this.main = main;
     this.folderOwners = folderOwners;
@@ -76,14 +99,13 @@ public final class LostMainFileSaver {
   public WalCapturer.Saved save(ImmutableCaptureManifest.Builder manifest, Optional<OpenFile> wal)
       throws IOException {
     manifest.owner(main.facts().ownership()).folders(folderOwners);
-    WalReader.Log log = ports.walReader().read(wal.isPresent() ? wal.get() : Bytes.NONE);
+    WalReader.Log log = walReader.read(wal.isPresent() ? wal.get() : Bytes.NONE);
     if (hasMainCopy()
         && log.commits() > 0
         && mainCopy.orElseThrow().saved.commits() > 0
         && mainCopy.get().saved.salts() == log.salts()) {
       Optional<WalCapturer.Saved> saved =
-          new WalCapturer(ports, db)
-              .save(main.facts().ownership(), manifest, log.source(), Optional.empty());
+          walCapturer.save(db, main.facts().ownership(), manifest, log.source(), Optional.empty());
       if (saved.filter(capture -> capture.salts() == log.salts()).isPresent()) {
         replaceLaterWal(saved);
         return saved.get();
@@ -107,14 +129,14 @@ public final class LostMainFileSaver {
   public void removeCaptures() throws IOException {
     replaceLaterWal(Optional.empty());
     if (mainCopy.isPresent()) {
-      ports.captures().remove(mainCopy.get().saved.folder());
+      captureLocator.remove(mainCopy.get().saved.folder());
     }
     mainCopy = Optional.empty();
   }
 
   private boolean hasMainCopy() throws IOException {
     return mainCopy.isPresent()
-        && ports.lookup().stat(mainCopy.get().saved.folder().resolve(CopyStore.MAIN)).isPresent();
+        && lookup.stat(mainCopy.get().saved.folder().resolve(CopyStore.MAIN)).isPresent();
   }
 
   private void copyMain(ImmutableCaptureManifest.Builder manifest, Optional<OpenFile> wal)
@@ -125,13 +147,16 @@ public final class LostMainFileSaver {
         MainFileState before = mainFileState();
         manifest.main(FileStamp.of(main.facts()));
         WalCapturer.Saved saved =
-            wal.isPresent() ? saveCapture(manifest, wal.get(), main) : copyCommittedState(manifest);
+            wal.isPresent()
+                ? saveCapture(manifest, wal.get(), main)
+                : committedContent.read(
+                    db, main, content -> saveCapture(manifest, Bytes.NONE, content));
         if (before.equals(mainFileState())) {
           replaceMainCopy(new MainCopy(saved, before, manifest.build().stillHeld()));
           return;
         }
         if (!location().equals(Optional.of(saved.folder()))) {
-          ports.captures().remove(saved.folder());
+          captureLocator.remove(saved.folder());
         }
       } finally {
         if (locked) {
@@ -142,58 +167,10 @@ public final class LostMainFileSaver {
     throw new IOException("the database kept changing while it was being copied");
   }
 
-  /**
-   * Copies a rollback-journal database without its uncommitted changes. A transaction that outgrows
-   * SQLite's page cache writes to the main file before it commits, so the original pages are taken
-   * from its journal.
-   */
-  private WalCapturer.Saved copyCommittedState(ImmutableCaptureManifest.Builder manifest)
-      throws IOException {
-    Optional<Path> journal = findJournal();
-    try (OpenFile open = journal.isPresent() ? ports.files().open(journal.get(), false) : null) {
-      Optional<JournalReader.Overlay> oldPages =
-          open == null ? Optional.empty() : ports.tools().journalReader().ofJournal(open);
-      return saveCapture(
-          manifest,
-          Bytes.NONE,
-          oldPages.isPresent() ? new OverlayBytes(main, oldPages.get()) : main);
-    }
-  }
-
-  /**
-   * Finds the rollback journal of the lost main file, preferably among the descriptors of a process
-   * that holds that file. The journal at the path is used only if no main file is there, because it
-   * could belong to a replacement.
-   */
-  private Optional<Path> findJournal() throws IOException {
-    FileId id = main.facts().id();
-    List<Descriptor> all = ports.openFileScanner().scan(db.name(), Set.of()).descriptors();
-    for (Descriptor onMain : all) {
-      for (Descriptor other : all) {
-        if (onMain.id().equals(Optional.of(id))
-            && other.pid() == onMain.pid()
-            && other.writable()
-            && other.path().equals(onMain.path() + DatabaseFiles.JOURNAL)
-            && all.stream()
-                .noneMatch(
-                    newer ->
-                        newer.pid() == onMain.pid()
-                            && newer.writable()
-                            && newer.path().equals(onMain.path())
-                            && !newer.id().equals(onMain.id()))) {
-          return Optional.of(other.handle());
-        }
-      }
-    }
-    return ports.lookup().stat(db.main()).isEmpty() && ports.lookup().size(db.journal()) > 0
-        ? Optional.of(db.journal())
-        : Optional.empty();
-  }
-
   private WalCapturer.Saved saveCapture(
       ImmutableCaptureManifest.Builder manifest, Bytes wal, Bytes content) throws IOException {
-    return new WalCapturer(ports, db)
-        .save(main.facts().ownership(), manifest, wal, Optional.of(content))
+    return walCapturer
+        .save(db, main.facts().ownership(), manifest, wal, Optional.of(content))
         .orElseThrow();
   }
 
@@ -203,12 +180,12 @@ public final class LostMainFileSaver {
    * its lock.
    */
   private boolean lockForReading() throws IOException {
-    long start = ports.time().nanos();
+    long start = time.nanos();
     while (!main.tryLock(LockRange.SHARED, OpenFile.Lock.READ)) {
-      if (ports.time().nanos() - start > LOCK_TIMEOUT.toNanos()) {
+      if (time.nanos() - start > LOCK_TIMEOUT.toNanos()) {
         return false;
       }
-      ports.time().pause(PAUSE);
+      time.pause(PAUSE);
     }
     return true;
   }
@@ -218,7 +195,7 @@ public final class LostMainFileSaver {
     mainCopy = Optional.of(newest);
     replaceLaterWal(Optional.empty());
     if (earlier.isPresent()) {
-      ports.captures().remove(earlier.get());
+      captureLocator.remove(earlier.get());
     }
   }
 
@@ -226,12 +203,12 @@ public final class LostMainFileSaver {
     Optional<WalCapturer.Saved> earlier = laterWal;
     laterWal = newest;
     if (earlier.isPresent() && !earlier.equals(newest)) {
-      ports.captures().remove(earlier.get().folder());
+      captureLocator.remove(earlier.get().folder());
     }
   }
 
   private MainFileState mainFileState() throws IOException {
     FileFacts facts = main.facts();
-    return new MainFileState(facts.size(), facts.modified(), ports.headerReader().database(main));
+    return new MainFileState(facts.size(), facts.modified(), headerReader.database(main));
   }
 }

@@ -1,6 +1,7 @@
 package dev.walguard.domain.capture;
 
-import dev.walguard.domain.Ports;
+import dev.walguard.domain.CaptureLocator;
+import dev.walguard.domain.generation.WalInspector;
 import dev.walguard.model.Cause;
 import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.Bytes;
@@ -8,11 +9,11 @@ import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.FileStamp;
 import dev.walguard.ports.fs.OpenFile;
 import dev.walguard.ports.fs.Ownership;
+import dev.walguard.ports.runtime.Time;
 import dev.walguard.ports.store.CaptureManifest;
 import dev.walguard.ports.store.ImmutableCaptureManifest;
 import java.io.EOFException;
 import java.io.IOException;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Optional;
 
@@ -34,12 +35,17 @@ public final class WalCapturer {
     }
   }
 
-  private final Ports ports;
-  private final DatabaseFiles db;
+  private final CaptureLocator captureLocator;
+  private final WalInspector walInspector;
+  private final Time time;
+  private final WalReader walReader;
 
-  public WalCapturer(Ports ports, DatabaseFiles db) {
-    this.ports = ports;
-    this.db = db;
+  public WalCapturer(
+      CaptureLocator captureLocator, WalInspector walInspector, Time time, WalReader walReader) {
+    this.captureLocator = captureLocator;
+    this.walInspector = walInspector;
+    this.time = time;
+    this.walReader = walReader;
   }
 
   /**
@@ -48,7 +54,7 @@ public final class WalCapturer {
    */
   public ImmutableCaptureManifest.Builder manifest(Cause cause, OpenFile main) throws IOException {
     return CaptureManifest.builder()
-        .time(ports.time().now())
+        .time(time.now())
         .cause(cause.code())
         .witnessed(true)
         .main(FileStamp.of(main.facts()))
@@ -56,10 +62,18 @@ public final class WalCapturer {
   }
 
   /**
+   * Starts the manifest for a WAL that is still at its path, and that no process was seen to hold.
+   */
+  public ImmutableCaptureManifest.Builder unwitnessedManifest(Cause cause) {
+    return CaptureManifest.builder().time(time.now()).cause(cause.code()).witnessed(false);
+  }
+
+  /**
    * Saves the WAL, and the main file if one is given. It tries again if SQLite restarts the WAL
    * during the copy. Returns empty if there is no commit, no damage and no main file to save.
    */
   public Optional<Saved> save(
+      DatabaseFiles db,
       Ownership ownership,
       ImmutableCaptureManifest.Builder manifest,
       Bytes wal,
@@ -67,7 +81,7 @@ public final class WalCapturer {
       throws IOException {
     for (int tries = 1; ; tries++) {
       try {
-        return saveOnce(ownership, manifest, wal, main);
+        return saveOnce(db, ownership, manifest, wal, main);
       } catch (EOFException walRestarted) {
         if (tries == MAX_TRIES) {
           throw walRestarted;
@@ -81,14 +95,15 @@ public final class WalCapturer {
    * the salts first, so the copy is consistent if the salts are the same afterwards.
    */
   private Optional<Saved> saveOnce(
+      DatabaseFiles db,
       Ownership ownership,
       ImmutableCaptureManifest.Builder manifest,
       Bytes wal,
       Optional<Bytes> main)
       throws IOException {
-    WalReader.Log log = ports.walReader().read(wal);
+    WalReader.Log log = walReader.read(wal);
     // Commits that follow a damaged frame cannot be merged, but the capture must still keep them.
-    boolean damaged = commitsBehindDamage(ports, wal, log.pageSize()) > 0;
+    boolean damaged = walInspector.commitsBehindDamage(wal, log.pageSize()) > 0;
     CaptureManifest described = describe(manifest, log);
     // The guard itself empties the WAL of an overwritten database after saving it, so missing
     // frames are no loss in that case.
@@ -100,9 +115,9 @@ public final class WalCapturer {
       return Optional.empty();
     }
     long length = damaged ? wal.size() : log.length();
-    Path folder = ports.captures().save(db, ownership, described, new Prefix(wal, length), main);
-    if (ports.walReader().walSalts(wal).orElse(0) != log.salts()) {
-      ports.captures().remove(folder);
+    Path folder = captureLocator.save(db, ownership, described, new Prefix(wal, length), main);
+    if (walReader.walSalts(wal).orElse(0) != log.salts()) {
+      captureLocator.remove(folder);
       throw new EOFException("the WAL started again while it was being copied");
     }
     return Optional.of(new Saved(folder, log.salts(), log.commits()));
@@ -126,31 +141,6 @@ public final class WalCapturer {
     return manifest.witnessed() && lost > manifest.lostFrames()
         ? CaptureManifest.builder().from(manifest).lostFrames(lost).build()
         : manifest;
-  }
-
-  /**
-   * Counts the commits that follow a damaged frame in the WAL at this path; zero if there is no
-   * such file.
-   */
-  public static long commitsBehindDamage(Ports ports, Path file) throws IOException {
-    if (ports.lookup().size(file) == 0) {
-      return 0;
-    }
-    try (OpenFile wal = ports.files().open(file, false)) {
-      return commitsBehindDamage(ports, wal, ports.walReader().read(wal).pageSize());
-    } catch (NoSuchFileException e) {
-      // The last connection has just closed and deleted the WAL.
-      return 0;
-    }
-  }
-
-  /**
-   * Counts the commits that follow the last valid one. A single such commit counts as zero, because
-   * a failed commit leaves one behind in an undamaged WAL.
-   */
-  public static long commitsBehindDamage(Ports ports, Bytes wal, int pageSize) throws IOException {
-    long stranded = ports.walReader().strandedCommits(wal, pageSize);
-    return stranded > 1 ? stranded : 0;
   }
 
   public static CaptureManifest describe(

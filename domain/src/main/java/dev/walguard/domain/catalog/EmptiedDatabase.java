@@ -1,7 +1,6 @@
 package dev.walguard.domain.catalog;
 
 import dev.walguard.domain.MessageText;
-import dev.walguard.domain.Ports;
 import dev.walguard.model.Finding;
 import dev.walguard.model.Progress;
 import dev.walguard.ports.engine.IntegrityChecker;
@@ -34,53 +33,43 @@ public final class EmptiedDatabase {
     Optional<RowCounts> count() throws IOException;
   }
 
-  private final SchemaMaps schemas;
-  private final BackupRecords records;
-  private final RepairRecords repairs;
-  private final BackupCatalog backups;
+  private final BackupCatalog backupCatalog;
+  private final TableCounter tableCounter;
   private final Time time;
-  private final DatabaseFiles db;
+  private final SchemaMaps schemaMaps;
+  private final BackupRecords backupRecords;
+  private final RepairRecords repairRecords;
 
   public EmptiedDatabase(
-      SchemaMaps schemas,
-      BackupRecords records,
-      RepairRecords repairs,
-      BackupCatalog backups,
+      BackupCatalog backupCatalog,
+      TableCounter tableCounter,
       Time time,
-      DatabaseFiles db) {
-    this.schemas = schemas;
-    this.records = records;
-    this.repairs = repairs;
-    this.backups = backups;
+      SchemaMaps schemaMaps,
+      BackupRecords backupRecords,
+      RepairRecords repairRecords) {
+    this.backupCatalog = backupCatalog;
+    this.tableCounter = tableCounter;
     this.time = time;
-    this.db = db;
-  }
-
-  public static EmptiedDatabase of(Ports ports, DatabaseFiles db) {
-    return new EmptiedDatabase(
-        ports.schemas(),
-        ports.tools().backups(),
-        ports.tools().records(),
-        BackupCatalog.of(ports, db),
-        ports.time(),
-        db);
+    this.schemaMaps = schemaMaps;
+    this.backupRecords = backupRecords;
+    this.repairRecords = repairRecords;
   }
 
   /** Returns the loss that was recorded earlier, and has been neither restored nor accepted. */
-  public Optional<Emptied> recorded() throws IOException {
-    return records.emptied(db);
+  public Optional<Emptied> recorded(DatabaseFiles db) throws IOException {
+    return backupRecords.emptied(db);
   }
 
   /**
    * Returns what the database has lost, on the assumption that it has no tables now. The result is
    * empty unless the side folder shows that it had some.
    */
-  public Optional<Emptied> lossIfEmpty() throws IOException {
-    Optional<Path> backup = backups.newestWithData();
+  public Optional<Emptied> lossIfEmpty(DatabaseFiles db) throws IOException {
+    Optional<Path> backup = backupCatalog.newestWithData(db);
     List<String> tables =
-        schemas.read(db).map(map -> RowCounts.tablesIn(map.rows())).orElse(List.of());
+        schemaMaps.read(db).map(map -> RowCounts.tablesIn(map.rows())).orElse(List.of());
     if (tables.isEmpty() && backup.isPresent()) {
-      tables = backups.tablesOf(backup.get());
+      tables = backupCatalog.tablesOf(backup.get());
     }
     return tables.isEmpty()
         ? Optional.empty()
@@ -96,23 +85,23 @@ public final class EmptiedDatabase {
    * result of a DELETE. The exception is content that walguard has installed since the backup.
    */
   public Optional<Emptied> lossIfRecreated(
-      RowCounter.Outline now, CurrentRows rows, Progress progress) throws IOException {
-    Optional<Path> newest = backups.newestWithTables();
-    if (newest.isEmpty() || now.autoVacuum() || installedSince(newest.get())) {
+      DatabaseFiles db, RowCounter.Outline now, CurrentRows rows, Progress progress)
+      throws IOException {
+    Optional<Path> newest = backupCatalog.newestWithTables(db);
+    if (newest.isEmpty() || now.autoVacuum() || installedSince(db, newest.get())) {
       return Optional.empty();
     }
     Path backup = newest.get();
     RowCounter.Outline then =
-        backups
-            .counter()
-            .outline(backup.resolve(CopyStore.MAIN), IntegrityChecker.Reading.MAIN_FILE_ONLY);
+        tableCounter.outline(
+            backup.resolve(CopyStore.MAIN), IntegrityChecker.Reading.MAIN_FILE_ONLY);
     if (now.bytes() >= then.bytes() || now.schemaCookie() > then.schemaCookie()) {
       return Optional.empty();
     }
     Optional<RowCounts> current = rows.count();
     return current.isPresent()
-            && backups
-                .rowsOf(backup, progress)
+            && backupCatalog
+                .rowsOf(db, backup, progress)
                 .filter(old -> !old.collapsedBy(current.get()).isEmpty())
                 .isPresent()
         ? Optional.of(
@@ -127,57 +116,70 @@ public final class EmptiedDatabase {
    * Chooses between a loss that was just noticed and the recorded one. The recorded loss stays,
    * unless the new one has a different backup with at least as many rows.
    */
-  public Optional<Emptied> chooseLoss(Optional<Emptied> noticed, Progress progress)
-      throws IOException {
-    Optional<Emptied> recorded = recorded();
+  public Optional<Emptied> chooseLoss(
+      DatabaseFiles db, Optional<Emptied> noticed, Progress progress) throws IOException {
+    Optional<Emptied> recorded = recorded(db);
     if (noticed.isEmpty() || recorded.isEmpty()) {
       return noticed.or(() -> recorded);
     }
     return !noticed.get().backup().equals(recorded.get().backup())
-            && totalRows(noticed.get(), progress) >= totalRows(recorded.get(), progress)
+            && totalRows(db, noticed.get(), progress) >= totalRows(db, recorded.get(), progress)
         ? noticed
         : recorded;
   }
 
   /** Records the loss, and returns whether that changed the record. */
-  public boolean remember(Emptied loss, Ownership ownership) throws IOException {
-    boolean isNew = !recorded().equals(Optional.of(loss));
+  public boolean remember(DatabaseFiles db, Emptied loss, Ownership ownership) throws IOException {
+    boolean isNew = !recorded(db).equals(Optional.of(loss));
     if (isNew) {
-      records.setEmptied(db, ownership, Optional.of(loss));
+      backupRecords.setEmptied(db, ownership, Optional.of(loss));
     }
     return isNew;
   }
 
-  public void forget(Ownership ownership) throws IOException {
-    if (isRecorded()) {
-      records.setEmptied(db, ownership, Optional.empty());
+  /** Returns a loss of which nothing is known, to stand for a record that cannot be read. */
+  public Emptied unknownLoss() {
+    return new Emptied(time.now(), List.of(), Optional.empty());
+  }
+
+  /** Removes the schema map, so that a database without tables no longer counts as emptied. */
+  public void forgetTables(DatabaseFiles db) throws IOException {
+    schemaMaps.remove(db);
+  }
+
+  public void forget(DatabaseFiles db, Ownership ownership) throws IOException {
+    if (isRecorded(db)) {
+      backupRecords.setEmptied(db, ownership, Optional.empty());
     }
   }
 
   /**
    * Whether a database with these row counts has the lost data again, as far as counts can show.
    */
-  public boolean isRestored(Emptied loss, RowCounts now, Progress progress) throws IOException {
+  public boolean isRestored(DatabaseFiles db, Emptied loss, RowCounts now, Progress progress)
+      throws IOException {
     return RowCounts.shareATable(loss.tables(), now.byTable().keySet())
-        && rowsOf(loss, progress).map(then -> then.collapsedBy(now).isEmpty()).orElse(true);
+        && rowsOf(db, loss, progress).map(then -> then.collapsedBy(now).isEmpty()).orElse(true);
   }
 
   /** The backup that has the lost data, if it still exists. */
-  public Optional<Path> backupOf(Emptied loss) throws IOException {
-    return loss.backup().isPresent() ? backups.find(loss.backup().get()) : Optional.empty();
+  public Optional<Path> backupOf(DatabaseFiles db, Emptied loss) throws IOException {
+    return loss.backup().isPresent()
+        ? backupCatalog.find(db, loss.backup().get())
+        : Optional.empty();
   }
 
   /** The command that restores the lost data, if there is a backup of it. */
-  public Optional<String> restoreCommand(Emptied loss) throws IOException {
-    return backupOf(loss)
+  public Optional<String> restoreCommand(DatabaseFiles db, Emptied loss) throws IOException {
+    return backupOf(db, loss)
         .map(backup -> MessageText.command("restore", db.main(), "--from", backup));
   }
 
   /** Returns a warning for the application's log, which ends with the command to run. */
-  public String warning(Emptied loss) throws IOException {
-    return whatHappened(loss)
+  public String warning(DatabaseFiles db, Emptied loss) throws IOException {
+    return whatHappened(db, loss)
         + " If that was deliberate, say so with the verb accept-reset. "
-        + restoreCommand(loss)
+        + restoreCommand(db, loss)
             .map(
                 command ->
                     "Otherwise stop the application, and restore the last backup from before: "
@@ -193,11 +195,12 @@ public final class EmptiedDatabase {
    * @param rescue the command that brings back a saved copy, if there is one. Such a copy is newer
    *     than any backup.
    */
-  public List<Finding> findings(Emptied loss, Optional<String> rescue) throws IOException {
+  public List<Finding> findings(DatabaseFiles db, Emptied loss, Optional<String> rescue)
+      throws IOException {
     String advice =
         rescue.isPresent()
             ? "Data from before that can still be rescued. Run: " + rescue.get()
-            : restoreCommand(loss)
+            : restoreCommand(db, loss)
                 .map(
                     command ->
                         "There is a backup from before, and a restore first saves what is there now. Stop the application, and run: "
@@ -205,14 +208,14 @@ public final class EmptiedDatabase {
                 .orElse(
                     "The side folder has no backup. If you have a copy elsewhere, stop the application and give that copy to restore with --from.");
     return List.of(
-        Finding.problem(Finding.Kind.EMPTIED, whatHappened(loss) + " " + advice),
+        Finding.problem(Finding.Kind.EMPTIED, whatHappened(db, loss) + " " + advice),
         Finding.note(
             Finding.Kind.BACKUP,
             "If the database was reset on purpose, or you have put its data back, run: "
                 + MessageText.command("accept-reset", db.main())));
   }
 
-  private String whatHappened(Emptied loss) {
+  private String whatHappened(DatabaseFiles db, Emptied loss) {
     return "%s was found empty, missing or newly created at %s, although it had %s before (%s%s)."
         .formatted(
             db.main(),
@@ -223,9 +226,9 @@ public final class EmptiedDatabase {
   }
 
   /** Whether a record exists, even one that cannot be read. */
-  private boolean isRecorded() {
+  private boolean isRecorded(DatabaseFiles db) {
     try {
-      return recorded().isPresent();
+      return recorded(db).isPresent();
     } catch (IOException e) {
       return true;
     }
@@ -235,20 +238,21 @@ public final class EmptiedDatabase {
    * Whether walguard has replaced the database's content since the backup. The names of forensic
    * copies and backups both start with their time, so they can be compared.
    */
-  private boolean installedSince(Path backup) throws IOException {
-    return repairs
+  private boolean installedSince(DatabaseFiles db, Path backup) throws IOException {
+    return repairRecords
         .undoPoint(db)
         .filter(
             point -> BackupCatalog.nameOf(point.copy()).compareTo(BackupCatalog.nameOf(backup)) > 0)
         .isPresent();
   }
 
-  private Optional<RowCounts> rowsOf(Emptied loss, Progress progress) throws IOException {
-    Optional<Path> backup = backupOf(loss);
-    return backup.isPresent() ? backups.rowsOf(backup.get(), progress) : Optional.empty();
+  private Optional<RowCounts> rowsOf(DatabaseFiles db, Emptied loss, Progress progress)
+      throws IOException {
+    Optional<Path> backup = backupOf(db, loss);
+    return backup.isPresent() ? backupCatalog.rowsOf(db, backup.get(), progress) : Optional.empty();
   }
 
-  private long totalRows(Emptied loss, Progress progress) throws IOException {
-    return rowsOf(loss, progress).map(RowCounts::total).orElse(0L);
+  private long totalRows(DatabaseFiles db, Emptied loss, Progress progress) throws IOException {
+    return rowsOf(db, loss, progress).map(RowCounts::total).orElse(0L);
   }
 }

@@ -18,17 +18,15 @@ import java.util.function.Consumer;
  * none. A failure of this check never fails the open.
  */
 public final class EmptiedDatabaseWarning {
-  private final EmptiedDatabase emptied;
+  private final EventPublisher eventPublisher;
+  private final EmptiedDatabase emptiedDatabase;
   private final FileLookup lookup;
-  private final EventPublisher events;
-  private final DatabaseFiles db;
 
   public EmptiedDatabaseWarning(
-      EmptiedDatabase emptied, FileLookup lookup, EventPublisher events, DatabaseFiles db) {
-    this.emptied = emptied;
+      EventPublisher eventPublisher, EmptiedDatabase emptiedDatabase, FileLookup lookup) {
+    this.eventPublisher = eventPublisher;
+    this.emptiedDatabase = emptiedDatabase;
     this.lookup = lookup;
-    this.events = events;
-    this.db = db;
   }
 
   /**
@@ -40,6 +38,7 @@ public final class EmptiedDatabaseWarning {
    *     connections do not repeat a recorded warning, so that a pool warns once.
    */
   public void check(
+      DatabaseFiles db,
       ConnectionProbe connection,
       boolean writable,
       boolean onlyConnection,
@@ -47,22 +46,25 @@ public final class EmptiedDatabaseWarning {
     BestEffort.run(
         () -> {
           Optional<BackupRecords.Emptied> noticed =
-              connection.hasNoTables() ? emptied.lossIfEmpty() : Optional.empty();
+              connection.hasNoTables() ? emptiedDatabase.lossIfEmpty(db) : Optional.empty();
           // Check again, because another process may have created the first tables and the schema
           // map since the first check.
           if (noticed.isEmpty() || !connection.hasNoTables()) {
             return;
           }
-          BackupRecords.Emptied loss = emptied.chooseLoss(noticed, Progress.NONE).orElseThrow();
-          if (onlyConnection || !emptied.recorded().equals(Optional.of(loss))) {
-            events.publish(
-                events.of(
-                    Event.Type.EMPTIED, db.main(), emptied.warning(loss), emptied.backupOf(loss)),
-                List.of(listener));
+          BackupRecords.Emptied loss =
+              emptiedDatabase.chooseLoss(db, noticed, Progress.NONE).orElseThrow();
+          if (onlyConnection || !emptiedDatabase.recorded(db).equals(Optional.of(loss))) {
+            eventPublisher
+                .sinkFor(db.main(), List.of(listener))
+                .announce(
+                    Event.Type.EMPTIED,
+                    emptiedDatabase.warning(db, loss),
+                    emptiedDatabase.backupOf(db, loss));
           }
           Optional<FileFacts> main = lookup.stat(db.main());
           if (writable && main.isPresent()) {
-            emptied.remember(loss, main.get().ownership());
+            emptiedDatabase.remember(db, loss, main.get().ownership());
           }
         });
   }

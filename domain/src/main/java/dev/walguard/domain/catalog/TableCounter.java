@@ -19,17 +19,17 @@ import java.util.Optional;
  * are left out, because their rows are not the application's data.
  */
 public final class TableCounter {
-  private final RowCounter counter;
+  private final RowCounter rowCounter;
   private final SchemaReader schemaReader;
 
-  public TableCounter(RowCounter counter, SchemaReader schemaReader) {
-    this.counter = counter;
+  public TableCounter(RowCounter rowCounter, SchemaReader schemaReader) {
+    this.rowCounter = rowCounter;
     this.schemaReader = schemaReader;
   }
 
   public RowCounter.Outline outline(Path file, IntegrityChecker.Reading reading)
       throws IOException {
-    return counter.outline(file, reading);
+    return rowCounter.outline(file, reading);
   }
 
   /**
@@ -38,7 +38,7 @@ public final class TableCounter {
    */
   public RowCounts count(Path file, IntegrityChecker.Reading reading, Progress progress)
       throws IOException {
-    List<SchemaRow> schema = counter.outline(file, reading).schema();
+    List<SchemaRow> schema = rowCounter.outline(file, reading).schema();
     List<SchemaReader.VirtualTable> virtual = schemaReader.virtualTables(schema);
     Map<String, Long> rows = new HashMap<>();
     List<String> stored = new ArrayList<>();
@@ -50,7 +50,7 @@ public final class TableCounter {
         }
       }
     }
-    rows.putAll(counter.count(file, reading, stored, progress));
+    rows.putAll(rowCounter.count(file, reading, stored, progress));
     return new RowCounts(rows);
   }
 

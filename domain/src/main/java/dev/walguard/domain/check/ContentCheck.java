@@ -1,33 +1,22 @@
 package dev.walguard.domain.check;
 
 import dev.walguard.domain.MessageText;
-import dev.walguard.domain.Ports;
-import dev.walguard.domain.generation.DescriptorCache;
-import dev.walguard.domain.generation.StrandedSidecars;
-import dev.walguard.domain.refusal.RecoveryOutput;
+import dev.walguard.domain.generation.MainFileHeaders;
 import dev.walguard.domain.refusal.Refusal;
-import dev.walguard.domain.refusal.RepairErrors;
-import dev.walguard.domain.salvage.RecoverySources;
 import dev.walguard.domain.salvage.VersionDifferences;
-import dev.walguard.domain.snapshot.DiskSpaceCheck;
-import dev.walguard.domain.snapshot.LiveDatabaseReader;
 import dev.walguard.domain.snapshot.ReservedBytes;
-import dev.walguard.domain.snapshot.Workspace;
 import dev.walguard.model.Finding;
 import dev.walguard.model.Progress;
 import dev.walguard.ports.engine.IntegrityChecker;
-import dev.walguard.ports.format.FileHeader;
 import dev.walguard.ports.fs.DatabaseFiles;
-import dev.walguard.ports.fs.OpenFile;
-import dev.walguard.ports.store.ScratchSpace;
+import dev.walguard.ports.fs.FileLookup;
+import dev.walguard.ports.store.SchemaMaps;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.Set;
 
 /**
@@ -64,84 +53,71 @@ public final class ContentCheck {
     }
   }
 
-  private interface Check {
-    IntegrityChecker.Inspection run(IntegrityChecker.Reading reader) throws IOException;
+  private final InPlaceCheck inPlaceCheck;
+  private final MainFileHeaders mainFileHeaders;
+  private final CopyCheck copyCheck;
+  private final FileLookup lookup;
+  private final SchemaMaps schemaMaps;
+
+  public ContentCheck(
+      InPlaceCheck inPlaceCheck,
+      MainFileHeaders mainFileHeaders,
+      CopyCheck copyCheck,
+      FileLookup lookup,
+      SchemaMaps schemaMaps) {
+    this.inPlaceCheck = inPlaceCheck;
+    this.mainFileHeaders = mainFileHeaders;
+    this.copyCheck = copyCheck;
+    this.lookup = lookup;
+    this.schemaMaps = schemaMaps;
   }
 
-  private static final String STRANDED_SIDECAR_MESSAGE =
-      "The file is empty, and SQLite would delete the WAL or journal beside it, which holds the database. Open it with nothing else; run: ";
-  private static final String SUPERSEDED_HEADER_MESSAGE =
-      "The file's own first page is bad, but its WAL or journal has a sound one. That is no damage as long as they stay together, and the next program that opens and closes the database mends it.";
-
-  private final Ports ports;
-  private final DescriptorCache descriptorCache;
-  private final DatabaseFiles db;
-  private final Progress progress;
-  private final LiveDatabaseReader reader;
-  private final boolean split;
-
   /**
-   * Creates a check.
+   * Checks everything.
    *
    * @param split whether a process may hold a retired WAL. SQLite must then not open the sidecars
    *     at the path, so only copies are checked
    */
-  public ContentCheck(
-      Ports ports,
-      DescriptorCache descriptorCache,
-      DatabaseFiles db,
-      Progress progress,
-      boolean split) {
-    this.ports = ports;
-    this.descriptorCache = descriptorCache;
-    this.db = db;
-    this.progress = progress;
-    this.reader = new LiveDatabaseReader(ports, descriptorCache, db);
-    this.split = split;
-  }
-
-  public Result check(Optional<Path> workDir) throws IOException {
-    if (ports.lookup().size(db) == 0) {
-      return empty();
+  public Result check(DatabaseFiles db, Progress progress, boolean split, Optional<Path> workDir)
+      throws IOException {
+    if (lookup.size(db) == 0) {
+      return empty(db);
     }
     try {
       Optional<IntegrityChecker.Inspection> probeResult =
-          inPlace(mode -> ports.tools().integrityChecker().probe(db.main(), mode))
-              .filter(ContentCheck::isClean);
+          inPlaceCheck.probe(db, progress, split).filter(ContentCheck::isClean);
       if (probeResult.isPresent()
           && !probeResult.get().hasVirtualTables()
-          && !mayHavePageChecksums()
-          && fullCheckInPlace().filter(ContentCheck::isClean).isPresent()) {
+          && !mayHavePageChecksums(db)
+          && inPlaceCheck.inspect(db, progress, split).filter(ContentCheck::isClean).isPresent()) {
         return new Result(true, List.of());
       }
-      return onCopyOrInPlace(workDir);
+      return onCopyOrInPlace(db, progress, split, workDir);
     } catch (Refusal busy) {
       return new Result(false, List.of(unchecked("the content", busy.explanation())));
     }
   }
 
   /** Whether the pages may have checksums, which walguard's own SQLite does not verify. */
-  private boolean mayHavePageChecksums() throws IOException {
-    try (DescriptorCache.Lease main = descriptorCache.lease(ports, db.main(), false)) {
-      return ports.tools().pageFiles().header(main.file()).reservedBytes()
-          == ReservedBytes.CHECKSUM_LENGTH;
-    }
+  private boolean mayHavePageChecksums(DatabaseFiles db) throws IOException {
+    return mainFileHeaders.readAsFound(db.main()).reservedBytes() == ReservedBytes.CHECKSUM_LENGTH;
   }
 
   /** Runs only the checks whose duration does not grow with the size of the file. */
-  public Result probe() throws IOException {
+  public Result probe(DatabaseFiles db, Progress progress, boolean split) throws IOException {
     try {
-      return toResult(
-          inPlace(mode -> ports.tools().integrityChecker().probe(db.main(), mode)), List.of());
+      return toResult(inPlaceCheck.probe(db, progress, split), List.of());
     } catch (Refusal busy) {
       return new Result(false, List.of(unchecked("the content", busy.explanation())));
     }
   }
 
-  private Result onCopyOrInPlace(Optional<Path> workDir) throws Refusal, IOException {
+  private Result onCopyOrInPlace(
+      DatabaseFiles db, Progress progress, boolean split, Optional<Path> workDir)
+      throws Refusal, IOException {
     String reason;
     try {
-      return onCopy(workDir.orElse(ports.tools().scratchSpace().temporaryFolder()));
+      return copyCheck.check(db, progress, workDir);
     } catch (InterruptedIOException cancelled) {
       throw cancelled;
     } catch (IOException e) {
@@ -150,51 +126,16 @@ public final class ContentCheck {
       reason = e.explanation();
     }
     return toResult(
-        fullCheckInPlace(),
+        inPlaceCheck.inspect(db, progress, split),
         List.of(unchecked("what needs a private copy, such as full-text indexes", reason)));
-  }
-
-  private Result onCopy(Path folder) throws Refusal, IOException {
-    DiskSpaceCheck.require(
-        ports,
-        Map.of(folder, 2 * (ports.lookup().size(db.main()) + ports.lookup().size(db.wal()))),
-        OptionalLong.of(0));
-    try (ScratchSpace.Scratch scratch = ports.tools().scratchSpace().in(folder)) {
-      Workspace workspace = new Workspace(ports.tools(), scratch, progress);
-      RecoverySources sources =
-          new RecoverySourceLoader(ports, descriptorCache, workspace, db).schemas(Optional.empty());
-      try (ExaminedSnapshot examined =
-          ExaminedSnapshot.begin(workspace, db, reader, sources, true)) {
-        List<Finding> findings = new ArrayList<>(examined.findings());
-        Path recoverTo = recoveryOutput();
-        Optional<String> cure = examined.nextCommand(recoverTo);
-        if (findings.stream().noneMatch(Finding::isProblem)) {
-          if (new StrandedSidecars(ports, descriptorCache).find(db).isPresent()) {
-            cure = Optional.of(RepairErrors.recoverCommand(db.main(), recoverTo));
-            findings.add(
-                Finding.problem(
-                    Finding.Kind.STRANDED_SIDECAR, STRANDED_SIDECAR_MESSAGE + cure.get()));
-          } else if (examined.checked() && !examined.empty() && lacksHeader()) {
-            findings.add(Finding.note(Finding.Kind.SUPERSEDED_HEADER, SUPERSEDED_HEADER_MESSAGE));
-          }
-        }
-        return new Result(examined.checked(), findings, cure, false);
-      }
-    }
-  }
-
-  private boolean lacksHeader() throws IOException {
-    try (DescriptorCache.Lease main = descriptorCache.lease(ports, db.main(), false)) {
-      return ports.headerReader().database(main.file()).isEmpty();
-    }
   }
 
   /**
    * The result for an empty file. SQLite treats such a file as a new database, but the schema
    * recorded in the side folder may show that it had tables.
    */
-  private Result empty() {
-    boolean hadTables = ports.schemas().read(db).filter(map -> !map.rows().isEmpty()).isPresent();
+  private Result empty(DatabaseFiles db) {
+    boolean hadTables = schemaMaps.read(db).filter(map -> !map.rows().isEmpty()).isPresent();
     return new Result(
         true,
         List.of(
@@ -205,44 +146,6 @@ public final class ContentCheck {
                 : Finding.note(
                     Finding.Kind.EMPTY,
                     "The file is empty: either a new database, or one that was cut to nothing.")));
-  }
-
-  private Optional<IntegrityChecker.Inspection> fullCheckInPlace() throws Refusal, IOException {
-    progress.step("checking", 0, 0);
-    return inPlace(mode -> ports.tools().integrityChecker().inspect(db.main(), mode, progress));
-  }
-
-  /**
-   * Runs a check on the database itself. Returns empty if only a copy can be checked, for example
-   * because opening the file would create, change or delete a sidecar.
-   */
-  private Optional<IntegrityChecker.Inspection> inPlace(Check check) throws Refusal, IOException {
-    return reader.read(
-        progress,
-        false,
-        (main, live) -> {
-          if (split
-              || ports.headerReader().database(main).isEmpty()
-              || isLongerThanHeaderDeclares(main)) {
-            return Optional.<IntegrityChecker.Inspection>empty();
-          }
-          Optional<IntegrityChecker.Reading> mode = reader.inPlace(live);
-          return mode.isPresent()
-              ? Optional.of(check.run(mode.get()))
-              : Optional.<IntegrityChecker.Inspection>empty();
-        });
-  }
-
-  /**
-   * Whether the file is longer than its header declares. SQLite would not check the extra pages.
-   */
-  private boolean isLongerThanHeaderDeclares(OpenFile main) throws IOException {
-    FileHeader header = ports.tools().pageFiles().header(main);
-    long declared = (long) header.pageCount() * header.pageSize();
-    return ports.lookup().size(db.wal()) == 0
-        && header.pageCountIsCurrent()
-        && declared > 0
-        && main.size() > declared;
   }
 
   private static Result toResult(
@@ -285,10 +188,5 @@ public final class ContentCheck {
 
   private static Finding unchecked(String what, String reason) {
     return Finding.note(Finding.Kind.UNCHECKED, "Could not check " + what + ": " + reason);
-  }
-
-  private Path recoveryOutput() throws IOException {
-    return RecoveryOutput.suggest(
-        ports.lookup(), db, ports.tools().scratchSpace().temporaryFolder());
   }
 }

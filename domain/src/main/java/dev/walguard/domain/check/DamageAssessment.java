@@ -3,18 +3,16 @@ package dev.walguard.domain.check;
 import dev.walguard.domain.MessageText;
 import dev.walguard.domain.salvage.FileAnalysis;
 import dev.walguard.domain.salvage.PagesOfOwner;
-import dev.walguard.domain.salvage.RecoverySources;
 import dev.walguard.domain.salvage.SqliteVersions;
 import dev.walguard.domain.salvage.VersionDifferences;
 import dev.walguard.domain.snapshot.ReservedBytes;
-import dev.walguard.domain.snapshot.Workspace;
 import dev.walguard.model.Finding;
+import dev.walguard.model.Progress;
 import dev.walguard.model.Rung;
 import dev.walguard.ports.engine.IntegrityChecker;
 import dev.walguard.ports.engine.RecordLayout;
 import dev.walguard.ports.engine.SchemaReader;
 import dev.walguard.ports.format.PageFiles;
-import dev.walguard.ports.runtime.Workers;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -27,8 +25,8 @@ import java.util.Set;
 import java.util.regex.Pattern;
 
 /**
- * Examines one copy of a database: finds what is wrong with it, and lists the repair steps ({@link
- * Rung}s) that could help, least invasive first.
+ * What is wrong with one copy of a database, and the repair steps ({@link Rung}s) that could help,
+ * least invasive first. {@link DamageAssessor} creates it.
  */
 public final class DamageAssessment implements AutoCloseable {
   /** When to run SQLite's integrity check in addition to walguard's own page analysis. */
@@ -59,47 +57,12 @@ public final class DamageAssessment implements AutoCloseable {
   private final Set<SchemaReader.VirtualTable> reportedFullText = new HashSet<>();
   private boolean pagesWrong;
 
-  private DamageAssessment(Workspace workspace, Path file, FileAnalysis analysis)
-      throws IOException {
+  DamageAssessment(
+      Path file, FileAnalysis analysis, FileOrigin origin, VersionDifferences versionDifferences) {
     this.file = file;
     this.analysis = analysis;
-    this.origin = FileOrigin.of(workspace.tools().pageFiles(), analysis.bytes(), analysis.header());
-    this.versionDifferences = new VersionDifferences(workspace, file, analysis);
-  }
-
-  public static DamageAssessment of(
-      Workspace workspace, Path file, RecoverySources sources, Depth depth)
-      throws FileAnalysis.Unreadable, IOException {
-    Workers.Task<IntegrityChecker.Inspection> check =
-        () -> {
-          workspace.progress().step("checking", 0, 0);
-          return workspace
-              .tools()
-              .integrityChecker()
-              .inspect(file, IntegrityChecker.Reading.COPY, workspace.progress());
-        };
-    try (Workers.Pending<IntegrityChecker.Inspection> parallelCheck =
-        depth == Depth.VERIFYING ? workspace.tools().workers().start(check) : null) {
-      FileAnalysis analysis = FileAnalysis.of(workspace, file, sources);
-      try {
-        DamageAssessment assessment = new DamageAssessment(workspace, file, analysis);
-        assessment.checkPageChecksums(workspace.tools().pageFiles());
-        if (parallelCheck != null) {
-          // Sync the copy now: SQLite's check takes far longer than the page analysis, and leaves
-          // the disk idle.
-          workspace.scratch().flush(file);
-        }
-        if (assessment.sqliteCanHelp(depth)) {
-          assessment.addComplaints(parallelCheck == null ? check.call() : parallelCheck.join());
-          assessment.checkFullText(workspace);
-        }
-        assessment.collectFindingsAndSteps();
-        return assessment;
-      } catch (IOException | RuntimeException e) {
-        analysis.close();
-        throw e;
-      }
-    }
+    this.origin = origin;
+    this.versionDifferences = versionDifferences;
   }
 
   public List<Finding> problems() {
@@ -119,7 +82,7 @@ public final class DamageAssessment implements AutoCloseable {
     analysis.close();
   }
 
-  private boolean sqliteCanHelp(Depth depth) {
+  boolean sqliteCanHelp(Depth depth) {
     boolean opens =
         !analysis.headerReconstructed()
             && analysis.rejectedSchemaRows().isEmpty()
@@ -127,7 +90,7 @@ public final class DamageAssessment implements AutoCloseable {
     return opens && (depth == Depth.THOROUGH || !pagesAreDamaged());
   }
 
-  private void checkPageChecksums(PageFiles pageFiles) throws IOException {
+  void checkPageChecksums(PageFiles pageFiles) throws IOException {
     if (origin.reservedBytes() != ReservedBytes.CHECKSUMS) {
       return;
     }
@@ -145,12 +108,11 @@ public final class DamageAssessment implements AutoCloseable {
     }
   }
 
-  private void checkFullText(Workspace workspace) throws IOException {
+  void checkFullText(IntegrityChecker integrityChecker, Progress progress) throws IOException {
     List<SchemaReader.VirtualTable> tables =
         analysis.virtualTables().stream().filter(SchemaReader.VirtualTable::fullText).toList();
     if (!tables.isEmpty()) {
-      addComplaints(
-          workspace.tools().integrityChecker().inspectFullText(file, tables, workspace.progress()));
+      addComplaints(integrityChecker.inspectFullText(file, tables, progress));
     }
     for (SchemaReader.VirtualTable table : analysis.virtualTables()) {
       if (!table.fullText()
@@ -167,7 +129,7 @@ public final class DamageAssessment implements AutoCloseable {
     }
   }
 
-  private void addComplaints(IntegrityChecker.Inspection inspection) throws IOException {
+  void addComplaints(IntegrityChecker.Inspection inspection) throws IOException {
     boolean explained = pagesAreDamaged();
     inspection.unchecked().forEach(what -> complaints.add(unchecked(what)));
     for (IntegrityChecker.Complaint complaint : inspection.complaints()) {
@@ -313,7 +275,7 @@ public final class DamageAssessment implements AutoCloseable {
     }
   }
 
-  private void collectFindingsAndSteps() {
+  void collectFindingsAndSteps() {
     findings.addAll(analysis.damageReporter().findings());
     findings.addAll(complaints.stream().distinct().filter(this::addsToFindings).toList());
     findings.addAll(wrongChecksums);

@@ -4,6 +4,7 @@ import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.refusal.RepairErrors;
 import dev.walguard.domain.salvage.EmbeddedDatabase;
 import dev.walguard.domain.salvage.FileAnalysis;
+import dev.walguard.domain.salvage.FileAnalyzer;
 import dev.walguard.domain.salvage.ForeignFormat;
 import dev.walguard.domain.salvage.RecoverySources;
 import dev.walguard.domain.salvage.RestoredLineEnds;
@@ -29,6 +30,9 @@ public final class ExaminedSnapshot implements AutoCloseable {
   private static final String LINE_ENDS_REMOVED_MESSAGE =
       "Bytes are missing from the middle of the file. Its line ends were probably converted from CR LF to LF, as by a transfer in text mode. That cannot be reversed: copy the original again, in binary mode.";
 
+  private final DamageAssessor damageAssessor;
+  private final FileAnalyzer fileAnalyzer;
+  private final PageFiles pageFiles;
   private final Workspace workspace;
   private final DatabaseFiles db;
   private final List<Finding> findings = new ArrayList<>();
@@ -42,36 +46,19 @@ public final class ExaminedSnapshot implements AutoCloseable {
   private boolean alone;
   private Path snapshot;
 
-  private ExaminedSnapshot(Workspace workspace, DatabaseFiles db, Path snapshot) {
+  ExaminedSnapshot(
+      DamageAssessor damageAssessor,
+      FileAnalyzer fileAnalyzer,
+      PageFiles pageFiles,
+      Workspace workspace,
+      DatabaseFiles db,
+      Path snapshot) {
+    this.damageAssessor = damageAssessor;
+    this.fileAnalyzer = fileAnalyzer;
+    this.pageFiles = pageFiles;
     this.workspace = workspace;
     this.db = db;
     this.snapshot = snapshot;
-  }
-
-  /**
-   * Takes a snapshot and examines it.
-   *
-   * @param thorough whether to report all damage, instead of only what must be repaired first
-   */
-  public static ExaminedSnapshot begin(
-      Workspace workspace,
-      DatabaseFiles db,
-      SnapshotSource snapshots,
-      RecoverySources sources,
-      boolean thorough)
-      throws Refusal, IOException {
-    ExaminedSnapshot examined =
-        new ExaminedSnapshot(workspace, db, snapshots.take(workspace, true));
-    try {
-      examined.examine(
-          snapshots,
-          sources,
-          thorough ? DamageAssessment.Depth.THOROUGH : DamageAssessment.Depth.AS_NEEDED);
-      return examined;
-    } catch (Refusal | IOException | RuntimeException e) {
-      examined.close();
-      throw e;
-    }
   }
 
   public List<Finding> findings() {
@@ -185,12 +172,11 @@ public final class ExaminedSnapshot implements AutoCloseable {
     }
   }
 
-  private void examine(
-      SnapshotSource snapshots, RecoverySources sources, DamageAssessment.Depth depth)
+  void examine(SnapshotSource snapshots, RecoverySources sources, DamageAssessment.Depth depth)
       throws Refusal, IOException {
     SnapshotSource.SidecarState sidecarState = snapshots.sidecarState();
     Optional<Path> extractedFile;
-    try (PageFiles.PageFile image = workspace.tools().pageFiles().open(snapshot)) {
+    try (PageFiles.PageFile image = pageFiles.open(snapshot)) {
       if (image.size() == 0) {
         return;
       }
@@ -238,7 +224,7 @@ public final class ExaminedSnapshot implements AutoCloseable {
    */
   private Optional<Path> examineOrExtract(
       Bytes file, RecoverySources sources, DamageAssessment.Depth depth) throws IOException {
-    PageFiles pageFiles = workspace.tools().pageFiles();
+
     Optional<RestoredLineEnds> restored = RestoredLineEnds.of(pageFiles, file);
     if (restored.isPresent()) {
       return Optional.of(extract(Extraction.of(restored.get(), pageFiles)));
@@ -280,7 +266,7 @@ public final class ExaminedSnapshot implements AutoCloseable {
   private void examineSnapshot(RecoverySources sources, DamageAssessment.Depth depth)
       throws IOException {
     try {
-      assessment = DamageAssessment.of(workspace, snapshot, sources, depth);
+      assessment = damageAssessor.assess(workspace, snapshot, sources, depth);
       findings.addAll(assessment.findings);
     } catch (FileAnalysis.Unreadable e) {
       unreadable = Optional.of(e.finding());
@@ -301,7 +287,7 @@ public final class ExaminedSnapshot implements AutoCloseable {
     Path alone = snapshots.take(workspace, false);
     try {
       DamageAssessment withoutSidecars =
-          DamageAssessment.of(
+          damageAssessor.assess(
               workspace, alone, RecoverySources.NONE, DamageAssessment.Depth.AS_NEEDED);
       if (withoutSidecars.problems().isEmpty() && !withoutSidecars.analysis.objects().isEmpty()) {
         close();
@@ -326,7 +312,7 @@ public final class ExaminedSnapshot implements AutoCloseable {
   private void compareWithBackup(DamageAssessment damage, Path file, boolean fill)
       throws Refusal, IOException {
     try {
-      backup = FileAnalysis.of(workspace, file, RecoverySources.NONE);
+      backup = fileAnalyzer.analyze(workspace, file, RecoverySources.NONE);
       damage.analysis.compareWith(backup, fill);
     } catch (FileAnalysis.Unreadable e) {
       // An unreadable backup stops the repair only if the user asked to fill rows from it.

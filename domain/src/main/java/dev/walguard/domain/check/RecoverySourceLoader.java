@@ -2,9 +2,7 @@ package dev.walguard.domain.check;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.walguard.domain.Ports;
 import dev.walguard.domain.catalog.BackupCatalog;
-import dev.walguard.domain.generation.DescriptorCache;
 import dev.walguard.domain.refusal.GuardErrors;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.salvage.FileAnalysis;
@@ -15,11 +13,14 @@ import dev.walguard.domain.snapshot.Workspace;
 import dev.walguard.model.Finding;
 import dev.walguard.ports.engine.EngineFailure;
 import dev.walguard.ports.engine.SchemaMap;
+import dev.walguard.ports.engine.SchemaReader;
 import dev.walguard.ports.engine.SchemaRow;
 import dev.walguard.ports.format.PageFiles;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.FileFacts;
+import dev.walguard.ports.fs.FileLookup;
 import dev.walguard.ports.store.CopyStore;
+import dev.walguard.ports.store.SchemaMaps;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
@@ -36,55 +37,80 @@ import java.util.Optional;
 public final class RecoverySourceLoader {
   private static final int MAX_SCRIPT_BYTES = 64 << 20;
 
-  private final Ports ports;
-  private final DescriptorCache descriptorCache;
-  private final Workspace workspace;
-  private final DatabaseFiles db;
-  private final List<SchemaSource> schemaSources = new ArrayList<>();
-  private final List<SchemaMap> schemaMaps = new ArrayList<>();
+  private final BackupCatalog backupCatalog;
+  private final SnapshotExaminer snapshotExaminer;
+  private final LiveDatabaseReader.Factory liveDatabaseReaderFactory;
+  private final FileLookup lookup;
+  private final SchemaMaps schemaMaps;
+  private final PageFiles pageFiles;
+  private final SchemaReader schemaReader;
 
   public RecoverySourceLoader(
-      Ports ports, DescriptorCache descriptorCache, Workspace workspace, DatabaseFiles db) {
-    this.ports = ports;
-    this.descriptorCache = descriptorCache;
-    this.workspace = workspace;
-    this.db = db;
+      BackupCatalog backupCatalog,
+      SnapshotExaminer snapshotExaminer,
+      LiveDatabaseReader.Factory liveDatabaseReaderFactory,
+      FileLookup lookup,
+      SchemaMaps schemaMaps,
+      PageFiles pageFiles,
+      SchemaReader schemaReader) {
+    this.backupCatalog = backupCatalog;
+    this.snapshotExaminer = snapshotExaminer;
+    this.liveDatabaseReaderFactory = liveDatabaseReaderFactory;
+    this.lookup = lookup;
+    this.schemaMaps = schemaMaps;
+    this.pageFiles = pageFiles;
+    this.schemaReader = schemaReader;
   }
 
   /**
    * Loads only the schemas, which are cheap to read: from the named file, the schema map and the
    * newest backup, in that order.
    */
-  public RecoverySources schemas(Optional<Path> named) throws Refusal, IOException {
+  public RecoverySources schemas(Workspace workspace, DatabaseFiles db, Optional<Path> named)
+      throws Refusal, IOException {
+    List<SchemaSource> schemaSources = new ArrayList<>();
+    List<SchemaMap> maps = new ArrayList<>();
     if (named.isPresent()) {
-      addNamed(fileOf(named.get()));
+      addNamed(workspace, schemaSources, maps, fileOf(named.get()));
     }
-    ports.schemas().read(db).ifPresent(map -> add("the schema map", map, SchemaSource.Origin.KEPT));
-    Optional<Path> backup = newestBackup();
+    schemaMaps
+        .read(db)
+        .ifPresent(
+            map -> add(schemaSources, maps, "the schema map", map, SchemaSource.Origin.KEPT));
+    Optional<Path> backup = newestBackup(db);
     try {
       if (backup.isPresent()) {
-        FileAnalysis.schemaOf(ports.tools().pageFiles(), backup.get().resolve(CopyStore.MAIN))
-            .ifPresent(map -> add("the backup " + backup.get(), map, SchemaSource.Origin.KEPT));
+        FileAnalysis.schemaOf(pageFiles, backup.get().resolve(CopyStore.MAIN))
+            .ifPresent(
+                map ->
+                    add(
+                        schemaSources,
+                        maps,
+                        "the backup " + backup.get(),
+                        map,
+                        SchemaSource.Origin.KEPT));
       }
     } catch (IOException e) {
       // The repair can go on without the schema of an unreadable backup.
     }
     return new RecoverySources(
-        schemaMaps.stream().findFirst(),
+        maps.stream().findFirst(),
         List.copyOf(schemaSources),
         Optional.empty(),
         false,
-        ports.lookup().size(db.wal()) > 0);
+        lookup.size(db.wal()) > 0);
   }
 
   /** Adds the backup in which to search for lost rows: the named one, or else the newest. */
-  public RecoverySources withBackup(RecoverySources sources, Optional<Path> named)
+  public RecoverySources withBackup(
+      Workspace workspace, DatabaseFiles db, RecoverySources sources, Optional<Path> named)
       throws Refusal, IOException {
     Optional<Path> file = Optional.empty();
     if (named.isPresent()) {
-      file = Optional.of(soundSnapshot(named.get(), "no rows were taken from it").file());
-    } else if (newestBackup().filter(copy -> BackupCatalog.isWhole(ports, copy)).isPresent()) {
-      file = newestBackup().map(folder -> folder.resolve(CopyStore.MAIN));
+      file =
+          Optional.of(soundSnapshot(workspace, named.get(), "no rows were taken from it").file());
+    } else if (newestBackup(db).filter(copy -> backupCatalog.isWhole(copy)).isPresent()) {
+      file = newestBackup(db).map(folder -> folder.resolve(CopyStore.MAIN));
     }
     return new RecoverySources(
         sources.schemaMap(), sources.schemaSources(), file, named.isPresent(), sources.hasWal());
@@ -94,13 +120,14 @@ public final class RecoverySourceLoader {
   record Sound(Path file, List<Finding> notes) {}
 
   /** Copies a database, or a backup's folder, and refuses it unless it is sound. */
-  Sound soundSnapshot(Path source, String consequence) throws Refusal, IOException {
+  Sound soundSnapshot(Workspace workspace, Path source, String consequence)
+      throws Refusal, IOException {
     DatabaseFiles files = new DatabaseFiles(fileOf(source));
     try (ExaminedSnapshot examined =
-        ExaminedSnapshot.begin(
+        snapshotExaminer.examine(
             workspace,
             files,
-            new LiveDatabaseReader(ports, descriptorCache, files),
+            liveDatabaseReaderFactory.create(files),
             RecoverySources.NONE,
             false)) {
       examined.requireSound(consequence);
@@ -108,8 +135,8 @@ public final class RecoverySourceLoader {
     }
   }
 
-  public Optional<Path> newestBackup() {
-    return BackupCatalog.newest(ports, db);
+  public Optional<Path> newestBackup(DatabaseFiles db) {
+    return backupCatalog.newest(db);
   }
 
   /**
@@ -117,26 +144,25 @@ public final class RecoverySourceLoader {
    * returns the main file in it.
    */
   private Path fileOf(Path named) throws Refusal, IOException {
-    Path path = ports.lookup().resolve(named);
-    FileFacts.Kind kind =
-        ports.lookup().stat(path).orElseThrow(() -> GuardErrors.noSuchFile(path)).kind();
+    Path path = lookup.resolve(named);
+    FileFacts.Kind kind = lookup.stat(path).orElseThrow(() -> GuardErrors.noSuchFile(path)).kind();
     if (kind == FileFacts.Kind.FILE) {
       return path;
     }
-    if (ports.lookup().stat(path.resolve(CopyStore.MAIN)).isEmpty()) {
+    if (lookup.stat(path.resolve(CopyStore.MAIN)).isEmpty()) {
       throw GuardErrors.notAFile(new DatabaseFiles(path));
     }
-    BackupCatalog.requireWhole(ports, path);
+    backupCatalog.requireWhole(path);
     return path.resolve(CopyStore.MAIN);
   }
 
-  private void addNamed(Path file) throws Refusal, IOException {
-    Path copy =
-        new LiveDatabaseReader(ports, descriptorCache, new DatabaseFiles(file))
-            .take(workspace, true);
-    Optional<SchemaMap> map = FileAnalysis.schemaOf(ports.tools().pageFiles(), copy);
+  private void addNamed(
+      Workspace workspace, List<SchemaSource> schemaSources, List<SchemaMap> maps, Path file)
+      throws Refusal, IOException {
+    Path copy = liveDatabaseReaderFactory.create(new DatabaseFiles(file)).take(workspace, true);
+    Optional<SchemaMap> map = FileAnalysis.schemaOf(pageFiles, copy);
     if (map.isPresent()) {
-      add(file.toString(), map.get(), SchemaSource.Origin.NAMED);
+      add(schemaSources, maps, file.toString(), map.get(), SchemaSource.Origin.NAMED);
     } else {
       schemaSources.add(
           new SchemaSource(file.toString(), compile(file, copy), SchemaSource.Origin.SCRIPT));
@@ -150,12 +176,12 @@ public final class RecoverySourceLoader {
   }
 
   private List<SchemaRow> compile(Path file, Path copy) throws Refusal, IOException {
-    try (PageFiles.PageFile image = ports.tools().pageFiles().open(copy)) {
+    try (PageFiles.PageFile image = pageFiles.open(copy)) {
       if (image.size() > MAX_SCRIPT_BYTES) {
         throw Refusal.badInput(
             file + " is no database, and is over 64 MiB. Give its CREATE statements alone.");
       }
-      return ports.tools().schemaReader().compile(decode(image.read(0, (int) image.size())));
+      return schemaReader.compile(decode(image.read(0, (int) image.size())));
     } catch (CharacterCodingException e) {
       throw Refusal.badInput(
           file + " is neither a database nor text in UTF-8 or UTF-16. Save it as UTF-8.");
@@ -179,8 +205,13 @@ public final class RecoverySourceLoader {
     return text.replaceAll("\r\n?", "\n");
   }
 
-  private void add(String source, SchemaMap map, SchemaSource.Origin origin) {
+  private static void add(
+      List<SchemaSource> schemaSources,
+      List<SchemaMap> maps,
+      String source,
+      SchemaMap map,
+      SchemaSource.Origin origin) {
     schemaSources.add(new SchemaSource(source, map.rows(), origin));
-    schemaMaps.add(map);
+    maps.add(map);
   }
 }

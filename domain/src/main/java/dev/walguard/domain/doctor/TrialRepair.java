@@ -1,25 +1,26 @@
 package dev.walguard.domain.doctor;
 
 import dev.walguard.domain.MessageText;
-import dev.walguard.domain.Ports;
 import dev.walguard.domain.check.ContentCheck;
+import dev.walguard.domain.check.ExaminedSnapshot;
 import dev.walguard.domain.check.RecoverySourceLoader;
-import dev.walguard.domain.generation.DescriptorCache;
-import dev.walguard.domain.refusal.RecoveryOutput;
+import dev.walguard.domain.check.SnapshotExaminer;
+import dev.walguard.domain.ladder.SnapshotRepairer;
 import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.refusal.RepairErrors;
 import dev.walguard.domain.repair.RepairForecast;
-import dev.walguard.domain.snapshot.DiskSpaceCheck;
+import dev.walguard.domain.salvage.RecoverySources;
 import dev.walguard.domain.snapshot.LiveDatabaseReader;
 import dev.walguard.domain.snapshot.Workspace;
+import dev.walguard.domain.snapshot.WorkspaceOpener;
 import dev.walguard.model.Finding;
 import dev.walguard.model.Progress;
 import dev.walguard.ports.fs.DatabaseFiles;
-import dev.walguard.ports.store.ScratchSpace;
+import dev.walguard.ports.fs.FileLookup;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 
@@ -27,26 +28,38 @@ import java.util.OptionalLong;
  * Tries the repair of a damaged database on a copy, so that a diagnosis can say what a repair will
  * do.
  */
-final class TrialRepair {
-  private final Ports ports;
-  private final DescriptorCache descriptorCache;
-  private final DatabaseFiles db;
-  private final Progress progress;
+public final class TrialRepair {
+  private final WorkspaceOpener workspaceOpener;
+  private final SnapshotExaminer snapshotExaminer;
+  private final RecoverySourceLoader recoverySourceLoader;
+  private final SnapshotRepairer snapshotRepairer;
+  private final LiveDatabaseReader.Factory liveDatabaseReaderFactory;
+  private final FileLookup lookup;
 
-  TrialRepair(Ports ports, DescriptorCache descriptorCache, DatabaseFiles db, Progress progress) {
-    this.ports = ports;
-    this.descriptorCache = descriptorCache;
-    this.db = db;
-    this.progress = progress;
+  public TrialRepair(
+      WorkspaceOpener workspaceOpener,
+      SnapshotExaminer snapshotExaminer,
+      RecoverySourceLoader recoverySourceLoader,
+      SnapshotRepairer snapshotRepairer,
+      LiveDatabaseReader.Factory liveDatabaseReaderFactory,
+      FileLookup lookup) {
+    this.workspaceOpener = workspaceOpener;
+    this.snapshotExaminer = snapshotExaminer;
+    this.recoverySourceLoader = recoverySourceLoader;
+    this.snapshotRepairer = snapshotRepairer;
+    this.liveDatabaseReaderFactory = liveDatabaseReaderFactory;
+    this.lookup = lookup;
   }
 
   /** Returns the result with the remedies that the trial repair has confirmed. */
-  ContentCheck.Result addTo(ContentCheck.Result found, Optional<Path> workDir) throws IOException {
+  ContentCheck.Result addTo(
+      DatabaseFiles db, Progress progress, ContentCheck.Result found, Optional<Path> workDir)
+      throws IOException {
     if (found.findings().stream().allMatch(finding -> finding.remedy() == Finding.Remedy.NONE)) {
       return found;
     }
     RepairForecast forecast =
-        forecast(found.findings(), workDir.orElse(ports.tools().scratchSpace().temporaryFolder()));
+        forecast(db, progress, found.findings(), workspaceOpener.temporaryFolder(workDir));
     return new ContentCheck.Result(
         found.checked(),
         forecast.findings(),
@@ -63,28 +76,45 @@ final class TrialRepair {
         forecast.fails());
   }
 
-  private RepairForecast forecast(List<Finding> findings, Path folder)
+  private RepairForecast forecast(
+      DatabaseFiles db, Progress progress, List<Finding> findings, Path folder)
       throws InterruptedIOException {
-    try {
-      DiskSpaceCheck.require(
-          ports, Map.of(folder, 3 * ports.lookup().size(db)), OptionalLong.of(0));
-      try (ScratchSpace.Scratch scratch = ports.tools().scratchSpace().in(folder)) {
-        Workspace workspace = new Workspace(ports.tools(), scratch, progress);
-        return RepairForecast.of(
-            workspace,
-            db,
-            new LiveDatabaseReader(ports, descriptorCache, db),
-            new RecoverySourceLoader(ports, descriptorCache, workspace, db),
-            findings,
-            RecoveryOutput.suggest(
-                ports.lookup(), db, ports.tools().scratchSpace().temporaryFolder()));
-      }
+    try (Workspace workspace =
+        workspaceOpener.open(folder, 3 * lookup.size(db), OptionalLong.of(0), progress)) {
+      return repairCopy(db, workspace, findings);
     } catch (InterruptedIOException cancelled) {
       throw cancelled;
     } catch (IOException e) {
       return RepairForecast.unknown(findings, MessageText.reason(e) + ".");
     } catch (Refusal e) {
       return RepairForecast.unknown(findings, e.explanation());
+    }
+  }
+
+  /** Runs the same steps as a repair without options. */
+  private RepairForecast repairCopy(DatabaseFiles db, Workspace workspace, List<Finding> findings)
+      throws Refusal, IOException {
+    Path recoverTo = workspaceOpener.recoveryOutput(db);
+    RecoverySources schemas = recoverySourceLoader.schemas(workspace, db, Optional.empty());
+    try (ExaminedSnapshot examined =
+        snapshotExaminer.examine(
+            workspace, db, liveDatabaseReaderFactory.create(db), schemas, false)) {
+      try {
+        examined.refuseUnlessRepairableInPlace(recoverTo);
+        if (examined.empty()) {
+          throw RepairErrors.nothingToRepair(db);
+        }
+        RecoverySources sources =
+            examined.losesRows()
+                ? recoverySourceLoader.withBackup(workspace, db, schemas, Optional.empty())
+                : schemas;
+        return RepairForecast.ofAccount(
+            findings,
+            snapshotRepairer.repair(workspace, db, examined, sources).account(),
+            recoverySourceLoader.newestBackup(db));
+      } catch (Refusal refusal) {
+        return RepairForecast.ofRefusal(findings, refusal);
+      }
     }
   }
 }

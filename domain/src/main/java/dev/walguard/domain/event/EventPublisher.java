@@ -1,7 +1,5 @@
 package dev.walguard.domain.event;
 
-import dev.walguard.domain.Ports;
-import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.model.Event;
 import dev.walguard.ports.runtime.Time;
 import dev.walguard.ports.store.EventLog;
@@ -11,7 +9,6 @@ import java.util.Collection;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 
@@ -30,26 +27,26 @@ public final class EventPublisher {
           Event.Type.REPLAYED,
           Event.Type.EMPTIED);
 
-  private final EventLog log;
   private final Time time;
+  private final EventLog eventLog;
 
-  public EventPublisher(Ports ports) {
-    this.log = ports.log();
-    this.time = ports.time();
+  public EventPublisher(Time time, EventLog eventLog) {
+    this.time = time;
+    this.eventLog = eventLog;
   }
 
-  public Event of(Event.Type type, Path database, Refusal refusal) {
-    return new Event(
-        time.now(),
-        type,
-        database,
-        Optional.of(refusal.kind()),
-        refusal.getMessage(),
-        Optional.empty());
+  /** Returns a sink that publishes the database's events to these listeners at once. */
+  public EventSink sinkFor(Path database, Collection<Consumer<Event>> listeners) {
+    return deferredSinkFor(database, event -> publish(event, listeners));
   }
 
-  public Event of(Event.Type type, Path database, String message, Optional<Path> location) {
-    return new Event(time.now(), type, database, Optional.empty(), message, location);
+  /**
+   * Returns a sink that only creates the events. The receiver passes them to {@link #publish}
+   * later.
+   */
+  public EventSink deferredSinkFor(Path database, Consumer<Event> receiver) {
+    return (type, cause, message, location) ->
+        receiver.accept(new Event(time.now(), type, database, cause, message, location));
   }
 
   /**
@@ -62,7 +59,7 @@ public final class EventPublisher {
     details.put("message", event.message());
     event.location().ifPresent(location -> details.put("location", location.toString()));
     try {
-      log.append(event.time(), event.type().code(), event.database(), details);
+      eventLog.append(event.time(), event.type().code(), event.database(), details);
     } catch (IOException e) {
       LOGGER.log(System.Logger.Level.DEBUG, "The event log cannot be written", e);
     }

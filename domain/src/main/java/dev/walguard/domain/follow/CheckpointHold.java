@@ -97,7 +97,6 @@ final class CheckpointHold {
                     .anyMatch(
                         holder ->
                             holder.writable()
-                                && DeletedFileFollower.holdsAny(
-                                    holder, Set.of(secondWal.get().id())))));
+                                && FollowedFiles.holdsAny(holder, Set.of(secondWal.get().id())))));
   }
 }

@@ -1,19 +1,22 @@
 package dev.walguard.domain.follow;
 
-import dev.walguard.domain.Ports;
+import dev.walguard.domain.CaptureLocator;
 import dev.walguard.domain.capture.WalCapturer;
 import dev.walguard.domain.generation.CheckpointEvidence;
 import dev.walguard.domain.generation.DescriptorCache;
-import dev.walguard.domain.retired.ReplayClassifier;
+import dev.walguard.domain.generation.DescriptorLeases;
+import dev.walguard.domain.generation.WalInspector;
 import dev.walguard.model.Cause;
 import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.Bytes;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.FileFacts;
 import dev.walguard.ports.fs.FileId;
+import dev.walguard.ports.fs.FileLookup;
 import dev.walguard.ports.fs.FileStamp;
 import dev.walguard.ports.fs.LockRange;
 import dev.walguard.ports.fs.OpenFile;
+import dev.walguard.ports.fs.OpenFiles;
 import dev.walguard.ports.store.CaptureStore;
 import dev.walguard.ports.store.CopyStore;
 import dev.walguard.ports.store.ImmutableCaptureManifest;
@@ -31,14 +34,24 @@ import java.util.Set;
  * generation. Unless walguard is there to prevent it, that holder's exit would checkpoint into this
  * main file and unlink this WAL.
  */
-final class CurrentGenerationSaver implements AutoCloseable {
+public final class CurrentGenerationSaver implements AutoCloseable {
   /** The state that is compared to decide whether the generation must be saved again. */
   private record SavedState(FileStamp main, Optional<WalState> wal) {}
 
   private record WalState(FileId id, long size, long modified) {}
 
-  private final Ports ports;
-  private final DescriptorCache descriptorCache;
+  /** Supplies the collaborators, so that a caller passes only its own arguments. */
+  public interface Factory {
+    CurrentGenerationSaver create(DatabaseFiles db);
+  }
+
+  private final DescriptorLeases descriptorLeases;
+  private final WalCapturer walCapturer;
+  private final CaptureLocator captureLocator;
+  private final WalInspector walInspector;
+  private final FileLookup lookup;
+  private final OpenFiles openFiles;
+  private final WalReader walReader;
   private final DatabaseFiles db;
   private final Map<FileId, DescriptorCache.Lease> shmLeases = new HashMap<>();
   private final Set<Path> captures = new LinkedHashSet<>();
@@ -46,9 +59,22 @@ final class CurrentGenerationSaver implements AutoCloseable {
   private Optional<Path> latestWal = Optional.empty();
   private Optional<SavedState> lastSaved = Optional.empty();
 
-  CurrentGenerationSaver(Ports ports, DescriptorCache descriptorCache, DatabaseFiles db) {
-    this.ports = ports;
-    this.descriptorCache = descriptorCache;
+  public CurrentGenerationSaver(
+      DescriptorLeases descriptorLeases,
+      WalCapturer walCapturer,
+      CaptureLocator captureLocator,
+      WalInspector walInspector,
+      FileLookup lookup,
+      OpenFiles openFiles,
+      WalReader walReader,
+      DatabaseFiles db) {
+    this.descriptorLeases = descriptorLeases;
+    this.walCapturer = walCapturer;
+    this.captureLocator = captureLocator;
+    this.walInspector = walInspector;
+    this.lookup = lookup;
+    this.openFiles = openFiles;
+    this.walReader = walReader;
     this.db = db;
   }
 
@@ -58,18 +84,14 @@ final class CurrentGenerationSaver implements AutoCloseable {
    */
   void blockCheckpoints() throws IOException {
     try {
-      if (ports
-          .lookup()
-          .identity(db.shm())
-          .filter(shm -> !shmLeases.containsKey(shm))
-          .isPresent()) {
-        DescriptorCache.Lease shm = descriptorCache.lease(ports, db.shm(), false);
+      if (lookup.identity(db.shm()).filter(shm -> !shmLeases.containsKey(shm)).isPresent()) {
+        DescriptorCache.Lease shm = descriptorLeases.lease(db.shm(), false);
         if (shmLeases.putIfAbsent(shm.id(), shm) != null) {
           shm.close();
         }
       }
     } catch (IOException e) {
-      if (ports.lookup().stat(db.shm()).isPresent()) {
+      if (lookup.stat(db.shm()).isPresent()) {
         throw e;
       }
     }
@@ -77,7 +99,7 @@ final class CurrentGenerationSaver implements AutoCloseable {
       // Lock only a wal-index that is complete and in use. A program needs this lock to build the
       // wal-index, and could not start otherwise.
       if (shm.file().lockedByAnother(LockRange.IN_USE).isPresent()
-          && ports.walReader().walIndex(shm.file()).isPresent()) {
+          && walReader.walIndex(shm.file()).isPresent()) {
         shm.file().tryLock(LockRange.CHECKPOINT, OpenFile.Lock.READ);
       } else {
         shm.file().unlock(LockRange.CHECKPOINT);
@@ -94,7 +116,7 @@ final class CurrentGenerationSaver implements AutoCloseable {
    */
   void save(OpenFile main, Set<FileId> retired, boolean mainIsCommonAncestor) throws IOException {
     Optional<FileFacts> secondWal =
-        ports.lookup().stat(db.wal()).filter(wal -> !retired.contains(wal.id()));
+        lookup.stat(db.wal()).filter(wal -> !retired.contains(wal.id()));
     FileFacts facts = main.facts();
     FileStamp stamp = FileStamp.of(facts);
     SavedState now =
@@ -103,14 +125,13 @@ final class CurrentGenerationSaver implements AutoCloseable {
     if (lastSaved.equals(Optional.of(now))) {
       return;
     }
-    try (OpenFile walFile = secondWal.isPresent() ? ports.files().open(db.wal(), false) : null) {
+    try (OpenFile walFile = secondWal.isPresent() ? openFiles.open(db.wal(), false) : null) {
       Bytes wal = walFile == null ? Bytes.NONE : walFile;
-      if (!mainIsCommonAncestor || !ports.walReader().read(wal).committed().isEmpty()) {
+      if (!mainIsCommonAncestor || !walReader.read(wal).committed().isEmpty()) {
         boolean withMain = !savedMain.equals(Optional.of(stamp));
 
-        WalCapturer capturer = new WalCapturer(ports, db);
         ImmutableCaptureManifest.Builder manifest =
-            capturer
+            walCapturer
                 .manifest(Cause.DELETED_WAL, main)
                 // Without a second WAL, the main file was changed by the holder itself, or by a
                 // restore.
@@ -119,8 +140,12 @@ final class CurrentGenerationSaver implements AutoCloseable {
                     Optional.of(new SidecarLinkStore.Baseline(stamp, Optional.empty()))
                         .filter(unused -> mainIsCommonAncestor));
         Optional<WalCapturer.Saved> saved =
-            capturer.save(
-                facts.ownership(), manifest, wal, withMain ? Optional.of(main) : Optional.empty());
+            walCapturer.save(
+                db,
+                facts.ownership(),
+                manifest,
+                wal,
+                withMain ? Optional.of(main) : Optional.empty());
         if (saved.isPresent()) {
           recordCapture(saved.get().folder(), withMain);
         }
@@ -137,7 +162,7 @@ final class CurrentGenerationSaver implements AutoCloseable {
   void removeIfUnharmed(OpenFile main) throws IOException {
     if (savedMain.equals(Optional.of(FileStamp.of(main.facts()))) && walAtPathHasSavedCommits()) {
       for (Path capture : captures) {
-        ports.captures().remove(capture);
+        captureLocator.remove(capture);
       }
     }
   }
@@ -157,11 +182,11 @@ final class CurrentGenerationSaver implements AutoCloseable {
   }
 
   private boolean walAtPathHasSavedCommits() throws IOException {
-    WalReader.Log atPath = ReplayClassifier.readWalAtPath(ports, db);
-    for (CaptureStore.Stored capture : ports.captures().list(db, false)) {
+    WalReader.Log atPath = walInspector.readAtPath(db);
+    for (CaptureStore.Stored capture : captureLocator.list(db, false)) {
       try (OpenFile wal =
-          captures.contains(capture.folder()) ? ports.files().open(capture.wal(), false) : null) {
-        if (wal != null && !CheckpointEvidence.startsWith(atPath, ports.walReader().read(wal))) {
+          captures.contains(capture.folder()) ? openFiles.open(capture.wal(), false) : null) {
+        if (wal != null && !CheckpointEvidence.startsWith(atPath, walReader.read(wal))) {
           return false;
         }
       }
@@ -174,9 +199,9 @@ final class CurrentGenerationSaver implements AutoCloseable {
     if (!withMain) {
       if (latestWal.isPresent()
           && !latestWal.get().equals(capture)
-          && CheckpointEvidence.startsWith(
-              ports, capture.resolve(CopyStore.WAL), latestWal.get().resolve(CopyStore.WAL))) {
-        ports.captures().remove(latestWal.get());
+          && walInspector.startsWith(
+              capture.resolve(CopyStore.WAL), latestWal.get().resolve(CopyStore.WAL))) {
+        captureLocator.remove(latestWal.get());
         captures.remove(latestWal.get());
       }
       latestWal = Optional.of(capture);

@@ -1,10 +1,12 @@
 package dev.walguard.domain.follow;
 
+import dev.walguard.domain.CaptureLocator;
 import dev.walguard.domain.MessageText;
-import dev.walguard.domain.Ports;
 import dev.walguard.domain.capture.WalCapturer;
 import dev.walguard.domain.generation.DescriptorCache;
+import dev.walguard.domain.generation.DescriptorLeases;
 import dev.walguard.domain.generation.OpenSidecars;
+import dev.walguard.domain.generation.SidecarOpener;
 import dev.walguard.domain.refusal.GuardErrors;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Finding;
@@ -12,6 +14,7 @@ import dev.walguard.model.Holder;
 import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.Bytes;
 import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.FileLookup;
 import dev.walguard.ports.fs.FileStamp;
 import dev.walguard.ports.fs.OpenFile;
 import java.io.IOException;
@@ -29,14 +32,23 @@ import java.util.Optional;
  * lose more than it protects.
  */
 public final class DamagedLiveWal {
-  private final Ports ports;
-  private final DescriptorCache descriptorCache;
-  private final DatabaseFiles db;
+  private final SidecarOpener sidecarOpener;
+  private final CaptureLocator captureLocator;
+  private final DescriptorLeases descriptorLeases;
+  private final WalCapturer walCapturer;
+  private final FileLookup lookup;
 
-  public DamagedLiveWal(Ports ports, DescriptorCache descriptorCache, DatabaseFiles db) {
-    this.ports = ports;
-    this.descriptorCache = descriptorCache;
-    this.db = db;
+  public DamagedLiveWal(
+      SidecarOpener sidecarOpener,
+      CaptureLocator captureLocator,
+      DescriptorLeases descriptorLeases,
+      WalCapturer walCapturer,
+      FileLookup lookup) {
+    this.sidecarOpener = sidecarOpener;
+    this.captureLocator = captureLocator;
+    this.descriptorLeases = descriptorLeases;
+    this.walCapturer = walCapturer;
+    this.lookup = lookup;
   }
 
   /**
@@ -45,13 +57,12 @@ public final class DamagedLiveWal {
    * @param verify whether to verify the checksums of all frames, instead of only finding the last
    *     commit
    */
-  public boolean exists(boolean verify) throws IOException {
-    if (!ports.lookup().access(db.wal()).readable()
-        || !OpenSidecars.inUse(ports, descriptorCache, db.shm())) {
+  public boolean exists(DatabaseFiles db, boolean verify) throws IOException {
+    if (!lookup.access(db.wal()).readable() || !sidecarOpener.inUse(db.shm())) {
       return false;
     }
-    try (OpenSidecars files = openSidecars()) {
-      return lostFrames(files, verify) > 0;
+    try (OpenSidecars files = openSidecars(db)) {
+      return lostFrames(db, files, verify) > 0;
     } catch (NoSuchFileException closedMeanwhile) {
       return false;
     }
@@ -61,17 +72,17 @@ public final class DamagedLiveWal {
    * Saves the main file with the commits that precede the damage, and returns the capture's folder.
    * Returns empty if it is too late: the damaged WAL was checkpointed or closed.
    */
-  public Optional<Path> save() throws IOException {
-    try (OpenSidecars files = openSidecars();
-        DescriptorCache.Lease lease = descriptorCache.lease(ports, db.main(), false)) {
+  public Optional<Path> save(DatabaseFiles db) throws IOException {
+    try (OpenSidecars files = openSidecars(db);
+        DescriptorCache.Lease lease = descriptorLeases.lease(db.main(), false)) {
       files.blockCheckpoints();
       OpenFile main = lease.file();
       FileStamp before = FileStamp.of(main.facts());
-      long lost = lostFrames(files, true);
+      long lost = lostFrames(db, files, true);
       if (lost == 0) {
         return Optional.empty();
       }
-      WalReader.Log log = ports.walReader().read(files.wal());
+      WalReader.Log log = files.log();
       // Leave out the frames if they belong to another WAL, or are older than the last checkpoint.
       // Applying them would corrupt the copy.
       boolean framesFit =
@@ -81,12 +92,13 @@ public final class DamagedLiveWal {
                   index ->
                       index.salts() == log.salts() && index.attempted() <= log.committed().size())
               .isPresent();
-      WalCapturer capturer = new WalCapturer(ports, db);
+
       Path capture =
-          capturer
+          walCapturer
               .save(
+                  db,
                   main.facts().ownership(),
-                  capturer.manifest(Cause.REPLACED, main).lostFrames(lost),
+                  walCapturer.manifest(Cause.REPLACED, main).lostFrames(lost),
                   framesFit ? files.wal() : Bytes.NONE,
                   Optional.of(main))
               .orElseThrow()
@@ -96,7 +108,7 @@ public final class DamagedLiveWal {
       }
       // The main file changed during the copy. That can happen because a closing connection
       // checkpoints without taking the checkpoint lock.
-      ports.captures().remove(capture);
+      captureLocator.remove(capture);
       return Optional.empty();
     } catch (NoSuchFileException closedMeanwhile) {
       return Optional.empty();
@@ -104,43 +116,40 @@ public final class DamagedLiveWal {
   }
 
   /** The finding for a caller that has detected the damage but saved nothing. */
-  public Finding finding() {
+  public Finding finding(DatabaseFiles db) {
     return Finding.problem(
         Finding.Kind.DAMAGED_WAL,
         "%s Its program's next checkpoint can damage older rows too, so do not close it yet. Save them first: %s"
-            .formatted(whatHappened(), MessageText.command("rescue", db.main())));
+            .formatted(whatHappened(db), MessageText.command("rescue", db.main())));
   }
 
   /** The message that says where the rows are saved, and which processes to stop. */
-  public String saved(Path capture, List<Holder> holders) {
+  public String saved(DatabaseFiles db, Path capture, List<Holder> holders) {
     List<Holder> writers = holders.stream().filter(Holder::writable).toList();
     return "%s The older rows are saved in %s. Now stop %s."
         .formatted(
-            whatHappened(),
+            whatHappened(db),
             capture,
             writers.isEmpty() ? "the program that uses it" : GuardErrors.processes(writers));
   }
 
-  private String whatHappened() {
+  private String whatHappened(DatabaseFiles db) {
     return "The -wal or -shm of %s was truncated or overwritten while it was in use, and recent commits may be lost."
         .formatted(db.main());
   }
 
-  private OpenSidecars openSidecars() throws IOException {
-    return OpenSidecars.open(ports, descriptorCache, db.wal(), Optional.of(db.shm()), false);
+  private OpenSidecars openSidecars(DatabaseFiles db) throws IOException {
+    return sidecarOpener.open(db.wal(), Optional.of(db.shm()), false);
   }
 
-  private long lostFrames(OpenSidecars files, boolean verify) throws IOException {
+  private long lostFrames(DatabaseFiles db, OpenSidecars files, boolean verify) throws IOException {
     Optional<WalReader.WalIndex> index =
         files.index().filter(found -> found.frames() > found.backfilled());
     if (index.isEmpty()
-        || (!verify
-            && ports
-                .walReader()
-                .hasCommitAt(files.wal(), index.get().salts(), index.get().frames()))) {
+        || (!verify && files.hasCommitAt(index.get().salts(), index.get().frames()))) {
       return 0;
     }
-    WalReader.Log log = ports.walReader().read(files.wal());
+    WalReader.Log log = files.log();
     long intact = log.salts() == index.get().salts() ? log.committed().size() : 0;
     // Rule out a race with normal use by reading the state again. SQLite changes the wal-index
     // before it reuses the WAL, and checkpoints before it deletes the WAL.
@@ -152,8 +161,8 @@ public final class DamagedLiveWal {
                         again.salts() == index.get().salts() && again.frames() > again.backfilled())
                 .isPresent()
             && files.isIndexInUse()
-            && ports.lookup().names(db.wal(), files.walId())
-            && ports.lookup().identity(db.shm()).equals(files.shmId());
+            && lookup.names(db.wal(), files.walId())
+            && lookup.identity(db.shm()).equals(files.shmId());
     return unchanged ? Math.max(0, index.get().frames() - intact) : 0;
   }
 }

@@ -1,18 +1,19 @@
 package dev.walguard.domain.follow;
 
 import dev.walguard.domain.BestEffort;
-import dev.walguard.domain.Ports;
+import dev.walguard.domain.CaptureLocator;
 import dev.walguard.domain.capture.LostMainFileSaver;
 import dev.walguard.domain.capture.WalCapturer;
-import dev.walguard.domain.generation.CheckpointEvidence;
 import dev.walguard.domain.generation.DescriptorCache;
 import dev.walguard.domain.generation.OpenSidecars;
 import dev.walguard.domain.generation.WalBaseProof;
+import dev.walguard.domain.generation.WalInspector;
 import dev.walguard.model.Cause;
 import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.FileFacts;
 import dev.walguard.ports.fs.FileId;
+import dev.walguard.ports.fs.FileLookup;
 import dev.walguard.ports.fs.OpenFile;
 import dev.walguard.ports.fs.Ownership;
 import dev.walguard.ports.store.CaptureStore;
@@ -31,7 +32,7 @@ import java.util.stream.Stream;
  * Keeps one generation's lost WAL, lost main file or both open, and saves them again as their
  * holders commit.
  */
-final class FollowedGeneration implements AutoCloseable {
+public final class FollowedGeneration implements AutoCloseable {
   /** The state that is compared to decide whether the generation must be saved again. */
   private record SavedState(
       Optional<SidecarLinkStore.Baseline> base,
@@ -43,7 +44,20 @@ final class FollowedGeneration implements AutoCloseable {
 
   private record WalState(long size, long modified, Optional<WalReader.WalIndex> index) {}
 
-  private final Ports ports;
+  /** Supplies the collaborators, so that a caller passes only its own arguments. */
+  public interface Factory {
+    FollowedGeneration create(
+        DatabaseFiles db,
+        Optional<OpenSidecars> sidecars,
+        Optional<SidecarLinkStore.Baseline> recorded);
+  }
+
+  private final LostMainFileSaver.Factory lostMainFileSaverFactory;
+  private final WalBaseProof.Factory walBaseProofFactory;
+  private final WalInspector walInspector;
+  private final CaptureLocator captureLocator;
+  private final WalCapturer walCapturer;
+  private final FileLookup lookup;
   private final DatabaseFiles db;
   private final Optional<OpenSidecars> sidecars;
   private final Set<Long> savedSalts = new HashSet<>();
@@ -52,7 +66,6 @@ final class FollowedGeneration implements AutoCloseable {
   private Optional<DescriptorCache.Lease> ownMain = Optional.empty();
 
   private Optional<LostMainFileSaver> lostMainSaver = Optional.empty();
-
   private Optional<WalCapturer.Saved> saved = Optional.empty();
   private Optional<WalCapturer.Saved> walOnlyCapture = Optional.empty();
   private Optional<SidecarLinkStore.Baseline> base;
@@ -68,12 +81,22 @@ final class FollowedGeneration implements AutoCloseable {
    * @param sidecars empty for a database that uses a rollback journal
    * @param recorded the baseline that was stored with the WAL's hard links, if any
    */
-  FollowedGeneration(
-      Ports ports,
+  public FollowedGeneration(
+      LostMainFileSaver.Factory lostMainFileSaverFactory,
+      WalBaseProof.Factory walBaseProofFactory,
+      WalInspector walInspector,
+      CaptureLocator captureLocator,
+      WalCapturer walCapturer,
+      FileLookup lookup,
       DatabaseFiles db,
       Optional<OpenSidecars> sidecars,
       Optional<SidecarLinkStore.Baseline> recorded) {
-    this.ports = ports;
+    this.lostMainFileSaverFactory = lostMainFileSaverFactory;
+    this.walBaseProofFactory = walBaseProofFactory;
+    this.walInspector = walInspector;
+    this.captureLocator = captureLocator;
+    this.walCapturer = walCapturer;
+    this.lookup = lookup;
     this.db = db;
     this.sidecars = sidecars;
     this.base = recorded;
@@ -100,7 +123,7 @@ final class FollowedGeneration implements AutoCloseable {
 
   void noteMainLost(DescriptorCache.Lease main, List<Ownership> folders) {
     ownMain = Optional.of(main);
-    lostMainSaver = Optional.of(new LostMainFileSaver(ports, db, main.file(), folders));
+    lostMainSaver = Optional.of(lostMainFileSaverFactory.create(db, main.file(), folders));
     base = Optional.empty();
   }
 
@@ -135,7 +158,7 @@ final class FollowedGeneration implements AutoCloseable {
   /** Checks again whether the main file at the path is the base of this WAL's frames. */
   void updateBaseProof(OpenFile main) throws IOException {
     if (ownMain.isEmpty() && sidecars.isPresent() && !overwritten) {
-      WalBaseProof baseProof = new WalBaseProof(ports, db, main, sidecars.get());
+      WalBaseProof baseProof = walBaseProofFactory.create(db, main, sidecars.get());
       base =
           baseProvenAtLastCheck
               ? baseProof.proveSince(base.orElseThrow())
@@ -181,7 +204,7 @@ final class FollowedGeneration implements AutoCloseable {
         && sidecars.isPresent()
         && !endangersMain()
         && !wasEmptiedUncheckpointed()
-        && CheckpointEvidence.isCheckpointed(ports, sidecars.get(), main);
+        && walInspector.isCheckpointed(sidecars.get(), main);
   }
 
   /**
@@ -189,14 +212,14 @@ final class FollowedGeneration implements AutoCloseable {
    * database has all their commits.
    */
   void removeCaptures() throws IOException {
-    for (CaptureStore.Stored capture : ports.captures().list(db, false)) {
+    for (CaptureStore.Stored capture : captureLocator.list(db, false)) {
       if (!capture.hasMain()
           && capture.status().state().waits()
           && capture
               .manifest()
               .filter(manifest -> savedSalts.contains(manifest.salts()))
               .isPresent()) {
-        ports.captures().remove(capture.folder());
+        captureLocator.remove(capture.folder());
       }
     }
     saved = Optional.empty();
@@ -206,7 +229,7 @@ final class FollowedGeneration implements AutoCloseable {
   ImmutableCaptureManifest.Builder manifest(Optional<OpenFile> main, boolean stillHeld)
       throws IOException {
     boolean replaced = ownMain.isPresent() || main.isEmpty() || overwritten;
-    return new WalCapturer(ports, db)
+    return walCapturer
         .manifest(replaced ? Cause.REPLACED : Cause.DELETED_WAL, ownershipSource(main))
         // Without a WAL the holder cannot commit any more: SQLite refuses a write that needs a
         // rollback journal once the file has lost its path.
@@ -225,12 +248,12 @@ final class FollowedGeneration implements AutoCloseable {
 
   private boolean wasEmptiedUncheckpointed() throws IOException {
     OpenSidecars files = sidecars.orElseThrow();
-    return ports.walReader().walSalts(files.wal()).isEmpty()
+    return files.salts().isEmpty()
         && files.index().filter(index -> index.frames() > index.backfilled()).isPresent();
   }
 
   private boolean isStillSaved() throws IOException {
-    return (saved.isEmpty() || ports.lookup().stat(saved.get().folder()).isPresent())
+    return (saved.isEmpty() || lookup.stat(saved.get().folder()).isPresent())
         && (lostMainSaver.isEmpty() || lostMainSaver.get().isSaved());
   }
 
@@ -257,12 +280,12 @@ final class FollowedGeneration implements AutoCloseable {
 
   private void saveWalAlone(Optional<OpenFile> main, boolean stillHeld) throws IOException {
     saved =
-        new WalCapturer(ports, db)
-            .save(
-                ownershipSource(main).facts().ownership(),
-                manifest(main, stillHeld),
-                sidecars.orElseThrow().wal(),
-                Optional.empty());
+        walCapturer.save(
+            db,
+            ownershipSource(main).facts().ownership(),
+            manifest(main, stillHeld),
+            sidecars.orElseThrow().wal(),
+            Optional.empty());
     replaceWalAlone(saved);
   }
 
@@ -274,7 +297,7 @@ final class FollowedGeneration implements AutoCloseable {
     Optional<Path> earlier = walOnlyCapture.map(WalCapturer.Saved::folder);
     walOnlyCapture = newest;
     if (earlier.isPresent() && !earlier.equals(saved.map(WalCapturer.Saved::folder))) {
-      ports.captures().remove(earlier.get());
+      captureLocator.remove(earlier.get());
     }
   }
 

@@ -1,10 +1,12 @@
 package dev.walguard.domain.follow;
 
+import dev.walguard.domain.generation.HolderSearch;
 import dev.walguard.model.Holder;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.FileId;
 import dev.walguard.ports.process.Descriptor;
 import dev.walguard.ports.process.OpenFileScanner;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -13,23 +15,23 @@ import java.util.Set;
  * Finds the processes that hold a main file, by the file's identity instead of its path. The path
  * is of no use once the file or its folder has been renamed.
  */
-final class MovedFileHolders {
-  private final OpenFileScanner descriptors;
-  private final DatabaseFiles db;
+public final class MovedFileHolders {
+  private final HolderSearch holderSearch;
+  private final OpenFileScanner openFileScanner;
 
-  MovedFileHolders(OpenFileScanner descriptors, DatabaseFiles db) {
-    this.descriptors = descriptors;
-    this.db = db;
+  public MovedFileHolders(HolderSearch holderSearch, OpenFileScanner openFileScanner) {
+    this.holderSearch = holderSearch;
+    this.openFileScanner = openFileScanner;
   }
 
   /**
-   * Returns the known holders, plus a retired holder for each further descriptor on these main
+   * Returns the database's holders, plus a retired holder for each further descriptor on these main
    * files or their sidecars.
    */
-  List<Holder> addTo(List<Holder> known, Set<FileId> mainFiles) {
-    List<Holder> all = new ArrayList<>(known);
+  List<Holder> scan(DatabaseFiles db, Set<FileId> mainFiles) throws IOException {
+    List<Holder> all = new ArrayList<>(holderSearch.scanOnce(db));
     List<Descriptor> found =
-        mainFiles.isEmpty() ? List.of() : descriptors.scan(db.name(), mainFiles).descriptors();
+        mainFiles.isEmpty() ? List.of() : openFileScanner.scan(db.name(), mainFiles).descriptors();
     for (Descriptor main : found) {
       if (main.id().filter(mainFiles::contains).isPresent()) {
         add(all, main, Holder.Role.MAIN);

@@ -1,18 +1,19 @@
 package dev.walguard.domain.follow;
 
-import dev.walguard.domain.Ports;
+import dev.walguard.domain.capture.SetAsideSidecars;
 import dev.walguard.domain.generation.CheckpointEvidence;
 import dev.walguard.domain.generation.OpenSidecars;
 import dev.walguard.model.Holder;
-import dev.walguard.model.Progress;
 import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.FileFacts;
+import dev.walguard.ports.fs.FileLookup;
 import dev.walguard.ports.fs.OpenFile;
+import dev.walguard.ports.fs.OpenFiles;
+import dev.walguard.ports.fs.PathChanges;
 import dev.walguard.ports.store.CopyStore;
 import java.io.IOException;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 
@@ -20,26 +21,33 @@ import java.util.OptionalLong;
  * Moves an outdated copy of a lost WAL from the {@code -wal} path to the side folder. Such a copy
  * has no commit of its own, and the next program would apply its outdated pages to the database.
  */
-final class OlderWalCopy {
+public final class OlderWalCopy {
+  private final SetAsideSidecars setAsideSidecars;
+  private final FileLookup lookup;
+  private final OpenFiles openFiles;
+  private final PathChanges pathChanges;
+  private final WalReader walReader;
 
-  private final Ports ports;
-  private final DatabaseFiles db;
-
-  OlderWalCopy(Ports ports, DatabaseFiles db) {
-    this.ports = ports;
-    this.db = db;
+  public OlderWalCopy(
+      SetAsideSidecars setAsideSidecars,
+      FileLookup lookup,
+      OpenFiles openFiles,
+      PathChanges pathChanges,
+      WalReader walReader) {
+    this.setAsideSidecars = setAsideSidecars;
+    this.lookup = lookup;
+    this.openFiles = openFiles;
+    this.pathChanges = pathChanges;
+    this.walReader = walReader;
   }
 
   /**
    * Moves the copy aside. Does nothing if the file at the path is not an older copy of {@code
    * lost}, or if a program has it open for writing.
    */
-  void setAside(OpenSidecars lost, List<Holder> holders) throws IOException {
+  void setAside(DatabaseFiles db, OpenSidecars lost, List<Holder> holders) throws IOException {
     Optional<FileFacts> atPath =
-        ports
-            .lookup()
-            .stat(db.wal())
-            .filter(file -> file.size() > 0 && !file.id().equals(lost.walId()));
+        lookup.stat(db.wal()).filter(file -> file.size() > 0 && !file.id().equals(lost.walId()));
     if (atPath.isEmpty()
         || holders.stream()
             .anyMatch(
@@ -47,26 +55,18 @@ final class OlderWalCopy {
                     holder.writable() && holder.role() == Holder.Role.WAL && !holder.retired())) {
       return;
     }
-    try (OpenFile copy = ports.files().open(db.wal(), false)) {
+    try (OpenFile copy = openFiles.open(db.wal(), false)) {
       if (isOlderCopy(copy, lost)) {
-        ports
-            .tools()
-            .copies()
-            .save(
-                new CopyStore.Place(
-                    db.sideFolder(), CopyStore.CopyKind.SET_ASIDE, atPath.get().ownership()),
-                ports.time().now(),
-                Map.of(CopyStore.WAL, copy),
-                Progress.NONE);
-        if (ports.lookup().stat(db.wal()).equals(atPath)) {
-          ports.paths().remove(db.wal());
+        setAsideSidecars.save(db, CopyStore.WAL, copy);
+        if (lookup.stat(db.wal()).equals(atPath)) {
+          pathChanges.remove(db.wal());
         }
       }
     }
   }
 
   private boolean isOlderCopy(OpenFile copy, OpenSidecars lost) throws IOException {
-    OptionalLong copySalts = ports.walReader().walSalts(copy);
+    OptionalLong copySalts = walReader.walSalts(copy);
     // After a TRUNCATE checkpoint only the wal-index has the salts.
     Optional<Long> lostSalts = lost.index().map(WalReader.WalIndex::salts);
     if (copySalts.isEmpty() || lostSalts.isEmpty()) {
@@ -81,14 +81,14 @@ final class OlderWalCopy {
   }
 
   private Optional<Long> saltsIfAny(OpenSidecars files) throws IOException {
-    return ports.walReader().walSalts(files.wal()).stream().boxed().findFirst();
+    return files.salts().stream().boxed().findFirst();
   }
 
   private boolean isPrefix(OpenFile copy, OpenSidecars lost) throws IOException {
-    WalReader.Log log = ports.walReader().read(lost.wal());
+    WalReader.Log log = lost.log();
     // Check the wal-index too. A program that shares it appends its commits to the copy after a
     // gap, where reading the copy does not find them.
-    return CheckpointEvidence.startsWith(log, ports.walReader().read(copy))
+    return CheckpointEvidence.startsWith(log, walReader.read(copy))
         && lost.index().filter(index -> index.frames() <= log.committed().size()).isPresent();
   }
 }

@@ -1,12 +1,8 @@
 package dev.walguard.domain.generation;
 
-import dev.walguard.domain.Ports;
-import dev.walguard.ports.format.JournalReader;
 import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.Bytes;
-import dev.walguard.ports.fs.OpenFile;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collection;
@@ -15,7 +11,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.Set;
 
 /**
@@ -109,53 +104,6 @@ public final class CheckpointEvidence {
             && index.frames() == frames);
   }
 
-  /** Whether the wal-index or the pages prove that the main file has every commit of a WAL. */
-  public static boolean isCheckpointed(Ports ports, OpenSidecars files, Bytes main)
-      throws IOException {
-    OptionalLong salts = ports.walReader().walSalts(files.wal());
-    // Count the frames in the WAL itself. A copy of this WAL that was then written separately has
-    // the same salts, and may have used the same -shm.
-    long frames = ports.walReader().read(files.wal()).committed().size();
-    if (salts.isEmpty()
-        || files
-            .index()
-            .filter(index -> checkpointed(salts.getAsLong(), frames, index))
-            .isPresent()) {
-      return true;
-    }
-    Optional<JournalReader.Overlay> commits = ports.walReader().ofWal(files.wal());
-    if (commits.isEmpty()) {
-      return true;
-    }
-    boolean leftWalMode =
-        ports.headerReader().database(main).filter(header -> !header.wal()).isPresent();
-    Bytes newest = new OverlayBytes(Bytes.NONE, commits.get());
-    int pageSize = commits.get().pageSize();
-    // A checkpoint skips the pages beyond the end of a database that VACUUM has shrunk.
-    for (long page : commits.get().pages().headSet(commits.get().size() / pageSize, true)) {
-      byte[] expected = newest.read((page - 1) * pageSize, pageSize);
-      byte[] found = main.read((page - 1) * pageSize, pageSize);
-      if (page == 1 && leftWalMode && found.length == expected.length) {
-        clearJournalModeChange(expected);
-        clearJournalModeChange(found);
-      }
-      if (!Arrays.equals(expected, found)) {
-        return false;
-      }
-    }
-    return true;
-  }
-
-  /**
-   * Zeroes the header fields that SQLite rewrites after the last checkpoint when it leaves WAL
-   * mode: the format versions, the change counter and its copy, and the SQLite version.
-   */
-  private static void clearJournalModeChange(byte[] firstPage) {
-    Arrays.fill(firstPage, 18, 20, (byte) 0);
-    Arrays.fill(firstPage, 24, 28, (byte) 0);
-    Arrays.fill(firstPage, 92, 100, (byte) 0);
-  }
-
   /** Whether every commit of {@code start} is in {@code log}. */
   public static boolean startsWith(WalReader.Log log, WalReader.Log start) {
     int count = start.committed().size();
@@ -174,17 +122,6 @@ public final class CheckpointEvidence {
     int restarts = (int) (log.salts() >> Integer.SIZE) - (int) (other.salts() >> Integer.SIZE);
     return startsWith(log, other)
         || (log.pageSize() > 0 && restarts > 0 && restarts <= MAX_RESTARTS);
-  }
-
-  /**
-   * Whether the file {@code wal} has every commit of the file {@code start}. Nothing may be writing
-   * to either.
-   */
-  public static boolean startsWith(Ports ports, Path wal, Path start) throws IOException {
-    try (OpenFile one = ports.files().open(wal, false);
-        OpenFile other = ports.files().open(start, false)) {
-      return startsWith(ports.walReader().read(one), ports.walReader().read(other));
-    }
   }
 
   private static boolean mainHasFrame(Bytes main, WalReader.Log log, WalReader.Frame frame)

@@ -1,8 +1,9 @@
 package dev.walguard.domain.generation;
 
-import dev.walguard.domain.Ports;
 import dev.walguard.ports.fs.FileId;
+import dev.walguard.ports.fs.FileLookup;
 import dev.walguard.ports.fs.OpenFile;
+import dev.walguard.ports.fs.OpenFiles;
 import dev.walguard.ports.process.OpenFileScanner;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -48,8 +49,14 @@ public final class DescriptorCache {
   }
 
   /** Borrows a descriptor on the file that the path names now, for the caller's use alone. */
-  public synchronized Lease lease(Ports ports, Path path, boolean writable) throws IOException {
-    FileId idAtPath = ports.lookup().identity(path).orElse(null);
+  synchronized Lease lease(
+      FileLookup lookup,
+      OpenFiles openFiles,
+      OpenFileScanner openFileScanner,
+      Path path,
+      boolean writable)
+      throws IOException {
+    FileId idAtPath = lookup.identity(path).orElse(null);
     FileEntry known = entries.get(idAtPath);
     if (idAtPath != null && known != null) {
       for (CachedDescriptor cached : known.cached) {
@@ -59,18 +66,18 @@ public final class DescriptorCache {
         }
       }
     }
-    OpenFile opened = ports.files().open(path, writable);
+    OpenFile opened = openFiles.open(path, writable);
     FileId id;
     try {
       id = opened.facts().id();
     } catch (IOException e) {
-      unidentified.put(new CachedDescriptor(opened, writable), ports.openFileScanner());
+      unidentified.put(new CachedDescriptor(opened, writable), openFileScanner);
       onSweepNeeded.run();
       throw e;
     }
     return new Lease(
         id,
-        entries.computeIfAbsent(id, unused -> new FileEntry(ports.openFileScanner())),
+        entries.computeIfAbsent(id, unused -> new FileEntry(openFileScanner)),
         new CachedDescriptor(opened, writable));
   }
 

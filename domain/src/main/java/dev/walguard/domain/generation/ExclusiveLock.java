@@ -1,9 +1,9 @@
 package dev.walguard.domain.generation;
 
 import dev.walguard.domain.BestEffort;
-import dev.walguard.domain.Ports;
 import dev.walguard.ports.fs.LockRange;
 import dev.walguard.ports.fs.OpenFile;
+import dev.walguard.ports.runtime.Time;
 import java.io.IOException;
 import java.time.Duration;
 
@@ -18,12 +18,11 @@ public final class ExclusiveLock {
    * Waits up to {@code timeout} for the lock, and returns whether it is now held. The caller must
    * release it with {@link #release}.
    */
-  public static boolean tryAcquire(Duration timeout, Ports ports, OpenFile main)
-      throws IOException {
-    for (long start = ports.time().nanos();
+  public static boolean tryAcquire(Time time, Duration timeout, OpenFile main) throws IOException {
+    for (long start = time.nanos();
         !main.tryLock(LockRange.DATABASE, OpenFile.Lock.WRITE);
-        ports.time().pause(timeout.dividedBy(20))) {
-      if (ports.time().nanos() - start > timeout.toNanos()) {
+        time.pause(timeout.dividedBy(20))) {
+      if (time.nanos() - start > timeout.toNanos()) {
         return false;
       }
     }

@@ -1,22 +1,18 @@
 package dev.walguard.domain.generation;
 
 import dev.walguard.domain.MessageText;
-import dev.walguard.domain.Ports;
 import dev.walguard.domain.refusal.GuardErrors;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.model.Holder;
 import dev.walguard.model.Holders;
 import dev.walguard.model.ImmutableHolders;
-import dev.walguard.ports.format.HeaderReader;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.FileFacts;
 import dev.walguard.ports.fs.FileId;
 import dev.walguard.ports.fs.FileLookup;
-import dev.walguard.ports.fs.LockRange;
-import dev.walguard.ports.fs.OpenFile;
 import dev.walguard.ports.process.Descriptor;
 import dev.walguard.ports.process.OpenFileScanner;
-import dev.walguard.ports.store.SidecarLinkStore;
+import dev.walguard.ports.runtime.Time;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -40,12 +36,26 @@ public final class HolderSearch {
   static final Duration TIMEOUT = Duration.ofSeconds(2);
   private static final Duration PAUSE = Duration.ofMillis(20);
 
-  private final Ports ports;
-  private final DescriptorCache descriptorCache;
+  private final DescriptorLeases descriptorLeases;
+  private final LockReader lockReader;
+  private final RenamedFiles renamedFiles;
+  private final FileLookup lookup;
+  private final Time time;
+  private final OpenFileScanner openFileScanner;
 
-  public HolderSearch(Ports ports, DescriptorCache descriptorCache) {
-    this.ports = ports;
-    this.descriptorCache = descriptorCache;
+  public HolderSearch(
+      DescriptorLeases descriptorLeases,
+      LockReader lockReader,
+      RenamedFiles renamedFiles,
+      FileLookup lookup,
+      Time time,
+      OpenFileScanner openFileScanner) {
+    this.descriptorLeases = descriptorLeases;
+    this.lockReader = lockReader;
+    this.renamedFiles = renamedFiles;
+    this.lookup = lookup;
+    this.time = time;
+    this.openFileScanner = openFileScanner;
   }
 
   /**
@@ -66,48 +76,42 @@ public final class HolderSearch {
   }
 
   private Holders search(DatabaseFiles db, boolean includeIdle) throws Refusal, IOException {
-    if (ports
-        .lookup()
-        .stat(db.main())
-        .filter(main -> main.kind() != FileFacts.Kind.FILE)
-        .isPresent()) {
+    if (lookup.stat(db.main()).filter(main -> main.kind() != FileFacts.Kind.FILE).isPresent()) {
       throw GuardErrors.notAFile(db);
     }
-    descriptorCache.sweep();
-    Locks before = readLocks(db);
-    OpenFileScanner.Scan scan = ports.openFileScanner().scan(db.name(), linkedFileIds(db));
+    descriptorLeases.sweep();
+    LockReader.Locks before = lockReader.read(db);
+    OpenFileScanner.Scan scan = openFileScanner.scan(db.name(), linkedFileIds(db));
     List<Holder> holders = withoutTransient(db, classifyAndConfirm(db, scan.descriptors()));
-    Locks after = before.held ? readLocks(db) : before;
+    LockReader.Locks after = before.held() ? lockReader.read(db) : before;
     boolean retiredSidecarSeen =
         holders.stream().anyMatch(holder -> holder.retired() && holder.role() != Holder.Role.MAIN);
     boolean unseen =
-        after.held && holders.stream().noneMatch(holder -> holder.role() == Holder.Role.MAIN);
+        after.held() && holders.stream().noneMatch(holder -> holder.role() == Holder.Role.MAIN);
     boolean ruledOut =
         scan.uninspected().isEmpty()
             || (!unseen
-                && (after.walMode || !includeIdle)
+                && (after.walMode() || !includeIdle)
                 && locksRuleOut(scan.uninspected(), after));
     return ImmutableHolders.builder()
         .database(db.main())
         .holders(holders)
         .uninspected(scan.uninspected())
         .unseenHolder(unseen)
-        .unseenSplit(!retiredSidecarSeen && after.withoutSidecars && staysWithoutSidecars(db))
+        .unseenSplit(!retiredSidecarSeen && after.withoutSidecars() && staysWithoutSidecars(db))
         .notes(notes(scan, unseen, ruledOut, holders.stream().allMatch(Holder::own)))
         .build();
   }
 
   /** Returns this process's own holders from a single scan, without waiting. */
   public List<Holder> findOwn(DatabaseFiles db) throws IOException {
-    return classify(
-        db, ports.openFileScanner().scanOwn(db.name(), linkedFileIds(db)).descriptors());
+    return classify(db, openFileScanner.scanOwn(db.name(), linkedFileIds(db)).descriptors());
   }
 
   /** Returns the holders in all processes from a single scan, without waiting. */
   public List<Holder> scanOnce(DatabaseFiles db) throws IOException {
-    descriptorCache.sweep();
-    return classifyAndConfirm(
-        db, ports.openFileScanner().scan(db.name(), linkedFileIds(db)).descriptors());
+    descriptorLeases.sweep();
+    return classifyAndConfirm(db, openFileScanner.scan(db.name(), linkedFileIds(db)).descriptors());
   }
 
   /**
@@ -115,25 +119,18 @@ public final class HolderSearch {
    * paths. This needs no scan of the processes.
    */
   public boolean locksShowSplit(DatabaseFiles db) throws IOException {
-    return readLocks(db).withoutSidecars;
+    return lockReader.read(db).withoutSidecars();
   }
 
   private Set<FileId> linkedFileIds(DatabaseFiles db) {
-    return linkPairs(db).stream()
+    return lockReader.linkPairs(db).stream()
         .flatMap(links -> Stream.concat(Stream.of(links.wal()), links.shm().stream()))
         .collect(Collectors.toSet());
   }
 
-  /**
-   * Returns the kept links, or none if the side folder cannot be read. Holders are then still found
-   * by name.
-   */
-  private List<SidecarLinkStore.LinkPair> linkPairs(DatabaseFiles db) {
-    try {
-      return ports.links().list(db);
-    } catch (IOException e) {
-      return List.of();
-    }
+  /** Whether an open would be refused because of these holders. */
+  public static boolean blocksOpen(Holders found) {
+    return reasonToRefuse(new DatabaseFiles(found.database()), found).isPresent();
   }
 
   /** Returns the reason why these holders make an open unsafe; empty if the open may proceed. */
@@ -175,8 +172,7 @@ public final class HolderSearch {
     if (before.stream().noneMatch(Holder::retired)) {
       return before;
     }
-    return classifyWithRenamed(
-            db, scanned.stream().filter(ports.openFileScanner()::isStillOpen).toList())
+    return classifyWithRenamed(db, scanned.stream().filter(openFileScanner::isStillOpen).toList())
         .stream()
         .filter(holder -> !holder.retired() || before.contains(holder))
         .toList();
@@ -185,16 +181,14 @@ public final class HolderSearch {
   private List<Holder> classifyWithRenamed(DatabaseFiles db, List<Descriptor> descriptors)
       throws IOException {
     List<Holder> known = classify(db, descriptors);
-    return Stream.concat(
-            known.stream(),
-            new RenamedFiles(ports, descriptorCache).findAmong(descriptors, known).stream())
+    return Stream.concat(known.stream(), renamedFiles.findAmong(descriptors, known).stream())
         .toList();
   }
 
   private List<Holder> classify(DatabaseFiles db, List<Descriptor> descriptors) throws IOException {
-    FileLookup lookup = ports.lookup();
+
     return new HolderClassifier(
-            db, lookup.identity(db.folder()), Generation.at(db, lookup), linkPairs(db))
+            db, lookup.identity(db.folder()), Generation.at(db, lookup), lockReader.linkPairs(db))
         .holders(descriptors);
   }
 
@@ -203,13 +197,12 @@ public final class HolderSearch {
     Set<Holder> stillRetired =
         first.stream().filter(Holder::retired).collect(Collectors.toCollection(HashSet::new));
     List<Holder> holders = first;
-    long start = ports.time().nanos();
+    long start = time.nanos();
     for (boolean again = !stillRetired.isEmpty(); again; ) {
-      ports.time().pause(PAUSE);
+      time.pause(PAUSE);
       holders = scanOnce(db);
       stillRetired.retainAll(holders);
-      again =
-          mayBeTransient(stillRetired, holders) && ports.time().nanos() - start < TIMEOUT.toNanos();
+      again = mayBeTransient(stillRetired, holders) && time.nanos() - start < TIMEOUT.toNanos();
     }
     return holders.stream()
         .filter(holder -> !holder.retired() || stillRetired.contains(holder))
@@ -243,73 +236,23 @@ public final class HolderSearch {
    * not enough, because a connection that is opening takes its lock before it creates its sidecars.
    */
   private boolean staysWithoutSidecars(DatabaseFiles db) throws IOException {
-    for (long start = ports.time().nanos(); ports.time().nanos() - start < TIMEOUT.toNanos(); ) {
-      ports.time().pause(PAUSE);
-      if (!readLocks(db).withoutSidecars) {
+    for (long start = time.nanos(); time.nanos() - start < TIMEOUT.toNanos(); ) {
+      time.pause(PAUSE);
+      if (!lockReader.read(db).withoutSidecars()) {
         return false;
       }
     }
     return true;
   }
 
-  /**
-   * What the locks on the main file show.
-   *
-   * @param file empty if there is no main file whose locks can be read
-   * @param held whether any connection has a shared or exclusive lock
-   * @param withoutSidecars whether a WAL connection uses sidecars that are not at their paths
-   */
-  private record Locks(
-      Optional<FileId> file, boolean held, boolean walMode, boolean withoutSidecars) {}
-
   /** Whether SQLite's locks show that none of these processes uses the database. */
-  private boolean locksRuleOut(List<Long> processes, Locks locks) {
-    return locks.file.isPresent()
-        && (!locks.held
-            || ports
-                .openFileScanner()
-                .lockers(locks.file.get())
+  private boolean locksRuleOut(List<Long> processes, LockReader.Locks locks) {
+    return locks.file().isPresent()
+        && (!locks.held()
+            || openFileScanner
+                .lockers(locks.file().get())
                 .filter(lockers -> Collections.disjoint(lockers, processes))
                 .isPresent());
-  }
-
-  private Locks readLocks(DatabaseFiles db) throws IOException {
-    Generation atPath = Generation.at(db, ports.lookup());
-    if (atPath.main().isEmpty() || !ports.lookup().access(db.main()).readable()) {
-      return new Locks(Optional.empty(), false, false, false);
-    }
-    try (DescriptorCache.Lease main = descriptorCache.lease(ports, db.main(), false)) {
-      Optional<OpenFile.Lock> lock = main.file().lockedByAnother(LockRange.SHARED);
-      boolean walMode =
-          ports
-              .headerReader()
-              .database(main.file())
-              .filter(HeaderReader.DatabaseHeader::wal)
-              .isPresent();
-      // A write lock means exclusive locking mode, which needs no -shm.
-      boolean withoutSidecars =
-          walMode
-              && lock.equals(Optional.of(OpenFile.Lock.READ))
-              && (atPath.wal().isEmpty()
-                  || atPath.shm().isEmpty()
-                  || isDisplacedShmInUse(db, atPath));
-      return new Locks(Optional.of(main.id()), lock.isPresent(), walMode, withoutSidecars);
-    }
-  }
-
-  /**
-   * Whether a connection still uses a {@code -shm} that is no longer at its path. Its locks are
-   * read through its kept link.
-   */
-  private boolean isDisplacedShmInUse(DatabaseFiles db, Generation atPath) throws IOException {
-    for (SidecarLinkStore.LinkPair links : linkPairs(db)) {
-      if (links.shm().isPresent()
-          && !links.shm().equals(atPath.shm())
-          && OpenSidecars.inUse(ports, descriptorCache, links.shmLink())) {
-        return true;
-      }
-    }
-    return false;
   }
 
   private List<String> notes(
@@ -325,7 +268,7 @@ public final class HolderSearch {
     if (unseen) {
       notes.add(
           "SQLite's locks show a holder that cannot be seen from here: another user's process, or one in another container.");
-    } else if (noneSeen && ports.openFileScanner().isConfined()) {
+    } else if (noneSeen && openFileScanner.isConfined()) {
       notes.add(
           "This is a pid namespace, such as a container's. Holders outside it cannot be seen from here.");
     }

@@ -1,6 +1,5 @@
 package dev.walguard.domain.generation;
 
-import dev.walguard.domain.Ports;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.refusal.RepairErrors;
 import dev.walguard.model.Cause;
@@ -8,7 +7,10 @@ import dev.walguard.model.Progress;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.LockRange;
 import dev.walguard.ports.fs.OpenFile;
+import dev.walguard.ports.fs.OpenFiles;
 import dev.walguard.ports.fs.Ownership;
+import dev.walguard.ports.runtime.Time;
+import dev.walguard.ports.store.RepairRecords;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
@@ -40,47 +42,55 @@ public final class JobLock {
     T run() throws Refusal, IOException;
   }
 
-  private final OpenFile file;
+  private final OpenFiles openFiles;
+  private final Time time;
+  private final RepairRecords repairRecords;
 
-  private JobLock(OpenFile file) {
-    this.file = file;
+  public JobLock(OpenFiles openFiles, Time time, RepairRecords repairRecords) {
+    this.openFiles = openFiles;
+    this.time = time;
+    this.repairRecords = repairRecords;
   }
 
-  public static JobLock acquire(
-      Ports ports,
-      DatabaseFiles db,
-      Ownership ownership,
-      Kind kind,
-      Duration wait,
-      Progress progress)
+  /** Takes the lock, and returns the open lock file. Closing that file releases the lock. */
+  public OpenFile acquire(
+      DatabaseFiles db, Ownership ownership, Kind kind, Duration wait, Progress progress)
       throws Refusal, IOException {
-    Optional<String> unprotected = ports.files().whyUnprotected();
+    Optional<String> unprotected = openFiles.whyUnprotected();
     if (unprotected.isPresent()) {
       throw new Refusal(
           Cause.IO,
           "%s cannot be locked here: %s. Nothing was changed. The verbs recover and backup need no lock when they write a new file with --output."
               .formatted(db.main(), unprotected.get()));
     }
-    OpenFile file = ports.files().open(ports.tools().records().lockFile(db, ownership), true);
+    OpenFile file = openFiles.open(repairRecords.lockFile(db, ownership), true);
     try {
-      for (long start = ports.time().nanos();
+      for (long start = time.nanos();
           !file.tryLock(kind.range, OpenFile.Lock.WRITE);
-          ports.time().pause(PAUSE)) {
+          time.pause(PAUSE)) {
         progress.step("waiting for another job", 0, 0);
-        if (Duration.ofNanos(ports.time().nanos() - start).compareTo(wait) >= 0) {
+        if (Duration.ofNanos(time.nanos() - start).compareTo(wait) >= 0) {
           throw RepairErrors.anotherJobRunning(db, wait);
         }
       }
-      return new JobLock(file);
+      return file;
     } catch (Refusal | IOException e) {
       file.close();
       throw e;
     }
   }
 
-  /** Runs the work, and releases the lock. */
-  public <T> T runAndRelease(Work<T> work) throws Refusal, IOException {
-    try (file) {
+  /** Takes the lock, runs the work, and releases the lock. */
+  public <T> T run(
+      DatabaseFiles db,
+      Ownership ownership,
+      Kind kind,
+      Duration wait,
+      Progress progress,
+      Work<T> work)
+      throws Refusal, IOException {
+    OpenFile lock = acquire(db, ownership, kind, wait, progress);
+    try (lock) {
       return work.run();
     }
   }

@@ -1,14 +1,12 @@
 package dev.walguard.domain.generation;
 
-import dev.walguard.domain.Ports;
 import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.FileId;
 import dev.walguard.ports.fs.LockRange;
 import dev.walguard.ports.fs.OpenFile;
-import dev.walguard.ports.store.SidecarLinkStore;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.Optional;
+import java.util.OptionalLong;
 
 /**
  * Walguard's own descriptors on a database's {@code -wal} and {@code -shm}, through which it reads
@@ -23,58 +21,12 @@ public final class OpenSidecars implements AutoCloseable {
   private boolean holdsInUseLock;
   private boolean blocksCheckpoints;
 
-  private OpenSidecars(OpenFile wal, Optional<DescriptorCache.Lease> shm, WalReader walReader)
+  OpenSidecars(OpenFile wal, Optional<DescriptorCache.Lease> shm, WalReader walReader)
       throws IOException {
     this.wal = wal;
     this.walId = wal.facts().id();
     this.shm = shm;
     this.walReader = walReader;
-  }
-
-  /**
-   * Opens the sidecars at these paths. {@code shmPath} may be empty, because exclusive locking mode
-   * needs no {@code -shm}.
-   */
-  public static OpenSidecars open(
-      Ports ports,
-      DescriptorCache descriptorCache,
-      Path walPath,
-      Optional<Path> shmPath,
-      boolean writable)
-      throws IOException {
-    OpenFile wal =
-        ports.files().open(walPath, writable && ports.lookup().access(walPath).writable());
-    Optional<DescriptorCache.Lease> shm = Optional.empty();
-    try {
-      if (shmPath.isPresent()) {
-        shm = Optional.of(descriptorCache.lease(ports, shmPath.get(), false));
-      }
-      return new OpenSidecars(wal, shm, ports.walReader());
-    } catch (IOException e) {
-      wal.close();
-      shm.ifPresent(DescriptorCache.Lease::close);
-      throw e;
-    }
-  }
-
-  public static OpenSidecars ofLinks(
-      Ports ports, DescriptorCache descriptorCache, SidecarLinkStore.LinkPair links)
-      throws IOException {
-    return open(
-        ports, descriptorCache, links.walLink(), links.shm().map(unused -> links.shmLink()), false);
-  }
-
-  /** Whether any connection, in any process, is using the {@code -shm} at this path. */
-  public static boolean inUse(Ports ports, DescriptorCache descriptorCache, Path shm)
-      throws IOException {
-    try (DescriptorCache.Lease lease = descriptorCache.lease(ports, shm, false)) {
-      return lease.file().lockedByAnother(LockRange.IN_USE).isPresent();
-    } catch (IOException e) {
-      if (ports.lookup().stat(shm).isPresent() && ports.lookup().access(shm).readable()) {
-        throw e;
-      }
-      return false;
-    }
   }
 
   public OpenFile wal() {
@@ -91,6 +43,21 @@ public final class OpenSidecars implements AutoCloseable {
 
   public Optional<FileId> shmId() {
     return shm.map(DescriptorCache.Lease::id);
+  }
+
+  /** Reads the WAL's frames, and verifies their checksums. */
+  public WalReader.Log log() throws IOException {
+    return walReader.read(wal);
+  }
+
+  /** The salts in the WAL's header; empty if the WAL has no valid header. */
+  public OptionalLong salts() throws IOException {
+    return walReader.walSalts(wal);
+  }
+
+  /** Whether the frame with this number is a commit with these salts. No checksum is verified. */
+  public boolean hasCommitAt(long salts, long frame) throws IOException {
+    return walReader.hasCommitAt(wal, salts, frame);
   }
 
   public Optional<WalReader.WalIndex> index() throws IOException {

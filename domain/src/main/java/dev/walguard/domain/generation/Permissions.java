@@ -1,7 +1,6 @@
 package dev.walguard.domain.generation;
 
 import dev.walguard.domain.MessageText;
-import dev.walguard.domain.Ports;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.FileFacts;
 import dev.walguard.ports.fs.FileLookup;
@@ -35,36 +34,38 @@ public final class Permissions {
 
   private static final int OWNER_READS_AND_WRITES = 0600;
 
-  private Permissions() {}
+  private final FileLookup lookup;
+  private final Mounts mounts;
+
+  public Permissions(FileLookup lookup, Mounts mounts) {
+    this.lookup = lookup;
+    this.mounts = mounts;
+  }
 
   /**
    * Returns one message for each problem. {@code needsFolder} is false for a connection that keeps
    * no journal on disk, and so creates no file in the folder.
    */
-  public static List<String> obstacles(Ports ports, DatabaseFiles db, boolean needsFolder)
-      throws IOException {
-    return find(ports, db, needsFolder).stream().map(Obstacle::message).toList();
+  public List<String> obstacles(DatabaseFiles db, boolean needsFolder) throws IOException {
+    return find(db, needsFolder).stream().map(Obstacle::message).toList();
   }
 
   /** Combines all problems into one, because a refusal's message ends in a single command. */
-  public static Optional<Obstacle> combined(Ports ports, DatabaseFiles db, boolean needsFolder)
-      throws IOException {
-    return find(ports, db, needsFolder).stream().reduce(Obstacle::and);
+  public Optional<Obstacle> combined(DatabaseFiles db, boolean needsFolder) throws IOException {
+    return find(db, needsFolder).stream().reduce(Obstacle::and);
   }
 
-  private static List<Obstacle> find(Ports ports, DatabaseFiles db, boolean needsFolder)
-      throws IOException {
-    FileLookup lookup = ports.lookup();
+  private List<Obstacle> find(DatabaseFiles db, boolean needsFolder) throws IOException {
+
     List<Path> needed = new ArrayList<>(List.of(db.main(), db.wal(), db.shm(), db.journal()));
     if (needsFolder && lookup.stat(db.shm()).isEmpty()) {
       needed.add(db.folder());
     }
     List<Obstacle> obstacles = new ArrayList<>();
     for (Path path : needed) {
-      obstacle(lookup, path).ifPresent(obstacles::add);
+      obstacle(path).ifPresent(obstacles::add);
     }
-    if (!obstacles.isEmpty()
-        && ports.mounts().of(db.main()).filter(Mounts.Mount::readOnly).isPresent()) {
+    if (!obstacles.isEmpty() && mounts.of(db.main()).filter(Mounts.Mount::readOnly).isPresent()) {
       return List.of(
           new Obstacle(
               db.main() + " is on a read-only mount. To write to it, remount that read-write.",
@@ -73,7 +74,7 @@ public final class Permissions {
     return obstacles;
   }
 
-  private static Optional<Obstacle> obstacle(FileLookup lookup, Path path) throws IOException {
+  private Optional<Obstacle> obstacle(Path path) throws IOException {
     FileLookup.Access access = lookup.access(path);
     Optional<FileFacts> facts =
         access.readable() && access.writable() ? Optional.empty() : lookup.stat(path);

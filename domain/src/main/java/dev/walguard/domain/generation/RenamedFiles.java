@@ -1,15 +1,18 @@
 package dev.walguard.domain.generation;
 
 import dev.walguard.domain.BestEffort;
-import dev.walguard.domain.Ports;
 import dev.walguard.model.Holder;
+import dev.walguard.ports.format.FileHeader;
 import dev.walguard.ports.format.HeaderReader;
+import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.FileFacts;
 import dev.walguard.ports.fs.FileId;
+import dev.walguard.ports.fs.FileLookup;
 import dev.walguard.ports.fs.LockRange;
 import dev.walguard.ports.fs.OpenFile;
 import dev.walguard.ports.process.Descriptor;
+import dev.walguard.ports.process.OpenFileScanner;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,10 +25,7 @@ import java.util.List;
  * database's files, and has exactly one open file of the missing kind that belongs to none of its
  * other databases. That file is taken to be the renamed one.
  */
-final class RenamedFiles {
-  private final Ports ports;
-  private final DescriptorCache descriptorCache;
-
+public final class RenamedFiles {
   /** One process's descriptors, and those of them that are known to be on the database's files. */
   private record HeldByProcess(List<Descriptor> all, List<Holder> known) {
     boolean has(Holder.Role role) {
@@ -46,9 +46,23 @@ final class RenamedFiles {
     }
   }
 
-  RenamedFiles(Ports ports, DescriptorCache descriptorCache) {
-    this.ports = ports;
-    this.descriptorCache = descriptorCache;
+  private final DescriptorLeases descriptorLeases;
+  private final FileLookup lookup;
+  private final OpenFileScanner openFileScanner;
+  private final HeaderReader headerReader;
+  private final WalReader walReader;
+
+  public RenamedFiles(
+      DescriptorLeases descriptorLeases,
+      FileLookup lookup,
+      OpenFileScanner openFileScanner,
+      HeaderReader headerReader,
+      WalReader walReader) {
+    this.descriptorLeases = descriptorLeases;
+    this.lookup = lookup;
+    this.openFileScanner = openFileScanner;
+    this.headerReader = headerReader;
+    this.walReader = walReader;
   }
 
   /** The holders to add to those that are {@code known} by name or identity. */
@@ -126,17 +140,13 @@ final class RenamedFiles {
     if (!isRegularFile(descriptor)
         || descriptor
             .id()
-            .flatMap(ports.openFileScanner()::lockers)
+            .flatMap(openFileScanner::lockers)
             .filter(pids -> pids.contains(descriptor.pid()))
             .isEmpty()) {
       return false;
     }
-    try (DescriptorCache.Lease main = descriptorCache.lease(ports, descriptor.handle(), false)) {
-      return ports
-          .headerReader()
-          .database(main.file())
-          .filter(HeaderReader.DatabaseHeader::wal)
-          .isPresent();
+    try (DescriptorCache.Lease main = descriptorLeases.lease(descriptor.handle(), false)) {
+      return headerReader.database(main.file()).filter(FileHeader::wal).isPresent();
     }
   }
 
@@ -148,17 +158,16 @@ final class RenamedFiles {
     if (!isRegularFile(descriptor)) {
       return false;
     }
-    try (DescriptorCache.Lease lease = descriptorCache.lease(ports, descriptor.handle(), false)) {
+    try (DescriptorCache.Lease lease = descriptorLeases.lease(descriptor.handle(), false)) {
       OpenFile file = lease.file();
       return role == Holder.Role.WAL
-          ? file.size() == 0 || ports.walReader().walSalts(file).isPresent()
+          ? file.size() == 0 || walReader.walSalts(file).isPresent()
           : file.lockedByAnother(LockRange.IN_USE).isPresent();
     }
   }
 
   private boolean isRegularFile(Descriptor descriptor) throws IOException {
-    return ports
-        .lookup()
+    return lookup
         .stat(descriptor.handle())
         .filter(file -> file.kind() == FileFacts.Kind.FILE)
         .isPresent();

@@ -1,14 +1,17 @@
 package dev.walguard.domain.generation;
 
-import dev.walguard.domain.Ports;
 import dev.walguard.domain.refusal.GuardErrors;
 import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.ports.format.HeaderReader;
 import dev.walguard.ports.format.JournalReader;
+import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.Bytes;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.FileFacts;
+import dev.walguard.ports.fs.FileLookup;
 import dev.walguard.ports.fs.LockRange;
 import dev.walguard.ports.fs.OpenFile;
+import dev.walguard.ports.fs.OpenFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -17,12 +20,26 @@ import java.util.Optional;
  * Detects a WAL or journal that holds data while its main file is missing, empty or not a database.
  */
 public final class StrandedSidecars {
-  private final Ports ports;
-  private final DescriptorCache descriptorCache;
+  private final DescriptorLeases descriptorLeases;
+  private final FileLookup lookup;
+  private final OpenFiles openFiles;
+  private final HeaderReader headerReader;
+  private final WalReader walReader;
+  private final JournalReader journalReader;
 
-  public StrandedSidecars(Ports ports, DescriptorCache descriptorCache) {
-    this.ports = ports;
-    this.descriptorCache = descriptorCache;
+  public StrandedSidecars(
+      DescriptorLeases descriptorLeases,
+      FileLookup lookup,
+      OpenFiles openFiles,
+      HeaderReader headerReader,
+      WalReader walReader,
+      JournalReader journalReader) {
+    this.descriptorLeases = descriptorLeases;
+    this.lookup = lookup;
+    this.openFiles = openFiles;
+    this.headerReader = headerReader;
+    this.walReader = walReader;
+    this.journalReader = journalReader;
   }
 
   /**
@@ -30,13 +47,13 @@ public final class StrandedSidecars {
    * deletes the WAL or journal of a database that it considers empty, even in a read-only open.
    */
   public Optional<Refusal> find(DatabaseFiles db) throws IOException {
-    Optional<FileFacts> main = ports.lookup().stat(db.main());
+    Optional<FileFacts> main = lookup.stat(db.main());
     Optional<Path> sidecar = sidecarWithData(db);
     if (sidecar.isEmpty() || (main.isPresent() && isSafeToOpen(db))) {
       return Optional.empty();
     }
     // A database that is being created is briefly in this state, so check that nothing has changed.
-    if (!ports.lookup().stat(db.main()).equals(main) || !sidecarWithData(db).equals(sidecar)) {
+    if (!lookup.stat(db.main()).equals(main) || !sidecarWithData(db).equals(sidecar)) {
       return Optional.empty();
     }
     String state =
@@ -46,9 +63,9 @@ public final class StrandedSidecars {
   }
 
   private boolean isSafeToOpen(DatabaseFiles db) throws IOException {
-    try (DescriptorCache.Lease main = descriptorCache.lease(ports, db.main(), false)) {
+    try (DescriptorCache.Lease main = descriptorLeases.lease(db.main(), false)) {
       return main.file().lockedByAnother(LockRange.RESERVED).isPresent()
-          || ports.headerReader().database(main.file()).isPresent()
+          || headerReader.database(main.file()).isPresent()
           || sidecarHasFirstPage(db, main.file().size());
     }
   }
@@ -60,16 +77,16 @@ public final class StrandedSidecars {
    * destroy.
    */
   private boolean sidecarHasFirstPage(DatabaseFiles db, long size) throws IOException {
-    boolean wal = ports.lookup().size(db.wal()) > 0;
+    boolean wal = lookup.size(db.wal()) > 0;
     Path path = wal ? db.wal() : db.journal();
-    try (OpenFile sidecar = ports.files().open(path, false)) {
-      JournalReader overlays = ports.tools().journalReader();
+    try (OpenFile sidecar = openFiles.open(path, false)) {
+
       Optional<JournalReader.Overlay> pages =
-          wal ? ports.walReader().ofWal(sidecar) : overlays.ofJournal(sidecar);
+          wal ? walReader.ofWal(sidecar) : journalReader.ofJournal(sidecar);
       return pages.isPresent()
           && size > 0
           && size % pages.get().pageSize() == 0
-          && ports.headerReader().database(new OverlayBytes(Bytes.NONE, pages.get())).isPresent();
+          && headerReader.database(new OverlayBytes(Bytes.NONE, pages.get())).isPresent();
     } catch (IOException e) {
       // The sidecar may just have been removed. The caller checks for that.
       return false;
@@ -77,18 +94,18 @@ public final class StrandedSidecars {
   }
 
   private Optional<Path> sidecarWithData(DatabaseFiles db) throws IOException {
-    if (ports.lookup().size(db.wal()) > 0) {
+    if (lookup.size(db.wal()) > 0) {
       return Optional.of(db.wal());
     }
-    if (ports.lookup().size(db.journal()) == 0) {
+    if (lookup.size(db.journal()) == 0) {
       return Optional.empty();
     }
-    try (OpenFile journal = ports.files().open(db.journal(), false)) {
-      return ports.tools().journalReader().journalOfEmptyDatabase(journal)
+    try (OpenFile journal = openFiles.open(db.journal(), false)) {
+      return journalReader.journalOfEmptyDatabase(journal)
           ? Optional.empty()
           : Optional.of(db.journal());
     } catch (IOException e) {
-      return ports.lookup().size(db.journal()) == 0 ? Optional.empty() : Optional.of(db.journal());
+      return lookup.size(db.journal()) == 0 ? Optional.empty() : Optional.of(db.journal());
     }
   }
 }

@@ -1,12 +1,13 @@
 package dev.walguard.domain.generation;
 
-import dev.walguard.domain.Ports;
 import dev.walguard.ports.format.JournalReader;
 import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.FileFacts;
+import dev.walguard.ports.fs.FileLookup;
 import dev.walguard.ports.fs.FileStamp;
 import dev.walguard.ports.fs.OpenFile;
+import dev.walguard.ports.fs.OpenFiles;
 import dev.walguard.ports.store.SidecarLinkStore;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
@@ -19,13 +20,28 @@ import java.util.Optional;
  * not if the main file was overwritten, or if another WAL was checkpointed into it.
  */
 public final class WalBaseProof {
-  private final Ports ports;
+  /** Supplies the collaborators, so that a caller passes only its own arguments. */
+  public interface Factory {
+    WalBaseProof create(DatabaseFiles db, OpenFile main, OpenSidecars sidecars);
+  }
+
+  private final FileLookup lookup;
+  private final OpenFiles openFiles;
+  private final WalReader walReader;
   private final DatabaseFiles db;
   private final OpenFile main;
   private final OpenSidecars sidecars;
 
-  public WalBaseProof(Ports ports, DatabaseFiles db, OpenFile main, OpenSidecars sidecars) {
-    this.ports = ports;
+  public WalBaseProof(
+      FileLookup lookup,
+      OpenFiles openFiles,
+      WalReader walReader,
+      DatabaseFiles db,
+      OpenFile main,
+      OpenSidecars sidecars) {
+    this.lookup = lookup;
+    this.openFiles = openFiles;
+    this.walReader = walReader;
     this.db = db;
     this.main = main;
     this.sidecars = sidecars;
@@ -90,7 +106,7 @@ public final class WalBaseProof {
         || index.get().attempted() != index.get().backfilled()) {
       return false;
     }
-    WalReader.Log log = ports.walReader().read(sidecars.wal());
+    WalReader.Log log = sidecars.log();
     boolean contradicted =
         (index.get().attempted() == 0
                 && main.facts().modified() > sidecars.wal().facts().modified())
@@ -109,23 +125,22 @@ public final class WalBaseProof {
    */
   public boolean wasCheckpointedUnderSecondGeneration() throws IOException {
     if (sidecars.index().filter(index -> index.backfilled() > 0).isEmpty()
-        || ports
-            .lookup()
+        || lookup
             .stat(db.wal())
             .filter(wal -> wal.size() > 0 && !wal.id().equals(sidecars.walId()))
             .isEmpty()
         || sidecars.shm().isEmpty()) {
       return false;
     }
-    try (OpenFile secondWal = ports.files().open(db.wal(), false)) {
+    try (OpenFile secondWal = openFiles.open(db.wal(), false)) {
       long secondWalCreated = secondWal.born().orElse(Long.MAX_VALUE);
-      WalReader.Log secondLog = ports.walReader().read(secondWal);
+      WalReader.Log secondLog = walReader.read(secondWal);
       // If none of the second WAL's frames is in the main file, then a checkpoint of the first WAL
       // made the change.
       return main.facts().modified() > secondWalCreated
           && (sidecars.wal().facts().modified() > secondWalCreated
               || CheckpointEvidence.commitsReached(secondLog, main).contains(0L))
-          && !CheckpointEvidence.isEarlierState(ports.walReader().read(sidecars.wal()), secondLog);
+          && !CheckpointEvidence.isEarlierState(sidecars.log(), secondLog);
     } catch (NoSuchFileException closedMeanwhile) {
       return false;
     }
@@ -161,7 +176,7 @@ public final class WalBaseProof {
    * step, the wal-index is no evidence about this WAL.
    */
   private boolean describesWal(WalReader.WalIndex index) throws IOException {
-    WalReader.Log log = ports.walReader().read(sidecars.wal());
+    WalReader.Log log = sidecars.log();
     return log.committed().isEmpty()
         || (index.salts() == log.salts() && index.frames() >= log.committed().size());
   }
@@ -176,12 +191,12 @@ public final class WalBaseProof {
    * lacks.
    */
   private boolean fitsLastCheckpoint(Optional<WalReader.WalIndex> index) throws IOException {
-    WalReader.Log log = ports.walReader().read(sidecars.wal());
+    WalReader.Log log = sidecars.log();
     if (!CheckpointEvidence.framesOfLastCheckpoint(log, index).isEmpty()) {
       return CheckpointEvidence.showsLastCheckpoint(log, index, main);
     }
-    Optional<JournalReader.Overlay> pages = ports.walReader().ofWal(sidecars.wal());
-    if (pages.isEmpty() || !ports.walReader().walWasRestarted(sidecars.wal())) {
+    Optional<JournalReader.Overlay> pages = walReader.ofWal(sidecars.wal());
+    if (pages.isEmpty() || !walReader.walWasRestarted(sidecars.wal())) {
       return false;
     }
     long pagesInMainFile = main.size() / log.pageSize();
@@ -201,7 +216,7 @@ public final class WalBaseProof {
    * to the main file.
    */
   private boolean noSecondGenerationBy(long time) throws IOException {
-    Generation atPath = Generation.at(db, ports.lookup());
+    Generation atPath = Generation.at(db, lookup);
     FileFacts wal = sidecars.wal().facts();
     List<FileFacts> lost = new ArrayList<>();
     if (!atPath.wal().equals(Optional.of(sidecars.walId()))) {
@@ -221,11 +236,7 @@ public final class WalBaseProof {
     }
     return !secondGenerationMayHaveWritten()
         && (keptCommitting
-            || ports
-                .lookup()
-                .stat(db.folder())
-                .filter(folder -> folder.modified() < time)
-                .isPresent());
+            || lookup.stat(db.folder()).filter(folder -> folder.modified() < time).isPresent());
   }
 
   /**
@@ -233,11 +244,11 @@ public final class WalBaseProof {
    * only reads creates sidecars too, but its WAL has never been written.
    */
   private boolean secondGenerationMayHaveWritten() throws IOException {
-    Generation atPath = Generation.at(db, ports.lookup());
+    Generation atPath = Generation.at(db, lookup);
     if (atPath.wal().filter(wal -> !wal.equals(sidecars.walId())).isEmpty()) {
       return atPath.shm().isPresent() && !atPath.shm().equals(sidecars.shmId());
     }
-    try (OpenFile other = ports.files().open(db.wal(), false)) {
+    try (OpenFile other = openFiles.open(db.wal(), false)) {
       FileFacts facts = other.facts();
       return facts.size() > 0 || facts.modified() > other.born().orElse(Long.MIN_VALUE);
     } catch (IOException e) {
@@ -246,7 +257,7 @@ public final class WalBaseProof {
   }
 
   private boolean wasSecondWalCreatedAfter(long time) {
-    try (OpenFile other = ports.files().open(db.wal(), false)) {
+    try (OpenFile other = openFiles.open(db.wal(), false)) {
       return !other.facts().id().equals(sidecars.walId())
           && other.born().orElse(Long.MIN_VALUE) > time;
     } catch (IOException e) {

@@ -1,9 +1,7 @@
 package dev.walguard.domain.guard;
 
-import dev.walguard.domain.Ports;
-import dev.walguard.domain.catalog.EmptiedDatabase;
 import dev.walguard.domain.catalog.EmptiedDatabaseWarning;
-import dev.walguard.domain.event.EventPublisher;
+import dev.walguard.domain.generation.DescriptorLeases;
 import dev.walguard.domain.refusal.GuardErrors;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.model.Cause;
@@ -13,7 +11,11 @@ import dev.walguard.ports.engine.ConnectionProbe;
 import dev.walguard.ports.engine.IntegrityChecker;
 import dev.walguard.ports.engine.SchemaMap;
 import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.OpenFile;
+import dev.walguard.ports.fs.OpenFiles;
+import dev.walguard.ports.runtime.Time;
 import java.io.IOException;
+import java.nio.file.NoSuchFileException;
 import java.time.Duration;
 import java.util.EnumSet;
 import java.util.Optional;
@@ -25,7 +27,6 @@ import java.util.function.Consumer;
  * database share is in {@link DatabaseGuard}.
  */
 public final class ConnectionGuard {
-
   private static final long READ_CHECK_INTERVAL_NANOS = Duration.ofMillis(10).toNanos();
 
   /** Closes the SQLite connection. */
@@ -37,8 +38,18 @@ public final class ConnectionGuard {
     void run() throws Refusal, IOException;
   }
 
-  private final Ports ports;
-  private final OpenPreconditions preconditions;
+  /** Supplies the collaborators, so that a caller passes only its own arguments. */
+  public interface Factory {
+    ConnectionGuard create(
+        DatabaseGuard guard, OpenMode openMode, Consumer<Event> listener, Runnable onLastClose);
+  }
+
+  private final GuardRecords guardRecords;
+  private final EmptiedDatabaseWarning emptiedDatabaseWarning;
+  private final DescriptorLeases descriptorLeases;
+  private final OpenPreconditions openPreconditions;
+  private final OpenFiles openFiles;
+  private final IntegrityChecker integrityChecker;
   private final DatabaseGuard guard;
   private final WriteLockTracker lock;
   private final boolean writable;
@@ -51,17 +62,26 @@ public final class ConnectionGuard {
   private boolean recordedAsDamaged;
   private volatile Optional<Integer> cookieWhenDamaged = Optional.empty();
 
-  ConnectionGuard(
-      Ports ports,
-      OpenPreconditions preconditions,
+  public ConnectionGuard(
+      GuardRecords guardRecords,
+      EmptiedDatabaseWarning emptiedDatabaseWarning,
+      DescriptorLeases descriptorLeases,
+      OpenPreconditions openPreconditions,
+      OpenFiles openFiles,
+      Time time,
+      IntegrityChecker integrityChecker,
       DatabaseGuard guard,
       OpenMode openMode,
       Consumer<Event> listener,
       Runnable onLastClose) {
-    this.ports = ports;
-    this.preconditions = preconditions;
+    this.guardRecords = guardRecords;
+    this.emptiedDatabaseWarning = emptiedDatabaseWarning;
+    this.descriptorLeases = descriptorLeases;
+    this.openPreconditions = openPreconditions;
+    this.openFiles = openFiles;
+    this.integrityChecker = integrityChecker;
     this.guard = guard;
-    this.lock = new WriteLockTracker(ports.time(), guard, openMode.writable());
+    this.lock = new WriteLockTracker(time, guard, openMode.writable());
     this.writable = openMode.writable();
     this.heals = openMode.heals();
     this.savesDeleted = openMode.savesDeleted();
@@ -80,7 +100,7 @@ public final class ConnectionGuard {
    */
   void beforeOpen() throws Refusal {
     runCheck(this::checkAndRefuseIfRetired);
-    recordedAsDamaged = writable && recordedAsDamaged();
+    recordedAsDamaged = writable && guardRecords.isRecordedAsDamaged(files());
   }
 
   /**
@@ -110,12 +130,7 @@ public final class ConnectionGuard {
             recheckIntegrity(probe);
           }
           if (!guard.schemaRecorded()) {
-            new EmptiedDatabaseWarning(
-                    EmptiedDatabase.of(ports, files()),
-                    ports.lookup(),
-                    new EventPublisher(ports),
-                    files())
-                .check(probe, writable, guard.isLast(), listener);
+            emptiedDatabaseWarning.check(files(), probe, writable, guard.isLast(), listener);
             recordSchema(probe);
           }
         });
@@ -265,7 +280,15 @@ public final class ConnectionGuard {
 
   /** Makes every commit so far durable. Any thread may call it, even after the close. */
   public void syncWal() throws IOException {
-    guard.syncWal();
+    if (!guard.syncWal()) {
+      // A WAL that the guard has released is either at its path, or its commits are durable
+      // elsewhere.
+      try (OpenFile wal = openFiles.open(files().wal(), true)) {
+        wal.sync();
+      } catch (NoSuchFileException e) {
+        // The last close has checkpointed it.
+      }
+    }
   }
 
   /** How many frames the WAL holds. */
@@ -354,6 +377,7 @@ public final class ConnectionGuard {
   public <X extends Exception> void close(Closing<X> connection) throws Refusal, X {
     try {
       if (guard.close(this, connection)) {
+        descriptorLeases.sweep();
         onLastClose.run();
       }
     } finally {
@@ -383,20 +407,12 @@ public final class ConnectionGuard {
     }
     guard.adoptOwnWal();
     checkAndRefuseIfRetired();
-    preconditions.recheckHolders(files(), guard.opens.previouslyRetiredLinks());
+    openPreconditions.recheckHolders(files(), guard.opens.previouslyRetiredLinks());
     guard.markHoldersChecked();
     if (guard.lacksWal() && probe.joinWal(true)) {
       guard.adoptWal();
     }
     return true;
-  }
-
-  private boolean recordedAsDamaged() {
-    try {
-      return ports.damage().exists(files());
-    } catch (IOException e) {
-      return false;
-    }
   }
 
   private void recheckIntegrity(ConnectionProbe probe) {
@@ -431,9 +447,7 @@ public final class ConnectionGuard {
       return true;
     }
     try {
-      return ports
-          .tools()
-          .integrityChecker()
+      return integrityChecker
           .inspect(files().main(), IntegrityChecker.Reading.SHARED, Progress.NONE)
           .structuralDamage();
     } catch (IOException e) {

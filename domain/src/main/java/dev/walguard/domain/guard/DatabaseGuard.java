@@ -2,9 +2,7 @@ package dev.walguard.domain.guard;
 
 import dev.walguard.domain.BestEffort;
 import dev.walguard.domain.MessageText;
-import dev.walguard.domain.Ports;
 import dev.walguard.domain.event.EventPublisher;
-import dev.walguard.domain.generation.DescriptorCache;
 import dev.walguard.domain.generation.GenerationStatus;
 import dev.walguard.domain.generation.OpenSidecars;
 import dev.walguard.domain.refusal.GuardErrors;
@@ -16,18 +14,15 @@ import dev.walguard.ports.engine.SchemaMap;
 import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.FileId;
-import dev.walguard.ports.fs.OpenFile;
+import dev.walguard.ports.fs.FileLookup;
+import dev.walguard.ports.runtime.Time;
 import java.io.IOException;
-import java.nio.file.NoSuchFileException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Queue;
 import java.util.Set;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -36,42 +31,57 @@ import org.jspecify.annotations.Nullable;
  * The open files and the halt state that all of a process's connections to one database share. To
  * avoid deadlock, take its monitor after a connection's, and call listeners outside it.
  */
-final class DatabaseGuard {
+public final class DatabaseGuard {
   /** A file check this recent still counts, since a checkpoint has a race window as long. */
   private static final long RECENT_CHECK_NANOS = Duration.ofMillis(1).toNanos();
 
-  private final Ports ports;
-  private final DescriptorCache descriptorCache;
+  /** Supplies the collaborators, so that a caller passes only its own arguments. */
+  public interface Factory {
+    DatabaseGuard create(DatabaseFiles db, Consumer<Event> listener);
+  }
+
+  private final GuardRecords guardRecords;
+  private final OpenGeneration.Factory openGenerationFactory;
+  private final FileLookup lookup;
+  private final Time time;
   private final DatabaseFiles db;
   private final Consumer<Event> listener;
   private final List<ConnectionGuard> connections = new CopyOnWriteArrayList<>();
+  private final GuardEvents events;
+  private final LossHalt lossHalt;
+  private final CorruptionState corruption;
 
   final LockContenders contenders = new LockContenders(this);
   final OpenHistory opens = new OpenHistory();
 
-  private final Queue<Event> events = new ConcurrentLinkedQueue<>();
-
   /** Null until the main file exists. */
   private volatile @Nullable OpenGeneration held;
 
-  private volatile @Nullable FileLossHandler lossHandler;
-
   private volatile boolean holdersUnchecked;
   private Optional<SchemaMap> schema = Optional.empty();
-  private volatile boolean corrupt;
   private volatile long lastCheckNanos;
-
   private Optional<FileRights> checkedRights = Optional.empty();
-
-  private boolean haltReported;
   private boolean closed;
 
-  DatabaseGuard(
-      Ports ports, DescriptorCache descriptorCache, DatabaseFiles db, Consumer<Event> listener) {
-    this.ports = ports;
-    this.descriptorCache = descriptorCache;
+  public DatabaseGuard(
+      EventPublisher eventPublisher,
+      GuardRecords guardRecords,
+      WalHealer walHealer,
+      FileLossHandler.Factory fileLossHandlerFactory,
+      OpenGeneration.Factory openGenerationFactory,
+      FileLookup lookup,
+      Time time,
+      DatabaseFiles db,
+      Consumer<Event> listener) {
+    this.guardRecords = guardRecords;
+    this.openGenerationFactory = openGenerationFactory;
+    this.lookup = lookup;
+    this.time = time;
     this.db = db;
     this.listener = listener;
+    this.events = new GuardEvents(eventPublisher, db.main());
+    this.lossHalt = new LossHalt(fileLossHandlerFactory, walHealer, db, events.sink());
+    this.corruption = new CorruptionState(guardRecords, db, events.sink());
   }
 
   DatabaseFiles files() {
@@ -92,15 +102,15 @@ final class DatabaseGuard {
   }
 
   boolean retired() {
-    return lossHandler != null;
+    return lossHalt.isActive();
   }
 
   boolean corrupt() {
-    return corrupt;
+    return corruption.isCorrupt();
   }
 
   long nanosSinceLastCheck() {
-    return ports.time().nanos() - lastCheckNanos;
+    return time.nanos() - lastCheckNanos;
   }
 
   boolean wasCheckedJustNow() {
@@ -112,28 +122,25 @@ final class DatabaseGuard {
    * reported nothing since. The time limit is needed because the notifier misses some changes.
    */
   synchronized void checkFilesIfNeeded() throws IOException {
-    if (held == null
-        || lossHandler != null
-        || !wasCheckedJustNow()
-        || !held.isUnchangedSinceCheck()) {
+    if (held == null || retired() || !wasCheckedJustNow() || !held.isUnchangedSinceCheck()) {
       checkFiles();
     }
   }
 
   /** Whether the last file check saw the same permissions that were found to allow writing. */
   synchronized boolean rightsAreChecked() {
-    return held != null && checkedRights.isPresent() && held.rights().equals(checkedRights);
+    return held != null && checkedRights.isPresent() && held.check().rights().equals(checkedRights);
   }
 
   synchronized void markRightsChecked() {
-    checkedRights = Optional.ofNullable(held).flatMap(OpenGeneration::rights);
+    checkedRights = Optional.ofNullable(held).flatMap(files -> files.check().rights());
   }
 
   synchronized void checkFilesAfterCommit() throws IOException {
-    if (held != null && lossHandler == null) {
-      held.noteOwnCommit();
+    if (held != null && !retired()) {
+      held.check().noteOwnCommit();
     }
-    if (held != null && held.expectsRestart()) {
+    if (held != null && held.check().expectsRestart()) {
       checkFiles();
     } else {
       checkFilesIfNeeded();
@@ -147,12 +154,10 @@ final class DatabaseGuard {
 
   private void checkFiles(boolean thorough) throws IOException {
     resumeIfHealed();
-    if (closed
-        || lossHandler != null
-        || (held == null && ports.lookup().stat(db.main()).isEmpty())) {
+    if (closed || retired() || (held == null && lookup.stat(db.main()).isEmpty())) {
       return;
     }
-    OpenGeneration files = held == null ? new OpenGeneration(ports, descriptorCache, db) : held;
+    OpenGeneration files = held == null ? openGenerationFactory.create(db) : held;
     held = files;
     GenerationStatus status = files.status(thorough);
     if (status instanceof GenerationStatus.Replaced
@@ -162,14 +167,14 @@ final class DatabaseGuard {
       // Reopen without halting: readers without a WAL do no harm, and often have their file
       // swapped.
       if (opens.savesDeleted()) {
-        new FileLossHandler(ports, db, files, status, events::add).saveIfDeleted();
+        lossHalt.saveWithoutHalting(files, status);
       }
       held = null;
       files.close();
       checkFiles();
       return;
     }
-    lastCheckNanos = ports.time().nanos();
+    lastCheckNanos = time.nanos();
     if (status instanceof GenerationStatus.Intact) {
       updatePin();
       if (everWritable() && !holdersUnchecked) {
@@ -177,40 +182,29 @@ final class DatabaseGuard {
         files.beginCachingChecks();
       }
     } else {
-      lossHandler = new FileLossHandler(ports, db, files, status, events::add);
-      files.blockCheckpoints();
+      lossHalt.begin(files, status);
     }
   }
 
   /** Saves what it can of the lost files, and returns the refusal; empty if nothing is lost. */
   synchronized Optional<Refusal> saveRetiredFiles() {
     resumeIfHealed();
-    FileLossHandler retired = lossHandler;
-    if (retired == null) {
-      return Optional.empty();
+    if (!closed) {
+      lossHalt.save(everWritable(), opens.savesDeleted());
     }
-    if (everWritable() && !closed) {
-      retired.save(opens.savesDeleted());
-    } else if (opens.savesDeleted() && !closed) {
-      retired.saveIfDeleted();
-    }
-    if (!haltReported) {
-      haltReported = true;
-      events.add(new EventPublisher(ports).of(Event.Type.HALTED, db.main(), retired.refusal()));
-    }
-    return Optional.of(retired.refusal());
+    return lossHalt.report();
   }
 
   /** Whether everything committed so far is at the path or in a capture of it. */
   synchronized boolean commitsAreSafe() throws IOException {
-    return lossHandler == null || lossHandler.commitsAreSafe();
+    return lossHalt.commitsAreSafe();
   }
 
   /** Like {@link #saveRetiredFiles}, but first tries to heal the WAL if that is wanted. */
   synchronized Optional<Refusal> halt(boolean tryHealing) {
     Optional<Refusal> obstacle = Optional.empty();
     try {
-      obstacle = tryHealing ? heal() : obstacle;
+      obstacle = tryHealing && !closed ? lossHalt.heal() : obstacle;
     } catch (IOException e) {
       obstacle = Optional.of(GuardErrors.cannotHealYet(db, MessageText.reason(e)));
     }
@@ -220,61 +214,15 @@ final class DatabaseGuard {
         : refusal;
   }
 
-  /** Links a lost WAL back to its path. Returns the reason if an attempt was refused. */
-  private Optional<Refusal> heal() throws IOException {
-    resumeIfHealed();
-    OpenGeneration files = held;
-    if (closed
-        || lossHandler == null
-        || !lossHandler.isHealable()
-        || files == null
-        || files.sidecars().isEmpty()) {
-      return Optional.empty();
-    }
-    Optional<Refusal> obstacle =
-        new WalHealer(ports, descriptorCache, db, files, files.sidecars().get()).attempt();
-    if (obstacle.isEmpty()) {
-      resume(files);
-    }
-    return obstacle;
-  }
-
   /** Resumes if another process has healed the WAL. Returns whether a heal is still awaited. */
   synchronized boolean resumeIfHealed() {
-    OpenGeneration files = held;
-    if (closed || lossHandler == null || !lossHandler.isHealable() || files == null) {
-      return false;
-    }
-    BestEffort.run(
-        () -> {
-          if (files.wasHealed()) {
-            resume(files);
-          }
-        });
-    return lossHandler != null;
-  }
-
-  private void resume(OpenGeneration files) throws IOException {
-    BestEffort.run(Objects.requireNonNull(lossHandler)::removeCaptures);
-    files.allowCheckpoints();
-    lossHandler = null;
-    haltReported = false;
-    events.add(
-        new EventPublisher(ports)
-            .of(
-                Event.Type.HEALED,
-                db.main(),
-                db.wal() + " was lost, and is back with all its commits.",
-                Optional.empty()));
+    return !closed && lossHalt.resumeIfHealed();
   }
 
   synchronized DatabaseState state() {
-    List<Path> captures = lossHandler == null ? List.of() : lossHandler.captures();
-    Optional<Refusal> halt =
-        Optional.ofNullable(lossHandler)
-            .map(FileLossHandler::refusal)
-            .or(() -> corrupt ? Optional.of(GuardErrors.corrupt(db)) : Optional.empty());
-    return new DatabaseState(halt.map(Refusal::kind), halt.map(Refusal::getMessage), captures);
+    Optional<Refusal> halt = lossHalt.refusal().or(corruption::refusal);
+    return new DatabaseState(
+        halt.map(Refusal::kind), halt.map(Refusal::getMessage), lossHalt.captures());
   }
 
   boolean holdsWal() {
@@ -283,18 +231,12 @@ final class DatabaseGuard {
   }
 
   /**
-   * Syncs the WAL without the monitor, so that other connections can commit meanwhile. A WAL that
-   * the guard has released is either at its path, or its commits are durable elsewhere.
+   * Syncs the held WAL without the monitor, so that other connections can commit meanwhile. Returns
+   * false if no WAL is held.
    */
-  void syncWal() throws IOException {
+  boolean syncWal() throws IOException {
     Optional<OpenSidecars> sidecars = Optional.ofNullable(held).flatMap(OpenGeneration::sidecars);
-    if (sidecars.isEmpty() || !sidecars.get().syncWal()) {
-      try (OpenFile wal = ports.files().open(db.wal(), true)) {
-        wal.sync();
-      } catch (NoSuchFileException e) {
-        // The last close has checkpointed it.
-      }
-    }
+    return sidecars.isPresent() && sidecars.get().syncWal();
   }
 
   synchronized long walFrames() throws IOException {
@@ -308,7 +250,7 @@ final class DatabaseGuard {
   synchronized boolean lacksWal() throws IOException {
     return held != null
         && !holdsWal()
-        && lossHandler == null
+        && !retired()
         && !closed
         && connections.stream().noneMatch(ConnectionGuard::leavingWal)
         && held.lacksWal();
@@ -347,14 +289,10 @@ final class DatabaseGuard {
     return schema.isPresent();
   }
 
-  /** Stores the schema for a later salvage. A failure is ignored, so that it fails no commit. */
+  /** Stores the schema for a later salvage. */
   synchronized void recordSchema(SchemaMap map) {
-    OpenGeneration files = held;
-    if (files != null
-        && lossHandler == null
-        && !corrupt
-        && !schema.or(() -> ports.schemas().read(db)).equals(Optional.of(map))) {
-      BestEffort.run(() -> ports.schemas().write(db, files.main().facts().ownership(), map));
+    if (held != null && !retired() && !corrupt()) {
+      guardRecords.recordSchema(db, held.main(), schema, map);
     }
     schema = Optional.of(map);
   }
@@ -376,9 +314,9 @@ final class DatabaseGuard {
     }
   }
 
-  /** Takes or releases the pin (see {@link OpenGeneration}) and the WAL as connections need. */
+  /** Takes or releases the pin (see {@link CheckpointPin}) and the WAL as connections need. */
   synchronized void updatePin() throws IOException {
-    if (held == null || lossHandler != null || closed) {
+    if (held == null || retired() || closed) {
       return;
     }
     if (connections.stream().anyMatch(ConnectionGuard::leavingWal)) {
@@ -395,34 +333,13 @@ final class DatabaseGuard {
   }
 
   synchronized void markCorrupt() {
-    if (corrupt || lossHandler != null || held == null || closed) {
-      return;
-    }
-    corrupt = true;
-    events.add(new EventPublisher(ports).of(Event.Type.HALTED, db.main(), GuardErrors.corrupt(db)));
-    try {
-      if (everWritable()) {
-        ports.damage().write(db, held.main().facts().ownership(), ports.time().now());
-      }
-    } catch (IOException e) {
-      // This process stays halted, and the next process will find the damage by itself.
+    if (!corrupt() && !retired() && held != null && !closed) {
+      corruption.markCorrupt(held.main(), everWritable());
     }
   }
 
   synchronized void markSound() {
-    corrupt = false;
-    events.add(
-        new EventPublisher(ports)
-            .of(
-                Event.Type.RESUMED,
-                db.main(),
-                db.main() + " is sound again, so writes are accepted.",
-                Optional.empty()));
-    try {
-      ports.damage().clear(db);
-    } catch (IOException e) {
-      // A leftover damage record only makes the next open run one more integrity check.
-    }
+    corruption.markSound();
   }
 
   /**
@@ -437,8 +354,7 @@ final class DatabaseGuard {
     }
     boolean clean = last && checkIsIntact(everWritable());
     saveRetiredFiles();
-    Optional<Refusal> obstacle =
-        Optional.ofNullable(lossHandler).flatMap(FileLossHandler::reasonToStayOpen);
+    Optional<Refusal> obstacle = lossHalt.reasonToStayOpen();
     if (last && obstacle.isPresent()) {
       throw obstacle.get();
     }
@@ -458,7 +374,7 @@ final class DatabaseGuard {
         BestEffort.run(files::releaseLinks);
         BestEffort.run(files::close);
       }
-      descriptorCache.sweep();
+
     } else {
       BestEffort.run(this::updatePin);
     }
@@ -473,7 +389,7 @@ final class DatabaseGuard {
     try {
       adoptOwnWal();
       checkFiles(thorough);
-      return lossHandler == null && !corrupt;
+      return !retired() && !corrupt();
     } catch (IOException e) {
       return false;
     }
@@ -487,11 +403,12 @@ final class DatabaseGuard {
 
   /** Delivers the queued events, also to {@code caller}, whose connection may have closed. */
   void publishEvents(Consumer<Event> caller) {
-    for (Event event = events.poll(); event != null; event = events.poll()) {
-      Set<Consumer<Event>> listeners = new LinkedHashSet<>(List.of(caller));
-      connections.forEach(connectionGuard -> listeners.add(connectionGuard.listener()));
-      listeners.add(listener);
-      new EventPublisher(ports).publish(event, listeners);
-    }
+    events.publish(
+        () -> {
+          Set<Consumer<Event>> listeners = new LinkedHashSet<>(List.of(caller));
+          connections.forEach(connectionGuard -> listeners.add(connectionGuard.listener()));
+          listeners.add(listener);
+          return listeners;
+        });
   }
 }

@@ -1,13 +1,15 @@
 package dev.walguard.domain.guard;
 
-import dev.walguard.domain.Ports;
 import dev.walguard.domain.generation.DescriptorCache;
+import dev.walguard.domain.generation.DescriptorLeases;
 import dev.walguard.domain.generation.Generation;
 import dev.walguard.domain.generation.OpenSidecars;
+import dev.walguard.domain.generation.SidecarOpener;
 import dev.walguard.domain.refusal.GuardErrors;
 import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.FileId;
+import dev.walguard.ports.fs.FileLookup;
 import dev.walguard.ports.fs.FileStamp;
 import dev.walguard.ports.fs.LockRange;
 import dev.walguard.ports.store.SidecarLinkStore;
@@ -25,10 +27,6 @@ import java.util.Optional;
  * and the main file exactly matches the baseline that was stored with the links.
  */
 public final class ExternalWalHealer {
-  private final Ports ports;
-  private final DescriptorCache descriptorCache;
-  private final DatabaseFiles db;
-
   /**
    * Describes a WAL that was linked back to its path.
    *
@@ -37,23 +35,39 @@ public final class ExternalWalHealer {
    */
   public record Healed(long salts, long commits, boolean hadSecondIndex) {}
 
-  public ExternalWalHealer(Ports ports, DescriptorCache descriptorCache, DatabaseFiles db) {
-    this.ports = ports;
-    this.descriptorCache = descriptorCache;
-    this.db = db;
+  private final DescriptorLeases descriptorLeases;
+  private final SidecarOpener sidecarOpener;
+  private final HealObstacles healObstacles;
+  private final WalHealer walHealer;
+  private final FileLookup lookup;
+  private final SidecarLinkStore linkStore;
+
+  public ExternalWalHealer(
+      DescriptorLeases descriptorLeases,
+      SidecarOpener sidecarOpener,
+      HealObstacles healObstacles,
+      WalHealer walHealer,
+      FileLookup lookup,
+      SidecarLinkStore linkStore) {
+    this.descriptorLeases = descriptorLeases;
+    this.sidecarOpener = sidecarOpener;
+    this.healObstacles = healObstacles;
+    this.walHealer = walHealer;
+    this.lookup = lookup;
+    this.linkStore = linkStore;
   }
 
   /** Links the sidecars back if that is safe. Returns empty if it is not, or if none are lost. */
-  public Optional<Healed> attempt() throws IOException {
-    return run(false);
+  public Optional<Healed> attempt(DatabaseFiles db) throws IOException {
+    return run(db, false);
   }
 
   /** Returns what {@link #attempt} would return now, and changes nothing. */
-  public Optional<Healed> forecast() throws IOException {
-    return run(true);
+  public Optional<Healed> forecast(DatabaseFiles db) throws IOException {
+    return run(db, true);
   }
 
-  public String message(Healed healed) {
+  public String message(DatabaseFiles db, Healed healed) {
     return healed.hadSecondIndex()
         ? GuardErrors.secondShmWarning(db) + " The first -shm is back, and its program carries on."
         : "The -wal or -shm of %s was deleted or renamed, and is back with all its commits. Its program carries on; nothing has to be restarted."
@@ -65,41 +79,35 @@ public final class ExternalWalHealer {
    * keeps a shared lock on its main file, so if there is no lock, a WAL that is in use belongs to
    * another file.
    */
-  public boolean isMainFileInUse() throws IOException {
-    try (DescriptorCache.Lease main = descriptorCache.lease(ports, db.main(), false)) {
+  public boolean isMainFileInUse(DatabaseFiles db) throws IOException {
+    try (DescriptorCache.Lease main = descriptorLeases.lease(db.main(), false)) {
       return main.file().lockedByAnother(LockRange.SHARED).isPresent();
     }
   }
 
-  private Optional<Healed> run(boolean dryRun) throws IOException {
-    Generation atPath = Generation.at(db, ports.lookup());
+  private Optional<Healed> run(DatabaseFiles db, boolean dryRun) throws IOException {
+    Generation atPath = Generation.at(db, lookup);
     List<SidecarLinkStore.LinkPair> lost = new ArrayList<>();
-    for (SidecarLinkStore.LinkPair links : ports.links().list(db)) {
+    for (SidecarLinkStore.LinkPair links : linkStore.list(db)) {
       boolean atTheirPaths =
           atPath.wal().equals(Optional.of(links.wal())) && atPath.shm().equals(links.shm());
-      if (!atTheirPaths
-          && links.shm().isPresent()
-          && OpenSidecars.inUse(ports, descriptorCache, links.shmLink())) {
+      if (!atTheirPaths && links.shm().isPresent() && sidecarOpener.inUse(links.shmLink())) {
         lost.add(links);
       }
     }
     if (lost.size() != 1 || atPath.main().isEmpty()) {
       return Optional.empty();
     }
-    try (OpenSidecars files = OpenSidecars.ofLinks(ports, descriptorCache, lost.get(0))) {
-      WalHealer healer =
-          new WalHealer(
-              ports,
-              descriptorCache,
-              db,
-              new LinkedGeneration(lost.get(0), files, atPath.main().get()),
-              files);
+    try (OpenSidecars files = sidecarOpener.ofLinks(lost.get(0))) {
+
+      LostGeneration generation = new LinkedGeneration(db, lost.get(0), files, atPath.main().get());
       // Check for obstacles before attempt() takes its lock. That lock keeps the holder from
       // checkpointing as it closes, so it is taken only when the heal is likely to succeed.
-      if (healer.obstacle().isPresent() || (!dryRun && healer.attempt().isPresent())) {
+      if (healObstacles.find(db, generation, files).isPresent()
+          || (!dryRun && walHealer.attempt(db, generation, files).isPresent())) {
         return Optional.empty();
       }
-      WalReader.Log log = ports.walReader().read(files.wal());
+      WalReader.Log log = files.log();
       return Optional.of(
           new Healed(
               log.salts(),
@@ -109,12 +117,15 @@ public final class ExternalWalHealer {
   }
 
   /** A generation that is reached through its kept links. */
-  private final class LinkedGeneration implements WalHealer.LostGeneration {
+  private final class LinkedGeneration implements LostGeneration {
+    private final DatabaseFiles db;
     private final SidecarLinkStore.LinkPair links;
     private final OpenSidecars files;
     private final FileId mainId;
 
-    LinkedGeneration(SidecarLinkStore.LinkPair links, OpenSidecars files, FileId mainId) {
+    LinkedGeneration(
+        DatabaseFiles db, SidecarLinkStore.LinkPair links, OpenSidecars files, FileId mainId) {
+      this.db = db;
       this.links = links;
       this.files = files;
       this.mainId = mainId;
@@ -127,13 +138,12 @@ public final class ExternalWalHealer {
 
     @Override
     public Optional<SidecarLinkStore.LinkPair> links() throws IOException {
-      return ports.links().list(db).stream().filter(links::equals).findFirst();
+      return linkStore.list(db).stream().filter(links::equals).findFirst();
     }
 
     @Override
     public boolean wasHealed() throws IOException {
-      return ports.lookup().names(db.wal(), links.wal())
-          && ports.lookup().identity(db.shm()).equals(links.shm());
+      return lookup.names(db.wal(), links.wal()) && lookup.identity(db.shm()).equals(links.shm());
     }
 
     @Override
@@ -143,11 +153,11 @@ public final class ExternalWalHealer {
 
     @Override
     public boolean belongsOnMainFile() throws IOException {
-      Optional<FileStamp> now = ports.lookup().stat(db.main()).map(FileStamp::of);
+      Optional<FileStamp> now = lookup.stat(db.main()).map(FileStamp::of);
       return files.isIndexInUse()
-          && isMainFileInUse()
+          && isMainFileInUse(db)
           && now.isPresent()
-          && ports.links().baseline(links).map(SidecarLinkStore.Baseline::main).equals(now);
+          && linkStore.baseline(links).map(SidecarLinkStore.Baseline::main).equals(now);
     }
   }
 }

@@ -1,21 +1,20 @@
 package dev.walguard.domain.guard;
 
 import dev.walguard.domain.BestEffort;
-import dev.walguard.domain.Ports;
+import dev.walguard.domain.CaptureLocator;
 import dev.walguard.domain.capture.LostMainFileSaver;
 import dev.walguard.domain.capture.WalCapturer;
-import dev.walguard.domain.event.EventPublisher;
+import dev.walguard.domain.event.EventSink;
 import dev.walguard.domain.generation.GenerationStatus;
 import dev.walguard.domain.generation.OpenSidecars;
 import dev.walguard.domain.refusal.GuardErrors;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Event;
-import dev.walguard.ports.format.JournalWriter;
 import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.FileFacts;
-import dev.walguard.ports.fs.FileId;
+import dev.walguard.ports.fs.FileLookup;
 import dev.walguard.ports.fs.FileStamp;
 import dev.walguard.ports.fs.OpenFile;
 import dev.walguard.ports.store.CaptureStore;
@@ -29,14 +28,13 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
-import java.util.function.Consumer;
 
 /**
  * Handles the deletion, replacement or overwriting of files that this process has open. It saves
  * the data that exists nowhere else, and removes its sidecars from beside a replacement main file,
  * which they would corrupt.
  */
-final class FileLossHandler {
+public final class FileLossHandler {
   /** The facts that show whether a WAL has changed since it was saved. */
   private record WalState(
       long size,
@@ -45,10 +43,20 @@ final class FileLossHandler {
       Optional<SidecarLinkStore.Baseline> base,
       GenerationStatus status) {}
 
-  private final Ports ports;
+  /** Supplies the collaborators, so that a caller passes only its own arguments. */
+  public interface Factory {
+    FileLossHandler create(
+        DatabaseFiles db, OpenGeneration held, GenerationStatus status, EventSink events);
+  }
+
+  private final CaptureLocator captureLocator;
+  private final HaltMessages haltMessages;
+  private final OwnSidecarRemoval ownSidecarRemoval;
+  private final WalCapturer walCapturer;
+  private final FileLookup lookup;
   private final DatabaseFiles db;
   private final OpenGeneration held;
-  private final Consumer<Event> eventSink;
+  private final EventSink events;
   private final LostMainFileSaver mainSaver;
   private final List<Path> captures = new ArrayList<>();
   private final Set<Long> savedSalts = new HashSet<>();
@@ -65,20 +73,29 @@ final class FileLossHandler {
   private Optional<IOException> failure = Optional.empty();
   private Optional<Path> setAsidePath = Optional.empty();
 
-  FileLossHandler(
-      Ports ports,
+  public FileLossHandler(
+      CaptureLocator captureLocator,
+      LostMainFileSaver.Factory lostMainFileSaverFactory,
+      HaltMessages haltMessages,
+      OwnSidecarRemoval ownSidecarRemoval,
+      WalCapturer walCapturer,
+      FileLookup lookup,
       DatabaseFiles db,
       OpenGeneration held,
       GenerationStatus status,
-      Consumer<Event> eventSink) {
-    this.ports = ports;
+      EventSink events) {
+    this.captureLocator = captureLocator;
+    this.haltMessages = haltMessages;
+    this.ownSidecarRemoval = ownSidecarRemoval;
+    this.walCapturer = walCapturer;
+    this.lookup = lookup;
     this.db = db;
     this.held = held;
     this.status = status;
-    this.eventSink = eventSink;
+    this.events = events;
     this.mainSaver =
-        new LostMainFileSaver(
-            ports.with(ports.captures().withHomeAsWorkDir()), db, held.main(), held.folders());
+        lostMainFileSaverFactory.create(
+            captureLocator.withHomeAsWorkDir(db), held.main(), held.folders());
   }
 
   Cause cause() {
@@ -105,21 +122,22 @@ final class FileLossHandler {
   }
 
   Refusal refusal() {
-    HaltMessages messages = new HaltMessages(ports, db);
+
     Optional<Path> newest = captures.stream().reduce((older, newer) -> newer);
     if (status instanceof GenerationStatus.Replaced replaced) {
-      return messages.replaced(replaced.how(), movedTo(), mainSaver.location(), newest, failure);
+      return haltMessages.replaced(
+          db, replaced.how(), movedTo(), mainSaver.location(), newest, failure);
     }
     if (status instanceof GenerationStatus.WalDamaged) {
-      return messages.walDamaged(failure);
+      return haltMessages.walDamaged(db, failure);
     }
     if (status instanceof GenerationStatus.SidecarLost && !walIsComplete && failure.isEmpty()) {
-      return messages.sidecarLostAndDamaged(newest);
+      return haltMessages.sidecarLostAndDamaged(db, newest);
     }
     if (status instanceof GenerationStatus.SidecarLost lost) {
-      return messages.sidecarLost(lost.role(), newest, failure, needsNoMerge(), hasLinks());
+      return haltMessages.sidecarLost(db, lost.role(), newest, failure, needsNoMerge(), hasLinks());
     }
-    return messages.indexDamaged();
+    return haltMessages.indexDamaged(db);
   }
 
   /** Saves whatever is not saved yet. It can be called again after a failure. */
@@ -142,8 +160,7 @@ final class FileLossHandler {
       boolean first = failure.isEmpty();
       failure = Optional.of(e);
       if (first) {
-        eventSink.accept(
-            new EventPublisher(ports).of(Event.Type.CAPTURE_FAILED, db.main(), refusal()));
+        events.announce(Event.Type.CAPTURE_FAILED, refusal());
       }
     }
   }
@@ -166,10 +183,8 @@ final class FileLossHandler {
     } catch (IOException e) {
       if (!readerFailureReported) {
         readerFailureReported = true;
-        String message = new HaltMessages(ports, db).notSavedByReader(e);
-        eventSink.accept(
-            new EventPublisher(ports)
-                .of(Event.Type.CAPTURE_FAILED, db.main(), message, Optional.empty()));
+        String message = haltMessages.notSavedByReader(db, e);
+        events.announce(Event.Type.CAPTURE_FAILED, message, Optional.empty());
       }
     }
   }
@@ -185,16 +200,16 @@ final class FileLossHandler {
   /** Removes all processes' captures of this WAL, which are redundant once it is healed. */
   void removeCaptures() throws IOException {
     if (held.sidecars().isPresent()) {
-      ports.walReader().walSalts(held.sidecars().get().wal()).ifPresent(savedSalts::add);
+      held.sidecars().get().salts().ifPresent(savedSalts::add);
     }
-    for (CaptureStore.Stored capture : ports.captures().list(db, false)) {
+    for (CaptureStore.Stored capture : captureLocator.list(db, false)) {
       if (!capture.hasMain()
           && capture.status().equals(CaptureStore.CaptureStatus.NEW)
           && capture
               .manifest()
               .filter(manifest -> savedSalts.contains(manifest.salts()))
               .isPresent()) {
-        ports.captures().remove(capture.folder());
+        captureLocator.remove(capture.folder());
       }
     }
   }
@@ -222,15 +237,15 @@ final class FileLossHandler {
       held.sidecarLinks().abandon();
     } else if (walBelongsToReplacement || walWasOverwrittenToo(how, sidecars.get())) {
       walBelongsToReplacement = true;
-      if (ports.lookup().names(db.wal(), sidecars.get().walId())) {
+      if (lookup.names(db.wal(), sidecars.get().walId())) {
         restoredMain = Optional.of(FileStamp.of(held.main().facts()));
       }
       BestEffort.run(held.sidecarLinks()::abandon);
       if (how == GenerationStatus.How.COPIED_OVER && !held.isPinned()) {
-        leaveACopyAtThePath(sidecars.get());
+        ownSidecarRemoval.leaveACopyAtThePath(db, held.main(), sidecars.get());
       }
       saveMainAlone(how);
-      removeIfOurs(db.shm(), sidecars.get().shmId());
+      ownSidecarRemoval.removeIfOurs(db.shm(), sidecars.get().shmId());
       saveReplacementsWalIfLost(sidecars.get());
     } else {
       saveOrSetAside(sidecars.get());
@@ -241,44 +256,26 @@ final class FileLossHandler {
     }
   }
 
-  /**
-   * Puts a copy of the restored backup's WAL at the path, and empties the one that SQLite has open.
-   * Closing would otherwise checkpoint it using our wal-index, which names the wrong pages.
-   */
-  private void leaveACopyAtThePath(OpenSidecars sidecars) throws IOException {
-    if (ports.lookup().names(db.wal(), sidecars.walId())) {
-      try (JournalWriter.Draft copy =
-          ports
-              .tools()
-              .journalWriter()
-              .draftCopy(db, held.main().facts().ownership(), sidecars.wal())) {
-        copy.publish(db.wal());
-      }
-      sidecars.emptyWal();
-    }
-  }
-
   /** Saves the main file, and keeps our journal from being rolled back into its replacement. */
   private void saveWithoutWal(GenerationStatus.How how) throws IOException {
     saveMainAlone(how);
     if (how == GenerationStatus.How.COPIED_OVER && held.ownsJournal()) {
-      try (OpenFile journal = ports.files().open(db.journal(), true)) {
-        journal.resize(0);
-      }
+      ownSidecarRemoval.emptyJournal(db);
     } else if (mainSaver.isSaved() && held.ownsJournal()) {
-      ports.paths().remove(db.journal());
+      ownSidecarRemoval.removeJournal(db);
     }
   }
 
   /** Saves a restored WAL that was then deleted, because this process blocked its checkpoint. */
   private void saveReplacementsWalIfLost(OpenSidecars sidecars) throws IOException {
-    if (ports.lookup().stat(db.wal()).isEmpty() && ports.lookup().names(db.main(), held.mainId())) {
-      WalCapturer capturer = new WalCapturer(ports, db);
+    if (lookup.stat(db.wal()).isEmpty() && lookup.names(db.main(), held.mainId())) {
+
       FileFacts main = held.main().facts();
-      capturer
+      walCapturer
           .save(
+              db,
               main.ownership(),
-              capturer
+              walCapturer
                   .manifest(Cause.DELETED_WAL, held.main())
                   .base(
                       Optional.of(
@@ -296,28 +293,27 @@ final class FileLossHandler {
         && main.links() == 0
         && main.size() > 0
         && !mainSaver.isSaved()) {
-      noteCapture(
-          mainSaver.save(
-              new WalCapturer(ports, db).manifest(cause(), held.main()), Optional.empty()));
+      noteCapture(mainSaver.save(walCapturer.manifest(cause(), held.main()), Optional.empty()));
     }
   }
 
   private void saveDamaged(OpenSidecars sidecars) throws IOException {
     if (status instanceof GenerationStatus.IndexDamaged index) {
       // The WAL is undamaged and at its path, so a failure here loses nothing.
-      BestEffort.run(() -> held.resetIndex(index.size()));
+      BestEffort.run(() -> held.check().resetIndex(index.size()));
       return;
     }
-    WalReader.Log log = ports.walReader().read(sidecars.wal());
+    WalReader.Log log = sidecars.log();
     Optional<WalReader.WalIndex> index = sidecars.index();
     GenerationStatus.WalDamaged expected = (GenerationStatus.WalDamaged) status;
     boolean foreign = log.commits() > 0 && log.salts() != expected.salts();
     long lost = expected.frames() - (foreign ? 0 : log.committed().size());
-    WalCapturer capturer = new WalCapturer(ports.with(ports.captures().withHomeAsWorkDir()), db);
-    capturer
+
+    walCapturer
         .save(
+            captureLocator.withHomeAsWorkDir(db),
             held.main().facts().ownership(),
-            capturer
+            walCapturer
                 .manifest(foreign ? Cause.REPLACED : cause(), held.main())
                 .base(foreign ? Optional.empty() : held.provenBase())
                 .index(index)
@@ -331,8 +327,8 @@ final class FileLossHandler {
   }
 
   private void removeFromPath(OpenSidecars sidecars) throws IOException {
-    removeIfOurs(setAsidePath.orElse(db.wal()), Optional.of(sidecars.walId()));
-    removeIfOurs(db.shm(), sidecars.shmId());
+    ownSidecarRemoval.removeIfOurs(setAsidePath.orElse(db.wal()), Optional.of(sidecars.walId()));
+    ownSidecarRemoval.removeIfOurs(db.shm(), sidecars.shmId());
   }
 
   private Optional<Path> movedTo() {
@@ -343,7 +339,7 @@ final class FileLossHandler {
   private boolean wereMovedTogether(OpenSidecars sidecars) throws IOException {
     Optional<Path> moved = movedTo();
     return moved.isPresent()
-        && ports.lookup().names(new DatabaseFiles(moved.get()).wal(), sidecars.walId());
+        && lookup.names(new DatabaseFiles(moved.get()).wal(), sidecars.walId());
   }
 
   /** Saves the WAL, or else renames it (which needs no space) away from the replacement. */
@@ -351,13 +347,9 @@ final class FileLossHandler {
     try {
       saveWal(sidecars);
     } catch (IOException e) {
-      if (ports.lookup().names(db.wal(), sidecars.walId())) {
-        Path aside =
-            db.wal()
-                .resolveSibling(db.name() + "-wal.retired-" + ports.time().now().toEpochMilli());
-        ports.paths().rename(db.wal(), aside);
-        setAsidePath = Optional.of(aside);
-        removeIfOurs(db.shm(), sidecars.shmId());
+      if (lookup.names(db.wal(), sidecars.walId())) {
+        setAsidePath = Optional.of(ownSidecarRemoval.renameWalAside(db));
+        ownSidecarRemoval.removeIfOurs(db.shm(), sidecars.shmId());
       }
       throw e;
     }
@@ -367,16 +359,16 @@ final class FileLossHandler {
   private boolean walWasOverwrittenToo(GenerationStatus.How how, OpenSidecars sidecars)
       throws IOException {
     if (how != GenerationStatus.How.REMOVED
-        && ports.lookup().names(db.wal(), sidecars.walId())
-        && held.walWasOverwrittenByCopy()) {
+        && lookup.names(db.wal(), sidecars.walId())
+        && held.check().walWasOverwrittenByCopy()) {
       return true;
     }
-    OptionalLong salts = ports.walReader().walSalts(sidecars.wal());
+    OptionalLong salts = sidecars.salts();
     Optional<Long> indexed = sidecars.index().map(WalReader.WalIndex::salts);
     return salts.isPresent()
         && indexed.isPresent()
         && salts.getAsLong() != indexed.get()
-        && !held.lastSalts().equals(Optional.of(salts.getAsLong()));
+        && !held.check().lastSalts().equals(Optional.of(salts.getAsLong()));
   }
 
   private void saveWal(OpenSidecars sidecars) throws IOException {
@@ -392,7 +384,7 @@ final class FileLossHandler {
       return;
     }
     // If only the -wal was lost, another program may have reused the -shm for a new WAL.
-    WalReader.Log log = ports.walReader().read(sidecars.wal());
+    WalReader.Log log = sidecars.log();
     walIsComplete =
         index
                 .filter(
@@ -403,12 +395,12 @@ final class FileLossHandler {
                 .isEmpty()
             || !sidecars.index().equals(index);
     ImmutableCaptureManifest.Builder manifest =
-        new WalCapturer(ports, db)
+        walCapturer
             .manifest(cause(), held.main())
             .base(base)
             .index(index)
             // A WAL that is still at its path may later be checkpointed there unnoticed.
-            .witnessed(!ports.lookup().names(db.wal(), sidecars.walId()));
+            .witnessed(!lookup.names(db.wal(), sidecars.walId()));
     writeCapture(manifest, sidecars.wal(), log.commits() > 0);
     savedState = state;
   }
@@ -423,7 +415,7 @@ final class FileLossHandler {
     FileFacts main = held.main().facts();
     boolean lastCopy = main.links() == 0;
     Optional<IOException> mainFailure = Optional.empty();
-    if (!ports.lookup().names(db.main(), main.id()) && (lastCopy || hasCommits)) {
+    if (!lookup.names(db.main(), main.id()) && (lastCopy || hasCommits)) {
       try {
         noteCapture(mainSaver.save(manifest, Optional.of(wal)));
         return;
@@ -433,8 +425,8 @@ final class FileLossHandler {
       }
     }
     if (mainFailure.isEmpty() || !isFolderDeleted()) {
-      new WalCapturer(ports, db)
-          .save(main.ownership(), manifest, wal, Optional.empty())
+      walCapturer
+          .save(db, main.ownership(), manifest, wal, Optional.empty())
           .ifPresent(this::noteCapture);
     }
     if (mainFailure.isPresent()) {
@@ -444,17 +436,11 @@ final class FileLossHandler {
 
   /** Whether the newest capture still exists. It may have been deleted with the folder. */
   private boolean capturesExist() throws IOException {
-    return captures.isEmpty() || ports.lookup().stat(captures.get(captures.size() - 1)).isPresent();
-  }
-
-  private void removeIfOurs(Path path, Optional<FileId> ours) throws IOException {
-    if (ours.isPresent() && ports.lookup().names(path, ours.get())) {
-      ports.paths().remove(path);
-    }
+    return captures.isEmpty() || lookup.stat(captures.get(captures.size() - 1)).isPresent();
   }
 
   private boolean isFolderDeleted() {
-    return isTrue(() -> ports.lookup().stat(db.folder()).isEmpty());
+    return isTrue(() -> lookup.stat(db.folder()).isEmpty());
   }
 
   /** Whether the WAL still belongs on the main file, and no second WAL has been written. */
@@ -462,8 +448,8 @@ final class FileLossHandler {
     return savedState.flatMap(WalState::base).isPresent()
         && isTrue(
             () ->
-                ports.lookup().size(db.wal()) == 0
-                    || ports.lookup().names(db.wal(), held.sidecars().orElseThrow().walId()));
+                lookup.size(db.wal()) == 0
+                    || lookup.names(db.wal(), held.sidecars().orElseThrow().walId()));
   }
 
   private boolean hasLinks() {
@@ -486,12 +472,10 @@ final class FileLossHandler {
   private void noteCapture(WalCapturer.Saved content) {
     savedSalts.add(content.salts());
     if (!captures.contains(content.folder())) {
-      captures.removeIf(earlier -> isTrue(() -> ports.lookup().stat(earlier).isEmpty()));
+      captures.removeIf(earlier -> isTrue(() -> lookup.stat(earlier).isEmpty()));
       captures.add(content.folder());
-      String message = new HaltMessages(ports, db).captured(content, mainSaver.location());
-      eventSink.accept(
-          new EventPublisher(ports)
-              .of(Event.Type.CAPTURED, db.main(), message, Optional.of(content.folder())));
+      String message = haltMessages.captured(db, content, mainSaver.location());
+      events.announce(Event.Type.CAPTURED, message, Optional.of(content.folder()));
     }
   }
 }

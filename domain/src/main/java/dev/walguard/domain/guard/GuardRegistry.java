@@ -1,95 +1,37 @@
 package dev.walguard.domain.guard;
 
-import dev.walguard.domain.BestEffort;
-import dev.walguard.domain.Ports;
-import dev.walguard.domain.event.EventPublisher;
-import dev.walguard.domain.generation.DescriptorCache;
-import dev.walguard.domain.generation.HolderSearch;
-import dev.walguard.domain.generation.Permissions;
 import dev.walguard.domain.refusal.GuardErrors;
 import dev.walguard.domain.refusal.Refusal;
-import dev.walguard.domain.retired.RetiredWalResolver;
-import dev.walguard.domain.retired.SidecarsAtPath;
 import dev.walguard.model.DatabaseState;
 import dev.walguard.model.Event;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.FileId;
-import dev.walguard.ports.store.SidecarLinkStore;
-import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Supplier;
 
 /**
- * Finds or creates the {@link DatabaseGuard} of each database that this process opens, and runs the
- * checks that precede an open. A process must have exactly one registry.
+ * Holds the {@link DatabaseGuard} of each database that this process has open. A process must have
+ * exactly one registry.
  */
 public final class GuardRegistry {
-  private static final Duration EXPIRY_CHECK_INTERVAL = Duration.ofHours(1);
-
-  private volatile @Nullable Long lastExpiryCheck;
   private final Map<Path, DatabaseGuard> guards = new ConcurrentHashMap<>();
-  private final DescriptorCache descriptorCache;
   private final Consumer<Event> processListener;
 
-  public GuardRegistry(DescriptorCache descriptorCache, Consumer<Event> processListener) {
-    this.descriptorCache = descriptorCache;
+  private final Runnable onGuardAdded;
+
+  /**
+   * Creates an empty registry.
+   *
+   * @param processListener receives the events of every guard
+   * @param onGuardAdded is called before each guard is created
+   */
+  public GuardRegistry(Consumer<Event> processListener, Runnable onGuardAdded) {
     this.processListener = processListener;
-  }
-
-  /**
-   * Throws the refusal that {@link #register} would throw, without registering a connection,
-   * replaying a WAL or publishing that refusal.
-   */
-  public void check(Ports ports, Path path, OpenMode openMode) throws Refusal {
-    try {
-      DatabaseFiles db = new DatabaseFiles(ports.lookup().resolve(path));
-      if (checkPreconditions(ports, db, openMode).isEmpty()) {
-        new RetiredWalResolver(ports, descriptorCache, db, event -> {}).check(openMode.writable());
-      }
-    } catch (IOException e) {
-      throw GuardErrors.couldNotCheck(path, e);
-    }
-  }
-
-  /**
-   * Runs the checks before an ATTACH, and replays a lost WAL if needed. SQLite reads the file while
-   * it attaches it, before a {@link ConnectionGuard} exists, and a replay after that would be too
-   * late.
-   */
-  public void beforeAttach(Ports ports, Path database, boolean writable, Consumer<Event> listener)
-      throws Refusal {
-    try {
-      DatabaseFiles db = new DatabaseFiles(database);
-      if (checkPreconditions(ports, db, OpenMode.READ).isEmpty()) {
-        retiredWalResolver(ports, db, listener).beforeOpen(writable);
-      }
-    } catch (IOException e) {
-      throw GuardErrors.couldNotCheck(database, e);
-    }
-  }
-
-  /** Returns the guard for a connection that is about to be opened. The caller must close it. */
-  public ConnectionGuard register(
-      Ports ports, DatabaseFiles db, OpenMode openMode, Consumer<Event> listener) throws Refusal {
-    try {
-      return connect(ports, db, openMode, listener);
-    } catch (Refusal | IOException e) {
-      Refusal refusal =
-          e instanceof IOException failure
-              ? GuardErrors.couldNotCheck(db.main(), failure)
-              : (Refusal) e;
-      EventPublisher events = new EventPublisher(ports);
-      events.publish(
-          events.of(Event.Type.REFUSED, db.main(), refusal), List.of(listener, processListener));
-      throw refusal;
-    }
+    this.onGuardAdded = onGuardAdded;
   }
 
   /**
@@ -168,149 +110,32 @@ public final class GuardRegistry {
     guards.keySet().forEach(this::state);
   }
 
-  private ConnectionGuard connect(
-      Ports ports, DatabaseFiles db, OpenMode openMode, Consumer<Event> listener)
-      throws Refusal, IOException {
-    if (openMode.writable() && !isWritingTo(db)) {
-      prepareFirstOpen(ports, db, openMode, listener);
-    }
-    while (true) {
-      Optional<DatabaseGuard> known = checkPreconditions(ports, db, openMode);
-      boolean resolvesRetiredWals =
-          known.isEmpty() || (openMode.writable() && !known.get().everWritable());
-      RetiredWalResolver resolver = retiredWalResolver(ports, db, listener);
-      // Note the links that are already retired. Any that are retired later may belong to a WAL
-      // that was lost during this open.
-      List<SidecarLinkStore.LinkPair> alreadyRetired =
-          new ArrayList<>(resolvesRetiredWals ? resolver.retiredLinks() : List.of());
-      if (resolvesRetiredWals) {
-        resolver.beforeOpen(openMode.writable());
-        alreadyRetired.retainAll(resolver.retiredLinks());
-      }
-      DatabaseGuard guard =
-          known.orElseGet(
-              () ->
-                  guards.computeIfAbsent(
-                      db.main(),
-                      unused -> new DatabaseGuard(ports, descriptorCache, db, processListener)));
-      Runnable unregister = () -> guards.remove(guard.files().main(), guard);
-      ConnectionGuard connectionGuard =
-          new ConnectionGuard(
-              ports,
-              new OpenPreconditions(ports, descriptorCache),
-              guard,
-              openMode,
-              listener,
-              unregister);
-      if (!guard.register(connectionGuard)) {
-        unregister.run();
-        continue;
-      }
-      if (resolvesRetiredWals || guard.opens.rescuePending()) {
-        guard.opens.recordOpen(
-            resolvesRetiredWals ? alreadyRetired : guard.opens.previouslyRetiredLinks(),
-            resolver.reportWaiting());
-      }
-      try {
-        connectionGuard.beforeOpen();
-        return connectionGuard;
-      } catch (Refusal refusal) {
-        connectionGuard.close(() -> {});
-        throw refusal;
-      }
-    }
-  }
-
-  private boolean isWritingTo(DatabaseFiles db) {
+  boolean isWritingTo(DatabaseFiles db) {
     DatabaseGuard guard = guards.get(db.main());
     return guard != null && guard.everWritable();
   }
 
-  private void prepareFirstOpen(
-      Ports ports, DatabaseFiles db, OpenMode openMode, Consumer<Event> listener)
-      throws Refusal, IOException {
-    new OpenPreconditions(ports, descriptorCache).checkPlatformSupport(db, openMode);
-    long now = ports.time().nanos();
-    Long last = lastExpiryCheck;
-    if (last == null || now - last > EXPIRY_CHECK_INTERVAL.toNanos()) {
-      lastExpiryCheck = now;
-      BestEffort.run(ports.captures()::removeExpired);
-    }
-    if (Permissions.obstacles(ports, db, openMode.journalOnDisk()).isEmpty()) {
-      new SidecarsAtPath(
-              ports.with(ports.captures().withHomeAsWorkDir()),
-              descriptorCache,
-              db,
-              event -> new EventPublisher(ports).publish(event, List.of(listener, processListener)))
-          .beforeOpen();
-    }
+  Consumer<Event> processListener() {
+    return processListener;
   }
 
-  /**
-   * Runs the checks before an open, and returns the database's guard if it has one. The search for
-   * holders is skipped while that guard holds an intact WAL, because no other generation can then
-   * be the retired one.
-   */
-  private Optional<DatabaseGuard> checkPreconditions(
-      Ports ports, DatabaseFiles db, OpenMode openMode) throws Refusal, IOException {
-    OpenPreconditions preconditions = new OpenPreconditions(ports, descriptorCache);
-    preconditions.checkPlatformSupport(db, openMode);
-    Optional<DatabaseGuard> known = findGuard(ports, db);
-    if (known.isEmpty()) {
-      preconditions.check(db, openMode);
-      return known;
-    }
-    DatabaseGuard guard = known.get();
-    guard.checkFilesIfNeeded();
-    Optional<Refusal> halt = guard.halt(openMode.heals());
-    guard.publishEvents(processListener);
-    if (halt.isPresent()) {
-      throw halt.get();
-    }
-    if (!sharesSidecars(ports, db, guard.files())) {
-      throw GuardErrors.secondName(db, guard.files());
-    }
-    if (guard.lacksWal()) {
-      new HolderSearch(ports, descriptorCache).refuseSplit(db);
-    }
-    if (openMode.writable() && !guard.rightsAreChecked()) {
-      preconditions.checkRights(db, openMode);
-      guard.markRightsChecked();
-    }
-    return known;
+  Optional<DatabaseGuard> findByPath(DatabaseFiles db) {
+    return Optional.ofNullable(guards.get(db.main()));
   }
 
-  private Optional<DatabaseGuard> findGuard(Ports ports, DatabaseFiles db) throws IOException {
-    DatabaseGuard byPath = guards.get(db.main());
-    if (byPath != null) {
-      return Optional.of(byPath);
-    }
-    Optional<FileId> main = ports.lookup().identity(db.main());
+  /** Finds the guard of a main file that was opened under another path. */
+  Optional<DatabaseGuard> findByFile(FileId main) {
     return guards.values().stream()
-        .filter(guard -> main.isPresent() && guard.mainId().equals(main))
+        .filter(guard -> guard.mainId().equals(Optional.of(main)))
         .findFirst();
   }
 
-  /**
-   * Whether two paths to one main file lead to the same sidecars. That is so for a bind mount, but
-   * not for a hard link.
-   */
-  private static boolean sharesSidecars(Ports ports, DatabaseFiles one, DatabaseFiles other)
-      throws IOException {
-    return one.equals(other)
-        || (one.name().equals(other.name())
-            && ports
-                .lookup()
-                .identity(one.folder())
-                .equals(ports.lookup().identity(other.folder())));
+  DatabaseGuard findOrAdd(DatabaseFiles db, Supplier<DatabaseGuard> create) {
+    onGuardAdded.run();
+    return guards.computeIfAbsent(db.main(), unused -> create.get());
   }
 
-  private RetiredWalResolver retiredWalResolver(
-      Ports ports, DatabaseFiles db, Consumer<Event> listener) {
-    return new RetiredWalResolver(
-        ports,
-        descriptorCache,
-        db,
-        event -> new EventPublisher(ports).publish(event, List.of(listener, processListener)));
+  void remove(DatabaseGuard guard) {
+    guards.remove(guard.files().main(), guard);
   }
 }

@@ -1,13 +1,14 @@
 package dev.walguard.domain.guard;
 
+import dev.walguard.domain.CaptureLocator;
 import dev.walguard.domain.MessageText;
-import dev.walguard.domain.Ports;
 import dev.walguard.domain.capture.WalCapturer;
 import dev.walguard.domain.generation.GenerationStatus;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Holder;
 import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.store.ScratchSpace;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -16,13 +17,13 @@ import java.util.Optional;
  * Builds the messages of a guard that has halted. Each says what happened, whether the data is
  * safe, and the simplest way to recover.
  */
-final class HaltMessages {
-  private final Ports ports;
-  private final DatabaseFiles db;
+public final class HaltMessages {
+  private final CaptureLocator captureLocator;
+  private final ScratchSpace scratchSpace;
 
-  HaltMessages(Ports ports, DatabaseFiles db) {
-    this.ports = ports;
-    this.db = db;
+  public HaltMessages(CaptureLocator captureLocator, ScratchSpace scratchSpace) {
+    this.captureLocator = captureLocator;
+    this.scratchSpace = scratchSpace;
   }
 
   /**
@@ -32,6 +33,7 @@ final class HaltMessages {
    * @param hasLinks whether kept links still lead to the sidecars, so that they can be healed
    */
   Refusal sidecarLost(
+      DatabaseFiles db,
       Holder.Role role,
       Optional<Path> capture,
       Optional<IOException> failure,
@@ -39,7 +41,7 @@ final class HaltMessages {
       boolean hasLinks) {
     String happened = halted(role == Holder.Role.SHM ? db.shm() : db.wal(), "deleted or renamed");
     if (failure.isPresent() && !hasLinks) {
-      return new Refusal(Cause.DELETED_WAL, happened + notSaved("Its WAL", failure.get()));
+      return new Refusal(Cause.DELETED_WAL, happened + notSaved(db, "Its WAL", failure.get()));
     }
     String safe =
         "No commit is lost"
@@ -52,28 +54,28 @@ final class HaltMessages {
               ? "To carry on, call heal() or restart the application. To heal it from outside, run: "
               : "To carry on, restart the application, or close its connections and run: ";
     }
-    return new Refusal(Cause.DELETED_WAL, happened + safe + nextStep + rescue(capture));
+    return new Refusal(Cause.DELETED_WAL, happened + safe + nextStep + rescue(db, capture));
   }
 
-  Refusal sidecarLostAndDamaged(Optional<Path> capture) {
+  Refusal sidecarLostAndDamaged(DatabaseFiles db, Optional<Path> capture) {
     return new Refusal(
         Cause.DELETED_WAL,
         halted(db.wal(), "deleted or renamed")
             + "It was also truncated, or another program has written to a new one, so recent commits may be lost. What it still holds is saved. Close its connections, then run: "
-            + rescue(capture));
+            + rescue(db, capture));
   }
 
-  Refusal walDamaged(Optional<IOException> failure) {
+  Refusal walDamaged(DatabaseFiles db, Optional<IOException> failure) {
     return new Refusal(
         Cause.DELETED_WAL,
         halted(db.wal(), "truncated or overwritten")
             + "The commits that were in the destroyed part are lost. Older rows are safe, because the damaged WAL is never checkpointed. "
             + failure
-                .map(e -> notSaved("The rest of it", e))
-                .orElse("Close its connections, then run: " + rescue(Optional.empty())));
+                .map(e -> notSaved(db, "The rest of it", e))
+                .orElse("Close its connections, then run: " + rescue(db, Optional.empty())));
   }
 
-  Refusal indexDamaged() {
+  Refusal indexDamaged(DatabaseFiles db) {
     return new Refusal(
         Cause.DELETED_WAL,
         halted(db.shm(), "truncated or overwritten")
@@ -87,6 +89,7 @@ final class HaltMessages {
    * @param capture the newest capture
    */
   Refusal replaced(
+      DatabaseFiles db,
       GenerationStatus.How how,
       Optional<Path> movedTo,
       Optional<Path> mainCopy,
@@ -95,16 +98,16 @@ final class HaltMessages {
     String happened =
         halted(db.main(), movedTo.map(path -> "moved to " + path).orElse(how.description));
     if (failure.isPresent()) {
-      return new Refusal(Cause.REPLACED, happened + notSaved("What it held", failure.get()));
+      return new Refusal(Cause.REPLACED, happened + notSaved(db, "What it held", failure.get()));
     }
     String saved =
         mainCopy
-            .map(folder -> "The whole database is saved in " + folder + expiry(folder) + ". ")
+            .map(folder -> "The whole database is saved in " + folder + expiry(db, folder) + ". ")
             .or(() -> capture.map(folder -> "The commits in its WAL are saved in " + folder + ". "))
             .orElse("");
     String nextStep =
         mainCopy.isPresent() && how == GenerationStatus.How.REMOVED
-            ? "To put it back, close its connections, then run: " + rescue(mainCopy)
+            ? "To put it back, close its connections, then run: " + rescue(db, mainCopy)
             : "Close its connections, then run: "
                 + MessageText.command(
                     "doctor",
@@ -114,37 +117,36 @@ final class HaltMessages {
     return new Refusal(Cause.REPLACED, happened + saved + nextStep);
   }
 
-  String captured(WalCapturer.Saved saved, Optional<Path> mainCopy) {
+  String captured(DatabaseFiles db, WalCapturer.Saved saved, Optional<Path> mainCopy) {
     return mainCopy
         .map(
             folder ->
                 "Saved %s, which has lost its path, in %s%s."
-                    .formatted(db.main(), folder, expiry(folder)))
+                    .formatted(db.main(), folder, expiry(db, folder)))
         .orElse(
             "Saved %s from the lost WAL of %s."
                 .formatted(MessageText.count(saved.commits(), "commit"), db.main()));
   }
 
-  String notSavedByReader(IOException failure) {
+  String notSavedByReader(DatabaseFiles db, IOException failure) {
     return "%s was deleted while this process was reading it. ".formatted(db.main())
-        + notSaved("It", failure);
+        + notSaved(db, "It", failure);
   }
 
-  private String notSaved(String what, IOException failure) {
+  private String notSaved(DatabaseFiles db, String what, IOException failure) {
     return "%s could not be saved (%s), and exists only while this process keeps it open. Do not stop the process. Make room, or save it to a folder on another volume, as in: %s"
         .formatted(
             what,
             MessageText.reason(failure),
-            MessageText.command(
-                "rescue", db.main(), "--work-dir", ports.tools().scratchSpace().temporaryFolder()));
+            MessageText.command("rescue", db.main(), "--work-dir", scratchSpace.temporaryFolder()));
   }
 
-  private String rescue(Optional<Path> capture) {
-    return ports.captures().rescueCommand(db, capture.orElse(db.sideFolder()));
+  private String rescue(DatabaseFiles db, Optional<Path> capture) {
+    return captureLocator.rescueCommand(db, capture.orElse(db.sideFolder()));
   }
 
-  private String expiry(Path capture) {
-    return ports.captures().describeExpiry(db, capture);
+  private String expiry(DatabaseFiles db, Path capture) {
+    return captureLocator.describeExpiry(db, capture);
   }
 
   private static String halted(Path file, String how) {

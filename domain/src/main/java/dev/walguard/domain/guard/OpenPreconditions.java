@@ -1,7 +1,5 @@
 package dev.walguard.domain.guard;
 
-import dev.walguard.domain.Ports;
-import dev.walguard.domain.generation.DescriptorCache;
 import dev.walguard.domain.generation.HolderSearch;
 import dev.walguard.domain.generation.Permissions;
 import dev.walguard.domain.generation.StrandedSidecars;
@@ -9,43 +7,105 @@ import dev.walguard.domain.refusal.GuardErrors;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.retired.RetiredWalResolver;
 import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.FileLookup;
+import dev.walguard.ports.fs.OpenFiles;
 import dev.walguard.ports.store.SidecarLinkStore;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
 /**
  * Checks that a database is safe to open: no process holds a deleted WAL, no WAL or journal lacks
- * its main file, and the permissions suffice. The checks create and change nothing.
+ * its main file, and the permissions suffice. The checks change no file, but a database that is
+ * open already may be healed.
  */
 public final class OpenPreconditions {
-  private final Ports ports;
-  private final DescriptorCache descriptorCache;
+  private final HolderSearch holderSearch;
+  private final StrandedSidecars strandedSidecars;
+  private final RetiredWalResolver retiredWalResolver;
+  private final Permissions permissions;
+  private final GuardRegistry guardRegistry;
+  private final FileLookup lookup;
+  private final OpenFiles openFiles;
 
-  public OpenPreconditions(Ports ports, DescriptorCache descriptorCache) {
-    this.ports = ports;
-    this.descriptorCache = descriptorCache;
+  public OpenPreconditions(
+      HolderSearch holderSearch,
+      StrandedSidecars strandedSidecars,
+      RetiredWalResolver retiredWalResolver,
+      Permissions permissions,
+      GuardRegistry guardRegistry,
+      FileLookup lookup,
+      OpenFiles openFiles) {
+    this.holderSearch = holderSearch;
+    this.strandedSidecars = strandedSidecars;
+    this.retiredWalResolver = retiredWalResolver;
+    this.permissions = permissions;
+    this.guardRegistry = guardRegistry;
+    this.lookup = lookup;
+    this.openFiles = openFiles;
   }
 
-  void check(DatabaseFiles db, OpenMode openMode) throws Refusal, IOException {
-
-    new HolderSearch(ports, descriptorCache).refuseSplit(db);
-    throwIfPresent(new StrandedSidecars(ports, descriptorCache).find(db));
-    checkRights(db, openMode);
-  }
-
-  void checkPlatformSupport(DatabaseFiles db, OpenMode openMode) throws Refusal {
-    if (openMode.writable()) {
-      throwIfPresent(
-          ports.files().whyUnprotected().map(reason -> GuardErrors.unprotected(db, reason)));
+  /**
+   * Throws the refusal that {@link ConnectionRegistrar#register} would throw, without registering a
+   * connection, replaying a WAL or publishing that refusal.
+   */
+  public void check(Path path, OpenMode openMode) throws Refusal {
+    try {
+      DatabaseFiles db = new DatabaseFiles(lookup.resolve(path));
+      if (checkAndFindGuard(db, openMode).isEmpty()) {
+        retiredWalResolver.check(db, openMode.writable());
+      }
+    } catch (IOException e) {
+      throw GuardErrors.couldNotCheck(path, e);
     }
+  }
+
+  /**
+   * Runs the checks before an open, and returns the database's guard if it has one. The search for
+   * holders is skipped while that guard holds an intact WAL, because no other generation can then
+   * be the retired one.
+   */
+  Optional<DatabaseGuard> checkAndFindGuard(DatabaseFiles db, OpenMode openMode)
+      throws Refusal, IOException {
+
+    checkPlatformSupport(db, openMode);
+    Optional<DatabaseGuard> known = findGuard(db);
+    if (known.isEmpty()) {
+      checkUnguarded(db, openMode);
+      return known;
+    }
+    DatabaseGuard guard = known.get();
+    guard.checkFilesIfNeeded();
+    Optional<Refusal> halt = guard.halt(openMode.heals());
+    guard.publishEvents(guardRegistry.processListener());
+    if (halt.isPresent()) {
+      throw halt.get();
+    }
+    if (!sharesSidecars(db, guard.files())) {
+      throw GuardErrors.secondName(db, guard.files());
+    }
+    if (guard.lacksWal()) {
+      holderSearch.refuseSplit(db);
+    }
+    if (openMode.writable() && !guard.rightsAreChecked()) {
+      checkRights(db, openMode);
+      guard.markRightsChecked();
+    }
+    return known;
   }
 
   /** Runs the checks of a read-only open. */
   public void checkReading(DatabaseFiles db) throws Refusal, IOException {
-    check(db, OpenMode.READ);
-    new RetiredWalResolver(ports, descriptorCache, db, event -> {}).check(false);
+    checkUnguarded(db, OpenMode.READ);
+    retiredWalResolver.check(db, false);
+  }
+
+  void checkPlatformSupport(DatabaseFiles db, OpenMode openMode) throws Refusal {
+    if (openMode.writable()) {
+      throwIfPresent(openFiles.whyUnprotected().map(reason -> GuardErrors.unprotected(db, reason)));
+    }
   }
 
   /**
@@ -56,19 +116,25 @@ public final class OpenPreconditions {
    */
   void recheckHolders(DatabaseFiles db, List<SidecarLinkStore.LinkPair> alreadyRetired)
       throws Refusal, IOException {
-    RetiredWalResolver resolver = new RetiredWalResolver(ports, descriptorCache, db, event -> {});
-    List<SidecarLinkStore.LinkPair> newlyRetired = new ArrayList<>(resolver.retiredLinks());
-    new HolderSearch(ports, descriptorCache).refuseSplit(db);
+
+    List<SidecarLinkStore.LinkPair> newlyRetired =
+        new ArrayList<>(retiredWalResolver.retiredLinks(db));
+    holderSearch.refuseSplit(db);
     newlyRetired.removeAll(alreadyRetired);
-    newlyRetired.retainAll(resolver.retiredLinks());
-    resolver.refuseMissed(newlyRetired);
+    newlyRetired.retainAll(retiredWalResolver.retiredLinks(db));
+    retiredWalResolver.refuseMissed(db, newlyRetired);
   }
 
-  void checkRights(DatabaseFiles db, OpenMode openMode) throws Refusal, IOException {
+  private void checkUnguarded(DatabaseFiles db, OpenMode openMode) throws Refusal, IOException {
+
+    holderSearch.refuseSplit(db);
+    throwIfPresent(strandedSidecars.find(db));
+    checkRights(db, openMode);
+  }
+
+  private void checkRights(DatabaseFiles db, OpenMode openMode) throws Refusal, IOException {
     Optional<Permissions.Obstacle> obstacle =
-        openMode.writable()
-            ? Permissions.combined(ports, db, openMode.journalOnDisk())
-            : Optional.empty();
+        openMode.writable() ? permissions.combined(db, openMode.journalOnDisk()) : Optional.empty();
     if (obstacle.isPresent()) {
       throw GuardErrors.unwritable(obstacle.get().message());
     }
@@ -78,5 +144,22 @@ public final class OpenPreconditions {
     if (refusal.isPresent()) {
       throw refusal.get();
     }
+  }
+
+  /**
+   * Whether two paths to one main file lead to the same sidecars. That is so for a bind mount, but
+   * not for a hard link.
+   */
+  private boolean sharesSidecars(DatabaseFiles one, DatabaseFiles other) throws IOException {
+    return one.equals(other)
+        || (one.name().equals(other.name())
+            && lookup.identity(one.folder()).equals(lookup.identity(other.folder())));
+  }
+
+  private Optional<DatabaseGuard> findGuard(DatabaseFiles db) throws IOException {
+    Optional<DatabaseGuard> byPath = guardRegistry.findByPath(db);
+    return byPath.isPresent()
+        ? byPath
+        : lookup.identity(db.main()).flatMap(guardRegistry::findByFile);
   }
 }

@@ -1,14 +1,17 @@
 package dev.walguard.domain.guard;
 
-import dev.walguard.domain.Ports;
 import dev.walguard.domain.generation.DescriptorCache;
+import dev.walguard.domain.generation.DescriptorLeases;
 import dev.walguard.domain.generation.OpenSidecars;
+import dev.walguard.ports.format.FileHeader;
 import dev.walguard.ports.format.HeaderReader;
 import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.FileFacts;
+import dev.walguard.ports.fs.FileLookup;
 import dev.walguard.ports.fs.LockRange;
 import dev.walguard.ports.fs.OpenFile;
+import dev.walguard.ports.fs.OpenFiles;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.Optional;
@@ -44,8 +47,10 @@ final class OverwriteDetector implements AutoCloseable {
     }
   }
 
-  private final Ports ports;
-  private final DescriptorCache descriptorCache;
+  private final DescriptorLeases descriptorLeases;
+  private final FileLookup lookup;
+  private final OpenFiles openFiles;
+  private final HeaderReader headerReader;
   private final DatabaseFiles db;
   private final OpenFile main;
   private Optional<OpenFile.Mark> truncationMark = Optional.empty();
@@ -56,9 +61,17 @@ final class OverwriteDetector implements AutoCloseable {
   private boolean unchangedAtLastCheck;
   private boolean fullyCheckpointed;
 
-  OverwriteDetector(Ports ports, DescriptorCache descriptorCache, DatabaseFiles db, OpenFile main) {
-    this.ports = ports;
-    this.descriptorCache = descriptorCache;
+  OverwriteDetector(
+      DescriptorLeases descriptorLeases,
+      FileLookup lookup,
+      OpenFiles openFiles,
+      HeaderReader headerReader,
+      DatabaseFiles db,
+      OpenFile main) {
+    this.descriptorLeases = descriptorLeases;
+    this.lookup = lookup;
+    this.openFiles = openFiles;
+    this.headerReader = headerReader;
     this.born = main.born();
     this.db = db;
     this.main = main;
@@ -138,11 +151,9 @@ final class OverwriteDetector implements AutoCloseable {
     if (wasEmptied()) {
       return true;
     }
-    Optional<HeaderReader.DatabaseHeader> header = ports.headerReader().database(main);
+    Optional<FileHeader> header = headerReader.database(main);
     // A commit that is under way, or was interrupted, may yet be rolled back.
-    if (header.isEmpty()
-        || commitUnderWay()
-        || !ports.headerReader().database(main).equals(header)) {
+    if (header.isEmpty() || commitUnderWay() || !headerReader.database(main).equals(header)) {
       return false;
     }
     placeTruncationMark();
@@ -171,10 +182,10 @@ final class OverwriteDetector implements AutoCloseable {
     if (main.lockedByAnother(LockRange.RESERVED).isPresent()) {
       return true;
     }
-    if (ports.lookup().size(db.journal()) == 0) {
+    if (lookup.size(db.journal()) == 0) {
       return false;
     }
-    try (OpenFile journal = ports.files().open(db.journal(), false)) {
+    try (OpenFile journal = openFiles.open(db.journal(), false)) {
       // In PERSIST mode the journal stays, with its header zeroed.
       return !Arrays.equals(journal.read(0, 1), new byte[1]);
     } catch (IOException e) {
@@ -199,7 +210,7 @@ final class OverwriteDetector implements AutoCloseable {
    */
   private void markCopiedUpFile(OptionalLong now) throws IOException {
     try (DescriptorCache.Lease upper =
-        descriptorCache.lease(ports, db.main(), ports.lookup().access(db.main()).writable())) {
+        descriptorLeases.lease(db.main(), lookup.access(db.main()).writable())) {
       Optional<OpenFile.Mark> renewed =
           upper.id().equals(main.facts().id()) ? upper.file().mark() : Optional.empty();
       if (renewed.isPresent()) {

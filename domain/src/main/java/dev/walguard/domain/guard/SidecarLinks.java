@@ -1,14 +1,14 @@
 package dev.walguard.domain.guard;
 
 import dev.walguard.domain.BestEffort;
-import dev.walguard.domain.Ports;
-import dev.walguard.domain.generation.CheckpointEvidence;
-import dev.walguard.domain.generation.DescriptorCache;
 import dev.walguard.domain.generation.OpenSidecars;
+import dev.walguard.domain.generation.SidecarOpener;
 import dev.walguard.domain.generation.WalBaseProof;
+import dev.walguard.domain.generation.WalInspector;
 import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.FileFacts;
+import dev.walguard.ports.fs.FileLookup;
 import dev.walguard.ports.fs.FileStamp;
 import dev.walguard.ports.fs.OpenFile;
 import dev.walguard.ports.fs.Ownership;
@@ -21,17 +21,34 @@ import java.util.Optional;
  * their content survives a deletion. With these kept links it stores a baseline: the state of the
  * main file that the WAL belongs on.
  */
-final class SidecarLinks {
-  private final Ports ports;
-  private final DescriptorCache descriptorCache;
+public final class SidecarLinks {
+  /** Supplies the collaborators, so that a caller passes only its own arguments. */
+  public interface Factory {
+    SidecarLinks create(DatabaseFiles db);
+  }
+
+  private final WalBaseProof.Factory walBaseProofFactory;
+  private final SidecarOpener sidecarOpener;
+  private final WalInspector walInspector;
+  private final FileLookup lookup;
+  private final SidecarLinkStore linkStore;
   private final DatabaseFiles db;
   private Optional<SidecarLinkStore.LinkPair> linkPair = Optional.empty();
   private Optional<SidecarLinkStore.Baseline> baseline = Optional.empty();
   private String lastHeal = "";
 
-  SidecarLinks(Ports ports, DescriptorCache descriptorCache, DatabaseFiles db) {
-    this.ports = ports;
-    this.descriptorCache = descriptorCache;
+  public SidecarLinks(
+      WalBaseProof.Factory walBaseProofFactory,
+      SidecarOpener sidecarOpener,
+      WalInspector walInspector,
+      FileLookup lookup,
+      SidecarLinkStore linkStore,
+      DatabaseFiles db) {
+    this.walBaseProofFactory = walBaseProofFactory;
+    this.sidecarOpener = sidecarOpener;
+    this.walInspector = walInspector;
+    this.lookup = lookup;
+    this.linkStore = linkStore;
     this.db = db;
   }
 
@@ -55,8 +72,8 @@ final class SidecarLinks {
             linkPair = Optional.empty();
             linkPair =
                 Optional.of(
-                    ports.links().keep(db, main.ownership(), sidecars.walId(), sidecars.shmId()));
-            lastHeal = ports.links().lastHeal(linkPair.get());
+                    linkStore.keep(db, main.ownership(), sidecars.walId(), sidecars.shmId()));
+            lastHeal = linkStore.lastHeal(linkPair.get());
           }
           storeBaseline(baseline.get(), main.ownership());
         });
@@ -68,10 +85,11 @@ final class SidecarLinks {
     FileFacts facts = main.facts();
     Optional<SidecarLinkStore.Baseline> byAnyProcess =
         linkPair
-            .flatMap(ports.links()::baseline)
+            .flatMap(linkStore::baseline)
             .filter(found -> found.main().equals(FileStamp.of(facts)));
     Optional<SidecarLinkStore.Baseline> proven =
-        new WalBaseProof(ports, db, main, sidecars)
+        walBaseProofFactory
+            .create(db, main, sidecars)
             .prove(byAnyProcess.or(() -> baseline), knownNotOverwritten);
     baseline = proven.or(() -> baseline);
     return proven;
@@ -79,9 +97,16 @@ final class SidecarLinks {
 
   /** The links, if they are still there. */
   Optional<SidecarLinkStore.LinkPair> present() throws IOException {
-    return linkPair.isPresent() && ports.links().list(db).contains(linkPair.get())
+    return linkPair.isPresent() && linkStore.list(db).contains(linkPair.get())
         ? linkPair
         : Optional.empty();
+  }
+
+  /** Whether the side folder has links to other sidecars than these. */
+  boolean existForOtherThan(OpenSidecars sidecars) throws IOException {
+    return linkStore.list(db).stream()
+        .anyMatch(
+            kept -> !kept.wal().equals(sidecars.walId()) || !kept.shm().equals(sidecars.shmId()));
   }
 
   /**
@@ -89,11 +114,11 @@ final class SidecarLinks {
    * was last called.
    */
   boolean wasHealedSinceNoted() {
-    return linkPair.filter(links -> !ports.links().lastHeal(links).equals(lastHeal)).isPresent();
+    return linkPair.filter(links -> !linkStore.lastHeal(links).equals(lastHeal)).isPresent();
   }
 
   void noteHeal() {
-    lastHeal = linkPair.map(ports.links()::lastHeal).orElse("");
+    lastHeal = linkPair.map(linkStore::lastHeal).orElse("");
   }
 
   /**
@@ -110,9 +135,9 @@ final class SidecarLinks {
     baseline = Optional.empty();
     if (links.isPresent()
         && (isLeftAtPath(links.get(), before)
-            || (!ports.lookup().names(db.wal(), links.get().wal())
+            || (!lookup.names(db.wal(), links.get().wal())
                 && isCheckpointed(links.get(), main, before.main())))) {
-      ports.links().remove(links.get());
+      linkStore.remove(links.get());
     }
   }
 
@@ -125,10 +150,10 @@ final class SidecarLinks {
    */
   private boolean isLeftAtPath(SidecarLinkStore.LinkPair links, SidecarLinkStore.Baseline before)
       throws IOException {
-    if (links.shm().isEmpty() || !ports.lookup().names(db.wal(), links.wal())) {
+    if (links.shm().isEmpty() || !lookup.names(db.wal(), links.wal())) {
       return false;
     }
-    try (OpenSidecars files = OpenSidecars.ofLinks(ports, descriptorCache, links)) {
+    try (OpenSidecars files = sidecarOpener.ofLinks(links)) {
       // Building a wal-index from a WAL counts all its frames as attempted.
       long attemptedBefore = before.index().map(WalReader.WalIndex::attempted).orElse(0L);
       return !files.isIndexInUse()
@@ -149,7 +174,7 @@ final class SidecarLinks {
    */
   void abandon() throws IOException {
     if (linkPair.isPresent()) {
-      ports.links().remove(linkPair.get());
+      linkStore.remove(linkPair.get());
     }
     linkPair = Optional.empty();
   }
@@ -161,8 +186,8 @@ final class SidecarLinks {
    */
   private boolean isCheckpointed(SidecarLinkStore.LinkPair links, OpenFile main, FileStamp before)
       throws IOException {
-    try (OpenSidecars files = OpenSidecars.ofLinks(ports, descriptorCache, links)) {
-      if (CheckpointEvidence.isCheckpointed(ports, files, main)) {
+    try (OpenSidecars files = sidecarOpener.ofLinks(links)) {
+      if (walInspector.isCheckpointed(files, main)) {
         return true;
       }
       FileFacts now = main.facts();
@@ -178,7 +203,7 @@ final class SidecarLinks {
    * to reuse.
    */
   private boolean wasWrittenWithoutItsIndex(OpenSidecars files) throws IOException {
-    WalReader.Log log = ports.walReader().read(files.wal());
+    WalReader.Log log = files.log();
     return files
         .index()
         .filter(index -> index.salts() == log.salts() && index.frames() >= log.committed().size())
@@ -188,12 +213,11 @@ final class SidecarLinks {
   private void storeBaseline(SidecarLinkStore.Baseline now, Ownership ownership)
       throws IOException {
     if (linkPair.isPresent()
-        && !ports
-            .links()
+        && !linkStore
             .baseline(linkPair.get())
             .map(SidecarLinkStore.Baseline::main)
             .equals(Optional.of(now.main()))) {
-      ports.links().setBaseline(linkPair.get(), ownership, now);
+      linkStore.setBaseline(linkPair.get(), ownership, now);
     }
   }
 }

@@ -16,8 +16,6 @@ import java.util.OptionalLong;
 final class SidecarOverwrites implements AutoCloseable {
   private static final int WAL_HEADER_BYTES = 32;
   private static final int FRAME_HEADER_BYTES = 24;
-
-  private final WalReader walReader;
   private final OpenSidecars sidecars;
 
   /**
@@ -32,8 +30,7 @@ final class SidecarOverwrites implements AutoCloseable {
 
   private OptionalLong markedSalts = OptionalLong.empty();
 
-  SidecarOverwrites(WalReader walReader, OpenSidecars sidecars) {
-    this.walReader = walReader;
+  SidecarOverwrites(OpenSidecars sidecars) {
     this.sidecars = sidecars;
   }
 
@@ -45,8 +42,7 @@ final class SidecarOverwrites implements AutoCloseable {
     }
     walMark.ifPresent(OpenFile.Mark::close);
     walMark = sidecars.wal().mark();
-    markedSalts =
-        walReader.walSalts(sidecars.wal()).equals(current) ? current : OptionalLong.empty();
+    markedSalts = sidecars.salts().equals(current) ? current : OptionalLong.empty();
   }
 
   /**
@@ -72,7 +68,7 @@ final class SidecarOverwrites implements AutoCloseable {
    */
   boolean walWasOverwritten(Optional<WalReader.WalIndex> lastSeen) throws IOException {
     Optional<WalReader.WalIndex> index = sidecars.index();
-    WalReader.Log log = walReader.read(sidecars.wal());
+    WalReader.Log log = sidecars.log();
     if (log.commits() == 0) {
       return false;
     }

@@ -1,11 +1,11 @@
 package dev.walguard.domain.guard;
 
-import dev.walguard.domain.Ports;
 import dev.walguard.domain.generation.GenerationStatus;
 import dev.walguard.domain.generation.OpenSidecars;
 import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.FileFacts;
 import dev.walguard.ports.fs.OpenFile;
+import dev.walguard.ports.runtime.Time;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
@@ -38,9 +38,8 @@ final class WalIntegrityCheck implements AutoCloseable {
     }
   }
 
-  private final Ports ports;
+  private final Time time;
   private final OpenSidecars sidecars;
-
   private final ExclusiveWalCheck exclusiveCheck;
   private final SidecarOverwrites sidecarOverwrites;
   private Optional<WalReader.WalIndex> lastIndex = Optional.empty();
@@ -57,18 +56,17 @@ final class WalIntegrityCheck implements AutoCloseable {
   private Optional<WalState> trustedWalState = Optional.empty();
 
   private Optional<GenerationStatus> damage = Optional.empty();
-
   private boolean exclusiveCommitPending;
   private long shmSize;
   private long nextVerification;
   private long nextNotedCommit;
 
-  WalIntegrityCheck(Ports ports, OpenFile main, OpenSidecars sidecars) {
-    this.exclusiveCheck = new ExclusiveWalCheck(ports.walReader(), main, sidecars.wal());
-    this.sidecarOverwrites = new SidecarOverwrites(ports.walReader(), sidecars);
-    this.ports = ports;
+  WalIntegrityCheck(Time time, WalReader walReader, OpenFile main, OpenSidecars sidecars) {
+    this.time = time;
+    this.exclusiveCheck = new ExclusiveWalCheck(walReader, main, sidecars.wal());
+    this.sidecarOverwrites = new SidecarOverwrites(sidecars);
     this.sidecars = sidecars;
-    this.nextVerification = ports.time().nanos();
+    this.nextVerification = time.nanos();
     this.nextNotedCommit = nextVerification;
   }
 
@@ -91,7 +89,7 @@ final class WalIntegrityCheck implements AutoCloseable {
 
   /** Records a commit of this process, so that the next check need not verify what it wrote. */
   void noteOwnCommit() throws IOException {
-    long now = ports.time().nanos();
+    long now = time.nanos();
     if (!sidecars.isIndexInUse()) {
       // In exclusive locking mode, a check follows every commit.
       exclusiveCommitPending = true;
@@ -142,14 +140,14 @@ final class WalIntegrityCheck implements AutoCloseable {
             && index.equals(lastIndex)
             && !lastWalState.equals(Optional.of(now))
             && !sidecars.writerRunning();
-    long start = ports.time().nanos();
+    long start = time.nanos();
     boolean verify = thorough || unexplained || (changed && start - nextVerification >= 0);
     Optional<GenerationStatus> found =
         sidecars.isIndexInUse()
             ? checkShared(index, verify)
             : checkExclusive(now, committed, verify);
     if (verify) {
-      long end = ports.time().nanos();
+      long end = time.nanos();
       nextVerification = end + PAUSE_TO_VERIFY_RATIO * (end - start);
       trustedWalState = Optional.of(now);
     }
@@ -230,9 +228,9 @@ final class WalIntegrityCheck implements AutoCloseable {
 
   private boolean walHasFramesOf(WalReader.WalIndex index, boolean verify) throws IOException {
     if (!verify) {
-      return ports.walReader().hasCommitAt(sidecars.wal(), index.salts(), index.frames());
+      return sidecars.hasCommitAt(index.salts(), index.frames());
     }
-    WalReader.Log log = ports.walReader().read(sidecars.wal());
+    WalReader.Log log = sidecars.log();
     return log.salts() == index.salts() && log.committed().size() >= index.frames();
   }
 }

@@ -1,6 +1,6 @@
 package dev.walguard.domain.guard;
 
-import dev.walguard.ports.format.HeaderReader;
+import dev.walguard.ports.format.FileHeader;
 import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.FileId;
 import java.util.Optional;
@@ -16,7 +16,7 @@ import java.util.Optional;
 record WritePosition(
     boolean walMode,
     Optional<WalEnd> walEnd,
-    Optional<HeaderReader.DatabaseHeader> header,
+    Optional<FileHeader> header,
     Optional<FileId> journal) {
   /** The salts and the number of committed frames that the wal-index records. */
   record WalEnd(long salts, long frames) {}
@@ -26,8 +26,7 @@ record WritePosition(
     return new WritePosition(true, end, Optional.empty(), Optional.empty());
   }
 
-  static WritePosition inJournalMode(
-      Optional<HeaderReader.DatabaseHeader> header, Optional<FileId> journal) {
+  static WritePosition inJournalMode(Optional<FileHeader> header, Optional<FileId> journal) {
     return new WritePosition(false, Optional.empty(), header, journal);
   }
 

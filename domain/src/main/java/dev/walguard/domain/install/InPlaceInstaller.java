@@ -1,15 +1,18 @@
 package dev.walguard.domain.install;
 
-import dev.walguard.domain.Ports;
 import dev.walguard.domain.snapshot.DatabaseFileSet;
 import dev.walguard.domain.snapshot.PageComparison;
 import dev.walguard.ports.format.Geometry;
 import dev.walguard.ports.format.JournalReader;
 import dev.walguard.ports.format.JournalWriter;
+import dev.walguard.ports.format.PageFiles;
 import dev.walguard.ports.fs.Bytes;
 import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.FileLookup;
 import dev.walguard.ports.fs.OpenFile;
+import dev.walguard.ports.fs.OpenFiles;
 import dev.walguard.ports.fs.Ownership;
+import dev.walguard.ports.fs.PathChanges;
 import dev.walguard.ports.store.CopyStore;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -24,14 +27,37 @@ import java.util.Set;
  * commit. After a crash at any point, any SQLite reads either the old content or the new.
  */
 public final class InPlaceInstaller {
+  /** Supplies the collaborators, so that a caller passes only its own arguments. */
+  public interface Factory {
+    InPlaceInstaller create(DatabaseFiles db, OpenFile main, Ownership ownership);
+  }
 
-  private final Ports ports;
+  private final FileLookup lookup;
+  private final OpenFiles openFiles;
+  private final PathChanges pathChanges;
+  private final JournalReader journalReader;
+  private final JournalWriter journalWriter;
+  private final PageFiles pageFiles;
   private final DatabaseFiles db;
   private final OpenFile main;
   private final Ownership ownership;
 
-  InPlaceInstaller(Ports ports, DatabaseFiles db, OpenFile main, Ownership ownership) {
-    this.ports = ports;
+  public InPlaceInstaller(
+      FileLookup lookup,
+      OpenFiles openFiles,
+      PathChanges pathChanges,
+      JournalReader journalReader,
+      JournalWriter journalWriter,
+      PageFiles pageFiles,
+      DatabaseFiles db,
+      OpenFile main,
+      Ownership ownership) {
+    this.lookup = lookup;
+    this.openFiles = openFiles;
+    this.pathChanges = pathChanges;
+    this.journalReader = journalReader;
+    this.journalWriter = journalWriter;
+    this.pageFiles = pageFiles;
     this.db = db;
     this.main = main;
     this.ownership = ownership;
@@ -44,18 +70,18 @@ public final class InPlaceInstaller {
    *     content. If not, they are discarded
    */
   void install(DatabaseFileSet old, boolean keepSidecars, Bytes content) throws IOException {
-    int declaredPageSize = ports.tools().pageFiles().header(content).pageSize();
+    int declaredPageSize = pageFiles.header(content).pageSize();
     int pageSize = Geometry.isPageSize(declaredPageSize) ? declaredPageSize : 512;
     Bytes before = old.content(keepSidecars);
     BitSet changedPages = PageComparison.differing(before, content, pageSize);
     try (JournalWriter.Draft journal =
-        ports.tools().journalWriter().draft(db, ownership, before, pageSize, changedPages)) {
+        journalWriter.draft(db, ownership, before, pageSize, changedPages)) {
       applySidecars(old.overlays(keepSidecars));
       old.close();
       // Remove the WAL before publishing the journal. Otherwise SQLite would apply the WAL on top
       // of whatever the journal restores.
       for (Path sidecar : List.of(db.journal(), db.wal(), db.shm())) {
-        ports.paths().remove(sidecar);
+        pathChanges.remove(sidecar);
       }
       journal.publish(db.journal());
     }
@@ -75,7 +101,7 @@ public final class InPlaceInstaller {
    * sidecars. No step changes the content that SQLite reads, because the sidecars cover every page
    * in which the main files differ.
    */
-  public void restoreSidecars(DatabaseFileSet original) throws IOException {
+  void restoreSidecars(DatabaseFileSet original) throws IOException {
     Bytes raw = original.main();
     if (raw.size() == 0) {
       return;
@@ -83,8 +109,7 @@ public final class InPlaceInstaller {
     for (String name : List.of(CopyStore.WAL, CopyStore.JOURNAL)) {
       Optional<Bytes> sidecar = original.sidecar(name);
       if (sidecar.isPresent()) {
-        try (JournalWriter.Draft draft =
-            ports.tools().journalWriter().draftCopy(db, ownership, sidecar.get())) {
+        try (JournalWriter.Draft draft = journalWriter.draftCopy(db, ownership, sidecar.get())) {
           draft.publish(name.equals(CopyStore.WAL) ? db.wal() : db.journal());
         }
       }
@@ -98,9 +123,9 @@ public final class InPlaceInstaller {
    */
   private void commit() throws IOException {
     try {
-      ports.paths().remove(db.journal());
+      pathChanges.remove(db.journal());
     } catch (IOException e) {
-      if (ports.lookup().stat(db.journal()).isPresent()) {
+      if (lookup.stat(db.journal()).isPresent()) {
         throw e;
       }
     }
@@ -154,11 +179,9 @@ public final class InPlaceInstaller {
    */
   private void rollBack(long size, IOException cause) {
     try {
-      try (OpenFile journal = ports.files().open(db.journal(), false)) {
+      try (OpenFile journal = openFiles.open(db.journal(), false)) {
         JournalReader.Overlay old =
-            ports
-                .tools()
-                .journalReader()
+            journalReader
                 .ofJournal(journal)
                 .orElseThrow(() -> new IOException("the journal cannot be read"));
         main.resize(size);
@@ -166,7 +189,7 @@ public final class InPlaceInstaller {
         main.resize(size);
         main.sync();
       }
-      ports.paths().remove(db.journal());
+      pathChanges.remove(db.journal());
     } catch (IOException e) {
       cause.addSuppressed(e);
     }

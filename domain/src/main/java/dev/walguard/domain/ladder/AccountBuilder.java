@@ -2,11 +2,11 @@ package dev.walguard.domain.ladder;
 
 import dev.walguard.domain.check.DamageAssessment;
 import dev.walguard.domain.salvage.DamageReporter;
-import dev.walguard.domain.snapshot.Workspace;
 import dev.walguard.model.Account;
 import dev.walguard.model.Finding;
 import dev.walguard.model.ImmutableAccount;
 import dev.walguard.model.ImmutableTableAccount;
+import dev.walguard.model.Progress;
 import dev.walguard.model.TableAccount;
 import dev.walguard.ports.engine.EngineFailure;
 import dev.walguard.ports.engine.RecordLayout;
@@ -27,11 +27,16 @@ import java.util.stream.Stream;
  * {@link Account} in its report.
  */
 final class AccountBuilder {
+  private final SqlRepairs sqlRepairs;
   private final Map<String, TableAccount> tables = new LinkedHashMap<>();
   private final Set<String> lostObjects = new LinkedHashSet<>();
   private final Set<String> unknownFields = new LinkedHashSet<>();
   private final Set<String> doubts = new LinkedHashSet<>();
   private final Set<String> damagedShadows = new HashSet<>();
+
+  AccountBuilder(SqlRepairs sqlRepairs) {
+    this.sqlRepairs = sqlRepairs;
+  }
 
   void addHeaderRepair(DamageReporter damageReporter) {
     unknownFields.addAll(damageReporter.unknownHeaderFields());
@@ -93,7 +98,7 @@ final class AccountBuilder {
             .build());
   }
 
-  Account build(Workspace workspace, DamageAssessment last) throws IOException {
+  Account build(Progress progress, DamageAssessment last) throws IOException {
     last.problems().forEach(problem -> doubts.add("Still damaged: " + problem.message()));
     for (SchemaReader.VirtualTable table : last.analysis.virtualTables()) {
       boolean unchecked =
@@ -124,10 +129,7 @@ final class AccountBuilder {
       for (SqlRepairs.Dangling dangling :
           incompleteTables.isEmpty()
               ? List.<SqlRepairs.Dangling>of()
-              : workspace
-                  .tools()
-                  .sqlRepairs()
-                  .danglingKeys(last.file, incompleteTables, workspace.progress())) {
+              : sqlRepairs.danglingKeys(last.file, incompleteTables, progress)) {
         account.addDanglingKeys(
             new Account.DanglingKeys(dangling.table(), dangling.parent(), dangling.rows()));
       }

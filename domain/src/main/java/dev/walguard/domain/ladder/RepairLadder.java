@@ -1,6 +1,7 @@
 package dev.walguard.domain.ladder;
 
 import dev.walguard.domain.check.DamageAssessment;
+import dev.walguard.domain.check.DamageAssessor;
 import dev.walguard.domain.classify.Classifier;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.refusal.RepairErrors;
@@ -14,6 +15,9 @@ import dev.walguard.model.Cause;
 import dev.walguard.model.Finding;
 import dev.walguard.model.Rung;
 import dev.walguard.ports.engine.EngineFailure;
+import dev.walguard.ports.engine.IntegrityChecker;
+import dev.walguard.ports.engine.SqlRepairs;
+import dev.walguard.ports.format.PageFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -56,16 +60,31 @@ public final class RepairLadder {
    */
   public record RepairResult(Path file, List<Rung> rungs, Account account, List<Finding> notes) {}
 
+  private final DamageAssessor damageAssessor;
+  private final PageFiles pageFiles;
+  private final IntegrityChecker integrityChecker;
+  private final SqlRepairs sqlRepairs;
   private final Workspace workspace;
   private final Path database;
-  private final AccountBuilder accountBuilder = new AccountBuilder();
+  private final AccountBuilder accountBuilder;
   private final List<Rung> keptSteps = new ArrayList<>();
   private final DoubtedRows doubtedRows = new DoubtedRows();
   private final Set<String> rebuiltIndexes = new LinkedHashSet<>();
 
-  public RepairLadder(Workspace workspace, Path database) {
+  RepairLadder(
+      DamageAssessor damageAssessor,
+      PageFiles pageFiles,
+      IntegrityChecker integrityChecker,
+      SqlRepairs sqlRepairs,
+      Workspace workspace,
+      Path database) {
+    this.damageAssessor = damageAssessor;
+    this.pageFiles = pageFiles;
+    this.integrityChecker = integrityChecker;
+    this.sqlRepairs = sqlRepairs;
     this.workspace = workspace;
     this.database = database;
+    this.accountBuilder = new AccountBuilder(sqlRepairs);
   }
 
   public void recordSidecarSetAside(Finding finding) {
@@ -119,12 +138,12 @@ public final class RepairLadder {
         accountBuilder.addDoubt(rebuiltByAnotherVersion(index, last.analysis));
       }
     }
-    Account account = accountBuilder.build(workspace, last);
+    Account account = accountBuilder.build(workspace.progress(), last);
     if (last.analysis.objects().isEmpty() && !account.lossless()) {
       throw RepairErrors.ladderFailed(
           database, Cause.CORRUPT, "no table and no row of it could be found.");
     }
-    workspace.tools().sqlRepairs().tryWriting(last.file);
+    sqlRepairs.tryWriting(last.file);
     return new RepairResult(
         last.file,
         List.copyOf(keptSteps),
@@ -152,9 +171,11 @@ public final class RepairLadder {
     Cause cause = Cause.CORRUPT;
     for (Rung rung : keptSteps.size() < MAX_STEPS ? current.rungs : List.<Rung>of()) {
       try {
-        RepairSteps steps = new RepairSteps(workspace, current, doubtedRows);
+        RepairSteps steps =
+            new RepairSteps(
+                pageFiles, integrityChecker, sqlRepairs, workspace, current, doubtedRows);
         StepResult step = steps.run(rung);
-        current.origin.applyTo(workspace.tools().pageFiles(), step.file(), workspace.progress());
+        current.origin.applyTo(pageFiles, step.file(), workspace.progress());
         DamageAssessment next = verify(current, step);
         step.accountUpdate().accept(accountBuilder);
         rebuiltIndexes.addAll(steps.rebuiltIndexes());
@@ -184,7 +205,7 @@ public final class RepairLadder {
     String failure;
     try {
       DamageAssessment after =
-          DamageAssessment.of(
+          damageAssessor.assess(
               workspace, step.file(), RecoverySources.NONE, DamageAssessment.Depth.VERIFYING);
       Optional<String> found = verificationFailure(before, step, after);
       if (found.isEmpty()) {

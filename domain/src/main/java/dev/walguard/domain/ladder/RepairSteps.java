@@ -12,6 +12,7 @@ import dev.walguard.model.Cause;
 import dev.walguard.model.Rung;
 import dev.walguard.model.TableAccount;
 import dev.walguard.ports.engine.EngineFailure;
+import dev.walguard.ports.engine.IntegrityChecker;
 import dev.walguard.ports.engine.RecordLayout;
 import dev.walguard.ports.engine.SchemaReader;
 import dev.walguard.ports.engine.SqlRepairs;
@@ -35,19 +36,29 @@ final class RepairSteps {
     void apply(Path copy) throws IOException;
   }
 
+  private final PageFiles pageFiles;
+  private final IntegrityChecker integrityChecker;
+  private final SqlRepairs sqlRepairs;
   private final Workspace workspace;
   private final DamageAssessment assessment;
   private final FileAnalysis analysis;
-  private final SqlRepairs sqlRepairs;
   private final DoubtedRows doubtedRows;
   private final Set<String> rebuiltIndexes = new LinkedHashSet<>();
 
-  RepairSteps(Workspace workspace, DamageAssessment assessment, DoubtedRows doubtedRows) {
+  RepairSteps(
+      PageFiles pageFiles,
+      IntegrityChecker integrityChecker,
+      SqlRepairs sqlRepairs,
+      Workspace workspace,
+      DamageAssessment assessment,
+      DoubtedRows doubtedRows) {
+    this.pageFiles = pageFiles;
+    this.integrityChecker = integrityChecker;
+    this.sqlRepairs = sqlRepairs;
     this.doubtedRows = doubtedRows;
     this.workspace = workspace;
     this.assessment = assessment;
     this.analysis = assessment.analysis;
-    this.sqlRepairs = workspace.tools().sqlRepairs();
   }
 
   StepResult run(Rung rung) throws IOException {
@@ -56,8 +67,7 @@ final class RepairSteps {
     return switch (rung) {
       case MEND_HEADER ->
           new StepResult(
-              changedCopy(
-                  copy -> workspace.tools().pageFiles().writeHeader(copy, analysis.header())),
+              changedCopy(copy -> pageFiles.writeHeader(copy, analysis.header())),
               analysis.digests(),
               accountBuilder -> accountBuilder.addHeaderRepair(damageReporter));
       case MEND_SCHEMA ->
@@ -161,10 +171,8 @@ final class RepairSteps {
   private Set<Long> doubtedRowsOf(RecordLayout table) throws IOException {
     Set<Long> earlier = doubtedRows.positionsIn(analysis, table.name());
     return earlier.isEmpty()
-        ? workspace
-            .tools()
-            .integrityChecker()
-            .rowsMissingFromUniqueIndexes(assessment.file, table.name(), workspace.progress())
+        ? integrityChecker.rowsMissingFromUniqueIndexes(
+            assessment.file, table.name(), workspace.progress())
         : earlier;
   }
 
@@ -227,7 +235,7 @@ final class RepairSteps {
 
   private Path changedCopy(Change change) throws IOException {
     Path copy;
-    try (PageFiles.PageFile source = workspace.tools().pageFiles().open(assessment.file)) {
+    try (PageFiles.PageFile source = pageFiles.open(assessment.file)) {
       copy = workspace.scratch().copyOf(source, workspace.progress());
     }
     try {

@@ -3,7 +3,6 @@ package dev.walguard.domain.merge;
 import dev.walguard.domain.retired.RetiredGeneration;
 import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.FileLookup;
-import dev.walguard.ports.fs.FileStamp;
 import dev.walguard.ports.fs.OpenFile;
 import dev.walguard.ports.fs.OpenFiles;
 import dev.walguard.ports.store.CopyStore;
@@ -18,7 +17,7 @@ import java.util.Optional;
 /**
  * Finds the commits that the database has received since each retired generation split off from it.
  */
-final class CurrentSideFinder {
+public final class CurrentSideFinder {
   /**
    * What is known about the history of the database that a generation is merged into.
    *
@@ -30,26 +29,17 @@ final class CurrentSideFinder {
         new CurrentSide(false, new MergeHistory.Commits(List.of(), false));
   }
 
+  private final MergeAttempts mergeAttempts;
   private final FileLookup lookup;
-  private final OpenFiles files;
+  private final OpenFiles openFiles;
   private final WalReader walReader;
-  private final MergeAttempts attempts;
-  private final Path currentWal;
-  private final Optional<FileStamp> main;
 
-  CurrentSideFinder(
-      FileLookup lookup,
-      OpenFiles files,
-      WalReader walReader,
-      MergeAttempts attempts,
-      Path currentWal,
-      Optional<FileStamp> main) {
+  public CurrentSideFinder(
+      MergeAttempts mergeAttempts, FileLookup lookup, OpenFiles openFiles, WalReader walReader) {
+    this.mergeAttempts = mergeAttempts;
     this.lookup = lookup;
-    this.files = files;
+    this.openFiles = openFiles;
     this.walReader = walReader;
-    this.attempts = attempts;
-    this.currentWal = currentWal;
-    this.main = main;
   }
 
   /**
@@ -61,6 +51,7 @@ final class CurrentSideFinder {
    * @param chosen all the generations of this rescue
    */
   Map<RetiredGeneration, CurrentSide> currentSides(
+      MergeInput input,
       List<RetiredGeneration> toMerge,
       Path content,
       Optional<RetiredGeneration> startingGeneration,
@@ -74,7 +65,8 @@ final class CurrentSideFinder {
                   .filter(other -> other.manifest().salts() == retired.manifest().salts())
                   .count()
               > 1;
-      sides.put(retired, sharesWal ? CurrentSide.UNKNOWN : currentSide(retired, content, earlier));
+      sides.put(
+          retired, sharesWal ? CurrentSide.UNKNOWN : currentSide(input, retired, content, earlier));
       earlier.add(retired);
     }
     return sides;
@@ -86,16 +78,17 @@ final class CurrentSideFinder {
    * cannot be traced.
    */
   private CurrentSide currentSide(
-      RetiredGeneration retired, Path content, List<RetiredGeneration> earlier) throws IOException {
-    Path wal = currentWal;
+      MergeInput input, RetiredGeneration retired, Path content, List<RetiredGeneration> earlier)
+      throws IOException {
+    Path wal = input.db().wal();
     boolean complete = true;
-    if (!retired.belongsOn(main)) {
+    if (!retired.belongsOn(input.retiredGenerations().main())) {
       // An earlier merge that was interrupted or undone has left a forensic copy, which holds both
       // the ancestor and the WAL that the database had then.
       Optional<Path> copy = retired.ancestorCopy();
       MergeAttempts.Progress progress =
           copy.isPresent()
-              ? attempts.progressSince(copy.get(), content)
+              ? mergeAttempts.progressSince(copy.get(), content)
               : MergeAttempts.Progress.UNKNOWN;
       complete = progress == MergeAttempts.Progress.UNCHANGED;
       if (!complete && progress != MergeAttempts.Progress.WRITTEN_SINCE) {
@@ -105,7 +98,7 @@ final class CurrentSideFinder {
     }
     List<MergeHistory.Wal> wals = new ArrayList<>();
     if (lookup.size(wal) > 0) {
-      try (OpenFile file = files.open(wal, false)) {
+      try (OpenFile file = openFiles.open(wal, false)) {
         if (walReader.read(file).salts() == retired.manifest().salts()) {
           return CurrentSide.UNKNOWN;
         }

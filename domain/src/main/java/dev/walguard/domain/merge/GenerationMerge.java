@@ -12,7 +12,8 @@ import dev.walguard.ports.engine.RecordLayout;
 import dev.walguard.ports.engine.SchemaMap;
 import dev.walguard.ports.engine.SchemaReader;
 import dev.walguard.ports.engine.SharedRows;
-import dev.walguard.ports.sessions.SessionRows;
+import dev.walguard.ports.engine.SqlRepairs;
+import dev.walguard.ports.format.PageFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -30,18 +31,14 @@ import java.util.stream.Stream;
  * Merges the rows of one retired generation into a copy of the database. It compares the tables,
  * builds a {@link MergePlan}, applies it, and rebuilds the affected full-text indexes.
  */
-final class GenerationMerge {
+public final class GenerationMerge {
   /**
    * A database file that holds a generation's rows.
    *
    * @param schema the generation's whole schema, of which the file may have only the tables
    * @param doubts warnings about what could not be read into the file
    */
-  record Side(Path file, SchemaMap schema, List<String> doubts) {
-    static Side whole(Workspace workspace, Path file) throws IOException {
-      return new Side(file, schemaOf(workspace, file), List.of());
-    }
-  }
+  public record Side(Path file, SchemaMap schema, List<String> doubts) {}
 
   /**
    * The result of the merge.
@@ -54,6 +51,21 @@ final class GenerationMerge {
   record Outcome(
       RescuedGeneration entry, boolean changed, boolean complete, List<String> rebuiltIndexes) {}
 
+  /** Supplies the collaborators, so that a caller passes only its own arguments. */
+  public interface Factory {
+    GenerationMerge create(
+        Workspace workspace,
+        String name,
+        Path result,
+        Side retired,
+        Optional<MergeHistory> history,
+        boolean noSharedCommits);
+  }
+
+  private final PageFiles pageFiles;
+  private final SchemaReader schemaReader;
+  private final SqlRepairs sqlRepairs;
+  private final Merger merger;
   private final Workspace workspace;
   private final String name;
   private final Path result;
@@ -61,8 +73,8 @@ final class GenerationMerge {
   private final Optional<MergeHistory> history;
   private final Optional<Path> ancestor;
   private final boolean noSharedCommits;
-  private boolean isSessionStore;
-  private boolean sessionsRepaired;
+  private MergePolicy policy = MergePolicy.GENERAL;
+  private boolean changedByPolicy;
   private boolean sameRowids;
   private final MergePlan plan = new MergePlan();
   private final List<String> notApplied = new ArrayList<>();
@@ -75,13 +87,21 @@ final class GenerationMerge {
    * @param history the commits of both sides, or empty if there is no common ancestor
    * @param noSharedCommits whether the two sides are known to have no commit in common
    */
-  GenerationMerge(
+  public GenerationMerge(
+      PageFiles pageFiles,
+      SchemaReader schemaReader,
+      SqlRepairs sqlRepairs,
+      Merger merger,
       Workspace workspace,
       String name,
       Path result,
       Side retired,
       Optional<MergeHistory> history,
       boolean noSharedCommits) {
+    this.pageFiles = pageFiles;
+    this.schemaReader = schemaReader;
+    this.sqlRepairs = sqlRepairs;
+    this.merger = merger;
     this.workspace = workspace;
     this.name = name;
     this.result = result;
@@ -93,13 +113,10 @@ final class GenerationMerge {
 
   Outcome run(ImmutableRescuedGeneration.Builder entry) throws IOException {
     workspace.progress().step("merging", 0, 0);
-    SchemaMap current = schemaOf(workspace, result);
+    SchemaMap current = schemaOf(pageFiles, result);
     Optional<SchemaMap> ancestorSchema =
-        ancestor.isPresent() ? Optional.of(schemaOf(workspace, ancestor.get())) : Optional.empty();
-    isSessionStore =
-        current.applicationId() == SessionRows.APPLICATION_ID
-            && retired.schema.applicationId() == current.applicationId()
-            && retired.schema.userVersion() == current.userVersion();
+        ancestor.isPresent() ? Optional.of(schemaOf(pageFiles, ancestor.get())) : Optional.empty();
+    policy = SessionStorePolicy.ifApplicable(current, retired.schema);
     SchemaDifferences schemas =
         new SchemaDifferences(
             current.rows(), retired.schema.rows(), ancestorSchema.map(SchemaMap::rows));
@@ -113,11 +130,7 @@ final class GenerationMerge {
                         map.cookie() == current.cookie() && map.cookie() == retired.schema.cookie())
                 .isPresent();
     notApplied.addAll(retired.doubts);
-    // A session store detaches and rebuilds its own search index, so differences in that index are
-    // not reported.
-    notApplied.addAll(
-        schemas.describeUnapplied(
-            object -> !isSessionStore || !object.contains(SessionRows.SEARCH_INDEX)));
+    notApplied.addAll(schemas.describeUnapplied(policy::reportsDifferenceIn));
     int version = retired.schema.userVersion();
     if (version != current.userVersion()
         && ancestorSchema.filter(map -> map.userVersion() == version).isEmpty()) {
@@ -125,18 +138,15 @@ final class GenerationMerge {
     }
     SchemaReader.Described retiredLayout = describe(retired.file);
     List<TableMerge> tables =
-        workspace
-            .tools()
-            .merger()
-            .merging(
-                result,
-                retired.file,
-                ancestor,
-                workspace.progress(),
-                comparison -> {
-                  plan(comparison, retiredLayout, schemas);
-                  return applyPlan(comparison);
-                });
+        merger.merging(
+            result,
+            retired.file,
+            ancestor,
+            workspace.progress(),
+            comparison -> {
+              plan(comparison, retiredLayout, schemas);
+              return applyPlan(comparison);
+            });
     List<String> rebuiltIndexes = rebuildFullTextIndexes(tables);
     entry.tables(tables).addAllDoubts(notApplied).addAllDoubts(doubts);
     if (ancestor.isEmpty()) {
@@ -146,14 +156,14 @@ final class GenerationMerge {
       entry.addDoubts(MergeMessages.MAY_HAVE_BEEN_APPLIED);
     }
     return new Outcome(
-        entry.build(), sessionsRepaired || !tables.isEmpty(), notApplied.isEmpty(), rebuiltIndexes);
+        entry.build(), changedByPolicy || !tables.isEmpty(), notApplied.isEmpty(), rebuiltIndexes);
   }
 
   private void plan(
       Merger.Comparison comparison, SchemaReader.Described retiredLayout, SchemaDifferences schemas)
       throws IOException {
     List<SchemaReader.VirtualTable> virtualTables =
-        workspace.tools().schemaReader().virtualTables(retired.schema.rows());
+        schemaReader.virtualTables(retired.schema.rows());
     Map<String, SchemaReader.VirtualTable> shadows = new HashMap<>();
     List<String> tables = new ArrayList<>();
     for (RecordLayout shape : retiredLayout.shapes()) {
@@ -195,7 +205,7 @@ final class GenerationMerge {
       }
     }
     opaque.forEach(table -> notApplied.add(MergeMessages.virtualTableLeftOut(table)));
-    if (isSessionStore) {
+    if (policy.keysIdentifyRows()) {
       plan.keepCurrentOnConflict();
       return;
     }
@@ -221,7 +231,7 @@ final class GenerationMerge {
       plan.markConstraintViolations(refused);
     }
     comparison.raiseCounters();
-    sessionsRepaired = isSessionStore && comparison.mendSessions();
+    changedByPolicy = policy.finish(comparison);
     Map<String, List<Merger.Change>> applied =
         plan.toApply().stream().collect(Collectors.groupingBy(Merger.Change::table));
     Map<String, Map<MergePlan.Conflict, List<Merger.Change>>> setAside = plan.toSetAside();
@@ -277,7 +287,7 @@ final class GenerationMerge {
           && tables.stream()
               .anyMatch(table -> !overTable || table.table().equalsIgnoreCase(content))) {
         try {
-          workspace.tools().sqlRepairs().rebuildFullText(result, index, workspace.progress());
+          sqlRepairs.rebuildFullText(result, index, workspace.progress());
           rebuilt.add(index.name());
         } catch (EngineFailure e) {
           throw new IOException(
@@ -289,15 +299,14 @@ final class GenerationMerge {
   }
 
   private SchemaReader.Described describe(Path file) throws IOException {
-    if (workspace.tools().schemaReader().describe(file)
-        instanceof SchemaReader.Described described) {
+    if (schemaReader.describe(file) instanceof SchemaReader.Described described) {
       return described;
     }
     throw new IOException("SQLite cannot load the schema of a generation");
   }
 
-  private static SchemaMap schemaOf(Workspace workspace, Path file) throws IOException {
-    return FileAnalysis.schemaOf(workspace.tools().pageFiles(), file)
+  static SchemaMap schemaOf(PageFiles pageFiles, Path file) throws IOException {
+    return FileAnalysis.schemaOf(pageFiles, file)
         .orElseThrow(() -> new IOException("the schema of a generation cannot be read"));
   }
 }

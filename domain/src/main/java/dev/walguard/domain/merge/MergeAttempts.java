@@ -51,19 +51,19 @@ public final class MergeAttempts {
   }
 
   private final FileLookup lookup;
-  private final OpenFiles files;
+  private final OpenFiles openFiles;
   private final WalReader walReader;
   private final JournalReader journalReader;
   private final PageFiles pageFiles;
 
-  MergeAttempts(
+  public MergeAttempts(
       FileLookup lookup,
-      OpenFiles files,
+      OpenFiles openFiles,
       WalReader walReader,
       JournalReader journalReader,
       PageFiles pageFiles) {
     this.lookup = lookup;
-    this.files = files;
+    this.openFiles = openFiles;
     this.walReader = walReader;
     this.journalReader = journalReader;
     this.pageFiles = pageFiles;
@@ -78,7 +78,7 @@ public final class MergeAttempts {
     if (lookup.size(forensicCopy.resolve(CopyStore.MAIN)) == 0) {
       return Progress.UNKNOWN;
     }
-    try (OpenFile current = files.open(database, false)) {
+    try (OpenFile current = openFiles.open(database, false)) {
       return read(
           forensicCopy,
           earlier -> {
@@ -97,7 +97,7 @@ public final class MergeAttempts {
 
   /** Reads the copy's main file with its journal and its WAL applied. */
   <T> T read(Path forensicCopy, ContentReader<T> reader) throws IOException {
-    try (OpenFile main = files.open(forensicCopy.resolve(CopyStore.MAIN), false)) {
+    try (OpenFile main = openFiles.open(forensicCopy.resolve(CopyStore.MAIN), false)) {
       return withSidecarApplied(
           main,
           forensicCopy.resolve(CopyStore.JOURNAL),
@@ -111,7 +111,7 @@ public final class MergeAttempts {
     if (lookup.size(sidecar) == 0) {
       return reader.read(base);
     }
-    try (OpenFile file = files.open(sidecar, false)) {
+    try (OpenFile file = openFiles.open(sidecar, false)) {
       Optional<JournalReader.Overlay> overlay =
           sidecar.endsWith(CopyStore.WAL) ? walReader.ofWal(file) : journalReader.ofJournal(file);
       return reader.read(overlay.isPresent() ? new OverlayBytes(base, overlay.get()) : base);

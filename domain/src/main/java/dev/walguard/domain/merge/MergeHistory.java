@@ -17,7 +17,7 @@ import java.util.Optional;
  * Replays the commits that each side of a merge has made since their common ancestor, so that rows
  * can be inspected after every commit.
  */
-final class MergeHistory {
+public final class MergeHistory {
   /** Limits the work for one WAL to several minutes. A WAL that would need more is skipped. */
   private static final long MAX_ROW_LOOKUPS = 100_000_000;
 
@@ -30,7 +30,7 @@ final class MergeHistory {
    * @param checkpointed whether a checkpoint may already have copied its first commits into the
    *     ancestor
    */
-  record Wal(Path file, boolean checkpointed) {
+  public record Wal(Path file, boolean checkpointed) {
     /**
      * Assumes that a checkpoint has begun, unless the WAL's own wal-index was saved and shows that
      * none has.
@@ -52,23 +52,28 @@ final class MergeHistory {
    *
    * @param complete false if the side has, or may have, commits that are in none of them
    */
-  record Commits(List<Wal> wals, boolean complete) {}
+  public record Commits(List<Wal> wals, boolean complete) {}
 
-  private final OpenFiles files;
+  /** Supplies the collaborators, so that a caller passes only its own arguments. */
+  public interface Factory {
+    MergeHistory create(Workspace workspace, Path ancestor, Commits retired, Commits current);
+  }
+
+  private final OpenFiles openFiles;
   private final WalReader walReader;
   private final Workspace workspace;
   private final Path ancestor;
   private final Commits retired;
   private final Commits current;
 
-  MergeHistory(
-      OpenFiles files,
+  public MergeHistory(
+      OpenFiles openFiles,
       WalReader walReader,
       Workspace workspace,
       Path ancestor,
       Commits retired,
       Commits current) {
-    this.files = files;
+    this.openFiles = openFiles;
     this.walReader = walReader;
     this.workspace = workspace;
     this.ancestor = ancestor;
@@ -88,8 +93,8 @@ final class MergeHistory {
     Commits commits = side == SharedRows.Side.RETIRED ? retired : current;
     boolean complete = commits.complete;
     for (Wal wal : commits.wals) {
-      try (OpenFile file = files.open(wal.file, false);
-          OpenFile base = files.open(ancestor, false)) {
+      try (OpenFile file = openFiles.open(wal.file, false);
+          OpenFile base = openFiles.open(ancestor, false)) {
         WalReader.Log log = walReader.read(file);
         Optional<Long> framesInAncestor =
             wal.checkpointed
@@ -115,7 +120,7 @@ final class MergeHistory {
     int total = log.committed().size();
     boolean readable = true;
     BitSet written = new BitSet();
-    try (OpenFile file = files.open(state, true)) {
+    try (OpenFile file = openFiles.open(state, true)) {
       for (int i = firstFrame; i < total; i++) {
         WalReader.Frame frame = log.committed().get(i);
         file.write(

@@ -1,10 +1,16 @@
 package dev.walguard.domain.merge;
 
-import dev.walguard.domain.Ports;
 import dev.walguard.domain.catalog.BackupCatalog;
+import dev.walguard.domain.generation.CheckpointEvidence;
+import dev.walguard.domain.generation.WalInspector;
+import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.retired.RetiredGeneration;
 import dev.walguard.domain.retired.RetiredGenerations;
+import dev.walguard.ports.format.PageFiles;
+import dev.walguard.ports.format.WalReader;
+import dev.walguard.ports.fs.FileLookup;
 import dev.walguard.ports.fs.OpenFile;
+import dev.walguard.ports.fs.OpenFiles;
 import dev.walguard.ports.store.CopyStore;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -14,11 +20,27 @@ import java.util.Optional;
  * Finds a saved copy of the main file that a retired generation's WAL was written on, to serve as
  * the ancestor in a merge.
  */
-final class SavedAncestors {
-  private final Ports ports;
+public final class SavedAncestors {
+  private final BackupCatalog backupCatalog;
+  private final WalInspector walInspector;
+  private final FileLookup lookup;
+  private final OpenFiles openFiles;
+  private final WalReader walReader;
+  private final PageFiles pageFiles;
 
-  SavedAncestors(Ports ports) {
-    this.ports = ports;
+  public SavedAncestors(
+      BackupCatalog backupCatalog,
+      WalInspector walInspector,
+      FileLookup lookup,
+      OpenFiles openFiles,
+      WalReader walReader,
+      PageFiles pageFiles) {
+    this.backupCatalog = backupCatalog;
+    this.walInspector = walInspector;
+    this.lookup = lookup;
+    this.openFiles = openFiles;
+    this.walReader = walReader;
+    this.pageFiles = pageFiles;
   }
 
   /**
@@ -35,11 +57,9 @@ final class SavedAncestors {
     if (file.isEmpty()) {
       return file;
     }
-    try (OpenFile saved = ports.files().open(file.get(), false);
-        OpenFile wal = ports.files().open(retired.wal(), false)) {
-      return retired.isPartlyCheckpointedInto(saved, ports.walReader().read(wal))
-          ? Optional.empty()
-          : file;
+    try (OpenFile saved = openFiles.open(file.get(), false);
+        OpenFile wal = openFiles.open(retired.wal(), false)) {
+      return retired.isPartlyCheckpointedInto(saved, walReader.read(wal)) ? Optional.empty() : file;
     }
   }
 
@@ -50,9 +70,27 @@ final class SavedAncestors {
   private Optional<Path> inForensicCopy(RetiredGeneration retired) throws IOException {
     Optional<Path> copy = retired.ancestorCopy();
     return copy.isPresent()
-            && BackupCatalog.isWhole(ports, copy.get())
-            && ports.lookup().size(copy.get().resolve(CopyStore.JOURNAL)) == 0
+            && backupCatalog.isWhole(copy.get())
+            && lookup.size(copy.get().resolve(CopyStore.JOURNAL)) == 0
         ? Optional.of(copy.get().resolve(CopyStore.MAIN))
         : Optional.empty();
+  }
+
+  /**
+   * Whether the retired generation was checkpointed into the main file, and the current WAL has
+   * commits too. The generation's older rows are then in the main file, where the current WAL's
+   * pages can hide them.
+   */
+  boolean checkpointedUnderCurrent(MergeInput input, RetiredGeneration retired)
+      throws Refusal, IOException {
+    if (!retired.isOfFile(input.retiredGenerations().main())
+        || walInspector.readAtPath(input.db()).committed().isEmpty()) {
+      return false;
+    }
+    try (OpenFile wal = openFiles.open(retired.wal(), false);
+        PageFiles.PageFile main = pageFiles.open(input.mainAlone())) {
+      return CheckpointEvidence.showsLastCheckpoint(
+          walReader.read(wal), retired.manifest().index(), main);
+    }
   }
 }

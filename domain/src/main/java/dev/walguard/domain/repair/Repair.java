@@ -1,161 +1,132 @@
 package dev.walguard.domain.repair;
 
-import dev.walguard.domain.MessageText;
 import dev.walguard.domain.check.ExaminedSnapshot;
-import dev.walguard.domain.check.RecoverySourceLoader;
 import dev.walguard.domain.generation.DescriptorCache;
-import dev.walguard.domain.generation.HolderSearch;
+import dev.walguard.domain.generation.DescriptorLeases;
+import dev.walguard.domain.install.DatabaseReplacer;
 import dev.walguard.domain.install.LockedDatabase;
-import dev.walguard.domain.job.JobContext;
+import dev.walguard.domain.job.JobFiles;
+import dev.walguard.domain.job.JobRequest;
 import dev.walguard.domain.ladder.RepairLadder;
-import dev.walguard.domain.ladder.SnapshotRepairer;
-import dev.walguard.domain.refusal.GuardErrors;
 import dev.walguard.domain.refusal.Refusal;
-import dev.walguard.domain.refusal.RepairErrors;
 import dev.walguard.domain.retired.RescueMessages;
 import dev.walguard.domain.retired.RetiredGeneration;
+import dev.walguard.domain.retired.RetiredGenerationReader;
 import dev.walguard.domain.retired.RetiredGenerations;
-import dev.walguard.domain.salvage.RecoverySources;
 import dev.walguard.domain.snapshot.Workspace;
+import dev.walguard.domain.snapshot.WorkspaceOpener;
 import dev.walguard.model.Event;
-import dev.walguard.model.Holder;
-import dev.walguard.model.ImmutableAccount;
-import dev.walguard.model.ImmutableRepairReport;
 import dev.walguard.model.RepairReport;
 import dev.walguard.model.Rung;
-import dev.walguard.model.Setback;
-import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.Ownership;
-import dev.walguard.ports.store.ScratchSpace;
 import java.io.IOException;
-import java.nio.file.Path;
-import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /**
- * Repairs a damaged database by running the {@link RepairLadder} on a snapshot. The result is
- * installed in place ({@code repair}) or written to a new file ({@code recover}).
+ * Repairs a damaged database in place. It runs the {@link RepairLadder} on a copy, and installs the
+ * result only if nothing is lost or the user has consented to the loss.
  */
 public final class Repair {
-  private final JobContext job;
-  private final ImmutableRepairReport.Builder report;
-  private boolean forceNeeded;
-  private boolean reservedBytesSpoiled;
+  private final RetiredGenerationReader retiredGenerationReader;
+  private final JobFiles jobFiles;
+  private final DatabaseReplacer databaseReplacer;
+  private final RepairAttemptLimit.Factory repairAttemptLimitFactory;
+  private final RepairRun.Factory repairRunFactory;
+  private final DescriptorLeases descriptorLeases;
+  private final WorkspaceOpener workspaceOpener;
 
-  public Repair(JobContext job) {
-    this.job = job;
-    this.report =
-        ImmutableRepairReport.builder().database(job.db.main()).dryRun(job.options.dryRun());
+  public Repair(
+      RetiredGenerationReader retiredGenerationReader,
+      JobFiles jobFiles,
+      DatabaseReplacer databaseReplacer,
+      RepairAttemptLimit.Factory repairAttemptLimitFactory,
+      RepairRun.Factory repairRunFactory,
+      DescriptorLeases descriptorLeases,
+      WorkspaceOpener workspaceOpener) {
+    this.retiredGenerationReader = retiredGenerationReader;
+    this.jobFiles = jobFiles;
+    this.databaseReplacer = databaseReplacer;
+    this.repairAttemptLimitFactory = repairAttemptLimitFactory;
+    this.repairRunFactory = repairRunFactory;
+    this.descriptorLeases = descriptorLeases;
+    this.workspaceOpener = workspaceOpener;
   }
 
-  public RepairReport inPlace() throws Refusal, IOException {
-    RepairReport done = repairInPlace();
-    return withNotes(done, !done.account().lossless());
-  }
-
-  private RepairReport repairInPlace() throws Refusal, IOException {
-    Ownership ownership = job.mainFile().ownership();
-    refuseItselfAsSource(job.options.schemaFrom());
-    if (job.options.dryRun()) {
-      return repairCopy(Optional.empty(), job.options.acceptLoss());
+  public RepairReport run(JobRequest job) throws Refusal, IOException {
+    Ownership ownership = jobFiles.mainFile(job.db()).ownership();
+    RepairRun run = repairRunFactory.create(job);
+    run.refuseDatabaseAsSource(job.options().schemaFrom());
+    if (job.dryRun()) {
+      return dryRun(job, run, ownership);
     }
-    RetiredGenerations retiredGenerations =
-        RetiredGenerations.readUnverified(job.ports, job.descriptorCache, job.db);
-    return job.withLockedDatabase(
-        ownership, 0, (locked, workspace) -> repairLocked(locked, workspace, retiredGenerations));
+    RetiredGenerations retired = retiredGenerationReader.readUnverified(job.db());
+    try (LockedDatabase locked = databaseReplacer.lock(job, ownership, 0);
+        ExaminedSnapshot examined = run.examine(locked.workspace(), locked)) {
+      RepairAttemptLimit attempts =
+          repairAttemptLimitFactory.create(job.db(), locked.ownership(), locked.fileSet().main());
+      boolean forceNeeded = requireRepairable(job, examined, retired, attempts);
+      if (!examined.healthy()) {
+        run.report().forensicCopy(databaseReplacer.forensicCopy(locked));
+      }
+      RepairLadder.RepairResult result =
+          attempts.countingFailure(() -> run.runLadder(locked.workspace(), examined));
+      RepairReport.Outcome outcome = RepairRun.outcome(result, job.options().acceptLoss());
+      if (outcome == RepairReport.Outcome.NEEDS_CONSENT) {
+        job.events()
+            .announce(
+                Event.Type.REFUSED,
+                "Repairing " + job.db().main() + " would lose data, and needs consent.",
+                Optional.of(databaseReplacer.forensicCopy(locked)));
+      } else if (examined.healthy()) {
+        databaseReplacer.confirmSound(locked);
+      } else {
+        install(job, run, locked, result, examined.mainFileAlone());
+      }
+      run.report().addAllFindings(locked.notes()).outcome(outcome);
+      return run.finish(!result.account().lossless(), forceNeeded);
+    }
   }
 
-  public RepairReport into(Path wanted) throws Refusal, IOException {
-    job.mainFile();
-    RepairReport done = repairCopy(Optional.of(job.requireUnusedPath(wanted)), true);
-    return withNotes(done, reservedBytesSpoiled);
+  /** Does the same work on a copy of the unlocked database, and refuses for the same reasons. */
+  private RepairReport dryRun(JobRequest job, RepairRun run, Ownership ownership)
+      throws Refusal, IOException {
+    try (Workspace workspace =
+            workspaceOpener.open(
+                workspaceOpener.temporaryFolder(job.options().workDir()),
+                3 * jobFiles.size(job.db()),
+                job.options().headroom(),
+                job.progress());
+        ExaminedSnapshot examined = run.examineLive(workspace)) {
+      RepairAttemptLimit attempts;
+      try (DescriptorCache.Lease main = descriptorLeases.lease(job.db().main(), false)) {
+        attempts = repairAttemptLimitFactory.create(job.db(), ownership, main.file());
+      }
+      boolean forceNeeded =
+          requireRepairable(
+              job, examined, retiredGenerationReader.readUnverified(job.db()), attempts);
+      RepairLadder.RepairResult result = run.runLadder(workspace, examined);
+      run.report().outcome(RepairRun.outcome(result, job.options().acceptLoss()));
+      return run.finish(!result.account().lossless(), forceNeeded);
+    }
   }
 
   /**
-   * Refuses the database itself as a source of schema or rows. The repair locks the database, so
-   * reading the source would wait for that lock.
+   * Refuses a repair that must not be tried. Returns whether only {@code --force} lets this one go
+   * ahead.
    */
-  private void refuseItselfAsSource(Optional<Path> source) throws Refusal, IOException {
-    if (source.isPresent() && job.ports.lookup().names(source.get(), job.mainFile().id())) {
-      throw RepairErrors.isTheDatabaseItself(source.get());
-    }
-  }
-
-  private RepairReport withNotes(RepairReport done, boolean consentNeeded) {
-    return ImmutableRepairReport.builder()
-        .from(done)
-        .addAllFindings(
-            IneffectiveOptions.notes(
-                job.options, done, consentNeeded, forceNeeded, fillSourceIsAnotherFile()))
-        .build();
-  }
-
-  /**
-   * Whether {@code --fill-from} names an existing file other than the database. The repair has
-   * finished by now, so a failure to find out only costs a piece of advice.
-   */
-  private boolean fillSourceIsAnotherFile() {
-    try {
-      Optional<Path> source = job.options.fillFrom();
-      return source.isPresent()
-          && job.ports.lookup().stat(source.get()).isPresent()
-          && !job.ports.lookup().names(source.get(), job.mainFile().id());
-    } catch (Refusal | IOException e) {
+  private boolean requireRepairable(
+      JobRequest job,
+      ExaminedSnapshot examined,
+      RetiredGenerations retired,
+      RepairAttemptLimit attempts)
+      throws Refusal, IOException {
+    examined.refuseUnlessRepairableInPlace(workspaceOpener.recoveryOutput(job.db()));
+    if (examined.healthy()) {
       return false;
     }
-  }
-
-  private RepairReport repairLocked(
-      LockedDatabase locked, Workspace workspace, RetiredGenerations retiredGenerations)
-      throws Refusal, IOException {
-    RepairAttemptLimit attemptLimit =
-        new RepairAttemptLimit(
-            job.ports.tools().records(), job.db, locked.ownership(), locked.fileSet().main());
-    RecoverySourceLoader sourceLoader = job.sourceLoader(workspace);
-    RecoverySources sources = sourceLoader.schemas(job.options.schemaFrom());
-    try (ExaminedSnapshot examined =
-        ExaminedSnapshot.begin(workspace, job.db, locked, sources, false)) {
-      examined.refuseUnlessRepairableInPlace(job.recoveryOutput());
-      if (!examined.healthy()) {
-        refuseIfRescueComesFirst(retiredGenerations);
-        checkAttemptLimit(attemptLimit);
-        report.forensicCopy(locked.forensicCopy(job.progress));
-      }
-      RepairLadder.RepairResult repairResult;
-      try {
-        repairResult = runLadder(workspace, examined, sourceLoader, sources);
-      } catch (Refusal refusal) {
-        if (refusal.setback() == Setback.FAILED) {
-          attemptLimit.recordFailure();
-        }
-        throw refusal;
-      }
-      RepairReport outcome =
-          report
-              .addAllFindings(locked.notes())
-              .outcome(outcome(repairResult, job.options.acceptLoss()))
-              .build();
-      if (outcome.outcome() == RepairReport.Outcome.NEEDS_CONSENT) {
-        job.announce(
-            Event.Type.REFUSED,
-            "Repairing " + job.db.main() + " would lose data, and needs consent.",
-            outcome.forensicCopy());
-        return outcome;
-      }
-      if (!examined.healthy()) {
-        install(
-            locked, repairResult, outcome.forensicCopy().orElseThrow(), examined.mainFileAlone());
-        job.announce(
-            Event.Type.REPAIRED,
-            "Repaired "
-                + job.db.main()
-                + (repairResult.account().lossless() ? " without loss." : " with loss."),
-            outcome.forensicCopy());
-      }
-      job.forgetDamage(locked.ownership());
-      return report.build();
-    }
+    refuseIfRescueComesFirst(retired);
+    attempts.refuseIfExhausted(job.options().force());
+    return attempts.exhausted();
   }
 
   /**
@@ -172,138 +143,26 @@ public final class Repair {
   }
 
   private void install(
+      JobRequest job,
+      RepairRun run,
       LockedDatabase locked,
-      RepairLadder.RepairResult repairResult,
-      Path forensicCopy,
+      RepairLadder.RepairResult result,
       boolean mainFileAlone)
       throws Refusal, IOException {
-    if (repairResult.rungs().contains(Rung.SET_WAL_ASIDE)) {
-      report.walSetAside(locked.setWalAside(job.progress));
+    if (result.rungs().contains(Rung.SET_WAL_ASIDE)) {
+      run.report().walSetAside(databaseReplacer.setSidecarsAside(locked));
     }
-    if (!mainFileAlone) {
-      locked.raiseHeaderCounters(repairResult.file());
+    if (mainFileAlone) {
+      databaseReplacer.installWithoutSidecars(locked, result.file());
+    } else {
+      databaseReplacer.install(locked, result.file());
     }
-    locked.install(repairResult.file(), forensicCopy, !mainFileAlone, job.progress);
-  }
-
-  private RepairReport repairCopy(Optional<Path> output, boolean consent)
-      throws Refusal, IOException {
-    List<String> missingCommits = output.isPresent() ? missingCommitWarnings() : List.of();
-    Path folder =
-        output.map(path -> new DatabaseFiles(path).folder()).orElseGet(job::temporaryFolder);
-    try (ScratchSpace.Scratch scratch = job.scratchIn(folder, 3 * job.size())) {
-      Workspace workspace = job.workspace(scratch);
-      RecoverySourceLoader sourceLoader = job.sourceLoader(workspace);
-      RecoverySources sources = sourceLoader.schemas(job.options.schemaFrom());
-      try (ExaminedSnapshot examined =
-          ExaminedSnapshot.begin(workspace, job.db, job.liveReader(), sources, false)) {
-        if (output.isEmpty()) {
-          refuseAsTheRealRunWould(examined);
-        } else if (!job.options.acceptLoss()) {
-          examined.requireMaintainable(output.get());
-        }
-        RepairLadder.RepairResult repairResult =
-            runLadder(workspace, examined, sourceLoader, sources);
-        if (output.isPresent() && !job.options.dryRun()) {
-          scratch.publish(repairResult.file(), output.get(), job.mainFile().ownership());
-          job.announce(
-              Event.Type.RECOVERED, "Recovered " + job.db.main() + " into a new file.", output);
-        }
-        return report
-            .output(output)
-            .account(
-                ImmutableAccount.builder()
-                    .from(repairResult.account())
-                    .addAllDoubts(missingCommits)
-                    .build())
-            .outcome(
-                missingCommits.isEmpty()
-                    ? outcome(repairResult, consent)
-                    : RepairReport.Outcome.REPAIRED_WITH_LOSS)
-            .build();
-      }
-    }
-  }
-
-  /**
-   * Warnings about commits that the files at the path lack, and that the new file will therefore
-   * lack too.
-   */
-  private List<String> missingCommitWarnings() throws Refusal, IOException {
-    List<Holder> holders =
-        new HolderSearch(job.ports, job.descriptorCache).find(job.db).retiredSidecars();
-    return holders.isEmpty()
-        ? RetiredGenerations.readUnverified(job.ports, job.descriptorCache, job.db)
-            .missingCommitWarnings()
-        : List.of(
-            "%s holds a deleted WAL, whose commits the new file may lack. Do not stop it yet; run: %s"
-                .formatted(
-                    GuardErrors.processes(holders), MessageText.command("rescue", job.db.main())));
-  }
-
-  private void refuseAsTheRealRunWould(ExaminedSnapshot examined) throws Refusal, IOException {
-    examined.refuseUnlessRepairableInPlace(job.recoveryOutput());
-    if (!examined.healthy()) {
-      refuseIfRescueComesFirst(
-          RetiredGenerations.readUnverified(job.ports, job.descriptorCache, job.db));
-      try (DescriptorCache.Lease main =
-          job.descriptorCache.lease(job.ports, job.db.main(), false)) {
-        checkAttemptLimit(
-            new RepairAttemptLimit(
-                job.ports.tools().records(), job.db, job.mainFile().ownership(), main.file()));
-      }
-    }
-  }
-
-  private void checkAttemptLimit(RepairAttemptLimit attemptLimit) throws Refusal {
-    attemptLimit.refuseIfExhausted(job.options.force());
-    forceNeeded = attemptLimit.exhausted();
-  }
-
-  private RepairLadder.RepairResult runLadder(
-      Workspace workspace,
-      ExaminedSnapshot examined,
-      RecoverySourceLoader sourceLoader,
-      RecoverySources schemas)
-      throws Refusal, IOException {
-    if (examined.empty()) {
-      throw RepairErrors.nothingToRepair(job.db);
-    }
-    RecoverySources sources = schemas;
-    if (examined.losesRows()) {
-      refuseItselfAsSource(job.options.fillFrom());
-      sources = sourceLoader.withBackup(schemas, job.options.fillFrom());
-    }
-    SnapshotRepairer repairer = new SnapshotRepairer(workspace, job.db);
-    reservedBytesSpoiled = examined.spoilsReservedBytes();
-    // Only a recovery can get here with reserved bytes that it would spoil. A repair in place has
-    // been refused already, even with consent.
-    RepairLadder.RepairResult repairResult =
-        job.options.acceptLoss()
-            ? repairer.repairAtAnyCost(examined, sources)
-            : repairer.repair(examined, sources);
-    report
-        .findings(
-            Stream.concat(examined.findings().stream(), repairResult.notes().stream())
-                .distinct()
-                .toList())
-        .rungs(repairResult.rungs())
-        .account(repairResult.account());
-    if (repairResult.account().tables().stream()
-        .anyMatch(table -> table.rowsInBackup() + table.rowsFromBackup() > 0)) {
-      report.backup(job.options.fillFrom().or(sourceLoader::newestBackup));
-    }
-    return repairResult;
-  }
-
-  private static RepairReport.Outcome outcome(
-      RepairLadder.RepairResult repairResult, boolean consent) {
-    if (repairResult.rungs().isEmpty()) {
-      return RepairReport.Outcome.HEALTHY;
-    }
-    if (repairResult.account().lossless()) {
-      return RepairReport.Outcome.REPAIRED;
-    }
-    return consent ? RepairReport.Outcome.REPAIRED_WITH_LOSS : RepairReport.Outcome.NEEDS_CONSENT;
+    job.events()
+        .announce(
+            Event.Type.REPAIRED,
+            "Repaired "
+                + job.db().main()
+                + (result.account().lossless() ? " without loss." : " with loss."),
+            Optional.of(databaseReplacer.forensicCopy(locked)));
   }
 }

@@ -1,7 +1,9 @@
 package dev.walguard.domain.repair;
 
+import dev.walguard.domain.generation.JobLock;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.refusal.RepairErrors;
+import dev.walguard.model.Setback;
 import dev.walguard.ports.fs.Bytes;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.Ownership;
@@ -15,19 +17,25 @@ import java.util.zip.CRC32C;
  * Refuses a repair after three failures on the same damage, so that a retry loop does not run a
  * hopeless repair for ever.
  */
-final class RepairAttemptLimit {
+public final class RepairAttemptLimit {
   private static final int MAX_FAILURES = 3;
   private static final int SAMPLES = 8;
   private static final int SAMPLE_BYTES = 4096;
 
-  private final RepairRecords records;
+  /** Supplies the collaborators, so that a caller passes only its own arguments. */
+  public interface Factory {
+    RepairAttemptLimit create(DatabaseFiles db, Ownership ownership, Bytes main) throws IOException;
+  }
+
+  private final RepairRecords repairRecords;
   private final DatabaseFiles db;
   private final Ownership ownership;
   private final String fingerprint;
 
-  RepairAttemptLimit(RepairRecords records, DatabaseFiles db, Ownership ownership, Bytes main)
+  public RepairAttemptLimit(
+      RepairRecords repairRecords, DatabaseFiles db, Ownership ownership, Bytes main)
       throws IOException {
-    this.records = records;
+    this.repairRecords = repairRecords;
     this.db = db;
     this.ownership = ownership;
     this.fingerprint = fingerprint(main);
@@ -43,13 +51,28 @@ final class RepairAttemptLimit {
     return failures() >= MAX_FAILURES;
   }
 
+  /**
+   * Runs the repair, and counts it if it fails. A refusal for another reason, such as a full disk,
+   * does not count.
+   */
+  <T> T countingFailure(JobLock.Work<T> repair) throws Refusal, IOException {
+    try {
+      return repair.run();
+    } catch (Refusal refusal) {
+      if (refusal.setback() == Setback.FAILED) {
+        recordFailure();
+      }
+      throw refusal;
+    }
+  }
+
   void recordFailure() throws IOException {
-    records.setAttempts(
+    repairRecords.setAttempts(
         db, ownership, Optional.of(new RepairRecords.Attempts(fingerprint, failures() + 1)));
   }
 
   private int failures() {
-    return records
+    return repairRecords
         .attempts(db)
         .filter(attempts -> attempts.fingerprint().equals(fingerprint))
         .map(RepairRecords.Attempts::failures)

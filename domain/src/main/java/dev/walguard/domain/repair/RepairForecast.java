@@ -1,18 +1,9 @@
 package dev.walguard.domain.repair;
 
 import dev.walguard.domain.MessageText;
-import dev.walguard.domain.check.ExaminedSnapshot;
-import dev.walguard.domain.check.RecoverySourceLoader;
-import dev.walguard.domain.ladder.SnapshotRepairer;
 import dev.walguard.domain.refusal.Refusal;
-import dev.walguard.domain.refusal.RepairErrors;
-import dev.walguard.domain.salvage.RecoverySources;
-import dev.walguard.domain.snapshot.SnapshotSource;
-import dev.walguard.domain.snapshot.Workspace;
 import dev.walguard.model.Account;
 import dev.walguard.model.Finding;
-import dev.walguard.ports.fs.DatabaseFiles;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,7 +12,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
- * Predicts what a repair will do, by running it on a copy. Examining the damage is not enough,
+ * What a repair will do, as shown by running it on a copy. Examining the damage is not enough,
  * because one step often reveals the need for another.
  *
  * @param findings the diagnosis, with the remedies that the trial run has confirmed
@@ -29,40 +20,25 @@ import java.util.stream.Stream;
  * @param fails whether the repair fails or is refused
  */
 public record RepairForecast(List<Finding> findings, Optional<Path> backup, boolean fails) {
-  /** Runs the same steps as a repair without options. */
-  public static RepairForecast of(
-      Workspace workspace,
-      DatabaseFiles db,
-      SnapshotSource snapshots,
-      RecoverySourceLoader sourceLoader,
-      List<Finding> findings,
-      Path recoverTo)
-      throws Refusal, IOException {
-    RecoverySources schemas = sourceLoader.schemas(Optional.empty());
-    try (ExaminedSnapshot examined =
-        ExaminedSnapshot.begin(workspace, db, snapshots, schemas, false)) {
-      try {
-        examined.refuseUnlessRepairableInPlace(recoverTo);
-        if (examined.empty()) {
-          throw RepairErrors.nothingToRepair(db);
-        }
-        RecoverySources sources =
-            examined.losesRows() ? sourceLoader.withBackup(schemas, Optional.empty()) : schemas;
-        Account account = new SnapshotRepairer(workspace, db).repair(examined, sources).account();
-        boolean inBackup = account.tables().stream().anyMatch(table -> table.rowsInBackup() > 0);
-        return new RepairForecast(
-            withConfirmedRemedies(findings, account),
-            inBackup ? sourceLoader.newestBackup() : Optional.empty(),
-            false);
-      } catch (Refusal refusal) {
-        return new RepairForecast(
-            withNote(
-                withRemedy(findings, unused -> Finding.Remedy.NONE),
-                "Repair was tried on a copy, and will not help. " + refusal.explanation()),
-            Optional.empty(),
-            true);
-      }
-    }
+
+  /** The forecast after a repair of a copy has ended with this account. */
+  public static RepairForecast ofAccount(
+      List<Finding> findings, Account account, Optional<Path> newestBackup) {
+    return new RepairForecast(
+        withConfirmedRemedies(findings, account),
+        newestBackup.filter(
+            unused -> account.tables().stream().anyMatch(table -> table.rowsInBackup() > 0)),
+        false);
+  }
+
+  /** The forecast after a repair of a copy has failed or was refused. */
+  public static RepairForecast ofRefusal(List<Finding> findings, Refusal refusal) {
+    return new RepairForecast(
+        withNote(
+            withRemedy(findings, unused -> Finding.Remedy.NONE),
+            "Repair was tried on a copy, and will not help. " + refusal.explanation()),
+        Optional.empty(),
+        true);
   }
 
   /**

@@ -1,28 +1,25 @@
 package dev.walguard.domain.rescue;
 
-import dev.walguard.domain.Ports;
+import dev.walguard.domain.CaptureLocator;
 import dev.walguard.domain.capture.WalCapturer;
 import dev.walguard.domain.classify.Classifier;
 import dev.walguard.domain.follow.DamagedLiveWal;
 import dev.walguard.domain.follow.DeletedFileFollower;
 import dev.walguard.domain.follow.FollowerMessages;
 import dev.walguard.domain.generation.HolderSearch;
-import dev.walguard.domain.job.JobContext;
 import dev.walguard.domain.refusal.GuardErrors;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.retired.RescueMessages;
-import dev.walguard.domain.retired.RetiredGenerations;
-import dev.walguard.domain.retired.RetiredWalResolver;
+import dev.walguard.domain.retired.RetiredGenerationReader;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Event;
 import dev.walguard.model.Finding;
 import dev.walguard.model.Holder;
-import dev.walguard.model.ImmutableRescueReport;
 import dev.walguard.model.ImmutableRescuedGeneration;
-import dev.walguard.model.RescueOptions;
 import dev.walguard.model.RescuedGeneration;
-import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.runtime.Time;
 import dev.walguard.ports.store.CaptureManifest;
+import dev.walguard.ports.store.ScratchSpace;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -36,115 +33,159 @@ import java.util.Set;
  * Waits, during a rescue, for the processes that have to exit, and keeps saving the files that they
  * hold. Processes that are still running when the wait ends are added to the report.
  */
-final class HolderWait {
+public final class HolderWait {
   private static final Duration FOLLOWER_TIMEOUT = Duration.ofSeconds(3);
   private static final Duration PAUSE = Duration.ofMillis(100);
   private static final Duration BETWEEN_TRIES = Duration.ofSeconds(1);
   private static final int MIN_TRIES = 3;
 
-  private final JobContext job;
-  private final Ports ports;
-  private final DatabaseFiles db;
-  private final RescueOptions options;
-  private final RetiredWalResolver resolver;
-  private final HolderSearch search;
-  private final ImmutableRescueReport.Builder report;
-  private final Set<Long> announcedPids = new HashSet<>();
-  private boolean lastSaveFailed;
+  private final DeletedFileFollower.Factory deletedFileFollowerFactory;
+  private final DamagedLiveWal damagedLiveWal;
+  private final RetiredGenerationReader retiredGenerationReader;
+  private final CaptureLocator captureLocator;
+  private final HolderSearch holderSearch;
+  private final Time time;
+  private final ScratchSpace scratchSpace;
 
-  HolderWait(
-      JobContext job,
-      RescueOptions options,
-      RetiredWalResolver resolver,
-      ImmutableRescueReport.Builder report) {
-    this.job = job;
-    this.ports = job.ports;
-    this.db = job.db;
-    this.options = options;
-    this.resolver = resolver;
-    this.search = new HolderSearch(ports, job.descriptorCache);
-    this.report = report;
+  public HolderWait(
+      DeletedFileFollower.Factory deletedFileFollowerFactory,
+      DamagedLiveWal damagedLiveWal,
+      RetiredGenerationReader retiredGenerationReader,
+      CaptureLocator captureLocator,
+      HolderSearch holderSearch,
+      Time time,
+      ScratchSpace scratchSpace) {
+    this.deletedFileFollowerFactory = deletedFileFollowerFactory;
+    this.damagedLiveWal = damagedLiveWal;
+    this.retiredGenerationReader = retiredGenerationReader;
+    this.captureLocator = captureLocator;
+    this.holderSearch = holderSearch;
+    this.time = time;
+    this.scratchSpace = scratchSpace;
   }
 
   /**
    * Waits for the holders to exit, and returns whether they did. In both cases, everything that
    * they have committed so far is saved.
    */
-  boolean awaitExit(List<Holder> initialHolders) throws Refusal, IOException {
+  boolean awaitExit(RescueRun run, List<Holder> initialHolders) throws Refusal, IOException {
     List<Holder> holders = initialHolders;
-    try (DeletedFileFollower follower = new DeletedFileFollower(ports, job.descriptorCache, db)) {
+    Set<Long> announcedPids = new HashSet<>();
+    boolean lastSaveFailed = false;
+    try (DeletedFileFollower follower = deletedFileFollowerFactory.create(run.db())) {
       try {
         follower.follow(holders);
       } catch (IOException e) {
-        throw cannotSave(holders, e);
+        throw cannotSave(run, holders, e);
       }
       if (follower.sawSecondIndex()) {
-        report.addFindings(
-            Finding.problem(Finding.Kind.DELETED_WAL, GuardErrors.secondShmWarning(db)));
+        run.report()
+            .addFindings(
+                Finding.problem(Finding.Kind.DELETED_WAL, GuardErrors.secondShmWarning(run.db())));
       }
       if (!HolderSearch.retiredWriters(holders).isEmpty()) {
         announceSaved(
-            options.waitForHolders()
-                ? FollowerMessages.savedAndWhatToStop(db, follower, holders)
-                : FollowerMessages.savedAndWhoHoldsIt(db, follower, holders),
+            run,
+            announcedPids,
+            run.options().waitForHolders()
+                ? FollowerMessages.savedAndWhatToStop(run.db(), follower, holders)
+                : FollowerMessages.savedAndWhoHoldsIt(run.db(), follower, holders),
             holders,
             follower.saved().stream().map(WalCapturer.Saved::folder).findFirst());
       }
       for (; !HolderSearch.retiredWriters(holders).isEmpty(); holders = follower.findHolders()) {
-        keepSaving(follower, holders);
-        if (!pauseOrGiveUp(HolderSearch.retiredWriters(holders))) {
+        lastSaveFailed = !keepSaving(run, follower, holders, lastSaveFailed);
+        if (!pauseOrGiveUp(run, HolderSearch.retiredWriters(holders))) {
           try {
             follower.save();
           } catch (IOException e) {
-            throw cannotSave(holders, e);
+            throw cannotSave(run, holders, e);
           }
           follower
               .saved()
               .forEach(
                   saved ->
-                      report.addGenerations(
-                          reportEntry(saved, RescuedGeneration.Action.HELD)
-                              .location(saved.folder())
-                              .build()));
-          report.addFindings(RescueMessages.notFollowed(db, HolderSearch.retiredWriters(holders)));
+                      run.report()
+                          .addGenerations(
+                              reportEntry(saved, RescuedGeneration.Action.HELD)
+                                  .location(saved.folder())
+                                  .build()));
+          run.report()
+              .addFindings(
+                  RescueMessages.notFollowed(run.db(), HolderSearch.retiredWriters(holders)));
           return false;
         }
       }
-      finish(follower);
+      finish(run, follower);
       follower
           .checkpointed()
           .forEach(
               saved ->
-                  report.addGenerations(
-                      reportEntry(saved, RescuedGeneration.Action.CHECKPOINTED).build()));
+                  run.report()
+                      .addGenerations(
+                          reportEntry(saved, RescuedGeneration.Action.CHECKPOINTED).build()));
     }
-    // Wait for the users of the current files too, but only while there is something to restore. A
-    // program that restarts now and uses walguard replays the WAL itself.
-    for (holders = currentHolders();
-        !holders.isEmpty() && needsExclusiveAccess();
-        holders = currentHolders()) {
+    return awaitCurrentHolders(run, announcedPids);
+  }
+
+  /**
+   * Waits for the users of the current files, but only while there is something to restore. A
+   * program that restarts now and uses walguard replays the WAL itself.
+   */
+  private boolean awaitCurrentHolders(RescueRun run, Set<Long> announcedPids) throws IOException {
+    for (List<Holder> holders = currentHolders(run);
+        !holders.isEmpty() && needsExclusiveAccess(run);
+        holders = currentHolders(run)) {
       if (holders.stream()
           .filter(Holder::writable)
           .anyMatch(holder -> !announcedPids.contains(holder.pid()))) {
         announceSaved(
-            db.main()
+            run,
+            announcedPids,
+            run.db().main()
                 + " is open in "
                 + GuardErrors.processes(holders)
                 + ". Its rows can be merged once that has stopped.",
             holders,
             Optional.empty());
       }
-      if (!pauseOrGiveUp(holders)) {
+      if (!pauseOrGiveUp(run, holders)) {
         return false;
       }
     }
     return true;
   }
 
+  /**
+   * If the live WAL is damaged, saves the database and waits for the WAL to be closed. Returns
+   * false if a damaged WAL is still in use.
+   */
+  boolean saveDamagedWalAndAwaitClose(RescueRun run, List<Holder> holders) throws IOException {
+
+    if (!damagedLiveWal.exists(run.db(), true)) {
+      return true;
+    }
+    if (run.job().dryRun()) {
+      run.report().addFindings(damagedLiveWal.finding(run.db()));
+      return false;
+    }
+    damagedLiveWal
+        .save(run.db())
+        .ifPresent(
+            capture ->
+                run.job()
+                    .events()
+                    .announce(
+                        Event.Type.SECURED,
+                        damagedLiveWal.saved(run.db(), capture, holders),
+                        Optional.of(capture)));
+    return awaitDamagedWalClose(run);
+  }
+
   /** Waits for a damaged WAL to go out of use, and returns whether it did. */
-  boolean awaitExit(DamagedLiveWal damage) throws IOException {
-    while (damage.exists(true)) {
-      if (!pauseOrGiveUp(currentHolders())) {
+  private boolean awaitDamagedWalClose(RescueRun run) throws IOException {
+    while (damagedLiveWal.exists(run.db(), true)) {
+      if (!pauseOrGiveUp(run, currentHolders(run))) {
         return false;
       }
     }
@@ -155,26 +196,26 @@ final class HolderWait {
    * A watcher saves a program's last commits just after that program has gone. Until then, its
    * capture says that the program is still running.
    */
-  void awaitOtherFollower(List<Holder> holders) throws IOException {
-    if (job.options.dryRun()
+  void awaitOtherFollower(RescueRun run, List<Holder> holders) throws IOException {
+    if (run.job().dryRun()
         || !HolderSearch.retiredWriters(holders).isEmpty()
-        || !resolver.anythingWaits()) {
+        || !retiredGenerationReader.anythingWaits(run.db())) {
       return;
     }
-    long start = ports.time().nanos();
+    long start = time.nanos();
     boolean saving = true;
     while (saving
-        && !job.progress.cancelled()
-        && ports.time().nanos() - start < FOLLOWER_TIMEOUT.toNanos()) {
-      saving = hasCaptureOfRunningProgram();
+        && !run.job().progress().cancelled()
+        && time.nanos() - start < FOLLOWER_TIMEOUT.toNanos()) {
+      saving = hasCaptureOfRunningProgram(run);
       // The watcher removes the earlier capture just after it has published the last one.
-      ports.time().pause(PAUSE);
+      time.pause(PAUSE);
     }
   }
 
-  private boolean hasCaptureOfRunningProgram() throws IOException {
+  private boolean hasCaptureOfRunningProgram(RescueRun run) throws IOException {
     List<CaptureManifest> waiting =
-        ports.captures().list(db, false).stream()
+        captureLocator.list(run.db(), false).stream()
             .filter(capture -> capture.status().state().waits())
             .flatMap(capture -> capture.manifest().stream())
             .toList();
@@ -186,37 +227,43 @@ final class HolderWait {
                         .noneMatch(later -> !later.stillHeld() && later.salts() == one.salts()));
   }
 
-  private List<Holder> currentHolders() throws IOException {
-    return search.scanOnce(db).stream().filter(holder -> !holder.retired()).toList();
+  private List<Holder> currentHolders(RescueRun run) throws IOException {
+    return holderSearch.scanOnce(run.db()).stream().filter(holder -> !holder.retired()).toList();
   }
 
   /** Whether a generation is going to be replayed or merged, which needs exclusive access. */
-  private boolean needsExclusiveAccess() throws IOException {
-    return resolver.anythingWaits()
-        && (!options.generations().isEmpty()
-            || RetiredGenerations.readUnverified(ports, job.descriptorCache, db).anyDue());
+  private boolean needsExclusiveAccess(RescueRun run) throws IOException {
+    return retiredGenerationReader.anythingWaits(run.db())
+        && (!run.options().generations().isEmpty()
+            || retiredGenerationReader.readUnverified(run.db()).anyDue());
   }
 
   /**
-   * Saves new commits, and announces a failure instead of throwing it. The wait must go on: this
-   * process keeps the files open, and can still save them later.
+   * Saves new commits, and returns whether that worked. It announces a first failure instead of
+   * throwing it. The wait must go on: this process keeps the files open, and can still save them
+   * later.
    */
-  private void keepSaving(DeletedFileFollower follower, List<Holder> holders) throws Refusal {
+  private boolean keepSaving(
+      RescueRun run, DeletedFileFollower follower, List<Holder> holders, boolean lastSaveFailed)
+      throws Refusal {
     try {
       follower.follow(holders);
-      lastSaveFailed = false;
+      return true;
     } catch (IOException e) {
       if (!lastSaveFailed) {
-        job.announce(
-            Event.Type.CAPTURE_FAILED, cannotSave(holders, e).explanation(), Optional.empty());
+        run.job()
+            .events()
+            .announce(
+                Event.Type.CAPTURE_FAILED,
+                cannotSave(run, holders, e).explanation(),
+                Optional.empty());
       }
-      lastSaveFailed = true;
+      return false;
     }
   }
 
-  private Refusal cannotSave(List<Holder> holders, IOException failure) {
-    return RescueMessages.cannotSave(
-        db, holders, failure, ports.tools().scratchSpace().temporaryFolder());
+  private Refusal cannotSave(RescueRun run, List<Holder> holders, IOException failure) {
+    return RescueMessages.cannotSave(run.db(), holders, failure, scratchSpace.temporaryFolder());
   }
 
   private static ImmutableRescuedGeneration.Builder reportEntry(
@@ -232,7 +279,7 @@ final class HolderWait {
    * Saves the last commits, with retries. The holders have exited, so whatever is still unsaved
    * when the follower closes is lost.
    */
-  private void finish(DeletedFileFollower follower) throws Refusal {
+  private void finish(RescueRun run, DeletedFileFollower follower) throws Refusal {
     boolean announcedFullDisk = false;
     for (int tries = 1; ; tries++) {
       try {
@@ -241,39 +288,48 @@ final class HolderWait {
       } catch (IOException e) {
         boolean waits =
             Classifier.ofSystemFailure(e) == Cause.DISK_FULL
-                && options.waitForHolders()
-                && !job.progress.cancelled();
+                && run.options().waitForHolders()
+                && !run.job().progress().cancelled();
         if (!waits && tries >= MIN_TRIES) {
-          throw RescueMessages.lastCommitsLost(db, e);
+          throw RescueMessages.lastCommitsLost(run.db(), e);
         }
         if (waits && !announcedFullDisk) {
-          job.announce(
-              Event.Type.CAPTURE_FAILED, RescueMessages.noRoomForLastCommits(db), Optional.empty());
+          run.job()
+              .events()
+              .announce(
+                  Event.Type.CAPTURE_FAILED,
+                  RescueMessages.noRoomForLastCommits(run.db()),
+                  Optional.empty());
           announcedFullDisk = true;
         }
-        ports.time().pause(BETWEEN_TRIES);
+        time.pause(BETWEEN_TRIES);
       }
     }
   }
 
-  private void announceSaved(String message, List<Holder> holders, Optional<Path> capture) {
+  private void announceSaved(
+      RescueRun run,
+      Set<Long> announcedPids,
+      String message,
+      List<Holder> holders,
+      Optional<Path> capture) {
     holders.forEach(holder -> announcedPids.add(holder.pid()));
-    job.announce(Event.Type.SECURED, message, capture);
+    run.job().events().announce(Event.Type.SECURED, message, capture);
   }
 
   /**
    * Pauses and returns true if the wait should go on. Otherwise adds the holders to the report. It
    * never waits for a writer in this process, because that wait would not end.
    */
-  private boolean pauseOrGiveUp(List<Holder> holders) {
-    job.progress.update("waiting for " + GuardErrors.processes(holders) + " to stop", 0, 0);
-    if (!options.waitForHolders()
-        || job.progress.cancelled()
+  private boolean pauseOrGiveUp(RescueRun run, List<Holder> holders) {
+    run.job().progress().update("waiting for " + GuardErrors.processes(holders) + " to stop", 0, 0);
+    if (!run.options().waitForHolders()
+        || run.job().progress().cancelled()
         || holders.stream().anyMatch(holder -> holder.own() && holder.writable())) {
-      report.holders(holders);
+      run.report().holders(holders);
       return false;
     }
-    ports.time().pause(PAUSE);
+    time.pause(PAUSE);
     return true;
   }
 }

@@ -1,19 +1,17 @@
 package dev.walguard.domain.rescue;
 
 import dev.walguard.domain.BestEffort;
+import dev.walguard.domain.CaptureLocator;
 import dev.walguard.domain.MessageText;
+import dev.walguard.domain.install.DatabaseReplacer;
 import dev.walguard.domain.install.LockedDatabase;
-import dev.walguard.domain.job.JobContext;
 import dev.walguard.domain.merge.MergeAttempts;
 import dev.walguard.domain.merge.MergedDatabaseBuilder;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.retired.RetiredGeneration;
+import dev.walguard.domain.retired.RetiredGenerationStore;
 import dev.walguard.domain.retired.RetiredGenerations;
-import dev.walguard.domain.retired.RetiredWalResolver;
 import dev.walguard.model.Finding;
-import dev.walguard.model.ImmutableRescueReport;
-import dev.walguard.ports.format.FileHeader;
-import dev.walguard.ports.format.PageFiles;
 import dev.walguard.ports.store.CaptureStore;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -28,38 +26,37 @@ import java.util.function.Function;
  * forensic copy before the commit, and are marked as merged after it. After a crash in between,
  * {@link MergeAttempts} finds out whether the commit took place.
  */
-final class MergeInstallation {
-  private final JobContext job;
-  private final LockedDatabase locked;
-  private final RetiredWalResolver resolver;
-  private final ImmutableRescueReport.Builder report;
+public final class MergeInstallation {
+  private final CaptureLocator captureLocator;
+  private final RetiredGenerationStore retiredGenerationStore;
+  private final DatabaseReplacer databaseReplacer;
 
-  MergeInstallation(
-      JobContext job,
-      LockedDatabase locked,
-      RetiredWalResolver resolver,
-      ImmutableRescueReport.Builder report) {
-    this.job = job;
-    this.locked = locked;
-    this.resolver = resolver;
-    this.report = report;
+  public MergeInstallation(
+      CaptureLocator captureLocator,
+      RetiredGenerationStore retiredGenerationStore,
+      DatabaseReplacer databaseReplacer) {
+    this.captureLocator = captureLocator;
+    this.retiredGenerationStore = retiredGenerationStore;
+    this.databaseReplacer = databaseReplacer;
   }
 
   /**
    * Installs the result. Returns the forensic copy of the replaced content, if this merge or an
    * interrupted earlier one changed the database.
    */
-  Optional<Path> run(
+  Optional<Path> install(
+      RescueRun run,
+      LockedDatabase locked,
       RetiredGenerations retiredGenerations,
       List<RetiredGeneration> chosen,
       MergedDatabaseBuilder.Result result)
       throws Refusal, IOException {
     Map<RetiredGeneration, List<Path>> captures = new LinkedHashMap<>();
     for (RetiredGeneration retired : chosen) {
-      captures.put(retired, resolver.capture(retired));
+      captures.put(retired, retiredGenerationStore.capture(run.db(), retired));
     }
     Optional<Path> replaced =
-        result.changed() ? Optional.of(locked.forensicCopy(job.progress)) : Optional.empty();
+        result.changed() ? Optional.of(databaseReplacer.forensicCopy(locked)) : Optional.empty();
     // Mark these first. Raising the schema cookie again would hide the earlier increase that proves
     // that they were installed.
     result
@@ -67,6 +64,8 @@ final class MergeInstallation {
         .forEach(
             (retired, copy) ->
                 markMerged(
+                    run,
+                    locked,
                     retired,
                     captures.getOrDefault(retired, List.of()),
                     result,
@@ -79,34 +78,21 @@ final class MergeInstallation {
                 .filter(unused -> isBasedOnCurrentMain(retiredGenerations, retired))
                 .or(retired::ancestorCopy);
     if (replaced.isPresent()) {
-      forgetOtherAttempts(retiredGenerations, chosen);
+      forgetOtherAttempts(locked, retiredGenerations, chosen);
       for (Map.Entry<RetiredGeneration, List<Path>> entry : captures.entrySet()) {
         CaptureStore.CaptureStatus mergeStarted =
             new CaptureStore.CaptureStatus(
                 CaptureStore.State.NEW, replaced, ancestor.apply(entry.getKey()));
         for (Path capture : entry.getValue()) {
-          job.ports.captures().setStatus(capture, locked.ownership(), mergeStarted);
+          captureLocator.setStatus(capture, locked.ownership(), mergeStarted);
         }
       }
-      install(result.file(), replaced.get());
+      databaseReplacer.install(locked, result.file(), MergeAttempts.COOKIE_STEP);
     }
     captures.forEach(
         (retired, folders) ->
-            markMerged(retired, folders, result, replaced, ancestor.apply(retired)));
+            markMerged(run, locked, retired, folders, result, replaced, ancestor.apply(retired)));
     return replaced.or(() -> result.installedEarlier().values().stream().findFirst());
-  }
-
-  private void install(Path file, Path replaced) throws Refusal, IOException {
-    locked.raiseHeaderCounters(file);
-    PageFiles pageFiles = job.ports.tools().pageFiles();
-    try (PageFiles.PageFile image = pageFiles.open(file)) {
-      FileHeader header = pageFiles.header(image);
-      // raiseHeaderCounters has already raised the schema cookie by one.
-      int cookie = header.schemaCookie() - 1 + MergeAttempts.COOKIE_STEP;
-      pageFiles.writeHeader(file, header.toBuilder().schemaCookie(cookie).build());
-    }
-    locked.install(file, replaced, true, job.progress);
-    job.forgetDamage(locked.ownership());
   }
 
   /**
@@ -115,24 +101,24 @@ final class MergeInstallation {
    * its own.
    */
   private void forgetOtherAttempts(
-      RetiredGenerations retiredGenerations, List<RetiredGeneration> chosen) throws IOException {
+      LockedDatabase locked, RetiredGenerations retiredGenerations, List<RetiredGeneration> chosen)
+      throws IOException {
     for (RetiredGeneration other : retiredGenerations.waiting()) {
       for (CaptureStore.Stored capture : other.captures()) {
         CaptureStore.CaptureStatus status = capture.status();
         if (!chosen.contains(other) && status.replaced().isPresent()) {
-          job.ports
-              .captures()
-              .setStatus(
-                  capture.folder(),
-                  locked.ownership(),
-                  new CaptureStore.CaptureStatus(
-                      status.state(), Optional.empty(), status.ancestor()));
+          captureLocator.setStatus(
+              capture.folder(),
+              locked.ownership(),
+              new CaptureStore.CaptureStatus(status.state(), Optional.empty(), status.ancestor()));
         }
       }
     }
   }
 
   private void markMerged(
+      RescueRun run,
+      LockedDatabase locked,
       RetiredGeneration retired,
       List<Path> captures,
       MergedDatabaseBuilder.Result result,
@@ -144,9 +130,11 @@ final class MergeInstallation {
             : CaptureStore.State.MERGED;
     // The links had to stay until now, because their timestamps show whether a checkpoint was
     // interrupted.
-    BestEffort.run(() -> resolver.dropLinks(retired));
+    BestEffort.run(() -> retiredGenerationStore.dropLinks(retired));
     captures.forEach(
-        capture -> markMerged(capture, new CaptureStore.CaptureStatus(state, replaced, ancestor)));
+        capture ->
+            markMerged(
+                run, locked, capture, new CaptureStore.CaptureStatus(state, replaced, ancestor)));
   }
 
   /**
@@ -161,18 +149,20 @@ final class MergeInstallation {
   /**
    * Stores a capture's status. The rows are already in the database, so a failure is only a note.
    */
-  private void markMerged(Path capture, CaptureStore.CaptureStatus status) {
+  private void markMerged(
+      RescueRun run, LockedDatabase locked, Path capture, CaptureStore.CaptureStatus status) {
     try {
-      job.ports.captures().setStatus(capture, locked.ownership(), status);
+      captureLocator.setStatus(capture, locked.ownership(), status);
     } catch (IOException e) {
-      report.addFindings(
-          Finding.note(
-              Finding.Kind.CAPTURE_WAITING,
-              "The commits in %s are in the database now, but that could not be recorded (%s). Nothing is lost, and they will not be merged twice. To record it, run: %s"
-                  .formatted(
-                      capture,
-                      MessageText.reason(e),
-                      MessageText.command("rescue", job.db.main()))));
+      run.report()
+          .addFindings(
+              Finding.note(
+                  Finding.Kind.CAPTURE_WAITING,
+                  "The commits in %s are in the database now, but that could not be recorded (%s). Nothing is lost, and they will not be merged twice. To record it, run: %s"
+                      .formatted(
+                          capture,
+                          MessageText.reason(e),
+                          MessageText.command("rescue", run.db().main()))));
     }
   }
 }

@@ -1,17 +1,20 @@
 package dev.walguard.domain.retired;
 
-import dev.walguard.domain.Ports;
 import dev.walguard.domain.check.ContentCheck;
 import dev.walguard.domain.generation.CheckpointEvidence;
 import dev.walguard.domain.generation.DescriptorCache;
+import dev.walguard.domain.generation.DescriptorLeases;
+import dev.walguard.domain.generation.WalInspector;
 import dev.walguard.domain.snapshot.DatabaseFileSet;
 import dev.walguard.model.Progress;
 import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.Bytes;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.FileFacts;
+import dev.walguard.ports.fs.FileLookup;
 import dev.walguard.ports.fs.FileStamp;
 import dev.walguard.ports.fs.OpenFile;
+import dev.walguard.ports.fs.OpenFiles;
 import dev.walguard.ports.store.CaptureStore;
 import dev.walguard.ports.store.CopyStore;
 import dev.walguard.ports.store.SidecarLinkStore;
@@ -26,15 +29,38 @@ import java.util.Set;
  * case of doubt the generation keeps waiting.
  */
 public final class ReplayClassifier {
-  private final Ports ports;
-  private final DescriptorCache descriptorCache;
+  /** Supplies the collaborators, so that a caller passes only its own arguments. */
+  public interface Factory {
+    ReplayClassifier create(DatabaseFiles db, Optional<FileStamp> main);
+  }
+
+  private final WalInspector walInspector;
+  private final DescriptorLeases descriptorLeases;
+  private final DatabaseFileSet.Factory databaseFileSetFactory;
+  private final ContentCheck contentCheck;
+  private final FileLookup lookup;
+  private final OpenFiles openFiles;
+  private final WalReader walReader;
   private final DatabaseFiles db;
   private final Optional<FileStamp> main;
 
-  ReplayClassifier(
-      Ports ports, DescriptorCache descriptorCache, DatabaseFiles db, Optional<FileStamp> main) {
-    this.ports = ports;
-    this.descriptorCache = descriptorCache;
+  public ReplayClassifier(
+      WalInspector walInspector,
+      DescriptorLeases descriptorLeases,
+      DatabaseFileSet.Factory databaseFileSetFactory,
+      ContentCheck contentCheck,
+      FileLookup lookup,
+      OpenFiles openFiles,
+      WalReader walReader,
+      DatabaseFiles db,
+      Optional<FileStamp> main) {
+    this.walInspector = walInspector;
+    this.descriptorLeases = descriptorLeases;
+    this.databaseFileSetFactory = databaseFileSetFactory;
+    this.contentCheck = contentCheck;
+    this.lookup = lookup;
+    this.openFiles = openFiles;
+    this.walReader = walReader;
     this.db = db;
     this.main = main;
   }
@@ -50,9 +76,9 @@ public final class ReplayClassifier {
     if (usedSinceCapture && !retired.belongsOn(main)) {
       return RetiredGeneration.ReplayStatus.WAITING;
     }
-    try (OpenFile wal = ports.files().open(retired.wal(), false)) {
-      WalReader.Log log = ports.walReader().read(wal);
-      WalReader.Log current = readWalAtPath(ports, db);
+    try (OpenFile wal = openFiles.open(retired.wal(), false)) {
+      WalReader.Log log = walReader.read(wal);
+      WalReader.Log current = walInspector.readAtPath(db);
       if (log.committed().size() < retired.manifest().frames()
           || retired.main().filter(saved -> !main.equals(Optional.of(saved.stamp()))).isPresent()) {
         return RetiredGeneration.ReplayStatus.WAITING;
@@ -90,8 +116,7 @@ public final class ReplayClassifier {
           retired,
           log,
           checkpointed,
-          !CheckpointEvidence.isEarlierState(log, current)
-              || ports.lookup().size(db.journal()) > 0);
+          !CheckpointEvidence.isEarlierState(log, current) || lookup.size(db.journal()) > 0);
     }
   }
 
@@ -108,21 +133,6 @@ public final class ReplayClassifier {
   }
 
   /**
-   * Reads the frame list of the WAL that is now at the {@code -wal} path. The file is closed on
-   * return, so page contents cannot be read through the result.
-   */
-  public static WalReader.Log readWalAtPath(Ports ports, DatabaseFiles db) throws IOException {
-    try (OpenFile wal = ports.files().open(db.wal(), false)) {
-      return ports.walReader().read(wal);
-    } catch (IOException e) {
-      if (ports.lookup().size(db.wal()) > 0) {
-        throw e;
-      }
-      return ports.walReader().read(Bytes.NONE);
-    }
-  }
-
-  /**
    * Classifies a generation by comparing its frames with the pages of the main file.
    *
    * @param checkpointed whether the wal-index shows that all frames were checkpointed
@@ -134,7 +144,7 @@ public final class ReplayClassifier {
     Optional<WalReader.WalIndex> index = retired.indexOf(log);
     Set<Long> matchingCommits;
     boolean anyFrameInMain;
-    try (DescriptorCache.Lease file = descriptorCache.lease(ports, db.main(), false)) {
+    try (DescriptorCache.Lease file = descriptorLeases.lease(db.main(), false)) {
       matchingCommits = CheckpointEvidence.commitsReached(log, file.file());
       anyFrameInMain =
           !matchingCommits.contains(0L)
@@ -145,7 +155,7 @@ public final class ReplayClassifier {
     boolean applied =
         checkpointed
             || (matchingCommits.contains((long) log.committed().size())
-                && ports.lookup().size(db.journal()) == 0
+                && lookup.size(db.journal()) == 0
                 && !isEqualByChance(retired, log));
     // The main file can mix pages of several commits even if no process was killed: a checkpoint
     // skips pages when a reader prevents it from finishing.
@@ -192,7 +202,7 @@ public final class ReplayClassifier {
             .isEmpty();
     Optional<FileFacts> link =
         retired.links().isPresent()
-            ? ports.lookup().stat(retired.links().get().walLink())
+            ? lookup.stat(retired.links().get().walLink())
             : Optional.empty();
     return begunSince
         && index.attempted() > index.backfilled()
@@ -208,14 +218,14 @@ public final class ReplayClassifier {
       throws IOException {
     Optional<Path> copy = retired.ancestorCopy();
     if (copy.isEmpty()
-        || ports.lookup().size(copy.get().resolve(CopyStore.MAIN)) == 0
+        || lookup.size(copy.get().resolve(CopyStore.MAIN)) == 0
         || !retired.wasCheckpointing(log)) {
       return false;
     }
-    try (OpenFile saved = ports.files().open(copy.get().resolve(CopyStore.MAIN), false);
-        DatabaseFileSet earlier = DatabaseFileSet.ofCopy(ports, saved, copy.get());
-        DescriptorCache.Lease file = descriptorCache.lease(ports, db.main(), false);
-        DatabaseFileSet now = new DatabaseFileSet(ports, file.file(), db.wal(), db.journal())) {
+    try (OpenFile saved = openFiles.open(copy.get().resolve(CopyStore.MAIN), false);
+        DatabaseFileSet earlier = databaseFileSetFactory.ofCopy(saved, copy.get());
+        DescriptorCache.Lease file = descriptorLeases.lease(db.main(), false);
+        DatabaseFileSet now = databaseFileSetFactory.create(file.file(), db.wal(), db.journal())) {
       Bytes found = earlier.mainAlone();
       return retired.isPartlyCheckpointedInto(found, log) && now.hasContent(found);
     }
@@ -223,9 +233,7 @@ public final class ReplayClassifier {
 
   /** Whether the database has structural damage. This may copy and check the whole database. */
   boolean hasStructuralDamage() throws IOException {
-    return new ContentCheck(ports, descriptorCache, db, Progress.NONE, true)
-        .check(Optional.empty())
-        .structuralDamage();
+    return contentCheck.check(db, Progress.NONE, true, Optional.empty()).structuralDamage();
   }
 
   /**

@@ -1,9 +1,11 @@
 package dev.walguard.domain.retired;
 
-import dev.walguard.domain.Ports;
 import dev.walguard.ports.format.JournalReader;
+import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.OpenFile;
+import dev.walguard.ports.fs.OpenFiles;
+import dev.walguard.ports.fs.PathChanges;
 import java.io.IOException;
 import java.util.Optional;
 
@@ -15,8 +17,15 @@ import java.util.Optional;
  * <p>The caller holds SQLite's exclusive lock. After a crash the WAL is still at its path, and any
  * SQLite finishes the checkpoint.
  */
-final class WalCheckpoint implements AutoCloseable {
-  private final Ports ports;
+public final class WalCheckpoint implements AutoCloseable {
+  /** Supplies the collaborators, so that a caller passes only its own arguments. */
+  public interface Factory {
+    WalCheckpoint create(DatabaseFiles db, OpenFile main);
+  }
+
+  private final OpenFiles openFiles;
+  private final PathChanges pathChanges;
+  private final WalReader walReader;
   private final DatabaseFiles db;
   private final OpenFile main;
   private final Optional<OpenFile.Mark> overwriteMark;
@@ -25,8 +34,15 @@ final class WalCheckpoint implements AutoCloseable {
    * Starts to detect copies over the main file. Call this before checking that the WAL belongs to
    * the file: {@code cp} takes no lock, and only a copy that begins after this call is noticed.
    */
-  WalCheckpoint(Ports ports, DatabaseFiles db, OpenFile main) {
-    this.ports = ports;
+  public WalCheckpoint(
+      OpenFiles openFiles,
+      PathChanges pathChanges,
+      WalReader walReader,
+      DatabaseFiles db,
+      OpenFile main) {
+    this.openFiles = openFiles;
+    this.pathChanges = pathChanges;
+    this.walReader = walReader;
     this.db = db;
     this.main = main;
     this.overwriteMark = main.mark();
@@ -37,14 +53,14 @@ final class WalCheckpoint implements AutoCloseable {
    * copy over the main file.
    */
   boolean run() throws IOException {
-    try (OpenFile wal = ports.files().open(db.wal(), false)) {
-      Optional<JournalReader.Overlay> commits = ports.walReader().ofWal(wal);
+    try (OpenFile wal = openFiles.open(db.wal(), false)) {
+      Optional<JournalReader.Overlay> commits = walReader.ofWal(wal);
       if (commits.isPresent() && !write(commits.get())) {
         return false;
       }
     }
-    ports.paths().remove(db.wal());
-    ports.paths().remove(db.shm());
+    pathChanges.remove(db.wal());
+    pathChanges.remove(db.shm());
     return true;
   }
 

@@ -3,6 +3,7 @@ package dev.walguard.domain.salvage;
 import dev.walguard.domain.snapshot.Workspace;
 import dev.walguard.model.Finding;
 import dev.walguard.model.Progress;
+import dev.walguard.ports.engine.IntegrityChecker;
 import dev.walguard.ports.engine.RecordLayout;
 import dev.walguard.ports.engine.SchemaMap;
 import dev.walguard.ports.engine.SchemaReader;
@@ -51,6 +52,7 @@ public final class FileAnalysis implements AutoCloseable {
     }
   }
 
+  private final PageFiles pageFiles;
   private final Workspace workspace;
   private final PageFiles.PageFile pageFile;
   private final HeaderInference.Known header;
@@ -65,19 +67,27 @@ public final class FileAnalysis implements AutoCloseable {
    */
   private final Set<String> derivedTables = new HashSet<>();
 
-  private FileAnalysis(Workspace workspace, PageFiles.PageFile pageFile, RecoverySources sources)
+  FileAnalysis(
+      PageFiles pageFiles,
+      SchemaReader schemaReader,
+      IntegrityChecker integrityChecker,
+      Workspace workspace,
+      PageFiles.PageFile pageFile,
+      RecoverySources sources)
       throws Unreadable, IOException {
+    this.pageFiles = pageFiles;
     this.workspace = workspace;
     this.pageFile = pageFile;
-    FileHeader found = workspace.tools().pageFiles().header(pageFile);
-    int ownVersion = workspace.tools().integrityChecker().version();
+    FileHeader found = pageFiles.header(pageFile);
+    int ownVersion = integrityChecker.version();
     this.header =
         requireKnown(
             new HeaderInference(pageFile, found, sources.schemaMap()).infer(sources.hasWal()),
             new SqliteVersions(found.libraryVersion(), ownVersion));
     this.versions = new SqliteVersions(header.header().libraryVersion(), ownVersion);
     Pages pages = pageFile.pages(header.header().geometry());
-    this.schema = new Schema(workspace, pages, header.header());
+    this.schema =
+        new Schema(pageFiles, schemaReader, integrityChecker, workspace, pages, header.header());
     schema.load(sources.schemaSources());
     if (schema.newerSyntax().isPresent()) {
       throw new Unreadable(
@@ -97,19 +107,8 @@ public final class FileAnalysis implements AutoCloseable {
     derivedTables.addAll(List.of("sqlite_stat1", "sqlite_stat4"));
     for (BtreeScan table : pageScan.tables()) {
       if (table.broken()) {
-        missingRowsOf(table).findUsingIndexes(workspace.tools().pageFiles(), workspace.progress());
+        missingRowsOf(table).findUsingIndexes(pageFiles, workspace.progress());
       }
-    }
-  }
-
-  public static FileAnalysis of(Workspace workspace, Path file, RecoverySources sources)
-      throws Unreadable, IOException {
-    PageFiles.PageFile pageFile = workspace.tools().pageFiles().open(file);
-    try {
-      return new FileAnalysis(workspace, pageFile, sources);
-    } catch (Unreadable | IOException | RuntimeException e) {
-      pageFile.close();
-      throw e;
     }
   }
 
@@ -133,7 +132,7 @@ public final class FileAnalysis implements AutoCloseable {
               Math.max(1, found.encoding()),
               found.userVersion(),
               found.applicationId(),
-              found.readVersion() == 2,
+              found.wal(),
               rows));
     }
   }
@@ -339,13 +338,14 @@ public final class FileAnalysis implements AutoCloseable {
     constraintViolations
         .keySet()
         .forEach(name -> pageScan.tree(name).ifPresent(this::missingRowsOf));
-    return new Rebuild(workspace, pageScan, constraintViolations)
+    return new Rebuild(pageFiles, workspace, pageScan, constraintViolations)
         .run(header.header(), schema, missingRows, derivedTables, reusableFile);
   }
 
   /** Creates a database with the same tables and indexes, and no rows or triggers. */
   public Path createEmptyCopy() throws IOException {
     return Rebuild.skeleton(
+        pageFiles,
         workspace,
         header.header(),
         schema.entries.stream().filter(entry -> !entry.row().type().equals("trigger")).toList(),

@@ -43,6 +43,7 @@ public final class Rebuild {
       List<String> emptyIndexes,
       Map<String, String> sideTables) {}
 
+  private final PageFiles pageFiles;
   private final Workspace workspace;
   private final PageScan pageScan;
   private final Map<String, Set<Long>> constraintViolations;
@@ -52,7 +53,12 @@ public final class Rebuild {
   private final long rowsToWrite;
   private long rowsWritten;
 
-  Rebuild(Workspace workspace, PageScan pageScan, Map<String, Set<Long>> constraintViolations) {
+  Rebuild(
+      PageFiles pageFiles,
+      Workspace workspace,
+      PageScan pageScan,
+      Map<String, Set<Long>> constraintViolations) {
+    this.pageFiles = pageFiles;
     this.workspace = workspace;
     this.pageScan = pageScan;
     this.constraintViolations = constraintViolations;
@@ -64,7 +70,11 @@ public final class Rebuild {
    * will be read.
    */
   static Path skeleton(
-      Workspace workspace, FileHeader header, List<SchemaEntry> entries, List<RecordLayout> shapes)
+      PageFiles pageFiles,
+      Workspace workspace,
+      FileHeader header,
+      List<SchemaEntry> entries,
+      List<RecordLayout> shapes)
       throws IOException {
     Set<String> withoutRowids =
         shapes.stream()
@@ -73,6 +83,7 @@ public final class Rebuild {
             .collect(Collectors.toSet());
     FileHeader plain = header.toBuilder().readVersion(1).writeVersion(1).build();
     return write(
+        pageFiles,
         workspace,
         Optional.empty(),
         plain,
@@ -133,6 +144,7 @@ public final class Rebuild {
 
     Path file =
         write(
+            pageFiles,
             workspace,
             reusableFile.filter(unused -> staysMostlyInPlace(missingRows)),
             header,
@@ -142,8 +154,7 @@ public final class Rebuild {
               BtreeScan tree = trees.get(entry.row().name());
               PageFiles.NewTree target = pageFile.tree(root, tree == null || tree.hasRowids());
               if (sideTable != null) {
-                sideTable.write(
-                    workspace.tools().pageFiles(), pageScan.pages, pageScan.encoding, target);
+                sideTable.write(pageFiles, pageScan.pages, pageScan.encoding, target);
                 expected.put(sideTable.name(), sideTable.written());
               } else if (tree != null && tree.isIndex()) {
                 copyIndex(tree, missingRows, target);
@@ -188,13 +199,14 @@ public final class Rebuild {
   }
 
   static Path write(
+      PageFiles pageFiles,
       Workspace workspace,
       Optional<Path> inPlace,
       FileHeader header,
       List<SchemaEntry> entries,
       TreeFiller filler)
       throws IOException {
-    PageFiles pageFiles = workspace.tools().pageFiles();
+
     Path file = inPlace.isPresent() ? inPlace.get() : workspace.scratch().newFile();
     int roots = (int) entries.stream().filter(SchemaEntry::hasTree).count();
     try (PageFiles.NewPageFile pageFile =

@@ -1,10 +1,12 @@
 package dev.walguard.domain.salvage;
 
 import dev.walguard.domain.snapshot.Workspace;
+import dev.walguard.ports.engine.IntegrityChecker;
 import dev.walguard.ports.engine.RecordLayout;
 import dev.walguard.ports.engine.SchemaReader;
 import dev.walguard.ports.engine.SchemaRow;
 import dev.walguard.ports.format.FileHeader;
+import dev.walguard.ports.format.PageFiles;
 import dev.walguard.ports.format.Pages;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -43,6 +45,9 @@ final class Schema {
     }
   }
 
+  private final PageFiles pageFiles;
+  private final SchemaReader schemaReader;
+  private final IntegrityChecker integrityChecker;
   final List<SchemaEntry> entries = new ArrayList<>();
   final List<Dropped> dropped = new ArrayList<>();
 
@@ -60,7 +65,17 @@ final class Schema {
   private Optional<String> newerSyntax = Optional.empty();
   private boolean schemaSourceUsed;
 
-  Schema(Workspace workspace, Pages pages, FileHeader header) throws IOException {
+  Schema(
+      PageFiles pageFiles,
+      SchemaReader schemaReader,
+      IntegrityChecker integrityChecker,
+      Workspace workspace,
+      Pages pages,
+      FileHeader header)
+      throws IOException {
+    this.pageFiles = pageFiles;
+    this.schemaReader = schemaReader;
+    this.integrityChecker = integrityChecker;
     this.workspace = workspace;
     this.pages = pages;
     this.header = header;
@@ -235,9 +250,9 @@ final class Schema {
   }
 
   private SchemaReader.Answer describe(List<SchemaEntry> rows) throws IOException {
-    Path skeleton = Rebuild.skeleton(workspace, header, rows, List.of());
+    Path skeleton = Rebuild.skeleton(pageFiles, workspace, header, rows, List.of());
     try {
-      return workspace.tools().schemaReader().describe(skeleton);
+      return schemaReader.describe(skeleton);
     } finally {
       workspace.scratch().discard(skeleton);
     }
@@ -267,8 +282,7 @@ final class Schema {
     boolean newer =
         NEWER_SYNTAX.matcher(rejected.reason()).find()
             && PRINTABLE_SQL.matcher(entry.row().sql().orElse("")).matches()
-            && new SqliteVersions(
-                    header.libraryVersion(), workspace.tools().integrityChecker().version())
+            && new SqliteVersions(header.libraryVersion(), integrityChecker.version())
                 .explainSyntaxError(rejected.reason());
     for (SchemaSource schemaSource : entry.rowid() == 0 ? List.<SchemaSource>of() : schemaSources) {
       Optional<SchemaEntry> replacement =

@@ -5,9 +5,11 @@ import dev.walguard.domain.snapshot.Workspace;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Finding;
 import dev.walguard.ports.engine.EngineFailure;
+import dev.walguard.ports.engine.IntegrityChecker;
 import dev.walguard.ports.engine.RecordLayout;
 import dev.walguard.ports.engine.SchemaReader;
 import dev.walguard.ports.engine.SchemaRow;
+import dev.walguard.ports.engine.SqlRepairs;
 import dev.walguard.ports.format.Cell;
 import dev.walguard.ports.format.PageFiles;
 import dev.walguard.ports.format.SqlValue;
@@ -32,13 +34,36 @@ public final class VersionDifferences {
     void apply(Path copy) throws IOException;
   }
 
+  /** Supplies the collaborators, so that a caller passes only its own arguments. */
+  public interface Factory {
+    VersionDifferences create(Workspace workspace, Path file, FileAnalysis analysis);
+  }
+
+  private final FileAnalyzer fileAnalyzer;
+  private final PageFiles pageFiles;
+  private final SchemaReader schemaReader;
+  private final IntegrityChecker integrityChecker;
+  private final SqlRepairs sqlRepairs;
   private final Workspace workspace;
   private final Path file;
   private final FileAnalysis analysis;
   private final PageScan pageScan;
   private final VersionDependence versionDependence;
 
-  public VersionDifferences(Workspace workspace, Path file, FileAnalysis analysis) {
+  public VersionDifferences(
+      FileAnalyzer fileAnalyzer,
+      PageFiles pageFiles,
+      SchemaReader schemaReader,
+      IntegrityChecker integrityChecker,
+      SqlRepairs sqlRepairs,
+      Workspace workspace,
+      Path file,
+      FileAnalysis analysis) {
+    this.fileAnalyzer = fileAnalyzer;
+    this.pageFiles = pageFiles;
+    this.schemaReader = schemaReader;
+    this.integrityChecker = integrityChecker;
+    this.sqlRepairs = sqlRepairs;
     this.workspace = workspace;
     this.file = file;
     this.analysis = analysis;
@@ -72,10 +97,8 @@ public final class VersionDifferences {
     SchemaReader.Computation computation = computation(index);
     Path rebuilt = null;
     try {
-      rebuilt =
-          changedCopy(
-              copy -> workspace.tools().sqlRepairs().reindex(copy, name, workspace.progress()));
-      try (FileAnalysis after = FileAnalysis.of(workspace, rebuilt, RecoverySources.NONE)) {
+      rebuilt = changedCopy(copy -> sqlRepairs.reindex(copy, name, workspace.progress()));
+      try (FileAnalysis after = fileAnalyzer.analyze(workspace, rebuilt, RecoverySources.NONE)) {
         return new IndexComparison(pageScan, after.pageScan(), name)
             .differsOnlyAs(
                 (row, difference) -> isExplainedByVersions(index, computation, row, difference));
@@ -107,16 +130,8 @@ public final class VersionDifferences {
     }
     Path rebuilt = null;
     try {
-      rebuilt =
-          changedCopy(
-              copy ->
-                  workspace
-                      .tools()
-                      .sqlRepairs()
-                      .rebuildFullText(copy, table, workspace.progress()));
-      return workspace
-          .tools()
-          .integrityChecker()
+      rebuilt = changedCopy(copy -> sqlRepairs.rebuildFullText(copy, table, workspace.progress()));
+      return integrityChecker
           .differingDocuments(file, rebuilt, table, workspace.progress())
           .filter(differing -> !differing.isEmpty() && sensitive.containsAll(differing))
           .isPresent();
@@ -226,13 +241,10 @@ public final class VersionDifferences {
   }
 
   private SchemaReader.Computation computation(BtreeScan index) {
-    return workspace
-        .tools()
-        .schemaReader()
-        .computationOfIndex(
-            sql(index.shape.table()).orElse(""),
-            sql(index.shape.name()),
-            index.shape.fields().stream().map(RecordLayout.Field::name).toList());
+    return schemaReader.computationOfIndex(
+        sql(index.shape.table()).orElse(""),
+        sql(index.shape.name()),
+        index.shape.fields().stream().map(RecordLayout.Field::name).toList());
   }
 
   private Set<Long> versionDependentDocuments(SchemaReader.VirtualTable table) throws IOException {
@@ -241,14 +253,11 @@ public final class VersionDifferences {
     }
     boolean trigram = sql(table.name()).orElse("").toLowerCase(Locale.ROOT).contains("trigram");
     try {
-      return workspace
-          .tools()
-          .integrityChecker()
-          .documentsWith(
-              file,
-              table,
-              value -> versionDependence.tokensMayDiffer(value, trigram),
-              workspace.progress());
+      return integrityChecker.documentsWith(
+          file,
+          table,
+          value -> versionDependence.tokensMayDiffer(value, trigram),
+          workspace.progress());
     } catch (EngineFailure e) {
       rethrowSystemFailure(e);
       return Set.of();
@@ -281,7 +290,7 @@ public final class VersionDifferences {
 
   private Path changedCopy(Change change) throws IOException {
     Path copy;
-    try (PageFiles.PageFile source = workspace.tools().pageFiles().open(file)) {
+    try (PageFiles.PageFile source = pageFiles.open(file)) {
       copy = workspace.scratch().copyOf(source, workspace.progress());
     }
     try {

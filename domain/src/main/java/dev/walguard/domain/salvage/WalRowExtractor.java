@@ -2,7 +2,10 @@ package dev.walguard.domain.salvage;
 
 import dev.walguard.domain.MessageText;
 import dev.walguard.domain.snapshot.Workspace;
+import dev.walguard.ports.engine.IntegrityChecker;
 import dev.walguard.ports.engine.SchemaMap;
+import dev.walguard.ports.engine.SchemaReader;
+import dev.walguard.ports.engine.SqlRepairs;
 import dev.walguard.ports.format.Cell;
 import dev.walguard.ports.format.FileHeader;
 import dev.walguard.ports.format.PageFiles;
@@ -47,6 +50,10 @@ public final class WalRowExtractor {
 
   private record RowLocation(RecordKey key, int page, int cell) {}
 
+  private final PageFiles pageFiles;
+  private final SchemaReader schemaReader;
+  private final IntegrityChecker integrityChecker;
+  private final SqlRepairs sqlRepairs;
   private final Workspace workspace;
   private final Pages pages;
   private final FileHeader header;
@@ -61,43 +68,32 @@ public final class WalRowExtractor {
   private final Map<BtreeScan, List<RowLocation>> rows = new HashMap<>();
   private final Map<PageScan.RowShape, List<SetAsideCells>> unownedRows = new LinkedHashMap<>();
 
-  private WalRowExtractor(Workspace workspace, Pages pages, FileHeader header, PageScan current) {
+  WalRowExtractor(
+      PageFiles pageFiles,
+      SchemaReader schemaReader,
+      IntegrityChecker integrityChecker,
+      SqlRepairs sqlRepairs,
+      Workspace workspace,
+      Pages pages,
+      FileHeader header,
+      PageScan current) {
+    this.pageFiles = pageFiles;
+    this.schemaReader = schemaReader;
+    this.integrityChecker = integrityChecker;
+    this.sqlRepairs = sqlRepairs;
     this.workspace = workspace;
     this.pages = pages;
     this.header = header;
     this.current = current;
   }
 
-  /**
-   * Extracts the rows into a new database.
-   *
-   * @param mainWithWal any main file, with the WAL's frames applied to it
-   * @param current the database as it is now, which helps to tell which table a page belongs to
-   */
-  public static ExtractedRows read(
-      Workspace workspace, Path mainWithWal, WalReader.Log log, FileAnalysis current)
-      throws IOException {
-    try (PageFiles.PageFile pageFile = workspace.tools().pageFiles().open(mainWithWal)) {
-      FileHeader header = workspace.tools().pageFiles().header(pageFile);
-      if (!header.magic()
-          || header.pageSize() != log.pageSize()
-          || !header.charset().equals(current.header().charset())) {
-        throw new IOException(
-            "the retired WAL has another page size or encoding than the database, and so is another database's");
-      }
-      WalRowExtractor reader =
-          new WalRowExtractor(
-              workspace, pageFile.pages(header.geometry()), header, current.pageScan());
-      log.committed().stream()
-          .mapToLong(WalReader.Frame::page)
-          .filter(page -> page <= reader.pages.count())
-          .forEach(page -> reader.pagesInWal.set((int) page));
-      return reader.read(current.schema());
-    }
-  }
-
-  private ExtractedRows read(Schema currentSchema) throws IOException {
-    Schema walSchema = new Schema(workspace, pages, header);
+  ExtractedRows extract(WalReader.Log log, Schema currentSchema) throws IOException {
+    log.committed().stream()
+        .mapToLong(WalReader.Frame::page)
+        .filter(page -> page <= pages.count())
+        .forEach(page -> pagesInWal.set((int) page));
+    Schema walSchema =
+        new Schema(pageFiles, schemaReader, integrityChecker, workspace, pages, header);
     walSchema.load(List.of());
     Schema schema =
         walSchema.stored.broken || walSchema.hasSyntaxError() ? currentSchema : walSchema;
@@ -348,6 +344,7 @@ public final class WalRowExtractor {
         trees.stream().collect(Collectors.toMap(tree -> tree.shape.name(), tree -> tree));
     Path file =
         Rebuild.write(
+            pageFiles,
             workspace,
             Optional.empty(),
             header.toBuilder().readVersion(1).writeVersion(1).build(),
@@ -357,7 +354,7 @@ public final class WalRowExtractor {
               SideTable sideTable = sideTables.get(entry.row().name());
               PageFiles.NewTree target = pageFile.tree(root, tree == null || tree.hasRowids());
               if (sideTable != null) {
-                sideTable.write(workspace.tools().pageFiles(), pages, header.charset(), target);
+                sideTable.write(pageFiles, pages, header.charset(), target);
               } else if (tree != null) {
                 append(tree, target);
               }
@@ -365,7 +362,7 @@ public final class WalRowExtractor {
             });
     for (SchemaEntry entry : entries) {
       if (entry.row().type().equals("index")) {
-        workspace.tools().sqlRepairs().reindex(file, entry.row().name(), workspace.progress());
+        sqlRepairs.reindex(file, entry.row().name(), workspace.progress());
       }
     }
     return file;

@@ -1,19 +1,18 @@
 package dev.walguard.domain.session;
 
-import dev.walguard.domain.Ports;
 import dev.walguard.domain.classify.Classifier;
-import dev.walguard.domain.generation.DescriptorCache;
 import dev.walguard.domain.guard.OpenPreconditions;
 import dev.walguard.domain.refusal.GuardErrors;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.snapshot.LiveDatabaseReader;
 import dev.walguard.domain.snapshot.Workspace;
+import dev.walguard.domain.snapshot.WorkspaceOpener;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Progress;
 import dev.walguard.ports.engine.IntegrityChecker;
 import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.FileLookup;
 import dev.walguard.ports.sessions.SessionFiles;
-import dev.walguard.ports.store.ScratchSpace;
 import java.io.IOException;
 import java.util.Optional;
 
@@ -24,13 +23,30 @@ import java.util.Optional;
  * that no process has open. Such a store is therefore read without them, or from a temporary copy.
  */
 public final class ReadOnlyStoreDatabase implements StoreDatabase {
-  private final Ports ports;
-  private final DescriptorCache descriptorCache;
+  /** Supplies the collaborators, so that a caller passes only its own arguments. */
+  public interface Factory {
+    ReadOnlyStoreDatabase create(DatabaseFiles db);
+  }
+
+  private final OpenPreconditions openPreconditions;
+  private final LiveDatabaseReader.Factory liveDatabaseReaderFactory;
+  private final WorkspaceOpener workspaceOpener;
+  private final FileLookup lookup;
+  private final SessionFiles sessionFiles;
   private final DatabaseFiles db;
 
-  public ReadOnlyStoreDatabase(Ports ports, DescriptorCache descriptorCache, DatabaseFiles db) {
-    this.ports = ports;
-    this.descriptorCache = descriptorCache;
+  public ReadOnlyStoreDatabase(
+      OpenPreconditions openPreconditions,
+      LiveDatabaseReader.Factory liveDatabaseReaderFactory,
+      WorkspaceOpener workspaceOpener,
+      FileLookup lookup,
+      SessionFiles sessionFiles,
+      DatabaseFiles db) {
+    this.openPreconditions = openPreconditions;
+    this.liveDatabaseReaderFactory = liveDatabaseReaderFactory;
+    this.workspaceOpener = workspaceOpener;
+    this.lookup = lookup;
+    this.sessionFiles = sessionFiles;
     this.db = db;
   }
 
@@ -43,11 +59,11 @@ public final class ReadOnlyStoreDatabase implements StoreDatabase {
   @Override
   public <T> T read(boolean repeatable, SessionFiles.Work<T> work) throws IOException {
     try {
-      if (ports.lookup().stat(db.main()).isEmpty()) {
+      if (lookup.stat(db.main()).isEmpty()) {
         throw GuardErrors.noSuchFile(db.main());
       }
-      new OpenPreconditions(ports, descriptorCache).checkReading(db);
-      LiveDatabaseReader reading = new LiveDatabaseReader(ports, descriptorCache, db);
+      openPreconditions.checkReading(db);
+      LiveDatabaseReader reading = liveDatabaseReaderFactory.create(db);
       Optional<T> result =
           reading.read(
               Progress.NONE,
@@ -55,7 +71,7 @@ public final class ReadOnlyStoreDatabase implements StoreDatabase {
               (main, live) -> {
                 Optional<IntegrityChecker.Reading> how = reading.inPlace(live);
                 return how.isPresent() && (live || repeatable)
-                    ? Optional.of(ports.sessions().files().read(db.main(), how.get(), work))
+                    ? Optional.of(sessionFiles.read(db.main(), how.get(), work))
                     : Optional.<T>empty();
               });
       return result.isPresent() ? result.get() : readFromCopy(reading, work);
@@ -73,15 +89,9 @@ public final class ReadOnlyStoreDatabase implements StoreDatabase {
 
   private <T> T readFromCopy(LiveDatabaseReader reading, SessionFiles.Work<T> work)
       throws Refusal, IOException {
-    try (ScratchSpace.Scratch scratch =
-        ports.tools().scratchSpace().in(ports.tools().scratchSpace().temporaryFolder())) {
-      return ports
-          .sessions()
-          .files()
-          .read(
-              reading.take(new Workspace(ports.tools(), scratch, Progress.NONE), true),
-              IntegrityChecker.Reading.COPY,
-              work);
+    try (Workspace workspace =
+        workspaceOpener.open(workspaceOpener.temporaryFolder(), Progress.NONE)) {
+      return sessionFiles.read(reading.take(workspace, true), IntegrityChecker.Reading.COPY, work);
     }
   }
 }

@@ -1,12 +1,12 @@
 package dev.walguard.domain.session;
 
 import dev.walguard.domain.MessageText;
-import dev.walguard.domain.Ports;
-import dev.walguard.domain.generation.DescriptorCache;
+import dev.walguard.domain.generation.MainFileHeaders;
 import dev.walguard.domain.refusal.GuardErrors;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.snapshot.LiveDatabaseReader;
 import dev.walguard.domain.snapshot.Workspace;
+import dev.walguard.domain.snapshot.WorkspaceOpener;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Progress;
 import dev.walguard.model.sessions.Hit;
@@ -18,11 +18,12 @@ import dev.walguard.model.sessions.Session;
 import dev.walguard.ports.engine.EngineFailure;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.FileFacts;
+import dev.walguard.ports.fs.FileLookup;
 import dev.walguard.ports.fs.Ownership;
+import dev.walguard.ports.runtime.Time;
 import dev.walguard.ports.sessions.SessionFiles;
 import dev.walguard.ports.sessions.SessionRows;
 import dev.walguard.ports.sessions.Spool;
-import dev.walguard.ports.store.ScratchSpace;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -71,8 +72,18 @@ public final class Store {
     }
   }
 
-  private final Ports ports;
-  private final DescriptorCache descriptorCache;
+  /** Supplies the collaborators, so that a caller passes only its own arguments. */
+  public interface Factory {
+    Store create(DatabaseFiles db, StoreDatabase database, Consumer<String> onDetached);
+  }
+
+  private final MainFileHeaders mainFileHeaders;
+  private final WorkspaceOpener workspaceOpener;
+  private final LiveDatabaseReader.Factory liveDatabaseReaderFactory;
+  private final FileLookup lookup;
+  private final Time time;
+  private final SessionFiles sessionFiles;
+  private final Spool spool;
   private final DatabaseFiles db;
   private final StoreDatabase database;
   private final Consumer<String> onDetached;
@@ -83,13 +94,23 @@ public final class Store {
    * @param onDetached is called with the reason when the search index is detached
    */
   public Store(
-      Ports ports,
-      DescriptorCache descriptorCache,
+      MainFileHeaders mainFileHeaders,
+      WorkspaceOpener workspaceOpener,
+      LiveDatabaseReader.Factory liveDatabaseReaderFactory,
+      FileLookup lookup,
+      Time time,
+      SessionFiles sessionFiles,
+      Spool spool,
       DatabaseFiles db,
       StoreDatabase database,
       Consumer<String> onDetached) {
-    this.ports = ports;
-    this.descriptorCache = descriptorCache;
+    this.mainFileHeaders = mainFileHeaders;
+    this.workspaceOpener = workspaceOpener;
+    this.liveDatabaseReaderFactory = liveDatabaseReaderFactory;
+    this.lookup = lookup;
+    this.time = time;
+    this.sessionFiles = sessionFiles;
+    this.spool = spool;
     this.db = db;
     this.database = database;
     this.onDetached = onDetached;
@@ -163,7 +184,7 @@ public final class Store {
 
   /** Appends all the messages or none, and creates the given sessions unless they exist. */
   public List<Message> append(List<Session> givenSessions, List<Message> given) throws IOException {
-    Spool.Batch batch = new Spool.Batch(ports.time().now(), new ArrayList<>(), new ArrayList<>());
+    Spool.Batch batch = new Spool.Batch(time.now(), new ArrayList<>(), new ArrayList<>());
     for (Session session : givenSessions) {
       batch.sessions().add(EntryValidator.checked(session));
     }
@@ -186,7 +207,7 @@ public final class Store {
     for (Path file : spooled()) {
       Spool.Batch batch;
       try {
-        batch = ports.sessions().spool().read(file);
+        batch = spool.read(file);
       } catch (IOException e) {
         // Either another process has replayed and removed the file, or it is unreadable. Then it
         // stays, and is still counted as spooled.
@@ -195,7 +216,7 @@ public final class Store {
       write(
           rows -> rows.noteReplayed(String.valueOf(file.getFileName())) && addSpooled(rows, batch));
       try {
-        ports.sessions().spool().remove(file);
+        spool.remove(file);
       } catch (IOException e) {
         // The batch is marked as replayed, so a leftover file adds nothing again.
       }
@@ -208,7 +229,7 @@ public final class Store {
    */
   public List<Path> spooled() {
     try {
-      return ports.sessions().spool().list(db);
+      return spool.list(db);
     } catch (IOException e) {
       return List.of();
     }
@@ -275,44 +296,43 @@ public final class Store {
   }
 
   public void export(SessionRows.Sink<String> lines) throws IOException {
-    SessionFiles files = ports.sessions().files();
+
     read(
         false,
         rows -> {
           rows.everything(
-              session -> lines.accept(files.line(session)),
-              message -> lines.accept(files.line(message)));
+              session -> lines.accept(sessionFiles.line(session)),
+              message -> lines.accept(sessionFiles.line(message)));
           return true;
         });
   }
 
   public ImportReport importFrom(Path file) throws IOException, Refusal {
-    FileFacts facts = ports.lookup().stat(file).orElseThrow(() -> GuardErrors.noSuchFile(file));
+    FileFacts facts = lookup.stat(file).orElseThrow(() -> GuardErrors.noSuchFile(file));
     if (facts.kind() == FileFacts.Kind.FOLDER) {
       throw Refusal.badInput(file + " is a folder. Name the file to import.");
     }
-    try (ScratchSpace.Scratch scratch =
-        ports.tools().scratchSpace().in(ports.tools().scratchSpace().temporaryFolder())) {
+    try (Workspace workspace =
+        workspaceOpener.open(workspaceOpener.temporaryFolder(), Progress.NONE)) {
       // Copy a pipe to a file before the transaction starts, so that a slow pipe does not keep
       // other writers waiting.
       boolean pipe = facts.kind() != FileFacts.Kind.FILE;
-      Path source = pipe ? scratch.newFile() : ports.lookup().resolve(file);
+      Path source = pipe ? workspace.scratch().newFile() : lookup.resolve(file);
       if (pipe) {
-        ports.sessions().files().drain(file, source);
+        sessionFiles.drain(file, source);
       }
-      boolean hermes = isDatabase(source);
+      boolean hermes = mainFileHeaders.read(source).isPresent();
       Path stable =
           hermes
-              ? new LiveDatabaseReader(ports, descriptorCache, new DatabaseFiles(source))
-                  .take(new Workspace(ports.tools(), scratch, Progress.NONE), true)
+              ? liveDatabaseReaderFactory.create(new DatabaseFiles(source)).take(workspace, true)
               : source;
       return write(
           rows -> {
-            SessionImport entries = new SessionImport(rows, ports.time().now(), hermes);
+            SessionImport entries = new SessionImport(rows, time.now(), hermes);
             if (hermes) {
-              ports.sessions().files().readHermes(stable, entries);
+              sessionFiles.readHermes(stable, entries);
             } else {
-              ports.sessions().files().readLines(stable, entries);
+              sessionFiles.readLines(stable, entries);
             }
             return entries.finish();
           });
@@ -337,14 +357,8 @@ public final class Store {
         });
   }
 
-  private boolean isDatabase(Path file) throws IOException {
-    try (DescriptorCache.Lease lease = descriptorCache.lease(ports, file, false)) {
-      return ports.headerReader().database(lease.file()).isPresent();
-    }
-  }
-
   private List<Message> append(SessionRows rows, Spool.Batch batch) throws IOException {
-    MessageAppender appender = new MessageAppender(rows, ports.time().now());
+    MessageAppender appender = new MessageAppender(rows, time.now());
     for (Session session : batch.sessions()) {
       appender.addIfMissing(session);
     }
@@ -378,20 +392,17 @@ public final class Store {
 
   private IOException spool(Spool.Batch batch, IOException halt) throws IOException {
     try {
-      Optional<FileFacts> main = ports.lookup().stat(db.main());
+      Optional<FileFacts> main = lookup.stat(db.main());
       Ownership owner =
-          (main.isPresent() ? main : ports.lookup().stat(db.folder()))
+          (main.isPresent() ? main : lookup.stat(db.folder()))
               .orElseThrow(() -> new IOException(db.folder() + " is gone"))
               .ownership();
       return new Spooled(
           halt,
-          ports
-              .sessions()
-              .spool()
-              .add(
-                  db,
-                  main.isPresent() ? owner : new Ownership(owner.user(), owner.group(), 0600),
-                  batch));
+          spool.add(
+              db,
+              main.isPresent() ? owner : new Ownership(owner.user(), owner.group(), 0600),
+              batch));
     } catch (IOException e) {
       return new StoreDatabase.Refused(
           Refusal.failure(

@@ -1,9 +1,9 @@
 package dev.walguard.domain.session;
 
-import dev.walguard.domain.Ports;
-import dev.walguard.domain.generation.DescriptorCache;
+import dev.walguard.domain.generation.MainFileHeaders;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.sessions.SessionRows;
+import dev.walguard.ports.store.SchemaMaps;
 import java.io.IOException;
 
 /**
@@ -11,24 +11,21 @@ import java.io.IOException;
  * return false if the file cannot be read.
  */
 public final class StoreFile {
-  private final Ports ports;
-  private final DescriptorCache descriptorCache;
-  private final DatabaseFiles db;
+  private final MainFileHeaders mainFileHeaders;
+  private final SchemaMaps schemaMaps;
 
-  public StoreFile(Ports ports, DescriptorCache descriptorCache, DatabaseFiles db) {
-    this.ports = ports;
-    this.descriptorCache = descriptorCache;
-    this.db = db;
+  public StoreFile(MainFileHeaders mainFileHeaders, SchemaMaps schemaMaps) {
+    this.mainFileHeaders = mainFileHeaders;
+    this.schemaMaps = schemaMaps;
   }
 
   /**
    * Whether the header marks the file as a session store. A store must not repair another database
    * that was named by mistake.
    */
-  public boolean hasStoreApplicationId() {
-    try (DescriptorCache.Lease main = descriptorCache.lease(ports, db.main(), false)) {
-      return ports.tools().pageFiles().header(main.file()).applicationId()
-          == SessionRows.APPLICATION_ID;
+  public boolean hasStoreApplicationId(DatabaseFiles db) {
+    try {
+      return mainFileHeaders.readAsFound(db.main()).applicationId() == SessionRows.APPLICATION_ID;
     } catch (IOException e) {
       return false;
     }
@@ -38,10 +35,9 @@ public final class StoreFile {
    * Whether the file has no database header, and no schema map shows that it ever was a database.
    * Such a path is a mistake, so messages are not spooled for it.
    */
-  public boolean isNoDatabase() {
-    try (DescriptorCache.Lease main = descriptorCache.lease(ports, db.main(), false)) {
-      return ports.headerReader().database(main.file()).isEmpty()
-          && ports.schemas().read(db).isEmpty();
+  public boolean isNoDatabase(DatabaseFiles db) {
+    try {
+      return mainFileHeaders.read(db.main()).isEmpty() && schemaMaps.read(db).isEmpty();
     } catch (IOException e) {
       return false;
     }

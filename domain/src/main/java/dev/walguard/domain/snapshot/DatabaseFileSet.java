@@ -1,12 +1,15 @@
 package dev.walguard.domain.snapshot;
 
-import dev.walguard.domain.Ports;
-import dev.walguard.domain.capture.WalCapturer;
 import dev.walguard.domain.generation.OverlayBytes;
+import dev.walguard.domain.generation.WalInspector;
 import dev.walguard.ports.format.JournalReader;
+import dev.walguard.ports.format.PageFiles;
+import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.Bytes;
 import dev.walguard.ports.fs.FileFacts;
+import dev.walguard.ports.fs.FileLookup;
 import dev.walguard.ports.fs.OpenFile;
+import dev.walguard.ports.fs.OpenFiles;
 import dev.walguard.ports.store.CopyStore;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -18,7 +21,22 @@ import java.util.stream.Stream;
 
 /** Reads a main file together with its WAL and rollback journal, without SQLite. */
 public final class DatabaseFileSet implements AutoCloseable {
-  private final Ports ports;
+  /** Supplies the collaborators, so that a caller passes only its own arguments. */
+  public interface Factory {
+    DatabaseFileSet create(Bytes main, Path wal, Path journal) throws IOException;
+
+    /** Opens the sidecars in the folder of a backup or a forensic copy. */
+    default DatabaseFileSet ofCopy(Bytes main, Path copy) throws IOException {
+      return create(main, copy.resolve(CopyStore.WAL), copy.resolve(CopyStore.JOURNAL));
+    }
+  }
+
+  private final WalInspector walInspector;
+  private final FileLookup lookup;
+  private final OpenFiles openFiles;
+  private final WalReader walReader;
+  private final JournalReader journalReader;
+  private final PageFiles pageFiles;
   private final Bytes main;
   private final Map<String, OpenFile> sidecars = new LinkedHashMap<>();
 
@@ -26,8 +44,23 @@ public final class DatabaseFileSet implements AutoCloseable {
    * Opens the sidecars. The caller still owns {@code main}, because closing it here could drop
    * POSIX locks.
    */
-  public DatabaseFileSet(Ports ports, Bytes main, Path wal, Path journal) throws IOException {
-    this.ports = ports;
+  public DatabaseFileSet(
+      WalInspector walInspector,
+      FileLookup lookup,
+      OpenFiles openFiles,
+      WalReader walReader,
+      JournalReader journalReader,
+      PageFiles pageFiles,
+      Bytes main,
+      Path wal,
+      Path journal)
+      throws IOException {
+    this.walInspector = walInspector;
+    this.lookup = lookup;
+    this.openFiles = openFiles;
+    this.walReader = walReader;
+    this.journalReader = journalReader;
+    this.pageFiles = pageFiles;
     this.main = main;
     try {
       open(CopyStore.JOURNAL, journal);
@@ -36,11 +69,6 @@ public final class DatabaseFileSet implements AutoCloseable {
       close();
       throw e;
     }
-  }
-
-  public static DatabaseFileSet ofCopy(Ports ports, Bytes main, Path copy) throws IOException {
-    return new DatabaseFileSet(
-        ports, main, copy.resolve(CopyStore.WAL), copy.resolve(CopyStore.JOURNAL));
   }
 
   /** The raw bytes of each file, keyed by the name that the file has in a stored copy. */
@@ -90,8 +118,7 @@ public final class DatabaseFileSet implements AutoCloseable {
     long commitsAfterDamage =
         wal == null || live
             ? 0
-            : WalCapturer.commitsBehindDamage(
-                ports, wal, ports.tools().pageFiles().header(main).pageSize());
+            : walInspector.commitsBehindDamage(wal, pageFiles.header(main).pageSize());
     return new SnapshotSource.SidecarState(
         wal().isPresent(),
         journal().isPresent() && !hasInstallationJournal(),
@@ -101,21 +128,20 @@ public final class DatabaseFileSet implements AutoCloseable {
 
   private boolean hasInstallationJournal() throws IOException {
     OpenFile journal = sidecars.get(CopyStore.JOURNAL);
-    return journal != null && ports.tools().journalReader().isOwnJournal(journal);
+    return journal != null && journalReader.isOwnJournal(journal);
   }
 
   private Optional<JournalReader.Overlay> journal() throws IOException {
     OpenFile journal = sidecars.get(CopyStore.JOURNAL);
-    return journal == null ? Optional.empty() : ports.tools().journalReader().ofJournal(journal);
+    return journal == null ? Optional.empty() : journalReader.ofJournal(journal);
   }
 
   private Optional<JournalReader.Overlay> wal() throws IOException {
     OpenFile wal = sidecars.get(CopyStore.WAL);
-    Optional<JournalReader.Overlay> frames =
-        wal == null ? Optional.empty() : ports.walReader().ofWal(wal);
+    Optional<JournalReader.Overlay> frames = wal == null ? Optional.empty() : walReader.ofWal(wal);
     return frames.isEmpty()
         ? frames
-        : Optional.of(ChecksummedWal.over(ports.tools().pageFiles(), main, frames.get()));
+        : Optional.of(ChecksummedWal.over(pageFiles, main, frames.get()));
   }
 
   /** The database as SQLite would read it. */
@@ -134,11 +160,11 @@ public final class DatabaseFileSet implements AutoCloseable {
 
   private void open(String name, Path path) throws IOException {
     try {
-      if (ports.lookup().size(path) > 0) {
-        sidecars.put(name, ports.files().open(path, false));
+      if (lookup.size(path) > 0) {
+        sidecars.put(name, openFiles.open(path, false));
       }
     } catch (IOException e) {
-      if (ports.lookup().stat(path).isPresent()) {
+      if (lookup.stat(path).isPresent()) {
         throw e;
       }
     }

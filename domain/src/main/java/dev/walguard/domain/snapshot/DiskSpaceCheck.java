@@ -1,7 +1,6 @@
 package dev.walguard.domain.snapshot;
 
 import dev.walguard.domain.MessageText;
-import dev.walguard.domain.Ports;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.refusal.RepairErrors;
 import dev.walguard.ports.fs.FileLookup;
@@ -17,7 +16,11 @@ public final class DiskSpaceCheck {
   private static final long MIN_HEADROOM = 256L << 20;
   private static final long MAX_HEADROOM = 1L << 30;
 
-  private DiskSpaceCheck() {}
+  private final FileLookup lookup;
+
+  public DiskSpaceCheck(FileLookup lookup) {
+    this.lookup = lookup;
+  }
 
   /**
    * Refuses unless every volume has room for its needs plus the headroom.
@@ -25,14 +28,12 @@ public final class DiskSpaceCheck {
    * @param needs the bytes needed in each folder; folders on the same volume are added up
    * @param headroom the bytes to leave free, or empty for 2% of the volume, from 256 MiB to 1 GiB
    */
-  public static void require(Ports ports, Map<Path, Long> needs, OptionalLong headroom)
-      throws Refusal, IOException {
+  public void require(Map<Path, Long> needs, OptionalLong headroom) throws Refusal, IOException {
     Map<Long, Path> folders = new LinkedHashMap<>();
     Map<Long, Long> totals = new HashMap<>();
     for (Map.Entry<Path, Long> need : needs.entrySet()) {
       long volume =
-          ports
-              .lookup()
+          lookup
               .identity(need.getKey())
               .orElseThrow(() -> RepairErrors.noSuchFolder(need.getKey()))
               .device();
@@ -41,8 +42,7 @@ public final class DiskSpaceCheck {
     }
     for (Map.Entry<Long, Path> folder : folders.entrySet()) {
       FileLookup.Space space =
-          ports
-              .lookup()
+          lookup
               .space(folder.getValue())
               .orElseThrow(() -> RepairErrors.unknownSpace(folder.getValue()));
       long headroomBytes = headroom.orElse(headroom(space));
@@ -58,10 +58,8 @@ public final class DiskSpaceCheck {
    * Throws if one copy of this size would not fit in the workspace. An earlier check by file sizes
    * is not enough, because a damaged journal can claim any size for its database.
    */
-  public static void requireRoomForCopy(Ports ports, Workspace workspace, long bytes)
-      throws IOException {
-    if (ports
-        .lookup()
+  public void requireRoomForCopy(Workspace workspace, long bytes) throws IOException {
+    if (lookup
         .space(workspace.scratch().folder())
         .filter(space -> space.free() < bytes)
         .isPresent()) {

@@ -1,18 +1,22 @@
 package dev.walguard.domain.snapshot;
 
-import dev.walguard.domain.Ports;
 import dev.walguard.domain.generation.DescriptorCache;
+import dev.walguard.domain.generation.DescriptorLeases;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.refusal.RepairErrors;
 import dev.walguard.model.Progress;
 import dev.walguard.ports.engine.IntegrityChecker;
+import dev.walguard.ports.format.FileHeader;
 import dev.walguard.ports.format.HeaderReader;
+import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.Bytes;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.FileFacts;
 import dev.walguard.ports.fs.FileId;
+import dev.walguard.ports.fs.FileLookup;
 import dev.walguard.ports.fs.LockRange;
 import dev.walguard.ports.fs.OpenFile;
+import dev.walguard.ports.runtime.Time;
 import dev.walguard.ports.store.CopyStore;
 import java.io.EOFException;
 import java.io.IOException;
@@ -44,14 +48,37 @@ public final class LiveDatabaseReader implements SnapshotSource {
   /** The facts that must stay the same while the main file and the WAL are read. */
   private record Stamp(Optional<FileId> main, long size, long modified, OptionalLong salts) {}
 
-  private final Ports ports;
-  private final DescriptorCache descriptorCache;
+  /** Supplies the collaborators, so that a caller passes only its own arguments. */
+  public interface Factory {
+    LiveDatabaseReader create(DatabaseFiles db);
+  }
+
+  private final DiskSpaceCheck diskSpaceCheck;
+  private final DatabaseFileSet.Factory databaseFileSetFactory;
+  private final DescriptorLeases descriptorLeases;
+  private final FileLookup lookup;
+  private final Time time;
+  private final HeaderReader headerReader;
+  private final WalReader walReader;
   private final DatabaseFiles db;
   private SidecarState sidecarState = SidecarState.NOTHING;
 
-  public LiveDatabaseReader(Ports ports, DescriptorCache descriptorCache, DatabaseFiles db) {
-    this.ports = ports;
-    this.descriptorCache = descriptorCache;
+  public LiveDatabaseReader(
+      DiskSpaceCheck diskSpaceCheck,
+      DatabaseFileSet.Factory databaseFileSetFactory,
+      DescriptorLeases descriptorLeases,
+      FileLookup lookup,
+      Time time,
+      HeaderReader headerReader,
+      WalReader walReader,
+      DatabaseFiles db) {
+    this.diskSpaceCheck = diskSpaceCheck;
+    this.databaseFileSetFactory = databaseFileSetFactory;
+    this.descriptorLeases = descriptorLeases;
+    this.lookup = lookup;
+    this.time = time;
+    this.headerReader = headerReader;
+    this.walReader = walReader;
     this.db = db;
   }
 
@@ -68,13 +95,13 @@ public final class LiveDatabaseReader implements SnapshotSource {
     if (live) {
       return Optional.of(IntegrityChecker.Reading.SHARED);
     }
-    return hasWal() || ports.lookup().size(db.journal()) > 0
+    return hasWal() || lookup.size(db.journal()) > 0
         ? Optional.empty()
         : Optional.of(IntegrityChecker.Reading.MAIN_FILE_ONLY);
   }
 
   private boolean hasWal() throws IOException {
-    return ports.lookup().size(db.wal()) > 0;
+    return lookup.size(db.wal()) > 0;
   }
 
   @Override
@@ -87,10 +114,11 @@ public final class LiveDatabaseReader implements SnapshotSource {
           for (Path outdatedCopy : copies) {
             workspace.scratch().discard(outdatedCopy);
           }
-          try (DatabaseFileSet fileSet = new DatabaseFileSet(ports, main, db.wal(), db.journal())) {
+          try (DatabaseFileSet fileSet =
+              databaseFileSetFactory.create(main, db.wal(), db.journal())) {
             sidecarState = fileSet.sidecarState(main.facts(), live);
             Bytes content = fileSet.content(withSidecars);
-            DiskSpaceCheck.requireRoomForCopy(ports, workspace, content.size());
+            diskSpaceCheck.requireRoomForCopy(workspace, content.size());
             copies.add(workspace.scratch().copyOf(content, workspace.progress()));
             return copies.get(copies.size() - 1);
           }
@@ -104,18 +132,16 @@ public final class LiveDatabaseReader implements SnapshotSource {
    *     here, whereas SQLite blocks them for its own readers
    */
   public <T> T read(Progress progress, boolean raw, Reader<T> reader) throws Refusal, IOException {
-    long start = ports.time().nanos();
-    for (int tries = 0;
-        tries < MIN_TRIES || ports.time().nanos() - start < TIMEOUT.toNanos();
-        tries++) {
+    long start = time.nanos();
+    for (int tries = 0; tries < MIN_TRIES || time.nanos() - start < TIMEOUT.toNanos(); tries++) {
       progress.step("waiting for other connections", 0, 0);
-      try (DescriptorCache.Lease main = descriptorCache.lease(ports, db.main(), false)) {
+      try (DescriptorCache.Lease main = descriptorLeases.lease(db.main(), false)) {
         Optional<T> result = tryLocked(main.file(), raw, reader);
         if (result.isPresent()) {
           return result.get();
         }
       }
-      ports.time().pause(PAUSE);
+      time.pause(PAUSE);
     }
     throw RepairErrors.staysBusy(db);
   }
@@ -123,13 +149,7 @@ public final class LiveDatabaseReader implements SnapshotSource {
   private <T> Optional<T> tryLocked(OpenFile main, boolean raw, Reader<T> reader)
       throws IOException {
     Optional<OpenFile.Lock> otherLock = main.lockedByAnother(LockRange.SHARED);
-    boolean walMode =
-        hasWal()
-            || ports
-                .headerReader()
-                .database(main)
-                .filter(HeaderReader.DatabaseHeader::wal)
-                .isPresent();
+    boolean walMode = hasWal() || headerReader.database(main).filter(FileHeader::wal).isPresent();
     if (walMode && (otherLock.isEmpty() || !hasSidecars())) {
       // Take no lock. To other processes, a lock on a WAL database without its sidecars would look
       // like a process that holds a deleted WAL.
@@ -137,7 +157,7 @@ public final class LiveDatabaseReader implements SnapshotSource {
           ? Optional.empty()
           : readIfUnchanged(main, false, reader);
     }
-    if (!walMode && !raw && ports.headerReader().database(main).isPresent()) {
+    if (!walMode && !raw && headerReader.database(main).isPresent()) {
       // Take no lock, to avoid a deadlock: a waiting writer blocks SQLite's reader, and a lock
       // taken here would block that writer.
       return Optional.of(reader.read(main, true));
@@ -160,7 +180,7 @@ public final class LiveDatabaseReader implements SnapshotSource {
 
   private <T> Optional<T> readWithCheckpointsBlocked(OpenFile main, Reader<T> reader)
       throws IOException {
-    try (DescriptorCache.Lease shm = descriptorCache.lease(ports, db.shm(), false)) {
+    try (DescriptorCache.Lease shm = descriptorLeases.lease(db.shm(), false)) {
       try {
         return shm.file().tryLock(LockRange.MAIN_FILE_READER, OpenFile.Lock.READ)
             ? readIfUnchanged(main, true, reader)
@@ -188,17 +208,17 @@ public final class LiveDatabaseReader implements SnapshotSource {
    */
   private Stamp stamp(OpenFile main) throws IOException {
     FileFacts facts = main.facts();
-    try (DatabaseFileSet fileSet = new DatabaseFileSet(ports, main, db.wal(), db.journal())) {
+    try (DatabaseFileSet fileSet = databaseFileSetFactory.create(main, db.wal(), db.journal())) {
       Optional<Bytes> wal = fileSet.sidecar(CopyStore.WAL);
       return new Stamp(
-          ports.lookup().identity(db.main()),
+          lookup.identity(db.main()),
           facts.size(),
           facts.modified(),
-          wal.isPresent() ? ports.walReader().walSalts(wal.get()) : OptionalLong.empty());
+          wal.isPresent() ? walReader.walSalts(wal.get()) : OptionalLong.empty());
     }
   }
 
   private boolean hasSidecars() throws IOException {
-    return ports.lookup().stat(db.wal()).isPresent() && ports.lookup().stat(db.shm()).isPresent();
+    return lookup.stat(db.wal()).isPresent() && lookup.stat(db.shm()).isPresent();
   }
 }

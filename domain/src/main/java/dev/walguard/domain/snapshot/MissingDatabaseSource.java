@@ -1,6 +1,5 @@
 package dev.walguard.domain.snapshot;
 
-import dev.walguard.domain.Ports;
 import dev.walguard.ports.format.PageFiles;
 import dev.walguard.ports.fs.Bytes;
 import dev.walguard.ports.fs.DatabaseFiles;
@@ -12,20 +11,33 @@ import java.nio.file.Path;
  * pages of the sidecars that were left behind.
  */
 public final class MissingDatabaseSource implements SnapshotSource {
-  private final Ports ports;
+  /** Supplies the collaborators, so that a caller passes only its own arguments. */
+  public interface Factory {
+    MissingDatabaseSource create(DatabaseFiles db);
+  }
+
+  private final DiskSpaceCheck diskSpaceCheck;
+  private final DatabaseFileSet.Factory databaseFileSetFactory;
+  private final PageFiles pageFiles;
   private final DatabaseFiles db;
 
-  public MissingDatabaseSource(Ports ports, DatabaseFiles db) {
-    this.ports = ports;
+  public MissingDatabaseSource(
+      DiskSpaceCheck diskSpaceCheck,
+      DatabaseFileSet.Factory databaseFileSetFactory,
+      PageFiles pageFiles,
+      DatabaseFiles db) {
+    this.diskSpaceCheck = diskSpaceCheck;
+    this.databaseFileSetFactory = databaseFileSetFactory;
+    this.pageFiles = pageFiles;
     this.db = db;
   }
 
   @Override
   public Path take(Workspace workspace, boolean withSidecars) throws IOException {
-    try (PageFiles.PageFile empty = ports.tools().pageFiles().open(workspace.scratch().newFile());
-        DatabaseFileSet fileSet = new DatabaseFileSet(ports, empty, db.wal(), db.journal())) {
+    try (PageFiles.PageFile empty = pageFiles.open(workspace.scratch().newFile());
+        DatabaseFileSet fileSet = databaseFileSetFactory.create(empty, db.wal(), db.journal())) {
       Bytes content = fileSet.content(withSidecars);
-      DiskSpaceCheck.requireRoomForCopy(ports, workspace, content.size());
+      diskSpaceCheck.requireRoomForCopy(workspace, content.size());
       return workspace.scratch().copyOf(content, workspace.progress());
     }
   }

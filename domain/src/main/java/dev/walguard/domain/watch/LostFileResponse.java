@@ -1,12 +1,10 @@
 package dev.walguard.domain.watch;
 
+import dev.walguard.domain.CaptureLocator;
 import dev.walguard.domain.MessageText;
-import dev.walguard.domain.Ports;
 import dev.walguard.domain.capture.WalCapturer;
-import dev.walguard.domain.event.EventPublisher;
 import dev.walguard.domain.follow.DeletedFileFollower;
 import dev.walguard.domain.follow.FollowerMessages;
-import dev.walguard.domain.generation.DescriptorCache;
 import dev.walguard.domain.generation.Generation;
 import dev.walguard.domain.generation.HolderSearch;
 import dev.walguard.domain.generation.OpenSidecars;
@@ -18,7 +16,10 @@ import dev.walguard.model.Holder;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.FileFacts;
 import dev.walguard.ports.fs.FileId;
+import dev.walguard.ports.fs.FileLookup;
 import dev.walguard.ports.fs.Ownership;
+import dev.walguard.ports.runtime.Time;
+import dev.walguard.ports.store.ScratchSpace;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -33,16 +34,24 @@ import org.jspecify.annotations.Nullable;
  * Finds the processes that hold a watched database's deleted or replaced files, and keeps saving
  * those files until the processes have exited.
  */
-final class LostFileResponse implements AutoCloseable {
+public final class LostFileResponse implements AutoCloseable {
   private static final Duration MAX_BETWEEN_SCANS = Duration.ofMinutes(1);
 
   private record Observation(Generation files, Optional<Long> folderModified) {}
 
-  private final Ports ports;
-  private final DescriptorCache descriptorCache;
+  /** Supplies the collaborators, so that a caller passes only its own arguments. */
+  public interface Factory {
+    LostFileResponse create(DatabaseFiles db, WatchEvents events, boolean savesDeleted);
+  }
+
+  private final HolderSearch holderSearch;
+  private final DeletedFileFollower.Factory deletedFileFollowerFactory;
+  private final CaptureLocator captureLocator;
+  private final FileLookup lookup;
+  private final Time time;
+  private final ScratchSpace scratchSpace;
   private final DatabaseFiles db;
   private final WatchEvents events;
-  private final HolderSearch search;
   private final boolean savesDeleted;
   private final Set<String> announced = new HashSet<>();
   private volatile @Nullable DeletedFileFollower follower;
@@ -50,18 +59,25 @@ final class LostFileResponse implements AutoCloseable {
   private volatile boolean holdsDeletedWal;
   private long lastScan;
 
-  LostFileResponse(
-      Ports ports,
-      DescriptorCache descriptorCache,
+  public LostFileResponse(
+      HolderSearch holderSearch,
+      DeletedFileFollower.Factory deletedFileFollowerFactory,
+      CaptureLocator captureLocator,
+      FileLookup lookup,
+      Time time,
+      ScratchSpace scratchSpace,
       DatabaseFiles db,
       WatchEvents events,
       boolean savesDeleted) {
-    this.ports = ports;
-    this.descriptorCache = descriptorCache;
+    this.holderSearch = holderSearch;
+    this.deletedFileFollowerFactory = deletedFileFollowerFactory;
+    this.captureLocator = captureLocator;
+    this.lookup = lookup;
+    this.time = time;
+    this.scratchSpace = scratchSpace;
     this.db = db;
     this.events = events;
     this.savesDeleted = savesDeleted;
-    this.search = new HolderSearch(ports, descriptorCache);
   }
 
   boolean isFollowing() {
@@ -84,14 +100,12 @@ final class LostFileResponse implements AutoCloseable {
    */
   void takeLostMain(Path handle, Optional<OpenSidecars> sidecars, List<Ownership> folders)
       throws Refusal, IOException {
-    DeletedFileFollower current = startFollowing();
-    current.rememberFolders(folders);
-    current.takeLostMain(handle, sidecars);
+    startFollowing().takeLostMain(handle, sidecars, folders);
   }
 
   /** Keeps the holders' deleted WALs from being checkpointed into a file that was copied over. */
   void noteCopiedOver() throws Refusal, IOException {
-    List<Holder> holders = search.scanOnce(db);
+    List<Holder> holders = holderSearch.scanOnce(db);
     if (!HolderSearch.retiredWriters(holders).isEmpty()) {
       startFollowing().noteOverwritten(holders);
     }
@@ -143,18 +157,18 @@ final class LostFileResponse implements AutoCloseable {
   }
 
   private List<Holder> scanForNewLoss() throws Refusal, IOException {
-    List<Holder> holders = search.scanOnce(db);
+    List<Holder> holders = holderSearch.scanOnce(db);
     if (!HolderSearch.retiredWriters(holders).isEmpty()) {
       // Confirm the result, because a closing connection holds its deleted -shm for an instant.
-      holders = search.find(db).holders();
+      holders = holderSearch.find(db).holders();
     }
     events.condition(
         "unseen_split",
         HolderSearch.retiredWriters(holders).isEmpty()
-            && search.locksShowSplit(db)
-            && search.find(db).unseenSplit(),
+            && holderSearch.locksShowSplit(db)
+            && holderSearch.find(db).unseenSplit(),
         () -> GuardErrors.hiddenHolderOfDeletedWal(db).getMessage());
-    return savesDeleted || ports.lookup().stat(db.main()).isPresent() ? holders : List.of();
+    return savesDeleted || lookup.stat(db.main()).isPresent() ? holders : List.of();
   }
 
   /**
@@ -165,23 +179,22 @@ final class LostFileResponse implements AutoCloseable {
     Optional<Observation> before = observed;
     Observation now =
         new Observation(
-            Generation.at(db, ports.lookup()),
-            ports.lookup().stat(db.folder()).map(FileFacts::modified));
+            Generation.at(db, lookup), lookup.stat(db.folder()).map(FileFacts::modified));
     // A WAL that was created and deleted between two rounds shows only in the folder's modification
     // time and in SQLite's locks.
     boolean shouldScan =
         before.isEmpty()
             || !before.get().files.equals(now.files)
-            || ports.time().nanos() - lastScan > MAX_BETWEEN_SCANS.toNanos()
-            || (!before.get().equals(now) && search.locksShowSplit(db));
+            || time.nanos() - lastScan > MAX_BETWEEN_SCANS.toNanos()
+            || (!before.get().equals(now) && holderSearch.locksShowSplit(db));
     observed = Optional.of(now);
-    lastScan = shouldScan ? ports.time().nanos() : lastScan;
+    lastScan = shouldScan ? time.nanos() : lastScan;
     return shouldScan;
   }
 
   private DeletedFileFollower startFollowing() {
     DeletedFileFollower current =
-        follower == null ? new DeletedFileFollower(ports, descriptorCache, db) : follower;
+        follower == null ? deletedFileFollowerFactory.create(db) : follower;
     follower = current;
     return current;
   }
@@ -200,12 +213,9 @@ final class LostFileResponse implements AutoCloseable {
       String message =
           FollowerMessages.savedAndWhatToStop(db, current, holders)
               + " Then run: "
-              + ports.captures().rescueCommand(db, capture.orElse(db.sideFolder()));
+              + captureLocator.rescueCommand(db, capture.orElse(db.sideFolder()));
       events.report(event, message, capture);
-      new EventPublisher(ports)
-          .publish(
-              new EventPublisher(ports).of(Event.Type.SECURED, db.main(), message, capture),
-              List.of());
+      events.log(Event.Type.SECURED, message, capture);
     } else if (!current.saved().equals(before) && holdsDeletedWal) {
       events.report(
           "captured",
@@ -233,8 +243,7 @@ final class LostFileResponse implements AutoCloseable {
   private Refusal cannotSave(List<Holder> holders, IOException failure) {
     return holders.isEmpty()
         ? RescueMessages.onlyThisProcessHasIt(db, failure)
-        : RescueMessages.cannotSave(
-            db, holders, failure, ports.tools().scratchSpace().temporaryFolder());
+        : RescueMessages.cannotSave(db, holders, failure, scratchSpace.temporaryFolder());
   }
 
   private static Optional<Path> newestCapture(DeletedFileFollower follower) {

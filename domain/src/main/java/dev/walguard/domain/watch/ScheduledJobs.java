@@ -1,21 +1,21 @@
 package dev.walguard.domain.watch;
 
 import dev.walguard.domain.BestEffort;
-import dev.walguard.domain.Ports;
 import dev.walguard.domain.catalog.BackupCatalog;
 import dev.walguard.domain.catalog.EmptiedCheck;
-import dev.walguard.domain.catalog.EmptiedDatabase;
 import dev.walguard.domain.doctor.Doctor;
-import dev.walguard.domain.generation.DescriptorCache;
+import dev.walguard.domain.event.EventPublisher;
+import dev.walguard.domain.job.JobRequest;
 import dev.walguard.domain.refusal.Refusal;
-import dev.walguard.domain.usecase.DatabaseJobs;
+import dev.walguard.domain.usecase.BackupJobs;
 import dev.walguard.model.CopyReport;
 import dev.walguard.model.Diagnosis;
 import dev.walguard.model.Progress;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.FileFacts;
+import dev.walguard.ports.fs.FileLookup;
 import dev.walguard.ports.fs.FileStamp;
-import dev.walguard.ports.store.BackupRecords;
+import dev.walguard.ports.runtime.Time;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -29,7 +29,7 @@ import java.util.stream.Collectors;
  * Runs the scheduled checks and backups of one watched database. They are slow, so they run on a
  * different thread from the watcher's rounds.
  */
-final class ScheduledJobs {
+public final class ScheduledJobs {
   private static final Duration BACKUP_RETRY = Duration.ofMinutes(5);
 
   /**
@@ -38,8 +38,19 @@ final class ScheduledJobs {
    */
   private static final Duration BETWEEN_RECHECKS = Duration.ofMinutes(1);
 
-  private final Ports ports;
-  private final DescriptorCache descriptorCache;
+  /** Supplies the collaborators, so that a caller passes only its own arguments. */
+  public interface Factory {
+    ScheduledJobs create(
+        DatabaseFiles db, Watcher.Settings settings, Progress cancellation, WatchEvents events)
+        throws IOException;
+  }
+
+  private final EmptiedCheck emptiedCheck;
+  private final Doctor doctor;
+  private final EventPublisher eventPublisher;
+  private final BackupJobs backupJobs;
+  private final FileLookup lookup;
+  private final Time time;
   private final DatabaseFiles db;
   private final Watcher.Settings settings;
   private final Progress cancellation;
@@ -54,25 +65,34 @@ final class ScheduledJobs {
   private volatile Optional<Instant> lastCheck = Optional.empty();
   private volatile Optional<Instant> lastBackup;
 
-  ScheduledJobs(
-      Ports ports,
-      DescriptorCache descriptorCache,
+  public ScheduledJobs(
+      BackupCatalog backupCatalog,
+      EmptiedCheck emptiedCheck,
+      Doctor doctor,
+      EventPublisher eventPublisher,
+      BackupJobs backupJobs,
+      FileLookup lookup,
+      Time time,
       DatabaseFiles db,
       Watcher.Settings settings,
       Progress cancellation,
       WatchEvents events)
       throws IOException {
-    this.ports = ports;
-    this.descriptorCache = descriptorCache;
+    this.emptiedCheck = emptiedCheck;
+    this.doctor = doctor;
+    this.eventPublisher = eventPublisher;
+    this.backupJobs = backupJobs;
+    this.lookup = lookup;
+    this.time = time;
     this.db = db;
     this.settings = settings;
     this.cancellation = cancellation;
     this.events = events;
-    Optional<Path> backup = BackupCatalog.newest(ports, db);
+    Optional<Path> backup = backupCatalog.newest(db);
     this.lastBackup =
-        (backup.isPresent() ? ports.lookup().stat(backup.get()) : Optional.<FileFacts>empty())
+        (backup.isPresent() ? lookup.stat(backup.get()) : Optional.<FileFacts>empty())
             .map(facts -> Instant.EPOCH.plusNanos(facts.modified()));
-    this.nextCheck = ports.time().nanos();
+    this.nextCheck = time.nanos();
     this.nextRecheck = nextCheck;
     // Continue the schedule from the newest backup, so that restarting the watcher does not rotate
     // a good older backup out.
@@ -84,7 +104,7 @@ final class ScheduledJobs {
                         settings
                             .backupEvery()
                             .orElse(Duration.ZERO)
-                            .minus(Duration.between(backupTime, ports.time().now()))
+                            .minus(Duration.between(backupTime, time.now()))
                             .toNanos())
                 .orElse(0L);
   }
@@ -95,7 +115,7 @@ final class ScheduledJobs {
   }
 
   void runWhatIsDue() {
-    long now = ports.time().nanos();
+    long now = time.nanos();
     boolean requested = checkRequested.getAndSet(false);
     boolean recheck =
         now - nextRecheck >= 0
@@ -105,13 +125,13 @@ final class ScheduledJobs {
     if (requested || recheck || due) {
       checkWhetherEmptied();
       settings.checkEvery().ifPresent(this::check);
-      nextRecheck = ports.time().nanos() + BETWEEN_RECHECKS.toNanos();
+      nextRecheck = time.nanos() + BETWEEN_RECHECKS.toNanos();
     }
     if (settings.backupEvery().isPresent() && now - nextBackup >= 0 && !cancellation.cancelled()) {
       Duration every = settings.backupEvery().get();
       nextBackup =
           (backUp() || every.compareTo(BACKUP_RETRY) < 0 ? every : BACKUP_RETRY).toNanos()
-              + ports.time().nanos();
+              + time.nanos();
     }
   }
 
@@ -137,16 +157,13 @@ final class ScheduledJobs {
   private void checkWhetherEmptied() {
     BestEffort.run(
         () -> {
-          Optional<FileFacts> main = ports.lookup().stat(db.main());
-          Optional<BackupRecords.Emptied> loss =
-              main.isPresent()
-                  ? EmptiedCheck.of(ports, descriptorCache, db).find(cancellation)
-                  : Optional.empty();
-          EmptiedDatabase emptied = EmptiedDatabase.of(ports, db);
-          String warning = loss.isPresent() ? emptied.warning(loss.get()) : "";
-          events.condition("emptied", loss.isPresent(), () -> warning);
+          Optional<FileFacts> main = lookup.stat(db.main());
+          Optional<EmptiedCheck.Warning> loss =
+              main.isPresent() ? emptiedCheck.warning(db, cancellation) : Optional.empty();
+
+          events.condition("emptied", loss.isPresent(), () -> loss.orElseThrow().message());
           if (loss.isPresent()) {
-            emptied.remember(loss.get(), main.get().ownership());
+            emptiedCheck.remember(db, loss.get(), main.get().ownership());
           }
         });
   }
@@ -154,10 +171,9 @@ final class ScheduledJobs {
   private void check(Duration every) {
     checkedFile = stamp();
     try {
-      Diagnosis found =
-          new Doctor(ports, descriptorCache, cancellation).diagnose(db, settings.jobs().workDir());
+      Diagnosis found = doctor.diagnose(db, cancellation, settings.jobs().workDir());
       healthy = Optional.of(found.healthy()).filter(sound -> !sound || found.checked());
-      lastCheck = Optional.of(ports.time().now());
+      lastCheck = Optional.of(time.now());
       events.report(
           !found.healthy() ? "damage_found" : found.checked() ? "checked" : "not_checked",
           describe(found),
@@ -166,7 +182,7 @@ final class ScheduledJobs {
       healthy = healthy.filter(sound -> !sound);
       reportUnlessStopping("not_checked", e);
     }
-    nextCheck = ports.time().nanos() + every.toNanos();
+    nextCheck = time.nanos() + every.toNanos();
   }
 
   private static String describe(Diagnosis found) {
@@ -184,9 +200,11 @@ final class ScheduledJobs {
   private boolean backUp() {
     try {
       CopyReport backup =
-          new DatabaseJobs(ports, descriptorCache, db, settings.jobs(), cancellation, List.of())
-              .backup(Optional.empty());
-      lastBackup = Optional.of(ports.time().now());
+          backupJobs.backup(
+              new JobRequest(
+                  db, settings.jobs(), cancellation, eventPublisher.sinkFor(db.main(), List.of())),
+              Optional.empty());
+      lastBackup = Optional.of(time.now());
       backupNeedsAttention = !backup.certain();
       String notes =
           backup.notes().stream().map(note -> " " + note.message()).collect(Collectors.joining());
@@ -202,7 +220,7 @@ final class ScheduledJobs {
 
   private Optional<FileStamp> stamp() {
     try {
-      return ports.lookup().stat(db.main()).map(FileStamp::of);
+      return lookup.stat(db.main()).map(FileStamp::of);
     } catch (IOException e) {
       return Optional.empty();
     }

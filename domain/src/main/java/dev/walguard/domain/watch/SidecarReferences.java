@@ -1,11 +1,12 @@
 package dev.walguard.domain.watch;
 
-import dev.walguard.domain.Ports;
-import dev.walguard.domain.generation.DescriptorCache;
 import dev.walguard.domain.generation.OpenSidecars;
+import dev.walguard.domain.generation.SidecarOpener;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.FileId;
+import dev.walguard.ports.fs.FileLookup;
 import dev.walguard.ports.fs.FileReference;
+import dev.walguard.ports.fs.OpenFiles;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.util.Optional;
@@ -15,15 +16,18 @@ import java.util.Optional;
  * which also deletes walguard's hard links to them.
  */
 final class SidecarReferences implements AutoCloseable {
-  private final Ports ports;
-  private final DescriptorCache descriptorCache;
+  private final SidecarOpener sidecarOpener;
+  private final FileLookup lookup;
+  private final OpenFiles openFiles;
   private final DatabaseFiles db;
   private Optional<FileReference> wal = Optional.empty();
   private Optional<FileReference> shm = Optional.empty();
 
-  SidecarReferences(Ports ports, DescriptorCache descriptorCache, DatabaseFiles db) {
-    this.ports = ports;
-    this.descriptorCache = descriptorCache;
+  SidecarReferences(
+      SidecarOpener sidecarOpener, FileLookup lookup, OpenFiles openFiles, DatabaseFiles db) {
+    this.sidecarOpener = sidecarOpener;
+    this.lookup = lookup;
+    this.openFiles = openFiles;
     this.db = db;
   }
 
@@ -31,23 +35,21 @@ final class SidecarReferences implements AutoCloseable {
   void renew() throws IOException {
     close();
     try {
-      wal = ports.files().reference(db.wal());
-      shm = ports.files().reference(db.shm());
+      wal = openFiles.reference(db.wal());
+      shm = openFiles.reference(db.shm());
     } catch (NoSuchFileException closedMeanwhile) {
       close();
     }
   }
 
   Optional<FileId> walId() throws IOException {
-    return wal.isPresent() ? ports.lookup().identity(wal.get().handle()) : Optional.empty();
+    return wal.isPresent() ? lookup.identity(wal.get().handle()) : Optional.empty();
   }
 
   /** Opens the referenced sidecars, if there are any. The caller closes the result. */
   Optional<OpenSidecars> open() throws IOException {
     return wal.isPresent()
-        ? Optional.of(
-            OpenSidecars.open(
-                ports, descriptorCache, wal.get().handle(), shm.map(FileReference::handle), false))
+        ? Optional.of(sidecarOpener.open(wal.get().handle(), shm.map(FileReference::handle), false))
         : Optional.empty();
   }
 

@@ -1,12 +1,13 @@
 package dev.walguard.domain.watch;
 
-import dev.walguard.domain.Ports;
+import dev.walguard.domain.CaptureLocator;
 import dev.walguard.domain.follow.DamagedLiveWal;
-import dev.walguard.domain.generation.DescriptorCache;
 import dev.walguard.domain.generation.HolderSearch;
 import dev.walguard.model.Holder;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.FileFacts;
+import dev.walguard.ports.fs.FileLookup;
+import dev.walguard.ports.runtime.Time;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -16,30 +17,45 @@ import java.util.Optional;
  * Saves the database and warns the user when the watcher finds that a program's live WAL was
  * truncated or overwritten in place.
  */
-final class WalDamageResponse {
+public final class WalDamageResponse {
   /**
    * The pause after verifying a WAL's checksums, as a multiple of the time that it took. This
    * limits verification of a busy WAL to about 1% of the time.
    */
   private static final int VERIFICATION_PAUSE_FACTOR = 100;
 
-  private final Ports ports;
+  /** Supplies the collaborators, so that a caller passes only its own arguments. */
+  public interface Factory {
+    WalDamageResponse create(DatabaseFiles db, WatchEvents events);
+  }
+
+  private final CaptureLocator captureLocator;
+  private final HolderSearch holderSearch;
+  private final DamagedLiveWal damagedLiveWal;
+  private final FileLookup lookup;
+  private final Time time;
   private final DatabaseFiles db;
   private final WatchEvents events;
-  private final DamagedLiveWal damage;
-  private final HolderSearch search;
   private Optional<FileFacts> lastCheckedWal = Optional.empty();
   private Optional<FileFacts> lastVerifiedWal = Optional.empty();
   private long nextVerification;
 
-  WalDamageResponse(
-      Ports ports, DescriptorCache descriptorCache, DatabaseFiles db, WatchEvents events) {
-    this.ports = ports;
+  public WalDamageResponse(
+      CaptureLocator captureLocator,
+      HolderSearch holderSearch,
+      DamagedLiveWal damagedLiveWal,
+      FileLookup lookup,
+      Time time,
+      DatabaseFiles db,
+      WatchEvents events) {
+    this.captureLocator = captureLocator;
+    this.holderSearch = holderSearch;
+    this.damagedLiveWal = damagedLiveWal;
+    this.lookup = lookup;
+    this.time = time;
     this.db = db;
     this.events = events;
-    this.damage = new DamagedLiveWal(ports, descriptorCache, db);
-    this.search = new HolderSearch(ports, descriptorCache);
-    this.nextVerification = ports.time().nanos();
+    this.nextVerification = time.nanos();
   }
 
   /**
@@ -47,28 +63,28 @@ final class WalDamageResponse {
    * database needs a check.
    */
   boolean respond() throws IOException {
-    Optional<FileFacts> wal = ports.lookup().stat(db.wal());
+    Optional<FileFacts> wal = lookup.stat(db.wal());
     boolean alreadyReported = events.holds("damaged_wal");
-    long start = ports.time().nanos();
+    long start = time.nanos();
     boolean verify = !wal.equals(lastVerifiedWal) && start - nextVerification >= 0;
     if (!alreadyReported && !verify && wal.equals(lastCheckedWal)) {
       return false;
     }
-    boolean damaged = damage.exists(verify || alreadyReported);
+    boolean damaged = damagedLiveWal.exists(db, verify || alreadyReported);
     if (verify) {
-      long end = ports.time().nanos();
+      long end = time.nanos();
       nextVerification = end + VERIFICATION_PAUSE_FACTOR * (end - start);
     }
     if (damaged && !alreadyReported) {
-      Optional<Path> capture = damage.save();
-      List<Holder> holders = search.scanOnce(db);
+      Optional<Path> capture = damagedLiveWal.save(db);
+      List<Holder> holders = holderSearch.scanOnce(db);
       events.condition(
           "damaged_wal",
           capture.isPresent(),
           () ->
-              damage.saved(capture.orElseThrow(), holders)
+              damagedLiveWal.saved(db, capture.orElseThrow(), holders)
                   + " Then run: "
-                  + ports.captures().rescueCommand(db, capture.orElseThrow()));
+                  + captureLocator.rescueCommand(db, capture.orElseThrow()));
     } else if (!damaged) {
       events.condition("damaged_wal", false, String::new);
     }

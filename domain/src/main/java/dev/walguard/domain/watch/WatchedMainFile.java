@@ -1,13 +1,16 @@
 package dev.walguard.domain.watch;
 
-import dev.walguard.domain.Ports;
 import dev.walguard.domain.capture.FolderOwners;
 import dev.walguard.domain.generation.DescriptorCache;
+import dev.walguard.domain.generation.DescriptorLeases;
 import dev.walguard.ports.format.FileHeader;
+import dev.walguard.ports.format.PageFiles;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.FileFacts;
+import dev.walguard.ports.fs.FileLookup;
 import dev.walguard.ports.fs.FileReference;
 import dev.walguard.ports.fs.OpenFile;
+import dev.walguard.ports.fs.OpenFiles;
 import dev.walguard.ports.fs.Ownership;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
@@ -20,7 +23,7 @@ import java.util.Optional;
  * one readable until it is saved. It holds no lock, and no descriptor that would make the watcher a
  * holder.
  */
-final class WatchedMainFile implements AutoCloseable {
+public final class WatchedMainFile implements AutoCloseable {
   /** What has happened to the main file that was last seen at the path. */
   enum Status {
     IN_PLACE,
@@ -28,8 +31,15 @@ final class WatchedMainFile implements AutoCloseable {
     COPIED_OVER
   }
 
-  private final Ports ports;
-  private final DescriptorCache descriptorCache;
+  /** Supplies the collaborators, so that a caller passes only its own arguments. */
+  public interface Factory {
+    WatchedMainFile create(DatabaseFiles db);
+  }
+
+  private final DescriptorLeases descriptorLeases;
+  private final FileLookup lookup;
+  private final OpenFiles openFiles;
+  private final PageFiles pageFiles;
   private final DatabaseFiles db;
   private Optional<FileReference> reference = Optional.empty();
 
@@ -53,9 +63,16 @@ final class WatchedMainFile implements AutoCloseable {
 
   private boolean truncated;
 
-  WatchedMainFile(Ports ports, DescriptorCache descriptorCache, DatabaseFiles db) {
-    this.ports = ports;
-    this.descriptorCache = descriptorCache;
+  public WatchedMainFile(
+      DescriptorLeases descriptorLeases,
+      FileLookup lookup,
+      OpenFiles openFiles,
+      PageFiles pageFiles,
+      DatabaseFiles db) {
+    this.descriptorLeases = descriptorLeases;
+    this.lookup = lookup;
+    this.openFiles = openFiles;
+    this.pageFiles = pageFiles;
     this.db = db;
   }
 
@@ -64,7 +81,7 @@ final class WatchedMainFile implements AutoCloseable {
    * #acceptChange} is called or the file is moved back.
    */
   Status check() throws IOException {
-    Optional<FileFacts> now = ports.lookup().stat(db.main());
+    Optional<FileFacts> now = lookup.stat(db.main());
     if (lastSeen.isEmpty()) {
       if (now.isPresent()) {
         startWatching();
@@ -127,7 +144,7 @@ final class WatchedMainFile implements AutoCloseable {
   /** Releases the old file, and starts to watch the file that is now at the path. */
   void acceptChange() throws IOException {
     close();
-    if (ports.lookup().stat(db.main()).isPresent()) {
+    if (lookup.stat(db.main()).isPresent()) {
       startWatching();
     }
     swappedIn = lastSeen;
@@ -145,9 +162,9 @@ final class WatchedMainFile implements AutoCloseable {
   private void startWatching() throws IOException {
     close();
     try {
-      folders = FolderOwners.of(ports.lookup(), db);
-      reference = ports.files().reference(db.main());
-      lastSeen = ports.lookup().stat(handle().orElse(db.main()));
+      folders = FolderOwners.of(lookup, db);
+      reference = openFiles.reference(db.main());
+      lastSeen = lookup.stat(handle().orElse(db.main()));
       changedAtLastCheck = true;
       renewMark();
     } catch (NoSuchFileException deletedAgain) {
@@ -161,10 +178,10 @@ final class WatchedMainFile implements AutoCloseable {
    */
   private boolean renewMark() throws IOException {
     Path file = handle().orElse(db.main());
-    if (reference.isEmpty() || !ports.lookup().access(file).readable()) {
+    if (reference.isEmpty() || !lookup.access(file).readable()) {
       return true;
     }
-    try (DescriptorCache.Lease main = descriptorCache.lease(ports, file, false)) {
+    try (DescriptorCache.Lease main = descriptorLeases.lease(file, false)) {
       Optional<OpenFile.Mark> renewed = main.file().mark();
       boolean intact = !isMarkErased();
       (intact ? overwriteMark : renewed).ifPresent(OpenFile.Mark::close);
@@ -178,15 +195,15 @@ final class WatchedMainFile implements AutoCloseable {
    * before it shrinks a file, except in a rollback.
    */
   private boolean isShorterThanDeclared() throws IOException {
-    if (!ports.lookup().access(db.main()).readable() || ports.lookup().size(db.journal()) > 0) {
+    if (!lookup.access(db.main()).readable() || lookup.size(db.journal()) > 0) {
       return false;
     }
-    try (DescriptorCache.Lease main = descriptorCache.lease(ports, db.main(), false)) {
-      FileHeader header = ports.tools().pageFiles().header(main.file());
+    try (DescriptorCache.Lease main = descriptorLeases.lease(db.main(), false)) {
+      FileHeader header = pageFiles.header(main.file());
       return header.magic()
           && header.pageCountIsCurrent()
           && main.file().size() < (long) header.pageCount() * header.pageSize()
-          && header.equals(ports.tools().pageFiles().header(main.file()))
+          && header.equals(pageFiles.header(main.file()))
           && main.file().size() < lastSeen.orElseThrow().size();
     }
   }

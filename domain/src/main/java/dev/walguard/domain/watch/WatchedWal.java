@@ -1,17 +1,20 @@
 package dev.walguard.domain.watch;
 
 import dev.walguard.domain.BestEffort;
-import dev.walguard.domain.Ports;
-import dev.walguard.domain.generation.CheckpointEvidence;
 import dev.walguard.domain.generation.DescriptorCache;
+import dev.walguard.domain.generation.DescriptorLeases;
 import dev.walguard.domain.generation.Generation;
 import dev.walguard.domain.generation.OpenSidecars;
+import dev.walguard.domain.generation.SidecarOpener;
 import dev.walguard.domain.generation.WalBaseProof;
+import dev.walguard.domain.generation.WalInspector;
 import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.FileFacts;
 import dev.walguard.ports.fs.FileId;
+import dev.walguard.ports.fs.FileLookup;
 import dev.walguard.ports.fs.FileStamp;
+import dev.walguard.ports.fs.OpenFiles;
 import dev.walguard.ports.store.SidecarLinkStore;
 import java.io.IOException;
 import java.util.List;
@@ -23,7 +26,7 @@ import java.util.OptionalLong;
  * baseline: the state of the main file that the WAL's frames apply to. The links and the baseline
  * allow a deleted WAL to be linked back, or replayed after its program has died.
  */
-final class WatchedWal implements AutoCloseable {
+public final class WatchedWal implements AutoCloseable {
   /** Whether the linked sidecars are still at their paths. */
   enum Status {
     /** The sidecars are at their paths, or there are none. */
@@ -36,8 +39,17 @@ final class WatchedWal implements AutoCloseable {
 
   private static final int MAX_RESTARTS_IN_A_ROUND = 1 << 16;
 
-  private final Ports ports;
-  private final DescriptorCache descriptorCache;
+  /** Supplies the collaborators, so that a caller passes only its own arguments. */
+  public interface Factory {
+    WatchedWal create(DatabaseFiles db);
+  }
+
+  private final SidecarOpener sidecarOpener;
+  private final DescriptorLeases descriptorLeases;
+  private final WalInspector walInspector;
+  private final WalBaseProof.Factory walBaseProofFactory;
+  private final FileLookup lookup;
+  private final SidecarLinkStore linkStore;
   private final DatabaseFiles db;
   private Optional<SidecarLinkStore.LinkPair> links = Optional.empty();
   private Optional<SidecarLinkStore.Baseline> baseline = Optional.empty();
@@ -52,11 +64,23 @@ final class WatchedWal implements AutoCloseable {
   /** The sidecars for which linking failed, as it does on a file system without hard links. */
   private Optional<Generation> unlinkable = Optional.empty();
 
-  WatchedWal(Ports ports, DescriptorCache descriptorCache, DatabaseFiles db) {
-    this.ports = ports;
-    this.descriptorCache = descriptorCache;
+  public WatchedWal(
+      SidecarOpener sidecarOpener,
+      DescriptorLeases descriptorLeases,
+      WalInspector walInspector,
+      WalBaseProof.Factory walBaseProofFactory,
+      FileLookup lookup,
+      OpenFiles openFiles,
+      SidecarLinkStore linkStore,
+      DatabaseFiles db) {
+    this.sidecarOpener = sidecarOpener;
+    this.descriptorLeases = descriptorLeases;
+    this.walInspector = walInspector;
+    this.walBaseProofFactory = walBaseProofFactory;
+    this.lookup = lookup;
+    this.linkStore = linkStore;
     this.db = db;
-    this.references = new SidecarReferences(ports, descriptorCache, db);
+    this.references = new SidecarReferences(sidecarOpener, lookup, openFiles, db);
   }
 
   /**
@@ -65,10 +89,9 @@ final class WatchedWal implements AutoCloseable {
    * @param main the main file as it was just seen, before any copy over it had begun
    */
   Status update(FileFacts main) throws IOException {
-    Optional<FileFacts> wal = ports.lookup().stat(db.wal());
+    Optional<FileFacts> wal = lookup.stat(db.wal());
     Generation atPath =
-        new Generation(
-            Optional.of(main.id()), wal.map(FileFacts::id), ports.lookup().identity(db.shm()));
+        new Generation(Optional.of(main.id()), wal.map(FileFacts::id), lookup.identity(db.shm()));
     boolean inPlace =
         links
             .filter(
@@ -100,9 +123,7 @@ final class WatchedWal implements AutoCloseable {
 
   /** The links, if they still exist. */
   Optional<SidecarLinkStore.LinkPair> present() throws IOException {
-    return links.isPresent() && ports.links().list(db).contains(links.get())
-        ? links
-        : Optional.empty();
+    return links.isPresent() && linkStore.list(db).contains(links.get()) ? links : Optional.empty();
   }
 
   /** The identity of the WAL that was last seen in use. */
@@ -118,17 +139,13 @@ final class WatchedWal implements AutoCloseable {
   /** Whether the linked {@code -shm} is at its path, beside another WAL. */
   boolean sharesIndexWithAnotherWal() throws IOException {
     return links.isPresent()
-        && ports.lookup().identity(db.shm()).equals(links.get().shm())
-        && ports
-            .lookup()
-            .identity(db.wal())
-            .filter(id -> !id.equals(links.get().wal()))
-            .isPresent();
+        && lookup.identity(db.shm()).equals(links.get().shm())
+        && lookup.identity(db.wal()).filter(id -> !id.equals(links.get().wal())).isPresent();
   }
 
   /** Whether any process has healed these sidecars, by linking them back to their paths. */
   boolean wasHealed() {
-    return links.filter(linkPair -> !ports.links().lastHeal(linkPair).isEmpty()).isPresent();
+    return links.filter(linkPair -> !linkStore.lastHeal(linkPair).isEmpty()).isPresent();
   }
 
   /**
@@ -137,16 +154,15 @@ final class WatchedWal implements AutoCloseable {
    */
   boolean isStaleAtPath() throws IOException {
     Optional<SidecarLinkStore.LinkPair> linkPair = present();
-    if (linkPair.isEmpty() || !ports.lookup().names(db.wal(), linkPair.get().wal())) {
+    if (linkPair.isEmpty() || !lookup.names(db.wal(), linkPair.get().wal())) {
       return false;
     }
-    try (OpenSidecars files = OpenSidecars.ofLinks(ports, descriptorCache, linkPair.get())) {
-      OptionalLong salts = ports.walReader().walSalts(files.wal());
+    try (OpenSidecars files = sidecarOpener.ofLinks(linkPair.get())) {
+      OptionalLong salts = files.salts();
       boolean foreign =
           salts.isPresent()
               && files.index().filter(index -> index.salts() != salts.getAsLong()).isPresent();
-      long overwriteTime =
-          ports.lookup().stat(db.main()).map(FileFacts::changed).orElse(Long.MAX_VALUE);
+      long overwriteTime = lookup.stat(db.main()).map(FileFacts::changed).orElse(Long.MAX_VALUE);
       return !foreign
           && !wasRewritten(files)
           && (files.isIndexInUse() || files.wal().facts().changed() < overwriteTime);
@@ -159,7 +175,7 @@ final class WatchedWal implements AutoCloseable {
    */
   void drop() throws IOException {
     if (links.isPresent()) {
-      ports.links().remove(links.get());
+      linkStore.remove(links.get());
     }
     forget();
   }
@@ -183,20 +199,18 @@ final class WatchedWal implements AutoCloseable {
     if (createdLinks
         && links.isPresent()
         && !wasHealed()
-        && ports.lookup().names(db.wal(), links.get().wal())) {
+        && lookup.names(db.wal(), links.get().wal())) {
       drop();
     }
   }
 
   private void recordWalPosition(Optional<FileFacts> wal) throws IOException {
     if (!wal.equals(lastWal) && links.isPresent()) {
-      try (OpenSidecars files = OpenSidecars.ofLinks(ports, descriptorCache, links.get())) {
+      try (OpenSidecars files = sidecarOpener.ofLinks(links.get())) {
         lastIndex = files.index();
         if (lastIndex.isPresent()
             && lastIndex.get().frames() > 0
-            && !ports
-                .walReader()
-                .hasCommitAt(files.wal(), lastIndex.get().salts(), lastIndex.get().frames())) {
+            && !files.hasCommitAt(lastIndex.get().salts(), lastIndex.get().frames())) {
           // Forget the position in a damaged WAL: the next program will rebuild the wal-index with
           // fewer frames.
           lastIndex = Optional.empty();
@@ -228,16 +242,16 @@ final class WatchedWal implements AutoCloseable {
 
   private Status classifyLoss(SidecarLinkStore.LinkPair linkPair, Generation atPath)
       throws IOException {
-    if (OpenSidecars.inUse(ports, descriptorCache, linkPair.shmLink())) {
+    if (sidecarOpener.inUse(linkPair.shmLink())) {
       return Status.LOST_IN_USE;
     }
     if (atPath.wal().equals(Optional.of(linkPair.wal()))) {
       // Only the -shm is gone, and the next program builds a new one.
       return Status.IN_PLACE;
     }
-    try (OpenSidecars files = OpenSidecars.ofLinks(ports, descriptorCache, linkPair);
-        DescriptorCache.Lease main = descriptorCache.lease(ports, db.main(), false)) {
-      if (CheckpointEvidence.isCheckpointed(ports, files, main.file())) {
+    try (OpenSidecars files = sidecarOpener.ofLinks(linkPair);
+        DescriptorCache.Lease main = descriptorLeases.lease(db.main(), false)) {
+      if (walInspector.isCheckpointed(files, main.file())) {
         drop();
         return Status.IN_PLACE;
       }
@@ -253,10 +267,11 @@ final class WatchedWal implements AutoCloseable {
     if (baseline.isEmpty() || baseline.get().main().equals(stamp)) {
       return;
     }
-    try (OpenSidecars files = OpenSidecars.ofLinks(ports, descriptorCache, linkPair);
-        DescriptorCache.Lease main = descriptorCache.lease(ports, db.main(), false)) {
+    try (OpenSidecars files = sidecarOpener.ofLinks(linkPair);
+        DescriptorCache.Lease main = descriptorLeases.lease(db.main(), false)) {
       Optional<SidecarLinkStore.Baseline> next =
-          new WalBaseProof(ports, db, main.file(), files)
+          walBaseProofFactory
+              .create(db, main.file(), files)
               .proveSince(baseline.get())
               .filter(found -> found.main().equals(stamp));
       if (next.isPresent()) {
@@ -273,17 +288,17 @@ final class WatchedWal implements AutoCloseable {
     if (atPath.wal().isEmpty()
         || atPath.shm().isEmpty()
         || unlinkable.equals(Optional.of(atPath))
-        || !OpenSidecars.inUse(ports, descriptorCache, db.shm())) {
+        || !sidecarOpener.inUse(db.shm())) {
       return;
     }
     references.renew();
     try {
-      List<SidecarLinkStore.LinkPair> before = ports.links().list(db);
+      List<SidecarLinkStore.LinkPair> before = linkStore.list(db);
       SidecarLinkStore.LinkPair linkPair =
-          ports.links().keep(db, main.ownership(), atPath.wal().get(), atPath.shm());
+          linkStore.keep(db, main.ownership(), atPath.wal().get(), atPath.shm());
       createdLinks = !before.contains(linkPair);
       links = Optional.of(linkPair);
-      try (OpenSidecars files = OpenSidecars.ofLinks(ports, descriptorCache, linkPair)) {
+      try (OpenSidecars files = sidecarOpener.ofLinks(linkPair)) {
         storeBaseline(
             linkPair, main, new SidecarLinkStore.Baseline(FileStamp.of(main), files.index()));
       }
@@ -297,6 +312,6 @@ final class WatchedWal implements AutoCloseable {
       SidecarLinkStore.LinkPair linkPair, FileFacts main, SidecarLinkStore.Baseline now) {
     baseline = Optional.of(now);
     // On a full disk the stored baseline becomes outdated. The only effect is to prevent a heal.
-    BestEffort.run(() -> ports.links().setBaseline(linkPair, main.ownership(), now));
+    BestEffort.run(() -> linkStore.setBaseline(linkPair, main.ownership(), now));
   }
 }

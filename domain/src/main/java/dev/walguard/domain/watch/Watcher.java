@@ -1,15 +1,15 @@
 package dev.walguard.domain.watch;
 
-import dev.walguard.domain.BestEffort;
+import dev.walguard.domain.CaptureLocator;
 import dev.walguard.domain.MessageText;
-import dev.walguard.domain.Ports;
-import dev.walguard.domain.generation.DescriptorCache;
+import dev.walguard.domain.event.EventPublisher;
 import dev.walguard.domain.refusal.GuardErrors;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.model.Progress;
 import dev.walguard.model.RepairOptions;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.FileLookup;
+import dev.walguard.ports.runtime.Time;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -60,31 +60,49 @@ public final class Watcher implements AutoCloseable {
       Optional<Instant> lastCheck,
       Optional<Instant> lastBackup) {}
 
-  private static final Duration BETWEEN_EXPIRY_CHECKS = Duration.ofHours(1);
+  /** Supplies the collaborators, so that a caller passes only its own arguments. */
+  public interface Factory {
+    Watcher create(
+        DatabaseFiles database, Settings settings, Progress stop, Consumer<Notice> notices)
+        throws IOException;
+  }
 
-  private final Ports ports;
+  private final CaptureLocator captureLocator;
+  private final FileLookup lookup;
   private final DatabaseFiles db;
   private final Settings settings;
   private final WatchEvents events;
   private final LossResponse losses;
   private final ScheduledJobs jobs;
-  private long nextExpiryCheck;
 
   public Watcher(
-      Ports ports,
-      DescriptorCache descriptorCache,
-      DatabaseFiles db,
+      EventPublisher eventPublisher,
+      LossResponse.Factory lossResponseFactory,
+      ScheduledJobs.Factory scheduledJobsFactory,
+      CaptureLocator captureLocator,
+      FileLookup lookup,
+      Time time,
+      DatabaseFiles database,
       Settings settings,
       Progress stop,
       Consumer<Notice> notices)
       throws IOException {
-    this.ports = ports.with(ports.captures().withWorkDir(settings.jobs.workDir()));
-    this.db = db;
+    this.captureLocator = captureLocator;
+    this.lookup = lookup;
+    this.db = database.withWorkDir(settings.jobs.workDir());
     this.settings = settings;
-    this.events = new WatchEvents(ports.time(), db.main(), notices);
-    this.losses = new LossResponse(this.ports, descriptorCache, db, settings, events);
-    this.jobs = new ScheduledJobs(this.ports, descriptorCache, db, settings, stop, events);
-    this.nextExpiryCheck = ports.time().nanos();
+    this.events = new WatchEvents(eventPublisher, time, db.main(), notices);
+    this.losses = lossResponseFactory.create(db, settings, events);
+    this.jobs = scheduledJobsFactory.create(db, settings, stop, events);
+  }
+
+  public Path database() {
+    return db.main();
+  }
+
+  /** Reports an event of the watcher itself, such as that it has started. */
+  public void report(String event, String message) {
+    events.report(event, message, Optional.empty());
   }
 
   /**
@@ -123,10 +141,7 @@ public final class Watcher implements AutoCloseable {
    * different thread from {@link #runRound}.
    */
   public void runScheduledJobs() {
-    if (ports.time().nanos() - nextExpiryCheck >= 0) {
-      nextExpiryCheck = ports.time().nanos() + BETWEEN_EXPIRY_CHECKS.toNanos();
-      BestEffort.run(ports.captures()::removeExpired);
-    }
+    captureLocator.removeExpiredIfDue();
     if (!losses.followsLostFiles() && !events.holds("missing")) {
       jobs.runWhatIsDue();
     }
@@ -135,7 +150,7 @@ public final class Watcher implements AutoCloseable {
   public Gauges gauges() throws IOException {
     return new Gauges(
         losses.followsDeletedWal(),
-        ports.lookup().size(db.wal()),
+        lookup.size(db.wal()),
         freeBytes(),
         losses.followsLostFiles() || events.anyConditionHolds()
             ? Optional.of(false)
@@ -157,9 +172,9 @@ public final class Watcher implements AutoCloseable {
   private void warn() throws IOException {
     events.condition(
         "missing",
-        ports.lookup().stat(db.main()).isEmpty(),
+        lookup.stat(db.main()).isEmpty(),
         () -> db.main() + " does not exist. It is watched from when it does.");
-    long walBytes = ports.lookup().size(db.wal());
+    long walBytes = lookup.size(db.wal());
     long free = freeBytes().orElse(Long.MAX_VALUE);
     events.condition(
         "large_wal", walBytes > settings.largeWal, () -> MessageText.largeWal(walBytes));
@@ -167,6 +182,6 @@ public final class Watcher implements AutoCloseable {
   }
 
   private OptionalLong freeBytes() throws IOException {
-    return ports.lookup().space(db.main()).stream().mapToLong(FileLookup.Space::free).findFirst();
+    return lookup.space(db.main()).stream().mapToLong(FileLookup.Space::free).findFirst();
   }
 }

@@ -51,7 +51,7 @@ class BackupTest extends RepairCase {
     }
 
     assertThat(world.side("backups")).isEqualTo(made.subList(2, 4));
-    assertThat(BackupCatalog.newest(app.ports, db)).contains(made.get(3));
+    assertThat(app.get(BackupCatalog.class).newest(db)).contains(made.get(3));
   }
 
   @Test
@@ -125,6 +125,6 @@ class BackupTest extends RepairCase {
     notes(1);
     disk.chmod(backUp().getParent(), false, false);
 
-    assertThat(BackupCatalog.newest(app.ports, db)).isEmpty();
+    assertThat(app.get(BackupCatalog.class).newest(db)).isEmpty();
   }
 }

@@ -4,9 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.walguard.domain.App;
+import dev.walguard.domain.CaptureLocator;
+import dev.walguard.domain.Jobs;
 import dev.walguard.domain.World;
 import dev.walguard.domain.repair.RepairCase;
-import dev.walguard.domain.usecase.DatabaseJobs;
 import dev.walguard.fakes.Disk;
 import dev.walguard.fakes.Program;
 import dev.walguard.model.Cause;
@@ -16,6 +17,7 @@ import dev.walguard.model.Finding;
 import dev.walguard.model.Setback;
 import dev.walguard.ports.store.CaptureStore;
 import dev.walguard.ports.store.CopyStore;
+import dev.walguard.ports.store.DamageRecords;
 import dev.walguard.ports.store.RepairRecords;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -58,7 +60,7 @@ class RestoreAndUndoTest extends RepairCase {
   }
 
   private CaptureStore.State captureState() throws IOException {
-    return app.ports.captures().list(db, false).get(0).status().state();
+    return app.get(CaptureLocator.class).list(db, false).get(0).status().state();
   }
 
   @Test
@@ -70,7 +72,7 @@ class RestoreAndUndoTest extends RepairCase {
     lostLeaf();
     header(header -> header.changeCounter(40).validFor(40));
     byte[] damaged = content();
-    app.ports.damage().write(db, Disk.OWNER, world.machine.now());
+    app.get(DamageRecords.class).write(db, Disk.OWNER, world.machine.now());
 
     CopyReport report = app.jobs().restore(Optional.empty());
 
@@ -79,7 +81,7 @@ class RestoreAndUndoTest extends RepairCase {
     assertThat(world.sheets().header.changeCounter()).isEqualTo(41);
     assertThat(disk.read(report.replaced().orElseThrow().resolve(CopyStore.MAIN)))
         .isEqualTo(damaged);
-    assertThat(app.ports.damage().exists(db)).isFalse();
+    assertThat(app.get(DamageRecords.class).exists(db)).isFalse();
     assertThat(app.eventTypes()).containsExactly(Event.Type.RESTORED);
   }
 
@@ -166,7 +168,7 @@ class RestoreAndUndoTest extends RepairCase {
   @Test
   void restoreSaysWhyItHasNothingToRestore() throws Exception {
     notes(1);
-    DatabaseJobs jobs = app.jobs();
+    Jobs jobs = app.jobs();
 
     assertThat(refusedUnchanged(Cause.IO, () -> jobs.restore(Optional.empty())))
         .hasMessageContaining("There is no backup of");
@@ -309,7 +311,7 @@ class RestoreAndUndoTest extends RepairCase {
 
     Path replaced = restoreNotes(app, 3).replaced().orElseThrow();
 
-    assertThat(app.ports.tools().records().undoPoint(db))
+    assertThat(app.get(RepairRecords.class).undoPoint(db))
         .contains(new RepairRecords.UndoPoint(replaced, Optional.empty()));
   }
 

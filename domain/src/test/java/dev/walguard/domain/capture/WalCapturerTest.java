@@ -26,10 +26,11 @@ class WalCapturerTest extends RetiredWalFixture {
   private static final int FRAME = FakeFormats.FRAME_HEADER + Sheets.PAGE_SIZE;
 
   private Optional<WalCapturer.Saved> capture(boolean withMain) throws IOException {
-    WalCapturer capturer = new WalCapturer(ports, db);
+    WalCapturer capturer = app.get(WalCapturer.class);
     try (OpenFile main = app.program.open(db.main(), false);
         OpenFile wal = app.program.open(db.wal(), false)) {
       return capturer.save(
+          db,
           Disk.OWNER,
           capturer.manifest(Cause.DELETED_WAL, main),
           wal,

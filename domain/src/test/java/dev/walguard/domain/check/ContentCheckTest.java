@@ -23,12 +23,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class ContentCheckTest extends RepairCase {
-  private ContentCheck checker(boolean split) {
-    return new ContentCheck(app.ports, app.descriptorCache, db, app.progress, split);
-  }
 
   private ContentCheck.Result check() throws IOException {
-    return checker(false).check(Optional.empty());
+    return app.get(ContentCheck.class).check(db, app.progress, false, Optional.empty());
   }
 
   private List<IntegrityChecker.Reading> readings() {
@@ -70,7 +67,9 @@ class ContentCheckTest extends RepairCase {
     }
     List<IntegrityChecker.Reading> readings = readings();
 
-    assertThat(checker(state.equals("split")).check(Optional.empty()))
+    assertThat(
+            app.get(ContentCheck.class)
+                .check(db, app.progress, state.equals("split"), Optional.empty()))
         .isEqualTo(new ContentCheck.Result(true, List.of()));
     assertThat(readings).containsExactly(how);
   }
@@ -82,7 +81,8 @@ class ContentCheckTest extends RepairCase {
     notes(1);
     header(header -> header.pageCount(pageCount).validFor(validFor));
 
-    assertThat(checker(false).probe().checked()).isEqualTo(inPlace);
+    assertThat(app.get(ContentCheck.class).probe(db, app.progress, false).checked())
+        .isEqualTo(inPlace);
   }
 
   @Test
@@ -109,7 +109,7 @@ class ContentCheckTest extends RepairCase {
   void probeSeesABrokenTable() throws Exception {
     lostLeaf();
 
-    ContentCheck.Result result = checker(false).probe();
+    ContentCheck.Result result = app.get(ContentCheck.class).probe(db, app.progress, false);
 
     assertThat(result.structuralDamage()).isTrue();
     assertThat(result.findings())
@@ -153,7 +153,10 @@ class ContentCheckTest extends RepairCase {
   void whatSqliteCannotCheckInPlaceIsNoted() throws Exception {
     world.create(World.NOTES + "CREATE INDEX by_body ON notes(body COLLATE klingon)");
 
-    assertThat(checker(false).check(Optional.of(Path.of("/absent"))).findings())
+    assertThat(
+            app.get(ContentCheck.class)
+                .check(db, app.progress, false, Optional.of(Path.of("/absent")))
+                .findings())
         .extracting(Finding::message)
         .hasSize(2)
         .endsWith("Could not check table notes: no such collation sequence: klingon.");
@@ -186,7 +189,8 @@ class ContentCheckTest extends RepairCase {
           return null;
         });
 
-    for (ContentCheck.Result result : List.of(check(), checker(false).probe())) {
+    for (ContentCheck.Result result :
+        List.of(check(), app.get(ContentCheck.class).probe(db, app.progress, false))) {
       assertThat(result.checked()).isFalse();
       assertThat(result.findings())
           .singleElement()

@@ -284,10 +284,9 @@ class DoctorTest extends RepairCase {
     freeSpace(freeMib * MIB + freeBytes);
 
     assertThat(
-            new EnvironmentCheck(app.ports, db)
-                .volumeFindings(true).stream()
-                    .map(finding -> finding.kind().code())
-                    .collect(Collectors.joining()))
+            app.get(EnvironmentCheck.class).volumeFindings(db, true).stream()
+                .map(finding -> finding.kind().code())
+                .collect(Collectors.joining()))
         .isEqualTo(note);
   }
 }

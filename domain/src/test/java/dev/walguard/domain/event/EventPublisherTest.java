@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.logging.Level;
 import java.util.logging.LogRecord;
 import java.util.logging.Logger;
@@ -28,9 +29,10 @@ class EventPublisherTest {
 
   private final World world = new World();
   private final App app = world.app();
-  private final EventPublisher events = new EventPublisher(app.ports);
+  private final EventPublisher events = app.get(EventPublisher.class);
   private final Event healed =
-      events.of(Event.Type.HEALED, DATABASE, "all is well", Optional.of(Path.of("/copy")));
+      created(
+          sink -> sink.announce(Event.Type.HEALED, "all is well", Optional.of(Path.of("/copy"))));
   private final List<Event> heard = new ArrayList<>();
   private final List<LogRecord> logged = new ArrayList<>();
 
@@ -50,7 +52,9 @@ class EventPublisherTest {
   void anEventIsLoggedWithItsDetailsAndToldToTheListeners() {
     List<List<Object>> lines = new ArrayList<>();
     Event refused =
-        events.of(Event.Type.CAPTURE_FAILED, DATABASE, new Refusal(Cause.DISK_FULL, "no room"));
+        created(
+            sink ->
+                sink.announce(Event.Type.CAPTURE_FAILED, new Refusal(Cause.DISK_FULL, "no room")));
     app.program.hook(
         call -> {
           lines.add(call.arguments());
@@ -108,5 +112,11 @@ class EventPublisherTest {
     assertThat(logged)
         .extracting(LogRecord::getLevel, LogRecord::getThrown)
         .containsExactly(tuple(Level.FINE, busy));
+  }
+
+  private Event created(Consumer<EventSink> announcement) {
+    List<Event> created = new ArrayList<>();
+    announcement.accept(events.deferredSinkFor(DATABASE, created::add));
+    return created.get(0);
   }
 }

@@ -23,7 +23,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class CurrentGenerationSaverTest extends RetiredWalFixture {
   private final CurrentGenerationSaver current =
-      new CurrentGenerationSaver(ports, app.descriptorCache, db);
+      app.get(CurrentGenerationSaver.Factory.class).create(db);
 
   private void save(boolean isTheirAncestor) throws Refusal, IOException {
     current.save(app.program.open(db.main(), false), Set.of(), isTheirAncestor);
@@ -109,7 +109,8 @@ class CurrentGenerationSaverTest extends RetiredWalFixture {
   @Test
   void itsOwnCopiesGoIfTheDatabaseStillHasAllOfThem() throws Exception {
     connect(other, "retired");
-    new CurrentGenerationSaver(ports, app.descriptorCache, db)
+    app.get(CurrentGenerationSaver.Factory.class)
+        .create(db)
         .save(app.program.open(db.main(), false), Set.of(), true);
     List<Path> foreign = world.side("captures");
     world.deleteSidecars();

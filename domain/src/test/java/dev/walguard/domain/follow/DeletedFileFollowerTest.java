@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.walguard.domain.App;
+import dev.walguard.domain.CaptureLocator;
 import dev.walguard.domain.RetiredWalFixture;
 import dev.walguard.domain.World;
 import dev.walguard.domain.capture.WalCapturer;
@@ -34,7 +35,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class DeletedFileFollowerTest extends RetiredWalFixture {
   private final DeletedFileFollower follower =
-      new DeletedFileFollower(ports, app.descriptorCache, db);
+      app.get(DeletedFileFollower.Factory.class).create(db);
 
   private Engine holderOfADeletedWal() throws IOException {
     Engine holder = connect(gateway, "a");
@@ -43,7 +44,7 @@ class DeletedFileFollowerTest extends RetiredWalFixture {
   }
 
   private List<Holder> holders() throws IOException {
-    return new HolderSearch(ports, app.descriptorCache).scanOnce(db);
+    return app.get(HolderSearch.class).scanOnce(db);
   }
 
   private List<Long> follow() throws Refusal, IOException {
@@ -98,7 +99,7 @@ class DeletedFileFollowerTest extends RetiredWalFixture {
     follow();
     holder.run(World.note("b"));
     follower.save();
-    ports.captures().remove(follower.saved().get(0).folder());
+    app.get(CaptureLocator.class).remove(follower.saved().get(0).folder());
     holder.run(World.note("c"));
 
     follower.finish();
@@ -388,9 +389,8 @@ class DeletedFileFollowerTest extends RetiredWalFixture {
     app.program.kill();
     world.deleteSidecars();
     holderOfADeletedWal();
-    try (DeletedFileFollower own =
-        new DeletedFileFollower(rescuer.ports, rescuer.descriptorCache, db)) {
-      own.follow(new HolderSearch(rescuer.ports, rescuer.descriptorCache).scanOnce(db));
+    try (DeletedFileFollower own = rescuer.get(DeletedFileFollower.Factory.class).create(db)) {
+      own.follow(rescuer.get(HolderSearch.class).scanOnce(db));
     }
     assertThat(onlyManifest().commits()).isEqualTo(1);
   }

@@ -6,7 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.walguard.domain.World;
 import dev.walguard.domain.guard.GuardTestBase;
 import dev.walguard.fakes.Engine;
+import dev.walguard.ports.fs.FileLookup;
 import dev.walguard.ports.fs.LockRange;
+import dev.walguard.ports.fs.OpenFiles;
+import dev.walguard.ports.process.OpenFileScanner;
 import java.io.IOException;
 import java.util.OptionalInt;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -27,7 +30,7 @@ class DescriptorCacheTest extends GuardTestBase {
   @Test
   void aDescriptorThatNothingDependsOnIsClosedAtOnce() throws Exception {
     try (DescriptorCache.Lease lease = lease(false)) {
-      assertThat(app.ports.lookup().identity(db.main())).contains(lease.id());
+      assertThat(app.get(FileLookup.class).identity(db.main())).contains(lease.id());
       assertThat(descriptorCache.sweep()).isFalse();
       assertThat(lease.file().size()).isEqualTo(disk.read(db.main()).length);
     }
@@ -77,7 +80,8 @@ class DescriptorCacheTest extends GuardTestBase {
     lease(false).close();
     renameOver();
 
-    assertThat(app.ports.lookup().identity(db.main())).contains(lease(false).file().facts().id());
+    assertThat(app.get(FileLookup.class).identity(db.main()))
+        .contains(lease(false).file().facts().id());
   }
 
   @Test
@@ -107,7 +111,12 @@ class DescriptorCacheTest extends GuardTestBase {
   }
 
   private DescriptorCache.Lease lease(boolean writable) throws IOException {
-    return descriptorCache.lease(app.ports, db.main(), writable);
+    return descriptorCache.lease(
+        app.get(FileLookup.class),
+        app.get(OpenFiles.class),
+        app.get(OpenFileScanner.class),
+        db.main(),
+        writable);
   }
 
   private Engine connect() throws IOException {

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 import dev.walguard.domain.World;
 import dev.walguard.domain.guard.GuardTestBase;
 import dev.walguard.ports.fs.OpenFile;
+import dev.walguard.ports.fs.OpenFiles;
+import dev.walguard.ports.runtime.Time;
 import java.io.IOException;
 import java.time.Duration;
 import org.junit.jupiter.api.BeforeEach;
@@ -20,12 +22,12 @@ class ExclusiveLockTest extends GuardTestBase {
   @BeforeEach
   void openTheFile() throws IOException {
     world.create(World.WAL + World.NOTES);
-    main = app.ports.files().open(db.main(), true);
+    main = app.get(OpenFiles.class).open(db.main(), true);
   }
 
   @Test
   void nobodyCanConnectUntilItEnds() throws Exception {
-    assertThat(ExclusiveLock.tryAcquire(TIMEOUT, app.ports, main)).isTrue();
+    assertThat(ExclusiveLock.tryAcquire(app.get(Time.class), TIMEOUT, main)).isTrue();
     assertThat(world.outsider().joinWal(true)).isFalse();
 
     ExclusiveLock.release(main);
@@ -37,7 +39,7 @@ class ExclusiveLockTest extends GuardTestBase {
   void aConnectionIsWaitedForButNotForEver(long millis, boolean had) throws Exception {
     world.machine.after(Duration.ofMillis(millis), connectedOutsider()::close);
 
-    assertThat(ExclusiveLock.tryAcquire(TIMEOUT, app.ports, main)).isEqualTo(had);
+    assertThat(ExclusiveLock.tryAcquire(app.get(Time.class), TIMEOUT, main)).isEqualTo(had);
   }
 
   @Test

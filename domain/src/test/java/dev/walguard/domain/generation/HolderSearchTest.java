@@ -14,6 +14,7 @@ import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.LockRange;
 import dev.walguard.ports.fs.OpenFile;
 import dev.walguard.ports.process.OpenFileScanner;
+import dev.walguard.ports.store.SidecarLinkStore;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -25,7 +26,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class HolderSearchTest extends RetiredWalFixture {
-  private final HolderSearch search = new HolderSearch(ports, app.descriptorCache);
+  private final HolderSearch search = app.get(HolderSearch.class);
 
   private static List<String> describe(List<Holder> holders) {
     return holders.stream()
@@ -39,8 +40,8 @@ class HolderSearchTest extends RetiredWalFixture {
 
   private void cacheADescriptorOnTheShm() throws IOException {
     try (OpenFile inUse = app.program.open(db.shm(), false)) {
-      app.descriptorCache.lease(ports, db.shm(), false).close();
-      assertThat(ports.openFileScanner().countOwn(inUse.facts().id())).hasValue(2);
+      app.get(DescriptorLeases.class).lease(db.shm(), false).close();
+      assertThat(app.get(OpenFileScanner.class).countOwn(inUse.facts().id())).hasValue(2);
     }
   }
 
@@ -171,7 +172,8 @@ class HolderSearchTest extends RetiredWalFixture {
   @Test
   void renamedSidecarsAreKnownByTheirKeptLinks() throws Exception {
     connect(gateway, "a");
-    ports.links().keep(db, Disk.OWNER, facts(db.wal()).id(), Optional.of(facts(db.shm()).id()));
+    app.get(SidecarLinkStore.class)
+        .keep(db, Disk.OWNER, facts(db.wal()).id(), Optional.of(facts(db.shm()).id()));
     disk.rename(db.wal(), Path.of("/data/one"));
     disk.rename(db.shm(), Path.of("/data/two"));
     assertThat(describe(search.find(db).holders()))
@@ -264,7 +266,8 @@ class HolderSearchTest extends RetiredWalFixture {
   void keptLinksShowAHiddenSplitEvenAfterNewSidecarsWereMade() throws Exception {
     gateway.hidden = true;
     connect(gateway, "a");
-    ports.links().keep(db, Disk.OWNER, facts(db.wal()).id(), Optional.of(facts(db.shm()).id()));
+    app.get(SidecarLinkStore.class)
+        .keep(db, Disk.OWNER, facts(db.wal()).id(), Optional.of(facts(db.shm()).id()));
     assertThat(search.locksShowSplit(db)).isFalse();
     world.deleteSidecars();
     connect(other, "b");

@@ -9,6 +9,7 @@ import dev.walguard.domain.guard.GuardTestBase;
 import dev.walguard.fakes.Disk;
 import dev.walguard.fakes.Engine;
 import dev.walguard.ports.format.WalReader;
+import dev.walguard.ports.fs.FileLookup;
 import dev.walguard.ports.fs.LockRange;
 import dev.walguard.ports.store.SidecarLinkStore;
 import java.io.IOException;
@@ -34,8 +35,7 @@ class OpenSidecarsTest extends GuardTestBase {
   void theWalIsHeldForWritingOnlyIfThatIsWantedAndAllowed(
       boolean wanted, boolean allowed, boolean writable) throws Exception {
     disk.chmod(db.wal(), true, allowed);
-    OpenSidecars sidecars =
-        OpenSidecars.open(app.ports, app.descriptorCache, db.wal(), Optional.empty(), wanted);
+    OpenSidecars sidecars = app.get(SidecarOpener.class).open(db.wal(), Optional.empty(), wanted);
 
     assertThat(catchThrowable(() -> sidecars.wal().resize(0)) == null).isEqualTo(writable);
   }
@@ -56,12 +56,12 @@ class OpenSidecarsTest extends GuardTestBase {
 
   @Test
   void keptLinksLeadToTheSameFiles() throws Exception {
-    Generation live = Generation.at(db, app.ports.lookup());
+    Generation live = Generation.at(db, app.get(FileLookup.class));
     SidecarLinkStore.LinkPair links =
-        app.ports.links().keep(db, Disk.OWNER, live.wal().orElseThrow(), live.shm());
+        app.get(SidecarLinkStore.class).keep(db, Disk.OWNER, live.wal().orElseThrow(), live.shm());
     world.deleteSidecars();
 
-    OpenSidecars sidecars = OpenSidecars.ofLinks(app.ports, app.descriptorCache, links);
+    OpenSidecars sidecars = app.get(SidecarOpener.class).ofLinks(links);
 
     assertThat(live.wal()).contains(sidecars.walId());
     assertThat(sidecars.shmId()).isEqualTo(live.shm());
@@ -103,7 +103,7 @@ class OpenSidecarsTest extends GuardTestBase {
   @Test
   void withoutAnIndexThereIsNothingToLockOrToSee() throws Exception {
     try (OpenSidecars sidecars =
-        OpenSidecars.open(app.ports, app.descriptorCache, db.wal(), Optional.empty(), false)) {
+        app.get(SidecarOpener.class).open(db.wal(), Optional.empty(), false)) {
       sidecars.setInUseLock(true);
       sidecars.blockCheckpoints();
       assertThat(outsider.checkpoint()).isTrue();
@@ -133,11 +133,10 @@ class OpenSidecarsTest extends GuardTestBase {
   }
 
   private boolean inUse() throws IOException {
-    return OpenSidecars.inUse(app.ports, app.descriptorCache, db.shm());
+    return app.get(SidecarOpener.class).inUse(db.shm());
   }
 
   private OpenSidecars hold() throws IOException {
-    return OpenSidecars.open(
-        app.ports, app.descriptorCache, db.wal(), Optional.of(db.shm()), false);
+    return app.get(SidecarOpener.class).open(db.wal(), Optional.of(db.shm()), false);
   }
 }

@@ -9,6 +9,7 @@ import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.FileFacts;
 import dev.walguard.ports.fs.FileStamp;
 import dev.walguard.ports.fs.LockRange;
+import dev.walguard.ports.fs.OpenFiles;
 import dev.walguard.ports.store.SidecarLinkStore;
 import java.io.IOException;
 import java.util.Optional;
@@ -24,11 +25,11 @@ class WalBaseProofTest extends RetiredWalFixture {
   private void hold() throws IOException {
     engine = connect(gateway, "a", "b");
     baseProof =
-        new WalBaseProof(
-            ports,
-            db,
-            ports.files().open(db.main(), false),
-            OpenSidecars.open(ports, app.descriptorCache, db.wal(), Optional.of(db.shm()), false));
+        app.get(WalBaseProof.Factory.class)
+            .create(
+                db,
+                app.get(OpenFiles.class).open(db.main(), false),
+                app.get(SidecarOpener.class).open(db.wal(), Optional.of(db.shm()), false));
   }
 
   private void checkpointAndCommit() throws IOException {

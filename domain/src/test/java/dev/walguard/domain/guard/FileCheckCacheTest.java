@@ -3,12 +3,14 @@ package dev.walguard.domain.guard;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.walguard.domain.World;
+import dev.walguard.ports.fs.FileChangeNotifier;
 import java.io.IOException;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 class FileCheckCacheTest extends GuardTestBase {
-  private final FileCheckCache checkCache = new FileCheckCache(app.ports.changeNotifier(), db);
+  private final FileCheckCache checkCache =
+      new FileCheckCache(app.get(FileChangeNotifier.class), db);
 
   @BeforeEach
   void openTheWal() throws IOException {

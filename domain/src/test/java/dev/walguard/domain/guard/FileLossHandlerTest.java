@@ -3,6 +3,7 @@ package dev.walguard.domain.guard;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.walguard.domain.App;
+import dev.walguard.domain.CaptureLocator;
 import dev.walguard.domain.RetiredWalFixture;
 import dev.walguard.domain.World;
 import dev.walguard.domain.refusal.Refusal;
@@ -16,6 +17,7 @@ import dev.walguard.model.Event;
 import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.Bytes;
 import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.FileLookup;
 import dev.walguard.ports.fs.LockRange;
 import dev.walguard.ports.store.CaptureManifest;
 import dev.walguard.ports.store.CaptureStore;
@@ -44,8 +46,7 @@ class FileLossHandlerTest extends RetiredWalFixture {
     Bytes bytes = new ArrayBytes(new byte[] {(byte) content});
     CaptureManifest manifest =
         CaptureManifest.builder().from(manifests().get(0)).salts(salts).build();
-    return ports
-        .captures()
+    return app.get(CaptureLocator.class)
         .save(db, Disk.OWNER, manifest, bytes, Optional.of(bytes).filter(unused -> withMain));
   }
 
@@ -192,8 +193,7 @@ class FileLossHandlerTest extends RetiredWalFixture {
     Path ofAnotherWal = strayCapture(salts + 1, false, 2);
     Path withMain = strayCapture(salts, true, 3);
     Path merged = strayCapture(salts, false, 4);
-    ports
-        .captures()
+    app.get(CaptureLocator.class)
         .setStatus(
             merged,
             Disk.OWNER,
@@ -353,6 +353,6 @@ class FileLossHandlerTest extends RetiredWalFixture {
       delete("main");
     }
     assertThat(app.state().halt()).contains(Cause.REPLACED);
-    assertThat(ports.lookup().size(db.journal())).isZero();
+    assertThat(app.get(FileLookup.class).size(db.journal())).isZero();
   }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.walguard.domain.App;
 import dev.walguard.domain.World;
 import dev.walguard.model.Cause;
+import dev.walguard.ports.runtime.Time;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -46,7 +47,7 @@ class FurtherConnectionTest {
   void aFileCheckThatFindsTheSameRightsSkipsThePermissionCheck() throws Exception {
     // As SQLite does at each open by root.
     world.disk.chmod(world.db.wal(), true, true);
-    app.ports.time().pause(Duration.ofSeconds(1));
+    app.get(Time.class).pause(Duration.ofSeconds(1));
 
     app.open().close();
 

@@ -13,6 +13,7 @@ import dev.walguard.model.Cause;
 import dev.walguard.model.DatabaseState;
 import dev.walguard.model.Event;
 import dev.walguard.ports.engine.EngineFailure;
+import dev.walguard.ports.store.DamageRecords;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -235,7 +236,7 @@ class GuardResumeTest extends GuardTestBase {
     assertRefused(Cause.REPLACED, () -> connection.failed(Cause.CORRUPT));
     app.guards.haltAsCorrupt(db.main());
 
-    assertThat(app.ports.damage().exists(db)).isFalse();
+    assertThat(app.get(DamageRecords.class).exists(db)).isFalse();
   }
 
   @Test
@@ -246,7 +247,7 @@ class GuardResumeTest extends GuardTestBase {
     app.guards.haltAsCorrupt(db.main());
 
     assertThat(app.eventTypes()).containsExactly(Event.Type.HALTED);
-    assertThat(app.ports.damage().exists(db)).isTrue();
+    assertThat(app.get(DamageRecords.class).exists(db)).isTrue();
   }
 
   @Test
@@ -282,7 +283,7 @@ class GuardResumeTest extends GuardTestBase {
     first.write(World.note("b"));
 
     assertThat(app.eventTypes()).containsExactly(Event.Type.HALTED, Event.Type.RESUMED);
-    assertThat(app.ports.damage().exists(db)).isFalse();
+    assertThat(app.get(DamageRecords.class).exists(db)).isFalse();
   }
 
   @Test

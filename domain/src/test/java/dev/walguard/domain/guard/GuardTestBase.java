@@ -11,6 +11,7 @@ import dev.walguard.model.Event;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.LockRange;
 import dev.walguard.ports.fs.OpenFile;
+import dev.walguard.ports.runtime.Time;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -45,7 +46,8 @@ public abstract class GuardTestBase {
   /** A connection that SQLite has opened, but whose guard has not been told so yet. */
   App.Guarded halfOpen(OpenMode openMode, Consumer<Event> listener) throws Exception {
     return new App.Guarded(
-        app.guards.register(app.ports, db, openMode, listener), app.program.connect(db.main()));
+        app.get(ConnectionRegistrar.class).register(db, openMode, listener),
+        app.program.connect(db.main()));
   }
 
   public void renameOver() throws IOException {
@@ -78,7 +80,7 @@ public abstract class GuardTestBase {
   }
 
   AtomicLong stopTheClock() {
-    AtomicLong nanos = new AtomicLong(app.ports.time().nanos());
+    AtomicLong nanos = new AtomicLong(app.get(Time.class).nanos());
     app.program.hook(call -> call.name().equals("Time.nanos") ? nanos.get() : call.proceed());
     return nanos;
   }

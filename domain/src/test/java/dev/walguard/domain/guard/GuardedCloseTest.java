@@ -10,6 +10,7 @@ import dev.walguard.model.Cause;
 import dev.walguard.model.DatabaseState;
 import dev.walguard.model.Event;
 import dev.walguard.ports.engine.SchemaRow;
+import dev.walguard.ports.store.SchemaMaps;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -219,6 +220,8 @@ class GuardedCloseTest extends GuardTestBase {
   }
 
   private List<String> recordedNames() {
-    return app.ports.schemas().read(db).orElseThrow().rows().stream().map(SchemaRow::name).toList();
+    return app.get(SchemaMaps.class).read(db).orElseThrow().rows().stream()
+        .map(SchemaRow::name)
+        .toList();
   }
 }

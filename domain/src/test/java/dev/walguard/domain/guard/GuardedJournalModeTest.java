@@ -74,7 +74,8 @@ class GuardedJournalModeTest extends GuardTestBase {
 
     assertThat(assertRefused(Cause.DELETED_WAL, () -> connection.write(World.note("c"))))
         .hasMessageContaining("(outsider) still holds");
-    assertRefused(Cause.DELETED_WAL, () -> app.guards.check(app.ports, db.main(), OpenMode.READ));
+    assertRefused(
+        Cause.DELETED_WAL, () -> app.get(OpenPreconditions.class).check(db.main(), OpenMode.READ));
     assertThat(disk.exists(db.wal())).isFalse();
   }
 

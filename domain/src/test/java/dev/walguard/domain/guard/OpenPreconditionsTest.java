@@ -77,10 +77,10 @@ class OpenPreconditionsTest extends GuardTestBase {
   void aWriterMayOpenAHalfCheckpointedFileBecauseItReplaysTheWal() throws Exception {
     loseWalDuringCheckpoint();
 
-    app.guards.check(app.ports, db.main(), OpenMode.WRITE);
+    app.get(OpenPreconditions.class).check(db.main(), OpenMode.WRITE);
     assertThat(disk.exists(db.wal())).isFalse();
 
-    app.guards.beforeAttach(app.ports, db.main(), true, event -> {});
+    app.get(ConnectionRegistrar.class).beforeAttach(db.main(), true, event -> {});
     assertThat(world.bodies()).hasSize(12);
   }
 
@@ -102,9 +102,11 @@ class OpenPreconditionsTest extends GuardTestBase {
     disk.write(db.wal(), new byte[] {1});
     List<Event> heard = new ArrayList<>();
 
-    assertRefused(Cause.CORRUPT, () -> app.guards.check(app.ports, alias, OpenMode.READ));
     assertRefused(
-        Cause.CORRUPT, () -> app.guards.register(app.ports, db, OpenMode.READ, heard::add));
+        Cause.CORRUPT, () -> app.get(OpenPreconditions.class).check(alias, OpenMode.READ));
+    assertRefused(
+        Cause.CORRUPT,
+        () -> app.get(ConnectionRegistrar.class).register(db, OpenMode.READ, heard::add));
 
     assertThat(heard)
         .isEqualTo(app.events)
@@ -219,7 +221,7 @@ class OpenPreconditionsTest extends GuardTestBase {
                 ? new FileLookup.Access(true, false, "root", "ann")
                 : call.proceed());
 
-    assertThat(Permissions.obstacles(app.ports, db, false))
+    assertThat(app.get(Permissions.class).obstacles(db, false))
         .containsExactly(
             db.main()
                 + " belongs to root, has mode 640, and cannot be written by ann. To fix that, run: sudo chown ann "
@@ -230,16 +232,16 @@ class OpenPreconditionsTest extends GuardTestBase {
   void theFolderHasToBeWritableOnlyWhereSqliteMustCreateAFileInIt() throws Exception {
     world.create(World.WAL + World.NOTES);
     disk.chmod(db.folder(), true, false);
-    assertThat(Permissions.obstacles(app.ports, db, true))
+    assertThat(app.get(Permissions.class).obstacles(db, true))
         .singleElement()
         .asString()
         .startsWith(db.folder() + " belongs to");
-    assertThat(Permissions.obstacles(app.ports, db, false)).isEmpty();
+    assertThat(app.get(Permissions.class).obstacles(db, false)).isEmpty();
 
     disk.chmod(db.folder(), true, true);
     connectedOutsider();
     disk.chmod(db.folder(), true, false);
-    assertThat(Permissions.obstacles(app.ports, db, true)).isEmpty();
+    assertThat(app.get(Permissions.class).obstacles(db, true)).isEmpty();
   }
 
   @Test
@@ -259,12 +261,12 @@ class OpenPreconditionsTest extends GuardTestBase {
     disk.chmod(db.main(), true, false);
 
     assertRefused(Cause.READ_ONLY, app::open);
-    assertThatCode(() -> app.guards.check(app.ports, db.main(), OpenMode.READ))
+    assertThatCode(() -> app.get(OpenPreconditions.class).check(db.main(), OpenMode.READ))
         .doesNotThrowAnyException();
   }
 
   private Optional<Refusal> stranded() throws IOException {
-    return new StrandedSidecars(app.ports, app.descriptorCache).find(db);
+    return app.get(StrandedSidecars.class).find(db);
   }
 
   private void loseWalDuringCheckpoint() throws Exception {
@@ -281,9 +283,9 @@ class OpenPreconditionsTest extends GuardTestBase {
   private void checkOpen(Door door) throws Exception {
     switch (door) {
       case OPEN -> app.open(OpenMode.READ);
-      case CHECK -> app.guards.check(app.ports, db.main(), OpenMode.READ);
-      case ATTACH -> app.guards.beforeAttach(app.ports, db.main(), false, event -> {});
-      case READ_CHECK -> new OpenPreconditions(app.ports, app.descriptorCache).checkReading(db);
+      case CHECK -> app.get(OpenPreconditions.class).check(db.main(), OpenMode.READ);
+      case ATTACH -> app.get(ConnectionRegistrar.class).beforeAttach(db.main(), false, event -> {});
+      case READ_CHECK -> app.get(OpenPreconditions.class).checkReading(db);
     }
   }
 }

@@ -116,7 +116,7 @@ class OverwriteDetectorTest extends GuardTestBase {
   @Test
   void withoutAnIndexAChangeProvesNothing() throws Exception {
     inWalMode();
-    disk.write(db.shm(), new byte[disk.read(db.shm()).length]);
+    disk.patch(db.shm(), 0, new byte[disk.read(db.shm()).length]);
     change(1023);
 
     assertOverwritten(false);
@@ -189,8 +189,7 @@ class OverwriteDetectorTest extends GuardTestBase {
   void theMarkIsInForceFromTheFirstCheckUntilItIsErasedOrClosed() throws Exception {
     world.create(World.NOTES);
     OpenFile main = app.program.open(db.main(), false);
-    OverwriteDetector overwriteDetector =
-        new OverwriteDetector(app.ports, app.descriptorCache, db, main);
+    OverwriteDetector overwriteDetector = app.build(OverwriteDetector.class, db, main);
     assertThat(overwriteDetector.isKnownNotEmptied()).isFalse();
 
     overwriteDetector.wasOverwrittenInJournalMode(main.facts());

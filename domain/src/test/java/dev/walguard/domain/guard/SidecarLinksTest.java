@@ -5,11 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.walguard.domain.RetiredWalFixture;
 import dev.walguard.domain.World;
 import dev.walguard.domain.generation.OpenSidecars;
+import dev.walguard.domain.generation.SidecarOpener;
 import dev.walguard.fakes.Disk;
 import dev.walguard.fakes.Engine;
 import dev.walguard.ports.fs.FileStamp;
 import dev.walguard.ports.fs.LockRange;
 import dev.walguard.ports.fs.OpenFile;
+import dev.walguard.ports.fs.OpenFiles;
 import dev.walguard.ports.store.SidecarLinkStore;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -22,14 +24,13 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class SidecarLinksTest extends RetiredWalFixture {
-  private final SidecarLinks sidecarLinks = new SidecarLinks(ports, app.descriptorCache, db);
+  private final SidecarLinks sidecarLinks = app.get(SidecarLinks.Factory.class).create(db);
   private Engine engine;
   private OpenSidecars sidecars;
 
   private void hold(String... bodies) throws IOException {
     engine = connect(gateway, bodies);
-    sidecars =
-        OpenSidecars.open(ports, app.descriptorCache, db.wal(), Optional.of(db.shm()), false);
+    sidecars = app.get(SidecarOpener.class).open(db.wal(), Optional.of(db.shm()), false);
     renew();
   }
 
@@ -42,7 +43,7 @@ class SidecarLinksTest extends RetiredWalFixture {
   }
 
   private Optional<FileStamp> recorded() throws IOException {
-    return ports.links().baseline(links()).map(SidecarLinkStore.Baseline::main);
+    return app.get(SidecarLinkStore.class).baseline(links()).map(SidecarLinkStore.Baseline::main);
   }
 
   private Optional<FileStamp> proven(boolean watched) throws IOException {
@@ -52,7 +53,7 @@ class SidecarLinksTest extends RetiredWalFixture {
   }
 
   private List<Path> linksAfterRelease() throws IOException {
-    try (OpenFile main = ports.files().open(db.main(), false)) {
+    try (OpenFile main = app.get(OpenFiles.class).open(db.main(), false)) {
       sidecarLinks.release(main);
     }
     assertThat(sidecarLinks.present()).isEmpty();
@@ -84,7 +85,8 @@ class SidecarLinksTest extends RetiredWalFixture {
   void aRecordThatAnotherProcessHasWrittenIsNotWrittenAgain() throws IOException {
     hold("a");
     Map<Path, String> before = disk.snapshot(db.sideFolder());
-    new SidecarLinks(ports, app.descriptorCache, db)
+    app.get(SidecarLinks.Factory.class)
+        .create(db)
         .renew(facts(db.main()), facts(db.wal()), sidecars);
     assertThat(disk.snapshot(db.sideFolder())).isEqualTo(before);
   }
@@ -123,7 +125,8 @@ class SidecarLinksTest extends RetiredWalFixture {
     hold("a");
     engine.checkpoint();
     assertThat(proven(false)).isEmpty();
-    new SidecarLinks(ports, app.descriptorCache, db)
+    app.get(SidecarLinks.Factory.class)
+        .create(db)
         .renew(facts(db.main()), facts(db.wal()), sidecars);
     assertThat(proven(false)).contains(stamp());
   }
@@ -150,11 +153,11 @@ class SidecarLinksTest extends RetiredWalFixture {
   void aHealIsReportedOnceAndNotToProcessesThatOpenedLater() throws IOException {
     hold("a");
     assertThat(sidecarLinks.wasHealedSinceNoted()).isFalse();
-    ports.links().noteHeal(links(), Disk.OWNER);
+    app.get(SidecarLinkStore.class).noteHeal(links(), Disk.OWNER);
     assertThat(sidecarLinks.wasHealedSinceNoted()).isTrue();
     sidecarLinks.noteHeal();
     assertThat(sidecarLinks.wasHealedSinceNoted()).isFalse();
-    SidecarLinks later = new SidecarLinks(ports, app.descriptorCache, db);
+    SidecarLinks later = app.get(SidecarLinks.Factory.class).create(db);
     later.renew(facts(db.main()), facts(db.wal()), sidecars);
     assertThat(later.wasHealedSinceNoted()).isFalse();
   }

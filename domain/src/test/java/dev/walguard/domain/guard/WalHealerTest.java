@@ -13,6 +13,7 @@ import dev.walguard.model.Cause;
 import dev.walguard.model.DatabaseState;
 import dev.walguard.model.Event;
 import dev.walguard.ports.format.WalReader;
+import dev.walguard.ports.fs.FileLookup;
 import dev.walguard.ports.fs.LockRange;
 import dev.walguard.ports.fs.OpenFile;
 import java.io.IOException;
@@ -63,11 +64,11 @@ class WalHealerTest extends RetiredWalFixture {
   @ValueSource(strings = {"wal", "shm", "wal shm"})
   void theSameInodesGoBackAndTheSameConnectionCarriesOn(String lost) throws Exception {
     App.Guarded connection = guarded("a");
-    Generation before = Generation.at(db, ports.lookup());
+    Generation before = Generation.at(db, app.get(FileLookup.class));
     delete(lost);
     assertThat(app.state().captures()).hasSize(1);
     assertHeals();
-    assertThat(Generation.at(db, ports.lookup())).isEqualTo(before);
+    assertThat(Generation.at(db, app.get(FileLookup.class))).isEqualTo(before);
     assertThat(captures()).isEmpty();
     connection.write(World.note("b"));
     assertThat(connect(other).rows("notes")).containsExactly("1|n001", "2|a", "3|b");
@@ -78,14 +79,12 @@ class WalHealerTest extends RetiredWalFixture {
     connect(gateway, "a");
     gateway.kill();
     delete("shm");
-    try (OpenGeneration held = new OpenGeneration(ports, app.descriptorCache, db)) {
+    try (OpenGeneration held = app.get(OpenGeneration.Factory.class).create(db)) {
       held.adoptWal();
       held.status();
       held.maintainLinks();
       delete("wal");
-      assertThat(
-              new WalHealer(ports, app.descriptorCache, db, held, held.sidecars().orElseThrow())
-                  .attempt())
+      assertThat(app.get(WalHealer.class).attempt(db, held, held.sidecars().orElseThrow()))
           .isEmpty();
     }
     assertThat(world.bodies()).containsExactly("n001", "a");

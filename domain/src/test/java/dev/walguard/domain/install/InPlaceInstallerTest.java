@@ -12,6 +12,7 @@ import dev.walguard.fakes.Disk;
 import dev.walguard.fakes.Program;
 import dev.walguard.ports.fs.Bytes;
 import dev.walguard.ports.fs.OpenFile;
+import dev.walguard.ports.fs.OpenFiles;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -35,9 +36,12 @@ class InPlaceInstallerTest extends RepairCase {
   }
 
   private void install(Bytes content) throws IOException {
-    try (OpenFile main = app.ports.files().open(db.main(), true);
-        DatabaseFileSet old = new DatabaseFileSet(app.ports, main, db.wal(), db.journal())) {
-      new InPlaceInstaller(app.ports, db, main, Disk.OWNER).install(old, true, content);
+    try (OpenFile main = app.get(OpenFiles.class).open(db.main(), true);
+        DatabaseFileSet old =
+            app.get(DatabaseFileSet.Factory.class).create(main, db.wal(), db.journal())) {
+      app.get(InPlaceInstaller.Factory.class)
+          .create(db, main, Disk.OWNER)
+          .install(old, true, content);
     }
   }
 

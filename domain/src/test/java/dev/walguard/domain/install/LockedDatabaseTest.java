@@ -10,9 +10,11 @@ import dev.walguard.fakes.Engine;
 import dev.walguard.fakes.Program;
 import dev.walguard.model.Cause;
 import dev.walguard.model.RepairReport;
+import dev.walguard.ports.fs.FileLookup;
 import dev.walguard.ports.fs.LockRange;
 import dev.walguard.ports.fs.OpenFile;
 import dev.walguard.ports.store.RepairRecords;
+import dev.walguard.ports.store.SidecarLinkStore;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -32,7 +34,7 @@ class LockedDatabaseTest extends RepairCase {
   private Program anotherJob() throws IOException {
     Program other = world.machine.start("walguard");
     other
-        .open(app.ports.tools().records().lockFile(db, Disk.OWNER), true)
+        .open(app.get(RepairRecords.class).lockFile(db, Disk.OWNER), true)
         .tryLock(LockRange.DATABASE, OpenFile.Lock.WRITE);
     return other;
   }
@@ -203,9 +205,7 @@ class LockedDatabaseTest extends RepairCase {
     Path first = refusedRepairOf(1);
     Path second = refusedRepairOf(2);
     Path third = refusedRepairOf(3);
-    app.ports
-        .tools()
-        .records()
+    app.get(RepairRecords.class)
         .setUndoPoint(
             db,
             Disk.OWNER,
@@ -233,10 +233,12 @@ class LockedDatabaseTest extends RepairCase {
     retireGeneration();
     List<Path> retired = world.side("links");
     world.outsideCrashesAfter(World.note("current"));
-    app.ports
-        .links()
+    app.get(SidecarLinkStore.class)
         .keep(
-            db, Disk.OWNER, app.ports.lookup().identity(db.wal()).orElseThrow(), Optional.empty());
+            db,
+            Disk.OWNER,
+            app.get(FileLookup.class).identity(db.wal()).orElseThrow(),
+            Optional.empty());
     disk.write(NEW, bytesOf(World.NOTES));
 
     app.jobs().restore(Optional.of(NEW));

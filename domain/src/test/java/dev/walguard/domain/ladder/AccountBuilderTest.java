@@ -3,6 +3,7 @@ package dev.walguard.domain.ladder;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.walguard.domain.check.DamageAssessment;
+import dev.walguard.domain.check.DamageAssessor;
 import dev.walguard.domain.repair.RepairCase;
 import dev.walguard.domain.salvage.RecoverySources;
 import dev.walguard.domain.snapshot.Workspace;
@@ -24,15 +25,15 @@ import org.junit.jupiter.params.provider.CsvSource;
 class AccountBuilderTest extends RepairCase {
   private Account account(BiConsumer<AccountBuilder, DamageAssessment> entries) throws Exception {
     notes(3);
-    try (ScratchSpace.Scratch scratch = app.ports.tools().scratchSpace().in(TEMPORARY)) {
-      Workspace workspace = new Workspace(app.ports.tools(), scratch, Progress.NONE);
+    try (ScratchSpace.Scratch scratch = app.get(ScratchSpace.class).in(TEMPORARY)) {
+      Workspace workspace = new Workspace(scratch, Progress.NONE);
       Path copy = scratch.copyOf(new ArrayBytes(content()), Progress.NONE);
       try (DamageAssessment sound =
-          DamageAssessment.of(
-              workspace, copy, RecoverySources.NONE, DamageAssessment.Depth.AS_NEEDED)) {
-        AccountBuilder accountBuilder = new AccountBuilder();
+          app.get(DamageAssessor.class)
+              .assess(workspace, copy, RecoverySources.NONE, DamageAssessment.Depth.AS_NEEDED)) {
+        AccountBuilder accountBuilder = app.build(AccountBuilder.class);
         entries.accept(accountBuilder, sound);
-        return accountBuilder.build(workspace, sound);
+        return accountBuilder.build(Progress.NONE, sound);
       }
     }
   }

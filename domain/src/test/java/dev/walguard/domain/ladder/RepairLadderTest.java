@@ -20,6 +20,7 @@ import dev.walguard.model.Setback;
 import dev.walguard.model.TableAccount;
 import dev.walguard.ports.engine.EngineFailure;
 import dev.walguard.ports.engine.IntegrityChecker;
+import dev.walguard.ports.store.RepairRecords;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -439,7 +440,7 @@ class RepairLadderTest extends RepairCase {
     failOnce("SqlRepairs.reindex", sqlite(code, "trouble"));
 
     assertThat(failure(cause)).hasMessageContaining("The work failed");
-    assertThat(app.ports.tools().records().attempts(db)).isEmpty();
+    assertThat(app.get(RepairRecords.class).attempts(db)).isEmpty();
   }
 
   @Test

@@ -7,14 +7,12 @@ import static org.assertj.core.api.Assertions.tuple;
 import dev.walguard.domain.World;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.rescue.RetiredWalTestBase;
-import dev.walguard.domain.usecase.DatabaseJobs;
 import dev.walguard.fakes.Engine;
 import dev.walguard.fakes.Program;
 import dev.walguard.fakes.Tables;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Event;
 import dev.walguard.model.Finding;
-import dev.walguard.model.Progress;
 import dev.walguard.model.RepairOptions;
 import dev.walguard.model.RescueReport;
 import dev.walguard.model.RescueReport.Outcome;
@@ -130,12 +128,23 @@ class MergedDatabaseBuilderTest extends RetiredWalTestBase {
     assertThat(scratchFiles).containsExactly(2);
   }
 
-  @ParameterizedTest
-  @ValueSource(booleans = {true, false})
-  void otherFramesDoNotAndTheFileIsRepairedFirst(boolean replaced) throws Exception {
+  @Test
+  void framesOfAnOverwrittenFileGoOverItTooButTheResultIsInDoubt() throws Exception {
     create(INDEXED);
     byte[] wal = wal(World.note("a"));
-    capture(wal, replaced ? seen().cause("replaced") : unseen());
+    capture(wal, seen().cause("replaced"));
+    backfill(wal, 0);
+    RescueReport report = app.rescue(name(wal));
+    assertThat(actions(report)).containsExactly(Action.INSTALLED);
+    assertThat(report.outcome()).isEqualTo(RescueReport.Outcome.DONE_WITH_DOUBT);
+    assertThat(world.bodies()).containsExactly("n001", "a");
+  }
+
+  @Test
+  void framesWhoseLossWasNotSeenAreMergedAfterTheFileIsRepaired() throws Exception {
+    create(INDEXED);
+    byte[] wal = wal(World.note("a"));
+    capture(wal, unseen());
     backfill(wal, 0);
     RescueReport report = app.rescue(name(wal));
     assertThat(actions(report)).containsExactly(Action.MERGED_WITHOUT_ANCESTOR);
@@ -214,14 +223,7 @@ class MergedDatabaseBuilderTest extends RetiredWalTestBase {
     assertThat(report.outcome()).isEqualTo(RescueReport.Outcome.DONE_WITH_DOUBT);
     assertThat(actions(report)).containsExactly(Action.INSTALLED);
     assertThat(report.findings()).extracting(Finding::kind).containsExactly(Finding.Kind.STRUCTURE);
-    new DatabaseJobs(
-            ports,
-            app.descriptorCache,
-            db,
-            RepairOptions.builder().acceptLoss(true).build(),
-            Progress.NONE,
-            List.of())
-        .repair();
+    app.jobs(db, RepairOptions.builder().acceptLoss(true).build()).repair();
     assertThat(world.rows("tags")).containsExactly("1|a");
   }
 

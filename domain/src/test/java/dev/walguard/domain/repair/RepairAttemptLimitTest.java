@@ -7,6 +7,7 @@ import dev.walguard.domain.World;
 import dev.walguard.fakes.ArrayBytes;
 import dev.walguard.fakes.Disk;
 import dev.walguard.model.Cause;
+import dev.walguard.ports.store.RepairRecords;
 import java.io.IOException;
 import java.util.Arrays;
 import org.junit.jupiter.api.Test;
@@ -18,7 +19,7 @@ class RepairAttemptLimitTest extends RepairCase {
 
   private RepairAttemptLimit attemptLimit(byte[] main) throws IOException {
     return new RepairAttemptLimit(
-        app.ports.tools().records(), db, Disk.OWNER, new ArrayBytes(main));
+        app.get(RepairRecords.class), db, Disk.OWNER, new ArrayBytes(main));
   }
 
   private byte[] failedThreeTimes() throws Exception {
@@ -52,6 +53,6 @@ class RepairAttemptLimitTest extends RepairCase {
   void otherDamageIsCountedFromOne() throws Exception {
     attemptLimit(Arrays.copyOf(failedThreeTimes(), 9 * PAGE + 1)).recordFailure();
 
-    assertThat(app.ports.tools().records().attempts(db).orElseThrow().failures()).isEqualTo(1);
+    assertThat(app.get(RepairRecords.class).attempts(db).orElseThrow().failures()).isEqualTo(1);
   }
 }

@@ -3,9 +3,9 @@ package dev.walguard.domain.repair;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.walguard.domain.App;
+import dev.walguard.domain.Jobs;
 import dev.walguard.domain.World;
 import dev.walguard.domain.refusal.Refusal;
-import dev.walguard.domain.usecase.DatabaseJobs;
 import dev.walguard.fakes.ArrayBytes;
 import dev.walguard.fakes.Disk;
 import dev.walguard.fakes.Engine;
@@ -25,6 +25,7 @@ import dev.walguard.ports.engine.IntegrityChecker;
 import dev.walguard.ports.format.ImmutableFileHeader;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.FileLookup;
+import dev.walguard.ports.store.SchemaMaps;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -70,7 +71,7 @@ public abstract class RepairCase {
     return RepairOptions.builder();
   }
 
-  protected DatabaseJobs dryRun() {
+  protected Jobs dryRun() {
     return app.jobs(options().dryRun(true).build());
   }
 
@@ -201,7 +202,7 @@ public abstract class RepairCase {
 
   protected void rememberSchema() throws IOException {
     try (Engine engine = world.outsider()) {
-      app.ports.schemas().write(db, Disk.OWNER, engine.schemaMap().orElseThrow());
+      app.get(SchemaMaps.class).write(db, Disk.OWNER, engine.schemaMap().orElseThrow());
     }
   }
 

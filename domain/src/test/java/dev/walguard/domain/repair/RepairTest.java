@@ -15,7 +15,9 @@ import dev.walguard.model.Setback;
 import dev.walguard.model.TableAccount;
 import dev.walguard.ports.format.FileHeader;
 import dev.walguard.ports.fs.FileId;
+import dev.walguard.ports.fs.FileLookup;
 import dev.walguard.ports.store.CopyStore;
+import dev.walguard.ports.store.DamageRecords;
 import dev.walguard.ports.store.RepairRecords;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -31,7 +33,7 @@ class RepairTest extends RepairCase {
   @Test
   void healthyDatabaseIsCountedAndLeftAlone() throws Exception {
     notes(6);
-    app.ports.damage().write(db, Disk.OWNER, world.machine.now());
+    app.get(DamageRecords.class).write(db, Disk.OWNER, world.machine.now());
     Map<Path, String> before = world.files();
 
     RepairReport report = app.jobs().repair();
@@ -42,21 +44,21 @@ class RepairTest extends RepairCase {
     assertThat(report.forensicCopy()).isEmpty();
     assertThat(world.files()).isEqualTo(before);
     assertThat(app.events).isEmpty();
-    assertThat(app.ports.damage().exists(db)).isFalse();
+    assertThat(app.get(DamageRecords.class).exists(db)).isFalse();
   }
 
   @Test
   void losslessRepairGoesIntoTheSameInodeAndKeepsTheDamagedBytes() throws Exception {
     staleIndex("");
     byte[] damaged = content();
-    Optional<FileId> inode = app.ports.lookup().identity(db.main());
+    Optional<FileId> inode = app.get(FileLookup.class).identity(db.main());
 
     RepairReport report = app.jobs().repair();
 
     assertThat(report.outcome()).isEqualTo(RepairReport.Outcome.REPAIRED);
     assertThat(report.walSetAside()).isEmpty();
     assertThat(world.bodies()).isEqualTo(bodies(1, 3));
-    assertThat(app.ports.lookup().identity(db.main())).isEqualTo(inode);
+    assertThat(app.get(FileLookup.class).identity(db.main())).isEqualTo(inode);
     assertThat(disk.read(report.forensicCopy().orElseThrow().resolve(CopyStore.MAIN)))
         .isEqualTo(damaged);
     assertThat(app.eventTypes()).containsExactly(Event.Type.REPAIRED);
@@ -251,20 +253,18 @@ class RepairTest extends RepairCase {
 
     refusedUnchanged(Cause.IO, () -> app.jobs(options().fillFrom(NEW).build()).repair());
 
-    assertThat(app.ports.tools().records().attempts(db)).isEmpty();
+    assertThat(app.get(RepairRecords.class).attempts(db)).isEmpty();
   }
 
   @Test
   void successForgetsFailedAttempts() throws Exception {
     staleIndex("");
-    app.ports
-        .tools()
-        .records()
+    app.get(RepairRecords.class)
         .setAttempts(db, Disk.OWNER, Optional.of(new RepairRecords.Attempts("other", 2)));
 
     app.jobs().repair();
 
-    assertThat(app.ports.tools().records().attempts(db)).isEmpty();
+    assertThat(app.get(RepairRecords.class).attempts(db)).isEmpty();
   }
 
   @Test

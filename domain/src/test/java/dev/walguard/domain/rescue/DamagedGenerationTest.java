@@ -2,8 +2,9 @@ package dev.walguard.domain.rescue;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.walguard.domain.CaptureLocator;
 import dev.walguard.domain.World;
-import dev.walguard.domain.retired.RetiredGenerations;
+import dev.walguard.domain.retired.RetiredGenerationReader;
 import dev.walguard.fakes.FakeFormats;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Event;
@@ -52,7 +53,7 @@ class DamagedGenerationTest extends RetiredWalTestBase {
         .asString()
         .contains(4 - frame + " commits");
     assertThat(String.join(" ", world.bodies())).isEqualTo(readable);
-    assertThat(RetiredGenerations.retiredLinks(ports, db)).isEmpty();
+    assertThat(app.get(RetiredGenerationReader.class).retiredLinks(db)).isEmpty();
     assertThat(states()).containsExactly(CaptureStore.State.MERGED_IN_PART);
   }
 
@@ -82,7 +83,7 @@ class DamagedGenerationTest extends RetiredWalTestBase {
         .singleElement()
         .asString()
         .contains("3 commits");
-    assertThat(disk.read(ports.captures().list(db, true).get(0).wal())).isEqualTo(wal);
+    assertThat(disk.read(app.get(CaptureLocator.class).list(db, true).get(0).wal())).isEqualTo(wal);
   }
 
   @Test

@@ -5,12 +5,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.walguard.domain.App;
 import dev.walguard.domain.World;
-import dev.walguard.domain.retired.RetiredGenerations;
+import dev.walguard.domain.retired.RetiredGenerationReader;
 import dev.walguard.fakes.Machine;
 import dev.walguard.fakes.Program;
 import dev.walguard.model.Cause;
 import dev.walguard.model.RescueReport;
 import dev.walguard.model.RescuedGeneration;
+import dev.walguard.ports.fs.FileLookup;
 import dev.walguard.ports.store.CaptureStore;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -35,7 +36,7 @@ class InterruptedMergeTest extends RetiredWalTestBase {
         1,
         () -> victim.program.before("PathChanges.remove", 1, victim.program::kill));
     assertThatThrownBy(victim::rescue).isInstanceOf(Program.Killed.class);
-    assertThat(ports.lookup().size(db.journal())).isPositive();
+    assertThat(app.get(FileLookup.class).size(db.journal())).isPositive();
   }
 
   @Test
@@ -82,10 +83,10 @@ class InterruptedMergeTest extends RetiredWalTestBase {
     app.program.fail("CopyStore.save", BROKEN);
 
     World.assertRefused(Cause.IO, app::rescue);
-    assertThat(RetiredGenerations.retiredLinks(ports, db)).hasSize(1);
+    assertThat(app.get(RetiredGenerationReader.class).retiredLinks(db)).hasSize(1);
 
     assertThat(world.app().rescue().outcome()).isEqualTo(RescueReport.Outcome.DONE);
-    assertThat(RetiredGenerations.retiredLinks(ports, db)).isEmpty();
+    assertThat(app.get(RetiredGenerationReader.class).retiredLinks(db)).isEmpty();
     assertThat(states()).containsExactly(CaptureStore.State.MERGED);
   }
 

@@ -3,6 +3,7 @@ package dev.walguard.domain.rescue;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.walguard.domain.CaptureLocator;
 import dev.walguard.domain.World;
 import dev.walguard.fakes.Engine;
 import dev.walguard.fakes.Machine;
@@ -78,7 +79,12 @@ class RescueFromHolderTest extends RetiredWalTestBase {
         1350,
         () -> {
           savedMeanwhile.add(
-              ports.captures().list(db, false).get(0).manifest().orElseThrow().commits());
+              app.get(CaptureLocator.class)
+                  .list(db, false)
+                  .get(0)
+                  .manifest()
+                  .orElseThrow()
+                  .commits());
           held.run(World.note("c"));
           holder.kill();
         });

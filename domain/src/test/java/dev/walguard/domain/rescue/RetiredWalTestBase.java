@@ -3,10 +3,11 @@ package dev.walguard.domain.rescue;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.walguard.domain.App;
-import dev.walguard.domain.Ports;
+import dev.walguard.domain.CaptureLocator;
 import dev.walguard.domain.World;
 import dev.walguard.domain.capture.WalCapturer;
 import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.retired.RetiredGenerationReader;
 import dev.walguard.domain.retired.RetiredGenerations;
 import dev.walguard.fakes.ArrayBytes;
 import dev.walguard.fakes.Disk;
@@ -23,7 +24,9 @@ import dev.walguard.model.RescuedGeneration;
 import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.Bytes;
 import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.FileLookup;
 import dev.walguard.ports.fs.FileStamp;
+import dev.walguard.ports.runtime.Time;
 import dev.walguard.ports.store.CaptureManifest;
 import dev.walguard.ports.store.CaptureStore;
 import dev.walguard.ports.store.CopyStore;
@@ -46,7 +49,6 @@ public abstract class RetiredWalTestBase {
   public final Disk disk = world.disk;
   public final DatabaseFiles db = world.db;
   public final App app = world.app();
-  public final Ports ports = app.ports;
 
   public static String tag(int id, String name) {
     return "INSERT INTO tags VALUES (" + id + ", '" + name + "');";
@@ -111,13 +113,13 @@ public abstract class RetiredWalTestBase {
   }
 
   public FileStamp stamp() throws IOException {
-    return FileStamp.of(ports.lookup().stat(db.main()).orElseThrow());
+    return FileStamp.of(app.get(FileLookup.class).stat(db.main()).orElseThrow());
   }
 
   /** The loss was seen, and nothing says which state of the main file the frames belong on. */
   public ImmutableCaptureManifest.Builder seen() throws IOException {
     return CaptureManifest.builder()
-        .time(ports.time().now())
+        .time(app.get(Time.class).now())
         .cause("deleted_wal")
         .witnessed(true)
         .main(stamp());
@@ -146,15 +148,13 @@ public abstract class RetiredWalTestBase {
     disk.write(db.wal(), wal);
     disk.write(db.shm(), FakeFormats.index(index));
     SidecarLinkStore.LinkPair kept =
-        ports
-            .links()
+        app.get(SidecarLinkStore.class)
             .keep(
                 db,
                 Disk.OWNER,
-                ports.lookup().identity(db.wal()).orElseThrow(),
-                ports.lookup().identity(db.shm()));
-    ports
-        .links()
+                app.get(FileLookup.class).identity(db.wal()).orElseThrow(),
+                app.get(FileLookup.class).identity(db.shm()));
+    app.get(SidecarLinkStore.class)
         .setBaseline(kept, Disk.OWNER, new SidecarLinkStore.Baseline(stamp(), Optional.empty()));
     return kept;
   }
@@ -211,25 +211,19 @@ public abstract class RetiredWalTestBase {
   }
 
   public void mark(Path capture, CaptureStore.State state) throws IOException {
-    ports
-        .captures()
+    app.get(CaptureLocator.class)
         .setStatus(capture, Disk.OWNER, new CaptureStore.CaptureStatus(state, Optional.empty()));
   }
 
   public List<CaptureStore.State> states() throws IOException {
-    return ports.captures().list(db, false).stream()
+    return app.get(CaptureLocator.class).list(db, false).stream()
         .map(stored -> stored.status().state())
         .toList();
   }
 
   public RetiredGenerations readGenerations() throws IOException {
-    return RetiredGenerations.read(
-        ports,
-        app.descriptorCache,
-        db,
-        RetiredGenerations.retiredLinks(ports, db),
-        List.of(),
-        false);
+    return app.get(RetiredGenerationReader.class)
+        .read(db, app.get(RetiredGenerationReader.class).retiredLinks(db), List.of(), false);
   }
 
   public RescueReport rescue(RepairOptions job, String... names) throws Refusal {
@@ -242,8 +236,7 @@ public abstract class RetiredWalTestBase {
 
   private Path save(byte[] wal, ImmutableCaptureManifest.Builder manifest, Optional<Bytes> main)
       throws IOException {
-    return ports
-        .captures()
+    return app.get(CaptureLocator.class)
         .save(db, Disk.OWNER, WalCapturer.describe(manifest, log(wal)), new ArrayBytes(wal), main);
   }
 }

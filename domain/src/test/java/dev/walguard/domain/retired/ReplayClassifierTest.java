@@ -197,8 +197,7 @@ class ReplayClassifierTest extends RetiredWalTestBase {
       long otherSalts, int attemptedThen, ReplayStatus expected) throws IOException {
     byte[] wal = twoCommits(false);
     SidecarLinkStore.LinkPair kept = keep(wal, index(wal, 0, 4));
-    ports
-        .links()
+    app.get(SidecarLinkStore.class)
         .setBaseline(
             kept,
             Disk.OWNER,

@@ -47,9 +47,9 @@ class RetiredGenerationsTest extends RetiredWalTestBase {
   @Test
   void linksToTheWalAtThePathAreNotRetired() throws IOException {
     SidecarLinkStore.LinkPair kept = keep(whole, index(whole, 0, 0));
-    assertThat(RetiredGenerations.retiredLinks(ports, db)).isEmpty();
+    assertThat(app.get(RetiredGenerationReader.class).retiredLinks(db)).isEmpty();
     world.deleteSidecars();
-    assertThat(RetiredGenerations.retiredLinks(ports, db)).containsExactly(kept);
+    assertThat(app.get(RetiredGenerationReader.class).retiredLinks(db)).containsExactly(kept);
   }
 
   @Test
@@ -58,20 +58,14 @@ class RetiredGenerationsTest extends RetiredWalTestBase {
     holder.open().write(World.note("a"));
     world.deleteSidecars();
     assertThat(
-            RetiredGenerations.readVerified(
-                    ports,
-                    app.descriptorCache,
-                    db,
-                    new HolderSearch(ports, app.descriptorCache).find(db))
+            app.get(RetiredGenerationReader.class)
+                .readVerified(db, app.get(HolderSearch.class).find(db))
                 .waiting())
         .isEmpty();
     holder.program.kill();
     assertThat(
-            RetiredGenerations.readVerified(
-                    ports,
-                    app.descriptorCache,
-                    db,
-                    new HolderSearch(ports, app.descriptorCache).find(db))
+            app.get(RetiredGenerationReader.class)
+                .readVerified(db, app.get(HolderSearch.class).find(db))
                 .waiting())
         .hasSize(1);
   }
@@ -79,10 +73,9 @@ class RetiredGenerationsTest extends RetiredWalTestBase {
   @Test
   void aSideFolderThatCannotBeReadHasNothing() throws IOException {
     capture(whole, based());
-    assertThat(RetiredGenerations.readUnverified(ports, app.descriptorCache, db).anyDue()).isTrue();
+    assertThat(app.get(RetiredGenerationReader.class).readUnverified(db).anyDue()).isTrue();
     disk.chmod(db.sideFolder().resolve("captures"), false, false);
-    assertThat(RetiredGenerations.readUnverified(ports, app.descriptorCache, db).anyDue())
-        .isFalse();
+    assertThat(app.get(RetiredGenerationReader.class).readUnverified(db).anyDue()).isFalse();
   }
 
   @Test
@@ -197,8 +190,7 @@ class RetiredGenerationsTest extends RetiredWalTestBase {
   @Test
   void anIndexThatWasResetForAnotherWalGivesWayToTheBaselines() throws IOException {
     SidecarLinkStore.LinkPair kept = keep(whole, new WalReader.WalIndex(5, 0, 0, 0));
-    ports
-        .links()
+    app.get(SidecarLinkStore.class)
         .setBaseline(
             kept,
             Disk.OWNER,

@@ -11,6 +11,7 @@ import dev.walguard.model.Cause;
 import dev.walguard.model.Event;
 import dev.walguard.model.Progress;
 import dev.walguard.ports.fs.FileId;
+import dev.walguard.ports.fs.FileLookup;
 import dev.walguard.ports.fs.LockRange;
 import dev.walguard.ports.fs.OpenFile;
 import dev.walguard.ports.store.CaptureStore;
@@ -29,8 +30,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class RetiredWalResolverTest extends RetiredWalTestBase {
-  private final RetiredWalResolver resolver =
-      new RetiredWalResolver(ports, app.descriptorCache, db, app.events::add);
+  private final RetiredWalResolver resolver = app.get(RetiredWalResolver.class);
   private byte[] wal;
 
   @BeforeEach
@@ -55,19 +55,19 @@ class RetiredWalResolverTest extends RetiredWalTestBase {
     capture(wal, seen());
     disk.write(db.wal(), new byte[0]);
     disk.write(db.shm(), new byte[8]);
-    resolver.beforeOpen(true);
+    resolver.beforeOpen(db, app.sink(), true);
     assertReplayed();
-    assertThat(ports.lookup().identity(db.wal())).contains(kept.wal());
+    assertThat(app.get(FileLookup.class).identity(db.wal())).contains(kept.wal());
     assertThat(disk.exists(db.shm())).isFalse();
     assertThat(states()).isEmpty();
-    assertThat(resolver.reportWaiting()).isFalse();
+    assertThat(resolver.reportWaiting(db, app.sink())).isFalse();
   }
 
   @Test
   void aCaptureThatIsLongerThanTheLinkIsCopiedBackAndBothGo() throws Exception {
     lose(Arrays.copyOf(wal, (int) log(wal).committed().get(2).offset()));
     capture(wal, based());
-    resolver.beforeOpen(true);
+    resolver.beforeOpen(db, app.sink(), true);
     assertReplayed();
     assertThat(states()).isEmpty();
     assertThat(world.side("links")).isEmpty();
@@ -77,7 +77,10 @@ class RetiredWalResolverTest extends RetiredWalTestBase {
   void theDatabaseCanBeUsedAfterAReplayThoughADescriptorStaysOpen() throws Exception {
     capture(wal, based());
     try (OpenFile other = app.program.open(db.main(), false)) {
-      assertThat(resolver.replay(readGenerations(), waiting(), false)).isTrue();
+      assertThat(
+              app.get(WalReplayer.class)
+                  .replay(db, app.sink(), readGenerations(), waiting(), false))
+          .isTrue();
       assertThat(other.lockedByAnother(LockRange.DATABASE)).isEmpty();
     }
     assertThat(states()).isEmpty();
@@ -87,7 +90,7 @@ class RetiredWalResolverTest extends RetiredWalTestBase {
   void ofTwoReplayableGenerationsTheNewerIsReplayedAndTheOlderWaits() throws Exception {
     Path older = capture(wal(World.note("older")), based());
     capture(wal, based());
-    resolver.beforeOpen(true);
+    resolver.beforeOpen(db, app.sink(), true);
     assertReplayed();
     assertThat(world.side("captures")).containsExactly(older);
     assertThat(states()).containsExactly(CaptureStore.State.PASSED);
@@ -97,13 +100,13 @@ class RetiredWalResolverTest extends RetiredWalTestBase {
   void aReadOnlyOpenChangesNothing() throws Exception {
     lose(wal);
     Map<Path, String> before = disk.snapshot(db.folder());
-    resolver.beforeOpen(false);
+    resolver.beforeOpen(db, app.sink(), false);
     assertThat(disk.snapshot(db.folder())).isEqualTo(before);
   }
 
   @Test
   void anOpenWithNothingToResolveMakesNoSideFolder() throws Exception {
-    resolver.beforeOpen(true);
+    resolver.beforeOpen(db, app.sink(), true);
     assertThat(disk.exists(db.sideFolder())).isFalse();
   }
 
@@ -111,19 +114,21 @@ class RetiredWalResolverTest extends RetiredWalTestBase {
   void linksOfADeletedDatabaseAreLeftAlone() throws Exception {
     SidecarLinkStore.LinkPair kept = lose(wal);
     disk.delete(db.main());
-    resolver.beforeOpen(true);
-    assertThat(resolver.retiredLinks()).containsExactly(kept);
+    resolver.beforeOpen(db, app.sink(), true);
+    assertThat(resolver.retiredLinks(db)).containsExactly(kept);
   }
 
   @Test
   void aFileThatNeedsItsWalIsRefusedToReadersAndReplayedForWriters() throws Exception {
     backfill(wal, 0);
     capture(wal, based().index(index(wal, 0, 2)));
-    assertThat(World.assertRefused(Cause.DELETED_WAL, () -> resolver.beforeOpen(false)))
+    assertThat(
+            World.assertRefused(
+                Cause.DELETED_WAL, () -> resolver.beforeOpen(db, app.sink(), false)))
         .hasMessageContaining("is not whole without it")
         .hasMessageEndingWith("Nothing was opened or changed. Run: walguard rescue /data/app.db");
-    resolver.check(true);
-    resolver.beforeOpen(true);
+    resolver.check(db, true);
+    resolver.beforeOpen(db, app.sink(), true);
     assertReplayed();
   }
 
@@ -133,8 +138,8 @@ class RetiredWalResolverTest extends RetiredWalTestBase {
     backfill(wal, 0);
     world.deleteSidecars();
     Map<Path, String> before = world.files();
-    World.assertRefused(Cause.DELETED_WAL, () -> resolver.check(true));
-    World.assertRefused(Cause.DELETED_WAL, () -> resolver.beforeOpen(true));
+    World.assertRefused(Cause.DELETED_WAL, () -> resolver.check(db, true));
+    World.assertRefused(Cause.DELETED_WAL, () -> resolver.beforeOpen(db, app.sink(), true));
     assertThat(world.files()).isEqualTo(before);
   }
 
@@ -144,7 +149,7 @@ class RetiredWalResolverTest extends RetiredWalTestBase {
     capture(wal, seen());
     backfill(wal, 2, 3);
 
-    resolver.beforeOpen(true);
+    resolver.beforeOpen(db, app.sink(), true);
 
     assertThat(states()).isNotEmpty().containsOnly(CaptureStore.State.PASSED);
   }
@@ -154,7 +159,7 @@ class RetiredWalResolverTest extends RetiredWalTestBase {
     lose(wal);
     capture(wal, seen().witnessed(false));
     backfill(wal, 2, 3);
-    resolver.beforeOpen(true);
+    resolver.beforeOpen(db, app.sink(), true);
     assertThat(world.side("links")).isEmpty();
     assertThat(states()).isEmpty();
     assertThat(app.events).isEmpty();
@@ -164,13 +169,13 @@ class RetiredWalResolverTest extends RetiredWalTestBase {
   void whatCannotBeReplayedBecomesACaptureThatEachOpenReports() throws Exception {
     lose(wal);
     touchMain();
-    resolver.beforeOpen(true);
+    resolver.beforeOpen(db, app.sink(), true);
     assertThat(world.side("links")).isEmpty();
     assertThat(states()).containsExactly(CaptureStore.State.PASSED);
     Map<Path, String> passed = disk.snapshot(db.folder());
-    resolver.beforeOpen(true);
+    resolver.beforeOpen(db, app.sink(), true);
     assertThat(disk.snapshot(db.folder())).isEqualTo(passed);
-    assertThat(resolver.reportWaiting()).isTrue();
+    assertThat(resolver.reportWaiting(db, app.sink())).isTrue();
     assertThat(eventMessages(Event.Type.CAPTURE_WAITING))
         .singleElement()
         .asString()
@@ -182,7 +187,7 @@ class RetiredWalResolverTest extends RetiredWalTestBase {
   void eachCaptureOfAGenerationIsMarkedAsPassed() throws Exception {
     mark(capture(wal, unseen()), CaptureStore.State.PASSED);
     capture(wal, seen());
-    resolver.beforeOpen(true);
+    resolver.beforeOpen(db, app.sink(), true);
     assertThat(states()).containsExactly(CaptureStore.State.PASSED, CaptureStore.State.PASSED);
   }
 
@@ -191,15 +196,15 @@ class RetiredWalResolverTest extends RetiredWalTestBase {
     SidecarLinkStore.LinkPair kept = lose(wal);
     touchMain();
     app.program.fail("CaptureStore.save", BROKEN);
-    resolver.beforeOpen(true);
-    assertThat(resolver.retiredLinks()).containsExactly(kept);
+    resolver.beforeOpen(db, app.sink(), true);
+    assertThat(resolver.retiredLinks(db)).containsExactly(kept);
   }
 
   @Test
   void aCaptureWithoutItsManifestIsMentioned() throws Exception {
     Path folder = capture(wal, based());
     disk.delete(folder.resolve("manifest.json"));
-    assertThat(resolver.reportWaiting()).isTrue();
+    assertThat(resolver.reportWaiting(db, app.sink())).isTrue();
     assertThat(eventMessages(Event.Type.CAPTURE_WAITING))
         .singleElement()
         .asString()
@@ -209,10 +214,10 @@ class RetiredWalResolverTest extends RetiredWalTestBase {
   @Test
   void nothingIsMentionedThatIsMergedOrCheckpointed() throws Exception {
     mark(capture(wal, seen()), CaptureStore.State.MERGED);
-    assertThat(resolver.anythingWaits()).isFalse();
+    assertThat(app.get(RetiredGenerationReader.class).anythingWaits(db)).isFalse();
     lose(wal);
     backfill(wal, 2, 3);
-    assertThat(resolver.reportWaiting()).isFalse();
+    assertThat(resolver.reportWaiting(db, app.sink())).isFalse();
     assertThat(app.events).isEmpty();
   }
 
@@ -221,15 +226,15 @@ class RetiredWalResolverTest extends RetiredWalTestBase {
   void aSideFolderThatCannotBeReadIsNotMentioned(String call) throws Exception {
     lose(wal);
     app.program.fail(call, BROKEN);
-    assertThat(resolver.reportWaiting()).isFalse();
+    assertThat(resolver.reportWaiting(db, app.sink())).isFalse();
   }
 
   @Test
   void aSideFolderThatCannotBeListedDoesNotBlockAnOpen() throws Exception {
     lose(wal);
     app.program.fail("SidecarLinkStore.list", BROKEN);
-    resolver.beforeOpen(true);
-    assertThat(resolver.retiredLinks()).isEmpty();
+    resolver.beforeOpen(db, app.sink(), true);
+    assertThat(resolver.retiredLinks(db)).isEmpty();
     assertThat(world.bodies()).containsExactly("n001");
   }
 
@@ -237,7 +242,7 @@ class RetiredWalResolverTest extends RetiredWalTestBase {
   void aWalThatIsStillHeldIsNotResolved() throws Exception {
     world.app().open().write(World.note("held"));
     world.deleteSidecars();
-    World.assertRefused(Cause.DELETED_WAL, () -> resolver.beforeOpen(true));
+    World.assertRefused(Cause.DELETED_WAL, () -> resolver.beforeOpen(db, app.sink(), true));
     assertThat(disk.exists(db.wal())).isFalse();
   }
 
@@ -245,17 +250,19 @@ class RetiredWalResolverTest extends RetiredWalTestBase {
   void linksThatAreRemovedDuringTheHolderSearchAreNotResolved() throws Exception {
     SidecarLinkStore.LinkPair kept = lose(wal);
     app.program.before("OpenFileScanner.scan", 1, () -> disk.link(kept.walLink(), db.wal()));
-    assertThat(resolver.removeApplied(false).applied()).isEmpty();
+    assertThat(resolver.removeApplied(db, app.sink(), false).applied()).isEmpty();
     assertThat(world.side("links")).containsExactly(kept.folder());
   }
 
   @Test
   void anOpenIsRefusedOnlyForCommitsInTheLinksThatItMissed() throws Exception {
     capture(wal(World.note("older")), seen());
-    resolver.refuseMissed(List.of());
-    resolver.refuseMissed(List.of(lose(new byte[0])));
+    resolver.refuseMissed(db, List.of());
+    resolver.refuseMissed(db, List.of(lose(new byte[0])));
     SidecarLinkStore.LinkPair missed = lose(wal);
-    assertThat(World.assertRefused(Cause.DELETED_WAL, () -> resolver.refuseMissed(List.of(missed))))
+    assertThat(
+            World.assertRefused(
+                Cause.DELETED_WAL, () -> resolver.refuseMissed(db, List.of(missed))))
         .hasMessageContaining("while this process was opening");
   }
 
@@ -271,7 +278,8 @@ class RetiredWalResolverTest extends RetiredWalTestBase {
       default -> corruptCapture(folder);
     }
     Map<Path, String> before = disk.snapshot(db.folder());
-    assertThat(resolver.replay(readGenerations(), retired, false)).isFalse();
+    assertThat(app.get(WalReplayer.class).replay(db, app.sink(), readGenerations(), retired, false))
+        .isFalse();
     assertThat(disk.snapshot(db.folder())).isEqualTo(before);
   }
 
@@ -279,7 +287,7 @@ class RetiredWalResolverTest extends RetiredWalTestBase {
   void aCorruptCaptureDoesNotStopTheReplayOfItsLink() throws Exception {
     lose(wal);
     corruptCapture(capture(wal, seen()));
-    resolver.beforeOpen(true);
+    resolver.beforeOpen(db, app.sink(), true);
     assertReplayed();
   }
 
@@ -287,7 +295,7 @@ class RetiredWalResolverTest extends RetiredWalTestBase {
   void aReplayThatFailsKeepsTheCapture() throws Exception {
     Path folder = capture(wal, based());
     app.program.fail("Draft.publish", BROKEN);
-    assertThatThrownBy(() -> resolver.beforeOpen(true)).isSameAs(BROKEN);
+    assertThatThrownBy(() -> resolver.beforeOpen(db, app.sink(), true)).isSameAs(BROKEN);
     assertThat(world.side("captures")).containsExactly(folder);
     assertThat(world.side("scratch")).isEmpty();
   }
@@ -303,29 +311,30 @@ class RetiredWalResolverTest extends RetiredWalTestBase {
           }
           return result;
         });
-    resolver.beforeOpen(true);
+    resolver.beforeOpen(db, app.sink(), true);
     assertReplayed();
   }
 
   @Test
   void theLockIsHeldForTheWorkAndKeepsASecondResolverOut() throws Exception {
     App other = world.app();
-    RetiredWalResolver second =
-        new RetiredWalResolver(other.ports, other.descriptorCache, db, other.events::add);
+    RetiredWalResolver second = other.get(RetiredWalResolver.class);
     Progress impatient = (stage, done, total) -> world.machine.pass(Duration.ofSeconds(30));
     Refusal refusal =
         resolver.locked(
+            db,
             Progress.NONE,
-            () -> World.assertRefused(Cause.LOCKED, () -> second.locked(impatient, () -> "ran")));
+            () ->
+                World.assertRefused(Cause.LOCKED, () -> second.locked(db, impatient, () -> "ran")));
     assertThat(refusal).hasMessageContaining("after 60 s");
-    assertThat(second.locked(impatient, () -> "ran")).isEqualTo("ran");
+    assertThat(second.locked(db, impatient, () -> "ran")).isEqualTo("ran");
   }
 
   @Test
   void aNewerGenerationThatHasToWaitDoesNotKeepAnOlderOneFromItsReplay() throws Exception {
     capture(wal, based());
     capture(wal(World.note("unproven")), seen());
-    resolver.beforeOpen(true);
+    resolver.beforeOpen(db, app.sink(), true);
     assertReplayed();
   }
 
@@ -333,10 +342,11 @@ class RetiredWalResolverTest extends RetiredWalTestBase {
   void aLinkThatIsShorterThanItsCaptureIsNotTheOnePutBack() throws Exception {
     lose(wal);
     Path longer = capture(continued(wal, World.note("c")), based());
-    FileId captured = ports.lookup().identity(longer.resolve(CopyStore.WAL)).orElseThrow();
-    resolver.beforeOpen(true);
+    FileId captured =
+        app.get(FileLookup.class).identity(longer.resolve(CopyStore.WAL)).orElseThrow();
+    resolver.beforeOpen(db, app.sink(), true);
     assertThat(world.bodies()).containsExactly("n001", "a", "b", "c");
-    assertThat(ports.lookup().identity(db.wal()))
+    assertThat(app.get(FileLookup.class).identity(db.wal()))
         .as("a copy, so that writes cannot spoil the capture")
         .isNotEqualTo(Optional.of(captured));
   }

@@ -11,9 +11,11 @@ import dev.walguard.fakes.Sheet;
 import dev.walguard.fakes.Sheets;
 import dev.walguard.fakes.Tables;
 import dev.walguard.model.TableAccount;
+import dev.walguard.ports.engine.SchemaReader;
 import dev.walguard.ports.engine.SchemaRow;
 import dev.walguard.ports.format.PageFiles;
 import dev.walguard.ports.format.SqlValue;
+import dev.walguard.ports.store.ScratchSpace;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -38,15 +40,14 @@ final class AnalysisFixture {
   final World world = new World();
   final App app = world.app();
   final List<String> steps = new ArrayList<>();
-  final PageFiles pageFiles = app.ports.tools().pageFiles();
+  final PageFiles pageFiles = app.get(PageFiles.class);
   final Workspace workspace;
 
   AnalysisFixture() {
     try {
       workspace =
           new Workspace(
-              app.ports.tools(),
-              app.ports.tools().scratchSpace().in(FakeScratchSpace.TEMPORARY),
+              app.get(ScratchSpace.class).in(FakeScratchSpace.TEMPORARY),
               (stage, done, total) -> steps.add(stage + " " + done + "/" + total));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -129,12 +130,11 @@ final class AnalysisFixture {
   }
 
   FileAnalysis of(Sheets sheets, RecoverySources sources) throws Exception {
-    return FileAnalysis.of(workspace, save(sheets.bytes()), sources);
+    return app.get(FileAnalyzer.class).analyze(workspace, save(sheets.bytes()), sources);
   }
 
   SchemaSource schemaSource(SchemaSource.Origin origin, String script) throws IOException {
-    return new SchemaSource(
-        "the other copy", workspace.tools().schemaReader().compile(script), origin);
+    return new SchemaSource("the other copy", app.get(SchemaReader.class).compile(script), origin);
   }
 
   /**
@@ -142,7 +142,8 @@ final class AnalysisFixture {
    * and that it is sound unless an index is still to be filled.
    */
   Tables read(Rebuild.Result result) throws Exception {
-    try (FileAnalysis again = FileAnalysis.of(workspace, result.file(), RecoverySources.NONE)) {
+    try (FileAnalysis again =
+        app.get(FileAnalyzer.class).analyze(workspace, result.file(), RecoverySources.NONE)) {
       assertThat(again.digests()).isEqualTo(result.expected());
       assertThat(again.needsRebuild()).isFalse();
     }

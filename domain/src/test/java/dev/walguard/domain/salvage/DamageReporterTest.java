@@ -54,7 +54,12 @@ class DamageReporterTest {
   void aFileCutShortOfItsRowsIsLossy() throws Exception {
     Path file =
         fixture.save(Arrays.copyOf(file(PEOPLE + people(12)).bytes(), 4 * Sheets.PAGE_SIZE));
-    assertThat(findings(FileAnalysis.of(fixture.workspace, file, RecoverySources.NONE)))
+    assertThat(
+            findings(
+                fixture
+                    .app
+                    .get(FileAnalyzer.class)
+                    .analyze(fixture.workspace, file, RecoverySources.NONE)))
         .containsExactly(
             "LOSSY TRUNCATED [] The file has 4 of its 5 pages.",
             "LOSSY TABLE [people] Table people: page 5 cannot be read. 8 rows back, an unknown number lost in 1 range of keys.");

@@ -1,6 +1,6 @@
 package dev.walguard.domain.salvage;
 
-import dev.walguard.domain.Tools;
+import dev.walguard.domain.App;
 import dev.walguard.domain.World;
 import dev.walguard.domain.snapshot.Workspace;
 import dev.walguard.fakes.Entry;
@@ -11,8 +11,10 @@ import dev.walguard.fakes.Tables;
 import dev.walguard.model.Progress;
 import dev.walguard.model.TableAccount;
 import dev.walguard.ports.format.Cell;
+import dev.walguard.ports.format.PageFiles;
 import dev.walguard.ports.format.Pages;
 import dev.walguard.ports.format.SqlValue;
+import dev.walguard.ports.store.ScratchSpace;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -47,7 +49,7 @@ final class DamagedFileFixture {
   final Map<String, List<Long>> progress = new HashMap<>();
 
   private final World world = new World();
-  private final Tools tools = world.app().ports.tools();
+  private final App app = world.app();
 
   DamagedFileFixture(String schema) throws IOException {
     sheets = Tables.of(schema).sheets();
@@ -191,7 +193,7 @@ final class DamagedFileFixture {
 
   Pages pages() throws IOException {
     world.save(sheets);
-    return tools.pageFiles().open(world.db.main()).pages(sheets.header.geometry());
+    return app.get(PageFiles.class).open(world.db.main()).pages(sheets.header.geometry());
   }
 
   FileAnalysis analysis() throws Exception {
@@ -200,10 +202,11 @@ final class DamagedFileFixture {
     Progress watch =
         (stage, done, total) ->
             progress.computeIfAbsent(stage, unused -> new ArrayList<>()).add(done);
-    return FileAnalysis.of(
-        new Workspace(tools, tools.scratchSpace().in(FakeScratchSpace.TEMPORARY), watch),
-        world.db.main(),
-        RecoverySources.NONE);
+    return app.get(FileAnalyzer.class)
+        .analyze(
+            new Workspace(app.get(ScratchSpace.class).in(FakeScratchSpace.TEMPORARY), watch),
+            world.db.main(),
+            RecoverySources.NONE);
   }
 
   PageScan pageScan() throws Exception {

@@ -174,7 +174,12 @@ class FileAnalysisTest {
   void aFileThatCannotBeAnalysedIsClosedAndHasNoSchema(
       byte[] bytes, Finding.Kind kind, boolean problem) throws IOException {
     Path file = fixture.save(bytes);
-    assertThatThrownBy(() -> FileAnalysis.of(fixture.workspace, file, RecoverySources.NONE))
+    assertThatThrownBy(
+            () ->
+                fixture
+                    .app
+                    .get(FileAnalyzer.class)
+                    .analyze(fixture.workspace, file, RecoverySources.NONE))
         .isInstanceOfSatisfying(
             FileAnalysis.Unreadable.class,
             e ->

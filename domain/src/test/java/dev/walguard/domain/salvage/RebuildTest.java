@@ -74,7 +74,10 @@ class RebuildTest {
   private boolean isRebuiltInPlace(Sheets sheets, int rows) throws Exception {
     Path file = fixture.save(sheets.bytes());
     Rebuild.Result result =
-        FileAnalysis.of(fixture.workspace, file, RecoverySources.NONE)
+        fixture
+            .app
+            .get(FileAnalyzer.class)
+            .analyze(fixture.workspace, file, RecoverySources.NONE)
             .rebuild(Map.of(), Optional.of(file));
     assertThat(fixture.read(result).rows("notes")).hasSize(rows);
     return result.file().equals(file);

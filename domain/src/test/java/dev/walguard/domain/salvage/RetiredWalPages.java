@@ -40,7 +40,7 @@ final class RetiredWalPages {
     Path hybrid = world.db.folder().resolve("hybrid");
     world.disk.write(hybrid, retired.bytes());
     world.save(current);
-    ScratchSpace.Scratch scratch = app.ports.tools().scratchSpace().in(FakeScratchSpace.TEMPORARY);
+    ScratchSpace.Scratch scratch = app.get(ScratchSpace.class).in(FakeScratchSpace.TEMPORARY);
     WalReader.Log log =
         new WalReader.Log(
             new ArrayBytes(new byte[0]),
@@ -50,13 +50,11 @@ final class RetiredWalPages {
             IntStream.of(written).mapToObj(page -> new WalReader.Frame(page, true, 0, 0)).toList(),
             List.of());
     try (FileAnalysis analysis =
-        FileAnalysis.of(
-            new Workspace(app.ports.tools(), scratch, Progress.NONE),
-            world.db.main(),
-            RecoverySources.NONE)) {
+        app.get(FileAnalyzer.class)
+            .analyze(
+                new Workspace(scratch, Progress.NONE), world.db.main(), RecoverySources.NONE)) {
       found =
-          WalRowExtractor.read(
-              new Workspace(app.ports.tools(), scratch, progress), hybrid, log, analysis);
+          app.get(WalRowReader.class).read(new Workspace(scratch, progress), hybrid, log, analysis);
       return found;
     } finally {
       assertThat(app.openFiles()).isEmpty();

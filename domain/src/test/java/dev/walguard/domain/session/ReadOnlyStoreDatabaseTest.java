@@ -31,9 +31,9 @@ class ReadOnlyStoreDatabaseTest {
   private final World world = fixture.world;
   private final App app = fixture.app;
   private final ReadOnlyStoreDatabase reading =
-      new ReadOnlyStoreDatabase(app.ports, app.descriptorCache, world.db);
+      app.get(ReadOnlyStoreDatabase.Factory.class).create(world.db);
   private final Store store =
-      new Store(app.ports, app.descriptorCache, world.db, reading, fixture.detachments::add);
+      app.get(Store.Factory.class).create(world.db, reading, fixture.detachments::add);
 
   private void saveStore() throws IOException {
     fixture.appendTexts("a");

@@ -36,7 +36,7 @@ class SessionImportTest {
   private final Disk disk = fixture.world.disk;
 
   private byte[] lines(Object... entries) {
-    SessionFiles files = fixture.app.ports.sessions().files();
+    SessionFiles files = fixture.app.get(SessionFiles.class);
     return Stream.of(entries)
         .map(
             entry ->

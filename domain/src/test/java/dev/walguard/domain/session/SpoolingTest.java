@@ -14,6 +14,7 @@ import dev.walguard.model.Cause;
 import dev.walguard.model.Setback;
 import dev.walguard.model.sessions.Message;
 import dev.walguard.model.sessions.Session;
+import dev.walguard.ports.fs.FileLookup;
 import dev.walguard.ports.fs.Ownership;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -48,7 +49,7 @@ class SpoolingTest {
   }
 
   private Ownership ownershipOf(Path file) throws IOException {
-    return fixture.app.ports.lookup().stat(file).orElseThrow().ownership();
+    return fixture.app.get(FileLookup.class).stat(file).orElseThrow().ownership();
   }
 
   @Test

@@ -29,7 +29,7 @@ final class StoreFixture implements StoreDatabase {
   final World world = new World();
   final App app = world.app();
   final List<String> detachments = new ArrayList<>();
-  final Store store = new Store(app.ports, app.descriptorCache, world.db, this, detachments::add);
+  final Store store = app.get(Store.Factory.class).create(world.db, this, detachments::add);
   FakeRows rows = new FakeRows();
   Optional<IOException> writeFault = Optional.empty();
   Optional<IOException> nextReadFault = Optional.empty();

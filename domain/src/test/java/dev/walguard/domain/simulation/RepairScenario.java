@@ -13,6 +13,7 @@ import dev.walguard.model.Finding;
 import dev.walguard.model.RepairOptions;
 import dev.walguard.model.RepairReport;
 import dev.walguard.model.TableAccount;
+import dev.walguard.ports.store.CopyStore;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -24,7 +25,7 @@ import java.util.stream.Stream;
 
 /** One job on a damaged database. */
 final class RepairScenario implements Scenario {
-  private enum JobContext {
+  private enum Job {
     REPAIR,
     REPAIR_WITH_CONSENT,
     RESTORE,
@@ -44,11 +45,11 @@ final class RepairScenario implements Scenario {
     TABLE_LEAF
   }
 
-  static final int JOBS = JobContext.values().length;
+  static final int JOBS = Job.values().length;
   private static final Path OUTPUT = FakeScratchSpace.TEMPORARY.resolve("new.db");
 
   private final World world;
-  private final JobContext job;
+  private final Job job;
   private final Harm harm;
   private final boolean wal;
   private final int count;
@@ -63,12 +64,10 @@ final class RepairScenario implements Scenario {
   RepairScenario(World world, long seed) {
     Random random = new Random(seed * 7919);
     this.world = world;
-    this.job = JobContext.values()[(int) (seed % JOBS)];
+    this.job = Job.values()[(int) (seed % JOBS)];
     Harm any = Harm.values()[1 + random.nextInt(Harm.values().length - 1)];
     this.harm =
-        job == JobContext.BACKUP
-            ? Harm.NONE
-            : job == JobContext.REPAIR_WITH_CONSENT ? Harm.TABLE_LEAF : any;
+        job == Job.BACKUP ? Harm.NONE : job == Job.REPAIR_WITH_CONSENT ? Harm.TABLE_LEAF : any;
     this.wal = random.nextInt(3) > 0;
     this.count = 9 + random.nextInt(6);
   }
@@ -81,14 +80,14 @@ final class RepairScenario implements Scenario {
             + "CREATE TABLE late(a); CREATE INDEX by_id ON notes(id);"
             + World.notes(1, count));
     backedUp = content();
-    if (job == JobContext.RESTORE || job == JobContext.BACKUP) {
+    if (job == Job.RESTORE || job == Job.BACKUP) {
       world.app().jobs().backup(Optional.empty());
     }
     world.outsideCrashesAfter("INSERT INTO late VALUES ('in the WAL')");
     truth = content();
     damage(world.sheets());
     damaged = asSqliteReadsIt();
-    if (job == JobContext.UNDO) {
+    if (job == Job.UNDO) {
       world.app().acceptingLoss().repair();
     }
     before = asSqliteReadsIt();
@@ -110,13 +109,13 @@ final class RepairScenario implements Scenario {
 
   @Override
   public void check(InjectedFault mishap) throws Exception {
-    if (job.compareTo(JobContext.RECOVER) >= 0) {
+    if (job.compareTo(Job.RECOVER) >= 0) {
       assertThat(world.files()).as("looking is harmless").isEqualTo(files);
       if (world.disk.exists(OUTPUT)) {
         assertThat(Tables.at(world.disk, OUTPUT).complaints()).as("a new file is whole").isEmpty();
       }
       for (Path backup : world.side("backups")) {
-        world.app().ports.tools().copies().verify(backup);
+        world.app().get(CopyStore.class).verify(backup);
       }
       return;
     }

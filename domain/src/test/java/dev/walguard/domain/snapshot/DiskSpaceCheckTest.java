@@ -3,10 +3,10 @@ package dev.walguard.domain.snapshot;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
+import dev.walguard.domain.Jobs;
 import dev.walguard.domain.World;
 import dev.walguard.domain.generation.JobLock;
 import dev.walguard.domain.repair.RepairCase;
-import dev.walguard.domain.usecase.DatabaseJobs;
 import dev.walguard.model.Cause;
 import dev.walguard.model.ImmutableRepairOptions;
 import dev.walguard.model.RepairReport;
@@ -125,7 +125,7 @@ class DiskSpaceCheckTest extends RepairCase {
             Optional.of(
                 new FileLookup.Space(
                     call.arguments().contains(OTHER) ? 4 * size : free.get(), MIB)));
-    DatabaseJobs jobs = app.jobs(tight().workDir(OTHER).build());
+    Jobs jobs = app.jobs(tight().workDir(OTHER).build());
 
     assertThat(refusedUnchanged(Cause.DISK_FULL, jobs::repair))
         .hasMessageContaining(db.folder() + " needs");

@@ -25,8 +25,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class LiveDatabaseReaderTest extends RepairCase {
-  private final LiveDatabaseReader reading =
-      new LiveDatabaseReader(app.ports, app.descriptorCache, db);
+  private final LiveDatabaseReader reading = app.get(LiveDatabaseReader.Factory.class).create(db);
   private final AtomicInteger tries = new AtomicInteger();
 
   /** Returns whether the reading that counted was live. The action happens during the first. */
@@ -232,8 +231,8 @@ class LiveDatabaseReaderTest extends RepairCase {
   void snapshotOfAFileThatChangedIsDiscardedAndTakenAgain() throws Exception {
     notes(1);
     app.program.before("Scratch.copyOf", 1, () -> notes(2));
-    try (ScratchSpace.Scratch scratch = app.ports.tools().scratchSpace().in(TEMPORARY)) {
-      Path copy = reading.take(new Workspace(app.ports.tools(), scratch, Progress.NONE), true);
+    try (ScratchSpace.Scratch scratch = app.get(ScratchSpace.class).in(TEMPORARY)) {
+      Path copy = reading.take(new Workspace(scratch, Progress.NONE), true);
 
       assertThat(disk.list(scratch.folder())).containsExactly(copy);
       assertThat(disk.read(copy)).isEqualTo(content());

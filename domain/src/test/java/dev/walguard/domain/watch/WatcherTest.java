@@ -48,20 +48,19 @@ class WatcherTest extends RetiredWalFixture {
             return stopping;
           }
         };
-    return new Watcher(
-        ports,
-        app.descriptorCache,
-        db,
-        new Watcher.Settings(
-            every(checkMillis),
-            every(backupMillis),
-            RepairOptions.defaults(),
-            largeWal,
-            lowSpace,
-            heals,
-            true),
-        stop,
-        notices::add);
+    return app.get(Watcher.Factory.class)
+        .create(
+            db,
+            new Watcher.Settings(
+                every(checkMillis),
+                every(backupMillis),
+                RepairOptions.defaults(),
+                largeWal,
+                lowSpace,
+                heals,
+                true),
+            stop,
+            notices::add);
   }
 
   private static Optional<Duration> every(long millis) {

@@ -61,6 +61,11 @@ public interface FileHeader {
     return validFor() == changeCounter();
   }
 
+  /** Whether the database is in WAL mode. */
+  default boolean wal() {
+    return readVersion() == 2;
+  }
+
   default Charset charset() {
     return switch (encoding()) {
       case 2 -> StandardCharsets.UTF_16LE;

@@ -7,8 +7,5 @@ import java.util.Optional;
 /** Reads the header of a database's main file without SQLite. */
 public interface HeaderReader {
   /** Empty if the file does not start like a SQLite database. */
-  Optional<DatabaseHeader> database(Bytes main) throws IOException;
-
-  /** The fields of the database header that the guard needs. */
-  record DatabaseHeader(int pageSize, boolean wal, int changeCounter) {}
+  Optional<FileHeader> database(Bytes main) throws IOException;
 }

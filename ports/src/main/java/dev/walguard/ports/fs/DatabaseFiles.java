@@ -4,11 +4,24 @@ import java.nio.file.Path;
 import java.util.Objects;
 import java.util.Optional;
 
-/** The paths of one database's files. {@code main} has its symbolic links resolved. */
-public record DatabaseFiles(Path main) {
+/**
+ * The paths of one database's files.
+ *
+ * @param main the main file, with its symbolic links resolved
+ * @param workDir the folder that takes a capture when the side folder cannot
+ */
+public record DatabaseFiles(Path main, Optional<Path> workDir) {
   public static final String WAL = "-wal";
   public static final String SHM = "-shm";
   public static final String JOURNAL = "-journal";
+
+  public DatabaseFiles(Path main) {
+    this(main, Optional.empty());
+  }
+
+  public DatabaseFiles withWorkDir(Optional<Path> folder) {
+    return new DatabaseFiles(main, folder);
+  }
 
   /** The main file's path, if this is that of a {@code -wal} or {@code -shm}. */
   public static Optional<String> stem(String path) {

@@ -1,30 +1,15 @@
 package dev.walguard.internal.wiring;
 
+import dev.walguard.internal.Platform;
 import java.io.File;
-import java.util.Arrays;
-import java.util.Locale;
 
-/**
- * The operating systems that walguard tells apart, each with the Guice module that binds its
- * adapters.
- */
-public enum Platform {
-  LINUX,
-  MAC,
-  WINDOWS,
-  OTHER;
+/** Chooses the Guice module that binds the adapters of an operating system. */
+final class PlatformModules {
+  private PlatformModules() {}
 
-  public static Platform named(String osName) {
-    String name = osName.toUpperCase(Locale.ROOT);
-    return Arrays.stream(values())
-        .filter(platform -> name.startsWith(platform.name()))
-        .findFirst()
-        .orElse(OTHER);
-  }
-
-  com.google.inject.Module module() {
+  static com.google.inject.Module of(Platform platform) {
     keepJnaOutOfTheWorkingFolder();
-    return switch (this) {
+    return switch (platform) {
       case LINUX -> new LinuxModule();
       case MAC -> DarwinModule.ifLoadable();
       case WINDOWS -> new WindowsModule();

@@ -1,0 +1,40 @@
+package dev.walguard.internal.pool;
+
+import dev.walguard.domain.usecase.RepairJobs;
+import dev.walguard.internal.JobRequests;
+import dev.walguard.internal.error.SqlErrors;
+import dev.walguard.model.RepairOptions;
+import dev.walguard.model.RepairReport;
+import dev.walguard.model.RescueOptions;
+import dev.walguard.model.RescueReport;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.function.Supplier;
+
+/**
+ * Runs a repair or a rescue for a database object of the API. The caller closes its own connections
+ * first.
+ */
+public final class OpenDatabaseJobs {
+  private final JobRequests jobRequests;
+  private final Supplier<RepairJobs> repairJobs;
+
+  /**
+   * The jobs are supplied on demand, because most programs never repair a database, and loading
+   * those classes would slow every start.
+   */
+  public OpenDatabaseJobs(JobRequests jobRequests, Supplier<RepairJobs> repairJobs) {
+    this.jobRequests = jobRequests;
+    this.repairJobs = repairJobs;
+  }
+
+  public RepairReport repair(Path database, RepairOptions options) throws SQLException {
+    return SqlErrors.translating(
+        database, () -> repairJobs.get().repair(jobRequests.of(database, options)));
+  }
+
+  public RescueReport rescue(Path database, RescueOptions options) throws SQLException {
+    return SqlErrors.translating(
+        database, () -> repairJobs.get().rescue(jobRequests.of(database, options.job()), options));
+  }
+}

@@ -1,0 +1,123 @@
+package dev.walguard.domain.merge;
+
+import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.refusal.RepairErrors;
+import dev.walguard.domain.retired.RetiredGeneration;
+import dev.walguard.domain.snapshot.WorkspaceOpener;
+import dev.walguard.model.Cause;
+import dev.walguard.model.ImmutableRescuedGeneration;
+import dev.walguard.model.RescuedGeneration;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Merges one retired generation into a copy of the database, on the best basis that exists: with
+ * the common ancestor, with only the generation's whole content, or with only the rows on its WAL's
+ * pages.
+ */
+public final class RetiredGenerationMerge {
+  private final MergeCopies mergeCopies;
+  private final MergeCopyCheck mergeCopyCheck;
+  private final SavedAncestors savedAncestors;
+  private final WalPageMerge walPageMerge;
+  private final MergeHistory.Factory mergeHistoryFactory;
+  private final GenerationMerge.Factory generationMergeFactory;
+  private final WorkspaceOpener workspaceOpener;
+
+  public RetiredGenerationMerge(
+      MergeCopies mergeCopies,
+      MergeCopyCheck mergeCopyCheck,
+      SavedAncestors savedAncestors,
+      WalPageMerge walPageMerge,
+      MergeHistory.Factory mergeHistoryFactory,
+      GenerationMerge.Factory generationMergeFactory,
+      WorkspaceOpener workspaceOpener) {
+    this.mergeCopies = mergeCopies;
+    this.mergeCopyCheck = mergeCopyCheck;
+    this.savedAncestors = savedAncestors;
+    this.walPageMerge = walPageMerge;
+    this.mergeHistoryFactory = mergeHistoryFactory;
+    this.generationMergeFactory = generationMergeFactory;
+    this.workspaceOpener = workspaceOpener;
+  }
+
+  /** Merges the generation into {@code result}. */
+  GenerationMerge.Outcome merge(
+      MergeInput input,
+      RetiredGeneration retired,
+      Path result,
+      CurrentSideFinder.CurrentSide current)
+      throws Refusal, IOException {
+    boolean untouched = retired.belongsOn(input.retiredGenerations().main());
+    Optional<Path> ancestor =
+        untouched
+            ? Optional.of(input.mainAlone())
+            : savedAncestors.find(input.retiredGenerations(), retired);
+    Optional<Path> baseFile =
+        ancestor.or(() -> retired.main().map(RetiredGeneration.SavedMain::file));
+    if (baseFile.isEmpty() && savedAncestors.checkpointedUnderCurrent(input, retired)) {
+      baseFile = Optional.of(input.mainAlone());
+    }
+    Optional<Path> retiredCopy =
+        baseFile.isPresent()
+            ? Optional.of(mergeCopies.withWal(input.workspace(), baseFile.get(), retired.wal()))
+            : Optional.empty();
+    boolean mainIsDamaged = false;
+    GenerationMerge.Outcome outcome;
+    if (retiredCopy.isPresent() && mergeCopyCheck.isSound(input, retiredCopy.get())) {
+      if (ancestor.isPresent() && !mergeCopyCheck.isSound(input, ancestor.get())) {
+        ancestor = Optional.empty();
+      }
+      MergeHistory.Commits retiredCommits =
+          new MergeHistory.Commits(List.of(MergeHistory.Wal.of(retired)), true);
+      Optional<MergeHistory> history =
+          ancestor.map(
+              file ->
+                  mergeHistoryFactory.create(
+                      input.workspace(), file, retiredCommits, current.commits()));
+      outcome =
+          generationMergeFactory
+              .create(
+                  input.workspace(),
+                  retired.name(),
+                  result,
+                  mergeCopies.wholeSide(retiredCopy.get()),
+                  history,
+                  current.noSharedCommits())
+              .run(
+                  retired.reportEntry(
+                      ancestor.isPresent()
+                          ? RescuedGeneration.Action.MERGED
+                          : RescuedGeneration.Action.MERGED_WITHOUT_ANCESTOR));
+    } else {
+      ImmutableRescuedGeneration.Builder entry =
+          retired.reportEntry(RescuedGeneration.Action.MERGED_WITHOUT_ANCESTOR);
+      if (retired.main().isPresent() && !untouched) {
+        entry.addDoubts(describeDamagedMain(input, retired.main().get().file()));
+        mainIsDamaged = true;
+      } else if (retired.main().isEmpty()
+          && retired.manifest().cause().equals(Cause.REPLACED.code())) {
+        entry.addDoubts(
+            "Only the WAL of the earlier database was saved. Rows that were only in its main file are lost, unless a backup has them.");
+      }
+      outcome =
+          walPageMerge.merge(
+              input, retired.name(), baseFile.orElse(result), retired.wal(), result, entry);
+    }
+    if (retiredCopy.isPresent()) {
+      input.workspace().scratch().discard(retiredCopy.get());
+    }
+    return mainIsDamaged
+        ? new GenerationMerge.Outcome(
+            outcome.entry(), outcome.changed(), false, outcome.rebuiltIndexes())
+        : outcome;
+  }
+
+  private String describeDamagedMain(MergeInput input, Path saved) throws IOException {
+    Path output = workspaceOpener.recoveryOutput(input.db());
+    return "The main file that was saved with it is damaged, so only the rows on the WAL's pages were looked at. For the others, run: "
+        + RepairErrors.recoverCommand(saved, output);
+  }
+}
