@@ -344,4 +344,30 @@ class SalvageTest {
     assertThat(Files.readString(rig.db, StandardCharsets.ISO_8859_1).contains("deleted")).isFalse();
     assertThat(rig.walGuard().diagnose(rig.db).findings()).noneMatch(Finding::isProblem);
   }
+
+  @Test
+  void aTextThatEndsInAZeroedPageIsNotCalledWhole() throws Exception {
+    Rig.script(
+        rig.db,
+        "CREATE TABLE letters(id INTEGER PRIMARY KEY, body TEXT); CREATE INDEX by_id ON letters(id); INSERT INTO letters VALUES (1, printf('%.6000c', 'x'))");
+    int overflow = Damage.pages(rig.db, "letters", "overflow").get(0);
+    Damage.zero(rig.db, Damage.pages(rig.db, "by_id", "leaf").get(0));
+    Damage.zero(rig.db, overflow);
+
+    RepairReport report = rig.walGuard().repair(rig.db, RepairOptions.defaults());
+
+    assertThat(report.outcome()).isEqualTo(RepairReport.Outcome.NEEDS_CONSENT);
+    assertThat(report.account().doubts()).singleElement().asString().contains("letters", "zeros");
+  }
+
+  @Test
+  void aBlobOfZerosIsNoDoubtInAFileWithAZeroedPage() throws Exception {
+    Rig.script(
+        rig.db,
+        "CREATE TABLE letters(id INTEGER PRIMARY KEY, title TEXT, body BLOB); CREATE INDEX by_id ON letters(id); INSERT INTO letters VALUES (1, 'blank', zeroblob(6000))");
+    Damage.zero(rig.db, Damage.pages(rig.db, "by_id", "leaf").get(0));
+
+    assertThat(rig.walGuard().repair(rig.db, RepairOptions.defaults()).outcome())
+        .isEqualTo(RepairReport.Outcome.REPAIRED);
+  }
 }

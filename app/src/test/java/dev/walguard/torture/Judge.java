@@ -204,8 +204,7 @@ final class Judge {
    * two with the program that is still running, and the two overwrite each other's frames.
    */
   private boolean mixesPrograms(Fault fault) {
-    int time =
-        played.hits.stream().filter(hit -> hit.fault() == fault).findFirst().orElseThrow().time();
+    int time = timeOf(fault);
     return Set.of(Target.MAIN, Target.WAL, Target.SHM).contains(fault.target())
         && played.attempts.stream()
             .anyMatch(
@@ -215,6 +214,14 @@ final class Judge {
                             .anyMatch(
                                 early ->
                                     early.program() != late.program() && early.openedAt() < time));
+  }
+
+  private int timeOf(Fault fault) {
+    return played.hits.stream()
+        .filter(hit -> hit.fault() == fault)
+        .findFirst()
+        .orElseThrow()
+        .time();
   }
 
   private boolean onlyGuardedProgramWrote() {
@@ -237,8 +244,17 @@ final class Judge {
     if ((played.warned || admittedLoss())
         && plain.places.stream().anyMatch(place -> place.damage().isPresent())
         && played.anyHit(
-            fault -> (destroysData(fault) || lostMainFileUnseen(fault)) && !fault.deliberate())) {
+            fault ->
+                (destroysData(fault) || lostMainFileUnseen(fault))
+                    && (!fault.deliberate() || time(effect) > timeOf(fault)))) {
       return Optional.of(Kind.EXCUSED_BOTH_DAMAGED);
+    }
+    if (played.warned
+        && played.way == Way.DRIVER
+        && played.anyHit(
+            fault -> fault.action() == Fault.Action.TRUNCATE && fault.target() == Target.MAIN)
+        && played.attempts.stream().anyMatch(attempt -> attempt.answer() == Answer.REFUSED)) {
+      return Optional.of(Kind.EXCUSED_DESTROYED_PAGES);
     }
     if (!admittedLoss()) {
       return Optional.empty();
@@ -301,13 +317,19 @@ final class Judge {
 
   /**
    * A note must be there as it was written. A counter or a reference is that of one side alone, so
-   * the row is enough. A purchase stays if the deletion of its customer was set aside.
+   * the row is enough. A purchase stays if the deletion of its customer was set aside, and keeps
+   * its reference if the customer itself was.
    */
   private static boolean keeps(Set<String> row, Effect effect, Map<Key, String> atPath) {
     Key key = effect.key();
     if (effect.value().isEmpty()) {
       String buyer = atPath.get(new Key(key.table(), key.tag(), "customer"));
       return row.contains(key.tag()) || (buyer != null && row.contains(buyer));
+    }
+    if (key.column().equals("customer")
+        && "nobody".equals(atPath.get(key))
+        && row.contains(effect.value().get())) {
+      return true;
     }
     return row.contains(key.tag())
         && (Set.of(Key.ROW, "spent", "customer").contains(key.column())

@@ -20,6 +20,11 @@ record Judgement(Kind kind, String detail) {
 
     /** Exception: plain SQLite kept, by luck, commits whose WAL frames had been destroyed. */
     EXCUSED_DESTROYED_FRAMES,
+    /**
+     * Exception: plain SQLite wrote truncated pages again from its cache, where the guard had
+     * halted.
+     */
+    EXCUSED_DESTROYED_PAGES,
     /** Exception: data was destroyed, and the plain result is unsound, with other rows readable. */
     EXCUSED_BOTH_DAMAGED,
     /** Exception: the user restored a backup over an emptied database that had new rows. */

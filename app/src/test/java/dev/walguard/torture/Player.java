@@ -19,6 +19,7 @@ final class Player {
   private final AdviceFollower user;
   private final List<Programs.Message> watchMessages = new ArrayList<>();
   private boolean watchHasSeenPrograms;
+  private boolean unseenByWatch;
   private int time;
 
   Player(Story story, StoryFiles files, WorkerPool workers, WatchProcess watch, History history) {
@@ -101,6 +102,10 @@ final class Player {
 
   /** If walguard refuses the application, the user does what it says and tries again. */
   private void start(Role role) throws IOException, InterruptedException {
+    if (history.way == Way.WATCH && unseenByWatch) {
+      // This program may start a WAL of its own, which no hard link keeps.
+      history.reach.faultHit(Set.of(role));
+    }
     if (!programs.start(role, time) && role == Role.APPLICATION && history.way != Way.PLAIN) {
       followAdvice();
       history.transcript.add("The user starts " + role + " again.");
@@ -109,6 +114,12 @@ final class Player {
   }
 
   private void checkpoint(String mode) throws IOException, InterruptedException {
+    if (history.way == Way.WATCH
+        && unseenByWatch
+        && history.anyHit(fault -> fault.isInPlace() && fault.target() == Fault.Target.MAIN)) {
+      // The checkpoint gives a truncated file its length back, with zeros where the pages were.
+      history.reach.faultHit(Set.of());
+    }
     if (programs.run(List.of("PRAGMA wal_checkpoint(" + mode + ")")) && history.hits.isEmpty()) {
       history.checkpointedAt = time;
     }
@@ -130,6 +141,7 @@ final class Player {
       history.reach.faultHit(hitsUnheldWal ? Set.of() : programs.running());
     }
     history.hits.add(new History.Hit(fault, time));
+    unseenByWatch = true;
     if (history.way == Way.RESCUE && hasLostEveryName()) {
       history.reach.faultHit(Set.of());
     }
@@ -155,6 +167,7 @@ final class Player {
       watchMessages.add(new Programs.Message(0, event.message()));
     }
     history.reach.lookedAt(programs.running());
+    unseenByWatch = false;
     watchHasSeenPrograms |= !programs.running().isEmpty();
   }
 

@@ -89,6 +89,7 @@ final class GuardServicesModule extends ServicesModule {
             new RetiredGenerationStore(
                 get(WalCapturer.class),
                 get(CaptureLocator.class),
+                get(DescriptorLeases.class),
                 get(FileLookup.class),
                 get(OpenFiles.class),
                 get(SidecarLinkStore.class),

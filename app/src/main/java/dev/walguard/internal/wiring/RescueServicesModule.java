@@ -232,9 +232,10 @@ final class RescueServicesModule extends ServicesModule {
             new RescueMerge(
                 get(DiskSpaceCheck.class),
                 get(JobFiles.class),
-                get(DatabaseReplacer.class),
                 get(MergePreparation.class),
-                get(MergeInstallation.class)));
+                get(MergeInstallation.class),
+                get(RetiredGenerationStore.class),
+                get(DatabaseReplacer.class)));
     service(
         CaptureCleanup.class,
         () ->

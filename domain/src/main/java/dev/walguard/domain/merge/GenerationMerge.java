@@ -76,6 +76,7 @@ public final class GenerationMerge {
   private MergePolicy policy = MergePolicy.GENERAL;
   private boolean changedByPolicy;
   private boolean sameRowids;
+  private boolean appliesNothing;
   private final MergePlan plan = new MergePlan();
   private final List<String> notApplied = new ArrayList<>();
   private final List<String> doubts = new ArrayList<>();
@@ -145,9 +146,12 @@ public final class GenerationMerge {
             workspace.progress(),
             comparison -> {
               plan(comparison, retiredLayout, schemas);
+              if (appliesNothing) {
+                plan.setAllAside();
+              }
               return applyPlan(comparison);
             });
-    List<String> rebuiltIndexes = rebuildFullTextIndexes(tables);
+    List<String> rebuiltIndexes = appliesNothing ? List.of() : rebuildFullTextIndexes(tables);
     entry.tables(tables).addAllDoubts(notApplied).addAllDoubts(doubts);
     if (ancestor.isEmpty()) {
       entry.addDoubts(MergeMessages.withoutAncestor(tables));
@@ -157,6 +161,15 @@ public final class GenerationMerge {
     }
     return new Outcome(
         entry.build(), changedByPolicy || !tables.isEmpty(), notApplied.isEmpty(), rebuiltIndexes);
+  }
+
+  /**
+   * Like {@link #run}, but only copies the rows that differ into the conflict tables. Returns the
+   * tables that have such rows.
+   */
+  List<TableMerge> setAsideOnly(ImmutableRescuedGeneration.Builder entry) throws IOException {
+    appliesNothing = true;
+    return run(entry).entry().tables();
   }
 
   private void plan(
@@ -230,8 +243,10 @@ public final class GenerationMerge {
         refused = comparison.apply(plan.toApply())) {
       plan.markConstraintViolations(refused);
     }
-    comparison.raiseCounters();
-    changedByPolicy = policy.finish(comparison);
+    if (!appliesNothing) {
+      comparison.raiseCounters();
+      changedByPolicy = policy.finish(comparison);
+    }
     Map<String, List<Merger.Change>> applied =
         plan.toApply().stream().collect(Collectors.groupingBy(Merger.Change::table));
     Map<String, Map<MergePlan.Conflict, List<Merger.Change>>> setAside = plan.toSetAside();

@@ -37,6 +37,8 @@ final class MergePlan {
     BROKEN_REFERENCE(
         "this row refers to a row that was set aside, deleted or replaced, or changes a value that rows in the database refer to"),
     BREAKS_RULE("this row would break a UNIQUE or other constraint in the database"),
+    UNVERIFIED(
+        "this row was read partly from the deleted WAL and partly from the database, which has changed since"),
     SCHEMA("this row's table has another definition in the database, or does not exist there");
 
     final String description;
@@ -172,6 +174,11 @@ final class MergePlan {
           }
         });
     conflicts.keySet().retainAll(changes.keySet());
+  }
+
+  /** Sets aside every change, because the retired side's rows may be wrong. */
+  void setAllAside() {
+    changes.keySet().forEach(id -> conflicts.put(id, Conflict.UNVERIFIED));
   }
 
   /**

@@ -7,10 +7,13 @@ import dev.walguard.domain.snapshot.WorkspaceOpener;
 import dev.walguard.model.Cause;
 import dev.walguard.model.ImmutableRescuedGeneration;
 import dev.walguard.model.RescuedGeneration;
+import dev.walguard.model.TableMerge;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 
 /**
  * Merges one retired generation into a copy of the database, on the best basis that exists: with
@@ -105,6 +108,11 @@ public final class RetiredGenerationMerge {
       outcome =
           walPageMerge.merge(
               input, retired.name(), baseFile.orElse(result), retired.wal(), result, entry);
+      if (!outcome.complete()
+          && baseFile.isEmpty()
+          && retired.hasInodeOf(input.retiredGenerations().main())) {
+        outcome = setAsideRowsBeyondWal(input, retired, result, outcome);
+      }
     }
     if (retiredCopy.isPresent()) {
       input.workspace().scratch().discard(retiredCopy.get());
@@ -113,6 +121,51 @@ public final class RetiredGenerationMerge {
         ? new GenerationMerge.Outcome(
             outcome.entry(), outcome.changed(), false, outcome.rebuiltIndexes())
         : outcome;
+  }
+
+  /**
+   * Sets aside the rows that the WAL has only a part of, such as the end of a long value. They are
+   * read with the WAL applied to the present main file. That file may have changed since, so none
+   * of those rows is applied.
+   */
+  private GenerationMerge.Outcome setAsideRowsBeyondWal(
+      MergeInput input, RetiredGeneration retired, Path result, GenerationMerge.Outcome merged)
+      throws Refusal, IOException {
+    Path copy = mergeCopies.withWal(input.workspace(), input.mainAlone(), retired.wal());
+    List<TableMerge> setAside =
+        mergeCopyCheck.isSound(input, copy)
+            ? generationMergeFactory
+                .create(
+                    input.workspace(),
+                    retired.name(),
+                    result,
+                    mergeCopies.wholeSide(copy),
+                    Optional.empty(),
+                    false)
+                .setAsideOnly(retired.reportEntry(merged.entry().action()))
+            : List.of();
+    input.workspace().scratch().discard(copy);
+    Map<String, TableMerge> tables = new TreeMap<>();
+    merged.entry().tables().forEach(table -> tables.put(table.table(), table));
+    setAside.forEach(
+        table -> tables.merge(table.table(), table, RetiredGenerationMerge::withConflictsOf));
+    return new GenerationMerge.Outcome(
+        ImmutableRescuedGeneration.builder().from(merged.entry()).tables(tables.values()).build(),
+        merged.changed() || !setAside.isEmpty(),
+        false,
+        merged.rebuiltIndexes());
+  }
+
+  /** The later comparison finds the earlier one's conflicts again, so the counts are not added. */
+  private static TableMerge withConflictsOf(TableMerge earlier, TableMerge later) {
+    return new TableMerge(
+        earlier.table(),
+        earlier.inserted(),
+        earlier.updated(),
+        earlier.deleted(),
+        Math.max(earlier.conflicts(), later.conflicts()),
+        later.sideTable(),
+        earlier.insertedKeys());
   }
 
   private String describeDamagedMain(MergeInput input, Path saved) throws IOException {

@@ -1,5 +1,6 @@
 package dev.walguard.domain.rescue;
 
+import dev.walguard.domain.BestEffort;
 import dev.walguard.domain.MessageText;
 import dev.walguard.domain.install.DatabaseReplacer;
 import dev.walguard.domain.install.LockedDatabase;
@@ -8,9 +9,11 @@ import dev.walguard.domain.merge.MergedDatabaseBuilder;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.refusal.RepairErrors;
 import dev.walguard.domain.retired.RetiredGeneration;
+import dev.walguard.domain.retired.RetiredGenerationStore;
 import dev.walguard.domain.retired.RetiredGenerations;
 import dev.walguard.domain.snapshot.DiskSpaceCheck;
 import dev.walguard.domain.snapshot.Workspace;
+import dev.walguard.model.Cause;
 import dev.walguard.model.Event;
 import dev.walguard.ports.fs.FileStamp;
 import dev.walguard.ports.fs.Ownership;
@@ -25,23 +28,27 @@ import java.util.Optional;
  * that unless it needs the user's consent.
  */
 public final class RescueMerge {
+
   private final DiskSpaceCheck diskSpaceCheck;
   private final JobFiles jobFiles;
-  private final DatabaseReplacer databaseReplacer;
   private final MergePreparation mergePreparation;
   private final MergeInstallation mergeInstallation;
+  private final RetiredGenerationStore retiredGenerationStore;
+  private final DatabaseReplacer databaseReplacer;
 
   public RescueMerge(
       DiskSpaceCheck diskSpaceCheck,
       JobFiles jobFiles,
-      DatabaseReplacer databaseReplacer,
       MergePreparation mergePreparation,
-      MergeInstallation mergeInstallation) {
+      MergeInstallation mergeInstallation,
+      RetiredGenerationStore retiredGenerationStore,
+      DatabaseReplacer databaseReplacer) {
     this.diskSpaceCheck = diskSpaceCheck;
     this.jobFiles = jobFiles;
-    this.databaseReplacer = databaseReplacer;
     this.mergePreparation = mergePreparation;
     this.mergeInstallation = mergeInstallation;
+    this.retiredGenerationStore = retiredGenerationStore;
+    this.databaseReplacer = databaseReplacer;
   }
 
   void merge(RescueRun run, RetiredGenerations retiredGenerations, List<RetiredGeneration> chosen)
@@ -62,7 +69,7 @@ public final class RescueMerge {
       }
     }
     Optional<FileStamp> classifiedMain = retiredGenerations.main();
-    try (LockedDatabase locked = databaseReplacer.lockCreating(run.job(), ownership, 0)) {
+    try (LockedDatabase locked = lock(run, ownership, chosen)) {
       Workspace workspace = locked.workspace();
       if (classifiedMain.isPresent()
           && !classifiedMain.get().equals(FileStamp.of(jobFiles.mainFile(run.db())))) {
@@ -88,6 +95,24 @@ public final class RescueMerge {
                   .formatted(
                       MessageText.count(chosen.size(), "retired generation"), run.db().main()),
               replaced);
+    }
+  }
+
+  /**
+   * Locks the database. If a program has it open, the user is told to stop that program, so the
+   * common ancestor is saved first.
+   */
+  private LockedDatabase lock(RescueRun run, Ownership ownership, List<RetiredGeneration> chosen)
+      throws Refusal, IOException {
+    try {
+      return databaseReplacer.lockCreating(run.job(), ownership, 0);
+    } catch (Refusal refusal) {
+      if (refusal.kind() == Cause.LOCKED) {
+        chosen.forEach(
+            retired ->
+                BestEffort.run(() -> retiredGenerationStore.saveWithAncestor(run.db(), retired)));
+      }
+      throw refusal;
     }
   }
 }

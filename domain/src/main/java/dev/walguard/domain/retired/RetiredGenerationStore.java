@@ -4,12 +4,15 @@ import dev.walguard.domain.BestEffort;
 import dev.walguard.domain.CaptureLocator;
 import dev.walguard.domain.capture.WalCapturer;
 import dev.walguard.domain.event.EventSink;
+import dev.walguard.domain.generation.DescriptorCache;
+import dev.walguard.domain.generation.DescriptorLeases;
 import dev.walguard.model.Event;
 import dev.walguard.model.Finding;
 import dev.walguard.ports.format.JournalWriter;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.FileFacts;
 import dev.walguard.ports.fs.FileLookup;
+import dev.walguard.ports.fs.FileStamp;
 import dev.walguard.ports.fs.OpenFile;
 import dev.walguard.ports.fs.OpenFiles;
 import dev.walguard.ports.fs.Ownership;
@@ -28,8 +31,10 @@ import java.util.Set;
  * capture's status, removes both, or puts its WAL back at the path.
  */
 public final class RetiredGenerationStore {
+
   private final WalCapturer walCapturer;
   private final CaptureLocator captureLocator;
+  private final DescriptorLeases descriptorLeases;
   private final FileLookup lookup;
   private final OpenFiles openFiles;
   private final SidecarLinkStore linkStore;
@@ -38,12 +43,14 @@ public final class RetiredGenerationStore {
   public RetiredGenerationStore(
       WalCapturer walCapturer,
       CaptureLocator captureLocator,
+      DescriptorLeases descriptorLeases,
       FileLookup lookup,
       OpenFiles openFiles,
       SidecarLinkStore linkStore,
       JournalWriter journalWriter) {
     this.walCapturer = walCapturer;
     this.captureLocator = captureLocator;
+    this.descriptorLeases = descriptorLeases;
     this.lookup = lookup;
     this.openFiles = openFiles;
     this.linkStore = linkStore;
@@ -89,6 +96,32 @@ public final class RetiredGenerationStore {
       }
     }
     return List.copyOf(folders);
+  }
+
+  /**
+   * Saves the main file together with the generation, if the file is still that generation's base.
+   * A program that has started a second WAL checkpoints it when it stops, and a merge would then
+   * have no common ancestor.
+   */
+  public void saveWithAncestor(DatabaseFiles db, RetiredGeneration retired) throws IOException {
+    try (DescriptorCache.Lease main = descriptorLeases.lease(db.main(), false);
+        OpenFile wal = openFiles.open(retired.wal(), false)) {
+      FileStamp before = FileStamp.of(main.file().facts());
+      if (retired.main().isPresent() || !retired.belongsOn(Optional.of(before))) {
+        return;
+      }
+      // The unchanged main file proves that the database lacks these commits.
+      Optional<WalCapturer.Saved> saved =
+          walCapturer.save(
+              db,
+              ownership(db),
+              CaptureManifest.builder().from(retired.manifest()).main(before).witnessed(true),
+              wal,
+              Optional.of(main.file()));
+      if (saved.isPresent() && !before.equals(FileStamp.of(main.file().facts()))) {
+        captureLocator.remove(saved.get().folder());
+      }
+    }
   }
 
   public void remove(RetiredGeneration retired) throws IOException {

@@ -116,8 +116,15 @@ public final class SidecarsAtPath {
    * damaged frame, and its next commit would overwrite the rest.
    */
   void saveCommitsBehindDamage(DatabaseFiles db, EventSink events) throws IOException {
+    Optional<FileFacts> before = lookup.stat(db.wal());
     long commits = walInspector.commitsBehindDamage(db.wal());
-    Optional<WalCapturer.Saved> saved = commits > 0 ? capture(db, Cause.CORRUPT) : Optional.empty();
+    // A WAL looks damaged for a moment if another program opens the database and writes during the
+    // reading. Real damage reads the same again.
+    boolean damaged =
+        commits > 0
+            && walInspector.commitsBehindDamage(db.wal()) == commits
+            && lookup.stat(db.wal()).equals(before);
+    Optional<WalCapturer.Saved> saved = damaged ? capture(db, Cause.CORRUPT) : Optional.empty();
     if (saved.isPresent()) {
       Path folder = saved.get().folder();
       Ownership ownership =

@@ -11,7 +11,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * Reports the damage that a {@link FileAnalysis} found in a file, and the rows that a rebuild would
@@ -92,6 +91,9 @@ public final class DamageReporter {
       }
     }
     findings.addAll(ownershipFindings());
+    pageScan.zeroedTexts.forEach(
+        (table, warning) ->
+            findings.add(Finding.damage(Finding.Kind.TABLE, table, warning, false)));
     return findings;
   }
 
@@ -211,17 +213,18 @@ public final class DamageReporter {
   }
 
   /**
-   * Warns of rows that several indexes contradict, and of pages whose owner was guessed. A table is
-   * trusted against a single index. If several indexes contradict it, the table's page may be the
-   * outdated one.
+   * Warns of rows that several indexes contradict, of pages whose owner was guessed, and of texts
+   * that seem zeroed. A table is trusted against a single index. If several indexes contradict it,
+   * the table's page may be the outdated one.
    */
   public List<String> disputes() {
-    return Stream.concat(
-            pageScan.tables().stream()
-                .filter(DamageReporter::isContradictedBySeveralIndexes)
-                .map(this::describeDispute),
-            pageScan.contested.guesses().values().stream())
-        .toList();
+    List<String> doubts = new ArrayList<>();
+    pageScan.tables().stream()
+        .filter(DamageReporter::isContradictedBySeveralIndexes)
+        .forEach(table -> doubts.add(describeDispute(table)));
+    doubts.addAll(pageScan.contested.guesses().values());
+    doubts.addAll(pageScan.zeroedTexts.values());
+    return doubts;
   }
 
   private static boolean isContradictedBySeveralIndexes(BtreeScan table) {

@@ -211,7 +211,7 @@ final class PageOwnership {
       return false;
     }
     boolean granted = contestedPages.requestChain(tree, leaf, cell, pages);
-    boolean awardedToAnother = !granted && contestedPages.isAwarded(lastPage(cell));
+    boolean awardedToAnother = !granted && contestedPages.isAwarded(lastPage(pages, cell));
     boolean soleOwner = granted;
     for (int page = cell.firstOverflowPage(); page != 0; page = pages.link(page)) {
       if (owners[page] != 0) {
@@ -224,7 +224,7 @@ final class PageOwnership {
     return soleOwner;
   }
 
-  private int lastPage(Cell cell) throws IOException {
+  static int lastPage(Pages pages, Cell cell) throws IOException {
     int page = cell.firstOverflowPage();
     for (int left = cell.overflowPages(); left > 1; left--) {
       page = pages.link(page);

@@ -72,6 +72,9 @@ final class PageScan {
    */
   boolean everyPageIsExplained;
 
+  /** A warning for each table in which {@link ZeroedTexts} has found rows, by the table's name. */
+  Map<String, String> zeroedTexts = Map.of();
+
   private PageScan(
       Pages pages, FileHeader header, Schema schema, ContestedPages contested, Progress progress)
       throws IOException {
@@ -127,6 +130,7 @@ final class PageScan {
         new OrphanPagePlacer(pageScan, progress).place();
         pageScan.everyPageIsExplained =
             pageScan.tables().stream().anyMatch(BtreeScan::broken) && pageScan.explainsEveryPage();
+        pageScan.zeroedTexts = ZeroedTexts.find(pageScan);
         return pageScan;
       }
     }
