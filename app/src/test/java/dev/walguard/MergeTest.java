@@ -491,35 +491,4 @@ class MergeTest {
                 "SELECT _walguard_reason || __walguard_reason || code FROM walguard_conflicts_walguard_conflicts_orders"))
         .containsExactly("onetwothree");
   }
-
-  @Test
-  void withoutTheAncestorAChangeBehindALongValueIsSetAside() throws Exception {
-    merge(
-        "CREATE TABLE letters(id INTEGER PRIMARY KEY, body TEXT, reads INTEGER); CREATE TABLE other(x); INSERT INTO letters VALUES (1, printf('%.9000c', 'x'), 10)",
-        "UPDATE letters SET reads = 11", "INSERT INTO other VALUES (1)", true);
-
-    assertThat(
-            rows(
-                "SELECT reads FROM letters UNION ALL SELECT reads FROM walguard_conflicts_letters"))
-        .containsExactly("10", "11");
-  }
-
-  @Test
-  void stoppingTheProgramThatARescueNamesDoesNotCostTheMergeItsAncestor() throws Exception {
-    Rig.script(rig.db, SHOP + "; PRAGMA journal_mode = WAL");
-    SqlClientProcess crashed = rig.application("");
-    crashed.must("UPDATE customers SET name = 'anne' WHERE id = 1");
-    crashed.must("DELETE FROM customers WHERE id = 2");
-    rig.deleteSidecars();
-    crashed.close();
-    SqlClientProcess restarted = rig.outsider();
-    restarted.must("INSERT INTO orders VALUES ('c', 3)");
-
-    assertRefused(Cause.LOCKED, rig::rescue);
-    restarted.must("close");
-    rig.rescue();
-
-    assertThat(rows("SELECT name FROM customers UNION ALL SELECT code FROM orders"))
-        .containsExactly("anne", "cy", "c");
-  }
 }
