@@ -18,8 +18,11 @@ import dev.walguard.internal.jdbc.ConnectionFactory;
 import dev.walguard.internal.jdbc.GuardedConnection;
 import dev.walguard.internal.sessions.Ids;
 import dev.walguard.internal.wiring.ProcessState;
+import dev.walguard.ports.sessions.SessionFiles;
 import dev.walguard.sessions.SessionStore;
 import dev.walguard.sqlite.engine.Connections;
+import dev.walguard.sqlite.session.SessionJson;
+import dev.walguard.sqlite.session.Times;
 import java.io.File;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
@@ -176,8 +179,9 @@ class ArchitectureTest {
                     "dev.walguard.darwin..",
                     "dev.walguard.windows..")
                 .and(
-                    JavaClass.Predicates.resideOutsideOfPackages(
-                        "dev.walguard.ports.sessions", "dev.walguard.sqlite.session")))
+                    DescribedPredicate.not(
+                        JavaClass.Predicates.belongToAnyOf(
+                            SessionFiles.class, SessionJson.class, Times.class))))
         .check(CLASSES);
   }
 

@@ -15,6 +15,7 @@ import dev.walguard.model.Event;
 import dev.walguard.model.RescueOptions;
 import dev.walguard.ports.fs.LockRange;
 import dev.walguard.ports.store.SidecarLinkStore;
+import dev.walguard.sqlite.io.DiskLookup;
 import dev.walguard.sqlite.store.LinkFolders;
 import dev.walguard.support.Faults;
 import dev.walguard.support.Jvm;
@@ -193,7 +194,7 @@ class HealTest {
     SidecarLinkStore racing =
         Faults.around(
             SidecarLinkStore.class,
-            new LinkFolders(),
+            new LinkFolders(new DiskLookup()),
             (method, unused) -> {
               if (method.equals("linkBack")) {
                 opener.must("jdbc:sqlite:" + rig.db + "?busy_timeout=1");

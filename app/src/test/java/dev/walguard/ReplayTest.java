@@ -20,6 +20,7 @@ import dev.walguard.model.Setback;
 import dev.walguard.ports.store.DamageRecords;
 import dev.walguard.ports.store.SidecarLinkStore;
 import dev.walguard.sqlite.format.FileWalReader;
+import dev.walguard.sqlite.io.DiskLookup;
 import dev.walguard.sqlite.io.FileBytes;
 import dev.walguard.sqlite.store.CaptureFolder;
 import dev.walguard.sqlite.store.DamageFile;
@@ -151,7 +152,7 @@ class ReplayTest {
     SidecarLinkStore impossible =
         Faults.around(
             SidecarLinkStore.class,
-            new LinkFolders(),
+            new LinkFolders(new DiskLookup()),
             (method, unused) -> {
               if (method.equals("keep")) {
                 throw new IOException("operation not supported");

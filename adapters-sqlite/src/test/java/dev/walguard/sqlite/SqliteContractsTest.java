@@ -75,7 +75,7 @@ class SqliteContractsTest extends DiskGround implements SqliteContracts {
             new FolderCopyStore(),
             new JournalDrafts(),
             new JsonLinesLog(root.resolve("home")),
-            new LinkFolders(),
+            new LinkFolders(new DiskLookup()),
             new RepairFiles(),
             new SchemaMapFile(),
             new ScratchFolders(),

@@ -27,7 +27,7 @@ final class DrillVerb extends Verb {
       output.result(
           () ->
               new Json()
-                  .put("scene", scenario)
+                  .put("scene", scenario.code())
                   .put("plain", json(plain))
                   .put("walguard", json(guarded))
                   .object(),

@@ -2,8 +2,8 @@ package dev.walguard.cli;
 
 import dev.walguard.WalGuard;
 import dev.walguard.domain.MessageText;
-import dev.walguard.domain.generation.HolderSearch;
 import dev.walguard.domain.refusal.GuardErrors;
+import dev.walguard.domain.refusal.RefusalPolicy;
 import dev.walguard.internal.error.SqlErrors;
 import dev.walguard.model.Holder;
 import dev.walguard.model.Holders;
@@ -37,7 +37,7 @@ final class HoldersVerb extends Verb {
       throw SqlErrors.of(GuardErrors.noSuchFile(database));
     }
     output.result(() -> json(found).object(), () -> text(found));
-    return HolderSearch.blocksOpen(found) ? Exit.READ_THE_REPORT : Exit.OK;
+    return RefusalPolicy.blocksOpen(found) ? Exit.READ_THE_REPORT : Exit.OK;
   }
 
   static Json json(Holders found) {

@@ -13,6 +13,7 @@ import dev.walguard.model.RescueReport;
 import dev.walguard.ports.engine.SchemaRow;
 import dev.walguard.ports.store.CaptureStore;
 import dev.walguard.ports.store.CopyStore;
+import dev.walguard.sqlite.io.DiskLookup;
 import dev.walguard.sqlite.store.CaptureFolder;
 import dev.walguard.sqlite.store.DamageFile;
 import dev.walguard.sqlite.store.FolderCopyStore;
@@ -72,7 +73,7 @@ class ReleasedFoldersTest {
   @Test
   void aGuardedOpenReplaysTheLinksOfAKilledProcess() throws Exception {
     ReleasedFolders.copyAsUntouched("links", rig.db);
-    assertThat(new LinkFolders().lastHeal(rig.links().get(0))).isNotEmpty();
+    assertThat(new LinkFolders(new DiskLookup()).lastHeal(rig.links().get(0))).isNotEmpty();
     assertThat(Rig.query(rig.guarded(), "SELECT key FROM notes"))
         .containsExactlyInAnyOrder("base", "retired", "healed");
   }

@@ -17,6 +17,7 @@ import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.store.CaptureStore;
 import dev.walguard.ports.store.SidecarLinkStore;
 import dev.walguard.sqlite.engine.SqliteName;
+import dev.walguard.sqlite.io.DiskLookup;
 import dev.walguard.sqlite.store.CaptureFolder;
 import dev.walguard.sqlite.store.LinkFolders;
 import dev.walguard.testkit.Children;
@@ -165,7 +166,7 @@ public final class Rig implements BeforeEachCallback, AfterEachCallback {
   }
 
   public List<SidecarLinkStore.LinkPair> links() throws IOException {
-    return new LinkFolders().list(files());
+    return new LinkFolders(new DiskLookup()).list(files());
   }
 
   public void deleteSidecars() throws IOException {

@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -174,12 +175,13 @@ public final class CaptureLocator {
 
   /** The rescue command that finds this capture, whatever the environment of the user's shell. */
   public String rescueCommand(DatabaseFiles db, Path capture, Object... arguments) {
-    List<Object> all = new ArrayList<>(List.of(arguments));
-    if (!isInHome(capture) && !capture.startsWith(db.sideFolder())) {
-      all.addAll(List.of("--work-dir", capture.resolve("../../..").normalize()));
-    }
+    Stream<Object> workDir =
+        isInHome(capture) || capture.startsWith(db.sideFolder())
+            ? Stream.of()
+            : Stream.of("--work-dir", capture.resolve("../../..").normalize());
     return (isInHome(capture) ? "WALGUARD_HOME=" + MessageText.quoted(home) + " " : "")
-        + MessageText.command("rescue", db.main(), all.toArray());
+        + MessageText.command(
+            "rescue", db.main(), Stream.concat(Stream.of(arguments), workDir).toArray());
   }
 
   /** A clause for messages, such as " until 2027-01-28"; empty if the capture does not expire. */
@@ -307,7 +309,17 @@ public final class CaptureLocator {
     if (lookup.space(root).filter(space -> space.free() < size).isPresent()) {
       throw new IOException("no space left for %s in %s".formatted(MessageText.bytes(size), root));
     }
-    return captureStore.save(root, db, ownership, manifest, wal, main);
+    return captureStore.save(
+        root, db, ownership, manifest, wal, main, older -> makesRedundant(older, manifest));
+  }
+
+  /**
+   * A capture with the same bytes makes a new one redundant only if it still waits for a rescue,
+   * and records all that the new one would.
+   */
+  private static boolean makesRedundant(CaptureStore.Stored older, CaptureManifest manifest) {
+    return older.status().state().waits()
+        && older.manifest().filter(other -> other.covers(manifest)).isPresent();
   }
 
   private static long sizeOf(Bytes wal, Optional<Bytes> main) throws IOException {

@@ -45,10 +45,17 @@ public interface CaptureStoreContract extends Contract {
             owner(),
             manifest(5).build(),
             bytesOf("b"),
-            Optional.of(bytesOf("main")));
+            Optional.of(bytesOf("main")),
+            older -> false);
     Path earlier =
         captures.save(
-            db().sideFolder(), db(), owner(), manifest(1).build(), bytesOf("a"), Optional.empty());
+            db().sideFolder(),
+            db(),
+            owner(),
+            manifest(1).build(),
+            bytesOf("a"),
+            Optional.empty(),
+            older -> false);
     assertThat(
             captures.save(
                 db().sideFolder(),
@@ -56,7 +63,8 @@ public interface CaptureStoreContract extends Contract {
                 owner(),
                 manifest(9).build(),
                 bytesOf("a"),
-                Optional.empty()))
+                Optional.empty(),
+                older -> true))
         .isEqualTo(earlier);
     List<CaptureStore.Stored> stored = captures.list(db().sideFolder(), true);
     assertThat(stored)
@@ -79,9 +87,10 @@ public interface CaptureStoreContract extends Contract {
                 db().sideFolder(),
                 db(),
                 owner(),
-                manifest(9).cause("replaced").build(),
+                manifest(9).build(),
                 bytesOf("a"),
-                Optional.empty()))
+                Optional.empty(),
+                older -> false))
         .isNotEqualTo(earlier);
   }
 
@@ -90,7 +99,13 @@ public interface CaptureStoreContract extends Contract {
     CaptureStore captures = port(CaptureStore.class);
     Path capture =
         captures.save(
-            db().sideFolder(), db(), owner(), manifest(1).build(), bytesOf("a"), Optional.empty());
+            db().sideFolder(),
+            db(),
+            owner(),
+            manifest(1).build(),
+            bytesOf("a"),
+            Optional.empty(),
+            older -> false);
     CaptureStore.CaptureStatus merged =
         new CaptureStore.CaptureStatus(
             CaptureStore.State.MERGED,
@@ -115,7 +130,14 @@ public interface CaptureStoreContract extends Contract {
     assertThatThrownBy(
             () ->
                 port(CaptureStore.class)
-                    .save(root, db(), owner(), manifest(1).build(), bytesOf("a"), Optional.empty()))
+                    .save(
+                        root,
+                        db(),
+                        owner(),
+                        manifest(1).build(),
+                        bytesOf("a"),
+                        Optional.empty(),
+                        older -> false))
         .isInstanceOf(IOException.class);
     assertThat(ground().exists(root.getParent())).isFalse();
   }
@@ -125,7 +147,14 @@ public interface CaptureStoreContract extends Contract {
     CaptureStore captures = port(CaptureStore.class);
     Path root = ground().folder().resolve("root");
     Path capture =
-        captures.save(root, db(), owner(), manifest(1).build(), bytesOf("a"), Optional.empty());
+        captures.save(
+            root,
+            db(),
+            owner(),
+            manifest(1).build(),
+            bytesOf("a"),
+            Optional.empty(),
+            older -> false);
     captures.setOtherRoots(root, List.of(db().sideFolder()));
     captures.tidy(root, NOON);
     captures.verify(capture);

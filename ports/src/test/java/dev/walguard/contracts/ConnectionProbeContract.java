@@ -25,7 +25,7 @@ public interface ConnectionProbeContract extends Contract {
           .extracting(SchemaMap::wal, SchemaMap::userVersion, SchemaMap::encoding)
           .containsExactly(wal, 7, 1);
       assertThat(map.rows()).extracting(SchemaRow::name).containsExactly("notes", "by_body");
-      assertThat(client.own().findsStructuralDamage()).isFalse();
+      assertThat(client.own().inspect().complaints()).isEmpty();
     }
   }
 
@@ -46,7 +46,7 @@ public interface ConnectionProbeContract extends Contract {
     }
     setPage(db().main(), root(database(db().main(), NOTES), "notes"), new byte[512]);
     try (Ground.Client client = ground().connect(db().main())) {
-      assertThat(client.own().findsStructuralDamage()).isTrue();
+      assertThat(client.own().inspect().complaints()).isNotEmpty();
     }
   }
 }

@@ -23,16 +23,16 @@ public interface IntegrityCheckerContract extends Contract {
     assertThat(
             integrityChecker
                 .inspect(file, IntegrityChecker.Reading.COPY, Progress.NONE)
-                .structuralDamage())
-        .isTrue();
-    assertThat(integrityChecker.probe(file, IntegrityChecker.Reading.COPY).structuralDamage())
-        .isTrue();
+                .complaints())
+        .anyMatch(complaint -> complaint.topic() == IntegrityChecker.Topic.PAGES);
+    assertThat(integrityChecker.probe(file, IntegrityChecker.Reading.COPY).complaints())
+        .anyMatch(complaint -> complaint.topic() == IntegrityChecker.Topic.PAGES);
     assertThat(
             integrityChecker
                 .inspect(
                     file("text", "text ".repeat(200)), IntegrityChecker.Reading.COPY, Progress.NONE)
-                .structuralDamage())
-        .isTrue();
+                .complaints())
+        .anyMatch(complaint -> complaint.topic() == IntegrityChecker.Topic.PAGES);
   }
 
   @Test

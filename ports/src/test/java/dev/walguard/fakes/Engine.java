@@ -2,6 +2,7 @@ package dev.walguard.fakes;
 
 import dev.walguard.ports.engine.ConnectionProbe;
 import dev.walguard.ports.engine.EngineFailure;
+import dev.walguard.ports.engine.IntegrityChecker;
 import dev.walguard.ports.engine.SchemaMap;
 import dev.walguard.ports.format.FileHeader;
 import dev.walguard.ports.format.JournalReader;
@@ -134,11 +135,16 @@ public final class Engine implements ConnectionProbe, AutoCloseable {
   }
 
   @Override
-  public boolean findsStructuralDamage() {
+  public IntegrityChecker.Inspection inspect() {
     try {
-      return FakeIntegrityChecker.check(Tables.read(content())).structuralDamage();
+      return FakeIntegrityChecker.check(Tables.read(content()));
     } catch (IOException e) {
-      return true;
+      return new IntegrityChecker.Inspection(
+          List.of(
+              new IntegrityChecker.Complaint(
+                  IntegrityChecker.Topic.PAGES, "", String.valueOf(e.getMessage()))),
+          List.of(),
+          false);
     }
   }
 

@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /** Captures. */
 public final class FakeCaptureStore implements CaptureStore {
@@ -30,7 +31,8 @@ public final class FakeCaptureStore implements CaptureStore {
       Ownership ownership,
       CaptureManifest manifest,
       Bytes wal,
-      Optional<Bytes> main)
+      Optional<Bytes> main,
+      Predicate<Stored> mayStandIn)
       throws IOException {
     disk.require(root.getParent());
     Map<String, ByteBuffer> files =
@@ -39,9 +41,7 @@ public final class FakeCaptureStore implements CaptureStore {
                 ? Map.of(CopyStore.WAL, wal, CopyStore.MAIN, main.get())
                 : Map.of(CopyStore.WAL, wal));
     for (Stored older : list(root, false)) {
-      if (older.status().state().waits()
-          && Bundles.holds(disk, older.folder(), files)
-          && older.manifest().filter(other -> other.covers(manifest)).isPresent()) {
+      if (mayStandIn.test(older) && Bundles.holds(disk, older.folder(), files)) {
         return older.folder();
       }
     }

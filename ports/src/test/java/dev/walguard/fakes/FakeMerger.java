@@ -236,7 +236,7 @@ public final class FakeMerger implements Merger {
 
     /** A fake store is not kept in tables, so none lacks a session. */
     @Override
-    public boolean mendSessions() {
+    public boolean mendSessions(Map<String, Merger.Choice> choices) {
       return false;
     }
 

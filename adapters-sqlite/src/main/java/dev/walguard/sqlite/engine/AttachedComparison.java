@@ -129,7 +129,7 @@ final class AttachedComparison implements Merger.Comparison {
   }
 
   @Override
-  public boolean mendSessions() throws IOException {
-    return Sql.callTranslated(() -> StoreMerge.mendSessions(sql));
+  public boolean mendSessions(Map<String, Merger.Choice> choices) throws IOException {
+    return Sql.callTranslated(() -> StoreMerge.mendSessions(sql, choices));
   }
 }

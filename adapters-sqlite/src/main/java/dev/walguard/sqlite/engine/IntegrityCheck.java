@@ -51,9 +51,16 @@ final class IntegrityCheck {
             Pattern.DOTALL));
   }
 
+  /** What a complaint is about. Only the first complaint about each subject is kept. */
+  private record Subject(IntegrityChecker.Topic topic, String object) {
+    static Subject of(IntegrityChecker.Complaint complaint) {
+      return new Subject(complaint.topic(), complaint.object());
+    }
+  }
+
   private final Sql sql;
   private final String schema;
-  private final Map<List<Object>, IntegrityChecker.Complaint> complaints = new LinkedHashMap<>();
+  private final Map<Subject, IntegrityChecker.Complaint> complaints = new LinkedHashMap<>();
   private final List<String> unchecked = new ArrayList<>();
   private boolean hasVirtualTables;
 
@@ -144,7 +151,7 @@ final class IntegrityCheck {
           if (!report.equals("ok")) {
             IntegrityChecker.Complaint complaint =
                 classify(report).orElseGet(() -> pageComplaint("", report));
-            complaints.putIfAbsent(List.of(complaint.topic(), complaint.object()), complaint);
+            complaints.putIfAbsent(Subject.of(complaint), complaint);
           }
         });
   }
@@ -156,8 +163,7 @@ final class IntegrityCheck {
             ? classify(text).or(() -> Optional.of(pageComplaint(table, text)))
             : Optional.empty();
     if (complaint.isPresent()) {
-      complaints.putIfAbsent(
-          List.of(complaint.get().topic(), complaint.get().object()), complaint.get());
+      complaints.putIfAbsent(Subject.of(complaint.get()), complaint.get());
     } else {
       unchecked.add((table.isEmpty() ? "the file" : "table " + table) + ": " + text);
     }

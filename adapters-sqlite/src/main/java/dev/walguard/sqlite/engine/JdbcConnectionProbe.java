@@ -1,6 +1,7 @@
 package dev.walguard.sqlite.engine;
 
 import dev.walguard.ports.engine.ConnectionProbe;
+import dev.walguard.ports.engine.IntegrityChecker;
 import dev.walguard.ports.engine.SchemaMap;
 import dev.walguard.ports.engine.SchemaRow;
 import java.sql.ResultSet;
@@ -65,8 +66,8 @@ public final class JdbcConnectionProbe implements ConnectionProbe {
   }
 
   @Override
-  public boolean findsStructuralDamage() {
-    return new IntegrityCheck(sql, schema).checkAll().structuralDamage();
+  public IntegrityChecker.Inspection inspect() {
+    return new IntegrityCheck(sql, schema).checkAll();
   }
 
   @Override

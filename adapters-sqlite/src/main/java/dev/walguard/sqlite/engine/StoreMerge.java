@@ -1,6 +1,10 @@
 package dev.walguard.sqlite.engine;
 
+import dev.walguard.ports.engine.Merger;
 import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 
 /**
  * Completes the merge of a session store: restores sessions that messages refer to, and combines
@@ -9,7 +13,7 @@ import java.sql.SQLException;
 final class StoreMerge {
   private StoreMerge() {}
 
-  static boolean mendSessions(Sql sql) throws SQLException {
+  static boolean mendSessions(Sql sql, Map<String, Merger.Choice> choices) throws SQLException {
     String lacking =
         "SELECT DISTINCT session FROM main.messages EXCEPT SELECT id FROM main.sessions";
     long changed = 0;
@@ -33,14 +37,24 @@ final class StoreMerge {
             "INSERT INTO main.sessions(id, source, started) SELECT session, 'unknown', min(time) FROM main.messages WHERE session IN ("
                 + lacking
                 + ") GROUP BY 1");
+    List<String> columns = choices.keySet().stream().map(Sql::name).toList();
     String merged =
-        "(iif(m.source = 'unknown', t.source, m.source), coalesce(m.title, t.title), coalesce(m.model, t.model), coalesce(m.parent, t.parent), min(m.started, t.started), coalesce(m.ended, t.ended))";
+        choices.entrySet().stream()
+            .map(choice -> expressionFor(choice.getValue()).formatted(Sql.name(choice.getKey())))
+            .collect(Collectors.joining(", "));
     return changed
             + sql.update(
-                """
-        UPDATE main.sessions AS m SET (source, title, model, parent, started, ended) = %1$s FROM retired.sessions t
-        WHERE t.id = m.id AND (m.source, m.title, m.model, m.parent, m.started, m.ended) IS NOT %1$s"""
-                    .formatted(merged))
+                "UPDATE main.sessions AS m SET (%1$s) = (%2$s) FROM retired.sessions t WHERE t.id = m.id AND (%3$s) IS NOT (%2$s)"
+                    .formatted(String.join(", ", columns), merged, Sql.each("m.%s", columns)))
         > 0;
+  }
+
+  /** In the SQL, {@code m} is the current row and {@code t} the retired side's row. */
+  private static String expressionFor(Merger.Choice choice) {
+    return switch (choice) {
+      case CURRENT_IF_SET -> "coalesce(m.%1$s, t.%1$s)";
+      case CURRENT_IF_KNOWN -> "iif(m.%1$s = 'unknown', t.%1$s, m.%1$s)";
+      case SMALLER -> "min(m.%1$s, t.%1$s)";
+    };
   }
 }

@@ -20,6 +20,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.Predicate;
 
 /** Stores each capture as a {@link ChecksummedFolder} under {@code captures/}. */
 public final class CaptureFolder implements CaptureStore {
@@ -34,7 +35,8 @@ public final class CaptureFolder implements CaptureStore {
       Ownership ownership,
       CaptureManifest manifest,
       Bytes wal,
-      Optional<Bytes> main)
+      Optional<Bytes> main,
+      Predicate<Stored> mayStandIn)
       throws IOException {
     try (ChecksummedFolder draft =
         new ChecksummedFolder(new SideFolder(root, ownership), SECTION)) {
@@ -43,9 +45,7 @@ public final class CaptureFolder implements CaptureStore {
         draft.add(CopyStore.MAIN, main.get(), Progress.NONE);
       }
       for (Stored older : list(root, false)) {
-        if (older.status().state().waits()
-            && older.manifest().filter(other -> other.covers(manifest)).isPresent()
-            && draft.hasSameFilesAs(older.folder())) {
+        if (mayStandIn.test(older) && draft.hasSameFilesAs(older.folder())) {
           return older.folder();
         }
       }

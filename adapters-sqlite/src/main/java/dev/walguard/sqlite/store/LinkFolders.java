@@ -29,7 +29,11 @@ public final class LinkFolders implements SidecarLinkStore {
   private static final String BASELINE = "generation.json";
   private static final String HEAL = "healed.json";
 
-  private final FileLookup lookup = new DiskLookup();
+  private final FileLookup lookup;
+
+  public LinkFolders(FileLookup lookup) {
+    this.lookup = lookup;
+  }
 
   @Override
   public LinkPair keep(

@@ -4,24 +4,30 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
 
-/**
- * The failures that {@code walguard drill} reproduces. The constants' names appear in its JSON
- * output, so they must not change.
- */
+/** The failures that {@code walguard drill} reproduces. */
 public enum DrillScenario {
-  HEALED("A live WAL is deleted, and the application goes on writing until it is killed"),
-  SECOND_WRITER("A live WAL is deleted, and another program goes on writing"),
+  HEALED("healed", "A live WAL is deleted, and the application goes on writing until it is killed"),
+  SECOND_WRITER("second_writer", "A live WAL is deleted, and another program goes on writing"),
   SECOND_OPENER(
+      "second_opener",
       "A live WAL is deleted under another program, and the application opens the database"),
-  COPIED_OVER("A backup is copied over the live database"),
-  DELETED("The database and its sidecars are deleted under the application"),
+  COPIED_OVER("copied_over", "A backup is copied over the live database"),
+  DELETED("deleted", "The database and its sidecars are deleted under the application"),
   DAMAGED(
+      "damaged",
       "A table's root page is zeroed, and a repair is tried: REINDEX and VACUUM, or walguard's");
 
+  private final String code;
   private final String title;
 
-  DrillScenario(String title) {
+  DrillScenario(String code, String title) {
+    this.code = code;
     this.title = title;
+  }
+
+  /** The name that is printed in JSON. */
+  public String code() {
+    return code;
   }
 
   public String title() {

@@ -33,12 +33,17 @@ public final class ConnectionFactory {
           "incremental_vacuum");
 
   private final FileGuards fileGuards;
+  private final OpenConnections openConnections;
   private final Connections.Extensions extensions;
   private final DatabaseView databaseView;
 
   public ConnectionFactory(
-      FileGuards fileGuards, Connections.Extensions extensions, DatabaseView databaseView) {
+      FileGuards fileGuards,
+      OpenConnections openConnections,
+      Connections.Extensions extensions,
+      DatabaseView databaseView) {
     this.fileGuards = fileGuards;
+    this.openConnections = openConnections;
     this.extensions = extensions;
     this.databaseView = databaseView;
   }
@@ -53,7 +58,7 @@ public final class ConnectionFactory {
       // after a wait for a repair.
       DatabaseFiles db = fileGuards.files(file);
       Optional<GuardedConnection> opened =
-          OpenConnections.openUnlessDraining(
+          openConnections.openUnlessDraining(
               db.main(), () -> openWithGuard(jdbcUrl, Optional.of(db)));
       if (opened.isPresent()) {
         return opened.get();
@@ -76,7 +81,9 @@ public final class ConnectionFactory {
     deferredProperties.forEach(initialProperties::remove);
     GuardedConnection connection;
     try {
-      connection = new GuardedConnection(fileGuards, databaseView, jdbcUrl, initialProperties);
+      connection =
+          new GuardedConnection(
+              fileGuards, openConnections, databaseView, jdbcUrl, initialProperties);
     } catch (SQLException | RuntimeException e) {
       if (connectionGuard.isPresent()) {
         connectionGuard.get().close(() -> {});
@@ -96,7 +103,7 @@ public final class ConnectionFactory {
               "PRAGMA " + name + " = " + jdbcUrl.properties().getProperty(name));
         }
       }
-      OpenConnections.opened(connection);
+      openConnections.opened(connection);
       return connection;
     } catch (Refusal | SQLException | RuntimeException e) {
       connection.close();

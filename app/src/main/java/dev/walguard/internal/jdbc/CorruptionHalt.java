@@ -1,5 +1,6 @@
 package dev.walguard.internal.jdbc;
 
+import dev.walguard.domain.check.StructuralDamage;
 import dev.walguard.sqlite.engine.SqlRemedies;
 import java.util.HashSet;
 import java.util.List;
@@ -91,7 +92,7 @@ final class CorruptionHalt {
   private boolean isSoundForThisTransaction(AttachedGuards.GuardedSchema guarded) {
     if (remedied.contains(guarded)
         && !foundSound.contains(guarded)
-        && !guarded.probe().findsStructuralDamage()) {
+        && !StructuralDamage.isIn(guarded.probe().inspect())) {
       foundSound.add(guarded);
     }
     return foundSound.contains(guarded);

@@ -35,6 +35,7 @@ public final class GuardedConnection extends JDBC4Connection {
   /** The SQL state that tells a connection pool to replace the connection. */
   static final String UNUSABLE = "08003";
 
+  private final OpenConnections openConnections;
   private final ConnectionFactory.DatabaseView databaseView;
   private final JdbcUrl jdbcUrl;
   private final AttachedGuards connectionGuards;
@@ -52,12 +53,14 @@ public final class GuardedConnection extends JDBC4Connection {
 
   GuardedConnection(
       FileGuards fileGuards,
+      OpenConnections openConnections,
       ConnectionFactory.DatabaseView databaseView,
       JdbcUrl jdbcUrl,
       Properties properties)
       throws SQLException {
     // Tools choose their SQL dialect by the URL in the metadata.
     super(JdbcUrl.SQLITE + jdbcUrl.name(), jdbcUrl.nameToOpen(), properties);
+    this.openConnections = openConnections;
     this.databaseView = databaseView;
     this.jdbcUrl = jdbcUrl;
     this.connectionGuards = new AttachedGuards(fileGuards, this, jdbcUrl.openMode());
@@ -197,7 +200,7 @@ public final class GuardedConnection extends JDBC4Connection {
         }
       } finally {
         connectionGuards.close(super::close);
-        OpenConnections.closed(this);
+        openConnections.closed(this);
       }
     }
   }

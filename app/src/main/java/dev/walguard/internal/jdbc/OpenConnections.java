@@ -17,32 +17,35 @@ import java.util.concurrent.CountDownLatch;
 
 /**
  * Tracks this process's guarded connections, so that a repair or rescue can <em>drain</em> a
- * database: close its connections, and make new ones wait until the job has finished.
+ * database: close its connections, and make new ones wait until the job has finished. A process
+ * must have exactly one instance.
  */
 public final class OpenConnections {
   private static final Duration PAUSE = Duration.ofMillis(10);
-  private static final Set<GuardedConnection> OPEN = ConcurrentHashMap.newKeySet();
-  private static final Multiset<Path> OPENING = ConcurrentHashMultiset.create();
-  private static final Map<Path, CountDownLatch> DRAINING = new ConcurrentHashMap<>();
+  private final GuardRegistry guardRegistry;
+  private final Set<GuardedConnection> connections = ConcurrentHashMap.newKeySet();
+  private final Multiset<Path> opening = ConcurrentHashMultiset.create();
+  private final Map<Path, CountDownLatch> draining = new ConcurrentHashMap<>();
 
   /** Work that returns a result and may throw an SQLException. */
   public interface SqlCallable<T> {
     T run() throws SQLException;
   }
 
-  private OpenConnections() {}
+  public OpenConnections(GuardRegistry guardRegistry) {
+    this.guardRegistry = guardRegistry;
+  }
 
   /** Waits for each connection to finish its transaction, closes it, and runs the work. */
-  public static <T> T runWithConnectionsClosed(
-      GuardRegistry guardRegistry, Path database, Duration wait, SqlCallable<T> work)
+  public <T> T runWithConnectionsClosed(Path database, Duration wait, SqlCallable<T> work)
       throws SQLException {
     CountDownLatch done = new CountDownLatch(1);
-    while (DRAINING.putIfAbsent(database, done) != null) {
+    while (draining.putIfAbsent(database, done) != null) {
       awaitReopening(database);
     }
     try {
       for (long start = System.nanoTime();
-          !closeIdle(guardRegistry, database);
+          !closeIdle(database);
           Uninterruptibles.sleepUninterruptibly(PAUSE)) {
         if (Duration.ofNanos(System.nanoTime() - start).compareTo(wait) >= 0) {
           throw new WalGuardException(
@@ -55,7 +58,7 @@ public final class OpenConnections {
       }
       return work.run();
     } finally {
-      DRAINING.remove(database);
+      draining.remove(database);
       done.countDown();
     }
   }
@@ -65,22 +68,21 @@ public final class OpenConnections {
    * connection. During a drain, this waits for the drain to end and returns empty, so that the
    * caller tries again.
    */
-  static <T> Optional<T> openUnlessDraining(Path database, SqlCallable<T> open)
-      throws SQLException {
-    OPENING.add(database);
+  <T> Optional<T> openUnlessDraining(Path database, SqlCallable<T> open) throws SQLException {
+    opening.add(database);
     try {
-      if (!DRAINING.containsKey(database)) {
+      if (!draining.containsKey(database)) {
         return Optional.of(open.run());
       }
     } finally {
-      OPENING.remove(database);
+      opening.remove(database);
     }
     awaitReopening(database);
     return Optional.empty();
   }
 
-  private static void awaitReopening(Path database) throws SQLException {
-    CountDownLatch done = DRAINING.get(database);
+  private void awaitReopening(Path database) throws SQLException {
+    CountDownLatch done = draining.get(database);
     try {
       if (done != null) {
         done.await();
@@ -96,21 +98,21 @@ public final class OpenConnections {
     }
   }
 
-  static void opened(GuardedConnection connection) {
-    OPEN.add(connection);
+  void opened(GuardedConnection connection) {
+    connections.add(connection);
   }
 
-  static void closed(GuardedConnection connection) {
-    OPEN.remove(connection);
+  void closed(GuardedConnection connection) {
+    connections.remove(connection);
   }
 
   /** Closes the database's idle connections. Returns true if none is still open or being opened. */
-  private static boolean closeIdle(GuardRegistry guardRegistry, Path database) throws SQLException {
-    for (GuardedConnection connection : OPEN) {
+  private boolean closeIdle(Path database) throws SQLException {
+    for (GuardedConnection connection : connections) {
       if (connection.uses(database)) {
         connection.closeIfIdle();
       }
     }
-    return !OPENING.contains(database) && !guardRegistry.isOpen(database);
+    return !opening.contains(database) && !guardRegistry.isOpen(database);
   }
 }

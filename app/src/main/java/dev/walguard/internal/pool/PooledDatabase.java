@@ -155,8 +155,7 @@ public final class PooledDatabase implements GuardedDatabase {
     }
     try {
       return checks.runWithChecksPaused(
-          () ->
-              OpenConnections.runWithConnectionsClosed(guardRegistry, path, job.lockWait(), work));
+          () -> openDatabaseJobs.withConnectionsClosed(path, job.lockWait(), work));
     } finally {
       reopen();
     }

@@ -15,6 +15,7 @@ import dev.walguard.domain.usecase.RepairJobs;
 import dev.walguard.internal.JobRequests;
 import dev.walguard.internal.jdbc.ConnectionFactory;
 import dev.walguard.internal.jdbc.FileGuards;
+import dev.walguard.internal.jdbc.OpenConnections;
 import dev.walguard.internal.pool.DatabaseOpener;
 import dev.walguard.internal.pool.IntegrityCheckScheduler;
 import dev.walguard.internal.pool.OpenDatabaseJobs;
@@ -50,6 +51,7 @@ final class ApiServicesModule extends ServicesModule {
     service(DescriptorCache.class, () -> ProcessState.DESCRIPTOR_CACHE);
     service(GuardRegistry.class, () -> ProcessState.GUARD_REGISTRY);
     service(DatabaseListeners.class, () -> ProcessState.LISTENERS);
+    service(OpenConnections.class, () -> ProcessState.OPEN_CONNECTIONS);
     service(
         JobRequests.class,
         () ->
@@ -72,12 +74,15 @@ final class ApiServicesModule extends ServicesModule {
         () ->
             new ConnectionFactory(
                 get(FileGuards.class),
+                get(OpenConnections.class),
                 extensions,
                 (database, jdbcUrl) ->
                     get(DatabaseOpener.class).forJdbcConnection(database, jdbcUrl)));
     service(
         OpenDatabaseJobs.class,
-        () -> new OpenDatabaseJobs(get(JobRequests.class), () -> get(RepairJobs.class)));
+        () ->
+            new OpenDatabaseJobs(
+                get(JobRequests.class), get(OpenConnections.class), () -> get(RepairJobs.class)));
 
     service(
         DatabaseOpener.class,

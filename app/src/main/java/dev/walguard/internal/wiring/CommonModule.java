@@ -1,6 +1,7 @@
 package dev.walguard.internal.wiring;
 
 import com.google.inject.AbstractModule;
+import com.google.inject.Provider;
 import dev.walguard.internal.SystemTime;
 import dev.walguard.internal.Threads;
 import dev.walguard.ports.engine.IntegrityChecker;
@@ -78,7 +79,8 @@ final class CommonModule extends AbstractModule {
     bind(PathChanges.class).toInstance(new DiskChanges());
     bind(HeaderReader.class).toInstance(new FileHeaderReader());
     bind(WalReader.class).toInstance(new FileWalReader());
-    bind(SidecarLinkStore.class).toInstance(new LinkFolders());
+    Provider<FileLookup> lookup = getProvider(FileLookup.class);
+    bind(SidecarLinkStore.class).toProvider(() -> new LinkFolders(lookup.get()));
     bind(CaptureStore.class).toInstance(new CaptureFolder());
     bind(DamageRecords.class).toInstance(new DamageFile());
     Connections connections = new Connections(extensions);

@@ -5,6 +5,7 @@ import dev.walguard.domain.generation.DescriptorCache;
 import dev.walguard.domain.guard.GuardRegistry;
 import dev.walguard.internal.SystemTime;
 import dev.walguard.internal.Threads;
+import dev.walguard.internal.jdbc.OpenConnections;
 import dev.walguard.model.Event;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -27,6 +28,7 @@ public final class ProcessState {
       new DescriptorCache(ProcessState::sweepLater);
   public static final GuardRegistry GUARD_REGISTRY =
       new GuardRegistry(ProcessState::notifyListeners, ProcessState::registerExitHook);
+  static final OpenConnections OPEN_CONNECTIONS = new OpenConnections(GUARD_REGISTRY);
 
   private ProcessState() {}
 

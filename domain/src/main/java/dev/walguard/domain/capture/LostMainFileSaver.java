@@ -33,7 +33,21 @@ public final class LostMainFileSaver {
   private static final int MAX_TRIES = 5;
 
   /** The facts that change when the main file's content does. */
-  private record MainFileState(long size, long modified, Optional<FileHeader> header) {}
+  private record MainFileState(long size, long modified, Optional<FileHeader> header) {
+    /**
+     * With a rollback journal, every commit raises the change counter. It goes back if SQLite takes
+     * the hot journal of a replacement for its own, and rolls that back into the lost file. The
+     * earlier copy is then the only sound one.
+     */
+    boolean isCurrentOrNewerThan(MainFileState now) {
+      return equals(now)
+          || (header.isPresent()
+              && now.header.isPresent()
+              && !header.get().wal()
+              && !now.header.get().wal()
+              && now.header.get().changeCounter() - header.get().changeCounter() < 0);
+    }
+  }
 
   private record MainCopy(WalCapturer.Saved saved, MainFileState content, boolean stillHeld) {}
 
@@ -80,11 +94,11 @@ public final class LostMainFileSaver {
   }
 
   /**
-   * Whether the main file's current content is saved. This also checks that the capture still
-   * exists, because it may have been deleted with the database's folder.
+   * Whether the main file's last commit is saved. This also checks that the capture still exists,
+   * because it may have been deleted with the database's folder.
    */
   public boolean isSaved() throws IOException {
-    return hasMainCopy() && mainCopy.orElseThrow().content.equals(mainFileState());
+    return hasMainCopy() && mainCopy.orElseThrow().content.isCurrentOrNewerThan(mainFileState());
   }
 
   /** The capture that has the main file. */
@@ -115,6 +129,7 @@ public final class LostMainFileSaver {
     if (!unchanged) {
       copyMain(manifest, wal);
     } else if (mainCopy.orElseThrow().stillHeld
+        && mainCopy.get().content.equals(mainFileState())
         && !manifest.salts(0).frames(0).commits(0).build().stillHeld()) {
       // The content is saved already. Save it again so that the manifest records that no process
       // holds the file, and so no commit can follow.

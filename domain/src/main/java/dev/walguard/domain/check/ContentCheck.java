@@ -3,7 +3,6 @@ package dev.walguard.domain.check;
 import dev.walguard.domain.MessageText;
 import dev.walguard.domain.generation.MainFileHeaders;
 import dev.walguard.domain.refusal.Refusal;
-import dev.walguard.domain.salvage.VersionDifferences;
 import dev.walguard.domain.snapshot.ReservedBytes;
 import dev.walguard.model.Finding;
 import dev.walguard.model.Progress;
@@ -17,7 +16,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 
 /**
  * Checks the integrity of a database's content. SQLite reads the database in place where that
@@ -40,16 +38,7 @@ public final class ContentCheck {
 
     /** Whether the check found damage that further writes could spread. */
     public boolean structuralDamage() {
-      return findings.stream()
-          .anyMatch(
-              finding ->
-                  finding.isProblem()
-                      && !Set.of(
-                              Finding.Kind.FTS_INDEX,
-                              Finding.Kind.CONSTRAINT,
-                              Finding.Kind.EMPTY,
-                              Finding.Kind.RESERVED_BYTES)
-                          .contains(finding.kind()));
+      return StructuralDamage.isAmong(findings);
     }
   }
 
@@ -159,25 +148,9 @@ public final class ContentCheck {
                   what ->
                       findings.add(
                           Finding.note(Finding.Kind.UNCHECKED, "Could not check " + what + ".")));
-          for (IntegrityChecker.Complaint complaint : found.complaints()) {
-            Finding.Kind kind =
-                switch (complaint.topic()) {
-                  case PAGES -> Finding.Kind.STRUCTURE;
-                  case INDEX, ROUNDING -> Finding.Kind.INDEX;
-                  case RULE -> Finding.Kind.CONSTRAINT;
-                  case FULL_TEXT -> Finding.Kind.FTS_INDEX;
-                  case RTREE -> Finding.Kind.RTREE;
-                };
-            findings.add(
-                complaint.topic() == IntegrityChecker.Topic.ROUNDING
-                    ? VersionDifferences.roundingNote(complaint.object())
-                    : new Finding(
-                        Finding.Severity.PROBLEM,
-                        kind,
-                        Optional.of(complaint.object()).filter(name -> !name.isEmpty()),
-                        "SQLite reports: " + complaint.text() + ".",
-                        Finding.Remedy.UNKNOWN));
-          }
+          found
+              .complaints()
+              .forEach(complaint -> findings.add(StructuralDamage.findingOf(complaint)));
         });
     return new Result(inspection.isPresent(), findings);
   }

@@ -4,6 +4,7 @@ import dev.walguard.domain.check.ContentCheck;
 import dev.walguard.domain.generation.HolderSearch;
 import dev.walguard.domain.generation.MainFileHeaders;
 import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.refusal.RefusalPolicy;
 import dev.walguard.model.Diagnosis;
 import dev.walguard.model.Finding;
 import dev.walguard.model.Holders;
@@ -56,7 +57,7 @@ public final class Doctor {
     Holders holders = holderSearch.find(db);
     LostFiles lost = lostFileCheck.check(db, holders, main.isEmpty());
     List<Finding> findings = new ArrayList<>(lost.findings());
-    boolean split = lost.walDamaged() || HolderSearch.reasonToRefuse(db, holders).isPresent();
+    boolean split = lost.walDamaged() || RefusalPolicy.reasonToRefuse(db, holders).isPresent();
     BackupFindings backups =
         backupCheck.check(
             db, split, lost.rescueCommand().filter(command -> lost.hasRows()), progress);

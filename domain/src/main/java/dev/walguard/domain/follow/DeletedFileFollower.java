@@ -257,15 +257,16 @@ public final class DeletedFileFollower implements AutoCloseable {
 
   /**
    * Removes a replaced main file's saved WAL and its {@code -shm} from their paths. Otherwise the
-   * next program to open the new main file would apply the old WAL to it.
+   * next program to open the new main file would apply the old WAL to it. The empty WAL of a
+   * deleted main file is removed too, because SQLite would use it for a new database.
    */
   private void removeReplacedFilesSidecars(List<Holder> holders) throws IOException {
     for (FollowedGeneration generation : files.generations()) {
       Optional<OpenSidecars> sidecars = generation.sidecars();
-      if (files.mainFile().isPresent()
-          && generation.ownMain().isPresent()
+      if (generation.ownMain().isPresent()
           && generation.saved().isPresent()
           && sidecars.isPresent()
+          && (files.mainFile().isPresent() || generation.isDeletedWithEmptyWal())
           && lookup.names(db.wal(), sidecars.get().walId())
           && holders.stream()
               .noneMatch(

@@ -90,7 +90,7 @@ public final class FollowedFiles implements AutoCloseable {
    * Starts to follow a main file that has lost its path, whether or not a process still holds it.
    *
    * @param handle a path that opens the file
-   * @param lastSeen the file's sidecars, if it had any. This follower closes them
+   * @param lastSeen the file's sidecars, if it had any. This object closes them
    */
   void takeLostMain(Path handle, Optional<OpenSidecars> lastSeen) throws Refusal, IOException {
     DescriptorCache.Lease lost = lease(handle);
@@ -110,6 +110,7 @@ public final class FollowedFiles implements AutoCloseable {
       adopted =
           known.isEmpty()
               && lastSeen.isPresent()
+              && !isWalOfNewDatabase(lastSeen.get())
               && (lastSeen.get().isIndexInUse()
                   || !walInspector.isCheckpointed(lastSeen.get(), lost.file()));
       (known.isPresent()
@@ -120,6 +121,18 @@ public final class FollowedFiles implements AutoCloseable {
     if (lastSeen.isPresent() && !adopted) {
       lastSeen.get().close();
     }
+  }
+
+  /**
+   * Whether a new database at the path has taken over the WAL of a main file that no process holds
+   * any more. SQLite does that with an empty WAL, which then gets every page of the new database.
+   */
+  private boolean isWalOfNewDatabase(OpenSidecars sidecars) throws IOException {
+    return main.isPresent()
+        && lookup.names(db.wal(), sidecars.walId())
+        && main.get().file().born().orElse(Long.MAX_VALUE) <= sidecars.wal().facts().modified()
+        && sidecars.isIndexInUse()
+        && walInspector.hasEveryPage(db.wal());
   }
 
   /** Records the owners of the database's folders, as seen before they were deleted. */

@@ -148,6 +148,14 @@ public final class FollowedGeneration implements AutoCloseable {
     return base.isPresent();
   }
 
+  /** Whether the main file has no name left, and the WAL is empty. */
+  boolean isDeletedWithEmptyWal() throws IOException {
+    return ownMain.isPresent()
+        && ownMain.get().file().facts().links() == 0
+        && sidecars.isPresent()
+        && sidecars.get().wal().size() == 0;
+  }
+
   /**
    * Whether a checkpoint of this WAL would damage what something else has written to the main file.
    */

@@ -3,6 +3,7 @@ package dev.walguard.domain.generation;
 import dev.walguard.domain.MessageText;
 import dev.walguard.domain.refusal.GuardErrors;
 import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.refusal.RefusalPolicy;
 import dev.walguard.model.Holder;
 import dev.walguard.model.Holders;
 import dev.walguard.model.ImmutableHolders;
@@ -128,38 +129,6 @@ public final class HolderSearch {
         .collect(Collectors.toSet());
   }
 
-  /** Whether an open would be refused because of these holders. */
-  public static boolean blocksOpen(Holders found) {
-    return reasonToRefuse(new DatabaseFiles(found.database()), found).isPresent();
-  }
-
-  /** Returns the reason why these holders make an open unsafe; empty if the open may proceed. */
-  public static Optional<Refusal> reasonToRefuse(DatabaseFiles db, Holders found) {
-    List<Holder> all = found.holders();
-    List<Holder> holdersOfReplacedFile =
-        all.stream()
-            .filter(
-                h ->
-                    h.retired()
-                        && !h.isWalguardReading()
-                        && h.role() == Holder.Role.MAIN
-                        && holdsCurrentWal(all, h.pid()))
-            .toList();
-    if (!found.retiredSidecars().isEmpty()) {
-      List<Holder> programs =
-          found.retiredSidecars().stream().filter(holder -> !holder.isWalguardReading()).toList();
-      return Optional.of(
-          GuardErrors.retiredSidecarHeld(
-              db, programs.isEmpty() ? found.retiredSidecars() : programs));
-    }
-    if (!holdersOfReplacedFile.isEmpty()) {
-      return Optional.of(GuardErrors.walOfReplacedFile(db, holdersOfReplacedFile));
-    }
-    return found.unseenSplit()
-        ? Optional.of(GuardErrors.hiddenHolderOfDeletedWal(db))
-        : Optional.empty();
-  }
-
   /**
    * Classifies the descriptors, and confirms those that look retired. A scan takes long enough for
    * a connection to close and delete its WAL, and for the next connection to get the same
@@ -226,11 +195,6 @@ public final class HolderSearch {
         && stillRetired.stream().anyMatch(suspect -> suspect.role() != Holder.Role.MAIN);
   }
 
-  private static boolean holdsCurrentWal(List<Holder> all, long pid) {
-    return all.stream()
-        .anyMatch(h -> h.pid() == pid && h.role() == Holder.Role.WAL && !h.retired());
-  }
-
   /**
    * Whether the locks keep showing a connection without sidecars until the timeout. One reading is
    * not enough, because a connection that is opening takes its lock before it creates its sidecars.
@@ -277,7 +241,7 @@ public final class HolderSearch {
 
   /** Refuses while any process holds a deleted WAL, or the WAL of a replaced main file. */
   public void refuseSplit(DatabaseFiles db) throws Refusal, IOException {
-    Optional<Refusal> refusal = reasonToRefuse(db, find(db));
+    Optional<Refusal> refusal = RefusalPolicy.reasonToRefuse(db, find(db));
     if (refusal.isPresent()) {
       throw refusal.get();
     }

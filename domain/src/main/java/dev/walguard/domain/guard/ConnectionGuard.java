@@ -1,6 +1,8 @@
 package dev.walguard.domain.guard;
 
+import dev.walguard.domain.BestEffort;
 import dev.walguard.domain.catalog.EmptiedDatabaseWarning;
+import dev.walguard.domain.check.StructuralDamage;
 import dev.walguard.domain.generation.DescriptorLeases;
 import dev.walguard.domain.refusal.GuardErrors;
 import dev.walguard.domain.refusal.Refusal;
@@ -29,7 +31,7 @@ import java.util.function.Consumer;
 public final class ConnectionGuard {
   private static final long READ_CHECK_INTERVAL_NANOS = Duration.ofMillis(10).toNanos();
 
-  /** Closes the SQLite connection. */
+  /** A call into SQLite, such as one that closes the connection. */
   public interface Closing<X extends Exception> {
     void close() throws X;
   }
@@ -49,6 +51,7 @@ public final class ConnectionGuard {
   private final DescriptorLeases descriptorLeases;
   private final OpenPreconditions openPreconditions;
   private final OpenFiles openFiles;
+  private final Time time;
   private final IntegrityChecker integrityChecker;
   private final DatabaseGuard guard;
   private final WriteLockTracker lock;
@@ -60,6 +63,7 @@ public final class ConnectionGuard {
   private volatile boolean leavingWal;
   private volatile boolean exclusive;
   private boolean recordedAsDamaged;
+  private volatile long lastWalSearch;
   private volatile Optional<Integer> cookieWhenDamaged = Optional.empty();
 
   public ConnectionGuard(
@@ -79,9 +83,11 @@ public final class ConnectionGuard {
     this.descriptorLeases = descriptorLeases;
     this.openPreconditions = openPreconditions;
     this.openFiles = openFiles;
+    this.time = time;
     this.integrityChecker = integrityChecker;
     this.guard = guard;
     this.lock = new WriteLockTracker(time, guard, openMode.writable());
+    this.lastWalSearch = time.nanos();
     this.writable = openMode.writable();
     this.heals = openMode.heals();
     this.savesDeleted = openMode.savesDeleted();
@@ -160,7 +166,8 @@ public final class ConnectionGuard {
    */
   public void afterRead() {
     try {
-      if (!guard.holdsWal() && guard.nanosSinceLastCheck() > READ_CHECK_INTERVAL_NANOS) {
+      if (!guard.holdsWal() && time.nanos() - lastWalSearch > READ_CHECK_INTERVAL_NANOS) {
+        lastWalSearch = time.nanos();
         guard.adoptOwnWal();
         guard.checkFiles();
       }
@@ -173,7 +180,15 @@ public final class ConnectionGuard {
     return lock;
   }
 
+  /**
+   * Called before a statement that cannot commit. Outside WAL mode it checks the files too, because
+   * SQLite would roll the hot journal of a replacement back into the file that it has open.
+   */
   public void beforeRead() throws Refusal {
+    if (!guard.holdsWal() && !guard.wasCheckedJustNow()) {
+      // A check that fails does not fail the read. The next write checks again, and reports that.
+      BestEffort.run(guard::checkFiles);
+    }
     if (guard.retired()) {
       runCheck(this::refuseIfRetired);
     }
@@ -440,16 +455,15 @@ public final class ConnectionGuard {
    * the file is checked through a separate connection.
    */
   private boolean isThisFileDamaged(ConnectionProbe probe) {
-    if (!probe.findsStructuralDamage()) {
+    if (!StructuralDamage.isIn(probe.inspect())) {
       return false;
     }
     if (probe.hasOneFile() || probe.schemaMap().isPresent()) {
       return true;
     }
     try {
-      return integrityChecker
-          .inspect(files().main(), IntegrityChecker.Reading.SHARED, Progress.NONE)
-          .structuralDamage();
+      return StructuralDamage.isIn(
+          integrityChecker.inspect(files().main(), IntegrityChecker.Reading.SHARED, Progress.NONE));
     } catch (IOException e) {
       return true;
     }

@@ -109,12 +109,8 @@ public final class DatabaseGuard {
     return corruption.isCorrupt();
   }
 
-  long nanosSinceLastCheck() {
-    return time.nanos() - lastCheckNanos;
-  }
-
   boolean wasCheckedJustNow() {
-    return nanosSinceLastCheck() <= RECENT_CHECK_NANOS;
+    return time.nanos() - lastCheckNanos <= RECENT_CHECK_NANOS;
   }
 
   /**

@@ -5,6 +5,7 @@ import dev.walguard.domain.generation.DescriptorLeases;
 import dev.walguard.domain.generation.ExclusiveLock;
 import dev.walguard.domain.generation.HolderSearch;
 import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.refusal.RefusalPolicy;
 import dev.walguard.domain.refusal.RepairErrors;
 import dev.walguard.model.Holder;
 import dev.walguard.model.Holders;
@@ -42,7 +43,7 @@ public final class ExclusiveAccess {
   Holders requireNoHolders(DatabaseFiles db) throws Refusal, IOException {
     for (long start = time.nanos(); ; time.pause(READER_TIMEOUT.dividedBy(5))) {
       Holders holders = holderSearch.find(db);
-      Optional<Refusal> split = HolderSearch.reasonToRefuse(db, holders);
+      Optional<Refusal> split = RefusalPolicy.reasonToRefuse(db, holders);
       if (split.isPresent()) {
         throw split.get();
       }

@@ -1,8 +1,8 @@
 package dev.walguard.domain.merge;
 
-import dev.walguard.domain.check.ContentCheck;
 import dev.walguard.domain.check.ExaminedSnapshot;
 import dev.walguard.domain.check.SnapshotExaminer;
+import dev.walguard.domain.check.StructuralDamage;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.retired.RescueMessages;
 import dev.walguard.domain.salvage.FileAnalysis;
@@ -38,16 +38,15 @@ public final class MergeCopyCheck {
   }
 
   boolean isSound(MergeInput input, Path file) throws Refusal, IOException {
-    if (!integrityChecker
-        .inspect(file, IntegrityChecker.Reading.COPY, input.workspace().progress())
-        .structuralDamage()) {
+    if (!StructuralDamage.isIn(
+        integrityChecker.inspect(
+            file, IntegrityChecker.Reading.COPY, input.workspace().progress()))) {
       return true;
     }
     // SQLite also reports an index that another version merely computed differently, so examine the
     // file further.
     try (ExaminedSnapshot examined = examine(input, file)) {
-      return examined.checked()
-          && !new ContentCheck.Result(true, examined.findings()).structuralDamage();
+      return examined.checked() && !StructuralDamage.isAmong(examined.findings());
     }
   }
 

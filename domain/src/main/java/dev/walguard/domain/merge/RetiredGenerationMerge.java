@@ -53,9 +53,8 @@ public final class RetiredGenerationMerge {
       Path result,
       CurrentSideFinder.CurrentSide current)
       throws Refusal, IOException {
-    boolean untouched = retired.belongsOn(input.retiredGenerations().main());
     Optional<Path> ancestor =
-        untouched
+        retired.belongsOn(input.retiredGenerations().main())
             ? Optional.of(input.mainAlone())
             : savedAncestors.find(input.retiredGenerations(), retired);
     Optional<Path> baseFile =
@@ -63,63 +62,84 @@ public final class RetiredGenerationMerge {
     if (baseFile.isEmpty() && savedAncestors.checkpointedUnderCurrent(input, retired)) {
       baseFile = Optional.of(input.mainAlone());
     }
-    Optional<Path> retiredCopy =
-        baseFile.isPresent()
-            ? Optional.of(mergeCopies.withWal(input.workspace(), baseFile.get(), retired.wal()))
-            : Optional.empty();
-    boolean mainIsDamaged = false;
-    GenerationMerge.Outcome outcome;
-    if (retiredCopy.isPresent() && mergeCopyCheck.isSound(input, retiredCopy.get())) {
-      if (ancestor.isPresent() && !mergeCopyCheck.isSound(input, ancestor.get())) {
-        ancestor = Optional.empty();
-      }
+    if (baseFile.isEmpty()) {
+      return mergeWithoutMainFile(input, retired, result);
+    }
+    Path retiredCopy = mergeCopies.withWal(input.workspace(), baseFile.get(), retired.wal());
+    GenerationMerge.Outcome outcome =
+        mergeCopyCheck.isSound(input, retiredCopy)
+            ? mergeWholeContent(input, retired, retiredCopy, ancestor, result, current)
+            : mergeDespiteDamage(input, retired, baseFile.get(), result);
+    input.workspace().scratch().discard(retiredCopy);
+    return outcome;
+  }
+
+  private GenerationMerge.Outcome mergeWholeContent(
+      MergeInput input,
+      RetiredGeneration retired,
+      Path retiredCopy,
+      Optional<Path> ancestor,
+      Path result,
+      CurrentSideFinder.CurrentSide current)
+      throws Refusal, IOException {
+    Optional<MergeHistory> history = Optional.empty();
+    if (ancestor.isPresent() && mergeCopyCheck.isSound(input, ancestor.get())) {
       MergeHistory.Commits retiredCommits =
           new MergeHistory.Commits(List.of(MergeHistory.Wal.of(retired)), true);
-      Optional<MergeHistory> history =
-          ancestor.map(
-              file ->
-                  mergeHistoryFactory.create(
-                      input.workspace(), file, retiredCommits, current.commits()));
-      outcome =
-          generationMergeFactory
-              .create(
-                  input.workspace(),
-                  retired.name(),
-                  result,
-                  mergeCopies.wholeSide(retiredCopy.get()),
-                  history,
-                  current.noSharedCommits())
-              .run(
-                  retired.reportEntry(
-                      ancestor.isPresent()
-                          ? RescuedGeneration.Action.MERGED
-                          : RescuedGeneration.Action.MERGED_WITHOUT_ANCESTOR));
-    } else {
-      ImmutableRescuedGeneration.Builder entry =
-          retired.reportEntry(RescuedGeneration.Action.MERGED_WITHOUT_ANCESTOR);
-      if (retired.main().isPresent() && !untouched) {
-        entry.addDoubts(describeDamagedMain(input, retired.main().get().file()));
-        mainIsDamaged = true;
-      } else if (retired.main().isEmpty()
-          && retired.manifest().cause().equals(Cause.REPLACED.code())) {
-        entry.addDoubts(
-            "Only the WAL of the earlier database was saved. Rows that were only in its main file are lost, unless a backup has them.");
-      }
-      outcome =
-          walPageMerge.merge(
-              input, retired.name(), baseFile.orElse(result), retired.wal(), result, entry);
-      if (!outcome.complete()
-          && baseFile.isEmpty()
-          && retired.hasInodeOf(input.retiredGenerations().main())) {
-        outcome = setAsideRowsBeyondWal(input, retired, result, outcome);
-      }
+      history =
+          Optional.of(
+              mergeHistoryFactory.create(
+                  input.workspace(), ancestor.get(), retiredCommits, current.commits()));
     }
-    if (retiredCopy.isPresent()) {
-      input.workspace().scratch().discard(retiredCopy.get());
+    return generationMergeFactory
+        .create(
+            input.workspace(),
+            retired.name(),
+            result,
+            mergeCopies.wholeSide(retiredCopy),
+            history,
+            current.noSharedCommits())
+        .run(
+            retired.reportEntry(
+                history.isPresent()
+                    ? RescuedGeneration.Action.MERGED
+                    : RescuedGeneration.Action.MERGED_WITHOUT_ANCESTOR));
+  }
+
+  /**
+   * Merges the rows on the WAL's pages, because the WAL and its main file are not sound together.
+   */
+  private GenerationMerge.Outcome mergeDespiteDamage(
+      MergeInput input, RetiredGeneration retired, Path baseFile, Path result)
+      throws Refusal, IOException {
+    ImmutableRescuedGeneration.Builder entry =
+        retired.reportEntry(RescuedGeneration.Action.MERGED_WITHOUT_ANCESTOR);
+    if (retired.main().isEmpty() || retired.belongsOn(input.retiredGenerations().main())) {
+      return walPageMerge.merge(input, retired.name(), baseFile, retired.wal(), result, entry);
     }
-    return mainIsDamaged
-        ? new GenerationMerge.Outcome(
-            outcome.entry(), outcome.changed(), false, outcome.rebuiltIndexes())
+    entry.addDoubts(describeDamagedMain(input, retired.main().get().file()));
+    if (retired.manifest().frames() == 0) {
+      return new GenerationMerge.Outcome(entry.build(), false, false, List.of());
+    }
+    GenerationMerge.Outcome outcome =
+        walPageMerge.merge(input, retired.name(), baseFile, retired.wal(), result, entry);
+    return new GenerationMerge.Outcome(
+        outcome.entry(), outcome.changed(), false, outcome.rebuiltIndexes());
+  }
+
+  /** Merges the rows on the WAL's pages, because no main file is known to which the WAL applies. */
+  private GenerationMerge.Outcome mergeWithoutMainFile(
+      MergeInput input, RetiredGeneration retired, Path result) throws Refusal, IOException {
+    ImmutableRescuedGeneration.Builder entry =
+        retired.reportEntry(RescuedGeneration.Action.MERGED_WITHOUT_ANCESTOR);
+    if (retired.manifest().cause().equals(Cause.REPLACED.code())) {
+      entry.addDoubts(
+          "Only the WAL of the earlier database was saved. Rows that were only in its main file are lost, unless a backup has them.");
+    }
+    GenerationMerge.Outcome outcome =
+        walPageMerge.merge(input, retired.name(), result, retired.wal(), result, entry);
+    return !outcome.complete() && retired.hasInodeOf(input.retiredGenerations().main())
+        ? setAsideRowsBeyondWal(input, retired, result, outcome)
         : outcome;
   }
 
@@ -170,7 +190,7 @@ public final class RetiredGenerationMerge {
 
   private String describeDamagedMain(MergeInput input, Path saved) throws IOException {
     Path output = workspaceOpener.recoveryOutput(input.db());
-    return "The main file that was saved with it is damaged, so only the rows on the WAL's pages were looked at. For the others, run: "
+    return "The main file that was saved with it is damaged, so only the rows on the WAL's pages, if it has a WAL, were looked at. For the others, run: "
         + RepairErrors.recoverCommand(saved, output);
   }
 }

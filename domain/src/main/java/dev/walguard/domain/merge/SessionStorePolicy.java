@@ -4,11 +4,28 @@ import dev.walguard.ports.engine.Merger;
 import dev.walguard.ports.engine.SchemaMap;
 import dev.walguard.ports.sessions.SessionRows;
 import java.io.IOException;
+import java.util.Map;
 
 /**
  * The rules for merging two generations of a session store, whose ids are unique across processes.
  */
 final class SessionStorePolicy implements MergePolicy {
+  /** The database's own values win, and the retired side fills in only what the database lacks. */
+  private static final Map<String, Merger.Choice> SESSION_COLUMNS =
+      Map.of(
+          "source",
+          Merger.Choice.CURRENT_IF_KNOWN,
+          "title",
+          Merger.Choice.CURRENT_IF_SET,
+          "model",
+          Merger.Choice.CURRENT_IF_SET,
+          "parent",
+          Merger.Choice.CURRENT_IF_SET,
+          "started",
+          Merger.Choice.SMALLER,
+          "ended",
+          Merger.Choice.CURRENT_IF_SET);
+
   /**
    * Returns this policy if both schemas are those of a session store of the same version, and the
    * general policy otherwise.
@@ -37,6 +54,6 @@ final class SessionStorePolicy implements MergePolicy {
 
   @Override
   public boolean finish(Merger.Comparison comparison) throws IOException {
-    return comparison.mendSessions();
+    return comparison.mendSessions(SESSION_COLUMNS);
   }
 }

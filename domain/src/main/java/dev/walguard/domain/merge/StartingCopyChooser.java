@@ -1,7 +1,7 @@
 package dev.walguard.domain.merge;
 
-import dev.walguard.domain.check.ContentCheck;
 import dev.walguard.domain.check.ExaminedSnapshot;
+import dev.walguard.domain.check.StructuralDamage;
 import dev.walguard.domain.ladder.RepairLadder;
 import dev.walguard.domain.ladder.SnapshotRepairer;
 import dev.walguard.domain.refusal.Refusal;
@@ -40,7 +40,7 @@ public final class StartingCopyChooser {
             && !(hasSavedMain && start.savedMain().isEmpty() && examined.hasNoTables())
             && examined.findings().stream()
                 .noneMatch(finding -> finding.kind() == Finding.Kind.RESERVED_BYTES)
-            && !new ContentCheck.Result(true, examined.findings()).structuralDamage()) {
+            && !StructuralDamage.isAmong(examined.findings())) {
           return new StartingCopy(start, file, examined.findings(), Optional.empty());
         }
       }

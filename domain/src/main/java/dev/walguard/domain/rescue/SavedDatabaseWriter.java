@@ -2,6 +2,7 @@ package dev.walguard.domain.rescue;
 
 import dev.walguard.domain.MessageText;
 import dev.walguard.domain.capture.FolderOwners;
+import dev.walguard.domain.check.StructuralDamage;
 import dev.walguard.domain.generation.HolderSearch;
 import dev.walguard.domain.generation.OverlayBytes;
 import dev.walguard.domain.job.JobRequest;
@@ -79,9 +80,8 @@ public final class SavedDatabaseWriter {
       workspaceOpener.requireRoom(db.folder(), content.size(), job.options().headroom());
       Path file = workspace.scratch().copyOf(content, job.progress());
       boolean damaged =
-          integrityChecker
-              .inspect(file, IntegrityChecker.Reading.COPY, job.progress())
-              .structuralDamage();
+          StructuralDamage.isIn(
+              integrityChecker.inspect(file, IntegrityChecker.Reading.COPY, job.progress()));
       Ownership owner = owner(saved);
       removeEmptyFile(db);
       workspace.scratch().publish(file, db.main(), owner);

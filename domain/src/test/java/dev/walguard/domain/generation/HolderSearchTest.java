@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.walguard.domain.RetiredWalFixture;
 import dev.walguard.domain.World;
 import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.refusal.RefusalPolicy;
 import dev.walguard.fakes.Disk;
 import dev.walguard.fakes.Engine;
 import dev.walguard.model.Holder;
@@ -35,7 +36,9 @@ class HolderSearchTest extends RetiredWalFixture {
   }
 
   private String reasonToRefuse() throws Refusal, IOException {
-    return HolderSearch.reasonToRefuse(db, search.find(db)).map(Refusal::getMessage).orElse("none");
+    return RefusalPolicy.reasonToRefuse(db, search.find(db))
+        .map(Refusal::getMessage)
+        .orElse("none");
   }
 
   private void cacheADescriptorOnTheShm() throws IOException {

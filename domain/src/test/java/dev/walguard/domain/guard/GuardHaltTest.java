@@ -263,11 +263,10 @@ class GuardHaltTest extends GuardTestBase {
   }
 
   @Test
-  void aLongRunOfReadsWithoutAWalNoticesAReplacement() throws Exception {
+  void aReadWithoutAWalNoticesAReplacement() throws Exception {
     App.Guarded connection = inJournalMode();
     renameOver();
     later();
-    connection.rows("notes");
 
     assertRefused(Cause.REPLACED, () -> connection.rows("notes"));
   }

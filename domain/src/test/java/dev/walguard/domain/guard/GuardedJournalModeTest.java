@@ -8,6 +8,7 @@ import dev.walguard.domain.World;
 import dev.walguard.fakes.Engine;
 import dev.walguard.model.Cause;
 import dev.walguard.ports.fs.LockRange;
+import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -109,7 +110,8 @@ class GuardedJournalModeTest extends GuardTestBase {
   void readsCheckForAWalEveryTenMilliseconds(long nanos, boolean held) throws Exception {
     App.Guarded connection = inJournalMode();
     AtomicLong clock = stopTheClock();
-    app.state();
+    clock.addAndGet(Duration.ofSeconds(1).toNanos());
+    connection.rows("notes");
     world.outsideCrashesAfter(World.WAL, World.note("b"));
     clock.addAndGet(nanos);
 

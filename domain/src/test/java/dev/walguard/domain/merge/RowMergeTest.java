@@ -70,7 +70,7 @@ class RowMergeTest extends RetiredWalTestBase {
     }
 
     @Override
-    public boolean mendSessions() {
+    public boolean mendSessions(Map<String, Merger.Choice> choices) {
       return true;
     }
 

@@ -21,8 +21,8 @@ public interface ConnectionProbe {
     joinWal(false);
   }
 
-  /** Whether SQLite's own check finds damage outside the full-text indexes. */
-  boolean findsStructuralDamage();
+  /** Runs SQLite's integrity check on the database, through this connection. */
+  IntegrityChecker.Inspection inspect();
 
   /**
    * Whether an FTS5 table lacks one of its shadow tables. FTS5 reports that with the same result

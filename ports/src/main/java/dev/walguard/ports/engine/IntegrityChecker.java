@@ -68,16 +68,7 @@ public interface IntegrityChecker {
    *
    * @param unchecked what SQLite could not check, and why
    */
-  record Inspection(List<Complaint> complaints, List<String> unchecked, boolean hasVirtualTables) {
-    /**
-     * Whether the damage makes writing dangerous. Constraint violations, damaged full-text indexes
-     * and rounding differences do not.
-     */
-    public boolean structuralDamage() {
-      return complaints.stream()
-          .anyMatch(c -> !Set.of(Topic.RULE, Topic.FULL_TEXT, Topic.ROUNDING).contains(c.topic()));
-    }
-  }
+  record Inspection(List<Complaint> complaints, List<String> unchecked, boolean hasVirtualTables) {}
 
   /**
    * SQLite's first complaint on one topic about one object. The object may be {@code table.column}.

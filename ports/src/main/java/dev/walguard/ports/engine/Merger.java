@@ -4,6 +4,7 @@ import dev.walguard.model.Progress;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -64,9 +65,10 @@ public interface Merger {
 
     /**
      * For a session store: restores the sessions that messages refer to but that are missing, and
-     * fills in session fields that only the retired side has. Returns whether anything changed.
+     * combines the columns of the sessions that both sides have as {@code choices} says. Returns
+     * whether anything changed.
      */
-    boolean mendSessions() throws IOException;
+    boolean mendSessions(Map<String, Choice> choices) throws IOException;
 
     /** Raises each AUTOINCREMENT counter to the retired side's. */
     void raiseCounters() throws IOException;
@@ -80,6 +82,15 @@ public interface Merger {
 
   /** A table's changes, and the kind of key that identifies its rows. */
   record Changes(Key key, List<Change> rows) {}
+
+  /** Which of two values of a column is kept. */
+  enum Choice {
+    /** The current value, unless it is NULL. */
+    CURRENT_IF_SET,
+    /** The current value, unless it is the text "unknown". */
+    CURRENT_IF_KNOWN,
+    SMALLER
+  }
 
   /** The kinds of key. */
   enum Key {

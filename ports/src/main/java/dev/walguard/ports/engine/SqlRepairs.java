@@ -27,8 +27,8 @@ public interface SqlRepairs {
    * row is reported, or else the later row.
    *
    * @param empty a file with the same tables and indexes, and no rows or triggers
-   * @param doubted the positions of the doubted rows, from 1 and in key order @return the rowids of
-   *     the violating rows, or in a table without rowids their positions from 1
+   * @param doubted the positions of the doubted rows, from 1 and in key order
+   * @return the rowids of the violating rows, or in a table without rowids their positions from 1
    */
   Set<Long> ruleBreakers(
       Path copy, Path empty, RecordLayout table, Set<Long> doubted, Progress progress)

@@ -9,6 +9,7 @@ import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /**
  * Stores captures: copies of a WAL or a main file that was deleted or replaced while it was in use.
@@ -18,10 +19,12 @@ import java.util.Optional;
 public interface CaptureStore {
   /**
    * Copies a WAL, and its main file if given. After a crash or a failure, the capture is either
-   * complete and durable or not listed. The same bytes with the same history are stored only once.
+   * complete and durable or not listed.
    *
-   * @param root the root to store it under, which is created if necessary; its parent folder is
-   *     not @return the capture's folder
+   * @param root the root to store it under, which is created if necessary; its parent folder is not
+   * @param mayStandIn tests an existing capture that has the same bytes. If it passes, nothing is
+   *     stored, and that capture's folder is returned
+   * @return the capture's folder
    */
   Path save(
       Path root,
@@ -29,7 +32,8 @@ public interface CaptureStore {
       Ownership ownership,
       CaptureManifest manifest,
       Bytes wal,
-      Optional<Bytes> main)
+      Optional<Bytes> main,
+      Predicate<Stored> mayStandIn)
       throws IOException;
 
   /** Every capture, oldest first, each checked against its manifest if {@code verify} is set. */
