@@ -139,7 +139,7 @@ class CloseTest {
   void aJvmThatExitsWithoutClosingSavesItsWalAndLeavesNoneBesideAReplacement(boolean replaced)
       throws Exception {
     Path backup = Files.copy(rig.db, rig.root.resolve("backup"));
-    SqlClientProcess application = rig.actor();
+    SqlClientProcess application = rig.client();
     application.must("jdbc:walguard:" + rig.db);
     application.must(insertion("old"));
     if (replaced) {

@@ -106,7 +106,7 @@ class ContainerTest {
         Rig.succeeds(Stream.concat(Stream.of(overlay), Stream.of("true")).toArray(String[]::new)),
         "overlayfs is not allowed here");
     Path merged = rig.root.resolve("merged/app.db");
-    SqlClientProcess application = rig.actor(overlay);
+    SqlClientProcess application = rig.client(overlay);
     application.must("jdbc:walguard:" + merged);
 
     // The content stays the same, so only the truncation shows the copy.

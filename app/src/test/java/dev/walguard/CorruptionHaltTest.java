@@ -65,7 +65,7 @@ class CorruptionHaltTest {
   @Test
   void theHaltOutlivesTheProcessAndIsLiftedOnceTheFileIsSound() throws Exception {
     afterMeetingDamage().close();
-    SqlClientProcess restarted = rig.actor();
+    SqlClientProcess restarted = rig.client();
     restarted.must("jdbc:walguard:" + rig.db);
     assertThat(restarted.ask(insertion("late"))).startsWith("error [corrupt]");
     restarted.must("close");

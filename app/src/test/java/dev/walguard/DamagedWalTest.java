@@ -313,7 +313,7 @@ class DamagedWalTest {
     List<String> modes = List.of("PASSIVE", "FULL", "RESTART", "TRUNCATE");
     List<Callable<Void>> writers = new ArrayList<>();
     for (String driver : List.of("walguard", "walguard", "sqlite")) {
-      SqlClientProcess writer = rig.actor();
+      SqlClientProcess writer = rig.client();
       String url = "jdbc:" + driver + ":" + rig.db + "?busy_timeout=60000&synchronous=OFF";
       Random random = new Random(writers.size());
       writers.add(

@@ -189,7 +189,7 @@ class HealTest {
 
   @Test
   void anOpenerThatComesDuringTheHealIsLockedOutUntilItCanJoinTheSameWal() throws Exception {
-    SqlClientProcess opener = rig.actor();
+    SqlClientProcess opener = rig.client();
     List<String> answers = new ArrayList<>();
     SidecarLinkStore racing =
         Faults.around(

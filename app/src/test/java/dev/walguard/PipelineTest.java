@@ -73,7 +73,7 @@ class PipelineTest extends DamagedShop {
         .build();
   }
 
-  private WalGuard withMender(Faults.Before before) {
+  private WalGuard withSqlRepairs(Faults.Before before) {
     SqlRepairs sqlRepairs =
         Faults.around(
             SqlRepairs.class, new SqliteRepairs(new Connections(connection -> {})), before);
@@ -184,7 +184,7 @@ class PipelineTest extends DamagedShop {
   @ValueSource(strings = {"WAL", "DELETE"})
   void aWriterThatArrivesDuringTheRepairIsLockedOutAndLosesNothing(String mode) throws Exception {
     stage(mode);
-    SqlClientProcess writer = rig.actor();
+    SqlClientProcess writer = rig.client();
     String insert = "INSERT INTO customers VALUES ('late', 'kept')";
     rig.walGuard()
         .repair(
@@ -215,7 +215,7 @@ class PipelineTest extends DamagedShop {
   void theUntouchedBytesAreCopiedBeforeAnyMendingAndIdenticalDamageOnlyOnce() throws Exception {
     stage("WAL");
     WalGuard failing =
-        withMender(
+        withSqlRepairs(
             (method, arguments) -> {
               assertThat(forensicCopies()).hasSize(1);
               assertThat(forensicCopies().get(0).resolve("main")).hasSameBinaryContentAs(rig.db);
@@ -249,7 +249,7 @@ class PipelineTest extends DamagedShop {
   void aRungThatChangesARowIsCaughtByContentAlthoughTheCountIsRight() throws Exception {
     stage("WAL");
     WalGuard careless =
-        withMender(
+        withSqlRepairs(
             (method, arguments) ->
                 Rig.script(
                     (Path) arguments[0],
@@ -260,10 +260,10 @@ class PipelineTest extends DamagedShop {
   }
 
   @Test
-  void theLedgerStopsAfterThreeFailuresWhateverIsWrittenBetweenThem() throws Exception {
+  void theAttemptLimitStopsAfterThreeFailuresWhateverIsWrittenBetweenThem() throws Exception {
     stage("DELETE");
     WalGuard failing =
-        withMender(
+        withSqlRepairs(
             (method, arguments) -> {
               throw new EngineFailure(11, "database disk image is malformed", new SQLException());
             });

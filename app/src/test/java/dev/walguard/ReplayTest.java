@@ -154,7 +154,7 @@ class ReplayTest {
             SidecarLinkStore.class,
             new LinkFolders(new DiskLookup()),
             (method, unused) -> {
-              if (method.equals("keep")) {
+              if (method.equals("createLinks")) {
                 throw new IOException("operation not supported");
               }
             });

@@ -240,7 +240,7 @@ class SalvageTest {
 
   @Test
   void theSchemaMapFollowsTheSchemaEvenIfTheProcessIsKilled() throws Exception {
-    SqlClientProcess application = rig.actor();
+    SqlClientProcess application = rig.client();
     application.must("jdbc:walguard:" + rig.db);
     for (String sql : List.of("CREATE TABLE a(x)", "BEGIN", "CREATE TABLE b(y)", "COMMIT")) {
       application.must(sql);

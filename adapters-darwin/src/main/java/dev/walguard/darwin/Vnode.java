@@ -53,7 +53,7 @@ record Vnode(FileFacts facts, long born, boolean writable, String path) {
   /** Returns the file's path, if that path still names this file. */
   Optional<Path> named(FileLookup lookup) {
     try {
-      return lookup.names(Path.of(path), facts.id())
+      return lookup.pathRefersTo(Path.of(path), facts.id())
           ? Optional.of(Path.of(path))
           : Optional.empty();
     } catch (IOException | InvalidPathException e) {

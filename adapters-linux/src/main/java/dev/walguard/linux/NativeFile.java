@@ -54,7 +54,7 @@ final class NativeFile implements OpenFile {
   public Optional<Path> currentPath() {
     try {
       Path named = Files.readSymbolicLink(handle());
-      boolean same = lookup.names(named, facts().id());
+      boolean same = lookup.pathRefersTo(named, facts().id());
       return same ? Optional.of(named) : Optional.empty();
     } catch (IOException e) {
       return Optional.empty();

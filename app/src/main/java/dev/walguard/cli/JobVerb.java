@@ -24,7 +24,7 @@ import picocli.CommandLine.Parameters;
  */
 abstract class JobVerb extends Verb {
   /** A job that takes options. */
-  interface Job<T> {
+  interface JobCall<T> {
     T run(RepairOptions options) throws SQLException;
   }
 
@@ -48,7 +48,7 @@ abstract class JobVerb extends Verb {
           "Space to leave free, such as 100M. Default: 2%% of the volume, between 256M and 1G.")
   private @Nullable Long headroom;
 
-  <T> T perform(ImmutableRepairOptions.Builder options, Job<T> job) throws SQLException {
+  <T> T perform(ImmutableRepairOptions.Builder options, JobCall<T> job) throws SQLException {
     options.dryRun(dryRun).workDir(Optional.ofNullable(workDir));
     if (headroom != null) {
       options.headroom(headroom);

@@ -263,7 +263,7 @@ INSERT INTO messages VALUES (1, 's', 'user', 'hi', NULL, NULL, NULL, 3, 17000000
   void oneCommandMakesEveryFileWritable() throws Exception {
     Files.createFile(rig.files().wal());
     Rig.shell("chmod", "444", rig.db.toString(), rig.files().wal().toString());
-    SqlClientProcess application = rig.actor(Rig.unprivileged());
+    SqlClientProcess application = rig.client(Rig.unprivileged());
     paste(application.ask("jdbc:walguard:" + rig.db), "chmod", 0);
     application.must("jdbc:walguard:" + rig.db);
     application.must(Rig.insertion("written"));
@@ -278,7 +278,7 @@ INSERT INTO messages VALUES (1, 's', 'user', 'hi', NULL, NULL, NULL, 3, 17000000
     }
     shell.program("sudo", "exec \"$@\"");
     paste(Cli.run(rig, Rig.unprivileged(), "repair", rig.db).err(), "sudo", 0);
-    SqlClientProcess application = rig.actor(Rig.unprivileged());
+    SqlClientProcess application = rig.client(Rig.unprivileged());
     application.must("jdbc:sqlite:" + rig.db);
     application.must(Rig.insertion("written"));
   }

@@ -73,7 +73,7 @@ class ReleasedFoldersTest {
   @Test
   void aGuardedOpenReplaysTheLinksOfAKilledProcess() throws Exception {
     ReleasedFolders.copyAsUntouched("links", rig.db);
-    assertThat(new LinkFolders(new DiskLookup()).lastHeal(rig.links().get(0))).isNotEmpty();
+    assertThat(new LinkFolders(new DiskLookup()).lastHealToken(rig.links().get(0))).isNotEmpty();
     assertThat(Rig.query(rig.guarded(), "SELECT key FROM notes"))
         .containsExactlyInAnyOrder("base", "retired", "healed");
   }

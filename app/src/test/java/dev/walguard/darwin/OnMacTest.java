@@ -24,7 +24,7 @@ class OnMacTest extends DarwinScenarios {
   void aHolderIsFoundWhateverTheLetterCaseOfItsPath() throws Exception {
     Path shouted = rig.folder.resolve("APP.DB");
     assumeTrue(Files.exists(shouted), "this volume tells letter cases apart");
-    SqlClientProcess holder = rig.actor();
+    SqlClientProcess holder = rig.client();
     holder.must("jdbc:sqlite:" + shouted);
     holder.must(insertion("old"));
     rig.deleteSidecars();

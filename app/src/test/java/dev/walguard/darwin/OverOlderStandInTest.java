@@ -26,7 +26,7 @@ class OverOlderStandInTest extends DarwinScenarios {
       try (OpenFile loser = files.open(rig.db, true)) {
         assertThat(loser.tryLock(LockRange.DATABASE, OpenFile.Lock.WRITE)).isFalse();
       }
-      SqlClientProcess other = rig.actor();
+      SqlClientProcess other = rig.client();
       other.must("jdbc:sqlite:" + rig.db + "?busy_timeout=1");
       assertThat(other.ask("SELECT key FROM notes")).contains("locked");
     }

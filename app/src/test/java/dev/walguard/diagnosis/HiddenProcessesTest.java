@@ -27,13 +27,13 @@ class HiddenProcessesTest {
         "root".equals(System.getProperty("user.name")),
         "only root can hide a process from its own user");
     rig.create(mode);
-    SqlClientProcess hidden = rig.actor();
+    SqlClientProcess hidden = rig.client();
     assertThat(unprivileged("doctor")).contains("healthy").doesNotContain("inspect");
     // An idle rollback-journal connection has no lock, so the list of holders stays in doubt.
     assertThat(unprivileged("holders").contains("Could not inspect"))
         .isEqualTo(mode.equals("DELETE"));
 
-    SqlClientProcess visible = rig.actor(Rig.unprivileged());
+    SqlClientProcess visible = rig.client(Rig.unprivileged());
     read(visible);
     assertThat(unprivileged("doctor")).contains("pid " + visible.pid()).doesNotContain("inspect");
 

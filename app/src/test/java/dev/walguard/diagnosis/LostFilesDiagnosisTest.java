@@ -282,7 +282,7 @@ class LostFilesDiagnosisTest {
   private SqlClientProcess holderOfReplacedFile(String mode, String options) throws Exception {
     rig.create(mode);
     Path older = Files.copy(rig.db, rig.root.resolve("older.db"));
-    SqlClientProcess holder = rig.actor();
+    SqlClientProcess holder = rig.client();
     holder.must("jdbc:sqlite:" + rig.db + options);
     holder.must(options.isEmpty() ? Rig.insertion("held") : "SELECT key FROM notes");
     Files.move(older, rig.db, StandardCopyOption.REPLACE_EXISTING);

@@ -132,13 +132,13 @@ public final class Rig implements BeforeEachCallback, AfterEachCallback {
 
   /** Another process, connected with the plain driver. */
   public SqlClientProcess outsider() throws IOException {
-    SqlClientProcess process = actor();
+    SqlClientProcess process = client();
     process.must("jdbc:sqlite:" + db);
     return process;
   }
 
   /** Another process, not yet connected, started behind a wrapper such as {@code unshare}. */
-  public SqlClientProcess actor(String... wrapper) throws IOException {
+  public SqlClientProcess client(String... wrapper) throws IOException {
     return start(Jvm.launch(root, SqlClient.class), wrapper);
   }
 
@@ -151,7 +151,7 @@ public final class Rig implements BeforeEachCallback, AfterEachCallback {
 
   /** Another process, connected through walguard. */
   public SqlClientProcess application(String options) throws IOException {
-    SqlClientProcess process = actor();
+    SqlClientProcess process = client();
     process.must("jdbc:walguard:" + db + options);
     return process;
   }

@@ -87,7 +87,7 @@ final class Player {
       case TRUNCATING_CHECKPOINT -> checkpoint("TRUNCATE");
       case VACUUM -> programs.run(List.of("VACUUM"));
       case WRITEBACK -> programs.writeBack();
-      case PAUSE -> letWatchLook();
+      case PAUSE -> letWatchCheck();
       case COPY_FILES -> {
         files.copyFiles();
         history.copiedAt = time;
@@ -157,7 +157,7 @@ final class Player {
         || (renamed.test(Fault.Target.MAIN) && renamed.test(Fault.Target.WAL));
   }
 
-  private void letWatchLook() throws IOException, InterruptedException {
+  private void letWatchCheck() throws IOException, InterruptedException {
     if (history.way != Way.WATCH) {
       return;
     }
@@ -175,7 +175,7 @@ final class Player {
     if (history.way == Way.PLAIN) {
       return;
     }
-    letWatchLook();
+    letWatchCheck();
     List<Programs.Message> messages = new ArrayList<>(programs.takeMessages());
     messages.addAll(watchMessages);
     watchMessages.clear();

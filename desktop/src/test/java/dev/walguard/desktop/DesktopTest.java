@@ -111,7 +111,7 @@ class DesktopTest {
     assertThat(append("Booked the hotel")).isEqualTo(3);
     await(() -> text("status").contains("cooking"));
     await(() -> text("detail").startsWith("2 "));
-    settle();
+    awaitIdle();
     ImageIO.write(
         robot.createScreenCapture(window.frame.getBounds()), "png", new File("target/desktop.png"));
 
@@ -226,16 +226,16 @@ class DesktopTest {
       robot.keyPress(KeyEvent.getExtendedKeyCodeForChar(letter));
       robot.keyRelease(KeyEvent.getExtendedKeyCodeForChar(letter));
     }
-    settle();
+    awaitIdle();
   }
 
   private void click(String name) throws Exception {
-    settle();
+    awaitIdle();
     Point corner = onEventThread(() -> component(name).getLocationOnScreen());
     robot.mouseMove(corner.x + 20, corner.y + 10);
     robot.mousePress(InputEvent.BUTTON1_DOWN_MASK);
     robot.mouseRelease(InputEvent.BUTTON1_DOWN_MASK);
-    settle();
+    awaitIdle();
   }
 
   private String text(String name) {
@@ -278,7 +278,7 @@ class DesktopTest {
   }
 
   /** {@link Robot#waitForIdle} runs into its time limit where there is no window manager. */
-  private static void settle() throws Exception {
+  private static void awaitIdle() throws Exception {
     java.awt.Toolkit.getDefaultToolkit().sync();
     onEventThread(() -> true);
   }

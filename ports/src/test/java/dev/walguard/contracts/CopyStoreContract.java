@@ -13,10 +13,10 @@ import org.junit.jupiter.api.Test;
 
 /** {@link CopyStore}. */
 public interface CopyStoreContract extends Contract {
-  private Path shelve(CopyStore.CopyKind shelf, int second, String text) throws IOException {
+  private Path save(CopyStore.CopyKind kind, int second, String text) throws IOException {
     return port(CopyStore.class)
         .save(
-            new CopyStore.Place(db().sideFolder(), shelf, owner()),
+            new CopyStore.Place(db().sideFolder(), kind, owner()),
             NOON.plusSeconds(second),
             Map.of(CopyStore.MAIN, bytesOf(text)),
             Progress.NONE);
@@ -25,14 +25,14 @@ public interface CopyStoreContract extends Contract {
   @Test
   default void theSameBytesAreKeptOnceButTheNewestBackupIsAlwaysTheLastOneTaken()
       throws IOException {
-    for (CopyStore.CopyKind shelf : CopyStore.CopyKind.values()) {
-      Path first = shelve(shelf, 1, "a");
-      Path second = shelve(shelf, 2, "b");
-      assertThat(shelve(shelf, 3, "b")).isEqualTo(second);
-      Path again = shelve(shelf, 4, "a");
-      assertThat(port(CopyStore.class).list(db().sideFolder(), shelf))
+    for (CopyStore.CopyKind kind : CopyStore.CopyKind.values()) {
+      Path first = save(kind, 1, "a");
+      Path second = save(kind, 2, "b");
+      assertThat(save(kind, 3, "b")).isEqualTo(second);
+      Path again = save(kind, 4, "a");
+      assertThat(port(CopyStore.class).list(db().sideFolder(), kind))
           .isEqualTo(
-              shelf == CopyStore.CopyKind.BACKUPS
+              kind == CopyStore.CopyKind.BACKUPS
                   ? List.of(first, second, again)
                   : List.of(again, second));
     }
@@ -41,11 +41,11 @@ public interface CopyStoreContract extends Contract {
   @Test
   default void aCopyThatWasChangedFailsItsCheckAndStandsInForNoOther() throws IOException {
     CopyStore copies = port(CopyStore.class);
-    Path copy = shelve(CopyStore.CopyKind.FORENSIC, 1, "a");
+    Path copy = save(CopyStore.CopyKind.FORENSIC, 1, "a");
     copies.verify(copy);
     ground().write(copy.resolve(CopyStore.MAIN), new byte[] {'b'});
     assertThatThrownBy(() -> copies.verify(copy)).isInstanceOf(IOException.class);
-    Path whole = shelve(CopyStore.CopyKind.FORENSIC, 2, "a");
+    Path whole = save(CopyStore.CopyKind.FORENSIC, 2, "a");
     copies.remove(copy);
     assertThat(copies.list(db().sideFolder(), CopyStore.CopyKind.FORENSIC)).containsExactly(whole);
     assertThat(text(whole.resolve(CopyStore.MAIN))).isEqualTo("a");

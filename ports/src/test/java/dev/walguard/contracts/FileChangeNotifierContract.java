@@ -33,7 +33,7 @@ public interface FileChangeNotifierContract extends Contract {
             port(FileChangeNotifier.class).watch(db).orElse(null);
         FileChangeNotifier.Subscription other =
             port(FileChangeNotifier.class).watch(db).orElse(null)) {
-      assumeTrue(one != null, "there are no alarms here");
+      assumeTrue(one != null, "this system does not report changes of files");
       port(FileChangeNotifier.class).watch(db).orElseThrow().close();
 
       assertThat(one.hasChanged()).isFalse();

@@ -23,8 +23,8 @@ public interface SidecarLinkStoreContract extends Contract {
     SidecarLinkStore links = port(SidecarLinkStore.class);
     FileId wal = id(file("app.db-wal", "frames"));
     SidecarLinkStore.LinkPair kept =
-        links.keep(db(), owner(), wal, Optional.of(id(file("app.db-shm", "index"))));
-    assertThat(links.keep(db(), owner(), wal, kept.shm())).isEqualTo(kept);
+        links.createLinks(db(), owner(), wal, Optional.of(id(file("app.db-shm", "index"))));
+    assertThat(links.createLinks(db(), owner(), wal, kept.shm())).isEqualTo(kept);
     assertThatThrownBy(() -> links.linkBack(kept.walLink(), db().shm()))
         .isInstanceOf(IOException.class);
     port(PathChanges.class).remove(db().wal());
@@ -42,7 +42,7 @@ public interface SidecarLinkStoreContract extends Contract {
     file("app.db-wal", "a stranger's");
     FileId ours = id(file("ours", "frames"));
     assertThatThrownBy(
-            () -> port(SidecarLinkStore.class).keep(db(), owner(), ours, Optional.empty()))
+            () -> port(SidecarLinkStore.class).createLinks(db(), owner(), ours, Optional.empty()))
         .isInstanceOf(IOException.class);
     assertThat(port(SidecarLinkStore.class).list(db())).isEmpty();
   }
@@ -52,7 +52,7 @@ public interface SidecarLinkStoreContract extends Contract {
     assumeTrue(ground().seesHolders(), "there are no links here");
     SidecarLinkStore links = port(SidecarLinkStore.class);
     SidecarLinkStore.LinkPair kept =
-        links.keep(db(), owner(), id(file("app.db-wal", "frames")), Optional.empty());
+        links.createLinks(db(), owner(), id(file("app.db-wal", "frames")), Optional.empty());
     assertThat(links.baseline(kept)).isEmpty();
     SidecarLinkStore.Baseline baseline =
         new SidecarLinkStore.Baseline(
@@ -62,7 +62,7 @@ public interface SidecarLinkStoreContract extends Contract {
     assertThat(links.baseline(kept)).contains(baseline);
     List<String> heals = new ArrayList<>();
     for (int i = 0; i < 3; i++) {
-      heals.add(links.lastHeal(kept));
+      heals.add(links.lastHealToken(kept));
       links.noteHeal(kept, owner());
     }
     assertThat(heals).doesNotHaveDuplicates();

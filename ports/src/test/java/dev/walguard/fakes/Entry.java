@@ -24,7 +24,7 @@ public record Entry(
 
   /** Values are null, numbers, strings, arrays of bytes or data. */
   public static Entry of(long rowid, Object... values) {
-    return of(rowid, Arrays.stream(values).map(Entry::datum).toList());
+    return of(rowid, Arrays.stream(values).map(Entry::sqlValue).toList());
   }
 
   public static Entry of(long rowid, List<SqlValue> values) {
@@ -36,7 +36,7 @@ public record Entry(
     return of(row.rowid(), row.values(Integer.MAX_VALUE));
   }
 
-  public static SqlValue datum(Object value) {
+  public static SqlValue sqlValue(Object value) {
     if (value == null || value instanceof SqlValue) {
       return value == null ? SqlValue.NULL : (SqlValue) value;
     }
@@ -83,7 +83,7 @@ public record Entry(
   }
 
   @Override
-  public List<SqlValue> values(int mostBytes) {
+  public List<SqlValue> values(int maxBytes) {
     return values;
   }
 

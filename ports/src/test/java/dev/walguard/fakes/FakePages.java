@@ -187,8 +187,8 @@ record FakePages(Bytes file, Geometry geometry, int count) implements Pages {
     }
 
     @Override
-    public List<SqlValue> values(int mostBytes) throws IOException {
-      return entry.chainPages() == 0 || (mostBytes >= size() && isWhole())
+    public List<SqlValue> values(int maxBytes) throws IOException {
+      return entry.chainPages() == 0 || (maxBytes >= size() && isWhole())
           ? entry.values()
           : entry.values().subList(0, columns() - 1);
     }

@@ -19,7 +19,7 @@ public final class FakeSidecarLinkStore implements SidecarLinkStore {
   }
 
   @Override
-  public LinkPair keep(
+  public LinkPair createLinks(
       DatabaseFiles database, Ownership ownership, FileId wal, Optional<FileId> shm)
       throws IOException {
     LinkPair kept = new LinkPair(database.sideFolder().resolve("links/" + wal.inode()), wal, shm);
@@ -56,14 +56,15 @@ public final class FakeSidecarLinkStore implements SidecarLinkStore {
   }
 
   @Override
-  public String lastHeal(LinkPair kept) {
+  public String lastHealToken(LinkPair kept) {
     return disk.record(kept.folder().resolve("healed.json"), String.class).orElse("");
   }
 
   @Override
   public void noteHeal(LinkPair kept, Ownership ownership) throws IOException {
     disk.require(kept.folder());
-    disk.record(kept.folder().resolve("healed.json"), ownership, Optional.of(lastHeal(kept) + "+"));
+    disk.record(
+        kept.folder().resolve("healed.json"), ownership, Optional.of(lastHealToken(kept) + "+"));
   }
 
   @Override

@@ -73,7 +73,7 @@ public final class FakeSystem
 
           @Override
           public boolean hasChanged() {
-            List<Object> before = Objects.requireNonNull(seen, "the alarm is closed");
+            List<Object> before = Objects.requireNonNull(seen, "the subscription is closed");
             seen = signs(database);
             return !seen.equals(before);
           }

@@ -362,7 +362,7 @@ public final class Tables {
 
   private static SqlValue literal(String text) {
     if (text.startsWith("'") || text.equals("NULL")) {
-      return Entry.datum(text.equals("NULL") ? null : text.substring(1, text.length() - 1));
+      return Entry.sqlValue(text.equals("NULL") ? null : text.substring(1, text.length() - 1));
     }
     return text.contains(".")
         ? SqlValue.real(Double.parseDouble(text))

@@ -33,7 +33,7 @@ public final class Connections {
   }
 
   /** Work on a connection. */
-  public interface Job<T> {
+  public interface ConnectionWork<T> {
     T run(Sql sql) throws SQLException, IOException;
   }
 
@@ -43,7 +43,8 @@ public final class Connections {
     this.extensions = extensions;
   }
 
-  public <T> T reading(Path file, IntegrityChecker.Reading reading, Progress progress, Job<T> job)
+  public <T> T reading(
+      Path file, IntegrityChecker.Reading reading, Progress progress, ConnectionWork<T> job)
       throws IOException {
     String name =
         SqliteName.uri(file)
@@ -58,7 +59,7 @@ public final class Connections {
         });
   }
 
-  <T> T writing(Path copy, Progress progress, Job<T> job) throws IOException {
+  <T> T writing(Path copy, Progress progress, ConnectionWork<T> job) throws IOException {
     return withConnection(
         SqliteName.uri(copy) + "?mode=rw",
         progress,
@@ -94,7 +95,7 @@ public final class Connections {
     return new JDBC4Connection("jdbc:sqlite:" + name, name, config.toProperties());
   }
 
-  <T> T inMemory(Job<T> job) throws IOException {
+  <T> T inMemory(ConnectionWork<T> job) throws IOException {
     return withConnection(":memory:", Progress.NONE, job);
   }
 
@@ -107,7 +108,8 @@ public final class Connections {
         "PRAGMA writable_schema = ON; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA checkpoint_fullfsync = ON; PRAGMA cache_size = -65536; PRAGMA writable_schema = RESET");
   }
 
-  private <T> T withConnection(String name, Progress progress, Job<T> job) throws IOException {
+  private <T> T withConnection(String name, Progress progress, ConnectionWork<T> job)
+      throws IOException {
     try (SQLiteConnection connection = connect(name)) {
       // sqlite-jdbc's own limits are lower than what other programs' files may need.
       for (SQLiteLimits limit : LIMITS) {

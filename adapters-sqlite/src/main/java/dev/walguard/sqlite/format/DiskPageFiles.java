@@ -114,7 +114,7 @@ public final class DiskPageFiles implements PageFiles {
       }
 
       @Override
-      public List<SqlValue> values(int mostBytes) {
+      public List<SqlValue> values(int maxBytes) {
         return values;
       }
     };

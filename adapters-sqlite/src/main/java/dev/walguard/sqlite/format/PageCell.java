@@ -153,11 +153,11 @@ final class PageCell implements Cell {
   }
 
   @Override
-  public List<SqlValue> values(int mostBytes) throws IOException {
-    if (local == size || mostBytes <= local) {
+  public List<SqlValue> values(int maxBytes) throws IOException {
+    if (local == size || maxBytes <= local) {
       return Records.values(page, record + header, record + local, types());
     }
-    byte[] bytes = prefix(mostBytes);
+    byte[] bytes = prefix(maxBytes);
     return Records.values(bytes, header, bytes.length, types());
   }
 

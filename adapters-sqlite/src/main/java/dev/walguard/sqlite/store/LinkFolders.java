@@ -36,7 +36,7 @@ public final class LinkFolders implements SidecarLinkStore {
   }
 
   @Override
-  public LinkPair keep(
+  public LinkPair createLinks(
       DatabaseFiles database, Ownership ownership, FileId wal, Optional<FileId> shm)
       throws IOException {
     if (!DiskLookup.UNIX) {
@@ -100,7 +100,7 @@ public final class LinkFolders implements SidecarLinkStore {
   }
 
   @Override
-  public String lastHeal(LinkPair kept) {
+  public String lastHealToken(LinkPair kept) {
     try {
       return SideFolder.read(kept.folder().resolve(HEAL), json -> json.get("token").getAsString());
     } catch (IOException e) {
@@ -128,7 +128,7 @@ public final class LinkFolders implements SidecarLinkStore {
   @Override
   public void remove(LinkPair kept) throws IOException {
     try {
-      if (lookup.names(kept.walLink(), kept.wal())) {
+      if (lookup.pathRefersTo(kept.walLink(), kept.wal())) {
         ChecksummedFolder.remove(kept.folder());
       }
     } catch (NoSuchFileException e) {
@@ -141,13 +141,13 @@ public final class LinkFolders implements SidecarLinkStore {
    * and that file must not appear under the link's name even briefly.
    */
   private void link(Path path, FileId expected, Path link) throws IOException {
-    if (lookup.names(link, expected)) {
+    if (lookup.pathRefersTo(link, expected)) {
       return;
     }
     Path draft = link.resolveSibling(SideFolder.DRAFT + UUID.randomUUID());
     try {
       Files.createLink(draft, path);
-      if (!lookup.names(draft, expected)) {
+      if (!lookup.pathRefersTo(draft, expected)) {
         throw new FileSystemException(path.toString(), null, "no longer the file that is open");
       }
       Files.move(draft, link, StandardCopyOption.ATOMIC_MOVE);

@@ -21,7 +21,7 @@ public final class SqlErrors {
   }
 
   /** A call into the domain that returns a result, and may be refused or fail with an I/O error. */
-  public interface Job<T> {
+  public interface DomainCall<T> {
     T call() throws Refusal, IOException;
   }
 
@@ -44,7 +44,7 @@ public final class SqlErrors {
     }
   }
 
-  public static <T> T translating(Path database, Job<T> job) throws WalGuardException {
+  public static <T> T translating(Path database, DomainCall<T> job) throws WalGuardException {
     try {
       return job.call();
     } catch (Refusal refusal) {

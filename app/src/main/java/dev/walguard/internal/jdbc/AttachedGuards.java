@@ -106,7 +106,7 @@ final class AttachedGuards {
   }
 
   /** Detaching closes a file, and so needs the same care as closing the connection. */
-  void detach(Optional<String> schema, ConnectionGuard.Closing<SQLException> statement)
+  void detach(Optional<String> schema, ConnectionGuard.SqliteCall<SQLException> statement)
       throws Refusal, SQLException {
     Optional<GuardedSchema> guarded =
         guardedSchemas.stream()
@@ -120,14 +120,14 @@ final class AttachedGuards {
     syncWithOpenFiles();
   }
 
-  void close(ConnectionGuard.Closing<SQLException> sqlite) throws SQLException {
+  void close(ConnectionGuard.SqliteCall<SQLException> sqlite) throws SQLException {
     for (GuardedSchema guarded : guardedSchemas) {
       guarded.connectionGuard.beforeClose(guarded.probe);
     }
     closeFrom(guardedSchemas, sqlite);
   }
 
-  private void closeFrom(List<GuardedSchema> rest, ConnectionGuard.Closing<SQLException> sqlite)
+  private void closeFrom(List<GuardedSchema> rest, ConnectionGuard.SqliteCall<SQLException> sqlite)
       throws SQLException {
     if (rest.isEmpty()) {
       sqlite.close();
@@ -159,7 +159,7 @@ final class AttachedGuards {
     }
   }
 
-  private void release(GuardedSchema guarded, ConnectionGuard.Closing<SQLException> closing)
+  private void release(GuardedSchema guarded, ConnectionGuard.SqliteCall<SQLException> closing)
       throws Refusal, SQLException {
     synchronized (connection.getDatabase()) {
       guarded.connectionGuard.close(closing);

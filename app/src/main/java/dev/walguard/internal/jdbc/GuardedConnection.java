@@ -363,7 +363,7 @@ public final class GuardedConnection extends JDBC4Connection {
     interceptor().begin(SqlEffect.of(sql), () -> getDatabase().exec(sql, false));
   }
 
-  private void run(SqlEffect effect, ConnectionGuard.Closing<SQLException> step)
+  private void run(SqlEffect effect, ConnectionGuard.SqliteCall<SQLException> step)
       throws SQLException {
     interceptor()
         .run(

@@ -137,7 +137,7 @@ final class StatementInterceptor implements SQLiteCommitListener {
    * Runs the BEGIN that JDBC issues when auto-commit is off. It is not refused on a halted
    * database, because a connection pool must still be able to hand the connection out.
    */
-  void begin(SqlEffect effect, ConnectionGuard.Closing<SQLException> statement)
+  void begin(SqlEffect effect, ConnectionGuard.SqliteCall<SQLException> statement)
       throws SQLException {
     synchronized (connection) {
       try {

@@ -6,7 +6,7 @@ import dev.walguard.domain.catalog.EmptiedDatabase;
 import dev.walguard.domain.catalog.EmptiedDatabaseWarning;
 import dev.walguard.domain.catalog.TableCounter;
 import dev.walguard.domain.check.ContentCheck;
-import dev.walguard.domain.check.CopyCheck;
+import dev.walguard.domain.check.ContentCheckOnCopy;
 import dev.walguard.domain.check.DamageAssessor;
 import dev.walguard.domain.check.InPlaceCheck;
 import dev.walguard.domain.check.RecoverySourceLoader;
@@ -146,9 +146,9 @@ final class CheckServicesModule extends ServicesModule {
                 get(PageFiles.class),
                 get(IntegrityChecker.class)));
     service(
-        CopyCheck.class,
+        ContentCheckOnCopy.class,
         () ->
-            new CopyCheck(
+            new ContentCheckOnCopy(
                 get(MainFileHeaders.class),
                 get(StrandedSidecars.class),
                 get(WorkspaceOpener.class),
@@ -162,7 +162,7 @@ final class CheckServicesModule extends ServicesModule {
             new ContentCheck(
                 get(InPlaceCheck.class),
                 get(MainFileHeaders.class),
-                get(CopyCheck.class),
+                get(ContentCheckOnCopy.class),
                 get(FileLookup.class),
                 get(SchemaMaps.class)));
 

@@ -26,7 +26,7 @@ import dev.walguard.domain.snapshot.LiveDatabaseReader;
 import dev.walguard.domain.snapshot.WorkspaceOpener;
 import dev.walguard.domain.usecase.BackupJobs;
 import dev.walguard.domain.watch.LossResponse;
-import dev.walguard.domain.watch.LostFileResponse;
+import dev.walguard.domain.watch.LostFileSaver;
 import dev.walguard.domain.watch.MainFileResponse;
 import dev.walguard.domain.watch.QuietFolderWait;
 import dev.walguard.domain.watch.ScheduledJobs;
@@ -94,9 +94,9 @@ final class WatchServicesModule extends ServicesModule {
                 get(SidecarLinkStore.class),
                 db));
     factory(
-        LostFileResponse.Factory.class,
+        LostFileSaver.Factory.class,
         (db, events, savesDeleted) ->
-            new LostFileResponse(
+            new LostFileSaver(
                 get(HolderSearch.class),
                 get(DeletedFileFollower.Factory.class),
                 get(CaptureLocator.class),
@@ -133,7 +133,7 @@ final class WatchServicesModule extends ServicesModule {
             new LossResponse(
                 get(WatchedMainFile.Factory.class),
                 get(WatchedWal.Factory.class),
-                get(LostFileResponse.Factory.class),
+                get(LostFileSaver.Factory.class),
                 get(WalDamageResponse.Factory.class),
                 get(WaitingCaptureReport.Factory.class),
                 get(MainFileResponse.class),

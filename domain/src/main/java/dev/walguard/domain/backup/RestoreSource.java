@@ -62,7 +62,7 @@ public final class RestoreSource {
             ? source.resolve(CopyStore.MAIN)
             : source;
     FileFacts backup = lookup.stat(file).orElseThrow(() -> GuardErrors.noSuchFile(source));
-    if (lookup.names(db.main(), backup.id())) {
+    if (lookup.pathRefersTo(db.main(), backup.id())) {
       throw Refusal.badInput(source + " is the database itself.");
     }
     if (backup.kind() != FileFacts.Kind.FILE) {

@@ -44,19 +44,19 @@ public final class ContentCheck {
 
   private final InPlaceCheck inPlaceCheck;
   private final MainFileHeaders mainFileHeaders;
-  private final CopyCheck copyCheck;
+  private final ContentCheckOnCopy contentCheckOnCopy;
   private final FileLookup lookup;
   private final SchemaMaps schemaMaps;
 
   public ContentCheck(
       InPlaceCheck inPlaceCheck,
       MainFileHeaders mainFileHeaders,
-      CopyCheck copyCheck,
+      ContentCheckOnCopy contentCheckOnCopy,
       FileLookup lookup,
       SchemaMaps schemaMaps) {
     this.inPlaceCheck = inPlaceCheck;
     this.mainFileHeaders = mainFileHeaders;
-    this.copyCheck = copyCheck;
+    this.contentCheckOnCopy = contentCheckOnCopy;
     this.lookup = lookup;
     this.schemaMaps = schemaMaps;
   }
@@ -106,7 +106,7 @@ public final class ContentCheck {
       throws Refusal, IOException {
     String reason;
     try {
-      return copyCheck.check(db, progress, workDir);
+      return contentCheckOnCopy.check(db, progress, workDir);
     } catch (InterruptedIOException cancelled) {
       throw cancelled;
     } catch (IOException e) {

@@ -161,7 +161,7 @@ public final class DamagedLiveWal {
                         again.salts() == index.get().salts() && again.frames() > again.backfilled())
                 .isPresent()
             && files.isIndexInUse()
-            && lookup.names(db.wal(), files.walId())
+            && lookup.pathRefersTo(db.wal(), files.walId())
             && lookup.identity(db.shm()).equals(files.shmId());
     return unchanged ? Math.max(0, index.get().frames() - intact) : 0;
   }

@@ -124,11 +124,11 @@ public final class DeletedFileFollower implements AutoCloseable {
    * @param lastSeen the file's sidecars, if it had any. This follower closes them
    * @param folderOwners the owners of the database's folders, as seen before they were deleted
    */
-  public void takeLostMain(
+  public void followLostMain(
       Path handle, Optional<OpenSidecars> lastSeen, List<Ownership> folderOwners)
       throws Refusal, IOException {
     files.rememberFolders(folderOwners);
-    files.takeLostMain(handle, lastSeen);
+    files.followLostMain(handle, lastSeen);
     nextSaveNanos = time.nanos();
   }
 
@@ -267,7 +267,7 @@ public final class DeletedFileFollower implements AutoCloseable {
           && generation.saved().isPresent()
           && sidecars.isPresent()
           && (files.mainFile().isPresent() || generation.isDeletedWithEmptyWal())
-          && lookup.names(db.wal(), sidecars.get().walId())
+          && lookup.pathRefersTo(db.wal(), sidecars.get().walId())
           && holders.stream()
               .noneMatch(
                   holder ->

@@ -92,7 +92,7 @@ public final class FollowedFiles implements AutoCloseable {
    * @param handle a path that opens the file
    * @param lastSeen the file's sidecars, if it had any. This object closes them
    */
-  void takeLostMain(Path handle, Optional<OpenSidecars> lastSeen) throws Refusal, IOException {
+  void followLostMain(Path handle, Optional<OpenSidecars> lastSeen) throws Refusal, IOException {
     DescriptorCache.Lease lost = lease(handle);
     detectMainFileChange();
     openLostFiles(findHolders(Stream.of(lost.id())));
@@ -129,7 +129,7 @@ public final class FollowedFiles implements AutoCloseable {
    */
   private boolean isWalOfNewDatabase(OpenSidecars sidecars) throws IOException {
     return main.isPresent()
-        && lookup.names(db.wal(), sidecars.walId())
+        && lookup.pathRefersTo(db.wal(), sidecars.walId())
         && main.get().file().born().orElse(Long.MAX_VALUE) <= sidecars.wal().facts().modified()
         && sidecars.isIndexInUse()
         && walInspector.hasEveryPage(db.wal());

@@ -119,7 +119,7 @@ public final class HolderSearch {
    * Whether SQLite's locks show, at this instant, a WAL connection whose sidecars are not at their
    * paths. This needs no scan of the processes.
    */
-  public boolean locksShowSplit(DatabaseFiles db) throws IOException {
+  public boolean locksShowDeletedSidecar(DatabaseFiles db) throws IOException {
     return lockReader.read(db).withoutSidecars();
   }
 

@@ -32,7 +32,7 @@ public final class ConnectionGuard {
   private static final long READ_CHECK_INTERVAL_NANOS = Duration.ofMillis(10).toNanos();
 
   /** A call into SQLite, such as one that closes the connection. */
-  public interface Closing<X extends Exception> {
+  public interface SqliteCall<X extends Exception> {
     void close() throws X;
   }
 
@@ -389,7 +389,7 @@ public final class ConnectionGuard {
   }
 
   /** Closes the connection, unless it is the last and its retired WAL cannot be saved. */
-  public <X extends Exception> void close(Closing<X> connection) throws Refusal, X {
+  public <X extends Exception> void close(SqliteCall<X> connection) throws Refusal, X {
     try {
       if (guard.close(this, connection)) {
         descriptorLeases.sweep();

@@ -343,7 +343,7 @@ public final class DatabaseGuard {
    * the WAL only when the last connection closes and the database is intact and not corrupt.
    */
   synchronized <X extends Exception> boolean close(
-      ConnectionGuard connectionGuard, ConnectionGuard.Closing<X> connection) throws Refusal, X {
+      ConnectionGuard connectionGuard, ConnectionGuard.SqliteCall<X> connection) throws Refusal, X {
     boolean last = connections.size() == 1;
     if (!last) {
       BestEffort.run(this::checkFilesIfNeeded);

@@ -143,7 +143,8 @@ public final class ExternalWalHealer {
 
     @Override
     public boolean wasHealed() throws IOException {
-      return lookup.names(db.wal(), links.wal()) && lookup.identity(db.shm()).equals(links.shm());
+      return lookup.pathRefersTo(db.wal(), links.wal())
+          && lookup.identity(db.shm()).equals(links.shm());
     }
 
     @Override

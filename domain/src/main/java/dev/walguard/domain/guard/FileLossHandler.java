@@ -194,7 +194,7 @@ public final class FileLossHandler {
     return status instanceof GenerationStatus.IndexDamaged
         || (isHealable()
             && walIsComplete
-            && (failure.isEmpty() || held.sidecarLinks().present().isPresent()));
+            && (failure.isEmpty() || held.sidecarLinks().existingLinks().isPresent()));
   }
 
   /** Removes all processes' captures of this WAL, which are redundant once it is healed. */
@@ -237,7 +237,7 @@ public final class FileLossHandler {
       held.sidecarLinks().abandon();
     } else if (walBelongsToReplacement || walWasOverwrittenToo(how, sidecars.get())) {
       walBelongsToReplacement = true;
-      if (lookup.names(db.wal(), sidecars.get().walId())) {
+      if (lookup.pathRefersTo(db.wal(), sidecars.get().walId())) {
         restoredMain = Optional.of(FileStamp.of(held.main().facts()));
       }
       BestEffort.run(held.sidecarLinks()::abandon);
@@ -268,7 +268,7 @@ public final class FileLossHandler {
 
   /** Saves a restored WAL that was then deleted, because this process blocked its checkpoint. */
   private void saveReplacementsWalIfLost(OpenSidecars sidecars) throws IOException {
-    if (lookup.stat(db.wal()).isEmpty() && lookup.names(db.main(), held.mainId())) {
+    if (lookup.stat(db.wal()).isEmpty() && lookup.pathRefersTo(db.main(), held.mainId())) {
 
       FileFacts main = held.main().facts();
       walCapturer
@@ -339,7 +339,7 @@ public final class FileLossHandler {
   private boolean wereMovedTogether(OpenSidecars sidecars) throws IOException {
     Optional<Path> moved = movedTo();
     return moved.isPresent()
-        && lookup.names(new DatabaseFiles(moved.get()).wal(), sidecars.walId());
+        && lookup.pathRefersTo(new DatabaseFiles(moved.get()).wal(), sidecars.walId());
   }
 
   /** Saves the WAL, or else renames it (which needs no space) away from the replacement. */
@@ -347,7 +347,7 @@ public final class FileLossHandler {
     try {
       saveWal(sidecars);
     } catch (IOException e) {
-      if (lookup.names(db.wal(), sidecars.walId())) {
+      if (lookup.pathRefersTo(db.wal(), sidecars.walId())) {
         setAsidePath = Optional.of(ownSidecarRemoval.renameWalAside(db));
         ownSidecarRemoval.removeIfOurs(db.shm(), sidecars.shmId());
       }
@@ -359,7 +359,7 @@ public final class FileLossHandler {
   private boolean walWasOverwrittenToo(GenerationStatus.How how, OpenSidecars sidecars)
       throws IOException {
     if (how != GenerationStatus.How.REMOVED
-        && lookup.names(db.wal(), sidecars.walId())
+        && lookup.pathRefersTo(db.wal(), sidecars.walId())
         && held.check().walWasOverwrittenByCopy()) {
       return true;
     }
@@ -400,7 +400,7 @@ public final class FileLossHandler {
             .base(base)
             .index(index)
             // A WAL that is still at its path may later be checkpointed there unnoticed.
-            .witnessed(!lookup.names(db.wal(), sidecars.walId()));
+            .witnessed(!lookup.pathRefersTo(db.wal(), sidecars.walId()));
     writeCapture(manifest, sidecars.wal(), log.commits() > 0);
     savedState = state;
   }
@@ -415,7 +415,7 @@ public final class FileLossHandler {
     FileFacts main = held.main().facts();
     boolean lastCopy = main.links() == 0;
     Optional<IOException> mainFailure = Optional.empty();
-    if (!lookup.names(db.main(), main.id()) && (lastCopy || hasCommits)) {
+    if (!lookup.pathRefersTo(db.main(), main.id()) && (lastCopy || hasCommits)) {
       try {
         noteCapture(mainSaver.save(manifest, Optional.of(wal)));
         return;
@@ -449,11 +449,11 @@ public final class FileLossHandler {
         && isTrue(
             () ->
                 lookup.size(db.wal()) == 0
-                    || lookup.names(db.wal(), held.sidecars().orElseThrow().walId()));
+                    || lookup.pathRefersTo(db.wal(), held.sidecars().orElseThrow().walId()));
   }
 
   private boolean hasLinks() {
-    return isTrue(() -> held.sidecarLinks().present().isPresent());
+    return isTrue(() -> held.sidecarLinks().existingLinks().isPresent());
   }
 
   private interface Condition {

@@ -138,7 +138,7 @@ public final class OpenGeneration implements LostGeneration, AutoCloseable {
   Optional<SidecarLinkStore.Baseline> provenBase() throws IOException {
     return sidecars.isEmpty()
         ? Optional.empty()
-        : sidecarLinks.prove(
+        : sidecarLinks.proveBaseline(
             main.file(), sidecars.get(), pin.isHeld() && check.isKnownNotEmptied());
   }
 
@@ -153,7 +153,7 @@ public final class OpenGeneration implements LostGeneration, AutoCloseable {
 
   @Override
   public Optional<SidecarLinkStore.LinkPair> links() throws IOException {
-    return sidecarLinks.present();
+    return sidecarLinks.existingLinks();
   }
 
   @Override

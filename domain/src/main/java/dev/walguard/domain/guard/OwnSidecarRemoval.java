@@ -43,7 +43,7 @@ public final class OwnSidecarRemoval {
    */
   void leaveACopyAtThePath(DatabaseFiles db, OpenFile main, OpenSidecars sidecars)
       throws IOException {
-    if (lookup.names(db.wal(), sidecars.walId())) {
+    if (lookup.pathRefersTo(db.wal(), sidecars.walId())) {
       try (JournalWriter.Draft copy =
           journalWriter.draftCopy(db, main.facts().ownership(), sidecars.wal())) {
         copy.publish(db.wal());
@@ -53,7 +53,7 @@ public final class OwnSidecarRemoval {
   }
 
   void removeIfOurs(Path path, Optional<FileId> ours) throws IOException {
-    if (ours.isPresent() && lookup.names(path, ours.get())) {
+    if (ours.isPresent() && lookup.pathRefersTo(path, ours.get())) {
       pathChanges.remove(path);
     }
   }

@@ -35,7 +35,7 @@ public final class SidecarLinks {
   private final DatabaseFiles db;
   private Optional<SidecarLinkStore.LinkPair> linkPair = Optional.empty();
   private Optional<SidecarLinkStore.Baseline> baseline = Optional.empty();
-  private String lastHeal = "";
+  private String lastHealToken = "";
 
   public SidecarLinks(
       WalBaseProof.Factory walBaseProofFactory,
@@ -72,15 +72,16 @@ public final class SidecarLinks {
             linkPair = Optional.empty();
             linkPair =
                 Optional.of(
-                    linkStore.keep(db, main.ownership(), sidecars.walId(), sidecars.shmId()));
-            lastHeal = linkStore.lastHeal(linkPair.get());
+                    linkStore.createLinks(
+                        db, main.ownership(), sidecars.walId(), sidecars.shmId()));
+            lastHealToken = linkStore.lastHealToken(linkPair.get());
           }
           storeBaseline(baseline.get(), main.ownership());
         });
   }
 
   /** Returns the main file's current state if the retired WAL's frames still belong on it. */
-  Optional<SidecarLinkStore.Baseline> prove(
+  Optional<SidecarLinkStore.Baseline> proveBaseline(
       OpenFile main, OpenSidecars sidecars, boolean knownNotOverwritten) throws IOException {
     FileFacts facts = main.facts();
     Optional<SidecarLinkStore.Baseline> byAnyProcess =
@@ -96,7 +97,7 @@ public final class SidecarLinks {
   }
 
   /** The links, if they are still there. */
-  Optional<SidecarLinkStore.LinkPair> present() throws IOException {
+  Optional<SidecarLinkStore.LinkPair> existingLinks() throws IOException {
     return linkPair.isPresent() && linkStore.list(db).contains(linkPair.get())
         ? linkPair
         : Optional.empty();
@@ -114,11 +115,13 @@ public final class SidecarLinks {
    * was last called.
    */
   boolean wasHealedSinceNoted() {
-    return linkPair.filter(links -> !linkStore.lastHeal(links).equals(lastHeal)).isPresent();
+    return linkPair
+        .filter(links -> !linkStore.lastHealToken(links).equals(lastHealToken))
+        .isPresent();
   }
 
   void noteHeal() {
-    lastHeal = linkPair.map(linkStore::lastHeal).orElse("");
+    lastHealToken = linkPair.map(linkStore::lastHealToken).orElse("");
   }
 
   /**
@@ -130,12 +133,12 @@ public final class SidecarLinks {
       return;
     }
     SidecarLinkStore.Baseline before = baseline.get();
-    Optional<SidecarLinkStore.LinkPair> links = present();
+    Optional<SidecarLinkStore.LinkPair> links = existingLinks();
     linkPair = Optional.empty();
     baseline = Optional.empty();
     if (links.isPresent()
         && (isLeftAtPath(links.get(), before)
-            || (!lookup.names(db.wal(), links.get().wal())
+            || (!lookup.pathRefersTo(db.wal(), links.get().wal())
                 && isCheckpointed(links.get(), main, before.main())))) {
       linkStore.remove(links.get());
     }
@@ -150,7 +153,7 @@ public final class SidecarLinks {
    */
   private boolean isLeftAtPath(SidecarLinkStore.LinkPair links, SidecarLinkStore.Baseline before)
       throws IOException {
-    if (links.shm().isEmpty() || !lookup.names(db.wal(), links.wal())) {
+    if (links.shm().isEmpty() || !lookup.pathRefersTo(db.wal(), links.wal())) {
       return false;
     }
     try (OpenSidecars files = sidecarOpener.ofLinks(links)) {

@@ -102,7 +102,7 @@ public final class WalHealer {
   }
 
   private void linkBack(Path link, FileId file, Path path) throws IOException {
-    if (!lookup.names(path, file)) {
+    if (!lookup.pathRefersTo(path, file)) {
       pathChanges.remove(path);
       linkStore.linkBack(link, path);
     }

@@ -121,15 +121,15 @@ final class WalIntegrityCheck implements AutoCloseable {
 
   private Optional<GenerationStatus> checkWal(WalState now, boolean thorough) throws IOException {
     Optional<WalReader.WalIndex> index = sidecars.index();
-    boolean committed = exclusiveCommitPending;
+    boolean ownExclusiveCommit = exclusiveCommitPending;
     exclusiveCommitPending = false;
-    if (trustedWalState.isEmpty() || (committed && trustedWalState.equals(lastWalState))) {
+    if (trustedWalState.isEmpty() || (ownExclusiveCommit && trustedWalState.equals(lastWalState))) {
       trustedWalState = Optional.of(now);
     }
     boolean changed = !trustedWalState.get().equals(now);
     if (!changed
         && !thorough
-        && !committed
+        && !ownExclusiveCommit
         && lastWalState.equals(trustedWalState)
         && index.equals(lastIndex)) {
       return Optional.empty();
@@ -145,7 +145,7 @@ final class WalIntegrityCheck implements AutoCloseable {
     Optional<GenerationStatus> found =
         sidecars.isIndexInUse()
             ? checkShared(index, verify)
-            : checkExclusive(now, committed, verify);
+            : checkExclusive(now, ownExclusiveCommit, verify);
     if (verify) {
       long end = time.nanos();
       nextVerification = end + PAUSE_TO_VERIFY_RATIO * (end - start);
@@ -171,10 +171,10 @@ final class WalIntegrityCheck implements AutoCloseable {
     return found;
   }
 
-  private Optional<GenerationStatus> checkExclusive(WalState now, boolean committed, boolean verify)
-      throws IOException {
+  private Optional<GenerationStatus> checkExclusive(
+      WalState now, boolean ownExclusiveCommit, boolean verify) throws IOException {
     Optional<GenerationStatus> found = exclusiveCheck.check(verify);
-    if (found.isEmpty() && (committed || exclusiveCheck.salts().isEmpty())) {
+    if (found.isEmpty() && (ownExclusiveCommit || exclusiveCheck.salts().isEmpty())) {
       exclusiveCheck.followCommits(now.modified);
       if (exclusiveCheck.salts().isPresent()) {
         sidecarOverwrites.noteIntact(exclusiveCheck.salts().get());
@@ -185,11 +185,12 @@ final class WalIntegrityCheck implements AutoCloseable {
 
   private Optional<GenerationStatus> compareWith(WalReader.WalIndex index, boolean verify)
       throws IOException {
-    boolean wentBack =
+    boolean frameCountDecreased =
         lastIndex
             .filter(last -> last.salts() == index.salts() && last.frames() > index.frames())
             .isPresent();
-    if (!wentBack && (index.frames() == index.backfilled() || hasAllCommits(index, verify))) {
+    if (!frameCountDecreased
+        && (index.frames() == index.backfilled() || hasAllCommits(index, verify))) {
       return Optional.empty();
     }
     // SQLite changes the wal-index before it reuses the WAL, so new salts there mean a normal
@@ -197,15 +198,15 @@ final class WalIntegrityCheck implements AutoCloseable {
     if (sidecars.index().filter(again -> again.salts() == index.salts()).isEmpty()) {
       return Optional.empty();
     }
-    boolean indexIsForeign =
-        wentBack
+    boolean indexContradictsLast =
+        frameCountDecreased
             || lastIndex
                 .filter(last -> last.salts() != index.salts() && last.frames() > 0)
                 .isPresent();
-    if (indexIsForeign && walHasFramesOf(lastIndex.orElseThrow(), true)) {
+    if (indexContradictsLast && walHasFramesOf(lastIndex.orElseThrow(), true)) {
       return Optional.of(new GenerationStatus.IndexDamaged(shmSize));
     }
-    WalReader.WalIndex expected = wentBack ? lastIndex.orElseThrow() : index;
+    WalReader.WalIndex expected = frameCountDecreased ? lastIndex.orElseThrow() : index;
     return Optional.of(new GenerationStatus.WalDamaged(expected.salts(), expected.frames()));
   }
 

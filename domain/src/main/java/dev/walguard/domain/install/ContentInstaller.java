@@ -133,7 +133,7 @@ public final class ContentInstaller {
     // The WAL at the path is in the forensic copy and is about to be removed. Remove its hard links
     // too, or they would make it look like a lost WAL.
     for (SidecarLinkStore.LinkPair links : linkStore.list(db)) {
-      if (lookup.names(db.wal(), links.wal())) {
+      if (lookup.pathRefersTo(db.wal(), links.wal())) {
         linkStore.remove(links);
       }
     }

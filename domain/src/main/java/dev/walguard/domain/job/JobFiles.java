@@ -43,7 +43,7 @@ public final class JobFiles {
 
   /** Whether the path leads to the database's own main file. */
   public boolean isMainFile(DatabaseFiles db, Path path) throws Refusal, IOException {
-    return lookup.names(path, mainFile(db).id());
+    return lookup.pathRefersTo(path, mainFile(db).id());
   }
 
   public boolean exists(Path path) throws IOException {

@@ -59,7 +59,7 @@ public final class RetiredGenerationMerge {
             : savedAncestors.find(input.retiredGenerations(), retired);
     Optional<Path> baseFile =
         ancestor.or(() -> retired.main().map(RetiredGeneration.SavedMain::file));
-    if (baseFile.isEmpty() && savedAncestors.checkpointedUnderCurrent(input, retired)) {
+    if (baseFile.isEmpty() && savedAncestors.mayBeHiddenByCurrentWal(input, retired)) {
       baseFile = Optional.of(input.mainAlone());
     }
     if (baseFile.isEmpty()) {

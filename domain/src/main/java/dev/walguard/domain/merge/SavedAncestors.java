@@ -81,7 +81,7 @@ public final class SavedAncestors {
    * commits too. The generation's older rows are then in the main file, where the current WAL's
    * pages can hide them.
    */
-  boolean checkpointedUnderCurrent(MergeInput input, RetiredGeneration retired)
+  boolean mayBeHiddenByCurrentWal(MergeInput input, RetiredGeneration retired)
       throws Refusal, IOException {
     if (!retired.isOfFile(input.retiredGenerations().main())
         || walInspector.readAtPath(input.db()).committed().isEmpty()) {

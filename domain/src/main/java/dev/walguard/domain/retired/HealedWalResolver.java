@@ -73,7 +73,8 @@ public final class HealedWalResolver {
         linkStore.list(db).stream()
             .filter(
                 links ->
-                    wal.equals(Optional.of(links.wal())) && !linkStore.lastHeal(links).isEmpty())
+                    wal.equals(Optional.of(links.wal()))
+                        && !linkStore.lastHealToken(links).isEmpty())
             .findFirst();
     if (healed.isEmpty() || lookup.stat(db.main()).isEmpty()) {
       return false;
@@ -86,7 +87,7 @@ public final class HealedWalResolver {
         return true;
       }
       try {
-        return lookup.names(db.wal(), healed.get().wal())
+        return lookup.pathRefersTo(db.wal(), healed.get().wal())
             && resolve(db, events, healed.get(), main.file(), checkpoint);
       } finally {
         ExclusiveLock.release(main.file());

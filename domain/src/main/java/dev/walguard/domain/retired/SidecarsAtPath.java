@@ -97,7 +97,7 @@ public final class SidecarsAtPath {
     Optional<FileId> wal = lookup.identity(db.wal());
     Optional<WalCapturer.Saved> saved =
         wal.isPresent() ? capture(db, Cause.REPLACED) : Optional.empty();
-    if (wal.isPresent() && lookup.names(db.wal(), wal.get())) {
+    if (wal.isPresent() && lookup.pathRefersTo(db.wal(), wal.get())) {
       pathChanges.remove(db.wal());
       pathChanges.remove(db.shm());
     }

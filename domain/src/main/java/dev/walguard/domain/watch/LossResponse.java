@@ -27,7 +27,7 @@ public final class LossResponse implements AutoCloseable {
   public LossResponse(
       WatchedMainFile.Factory watchedMainFileFactory,
       WatchedWal.Factory watchedWalFactory,
-      LostFileResponse.Factory lostFileResponseFactory,
+      LostFileSaver.Factory lostFileSaverFactory,
       WalDamageResponse.Factory walDamageResponseFactory,
       WaitingCaptureReport.Factory waitingCaptureReportFactory,
       MainFileResponse mainFileResponse,
@@ -44,7 +44,7 @@ public final class LossResponse implements AutoCloseable {
             events,
             watchedMainFileFactory.create(db),
             watchedWalFactory.create(db),
-            lostFileResponseFactory.create(db, events, settings.savesDeleted()));
+            lostFileSaverFactory.create(db, events, settings.savesDeleted()));
     this.walDamage = walDamageResponseFactory.create(db, events);
     this.waitingCaptures = waitingCaptureReportFactory.create(db, events);
   }
@@ -68,16 +68,16 @@ public final class LossResponse implements AutoCloseable {
                       watched.db().main(), MessageText.command("doctor", watched.db().main())),
               Optional.empty());
     }
-    boolean released = watched.lostFiles().follow();
-    if (!watched.lostFiles().isFollowing() && watched.wal().sharesIndexWithAnotherWal()) {
+    boolean released = watched.lostFileSaver().runRound();
+    if (!watched.lostFileSaver().isFollowing() && watched.wal().sharesIndexWithAnotherWal()) {
       // No process holds the linked WAL, although its -shm is in use with another WAL.
       watched.wal().forget();
       orphaned = true;
     }
-    if (!watched.lostFiles().isFollowing()) {
+    if (!watched.lostFileSaver().isFollowing()) {
       released |= walDamage.respond();
     }
-    if (!watched.lostFiles().isFollowing() && !walDamage.isDamaged()) {
+    if (!watched.lostFileSaver().isFollowing() && !walDamage.isDamaged()) {
       if (orphaned || released) {
         walLossResponse.replay(watched);
       }
@@ -87,11 +87,11 @@ public final class LossResponse implements AutoCloseable {
   }
 
   boolean followsLostFiles() {
-    return watched.lostFiles().isFollowing();
+    return watched.lostFileSaver().isFollowing();
   }
 
-  boolean followsDeletedWal() {
-    return watched.lostFiles().followsDeletedWal();
+  boolean followsDeletedSidecar() {
+    return watched.lostFileSaver().followsDeletedSidecar();
   }
 
   /**
@@ -108,7 +108,7 @@ public final class LossResponse implements AutoCloseable {
     WatchedWal wal = watched.wal();
     try (mainFile;
         wal) {
-      watched.lostFiles().close();
+      watched.lostFileSaver().close();
     }
   }
 }

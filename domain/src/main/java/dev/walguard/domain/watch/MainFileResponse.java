@@ -74,14 +74,14 @@ public final class MainFileResponse {
     } else if (lookup.stat(watched.db().wal()).isPresent()) {
       dropLinksIfAtPath(watched);
     }
-    watched.lostFiles().noteCopiedOver();
+    watched.lostFileSaver().protectOverwrittenMain();
     watched.wal().forget();
   }
 
   private void dropLinksIfAtPath(WatchedDatabase watched) throws IOException {
-    Optional<SidecarLinkStore.LinkPair> links = watched.wal().present();
-    if (links.isPresent() && lookup.names(watched.db().wal(), links.get().wal())) {
-      watched.wal().drop();
+    Optional<SidecarLinkStore.LinkPair> links = watched.wal().existingLinks();
+    if (links.isPresent() && lookup.pathRefersTo(watched.db().wal(), links.get().wal())) {
+      watched.wal().deleteLinks();
     }
   }
 
@@ -89,10 +89,10 @@ public final class MainFileResponse {
     Optional<Path> handle = watched.mainFile().handle();
     if (handle.isPresent() && needsSaving(watched, handle.get())) {
       watched
-          .lostFiles()
-          .takeLostMain(handle.get(), watched.wal().open(), watched.mainFile().folders());
+          .lostFileSaver()
+          .followLostMain(handle.get(), watched.wal().open(), watched.mainFile().folders());
     } else if (handle.isPresent()) {
-      watched.wal().drop();
+      watched.wal().deleteLinks();
     }
     watched.wal().forget();
   }
@@ -119,7 +119,8 @@ public final class MainFileResponse {
     }
     try (DescriptorCache.Lease moved = descriptorLeases.lease(handle, false)) {
       Optional<Path> path = moved.file().currentPath();
-      return path.isEmpty() || !lookup.names(new DatabaseFiles(path.get()).wal(), walId.get());
+      return path.isEmpty()
+          || !lookup.pathRefersTo(new DatabaseFiles(path.get()).wal(), walId.get());
     }
   }
 }

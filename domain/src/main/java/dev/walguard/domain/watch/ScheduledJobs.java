@@ -161,7 +161,7 @@ public final class ScheduledJobs {
           Optional<EmptiedCheck.Warning> loss =
               main.isPresent() ? emptiedCheck.warning(db, cancellation) : Optional.empty();
 
-          events.condition("emptied", loss.isPresent(), () -> loss.orElseThrow().message());
+          events.setCondition("emptied", loss.isPresent(), () -> loss.orElseThrow().message());
           if (loss.isPresent()) {
             emptiedCheck.remember(db, loss.get(), main.get().ownership());
           }

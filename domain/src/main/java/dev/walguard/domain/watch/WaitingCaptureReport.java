@@ -77,7 +77,7 @@ public final class WaitingCaptureReport {
               .filter(retired -> !exists || retired.manifest().expires().isEmpty())
               .map(retiredGenerations::describeWithAdvice)
               .toList();
-      events.condition("capture_waiting", !waiting.isEmpty(), () -> String.join(" ", waiting));
+      events.setCondition("capture_waiting", !waiting.isEmpty(), () -> String.join(" ", waiting));
       knownCaptures = Optional.of(captures);
     }
   }

@@ -78,7 +78,7 @@ public final class WalDamageResponse {
     if (damaged && !alreadyReported) {
       Optional<Path> capture = damagedLiveWal.save(db);
       List<Holder> holders = holderSearch.scanOnce(db);
-      events.condition(
+      events.setCondition(
           "damaged_wal",
           capture.isPresent(),
           () ->
@@ -86,7 +86,7 @@ public final class WalDamageResponse {
                   + " Then run: "
                   + captureLocator.rescueCommand(db, capture.orElseThrow()));
     } else if (!damaged) {
-      events.condition("damaged_wal", false, String::new);
+      events.setCondition("damaged_wal", false, String::new);
     }
     lastCheckedWal = wal;
     lastVerifiedWal = verify ? wal : lastVerifiedWal;

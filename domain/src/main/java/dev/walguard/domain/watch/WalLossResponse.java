@@ -42,7 +42,7 @@ public final class WalLossResponse {
   boolean respond(WatchedDatabase watched) throws Refusal, IOException {
     WatchedWal.Status status = updateWal(watched);
     if (status == WatchedWal.Status.LOST_IN_USE && watched.settings().heals()) {
-      if (!watched.lostFiles().isFollowing()) {
+      if (!watched.lostFileSaver().isFollowing()) {
         quietFolderWait.await(watched.db());
       }
       status = updateWal(watched);
@@ -86,8 +86,8 @@ public final class WalLossResponse {
     Optional<FileId> atPath = lookup.identity(watched.db().wal());
     return atPath.isPresent()
         && watched.wal().walId().isEmpty()
-        && watched.wal().present().isEmpty()
-        && (watched.lostFiles().follows(atPath.get())
+        && watched.wal().existingLinks().isEmpty()
+        && (watched.lostFileSaver().follows(atPath.get())
             || !externalWalHealer.isMainFileInUse(watched.db()));
   }
 

@@ -50,7 +50,7 @@ public final class WatchEvents implements EventSink {
   }
 
   /** Reports a condition once when it begins, and {@code cleared} when it ends. */
-  void condition(String event, boolean holds, Supplier<String> message) {
+  void setCondition(String event, boolean holds, Supplier<String> message) {
     if (holds && conditions.add(event)) {
       report(event, message.get(), Optional.empty());
     } else if (!holds && conditions.remove(event)) {

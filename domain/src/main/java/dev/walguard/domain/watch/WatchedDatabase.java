@@ -9,4 +9,4 @@ record WatchedDatabase(
     WatchEvents events,
     WatchedMainFile mainFile,
     WatchedWal wal,
-    LostFileResponse lostFiles) {}
+    LostFileSaver lostFileSaver) {}

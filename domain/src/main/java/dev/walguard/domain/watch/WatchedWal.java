@@ -99,7 +99,9 @@ public final class WatchedWal implements AutoCloseable {
                     atPath.wal().equals(Optional.of(linkPair.wal()))
                         && atPath.shm().equals(linkPair.shm()))
             .isPresent();
-    if (links.isPresent() && !(inPlace && wal.orElseThrow().links() > 1) && present().isEmpty()) {
+    if (links.isPresent()
+        && !(inPlace && wal.orElseThrow().links() > 1)
+        && existingLinks().isEmpty()) {
       forget();
     }
     if (links.isEmpty() && !references.walId().equals(atPath.wal())) {
@@ -122,7 +124,7 @@ public final class WatchedWal implements AutoCloseable {
   }
 
   /** The links, if they still exist. */
-  Optional<SidecarLinkStore.LinkPair> present() throws IOException {
+  Optional<SidecarLinkStore.LinkPair> existingLinks() throws IOException {
     return links.isPresent() && linkStore.list(db).contains(links.get()) ? links : Optional.empty();
   }
 
@@ -145,7 +147,7 @@ public final class WatchedWal implements AutoCloseable {
 
   /** Whether any process has healed these sidecars, by linking them back to their paths. */
   boolean wasHealed() {
-    return links.filter(linkPair -> !linkStore.lastHeal(linkPair).isEmpty()).isPresent();
+    return links.filter(linkPair -> !linkStore.lastHealToken(linkPair).isEmpty()).isPresent();
   }
 
   /**
@@ -153,8 +155,8 @@ public final class WatchedWal implements AutoCloseable {
    * It does not if a backup's own WAL was copied over it too.
    */
   boolean isStaleAtPath() throws IOException {
-    Optional<SidecarLinkStore.LinkPair> linkPair = present();
-    if (linkPair.isEmpty() || !lookup.names(db.wal(), linkPair.get().wal())) {
+    Optional<SidecarLinkStore.LinkPair> linkPair = existingLinks();
+    if (linkPair.isEmpty() || !lookup.pathRefersTo(db.wal(), linkPair.get().wal())) {
       return false;
     }
     try (OpenSidecars files = sidecarOpener.ofLinks(linkPair.get())) {
@@ -173,7 +175,7 @@ public final class WatchedWal implements AutoCloseable {
    * Deletes the hard links. Use this for files that are not wanted, or that are part of a whole
    * database elsewhere.
    */
-  void drop() throws IOException {
+  void deleteLinks() throws IOException {
     if (links.isPresent()) {
       linkStore.remove(links.get());
     }
@@ -199,8 +201,8 @@ public final class WatchedWal implements AutoCloseable {
     if (createdLinks
         && links.isPresent()
         && !wasHealed()
-        && lookup.names(db.wal(), links.get().wal())) {
-      drop();
+        && lookup.pathRefersTo(db.wal(), links.get().wal())) {
+      deleteLinks();
     }
   }
 
@@ -252,7 +254,7 @@ public final class WatchedWal implements AutoCloseable {
     try (OpenSidecars files = sidecarOpener.ofLinks(linkPair);
         DescriptorCache.Lease main = descriptorLeases.lease(db.main(), false)) {
       if (walInspector.isCheckpointed(files, main.file())) {
-        drop();
+        deleteLinks();
         return Status.IN_PLACE;
       }
     }
@@ -295,7 +297,7 @@ public final class WatchedWal implements AutoCloseable {
     try {
       List<SidecarLinkStore.LinkPair> before = linkStore.list(db);
       SidecarLinkStore.LinkPair linkPair =
-          linkStore.keep(db, main.ownership(), atPath.wal().get(), atPath.shm());
+          linkStore.createLinks(db, main.ownership(), atPath.wal().get(), atPath.shm());
       createdLinks = !before.contains(linkPair);
       links = Optional.of(linkPair);
       try (OpenSidecars files = sidecarOpener.ofLinks(linkPair)) {

@@ -124,7 +124,7 @@ public final class Watcher implements AutoCloseable {
     } catch (IOException e) {
       failure = Optional.of(String.valueOf(GuardErrors.couldNotCheck(db.main(), e).getMessage()));
     }
-    events.condition("failed", failure.isPresent(), failure::orElseThrow);
+    events.setCondition("failed", failure.isPresent(), failure::orElseThrow);
     return losses.followsLostFiles();
   }
 
@@ -149,7 +149,7 @@ public final class Watcher implements AutoCloseable {
 
   public Gauges gauges() throws IOException {
     return new Gauges(
-        losses.followsDeletedWal(),
+        losses.followsDeletedSidecar(),
         lookup.size(db.wal()),
         freeBytes(),
         losses.followsLostFiles() || events.anyConditionHolds()
@@ -170,15 +170,15 @@ public final class Watcher implements AutoCloseable {
   }
 
   private void warn() throws IOException {
-    events.condition(
+    events.setCondition(
         "missing",
         lookup.stat(db.main()).isEmpty(),
         () -> db.main() + " does not exist. It is watched from when it does.");
     long walBytes = lookup.size(db.wal());
     long free = freeBytes().orElse(Long.MAX_VALUE);
-    events.condition(
+    events.setCondition(
         "large_wal", walBytes > settings.largeWal, () -> MessageText.largeWal(walBytes));
-    events.condition("low_space", free < settings.lowSpace, () -> MessageText.lowSpace(free));
+    events.setCondition("low_space", free < settings.lowSpace, () -> MessageText.lowSpace(free));
   }
 
   private OptionalLong freeBytes() throws IOException {

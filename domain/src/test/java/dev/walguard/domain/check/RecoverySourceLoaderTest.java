@@ -99,7 +99,7 @@ class RecoverySourceLoaderTest extends RepairCase {
 
     assertThat(world.bodies()).isEqualTo(bodies(1, 3));
     assertThat(world.sheets().tree(1).entries().get(0).values())
-        .endsWith(Entry.datum("CREATE TABLE notes(id INTEGER PRIMARY KEY,\nbody TEXT)"));
+        .endsWith(Entry.sqlValue("CREATE TABLE notes(id INTEGER PRIMARY KEY,\nbody TEXT)"));
     assertThat(scratch).hasSize(1);
   }
 

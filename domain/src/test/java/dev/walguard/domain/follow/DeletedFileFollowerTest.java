@@ -307,12 +307,12 @@ class DeletedFileFollowerTest extends RetiredWalFixture {
 
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
-  void aMainFileThatLosesItsNameWhileFollowedIsSavedAndStays(boolean attendedSince)
+  void aMainFileThatLosesItsNameWhileFollowedIsSavedAndStays(boolean followedSince)
       throws Exception {
     Engine holder = holderOfADeletedWal();
     follow();
     delete("main");
-    if (attendedSince) {
+    if (followedSince) {
       pass(1000);
       follow();
       assertThat(manifests()).extracting(CaptureManifest::cause).containsExactly("replaced");

@@ -56,7 +56,7 @@ class HolderSearchTest extends RetiredWalFixture {
         .containsExactly("gateway MAIN", "gateway WAL", "gateway SHM");
     assertThat(found.unseenHolder()).isFalse();
     assertThat(found.notes()).isEmpty();
-    assertThat(search.locksShowSplit(db)).isFalse();
+    assertThat(search.locksShowDeletedSidecar(db)).isFalse();
     assertThat(millisOf(() -> assertThat(reasonToRefuse()).isEqualTo("none"))).isZero();
     assertThat(app.program.openFiles()).isEmpty();
   }
@@ -176,7 +176,7 @@ class HolderSearchTest extends RetiredWalFixture {
   void renamedSidecarsAreKnownByTheirKeptLinks() throws Exception {
     connect(gateway, "a");
     app.get(SidecarLinkStore.class)
-        .keep(db, Disk.OWNER, facts(db.wal()).id(), Optional.of(facts(db.shm()).id()));
+        .createLinks(db, Disk.OWNER, facts(db.wal()).id(), Optional.of(facts(db.shm()).id()));
     disk.rename(db.wal(), Path.of("/data/one"));
     disk.rename(db.shm(), Path.of("/data/two"));
     assertThat(describe(search.find(db).holders()))
@@ -229,7 +229,7 @@ class HolderSearchTest extends RetiredWalFixture {
     connect(gateway, "a");
     other.open(db.main(), false);
     delete(lost);
-    assertThat(search.locksShowSplit(db)).isTrue();
+    assertThat(search.locksShowDeletedSidecar(db)).isTrue();
     assertThat(
             millisOf(
                 () -> assertThat(reasonToRefuse()).startsWith("[deleted_wal] SQLite's locks show")))
@@ -248,21 +248,21 @@ class HolderSearchTest extends RetiredWalFixture {
   @Test
   void exclusiveLockingModeNeedsNoSidecars() throws Exception {
     gateway.open(db.main(), true).tryLock(LockRange.DATABASE, OpenFile.Lock.WRITE);
-    assertThat(search.locksShowSplit(db)).isFalse();
+    assertThat(search.locksShowDeletedSidecar(db)).isFalse();
   }
 
   @Test
   void aReaderWithARollbackJournalNeedsNoSidecars() throws Exception {
     world.create(World.NOTES);
     gateway.connect(db.main()).lockShared();
-    assertThat(search.locksShowSplit(db)).isFalse();
+    assertThat(search.locksShowDeletedSidecar(db)).isFalse();
   }
 
   @Test
   void aFileThatCannotBeReadShowsNoLocks() throws Exception {
     gateway.connect(db.main()).lockShared();
     disk.chmod(db.main(), false, false);
-    assertThat(search.locksShowSplit(db)).isFalse();
+    assertThat(search.locksShowDeletedSidecar(db)).isFalse();
   }
 
   @Test
@@ -270,13 +270,13 @@ class HolderSearchTest extends RetiredWalFixture {
     gateway.hidden = true;
     connect(gateway, "a");
     app.get(SidecarLinkStore.class)
-        .keep(db, Disk.OWNER, facts(db.wal()).id(), Optional.of(facts(db.shm()).id()));
-    assertThat(search.locksShowSplit(db)).isFalse();
+        .createLinks(db, Disk.OWNER, facts(db.wal()).id(), Optional.of(facts(db.shm()).id()));
+    assertThat(search.locksShowDeletedSidecar(db)).isFalse();
     world.deleteSidecars();
     connect(other, "b");
-    assertThat(search.locksShowSplit(db)).isTrue();
+    assertThat(search.locksShowDeletedSidecar(db)).isTrue();
     gateway.kill();
-    assertThat(search.locksShowSplit(db)).isFalse();
+    assertThat(search.locksShowDeletedSidecar(db)).isFalse();
   }
 
   @Test

@@ -58,7 +58,8 @@ class OpenSidecarsTest extends GuardTestBase {
   void keptLinksLeadToTheSameFiles() throws Exception {
     Generation live = Generation.at(db, app.get(FileLookup.class));
     SidecarLinkStore.LinkPair links =
-        app.get(SidecarLinkStore.class).keep(db, Disk.OWNER, live.wal().orElseThrow(), live.shm());
+        app.get(SidecarLinkStore.class)
+            .createLinks(db, Disk.OWNER, live.wal().orElseThrow(), live.shm());
     world.deleteSidecars();
 
     OpenSidecars sidecars = app.get(SidecarOpener.class).ofLinks(links);

@@ -136,7 +136,7 @@ class FileLossHandlerTest extends RetiredWalFixture {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"SidecarLinkStore.keep", "CaptureStore.save"})
+  @ValueSource(strings = {"SidecarLinkStore.createLinks", "CaptureStore.save"})
   void aCommitThatRacesTheLossIsAcknowledgedIfALinkOrACaptureKeepsIt(String failing)
       throws Exception {
     app.program.fail(failing, broken);
@@ -150,7 +150,7 @@ class FileLossHandlerTest extends RetiredWalFixture {
 
   @Test
   void aCommitThatNothingKeepsIsNotAcknowledged() throws Exception {
-    app.program.fail("SidecarLinkStore.keep", broken);
+    app.program.fail("SidecarLinkStore.createLinks", broken);
     app.program.fail("CaptureStore.save", broken);
     App.Guarded connection = guarded("a");
     world.deleteSidecars();

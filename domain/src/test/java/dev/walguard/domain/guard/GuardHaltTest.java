@@ -209,7 +209,7 @@ class GuardHaltTest extends GuardTestBase {
 
   @Test
   void aCommitThatNothingKeepsIsNotAcknowledged() throws Exception {
-    app.program.fail("SidecarLinkStore.keep", BROKEN);
+    app.program.fail("SidecarLinkStore.createLinks", BROKEN);
     app.program.fail("CaptureStore.save", BROKEN);
     App.Guarded connection = inWalMode();
     world.deleteSidecars();

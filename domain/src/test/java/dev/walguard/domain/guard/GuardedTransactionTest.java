@@ -159,7 +159,7 @@ class GuardedTransactionTest extends GuardTestBase {
   @Test
   void aCommitThatIsNeitherHealedNorSavedIsInDoubtAndNotToBeRetried() throws Exception {
     world.create(World.WAL + World.NOTES);
-    app.program.fail("SidecarLinkStore.keep", BROKEN);
+    app.program.fail("SidecarLinkStore.createLinks", BROKEN);
     app.program.fail("CaptureStore.save", BROKEN);
     App.Guarded connection = app.openHealing();
     connection.connectionGuard().beforeWrite(connection.engine());

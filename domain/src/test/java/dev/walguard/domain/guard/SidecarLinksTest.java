@@ -39,7 +39,7 @@ class SidecarLinksTest extends RetiredWalFixture {
   }
 
   private SidecarLinkStore.LinkPair links() throws IOException {
-    return sidecarLinks.present().orElseThrow();
+    return sidecarLinks.existingLinks().orElseThrow();
   }
 
   private Optional<FileStamp> recorded() throws IOException {
@@ -48,7 +48,7 @@ class SidecarLinksTest extends RetiredWalFixture {
 
   private Optional<FileStamp> proven(boolean watched) throws IOException {
     return sidecarLinks
-        .prove(app.program.open(db.main(), false), sidecars, watched)
+        .proveBaseline(app.program.open(db.main(), false), sidecars, watched)
         .map(SidecarLinkStore.Baseline::main);
   }
 
@@ -56,7 +56,7 @@ class SidecarLinksTest extends RetiredWalFixture {
     try (OpenFile main = app.get(OpenFiles.class).open(db.main(), false)) {
       sidecarLinks.release(main);
     }
-    assertThat(sidecarLinks.present()).isEmpty();
+    assertThat(sidecarLinks.existingLinks()).isEmpty();
     return world.side("links");
   }
 
@@ -95,7 +95,7 @@ class SidecarLinksTest extends RetiredWalFixture {
   void linksThatWereRemovedAreMadeAgain() throws IOException {
     hold("a");
     disk.delete(db.sideFolder());
-    assertThat(sidecarLinks.present()).isEmpty();
+    assertThat(sidecarLinks.existingLinks()).isEmpty();
     renew();
     assertThat(recorded()).contains(stamp());
   }
@@ -103,7 +103,7 @@ class SidecarLinksTest extends RetiredWalFixture {
   @Test
   void linksThatAreInPlaceAreNotMadeAgain() throws IOException {
     hold("a");
-    app.program.fail("SidecarLinkStore.keep", broken);
+    app.program.fail("SidecarLinkStore.createLinks", broken);
     engine.checkpoint();
     renew();
     assertThat(recorded()).contains(stamp());
@@ -111,11 +111,11 @@ class SidecarLinksTest extends RetiredWalFixture {
 
   @Test
   void withoutLinksTheMainFileIsStillKnownFromMemory() throws IOException {
-    app.program.fail("SidecarLinkStore.keep", broken);
+    app.program.fail("SidecarLinkStore.createLinks", broken);
     hold("a");
     engine.checkpoint();
     renew();
-    assertThat(sidecarLinks.present()).isEmpty();
+    assertThat(sidecarLinks.existingLinks()).isEmpty();
     assertThat(sidecarLinks.wasHealedSinceNoted()).isFalse();
     assertThat(proven(false)).contains(stamp());
   }
@@ -142,7 +142,7 @@ class SidecarLinksTest extends RetiredWalFixture {
 
   @Test
   void aProofThatFailedDoesNotForgetTheBaseline() throws IOException {
-    app.program.fail("SidecarLinkStore.keep", broken);
+    app.program.fail("SidecarLinkStore.createLinks", broken);
     hold("a");
     disk.chmod(db.main(), true, true);
     assertThat(proven(false)).isEmpty();

@@ -93,7 +93,7 @@ class WalHealerTest extends RetiredWalFixture {
 
   @Test
   void withoutKeptLinksThereIsNoHeal() throws Exception {
-    app.program.fail("SidecarLinkStore.keep", broken);
+    app.program.fail("SidecarLinkStore.createLinks", broken);
     guarded("a");
     world.deleteSidecars();
     assertNever("no link in /data/app.db.walguard keeps it");

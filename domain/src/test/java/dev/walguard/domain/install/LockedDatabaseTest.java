@@ -234,7 +234,7 @@ class LockedDatabaseTest extends RepairCase {
     List<Path> retired = world.side("links");
     world.outsideCrashesAfter(World.note("current"));
     app.get(SidecarLinkStore.class)
-        .keep(
+        .createLinks(
             db,
             Disk.OWNER,
             app.get(FileLookup.class).identity(db.wal()).orElseThrow(),

@@ -161,10 +161,10 @@ class RescueJobTest extends RetiredWalTestBase {
   void aDryRunReportsWhatTheRealRunDoesAndLeavesNoTrace() throws Exception {
     loseBesideAnotherGeneration();
     Map<Path, String> before = disk.snapshot(Path.of("/"));
-    RescueReport rehearsed = rescue(DRY);
+    RescueReport dryRun = rescue(DRY);
     assertThat(disk.snapshot(Path.of("/"))).isEqualTo(before);
-    assertThat(rehearsed.dryRun()).isTrue();
-    assertThat(rehearsed.generations()).isNotEmpty().isEqualTo(app.rescue().generations());
+    assertThat(dryRun.dryRun()).isTrue();
+    assertThat(dryRun.generations()).isNotEmpty().isEqualTo(app.rescue().generations());
   }
 
   @Test
@@ -285,11 +285,11 @@ class RescueJobTest extends RetiredWalTestBase {
     corruptCapture(capture(wal(tag(1, "x")), seen()));
     mark(capture(wal(tag(2, "y")), seen()), CaptureStore.State.MERGED_IN_PART);
     Map<Path, String> before = disk.snapshot(db.folder());
-    RescueReport rehearsed = discard(DRY);
+    RescueReport dryRun = discard(DRY);
     assertThat(disk.snapshot(db.folder())).isEqualTo(before);
     RescueReport report = discard();
     assertThat(actions(report)).containsExactly(Action.DISCARDED, Action.DISCARDED);
-    assertThat(rehearsed.generations()).isEqualTo(report.generations());
+    assertThat(dryRun.generations()).isEqualTo(report.generations());
     assertThat(report.outcome()).isEqualTo(Outcome.DONE);
     assertThat(eventMessages(Event.Type.DISCARDED))
         .containsExactly("Discarded generation " + name(wal) + " of /data/app.db.");

@@ -149,7 +149,7 @@ public abstract class RetiredWalTestBase {
     disk.write(db.shm(), FakeFormats.index(index));
     SidecarLinkStore.LinkPair kept =
         app.get(SidecarLinkStore.class)
-            .keep(
+            .createLinks(
                 db,
                 Disk.OWNER,
                 app.get(FileLookup.class).identity(db.wal()).orElseThrow(),

@@ -94,7 +94,7 @@ final class AnalysisFixture {
   static Sheets setSql(Sheets sheets, int row, String sql) {
     Entry old = sheets.tree(1).entries().get(row);
     List<SqlValue> values = new ArrayList<>(old.values());
-    values.set(4, Entry.datum(sql));
+    values.set(4, Entry.sqlValue(sql));
     return edit(sheets, 1, rows -> rows.set(row, Entry.of(old.rowid(), values)));
   }
 

@@ -60,7 +60,7 @@ class BtreeScanTest {
             .fill("words", range(1, 12, id -> Entry.of(0, text(id * 2), id)))
             .pageScan();
     for (int id = 1; id < 26; id++) {
-      RecordKey key = new RecordKey(0, List.of(Entry.datum(text(id))));
+      RecordKey key = new RecordKey(0, List.of(Entry.sqlValue(text(id))));
       assertThat(pageScan.tree("words").orElseThrow().hasRow(key, pageScan.pages))
           .isEqualTo(id % 2 == 0);
     }

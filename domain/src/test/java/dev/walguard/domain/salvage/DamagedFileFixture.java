@@ -169,7 +169,7 @@ final class DamagedFileFixture {
         row,
         entry -> {
           List<SqlValue> values = new ArrayList<>(entry.values());
-          values.set(column, Entry.datum(value));
+          values.set(column, Entry.sqlValue(value));
           return Entry.of(entry.rowid(), values);
         });
   }

@@ -132,7 +132,7 @@ class IndexCrossCheckTest {
     FileAnalysis analysis = file.analysis();
     analysis.checkAgainstIndex("by_length");
     assertThat(analysis.pageScan().tree("words").orElseThrow().disputedRows)
-        .containsOnlyKeys(new RecordKey(0, List.of(Entry.datum("n002"))));
+        .containsOnlyKeys(new RecordKey(0, List.of(Entry.sqlValue("n002"))));
   }
 
   private static IndexCrossCheck.Answer lookUp(DamagedFileFixture file, Entry... rows)

@@ -14,7 +14,7 @@ public interface Row {
   void writeTo(Sink sink) throws IOException;
 
   /** The values, as far as they can be read within {@code mostBytes} of the record. */
-  List<SqlValue> values(int mostBytes) throws IOException;
+  List<SqlValue> values(int maxBytes) throws IOException;
 
   /** Receives a record's bytes, piece by piece. */
   interface Sink {

@@ -33,7 +33,7 @@ public interface FileLookup {
   }
 
   /** Whether the path names this very file now. */
-  default boolean names(Path path, FileId file) throws IOException {
+  default boolean pathRefersTo(Path path, FileId file) throws IOException {
     return identity(path).equals(Optional.of(file));
   }
 

@@ -19,7 +19,8 @@ public interface SidecarLinkStore {
    * Creates links to the files at the database's paths, unless the links exist already. Throws if
    * the paths do not name the files with these identities, or if the file system has no hard links.
    */
-  LinkPair keep(DatabaseFiles database, Ownership ownership, FileId wal, Optional<FileId> shm)
+  LinkPair createLinks(
+      DatabaseFiles database, Ownership ownership, FileId wal, Optional<FileId> shm)
       throws IOException;
 
   List<LinkPair> list(DatabaseFiles database) throws IOException;
@@ -33,7 +34,7 @@ public interface SidecarLinkStore {
    * Returns a token that changes with each {@link #noteHeal}, which records that a deleted WAL was
    * linked back.
    */
-  String lastHeal(LinkPair kept);
+  String lastHealToken(LinkPair kept);
 
   void noteHeal(LinkPair kept, Ownership ownership) throws IOException;
 

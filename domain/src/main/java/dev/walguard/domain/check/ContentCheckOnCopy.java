@@ -23,7 +23,7 @@ import java.util.OptionalLong;
  * Checks a database's content on a private copy, on which damage can be located and full-text
  * indexes can be checked.
  */
-public final class CopyCheck {
+public final class ContentCheckOnCopy {
   private static final String STRANDED_SIDECAR_MESSAGE =
       "The file is empty, and SQLite would delete the WAL or journal beside it, which holds the database. Open it with nothing else; run: ";
 
@@ -38,7 +38,7 @@ public final class CopyCheck {
   private final LiveDatabaseReader.Factory liveDatabaseReaderFactory;
   private final FileLookup lookup;
 
-  public CopyCheck(
+  public ContentCheckOnCopy(
       MainFileHeaders mainFileHeaders,
       StrandedSidecars strandedSidecars,
       WorkspaceOpener workspaceOpener,
@@ -67,20 +67,20 @@ public final class CopyCheck {
               workspace, db, liveDatabaseReaderFactory.create(db), sources, true)) {
         List<Finding> findings = new ArrayList<>(examined.findings());
         Path recoverTo = workspaceOpener.recoveryOutput(db);
-        Optional<String> cure = examined.nextCommand(recoverTo);
+        Optional<String> nextCommand = examined.nextCommand(recoverTo);
         if (findings.stream().noneMatch(Finding::isProblem)) {
           if (strandedSidecars.find(db).isPresent()) {
-            cure = Optional.of(RepairErrors.recoverCommand(db.main(), recoverTo));
+            nextCommand = Optional.of(RepairErrors.recoverCommand(db.main(), recoverTo));
             findings.add(
                 Finding.problem(
-                    Finding.Kind.STRANDED_SIDECAR, STRANDED_SIDECAR_MESSAGE + cure.get()));
+                    Finding.Kind.STRANDED_SIDECAR, STRANDED_SIDECAR_MESSAGE + nextCommand.get()));
           } else if (examined.checked()
               && !examined.empty()
               && mainFileHeaders.read(db.main()).isEmpty()) {
             findings.add(Finding.note(Finding.Kind.SUPERSEDED_HEADER, SUPERSEDED_HEADER_MESSAGE));
           }
         }
-        return new ContentCheck.Result(examined.checked(), findings, cure, false);
+        return new ContentCheck.Result(examined.checked(), findings, nextCommand, false);
       }
     }
   }

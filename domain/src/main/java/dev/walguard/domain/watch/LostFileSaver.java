@@ -34,14 +34,14 @@ import org.jspecify.annotations.Nullable;
  * Finds the processes that hold a watched database's deleted or replaced files, and keeps saving
  * those files until the processes have exited.
  */
-public final class LostFileResponse implements AutoCloseable {
+public final class LostFileSaver implements AutoCloseable {
   private static final Duration MAX_BETWEEN_SCANS = Duration.ofMinutes(1);
 
   private record Observation(Generation files, Optional<Long> folderModified) {}
 
   /** Supplies the collaborators, so that a caller passes only its own arguments. */
   public interface Factory {
-    LostFileResponse create(DatabaseFiles db, WatchEvents events, boolean savesDeleted);
+    LostFileSaver create(DatabaseFiles db, WatchEvents events, boolean savesDeleted);
   }
 
   private final HolderSearch holderSearch;
@@ -52,14 +52,14 @@ public final class LostFileResponse implements AutoCloseable {
   private final ScratchSpace scratchSpace;
   private final DatabaseFiles db;
   private final WatchEvents events;
-  private final boolean savesDeleted;
+  private final boolean savesDeletedMainFile;
   private final Set<String> announced = new HashSet<>();
   private volatile @Nullable DeletedFileFollower follower;
   private Optional<Observation> observed = Optional.empty();
-  private volatile boolean holdsDeletedWal;
+  private volatile boolean deletedSidecarIsHeld;
   private long lastScan;
 
-  public LostFileResponse(
+  public LostFileSaver(
       HolderSearch holderSearch,
       DeletedFileFollower.Factory deletedFileFollowerFactory,
       CaptureLocator captureLocator,
@@ -77,7 +77,7 @@ public final class LostFileResponse implements AutoCloseable {
     this.scratchSpace = scratchSpace;
     this.db = db;
     this.events = events;
-    this.savesDeleted = savesDeleted;
+    this.savesDeletedMainFile = savesDeleted;
   }
 
   boolean isFollowing() {
@@ -90,21 +90,22 @@ public final class LostFileResponse implements AutoCloseable {
   }
 
   /** Whether a process held a deleted {@code -wal} or {@code -shm} in the last round. */
-  boolean followsDeletedWal() {
-    return isFollowing() && holdsDeletedWal;
+  boolean followsDeletedSidecar() {
+    return isFollowing() && deletedSidecarIsHeld;
   }
 
   /**
-   * Starts to follow a main file that has lost its path, and its sidecars. The next {@link #follow}
-   * saves them.
+   * Starts to follow a main file that has lost its path, and its sidecars. The next {@link
+   * #runRound} saves them.
    */
-  void takeLostMain(Path handle, Optional<OpenSidecars> sidecars, List<Ownership> folders)
+  void followLostMain(
+      Path descriptorPath, Optional<OpenSidecars> sidecars, List<Ownership> folderOwners)
       throws Refusal, IOException {
-    startFollowing().takeLostMain(handle, sidecars, folders);
+    startFollowing().followLostMain(descriptorPath, sidecars, folderOwners);
   }
 
   /** Keeps the holders' deleted WALs from being checkpointed into a file that was copied over. */
-  void noteCopiedOver() throws Refusal, IOException {
+  void protectOverwrittenMain() throws Refusal, IOException {
     List<Holder> holders = holderSearch.scanOnce(db);
     if (!HolderSearch.retiredWriters(holders).isEmpty()) {
       startFollowing().noteOverwritten(holders);
@@ -115,9 +116,9 @@ public final class LostFileResponse implements AutoCloseable {
    * Runs one round of finding holders and saving their files. Returns true if following has just
    * ended.
    */
-  boolean follow() throws Refusal, IOException {
+  boolean runRound() throws Refusal, IOException {
     DeletedFileFollower current = follower;
-    if (current == null && !isWorthScanning()) {
+    if (current == null && !observeAndDecideToScan()) {
       return false;
     }
     Optional<Observation> scanned = observed;
@@ -127,7 +128,7 @@ public final class LostFileResponse implements AutoCloseable {
     boolean held =
         !(current == null ? HolderSearch.retiredWriters(holders) : current.writersAmong(holders))
             .isEmpty();
-    holdsDeletedWal =
+    deletedSidecarIsHeld =
         HolderSearch.retiredWriters(holders).stream()
             .anyMatch(holder -> holder.role() != Holder.Role.MAIN);
     try {
@@ -162,20 +163,20 @@ public final class LostFileResponse implements AutoCloseable {
       // Confirm the result, because a closing connection holds its deleted -shm for an instant.
       holders = holderSearch.find(db).holders();
     }
-    events.condition(
+    events.setCondition(
         "unseen_split",
         HolderSearch.retiredWriters(holders).isEmpty()
-            && holderSearch.locksShowSplit(db)
+            && holderSearch.locksShowDeletedSidecar(db)
             && holderSearch.find(db).unseenSplit(),
         () -> GuardErrors.hiddenHolderOfDeletedWal(db).getMessage());
-    return savesDeleted || lookup.stat(db.main()).isPresent() ? holders : List.of();
+    return savesDeletedMainFile || lookup.stat(db.main()).isPresent() ? holders : List.of();
   }
 
   /**
    * Whether this round should scan for holders. Reading the descriptors of every process is too
    * expensive to do in each round.
    */
-  private boolean isWorthScanning() throws IOException {
+  private boolean observeAndDecideToScan() throws IOException {
     Optional<Observation> before = observed;
     Observation now =
         new Observation(
@@ -186,7 +187,7 @@ public final class LostFileResponse implements AutoCloseable {
         before.isEmpty()
             || !before.get().files.equals(now.files)
             || time.nanos() - lastScan > MAX_BETWEEN_SCANS.toNanos()
-            || (!before.get().equals(now) && holderSearch.locksShowSplit(db));
+            || (!before.get().equals(now) && holderSearch.locksShowDeletedSidecar(db));
     observed = Optional.of(now);
     lastScan = shouldScan ? time.nanos() : lastScan;
     return shouldScan;
@@ -203,7 +204,7 @@ public final class LostFileResponse implements AutoCloseable {
     List<WalCapturer.Saved> before = current.saved();
     current.follow(holders);
     Optional<Path> capture = newestCapture(current);
-    String event = holdsDeletedWal ? "deleted_wal" : "deleted_database";
+    String event = deletedSidecarIsHeld ? "deleted_wal" : "deleted_database";
     // A program that was restarted, or a file that was replaced once more, needs new advice.
     List<String> announcementKeys = new ArrayList<>(List.of(event));
     current
@@ -216,7 +217,7 @@ public final class LostFileResponse implements AutoCloseable {
               + captureLocator.rescueCommand(db, capture.orElse(db.sideFolder()));
       events.report(event, message, capture);
       events.log(Event.Type.SECURED, message, capture);
-    } else if (!current.saved().equals(before) && holdsDeletedWal) {
+    } else if (!current.saved().equals(before) && deletedSidecarIsHeld) {
       events.report(
           "captured",
           "Saved %s so far."
