@@ -88,7 +88,7 @@ final class NativeFile implements OpenFile {
    */
   @Override
   public long appendTo(Path file, long offset, long length) throws IOException {
-    try (NativeFile target = NativeFiles.open(file, true, lookup)) {
+    try (NativeFile target = NativeFiles.open(file, /* writable= */ true, lookup)) {
       return LibC.lseek(target.fd, 0, LibC.SEEK_END) < 0
           ? 0
           : Math.max(0, LibC.sendfile(target.fd, fd, new long[] {offset}, length));

@@ -8,7 +8,7 @@ import java.util.Optional;
 public final class WindowsMounts implements Mounts {
   @Override
   public Optional<Mount> of(Path path) {
-    return Optional.of(new Mount(isUncPath(path) ? "smb" : "windows", false));
+    return Optional.of(new Mount(isUncPath(path) ? "smb" : "windows", /* readOnly= */ false));
   }
 
   private static boolean isUncPath(Path path) {

@@ -21,8 +21,8 @@ final class DrillVerb extends Verb {
   int run(Output output) throws IOException, SQLException {
     boolean allKept = true;
     for (DrillScenario scenario : DrillScenario.values()) {
-      DrillResult plain = DrillDatabase.play(scenario, false);
-      DrillResult guarded = DrillDatabase.play(scenario, true);
+      DrillResult plain = DrillDatabase.play(scenario, /* guarded= */ false);
+      DrillResult guarded = DrillDatabase.play(scenario, /* guarded= */ true);
       allKept &= guarded.lost() == 0 && guarded.sound();
       output.result(
           () ->

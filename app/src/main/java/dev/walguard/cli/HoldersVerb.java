@@ -24,7 +24,7 @@ import picocli.CommandLine.Parameters;
  */
 @Command(
     description =
-        "List who holds which generation of a database. Exits 1 if a retired WAL is held.",
+        "List the processes that have a database's files open. Exits 1 if one holds a deleted WAL.",
     footer = {"  walguard holders app.db", "  sudo walguard holders --json /srv/state.db"})
 final class HoldersVerb extends Verb {
   @Parameters(paramLabel = "DB", description = "The database file.")

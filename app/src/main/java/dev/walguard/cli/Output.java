@@ -86,7 +86,7 @@ final class Output {
   }
 
   void error(Optional<Cause> cause, String message) {
-    error(cause, message, false);
+    error(cause, message, /* spooled= */ false);
   }
 
   void error(Optional<Cause> cause, String message, boolean spooled) {

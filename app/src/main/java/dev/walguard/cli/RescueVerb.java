@@ -43,12 +43,14 @@ final class RescueVerb extends JobVerb {
   @Option(
       names = "--generation",
       paramLabel = "NAME",
-      description = "Merge this one too, or discard only this one. Can be repeated.")
+      description =
+          "Merge this saved WAL or database too, or discard only this one. Can be repeated.")
   private List<String> generations = new ArrayList<>();
 
   @Option(
       names = "--discard",
-      description = "Drop the generations that wait, and their commits, for good.")
+      description =
+          "Delete the saved WALs and databases that wait for a rescue. This cannot be undone.")
   private boolean discard;
 
   @Option(

@@ -260,7 +260,7 @@ final class StoreReads {
                                 + MessageText.count(health.spooled(), "append")
                                 + " in the spool")
                         + (health.rescueDue()
-                            ? "; a retired generation waits for: "
+                            ? "; the commits of a deleted WAL wait for: "
                                 + MessageText.command("rescue", store.path())
                             : "")));
       }

@@ -185,7 +185,10 @@ final class StoreWrites {
         List<String> ids =
             dryRun ? store.idleSince(before, !includeOpen) : store.prune(before, !includeOpen);
         int open =
-            includeOpen ? 0 : store.idleSince(before, false).size() - (dryRun ? ids.size() : 0);
+            includeOpen
+                ? 0
+                : store.idleSince(before, /* endedOnly= */ false).size()
+                    - (dryRun ? ids.size() : 0);
         output.result(
             () -> new Json().put("deleted", ids).put("dryRun", dryRun).object(),
             () ->

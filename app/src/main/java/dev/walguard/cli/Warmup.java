@@ -19,7 +19,7 @@ public final class Warmup {
   public static void main(String[] arguments) throws IOException, SQLException {
     PrintWriter nowhere =
         new PrintWriter(new OutputStreamWriter(OutputStream.nullOutputStream(), UTF_8));
-    try (DrillDatabase drill = DrillDatabase.create(true)) {
+    try (DrillDatabase drill = DrillDatabase.create(/* guarded= */ true)) {
       String database = drill.damage().toString();
       Main.run(nowhere, nowhere, "doctor", database);
       Main.run(

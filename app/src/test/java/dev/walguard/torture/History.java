@@ -46,6 +46,9 @@ final class History {
   /** When the files were copied. */
   int copiedAt;
 
+  /** Whether that copy has the journal of a transaction that was under way. */
+  boolean copyHasHotJournal;
+
   /** When the WAL was last checkpointed before the first fault. */
   int checkpointedAt;
 

@@ -190,13 +190,14 @@ final class Judge {
   }
 
   /**
-   * A program that was in a transaction deletes the restored folder's hot journal, taking it for
-   * its own.
+   * A program takes the restored folder's hot journal for its own. It deletes that journal, or
+   * rolls it back into its old file.
    */
   private boolean spoilsRestoredFolder(Fault fault) {
     return fault.target() == Target.FOLDER
         && fault.isReplacement()
-        && plain.places.get(0).damage().isPresent();
+        && (plain.places.get(0).damage().isPresent()
+            || (played.copyHasHotJournal && played.way != Way.DRIVER));
   }
 
   /**

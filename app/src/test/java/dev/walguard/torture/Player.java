@@ -20,6 +20,7 @@ final class Player {
   private final List<Programs.Message> watchMessages = new ArrayList<>();
   private boolean watchHasSeenPrograms;
   private boolean unseenByWatch;
+  private boolean inTransaction;
   private int time;
 
   Player(Story story, StoryFiles files, WorkerPool workers, WatchProcess watch, History history) {
@@ -63,6 +64,9 @@ final class Player {
   private void perform(Step step) throws IOException, InterruptedException {
     time++;
     history.transcript.add(step.toString());
+    inTransaction =
+        step instanceof Step.Begin
+            || (inTransaction && step != Step.Routine.COMMIT && !(step instanceof Step.Stop));
     if (step instanceof Step.Start start) {
       start(start.program());
     } else if (step instanceof Step.Stop stop) {
@@ -91,6 +95,8 @@ final class Player {
       case COPY_FILES -> {
         files.copyFiles();
         history.copiedAt = time;
+        history.copyHasHotJournal =
+            inTransaction && Path.of(files.database + "-journal").toFile().length() > 0;
       }
       case BACKUP -> {
         if (history.way != Way.PLAIN) {

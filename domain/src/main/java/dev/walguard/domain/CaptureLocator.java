@@ -187,7 +187,7 @@ public final class CaptureLocator {
   /** A clause for messages, such as " until 2027-01-28"; empty if the capture does not expire. */
   public String describeExpiry(DatabaseFiles db, Path capture) {
     try {
-      return list(db, false).stream()
+      return list(db, /* verify= */ false).stream()
           .filter(stored -> stored.folder().equals(capture))
           .flatMap(stored -> stored.manifest().flatMap(CaptureManifest::expires).stream())
           .map(expires -> " until " + LocalDate.ofInstant(expires, ZoneOffset.UTC))
@@ -276,7 +276,7 @@ public final class CaptureLocator {
   private List<CaptureStore.Stored> expiringCaptures() throws IOException {
     List<CaptureStore.Stored> found = new ArrayList<>();
     for (Path root : captureStore.roots(homeFolder())) {
-      found.addAll(captureStore.list(root, false));
+      found.addAll(captureStore.list(root, /* verify= */ false));
     }
     found.removeIf(capture -> expiry(capture).equals(Instant.MAX));
     return found;

@@ -1,6 +1,9 @@
 /**
- * The types that all domain packages share: the bundles of ports, the wording of messages,
- * best-effort cleanup, and the choice of where captures are stored.
+ * The types that all domain packages share: the wording of messages, best-effort cleanup, and the
+ * choice of where captures are stored.
+ *
+ * <p>The terms generation, retired, split, heal, capture and side folder are defined in {@link
+ * dev.walguard.domain.generation}.
  */
 @NullMarked
 package dev.walguard.domain;

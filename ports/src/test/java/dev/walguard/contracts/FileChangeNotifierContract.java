@@ -16,14 +16,14 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** {@link FileChangeNotifier}. */
 public interface FileChangeNotifierContract extends Contract {
   @Test
-  default void noAlarmIsSetOnSidecarsThatAreMissing() throws IOException {
+  default void sidecarsThatAreMissingCannotBeWatched() throws IOException {
     file("app.db", "main");
     assertThat(port(FileChangeNotifier.class).watch(db())).isEmpty();
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"write", "app.db", "app.db-wal", "app.db-shm", "rename", "folder"})
-  default void eachOfTwoAlarmsRingsOnceForEveryChange(String change) throws IOException {
+  default void eachOfTwoSubscriptionsReportsEveryChangeOnce(String change) throws IOException {
     DatabaseFiles db = new DatabaseFiles(ground().folder().resolve("a/b/app.db"));
     PathChanges paths = port(PathChanges.class);
     for (Path file : List.of(db.main(), db.wal(), db.shm())) {

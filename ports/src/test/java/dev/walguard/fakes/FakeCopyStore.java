@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 
-/** The shelves. */
+/** Keeps backups, forensic copies and set-aside sidecars on the fake disk. */
 public final class FakeCopyStore implements CopyStore {
   private final Disk disk;
 

@@ -16,7 +16,10 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The clock, the log, alarms and anchors. A worker's task is run as it is started. */
+/**
+ * The clock, the event log, the change notifier and the pin connections. A worker's task is run as
+ * it is started.
+ */
 public final class FakeSystem
     implements Time, Workers, EventLog, FileChangeNotifier, PinConnections {
   private final Program program;

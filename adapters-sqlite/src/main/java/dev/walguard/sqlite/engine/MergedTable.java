@@ -319,15 +319,15 @@ final class MergedTable {
     WHERE f.place IS NULL ORDER BY s.place""";
     String inserted =
         surplus.formatted(
-            numberEqualRows(RETIRED, false),
-            numberEqualRows(withAncestor ? ANCESTOR : "main", true),
-            numberEqualRows("main", true),
+            numberEqualRows(RETIRED, /* onlyOfInterest= */ false),
+            numberEqualRows(withAncestor ? ANCESTOR : "main", /* onlyOfInterest= */ true),
+            numberEqualRows("main", /* onlyOfInterest= */ true),
             "'INSERTED', iif(m.place IS NULL, 'NOTHING', 'AS_RETIRED'), s.place, NULL, NULL");
     String deleted =
         surplus.formatted(
-            numberEqualRows(ANCESTOR, false),
-            numberEqualRows(RETIRED, true),
-            numberEqualRows("main", true),
+            numberEqualRows(ANCESTOR, /* onlyOfInterest= */ false),
+            numberEqualRows(RETIRED, /* onlyOfInterest= */ true),
+            numberEqualRows("main", /* onlyOfInterest= */ true),
             """
             'DELETED', CASE WHEN m.place IS NOT NULL THEN 'AS_ANCESTOR'
               WHEN EXISTS (SELECT %1$s FROM main.%2$s r EXCEPT SELECT %1$s FROM ancestor.%2$s r) THEN 'OTHER'

@@ -132,7 +132,8 @@ record RowIdentity(
   }
 
   private static RowIdentity byRowid(Merger.Key kind, List<String> columns, String rowid) {
-    return new RowIdentity(kind, columns, List.of(rowid), List.of(), List.of(rowid), true);
+    return new RowIdentity(
+        kind, columns, List.of(rowid), List.of(), List.of(rowid), /* rowids= */ true);
   }
 
   private static String rowid(Sql sql, String schema, String table) throws SQLException {

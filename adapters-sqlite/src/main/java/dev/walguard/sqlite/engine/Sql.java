@@ -49,7 +49,7 @@ public final class Sql {
 
   /** Runs statements directly on the connection, bypassing any guard on it. */
   public Sql(SQLiteConnection connection) {
-    this(connection, false);
+    this(connection, /* guarded= */ false);
   }
 
   private Sql(SQLiteConnection connection, boolean guarded) {
@@ -59,7 +59,7 @@ public final class Sql {
 
   /** Runs statements through the connection's guard, like an application's statements. */
   public static Sql through(Connection connection) throws SQLException {
-    return new Sql(connection.unwrap(SQLiteConnection.class), true);
+    return new Sql(connection.unwrap(SQLiteConnection.class), /* guarded= */ true);
   }
 
   /** Runs JDBC calls, and converts their {@link SQLException} to the exception that ports throw. */

@@ -47,7 +47,8 @@ public final class SqliteIntegrityChecker implements IntegrityChecker {
         copy,
         progress,
         sql -> {
-          Inspection found = new Inspection(new ArrayList<>(), new ArrayList<>(), true);
+          Inspection found =
+              new Inspection(new ArrayList<>(), new ArrayList<>(), /* hasVirtualTables= */ true);
           for (SchemaReader.VirtualTable table : tables) {
             try {
               FullTextTables.check(sql, table);
@@ -106,8 +107,11 @@ public final class SqliteIntegrityChecker implements IntegrityChecker {
     } catch (EngineFailure e) {
       String text = String.valueOf(e.getMessage());
       return e.getCause() instanceof SQLException cause && Failures.isDamage(cause)
-          ? new Inspection(List.of(new Complaint(Topic.PAGES, "", text)), List.of(), false)
-          : new Inspection(List.of(), List.of("the file: " + text), false);
+          ? new Inspection(
+              List.of(new Complaint(Topic.PAGES, "", text)),
+              List.of(),
+              /* hasVirtualTables= */ false)
+          : new Inspection(List.of(), List.of("the file: " + text), /* hasVirtualTables= */ false);
     }
   }
 

@@ -28,7 +28,7 @@ public record SqliteName(Optional<String> file, boolean readOnly, boolean immuta
   public static SqliteName parse(String name) {
     Matcher uri = URI.matcher(name);
     if (!uri.matches()) {
-      return new SqliteName(onDisk(name), false, false);
+      return new SqliteName(onDisk(name), /* readOnly= */ false, /* immutable= */ false);
     }
     Map<String, String> options = new HashMap<>();
     for (String option : Objects.requireNonNullElse(uri.group(2), "").split("&", -1)) {

@@ -123,9 +123,9 @@ public final class SqliteSchemaReader implements SchemaReader {
                         row.getInt(2),
                         row.getString(3),
                         row.getBoolean(4),
-                        false,
+                        /* rowidAlias= */ false,
                         "BINARY",
-                        false),
+                        /* descending= */ false),
                     row.getInt(5) != VIRTUAL_COLUMN,
                     row.getInt(6) > 0),
             table);
@@ -144,11 +144,13 @@ public final class SqliteSchemaReader implements SchemaReader {
               .filter(Column::stored)
               .map(column -> keyIsRowid && column.inKey ? asRowid(column.field) : column.field)
               .toList();
-      layouts.add(new RecordLayout(table, table, RecordLayout.Kind.TABLE, fields, 0, false));
+      layouts.add(
+          new RecordLayout(table, table, RecordLayout.Kind.TABLE, fields, 0, /* partial= */ false));
     } else {
       int keyFields = (int) sql.number("SELECT count(*) FROM pragma_index_info(?)", table);
       layouts.add(
-          new RecordLayout(table, table, RecordLayout.Kind.KEYED_TABLE, keyed, keyFields, false));
+          new RecordLayout(
+              table, table, RecordLayout.Kind.KEYED_TABLE, keyed, keyFields, /* partial= */ false));
     }
     for (Index index : indexes) {
       if (keyed.isEmpty() || !index.primary) {
@@ -175,15 +177,15 @@ public final class SqliteSchemaReader implements SchemaReader {
                       number,
                       number == RecordLayout.ROWID ? "INTEGER" : "",
                       number == RecordLayout.ROWID,
-                      false,
+                      /* rowidAlias= */ false,
                       "",
-                      false);
+                      /* descending= */ false);
           return new RecordLayout.Field(
               column.name(),
               number,
               column.declaredType(),
               column.required(),
-              false,
+              /* rowidAlias= */ false,
               Objects.requireNonNullElse(row.getString(2), "BINARY"),
               row.getBoolean(3));
         },
@@ -192,6 +194,12 @@ public final class SqliteSchemaReader implements SchemaReader {
 
   private static RecordLayout.Field asRowid(RecordLayout.Field field) {
     return new RecordLayout.Field(
-        field.name(), field.column(), field.declaredType(), false, true, field.collation(), false);
+        field.name(),
+        field.column(),
+        field.declaredType(),
+        /* required= */ false,
+        /* rowidAlias= */ true,
+        field.collation(),
+        /* descending= */ false);
   }
 }

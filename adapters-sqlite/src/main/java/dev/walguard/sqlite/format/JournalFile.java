@@ -114,7 +114,7 @@ public final class JournalFile {
       if (!whole
           || !summed
           || number == 0
-          || number == new Geometry(pageSize, 0, false).lockPage()) {
+          || number == new Geometry(pageSize, 0, /* autoVacuum= */ false).lockPage()) {
         return -1;
       }
       offsets.put(number, at + 4);

@@ -152,6 +152,7 @@ final class LeafScan implements PlainLeaf {
   @Override
   public Cell first() throws IOException {
     return Objects.requireNonNull(
-        PageCell.at(file, page, Varints.unsignedShort(page, POINTERS), usable, table, true));
+        PageCell.at(
+            file, page, Varints.unsignedShort(page, POINTERS), usable, table, /* leaf= */ true));
   }
 }

@@ -84,7 +84,7 @@ final class PageDecoder {
   Optional<TreePage> carve() throws IOException {
     Map<Integer, PageCell> byEnd = new HashMap<>();
     for (int start = head + 8; start < limit; start++) {
-      PageCell cell = PageCell.at(file, page, start, limit, true, true);
+      PageCell cell = PageCell.at(file, page, start, limit, /* rowids= */ true, /* leaf= */ true);
       if (cell != null && cell.columns() > 0) {
         byEnd.putIfAbsent(cell.end, cell);
       }
@@ -96,7 +96,16 @@ final class PageDecoder {
     cells.sort(Comparator.comparingLong(PageCell::rowid));
     return cells.size() < 2
         ? Optional.empty()
-        : Optional.of(new TreePage(number, true, true, 0, List.copyOf(cells), 1, false, usable));
+        : Optional.of(
+            new TreePage(
+                number,
+                /* rowids= */ true,
+                /* leaf= */ true,
+                0,
+                List.copyOf(cells),
+                1,
+                /* tidy= */ false,
+                usable));
   }
 
   private void add(@Nullable PageCell cell) {

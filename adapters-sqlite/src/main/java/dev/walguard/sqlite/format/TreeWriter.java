@@ -53,7 +53,7 @@ final class TreeWriter implements PageFiles.NewTree {
   private final int root;
   private final boolean rowids;
   private final int usable;
-  private final List<Level> levels = new ArrayList<>(List.of(new Level(true)));
+  private final List<Level> levels = new ArrayList<>(List.of(new Level(/* leaf= */ true)));
 
   /**
    * A leaf to be copied unchanged. It is held back until it is known whether it is the last leaf,
@@ -125,7 +125,7 @@ final class TreeWriter implements PageFiles.NewTree {
     if (root == 1 && top.bytes + FileHeaderReader.DATABASE_HEADER > usable) {
       // The cells do not fit beside the database header, so they move to a child. Only page 1 may
       // be an interior page without cells.
-      write(root, new Level(false), write(file.allocate(), top, right));
+      write(root, new Level(/* leaf= */ false), write(file.allocate(), top, right));
     } else {
       write(root, top, right);
     }
@@ -148,7 +148,7 @@ final class TreeWriter implements PageFiles.NewTree {
 
   private void add(int depth, Entry entry) throws IOException {
     if (depth == levels.size()) {
-      levels.add(new Level(false));
+      levels.add(new Level(/* leaf= */ false));
     }
     Level level = levels.get(depth);
     if (level.bytes + level.cellBytes(entry) + 2 > usable) {

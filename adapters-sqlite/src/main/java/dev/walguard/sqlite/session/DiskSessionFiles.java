@@ -62,7 +62,7 @@ public final class DiskSessionFiles implements SessionFiles {
           throw lines.badInput(String.valueOf(e.getMessage()));
         }
         if (session.isEmpty()) {
-          reader.message(message.get(0), true, lines.where());
+          reader.message(message.get(0), /* active= */ true, lines.where());
         } else {
           reader.session(session.get(0), lines.where());
         }

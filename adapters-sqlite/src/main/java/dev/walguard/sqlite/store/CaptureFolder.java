@@ -44,7 +44,7 @@ public final class CaptureFolder implements CaptureStore {
       if (main.isPresent()) {
         draft.add(CopyStore.MAIN, main.get(), Progress.NONE);
       }
-      for (Stored older : list(root, false)) {
+      for (Stored older : list(root, /* verify= */ false)) {
         if (mayStandIn.test(older) && draft.hasSameFilesAs(older.folder())) {
           return older.folder();
         }

@@ -194,7 +194,7 @@ public final class DrillDatabase implements AutoCloseable {
   private DrillResult countRows() throws IOException, SQLException {
     processes.forEach(SqlClientProcess::exit);
     Set<String> captured = new HashSet<>();
-    for (CaptureStore.Stored capture : new CaptureFolder().list(db, true)) {
+    for (CaptureStore.Stored capture : new CaptureFolder().list(db, /* verify= */ true)) {
       if (!capture.status().state().waits()) {
         continue;
       }

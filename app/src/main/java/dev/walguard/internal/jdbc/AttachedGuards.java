@@ -144,8 +144,8 @@ final class AttachedGuards {
               fileGuards.files(file),
               new OpenMode(
                   openMode.writable() && Files.isWritable(file),
-                  true,
-                  false,
+                  /* journalOnDisk= */ true,
+                  /* needsExclusiveAccess= */ false,
                   openMode.heals(),
                   openMode.savesDeleted()));
       if (connectionGuard.isPresent()) {

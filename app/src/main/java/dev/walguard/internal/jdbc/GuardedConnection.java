@@ -214,7 +214,7 @@ public final class GuardedConnection extends JDBC4Connection {
     Set<Statement> statements = ConcurrentHashMap.newKeySet();
     lentStatements = statements;
     getConnectionConfig().setAutoCommit(false);
-    interceptor().lent(true);
+    interceptor().lent(/* toCallback= */ true);
     try {
       T result = work.apply(this);
       if (!inTransaction()) {

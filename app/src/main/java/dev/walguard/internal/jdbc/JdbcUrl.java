@@ -90,7 +90,12 @@ public record JdbcUrl(
         fileName,
         properties,
         file,
-        new OpenMode(false, true, false, openMode.heals(), openMode.savesDeleted()));
+        new OpenMode(
+            /* writable= */ false,
+            /* journalOnDisk= */ true,
+            /* needsExclusiveAccess= */ false,
+            openMode.heals(),
+            openMode.savesDeleted()));
   }
 
   /**

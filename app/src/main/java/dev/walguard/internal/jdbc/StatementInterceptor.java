@@ -176,7 +176,7 @@ final class StatementInterceptor implements SQLiteCommitListener {
     try {
       for (AttachedGuards.GuardedSchema guarded : connectionGuards.all()) {
         if (cause != Cause.CORRUPT) {
-          guarded.connectionGuard().afterFailure(cause, false, guarded.probe());
+          guarded.connectionGuard().afterFailure(cause, /* onlyFileUsed= */ false, guarded.probe());
         } else if (guarded.probe().isOnDisk()) {
           guarded
               .connectionGuard()
@@ -291,7 +291,7 @@ final class StatementInterceptor implements SQLiteCommitListener {
       return;
     }
     try {
-      beforeWrite(false, corruptionHalt::allowsCommit);
+      beforeWrite(/* cannotCommit= */ false, corruptionHalt::allowsCommit);
     } catch (Refusal refusal) {
 
       rollBackPendingWrite();

@@ -30,7 +30,8 @@ public final class DatabaseOpener {
     properties.setProperty(JdbcUrl.SAVE_DELETED, String.valueOf(options.saveDeleted()));
     properties.putAll(options.properties());
     PooledDatabase opened =
-        pooledDatabaseFactory.create(path, JdbcUrl.of(path, properties), options, true);
+        pooledDatabaseFactory.create(
+            path, JdbcUrl.of(path, properties), options, /* keepOpen= */ true);
     opened.start();
     return opened;
   }
@@ -44,6 +45,6 @@ public final class DatabaseOpener {
         path,
         jdbcUrl,
         OpenOptions.builder().readOnly(!jdbcUrl.openMode().writable()).build(),
-        false);
+        /* keepOpen= */ false);
   }
 }

@@ -77,8 +77,9 @@ public final class IntegrityCheckScheduler {
             path,
             () ->
                 checksInFull()
-                    ? contentCheck.check(new DatabaseFiles(path), progress, false, Optional.empty())
-                    : contentCheck.probe(new DatabaseFiles(path), progress, false)));
+                    ? contentCheck.check(
+                        new DatabaseFiles(path), progress, /* split= */ false, Optional.empty())
+                    : contentCheck.probe(new DatabaseFiles(path), progress, /* split= */ false)));
   }
 
   /**
@@ -130,7 +131,8 @@ public final class IntegrityCheckScheduler {
       return progress.cancelled() || !guardRegistry.state(path).readable()
           ? Optional.empty()
           : Optional.of(
-              contentCheck.check(new DatabaseFiles(path), progress, false, Optional.empty()));
+              contentCheck.check(
+                  new DatabaseFiles(path), progress, /* split= */ false, Optional.empty()));
     } catch (IOException e) {
       System.getLogger("dev.walguard").log(System.Logger.Level.DEBUG, "A check did not finish", e);
       return Optional.empty();

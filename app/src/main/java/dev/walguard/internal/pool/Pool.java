@@ -62,7 +62,7 @@ final class Pool {
   <T extends @Nullable Object> T use(Deadline deadline, Turn<T> turn) throws SQLException {
     GuardedConnection own = busy.get(Thread.currentThread());
     if (own != null) {
-      return turn.take(own, true);
+      return turn.take(own, /* nested= */ true);
     }
     acquirePermit(deadline);
     try {
@@ -114,7 +114,7 @@ final class Pool {
       throws SQLException {
     busy.put(Thread.currentThread(), connection);
     try {
-      return turn.take(connection, false);
+      return turn.take(connection, /* nested= */ false);
     } finally {
       busy.remove(Thread.currentThread());
       connection.unreserve();

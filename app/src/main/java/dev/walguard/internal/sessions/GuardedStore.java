@@ -125,7 +125,7 @@ public final class GuardedStore implements SessionStore {
 
   @Override
   public Optional<Session> find(String session) throws SQLException {
-    return call(() -> store.read(true, rows -> rows.session(session)));
+    return call(() -> store.read(/* repeatable= */ true, rows -> rows.session(session)));
   }
 
   @Override
@@ -140,7 +140,8 @@ public final class GuardedStore implements SessionStore {
 
   @Override
   public List<SessionSummary> list(int limit, long offset) throws SQLException {
-    return call(() -> store.read(true, rows -> rows.list(Math.max(0, limit), offset)));
+    return call(
+        () -> store.read(/* repeatable= */ true, rows -> rows.list(Math.max(0, limit), offset)));
   }
 
   @Override
@@ -150,7 +151,7 @@ public final class GuardedStore implements SessionStore {
 
   @Override
   public List<String> idleSince(Instant time, boolean endedOnly) throws SQLException {
-    return call(() -> store.read(true, rows -> rows.idleSince(time, endedOnly)));
+    return call(() -> store.read(/* repeatable= */ true, rows -> rows.idleSince(time, endedOnly)));
   }
 
   @Override
@@ -199,7 +200,7 @@ public final class GuardedStore implements SessionStore {
 
   @Override
   public StoreStats stats() throws SQLException {
-    return call(() -> store.read(true, SessionRows::stats));
+    return call(() -> store.read(/* repeatable= */ true, SessionRows::stats));
   }
 
   @Override
@@ -208,7 +209,8 @@ public final class GuardedStore implements SessionStore {
     boolean indexed = false;
     try {
       indexed =
-          call(() -> store.read(true, SessionRows::indexAttached)) && !searchIndex.isSuspect();
+          call(() -> store.read(/* repeatable= */ true, SessionRows::indexAttached))
+              && !searchIndex.isSuspect();
       state = guardRegistry.state(path());
     } catch (SQLException e) {
       state =

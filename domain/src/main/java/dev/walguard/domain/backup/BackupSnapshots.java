@@ -38,7 +38,11 @@ public final class BackupSnapshots {
       throws Refusal, IOException {
     try (ExaminedSnapshot examined =
         snapshotExaminer.examine(
-            workspace, db, liveDatabaseReaderFactory.create(db), RecoverySources.NONE, false)) {
+            workspace,
+            db,
+            liveDatabaseReaderFactory.create(db),
+            RecoverySources.NONE,
+            /* thorough= */ false)) {
       List<Finding> found = examined.findings();
       if (found.stream().anyMatch(Finding::isProblem)
           || found.stream().noneMatch(finding -> DOUBTFUL.contains(finding.kind()))) {

@@ -49,7 +49,8 @@ public final class CurrentRowCounter {
             job.options().headroom(),
             job.progress())) {
       return tableCounter.countCopy(
-          liveDatabaseReaderFactory.create(job.db()).take(workspace, true), job.progress());
+          liveDatabaseReaderFactory.create(job.db()).take(workspace, /* withSidecars= */ true),
+          job.progress());
     } catch (Refusal noRoomOrBusy) {
       return Optional.empty();
     }

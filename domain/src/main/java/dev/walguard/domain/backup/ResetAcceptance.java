@@ -64,7 +64,7 @@ public final class ResetAcceptance {
             ? sideFolder.get().ownership()
             : jobFiles.mainFile(job.db()).ownership();
     if (sideFolder.isEmpty()) {
-      return new ResetReport(job.db().main(), false, List.of(), job.dryRun());
+      return new ResetReport(job.db().main(), /* wasEmptied= */ false, List.of(), job.dryRun());
     }
     holderSearch.refuseSplit(job.db());
     return job.dryRun()

@@ -64,7 +64,8 @@ public final class Restore {
       List<Finding> notes =
           checkOnly(job, backup, tables, workspaceOpener.temporaryFolder(db.workDir()));
       notes.addAll(held);
-      return new CopyReport(db.main(), backup.source(), Optional.empty(), true, notes);
+      return new CopyReport(
+          db.main(), backup.source(), Optional.empty(), /* dryRun= */ true, notes);
     }
     if (jobFiles.isMissing(db)) {
       // Check the backup first, so that a missing database is not created for an unusable backup.
@@ -87,7 +88,8 @@ public final class Restore {
               Optional.of(replaced));
       notes.addAll(locked.notes());
       notes.addAll(held);
-      return new CopyReport(db.main(), backup.source(), Optional.of(replaced), false, notes);
+      return new CopyReport(
+          db.main(), backup.source(), Optional.of(replaced), /* dryRun= */ false, notes);
     }
   }
 

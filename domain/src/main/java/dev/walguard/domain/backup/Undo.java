@@ -108,7 +108,7 @@ public final class Undo {
             Event.Type.RESTORED,
             "Put " + copy + " back as " + job.db().main() + ".",
             Optional.of(replaced));
-    return new CopyReport(job.db().main(), copy, Optional.of(replaced), false, notes);
+    return new CopyReport(job.db().main(), copy, Optional.of(replaced), /* dryRun= */ false, notes);
   }
 
   private CopyReport dryRun(JobRequest job, RepairRecords.UndoPoint point)
@@ -120,14 +120,15 @@ public final class Undo {
                 .create(job.db())
                 .read(
                     job.progress(),
-                    true,
+                    /* raw= */ true,
                     (main, live) -> {
                       try (DatabaseFileSet now =
                           databaseFileSetFactory.create(main, job.db().wal(), job.db().journal())) {
                         return undoPoints.chosen(point, now);
                       }
                     });
-    return new CopyReport(job.db().main(), requireUsable(copy), Optional.empty(), true, List.of());
+    return new CopyReport(
+        job.db().main(), requireUsable(copy), Optional.empty(), /* dryRun= */ true, List.of());
   }
 
   /**
@@ -138,7 +139,7 @@ public final class Undo {
       JobRequest job, Path undone, Ownership ownership, List<Finding> notes) {
     List<CaptureStore.Stored> reopened = new ArrayList<>();
     try {
-      for (CaptureStore.Stored capture : captureLocator.list(job.db(), false)) {
+      for (CaptureStore.Stored capture : captureLocator.list(job.db(), /* verify= */ false)) {
         if (capture.status().replaced().equals(Optional.of(undone))) {
           captureLocator.setStatus(
               capture.folder(), ownership, capture.status().with(CaptureStore.State.NEW));
@@ -162,7 +163,7 @@ public final class Undo {
 
   private Path requireUsable(Path copy) throws Refusal, IOException {
     backupCatalog.requireWhole(copy);
-    if (undoPoints.read(copy, files -> files.content(true).size()) == 0) {
+    if (undoPoints.read(copy, files -> files.content(/* withSidecars= */ true).size()) == 0) {
       throw RepairErrors.empty(copy.resolve(CopyStore.MAIN));
     }
     return copy;

@@ -45,7 +45,8 @@ public final class CommittedContent {
 
   <T> T read(DatabaseFiles db, OpenFile main, ContentReader<T> reader) throws IOException {
     Optional<Path> journal = findJournal(db, main);
-    try (OpenFile open = journal.isPresent() ? openFiles.open(journal.get(), false) : null) {
+    try (OpenFile open =
+        journal.isPresent() ? openFiles.open(journal.get(), /* writable= */ false) : null) {
       Optional<JournalReader.Overlay> oldPages =
           open == null ? Optional.empty() : journalReader.ofJournal(open);
       return reader.read(oldPages.isPresent() ? new OverlayBytes(main, oldPages.get()) : main);

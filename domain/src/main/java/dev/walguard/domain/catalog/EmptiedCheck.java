@@ -118,7 +118,7 @@ public final class EmptiedCheck {
     try {
       return liveReader.read(
           progress,
-          false,
+          /* raw= */ false,
           (main, live) -> {
             Optional<IntegrityChecker.Reading> how = liveReader.inPlace(live);
             return how.isPresent() ? Optional.of(query.run(how.get())) : Optional.<T>empty();

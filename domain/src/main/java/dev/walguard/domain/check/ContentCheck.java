@@ -33,7 +33,7 @@ public final class ContentCheck {
   public record Result(
       boolean checked, List<Finding> findings, Optional<String> nextCommand, boolean beyondRepair) {
     public Result(boolean checked, List<Finding> findings) {
-      this(checked, findings, Optional.empty(), false);
+      this(checked, findings, Optional.empty(), /* beyondRepair= */ false);
     }
 
     /** Whether the check found damage that further writes could spread. */
@@ -79,11 +79,12 @@ public final class ContentCheck {
           && !probeResult.get().hasVirtualTables()
           && !mayHavePageChecksums(db)
           && inPlaceCheck.inspect(db, progress, split).filter(ContentCheck::isClean).isPresent()) {
-        return new Result(true, List.of());
+        return new Result(/* checked= */ true, List.of());
       }
       return onCopyOrInPlace(db, progress, split, workDir);
     } catch (Refusal busy) {
-      return new Result(false, List.of(unchecked("the content", busy.explanation())));
+      return new Result(
+          /* checked= */ false, List.of(unchecked("the content", busy.explanation())));
     }
   }
 
@@ -97,7 +98,8 @@ public final class ContentCheck {
     try {
       return toResult(inPlaceCheck.probe(db, progress, split), List.of());
     } catch (Refusal busy) {
-      return new Result(false, List.of(unchecked("the content", busy.explanation())));
+      return new Result(
+          /* checked= */ false, List.of(unchecked("the content", busy.explanation())));
     }
   }
 
@@ -126,7 +128,7 @@ public final class ContentCheck {
   private Result empty(DatabaseFiles db) {
     boolean hadTables = schemaMaps.read(db).filter(map -> !map.rows().isEmpty()).isPresent();
     return new Result(
-        true,
+        /* checked= */ true,
         List.of(
             hadTables
                 ? Finding.problem(

@@ -21,14 +21,14 @@ import java.util.OptionalLong;
 
 /**
  * Checks a database's content on a private copy, on which damage can be located and full-text
- * indexes can be checked.
+ * indexes can be checked. The database itself is only read, under the locks of an ordinary reader.
  */
 public final class ContentCheckOnCopy {
   private static final String STRANDED_SIDECAR_MESSAGE =
-      "The file is empty, and SQLite would delete the WAL or journal beside it, which holds the database. Open it with nothing else; run: ";
+      "The file is empty, and SQLite would delete the WAL or journal beside it, which holds the database. Do not open it with any other program. Run: ";
 
   private static final String SUPERSEDED_HEADER_MESSAGE =
-      "The file's own first page is bad, but its WAL or journal has a sound one. That is no damage as long as they stay together, and the next program that opens and closes the database mends it.";
+      "The file's own first page is bad, but its WAL or journal has a sound one. That is harmless while the files stay together, and the next program that opens and closes the database repairs it.";
 
   private final MainFileHeaders mainFileHeaders;
   private final StrandedSidecars strandedSidecars;
@@ -57,14 +57,19 @@ public final class ContentCheckOnCopy {
 
   ContentCheck.Result check(DatabaseFiles db, Progress progress, Optional<Path> workDir)
       throws Refusal, IOException {
-    long bytes = 2 * (lookup.size(db.main()) + lookup.size(db.wal()));
+    // The examination may take a second copy, of the main file without its sidecars.
+    long spaceNeeded = 2 * (lookup.size(db.main()) + lookup.size(db.wal()));
     try (Workspace workspace =
         workspaceOpener.open(
-            workspaceOpener.temporaryFolder(workDir), bytes, OptionalLong.of(0), progress)) {
-      RecoverySources sources = recoverySourceLoader.schemas(workspace, db, Optional.empty());
+            workspaceOpener.temporaryFolder(workDir),
+            spaceNeeded,
+            /* headroom= */ OptionalLong.of(0),
+            progress)) {
+      RecoverySources sources =
+          recoverySourceLoader.schemas(workspace, db, /* named= */ Optional.empty());
       try (ExaminedSnapshot examined =
           snapshotExaminer.examine(
-              workspace, db, liveDatabaseReaderFactory.create(db), sources, true)) {
+              workspace, db, liveDatabaseReaderFactory.create(db), sources, /* thorough= */ true)) {
         List<Finding> findings = new ArrayList<>(examined.findings());
         Path recoverTo = workspaceOpener.recoveryOutput(db);
         Optional<String> nextCommand = examined.nextCommand(recoverTo);
@@ -74,14 +79,17 @@ public final class ContentCheckOnCopy {
             findings.add(
                 Finding.problem(
                     Finding.Kind.STRANDED_SIDECAR, STRANDED_SIDECAR_MESSAGE + nextCommand.get()));
-          } else if (examined.checked()
-              && !examined.empty()
-              && mainFileHeaders.read(db.main()).isEmpty()) {
+          } else if (examined.checked() && !examined.empty() && lacksValidHeader(db)) {
             findings.add(Finding.note(Finding.Kind.SUPERSEDED_HEADER, SUPERSEDED_HEADER_MESSAGE));
           }
         }
-        return new ContentCheck.Result(examined.checked(), findings, nextCommand, false);
+        return new ContentCheck.Result(
+            examined.checked(), findings, nextCommand, /* beyondRepair= */ false);
       }
     }
+  }
+
+  private boolean lacksValidHeader(DatabaseFiles db) throws IOException {
+    return mainFileHeaders.read(db.main()).isEmpty();
   }
 }

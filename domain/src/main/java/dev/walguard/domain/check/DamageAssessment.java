@@ -191,7 +191,7 @@ public final class DamageAssessment implements AutoCloseable {
             Finding.Kind.CONSTRAINT,
             table.map(RecordLayout::name).orElse(""),
             "Rows break a rule of their table (" + complaint.text() + ").",
-            false));
+            /* lossless= */ false));
   }
 
   private void addDamagedFullText(

@@ -210,7 +210,7 @@ public final class ExaminedSnapshot implements AutoCloseable {
     } else if (sidecarState.strandedCommits() > 0) {
       noteSidecar(
           Finding.Kind.DAMAGED_WAL,
-          false,
+          /* lossless= */ false,
           "The WAL is damaged, and "
               + sidecarState.strandedCommits()
               + " commits behind the damage cannot be read. Any other program that opens the database discards them.");
@@ -284,7 +284,7 @@ public final class ExaminedSnapshot implements AutoCloseable {
    * snapshot.
    */
   private boolean switchToMainFileIfSound(SnapshotSource snapshots) throws Refusal, IOException {
-    Path alone = snapshots.take(workspace, false);
+    Path alone = snapshots.take(workspace, /* withSidecars= */ false);
     try {
       DamageAssessment withoutSidecars =
           damageAssessor.assess(

@@ -22,7 +22,7 @@ record Extraction(Bytes content, String cause, boolean exact) {
             .formatted(
                 MessageText.count(database.offset(), "byte"),
                 after == 0 ? "" : ", and is followed by " + MessageText.count(after, "byte")),
-        true);
+        /* exact= */ true);
   }
 
   static Extraction of(RestoredLineEnds database, PageFiles pageFiles) throws IOException {

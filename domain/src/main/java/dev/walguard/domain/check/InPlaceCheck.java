@@ -65,7 +65,7 @@ public final class InPlaceCheck {
     LiveDatabaseReader reader = liveDatabaseReaderFactory.create(db);
     return reader.read(
         progress,
-        false,
+        /* raw= */ false,
         (main, live) -> {
           if (split
               || headerReader.database(main).isEmpty()

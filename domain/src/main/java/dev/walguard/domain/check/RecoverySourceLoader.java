@@ -97,7 +97,7 @@ public final class RecoverySourceLoader {
         maps.stream().findFirst(),
         List.copyOf(schemaSources),
         Optional.empty(),
-        false,
+        /* fillFromBackup= */ false,
         lookup.size(db.wal()) > 0);
   }
 
@@ -129,7 +129,7 @@ public final class RecoverySourceLoader {
             files,
             liveDatabaseReaderFactory.create(files),
             RecoverySources.NONE,
-            false)) {
+            /* thorough= */ false)) {
       examined.requireSound(consequence);
       return new Sound(examined.snapshot(), examined.findings());
     }
@@ -159,7 +159,10 @@ public final class RecoverySourceLoader {
   private void addNamed(
       Workspace workspace, List<SchemaSource> schemaSources, List<SchemaMap> maps, Path file)
       throws Refusal, IOException {
-    Path copy = liveDatabaseReaderFactory.create(new DatabaseFiles(file)).take(workspace, true);
+    Path copy =
+        liveDatabaseReaderFactory
+            .create(new DatabaseFiles(file))
+            .take(workspace, /* withSidecars= */ true);
     Optional<SchemaMap> map = FileAnalysis.schemaOf(pageFiles, copy);
     if (map.isPresent()) {
       add(schemaSources, maps, file.toString(), map.get(), SchemaSource.Origin.NAMED);

@@ -44,7 +44,7 @@ public final class SnapshotExaminer {
             pageFiles,
             workspace,
             db,
-            snapshots.take(workspace, true));
+            snapshots.take(workspace, /* withSidecars= */ true));
     try {
       examined.examine(
           snapshots,

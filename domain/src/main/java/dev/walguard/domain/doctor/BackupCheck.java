@@ -67,7 +67,10 @@ public final class BackupCheck {
       String why =
           "Could not check whether the database has been emptied: " + MessageText.reason(e) + ".";
       return new BackupFindings(
-          List.of(Finding.note(Finding.Kind.UNCHECKED, why)), Optional.empty(), false, false);
+          List.of(Finding.note(Finding.Kind.UNCHECKED, why)),
+          Optional.empty(),
+          /* hasWantedBackup= */ false,
+          /* shouldRestoreNewest= */ false);
     }
   }
 }

@@ -62,7 +62,7 @@ public final class Doctor {
         backupCheck.check(
             db, split, lost.rescueCommand().filter(command -> lost.hasRows()), progress);
     findings.addAll(backups.findings());
-    ContentCheck.Result content = new ContentCheck.Result(false, List.of());
+    ContentCheck.Result content = new ContentCheck.Result(/* checked= */ false, List.of());
     ImmutableDiagnosis.Builder diagnosis =
         environmentCheck.describe(db).holders(holders).checked(false).walMode(false);
     if (main.isEmpty()) {

@@ -72,7 +72,7 @@ final class HeldCopies {
   private void matchWal(
       OpenFiles files, WalReader walReader, Holder lost, List<RetiredGeneration> saved)
       throws IOException {
-    try (OpenFile wal = files.open(lost.descriptor(), false)) {
+    try (OpenFile wal = files.open(lost.descriptor(), /* writable= */ false)) {
       WalReader.Log log = walReader.read(wal);
       if (log.commits() == 0) {
         withoutCommits.add(lost);

@@ -67,7 +67,7 @@ public final class LostFileCheck {
     List<Finding> findings =
         new ArrayList<>(new HolderFindings(db, holders, mainFileMissing, copies).list());
 
-    boolean walDamaged = !mainFileMissing && damagedLiveWal.exists(db, true);
+    boolean walDamaged = !mainFileMissing && damagedLiveWal.exists(db, /* verify= */ true);
     if (walDamaged) {
       findings.add(damagedLiveWal.finding(db));
     }

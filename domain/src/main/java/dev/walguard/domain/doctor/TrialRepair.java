@@ -80,7 +80,8 @@ public final class TrialRepair {
       DatabaseFiles db, Progress progress, List<Finding> findings, Path folder)
       throws InterruptedIOException {
     try (Workspace workspace =
-        workspaceOpener.open(folder, 3 * lookup.size(db), OptionalLong.of(0), progress)) {
+        workspaceOpener.open(
+            folder, 3 * lookup.size(db), /* headroom= */ OptionalLong.of(0), progress)) {
       return repairCopy(db, workspace, findings);
     } catch (InterruptedIOException cancelled) {
       throw cancelled;
@@ -98,7 +99,7 @@ public final class TrialRepair {
     RecoverySources schemas = recoverySourceLoader.schemas(workspace, db, Optional.empty());
     try (ExaminedSnapshot examined =
         snapshotExaminer.examine(
-            workspace, db, liveDatabaseReaderFactory.create(db), schemas, false)) {
+            workspace, db, liveDatabaseReaderFactory.create(db), schemas, /* thorough= */ false)) {
       try {
         examined.refuseUnlessRepairableInPlace(recoverTo);
         if (examined.empty()) {

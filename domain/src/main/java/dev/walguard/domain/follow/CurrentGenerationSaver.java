@@ -85,7 +85,7 @@ public final class CurrentGenerationSaver implements AutoCloseable {
   void blockCheckpoints() throws IOException {
     try {
       if (lookup.identity(db.shm()).filter(shm -> !shmLeases.containsKey(shm)).isPresent()) {
-        DescriptorCache.Lease shm = descriptorLeases.lease(db.shm(), false);
+        DescriptorCache.Lease shm = descriptorLeases.lease(db.shm(), /* writable= */ false);
         if (shmLeases.putIfAbsent(shm.id(), shm) != null) {
           shm.close();
         }
@@ -125,7 +125,8 @@ public final class CurrentGenerationSaver implements AutoCloseable {
     if (lastSaved.equals(Optional.of(now))) {
       return;
     }
-    try (OpenFile walFile = secondWal.isPresent() ? openFiles.open(db.wal(), false) : null) {
+    try (OpenFile walFile =
+        secondWal.isPresent() ? openFiles.open(db.wal(), /* writable= */ false) : null) {
       Bytes wal = walFile == null ? Bytes.NONE : walFile;
       if (!mainIsCommonAncestor || !walReader.read(wal).committed().isEmpty()) {
         boolean withMain = !savedMain.equals(Optional.of(stamp));
@@ -183,9 +184,11 @@ public final class CurrentGenerationSaver implements AutoCloseable {
 
   private boolean walAtPathHasSavedCommits() throws IOException {
     WalReader.Log atPath = walInspector.readAtPath(db);
-    for (CaptureStore.Stored capture : captureLocator.list(db, false)) {
+    for (CaptureStore.Stored capture : captureLocator.list(db, /* verify= */ false)) {
       try (OpenFile wal =
-          captures.contains(capture.folder()) ? openFiles.open(capture.wal(), false) : null) {
+          captures.contains(capture.folder())
+              ? openFiles.open(capture.wal(), /* writable= */ false)
+              : null) {
         if (wal != null && !CheckpointEvidence.startsWith(atPath, walReader.read(wal))) {
           return false;
         }

@@ -74,11 +74,11 @@ public final class DamagedLiveWal {
    */
   public Optional<Path> save(DatabaseFiles db) throws IOException {
     try (OpenSidecars files = openSidecars(db);
-        DescriptorCache.Lease lease = descriptorLeases.lease(db.main(), false)) {
+        DescriptorCache.Lease lease = descriptorLeases.lease(db.main(), /* writable= */ false)) {
       files.blockCheckpoints();
       OpenFile main = lease.file();
       FileStamp before = FileStamp.of(main.facts());
-      long lost = lostFrames(db, files, true);
+      long lost = lostFrames(db, files, /* verify= */ true);
       if (lost == 0) {
         return Optional.empty();
       }
@@ -139,7 +139,7 @@ public final class DamagedLiveWal {
   }
 
   private OpenSidecars openSidecars(DatabaseFiles db) throws IOException {
-    return sidecarOpener.open(db.wal(), Optional.of(db.shm()), false);
+    return sidecarOpener.open(db.wal(), Optional.of(db.shm()), /* writable= */ false);
   }
 
   private long lostFrames(DatabaseFiles db, OpenSidecars files, boolean verify) throws IOException {

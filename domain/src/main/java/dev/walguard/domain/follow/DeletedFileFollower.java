@@ -145,7 +145,7 @@ public final class DeletedFileFollower implements AutoCloseable {
     files.detectMainFileChange();
     files.updateBaseProof();
     for (FollowedGeneration generation : files.generations()) {
-      generation.save(files.mainFile(), true);
+      generation.save(files.mainFile(), /* stillHeld= */ true);
     }
     List<FollowedGeneration> onMain = files.onMainAtPath();
     if (files.mainFile().isPresent() && !onMain.isEmpty()) {
@@ -179,7 +179,7 @@ public final class DeletedFileFollower implements AutoCloseable {
         generation.saved().ifPresent(checkpointed::add);
         generation.removeCaptures();
       } else {
-        generation.save(files.mainFile(), false);
+        generation.save(files.mainFile(), /* stillHeld= */ false);
       }
     }
     if (files.mainFile().isPresent() && files.generations().size() > files.onMainAtPath().size()) {
@@ -232,7 +232,8 @@ public final class DeletedFileFollower implements AutoCloseable {
       Bytes frames =
           generation.sidecars().isPresent() ? generation.sidecars().get().wal() : Bytes.NONE;
       CaptureManifest manifest =
-          WalCapturer.describe(generation.manifest(files.mainFile(), true), walReader.read(frames));
+          WalCapturer.describe(
+              generation.manifest(files.mainFile(), /* stillHeld= */ true), walReader.read(frames));
       if (wal.isPresent() || lostMain.isPresent()) {
         // If there is no WAL, use the main file in its place: it reads as a WAL without frames.
         found.add(

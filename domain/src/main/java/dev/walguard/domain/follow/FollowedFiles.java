@@ -200,7 +200,7 @@ public final class FollowedFiles implements AutoCloseable {
                     : sidecarOpener.open(
                         wal.get().descriptor(),
                         sameProcess.apply(Holder.Role.SHM).map(Holder::descriptor),
-                        false));
+                        /* writable= */ false));
       }
       FollowedGeneration generation = startFollowing(sidecars, links.flatMap(linkStore::baseline));
       file.ifPresent(lease -> generation.noteMainLost(lease, folderOwners));
@@ -240,7 +240,7 @@ public final class FollowedFiles implements AutoCloseable {
   }
 
   private DescriptorCache.Lease lease(Path file) throws IOException {
-    DescriptorCache.Lease lease = descriptorLeases.lease(file, false);
+    DescriptorCache.Lease lease = descriptorLeases.lease(file, /* writable= */ false);
     leases.add(lease);
     return lease;
   }

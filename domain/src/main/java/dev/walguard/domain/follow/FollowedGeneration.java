@@ -170,7 +170,7 @@ public final class FollowedGeneration implements AutoCloseable {
       base =
           baseProvenAtLastCheck
               ? baseProof.proveSince(base.orElseThrow())
-              : baseProof.prove(base, false);
+              : baseProof.prove(base, /* knownNotOverwritten= */ false);
       contradicted = base.isEmpty() && baseProof.isContradicted();
       concurrent = concurrent || baseProof.wasCheckpointedUnderSecondGeneration();
       base = base.filter(unused -> !concurrent);
@@ -220,7 +220,7 @@ public final class FollowedGeneration implements AutoCloseable {
    * database has all their commits.
    */
   void removeCaptures() throws IOException {
-    for (CaptureStore.Stored capture : captureLocator.list(db, false)) {
+    for (CaptureStore.Stored capture : captureLocator.list(db, /* verify= */ false)) {
       if (!capture.hasMain()
           && capture.status().state().waits()
           && capture

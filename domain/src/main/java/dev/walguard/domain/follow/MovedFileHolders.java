@@ -57,7 +57,7 @@ public final class MovedFileHolders {
               file.own(),
               file.writable(),
               role,
-              true,
+              /* retired= */ true,
               file.id().map(FileId::toString),
               file.handle()));
     }

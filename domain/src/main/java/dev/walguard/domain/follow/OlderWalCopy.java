@@ -55,7 +55,7 @@ public final class OlderWalCopy {
                     holder.writable() && holder.role() == Holder.Role.WAL && !holder.retired())) {
       return;
     }
-    try (OpenFile copy = openFiles.open(db.wal(), false)) {
+    try (OpenFile copy = openFiles.open(db.wal(), /* writable= */ false)) {
       if (isOlderCopy(copy, lost)) {
         setAsideSidecars.save(db, CopyStore.WAL, copy);
         if (lookup.stat(db.wal()).equals(atPath)) {

@@ -64,7 +64,7 @@ public final class HolderSearch {
    * notes only if they may be using the database.
    */
   public Holders find(DatabaseFiles db) throws Refusal, IOException {
-    return search(db, false);
+    return search(db, /* includeIdle= */ false);
   }
 
   /**
@@ -73,7 +73,7 @@ public final class HolderSearch {
    * inspected.
    */
   public Holders list(DatabaseFiles db) throws Refusal, IOException {
-    return search(db, true);
+    return search(db, /* includeIdle= */ true);
   }
 
   private Holders search(DatabaseFiles db, boolean includeIdle) throws Refusal, IOException {

@@ -63,7 +63,7 @@ public final class JobLock {
           "%s cannot be locked here: %s. Nothing was changed. The verbs recover and backup need no lock when they write a new file with --output."
               .formatted(db.main(), unprotected.get()));
     }
-    OpenFile file = openFiles.open(repairRecords.lockFile(db, ownership), true);
+    OpenFile file = openFiles.open(repairRecords.lockFile(db, ownership), /* writable= */ true);
     try {
       for (long start = time.nanos();
           !file.tryLock(kind.range, OpenFile.Lock.WRITE);

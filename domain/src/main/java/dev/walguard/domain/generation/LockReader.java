@@ -48,9 +48,10 @@ public final class LockReader {
   Locks read(DatabaseFiles db) throws IOException {
     Generation atPath = Generation.at(db, lookup);
     if (atPath.main().isEmpty() || !lookup.access(db.main()).readable()) {
-      return new Locks(Optional.empty(), false, false, false);
+      return new Locks(
+          Optional.empty(), /* held= */ false, /* walMode= */ false, /* withoutSidecars= */ false);
     }
-    try (DescriptorCache.Lease main = descriptorLeases.lease(db.main(), false)) {
+    try (DescriptorCache.Lease main = descriptorLeases.lease(db.main(), /* writable= */ false)) {
       Optional<OpenFile.Lock> lock = main.file().lockedByAnother(LockRange.SHARED);
       boolean walMode = headerReader.database(main.file()).filter(FileHeader::wal).isPresent();
       // A write lock means exclusive locking mode, which needs no -shm.

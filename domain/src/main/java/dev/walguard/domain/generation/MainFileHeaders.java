@@ -25,14 +25,14 @@ public final class MainFileHeaders {
 
   /** Returns the header, or empty if the file does not start like a SQLite database. */
   public Optional<FileHeader> read(Path file) throws IOException {
-    try (DescriptorCache.Lease main = descriptorLeases.lease(file, false)) {
+    try (DescriptorCache.Lease main = descriptorLeases.lease(file, /* writable= */ false)) {
       return headerReader.database(main.file());
     }
   }
 
   /** Returns the header's fields as they are found, even if they are damaged. */
   public FileHeader readAsFound(Path file) throws IOException {
-    try (DescriptorCache.Lease main = descriptorLeases.lease(file, false)) {
+    try (DescriptorCache.Lease main = descriptorLeases.lease(file, /* writable= */ false)) {
       return pageFiles.header(main.file());
     }
   }

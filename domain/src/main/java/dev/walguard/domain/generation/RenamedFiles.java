@@ -103,9 +103,9 @@ public final class RenamedFiles {
                     renamed.pid(),
                     renamed.command(),
                     renamed.own(),
-                    true,
+                    /* writable= */ true,
                     role,
-                    true,
+                    /* retired= */ true,
                     renamed.id().map(FileId::toString),
                     renamed.handle()))
         .toList();
@@ -145,7 +145,8 @@ public final class RenamedFiles {
             .isEmpty()) {
       return false;
     }
-    try (DescriptorCache.Lease main = descriptorLeases.lease(descriptor.handle(), false)) {
+    try (DescriptorCache.Lease main =
+        descriptorLeases.lease(descriptor.handle(), /* writable= */ false)) {
       return headerReader.database(main.file()).filter(FileHeader::wal).isPresent();
     }
   }
@@ -158,7 +159,8 @@ public final class RenamedFiles {
     if (!isRegularFile(descriptor)) {
       return false;
     }
-    try (DescriptorCache.Lease lease = descriptorLeases.lease(descriptor.handle(), false)) {
+    try (DescriptorCache.Lease lease =
+        descriptorLeases.lease(descriptor.handle(), /* writable= */ false)) {
       OpenFile file = lease.file();
       return role == Holder.Role.WAL
           ? file.size() == 0 || walReader.walSalts(file).isPresent()

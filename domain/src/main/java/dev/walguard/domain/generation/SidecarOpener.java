@@ -41,7 +41,7 @@ public final class SidecarOpener {
     Optional<DescriptorCache.Lease> shm = Optional.empty();
     try {
       if (shmPath.isPresent()) {
-        shm = Optional.of(descriptorLeases.lease(shmPath.get(), false));
+        shm = Optional.of(descriptorLeases.lease(shmPath.get(), /* writable= */ false));
       }
       return new OpenSidecars(wal, shm, walReader);
     } catch (IOException e) {
@@ -52,12 +52,12 @@ public final class SidecarOpener {
   }
 
   public OpenSidecars ofLinks(SidecarLinkStore.LinkPair links) throws IOException {
-    return open(links.walLink(), links.shm().map(unused -> links.shmLink()), false);
+    return open(links.walLink(), links.shm().map(unused -> links.shmLink()), /* writable= */ false);
   }
 
   /** Whether any connection, in any process, is using the {@code -shm} at this path. */
   public boolean inUse(Path shm) throws IOException {
-    try (DescriptorCache.Lease lease = descriptorLeases.lease(shm, false)) {
+    try (DescriptorCache.Lease lease = descriptorLeases.lease(shm, /* writable= */ false)) {
       return lease.file().lockedByAnother(LockRange.IN_USE).isPresent();
     } catch (IOException e) {
       if (lookup.stat(shm).isPresent() && lookup.access(shm).readable()) {

@@ -63,7 +63,7 @@ public final class StrandedSidecars {
   }
 
   private boolean isSafeToOpen(DatabaseFiles db) throws IOException {
-    try (DescriptorCache.Lease main = descriptorLeases.lease(db.main(), false)) {
+    try (DescriptorCache.Lease main = descriptorLeases.lease(db.main(), /* writable= */ false)) {
       return main.file().lockedByAnother(LockRange.RESERVED).isPresent()
           || headerReader.database(main.file()).isPresent()
           || sidecarHasFirstPage(db, main.file().size());
@@ -79,7 +79,7 @@ public final class StrandedSidecars {
   private boolean sidecarHasFirstPage(DatabaseFiles db, long size) throws IOException {
     boolean wal = lookup.size(db.wal()) > 0;
     Path path = wal ? db.wal() : db.journal();
-    try (OpenFile sidecar = openFiles.open(path, false)) {
+    try (OpenFile sidecar = openFiles.open(path, /* writable= */ false)) {
 
       Optional<JournalReader.Overlay> pages =
           wal ? walReader.ofWal(sidecar) : journalReader.ofJournal(sidecar);
@@ -100,7 +100,7 @@ public final class StrandedSidecars {
     if (lookup.size(db.journal()) == 0) {
       return Optional.empty();
     }
-    try (OpenFile journal = openFiles.open(db.journal(), false)) {
+    try (OpenFile journal = openFiles.open(db.journal(), /* writable= */ false)) {
       return journalReader.journalOfEmptyDatabase(journal)
           ? Optional.empty()
           : Optional.of(db.journal());

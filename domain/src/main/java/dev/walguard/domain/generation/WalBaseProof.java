@@ -132,7 +132,7 @@ public final class WalBaseProof {
         || sidecars.shm().isEmpty()) {
       return false;
     }
-    try (OpenFile secondWal = openFiles.open(db.wal(), false)) {
+    try (OpenFile secondWal = openFiles.open(db.wal(), /* writable= */ false)) {
       long secondWalCreated = secondWal.born().orElse(Long.MAX_VALUE);
       WalReader.Log secondLog = walReader.read(secondWal);
       // If none of the second WAL's frames is in the main file, then a checkpoint of the first WAL
@@ -248,7 +248,7 @@ public final class WalBaseProof {
     if (atPath.wal().filter(wal -> !wal.equals(sidecars.walId())).isEmpty()) {
       return atPath.shm().isPresent() && !atPath.shm().equals(sidecars.shmId());
     }
-    try (OpenFile other = openFiles.open(db.wal(), false)) {
+    try (OpenFile other = openFiles.open(db.wal(), /* writable= */ false)) {
       FileFacts facts = other.facts();
       return facts.size() > 0 || facts.modified() > other.born().orElse(Long.MIN_VALUE);
     } catch (IOException e) {
@@ -257,7 +257,7 @@ public final class WalBaseProof {
   }
 
   private boolean wasSecondWalCreatedAfter(long time) {
-    try (OpenFile other = openFiles.open(db.wal(), false)) {
+    try (OpenFile other = openFiles.open(db.wal(), /* writable= */ false)) {
       return !other.facts().id().equals(sidecars.walId())
           && other.born().orElse(Long.MIN_VALUE) > time;
     } catch (IOException e) {

@@ -38,7 +38,7 @@ public final class WalInspector {
    * return, so page contents cannot be read through the result.
    */
   public WalReader.Log readAtPath(DatabaseFiles db) throws IOException {
-    try (OpenFile wal = openFiles.open(db.wal(), false)) {
+    try (OpenFile wal = openFiles.open(db.wal(), /* writable= */ false)) {
       return walReader.read(wal);
     } catch (IOException e) {
       if (lookup.size(db.wal()) > 0) {
@@ -52,14 +52,14 @@ public final class WalInspector {
    * Reads the frame list of the WAL in this file. Page contents cannot be read through the result.
    */
   public WalReader.Log read(Path file) throws IOException {
-    try (OpenFile wal = openFiles.open(file, false)) {
+    try (OpenFile wal = openFiles.open(file, /* writable= */ false)) {
       return walReader.read(wal);
     }
   }
 
   /** Whether the WAL in this file has every page of its database. */
   public boolean hasEveryPage(Path file) throws IOException {
-    try (OpenFile wal = openFiles.open(file, false)) {
+    try (OpenFile wal = openFiles.open(file, /* writable= */ false)) {
       return walReader
           .ofWal(wal)
           .filter(all -> all.pages().size() == all.size() / all.pageSize())
@@ -75,7 +75,7 @@ public final class WalInspector {
     if (lookup.size(file) == 0) {
       return 0;
     }
-    try (OpenFile wal = openFiles.open(file, false)) {
+    try (OpenFile wal = openFiles.open(file, /* writable= */ false)) {
       return commitsBehindDamage(wal, walReader.read(wal).pageSize());
     } catch (NoSuchFileException e) {
       // The last connection has just closed and deleted the WAL.

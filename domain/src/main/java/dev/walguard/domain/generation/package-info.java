@@ -19,6 +19,11 @@
  *       deleted WAL reachable.
  *   <li>A <em>baseline</em> is a recorded state of the main file that a WAL's frames are known to
  *       belong on.
+ *   <li>The <em>side folder</em> is {@code DB.walguard}, beside the database.
+ *   <li>A <em>capture</em> is a saved copy of a WAL or main file that has lost its path.
+ *   <li>A <em>heal</em> links deleted sidecars back to their paths while their program runs.
+ *   <li>A <em>forensic copy</em> has the exact files that a repair, restore, merge or undo
+ *       replaced.
  * </ul>
  */
 @NullMarked

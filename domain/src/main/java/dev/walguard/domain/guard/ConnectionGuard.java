@@ -122,7 +122,7 @@ public final class ConnectionGuard {
           // Make SQLite open the WAL now: if it first did so after a deletion, it would start a
           // second WAL. The order of the two tests matters, because another connection can adopt
           // the WAL between them.
-          if (guard.lacksWal() && probe.joinWal(false)) {
+          if (guard.lacksWal() && probe.joinWal(/* patient= */ false)) {
             guard.adoptWal();
           } else if (guard.holdsWal()) {
             probe.touchWal();
@@ -270,7 +270,7 @@ public final class ConnectionGuard {
   /** Throws unless what was just committed will outlive this process. */
   public void afterCommit(ConnectionProbe probe) throws Refusal {
     try {
-      if (guard.lacksWal() && !guard.adoptOwnWal() && probe.joinWal(true)) {
+      if (guard.lacksWal() && !guard.adoptOwnWal() && probe.joinWal(/* patient= */ true)) {
         guard.adoptWal();
       }
       guard.checkFilesAfterCommit();
@@ -298,7 +298,7 @@ public final class ConnectionGuard {
     if (!guard.syncWal()) {
       // A WAL that the guard has released is either at its path, or its commits are durable
       // elsewhere.
-      try (OpenFile wal = openFiles.open(files().wal(), true)) {
+      try (OpenFile wal = openFiles.open(files().wal(), /* writable= */ true)) {
         wal.sync();
       } catch (NoSuchFileException e) {
         // The last close has checkpointed it.
@@ -424,7 +424,7 @@ public final class ConnectionGuard {
     checkAndRefuseIfRetired();
     openPreconditions.recheckHolders(files(), guard.opens.previouslyRetiredLinks());
     guard.markHoldersChecked();
-    if (guard.lacksWal() && probe.joinWal(true)) {
+    if (guard.lacksWal() && probe.joinWal(/* patient= */ true)) {
       guard.adoptWal();
     }
     return true;

@@ -145,7 +145,7 @@ public final class DatabaseGuard {
 
   /** Checks the files. On a loss it halts and blocks checkpoints, but leaves saving for later. */
   synchronized void checkFiles() throws IOException {
-    checkFiles(false);
+    checkFiles(/* thorough= */ false);
   }
 
   private void checkFiles(boolean thorough) throws IOException {
@@ -158,7 +158,7 @@ public final class DatabaseGuard {
     GenerationStatus status = files.status(thorough);
     if (status instanceof GenerationStatus.Replaced
         && files.sidecars().isEmpty()
-        && !files.adoptOwnWal(false)
+        && !files.adoptOwnWal(/* onlyIfRetired= */ false)
         && !everWritable()) {
       // Reopen without halting: readers without a WAL do no harm, and often have their file
       // swapped.
@@ -254,7 +254,7 @@ public final class DatabaseGuard {
 
   /** Takes hold of a WAL that SQLite opened during a read. Returns whether there was one. */
   synchronized boolean adoptOwnWal() throws IOException {
-    boolean adopted = held != null && lacksWal() && held.adoptOwnWal(false);
+    boolean adopted = held != null && lacksWal() && held.adoptOwnWal(/* onlyIfRetired= */ false);
     holdersUnchecked |= adopted;
     updatePin();
     return adopted;
@@ -378,7 +378,7 @@ public final class DatabaseGuard {
   }
 
   synchronized boolean checkIsIntact() {
-    return checkIsIntact(false);
+    return checkIsIntact(/* thorough= */ false);
   }
 
   private boolean checkIsIntact(boolean thorough) {

@@ -59,12 +59,12 @@ public final class ExternalWalHealer {
 
   /** Links the sidecars back if that is safe. Returns empty if it is not, or if none are lost. */
   public Optional<Healed> attempt(DatabaseFiles db) throws IOException {
-    return run(db, false);
+    return run(db, /* dryRun= */ false);
   }
 
   /** Returns what {@link #attempt} would return now, and changes nothing. */
   public Optional<Healed> forecast(DatabaseFiles db) throws IOException {
-    return run(db, true);
+    return run(db, /* dryRun= */ true);
   }
 
   public String message(DatabaseFiles db, Healed healed) {
@@ -80,7 +80,7 @@ public final class ExternalWalHealer {
    * another file.
    */
   public boolean isMainFileInUse(DatabaseFiles db) throws IOException {
-    try (DescriptorCache.Lease main = descriptorLeases.lease(db.main(), false)) {
+    try (DescriptorCache.Lease main = descriptorLeases.lease(db.main(), /* writable= */ false)) {
       return main.file().lockedByAnother(LockRange.SHARED).isPresent();
     }
   }

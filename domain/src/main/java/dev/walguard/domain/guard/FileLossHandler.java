@@ -202,7 +202,7 @@ public final class FileLossHandler {
     if (held.sidecars().isPresent()) {
       held.sidecars().get().salts().ifPresent(savedSalts::add);
     }
-    for (CaptureStore.Stored capture : captureLocator.list(db, false)) {
+    for (CaptureStore.Stored capture : captureLocator.list(db, /* verify= */ false)) {
       if (!capture.hasMain()
           && capture.status().equals(CaptureStore.CaptureStatus.NEW)
           && capture

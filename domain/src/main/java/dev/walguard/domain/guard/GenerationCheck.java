@@ -142,7 +142,7 @@ public final class GenerationCheck implements AutoCloseable {
    * its memory mapping then does not crash, and SQLite rebuilds the wal-index from the WAL.
    */
   void resetIndex(long size) throws IOException {
-    try (DescriptorCache.Lease shm = descriptorLeases.lease(db.shm(), true)) {
+    try (DescriptorCache.Lease shm = descriptorLeases.lease(db.shm(), /* writable= */ true)) {
       if (sidecars.flatMap(OpenSidecars::shmId).equals(Optional.of(shm.id()))) {
         shm.file().resize(Math.max(size, shm.file().size()));
         shm.file().write(0, new byte[WAL_INDEX_HEADER_BYTES], WAL_INDEX_HEADER_BYTES);

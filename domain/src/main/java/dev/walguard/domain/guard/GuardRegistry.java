@@ -73,7 +73,7 @@ public final class GuardRegistry {
     guard.checkIsIntact();
     Optional<Refusal> halt =
         guard
-            .halt(true)
+            .halt(/* tryHealing= */ true)
             .or(
                 () ->
                     Optional.of(GuardErrors.corrupt(guard.files()))

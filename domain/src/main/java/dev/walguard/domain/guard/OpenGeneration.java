@@ -51,7 +51,7 @@ public final class OpenGeneration implements LostGeneration, AutoCloseable {
     this.writeLockProbe = writeLockProbe;
     this.db = db;
     this.folders = FolderOwners.of(lookup, db);
-    this.main = descriptorLeases.lease(db.main(), false);
+    this.main = descriptorLeases.lease(db.main(), /* writable= */ false);
     this.sidecarLinks = sidecarLinksFactory.create(db);
     this.pin = checkpointPinFactory.create(db, main.file());
     this.check = generationCheckFactory.create(db, main);
@@ -76,7 +76,7 @@ public final class OpenGeneration implements LostGeneration, AutoCloseable {
   }
 
   GenerationStatus status() throws IOException {
-    return status(false);
+    return status(/* thorough= */ false);
   }
 
   /** Checks the files, as {@link GenerationCheck#status} describes. */
@@ -179,7 +179,7 @@ public final class OpenGeneration implements LostGeneration, AutoCloseable {
   void adoptWal() throws IOException {
     adopt(ownSidecarFinder.atPaths(db));
     // SQLite's sidecars may have been deleted or replaced before the paths were opened above.
-    adoptOwnWal(true);
+    adoptOwnWal(/* onlyIfRetired= */ true);
   }
 
   /**

@@ -14,12 +14,22 @@ public record OpenMode(
     boolean needsExclusiveAccess,
     boolean heals,
     boolean savesDeleted) {
-  public static final OpenMode READ = new OpenMode(false, true, false, false);
-  public static final OpenMode WRITE = new OpenMode(true, true, false, false);
+  public static final OpenMode READ =
+      new OpenMode(
+          /* writable= */ false,
+          /* journalOnDisk= */ true,
+          /* needsExclusiveAccess= */ false,
+          /* heals= */ false);
+  public static final OpenMode WRITE =
+      new OpenMode(
+          /* writable= */ true,
+          /* journalOnDisk= */ true,
+          /* needsExclusiveAccess= */ false,
+          /* heals= */ false);
 
   /** Creates a mode that saves a deleted database, which is the default. */
   public OpenMode(
       boolean writable, boolean journalOnDisk, boolean needsExclusiveAccess, boolean heals) {
-    this(writable, journalOnDisk, needsExclusiveAccess, heals, true);
+    this(writable, journalOnDisk, needsExclusiveAccess, heals, /* savesDeleted= */ true);
   }
 }

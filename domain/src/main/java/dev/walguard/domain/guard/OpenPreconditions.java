@@ -99,7 +99,7 @@ public final class OpenPreconditions {
   /** Runs the checks of a read-only open. */
   public void checkReading(DatabaseFiles db) throws Refusal, IOException {
     checkUnguarded(db, OpenMode.READ);
-    retiredWalResolver.check(db, false);
+    retiredWalResolver.check(db, /* writable= */ false);
   }
 
   void checkPlatformSupport(DatabaseFiles db, OpenMode openMode) throws Refusal {

@@ -185,7 +185,7 @@ final class OverwriteDetector implements AutoCloseable {
     if (lookup.size(db.journal()) == 0) {
       return false;
     }
-    try (OpenFile journal = openFiles.open(db.journal(), false)) {
+    try (OpenFile journal = openFiles.open(db.journal(), /* writable= */ false)) {
       // In PERSIST mode the journal stays, with its header zeroed.
       return !Arrays.equals(journal.read(0, 1), new byte[1]);
     } catch (IOException e) {

@@ -73,7 +73,7 @@ public final class OwnSidecarFinder {
   }
 
   OpenSidecars open(Location location) throws IOException {
-    return sidecarOpener.open(location.wal(), location.shm(), true);
+    return sidecarOpener.open(location.wal(), location.shm(), /* writable= */ true);
   }
 
   private static Optional<Holder> preferRetired(List<Holder> own, Holder.Role role) {

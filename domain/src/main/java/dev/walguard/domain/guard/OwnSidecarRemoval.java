@@ -67,7 +67,7 @@ public final class OwnSidecarRemoval {
 
   /** Empties the journal, so that SQLite's rollback through its own descriptor writes nothing. */
   void emptyJournal(DatabaseFiles db) throws IOException {
-    try (OpenFile journal = openFiles.open(db.journal(), true)) {
+    try (OpenFile journal = openFiles.open(db.journal(), /* writable= */ true)) {
       journal.resize(0);
     }
   }

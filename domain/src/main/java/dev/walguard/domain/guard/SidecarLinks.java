@@ -17,9 +17,9 @@ import java.io.IOException;
 import java.util.Optional;
 
 /**
- * Maintains hard links to this process's {@code -wal} and {@code -shm} in the side folder, so that
- * their content survives a deletion. With these kept links it stores a baseline: the state of the
- * main file that the WAL belongs on.
+ * Maintains hard links to this process's {@code -wal} and {@code -shm} in the folder {@code
+ * DB.walguard}, so that their content survives a deletion. With these kept links it stores a
+ * baseline: the state of the main file to which the WAL's frames can safely be applied.
  */
 public final class SidecarLinks {
   /** Supplies the collaborators, so that a caller passes only its own arguments. */
@@ -35,6 +35,8 @@ public final class SidecarLinks {
   private final DatabaseFiles db;
   private Optional<SidecarLinkStore.LinkPair> linkPair = Optional.empty();
   private Optional<SidecarLinkStore.Baseline> baseline = Optional.empty();
+
+  /** Changes whenever any process heals the WAL. Only its equality matters. */
   private String lastHealToken = "";
 
   public SidecarLinks(
@@ -80,7 +82,13 @@ public final class SidecarLinks {
         });
   }
 
-  /** Returns the main file's current state if the retired WAL's frames still belong on it. */
+  /**
+   * Returns the main file's current state if the lost WAL's frames can still be applied to it, and
+   * makes that state the baseline.
+   *
+   * @param knownNotOverwritten whether a copy over the main file would have been noticed, and none
+   *     was
+   */
   Optional<SidecarLinkStore.Baseline> proveBaseline(
       OpenFile main, OpenSidecars sidecars, boolean knownNotOverwritten) throws IOException {
     FileFacts facts = main.facts();
@@ -111,8 +119,8 @@ public final class SidecarLinks {
   }
 
   /**
-   * Whether any process has healed the generation since the links were made or {@link #noteHeal}
-   * was last called.
+   * Whether any process has linked the deleted sidecars back to their paths (a heal) since the
+   * links were made or {@link #noteHeal} was last called.
    */
   boolean wasHealedSinceNoted() {
     return linkPair
@@ -157,7 +165,7 @@ public final class SidecarLinks {
       return false;
     }
     try (OpenSidecars files = sidecarOpener.ofLinks(links)) {
-      // Building a wal-index from a WAL counts all its frames as attempted.
+      // Building a wal-index from a WAL counts all its frames in SQLite's nBackfillAttempted.
       long attemptedBefore = before.index().map(WalReader.WalIndex::attempted).orElse(0L);
       return !files.isIndexInUse()
           && files

@@ -56,7 +56,10 @@ final class SidecarOverwrites implements AutoCloseable {
     return isErased(shmMark);
   }
 
-  /** Places a new mark on the {@code -shm}, so that earlier truncations no longer count. */
+  /**
+   * Places a new mark on the {@code -shm}, in this process's memory only, so that earlier
+   * truncations no longer count.
+   */
   void markShm() {
     shmMark.ifPresent(OpenFile.Mark::close);
     shmMark = sidecars.shm().flatMap(OpenFile::mark);

@@ -71,7 +71,7 @@ public final class WalHealer {
     if (links.isEmpty()) {
       return Optional.of(GuardErrors.cannotHeal(db, "no link in " + db.sideFolder() + " keeps it"));
     }
-    try (DescriptorCache.Lease main = descriptorLeases.lease(db.main(), true)) {
+    try (DescriptorCache.Lease main = descriptorLeases.lease(db.main(), /* writable= */ true)) {
       try {
         if (!main.file().tryLock(LockRange.PENDING, OpenFile.Lock.WRITE)) {
           return Optional.of(

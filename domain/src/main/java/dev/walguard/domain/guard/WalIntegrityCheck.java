@@ -17,7 +17,7 @@ import java.util.Optional;
  *
  * <p>Each check compares the wal-index with the WAL's header and last commit. The checksums of all
  * frames are verified if the WAL has changed in a way that no commit of this process explains, and
- * before the last connection closes.
+ * before the last connection closes. No check writes to a file.
  */
 final class WalIntegrityCheck implements AutoCloseable {
   /**
@@ -96,6 +96,7 @@ final class WalIntegrityCheck implements AutoCloseable {
     } else if (now - nextNotedCommit >= 0 && trustedWalState.equals(lastWalState)) {
       nextNotedCommit = now + NOTE_COMMIT_INTERVAL_NANOS;
       trustedWalState = Optional.of(WalState.of(sidecars.wal().facts()));
+      // Forget the last state, so that the next check compares the wal-index with the WAL again.
       lastWalState = Optional.empty();
       lastIndex = sidecars.index().or(() -> lastIndex);
     }
@@ -134,6 +135,7 @@ final class WalIntegrityCheck implements AutoCloseable {
         && index.equals(lastIndex)) {
       return Optional.empty();
     }
+    // The WAL has changed although the wal-index has not, and no connection is writing.
     boolean unexplained =
         changed
             && index.isPresent()
@@ -142,6 +144,7 @@ final class WalIntegrityCheck implements AutoCloseable {
             && !sidecars.writerRunning();
     long start = time.nanos();
     boolean verify = thorough || unexplained || (changed && start - nextVerification >= 0);
+    // No connection uses the -shm in exclusive locking mode.
     Optional<GenerationStatus> found =
         sidecars.isIndexInUse()
             ? checkShared(index, verify)
@@ -203,7 +206,7 @@ final class WalIntegrityCheck implements AutoCloseable {
             || lastIndex
                 .filter(last -> last.salts() != index.salts() && last.frames() > 0)
                 .isPresent();
-    if (indexContradictsLast && walHasFramesOf(lastIndex.orElseThrow(), true)) {
+    if (indexContradictsLast && walHasFramesOf(lastIndex.orElseThrow(), /* verify= */ true)) {
       return Optional.of(new GenerationStatus.IndexDamaged(shmSize));
     }
     WalReader.WalIndex expected = frameCountDecreased ? lastIndex.orElseThrow() : index;
@@ -224,7 +227,7 @@ final class WalIntegrityCheck implements AutoCloseable {
                     && last.frames() > 0
                     && last.frames() < index.frames());
     return walHasFramesOf(index, verify)
-        && (earlier.isEmpty() || walHasFramesOf(earlier.get(), false));
+        && (earlier.isEmpty() || walHasFramesOf(earlier.get(), /* verify= */ false));
   }
 
   private boolean walHasFramesOf(WalReader.WalIndex index, boolean verify) throws IOException {

@@ -23,11 +23,11 @@ record WritePosition(
 
   static WritePosition inWalMode(Optional<WalReader.WalIndex> index) {
     Optional<WalEnd> end = index.map(found -> new WalEnd(found.salts(), found.frames()));
-    return new WritePosition(true, end, Optional.empty(), Optional.empty());
+    return new WritePosition(/* walMode= */ true, end, Optional.empty(), Optional.empty());
   }
 
   static WritePosition inJournalMode(Optional<FileHeader> header, Optional<FileId> journal) {
-    return new WritePosition(false, Optional.empty(), header, journal);
+    return new WritePosition(/* walMode= */ false, Optional.empty(), header, journal);
   }
 
   /**
@@ -37,6 +37,6 @@ record WritePosition(
    */
   boolean isUnchangedSince(WritePosition start) {
     return equals(start)
-        || new WritePosition(false, walEnd, header, Optional.empty()).equals(start);
+        || new WritePosition(/* walMode= */ false, walEnd, header, Optional.empty()).equals(start);
   }
 }

@@ -67,7 +67,7 @@ public final class ContentInstaller {
    * that were idle during the job discard their cached pages and schema.
    */
   void raiseHeaderCounters(LockedDatabase locked, Path result, int cookieStep) throws IOException {
-    FileHeader old = pageFiles.header(locked.fileSet().content(true));
+    FileHeader old = pageFiles.header(locked.fileSet().content(/* withSidecars= */ true));
     try (PageFiles.PageFile image = pageFiles.open(result)) {
       FileHeader header = pageFiles.header(image);
       int counter = old.changeCounter() + 1;
@@ -101,7 +101,12 @@ public final class ContentInstaller {
   Optional<IOException> installExactly(
       LockedDatabase locked, DatabaseFileSet original, Path forensicCopy)
       throws Refusal, IOException {
-    InPlaceInstaller installer = install(locked, original.content(true), forensicCopy, true);
+    InPlaceInstaller installer =
+        install(
+            locked,
+            original.content(/* withSidecars= */ true),
+            forensicCopy,
+            /* keepSidecars= */ true);
     try {
       installer.restoreSidecars(original);
       return Optional.empty();

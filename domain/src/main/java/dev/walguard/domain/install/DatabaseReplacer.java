@@ -60,7 +60,7 @@ public final class DatabaseReplacer {
    */
   public LockedDatabase lock(JobRequest job, Ownership ownership, long incoming)
       throws Refusal, IOException {
-    return lock(job, ownership, incoming, false);
+    return lock(job, ownership, incoming, /* creates= */ false);
   }
 
   private LockedDatabase lock(JobRequest job, Ownership ownership, long incoming, boolean creates)
@@ -108,7 +108,7 @@ public final class DatabaseReplacer {
    */
   public LockedDatabase lockCreating(JobRequest job, Ownership ownership, long incoming)
       throws Refusal, IOException {
-    return lock(job, ownership, incoming, true);
+    return lock(job, ownership, incoming, /* creates= */ true);
   }
 
   /** Returns the forensic copy of the locked database's files. The first call saves it. */
@@ -139,7 +139,7 @@ public final class DatabaseReplacer {
       throws Refusal, IOException {
     Path copy = forensicCopy(locked);
     contentInstaller.raiseHeaderCounters(locked, result, cookieStep);
-    contentInstaller.installFile(locked, result, copy, true);
+    contentInstaller.installFile(locked, result, copy, /* keepSidecars= */ true);
     return copy;
   }
 
@@ -149,7 +149,7 @@ public final class DatabaseReplacer {
    */
   public void installWithoutSidecars(LockedDatabase locked, Path result)
       throws Refusal, IOException {
-    contentInstaller.installFile(locked, result, forensicCopy(locked), false);
+    contentInstaller.installFile(locked, result, forensicCopy(locked), /* keepSidecars= */ false);
   }
 
   /**

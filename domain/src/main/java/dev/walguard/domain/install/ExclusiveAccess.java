@@ -62,7 +62,7 @@ public final class ExclusiveAccess {
 
   /** Takes the lock, or refuses. The caller must pass the result to {@link #release}. */
   DescriptorCache.Lease lock(DatabaseFiles db) throws Refusal, IOException {
-    DescriptorCache.Lease main = descriptorLeases.lease(db.main(), true);
+    DescriptorCache.Lease main = descriptorLeases.lease(db.main(), /* writable= */ true);
     try {
       if (!ExclusiveLock.tryAcquire(time, READER_TIMEOUT, main.file())) {
         throw RepairErrors.lockedByHiddenProcess(db);

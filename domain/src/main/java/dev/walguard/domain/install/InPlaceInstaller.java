@@ -179,7 +179,7 @@ public final class InPlaceInstaller {
    */
   private void rollBack(long size, IOException cause) {
     try {
-      try (OpenFile journal = openFiles.open(db.journal(), false)) {
+      try (OpenFile journal = openFiles.open(db.journal(), /* writable= */ false)) {
         JournalReader.Overlay old =
             journalReader
                 .ofJournal(journal)

@@ -51,7 +51,7 @@ public final class LockedDatabase implements SnapshotSource, AutoCloseable {
 
   @Override
   public Path take(Workspace into, boolean withSidecars) throws IOException {
-    sidecarState = files.content.sidecarState(files.main.facts(), false);
+    sidecarState = files.content.sidecarState(files.main.facts(), /* live= */ false);
     return into.scratch().copyOf(files.content.content(withSidecars), into.progress());
   }
 

@@ -55,7 +55,8 @@ public final class ReplacementSpace {
       throw RepairErrors.scratchUnusable(e);
     }
     try {
-      requireRoom(job.db(), job.options(), files.content(true).size(), incoming);
+      requireRoom(
+          job.db(), job.options(), files.content(/* withSidecars= */ true).size(), incoming);
       return workspace;
     } catch (Refusal | IOException e) {
       workspace.close();

@@ -69,7 +69,9 @@ public final class UndoPoints {
     }
     try (PageFiles.PageFile saved = pageFiles.open(copy.resolve(CopyStore.MAIN));
         DatabaseFileSet savedFiles = databaseFileSetFactory.ofCopy(saved, copy)) {
-      return currentFiles.hasContent(savedFiles.content(true)) ? point.earlier().get() : copy;
+      return currentFiles.hasContent(savedFiles.content(/* withSidecars= */ true))
+          ? point.earlier().get()
+          : copy;
     }
   }
 

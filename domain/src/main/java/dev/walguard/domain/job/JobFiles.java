@@ -60,7 +60,7 @@ public final class JobFiles {
   }
 
   public void requireWritable(DatabaseFiles db) throws Refusal, IOException {
-    Optional<Permissions.Obstacle> obstacle = permissions.combined(db, true);
+    Optional<Permissions.Obstacle> obstacle = permissions.combined(db, /* needsFolder= */ true);
     if (obstacle.isPresent()) {
       throw unwritable(
           db,

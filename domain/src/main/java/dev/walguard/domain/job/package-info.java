@@ -1,6 +1,6 @@
 /**
- * Provides what all jobs on one database share: their options, locking, checks of paths and disk
- * space, and events.
+ * Holds what all jobs on one database share: their arguments, and the checks of the files that they
+ * are asked to work on.
  */
 @NullMarked
 package dev.walguard.domain.job;

@@ -124,7 +124,9 @@ final class RepairSteps {
       lost.put(
           table.name(),
           new SqlRepairs.Entries(
-              content == null ? 0 : content.rows(), analysis.lostDocuments(table), false));
+              content == null ? 0 : content.rows(),
+              analysis.lostDocuments(table),
+              /* auxiliary= */ false));
     }
     lost.values().removeIf(entries -> entries.lost().isEmpty());
     return new StepResult(

@@ -26,7 +26,9 @@ public final class CurrentSideFinder {
    */
   record CurrentSide(boolean noSharedCommits, MergeHistory.Commits commits) {
     static final CurrentSide UNKNOWN =
-        new CurrentSide(false, new MergeHistory.Commits(List.of(), false));
+        new CurrentSide(
+            /* noSharedCommits= */ false,
+            new MergeHistory.Commits(List.of(), /* complete= */ false));
   }
 
   private final MergeAttempts mergeAttempts;
@@ -98,12 +100,12 @@ public final class CurrentSideFinder {
     }
     List<MergeHistory.Wal> wals = new ArrayList<>();
     if (lookup.size(wal) > 0) {
-      try (OpenFile file = openFiles.open(wal, false)) {
+      try (OpenFile file = openFiles.open(wal, /* writable= */ false)) {
         if (walReader.read(file).salts() == retired.manifest().salts()) {
           return CurrentSide.UNKNOWN;
         }
       }
-      wals.add(new MergeHistory.Wal(wal, false));
+      wals.add(new MergeHistory.Wal(wal, /* checkpointed= */ false));
     }
     for (RetiredGeneration other : earlier) {
       if (other.base().equals(retired.base())) {
@@ -112,6 +114,6 @@ public final class CurrentSideFinder {
         complete = false;
       }
     }
-    return new CurrentSide(true, new MergeHistory.Commits(wals, complete));
+    return new CurrentSide(/* noSharedCommits= */ true, new MergeHistory.Commits(wals, complete));
   }
 }

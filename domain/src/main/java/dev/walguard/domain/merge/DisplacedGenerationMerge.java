@@ -73,7 +73,7 @@ public final class DisplacedGenerationMerge {
                     startingCopy.file(),
                     mergeCopies.wholeSide(salvaged),
                     Optional.empty(),
-                    false)
+                    /* noSharedCommits= */ false)
                 .run(entry)
                 .entry());
       } catch (Refusal unrepairable) {

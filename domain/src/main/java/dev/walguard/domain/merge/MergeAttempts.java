@@ -78,7 +78,7 @@ public final class MergeAttempts {
     if (lookup.size(forensicCopy.resolve(CopyStore.MAIN)) == 0) {
       return Progress.UNKNOWN;
     }
-    try (OpenFile current = openFiles.open(database, false)) {
+    try (OpenFile current = openFiles.open(database, /* writable= */ false)) {
       return read(
           forensicCopy,
           earlier -> {
@@ -97,7 +97,8 @@ public final class MergeAttempts {
 
   /** Reads the copy's main file with its journal and its WAL applied. */
   <T> T read(Path forensicCopy, ContentReader<T> reader) throws IOException {
-    try (OpenFile main = openFiles.open(forensicCopy.resolve(CopyStore.MAIN), false)) {
+    try (OpenFile main =
+        openFiles.open(forensicCopy.resolve(CopyStore.MAIN), /* writable= */ false)) {
       return withSidecarApplied(
           main,
           forensicCopy.resolve(CopyStore.JOURNAL),
@@ -111,7 +112,7 @@ public final class MergeAttempts {
     if (lookup.size(sidecar) == 0) {
       return reader.read(base);
     }
-    try (OpenFile file = openFiles.open(sidecar, false)) {
+    try (OpenFile file = openFiles.open(sidecar, /* writable= */ false)) {
       Optional<JournalReader.Overlay> overlay =
           sidecar.endsWith(CopyStore.WAL) ? walReader.ofWal(file) : journalReader.ofJournal(file);
       return reader.read(overlay.isPresent() ? new OverlayBytes(base, overlay.get()) : base);

@@ -35,7 +35,7 @@ public final class MergeCopies {
   /** Copies a main file to the scratch folder, with a WAL's commits applied to it. */
   Path withWal(Workspace workspace, Path main, Path wal) throws IOException {
     try (PageFiles.PageFile base = pageFiles.open(main);
-        OpenFile frames = openFiles.open(wal, false)) {
+        OpenFile frames = openFiles.open(wal, /* writable= */ false)) {
       Optional<JournalReader.Overlay> overlay = walReader.ofWal(frames);
       Bytes content =
           overlay.isPresent()
@@ -50,7 +50,7 @@ public final class MergeCopies {
    * they would look like lost rows.
    */
   void truncateToDeclaredSize(Path sound) throws IOException {
-    try (OpenFile file = openFiles.open(sound, true)) {
+    try (OpenFile file = openFiles.open(sound, /* writable= */ true)) {
       FileHeader header = pageFiles.header(file);
       long declared = (long) header.pageCount() * header.pageSize();
       if (header.pageCountIsCurrent() && declared > 0 && file.size() > declared) {

@@ -66,7 +66,7 @@ public final class MergeCopyCheck {
           }
         },
         RecoverySources.NONE,
-        false);
+        /* thorough= */ false);
   }
 
   /** Refuses a merged copy that has a problem which the starting copy did not have. */

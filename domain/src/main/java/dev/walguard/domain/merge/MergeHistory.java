@@ -93,8 +93,8 @@ public final class MergeHistory {
     Commits commits = side == SharedRows.Side.RETIRED ? retired : current;
     boolean complete = commits.complete;
     for (Wal wal : commits.wals) {
-      try (OpenFile file = openFiles.open(wal.file, false);
-          OpenFile base = openFiles.open(ancestor, false)) {
+      try (OpenFile file = openFiles.open(wal.file, /* writable= */ false);
+          OpenFile base = openFiles.open(ancestor, /* writable= */ false)) {
         WalReader.Log log = walReader.read(file);
         Optional<Long> framesInAncestor =
             wal.checkpointed
@@ -120,7 +120,7 @@ public final class MergeHistory {
     int total = log.committed().size();
     boolean readable = true;
     BitSet written = new BitSet();
-    try (OpenFile file = openFiles.open(state, true)) {
+    try (OpenFile file = openFiles.open(state, /* writable= */ true)) {
       for (int i = firstFrame; i < total; i++) {
         WalReader.Frame frame = log.committed().get(i);
         file.write(

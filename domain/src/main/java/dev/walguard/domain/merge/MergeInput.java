@@ -45,7 +45,7 @@ public final class MergeInput {
 
   /** Returns a new copy of the database's present content. */
   Path copyOfContent() throws Refusal, IOException {
-    return snapshots.take(workspace, true);
+    return snapshots.take(workspace, /* withSidecars= */ true);
   }
 
   /**
@@ -54,7 +54,7 @@ public final class MergeInput {
    */
   Path mainAlone() throws Refusal, IOException {
     if (mainAlone == null) {
-      mainAlone = snapshots.take(workspace, false);
+      mainAlone = snapshots.take(workspace, /* withSidecars= */ false);
     }
     return mainAlone;
   }

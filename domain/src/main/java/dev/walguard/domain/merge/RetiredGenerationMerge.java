@@ -85,7 +85,7 @@ public final class RetiredGenerationMerge {
     Optional<MergeHistory> history = Optional.empty();
     if (ancestor.isPresent() && mergeCopyCheck.isSound(input, ancestor.get())) {
       MergeHistory.Commits retiredCommits =
-          new MergeHistory.Commits(List.of(MergeHistory.Wal.of(retired)), true);
+          new MergeHistory.Commits(List.of(MergeHistory.Wal.of(retired)), /* complete= */ true);
       history =
           Optional.of(
               mergeHistoryFactory.create(
@@ -119,12 +119,13 @@ public final class RetiredGenerationMerge {
     }
     entry.addDoubts(describeDamagedMain(input, retired.main().get().file()));
     if (retired.manifest().frames() == 0) {
-      return new GenerationMerge.Outcome(entry.build(), false, false, List.of());
+      return new GenerationMerge.Outcome(
+          entry.build(), /* changed= */ false, /* complete= */ false, List.of());
     }
     GenerationMerge.Outcome outcome =
         walPageMerge.merge(input, retired.name(), baseFile, retired.wal(), result, entry);
     return new GenerationMerge.Outcome(
-        outcome.entry(), outcome.changed(), false, outcome.rebuiltIndexes());
+        outcome.entry(), outcome.changed(), /* complete= */ false, outcome.rebuiltIndexes());
   }
 
   /** Merges the rows on the WAL's pages, because no main file is known to which the WAL applies. */
@@ -161,7 +162,7 @@ public final class RetiredGenerationMerge {
                     result,
                     mergeCopies.wholeSide(copy),
                     Optional.empty(),
-                    false)
+                    /* noSharedCommits= */ false)
                 .setAsideOnly(retired.reportEntry(merged.entry().action()))
             : List.of();
     input.workspace().scratch().discard(copy);
@@ -172,7 +173,7 @@ public final class RetiredGenerationMerge {
     return new GenerationMerge.Outcome(
         ImmutableRescuedGeneration.builder().from(merged.entry()).tables(tables.values()).build(),
         merged.changed() || !setAside.isEmpty(),
-        false,
+        /* complete= */ false,
         merged.rebuiltIndexes());
   }
 

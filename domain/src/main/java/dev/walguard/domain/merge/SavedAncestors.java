@@ -17,8 +17,9 @@ import java.nio.file.Path;
 import java.util.Optional;
 
 /**
- * Finds a saved copy of the main file that a retired generation's WAL was written on, to serve as
- * the ancestor in a merge.
+ * Finds the common ancestor for a three-way merge: a saved copy of the main file as it was when a
+ * lost WAL was written on it. It also tells whether the present main file can stand in where no
+ * such copy exists. It only reads.
  */
 public final class SavedAncestors {
   private final BackupCatalog backupCatalog;
@@ -44,9 +45,10 @@ public final class SavedAncestors {
   }
 
   /**
-   * Looks in the captures, and then in the forensic copy of an earlier merge. A copy that has part
-   * of a checkpointed commit is rejected: the merge would treat that part as old data, and apply
-   * only the rest.
+   * Looks among the files that were saved when a WAL was lost (the captures), and then in the copy
+   * that an earlier merge took before it changed the database. A copy that has part of a
+   * checkpointed commit is rejected: the merge would treat that part as old data, and apply only
+   * the rest.
    */
   Optional<Path> find(RetiredGenerations generations, RetiredGeneration retired)
       throws IOException {
@@ -57,8 +59,8 @@ public final class SavedAncestors {
     if (file.isEmpty()) {
       return file;
     }
-    try (OpenFile saved = openFiles.open(file.get(), false);
-        OpenFile wal = openFiles.open(retired.wal(), false)) {
+    try (OpenFile saved = openFiles.open(file.get(), /* writable= */ false);
+        OpenFile wal = openFiles.open(retired.wal(), /* writable= */ false)) {
       return retired.isPartlyCheckpointedInto(saved, walReader.read(wal)) ? Optional.empty() : file;
     }
   }
@@ -87,7 +89,7 @@ public final class SavedAncestors {
         || walInspector.readAtPath(input.db()).committed().isEmpty()) {
       return false;
     }
-    try (OpenFile wal = openFiles.open(retired.wal(), false);
+    try (OpenFile wal = openFiles.open(retired.wal(), /* writable= */ false);
         PageFiles.PageFile main = pageFiles.open(input.mainAlone())) {
       return CheckpointEvidence.showsLastCheckpoint(
           walReader.read(wal), retired.manifest().index(), main);

@@ -56,7 +56,7 @@ public final class WalPageMerge {
       throws Refusal, IOException {
     WalRowExtractor.ExtractedRows found;
     Path mainWithWal = mergeCopies.withWal(input.workspace(), baseFile, wal);
-    try (OpenFile frames = openFiles.open(wal, false);
+    try (OpenFile frames = openFiles.open(wal, /* writable= */ false);
         FileAnalysis current =
             fileAnalyzer.analyze(input.workspace(), result, RecoverySources.NONE)) {
       found = walRowReader.read(input.workspace(), mainWithWal, walReader.read(frames), current);
@@ -72,7 +72,7 @@ public final class WalPageMerge {
                 result,
                 new GenerationMerge.Side(found.file(), found.schema(), found.doubts()),
                 Optional.empty(),
-                false)
+                /* noSharedCommits= */ false)
             .run(entry);
     input.workspace().scratch().discard(found.file());
     outcome.entry().tables().stream()

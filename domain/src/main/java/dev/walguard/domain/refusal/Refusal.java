@@ -19,7 +19,7 @@ public final class Refusal extends Exception {
   private final boolean inDoubt;
 
   public Refusal(Cause kind, String explanation) {
-    this(Setback.REFUSED, kind, explanation, null, false, false);
+    this(Setback.REFUSED, kind, explanation, null, /* retryable= */ false, /* inDoubt= */ false);
   }
 
   private Refusal(
@@ -38,11 +38,23 @@ public final class Refusal extends Exception {
   }
 
   public static Refusal failure(Cause kind, String explanation, @Nullable Throwable underlying) {
-    return new Refusal(Setback.FAILED, kind, explanation, underlying, false, false);
+    return new Refusal(
+        Setback.FAILED,
+        kind,
+        explanation,
+        underlying,
+        /* retryable= */ false,
+        /* inDoubt= */ false);
   }
 
   public static Refusal badInput(String explanation) {
-    return new Refusal(Setback.BAD_INPUT, Cause.IO, explanation, null, false, false);
+    return new Refusal(
+        Setback.BAD_INPUT,
+        Cause.IO,
+        explanation,
+        null,
+        /* retryable= */ false,
+        /* inDoubt= */ false);
   }
 
   /**
@@ -51,7 +63,12 @@ public final class Refusal extends Exception {
    */
   public static Refusal temporary(Cause kind, String explanation) {
     return new Refusal(
-        Setback.REFUSED, kind, explanation + " " + Classifier.RETRY_HINT, null, true, false);
+        Setback.REFUSED,
+        kind,
+        explanation + " " + Classifier.RETRY_HINT,
+        null,
+        /* retryable= */ true,
+        /* inDoubt= */ false);
   }
 
   /**
@@ -64,8 +81,8 @@ public final class Refusal extends Exception {
         kind,
         "The write may be committed, so look before you repeat it. " + explanation,
         getCause(),
-        false,
-        true);
+        /* retryable= */ false,
+        /* inDoubt= */ true);
   }
 
   /** Whether the write may have been committed despite this error. */

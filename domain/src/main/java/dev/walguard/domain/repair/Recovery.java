@@ -69,9 +69,9 @@ public final class Recovery {
           .account(ImmutableAccount.builder().from(result.account()).addAllDoubts(missing).build())
           .outcome(
               missing.isEmpty()
-                  ? RepairRun.outcome(result, true)
+                  ? RepairRun.outcome(result, /* consent= */ true)
                   : RepairReport.Outcome.REPAIRED_WITH_LOSS);
-      return run.finish(run.reservedBytesSpoiled(), false);
+      return run.finish(run.reservedBytesSpoiled(), /* forceNeeded= */ false);
     }
   }
 }

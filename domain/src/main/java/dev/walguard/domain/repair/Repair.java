@@ -98,7 +98,8 @@ public final class Repair {
                 job.progress());
         ExaminedSnapshot examined = run.examineLive(workspace)) {
       RepairAttemptLimit attempts;
-      try (DescriptorCache.Lease main = descriptorLeases.lease(job.db().main(), false)) {
+      try (DescriptorCache.Lease main =
+          descriptorLeases.lease(job.db().main(), /* writable= */ false)) {
         attempts = repairAttemptLimitFactory.create(job.db(), ownership, main.file());
       }
       boolean forceNeeded =

@@ -28,7 +28,7 @@ public record RepairForecast(List<Finding> findings, Optional<Path> backup, bool
         withConfirmedRemedies(findings, account),
         newestBackup.filter(
             unused -> account.tables().stream().anyMatch(table -> table.rowsInBackup() > 0)),
-        false);
+        /* fails= */ false);
   }
 
   /** The forecast after a repair of a copy has failed or was refused. */
@@ -38,7 +38,7 @@ public record RepairForecast(List<Finding> findings, Optional<Path> backup, bool
             withRemedy(findings, unused -> Finding.Remedy.NONE),
             "Repair was tried on a copy, and will not help. " + refusal.explanation()),
         Optional.empty(),
-        true);
+        /* fails= */ true);
   }
 
   /**
@@ -53,7 +53,9 @@ public record RepairForecast(List<Finding> findings, Optional<Path> backup, bool
                     ? Finding.Remedy.LOSSY
                     : Finding.Remedy.UNKNOWN);
     return new RepairForecast(
-        withNote(unsure, "Could not try the repair on a copy: " + why), Optional.empty(), false);
+        withNote(unsure, "Could not try the repair on a copy: " + why),
+        Optional.empty(),
+        /* fails= */ false);
   }
 
   private static List<Finding> withConfirmedRemedies(List<Finding> findings, Account account) {

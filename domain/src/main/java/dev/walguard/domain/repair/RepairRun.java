@@ -66,7 +66,7 @@ public final class RepairRun {
    */
   ExaminedSnapshot examine(Workspace workspace, SnapshotSource source) throws Refusal, IOException {
     schemas = recoverySourceLoader.schemas(workspace, job.db(), job.options().schemaFrom());
-    return snapshotExaminer.examine(workspace, job.db(), source, schemas, false);
+    return snapshotExaminer.examine(workspace, job.db(), source, schemas, /* thorough= */ false);
   }
 
   /** Like {@link #examine}, for a database that is not locked and may be in use. */

@@ -54,7 +54,7 @@ public final class CaptureCleanup {
 
   private boolean discardLocked(RescueRun run) throws Refusal, IOException {
     RetiredGenerations retiredGenerations =
-        retiredWalResolver.removeApplied(run.db(), run.job().events(), true);
+        retiredWalResolver.removeApplied(run.db(), run.job().events(), /* verify= */ true);
     for (RetiredGeneration retired : run.selector().toDiscard(retiredGenerations)) {
       retiredGenerationStore.remove(retired);
       run.job()
@@ -75,7 +75,7 @@ public final class CaptureCleanup {
   }
 
   void removeMerged(RescueRun run, Predicate<CaptureStore.Stored> which) throws IOException {
-    for (CaptureStore.Stored capture : captureLocator.list(run.db(), false)) {
+    for (CaptureStore.Stored capture : captureLocator.list(run.db(), /* verify= */ false)) {
       if (!capture.status().state().waits() && which.test(capture)) {
         captureLocator.remove(capture.folder());
         if (run.options().discard()) {

@@ -60,7 +60,7 @@ public final class DeletedDatabaseRestore {
           // A WAL that was left at the path may have later commits than the capture.
           sidecarsAtPath.saveAndRemove(run.db(), EventSink.NONE);
           RetiredGenerations retiredGenerations =
-              retiredWalResolver.removeApplied(run.db(), run.job().events(), true);
+              retiredWalResolver.removeApplied(run.db(), run.job().events(), /* verify= */ true);
           Optional<RetiredGeneration> saved = run.selector().toPutBack(retiredGenerations);
           if (saved.isPresent()) {
             savedDatabaseWriter.write(run.job(), saved.get()).ifPresent(run.report()::addFindings);

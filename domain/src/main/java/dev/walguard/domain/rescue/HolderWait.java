@@ -162,7 +162,7 @@ public final class HolderWait {
    */
   boolean saveDamagedWalAndAwaitClose(RescueRun run, List<Holder> holders) throws IOException {
 
-    if (!damagedLiveWal.exists(run.db(), true)) {
+    if (!damagedLiveWal.exists(run.db(), /* verify= */ true)) {
       return true;
     }
     if (run.job().dryRun()) {
@@ -184,7 +184,7 @@ public final class HolderWait {
 
   /** Waits for a damaged WAL to go out of use, and returns whether it did. */
   private boolean awaitDamagedWalClose(RescueRun run) throws IOException {
-    while (damagedLiveWal.exists(run.db(), true)) {
+    while (damagedLiveWal.exists(run.db(), /* verify= */ true)) {
       if (!pauseOrGiveUp(run, currentHolders(run))) {
         return false;
       }
@@ -215,7 +215,7 @@ public final class HolderWait {
 
   private boolean hasCaptureOfRunningProgram(RescueRun run) throws IOException {
     List<CaptureManifest> waiting =
-        captureLocator.list(run.db(), false).stream()
+        captureLocator.list(run.db(), /* verify= */ false).stream()
             .filter(capture -> capture.status().state().waits())
             .flatMap(capture -> capture.manifest().stream())
             .toList();

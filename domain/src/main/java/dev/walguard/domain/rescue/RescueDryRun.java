@@ -41,7 +41,7 @@ public final class RescueDryRun {
               run.db(),
               retiredGenerationReader.retiredLinks(run.db()),
               follower.describeWithoutSaving(holders),
-              true);
+              /* verify= */ true);
       run.report().holders(HolderSearch.retiredWriters(holders));
       if (!HolderSearch.retiredWriters(holders).isEmpty()) {
         run.selector().assumeHoldersAreFollowed();

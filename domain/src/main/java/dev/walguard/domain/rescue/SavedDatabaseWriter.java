@@ -71,8 +71,10 @@ public final class SavedDatabaseWriter {
   Optional<Finding> write(JobRequest job, RetiredGeneration saved) throws Refusal, IOException {
     DatabaseFiles db = job.db();
     try (OpenFile main =
-            saved.main().isPresent() ? openFiles.open(saved.main().get().file(), false) : null;
-        OpenFile wal = openFiles.open(saved.wal(), false);
+            saved.main().isPresent()
+                ? openFiles.open(saved.main().get().file(), /* writable= */ false)
+                : null;
+        OpenFile wal = openFiles.open(saved.wal(), /* writable= */ false);
         Workspace workspace = workspaceOpener.open(db.folder(), job.progress())) {
       Bytes base = main == null ? Bytes.NONE : main;
       Optional<JournalReader.Overlay> commits = walReader.ofWal(wal);

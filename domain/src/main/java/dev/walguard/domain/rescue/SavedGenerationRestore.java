@@ -49,12 +49,16 @@ public final class SavedGenerationRestore {
         run.job().progress(),
         () -> {
           RetiredGenerations retiredGenerations =
-              retiredWalResolver.removeApplied(run.db(), run.job().events(), true);
+              retiredWalResolver.removeApplied(run.db(), run.job().events(), /* verify= */ true);
           List<RetiredGeneration> chosen = run.selector().toBringBack(retiredGenerations);
           if (chosen.size() == 1
               && chosen.get(0).replayStatus().replayable()
               && walReplayer.replay(
-                  run.db(), run.job().events(), retiredGenerations, chosen.get(0), true)) {
+                  run.db(),
+                  run.job().events(),
+                  retiredGenerations,
+                  chosen.get(0),
+                  /* checkpoint= */ true)) {
             run.report()
                 .addGenerations(
                     chosen.get(0).reportEntry(RescuedGeneration.Action.REPLAYED).build());

@@ -54,7 +54,7 @@ public final class HealedWalResolver {
    */
   public void resolveUnusedWal(DatabaseFiles db, EventSink events) throws IOException {
     if (lookup.size(db.wal()) > 0 && !sidecarOpener.inUse(db.shm())) {
-      resolveHealedWal(db, events, false);
+      resolveHealedWal(db, events, /* checkpoint= */ false);
       sidecarsAtPath.saveCommitsBehindDamage(db, events);
     }
   }
@@ -82,7 +82,7 @@ public final class HealedWalResolver {
     if (sidecarOpener.inUse(healed.get().shmLink())) {
       return true;
     }
-    try (DescriptorCache.Lease main = descriptorLeases.lease(db.main(), true)) {
+    try (DescriptorCache.Lease main = descriptorLeases.lease(db.main(), /* writable= */ true)) {
       if (!main.file().tryLock(LockRange.DATABASE, OpenFile.Lock.WRITE)) {
         return true;
       }

@@ -33,7 +33,7 @@ public final class MissingCommits {
    */
   public void refuseIfIncomplete(DatabaseFiles db) throws Refusal, IOException {
     holderSearch.refuseSplit(db);
-    retiredWalResolver.check(db, false);
+    retiredWalResolver.check(db, /* writable= */ false);
   }
 
   /** Returns a warning for each saved generation that a rescue would bring back. */

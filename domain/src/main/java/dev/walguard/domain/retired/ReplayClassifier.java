@@ -76,7 +76,7 @@ public final class ReplayClassifier {
     if (usedSinceCapture && !retired.belongsOn(main)) {
       return RetiredGeneration.ReplayStatus.WAITING;
     }
-    try (OpenFile wal = openFiles.open(retired.wal(), false)) {
+    try (OpenFile wal = openFiles.open(retired.wal(), /* writable= */ false)) {
       WalReader.Log log = walReader.read(wal);
       WalReader.Log current = walInspector.readAtPath(db);
       if (log.committed().size() < retired.manifest().frames()
@@ -144,7 +144,7 @@ public final class ReplayClassifier {
     Optional<WalReader.WalIndex> index = retired.indexOf(log);
     Set<Long> matchingCommits;
     boolean anyFrameInMain;
-    try (DescriptorCache.Lease file = descriptorLeases.lease(db.main(), false)) {
+    try (DescriptorCache.Lease file = descriptorLeases.lease(db.main(), /* writable= */ false)) {
       matchingCommits = CheckpointEvidence.commitsReached(log, file.file());
       anyFrameInMain =
           !matchingCommits.contains(0L)
@@ -222,9 +222,10 @@ public final class ReplayClassifier {
         || !retired.wasCheckpointing(log)) {
       return false;
     }
-    try (OpenFile saved = openFiles.open(copy.get().resolve(CopyStore.MAIN), false);
+    try (OpenFile saved =
+            openFiles.open(copy.get().resolve(CopyStore.MAIN), /* writable= */ false);
         DatabaseFileSet earlier = databaseFileSetFactory.ofCopy(saved, copy.get());
-        DescriptorCache.Lease file = descriptorLeases.lease(db.main(), false);
+        DescriptorCache.Lease file = descriptorLeases.lease(db.main(), /* writable= */ false);
         DatabaseFileSet now = databaseFileSetFactory.create(file.file(), db.wal(), db.journal())) {
       Bytes found = earlier.mainAlone();
       return retired.isPartlyCheckpointedInto(found, log) && now.hasContent(found);
@@ -233,7 +234,9 @@ public final class ReplayClassifier {
 
   /** Whether the database has structural damage. This may copy and check the whole database. */
   boolean hasStructuralDamage() throws IOException {
-    return contentCheck.check(db, Progress.NONE, true, Optional.empty()).structuralDamage();
+    return contentCheck
+        .check(db, Progress.NONE, /* split= */ true, Optional.empty())
+        .structuralDamage();
   }
 
   /**

@@ -76,7 +76,7 @@ public final class RetiredGenerationReader {
   public boolean anythingWaits(DatabaseFiles db) {
     try {
       return !retiredLinks(db).isEmpty()
-          || captureLocator.list(db, false).stream()
+          || captureLocator.list(db, /* verify= */ false).stream()
               .anyMatch(capture -> capture.status().state().waits());
     } catch (IOException e) {
       return false;
@@ -93,7 +93,7 @@ public final class RetiredGenerationReader {
             .filter(linkPair -> !held.contains(Optional.of(linkPair.wal().toString())))
             .toList(),
         List.of(),
-        true);
+        /* verify= */ true);
   }
 
   /**
@@ -102,7 +102,7 @@ public final class RetiredGenerationReader {
    */
   public RetiredGenerations readUnverified(DatabaseFiles db) throws IOException {
     try {
-      return read(db, retiredLinks(db), List.of(), false);
+      return read(db, retiredLinks(db), List.of(), /* verify= */ false);
     } catch (IOException e) {
       return none(db);
     }
@@ -125,7 +125,9 @@ public final class RetiredGenerationReader {
       List<SidecarLinkStore.LinkPair> remainingLinks =
           linkStore.list(db).stream().filter(links::contains).toList();
       List<Path> folders =
-          captureLocator.list(db, false).stream().map(CaptureStore.Stored::folder).toList();
+          captureLocator.list(db, /* verify= */ false).stream()
+              .map(CaptureStore.Stored::folder)
+              .toList();
       if (remainingLinks.size() == links.size()
           && captures.stream().allMatch(capture -> folders.contains(capture.folder()))) {
         throw e;
@@ -294,7 +296,7 @@ public final class RetiredGenerationReader {
   }
 
   private OptionalLong readMainCreationTime(DatabaseFiles db) {
-    try (DescriptorCache.Lease file = descriptorLeases.lease(db.main(), false)) {
+    try (DescriptorCache.Lease file = descriptorLeases.lease(db.main(), /* writable= */ false)) {
       return file.file().born();
     } catch (IOException e) {
       return OptionalLong.empty();

@@ -84,7 +84,7 @@ public final class RetiredGenerationStore {
     Set<Path> folders = new LinkedHashSet<>();
     retired.captures().forEach(capture -> folders.add(capture.folder()));
     if (retired.links().isPresent()) {
-      try (OpenFile wal = openFiles.open(retired.wal(), false)) {
+      try (OpenFile wal = openFiles.open(retired.wal(), /* writable= */ false)) {
         walCapturer
             .save(
                 db,
@@ -104,8 +104,8 @@ public final class RetiredGenerationStore {
    * have no common ancestor.
    */
   public void saveWithAncestor(DatabaseFiles db, RetiredGeneration retired) throws IOException {
-    try (DescriptorCache.Lease main = descriptorLeases.lease(db.main(), false);
-        OpenFile wal = openFiles.open(retired.wal(), false)) {
+    try (DescriptorCache.Lease main = descriptorLeases.lease(db.main(), /* writable= */ false);
+        OpenFile wal = openFiles.open(retired.wal(), /* writable= */ false)) {
       FileStamp before = FileStamp.of(main.file().facts());
       if (retired.main().isPresent() || !retired.belongsOn(Optional.of(before))) {
         return;
@@ -162,7 +162,7 @@ public final class RetiredGenerationStore {
       linkStore.linkBack(retired.wal(), db.wal());
       return;
     }
-    try (OpenFile wal = openFiles.open(retired.wal(), false);
+    try (OpenFile wal = openFiles.open(retired.wal(), /* writable= */ false);
         JournalWriter.Draft draft = journalWriter.draftCopy(db, ownership, wal)) {
       draft.publish(db.wal());
     }
@@ -207,7 +207,7 @@ public final class RetiredGenerationStore {
       return main.get().ownership();
     }
     Optional<Ownership> sideFolderOwner = lookup.stat(db.sideFolder()).map(FileFacts::ownership);
-    return captureLocator.list(db, false).stream()
+    return captureLocator.list(db, /* verify= */ false).stream()
         .flatMap(capture -> capture.manifest().flatMap(CaptureManifest::owner).stream())
         .findFirst()
         .or(() -> sideFolderOwner)

@@ -50,7 +50,7 @@ public final class RetiredWalResolver {
   public void check(DatabaseFiles db, boolean writable) throws Refusal, IOException {
     if (retiredGenerationReader.anythingWaits(db)) {
       RetiredGenerations retiredGenerations =
-          read(db, retiredGenerationReader.retiredLinks(db), false);
+          read(db, retiredGenerationReader.retiredLinks(db), /* verify= */ false);
       for (RetiredGeneration retired : retiredGenerations.waiting()) {
         if (retired.replayStatus().blocksUse()
             && !(writable && retired.replayStatus().replayable())) {
@@ -67,7 +67,7 @@ public final class RetiredWalResolver {
   public void beforeOpen(DatabaseFiles db, EventSink events, boolean writable)
       throws Refusal, IOException {
     if (!writable) {
-      check(db, false);
+      check(db, /* writable= */ false);
     }
     if (!writable
         || !retiredGenerationReader.anythingWaits(db)
@@ -78,11 +78,12 @@ public final class RetiredWalResolver {
         db,
         Progress.NONE,
         () -> {
-          RetiredGenerations retiredGenerations = removeApplied(db, events, false);
+          RetiredGenerations retiredGenerations = removeApplied(db, events, /* verify= */ false);
           Optional<RetiredGeneration> newest = newestReplayable(retiredGenerations);
           if (newest.isPresent()
-              && walReplayer.replay(db, events, retiredGenerations, newest.get(), false)) {
-            retiredGenerations = removeApplied(db, events, false);
+              && walReplayer.replay(
+                  db, events, retiredGenerations, newest.get(), /* checkpoint= */ false)) {
+            retiredGenerations = removeApplied(db, events, /* verify= */ false);
           }
           refuseBlocking(retiredGenerations);
           retiredGenerations
@@ -105,11 +106,12 @@ public final class RetiredWalResolver {
           Duration.ZERO,
           Progress.NONE,
           () -> {
-            RetiredGenerations retiredGenerations = removeApplied(db, events, false);
+            RetiredGenerations retiredGenerations = removeApplied(db, events, /* verify= */ false);
             Optional<RetiredGeneration> newest = newestReplayable(retiredGenerations);
             if (newest.isPresent()
-                && walReplayer.replay(db, events, retiredGenerations, newest.get(), true)) {
-              retiredGenerations = removeApplied(db, events, false);
+                && walReplayer.replay(
+                    db, events, retiredGenerations, newest.get(), /* checkpoint= */ true)) {
+              retiredGenerations = removeApplied(db, events, /* verify= */ false);
             }
             // Copy the rest into captures. The next program may reuse a linked -shm, which
             // would then be false evidence about this WAL.
@@ -141,7 +143,7 @@ public final class RetiredWalResolver {
         return false;
       }
       RetiredGenerations retiredGenerations =
-          read(db, retiredGenerationReader.retiredLinks(db), false);
+          read(db, retiredGenerationReader.retiredLinks(db), /* verify= */ false);
       for (RetiredGeneration retired : retiredGenerations.waiting()) {
         events.announce(
             Event.Type.CAPTURE_WAITING,
@@ -169,7 +171,7 @@ public final class RetiredWalResolver {
   public void refuseMissed(DatabaseFiles db, List<SidecarLinkStore.LinkPair> links)
       throws Refusal, IOException {
     if (!links.isEmpty()
-        && read(db, links, false).waiting().stream()
+        && read(db, links, /* verify= */ false).waiting().stream()
             .anyMatch(retired -> retired.links().isPresent())) {
       throw GuardErrors.lostWhileOpening(db);
     }

@@ -83,7 +83,7 @@ public final class SidecarsAtPath {
 
   private void setAside(DatabaseFiles db, EventSink events, Path sidecar, String name)
       throws IOException {
-    try (OpenFile open = openFiles.open(sidecar, false)) {
+    try (OpenFile open = openFiles.open(sidecar, /* writable= */ false)) {
       Path copy = setAsideSidecars.save(db, name, open);
       events.announce(
           Event.Type.CAPTURED,
@@ -143,7 +143,7 @@ public final class SidecarsAtPath {
 
   private Optional<WalCapturer.Saved> capture(DatabaseFiles db, Cause cause) throws IOException {
     Optional<FileFacts> main = lookup.stat(db.main());
-    try (OpenFile wal = openFiles.open(db.wal(), false)) {
+    try (OpenFile wal = openFiles.open(db.wal(), /* writable= */ false)) {
       FileFacts owner = main.isPresent() ? main.get() : wal.facts();
       ImmutableCaptureManifest.Builder manifest =
           walCapturer

@@ -53,7 +53,7 @@ public final class WalCheckpoint implements AutoCloseable {
    * copy over the main file.
    */
   boolean run() throws IOException {
-    try (OpenFile wal = openFiles.open(db.wal(), false)) {
+    try (OpenFile wal = openFiles.open(db.wal(), /* writable= */ false)) {
       Optional<JournalReader.Overlay> commits = walReader.ofWal(wal);
       if (commits.isPresent() && !write(commits.get())) {
         return false;

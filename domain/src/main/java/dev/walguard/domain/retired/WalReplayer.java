@@ -73,7 +73,7 @@ public final class WalReplayer {
     // Capture a damaged WAL first, because SQLite will overwrite the frames after the damage.
     List<Path> damageCaptures =
         damage.isPresent() ? retiredGenerationStore.capture(db, retired) : List.of();
-    try (DescriptorCache.Lease main = descriptorLeases.lease(db.main(), true)) {
+    try (DescriptorCache.Lease main = descriptorLeases.lease(db.main(), /* writable= */ true)) {
       if (!ExclusiveLock.tryAcquire(time, READER_TIMEOUT, main.file())) {
         return false;
       }

@@ -65,7 +65,7 @@ final class BtreeWalker {
         && belongsHere(plainLeaf, after, upTo)
         && depth <= MAX_DEPTH
         && tryClaim(pageNumber, depth)) {
-      recordLeaf(pageNumber, depth, true);
+      recordLeaf(pageNumber, depth, /* matchesLayout= */ true);
       ownership.addPlainLeaf(tree, pageNumber, plainLeaf);
       return;
     }

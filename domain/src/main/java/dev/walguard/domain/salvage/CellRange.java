@@ -16,7 +16,7 @@ import java.util.List;
  */
 record CellRange(int page, int from, int to, RecordKey first, RecordKey last, boolean wholeLeaf) {
   CellRange(int page, int from, int to, RecordKey first, RecordKey last) {
-    this(page, from, to, first, last, false);
+    this(page, from, to, first, last, /* wholeLeaf= */ false);
   }
 
   List<Cell> cells(Pages pages) throws IOException {

@@ -64,7 +64,7 @@ final class ContestedPageResolver {
    * further claims on chains.
    */
   boolean awardPages() throws IOException {
-    return award(false) || award(true);
+    return award(/* chains= */ false) || award(/* chains= */ true);
   }
 
   private boolean award(boolean chains) throws IOException {

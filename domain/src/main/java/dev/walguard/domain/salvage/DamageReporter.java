@@ -65,7 +65,8 @@ public final class DamageReporter {
               missingRows.isEmpty()));
     } else if (!pageScan.freelist.sound() && !header.reconstructed()) {
       findings.add(
-          Finding.damage(Finding.Kind.FREELIST, "", "The list of free pages is wrong.", true));
+          Finding.damage(
+              Finding.Kind.FREELIST, "", "The list of free pages is wrong.", /* lossless= */ true));
     }
     Map<String, TableAccount> accounts = new HashMap<>();
     tableAccounts(Map.of(), Map.of()).forEach(account -> accounts.put(account.table(), account));
@@ -93,7 +94,8 @@ public final class DamageReporter {
     findings.addAll(ownershipFindings());
     pageScan.zeroedTexts.forEach(
         (table, warning) ->
-            findings.add(Finding.damage(Finding.Kind.TABLE, table, warning, false)));
+            findings.add(
+                Finding.damage(Finding.Kind.TABLE, table, warning, /* lossless= */ false)));
     return findings;
   }
 
@@ -108,14 +110,19 @@ public final class DamageReporter {
       findings.add(
           isContradictedBySeveralIndexes(table)
               ? Finding.damage(
-                  Finding.Kind.TABLE, table.shape.name(), describeDispute(table), false)
+                  Finding.Kind.TABLE,
+                  table.shape.name(),
+                  describeDispute(table),
+                  /* lossless= */ false)
               : Finding.note(Finding.Kind.TABLE, describeDispute(table)));
     }
     pageScan
         .contested
         .guesses()
         .forEach(
-            (name, guess) -> findings.add(Finding.damage(Finding.Kind.TABLE, name, guess, false)));
+            (name, guess) ->
+                findings.add(
+                    Finding.damage(Finding.Kind.TABLE, name, guess, /* lossless= */ false)));
     pageScan.unownedRows.forEach(
         (shape, cells) ->
             findings.add(
@@ -126,7 +133,7 @@ public final class DamageReporter {
                         .formatted(
                             MessageText.count(countRows(cells), "row"),
                             MessageText.count(shape.columns(), "column")),
-                    false)));
+                    /* lossless= */ false)));
     return findings;
   }
 
@@ -274,7 +281,7 @@ public final class DamageReporter {
                   Finding.Kind.DUPLICATE_SCHEMA_ROW,
                   row.name(),
                   "The schema lists " + object + " twice.",
-                  true)
+                  /* lossless= */ true)
               : Finding.damage(
                   row.type().equals("index") ? Finding.Kind.INDEX_DEFINITION : Finding.Kind.SCHEMA,
                   row.name(),
@@ -286,7 +293,7 @@ public final class DamageReporter {
                       + (dropped.isSyntaxError() && row.type().equals("table")
                           ? " unless --schema-from supplies its SQL."
                           : "."),
-                  false));
+                  /* lossless= */ false));
     }
     return findings;
   }

@@ -46,7 +46,8 @@ public record EmbeddedDatabase(Bytes file, long offset, long size, boolean certa
   private static Optional<EmbeddedDatabase> tryAt(PageFiles pageFiles, Bytes file, long offset)
       throws IOException {
     long remaining = file.size() - offset;
-    FileHeader header = pageFiles.header(new EmbeddedDatabase(file, offset, remaining, false));
+    FileHeader header =
+        pageFiles.header(new EmbeddedDatabase(file, offset, remaining, /* certain= */ false));
     if (remaining <= HEADER_SIZE
         || !header.fractions()
         || !Geometry.isPageSize(header.pageSize())) {

@@ -118,7 +118,8 @@ public final class FileAnalysis implements AutoCloseable {
    */
   public static Optional<SchemaMap> schemaOf(PageFiles pageFiles, Path file) throws IOException {
     try (PageFiles.PageFile pageFile = pageFiles.open(file)) {
-      if (!(new HeaderInference(pageFile, pageFiles.header(pageFile), Optional.empty()).infer(false)
+      if (!(new HeaderInference(pageFile, pageFiles.header(pageFile), Optional.empty())
+              .infer(/* hasWal= */ false)
           instanceof HeaderInference.Known known)) {
         return Optional.empty();
       }
@@ -419,7 +420,7 @@ public final class FileAnalysis implements AutoCloseable {
                   "The header names file format 3, which no release of SQLite up to the one that wrote it can open. Builds with the WAL2 journal mode use that number, so walguard leaves the file alone."));
     }
     throw new Unreadable(
-        result.equals(new HeaderInference.Unreadable(true))
+        result.equals(new HeaderInference.Unreadable(/* random= */ true))
             ? Finding.problem(
                 Finding.Kind.ENCRYPTED,
                 "The file is probably encrypted: its bytes look random, and no page of it can be read. Open it with its key; walguard leaves it alone.")

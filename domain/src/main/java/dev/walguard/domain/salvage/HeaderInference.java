@@ -80,7 +80,7 @@ final class HeaderInference {
             && within(stored.schemaFormat(), 0, NEWEST_SCHEMA_FORMAT)
             && within(stored.encoding(), 0, 3);
     if (valid && firstPageMatchesHeader()) {
-      return new Known(stored, false, List.of(), Optional.empty());
+      return new Known(stored, /* reconstructed= */ false, List.of(), Optional.empty());
     }
     Optional<Geometry> geometry = inferGeometry(wellFormed);
     if (geometry.isEmpty()) {
@@ -95,13 +95,15 @@ final class HeaderInference {
         && new Geometry(pages.geometry().pageSize(), pages.geometry().reservedBytes(), autoVacuum)
             .equals(stored.geometry())
         && encoding == Math.max(1, stored.encoding())) {
-      return new Known(stored, false, List.of(), Optional.empty());
+      return new Known(stored, /* reconstructed= */ false, List.of(), Optional.empty());
     }
     return reconstruct(pages, encoding, autoVacuum, hasWal);
   }
 
   private boolean firstPageMatchesHeader() throws IOException {
-    Pages pages = pageFile.pages(new Geometry(stored.pageSize(), stored.reservedBytes(), false));
+    Pages pages =
+        pageFile.pages(
+            new Geometry(stored.pageSize(), stored.reservedBytes(), /* autoVacuum= */ false));
     Optional<TreePage> first = pages.tree(1).filter(page -> page.tidy() && page.rowids());
     return first.isPresent()
         && schemaEncoding(pages).orElse(Math.max(1, stored.encoding()))
@@ -160,7 +162,8 @@ final class HeaderInference {
                     : schemaMap.map(SchemaMap::applicationId).orElse(0))
             .libraryVersion(laterFieldsIntact ? stored.libraryVersion() : 0)
             .build();
-    return new Known(header, true, unknown, schemaMap.filter(map -> !laterFieldsIntact));
+    return new Known(
+        header, /* reconstructed= */ true, unknown, schemaMap.filter(map -> !laterFieldsIntact));
   }
 
   /**
@@ -170,17 +173,20 @@ final class HeaderInference {
   private Optional<Geometry> inferGeometry(boolean wellFormed) throws IOException {
     List<Geometry> candidates = new ArrayList<>();
     if (wellFormed) {
-      candidates.add(new Geometry(stored.pageSize(), stored.reservedBytes(), false));
+      candidates.add(
+          new Geometry(stored.pageSize(), stored.reservedBytes(), /* autoVacuum= */ false));
     }
     for (int size = 512; size <= 65536; size *= 2) {
       int pageSize = size;
-      candidates.add(new Geometry(size, 0, false));
-      sample(pageFile.pages(new Geometry(size, 0, false))).stream()
+      candidates.add(new Geometry(size, 0, /* autoVacuum= */ false));
+      sample(pageFile.pages(new Geometry(size, 0, /* autoVacuum= */ false))).stream()
           .map(page -> pageSize - page.end())
           .filter(reserved -> isValidGeometry(pageSize, reserved))
           .distinct()
           .limit(4)
-          .forEach(reserved -> candidates.add(new Geometry(pageSize, reserved, false)));
+          .forEach(
+              reserved ->
+                  candidates.add(new Geometry(pageSize, reserved, /* autoVacuum= */ false)));
     }
     Optional<Geometry> best =
         wellFormed && !looksRandom() ? Optional.of(candidates.get(0)) : Optional.empty();

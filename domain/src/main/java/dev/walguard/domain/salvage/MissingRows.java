@@ -65,7 +65,7 @@ final class MissingRows {
    */
   void findUsingIndexes(PageFiles pageFiles, Progress progress) throws IOException {
     for (BtreeScan index : table.isSearchable() ? table.indexes : List.<BtreeScan>of()) {
-      collectFromIndex(index, true, progress);
+      collectFromIndex(index, /* inGapsOnly= */ true, progress);
       countIsExact |= !index.broken() && !index.shape.partial();
     }
     for (Map.Entry<RecordKey, @Nullable SqlValue[]> row : List.copyOf(missing.entrySet())) {
@@ -97,7 +97,7 @@ final class MissingRows {
         && !otherIndexAgreesWithTable
         && !index.shape.partial()
         && index.digest.rows() > table.digest.rows()) {
-      collectFromIndex(index, false, progress);
+      collectFromIndex(index, /* inGapsOnly= */ false, progress);
       countIsExact = true;
     }
   }

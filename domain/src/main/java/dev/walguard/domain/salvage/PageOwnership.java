@@ -109,8 +109,8 @@ final class PageOwnership {
                 cells,
                 RecordKey.ofRowid(leaf.rowid(0)),
                 RecordKey.ofRowid(leaf.rowid(cells - 1)),
-                true)
-            : new CellRange(page, 0, cells, RecordKey.NONE, RecordKey.NONE, true));
+                /* wholeLeaf= */ true)
+            : new CellRange(page, 0, cells, RecordKey.NONE, RecordKey.NONE, /* wholeLeaf= */ true));
   }
 
   private static long hashRows(BtreeScan table, PlainLeaf leaf) {

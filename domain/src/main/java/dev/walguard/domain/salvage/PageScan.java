@@ -104,7 +104,8 @@ final class PageScan {
                 ownership,
                 new BtreeScan(
                     ABANDONED_ID,
-                    new RecordLayout("", "", RecordLayout.Kind.INDEX, List.of(), 0, false),
+                    new RecordLayout(
+                        "", "", RecordLayout.Kind.INDEX, List.of(), 0, /* partial= */ false),
                     root,
                     encoding),
                 progress)

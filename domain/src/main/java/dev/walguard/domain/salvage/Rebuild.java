@@ -222,7 +222,7 @@ public final class Rebuild {
         }
         placed.add(entry.withRoot(root));
       }
-      PageFiles.NewTree schema = pageFile.tree(1, true);
+      PageFiles.NewTree schema = pageFile.tree(1, /* rowids= */ true);
       for (int i = 0; i < placed.size(); i++) {
         schema.append(pageFiles.row(i + 1L, placed.get(i).values()));
       }

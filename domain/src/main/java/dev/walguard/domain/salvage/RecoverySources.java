@@ -24,5 +24,10 @@ public record RecoverySources(
     boolean fillFromBackup,
     boolean hasWal) {
   public static final RecoverySources NONE =
-      new RecoverySources(Optional.empty(), List.of(), Optional.empty(), false, false);
+      new RecoverySources(
+          Optional.empty(),
+          List.of(),
+          Optional.empty(),
+          /* fillFromBackup= */ false,
+          /* hasWal= */ false);
 }

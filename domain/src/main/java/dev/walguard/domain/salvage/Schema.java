@@ -349,10 +349,24 @@ final class Schema {
               "sqlite_sequence",
               RecordLayout.Kind.TABLE,
               List.of(
-                  new RecordLayout.Field("name", 0, "TEXT", true, false, "BINARY", false),
-                  new RecordLayout.Field("seq", 1, "INTEGER", true, false, "BINARY", false)),
+                  new RecordLayout.Field(
+                      "name",
+                      0,
+                      "TEXT",
+                      /* required= */ true,
+                      /* rowidAlias= */ false,
+                      "BINARY",
+                      /* descending= */ false),
+                  new RecordLayout.Field(
+                      "seq",
+                      1,
+                      "INTEGER",
+                      /* required= */ true,
+                      /* rowidAlias= */ false,
+                      "BINARY",
+                      /* descending= */ false)),
               0,
-              false));
+              /* partial= */ false));
       described = new SchemaReader.Described(shapes, described.virtualTables());
     }
   }

@@ -28,10 +28,19 @@ final class SchemaTree {
           "sqlite_schema",
           RecordLayout.Kind.TABLE,
           IntStream.range(0, 5)
-              .mapToObj(i -> new RecordLayout.Field("", i, "", false, false, "BINARY", false))
+              .mapToObj(
+                  i ->
+                      new RecordLayout.Field(
+                          "",
+                          i,
+                          "",
+                          /* required= */ false,
+                          /* rowidAlias= */ false,
+                          "BINARY",
+                          /* descending= */ false))
               .toList(),
           0,
-          false);
+          /* partial= */ false);
 
   final List<SchemaEntry> entries = new ArrayList<>();
   final BitSet pagesUsed;

@@ -208,7 +208,8 @@ public final class VersionDifferences {
     List<SqlValue> stored = difference.stored;
     List<SqlValue> rebuilt = difference.rebuilt;
     if (stored == null || rebuilt == null || stored.size() != rebuilt.size()) {
-      return index.shape.partial() && versionDependence.mayDiffer(computation, inputs, false);
+      return index.shape.partial()
+          && versionDependence.mayDiffer(computation, inputs, /* numeric= */ false);
     }
     for (int i = 0; i < stored.size(); i++) {
       SqlValue before = stored.get(i);

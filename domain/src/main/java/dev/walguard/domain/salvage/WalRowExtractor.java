@@ -125,7 +125,7 @@ public final class WalRowExtractor {
             header.encoding(),
             header.userVersion(),
             header.applicationId(),
-            true,
+            /* wal= */ true,
             schema.entries.stream().map(SchemaEntry::row).toList()),
         unexplained == 0
             ? List.of()
@@ -186,7 +186,7 @@ public final class WalRowExtractor {
                 0,
                 sample ? page.cells() : List.of(),
                 0,
-                true,
+                /* tidy= */ true,
                 0));
       }
     }

@@ -1,10 +1,10 @@
 /**
  * Reads a damaged database file page by page, and writes the rows that survive into a new file.
  *
- * <p>Start at {@link dev.walguard.domain.salvage.FileAnalysis}. It infers the header ({@code
- * HeaderInference}), reads the schema ({@code Schema}), and assigns every page to an owner ({@code
- * PageScan}). {@code DamageReporter} reports the damage and the lost rows, and {@code Rebuild}
- * writes the new file.
+ * <p>Start at {@link dev.walguard.domain.salvage.FileAnalyzer}. Its {@code FileAnalysis} infers the
+ * header ({@code HeaderInference}), reads the schema ({@code Schema}), and assigns every page to an
+ * owner ({@code PageScan}). {@code DamageReporter} reports the damage and the lost rows, and {@code
+ * Rebuild} writes the new file.
  *
  * <p>The package uses these terms:
  *

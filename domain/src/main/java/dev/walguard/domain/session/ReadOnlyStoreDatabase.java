@@ -67,7 +67,7 @@ public final class ReadOnlyStoreDatabase implements StoreDatabase {
       Optional<T> result =
           reading.read(
               Progress.NONE,
-              false,
+              /* raw= */ false,
               (main, live) -> {
                 Optional<IntegrityChecker.Reading> how = reading.inPlace(live);
                 return how.isPresent() && (live || repeatable)
@@ -91,7 +91,8 @@ public final class ReadOnlyStoreDatabase implements StoreDatabase {
       throws Refusal, IOException {
     try (Workspace workspace =
         workspaceOpener.open(workspaceOpener.temporaryFolder(), Progress.NONE)) {
-      return sessionFiles.read(reading.take(workspace, true), IntegrityChecker.Reading.COPY, work);
+      return sessionFiles.read(
+          reading.take(workspace, /* withSidecars= */ true), IntegrityChecker.Reading.COPY, work);
     }
   }
 }

@@ -48,7 +48,7 @@ public final class SearchIndexState implements Consumer<Event> {
   }
 
   public void rebuild(Store store) throws IOException {
-    store.rebuildIndex(true);
+    store.rebuildIndex(/* evenIfAttached= */ true);
     suspect = false;
   }
 }

@@ -126,8 +126,9 @@ public final class Store {
    */
   public void prepare(boolean writable) throws IOException {
     if (!writable) {
-      read(true, rows -> true);
-    } else if (!database.read(true, rows -> Migrations.isCurrent(rows.format(), db.main()))) {
+      read(/* repeatable= */ true, rows -> true);
+    } else if (!database.read(
+        /* repeatable= */ true, rows -> Migrations.isCurrent(rows.format(), db.main()))) {
       write(rows -> true);
     }
   }
@@ -238,7 +239,7 @@ public final class Store {
   public List<Message> transcript(String session, Optional<String> after, int limit)
       throws IOException {
     return read(
-        true,
+        /* repeatable= */ true,
         rows -> {
           require(rows, session);
           if (after.isPresent()
@@ -267,7 +268,7 @@ public final class Store {
     try {
       found =
           read(
-              true,
+              /* repeatable= */ true,
               rows ->
                   expression.isPresent() && rows.indexAttached()
                       ? rows.match(expression.get(), search)
@@ -276,7 +277,7 @@ public final class Store {
       if (expression.isEmpty() || !mayBeIndexFailure(e)) {
         throw e;
       }
-      found = read(true, rows -> rows.scan(terms::matches, search));
+      found = read(/* repeatable= */ true, rows -> rows.scan(terms::matches, search));
     }
     return found.stream().map(terms::hit).toList();
   }
@@ -286,7 +287,7 @@ public final class Store {
    * it only after a check has found the rest of the file sound.
    */
   public void rebuildIndex(boolean evenIfAttached) throws IOException {
-    if (evenIfAttached || !read(true, SessionRows::indexAttached)) {
+    if (evenIfAttached || !read(/* repeatable= */ true, SessionRows::indexAttached)) {
       write(
           rows -> {
             rows.rebuildIndex();
@@ -298,7 +299,7 @@ public final class Store {
   public void export(SessionRows.Sink<String> lines) throws IOException {
 
     read(
-        false,
+        /* repeatable= */ false,
         rows -> {
           rows.everything(
               session -> lines.accept(sessionFiles.line(session)),
@@ -324,7 +325,9 @@ public final class Store {
       boolean hermes = mainFileHeaders.read(source).isPresent();
       Path stable =
           hermes
-              ? liveDatabaseReaderFactory.create(new DatabaseFiles(source)).take(workspace, true)
+              ? liveDatabaseReaderFactory
+                  .create(new DatabaseFiles(source))
+                  .take(workspace, /* withSidecars= */ true)
               : source;
       return write(
           rows -> {

@@ -100,12 +100,12 @@ public final class DatabaseFileSet implements AutoCloseable {
 
   /** The main file without its sidecars, except that an unfinished installation is rolled back. */
   public Bytes mainAlone() throws IOException {
-    return content(false);
+    return content(/* withSidecars= */ false);
   }
 
   /** Whether SQLite would read exactly the given content from these files. */
   public boolean hasContent(Bytes content) throws IOException {
-    return PageComparison.same(content, content(true));
+    return PageComparison.same(content, content(/* withSidecars= */ true));
   }
 
   /**
@@ -161,7 +161,7 @@ public final class DatabaseFileSet implements AutoCloseable {
   private void open(String name, Path path) throws IOException {
     try {
       if (lookup.size(path) > 0) {
-        sidecars.put(name, openFiles.open(path, false));
+        sidecars.put(name, openFiles.open(path, /* writable= */ false));
       }
     } catch (IOException e) {
       if (lookup.stat(path).isPresent()) {

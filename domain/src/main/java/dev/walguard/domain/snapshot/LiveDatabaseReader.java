@@ -109,7 +109,7 @@ public final class LiveDatabaseReader implements SnapshotSource {
     List<Path> copies = new ArrayList<>();
     return read(
         workspace.progress(),
-        true,
+        /* raw= */ true,
         (main, live) -> {
           for (Path outdatedCopy : copies) {
             workspace.scratch().discard(outdatedCopy);
@@ -135,7 +135,7 @@ public final class LiveDatabaseReader implements SnapshotSource {
     long start = time.nanos();
     for (int tries = 0; tries < MIN_TRIES || time.nanos() - start < TIMEOUT.toNanos(); tries++) {
       progress.step("waiting for other connections", 0, 0);
-      try (DescriptorCache.Lease main = descriptorLeases.lease(db.main(), false)) {
+      try (DescriptorCache.Lease main = descriptorLeases.lease(db.main(), /* writable= */ false)) {
         Optional<T> result = tryLocked(main.file(), raw, reader);
         if (result.isPresent()) {
           return result.get();
@@ -155,24 +155,26 @@ public final class LiveDatabaseReader implements SnapshotSource {
       // like a process that holds a deleted WAL.
       return otherLock.equals(Optional.of(OpenFile.Lock.WRITE))
           ? Optional.empty()
-          : readIfUnchanged(main, false, reader);
+          : readIfUnchanged(main, /* live= */ false, reader);
     }
     if (!walMode && !raw && headerReader.database(main).isPresent()) {
       // Take no lock, to avoid a deadlock: a waiting writer blocks SQLite's reader, and a lock
       // taken here would block that writer.
-      return Optional.of(reader.read(main, true));
+      return Optional.of(reader.read(main, /* live= */ true));
     }
     if (!main.tryLock(LockRange.SHARED, OpenFile.Lock.READ)) {
       return Optional.empty();
     }
     try {
       if (!walMode) {
-        return readIfUnchanged(main, false, reader);
+        return readIfUnchanged(main, /* live= */ false, reader);
       }
       if (!hasSidecars()) {
         return Optional.empty();
       }
-      return raw ? readWithCheckpointsBlocked(main, reader) : Optional.of(reader.read(main, true));
+      return raw
+          ? readWithCheckpointsBlocked(main, reader)
+          : Optional.of(reader.read(main, /* live= */ true));
     } finally {
       main.unlock(LockRange.SHARED);
     }
@@ -180,10 +182,10 @@ public final class LiveDatabaseReader implements SnapshotSource {
 
   private <T> Optional<T> readWithCheckpointsBlocked(OpenFile main, Reader<T> reader)
       throws IOException {
-    try (DescriptorCache.Lease shm = descriptorLeases.lease(db.shm(), false)) {
+    try (DescriptorCache.Lease shm = descriptorLeases.lease(db.shm(), /* writable= */ false)) {
       try {
         return shm.file().tryLock(LockRange.MAIN_FILE_READER, OpenFile.Lock.READ)
-            ? readIfUnchanged(main, true, reader)
+            ? readIfUnchanged(main, /* live= */ true, reader)
             : Optional.empty();
       } finally {
         shm.file().unlock(LockRange.MAIN_FILE_READER);

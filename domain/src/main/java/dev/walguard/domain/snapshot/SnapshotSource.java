@@ -23,6 +23,7 @@ public interface SnapshotSource {
    * @param mainIsNewer whether the main file was changed after the WAL's last write
    */
   record SidecarState(boolean wal, boolean journal, long strandedCommits, boolean mainIsNewer) {
-    public static final SidecarState NOTHING = new SidecarState(false, false, 0, false);
+    public static final SidecarState NOTHING =
+        new SidecarState(/* wal= */ false, /* journal= */ false, 0, /* mainIsNewer= */ false);
   }
 }

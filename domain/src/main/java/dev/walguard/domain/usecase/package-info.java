@@ -1,4 +1,4 @@
-/** Provides the entry point to the jobs that work on one database. */
+/** Provides the entry points to the jobs that work on one database. */
 @NullMarked
 package dev.walguard.domain.usecase;
 

@@ -32,7 +32,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the processes that hold a watched database's deleted or replaced files, and keeps saving
- * those files until the processes have exited.
+ * those files until the processes have exited. The copies go where {@link CaptureLocator} decides,
+ * which is usually the folder {@code DB.walguard}.
  */
 public final class LostFileSaver implements AutoCloseable {
   private static final Duration MAX_BETWEEN_SCANS = Duration.ofMinutes(1);

@@ -117,7 +117,7 @@ public final class MainFileResponse {
     if (walId.isEmpty()) {
       return false;
     }
-    try (DescriptorCache.Lease moved = descriptorLeases.lease(handle, false)) {
+    try (DescriptorCache.Lease moved = descriptorLeases.lease(handle, /* writable= */ false)) {
       Optional<Path> path = moved.file().currentPath();
       return path.isEmpty()
           || !lookup.pathRefersTo(new DatabaseFiles(path.get()).wal(), walId.get());

@@ -49,7 +49,9 @@ final class SidecarReferences implements AutoCloseable {
   /** Opens the referenced sidecars, if there are any. The caller closes the result. */
   Optional<OpenSidecars> open() throws IOException {
     return wal.isPresent()
-        ? Optional.of(sidecarOpener.open(wal.get().handle(), shm.map(FileReference::handle), false))
+        ? Optional.of(
+            sidecarOpener.open(
+                wal.get().handle(), shm.map(FileReference::handle), /* writable= */ false))
         : Optional.empty();
   }
 

@@ -59,7 +59,7 @@ public final class WaitingCaptureReport {
     nextCaptureListing = time.nanos() + BETWEEN_CAPTURE_LISTINGS.toNanos();
     boolean exists = lookup.stat(db.main()).isPresent();
     List<Path> captures =
-        captureLocator.list(db, false).stream()
+        captureLocator.list(db, /* verify= */ false).stream()
             .filter(capture -> capture.status().state().waits())
             // Skip a database that was deleted with its folder and has been created again: the old
             // one was not wanted.

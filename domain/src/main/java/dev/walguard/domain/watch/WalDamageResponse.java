@@ -86,7 +86,7 @@ public final class WalDamageResponse {
                   + " Then run: "
                   + captureLocator.rescueCommand(db, capture.orElseThrow()));
     } else if (!damaged) {
-      events.setCondition("damaged_wal", false, String::new);
+      events.setCondition("damaged_wal", /* holds= */ false, String::new);
     }
     lastCheckedWal = wal;
     lastVerifiedWal = verify ? wal : lastVerifiedWal;

@@ -105,6 +105,7 @@ public final class WalLossResponse {
    */
   boolean resolveHealedWal(WatchedDatabase watched) throws IOException {
     return watched.wal().wasHealed()
-        && healedWalResolver.resolveHealedWal(watched.db(), watched.events(), true);
+        && healedWalResolver.resolveHealedWal(
+            watched.db(), watched.events(), /* checkpoint= */ true);
   }
 }

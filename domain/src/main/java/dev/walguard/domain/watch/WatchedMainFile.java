@@ -181,7 +181,7 @@ public final class WatchedMainFile implements AutoCloseable {
     if (reference.isEmpty() || !lookup.access(file).readable()) {
       return true;
     }
-    try (DescriptorCache.Lease main = descriptorLeases.lease(file, false)) {
+    try (DescriptorCache.Lease main = descriptorLeases.lease(file, /* writable= */ false)) {
       Optional<OpenFile.Mark> renewed = main.file().mark();
       boolean intact = !isMarkErased();
       (intact ? overwriteMark : renewed).ifPresent(OpenFile.Mark::close);
@@ -198,7 +198,7 @@ public final class WatchedMainFile implements AutoCloseable {
     if (!lookup.access(db.main()).readable() || lookup.size(db.journal()) > 0) {
       return false;
     }
-    try (DescriptorCache.Lease main = descriptorLeases.lease(db.main(), false)) {
+    try (DescriptorCache.Lease main = descriptorLeases.lease(db.main(), /* writable= */ false)) {
       FileHeader header = pageFiles.header(main.file());
       return header.magic()
           && header.pageCountIsCurrent()

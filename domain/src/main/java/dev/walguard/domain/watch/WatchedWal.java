@@ -252,7 +252,7 @@ public final class WatchedWal implements AutoCloseable {
       return Status.IN_PLACE;
     }
     try (OpenSidecars files = sidecarOpener.ofLinks(linkPair);
-        DescriptorCache.Lease main = descriptorLeases.lease(db.main(), false)) {
+        DescriptorCache.Lease main = descriptorLeases.lease(db.main(), /* writable= */ false)) {
       if (walInspector.isCheckpointed(files, main.file())) {
         deleteLinks();
         return Status.IN_PLACE;
@@ -270,7 +270,7 @@ public final class WatchedWal implements AutoCloseable {
       return;
     }
     try (OpenSidecars files = sidecarOpener.ofLinks(linkPair);
-        DescriptorCache.Lease main = descriptorLeases.lease(db.main(), false)) {
+        DescriptorCache.Lease main = descriptorLeases.lease(db.main(), /* writable= */ false)) {
       Optional<SidecarLinkStore.Baseline> next =
           walBaseProofFactory
               .create(db, main.file(), files)

@@ -18,7 +18,7 @@ public interface ConnectionProbe {
    * it returns no answer.
    */
   default void touchWal() {
-    joinWal(false);
+    joinWal(/* patient= */ false);
   }
 
   /** Runs SQLite's integrity check on the database, through this connection. */

@@ -22,6 +22,6 @@ public interface RowCounter {
   /** A database's schema, and the header fields that say whether its file can have shrunk. */
   record Outline(int schemaCookie, long bytes, boolean autoVacuum, List<SchemaRow> schema) {
     /** The outline of a file that is empty or missing. */
-    public static final Outline NOTHING = new Outline(0, 0, false, List.of());
+    public static final Outline NOTHING = new Outline(0, 0, /* autoVacuum= */ false, List.of());
   }
 }

@@ -38,7 +38,8 @@ public interface SchemaReader {
    * @param floatingPoint whether there is a fractional literal or a floating-point type name
    */
   record Computation(Set<String> functions, Set<String> words, boolean floatingPoint) {
-    public static final Computation NONE = new Computation(Set.of(), Set.of(), false);
+    public static final Computation NONE =
+        new Computation(Set.of(), Set.of(), /* floatingPoint= */ false);
   }
 
   /** The result of reading a schema. */

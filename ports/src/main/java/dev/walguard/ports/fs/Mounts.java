@@ -15,7 +15,7 @@ public interface Mounts {
    */
   record Mount(String type, boolean readOnly, boolean mountPoint) {
     public Mount(String type, boolean readOnly) {
-      this(type, readOnly, false);
+      this(type, readOnly, /* mountPoint= */ false);
     }
   }
 }
