@@ -26,7 +26,7 @@ jobs:
             gh release download --pattern walguard.jar --dir "$RUNNER_TEMP"
             mvn --batch-mode -Dquick -DskipTests "-Dreleased.jar=$RUNNER_TEMP/walguard.jar" package
           fi
-      - run: xvfb-run --auto-servernum --server-args='-screen 0 1280x800x24' mvn --batch-mode verify
+      - run: xvfb-run --auto-servernum --server-args='-screen 0 1280x800x24' mvn --batch-mode -Dslow verify
       - run: gh release create "$GITHUB_REF_NAME" --draft --generate-notes app/target/walguard.jar
 
   archive:

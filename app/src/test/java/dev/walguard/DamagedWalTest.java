@@ -400,4 +400,29 @@ class DamagedWalTest {
     assertThat(rescue.status()).as(rescue.toString()).isOne();
     assertThat(Accounts.rows(rig.db)).isEqualTo(Accounts.expected(everyRow));
   }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aCommitIsNotAcknowledgedIfTheFramesThatItSpilledWereDestroyed(boolean byCopy)
+      throws Exception {
+    Path wal = rig.files().wal();
+    Path older = rig.root.resolve("older-wal");
+    try (Connection connection = Accounts.change(rig.guarded())) {
+      Rig.shell("cp", wal.toString(), older.toString());
+      for (String sql :
+          List.of("PRAGMA cache_size = 1", "BEGIN", "UPDATE accounts SET note = note || 'x'")) {
+        run(connection, sql);
+      }
+      if (byCopy) {
+        Rig.shell("cp", older.toString(), wal.toString());
+      } else {
+        Rig.shell("truncate", "-s", String.valueOf(Files.size(older) + 100), wal.toString());
+      }
+
+      assertRefused(Cause.DELETED_WAL, () -> run(connection, "COMMIT"));
+    }
+
+    rig.rescue();
+    assertThat(Accounts.rows(rig.db)).isEqualTo(Accounts.expected());
+  }
 }

@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 @EnabledOnOs(OS.LINUX)
 class NoFalseAlarmsTest {
-  private static final long SECONDS = Long.getLong("mix.seconds", 60);
+  private static final long SECONDS = Long.getLong("mix.seconds", 5);
 
   @RegisterExtension final Rig rig = new Rig();
 

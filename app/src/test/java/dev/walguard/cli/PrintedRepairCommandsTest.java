@@ -18,6 +18,7 @@ import dev.walguard.support.Cli;
 import dev.walguard.support.Damage;
 import dev.walguard.support.Faults;
 import dev.walguard.support.Rig;
+import dev.walguard.support.Slow;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -34,6 +35,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** The commands that are printed for damage, backups, permissions and foreign files. */
 @EnabledOnOs(OS.LINUX)
+@Slow
 class PrintedRepairCommandsTest extends PrintedCommandScenarios {
   @Test
   @Pastes({"doctor", "repair", "undo"})

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.walguard.cli.drill.SqlClientProcess;
 import dev.walguard.support.Rig;
+import dev.walguard.support.Slow;
 import dev.walguard.testkit.Children;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -18,6 +19,7 @@ import org.junit.jupiter.api.condition.OS;
 
 /** The commands that are printed for deleted and replaced files. */
 @EnabledOnOs(OS.LINUX)
+@Slow
 class PrintedRescueCommandsTest extends PrintedCommandScenarios {
   @Test
   @Pastes("rescue")

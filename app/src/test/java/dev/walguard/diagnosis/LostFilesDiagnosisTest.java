@@ -11,6 +11,7 @@ import dev.walguard.model.Holder;
 import dev.walguard.support.Cli;
 import dev.walguard.support.Jvm;
 import dev.walguard.support.Rig;
+import dev.walguard.support.Slow;
 import dev.walguard.testkit.Children;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -32,6 +33,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** What {@code doctor} says about deleted and replaced files, and whether its advice works. */
 @EnabledOnOs(OS.LINUX)
 @Timeout(90)
+@Slow
 class LostFilesDiagnosisTest {
   @RegisterExtension final Rig rig = new Rig();
 

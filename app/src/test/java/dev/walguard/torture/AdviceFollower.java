@@ -79,6 +79,10 @@ final class AdviceFollower {
     if (done.is("rescue") && done.exitCode() <= 1) {
       // Going back to a backup is the last resort, so the user asks doctor again first.
       toRun.removeIf(later -> later.startsWith("restore "));
+      // A repair that was refused until a rescue had run is worth another try.
+      triedSinceLastChange.removeIf(
+          earlier ->
+              earlier.startsWith("repair ") && history.commands.stream().noneMatch(done::equals));
     }
     history.commands.add(done);
     if (done.exitCode() == 3 && !triedSinceLastChange.contains(command)) {

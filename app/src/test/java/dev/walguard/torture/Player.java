@@ -86,7 +86,7 @@ final class Player {
 
   private void performRoutine(Step.Routine routine) throws IOException, InterruptedException {
     switch (routine) {
-      case COMMIT -> programs.commit(time);
+      case COMMIT -> commit();
       case CHECKPOINT -> checkpoint("PASSIVE");
       case TRUNCATING_CHECKPOINT -> checkpoint("TRUNCATE");
       case VACUUM -> programs.run(List.of("VACUUM"));
@@ -128,6 +128,15 @@ final class Player {
     }
     if (programs.run(List.of("PRAGMA wal_checkpoint(" + mode + ")")) && history.hits.isEmpty()) {
       history.checkpointedAt = time;
+    }
+  }
+
+  private void commit() throws IOException, InterruptedException {
+    programs.commit(time);
+    if (history.way == Way.WATCH
+        && history.anyHit(fault -> fault.isInPlace() && fault.target() == Fault.Target.WAL)) {
+      // The loss of frames that the transaction had spilled shows only now.
+      history.reach.faultHit(programs.running());
     }
   }
 

@@ -2,6 +2,7 @@ package dev.walguard.torture;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.walguard.support.Slow;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
@@ -12,6 +13,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** See {@code docs/torture.md} for the properties that make this run longer, or replay a story. */
 @EnabledOnOs(OS.LINUX)
+@Slow
 class TortureTest {
   private static final int FAULTS = Integer.getInteger("torture.faults", 20);
   private static final long SEED = Long.getLong("torture.seed", 1);

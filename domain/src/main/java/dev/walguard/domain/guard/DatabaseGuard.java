@@ -136,7 +136,7 @@ public final class DatabaseGuard {
     if (held != null && !retired()) {
       held.check().noteOwnCommit();
     }
-    if (held != null && held.check().expectsRestart()) {
+    if (held != null && held.check().mustCheckAfterCommit()) {
       checkFiles();
     } else {
       checkFilesIfNeeded();

@@ -168,8 +168,13 @@ public final class GenerationCheck implements AutoCloseable {
     }
   }
 
-  boolean expectsRestart() {
-    return overwriteDetector.expectsRestart();
+  /**
+   * Whether a commit must be followed by a full check, because the change notifier would not report
+   * what it may reveal.
+   */
+  boolean mustCheckAfterCommit() {
+    return overwriteDetector.expectsRestart()
+        || walIntegrity.filter(WalIntegrityCheck::mustCheckNextCommit).isPresent();
   }
 
   /**

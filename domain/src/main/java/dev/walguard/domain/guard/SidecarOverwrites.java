@@ -6,6 +6,7 @@ import dev.walguard.ports.fs.OpenFile;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.stream.IntStream;
 
 /**
  * Decides, after the main file was replaced, whether a backup's WAL was copied over this process's
@@ -95,6 +96,21 @@ final class SidecarOverwrites implements AutoCloseable {
             .filter(then -> then.salts() == log.salts() && then.frames() > log.committed().size())
             .isPresent()
         && (sidecars.wal().size() - WAL_HEADER_BYTES) % (FRAME_HEADER_BYTES + log.pageSize()) == 0;
+  }
+
+  /** Whether the WAL was emptied while it had these salts. */
+  boolean walWasEmptiedWithin(long salts) throws IOException {
+    return markedSalts.equals(OptionalLong.of(salts)) && isErased(walMark);
+  }
+
+  /**
+   * Whether a WAL of this size ends after a whole frame, or after a frame's header, for any page
+   * size.
+   */
+  static boolean endsAtFrameBoundary(long size) {
+    return IntStream.rangeClosed(9, 16)
+        .mapToLong(shift -> (size - WAL_HEADER_BYTES) % (FRAME_HEADER_BYTES + (1L << shift)))
+        .anyMatch(rest -> rest == 0 || rest == FRAME_HEADER_BYTES);
   }
 
   private static boolean isErased(Optional<OpenFile.Mark> mark) throws IOException {

@@ -56,6 +56,14 @@ final class WalIntegrityCheck implements AutoCloseable {
   private Optional<WalState> trustedWalState = Optional.empty();
 
   private Optional<GenerationStatus> damage = Optional.empty();
+
+  /**
+   * Set when the WAL seems to have been cut, and cleared once a later commit has been verified. The
+   * cut may have destroyed only frames that an open transaction has spilled, which nothing counts
+   * before its commit.
+   */
+  private boolean mayHaveLostSpilledFrames;
+
   private boolean exclusiveCommitPending;
   private long shmSize;
   private long nextVerification;
@@ -102,6 +110,11 @@ final class WalIntegrityCheck implements AutoCloseable {
     }
   }
 
+  /** Whether the next commit must be followed by a check, however recent the last one is. */
+  boolean mustCheckNextCommit() {
+    return mayHaveLostSpilledFrames;
+  }
+
   /** Whether another WAL was copied over this one too. Called after the main file was replaced. */
   boolean wasOverwrittenByCopy() throws IOException {
     return sidecarOverwrites.walWasOverwritten(lastCheckedIndex);
@@ -143,7 +156,13 @@ final class WalIntegrityCheck implements AutoCloseable {
             && !lastWalState.equals(Optional.of(now))
             && !sidecars.writerRunning();
     long start = time.nanos();
-    boolean verify = thorough || unexplained || (changed && start - nextVerification >= 0);
+    mayHaveLostSpilledFrames |= changed && index.isPresent() && seemsCut(now, index.get());
+    boolean committedSince = !index.equals(lastCheckedIndex);
+    boolean verify =
+        thorough
+            || mayHaveLostSpilledFrames
+            || unexplained
+            || (changed && start - nextVerification >= 0);
     // No connection uses the -shm in exclusive locking mode.
     Optional<GenerationStatus> found =
         sidecars.isIndexInUse()
@@ -154,9 +173,21 @@ final class WalIntegrityCheck implements AutoCloseable {
       nextVerification = end + PAUSE_TO_VERIFY_RATIO * (end - start);
       trustedWalState = Optional.of(now);
     }
+    mayHaveLostSpilledFrames &= !committedSince || sidecars.writerRunning();
     lastWalState = Optional.of(now);
     lastIndex = index.or(() -> lastIndex);
     return found;
+  }
+
+  /**
+   * Whether the WAL was emptied without a restart, or has a new size that SQLite's own writes
+   * seldom give it. A wrong guess costs only a verification.
+   */
+  private boolean seemsCut(WalState now, WalReader.WalIndex index) throws IOException {
+    long before = trustedWalState.orElse(now).size;
+    return now.size < before
+        || (now.size != before && !SidecarOverwrites.endsAtFrameBoundary(now.size))
+        || sidecarOverwrites.walWasEmptiedWithin(index.salts());
   }
 
   private Optional<GenerationStatus> checkShared(Optional<WalReader.WalIndex> index, boolean verify)
