@@ -77,6 +77,10 @@ record Contents(Map<Key, String> facts, Set<Set<String>> setAside, Optional<Stri
         if (object.get("type").equals("table")) {
           for (Map<String, String> row : query(connection, "SELECT * FROM \"" + name + "\"")) {
             if (isWalguards) {
+              if (name.equals("walguard_conflicts_customer")
+                  && customerTags.containsKey(row.get("id"))) {
+                row.put("(replaces)", replacementOf(customerTags.get(row.get("id"))));
+              }
               contents.setAside.add(Set.copyOf(row.values()));
             } else {
               contents.addRow(name, row, customerTags);
@@ -88,6 +92,11 @@ record Contents(Map<Key, String> facts, Set<Set<String>> setAside, Optional<Stri
       }
     }
     return contents;
+  }
+
+  /** An extra value of a set-aside customer whose id belongs to the customer with this tag. */
+  static String replacementOf(String tag) {
+    return "replaces " + tag;
   }
 
   boolean hasReceipt(String tag) {

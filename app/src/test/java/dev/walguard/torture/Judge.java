@@ -325,7 +325,7 @@ final class Judge {
     Key key = effect.key();
     if (effect.value().isEmpty()) {
       String buyer = atPath.get(new Key(key.table(), key.tag(), "customer"));
-      return row.contains(key.tag()) || (buyer != null && row.contains(buyer));
+      return recordsDeletion(row, key.tag()) || (buyer != null && recordsDeletion(row, buyer));
     }
     if (key.column().equals("customer")
         && "nobody".equals(atPath.get(key))
@@ -335,6 +335,10 @@ final class Judge {
     return row.contains(key.tag())
         && (Set.of(Key.ROW, "spent", "customer").contains(key.column())
             || row.contains(effect.value().get()));
+  }
+
+  private static boolean recordsDeletion(Set<String> row, String tag) {
+    return row.contains(tag) || row.contains(Contents.replacementOf(tag));
   }
 
   /** The acknowledged transactions, and those without a clear answer that turn out to be there. */

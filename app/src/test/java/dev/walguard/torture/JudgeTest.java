@@ -29,6 +29,9 @@ class JudgeTest {
   private static final String EDIT_SET_ASIDE =
       "INSERT INTO receipt VALUES ('ta');"
           + "CREATE TABLE walguard_conflicts_customer AS SELECT 'c1' AS tag, 'new' AS note";
+  private static final String NEW_CUSTOMER_SET_ASIDE =
+      "INSERT INTO receipt VALUES ('tb');"
+          + "CREATE TABLE walguard_conflicts_customer AS SELECT 'other' AS tag, %d AS id";
 
   @TempDir Path folder;
 
@@ -87,6 +90,20 @@ class JudgeTest {
     bothAcknowledge(WAL_DELETED, EDIT);
     ran("rescue", 0);
     assertThat(judge(sql(EDIT), EDIT_SET_ASIDE)).contains(Kind.WORSE_ROWS, Kind.WRONG_EXIT_0);
+  }
+
+  @Test
+  void aDeletionIsKeptByASetAsideRowWithTheSameId() throws Exception {
+    bothAcknowledge(WAL_DELETED, DELETE);
+    ran("rescue", 1);
+    assertThat(judge(sql(DELETE), NEW_CUSTOMER_SET_ASIDE.formatted(2))).isEmpty();
+  }
+
+  @Test
+  void aDeletionIsNotKeptByASetAsideRowWithAnotherId() throws Exception {
+    bothAcknowledge(WAL_DELETED, DELETE);
+    ran("rescue", 1);
+    assertThat(judge(sql(DELETE), NEW_CUSTOMER_SET_ASIDE.formatted(1))).contains(Kind.WORSE_ROWS);
   }
 
   @Test
