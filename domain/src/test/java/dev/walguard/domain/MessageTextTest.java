@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class MessageTextTest {
   @ParameterizedTest
@@ -88,5 +89,18 @@ class MessageTextTest {
         .isEqualTo("/a: already exists");
     assertThat(MessageText.reason(new IOException("Broken pipe"))).isEqualTo("Broken pipe");
     assertThat(MessageText.reason(new EOFException())).isEqualTo("java.io.EOFException");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"-x.db", "@x.db"})
+  void aPathIsNotMistakenForAFlagOrAnArgumentFile(String name) {
+    assertThat(MessageText.quoted(Path.of(name))).isEqualTo("./" + name);
+    assertThat(MessageText.quoted(name)).isEqualTo(name);
+  }
+
+  @Test
+  void warningsAboutSpaceGiveTheSize() {
+    assertThat(MessageText.largeWal(2048)).contains("The WAL is 2.0 KiB", "Do not delete it.");
+    assertThat(MessageText.lowSpace(2048)).startsWith("Only 2.0 KiB are free");
   }
 }

@@ -153,4 +153,19 @@ class ClassifierTest {
     assertThat(Classifier.of(cause, Classifier.RETRY_HINT).retryable())
         .isEqualTo(cause == Cause.LOCKED || cause == Cause.DELETED_WAL);
   }
+
+  @Test
+  void theMostSevereLineOfALogDecides() {
+    assertThat(Classifier.classify("database is locked\nSQLITE_CORRUPT\nSQLITE_BUSY").cause())
+        .isEqualTo(Cause.CORRUPT);
+    assertThat(Classifier.classify("SQLITE_BUSY\nSQLITE_FULL").cause()).isEqualTo(Cause.DISK_FULL);
+  }
+
+  @Test
+  void theLastOfEquallySevereLinesSaysWhetherARetryCanSucceed() {
+    String waiting = "[deleted_wal] " + Classifier.RETRY_HINT;
+
+    assertThat(Classifier.classify("[deleted_wal] halted\n" + waiting).retryable()).isTrue();
+    assertThat(Classifier.classify(waiting + "\n[deleted_wal] halted").retryable()).isFalse();
+  }
 }

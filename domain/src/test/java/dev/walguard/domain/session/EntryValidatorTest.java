@@ -14,6 +14,7 @@ import dev.walguard.ports.sessions.SessionFiles;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -119,5 +120,27 @@ class EntryValidatorTest {
     assertThat(EntryValidator.numbered("a".repeat(1024), 10)).isEqualTo("a".repeat(1021) + "#10");
     assertThat(EntryValidator.numbered("a".repeat(1021) + Character.toString(0x1F600), 2))
         .isEqualTo("a".repeat(1021) + "#2");
+  }
+
+  @Test
+  void aMessageMayFillAnExportedLineButNotExceedIt() throws IOException {
+    Map<Integer, List<Integer>> charactersByBytesInJson =
+        Map.of(
+            1, List.of(0x20, 0x7e),
+            2, List.of((int) '"', (int) '\\', (int) '\n', (int) '\t', 0xa0, 0x7ff),
+            3, List.of(0x800, 0x2027, 0x206a),
+            4, List.of(0x1f600),
+            6, List.of(0x7f, 0x2028, 0x2069));
+    StringBuilder content = new StringBuilder();
+    int room = SessionFiles.MAX_LINE_LENGTH - 512 - "m s user".length();
+    for (Map.Entry<Integer, List<Integer>> group : charactersByBytesInJson.entrySet()) {
+      group.getValue().forEach(content::appendCodePoint);
+      room -= group.getKey() * group.getValue().size();
+    }
+    Message full =
+        MESSAGE.withContent(content + "a".repeat(room % 6)).withToolCalls("\0".repeat(room / 6));
+
+    assertThat(EntryValidator.checked(full).content()).isEqualTo(full.content());
+    assertRejected("over 64 MiB", Message.builder().from(full).toolName("a").build());
   }
 }

@@ -165,4 +165,9 @@ class DiskSpaceCheckTest extends RepairCase {
     freeSpace(16 * 1024);
     assertThat(app.jobs(tight().build()).recover(NEW).account().rowsBack()).isEqualTo(1);
   }
+
+  @Test
+  void dryRunOfARepairNeedsThreeTimes() throws Exception {
+    needs(3 * databaseWithWal(), () -> app.jobs(tight().dryRun(true).build()).repair());
+  }
 }

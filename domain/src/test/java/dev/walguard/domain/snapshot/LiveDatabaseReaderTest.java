@@ -9,6 +9,7 @@ import dev.walguard.domain.repair.RepairCase;
 import dev.walguard.fakes.Engine;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Progress;
+import dev.walguard.ports.engine.IntegrityChecker;
 import dev.walguard.ports.fs.LockRange;
 import dev.walguard.ports.fs.OpenFile;
 import dev.walguard.ports.store.ScratchSpace;
@@ -237,5 +238,18 @@ class LiveDatabaseReaderTest extends RepairCase {
       assertThat(disk.list(scratch.folder())).containsExactly(copy);
       assertThat(disk.read(copy)).isEqualTo(content());
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"-wal", "-journal"})
+  void sqliteMayOpenAnUnusedDatabaseOnlyIfItsSidecarsAreEmpty(String suffix) throws Exception {
+    notes(1);
+    Path sidecar = Path.of(db.main() + suffix);
+    disk.write(sidecar, new byte[0]);
+    assertThat(reading.inPlace(false)).contains(IntegrityChecker.Reading.MAIN_FILE_ONLY);
+
+    disk.write(sidecar, new byte[1]);
+    assertThat(reading.inPlace(false)).isEmpty();
+    assertThat(reading.inPlace(true)).contains(IntegrityChecker.Reading.SHARED);
   }
 }
