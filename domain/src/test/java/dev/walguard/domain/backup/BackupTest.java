@@ -2,6 +2,8 @@ package dev.walguard.domain.backup;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.walguard.domain.Jobs;
+import dev.walguard.domain.MessageText;
 import dev.walguard.domain.World;
 import dev.walguard.domain.catalog.BackupCatalog;
 import dev.walguard.domain.refusal.Refusal;
@@ -126,5 +128,42 @@ class BackupTest extends RepairCase {
     disk.chmod(backUp().getParent(), false, false);
 
     assertThat(app.get(BackupCatalog.class).newest(db)).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void emptiedFileIsRefusedWithTheCommandThatRestoresIt(boolean dry) throws Exception {
+    notes(1);
+    Path backup = backUp();
+    disk.truncate(db.main(), 0);
+    assertThat(
+            refusedUnchanged(
+                Cause.CORRUPT, () -> (dry ? dryRun() : app.jobs()).backup(Optional.empty())))
+        .hasMessageContaining(MessageText.command("restore", db.main(), "--from", backup));
+  }
+
+  @Test
+  void lossOfAllTablesIsAnnouncedOnceAndItsBackupIsSpared() throws Exception {
+    notes(0);
+    Path before = backUp();
+    world.outsideWrites("DROP TABLE notes");
+    Path after = backUpKeeping(1);
+    assertThat(app.jobs().backup(Optional.empty()).notes())
+        .extracting(Finding::kind)
+        .containsExactly(Finding.Kind.EMPTIED);
+    assertThat(world.side("backups")).containsExactly(before, after);
+    assertThat(app.eventTypes())
+        .containsExactly(Event.Type.EMPTIED, Event.Type.BACKED_UP, Event.Type.BACKED_UP);
+  }
+
+  @Test
+  void backupNeedsRoomForTheSnapshotAndItsCopy() throws Exception {
+    notes(1);
+    Jobs jobs = app.jobs(options().headroom(0).build());
+    freeSpace(2L * content().length - 1);
+    refusedUnchanged(Cause.DISK_FULL, () -> jobs.backup(Optional.empty()));
+    freeSpace(2L * content().length);
+    assertThat(jobs.backup(Optional.empty()).copy()).isIn(world.side("backups"));
+    assertThat(lastEvent().message()).isEqualTo("Backed up " + db.main() + ".");
   }
 }

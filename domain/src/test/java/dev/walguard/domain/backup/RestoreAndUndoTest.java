@@ -344,4 +344,19 @@ class RestoreAndUndoTest extends RepairCase {
         .extracting(Finding::kind)
         .containsExactly(Finding.Kind.CAPTURE_WAITING);
   }
+
+  @Test
+  void undoThatFailsLeavesTheCaptureMerged() throws Exception {
+    merge();
+    failOnce("JournalWriter.draft", BROKEN);
+    refusedUnchanged(Cause.IO, () -> app.jobs().undo());
+    assertThat(captureState()).isEqualTo(CaptureStore.State.MERGED);
+  }
+
+  @Test
+  void dryUndoAfterAKilledRestoreNamesTheCopyThatUndoUses() throws Exception {
+    killedRestore("JournalWriter.draft", 1);
+    Path forecast = dryRun().undo().copy();
+    assertThat(app.jobs().undo().copy()).isEqualTo(forecast);
+  }
 }

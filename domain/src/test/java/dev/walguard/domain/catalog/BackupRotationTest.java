@@ -3,6 +3,8 @@ package dev.walguard.domain.catalog;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.walguard.ports.store.BackupRecords.Entry;
+import dev.walguard.ports.store.BackupRecords.Hold;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -69,5 +71,26 @@ class BackupRotationTest {
             BackupRotation.surplus(
                 BackupRotation.add(index, "2", Optional.of(RowCounts.NONE)), Set.of(), 1))
         .containsExactly("1");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1000, NONE", "0, HELD"})
+  void holdOnARestoredBackupEndsOnlyIfItsRowsAreStillThere(long rows, Hold hold) {
+    List<Entry> index = new ArrayList<>(history("1000 0"));
+    index.set(0, index.get(0).with(Hold.RESTORED));
+    assertThat(
+            BackupRotation.add(index, "2", Optional.of(new RowCounts(Map.of("t0", rows))))
+                .get(0)
+                .hold())
+        .isEqualTo(hold);
+  }
+
+  @Test
+  void holdWithTheSmallestLossEndsAndIsNotRenewedByTheNextBackup() {
+    assertThat(history("100 0 200 0 300 0 400 0 500 0 600 0").get(0).hold()).isEqualTo(Hold.NONE);
+    List<Entry> index = new ArrayList<>(history("1000 0"));
+    index.set(0, index.get(0).with(Hold.NONE));
+    assertThat(BackupRotation.add(index, "2", Optional.of(RowCounts.NONE)))
+        .noneMatch(Entry::isHeld);
   }
 }

@@ -186,4 +186,27 @@ class RecoverySourceLoaderTest extends RepairCase {
 
     assertThat(app.acceptingLoss().repair().backup()).isEmpty();
   }
+
+  @Test
+  void damagedBackupIsNotUsedToFillRows() throws Exception {
+    staleIndex("");
+    disk.write(NEW, content());
+    lostLeaf();
+    assertThat(
+            refusedUnchanged(
+                Cause.CORRUPT,
+                () -> app.jobs(options().acceptLoss(true).fillFrom(NEW).build()).repair()))
+        .hasMessageContaining("no rows were taken from it");
+  }
+
+  @Test
+  void folderIsASchemaSourceOnlyIfItIsABackupThatMatchesItsChecksum() throws Exception {
+    notes(1);
+    Path backup = backUp();
+    disk.write(backup.resolve(CopyStore.MAIN), bytesOf(World.NOTES));
+    assertThat(refusedUnchanged(Cause.CORRUPT, () -> repairWithSchemaFrom(backup)))
+        .hasMessageContaining("cannot be trusted");
+    assertThat(refusedUnchanged(Cause.IO, () -> repairWithSchemaFrom(TEMPORARY)).setback())
+        .isEqualTo(Setback.BAD_INPUT);
+  }
 }

@@ -289,4 +289,11 @@ class DoctorTest extends RepairCase {
                 .collect(Collectors.joining()))
         .isEqualTo(note);
   }
+
+  @Test
+  void walThatWasTruncatedWhileInUseIsReferredToRescue() throws Exception {
+    walHolder();
+    disk.truncate(db.wal(), 0);
+    assertThat(diagnose(Finding.Kind.DAMAGED_WAL).nextCommand()).contains(command("rescue"));
+  }
 }
