@@ -12,6 +12,7 @@ import java.util.BitSet;
  */
 public final class PageComparison {
   private static final int CHUNK = 1 << 20;
+  private static final int MIN_PAGE_SIZE = 512;
 
   /** Receives one page that differs. */
   public interface Difference {
@@ -20,8 +21,12 @@ public final class PageComparison {
 
   private PageComparison() {}
 
+  /**
+   * Whether two files of any page size have the same content. It assumes the smallest page size, so
+   * that no page with data is left out together with the lock bytes.
+   */
   public static boolean same(Bytes one, Bytes other) throws IOException {
-    return one.size() == other.size() && differing(one, other, 1 << 16).isEmpty();
+    return one.size() == other.size() && differing(one, other, MIN_PAGE_SIZE).isEmpty();
   }
 
   public static BitSet differing(Bytes one, Bytes other, int pageSize) throws IOException {

@@ -92,6 +92,30 @@ class PageComparisonTest {
     assertThat(offsets).containsExactly(lockPage - pageSize, lockPage + pageSize);
   }
 
+  @Test
+  void filesDifferIfThePageAfterTheLockBytesDoes() throws IOException {
+    long nextPage = LockRange.DATABASE.start() + PAGE;
+    Bytes zeros = new Zeros(nextPage + PAGE);
+    assertThat(PageComparison.same(new LastByteSet(zeros), zeros)).isFalse();
+  }
+
+  /** Another file, with its last byte changed to 1. */
+  private record LastByteSet(Bytes content) implements Bytes {
+    @Override
+    public long size() throws IOException {
+      return content.size();
+    }
+
+    @Override
+    public int read(long offset, byte[] into, int length) throws IOException {
+      int count = content.read(offset, into, length);
+      if (offset + count == size()) {
+        into[count - 1] = 1;
+      }
+      return count;
+    }
+  }
+
   /** A file of any size, which reads as zeros into a buffer that was not used for anything else. */
   private record Zeros(long size) implements Bytes {
     @Override
