@@ -146,6 +146,24 @@ class CurrentGenerationSaverTest extends RetiredWalFixture {
   }
 
   @Test
+  void aShmThatIsNoLongerInUseIsReleasedForTheNextProgram() throws Exception {
+    connect(gateway, "a");
+    current.blockCheckpoints();
+    gateway.kill();
+    current.blockCheckpoints();
+    assertThat(connect(other).checkpoint()).isTrue();
+  }
+
+  @Test
+  void checkpointsCanBeBlockedAgainAfterTheyWereAllowed() throws Exception {
+    Engine second = connect(gateway, "a");
+    current.blockCheckpoints();
+    current.allowCheckpoints();
+    current.blockCheckpoints();
+    assertThat(second.checkpoint()).isFalse();
+  }
+
+  @Test
   void aShmThatComesBackUnderTheOpenIsNotHeldTwice() throws Exception {
     connect(gateway, "a");
     current.blockCheckpoints();

@@ -4,87 +4,23 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.walguard.domain.App;
-import dev.walguard.domain.RetiredWalFixture;
 import dev.walguard.domain.World;
 import dev.walguard.fakes.Engine;
 import dev.walguard.fakes.Program;
 import dev.walguard.fakes.Sheet;
-import dev.walguard.model.Progress;
-import dev.walguard.model.RepairOptions;
 import dev.walguard.ports.fs.LockRange;
 import dev.walguard.ports.fs.OpenFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class WatcherTest extends RetiredWalFixture {
-  private static final long MINUTE = 60_000;
-  private static final long HOUR = 60 * MINUTE;
-
-  private final List<Watcher.Notice> notices = new ArrayList<>();
-  private boolean stopping;
-  private boolean heals;
-  private long largeWal = Long.MAX_VALUE;
-  private long lowSpace;
-  private Watcher.Notice last;
-
-  /** Zero is never. */
-  private Watcher watcher(long checkMillis, long backupMillis) throws IOException {
-    Progress stop =
-        new Progress() {
-          @Override
-          public void update(String stage, long done, long total) {}
-
-          @Override
-          public boolean cancelled() {
-            return stopping;
-          }
-        };
-    return app.get(Watcher.Factory.class)
-        .create(
-            db,
-            new Watcher.Settings(
-                every(checkMillis),
-                every(backupMillis),
-                RepairOptions.defaults(),
-                largeWal,
-                lowSpace,
-                heals,
-                true),
-            stop,
-            notices::add);
-  }
-
-  private static Optional<Duration> every(long millis) {
-    return millis == 0 ? Optional.empty() : Optional.of(Duration.ofMillis(millis));
-  }
-
-  /** Since this was last asked. */
-  private void assertReported(String... events) {
-    assertThat(notices).extracting(Watcher.Notice::event).containsExactly(events);
-    notices.forEach(notice -> last = notice);
-    notices.clear();
-  }
-
-  private void assertRound(Watcher watcher, boolean held, String... events) {
-    assertThat(watcher.runRound()).as("a deleted WAL is held").isEqualTo(held);
-    assertReported(events);
-  }
-
-  private void assertWorkAfter(long millis, Watcher watcher, String... events) {
-    pass(millis);
-    watcher.runScheduledJobs();
-    assertReported(events);
-  }
-
+class WatcherTest extends WatchFixture {
   @Test
   void aQuietDatabaseIsNeitherMentionedNorHeld() throws Exception {
     connect(gateway, "a");
