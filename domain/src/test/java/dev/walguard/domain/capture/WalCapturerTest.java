@@ -5,11 +5,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.walguard.domain.RetiredWalFixture;
 import dev.walguard.domain.World;
+import dev.walguard.fakes.ArrayBytes;
 import dev.walguard.fakes.Disk;
 import dev.walguard.fakes.Engine;
 import dev.walguard.fakes.FakeFormats;
 import dev.walguard.fakes.Sheets;
 import dev.walguard.model.Cause;
+import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.Bytes;
 import dev.walguard.ports.fs.OpenFile;
 import dev.walguard.ports.store.CaptureManifest;
@@ -124,5 +126,46 @@ class WalCapturerTest extends RetiredWalFixture {
         .isInstanceOf(EOFException.class)
         .hasMessageContaining("started again");
     assertThat(captures()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "deleted_wal, true, false, 3",
+    "deleted_wal, false, false, 0",
+    "replaced, true, false, 0",
+    "replaced, true, true, 3"
+  })
+  void framesThatOnlyTheIndexCountsAreLostIfTheLossWasSeen(
+      String cause, boolean witnessed, boolean withMain, long lost) throws Exception {
+    connect(gateway, "a", "b");
+    saveWithIndex(
+        cause, witnessed, withMain, new WalReader.WalIndex(log(db.wal()).salts(), 5, 0, 0));
+    assertThat(onlyManifest().lostFrames()).isEqualTo(lost);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"true, 4, 5", "true, 5, 0", "false, 4, 0"})
+  void anIndexWithOtherSaltsShowsALossOnlyOfAnEmptiedWalThatWasNotCheckpointed(
+      boolean emptied, long backfilled, long lost) throws Exception {
+    connect(gateway, "a", "b");
+    if (emptied) {
+      disk.truncate(db.wal(), 0);
+    }
+    saveWithIndex("deleted_wal", true, true, new WalReader.WalIndex(7, 5, backfilled, backfilled));
+    assertThat(onlyManifest().lostFrames()).isEqualTo(lost);
+  }
+
+  private void saveWithIndex(
+      String cause, boolean witnessed, boolean withMain, WalReader.WalIndex index)
+      throws IOException {
+    WalCapturer capturer = app.get(WalCapturer.class);
+    try (OpenFile main = app.program.open(db.main(), false)) {
+      capturer.save(
+          db,
+          Disk.OWNER,
+          capturer.manifest(Cause.DELETED_WAL, main).cause(cause).witnessed(witnessed).index(index),
+          new ArrayBytes(disk.read(db.wal())),
+          withMain ? Optional.of(main) : Optional.empty());
+    }
   }
 }

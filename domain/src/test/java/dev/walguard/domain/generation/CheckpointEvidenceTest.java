@@ -10,6 +10,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -133,5 +134,22 @@ class CheckpointEvidenceTest {
             CheckpointEvidence.startsWith(
                 log(SALTS, "1a. 2b.", ""), log(SALTS + otherSalts, start, "")))
         .isEqualTo(expected);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1, true", "1024, true", "1025, false", "0, false", "-1, false"})
+  void aWalWithASlightlyLowerFirstSaltIsAnEarlierStateOfTheSameWal(long restarts, boolean earlier)
+      throws Exception {
+    assertThat(
+            CheckpointEvidence.isEarlierState(
+                log(SALTS + (restarts << Integer.SIZE) + 1, "1a.", ""), log(SALTS, "1b.", "")))
+        .isEqualTo(earlier);
+  }
+
+  @Test
+  void aWalWithoutAHeaderHasNoEarlierStateWithCommits() throws Exception {
+    WalReader.Log empty = new WalReader.Log(Bytes.NONE, 0, 0, 0, List.of(), List.of());
+    assertThat(CheckpointEvidence.isEarlierState(empty, log(-1L << Integer.SIZE, "1b.", "")))
+        .isFalse();
   }
 }

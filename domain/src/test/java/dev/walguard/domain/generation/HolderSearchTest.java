@@ -293,4 +293,52 @@ class HolderSearchTest extends RetiredWalFixture {
 
     assertThat(search.scanOnce(db)).noneMatch(Holder::retired);
   }
+
+  @Test
+  void aHiddenProcessIsNotMentionedIfTheLocksRuleItOut() throws Exception {
+    other.hidden = true;
+    assertThat(search.list(db).notes()).isEmpty();
+    connect(gateway, "a");
+    assertThat(search.list(db).notes()).isEmpty();
+    connect(other);
+    assertThat(search.find(db).notes())
+        .containsExactly("Could not inspect 1 process, for lack of permission.");
+  }
+
+  @Test
+  void onlyAListAllowsForAnIdleHiddenConnectionWithARollbackJournal() throws Exception {
+    world.create(World.NOTES);
+    assertThat(search.list(db).notes()).isEmpty();
+    other.hidden = true;
+    assertThat(search.find(db).notes()).isEmpty();
+    assertThat(search.list(db).notes())
+        .containsExactly("Could not inspect 1 process, for lack of permission.");
+  }
+
+  @Test
+  void aPidNamespaceIsMentionedOnlyIfNoOtherHolderIsSeen() throws Exception {
+    app.program.hook(
+        call -> call.name().equals("OpenFileScanner.isConfined") ? true : call.proceed());
+    assertThat(search.find(db).notes()).singleElement().asString().contains("pid namespace");
+    connect(gateway, "a");
+    assertThat(search.find(db).notes()).isEmpty();
+  }
+
+  @Test
+  void aWalThatIsDeletedBetweenTheTwoChecksIsNotYetListedAsRetired() throws Exception {
+    connect(gateway, "a");
+    delete("shm");
+    app.program.before("OpenFileScanner.isStillOpen", 1, () -> delete("wal"));
+    assertThat(describe(search.scanOnce(db)))
+        .containsExactly("gateway MAIN", "gateway retired SHM");
+  }
+
+  @Test
+  void aReaderOfADeletedWalIsNoRetiredWriter() throws Exception {
+    connect(gateway, "a");
+    other.open(db.wal(), false);
+    delete("wal");
+    assertThat(describe(HolderSearch.retiredWriters(search.scanOnce(db))))
+        .containsExactly("gateway retired WAL");
+  }
 }

@@ -9,6 +9,7 @@ import dev.walguard.domain.guard.GuardTestBase;
 import dev.walguard.fakes.Disk;
 import dev.walguard.fakes.Engine;
 import dev.walguard.ports.format.WalReader;
+import dev.walguard.ports.fs.FileFacts;
 import dev.walguard.ports.fs.FileLookup;
 import dev.walguard.ports.fs.LockRange;
 import dev.walguard.ports.store.SidecarLinkStore;
@@ -139,5 +140,22 @@ class OpenSidecarsTest extends GuardTestBase {
 
   private OpenSidecars hold() throws IOException {
     return app.get(SidecarOpener.class).open(db.wal(), Optional.of(db.shm()), false);
+  }
+
+  @Test
+  void aCommitIsFoundOnlyUpToTheEndOfTheWal() throws Exception {
+    OpenSidecars sidecars = hold();
+    assertThat(sidecars.hasCommitAt(sidecars.salts().orElseThrow(), 1)).isTrue();
+    assertThat(sidecars.hasCommitAt(sidecars.salts().orElseThrow(), 2)).isFalse();
+  }
+
+  @Test
+  void emptyingAWalThatIsEmptyAlreadyWritesNothing() throws Exception {
+    OpenSidecars sidecars = app.get(SidecarOpener.class).open(db.wal(), Optional.empty(), true);
+    sidecars.emptyWal();
+    assertThat(disk.read(db.wal())).isEmpty();
+    FileFacts emptied = sidecars.wal().facts();
+    sidecars.emptyWal();
+    assertThat(sidecars.wal().facts()).isEqualTo(emptied);
   }
 }

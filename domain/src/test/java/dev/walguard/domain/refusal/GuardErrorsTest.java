@@ -159,4 +159,17 @@ class GuardErrorsTest {
     assertThat(GuardErrors.corrupt(new DatabaseFiles(Path.of("/my data/a.db"))))
         .hasMessageEndingWith("Run: walguard doctor '/my data/a.db'");
   }
+
+  @Test
+  void onlyAFailureAfterTheCommitLeavesTheWriteInDoubt() throws Exception {
+    IOException broken = new IOException("broken");
+    assertThat(GuardErrors.couldNotCheck(DATABASE.main(), broken).inDoubt()).isFalse();
+    assertThat(GuardErrors.couldNotCheckAfterCommit(DATABASE.main(), broken).inDoubt()).isTrue();
+  }
+
+  @Test
+  void theWarningAboutASecondShmNamesTheDatabase() throws Exception {
+    assertThat(GuardErrors.secondShmWarning(DATABASE))
+        .startsWith("The -shm of /srv/a.db was deleted");
+  }
 }
