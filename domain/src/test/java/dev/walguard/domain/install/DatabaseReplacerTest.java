@@ -73,7 +73,8 @@ class DatabaseReplacerTest extends RepairCase {
 
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
-  void theHeaderTellsIdleConnectionsOfTheChangeAndCountsThePages(boolean countIsCurrent) throws Exception {
+  void theHeaderTellsIdleConnectionsOfTheChangeAndCountsThePages(boolean countIsCurrent)
+      throws Exception {
     notes(1);
     header(header -> header.changeCounter(40).validFor(40).schemaCookie(70));
     Sheets result = Tables.of(World.NOTES + World.notes(1, 9)).sheets();
@@ -87,7 +88,12 @@ class DatabaseReplacerTest extends RepairCase {
 
     install(result.bytes());
 
-    assertThat(world.sheets().header).extracting(FileHeader::changeCounter, FileHeader::validFor, FileHeader::schemaCookie, FileHeader::pageCount)
+    assertThat(world.sheets().header)
+        .extracting(
+            FileHeader::changeCounter,
+            FileHeader::validFor,
+            FileHeader::schemaCookie,
+            FileHeader::pageCount)
         .containsExactly(41, 41, 71, pages);
     assertThat(stages).endsWith("installing");
   }
@@ -155,7 +161,8 @@ class DatabaseReplacerTest extends RepairCase {
     Path second = installNotes(3);
 
     assertThat(during).containsExactly(new RepairRecords.UndoPoint(second, Optional.of(first)));
-    assertThat(undoPoints.recorded(db)).contains(new RepairRecords.UndoPoint(second, Optional.empty()));
+    assertThat(undoPoints.recorded(db))
+        .contains(new RepairRecords.UndoPoint(second, Optional.empty()));
   }
 
   @Test
@@ -165,7 +172,8 @@ class DatabaseReplacerTest extends RepairCase {
     failOnce("Draft.publish", BROKEN);
 
     assertThatThrownBy(() -> installNotes(3)).isSameAs(BROKEN);
-    assertThat(undoPoints.recorded(db)).contains(new RepairRecords.UndoPoint(first, Optional.empty()));
+    assertThat(undoPoints.recorded(db))
+        .contains(new RepairRecords.UndoPoint(first, Optional.empty()));
   }
 
   @ParameterizedTest
@@ -175,7 +183,8 @@ class DatabaseReplacerTest extends RepairCase {
     Path first = installNotes(2);
     byte[] before = disk.read(db.main());
     Path second = installNotes(3);
-    records.setUndoPoint(db, Disk.OWNER, Optional.of(new RepairRecords.UndoPoint(second, Optional.of(first))));
+    records.setUndoPoint(
+        db, Disk.OWNER, Optional.of(new RepairRecords.UndoPoint(second, Optional.of(first))));
     if (!committed) {
       disk.write(db.main(), before);
     }
@@ -192,13 +201,17 @@ class DatabaseReplacerTest extends RepairCase {
     Path larger = installNotes(1);
     Path smaller = installNotes(2);
 
-    assertThat(undoPoints.sizeOf(new RepairRecords.UndoPoint(smaller, Optional.of(larger)))).isEqualTo(size);
-    assertThat(UndoPoints.filesOf(larger)).filteredOn(disk::exists).containsExactly(larger.resolve(CopyStore.MAIN), larger.resolve(CopyStore.WAL));
+    assertThat(undoPoints.sizeOf(new RepairRecords.UndoPoint(smaller, Optional.of(larger))))
+        .isEqualTo(size);
+    assertThat(UndoPoints.filesOf(larger))
+        .filteredOn(disk::exists)
+        .containsExactly(larger.resolve(CopyStore.MAIN), larger.resolve(CopyStore.WAL));
   }
 
   @ParameterizedTest
   @CsvSource({"false, 0", "false, 50000", "true, 0", "true, 50000"})
-  void aJobNeedsRoomForItsCopiesAndWithAWorkFolderAlsoForTheJournal(boolean workFolder, long incoming) throws Exception {
+  void aJobNeedsRoomForItsCopiesAndWithAWorkFolderAlsoForTheJournal(
+      boolean workFolder, long incoming) throws Exception {
     notesWithAWal();
     long wal = disk.read(db.wal()).length;
     long files = disk.read(db.main()).length + wal;
@@ -218,7 +231,8 @@ class DatabaseReplacerTest extends RepairCase {
   @Test
   void aMissingDatabaseIsCreatedOnlyIfTheJobFits() throws Exception {
     freeSpace(2999);
-    World.assertRefused(Cause.DISK_FULL, () -> replacer.lockCreating(job(options()), Disk.OWNER, 1000));
+    World.assertRefused(
+        Cause.DISK_FULL, () -> replacer.lockCreating(job(options()), Disk.OWNER, 1000));
     assertThat(disk.exists(db.main())).isFalse();
 
     freeSpace(3000);
@@ -229,11 +243,15 @@ class DatabaseReplacerTest extends RepairCase {
   @Test
   void aSearchForHoldersThatWasLimitedIsNoted() throws Exception {
     notes(1);
-    stub("OpenFileScanner.scan", call -> new OpenFileScanner.Scan(List.of(), List.of(), Optional.of("No process list.")));
+    stub(
+        "OpenFileScanner.scan",
+        call -> new OpenFileScanner.Scan(List.of(), List.of(), Optional.of("No process list.")));
 
     try (LockedDatabase locked = lock()) {
       assertThat(locked.notes()).extracting(Finding::kind).containsExactly(Finding.Kind.UNCHECKED);
     }
-    assertThat(app.rescue().findings()).extracting(Finding::kind).containsExactly(Finding.Kind.UNCHECKED);
+    assertThat(app.rescue().findings())
+        .extracting(Finding::kind)
+        .containsExactly(Finding.Kind.UNCHECKED);
   }
 }

@@ -65,7 +65,8 @@ class JobFilesTest {
     disk.chmod(db.main(), true, false);
 
     assertThat(World.assertRefused(Cause.READ_ONLY, () -> files.requireWritable(db)).explanation())
-        .startsWith("Nothing was changed. Only walguard recover").endsWith("chmod u+rw /data/app.db");
+        .startsWith("Nothing was changed. Only walguard recover")
+        .endsWith("chmod u+rw /data/app.db");
   }
 
   @Test
@@ -82,14 +83,16 @@ class JobFilesTest {
     disk.delete(db.main());
     disk.chmod(db.folder(), true, false);
 
-    assertThat(World.assertRefused(Cause.READ_ONLY, () -> files.requireWritable(db))).hasMessageNotContaining("recover");
+    assertThat(World.assertRefused(Cause.READ_ONLY, () -> files.requireWritable(db)))
+        .hasMessageNotContaining("recover");
   }
 
   @Test
   void anUnusedOutputPathIsResolved() throws Exception {
     disk.symlink(Path.of("/link"), db.folder());
 
-    assertThat(files.requireUnusedPath(db, Path.of("/link/new.db"))).isEqualTo(Path.of("/data/new.db"));
+    assertThat(files.requireUnusedPath(db, Path.of("/link/new.db")))
+        .isEqualTo(Path.of("/data/new.db"));
   }
 
   @ParameterizedTest
@@ -97,12 +100,14 @@ class JobFilesTest {
   void anOutputPathWithAFileOrALeftoverSidecarIsRefused(String suffix) throws Exception {
     disk.write(Path.of("/data/new.db" + suffix), new byte[1]);
 
-    assertThatThrownBy(() -> files.requireUnusedPath(db, Path.of("/data/new.db"))).hasMessageContaining("new.db" + suffix + " already exists");
+    assertThatThrownBy(() -> files.requireUnusedPath(db, Path.of("/data/new.db")))
+        .hasMessageContaining("new.db" + suffix + " already exists");
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"-wal", "-shm", "-journal"})
   void theNameOfTheDatabasesOwnSidecarIsNoOutputPath(String suffix) {
-    assertThatThrownBy(() -> files.requireUnusedPath(db, Path.of(db.main() + suffix))).hasMessageContaining("a name that SQLite keeps");
+    assertThatThrownBy(() -> files.requireUnusedPath(db, Path.of(db.main() + suffix)))
+        .hasMessageContaining("a name that SQLite keeps");
   }
 }

@@ -21,17 +21,34 @@ class JobRequestTest {
   private final List<Event.Type> announced = new ArrayList<>();
 
   private JobRequest request(RepairOptions options) {
-    return new JobRequest(new DatabaseFiles(Path.of("/data/app.db")), options, Progress.NONE, (type, cause, message, location) -> announced.add(type));
+    return new JobRequest(
+        new DatabaseFiles(Path.of("/data/app.db")),
+        options,
+        Progress.NONE,
+        (type, cause, message, location) -> announced.add(type));
   }
 
   private Refusal refusalOf(RepairOptions options, Refusal thrown) {
-    return catchThrowableOfType(Refusal.class, () -> request(options).reportingFailure(() -> { throw thrown; }));
+    return catchThrowableOfType(
+        Refusal.class,
+        () ->
+            request(options)
+                .reportingFailure(
+                    () -> {
+                      throw thrown;
+                    }));
   }
 
   @Test
   void aDefaultHeadroomGivesWayToTheUsers() {
-    assertThat(request(RepairOptions.defaults()).withDefaultHeadroom(5).options().headroom()).hasValue(5);
-    assertThat(request(RepairOptions.builder().headroom(7).build()).withDefaultHeadroom(5).options().headroom()).hasValue(7);
+    assertThat(request(RepairOptions.defaults()).withDefaultHeadroom(5).options().headroom())
+        .hasValue(5);
+    assertThat(
+            request(RepairOptions.builder().headroom(7).build())
+                .withDefaultHeadroom(5)
+                .options()
+                .headroom())
+        .hasValue(7);
   }
 
   @Test
@@ -50,7 +67,14 @@ class JobRequestTest {
 
   @Test
   void anIoErrorIsAnnouncedAsAFailure() {
-    World.assertRefused(Cause.IO, () -> request(RepairOptions.defaults()).reportingFailure(() -> { throw new IOException("Input/output error"); }));
+    World.assertRefused(
+        Cause.IO,
+        () ->
+            request(RepairOptions.defaults())
+                .reportingFailure(
+                    () -> {
+                      throw new IOException("Input/output error");
+                    }));
 
     assertThat(announced).containsExactly(Event.Type.FAILED);
   }
@@ -58,7 +82,11 @@ class JobRequestTest {
   @Test
   void badInputAndTheRefusalsOfADryRunAreNotAnnounced() {
     assertThat(refusalOf(RepairOptions.defaults(), Refusal.badInput("No such file."))).isNotNull();
-    assertThat(refusalOf(RepairOptions.builder().dryRun(true).build(), new Refusal(Cause.LOCKED, "It is in use."))).isNotNull();
+    assertThat(
+            refusalOf(
+                RepairOptions.builder().dryRun(true).build(),
+                new Refusal(Cause.LOCKED, "It is in use.")))
+        .isNotNull();
     assertThat(announced).isEmpty();
   }
 }

@@ -23,13 +23,23 @@ import org.junit.jupiter.params.provider.ValueSource;
 class CurrentSideFinderTest extends RetiredWalTestBase {
   private List<CurrentSideFinder.CurrentSide> sides() throws IOException {
     RetiredGenerations generations = readGenerations();
-    MergeInput input = new MergeInput(db, app.get(WorkspaceOpener.class).open(FakeScratchSpace.TEMPORARY, Progress.NONE),
-        app.get(LiveDatabaseReader.Factory.class).create(db), generations);
-    return List.copyOf(app.get(CurrentSideFinder.class).currentSides(input, generations.waiting(), db.main(), Optional.empty(), generations.waiting()).values());
+    MergeInput input =
+        new MergeInput(
+            db,
+            app.get(WorkspaceOpener.class).open(FakeScratchSpace.TEMPORARY, Progress.NONE),
+            app.get(LiveDatabaseReader.Factory.class).create(db),
+            generations);
+    return List.copyOf(
+        app.get(CurrentSideFinder.class)
+            .currentSides(
+                input, generations.waiting(), db.main(), Optional.empty(), generations.waiting())
+            .values());
   }
 
-  private static CurrentSideFinder.CurrentSide separate(boolean complete, MergeHistory.Wal... wals) {
-    return new CurrentSideFinder.CurrentSide(true, new MergeHistory.Commits(List.of(wals), complete));
+  private static CurrentSideFinder.CurrentSide separate(
+      boolean complete, MergeHistory.Wal... wals) {
+    return new CurrentSideFinder.CurrentSide(
+        true, new MergeHistory.Commits(List.of(wals), complete));
   }
 
   @Test
@@ -40,7 +50,10 @@ class CurrentSideFinderTest extends RetiredWalTestBase {
     world.outsideCrashesAfter(tag(9, "current"));
     MergeHistory.Wal atPath = new MergeHistory.Wal(db.wal(), false);
 
-    assertThat(sides()).containsExactly(separate(true, atPath), separate(true, atPath, new MergeHistory.Wal(first.resolve(CopyStore.WAL), true)));
+    assertThat(sides())
+        .containsExactly(
+            separate(true, atPath),
+            separate(true, atPath, new MergeHistory.Wal(first.resolve(CopyStore.WAL), true)));
   }
 
   @Test
@@ -64,6 +77,8 @@ class CurrentSideFinderTest extends RetiredWalTestBase {
       world.outsideWrites(tag(10, "later"));
     }
 
-    assertThat(sides()).containsExactly(separate(!written, new MergeHistory.Wal(copy.resolve(CopyStore.WAL), false)));
+    assertThat(sides())
+        .containsExactly(
+            separate(!written, new MergeHistory.Wal(copy.resolve(CopyStore.WAL), false)));
   }
 }

@@ -28,10 +28,20 @@ class MergeAttemptsTest extends RetiredWalTestBase {
   }
 
   @ParameterizedTest
-  @CsvSource({"0, UNCHANGED", "-1, UNKNOWN", "1, UNKNOWN", "1048575, UNKNOWN", "1048576, MERGE_INSTALLED", "1114111, MERGE_INSTALLED", "1114112, UNKNOWN"})
-  void onlyAMergesStepInTheSchemaCookieProvesThatItWasInstalled(int increase, MergeAttempts.Progress expected) throws Exception {
+  @CsvSource({
+    "0, UNCHANGED",
+    "-1, UNKNOWN",
+    "1, UNKNOWN",
+    "1048575, UNKNOWN",
+    "1048576, MERGE_INSTALLED",
+    "1114111, MERGE_INSTALLED",
+    "1114112, UNKNOWN"
+  })
+  void onlyAMergesStepInTheSchemaCookieProvesThatItWasInstalled(
+      int increase, MergeAttempts.Progress expected) throws Exception {
     Sheets sheets = world.sheets();
-    sheets.header = sheets.header.toBuilder().schemaCookie(sheets.header.schemaCookie() + increase).build();
+    sheets.header =
+        sheets.header.toBuilder().schemaCookie(sheets.header.schemaCookie() + increase).build();
     world.save(sheets);
 
     assertThat(progress()).isEqualTo(expected);

@@ -31,7 +31,9 @@ class MergeHistoryTest extends RetiredWalTestBase {
     create(World.NOTES + TAGS);
     wal = wal(World.note("a") + tag(1, "x"), World.note("b"));
     disk.write(WAL, wal);
-    workspace = app.get(WorkspaceOpener.class).open(db.folder(), (stage, done, total) -> steps.add(stage + " " + done + "/" + total));
+    workspace =
+        app.get(WorkspaceOpener.class)
+            .open(db.folder(), (stage, done, total) -> steps.add(stage + " " + done + "/" + total));
   }
 
   private static MergeHistory.Commits commits(boolean checkpointed, boolean complete) {
@@ -53,9 +55,10 @@ class MergeHistoryTest extends RetiredWalTestBase {
 
     assertThat(inspect(commits(false, true), 1)).isTrue();
 
-    assertThat(rows.inspections).containsExactly(
-        new ScriptedRows.Inspection(Side.RETIRED, List.of("1|a"), List.of(notes, tags)),
-        new ScriptedRows.Inspection(Side.RETIRED, List.of("1|a", "2|b"), List.of(notes)));
+    assertThat(rows.inspections)
+        .containsExactly(
+            new ScriptedRows.Inspection(Side.RETIRED, List.of("1|a"), List.of(notes, tags)),
+            new ScriptedRows.Inspection(Side.RETIRED, List.of("1|a", "2|b"), List.of(notes)));
     assertThat(steps).endsWith("merging 1/3", "merging 2/3");
     assertThat(world.bodies()).as("the ancestor's rows").isEmpty();
     assertThat(disk.list(workspace.scratch().folder())).isEmpty();
@@ -75,7 +78,9 @@ class MergeHistoryTest extends RetiredWalTestBase {
     backfill(wal, 0, 1);
 
     assertThat(inspect(commits(true, true), 1)).isTrue();
-    assertThat(rows.inspections).extracting(ScriptedRows.Inspection::notes).containsExactly(List.of("1|a", "2|b"));
+    assertThat(rows.inspections)
+        .extracting(ScriptedRows.Inspection::notes)
+        .containsExactly(List.of("1|a", "2|b"));
   }
 
   @Test
@@ -111,16 +116,19 @@ class MergeHistoryTest extends RetiredWalTestBase {
 
   @ParameterizedTest
   @CsvSource({"49999500, true", "49999501, false"})
-  void aWalThatNeedsOverAHundredMillionLookupsIsSkipped(long rowCount, boolean inspected) throws Exception {
+  void aWalThatNeedsOverAHundredMillionLookupsIsSkipped(long rowCount, boolean inspected)
+      throws Exception {
     assertThat(inspect(commits(false, true), rowCount)).isEqualTo(inspected);
     assertThat(rows.inspections).hasSize(inspected ? 2 : 0);
   }
 
   @ParameterizedTest
   @CsvSource({"true, 0, false", "true, 2, true", "false, 0, true"})
-  void aCheckpointIsAssumedUnlessTheWalsOwnIndexRulesItOut(boolean own, long attempted, boolean assumed) throws Exception {
+  void aCheckpointIsAssumedUnlessTheWalsOwnIndexRulesItOut(
+      boolean own, long attempted, boolean assumed) throws Exception {
     capture(wal, based().index(index(own ? wal : wal(tag(2, "y")), 0, attempted)));
 
-    assertThat(MergeHistory.Wal.of(readGenerations().waiting().get(0)).checkpointed()).isEqualTo(assumed);
+    assertThat(MergeHistory.Wal.of(readGenerations().waiting().get(0)).checkpointed())
+        .isEqualTo(assumed);
   }
 }

@@ -49,7 +49,8 @@ class ReusedKeyTest extends RetiredWalTestBase {
     }
   }
 
-  private static final Version UNCERTAIN = new Version(true, true, false, Optional.of(new SharedRows.Evidence(false, false, false)));
+  private static final Version UNCERTAIN =
+      new Version(true, true, false, Optional.of(new SharedRows.Evidence(false, false, false)));
   private static final MergePlan.Basis BASIS = new MergePlan.Basis(true, true, true, true);
 
   private final ScriptedRows rows = new ScriptedRows(disk);
@@ -60,44 +61,65 @@ class ReusedKeyTest extends RetiredWalTestBase {
     Optional.ofNullable(retired.trace).ifPresent(trace -> rows.traces(Side.RETIRED).put(id, trace));
     Optional.ofNullable(current.trace).ifPresent(trace -> rows.traces(Side.CURRENT).put(id, trace));
     if (retired.changed) {
-      rows.changes.put(id, new Merger.Change(id, "notes", retired.exists ? Merger.Kind.UPDATED : Merger.Kind.DELETED,
-          current.changed ? Merger.Current.OTHER : Merger.Current.AS_ANCESTOR));
+      rows.changes.put(
+          id,
+          new Merger.Change(
+              id,
+              "notes",
+              retired.exists ? Merger.Kind.UPDATED : Merger.Kind.DELETED,
+              current.changed ? Merger.Current.OTHER : Merger.Current.AS_ANCESTOR));
     }
     return new SharedRows.Row(id, "notes", retired.version(), current.version(), alike);
   }
 
-  private List<String> check(boolean noSharedCommits, SharedRows.Row... oneEachRound) throws IOException {
+  private List<String> check(boolean noSharedCommits, SharedRows.Row... oneEachRound)
+      throws IOException {
     Arrays.stream(oneEachRound).map(List::of).forEach(rows.rounds::add);
-    plan.add("notes", new Merger.Changes(Merger.Key.ROWID, List.copyOf(rows.changes.values())), BASIS);
-    MergeHistory history = app.get(MergeHistory.Factory.class).create(
-        app.get(WorkspaceOpener.class).open(db.folder(), Progress.NONE), db.main(),
-        new MergeHistory.Commits(List.of(), completeHistory), new MergeHistory.Commits(List.of(), true));
+    plan.add(
+        "notes", new Merger.Changes(Merger.Key.ROWID, List.copyOf(rows.changes.values())), BASIS);
+    MergeHistory history =
+        app.get(MergeHistory.Factory.class)
+            .create(
+                app.get(WorkspaceOpener.class).open(db.folder(), Progress.NONE),
+                db.main(),
+                new MergeHistory.Commits(List.of(), completeHistory),
+                new MergeHistory.Commits(List.of(), true));
     return new MergeKeyCheck(rows, history, plan, noSharedCommits).run();
   }
 
   private String outcome() {
     List<String> outcomes = new ArrayList<>();
     plan.toApply().forEach(change -> outcomes.add("applied"));
-    plan.toSetAside().getOrDefault("notes", Map.of()).keySet().forEach(conflict -> outcomes.add(conflict.name()));
+    plan.toSetAside()
+        .getOrDefault("notes", Map.of())
+        .keySet()
+        .forEach(conflict -> outcomes.add(conflict.name()));
     return String.join(" ", outcomes);
   }
 
   /** Gives the merges of this test's rescues the scripted rows. */
   private void trackRows() {
-    app.program.hook(call -> {
-      if (!call.name().equals("Merger.merging")) {
-        return call.proceed();
-      }
-      List<Object> arguments = new ArrayList<>(call.arguments());
-      Merger.Work<?> work = (Merger.Work<?>) arguments.get(4);
-      arguments.set(4, (Merger.Work<?>) comparison -> work.run(tracking(comparison)));
-      return new Program.Call(call.port(), call.target(), call.method(), arguments).proceed();
-    });
+    app.program.hook(
+        call -> {
+          if (!call.name().equals("Merger.merging")) {
+            return call.proceed();
+          }
+          List<Object> arguments = new ArrayList<>(call.arguments());
+          Merger.Work<?> work = (Merger.Work<?>) arguments.get(4);
+          arguments.set(4, (Merger.Work<?>) comparison -> work.run(tracking(comparison)));
+          return new Program.Call(call.port(), call.target(), call.method(), arguments).proceed();
+        });
   }
 
   private Merger.Comparison tracking(Merger.Comparison comparison) {
-    return (Merger.Comparison) Proxy.newProxyInstance(getClass().getClassLoader(), new Class<?>[] {Merger.Comparison.class},
-        (proxy, method, arguments) -> method.getName().equals("sharedRows") ? Optional.of(rows) : method.invoke(comparison, arguments));
+    return (Merger.Comparison)
+        Proxy.newProxyInstance(
+            getClass().getClassLoader(),
+            new Class<?>[] {Merger.Comparison.class},
+            (proxy, method, arguments) ->
+                method.getName().equals("sharedRows")
+                    ? Optional.of(rows)
+                    : method.invoke(comparison, arguments));
   }
 
   @ParameterizedTest
@@ -114,14 +136,21 @@ class ReusedKeyTest extends RetiredWalTestBase {
     "DELETED, CHANGED_BACK, CHANGED_BY_CURRENT",
     "UPDATED, REUSED_ALIKE, KEY_REUSED_BY_CURRENT"
   })
-  void aWriteCountsEvenIfItLeftTheAncestorsValues(Story retired, Story current, String expected) throws Exception {
+  void aWriteCountsEvenIfItLeftTheAncestorsValues(Story retired, Story current, String expected)
+      throws Exception {
     assertThat(check(true, row(1, retired, current, false))).isEmpty();
     assertThat(outcome()).isEqualTo(expected);
   }
 
   @ParameterizedTest
-  @CsvSource({"REUSED, UNTOUCHED, RETIRED", "UNTOUCHED, REUSED, CURRENT", "DELETED, REUSED, CURRENT", "REUSED, DELETED, RETIRED"})
-  void theComparisonLearnsWhichSideReusedAKey(Story retired, Story current, Side side) throws Exception {
+  @CsvSource({
+    "REUSED, UNTOUCHED, RETIRED",
+    "UNTOUCHED, REUSED, CURRENT",
+    "DELETED, REUSED, CURRENT",
+    "REUSED, DELETED, RETIRED"
+  })
+  void theComparisonLearnsWhichSideReusedAKey(Story retired, Story current, Side side)
+      throws Exception {
     check(true, row(1, retired, current, false));
 
     assertThat(rows.reusedBy).containsExactly(side);
@@ -138,7 +167,8 @@ class ReusedKeyTest extends RetiredWalTestBase {
 
   @ParameterizedTest
   @CsvSource({"true, true, BOTH_CHANGED", "false, false, BOTH_CHANGED", "false, true, ''"})
-  void aRowThatIsAlikeOnBothSidesMayComeFromASharedCommit(boolean noSharedCommits, boolean alike, String expected) throws Exception {
+  void aRowThatIsAlikeOnBothSidesMayComeFromASharedCommit(
+      boolean noSharedCommits, boolean alike, String expected) throws Exception {
     check(noSharedCommits, row(1, Story.CHANGED_BACK, Story.CHANGED_BACK, alike));
 
     assertThat(outcome()).isEqualTo(expected);
@@ -146,14 +176,18 @@ class ReusedKeyTest extends RetiredWalTestBase {
 
   @Test
   void rowsThatAnAddedChangeRefersToAreCheckedToo() throws Exception {
-    check(true, row(1, Story.REUSED_ALIKE, Story.UNTOUCHED, true), row(2, Story.REUSED_ALIKE, Story.UNTOUCHED, true));
+    check(
+        true,
+        row(1, Story.REUSED_ALIKE, Story.UNTOUCHED, true),
+        row(2, Story.REUSED_ALIKE, Story.UNTOUCHED, true));
 
     assertThat(outcome()).isEqualTo("applied applied");
   }
 
   @ParameterizedTest
   @CsvSource({"notes, true, true", "notes, false, false", "other, true, false"})
-  void unknownCommitsAreADoubtOnlyIfAMergedRowStillExists(String table, boolean exists, boolean doubted) throws Exception {
+  void unknownCommitsAreADoubtOnlyIfAMergedRowStillExists(
+      String table, boolean exists, boolean doubted) throws Exception {
     completeHistory = false;
     Version version = (exists ? Story.UPDATED : Story.DELETED).version();
 
@@ -163,23 +197,34 @@ class ReusedKeyTest extends RetiredWalTestBase {
 
   @ParameterizedTest
   @CsvSource({"RETIRED, true", "RETIRED, false", "CURRENT, true", "CURRENT, false"})
-  void anUpdateThatMayBeAReuseIsADoubtIfTheOtherSideRefersToTheRow(Side updater, boolean referredTo) throws Exception {
+  void anUpdateThatMayBeAReuseIsADoubtIfTheOtherSideRefersToTheRow(Side updater, boolean referredTo)
+      throws Exception {
     Version other = new Version(true, false, referredTo, Optional.empty());
-    SharedRows.Row row = updater == Side.RETIRED
-        ? new SharedRows.Row(1, "notes", UNCERTAIN, other, false)
-        : new SharedRows.Row(1, "notes", other, UNCERTAIN, false);
+    SharedRows.Row row =
+        updater == Side.RETIRED
+            ? new SharedRows.Row(1, "notes", UNCERTAIN, other, false)
+            : new SharedRows.Row(1, "notes", other, UNCERTAIN, false);
 
-    assertThat(check(true, row)).hasSize(referredTo ? 1 : 0).allMatch(doubt -> doubt.startsWith("A row of table notes was changed on one side"));
+    assertThat(check(true, row))
+        .hasSize(referredTo ? 1 : 0)
+        .allMatch(doubt -> doubt.startsWith("A row of table notes was changed on one side"));
   }
 
   @Test
   void aRescueInspectsBothSidesCommitsAndReportsTheDoubt() throws Exception {
     split(TWO_TABLES, "UPDATE notes SET body = 'new' WHERE id = 1", tag(9, "current"));
-    rows.rounds.add(List.of(new SharedRows.Row(1, "notes", UNCERTAIN, new Version(true, false, true, Optional.empty()), false)));
+    rows.rounds.add(
+        List.of(
+            new SharedRows.Row(
+                1, "notes", UNCERTAIN, new Version(true, false, true, Optional.empty()), false)));
     trackRows();
 
-    assertThat(only(app.rescue()).doubts()).containsExactly(MergeMessages.uncertainIdentity("notes"));
-    assertThat(rows.inspections).extracting(ScriptedRows.Inspection::side, ScriptedRows.Inspection::notes)
-        .containsExactly(tuple(Side.RETIRED, List.of("1|new", "2|n002")), tuple(Side.CURRENT, List.of("1|n001", "2|n002")));
+    assertThat(only(app.rescue()).doubts())
+        .containsExactly(MergeMessages.uncertainIdentity("notes"));
+    assertThat(rows.inspections)
+        .extracting(ScriptedRows.Inspection::side, ScriptedRows.Inspection::notes)
+        .containsExactly(
+            tuple(Side.RETIRED, List.of("1|new", "2|n002")),
+            tuple(Side.CURRENT, List.of("1|n001", "2|n002")));
   }
 }

@@ -26,7 +26,8 @@ final class ScriptedRows implements SharedRows {
   /** The rows that each call of {@link #listMore} returns. */
   final Deque<List<Row>> rounds = new ArrayDeque<>();
 
-  final Map<Side, Map<Long, Trace>> traces = Map.of(Side.RETIRED, new HashMap<>(), Side.CURRENT, new HashMap<>());
+  final Map<Side, Map<Long, Trace>> traces =
+      Map.of(Side.RETIRED, new HashMap<>(), Side.CURRENT, new HashMap<>());
   final Map<Long, Merger.Change> changes = new HashMap<>();
   final Set<Side> reusedBy = new HashSet<>();
   final List<Inspection> inspections = new ArrayList<>();
@@ -47,7 +48,11 @@ final class ScriptedRows implements SharedRows {
 
   @Override
   public boolean inspect(Side side, Path state, BitSet writtenPages) throws IOException {
-    inspections.add(new Inspection(side, Tables.read(disk.read(state)).rows("notes"), writtenPages.stream().boxed().toList()));
+    inspections.add(
+        new Inspection(
+            side,
+            Tables.read(disk.read(state)).rows("notes"),
+            writtenPages.stream().boxed().toList()));
     return inspections.size() != damagedInspection;
   }
 
@@ -63,7 +68,8 @@ final class ScriptedRows implements SharedRows {
 
   @Override
   public Merger.Change addChange(Row row) {
-    Merger.Current current = row.current().changed() ? Merger.Current.OTHER : Merger.Current.AS_ANCESTOR;
+    Merger.Current current =
+        row.current().changed() ? Merger.Current.OTHER : Merger.Current.AS_ANCESTOR;
     changes.put(row.id(), new Merger.Change(row.id(), row.table(), Merger.Kind.UPDATED, current));
     return changes.get(row.id());
   }

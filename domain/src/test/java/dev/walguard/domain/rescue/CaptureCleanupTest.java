@@ -32,7 +32,14 @@ class CaptureCleanupTest extends RetiredWalTestBase {
   void anExpiredCaptureOfAnyDatabaseIsRemovedButNotByADryRun() throws Exception {
     byte[] wal = wal(World.note("a"));
     DatabaseFiles gone = new DatabaseFiles(Path.of("/gone/other.db"));
-    Path capture = app.get(CaptureLocator.class).save(gone, Disk.OWNER, WalCapturer.describe(seen(), log(wal)), new ArrayBytes(wal), Optional.empty());
+    Path capture =
+        app.get(CaptureLocator.class)
+            .save(
+                gone,
+                Disk.OWNER,
+                WalCapturer.describe(seen(), log(wal)),
+                new ArrayBytes(wal),
+                Optional.empty());
     world.machine.pass(CaptureLocator.RETENTION.plusDays(1));
 
     rescue(DRY);
@@ -47,7 +54,9 @@ class CaptureCleanupTest extends RetiredWalTestBase {
     Path capture = capture(wal(World.note("a")), seen());
     mark(capture, CaptureStore.State.MERGED_IN_PART);
 
-    assertThat(app.jobs().rescue(DISCARD).findings()).extracting(Finding::message).containsExactly("Removed the capture " + capture + ".");
+    assertThat(app.jobs().rescue(DISCARD).findings())
+        .extracting(Finding::message)
+        .containsExactly("Removed the capture " + capture + ".");
   }
 
   @Test
@@ -55,7 +64,8 @@ class CaptureCleanupTest extends RetiredWalTestBase {
     byte[] wal = wal(World.note("a"));
     CaptureManifest manifest = WalCapturer.describe(seen(), log(wal));
     disk.delete(db.folder());
-    app.get(CaptureLocator.class).save(db, Disk.OWNER, manifest, new ArrayBytes(wal), Optional.empty());
+    app.get(CaptureLocator.class)
+        .save(db, Disk.OWNER, manifest, new ArrayBytes(wal), Optional.empty());
 
     assertThat(actions(app.jobs().rescue(DISCARD))).containsExactly(Action.DISCARDED);
     assertThat(disk.list(World.HOME.resolve("saved"))).isEmpty();

@@ -11,6 +11,7 @@ import dev.walguard.model.Event;
 import dev.walguard.model.Finding;
 import dev.walguard.model.RepairReport;
 import dev.walguard.model.RescueReport;
+import dev.walguard.model.RescuedGeneration.Action;
 import dev.walguard.ports.store.CaptureStore;
 import dev.walguard.ports.store.CopyStore;
 import dev.walguard.ports.store.SidecarLinkStore;
@@ -149,5 +150,20 @@ class DamagedGenerationTest extends RetiredWalTestBase {
     capture(wal, based().index(index(wal, 0, 2)));
 
     World.assertRefused(Cause.DELETED_WAL, () -> app.jobs().backup(Optional.empty()));
+  }
+
+  @Test
+  void theDamageOfAGenerationThatIsLeftIsReportedToo() throws Exception {
+    create(TWO_TABLES);
+    capture(damaged(wal(World.note("a"), World.note("b"), World.note("c")), 1), unseen());
+
+    RescueReport report = app.rescue();
+
+    assertThat(actions(report)).containsExactly(Action.LEFT);
+    assertThat(report.findings())
+        .filteredOn(Finding::isProblem)
+        .singleElement()
+        .asString()
+        .contains("2 commits");
   }
 }

@@ -55,7 +55,8 @@ class DeletedDatabaseRestoreTest extends RetiredWalTestBase {
     saveAndDelete(deleted());
 
     assertThat(app.rescue().outcome()).isEqualTo(Outcome.DONE);
-    assertThat(eventMessages(Event.Type.RESTORED)).containsExactly("Put the deleted database /data/app.db back.");
+    assertThat(eventMessages(Event.Type.RESTORED))
+        .containsExactly("Put the deleted database /data/app.db back.");
     assertThat(states()).isEmpty();
     assertThat(ownerOf(db.main())).isEqualTo(Disk.OWNER);
   }
@@ -64,10 +65,12 @@ class DeletedDatabaseRestoreTest extends RetiredWalTestBase {
   void aDeletedFolderComesBackWithTheRecordedOwners() throws Exception {
     Ownership file = new Ownership(7, 8, 0660);
     Ownership folder = new Ownership(7, 9, 0750);
-    CaptureManifest manifest = WalCapturer.describe(deleted().owner(file).addFolders(folder), log(wal));
+    CaptureManifest manifest =
+        WalCapturer.describe(deleted().owner(file).addFolders(folder), log(wal));
     Bytes main = new ArrayBytes(disk.read(db.main()));
     disk.delete(db.folder());
-    app.get(CaptureLocator.class).save(db, Disk.OWNER, manifest, new ArrayBytes(wal), Optional.of(main));
+    app.get(CaptureLocator.class)
+        .save(db, Disk.OWNER, manifest, new ArrayBytes(wal), Optional.of(main));
 
     app.rescue();
 
@@ -144,7 +147,8 @@ class DeletedDatabaseRestoreTest extends RetiredWalTestBase {
     saveAndDelete(deleted());
     disk.capacity = disk.used() + 100_000;
 
-    World.assertRefused(Cause.DISK_FULL, () -> rescue(RepairOptions.builder().headroom(100_000).build()));
+    World.assertRefused(
+        Cause.DISK_FULL, () -> rescue(RepairOptions.builder().headroom(100_000).build()));
     assertThat(disk.exists(db.main())).isFalse();
   }
 
@@ -153,20 +157,29 @@ class DeletedDatabaseRestoreTest extends RetiredWalTestBase {
     saveAndDelete(deleted());
     disk.chmod(db.folder(), true, false);
 
-    assertThat(World.assertRefused(Cause.READ_ONLY, app::rescue)).hasMessageEndingWith("chmod u+rw /data");
+    assertThat(World.assertRefused(Cause.READ_ONLY, app::rescue))
+        .hasMessageEndingWith("chmod u+rw /data");
   }
 
   @Test
   void aCaptureOfARunningProgramMayLackItsLastCommits() throws Exception {
     saveAndDelete(deleted().stillHeld(true));
 
-    assertThat(app.rescue().findings()).filteredOn(Finding::isProblem).singleElement().asString().contains("If the program committed anything after this time");
+    assertThat(app.rescue().findings())
+        .filteredOn(Finding::isProblem)
+        .singleElement()
+        .asString()
+        .contains("If the program committed anything after this time");
   }
 
   @Test
   void commitsThatTheSavedWalHadLostAreAProblem() throws Exception {
     saveAndDelete(deleted().lostFrames(2));
 
-    assertThat(app.rescue().findings()).filteredOn(Finding::isProblem).singleElement().asString().contains("truncated");
+    assertThat(app.rescue().findings())
+        .filteredOn(Finding::isProblem)
+        .singleElement()
+        .asString()
+        .contains("truncated");
   }
 }

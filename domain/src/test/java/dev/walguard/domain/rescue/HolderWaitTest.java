@@ -25,7 +25,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Tests how a rescue waits for a program with a lost or damaged WAL, and for a watcher. */
 class HolderWaitTest extends RetiredWalTestBase {
-  private static final RescueOptions NO_WAIT = RescueOptions.builder().waitForHolders(false).build();
+  private static final RescueOptions NO_WAIT =
+      RescueOptions.builder().waitForHolders(false).build();
 
   private final Program holder = world.machine.start("gateway");
 
@@ -62,7 +63,9 @@ class HolderWaitTest extends RetiredWalTestBase {
     RescueReport report = rescue(DRY);
 
     assertThat(report.outcome()).isEqualTo(Outcome.DONE_WITH_DOUBT);
-    assertThat(report.findings()).extracting(Finding::kind).containsExactly(Finding.Kind.DAMAGED_WAL);
+    assertThat(report.findings())
+        .extracting(Finding::kind)
+        .containsExactly(Finding.Kind.DAMAGED_WAL);
     assertThat(states()).isEmpty();
   }
 
@@ -75,7 +78,10 @@ class HolderWaitTest extends RetiredWalTestBase {
     assertThat(report.outcome()).isEqualTo(Outcome.STILL_HELD);
     assertThat(report.generations()).isEmpty();
     assertThat(report.holders()).extracting(Holder::pid).containsOnly(holder.pid);
-    assertThat(eventMessages(Event.Type.SECURED)).singleElement().asString().endsWith("Now stop pid 101 (gateway).");
+    assertThat(eventMessages(Event.Type.SECURED))
+        .singleElement()
+        .asString()
+        .endsWith("Now stop pid 101 (gateway).");
     assertThat(states()).containsExactly(CaptureStore.State.NEW);
   }
 
@@ -105,10 +111,12 @@ class HolderWaitTest extends RetiredWalTestBase {
     Engine held = holdAWal();
     world.deleteSidecars();
     for (int start : List.of(150, 4150)) {
-      after(start, () -> {
-        held.run(World.note("more"));
-        app.program.fail("CaptureStore.save", BROKEN);
-      });
+      after(
+          start,
+          () -> {
+            held.run(World.note("more"));
+            app.program.fail("CaptureStore.save", BROKEN);
+          });
       after(start + 2000, () -> app.program.hook(Program.Call::proceed));
     }
     after(8000, holder::kill);
@@ -147,7 +155,8 @@ class HolderWaitTest extends RetiredWalTestBase {
 
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
-  void aProgramOnTheCurrentFilesIsWaitedForOnlyIfAGenerationIsToBeMerged(boolean named) throws Exception {
+  void aProgramOnTheCurrentFilesIsWaitedForOnlyIfAGenerationIsToBeMerged(boolean named)
+      throws Exception {
     byte[] wal = wal(tag(1, "x"));
     capture(wal, unseen());
     after(150, holdAWal()::close);

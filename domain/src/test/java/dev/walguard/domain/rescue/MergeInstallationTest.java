@@ -33,7 +33,9 @@ class MergeInstallationTest extends RetiredWalTestBase {
   }
 
   private List<CaptureStore.CaptureStatus> statuses() throws IOException {
-    return app.get(CaptureLocator.class).list(db, false).stream().map(CaptureStore.Stored::status).toList();
+    return app.get(CaptureLocator.class).list(db, false).stream()
+        .map(CaptureStore.Stored::status)
+        .toList();
   }
 
   @Test
@@ -56,9 +58,15 @@ class MergeInstallationTest extends RetiredWalTestBase {
     split(TWO_TABLES, World.note("a"), OTHER);
     killARescueAfterItsCommit();
     long tags = world.sheets().root("tags");
-    disk.patch(world.side("forensic").get(0).resolve(CopyStore.MAIN), (tags - 1) * Sheets.PAGE_SIZE, new byte[Sheets.PAGE_SIZE]);
+    disk.patch(
+        world.side("forensic").get(0).resolve(CopyStore.MAIN),
+        (tags - 1) * Sheets.PAGE_SIZE,
+        new byte[Sheets.PAGE_SIZE]);
 
-    assertThat(only(app.rescue()).doubts()).singleElement().asString().startsWith("An earlier rescue merged these commits");
+    assertThat(only(app.rescue()).doubts())
+        .singleElement()
+        .asString()
+        .startsWith("An earlier rescue merged these commits");
     assertThat(states()).containsExactly(CaptureStore.State.MERGED_IN_PART);
   }
 
@@ -83,14 +91,21 @@ class MergeInstallationTest extends RetiredWalTestBase {
 
     Optional<Path> copy = app.rescue().forensicCopy();
 
-    assertThat(statuses()).containsExactly(new CaptureStore.CaptureStatus(CaptureStore.State.MERGED, copy, Optional.empty()));
+    assertThat(statuses())
+        .containsExactly(
+            new CaptureStore.CaptureStatus(CaptureStore.State.MERGED, copy, Optional.empty()));
   }
 
   @Test
   void aGenerationThatIsLeftForgetsItsEarlierAttempt() throws Exception {
     split(TWO_TABLES, World.note("a"), OTHER);
     Path left = capture(wal(World.note("b")), unseen());
-    app.get(CaptureLocator.class).setStatus(left, Disk.OWNER, new CaptureStore.CaptureStatus(CaptureStore.State.NEW, Optional.of(Path.of("/tmp/earlier"))));
+    app.get(CaptureLocator.class)
+        .setStatus(
+            left,
+            Disk.OWNER,
+            new CaptureStore.CaptureStatus(
+                CaptureStore.State.NEW, Optional.of(Path.of("/tmp/earlier"))));
 
     assertThat(actions(app.rescue())).containsExactly(Action.LEFT, Action.MERGED);
     assertThat(statuses()).contains(CaptureStore.CaptureStatus.NEW);
@@ -102,6 +117,7 @@ class MergeInstallationTest extends RetiredWalTestBase {
     disk.chmod(db.main(), true, false);
     capture(wal(World.note("a")), unseen());
 
-    assertThat(World.assertRefused(Cause.READ_ONLY, app::rescue)).hasMessageContaining("chmod u+rw");
+    assertThat(World.assertRefused(Cause.READ_ONLY, app::rescue))
+        .hasMessageContaining("chmod u+rw");
   }
 }

@@ -19,7 +19,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Tests what a rescue does for a program that is still running and has lost its files. */
 class RunningProgramsTest extends RetiredWalTestBase {
-  private static final RescueOptions NO_WAIT = RescueOptions.builder().waitForHolders(false).build();
+  private static final RescueOptions NO_WAIT =
+      RescueOptions.builder().waitForHolders(false).build();
 
   @BeforeEach
   void createTheDatabase() throws IOException {
@@ -41,7 +42,10 @@ class RunningProgramsTest extends RetiredWalTestBase {
 
     assertThat(only(report)).isEqualTo(RescuedGeneration.of(name, 1, Action.HEALED).build());
     assertThat(report.outcome()).isEqualTo(Outcome.DONE);
-    assertThat(eventMessages(Event.Type.HEALED)).singleElement().asString().contains("nothing has to be restarted");
+    assertThat(eventMessages(Event.Type.HEALED))
+        .singleElement()
+        .asString()
+        .contains("nothing has to be restarted");
     assertThat(world.bodies()).contains("a");
   }
 
@@ -58,7 +62,8 @@ class RunningProgramsTest extends RetiredWalTestBase {
   void withHealingSwitchedOffTheWalIsOnlySaved() throws Exception {
     guardedProgramLosesItsWal();
 
-    RescueReport report = app.jobs().rescue(RescueOptions.builder().from(NO_WAIT).heal(false).build());
+    RescueReport report =
+        app.jobs().rescue(RescueOptions.builder().from(NO_WAIT).heal(false).build());
 
     assertThat(actions(report)).containsExactly(Action.HELD);
     assertThat(disk.exists(db.wal())).isFalse();
@@ -67,7 +72,12 @@ class RunningProgramsTest extends RetiredWalTestBase {
   @Test
   void aForecastThatFailsFallsBackOnTheReplay() throws Exception {
     guardedProgramLosesItsWal();
-    app.program.before("SidecarLinkStore.list", 1, () -> { throw BROKEN; });
+    app.program.before(
+        "SidecarLinkStore.list",
+        1,
+        () -> {
+          throw BROKEN;
+        });
 
     assertThat(actions(rescue(DRY))).containsExactly(Action.REPLAYED);
   }
@@ -83,7 +93,8 @@ class RunningProgramsTest extends RetiredWalTestBase {
 
   @ParameterizedTest
   @CsvSource({"false, NOTHING_WAITS, 0", "true, STILL_HELD, 1"})
-  void aReplacedMainFileIsSavedOnlyFromAProgramThatCanWrite(boolean writable, Outcome outcome, int captures) throws Exception {
+  void aReplacedMainFileIsSavedOnlyFromAProgramThatCanWrite(
+      boolean writable, Outcome outcome, int captures) throws Exception {
     world.machine.start("other").open(db.main(), writable);
     replaceMain();
 
