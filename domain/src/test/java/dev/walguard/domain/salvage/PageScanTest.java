@@ -129,4 +129,27 @@ class PageScanTest {
     file.zeroRoot("notes");
     assertThat(file.account("notes").whole()).isTrue();
   }
+
+  @Test
+  void ofTwoRowsWithOneRowidTheRowThatTheIndexConfirmsIsKept() throws Exception {
+    DamagedFileFixture file = DamagedFileFixture.twelveNotes(DamagedFileFixture.BY_BODY);
+    file.edit(file.leaf("notes", 1), 2, row -> Entry.of(6, row.values()));
+    assertThat(file.kept("notes")).isEqualTo("1 2 3 4 5 6 8 9 10 11 12");
+    assertThat(file.setAside("notes")).containsExactly("6 OUT_OF_ORDER");
+    assertThat(file.tree("notes").setAside.get(0).from()).isEqualTo(2);
+  }
+
+  @Test
+  void twoRowsWithOneRowidAreBothSetAsideIfTheIndexConfirmsBoth() throws Exception {
+    DamagedFileFixture file = DamagedFileFixture.twelveNotes(DamagedFileFixture.BY_BODY);
+    file.edit(file.leaf("notes", 1), 2, row -> Entry.of(6, null, "n006", 1));
+    assertThat(file.setAside("notes")).containsExactly("6 OUT_OF_ORDER", "6 OUT_OF_ORDER");
+  }
+
+  @Test
+  void aLeafWhoseRowsCannotBelongToTheTableIsNotKept() throws Exception {
+    DamagedFileFixture file = DamagedFileFixture.twelveNotes("");
+    file.rewrite(file.leaf("notes", 1), Entry.of(5, null, "too", "many", "columns"));
+    assertThat(file.kept("notes")).isEqualTo("1 2 3 4 9 10 11 12");
+  }
 }
