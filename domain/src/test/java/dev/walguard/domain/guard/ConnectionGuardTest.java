@@ -60,7 +60,12 @@ class ConnectionGuardTest extends GuardTestBase {
   }
 
   @ParameterizedTest
-  @CsvSource({"sound, true, false", "damaged, true, true", "unreadable, true, true", "sound, false, true"})
+  @CsvSource({
+    "sound, true, false",
+    "damaged, true, true",
+    "unreadable, true, true",
+    "sound, false, true"
+  })
   void aMalformedSchemaMayBeThatOfAnAttachedFile(String file, boolean attached, boolean halted)
       throws Exception {
     App.Guarded connection = file.equals("damaged") ? onDamagedFile() : inJournalMode();

@@ -3,7 +3,6 @@ package dev.walguard.domain.guard;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.walguard.domain.RetiredWalFixture;
-import dev.walguard.domain.World;
 import dev.walguard.domain.generation.GenerationStatus;
 import dev.walguard.domain.generation.SidecarOpener;
 import dev.walguard.fakes.Engine;
