@@ -16,6 +16,7 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 
 /**
  * Saves a copy of a WAL as a capture, even while the WAL is being written. The copy ends at the
@@ -32,6 +33,37 @@ public final class WalCapturer {
     @Override
     public int read(long offset, byte[] into, int length) throws IOException {
       return whole.read(offset, into, (int) Math.max(0, Math.min(length, size - offset)));
+    }
+  }
+
+  /**
+   * A file whose reads fail once the WAL has other salts, so that an inconsistent copy is never
+   * stored. Removing it afterwards would not do, because the store may answer with an older
+   * capture.
+   */
+  private final class UntilRestart implements Bytes {
+    private final Bytes file;
+    private final Bytes wal;
+    private final long salts;
+
+    UntilRestart(Bytes file, Bytes wal, long salts) {
+      this.file = file;
+      this.wal = wal;
+      this.salts = salts;
+    }
+
+    @Override
+    public long size() throws IOException {
+      return file.size();
+    }
+
+    @Override
+    public int read(long offset, byte[] into, int length) throws IOException {
+      int count = file.read(offset, into, length);
+      if (walReader.walSalts(wal).orElse(0) != salts) {
+        throw new EOFException("the WAL started again while it was being copied");
+      }
+      return count;
     }
   }
 
@@ -115,11 +147,14 @@ public final class WalCapturer {
       return Optional.empty();
     }
     long length = damaged ? wal.size() : log.length();
-    Path folder = captureLocator.save(db, ownership, described, new Prefix(wal, length), main);
-    if (walReader.walSalts(wal).orElse(0) != log.salts()) {
-      captureLocator.remove(folder);
-      throw new EOFException("the WAL started again while it was being copied");
-    }
+    UnaryOperator<Bytes> untilRestart = file -> new UntilRestart(file, wal, log.salts());
+    Path folder =
+        captureLocator.save(
+            db,
+            ownership,
+            described,
+            untilRestart.apply(new Prefix(wal, length)),
+            main.map(untilRestart));
     return Optional.of(new Saved(folder, log.salts(), log.commits()));
   }
 

@@ -65,7 +65,7 @@ class LostMainFileSaverTest extends RetiredWalFixture {
 
   private void commitDuringTheNextCopies(int copies) {
     for (int nth = 1; nth <= copies; nth++) {
-      app.program.before("WalReader.walSalts", nth, () -> engine.run(World.note("later")));
+      app.program.before("CaptureStore.save", nth, () -> engine.run(World.note("later")));
     }
   }
 

@@ -18,6 +18,7 @@ import dev.walguard.ports.store.CaptureManifest;
 import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
@@ -117,6 +118,15 @@ class WalCapturerTest extends RetiredWalFixture {
     assertThat(capture(false).orElseThrow().salts()).isEqualTo(log(db.wal()).salts());
     assertThat(onlyManifest().salts()).isEqualTo(log(db.wal()).salts());
     assertThat(bodiesOf(db.main(), captures().get(0).wal())).isEqualTo(world.bodies());
+  }
+
+  @Test
+  void anEarlierCaptureIsKeptWhenItsWalIsEmptiedUnderASecondCopy() throws IOException {
+    connect(gateway, "a");
+    Path first = capture(false).orElseThrow().folder();
+    app.program.before("WalReader.walSalts", 1, () -> disk.truncate(db.wal(), 0));
+    capture(false);
+    assertThat(world.side("captures")).containsExactly(first);
   }
 
   @Test
