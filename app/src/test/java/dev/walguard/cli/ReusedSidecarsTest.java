@@ -86,6 +86,45 @@ class ReusedSidecarsTest {
   }
 
   @Test
+  void aWalThatWasClosedCleanlyIsNotSavedWithTheDeletedDatabase() throws Exception {
+    rig.create("WAL");
+    Watcher watcher = watch();
+    SqlClientProcess first = rig.outsider();
+    first.must(insertion("first"));
+    watcher.runRound();
+
+    first.must("close");
+    SqlClientProcess second = rig.outsider();
+    second.must(insertion("second"));
+    second.must("close");
+    Files.delete(rig.db);
+    watcher.runRound();
+    watcher.runRound();
+    rig.rescue();
+
+    assertThat(keys(rig.db)).containsExactlyInAnyOrder("base", "first", "second");
+  }
+
+  @Test
+  void aDatabaseThatIsMovedAwayFromItsHotJournalIsSavedAsItWasCommitted() throws Exception {
+    rig.create("DELETE");
+    Watcher watcher = watch();
+    SqlClientProcess program = rig.outsider();
+    watcher.runRound();
+    program.must("PRAGMA cache_size = 1");
+    program.must("BEGIN");
+    program.must("INSERT INTO notes SELECT i, zeroblob(3000)" + Damage.series(200));
+
+    Files.move(rig.db, rig.folder.resolve("moved.db"));
+    watcher.runRound();
+    program.close();
+    watcher.runRound();
+    rig.rescue();
+
+    assertThat(keys(rig.db)).containsExactly("base");
+  }
+
+  @Test
   void aCopyIsKeptWhenItsProgramRollsAnotherFilesJournalBack() throws Exception {
     rig.create("DELETE");
     Watcher watcher = watch();

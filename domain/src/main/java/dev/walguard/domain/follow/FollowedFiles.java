@@ -95,7 +95,11 @@ public final class FollowedFiles implements AutoCloseable {
   void followLostMain(Path handle, Optional<OpenSidecars> lastSeen) throws Refusal, IOException {
     DescriptorCache.Lease lost = lease(handle);
     detectMainFileChange();
-    openLostFiles(findHolders(Stream.of(lost.id())));
+    // The scan also finds this process's descriptors for lastSeen, which are judged below.
+    openLostFiles(
+        findHolders(Stream.of(lost.id())).stream()
+            .filter(holder -> holder.writable() || !holder.own())
+            .toList());
     boolean adopted = false;
     if (!identities().contains(lost.id())) {
       Optional<FollowedGeneration> known =

@@ -125,6 +125,7 @@ public final class FollowedGeneration implements AutoCloseable {
     ownMain = Optional.of(main);
     lostMainSaver = Optional.of(lostMainFileSaverFactory.create(db, main.file(), folders));
     base = Optional.empty();
+    baseProvenAtLastCheck = false;
   }
 
   /** Records that the main file was moved back to its path, and removes the captures of it. */

@@ -99,7 +99,7 @@ public final class MainFileResponse {
 
   /**
    * Whether a main file that has lost its path must be saved. A file that was only moved needs
-   * saving only if its WAL was not moved with it.
+   * saving only if its WAL or rollback journal was not moved with it.
    */
   private boolean needsSaving(WatchedDatabase watched, Path handle) throws IOException {
     Optional<FileId> walId = watched.wal().walId();
@@ -115,7 +115,7 @@ public final class MainFileResponse {
               || !watched.mainFile().isUnwrittenReplacement(file.get()));
     }
     if (walId.isEmpty()) {
-      return false;
+      return lookup.size(watched.db().journal()) > 0;
     }
     try (DescriptorCache.Lease moved = descriptorLeases.lease(handle, /* writable= */ false)) {
       Optional<Path> path = moved.file().currentPath();

@@ -238,4 +238,39 @@ class MainFileResponseTest extends WatchFixture {
     assertWorkAfter(CaptureLocator.RETENTION.toMillis() + HOUR, watcher);
     assertThat(app.get(CaptureLocator.class).list(db, false)).isEmpty();
   }
+
+  @Test
+  void aMainFileMayBeMovedAwayAndBackWhileADeletedWalIsFollowed() throws Exception {
+    connect(gateway, "a");
+    Watcher watcher = started();
+    world.deleteSidecars();
+    round(watcher);
+    disk.rename(db.main(), moved.main());
+    round(watcher);
+    disk.rename(moved.main(), db.main());
+    round(watcher);
+    assertThat(bodiesOf(db.main(), captures().get(0).wal())).containsExactly("n001", "a");
+  }
+
+  @Test
+  void aWalThatWasClosedCleanlyIsNotLaidOverLaterCommits() throws Exception {
+    Engine holder = connect(gateway, "a");
+    Watcher watcher = started();
+    holder.close();
+    world.outsideWrites(World.note("b"));
+    delete("main");
+    round(watcher);
+    world.app().rescue();
+    assertThat(world.bodies()).containsExactly("n001", "a", "b");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"0, 0", "512, 1"})
+  void aMovedDatabaseIsSavedIfItLeftAJournalBehind(int journalSize, int saved) throws Exception {
+    Watcher watcher = started();
+    disk.write(db.journal(), new byte[journalSize]);
+    disk.rename(db.main(), moved.main());
+    round(watcher);
+    assertThat(captures()).hasSize(saved);
+  }
 }
