@@ -301,13 +301,25 @@ public final class WatchedWal implements AutoCloseable {
       createdLinks = !before.contains(linkPair);
       links = Optional.of(linkPair);
       try (OpenSidecars files = sidecarOpener.ofLinks(linkPair)) {
-        storeBaseline(
-            linkPair, main, new SidecarLinkStore.Baseline(FileStamp.of(main), files.index()));
+        storeBaseline(linkPair, main, firstBaseline(main, files));
       }
     } catch (IOException e) {
       // Without links, a deleted WAL can still be saved through its holder's descriptor.
       unlinkable = Optional.of(atPath);
     }
+  }
+
+  /**
+   * The baseline for new links. If a checkpoint has changed the main file since it was seen, the
+   * wal-index is left out. It would count that checkpoint already, so no later round could explain
+   * the change by it.
+   */
+  private SidecarLinkStore.Baseline firstBaseline(FileFacts seen, OpenSidecars files)
+      throws IOException {
+    FileStamp stamp = FileStamp.of(seen);
+    Optional<WalReader.WalIndex> index = files.index();
+    boolean unchanged = lookup.stat(db.main()).map(FileStamp::of).equals(Optional.of(stamp));
+    return new SidecarLinkStore.Baseline(stamp, unchanged ? index : Optional.empty());
   }
 
   private void storeBaseline(

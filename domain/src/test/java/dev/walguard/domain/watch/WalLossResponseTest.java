@@ -197,4 +197,16 @@ class WalLossResponseTest extends WatchFixture {
     assertThat(references.files()).isEmpty();
     assertThat(links()).isEmpty();
   }
+
+  @Test
+  void aCheckpointWhileTheLinksAreMadeDoesNotPreventAHeal() throws Exception {
+    heals = true;
+    Watcher watcher = started();
+    Engine holder = connect(gateway, "a");
+    app.program.before("SidecarLinkStore.createLinks", 1, holder::checkpoint);
+    round(watcher);
+    round(watcher);
+    world.deleteSidecars();
+    assertThat(round(watcher)).containsExactly("healed");
+  }
 }
