@@ -25,6 +25,7 @@
     <module>adapters-sqlite</module>
     <module>app</module>
     <module>desktop</module>
+    <module>integrations</module>
     <module>benchmarks</module>
   </modules>
 
@@ -33,6 +34,8 @@
     <maven.compiler.release>17</maven.compiler.release>
     <immutables.version>2.12.2</immutables.version>
     <formatter.version>1.28.0</formatter.version>
+    <flyway.version>13.13.0</flyway.version>
+    <liquibase.version>4.33.0</liquibase.version>
   </properties>
 
   <dependencyManagement>
@@ -122,18 +125,6 @@
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.5.1</version>
-          <executions>
-            <execution>
-              <id>default-jar</id>
-              <configuration>
-                <archive>
-                  <manifestEntries>
-                    <Automatic-Module-Name>${module.name}</Automatic-Module-Name>
-                  </manifestEntries>
-                </archive>
-              </configuration>
-            </execution>
-          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-dependency-plugin</artifactId>
@@ -155,12 +146,35 @@
                 <version>${immutables.version}</version>
               </path>
             </annotationProcessorPaths>
+            <!-- The tests use internal packages, and run on the class path. -->
+            <useModulePath>false</useModulePath>
           </configuration>
+        </plugin>
+        <plugin>
+          <artifactId>maven-failsafe-plugin</artifactId>
+          <version>3.5.6</version>
+          <configuration>
+            <useModulePath>false</useModulePath>
+            <environmentVariables>
+              <LC_ALL>C.UTF-8</LC_ALL>
+            </environmentVariables>
+            <argLine>-XX:TieredStopAtLevel=1</argLine>
+            <forkCount>2</forkCount>
+          </configuration>
+          <executions>
+            <execution>
+              <goals>
+                <goal>integration-test</goal>
+                <goal>verify</goal>
+              </goals>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.6</version>
           <configuration>
+            <useModulePath>false</useModulePath>
             <environmentVariables>
               <LC_ALL>C.UTF-8</LC_ALL>
             </environmentVariables>
@@ -203,8 +217,11 @@
                 <configuration>
                   <showWarnings>true</showWarnings>
                   <compilerArgs>
-                    <!-- "processing" only says that no processor claims JSpecify's annotations. -->
-                    <arg>-Xlint:all,-processing</arg>
+                    <!--
+                      "processing" only says that no processor claims JSpecify's annotations. "exports" would have
+                      applications depend on those annotations. Guice and JNA are automatic modules.
+                    -->
+                    <arg>-Xlint:all,-processing,-exports,-requires-automatic,-requires-transitive-automatic</arg>
                     <arg>-Werror</arg>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
@@ -272,6 +289,8 @@
               <includeTestSourceDirectory>true</includeTestSourceDirectory>
               <!-- Not what annotation processors generate. -->
               <sourceDirectories>src/main/java</sourceDirectories>
+              <!-- Checkstyle cannot parse module descriptors. -->
+              <excludes>**/module-info.java</excludes>
               <testSourceDirectories>src/test/java</testSourceDirectories>
               <consoleOutput>true</consoleOutput>
             </configuration>

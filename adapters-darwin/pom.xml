@@ -12,10 +12,6 @@
   <artifactId>walguard-adapters-darwin</artifactId>
   <description>What walguard can see and do on macOS.</description>
 
-  <properties>
-    <module.name>dev.walguard.darwin</module.name>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>dev.walguard</groupId>

@@ -12,10 +12,6 @@
   <artifactId>walguard-adapters-linux</artifactId>
   <description>Descriptors, locks and mounts on Linux.</description>
 
-  <properties>
-    <module.name>dev.walguard.linux</module.name>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>dev.walguard</groupId>

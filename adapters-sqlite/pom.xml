@@ -12,10 +12,6 @@
   <artifactId>walguard-adapters-sqlite</artifactId>
   <description>A SQLite database on disk: engine, file format and side folder.</description>
 
-  <properties>
-    <module.name>dev.walguard.sqlite</module.name>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>dev.walguard</groupId>

@@ -10,17 +10,17 @@
   </parent>
 
   <artifactId>walguard-adapters-windows</artifactId>
-  <description>Open files and mounts on Windows.</description>
-
-  <properties>
-    <module.name>dev.walguard.windows</module.name>
-  </properties>
+  <description>Open files, locks, holders and mounts on Windows.</description>
 
   <dependencies>
     <dependency>
       <groupId>dev.walguard</groupId>
       <artifactId>walguard-ports</artifactId>
       <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>net.java.dev.jna</groupId>
+      <artifactId>jna</artifactId>
     </dependency>
   </dependencies>
 </project>

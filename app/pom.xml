@@ -12,10 +12,6 @@
   <artifactId>walguard</artifactId>
   <description>The API, the JDBC driver and the command.</description>
 
-  <properties>
-    <module.name>dev.walguard</module.name>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>dev.walguard</groupId>
@@ -89,11 +85,24 @@
       <version>3.55.0</version>
       <scope>test</scope>
     </dependency>
+    <!-- The plugins are compiled against these two, and loaded only by an application that has them. -->
     <dependency>
       <groupId>org.flywaydb</groupId>
       <artifactId>flyway-core</artifactId>
-      <version>13.13.0</version>
-      <scope>test</scope>
+      <version>${flyway.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.liquibase</groupId>
+      <artifactId>liquibase-core</artifactId>
+      <version>${liquibase.version}</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>
@@ -185,23 +194,21 @@
         </executions>
       </plugin>
       <plugin>
-        <artifactId>maven-failsafe-plugin</artifactId>
-        <version>3.5.6</version>
-        <configuration>
-          <environmentVariables>
-            <LC_ALL>C.UTF-8</LC_ALL>
-          </environmentVariables>
-          <argLine>-XX:TieredStopAtLevel=1</argLine>
-          <forkCount>2</forkCount>
-        </configuration>
+        <artifactId>maven-compiler-plugin</artifactId>
         <executions>
           <execution>
-            <goals>
-              <goal>integration-test</goal>
-              <goal>verify</goal>
-            </goals>
+            <id>default-compile</id>
+            <configuration>
+              <!-- Flyway and Liquibase stay on the class path, so that the module does not name them. -->
+              <compilerArgs combine.children="append">
+                <arg>--add-reads=dev.walguard=ALL-UNNAMED</arg>
+              </compilerArgs>
+            </configuration>
           </execution>
         </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
       </plugin>
     </plugins>
   </build>
@@ -217,11 +224,46 @@
       <build>
         <plugins>
           <plugin>
+            <artifactId>maven-resources-plugin</artifactId>
+            <executions>
+              <execution>
+                <!-- The values of the API are in the module "ports". One Javadoc covers both modules, without their descriptors. -->
+                <id>javadoc-sources</id>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>copy-resources</goal>
+                </goals>
+                <configuration>
+                  <outputDirectory>${project.build.directory}/javadoc-sources</outputDirectory>
+                  <resources>
+                    <resource>
+                      <directory>src/main/java</directory>
+                      <excludes>
+                        <exclude>module-info.java</exclude>
+                      </excludes>
+                    </resource>
+                    <resource>
+                      <directory>target/generated-sources/annotations</directory>
+                    </resource>
+                    <resource>
+                      <directory>../ports/src/main/java</directory>
+                      <excludes>
+                        <exclude>module-info.java</exclude>
+                      </excludes>
+                    </resource>
+                    <resource>
+                      <directory>../ports/target/generated-sources/annotations</directory>
+                    </resource>
+                  </resources>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
             <artifactId>maven-javadoc-plugin</artifactId>
             <version>3.12.0</version>
             <configuration>
-              <!-- The values of the API and the ports are in another module. -->
-              <sourcepath>src/main/java;target/generated-sources/annotations;../ports/src/main/java;../ports/target/generated-sources/annotations</sourcepath>
+              <sourcepath>target/javadoc-sources</sourcepath>
               <excludePackageNames>dev.walguard.cli:dev.walguard.cli.*:dev.walguard.internal:dev.walguard.internal.*:dev.walguard.domain:dev.walguard.domain.*</excludePackageNames>
               <doclint>all,-missing</doclint>
               <failOnWarnings>true</failOnWarnings>
@@ -235,6 +277,108 @@
                 <goals>
                   <goal>jar</goal>
                 </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <!-- OldLibrariesIT runs the driver on these, and .ci/wine starts tests with the console. -->
+                <id>other-libraries</id>
+                <phase>pre-integration-test</phase>
+                <goals>
+                  <goal>copy</goal>
+                </goals>
+                <configuration>
+                  <outputDirectory>${project.build.directory}/libraries</outputDirectory>
+                  <artifactItems>
+                    <artifactItem>
+                      <groupId>org.xerial</groupId>
+                      <artifactId>sqlite-jdbc</artifactId>
+                      <version>3.36.0.3</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>org.xerial</groupId>
+                      <artifactId>sqlite-jdbc</artifactId>
+                      <version>3.45.2.0</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>org.xerial</groupId>
+                      <artifactId>sqlite-jdbc</artifactId>
+                      <version>3.45.3.0</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>com.google.code.gson</groupId>
+                      <artifactId>gson</artifactId>
+                      <version>2.8.9</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>com.google.code.gson</groupId>
+                      <artifactId>gson</artifactId>
+                      <version>2.10.1</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>org.junit.platform</groupId>
+                      <artifactId>junit-platform-console-standalone</artifactId>
+                      <version>1.14.5</version>
+                    </artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+              <execution>
+                <id>class-path</id>
+                <phase>pre-integration-test</phase>
+                <goals>
+                  <goal>build-classpath</goal>
+                </goals>
+                <configuration>
+                  <outputFile>${project.build.directory}/test-classpath</outputFile>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- Runs the tests of the driver and of repair again on the oldest libraries that walguard supports. -->
+    <profile>
+      <id>oldest-libraries</id>
+      <activation>
+        <property>
+          <name>slow</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>oldest-libraries</id>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <includes>
+                    <include>DropInTest, DriverContractTest, UrlOptionsTest, PoolDataSourceTest, TransactionTest</include>
+                    <include>WriteTest, HealTest, CopiesTest, RepairStepsTest</include>
+                  </includes>
+                  <reportNameSuffix>oldest</reportNameSuffix>
+                  <classpathDependencyExcludes>org.xerial:sqlite-jdbc,com.google.code.gson:gson</classpathDependencyExcludes>
+                  <additionalClasspathDependencies>
+                    <additionalClasspathDependency>
+                      <groupId>org.xerial</groupId>
+                      <artifactId>sqlite-jdbc</artifactId>
+                      <version>3.45.3.0</version>
+                    </additionalClasspathDependency>
+                    <additionalClasspathDependency>
+                      <groupId>com.google.code.gson</groupId>
+                      <artifactId>gson</artifactId>
+                      <version>2.10.1</version>
+                    </additionalClasspathDependency>
+                  </additionalClasspathDependencies>
+                </configuration>
               </execution>
             </executions>
           </plugin>

@@ -13,7 +13,6 @@
   <description>Walguard beside its peers. The build compiles these, and bin/benchmarks runs them.</description>
 
   <properties>
-    <module.name>dev.walguard.bench</module.name>
     <jmh.version>1.37</jmh.version>
     <maven.install.skip>true</maven.install.skip>
     <skipTests>true</skipTests>

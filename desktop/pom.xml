@@ -13,7 +13,6 @@
   <description>An example: a Swing client of the session store.</description>
 
   <properties>
-    <module.name>dev.walguard.desktop</module.name>
     <maven.install.skip>true</maven.install.skip>
   </properties>
 
@@ -75,11 +74,16 @@
               <goal>copy-dependencies</goal>
             </goals>
             <configuration>
-              <includeArtifactIds>flatlaf</includeArtifactIds>
+              <includeScope>runtime</includeScope>
+              <!-- Only compilers need these. -->
+              <excludeArtifactIds>listenablefuture,error_prone_annotations,j2objc-annotations</excludeArtifactIds>
               <stripVersion>true</stripVersion>
             </configuration>
           </execution>
         </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
       </plugin>
     </plugins>
   </build>

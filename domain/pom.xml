@@ -12,10 +12,6 @@
   <artifactId>walguard-domain</artifactId>
   <description>Every decision that walguard makes.</description>
 
-  <properties>
-    <module.name>dev.walguard.domain</module.name>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>dev.walguard</groupId>

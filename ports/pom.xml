@@ -12,10 +12,6 @@
   <artifactId>walguard-ports</artifactId>
   <description>What the domain needs from the world, and the values that cross.</description>
 
-  <properties>
-    <module.name>dev.walguard.ports</module.name>
-  </properties>
-
   <build>
     <plugins>
       <plugin>

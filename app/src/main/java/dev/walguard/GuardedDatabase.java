@@ -8,6 +8,7 @@ import dev.walguard.model.RescueOptions;
 import dev.walguard.model.RescueReport;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.sql.SQLFeatureNotSupportedException;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -43,6 +44,22 @@ public interface GuardedDatabase extends AutoCloseable {
           action.accept(connection);
           return true;
         });
+  }
+
+  /**
+   * Runs the work on the writing connection in auto-commit mode, for statements that cannot run in
+   * a transaction: {@code VACUUM}, checkpoints, {@code ATTACH}, and pragmas such as {@code
+   * foreign_keys}. Other writes wait meanwhile. Each statement is guarded, and waits for SQLite's
+   * locks until the deadline.
+   *
+   * <p>The work may begin and end transactions of its own. If it leaves one with writes open, that
+   * is rolled back, and this method throws. A setting that the work changes applies to the writing
+   * connection only, until a repair or rescue reopens that; {@link OpenOptions#properties} applies
+   * to all.
+   */
+  default <T extends @Nullable Object> T outsideTransaction(Work<T> work) throws SQLException {
+    throw new SQLFeatureNotSupportedException(
+        getClass().getName() + " does not implement outsideTransaction.");
   }
 
   /** Runs the work on one snapshot, through a connection that cannot write. */

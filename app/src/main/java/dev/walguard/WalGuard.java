@@ -3,8 +3,10 @@ package dev.walguard;
 import dev.walguard.domain.classify.Classifier;
 import dev.walguard.domain.guard.OpenMode;
 import dev.walguard.domain.job.JobRequest;
+import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.internal.Home;
 import dev.walguard.internal.JobRequests;
+import dev.walguard.internal.error.RuntimeCheck;
 import dev.walguard.internal.error.SqlErrors;
 import dev.walguard.internal.jdbc.WiredDataSource;
 import dev.walguard.internal.wiring.Bootstrap;
@@ -63,6 +65,7 @@ public final class WalGuard {
 
   /** Opens the database as the options say. */
   public GuardedDatabase open(Path database, OpenOptions options) throws SQLException {
+    RuntimeCheck.requireOrThrow();
     return bootstrap.databaseOpener().open(database, options);
   }
 
@@ -79,12 +82,13 @@ public final class WalGuard {
    * SessionStore#options}.
    */
   public SessionStore sessions(Path store, OpenOptions options) throws SQLException {
+    RuntimeCheck.requireOrThrow();
     return bootstrap.storeOpener().open(store, options);
   }
 
   /** Returns a data source for a {@code jdbc:walguard:} URL, with this instance's listeners. */
   public DataSource dataSource(String url) {
-    return new WiredDataSource(bootstrap.connectionFactory(), url);
+    return new WiredDataSource(bootstrap::jdbcOpener, url);
   }
 
   /**
@@ -92,6 +96,7 @@ public final class WalGuard {
    * creates nothing, so it can be called before the file is opened in any other way.
    */
   public void checkBeforeOpen(Path database) throws SQLException {
+    RuntimeCheck.requireOrThrow();
     SqlErrors.translating(() -> bootstrap.openPreconditions().check(database, OpenMode.WRITE));
   }
 
@@ -117,6 +122,7 @@ public final class WalGuard {
    * work folder.
    */
   public Diagnosis diagnose(Path database, RepairOptions options) throws SQLException {
+    RuntimeCheck.requireOrThrow();
     return SqlErrors.translating(
         database,
         () ->
@@ -223,7 +229,8 @@ public final class WalGuard {
     return Classifier.classify(text);
   }
 
-  private JobRequest request(Path database, RepairOptions options) throws IOException {
+  private JobRequest request(Path database, RepairOptions options) throws Refusal, IOException {
+    RuntimeCheck.require();
     return bootstrap.jobRequests().of(database, options);
   }
 

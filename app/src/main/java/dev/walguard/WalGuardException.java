@@ -2,20 +2,29 @@ package dev.walguard;
 
 import dev.walguard.model.Cause;
 import dev.walguard.model.Setback;
-import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteErrorCode;
+import org.sqlite.SQLiteException;
 
 /**
  * Thrown when walguard refuses an operation or fails to complete it. The message starts with the
  * cause in brackets, then says what happened, what walguard did, and what to do. SQLite's own
- * errors are not of this type.
+ * errors are not of this type. It extends sqlite-jdbc's exception, so code that catches that one
+ * catches this one too.
  */
-public class WalGuardException extends SQLException {
+public class WalGuardException extends SQLiteException {
   /** The SQL state of an error that came after the commit: the write may well be kept. */
   public static final String IN_DOUBT = "40003";
 
-  private static final long serialVersionUID = 1;
+  /**
+   * The SQL state of work that was refused because the database's files were deleted, replaced or
+   * damaged. Nothing was committed, and {@link #cause} says which of those it was.
+   */
+  public static final String HALTED = "58W00";
+
+  private static final long serialVersionUID = 2;
+
+  private final @Nullable String sqlState;
 
   private final Cause cause;
 
@@ -36,13 +45,16 @@ public class WalGuardException extends SQLException {
   }
 
   /** Creates an exception with an SQL state, such as {@link #IN_DOUBT}. */
+  @SuppressWarnings("this-escape") // SQLiteException has no constructor that takes a cause.
   public WalGuardException(
       Setback setback,
       Cause cause,
       String explanation,
       @Nullable String sqlState,
       @Nullable Throwable underlying) {
-    super("[" + cause.code() + "] " + explanation, sqlState, resultCode(cause).code, underlying);
+    super("[" + cause.code() + "] " + explanation, resultCode(cause));
+    super.initCause(underlying);
+    this.sqlState = sqlState;
     this.cause = cause;
     this.setback = setback;
   }
@@ -53,6 +65,11 @@ public class WalGuardException extends SQLException {
    */
   public Setback setback() {
     return setback;
+  }
+
+  @Override
+  public @Nullable String getSQLState() {
+    return sqlState;
   }
 
   /** Why the work was not done. */

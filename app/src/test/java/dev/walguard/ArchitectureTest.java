@@ -65,7 +65,7 @@ class ArchitectureTest {
     mayUse("dev.walguard.domain..", "dev.walguard.model..", "dev.walguard.ports..");
     mayUse("dev.walguard.linux..", "dev.walguard.ports..", "com.sun.jna..");
     mayUse("dev.walguard.darwin..", "dev.walguard.ports..", "com.sun.jna..");
-    mayUse("dev.walguard.windows..", "dev.walguard.ports..");
+    mayUse("dev.walguard.windows..", "dev.walguard.ports..", "com.sun.jna..");
     mayUse(
         "dev.walguard.sqlite..",
         "dev.walguard.ports..",
@@ -133,7 +133,7 @@ class ArchitectureTest {
   @Test
   void eachInternalPackageUsesOnlyLowerOnes() {
     List<String> layers =
-        Stream.of("", ".error", ".jdbc", ".pool", ".sessions", ".wiring")
+        Stream.of("", ".error", ".jdbc", ".plugins", ".pool", ".sessions", ".wiring")
             .map(layer -> "dev.walguard.internal" + layer)
             .toList();
     for (int i = 0; i < layers.size() - 1; i++) {

@@ -27,7 +27,6 @@ import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-@EnabledOnOs(OS.LINUX)
 class CopiesTest {
   private static final RepairOptions DEFAULTS = RepairOptions.defaults();
 
@@ -45,6 +44,7 @@ class CopiesTest {
   }
 
   @Test
+  @EnabledOnOs(OS.LINUX)
   void recoverReadsAReadOnlySourceAndNeverOverwrites() throws Exception {
     Shop.zeroAnIndexLeaf(rig.db);
     Map<String, String> before = rig.snapshot();

@@ -39,7 +39,6 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each kind of lossless damage is named by the diagnosis, and mended by its own rung. */
-@EnabledOnOs(OS.LINUX)
 class RepairStepsTest {
   @RegisterExtension final Rig rig = new Rig();
 
@@ -105,6 +104,7 @@ class RepairStepsTest {
 
   @ParameterizedTest(name = "{0} {2}")
   @MethodSource("lossless")
+  @EnabledOnOs(OS.LINUX)
   void isRepairedWithEverythingKept(Finding.Kind kind, String object, Rung rung, Harm harm)
       throws Exception {
     Shop.create(

@@ -17,14 +17,11 @@ import java.sql.DriverManager;
 import java.sql.Savepoint;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledOnOs;
-import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteConnection;
 
 /** Where sqlite-jdbc's idea of the transaction parts from SQLite's. */
-@EnabledOnOs(OS.LINUX)
 class TransactionTest {
   @RegisterExtension final Rig rig = new Rig();
 

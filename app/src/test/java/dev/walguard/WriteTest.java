@@ -407,7 +407,7 @@ class WriteTest {
     SQLException later = assertRefused(Cause.REPLACED, () -> run(connection, insertion("late")));
 
     assertThat(overlapping.getSQLState()).isEqualTo("40003");
-    assertThat(later.getSQLState()).isNull();
+    assertThat(later.getSQLState()).isEqualTo(WalGuardException.HALTED);
     connection.close();
     assertThat(keys(moved.resolve("app.db"))).containsExactly("base", "during");
   }

@@ -2,7 +2,6 @@ package dev.walguard.darwin;
 
 import com.sun.jna.Native;
 import dev.walguard.ports.fs.FileFacts;
-import dev.walguard.ports.fs.FileId;
 import dev.walguard.ports.fs.FileLookup;
 import dev.walguard.ports.fs.LockRange;
 import dev.walguard.ports.fs.OpenFile;
@@ -16,31 +15,21 @@ import java.util.Arrays;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.concurrent.locks.Lock;
 import java.util.function.LongSupplier;
 
-/**
- * An open file on macOS. Where descriptors cannot have locks of their own (before macOS 14), it
- * grants read locks without taking them, because releasing one would also release SQLite's.
- */
+/** An open file on macOS. It takes open-file-description locks, which macOS has had since 10.11. */
 final class DarwinFile implements OpenFile {
-  private static final ProcessLocks PROCESS_LOCKS = new ProcessLocks();
-
   private final LibSystem system;
   private final FileLookup lookup;
   private final Path openedAs;
-  private final boolean ownLocks;
-  private final FileId id;
   private volatile int fd;
 
-  DarwinFile(LibSystem system, FileLookup lookup, Path openedAs, int fd, boolean ownLocks)
-      throws IOException {
+  DarwinFile(LibSystem system, FileLookup lookup, Path openedAs, int fd) {
     this.system = system;
     this.lookup = lookup;
     this.openedAs = openedAs;
     this.fd = fd;
-    this.ownLocks = ownLocks;
-    this.id = vnode().facts().id();
-    PROCESS_LOCKS.opened(id);
   }
 
   @Override
@@ -113,42 +102,12 @@ final class DarwinFile implements OpenFile {
 
   @Override
   public boolean tryLock(LockRange range, Lock lock) throws IOException {
-    if (ownLocks) {
-      return setLock(
-          Layout.F_OFD_SETLK, lock == Lock.READ ? Layout.F_RDLCK : Layout.F_WRLCK, range);
-    }
-    if (lock == Lock.READ) {
-      return true;
-    }
-    // POSIX locks never conflict within one process. To notice this process's own SQLite
-    // connections, count their descriptors instead.
-    if ((range == LockRange.DATABASE
-            && new Processes(system).countOwn(id) > PROCESS_LOCKS.descriptors(id))
-        || !PROCESS_LOCKS.claim(id, range, this)) {
-      return false;
-    }
-    boolean taken = false;
-    try {
-      taken = setLock(Layout.F_SETLK, Layout.F_WRLCK, range);
-      return taken;
-    } finally {
-      if (!taken) {
-        PROCESS_LOCKS.release(id, range, this);
-      }
-    }
+    return setLock(lock == Lock.READ ? Layout.F_RDLCK : Layout.F_WRLCK, range);
   }
 
   @Override
   public void unlock(LockRange range) throws IOException {
-    if (ownLocks) {
-      setLock(Layout.F_OFD_SETLK, Layout.F_UNLCK, range);
-    } else if (PROCESS_LOCKS.holds(id, range, this)) {
-      try {
-        setLock(Layout.F_SETLK, Layout.F_UNLCK, range);
-      } finally {
-        PROCESS_LOCKS.release(id, range, this);
-      }
-    }
+    setLock(Layout.F_UNLCK, range);
   }
 
   @Override
@@ -178,20 +137,13 @@ final class DarwinFile implements OpenFile {
   @Override
   public synchronized void close() {
     int closing = fd;
-    if (closing < 0) {
-      return;
-    }
-    for (LockRange range : LockRange.values()) {
-      if (PROCESS_LOCKS.holds(id, range, this)) {
-        system.fcntl(closing, Layout.F_SETLK, (Object) flock(Layout.F_UNLCK, range));
-        PROCESS_LOCKS.release(id, range, this);
-      }
-    }
     fd = -1;
-    PROCESS_LOCKS.close(id, () -> system.close(closing));
+    if (closing >= 0) {
+      system.close(closing);
+    }
   }
 
-  static byte[] flock(int type, LockRange range) {
+  private static byte[] flock(int type, LockRange range) {
     return Layout.fields(new byte[Layout.FLOCK_SIZE])
         .putLong(Layout.FLOCK_START, range.start())
         .putLong(Layout.FLOCK_LENGTH, range.length())
@@ -219,10 +171,10 @@ final class DarwinFile implements OpenFile {
     return call(system, openedAs, call);
   }
 
-  private boolean setLock(int command, int type, LockRange range) throws IOException {
+  private boolean setLock(int type, LockRange range) throws IOException {
     return call(
             () -> {
-              int result = system.fcntl(fd, command, (Object) flock(type, range));
+              int result = system.fcntl(fd, Layout.F_OFD_SETLK, (Object) flock(type, range));
               return result < 0
                       && (Native.getLastError() == Layout.EAGAIN
                           || Native.getLastError() == Layout.EACCES)
@@ -234,7 +186,7 @@ final class DarwinFile implements OpenFile {
 
   private ByteBuffer conflictingLock(LockRange range) throws IOException {
     byte[] flock = flock(Layout.F_WRLCK, range);
-    call(() -> system.fcntl(fd, ownLocks ? Layout.F_OFD_GETLK : Layout.F_GETLK, (Object) flock));
+    call(() -> system.fcntl(fd, Layout.F_OFD_GETLK, (Object) flock));
     return Layout.fields(flock);
   }
 

@@ -1,7 +1,6 @@
 package dev.walguard.darwin;
 
 import dev.walguard.ports.fs.FileLookup;
-import dev.walguard.ports.fs.LockRange;
 import dev.walguard.ports.fs.OpenFile;
 import dev.walguard.ports.fs.OpenFiles;
 import java.io.IOException;
@@ -15,12 +14,10 @@ import java.util.Optional;
 public final class DarwinFiles implements OpenFiles {
   private final LibSystem system;
   private final FileLookup lookup;
-  private final boolean ownLocks;
 
   public DarwinFiles(LibSystem system, FileLookup lookup) {
     this.system = system;
     this.lookup = lookup;
-    this.ownLocks = supportsOwnLocks(system);
   }
 
   @Override
@@ -30,8 +27,7 @@ public final class DarwinFiles implements OpenFiles {
         system,
         lookup,
         path,
-        (int) DarwinFile.call(system, path, () -> system.open(Layout.name(path), flags)),
-        ownLocks);
+        (int) DarwinFile.call(system, path, () -> system.open(Layout.name(path), flags)));
   }
 
   @Override
@@ -40,34 +36,7 @@ public final class DarwinFiles implements OpenFiles {
   }
 
   @Override
-  public boolean hasOwnLocks() {
-    return ownLocks;
-  }
-
-  @Override
   public boolean needsFullSync() {
     return true;
-  }
-
-  /**
-   * Tests for open-file-description locks, which are public from macOS 14 on. The test works on any
-   * file.
-   */
-  private static boolean supportsOwnLocks(LibSystem system) {
-    int fd =
-        system.open(
-            Layout.name(Path.of(System.getProperty("java.home"), "lib", "modules")),
-            Layout.O_RDONLY | Layout.O_CLOEXEC);
-    boolean known =
-        fd >= 0
-            && system.fcntl(
-                    fd,
-                    Layout.F_OFD_GETLK,
-                    (Object) DarwinFile.flock(Layout.F_RDLCK, LockRange.SHARED))
-                == 0;
-    if (fd >= 0) {
-      system.close(fd);
-    }
-    return known;
   }
 }

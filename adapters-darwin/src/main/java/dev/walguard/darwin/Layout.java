@@ -51,8 +51,6 @@ public final class Layout {
   public static final int O_NONBLOCK = 4;
   public static final int O_CLOEXEC = 0x1000000;
   public static final int FWRITE = 2;
-  public static final int F_GETLK = 7;
-  public static final int F_SETLK = 8;
   public static final int F_FULLFSYNC = 51;
   public static final int F_OFD_SETLK = 90;
   public static final int F_OFD_GETLK = 92;

@@ -1,10 +1,12 @@
 package dev.walguard.darwin;
 
 import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.FileFacts;
 import dev.walguard.ports.fs.FileId;
 import dev.walguard.ports.fs.FileLookup;
 import dev.walguard.ports.process.Descriptor;
 import dev.walguard.ports.process.OpenFileScanner;
+import dev.walguard.ports.process.ScanFilter;
 import java.io.IOException;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -21,7 +23,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Collectors;
 
 /** Finds the files that processes have open on macOS, through libproc. */
 public final class LibprocOpenFileScanner implements OpenFileScanner {
@@ -79,6 +80,16 @@ public final class LibprocOpenFileScanner implements OpenFileScanner {
         .orElse(Scan.failed("this process's descriptors cannot be listed"));
   }
 
+  @Override
+  public boolean isStillOpen(Descriptor descriptor) {
+    try {
+      return descriptor.id().isEmpty()
+          || processes.count((int) descriptor.pid(), descriptor.id().get()) > 0;
+    } catch (IOException e) {
+      return true;
+    }
+  }
+
   /** macOS has no table of locks. */
   @Override
   public Optional<Set<Long>> lockers(FileId file) {
@@ -88,7 +99,7 @@ public final class LibprocOpenFileScanner implements OpenFileScanner {
   @Override
   public OptionalInt countOwn(FileId file) {
     try {
-      return OptionalInt.of((int) processes.countOwn(file));
+      return OptionalInt.of((int) processes.count(Processes.SELF, file));
     } catch (IOException e) {
       return OptionalInt.empty();
     }
@@ -124,15 +135,15 @@ public final class LibprocOpenFileScanner implements OpenFileScanner {
     }
     Map<Integer, String> paths = new LinkedHashMap<>();
     files.forEach((fd, vnode) -> paths.put(fd, respelled(vnode.path(), name)));
-    Set<String> stems =
-        paths.values().stream()
-            .flatMap(path -> DatabaseFiles.stem(path).stream())
-            .collect(Collectors.toSet());
+    ScanFilter filter = new ScanFilter(name, paths.values());
     List<Descriptor> found = new ArrayList<>();
     files.forEach(
         (fd, vnode) -> {
           String path = paths.getOrDefault(fd, "");
-          if (OpenFileScanner.isWanted(path, name, stems) || known.contains(vnode.facts().id())) {
+          if (filter.wants(
+              path,
+              () -> vnode.writable() && vnode.facts().kind() == FileFacts.Kind.FILE,
+              () -> known.contains(vnode.facts().id()))) {
             found.add(
                 new Descriptor(
                     pid,

@@ -2,6 +2,7 @@ package dev.walguard.darwin;
 
 import com.sun.jna.Native;
 import dev.walguard.ports.fs.FileId;
+import dev.walguard.ports.process.Descriptor;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.LinkedHashMap;
@@ -63,13 +64,26 @@ final class Processes {
     return files;
   }
 
-  long countOwn(FileId file) throws IOException {
-    return files(SELF).values().stream().filter(vnode -> vnode.facts().id().equals(file)).count();
+  /** How many descriptors the process has on the file. */
+  long count(int pid, FileId file) throws IOException {
+    return files(pid).values().stream().filter(vnode -> vnode.facts().id().equals(file)).count();
   }
 
   String command(int pid) {
-    byte[] name = new byte[256];
-    return system.proc_name(pid, name, name.length) > 0 ? Layout.text(name, 0, name.length) : "?";
+    byte[] buffer = new byte[256];
+    String name =
+        system.proc_name(pid, buffer, buffer.length) > 0
+            ? Layout.text(buffer, 0, buffer.length)
+            : "?";
+    return name.equals("java") && runsWalguard(pid) ? Descriptor.WALGUARD : name;
+  }
+
+  private static boolean runsWalguard(int pid) {
+    return ProcessHandle.of(pid)
+        .flatMap(process -> process.info().arguments())
+        .filter(
+            arguments -> Descriptor.isWalguardCommand("\0" + String.join("\0", arguments) + "\0"))
+        .isPresent();
   }
 
   /**

@@ -1,13 +1,14 @@
 package dev.walguard.linux;
 
 import com.sun.jna.LastErrorException;
-import com.sun.jna.Memory;
+import com.sun.jna.Native;
 import com.sun.jna.Pointer;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.FileChangeNotifier;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -15,7 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * Watches database files through inotify. The whole process shares one inotify instance, because
@@ -33,19 +34,27 @@ public final class Inotify implements FileChangeNotifier {
   private static final Map<Integer, Set<InotifySubscription>> SUBSCRIPTIONS = new HashMap<>();
 
   /**
-   * The {@code struct pollfd} of the inotify instance. The instance is never closed, because that
-   * takes milliseconds.
+   * Closing an instance takes milliseconds, so an unused one is kept this long for the next watch.
    */
-  private static @Nullable Memory poll;
+  private static final Duration LINGER = Duration.ofSeconds(1);
+
+  private static final int CLOSED = -1;
+
+  /** This field and the next two are guarded by {@link #SUBSCRIPTIONS}. */
+  private static int instance = CLOSED;
+
+  /** The address of the instance's {@code struct pollfd}. */
+  private static long poll;
+
+  private static boolean closeScheduled;
 
   @Override
   public Optional<Subscription> watch(DatabaseFiles database) {
     synchronized (SUBSCRIPTIONS) {
-      Memory instance = instance();
-      if (instance == null) {
+      if (!openInstance()) {
         return Optional.empty();
       }
-      InotifySubscription subscription = new InotifySubscription(instance);
+      InotifySubscription subscription = new InotifySubscription();
       // Every commit writes to the sidecars, so their writes are not watched. A program that
       // overwrites one is noticed when it closes the file.
       if (!subscription.watch(database.main(), NAME_EVENTS | LibC.IN_MODIFY)
@@ -63,14 +72,45 @@ public final class Inotify implements FileChangeNotifier {
     }
   }
 
-  private static @Nullable Memory instance() {
-    int fd = poll == null ? LibC.inotify_init1(LibC.O_NONBLOCK | LibC.O_CLOEXEC) : -1;
-    if (fd >= 0) {
-      poll = new Memory(Long.BYTES);
-      poll.setInt(0, fd);
-      poll.setShort(Integer.BYTES, LibC.POLLIN);
+  private static boolean openInstance() {
+    if (instance == CLOSED) {
+      instance = LibC.inotify_init1(LibC.O_NONBLOCK | LibC.O_CLOEXEC);
+      if (instance != CLOSED) {
+
+        poll = Native.malloc(Long.BYTES);
+        new Pointer(poll).setInt(0, instance);
+        new Pointer(poll).setShort(Integer.BYTES, LibC.POLLIN);
+      }
     }
-    return poll;
+    return instance != CLOSED;
+  }
+
+  /**
+   * Frees the instance soon, so that an application which is deployed again and again leaks none.
+   */
+  private static void closeInstanceIfUnused() {
+    if (SUBSCRIPTIONS.isEmpty() && instance != CLOSED && !closeScheduled) {
+      closeScheduled = true;
+      Thread closer = new Thread(Inotify::closeInstanceAfterLinger, "walguard-inotify");
+      closer.setDaemon(true);
+      closer.start();
+    }
+  }
+
+  private static void closeInstanceAfterLinger() {
+    LockSupport.parkNanos(LINGER.toNanos());
+    int closing = CLOSED;
+    synchronized (SUBSCRIPTIONS) {
+      closeScheduled = false;
+      if (SUBSCRIPTIONS.isEmpty()) {
+        closing = instance;
+        instance = CLOSED;
+        Native.free(poll);
+      }
+    }
+    if (closing != CLOSED) {
+      LibC.close(closing);
+    }
   }
 
   /**
@@ -102,18 +142,11 @@ public final class Inotify implements FileChangeNotifier {
   }
 
   private static final class InotifySubscription implements Subscription {
-    private final long address;
-    private final int fd;
     private final List<Integer> watches = new ArrayList<>();
     private boolean changed;
 
-    InotifySubscription(Memory instance) {
-      this.address = Pointer.nativeValue(instance);
-      this.fd = instance.getInt(0);
-    }
-
     boolean watch(Path path, int events) {
-      int watch = LibC.inotify_add_watch(fd, LibC.name(path), events | LibC.IN_MASK_ADD);
+      int watch = LibC.inotify_add_watch(instance, LibC.name(path), events | LibC.IN_MASK_ADD);
       if (watch >= 0) {
         watches.add(watch);
         SUBSCRIPTIONS.computeIfAbsent(watch, unused -> new HashSet<>()).add(this);
@@ -124,8 +157,8 @@ public final class Inotify implements FileChangeNotifier {
     @Override
     public boolean hasChanged() {
       synchronized (SUBSCRIPTIONS) {
-        if (LibC.poll(address, 1, 0) != 0) {
-          deliver(fd);
+        if (!watches.isEmpty() && LibC.poll(poll, 1, 0) != 0) {
+          deliver(instance);
         }
         boolean was = changed;
         changed = false;
@@ -140,10 +173,11 @@ public final class Inotify implements FileChangeNotifier {
           Set<InotifySubscription> subscriptions = SUBSCRIPTIONS.get(watch);
           if (subscriptions != null && subscriptions.remove(this) && subscriptions.isEmpty()) {
             SUBSCRIPTIONS.remove(watch);
-            LibC.inotify_rm_watch(fd, watch);
+            LibC.inotify_rm_watch(instance, watch);
           }
         }
         watches.clear();
+        closeInstanceIfUnused();
       }
     }
   }

@@ -2,11 +2,11 @@ package dev.walguard.linux;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.FileId;
 import dev.walguard.ports.fs.FileLookup;
 import dev.walguard.ports.process.Descriptor;
 import dev.walguard.ports.process.OpenFileScanner;
+import dev.walguard.ports.process.ScanFilter;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.DirectoryIteratorException;
@@ -17,14 +17,12 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermission;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
-import java.util.regex.Pattern;
 
 /**
  * Finds the files that processes have open on Linux, by reading {@code /proc}. It needs no native
@@ -35,9 +33,6 @@ public final class ProcOpenFileScanner implements OpenFileScanner {
 
   /** The kernel gives the initial pid namespace this fixed number (PROC_PID_INIT_INO). */
   private static final String INITIAL_PID_NAMESPACE = "pid:[4026531836]";
-
-  private static final Pattern WALGUARD_ARGUMENTS =
-      Pattern.compile("\0(-jar\0([^\0]*/)?walguard[^/\0]*\\.jar|dev\\.walguard\\.cli\\.Main)\0");
 
   private final Path proc;
   private final FileLookup lookup;
@@ -128,30 +123,16 @@ public final class ProcOpenFileScanner implements OpenFileScanner {
   private List<Descriptor> descriptors(Path process, boolean own, String name, Set<FileId> known)
       throws IOException {
     Map<Path, String> links = links(process);
-    Set<String> stems = new HashSet<>();
-    for (String link : links.values()) {
-      DatabaseFiles.stem(withoutDeletedSuffix(link)).ifPresent(stems::add);
-    }
-    boolean holdsName =
-        links.values().stream().anyMatch(link -> withoutDeletedSuffix(link).endsWith("/" + name));
-    // The main file may have been renamed to anything.
-    boolean holdsWalAlone =
-        stems.stream()
-            .anyMatch(
-                stem ->
-                    stem.endsWith("/" + name)
-                        && links.values().stream()
-                            .noneMatch(link -> withoutDeletedSuffix(link).equals(stem)));
+    ScanFilter filter =
+        new ScanFilter(
+            name, links.values().stream().map(ProcOpenFileScanner::withoutDeletedSuffix).toList());
     List<Descriptor> found = new ArrayList<>();
     links.forEach(
         (handle, link) -> {
-          String path = withoutDeletedSuffix(link);
-          if (OpenFileScanner.isWanted(path, name, stems)
-              || (holdsWalAlone && isWritable(handle) && Files.isRegularFile(handle))
-              || (holdsName && OpenFileScanner.mayBeRenamedSidecar(path))
-              || (holdsName
-                  && !known.isEmpty()
-                  && identity(handle, "").filter(known::contains).isPresent())) {
+          if (filter.wants(
+              withoutDeletedSuffix(link),
+              () -> isWritable(handle) && Files.isRegularFile(handle),
+              () -> !known.isEmpty() && identity(handle, "").filter(known::contains).isPresent())) {
             describe(process, own, handle, link).ifPresent(found::add);
           }
         });
@@ -259,9 +240,8 @@ public final class ProcOpenFileScanner implements OpenFileScanner {
     try {
       String name = new String(Files.readAllBytes(process.resolve("comm")), UTF_8).strip();
       return name.equals("java")
-              && WALGUARD_ARGUMENTS
-                  .matcher(new String(Files.readAllBytes(process.resolve("cmdline")), UTF_8))
-                  .find()
+              && Descriptor.isWalguardCommand(
+                  new String(Files.readAllBytes(process.resolve("cmdline")), UTF_8))
           ? Descriptor.WALGUARD
           : name;
     } catch (IOException e) {

@@ -11,7 +11,6 @@ import dev.walguard.sqlite.engine.JdbcConnectionProbe;
 import dev.walguard.sqlite.engine.Sql;
 import dev.walguard.sqlite.engine.SqliteIntegrityChecker;
 import dev.walguard.sqlite.engine.SqliteMerger;
-import dev.walguard.sqlite.engine.SqlitePinConnections;
 import dev.walguard.sqlite.engine.SqliteRepairs;
 import dev.walguard.sqlite.engine.SqliteRowCounter;
 import dev.walguard.sqlite.engine.SqliteSchemaReader;
@@ -82,7 +81,6 @@ class SqliteContractsTest extends DiskGround implements SqliteContracts {
             new SpoolFolder(),
             new SqliteIntegrityChecker(connections),
             new SqliteMerger(connections),
-            new SqlitePinConnections(connections),
             new SqliteRepairs(connections),
             new SqliteRowCounter(connections),
             new SqliteSchemaReader(connections));
@@ -91,6 +89,9 @@ class SqliteContractsTest extends DiskGround implements SqliteContracts {
   /** This can be checked only on a system that has {@code /proc}. */
   @AfterEach
   void noDescriptorIsLeftOpen() throws IOException {
+    if (!OS.LINUX.isCurrentOs()) {
+      return;
+    }
     List<Path> open = new ArrayList<>();
     for (File fd : Objects.requireNonNullElse(new File("/proc/self/fd").listFiles(), new File[0])) {
       try {

@@ -3,6 +3,8 @@ package dev.walguard.cli;
 import dev.walguard.cli.drill.DrillDatabase;
 import dev.walguard.cli.drill.DrillResult;
 import dev.walguard.cli.drill.DrillScenario;
+import dev.walguard.internal.Platform;
+import dev.walguard.internal.error.RuntimeCheck;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
@@ -19,8 +21,13 @@ import picocli.CommandLine.Command;
 final class DrillVerb extends Verb {
   @Override
   int run(Output output) throws IOException, SQLException {
+    RuntimeCheck.requireOrThrow();
     boolean allKept = true;
+    boolean windows = Platform.current() == Platform.WINDOWS;
     for (DrillScenario scenario : DrillScenario.values()) {
+      if (windows && scenario.deletesOpenFile()) {
+        continue;
+      }
       DrillResult plain = DrillDatabase.play(scenario, /* guarded= */ false);
       DrillResult guarded = DrillDatabase.play(scenario, /* guarded= */ true);
       allKept &= guarded.lost() == 0 && guarded.sound();
@@ -37,6 +44,10 @@ final class DrillVerb extends Verb {
                   text("jdbc:sqlite:", plain),
                   text("jdbc:walguard:", guarded),
                   ""));
+    }
+    if (windows) {
+      output.note(
+          "Windows does not let anyone delete a database or WAL that is open, so the failures that start that way were not staged.");
     }
     return allKept ? Exit.OK : Exit.READ_THE_REPORT;
   }

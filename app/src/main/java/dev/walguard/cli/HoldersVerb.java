@@ -25,7 +25,7 @@ import picocli.CommandLine.Parameters;
 @Command(
     description =
         "List the processes that have a database's files open. Exits 1 if one holds a deleted WAL.",
-    footer = {"  walguard holders app.db", "  sudo walguard holders --json /srv/state.db"})
+    footer = {"  walguard holders app.db", "  walguard holders --json state.db"})
 final class HoldersVerb extends Verb {
   @Parameters(paramLabel = "DB", description = "The database file.")
   private Path database = Path.of("");

@@ -2,6 +2,7 @@ package dev.walguard.cli;
 
 import dev.walguard.domain.MessageText;
 import dev.walguard.domain.install.UndoPoints;
+import dev.walguard.internal.Quantities;
 import dev.walguard.model.CopyReport;
 import dev.walguard.model.ImmutableRepairOptions;
 import dev.walguard.model.RepairOptions;
@@ -9,10 +10,7 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
@@ -113,15 +111,11 @@ abstract class JobVerb extends Verb {
   static final class Size implements CommandLine.ITypeConverter<Long> {
     @Override
     public Long convert(String text) {
-      Matcher size =
-          Pattern.compile("(?i)(\\d{1,15}(?:\\.\\d+)?) ?(?:([KMGT])i?)?B?").matcher(text.strip());
-      if (!size.matches()) {
-        throw new CommandLine.TypeConversionException(
-            "'" + text + "' is not a size such as 500M or 2G");
-      }
-      int power =
-          size.group(2) == null ? 0 : "KMGT".indexOf(size.group(2).toUpperCase(Locale.ROOT)) + 1;
-      return (long) Math.min(1L << 60, Double.parseDouble(size.group(1)) * Math.pow(1024, power));
+      return Quantities.size(text)
+          .orElseThrow(
+              () ->
+                  new CommandLine.TypeConversionException(
+                      "'" + text + "' is not a size such as 500M or 2G"));
     }
   }
 }

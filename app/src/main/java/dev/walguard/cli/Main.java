@@ -3,11 +3,14 @@ package dev.walguard.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.walguard.WalGuard;
+import dev.walguard.internal.Platform;
 import dev.walguard.internal.Threads;
 import dev.walguard.internal.Version;
+import java.io.Console;
 import java.io.FileOutputStream;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
+import java.nio.charset.Charset;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -67,9 +70,17 @@ public final class Main {
     }
     PrintWriter out =
         new PrintWriter(
-            new OutputStreamWriter(new FileOutputStream(java.io.FileDescriptor.out), UTF_8), true);
-    PrintWriter err = new PrintWriter(new OutputStreamWriter(System.err, UTF_8), true);
+            new OutputStreamWriter(
+                new FileOutputStream(java.io.FileDescriptor.out), outputCharset()),
+            true);
+    PrintWriter err = new PrintWriter(new OutputStreamWriter(System.err, outputCharset()), true);
     System.exit(run(out, err, arguments));
+  }
+
+  /** Output is UTF-8, except on a Windows console, which shows only its own code page. */
+  private static Charset outputCharset() {
+    Console console = Platform.current() == Platform.WINDOWS ? System.console() : null;
+    return console == null ? UTF_8 : console.charset();
   }
 
   static int run(PrintWriter out, PrintWriter err, String... arguments) {

@@ -3,6 +3,7 @@ package dev.walguard.cli;
 import dev.walguard.WalGuard;
 import dev.walguard.WalGuardException;
 import dev.walguard.internal.Threads;
+import dev.walguard.internal.error.RuntimeCheck;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Finding;
 import dev.walguard.sessions.SpooledException;
@@ -57,7 +58,13 @@ abstract class Verb implements Callable<Integer> {
    * the rest of the start-up.
    */
   static void loadSqliteMeanwhile() {
-    Threads.daemon("load", new FutureTask<>(org.sqlite.SQLiteJDBCLoader::initialize));
+    Threads.daemon(
+        "load",
+        new FutureTask<>(
+            () -> {
+              RuntimeCheck.require();
+              return org.sqlite.SQLiteJDBCLoader.initialize();
+            }));
   }
 
   static int runReportingErrors(Output output, Step step) {

@@ -5,12 +5,14 @@ import dev.walguard.domain.MessageText;
 import dev.walguard.domain.watch.WatchLoop;
 import dev.walguard.domain.watch.Watcher;
 import dev.walguard.internal.Threads;
+import dev.walguard.internal.error.RuntimeCheck;
 import dev.walguard.internal.wiring.Bootstrap;
 import dev.walguard.model.Progress;
 import dev.walguard.model.RepairOptions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -101,7 +103,8 @@ final class WatchVerb extends Verb {
   private boolean metricsFailing;
 
   @Override
-  int run(Output output) throws IOException {
+  int run(Output output) throws IOException, SQLException {
+    RuntimeCheck.requireOrThrow();
     Optional<String> mistake = findUsageError();
     if (mistake.isPresent()) {
       output.error(Optional.empty(), mistake.get());

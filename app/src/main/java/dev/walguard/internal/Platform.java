@@ -10,6 +10,10 @@ public enum Platform {
   WINDOWS,
   OTHER;
 
+  public static Platform current() {
+    return named(System.getProperty("os.name", ""));
+  }
+
   public static Platform named(String osName) {
     String name = osName.toUpperCase(Locale.ROOT);
     return Arrays.stream(values())

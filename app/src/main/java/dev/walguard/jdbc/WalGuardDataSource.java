@@ -18,6 +18,6 @@ public final class WalGuardDataSource extends WiredDataSource {
    * jdbc:sqlite:}. Its connections are guarded in both cases.
    */
   public WalGuardDataSource(String url) {
-    super(Bootstrap.defaults().connectionFactory(), url);
+    super(Bootstrap.defaults()::jdbcOpener, url);
   }
 }

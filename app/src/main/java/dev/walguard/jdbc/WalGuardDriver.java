@@ -1,7 +1,10 @@
 package dev.walguard.jdbc;
 
 import dev.walguard.internal.Version;
+import dev.walguard.internal.error.RuntimeCheck;
 import dev.walguard.internal.jdbc.JdbcUrl;
+import dev.walguard.internal.jdbc.UrlOption;
+import dev.walguard.internal.plugins.ExposedSupport;
 import dev.walguard.internal.wiring.Bootstrap;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -15,7 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The JDBC driver for {@code jdbc:walguard:} URLs. It accepts the same file names and properties as
- * sqlite-jdbc's {@code jdbc:sqlite:}, and returns guarded connections.
+ * sqlite-jdbc's {@code jdbc:sqlite:}, and returns guarded connections. It also accepts {@code
+ * jdbc:sqlite-walguard:}, for tools that choose their dialect by the start of the URL.
  */
 public final class WalGuardDriver implements java.sql.Driver {
   static {
@@ -24,15 +28,20 @@ public final class WalGuardDriver implements java.sql.Driver {
     } catch (SQLException e) {
       throw new ExceptionInInitializerError(e);
     }
+    ExposedSupport.register();
   }
+
+  /** Creates the driver. {@link DriverManager} finds it without that. */
+  public WalGuardDriver() {}
 
   @Override
   public @Nullable Connection connect(String url, @Nullable Properties info) throws SQLException {
-    return acceptsURL(url)
-        ? Bootstrap.defaults()
-            .connectionFactory()
-            .connect(JdbcUrl.parse(url, info == null ? new Properties() : info))
-        : null;
+    return acceptsURL(url) ? open(url, info) : null;
+  }
+
+  static Connection open(String url, @Nullable Properties info) throws SQLException {
+    RuntimeCheck.requireOrThrow();
+    return Bootstrap.defaults().jdbcOpener().open(url, info == null ? new Properties() : info);
   }
 
   @Override
@@ -44,15 +53,8 @@ public final class WalGuardDriver implements java.sql.Driver {
   public DriverPropertyInfo[] getPropertyInfo(String url, Properties info) throws SQLException {
     return Stream.concat(
             Arrays.stream(new org.sqlite.JDBC().getPropertyInfo(url, info)),
-            JdbcUrl.OWN_OPTIONS.stream().map(WalGuardDriver::describe))
+            Stream.of(UrlOption.values()).map(UrlOption::describe))
         .toArray(DriverPropertyInfo[]::new);
-  }
-
-  private static DriverPropertyInfo describe(JdbcUrl.OwnOption option) {
-    DriverPropertyInfo info = new DriverPropertyInfo(option.name(), option.choices().get(0));
-    info.description = option.description();
-    info.choices = option.choices().toArray(String[]::new);
-    return info;
   }
 
   @Override

@@ -6,7 +6,6 @@ import dev.walguard.contracts.WorkersContract;
 import dev.walguard.darwin.StandInSystem;
 import dev.walguard.internal.wiring.DarwinModule;
 import dev.walguard.internal.wiring.UnprotectedModule;
-import dev.walguard.internal.wiring.WindowsModule;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -29,24 +28,7 @@ class ContractsTest {
   class OfDarwin extends WiredGround implements SystemContracts {
     @Override
     com.google.inject.Module overrides() {
-      return new DarwinModule(new StandInSystem(true));
-    }
-  }
-
-  @Nested
-  @EnabledOnOs(OS.LINUX)
-  class OfOlderDarwin extends WiredGround implements SystemContracts {
-    @Override
-    com.google.inject.Module overrides() {
-      return new DarwinModule(new StandInSystem(false));
-    }
-  }
-
-  @Nested
-  class OfWindows extends WiredGround implements SystemContracts {
-    @Override
-    com.google.inject.Module overrides() {
-      return new WindowsModule();
+      return new DarwinModule(new StandInSystem());
     }
   }
 

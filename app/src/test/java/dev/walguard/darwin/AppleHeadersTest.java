@@ -1,14 +1,9 @@
 package dev.walguard.darwin;
 
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
-
-import dev.walguard.support.Cli;
-import dev.walguard.support.Rig;
-import dev.walguard.testkit.Children;
-import java.nio.file.Files;
+import dev.walguard.support.HeaderCheck;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -16,7 +11,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Has zig, which ships Apple's headers, compile an assertion for each of the adapter's numbers. */
+/** Checks the macOS adapter's numbers against Apple's headers. */
 class AppleHeadersTest {
   private static final Map<String, String> IN_C = new HashMap<>();
 
@@ -53,31 +48,11 @@ class AppleHeadersTest {
   @ParameterizedTest
   @ValueSource(strings = {"aarch64-macos", "x86_64-macos"})
   void everyOffsetAndConstantIsApples(String target, @TempDir Path folder) throws Exception {
-    assumeTrue(Rig.succeeds("zig", "version"), "zig is not on the PATH");
-    StringBuilder source = new StringBuilder();
-    Stream.of("stddef", "errno", "fcntl", "libproc", "sys/mount")
-        .forEach(header -> source.append("#include <" + header + ".h>\n"));
-    for (java.lang.reflect.Field number : Layout.class.getFields()) {
-      source.append(
-          "_Static_assert((%s) == %d, \"%s\");\n"
-              .formatted(
-                  IN_C.getOrDefault(number.getName(), number.getName()),
-                  number.getInt(null),
-                  number.getName()));
-    }
-    Path file = Files.writeString(folder.resolve("layout.c"), source);
-    ProcessBuilder zig =
-        Children.command(
-            "zig",
-            "cc",
-            "-target",
-            target,
-            "-c",
-            file.toString(),
-            "-o",
-            folder.resolve("layout.o").toString());
-    zig.environment().put("ZIG_GLOBAL_CACHE_DIR", folder.toString());
-    Cli compiled = Cli.of(zig, folder);
-    assertThat(compiled.status()).as(compiled.err()).isZero();
+    HeaderCheck.assertMatches(
+        Layout.class,
+        IN_C,
+        target,
+        List.of("stddef", "errno", "fcntl", "libproc", "sys/mount"),
+        folder);
   }
 }

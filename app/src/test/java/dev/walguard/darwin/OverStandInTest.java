@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 @EnabledOnOs(OS.LINUX)
 class OverStandInTest extends DarwinScenarios {
-  private final StandInSystem system = new StandInSystem(true);
+  private final StandInSystem system = new StandInSystem();
 
   @Override
   LibSystem system() {
@@ -40,7 +40,7 @@ class OverStandInTest extends DarwinScenarios {
     }
     OpenFileScanner descriptors =
         new LibprocOpenFileScanner(
-            new StandInSystem(true) {
+            new StandInSystem() {
               @Override
               protected String spelling(String path) {
                 return path.replace("app.db", "APP.DB");
@@ -61,7 +61,7 @@ class OverStandInTest extends DarwinScenarios {
     Semaphore mount = new Semaphore(0);
     OpenFileScanner.Scan scan =
         new LibprocOpenFileScanner(
-                new StandInSystem(true) {
+                new StandInSystem() {
                   @Override
                   @SuppressWarnings("checkstyle:MethodName")
                   public int proc_pidinfo(
@@ -85,7 +85,7 @@ class OverStandInTest extends DarwinScenarios {
   void aFailedListIsNeverAnEmptyOne() {
     assertThat(
             new LibprocOpenFileScanner(
-                    new StandInSystem(true) {
+                    new StandInSystem() {
                       @Override
                       @SuppressWarnings("checkstyle:MethodName")
                       public int proc_listpids(int type, int typeinfo, byte[] buffer, int size) {

@@ -47,12 +47,6 @@ public class StandInSystem implements LibSystem {
   }
 
   public final AtomicInteger fullSyncs = new AtomicInteger();
-  private final boolean ownLocks;
-
-  /** Without {@code ownLocks} it is a system from before macOS 14. */
-  public StandInSystem(boolean ownLocks) {
-    this.ownLocks = ownLocks;
-  }
 
   @Override
   public int proc_listpids(int type, int typeinfo, byte[] buffer, int size) {
@@ -139,9 +133,7 @@ public class StandInSystem implements LibSystem {
       fullSyncs.incrementAndGet();
       return fsync(fd);
     }
-    if (command >= 90 && !ownLocks) {
-      return fail(-1, 22);
-    }
+
     ByteBuffer darwin = Layout.fields((byte[]) argument[0]);
     List<Integer> types = List.of(1, 3, 2);
     ByteBuffer linux =
@@ -149,8 +141,7 @@ public class StandInSystem implements LibSystem {
             .putShort(0, (short) types.indexOf((int) darwin.getShort(20)))
             .putLong(8, darwin.getLong(0))
             .putLong(16, darwin.getLong(8));
-    if (Linux.C.fcntl(fd, Map.of(7, 5, 8, 6, 90, 37, 92, 36).get(command), (Object) linux.array())
-        != 0) {
+    if (Linux.C.fcntl(fd, Map.of(90, 37, 92, 36).get(command), (Object) linux.array()) != 0) {
       return fail(-1, Native.getLastError() == 11 ? 35 : Native.getLastError());
     }
     darwin.putShort(20, types.get(linux.getShort(0)).shortValue()).putInt(16, linux.getInt(24));

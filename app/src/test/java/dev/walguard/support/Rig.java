@@ -43,6 +43,7 @@ import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
@@ -82,10 +83,13 @@ public final class Rig implements BeforeEachCallback, AfterEachCallback {
     assertThat(leaked).as("descriptors left open").isEmpty();
   }
 
-  /** This process's descriptors under the folder. */
+  /** This process's descriptors under the folder, on Linux. */
   public List<String> openFiles() throws IOException {
     ProcessState.DESCRIPTOR_CACHE.sweep();
     List<String> open = new ArrayList<>();
+    if (!OS.LINUX.isCurrentOs()) {
+      return open;
+    }
     for (File fd : Objects.requireNonNullElse(new File("/proc/self/fd").listFiles(), new File[0])) {
       try {
         open.add(Files.readSymbolicLink(fd.toPath()).toString());

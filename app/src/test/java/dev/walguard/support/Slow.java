@@ -10,10 +10,10 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
 /**
- * Marks a test class that starts so many JVMs that a plain {@code mvn verify} skips it. It runs
- * with {@code -Dslow}, as in CI, and when {@code -Dtest} selects it.
+ * Marks a test that takes so long that a plain {@code mvn verify} skips it. It runs with {@code
+ * -Dslow}, as in CI, and when {@code -Dtest} selects it.
  */
-@Target(ElementType.TYPE)
+@Target({ElementType.TYPE, ElementType.METHOD})
 @Retention(RetentionPolicy.RUNTIME)
 @ExtendWith(Slow.Condition.class)
 public @interface Slow {

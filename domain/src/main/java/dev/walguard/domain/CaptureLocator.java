@@ -179,9 +179,12 @@ public final class CaptureLocator {
         isInHome(capture) || capture.startsWith(db.sideFolder())
             ? Stream.of()
             : Stream.of("--work-dir", capture.resolve("../../..").normalize());
-    return (isInHome(capture) ? "WALGUARD_HOME=" + MessageText.quoted(home) + " " : "")
-        + MessageText.command(
+    String command =
+        MessageText.command(
             "rescue", db.main(), Stream.concat(Stream.of(arguments), workDir).toArray());
+    return isInHome(capture)
+        ? Shell.CURRENT.withVariable("WALGUARD_HOME", home.toString(), command)
+        : command;
   }
 
   /** A clause for messages, such as " until 2027-01-28"; empty if the capture does not expire. */

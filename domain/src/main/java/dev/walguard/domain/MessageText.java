@@ -9,11 +9,9 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.StringJoiner;
-import java.util.regex.Pattern;
 
 /** Formats the counts, sizes, shell commands and phrases that several messages share. */
 public final class MessageText {
-  private static final Pattern NEEDS_NO_QUOTES = Pattern.compile("[\\p{L}\\p{N}_@%+=:,./-]+");
   private static final List<String> UNITS = List.of("KiB", "MiB", "GiB", "TiB");
 
   private MessageText() {}
@@ -41,7 +39,7 @@ public final class MessageText {
     if (value instanceof Path && (text.startsWith("-") || text.startsWith("@"))) {
       text = "./" + text;
     }
-    return NEEDS_NO_QUOTES.matcher(text).matches() ? text : "'" + text.replace("'", "'\\''") + "'";
+    return Shell.CURRENT.quote(text);
   }
 
   /** A number with its noun, such as "1 row" or "2 rows". */

@@ -1,5 +1,7 @@
 package dev.walguard.contracts;
 
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import dev.walguard.ports.engine.ConnectionProbe;
 import dev.walguard.ports.sessions.SessionFiles;
 import java.io.IOException;
@@ -13,6 +15,7 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
+import org.junit.jupiter.api.condition.OS;
 
 /**
  * Stages the contracts' cases on real files, with plain SQLite through JDBC. A subclass supplies
@@ -44,6 +47,7 @@ public abstract class DiskGround implements Contract, Ground {
 
   @Override
   public void symlink(Path name, Path target) throws IOException {
+    assumeTrue(!OS.WINDOWS.isCurrentOs(), "symbolic links need a privilege on Windows");
     Files.createSymbolicLink(name, target);
   }
 

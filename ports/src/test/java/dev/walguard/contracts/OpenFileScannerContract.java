@@ -78,4 +78,35 @@ public interface OpenFileScannerContract extends Contract {
     assertThat(descriptors.scan("app.db", Set.of(main)).descriptors())
         .noneMatch(found -> found.id().equals(Optional.of(main)));
   }
+
+  @Test
+  default void aRenamedSidecarIsListedForAProcessThatHasTheDatabaseOpen() throws IOException {
+    assumeTrue(ground().seesHolders(), "there are no holders here");
+    try (OpenFile main = port(OpenFiles.class).open(file("app.db", ""), true);
+        OpenFile wal = port(OpenFiles.class).open(file("app.db-wal.bak", ""), true)) {
+      assertThat(port(OpenFileScanner.class).scanOwn("app.db", Set.of()).descriptors())
+          .extracting(Descriptor::id)
+          .contains(Optional.of(main.facts().id()), Optional.of(wal.facts().id()));
+    }
+  }
+
+  @Test
+  default void aMainFileThatWasRenamedAwayFromItsWalIsListedUntilItIsClosed() throws IOException {
+    assumeTrue(ground().seesHolders(), "there are no holders here");
+    OpenFileScanner scanner = port(OpenFileScanner.class);
+    Optional<FileId> moved = Optional.of(id(file("anything", "")));
+    try (OpenFile wal = port(OpenFiles.class).open(file("app.db-wal", ""), true)) {
+      Descriptor found;
+      try (OpenFile main =
+          port(OpenFiles.class).open(ground().folder().resolve("anything"), true)) {
+        found =
+            scanner.scanOwn("app.db", Set.of()).descriptors().stream()
+                .filter(descriptor -> descriptor.id().equals(moved))
+                .findFirst()
+                .orElseThrow();
+        assertThat(scanner.isStillOpen(found)).isTrue();
+      }
+      assertThat(scanner.isStillOpen(found)).isFalse();
+    }
+  }
 }

@@ -72,9 +72,7 @@ public interface OpenFilesContract extends Contract {
   @Test
   default void aReadLockOfItsOwnSeesSqlitesAndKeepsTheLastCloseFromCheckpointing()
       throws IOException {
-    assumeTrue(
-        ground().seesHolders() && port(OpenFiles.class).hasOwnLocks(),
-        "a descriptor has no locks of its own here");
+    assumeTrue(ground().seesHolders(), "a descriptor has no locks of its own here");
     try (OpenFile main = port(OpenFiles.class).open(database(db().main(), WAL + NOTES), false)) {
       try (Ground.Client client = ground().connect(db().main())) {
         assertThat(main.lockedByAnother(LockRange.SHARED)).isEmpty();

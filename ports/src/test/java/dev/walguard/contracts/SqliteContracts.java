@@ -18,7 +18,6 @@ public interface SqliteContracts
         MergerContract,
         PageFilesContract,
         PathChangesContract,
-        PinConnectionsContract,
         RepairRecordsContract,
         RowCounterContract,
         SchemaMapsContract,

@@ -1,9 +1,9 @@
 package dev.walguard.fakes;
 
-import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.FileId;
 import dev.walguard.ports.process.Descriptor;
 import dev.walguard.ports.process.OpenFileScanner;
+import dev.walguard.ports.process.ScanFilter;
 import java.io.File;
 import java.util.List;
 import java.util.Optional;
@@ -41,7 +41,7 @@ public final class FakeOpenFileScanner implements OpenFileScanner {
 
   @Override
   public Optional<Set<Long>> lockers(FileId file) {
-    return self.ownLocks
+    return self.likeLinux
         ? Optional.of(
             self.machine
                 .handles()
@@ -68,18 +68,13 @@ public final class FakeOpenFileScanner implements OpenFileScanner {
   }
 
   private Stream<Descriptor> of(Program program, String name, Set<FileId> known) {
-    Set<String> stems =
-        program.handles.stream()
-            .flatMap(handle -> DatabaseFiles.stem(handle.path.toString()).stream())
-            .collect(Collectors.toSet());
-    boolean byIdentity = program.handles.stream().anyMatch(handle -> handle.path.endsWith(name));
+    ScanFilter filter =
+        new ScanFilter(name, program.handles.stream().map(FakeOpenFileScanner::path).toList());
     return program.handles.stream()
         .filter(
             handle ->
-                handle.path.endsWith(name)
-                    || stems.contains(handle.path.toString())
-                    || DatabaseFiles.stem(handle.path.toString()).isPresent()
-                    || (byIdentity && known.contains(handle.node.id)))
+                filter.wants(
+                    path(handle), () -> handle.writable, () -> known.contains(handle.node.id)))
         .map(
             handle ->
                 new Descriptor(
@@ -88,8 +83,12 @@ public final class FakeOpenFileScanner implements OpenFileScanner {
                     program.equals(self),
                     handle.writable,
                     handle.name(),
-                    handle.path.toString().replace(File.separatorChar, '/'),
+                    path(handle),
                     Optional.of(handle.node.id),
                     self.machine.disk.find(handle.path.getParent()).map(folder -> folder.id)));
+  }
+
+  private static String path(Handle handle) {
+    return handle.path.toString().replace(File.separatorChar, '/');
   }
 }

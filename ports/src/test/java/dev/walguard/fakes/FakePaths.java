@@ -93,11 +93,6 @@ public final class FakePaths implements FileLookup, PathChanges, OpenFiles, Moun
   }
 
   @Override
-  public boolean hasOwnLocks() {
-    return program.ownLocks;
-  }
-
-  @Override
   public Optional<Mount> of(Path path) {
     return disk.mount;
   }

@@ -1,6 +1,5 @@
 package dev.walguard.fakes;
 
-import dev.walguard.ports.engine.PinConnections;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.FileChangeNotifier;
 import dev.walguard.ports.runtime.Time;
@@ -20,8 +19,7 @@ import java.util.stream.Stream;
  * The clock, the event log, the change notifier and the pin connections. A worker's task is run as
  * it is started.
  */
-public final class FakeSystem
-    implements Time, Workers, EventLog, FileChangeNotifier, PinConnections {
+public final class FakeSystem implements Time, Workers, EventLog, FileChangeNotifier {
   private final Program program;
   private final Machine machine;
 
@@ -86,13 +84,6 @@ public final class FakeSystem
             seen = null;
           }
         });
-  }
-
-  @Override
-  public PinConnection open(Path database) throws IOException {
-    Engine engine = new Engine(program, new DatabaseFiles(database), false);
-    engine.joinWal(true);
-    return engine::close;
   }
 
   private List<Object> signs(DatabaseFiles db) {

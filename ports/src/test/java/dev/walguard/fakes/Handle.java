@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.concurrent.locks.Lock;
 
 /**
  * A descriptor. As with POSIX, closing one drops the locks that its program's SQLite has on the
@@ -80,7 +81,7 @@ final class Handle implements OpenFile {
 
   @Override
   public boolean tryLock(LockRange range, Lock lock) throws IOException {
-    return (lock == Lock.READ && !program.ownLocks)
+    return (lock == Lock.READ && !program.takesReadLocks)
         || (lock == Lock.WRITE ? forWriting() : open()).tryLock(this, range, lock);
   }
 
@@ -109,7 +110,7 @@ final class Handle implements OpenFile {
   @Override
   public Optional<Mark> mark() {
     int then = open().timesEmptied;
-    return node.bytes.length == 0 || !program.ownLocks
+    return node.bytes.length == 0 || !program.likeLinux
         ? Optional.empty()
         : Optional.of(
             new Mark() {

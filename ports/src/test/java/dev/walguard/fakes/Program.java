@@ -1,6 +1,5 @@
 package dev.walguard.fakes;
 
-import dev.walguard.ports.engine.PinConnections;
 import dev.walguard.ports.format.JournalWriter;
 import dev.walguard.ports.format.PageFiles;
 import dev.walguard.ports.fs.DatabaseFiles;
@@ -65,16 +64,18 @@ public final class Program {
           ScratchSpace.Scratch.class,
           PageFiles.PageFile.class,
           PageFiles.NewPageFile.class,
-          PageFiles.NewTree.class,
-          PinConnections.PinConnection.class);
+          PageFiles.NewTree.class);
 
   public final long pid;
 
   /** Whether other programs are refused a look at its descriptors. */
   public boolean hidden;
 
-  /** False for a system like macOS before 14. */
-  public boolean ownLocks = true;
+  /** False for a system that, like macOS, has neither truncation marks nor a table of locks. */
+  public boolean likeLinux = true;
+
+  /** False for a system without native code, which grants read locks without taking them. */
+  public boolean takesReadLocks = true;
 
   public Optional<String> whyUnprotected = Optional.empty();
 

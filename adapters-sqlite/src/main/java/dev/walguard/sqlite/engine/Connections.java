@@ -74,21 +74,6 @@ public final class Connections {
         });
   }
 
-  /**
-   * Opens a read-only connection that has the WAL open. The caller must close it. It writes
-   * nothing, so it needs no sync settings.
-   */
-  SQLiteConnection openWithWal(Path database) throws SQLException {
-    SQLiteConnection connection = connect(SqliteName.uri(database) + "?mode=ro");
-    try {
-      new Sql(connection).number("PRAGMA schema_version");
-      return connection;
-    } catch (SQLException e) {
-      connection.close();
-      throw e;
-    }
-  }
-
   private static SQLiteConnection connect(String name) throws SQLException {
     SQLiteConfig config = new SQLiteConfig();
     config.setBusyTimeout(BUSY_MILLIS);

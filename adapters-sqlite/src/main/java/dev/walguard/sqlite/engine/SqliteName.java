@@ -3,6 +3,7 @@ package dev.walguard.sqlite.engine;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.File;
+import java.net.URI;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.HexFormat;
@@ -28,7 +29,8 @@ public record SqliteName(Optional<String> file, boolean readOnly, boolean immuta
   public static SqliteName parse(String name) {
     Matcher uri = URI.matcher(name);
     if (!uri.matches()) {
-      return new SqliteName(onDisk(name), /* readOnly= */ false, /* immutable= */ false);
+      return new SqliteName(
+          onDisk(withoutLongPathPrefix(name)), /* readOnly= */ false, /* immutable= */ false);
     }
     Map<String, String> options = new HashMap<>();
     for (String option : Objects.requireNonNullElse(uri.group(2), "").split("&", -1)) {
@@ -52,9 +54,11 @@ public record SqliteName(Optional<String> file, boolean readOnly, boolean immuta
 
   /** Returns a {@code file:} URI for the file, with every special character escaped. */
   public static String uri(Path file) {
-    StringBuilder uri = new StringBuilder("file:");
-    for (byte b :
-        file.toAbsolutePath().toString().replace(File.separatorChar, '/').getBytes(UTF_8)) {
+    String path = file.toAbsolutePath().toString().replace(File.separatorChar, '/');
+    // The server of a UNC path must not be read as the URI's authority, so an empty one precedes
+    // it.
+    StringBuilder uri = new StringBuilder(path.startsWith("//") ? "file://" : "file:");
+    for (byte b : path.getBytes(UTF_8)) {
       boolean plain = b > 0 && (Character.isLetterOrDigit(b) || "/.:_-".indexOf(b) >= 0);
       uri.append(plain ? String.valueOf((char) b) : "%" + HexFormat.of().toHexDigits(b));
     }
@@ -73,5 +77,14 @@ public record SqliteName(Optional<String> file, boolean readOnly, boolean immuta
             run ->
                 Matcher.quoteReplacement(
                     new String(HexFormat.of().parseHex(run.group().replace("%", "")), UTF_8)));
+  }
+
+  /** SQLite accepts the prefixes with which Windows marks a long path, but Java 17 does not. */
+  private static String withoutLongPathPrefix(String name) {
+    if (File.separatorChar != '\\' || !name.startsWith("\\\\?\\")) {
+      return name;
+    }
+    String rest = name.substring("\\\\?\\".length());
+    return rest.startsWith("UNC\\") ? "\\" + rest.substring("UNC".length()) : rest;
   }
 }

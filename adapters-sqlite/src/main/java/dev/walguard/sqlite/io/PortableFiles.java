@@ -15,13 +15,13 @@ import java.util.EnumMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.concurrent.locks.Lock;
 
 /**
- * Opens files using only the JDK, for Windows and for systems where native code cannot be loaded.
+ * Opens files using only the JDK, for systems where native code cannot be loaded.
  *
- * <p>Write locks keep the contract of {@link OpenFile} only on Windows. These descriptors cannot
- * see other locks, and grant read locks without taking them, so a reader must check afterwards that
- * nothing changed.
+ * <p>These descriptors cannot see other locks, and grant read locks without taking them, so a
+ * reader must check afterwards that nothing changed.
  */
 public final class PortableFiles implements OpenFiles {
   private final FileLookup lookup;

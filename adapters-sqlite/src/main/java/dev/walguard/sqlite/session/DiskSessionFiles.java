@@ -1,12 +1,14 @@
 package dev.walguard.sqlite.session;
 
 import com.google.gson.JsonObject;
+import com.google.gson.stream.JsonReader;
 import dev.walguard.model.Progress;
 import dev.walguard.model.sessions.Message;
 import dev.walguard.model.sessions.Session;
 import dev.walguard.ports.engine.IntegrityChecker;
 import dev.walguard.ports.sessions.SessionFiles;
 import dev.walguard.sqlite.engine.Connections;
+import dev.walguard.sqlite.io.Libraries;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -51,6 +53,11 @@ public final class DiskSessionFiles implements SessionFiles {
 
   @Override
   public void readLines(Path file, Reader reader) throws IOException {
+    if (!Libraries.hasMethod(JsonReader.class, "setNestingLimit", int.class)) {
+      throw new BadInput(
+          "reading JSON Lines needs com.google.code.gson:gson 2.12.0 or newer, but this application has version "
+              + Libraries.gsonVersion());
+    }
     try (InputStream in = new java.io.FileInputStream(file.toFile())) {
       JsonLines lines = new JsonLines(in);
       for (Optional<JsonObject> line = lines.next(); line.isPresent(); line = lines.next()) {

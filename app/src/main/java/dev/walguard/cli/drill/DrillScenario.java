@@ -30,6 +30,11 @@ public enum DrillScenario {
     return code;
   }
 
+  /** Whether the failure deletes a file that SQLite has open, which Windows does not allow. */
+  public boolean deletesOpenFile() {
+    return this != COPIED_OVER && this != DAMAGED;
+  }
+
   public String title() {
     return title;
   }

@@ -4,11 +4,16 @@ import dev.walguard.WalGuardException;
 import dev.walguard.domain.classify.Classifier;
 import dev.walguard.domain.refusal.GuardErrors;
 import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.model.Cause;
 import dev.walguard.model.Classification;
+import dev.walguard.model.Setback;
 import dev.walguard.sqlite.engine.ErrorChain;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.EnumSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Converts the domain's {@link Refusal} and I/O errors into the {@link WalGuardException} that the
@@ -25,6 +30,9 @@ public final class SqlErrors {
     T call() throws Refusal, IOException;
   }
 
+  private static final Set<Cause> HALTS =
+      EnumSet.of(Cause.DELETED_WAL, Cause.REPLACED, Cause.CORRUPT);
+
   private SqlErrors() {}
 
   public static WalGuardException of(Refusal refusal) {
@@ -32,7 +40,7 @@ public final class SqlErrors {
         refusal.setback(),
         refusal.kind(),
         refusal.explanation(),
-        refusal.inDoubt() ? WalGuardException.IN_DOUBT : null,
+        sqlState(refusal),
         refusal.getCause());
   }
 
@@ -64,5 +72,14 @@ public final class SqlErrors {
       }
     }
     return Classifier.classify(ErrorChain.of(error));
+  }
+
+  private static @Nullable String sqlState(Refusal refusal) {
+    if (refusal.inDoubt()) {
+      return WalGuardException.IN_DOUBT;
+    }
+    return refusal.setback() == Setback.REFUSED && HALTS.contains(refusal.kind())
+        ? WalGuardException.HALTED
+        : null;
   }
 }

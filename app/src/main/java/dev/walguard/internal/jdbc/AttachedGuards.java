@@ -35,6 +35,7 @@ final class AttachedGuards {
   private final SQLiteConnection connection;
   private final OpenMode openMode;
   private final Set<Path> immutable = new HashSet<>();
+  private final Set<Path> attachedReadOnly = new HashSet<>();
   private volatile List<GuardedSchema> guardedSchemas = List.of();
 
   AttachedGuards(FileGuards fileGuards, SQLiteConnection connection, OpenMode openMode) {
@@ -70,11 +71,16 @@ final class AttachedGuards {
       return;
     }
     Path real = fileGuards.files(file.get()).main();
+    if (parsed.readOnly()) {
+      attachedReadOnly.add(real);
+    } else {
+      attachedReadOnly.remove(real);
+    }
     if (parsed.immutable()) {
       immutable.add(real);
     } else {
       immutable.remove(real);
-      fileGuards.beforeAttach(real, openMode.writable() && Files.isWritable(real));
+      fileGuards.beforeAttach(real, mayWrite(real));
     }
   }
 
@@ -143,7 +149,7 @@ final class AttachedGuards {
           fileGuards.register(
               fileGuards.files(file),
               new OpenMode(
-                  openMode.writable() && Files.isWritable(file),
+                  mayWrite(file),
                   /* journalOnDisk= */ true,
                   /* needsExclusiveAccess= */ false,
                   openMode.heals(),
@@ -157,6 +163,10 @@ final class AttachedGuards {
       }
       throw refusal;
     }
+  }
+
+  private boolean mayWrite(Path file) {
+    return openMode.writable() && !attachedReadOnly.contains(file) && Files.isWritable(file);
   }
 
   private void release(GuardedSchema guarded, ConnectionGuard.SqliteCall<SQLException> closing)

@@ -92,6 +92,7 @@ public final class ConnectionFactory {
     }
     try {
       if (connectionGuard.isPresent()) {
+        OpenWarnings.aboutSqlite(connection);
         connection.guards().add("main", connectionGuard.get());
       } else if (jdbcUrl.isResource()) {
         connection.guards().syncWithOpenFiles();

@@ -64,7 +64,7 @@ public final class FileGuards {
 
   /** Warns of an unsafe mount, and turns on full syncs where the system needs them. */
   void afterOpen(ConnectionGuard connectionGuard, JdbcConnectionProbe probe) throws SQLException {
-    MountLog.warnOnce(mounts, connectionGuard.files(), connectionGuard.holdsWal());
+    OpenWarnings.aboutMount(mounts, connectionGuard.files(), connectionGuard.holdsWal());
     if (openFiles.needsFullSync()) {
       probe.syncInFull();
     }

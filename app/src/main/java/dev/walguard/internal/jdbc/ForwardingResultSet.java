@@ -559,7 +559,7 @@ abstract class ForwardingResultSet implements ResultSet {
 
   @Override
   public <T> T unwrap(Class<T> type) throws SQLException {
-    return rows.unwrap(type);
+    return type.isInstance(this) ? type.cast(this) : rows.unwrap(type);
   }
 
   @Override

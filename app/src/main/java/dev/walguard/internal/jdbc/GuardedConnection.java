@@ -48,6 +48,7 @@ public final class GuardedConnection extends JDBC4Connection {
   private @Nullable Set<Statement> lentStatements;
 
   private @Nullable JDBC4PreparedStatement lastRowid;
+  private Sql.@Nullable Order beforeClose;
   private boolean reserved;
   private volatile boolean closedForRepair;
 
@@ -199,10 +200,20 @@ public final class GuardedConnection extends JDBC4Connection {
           execution.finish();
         }
       } finally {
+        Sql.Order action = beforeClose;
+        beforeClose = null;
+        if (action != null) {
+          action.run();
+        }
         connectionGuards.close(super::close);
         openConnections.closed(this);
       }
     }
+  }
+
+  /** Sets an action that runs once, just before the connection is closed. */
+  public synchronized void beforeClose(Sql.Order action) {
+    beforeClose = action;
   }
 
   /**
@@ -210,20 +221,33 @@ public final class GuardedConnection extends JDBC4Connection {
    * Statements that the callback leaves open are closed afterwards.
    */
   public <T extends @Nullable Object> T lend(Work<T> work) throws SQLException {
+    boolean wasLent = interceptor().isLent();
+    boolean wasAutoCommit = getConnectionConfig().isAutoCommit();
+    return closingStatementsAfter(
+        connection -> {
+          getConnectionConfig().setAutoCommit(false);
+          interceptor().lent(/* toCallback= */ true);
+          try {
+            T result = work.apply(connection);
+            if (!inTransaction()) {
+              throw StatementInterceptor.rolledBackError();
+            }
+            return result;
+          } finally {
+            interceptor().lent(wasLent);
+            getConnectionConfig().setAutoCommit(wasAutoCommit);
+          }
+        });
+  }
+
+  /** Runs a callback on this connection, and then closes the statements that it has left open. */
+  public <T extends @Nullable Object> T closingStatementsAfter(Work<T> work) throws SQLException {
     Set<Statement> outer = lentStatements;
     Set<Statement> statements = ConcurrentHashMap.newKeySet();
     lentStatements = statements;
-    getConnectionConfig().setAutoCommit(false);
-    interceptor().lent(/* toCallback= */ true);
     try {
-      T result = work.apply(this);
-      if (!inTransaction()) {
-        throw StatementInterceptor.rolledBackError();
-      }
-      return result;
+      return work.apply(this);
     } finally {
-      interceptor().lent(outer != null);
-      getConnectionConfig().setAutoCommit(outer == null);
       lentStatements = outer;
       for (Statement statement : statements) {
         statement.close();
@@ -298,6 +322,11 @@ public final class GuardedConnection extends JDBC4Connection {
   /** Whether a transaction begun by SQL or JDBC is open. */
   public boolean inTransaction() {
     return interceptor().inTransaction();
+  }
+
+  /** Whether a transaction is open in which something may have been written. */
+  public boolean hasUncommittedWrites() {
+    return interceptor().hasUncommittedWrites();
   }
 
   Set<Execution> pendingWrites() {
@@ -375,7 +404,7 @@ public final class GuardedConnection extends JDBC4Connection {
   }
 
   private void refuseIfLent() throws SQLException {
-    if (lentStatements != null) {
+    if (interceptor != null && interceptor.isLent()) {
       throw StatementInterceptor.forbiddenInCallbackError();
     }
   }

@@ -2,6 +2,7 @@ package dev.walguard.internal.jdbc;
 
 import dev.walguard.WalGuardException;
 import dev.walguard.sqlite.engine.SqlEffect;
+import dev.walguard.sqlite.io.Libraries;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Arrays;
@@ -9,6 +10,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
+import org.sqlite.SQLiteConnectionConfig;
 import org.sqlite.jdbc4.JDBC4PreparedStatement;
 import org.sqlite.jdbc4.JDBC4Statement;
 
@@ -18,6 +20,10 @@ import org.sqlite.jdbc4.JDBC4Statement;
  * is checked separately.
  */
 final class GuardedPreparedStatement extends JDBC4PreparedStatement {
+  /** sqlite-jdbc 3.45.3.0 has no such setting, and always records generated keys. */
+  private static final boolean CAN_TURN_KEYS_OFF =
+      Libraries.hasMethod(SQLiteConnectionConfig.class, "isGetGeneratedKeys");
+
   private final GuardedConnection connection;
   private final StatementInterceptor interceptor;
   private final SqlEffect effect;
@@ -83,7 +89,7 @@ final class GuardedPreparedStatement extends JDBC4PreparedStatement {
    */
   @Override
   public void updateGeneratedKeys() throws SQLException {
-    if (inserts && getConnectionConfig().isGetGeneratedKeys()) {
+    if (inserts && (!CAN_TURN_KEYS_OFF || getConnectionConfig().isGetGeneratedKeys())) {
       clearGeneratedKeys();
       generatedKey = OptionalLong.of(connection.lastInsertRowid());
     } else {

@@ -1,17 +1,23 @@
 package dev.walguard.internal.jdbc;
 
+import dev.walguard.ImmutableOpenOptions;
+import dev.walguard.OpenOptions;
 import dev.walguard.WalGuardException;
 import dev.walguard.domain.guard.OpenMode;
 import dev.walguard.model.Cause;
+import dev.walguard.model.JournalMode;
 import dev.walguard.sqlite.engine.SqlEffect;
 import dev.walguard.sqlite.engine.SqliteName;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.sql.SQLException;
-import java.util.List;
+import java.util.EnumMap;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.Set;
 import java.util.StringJoiner;
+import java.util.concurrent.TimeUnit;
 import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteOpenMode;
 
@@ -22,60 +28,62 @@ import org.sqlite.SQLiteOpenMode;
  * @param fileName {@code name} without sqlite-jdbc's options, which are moved to {@code properties}
  * @param file the database file, unless the database is in memory, immutable or a class path
  *     resource
+ * @param options walguard's own options
  */
 public record JdbcUrl(
-    String name, String fileName, Properties properties, Optional<Path> file, OpenMode openMode) {
-  public static final String ON_LOSS = "onLoss";
-  public static final String SAVE_DELETED = "saveDeleted";
+    String name,
+    String fileName,
+    Properties properties,
+    Optional<Path> file,
+    OpenMode openMode,
+    OpenOptions options) {
   static final String SQLITE = "jdbc:sqlite:";
-  private static final String WALGUARD = "jdbc:walguard:";
+  public static final String WALGUARD = "jdbc:walguard:";
+  public static final String DRIVER_CLASS = "dev.walguard.jdbc.WalGuardDriver";
 
   /**
-   * An option that walguard reads and sqlite-jdbc does not know. The first choice is the default.
+   * Means the same as {@link #WALGUARD}. A tool that chooses its dialect by the start of the URL
+   * takes it for SQLite's, but sqlite-jdbc does not accept it.
    */
-  public record OwnOption(String name, List<String> choices, String description) {
-    private void check(String value) throws SQLException {
-      if (choices.stream().noneMatch(value::equalsIgnoreCase)) {
-        throw new SQLException(
-            "%s=%s is not supported. It takes %s."
-                .formatted(name, value, String.join(" or ", choices)));
-      }
-    }
+  private static final String SQLITE_WALGUARD = "jdbc:sqlite-walguard:";
+
+  /** {@link JournalMode#DELETE} leaves every database's journal mode as SQLite would. */
+  private static final ImmutableOpenOptions DEFAULTS =
+      OpenOptions.builder().journalMode(JournalMode.DELETE).build();
+
+  /** Whether the URL has one of walguard's own prefixes. */
+  public static boolean isGuarded(String url) {
+    return hasPrefix(url, WALGUARD) || hasPrefix(url, SQLITE_WALGUARD);
   }
 
-  public static final List<OwnOption> OWN_OPTIONS =
-      List.of(
-          new OwnOption(ON_LOSS, List.of("halt", "heal"), "What to do when the WAL is deleted."),
-          new OwnOption(
-              SAVE_DELETED,
-              List.of("true", "false"),
-              "Whether a database that is deleted while it is open is saved."));
-
-  public static boolean isGuarded(String url) {
-    return url.regionMatches(true, 0, WALGUARD, 0, WALGUARD.length());
+  /** Whether the URL has one of walguard's prefixes, or sqlite-jdbc's. */
+  public static boolean canParse(String url) {
+    return isGuarded(url) || hasPrefix(url, SQLITE);
   }
 
   public static JdbcUrl parse(String url, Properties given) throws SQLException {
-    if (!isGuarded(url) && !url.regionMatches(true, 0, SQLITE, 0, SQLITE.length())) {
+    if (!canParse(url)) {
       throw new SQLException("The URL must start with " + WALGUARD + ", but is: " + url);
     }
-    Properties properties = new Properties();
-    properties.putAll(given);
+    Map<UrlOption, String> own = new EnumMap<>(UrlOption.class);
     String name =
-        withoutOwnOptions(
-            url.trim().substring((isGuarded(url) ? WALGUARD : SQLITE).length()), properties);
+        withoutOwnOptions(url.trim().substring(url.indexOf(':', "jdbc:".length()) + 1), own);
+    boolean nameHasChangedMeaning =
+        own.keySet().stream().anyMatch(UrlOption::wasOncePartOfFileName);
 
     Properties effective = new Properties();
-    effective.putAll(properties);
+    effective.putAll(given);
+    OpenOptions options = readOptions(own, effective);
     String fileName = GuardedConnection.withoutPragmas(url, name, effective);
+    addEquivalentProperties(options, own.keySet(), effective);
     SqliteName parsed = SqliteName.parse(fileName);
-    boolean known = !parsed.immutable() && !isResource(fileName);
+    Optional<Path> file =
+        parsed.immutable() || isResource(fileName) ? Optional.empty() : path(parsed.file());
+    if (nameHasChangedMeaning && file.isPresent() && !fileName.startsWith("file:")) {
+      MisnamedDatabases.requireNoneBeside(file.get());
+    }
     return new JdbcUrl(
-        name,
-        fileName,
-        effective,
-        known ? path(parsed.file()) : Optional.empty(),
-        parseOpenMode(parsed, effective));
+        name, fileName, effective, file, parseOpenMode(parsed, effective, options), options);
   }
 
   /** Returns the URL of a file. Characters in its name that are special in a URL are escaped. */
@@ -95,7 +103,8 @@ public record JdbcUrl(
             /* journalOnDisk= */ true,
             /* needsExclusiveAccess= */ false,
             openMode.heals(),
-            openMode.savesDeleted()));
+            openMode.savesDeleted()),
+        options);
   }
 
   /**
@@ -135,7 +144,8 @@ public record JdbcUrl(
     }
   }
 
-  private static OpenMode parseOpenMode(SqliteName name, Properties properties) {
+  private static OpenMode parseOpenMode(
+      SqliteName name, Properties properties, OpenOptions options) {
     String journal = properties.getProperty("journal_mode", "wal");
     int flags =
         properties.containsKey("open_mode")
@@ -146,37 +156,72 @@ public record JdbcUrl(
         !journal.equalsIgnoreCase("off") && !journal.equalsIgnoreCase("memory"),
         SqlEffect.leavesWal(journal)
             || properties.getProperty("locking_mode", "").equalsIgnoreCase("exclusive"),
-        properties.getProperty(ON_LOSS, "").equalsIgnoreCase("heal"),
-        !properties.getProperty(SAVE_DELETED, "").equalsIgnoreCase("false"));
+        options.healOnLoss(),
+        options.saveDeleted());
+  }
+
+  private static boolean hasPrefix(String url, String prefix) {
+    return url.regionMatches(true, 0, prefix, 0, prefix.length());
   }
 
   /**
-   * Moves walguard's own options from the name into the properties. sqlite-jdbc would treat an
-   * option that it does not know as part of the file name.
+   * Moves walguard's own options from the name into {@code own}. sqlite-jdbc would treat an option
+   * that it does not know as part of the file name.
    */
-  private static String withoutOwnOptions(String name, Properties properties) throws SQLException {
-    for (OwnOption own : OWN_OPTIONS) {
-      own.check(properties.getProperty(own.name(), own.choices().get(0)));
-    }
+  private static String withoutOwnOptions(String name, Map<UrlOption, String> own) {
     int question = name.indexOf('?');
     if (question < 0) {
       return name;
     }
     StringJoiner rest = new StringJoiner("&", "?", "").setEmptyValue("");
-    for (String option : name.substring(question + 1).split("&", -1)) {
-      String[] parts = option.split("=", 2);
-      Optional<OwnOption> own =
-          OWN_OPTIONS.stream()
-              .filter(each -> each.name().equalsIgnoreCase(parts[0].strip()))
-              .findFirst();
-      if (own.isPresent()) {
-        String value = parts.length == 2 ? parts[1].strip() : "";
-        own.get().check(value);
-        properties.putIfAbsent(own.get().name(), value);
+    for (String parameter : name.substring(question + 1).split("&", -1)) {
+      String[] parts = parameter.split("=", 2);
+      Optional<UrlOption> option = UrlOption.named(parts[0]);
+      if (option.isPresent()) {
+        own.putIfAbsent(option.get(), parts.length == 2 ? parts[1].strip() : "");
       } else {
-        rest.add(option);
+        rest.add(parameter);
       }
     }
     return name.substring(0, question) + rest;
+  }
+
+  /**
+   * Adds the options among the properties to {@code own}, where they override the URL's, and reads
+   * all.
+   */
+  private static OpenOptions readOptions(Map<UrlOption, String> own, Properties properties)
+      throws SQLException {
+    ImmutableOpenOptions options = DEFAULTS;
+    for (UrlOption option : UrlOption.values()) {
+      Object property = properties.get(option.key());
+      if (property != null) {
+        own.put(option, property.toString().strip());
+      }
+      String value = own.get(option);
+      if (value != null) {
+        options = option.apply(options, value);
+      }
+    }
+    return options;
+  }
+
+  /** Sets the properties of sqlite-jdbc that carry out walguard's options. */
+  private static void addEquivalentProperties(
+      OpenOptions options, Set<UrlOption> given, Properties properties) throws SQLException {
+    if (given.contains(UrlOption.JOURNAL_MODE) && properties.containsKey("journal_mode")) {
+      throw new SQLException("Set either journalMode or journal_mode, but not both.");
+    }
+    if (given.contains(UrlOption.DEADLINE)) {
+      properties.putIfAbsent(
+          "busy_timeout",
+          String.valueOf(
+              Math.min(TimeUnit.MILLISECONDS.convert(options.deadline()), Integer.MAX_VALUE)));
+    }
+    if (options.readOnly()) {
+      SQLiteConfig config = new SQLiteConfig((Properties) properties.clone());
+      config.setReadOnly(true);
+      properties.setProperty("open_mode", String.valueOf(config.getOpenModeFlags()));
+    }
   }
 }

@@ -118,6 +118,10 @@ final class StatementInterceptor implements SQLiteCommitListener {
     lent = toCallback;
   }
 
+  boolean isLent() {
+    return lent;
+  }
+
   boolean hasUncommittedWrites() {
     return transaction.isOpen() && transaction.isWritten();
   }

@@ -1,7 +1,9 @@
 package dev.walguard.internal.jdbc;
 
+import dev.walguard.internal.error.RuntimeCheck;
 import java.sql.SQLException;
 import java.util.Properties;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteConnection;
@@ -12,11 +14,11 @@ import org.sqlite.SQLiteDataSource;
  * one {@code WalGuard} instance.
  */
 public class WiredDataSource extends SQLiteDataSource {
-  private final ConnectionFactory connectionFactory;
+  private final Supplier<? extends UrlOpener> opener;
   private String url;
 
-  public WiredDataSource(ConnectionFactory connectionFactory, String url) {
-    this.connectionFactory = connectionFactory;
+  public WiredDataSource(Supplier<? extends UrlOpener> opener, String url) {
+    this.opener = opener;
     this.url = url;
   }
 
@@ -33,11 +35,12 @@ public class WiredDataSource extends SQLiteDataSource {
   @Override
   public final SQLiteConnection getConnection(@Nullable String user, @Nullable String password)
       throws SQLException {
+    RuntimeCheck.requireOrThrow();
     Properties properties = new Properties();
     properties.putAll(getConfig().toProperties());
     // A property overrides the same option in the URL, so properties that still have their default
     // values are removed.
     properties.entrySet().removeAll(new SQLiteConfig().toProperties().entrySet());
-    return connectionFactory.connect(JdbcUrl.parse(url, properties));
+    return opener.get().open(url, properties);
   }
 }

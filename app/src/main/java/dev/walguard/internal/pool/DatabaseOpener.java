@@ -1,10 +1,12 @@
 package dev.walguard.internal.pool;
 
 import dev.walguard.GuardedDatabase;
+import dev.walguard.ImmutableOpenOptions;
 import dev.walguard.OpenOptions;
 import dev.walguard.internal.JobRequests;
 import dev.walguard.internal.error.SqlErrors;
 import dev.walguard.internal.jdbc.JdbcUrl;
+import dev.walguard.internal.jdbc.UrlOption;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.Properties;
@@ -26,8 +28,8 @@ public final class DatabaseOpener {
     config.setReadOnly(options.readOnly());
     config.setBusyTimeout((int) Math.min(options.deadline().toMillis(), Integer.MAX_VALUE));
     Properties properties = config.toProperties();
-    properties.setProperty(JdbcUrl.ON_LOSS, options.healOnLoss() ? "heal" : "halt");
-    properties.setProperty(JdbcUrl.SAVE_DELETED, String.valueOf(options.saveDeleted()));
+    properties.setProperty(UrlOption.ON_LOSS.key(), options.healOnLoss() ? "heal" : "halt");
+    properties.setProperty(UrlOption.SAVE_DELETED.key(), String.valueOf(options.saveDeleted()));
     properties.putAll(options.properties());
     PooledDatabase opened =
         pooledDatabaseFactory.create(
@@ -44,7 +46,7 @@ public final class DatabaseOpener {
     return pooledDatabaseFactory.create(
         path,
         jdbcUrl,
-        OpenOptions.builder().readOnly(!jdbcUrl.openMode().writable()).build(),
+        ImmutableOpenOptions.copyOf(jdbcUrl.options()).withReadOnly(!jdbcUrl.openMode().writable()),
         /* keepOpen= */ false);
   }
 }

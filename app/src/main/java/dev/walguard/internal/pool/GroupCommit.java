@@ -1,6 +1,7 @@
 package dev.walguard.internal.pool;
 
 import dev.walguard.Work;
+import dev.walguard.internal.jdbc.GuardedConnection;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
@@ -11,4 +12,7 @@ interface GroupCommit {
    * {@code synchronous} setting would make it.
    */
   <T extends @Nullable Object> T write(Deadline deadline, Work<T> work) throws SQLException;
+
+  /** Undoes any change that group commit has made to the settings of the writing connection. */
+  default void restoreSettings(GuardedConnection writer) throws SQLException {}
 }

@@ -3,6 +3,7 @@ package dev.walguard.internal.pool;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.walguard.Check;
 import dev.walguard.OpenOptions;
+import dev.walguard.WalGuardException;
 import dev.walguard.domain.check.ContentCheck;
 import dev.walguard.domain.check.OpenDatabaseChecks;
 import dev.walguard.domain.guard.GuardRegistry;
@@ -11,6 +12,7 @@ import dev.walguard.internal.Threads;
 import dev.walguard.internal.error.SqlErrors;
 import dev.walguard.internal.jdbc.OpenConnections;
 import dev.walguard.model.Progress;
+import dev.walguard.model.RepairOptions;
 import dev.walguard.ports.fs.DatabaseFiles;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -34,6 +36,7 @@ public final class IntegrityCheckScheduler {
   private final ContentCheck contentCheck;
   private final GuardRegistry guardRegistry;
   private final JobRequests jobRequests;
+  private final OpenDatabaseJobs openDatabaseJobs;
   private final Path path;
   private final OpenOptions options;
   private final CountDownLatch stop = new CountDownLatch(1);
@@ -54,20 +57,41 @@ public final class IntegrityCheckScheduler {
       ContentCheck contentCheck,
       GuardRegistry guardRegistry,
       JobRequests jobRequests,
+      OpenDatabaseJobs openDatabaseJobs,
       Path path,
       OpenOptions options) {
     this.contentCheck = contentCheck;
     this.guardRegistry = guardRegistry;
     this.jobRequests = jobRequests;
+    this.openDatabaseJobs = openDatabaseJobs;
     this.path = path;
     this.options = options;
   }
 
   /**
-   * Runs the check at open, if the options ask for one. It must run before any connection is
-   * opened, because closing a connection could checkpoint a stale WAL into the file.
+   * Runs the check and the repair that the options ask for at open. It must run before any
+   * connection is opened, because closing a connection could checkpoint a stale WAL into the file.
+   *
+   * @return what the check found, unless that has been repaired
    */
   Optional<ContentCheck.Result> beforeOpen() throws SQLException {
+    Optional<ContentCheck.Result> found = checkAtOpen();
+    if (options.repairAtOpen()
+        && !options.readOnly()
+        && found.filter(OpenDatabaseChecks::callsForRepair).isPresent()) {
+      try {
+        return OpenDatabaseChecks.staysDamaged(
+                openDatabaseJobs.repair(path, RepairOptions.defaults()))
+            ? found
+            : Optional.empty();
+      } catch (WalGuardException e) {
+        // The listeners and the log have been told why.
+      }
+    }
+    return found;
+  }
+
+  private Optional<ContentCheck.Result> checkAtOpen() throws SQLException {
     if ((options.check() != Check.AT_OPEN && !options.repairAtOpen())
         || !Files.isRegularFile(path)) {
       return Optional.empty();

@@ -125,7 +125,8 @@ final class Pool {
     }
   }
 
-  private void closeIdle() throws SQLException {
+  /** Closes the connections that are not in use. New ones are opened when they are needed. */
+  void closeIdle() throws SQLException {
     for (GuardedConnection connection = idle.poll(); connection != null; connection = idle.poll()) {
       try {
         connection.close();

@@ -5,10 +5,8 @@ import dev.walguard.OpenOptions;
 import dev.walguard.WalGuardException;
 import dev.walguard.Work;
 import dev.walguard.domain.check.ContentCheck;
-import dev.walguard.domain.check.OpenDatabaseChecks;
 import dev.walguard.domain.event.DatabaseListeners;
 import dev.walguard.domain.guard.GuardRegistry;
-import dev.walguard.domain.guard.JournalPolicy;
 import dev.walguard.domain.guard.OpenMode;
 import dev.walguard.domain.guard.OpenPreconditions;
 import dev.walguard.internal.error.SqlErrors;
@@ -24,7 +22,6 @@ import dev.walguard.model.RepairReport;
 import dev.walguard.model.RescueOptions;
 import dev.walguard.model.RescueReport;
 import dev.walguard.ports.fs.DatabaseFiles;
-import dev.walguard.ports.fs.Mounts;
 import dev.walguard.sqlite.engine.Sql;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -48,7 +45,7 @@ public final class PooledDatabase implements GuardedDatabase {
   private final OpenDatabaseJobs openDatabaseJobs;
   private final GuardRegistry guardRegistry;
   private final OpenPreconditions openPreconditions;
-  private final Mounts mounts;
+  private final JournalModeSetup journalModeSetup;
   private final ConnectionFactory connectionFactory;
   private final DatabaseListeners databaseListeners;
   private final Path path;
@@ -66,7 +63,7 @@ public final class PooledDatabase implements GuardedDatabase {
       OpenDatabaseJobs openDatabaseJobs,
       GuardRegistry guardRegistry,
       OpenPreconditions openPreconditions,
-      Mounts mounts,
+      JournalModeSetup journalModeSetup,
       ConnectionFactory connectionFactory,
       DatabaseListeners databaseListeners,
       Path path,
@@ -76,7 +73,7 @@ public final class PooledDatabase implements GuardedDatabase {
     this.openDatabaseJobs = openDatabaseJobs;
     this.guardRegistry = guardRegistry;
     this.openPreconditions = openPreconditions;
-    this.mounts = mounts;
+    this.journalModeSetup = journalModeSetup;
     this.connectionFactory = connectionFactory;
     this.databaseListeners = databaseListeners;
     this.path = path;
@@ -96,11 +93,11 @@ public final class PooledDatabase implements GuardedDatabase {
    * Runs the check and any repair that the options ask for at open, and opens the first connection.
    */
   void start() throws SQLException {
-    Optional<ContentCheck.Result> found = checkAndRepair();
+    Optional<ContentCheck.Result> found = checks.beforeOpen();
     if (options.readOnly()) {
       readers.add(openReader());
     } else {
-      setUp(found.filter(OpenDatabaseChecks::haltsWrites).isEmpty());
+      setUp(found);
     }
     checks.afterOpen(found);
   }
@@ -112,13 +109,24 @@ public final class PooledDatabase implements GuardedDatabase {
 
   @Override
   public <T extends @Nullable Object> T write(Work<T> work) throws SQLException {
-    if (options.readOnly()) {
-      throw new WalGuardException(
-          Cause.READ_ONLY, path + " was opened read-only, so nothing was written.", null);
-    }
+    requireWritable();
     return writer.usedByThisThread()
         ? writer.use(deadline(), (connection, nested) -> Transactions.savepoint(connection, work))
         : commits.write(deadline(), work);
+  }
+
+  @Override
+  public <T extends @Nullable Object> T outsideTransaction(Work<T> work) throws SQLException {
+    requireWritable();
+    refuseInsideCallback("used outside a transaction");
+    return writer.use(
+        deadline(),
+        (connection, nested) -> {
+          commits.restoreSettings(connection);
+          // Even an idle connection would keep the work from leaving WAL mode.
+          readers.closeIdle();
+          return Transactions.none(connection, options.deadline(), work);
+        });
   }
 
   @Override
@@ -128,7 +136,9 @@ public final class PooledDatabase implements GuardedDatabase {
     return pool.use(
         deadline(),
         (connection, nested) ->
-            nested ? connection.lend(work) : Transactions.read(connection, work));
+            nested && connection.inTransaction()
+                ? connection.lend(work)
+                : Transactions.read(connection, work));
   }
 
   @Override
@@ -187,25 +197,7 @@ public final class PooledDatabase implements GuardedDatabase {
     List.copyOf(listeners).forEach(this::removeListener);
   }
 
-  /** Returns what the check found, unless that has been repaired. */
-  private Optional<ContentCheck.Result> checkAndRepair() throws SQLException {
-    Optional<ContentCheck.Result> found = checks.beforeOpen();
-    if (options.repairAtOpen()
-        && !options.readOnly()
-        && found.filter(OpenDatabaseChecks::callsForRepair).isPresent()) {
-      try {
-        return OpenDatabaseChecks.staysDamaged(
-                openDatabaseJobs.repair(path, RepairOptions.defaults()))
-            ? found
-            : Optional.empty();
-      } catch (WalGuardException e) {
-        // The listeners and the log have been told why.
-      }
-    }
-    return found;
-  }
-
-  private void setUp(boolean sound) throws SQLException {
+  private void setUp(Optional<ContentCheck.Result> found) throws SQLException {
     Path folder = new DatabaseFiles(path).folder();
     if (!Files.isDirectory(folder)) {
       SqlErrors.translating(
@@ -215,19 +207,7 @@ public final class PooledDatabase implements GuardedDatabase {
             return Files.createDirectories(folder);
           });
     }
-    boolean isNew = path.toFile().length() == 0;
-    GuardedConnection connection = connectionFactory.connect(jdbcUrl);
-    try {
-      if (sound
-          && JournalPolicy.switchToWal(
-              options.journalMode(), isNew, mounts.of(path), connection.libversion())) {
-        deadline().retry(connection, "PRAGMA journal_mode = WAL");
-      }
-    } catch (SQLException e) {
-      connection.close();
-      throw e;
-    }
-    writer.add(connection);
+    writer.add(journalModeSetup.connect(path, jdbcUrl, options, found));
   }
 
   private GuardedConnection openReader() throws SQLException {
@@ -252,6 +232,13 @@ public final class PooledDatabase implements GuardedDatabase {
     } catch (SQLException e) {
       System.getLogger("dev.walguard")
           .log(System.Logger.Level.DEBUG, "The database was not reopened", e);
+    }
+  }
+
+  private void requireWritable() throws SQLException {
+    if (options.readOnly()) {
+      throw new WalGuardException(
+          Cause.READ_ONLY, path + " was opened read-only, so nothing was written.", null);
     }
   }
 

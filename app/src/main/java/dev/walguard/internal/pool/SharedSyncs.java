@@ -89,22 +89,21 @@ final class SharedSyncs implements GroupCommit {
     }
   }
 
+  @Override
+  public void restoreSettings(GuardedConnection writer) throws SQLException {
+    requireNoFailedSync();
+    if (syncDeferred && writer.equals(connection)) {
+      new Sql(writer).run("PRAGMA main.synchronous = " + configuredSynchronous);
+      syncDeferred = false;
+    }
+  }
+
   /**
    * Sets {@code synchronous} for the next commit. If the sync is deferred, this returns the guard
    * whose WAL has to be synced afterwards. A writer that is alone syncs during its commit as usual.
    */
   private Optional<ConnectionGuard> configureSync(GuardedConnection writer) throws SQLException {
-    IOException failed = syncFailure;
-    if (failed != null) {
-      // After a failed sync, the system may have dropped the unwritten pages. A later sync could
-      // then succeed although they never reached the disk.
-      throw new WalGuardException(
-          Cause.IO,
-          "The WAL of %s could not be synced (%s), so nothing more is written. Close the database, and run: %s"
-              .formatted(
-                  database, MessageText.reason(failed), MessageText.command("doctor", database)),
-          failed);
-    }
+    requireNoFailedSync();
     Sql sql = new Sql(writer);
     if (!writer.equals(connection)) {
       connection = writer;
@@ -126,6 +125,20 @@ final class SharedSyncs implements GroupCommit {
       syncDeferred = defer;
     }
     return defer ? main : Optional.empty();
+  }
+
+  private void requireNoFailedSync() throws SQLException {
+    IOException failed = syncFailure;
+    if (failed != null) {
+      // After a failed sync, the system may have dropped the unwritten pages. A later sync could
+      // then succeed although they never reached the disk.
+      throw new WalGuardException(
+          Cause.IO,
+          "The WAL of %s could not be synced (%s), so nothing more is written. Close the database, and run: %s"
+              .formatted(
+                  database, MessageText.reason(failed), MessageText.command("doctor", database)),
+          failed);
+    }
   }
 
   private synchronized Member joinGroup(ConnectionGuard connectionGuard) {

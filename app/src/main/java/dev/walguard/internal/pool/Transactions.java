@@ -3,6 +3,8 @@ package dev.walguard.internal.pool;
 import dev.walguard.Work;
 import dev.walguard.internal.jdbc.GuardedConnection;
 import java.sql.SQLException;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,6 +57,27 @@ final class Transactions {
       return connection.lend(work);
     } finally {
       rollBack(connection, "ROLLBACK");
+    }
+  }
+
+  /** Runs the callback in auto-commit mode, and makes sure that it leaves no transaction open. */
+  static <T extends @Nullable Object> T none(
+      GuardedConnection connection, Duration lockTimeout, Work<T> work) throws SQLException {
+    connection.setBusyTimeout(
+        (int) Math.min(TimeUnit.MILLISECONDS.convert(lockTimeout), Integer.MAX_VALUE));
+    try {
+      T result = connection.closingStatementsAfter(work);
+      if (connection.hasUncommittedWrites()) {
+        throw new SQLException(
+            "The work left a transaction open, so that was rolled back. Commit it before returning.",
+            GuardedConnection.ROLLED_BACK);
+      }
+      return result;
+    } finally {
+      if (!connection.isClosed()) {
+        rollBack(connection, "ROLLBACK");
+        connection.getConnectionConfig().setAutoCommit(true);
+      }
     }
   }
 

@@ -18,6 +18,8 @@ import dev.walguard.internal.jdbc.FileGuards;
 import dev.walguard.internal.jdbc.OpenConnections;
 import dev.walguard.internal.pool.DatabaseOpener;
 import dev.walguard.internal.pool.IntegrityCheckScheduler;
+import dev.walguard.internal.pool.JdbcOpener;
+import dev.walguard.internal.pool.JournalModeSetup;
 import dev.walguard.internal.pool.OpenDatabaseJobs;
 import dev.walguard.internal.pool.PooledDatabase;
 import dev.walguard.internal.sessions.GuardedStore;
@@ -85,6 +87,17 @@ final class ApiServicesModule extends ServicesModule {
                 get(JobRequests.class), get(OpenConnections.class), () -> get(RepairJobs.class)));
 
     service(
+        JournalModeSetup.class,
+        () -> new JournalModeSetup(get(ConnectionFactory.class), get(Mounts.class)));
+    service(
+        JdbcOpener.class,
+        () ->
+            new JdbcOpener(
+                get(ConnectionFactory.class),
+                get(JournalModeSetup.class),
+                get(IntegrityCheckScheduler.Factory.class),
+                get(JobRequests.class)));
+    service(
         DatabaseOpener.class,
         () -> new DatabaseOpener(get(PooledDatabase.Factory.class), get(JobRequests.class)));
     factory(
@@ -94,6 +107,7 @@ final class ApiServicesModule extends ServicesModule {
                 get(ContentCheck.class),
                 get(GuardRegistry.class),
                 get(JobRequests.class),
+                get(OpenDatabaseJobs.class),
                 path,
                 options));
     factory(
@@ -104,7 +118,7 @@ final class ApiServicesModule extends ServicesModule {
                 get(OpenDatabaseJobs.class),
                 get(GuardRegistry.class),
                 get(OpenPreconditions.class),
-                get(Mounts.class),
+                get(JournalModeSetup.class),
                 get(ConnectionFactory.class),
                 get(DatabaseListeners.class),
                 path,

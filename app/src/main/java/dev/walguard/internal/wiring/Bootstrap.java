@@ -15,8 +15,8 @@ import dev.walguard.domain.watch.Watcher;
 import dev.walguard.internal.Home;
 import dev.walguard.internal.JobRequests;
 import dev.walguard.internal.Platform;
-import dev.walguard.internal.jdbc.ConnectionFactory;
 import dev.walguard.internal.pool.DatabaseOpener;
+import dev.walguard.internal.pool.JdbcOpener;
 import dev.walguard.internal.sessions.StoreOpener;
 import dev.walguard.model.Event;
 import dev.walguard.model.Progress;
@@ -56,10 +56,11 @@ public final class Bootstrap {
     List<Consumer<Event>> all = List.copyOf(listeners);
     Consumer<Event> listener =
         event -> all.forEach(each -> EventPublisher.notifyListener(each, event));
-    Platform platform = Platform.named(System.getProperty("os.name", ""));
+
     Injector adapters =
         Guice.createInjector(
-            Modules.override(new CommonModule(home, registration), PlatformModules.of(platform))
+            Modules.override(
+                    new CommonModule(home, registration), PlatformModules.of(Platform.current()))
                 .with(overrides));
     this.services =
         Guice.createInjector(
@@ -77,8 +78,8 @@ public final class Bootstrap {
     return Defaults.INSTANCE;
   }
 
-  public ConnectionFactory connectionFactory() {
-    return services.getInstance(ConnectionFactory.class);
+  public JdbcOpener jdbcOpener() {
+    return services.getInstance(JdbcOpener.class);
   }
 
   public DatabaseOpener databaseOpener() {

@@ -22,7 +22,6 @@ import dev.walguard.domain.generation.SidecarOpener;
 import dev.walguard.domain.generation.StrandedSidecars;
 import dev.walguard.domain.generation.WalBaseProof;
 import dev.walguard.domain.generation.WalInspector;
-import dev.walguard.domain.guard.CheckpointPin;
 import dev.walguard.domain.guard.ConnectionGuard;
 import dev.walguard.domain.guard.ConnectionRegistrar;
 import dev.walguard.domain.guard.DatabaseGuard;
@@ -52,7 +51,6 @@ import dev.walguard.domain.retired.WalCheckpoint;
 import dev.walguard.domain.retired.WalReplayer;
 import dev.walguard.domain.snapshot.DatabaseFileSet;
 import dev.walguard.ports.engine.IntegrityChecker;
-import dev.walguard.ports.engine.PinConnections;
 import dev.walguard.ports.format.HeaderReader;
 import dev.walguard.ports.format.JournalWriter;
 import dev.walguard.ports.format.WalReader;
@@ -335,9 +333,7 @@ final class GuardServicesModule extends ServicesModule {
                 get(FileLookup.class),
                 get(SidecarLinkStore.class),
                 db));
-    factory(
-        CheckpointPin.Factory.class,
-        (db, main) -> new CheckpointPin(get(OpenFiles.class), get(PinConnections.class), db, main));
+
     factory(
         GenerationCheck.Factory.class,
         (db, main) ->
@@ -357,7 +353,6 @@ final class GuardServicesModule extends ServicesModule {
             new OpenGeneration(
                 get(DescriptorLeases.class),
                 get(SidecarLinks.Factory.class),
-                get(CheckpointPin.Factory.class),
                 get(GenerationCheck.Factory.class),
                 get(OwnSidecarFinder.class),
                 get(WriteLockProbe.class),

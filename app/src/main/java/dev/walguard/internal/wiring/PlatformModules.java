@@ -12,7 +12,7 @@ final class PlatformModules {
     return switch (platform) {
       case LINUX -> new LinuxModule();
       case MAC -> DarwinModule.ifLoadable();
-      case WINDOWS -> new WindowsModule();
+      case WINDOWS -> WindowsModule.ifLoadable();
       case OTHER ->
           new UnprotectedModule(
               "walguard cannot list or lock open files on "

@@ -4,7 +4,6 @@ import com.google.inject.AbstractModule;
 import com.google.inject.Injector;
 import dev.walguard.ports.engine.IntegrityChecker;
 import dev.walguard.ports.engine.Merger;
-import dev.walguard.ports.engine.PinConnections;
 import dev.walguard.ports.engine.RowCounter;
 import dev.walguard.ports.engine.SchemaReader;
 import dev.walguard.ports.engine.SqlRepairs;
@@ -51,7 +50,6 @@ final class PortsModule extends AbstractModule {
           OpenFileScanner.class,
           Mounts.class,
           HeaderReader.class,
-          PinConnections.class,
           WalReader.class,
           JournalReader.class,
           JournalWriter.class,

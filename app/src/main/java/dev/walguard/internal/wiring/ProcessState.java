@@ -21,29 +21,35 @@ public final class ProcessState {
   private static final AtomicBoolean SWEEPING = new AtomicBoolean();
   private static final AtomicBoolean SWEEP_REQUESTED = new AtomicBoolean();
   private static final AtomicBoolean POLLING_FOR_HEALS = new AtomicBoolean();
-  private static final AtomicBoolean EXIT_HOOK_REGISTERED = new AtomicBoolean();
 
   static final DatabaseListeners LISTENERS = new DatabaseListeners();
   public static final DescriptorCache DESCRIPTOR_CACHE =
       new DescriptorCache(ProcessState::sweepLater);
   public static final GuardRegistry GUARD_REGISTRY =
-      new GuardRegistry(ProcessState::notifyListeners, ProcessState::registerExitHook);
+      new GuardRegistry(ProcessState::notifyListeners, ProcessState::updateExitHook);
   static final OpenConnections OPEN_CONNECTIONS = new OpenConnections(GUARD_REGISTRY);
+
+  private static final Thread EXIT_HOOK = new Thread(GUARD_REGISTRY::beforeExit, "walguard-exit");
+  private static boolean exitHookRegistered;
 
   private ProcessState() {}
 
   /**
-   * Checks every open database when the JVM exits. Otherwise a connection that is never closed
+   * Has every open database checked when the JVM exits. Otherwise a connection that is never closed
    * could leave a deleted WAL unsaved, or leave its WAL beside a file that replaced the database.
+   * The hook is registered only while a database is open, because it keeps this class loader alive.
    */
-  private static void registerExitHook() {
-    if (!EXIT_HOOK_REGISTERED.getAndSet(true)) {
-      try {
-        Runtime.getRuntime()
-            .addShutdownHook(new Thread(GUARD_REGISTRY::beforeExit, "walguard-exit"));
-      } catch (IllegalStateException e) {
-        // The JVM is already exiting; this connection is checked when it is closed.
+  private static synchronized void updateExitHook() {
+    boolean needed = !GUARD_REGISTRY.isEmpty();
+    try {
+      if (needed && !exitHookRegistered) {
+        Runtime.getRuntime().addShutdownHook(EXIT_HOOK);
+      } else if (!needed && exitHookRegistered) {
+        Runtime.getRuntime().removeShutdownHook(EXIT_HOOK);
       }
+      exitHookRegistered = needed;
+    } catch (IllegalStateException e) {
+      // The JVM is already exiting. A connection that is opened now is checked when it is closed.
     }
   }
 

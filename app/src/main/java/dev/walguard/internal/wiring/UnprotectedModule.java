@@ -49,7 +49,7 @@ public final class UnprotectedModule extends AbstractModule {
   static String withoutNativeCode(Throwable failure) {
     return "native code cannot be loaded ("
         + String.valueOf(failure.getMessage()).lines().findFirst().orElse("")
-        + ")";
+        + "). If JNA's folder is mounted noexec, start Java with -Djna.tmpdir=FOLDER, naming a folder in which it may write and run files";
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.walguard.domain.doctor;
 
+import dev.walguard.domain.Shell;
 import dev.walguard.model.Finding;
 import dev.walguard.model.Holder;
 import dev.walguard.model.Holders;
@@ -47,7 +48,9 @@ final class HolderFindings {
       findings.add(
           Finding.problem(
               Finding.Kind.DELETED_WAL,
-              "SQLite's locks show that a process uses the database in WAL mode, but its -wal or -shm is no longer at its path. Do not stop it yet; look again as root, outside any container."));
+              "SQLite's locks show that a process uses the database in WAL mode, but its -wal or -shm is no longer at its path. Do not stop it yet; look again "
+                  + Shell.CURRENT.asAdministrator()
+                  + ", outside any container."));
     }
     holders.notes().forEach(note -> findings.add(Finding.note(Finding.Kind.UNCHECKED, note)));
     return findings;

@@ -37,6 +37,15 @@ public final class HolderSearch {
   static final Duration TIMEOUT = Duration.ofSeconds(2);
   private static final Duration PAUSE = Duration.ofMillis(20);
 
+  /**
+   * What a search is for. An open depends only on the holders of files that have lost their path.
+   */
+  private enum Purpose {
+    OPEN,
+    JOB,
+    LIST
+  }
+
   private final DescriptorLeases descriptorLeases;
   private final LockReader lockReader;
   private final RenamedFiles renamedFiles;
@@ -64,7 +73,7 @@ public final class HolderSearch {
    * notes only if they may be using the database.
    */
   public Holders find(DatabaseFiles db) throws Refusal, IOException {
-    return search(db, /* includeIdle= */ false);
+    return search(db, Purpose.JOB);
   }
 
   /**
@@ -73,16 +82,19 @@ public final class HolderSearch {
    * inspected.
    */
   public Holders list(DatabaseFiles db) throws Refusal, IOException {
-    return search(db, /* includeIdle= */ true);
+    return search(db, Purpose.LIST);
   }
 
-  private Holders search(DatabaseFiles db, boolean includeIdle) throws Refusal, IOException {
+  private Holders search(DatabaseFiles db, Purpose purpose) throws Refusal, IOException {
     if (lookup.stat(db.main()).filter(main -> main.kind() != FileFacts.Kind.FILE).isPresent()) {
       throw GuardErrors.notAFile(db);
     }
     descriptorLeases.sweep();
     LockReader.Locks before = lockReader.read(db);
-    OpenFileScanner.Scan scan = openFileScanner.scan(db.name(), linkedFileIds(db));
+    OpenFileScanner.Scan scan =
+        purpose == Purpose.OPEN
+            ? openFileScanner.scan(db.name(), linkedFileIds(db))
+            : openFileScanner.scanAllHolders(db, linkedFileIds(db));
     List<Holder> holders = withoutTransient(db, classifyAndConfirm(db, scan.descriptors()));
     LockReader.Locks after = before.held() ? lockReader.read(db) : before;
     boolean retiredSidecarSeen =
@@ -92,7 +104,7 @@ public final class HolderSearch {
     boolean ruledOut =
         scan.uninspected().isEmpty()
             || (!unseen
-                && (after.walMode() || !includeIdle)
+                && (after.walMode() || purpose != Purpose.LIST)
                 && locksRuleOut(scan.uninspected(), after));
     return ImmutableHolders.builder()
         .database(db.main())
@@ -241,7 +253,7 @@ public final class HolderSearch {
 
   /** Refuses while any process holds a deleted WAL, or the WAL of a replaced main file. */
   public void refuseSplit(DatabaseFiles db) throws Refusal, IOException {
-    Optional<Refusal> refusal = RefusalPolicy.reasonToRefuse(db, find(db));
+    Optional<Refusal> refusal = RefusalPolicy.reasonToRefuse(db, search(db, Purpose.OPEN));
     if (refusal.isPresent()) {
       throw refusal.get();
     }

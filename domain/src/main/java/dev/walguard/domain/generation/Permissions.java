@@ -1,6 +1,7 @@
 package dev.walguard.domain.generation;
 
 import dev.walguard.domain.MessageText;
+import dev.walguard.domain.Shell;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.FileFacts;
 import dev.walguard.ports.fs.FileLookup;
@@ -81,7 +82,21 @@ public final class Permissions {
     if (facts.isEmpty()) {
       return Optional.empty();
     }
-    int mode = facts.get().ownership().mode();
+    return Optional.of(
+        Shell.CURRENT == Shell.WINDOWS
+            ? windowsObstacle(path, access)
+            : posixObstacle(path, access, facts.get().ownership().mode()));
+  }
+
+  private static Obstacle windowsObstacle(Path path, FileLookup.Access access) {
+    return new Obstacle(
+        "%s is marked read-only, or %s has no right to change it.".formatted(path, access.user()),
+        Optional.of(
+            "attrib -r %1$s && icacls %1$s /grant %2$s"
+                .formatted(MessageText.quoted(path), MessageText.quoted(access.user() + ":M"))));
+  }
+
+  private static Obstacle posixObstacle(Path path, FileLookup.Access access, int mode) {
     boolean owned = access.owner().equals(access.user());
     List<String> steps = new ArrayList<>();
     if (!owned) {
@@ -90,10 +105,9 @@ public final class Permissions {
     if (owned || (mode & OWNER_READS_AND_WRITES) != OWNER_READS_AND_WRITES) {
       steps.add("chmod u+rw " + MessageText.quoted(path));
     }
-    return Optional.of(
-        new Obstacle(
-            "%s belongs to %s, has mode %03o, and cannot be written by %s."
-                .formatted(path, access.owner(), mode, access.user()),
-            Optional.of(String.join(" && ", steps))));
+    return new Obstacle(
+        "%s belongs to %s, has mode %03o, and cannot be written by %s."
+            .formatted(path, access.owner(), mode, access.user()),
+        Optional.of(String.join(" && ", steps)));
   }
 }

@@ -56,8 +56,7 @@ public final class ConnectionGuard {
   private final DatabaseGuard guard;
   private final WriteLockTracker lock;
   private final boolean writable;
-  private final boolean heals;
-  private final boolean savesDeleted;
+  private final OpenMode openMode;
   private final Consumer<Event> listener;
   private final Runnable onLastClose;
   private volatile boolean leavingWal;
@@ -89,8 +88,7 @@ public final class ConnectionGuard {
     this.lock = new WriteLockTracker(time, guard, openMode.writable());
     this.lastWalSearch = time.nanos();
     this.writable = openMode.writable();
-    this.heals = openMode.heals();
-    this.savesDeleted = openMode.savesDeleted();
+    this.openMode = openMode;
     this.leavingWal = openMode.needsExclusiveAccess();
     this.listener = listener;
     this.onLastClose = onLastClose;
@@ -274,7 +272,7 @@ public final class ConnectionGuard {
         guard.adoptWal();
       }
       guard.checkFilesAfterCommit();
-      if (guard.retired() && guard.halt(heals).isPresent() && !guard.commitsAreSafe()) {
+      if (guard.retired() && guard.halt(openMode.heals()).isPresent() && !guard.commitsAreSafe()) {
         // Report the loss itself. The refusal from halt may be about healing, and would wrongly say
         // that nothing was done.
         Optional<Refusal> loss = guard.saveRetiredFiles();
@@ -400,12 +398,8 @@ public final class ConnectionGuard {
     }
   }
 
-  boolean writable() {
-    return writable;
-  }
-
-  boolean savesDeleted() {
-    return savesDeleted;
+  OpenMode openMode() {
+    return openMode;
   }
 
   Consumer<Event> listener() {
@@ -482,7 +476,7 @@ public final class ConnectionGuard {
   }
 
   private void refuseIfRetired() throws Refusal {
-    Optional<Refusal> refusal = guard.retired() ? guard.halt(heals) : Optional.empty();
+    Optional<Refusal> refusal = guard.retired() ? guard.halt(openMode.heals()) : Optional.empty();
     if (refusal.isPresent()) {
       throw refusal.get();
     }

@@ -96,7 +96,7 @@ public final class DatabaseGuard {
   synchronized boolean register(ConnectionGuard connectionGuard) {
     if (!closed) {
       connections.add(connectionGuard);
-      opens.add(connectionGuard);
+      opens.add(connectionGuard.openMode());
     }
     return !closed;
   }
@@ -392,9 +392,9 @@ public final class DatabaseGuard {
   }
 
   /** Checks the files and saves any that were lost, without waiting for a statement. */
-  synchronized void checkFilesAndSave() {
+  synchronized void checkFilesAndSave(boolean mayHeal) {
     checkIsIntact();
-    saveRetiredFiles();
+    halt(mayHeal && retired() && connections.stream().anyMatch(each -> each.openMode().heals()));
   }
 
   /** Delivers the queued events, also to {@code caller}, whose connection may have closed. */

@@ -21,31 +21,40 @@ public final class GuardRegistry {
   private final Map<Path, DatabaseGuard> guards = new ConcurrentHashMap<>();
   private final Consumer<Event> processListener;
 
-  private final Runnable onGuardAdded;
+  private final Runnable onGuardsChanged;
 
   /**
    * Creates an empty registry.
    *
    * @param processListener receives the events of every guard
-   * @param onGuardAdded is called before each guard is created
+   * @param onGuardsChanged is called after a guard has been added or removed
    */
-  public GuardRegistry(Consumer<Event> processListener, Runnable onGuardAdded) {
+  public GuardRegistry(Consumer<Event> processListener, Runnable onGuardsChanged) {
     this.processListener = processListener;
-    this.onGuardAdded = onGuardAdded;
+    this.onGuardsChanged = onGuardsChanged;
   }
 
   /**
-   * Checks the files now, saves any that were lost, and returns the state. A database that this
-   * process does not have open is reported as live.
+   * Checks the files now, saves any that were lost, and returns the state. A lost WAL is linked
+   * back if a connection has asked for that. A database that this process does not have open is
+   * reported as live.
    */
   public DatabaseState state(Path database) {
+    return state(database, /* mayHeal= */ true);
+  }
+
+  private DatabaseState state(Path database, boolean mayHeal) {
     DatabaseGuard guard = guards.get(database);
     if (guard == null) {
       return DatabaseState.LIVE;
     }
-    guard.checkFilesAndSave();
+    guard.checkFilesAndSave(mayHeal);
     guard.publishEvents(processListener);
     return guard.state();
+  }
+
+  public boolean isEmpty() {
+    return guards.isEmpty();
   }
 
   public boolean isOpen(Path database) {
@@ -107,7 +116,7 @@ public final class GuardRegistry {
    * files, and removes sidecars from beside a replaced main file. The connections stay usable.
    */
   public void beforeExit() {
-    guards.keySet().forEach(this::state);
+    guards.keySet().forEach(database -> state(database, /* mayHeal= */ false));
   }
 
   boolean isWritingTo(DatabaseFiles db) {
@@ -131,11 +140,13 @@ public final class GuardRegistry {
   }
 
   DatabaseGuard findOrAdd(DatabaseFiles db, Supplier<DatabaseGuard> create) {
-    onGuardAdded.run();
-    return guards.computeIfAbsent(db.main(), unused -> create.get());
+    DatabaseGuard guard = guards.computeIfAbsent(db.main(), unused -> create.get());
+    onGuardsChanged.run();
+    return guard;
   }
 
   void remove(DatabaseGuard guard) {
     guards.remove(guard.files().main(), guard);
+    onGuardsChanged.run();
   }
 }

@@ -40,7 +40,6 @@ public final class OpenGeneration implements LostGeneration, AutoCloseable {
   public OpenGeneration(
       DescriptorLeases descriptorLeases,
       SidecarLinks.Factory sidecarLinksFactory,
-      CheckpointPin.Factory checkpointPinFactory,
       GenerationCheck.Factory generationCheckFactory,
       OwnSidecarFinder ownSidecarFinder,
       WriteLockProbe writeLockProbe,
@@ -53,7 +52,7 @@ public final class OpenGeneration implements LostGeneration, AutoCloseable {
     this.folders = FolderOwners.of(lookup, db);
     this.main = descriptorLeases.lease(db.main(), /* writable= */ false);
     this.sidecarLinks = sidecarLinksFactory.create(db);
-    this.pin = checkpointPinFactory.create(db, main.file());
+    this.pin = new CheckpointPin(main.file());
     this.check = generationCheckFactory.create(db, main);
   }
 
@@ -203,9 +202,7 @@ public final class OpenGeneration implements LostGeneration, AutoCloseable {
 
   /** Takes the pin if a WAL is held. */
   void pin() throws IOException {
-    if (!pin.isHeld()
-        && sidecars.isPresent()
-        && (!pin.usesConnection() || status() instanceof GenerationStatus.Intact)) {
+    if (!pin.isHeld() && sidecars.isPresent()) {
       pin.take(sidecars.get());
     }
   }

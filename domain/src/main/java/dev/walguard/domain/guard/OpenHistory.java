@@ -13,12 +13,12 @@ final class OpenHistory {
   private volatile boolean rescuePending;
 
   /** Records a new connection. The guard calls this under its monitor. */
-  void add(ConnectionGuard connectionGuard) {
-    if (connectionGuard.writable() && !everWritable) {
+  void add(OpenMode openMode) {
+    if (openMode.writable() && !everWritable) {
       everWritable = true;
-      savesDeleted = connectionGuard.savesDeleted();
-    } else if (connectionGuard.writable() == everWritable) {
-      savesDeleted |= connectionGuard.savesDeleted();
+      savesDeleted = openMode.savesDeleted();
+    } else if (openMode.writable() == everWritable) {
+      savesDeleted |= openMode.savesDeleted();
     }
   }
 

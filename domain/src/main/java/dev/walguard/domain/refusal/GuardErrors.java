@@ -1,6 +1,7 @@
 package dev.walguard.domain.refusal;
 
 import dev.walguard.domain.MessageText;
+import dev.walguard.domain.Shell;
 import dev.walguard.domain.classify.Classifier;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Holder;
@@ -33,8 +34,8 @@ public final class GuardErrors {
   public static Refusal hiddenHolderOfDeletedWal(DatabaseFiles db) {
     return new Refusal(
         Cause.DELETED_WAL,
-        "SQLite's locks show that a process uses %s in WAL mode, but its -wal or -shm is no longer beside it. Opening now would start a second WAL, so nothing was opened. Do not stop that process yet; run as root, outside any container: %s"
-            .formatted(db.main(), rescueCommand(db)));
+        "SQLite's locks show that a process uses %s in WAL mode, but its -wal or -shm is no longer beside it. Opening now would start a second WAL, so nothing was opened. Do not stop that process yet; run %s, outside any container: %s"
+            .formatted(db.main(), Shell.CURRENT.asAdministrator(), rescueCommand(db)));
   }
 
   public static Refusal walOfReplacedFile(DatabaseFiles db, List<Holder> holders) {

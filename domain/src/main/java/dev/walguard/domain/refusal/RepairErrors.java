@@ -1,6 +1,7 @@
 package dev.walguard.domain.refusal;
 
 import dev.walguard.domain.MessageText;
+import dev.walguard.domain.Shell;
 import dev.walguard.domain.classify.Classifier;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Finding;
@@ -37,8 +38,11 @@ public final class RepairErrors {
   public static Refusal lockedByHiddenProcess(DatabaseFiles db) {
     return new Refusal(
         Cause.LOCKED,
-        "A process that cannot be seen from here has a lock on %s, so nothing was changed. To find it, run as root: %s"
-            .formatted(db.main(), MessageText.command("holders", db.main())));
+        "A process that cannot be seen from here has a lock on %s, so nothing was changed. To find it, run %s: %s"
+            .formatted(
+                db.main(),
+                Shell.CURRENT.asAdministrator(),
+                MessageText.command("holders", db.main())));
   }
 
   public static Refusal staysBusy(DatabaseFiles db) {

@@ -3,6 +3,7 @@ package dev.walguard.domain.salvage;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.walguard.domain.MessageText;
+import dev.walguard.domain.Shell;
 import dev.walguard.model.Finding;
 import dev.walguard.ports.fs.Bytes;
 import dev.walguard.ports.fs.DatabaseFiles;
@@ -105,10 +106,13 @@ public enum ForeignFormat {
     Path folder = file.resolveSibling(file.getFileName() + ".unpacked");
     String name =
         file.getFileName().toString().replaceFirst("(?i)(?<=.)\\.(gz|xz|zst|bz2|sql)$", "");
+    // Windows has no unzip, but its tar reads zip archives.
+    String template =
+        this == ZIP && Shell.CURRENT == Shell.WINDOWS ? TAR.commandTemplate : commandTemplate;
     return "mkdir "
         + MessageText.quoted(folder)
         + " && "
-        + commandTemplate.formatted(
+        + template.formatted(
             MessageText.quoted(file),
             MessageText.quoted(folder),
             MessageText.quoted(folder.resolve(name)));

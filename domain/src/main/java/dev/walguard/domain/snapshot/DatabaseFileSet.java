@@ -23,7 +23,11 @@ import java.util.stream.Stream;
 public final class DatabaseFileSet implements AutoCloseable {
   /** Supplies the collaborators, so that a caller passes only its own arguments. */
   public interface Factory {
-    DatabaseFileSet create(Bytes main, Path wal, Path journal) throws IOException;
+    DatabaseFileSet create(Bytes main, Path wal, Optional<Path> journal) throws IOException;
+
+    default DatabaseFileSet create(Bytes main, Path wal, Path journal) throws IOException {
+      return create(main, wal, Optional.of(journal));
+    }
 
     /** Opens the sidecars in the folder of a backup or a forensic copy. */
     default DatabaseFileSet ofCopy(Bytes main, Path copy) throws IOException {
@@ -53,7 +57,7 @@ public final class DatabaseFileSet implements AutoCloseable {
       PageFiles pageFiles,
       Bytes main,
       Path wal,
-      Path journal)
+      Optional<Path> journal)
       throws IOException {
     this.walInspector = walInspector;
     this.lookup = lookup;
@@ -63,7 +67,9 @@ public final class DatabaseFileSet implements AutoCloseable {
     this.pageFiles = pageFiles;
     this.main = main;
     try {
-      open(CopyStore.JOURNAL, journal);
+      if (journal.isPresent()) {
+        open(CopyStore.JOURNAL, journal.get());
+      }
       open(CopyStore.WAL, wal);
     } catch (IOException e) {
       close();

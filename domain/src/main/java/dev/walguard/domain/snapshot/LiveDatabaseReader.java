@@ -115,7 +115,7 @@ public final class LiveDatabaseReader implements SnapshotSource {
             workspace.scratch().discard(outdatedCopy);
           }
           try (DatabaseFileSet fileSet =
-              databaseFileSetFactory.create(main, db.wal(), db.journal())) {
+              databaseFileSetFactory.create(main, db.wal(), abandonedJournal(main))) {
             sidecarState = fileSet.sidecarState(main.facts(), live);
             Bytes content = fileSet.content(withSidecars);
             diskSpaceCheck.requireRoomForCopy(workspace, content.size());
@@ -123,6 +123,17 @@ public final class LiveDatabaseReader implements SnapshotSource {
             return copies.get(copies.size() - 1);
           }
         });
+  }
+
+  /**
+   * Returns the journal unless a running transaction owns it. That transaction cannot have changed
+   * the main file while this reader has its lock. On Windows, opening its journal could keep it
+   * from creating its next one.
+   */
+  private Optional<Path> abandonedJournal(OpenFile main) throws IOException {
+    return lookup.size(db.journal()) > 0 && main.lockedByAnother(LockRange.RESERVED).isEmpty()
+        ? Optional.of(db.journal())
+        : Optional.empty();
   }
 
   /**
@@ -210,7 +221,8 @@ public final class LiveDatabaseReader implements SnapshotSource {
    */
   private Stamp stamp(OpenFile main) throws IOException {
     FileFacts facts = main.facts();
-    try (DatabaseFileSet fileSet = databaseFileSetFactory.create(main, db.wal(), db.journal())) {
+    try (DatabaseFileSet fileSet =
+        databaseFileSetFactory.create(main, db.wal(), Optional.empty())) {
       Optional<Bytes> wal = fileSet.sidecar(CopyStore.WAL);
       return new Stamp(
           lookup.identity(db.main()),

@@ -228,7 +228,7 @@ class LostMainFileSaverTest extends RetiredWalFixture {
 
   @Test
   void aFileThatChangesDuringTheCopyIsCopiedAgain() throws Exception {
-    app.program.ownLocks = false;
+    app.program.takesReadLocks = false;
     loseWithJournal();
     commitDuringTheNextCopies(4);
 
@@ -240,7 +240,7 @@ class LostMainFileSaverTest extends RetiredWalFixture {
 
   @Test
   void aFileThatKeepsChangingLeavesNoCapture() throws Exception {
-    app.program.ownLocks = false;
+    app.program.takesReadLocks = false;
     loseWithJournal();
     commitDuringTheNextCopies(5);
     assertThatThrownBy(() -> save(true)).hasMessageContaining("kept changing");

@@ -210,7 +210,7 @@ class HolderSearchTest extends RetiredWalFixture {
   void aScanThatFailedIsSaid() throws Exception {
     app.program.hook(
         call ->
-            call.name().equals("OpenFileScanner.scan")
+            call.name().equals("OpenFileScanner.scanAllHolders")
                 ? OpenFileScanner.Scan.failed("no /proc")
                 : call.proceed());
     assertThat(search.find(db).notes()).containsExactly("Could not look for holders: no /proc.");
@@ -218,7 +218,7 @@ class HolderSearchTest extends RetiredWalFixture {
 
   @Test
   void aConnectionThatClosesDuringTheScanIsNotTakenForAHiddenOne() throws Exception {
-    app.program.before("OpenFileScanner.scan", 1, connect(gateway, "a")::close);
+    app.program.before("OpenFileScanner.scanAllHolders", 1, connect(gateway, "a")::close);
     assertThat(search.find(db).unseenHolder()).isFalse();
   }
 

@@ -130,7 +130,7 @@ class GuardResumeTest extends GuardTestBase {
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void aChangeOfRightsIsToldFromACopyOnlyWhereCopiesLeaveAMark(boolean marks) throws Exception {
-    app.program.ownLocks = marks;
+    app.program.likeLinux = marks;
     App.Guarded connection = inWalMode();
     touch();
     world.deleteSidecars();

@@ -17,8 +17,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -75,13 +75,19 @@ class GuardUpkeepTest extends GuardTestBase {
   }
 
   @Test
-  void theProcessIsToldWhenAGuardIsAdded() {
-    AtomicInteger added = new AtomicInteger();
-    GuardRegistry registry = new GuardRegistry(event -> {}, added::incrementAndGet);
+  void theProcessIsToldAfterAGuardIsAddedAndAfterItIsRemoved() {
+    List<Boolean> empty = new ArrayList<>();
+    AtomicReference<GuardRegistry> registry = new AtomicReference<>();
+    registry.set(new GuardRegistry(event -> {}, () -> empty.add(registry.get().isEmpty())));
 
-    registry.findOrAdd(db, () -> app.get(DatabaseGuard.Factory.class).create(db, event -> {}));
+    registry
+        .get()
+        .remove(
+            registry
+                .get()
+                .findOrAdd(db, () -> app.get(DatabaseGuard.Factory.class).create(db, event -> {})));
 
-    assertThat(added).hasValue(1);
+    assertThat(empty).containsExactly(false, true);
   }
 
   @ParameterizedTest

@@ -23,9 +23,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 class GuardedCloseTest extends GuardTestBase {
   @ParameterizedTest
   @CsvSource({"true, true", "true, false", "false, true", "false, false"})
-  void theLastCleanCloseCheckpointsAndLeavesNothingBehind(boolean writable, boolean ownLocks)
+  void theLastCleanCloseCheckpointsAndLeavesNothingBehind(boolean writable, boolean likeLinux)
       throws Exception {
-    app.program.ownLocks = ownLocks;
+    app.program.likeLinux = likeLinux;
     world.create(World.WAL + World.NOTES);
     world.outsideCrashesAfter(World.note("a"));
 
@@ -93,8 +93,8 @@ class GuardedCloseTest extends GuardTestBase {
 
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
-  void closingAfterTheWalWasUnlinkedKeepsTheNewerRows(boolean ownLocks) throws Exception {
-    app.program.ownLocks = ownLocks;
+  void closingAfterTheWalWasUnlinkedKeepsTheNewerRows(boolean likeLinux) throws Exception {
+    app.program.likeLinux = likeLinux;
     App.Guarded connection = inWalMode();
     world.deleteSidecars();
     world.outsideCrashesAfter(World.note("newer"));

@@ -130,8 +130,8 @@ class GuardedJournalModeTest extends GuardTestBase {
 
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
-  void leavingWalModeIsNoLoss(boolean ownLocks) throws Exception {
-    app.program.ownLocks = ownLocks;
+  void leavingWalModeIsNoLoss(boolean likeLinux) throws Exception {
+    app.program.likeLinux = likeLinux;
     App.Guarded connection = inWalMode();
 
     connection.connectionGuard().beforeJournalChange(connection.engine(), false);
@@ -221,16 +221,5 @@ class GuardedJournalModeTest extends GuardTestBase {
     connection.connectionGuard().leavingWal(true);
 
     assertThat(isPinned()).isTrue();
-  }
-
-  @Test
-  void aConnectionIsNotOpenedAsThePinAfterALoss() throws Exception {
-    app.program.ownLocks = false;
-    App.Guarded connection = inWalMode();
-    connection.connectionGuard().exclusive(true);
-    world.deleteSidecars();
-
-    assertThat(app.state().halt()).contains(Cause.DELETED_WAL);
-    assertThat(disk.exists(db.wal())).isFalse();
   }
 }

@@ -149,7 +149,7 @@ class WalHealerTest extends RetiredWalFixture {
   @ValueSource(booleans = {true, false})
   void aConnectionThatHasItsLockButNoSidecarsYetIsAnObstacle(boolean lockersAreKnown)
       throws Exception {
-    app.program.ownLocks = lockersAreKnown;
+    app.program.likeLinux = lockersAreKnown;
     connect(gateway);
     guarded("a");
     world.deleteSidecars();
@@ -161,7 +161,7 @@ class WalHealerTest extends RetiredWalFixture {
   @ValueSource(booleans = {true, false})
   void processesThatShareTheGenerationOrOnlyCopyTheFileAreNoObstacle(boolean lockersAreKnown)
       throws Exception {
-    app.program.ownLocks = lockersAreKnown;
+    app.program.likeLinux = lockersAreKnown;
     Engine sharer = connect(gateway);
     guarded("a");
     other.open(db.main(), false);
@@ -182,7 +182,7 @@ class WalHealerTest extends RetiredWalFixture {
 
   @Test
   void aHiddenReaderShowsInTheLocksOfItsShm() throws Exception {
-    app.program.ownLocks = false;
+    app.program.likeLinux = false;
     other.hidden = true;
     guarded("a");
     world.deleteSidecars();

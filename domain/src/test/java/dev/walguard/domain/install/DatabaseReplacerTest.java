@@ -244,7 +244,7 @@ class DatabaseReplacerTest extends RepairCase {
   void aSearchForHoldersThatWasLimitedIsNoted() throws Exception {
     notes(1);
     stub(
-        "OpenFileScanner.scan",
+        "OpenFileScanner.scanAllHolders",
         call -> new OpenFileScanner.Scan(List.of(), List.of(), Optional.of("No process list.")));
 
     try (LockedDatabase locked = lock()) {

@@ -33,7 +33,8 @@ final class FileReferences {
   Object answer(Program.Call call) throws Throwable {
     return switch (call.name()) {
       case "OpenFiles.reference" -> Optional.of(reference((Path) call.arguments().get(0)));
-      case "OpenFileScanner.scan" -> withoutReferences((OpenFileScanner.Scan) call.proceed());
+      case "OpenFileScanner.scan", "OpenFileScanner.scanAllHolders" ->
+          withoutReferences((OpenFileScanner.Scan) call.proceed());
       case "OpenFile.mark" ->
           ((Optional<?>) call.proceed()).map(mark -> count((OpenFile.Mark) mark));
       default -> call.proceed();

@@ -22,14 +22,6 @@ public interface OpenFiles {
   Optional<String> whyUnprotected();
 
   /**
-   * Whether a descriptor's locks are its own, as {@link OpenFile} says. If not, read locks are
-   * granted without being taken.
-   */
-  default boolean hasOwnLocks() {
-    return true;
-  }
-
-  /**
    * Whether an ordinary {@code fsync} lets the drive reorder writes, so that SQLite must use {@code
    * F_FULLFSYNC}.
    */

@@ -3,6 +3,7 @@ package dev.walguard.ports.process;
 import dev.walguard.ports.fs.FileId;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
 /**
  * A file descriptor that some process has open.
@@ -27,6 +28,17 @@ public record Descriptor(
 
   /** The {@code command} of a JVM that runs the {@code walguard} command. */
   public static final String WALGUARD = "walguard";
+
+  private static final Pattern WALGUARD_ARGUMENTS =
+      Pattern.compile("\0(-jar\0([^\0]*/)?walguard[^/\0]*\\.jar|dev\\.walguard\\.cli\\.Main)\0");
+
+  /**
+   * Whether a JVM with these arguments runs the {@code walguard} command. Each argument has a NUL
+   * before and after it.
+   */
+  public static boolean isWalguardCommand(String arguments) {
+    return WALGUARD_ARGUMENTS.matcher(arguments).find();
+  }
 
   /** The last part of the path. */
   public String name() {

@@ -19,10 +19,18 @@ public interface OpenFileScanner {
    * <p>Descriptors that vanish during the scan are left out, and so are those that can neither read
    * nor write ({@code O_PATH}).
    *
-   * <p>A system that can read other processes' files also reports every writable descriptor of a
-   * process that has a sidecar of {@code name} open without its main file.
+   * <p>It also reports every writable descriptor of a process that has a sidecar of {@code name}
+   * open without its main file.
    */
   Scan scan(String name, Set<FileId> known);
+
+  /**
+   * Does the same as {@link #scan}, for a caller that needs the holders of the files at their paths
+   * too. On a system where an open file cannot lose its path, only this method finds any holder.
+   */
+  default Scan scanAllHolders(DatabaseFiles database, Set<FileId> known) {
+    return scan(database.name(), known);
+  }
 
   /** Does the same as {@link #scan}, for this process alone. */
   Scan scanOwn(String name, Set<FileId> known);
@@ -45,17 +53,6 @@ public interface OpenFileScanner {
 
   /** How many descriptors this process has on the file; empty if that cannot be known. */
   OptionalInt countOwn(FileId file);
-
-  /**
-   * Whether a scan reports a file because of its path. {@code stems} are the paths of the process's
-   * open {@code -wal} and {@code -shm} files, without those suffixes.
-   */
-  static boolean isWanted(String path, String name, Set<String> stems) {
-    return path.endsWith("/" + name)
-        || path.endsWith("/" + name + DatabaseFiles.JOURNAL)
-        || stems.contains(path)
-        || DatabaseFiles.stem(path).isPresent();
-  }
 
   /** Whether a file's name suggests a sidecar that was renamed, as to {@code app.db-wal.bak}. */
   static boolean mayBeRenamedSidecar(String path) {

@@ -1,0 +1,152 @@
+package dev.walguard.internal.jdbc;
+
+import dev.walguard.Check;
+import dev.walguard.ImmutableOpenOptions;
+import dev.walguard.internal.Quantities;
+import dev.walguard.model.JournalMode;
+import java.sql.DriverPropertyInfo;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.format.DateTimeParseException;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The options of a JDBC URL that walguard reads and sqlite-jdbc does not know. Apart from {@code
+ * onLoss}, each is the setting of {@link OpenOptions} with the same name.
+ */
+public enum UrlOption {
+  ON_LOSS("onLoss", "What to do when the WAL is deleted.", "halt", "heal"),
+  SAVE_DELETED(
+      "saveDeleted",
+      "Whether a database that is deleted while it is open is saved.",
+      "true",
+      "false"),
+  HEAL_ON_LOSS("healOnLoss", "Whether a deleted WAL is linked back at once.", "false", "true"),
+  READ_ONLY("readOnly", "Whether the database is opened read-only.", "false", "true"),
+  JOURNAL_MODE(
+      "journalMode", "Whether the database is switched to WAL mode.", "DELETE", "AUTOMATIC", "WAL"),
+  CHECK("check", "When the database is checked for damage.", "NEVER", "AT_OPEN", "IN_BACKGROUND"),
+  REPAIR_AT_OPEN(
+      "repairAtOpen",
+      "Whether damage is repaired at open, if that loses nothing.",
+      "false",
+      "true"),
+  FULL_CHECK_LIMIT(
+      "fullCheckLimit", "The largest file that is checked in full at open, such as 2G."),
+  CHECK_INTERVAL("checkInterval", "The time between background checks, such as 30m."),
+  DEADLINE("deadline", "How long a statement waits for a lock, such as 30s."),
+  READERS("readers", "How many reads of an unwrapped GuardedDatabase can run at once, such as 4."),
+  SHARED_TRANSACTIONS(
+      "sharedTransactions",
+      "Whether the writes of an unwrapped GuardedDatabase share transactions.",
+      "false",
+      "true");
+
+  private final String key;
+  private final String description;
+
+  @SuppressWarnings("ImmutableEnumChecker") // List.of returns an immutable list.
+  private final List<String> choices;
+
+  UrlOption(String key, String description, String... choices) {
+    this.key = key;
+    this.description = description;
+    this.choices = List.of(choices);
+  }
+
+  /** Finds the option with this name, in any letter case. */
+  static Optional<UrlOption> named(String name) {
+    for (UrlOption option : values()) {
+      if (option.key.equalsIgnoreCase(name.strip())) {
+        return Optional.of(option);
+      }
+    }
+    return Optional.empty();
+  }
+
+  public String key() {
+    return key;
+  }
+
+  /** Describes the option to a tool. Its value is the default, if it has a list of choices. */
+  public DriverPropertyInfo describe() {
+    DriverPropertyInfo info =
+        new DriverPropertyInfo(key, choices.isEmpty() ? null : choices.get(0));
+    info.description = description;
+    info.choices = choices.isEmpty() ? null : choices.toArray(String[]::new);
+    return info;
+  }
+
+  /** Whether the first release took this option for a part of the file's name. */
+  boolean wasOncePartOfFileName() {
+    return this != ON_LOSS && this != SAVE_DELETED;
+  }
+
+  /** Returns the options with this one set to the value, or throws if the value is wrong. */
+  ImmutableOpenOptions apply(ImmutableOpenOptions options, String value) throws SQLException {
+    return switch (this) {
+      case ON_LOSS -> options.withHealOnLoss(choice(value).equals("heal"));
+      case SAVE_DELETED -> options.withSaveDeleted(isTrue(value));
+      case HEAL_ON_LOSS -> options.withHealOnLoss(isTrue(value));
+      case READ_ONLY -> options.withReadOnly(isTrue(value));
+      case JOURNAL_MODE -> options.withJournalMode(JournalMode.valueOf(choice(value)));
+      case CHECK -> options.withCheck(Check.valueOf(choice(value)));
+      case REPAIR_AT_OPEN -> options.withRepairAtOpen(isTrue(value));
+      case FULL_CHECK_LIMIT ->
+          options.withFullCheckLimit(
+              Quantities.size(value)
+                  .orElseThrow(() -> unsupported(value, "a size such as 500M or 2G")));
+      case CHECK_INTERVAL ->
+          options.withCheckInterval(
+              duration(value)
+                  .filter(interval -> !interval.isZero())
+                  .orElseThrow(() -> unsupported(value, "a time such as 30m or 6h")));
+      case DEADLINE ->
+          options.withDeadline(
+              duration(value).orElseThrow(() -> unsupported(value, "a time such as 500ms or 30s")));
+      case READERS ->
+          options.withReaders(
+              Optional.of(value)
+                  .filter(text -> text.matches("[1-9]\\d{0,5}"))
+                  .map(Integer::parseInt)
+                  .orElseThrow(() -> unsupported(value, "a number from 1 up")));
+      case SHARED_TRANSACTIONS -> options.withSharedTransactions(isTrue(value));
+    };
+  }
+
+  private boolean isTrue(String value) throws SQLException {
+    return choice(value).equals("true");
+  }
+
+  /**
+   * Returns the choice that the value spells, in any letter case and with or without separators.
+   */
+  private String choice(String value) throws SQLException {
+    String letters = value.replace("_", "").replace("-", "");
+    for (String choice : choices) {
+      if (choice.replace("_", "").equalsIgnoreCase(letters)) {
+        return choice;
+      }
+    }
+    throw unsupported(value, String.join(" or ", choices));
+  }
+
+  /** Accepts milliseconds and the text of a {@link Duration} too. */
+  private static Optional<Duration> duration(String value) {
+    try {
+      if (value.matches("(?i)\\d{1,9} ?ms")) {
+        return Optional.of(Duration.ofMillis(Long.parseLong(value.replaceAll("\\D", ""))));
+      }
+      return Quantities.span(value)
+          .or(() -> Optional.of(Duration.parse(value)))
+          .filter(duration -> !duration.isNegative());
+    } catch (DateTimeParseException e) {
+      return Optional.empty();
+    }
+  }
+
+  private SQLException unsupported(String value, String expected) {
+    return new SQLException("%s=%s is not supported. It takes %s.".formatted(key, value, expected));
+  }
+}

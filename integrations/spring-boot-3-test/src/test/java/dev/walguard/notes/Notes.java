@@ -1,0 +1,6 @@
+package dev.walguard.notes;
+
+import org.springframework.data.jpa.repository.JpaRepository;
+
+/** The application's repository. */
+public interface Notes extends JpaRepository<Note, Integer> {}
