@@ -10,6 +10,7 @@ if exist "%JAVA_HOME%\bin\java.exe" set "java=%JAVA_HOME%\bin\java.exe"
 if exist "%jar%" goto run
 echo walguard: building... 1>&2
 call mvn --batch-mode --quiet --file "%root%\pom.xml" -Dquick -Dmaven.test.skip --projects app --also-make package 1>&2
+if errorlevel 1 if exist "%jar%" del "%jar%"
 if not exist "%jar%" (
   echo walguard: the build failed. It needs Maven ^(mvn^) on the PATH. 1>&2
   exit /b 4

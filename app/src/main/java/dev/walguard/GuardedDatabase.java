@@ -53,9 +53,10 @@ public interface GuardedDatabase extends AutoCloseable {
    * locks until the deadline.
    *
    * <p>The work may begin and end transactions of its own. If it leaves one with writes open, that
-   * is rolled back, and this method throws. A setting that the work changes applies to the writing
-   * connection only, until a repair or rescue reopens that; {@link OpenOptions#properties} applies
-   * to all.
+   * is rolled back, and this method throws. A setting that the work changes, or a file that it
+   * attaches, applies to the writing connection only. It lasts until a repair or rescue reopens
+   * that connection, and on a database from {@code unwrap} only until this method returns. {@link
+   * OpenOptions#properties} applies to all.
    */
   default <T extends @Nullable Object> T outsideTransaction(Work<T> work) throws SQLException {
     throw new SQLFeatureNotSupportedException(

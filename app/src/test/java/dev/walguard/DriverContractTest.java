@@ -125,4 +125,25 @@ class DriverContractTest {
       assertThat(connection.getMetaData().getURL()).isEqualTo("jdbc:sqlite:" + rig.db);
     }
   }
+
+  @ParameterizedTest
+  @EnabledOnOs(OS.LINUX)
+  @ValueSource(
+      strings = {
+        "ATTACH '%s' AS w",
+        "DETACH r; ATTACH '%s' || '' AS w",
+        "ATTACH '%s' AS w; DETACH r"
+      })
+  void aFileThatWasAttachedReadOnlyKeepsTheCommitsOfALaterWritableAttach(String attach)
+      throws Exception {
+    rig.create("WAL");
+    try (Connection connection = rig.walGuard().dataSource("jdbc:walguard:").getConnection()) {
+      run(connection, "ATTACH '" + SqliteName.uri(rig.db) + "?mode=ro' AS r");
+      run(connection, attach.formatted(rig.db));
+      run(connection, "INSERT INTO w.notes(key) VALUES ('kept')");
+      rig.deleteSidecars();
+    }
+    assertThat(query(rig.guarded(), "SELECT key FROM notes"))
+        .containsExactlyInAnyOrder("base", "kept");
+  }
 }

@@ -130,4 +130,20 @@ class OutsideTransactionTest {
     rig.deleteSidecars();
     assertRefused(Cause.DELETED_WAL, () -> outside("PRAGMA wal_checkpoint"));
   }
+
+  @Test
+  void aNestedReadCannotWriteAndANestedWriteTakesTheLockFirst() throws Exception {
+    db.outsideTransaction(
+        connection -> {
+          assertThatThrownBy(() -> db.read(tx -> query(tx, insertion("no") + " RETURNING key")))
+              .hasMessageContaining("SQLITE_READONLY");
+          db.execute(
+              tx ->
+                  assertThatThrownBy(
+                          () -> Rig.script(rig.db, "PRAGMA busy_timeout = 0; BEGIN IMMEDIATE"))
+                      .hasMessageContaining("SQLITE_BUSY"));
+          assertThat(query(connection, "PRAGMA busy_timeout")).containsExactly("30000");
+          return true;
+        });
+  }
 }

@@ -14,6 +14,7 @@ import dev.walguard.model.RepairOptions;
 import dev.walguard.support.Rig;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import javax.sql.ConnectionEvent;
@@ -104,5 +105,19 @@ class PoolDataSourceTest implements ConnectionEventListener {
       handle.unwrap(GuardedDatabase.class).heal();
     }
     assertThat(events).containsExactly("closed");
+  }
+
+  @Test
+  void theStatementsOfAClosedHandleDoNotReachTheNextOne() throws Exception {
+    Connection first = pooled.getConnection();
+    Statement abandoned = first.createStatement();
+    abandoned.executeQuery("SELECT key FROM notes");
+    first.close();
+    Rig.script(rig.db, insertion("meanwhile"));
+
+    run(pooled.getConnection(), insertion("next"));
+
+    assertThat(abandoned.isClosed()).isTrue();
+    assertThat(keys(rig.db)).containsExactly("base", "meanwhile", "next");
   }
 }

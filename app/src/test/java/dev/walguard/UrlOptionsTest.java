@@ -12,6 +12,8 @@ import dev.walguard.domain.guard.JournalPolicy;
 import dev.walguard.jdbc.WalGuardDriver;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Event;
+import dev.walguard.model.Progress;
+import dev.walguard.model.RepairOptions;
 import dev.walguard.support.Damage;
 import dev.walguard.support.Rig;
 import java.nio.file.Files;
@@ -22,6 +24,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Properties;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.FutureTask;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
@@ -57,6 +60,8 @@ class UrlOptionsTest {
       strings = {
         "healOnLoss=true",
         "HEALONLOSS = TRUE",
+        "heal_on_loss=true",
+        "heal-on-loss=true&journal-mode=wal",
         "check=at_open",
         "check=inBackground&checkInterval=6h",
         "checkInterval=PT30M",
@@ -206,6 +211,7 @@ class UrlOptionsTest {
   @EnabledOnOs(OS.LINUX)
   @CsvSource({
     "app.db?healOnLoss=true, ?healOnLoss=true",
+    "app.db?on_loss=heal, ?on_loss=heal",
     "app.db?readers=2&check=NEVER, ?foreign_keys=on&check=AT_OPEN&onLoss=heal"
   })
   void aFileThatWasNamedWithAnOptionIsNotPassedOver(String name, String options) throws Exception {
@@ -219,6 +225,58 @@ class UrlOptionsTest {
 
     Files.move(misnamed, rig.db);
     assertThat(query(rig.guarded(options), "SELECT key FROM notes")).containsExactly("mine");
+  }
+
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void theAdviceForAMisnamedFileDoesNotOverwriteTheDatabaseBesideIt() throws Exception {
+    rig.create("DELETE");
+    Rig.script(rig.folder.resolve("app.db?readers=2"), Rig.SCHEMA);
+
+    assertThatThrownBy(() -> rig.guarded("?readers=2"))
+        .hasMessageContaining("That file exists too")
+        .hasMessageNotContaining("rename");
+  }
+
+  @Test
+  void aDamagedDatabaseIsReportedAsHaltedWhileNoConnectionIsOpen() throws Exception {
+    damageTheIndex();
+    GuardedDatabase db;
+    try (Connection connection = rig.guarded("?check=AT_OPEN")) {
+      db = connection.unwrap(GuardedDatabase.class);
+    }
+    assertThat(db.state().halt()).contains(Cause.CORRUPT);
+    db.repair(RepairOptions.defaults());
+    assertThat(db.state().writable()).isTrue();
+  }
+
+  @Test
+  @Timeout(60)
+  void aConnectionThatOpensDuringARepairChecksTheRepairedFile() throws Exception {
+    damageTheIndex();
+    DataSource source = rig.walGuard().dataSource("jdbc:walguard:" + rig.db + "?check=AT_OPEN");
+    FutureTask<Connection> opening = new FutureTask<>(source::getConnection);
+    Thread opener = new Thread(opening);
+    Progress openMeanwhile =
+        (stage, done, total) -> {
+          if (opener.getState() == Thread.State.NEW) {
+            opener.start();
+            while (Stream.of(opener.getStackTrace())
+                .noneMatch(frame -> frame.getMethodName().equals("awaitReopening"))) {
+              Thread.yield();
+            }
+          }
+        };
+
+    source
+        .getConnection()
+        .unwrap(GuardedDatabase.class)
+        .repair(RepairOptions.builder().progress(openMeanwhile).build());
+
+    try (Connection connection = opening.get()) {
+      run(connection, insertion("later"));
+    }
+    assertThat(keys(rig.db)).containsExactly("base", "later");
   }
 
   private void damageTheIndex() throws Exception {

@@ -100,6 +100,7 @@ public final class Program {
             new FakeOpenFileScanner(this),
             new FakeSystem(this),
             new FakeFormats(),
+            new FakePageChecker(),
             new FakePageFiles(this),
             new FakeSidecarLinkStore(disk),
             new FakeCaptureStore(disk),

@@ -3,6 +3,7 @@ package dev.walguard.sqlite.engine;
 import dev.walguard.ports.engine.IntegrityChecker;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -81,6 +82,19 @@ final class IntegrityCheck {
     return result();
   }
 
+  /** Checks these tables and their indexes, but not whether every page of the file has a use. */
+  IntegrityChecker.Inspection checkOnly(Collection<String> tables, boolean fileHasVirtualTables) {
+    hasVirtualTables = fileHasVirtualTables;
+    for (String table : tables) {
+      try {
+        runCheck("(" + Sql.name(table) + ")");
+      } catch (SQLException e) {
+        recordFailure(e, table);
+      }
+    }
+    return result();
+  }
+
   IntegrityChecker.Inspection probe() {
     for (String table : tables().orElse(List.of())) {
       try {
@@ -119,13 +133,7 @@ final class IntegrityCheck {
   }
 
   private void checkEachTable(List<String> tables, SQLException stopped) {
-    for (String table : tables) {
-      try {
-        runCheck("(" + Sql.name(table) + ")");
-      } catch (SQLException e) {
-        recordFailure(e, table);
-      }
-    }
+    checkOnly(tables, hasVirtualTables);
     if (complaints.isEmpty() && unchecked.isEmpty()) {
       recordFailure(stopped, "");
     }

@@ -50,6 +50,20 @@ public final class FileWalReader implements WalReader {
   }
 
   @Override
+  public Optional<JournalReader.Overlay> ofWal(Bytes wal, WalIndex index) throws IOException {
+    Optional<WalFile> file = WalFile.open(wal).filter(found -> found.salts() == index.salts());
+    if (file.isEmpty()) {
+      return Optional.empty();
+    }
+    WalFile.Committed committed = file.get().committed(index.frames());
+    return committed.commits() == 0 || committed.frames() != index.frames()
+        ? Optional.empty()
+        : Optional.of(
+            new PageOverlay(
+                wal, file.get().pageSize(), committed.databasePages(), committed.offsets()));
+  }
+
+  @Override
   public long strandedCommits(Bytes wal, int pageSize) throws IOException {
     return StrandedCommits.in(wal, pageSize);
   }

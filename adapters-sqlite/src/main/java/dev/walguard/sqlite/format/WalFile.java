@@ -70,8 +70,13 @@ public final class WalFile {
   }
 
   public Committed committed() throws IOException {
+    return committed(Long.MAX_VALUE);
+  }
+
+  /** What the WAL holds up to the last valid commit among its first frames. */
+  Committed committed(long maxFrames) throws IOException {
     NavigableMap<Long, Long> latest = new TreeMap<>();
-    List<WalReader.Frame> frames = validFramesAfter(0);
+    List<WalReader.Frame> frames = validFrames(0, maxFrames);
     frames.forEach(frame -> latest.put(frame.page(), frame.offset()));
     long pages =
         frames.isEmpty() ? 0 : Integer.toUnsignedLong(frameHeader(frames.size() - 1L).getInt(4));
@@ -110,11 +115,16 @@ public final class WalFile {
    * skipped frame is trusted.
    */
   List<WalReader.Frame> validFramesAfter(long skipped) throws IOException {
+    return validFrames(skipped, Long.MAX_VALUE);
+  }
+
+  private List<WalReader.Frame> validFrames(long skipped, long maxFrames) throws IOException {
     List<WalReader.Frame> frames = new ArrayList<>();
     byte[] frame = new byte[FRAME_HEADER + pageSize()];
     ByteBuffer fields = ByteBuffer.wrap(frame);
     long sum = skipped == 0 ? header.getLong(24) : frameHeader(skipped - 1).getLong(16);
-    while (bytes.read(offset(skipped + frames.size()), frame, frame.length) == frame.length) {
+    while (frames.size() < maxFrames
+        && bytes.read(offset(skipped + frames.size()), frame, frame.length) == frame.length) {
       sum = checksumOfFrame(checksumOrder, sum, frame);
       if (fields.getInt(0) == 0 || fields.getLong(8) != salts() || fields.getLong(16) != sum) {
         break;

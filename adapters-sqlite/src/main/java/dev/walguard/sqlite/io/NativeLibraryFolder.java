@@ -28,7 +28,8 @@ public final class NativeLibraryFolder {
             "walguard-" + ProcessHandle.current().pid() + "-" + System.nanoTime());
     try {
       Files.createFile(probe, FilePermissions.initial("rwx------"));
-      boolean executable = Files.isExecutable(probe);
+      // The umask may have removed the permission, and sqlite-jdbc sets it in the same way.
+      boolean executable = !probe.toFile().setExecutable(true) || Files.isExecutable(probe);
       Files.delete(probe);
       return executable || isInstalled() ? Optional.empty() : Optional.of("is mounted noexec");
     } catch (NoSuchFileException e) {

@@ -1,5 +1,6 @@
 package dev.walguard.internal.jdbc;
 
+import com.google.common.collect.Iterables;
 import dev.walguard.domain.guard.ConnectionGuard;
 import dev.walguard.domain.guard.OpenMode;
 import dev.walguard.domain.refusal.Refusal;
@@ -34,8 +35,7 @@ final class AttachedGuards {
   private final FileGuards fileGuards;
   private final SQLiteConnection connection;
   private final OpenMode openMode;
-  private final Set<Path> immutable = new HashSet<>();
-  private final Set<Path> attachedReadOnly = new HashSet<>();
+  private final Set<String> immutableSchemas = new HashSet<>();
   private volatile List<GuardedSchema> guardedSchemas = List.of();
 
   AttachedGuards(FileGuards fileGuards, SQLiteConnection connection, OpenMode openMode) {
@@ -67,47 +67,77 @@ final class AttachedGuards {
   void beforeAttach(String name) throws Refusal, SQLException {
     SqliteName parsed = SqliteName.parse(name);
     Optional<Path> file = JdbcUrl.path(parsed.file());
-    if (file.isEmpty()) {
-      return;
+    if (file.isPresent() && !parsed.immutable()) {
+      Path real = fileGuards.files(file.get()).main();
+      fileGuards.beforeAttach(real, !parsed.readOnly() && mayWrite(real));
     }
-    Path real = fileGuards.files(file.get()).main();
-    if (parsed.readOnly()) {
-      attachedReadOnly.add(real);
+  }
+
+  /**
+   * Guards the file that an ATTACH has opened. If its name is unknown, because the statement
+   * computed it, the file counts as writable.
+   */
+  void afterAttach(Optional<String> name) throws Refusal, SQLException {
+    Map<String, String> files = openFiles();
+    // SQLite lists the schemas in the order in which they were attached.
+    String schema = Iterables.getLast(files.keySet());
+    Optional<SqliteName> parsed = name.map(SqliteName::parse);
+    if (parsed.filter(SqliteName::immutable).isPresent()) {
+      immutableSchemas.add(schema);
     } else {
-      attachedReadOnly.remove(real);
-    }
-    if (parsed.immutable()) {
-      immutable.add(real);
-    } else {
-      immutable.remove(real);
-      fileGuards.beforeAttach(real, mayWrite(real));
+      guardIfNeeded(
+          schema,
+          Path.of(Iterables.getLast(files.values())),
+          parsed.filter(SqliteName::readOnly).isPresent());
     }
   }
 
   /** Adds and removes guards to match the files that {@code PRAGMA database_list} reports. */
   void syncWithOpenFiles() throws Refusal, SQLException {
-    Map<String, String> files = new LinkedHashMap<>();
-    new Sql(connection)
-        .collect(
-            "PRAGMA database_list",
-            row -> Map.entry(row.getString("name"), row.getString("file")),
-            entry -> files.put(entry.getKey(), entry.getValue()));
+    Map<String, String> files = openFiles();
+    immutableSchemas.retainAll(files.keySet());
     for (GuardedSchema guarded : guardedSchemas) {
       if (!files.containsKey(guarded.schema)) {
         release(guarded, () -> {});
       }
     }
     for (Map.Entry<String, String> entry : files.entrySet()) {
-      Path file = Path.of(entry.getValue());
-      if (Files.isRegularFile(file)
-          && !immutable.contains(file)
-          && guardedSchemas.stream()
-              .noneMatch(
-                  p ->
-                      p.schema.equals(entry.getKey())
-                          || p.connectionGuard.files().main().equals(file))) {
-        guardFile(entry.getKey(), file);
+      if (!immutableSchemas.contains(entry.getKey())
+          && guardedSchemas.stream().noneMatch(guarded -> guarded.schema.equals(entry.getKey()))) {
+        guardIfNeeded(entry.getKey(), Path.of(entry.getValue()), /* readOnly= */ false);
       }
+    }
+  }
+
+  private Map<String, String> openFiles() throws SQLException {
+    Map<String, String> files = new LinkedHashMap<>();
+    new Sql(connection)
+        .collect(
+            "PRAGMA database_list",
+            row -> Map.entry(row.getString("name"), row.getString("file")),
+            entry -> files.put(entry.getKey(), entry.getValue()));
+    return files;
+  }
+
+  /**
+   * A file that is attached twice has one guard, which is writable if either schema is. Only a
+   * writable guard saves a lost WAL.
+   */
+  private void guardIfNeeded(String schema, Path file, boolean readOnly)
+      throws Refusal, SQLException {
+    if (!Files.isRegularFile(file)) {
+      return;
+    }
+    boolean writable = !readOnly && mayWrite(file);
+    Optional<GuardedSchema> existing =
+        guardedSchemas.stream()
+            .filter(guarded -> guarded.connectionGuard.files().main().equals(file))
+            .findFirst();
+    if (existing.isEmpty()) {
+      guardFile(schema, file, writable);
+    } else if (writable && !existing.get().connectionGuard.openMode().writable()) {
+      guardFile(schema, file, /* writable= */ true);
+      release(existing.get(), () -> {});
     }
   }
 
@@ -143,13 +173,13 @@ final class AttachedGuards {
     }
   }
 
-  private void guardFile(String schema, Path file) throws Refusal, SQLException {
+  private void guardFile(String schema, Path file, boolean writable) throws Refusal, SQLException {
     try {
       Optional<ConnectionGuard> connectionGuard =
           fileGuards.register(
               fileGuards.files(file),
               new OpenMode(
-                  mayWrite(file),
+                  writable,
                   /* journalOnDisk= */ true,
                   /* needsExclusiveAccess= */ false,
                   openMode.heals(),
@@ -166,7 +196,7 @@ final class AttachedGuards {
   }
 
   private boolean mayWrite(Path file) {
-    return openMode.writable() && !attachedReadOnly.contains(file) && Files.isWritable(file);
+    return openMode.writable() && Files.isWritable(file);
   }
 
   private void release(GuardedSchema guarded, ConnectionGuard.SqliteCall<SQLException> closing)

@@ -319,6 +319,11 @@ public final class GuardedConnection extends JDBC4Connection {
     super.checkOpen();
   }
 
+  /** Whether a callback of {@link #lend} is running. */
+  public boolean isLent() {
+    return interceptor().isLent();
+  }
+
   /** Whether a transaction begun by SQL or JDBC is open. */
   public boolean inTransaction() {
     return interceptor().inTransaction();

@@ -6,8 +6,11 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import javax.sql.ConnectionEvent;
 import javax.sql.ConnectionEventListener;
@@ -23,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 public final class GuardedPooledConnection implements PooledConnection {
   private final GuardedConnection connection;
   private final List<ConnectionEventListener> listeners = new CopyOnWriteArrayList<>();
+  private final Set<Statement> statements = ConcurrentHashMap.newKeySet();
   private volatile @Nullable Handle current;
 
   public GuardedPooledConnection(GuardedConnection connection) {
@@ -68,8 +72,15 @@ public final class GuardedPooledConnection implements PooledConnection {
   @Override
   public void removeStatementEventListener(StatementEventListener listener) {}
 
-  /** Rolls back any open transaction, and returns whether the connection can be used again. */
+  /**
+   * Closes the last handle's statements, rolls back any open transaction, and returns whether the
+   * connection can be used again.
+   */
   private boolean resetIfUsable() throws SQLException {
+    for (Statement statement : List.copyOf(statements)) {
+      statements.remove(statement);
+      statement.close();
+    }
     if (connection.isValid(0)) {
       if (connection.inTransaction()) {
         connection.executeInternal("ROLLBACK");
@@ -77,6 +88,15 @@ public final class GuardedPooledConnection implements PooledConnection {
       connection.getConnectionConfig().setAutoCommit(true);
     }
     return connection.isValid(0);
+  }
+
+  private void track(Statement opened) throws SQLException {
+    for (Statement statement : statements) {
+      if (statement.isClosed()) {
+        statements.remove(statement);
+      }
+    }
+    statements.add(opened);
   }
 
   private void reportError(SQLException error) {
@@ -135,7 +155,11 @@ public final class GuardedPooledConnection implements PooledConnection {
     private @Nullable Object forward(Method method, Object @Nullable [] arguments)
         throws Throwable {
       try {
-        return method.invoke(connection, arguments);
+        Object result = method.invoke(connection, arguments);
+        if (result instanceof Statement statement) {
+          track(statement);
+        }
+        return result;
       } catch (InvocationTargetException e) {
         if (e.getCause() instanceof SQLException error && !connection.isValid(0)) {
           current = null;

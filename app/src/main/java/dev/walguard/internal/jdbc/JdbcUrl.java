@@ -18,6 +18,7 @@ import java.util.Properties;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteOpenMode;
 
@@ -69,7 +70,9 @@ public record JdbcUrl(
     String name =
         withoutOwnOptions(url.trim().substring(url.indexOf(':', "jdbc:".length()) + 1), own);
     boolean nameHasChangedMeaning =
-        own.keySet().stream().anyMatch(UrlOption::wasOncePartOfFileName);
+        !own.isEmpty()
+            && Stream.of(url.split("\\?", 2)[1].split("&"))
+                .anyMatch(UrlOption::wasOncePartOfFileName);
 
     Properties effective = new Properties();
     effective.putAll(given);
@@ -194,13 +197,15 @@ public record JdbcUrl(
       throws SQLException {
     ImmutableOpenOptions options = DEFAULTS;
     for (UrlOption option : UrlOption.values()) {
+      if (own.containsKey(option) && properties.get(option.key()) == null) {
+        options = option.apply(options, own.get(option));
+      }
+    }
+    for (UrlOption option : UrlOption.values()) {
       Object property = properties.get(option.key());
       if (property != null) {
         own.put(option, property.toString().strip());
-      }
-      String value = own.get(option);
-      if (value != null) {
-        options = option.apply(options, value);
+        options = option.apply(options, property.toString().strip());
       }
     }
     return options;

@@ -34,11 +34,7 @@ final class MisnamedDatabases {
     }
     for (String name : Objects.requireNonNullElse(db.folder().toFile().list(), new String[0])) {
       if (isMisnamed(name, db.name())) {
-        throw new WalGuardException(
-            Cause.IO,
-            "The file %s exists, and may hold this application's data: the URL's options were once taken for a part of the file's name. This URL now means %s, so nothing was opened. Stop the application. If that file has the data, rename it and any -wal or -journal beside it to the shorter name. Otherwise move it to another folder."
-                .formatted(db.folder().resolve(name), db.main()),
-            null);
+        throw new WalGuardException(Cause.IO, message(db.folder().resolve(name), db.main()), null);
       }
     }
     if (CLEAR.size() >= MAX_REMEMBERED) {
@@ -47,12 +43,21 @@ final class MisnamedDatabases {
     CLEAR.add(db.main());
   }
 
+  private static String message(Path misnamed, Path database) {
+    String advice =
+        database.toFile().exists()
+            ? "That file exists too, with %d bytes against the other's %d, and each may have rows that the other lacks. Stop the application. Move the file that it should not use to another folder, with its -wal, -journal and .walguard. Then give the remaining files the shorter name."
+                .formatted(database.toFile().length(), misnamed.toFile().length())
+            : "Stop the application. If that file has the data, rename it and any -wal, -journal or .walguard beside it to the shorter name. Otherwise move them to another folder.";
+    return "The file %s exists, and may hold this application's data: the URL's options were once taken for a part of the file's name. This URL now means %s, so nothing was opened. %s"
+        .formatted(misnamed, database, advice);
+  }
+
   private static boolean isMisnamed(String name, String databaseName) {
     String prefix = databaseName.split("\\?", 2)[0] + "?";
     return name.startsWith(prefix)
         && COMPANION_ENDINGS.stream().noneMatch(name::endsWith)
         && Stream.of(name.substring(prefix.length()).split("&"))
-            .flatMap(parameter -> UrlOption.named(parameter.split("=", 2)[0]).stream())
             .anyMatch(UrlOption::wasOncePartOfFileName);
   }
 }

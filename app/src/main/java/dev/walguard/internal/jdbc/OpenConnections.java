@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * Tracks this process's guarded connections, so that a repair or rescue can <em>drain</em> a
@@ -26,6 +27,8 @@ public final class OpenConnections {
   private final Set<GuardedConnection> connections = ConcurrentHashMap.newKeySet();
   private final Multiset<Path> opening = ConcurrentHashMultiset.create();
   private final Map<Path, CountDownLatch> draining = new ConcurrentHashMap<>();
+
+  private final AtomicLong drainsBegun = new AtomicLong();
 
   /** Work that returns a result and may throw an SQLException. */
   public interface SqlCallable<T> {
@@ -43,6 +46,7 @@ public final class OpenConnections {
     while (draining.putIfAbsent(database, done) != null) {
       awaitReopening(database);
     }
+    drainsBegun.incrementAndGet();
     try {
       for (long start = System.nanoTime();
           !closeIdle(database);
@@ -68,7 +72,8 @@ public final class OpenConnections {
    * connection. During a drain, this waits for the drain to end and returns empty, so that the
    * caller tries again.
    */
-  <T> Optional<T> openUnlessDraining(Path database, SqlCallable<T> open) throws SQLException {
+  public <T> Optional<T> openUnlessDraining(Path database, SqlCallable<T> open)
+      throws SQLException {
     opening.add(database);
     try {
       if (!draining.containsKey(database)) {
@@ -79,6 +84,11 @@ public final class OpenConnections {
     }
     awaitReopening(database);
     return Optional.empty();
+  }
+
+  /** How many drains of any database have begun so far. */
+  public long drainsBegun() {
+    return drainsBegun.get();
   }
 
   private void awaitReopening(Path database) throws SQLException {

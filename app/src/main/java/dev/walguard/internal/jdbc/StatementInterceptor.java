@@ -336,21 +336,21 @@ final class StatementInterceptor implements SQLiteCommitListener {
       setLeavingWal(false);
     }
     if (isFinished.getAsBoolean()) {
-      after(effect);
+      after(effect, operand);
     } else if (effect == SqlEffect.SET_LOCKING_MODE) {
       updateLockingMode();
     }
     return result;
   }
 
-  private void after(SqlEffect effect) throws Refusal, SQLException {
+  private void after(SqlEffect effect, Optional<String> operand) throws Refusal, SQLException {
     boolean wrote = committed;
     committed = false;
     transaction.after(effect, wrote);
     switch (effect) {
       case READ -> connectionGuards.all().forEach(guarded -> guarded.connectionGuard().afterRead());
       case SET_LOCKING_MODE -> updateLockingMode();
-      case ATTACH -> connectionGuards.syncWithOpenFiles();
+      case ATTACH -> connectionGuards.afterAttach(operand);
       default -> {}
     }
     if (wrote

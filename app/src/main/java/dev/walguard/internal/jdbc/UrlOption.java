@@ -55,10 +55,14 @@ public enum UrlOption {
     this.choices = List.of(choices);
   }
 
-  /** Finds the option with this name, in any letter case. */
+  /**
+   * Finds the option with this name, in any letter case and with or without separators. {@code
+   * journal_mode} is sqlite-jdbc's own option.
+   */
   static Optional<UrlOption> named(String name) {
+    String letters = withoutSeparators(name.strip());
     for (UrlOption option : values()) {
-      if (option.key.equalsIgnoreCase(name.strip())) {
+      if (option.key.equalsIgnoreCase(letters) && !name.strip().equalsIgnoreCase("journal_mode")) {
         return Optional.of(option);
       }
     }
@@ -78,9 +82,15 @@ public enum UrlOption {
     return info;
   }
 
-  /** Whether the first release took this option for a part of the file's name. */
-  boolean wasOncePartOfFileName() {
-    return this != ON_LOSS && this != SAVE_DELETED;
+  /**
+   * Whether a URL's parameter, such as {@code check=AT_OPEN}, is an option that the first release
+   * took for a part of the file's name.
+   */
+  static boolean wasOncePartOfFileName(String parameter) {
+    String name = parameter.split("=", 2)[0].strip();
+    return named(name).isPresent()
+        && !name.equalsIgnoreCase(ON_LOSS.key)
+        && !name.equalsIgnoreCase(SAVE_DELETED.key);
   }
 
   /** Returns the options with this one set to the value, or throws if the value is wrong. */
@@ -123,13 +133,17 @@ public enum UrlOption {
    * Returns the choice that the value spells, in any letter case and with or without separators.
    */
   private String choice(String value) throws SQLException {
-    String letters = value.replace("_", "").replace("-", "");
+    String letters = withoutSeparators(value);
     for (String choice : choices) {
-      if (choice.replace("_", "").equalsIgnoreCase(letters)) {
+      if (withoutSeparators(choice).equalsIgnoreCase(letters)) {
         return choice;
       }
     }
     throw unsupported(value, String.join(" or ", choices));
+  }
+
+  private static String withoutSeparators(String text) {
+    return text.replace("_", "").replace("-", "");
   }
 
   /** Accepts milliseconds and the text of a {@link Duration} too. */

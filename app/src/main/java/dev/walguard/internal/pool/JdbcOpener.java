@@ -9,6 +9,7 @@ import dev.walguard.internal.error.SqlErrors;
 import dev.walguard.internal.jdbc.ConnectionFactory;
 import dev.walguard.internal.jdbc.GuardedConnection;
 import dev.walguard.internal.jdbc.JdbcUrl;
+import dev.walguard.internal.jdbc.OpenConnections;
 import dev.walguard.internal.jdbc.UrlOpener;
 import dev.walguard.model.JournalMode;
 import java.nio.file.Path;
@@ -43,13 +44,16 @@ public final class JdbcOpener implements UrlOpener {
   private final JournalModeSetup journalModeSetup;
   private final IntegrityCheckScheduler.Factory schedulerFactory;
   private final JobRequests jobRequests;
+  private final OpenConnections openConnections;
   private final Map<Path, SharedChecks> checksByDatabase = new ConcurrentHashMap<>();
 
   public JdbcOpener(
       ConnectionFactory connectionFactory,
       JournalModeSetup journalModeSetup,
       IntegrityCheckScheduler.Factory schedulerFactory,
-      JobRequests jobRequests) {
+      JobRequests jobRequests,
+      OpenConnections openConnections) {
+    this.openConnections = openConnections;
     this.connectionFactory = connectionFactory;
     this.journalModeSetup = journalModeSetup;
     this.schedulerFactory = schedulerFactory;
@@ -70,7 +74,7 @@ public final class JdbcOpener implements UrlOpener {
             path,
             ImmutableOpenOptions.copyOf(options).withReadOnly(!jdbcUrl.openMode().writable()));
     try {
-      GuardedConnection connection = connectChecked(jdbcUrl, checks);
+      GuardedConnection connection = connectChecked(path, jdbcUrl, checks);
       connection.beforeClose(() -> leave(path, checks));
       return connection;
     } catch (SQLException | RuntimeException e) {
@@ -79,15 +83,23 @@ public final class JdbcOpener implements UrlOpener {
     }
   }
 
-  private GuardedConnection connectChecked(JdbcUrl jdbcUrl, SharedChecks checks)
+  private GuardedConnection connectChecked(Path path, JdbcUrl jdbcUrl, SharedChecks checks)
       throws SQLException {
     synchronized (checks) {
-      if (!checks.started) {
-        Optional<ContentCheck.Result> found = checks.scheduler.beforeOpen();
-        GuardedConnection connection = connect(jdbcUrl, found);
-        checks.started = true;
-        checks.scheduler.afterOpen(found);
-        return connection;
+      while (!checks.started) {
+        long drains = openConnections.drainsBegun();
+        Optional<Optional<ContentCheck.Result>> checked =
+            openConnections.openUnlessDraining(path, checks.scheduler::beforeOpen);
+        if (checked.isPresent()) {
+          GuardedConnection connection = connect(jdbcUrl, checked.get());
+          if (drains == openConnections.drainsBegun()) {
+            checks.started = true;
+            checks.scheduler.afterOpen(checked.get());
+            return connection;
+          }
+          // A repair may have changed the database since the check.
+          connection.close();
+        }
       }
     }
     return connect(jdbcUrl, Optional.empty());

@@ -6,7 +6,7 @@ import dev.walguard.WalGuardException;
 import dev.walguard.Work;
 import dev.walguard.domain.check.ContentCheck;
 import dev.walguard.domain.event.DatabaseListeners;
-import dev.walguard.domain.guard.GuardRegistry;
+import dev.walguard.domain.guard.DatabaseHalts;
 import dev.walguard.domain.guard.OpenMode;
 import dev.walguard.domain.guard.OpenPreconditions;
 import dev.walguard.internal.error.SqlErrors;
@@ -43,7 +43,7 @@ public final class PooledDatabase implements GuardedDatabase {
   }
 
   private final OpenDatabaseJobs openDatabaseJobs;
-  private final GuardRegistry guardRegistry;
+  private final DatabaseHalts databaseHalts;
   private final OpenPreconditions openPreconditions;
   private final JournalModeSetup journalModeSetup;
   private final ConnectionFactory connectionFactory;
@@ -61,7 +61,7 @@ public final class PooledDatabase implements GuardedDatabase {
   public PooledDatabase(
       IntegrityCheckScheduler.Factory integrityCheckSchedulerFactory,
       OpenDatabaseJobs openDatabaseJobs,
-      GuardRegistry guardRegistry,
+      DatabaseHalts databaseHalts,
       OpenPreconditions openPreconditions,
       JournalModeSetup journalModeSetup,
       ConnectionFactory connectionFactory,
@@ -71,7 +71,7 @@ public final class PooledDatabase implements GuardedDatabase {
       OpenOptions options,
       boolean keepOpen) {
     this.openDatabaseJobs = openDatabaseJobs;
-    this.guardRegistry = guardRegistry;
+    this.databaseHalts = databaseHalts;
     this.openPreconditions = openPreconditions;
     this.journalModeSetup = journalModeSetup;
     this.connectionFactory = connectionFactory;
@@ -111,7 +111,9 @@ public final class PooledDatabase implements GuardedDatabase {
   public <T extends @Nullable Object> T write(Work<T> work) throws SQLException {
     requireWritable();
     return writer.usedByThisThread()
-        ? writer.use(deadline(), (connection, nested) -> Transactions.savepoint(connection, work))
+        ? writer.use(
+            deadline(),
+            (connection, nested) -> Transactions.nestedWrite(connection, deadline(), work))
         : commits.write(deadline(), work);
   }
 
@@ -129,16 +131,18 @@ public final class PooledDatabase implements GuardedDatabase {
         });
   }
 
-  @Override
   public <T extends @Nullable Object> T read(Work<T> work) throws SQLException {
     // Inside a write, a read sees that write's changes, and does not wait for its lock.
-    Pool pool = writer.usedByThisThread() ? writer : readers;
-    return pool.use(
-        deadline(),
-        (connection, nested) ->
-            nested && connection.inTransaction()
-                ? connection.lend(work)
-                : Transactions.read(connection, work));
+    boolean insideWrite =
+        writer.usedByThisThread()
+            && writer.use(
+                deadline(),
+                (connection, nested) -> connection.inTransaction() || connection.isLent());
+    return (insideWrite ? writer : readers)
+        .use(
+            deadline(),
+            (connection, nested) ->
+                nested ? connection.lend(work) : Transactions.read(connection, work));
   }
 
   @Override
@@ -148,7 +152,7 @@ public final class PooledDatabase implements GuardedDatabase {
 
   @Override
   public void heal() throws SQLException {
-    SqlErrors.translating(() -> guardRegistry.heal(path));
+    SqlErrors.translating(() -> databaseHalts.heal(path));
   }
 
   @Override
@@ -173,7 +177,7 @@ public final class PooledDatabase implements GuardedDatabase {
 
   @Override
   public DatabaseState state() {
-    return guardRegistry.state(path);
+    return databaseHalts.state(path);
   }
 
   @Override

@@ -33,6 +33,20 @@ final class Transactions {
     }
   }
 
+  /** Runs a write that was begun from inside other work on the same connection. */
+  static <T extends @Nullable Object> T nestedWrite(
+      GuardedConnection connection, Deadline deadline, Work<T> work) throws SQLException {
+    if (connection.inTransaction() || connection.isLent()) {
+      return savepoint(connection, work);
+    }
+    int busyTimeout = connection.getBusyTimeout();
+    try {
+      return write(connection, deadline, work);
+    } finally {
+      connection.setBusyTimeout(busyTimeout);
+    }
+  }
+
   static <T extends @Nullable Object> T savepoint(GuardedConnection connection, Work<T> work)
       throws SQLException {
     connection.executeInternal("SAVEPOINT walguard");

@@ -5,6 +5,7 @@ import dev.walguard.domain.event.DatabaseListeners;
 import dev.walguard.domain.event.EventPublisher;
 import dev.walguard.domain.generation.DescriptorCache;
 import dev.walguard.domain.guard.ConnectionRegistrar;
+import dev.walguard.domain.guard.DatabaseHalts;
 import dev.walguard.domain.guard.GuardRegistry;
 import dev.walguard.domain.guard.OpenPreconditions;
 import dev.walguard.domain.retired.RetiredGenerationReader;
@@ -96,7 +97,8 @@ final class ApiServicesModule extends ServicesModule {
                 get(ConnectionFactory.class),
                 get(JournalModeSetup.class),
                 get(IntegrityCheckScheduler.Factory.class),
-                get(JobRequests.class)));
+                get(JobRequests.class),
+                get(OpenConnections.class)));
     service(
         DatabaseOpener.class,
         () -> new DatabaseOpener(get(PooledDatabase.Factory.class), get(JobRequests.class)));
@@ -116,7 +118,7 @@ final class ApiServicesModule extends ServicesModule {
             new PooledDatabase(
                 get(IntegrityCheckScheduler.Factory.class),
                 get(OpenDatabaseJobs.class),
-                get(GuardRegistry.class),
+                get(DatabaseHalts.class),
                 get(OpenPreconditions.class),
                 get(JournalModeSetup.class),
                 get(ConnectionFactory.class),

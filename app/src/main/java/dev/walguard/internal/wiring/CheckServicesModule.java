@@ -8,6 +8,7 @@ import dev.walguard.domain.catalog.TableCounter;
 import dev.walguard.domain.check.ContentCheck;
 import dev.walguard.domain.check.ContentCheckOnCopy;
 import dev.walguard.domain.check.DamageAssessor;
+import dev.walguard.domain.check.FastCheck;
 import dev.walguard.domain.check.InPlaceCheck;
 import dev.walguard.domain.check.RecoverySourceLoader;
 import dev.walguard.domain.check.SnapshotExaminer;
@@ -18,6 +19,7 @@ import dev.walguard.domain.doctor.LostFileCheck;
 import dev.walguard.domain.doctor.TrialRepair;
 import dev.walguard.domain.event.EventPublisher;
 import dev.walguard.domain.follow.DamagedLiveWal;
+import dev.walguard.domain.generation.DescriptorLeases;
 import dev.walguard.domain.generation.HolderSearch;
 import dev.walguard.domain.generation.MainFileHeaders;
 import dev.walguard.domain.generation.Permissions;
@@ -27,9 +29,11 @@ import dev.walguard.domain.retired.RetiredGenerationReader;
 import dev.walguard.domain.salvage.FileAnalyzer;
 import dev.walguard.domain.salvage.VersionDifferences;
 import dev.walguard.domain.salvage.WalRowReader;
+import dev.walguard.domain.snapshot.LiveContent;
 import dev.walguard.domain.snapshot.LiveDatabaseReader;
 import dev.walguard.domain.snapshot.WorkspaceOpener;
 import dev.walguard.ports.engine.IntegrityChecker;
+import dev.walguard.ports.engine.PageChecker;
 import dev.walguard.ports.engine.RowCounter;
 import dev.walguard.ports.engine.SchemaReader;
 import dev.walguard.ports.engine.SqlRepairs;
@@ -119,7 +123,24 @@ final class CheckServicesModule extends ServicesModule {
                 get(VersionDifferences.Factory.class),
                 get(PageFiles.class),
                 get(IntegrityChecker.class),
+                get(FastCheck.class),
                 get(Workers.class)));
+    service(
+        FastCheck.class,
+        () ->
+            new FastCheck(
+                get(PageChecker.class),
+                get(IntegrityChecker.class),
+                get(PageFiles.class),
+                get(Workers.class)));
+    service(
+        LiveContent.class,
+        () ->
+            new LiveContent(
+                get(DescriptorLeases.class),
+                get(FileLookup.class),
+                get(OpenFiles.class),
+                get(WalReader.class)));
     service(
         SnapshotExaminer.class,
         () ->
@@ -144,7 +165,9 @@ final class CheckServicesModule extends ServicesModule {
                 get(FileLookup.class),
                 get(HeaderReader.class),
                 get(PageFiles.class),
-                get(IntegrityChecker.class)));
+                get(IntegrityChecker.class),
+                get(FastCheck.class),
+                get(LiveContent.class)));
     service(
         ContentCheckOnCopy.class,
         () ->

@@ -25,6 +25,7 @@ import dev.walguard.domain.generation.WalInspector;
 import dev.walguard.domain.guard.ConnectionGuard;
 import dev.walguard.domain.guard.ConnectionRegistrar;
 import dev.walguard.domain.guard.DatabaseGuard;
+import dev.walguard.domain.guard.DatabaseHalts;
 import dev.walguard.domain.guard.ExternalWalHealer;
 import dev.walguard.domain.guard.FileLossHandler;
 import dev.walguard.domain.guard.FirstOpenPreparation;
@@ -268,6 +269,9 @@ final class GuardServicesModule extends ServicesModule {
     service(
         GuardRecords.class,
         () -> new GuardRecords(get(Time.class), get(DamageRecords.class), get(SchemaMaps.class)));
+    service(
+        DatabaseHalts.class,
+        () -> new DatabaseHalts(get(GuardRegistry.class), get(GuardRecords.class)));
     service(
         OwnSidecarFinder.class,
         () ->

@@ -4,6 +4,7 @@ import com.google.inject.AbstractModule;
 import com.google.inject.Injector;
 import dev.walguard.ports.engine.IntegrityChecker;
 import dev.walguard.ports.engine.Merger;
+import dev.walguard.ports.engine.PageChecker;
 import dev.walguard.ports.engine.RowCounter;
 import dev.walguard.ports.engine.SchemaReader;
 import dev.walguard.ports.engine.SqlRepairs;
@@ -64,6 +65,7 @@ final class PortsModule extends AbstractModule {
           RepairRecords.class,
           SchemaReader.class,
           IntegrityChecker.class,
+          PageChecker.class,
           SqlRepairs.class,
           Merger.class,
           Workers.class,

@@ -80,7 +80,8 @@ public final class Backup {
             jobFiles.size(job.db()),
             job.options().headroom(),
             job.progress())) {
-      BackupSnapshot snapshot = backupSnapshots.take(workspace, job.db(), CONSEQUENCE);
+      BackupSnapshot snapshot =
+          backupSnapshots.take(workspace.replacingNothing(), job.db(), CONSEQUENCE);
       if (!job.dryRun()) {
         workspace.scratch().publish(snapshot.file(), output, ownership);
       }
@@ -98,7 +99,8 @@ public final class Backup {
             jobFiles.size(job.db()),
             job.options().headroom(),
             job.progress())) {
-      BackupSnapshot snapshot = backupSnapshots.take(workspace, job.db(), CONSEQUENCE);
+      BackupSnapshot snapshot =
+          backupSnapshots.take(workspace.replacingNothing(), job.db(), CONSEQUENCE);
       notes.addAll(describe(loss));
       notes.addAll(backupSaver.forecastHolds(job, snapshot));
       return announceAndReport(job, job.db().sideFolder(), snapshot, notes);
@@ -113,7 +115,8 @@ public final class Backup {
         workspaceOpener.openInSideFolder(job.db().sideFolder(), ownership, job.progress())) {
       workspaceOpener.requireRoom(
           job.db().folder(), 2 * jobFiles.size(job.db()), job.options().headroom());
-      BackupSnapshot snapshot = backupSnapshots.take(workspace, job.db(), CONSEQUENCE);
+      BackupSnapshot snapshot =
+          backupSnapshots.take(workspace.replacingNothing(), job.db(), CONSEQUENCE);
       BackupSaver.Saved saved = backupSaver.save(job, snapshot, ownership);
       List<Finding> notes = missingCommitNotes(job);
       // Rotate only if the snapshot is complete. One that lacks a retired generation's commits may

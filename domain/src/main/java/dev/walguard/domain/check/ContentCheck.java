@@ -74,11 +74,14 @@ public final class ContentCheck {
     }
     try {
       Optional<IntegrityChecker.Inspection> probeResult =
-          inPlaceCheck.probe(db, progress, split).filter(ContentCheck::isClean);
+          inPlaceCheck.probe(db, progress, split).filter(IntegrityChecker.Inspection::isClean);
       if (probeResult.isPresent()
           && !probeResult.get().hasVirtualTables()
           && !mayHavePageChecksums(db)
-          && inPlaceCheck.inspect(db, progress, split).filter(ContentCheck::isClean).isPresent()) {
+          && inPlaceCheck
+              .inspect(db, progress, split)
+              .filter(IntegrityChecker.Inspection::isClean)
+              .isPresent()) {
         return new Result(/* checked= */ true, List.of());
       }
       return onCopyOrInPlace(db, progress, split, workDir);
@@ -155,10 +158,6 @@ public final class ContentCheck {
               .forEach(complaint -> findings.add(StructuralDamage.findingOf(complaint)));
         });
     return new Result(inspection.isPresent(), findings);
-  }
-
-  private static boolean isClean(IntegrityChecker.Inspection inspection) {
-    return inspection.complaints().isEmpty() && inspection.unchecked().isEmpty();
   }
 
   private static Finding unchecked(String what, String reason) {

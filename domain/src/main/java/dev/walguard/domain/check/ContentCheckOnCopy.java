@@ -60,11 +60,13 @@ public final class ContentCheckOnCopy {
     // The examination may take a second copy, of the main file without its sidecars.
     long spaceNeeded = 2 * (lookup.size(db.main()) + lookup.size(db.wal()));
     try (Workspace workspace =
-        workspaceOpener.open(
-            workspaceOpener.temporaryFolder(workDir),
-            spaceNeeded,
-            /* headroom= */ OptionalLong.of(0),
-            progress)) {
+        workspaceOpener
+            .open(
+                workspaceOpener.temporaryFolder(workDir),
+                spaceNeeded,
+                /* headroom= */ OptionalLong.of(0),
+                progress)
+            .replacingNothing()) {
       RecoverySources sources =
           recoverySourceLoader.schemas(workspace, db, /* named= */ Optional.empty());
       try (ExaminedSnapshot examined =

@@ -20,6 +20,7 @@ public final class DamageAssessor {
   private final VersionDifferences.Factory versionDifferencesFactory;
   private final PageFiles pageFiles;
   private final IntegrityChecker integrityChecker;
+  private final FastCheck fastCheck;
   private final Workers workers;
 
   public DamageAssessor(
@@ -27,11 +28,13 @@ public final class DamageAssessor {
       VersionDifferences.Factory versionDifferencesFactory,
       PageFiles pageFiles,
       IntegrityChecker integrityChecker,
+      FastCheck fastCheck,
       Workers workers) {
     this.fileAnalyzer = fileAnalyzer;
     this.versionDifferencesFactory = versionDifferencesFactory;
     this.pageFiles = pageFiles;
     this.integrityChecker = integrityChecker;
+    this.fastCheck = fastCheck;
     this.workers = workers;
   }
 
@@ -42,8 +45,9 @@ public final class DamageAssessor {
     Workers.Task<IntegrityChecker.Inspection> check =
         () -> {
           workspace.progress().step("checking", 0, 0);
-          return integrityChecker.inspect(
-              file, IntegrityChecker.Reading.COPY, workspace.progress());
+          return workspace.mayReplaceDatabase()
+              ? integrityChecker.inspect(file, IntegrityChecker.Reading.COPY, workspace.progress())
+              : fastCheck.inspectCopy(file, workspace.progress());
         };
     try (Workers.Pending<IntegrityChecker.Inspection> parallelCheck =
         depth == DamageAssessment.Depth.VERIFYING ? workers.start(check) : null) {
@@ -57,7 +61,7 @@ public final class DamageAssessor {
                 versionDifferencesFactory.create(workspace, file, analysis));
         assessment.checkPageChecksums(pageFiles);
         if (parallelCheck != null) {
-          // Sync the copy now: SQLite's check takes far longer than the page analysis, and leaves
+          // Sync the copy now: the check takes longer than the page analysis, and leaves
           // the disk idle.
           workspace.scratch().flush(file);
         }

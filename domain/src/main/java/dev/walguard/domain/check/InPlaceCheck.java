@@ -1,7 +1,9 @@
 package dev.walguard.domain.check;
 
 import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.snapshot.LiveContent;
 import dev.walguard.domain.snapshot.LiveDatabaseReader;
+import dev.walguard.domain.snapshot.StableContent;
 import dev.walguard.model.Progress;
 import dev.walguard.ports.engine.IntegrityChecker;
 import dev.walguard.ports.format.FileHeader;
@@ -14,14 +16,15 @@ import java.io.IOException;
 import java.util.Optional;
 
 /**
- * Runs SQLite's own checks on a database where it is, provided that opening it changes no file.
+ * Runs the integrity checks on a database where it is, provided that opening it changes no file.
  *
  * <p>{@code split} says whether a process may hold a retired WAL. SQLite must then not open the
  * sidecars at the path, and nothing is checked.
  */
 public final class InPlaceCheck {
   private interface Check {
-    IntegrityChecker.Inspection run(IntegrityChecker.Reading reading) throws IOException;
+    IntegrityChecker.Inspection run(OpenFile main, IntegrityChecker.Reading reading)
+        throws IOException;
   }
 
   private final LiveDatabaseReader.Factory liveDatabaseReaderFactory;
@@ -29,31 +32,48 @@ public final class InPlaceCheck {
   private final HeaderReader headerReader;
   private final PageFiles pageFiles;
   private final IntegrityChecker integrityChecker;
+  private final FastCheck fastCheck;
+  private final LiveContent liveContent;
 
   public InPlaceCheck(
       LiveDatabaseReader.Factory liveDatabaseReaderFactory,
       FileLookup lookup,
       HeaderReader headerReader,
       PageFiles pageFiles,
-      IntegrityChecker integrityChecker) {
+      IntegrityChecker integrityChecker,
+      FastCheck fastCheck,
+      LiveContent liveContent) {
     this.liveDatabaseReaderFactory = liveDatabaseReaderFactory;
     this.lookup = lookup;
     this.headerReader = headerReader;
     this.pageFiles = pageFiles;
     this.integrityChecker = integrityChecker;
+    this.fastCheck = fastCheck;
+    this.liveContent = liveContent;
   }
 
   Optional<IntegrityChecker.Inspection> inspect(DatabaseFiles db, Progress progress, boolean split)
       throws Refusal, IOException {
     progress.step("checking", 0, 0);
     return inPlace(
-        db, progress, split, mode -> integrityChecker.inspect(db.main(), mode, progress));
+        db,
+        progress,
+        split,
+        (main, mode) ->
+            fastCheck.inspect(
+                db.main(),
+                mode,
+                progress,
+                () ->
+                    mode == IntegrityChecker.Reading.SHARED
+                        ? liveContent.open(db, main)
+                        : new StableContent(main, () -> {})));
   }
 
   /** Runs only the checks whose duration does not grow with the size of the file. */
   Optional<IntegrityChecker.Inspection> probe(DatabaseFiles db, Progress progress, boolean split)
       throws Refusal, IOException {
-    return inPlace(db, progress, split, mode -> integrityChecker.probe(db.main(), mode));
+    return inPlace(db, progress, split, (main, mode) -> integrityChecker.probe(db.main(), mode));
   }
 
   /**
@@ -74,7 +94,7 @@ public final class InPlaceCheck {
           }
           Optional<IntegrityChecker.Reading> mode = reader.inPlace(live);
           return mode.isPresent()
-              ? Optional.of(check.run(mode.get()))
+              ? Optional.of(check.run(main, mode.get()))
               : Optional.<IntegrityChecker.Inspection>empty();
         });
   }

@@ -398,7 +398,7 @@ public final class ConnectionGuard {
     }
   }
 
-  OpenMode openMode() {
+  public OpenMode openMode() {
     return openMode;
   }
 

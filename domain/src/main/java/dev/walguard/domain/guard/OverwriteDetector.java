@@ -179,7 +179,9 @@ final class OverwriteDetector implements AutoCloseable {
   }
 
   private boolean commitUnderWay() throws IOException {
-    if (main.lockedByAnother(LockRange.RESERVED).isPresent()) {
+    // A writer holds this lock while it changes the file. The reserved lock is not tested: Windows
+    // tests a lock by taking it, and SQLite does not always wait for that one.
+    if (main.lockedByAnother(LockRange.PENDING).isPresent()) {
       return true;
     }
     if (lookup.size(db.journal()) == 0) {

@@ -46,11 +46,13 @@ public final class Recovery {
     List<String> missing = missingCommits.heldOrSaved(db);
     RepairRun run = repairRunFactory.create(job);
     try (Workspace workspace =
-            workspaceOpener.open(
-                new DatabaseFiles(output).folder(),
-                3 * jobFiles.size(db),
-                job.options().headroom(),
-                job.progress());
+            workspaceOpener
+                .open(
+                    new DatabaseFiles(output).folder(),
+                    3 * jobFiles.size(db),
+                    job.options().headroom(),
+                    job.progress())
+                .replacingNothing();
         ExaminedSnapshot examined = run.examineLive(workspace)) {
       if (!job.options().acceptLoss()) {
         examined.requireMaintainable(output);

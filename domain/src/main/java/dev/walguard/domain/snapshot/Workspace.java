@@ -6,8 +6,21 @@ import dev.walguard.ports.store.ScratchSpace;
 /**
  * The temporary folder in which one job works on copies, with that job's progress callback. Closing
  * it deletes the folder.
+ *
+ * @param mayReplaceDatabase whether a copy from here may be written over a user's database. Only
+ *     SQLite's own integrity check is then trusted with it
  */
-public record Workspace(ScratchSpace.Scratch scratch, Progress progress) implements AutoCloseable {
+public record Workspace(ScratchSpace.Scratch scratch, Progress progress, boolean mayReplaceDatabase)
+    implements AutoCloseable {
+  public Workspace(ScratchSpace.Scratch scratch, Progress progress) {
+    this(scratch, progress, /* mayReplaceDatabase= */ true);
+  }
+
+  /** Returns this workspace, for a job that only reports or writes a new file. */
+  public Workspace replacingNothing() {
+    return new Workspace(scratch, progress, /* mayReplaceDatabase= */ false);
+  }
+
   @Override
   public void close() {
     scratch.close();

@@ -165,8 +165,8 @@ class OverwriteDetectorTest extends GuardTestBase {
     inJournalMode();
     byte[] before = disk.read(db.main());
     world.outsideWrites(World.note("b"));
-    Engine writer = world.outsider();
-    writer.begin();
+    OpenFile writer = world.machine.start("writer").open(db.main(), true);
+    writer.tryLock(LockRange.DATABASE, OpenFile.Lock.WRITE);
     assertOverwritten(false);
 
     disk.patch(db.main(), 0, before);

@@ -68,7 +68,12 @@ public interface IntegrityChecker {
    *
    * @param unchecked what SQLite could not check, and why
    */
-  record Inspection(List<Complaint> complaints, List<String> unchecked, boolean hasVirtualTables) {}
+  record Inspection(List<Complaint> complaints, List<String> unchecked, boolean hasVirtualTables) {
+    /** Whether everything was checked, and nothing was found. */
+    public boolean isClean() {
+      return complaints.isEmpty() && unchecked.isEmpty();
+    }
+  }
 
   /**
    * SQLite's first complaint on one topic about one object. The object may be {@code table.column}.

@@ -65,6 +65,17 @@ public interface WalReader {
   Optional<JournalReader.Overlay> ofWal(Bytes wal) throws IOException;
 
   /**
+   * Returns the newest image of each page among exactly the frames that a wal-index counts. It is
+   * empty unless the WAL has the index's salts, and all of those frames are valid.
+   */
+  default Optional<JournalReader.Overlay> ofWal(Bytes wal, WalIndex index) throws IOException {
+    Log log = read(wal);
+    return log.salts() == index.salts() && log.committed().size() == index.frames()
+        ? ofWal(wal)
+        : Optional.empty();
+  }
+
+  /**
    * Counts the commit frames after the last valid one, which SQLite would ignore. This works even
    * if the WAL's header is destroyed. The page size is a fallback, and may be 0.
    */
