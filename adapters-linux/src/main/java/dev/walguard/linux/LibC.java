@@ -41,8 +41,15 @@ final class LibC {
   static final int IN_MODIFY = 0x2;
   static final int IN_ATTRIB = 0x4;
   static final int IN_CLOSE_WRITE = 0x8;
+  static final int IN_CLOSE_NOWRITE = 0x10;
+  static final int IN_OPEN = 0x20;
+  static final int IN_MOVED_FROM = 0x40;
+  static final int IN_MOVED_TO = 0x80;
+  static final int IN_DELETE = 0x200;
   static final int IN_DELETE_SELF = 0x400;
   static final int IN_MOVE_SELF = 0x800;
+  static final int IN_Q_OVERFLOW = 0x4000;
+  static final int IN_IGNORED = 0x8000;
   static final int IN_MASK_ADD = 0x20000000;
   static final int ENOENT = 2;
   static final int EINTR = 4;
@@ -77,7 +84,7 @@ final class LibC {
     LIBRARY.close();
   }
 
-  private static final Charset FILE_NAMES =
+  static final Charset FILE_NAMES =
       Charset.forName(System.getProperty("sun.jnu.encoding", "UTF-8"));
 
   private LibC() {}

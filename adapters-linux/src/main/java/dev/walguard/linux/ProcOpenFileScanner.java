@@ -62,15 +62,18 @@ public final class ProcOpenFileScanner implements OpenFileScanner {
 
   @Override
   public OptionalInt countOwn(FileId file) {
-    try {
-      int count = 0;
-      for (Path handle : links(self()).keySet()) {
-        count += names(handle, file) && !isPathOnly(handle) ? 1 : 0;
-      }
-      return OptionalInt.of(count);
-    } catch (IOException e) {
+    Path folder = proc.resolve("self/fd");
+    String[] numbers = folder.toFile().list();
+    if (numbers == null) {
       return OptionalInt.empty();
     }
+    int count = 0;
+    for (String number : numbers) {
+      Path handle = folder.resolve(number);
+      // The first test is cheap, and leaves out sockets, pipes and the listing's own descriptor.
+      count += handle.toFile().isFile() && names(handle, file) && !isPathOnly(handle) ? 1 : 0;
+    }
+    return OptionalInt.of(count);
   }
 
   @Override

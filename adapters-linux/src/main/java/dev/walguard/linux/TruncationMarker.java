@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Detects that a file was truncated to zero, as {@code cp} does before it overwrites a file. It
@@ -23,10 +24,16 @@ final class TruncationMarker implements OpenFile.Mark {
   private static final byte[] MARK = "walguard's mark.".getBytes(US_ASCII);
   private static final long MAP_FAILED = -1;
 
+  /** The pipe that all markers share while any exists. The class's monitor guards these two. */
+  private static int @Nullable [] sharedPipe;
+
+  private static int markers;
+
   private long address;
 
   private TruncationMarker(long address) {
     this.address = address;
+    countMarkers(1);
   }
 
   static Optional<OpenFile.Mark> place(int fd) {
@@ -72,17 +79,41 @@ final class TruncationMarker implements OpenFile.Mark {
     if (address != MAP_FAILED) {
       LibC.munmap(address, MARK.length);
       address = MAP_FAILED;
+      countMarkers(-1);
     }
   }
 
-  private static boolean throughPipe(Predicate<int[]> transfer) {
-    int[] pipe = new int[2];
-    LibC.pipe2(pipe, LibC.O_CLOEXEC | LibC.O_NONBLOCK);
+  private static synchronized void countMarkers(int change) {
+    markers += change;
+    if (markers == 0) {
+      closePipe();
+    }
+  }
+
+  private static synchronized boolean throughPipe(Predicate<int[]> transfer) {
+    int[] pipe = sharedPipe;
+    if (pipe == null) {
+      pipe = new int[2];
+      LibC.pipe2(pipe, LibC.O_CLOEXEC | LibC.O_NONBLOCK);
+      sharedPipe = pipe;
+    }
+    boolean succeeded = false;
     try {
-      return transfer.test(pipe);
+      succeeded = transfer.test(pipe);
+      return succeeded;
     } finally {
-      LibC.close(pipe[0]);
-      LibC.close(pipe[1]);
+      // A failed transfer may have left bytes in the pipe.
+      if (!succeeded) {
+        closePipe();
+      }
+    }
+  }
+
+  private static void closePipe() {
+    if (sharedPipe != null) {
+      LibC.close(sharedPipe[0]);
+      LibC.close(sharedPipe[1]);
+      sharedPipe = null;
     }
   }
 }

@@ -6,6 +6,7 @@ import dev.walguard.WalGuard;
 import dev.walguard.internal.Platform;
 import dev.walguard.internal.Threads;
 import dev.walguard.internal.Version;
+import dev.walguard.internal.error.RuntimeCheck;
 import java.io.Console;
 import java.io.FileOutputStream;
 import java.io.OutputStreamWriter;
@@ -18,6 +19,7 @@ import java.util.Optional;
 import java.util.concurrent.FutureTask;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import org.sqlite.SQLiteJDBCLoader;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
@@ -66,7 +68,7 @@ public final class Main {
         && !arguments[0].equals("classify")) {
       // Building the adapters takes as long as parsing the arguments, so it starts now on another
       // thread. There is usually a second core to run it.
-      Threads.daemon("wire", new FutureTask<>(WalGuard::create));
+      Threads.daemon("wire", new FutureTask<>(Main::prepare));
     }
     PrintWriter out =
         new PrintWriter(
@@ -75,6 +77,13 @@ public final class Main {
             true);
     PrintWriter err = new PrintWriter(new OutputStreamWriter(System.err, outputCharset()), true);
     System.exit(run(out, err, arguments));
+  }
+
+  /** A failure here is ignored, because the verb meets it again and reports it. */
+  private static boolean prepare() throws Exception {
+    WalGuard.create();
+    RuntimeCheck.require();
+    return SQLiteJDBCLoader.initialize();
   }
 
   /** Output is UTF-8, except on a Windows console, which shows only its own code page. */

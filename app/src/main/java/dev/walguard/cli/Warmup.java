@@ -20,6 +20,7 @@ public final class Warmup {
     PrintWriter nowhere =
         new PrintWriter(new OutputStreamWriter(OutputStream.nullOutputStream(), UTF_8));
     try (DrillDatabase drill = DrillDatabase.create(/* guarded= */ true)) {
+      Main.run(nowhere, nowhere, "doctor", drill.path().toString());
       String database = drill.damage().toString();
       Main.run(nowhere, nowhere, "doctor", database);
       Main.run(

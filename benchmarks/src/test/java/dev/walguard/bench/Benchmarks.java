@@ -48,6 +48,7 @@ public final class Benchmarks {
           Turns.compare(folder, Statements.class, "connectAndRead");
           Turns.compare(folder, Statements.class, "connect");
         });
+    SUITES.put("short", ShortConnectionsBenchmark::run);
     SUITES.put("holders", HoldersBenchmark::run);
     SUITES.put("doctor", DoctorBenchmark::run);
     SUITES.put("recover", RecoverBenchmark::run);

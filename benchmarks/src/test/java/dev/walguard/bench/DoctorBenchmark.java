@@ -30,16 +30,23 @@ public final class DoctorBenchmark {
         unused -> Benchmarks.output(java, "-cp", classes, DoctorBenchmark.class.getName(), small),
         unused -> Benchmarks.output("bin/walguard", "doctor", small));
 
-    Path large = Samples.create(folder.resolve("large.db"), 300);
+    besideSqlite("one index", Samples.create(folder.resolve("one.db"), 300));
+    besideSqlite(
+        "four indexes on random keys", Samples.withRandomIndexes(folder.resolve("four.db")));
+    besideSqlite("no index", Samples.withoutIndex(folder.resolve("none.db")));
+  }
+
+  private static void besideSqlite(String shape, Path file) throws Exception {
     String shell = Benchmarks.shell();
     Benchmarks.compare(
-        "doctor on "
-            + Files.size(large) / 1_000_000
-            + " MB, SQLite "
-            + Benchmarks.output(shell, "--version").split(" ")[0],
+        "doctor on %d MB with %s, SQLite %s"
+            .formatted(
+                Files.size(file) / 1_000_000,
+                shape,
+                Benchmarks.output(shell, "--version").split(" ")[0]),
         5,
-        unused -> Benchmarks.output(shell, large, "PRAGMA integrity_check"),
-        unused -> Benchmarks.output("bin/walguard", "doctor", large));
+        unused -> Benchmarks.output(shell, file, "PRAGMA integrity_check"),
+        unused -> Benchmarks.output("bin/walguard", "doctor", file));
   }
 
   /** The peer on a small file: a JVM that opens sqlite-jdbc and runs one query. */

@@ -9,21 +9,45 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 
-/** Databases of any size: one table with one index, and rows of about 290 bytes. */
+/**
+ * The databases that are measured. The usual one has one table, one index, and rows of about 290
+ * bytes.
+ */
 final class Samples {
   private static final int ROWS_A_MEGABYTE = 3400;
 
   private Samples() {}
 
   static Path create(Path file, int megabytes) throws SQLException, IOException {
+    return create(
+        file,
+        "CREATE TABLE events(id INTEGER PRIMARY KEY, source TEXT, at REAL, body TEXT);"
+            + "INSERT INTO events SELECT i, 'sensor-' || (i * 7919 % 5000), i / 7.0, hex(randomblob(20 + i * 31 % 181))"
+            + series(megabytes * ROWS_A_MEGABYTE)
+            + "; CREATE INDEX by_source ON events(source, at); PRAGMA journal_mode = WAL");
+  }
+
+  static Path withRandomIndexes(Path file) throws SQLException, IOException {
+    return create(
+        file,
+        "CREATE TABLE events(id TEXT, owner, tag, at, body);"
+            + "INSERT INTO events SELECT hex(randomblob(16)), hex(randomblob(4)), hex(randomblob(8)), random(), hex(randomblob(60))"
+            + series(1_000_000)
+            + "; CREATE UNIQUE INDEX by_id ON events(id); CREATE INDEX by_owner ON events(owner, at);"
+            + "CREATE INDEX by_tag ON events(tag); CREATE INDEX by_time ON events(at)");
+  }
+
+  static Path withoutIndex(Path file) throws SQLException, IOException {
+    return create(
+        file,
+        "CREATE TABLE events(id INTEGER PRIMARY KEY, n, body); INSERT INTO events SELECT i, random(), hex(randomblob(100))"
+            + series(2_000_000));
+  }
+
+  private static Path create(Path file, String script) throws SQLException, IOException {
     try (Connection connection = DriverManager.getConnection("jdbc:sqlite:" + file);
         Statement statement = connection.createStatement()) {
-      statement.executeUpdate(
-          "PRAGMA synchronous = OFF; PRAGMA cache_size = -500000;"
-              + "CREATE TABLE events(id INTEGER PRIMARY KEY, source TEXT, at REAL, body TEXT);"
-              + "INSERT INTO events SELECT i, 'sensor-' || (i * 7919 % 5000), i / 7.0, hex(randomblob(20 + i * 31 % 181))"
-              + series(megabytes * ROWS_A_MEGABYTE)
-              + "; CREATE INDEX by_source ON events(source, at); PRAGMA journal_mode = WAL");
+      statement.executeUpdate("PRAGMA synchronous = OFF; PRAGMA cache_size = -500000;" + script);
     }
     // Otherwise the system would be writing it while it is measured.
     try (RandomAccessFile open = new RandomAccessFile(file.toFile(), "rw")) {

@@ -32,6 +32,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** A program with the domain wired to the fakes, as the API wires it to the adapters. */
 public final class App {
@@ -39,7 +40,9 @@ public final class App {
   private final ObjectGraph graph;
   public final DescriptorCache descriptorCache = new DescriptorCache(() -> {});
   public final List<Event> events = new ArrayList<>();
-  public final GuardRegistry guards = new GuardRegistry(events::add, () -> {});
+  public final AtomicInteger deferrals = new AtomicInteger();
+  public final GuardRegistry guards =
+      new GuardRegistry(events::add, () -> {}, deferrals::incrementAndGet);
   public Progress progress = Progress.NONE;
   private final World world;
 

@@ -5,6 +5,8 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.FileChangeNotifier;
+import dev.walguard.ports.fs.OpenFile;
+import dev.walguard.ports.fs.OpenFiles;
 import dev.walguard.ports.fs.PathChanges;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -46,6 +48,30 @@ public interface FileChangeNotifierContract extends Contract {
       }
       assertThat(List.of(one.hasChanged(), other.hasChanged(), one.hasChanged()))
           .containsExactly(true, true, false);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"app.db", "app.db-wal"})
+  default void usageCountsEveryOpenAndDeletionUntilAFileIsRenamed(String renamed)
+      throws IOException {
+    file("app.db", "main");
+    file("app.db-wal", "wal");
+    file("app.db-shm", "shm");
+    try (FileChangeNotifier.UsageWatch watch =
+        port(FileChangeNotifier.class).watchUsage(db()).orElse(null)) {
+      assumeTrue(watch != null, "this system does not report the use of files");
+      OpenFile kept = port(OpenFiles.class).open(db().main(), false);
+      port(OpenFiles.class).open(db().main(), false).close();
+      port(PathChanges.class).remove(db().shm());
+      port(PathChanges.class).remove(file("other.db-shm", "other"));
+      assertThat(watch.usage()).contains(new FileChangeNotifier.Usage(2, 1, 1));
+
+      kept.close();
+      assertThat(watch.usage()).contains(new FileChangeNotifier.Usage(2, 2, 1));
+      port(PathChanges.class)
+          .rename(db().folder().resolve(renamed), db().folder().resolve("moved"));
+      assertThat(watch.usage()).isEmpty();
     }
   }
 }

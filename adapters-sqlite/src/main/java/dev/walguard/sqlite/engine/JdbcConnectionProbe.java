@@ -76,6 +76,20 @@ public final class JdbcConnectionProbe implements ConnectionProbe {
   }
 
   @Override
+  public boolean hasVersionsOf(SchemaMap map) {
+    return withShortTimeout(
+        () -> {
+          try {
+            return sql.pragma(pragma("schema_version")).equals(String.valueOf(map.cookie()))
+                && sql.pragma(pragma("user_version")).equals(String.valueOf(map.userVersion()))
+                && sql.pragma(pragma("application_id")).equals(String.valueOf(map.applicationId()));
+          } catch (SQLException e) {
+            return false;
+          }
+        });
+  }
+
+  @Override
   public boolean hasNoTables() {
     return withShortTimeout(this::readsNoTables);
   }

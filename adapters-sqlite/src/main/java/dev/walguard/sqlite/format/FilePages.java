@@ -25,6 +25,7 @@ final class FilePages implements Pages {
   private final Bytes file;
   private final Geometry geometry;
   private final int count;
+  private final byte[] leafBuffer;
 
   /**
    * The numbers of recently decoded pages. A page is cached only on its second use, because caching
@@ -42,6 +43,7 @@ final class FilePages implements Pages {
     this.file = new ReadAhead(file);
     this.geometry = geometry;
     this.count = (int) pages;
+    this.leafBuffer = new byte[geometry.pageSize()];
   }
 
   @Override
@@ -73,8 +75,11 @@ final class FilePages implements Pages {
 
   @Override
   public Optional<PlainLeaf> plainLeaf(int page) throws IOException {
-    byte[] bytes = completePage(page);
-    return bytes == null ? Optional.empty() : LeafScan.of(this, bytes);
+    return page > 1
+            && holdsData(page)
+            && file.read(offset(page), leafBuffer, leafBuffer.length) == leafBuffer.length
+        ? LeafScan.of(this, leafBuffer)
+        : Optional.empty();
   }
 
   @Override

@@ -3,6 +3,7 @@ package dev.walguard.sqlite.format;
 import dev.walguard.ports.format.JournalReader;
 import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.Bytes;
+import dev.walguard.sqlite.io.DiskLookup;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -69,16 +70,16 @@ public final class FileWalReader implements WalReader {
   }
 
   /**
-   * Reads in two parts to skip the lock bytes between them, because Windows refuses to read locked
-   * bytes.
+   * Windows refuses to read locked bytes, so there it reads in two parts, around the lock bytes.
    */
   @Override
   public Optional<WalIndex> walIndex(Bytes shm) throws IOException {
-    byte[] head = shm.read(0, BACKFILLED + Integer.BYTES);
-    byte[] attempted = shm.read(ATTEMPTED, Integer.BYTES);
+    byte[] head = shm.read(0, (DiskLookup.UNIX ? ATTEMPTED : BACKFILLED) + Integer.BYTES);
+    byte[] attempted = DiskLookup.UNIX ? head : shm.read(ATTEMPTED, Integer.BYTES);
+    int attemptedAt = DiskLookup.UNIX ? ATTEMPTED : 0;
     boolean whole =
-        head.length == BACKFILLED + Integer.BYTES
-            && attempted.length == Integer.BYTES
+        head.length >= BACKFILLED + Integer.BYTES
+            && attempted.length == attemptedAt + Integer.BYTES
             && head[12] == 1
             && Arrays.equals(head, 0, INDEX_HEADER, head, INDEX_HEADER, 2 * INDEX_HEADER);
     if (!whole) {
@@ -89,7 +90,7 @@ public final class FileWalReader implements WalReader {
             ByteBuffer.wrap(head).getLong(32),
             nativeInt(head, 16),
             nativeInt(head, BACKFILLED),
-            nativeInt(attempted, 0)));
+            nativeInt(attempted, attemptedAt)));
   }
 
   @Override

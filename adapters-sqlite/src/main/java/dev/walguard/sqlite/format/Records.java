@@ -20,8 +20,9 @@ final class Records {
 
   /** The header's length; -1 if no record of this size can start so. */
   static int headerLength(byte[] bytes, int offset, int limit, long size) {
-    int length = Varints.lengthAt(bytes, offset, limit);
-    long header = length < 0 ? -1 : Varints.read(bytes, offset, length);
+    boolean oneByte = offset < limit && bytes[offset] >= 0;
+    int length = oneByte ? 1 : Varints.lengthAt(bytes, offset, limit);
+    long header = oneByte ? bytes[offset] : length < 0 ? -1 : Varints.read(bytes, offset, length);
     return header <= length || header > size || header > MAX_HEADER_LENGTH ? -1 : (int) header;
   }
 
@@ -31,12 +32,18 @@ final class Records {
     long total = header;
     int columns = 0;
     for (int at = offset + Varints.lengthAt(bytes, offset, end); at < end; columns++) {
-      int length = Varints.lengthAt(bytes, at, end);
-      long type = length < 0 ? -1 : Varints.read(bytes, at, length);
-      if (type < 0 || type == 10 || type == 11 || bytesOf(type) > size) {
+      // Most serial types are one byte, and this loop runs for every value of a file.
+      int length = 1;
+      long type = bytes[at];
+      if (type < 0) {
+        length = Varints.lengthAt(bytes, at, end);
+        type = length < 0 ? -1 : Varints.read(bytes, at, length);
+      }
+      long valueBytes = type < 0 || type == 10 || type == 11 ? Long.MAX_VALUE : bytesOf(type);
+      if (valueBytes > size) {
         return -1;
       }
-      total += bytesOf(type);
+      total += valueBytes;
       at += length;
     }
     return total == size ? columns : -1;

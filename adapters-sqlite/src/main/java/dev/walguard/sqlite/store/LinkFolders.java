@@ -31,8 +31,31 @@ public final class LinkFolders implements SidecarLinkStore {
 
   private final FileLookup lookup;
 
+  private final boolean syncs;
+
   public LinkFolders(FileLookup lookup) {
+    this(lookup, /* syncs= */ true);
+  }
+
+  private LinkFolders(FileLookup lookup, boolean syncs) {
     this.lookup = lookup;
+    this.syncs = syncs;
+  }
+
+  @Override
+  public SidecarLinkStore withoutSyncs() {
+    return new LinkFolders(lookup, /* syncs= */ false);
+  }
+
+  @Override
+  public void sync(LinkPair kept) throws IOException {
+    Path baseline = kept.folder().resolve(BASELINE);
+    DurableFiles.sync(baseline);
+    Path section = kept.folder().resolve("..").normalize();
+    for (Path entry :
+        List.of(baseline, kept.folder(), section, section.resolve("..").normalize())) {
+      DurableFiles.syncFolderOf(entry);
+    }
   }
 
   @Override
@@ -42,7 +65,7 @@ public final class LinkFolders implements SidecarLinkStore {
     if (!DiskLookup.UNIX) {
       throw new IOException("Windows cannot unlink a held file, nor remove a link to one");
     }
-    SideFolder side = new SideFolder(database.sideFolder(), ownership);
+    SideFolder side = new SideFolder(database.sideFolder(), ownership, syncs);
     LinkPair kept =
         new LinkPair(
             side.folder(side.section(SECTION).resolve(Long.toUnsignedString(wal.inode()))),
@@ -65,7 +88,9 @@ public final class LinkFolders implements SidecarLinkStore {
     } else {
       Files.deleteIfExists(kept.shmLink());
     }
-    DurableFiles.syncFolderOf(kept.walLink());
+    if (syncs) {
+      DurableFiles.syncFolderOf(kept.walLink());
+    }
     return kept;
   }
 
@@ -96,7 +121,8 @@ public final class LinkFolders implements SidecarLinkStore {
   public void setBaseline(LinkPair kept, Ownership ownership, Baseline baseline)
       throws IOException {
     JsonObject record = StampJson.encode(baseline, SideFolder.newRecord());
-    new SideFolder(kept.folder(), ownership).publish(kept.folder().resolve(BASELINE), record);
+    new SideFolder(kept.folder(), ownership, syncs)
+        .publish(kept.folder().resolve(BASELINE), record);
   }
 
   @Override
@@ -154,7 +180,7 @@ public final class LinkFolders implements SidecarLinkStore {
     } catch (UnsupportedOperationException e) {
       throw new IOException("hard links are not supported", e);
     } finally {
-      Files.deleteIfExists(draft);
+      draft.toFile().delete();
     }
   }
 }

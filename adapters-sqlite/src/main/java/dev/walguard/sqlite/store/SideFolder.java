@@ -14,6 +14,8 @@ import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
@@ -37,7 +39,15 @@ final class SideFolder {
   private final Path root;
   private final Ownership ownership;
 
+  private final boolean syncs;
+
   SideFolder(Path root, Ownership ownership) {
+    this(root, ownership, /* syncs= */ true);
+  }
+
+  /** Unless {@code syncs} is set, new folders and records may be lost in a power cut. */
+  SideFolder(Path root, Ownership ownership, boolean syncs) {
+    this.syncs = syncs;
     this.root = root;
     this.ownership = ownership;
   }
@@ -94,10 +104,17 @@ final class SideFolder {
   void publish(Path target, JsonObject record) throws IOException {
     Path draft = newFile(target.resolveSibling(DRAFT + UUID.randomUUID()));
     try {
-      DurableFiles.write(draft, GSON.toJson(record) + "\n");
-      DurableFiles.publish(draft, target);
-    } finally {
+      String text = GSON.toJson(record) + "\n";
+      if (syncs) {
+        DurableFiles.write(draft, text);
+        DurableFiles.publish(draft, target);
+      } else {
+        Files.writeString(draft, text, StandardOpenOption.WRITE);
+        Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
+      }
+    } catch (IOException | RuntimeException e) {
       Files.deleteIfExists(draft);
+      throw e;
     }
   }
 
@@ -136,7 +153,9 @@ final class SideFolder {
     }
     int mode = ownership.mode() & 0066;
     FilePermissions.apply(path, ownership, 0700 | mode | ((mode & 0044) >> 2));
-    DurableFiles.syncFolderOf(path);
+    if (syncs) {
+      DurableFiles.syncFolderOf(path);
+    }
     return path;
   }
 }

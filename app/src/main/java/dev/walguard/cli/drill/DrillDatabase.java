@@ -144,6 +144,10 @@ public final class DrillDatabase implements AutoCloseable {
     return backup;
   }
 
+  public Path path() {
+    return db.main();
+  }
+
   /** Fills the table, and zeroes its root page. Returns the database. */
   public Path damage() throws IOException, SQLException {
     committed.addAll(fill(db.main(), "more", 400));

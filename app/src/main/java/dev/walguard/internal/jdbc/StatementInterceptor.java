@@ -42,6 +42,9 @@ final class StatementInterceptor implements SQLiteCommitListener {
 
   private boolean schemaMayHaveChanged;
 
+  /** Whether a change of the schema is committed, but not yet recorded. */
+  private boolean schemaUnrecorded;
+
   /**
    * Whether an application callback is using the connection. A callback must not end the
    * transaction.
@@ -364,9 +367,13 @@ final class StatementInterceptor implements SQLiteCommitListener {
     }
     if (schemaMayHaveChanged && !inTransaction() && (wrote || effect == SqlEffect.REWRITE)) {
       schemaMayHaveChanged = false;
-      connectionGuards
-          .all()
-          .forEach(guarded -> guarded.connectionGuard().recordSchema(guarded.probe()));
+      schemaUnrecorded = true;
+    }
+    if (schemaUnrecorded && !inTransaction()) {
+      schemaUnrecorded = false;
+      for (AttachedGuards.GuardedSchema guarded : connectionGuards.all()) {
+        schemaUnrecorded |= !guarded.connectionGuard().recordSchema(guarded.probe());
+      }
     }
   }
 

@@ -131,6 +131,7 @@ public final class PooledDatabase implements GuardedDatabase {
         });
   }
 
+  @Override
   public <T extends @Nullable Object> T read(Work<T> work) throws SQLException {
     // Inside a write, a read sees that write's changes, and does not wait for its lock.
     boolean insideWrite =

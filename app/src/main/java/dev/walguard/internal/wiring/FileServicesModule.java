@@ -14,6 +14,7 @@ import dev.walguard.domain.generation.LockReader;
 import dev.walguard.domain.generation.MainFileHeaders;
 import dev.walguard.domain.generation.Permissions;
 import dev.walguard.domain.generation.RenamedFiles;
+import dev.walguard.domain.generation.ScanCache;
 import dev.walguard.domain.generation.SidecarOpener;
 import dev.walguard.domain.generation.StrandedSidecars;
 import dev.walguard.domain.generation.WalBaseProof;
@@ -27,6 +28,7 @@ import dev.walguard.ports.format.HeaderReader;
 import dev.walguard.ports.format.JournalReader;
 import dev.walguard.ports.format.PageFiles;
 import dev.walguard.ports.format.WalReader;
+import dev.walguard.ports.fs.FileChangeNotifier;
 import dev.walguard.ports.fs.FileLookup;
 import dev.walguard.ports.fs.Mounts;
 import dev.walguard.ports.fs.OpenFiles;
@@ -110,7 +112,12 @@ final class FileServicesModule extends ServicesModule {
                 get(RenamedFiles.class),
                 get(FileLookup.class),
                 get(Time.class),
-                get(OpenFileScanner.class)));
+                get(OpenFileScanner.class),
+                get(ScanCache.class)));
+    service(
+        ScanCache.class,
+        () ->
+            new ScanCache(get(FileChangeNotifier.class), get(FileLookup.class), get(Mounts.class)));
     service(
         JobLock.class,
         () -> new JobLock(get(OpenFiles.class), get(Time.class), get(RepairRecords.class)));

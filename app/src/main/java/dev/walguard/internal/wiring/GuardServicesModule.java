@@ -378,7 +378,7 @@ final class GuardServicesModule extends ServicesModule {
                 events));
     factory(
         DatabaseGuard.Factory.class,
-        (db, listener) ->
+        (db, registry) ->
             new DatabaseGuard(
                 get(EventPublisher.class),
                 get(GuardRecords.class),
@@ -388,7 +388,7 @@ final class GuardServicesModule extends ServicesModule {
                 get(FileLookup.class),
                 get(Time.class),
                 db,
-                listener));
+                registry));
     factory(
         ConnectionGuard.Factory.class,
         (guard, openMode, listener, onLastClose) ->

@@ -18,6 +18,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
 public final class ProcessState {
   private static final long SWEEP_MILLIS = 50;
   private static final long SLOWEST_SWEEP_MILLIS = 800;
+  private static final Duration DEFERRAL = Duration.ofMillis(100);
+  private static final AtomicBoolean WORK_DEFERRED = new AtomicBoolean();
   private static final AtomicBoolean SWEEPING = new AtomicBoolean();
   private static final AtomicBoolean SWEEP_REQUESTED = new AtomicBoolean();
   private static final AtomicBoolean POLLING_FOR_HEALS = new AtomicBoolean();
@@ -26,7 +28,10 @@ public final class ProcessState {
   public static final DescriptorCache DESCRIPTOR_CACHE =
       new DescriptorCache(ProcessState::sweepLater);
   public static final GuardRegistry GUARD_REGISTRY =
-      new GuardRegistry(ProcessState::notifyListeners, ProcessState::updateExitHook);
+      new GuardRegistry(
+          ProcessState::notifyListeners,
+          ProcessState::updateExitHook,
+          ProcessState::finishDeferredWorkLater);
   static final OpenConnections OPEN_CONNECTIONS = new OpenConnections(GUARD_REGISTRY);
 
   private static final Thread EXIT_HOOK = new Thread(GUARD_REGISTRY::beforeExit, "walguard-exit");
@@ -58,6 +63,18 @@ public final class ProcessState {
       Threads.daemon("heals", ProcessState::pollForHeals);
     }
     LISTENERS.accept(event);
+  }
+
+  private static void finishDeferredWorkLater() {
+    if (!WORK_DEFERRED.getAndSet(true)) {
+      Threads.daemon(
+          "links",
+          () -> {
+            new SystemTime().pause(DEFERRAL);
+            WORK_DEFERRED.set(false);
+            GUARD_REGISTRY.finishDeferredWork();
+          });
+    }
   }
 
   /**

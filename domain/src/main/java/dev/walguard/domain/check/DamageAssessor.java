@@ -50,7 +50,11 @@ public final class DamageAssessor {
               : fastCheck.inspectCopy(file, workspace.progress());
         };
     try (Workers.Pending<IntegrityChecker.Inspection> parallelCheck =
-        depth == DamageAssessment.Depth.VERIFYING ? workers.start(check) : null) {
+            depth == DamageAssessment.Depth.VERIFYING ? workers.start(check) : null;
+        // The checks leave the disk idle, so a copy that is expected to be sound is synced
+        // meanwhile.
+        Workers.Pending<Path> sync =
+            parallelCheck == null ? null : workers.start(() -> flush(workspace, file))) {
       FileAnalysis analysis = fileAnalyzer.analyze(workspace, file, sources);
       try {
         DamageAssessment assessment =
@@ -60,10 +64,8 @@ public final class DamageAssessor {
                 FileOrigin.of(pageFiles, analysis.bytes(), analysis.header()),
                 versionDifferencesFactory.create(workspace, file, analysis));
         assessment.checkPageChecksums(pageFiles);
-        if (parallelCheck != null) {
-          // Sync the copy now: the check takes longer than the page analysis, and leaves
-          // the disk idle.
-          workspace.scratch().flush(file);
+        if (sync != null) {
+          sync.join();
         }
         if (assessment.sqliteCanHelp(depth)) {
           assessment.addComplaints(parallelCheck == null ? check.call() : parallelCheck.join());
@@ -76,5 +78,10 @@ public final class DamageAssessor {
         throw e;
       }
     }
+  }
+
+  private static Path flush(Workspace workspace, Path file) throws IOException {
+    workspace.scratch().flush(file);
+    return file;
   }
 }

@@ -151,16 +151,32 @@ public final class DescriptorCache {
     @Override
     public void close() {
       synchronized (DescriptorCache.this) {
-        if (returned) {
-          return;
-        }
-        returned = true;
-        entry.leases--;
-        entry.cached.add(descriptor);
-        if (closeOrRetryLater(id)) {
+        if (giveBack() && closeOrRetryLater(id)) {
           onSweepNeeded.run();
         }
       }
+    }
+
+    /**
+     * Returns the descriptor, and leaves it to the next sweep. That saves counting the process's
+     * descriptors where SQLite is known to have the file open still.
+     */
+    public void closeAtNextSweep() {
+      synchronized (DescriptorCache.this) {
+        if (giveBack()) {
+          onSweepNeeded.run();
+        }
+      }
+    }
+
+    private boolean giveBack() {
+      if (returned) {
+        return false;
+      }
+      returned = true;
+      entry.leases--;
+      entry.cached.add(descriptor);
+      return true;
     }
   }
 }

@@ -52,6 +52,7 @@ public final class HolderSearch {
   private final FileLookup lookup;
   private final Time time;
   private final OpenFileScanner openFileScanner;
+  private final ScanCache scanCache;
 
   public HolderSearch(
       DescriptorLeases descriptorLeases,
@@ -59,7 +60,9 @@ public final class HolderSearch {
       RenamedFiles renamedFiles,
       FileLookup lookup,
       Time time,
-      OpenFileScanner openFileScanner) {
+      OpenFileScanner openFileScanner,
+      ScanCache scanCache) {
+    this.scanCache = scanCache;
     this.descriptorLeases = descriptorLeases;
     this.lockReader = lockReader;
     this.renamedFiles = renamedFiles;
@@ -91,11 +94,17 @@ public final class HolderSearch {
     }
     descriptorLeases.sweep();
     LockReader.Locks before = lockReader.read(db);
+    ScanCache.PendingScan pending =
+        purpose == Purpose.OPEN ? scanCache.beforeScan(db) : unused -> {};
     OpenFileScanner.Scan scan =
         purpose == Purpose.OPEN
             ? openFileScanner.scan(db.name(), linkedFileIds(db))
             : openFileScanner.scanAllHolders(db, linkedFileIds(db));
-    List<Holder> holders = withoutTransient(db, classifyAndConfirm(db, scan.descriptors()));
+    List<Holder> first = classifyAndConfirm(db, scan.descriptors());
+    if (scan.failure().isEmpty() && first.stream().noneMatch(Holder::retired)) {
+      pending.wasClean(first.isEmpty() && !before.held());
+    }
+    List<Holder> holders = withoutTransient(db, first);
     LockReader.Locks after = before.held() ? lockReader.read(db) : before;
     boolean retiredSidecarSeen =
         holders.stream().anyMatch(holder -> holder.retired() && holder.role() != Holder.Role.MAIN);
@@ -114,6 +123,11 @@ public final class HolderSearch {
         .unseenSplit(!retiredSidecarSeen && after.withoutSidecars() && staysWithoutSidecars(db))
         .notes(notes(scan, unseen, ruledOut, holders.stream().allMatch(Holder::own)))
         .build();
+  }
+
+  /** Whether it is known, without a scan, that no process holds a lost file of the database. */
+  public boolean isKnownClean(DatabaseFiles db) throws IOException {
+    return scanCache.isClean(db);
   }
 
   /** Returns this process's own holders from a single scan, without waiting. */
@@ -253,6 +267,10 @@ public final class HolderSearch {
 
   /** Refuses while any process holds a deleted WAL, or the WAL of a replaced main file. */
   public void refuseSplit(DatabaseFiles db) throws Refusal, IOException {
+    // The locks are read every time, because they also show processes that no scan can see.
+    if (scanCache.isClean(db) && !locksShowDeletedSidecar(db)) {
+      return;
+    }
     Optional<Refusal> refusal = RefusalPolicy.reasonToRefuse(db, search(db, Purpose.OPEN));
     if (refusal.isPresent()) {
       throw refusal.get();

@@ -7,6 +7,7 @@ import dev.walguard.ports.fs.OpenFile;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.Consumer;
 
 /**
  * Walguard's own descriptors on a database's {@code -wal} and {@code -shm}, through which it reads
@@ -137,17 +138,29 @@ public final class OpenSidecars implements AutoCloseable {
   }
 
   @Override
-  public synchronized void close() throws IOException {
+  public void close() throws IOException {
+    close(DescriptorCache.Lease::close);
+  }
+
+  /** Does the same as {@link #close}, just before this process's SQLite closes the files too. */
+  public void closeBeforeSqlite() throws IOException {
+    close(DescriptorCache.Lease::closeAtNextSweep);
+  }
+
+  private synchronized void close(Consumer<DescriptorCache.Lease> giveBack) throws IOException {
     closed = true;
     wal.close();
     if (shm.isPresent()) {
-      try (DescriptorCache.Lease lease = shm.get()) {
+      DescriptorCache.Lease lease = shm.get();
+      try {
         // The descriptor stays open in the cache. Release only the locks that this object took,
         // because those of its other users must stay.
         allowCheckpoints();
         if (holdsInUseLock) {
           lease.file().unlock(LockRange.IN_USE);
         }
+      } finally {
+        giveBack.accept(lease);
       }
     }
   }

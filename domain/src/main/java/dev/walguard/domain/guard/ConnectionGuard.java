@@ -133,7 +133,9 @@ public final class ConnectionGuard {
           if (suspectsDamage()) {
             recheckIntegrity(probe);
           }
-          if (!guard.schemaRecorded()) {
+          if (guard.schema.recorded().isEmpty()
+              && !guard.schema.inherit(
+                  guard.reopening.storedSchema(guard.mainId()), probe, holdsWal())) {
             emptiedDatabaseWarning.check(files(), probe, writable, guard.isLast(), listener);
             recordSchema(probe);
           }
@@ -150,12 +152,10 @@ public final class ConnectionGuard {
 
   /**
    * Records the schema for a later repair. Called outside a transaction, after a statement that may
-   * have changed the schema.
+   * have changed the schema. Returns false if it has to be called again after a later statement.
    */
-  public void recordSchema(ConnectionProbe probe) {
-    if (writable && !guard.retired()) {
-      probe.schemaMap().ifPresent(guard::recordSchema);
-    }
+  public boolean recordSchema(ConnectionProbe probe) {
+    return !writable || guard.retired() || guard.schema.recordIfDue(probe);
   }
 
   /**
@@ -382,7 +382,9 @@ public final class ConnectionGuard {
       if (guard.holdsWal()) {
         probe.touchWal();
       }
-      recordSchema(probe);
+      if (writable) {
+        guard.schema.recordAtClose(probe, holdsWal());
+      }
     }
   }
 
@@ -464,6 +466,7 @@ public final class ConnectionGuard {
   }
 
   private void checkFilesAndJoinWal(ConnectionProbe probe) throws Refusal, IOException {
+    guard.requireLinks();
     checkAndRefuseIfRetired();
     if (joinWalIfNeeded(probe)) {
       checkAndRefuseIfRetired();

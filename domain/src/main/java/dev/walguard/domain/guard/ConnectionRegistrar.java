@@ -102,7 +102,7 @@ public final class ConnectionRegistrar {
           known.orElseGet(
               () ->
                   guardRegistry.findOrAdd(
-                      db, () -> databaseGuardFactory.create(db, guardRegistry.processListener())));
+                      db, () -> databaseGuardFactory.create(db, guardRegistry)));
       Runnable unregister = () -> guardRegistry.remove(guard);
       ConnectionGuard connectionGuard =
           connectionGuardFactory.create(guard, openMode, listener, unregister);

@@ -37,7 +37,7 @@ public final class DatabaseGuard {
 
   /** Supplies the collaborators, so that a caller passes only its own arguments. */
   public interface Factory {
-    DatabaseGuard create(DatabaseFiles db, Consumer<Event> listener);
+    DatabaseGuard create(DatabaseFiles db, GuardRegistry registry);
   }
 
   private final GuardRecords guardRecords;
@@ -45,7 +45,7 @@ public final class DatabaseGuard {
   private final FileLookup lookup;
   private final Time time;
   private final DatabaseFiles db;
-  private final Consumer<Event> listener;
+  private final GuardRegistry registry;
   private final List<ConnectionGuard> connections = new CopyOnWriteArrayList<>();
   private final GuardEvents events;
   private final LossHalt lossHalt;
@@ -53,12 +53,13 @@ public final class DatabaseGuard {
 
   final LockContenders contenders = new LockContenders(this);
   final OpenHistory opens = new OpenHistory();
+  final Reopening reopening;
+  final SchemaRecorder schema;
 
   /** Null until the main file exists. */
   private volatile @Nullable OpenGeneration held;
 
   private volatile boolean holdersUnchecked;
-  private Optional<SchemaMap> schema = Optional.empty();
   private volatile long lastCheckNanos;
   private Optional<FileRights> checkedRights = Optional.empty();
   private boolean closed;
@@ -72,13 +73,15 @@ public final class DatabaseGuard {
       FileLookup lookup,
       Time time,
       DatabaseFiles db,
-      Consumer<Event> listener) {
+      GuardRegistry registry) {
     this.guardRecords = guardRecords;
     this.openGenerationFactory = openGenerationFactory;
     this.lookup = lookup;
     this.time = time;
     this.db = db;
-    this.listener = listener;
+    this.registry = registry;
+    this.reopening = new Reopening(time.nanos(), registry.lastEnding(db));
+    this.schema = new SchemaRecorder(time, this::storeSchema);
     this.events = new GuardEvents(eventPublisher, db.main());
     this.lossHalt = new LossHalt(fileLossHandlerFactory, walHealer, db, events.sink());
     this.corruption = new CorruptionState(guardRecords, db, events.sink());
@@ -174,7 +177,10 @@ public final class DatabaseGuard {
     if (status instanceof GenerationStatus.Intact) {
       updatePin();
       if (everWritable() && !holdersUnchecked) {
-        files.maintainLinks();
+        files.maintainLinks(reopening.linkTiming());
+        if (files.sidecarLinks().hasDeferredWork()) {
+          registry.requestDeferredWork();
+        }
         files.beginCachingChecks();
       }
     } else {
@@ -281,16 +287,32 @@ public final class DatabaseGuard {
     return held != null && held.wasOvertaken(position);
   }
 
-  synchronized boolean schemaRecorded() {
-    return schema.isPresent();
+  private synchronized void storeSchema(SchemaMap map) {
+    if (held != null && !retired() && !corrupt()) {
+      guardRecords.recordSchema(db, held.main(), schema.recorded(), map);
+    }
   }
 
-  /** Stores the schema for a later salvage. */
-  synchronized void recordSchema(SchemaMap map) {
-    if (held != null && !retired() && !corrupt()) {
-      guardRecords.recordSchema(db, held.main(), schema, map);
+  /** Creates the kept links, if that has been put off. */
+  void requireLinks() throws IOException {
+    if (reopening.requireLinks()) {
+      checkFiles();
     }
-    schema = Optional.of(map);
+  }
+
+  /** Creates and syncs the kept links, if that has been put off. */
+  void finishDeferredWork() throws IOException {
+    requireLinks();
+    BestEffort.Cleanup sync;
+    synchronized (this) {
+      sync = held == null || closed ? () -> {} : held.sidecarLinks().takeSync();
+    }
+    sync.run();
+  }
+
+  Reopening.Ending ending() {
+    return reopening.end(
+        time.nanos(), mainId(), schema.recorded().filter(unused -> !retired() && !corrupt()));
   }
 
   synchronized boolean everWritable() {
@@ -403,7 +425,7 @@ public final class DatabaseGuard {
         () -> {
           Set<Consumer<Event>> listeners = new LinkedHashSet<>(List.of(caller));
           connections.forEach(connectionGuard -> listeners.add(connectionGuard.listener()));
-          listeners.add(listener);
+          listeners.add(registry.processListener());
           return listeners;
         });
   }

@@ -162,9 +162,9 @@ public final class GenerationCheck implements AutoCloseable {
   /**
    * Creates or updates the kept links. Called right after {@link #status} found the files intact.
    */
-  void maintainLinks(SidecarLinks sidecarLinks) throws IOException {
+  void maintainLinks(SidecarLinks sidecarLinks, SidecarLinks.Timing timing) throws IOException {
     if (sidecars.isPresent() && seenMain.isPresent() && seenWal.isPresent()) {
-      sidecarLinks.renew(seenMain.get(), seenWal.get(), sidecars.get());
+      sidecarLinks.renew(seenMain.get(), seenWal.get(), sidecars.get(), timing);
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.walguard.domain.guard;
 
+import dev.walguard.domain.BestEffort;
 import dev.walguard.domain.refusal.GuardErrors;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.model.DatabaseState;
@@ -18,18 +19,25 @@ import java.util.function.Supplier;
  * exactly one registry.
  */
 public final class GuardRegistry {
+  private static final int MAX_ENDINGS = 256;
+
   private final Map<Path, DatabaseGuard> guards = new ConcurrentHashMap<>();
   private final Consumer<Event> processListener;
 
   private final Runnable onGuardsChanged;
+  private final Runnable onWorkDeferred;
+  private final Map<Path, Reopening.Ending> endings = new ConcurrentHashMap<>();
 
   /**
    * Creates an empty registry.
    *
    * @param processListener receives the events of every guard
    * @param onGuardsChanged is called after a guard has been added or removed
+   * @param onWorkDeferred must have {@link #finishDeferredWork} called soon, on another thread
    */
-  public GuardRegistry(Consumer<Event> processListener, Runnable onGuardsChanged) {
+  public GuardRegistry(
+      Consumer<Event> processListener, Runnable onGuardsChanged, Runnable onWorkDeferred) {
+    this.onWorkDeferred = onWorkDeferred;
     this.processListener = processListener;
     this.onGuardsChanged = onGuardsChanged;
   }
@@ -119,6 +127,26 @@ public final class GuardRegistry {
     guards.keySet().forEach(database -> state(database, /* mayHeal= */ false));
   }
 
+  /** Creates and syncs the kept links that the guards have put off. */
+  public void finishDeferredWork() {
+    for (DatabaseGuard guard : guards.values()) {
+      boolean wasRetired = guard.retired();
+      BestEffort.run(guard::finishDeferredWork);
+      if (guard.retired() && !wasRetired) {
+        guard.publishEvents(processListener);
+      }
+    }
+  }
+
+  void requestDeferredWork() {
+    onWorkDeferred.run();
+  }
+
+  /** How the database's previous guard ended, if that is still known. */
+  Optional<Reopening.Ending> lastEnding(DatabaseFiles db) {
+    return Optional.ofNullable(endings.remove(db.main()));
+  }
+
   boolean isWritingTo(DatabaseFiles db) {
     DatabaseGuard guard = guards.get(db.main());
     return guard != null && guard.everWritable();
@@ -146,6 +174,10 @@ public final class GuardRegistry {
   }
 
   void remove(DatabaseGuard guard) {
+    if (endings.size() >= MAX_ENDINGS) {
+      endings.clear();
+    }
+    endings.put(guard.files().main(), guard.ending());
     guards.remove(guard.files().main(), guard);
     onGuardsChanged.run();
   }

@@ -90,8 +90,8 @@ public final class OpenGeneration implements LostGeneration, AutoCloseable {
   /**
    * Creates or updates the kept links. Called right after {@link #status} found the files intact.
    */
-  void maintainLinks() throws IOException {
-    check.maintainLinks(sidecarLinks);
+  void maintainLinks(SidecarLinks.Timing timing) throws IOException {
+    check.maintainLinks(sidecarLinks, timing);
   }
 
   /**
@@ -196,7 +196,7 @@ public final class OpenGeneration implements LostGeneration, AutoCloseable {
     sidecars = Optional.empty();
     check.endWal();
     if (held.isPresent()) {
-      held.get().close();
+      held.get().closeBeforeSqlite();
     }
   }
 

@@ -64,6 +64,9 @@ public final class OwnSidecarFinder {
    * @param onlyIfRetired whether to return empty while both sidecars are still at their paths
    */
   Optional<Location> amongDescriptors(DatabaseFiles db, boolean onlyIfRetired) throws IOException {
+    if (onlyIfRetired && holderSearch.isKnownClean(db)) {
+      return Optional.empty();
+    }
     descriptorLeases.sweep();
     List<Holder> own = holderSearch.findOwn(db);
     Optional<Holder> shm = preferRetired(own, Holder.Role.SHM);

@@ -27,6 +27,18 @@ public final class SidecarLinks {
     SidecarLinks create(DatabaseFiles db);
   }
 
+  /**
+   * When new links are created and synced. A new baseline for existing links is never synced at
+   * once.
+   */
+  enum Timing {
+    SYNCED,
+    /** At once, but {@link #takeSync} syncs them later. */
+    UNSYNCED,
+    /** Like {@link #UNSYNCED}, but not while the WAL is empty. */
+    WHEN_NEEDED
+  }
+
   private final WalBaseProof.Factory walBaseProofFactory;
   private final SidecarOpener sidecarOpener;
   private final WalInspector walInspector;
@@ -38,6 +50,9 @@ public final class SidecarLinks {
 
   /** Changes whenever any process heals the WAL. Only its equality matters. */
   private String lastHealToken = "";
+
+  private boolean putOff;
+  private boolean unsynced;
 
   public SidecarLinks(
       WalBaseProof.Factory walBaseProofFactory,
@@ -59,27 +74,53 @@ public final class SidecarLinks {
    * seen at their paths after {@code main} was read. A failure to link is ignored, because without
    * links the guard still saves a lost WAL before it acknowledges a commit.
    */
-  void renew(FileFacts main, FileFacts wal, OpenSidecars sidecars) throws IOException {
+  void renew(FileFacts main, FileFacts wal, OpenSidecars sidecars, Timing timing)
+      throws IOException {
     FileStamp stamp = FileStamp.of(main);
     boolean linksRemoved = linkPair.isPresent() && wal.links() < 2;
+    boolean waiting = timing == Timing.WHEN_NEEDED && linkPair.isEmpty() && wal.size() == 0;
     if (baseline.isPresent()
+        && putOff == waiting
         && !linksRemoved
         && (baseline.get().main().equals(stamp) || sidecars.checkpointRunning())) {
       return;
     }
     baseline = Optional.of(new SidecarLinkStore.Baseline(stamp, sidecars.index()));
+    putOff = waiting;
+    if (putOff) {
+      return;
+    }
+    boolean creates = linkPair.isEmpty() || linksRemoved;
+    boolean syncs = creates && timing == Timing.SYNCED;
+    SidecarLinkStore store = syncs ? linkStore : linkStore.withoutSyncs();
     BestEffort.run(
         () -> {
-          if (linkPair.isEmpty() || linksRemoved) {
+          if (creates) {
             linkPair = Optional.empty();
             linkPair =
                 Optional.of(
-                    linkStore.createLinks(
-                        db, main.ownership(), sidecars.walId(), sidecars.shmId()));
+                    store.createLinks(db, main.ownership(), sidecars.walId(), sidecars.shmId()));
             lastHealToken = linkStore.lastHealToken(linkPair.get());
           }
-          storeBaseline(baseline.get(), main.ownership());
+          unsynced |= !syncs;
+          storeBaseline(store, baseline.get(), main.ownership());
         });
+  }
+
+  /** Whether the links still have to be created or synced. */
+  boolean hasDeferredWork() {
+    return putOff || unsynced;
+  }
+
+  /** Returns the sync that is due, for the caller to run without holding up commits. */
+  BestEffort.Cleanup takeSync() {
+    Optional<SidecarLinkStore.LinkPair> links = linkPair.filter(unused -> unsynced);
+    unsynced = false;
+    return () -> {
+      if (links.isPresent()) {
+        linkStore.sync(links.get());
+      }
+    };
   }
 
   /**
@@ -144,6 +185,7 @@ public final class SidecarLinks {
     Optional<SidecarLinkStore.LinkPair> links = existingLinks();
     linkPair = Optional.empty();
     baseline = Optional.empty();
+    putOff = false;
     if (links.isPresent()
         && (isLeftAtPath(links.get(), before)
             || (!lookup.pathRefersTo(db.wal(), links.get().wal())
@@ -221,14 +263,15 @@ public final class SidecarLinks {
         .isEmpty();
   }
 
-  private void storeBaseline(SidecarLinkStore.Baseline now, Ownership ownership)
+  private void storeBaseline(
+      SidecarLinkStore store, SidecarLinkStore.Baseline now, Ownership ownership)
       throws IOException {
     if (linkPair.isPresent()
         && !linkStore
             .baseline(linkPair.get())
             .map(SidecarLinkStore.Baseline::main)
             .equals(Optional.of(now.main()))) {
-      linkStore.setBaseline(linkPair.get(), ownership, now);
+      store.setBaseline(linkPair.get(), ownership, now);
     }
   }
 }

@@ -78,14 +78,16 @@ class GuardUpkeepTest extends GuardTestBase {
   void theProcessIsToldAfterAGuardIsAddedAndAfterItIsRemoved() {
     List<Boolean> empty = new ArrayList<>();
     AtomicReference<GuardRegistry> registry = new AtomicReference<>();
-    registry.set(new GuardRegistry(event -> {}, () -> empty.add(registry.get().isEmpty())));
+    registry.set(
+        new GuardRegistry(event -> {}, () -> empty.add(registry.get().isEmpty()), () -> {}));
 
     registry
         .get()
         .remove(
             registry
                 .get()
-                .findOrAdd(db, () -> app.get(DatabaseGuard.Factory.class).create(db, event -> {})));
+                .findOrAdd(
+                    db, () -> app.get(DatabaseGuard.Factory.class).create(db, registry.get())));
 
     assertThat(empty).containsExactly(false, true);
   }

@@ -90,7 +90,7 @@ class LinkReleaseTest extends RetiredWalFixture {
 
   private OpenSidecars link() throws IOException {
     OpenSidecars sidecars = openSidecars();
-    sidecarLinks.renew(facts(db.main()), facts(db.wal()), sidecars);
+    sidecarLinks.renew(facts(db.main()), facts(db.wal()), sidecars, SidecarLinks.Timing.SYNCED);
     return sidecars;
   }
 

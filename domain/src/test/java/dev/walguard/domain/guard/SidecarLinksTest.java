@@ -35,7 +35,7 @@ class SidecarLinksTest extends RetiredWalFixture {
   }
 
   private void renew() throws IOException {
-    sidecarLinks.renew(facts(db.main()), facts(db.wal()), sidecars);
+    sidecarLinks.renew(facts(db.main()), facts(db.wal()), sidecars, SidecarLinks.Timing.SYNCED);
   }
 
   private SidecarLinkStore.LinkPair links() throws IOException {
@@ -87,7 +87,7 @@ class SidecarLinksTest extends RetiredWalFixture {
     Map<Path, String> before = disk.snapshot(db.sideFolder());
     app.get(SidecarLinks.Factory.class)
         .create(db)
-        .renew(facts(db.main()), facts(db.wal()), sidecars);
+        .renew(facts(db.main()), facts(db.wal()), sidecars, SidecarLinks.Timing.SYNCED);
     assertThat(disk.snapshot(db.sideFolder())).isEqualTo(before);
   }
 
@@ -127,7 +127,7 @@ class SidecarLinksTest extends RetiredWalFixture {
     assertThat(proven(false)).isEmpty();
     app.get(SidecarLinks.Factory.class)
         .create(db)
-        .renew(facts(db.main()), facts(db.wal()), sidecars);
+        .renew(facts(db.main()), facts(db.wal()), sidecars, SidecarLinks.Timing.SYNCED);
     assertThat(proven(false)).contains(stamp());
   }
 
@@ -158,7 +158,7 @@ class SidecarLinksTest extends RetiredWalFixture {
     sidecarLinks.noteHeal();
     assertThat(sidecarLinks.wasHealedSinceNoted()).isFalse();
     SidecarLinks later = app.get(SidecarLinks.Factory.class).create(db);
-    later.renew(facts(db.main()), facts(db.wal()), sidecars);
+    later.renew(facts(db.main()), facts(db.wal()), sidecars, SidecarLinks.Timing.SYNCED);
     assertThat(later.wasHealedSinceNoted()).isFalse();
   }
 

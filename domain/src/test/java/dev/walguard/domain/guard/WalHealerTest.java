@@ -82,7 +82,7 @@ class WalHealerTest extends RetiredWalFixture {
     try (OpenGeneration held = app.get(OpenGeneration.Factory.class).create(db)) {
       held.adoptWal();
       held.status();
-      held.maintainLinks();
+      held.maintainLinks(SidecarLinks.Timing.SYNCED);
       delete("wal");
       assertThat(app.get(WalHealer.class).attempt(db, held, held.sidecars().orElseThrow()))
           .isEmpty();

@@ -38,4 +38,12 @@ public interface ConnectionProbe {
 
   /** Empty if there is no schema, or it cannot be read just now. */
   Optional<SchemaMap> schemaMap();
+
+  /**
+   * Whether the schema cookie, the user version and the application id are known to be those of
+   * this map. This is much cheaper than {@link #schemaMap}.
+   */
+  default boolean hasVersionsOf(SchemaMap map) {
+    return false;
+  }
 }

@@ -20,7 +20,7 @@ public interface Pages {
 
   /**
    * Decodes a page quickly if it is a {@link PlainLeaf}, and is empty otherwise. On an index leaf,
-   * every entry must end in an integer.
+   * every entry must end in an integer. The result is valid only until the next call.
    */
   Optional<PlainLeaf> plainLeaf(int page) throws IOException;
 

@@ -44,6 +44,17 @@ public interface SidecarLinkStore {
   /** Removes the links. Does nothing if they are gone already. */
   void remove(LinkPair kept) throws IOException;
 
+  /**
+   * Returns a store whose {@link #createLinks} and {@link #setBaseline} do not wait for the disk.
+   * Their results outlast a kill at once, but a power cut only after {@link #sync}.
+   */
+  default SidecarLinkStore withoutSyncs() {
+    return this;
+  }
+
+  /** Makes the links and their baseline durable. */
+  default void sync(LinkPair kept) throws IOException {}
+
   /** The hard links to one generation's {@code -wal} and {@code -shm}. */
   record LinkPair(Path folder, FileId wal, Optional<FileId> shm) {
     public Path walLink() {
