@@ -4,10 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.walguard.contracts.DiskGround;
 import dev.walguard.contracts.SqliteContracts;
+import dev.walguard.fakes.Machine;
 import dev.walguard.ports.engine.ConnectionProbe;
+import dev.walguard.ports.runtime.Workers;
 import dev.walguard.ports.sessions.SessionFiles;
 import dev.walguard.sqlite.engine.Connections;
 import dev.walguard.sqlite.engine.JdbcConnectionProbe;
+import dev.walguard.sqlite.engine.ParallelPageChecker;
 import dev.walguard.sqlite.engine.Sql;
 import dev.walguard.sqlite.engine.SqliteIntegrityChecker;
 import dev.walguard.sqlite.engine.SqliteMerger;
@@ -75,6 +78,7 @@ class SqliteContractsTest extends DiskGround implements SqliteContracts {
             new JournalDrafts(),
             new JsonLinesLog(root.resolve("home")),
             new LinkFolders(new DiskLookup()),
+            new ParallelPageChecker(connections, new Machine().start("test").port(Workers.class)),
             new RepairFiles(),
             new SchemaMapFile(),
             new ScratchFolders(),

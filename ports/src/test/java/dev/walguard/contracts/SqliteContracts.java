@@ -16,6 +16,7 @@ public interface SqliteContracts
         JournalReaderContract,
         JournalWriterContract,
         MergerContract,
+        PageCheckerContract,
         PageFilesContract,
         PathChangesContract,
         RepairRecordsContract,
