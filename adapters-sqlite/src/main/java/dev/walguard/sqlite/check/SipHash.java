@@ -27,7 +27,7 @@ final class SipHash {
     long v2 = key0 ^ 0x6c7967656e657261L;
     long v3 = key1 ^ 0x7465646279746573L;
     // The last block holds the length in bytes.
-    words[count] = (long) count * Long.BYTES << 56;
+    words[count] = ((long) count * Long.BYTES) << 56;
     // One loop runs a round for each block, and then the final rounds for each half of the result.
     for (int round = 0; round <= count + 2 * FINAL_ROUNDS; round++) {
       long block = round <= count ? words[round] : 0;

@@ -1,6 +1,5 @@
 package dev.walguard.internal.jdbc;
 
-import com.google.common.collect.Iterables;
 import dev.walguard.domain.guard.ConnectionGuard;
 import dev.walguard.domain.guard.OpenMode;
 import dev.walguard.domain.refusal.Refusal;
@@ -80,14 +79,14 @@ final class AttachedGuards {
   void afterAttach(Optional<String> name) throws Refusal, SQLException {
     Map<String, String> files = openFiles();
     // SQLite lists the schemas in the order in which they were attached.
-    String schema = Iterables.getLast(files.keySet());
+    String schema = List.copyOf(files.keySet()).get(files.size() - 1);
     Optional<SqliteName> parsed = name.map(SqliteName::parse);
     if (parsed.filter(SqliteName::immutable).isPresent()) {
       immutableSchemas.add(schema);
     } else {
       guardIfNeeded(
           schema,
-          Path.of(Iterables.getLast(files.values())),
+          Path.of(files.getOrDefault(schema, "")),
           parsed.filter(SqliteName::readOnly).isPresent());
     }
   }

@@ -7,6 +7,7 @@ import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -91,9 +92,9 @@ public final class GuardedPooledConnection implements PooledConnection {
   }
 
   private void track(Statement opened) throws SQLException {
-    for (Statement statement : statements) {
-      if (statement.isClosed()) {
-        statements.remove(statement);
+    for (Iterator<Statement> each = statements.iterator(); each.hasNext(); ) {
+      if (each.next().isClosed()) {
+        each.remove();
       }
     }
     statements.add(opened);
