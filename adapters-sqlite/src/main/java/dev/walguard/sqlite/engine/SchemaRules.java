@@ -5,7 +5,7 @@ import dev.walguard.sqlite.check.TreeRules;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -106,7 +106,7 @@ final class SchemaRules {
                     Sql.optional(row, 5),
                     row.getInt(6) > 0,
                     row.getInt(7) == VIRTUAL_COLUMN));
-    Map<Index, List<Field>> indexes = new IdentityHashMap<>();
+    Map<Index, List<Field>> indexes = new LinkedHashMap<>();
     List<Index> order =
         sql.list(
             "PRAGMA main.index_list(" + Sql.name(table.name) + ")",
