@@ -23,6 +23,7 @@
     <module>adapters-darwin</module>
     <module>adapters-windows</module>
     <module>adapters-sqlite</module>
+    <module>adapters-s3</module>
     <module>app</module>
     <module>desktop</module>
     <module>integrations</module>
@@ -81,6 +82,11 @@
         <groupId>com.zaxxer</groupId>
         <artifactId>HikariCP</artifactId>
         <version>7.1.0</version>
+      </dependency>
+      <dependency>
+        <groupId>org.slf4j</groupId>
+        <artifactId>slf4j-api</artifactId>
+        <version>2.0.20</version>
       </dependency>
       <dependency>
         <groupId>org.slf4j</groupId>

@@ -38,6 +38,20 @@
       <artifactId>walguard-adapters-sqlite</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <!-- Only the command's jar has these two. The AWS SDK logs through SLF4J, which is silenced there. -->
+    <dependency>
+      <groupId>dev.walguard</groupId>
+      <artifactId>walguard-adapters-s3</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-nop</artifactId>
+      <scope>runtime</scope>
+      <optional>true</optional>
+    </dependency>
     <dependency>
       <groupId>com.google.inject</groupId>
       <artifactId>guice</artifactId>
@@ -103,11 +117,6 @@
           <artifactId>*</artifactId>
         </exclusion>
       </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>org.slf4j</groupId>
-      <artifactId>slf4j-nop</artifactId>
-      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>dev.walguard</groupId>
@@ -176,7 +185,17 @@
                   </excludes>
                 </filter>
               </filters>
+              <!-- An application that has this jar on its class path keeps its own SLF4J. -->
+              <relocations>
+                <relocation>
+                  <pattern>org.slf4j</pattern>
+                  <shadedPattern>dev.walguard.shaded.slf4j</shadedPattern>
+                </relocation>
+              </relocations>
               <transformers>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/NOTICE.txt</resource>
+                </transformer>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
                   <resource>META-INF/LICENSE</resource>

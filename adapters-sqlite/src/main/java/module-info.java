@@ -10,6 +10,11 @@ module dev.walguard.sqlite {
       dev.walguard;
   exports dev.walguard.sqlite.format to
       dev.walguard;
+
+  uses dev.walguard.ports.history.HistoryStores.Provider;
+
+  exports dev.walguard.sqlite.history to
+      dev.walguard;
   exports dev.walguard.sqlite.io to
       dev.walguard;
   exports dev.walguard.sqlite.session to

@@ -26,6 +26,10 @@ module dev.walguard.domain {
       dev.walguard;
   exports dev.walguard.domain.guard to
       dev.walguard;
+  exports dev.walguard.domain.history to
+      dev.walguard;
+  exports dev.walguard.domain.recording to
+      dev.walguard;
   exports dev.walguard.domain.install to
       dev.walguard;
   exports dev.walguard.domain.job to

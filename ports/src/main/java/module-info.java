@@ -8,6 +8,7 @@ module dev.walguard.ports {
   exports dev.walguard.ports.engine;
   exports dev.walguard.ports.format;
   exports dev.walguard.ports.fs;
+  exports dev.walguard.ports.history;
   exports dev.walguard.ports.process;
   exports dev.walguard.ports.runtime;
   exports dev.walguard.ports.sessions;

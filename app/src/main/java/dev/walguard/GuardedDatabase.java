@@ -9,6 +9,8 @@ import dev.walguard.model.RescueReport;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
+import java.time.Duration;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -93,6 +95,14 @@ public interface GuardedDatabase extends AutoCloseable {
    * deletion that no write has noticed yet.
    */
   DatabaseState state();
+
+  /**
+   * How far the database's history is behind: for how long its oldest commit has waited for the
+   * store, or nothing could be recorded. It is empty if this process records no history of it.
+   */
+  default Optional<Duration> historyLag() {
+    return Optional.empty();
+  }
 
   /**
    * Adds a listener for the events of this database, from any connection in this process. The

@@ -110,6 +110,31 @@ public interface OpenOptions {
     return false;
   }
 
+  /**
+   * The folder or {@code s3://bucket/prefix} in which this process records every commit, other
+   * processes' too. The default is empty, for no history. S3 needs the dependency {@code
+   * walguard-adapters-s3}.
+   */
+  @Value.Default
+  default String history() {
+    return "";
+  }
+
+  /** How long a commit stays in the history. The default is seven days. */
+  @Value.Default
+  default Duration historyRetention() {
+    return Duration.ofDays(7);
+  }
+
+  /**
+   * How many bytes may wait in the side folder while the history's store is slow or down. The
+   * default is 512 MiB.
+   */
+  @Value.Default
+  default long historySpoolLimit() {
+    return 512L << 20;
+  }
+
   /** Properties of sqlite-jdbc for every connection, such as {@code foreign_keys}. */
   Map<String, String> properties();
 
@@ -122,6 +147,10 @@ public interface OpenOptions {
     }
     if (checkInterval().compareTo(Duration.ZERO) <= 0) {
       throw new IllegalArgumentException("the check interval must be positive");
+    }
+    if (historyRetention().compareTo(Duration.ZERO) <= 0 || historySpoolLimit() < 1 << 20) {
+      throw new IllegalArgumentException(
+          "the history's retention must be positive, and its spool limit at least 1 MiB");
     }
     if (properties().containsKey("journal_mode")) {
       throw new IllegalArgumentException("set journalMode(), not the journal_mode property");

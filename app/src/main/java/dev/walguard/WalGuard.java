@@ -14,6 +14,10 @@ import dev.walguard.model.Classification;
 import dev.walguard.model.CopyReport;
 import dev.walguard.model.Diagnosis;
 import dev.walguard.model.Event;
+import dev.walguard.model.HistoryCheck;
+import dev.walguard.model.HistoryListing;
+import dev.walguard.model.HistoryOptions;
+import dev.walguard.model.HistoryRestoreReport;
 import dev.walguard.model.Holders;
 import dev.walguard.model.RepairOptions;
 import dev.walguard.model.RepairReport;
@@ -202,6 +206,52 @@ public final class WalGuard {
     return SqlErrors.translating(
         database,
         () -> bootstrap.backupJobs().restore(request(database, options), Optional.of(backup)));
+  }
+
+  /**
+   * Lists the commits in the database's history, the newest first. The database itself need not
+   * exist.
+   */
+  public HistoryListing history(Path database, HistoryOptions history) throws SQLException {
+    return SqlErrors.translating(
+        database,
+        () -> bootstrap.historyJobs().list(request(database, RepairOptions.defaults()), history));
+  }
+
+  /**
+   * Reads and checks all of the database's history, and says which commits can be restored. It
+   * needs room for one copy of the database in the work folder, or else in the temporary folder.
+   */
+  public HistoryCheck verifyHistory(Path database, HistoryOptions history, RepairOptions options)
+      throws SQLException {
+    return SqlErrors.translating(
+        database, () -> bootstrap.historyJobs().verify(request(database, options), history));
+  }
+
+  /**
+   * Puts a commit from the database's history in the database's place, or its latest commit. The
+   * content is checked against the recorded hash first, and {@link #undo} reverses the restore.
+   */
+  public HistoryRestoreReport restoreFromHistory(
+      Path database, HistoryOptions history, RepairOptions options) throws SQLException {
+    return SqlErrors.translating(
+        database,
+        () ->
+            bootstrap.historyJobs().restore(request(database, options), history, Optional.empty()));
+  }
+
+  /**
+   * Writes a commit from the database's history to a new file. The database may be in use, or gone.
+   */
+  public HistoryRestoreReport restoreFromHistory(
+      Path database, HistoryOptions history, Path output, RepairOptions options)
+      throws SQLException {
+    return SqlErrors.translating(
+        database,
+        () ->
+            bootstrap
+                .historyJobs()
+                .restore(request(database, options), history, Optional.of(output)));
   }
 
   /**

@@ -66,6 +66,7 @@ class ArchitectureTest {
     mayUse("dev.walguard.linux..", "dev.walguard.ports..", "com.sun.jna..");
     mayUse("dev.walguard.darwin..", "dev.walguard.ports..", "com.sun.jna..");
     mayUse("dev.walguard.windows..", "dev.walguard.ports..", "com.sun.jna..");
+    mayUse("dev.walguard.s3..", "dev.walguard.ports..", "software.amazon.awssdk..");
     mayUse(
         "dev.walguard.sqlite..",
         "dev.walguard.ports..",
@@ -94,6 +95,8 @@ class ArchitectureTest {
           "install",
           "merge",
           "backup",
+          "history",
+          "recording",
           "repair",
           "doctor",
           "rescue",

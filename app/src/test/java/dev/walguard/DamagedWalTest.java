@@ -20,9 +20,11 @@ import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -94,7 +96,10 @@ class DamagedWalTest {
   @EnumSource
   void theNextWriteIsRefusedAndOlderRowsAreSafe(Harm harm) throws Exception {
     Connection connection = Accounts.change(rig.guarded());
+    // Damage that cannot be told from the last commit is left to a check with a time budget.
+    assertThat(connection.unwrap(GuardedDatabase.class).state().writable()).isTrue();
     harm.doTo(rig.files().wal());
+    Files.setLastModifiedTime(rig.files().wal(), FileTime.from(Instant.now().plusSeconds(1)));
 
     assertRefused(Cause.DELETED_WAL, () -> run(connection, Accounts.LATE_CHANGE));
     assertRefused(Cause.DELETED_WAL, () -> query(connection, "PRAGMA wal_checkpoint"));

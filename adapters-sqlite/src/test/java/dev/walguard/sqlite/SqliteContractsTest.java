@@ -3,6 +3,7 @@ package dev.walguard.sqlite;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.walguard.contracts.DiskGround;
+import dev.walguard.contracts.HistoryContracts;
 import dev.walguard.contracts.SqliteContracts;
 import dev.walguard.fakes.Machine;
 import dev.walguard.ports.engine.ConnectionProbe;
@@ -12,6 +13,7 @@ import dev.walguard.sqlite.engine.Connections;
 import dev.walguard.sqlite.engine.JdbcConnectionProbe;
 import dev.walguard.sqlite.engine.ParallelPageChecker;
 import dev.walguard.sqlite.engine.Sql;
+import dev.walguard.sqlite.engine.SqliteCheckpointer;
 import dev.walguard.sqlite.engine.SqliteIntegrityChecker;
 import dev.walguard.sqlite.engine.SqliteMerger;
 import dev.walguard.sqlite.engine.SqliteRepairs;
@@ -20,7 +22,10 @@ import dev.walguard.sqlite.engine.SqliteSchemaReader;
 import dev.walguard.sqlite.format.DiskPageFiles;
 import dev.walguard.sqlite.format.FileHeaderReader;
 import dev.walguard.sqlite.format.FileJournalReader;
+import dev.walguard.sqlite.format.FileWalCommits;
 import dev.walguard.sqlite.format.FileWalReader;
+import dev.walguard.sqlite.format.RawPageLinks;
+import dev.walguard.sqlite.history.SegmentFormat;
 import dev.walguard.sqlite.io.DiskChanges;
 import dev.walguard.sqlite.io.DiskLookup;
 import dev.walguard.sqlite.session.DiskSessionFiles;
@@ -29,6 +34,8 @@ import dev.walguard.sqlite.store.BackupRecordFiles;
 import dev.walguard.sqlite.store.CaptureFolder;
 import dev.walguard.sqlite.store.DamageFile;
 import dev.walguard.sqlite.store.FolderCopyStore;
+import dev.walguard.sqlite.store.HistoryDestinations;
+import dev.walguard.sqlite.store.HistoryFiles;
 import dev.walguard.sqlite.store.JournalDrafts;
 import dev.walguard.sqlite.store.JsonLinesLog;
 import dev.walguard.sqlite.store.LinkFolders;
@@ -53,7 +60,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.sqlite.SQLiteConnection;
 
 /** Runs the contracts of this module's adapters on real files and real SQLite. */
-class SqliteContractsTest extends DiskGround implements SqliteContracts {
+class SqliteContractsTest extends DiskGround implements SqliteContracts, HistoryContracts {
   private Path root;
   private List<Object> adapters;
 
@@ -75,6 +82,12 @@ class SqliteContractsTest extends DiskGround implements SqliteContracts {
             new FileJournalReader(),
             new FileWalReader(),
             new FolderCopyStore(),
+            new HistoryDestinations(),
+            new HistoryFiles(),
+            new SegmentFormat(),
+            new FileWalCommits(),
+            new RawPageLinks(),
+            new SqliteCheckpointer(),
             new JournalDrafts(),
             new JsonLinesLog(root.resolve("home")),
             new LinkFolders(new DiskLookup()),

@@ -87,19 +87,22 @@ abstract class JobVerb extends Verb {
                           + " "
                           + report.copy()));
           report.notes().forEach(note -> lines.add(DoctorVerb.text(note)));
-          report
-              .replaced()
-              .filter(JobVerb::holdsData)
-              .ifPresent(
-                  copy ->
-                      lines.add(
-                          "  What it replaced is in "
-                              + copy
-                              + ". To go back: "
-                              + MessageText.command("undo", report.database())));
+          wayBack(report.database(), report.replaced()).ifPresent(lines::add);
           return lines;
         });
     return report.certain() ? Exit.OK : Exit.READ_THE_REPORT;
+  }
+
+  /** The line that says how to reverse a job. */
+  static Optional<String> wayBack(Path database, Optional<Path> replaced) {
+    return replaced
+        .filter(JobVerb::holdsData)
+        .map(
+            copy ->
+                "  What it replaced is in "
+                    + copy
+                    + ". To go back: "
+                    + MessageText.command("undo", database));
   }
 
   /** Undo refuses to put an empty database back, so it is not offered for one. */

@@ -6,7 +6,6 @@ import dev.walguard.WalGuard;
 import dev.walguard.internal.Platform;
 import dev.walguard.internal.Threads;
 import dev.walguard.internal.Version;
-import dev.walguard.internal.error.RuntimeCheck;
 import java.io.Console;
 import java.io.FileOutputStream;
 import java.io.OutputStreamWriter;
@@ -19,7 +18,6 @@ import java.util.Optional;
 import java.util.concurrent.FutureTask;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
-import org.sqlite.SQLiteJDBCLoader;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
@@ -49,6 +47,7 @@ public final class Main {
     VERBS.put("recover", RecoverVerb::new);
     VERBS.put("backup", BackupVerb::new);
     VERBS.put("restore", RestoreVerb::new);
+    VERBS.put("history", HistoryVerb::new);
     VERBS.put("accept-reset", AcceptResetVerb::new);
     VERBS.put("watch", WatchVerb::new);
     VERBS.put("sessions", SessionsVerb::new);
@@ -68,7 +67,7 @@ public final class Main {
         && !arguments[0].equals("classify")) {
       // Building the adapters takes as long as parsing the arguments, so it starts now on another
       // thread. There is usually a second core to run it.
-      Threads.daemon("wire", new FutureTask<>(Main::prepare));
+      Threads.daemon("wire", new FutureTask<>(WalGuard::create));
     }
     PrintWriter out =
         new PrintWriter(
@@ -77,13 +76,6 @@ public final class Main {
             true);
     PrintWriter err = new PrintWriter(new OutputStreamWriter(System.err, outputCharset()), true);
     System.exit(run(out, err, arguments));
-  }
-
-  /** A failure here is ignored, because the verb meets it again and reports it. */
-  private static boolean prepare() throws Exception {
-    WalGuard.create();
-    RuntimeCheck.require();
-    return SQLiteJDBCLoader.initialize();
   }
 
   /** Output is UTF-8, except on a Windows console, which shows only its own code page. */

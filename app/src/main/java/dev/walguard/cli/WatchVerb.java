@@ -2,6 +2,8 @@ package dev.walguard.cli;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.walguard.domain.MessageText;
+import dev.walguard.domain.recording.Recording;
+import dev.walguard.domain.recording.RecordingSettings;
 import dev.walguard.domain.watch.WatchLoop;
 import dev.walguard.domain.watch.Watcher;
 import dev.walguard.internal.Threads;
@@ -24,6 +26,7 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -36,6 +39,7 @@ import picocli.CommandLine.Parameters;
         "Watch databases until stopped: link deleted WALs back, save deleted databases, check, back up and warn. Prints one line of JSON for each event.",
     footer = {
       "  walguard watch /srv/app.db",
+      "  walguard watch /srv/app.db --history /mnt/backups/history",
       "  walguard watch data/*.db --backup-every 6h --metrics /var/lib/node_exporter/walguard.prom"
     })
 final class WatchVerb extends Verb {
@@ -97,6 +101,9 @@ final class WatchVerb extends Verb {
   @Option(names = "--no-save-deleted", description = "Do not save a database that is deleted.")
   private boolean noSaveDeleted;
 
+  @Mixin private WatchHistory history = new WatchHistory();
+
+  private final Map<Path, Recording> recordings = new LinkedHashMap<>();
   private final AtomicBoolean metricsOutdated = new AtomicBoolean(true);
   private final Map<Path, Watcher> watchers = new LinkedHashMap<>();
   private long metricsWritten;
@@ -112,6 +119,11 @@ final class WatchVerb extends Verb {
     }
     if (backupEvery.isZero()) {
       noEffect(output, "--keep", "with --backup-every off");
+    }
+    Optional<RecordingSettings> recording = history.settings();
+    if (recording.isEmpty()) {
+      List.of("--history-retention", "--history-spool-limit", "--history-write-lock")
+          .forEach(flag -> noEffect(output, flag, "without --history"));
     }
     Signals.listen();
     Consumer<Watcher.Notice> print =
@@ -133,10 +145,22 @@ final class WatchVerb extends Verb {
     writeMetrics();
     watchers.values().forEach(Watcher::runRound);
     reportForAll("watching", "Watching.");
+    recording.ifPresent(
+        settings ->
+            watchers.forEach(
+                (path, watcher) ->
+                    recordings.put(
+                        path,
+                        Bootstrap.defaults().recordings().start(watcher.recordedWith(settings)))));
     WatchLoop loop = Bootstrap.defaults().watchLoop();
     Thread jobs =
         Threads.daemon("jobs", () -> loop.runScheduledJobs(watchers.values(), Signals::awaitStop));
     loop.runRounds(watchers.values(), Signals::awaitStop, this::updateMetrics);
+    recordings.values().forEach(Recording::close);
+    if (!recordings.isEmpty()) {
+      // A recorder that was the last to close has removed the WAL, whose links are then to go too.
+      watchers.values().forEach(Watcher::runRound);
+    }
     for (Watcher watcher : watchers.values()) {
       watcher.close();
     }
@@ -203,9 +227,13 @@ final class WatchVerb extends Verb {
   private void writeMetrics() throws IOException {
     metricsWritten = System.nanoTime();
     if (metrics != null) {
-      Map<Path, Watcher.Gauges> gauges = new LinkedHashMap<>();
+      Map<Path, Metrics.Sample> gauges = new LinkedHashMap<>();
       for (Map.Entry<Path, Watcher> watcher : watchers.entrySet()) {
-        gauges.put(watcher.getKey(), watcher.getValue().gauges());
+        gauges.put(
+            watcher.getKey(),
+            new Metrics.Sample(
+                watcher.getValue().gauges(),
+                Optional.ofNullable(recordings.get(watcher.getKey())).map(Recording::lag)));
       }
       Metrics.write(metrics, gauges);
     }

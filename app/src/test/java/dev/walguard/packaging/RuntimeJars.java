@@ -12,7 +12,7 @@ final class RuntimeJars {
   static final String JAVA = Path.of(System.getProperty("java.home"), "bin", "java").toString();
   private static final Pattern NAMES =
       Pattern.compile(
-          "(walguard|sqlite-jdbc|gson|jna|guice|guava|failureaccess|jakarta.inject-api|aopalliance)-.*(?<!-tests)\\.jar");
+          "(walguard(?!-adapters-s3)|sqlite-jdbc|gson|jna|guice|guava|failureaccess|jakarta.inject-api|aopalliance)-.*(?<!-tests)\\.jar");
 
   private RuntimeJars() {}
 

@@ -65,7 +65,17 @@ public record Event(
     /** The user has said that the database was emptied on purpose. */
     RESET_ACCEPTED("reset_accepted"),
     /** Rotation has kept an old backup, because the newer ones have far fewer rows. */
-    BACKUP_HELD("backup_held");
+    BACKUP_HELD("backup_held"),
+    /** This process has begun to record the database's history. */
+    FOLLOWING("following"),
+    /** Commits were missed, and the history has one entry for all of them. */
+    HISTORY_GAP("history_gap"),
+    /** Commits are not reaching the history's store. */
+    HISTORY_LAGGING("history_lagging"),
+    /** The history's store has all commits again. */
+    HISTORY_CAUGHT_UP("history_caught_up"),
+    /** The history protects less than it could, or has had to be started anew. */
+    HISTORY_WARNING("history_warning");
 
     private final String code;
 

@@ -66,7 +66,8 @@ public record Finding(
     OTHER_SQLITE("other_sqlite"),
     RESERVED_BYTES("reserved_bytes"),
     BACKUP("backup"),
-    NO_EFFECT("no_effect");
+    NO_EFFECT("no_effect"),
+    HISTORY("history");
 
     private final String code;
 

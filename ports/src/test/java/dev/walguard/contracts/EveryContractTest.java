@@ -38,7 +38,10 @@ class EveryContractTest {
             .toList();
 
     assertThat(expected).contains("PageFilesContract");
-    assertThat(namesOfSupertypes(EveryContract.class)).containsAll(expected);
+    assertThat(
+            Stream.concat(
+                namesOfSupertypes(EveryContract.class), namesOfSupertypes(HistoryContracts.class)))
+        .containsAll(expected);
   }
 
   private static Stream<String> namesOfSupertypes(Class<?> type) {

@@ -74,7 +74,7 @@ public final class Connections {
         });
   }
 
-  private static SQLiteConnection connect(String name) throws SQLException {
+  static SQLiteConnection connect(String name) throws SQLException {
     SQLiteConfig config = new SQLiteConfig();
     config.setBusyTimeout(BUSY_MILLIS);
     return new JDBC4Connection("jdbc:sqlite:" + name, name, config.toProperties());

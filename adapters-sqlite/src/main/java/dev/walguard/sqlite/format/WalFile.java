@@ -158,6 +158,16 @@ public final class WalFile {
     return HEADER + frame * (FRAME_HEADER + pageSize());
   }
 
+  long headerChecksum() {
+    return header.getLong(24);
+  }
+
+  /** Continues the running checksum over the frame at this offset. */
+  long checksumOfFrame(long previous, byte[] frames, int offset) {
+    long sum = checksum(checksumOrder, previous, frames, offset, 8);
+    return checksum(checksumOrder, sum, frames, offset + FRAME_HEADER, pageSize());
+  }
+
   static long checksumOfFrame(ByteOrder order, long previous, byte[] frame) {
     long sum = checksum(order, previous, frame, 0, 8);
     return checksum(order, sum, frame, FRAME_HEADER, frame.length - FRAME_HEADER);

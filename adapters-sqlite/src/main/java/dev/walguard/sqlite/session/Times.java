@@ -7,6 +7,7 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
+import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoUnit;
@@ -44,11 +45,16 @@ public final class Times {
    * microseconds or nanoseconds since the epoch.
    */
   public static Optional<Instant> parse(String text) {
+    return parse(text, ZoneOffset.UTC);
+  }
+
+  /** Like {@link #parse(String)}, for a time in this zone unless the text has an offset. */
+  public static Optional<Instant> parse(String text, ZoneId zone) {
     try {
       return Optional.of(
           EPOCH.matcher(text.strip()).matches()
               ? epoch(new BigDecimal(text.strip()))
-              : iso(text.strip()));
+              : iso(text.strip(), zone));
     } catch (DateTimeException | ArithmeticException e) {
       return Optional.empty();
     }
@@ -69,7 +75,7 @@ public final class Times {
         ChronoUnit.MICROS);
   }
 
-  private static Instant iso(String text) {
+  private static Instant iso(String text, ZoneId zone) {
     java.time.temporal.TemporalAccessor time =
         ISO.parseBest(
             text.replaceFirst(" ", "T").replaceFirst(" UTC$", "Z").replaceFirst(" (?=[+-])", ""),
@@ -77,10 +83,10 @@ public final class Times {
             LocalDateTime::from,
             LocalDate::from);
     if (time instanceof LocalDate date) {
-      return date.atStartOfDay().toInstant(ZoneOffset.UTC);
+      return date.atStartOfDay(zone).toInstant();
     }
     return time instanceof LocalDateTime local
-        ? local.toInstant(ZoneOffset.UTC)
+        ? local.atZone(zone).toInstant()
         : Instant.from(time);
   }
 }

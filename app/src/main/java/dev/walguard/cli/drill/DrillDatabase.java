@@ -1,7 +1,9 @@
 package dev.walguard.cli.drill;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.walguard.WalGuard;
 import dev.walguard.model.Cause;
+import dev.walguard.model.HistoryOptions;
 import dev.walguard.model.RepairOptions;
 import dev.walguard.model.RescueOptions;
 import dev.walguard.ports.fs.DatabaseFiles;
@@ -17,6 +19,7 @@ import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -51,7 +54,7 @@ public final class DrillDatabase implements AutoCloseable {
 
   private DrillDatabase(boolean guarded) throws IOException {
     this.folder = Files.createTempDirectory("walguard-drill").toRealPath();
-    this.db = new DatabaseFiles(folder.resolve("drill.db"));
+    this.db = new DatabaseFiles(Files.createDirectory(folder.resolve("data")).resolve("drill.db"));
     this.guarded = guarded;
   }
 
@@ -81,6 +84,35 @@ public final class DrillDatabase implements AutoCloseable {
 
   SqlClientProcess startHealingApplication() throws IOException {
     return guarded ? start("jdbc:walguard:", "?onLoss=heal") : startApplication();
+  }
+
+  SqlClientProcess startRecordingApplication() throws IOException {
+    return guarded
+        ? start("jdbc:walguard:", "?history=" + folder.resolve("history"))
+        : startApplication();
+  }
+
+  /** Waits for the two seconds within which a commit reaches the history. */
+  void awaitHistory() {
+    Uninterruptibles.sleepUninterruptibly(Duration.ofSeconds(guarded ? 2 : 0));
+  }
+
+  /** Deletes the database with its folder and its side folder, as {@code rm -rf} would. */
+  void deleteFolder() throws IOException {
+    deleteTree(db.folder());
+  }
+
+  /** Restores the latest commit in the guarded run. The plain run has nothing to restore from. */
+  void restoreFromHistory() throws IOException, SQLException {
+    if (guarded) {
+      Files.createDirectory(db.folder());
+      walGuard()
+          .restoreFromHistory(
+              db.main(),
+              HistoryOptions.builder().destination(folder.resolve("history").toString()).build(),
+              NO_HEADROOM);
+      observations.add("restored");
+    }
   }
 
   void recordIfHealed() {
@@ -271,7 +303,11 @@ public final class DrillDatabase implements AutoCloseable {
   @Override
   public void close() throws IOException {
     processes.forEach(SqlClientProcess::close);
-    try (Stream<Path> tree = Files.walk(folder)) {
+    deleteTree(folder);
+  }
+
+  private static void deleteTree(Path root) throws IOException {
+    try (Stream<Path> tree = Files.walk(root)) {
       for (Path path : tree.sorted(Comparator.reverseOrder()).toList()) {
         Files.delete(path);
       }

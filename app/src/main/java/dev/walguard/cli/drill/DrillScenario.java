@@ -13,6 +13,9 @@ public enum DrillScenario {
       "A live WAL is deleted under another program, and the application opens the database"),
   COPIED_OVER("copied_over", "A backup is copied over the live database"),
   DELETED("deleted", "The database and its sidecars are deleted under the application"),
+  FOLDER_DELETED(
+      "folder_deleted",
+      "The application is killed, and its whole folder is deleted. With walguard, it has a history elsewhere"),
   DAMAGED(
       "damaged",
       "A table's root page is zeroed, and a repair is tried: REINDEX and VACUUM, or walguard's");
@@ -32,7 +35,7 @@ public enum DrillScenario {
 
   /** Whether the failure deletes a file that SQLite has open, which Windows does not allow. */
   public boolean deletesOpenFile() {
-    return this != COPIED_OVER && this != DAMAGED;
+    return this != COPIED_OVER && this != DAMAGED && this != FOLDER_DELETED;
   }
 
   public String title() {
@@ -46,6 +49,7 @@ public enum DrillScenario {
       case SECOND_OPENER -> secondOpener(database);
       case COPIED_OVER -> copiedOver(database);
       case DELETED -> deleted(database);
+      case FOLDER_DELETED -> folderDeleted(database);
       case DAMAGED -> {
         database.damage();
         database.repair();
@@ -91,6 +95,15 @@ public enum DrillScenario {
     database.insert(application, "second", 10);
     application.ask("close");
     database.rescue();
+  }
+
+  private static void folderDeleted(DrillDatabase database) throws IOException, SQLException {
+    SqlClientProcess application = database.startRecordingApplication();
+    database.insert(application, "first", 100);
+    database.awaitHistory();
+    application.close();
+    database.deleteFolder();
+    database.restoreFromHistory();
   }
 
   private static void copiedOver(DrillDatabase database) throws IOException, SQLException {

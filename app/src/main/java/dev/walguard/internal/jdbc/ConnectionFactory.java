@@ -9,6 +9,7 @@ import dev.walguard.sqlite.engine.Connections;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Properties;
@@ -36,12 +37,15 @@ public final class ConnectionFactory {
   private final OpenConnections openConnections;
   private final Connections.Extensions extensions;
   private final DatabaseView databaseView;
+  private final HistoryStarter historyStarter;
 
   public ConnectionFactory(
       FileGuards fileGuards,
       OpenConnections openConnections,
       Connections.Extensions extensions,
-      DatabaseView databaseView) {
+      DatabaseView databaseView,
+      HistoryStarter historyStarter) {
+    this.historyStarter = historyStarter;
     this.fileGuards = fileGuards;
     this.openConnections = openConnections;
     this.extensions = extensions;
@@ -64,6 +68,11 @@ public final class ConnectionFactory {
         return opened.get();
       }
     }
+  }
+
+  /** See {@link GuardedDatabase#historyLag}. */
+  public Optional<Duration> historyLag(Path database) {
+    return historyStarter.lag(database);
   }
 
   private GuardedConnection open(JdbcUrl jdbcUrl, Optional<ConnectionGuard> connectionGuard)
@@ -94,6 +103,10 @@ public final class ConnectionFactory {
       if (connectionGuard.isPresent()) {
         OpenWarnings.aboutSqlite(connection);
         connection.guards().add("main", connectionGuard.get());
+        if (jdbcUrl.openMode().writable()) {
+          connection.setHistory(
+              historyStarter.forConnection(connectionGuard.get().files(), jdbcUrl.options()));
+        }
       } else if (jdbcUrl.isResource()) {
         connection.guards().syncWithOpenFiles();
       }

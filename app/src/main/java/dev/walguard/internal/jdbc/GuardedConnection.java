@@ -3,6 +3,7 @@ package dev.walguard.internal.jdbc;
 import dev.walguard.GuardedDatabase;
 import dev.walguard.Work;
 import dev.walguard.domain.guard.ConnectionGuard;
+import dev.walguard.domain.recording.Recording;
 import dev.walguard.sqlite.engine.Sql;
 import dev.walguard.sqlite.engine.SqlEffect;
 import java.nio.file.Path;
@@ -71,6 +72,16 @@ public final class GuardedConnection extends JDBC4Connection {
 
   AttachedGuards guards() {
     return connectionGuards;
+  }
+
+  /**
+   * A recorder does the checkpoints, so the connection's own are put off unless the URL sets them.
+   */
+  void setHistory(ConnectionHistory history) throws SQLException {
+    interceptor().setHistory(history);
+    if (history.hasJoined() && !jdbcUrl.properties().containsKey("wal_autocheckpoint")) {
+      new Sql(this).run("PRAGMA wal_autocheckpoint = " + Recording.AUTOCHECKPOINT_FRAMES);
+    }
   }
 
   static String withoutPragmas(String url, String name, Properties properties) throws SQLException {
@@ -205,6 +216,7 @@ public final class GuardedConnection extends JDBC4Connection {
         if (action != null) {
           action.run();
         }
+        interceptor().endHistory();
         connectionGuards.close(super::close);
         openConnections.closed(this);
       }

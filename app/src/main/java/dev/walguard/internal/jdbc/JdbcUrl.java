@@ -217,6 +217,11 @@ public record JdbcUrl(
     if (given.contains(UrlOption.JOURNAL_MODE) && properties.containsKey("journal_mode")) {
       throw new SQLException("Set either journalMode or journal_mode, but not both.");
     }
+    if (!options.history().isEmpty()
+        && properties.getProperty("locking_mode", "").equalsIgnoreCase("exclusive")) {
+      throw new SQLException(
+          "A history cannot be recorded with locking_mode=EXCLUSIVE. Remove one of the two.");
+    }
     if (given.contains(UrlOption.DEADLINE)) {
       properties.putIfAbsent(
           "busy_timeout",

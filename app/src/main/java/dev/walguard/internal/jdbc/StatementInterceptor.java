@@ -40,6 +40,9 @@ final class StatementInterceptor implements SQLiteCommitListener {
    */
   private @Nullable Thread executingThread;
 
+  /** Null for a database that is not a file. */
+  private @Nullable ConnectionHistory history;
+
   private boolean schemaMayHaveChanged;
 
   /** Whether a change of the schema is committed, but not yet recorded. */
@@ -115,6 +118,17 @@ final class StatementInterceptor implements SQLiteCommitListener {
   /** Returns whether the calling thread is already executing a statement on this connection. */
   boolean isInsideStatement() {
     return Thread.currentThread().equals(executingThread);
+  }
+
+  void setHistory(ConnectionHistory connectionHistory) {
+    history = connectionHistory;
+  }
+
+  /** Called just before the connection closes. */
+  void endHistory() {
+    if (history != null) {
+      history.close();
+    }
   }
 
   void lent(boolean toCallback) {
@@ -288,7 +302,16 @@ final class StatementInterceptor implements SQLiteCommitListener {
       guarded.connectionGuard().beforeJournalChange(guarded.probe(), effect == SqlEffect.ENTER_WAL);
     }
     if (effect == SqlEffect.LEAVE_WAL) {
+      if (history != null) {
+        history.beforeLeavingWal();
+      }
       setLeavingWal(true);
+    }
+  }
+
+  private void afterJournalChange(SqlEffect effect) {
+    if (history != null && (effect == SqlEffect.ENTER_WAL || effect == SqlEffect.LEAVE_WAL)) {
+      history.afterJournalChange();
     }
   }
 
@@ -319,13 +342,15 @@ final class StatementInterceptor implements SQLiteCommitListener {
   private <T> T execute(
       SqlEffect effect, Optional<String> operand, Call<T> call, BooleanSupplier isFinished)
       throws Refusal, SQLException {
+    ConnectionHistory recorded = history;
+    Call<T> gated = recorded == null ? call : () -> recorded.run(effect, call);
     T result;
     try {
       result =
           switch (effect) {
-            case REWRITE -> executeRewrite(call);
+            case REWRITE -> executeRewrite(gated);
             case DETACH -> detach(operand, call);
-            default -> call.call();
+            default -> gated.call();
           };
     } catch (SQLException error) {
       committed = false;
@@ -333,6 +358,7 @@ final class StatementInterceptor implements SQLiteCommitListener {
       if (effect == SqlEffect.LEAVE_WAL) {
         setLeavingWal(false);
       }
+      afterJournalChange(effect);
       throw translateError(error, effect);
     }
     if (effect == SqlEffect.LEAVE_WAL) {
@@ -361,6 +387,10 @@ final class StatementInterceptor implements SQLiteCommitListener {
         || effect == SqlEffect.ENTER_WAL
         || effect == SqlEffect.LEAVE_WAL) {
       afterCommit();
+      afterJournalChange(effect);
+    }
+    if (wrote && history != null) {
+      history.afterCommit();
     }
     if (!inTransaction()) {
       corruptionHalt.afterTransaction();
@@ -419,7 +449,11 @@ final class StatementInterceptor implements SQLiteCommitListener {
 
   private void updateLockingMode() throws Refusal, SQLException {
     for (AttachedGuards.GuardedSchema guarded : connectionGuards.all()) {
-      guarded.connectionGuard().exclusive(guarded.probe().inExclusiveMode());
+      boolean exclusive = guarded.probe().inExclusiveMode();
+      if (history != null && guarded.schema().equals("main")) {
+        history.setExclusive(exclusive);
+      }
+      guarded.connectionGuard().exclusive(exclusive);
     }
   }
 

@@ -2,7 +2,10 @@ package dev.walguard.internal.jdbc;
 
 import dev.walguard.Check;
 import dev.walguard.ImmutableOpenOptions;
+import dev.walguard.domain.history.Destinations;
+import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.internal.Quantities;
+import dev.walguard.internal.error.SqlErrors;
 import dev.walguard.model.JournalMode;
 import java.sql.DriverPropertyInfo;
 import java.sql.SQLException;
@@ -41,7 +44,11 @@ public enum UrlOption {
       "sharedTransactions",
       "Whether the writes of an unwrapped GuardedDatabase share transactions.",
       "false",
-      "true");
+      "true"),
+  HISTORY("history", "The folder or s3://bucket/prefix in which every commit is recorded."),
+  HISTORY_RETENTION("historyRetention", "How long a commit stays in the history, such as 30d."),
+  HISTORY_SPOOL_LIMIT(
+      "historySpoolLimit", "How much may wait locally for the history's store, such as 2G.");
 
   private final String key;
   private final String description;
@@ -122,7 +129,26 @@ public enum UrlOption {
                   .map(Integer::parseInt)
                   .orElseThrow(() -> unsupported(value, "a number from 1 up")));
       case SHARED_TRANSACTIONS -> options.withSharedTransactions(isTrue(value));
+      case HISTORY -> options.withHistory(destination(value));
+      case HISTORY_RETENTION ->
+          options.withHistoryRetention(
+              duration(value)
+                  .filter(span -> !span.isZero())
+                  .orElseThrow(() -> unsupported(value, "a time such as 36h or 30d")));
+      case HISTORY_SPOOL_LIMIT ->
+          options.withHistorySpoolLimit(
+              Quantities.size(value)
+                  .filter(size -> size >= 1 << 20)
+                  .orElseThrow(() -> unsupported(value, "a size from 1M up")));
     };
+  }
+
+  private static String destination(String value) throws SQLException {
+    try {
+      return Destinations.normalize(value);
+    } catch (Refusal refusal) {
+      throw SqlErrors.of(refusal);
+    }
   }
 
   private boolean isTrue(String value) throws SQLException {

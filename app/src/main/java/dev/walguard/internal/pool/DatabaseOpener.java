@@ -30,6 +30,13 @@ public final class DatabaseOpener {
     Properties properties = config.toProperties();
     properties.setProperty(UrlOption.ON_LOSS.key(), options.healOnLoss() ? "heal" : "halt");
     properties.setProperty(UrlOption.SAVE_DELETED.key(), String.valueOf(options.saveDeleted()));
+    if (!options.history().isEmpty()) {
+      properties.setProperty(UrlOption.HISTORY.key(), options.history());
+      properties.setProperty(
+          UrlOption.HISTORY_RETENTION.key(), options.historyRetention().toString());
+      properties.setProperty(
+          UrlOption.HISTORY_SPOOL_LIMIT.key(), String.valueOf(options.historySpoolLimit()));
+    }
     properties.putAll(options.properties());
     PooledDatabase opened =
         pooledDatabaseFactory.create(

@@ -26,6 +26,7 @@ import dev.walguard.sqlite.engine.Sql;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -179,6 +180,11 @@ public final class PooledDatabase implements GuardedDatabase {
   @Override
   public DatabaseState state() {
     return databaseHalts.state(path);
+  }
+
+  @Override
+  public Optional<Duration> historyLag() {
+    return connectionFactory.historyLag(path);
   }
 
   @Override

@@ -8,6 +8,7 @@ import dev.walguard.domain.guard.ConnectionRegistrar;
 import dev.walguard.domain.guard.DatabaseHalts;
 import dev.walguard.domain.guard.GuardRegistry;
 import dev.walguard.domain.guard.OpenPreconditions;
+import dev.walguard.domain.recording.Recording;
 import dev.walguard.domain.retired.RetiredGenerationReader;
 import dev.walguard.domain.session.ReadOnlyStoreDatabase;
 import dev.walguard.domain.session.Store;
@@ -16,6 +17,7 @@ import dev.walguard.domain.usecase.RepairJobs;
 import dev.walguard.internal.JobRequests;
 import dev.walguard.internal.jdbc.ConnectionFactory;
 import dev.walguard.internal.jdbc.FileGuards;
+import dev.walguard.internal.jdbc.HistoryStarter;
 import dev.walguard.internal.jdbc.OpenConnections;
 import dev.walguard.internal.pool.DatabaseOpener;
 import dev.walguard.internal.pool.IntegrityCheckScheduler;
@@ -31,6 +33,7 @@ import dev.walguard.ports.fs.FileLookup;
 import dev.walguard.ports.fs.Mounts;
 import dev.walguard.ports.fs.OpenFiles;
 import dev.walguard.ports.fs.PathChanges;
+import dev.walguard.ports.history.HistoryStores;
 import dev.walguard.sqlite.engine.Connections;
 import java.util.List;
 import java.util.function.Consumer;
@@ -80,7 +83,17 @@ final class ApiServicesModule extends ServicesModule {
                 get(OpenConnections.class),
                 extensions,
                 (database, jdbcUrl) ->
-                    get(DatabaseOpener.class).forJdbcConnection(database, jdbcUrl)));
+                    get(DatabaseOpener.class).forJdbcConnection(database, jdbcUrl),
+                get(HistoryStarter.class)));
+    service(
+        HistoryStarter.class,
+        () ->
+            new HistoryStarter(
+                ProcessState.RECORDINGS,
+                () -> get(Recording.Factory.class),
+                get(HistoryStores.class),
+                get(GuardRegistry.class),
+                get(JobRequests.class)));
     service(
         OpenDatabaseJobs.class,
         () ->

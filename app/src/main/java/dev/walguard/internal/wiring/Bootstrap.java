@@ -8,7 +8,9 @@ import dev.walguard.domain.doctor.Doctor;
 import dev.walguard.domain.event.EventPublisher;
 import dev.walguard.domain.generation.HolderSearch;
 import dev.walguard.domain.guard.OpenPreconditions;
+import dev.walguard.domain.recording.Recording;
 import dev.walguard.domain.usecase.BackupJobs;
+import dev.walguard.domain.usecase.HistoryJobs;
 import dev.walguard.domain.usecase.RepairJobs;
 import dev.walguard.domain.watch.WatchLoop;
 import dev.walguard.domain.watch.Watcher;
@@ -71,6 +73,7 @@ public final class Bootstrap {
             new JobServicesModule(),
             new RescueServicesModule(),
             new WatchServicesModule(),
+            new HistoryServicesModule(),
             new ApiServicesModule(listener, registration));
   }
 
@@ -112,6 +115,14 @@ public final class Bootstrap {
 
   public BackupJobs backupJobs() {
     return services.getInstance(BackupJobs.class);
+  }
+
+  public HistoryJobs historyJobs() {
+    return services.getInstance(HistoryJobs.class);
+  }
+
+  public Recording.Factory recordings() {
+    return services.getInstance(Recording.Factory.class);
   }
 
   public WatchLoop watchLoop() {

@@ -385,7 +385,6 @@ final class GuardServicesModule extends ServicesModule {
                 get(WalHealer.class),
                 get(FileLossHandler.Factory.class),
                 get(OpenGeneration.Factory.class),
-                get(FileLookup.class),
                 get(Time.class),
                 db,
                 registry));

@@ -18,6 +18,12 @@ import dev.walguard.ports.fs.FileLookup;
 import dev.walguard.ports.fs.Mounts;
 import dev.walguard.ports.fs.OpenFiles;
 import dev.walguard.ports.fs.PathChanges;
+import dev.walguard.ports.history.Checkpointer;
+import dev.walguard.ports.history.HistoryFormat;
+import dev.walguard.ports.history.HistoryRecords;
+import dev.walguard.ports.history.HistoryStores;
+import dev.walguard.ports.history.PageLinks;
+import dev.walguard.ports.history.WalCommits;
 import dev.walguard.ports.process.OpenFileScanner;
 import dev.walguard.ports.runtime.Time;
 import dev.walguard.ports.runtime.Workers;
@@ -71,7 +77,13 @@ final class PortsModule extends AbstractModule {
           Workers.class,
           SessionFiles.class,
           Spool.class,
-          EventLog.class);
+          EventLog.class,
+          HistoryStores.class,
+          HistoryRecords.class,
+          HistoryFormat.class,
+          WalCommits.class,
+          PageLinks.class,
+          Checkpointer.class);
 
   private final Injector adapters;
 

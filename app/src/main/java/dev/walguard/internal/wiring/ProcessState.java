@@ -6,6 +6,7 @@ import dev.walguard.domain.guard.GuardRegistry;
 import dev.walguard.internal.SystemTime;
 import dev.walguard.internal.Threads;
 import dev.walguard.internal.jdbc.OpenConnections;
+import dev.walguard.internal.jdbc.Recordings;
 import dev.walguard.model.Event;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -34,7 +35,9 @@ public final class ProcessState {
           ProcessState::finishDeferredWorkLater);
   static final OpenConnections OPEN_CONNECTIONS = new OpenConnections(GUARD_REGISTRY);
 
-  private static final Thread EXIT_HOOK = new Thread(GUARD_REGISTRY::beforeExit, "walguard-exit");
+  static final Recordings RECORDINGS = new Recordings();
+
+  private static final Thread EXIT_HOOK = new Thread(ProcessState::beforeExit, "walguard-exit");
   private static boolean exitHookRegistered;
 
   private ProcessState() {}
@@ -56,6 +59,11 @@ public final class ProcessState {
     } catch (IllegalStateException e) {
       // The JVM is already exiting. A connection that is opened now is checked when it is closed.
     }
+  }
+
+  private static void beforeExit() {
+    GUARD_REGISTRY.beforeExit();
+    RECORDINGS.beforeExit();
   }
 
   static void notifyListeners(Event event) {

@@ -53,13 +53,31 @@ public final class Restore {
   public CopyReport run(JobRequest job, Optional<Path> named) throws Refusal, IOException {
     DatabaseFiles db = job.db();
     RestoreSource.Located backup = restoreSource.locate(db, named);
-    List<String> tables = restoreSource.currentTables(db);
     // Mention the held backups, because the newest backup may have been taken after the loss that
     // the user wants to reverse.
     List<Finding> held =
         named.isEmpty()
             ? backupCatalog.describeHolds(db, backupCatalog.storedIndex(db))
             : List.of();
+    return install(job, backup, backup.facts().ownership(), held);
+  }
+
+  /**
+   * Restores a file that another job has made in its workspace.
+   *
+   * @param ifMissing the owner that a missing database gets
+   * @param description what messages call the file, such as "commit 12"
+   */
+  public CopyReport fromFile(JobRequest job, Path file, Ownership ifMissing, String description)
+      throws Refusal, IOException {
+    return install(job, restoreSource.ofWorkspace(job, file, description), ifMissing, List.of());
+  }
+
+  private CopyReport install(
+      JobRequest job, RestoreSource.Located backup, Ownership ifMissing, List<Finding> held)
+      throws Refusal, IOException {
+    DatabaseFiles db = job.db();
+    List<String> tables = restoreSource.currentTables(db);
     if (job.dryRun()) {
       List<Finding> notes =
           checkOnly(job, backup, tables, workspaceOpener.temporaryFolder(db.workDir()));
@@ -71,8 +89,7 @@ public final class Restore {
       // Check the backup first, so that a missing database is not created for an unusable backup.
       checkOnly(job, backup, tables, db.folder());
     }
-    Ownership ownership =
-        (jobFiles.isMissing(db) ? backup.facts() : jobFiles.mainFile(db)).ownership();
+    Ownership ownership = jobFiles.isMissing(db) ? ifMissing : jobFiles.mainFile(db).ownership();
     try (LockedDatabase locked =
         databaseReplacer.lockCreating(job, ownership, backup.facts().size())) {
       BackupSnapshot snapshot = snapshot(locked.workspace(), backup);

@@ -4,6 +4,7 @@ import dev.walguard.domain.MessageText;
 import dev.walguard.domain.catalog.BackupCatalog;
 import dev.walguard.domain.catalog.RowCounts;
 import dev.walguard.domain.catalog.TableCounter;
+import dev.walguard.domain.job.JobRequest;
 import dev.walguard.domain.refusal.GuardErrors;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.refusal.RepairErrors;
@@ -72,6 +73,21 @@ public final class RestoreSource {
       backupCatalog.requireWhole(source);
     }
     return new Located(source, file, backup);
+  }
+
+  /** Describes a file of a workspace, whose name means nothing to the user. */
+  Located ofWorkspace(JobRequest job, Path file, String description) throws Refusal, IOException {
+    if (!job.options().acceptLoss()
+        && tableCounter.tablesOf(file).filter(List::isEmpty).isPresent()) {
+      throw new Refusal(
+          Cause.CORRUPT,
+          "The database had no tables at %s, so nothing was changed. To empty it all the same, add --accept-loss. To choose another commit, run: %s"
+              .formatted(description, MessageText.command("history", job.db().main())));
+    }
+    return new Located(
+        Path.of(description),
+        file,
+        lookup.stat(file).orElseThrow(() -> GuardErrors.noSuchFile(file)));
   }
 
   /** The tables in the main file, or else those in the recorded schema map. The WAL is not read. */

@@ -45,7 +45,7 @@ public final class FastCheck {
   }
 
   /** Checks one of walguard's private files. */
-  IntegrityChecker.Inspection inspectCopy(Path copy, Progress progress) throws IOException {
+  public IntegrityChecker.Inspection inspectCopy(Path copy, Progress progress) throws IOException {
     return inspect(
         copy,
         IntegrityChecker.Reading.COPY,

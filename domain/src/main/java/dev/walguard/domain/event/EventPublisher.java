@@ -25,7 +25,9 @@ public final class EventPublisher {
           Event.Type.CAPTURE_WAITING,
           Event.Type.HEALED,
           Event.Type.REPLAYED,
-          Event.Type.EMPTIED);
+          Event.Type.EMPTIED,
+          Event.Type.HISTORY_LAGGING,
+          Event.Type.HISTORY_WARNING);
 
   private final Time time;
   private final EventLog eventLog;

@@ -29,11 +29,21 @@ public final class JobLock {
    */
   public enum Kind {
     JOBS(LockRange.DATABASE),
-    GENERATIONS(LockRange.WRITER);
+    GENERATIONS(LockRange.WRITER),
+    /** Held by a job that replaces the content, so that a recorder lets go of the database. */
+    REPLACING(LockRange.CHECKPOINT),
+    /** Held by the one process that records the database's history. */
+    RECORDER(LockRange.MAIN_FILE_READER),
+    /** Shared by other processes' guarded writers, and taken by the recorder to hold them back. */
+    WRITERS(LockRange.IN_USE);
     private final LockRange range;
 
     Kind(LockRange range) {
       this.range = range;
+    }
+
+    public LockRange range() {
+      return range;
     }
   }
 
@@ -63,7 +73,7 @@ public final class JobLock {
           "%s cannot be locked here: %s. Nothing was changed. The verbs recover and backup need no lock when they write a new file with --output."
               .formatted(db.main(), unprotected.get()));
     }
-    OpenFile file = openFiles.open(repairRecords.lockFile(db, ownership), /* writable= */ true);
+    OpenFile file = open(db, ownership);
     try {
       for (long start = time.nanos();
           !file.tryLock(kind.range, OpenFile.Lock.WRITE);
@@ -78,6 +88,11 @@ public final class JobLock {
       file.close();
       throw e;
     }
+  }
+
+  /** Opens the lock file without taking any lock. */
+  public OpenFile open(DatabaseFiles db, Ownership ownership) throws IOException {
+    return openFiles.open(repairRecords.lockFile(db, ownership), /* writable= */ true);
   }
 
   /** Takes the lock, runs the work, and releases the lock. */

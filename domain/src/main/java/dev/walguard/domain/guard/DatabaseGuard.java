@@ -14,9 +14,9 @@ import dev.walguard.ports.engine.SchemaMap;
 import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.FileId;
-import dev.walguard.ports.fs.FileLookup;
 import dev.walguard.ports.runtime.Time;
 import java.io.IOException;
+import java.nio.file.NoSuchFileException;
 import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -42,7 +42,6 @@ public final class DatabaseGuard {
 
   private final GuardRecords guardRecords;
   private final OpenGeneration.Factory openGenerationFactory;
-  private final FileLookup lookup;
   private final Time time;
   private final DatabaseFiles db;
   private final GuardRegistry registry;
@@ -70,13 +69,11 @@ public final class DatabaseGuard {
       WalHealer walHealer,
       FileLossHandler.Factory fileLossHandlerFactory,
       OpenGeneration.Factory openGenerationFactory,
-      FileLookup lookup,
       Time time,
       DatabaseFiles db,
       GuardRegistry registry) {
     this.guardRecords = guardRecords;
     this.openGenerationFactory = openGenerationFactory;
-    this.lookup = lookup;
     this.time = time;
     this.db = db;
     this.registry = registry;
@@ -153,10 +150,15 @@ public final class DatabaseGuard {
 
   private void checkFiles(boolean thorough) throws IOException {
     resumeIfHealed();
-    if (closed || retired() || (held == null && lookup.stat(db.main()).isEmpty())) {
+    if (closed || retired()) {
       return;
     }
-    OpenGeneration files = held == null ? openGenerationFactory.create(db) : held;
+    OpenGeneration files;
+    try {
+      files = held == null ? openGenerationFactory.create(db) : held;
+    } catch (NoSuchFileException notCreatedYet) {
+      return;
+    }
     held = files;
     GenerationStatus status = files.status(thorough);
     if (status instanceof GenerationStatus.Replaced

@@ -65,6 +65,21 @@ public final class GuardRegistry {
     return guards.isEmpty();
   }
 
+  /** Whether the database is open and halted, without checking its files. */
+  public boolean isHalted(Path database) {
+    DatabaseGuard guard = guards.get(database);
+    return guard != null && (guard.retired() || guard.corrupt());
+  }
+
+  /**
+   * Checks the files of an open database, and returns whether it is free of any halt. It saves and
+   * publishes nothing.
+   */
+  public boolean checkIsIntact(Path database) {
+    DatabaseGuard guard = guards.get(database);
+    return guard != null && guard.checkIsIntact();
+  }
+
   public boolean isOpen(Path database) {
     return guards.containsKey(database);
   }

@@ -71,10 +71,10 @@ public final class DatabaseReplacer {
     Runnable releaseAll = () -> releases.forEach(Runnable::run);
     boolean locked = false;
     try {
-      releases.push(
-          jobLock.acquire(
-                  db, ownership, JobLock.Kind.JOBS, job.options().lockWait(), job.progress())
-              ::close);
+      for (JobLock.Kind kind : List.of(JobLock.Kind.JOBS, JobLock.Kind.REPLACING)) {
+        releases.push(
+            jobLock.acquire(db, ownership, kind, job.options().lockWait(), job.progress())::close);
+      }
       if (creates && jobFiles.isMissing(db)) {
         exclusiveAccess.requireNoHolders(db);
         replacementSpace.createEmptyFile(job, ownership, incoming);

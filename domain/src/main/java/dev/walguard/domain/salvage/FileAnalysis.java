@@ -124,9 +124,7 @@ public final class FileAnalysis implements AutoCloseable {
         return Optional.empty();
       }
       FileHeader found = known.header();
-      List<SchemaRow> rows =
-          new SchemaTree(pageFile.pages(found.geometry()), found, Progress.NONE)
-              .entries.stream().map(SchemaEntry::row).toList();
+      List<SchemaRow> rows = schemaRows(pageFile.pages(found.geometry()), found);
       return Optional.of(
           new SchemaMap(
               found.schemaCookie(),
@@ -136,6 +134,12 @@ public final class FileAnalysis implements AutoCloseable {
               found.wal(),
               rows));
     }
+  }
+
+  /** Reads the rows of {@code sqlite_schema} that can be found in these pages. */
+  public static List<SchemaRow> schemaRows(Pages pages, FileHeader header) throws IOException {
+    return new SchemaTree(pages, header, Progress.NONE)
+        .entries.stream().map(SchemaEntry::row).toList();
   }
 
   PageScan pageScan() {

@@ -3,6 +3,9 @@ package dev.walguard.domain.watch;
 import dev.walguard.domain.CaptureLocator;
 import dev.walguard.domain.MessageText;
 import dev.walguard.domain.event.EventPublisher;
+import dev.walguard.domain.recording.RecordedDatabase;
+import dev.walguard.domain.recording.RecordingHost;
+import dev.walguard.domain.recording.RecordingSettings;
 import dev.walguard.domain.refusal.GuardErrors;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.model.Progress;
@@ -22,7 +25,7 @@ import java.util.function.Consumer;
  * Watches one database for {@code walguard watch}: responds to lost files, warns, and runs checks
  * and backups on a schedule.
  */
-public final class Watcher implements AutoCloseable {
+public final class Watcher implements RecordingHost, AutoCloseable {
   /**
    * What the watcher does, and the thresholds at which it warns.
    *
@@ -74,6 +77,12 @@ public final class Watcher implements AutoCloseable {
   private final WatchEvents events;
   private final LossResponse losses;
   private final ScheduledJobs jobs;
+  private final Time time;
+
+  /** When the last round began, if that found no lost or damaged file. */
+  private volatile OptionalLong intactSince = OptionalLong.empty();
+
+  private volatile boolean halted;
 
   public Watcher(
       EventPublisher eventPublisher,
@@ -91,6 +100,7 @@ public final class Watcher implements AutoCloseable {
     this.lookup = lookup;
     this.db = database.withWorkDir(settings.jobs.workDir());
     this.settings = settings;
+    this.time = time;
     this.events = new WatchEvents(eventPublisher, time, db.main(), notices);
     this.losses = lossResponseFactory.create(db, settings, events);
     this.jobs = scheduledJobsFactory.create(db, settings, stop, events);
@@ -110,6 +120,7 @@ public final class Watcher implements AutoCloseable {
    * holds lost files.
    */
   public boolean runRound() {
+    long start = time.nanos();
     Optional<String> failure = Optional.empty();
     try {
       try {
@@ -125,7 +136,26 @@ public final class Watcher implements AutoCloseable {
       failure = Optional.of(String.valueOf(GuardErrors.couldNotCheck(db.main(), e).getMessage()));
     }
     events.setCondition("failed", failure.isPresent(), failure::orElseThrow);
+    halted =
+        losses.followsLostFiles() || events.holds("damaged_wal") || events.holds("unseen_split");
+    intactSince = halted || failure.isPresent() ? OptionalLong.empty() : OptionalLong.of(start);
     return losses.followsLostFiles();
+  }
+
+  /** Describes the database to a recorder, whose events then come as this watcher's. */
+  public RecordedDatabase recordedWith(RecordingSettings recording) {
+    return new RecordedDatabase(db, recording, this, events);
+  }
+
+  @Override
+  public boolean hasFoundFilesIntactSince(long nanos) {
+    OptionalLong since = intactSince;
+    return since.isPresent() && since.getAsLong() - nanos >= 0;
+  }
+
+  @Override
+  public boolean isHalted() {
+    return halted;
   }
 
   /**

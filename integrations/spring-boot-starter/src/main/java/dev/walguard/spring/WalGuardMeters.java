@@ -38,6 +38,13 @@ final class WalGuardMeters implements MeterBinder {
         .baseUnit("bytes")
         .tag("name", name)
         .register(registry);
+    Gauge.builder(
+            "walguard.history.lag",
+            () -> database.historyLag().map(lag -> lag.toMillis() / 1000.0).orElse(Double.NaN))
+        .description("How far the history is behind the database; NaN without a history")
+        .baseUnit("seconds")
+        .tag("name", name)
+        .register(registry);
     // Every counter starts at zero, so that an alert on its increase sees the first event.
     Map<Event.Type, Counter> counters = new EnumMap<>(Event.Type.class);
     for (Event.Type type : Event.Type.values()) {

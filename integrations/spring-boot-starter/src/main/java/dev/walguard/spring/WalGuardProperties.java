@@ -24,6 +24,8 @@ import org.springframework.util.unit.DataSize;
  * @param checkInterval The time between checks in the background.
  * @param fullCheckLimit The largest file that is checked in full before the application starts.
  * @param repairAtOpen Whether damage is repaired at the start, if that loses nothing.
+ * @param history The folder or s3://bucket/prefix in which every commit is recorded.
+ * @param historyRetention How long a commit stays in the history.
  */
 @ConfigurationProperties(WalGuardProperties.PREFIX)
 public record WalGuardProperties(
@@ -34,7 +36,9 @@ public record WalGuardProperties(
     @Nullable Check check,
     @Nullable Duration checkInterval,
     @Nullable DataSize fullCheckLimit,
-    @Nullable Boolean repairAtOpen) {
+    @Nullable Boolean repairAtOpen,
+    @Nullable String history,
+    @Nullable Duration historyRetention) {
   static final String PREFIX = "walguard";
 
   /** Rejects an interval that makes no sense. */
@@ -54,6 +58,8 @@ public record WalGuardProperties(
     options.put("checkInterval", checkInterval);
     options.put("fullCheckLimit", fullCheckLimit == null ? null : fullCheckLimit.toBytes());
     options.put("repairAtOpen", repairAtOpen);
+    options.put("history", history);
+    options.put("historyRetention", historyRetention);
     StringBuilder result = new StringBuilder(url);
     options.forEach(
         (name, value) -> {

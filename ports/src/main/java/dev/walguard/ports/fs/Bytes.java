@@ -19,6 +19,24 @@ public interface Bytes {
         }
       };
 
+  /** Returns the bytes of an array, which is not copied. */
+  static Bytes of(byte[] array) {
+    return new Bytes() {
+      @Override
+      public long size() {
+        return array.length;
+      }
+
+      @Override
+      public int read(long offset, byte[] into, int length) {
+        int start = (int) Math.min(offset, array.length);
+        int count = Math.min(length, array.length - start);
+        System.arraycopy(array, start, into, 0, count);
+        return count;
+      }
+    };
+  }
+
   long size() throws IOException;
 
   /** Fills the start of {@code into}; returns less than {@code length} only at the end. */
