@@ -30,6 +30,10 @@ module dev.walguard.domain {
       dev.walguard;
   exports dev.walguard.domain.recording to
       dev.walguard;
+  exports dev.walguard.domain.rot to
+      dev.walguard;
+  exports dev.walguard.domain.changes to
+      dev.walguard;
   exports dev.walguard.domain.install to
       dev.walguard;
   exports dev.walguard.domain.job to

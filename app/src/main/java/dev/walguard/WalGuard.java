@@ -13,6 +13,9 @@ import dev.walguard.internal.wiring.Bootstrap;
 import dev.walguard.model.Classification;
 import dev.walguard.model.CopyReport;
 import dev.walguard.model.Diagnosis;
+import dev.walguard.model.DiffOptions;
+import dev.walguard.model.DiffReport;
+import dev.walguard.model.DiffVisitor;
 import dev.walguard.model.Event;
 import dev.walguard.model.HistoryCheck;
 import dev.walguard.model.HistoryListing;
@@ -24,6 +27,8 @@ import dev.walguard.model.RepairReport;
 import dev.walguard.model.RescueOptions;
 import dev.walguard.model.RescueReport;
 import dev.walguard.model.ResetReport;
+import dev.walguard.model.RevertOptions;
+import dev.walguard.model.RevertReport;
 import dev.walguard.sessions.SessionStore;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -252,6 +257,36 @@ public final class WalGuard {
             bootstrap
                 .historyJobs()
                 .restore(request(database, options), history, Optional.of(output)));
+  }
+
+  /** Counts the rows that a commit, a span of time, or everything since a copy has changed. */
+  public DiffReport diff(Path database, DiffOptions changes, RepairOptions options)
+      throws SQLException {
+    return SqlErrors.translating(
+        database,
+        () -> bootstrap.historyJobs().diff(request(database, options), changes, Optional.empty()));
+  }
+
+  /** Counts the changed rows, and then passes each of them to the visitor. */
+  public DiffReport diff(
+      Path database, DiffOptions changes, RepairOptions options, DiffVisitor visitor)
+      throws SQLException {
+    return SqlErrors.translating(
+        database,
+        () ->
+            bootstrap
+                .historyJobs()
+                .diff(request(database, options), changes, Optional.of(visitor)));
+  }
+
+  /**
+   * Takes changes back in one new transaction, and keeps all others. The database may be in use. If
+   * there are conflicts and {@link RevertOptions#setAside} is not set, the report says so and
+   * nothing is changed.
+   */
+  public RevertReport revert(Path database, RevertOptions options) throws SQLException {
+    return SqlErrors.translating(
+        database, () -> bootstrap.historyJobs().revert(request(database, options.job()), options));
   }
 
   /**

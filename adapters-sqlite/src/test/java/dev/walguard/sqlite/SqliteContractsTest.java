@@ -17,6 +17,7 @@ import dev.walguard.sqlite.engine.SqliteCheckpointer;
 import dev.walguard.sqlite.engine.SqliteIntegrityChecker;
 import dev.walguard.sqlite.engine.SqliteMerger;
 import dev.walguard.sqlite.engine.SqliteRepairs;
+import dev.walguard.sqlite.engine.SqliteRowComparer;
 import dev.walguard.sqlite.engine.SqliteRowCounter;
 import dev.walguard.sqlite.engine.SqliteSchemaReader;
 import dev.walguard.sqlite.format.DiskPageFiles;
@@ -98,6 +99,7 @@ class SqliteContractsTest extends DiskGround implements SqliteContracts, History
             new SpoolFolder(),
             new SqliteIntegrityChecker(connections),
             new SqliteMerger(connections),
+            new SqliteRowComparer(connections),
             new SqliteRepairs(connections),
             new SqliteRowCounter(connections),
             new SqliteSchemaReader(connections));

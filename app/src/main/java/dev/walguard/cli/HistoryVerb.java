@@ -156,6 +156,7 @@ final class HistoryVerb extends Verb {
         .put("time", commit.time())
         .put("tables", commit.tables())
         .put("gap", commit.gap())
+        .put("damage", commit.damage())
         .put("branch", commit.branch());
   }
 
@@ -170,6 +171,8 @@ final class HistoryVerb extends Verb {
             localTime(commit),
             commit.tables().isEmpty() ? "(no table)" : String.join(", ", commit.tables()),
             commit.branch() > 1 ? "  [branch " + commit.branch() + "]" : "",
-            commit.gap() ? "  [gap: stands for all changes since the commit before]" : "");
+            commit.damage()
+                ? "  [damage to the file, not a commit]"
+                : commit.gap() ? "  [gap: stands for all changes since the commit before]" : "");
   }
 }

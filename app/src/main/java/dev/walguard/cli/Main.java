@@ -48,6 +48,8 @@ public final class Main {
     VERBS.put("backup", BackupVerb::new);
     VERBS.put("restore", RestoreVerb::new);
     VERBS.put("history", HistoryVerb::new);
+    VERBS.put("diff", DiffVerb::new);
+    VERBS.put("revert", RevertVerb::new);
     VERBS.put("accept-reset", AcceptResetVerb::new);
     VERBS.put("watch", WatchVerb::new);
     VERBS.put("sessions", SessionsVerb::new);

@@ -17,6 +17,8 @@ record Judgement(Kind kind, String detail) {
     REFUSED_BUT_COMMITTED,
     /** A command or a program hung or crashed, or the advice never ended. */
     STUCK,
+    /** The history does not end with the rows that the database has. */
+    WRONG_HISTORY,
 
     /** Exception: plain SQLite kept, by luck, commits whose WAL frames had been destroyed. */
     EXCUSED_DESTROYED_FRAMES,

@@ -68,7 +68,11 @@ final class Programs implements AutoCloseable {
     List<String> arguments = new ArrayList<>();
     arguments.add(
         isGuarded(role)
-            ? "jdbc:walguard:" + files.database + "?busy_timeout=1000&onLoss=" + story.onLoss()
+            ? "jdbc:walguard:"
+                + files.database
+                + "?busy_timeout=1000&onLoss="
+                + story.onLoss()
+                + (StoryFiles.WITH_HISTORY ? "&history=" + files.history() : "")
             : "jdbc:sqlite:" + files.database + "?busy_timeout=1000");
     arguments.add("PRAGMA journal_mode = " + story.journalMode());
     arguments.add("PRAGMA foreign_keys = ON");

@@ -19,6 +19,9 @@ import java.util.stream.Stream;
 
 /** The files of one play of a story, and the faults that are done to them. */
 final class StoryFiles {
+  /** Whether the guarded programs record a history. */
+  static final boolean WITH_HISTORY = Boolean.getBoolean("torture.history");
+
   final Path root;
   final Path database;
   private final List<Path> renamedDatabases = new ArrayList<>();
@@ -32,6 +35,10 @@ final class StoryFiles {
     this.root = root;
     // Walguard looks for holders by file name first, so a name of its own keeps that search short.
     this.database = root.resolve("data").resolve(root.getFileName() + ".db");
+  }
+
+  Path history() {
+    return root.resolve("history");
   }
 
   void create(byte[] content) throws IOException {

@@ -1,5 +1,6 @@
 package dev.walguard.torture;
 
+import dev.walguard.support.Cli;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -107,7 +108,10 @@ final class Torture implements AutoCloseable {
         List<Judgement> verdicts;
         try {
           new Player(story, files, workers, watch, played).play(incident);
-          verdicts = new Judge(oracle, plain, played).verdicts();
+          verdicts = new ArrayList<>(new Judge(oracle, plain, played).verdicts());
+          if (StoryFiles.WITH_HISTORY && way == Way.DRIVER && isInOrder(files, played)) {
+            verdicts.addAll(judgeHistory(files));
+          }
         } catch (IOException e) {
           verdicts = List.of(new Judgement(Judgement.Kind.STUCK, e.toString()));
         }
@@ -132,5 +136,20 @@ final class Torture implements AutoCloseable {
 
   private static StoryFiles files(Path batch, Story story, Way way) {
     return new StoryFiles(batch.resolve(way.name().toLowerCase(Locale.ROOT) + story.seed()));
+  }
+
+  /**
+   * The application was the last to close the database, so its history must end with the same rows.
+   */
+  private static List<Judgement> judgeHistory(StoryFiles files) throws IOException {
+    Path restored = Files.createTempDirectory(files.root, "restored").resolve("restored.db");
+    Cli result =
+        Cli.inProcess(
+            "restore", files.database, "--history", files.history(), "--output", restored);
+    return Files.exists(restored)
+            && Contents.ofCopy(restored, files.root)
+                .equals(Contents.ofCopy(files.database, files.root))
+        ? List.of()
+        : List.of(new Judgement(Judgement.Kind.WRONG_HISTORY, result.out()));
   }
 }

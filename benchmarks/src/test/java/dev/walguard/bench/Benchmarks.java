@@ -55,6 +55,8 @@ public final class Benchmarks {
     SUITES.put("growth", GrowthBenchmark::run);
     SUITES.put("store", folder -> new StoreBenchmark(walGuard(folder), folder).run());
     SUITES.put("watch", WatchBenchmark::run);
+    SUITES.put("history", HistoryBenchmark::run);
+    SUITES.put("large-history", HistoryBenchmark::runLarge);
   }
 
   private Benchmarks() {}

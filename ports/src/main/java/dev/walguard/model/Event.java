@@ -75,7 +75,9 @@ public record Event(
     /** The history's store has all commits again. */
     HISTORY_CAUGHT_UP("history_caught_up"),
     /** The history protects less than it could, or has had to be started anew. */
-    HISTORY_WARNING("history_warning");
+    HISTORY_WARNING("history_warning"),
+    /** Changes were taken back. */
+    REVERTED("reverted");
 
     private final String code;
 

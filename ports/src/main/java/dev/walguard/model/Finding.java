@@ -67,7 +67,10 @@ public record Finding(
     RESERVED_BYTES("reserved_bytes"),
     BACKUP("backup"),
     NO_EFFECT("no_effect"),
-    HISTORY("history");
+    HISTORY("history"),
+    ROT("rot"),
+    WOULD_LOSE("would_lose"),
+    CONFLICTS("conflicts");
 
     private final String code;
 

@@ -11,5 +11,7 @@ import java.util.List;
  * @param branch counts from 1, and grows each time that the database is restored or replaced
  * @param tables the tables that it changed
  * @param gap whether it stands for commits that were missed
+ * @param damage whether it is no commit, but damage to the file that the next commit has built on
  */
-public record HistoryCommit(long id, Instant time, int branch, List<String> tables, boolean gap) {}
+public record HistoryCommit(
+    long id, Instant time, int branch, List<String> tables, boolean gap, boolean damage) {}

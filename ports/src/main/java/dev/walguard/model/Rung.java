@@ -35,7 +35,9 @@ public enum Rung {
    */
   EXTRACT,
   /** Give every page the checksum that SQLite's checksum VFS expects. */
-  REWRITE_CHECKSUMS;
+  REWRITE_CHECKSUMS,
+  /** Take damaged pages from the database's history. It is tried before all other steps. */
+  RESTORE_PAGES;
 
   /** The name in reports and JSON, such as {@code mend_header}. */
   public String code() {

@@ -10,4 +10,5 @@ public interface HistoryContracts
         HistoryRecordsContract,
         HistoryStoresContract,
         PageLinksContract,
+        RowComparerContract,
         WalCommitsContract {}

@@ -54,8 +54,10 @@ public interface HistoryFormatContract extends Contract {
                     100,
                     100,
                     new Hash(3, 4),
-                    List.of("a", "ü"))),
-            Map.of("a", 9L));
+                    List.of("a", "ü"),
+                    new CommitRecord.Origin(-5, 6, true, 7))),
+            Map.of("a", 9L),
+            List.of(new SegmentIndex.PageRun(1, 100)));
     try (HistoryRecords.SegmentWriter writer = local.newSegment()) {
       for (int i = 0; i < versions.size(); i++) {
         writer.add(i + 1, new Hash(i, i), versions.get(i), i == 0 ? null : versions.get(i - 1));

@@ -92,20 +92,19 @@ final class AttachedComparison implements Merger.Comparison {
 
   @Override
   public void raiseCounters() throws IOException {
-    Sql.callTranslated(
-        () -> {
-          String has = "SELECT count(*) FROM %s.sqlite_master WHERE name = 'sqlite_sequence'";
-          if (sql.number(has.formatted("main")) + sql.number(has.formatted(MergedTable.RETIRED))
-              == 2) {
-            sql.run(
-                """
+    Sql.runTranslated(() -> raiseCounters(sql));
+  }
+
+  static void raiseCounters(Sql sql) throws SQLException {
+    String has = "SELECT count(*) FROM %s.sqlite_master WHERE name = 'sqlite_sequence'";
+    if (sql.number(has.formatted("main")) + sql.number(has.formatted(MergedTable.RETIRED)) == 2) {
+      sql.run(
+          """
             INSERT INTO main.sqlite_sequence SELECT name, 0 FROM retired.sqlite_sequence
               WHERE name IN (SELECT name FROM main.sqlite_master EXCEPT SELECT name FROM main.sqlite_sequence);
             UPDATE main.sqlite_sequence AS m SET seq = t.seq FROM retired.sqlite_sequence t
               WHERE t.name = m.name AND t.seq > m.seq""");
-          }
-          return true;
-        });
+    }
   }
 
   private List<Merger.Change> applyAndCollectRejected(List<Merger.Change> changes)

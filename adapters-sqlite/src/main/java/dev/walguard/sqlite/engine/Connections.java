@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.sqlite.ProgressHandler;
 import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteConnection;
@@ -70,6 +71,32 @@ public final class Connections {
           if (new DatabaseFiles(copy).wal().toFile().length() > 0) {
             sql.run("PRAGMA writable_schema = ON; PRAGMA main.wal_checkpoint(TRUNCATE)");
           }
+          return result;
+        });
+  }
+
+  /**
+   * Writes to a database that others may have open. The job may be cancelled only until it commits,
+   * so the progress is not asked again afterwards.
+   */
+  <T> T sharing(Path database, Progress progress, ConnectionWork<T> job) throws IOException {
+    AtomicBoolean done = new AtomicBoolean();
+    Progress untilDone =
+        new Progress() {
+          @Override
+          public void update(String stage, long finished, long total) {}
+
+          @Override
+          public boolean cancelled() {
+            return !done.get() && progress.cancelled();
+          }
+        };
+    return withConnection(
+        SqliteName.uri(database) + "?mode=rw",
+        untilDone,
+        sql -> {
+          T result = job.run(sql);
+          done.set(true);
           return result;
         });
   }

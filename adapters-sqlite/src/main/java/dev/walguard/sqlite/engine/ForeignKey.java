@@ -14,11 +14,14 @@ record ForeignKey(String child, List<String> from, MergedTable parent, List<Stri
   static List<ForeignKey> in(Sql sql, String schema, Collection<MergedTable> tables)
       throws SQLException {
     List<ForeignKey> keys = new ArrayList<>();
-    for (String child :
-        sql.list(
-            "SELECT name FROM " + schema + ".sqlite_master WHERE type = 'table' AND rootpage > 0",
-            row -> row.getString(1))) {
-      keys.addAll(of(sql, schema, child, tables));
+    for (DeclaredForeignKey declared : DeclaredForeignKey.in(sql, schema)) {
+      MergedTable parent = MergedTable.named(declared.parent(), tables).orElse(null);
+      if (parent != null) {
+        List<String> to = declared.to().isEmpty() ? parent.rows.key() : declared.to();
+        if (to.size() == declared.from().size() && parent.hasColumns(schema, to)) {
+          keys.add(new ForeignKey(declared.child(), declared.from(), parent, to));
+        }
+      }
     }
     return keys;
   }
@@ -33,38 +36,5 @@ record ForeignKey(String child, List<String> from, MergedTable parent, List<Stri
         + ") = ("
         + Sql.each("+" + childRow + ".%s", from)
         + ")";
-  }
-
-  private static List<ForeignKey> of(
-      Sql sql, String schema, String child, Collection<MergedTable> tables) throws SQLException {
-    List<ForeignKey> keys = new ArrayList<>();
-    String list = " FROM pragma_foreign_key_list(?, ?) WHERE id = ?";
-    for (long id :
-        sql.list(
-            "SELECT DISTINCT id FROM pragma_foreign_key_list(?, ?)",
-            row -> row.getLong(1),
-            child,
-            schema)) {
-      MergedTable parent =
-          MergedTable.named(sql.text("SELECT \"table\"" + list, child, schema, id), tables)
-              .orElse(null);
-      if (parent == null) {
-        continue;
-      }
-      List<String> from =
-          RowIdentity.names(sql, "SELECT \"from\"" + list + " ORDER BY seq", child, schema, id);
-      List<String> named =
-          RowIdentity.names(
-              sql,
-              "SELECT \"to\"" + list + " AND \"to\" IS NOT NULL ORDER BY seq",
-              child,
-              schema,
-              id);
-      List<String> to = named.isEmpty() ? parent.rows.key() : named;
-      if (to.size() == from.size() && parent.hasColumns(schema, to)) {
-        keys.add(new ForeignKey(child, from, parent, to));
-      }
-    }
-    return keys;
   }
 }

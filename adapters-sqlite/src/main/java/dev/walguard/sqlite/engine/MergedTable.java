@@ -41,6 +41,10 @@ final class MergedTable {
   private final String temporary;
 
   MergedTable(Sql sql, String name, String temporary, Merger.Sides sides) throws SQLException {
+    this(sql, name, temporary, sides, RowIdentity.of(sql, RETIRED, name));
+  }
+
+  MergedTable(Sql sql, String name, String temporary, Merger.Sides sides, RowIdentity rows) {
     this.sql = sql;
     this.name = name;
     this.quoted = Sql.name(name);
@@ -49,7 +53,7 @@ final class MergedTable {
     this.withAncestor = sides.withAncestor();
     this.withCurrent = sides.withCurrent();
     this.sameRowids = sides.sameRowids();
-    this.rows = RowIdentity.of(sql, RETIRED, name);
+    this.rows = rows;
   }
 
   static Optional<MergedTable> named(String name, Collection<MergedTable> tables) {
@@ -58,6 +62,15 @@ final class MergedTable {
 
   /** Finds the table's changes, and numbers them starting above {@code after}. */
   Merger.Changes list(long after) throws SQLException {
+    find(after);
+    for (String side : List.of("t", "a", "m")) {
+      sql.run("CREATE INDEX %s_%s ON %s(%s)".formatted(changes, side, temporary, places("", side)));
+    }
+    return new Merger.Changes(rows.kind(), read("SELECT id, kind, state FROM " + changes));
+  }
+
+  /** Fills the temporary table, without reading its rows into memory. */
+  void find(long after) throws SQLException {
     String columns =
         "kind, state, "
             + Stream.of("t", "a", "m")
@@ -70,10 +83,6 @@ final class MergedTable {
       sql.run("INSERT INTO " + changes + "(" + columns + ") " + query);
     }
     sql.run("DELETE FROM " + changes + " WHERE kind IS NULL");
-    for (String side : List.of("t", "a", "m")) {
-      sql.run("CREATE INDEX %s_%s ON %s(%s)".formatted(changes, side, temporary, places("", side)));
-    }
-    return new Merger.Changes(rows.kind(), read("SELECT id, kind, state FROM " + changes));
   }
 
   /**
@@ -164,20 +173,26 @@ final class MergedTable {
   }
 
   String setAside(List<Merger.Change> aside, String generation, String reason) throws SQLException {
+    String ids =
+        aside.stream()
+            .map(change -> Long.toString(change.id()))
+            .collect(Collectors.joining(",", "[", "]"));
+    return setAside("c.id IN (SELECT value FROM json_each(?))", ids, generation, reason);
+  }
+
+  /** Sets aside the changes that meet a condition with one parameter. */
+  String setAside(String condition, String parameter, String generation, String reason)
+      throws SQLException {
     List<String> kept = new ArrayList<>(List.of("\"walguard_generation\"", "\"walguard_rowid\""));
     for (String column : rows.columns()) {
       kept.add(RESERVED_COLUMN.matcher(column).lookingAt() ? "\"_" + column.substring(1) : column);
     }
     String side = sideTable(kept);
-    String ids =
-        aside.stream()
-            .map(change -> Long.toString(change.id()))
-            .collect(Collectors.joining(",", "[", "]"));
     for (String row : withAncestor ? List.of("t", "a") : List.of("t")) {
       sql.update(
           """
           INSERT INTO main.%1$s SELECT ?, * FROM (
-            SELECT ?, %2$s, %3$s FROM %4$s WHERE c.id IN (SELECT value FROM json_each(?)) AND (c.kind = 'DELETED') = %5$s
+            SELECT ?, %2$s, %3$s FROM %4$s WHERE %7$s AND (c.kind = 'DELETED') = %5$s
             EXCEPT SELECT %6$s FROM main.%1$s)"""
               .formatted(
                   Sql.name(side),
@@ -185,24 +200,19 @@ final class MergedTable {
                   Sql.each("+" + row + ".%s COLLATE BINARY", rows.columns()),
                   joinedToChanges(row),
                   row.equals("a") ? 1 : 0,
-                  String.join(", ", kept)),
+                  String.join(", ", kept),
+                  condition),
           reason,
           generation,
-          ids);
+          parameter);
     }
     return side;
   }
 
   String key(Merger.Change change) throws SQLException {
-    String key =
-        sql.text(
-            "SELECT concat_ws(', ', "
-                + Sql.each("substr(quote(t.%s), 1, 200)", rows.key())
-                + ") FROM "
-                + joinedToChanges("t")
-                + " WHERE c.id = ?",
-            change.id());
-    return rows.key().size() == 1 ? key : "(" + key + ")";
+    return sql.text(
+        "SELECT " + rows.keyText("t") + " FROM " + joinedToChanges("t") + " WHERE c.id = ?",
+        change.id());
   }
 
   /**
@@ -252,7 +262,7 @@ final class MergedTable {
     return String.join(", ", Collections.nCopies(rows.place().size(), "NULL"));
   }
 
-  private String joinedToChanges(String side) {
+  String joinedToChanges(String side) {
     return "%s c CROSS JOIN %s.%s %s ON %s"
         .formatted(
             changes, side.equals("t") ? RETIRED : ANCESTOR, quoted, side, isRowOf("c", side, side));

@@ -3,6 +3,7 @@ package dev.walguard.sqlite.engine;
 import dev.walguard.ports.engine.Merger;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -54,6 +55,24 @@ record RowIdentity(
         names(sql, "SELECT coll" + ofKey, index, schema),
         rowids ? List.of(rowid(sql, schema, table)) : key,
         rowids);
+  }
+
+  /**
+   * Returns this identity with only the columns that the other has too; empty if the other has
+   * another key.
+   */
+  Optional<RowIdentity> sharedWith(RowIdentity other) {
+    List<String> shared =
+        columns.stream()
+            .filter(column -> other.columns.stream().anyMatch(column::equalsIgnoreCase))
+            .toList();
+    boolean sameKey =
+        kind == other.kind
+            && rowids == other.rowids
+            && key.toString().equalsIgnoreCase(other.key.toString());
+    return sameKey && !shared.isEmpty()
+        ? Optional.of(new RowIdentity(kind, shared, key, collations, place, rowids))
+        : Optional.empty();
   }
 
   /**
@@ -121,6 +140,13 @@ record RowIdentity(
                     + values.apply(i)
                     + (rowids ? "" : " COLLATE " + collations.get(i)))
         .collect(Collectors.joining(" AND "));
+  }
+
+  /** Returns an expression for the row's key as SQL would spell it. */
+  String keyText(String row) {
+    String values =
+        "concat_ws(', ', " + Sql.each("substr(quote(" + row + ".%s), 1, 200)", key) + ")";
+    return key.size() == 1 ? values : "'(' || " + values + " || ')'";
   }
 
   String placeOf(String row) {

@@ -9,10 +9,12 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteConnection;
 import org.sqlite.SQLiteErrorCode;
 import org.sqlite.core.SafeStmtPtr;
@@ -86,6 +88,21 @@ public final class Sql {
   /** Quotes a name as a SQL identifier, whatever characters it contains. */
   public static String name(String name) {
     return '"' + name.replace("\"", "\"\"") + '"';
+  }
+
+  /** Reverses {@link #name}. */
+  static String unquoted(String name) {
+    return name.substring(1, name.length() - 1).replace("\"\"", "\"");
+  }
+
+  /** Reads some columns as longs, doubles, strings, byte arrays and nulls. */
+  static List<@Nullable Object> values(ResultSet row, int first, int count) throws SQLException {
+    List<@Nullable Object> values = new ArrayList<>();
+    for (int column = first; column < first + count; column++) {
+      Object value = row.getObject(column);
+      values.add(value instanceof Integer small ? Long.valueOf(small) : value);
+    }
+    return Collections.unmodifiableList(values);
   }
 
   /** Applies the format to each column, and joins the results with commas. */

@@ -18,6 +18,7 @@ import java.util.List;
 final class Fields {
   private static final int GAP = 1;
   private static final int IMAGE_ONLY = 2;
+  private static final int DAMAGE = 4;
   private static final int MAX_TEXT_BYTES = 1 << 20;
   private static final int MAX_PAGES = 1 << 29;
 
@@ -75,18 +76,25 @@ final class Fields {
 
   /** Writes all of a commit but its number and its tables. */
   static void writeCommit(DataOutputStream out, CommitRecord commit) throws IOException {
-    writeNumber(out, (commit.gap() ? GAP : 0) | (commit.imageOnly() ? IMAGE_ONLY : 0));
+    writeNumber(
+        out,
+        (commit.gap() ? GAP : 0)
+            | (commit.imageOnly() ? IMAGE_ONLY : 0)
+            | (commit.origin().damage() ? DAMAGE : 0));
     writeNumber(out, commit.branch());
     writeNumber(out, commit.time().toEpochMilli());
     writeNumber(out, commit.pageSize());
     writeNumber(out, commit.pageCount());
     writeNumber(out, commit.entries());
     writeHash(out, commit.hash());
+    out.writeLong(commit.origin().salts());
+    writeNumber(out, commit.origin().frames());
+    writeNumber(out, commit.origin().firstDamage());
   }
 
   static CommitRecord readCommit(DataInputStream in, long number, List<String> tables)
       throws IOException {
-    int flags = readInt(in, GAP | IMAGE_ONLY);
+    int flags = readInt(in, GAP | IMAGE_ONLY | DAMAGE);
     return new CommitRecord(
         number,
         readInt(in, Integer.MAX_VALUE),
@@ -97,7 +105,12 @@ final class Fields {
         readInt(in, MAX_PAGES),
         readInt(in, MAX_PAGES),
         readHash(in),
-        tables);
+        tables,
+        new CommitRecord.Origin(
+            in.readLong(),
+            readNumber(in, Long.MAX_VALUE),
+            (flags & DAMAGE) != 0,
+            readNumber(in, number)));
   }
 
   static void require(boolean holds, String otherwise) throws HistoryFormat.Damaged {

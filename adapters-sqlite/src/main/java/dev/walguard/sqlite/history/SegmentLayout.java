@@ -31,6 +31,7 @@ final class SegmentLayout {
   static final int TRAILER_BYTES = Integer.BYTES + 2 * DIGEST_BYTES;
   static final int MAX_INDEX_BYTES = 16 << 20;
   private static final int MAX_NAMES = 200_000;
+  private static final int MAX_PAGE_RUNS = 100_000;
 
   private SegmentLayout() {}
 
@@ -63,6 +64,11 @@ final class SegmentLayout {
         Fields.writeText(out, table.getKey());
         Fields.writeNumber(out, table.getValue());
       }
+      Fields.writeNumber(out, index.pages().size());
+      for (SegmentIndex.PageRun run : index.pages()) {
+        Fields.writeNumber(out, run.last());
+        Fields.writeNumber(out, run.last() - run.first());
+      }
     }
     return bytes.toByteArray();
   }
@@ -88,7 +94,12 @@ final class SegmentLayout {
     for (int left = Fields.readInt(in, MAX_NAMES); left > 0; left--) {
       rows.put(Fields.readText(in), Fields.readNumber(in, 1L << 44));
     }
-    return new SegmentIndex(history, before, commits, rows);
+    List<SegmentIndex.PageRun> pages = new ArrayList<>();
+    for (int left = Fields.readInt(in, MAX_PAGE_RUNS); left > 0; left--) {
+      int last = Fields.readInt(in, commits.get(0).pageCount());
+      pages.add(new SegmentIndex.PageRun(last - Fields.readInt(in, last), last));
+    }
+    return new SegmentIndex(history, before, commits, rows, pages);
   }
 
   private static List<CommitRecord> readCommits(DataInputStream in, List<String> names)

@@ -21,9 +21,26 @@ import org.junit.jupiter.api.Test;
 class SegmentFuzzingTest {
   private static byte[] sampleIndex() throws IOException {
     CommitRecord commit =
-        new CommitRecord(1, 1, Instant.EPOCH, false, false, 512, 2, 2, Hash.NONE, List.of("t"));
+        new CommitRecord(
+            1,
+            1,
+            Instant.EPOCH,
+            false,
+            false,
+            512,
+            2,
+            2,
+            Hash.NONE,
+            List.of("t"),
+            CommitRecord.Origin.UNKNOWN);
     byte[] compressed =
-        SegmentLayout.encode(new SegmentIndex("id", Hash.NONE, List.of(commit), Map.of("t", 1L)));
+        SegmentLayout.encode(
+            new SegmentIndex(
+                "id",
+                Hash.NONE,
+                List.of(commit),
+                Map.of("t", 1L),
+                List.of(new SegmentIndex.PageRun(1, 2))));
     return new InflaterInputStream(new ByteArrayInputStream(compressed)).readAllBytes();
   }
 

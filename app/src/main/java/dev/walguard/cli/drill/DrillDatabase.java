@@ -3,9 +3,12 @@ package dev.walguard.cli.drill;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.walguard.WalGuard;
 import dev.walguard.model.Cause;
+import dev.walguard.model.DiffOptions;
+import dev.walguard.model.HistoryCommit;
 import dev.walguard.model.HistoryOptions;
 import dev.walguard.model.RepairOptions;
 import dev.walguard.model.RescueOptions;
+import dev.walguard.model.RevertOptions;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.store.CaptureStore;
 import dev.walguard.sqlite.engine.SqliteName;
@@ -112,6 +115,29 @@ public final class DrillDatabase implements AutoCloseable {
               HistoryOptions.builder().destination(folder.resolve("history").toString()).build(),
               NO_HEADROOM);
       observations.add("restored");
+    }
+  }
+
+  /**
+   * Finds the last commit that deleted rows, as a user would, and takes it back in the guarded run.
+   */
+  void revertLastDelete() throws SQLException {
+    if (!guarded) {
+      return;
+    }
+    WalGuard walGuard = walGuard();
+    for (HistoryCommit commit :
+        walGuard.history(db.main(), HistoryOptions.builder().table("notes").build()).commits()) {
+      DiffOptions changes = DiffOptions.builder().commit(commit.id()).build();
+      if (walGuard.diff(db.main(), changes, NO_HEADROOM).tables().get(0).deleted() > 0) {
+        observations.add(
+            walGuard
+                .revert(db.main(), RevertOptions.builder(changes).build())
+                .outcome()
+                .name()
+                .toLowerCase(Locale.ROOT));
+        return;
+      }
     }
   }
 

@@ -16,6 +16,9 @@ public enum DrillScenario {
   FOLDER_DELETED(
       "folder_deleted",
       "The application is killed, and its whole folder is deleted. With walguard, it has a history elsewhere"),
+  BAD_DELETE(
+      "bad_delete",
+      "A DELETE without a WHERE is committed, and the application goes on writing. With walguard, it has a history"),
   DAMAGED(
       "damaged",
       "A table's root page is zeroed, and a repair is tried: REINDEX and VACUUM, or walguard's");
@@ -35,7 +38,7 @@ public enum DrillScenario {
 
   /** Whether the failure deletes a file that SQLite has open, which Windows does not allow. */
   public boolean deletesOpenFile() {
-    return this != COPIED_OVER && this != DAMAGED && this != FOLDER_DELETED;
+    return this != COPIED_OVER && this != DAMAGED && this != FOLDER_DELETED && this != BAD_DELETE;
   }
 
   public String title() {
@@ -50,6 +53,7 @@ public enum DrillScenario {
       case COPIED_OVER -> copiedOver(database);
       case DELETED -> deleted(database);
       case FOLDER_DELETED -> folderDeleted(database);
+      case BAD_DELETE -> badDelete(database);
       case DAMAGED -> {
         database.damage();
         database.repair();
@@ -104,6 +108,17 @@ public enum DrillScenario {
     application.close();
     database.deleteFolder();
     database.restoreFromHistory();
+  }
+
+  private static void badDelete(DrillDatabase database) throws IOException, SQLException {
+    SqlClientProcess application = database.startRecordingApplication();
+    database.insert(application, "first", 100);
+    application.must("DELETE FROM notes");
+    database.insert(application, "second", 10);
+    database.awaitHistory();
+    database.revertLastDelete();
+    database.insert(application, "third", 10);
+    application.ask("close");
   }
 
   private static void copiedOver(DrillDatabase database) throws IOException, SQLException {

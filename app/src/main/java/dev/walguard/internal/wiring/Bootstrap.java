@@ -74,6 +74,7 @@ public final class Bootstrap {
             new RescueServicesModule(),
             new WatchServicesModule(),
             new HistoryServicesModule(),
+            new ChangeServicesModule(),
             new ApiServicesModule(listener, registration));
   }
 

@@ -25,7 +25,9 @@ import dev.walguard.domain.generation.MainFileHeaders;
 import dev.walguard.domain.generation.Permissions;
 import dev.walguard.domain.generation.StrandedSidecars;
 import dev.walguard.domain.ladder.SnapshotRepairer;
+import dev.walguard.domain.repair.HistoryRepair;
 import dev.walguard.domain.retired.RetiredGenerationReader;
+import dev.walguard.domain.rot.PageAudit;
 import dev.walguard.domain.salvage.FileAnalyzer;
 import dev.walguard.domain.salvage.VersionDifferences;
 import dev.walguard.domain.salvage.WalRowReader;
@@ -183,6 +185,7 @@ final class CheckServicesModule extends ServicesModule {
         ContentCheck.class,
         () ->
             new ContentCheck(
+                get(PageAudit.class),
                 get(InPlaceCheck.class),
                 get(MainFileHeaders.class),
                 get(ContentCheckOnCopy.class),
@@ -203,7 +206,7 @@ final class CheckServicesModule extends ServicesModule {
         () ->
             new TrialRepair(
                 get(WorkspaceOpener.class),
-                get(SnapshotExaminer.class),
+                get(HistoryRepair.class),
                 get(RecoverySourceLoader.class),
                 get(SnapshotRepairer.class),
                 get(LiveDatabaseReader.Factory.class),

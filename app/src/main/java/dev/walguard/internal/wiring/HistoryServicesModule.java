@@ -1,6 +1,10 @@
 package dev.walguard.internal.wiring;
 
+import dev.walguard.domain.backup.HistoryRestore;
 import dev.walguard.domain.backup.Restore;
+import dev.walguard.domain.changes.Diff;
+import dev.walguard.domain.changes.LossForecast;
+import dev.walguard.domain.changes.Revert;
 import dev.walguard.domain.check.FastCheck;
 import dev.walguard.domain.generation.DescriptorLeases;
 import dev.walguard.domain.generation.JobLock;
@@ -8,7 +12,6 @@ import dev.walguard.domain.generation.SidecarOpener;
 import dev.walguard.domain.guard.OpenPreconditions;
 import dev.walguard.domain.history.HistoryLocator;
 import dev.walguard.domain.history.HistoryReports;
-import dev.walguard.domain.history.HistoryRestore;
 import dev.walguard.domain.history.Replays;
 import dev.walguard.domain.job.JobFiles;
 import dev.walguard.domain.recording.ActiveHistory;
@@ -21,10 +24,14 @@ import dev.walguard.domain.recording.Resumption;
 import dev.walguard.domain.recording.Shipper;
 import dev.walguard.domain.recording.TableTracker;
 import dev.walguard.domain.recording.WalAttacher;
+import dev.walguard.domain.rot.PageAudit;
+import dev.walguard.domain.snapshot.DatabaseFileSet;
+import dev.walguard.domain.snapshot.LiveDatabaseReader;
 import dev.walguard.domain.snapshot.WorkspaceOpener;
 import dev.walguard.domain.usecase.HistoryJobs;
 import dev.walguard.ports.format.HeaderReader;
 import dev.walguard.ports.format.PageFiles;
+import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.FileLookup;
 import dev.walguard.ports.fs.OpenFiles;
 import dev.walguard.ports.history.Checkpointer;
@@ -46,6 +53,17 @@ final class HistoryServicesModule extends ServicesModule {
   }
 
   private void bindReading() {
+    service(
+        PageAudit.class,
+        () ->
+            new PageAudit(
+                get(HistoryRecords.class),
+                get(WalReader.class),
+                get(WalCommits.class),
+                get(LiveDatabaseReader.Factory.class),
+                get(DatabaseFileSet.Factory.class),
+                get(DescriptorLeases.class),
+                get(Time.class)));
     service(
         HistoryLocator.class,
         () ->
@@ -72,7 +90,13 @@ final class HistoryServicesModule extends ServicesModule {
                 get(FileLookup.class)));
     service(
         HistoryJobs.class,
-        () -> new HistoryJobs(get(HistoryReports.class), get(HistoryRestore.class)));
+        () ->
+            new HistoryJobs(
+                get(Diff.class),
+                get(Revert.class),
+                get(LossForecast.class),
+                get(HistoryReports.class),
+                get(HistoryRestore.class)));
   }
 
   @SuppressWarnings("checkstyle:MethodLength") // It is a list, with one entry for each class.

@@ -14,6 +14,7 @@ import dev.walguard.domain.catalog.BackupCatalog;
 import dev.walguard.domain.catalog.EmptiedCheck;
 import dev.walguard.domain.catalog.EmptiedDatabase;
 import dev.walguard.domain.catalog.TableCounter;
+import dev.walguard.domain.changes.LossForecast;
 import dev.walguard.domain.check.RecoverySourceLoader;
 import dev.walguard.domain.check.SnapshotExaminer;
 import dev.walguard.domain.generation.DescriptorLeases;
@@ -29,6 +30,7 @@ import dev.walguard.domain.install.ReplacementSpace;
 import dev.walguard.domain.install.UndoPoints;
 import dev.walguard.domain.job.JobFiles;
 import dev.walguard.domain.ladder.SnapshotRepairer;
+import dev.walguard.domain.repair.HistoryRepair;
 import dev.walguard.domain.repair.Recovery;
 import dev.walguard.domain.repair.Repair;
 import dev.walguard.domain.repair.RepairAttemptLimit;
@@ -36,6 +38,7 @@ import dev.walguard.domain.repair.RepairRun;
 import dev.walguard.domain.rescue.Rescue;
 import dev.walguard.domain.retired.MissingCommits;
 import dev.walguard.domain.retired.RetiredGenerationReader;
+import dev.walguard.domain.rot.PageAudit;
 import dev.walguard.domain.snapshot.DatabaseFileSet;
 import dev.walguard.domain.snapshot.DiskSpaceCheck;
 import dev.walguard.domain.snapshot.LiveDatabaseReader;
@@ -135,7 +138,9 @@ final class JobServicesModule extends ServicesModule {
         BackupSnapshots.class,
         () ->
             new BackupSnapshots(
-                get(SnapshotExaminer.class), get(LiveDatabaseReader.Factory.class)));
+                get(PageAudit.class),
+                get(SnapshotExaminer.class),
+                get(LiveDatabaseReader.Factory.class)));
     service(
         BackupSaver.class,
         () ->
@@ -242,7 +247,7 @@ final class JobServicesModule extends ServicesModule {
         RepairRun.Factory.class,
         job ->
             new RepairRun(
-                get(SnapshotExaminer.class),
+                get(HistoryRepair.class),
                 get(RecoverySourceLoader.class),
                 get(LiveDatabaseReader.Factory.class),
                 get(SnapshotRepairer.class),
@@ -261,6 +266,7 @@ final class JobServicesModule extends ServicesModule {
         BackupJobs.class,
         () ->
             new BackupJobs(
+                get(LossForecast.class),
                 get(Backup.class),
                 get(Restore.class),
                 get(Undo.class),

@@ -5,6 +5,7 @@ import com.google.inject.Injector;
 import dev.walguard.ports.engine.IntegrityChecker;
 import dev.walguard.ports.engine.Merger;
 import dev.walguard.ports.engine.PageChecker;
+import dev.walguard.ports.engine.RowComparer;
 import dev.walguard.ports.engine.RowCounter;
 import dev.walguard.ports.engine.SchemaReader;
 import dev.walguard.ports.engine.SqlRepairs;
@@ -74,6 +75,7 @@ final class PortsModule extends AbstractModule {
           PageChecker.class,
           SqlRepairs.class,
           Merger.class,
+          RowComparer.class,
           Workers.class,
           SessionFiles.class,
           Spool.class,

@@ -8,6 +8,7 @@ import dev.walguard.domain.follow.DeletedFileFollower;
 import dev.walguard.domain.generation.HolderSearch;
 import dev.walguard.domain.generation.WalInspector;
 import dev.walguard.domain.guard.ExternalWalHealer;
+import dev.walguard.domain.history.RecordedAncestors;
 import dev.walguard.domain.install.DatabaseReplacer;
 import dev.walguard.domain.job.JobFiles;
 import dev.walguard.domain.ladder.SnapshotRepairer;
@@ -88,6 +89,7 @@ final class RescueServicesModule extends ServicesModule {
         SavedAncestors.class,
         () ->
             new SavedAncestors(
+                get(RecordedAncestors.class),
                 get(BackupCatalog.class),
                 get(WalInspector.class),
                 get(FileLookup.class),

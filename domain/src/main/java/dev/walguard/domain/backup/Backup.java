@@ -81,7 +81,7 @@ public final class Backup {
             job.options().headroom(),
             job.progress())) {
       BackupSnapshot snapshot =
-          backupSnapshots.take(workspace.replacingNothing(), job.db(), CONSEQUENCE);
+          backupSnapshots.takeAudited(workspace.replacingNothing(), job.db(), CONSEQUENCE);
       if (!job.dryRun()) {
         workspace.scratch().publish(snapshot.file(), output, ownership);
       }
@@ -100,7 +100,7 @@ public final class Backup {
             job.options().headroom(),
             job.progress())) {
       BackupSnapshot snapshot =
-          backupSnapshots.take(workspace.replacingNothing(), job.db(), CONSEQUENCE);
+          backupSnapshots.takeAudited(workspace.replacingNothing(), job.db(), CONSEQUENCE);
       notes.addAll(describe(loss));
       notes.addAll(backupSaver.forecastHolds(job, snapshot));
       return announceAndReport(job, job.db().sideFolder(), snapshot, notes);
@@ -116,7 +116,7 @@ public final class Backup {
       workspaceOpener.requireRoom(
           job.db().folder(), 2 * jobFiles.size(job.db()), job.options().headroom());
       BackupSnapshot snapshot =
-          backupSnapshots.take(workspace.replacingNothing(), job.db(), CONSEQUENCE);
+          backupSnapshots.takeAudited(workspace.replacingNothing(), job.db(), CONSEQUENCE);
       BackupSaver.Saved saved = backupSaver.save(job, snapshot, ownership);
       List<Finding> notes = missingCommitNotes(job);
       // Rotate only if the snapshot is complete. One that lacks a retired generation's commits may

@@ -3,6 +3,8 @@ package dev.walguard.domain.check;
 import dev.walguard.domain.MessageText;
 import dev.walguard.domain.generation.MainFileHeaders;
 import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.rot.AuditResult;
+import dev.walguard.domain.rot.PageAudit;
 import dev.walguard.domain.snapshot.ReservedBytes;
 import dev.walguard.model.Finding;
 import dev.walguard.model.Progress;
@@ -42,6 +44,7 @@ public final class ContentCheck {
     }
   }
 
+  private final PageAudit pageAudit;
   private final InPlaceCheck inPlaceCheck;
   private final MainFileHeaders mainFileHeaders;
   private final ContentCheckOnCopy contentCheckOnCopy;
@@ -49,11 +52,13 @@ public final class ContentCheck {
   private final SchemaMaps schemaMaps;
 
   public ContentCheck(
+      PageAudit pageAudit,
       InPlaceCheck inPlaceCheck,
       MainFileHeaders mainFileHeaders,
       ContentCheckOnCopy contentCheckOnCopy,
       FileLookup lookup,
       SchemaMaps schemaMaps) {
+    this.pageAudit = pageAudit;
     this.inPlaceCheck = inPlaceCheck;
     this.mainFileHeaders = mainFileHeaders;
     this.contentCheckOnCopy = contentCheckOnCopy;
@@ -72,6 +77,42 @@ public final class ContentCheck {
     if (lookup.size(db) == 0) {
       return empty(db);
     }
+    Result structure = checkStructure(db, progress, split, workDir);
+    return split ? structure : withAudit(db, progress, structure);
+  }
+
+  /** Adds what the hashes in the database's history show, if it has one. */
+  private Result withAudit(DatabaseFiles db, Progress progress, Result structure)
+      throws IOException {
+    List<Finding> findings = new ArrayList<>(structure.findings);
+    Optional<String> nextCommand = structure.nextCommand;
+    try {
+      Optional<AuditResult> audit = pageAudit.ofLive(db, progress);
+      if (audit.isPresent()) {
+        findings.addAll(0, audit.get().damageFindings());
+        if (findings.stream().noneMatch(Finding::isProblem)) {
+          nextCommand =
+              audit.get().damageEntries().stream()
+                  .findFirst()
+                  .map(entry -> AuditResult.revertCommand(db.main(), entry));
+        } else if (!audit.get().damaged().isEmpty()) {
+          nextCommand = Optional.empty();
+        }
+        findings.addAll(audit.get().otherFindings(db.main()));
+      }
+    } catch (InterruptedIOException cancelled) {
+      throw cancelled;
+    } catch (IOException e) {
+      findings.add(unchecked("the pages against the history", MessageText.reason(e) + "."));
+    } catch (Refusal busy) {
+      findings.add(unchecked("the pages against the history", busy.explanation()));
+    }
+    return new Result(structure.checked, findings, nextCommand, structure.beyondRepair);
+  }
+
+  private Result checkStructure(
+      DatabaseFiles db, Progress progress, boolean split, Optional<Path> workDir)
+      throws IOException {
     try {
       Optional<IntegrityChecker.Inspection> probeResult =
           inPlaceCheck.probe(db, progress, split).filter(IntegrityChecker.Inspection::isClean);

@@ -44,6 +44,7 @@ public final class ExaminedSnapshot implements AutoCloseable {
   private Optional<ForeignFormat> foreignFormat = Optional.empty();
   private final List<String> doubts = new ArrayList<>();
   private boolean alone;
+  private boolean pagesRestored;
   private Path snapshot;
 
   ExaminedSnapshot(
@@ -103,6 +104,38 @@ public final class ExaminedSnapshot implements AutoCloseable {
   /** Whether the snapshot is the main file alone, because its WAL or journal did not fit it. */
   public boolean mainFileAlone() {
     return alone;
+  }
+
+  /**
+   * Whether the snapshot is a plain copy of the database's pages, so that some of them can be
+   * replaced.
+   */
+  public boolean isPlainCopy() {
+    return !alone && extracted.isEmpty() && !empty();
+  }
+
+  /** Whether the snapshot is unreadable, or has pages that no SQL statement could have made. */
+  public boolean hasDamagedPages() {
+    return assessment == null ? checked() && !empty() : assessment.pagesAreDamaged();
+  }
+
+  public boolean isReadable() {
+    return assessment != null;
+  }
+
+  /** Records that this snapshot has pages from the history in place of this damage. */
+  public void notePagesRestored(List<Finding> damage, Optional<String> doubt) {
+    pagesRestored = true;
+    findings.addAll(0, damage);
+    doubt.ifPresent(doubts::add);
+  }
+
+  public void addDoubt(String doubt) {
+    doubts.add(doubt);
+  }
+
+  public void addFindings(List<Finding> more) {
+    findings.addAll(more);
   }
 
   /** The snapshot's file. If the database is healthy, it can be used as it is. */
@@ -327,6 +360,7 @@ public final class ExaminedSnapshot implements AutoCloseable {
       DamageAssessment assessment,
       Optional<Finding> unfittingSidecar,
       boolean extracted,
+      boolean pagesRestored,
       List<String> doubts) {}
 
   /** How many rows a healthy snapshot has. */
@@ -341,6 +375,7 @@ public final class ExaminedSnapshot implements AutoCloseable {
       compareWithBackup(damage, sources.backup().get(), sources.fillFromBackup());
     }
     assessment = null;
-    return new RepairInput(damage, sidecarFinding, extracted.isPresent(), List.copyOf(doubts));
+    return new RepairInput(
+        damage, sidecarFinding, extracted.isPresent(), pagesRestored, List.copyOf(doubts));
   }
 }

@@ -9,6 +9,7 @@ import dev.walguard.model.RepairReport;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
 
 /**
  * Decides what follows from an integrity check of a database that this process has open, or is
@@ -56,7 +57,15 @@ public final class OpenDatabaseChecks {
         Optional.of(onlyFullText ? Cause.FTS_INDEX : Cause.CORRUPT),
         found
             + MessageText.count(problems.size(), "problem")
-            + ". Run: "
+            + "."
+            + problems.stream()
+                .filter(
+                    problem ->
+                        problem.kind() == Finding.Kind.ROT
+                            && problem.remedy() != Finding.Remedy.NONE)
+                .map(problem -> " " + problem.message())
+                .collect(Collectors.joining())
+            + " Run: "
             + MessageText.command("doctor", database),
         Optional.empty());
   }

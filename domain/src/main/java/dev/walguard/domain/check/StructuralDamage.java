@@ -9,7 +9,7 @@ import java.util.Set;
 
 /**
  * Decides whether damage is of a kind that further writes could spread. A broken constraint, a
- * damaged full-text index and a wrong page checksum are not.
+ * damaged full-text index and a wrong page checksum or hash are not.
  */
 public final class StructuralDamage {
   private static final Set<Finding.Kind> HARMLESS_TO_WRITES =
@@ -17,7 +17,8 @@ public final class StructuralDamage {
           Finding.Kind.FTS_INDEX,
           Finding.Kind.CONSTRAINT,
           Finding.Kind.EMPTY,
-          Finding.Kind.RESERVED_BYTES);
+          Finding.Kind.RESERVED_BYTES,
+          Finding.Kind.ROT);
 
   private StructuralDamage() {}
 

@@ -4,10 +4,10 @@ import dev.walguard.domain.MessageText;
 import dev.walguard.domain.check.ContentCheck;
 import dev.walguard.domain.check.ExaminedSnapshot;
 import dev.walguard.domain.check.RecoverySourceLoader;
-import dev.walguard.domain.check.SnapshotExaminer;
 import dev.walguard.domain.ladder.SnapshotRepairer;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.refusal.RepairErrors;
+import dev.walguard.domain.repair.HistoryRepair;
 import dev.walguard.domain.repair.RepairForecast;
 import dev.walguard.domain.salvage.RecoverySources;
 import dev.walguard.domain.snapshot.LiveDatabaseReader;
@@ -30,7 +30,7 @@ import java.util.OptionalLong;
  */
 public final class TrialRepair {
   private final WorkspaceOpener workspaceOpener;
-  private final SnapshotExaminer snapshotExaminer;
+  private final HistoryRepair historyRepair;
   private final RecoverySourceLoader recoverySourceLoader;
   private final SnapshotRepairer snapshotRepairer;
   private final LiveDatabaseReader.Factory liveDatabaseReaderFactory;
@@ -38,13 +38,13 @@ public final class TrialRepair {
 
   public TrialRepair(
       WorkspaceOpener workspaceOpener,
-      SnapshotExaminer snapshotExaminer,
+      HistoryRepair historyRepair,
       RecoverySourceLoader recoverySourceLoader,
       SnapshotRepairer snapshotRepairer,
       LiveDatabaseReader.Factory liveDatabaseReaderFactory,
       FileLookup lookup) {
     this.workspaceOpener = workspaceOpener;
-    this.snapshotExaminer = snapshotExaminer;
+    this.historyRepair = historyRepair;
     this.recoverySourceLoader = recoverySourceLoader;
     this.snapshotRepairer = snapshotRepairer;
     this.liveDatabaseReaderFactory = liveDatabaseReaderFactory;
@@ -98,8 +98,7 @@ public final class TrialRepair {
     Path recoverTo = workspaceOpener.recoveryOutput(db);
     RecoverySources schemas = recoverySourceLoader.schemas(workspace, db, Optional.empty());
     try (ExaminedSnapshot examined =
-        snapshotExaminer.examine(
-            workspace, db, liveDatabaseReaderFactory.create(db), schemas, /* thorough= */ false)) {
+        historyRepair.examine(workspace, db, liveDatabaseReaderFactory.create(db), schemas)) {
       try {
         examined.refuseUnlessRepairableInPlace(recoverTo);
         if (examined.empty()) {
@@ -110,12 +109,27 @@ public final class TrialRepair {
                 ? recoverySourceLoader.withBackup(workspace, db, schemas, Optional.empty())
                 : schemas;
         return RepairForecast.ofAccount(
-            findings,
+            withRowsNamed(findings, examined.findings()),
             snapshotRepairer.repair(workspace, db, examined, sources).account(),
             recoverySourceLoader.newestBackup(db));
       } catch (Refusal refusal) {
         return RepairForecast.ofRefusal(findings, refusal);
       }
     }
+  }
+
+  /** Only the repair has the recorded pages, with which the rows that differ can be found. */
+  private static List<Finding> withRowsNamed(List<Finding> findings, List<Finding> ofRepair) {
+    return findings.stream()
+        .map(
+            finding ->
+                ofRepair.stream()
+                    .filter(
+                        fuller ->
+                            fuller.kind() == Finding.Kind.ROT
+                                && fuller.message().startsWith(finding.message()))
+                    .findFirst()
+                    .orElse(finding))
+        .toList();
   }
 }

@@ -177,6 +177,9 @@ public final class DatabaseGuard {
     }
     lastCheckNanos = time.nanos();
     if (status instanceof GenerationStatus.Intact) {
+      if (files.check().takeDamage() && !corrupt()) {
+        corruption.markCorrupt(files.main(), /* writable= */ false);
+      }
       updatePin();
       if (everWritable() && !holdersUnchecked) {
         files.maintainLinks(reopening.linkTiming());

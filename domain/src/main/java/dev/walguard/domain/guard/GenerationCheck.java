@@ -122,6 +122,11 @@ public final class GenerationCheck implements AutoCloseable {
         : status;
   }
 
+  /** Returns, once, whether a few pages of the main file were found changed in place. */
+  boolean takeDamage() {
+    return overwriteDetector.takeDamage();
+  }
+
   Optional<Long> lastSalts() {
     return overwriteDetector.lastSalts();
   }

@@ -6,6 +6,7 @@ import dev.walguard.domain.generation.OpenSidecars;
 import dev.walguard.ports.format.FileHeader;
 import dev.walguard.ports.format.HeaderReader;
 import dev.walguard.ports.format.WalReader;
+import dev.walguard.ports.fs.Bytes;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.FileFacts;
 import dev.walguard.ports.fs.FileLookup;
@@ -13,10 +14,13 @@ import dev.walguard.ports.fs.LockRange;
 import dev.walguard.ports.fs.OpenFile;
 import dev.walguard.ports.fs.OpenFiles;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
+import java.util.stream.IntStream;
 import java.util.zip.CRC32C;
 
 /**
@@ -26,16 +30,34 @@ import java.util.zip.CRC32C;
  *
  * <ul>
  *   <li>the file was truncated to length zero, as {@code cp} does first;
- *   <li>in WAL mode, its content changed although no checkpoint ran;
+ *   <li>in WAL mode, its content changed although no checkpoint ran. If only a few pages did, that
+ *       is damage;
  *   <li>with a rollback journal, its change counter went backwards.
  * </ul>
  */
 final class OverwriteDetector implements AutoCloseable {
   private static final int SAMPLES = 64;
+  private static final int FEW_SAMPLES = 4;
   private static final int SAMPLE_BYTES = 4096;
 
-  /** A checksum of samples of the main file, taken while no checkpoint was running. */
-  private record ContentSample(CheckpointCounters checkpoints, long checksum) {}
+  /** The checksums of samples of the main file, taken while no checkpoint was running. */
+  private record ContentSample(
+      CheckpointCounters checkpoints, long size, int changeCounter, List<Long> checksums) {
+    /**
+     * Whether so little differs that it is damage. Another file has another size or header, or
+     * differs widely.
+     */
+    boolean differsSlightlyFrom(ContentSample other) {
+      if (size != other.size || (changeCounter != other.changeCounter && changeCounter != 0)) {
+        return false;
+      }
+      long differing =
+          IntStream.range(0, checksums.size())
+              .filter(i -> !checksums.get(i).equals(other.checksums.get(i)))
+              .count();
+      return differing <= FEW_SAMPLES && differing * 4 <= checksums.size();
+    }
+  }
 
   /**
    * The wal-index fields that every checkpoint changes. A commit changes them only if it restarts
@@ -60,6 +82,7 @@ final class OverwriteDetector implements AutoCloseable {
   private OptionalInt commitCounter = OptionalInt.empty();
   private boolean unchangedAtLastCheck;
   private boolean fullyCheckpointed;
+  private boolean damaged;
 
   OverwriteDetector(
       DescriptorLeases descriptorLeases,
@@ -113,15 +136,19 @@ final class OverwriteDetector implements AutoCloseable {
         || sidecars.checkpointRunning()) {
       return false;
     }
-    ContentSample now = new ContentSample(before.get(), sampleChecksum());
+    ContentSample now = sample(before.get());
     if (sidecars.checkpointRunning()
         || !sidecars.index().map(CheckpointCounters::of).equals(before)) {
       return false;
     }
-    if (lastSample
-        .filter(then -> then.checkpoints.equals(now.checkpoints) && then.checksum != now.checksum)
-        .isPresent()) {
-      return true;
+    Optional<ContentSample> contradicted =
+        lastSample.filter(then -> then.checkpoints.equals(now.checkpoints) && !then.equals(now));
+    if (contradicted.isPresent()) {
+      // Without the truncation mark, a copy over the file could be taken for damage.
+      if (!now.differsSlightlyFrom(contradicted.get()) || !isKnownNotEmptied()) {
+        return true;
+      }
+      damaged = true;
     }
     lastSample = Optional.of(now);
     lastFacts = Optional.of(facts);
@@ -141,6 +168,13 @@ final class OverwriteDetector implements AutoCloseable {
    */
   boolean expectsRestart() {
     return fullyCheckpointed;
+  }
+
+  /** Returns, once, whether a check has found that a few pages were changed in place. */
+  boolean takeDamage() {
+    boolean found = damaged;
+    damaged = false;
+    return found;
   }
 
   boolean wasOverwrittenInJournalMode(FileFacts facts) throws IOException {
@@ -223,17 +257,25 @@ final class OverwriteDetector implements AutoCloseable {
     }
   }
 
-  private long sampleChecksum() throws IOException {
+  private ContentSample sample(CheckpointCounters checkpoints) throws IOException {
     long size = main.size();
     long blocks = (size + SAMPLE_BYTES - 1) / SAMPLE_BYTES;
+    List<Long> checksums = new ArrayList<>();
     CRC32C sum = new CRC32C();
     byte[] block = new byte[SAMPLE_BYTES];
     long count = Math.min(blocks, SAMPLES);
+    int changeCounter = 0;
     for (long i = 0; i < count; i++) {
       long number = count == 1 ? 0 : i * (blocks - 1) / (count - 1);
+      sum.reset();
       sum.update(block, 0, main.read(number * SAMPLE_BYTES, block, SAMPLE_BYTES));
+      checksums.add(sum.getValue());
+      if (number == 0) {
+        changeCounter =
+            headerReader.database(Bytes.of(block)).map(FileHeader::changeCounter).orElse(0);
+      }
     }
-    return sum.getValue() ^ (size << Integer.SIZE);
+    return new ContentSample(checkpoints, size, changeCounter, checksums);
   }
 
   @Override

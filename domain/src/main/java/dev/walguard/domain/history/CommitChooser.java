@@ -11,11 +11,12 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** Finds the commit that a user has asked for by its id or a time, or else the latest. */
-final class CommitChooser {
+public final class CommitChooser {
   private CommitChooser() {}
 
   /** Adds to {@code findings} whatever makes the commit a doubtful answer. */
-  static CommitRecord choose(FoundHistory found, HistoryOptions options, List<Finding> findings)
+  public static CommitRecord choose(
+      FoundHistory found, HistoryOptions options, List<Finding> findings)
       throws Refusal, IOException {
     StoredHistory history = found.stored();
     if (options.commit().isPresent()) {

@@ -2,6 +2,7 @@ package dev.walguard.domain.history;
 
 import dev.walguard.domain.MessageText;
 import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.domain.rot.DamageNotes;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Finding;
 import dev.walguard.model.HistoryOptions;
@@ -46,7 +47,12 @@ public final class HistoryLocator {
     this.format = format;
   }
 
-  FoundHistory open(DatabaseFiles db, HistoryOptions options) throws Refusal, IOException {
+  /** Whether the database's side folder names a history. */
+  public boolean isKnown(DatabaseFiles db) {
+    return records.link(db).isPresent();
+  }
+
+  public FoundHistory open(DatabaseFiles db, HistoryOptions options) throws Refusal, IOException {
     Optional<HistoryRecords.Link> link = records.link(db);
     String destination =
         Destinations.normalize(
@@ -75,7 +81,7 @@ public final class HistoryLocator {
       HistoryRecords.Local local = records.open(db, Ownership.PRIVATE, id);
       // The state is read before the listing, so that it knows of no commit which is too new for
       // that.
-      long lastRecorded = local.load().map(state -> state.head().number()).orElse(0L);
+      Optional<HistoryRecords.State> state = local.load();
       StoredHistory stored =
           new StoredHistory(format, new SpoolAndStore(local.spool(), store), new HistoryKeys(id));
       return new FoundHistory(
@@ -83,7 +89,8 @@ public final class HistoryLocator {
           id,
           stored,
           all.getOrDefault(id, Optional.empty()),
-          lastRecorded,
+          state,
+          new DamageNotes(local, id),
           others(db, id, all));
     } catch (Refusal | IOException e) {
       store.close();
@@ -95,7 +102,8 @@ public final class HistoryLocator {
    * Makes the side folder name this history, so that a recorder continues it after its last commit
    * with a new branch.
    */
-  void adopt(DatabaseFiles db, Ownership ownership, FoundHistory history) throws IOException {
+  public void adopt(DatabaseFiles db, Ownership ownership, FoundHistory history)
+      throws IOException {
     HistoryRecords.Local local = records.open(db, ownership, history.id());
     Optional<CommitRecord> latest = history.stored().latest();
     if (latest.isPresent() && history.lastRecorded() < latest.get().number()) {

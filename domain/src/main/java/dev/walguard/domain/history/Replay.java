@@ -1,6 +1,7 @@
 package dev.walguard.domain.history;
 
 import dev.walguard.domain.MessageText;
+import dev.walguard.domain.rot.PageHasher;
 import dev.walguard.model.Progress;
 import dev.walguard.ports.fs.WritableBytes;
 import dev.walguard.ports.history.CommitRecord;
@@ -8,10 +9,13 @@ import dev.walguard.ports.history.Hash;
 import dev.walguard.ports.history.HistoryFormat;
 import dev.walguard.ports.history.HistoryStore;
 import dev.walguard.ports.history.PageTable;
+import dev.walguard.ports.history.SegmentIndex;
 import dev.walguard.ports.runtime.Workers;
 import java.io.IOException;
+import java.util.BitSet;
 import java.util.HashSet;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -33,7 +37,24 @@ final class Replay {
    *
    * @param maxBytes the largest database that there is room for
    */
-  record Target(WritableBytes file, long maxBytes, Checks checks, Progress progress) {}
+  record Target(
+      WritableBytes file,
+      long maxBytes,
+      Checks checks,
+      Progress progress,
+      Optional<Selection> selection) {
+    Target with(Optional<Selection> wanted) {
+      return new Target(
+          file, wanted.isPresent() ? Long.MAX_VALUE : maxBytes, checks, progress, wanted);
+    }
+  }
+
+  /**
+   * The only pages that are wanted.
+   *
+   * @param others has the hashes of all other pages, so that the result can still be checked
+   */
+  record Selection(BitSet pages, PageTable others) {}
 
   private static final int TABLE_BYTES_PER_PAGE = 64;
 
@@ -106,15 +127,42 @@ final class Replay {
   void finish() throws IOException {
     int pages = current.pageCount();
     file.finish(pages);
+    require(
+        (target.selection.isPresent() ? hashWith(target.selection.get()) : hashOfFile())
+            .matches(current.hash()),
+        "the result does not have the hash that was recorded for commit " + current.number());
+  }
+
+  private Hash hashOfFile() throws IOException {
+    int pages = current.pageCount();
     try (Workers.Pending<Hash> secondHalf =
         workers.start(() -> file.hash(pages / 2 + 1, pages, Progress.NONE))) {
-      if (!file.hash(1, pages / 2, target.progress)
-          .xor(secondHalf.join())
-          .matches(current.hash())) {
-        throw new HistoryFormat.Damaged(
-            "the result does not have the hash that was recorded for commit " + current.number());
-      }
+      return file.hash(1, pages / 2, target.progress).xor(secondHalf.join());
     }
+  }
+
+  private Hash hashWith(Selection selection) throws IOException {
+    Hash total = Hash.NONE;
+    int lockPage = PageHasher.lockPage(current.pageSize());
+    for (int page = 1; page <= current.pageCount(); page++) {
+      total =
+          total.xor(
+              selection.pages.get(page) && page != lockPage
+                  ? hasher.of(page, file.read(page))
+                  : selection.others.hash(page));
+    }
+    return total;
+  }
+
+  private boolean wants(int page) {
+    return target.selection.isEmpty() || target.selection.get().pages.get(page);
+  }
+
+  private boolean wantsAnyOf(SegmentIndex part) {
+    return target.selection.isEmpty()
+        || part.pages().stream()
+            .anyMatch(
+                run -> !target.selection.get().pages.get(run.first(), run.last() + 1).isEmpty());
   }
 
   private boolean writeParts(Queue<HistoryStore.Entry> parts, int total) throws IOException {
@@ -138,12 +186,14 @@ final class Replay {
     PageHasher ownHasher = new PageHasher();
     ReplayFile.Run run = file.new Run();
     byte[] content = new byte[part.pageSize()];
-    for (int left = part.entries(); left > 0; left--) {
+    for (int left = wantsAnyOf(reader.index()) ? part.entries() : 0; left > 0; left--) {
       int page = nextPage(reader, part);
       require(!reader.isDelta(), "it has a page that is not complete");
       reader.decode(content, content);
       check(reader, page, content, ownHasher);
-      run.add(page, content);
+      if (wants(page)) {
+        run.add(page, content);
+      }
     }
     run.flush();
     if (checksAll()) {
@@ -182,11 +232,16 @@ final class Replay {
     requireRoomFor(commit);
     table.resize(checksAll() ? commit.pageCount() : 0);
     byte[] content = new byte[commit.pageSize()];
+    byte[] unused = target.selection.isPresent() ? new byte[commit.pageSize()] : content;
     for (int left = commit.entries(); left > 0; left--) {
       int page = nextPage(reader, commit);
-      reader.decode(reader.isDelta() ? file.read(page) : content, content);
-      check(reader, page, content, hasher);
-      content = file.write(page, content);
+      if (wants(page)) {
+        reader.decode(reader.isDelta() ? file.read(page) : content, content);
+        check(reader, page, content, hasher);
+        content = file.write(page, content);
+      } else {
+        reader.decode(unused, unused);
+      }
     }
     require(
         !checksAll() || table.total().matches(commit.hash()),

@@ -1,5 +1,6 @@
 package dev.walguard.domain.history;
 
+import dev.walguard.domain.rot.PageHasher;
 import dev.walguard.model.Progress;
 import dev.walguard.ports.fs.WritableBytes;
 import dev.walguard.ports.history.Hash;

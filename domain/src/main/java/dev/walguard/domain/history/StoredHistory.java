@@ -8,9 +8,11 @@ import dev.walguard.ports.history.SegmentIndex;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.time.Instant;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /** Reads one history's segments, and finds commits in them. Closing it closes the store. */
 public final class StoredHistory implements AutoCloseable {
@@ -38,7 +40,12 @@ public final class StoredHistory implements AutoCloseable {
 
   public static HistoryCommit describe(CommitRecord commit) {
     return new HistoryCommit(
-        commit.number(), commit.time(), commit.branch(), commit.tables(), commit.gap());
+        commit.number(),
+        commit.time(),
+        commit.branch(),
+        commit.tables(),
+        commit.gap(),
+        commit.origin().damage());
   }
 
   /** Reads the index of a segment or of an image's part. */
@@ -73,13 +80,69 @@ public final class StoredHistory implements AutoCloseable {
     }
   }
 
-  Optional<CommitRecord> latest() throws IOException {
+  public Optional<CommitRecord> latest() throws IOException {
     return inventory.segments().isEmpty()
         ? Optional.empty()
         : Optional.of(index(inventory.segments().lastEntry().getValue()).last());
   }
 
-  Optional<CommitRecord> find(long number) throws IOException {
+  /**
+   * Finds the newest commit that passes the test. It looks no further back than this many segments.
+   */
+  public Optional<CommitRecord> findLast(Predicate<CommitRecord> test, int maxSegments)
+      throws IOException {
+    for (HistoryStore.Entry segment :
+        inventory.segments().descendingMap().values().stream().limit(maxSegments).toList()) {
+      Optional<CommitRecord> found =
+          index(segment).commits().stream().filter(test).reduce((earlier, later) -> later);
+      if (found.isPresent()) {
+        return found;
+      }
+    }
+    return Optional.empty();
+  }
+
+  /**
+   * The pages that the commits after {@code from} and up to {@code to} wrote; empty if that is not
+   * known.
+   */
+  Optional<BitSet> pagesWritten(CommitRecord from, long to) throws IOException {
+    BitSet pages = new BitSet();
+    byte[] unused = new byte[from.pageSize()];
+    for (long next = from.number() + 1; next <= to; ) {
+      Map.Entry<Long, HistoryStore.Entry> segment = inventory.segments().floorEntry(next);
+      long first = next;
+      next =
+          segment == null
+              ? 0
+              : read(
+                  segment.getValue(),
+                  reader -> {
+                    for (CommitRecord commit : reader.index().commits()) {
+                      if (commit.pageSize() != from.pageSize()
+                          || (commit.imageOnly() && commit.number() >= first)) {
+                        return 0L;
+                      }
+                      for (int left = commit.entries(); left > 0; left--) {
+                        int page = reader.nextPage();
+                        reader.decode(unused, unused);
+                        if (commit.number() >= first
+                            && commit.number() <= to
+                            && page <= commit.pageCount()) {
+                          pages.set(page);
+                        }
+                      }
+                    }
+                    return reader.index().last().number() + 1;
+                  });
+      if (next <= first) {
+        return Optional.empty();
+      }
+    }
+    return Optional.of(pages);
+  }
+
+  public Optional<CommitRecord> find(long number) throws IOException {
     Inventory.Image image = inventory.images().get(number);
     Map.Entry<Long, HistoryStore.Entry> segment = inventory.segments().floorEntry(number);
     try {

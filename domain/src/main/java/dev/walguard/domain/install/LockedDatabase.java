@@ -5,6 +5,7 @@ import dev.walguard.domain.snapshot.DatabaseFileSet;
 import dev.walguard.domain.snapshot.SnapshotSource;
 import dev.walguard.domain.snapshot.Workspace;
 import dev.walguard.model.Finding;
+import dev.walguard.ports.fs.FileStamp;
 import dev.walguard.ports.fs.OpenFile;
 import dev.walguard.ports.fs.Ownership;
 import java.io.IOException;
@@ -66,6 +67,10 @@ public final class LockedDatabase implements SnapshotSource, AutoCloseable {
 
   public DatabaseFileSet fileSet() {
     return files.content;
+  }
+
+  public FileStamp mainStamp() throws IOException {
+    return FileStamp.of(files.main.facts());
   }
 
   public Ownership ownership() {

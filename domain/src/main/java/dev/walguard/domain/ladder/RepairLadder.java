@@ -94,6 +94,10 @@ public final class RepairLadder {
     }
   }
 
+  public void recordRestoredPages() {
+    keptSteps.add(Rung.RESTORE_PAGES);
+  }
+
   public void recordExtraction() {
     keptSteps.add(Rung.EXTRACT);
   }

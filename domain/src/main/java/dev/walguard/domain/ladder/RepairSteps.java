@@ -87,7 +87,7 @@ final class RepairSteps {
       case REBUILD_FILE, SALVAGE -> rebuild(Map.of());
       case REWRITE_CHECKSUMS ->
           new StepResult(changedCopy(copy -> {}), analysis.digests(), accountBuilder -> {});
-      case SET_WAL_ASIDE, EXTRACT ->
+      case RESTORE_PAGES, SET_WAL_ASIDE, EXTRACT ->
           throw new IllegalArgumentException(rung + " comes before the ladder");
     };
   }

@@ -67,6 +67,9 @@ public final class SnapshotRepairer {
     RepairLadder ladder =
         new RepairLadder(
             damageAssessor, pageFiles, integrityChecker, sqlRepairs, workspace, db.main());
+    if (input.pagesRestored()) {
+      ladder.recordRestoredPages();
+    }
     input.unfittingSidecar().ifPresent(ladder::recordSidecarSetAside);
     if (input.extracted()) {
       ladder.recordExtraction();

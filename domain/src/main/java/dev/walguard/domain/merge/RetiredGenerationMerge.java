@@ -57,6 +57,9 @@ public final class RetiredGenerationMerge {
         retired.belongsOn(input.retiredGenerations().main())
             ? Optional.of(input.mainAlone())
             : savedAncestors.find(input.retiredGenerations(), retired);
+    if (ancestor.isEmpty() && retired.isOfFile(input.retiredGenerations().main())) {
+      ancestor = savedAncestors.inHistory(input, retired);
+    }
     Optional<Path> baseFile =
         ancestor.or(() -> retired.main().map(RetiredGeneration.SavedMain::file));
     if (baseFile.isEmpty() && savedAncestors.mayBeHiddenByCurrentWal(input, retired)) {

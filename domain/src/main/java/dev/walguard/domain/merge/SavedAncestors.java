@@ -3,6 +3,7 @@ package dev.walguard.domain.merge;
 import dev.walguard.domain.catalog.BackupCatalog;
 import dev.walguard.domain.generation.CheckpointEvidence;
 import dev.walguard.domain.generation.WalInspector;
+import dev.walguard.domain.history.RecordedAncestors;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.retired.RetiredGeneration;
 import dev.walguard.domain.retired.RetiredGenerations;
@@ -22,6 +23,7 @@ import java.util.Optional;
  * such copy exists. It only reads.
  */
 public final class SavedAncestors {
+  private final RecordedAncestors recordedAncestors;
   private final BackupCatalog backupCatalog;
   private final WalInspector walInspector;
   private final FileLookup lookup;
@@ -30,12 +32,14 @@ public final class SavedAncestors {
   private final PageFiles pageFiles;
 
   public SavedAncestors(
+      RecordedAncestors recordedAncestors,
       BackupCatalog backupCatalog,
       WalInspector walInspector,
       FileLookup lookup,
       OpenFiles openFiles,
       WalReader walReader,
       PageFiles pageFiles) {
+    this.recordedAncestors = recordedAncestors;
     this.backupCatalog = backupCatalog;
     this.walInspector = walInspector;
     this.lookup = lookup;
@@ -63,6 +67,15 @@ public final class SavedAncestors {
         OpenFile wal = openFiles.open(retired.wal(), /* writable= */ false)) {
       return retired.isPartlyCheckpointedInto(saved, walReader.read(wal)) ? Optional.empty() : file;
     }
+  }
+
+  /** Rebuilds the ancestor from the database's history, if it has one. */
+  Optional<Path> inHistory(MergeInput input, RetiredGeneration retired) throws IOException {
+    return recordedAncestors.find(
+        input.workspace(),
+        input.db(),
+        retired.manifest().salts(),
+        retired.manifest().index().map(WalReader.WalIndex::backfilled).orElse(0L));
   }
 
   /**

@@ -112,9 +112,7 @@ public final class AttachedWal implements AutoCloseable {
         throw new Discontinuity("a checkpoint does not end");
       }
     }
-    FileFacts now = main.file().facts();
-    mainSeenAt = now.equals(mainFacts) ? mainSeenAt : time.nanos();
-    mainFacts = now;
+    acceptMain(main.file().facts());
   }
 
   void allowCheckpoints() throws IOException {
@@ -133,6 +131,12 @@ public final class AttachedWal implements AutoCloseable {
                     && now.size() == mainFacts.size()
                     && now.modified() == mainFacts.modified())
         .isPresent();
+  }
+
+  /** Takes this as the main file's state, after its pages have been compared with the history. */
+  void acceptMain(FileFacts facts) {
+    mainSeenAt = facts.equals(mainFacts) ? mainSeenAt : time.nanos();
+    mainFacts = facts;
   }
 
   /** Whether another file has taken the main file's path, or was copied over it. */

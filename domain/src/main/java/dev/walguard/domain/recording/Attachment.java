@@ -1,6 +1,7 @@
 package dev.walguard.domain.recording;
 
 import dev.walguard.model.Progress;
+import dev.walguard.ports.fs.FileFacts;
 import dev.walguard.ports.history.Checkpointer;
 import dev.walguard.ports.runtime.Time;
 import java.io.IOException;
@@ -61,9 +62,7 @@ final class Attachment {
    */
   boolean poll() throws IOException {
     WalFollower current = Objects.requireNonNull(follower);
-    if (!wal.isMainIntact() || !wal.areSidecarsInPlace()) {
-      throw new Discontinuity("a file of the database was deleted, replaced or overwritten");
-    }
+    checkFiles();
     if (wal.index().isEmpty()) {
       return false;
     }
@@ -74,7 +73,46 @@ final class Attachment {
             : Objects.requireNonNull(checkpoints).copyAndCheckpoint(writer.isWritingImage());
     current.copy();
     writer.sealIfDue();
-    return writer.advanceImage(current) || newFrames >= BUSY_FRAMES;
+    if (newFrames == 0) {
+      saveStampIfAtRest();
+    }
+    return advanceImage(current) || newFrames >= BUSY_FRAMES;
+  }
+
+  /** Throws unless the files are in place, and the main file is at most damaged. */
+  void checkFiles() throws IOException {
+    FileFacts main = wal.main().facts();
+    if (!wal.areSidecarsInPlace()
+        || (!wal.isMainIntact()
+            && (follower == null
+                || wal.wasReplaced()
+                || !follower.findsAtMostDamage()
+                || wal.wasReplaced()))) {
+      throw new Discontinuity("a file of the database was deleted, replaced or overwritten");
+    }
+    wal.acceptMain(main);
+  }
+
+  /** With the main file's stamp, other processes can tell damage from a write without the WAL. */
+  void saveStampIfAtRest() throws IOException {
+    if (follower != null
+        && follower.isCheckpointed()
+        && !writer.hasUnsealedCommits()
+        && !writer.saved().checkpointedMain().equals(Optional.of(wal.mainStamp()))) {
+      writer.seal(Optional.of(wal.settledMainStamp()));
+    }
+  }
+
+  private boolean advanceImage(WalFollower current) throws IOException {
+    try {
+      return writer.advanceImage(current);
+    } catch (Discontinuity pageHasChanged) {
+      if (wal.wasReplaced() || !current.findsAtMostDamage()) {
+        throw pageHasChanged;
+      }
+      writer.abandonImage();
+      return false;
+    }
   }
 
   /** Records and seals the commits so far. */
@@ -103,6 +141,7 @@ final class Attachment {
    * without a WAL if nobody else has it open.
    */
   void leave() throws IOException {
+    checkFiles();
     flush();
     if (follower == null || checkpoints == null || abandoned) {
       return;

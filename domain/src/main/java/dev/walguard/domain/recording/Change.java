@@ -1,6 +1,8 @@
 package dev.walguard.domain.recording;
 
-import dev.walguard.domain.history.PageHasher;
+import dev.walguard.domain.rot.PageContents;
+import dev.walguard.domain.rot.PageHasher;
+import dev.walguard.ports.history.WalCommits;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.stream.IntStream;
@@ -11,18 +13,27 @@ import org.jspecify.annotations.Nullable;
  *
  * @param pages the pages that may have changed, in ascending order. Every added page is among them
  * @param before gives a page's last recorded content; null where that is gone
+ * @param end the place in the WAL of the later state
  */
 @SuppressWarnings(
     "ArrayRecordComponent") // Changes are never compared, and one can have millions of pages.
 record Change(
-    Kind kind, int pageSize, int pageCount, int[] pages, PageSource after, RecordedPages before) {
+    Kind kind,
+    int pageSize,
+    int pageCount,
+    int[] pages,
+    PageContents.Source after,
+    RecordedPages before,
+    WalCommits.Position end) {
   /** How the later state came about. */
   enum Kind {
     COMMIT,
     /** By commits that were missed. */
     GAP,
     /** By a restore, a repair or another file. */
-    BRANCH
+    BRANCH,
+    /** By damage to pages that the next commit rewrites. */
+    DAMAGE
   }
 
   /** The pages of the last recorded state. */

@@ -1,7 +1,8 @@
 package dev.walguard.domain.recording;
 
 import dev.walguard.domain.BestEffort;
-import dev.walguard.domain.history.PageHasher;
+import dev.walguard.domain.rot.DamageNotes;
+import dev.walguard.domain.rot.PageHasher;
 import dev.walguard.ports.fs.FileStamp;
 import dev.walguard.ports.history.CommitRecord;
 import dev.walguard.ports.history.Hash;
@@ -42,6 +43,7 @@ public final class HistoryWriter implements AutoCloseable {
   private final ImagePolicy imagePolicy;
   private final PageTable table;
   private final TableTracker tracker;
+  private final DamageTracker damage;
   private final PageHasher hasher = new PageHasher();
   private final List<CommitRecord> unsealed = new ArrayList<>();
   private HistoryRecords.State saved;
@@ -72,6 +74,9 @@ public final class HistoryWriter implements AutoCloseable {
     this.imagePolicy = new ImagePolicy(settings);
     this.table = state.pages();
     this.tracker = trackerFactory.create(table, state.schema());
+    this.damage =
+        new DamageTracker(
+            new DamageNotes(outbox.local(), outbox.keys().id()), table, tracker::schema);
     this.saved = state;
     this.head = state.head();
     this.position = state.position();
@@ -90,6 +95,14 @@ public final class HistoryWriter implements AutoCloseable {
 
   PageTable table() {
     return table;
+  }
+
+  DamageTracker damage() {
+    return damage;
+  }
+
+  boolean hasUnsealedCommits() {
+    return segment != null;
   }
 
   WalCommits.Position position() {
@@ -126,6 +139,8 @@ public final class HistoryWriter implements AutoCloseable {
     if (imageOnly) {
       endImage(change.before());
     }
+    boolean isDamage = change.kind() == Change.Kind.DAMAGE;
+    long firstDamage = damage.firstEntry(head, /* reread= */ segment == null, isDamage);
     broken = true;
     if (segment == null) {
       segment = outbox.local().newSegment();
@@ -145,13 +160,15 @@ public final class HistoryWriter implements AutoCloseable {
             head.number() + 1,
             head.branch() + (change.kind() == Change.Kind.BRANCH && !first ? 1 : 0),
             now.isBefore(head.time()) ? head.time() : now,
-            change.kind() != Change.Kind.COMMIT && !first,
+            (change.kind() == Change.Kind.GAP || change.kind() == Change.Kind.BRANCH) && !first,
             imageOnly,
             change.pageSize(),
             change.pageCount(),
             entries,
             table.total(),
-            update.finish());
+            update.finish(),
+            new CommitRecord.Origin(
+                change.end().salts(), change.end().frames(), isDamage, firstDamage));
     unsealed.add(head);
     tableMentions += head.tables().size();
     imageAge = imageOnly ? HistoryRecords.ImageAge.NONE : imageAge;
@@ -213,6 +230,8 @@ public final class HistoryWriter implements AutoCloseable {
     broken = true;
     String key = outbox.keys().segment(saved.head().number() + 1);
     long size = 0;
+    Optional<FileStamp> main =
+        checkpointedMain.or(() -> saved.checkpointedMain().filter(unused -> segment == null));
     if (segment != null) {
       try (HistoryRecords.SegmentWriter sealed = segment) {
         segment = null;
@@ -220,7 +239,11 @@ public final class HistoryWriter implements AutoCloseable {
             sealed.finish(
                 key,
                 new SegmentIndex(
-                    outbox.keys().id(), saved.head().hash(), List.copyOf(unsealed), Map.of()));
+                    outbox.keys().id(),
+                    saved.head().hash(),
+                    List.copyOf(unsealed),
+                    Map.of(),
+                    List.of()));
       }
       unsealed.clear();
       tableMentions = 0;
@@ -228,7 +251,7 @@ public final class HistoryWriter implements AutoCloseable {
     }
     HistoryRecords.State state =
         new HistoryRecords.State(
-            head, position, checkpointedMain, installation, imageAge, tracker.schema(), table);
+            head, position, main, installation, imageAge, tracker.schema(), table);
     try {
       if (!state.equals(saved)) {
         outbox.local().save(state);
@@ -259,7 +282,10 @@ public final class HistoryWriter implements AutoCloseable {
    * anything.
    */
   boolean advanceImage(Change.RecordedPages recorded) throws IOException {
-    if (image == null && table.pageCount() > 0 && imagePolicy.isDue(imageAge, head)) {
+    if (image == null
+        && table.pageCount() > 0
+        && (imageAge.commit() == 0 || !damage.isPresent())
+        && imagePolicy.isDue(imageAge, head)) {
       seal(Optional.empty());
       image = new ImageWriter(pageLinks, outbox, head, table, tracker.schema());
     }

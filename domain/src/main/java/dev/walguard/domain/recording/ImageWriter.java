@@ -1,7 +1,7 @@
 package dev.walguard.domain.recording;
 
 import dev.walguard.domain.catalog.RowCounts;
-import dev.walguard.domain.history.PageHasher;
+import dev.walguard.domain.rot.PageHasher;
 import dev.walguard.ports.engine.SchemaRow;
 import dev.walguard.ports.history.CommitRecord;
 import dev.walguard.ports.history.Hash;
@@ -10,7 +10,9 @@ import dev.walguard.ports.history.PageLinks;
 import dev.walguard.ports.history.PageTable;
 import dev.walguard.ports.history.SegmentIndex;
 import java.io.IOException;
+import java.util.ArrayDeque;
 import java.util.BitSet;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -38,6 +40,7 @@ final class ImageWriter implements AutoCloseable {
   private final int[] roots;
   private final Map<Integer, String> tablesByRoot = new HashMap<>();
   private final Map<String, Long> rows = new TreeMap<>();
+  private final Deque<SegmentIndex.PageRun> runs = new ArrayDeque<>();
   private HistoryRecords.@Nullable SegmentWriter part;
   private int parts;
   private int entries;
@@ -86,6 +89,8 @@ final class ImageWriter implements AutoCloseable {
     }
     part.add(page, hash, content, null);
     entries++;
+    boolean continuesRun = !runs.isEmpty() && runs.getLast().last() == page - 1;
+    runs.add(new SegmentIndex.PageRun(continuesRun ? runs.removeLast().first() : page, page));
     unwritten.clear(page);
     String table = tablesByRoot.get(roots[page]);
     if (table != null) {
@@ -128,10 +133,12 @@ final class ImageWriter implements AutoCloseable {
                   outbox.keys().id(),
                   Hash.NONE,
                   List.of(commit.withEntries(entries)),
-                  last ? rows : Map.of()));
+                  last ? rows : Map.of(),
+                  List.copyOf(runs)));
       outbox.add(key, size);
       bytes += size;
       entries = 0;
+      runs.clear();
     }
   }
 

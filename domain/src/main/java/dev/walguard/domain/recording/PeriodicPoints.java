@@ -2,7 +2,7 @@ package dev.walguard.domain.recording;
 
 import dev.walguard.domain.generation.DescriptorCache;
 import dev.walguard.domain.generation.DescriptorLeases;
-import dev.walguard.domain.history.PageHasher;
+import dev.walguard.domain.rot.PageHasher;
 import dev.walguard.model.Progress;
 import dev.walguard.ports.format.FileHeader;
 import dev.walguard.ports.format.HeaderReader;

@@ -3,13 +3,16 @@ package dev.walguard.domain.recording;
 import dev.walguard.domain.BestEffort;
 import dev.walguard.domain.MessageText;
 import dev.walguard.domain.refusal.Refusal;
+import dev.walguard.model.Cause;
 import dev.walguard.model.Event;
 import dev.walguard.model.Progress;
 import dev.walguard.ports.fs.Ownership;
 import dev.walguard.ports.history.CommitRecord;
 import dev.walguard.ports.runtime.Time;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -92,6 +95,7 @@ public final class Recorder {
                     ? time.nanos() - nextAttempt >= 0 && attach(/* takesPoint= */ true)
                     : follow(attachment));
     lagReport.update(/* end= */ false);
+    announceDamage();
     return more;
   }
 
@@ -151,6 +155,7 @@ public final class Recorder {
       history.shipper().drain();
     }
     lagReport.update(/* end= */ true);
+    announceDamage();
     closeHistory();
     lock.release();
   }
@@ -194,6 +199,9 @@ public final class Recorder {
   private boolean follow(Attachment current) throws IOException {
     ActiveHistory active = Objects.requireNonNull(history);
     if (database.host().isHalted() || lock.isLost() || active.shipper().isFenced()) {
+      // The host may have halted because of damage, which only this attachment can prove.
+      current.checkFiles();
+      current.saveStampIfAtRest();
       throw new Discontinuity("the database is halted, or its history has to begin anew");
     }
     active.requireRoom();
@@ -233,7 +241,7 @@ public final class Recorder {
     if (after.number() > before.number() && after.gap() && after.branch() == before.branch()) {
       database.announce(
           Event.Type.HISTORY_GAP,
-          "Some commits to %s after %s were missed. Commit %d of its history stands for all of them."
+          "Some commits to %s after %s were missed. Commit %d of its history stands for all changes to the file in that time."
               .formatted(database.db().main(), before.time(), after.number()));
     }
     announceFollowing(
@@ -336,6 +344,21 @@ public final class Recorder {
         }
       }
     };
+  }
+
+  private void announceDamage() {
+    List<String> reports = history == null ? List.of() : history.writer().damage().takeReports();
+    if (!reports.isEmpty()) {
+      Path main = database.db().main();
+      database
+          .events()
+          .announce(
+              Event.Type.DAMAGE_FOUND,
+              Optional.of(Cause.CORRUPT),
+              "%s is damaged. %s Its history has the right content. Run: %s"
+                  .formatted(main, String.join(" ", reports), MessageText.command("doctor", main)),
+              Optional.empty());
+    }
   }
 
   private void announceFollowing(String message) {

@@ -1,6 +1,6 @@
 package dev.walguard.domain.recording;
 
-import dev.walguard.domain.history.PageHasher;
+import dev.walguard.domain.rot.PageHasher;
 import dev.walguard.model.Progress;
 import dev.walguard.ports.format.FileHeader;
 import dev.walguard.ports.format.Geometry;
@@ -69,7 +69,8 @@ public final class Resumption {
       boolean exact =
           known
               && (walContinues
-                  ? reading.laterCommitsExplain(differing)
+                  ? isAtMostDamage(
+                      reading.withoutLaterCommits(differing), writer, kind, reading.view)
                   : differing.isEmpty()
                       && pageCount == writer.head().pageCount()
                       && index.backfilled() == 0);
@@ -88,7 +89,8 @@ public final class Resumption {
             sameWal && !walContinues ? Change.Kind.BRANCH : kind,
             reading.view,
             pageCount,
-            differing);
+            differing,
+            reading.position);
         wal.requireIntact();
       }
     }
@@ -115,15 +117,36 @@ public final class Resumption {
         kind,
         view,
         pageCount,
-        known ? differingPages(view, pageCount, writer.table(), progress) : allPages(pageCount));
+        known ? differingPages(view, pageCount, writer.table(), progress) : allPages(pageCount),
+        WalCommits.Position.start(0));
     writer.setPosition(WalCommits.Position.start(0));
     return view;
   }
 
+  /** Damage can be left out of the history only if an image has the pages as they should be. */
+  static boolean isAtMostDamage(
+      BitSet unexplained, HistoryWriter writer, Change.Kind kind, WalView view) throws IOException {
+    return (unexplained.isEmpty()
+            || (kind != Change.Kind.BRANCH && writer.saved().imageAge().commit() > 0))
+        && writer.damage().accept(unexplained, view);
+  }
+
   /** {@code candidates} may have pages that do not differ. Nothing is recorded if none does. */
   private static void recordDifferences(
-      HistoryWriter writer, Change.Kind kind, WalView view, int pageCount, BitSet candidates)
+      HistoryWriter writer,
+      Change.Kind kind,
+      WalView view,
+      int pageCount,
+      BitSet candidates,
+      WalCommits.Position end)
       throws IOException {
+    writer
+        .damage()
+        .separateKnownDamage(
+            writer,
+            writer.saved().imageAge().commit() > 0 ? kind : Change.Kind.BRANCH,
+            candidates,
+            view);
     int[] pages =
         Change.pagesOf(candidates.stream(), view.pageSize, writer.table().pageCount(), pageCount);
     boolean differs = pageCount != writer.table().pageCount();
@@ -133,12 +156,12 @@ public final class Resumption {
     }
     if (differs) {
       writer.write(
-          new Change(kind, view.pageSize, pageCount, pages, view, Change.RecordedPages.GONE));
+          new Change(kind, view.pageSize, pageCount, pages, view, Change.RecordedPages.GONE, end));
     }
   }
 
-  private static BitSet differingPages(
-      WalView view, int pageCount, PageTable table, Progress progress) throws IOException {
+  static BitSet differingPages(WalView view, int pageCount, PageTable table, Progress progress)
+      throws IOException {
     PageHasher hasher = new PageHasher();
     BitSet differing = new BitSet();
     for (int page = 1; page <= pageCount; page++) {
@@ -209,17 +232,16 @@ public final class Resumption {
     }
 
     /**
-     * Whether a checkpoint of the commits after the position can have caused all of these
-     * differences.
+     * Returns the differences that no checkpoint of the commits after the position can have caused.
      */
-    boolean laterCommitsExplain(BitSet differing) throws IOException {
+    BitSet withoutLaterCommits(BitSet differing) throws IOException {
       Reading later = new Reading(wal, view.pageSize, index);
       later.position = position;
       later.advanceTo(index.frames());
       BitSet unexplained =
           differing.get(0, (int) Math.min(differing.length(), later.smallestPageCount + 1L));
       unexplained.andNot(later.written);
-      return unexplained.isEmpty();
+      return unexplained;
     }
   }
 }

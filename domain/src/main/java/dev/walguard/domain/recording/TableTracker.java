@@ -1,5 +1,6 @@
 package dev.walguard.domain.recording;
 
+import dev.walguard.domain.rot.PageContents;
 import dev.walguard.domain.salvage.FileAnalysis;
 import dev.walguard.ports.engine.SchemaRow;
 import dev.walguard.ports.format.FileHeader;
@@ -71,11 +72,13 @@ public final class TableTracker {
       update.changeSchema(
           FileAnalysis.schemaRows(
               pageFiles.pages(
-                  change.after().asBytes(change.pageSize(), change.pageCount()), geometry),
+                  PageContents.asBytes(change.after(), change.pageSize(), change.pageCount()),
+                  geometry),
               current));
     }
     update.markFreePages(current.firstTrunk());
-    header = current;
+    // A damaged first page must not be taken for the schema of later commits.
+    header = change.kind() == Change.Kind.DAMAGE ? null : current;
     return update;
   }
 

@@ -1,11 +1,15 @@
 package dev.walguard.domain.recording;
 
-import dev.walguard.domain.history.PageHasher;
+import dev.walguard.domain.rot.PageContents;
+import dev.walguard.domain.rot.PageHasher;
+import dev.walguard.model.Progress;
 import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.Bytes;
 import dev.walguard.ports.history.WalCommits;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.BitSet;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -16,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class WalFollower implements Change.RecordedPages {
   private static final int CACHE_BYTES = 4 << 20;
   private static final int MAX_BACKLOG_FRAMES = 4000;
+  private static final int MAX_DAMAGED_PAGES = 256;
   private static final int WAL_HEADER_BYTES = 32;
   private static final int FRAME_HEADER_BYTES = 24;
 
@@ -41,6 +46,9 @@ final class WalFollower implements Change.RecordedPages {
    * recorded.
    */
   private boolean exposed;
+
+  /** The last frame that a checkpoint may have copied to the main file. */
+  private long checkpointedUpTo;
 
   /** The view must be at the writer's position. */
   WalFollower(
@@ -73,6 +81,7 @@ final class WalFollower implements Change.RecordedPages {
         checkpointed = index.backfilled() >= index.frames();
         if (checkpointed) {
           view.forgetFrames();
+          recent.clear();
         }
         return index;
       }
@@ -152,6 +161,7 @@ final class WalFollower implements Change.RecordedPages {
   }
 
   private boolean copyUpTo(WalReader.WalIndex index) throws IOException {
+    checkpointedUpTo = index.attempted();
     try {
       while (writer.position().frames() < index.frames() && copyBatch(index.frames())) {
         writer.sealIfDue();
@@ -176,6 +186,39 @@ final class WalFollower implements Change.RecordedPages {
     return !commits.isEmpty();
   }
 
+  /**
+   * The main file still has what the writer read before its first change to each of these pages.
+   */
+  private void recordDamageIn(int[] pages, boolean caches) throws IOException {
+    Map<Integer, byte[]> damaged = new HashMap<>();
+    BitSet numbers = new BitSet();
+    for (int page : pages) {
+      if (page <= writer.table().pageCount() && !view.isInWal(page) && !recent.containsKey(page)) {
+        byte[] content = view.page(page);
+        if (hasher.of(page, content).matches(writer.table().hash(page))) {
+          if (caches) {
+            recent.put(page, content);
+          }
+        } else if (damaged.size() < MAX_DAMAGED_PAGES
+            && writer.damage().mayBeCarriedAlong(page, content)) {
+          damaged.put(page, content);
+          numbers.set(page);
+        }
+      }
+    }
+    if (!damaged.isEmpty() && !wal.wasReplaced()) {
+      writer.damage().recordEntry(writer, numbers, damaged, view);
+    }
+  }
+
+  /** Compares all pages with the history. Returns false unless what differs is damage. */
+  boolean findsAtMostDamage() throws IOException {
+    copy();
+    BitSet differing =
+        Resumption.differingPages(view, writer.table().pageCount(), writer.table(), Progress.NONE);
+    return Resumption.isAtMostDamage(differing, writer, Change.Kind.GAP, view);
+  }
+
   private void record(WalCommits.Commit commit) throws IOException {
     int[] pages =
         Change.pagesOf(
@@ -183,9 +226,19 @@ final class WalFollower implements Change.RecordedPages {
             view.pageSize,
             writer.head().pageCount(),
             commit.pageCount());
-    PageSource after = view.after(commit);
+    if (!exposed && checkpointedUpTo <= writer.position().frames()) {
+      recordDamageIn(pages, /* caches= */ !commit.contents().isEmpty());
+    }
+    PageContents.Source after = view.after(commit);
     writer.write(
-        new Change(Change.Kind.COMMIT, view.pageSize, commit.pageCount(), pages, after, this));
+        new Change(
+            Change.Kind.COMMIT,
+            view.pageSize,
+            commit.pageCount(),
+            pages,
+            after,
+            this,
+            commit.end()));
     if (commit.contents().isEmpty()) {
       recent.clear();
       // The pages of a large commit were read a second time, after their checksums.

@@ -1,5 +1,6 @@
 package dev.walguard.domain.recording;
 
+import dev.walguard.domain.rot.PageContents;
 import dev.walguard.ports.fs.Bytes;
 import dev.walguard.ports.history.WalCommits;
 import java.io.IOException;
@@ -11,7 +12,7 @@ import java.util.BitSet;
  * Reads a database as it was at one position in its WAL: a page is its last frame before that
  * position, or else it is in the main file.
  */
-final class WalView implements PageSource {
+final class WalView implements PageContents.Source {
   private final WalCommits walCommits;
   private final Bytes main;
   private final Bytes wal;
@@ -44,7 +45,7 @@ final class WalView implements PageSource {
   }
 
   /** Returns the pages as they are after the commit that follows this view's position. */
-  PageSource after(WalCommits.Commit commit) {
+  PageContents.Source after(WalCommits.Commit commit) {
     IntBuffer pages = commit.pages();
     // Each element is a page and the index of one of its frames, so the last frame of a page sorts
     // last.

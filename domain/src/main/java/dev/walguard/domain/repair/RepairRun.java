@@ -2,7 +2,6 @@ package dev.walguard.domain.repair;
 
 import dev.walguard.domain.check.ExaminedSnapshot;
 import dev.walguard.domain.check.RecoverySourceLoader;
-import dev.walguard.domain.check.SnapshotExaminer;
 import dev.walguard.domain.job.JobFiles;
 import dev.walguard.domain.job.JobRequest;
 import dev.walguard.domain.ladder.RepairLadder;
@@ -30,7 +29,7 @@ public final class RepairRun {
     RepairRun create(JobRequest job);
   }
 
-  private final SnapshotExaminer snapshotExaminer;
+  private final HistoryRepair historyRepair;
   private final RecoverySourceLoader recoverySourceLoader;
   private final LiveDatabaseReader.Factory liveDatabaseReaderFactory;
   private final SnapshotRepairer snapshotRepairer;
@@ -41,13 +40,13 @@ public final class RepairRun {
   private boolean reservedBytesSpoiled;
 
   public RepairRun(
-      SnapshotExaminer snapshotExaminer,
+      HistoryRepair historyRepair,
       RecoverySourceLoader recoverySourceLoader,
       LiveDatabaseReader.Factory liveDatabaseReaderFactory,
       SnapshotRepairer snapshotRepairer,
       JobFiles jobFiles,
       JobRequest job) {
-    this.snapshotExaminer = snapshotExaminer;
+    this.historyRepair = historyRepair;
     this.recoverySourceLoader = recoverySourceLoader;
     this.liveDatabaseReaderFactory = liveDatabaseReaderFactory;
     this.snapshotRepairer = snapshotRepairer;
@@ -66,7 +65,7 @@ public final class RepairRun {
    */
   ExaminedSnapshot examine(Workspace workspace, SnapshotSource source) throws Refusal, IOException {
     schemas = recoverySourceLoader.schemas(workspace, job.db(), job.options().schemaFrom());
-    return snapshotExaminer.examine(workspace, job.db(), source, schemas, /* thorough= */ false);
+    return historyRepair.examine(workspace, job.db(), source, schemas);
   }
 
   /** Like {@link #examine}, for a database that is not locked and may be in use. */

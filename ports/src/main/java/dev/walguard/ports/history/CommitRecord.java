@@ -24,7 +24,8 @@ public record CommitRecord(
     int pageCount,
     int entries,
     Hash hash,
-    List<String> tables) {
+    List<String> tables,
+    Origin origin) {
   /** The state of a history that has no commit yet. */
   public static final CommitRecord NONE =
       new CommitRecord(
@@ -37,7 +38,21 @@ public record CommitRecord(
           0,
           0,
           Hash.NONE,
-          List.of());
+          List.of(),
+          Origin.UNKNOWN);
+
+  /**
+   * Where a commit's content came from.
+   *
+   * @param salts the salts of the WAL in which it ends; zero if there was none
+   * @param frames how many frames of that WAL it includes
+   * @param damage whether it is no commit, but damaged pages that the next commit builds on
+   * @param firstDamage the number of the first such entry that had not been reverted by then; zero
+   *     if there was none
+   */
+  public record Origin(long salts, long frames, boolean damage, long firstDamage) {
+    public static final Origin UNKNOWN = new Origin(0, 0, /* damage= */ false, 0);
+  }
 
   /** The size of the database after the commit. */
   public long bytes() {
@@ -47,6 +62,6 @@ public record CommitRecord(
   /** Returns this commit, for a segment that stores this many pages of it. */
   public CommitRecord withEntries(int count) {
     return new CommitRecord(
-        number, branch, time, gap, imageOnly, pageSize, pageCount, count, hash, tables);
+        number, branch, time, gap, imageOnly, pageSize, pageCount, count, hash, tables, origin);
   }
 }

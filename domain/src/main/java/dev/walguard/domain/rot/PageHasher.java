@@ -1,4 +1,4 @@
-package dev.walguard.domain.history;
+package dev.walguard.domain.rot;
 
 import dev.walguard.ports.format.Geometry;
 import dev.walguard.ports.history.Hash;

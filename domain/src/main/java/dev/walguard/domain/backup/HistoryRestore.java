@@ -1,19 +1,23 @@
-package dev.walguard.domain.history;
+package dev.walguard.domain.backup;
 
 import dev.walguard.domain.BestEffort;
 import dev.walguard.domain.MessageText;
-import dev.walguard.domain.backup.Restore;
+import dev.walguard.domain.changes.LossForecast;
 import dev.walguard.domain.check.FastCheck;
+import dev.walguard.domain.history.CommitChooser;
+import dev.walguard.domain.history.FoundHistory;
+import dev.walguard.domain.history.HistoryLocator;
+import dev.walguard.domain.history.Replays;
+import dev.walguard.domain.history.StoredHistory;
 import dev.walguard.domain.job.JobFiles;
 import dev.walguard.domain.job.JobRequest;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.refusal.RepairErrors;
+import dev.walguard.domain.rot.DamageNotes;
 import dev.walguard.domain.snapshot.Workspace;
 import dev.walguard.domain.snapshot.WorkspaceOpener;
-import dev.walguard.model.Cause;
 import dev.walguard.model.CopyReport;
 import dev.walguard.model.Finding;
-import dev.walguard.model.HistoryCheck;
 import dev.walguard.model.HistoryOptions;
 import dev.walguard.model.HistoryRestoreReport;
 import dev.walguard.ports.fs.DatabaseFiles;
@@ -55,7 +59,8 @@ public final class HistoryRestore {
     this.lookup = lookup;
   }
 
-  public HistoryRestoreReport run(JobRequest job, HistoryOptions options, Optional<Path> output)
+  public HistoryRestoreReport run(
+      JobRequest job, HistoryOptions options, Optional<Path> output, LossForecast lossForecast)
       throws Refusal, IOException {
     DatabaseFiles db = job.db();
     Path target = output.isPresent() ? jobFiles.requireUnusedPath(db, output.get()) : db.main();
@@ -76,7 +81,7 @@ public final class HistoryRestore {
         workspaceOpener.requireRoom(scratch, commit.bytes(), job.options().headroom());
         file = replays.rebuild(workspace, found.stored(), commit);
       } catch (HistoryFormat.Damaged damage) {
-        throw refusal(found, workspace, damage);
+        throw replays.refusal(found, workspace, damage);
       }
       // The ids of users may differ on this machine, so only the mode is taken from the history.
       int mode = found.descriptor().map(HistoryFormat.Descriptor::mode).orElse(0) & 0666;
@@ -92,12 +97,42 @@ public final class HistoryRestore {
         CopyReport report = restore.fromFile(job, file, ownership, "commit " + commit.number());
         findings.addAll(report.notes());
         replaced = report.replaced();
-        if (!job.dryRun()) {
+        if (job.dryRun()) {
+          findings.addAll(lossForecast.ofReplacingWith(job, file));
+        } else {
           BestEffort.run(() -> locator.adopt(db, ownership, found));
+          BestEffort.run(() -> keepOnlyDamageIn(commit, found.damageNotes()));
         }
+      }
+      if (commit.origin().firstDamage() != 0) {
+        findings.add(
+            Finding.problem(
+                Finding.Kind.ROT,
+                "This state may have wrong values, because the file was damaged at entry %d of the history. To see which, run: %s"
+                    .formatted(
+                        commit.origin().firstDamage(),
+                        MessageText.command(
+                            "diff",
+                            db.main(),
+                            "--commit",
+                            commit.origin().firstDamage(),
+                            "--rows"))));
       }
       return new HistoryRestoreReport(
           db.main(), StoredHistory.describe(commit), target, replaced, job.dryRun(), findings);
+    }
+  }
+
+  private static void keepOnlyDamageIn(CommitRecord restored, DamageNotes notes)
+      throws IOException {
+    long first = restored.origin().firstDamage();
+    for (long entry : notes.commits()) {
+      if (first == 0 || entry > restored.number()) {
+        notes.removeCommit(entry);
+      }
+    }
+    if (first != 0) {
+      notes.addCommit(first);
     }
   }
 
@@ -116,19 +151,5 @@ public final class HistoryRestore {
                 "The file is exactly as it was recorded, but the database was damaged by then. Restore an earlier commit, or run: "
                     + MessageText.command("doctor", target)))
         : Optional.empty();
-  }
-
-  private Refusal refusal(FoundHistory found, Workspace workspace, HistoryFormat.Damaged damage)
-      throws IOException {
-    HistoryCheck check = new HistoryVerification(replays, found).run(workspace);
-    Finding first =
-        check.findings().stream()
-            .filter(Finding::isProblem)
-            .findFirst()
-            .orElse(found.problem(String.valueOf(damage.getMessage())));
-    return new Refusal(
-        Cause.CORRUPT,
-        "That state cannot be restored, so nothing was changed. %s %s"
-            .formatted(first.message(), HistoryVerification.describe(check.restorable())));
   }
 }
