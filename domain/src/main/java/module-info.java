@@ -34,6 +34,8 @@ module dev.walguard.domain {
       dev.walguard;
   exports dev.walguard.domain.changes to
       dev.walguard;
+  exports dev.walguard.domain.upkeep to
+      dev.walguard;
   exports dev.walguard.domain.install to
       dev.walguard;
   exports dev.walguard.domain.job to

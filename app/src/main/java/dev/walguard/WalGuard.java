@@ -11,7 +11,11 @@ import dev.walguard.internal.error.SqlErrors;
 import dev.walguard.internal.jdbc.WiredDataSource;
 import dev.walguard.internal.wiring.Bootstrap;
 import dev.walguard.model.Classification;
+import dev.walguard.model.CleanReport;
+import dev.walguard.model.ConflictChoice;
+import dev.walguard.model.ConflictReport;
 import dev.walguard.model.CopyReport;
+import dev.walguard.model.DatabaseStatus;
 import dev.walguard.model.Diagnosis;
 import dev.walguard.model.DiffOptions;
 import dev.walguard.model.DiffReport;
@@ -29,6 +33,8 @@ import dev.walguard.model.RescueReport;
 import dev.walguard.model.ResetReport;
 import dev.walguard.model.RevertOptions;
 import dev.walguard.model.RevertReport;
+import dev.walguard.model.SetAsideRow;
+import dev.walguard.model.StoredBackup;
 import dev.walguard.sessions.SessionStore;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -287,6 +293,52 @@ public final class WalGuard {
   public RevertReport revert(Path database, RevertOptions options) throws SQLException {
     return SqlErrors.translating(
         database, () -> bootstrap.historyJobs().revert(request(database, options.job()), options));
+  }
+
+  /** Finds the databases in a folder and below it, by their header or their side folder. */
+  public List<Path> findDatabases(Path folder) throws SQLException {
+    return SqlErrors.translating(folder, () -> bootstrap.upkeepJobs().findDatabases(folder));
+  }
+
+  /** Sums up a database quickly, without a full check. It changes nothing. */
+  public DatabaseStatus status(Path database) throws SQLException {
+    return SqlErrors.translating(
+        database,
+        () -> bootstrap.upkeepJobs().status(request(database, RepairOptions.defaults()).db()));
+  }
+
+  /**
+   * Lists the database's backups, the newest first. With {@code verify}, each is read and compared
+   * with its checksums.
+   */
+  public List<StoredBackup> backups(Path database, RepairOptions options, boolean verify)
+      throws SQLException {
+    return SqlErrors.translating(
+        database, () -> bootstrap.upkeepJobs().backups(request(database, options), verify));
+  }
+
+  /**
+   * Passes on each row that a merge, repair or revert has set aside, of one table or of all, and
+   * returns their number.
+   */
+  public long conflicts(
+      Path database, Optional<String> table, RepairOptions options, Consumer<SetAsideRow> sink)
+      throws SQLException {
+    return SqlErrors.translating(
+        database, () -> bootstrap.upkeepJobs().conflicts(request(database, options), table, sink));
+  }
+
+  /** Keeps one version of some set-aside rows, in one transaction. The database may be in use. */
+  public ConflictReport resolveConflicts(
+      Path database, ConflictChoice choice, RepairOptions options) throws SQLException {
+    return SqlErrors.translating(
+        database, () -> bootstrap.upkeepJobs().resolve(request(database, options), choice));
+  }
+
+  /** Removes from the side folder what is no longer needed, but never the only copy of anything. */
+  public CleanReport clean(Path database, RepairOptions options) throws SQLException {
+    return SqlErrors.translating(
+        database, () -> bootstrap.upkeepJobs().clean(request(database, options)));
   }
 
   /**

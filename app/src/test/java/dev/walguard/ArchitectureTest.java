@@ -103,6 +103,7 @@ class ArchitectureTest {
           "doctor",
           "rescue",
           "usecase",
+          "upkeep",
           "watch",
           "session");
 

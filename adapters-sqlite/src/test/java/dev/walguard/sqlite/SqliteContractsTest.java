@@ -20,6 +20,7 @@ import dev.walguard.sqlite.engine.SqliteRepairs;
 import dev.walguard.sqlite.engine.SqliteRowComparer;
 import dev.walguard.sqlite.engine.SqliteRowCounter;
 import dev.walguard.sqlite.engine.SqliteSchemaReader;
+import dev.walguard.sqlite.engine.SqliteSideTables;
 import dev.walguard.sqlite.format.DiskPageFiles;
 import dev.walguard.sqlite.format.FileHeaderReader;
 import dev.walguard.sqlite.format.FileJournalReader;
@@ -29,6 +30,7 @@ import dev.walguard.sqlite.format.RawPageLinks;
 import dev.walguard.sqlite.history.SegmentFormat;
 import dev.walguard.sqlite.io.DiskChanges;
 import dev.walguard.sqlite.io.DiskLookup;
+import dev.walguard.sqlite.io.DiskTrees;
 import dev.walguard.sqlite.session.DiskSessionFiles;
 import dev.walguard.sqlite.session.SqlSessionRows;
 import dev.walguard.sqlite.store.BackupRecordFiles;
@@ -44,6 +46,7 @@ import dev.walguard.sqlite.store.RepairFiles;
 import dev.walguard.sqlite.store.SchemaMapFile;
 import dev.walguard.sqlite.store.ScratchFolders;
 import dev.walguard.sqlite.store.SpoolFolder;
+import dev.walguard.sqlite.store.WatchFile;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -100,6 +103,9 @@ class SqliteContractsTest extends DiskGround implements SqliteContracts, History
             new SqliteIntegrityChecker(connections),
             new SqliteMerger(connections),
             new SqliteRowComparer(connections),
+            new SqliteSideTables(connections),
+            new DiskTrees(),
+            new WatchFile(),
             new SqliteRepairs(connections),
             new SqliteRowCounter(connections),
             new SqliteSchemaReader(connections));

@@ -26,7 +26,10 @@ import picocli.CommandLine.Parameters;
     description = "Say what is wrong with a database, why, and what to run next. Changes nothing.",
     footer = {"  walguard doctor app.db", "  walguard doctor --json data/*.db"})
 final class DoctorVerb extends Verb {
-  @Parameters(paramLabel = "DB", arity = "1..*", description = "The database files.")
+  @Parameters(
+      paramLabel = "DB",
+      arity = "1..*",
+      description = "The database files, or folders to search for them.")
   private List<Path> databases = new ArrayList<>();
 
   @Option(
@@ -43,14 +46,8 @@ final class DoctorVerb extends Verb {
     noEffect(output, "--dry-run", "on doctor, which never changes anything");
     loadSqliteMeanwhile();
     WalGuard walGuard = WalGuard.create();
-    int worst = Exit.OK;
-    for (Path database : databases) {
-      worst =
-          Math.max(
-              worst,
-              runReportingErrors(output, () -> report(output, diagnose(walGuard, database))));
-    }
-    return worst;
+    return DatabaseArguments.forEach(
+        databases, output, database -> report(output, diagnose(walGuard, database)));
   }
 
   private Diagnosis diagnose(WalGuard walGuard, Path database) throws SQLException {

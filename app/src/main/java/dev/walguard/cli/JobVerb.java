@@ -57,6 +57,10 @@ abstract class JobVerb extends Verb {
     }
   }
 
+  Optional<Path> workDir() {
+    return Optional.ofNullable(workDir);
+  }
+
   boolean dryRun() {
     return dryRun;
   }

@@ -31,27 +31,50 @@ import picocli.CommandLine.Command;
     scope = CommandLine.ScopeType.INHERIT,
     versionProvider = Main.VersionText.class,
     synopsisSubcommandLabel = "VERB",
-    commandListHeading = "%nVerbs:%n",
     footerHeading = "%nExamples:%n",
-    footer = {"  walguard doctor app.db", "  walguard repair app.db --dry-run", "  walguard drill"})
+    footer = {
+      "  walguard status /srv",
+      "  walguard doctor app.db",
+      "  walguard repair app.db --dry-run",
+      "  walguard drill"
+    })
 public final class Main {
   private static final Map<String, Supplier<Object>> VERBS = new LinkedHashMap<>();
 
+  /** The heading in the help that stands above each of these verbs and those after it. */
+  private static final Map<String, String> HEADINGS =
+      Map.of(
+          "status",
+          "See whether everything is all right",
+          "watch",
+          "Protect a database",
+          "history",
+          "Go back after a mistake",
+          "repair",
+          "Recover from damage or deleted files",
+          "clean",
+          "Tidy up",
+          "sessions",
+          "Everything else");
+
   static {
+    VERBS.put("status", StatusVerb::new);
     VERBS.put("doctor", DoctorVerb::new);
     VERBS.put("holders", HoldersVerb::new);
     VERBS.put("classify", ClassifyVerb::new);
-    VERBS.put("repair", RepairVerb::new);
-    VERBS.put("rescue", RescueVerb::new);
-    VERBS.put("undo", UndoVerb::new);
-    VERBS.put("recover", RecoverVerb::new);
+    VERBS.put("watch", WatchVerb::new);
     VERBS.put("backup", BackupVerb::new);
-    VERBS.put("restore", RestoreVerb::new);
     VERBS.put("history", HistoryVerb::new);
     VERBS.put("diff", DiffVerb::new);
     VERBS.put("revert", RevertVerb::new);
+    VERBS.put("restore", RestoreVerb::new);
+    VERBS.put("undo", UndoVerb::new);
+    VERBS.put("repair", RepairVerb::new);
+    VERBS.put("recover", RecoverVerb::new);
+    VERBS.put("rescue", RescueVerb::new);
+    VERBS.put("conflicts", ConflictsVerb::new);
+    VERBS.put("clean", CleanVerb::new);
     VERBS.put("accept-reset", AcceptResetVerb::new);
-    VERBS.put("watch", WatchVerb::new);
     VERBS.put("sessions", SessionsVerb::new);
     VERBS.put("drill", DrillVerb::new);
     VERBS.put("completion", CompletionVerb::new);
@@ -113,7 +136,44 @@ public final class Main {
             command.addSubcommand(name, verb.get());
           }
         });
+    command
+        .getHelpSectionMap()
+        .put(
+            CommandLine.Model.UsageMessageSpec.SECTION_KEY_COMMAND_LIST_HEADING,
+            help -> help.subcommands().isEmpty() ? "" : System.lineSeparator());
+    command
+        .getHelpSectionMap()
+        .put(CommandLine.Model.UsageMessageSpec.SECTION_KEY_COMMAND_LIST, Main::verbsByPurpose);
     return command;
+  }
+
+  private static String verbsByPurpose(CommandLine.Help help) {
+    CommandLine.Help.TextTable table =
+        CommandLine.Help.TextTable.forColumns(
+            help.colorScheme(),
+            new CommandLine.Help.Column(16, 2, CommandLine.Help.Column.Overflow.SPAN),
+            new CommandLine.Help.Column(64, 0, CommandLine.Help.Column.Overflow.WRAP));
+    table.indentWrappedLines = 0;
+    help.subcommands()
+        .forEach(
+            (name, verb) ->
+                table.addRowValues(name, verb.commandSpec().usageMessage().description()[0]));
+    StringBuilder text = new StringBuilder();
+    for (String line : table.toString().lines().toList()) {
+      String heading = line.startsWith("   ") ? null : HEADINGS.get(line.strip().split(" ", -1)[0]);
+      text.append(heading == null ? "" : heading + ":" + System.lineSeparator())
+          .append(line)
+          .append(System.lineSeparator());
+    }
+    return text.toString();
+  }
+
+  private static String suggestionFor(CommandLine.ParameterException error) {
+    List<String> similar =
+        error instanceof CommandLine.UnmatchedArgumentException unmatched
+            ? unmatched.getSuggestions()
+            : List.of();
+    return similar.isEmpty() ? "" : ". The closest is " + similar.get(0);
   }
 
   /**
@@ -139,6 +199,7 @@ public final class Main {
           .error(
               Optional.empty(),
               error.getMessage()
+                  + suggestionFor(error)
                   + (command.getCommand() instanceof StoreWrites.Append
                       ? ". Put -- before text that has a word starting with a dash"
                       : "")

@@ -14,7 +14,10 @@ class PrintedCommandsTest {
   @Test
   void everyCommandInTheSourcesHasAScenario() throws IOException {
     List<CommandForm> covered =
-        Stream.of(PrintedRepairCommandsTest.class, PrintedRescueCommandsTest.class)
+        Stream.of(
+                PrintedRepairCommandsTest.class,
+                PrintedRescueCommandsTest.class,
+                PrintedHistoryCommandsTest.class)
             .flatMap(scenarios -> Stream.of(scenarios.getDeclaredMethods()))
             .flatMap(PrintedCommandScenarios::declaredBy)
             .toList();

@@ -75,6 +75,12 @@ public interface RepairOptions {
     return 7;
   }
 
+  /**
+   * A folder, usually on another disk, for this backup and all later ones. The side folder
+   * remembers it.
+   */
+  Optional<Path> backupDir();
+
   /** Receives the job's progress, and can cancel the job. */
   @Value.Default
   default Progress progress() {

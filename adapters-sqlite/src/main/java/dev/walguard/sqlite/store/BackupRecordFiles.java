@@ -21,6 +21,7 @@ import java.util.stream.Collectors;
  */
 public final class BackupRecordFiles implements BackupRecords {
   private static final String INDEX = "backups.json";
+  private static final String FOLDERS = "backup-folders.json";
   private static final String EMPTIED = "emptied.json";
   private static final Map<Hold, String> HOLD_CODES =
       Map.of(
@@ -70,6 +71,30 @@ public final class BackupRecordFiles implements BackupRecords {
       throws IOException {
     new SideFolder(database.sideFolder(), ownership)
         .set(EMPTIED, record.map(BackupRecordFiles::encode));
+  }
+
+  @Override
+  public List<Path> folders(DatabaseFiles database) {
+    try {
+      return SideFolder.read(
+          database.sideFolder().resolve(FOLDERS),
+          record ->
+              record.getAsJsonArray("folders").asList().stream()
+                  .map(folder -> Path.of(folder.getAsString()))
+                  .toList());
+    } catch (IOException e) {
+      return List.of();
+    }
+  }
+
+  @Override
+  public void setFolders(DatabaseFiles database, Ownership ownership, List<Path> folders)
+      throws IOException {
+    JsonArray names = new JsonArray();
+    folders.forEach(folder -> names.add(folder.toString()));
+    JsonObject record = SideFolder.newRecord();
+    record.add("folders", names);
+    new SideFolder(database.sideFolder(), ownership).set(FOLDERS, Optional.of(record));
   }
 
   private static JsonObject encode(Entry entry) {

@@ -9,6 +9,7 @@ import dev.walguard.domain.event.EventPublisher;
 import dev.walguard.domain.generation.HolderSearch;
 import dev.walguard.domain.guard.OpenPreconditions;
 import dev.walguard.domain.recording.Recording;
+import dev.walguard.domain.upkeep.UpkeepJobs;
 import dev.walguard.domain.usecase.BackupJobs;
 import dev.walguard.domain.usecase.HistoryJobs;
 import dev.walguard.domain.usecase.RepairJobs;
@@ -75,6 +76,7 @@ public final class Bootstrap {
             new WatchServicesModule(),
             new HistoryServicesModule(),
             new ChangeServicesModule(),
+            new UpkeepServicesModule(),
             new ApiServicesModule(listener, registration));
   }
 
@@ -120,6 +122,10 @@ public final class Bootstrap {
 
   public HistoryJobs historyJobs() {
     return services.getInstance(HistoryJobs.class);
+  }
+
+  public UpkeepJobs upkeepJobs() {
+    return services.getInstance(UpkeepJobs.class);
   }
 
   public Recording.Factory recordings() {

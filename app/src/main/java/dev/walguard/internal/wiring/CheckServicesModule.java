@@ -11,6 +11,7 @@ import dev.walguard.domain.check.DamageAssessor;
 import dev.walguard.domain.check.FastCheck;
 import dev.walguard.domain.check.InPlaceCheck;
 import dev.walguard.domain.check.RecoverySourceLoader;
+import dev.walguard.domain.check.SideTableFinder;
 import dev.walguard.domain.check.SnapshotExaminer;
 import dev.walguard.domain.doctor.BackupCheck;
 import dev.walguard.domain.doctor.Doctor;
@@ -185,6 +186,7 @@ final class CheckServicesModule extends ServicesModule {
         ContentCheck.class,
         () ->
             new ContentCheck(
+                get(SideTableFinder.class),
                 get(PageAudit.class),
                 get(InPlaceCheck.class),
                 get(MainFileHeaders.class),

@@ -8,6 +8,7 @@ import dev.walguard.ports.engine.PageChecker;
 import dev.walguard.ports.engine.RowComparer;
 import dev.walguard.ports.engine.RowCounter;
 import dev.walguard.ports.engine.SchemaReader;
+import dev.walguard.ports.engine.SideTables;
 import dev.walguard.ports.engine.SqlRepairs;
 import dev.walguard.ports.format.HeaderReader;
 import dev.walguard.ports.format.JournalReader;
@@ -16,6 +17,7 @@ import dev.walguard.ports.format.PageFiles;
 import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.FileChangeNotifier;
 import dev.walguard.ports.fs.FileLookup;
+import dev.walguard.ports.fs.FolderTrees;
 import dev.walguard.ports.fs.Mounts;
 import dev.walguard.ports.fs.OpenFiles;
 import dev.walguard.ports.fs.PathChanges;
@@ -39,6 +41,7 @@ import dev.walguard.ports.store.RepairRecords;
 import dev.walguard.ports.store.SchemaMaps;
 import dev.walguard.ports.store.ScratchSpace;
 import dev.walguard.ports.store.SidecarLinkStore;
+import dev.walguard.ports.store.WatchRecords;
 import java.util.List;
 
 /**
@@ -76,6 +79,9 @@ final class PortsModule extends AbstractModule {
           SqlRepairs.class,
           Merger.class,
           RowComparer.class,
+          SideTables.class,
+          FolderTrees.class,
+          WatchRecords.class,
           Workers.class,
           SessionFiles.class,
           Spool.class,

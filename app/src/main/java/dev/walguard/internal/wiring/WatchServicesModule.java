@@ -34,6 +34,7 @@ import dev.walguard.domain.watch.WaitingCaptureReport;
 import dev.walguard.domain.watch.WalDamageResponse;
 import dev.walguard.domain.watch.WalLossResponse;
 import dev.walguard.domain.watch.WatchLoop;
+import dev.walguard.domain.watch.WatchUpkeep;
 import dev.walguard.domain.watch.WatchedMainFile;
 import dev.walguard.domain.watch.WatchedWal;
 import dev.walguard.domain.watch.Watcher;
@@ -163,6 +164,7 @@ final class WatchServicesModule extends ServicesModule {
                 get(EventPublisher.class),
                 get(LossResponse.Factory.class),
                 get(ScheduledJobs.Factory.class),
+                get(WatchUpkeep.Factory.class),
                 get(CaptureLocator.class),
                 get(FileLookup.class),
                 get(Time.class),

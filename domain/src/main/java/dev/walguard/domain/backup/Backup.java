@@ -103,7 +103,7 @@ public final class Backup {
           backupSnapshots.takeAudited(workspace.replacingNothing(), job.db(), CONSEQUENCE);
       notes.addAll(describe(loss));
       notes.addAll(backupSaver.forecastHolds(job, snapshot));
-      return announceAndReport(job, job.db().sideFolder(), snapshot, notes);
+      return announceAndReport(job, backupSaver.rootFor(job), snapshot, notes);
     }
   }
 
@@ -113,8 +113,15 @@ public final class Backup {
     refuseEmptyFile(job, loss);
     try (Workspace workspace =
         workspaceOpener.openInSideFolder(job.db().sideFolder(), ownership, job.progress())) {
-      workspaceOpener.requireRoom(
-          job.db().folder(), 2 * jobFiles.size(job.db()), job.options().headroom());
+      Path destination = new DatabaseFiles(backupSaver.rootFor(job)).folder();
+      if (destination.equals(job.db().folder())) {
+        workspaceOpener.requireRoom(
+            destination, 2 * jobFiles.size(job.db()), job.options().headroom());
+      } else {
+        workspaceOpener.requireRoom(
+            job.db().folder(), jobFiles.size(job.db()), job.options().headroom());
+        workspaceOpener.requireRoom(destination, jobFiles.size(job.db()), job.options().headroom());
+      }
       BackupSnapshot snapshot =
           backupSnapshots.takeAudited(workspace.replacingNothing(), job.db(), CONSEQUENCE);
       BackupSaver.Saved saved = backupSaver.save(job, snapshot, ownership);

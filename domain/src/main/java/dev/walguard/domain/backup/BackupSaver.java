@@ -5,9 +5,11 @@ import dev.walguard.domain.catalog.BackupRotation;
 import dev.walguard.domain.catalog.RowCounts;
 import dev.walguard.domain.catalog.TableCounter;
 import dev.walguard.domain.job.JobRequest;
+import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.model.Event;
 import dev.walguard.model.Finding;
 import dev.walguard.ports.format.PageFiles;
+import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.Ownership;
 import dev.walguard.ports.runtime.Time;
 import dev.walguard.ports.store.BackupRecords.Entry;
@@ -37,7 +39,23 @@ public final class BackupSaver {
     this.pageFiles = pageFiles;
   }
 
-  Saved save(JobRequest job, BackupSnapshot snapshot, Ownership ownership) throws IOException {
+  /** The folder under which the job's backup goes. */
+  Path rootFor(JobRequest job) throws Refusal, IOException {
+    List<Path> roots = backupCatalog.roots(job.db());
+    Optional<Path> wanted = job.options().backupDir();
+    Path last = roots.get(roots.size() - 1);
+    if (wanted.isEmpty() && roots.size() > 1) {
+      // This refuses if that disk is not mounted.
+      backupCatalog.rootIn(job.db(), new DatabaseFiles(last).folder());
+    }
+    return wanted.isPresent() ? backupCatalog.rootIn(job.db(), wanted.get()) : last;
+  }
+
+  Saved save(JobRequest job, BackupSnapshot snapshot, Ownership ownership)
+      throws Refusal, IOException {
+    if (job.options().backupDir().isPresent()) {
+      backupCatalog.setRoot(job.db(), ownership, rootFor(job));
+    }
     // Counting can be cancelled, so it comes before the backup is published.
     Optional<RowCounts> rows = tableCounter.countCopy(snapshot.file(), job.progress());
     List<Entry> index = backupCatalog.completeIndex(job.db(), job.progress());

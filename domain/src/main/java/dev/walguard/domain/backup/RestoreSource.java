@@ -70,9 +70,28 @@ public final class RestoreSource {
       throw GuardErrors.notAFile(new DatabaseFiles(source));
     }
     if (!file.equals(source)) {
-      backupCatalog.requireWhole(source);
+      requireWhole(db, source);
     }
     return new Located(source, file, backup);
+  }
+
+  /** A refusal names the newest other backup that is whole. */
+  private void requireWhole(DatabaseFiles db, Path source) throws Refusal, IOException {
+    try {
+      backupCatalog.requireWhole(source);
+    } catch (Refusal damaged) {
+      List<Path> backups = backupCatalog.list(db);
+      for (int i = backups.size() - 1; i >= 0; i--) {
+        if (backupCatalog.isWhole(backups.get(i))) {
+          throw new Refusal(
+              damaged.kind(),
+              damaged.explanation()
+                  + " To restore the newest backup that is whole, run: "
+                  + MessageText.command("restore", db.main(), "--from", backups.get(i)));
+        }
+      }
+      throw damaged;
+    }
   }
 
   /** Describes a file of a workspace, whose name means nothing to the user. */

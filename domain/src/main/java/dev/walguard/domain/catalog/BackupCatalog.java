@@ -2,6 +2,7 @@ package dev.walguard.domain.catalog;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.walguard.domain.CaptureLocator;
 import dev.walguard.domain.MessageText;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.refusal.RepairErrors;
@@ -9,6 +10,7 @@ import dev.walguard.model.Finding;
 import dev.walguard.model.Progress;
 import dev.walguard.ports.fs.Bytes;
 import dev.walguard.ports.fs.DatabaseFiles;
+import dev.walguard.ports.fs.FileFacts;
 import dev.walguard.ports.fs.FileLookup;
 import dev.walguard.ports.fs.Ownership;
 import dev.walguard.ports.store.BackupRecords;
@@ -19,6 +21,8 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -26,6 +30,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Lists, saves and removes the backups in a database's side folder, and keeps the index of their
@@ -68,7 +73,43 @@ public final class BackupCatalog {
 
   /** Returns the backups' folders, oldest first. */
   public List<Path> list(DatabaseFiles db) throws IOException {
-    return copyStore.list(db.sideFolder(), CopyStore.CopyKind.BACKUPS);
+    return listIn(roots(db));
+  }
+
+  /** Lists the backups under these roots, oldest first. A backup's name starts with its time. */
+  public List<Path> listIn(Collection<Path> roots) throws IOException {
+    List<Path> backups = new ArrayList<>();
+    for (Path root : roots) {
+      backups.addAll(copyStore.list(root, CopyStore.CopyKind.BACKUPS));
+    }
+    backups.sort(Comparator.comparing(BackupCatalog::nameOf));
+    return backups;
+  }
+
+  /**
+   * The side folder, and the other folders that have been given for backups. New backups go to the
+   * last.
+   */
+  public List<Path> roots(DatabaseFiles db) {
+    return Stream.concat(Stream.of(db.sideFolder()), backupRecords.folders(db).stream()).toList();
+  }
+
+  /** The database's own folder inside a folder for backups, which must exist. */
+  public Path rootIn(DatabaseFiles db, Path folder) throws Refusal, IOException {
+    if (lookup.stat(folder).filter(facts -> facts.kind() == FileFacts.Kind.FOLDER).isEmpty()) {
+      throw RepairErrors.noSuchFolder(folder);
+    }
+    return CaptureLocator.rootIn(lookup.resolve(folder), db);
+  }
+
+  /** Has all later backups go under this root. */
+  public void setRoot(DatabaseFiles db, Ownership ownership, Path root) throws IOException {
+    List<Path> folders = new ArrayList<>(backupRecords.folders(db));
+    folders.remove(root);
+    folders.add(root);
+    if (!folders.equals(backupRecords.folders(db))) {
+      backupRecords.setFolders(db, ownership, folders);
+    }
   }
 
   public Optional<Path> find(DatabaseFiles db, String name) throws IOException {
@@ -151,7 +192,8 @@ public final class BackupCatalog {
       files.put(DOUBTFUL_MARKER, textOf(doubts));
     }
     return copyStore.save(
-        new CopyStore.Place(db.sideFolder(), CopyStore.CopyKind.BACKUPS, ownership),
+        new CopyStore.Place(
+            roots(db).get(roots(db).size() - 1), CopyStore.CopyKind.BACKUPS, ownership),
         time,
         files,
         progress);
@@ -260,25 +302,11 @@ public final class BackupCatalog {
   }
 
   private static Bytes textOf(List<Finding> doubts) {
-    byte[] text =
+    return Bytes.of(
         doubts.stream()
             .map(doubt -> doubt.message() + "\n")
             .collect(Collectors.joining())
-            .getBytes(UTF_8);
-    return new Bytes() {
-      @Override
-      public long size() {
-        return text.length;
-      }
-
-      @Override
-      public int read(long offset, byte[] into, int length) {
-        int start = (int) Math.min(offset, text.length);
-        int count = Math.min(length, text.length - start);
-        System.arraycopy(text, start, into, 0, count);
-        return count;
-      }
-    };
+            .getBytes(UTF_8));
   }
 
   /**
@@ -287,8 +315,7 @@ public final class BackupCatalog {
    */
   public Optional<Path> newest(DatabaseFiles db) {
     try {
-      return copyStore.list(db.sideFolder(), CopyStore.CopyKind.BACKUPS).stream()
-          .reduce((older, newer) -> newer);
+      return list(db).stream().reduce((older, newer) -> newer);
     } catch (IOException e) {
       return Optional.empty();
     }

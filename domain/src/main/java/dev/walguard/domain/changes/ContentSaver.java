@@ -24,7 +24,7 @@ public final class ContentSaver {
   }
 
   /** Returns the folder of the saved copy. */
-  Path save(JobRequest job, Path snapshot, Ownership ownership) throws IOException {
+  public Path save(JobRequest job, Path snapshot, Ownership ownership) throws IOException {
     try (PageFiles.PageFile content = pageFiles.open(snapshot)) {
       return copyStore.save(
           new CopyStore.Place(job.db().sideFolder(), CopyStore.CopyKind.FORENSIC, ownership),

@@ -51,7 +51,7 @@ public final class CopiedStates {
   }
 
   /** Copies a database that may be in use, or the folder of a backup or a forensic copy. */
-  Path copyOf(Workspace workspace, Path given) throws Refusal, IOException {
+  public Path copyOf(Workspace workspace, Path given) throws Refusal, IOException {
     Path source = lookup.resolve(given);
     FileFacts facts = lookup.stat(source).orElseThrow(() -> GuardErrors.noSuchFile(source));
     if (lookup.stat(source.resolve(CopyStore.MAIN)).isPresent()) {

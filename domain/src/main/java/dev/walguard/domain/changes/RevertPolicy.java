@@ -4,9 +4,9 @@ import dev.walguard.ports.engine.Merger;
 import dev.walguard.ports.engine.RowComparer;
 
 /** Decides which changes a revert takes back, which it need not, and which are conflicts. */
-final class RevertPolicy {
+public final class RevertPolicy {
   /** The start of each reason that is stored with a row which the revert did not delete. */
-  static final String WOULD_DELETE = "the revert would delete this row";
+  public static final String WOULD_DELETE = "the revert would delete this row";
 
   static final RowComparer.Reasons SQLITE_REASONS =
       new RowComparer.Reasons(

@@ -48,7 +48,7 @@ public final class RevertTransaction {
   }
 
   /** Refuses whenever a guarded connection could not write. */
-  void requireWritable(DatabaseFiles db) throws Refusal {
+  public void requireWritable(DatabaseFiles db) throws Refusal {
     openPreconditions.check(db.main(), OpenMode.WRITE);
   }
 

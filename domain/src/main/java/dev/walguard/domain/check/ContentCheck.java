@@ -44,6 +44,7 @@ public final class ContentCheck {
     }
   }
 
+  private final SideTableFinder sideTableFinder;
   private final PageAudit pageAudit;
   private final InPlaceCheck inPlaceCheck;
   private final MainFileHeaders mainFileHeaders;
@@ -52,12 +53,14 @@ public final class ContentCheck {
   private final SchemaMaps schemaMaps;
 
   public ContentCheck(
+      SideTableFinder sideTableFinder,
       PageAudit pageAudit,
       InPlaceCheck inPlaceCheck,
       MainFileHeaders mainFileHeaders,
       ContentCheckOnCopy contentCheckOnCopy,
       FileLookup lookup,
       SchemaMaps schemaMaps) {
+    this.sideTableFinder = sideTableFinder;
     this.pageAudit = pageAudit;
     this.inPlaceCheck = inPlaceCheck;
     this.mainFileHeaders = mainFileHeaders;
@@ -79,6 +82,18 @@ public final class ContentCheck {
     }
     Result structure = checkStructure(db, progress, split, workDir);
     return split ? structure : withAudit(db, progress, structure);
+  }
+
+  /**
+   * Returns a note if rows were set aside in the database. That is no damage, so a failure to find
+   * out is ignored.
+   */
+  public List<Finding> openConflicts(DatabaseFiles db, Progress progress) {
+    try {
+      return sideTableFinder.describe(db, progress);
+    } catch (Refusal | IOException e) {
+      return List.of();
+    }
   }
 
   /** Adds what the hashes in the database's history show, if it has one. */

@@ -52,6 +52,18 @@ public final class Doctor {
 
   public Diagnosis diagnose(DatabaseFiles db, Progress progress, Optional<Path> workDir)
       throws Refusal, IOException {
+    return diagnose(db, progress, workDir, /* full= */ true);
+  }
+
+  /** Leaves out the checks whose duration grows with the size of the file. */
+  public Diagnosis diagnoseQuickly(DatabaseFiles db, Progress progress)
+      throws Refusal, IOException {
+    return diagnose(db, progress, Optional.empty(), /* full= */ false);
+  }
+
+  private Diagnosis diagnose(
+      DatabaseFiles db, Progress progress, Optional<Path> workDir, boolean full)
+      throws Refusal, IOException {
     Optional<FileFacts> main = environmentCheck.mainFile(db);
 
     Holders holders = holderSearch.find(db);
@@ -73,10 +85,20 @@ public final class Doctor {
       boolean walMode = header.filter(FileHeader::wal).isPresent();
       header.ifPresent(found -> diagnosis.pageSize(found.pageSize()));
       content =
-          trialRepair.addTo(
-              db, progress, contentCheck.check(db, progress, split, workDir), workDir);
+          full
+              ? trialRepair.addTo(
+                  db, progress, contentCheck.check(db, progress, split, workDir), workDir)
+              : contentCheck.probe(db, progress, split);
+      if (!full && header.isEmpty() && main.get().size() > 0) {
+        findings.add(
+            Finding.problem(
+                Finding.Kind.HEADER, "The file does not start as a SQLite database does."));
+      }
       diagnosis.walMode(walMode).checked(content.checked());
       findings.addAll(content.findings());
+      if (content.checked() && !content.structuralDamage()) {
+        findings.addAll(contentCheck.openConflicts(db, progress));
+      }
       findings.addAll(environmentCheck.permissionFindings(db, main.get()));
       findings.addAll(environmentCheck.volumeFindings(db, walMode));
     }

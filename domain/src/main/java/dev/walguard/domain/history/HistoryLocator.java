@@ -1,6 +1,5 @@
 package dev.walguard.domain.history;
 
-import dev.walguard.domain.MessageText;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.rot.DamageNotes;
 import dev.walguard.model.Cause;
@@ -62,11 +61,8 @@ public final class HistoryLocator {
                 .orElseThrow(
                     () ->
                         Refusal.badInput(
-                            "No history of %s is known here. If it has one, say where with --history. To begin one, run: %s"
-                                .formatted(
-                                    db.main(),
-                                    MessageText.command(
-                                        "watch", db.main(), "--history", "FOLDER")))));
+                            "No history of %s is known here. If it has one, say where with --history. A history is recorded only on request: by the verb watch with --history, or by history= in a JDBC URL."
+                                .formatted(db.main()))));
     HistoryStore store = stores.open(destination, Ownership.PRIVATE);
     try {
       Map<String, Optional<HistoryFormat.Descriptor>> all = descriptors(store);

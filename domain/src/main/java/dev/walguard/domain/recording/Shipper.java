@@ -219,11 +219,8 @@ public final class Shipper {
       Retention.apply(format, store, outbox.keys(), time.now().minus(retention));
     } catch (IOException | RuntimeException e) {
       database.warn(
-          "Old commits could not be removed from %s: %s. To check the history, run: %s"
-              .formatted(
-                  database.settings().destination(),
-                  e.getMessage(),
-                  MessageText.command("history", database.db().main(), "--verify")));
+          "Old commits could not be removed from %s: %s. The history of %s may be damaged, which the verb history checks with --verify."
+              .formatted(database.settings().destination(), e.getMessage(), database.db().main()));
     }
   }
 

@@ -16,6 +16,7 @@ import dev.walguard.ports.fs.FileFacts;
 import dev.walguard.ports.fs.FileLookup;
 import dev.walguard.ports.fs.FileStamp;
 import dev.walguard.ports.runtime.Time;
+import dev.walguard.ports.store.WatchRecords;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -62,7 +63,7 @@ public final class ScheduledJobs {
   private Optional<FileStamp> checkedFile = Optional.empty();
   private volatile Optional<Boolean> healthy = Optional.empty();
   private volatile boolean backupNeedsAttention;
-  private volatile Optional<Instant> lastCheck = Optional.empty();
+  private volatile Optional<WatchRecords.Check> lastCheck = Optional.empty();
   private volatile Optional<Instant> lastBackup;
 
   public ScheduledJobs(
@@ -143,6 +144,10 @@ public final class ScheduledJobs {
   }
 
   Optional<Instant> lastCheck() {
+    return lastCheck.map(WatchRecords.Check::time);
+  }
+
+  Optional<WatchRecords.Check> lastResult() {
     return lastCheck;
   }
 
@@ -173,7 +178,10 @@ public final class ScheduledJobs {
     try {
       Diagnosis found = doctor.diagnose(db, cancellation, settings.jobs().workDir());
       healthy = Optional.of(found.healthy()).filter(sound -> !sound || found.checked());
-      lastCheck = Optional.of(time.now());
+      lastCheck =
+          Optional.of(
+              new WatchRecords.Check(
+                  time.now(), Optional.of(describe(found)).filter(unused -> !found.healthy())));
       events.report(
           !found.healthy() ? "damage_found" : found.checked() ? "checked" : "not_checked",
           describe(found),

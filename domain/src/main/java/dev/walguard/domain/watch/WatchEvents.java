@@ -54,8 +54,12 @@ public final class WatchEvents implements EventSink {
     if (holds && conditions.add(event)) {
       report(event, message.get(), Optional.empty());
     } else if (!holds && conditions.remove(event)) {
-      report("cleared", "No longer: " + event + ".", Optional.empty());
+      report("cleared", describeEnd(event), Optional.empty());
     }
+  }
+
+  static String describeEnd(String condition) {
+    return "No longer: " + condition + ".";
   }
 
   boolean holds(String condition) {

@@ -1,5 +1,6 @@
 package dev.walguard.domain.watch;
 
+import dev.walguard.domain.BestEffort;
 import dev.walguard.domain.CaptureLocator;
 import dev.walguard.domain.MessageText;
 import dev.walguard.domain.event.EventPublisher;
@@ -77,6 +78,7 @@ public final class Watcher implements RecordingHost, AutoCloseable {
   private final WatchEvents events;
   private final LossResponse losses;
   private final ScheduledJobs jobs;
+  private final WatchUpkeep upkeep;
   private final Time time;
 
   /** When the last round began, if that found no lost or damaged file. */
@@ -88,6 +90,7 @@ public final class Watcher implements RecordingHost, AutoCloseable {
       EventPublisher eventPublisher,
       LossResponse.Factory lossResponseFactory,
       ScheduledJobs.Factory scheduledJobsFactory,
+      WatchUpkeep.Factory watchUpkeepFactory,
       CaptureLocator captureLocator,
       FileLookup lookup,
       Time time,
@@ -104,6 +107,7 @@ public final class Watcher implements RecordingHost, AutoCloseable {
     this.events = new WatchEvents(eventPublisher, time, db.main(), notices);
     this.losses = lossResponseFactory.create(db, settings, events);
     this.jobs = scheduledJobsFactory.create(db, settings, stop, events);
+    this.upkeep = watchUpkeepFactory.create(db, stop, events);
   }
 
   public Path database() {
@@ -174,6 +178,10 @@ public final class Watcher implements RecordingHost, AutoCloseable {
     captureLocator.removeExpiredIfDue();
     if (!losses.followsLostFiles() && !events.holds("missing")) {
       jobs.runWhatIsDue();
+      BestEffort.run(() -> upkeep.record(jobs.lastResult()));
+      if (settings.checkEvery.isPresent() || settings.backupEvery.isPresent()) {
+        upkeep.verifyBackupsIfDue();
+      }
     }
   }
 

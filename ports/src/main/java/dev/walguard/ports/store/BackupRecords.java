@@ -3,6 +3,7 @@ package dev.walguard.ports.store;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.Ownership;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -26,6 +27,16 @@ public interface BackupRecords {
   /** Writes the record, or removes it. */
   void setEmptied(DatabaseFiles database, Ownership ownership, Optional<Emptied> record)
       throws IOException;
+
+  /** The other folders that hold the database's backups. New ones go to the last. */
+  default List<Path> folders(DatabaseFiles database) {
+    return List.of();
+  }
+
+  default void setFolders(DatabaseFiles database, Ownership ownership, List<Path> folders)
+      throws IOException {
+    throw new IOException("backups cannot be kept in another folder here");
+  }
 
   /** Whether a backup is kept beyond the number that rotation keeps. */
   enum Hold {

@@ -1,0 +1,59 @@
+package dev.walguard.cli;
+
+import dev.walguard.WalGuard;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Turns the paths on a command line into databases. A folder stands for those in it. */
+final class DatabaseArguments {
+  /** Work on one database, which returns an exit code. */
+  interface Work {
+    int run(Path database) throws SQLException, IOException;
+  }
+
+  private DatabaseArguments() {}
+
+  /**
+   * Runs the work on each database, whatever happens to the others, and returns the highest exit
+   * code.
+   */
+  static int forEach(List<Path> paths, Output output, Work work) {
+    Set<Path> done = new HashSet<>();
+    int worst = Exit.OK;
+    for (Path path : paths) {
+      List<Path> databases = new ArrayList<>();
+      worst = Math.max(worst, Verb.runReportingErrors(output, () -> expand(path, databases)));
+      for (Path database : databases) {
+        if (path.equals(database) || done.add(database)) {
+          worst = Math.max(worst, Verb.runReportingErrors(output, () -> work.run(database)));
+        }
+      }
+    }
+    return worst;
+  }
+
+  /** A shell passes a wildcard on as it is if nothing matches. */
+  static void refuseUnmatchedWildcard(Path path) throws SQLException {
+    if (path.toString().matches("(?s).*[*?].*")
+        && !Files.exists(path)
+        && !Files.exists(Path.of(path + ".walguard"))) {
+      throw StoreVerb.badInput("No file matches " + path + ".");
+    }
+  }
+
+  private static int expand(Path path, List<Path> databases) throws SQLException {
+    refuseUnmatchedWildcard(path);
+    databases.addAll(
+        Files.isDirectory(path) ? WalGuard.create().findDatabases(path) : List.of(path));
+    if (databases.isEmpty()) {
+      throw StoreVerb.badInput(path + " is a folder without a database in it.");
+    }
+    return Exit.OK;
+  }
+}
