@@ -77,9 +77,13 @@ public final class HistoryLocator {
       HistoryRecords.Local local = records.open(db, Ownership.PRIVATE, id);
       // The state is read before the listing, so that it knows of no commit which is too new for
       // that.
-      Optional<HistoryRecords.State> state = local.load();
+      // What is left of an earlier history here may have been fenced off, and then contradicts the
+      // store.
+      boolean own = link.filter(found -> found.id().equals(id)).isPresent();
+      Optional<HistoryRecords.State> state = own ? local.load() : Optional.empty();
       StoredHistory stored =
-          new StoredHistory(format, new SpoolAndStore(local.spool(), store), new HistoryKeys(id));
+          new StoredHistory(
+              format, own ? new SpoolAndStore(local.spool(), store) : store, new HistoryKeys(id));
       return new FoundHistory(
           destination,
           id,
