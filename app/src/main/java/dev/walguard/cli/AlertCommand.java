@@ -97,8 +97,11 @@ final class AlertCommand implements AutoCloseable {
       runner.shutdown();
     }
     if (!Uninterruptibles.awaitTerminationUninterruptibly(runner, AT_EXIT)) {
-      runner.shutdownNow();
-      Uninterruptibles.awaitTerminationUninterruptibly(runner, AT_EXIT);
+      int waiting = runner.shutdownNow().size();
+      if (!Uninterruptibles.awaitTerminationUninterruptibly(runner, AT_EXIT) || waiting > 0) {
+        output.note(
+            "The --on-problem command was not run for the last alerts, because watch has stopped.");
+      }
     }
   }
 }
