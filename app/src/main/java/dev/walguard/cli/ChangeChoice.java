@@ -56,7 +56,7 @@ final class ChangeChoice {
     return DiffOptions.builder()
         .commit(commit == null ? OptionalLong.empty() : OptionalLong.of(commit))
         .since(Optional.ofNullable(since))
-        .from(Optional.ofNullable(from))
+        .file(Optional.ofNullable(from))
         .tables(tables)
         .history(history.options().build())
         .build();

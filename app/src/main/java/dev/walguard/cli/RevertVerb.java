@@ -47,7 +47,7 @@ final class RevertVerb extends JobVerb {
             .or(
                 () ->
                     Optional.of("--missing-only needs --from.")
-                        .filter(unused -> missingOnly && changes.options().from().isEmpty()));
+                        .filter(unused -> missingOnly && changes.options().file().isEmpty()));
     if (mistake.isPresent()) {
       output.error(Optional.empty(), mistake.get());
       return Exit.USAGE;

@@ -9,7 +9,7 @@ import org.immutables.value.Value;
 
 /**
  * Chooses the changes to show or to take back. Exactly one of {@link #commit}, {@link #since} and
- * {@link #from} must be set.
+ * {@link #file} must be set.
  */
 @Value.Immutable
 public interface DiffOptions {
@@ -28,7 +28,7 @@ public interface DiffOptions {
    * The changes since this copy was made. It is a backup's folder or any database file, and needs
    * no history.
    */
-  Optional<Path> from();
+  Optional<Path> file();
 
   /** Only the changes to these tables. By default, those to all tables. */
   List<String> tables();
@@ -42,8 +42,8 @@ public interface DiffOptions {
   /** Rejects values that make no sense. */
   @Value.Check
   default void validate() {
-    if (commit().stream().count() + since().stream().count() + from().stream().count() != 1) {
-      throw new IllegalArgumentException("exactly one of commit, since and from must be set");
+    if (commit().stream().count() + since().stream().count() + file().stream().count() != 1) {
+      throw new IllegalArgumentException("exactly one of commit, since and file must be set");
     }
   }
 }

@@ -15,7 +15,7 @@ public interface RevertOptions {
 
   /**
    * Whether to bring back only the rows that the database lacks, and to update and delete nothing.
-   * It needs {@link DiffOptions#from}.
+   * It needs {@link DiffOptions#file}.
    */
   @Value.Default
   default boolean missingOnly() {
@@ -40,7 +40,7 @@ public interface RevertOptions {
   /** Rejects values that make no sense. */
   @Value.Check
   default void validate() {
-    if (missingOnly() && changes().from().isEmpty()) {
+    if (missingOnly() && changes().file().isEmpty()) {
       throw new IllegalArgumentException("missingOnly needs a file to compare with");
     }
   }

@@ -73,10 +73,10 @@ public final class Diff {
   private ComparedStates statesOf(
       Workspace workspace, DatabaseFiles db, DiffOptions options, List<Finding> findings)
       throws Refusal, IOException {
-    if (options.from().isPresent()) {
+    if (options.file().isPresent()) {
       return copiedStates.compare(
           workspace,
-          options.from().get(),
+          options.file().get(),
           copiedStates.copyOf(workspace, db.main()),
           options.tables());
     }

@@ -32,7 +32,7 @@ public final class LossForecast {
     }
     DiffReport report;
     try {
-      report = diff.run(job, DiffOptions.builder().from(copy).build(), Optional.empty());
+      report = diff.run(job, DiffOptions.builder().file(copy).build(), Optional.empty());
     } catch (InterruptedIOException cancelled) {
       throw cancelled;
     } catch (IOException e) {

@@ -57,7 +57,7 @@ public final class Revert {
     transaction.requireWritable(job.db());
     try (Workspace workspace =
         workspaceOpener.open(workspaceOpener.temporaryFolder(job.db().workDir()), job.progress())) {
-      return options.changes().from().isPresent()
+      return options.changes().file().isPresent()
           ? fromFile(job, options, workspace, ownership)
           : fromHistory(job, options, workspace);
     }
@@ -67,7 +67,7 @@ public final class Revert {
   private RevertReport fromFile(
       JobRequest job, RevertOptions options, Workspace workspace, Ownership ownership)
       throws Refusal, IOException {
-    Path source = options.changes().from().orElseThrow();
+    Path source = options.changes().file().orElseThrow();
     if (jobFiles.isMainFile(job.db(), source)) {
       throw RepairErrors.isTheDatabaseItself(source);
     }

@@ -31,7 +31,7 @@ final class RevertRun {
      * A copy may be much older than the schema, so its comparison says nothing about what to drop.
      */
     boolean revertsSchema() {
-      return options.changes().from().isEmpty();
+      return options.changes().file().isEmpty();
     }
   }
 

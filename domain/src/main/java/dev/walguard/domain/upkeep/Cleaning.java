@@ -126,7 +126,7 @@ public final class Cleaning {
       return Optional.of("the merge of a saved WAL needs it");
     }
     try {
-      DiffReport report = diff.run(job, DiffOptions.builder().from(copy).build(), Optional.empty());
+      DiffReport report = diff.run(job, DiffOptions.builder().file(copy).build(), Optional.empty());
       return report.findings().isEmpty()
               && report.tables().stream().allMatch(table -> table.updated() + table.deleted() == 0)
           ? Optional.empty()

@@ -14,6 +14,9 @@ public final class PageTable {
   private int pageCount;
   private Hash total = Hash.NONE;
 
+  /** Creates the table of a database without pages. */
+  public PageTable() {}
+
   public int pageCount() {
     return pageCount;
   }
