@@ -177,7 +177,8 @@ final class HistoryBenchmark {
   static void runLarge(Path folder) throws Exception {
     Path db = create(folder, "large", 3000);
     System.out.println(Files.size(db) / 1_000_000 + " MB");
-    timed("recording it, and two commits", "dev.walguard.bench.HistoryBenchmark$Application", db);
+    String application = Application.class.getName();
+    timed("recording it", application, db, "UPDATE notes SET body = 'changed' WHERE id = 5000000");
     timed("finding a one-row change", "dev.walguard.cli.Main", "diff", db, "--commit", 2, "--rows");
     timed(
         "restoring",
@@ -188,19 +189,18 @@ final class HistoryBenchmark {
         2,
         "--output",
         folder.resolve("restored"));
+    timed("recording a delete", application, db, "DELETE FROM notes WHERE id <= 1000000");
     timed("reverting a million deleted rows", "dev.walguard.cli.Main", "revert", db, "--commit", 3);
   }
 
-  /** Records a large database, an update of one row, and a delete of a million. */
+  /** Records a database, and one statement on it. */
   public static final class Application {
     private Application() {}
 
     public static void main(String[] arguments) throws Exception {
       try (Session session = new Session(Path.of(arguments[0]), Follower.WALGUARD);
           Statement statement = session.connection.createStatement()) {
-        statement.executeUpdate(
-            "UPDATE notes SET body = 'changed' WHERE id = 5000000; PRAGMA cache_size = -400000");
-        statement.executeUpdate("DELETE FROM notes WHERE id <= 1000000");
+statement.executeUpdate("PRAGMA cache_size = -400000;" + arguments[1]);
       }
     }
   }
