@@ -1,6 +1,10 @@
 package dev.walguard.cli;
 
+import java.nio.file.Path;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 
 /** Groups the subcommands of {@code walguard sessions}, which read and write a session store. */
 @Command(
@@ -23,4 +27,15 @@ import picocli.CommandLine.Command;
       "  walguard sessions search kyoto",
       "  walguard sessions export > sessions.jsonl"
     })
-final class SessionsVerb {}
+final class SessionsVerb {
+  @Option(
+      names = "--db",
+      paramLabel = "FILE",
+      description = "The store. Default: state.db in WALGUARD_HOME.")
+  private @Nullable Path file;
+
+  /** Returns the store that was named before the subcommand. */
+  Optional<Path> file() {
+    return Optional.ofNullable(file);
+  }
+}

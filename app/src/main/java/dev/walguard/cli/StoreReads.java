@@ -165,6 +165,7 @@ final class StoreReads {
     @Override
     int run(Output output) throws SQLException {
       if (notCreatedYet()) {
+        output.note("No message matches, because " + path() + " does not exist yet.");
         return Exit.OK;
       }
       Search search =
@@ -176,7 +177,12 @@ final class StoreReads {
               .limit(limit)
               .build();
       try (SessionStore store = openReadOnly()) {
-        for (Hit hit : store.search(search)) {
+        List<Hit> hits = store.search(search);
+        if (hits.isEmpty() && limit > 0) {
+          output.note("No message in " + store.path() + " matches.");
+          warnOfMissingMessages(store, output);
+        }
+        for (Hit hit : hits) {
           Message message = hit.message();
           output.result(
               () ->

@@ -16,6 +16,7 @@ import java.time.Instant;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +36,8 @@ abstract class StoreVerb extends Verb {
       paramLabel = "FILE",
       description = "The store. Default: state.db in WALGUARD_HOME.")
   private @Nullable Path file;
+
+  @CommandLine.ParentCommand private @Nullable SessionsVerb parent;
 
   /** Opens the store read-only, which creates no file. */
   SessionStore openReadOnly() throws SQLException {
@@ -95,12 +98,21 @@ abstract class StoreVerb extends Verb {
    * Returns whether the default store is meant and does not exist yet. Listing, searching and
    * exporting then treat it as empty instead of failing.
    */
-  boolean notCreatedYet() {
-    return file == null && !Files.exists(path());
+  boolean notCreatedYet() throws SQLException {
+    return namedStore().isEmpty() && !Files.exists(path());
   }
 
-  Path path() {
-    return file == null ? SessionStore.defaultPath() : file;
+  Path path() throws SQLException {
+    return namedStore().orElseGet(SessionStore::defaultPath);
+  }
+
+  /** Returns the value of {@code --db}, which may come before or after the subcommand. */
+  private Optional<Path> namedStore() throws SQLException {
+    Optional<Path> before = Optional.ofNullable(parent).flatMap(SessionsVerb::file);
+    if (before.isPresent() && file != null) {
+      throw badInput("--db was given twice. Nothing was changed. Name one store.");
+    }
+    return before.or(() -> Optional.ofNullable(file));
   }
 
   static String formatLocalTime(Instant time) {
