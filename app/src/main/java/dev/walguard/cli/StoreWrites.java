@@ -236,6 +236,7 @@ final class StoreWrites {
                     .put("messages", report.messages())
                     .put("alreadyThere", report.alreadyThere())
                     .put("inactive", report.inactive())
+                    .put("columnsLeftOut", report.columnsLeftOut())
                     .object(),
             () ->
                 List.of(
@@ -250,6 +251,11 @@ final class StoreWrites {
                             ? ""
                             : " Left out "
                                 + MessageText.count(report.inactive(), "inactive message")
+                                + ".")
+                        + (report.columnsLeftOut().isEmpty()
+                            ? ""
+                            : " These columns have values, and were NOT imported: "
+                                + String.join(", ", report.columnsLeftOut())
                                 + ".")));
       }
       return Exit.OK;

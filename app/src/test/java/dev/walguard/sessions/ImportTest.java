@@ -220,7 +220,15 @@ class ImportTest {
     Map<String, String> before = rig.snapshot();
 
     assertThat(store.importFrom(rig.db))
-        .isEqualTo(new ImportReport(1, newer ? 2 : 3, 0, newer ? 1 : 0));
+        .isEqualTo(
+            new ImportReport(
+                1,
+                newer ? 2 : 3,
+                0,
+                newer ? 1 : 0,
+                newer
+                    ? List.of("sessions.user_id", "messages.message_uid")
+                    : List.of("sessions.user_id")));
 
     assertThat(store.importFrom(rig.db).messages()).isZero();
     assertThat(SessionStoreTest.contents(store)).startsWith("hi", "");

@@ -22,8 +22,27 @@ public interface SessionFilesContract extends Contract {
       }
 
       @Override
-      public void message(Message message, boolean active, String where) {
-        found.add(active ? message : where);
+      public void message(Message message, String where) {
+        found.add(message);
+      }
+    };
+  }
+
+  private static SessionFiles.HermesReader rowsInto(List<Object> found) {
+    return new SessionFiles.HermesReader() {
+      @Override
+      public void session(Session session, String where) {
+        found.add(session);
+      }
+
+      @Override
+      public void message(SessionFiles.HermesMessage row, String where) {
+        found.add(row.active() ? row.message() : where);
+      }
+
+      @Override
+      public void unreadColumn(String column) {
+        found.add(column);
       }
     };
   }
@@ -60,7 +79,7 @@ public interface SessionFilesContract extends Contract {
             copy(
                 "CREATE TABLE sessions(id, started_at); CREATE TABLE messages(id, session_id, role, timestamp, content, active);"
                     + "INSERT INTO sessions VALUES ('s', 1772366400); INSERT INTO messages VALUES (1, 's', 'user', 1772366400, 'hello', 1); INSERT INTO messages VALUES (2, 's', 'user', 1772366400, 'undone', 0)"),
-            into(read));
+            rowsInto(read));
     assertThat(read)
         .containsExactly(
             Session.builder().id("s").source("hermes").started(NOON).build(),
@@ -72,7 +91,7 @@ public interface SessionFilesContract extends Contract {
                 .time(NOON)
                 .build(),
             "message 2");
-    assertThatThrownBy(() -> port(SessionFiles.class).readHermes(copy(NOTES), into(read)))
+    assertThatThrownBy(() -> port(SessionFiles.class).readHermes(copy(NOTES), rowsInto(read)))
         .isInstanceOf(SessionFiles.BadInput.class);
   }
 }

@@ -35,6 +35,7 @@ public interface SessionRowsContract extends Contract {
   /** Two sessions, of which "a" has the messages 2, 1 and 3 in that order. */
   static boolean fill(SessionRows rows) throws IOException {
     rows.migrateTo(1);
+    rows.migrateTo(2);
     rows.rebuildIndex();
     rows.put(session("a", 1));
     rows.put(session("b", 2));
@@ -50,10 +51,10 @@ public interface SessionRowsContract extends Contract {
         .inStore(
             db().main(),
             rows -> {
-              assertThat(rows.format()).isEqualTo(new SessionRows.Format(0, 0, true, 1));
+              assertThat(rows.format()).isEqualTo(new SessionRows.Format(0, 0, true, 2));
               fill(rows);
               assertThat(rows.format())
-                  .isEqualTo(new SessionRows.Format(SessionRows.APPLICATION_ID, 1, false, 1));
+                  .isEqualTo(new SessionRows.Format(SessionRows.APPLICATION_ID, 2, false, 2));
               assertThat(rows.transcript("a", Optional.empty(), 2))
                   .extracting(Message::id)
                   .containsExactly("2", "1");
@@ -94,7 +95,9 @@ public interface SessionRowsContract extends Contract {
               rows.detachIndex();
               rows.insert(message("4", "user", "white tea"), 40, Optional.empty());
               assertThat(rows.indexAttached()).isFalse();
-              assertThat(rows.scan(text -> text.endsWith("tea"), Search.of("").limit(2).build()))
+              assertThat(
+                      rows.scan(
+                          each -> each.content().endsWith("tea"), Search.of("").limit(2).build()))
                   .extracting(Message::id)
                   .containsExactly("4", "2");
               rows.rebuildIndex();
@@ -117,6 +120,25 @@ public interface SessionRowsContract extends Contract {
               assertThat(List.of(rows.session("a"), rows.message("1"))).allMatch(Optional::isEmpty);
               assertThat(List.of(rows.noteReplayed("x"), rows.noteReplayed("x")))
                   .containsExactly(true, false);
+              return true;
+            });
+  }
+
+  @Test
+  default void onlyMessagesWithToolCallsGetNewTerms() throws IOException {
+    ground()
+        .inStore(
+            db().main(),
+            rows -> {
+              fill(rows);
+              rows.insert(
+                  Message.builder().from(message("4", "assistant", "")).toolCalls("brew").build(),
+                  40,
+                  Optional.empty());
+              rows.setTermsOfToolCalls(message -> Optional.of("kettle"));
+              assertThat(rows.match("\"kettle\"", Search.of("").build()))
+                  .extracting(Message::id)
+                  .containsExactly("4");
               return true;
             });
   }

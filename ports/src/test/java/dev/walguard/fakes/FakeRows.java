@@ -19,6 +19,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -30,7 +31,7 @@ public final class FakeRows implements SessionRows {
 
   public int applicationId;
   public int version;
-  public int newestKnown = 1;
+  public int newestKnown = 2;
   public boolean empty = true;
 
   /** While it is set, whatever uses the attached index fails with this. A rebuild clears it. */
@@ -148,16 +149,31 @@ public final class FakeRows implements SessionRows {
     if (message(message.id()).isPresent()) {
       throw Tables.constraint("messages");
     }
-    messages.add(
-        new Stored(
-            message,
-            position,
-            " "
-                + terms
-                    .orElse(message.content())
-                    .toLowerCase(Locale.ROOT)
-                    .replaceAll("[\\p{Punct}\\s]+", " ")
-                + " "));
+    messages.add(stored(message, position, terms));
+  }
+
+  @Override
+  public void setTermsOfToolCalls(Function<Message, Optional<String>> terms) throws IOException {
+    if (messages.stream().anyMatch(old -> old.message.toolCalls().isPresent())) {
+      useIndex();
+    }
+    messages.replaceAll(
+        old ->
+            old.message.toolCalls().isEmpty()
+                ? old
+                : stored(old.message, old.position, terms.apply(old.message)));
+  }
+
+  private static Stored stored(Message message, long position, Optional<String> terms) {
+    return new Stored(
+        message,
+        position,
+        " "
+            + terms
+                .orElse(message.content())
+                .toLowerCase(Locale.ROOT)
+                .replaceAll("[\\p{Punct}\\s]+", " ")
+            + " ");
   }
 
   @Override
@@ -199,12 +215,12 @@ public final class FakeRows implements SessionRows {
   }
 
   @Override
-  public List<Message> scan(Predicate<String> content, Search search) {
+  public List<Message> scan(Predicate<Message> test, Search search) {
     return within(
         search,
         IntStream.range(0, messages.size())
             .mapToObj(i -> messages.get(messages.size() - 1 - i))
-            .filter(stored -> content.test(stored.message.content())));
+            .filter(stored -> test.test(stored.message)));
   }
 
   @Override

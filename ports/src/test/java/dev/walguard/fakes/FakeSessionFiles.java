@@ -51,7 +51,7 @@ public final class FakeSessionFiles implements SessionFiles {
       if (entry instanceof Session session) {
         reader.session(session, where);
       } else {
-        reader.message((Message) entry, true, where);
+        reader.message((Message) entry, where);
       }
     }
   }
@@ -61,7 +61,7 @@ public final class FakeSessionFiles implements SessionFiles {
    * content, active)}.
    */
   @Override
-  public void readHermes(Path copy, Reader reader) throws IOException {
+  public void readHermes(Path copy, HermesReader reader) throws IOException {
     Tables tables = Tables.read(disk.read(FakeSqlRepairs.requireScratch(copy)));
     if (!tables.names().containsAll(List.of("sessions", "messages"))) {
       throw new BadInput("it is a database, but not Hermes Agent's");
@@ -77,14 +77,17 @@ public final class FakeSessionFiles implements SessionFiles {
     }
     for (String[] row : tables.rows("messages").stream().map(text -> text.split("\\|")).toList()) {
       reader.message(
-          Message.builder()
-              .id("hermes:" + row[1] + ":" + row[0])
-              .session(row[1])
-              .role(row[2])
-              .time(Instant.ofEpochSecond(Long.parseLong(row[3])))
-              .content(row[4])
-              .build(),
-          !row[5].equals("0"),
+          new HermesMessage(
+              Message.builder()
+                  .id("hermes:" + row[1] + ":" + row[0])
+                  .session(row[1])
+                  .role(row[2])
+                  .time(Instant.ofEpochSecond(Long.parseLong(row[3])))
+                  .content(row[4])
+                  .build(),
+              row[4],
+              !row[5].equals("0"),
+              /* compacted= */ false),
           "message " + row[0]);
     }
   }

@@ -69,7 +69,7 @@ public final class DiskSessionFiles implements SessionFiles {
           throw lines.badInput(String.valueOf(e.getMessage()));
         }
         if (session.isEmpty()) {
-          reader.message(message.get(0), /* active= */ true, lines.where());
+          reader.message(message.get(0), lines.where());
         } else {
           reader.session(session.get(0), lines.where());
         }
@@ -78,7 +78,7 @@ public final class DiskSessionFiles implements SessionFiles {
   }
 
   @Override
-  public void readHermes(Path copy, Reader reader) throws IOException {
+  public void readHermes(Path copy, HermesReader reader) throws IOException {
     connections.reading(
         copy,
         IntegrityChecker.Reading.COPY,

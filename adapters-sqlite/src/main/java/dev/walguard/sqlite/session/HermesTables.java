@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -20,12 +21,13 @@ import java.util.stream.Stream;
  */
 final class HermesTables {
   private final Sql sql;
+  private final List<String> unreadColumns = new ArrayList<>();
 
   HermesTables(Sql sql) {
     this.sql = sql;
   }
 
-  void read(SessionFiles.Reader reader) throws IOException, SQLException {
+  void read(SessionFiles.HermesReader reader) throws IOException, SQLException {
     String sessions =
         columns(
             "sessions",
@@ -35,9 +37,22 @@ final class HermesTables {
         columns(
             "messages",
             List.of("id", "session_id", "role", "timestamp"),
-            List.of("content", "tool_name", "tool_calls", "tool_call_id", "token_count", "active"));
+            List.of(
+                "content",
+                "tool_name",
+                "tool_calls",
+                "tool_call_id",
+                "token_count",
+                "active",
+                "compacted"));
+    readSessions(sessions, reader);
+    readMessages(messages, reader);
+    unreadColumns.forEach(reader::unreadColumn);
+  }
+
+  private void readSessions(String columns, SessionFiles.HermesReader reader) throws IOException {
     sql.stream(
-        "SELECT " + sessions + " FROM sessions",
+        "SELECT " + columns + " FROM sessions",
         row -> {
           String where = "session " + row.getString(1);
           reader.session(
@@ -56,19 +71,23 @@ final class HermesTables {
               where);
           return true;
         });
+  }
+
+  private void readMessages(String columns, SessionFiles.HermesReader reader) throws IOException {
     sql.stream(
-        "SELECT " + messages + " FROM messages ORDER BY id",
+        "SELECT " + columns + " FROM messages ORDER BY id",
         row -> {
           String where = "message " + row.getString(1);
           // Hermes's message_uid is not unique, and its id is unique only within this file, so the
           // new id includes the session's id.
-          reader.message(
+          String content = Sql.optional(row, 5).orElse("");
+          Message message =
               Message.builder()
                   .id("hermes:" + text(row, 2, where) + ":" + text(row, 1, where))
                   .session(text(row, 2, where))
                   .role(text(row, 3, where))
                   .time(time(row, 4, where))
-                  .content(Sql.optional(row, 5).orElse(""))
+                  .content(HermesContent.textOf(content))
                   .toolName(Sql.optional(row, 6))
                   .toolCalls(Sql.optional(row, 7))
                   .toolCallId(Sql.optional(row, 8))
@@ -76,15 +95,17 @@ final class HermesTables {
                       row.getObject(9) instanceof Number tokens
                           ? OptionalLong.of(tokens.longValue())
                           : OptionalLong.empty())
-                  .build(),
-              row.getObject(10) == null || row.getBoolean(10),
-              where);
+                  .build();
+          boolean active = row.getObject(10) == null || row.getBoolean(10);
+          reader.message(
+              new SessionFiles.HermesMessage(message, content, active, row.getBoolean(11)), where);
           return true;
         });
   }
 
   /**
    * Returns the columns to select, with NULL in place of an optional column that the table lacks.
+   * Notes the table's other columns as unread.
    */
   private String columns(String table, List<String> required, List<String> optional)
       throws SQLException, IOException {
@@ -100,9 +121,39 @@ final class HermesTables {
                 + ". To import another store, export that first");
       }
     }
+    noteColumnsWithValues(
+        table,
+        present.stream()
+            .filter(column -> !required.contains(column) && !optional.contains(column))
+            .toList());
     return Stream.concat(required.stream(), optional.stream())
         .map(column -> present.contains(column) ? column : "NULL")
         .collect(Collectors.joining(", "));
+  }
+
+  /**
+   * Notes the columns that have a value other than NULL, zero or an empty text, in one pass over
+   * the table.
+   */
+  private void noteColumnsWithValues(String table, List<String> columns)
+      throws SQLException, IOException {
+    if (columns.isEmpty()) {
+      return;
+    }
+    String tests =
+        columns.stream()
+            .map(column -> "max(+\"" + column.replace("\"", "\"\"") + "\" NOT IN ('', x'', 0))")
+            .collect(Collectors.joining(", "));
+    sql.stream(
+        "SELECT " + tests + " FROM " + table,
+        row -> {
+          for (int i = 0; i < columns.size(); i++) {
+            if (row.getBoolean(i + 1)) {
+              unreadColumns.add(table + "." + columns.get(i));
+            }
+          }
+          return true;
+        });
   }
 
   private static String text(ResultSet row, int column, String where)

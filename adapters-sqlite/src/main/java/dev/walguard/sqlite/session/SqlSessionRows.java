@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.Function;
 import java.util.function.Predicate;
 
 /** Runs the SQL statements of a session store. Times are stored as microseconds since the epoch. */
@@ -150,6 +151,18 @@ public final class SqlSessionRows implements SessionRows {
   }
 
   @Override
+  public void setTermsOfToolCalls(Function<Message, Optional<String>> terms) throws IOException {
+    // The ids are read first, because SQLite does not define what a query sees of its own updates.
+    for (String id :
+        list("SELECT id FROM messages WHERE tool_calls IS NOT NULL", row -> row.getString(1))) {
+      update(
+          "UPDATE messages SET terms = ?1 WHERE id = ?2 AND terms IS NOT ?1",
+          message(id).flatMap(terms),
+          id);
+    }
+  }
+
+  @Override
   public List<Message> transcript(String session, Optional<String> after, int limit)
       throws IOException {
     String behind =
@@ -210,7 +223,7 @@ public final class SqlSessionRows implements SessionRows {
   }
 
   @Override
-  public List<Message> scan(Predicate<String> content, Search search) throws IOException {
+  public List<Message> scan(Predicate<Message> test, Search search) throws IOException {
     List<Message> found = new ArrayList<>();
     sql.stream(
         "SELECT "
@@ -221,8 +234,9 @@ public final class SqlSessionRows implements SessionRows {
                 ? " AND m.session = ?1 ORDER BY m.position DESC"
                 : " ORDER BY m.rowid DESC"),
         row -> {
-          if (content.test(row.getString(4))) {
-            found.add(messageOf(row));
+          Message message = messageOf(row);
+          if (test.test(message)) {
+            found.add(message);
           }
           return found.size() < search.limit();
         },

@@ -24,7 +24,9 @@ final class StoreSchema {
         tool_calls TEXT, content TEXT NOT NULL, terms TEXT, words TEXT AS (coalesce(terms, content)));
       CREATE INDEX messages_in_order ON messages(session, position);
       CREATE TABLE replayed(batch TEXT PRIMARY KEY) WITHOUT ROWID;
-      """);
+      """,
+          // Version 2 has the same tables. Its column "terms" also holds the words of tool calls.
+          "");
 
   private static final String INDEX =
       """

@@ -134,6 +134,7 @@ public final class GenerationMerge {
     notApplied.addAll(schemas.describeUnapplied(policy::reportsDifferenceIn));
     int version = retired.schema.userVersion();
     if (version != current.userVersion()
+        && policy.reportsDifferenceIn("user_version")
         && ancestorSchema.filter(map -> map.userVersion() == version).isEmpty()) {
       notApplied.add(MergeMessages.userVersionLeftOut(version, current.userVersion()));
     }

@@ -53,7 +53,8 @@ final class MessageAppender {
     return addUnderAnyId(message, nextPosition(message));
   }
 
-  private Result addUnderAnyId(Message message, long position) throws IOException {
+  /** Adds a message at a position, under a numbered id if a different message has its id. */
+  Result addUnderAnyId(Message message, long position) throws IOException {
     Result result = add(message, position);
     for (int n = 2; result == Result.ID_TAKEN; n++) {
       result =
@@ -89,7 +90,7 @@ final class MessageAppender {
   private Result add(Message message, long position) throws IOException {
     Optional<Message> existing = rows.message(message.id());
     if (existing.isEmpty()) {
-      rows.insert(message, position, SearchQuery.indexed(message.content()));
+      rows.insert(message, position, SearchQuery.termsOf(message));
       return Result.ADDED;
     }
     // Ignore the time in the comparison, because a retried message may have been given a new one.

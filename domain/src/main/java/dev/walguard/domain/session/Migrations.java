@@ -12,7 +12,22 @@ import java.nio.file.Path;
  * version.
  */
 final class Migrations {
+  /** The first schema version whose search index has the words of tool calls. */
+  private static final int TOOL_CALLS_INDEXED = 2;
+
   private Migrations() {}
+
+  /**
+   * Returns whether the store can be read without a migration. Every version so far has the same
+   * tables. Throws as {@link #isCurrent} does.
+   */
+  static boolean isReadable(SessionRows.Format format, Path store) throws StoreDatabase.Refused {
+    return isCurrent(format, store) || format.version() > 0;
+  }
+
+  static boolean indexesToolCalls(SessionRows.Format format) {
+    return format.version() >= TOOL_CALLS_INDEXED;
+  }
 
   /**
    * Returns whether the store has the newest schema version. Throws if the database is not a
@@ -45,6 +60,9 @@ final class Migrations {
     if (!isCurrent(format, store)) {
       for (int version = format.version() + 1; version <= format.newestKnown(); version++) {
         rows.migrateTo(version);
+        if (version == TOOL_CALLS_INDEXED) {
+          rows.setTermsOfToolCalls(SearchQuery::termsOf);
+        }
       }
       if (format.empty()) {
         rows.rebuildIndex();

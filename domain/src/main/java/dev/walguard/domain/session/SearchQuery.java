@@ -77,14 +77,27 @@ final class SearchQuery {
     }
   }
 
-  /**
-   * Returns the text to put into the index for a message, or empty if its content can be indexed as
-   * it is.
-   */
+  /** Returns the form of a text to put into the index, or empty if it can be indexed as it is. */
   static Optional<String> indexed(String text) {
     return PLAIN_TEXT.matcher(text).matches()
         ? Optional.empty()
         : Optional.of(joined(tokens(text)));
+  }
+
+  /**
+   * Returns the text to index for a message and its tool calls, or empty if that is its content.
+   */
+  static Optional<String> termsOf(Message message) {
+    String text = textOf(message);
+    return indexed(text).or(() -> Optional.of(text).filter(all -> !all.equals(message.content())));
+  }
+
+  /** Returns the text in which a search looks: the content, followed by the tool calls. */
+  static String textOf(Message message) {
+    String calls = message.toolCalls().map(ToolCallText::of).orElse("");
+    return calls.isEmpty() || message.content().isEmpty()
+        ? message.content() + calls
+        : message.content() + "\n" + calls;
   }
 
   private static String joined(List<Token> tokens) {
@@ -125,7 +138,7 @@ final class SearchQuery {
    * the matches in it.
    */
   Hit hit(Message message) {
-    String content = message.content();
+    String content = textOf(message);
     List<Token> tokens = tokens(content);
     int at = terms.isEmpty() ? content.indexOf(literal) : -1;
     List<Hit.Span> all =

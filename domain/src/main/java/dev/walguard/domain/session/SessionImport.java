@@ -11,13 +11,12 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 
 /**
- * Imports sessions and messages into the session store within one transaction, and counts what it
- * added and skipped.
+ * Imports the sessions and messages of an export into the session store within one transaction, and
+ * counts what it added and skipped.
  */
 final class SessionImport implements SessionFiles.Reader {
   private final SessionRows rows;
   private final MessageAppender appender;
-  private final boolean fromOtherProgram;
 
   /**
    * The ids of the sessions that a message has referred to but that have not been read yet, each
@@ -28,19 +27,10 @@ final class SessionImport implements SessionFiles.Reader {
   private long sessions;
   private long messages;
   private long alreadyThere;
-  private long inactive;
 
-  /**
-   * Starts an import.
-   *
-   * @param fromOtherProgram whether the source is another program's database. The user cannot
-   *     correct that by hand, so an id that is taken is numbered and a missing session keeps its
-   *     placeholder, instead of failing the import.
-   */
-  SessionImport(SessionRows rows, Instant time, boolean fromOtherProgram) {
+  SessionImport(SessionRows rows, Instant time) {
     this.rows = rows;
     this.appender = new MessageAppender(rows, time);
-    this.fromOtherProgram = fromOtherProgram;
   }
 
   @Override
@@ -60,18 +50,13 @@ final class SessionImport implements SessionFiles.Reader {
   }
 
   @Override
-  public void message(Message given, boolean active, String location) throws IOException {
-    if (!active) {
-      inactive++;
-      return;
-    }
+  public void message(Message given, String location) throws IOException {
     try {
       Message message = EntryValidator.checked(given);
       if (appender.addIfMissing(MessageAppender.placeholderSessionFor(message))) {
         missingSessions.put(message.session(), location);
       }
-      MessageAppender.Result result =
-          fromOtherProgram ? appender.addUnderAnyId(message) : appender.add(message);
+      MessageAppender.Result result = appender.add(message);
       if (result == MessageAppender.Result.ID_TAKEN) {
         throw new SessionFiles.BadInput("another message has its id");
       }
@@ -83,11 +68,11 @@ final class SessionImport implements SessionFiles.Reader {
   }
 
   ImportReport finish() throws SessionFiles.BadInput {
-    if (!fromOtherProgram && !missingSessions.isEmpty()) {
+    if (!missingSessions.isEmpty()) {
       throw new SessionFiles.BadInput(
           missingSessions.values().iterator().next()
               + ": its session is neither in the file nor in the store");
     }
-    return new ImportReport(sessions + missingSessions.size(), messages, alreadyThere, inactive);
+    return new ImportReport(sessions, messages, alreadyThere, /* inactive= */ 0);
   }
 }

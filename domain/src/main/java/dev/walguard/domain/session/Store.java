@@ -33,7 +33,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /**
  * Implements the session store's operations on sessions and messages, so that a failure of the
@@ -264,6 +266,7 @@ public final class Store {
       return List.of();
     }
     Optional<String> expression = terms.expression().filter(unused -> !indexSuspect);
+    Predicate<Message> matches = message -> terms.matches(SearchQuery.textOf(message));
     List<Message> found;
     try {
       found =
@@ -271,15 +274,34 @@ public final class Store {
               /* repeatable= */ true,
               rows ->
                   expression.isPresent() && rows.indexAttached()
-                      ? rows.match(expression.get(), search)
-                      : rows.scan(terms::matches, search));
+                      ? match(rows, expression.get(), matches, search)
+                      : rows.scan(matches, search));
     } catch (IOException e) {
       if (expression.isEmpty() || !mayBeIndexFailure(e)) {
         throw e;
       }
-      found = read(/* repeatable= */ true, rows -> rows.scan(terms::matches, search));
+      found = read(/* repeatable= */ true, rows -> rows.scan(matches, search));
     }
     return found.stream().map(terms::hit).toList();
+  }
+
+  /**
+   * Searches the index. A store that has not been migrated is also scanned for the tool calls that
+   * its index lacks.
+   */
+  private static List<Message> match(
+      SessionRows rows, String expression, Predicate<Message> matches, Search search)
+      throws IOException {
+    List<Message> indexed = rows.match(expression, search);
+    if (indexed.size() == search.limit() || Migrations.indexesToolCalls(rows.format())) {
+      return indexed;
+    }
+    List<Message> calls =
+        rows.scan(message -> message.toolCalls().isPresent() && matches.test(message), search);
+    return Stream.concat(indexed.stream(), calls.stream())
+        .distinct()
+        .limit(search.limit())
+        .toList();
   }
 
   /**
@@ -290,6 +312,9 @@ public final class Store {
     if (evenIfAttached || !read(/* repeatable= */ true, SessionRows::indexAttached)) {
       write(
           rows -> {
+            // A rescue may have brought in messages that were written at schema version 1.
+            rows.detachIndex();
+            rows.setTermsOfToolCalls(SearchQuery::termsOf);
             rows.rebuildIndex();
             return true;
           });
@@ -297,7 +322,6 @@ public final class Store {
   }
 
   public void export(SessionRows.Sink<String> lines) throws IOException {
-
     read(
         /* repeatable= */ false,
         rows -> {
@@ -331,12 +355,13 @@ public final class Store {
               : source;
       return write(
           rows -> {
-            SessionImport entries = new SessionImport(rows, time.now(), hermes);
             if (hermes) {
+              HermesImport entries = new HermesImport(rows, time.now());
               sessionFiles.readHermes(stable, entries);
-            } else {
-              sessionFiles.readLines(stable, entries);
+              return entries.finish();
             }
+            SessionImport entries = new SessionImport(rows, time.now());
+            sessionFiles.readLines(stable, entries);
             return entries.finish();
           });
     } catch (SessionFiles.BadInput e) {
@@ -348,12 +373,12 @@ public final class Store {
     return database.read(
         repeatable,
         rows -> {
-          if (!Migrations.isCurrent(rows.format(), db.main())) {
+          if (!Migrations.isReadable(rows.format(), db.main())) {
             throw new StoreDatabase.Refused(
                 new Refusal(
                     Cause.READ_ONLY,
                     db.main()
-                        + " is empty or of an older version, and has to be opened for writing once. Nothing was changed. If it had messages, run: "
+                        + " is empty, and has to be opened for writing once. Nothing was changed. If it had messages, run: "
                         + MessageText.command("doctor", db.main())));
           }
           return work.run(rows);
@@ -424,25 +449,24 @@ public final class Store {
    */
   private <T> T write(SessionFiles.Work<T> work) throws IOException {
     try {
-      return writeOnce(work);
+      return writeOnce(work, /* detachIndex= */ false);
     } catch (IOException e) {
       if (!mayBeIndexFailure(e)) {
         throw e;
       }
-      T result =
-          writeOnce(
-              rows -> {
-                rows.detachIndex();
-                return work.run(rows);
-              });
+      T result = writeOnce(work, /* detachIndex= */ true);
       onDetached.accept(String.valueOf(e.getMessage()));
       return result;
     }
   }
 
-  private <T> T writeOnce(SessionFiles.Work<T> work) throws IOException {
+  private <T> T writeOnce(SessionFiles.Work<T> work, boolean detachIndex) throws IOException {
     return database.write(
         rows -> {
+          // This comes first, because a migration writes to the index too.
+          if (detachIndex) {
+            rows.detachIndex();
+          }
           Migrations.bringUpToDate(rows, db.main());
           return work.run(rows);
         });

@@ -28,7 +28,10 @@ class MigrationsTest {
                   if (method.getName().equals("format")) {
                     return format;
                   }
-                  steps.add(arguments == null ? method.getName() : "to " + arguments[0]);
+                  steps.add(
+                      method.getName().equals("migrateTo")
+                          ? "to " + arguments[0]
+                          : method.getName());
                   return null;
                 }),
         STORE);
@@ -37,8 +40,9 @@ class MigrationsTest {
 
   @Test
   void eachMissingStepIsTakenInOrderAndANewerStoreIsRefused() throws IOException {
-    assertThat(steps(0)).containsExactly("to 1", "to 2", "to 3", "rebuildIndex");
-    assertThat(steps(1)).containsExactly("to 2", "to 3");
+    assertThat(steps(0))
+        .containsExactly("to 1", "to 2", "setTermsOfToolCalls", "to 3", "rebuildIndex");
+    assertThat(steps(1)).containsExactly("to 2", "setTermsOfToolCalls", "to 3");
     assertThat(steps(3)).isEmpty();
     assertThatThrownBy(() -> steps(4)).hasMessageContaining("newer walguard");
   }

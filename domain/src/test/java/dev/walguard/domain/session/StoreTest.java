@@ -31,14 +31,14 @@ class StoreTest {
   @Test
   void anEmptyFileBecomesAStoreOnlyWhenOpenedForWriting() throws IOException {
     assertThat(refusalOf(() -> store.prepare(false)))
-        .hasMessageStartingWith("[read_only] /data/app.db is empty or of an older version")
+        .hasMessageStartingWith("[read_only] /data/app.db is empty")
         .hasMessageEndingWith("walguard doctor /data/app.db");
     assertThat(fixture.rows.empty).isTrue();
 
     store.prepare(true);
 
     assertThat(fixture.rows.format())
-        .isEqualTo(new SessionRows.Format(SessionRows.APPLICATION_ID, 1, false, 1));
+        .isEqualTo(new SessionRows.Format(SessionRows.APPLICATION_ID, 2, false, 2));
     assertThat(fixture.rows.indexAttached()).isTrue();
   }
 
@@ -64,9 +64,9 @@ class StoreTest {
         .hasMessageEndingWith("walguard sessions import /data/app.db");
 
     fixture.rows.applicationId = SessionRows.APPLICATION_ID;
-    fixture.rows.version = 2;
+    fixture.rows.version = 3;
     assertThat(refusalOf(() -> store.prepare(writable)))
-        .hasMessageContaining("of version 2, and this walguard knows up to 1");
+        .hasMessageContaining("of version 3, and this walguard knows up to 2");
   }
 
   @Test

@@ -5,7 +5,7 @@ import java.util.List;
 /**
  * A message that a search found.
  *
- * @param snippet the text around the first match, on one line
+ * @param snippet the text around the first match in the content or the tool calls, on one line
  * @param matches where in the snippet the words are, in order
  */
 public record Hit(Message message, String snippet, List<Span> matches) {

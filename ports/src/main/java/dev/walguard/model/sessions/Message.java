@@ -28,7 +28,10 @@ public interface Message {
   /** The tool whose result this is. */
   Optional<String> toolName();
 
-  /** The tool calls that the message requests, usually as JSON. The store does not parse them. */
+  /**
+   * The tool calls that the message requests, usually as JSON. They are stored as given, and can be
+   * searched.
+   */
   Optional<String> toolCalls();
 
   /** The id of the tool call that the message answers. */

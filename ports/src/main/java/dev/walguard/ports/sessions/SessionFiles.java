@@ -27,7 +27,7 @@ public interface SessionFiles {
    * Passes the sessions of a private copy of a Hermes Agent database to the reader, and then its
    * messages.
    */
-  void readHermes(Path copy, Reader reader) throws IOException;
+  void readHermes(Path copy, HermesReader reader) throws IOException;
 
   /** Formats a session as one line of JSON, without a line terminator. */
   String line(Session session);
@@ -46,8 +46,28 @@ public interface SessionFiles {
   interface Reader {
     void session(Session session, String where) throws IOException;
 
-    void message(Message message, boolean active, String where) throws IOException;
+    void message(Message message, String where) throws IOException;
   }
+
+  /** Receives the rows of a Hermes Agent database. */
+  interface HermesReader {
+    void session(Session session, String where) throws IOException;
+
+    void message(HermesMessage row, String where) throws IOException;
+
+    /** Receives a column that holds values and was not read, as {@code table.column}. */
+    void unreadColumn(String column);
+  }
+
+  /**
+   * A row of Hermes Agent's table of messages.
+   *
+   * @param message the message, whose content is the text of {@code storedContent}
+   * @param storedContent the content as Hermes stored it, which may be structured
+   * @param active whether Hermes still sends the message to the model
+   * @param compacted whether Hermes has replaced the message with a summary
+   */
+  record HermesMessage(Message message, String storedContent, boolean active, boolean compacted) {}
 
   /** Thrown for a file that is not in the expected format. The message says where and why. */
   final class BadInput extends IOException {

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Predicate;
 
 /** Reads and writes the tables of a session store, within one transaction. */
@@ -50,6 +51,9 @@ public interface SessionRows {
    */
   void insert(Message message, long position, Optional<String> terms) throws IOException;
 
+  /** Sets the text to index, as {@link #insert} takes it, of every message that has tool calls. */
+  void setTermsOfToolCalls(Function<Message, Optional<String>> terms) throws IOException;
+
   /**
    * Returns a session's messages in order, starting after the message whose id is {@code after}.
    */
@@ -62,7 +66,7 @@ public interface SessionRows {
   List<Message> match(String expression, Search search) throws IOException;
 
   /** The newest messages that pass the test, within the search's filters. */
-  List<Message> scan(Predicate<String> content, Search search) throws IOException;
+  List<Message> scan(Predicate<Message> test, Search search) throws IOException;
 
   boolean indexAttached() throws IOException;
 
