@@ -2,7 +2,6 @@ package dev.walguard.desktop;
 
 import dev.walguard.WalGuard;
 import dev.walguard.sessions.SessionStore;
-import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -20,7 +19,7 @@ final class BackgroundExecutor {
     T run(SessionStore store) throws SQLException;
   }
 
-  private final Path path;
+  private final Arguments arguments;
 
   /** One thread, so that messages go in the order in which they were sent. */
   private final ExecutorService shortTasks = Executors.newSingleThreadExecutor();
@@ -33,8 +32,8 @@ final class BackgroundExecutor {
 
   private @Nullable SessionStore store;
 
-  BackgroundExecutor(Path path) {
-    this.path = path;
+  BackgroundExecutor(Arguments arguments) {
+    this.arguments = arguments;
   }
 
   <T> void submit(Task<T> task, Consumer<T> done, Consumer<SQLException> failed) {
@@ -74,7 +73,10 @@ final class BackgroundExecutor {
 
   private synchronized SessionStore store() throws SQLException {
     if (store == null) {
-      store = WalGuard.create().sessions(path);
+      store =
+          WalGuard.create()
+              .sessions(
+                  arguments.store(), SessionStore.options().history(arguments.history()).build());
     }
     return store;
   }

@@ -1,14 +1,12 @@
 package dev.walguard.desktop;
 
 import com.formdev.flatlaf.FlatLightLaf;
-import dev.walguard.sessions.SessionStore;
 import java.awt.GraphicsEnvironment;
-import java.nio.file.Path;
 import javax.swing.SwingUtilities;
 
 /**
- * Starts the desktop example, on the session store that the first argument names or on the default
- * store.
+ * Starts the desktop example, on the session store that its {@link Arguments} name or on the
+ * default store.
  */
 public final class Desktop {
   private Desktop() {}
@@ -18,13 +16,18 @@ public final class Desktop {
       System.err.println("walguard: the desktop example needs a display.");
       System.exit(2);
     }
-    Path store = arguments.length > 0 ? Path.of(arguments[0]) : SessionStore.defaultPath();
-    SwingUtilities.invokeLater(() -> show(store));
+    try {
+      Arguments parsed = Arguments.parse(arguments);
+      SwingUtilities.invokeLater(() -> show(parsed));
+    } catch (IllegalArgumentException e) {
+      System.err.println("walguard: " + e.getMessage() + " " + Arguments.USAGE);
+      System.exit(2);
+    }
   }
 
-  static MainWindow show(Path store) {
+  static MainWindow show(Arguments arguments) {
     FlatLightLaf.setup();
-    MainWindow window = new MainWindow(store);
+    MainWindow window = new MainWindow(arguments);
     window.show();
     return window;
   }

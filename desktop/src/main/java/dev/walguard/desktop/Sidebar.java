@@ -8,6 +8,7 @@ import dev.walguard.model.sessions.SessionSummary;
 import java.awt.BorderLayout;
 import java.awt.Color;
 import java.awt.Dimension;
+import java.awt.GridLayout;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
@@ -28,15 +29,17 @@ import javax.swing.event.DocumentListener;
 final class Sidebar {
   /**
    * One entry of the list. For a search result, {@code message} is the id of the message that was
-   * found.
+   * found, and {@code snippet} is HTML.
    */
-  record Entry(String session, Optional<String> message, String title, String detail) {
+  record Entry(
+      String session, Optional<String> message, String title, String snippet, String detail) {
     static Entry of(SessionSummary summary) {
       Session session = summary.session();
       return new Entry(
           session.id(),
           Optional.empty(),
           session.title().orElse(summary.preview().isEmpty() ? "New session" : summary.preview()),
+          "",
           session.source()
               + " · "
               + summary.messages()
@@ -44,12 +47,13 @@ final class Sidebar {
               + Texts.formatTime(summary.lastActive()));
     }
 
-    static Entry of(Hit hit) {
+    static Entry of(Hit hit, String sessionName) {
       Message message = hit.message();
       return new Entry(
           message.session(),
           Optional.of(message.id()),
-          hit.snippet(),
+          sessionName,
+          Texts.highlighted(hit),
           message.role() + " · " + Texts.formatTime(message.time()));
     }
   }
@@ -59,11 +63,19 @@ final class Sidebar {
   private final DefaultListModel<Entry> entries = new DefaultListModel<>();
   private final JList<Entry> list = new JList<>(entries);
   private final JLabel title = Texts.label("", "font: bold");
+  private final JLabel snippet = new JLabel();
+  private final JButton rename = new JButton("Rename");
+  private final JButton delete = new JButton("Delete");
   private final JLabel detail = Texts.label("", "font: -1; foreground: #6b7280");
   private final JPanel cell = new JPanel(new BorderLayout(0, 3));
   private boolean updatingList;
 
-  Sidebar(Runnable onSearch, Consumer<Entry> onChoice, Runnable onNew) {
+  Sidebar(
+      Runnable onSearch,
+      Consumer<Entry> onChoice,
+      Runnable onNew,
+      Runnable onRename,
+      Runnable onDelete) {
     search.setName("search");
     search.putClientProperty(FlatClientProperties.PLACEHOLDER_TEXT, "Search messages");
     search.putClientProperty(FlatClientProperties.TEXT_FIELD_SHOW_CLEAR_BUTTON, true);
@@ -85,7 +97,8 @@ final class Sidebar {
               public void changedUpdate(DocumentEvent event) {}
             });
     cell.add(title, BorderLayout.NORTH);
-    cell.add(detail);
+    cell.add(snippet);
+    cell.add(detail, BorderLayout.SOUTH);
     cell.setBorder(BorderFactory.createEmptyBorder(9, 10, 9, 10));
     list.setName("sessions");
     list.setOpaque(false);
@@ -98,15 +111,32 @@ final class Sidebar {
             onChoice.accept(list.getSelectedValue());
           }
         });
-    JButton create = new JButton("New session");
-    create.addActionListener(unused -> onNew.run());
     JScrollPane scroll = new JScrollPane(list);
     scroll.setBorder(BorderFactory.createEmptyBorder());
     panel.add(search, BorderLayout.NORTH);
     panel.add(scroll);
-    panel.add(create, BorderLayout.SOUTH);
+    panel.add(buttons(onNew, onRename, onDelete), BorderLayout.SOUTH);
     panel.setBorder(BorderFactory.createEmptyBorder(12, 12, 12, 12));
     panel.setPreferredSize(new Dimension(310, 0));
+  }
+
+  private JPanel buttons(Runnable onNew, Runnable onRename, Runnable onDelete) {
+    JButton create = new JButton("New");
+    create.addActionListener(unused -> onNew.run());
+    rename.setName("rename");
+    rename.addActionListener(unused -> onRename.run());
+    delete.setName("delete");
+    delete.addActionListener(unused -> onDelete.run());
+    enableChanges(false);
+    JPanel buttons = new JPanel(new GridLayout(1, 0, 6, 0));
+    List.of(create, rename, delete).forEach(buttons::add);
+    return buttons;
+  }
+
+  /** Enables the buttons that need a stored session. */
+  void enableChanges(boolean enabled) {
+    rename.setEnabled(enabled);
+    delete.setEnabled(enabled);
   }
 
   String query() {
@@ -132,6 +162,8 @@ final class Sidebar {
 
   private JPanel render(Entry entry, boolean selected) {
     title.setText(entry.title);
+    snippet.setText(entry.snippet);
+    snippet.setVisible(!entry.snippet.isEmpty());
     detail.setText(entry.detail);
     cell.setBackground(selected ? new Color(0xdbe7fb) : panel.getBackground());
     return cell;

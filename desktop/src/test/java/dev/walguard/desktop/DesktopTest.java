@@ -8,6 +8,8 @@ import dev.walguard.WalGuard;
 import dev.walguard.cli.Main;
 import dev.walguard.cli.drill.SqlClient;
 import dev.walguard.cli.drill.SqlClientProcess;
+import dev.walguard.model.HistoryOptions;
+import dev.walguard.model.RepairOptions;
 import dev.walguard.model.sessions.Message;
 import dev.walguard.sessions.SessionStore;
 import dev.walguard.testkit.Children;
@@ -30,11 +32,14 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javax.imageio.ImageIO;
 import javax.swing.JButton;
 import javax.swing.JLabel;
 import javax.swing.JList;
+import javax.swing.JOptionPane;
 import javax.swing.JTextPane;
 import javax.swing.SwingUtilities;
 import org.junit.jupiter.api.AfterEach;
@@ -82,7 +87,12 @@ class DesktopTest {
           "Wednesday. Weekends fill up, and several museums close on Mondays.");
     }
     robot = new Robot();
-    window = onEventThread(() -> Desktop.show(store));
+    window =
+        onEventThread(
+            () ->
+                Desktop.show(
+                    Arguments.parse(
+                        "--history", folder.resolve("history").toString(), store.toString())));
     await(() -> text("transcript").contains("Wednesday"));
   }
 
@@ -111,12 +121,11 @@ class DesktopTest {
     assertThat(append("Booked the hotel")).isEqualTo(3);
     await(() -> text("status").contains("cooking"));
     await(() -> text("detail").startsWith("2 "));
-    awaitIdle();
-    ImageIO.write(
-        robot.createScreenCapture(window.frame.getBounds()), "png", new File("target/desktop.png"));
+    screenshot("desktop");
 
     click("remedy");
     await(() -> text("health").equals("All is well") && text("transcript").contains("hotel"));
+    await(() -> text("status").isBlank());
     assertThat(watch.lines().anyMatch(line -> line.contains("\"released\""))).isTrue();
     assertThat(append("Packed")).isZero();
 
@@ -170,6 +179,105 @@ class DesktopTest {
     click("sessions");
     await(() -> text("transcript").contains("underproofed"));
     assertThat(onEventThread(() -> text("transcript"))).doesNotContain("Kyoto");
+    Sidebar.Entry hit =
+        onEventThread(
+            () -> (Sidebar.Entry) ((JList<?>) component("sessions")).getModel().getElementAt(0));
+    assertThat(hit.title()).isEqualTo("Sourdough troubleshooting");
+    assertThat(hit.snippet()).contains(">dense</span>");
+    assertThat(onEventThread(this::highlighted)).containsExactly("dense");
+  }
+
+  @Test
+  void aToolCallIsShownAndFound() throws Exception {
+    try (SessionStore sessions = WalGuard.create().sessions(store)) {
+      sessions.append(
+          SessionStore.message("desktop", "assistant", "")
+              .toolCalls("[{\"name\": \"forecast\", \"arguments\": {\"city\": \"Nara\"}}]")
+              .build());
+      sessions.append(SessionStore.message("cli", "user", "<b>Nara</b> & Narang").build());
+    }
+    await(() -> text("transcript").contains("forecast"));
+    click("search");
+    await(() -> component("search").isFocusOwner());
+    type("nara");
+    await(() -> highlighted().equals(List.of("Nara", "Nara")));
+    screenshot("search");
+    Sidebar.Entry[] hits =
+        onEventThread(
+            () ->
+                IntStream.range(0, 3)
+                    .mapToObj(((JList<?>) component("sessions")).getModel()::getElementAt)
+                    .toArray(Sidebar.Entry[]::new));
+    assertThat(hits).anyMatch(hit -> hit.snippet().endsWith("Nara</span>&lt;/b&gt; &amp; Narang"));
+  }
+
+  @Test
+  void aSessionIsRenamedAndDeletedAndTheHistoryStillHasIt() throws Exception {
+    click("rename");
+    answer(
+        dialog -> {
+          dialog.setInputValue("Spring trip");
+          dialog.setValue(JOptionPane.OK_OPTION);
+        });
+    click("delete");
+    answer(dialog -> dialog.setValue(JOptionPane.NO_OPTION));
+    await(
+        () ->
+            ((JList<?>) component("sessions")).getSelectedValue() instanceof Sidebar.Entry entry
+                && entry.title().equals("Spring trip"));
+    assertThat(added()).isEmpty();
+
+    click("delete");
+    answer(dialog -> dialog.setValue(JOptionPane.YES_OPTION));
+    await(() -> text("transcript").contains("underproofed"));
+    SwingUtilities.invokeAndWait(window::close);
+    await(() -> !window.frame.isDisplayable());
+    window = null;
+
+    WalGuard walGuard = WalGuard.create();
+    try (SessionStore sessions = walGuard.sessions(store)) {
+      assertThat(sessions.list(9, 0))
+          .extracting(each -> each.session().id())
+          .containsExactly("cli", "gateway");
+    }
+    long renamed = walGuard.history(store, HistoryOptions.defaults()).commits().get(1).id();
+    walGuard.restoreFromHistory(
+        store, HistoryOptions.builder().commit(renamed).build(), RepairOptions.defaults());
+    try (SessionStore sessions = walGuard.sessions(store)) {
+      assertThat(sessions.find("desktop").orElseThrow().title()).contains("Spring trip");
+      assertThat(sessions.transcript("desktop", Optional.empty(), 9)).hasSize(4);
+    }
+  }
+
+  /**
+   * Answers the open dialog directly, because it gets no keyboard focus without a window manager.
+   */
+  private void answer(Consumer<JOptionPane> answer) throws Exception {
+    await(() -> dialog().isPresent());
+    SwingUtilities.invokeAndWait(() -> answer.accept(dialog().orElseThrow()));
+    await(() -> dialog().isEmpty());
+  }
+
+  private Optional<JOptionPane> dialog() {
+    return Stream.of(window.frame.getOwnedWindows())
+        .flatMap(DesktopTest::all)
+        .filter(component -> component instanceof JOptionPane && component.isShowing())
+        .map(JOptionPane.class::cast)
+        .findFirst();
+  }
+
+  private List<String> highlighted() {
+    return Stream.of(((JTextPane) component("transcript")).getHighlighter().getHighlights())
+        .map(mark -> text("transcript").substring(mark.getStartOffset(), mark.getEndOffset()))
+        .toList();
+  }
+
+  private void screenshot(String name) throws Exception {
+    awaitIdle();
+    ImageIO.write(
+        robot.createScreenCapture(window.frame.getBounds()),
+        "png",
+        new File("target/" + name + ".png"));
   }
 
   private static void converse(SessionStore sessions, String source, String title, String... turns)
