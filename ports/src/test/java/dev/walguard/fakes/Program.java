@@ -115,7 +115,8 @@ public final class Program {
             new FakeSessionFiles(disk),
             new FakeBackupRecords(disk),
             new FakeRowCounter(disk),
-            new FakeSchemaMaps(disk));
+            new FakeSchemaMaps(disk),
+            WithoutHistory.create());
   }
 
   public <T> T port(Class<T> port) {

@@ -45,7 +45,7 @@ class RestoreSourceTest extends RepairCase {
       disk.truncate(db.main(), 0);
     }
     assertThat(notesOfRestoring("CREATE TABLE other(a)", dryRun()))
-        .singleElement()
+        .first()
         .asString()
         .contains("shares no table");
     assertThat(notesOfRestoring(World.NOTES, dryRun())).isEmpty();

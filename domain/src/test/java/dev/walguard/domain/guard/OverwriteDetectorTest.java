@@ -7,6 +7,7 @@ import dev.walguard.domain.App;
 import dev.walguard.domain.World;
 import dev.walguard.fakes.Engine;
 import dev.walguard.fakes.Tables;
+import dev.walguard.model.Cause;
 import dev.walguard.model.DatabaseState;
 import dev.walguard.ports.fs.LockRange;
 import dev.walguard.ports.fs.OpenFile;
@@ -42,14 +43,26 @@ class OverwriteDetectorTest extends GuardTestBase {
   }
 
   @ParameterizedTest
-  @CsvSource({
-    "1024, 1023",
-    "8193, 4096",
-    "8193, 8192",
-    "520192, 1000",
-    "520192, 262144",
-    "520192, 520191"
-  })
+  @ValueSource(ints = {1000, 262144, 520191})
+  void aChangeToOnePageOfManyIsDamage(int offset) throws Exception {
+    inWalModeAtSize(520192);
+    change(offset);
+
+    assertThat(app.state().halt()).contains(Cause.CORRUPT);
+  }
+
+  @Test
+  void aChangeToManyPagesIsACopy() throws Exception {
+    inWalModeAtSize(520192);
+    for (int block = 2; block <= 10; block += 2) {
+      change(block * BLOCK);
+    }
+
+    assertOverwritten(true);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1024, 1023", "8193, 4096", "8193, 8192"})
   void aChangeInPlaceWithoutACheckpointIsNoticed(int size, int offset) throws Exception {
     inWalModeAtSize(size);
     change(offset);
