@@ -239,7 +239,7 @@ class MergeIdentityTest {
     assertThat(report.outcome()).isEqualTo(RescueReport.Outcome.DONE_WITH_DOUBT);
     assertThat(report.generations().get(0).doubts())
         .satisfiesExactly(
-            doubt -> assertThat(doubt).contains("table p_0", "used its key again"),
+            doubt -> assertThat(doubt).contains("table p_0", "reuses the id of a deleted one"),
             doubt -> assertThat(doubt).contains("table c_1", "triggers ran twice"));
   }
 

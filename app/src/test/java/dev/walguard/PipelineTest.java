@@ -409,7 +409,7 @@ class PipelineTest extends DamagedShop {
     Rig.shell("chmod", "500", scratch.toString());
     Cli repair = Cli.run(rig, Rig.unprivileged(), "repair", rig.db);
     Rig.shell("chmod", "700", scratch.toString());
-    assertThat(repair.err()).contains("scratch folder cannot be cleared");
+    assertThat(repair.err()).contains("cannot be emptied or created");
     assertThat(repair.status()).isEqualTo(3);
     assertUnchanged();
   }

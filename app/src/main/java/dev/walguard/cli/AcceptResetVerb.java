@@ -12,7 +12,7 @@ import picocli.CommandLine.Command;
 /** Implements {@code walguard accept-reset}, which records that a loss of data was deliberate. */
 @Command(
     description =
-        "Say that a database was emptied, or its rows deleted, on purpose. Doctor stops reporting it, and rotation may remove the backups that were held.",
+        "Say that a database was emptied, or its rows deleted, on purpose. Doctor stops reporting it, and the backups from before the loss are no longer protected, so later backups may remove them.",
     footer = {"  walguard accept-reset app.db --dry-run", "  walguard accept-reset app.db"})
 final class AcceptResetVerb extends JobVerb {
   @Override
@@ -47,7 +47,7 @@ final class AcceptResetVerb extends JobVerb {
               + backup
               + " "
               + is
-              + " left to rotation, so a later backup may remove it.");
+              + " no longer protected, so a later backup may remove it.");
     }
     return lines;
   }

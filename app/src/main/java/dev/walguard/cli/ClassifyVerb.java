@@ -14,7 +14,7 @@ import picocli.CommandLine.Parameters;
 /** Implements {@code walguard classify}, which gives the cause and remedy of an error message. */
 @Command(
     description =
-        "Give the cause and remedy of a SQLite error message, or of the gravest line of a log.",
+        "Give the cause and remedy of a SQLite error message, or of the most serious line of a log.",
     footer = {
       "  walguard classify 'database disk image is malformed'",
       "  tail -n 20 app.log | walguard classify -"

@@ -63,7 +63,7 @@ final class DrillVerb extends Verb {
   }
 
   private static String text(String driver, DrillResult result) {
-    return "  %-15s %4d committed, %4d in the database, %4d in a capture, %4d lost%s  %s"
+    return "  %-15s %4d committed, %4d in the database, %4d in a saved copy, %4d lost%s  %s"
         .formatted(
             driver,
             result.committed(),

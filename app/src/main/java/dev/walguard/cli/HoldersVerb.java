@@ -24,7 +24,7 @@ import picocli.CommandLine.Parameters;
  */
 @Command(
     description =
-        "List the processes that have a database's files open. Exits 1 if one holds a deleted WAL.",
+        "List the processes that have a database's files open. DELETED marks a file that was deleted, renamed or replaced. Exits 1 if a process still uses a deleted WAL.",
     footer = {"  walguard holders app.db", "  walguard holders --json state.db"})
 final class HoldersVerb extends Verb {
   @Parameters(paramLabel = "DB", description = "The database file.")
@@ -74,14 +74,15 @@ final class HoldersVerb extends Verb {
               .formatted(
                   holder.process(),
                   holder.role().name().toLowerCase(Locale.ROOT),
-                  holder.retired() ? "RETIRED" : "current",
+                  holder.retired() ? "DELETED" : "current",
                   holder.identity().orElse("unknown"));
       if (seen.add(row)) {
         lines.add(row + " " + holder.descriptor());
       }
     }
     if (found.unseenSplit()) {
-      lines.add("  SQLite's locks show a holder whose -wal or -shm is no longer at the path.");
+      lines.add(
+          "  SQLite's locks show a process whose -wal or -shm was deleted or renamed. Do not stop it before rescue has saved its commits.");
     }
     found.notes().forEach(note -> lines.add("  note: " + note));
     return lines;

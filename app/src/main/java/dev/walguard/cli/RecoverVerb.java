@@ -23,7 +23,7 @@ final class RecoverVerb extends RepairReportVerb {
   @Option(
       names = "--accept-loss",
       description =
-          "Write the file even if its pages' reserved bytes cannot be kept right. Other loss needs no consent here.")
+          "Write the file even if it loses the reserved bytes that a SQLite extension keeps in each page. Lost rows do not need this flag here.")
   private boolean acceptLoss;
 
   @Override

@@ -25,13 +25,14 @@ abstract class RepairReportVerb extends JobVerb {
       names = "--schema-from",
       paramLabel = "FILE",
       description =
-          "Take lost schema rows from another copy of the database, or from a file of SQL.")
+          "Take lost table and index definitions from another copy of the database, or from a file of CREATE statements.")
   private @Nullable Path schemaFrom;
 
   @Option(
       names = "--fill-from",
       paramLabel = "BACKUP",
-      description = "Add that backup's older copies of lost rows.")
+      description =
+          "Fill in rows that the damage destroyed with their older copies from this backup.")
   private @Nullable Path fillFrom;
 
   ImmutableRepairOptions.Builder options() {
@@ -75,7 +76,10 @@ abstract class RepairReportVerb extends JobVerb {
                 lines.add(
                     "A backup has older copies of missing rows. " + howToFill(report, backup)));
     report.walSetAside().ifPresent(folder -> lines.add("What was set aside is kept in " + folder));
-    report.forensicCopy().ifPresent(folder -> lines.add("The original bytes are in " + folder));
+    report
+        .forensicCopy()
+        .ifPresent(
+            folder -> lines.add("An untouched copy of the damaged database is in " + folder));
     if (report.output().isEmpty() && report.outcome() != RepairReport.Outcome.HEALTHY) {
       lines.add(nextStepLine(report));
     }
@@ -129,7 +133,7 @@ abstract class RepairReportVerb extends JobVerb {
   static List<String> text(Account account) {
     List<String> lines =
         new ArrayList<>(
-            List.of("Account: " + MessageText.count(account.rowsBack(), "row") + " verified"));
+            List.of("Result: " + MessageText.count(account.rowsBack(), "row") + " verified"));
     for (TableAccount table : account.tables()) {
       lines.add(
           "  "

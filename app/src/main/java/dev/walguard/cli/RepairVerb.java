@@ -17,7 +17,8 @@ import picocli.CommandLine.Option;
 final class RepairVerb extends RepairReportVerb {
   @Option(
       names = "--accept-loss",
-      description = "Install a result that has less than the original.")
+      description =
+          "Repair even if some data is lost or uncertain. The damaged original is kept, and undo puts it back.")
   private boolean acceptLoss;
 
   @Option(names = "--force", description = "Try again after three failures on the same damage.")

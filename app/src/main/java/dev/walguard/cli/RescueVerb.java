@@ -24,7 +24,7 @@ import picocli.CommandLine.Option;
  */
 @Command(
     description =
-        "Bring back a deleted WAL or a deleted database. If a program still holds it, save it first, and wait for that program to stop.",
+        "Bring back a deleted WAL or a deleted database. If a program still has it open, run this BEFORE you stop that program: rescue saves the data, tells you when to stop the program, and waits.",
     footer = {
       "  walguard rescue app.db",
       "  walguard rescue app.db --dry-run",
@@ -32,31 +32,34 @@ import picocli.CommandLine.Option;
       "  walguard rescue app.db --discard"
     })
 final class RescueVerb extends JobVerb {
-  @Option(names = "--no-wait", description = "Save what is held and exit 3. A later run finishes.")
+  @Option(
+      names = "--no-wait",
+      description =
+          "Save the deleted data, but do not wait for its program to stop (exit 3). Run rescue again later to finish.")
   private boolean noWait;
 
   @Option(
       names = "--no-heal",
-      description = "Do not link a deleted WAL back under its running program.")
+      description = "Do not put a deleted WAL back while its program is running.")
   private boolean noHeal;
 
   @Option(
       names = "--generation",
       paramLabel = "NAME",
       description =
-          "Merge this saved WAL or database too, or discard only this one. Can be repeated.")
+          "Also merge the saved WAL or database with this name, which doctor prints. With --discard, delete only this one. Can be repeated.")
   private List<String> generations = new ArrayList<>();
 
   @Option(
       names = "--discard",
       description =
-          "Delete the saved WALs and databases that wait for a rescue. This cannot be undone.")
+          "Delete the saved WALs and databases instead of bringing their rows back. This cannot be undone.")
   private boolean discard;
 
   @Option(
       names = "--accept-loss",
       description =
-          "If the database needs a repair first, install one that has less than the original.")
+          "If the database needs a repair first, go ahead even if that repair loses data.")
   private boolean acceptLoss;
 
   @Override
@@ -124,7 +127,8 @@ final class RescueVerb extends JobVerb {
     return switch (report.outcome()) {
       case NOTHING_WAITS -> "nothing to rescue: no deleted WAL or database was found";
       case DONE -> done + (mayHaveLost ? "" : ", nothing lost");
-      case DONE_WITH_DOUBT -> allLeft ? "unchanged" : done + ", with conflicts or doubt";
+      case DONE_WITH_DOUBT ->
+          allLeft ? "unchanged" : done + ", with conflicts or doubts to check below";
       case STILL_HELD ->
           "unchanged: " + GuardErrors.processes(report.holders()) + " has not stopped";
       case NEEDS_CONSENT ->
@@ -136,7 +140,7 @@ final class RescueVerb extends JobVerb {
     List<String> lines = new ArrayList<>(List.of(report.database() + ": " + headline(report)));
     for (RescuedGeneration generation : report.generations()) {
       lines.add(
-          "Generation %s%s: %s%s"
+          "Earlier WAL or database %s%s: %s%s"
               .formatted(
                   generation.name(),
                   // A saved database that has no WAL has all its rows in its main file.
@@ -220,8 +224,8 @@ final class RescueVerb extends JobVerb {
 
   private static String describe(RescuedGeneration.Action action) {
     return switch (action) {
-      case HEALED -> "linked back under its running program, which carries on";
-      case CHECKPOINTED -> "written to the database by its own program as that stopped";
+      case HEALED -> "put back in place; its program carries on and needs no restart";
+      case CHECKPOINTED -> "written to the database by its own program when that program stopped";
       default -> action.name().toLowerCase(Locale.ROOT).replace('_', ' ');
     };
   }

@@ -195,7 +195,7 @@ class LostFilesDiagnosisTest {
 
     Diagnosis found = diagnose();
 
-    assertThat(problems(found)).contains("while walguard was not following it");
+    assertThat(problems(found)).contains("while walguard was not watching it");
     paste(found).process.waitFor();
     assertThat(problems(diagnose())).isEmpty();
     assertThat(Rig.keys(rig.db)).containsExactly("base", "held");

@@ -136,7 +136,7 @@ class OnWindowsTest {
     Holders found = rig.walGuard().holders(rig.db);
 
     if (found.holders().isEmpty()) {
-      assertThat(found.notes()).anyMatch(note -> note.startsWith("Could not look for holders"));
+      assertThat(found.notes()).anyMatch(note -> note.startsWith("Could not look for processes"));
       assertThat(found.unseenHolder()).isTrue();
     } else {
       assertThat(found.holders()).extracting(Holder::pid).containsOnly(holder.pid());

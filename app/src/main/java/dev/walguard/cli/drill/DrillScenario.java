@@ -12,7 +12,7 @@ public enum DrillScenario {
       "second_opener",
       "A live WAL is deleted under another program, and the application opens the database"),
   COPIED_OVER("copied_over", "A backup is copied over the live database"),
-  DELETED("deleted", "The database and its sidecars are deleted under the application"),
+  DELETED("deleted", "The database and its -wal and -shm are deleted under the application"),
   FOLDER_DELETED(
       "folder_deleted",
       "The application is killed, and its whole folder is deleted. With walguard, it has a history elsewhere"),

@@ -144,7 +144,7 @@ public final class Classifier {
       case DELETED_WAL ->
           "A process still uses a WAL that was deleted, and its commits may exist nowhere else. Do not stop it, and do not open the database with another program. Run walguard rescue on the database file.";
       case REPLACED ->
-          "The database file was swapped while it was open. Close every connection, and run walguard doctor on the database file.";
+          "The database file was swapped while it was open. Close every connection (or stop the application), and run walguard doctor on the database file.";
       case CORRUPT ->
           "Stop writing. Do not delete the -wal or -journal file, and do not run VACUUM or REINDEX. Run walguard doctor on the database file.";
       case FTS_INDEX ->

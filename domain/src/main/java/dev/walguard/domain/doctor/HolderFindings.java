@@ -48,7 +48,7 @@ final class HolderFindings {
       findings.add(
           Finding.problem(
               Finding.Kind.DELETED_WAL,
-              "SQLite's locks show that a process uses the database in WAL mode, but its -wal or -shm is no longer at its path. Do not stop it yet; look again "
+              "SQLite's locks show that a process uses the database in WAL mode, but its -wal or -shm was deleted or renamed. Do not stop it yet, because it may have the only copy of recent commits. Run this command again "
                   + Shell.CURRENT.asAdministrator()
                   + ", outside any container."));
     }
@@ -82,7 +82,7 @@ final class HolderFindings {
     if (followed) {
       return "walguard %s, and saves what it commits until it ends. Stop %s, and open the database with nothing else until you have run rescue."
           .formatted(
-              copy.map(folder -> "has saved it in " + folder).orElse("follows that process"),
+              copy.map(folder -> "has saved it in " + folder).orElse("is watching that process"),
               lost.process());
     }
     if (lost.role() == Holder.Role.SHM) {

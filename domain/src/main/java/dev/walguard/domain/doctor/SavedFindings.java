@@ -62,7 +62,8 @@ record SavedFindings(List<Finding> findings, Optional<String> rescueCommand, boo
   }
 
   static SavedFindings unreadable(IOException failure) {
-    String why = "Could not look for captures: " + MessageText.reason(failure) + ".";
+    String why =
+        "Could not look for saved WALs and databases: " + MessageText.reason(failure) + ".";
     return new SavedFindings(
         List.of(Finding.note(Finding.Kind.UNCHECKED, why)),
         Optional.empty(),

@@ -119,7 +119,7 @@ public final class DamagedLiveWal {
   public Finding finding(DatabaseFiles db) {
     return Finding.problem(
         Finding.Kind.DAMAGED_WAL,
-        "%s Its program's next checkpoint can damage older rows too, so do not close it yet. Save them first: %s"
+        "%s Older rows can be damaged too when the program that uses it next writes the WAL into the database, so do not close that program yet. Save them first: %s"
             .formatted(whatHappened(db), MessageText.command("rescue", db.main())));
   }
 

@@ -28,7 +28,7 @@ public final class FollowerMessages {
             GuardErrors.processes(writers),
             others.isEmpty()
                 ? ""
-                : ", and " + GuardErrors.processes(others) + ", which uses the new one");
+                : ", and " + GuardErrors.processes(others) + ", which uses the new file");
   }
 
   /**

@@ -248,7 +248,11 @@ public final class HolderSearch {
   private List<String> notes(
       OpenFileScanner.Scan scan, boolean unseen, boolean ruledOut, boolean noneSeen) {
     List<String> notes = new ArrayList<>();
-    scan.failure().ifPresent(why -> notes.add("Could not look for holders: " + why + "."));
+    scan.failure()
+        .ifPresent(
+            why ->
+                notes.add(
+                    "Could not look for processes that have the database open: " + why + "."));
     if (!ruledOut) {
       notes.add(
           "Could not inspect "
@@ -260,7 +264,7 @@ public final class HolderSearch {
           "SQLite's locks show a holder that cannot be seen from here: another user's process, or one in another container.");
     } else if (noneSeen && openFileScanner.isConfined()) {
       notes.add(
-          "This is a pid namespace, such as a container's. Holders outside it cannot be seen from here.");
+          "This is a pid namespace, such as a container's. Processes outside it cannot be seen from here.");
     }
     return notes;
   }

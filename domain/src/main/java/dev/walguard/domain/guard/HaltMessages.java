@@ -47,11 +47,11 @@ public final class HaltMessages {
         "No commit is lost"
             + capture.map(folder -> "; the WAL is saved in " + folder).orElse("")
             + ". ";
-    String nextStep = "Close its connections, then run: ";
+    String nextStep = "Close its connections (or stop the application), then run: ";
     if (needsNoMerge) {
       nextStep =
           hasLinks
-              ? "To carry on, call heal() or restart the application. To heal it from outside, run: "
+              ? "To carry on, restart the application, or call heal() in its code. To put the file back while the application keeps running, run: "
               : "To carry on, restart the application, or close its connections and run: ";
     }
     return new Refusal(Cause.DELETED_WAL, happened + safe + nextStep + rescue(db, capture));
@@ -61,7 +61,7 @@ public final class HaltMessages {
     return new Refusal(
         Cause.DELETED_WAL,
         halted(db.wal(), "deleted or renamed")
-            + "It was also truncated, or another program has written to a new one, so recent commits may be lost. What it still holds is saved. Close its connections, then run: "
+            + "It was also truncated, or another program has written to a new one, so recent commits may be lost. What is left of the WAL is saved. Close its connections (or stop the application), then run: "
             + rescue(db, capture));
   }
 
@@ -69,10 +69,12 @@ public final class HaltMessages {
     return new Refusal(
         Cause.DELETED_WAL,
         halted(db.wal(), "truncated or overwritten")
-            + "The commits that were in the destroyed part are lost. Older rows are safe, because the damaged WAL is never checkpointed. "
+            + "The commits that were in the destroyed part are lost. Older rows are safe, because walguard keeps the damaged WAL from being written into the database. "
             + failure
                 .map(e -> notSaved(db, "The rest of it", e))
-                .orElse("Close its connections, then run: " + rescue(db, Optional.empty())));
+                .orElse(
+                    "Close its connections (or stop the application), then run: "
+                        + rescue(db, Optional.empty())));
   }
 
   Refusal indexDamaged(DatabaseFiles db) {
@@ -107,8 +109,9 @@ public final class HaltMessages {
             .orElse("");
     String nextStep =
         mainCopy.isPresent() && how == GenerationStatus.How.REMOVED
-            ? "To put it back, close its connections, then run: " + rescue(db, mainCopy)
-            : "Close its connections, then run: "
+            ? "To put it back, close its connections (or stop the application), then run: "
+                + rescue(db, mainCopy)
+            : "Close its connections (or stop the application), then run: "
                 + MessageText.command(
                     "doctor",
                     movedTo
@@ -121,10 +124,10 @@ public final class HaltMessages {
     return mainCopy
         .map(
             folder ->
-                "Saved %s, which has lost its path, in %s%s."
+                "Saved the deleted, moved or replaced database %s in %s%s."
                     .formatted(db.main(), folder, expiry(db, folder)))
         .orElse(
-            "Saved %s from the lost WAL of %s."
+            "Saved %s from the deleted WAL of %s."
                 .formatted(MessageText.count(saved.commits(), "commit"), db.main()));
   }
 
@@ -134,7 +137,7 @@ public final class HaltMessages {
   }
 
   private String notSaved(DatabaseFiles db, String what, IOException failure) {
-    return "%s could not be saved (%s), and exists only while this process keeps it open. Do not stop the process. Make room, or save it to a folder on another volume, as in: %s"
+    return "%s could not be saved (%s), and exists only while this process keeps it open. Do not stop the process. Free some disk space, or save it to a folder on another volume, as in: %s"
         .formatted(
             what,
             MessageText.reason(failure),

@@ -317,11 +317,13 @@ public final class GenerationMerge {
     if (schemaReader.describe(file) instanceof SchemaReader.Described described) {
       return described;
     }
-    throw new IOException("SQLite cannot load the schema of a generation");
+    throw new IOException("SQLite cannot load the schema of the database or of its saved copy");
   }
 
   static SchemaMap schemaOf(PageFiles pageFiles, Path file) throws IOException {
     return FileAnalysis.schemaOf(pageFiles, file)
-        .orElseThrow(() -> new IOException("the schema of a generation cannot be read"));
+        .orElseThrow(
+            () ->
+                new IOException("the schema of the database or of its saved copy cannot be read"));
   }
 }

@@ -15,13 +15,13 @@ final class MergeMessages {
       "The database already had some rows exactly as the deleted WAL wrote them, and they were left as they are. If two programs made the same change, such as adding 1 to a counter, it now counts only once.";
 
   static final String COMMITS_NOT_CHECKED =
-      "Not every commit could be examined, so a key that was deleted and given to another row may have been taken for an update. Nothing was dropped. Check the merged rows that refer to other rows.";
+      "Not every commit could be examined, so a row that looks updated may really be a new row that reuses the id of a deleted one. Nothing was dropped. Check the merged rows that refer to other rows.";
 
   static final String INSTALLED_EARLIER =
       "An earlier rescue merged these commits, and was stopped before it could report. Any conflicts are in the tables whose names start with walguard_conflicts_.";
 
   static final String APPLIED_TO_OVERWRITTEN_FILE =
-      "The main file was truncated or overwritten, and was damaged without this WAL. The two together pass SQLite's checks. If another file was copied over the main file, some rows may be that file's, so check the data.";
+      "The database file was truncated or overwritten, which damaged it. With the saved WAL added, it passes SQLite's checks again. If another file was copied over the database file, some rows may come from that other file, so check the data.";
 
   private MergeMessages() {}
 
@@ -29,7 +29,7 @@ final class MergeMessages {
     List<String> conflictTables =
         tables.stream().flatMap(table -> table.sideTable().stream()).toList();
     return (tables.stream().anyMatch(table -> table.inserted() > 0)
-            ? "New rows were restored. Check them: one may have been deleted on purpose since, or refer to a key that now belongs to another row. "
+            ? "New rows were restored. Check them: one may have been deleted on purpose since, or refer to an id that a different row now uses. "
             : "No rows were restored. ")
         + "Updates and deletes from the deleted WAL were NOT applied, because the database has changed since."
         + (conflictTables.isEmpty()
@@ -39,7 +39,7 @@ final class MergeMessages {
   }
 
   static String uncertainIdentity(String table) {
-    return "A row of table %s was changed on one side, and rows from the other side refer to it. It was merged as an update, but one transaction may have deleted it and used its key again. Nothing was dropped. Check the new rows that refer to %1$s."
+    return "A row of table %s was changed in either the deleted WAL or the database, and new rows in the other one refer to it. It was merged as an update, but it may really be a new row that reuses the id of a deleted one. Nothing was dropped. Check the new rows that refer to %1$s."
         .formatted(table);
   }
 
@@ -49,7 +49,7 @@ final class MergeMessages {
   }
 
   static String virtualTableLeftOut(String table) {
-    return "The deleted WAL's changes to virtual table %s were NOT applied, because that kind of table cannot be merged row by row. They stay in the capture."
+    return "The deleted WAL's changes to virtual table %s were NOT applied, because that kind of table cannot be merged row by row. They stay in the saved copy of that WAL."
         .formatted(table);
   }
 
@@ -83,7 +83,7 @@ final class MergeMessages {
   }
 
   static String sameShape(String table) {
-    return "Another table has the shape of %s, and the deleted WAL does not say which of them a row is from. Check that the restored rows belong in %1$s."
+    return "Another table has the same kinds of columns as %s, and the deleted WAL does not say which of them a row is from. Check that the restored rows belong in %1$s."
         .formatted(table);
   }
 }

@@ -30,12 +30,12 @@ final class MergePlan {
     DELETED_BY_CURRENT("the deleted WAL changed this row, and the database deleted it"),
     CHANGED_BY_CURRENT("the deleted WAL deleted this row, and the database changed it"),
     KEY_REUSED_BY_CURRENT(
-        "the database deleted this row, and seems to have given its key to another row"),
+        "the database's row with this key may be a different row: it was either rewritten, or deleted and its key used again"),
     STILL_NEEDED("the deleted WAL deleted this row, and rows in the database refer to it"),
     KEY_STILL_NEEDED(
-        "this row seems to have the key of a deleted row that the database still needs, or refers to a row that was set aside"),
+        "this row may be a new row that reuses the key of one that the database still needs, or it refers to a row that is in a conflict table"),
     BROKEN_REFERENCE(
-        "this row refers to a row that was set aside, deleted or replaced, or changes a value that rows in the database refer to"),
+        "this row refers to a row that was deleted, replaced or put in a conflict table, or changes a value that rows in the database refer to"),
     BREAKS_RULE("this row would break a UNIQUE or other constraint in the database"),
     UNVERIFIED(
         "this row was read partly from the deleted WAL and partly from the database, which has changed since"),

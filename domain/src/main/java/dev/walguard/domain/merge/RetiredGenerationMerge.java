@@ -138,7 +138,7 @@ public final class RetiredGenerationMerge {
         retired.reportEntry(RescuedGeneration.Action.MERGED_WITHOUT_ANCESTOR);
     if (retired.manifest().cause().equals(Cause.REPLACED.code())) {
       entry.addDoubts(
-          "Only the WAL of the earlier database was saved. Rows that were only in its main file are lost, unless a backup has them.");
+          "Only the WAL of the earlier database was saved. Rows that were only in the database file itself are lost, unless a backup has them.");
     }
     GenerationMerge.Outcome outcome =
         walPageMerge.merge(input, retired.name(), result, retired.wal(), result, entry);
@@ -194,7 +194,7 @@ public final class RetiredGenerationMerge {
 
   private String describeDamagedMain(MergeInput input, Path saved) throws IOException {
     Path output = workspaceOpener.recoveryOutput(input.db());
-    return "The main file that was saved with it is damaged, so only the rows on the WAL's pages, if it has a WAL, were looked at. For the others, run: "
+    return "The saved copy of the database file is damaged, so only the rows in its WAL, if it has one, were looked at. To get the other rows into a new file, run: "
         + RepairErrors.recoverCommand(saved, output);
   }
 }

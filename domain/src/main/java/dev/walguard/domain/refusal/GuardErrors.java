@@ -23,7 +23,7 @@ public final class GuardErrors {
     String who = processes(retired);
     return new Refusal(
         Cause.DELETED_WAL,
-        "%s still holds a deleted %s. Opening now would start a second WAL, so nothing was opened. Do not stop %s yet; run: %s"
+        "%s still holds a deleted %s. Opening the database now could destroy recent commits, so nothing was opened. Do not stop %s yet, because it may have the only copy of them. To save them, run: %s"
             .formatted(who, wal ? db.wal() : db.shm(), who, rescueCommand(db)));
   }
 
@@ -34,14 +34,14 @@ public final class GuardErrors {
   public static Refusal hiddenHolderOfDeletedWal(DatabaseFiles db) {
     return new Refusal(
         Cause.DELETED_WAL,
-        "SQLite's locks show that a process uses %s in WAL mode, but its -wal or -shm is no longer beside it. Opening now would start a second WAL, so nothing was opened. Do not stop that process yet; run %s, outside any container: %s"
+        "SQLite's locks show that a process uses %s in WAL mode, but its -wal or -shm is no longer beside it. Opening the database now could destroy recent commits, so nothing was opened. Do not stop that process yet, because it may have the only copy of them. To save them, run %s, outside any container: %s"
             .formatted(db.main(), Shell.CURRENT.asAdministrator(), rescueCommand(db)));
   }
 
   public static Refusal walOfReplacedFile(DatabaseFiles db, List<Holder> holders) {
     return new Refusal(
         Cause.REPLACED,
-        "%s was replaced underneath %s, whose WAL still lies beside it. Opening now would lay that WAL over the new file, so nothing was opened. Run: %s"
+        "%s was replaced underneath %s, and the old file's -wal is still beside it. Opening now would write that old data into the new file and could damage it, so nothing was opened. To see what to do, run: %s"
             .formatted(db.main(), processes(holders), doctorCommand(db)));
   }
 
@@ -49,7 +49,7 @@ public final class GuardErrors {
   public static Refusal secondName(DatabaseFiles db, DatabaseFiles open) {
     return new Refusal(
         Cause.DELETED_WAL,
-        "%s is another name for %s, which is open. SQLite would keep a second WAL or journal for it, so nothing was opened. Use one name."
+        "%s is another name for %s, which is open. SQLite would keep a second WAL or journal for it, which can corrupt the database, so nothing was opened. Use one name for the database in every program."
             .formatted(db.main(), open.main()));
   }
 
@@ -61,7 +61,7 @@ public final class GuardErrors {
   public static Refusal strandedSidecar(DatabaseFiles db, String state, Path sidecar) {
     return new Refusal(
         Cause.CORRUPT,
-        "%s %s, and %s beside it holds data. SQLite could delete that file, so nothing was opened and nothing was changed. Run: %s"
+        "%s %s, and %s beside it holds data. SQLite could delete that file, so nothing was opened and nothing was changed. Keep that file where it is, and run: %s"
             .formatted(db.main(), state, sidecar, doctorCommand(db)));
   }
 
@@ -109,7 +109,7 @@ public final class GuardErrors {
   public static Refusal cannotHeal(DatabaseFiles db, String why) {
     return new Refusal(
         Cause.DELETED_WAL,
-        "%s was deleted or renamed, and cannot be put back: %s. This process refuses the database, and its commits are kept. Close its connections, then run: %s"
+        "%s was deleted or renamed, and cannot be put back: %s. Its commits are kept, but this process now refuses the database. Close its connections, then run: %s"
             .formatted(db.wal(), why, rescueCommand(db)));
   }
 
@@ -123,7 +123,7 @@ public final class GuardErrors {
   public static Refusal lostWhileOpening(DatabaseFiles db) {
     return new Refusal(
         Cause.DELETED_WAL,
-        "%s was deleted or renamed while this process was opening the database, which therefore lacks its commits. Nothing was written. Close every connection, and open it again."
+        "%s was deleted or renamed while this process was opening the database, so this process cannot see the commits in that file. Nothing was written. Close every connection and open the database again, or restart the application."
             .formatted(db.wal()));
   }
 
@@ -137,14 +137,14 @@ public final class GuardErrors {
   public static Refusal corrupt(DatabaseFiles db) {
     return new Refusal(
         Cause.CORRUPT,
-        "SQLite found damage in %s. Writing could spread it, so writes are refused; reads go on. Run: %s"
+        "SQLite found damage in %s. Writing could spread it, so writes are refused; reading still works. To see what can be repaired, run: %s"
             .formatted(db.main(), doctorCommand(db)));
   }
 
   public static Refusal captureFailed(DatabaseFiles db, Cause cause, IOException failure) {
     return Refusal.failure(
         cause,
-        "What this process holds of %s could not be saved (%s). It lives only as long as this connection, so that was kept open. Do not stop the process. Make %s writable, with enough room, and close the connection again."
+        "The data of %s that only this process still has could not be saved (%s). Closing the connection would destroy that data, so the connection was kept open. Do not stop the process. Make %s writable, with enough room, and close the connection again."
             .formatted(db.main(), MessageText.reason(failure), db.sideFolder()),
         failure);
   }

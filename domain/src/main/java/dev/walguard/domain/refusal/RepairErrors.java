@@ -31,7 +31,7 @@ public final class RepairErrors {
   public static Refusal held(DatabaseFiles db, List<Holder> holders) {
     return new Refusal(
         Cause.LOCKED,
-        "%s is open in %s, so nothing was changed. Stop that, and try again."
+        "%s is open in %s, so nothing was changed. Stop every program that uses the database, then run this command again."
             .formatted(db.main(), GuardErrors.processes(holders)));
   }
 
@@ -59,7 +59,7 @@ public final class RepairErrors {
   public static Refusal scratchUnusable(IOException failure) {
     return new Refusal(
         Cause.IO,
-        "The scratch folder cannot be cleared or made ("
+        "walguard's scratch folder, for temporary files, cannot be emptied or created ("
             + MessageText.reason(failure)
             + "), so nothing was changed. Remove what is in the way, and try again.");
   }
@@ -67,7 +67,7 @@ public final class RepairErrors {
   public static Refusal notEnoughSpace(Path folder, long work, long headroom, long free) {
     return new Refusal(
         Cause.DISK_FULL,
-        "%s needs %s free (%s for the work and %s to spare) and has %s, so nothing was changed. Free some space, or use a smaller --headroom, or another volume: --output for a new file or a backup, and otherwise --work-dir."
+        "%s needs %s free (%s for the work and %s to spare) and has %s, so nothing was changed. Free some space and try again. You can also leave less to spare with --headroom, or use another volume: --output moves a new file or a backup there, and --work-dir moves all other work."
             .formatted(
                 folder,
                 MessageText.bytes(work + headroom),
@@ -81,7 +81,7 @@ public final class RepairErrors {
         Cause.DISK_FULL,
         "The free space in "
             + folder
-            + " cannot be found out, so nothing was changed. Work on a copy on another volume.");
+            + " cannot be found out, so nothing was changed. Copy the database and its -wal or -journal file to another volume, and run this command on the copy.");
   }
 
   public static Refusal noSuchFolder(Path folder) {

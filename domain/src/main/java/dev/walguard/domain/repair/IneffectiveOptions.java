@@ -37,7 +37,7 @@ final class IneffectiveOptions {
     if (options.acceptLoss() && !consentNeeded) {
       notes.add(
           "--accept-loss had no effect: "
-              + (recovery ? "writing a new file needs no consent." : "nothing is lost."));
+              + (recovery ? "writing a new file does not need it." : "nothing is lost."));
     }
     if (options.force() && !forceNeeded) {
       notes.add("--force had no effect: no earlier failures stood in the way.");

@@ -75,7 +75,9 @@ public final class Repair {
         job.events()
             .announce(
                 Event.Type.REFUSED,
-                "Repairing " + job.db().main() + " would lose data, and needs consent.",
+                "Repairing "
+                    + job.db().main()
+                    + " would lose data, so it was not changed. A repair with --accept-loss goes ahead anyway.",
                 Optional.of(databaseReplacer.forensicCopy(locked)));
       } else if (examined.healthy()) {
         databaseReplacer.confirmSound(locked);

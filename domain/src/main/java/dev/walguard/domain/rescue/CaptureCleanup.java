@@ -61,7 +61,7 @@ public final class CaptureCleanup {
           .events()
           .announce(
               Event.Type.DISCARDED,
-              "Discarded generation %s of %s.".formatted(retired.name(), run.db().main()),
+              "Discarded the saved copy %s of %s.".formatted(retired.name(), run.db().main()),
               Optional.empty());
     }
     for (CaptureStore.Stored capture : retiredGenerations.untrusted()) {
@@ -83,7 +83,7 @@ public final class CaptureCleanup {
               .addFindings(
                   Finding.note(
                       Finding.Kind.CAPTURE_WAITING,
-                      "Removed the capture " + capture.folder() + "."));
+                      "Removed the saved copy in " + capture.folder() + "."));
         }
       }
     }

@@ -133,7 +133,7 @@ public final class GenerationSelector {
       return;
     }
     String saved =
-        "Generation %s was last saved at %s, while its program was still running."
+        "The copy %s was last saved at %s, while its program was still running."
             .formatted(retired.name(), retired.manifest().time());
     report.addFindings(
         retired.main().isPresent() && retired.manifest().cause().equals(Cause.REPLACED.code())

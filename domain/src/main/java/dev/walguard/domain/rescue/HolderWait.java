@@ -145,7 +145,7 @@ public final class HolderWait {
             run.db().main()
                 + " is open in "
                 + GuardErrors.processes(holders)
-                + ". Its rows can be merged once that has stopped.",
+                + ". The saved rows can be merged once that program has stopped.",
             holders,
             Optional.empty());
       }

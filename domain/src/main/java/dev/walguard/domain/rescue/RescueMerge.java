@@ -93,7 +93,8 @@ public final class RescueMerge {
               Event.Type.MERGED,
               "Merged %s into %s."
                   .formatted(
-                      MessageText.count(chosen.size(), "retired generation"), run.db().main()),
+                      MessageText.count(chosen.size(), "saved WAL or database file"),
+                      run.db().main()),
               replaced);
     }
   }

@@ -35,48 +35,48 @@ record GenerationMessages(
           .formatted(db.main(), location);
     }
     if (retired.main().isPresent() && retired.manifest().lostFrames() > 0) {
-      return "What %s held before its WAL was damaged is saved in %s, as generation %s. The present file may lack some of those rows."
+      return "What %s held before its WAL was damaged is saved in %s, under the name %s. The present file may lack some of those rows."
           .formatted(db.main(), location, retired.name());
     }
     if (situation != Situation.DUE && retired.main().isPresent()) {
-      return "What %s held earlier is saved in %s, as generation %s. The present file may lack those rows, or may have taken its place on purpose."
+      return "What %s held earlier is saved in %s, under the name %s. The present file may lack those rows, or someone may have replaced the database on purpose."
           .formatted(db.main(), location, retired.name());
     }
     String subject =
-        "Generation %s of %s, with %s,"
+        "walguard has saved %3$s of %2$s under the name %1$s."
             .formatted(
                 retired.name(),
                 db.main(),
                 MessageText.count(retired.manifest().commits(), "commit"));
     if (retired.replayStatus().blocksUse()) {
       return subject
-          + " lost its WAL before a checkpoint had finished, so the file is not whole without it.";
+          + " The database lost its WAL before a checkpoint had finished, so the file is incomplete until the saved data is put back.";
     }
     return subject
-        + " waits in "
+        + " The saved copy is in "
         + location
         + (situation == Situation.DUE
-            ? "; the database lacks them."
-            : "; the database may lack them, or may have been replaced on purpose.");
+            ? ". The database lacks that data."
+            : ". The database may lack that data, or may have been replaced on purpose.");
   }
 
   String advice(String rescueCommand) {
     String discard =
         captures.rescueCommand(db, retired.folder(), "--discard", "--generation", retired.name());
     return switch (situation) {
-      case DUE -> "Run: " + rescueCommand;
+      case DUE -> "To bring the data back, run: " + rescueCommand;
       case DELETED_DATABASE -> "To put it back, run: " + rescueCommand;
       case WITHOUT_MAIN_FILE ->
           "This WAL is of no use without its database file, so put that file back if you have it. If the database is not wanted any more, run: "
               + discard;
       case POSSIBLY_APPLIED ->
-          "If its program stopped cleanly, the database has these commits, and you can add --discard to the following command. If the program was killed, merge it: "
+          "If the program that wrote these commits stopped cleanly, the database already has them, and adding --discard to the following command deletes the saved copy. If that program was killed, bring the commits back with: "
               + rescueCommand;
       case POSSIBLY_UNWANTED ->
           (retired.main().isPresent()
-                  ? "To have it back exactly as it was, move the present file away before you run rescue. "
+                  ? "To have the earlier database back exactly as it was, first move the present file, with any -wal and -shm beside it, into a new empty folder while no program is using it. "
                   : "")
-              + "If its rows are not wanted, add --discard to the following command. To merge it, run: "
+              + "If you do not want the saved rows, add --discard to the following command, which deletes them for good. To add them to the database, run: "
               + rescueCommand;
     };
   }

@@ -19,7 +19,7 @@ public final class RescueMessages {
   private RescueMessages() {}
 
   public static String untrusted(CaptureStore.Stored capture) {
-    return "The capture "
+    return "The saved copy in "
         + capture.folder()
         + " cannot be trusted: "
         + capture.fault().orElse("")
@@ -29,7 +29,7 @@ public final class RescueMessages {
   static Finding damagedWal(DatabaseFiles db, long commits) {
     return Finding.problem(
         Finding.Kind.DAMAGED_WAL,
-        "A retired WAL of %s is damaged, and %d commits behind the damage cannot be read. Its capture is kept."
+        "A deleted WAL of %s is damaged, and %d commits behind the damage cannot be read or brought back. The saved copy of that WAL is kept."
             .formatted(db.main(), commits));
   }
 
@@ -43,14 +43,14 @@ public final class RescueMessages {
   static Finding stoppedUnobserved(DatabaseFiles db, RetiredGeneration retired) {
     return Finding.problem(
         Finding.Kind.DELETED_WAL,
-        "The program that held the deleted WAL of %s stopped after %s, while walguard was not following it. If another program committed in that time, stopping may have destroyed those commits. Check the newest rows."
+        "The program that held the deleted WAL of %s stopped after %s, while walguard was not watching it. If another program committed in that time, stopping may have destroyed those commits. Check the newest rows."
             .formatted(db.main(), retired.manifest().time()));
   }
 
   static Finding checkpointedUnobserved(DatabaseFiles db, RetiredGeneration retired) {
     return Finding.note(
         Finding.Kind.CAPTURE_WAITING,
-        "%s was written after generation %s was saved, and no other program has opened it, so that WAL's own program has checkpointed it. In case the file was copied over instead, the capture is kept."
+        "%s was written after its deleted WAL was saved as %s, and no other program has opened it. So the WAL's own program has most likely written those commits into the database. The saved copy is kept in case another file was copied over the database instead."
             .formatted(db.main(), retired.name()));
   }
 
@@ -59,7 +59,7 @@ public final class RescueMessages {
       DatabaseFiles db, List<Holder> holders, IOException failure, Path otherFolder) {
     return Refusal.failure(
         Classifier.ofSystemFailure(failure),
-        "What %s holds of %s could not be saved (%s), and may exist nowhere else. Do not stop that process. Make room, or save it to a folder on another volume, as in: %s"
+        "The data that %s still has of %s could not be saved (%s), and may exist nowhere else. Do not stop that process. Free some disk space, or save it to a folder on another volume, as in: %s"
             .formatted(
                 GuardErrors.processes(
                     HolderSearch.retiredWriters(holders).isEmpty()
@@ -79,7 +79,7 @@ public final class RescueMessages {
   public static Refusal lastCommitsLost(DatabaseFiles db, IOException failure) {
     return Refusal.failure(
         Classifier.ofSystemFailure(failure),
-        "The deleted WAL of %s could not be saved once more after its holder had stopped (%s). What that committed since the last capture is lost. To bring the rest back, run: %s"
+        "The deleted WAL of %s could not be saved once more after its program had stopped (%s). What that program committed since the WAL was last saved is lost. To bring the rest back, run: %s"
             .formatted(
                 db.main(), MessageText.reason(failure), MessageText.command("rescue", db.main())),
         failure);
@@ -105,7 +105,7 @@ public final class RescueMessages {
 
   public static Refusal noSuchGeneration(DatabaseFiles db, String name) {
     return Refusal.badInput(
-        "No generation called %s waits beside %s. To list them, run: %s"
+        "There is no saved WAL or database called %s for %s. Nothing was changed. To list the saved ones, run: %s"
             .formatted(name, db.main(), MessageText.command("doctor", db.main())));
   }
 
@@ -125,7 +125,7 @@ public final class RescueMessages {
   public static Refusal unsoundResult(DatabaseFiles db, Finding problem) {
     return Refusal.failure(
         Cause.CORRUPT,
-        "The merged copy of %s is not sound, so nothing was changed, and the retired WAL still waits. %s"
+        "The merged copy of %s is not sound, so nothing was changed. The deleted WAL is still saved. %s"
             .formatted(db.main(), problem.message()),
         null);
   }
@@ -133,7 +133,7 @@ public final class RescueMessages {
   public static Refusal needsExtension(DatabaseFiles db, IOException failure) {
     return Refusal.failure(
         Cause.MISSING_EXTENSION,
-        "Merging rows into %s takes an extension of its application's (%s). Nothing was changed, and the retired WAL still waits. Register it with WalGuard.builder().extensions, and call rescue from there."
+        "Merging rows into %s needs a SQLite extension that the application loads (%s). Nothing was changed, and the deleted WAL is still saved. The walguard command cannot load that extension: a Java program has to register it with WalGuard.builder().extensions, and call rescue."
             .formatted(db.main(), MessageText.reason(failure)),
         failure);
   }
@@ -142,7 +142,7 @@ public final class RescueMessages {
   public static Refusal onlyThisProcessHasIt(DatabaseFiles db, IOException failure) {
     return Refusal.failure(
         Classifier.ofSystemFailure(failure),
-        "The deleted files of %s could not be saved (%s), and may exist only while walguard keeps them open. Do not stop walguard or the application. Make room on that volume, and saving is tried again."
+        "The deleted files of %s could not be saved (%s), and may exist only while walguard keeps them open. Do not stop walguard or the application. Free some space on that volume, and walguard will try again by itself."
             .formatted(db.main(), MessageText.reason(failure)),
         failure);
   }

@@ -60,7 +60,7 @@ public final class RetiredGenerations {
             folder ->
                 Finding.note(
                     Finding.Kind.CAPTURE_WAITING,
-                    "The capture "
+                    "The saved copy in "
                         + folder
                         + " may hold changes that could not be brought back. It is kept until you run: "
                         + captureLocator.rescueCommand(db, folder, "--discard")))

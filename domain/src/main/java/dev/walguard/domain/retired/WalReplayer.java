@@ -112,7 +112,7 @@ public final class WalReplayer {
     }
     events.announce(
         Event.Type.REPLAYED,
-        "Replayed %s from the retired WAL of %s."
+        "Brought back %s from the deleted WAL of %s."
             .formatted(MessageText.count(retired.manifest().commits(), "commit"), db.main()),
         Optional.of(db.wal()));
     return true;

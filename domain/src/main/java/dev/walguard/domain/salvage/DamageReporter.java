@@ -198,7 +198,7 @@ public final class DamageReporter {
                     .equals(schema.objects()))
         .isPresent()) {
       return List.of(
-          "user_version and application_id are from a time when the schema was another.");
+          "user_version and application_id are from a time when the schema was different.");
     }
     return header.unknownFields().contains("user_version")
         ? List.of("user_version and application_id are not known, and are set to 0.")

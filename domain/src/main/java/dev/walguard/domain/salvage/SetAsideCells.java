@@ -25,7 +25,7 @@ record SetAsideCells(int page, int from, int to, Reason reason) {
     STALE("doubtful: on an outdated page, so it may since have been changed or deleted"),
     UNCONFIRMED("doubtful: on a page that nothing points to, so it may have been deleted"),
     OVERWRITTEN(
-        "doubtful: the end of its long value is on pages that another generation may have reused"),
+        "doubtful: the end of its long value is on pages that may since have been reused for other data"),
     CLAIMED_TWICE("doubtful: another page has a row with the same key"),
     NO_TABLE("doubtful: its table is not known"),
     BREAKS_RULE("it breaks a UNIQUE, NOT NULL, CHECK or type rule of its table");

@@ -131,7 +131,7 @@ public final class WalRowExtractor {
             ? List.of()
             : List.of(
                 MessageText.count(unexplained, "page")
-                    + " of the retired WAL held part of a long value whose row is not in it, and could not be placed."),
+                    + " of the deleted WAL held part of a long value whose row is not in that WAL, so that part could not be brought back."),
         ambiguousTables);
   }
 

@@ -46,7 +46,7 @@ public final class WalRowReader {
           || header.pageSize() != log.pageSize()
           || !header.charset().equals(current.header().charset())) {
         throw new IOException(
-            "the retired WAL has another page size or encoding than the database, and so is another database's");
+            "the deleted WAL has another page size or encoding than the database, so it belongs to a different database");
       }
       return new WalRowExtractor(
               pageFiles,

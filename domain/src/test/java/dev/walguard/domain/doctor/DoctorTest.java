@@ -140,7 +140,8 @@ class DoctorTest extends RepairCase {
 
     assertThat(diagnosis.findings().get(0).message())
         .contains("1 commit")
-        .endsWith("the database lacks them. Run: " + command("rescue"));
+        .endsWith(
+            "The database lacks that data. To bring the data back, run: " + command("rescue"));
     assertThat(diagnosis.nextCommand()).contains(command("rescue"));
   }
 
@@ -153,7 +154,7 @@ class DoctorTest extends RepairCase {
     Diagnosis diagnosis = diagnose(Finding.Kind.CAPTURE_WAITING);
 
     assertThat(diagnosis.findings().get(0).message())
-        .contains("To merge it, run: " + command("rescue") + " --generation");
+        .contains("To add them to the database, run: " + command("rescue") + " --generation");
     assertThat(diagnosis.nextCommand()).isEmpty();
   }
 
@@ -163,7 +164,7 @@ class DoctorTest extends RepairCase {
     disk.chmod(disk.folder(db.sideFolder().resolve("captures")), false, false);
 
     assertThat(diagnose(Finding.Kind.UNCHECKED).findings().get(0).message())
-        .startsWith("Could not look for captures");
+        .startsWith("Could not look for saved WALs and databases");
   }
 
   @Test

@@ -29,7 +29,7 @@ class FollowerMessagesTest extends FollowerFixture {
     holderOfADeletedWal();
     connect(other, "b");
     assertThat(advice())
-        .endsWith("Now stop pid 101 (gateway), and pid 102 (other), which uses the new one.");
+        .endsWith("Now stop pid 101 (gateway), and pid 102 (other), which uses the new file.");
   }
 
   @Test
@@ -47,6 +47,6 @@ class FollowerMessagesTest extends FollowerFixture {
     connect(other);
     assertThat(advice())
         .startsWith("Saved the deleted, moved or replaced database /data/app.db.")
-        .endsWith("Now stop pid 101 (gateway), and pid 102 (other), which uses the new one.");
+        .endsWith("Now stop pid 101 (gateway), and pid 102 (other), which uses the new file.");
   }
 }

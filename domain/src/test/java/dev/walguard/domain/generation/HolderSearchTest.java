@@ -213,7 +213,8 @@ class HolderSearchTest extends RetiredWalFixture {
             call.name().equals("OpenFileScanner.scanAllHolders")
                 ? OpenFileScanner.Scan.failed("no /proc")
                 : call.proceed());
-    assertThat(search.find(db).notes()).containsExactly("Could not look for holders: no /proc.");
+    assertThat(search.find(db).notes())
+        .containsExactly("Could not look for processes that have the database open: no /proc.");
   }
 
   @Test

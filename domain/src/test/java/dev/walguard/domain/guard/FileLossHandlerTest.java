@@ -72,7 +72,7 @@ class FileLossHandlerTest extends RetiredWalFixture {
     assertThat(app.events.get(0))
         .extracting(Event::message, Event::location)
         .containsExactly(
-            "Saved 2 commits from the lost WAL of /data/app.db.", Optional.of(capture.folder()));
+            "Saved 2 commits from the deleted WAL of /data/app.db.", Optional.of(capture.folder()));
   }
 
   @Test

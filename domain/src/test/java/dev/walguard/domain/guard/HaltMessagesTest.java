@@ -55,7 +55,8 @@ class HaltMessagesTest extends RetiredWalFixture {
       connect(other, "b");
     }
 
-    assertThat(message()).endsWith("Close its connections, then " + RESCUE);
+    assertThat(message())
+        .endsWith("Close its connections (or stop the application), then " + RESCUE);
   }
 
   @Test
@@ -82,10 +83,13 @@ class HaltMessagesTest extends RetiredWalFixture {
     guarded("a");
     delete("main");
 
-    assertThat(message()).endsWith("To put it back, close its connections, then " + RESCUE);
+    assertThat(message())
+        .endsWith(
+            "To put it back, close its connections (or stop the application), then " + RESCUE);
     assertThat(app.events.get(0).message())
         .isEqualTo(
-            "Saved /data/app.db, which has lost its path, in %s.", captures().get(0).folder());
+            "Saved the deleted, moved or replaced database /data/app.db in %s.",
+            captures().get(0).folder());
   }
 
   @Test

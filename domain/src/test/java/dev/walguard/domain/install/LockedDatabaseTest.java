@@ -160,7 +160,7 @@ class LockedDatabaseTest extends RepairCase {
     failOnce("ScratchSpace.inSideFolder", new IOException("in the way"));
 
     assertThat(refusedUnchanged(Cause.IO, () -> app.jobs().repair()))
-        .hasMessageContaining("scratch folder cannot be cleared or made (in the way)");
+        .hasMessageContaining("cannot be emptied or created (in the way)");
   }
 
   @ParameterizedTest

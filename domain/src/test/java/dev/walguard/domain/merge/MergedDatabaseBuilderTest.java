@@ -101,7 +101,7 @@ class MergedDatabaseBuilderTest extends RetiredWalTestBase {
     assertThat(world.bodies()).containsExactly("n001", "n002", "newer");
     assertThat(world.rows("tags")).containsExactly("1|x");
     assertThat(eventMessages(Event.Type.MERGED))
-        .containsExactly("Merged 2 retired generations into /data/app.db.");
+        .containsExactly("Merged 2 saved WAL or database files into /data/app.db.");
     assertThat(scratchFiles).containsExactly(2);
   }
 

@@ -207,7 +207,7 @@ class ReusedKeyTest extends RetiredWalTestBase {
 
     assertThat(check(true, row))
         .hasSize(referredTo ? 1 : 0)
-        .allMatch(doubt -> doubt.startsWith("A row of table notes was changed on one side"));
+        .allMatch(doubt -> doubt.startsWith("A row of table notes was changed in either"));
   }
 
   @Test

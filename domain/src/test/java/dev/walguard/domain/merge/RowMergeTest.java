@@ -393,7 +393,7 @@ class RowMergeTest extends RetiredWalTestBase {
     assertThat(only(app.rescue()).doubts())
         .last()
         .asString()
-        .startsWith("Another table has the shape of notes,");
+        .startsWith("Another table has the same kinds of columns as notes,");
     assertThat(world.bodies()).contains("n007");
   }
 }

@@ -56,7 +56,7 @@ class GuardErrorsTest {
             GuardErrors.secondName(DATABASE, new DatabaseFiles(Path.of("/b.db"))),
             Cause.DELETED_WAL,
             "/srv/a.db is another name for /b.db",
-            "Use one name."));
+            "Use one name for the database in every program."));
   }
 
   static Stream<Arguments> furtherRefusals() {
@@ -85,7 +85,7 @@ class GuardErrorsTest {
             GuardErrors.lostWhileOpening(DATABASE),
             Cause.DELETED_WAL,
             "/srv/a.db-wal was deleted",
-            "open it again."),
+            "open the database again, or restart the application."),
         Arguments.of(
             GuardErrors.lockLost(DATABASE),
             Cause.LOCKED,

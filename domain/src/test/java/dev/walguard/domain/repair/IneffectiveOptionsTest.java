@@ -74,7 +74,7 @@ class IneffectiveOptionsTest extends RepairCase {
     assertThat(
             notesOf(app.jobs(options().acceptLoss(true).workDir(TEMPORARY).build()).recover(NEW)))
         .containsExactly(
-            "--accept-loss had no effect: writing a new file needs no consent.",
+            "--accept-loss had no effect: writing a new file does not need it.",
             "--work-dir had no effect: a recovery works in the folder of its output.");
   }
 

@@ -94,7 +94,7 @@ class RepairTest extends RepairCase {
     assertThat(report.backup()).isEmpty();
     assertThat(world.files()).isEqualTo(before);
     assertThat(app.eventTypes()).containsExactly(Event.Type.REFUSED);
-    assertThat(lastEvent().message()).contains("needs consent");
+    assertThat(lastEvent().message()).contains("would lose data, so it was not changed");
   }
 
   @Test

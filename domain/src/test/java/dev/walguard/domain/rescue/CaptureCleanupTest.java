@@ -56,7 +56,7 @@ class CaptureCleanupTest extends RetiredWalTestBase {
 
     assertThat(app.jobs().rescue(DISCARD).findings())
         .extracting(Finding::message)
-        .containsExactly("Removed the capture " + capture + ".");
+        .containsExactly("Removed the saved copy in " + capture + ".");
   }
 
   @Test

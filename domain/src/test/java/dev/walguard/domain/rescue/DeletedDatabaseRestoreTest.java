@@ -97,7 +97,8 @@ class DeletedDatabaseRestoreTest extends RetiredWalTestBase {
   void anUnknownNamePutsNothingBack() throws Exception {
     saveAndDelete(deleted());
 
-    assertThatThrownBy(() -> app.rescue("beef")).hasMessageContaining("No generation called beef");
+    assertThatThrownBy(() -> app.rescue("beef"))
+        .hasMessageContaining("no saved WAL or database called beef");
     assertThat(disk.exists(db.main())).isFalse();
   }
 

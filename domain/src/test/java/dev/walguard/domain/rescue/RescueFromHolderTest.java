@@ -121,7 +121,7 @@ class RescueFromHolderTest extends RetiredWalTestBase {
     cancelOnce(() -> !eventMessages(Event.Type.CAPTURE_FAILED).isEmpty());
 
     assertThat(World.assertRefused(Cause.DISK_FULL, app::rescue))
-        .hasMessageContaining("since the last capture is lost");
+        .hasMessageContaining("since the WAL was last saved is lost");
   }
 
   @ParameterizedTest
@@ -205,7 +205,7 @@ class RescueFromHolderTest extends RetiredWalTestBase {
     assertThat(eventMessages(Event.Type.SECURED))
         .singleElement()
         .asString()
-        .endsWith("Now stop pid 101 (gateway), and pid 102 (worker), which uses the new one.");
+        .endsWith("Now stop pid 101 (gateway), and pid 102 (worker), which uses the new file.");
     assertThat(world.bodies()).contains("a");
     assertThat(world.rows("tags")).containsExactly("1|worker");
   }
@@ -226,7 +226,7 @@ class RescueFromHolderTest extends RetiredWalTestBase {
     assertThat(eventMessages(Event.Type.SECURED).get(0)).doesNotContain("backup");
     assertThat(eventMessages(Event.Type.SECURED).get(1))
         .contains("pid 103 (late)")
-        .endsWith("Its rows can be merged once that has stopped.");
+        .endsWith("The saved rows can be merged once that program has stopped.");
     assertThat(world.bodies()).contains("a");
   }
 

@@ -80,7 +80,7 @@ class RescueJobTest extends RetiredWalTestBase {
                     .rescue(
                         RescueOptions.builder().discard(discarding).addGenerations("beef").build()))
         .hasMessageEndingWith(
-            "No generation called beef waits beside /data/app.db. To list them, run: walguard doctor /data/app.db");
+            "There is no saved WAL or database called beef for /data/app.db. Nothing was changed. To list the saved ones, run: walguard doctor /data/app.db");
     assertThat(states()).hasSize(othersWait ? 2 : 0);
   }
 
@@ -292,7 +292,7 @@ class RescueJobTest extends RetiredWalTestBase {
     assertThat(dryRun.generations()).isEqualTo(report.generations());
     assertThat(report.outcome()).isEqualTo(Outcome.DONE);
     assertThat(eventMessages(Event.Type.DISCARDED))
-        .containsExactly("Discarded generation " + name(wal) + " of /data/app.db.");
+        .containsExactly("Discarded the saved copy " + name(wal) + " of /data/app.db.");
     assertThat(states()).isEmpty();
     assertThat(world.side("links")).isEmpty();
     assertThat(world.bodies()).containsExactly("n001", "n002");

@@ -60,7 +60,7 @@ class RetiredGenerationReaderTest extends RetiredWalTestBase {
         .singleElement()
         .extracting(Finding::message)
         .asString()
-        .contains("own program has checkpointed it");
+        .contains("own program has most likely written those commits");
   }
 
   @Test
@@ -78,8 +78,8 @@ class RetiredGenerationReaderTest extends RetiredWalTestBase {
     assertThat(single().replayStatus()).isEqualTo(ReplayStatus.WAITING);
     assertThat(readGenerations().anyDue()).isFalse();
     assertThat(readGenerations().damageOf(single()).orElseThrow().message())
-        .contains("while walguard was not following it");
-    assertThat(advice()).contains("If its program stopped cleanly");
+        .contains("while walguard was not watching it");
+    assertThat(advice()).contains("If the program that wrote these commits stopped cleanly");
   }
 
   @Test
@@ -172,7 +172,7 @@ class RetiredGenerationReaderTest extends RetiredWalTestBase {
     replaceMain();
     assertThat(advice())
         .startsWith("What /data/app.db held earlier is saved")
-        .contains("move the present file away");
+        .contains("into a new empty folder");
   }
 
   @Test

@@ -241,11 +241,11 @@ class RetiredGenerationsTest extends RetiredWalTestBase {
     Path folder = capture(whole, seen());
     assertThat(readGenerations().describe(single()))
         .isEqualTo(
-            "Generation "
+            "walguard has saved 2 commits of /data/app.db under the name "
                 + name(whole)
-                + " of /data/app.db, with 2 commits, waits in "
+                + ". The saved copy is in "
                 + folder
-                + "; the database lacks them.");
+                + ". The database lacks that data.");
     assertThat(readGenerations().command(single())).isEqualTo("walguard rescue /data/app.db");
   }
 
@@ -258,7 +258,7 @@ class RetiredGenerationsTest extends RetiredWalTestBase {
     }
     assertThat(readGenerations().anyDue()).isFalse();
     assertThat(readGenerations().describe(single()))
-        .endsWith("may lack them, or may have been replaced on purpose.");
+        .endsWith("may lack that data, or may have been replaced on purpose.");
     assertThat(readGenerations().command(single()))
         .isEqualTo("walguard rescue /data/app.db --generation " + name(whole));
   }

@@ -46,7 +46,7 @@ class RetiredWalResolverTest extends RetiredWalTestBase {
   private void assertReplayed() throws IOException {
     assertThat(world.bodies()).containsExactly("n001", "a", "b");
     assertThat(eventMessages(Event.Type.REPLAYED))
-        .containsExactly("Replayed 2 commits from the retired WAL of /data/app.db.");
+        .containsExactly("Brought back 2 commits from the deleted WAL of /data/app.db.");
   }
 
   @Test
@@ -125,7 +125,7 @@ class RetiredWalResolverTest extends RetiredWalTestBase {
     assertThat(
             World.assertRefused(
                 Cause.DELETED_WAL, () -> resolver.beforeOpen(db, app.sink(), false)))
-        .hasMessageContaining("is not whole without it")
+        .hasMessageContaining("is incomplete until the saved data is put back")
         .hasMessageEndingWith("Nothing was opened or changed. Run: walguard rescue /data/app.db");
     resolver.check(db, true);
     resolver.beforeOpen(db, app.sink(), true);
@@ -208,7 +208,7 @@ class RetiredWalResolverTest extends RetiredWalTestBase {
     assertThat(eventMessages(Event.Type.CAPTURE_WAITING))
         .singleElement()
         .asString()
-        .startsWith("The capture " + folder + " cannot be trusted: ");
+        .startsWith("The saved copy in " + folder + " cannot be trusted: ");
   }
 
   @Test

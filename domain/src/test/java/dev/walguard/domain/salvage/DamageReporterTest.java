@@ -180,7 +180,7 @@ class DamageReporterTest {
         .isEqualTo(
             changed
                 ? List.of(
-                    "user_version and application_id are from a time when the schema was another.")
+                    "user_version and application_id are from a time when the schema was different.")
                 : List.of());
   }
 }

@@ -32,7 +32,7 @@ class WalRowExtractorTest {
   private static final String TAGS =
       "CREATE TABLE tags(name TEXT PRIMARY KEY, n INTEGER) WITHOUT ROWID;";
   private static final String UNPLACED =
-      " of the retired WAL held part of a long value whose row is not in it, and could not be placed.";
+      " of the deleted WAL held part of a long value whose row is not in that WAL, so that part could not be brought back.";
 
   private static Entry note(int id) {
     return Entry.of(id, null, "n%03d".formatted(id));
@@ -122,7 +122,7 @@ class WalRowExtractorTest {
       walReader.retired.header = other;
       assertThatThrownBy(walReader::readAll)
           .isInstanceOf(IOException.class)
-          .hasMessageEndingWith("is another database's");
+          .hasMessageEndingWith("belongs to a different database");
     }
   }
 
