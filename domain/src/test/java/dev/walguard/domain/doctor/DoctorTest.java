@@ -119,7 +119,7 @@ class DoctorTest extends RepairCase {
                 .findings()
                 .get(0)
                 .message())
-        .contains("look again as root");
+        .contains("Run this command again as root");
   }
 
   @Test

@@ -36,7 +36,8 @@ class GuardErrorsTest {
             GuardErrors.retiredSidecarHeld(DATABASE, List.of(SHM, WAL)),
             Cause.DELETED_WAL,
             "pid 7 (gateway) still holds a deleted /srv/a.db-wal.",
-            "Do not stop pid 7 (gateway) yet; run: " + RESCUE),
+            "Do not stop pid 7 (gateway) yet, because it may have the only copy of them. To save them, run: "
+                + RESCUE),
         Arguments.of(
             GuardErrors.retiredSidecarHeld(DATABASE, List.of(SHM, holder(8, Holder.Role.SHM))),
             Cause.DELETED_WAL,
@@ -157,7 +158,7 @@ class GuardErrorsTest {
   @Test
   void theNextCommandCanBePastedIntoAShell() {
     assertThat(GuardErrors.corrupt(new DatabaseFiles(Path.of("/my data/a.db"))))
-        .hasMessageEndingWith("Run: walguard doctor '/my data/a.db'");
+        .hasMessageEndingWith("run: walguard doctor '/my data/a.db'");
   }
 
   @Test

@@ -46,6 +46,6 @@ class MissingCommitsTest extends RetiredWalTestBase {
         .singleElement()
         .asString()
         .contains(name(due))
-        .endsWith("Run: walguard rescue /data/app.db");
+        .endsWith("To bring the data back, run: walguard rescue /data/app.db");
   }
 }

@@ -29,7 +29,8 @@ class RescueMessagesTest {
   @Test
   void aFailureToSaveNamesAReaderOnlyIfThereIsNoWriter() {
     assertThat(cannotSave(holder("reader", false), holder("writer", true)))
-        .startsWith("What pid 7 (writer) holds");
-    assertThat(cannotSave(holder("reader", false))).startsWith("What pid 7 (reader) holds");
+        .startsWith("The data that pid 7 (writer) still has");
+    assertThat(cannotSave(holder("reader", false)))
+        .startsWith("The data that pid 7 (reader) still has");
   }
 }
