@@ -150,7 +150,7 @@ public final class Undo {
       notes.add(
           Finding.note(
               Finding.Kind.CAPTURE_WAITING,
-              "The saved WAL of the undone merge could not be marked as unmerged, so rescue may not offer it again: "
+              "A merged capture could not be marked as waiting again: "
                   + MessageText.reason(e)
                   + "."));
     }
