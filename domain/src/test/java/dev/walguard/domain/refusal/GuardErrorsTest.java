@@ -36,7 +36,8 @@ class GuardErrorsTest {
             GuardErrors.retiredSidecarHeld(DATABASE, List.of(SHM, WAL)),
             Cause.DELETED_WAL,
             "pid 7 (gateway) still holds a deleted /srv/a.db-wal.",
-            "Do not stop pid 7 (gateway) yet; run: " + RESCUE),
+            "Do not stop pid 7 (gateway) yet, because it may have the only copy of them. To save them, run: "
+                + RESCUE),
         Arguments.of(
             GuardErrors.retiredSidecarHeld(DATABASE, List.of(SHM, holder(8, Holder.Role.SHM))),
             Cause.DELETED_WAL,
@@ -56,7 +57,7 @@ class GuardErrorsTest {
             GuardErrors.secondName(DATABASE, new DatabaseFiles(Path.of("/b.db"))),
             Cause.DELETED_WAL,
             "/srv/a.db is another name for /b.db",
-            "Use one name."));
+            "Use one name for the database in every program."));
   }
 
   static Stream<Arguments> furtherRefusals() {
@@ -85,7 +86,7 @@ class GuardErrorsTest {
             GuardErrors.lostWhileOpening(DATABASE),
             Cause.DELETED_WAL,
             "/srv/a.db-wal was deleted",
-            "open it again."),
+            "open the database again, or restart the application."),
         Arguments.of(
             GuardErrors.lockLost(DATABASE),
             Cause.LOCKED,
@@ -157,7 +158,7 @@ class GuardErrorsTest {
   @Test
   void theNextCommandCanBePastedIntoAShell() {
     assertThat(GuardErrors.corrupt(new DatabaseFiles(Path.of("/my data/a.db"))))
-        .hasMessageEndingWith("Run: walguard doctor '/my data/a.db'");
+        .hasMessageEndingWith("run: walguard doctor '/my data/a.db'");
   }
 
   @Test
