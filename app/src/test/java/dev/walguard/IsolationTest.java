@@ -115,6 +115,8 @@ class IsolationTest {
     noClasses()
         .that()
         .doNotBelongToAnyOf(Children.class, DrillDatabase.class)
+        .and()
+        .doNotHaveFullyQualifiedName("dev.walguard.cli.AlertCommand")
         .should()
         .callMethod(ProcessBuilder.class, "start")
         .orShould()

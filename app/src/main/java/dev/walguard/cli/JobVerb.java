@@ -35,7 +35,7 @@ abstract class JobVerb extends Verb {
   @Option(
       names = "--work-dir",
       paramLabel = "DIR",
-      description = "Keep scratch and forensic copies there, on another volume.")
+      description = "Keep temporary files and the copy for undo there, on another disk.")
   private @Nullable Path workDir;
 
   @Option(

@@ -167,6 +167,14 @@ final class RescueVerb extends JobVerb {
       }
       generation.doubts().forEach(doubt -> lines.add("  " + doubt.replaceAll("\\s+", " ")));
     }
+    if (!report.dryRun()
+        && report.outcome() == RescueReport.Outcome.DONE_WITH_DOUBT
+        && report.generations().stream()
+            .flatMap(generation -> generation.tables().stream())
+            .anyMatch(table -> table.conflicts() > 0)) {
+      lines.add(
+          "  To review the conflicts, run: " + MessageText.command("conflicts", report.database()));
+    }
     report.repair().ifPresent(account -> lines.addAll(RepairReportVerb.text(account)));
     report.findings().forEach(finding -> lines.add(DoctorVerb.line(finding)));
     String again =
@@ -226,6 +234,7 @@ final class RescueVerb extends JobVerb {
     return switch (action) {
       case HEALED -> "put back in place; its program carries on and needs no restart";
       case CHECKPOINTED -> "written to the database by its own program when that program stopped";
+      case MERGED_WITHOUT_ANCESTOR -> "merged, but only its new rows";
       default -> action.name().toLowerCase(Locale.ROOT).replace('_', ' ');
     };
   }

@@ -144,6 +144,11 @@ final class RevertVerb extends JobVerb {
                 lines.add(
                     "  To go back, run: "
                         + MessageText.command("revert", report.database(), "--from", copy)));
+    if (report.replaced().isEmpty() && !report.dryRun() && !refused && !report.tables().isEmpty()) {
+      lines.add(
+          "  This revert is a commit too. To find it and take it back, start with: "
+              + MessageText.command("history", report.database()));
+    }
     return lines;
   }
 

@@ -11,6 +11,7 @@ import dev.walguard.model.Finding;
 import dev.walguard.model.HistoryCommit;
 import dev.walguard.model.RepairOptions;
 import dev.walguard.model.RepairReport;
+import dev.walguard.model.RescueOptions;
 import dev.walguard.model.RescueReport;
 import dev.walguard.model.RescuedGeneration;
 import dev.walguard.model.Rung;
@@ -265,5 +266,33 @@ class RotTest extends HistoryFixture {
         .containsExactly(RescuedGeneration.Action.MERGED);
     assertThat(Rig.query(rig.db, "SELECT balance FROM accounts WHERE name IN ('a1', 'a2', 'a3')"))
         .containsExactly("7", "8");
+  }
+
+  @Test
+  void aMergeFindsItsAncestorAlsoIfTheWalRestartedAfterItsDeletion() throws Exception {
+    WatchRun watch = watch("--no-heal");
+    SqlClientProcess application = rig.outsider();
+    application.must("UPDATE accounts SET balance = 6 WHERE name = 'a1'");
+    application.must("PRAGMA wal_checkpoint(RESTART)");
+    await(() -> commits().size() == 2);
+    watch.kill();
+    rig.deleteSidecars();
+    application.must("UPDATE accounts SET balance = 7 WHERE name = 'a1'");
+    application.must("DELETE FROM accounts WHERE name = 'a2'");
+    rig.outsideWrites("INSERT INTO audit VALUES ('second'); PRAGMA wal_checkpoint");
+    rig.walGuard().rescue(rig.db, RescueOptions.builder().waitForHolders(false).build());
+    application.close();
+
+    RescueReport report = rig.rescue();
+
+    assertThat(report.generations())
+        .as(report.toString())
+        .extracting(RescuedGeneration::action)
+        .containsExactly(RescuedGeneration.Action.MERGED);
+    assertThat(
+            Rig.query(
+                rig.db,
+                "SELECT balance FROM accounts WHERE name IN ('a1', 'a2') UNION ALL SELECT * FROM audit"))
+        .containsExactlyInAnyOrder("7", "second", "a2");
   }
 }

@@ -274,7 +274,7 @@ final class Judge {
     if (played.anyHit(Fault::deliberate) && played.places.size() > 1) {
       return Optional.of(Kind.EXCUSED_MOVED_AFTER_RESTORE);
     }
-    return effect.value().isEmpty() && said("without ancestor")
+    return effect.value().isEmpty() && said("only its new rows")
         ? Optional.of(Kind.EXCUSED_UNKNOWN_DELETES)
         : Optional.empty();
   }

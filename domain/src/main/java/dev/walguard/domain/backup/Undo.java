@@ -150,7 +150,7 @@ public final class Undo {
       notes.add(
           Finding.note(
               Finding.Kind.CAPTURE_WAITING,
-              "A merged capture could not be marked as waiting again: "
+              "The saved WAL of that merge could not be marked for another rescue: "
                   + MessageText.reason(e)
                   + "."));
     }

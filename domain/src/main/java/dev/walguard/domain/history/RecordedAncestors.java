@@ -3,6 +3,7 @@ package dev.walguard.domain.history;
 import dev.walguard.domain.refusal.Refusal;
 import dev.walguard.domain.snapshot.Workspace;
 import dev.walguard.model.HistoryOptions;
+import dev.walguard.ports.format.WalReader;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.history.CommitRecord;
 import java.io.IOException;
@@ -14,6 +15,8 @@ import java.util.Optional;
 public final class RecordedAncestors {
   /** About a day of constant writing. */
   private static final int MAX_SEGMENTS = 100_000;
+
+  private static final int FRAME_HEADER_BYTES = 24;
 
   private final HistoryLocator locator;
   private final Replays replays;
@@ -28,13 +31,14 @@ public final class RecordedAncestors {
    *
    * @param backfilled how many of the WAL's frames had been checkpointed
    */
-  public Optional<Path> find(Workspace workspace, DatabaseFiles db, long salts, long backfilled)
+  public Optional<Path> find(
+      Workspace workspace, DatabaseFiles db, WalReader.Log wal, long backfilled)
       throws InterruptedIOException {
     if (!locator.isKnown(db)) {
       return Optional.empty();
     }
     try (FoundHistory found = locator.open(db, HistoryOptions.defaults())) {
-      Optional<CommitRecord> commit = lastInMainFile(found.stored(), salts, backfilled);
+      Optional<CommitRecord> commit = lastInMainFile(found.stored(), wal, backfilled);
       return commit.isEmpty()
           ? Optional.empty()
           : Optional.of(replays.rebuild(workspace, found.stored(), commit.get()));
@@ -46,11 +50,12 @@ public final class RecordedAncestors {
   }
 
   private static Optional<CommitRecord> lastInMainFile(
-      StoredHistory history, long salts, long backfilled) throws IOException {
+      StoredHistory history, WalReader.Log wal, long backfilled) throws IOException {
+    long salts = wal.salts();
     CommitRecord last =
         history.findLast(commit -> commit.origin().salts() == salts, MAX_SEGMENTS).orElse(null);
     if (last == null) {
-      return Optional.empty();
+      return lastBeforeRestart(history, wal);
     }
     Optional<CommitRecord> candidate =
         history.findLast(
@@ -67,5 +72,24 @@ public final class RecordedAncestors {
                     .filter(next -> !next.gap())
                     .isPresent());
     return reachesWal ? candidate : Optional.empty();
+  }
+
+  /**
+   * A WAL that restarted after its deletion has no recorded commit. A restart adds one to the first
+   * salt, and the frames that remain from before it must not go beyond what was recorded.
+   */
+  private static Optional<CommitRecord> lastBeforeRestart(StoredHistory history, WalReader.Log wal)
+      throws IOException {
+    int previousSalt = (int) (wal.salts() >> Integer.SIZE) - 1;
+    return history
+        .findLast(
+            commit -> (int) (commit.origin().salts() >> Integer.SIZE) == previousSalt, MAX_SEGMENTS)
+        .filter(
+            commit ->
+                wal.previous().stream()
+                    .allMatch(
+                        frame ->
+                            frame.offset() / (wal.pageSize() + FRAME_HEADER_BYTES)
+                                < commit.origin().frames()));
   }
 }

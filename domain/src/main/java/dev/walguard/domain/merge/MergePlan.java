@@ -24,7 +24,8 @@ import java.util.stream.Collectors;
 final class MergePlan {
   /** Why a change is not applied. The text is stored with the row in the conflict table. */
   enum Conflict {
-    KEY_TAKEN("the deleted WAL and the database each inserted a row with this key"),
+    KEY_TAKEN(
+        "the deleted WAL and the database each have a row with this key, and those may be unrelated"),
     DIFFERS("the database's row with this key has other values"),
     BOTH_CHANGED("the deleted WAL and the database both changed this row"),
     DELETED_BY_CURRENT("the deleted WAL changed this row, and the database deleted it"),

@@ -69,13 +69,14 @@ public final class SavedAncestors {
     }
   }
 
-  /** Rebuilds the ancestor from the database's history, if it has one. */
   Optional<Path> inHistory(MergeInput input, RetiredGeneration retired) throws IOException {
-    return recordedAncestors.find(
-        input.workspace(),
-        input.db(),
-        retired.manifest().salts(),
-        retired.manifest().index().map(WalReader.WalIndex::backfilled).orElse(0L));
+    try (OpenFile wal = openFiles.open(retired.wal(), /* writable= */ false)) {
+      return recordedAncestors.find(
+          input.workspace(),
+          input.db(),
+          walReader.read(wal),
+          retired.manifest().index().map(WalReader.WalIndex::backfilled).orElse(0L));
+    }
   }
 
   /**

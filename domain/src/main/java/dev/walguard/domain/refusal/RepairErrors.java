@@ -85,7 +85,8 @@ public final class RepairErrors {
   }
 
   public static Refusal noSuchFolder(Path folder) {
-    return Refusal.badInput("The folder " + folder + " does not exist.");
+    return Refusal.badInput(
+        "The folder " + folder + " does not exist. Create it, or mount its disk, and try again.");
   }
 
   public static Refusal tooManyFailures(DatabaseFiles db, int failures) {

@@ -117,7 +117,7 @@ class RowMergeTest extends RetiredWalTestBase {
     assertThat(world.bodies()).containsExactly("ours", "n002", "current");
     assertThat(world.rows("walguard_conflicts_notes"))
         .containsExactly(
-            "the deleted WAL and the database each inserted a row with this key|"
+            "the deleted WAL and the database each have a row with this key, and those may be unrelated|"
                 + name
                 + "|3|3|retired",
             "the deleted WAL and the database both changed this row|" + name + "|1|1|theirs");
