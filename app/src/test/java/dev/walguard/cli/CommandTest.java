@@ -23,7 +23,7 @@ class CommandTest {
   @ParameterizedTest
   @CsvSource({
     "missing,2,does not exist",
-    "folder,2,not a regular file",
+    "folder,2,folder without a database",
     "text,1,not a SQLite database"
   })
   void whatIsNoDatabaseGetsOneClearLine(String what, int status, String words) throws Exception {
