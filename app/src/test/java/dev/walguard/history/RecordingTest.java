@@ -98,6 +98,19 @@ class RecordingTest extends HistoryFixture {
   }
 
   @Test
+  void aGuardedConnectionsPassiveCheckpointBringsTheMainFileUpToDate() throws Exception {
+    Ledger.create(rig.db, "");
+    Path copy = rig.root.resolve("copy.db");
+    try (Connection connection = recording("")) {
+      ledger.work(Ledger.on(connection), 5);
+      Rig.query(connection, "PRAGMA wal_checkpoint(PASSIVE)");
+      Rig.shell("cp", rig.db.toString(), copy.toString());
+    }
+
+    ledger.assertLatest(copy);
+  }
+
+  @Test
   void aSecondProcessTakesOverWhenTheRecorderExits() throws Exception {
     Ledger.create(rig.db, "");
     SqlClientProcess first = rig.application(urlOptions());

@@ -16,8 +16,10 @@ public enum SqlEffect {
   WRITE,
   /** A write that changes the schema. */
   DEFINE,
-  /** A pragma that writes or checkpoints, with or without a commit. */
+  /** A pragma that writes, with or without a commit. */
   MAINTAIN,
+  /** {@code PRAGMA wal_checkpoint}. */
+  CHECKPOINT,
   /**
    * VACUUM, or sqlite-jdbc's restore: rewrites the whole file in one commit, for which SQLite calls
    * no commit hook.
@@ -130,7 +132,7 @@ public enum SqlEffect {
     }
     boolean set = tokens.skip("=") || tokens.skip("(");
     if (ALWAYS_WRITE.contains(name) || (set && WRITE_IF_SET.contains(name))) {
-      return MAINTAIN;
+      return name.equals("wal_checkpoint") ? CHECKPOINT : MAINTAIN;
     }
     tokens.skip("=");
     if (set && name.equals("journal_mode")) {

@@ -36,8 +36,12 @@ final class ConnectionHistory {
     if (recording == null) {
       return call.call();
     }
+    if (effect == SqlEffect.CHECKPOINT) {
+      // The recorder's lock would keep a passive checkpoint from copying anything.
+      recording.checkpoint();
+    }
     return switch (effect) {
-      case WRITE, DEFINE, MAINTAIN, REWRITE, BEGIN_WRITE -> {
+      case WRITE, DEFINE, MAINTAIN, CHECKPOINT, REWRITE, BEGIN_WRITE -> {
         boolean entered = recording.gate().enter();
         try {
           yield call.call();

@@ -255,7 +255,7 @@ final class StatementInterceptor implements SQLiteCommitListener {
     }
     switch (effect) {
       case READ, EXPORT, BEGIN, BEGIN_WRITE, SAVEPOINT, SET_LOCKING_MODE -> beforeRead();
-      case WRITE, DEFINE, MAINTAIN, REWRITE -> {
+      case WRITE, DEFINE, MAINTAIN, CHECKPOINT, REWRITE -> {
         if (!hasUncommittedWrites()) {
           corruptionHalt.beginWriting();
         }
@@ -384,6 +384,7 @@ final class StatementInterceptor implements SQLiteCommitListener {
     }
     if (wrote
         || effect == SqlEffect.MAINTAIN
+        || effect == SqlEffect.CHECKPOINT
         || effect == SqlEffect.ENTER_WAL
         || effect == SqlEffect.LEAVE_WAL) {
       afterCommit();

@@ -176,6 +176,7 @@ final class Transaction {
     return effect == SqlEffect.WRITE
         || effect == SqlEffect.DEFINE
         || effect == SqlEffect.MAINTAIN
+        || effect == SqlEffect.CHECKPOINT
         || effect == SqlEffect.REWRITE;
   }
 }

@@ -115,6 +115,12 @@ final class Attachment {
     }
   }
 
+  void checkpoint() throws IOException {
+    if (follower != null && checkpoints != null && !abandoned && !follower.isCheckpointed()) {
+      checkpoints.checkpoint();
+    }
+  }
+
   /** Records and seals the commits so far. */
   void flush() throws IOException {
     if (follower != null && !writer.isBroken()) {

@@ -110,6 +110,19 @@ public final class Recorder {
     }
   }
 
+  void checkpoint() {
+    attempt(
+        () -> {
+          if (attachment != null) {
+            follow(attachment);
+          }
+          if (attachment != null) {
+            attachment.checkpoint();
+          }
+          return true;
+        });
+  }
+
   /** Records the commits so far, and waits for the store to take them. */
   void flush() {
     nextPoint = time.nanos();

@@ -72,6 +72,11 @@ public final class Recording implements AutoCloseable {
     inTurn(() -> unlessSuspended(recorder::attachNow));
   }
 
+  /** Records the commits so far, and copies them to the main file. */
+  public void checkpoint() {
+    inTurn(() -> unlessSuspended(recorder::checkpoint));
+  }
+
   /** Records the commits so far, and waits for the store to take them. */
   public void flush() {
     inTurn(() -> unlessSuspended(recorder::flush));

@@ -20,7 +20,8 @@ public interface HistoryStore extends AutoCloseable {
   List<String> folders() throws IOException;
 
   /**
-   * Reads an object from an offset within it. Throws {@link NoSuchFileException} if there is none.
+   * Reads an object from an offset within it. Throws {@link java.nio.file.NoSuchFileException} if
+   * there is none.
    */
   InputStream read(String key, long offset) throws IOException;
 
