@@ -137,7 +137,7 @@ public final class GuardErrors {
   public static Refusal corrupt(DatabaseFiles db) {
     return new Refusal(
         Cause.CORRUPT,
-        "Damage was found in %s. Writing could spread it, so writes are refused; reading still works. To see what can be repaired, run: %s"
+        "There is damage in %s. Writing could spread it, so writes are refused; reading still works. To see what can be repaired, run: %s"
             .formatted(db.main(), doctorCommand(db)));
   }
 
