@@ -8,15 +8,19 @@ import dev.walguard.model.RepairOptions;
 import dev.walguard.model.RevertOptions;
 import dev.walguard.model.RevertReport;
 import dev.walguard.support.Cli;
+import dev.walguard.support.Damage;
 import dev.walguard.support.Dump;
 import dev.walguard.support.Ledger;
 import dev.walguard.support.Rig;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -159,6 +163,79 @@ class RevertTest extends HistoryFixture {
           .containsExactly(conflict.key());
     }
     assertThat(column("PRAGMA foreign_key_check")).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      value = {
+        "INSERT INTO orders(id) VALUES (9) | ALTER TABLE orders ADD note; UPDATE orders SET note = 'later'",
+        "UPDATE log SET line = 'B' | DELETE FROM log; CREATE TABLE other(x)",
+        "UPDATE orders SET id = 9 WHERE id = 1 | DELETE FROM orders",
+        "DELETE FROM orders | ALTER TABLE orders RENAME item TO article",
+        "ALTER TABLE log RENAME TO journal | INSERT INTO journal VALUES ('later')"
+      })
+  void laterWorkThatTheRowsAloneDoNotShowIsKeptToo(String change, String later) throws Exception {
+    Rig.script(rig.db, SHOP + "INSERT INTO log VALUES ('b')");
+    commit(change, later);
+    List<String> before = Dump.of(rig.db);
+
+    assertThat(revert("--commit", 2).status()).isIn(3, 4);
+    assertThat(Dump.of(rig.db)).isEqualTo(before);
+  }
+
+  @Test
+  void aTableIsNotDroppedIfThatWouldLoseItsRowsOrBreakALaterTrigger() throws Exception {
+    Rig.script(rig.db, SHOP);
+    commit(
+        "CREATE TABLE seen(id)",
+        "CREATE TRIGGER noted AFTER INSERT ON log BEGIN INSERT INTO seen VALUES (1); END",
+        "ALTER TABLE orders RENAME TO purchases");
+    List<String> before = Dump.of(rig.db);
+
+    assertThat(revert("--commit", 2).status()).isZero();
+    assertThat(revert("--commit", 4, "--table", "purchases").status()).isEqualTo(4);
+    assertThat(Dump.of(rig.db)).isEqualTo(before);
+  }
+
+  @Test
+  void wideTablesShiftedUniqueValuesAndSimilarNamesComeBackFromACopy() throws Exception {
+    String columns =
+        IntStream.range(0, 250).mapToObj(i -> "c" + i).collect(Collectors.joining(", "));
+    Rig.script(
+        rig.db,
+        "CREATE TABLE wide(%s); INSERT INTO wide(c249) VALUES (1); CREATE TABLE \"Ä\"(a); CREATE TABLE \"ä\" AS SELECT 1;"
+                .formatted(columns)
+            + "CREATE TABLE ranks(id INTEGER PRIMARY KEY, place UNIQUE); INSERT INTO ranks SELECT i, i * 97 % 211"
+            + Damage.series(210));
+    Path copy = Files.copy(rig.db, rig.root.resolve("copy.db"));
+    Rig.script(
+        rig.db,
+        "UPDATE wide SET c249 = 2; DELETE FROM \"ä\"; UPDATE ranks SET place = -place; UPDATE ranks SET place = 1 - place");
+
+    assertThat(revert("--from", copy).status()).isZero();
+    assertThat(Dump.of(rig.db)).isEqualTo(Dump.of(copy));
+  }
+
+  @Test
+  void keepingASetAsideVersionTouchesNoOtherRow() throws Exception {
+    Rig.script(
+        rig.db,
+        SHOP
+            + "CREATE TABLE tags(name TEXT PRIMARY KEY, uses); INSERT INTO tags VALUES (NULL, 1), (NULL, 7)");
+    commit(
+        "INSERT INTO log VALUES ('bad'); UPDATE tags SET uses = 2 WHERE uses = 1",
+        "DELETE FROM log; INSERT INTO log VALUES ('innocent'); UPDATE tags SET uses = 3 WHERE uses = 2");
+    revert("--commit", 2, "--set-aside");
+
+    assertThat(Cli.inProcess("conflicts", rig.db, "--table", "log", "--keep", "set-aside").status())
+        .isEqualTo(3);
+    assertThat(
+            Cli.inProcess("conflicts", rig.db, "--table", "tags", "--keep", "set-aside").status())
+        .isZero();
+    assertThat(column("SELECT line FROM log UNION ALL SELECT uses FROM tags"))
+        .containsExactly("innocent", "1", "7");
   }
 
   @Test

@@ -167,7 +167,11 @@ class RotTest extends HistoryFixture {
         assertThat(repair(false).outcome()).isEqualTo(RepairReport.Outcome.NEEDS_CONSENT);
       }
 
-      assertThat(repair(!followed).rungs()).containsExactly(Rung.RESTORE_PAGES);
+      RepairReport report = repair(!followed);
+      assertThat(report.rungs()).containsExactly(Rung.RESTORE_PAGES);
+      assertThat(report.outcome())
+          .isEqualTo(
+              followed ? RepairReport.Outcome.REPAIRED : RepairReport.Outcome.REPAIRED_WITH_LOSS);
 
       if (watch != null) {
         watch.stop();

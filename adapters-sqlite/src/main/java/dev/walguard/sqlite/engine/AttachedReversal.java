@@ -50,6 +50,7 @@ final class AttachedReversal implements RowComparer.Reversal {
                   sql,
                   new MergedTable(sql, name, "walguard_changes_" + tables.size(), sides, rows));
           tables.put(name, table);
+          table.compareAddedColumns();
           return Optional.of(
               new RowComparer.Listing(
                   name,

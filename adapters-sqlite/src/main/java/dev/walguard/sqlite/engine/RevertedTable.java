@@ -9,6 +9,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -21,8 +22,8 @@ import org.sqlite.SQLiteErrorCode;
  * the reason why it is a conflict. The aliases in the SQL are those of {@link MergedTable}.
  */
 final class RevertedTable {
-  /** A change may fail until another has freed a unique value. */
-  private static final int MAX_ROUNDS = 32;
+  /** A change may fail until another has freed a unique value, so it is tried again. */
+  private static final int MAX_RETRIES = 500_000;
 
   final MergedTable table;
   private final Sql sql;
@@ -48,6 +49,40 @@ final class RevertedTable {
                   rows.content("t"),
                   rows.content("m"),
                   target));
+    }
+  }
+
+  /**
+   * A row that is to be deleted has also changed if a column that was added since has been given a
+   * value.
+   */
+  void compareAddedColumns() throws SQLException {
+    List<String> differences = new ArrayList<>();
+    for (Map.Entry<String, String> column :
+        sql.list(
+            "SELECT name, coalesce(dflt_value, 'NULL') FROM pragma_table_info(?, 'main')",
+            row -> Map.entry(Sql.name(row.getString(1)), row.getString(2)),
+            table.name)) {
+      String name = column.getKey();
+      if (table.withAncestor && rows.columns().stream().noneMatch(name::equalsIgnoreCase)) {
+        differences.add(
+            "m.%s IS NOT (%s)"
+                .formatted(
+                    name,
+                    table.hasColumns(MergedTable.ANCESTOR, List.of(name))
+                        ? "a." + name
+                        : column.getValue()));
+      }
+    }
+    if (!differences.isEmpty()) {
+      sql.update(
+          "UPDATE %s SET state = 'OTHER' WHERE id IN (SELECT c.id FROM %s CROSS JOIN %s m ON %s WHERE c.kind = 'DELETED' AND (%s))"
+              .formatted(
+                  table.changes,
+                  table.joinedToChanges("a"),
+                  target,
+                  table.isRowOf("c", "m", "m"),
+                  String.join(" OR ", differences)));
     }
   }
 
@@ -185,7 +220,9 @@ final class RevertedTable {
   private List<Long> run(String statement) throws SQLException {
     List<Long> failed = new ArrayList<>();
     runOrSplit(statement, 1, sql.number("SELECT max(id) FROM " + table.changes), failed);
-    for (int round = 0, before = -1; round < MAX_ROUNDS && failed.size() != before; round++) {
+    for (int retries = 0, before = -1;
+        retries < MAX_RETRIES && failed.size() != before;
+        retries += before) {
       before = failed.size();
       List<Long> again = List.copyOf(failed);
       failed.clear();

@@ -114,15 +114,17 @@ record RowIdentity(
     return sameKey(found, given) + " AND " + sameValues(found, given);
   }
 
-  /**
-   * Returns a text expression that is equal for two rows exactly when they have identical values.
-   */
   String content(String row) {
-    return "json_array("
-        + Sql.each(
-            "iif(typeof(@) = 'real', quote(@), typeof(@) || hex(@))".replace("@", row + ".%1$s"),
-            columns)
-        + ")";
+    String value =
+        "iif(typeof(@) = 'real', quote(@), typeof(@) || hex(@))".replace("@", row + ".%1$s");
+    // A function takes only a limited number of arguments.
+    return IntStream.iterate(0, first -> first < columns.size(), first -> first + 100)
+        .mapToObj(
+            first ->
+                "json_array("
+                    + Sql.each(value, columns.subList(first, Math.min(columns.size(), first + 100)))
+                    + ")")
+        .collect(Collectors.joining(" || ", "(", ")"));
   }
 
   /**

@@ -9,9 +9,11 @@ import dev.walguard.ports.engine.SideTables;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -91,7 +93,7 @@ public final class SqliteSideTables implements SideTables {
 
   private static void apply(Sql sql, List<Resolution> resolutions, Predicate<String> isDeletion)
       throws SQLException, IOException {
-    long dangling = countDangling(sql);
+    Set<String> dangling = findDangling(sql);
     HiddenTriggers hidden = new HiddenTriggers(sql);
     try (hidden) {
       for (Resolution resolution : resolutions) {
@@ -110,7 +112,7 @@ public final class SqliteSideTables implements SideTables {
       }
       throw e;
     }
-    if (countDangling(sql) > dangling) {
+    if (!dangling.containsAll(findDangling(sql))) {
       throw new Rejected("a row would then refer to one that is missing");
     }
     for (SchemaReader.VirtualTable index :
@@ -131,22 +133,27 @@ public final class SqliteSideTables implements SideTables {
   }
 
   /** A foreign key that SQLite cannot enforce makes the check fail, and then counts as intact. */
-  private static long countDangling(Sql sql) throws SQLException {
-    long count = 0;
+  private static Set<String> findDangling(Sql sql) throws SQLException {
+    Set<String> found = new HashSet<>();
     for (String child :
         DeclaredForeignKey.in(sql, "main").stream()
             .map(DeclaredForeignKey::child)
             .distinct()
             .toList()) {
       try {
-        count += sql.number("SELECT count(*) FROM pragma_foreign_key_check(?)", child);
+        // A table without rowids has its rows numbered instead.
+        sql.collect(
+            "SELECT fkid || ' ' || coalesce(c.rowid, row_number() OVER (PARTITION BY fkid)) FROM pragma_foreign_key_check(?) c",
+            row -> row.getString(1) + " " + child,
+            found::add,
+            child);
       } catch (SQLException e) {
         if (e.getErrorCode() != SQLiteErrorCode.SQLITE_ERROR.code) {
           throw e;
         }
       }
     }
-    return count;
+    return found;
   }
 
   private static String chosen(Resolution resolution) {
@@ -214,6 +221,16 @@ public final class SqliteSideTables implements SideTables {
       String source = " FROM " + sideName + " s WHERE s._rowid_ = " + number;
       String names = String.join(", ", columns);
       if (deletion) {
+        if (identity.kind() == Merger.Key.NONE
+            && sql.number(
+                    "SELECT count(*) FROM %s s CROSS JOIN %s m ON %s WHERE s._rowid_ = ? AND (%s) IS NOT (%s)"
+                        .formatted(
+                            sideName, target, sameKey(identity), Sql.each("m.%s", columns), values),
+                    number)
+                > 0) {
+          throw new Rejected(
+              "the table has no key, and the row that would be deleted may be another one");
+        }
         String place = identity.placeOf("m");
         sql.update(
             "DELETE FROM %1$s AS m WHERE (%2$s) IN (SELECT %2$s FROM %3$s s CROSS JOIN %1$s m ON %4$s WHERE s._rowid_ = ?)"
@@ -235,11 +252,16 @@ public final class SqliteSideTables implements SideTables {
         case ROWID -> identity.sameKey("m", "s");
         case DECLARED ->
             IntStream.range(0, identity.key().size())
-                .mapToObj(
-                    i ->
-                        "m.%1$s = s.%1$s COLLATE %2$s"
-                            .formatted(identity.key().get(i), identity.collations().get(i)))
-                .collect(Collectors.joining(" AND "));
+                    .mapToObj(
+                        i ->
+                            "m.%1$s IS s.%1$s COLLATE %2$s"
+                                .formatted(identity.key().get(i), identity.collations().get(i)))
+                    .collect(Collectors.joining(" AND "))
+                // Only the rowid tells rows apart whose key has a NULL.
+                + (identity.rowids()
+                    ? " AND ((%1$s) = (%1$s) OR %2$s = s.walguard_rowid)"
+                        .formatted(Sql.each("s.%s", identity.key()), identity.placeOf("m"))
+                    : "");
       };
     }
   }

@@ -5,6 +5,7 @@ import dev.walguard.ports.engine.SchemaMap;
 import dev.walguard.ports.engine.SchemaReader;
 import dev.walguard.ports.engine.SchemaRow;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -37,7 +38,7 @@ final class ComparedSchemas {
 
   static Optional<SchemaRow> find(List<SchemaRow> schema, String type, String name) {
     return schema.stream()
-        .filter(row -> row.type().equals(type) && row.name().equalsIgnoreCase(name))
+        .filter(row -> row.type().equals(type) && folded(row.name()).equals(folded(name)))
         .findFirst();
   }
 
@@ -58,7 +59,7 @@ final class ComparedSchemas {
    * tables.
    */
   List<String> tables() {
-    Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    Set<String> names = new TreeSet<>(Comparator.comparing(ComparedSchemas::folded));
     for (SchemaRow row : allRows()) {
       boolean hasRows =
           row.root() == 0
@@ -153,10 +154,38 @@ final class ComparedSchemas {
   }
 
   private boolean isWantedName(String table) {
-    return wanted.isEmpty() || wanted.stream().anyMatch(table::equalsIgnoreCase);
+    return wanted.isEmpty()
+        || wanted.stream().map(ComparedSchemas::folded).anyMatch(folded(table)::equals);
   }
 
   private List<SchemaRow> allRows() {
     return Stream.concat(before.rows().stream(), after.rows().stream()).toList();
+  }
+
+  /**
+   * The earlier table that a new one seems to be under another name, because it has that table's
+   * root page.
+   */
+  Optional<SchemaRow> renamedFrom(String table) {
+    Optional<SchemaRow> now =
+        find(after.rows(), "table", table)
+            .filter(row -> row.root() > 0 && find(before.rows(), "table", table).isEmpty());
+    return before.rows().stream()
+        .filter(
+            old ->
+                old.type().equals("table")
+                    && now.filter(row -> row.root() == old.root()).isPresent()
+                    && find(after.rows(), "table", old.name()).isEmpty())
+        .findFirst();
+  }
+
+  /** SQLite ignores the case of ASCII letters only. */
+  private static String folded(String name) {
+    StringBuilder folded = new StringBuilder();
+    name.chars()
+        .forEach(
+            letter ->
+                folded.append((char) (letter < 0x80 ? Character.toLowerCase(letter) : letter)));
+    return folded.toString();
   }
 }

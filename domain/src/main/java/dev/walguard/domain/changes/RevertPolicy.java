@@ -32,16 +32,17 @@ public final class RevertPolicy {
    *
    * @param damage whether the change was damage to the file, which a later write may have replaced
    */
-  static Verdict judge(Merger.Key key, RowComparer.Group group, boolean damage) {
+  static Verdict judge(RowComparer.Listing table, RowComparer.Group group, boolean damage) {
     Merger.Current current = group.current();
     return switch (group.kind()) {
-      case INSERTED -> ofDeletedRow(key, current, damage);
+      case INSERTED ->
+          table.droppedColumns().isEmpty() || current == Merger.Current.AS_RETIRED
+              ? ofDeletedRow(table.key(), current, damage)
+              : new Conflict(
+                  "this row would come back without the columns that its table has lost");
       case DELETED ->
-          current == Merger.Current.AS_ANCESTOR
-              ? new Apply()
-              : current == Merger.Current.NOTHING
-                  ? new Skip()
-                  : new Conflict(WOULD_DELETE + ", but it has changed since");
+          ofInsertedRow(
+              current, /* mayBeUpdate= */ !damage && table.count(Merger.Kind.INSERTED) > 0);
       case UPDATED ->
           switch (current) {
             case AS_ANCESTOR -> new Apply();
@@ -66,5 +67,17 @@ public final class RevertPolicy {
     return current == Merger.Current.NOTHING || key == Merger.Key.NONE
         ? new Apply()
         : new Conflict("the database has another row with this key");
+  }
+
+  /** An update of a row's key, or of a row without a key, looks like a delete and an insert. */
+  private static Verdict ofInsertedRow(Merger.Current current, boolean mayBeUpdate) {
+    if (current == Merger.Current.NOTHING) {
+      return mayBeUpdate
+          ? new Conflict(WOULD_DELETE + ", but it has been deleted or changed since")
+          : new Skip();
+    }
+    return current == Merger.Current.AS_ANCESTOR
+        ? new Apply()
+        : new Conflict(WOULD_DELETE + ", but it has changed since");
   }
 }

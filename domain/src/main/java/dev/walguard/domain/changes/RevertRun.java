@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
 
 /**
  * Takes the differences between two states back inside one open transaction. It does not commit.
@@ -118,6 +119,9 @@ final class RevertRun {
           "The changes to table %s cannot be taken back, because it has been dropped or renamed since."
               .formatted(table));
     }
+    if (schemas.renamedFrom(table).filter(old -> !created.contains(old.name())).isPresent()) {
+      throw renamed(table);
+    }
     if (settings.damage) {
       // A damaged value is not in the table's indexes, so SQLite could not update its row.
       reversal.reindex(table);
@@ -139,7 +143,7 @@ final class RevertRun {
               .formatted(table, String.join(", ", listing.droppedColumns())));
     }
     for (RowComparer.Group group : listing.groups()) {
-      RevertPolicy.Verdict verdict = RevertPolicy.judge(listing.key(), group, settings.damage);
+      RevertPolicy.Verdict verdict = RevertPolicy.judge(listing, group, settings.damage);
       if (verdict instanceof RevertPolicy.Conflict conflict) {
         reversal.reject(table, group, conflict.reason());
       } else if (verdict instanceof RevertPolicy.Skip) {
@@ -196,14 +200,27 @@ final class RevertRun {
       if (!object.type().equals("table")
           && (settings.revertsSchema() || created.contains(object.table()))) {
         create(object);
+      } else if (!object.type().equals("table")
+          && ComparedSchemas.find(reversal.schema(), object.type(), object.name()).isEmpty()) {
+        findings.add(
+            Finding.note(
+                Finding.Kind.SCHEMA,
+                "The copy also has the %s %s, which is not created."
+                    .formatted(object.type(), object.name())));
       }
     }
   }
 
   /** Returns whether it has created the object. */
   private boolean create(SchemaRow object) throws IOException {
-    if (ComparedSchemas.find(reversal.schema(), object.type(), object.name()).isPresent()) {
-      return false;
+    Optional<SchemaRow> present =
+        ComparedSchemas.find(reversal.schema(), object.type(), object.name());
+    if (present.isPresent()) {
+      return !object.type().equals("table")
+          && !present.get().sql().equals(object.sql())
+          && cannot(
+              "The %s %s is not created again, because another has its name."
+                  .formatted(object.type(), object.name()));
     }
     return reversal.create(object)
         ? note("The %s %s is created again.".formatted(object.type(), object.name()))
@@ -212,7 +229,7 @@ final class RevertRun {
                 .formatted(object.type(), object.name()));
   }
 
-  /** A table stays, with its indexes and triggers, if later commits have put rows into it. */
+  /** A table stays, with its indexes and triggers, if later work uses it. */
   private void dropCreatedObjects() throws IOException {
     List<SchemaRow> added =
         settings.revertsSchema() ? schemas.onlyIn(schemas.after(), schemas.before()) : List.of();
@@ -224,19 +241,38 @@ final class RevertRun {
               .isEmpty()) {
         continue;
       }
-      if (object.type().equals("table")
-          && !indexesAnotherTable(object.name())
-          && !reversal.isEmpty(object.name())) {
+      if (object.type().equals("table") && isInUse(object.name(), added)) {
+        if (schemas.renamedFrom(object.name()).isPresent()) {
+          throw renamed(object.name());
+        }
         kept.add(object.name());
         findings.add(
             Finding.note(
                 Finding.Kind.SCHEMA,
-                "Table " + object.name() + " stays, because it has later rows."));
+                "Table " + object.name() + " stays, because later work uses it."));
       } else {
         reversal.drop(object);
         note("The %s %s is dropped again.".formatted(object.type(), object.name()));
       }
     }
+  }
+
+  /** Whether the table has rows, or an object that stays seems to name it. */
+  private boolean isInUse(String table, List<SchemaRow> dropped) throws IOException {
+    Pattern name = Pattern.compile("(?i)(?<!\\w)" + Pattern.quote(table) + "(?!\\w)");
+    return (!indexesAnotherTable(table) && !reversal.isEmpty(table))
+        || reversal.schema().stream()
+            .filter(
+                row ->
+                    !row.table().equalsIgnoreCase(table)
+                        && ComparedSchemas.find(dropped, row.type(), row.name()).isEmpty())
+            .anyMatch(row -> name.matcher(row.sql().orElse("")).find());
+  }
+
+  private IOException renamed(String table) {
+    return new IOException(
+        "table %s seems to be %s under a new name, and cannot be taken back as a whole; rename it with ALTER TABLE instead"
+            .formatted(table, schemas.renamedFrom(table).orElseThrow().name()));
   }
 
   private boolean indexesAnotherTable(String name) {

@@ -82,8 +82,9 @@ final class Attachment {
   /** Throws unless the files are in place, and the main file is at most damaged. */
   void checkFiles() throws IOException {
     FileFacts main = wal.main().facts();
+    boolean intact = wal.isMainIntact();
     if (!wal.areSidecarsInPlace()
-        || (!wal.isMainIntact()
+        || (!intact
             && (follower == null
                 || wal.wasReplaced()
                 || !follower.findsAtMostDamage()
@@ -91,6 +92,11 @@ final class Attachment {
       throw new Discontinuity("a file of the database was deleted, replaced or overwritten");
     }
     wal.acceptMain(main);
+    if (!intact) {
+      // SQLite may not be able to open the damaged file, which would end this attachment.
+      writer.seal(Optional.empty());
+      saveStampIfAtRest();
+    }
   }
 
   /** With the main file's stamp, other processes can tell damage from a write without the WAL. */

@@ -106,7 +106,14 @@ public final class HistoryRepair {
       }
       String failure;
       try (FoundHistory history = locator.open(db, HistoryOptions.defaults())) {
-        return audit.damaged().isEmpty() ? withoutProof(history, audit) : withProof(history, audit);
+        boolean allProven =
+            !audit.damaged().isEmpty()
+                && (audit.unexplained().isEmpty() || !found.hasDamagedPages());
+        Optional<ExaminedSnapshot> guessed =
+            allProven ? Optional.empty() : withoutProof(history, audit);
+        return guessed.isPresent() || audit.damaged().isEmpty()
+            ? guessed
+            : withProof(history, audit);
       } catch (InterruptedIOException cancelled) {
         throw cancelled;
       } catch (IOException e) {
@@ -172,6 +179,7 @@ public final class HistoryRepair {
       Path recorded = replays.rebuild(workspace, history.stored(), commit.get());
       try {
         for (BitSet pages : pageReplacer.suspects(found, recorded, commit.get(), audit.state())) {
+          pages.or(audit.damaged());
           ExaminedSnapshot repaired = examineWith(recorded, commit.get(), pages);
           if (repaired.healthy()) {
             repaired.notePagesRestored(

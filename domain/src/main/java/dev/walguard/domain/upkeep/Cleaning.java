@@ -130,7 +130,7 @@ public final class Cleaning {
       return report.findings().isEmpty()
               && report.tables().stream().allMatch(table -> table.updated() + table.deleted() == 0)
           ? Optional.empty()
-          : Optional.of("it has rows or definitions that the database no longer has");
+          : Optional.of("it has rows that the database lacks, or another schema");
     } catch (InterruptedIOException cancelled) {
       throw cancelled;
     } catch (Refusal | IOException e) {
