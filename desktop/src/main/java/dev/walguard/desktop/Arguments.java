@@ -12,7 +12,7 @@ import java.util.List;
  * @param history the folder or S3 URL in which every commit is recorded; empty for no history
  */
 record Arguments(Path store, String history) {
-  static final String USAGE = "Usage: walguard-desktop [--history DEST] [STORE]";
+  static final String USAGE = "Usage: walguard-desktop [--history <folder or S3 URL>] [<store>]";
 
   /**
    * Parses the arguments, and throws {@link IllegalArgumentException} with the reason if they are
