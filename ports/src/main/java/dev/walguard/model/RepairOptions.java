@@ -79,7 +79,11 @@ public interface RepairOptions {
    * A folder, usually on another disk, for this backup and all later ones. The side folder
    * remembers it.
    */
-  Optional<Path> backupDir();
+  @Value.Default
+  @SuppressWarnings("immutables:untype") // An abstract method would break existing implementations.
+  default Optional<Path> backupDir() {
+    return Optional.empty();
+  }
 
   /** Receives the job's progress, and can cancel the job. */
   @Value.Default
