@@ -200,7 +200,7 @@ final class HistoryBenchmark {
     public static void main(String[] arguments) throws Exception {
       try (Session session = new Session(Path.of(arguments[0]), Follower.WALGUARD);
           Statement statement = session.connection.createStatement()) {
-statement.executeUpdate("PRAGMA cache_size = -400000;" + arguments[1]);
+        statement.executeUpdate("PRAGMA cache_size = -400000;" + arguments[1]);
       }
     }
   }
