@@ -67,7 +67,7 @@ class ShippingIT {
         offer() { COMP_WORDS=(walguard "$@"); COMP_LINE="walguard $*"; COMP_CWORD=$#; _complete_walguard; echo "${COMPREPLY[*]}"; }
         offer res; offer repair --acc; offer sessions exp""");
 
-    assertThat(offered.out().lines()).containsExactly("rescue restore", "--accept-loss", "export");
+    assertThat(offered.out().lines()).containsExactly("restore rescue", "--accept-loss", "export");
   }
 
   @Test
