@@ -14,9 +14,12 @@ import dev.walguard.model.Event;
 import dev.walguard.ports.engine.SchemaRow;
 import dev.walguard.ports.process.OpenFileScanner;
 import dev.walguard.ports.runtime.Time;
+import dev.walguard.ports.store.SidecarLinkStore;
 import dev.walguard.sqlite.io.DiskLookup;
+import dev.walguard.sqlite.store.LinkFolders;
 import dev.walguard.sqlite.store.SchemaMapFile;
 import dev.walguard.support.Rig;
+import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,6 +28,8 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicInteger;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.BeforeEach;
@@ -39,6 +44,9 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 class ReopeningTest {
   @RegisterExtension final Rig rig = new Rig();
   private final AtomicInteger scans = new AtomicInteger();
+  private final CountDownLatch syncBegan = new CountDownLatch(1);
+  private final CountDownLatch syncMayEnd = new CountDownLatch(1);
+  private volatile boolean syncMustWait;
   private DataSource source;
 
   /** On this clock, every connection is short-lived however busy the machine is. */
@@ -82,6 +90,7 @@ class ReopeningTest {
             .override(
                 binder -> {
                   binder.bind(OpenFileScanner.class).toInstance(counting);
+                  binder.bind(SidecarLinkStore.class).toInstance(pausableLinks());
                   binder.bind(Time.class).toInstance(new SlowTime());
                 })
             .build()
@@ -89,6 +98,25 @@ class ReopeningTest {
     for (int i = 0; i < 4; i++) {
       alone("SELECT * FROM notes");
     }
+  }
+
+  private SidecarLinkStore pausableLinks() {
+    SidecarLinkStore real = new LinkFolders(new DiskLookup());
+    return (SidecarLinkStore)
+        Proxy.newProxyInstance(
+            getClass().getClassLoader(),
+            new Class<?>[] {SidecarLinkStore.class},
+            (proxy, method, arguments) -> {
+              if (syncMustWait && method.getName().equals("sync")) {
+                syncBegan.countDown();
+                syncMayEnd.await();
+              }
+              try {
+                return method.invoke(real, arguments);
+              } catch (InvocationTargetException e) {
+                throw e.getCause();
+              }
+            });
   }
 
   private void alone(String sql) throws SQLException {
@@ -141,6 +169,31 @@ class ReopeningTest {
       Thread.yield();
     }
     assertThat(Files.isSameFile(rig.links().get(0).walLink(), rig.files().wal())).isTrue();
+  }
+
+  @Test
+  @Timeout(60)
+  void closingWaitsUntilTheKeptLinksHaveBeenSynced() throws Exception {
+    syncMustWait = true;
+    Connection connection = source.getConnection();
+    syncBegan.await();
+
+    FutureTask<Void> close =
+        new FutureTask<>(
+            () -> {
+              connection.close();
+              return null;
+            });
+    Thread closer = new Thread(close);
+    closer.start();
+    while (!close.isDone() && closer.getState() != Thread.State.BLOCKED) {
+      Thread.yield();
+    }
+    boolean closedDuringSync = close.isDone();
+    syncMayEnd.countDown();
+    close.get();
+
+    assertThat(closedDuringSync).isFalse();
   }
 
   @Test

@@ -45,7 +45,11 @@ public final class SidecarLinks {
   private final FileLookup lookup;
   private final SidecarLinkStore linkStore;
   private final DatabaseFiles db;
-  private Optional<SidecarLinkStore.LinkPair> linkPair = Optional.empty();
+
+  /** Held while the links are synced on another thread, so that no file is open after a close. */
+  private final Object syncLock = new Object();
+
+  private volatile Optional<SidecarLinkStore.LinkPair> linkPair = Optional.empty();
   private Optional<SidecarLinkStore.Baseline> baseline = Optional.empty();
 
   /** Changes whenever any process heals the WAL. Only its equality matters. */
@@ -117,8 +121,10 @@ public final class SidecarLinks {
     Optional<SidecarLinkStore.LinkPair> links = linkPair.filter(unused -> unsynced);
     unsynced = false;
     return () -> {
-      if (links.isPresent()) {
-        linkStore.sync(links.get());
+      synchronized (syncLock) {
+        if (links.isPresent() && links.equals(linkPair)) {
+          linkStore.sync(links.get());
+        }
       }
     };
   }
@@ -183,7 +189,9 @@ public final class SidecarLinks {
     }
     SidecarLinkStore.Baseline before = baseline.get();
     Optional<SidecarLinkStore.LinkPair> links = existingLinks();
-    linkPair = Optional.empty();
+    synchronized (syncLock) {
+      linkPair = Optional.empty();
+    }
     baseline = Optional.empty();
     putOff = false;
     if (links.isPresent()
