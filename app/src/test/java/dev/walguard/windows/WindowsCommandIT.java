@@ -52,8 +52,8 @@ class WindowsCommandIT {
   @Test
   void theDrillStagesWhatCanHappenHereAndLosesNothing() throws Exception {
     assertThat(succeeds("walguard drill"))
-        .contains("A backup is copied over", "root page is zeroed")
-        .doesNotContain("is deleted");
+        .contains("A backup is copied over", "whole folder is deleted", "root page is zeroed")
+        .doesNotContain("A live WAL is deleted", "deleted under the application");
   }
 
   @Test
