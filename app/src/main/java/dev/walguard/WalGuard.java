@@ -300,6 +300,14 @@ public final class WalGuard {
     return SqlErrors.translating(folder, () -> bootstrap.upkeepJobs().findDatabases(folder));
   }
 
+  /**
+   * Finds the databases that were in a folder or below it until their own folder was deleted, and
+   * that {@link #rescue} can bring back. The folder need not exist.
+   */
+  public List<Path> findDeletedDatabases(Path folder) throws SQLException {
+    return SqlErrors.translating(folder, () -> bootstrap.upkeepJobs().findDeletedDatabases(folder));
+  }
+
   /** Sums up a database quickly, without a full check. It changes nothing. */
   public DatabaseStatus status(Path database) throws SQLException {
     return SqlErrors.translating(

@@ -75,7 +75,7 @@ class ApplicationTestingTest {
             .build();
 
     assertThatThrownBy(() -> walGuard.repair(path, RepairOptions.defaults()))
-        .hasMessageContaining("holds what it held");
+        .hasMessageContaining("is as it was before");
 
     assertThat(path).hasBinaryContent(before);
   }

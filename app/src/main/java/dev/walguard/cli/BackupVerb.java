@@ -72,7 +72,7 @@ final class BackupVerb extends JobVerb {
       return Exit.USAGE;
     }
     if (file != null) {
-      noEffect(output, "--keep", "with --output: only the side folder's backups are rotated");
+      noEffect(output, "--keep", "with --output: that file is never deleted automatically");
     } else if (keep < 1) {
       output.error(Optional.empty(), "--keep must be at least 1.");
       return Exit.USAGE;

@@ -106,7 +106,7 @@ final class ConflictsVerb extends JobVerb {
         count == 0
             ? "No row is set aside."
             : MessageText.count(count, "conflict")
-                + ". To resolve them, add --keep current or --keep set-aside. With --table and --row, that applies to one table or one row.");
+                + ". Both versions are kept until you choose. Add --keep current to leave the rows as they are, or --keep set-aside to use the set-aside versions. A copy of the database is saved first. With --table and --row, the choice applies to one table or one row.");
     return count == 0 ? Exit.OK : Exit.READ_THE_REPORT;
   }
 
@@ -122,14 +122,25 @@ final class ConflictsVerb extends JobVerb {
   }
 
   private static List<String> text(SetAsideRow row) {
-    return List.of(
-        "%s, row %d: %s.".formatted(row.table(), row.number(), row.reason()),
+    List<String> lines = new ArrayList<>();
+    lines.add("%s, row %d: %s.".formatted(row.table(), row.number(), row.reason()));
+    lines.add(
         "  current:   "
             + (row.current().isEmpty()
                 ? "(no such row)"
-                : RowText.text(row.columns(), row.current())),
+                : RowText.text(row.columns(), row.current())));
+    lines.add(
         "  set-aside: "
             + (row.deletion() ? "(deleted) " : "")
             + RowText.text(row.columns(), row.setAside()));
+    if (!row.current().isEmpty() && !row.deletion()) {
+      List<String> differing =
+          RowText.differingColumns(row.columns(), row.current(), row.setAside());
+      lines.add(
+          differing.isEmpty()
+              ? "  The two have the same values."
+              : "  They differ in: " + String.join(", ", differing));
+    }
+    return lines;
   }
 }

@@ -24,11 +24,22 @@ final class DatabaseArguments {
    * code.
    */
   static int forEach(List<Path> paths, Output output, Work work) {
+    return forEach(paths, /* withDeleted= */ false, output, work);
+  }
+
+  /** Like {@link #forEach}, but includes the saved databases of deleted folders. */
+  static int forEachWithDeleted(List<Path> paths, Output output, Work work) {
+    return forEach(paths, /* withDeleted= */ true, output, work);
+  }
+
+  private static int forEach(List<Path> paths, boolean withDeleted, Output output, Work work) {
     Set<Path> done = new HashSet<>();
     int worst = Exit.OK;
     for (Path path : paths) {
       List<Path> databases = new ArrayList<>();
-      worst = Math.max(worst, Verb.runReportingErrors(output, () -> expand(path, databases)));
+      worst =
+          Math.max(
+              worst, Verb.runReportingErrors(output, () -> expand(path, withDeleted, databases)));
       for (Path database : databases) {
         if (path.equals(database) || done.add(database)) {
           worst = Math.max(worst, Verb.runReportingErrors(output, () -> work.run(database)));
@@ -47,12 +58,21 @@ final class DatabaseArguments {
     }
   }
 
-  private static int expand(Path path, List<Path> databases) throws SQLException {
+  private static int expand(Path path, boolean withDeleted, List<Path> databases)
+      throws SQLException {
     refuseUnmatchedWildcard(path);
-    databases.addAll(
-        Files.isDirectory(path) ? WalGuard.create().findDatabases(path) : List.of(path));
-    if (databases.isEmpty()) {
+    boolean folder = Files.isDirectory(path);
+    if (folder) {
+      databases.addAll(WalGuard.create().findDatabases(path));
+    }
+    if (withDeleted && (folder || Files.notExists(path))) {
+      databases.addAll(WalGuard.create().findDeletedDatabases(path));
+    }
+    if (databases.isEmpty() && folder) {
       throw StoreVerb.badInput(path + " is a folder without a database in it.");
+    }
+    if (databases.isEmpty()) {
+      databases.add(path);
     }
     return Exit.OK;
   }

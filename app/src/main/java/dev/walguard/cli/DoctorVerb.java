@@ -46,7 +46,7 @@ final class DoctorVerb extends Verb {
     noEffect(output, "--dry-run", "on doctor, which never changes anything");
     loadSqliteMeanwhile();
     WalGuard walGuard = WalGuard.create();
-    return DatabaseArguments.forEach(
+    return DatabaseArguments.forEachWithDeleted(
         databases, output, database -> report(output, diagnose(walGuard, database)));
   }
 
@@ -79,7 +79,8 @@ final class DoctorVerb extends Verb {
     String repair =
         switch (finding.remedy()) {
           case LOSSLESS -> " Repair loses nothing.";
-          case LOSSY -> " Repair needs --accept-loss.";
+          case LOSSY ->
+              " A repair would lose data or leave some of it uncertain, so it needs --accept-loss.";
           case NONE, UNKNOWN -> "";
         };
     return line(finding) + repair;

@@ -12,7 +12,7 @@ final class HistoryChoice {
       names = "--history",
       paramLabel = "DEST",
       description =
-          "The folder or s3://bucket/prefix with the history. Default: the one that the side folder names.")
+          "The folder or s3://bucket/prefix with the history. Default: where this database's history was last recorded.")
   private @Nullable String destination;
 
   @Option(

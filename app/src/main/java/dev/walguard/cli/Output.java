@@ -2,8 +2,11 @@ package dev.walguard.cli;
 
 import com.google.gson.JsonArray;
 import com.google.gson.JsonObject;
+import dev.walguard.WalGuardException;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Finding;
+import dev.walguard.model.Setback;
+import dev.walguard.sessions.SpooledException;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.HexFormat;
@@ -89,7 +92,16 @@ final class Output {
     error(cause, message, /* spooled= */ false);
   }
 
-  void error(Optional<Cause> cause, String message, boolean spooled) {
+  /** In text, the tag {@code [io]} is left out unless input or output has really failed. */
+  void error(WalGuardException error) {
+    String message = String.valueOf(error.getMessage());
+    error(
+        Optional.of(error.cause()),
+        json || error.setback() == Setback.FAILED ? message : message.replaceFirst("^\\[io] ", ""),
+        error instanceof SpooledException);
+  }
+
+  private void error(Optional<Cause> cause, String message, boolean spooled) {
     if (json) {
       result(
           () ->

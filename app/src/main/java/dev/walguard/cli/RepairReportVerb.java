@@ -125,8 +125,9 @@ abstract class RepairReportVerb extends JobVerb {
                   .map(file -> (report.dryRun() ? ", can be copied to " : ", copied to ") + file)
                   .orElse(", nothing to repair");
       case REPAIRED -> verb + ", nothing lost";
-      case REPAIRED_WITH_LOSS -> verb + ", with loss or doubt";
-      case NEEDS_CONSENT -> "unchanged: a repair would lose data or leave it in doubt";
+      case REPAIRED_WITH_LOSS -> verb + ", but some data is lost or may be wrong (see below)";
+      case NEEDS_CONSENT ->
+          "unchanged: a repair would lose data, or keep values that may be wrong (see below). If you go ahead, the damaged file is kept, and walguard undo puts it back";
     };
   }
 

@@ -13,7 +13,6 @@ import dev.walguard.model.TableMerge;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -62,6 +61,8 @@ final class RescueVerb extends JobVerb {
           "If the database needs a repair first, go ahead even if that repair loses data.")
   private boolean acceptLoss;
 
+  private volatile boolean savedSomething;
+
   @Override
   int run(Output output) throws SQLException {
     if (discard) {
@@ -98,7 +99,10 @@ final class RescueVerb extends JobVerb {
    * Prints at once whether the deleted file has been saved. The rescue then waits for the process
    * that holds the file, so the user has to know whether it is safe to stop that process.
    */
-  private static void printCaptureEvent(Output output, Event event) {
+  private void printCaptureEvent(Output output, Event event) {
+    if (event.type() == Event.Type.SECURED) {
+      savedSomething = true;
+    }
     if (event.type() == Event.Type.SECURED || event.type() == Event.Type.CAPTURE_FAILED) {
       output.result(
           () ->
@@ -125,7 +129,10 @@ final class RescueVerb extends JobVerb {
                         note.kind() == Finding.Kind.DELETED_WAL
                             || note.kind() == Finding.Kind.CAPTURE_WAITING);
     return switch (report.outcome()) {
-      case NOTHING_WAITS -> "nothing to rescue: no deleted WAL or database was found";
+      case NOTHING_WAITS ->
+          savedSomething
+              ? "nothing is left to rescue: another process, such as walguard watch, has dealt with the saved commits"
+              : "nothing to rescue: no deleted WAL or database was found";
       case DONE -> done + (mayHaveLost ? "" : ", nothing lost");
       case DONE_WITH_DOUBT ->
           allLeft ? "unchanged" : done + ", with conflicts or doubts to check below";
@@ -235,7 +242,12 @@ final class RescueVerb extends JobVerb {
       case HEALED -> "put back in place; its program carries on and needs no restart";
       case CHECKPOINTED -> "written to the database by its own program when that program stopped";
       case MERGED_WITHOUT_ANCESTOR -> "merged, but only its new rows";
-      default -> action.name().toLowerCase(Locale.ROOT).replace('_', ' ');
+      case REPLAYED -> "its commits are back in the database";
+      case INSTALLED -> "put back as the database";
+      case MERGED -> "merged into the database";
+      case HELD -> "copied so far, but its program is still running";
+      case LEFT -> "not brought back, because it may be unwanted";
+      case DISCARDED -> "deleted";
     };
   }
 }

@@ -24,8 +24,7 @@ final class RowText {
   /** Lists the columns whose values differ, each with both values. */
   static String difference(
       List<String> columns, List<@Nullable Object> before, List<@Nullable Object> after) {
-    return IntStream.range(0, columns.size())
-        .filter(i -> !Objects.deepEquals(before.get(i), after.get(i)))
+    return differing(before, after)
         .mapToObj(
             i ->
                 "%s from %s to %s"
@@ -52,6 +51,16 @@ final class RowText {
       row.put(columns.get(i), Optional.ofNullable(value));
     }
     return values.isEmpty() ? Optional.empty() : Optional.of(row);
+  }
+
+  static List<String> differingColumns(
+      List<String> columns, List<@Nullable Object> one, List<@Nullable Object> other) {
+    return differing(one, other).mapToObj(columns::get).toList();
+  }
+
+  private static IntStream differing(List<@Nullable Object> one, List<@Nullable Object> other) {
+    return IntStream.range(0, one.size())
+        .filter(i -> !Objects.deepEquals(one.get(i), other.get(i)));
   }
 
   private static String literal(@Nullable Object value) {

@@ -35,9 +35,10 @@ final class StatusVerb extends Verb {
   int run(Output output) {
     loadSqliteMeanwhile();
     int status =
-        DatabaseArguments.forEach(
+        DatabaseArguments.forEachWithDeleted(
             paths, output, database -> report(output, WalGuard.create().status(database)));
     long attention = all.stream().filter(DatabaseStatus::needsAttention).count();
+    long unwatched = all.stream().filter(each -> !each.watched()).count();
     long bytes = all.stream().mapToLong(DatabaseStatus::bytesUsed).sum();
     if (!all.isEmpty()) {
       output.result(
@@ -45,16 +46,23 @@ final class StatusVerb extends Verb {
               new Json()
                   .put("databases", all.size())
                   .put("needAttention", attention)
+                  .put("notWatched", unwatched)
                   .put("bytesUsed", bytes)
                   .object(),
           () ->
               List.of(
-                  "%s, %s. walguard uses %s."
+                  "%s, %s.%s walguard uses %s."
                       .formatted(
                           MessageText.count(all.size(), "database"),
                           attention == 0
                               ? "no known problem"
                               : attention + (attention == 1 ? " needs" : " need") + " attention",
+                          unwatched == 0
+                              ? ""
+                              : " "
+                                  + unwatched
+                                  + (unwatched == 1 ? " is" : " are")
+                                  + " not watched.",
                           MessageText.bytes(bytes))));
     }
     return status;

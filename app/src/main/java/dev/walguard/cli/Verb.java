@@ -6,7 +6,6 @@ import dev.walguard.internal.Threads;
 import dev.walguard.internal.error.RuntimeCheck;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Finding;
-import dev.walguard.sessions.SpooledException;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.Objects;
@@ -71,8 +70,7 @@ abstract class Verb implements Callable<Integer> {
     try {
       return step.run();
     } catch (WalGuardException e) {
-      output.error(
-          Optional.of(e.cause()), String.valueOf(e.getMessage()), e instanceof SpooledException);
+      output.error(e);
       return exitCode(e);
     } catch (SQLException | IOException | RuntimeException | OutOfMemoryError | LinkageError e) {
       Cause cause = WalGuard.classify(e).cause();

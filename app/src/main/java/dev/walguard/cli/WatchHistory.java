@@ -30,8 +30,7 @@ final class WatchHistory {
       names = "--history-spool-limit",
       paramLabel = "SIZE",
       converter = JobVerb.Size.class,
-      description =
-          "How much may wait in the side folder while DEST is slow or down. Default: 512M.")
+      description = "How much may wait in DB.walguard while DEST is slow or down. Default: 512M.")
   private long spoolLimit = OpenOptions.defaults().historySpoolLimit();
 
   @Option(

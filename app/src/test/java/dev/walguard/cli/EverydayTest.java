@@ -69,7 +69,35 @@ class EverydayTest {
     assertThat(Cli.inProcess("doctor", rig.folder).status()).isEqualTo(1);
     Cli status = Cli.inProcess("status", rig.folder);
     assertThat(status.status()).isEqualTo(1);
-    assertThat(status.out()).contains("2 databases, 1 needs attention");
+    assertThat(status.out()).contains("2 databases, 1 needs attention. 2 are not watched.");
+  }
+
+  @Test
+  void aDeletedFolderStandsForItsSavedDatabasesUntilTheyAreRescued() throws Exception {
+    try (Connection connection = rig.guarded()) {
+      Rig.run(connection, Rig.insertion("last"));
+      Rig.shell("rm", "-rf", rig.folder.toString());
+    }
+    assertThat(rig.walGuard().findDeletedDatabases(rig.root.resolve("dat"))).isEmpty();
+
+    Cli doctor = Cli.run(rig, "doctor", rig.folder);
+    assertThat(doctor.status()).isEqualTo(1);
+    assertThat(doctor.out()).contains("walguard rescue " + rig.db);
+    assertThat(rig.walGuard().findDeletedDatabases(rig.root)).containsExactly(rig.db);
+    assertThat(rig.folder).doesNotExist();
+
+    rig.rescue();
+    assertThat(Rig.keys(rig.db)).containsExactly("base", "last");
+    assertThat(rig.walGuard().findDeletedDatabases(rig.root)).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"status", "doctor", "rescue", "restore"})
+  void aDatabaseThatHasLeftNothingBehindGetsThePlacesToRestoreItFrom(String verb) {
+    Cli result = Cli.inProcess(verb, rig.folder.resolve("gone.db"));
+
+    assertThat(result.status()).isBetween(2, 3);
+    assertThat(result.out()).contains("--history", "--from").doesNotContain("[io]");
   }
 
   @ParameterizedTest
@@ -180,6 +208,11 @@ class EverydayTest {
     assertThat(Cli.inProcess("backup", rig.db, "--verify").status()).isEqualTo(1);
     assertThat(Cli.inProcess("restore", rig.db).out().strip())
         .endsWith("--from " + backups().get(1).folder());
+    Cli unchecked =
+        Cli.inProcess(
+            "restore", rig.db, "--from", backups().get(0).folder().resolve("main"), "--dry-run");
+    assertThat(unchecked.status()).isEqualTo(1);
+    assertThat(unchecked.out()).contains("has changed since the backup was taken");
     assertThat(new WatchRun(rig, rig.db).await("backup_damaged").toString())
         .contains(backups().get(0).folder().toString());
   }
@@ -215,6 +248,7 @@ class EverydayTest {
         .contains(
             "current:   key = 'a', body = 'new'",
             "set-aside: key = 'a', body = 'lost'",
+            "They differ in: body\n",
             "(deleted)");
     List<SetAsideRow> rows = new ArrayList<>();
     rig.walGuard().conflicts(rig.db, Optional.empty(), RepairOptions.defaults(), rows::add);

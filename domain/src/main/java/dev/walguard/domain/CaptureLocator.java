@@ -130,6 +130,17 @@ public final class CaptureLocator {
     return all;
   }
 
+  /** The databases that were deleted with their folder, and whose copies wait for a rescue. */
+  public List<Path> deletedDatabases() throws IOException {
+    List<Path> databases = new ArrayList<>();
+    for (CaptureStore.Stored capture : expiringCaptures()) {
+      if (capture.status().state().waits()) {
+        databases.add(captureStore.databaseOf(capture.folder()));
+      }
+    }
+    return databases;
+  }
+
   public void verify(Path capture) throws IOException {
     captureStore.verify(capture);
   }

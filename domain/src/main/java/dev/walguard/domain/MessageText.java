@@ -87,7 +87,7 @@ public final class MessageText {
   public static String largeWal(long size) {
     return "The WAL is "
         + bytes(size)
-        + "; a long read may be holding checkpoints back. Do not delete it.";
+        + ". A program may be keeping a read open, which stops the -wal file from being emptied. Do not delete that file: it can hold your newest data. Restarting the programs that use the database usually shrinks it.";
   }
 
   public static String lowSpace(long free) {

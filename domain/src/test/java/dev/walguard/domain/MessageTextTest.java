@@ -100,7 +100,8 @@ class MessageTextTest {
 
   @Test
   void warningsAboutSpaceGiveTheSize() {
-    assertThat(MessageText.largeWal(2048)).contains("The WAL is 2.0 KiB", "Do not delete it.");
+    assertThat(MessageText.largeWal(2048))
+        .contains("The WAL is 2.0 KiB", "Do not delete that file");
     assertThat(MessageText.lowSpace(2048)).startsWith("Only 2.0 KiB are free");
   }
 }

@@ -2,7 +2,7 @@ package dev.walguard.model;
 
 /**
  * The kind of failure behind a job that was not done: walguard refused it, it failed, or its input
- * was wrong. In every case the database holds what it held before. {@link Cause} says why it
+ * was wrong. In every case the data in the database is unchanged. {@link Cause} says why it
  * happened.
  */
 public enum Setback {

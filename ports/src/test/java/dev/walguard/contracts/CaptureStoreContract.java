@@ -155,6 +155,7 @@ public interface CaptureStoreContract extends Contract {
             bytesOf("a"),
             Optional.empty(),
             older -> false);
+    assertThat(captures.databaseOf(capture)).isEqualTo(db().main());
     captures.setOtherRoots(root, List.of(db().sideFolder()));
     captures.tidy(root, NOON);
     captures.verify(capture);

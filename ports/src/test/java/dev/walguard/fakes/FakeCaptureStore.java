@@ -11,14 +11,17 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Predicate;
 
 /** Captures. */
 public final class FakeCaptureStore implements CaptureStore {
   private final Disk disk;
+  private final Map<Path, Path> databases = new HashMap<>();
 
   FakeCaptureStore(Disk disk) {
     this.disk = disk;
@@ -48,6 +51,7 @@ public final class FakeCaptureStore implements CaptureStore {
     Path folder =
         Bundles.publish(disk, root.resolve("captures"), manifest.time(), ownership, files);
     disk.require(folder).record = manifest;
+    databases.put(folder, database.main());
     return folder;
   }
 
@@ -104,6 +108,12 @@ public final class FakeCaptureStore implements CaptureStore {
         disk.delete(folder);
       }
     }
+  }
+
+  @Override
+  public Path databaseOf(Path capture) throws IOException {
+    disk.require(capture.resolve("manifest.json"));
+    return Objects.requireNonNull(databases.get(capture));
   }
 
   @Override

@@ -125,6 +125,13 @@ public final class CaptureFolder implements CaptureStore {
   }
 
   @Override
+  public Path databaseOf(Path capture) throws IOException {
+    return SideFolder.read(
+        capture.resolve(ChecksummedFolder.MANIFEST),
+        record -> Path.of(record.get("database").getAsString()));
+  }
+
+  @Override
   public void verify(Path capture) throws IOException {
     ChecksummedFolder.verify(capture);
   }

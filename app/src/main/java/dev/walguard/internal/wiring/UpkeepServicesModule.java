@@ -51,7 +51,10 @@ final class UpkeepServicesModule extends ServicesModule {
         DatabaseFinder.class,
         () ->
             new DatabaseFinder(
-                get(FolderTrees.class), get(MainFileHeaders.class), get(FileLookup.class)));
+                get(CaptureLocator.class),
+                get(FolderTrees.class),
+                get(MainFileHeaders.class),
+                get(FileLookup.class)));
     service(
         BackupListing.class,
         () -> new BackupListing(get(BackupCatalog.class), get(FileLookup.class)));

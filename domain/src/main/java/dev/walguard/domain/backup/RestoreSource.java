@@ -55,9 +55,7 @@ public final class RestoreSource {
     Path source =
         named.isPresent()
             ? lookup.resolve(named.get())
-            : backupCatalog
-                .newest(db)
-                .orElseThrow(() -> RepairErrors.nothingToRestore(db, "backup"));
+            : backupCatalog.newest(db).orElseThrow(() -> RepairErrors.noBackup(db));
     Path file =
         lookup.stat(source.resolve(CopyStore.MAIN)).isPresent()
             ? source.resolve(CopyStore.MAIN)
@@ -135,6 +133,13 @@ public final class RestoreSource {
     List<Finding> findings = new ArrayList<>(snapshot.findings());
     if (!snapshot.doubts().isEmpty() || backupCatalog.isDoubtful(source)) {
       findings.add(doubt(db, source, !snapshot.doubts().isEmpty()));
+    }
+    Path folder = source.resolve("..").normalize();
+    if (backupCatalog.list(db).contains(folder) && !backupCatalog.isWhole(folder)) {
+      findings.add(
+          Finding.problem(
+              Finding.Kind.BACKUP,
+              source + " has changed since the backup was taken, so some rows may be wrong."));
     }
     Optional<List<String>> tables = tableCounter.tablesOf(snapshot.file());
     if (tables.filter(List::isEmpty).isPresent()) {

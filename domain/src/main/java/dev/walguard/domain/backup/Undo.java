@@ -158,7 +158,7 @@ public final class Undo {
   }
 
   private static Refusal nothingToUndo(DatabaseFiles db) {
-    return RepairErrors.nothingToRestore(db, "repair or restore to undo");
+    return RepairErrors.nothingToUndo(db);
   }
 
   private Path requireUsable(Path copy) throws Refusal, IOException {

@@ -263,14 +263,14 @@ public final class BackupCatalog {
       notes.add(
           Finding.note(
               Finding.Kind.BACKUP,
-              "If the rows were removed on purpose, let rotation go on: "
+              "Only if the rows were removed on purpose, allow that backup to be deleted like any other old one: "
                   + MessageText.command("accept-reset", db.main())));
     }
     return notes;
   }
 
   public String describeHold(DatabaseFiles db, Entry entry, Path backup) {
-    return "The backup %s is kept out of rotation, because it is the last from before a collapse in the number of rows: %s. To go back to it, stop the application and run: %s"
+    return "Many rows have disappeared since the backup %s (%s), so that backup is protected from automatic deletion. Restoring it also takes back all later changes, but saves the present database first. To restore it, stop the application and run: %s"
         .formatted(
             entry.name(),
             entry.reason(),

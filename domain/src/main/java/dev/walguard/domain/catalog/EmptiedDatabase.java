@@ -178,14 +178,14 @@ public final class EmptiedDatabase {
   /** Returns a warning for the application's log, which ends with the command to run. */
   public String warning(DatabaseFiles db, Emptied loss) throws IOException {
     return whatHappened(db, loss)
-        + " If that was deliberate, say so with the verb accept-reset. "
+        + " If you emptied it on purpose, the command accept-reset ends this warning. "
         + restoreCommand(db, loss)
             .map(
                 command ->
                     "Otherwise stop the application, and restore the last backup from before: "
                         + command)
             .orElse(
-                "The side folder has no backup. To see whether another copy was saved, run: "
+                "walguard has no backup from before that. To see whether another copy was saved, run: "
                     + MessageText.command("doctor", db.main()));
   }
 
@@ -206,12 +206,12 @@ public final class EmptiedDatabase {
                         "There is a backup from before, and a restore first saves what is there now. Stop the application, and run: "
                             + command)
                 .orElse(
-                    "The side folder has no backup. If you have a copy elsewhere, stop the application and give that copy to restore with --from.");
+                    "walguard has no backup from before that. If you have a copy elsewhere, stop the application and restore that copy with the command restore and its flag --from.");
     return List.of(
         Finding.problem(Finding.Kind.EMPTIED, whatHappened(db, loss) + " " + advice),
         Finding.note(
             Finding.Kind.BACKUP,
-            "If the database was reset on purpose, or you have put its data back, run: "
+            "Only if you emptied the database on purpose, or have put its data back, end this warning with the following command. Later backups may then remove the backups from before. Run: "
                 + MessageText.command("accept-reset", db.main())));
   }
 

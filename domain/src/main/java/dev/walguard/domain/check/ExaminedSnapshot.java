@@ -238,7 +238,7 @@ public final class ExaminedSnapshot implements AutoCloseable {
       noteSidecar(
           sidecarState.wal() ? Finding.Kind.STALE_WAL : Finding.Kind.STALE_JOURNAL,
           broken && !sidecarState.journal(),
-          "The %s does not fit this file, which is sound without it; a backup was probably restored beside it. Any other program that opens the database writes it into the file."
+          "The %s beside the database does not belong to it, probably because a backup was copied over the database. The database file itself is undamaged. Until it is repaired, do not open it with another program, which would write that leftover data into it."
               .formatted(sidecarState.wal() ? "WAL" : "journal"));
     } else if (sidecarState.strandedCommits() > 0) {
       noteSidecar(
@@ -246,7 +246,7 @@ public final class ExaminedSnapshot implements AutoCloseable {
           /* lossless= */ false,
           "The WAL is damaged, and "
               + sidecarState.strandedCommits()
-              + " commits behind the damage cannot be read. Any other program that opens the database discards them.");
+              + " later commits, the newest changes, cannot be read. Another program that opens the database discards them for good, so run walguard repair first, which keeps a copy.");
     }
   }
 

@@ -92,7 +92,8 @@ public final class Doctor {
       if (!full && header.isEmpty() && main.get().size() > 0) {
         findings.add(
             Finding.problem(
-                Finding.Kind.HEADER, "The file does not start as a SQLite database does."));
+                Finding.Kind.HEADER,
+                "The first bytes of the file are not those of a SQLite database. It may be damaged, encrypted, or another kind of file. Keep it: its rows may still be there."));
       }
       diagnosis.walMode(walMode).checked(content.checked());
       findings.addAll(content.findings());

@@ -71,7 +71,8 @@ public final class EnvironmentCheck {
       findings.add(
           Finding.note(
               Finding.Kind.LARGE_WAL,
-              MessageText.largeWal(wal) + " PRAGMA wal_checkpoint(TRUNCATE) shrinks it."));
+              MessageText.largeWal(wal)
+                  + " So does the SQL statement PRAGMA wal_checkpoint(TRUNCATE)."));
     }
     Optional<FileLookup.Space> space = lookup.space(db.main());
     if (space.isEmpty()) {

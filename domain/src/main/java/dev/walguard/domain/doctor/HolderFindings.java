@@ -80,7 +80,7 @@ final class HolderFindings {
     Optional<Path> copy = copies.locationOf(lost);
     boolean followed = copies.isFollowed(lost);
     if (followed) {
-      return "walguard %s, and saves what it commits until it ends. Stop %s, and open the database with nothing else until you have run rescue."
+      return "walguard %s, and keeps saving what that process writes. Leave walguard running. Stop %s, then run walguard rescue on the database before any other program opens it."
           .formatted(
               copy.map(folder -> "has saved it in " + folder).orElse("is watching that process"),
               lost.process());
@@ -132,8 +132,8 @@ final class HolderFindings {
           mainFileMissing
               ? "the deleted or renamed " + db.main()
               : "the file that was at " + db.main() + " before it was replaced";
-      case WAL -> "a " + db.wal() + " that is no longer at its path";
-      case SHM -> "a " + db.shm() + " that is no longer at its path";
+      case WAL -> "a " + db.wal() + " that was deleted or renamed";
+      case SHM -> "a " + db.shm() + " that was deleted or renamed";
     };
   }
 

@@ -96,7 +96,7 @@ public final class LostFileCheck {
               "The file is missing, and its WAL or journal is still there. Put the file back before anything opens this path, or SQLite will delete them."));
     }
     if (earlierFindings.stream().noneMatch(Finding::isProblem) && !hasBackup) {
-      throw GuardErrors.noSuchFile(db.main());
+      throw GuardErrors.noSuchDatabase(db.main());
     }
     return List.of(Finding.problem(Finding.Kind.MISSING, "The file is missing."));
   }

@@ -23,7 +23,7 @@ public final class MountWarnings {
     // cannot see the writer's WAL.
     if (mount.mountPoint() && (walMode || !mount.readOnly())) {
       warnings.add(
-          "Only the database file is mounted, so its %s outside that mount. %s Mount the folder that holds the file instead."
+          "Only the database file is mounted, so its %s outside that mount. %s Mount the folder that holds the file instead. Changing a mount removes the container, so first stop the application, and copy any -wal or -journal file from the container to beside the database."
               .formatted(
                   walMode ? "-wal and -shm are" : "-journal is",
                   walMode

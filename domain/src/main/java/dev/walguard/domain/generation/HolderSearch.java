@@ -264,7 +264,7 @@ public final class HolderSearch {
           "SQLite's locks show a holder that cannot be seen from here: another user's process, or one in another container.");
     } else if (noneSeen && openFileScanner.isConfined()) {
       notes.add(
-          "This is a pid namespace, such as a container's. Processes outside it cannot be seen from here.");
+          "This is a pid namespace, such as a container's. Processes outside it cannot be seen from here. If the application runs outside it, run walguard on the host, or in a container started with --pid host.");
     }
     return notes;
   }

@@ -61,7 +61,7 @@ public final class HistoryLocator {
                 .orElseThrow(
                     () ->
                         Refusal.badInput(
-                            "No history of %s is known here. If it has one, say where with --history. A history is recorded only on request: by the verb watch with --history, or by history= in a JDBC URL."
+                            "No history of %s is known here, so nothing was changed. If it has one, say where with --history. Without one, diff, revert and restore can use a backup: name it with --from. A history is recorded only on request: by walguard watch with --history, or by history= in a JDBC URL."
                                 .formatted(db.main()))));
     HistoryStore store = stores.open(destination, Ownership.PRIVATE);
     try {

@@ -30,7 +30,8 @@ public final class JobFiles {
   }
 
   public FileFacts mainFile(DatabaseFiles db) throws Refusal, IOException {
-    FileFacts main = lookup.stat(db.main()).orElseThrow(() -> GuardErrors.noSuchFile(db.main()));
+    FileFacts main =
+        lookup.stat(db.main()).orElseThrow(() -> GuardErrors.noSuchDatabase(db.main()));
     if (main.kind() != FileFacts.Kind.FILE) {
       throw GuardErrors.notAFile(db);
     }

@@ -141,7 +141,7 @@ public final class ActiveHistory {
       throw new IOException(
           "the "
               + MessageText.bytes(database.settings().spoolLimit())
-              + " that may wait in the side folder are used up");
+              + " that may wait in the .walguard folder are used up");
     }
     if (outbox.bytes() > 0
         && lookup

@@ -80,6 +80,13 @@ public final class GuardErrors {
     return Refusal.badInput(path + " does not exist.");
   }
 
+  /** Refuses a database that is missing, and of which walguard has found nothing. */
+  public static Refusal noSuchDatabase(Path path) {
+    return Refusal.badInput(
+        path
+            + " does not exist. Check the path. If the database was deleted, restore can bring it back from a history (--history) or from a backup (--from).");
+  }
+
   public static Refusal unwritable(String obstacle) {
     return new Refusal(
         Cause.READ_ONLY,

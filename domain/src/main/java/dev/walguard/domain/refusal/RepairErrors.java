@@ -134,7 +134,7 @@ public final class RepairErrors {
   public static Refusal notSound(Path file, List<Finding> problems, String consequence) {
     return new Refusal(
         Cause.CORRUPT,
-        "%s is not sound, so %s. %s For the details, run: %s"
+        "%s did not pass walguard's checks, so %s. %s To see what to do, run: %s"
             .formatted(
                 file, consequence, problems.get(0).message(), MessageText.command("doctor", file)));
   }
@@ -151,15 +151,23 @@ public final class RepairErrors {
         Cause.IO, output + " already exists, and is never overwritten. Choose another name.");
   }
 
-  public static Refusal nothingToRestore(DatabaseFiles db, String what) {
+  public static Refusal nothingToUndo(DatabaseFiles db) {
     return new Refusal(
-        Cause.IO, "There is no " + what + " of " + db.main() + ", so nothing was changed.");
+        Cause.IO,
+        "There is no repair or restore of " + db.main() + " to undo, so nothing was changed.");
+  }
+
+  public static Refusal noBackup(DatabaseFiles db) {
+    return new Refusal(
+        Cause.IO,
+        "There is no backup of %s that walguard knows of, so nothing was changed. If you have a copy elsewhere, name it with --from. If the database has a history, name its place with --history."
+            .formatted(db.main()));
   }
 
   public static Refusal damagedCopy(Path copy, IOException failure) {
     return new Refusal(
         Cause.CORRUPT,
-        "The copy %s cannot be trusted (%s), so nothing was changed."
+        "The copy %s cannot be trusted (%s), so nothing was changed. The copy is damaged or incomplete; use another one if you have it."
             .formatted(copy, MessageText.reason(failure)));
   }
 
@@ -173,7 +181,10 @@ public final class RepairErrors {
   /** Reports that the repair steps could not produce a sound copy. */
   public static Refusal ladderFailed(Path database, Cause cause, String why) {
     return Refusal.failure(
-        cause, "%s could not be repaired, and is unchanged: %s".formatted(database, why), null);
+        cause,
+        "%s could not be repaired, and is unchanged. Keep the file. The reason: %s"
+            .formatted(database, why),
+        null);
   }
 
   public static Refusal failed(Path database, IOException failure) {
@@ -183,7 +194,7 @@ public final class RepairErrors {
     }
     return Refusal.failure(
         Classifier.ofSystemFailure(failure),
-        "The work failed (%s). %s holds what it held."
+        "The work failed (%s). The data in %s is as it was before. Fix that cause, and try again."
             .formatted(MessageText.reason(failure), database),
         failure);
   }

@@ -145,7 +145,7 @@ public final class HolderWait {
             run.db().main()
                 + " is open in "
                 + GuardErrors.processes(holders)
-                + ". The saved rows can be merged once that program has stopped.",
+                + ". Stop that program now, so that the saved rows can be added to the database.",
             holders,
             Optional.empty());
       }

@@ -67,16 +67,16 @@ record GenerationMessages(
       case DUE -> "To bring the data back, run: " + rescueCommand;
       case DELETED_DATABASE -> "To put it back, run: " + rescueCommand;
       case WITHOUT_MAIN_FILE ->
-          "This WAL is of no use without its database file, so put that file back if you have it. If the database is not wanted any more, run: "
+          "Only the latest changes were saved, and this WAL is of no use without its database file. Put that file back if you have it. Only if you no longer want the database, delete the saved changes for good with: "
               + discard;
       case POSSIBLY_APPLIED ->
-          "If the program that wrote these commits stopped cleanly, the database already has them, and adding --discard to the following command deletes the saved copy. If that program was killed, bring the commits back with: "
+          "If the program that wrote these commits stopped cleanly, the database already has them. Once you have checked that, adding --discard to the command below deletes the saved copy for good. If that program was killed, or recent data is missing, bring the commits back with: "
               + rescueCommand;
       case POSSIBLY_UNWANTED ->
           (retired.main().isPresent()
                   ? "To have the earlier database back exactly as it was, first move the present file, with any -wal and -shm beside it, into a new empty folder while no program is using it. "
                   : "")
-              + "If you do not want the saved rows, add --discard to the following command, which deletes them for good. To add them to the database, run: "
+              + "Adding --discard to the command below would delete the saved rows for good. To add them to the database, run: "
               + rescueCommand;
     };
   }

@@ -21,7 +21,7 @@ public final class RescueMessages {
   public static String untrusted(CaptureStore.Stored capture) {
     return "The saved copy in "
         + capture.folder()
-        + " cannot be trusted: "
+        + " cannot be trusted, so no rows are brought back from it. The reason: "
         + capture.fault().orElse("")
         + ".";
   }
@@ -110,7 +110,10 @@ public final class RescueMessages {
   }
 
   public static Refusal corruptCapture(CaptureStore.Stored capture) {
-    return new Refusal(Cause.CORRUPT, untrusted(capture) + " Nothing was changed.");
+    return new Refusal(
+        Cause.CORRUPT,
+        untrusted(capture)
+            + " Nothing was changed. Keep that folder, and take the missing rows from a backup or a history if you have one.");
   }
 
   public static Refusal discardsNeededWal(
@@ -118,7 +121,7 @@ public final class RescueMessages {
     return new Refusal(
         Cause.DELETED_WAL,
         retiredGenerations.describe(retired)
-            + " Nothing was discarded. To discard it all the same, add: --generation "
+            + " Nothing was discarded. To delete that saved data for good all the same, add: --generation "
             + retired.name());
   }
 
@@ -151,7 +154,7 @@ public final class RescueMessages {
   public static Finding notFollowed(DatabaseFiles db, List<Holder> writers) {
     return Finding.problem(
         Finding.Kind.DELETED_WAL,
-        "What %s commits from now on is not saved. If it stops while no rescue is waiting, it can also destroy what other programs commit to %s meanwhile. Run rescue again and let it wait, and only then stop that process."
+        "Do not stop %s yet. Its data so far is saved, but what it writes from now on is not, and stopping it now can destroy what other programs write to %s. Run walguard rescue again without --no-wait, and stop that process when rescue tells you to."
             .formatted(GuardErrors.processes(writers), db.main()));
   }
 }

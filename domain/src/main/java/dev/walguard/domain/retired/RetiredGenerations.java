@@ -62,7 +62,7 @@ public final class RetiredGenerations {
                     Finding.Kind.CAPTURE_WAITING,
                     "The saved copy in "
                         + folder
-                        + " may hold changes that could not be brought back. It is kept until you run: "
+                        + " may hold changes that could not be brought back. Keeping it does no harm. To delete it for good, once you have checked your data, run: "
                         + captureLocator.rescueCommand(db, folder, "--discard")))
         .toList();
   }

@@ -223,7 +223,8 @@ public final class PageAudit {
   }
 
   private DamageNotes notes(DatabaseFiles db) throws IOException {
-    String id = records.link(db).orElseThrow(() -> new IOException("its side folder is gone")).id();
+    String id =
+        records.link(db).orElseThrow(() -> new IOException("its .walguard folder is gone")).id();
     return new DamageNotes(records.open(db, Ownership.PRIVATE, id), id);
   }
 }

@@ -60,7 +60,7 @@ public final class DamageReporter {
           Finding.damage(
               Finding.Kind.TRUNCATED,
               "",
-              "The file has %d of its %d pages."
+              "The file is cut short: it has %d of its %d pages. If it is a copy or a download, copy the original again."
                   .formatted(pageScan.pages.count(), header.header().pageCount()),
               missingRows.isEmpty()));
     } else if (!pageScan.freelist.sound() && !header.reconstructed()) {
@@ -129,7 +129,7 @@ public final class DamageReporter {
                 Finding.damage(
                     Finding.Kind.ORPHANS,
                     "",
-                    "No known table claims %s of %s."
+                    "Found %s with %s, but not the table that they belong to. A repair keeps them in a separate table."
                         .formatted(
                             MessageText.count(countRows(cells), "row"),
                             MessageText.count(shape.columns(), "column")),
@@ -201,7 +201,8 @@ public final class DamageReporter {
           "user_version and application_id are from a time when the schema was different.");
     }
     return header.unknownFields().contains("user_version")
-        ? List.of("user_version and application_id are not known, and are set to 0.")
+        ? List.of(
+            "user_version and application_id are not known, and are set to 0. An application that keeps its database version there may run its upgrades again, so make a backup before you start it.")
         : List.of();
   }
 
@@ -209,7 +210,7 @@ public final class DamageReporter {
     List<String> doubts = new ArrayList<>();
     if (schema.stored.broken && !schema.complete()) {
       doubts.add(
-          "Part of the schema is destroyed, so objects may be missing. --schema-from can supply them.");
+          "Part of the schema is destroyed, so tables or indexes may be missing. To supply their definitions, add --schema-from with a backup, or with a new database made by the same version of the application.");
     }
     schema.added.forEach(
         (source, names) ->

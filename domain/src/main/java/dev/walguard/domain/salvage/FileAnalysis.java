@@ -427,9 +427,9 @@ public final class FileAnalysis implements AutoCloseable {
         result.equals(new HeaderInference.Unreadable(/* random= */ true))
             ? Finding.problem(
                 Finding.Kind.ENCRYPTED,
-                "The file is probably encrypted: its bytes look random, and no page of it can be read. Open it with its key; walguard leaves it alone.")
+                "The file is probably encrypted: its bytes look random, and no page of it can be read. walguard leaves it alone. If your application encrypts its database, that is normal. Otherwise keep the file, and restore a backup.")
             : Finding.problem(
                 Finding.Kind.NOT_A_DATABASE,
-                "This is not a SQLite database: it has neither the header nor any page of one."));
+                "This is not a SQLite database: it has neither the header nor any page of one. Check the path. If this was your database, walguard can read no rows from it, and you need a backup."));
   }
 }

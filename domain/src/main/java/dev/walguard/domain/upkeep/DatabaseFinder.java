@@ -1,5 +1,6 @@
 package dev.walguard.domain.upkeep;
 
+import dev.walguard.domain.CaptureLocator;
 import dev.walguard.domain.generation.MainFileHeaders;
 import dev.walguard.ports.fs.FileFacts;
 import dev.walguard.ports.fs.FileLookup;
@@ -25,12 +26,17 @@ public final class DatabaseFinder {
   private static final List<String> SIDE_FOLDER_ENTRIES =
       List.of("lock", "schema.json", "history.json", "watch.json", "links");
 
+  private final CaptureLocator captureLocator;
   private final FolderTrees folderTrees;
   private final MainFileHeaders mainFileHeaders;
   private final FileLookup lookup;
 
   public DatabaseFinder(
-      FolderTrees folderTrees, MainFileHeaders mainFileHeaders, FileLookup lookup) {
+      CaptureLocator captureLocator,
+      FolderTrees folderTrees,
+      MainFileHeaders mainFileHeaders,
+      FileLookup lookup) {
+    this.captureLocator = captureLocator;
     this.folderTrees = folderTrees;
     this.mainFileHeaders = mainFileHeaders;
     this.lookup = lookup;
@@ -40,6 +46,25 @@ public final class DatabaseFinder {
   public List<Path> in(Path folder) throws IOException {
     Set<Path> found = new TreeSet<>();
     search(lookup.resolve(folder), found);
+    return List.copyOf(found);
+  }
+
+  /**
+   * The databases that were in the folder or below it until their own folder was deleted, and of
+   * which walguard has saved a copy. The folder need not exist.
+   */
+  public List<Path> deletedFrom(Path folder) throws IOException {
+    Path resolved = lookup.resolve(folder);
+    Set<Path> found = new TreeSet<>();
+    try {
+      for (Path database : captureLocator.deletedDatabases()) {
+        if (database.startsWith(resolved) && lookup.stat(database).isEmpty()) {
+          found.add(database);
+        }
+      }
+    } catch (AccessDeniedException | NoSuchFileException e) {
+      // The home belongs to another user, or a copy has just been rescued.
+    }
     return List.copyOf(found);
   }
 

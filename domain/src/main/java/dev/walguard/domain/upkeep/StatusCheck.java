@@ -73,7 +73,7 @@ public final class StatusCheck {
       problems.add(
           Finding.problem(
               Finding.Kind.STRUCTURE,
-              "An application has met damage in it. Run: "
+              "An application found damage in this database. To see what can be repaired, run: "
                   + MessageText.command("doctor", db.main())));
     }
     Optional<HistoryStatus.Lag> lag = historyStatus.of(db);
@@ -106,8 +106,8 @@ public final class StatusCheck {
         Finding.problem(
             Finding.Kind.HISTORY,
             lag.recording()
-                ? "Its commits are not reaching the history's store. They wait in the side folder."
-                : "Its history lacks the latest commits, and nothing is recording now."));
+                ? "The history is more than a minute behind. The database itself is not affected, and recorded changes wait in the .walguard folder beside it. Check that the history's folder or bucket can be reached and has room."
+                : "The history lacks the latest changes, and nothing is recording them. The database itself is not affected. To record again, start walguard watch with --history, or the application that recorded it."));
   }
 
   private boolean hasChangedSince(DatabaseFiles db, Instant time) throws IOException {

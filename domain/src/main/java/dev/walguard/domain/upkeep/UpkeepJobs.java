@@ -40,6 +40,10 @@ public final class UpkeepJobs {
     return databaseFinder.in(folder);
   }
 
+  public List<Path> findDeletedDatabases(Path folder) throws IOException {
+    return databaseFinder.deletedFrom(folder);
+  }
+
   public DatabaseStatus status(DatabaseFiles db) throws Refusal, IOException {
     return statusCheck.of(db);
   }

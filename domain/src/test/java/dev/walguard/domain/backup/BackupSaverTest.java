@@ -22,7 +22,7 @@ class BackupSaverTest extends RepairCase {
     assertThat(app.jobs().backup(Optional.empty()).notes()).hasSize(2);
     notes(2);
     assertThat(app.jobs().backup(Optional.empty()).notes().get(0).message())
-        .contains("kept out of rotation", held.toString());
+        .contains("protected from automatic deletion", held.toString());
     assertThat(app.eventTypes())
         .containsExactly(Event.Type.BACKUP_HELD, Event.Type.BACKED_UP, Event.Type.BACKED_UP);
     assertThat(app.events.get(0).location()).contains(held);

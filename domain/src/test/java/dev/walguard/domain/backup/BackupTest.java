@@ -76,7 +76,9 @@ class BackupTest extends RepairCase {
 
     assertThat(refusedUnchanged(Cause.CORRUPT, () -> backUpKeeping(1)))
         .hasMessageContainingAll(
-            "is not sound, so no backup was made", "Index by_body", "walguard doctor");
+            "did not pass walguard's checks, so no backup was made",
+            "Index by_body",
+            "walguard doctor");
     assertThat(world.side("backups")).containsExactly(good);
   }
 

@@ -252,7 +252,7 @@ class RestoreAndUndoTest extends RepairCase {
     notes(1);
 
     assertThat(refusedUnchanged(Cause.IO, () -> app.jobs().undo()))
-        .hasMessageContaining("no repair or restore to undo");
+        .hasMessageContaining("no repair or restore of");
   }
 
   @Test

@@ -112,7 +112,8 @@ class RepairLadderTest extends RepairCase {
     assertThat(account.unknownHeaderFields())
         .containsExactly("journal_mode", "user_version", "application_id");
     assertThat(account.doubts())
-        .contains("user_version and application_id are not known, and are set to 0.");
+        .contains(
+            "user_version and application_id are not known, and are set to 0. An application that keeps its database version there may run its upgrades again, so make a backup before you start it.");
   }
 
   @Test

@@ -226,7 +226,7 @@ class RepairTest extends RepairCase {
     failOnce("SqlRepairs.tryWriting", new IOException("No space left on device"));
 
     assertThat(refusedUnchanged(Cause.DISK_FULL, () -> app.jobs().repair()))
-        .hasMessageContainingAll("No space left", "holds what it held");
+        .hasMessageContainingAll("No space left", "is as it was before");
   }
 
   @Test

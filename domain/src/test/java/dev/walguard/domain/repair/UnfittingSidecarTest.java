@@ -55,7 +55,7 @@ class UnfittingSidecarTest extends RepairCase {
     assertThat(report.findings())
         .singleElement()
         .asString()
-        .contains("STALE_WAL", "The WAL does not fit");
+        .contains("STALE_WAL", "The WAL beside the database does not belong");
     Path aside = report.walSetAside().orElseThrow();
     assertThat(disk.read(aside.resolve(CopyStore.WAL))).isEqualTo(wal);
     assertThat(disk.exists(aside.resolve(CopyStore.MAIN))).isFalse();
@@ -73,7 +73,7 @@ class UnfittingSidecarTest extends RepairCase {
     assertThat(report.account().doubts())
         .singleElement()
         .asString()
-        .startsWith("The WAL does not fit");
+        .startsWith("The WAL beside the database does not belong");
   }
 
   @Test
@@ -143,7 +143,7 @@ class UnfittingSidecarTest extends RepairCase {
     assertThat(report.findings())
         .singleElement()
         .asString()
-        .contains("STALE_JOURNAL", "The journal does not fit");
+        .contains("STALE_JOURNAL", "The journal beside the database does not belong");
     assertThat(disk.exists(report.walSetAside().orElseThrow().resolve(CopyStore.JOURNAL))).isTrue();
     assertThat(world.bodies()).isEqualTo(bodies(1, 3));
   }
@@ -177,7 +177,7 @@ class UnfittingSidecarTest extends RepairCase {
     assertThat(report.findings())
         .singleElement()
         .asString()
-        .contains("DAMAGED_WAL", "2 commits behind the damage");
+        .contains("DAMAGED_WAL", "2 later commits");
     assertThat(world.side("set-aside")).hasSize(1);
     assertThat(world.bodies()).containsExactly("n001");
   }

@@ -226,7 +226,7 @@ class RescueFromHolderTest extends RetiredWalTestBase {
     assertThat(eventMessages(Event.Type.SECURED).get(0)).doesNotContain("backup");
     assertThat(eventMessages(Event.Type.SECURED).get(1))
         .contains("pid 103 (late)")
-        .endsWith("The saved rows can be merged once that program has stopped.");
+        .endsWith("Stop that program now, so that the saved rows can be added to the database.");
     assertThat(world.bodies()).contains("a");
   }
 

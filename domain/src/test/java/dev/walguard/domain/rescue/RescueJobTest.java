@@ -140,7 +140,7 @@ class RescueJobTest extends RetiredWalTestBase {
         .asString()
         .contains("does not match its checksum");
     assertThat(World.assertRefused(Cause.CORRUPT, () -> app.rescue(folder.toString())))
-        .hasMessageEndingWith("Nothing was changed.");
+        .hasMessageContaining("Nothing was changed.");
     assertThat(world.bodies()).doesNotContain("a");
   }
 

@@ -208,7 +208,7 @@ class RetiredWalResolverTest extends RetiredWalTestBase {
     assertThat(eventMessages(Event.Type.CAPTURE_WAITING))
         .singleElement()
         .asString()
-        .startsWith("The saved copy in " + folder + " cannot be trusted: ");
+        .startsWith("The saved copy in " + folder + " cannot be trusted");
   }
 
   @Test

@@ -61,7 +61,7 @@ class DamageReporterTest {
                     .get(FileAnalyzer.class)
                     .analyze(fixture.workspace, file, RecoverySources.NONE)))
         .containsExactly(
-            "LOSSY TRUNCATED [] The file has 4 of its 5 pages.",
+            "LOSSY TRUNCATED [] The file is cut short: it has 4 of its 5 pages. If it is a copy or a download, copy the original again.",
             "LOSSY TABLE [people] Table people: page 5 cannot be read. 8 rows back, an unknown number lost in 1 range of keys.");
   }
 
@@ -159,7 +159,8 @@ class DamageReporterTest {
     assertThat(damageReporter.unknownHeaderFields())
         .containsExactly("user_version", "application_id");
     assertThat(damageReporter.headerDoubts())
-        .containsExactly("user_version and application_id are not known, and are set to 0.");
+        .containsExactly(
+            "user_version and application_id are not known, and are set to 0. An application that keeps its database version there may run its upgrades again, so make a backup before you start it.");
   }
 
   @ParameterizedTest

@@ -88,7 +88,7 @@ class FileAnalysisTest {
             "length",
             s -> s.header = s.header.toBuilder().pageCount(11).build(),
             "trees",
-            "LOSSLESS TRUNCATED [] The file has 9 of its 11 pages."),
+            "LOSSLESS TRUNCATED [] The file is cut short: it has 9 of its 11 pages. If it is a copy or a download, copy the original again."),
         damage(
             "untidy schema",
             s -> s.set(1, s.tree(1).untidy(0)),
@@ -123,7 +123,7 @@ class FileAnalysisTest {
             "foreign rows",
             s -> s.add(Sheet.leaf(true, List.of(Entry.of(1, 1, 2, 3), Entry.of(2, 4, 5, 6)))),
             "salvage",
-            "LOSSY ORPHANS [] No known table claims 2 rows of 3 columns."));
+            "LOSSY ORPHANS [] Found 2 rows with 3 columns, but not the table that they belong to. A repair keeps them in a separate table."));
   }
 
   @ParameterizedTest

@@ -208,7 +208,7 @@ class WatcherTest extends WatchFixture {
     assertRound(watcher, false);
     writer.run(World.note("b"));
     assertRound(watcher, false, "large_wal");
-    assertThat(last.message()).startsWith("The WAL is 1.1 KiB;");
+    assertThat(last.message()).startsWith("The WAL is 1.1 KiB.");
     assertRound(watcher, false);
     writer.close();
     assertRound(watcher, false, "cleared");

@@ -61,6 +61,9 @@ public interface CaptureStore {
    */
   void tidy(Path root, Instant before) throws IOException;
 
+  /** The path of the database of which this is a capture. Throws if that cannot be read. */
+  Path databaseOf(Path capture) throws IOException;
+
   /** Throws unless every file matches the manifest. */
   void verify(Path capture) throws IOException;
 
