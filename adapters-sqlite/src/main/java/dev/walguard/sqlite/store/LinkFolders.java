@@ -110,19 +110,17 @@ public final class LinkFolders implements SidecarLinkStore {
 
   @Override
   public Optional<Baseline> baseline(LinkPair kept) {
-    try {
-      return Optional.of(SideFolder.read(kept.folder().resolve(BASELINE), StampJson::baseline));
-    } catch (IOException e) {
-      return Optional.empty();
-    }
+    return BaselineFile.read(kept.folder().resolve(BASELINE));
   }
 
   @Override
   public void setBaseline(LinkPair kept, Ownership ownership, Baseline baseline)
       throws IOException {
-    JsonObject record = StampJson.encode(baseline, SideFolder.newRecord());
-    new SideFolder(kept.folder(), ownership, syncs)
-        .publish(kept.folder().resolve(BASELINE), record);
+    Path file = kept.folder().resolve(BASELINE);
+    String content = BaselineFile.encode(baseline);
+    if (syncs || !BaselineFile.overwrite(file, content)) {
+      new SideFolder(kept.folder(), ownership, syncs).publish(file, content);
+    }
   }
 
   @Override

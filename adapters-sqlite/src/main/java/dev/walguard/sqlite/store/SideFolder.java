@@ -102,9 +102,13 @@ final class SideFolder {
    * complete.
    */
   void publish(Path target, JsonObject record) throws IOException {
+    publish(target, GSON.toJson(record) + "\n");
+  }
+
+  /** Like the other {@code publish}, for a record that is encoded already. */
+  void publish(Path target, String text) throws IOException {
     Path draft = newFile(target.resolveSibling(DRAFT + UUID.randomUUID()));
     try {
-      String text = GSON.toJson(record) + "\n";
       if (syncs) {
         DurableFiles.write(draft, text);
         DurableFiles.publish(draft, target);
