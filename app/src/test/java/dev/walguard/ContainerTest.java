@@ -10,6 +10,7 @@ import dev.walguard.ports.fs.Mounts;
 import dev.walguard.support.Cli;
 import dev.walguard.support.Jvm;
 import dev.walguard.support.Rig;
+import dev.walguard.support.Slow;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -28,6 +29,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** The mounts and users that containers have. */
 @EnabledOnOs(OS.LINUX)
+@Slow
 class ContainerTest {
   @RegisterExtension final Rig rig = new Rig();
 

@@ -11,6 +11,7 @@ import dev.walguard.model.TableAccount;
 import dev.walguard.support.Damage;
 import dev.walguard.support.Rig;
 import dev.walguard.support.Shop;
+import dev.walguard.support.Slow;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -22,6 +23,7 @@ import net.jqwik.api.Property;
 import net.jqwik.api.ShrinkingMode;
 
 /** Databases of every kind that the file format has, made from a seed, and then damaged. */
+@Slow
 class GeneratedDatabasesTest {
   private static final List<String> VALUES =
       List.of(

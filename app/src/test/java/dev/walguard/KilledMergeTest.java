@@ -12,6 +12,7 @@ import dev.walguard.ports.store.CaptureStore;
 import dev.walguard.sqlite.store.CaptureFolder;
 import dev.walguard.support.Faults;
 import dev.walguard.support.Rig;
+import dev.walguard.support.Slow;
 import java.sql.Connection;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -22,6 +23,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** A merge that is stopped for good at some step, and the rescue that follows it. */
 @EnabledOnOs(OS.LINUX)
+@Slow
 class KilledMergeTest {
   private static final String SCHEMA =
       """

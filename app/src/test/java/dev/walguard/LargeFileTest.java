@@ -9,6 +9,7 @@ import dev.walguard.support.Cli;
 import dev.walguard.support.Damage;
 import dev.walguard.support.Jvm;
 import dev.walguard.support.Rig;
+import dev.walguard.support.Slow;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -16,6 +17,7 @@ import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 @EnabledOnOs(OS.LINUX)
+@Slow
 class LargeFileTest {
   @RegisterExtension final Rig rig = new Rig();
 

@@ -6,6 +6,7 @@ import com.google.gson.JsonParser;
 import dev.walguard.cli.drill.DrillScenario;
 import dev.walguard.compatibility.ReleasedOutput;
 import dev.walguard.support.Cli;
+import dev.walguard.support.Slow;
 import dev.walguard.testkit.Children;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,6 +20,7 @@ class LauncherIT {
   @TempDir Path elsewhere;
 
   @Test
+  @Slow
   void theDrillRunsFromAnyFolderThroughALinkAndOnlyThePlainDriverLosesRows() throws Exception {
     Path link =
         Files.createSymbolicLink(

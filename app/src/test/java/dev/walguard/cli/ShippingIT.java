@@ -8,6 +8,7 @@ import dev.walguard.support.Cli;
 import dev.walguard.support.Damage;
 import dev.walguard.support.Manual;
 import dev.walguard.support.Rig;
+import dev.walguard.support.Slow;
 import dev.walguard.testkit.Children;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -71,6 +72,7 @@ class ShippingIT {
   }
 
   @Test
+  @Slow
   void theArchiveRepairsADatabaseThroughALinkWithNoJavaOnThePath() throws Exception {
     Cli packaged = run(Path.of("../bin/package").toRealPath().toString(), rig.root.toString());
     assertThat(packaged.status()).as(packaged.err()).isZero();

@@ -16,6 +16,7 @@ import dev.walguard.model.RescueReport;
 import dev.walguard.model.RescuedGeneration;
 import dev.walguard.ports.store.CopyStore;
 import dev.walguard.support.Rig;
+import dev.walguard.support.Slow;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -36,6 +37,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  */
 @EnabledOnOs(OS.LINUX)
 @Timeout(90)
+@Slow
 class WatchedLossTest {
   @RegisterExtension final Rig rig = new Rig();
   private final List<String> events = new ArrayList<>();

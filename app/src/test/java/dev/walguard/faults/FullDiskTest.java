@@ -12,6 +12,7 @@ import dev.walguard.sqlite.io.DiskLookup;
 import dev.walguard.support.Cli;
 import dev.walguard.support.Faults;
 import dev.walguard.support.Rig;
+import dev.walguard.support.Slow;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -24,6 +25,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Each job on a small tmpfs that really fills, at one point of the job after another. */
 @EnabledOnOs(OS.LINUX)
+@Slow
 class FullDiskTest {
   @RegisterExtension final Rig rig = new Rig();
 

@@ -11,6 +11,7 @@ import dev.walguard.cli.drill.SqlClient;
 import dev.walguard.cli.drill.SqlClientProcess;
 import dev.walguard.support.Cli;
 import dev.walguard.support.Rig;
+import dev.walguard.support.Slow;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,6 +29,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** The jar, run by an ordinary user in a folder that all may write to, beside root's files. */
 @EnabledOnOs(OS.LINUX)
+@Slow
 class OtherUsersIT {
   private static final int USER = 54321;
   private static final String[] AS_USER = {

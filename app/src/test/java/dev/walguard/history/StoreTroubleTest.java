@@ -10,6 +10,7 @@ import dev.walguard.model.HistoryCommit;
 import dev.walguard.support.Dump;
 import dev.walguard.support.Ledger;
 import dev.walguard.support.Rig;
+import dev.walguard.support.Slow;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -21,6 +22,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The store is down, emptied or shared, or old commits leave it. */
+@Slow
 class StoreTroubleTest extends HistoryFixture {
   private final BreakableStores stores = new BreakableStores();
 

@@ -246,7 +246,7 @@ public final class ExaminedSnapshot implements AutoCloseable {
           /* lossless= */ false,
           "The WAL is damaged, and "
               + sidecarState.strandedCommits()
-              + " later commits, the newest changes, cannot be read. Another program that opens the database discards them for good, so run walguard repair first, which keeps a copy.");
+              + " later commits, the newest changes, cannot be read. Another program that opens the database discards them for good, so run repair first, which keeps a copy.");
     }
   }
 

@@ -80,7 +80,7 @@ final class HolderFindings {
     Optional<Path> copy = copies.locationOf(lost);
     boolean followed = copies.isFollowed(lost);
     if (followed) {
-      return "walguard %s, and keeps saving what that process writes. Leave walguard running. Stop %s, then run walguard rescue on the database before any other program opens it."
+      return "walguard %s, and keeps saving what that process writes. Leave walguard running. Stop %s, then run rescue on the database before any other program opens it."
           .formatted(
               copy.map(folder -> "has saved it in " + folder).orElse("is watching that process"),
               lost.process());

@@ -154,7 +154,7 @@ public final class RescueMessages {
   public static Finding notFollowed(DatabaseFiles db, List<Holder> writers) {
     return Finding.problem(
         Finding.Kind.DELETED_WAL,
-        "Do not stop %s yet. Its data so far is saved, but what it writes from now on is not, and stopping it now can destroy what other programs write to %s. Run walguard rescue again without --no-wait, and stop that process when rescue tells you to."
+        "Do not stop %s yet. Its data so far is saved, but what it writes from now on is not, and stopping it now can destroy what other programs write to %s. Run rescue again without --no-wait, and stop that process when rescue tells you to."
             .formatted(GuardErrors.processes(writers), db.main()));
   }
 }

@@ -57,8 +57,8 @@ public final class MainFileResponse {
               "replaced",
               watched.db().main()
                   + (status == WatchedMainFile.Status.COPIED_OVER
-                      ? " was overwritten. Rows that were only in the old file are lost, unless a backup has them. If you did not intend that, run walguard doctor on it."
-                      : " was replaced by another file. If you did not intend that, run walguard doctor on it to see whether the earlier data was saved."),
+                      ? " was overwritten. Rows that were only in the old file are lost, unless a backup has them. If you did not intend that, check the database with doctor."
+                      : " was replaced by another file. If you did not intend that, doctor says whether the earlier data was saved."),
               Optional.empty());
     }
     return true;

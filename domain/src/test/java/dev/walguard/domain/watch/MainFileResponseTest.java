@@ -83,7 +83,7 @@ class MainFileResponseTest extends WatchFixture {
     assertThat(round(watcher)).startsWith("replaced");
     assertThat(messages.get("replaced"))
         .isEqualTo(
-            "/data/app.db was replaced by another file. If you did not intend that, run walguard doctor on it to see whether the earlier data was saved.");
+            "/data/app.db was replaced by another file. If you did not intend that, doctor says whether the earlier data was saved.");
     assertThat(savedBodies()).containsExactly("n001");
     assertRound(watcher, false);
   }
