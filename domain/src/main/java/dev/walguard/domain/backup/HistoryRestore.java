@@ -140,7 +140,12 @@ public final class HistoryRestore {
   private Optional<Finding> publish(
       JobRequest job, Workspace workspace, Path file, Path target, Ownership ownership)
       throws IOException {
-    boolean damaged = !fastCheck.inspectCopy(file, job.progress()).complaints().isEmpty();
+    boolean damaged =
+        !(job.dryRun()
+                ? fastCheck.inspectCopy(file, job.progress())
+                : fastCheck.inspectAndFlush(workspace, file))
+            .complaints()
+            .isEmpty();
     if (!job.dryRun()) {
       workspace.scratch().publish(file, target, ownership);
     }

@@ -1,6 +1,7 @@
 package dev.walguard.domain.check;
 
 import dev.walguard.domain.snapshot.StableContent;
+import dev.walguard.domain.snapshot.Workspace;
 import dev.walguard.model.Progress;
 import dev.walguard.ports.engine.IntegrityChecker;
 import dev.walguard.ports.engine.PageChecker;
@@ -54,6 +55,21 @@ public final class FastCheck {
           PageFiles.PageFile file = pageFiles.open(copy);
           return new StableContent(file, file::close);
         });
+  }
+
+  /** Checks a file that is about to be published, and syncs it while the disk would be idle. */
+  public IntegrityChecker.Inspection inspectAndFlush(Workspace workspace, Path copy)
+      throws IOException {
+    try (Workers.Pending<Path> flushed =
+        workers.start(
+            () -> {
+              workspace.scratch().flush(copy);
+              return copy;
+            })) {
+      IntegrityChecker.Inspection inspection = inspectCopy(copy, workspace.progress());
+      flushed.join();
+      return inspection;
+    }
   }
 
   IntegrityChecker.Inspection inspect(
