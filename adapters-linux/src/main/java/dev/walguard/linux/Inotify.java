@@ -47,7 +47,7 @@ public final class Inotify implements FileChangeNotifier {
     @Override
     public boolean hasChanged() {
       synchronized (QUEUE) {
-        QUEUE.deliver();
+        QUEUE.deliverUnlessJustDone();
         boolean was = changed;
         changed = false;
         return was;

@@ -50,6 +50,7 @@ final class InotifyQueue {
    */
   private static final Duration LINGER = Duration.ofSeconds(1);
 
+  private static final long JUST_NOW_NANOS = 1_000;
   private static final int CLOSED = -1;
 
   private final Map<Integer, Set<Listener>> listenersByWatch = new HashMap<>();
@@ -62,6 +63,7 @@ final class InotifyQueue {
   private long poll;
 
   private boolean cleanerRunning;
+  private long lastDelivery = System.nanoTime();
 
   InotifyQueue(boolean listenersExpire) {
     this.listenersExpire = listenersExpire;
@@ -115,6 +117,18 @@ final class InotifyQueue {
         reportOverflow();
         return;
       }
+    }
+  }
+
+  /**
+   * Like {@link #deliver()}, unless that ended within the last microsecond. The check after one
+   * commit then serves as the check before the next. Deleting a file takes longer than that, and so
+   * does the statement, during which a file can be deleted in any case.
+   */
+  void deliverUnlessJustDone() {
+    if (System.nanoTime() - lastDelivery > JUST_NOW_NANOS) {
+      deliver();
+      lastDelivery = System.nanoTime();
     }
   }
 
